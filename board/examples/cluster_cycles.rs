@@ -14,10 +14,24 @@ const HERTZ: f64 = 16e6;
 const ESTIMATE_HERTZ: f64 = 8e6;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let image = Image::load(std::env::args().nth(1).ok_or("name the cluster image's ELF")?.as_ref())?;
-    println!("method,channels,samples,median_cycles,mean_cycles,worst_cycles,estimated_round_cycles");
-    let window = Config { method: Method::Window, window: 56, ..Config::default() };
-    let fresh = Config { fresh: true, ..window.clone() };
+    let image = Image::load(
+        std::env::args()
+            .nth(1)
+            .ok_or("name the cluster image's ELF")?
+            .as_ref(),
+    )?;
+    println!(
+        "method,channels,samples,median_cycles,mean_cycles,worst_cycles,estimated_round_cycles"
+    );
+    let window = Config {
+        method: Method::Window,
+        window: 56,
+        ..Config::default()
+    };
+    let fresh = Config {
+        fresh: true,
+        ..window.clone()
+    };
     // A summary's work falls as it ages, and a window's is steady once it is full.
     let cases = [
         ("window", window, 60, 210),
@@ -27,7 +41,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (name, config, warm_up, samples) in cases {
         let names = ["a", "b", "c"].map(String::from);
         let mut stream = Stream::new(&config, &names, 30_000, Target::ATMEGA)?;
-        let mut session = Session::start(&image, Settings { fed: true, ..Session::SETTINGS });
+        let mut session = Session::start(
+            &image,
+            Settings {
+                fed: true,
+                ..Session::SETTINGS
+            },
+        );
         let (mut random, mut counts) = (fastrand::Rng::with_seed(1), Vec::new());
         for number in 1..=samples {
             let update = stream.push(&[0; 3].map(|_| random.f64()))?;
@@ -48,7 +68,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (median, worst) = (counts[counts.len() / 2], counts[counts.len() - 1]);
         let mean = counts.iter().sum::<f64>() / counts.len() as f64;
         let estimate = stream.timing().round_seconds * ESTIMATE_HERTZ;
-        println!("{name},{},{warm_up}-{samples},{median:.0},{mean:.0},{worst:.0},{estimate:.0}", names.len());
+        println!(
+            "{name},{},{warm_up}-{samples},{median:.0},{mean:.0},{worst:.0},{estimate:.0}",
+            names.len()
+        );
     }
     Ok(())
 }

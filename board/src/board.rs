@@ -104,9 +104,9 @@ impl Board {
     pub fn write(&mut self, port: Port, bytes: &[u8]) {
         match (port, &mut self.xbee) {
             (Port::Usb, _) => self.to_chip.extend(bytes),
-            (Port::Coordinator, Some(pair)) => {
-                bytes.iter().for_each(|&byte| pair.hear_console(byte, self.now))
-            }
+            (Port::Coordinator, Some(pair)) => bytes
+                .iter()
+                .for_each(|&byte| pair.hear_console(byte, self.now)),
             (Port::Coordinator, None) => {}
         }
     }
@@ -114,7 +114,10 @@ impl Board {
     pub fn has_output(&self, port: Port) -> bool {
         match port {
             Port::Usb => !self.to_usb.is_empty(),
-            Port::Coordinator => self.xbee.as_ref().is_some_and(|pair| !pair.to_console.is_empty()),
+            Port::Coordinator => self
+                .xbee
+                .as_ref()
+                .is_some_and(|pair| !pair.to_console.is_empty()),
         }
     }
 
@@ -153,7 +156,9 @@ impl Board {
 
     /// Whether the flash begins with `image`.
     pub fn holds(&self, image: &Image) -> bool {
-        self.chip.flash().starts_with(&image.flash[..image.flash_bytes])
+        self.chip
+            .flash()
+            .starts_with(&image.flash[..image.flash_bytes])
     }
 
     pub fn baud(&mut self) -> f64 {
@@ -188,7 +193,9 @@ impl Board {
         self.eeprom.serve(self.chip.data(), self.now);
         if let Some(byte) = self.chip.take_sent() {
             self.to_usb.push(byte);
-            self.xbee.iter_mut().for_each(|pair| pair.hear_board(byte, self.now));
+            self.xbee
+                .iter_mut()
+                .for_each(|pair| pair.hear_board(byte, self.now));
         }
         if self.now >= self.next_update || Drive::of(self.chip.data()) != self.drive {
             self.update_pins();
@@ -202,21 +209,28 @@ impl Board {
     fn pass(&mut self, state: State, cycles: u64) {
         self.now += cycles * self.ticks_per_cycle;
         let takes_interrupts = state != State::Running || self.chip.takes_interrupts();
-        self.meter.count_state(state, takes_interrupts, cycles * self.ticks_per_cycle);
+        self.meter
+            .count_state(state, takes_interrupts, cycles * self.ticks_per_cycle);
     }
 
     fn start_oscillator(&mut self) {
         self.meter.wake_ups += 1;
         self.pass(State::PoweredDown, START_UP_CYCLES);
         let missed_bytes = START_UP_CYCLES / (BITS_PER_BYTE * self.chip.cycles_per_bit());
-        self.to_chip.drain(..self.to_chip.len().min(missed_bytes as usize));
+        self.to_chip
+            .drain(..self.to_chip.len().min(missed_bytes as usize));
     }
 
     fn update_pins(&mut self) {
         self.meter.count_pins(self.drive, self.now - self.updated);
-        (self.drive, self.updated, self.next_update) = (Drive::of(self.chip.data()), self.now, NEVER);
+        (self.drive, self.updated, self.next_update) =
+            (Drive::of(self.chip.data()), self.now, NEVER);
         if let Some(pair) = &mut self.xbee {
-            self.next_update = pair.update(self.drive.sinks(pins::XBEE_SLEEP), self.now, &mut self.to_chip);
+            self.next_update = pair.update(
+                self.drive.sinks(pins::XBEE_SLEEP),
+                self.now,
+                &mut self.to_chip,
+            );
         }
         self.feed_uart();
 
@@ -224,8 +238,12 @@ impl Board {
         if self.drive.sources(pins::PINS_SUPPLY) {
             levels |= u32::from(self.room.digital);
         }
-        let mut moment =
-            Moment { now: self.now, room: &self.room, pace: self.pace, faults: &mut self.faults };
+        let mut moment = Moment {
+            now: self.now,
+            room: &self.room,
+            pace: self.pace,
+            faults: &mut self.faults,
+        };
         for socket in &mut self.sockets {
             let (high, until) = socket.update(self.drive, &mut moment);
             (levels, self.next_update) = (levels | high, self.next_update.min(until));
@@ -241,7 +259,8 @@ impl Board {
                 State::PoweredDown => self.chip.pulse_rx_pin(),
                 _ => self.chip.receive(byte),
             }
-            self.next_byte = self.now + BITS_PER_BYTE * self.chip.cycles_per_bit() * self.ticks_per_cycle;
+            self.next_byte =
+                self.now + BITS_PER_BYTE * self.chip.cycles_per_bit() * self.ticks_per_cycle;
         }
         if !self.to_chip.is_empty() {
             self.next_update = self.next_update.min(self.next_byte);

@@ -62,8 +62,16 @@ impl Chip {
         let mut chip = unsafe {
             let avr = sim::avr_make_mcu_by_name(c"atmega328p".as_ptr());
             sim::avr_init(avr);
-            sim::avr_loadcode(avr, image.flash.as_ptr().cast_mut(), image.flash.len() as u32, 0);
-            Self { avr, sent: Box::into_raw(Box::default()) }
+            sim::avr_loadcode(
+                avr,
+                image.flash.as_ptr().cast_mut(),
+                image.flash.len() as u32,
+                0,
+            );
+            Self {
+                avr,
+                sent: Box::into_raw(Box::default()),
+            }
         };
         let avr = chip.avr_mut();
         (avr.frequency, avr.reset_pc) = (image.mhz * 1_000_000, image.entry);
@@ -72,7 +80,11 @@ impl Chip {
         avr.io[EECR - 0x20].w.c = None;
         // SAFETY: the flags are a `u32`, and `sent` lives as long as the simulator.
         unsafe {
-            sim::avr_ioctl(chip.avr, u32::from_be_bytes(*b"uas0"), (&mut 0_u32 as *mut u32).cast());
+            sim::avr_ioctl(
+                chip.avr,
+                u32::from_be_bytes(*b"uas0"),
+                (&mut 0_u32 as *mut u32).cast(),
+            );
             let output = chip.line(b"uar0", sim::UART_IRQ_OUTPUT);
             sim::avr_irq_register_notify(output, Some(keep_sent_byte), chip.sent.cast());
         }
@@ -115,7 +127,10 @@ impl Chip {
 
     /// Idles until a peripheral acts, for at most `cycles`. Gives how many passed.
     pub fn idle(&mut self, cycles: u64) -> u64 {
-        let cycles = self.timers().next().map_or(cycles, |timer| self.cycles_until(&timer).min(cycles));
+        let cycles = self
+            .timers()
+            .next()
+            .map_or(cycles, |timer| self.cycles_until(&timer).min(cycles));
         self.avr_mut().cycle += cycles;
         self.serve();
         cycles
@@ -124,8 +139,13 @@ impl Chip {
     /// Like [`Self::idle`], but only the watchdog runs, at `rate` times its nominal frequency. simavr itself
     /// would keep every clock going.
     pub fn power_down(&mut self, cycles: u64, rate: f64) -> u64 {
-        let Some(watchdog) = self.watchdog_timer() else { return cycles };
-        let (left, counted) = (self.cycles_until(&watchdog), (cycles as f64 * rate).round() as u64);
+        let Some(watchdog) = self.watchdog_timer() else {
+            return cycles;
+        };
+        let (left, counted) = (
+            self.cycles_until(&watchdog),
+            (cycles as f64 * rate).round() as u64,
+        );
         // SAFETY: moves one of simavr's own timers.
         unsafe {
             sim::avr_cycle_timer_register(
@@ -174,7 +194,9 @@ impl Chip {
 
     /// What a byte looks like to a chip whose UART is stopped.
     pub fn pulse_rx_pin(&mut self) {
-        [1, 0, 1].into_iter().for_each(|level| self.raise(b"iogD", 0, level));
+        [1, 0, 1]
+            .into_iter()
+            .for_each(|level| self.raise(b"iogD", 0, level));
         self.serve();
     }
 
@@ -185,7 +207,11 @@ impl Chip {
 
     /// `reading` is what the converter should give, from 0 to 1,023.
     pub fn set_analog(&mut self, input: u8, reading: u16) {
-        self.raise(b"adc0", input.into(), (u32::from(reading) * self.avr().avcc).div_ceil(1_023));
+        self.raise(
+            b"adc0",
+            input.into(),
+            (u32::from(reading) * self.avr().avcc).div_ceil(1_023),
+        );
     }
 
     /// Sends the chip into an endless loop.
@@ -220,7 +246,9 @@ impl Chip {
     fn timers(&self) -> impl Iterator<Item = sim::avr_cycle_timer_slot_t> {
         // SAFETY: the list lies inside the simulator, and ends in null.
         let follow = |slot: sim::avr_cycle_timer_slot_p| unsafe { slot.as_ref().copied() };
-        std::iter::successors(follow(self.avr().cycle_timers.timer), move |timer| follow(timer.next))
+        std::iter::successors(follow(self.avr().cycle_timers.timer), move |timer| {
+            follow(timer.next)
+        })
     }
 
     fn cycles_until(&self, timer: &sim::avr_cycle_timer_slot_t) -> u64 {
@@ -235,7 +263,9 @@ impl Chip {
                 module = (*module).next;
             }
         }
-        self.timers().filter(|timer| timer.param == module.cast()).last()
+        self.timers()
+            .filter(|timer| timer.param == module.cast())
+            .last()
     }
 
     fn line(&mut self, peripheral: &[u8; 4], number: u32) -> *mut sim::avr_irq_t {

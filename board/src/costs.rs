@@ -61,9 +61,17 @@ impl Costs {
 /// The meter over [`SAMPLES`] periods, and the packets in them.
 fn measure(image: &Image, channel: u8, heartbeat_s: u16) -> (Meter, usize) {
     let period_ms = PERIOD.as_millis() as u32;
-    let settings = Settings { period_ms, heartbeat_s, digital_pins: 1 << 2, ..Session::SETTINGS };
+    let settings = Settings {
+        period_ms,
+        heartbeat_s,
+        digital_pins: 1 << 2,
+        ..Session::SETTINGS
+    };
     let mut session = Session::start(image, settings);
-    assert_eq!(session.upload(&models::threshold(channel, 100)), Outcome::Running);
+    assert_eq!(
+        session.upload(&models::threshold(channel, 100)),
+        Outcome::Running
+    );
     session.move_to_radio(XbeePair::new(Mode::Escaped, 0.0));
     session.listen(SETTLED_AFTER);
     session.board.take_meter();

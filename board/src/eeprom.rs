@@ -29,7 +29,11 @@ pub struct Eeprom {
 }
 
 impl Eeprom {
-    pub const BLANK: Self = Self { bytes: [0xFF; BYTES], writes: 0, under_way: None };
+    pub const BLANK: Self = Self {
+        bytes: [0xFF; BYTES],
+        writes: 0,
+        under_way: None,
+    };
 
     /// Does what the registers in `data` ask for.
     pub fn serve(&mut self, data: &mut [u8], now: Ticks) {
@@ -44,7 +48,11 @@ impl Eeprom {
         if self.under_way.is_some() {
             data[EECR] = WRITE;
         } else if data[EECR] == ALLOW_WRITE | WRITE {
-            self.under_way = Some(Write { address, byte: data[EEDR], ends: now + WRITE_TIME });
+            self.under_way = Some(Write {
+                address,
+                byte: data[EEDR],
+                ends: now + WRITE_TIME,
+            });
             self.writes += 1;
         } else {
             if data[EECR] & READ != 0 {

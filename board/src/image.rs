@@ -45,15 +45,25 @@ impl Image {
             .filter(|mhz| elf.architecture() == Architecture::Avr && [8, 16].contains(mhz))?;
         let (mut flash, mut flash_bytes) = (vec![0xFF; FLASH_BYTES], 0);
         for segment in elf.elf_program_headers() {
-            let (start, data) =
-                (segment.p_paddr(LittleEndian) as usize, segment.data(LittleEndian, bytes).ok()?);
+            let (start, data) = (
+                segment.p_paddr(LittleEndian) as usize,
+                segment.data(LittleEndian, bytes).ok()?,
+            );
             if start < RAM_START {
-                flash.get_mut(start..start + data.len())?.copy_from_slice(data);
+                flash
+                    .get_mut(start..start + data.len())?
+                    .copy_from_slice(data);
                 flash_bytes = flash_bytes.max(start + data.len());
             }
         }
         let static_bytes = (symbol("_end")? as usize).checked_sub(RAM_START)?;
-        Some(Self { mhz: mhz as u32, flash_bytes, static_bytes, flash, entry: 0 })
+        Some(Self {
+            mhz: mhz as u32,
+            flash_bytes,
+            static_bytes,
+            flash,
+            entry: 0,
+        })
     }
 
     fn add_loader(&mut self, hex: &str) -> Option<()> {
@@ -61,7 +71,9 @@ impl Image {
         for record in ihex::Reader::new(hex) {
             if let ihex::Record::Data { offset, value } = record.ok()? {
                 let start = Some(usize::from(offset)).filter(|&start| start >= LOADER_START)?;
-                self.flash.get_mut(start..start + value.len())?.copy_from_slice(&value);
+                self.flash
+                    .get_mut(start..start + value.len())?
+                    .copy_from_slice(&value);
                 entry.get_or_insert(offset);
             }
         }
@@ -71,5 +83,8 @@ impl Image {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    std::fs::read(path).map_err(|source| Error::Read { path: path.into(), source })
+    std::fs::read(path).map_err(|source| Error::Read {
+        path: path.into(),
+        source,
+    })
 }

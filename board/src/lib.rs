@@ -34,7 +34,10 @@ use std::path::PathBuf;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot read {}: {source}. `scripts/firmware avr` builds the images", path.display())]
-    Read { path: PathBuf, source: std::io::Error },
+    Read {
+        path: PathBuf,
+        source: std::io::Error,
+    },
     #[error("{} is not one of the .elf files that `scripts/firmware avr` builds", .0.display())]
     NotFirmware(PathBuf),
     #[error("{} is not a boot loader for the ATmega328P in Intel HEX", .0.display())]
@@ -42,7 +45,10 @@ pub enum Error {
     #[error("{} is no EEPROM, which has 1,024 bytes. Name another file", .0.display())]
     NotEeprom(PathBuf),
     #[error("cannot keep the EEPROM in {}: {source}", path.display())]
-    Eeprom { path: PathBuf, source: std::io::Error },
+    Eeprom {
+        path: PathBuf,
+        source: std::io::Error,
+    },
     #[error("cannot make a pseudo-terminal: {0}")]
     Terminal(#[from] serialport::Error),
 }

@@ -65,15 +65,24 @@ impl Meter {
         if let Some(total) = self.states.get_mut(state as usize) {
             *total += time;
         }
-        self.masked = if takes_interrupts { 0 } else { self.masked + time };
+        self.masked = if takes_interrupts {
+            0
+        } else {
+            self.masked + time
+        };
         self.longest_masked = self.longest_masked.max(self.masked);
     }
 
     pub(crate) fn count_pins(&mut self, drive: Drive, time: Ticks) {
         let during = |condition: bool| if condition { time } else { 0 };
         for (total, sensor) in self.sensors.iter_mut().zip(Sensor::ALL) {
-            *total +=
-                during(sensor.bus_pins().iter().chain([&sensor.supply_pin()]).any(|&pin| drive.lifts(pin)));
+            *total += during(
+                sensor
+                    .bus_pins()
+                    .iter()
+                    .chain([&sensor.supply_pin()])
+                    .any(|&pin| drive.lifts(pin)),
+            );
         }
         self.pins_supply += during(drive.sources(pins::PINS_SUPPLY));
         self.radio += during(drive.sinks(pins::XBEE_SLEEP));
@@ -99,8 +108,9 @@ impl StackGauge {
         }
         let depth = RAM_END.saturating_sub(pointer);
         if chip.is_in_interrupt() {
-            let interrupted_at =
-                *self.interrupted_at.get_or_insert(depth.saturating_sub(RETURN_ADDRESS_BYTES));
+            let interrupted_at = *self
+                .interrupted_at
+                .get_or_insert(depth.saturating_sub(RETURN_ADDRESS_BYTES));
             self.interrupt = self.interrupt.max(depth.saturating_sub(interrupted_at));
         } else {
             (self.interrupted_at, self.program) = (None, self.program.max(depth));

@@ -45,7 +45,10 @@ impl Drive {
                 | u32::from(ports[register]) << 8
                 | u32::from(ports[3 + register]) << 14
         };
-        Self { outputs: pins(1), high: pins(2) }
+        Self {
+            outputs: pins(1),
+            high: pins(2),
+        }
     }
 
     pub fn sinks(self, pin: u8) -> bool {
@@ -64,5 +67,9 @@ impl Drive {
 /// Makes the chip read `levels` at its pins.
 pub fn show(data: &mut [u8], levels: u32) {
     let ports = &mut data[REGISTERS];
-    (ports[6], ports[0], ports[3]) = (levels as u8, (levels >> 8) as u8 & 0x3F, (levels >> 14) as u8);
+    (ports[6], ports[0], ports[3]) = (
+        levels as u8,
+        (levels >> 8) as u8 & 0x3F,
+        (levels >> 14) as u8,
+    );
 }

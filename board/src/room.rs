@@ -53,9 +53,17 @@ impl Room {
 
     /// Someone brings light, warmth and breath, and trips a PIR on pin 2.
     pub fn set_occupied(&mut self, is_occupied: bool) {
-        let Self { celsius, humidity_percent, lux, .. } = Self::EMPTY;
-        (self.celsius, self.humidity_percent, self.lux) =
-            if is_occupied { (22.0, 43.5, 440.0) } else { (celsius, humidity_percent, lux) };
+        let Self {
+            celsius,
+            humidity_percent,
+            lux,
+            ..
+        } = Self::EMPTY;
+        (self.celsius, self.humidity_percent, self.lux) = if is_occupied {
+            (22.0, 43.5, 440.0)
+        } else {
+            (celsius, humidity_percent, lux)
+        };
         self.set_digital(2, is_occupied);
     }
 

@@ -25,9 +25,15 @@ pub struct Server {
 impl Server {
     /// Runs `board` at `speed` times real time, until this is dropped.
     pub fn start(board: Board, speed: f64) -> Result<Self, Error> {
-        let mut terminals = [Terminal::open(Port::Usb)?, Terminal::open(Port::Coordinator)?];
+        let mut terminals = [
+            Terminal::open(Port::Usb)?,
+            Terminal::open(Port::Coordinator)?,
+        ];
         let paths = terminals.each_ref().map(|terminal| terminal.path.clone());
-        let (board, is_stopping) = (Arc::new(Mutex::new(board)), Arc::new(AtomicBool::new(false)));
+        let (board, is_stopping) = (
+            Arc::new(Mutex::new(board)),
+            Arc::new(AtomicBool::new(false)),
+        );
         let (shared, must_stop) = (board.clone(), is_stopping.clone());
         let thread = thread::spawn(move || {
             let mut then = Instant::now();
@@ -35,12 +41,21 @@ impl Server {
                 thread::sleep(STEP);
                 let elapsed = std::mem::replace(&mut then, Instant::now()).elapsed();
                 let board = &mut *lock(&shared);
-                terminals.iter_mut().for_each(|terminal| terminal.pass_input(board));
+                terminals
+                    .iter_mut()
+                    .for_each(|terminal| terminal.pass_input(board));
                 board.run_for(elapsed.min(LONGEST_STEP).mul_f64(speed));
-                terminals.iter_mut().for_each(|terminal| terminal.pass_output(board));
+                terminals
+                    .iter_mut()
+                    .for_each(|terminal| terminal.pass_output(board));
             }
         });
-        Ok(Self { board, paths, is_stopping, thread: Some(thread) })
+        Ok(Self {
+            board,
+            paths,
+            is_stopping,
+            thread: Some(thread),
+        })
     }
 
     pub fn path(&self, port: Port) -> &str {
@@ -75,13 +90,21 @@ impl Terminal {
     fn open(port: Port) -> Result<Self, Error> {
         let (mut master, slave) = TTYPort::pair()?;
         master.set_timeout(Duration::ZERO)?;
-        Ok(Self { port, path: slave.name().unwrap_or_default(), master, is_open: false })
+        Ok(Self {
+            port,
+            path: slave.name().unwrap_or_default(),
+            master,
+            is_open: false,
+        })
     }
 
     fn pass_input(&mut self, board: &mut Board) {
         let mut bytes = [0; 256];
         let read = self.master.read(&mut bytes);
-        let is_open = read.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::TimedOut);
+        let is_open = read
+            .as_ref()
+            .err()
+            .is_none_or(|error| error.kind() == ErrorKind::TimedOut);
         // Opening an Arduino's port resets it.
         if !std::mem::replace(&mut self.is_open, is_open) && is_open && self.port == Port::Usb {
             board.press_reset();

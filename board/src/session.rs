@@ -28,7 +28,10 @@ pub struct Session {
 
 impl Session {
     /// The factory's, with a name.
-    pub const SETTINGS: Settings = Settings { node: 7, ..Settings::FACTORY };
+    pub const SETTINGS: Settings = Settings {
+        node: 7,
+        ..Settings::FACTORY
+    };
 
     pub fn new(board: Board) -> Self {
         let (serial, radio) = Default::default();
@@ -52,8 +55,16 @@ impl Session {
 
     /// Does as a user would: sets the node to sleep behind an XBee, and moves it from USB to a battery.
     pub fn move_to_radio(&mut self, pair: XbeePair) {
-        let radio = if pair.mode() == Mode::Plain { Radio::Xbee } else { Radio::XbeeEscaped };
-        self.configure(Settings { radio, sleep: true, ..self.settings });
+        let radio = if pair.mode() == Mode::Plain {
+            Radio::Xbee
+        } else {
+            Radio::XbeeEscaped
+        };
+        self.configure(Settings {
+            radio,
+            sleep: true,
+            ..self.settings
+        });
         (self.board.xbee, self.port) = (Some(pair), Port::Coordinator);
         self.board.cycle_power();
     }
@@ -66,11 +77,19 @@ impl Session {
     }
 
     /// The first thing that `pick` makes of a packet within `time`.
-    pub fn wait_for<T>(&mut self, time: Duration, mut pick: impl FnMut(&Uplink) -> Option<T>) -> Option<T> {
+    pub fn wait_for<T>(
+        &mut self,
+        time: Duration,
+        mut pick: impl FnMut(&Uplink) -> Option<T>,
+    ) -> Option<T> {
         let (end, port) = (self.board.now() + time, self.port);
         let mut picked = None;
         while picked.is_none()
-            && self.board.run_until(end.saturating_sub(self.board.now()), |board| board.has_output(port))
+            && self
+                .board
+                .run_until(end.saturating_sub(self.board.now()), |board| {
+                    board.has_output(port)
+                })
         {
             for byte in self.board.read(port) {
                 if let Some(message) = self.take(byte) {
@@ -85,22 +104,35 @@ impl Session {
 
     /// Sends `command` once.
     pub fn send(&mut self, command: &impl Message) {
-        let packet =
-            packet::encode(&Recipient { node: self.last.map_or(UNNAMED, |last| last.node) }, command);
+        let packet = packet::encode(
+            &Recipient {
+                node: self.last.map_or(UNNAMED, |last| last.node),
+            },
+            command,
+        );
         let mut bytes = Vec::new();
         match self.mode() {
             None => frame::write(&packet, |frame| bytes.extend(frame)),
             Some(mode) => {
                 let (to, network_address) = (XbeePair::ADDRESS, UNKNOWN_NETWORK_ADDRESS);
-                Frame::Transmit { id: 0, to, network_address, payload: &packet }
-                    .write(mode, |byte| bytes.push(byte));
+                Frame::Transmit {
+                    id: 0,
+                    to,
+                    network_address,
+                    payload: &packet,
+                }
+                .write(mode, |byte| bytes.push(byte));
             }
         }
         self.board.write(self.port, &bytes);
     }
 
     /// Repeats `command` until `pick` finds its reply.
-    pub fn ask<M: Message, T>(&mut self, command: &M, mut pick: impl FnMut(&Uplink) -> Option<T>) -> T {
+    pub fn ask<M: Message, T>(
+        &mut self,
+        command: &M,
+        mut pick: impl FnMut(&Uplink) -> Option<T>,
+    ) -> T {
         let reply = (0..ATTEMPTS).find_map(|_| {
             self.send(command);
             self.wait_for(RETRY_AFTER, &mut pick)
@@ -126,7 +158,9 @@ impl Session {
         let positions = 0..self.status().channels;
         let describe = |position| {
             self.ask(&Describe { position }, |reply| match reply {
-                Uplink::Description(reply) if reply.position == position => Some(reply.channel.clone()),
+                Uplink::Description(reply) if reply.position == position => {
+                    Some(reply.channel.clone())
+                }
                 _ => None,
             })
         };
@@ -134,8 +168,17 @@ impl Session {
     }
 
     pub fn chunk(program: &[u8], offset: u16) -> Chunk {
-        let bytes = program[offset.into()..].iter().copied().take(CHUNK_BYTES).collect::<List<_, _>>();
-        Chunk { program: program::id(program), total: program.len() as u16, offset, bytes }
+        let bytes = program[offset.into()..]
+            .iter()
+            .copied()
+            .take(CHUNK_BYTES)
+            .collect::<List<_, _>>();
+        Chunk {
+            program: program::id(program),
+            total: program.len() as u16,
+            offset,
+            bytes,
+        }
     }
 
     pub fn upload(&mut self, program: &[u8]) -> Outcome {
@@ -145,7 +188,8 @@ impl Session {
             let outcome;
             (offset, outcome) = self.ask(&chunk, |reply| match reply {
                 Uplink::Progress(progress) if progress.program == chunk.program => {
-                    let is_news = progress.received != chunk.offset || progress.outcome != Outcome::Receiving;
+                    let is_news =
+                        progress.received != chunk.offset || progress.outcome != Outcome::Receiving;
                     is_news.then_some((progress.received, progress.outcome))
                 }
                 _ => None,
@@ -161,7 +205,11 @@ impl Session {
         let mut scores = Vec::new();
         loop {
             let nonce = self.heard.len() as u8;
-            let probe = Probe { nonce, first: scores.len() as u8, readings: listed(readings) };
+            let probe = Probe {
+                nonce,
+                first: scores.len() as u8,
+                readings: listed(readings),
+            };
             let page = self.ask(&probe, |reply| match reply {
                 Uplink::Scores(page) if page.nonce == nonce => Some(page.clone()),
                 _ => None,
@@ -175,13 +223,21 @@ impl Session {
 
     /// Gives a fed node one sample.
     pub fn feed(&mut self, number: u16, readings: &[i16]) {
-        self.ask(&Feed { number, readings: listed(readings) }, |reply| {
-            matches!(reply, Uplink::Fed(fed) if fed.number == number).then_some(())
-        });
+        self.ask(
+            &Feed {
+                number,
+                readings: listed(readings),
+            },
+            |reply| matches!(reply, Uplink::Fed(fed) if fed.number == number).then_some(()),
+        );
     }
 
     fn mode(&self) -> Option<Mode> {
-        self.board.xbee.as_ref().filter(|_| self.port == Port::Coordinator).map(XbeePair::mode)
+        self.board
+            .xbee
+            .as_ref()
+            .filter(|_| self.port == Port::Coordinator)
+            .map(XbeePair::mode)
     }
 
     fn take(&mut self, byte: u8) -> Option<Uplink> {
@@ -199,7 +255,11 @@ impl Session {
             other => matches!(other, Uplink::Report(_) | Uplink::Centre(_)),
         };
         if wants_ack {
-            self.send(&Ack { boot: sender.boot, sequence: sender.sequence, more: false });
+            self.send(&Ack {
+                boot: sender.boot,
+                sequence: sender.sequence,
+                more: false,
+            });
         }
         (!is_repeat).then_some(message)
     }

@@ -32,7 +32,13 @@ pub fn peak_stack_bytes(image: &Image) -> usize {
     };
     let mut session = Session::start(image, settings);
     let table = table(&session.channels()[..2]);
-    let mut programs = vec![[&Scheme::Shewhart.header()[..], &shewhart::entry(id::LIGHT, 5)].concat()];
+    let mut programs = vec![
+        [
+            &Scheme::Shewhart.header()[..],
+            &shewhart::entry(id::LIGHT, 5),
+        ]
+        .concat(),
+    ];
     if session.status().limits.schemes & Scheme::Clusters.bit() == 0 {
         programs.extend(classifiers(&table));
     } else {
@@ -44,7 +50,9 @@ pub fn peak_stack_bytes(image: &Image) -> usize {
     session.move_to_radio(XbeePair::new(Mode::Escaped, 0.0));
     session.channels();
     // A position past the last is answered from a deeper frame.
-    session.ask(&Describe { position: u8::MAX }, |reply| matches!(reply, Uplink::Status(_)).then_some(()));
+    session.ask(&Describe { position: u8::MAX }, |reply| {
+        matches!(reply, Uplink::Status(_)).then_some(())
+    });
     session.send(&Blink {});
     exercise(&mut session, &programs[1], &table);
     session.board.peak_stack_bytes()
@@ -54,9 +62,15 @@ fn exercise(session: &mut Session, program: &[u8], table: &Table) {
     let settings = session.settings;
     assert_eq!(session.upload(program), Outcome::Running);
     session.listen(2 * PERIOD);
-    session.configure(Settings { audit: true, ..settings });
+    session.configure(Settings {
+        audit: true,
+        ..settings
+    });
     session.listen(2 * PERIOD);
-    session.configure(Settings { fed: true, ..settings });
+    session.configure(Settings {
+        fed: true,
+        ..settings
+    });
     session.probe(&readings(table, 0));
     (0..ROWS).for_each(|row| session.feed(row as u16, &readings(table, row)));
     session.board.press_reset();
@@ -72,7 +86,10 @@ fn table(channels: &[Channel]) -> Table {
         name: channel.name.to_string(),
         unit: channel.unit.to_string(),
         encoding: Encoding::new(channel.id, channel.scale),
-        values: labels.iter().map(|&label| 20.0 + 4.0 * f64::from(label) + 5.0 * dice.f64()).collect(),
+        values: labels
+            .iter()
+            .map(|&label| 20.0 + 4.0 * f64::from(label) + 5.0 * dice.f64())
+            .collect(),
     };
     let period = PERIOD.as_millis() as i64;
     Table {
@@ -87,35 +104,74 @@ fn table(channels: &[Channel]) -> Table {
 }
 
 fn readings(table: &Table, row: usize) -> Vec<i16> {
-    table.columns.iter().map(|column| column.encoding.reading(column.values[row])).collect()
+    table
+        .columns
+        .iter()
+        .map(|column| column.encoding.reading(column.values[row]))
+        .collect()
 }
 
 /// Every kind for two classes and for three, with remembered features and a rule.
 fn classifiers(table: &Table) -> Vec<Vec<u8>> {
-    let traces =
-        [Form::Trend, Form::Jitter].map(|form| Trace { source: 0, form, rate: 2, gain: 2, pivot: 0 });
-    let rule = Rule { patience: 4, threshold: 512, cooling: 3, weights: [64; 8] };
-    let ids: Vec<u8> = table.columns.iter().map(|column| column.encoding.id).collect();
+    let traces = [Form::Trend, Form::Jitter].map(|form| Trace {
+        source: 0,
+        form,
+        rate: 2,
+        gain: 2,
+        pivot: 0,
+    });
+    let rule = Rule {
+        patience: 4,
+        threshold: 512,
+        cooling: 3,
+        weights: [64; 8],
+    };
+    let ids: Vec<u8> = table
+        .columns
+        .iter()
+        .map(|column| column.encoding.id)
+        .collect();
     let program = |(kind, classes): (Kind, u8)| {
         let example = |(row, label): (usize, &u8)| {
             // Features of very different sizes take the kernels' longest paths.
             let remembered = vec![row as i16 % 7, row as i16 % 5 * 4_000];
             ([readings(table, row), remembered].concat(), label % classes)
         };
-        let examples: Vec<_> = table.labels.iter().flatten().enumerate().map(example).collect();
+        let examples: Vec<_> = table
+            .labels
+            .iter()
+            .flatten()
+            .enumerate()
+            .map(example)
+            .collect();
         models::train(kind, &ids, &traces, &rule, &examples)
     };
-    Kind::ON_NODE.into_iter().flat_map(|kind| [(kind, 2), (kind, 3)]).map(program).collect()
+    Kind::ON_NODE
+        .into_iter()
+        .flat_map(|kind| [(kind, 2), (kind, 3)])
+        .map(program)
+        .collect()
 }
 
 fn clusterings(table: &Table) -> Vec<Vec<u8>> {
     let program = |&method| {
-        let forgetting =
-            if method == Method::Summary { Forgetting::HalfLife(40 * table.period) } else { Forgetting::Off };
+        let forgetting = if method == Method::Summary {
+            Forgetting::HalfLife(40 * table.period)
+        } else {
+            Forgetting::Off
+        };
         let drift_after = 10 * table.period;
-        let config =
-            Config { k: 3, method, forgetting, window: 24, evict: 8, drift_after, ..Config::default() };
-        let model = Clustering::of(table, &config).and_then(|found| found.node_model(Target::ATMEGA));
+        let config = Config {
+            k: 3,
+            method,
+            forgetting,
+            window: 24,
+            evict: 8,
+            drift_after,
+            ..Config::default()
+        };
+        let model =
+            Clustering::of(table, &config).and_then(|found| found.node_model(Target::ATMEGA));
         model.expect("a small clustering").program
     };
     Method::ALL.iter().map(program).collect()

@@ -78,18 +78,29 @@ impl XbeePair {
     pub(crate) fn hear_board(&mut self, byte: u8, now: Ticks) {
         if self.awake.is_some_and(|(ready, _)| now >= ready)
             && let Some(data) = self.from_board.push(self.mode, byte).map(<[u8]>::to_vec)
-            && let Some(Frame::Transmit { to: COORDINATOR, payload, .. }) = Frame::parse(&data)
+            && let Some(Frame::Transmit {
+                to: COORDINATOR,
+                payload,
+                ..
+            }) = Frame::parse(&data)
         {
             self.sent += 1;
             if self.arrives() {
                 let (from, network_address) = (Self::ADDRESS, NETWORK_ADDRESS);
-                self.tell_console(Frame::Receive { from, network_address, options: ACKNOWLEDGED, payload });
+                self.tell_console(Frame::Receive {
+                    from,
+                    network_address,
+                    options: ACKNOWLEDGED,
+                    payload,
+                });
             }
         }
     }
 
     pub(crate) fn hear_console(&mut self, byte: u8, now: Ticks) {
-        let Some(data) = self.from_console.push(self.mode, byte).map(<[u8]>::to_vec) else { return };
+        let Some(data) = self.from_console.push(self.mode, byte).map(<[u8]>::to_vec) else {
+            return;
+        };
         match Frame::parse(&data) {
             Some(Frame::Command { id, name, .. }) => {
                 let (status, value): (u8, &[u8]) = match &name {
@@ -97,12 +108,26 @@ impl XbeePair {
                     b"EE" => (0, &[self.encrypts.into()]),
                     _ => (INVALID_COMMAND, &[]),
                 };
-                self.tell_console(Frame::Response { id, name, status, value });
+                self.tell_console(Frame::Response {
+                    id,
+                    name,
+                    status,
+                    value,
+                });
             }
-            Some(Frame::Transmit { id, to: Self::ADDRESS | BROADCAST, payload, .. }) => {
+            Some(Frame::Transmit {
+                id,
+                to: Self::ADDRESS | BROADCAST,
+                payload,
+                ..
+            }) => {
                 self.drop_expired(now);
                 if self.held.len() < HELD_PACKETS {
-                    self.held.push_back(Held { id, payload: payload.to_vec(), expires: now + HOLD_TIME });
+                    self.held.push_back(Held {
+                        id,
+                        payload: payload.to_vec(),
+                        expires: now + HOLD_TIME,
+                    });
                 } else {
                     self.report(id, NO_BUFFER);
                 }
@@ -113,7 +138,12 @@ impl XbeePair {
     }
 
     /// Follows the sleep pin, polls if it is time, and tells when to be called again.
-    pub(crate) fn update(&mut self, is_woken: bool, now: Ticks, to_board: &mut VecDeque<u8>) -> Ticks {
+    pub(crate) fn update(
+        &mut self,
+        is_woken: bool,
+        now: Ticks,
+        to_board: &mut VecDeque<u8>,
+    ) -> Ticks {
         if !is_woken {
             self.awake = None;
             return NEVER;
@@ -126,11 +156,21 @@ impl XbeePair {
                 self.report(id, if arrives { 0 } else { NOT_ACKNOWLEDGED });
                 if arrives {
                     let (from, payload) = (COORDINATOR_ADDRESS, &payload);
-                    Frame::Receive { from, network_address: 0, options: ACKNOWLEDGED, payload }
-                        .write(self.mode, |byte| to_board.push_back(byte));
+                    Frame::Receive {
+                        from,
+                        network_address: 0,
+                        options: ACKNOWLEDGED,
+                        payload,
+                    }
+                    .write(self.mode, |byte| to_board.push_back(byte));
                 }
             }
-            poll = now + if self.held.is_empty() { POLL_INTERVAL } else { QUICK_POLL_INTERVAL };
+            poll = now
+                + if self.held.is_empty() {
+                    POLL_INTERVAL
+                } else {
+                    QUICK_POLL_INTERVAL
+                };
         }
         self.awake = Some((ready, poll));
         poll

@@ -22,7 +22,10 @@ type Host = Clusterer<ATMEGA_BYTES>;
 
 fn load(program: &[u8]) -> Host {
     let (mut host, body) = (Host::EMPTY, &program[HEADER_BYTES..]);
-    host.load(Scheme::Clusters, body.len(), |memory| memory.copy_from_slice(body)).unwrap();
+    host.load(Scheme::Clusters, body.len(), |memory| {
+        memory.copy_from_slice(body)
+    })
+    .unwrap();
     host
 }
 
@@ -33,8 +36,13 @@ fn step(session: &mut Session, host: &mut Host, number: u16, readings: &[i16]) -
     let step = host.step(readings);
     session.listen(PACKET_TIME * (1 + step.moved_centres.count_ones()));
     let mut latest = session.heard.iter().rev();
-    let answer =
-        latest.find_map(|it| if let Uplink::Report(report) = it { Some(report.answer) } else { None });
+    let answer = latest.find_map(|it| {
+        if let Uplink::Report(report) = it {
+            Some(report.answer)
+        } else {
+            None
+        }
+    });
     assert_eq!(answer, Some(step.answer), "sample {number}");
     for cluster in (0..K).filter(|&cluster| step.moved_centres >> cluster & 1 == 1) {
         let heard: Option<Readings> = session.heard[earlier..].iter().find_map(|it| match it {
@@ -50,19 +58,45 @@ fn assert_the_chip_is_the_host(config: Config) {
     let mut random = fastrand::Rng::with_seed(1);
     // A wandering room, with a glitch that makes the node zoom out.
     let mut point = |index: u16| {
-        let (turn, glitch) = (f64::from(index) / 25.0, if index == 110 { 900.0 } else { 0.0 });
-        [20.0 + turn.sin(), 300.0 * turn.cos().max(0.0) + glitch, 600.0 + turn]
-            .map(|value| value + random.f64())
+        let (turn, glitch) = (
+            f64::from(index) / 25.0,
+            if index == 110 { 900.0 } else { 0.0 },
+        );
+        [
+            20.0 + turn.sin(),
+            300.0 * turn.cos().max(0.0) + glitch,
+            600.0 + turn,
+        ]
+        .map(|value| value + random.f64())
     };
     let points: Vec<_> = (0..130).map(&mut point).collect();
     let names = ["temperature", "light", "co2"].map(String::from);
-    let mut stream = Stream::new(&Config { k: K.into(), ..config }, &names, PERIOD, Target::ATMEGA).unwrap();
-    let model = points[..100].iter().filter_map(|point| stream.push(point).unwrap().model).last().unwrap();
-    let readings = |point: &[f64; 3]| [0, 1, 2].map(|at| model.inputs[at].encoding.reading(point[at]));
+    let mut stream = Stream::new(
+        &Config {
+            k: K.into(),
+            ..config
+        },
+        &names,
+        PERIOD,
+        Target::ATMEGA,
+    )
+    .unwrap();
+    let model = points[..100]
+        .iter()
+        .filter_map(|point| stream.push(point).unwrap().model)
+        .last()
+        .unwrap();
+    let readings =
+        |point: &[f64; 3]| [0, 1, 2].map(|at| model.inputs[at].encoding.reading(point[at]));
 
-    let settings = Settings { fed: true, ..Session::SETTINGS };
-    let (mut session, mut host) =
-        (Session::start(&common::image("16mhz-clusters"), settings), load(&model.program));
+    let settings = Settings {
+        fed: true,
+        ..Session::SETTINGS
+    };
+    let (mut session, mut host) = (
+        Session::start(&common::image("16mhz-clusters"), settings),
+        load(&model.program),
+    );
     assert_eq!(session.upload(&model.program), Outcome::Running);
     let mut saved = None;
     for (number, point) in (1..).zip(&points) {

@@ -24,7 +24,10 @@ pub(crate) fn k_means(points: &Points, k: usize) -> Points {
         (converge(&searched, &mut centres), centres)
     };
     let runs: Vec<_> = (0..RESTARTS).into_par_iter().map(run).collect();
-    let (_, mut best) = runs.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a run");
+    let (_, mut best) = runs
+        .into_iter()
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .expect("there is a run");
     converge(points, &mut best);
     best
 }
@@ -32,7 +35,10 @@ pub(crate) fn k_means(points: &Points, k: usize) -> Points {
 /// Greedy k-means++: each centre is the best of a few candidates drawn by squared distance.
 fn seed(points: &Points, k: usize, random: &mut Rng) -> Points {
     let first = points.row(random.usize(..points.len()));
-    let mut centres = Points { width: points.width, coordinates: first.to_vec() };
+    let mut centres = Points {
+        width: points.width,
+        coordinates: first.to_vec(),
+    };
     let mut gaps: Vec<f64> = points.rows().map(|point| distance(point, first)).collect();
     while centres.len() < k {
         let total: f64 = gaps.iter().sum();
@@ -42,11 +48,16 @@ fn seed(points: &Points, k: usize, random: &mut Rng) -> Points {
                 left -= gap;
                 left < 0.0
             })?);
-            let narrowed: Vec<_> =
-                points.rows().zip(&gaps).map(|(point, gap)| gap.min(distance(point, candidate))).collect();
+            let narrowed: Vec<_> = points
+                .rows()
+                .zip(&gaps)
+                .map(|(point, gap)| gap.min(distance(point, candidate)))
+                .collect();
             Some((narrowed.iter().sum::<f64>(), candidate, narrowed))
         });
-        let Some((_, best, narrowed)) = candidates.min_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+        let Some((_, best, narrowed)) = candidates.min_by(|a, b| a.0.total_cmp(&b.0)) else {
+            break;
+        };
         centres.coordinates.extend(best);
         gaps = narrowed;
     }
@@ -57,15 +68,25 @@ fn seed(points: &Points, k: usize, random: &mut Rng) -> Points {
 fn converge(points: &Points, centres: &mut Points) -> f64 {
     let (width, mut last) = (points.width, f64::INFINITY);
     for _ in 0..MAX_ITERATIONS {
-        let (mut sums, mut counts, mut error) =
-            (vec![0.0; centres.len() * width], vec![0.0; centres.len()], 0.0);
+        let (mut sums, mut counts, mut error) = (
+            vec![0.0; centres.len() * width],
+            vec![0.0; centres.len()],
+            0.0,
+        );
         for point in points.rows() {
             let (cluster, gap) = centres.nearest(point);
-            sums[cluster * width..].iter_mut().zip(point).for_each(|(sum, coordinate)| *sum += coordinate);
+            sums[cluster * width..]
+                .iter_mut()
+                .zip(point)
+                .for_each(|(sum, coordinate)| *sum += coordinate);
             counts[cluster] += 1.0;
             error += gap;
         }
-        for (at, sum) in sums.into_iter().enumerate().filter(|(at, _)| counts[at / width] > 0.0) {
+        for (at, sum) in sums
+            .into_iter()
+            .enumerate()
+            .filter(|(at, _)| counts[at / width] > 0.0)
+        {
             centres.coordinates[at] = sum / counts[at / width];
         }
         if std::mem::replace(&mut last, error) - error <= TOLERANCE * error {

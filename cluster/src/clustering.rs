@@ -51,8 +51,10 @@ impl Traffic {
         self.centres += step.moved_centres.count_ones() as usize;
         self.saves += usize::from(step.save_notes);
         let before = before.unwrap_or(Answer::of(0));
-        self.anomalies.extend((step.answer.anomaly && !before.anomaly).then_some(time));
-        self.drifts.extend((step.answer.drift && !before.drift).then_some(time));
+        self.anomalies
+            .extend((step.answer.anomaly && !before.anomaly).then_some(time));
+        self.drifts
+            .extend((step.answer.drift && !before.drift).then_some(time));
     }
 }
 
@@ -60,7 +62,10 @@ impl Clustering {
     /// Feeds each row once, in order.
     pub fn of(table: &Table, config: &Config) -> Result<Self, Error> {
         let space = Space::of(table, config.scaling)?;
-        let mut engine = Engine::new(Program::new(config, space, table.period, Target::CONSOLE)?, None);
+        let mut engine = Engine::new(
+            Program::new(config, space, table.period, Target::CONSOLE)?,
+            None,
+        );
         let mut distinct = BTreeSet::new();
         let (mut traffic, mut answer) = (Traffic::default(), None);
         for run in table.runs() {
@@ -75,7 +80,10 @@ impl Clustering {
             }
         }
         if distinct.len() < config.k {
-            return Err(Error::FewPoints { k: config.k, distinct: distinct.len() });
+            return Err(Error::FewPoints {
+                k: config.k,
+                distinct: distinct.len(),
+            });
         }
 
         let start = engine.start();
@@ -86,7 +94,11 @@ impl Clustering {
             timeline: Vec::new(),
             traffic,
             program: engine.program,
-            nodes: table.columns.iter().map(|column| column.node.clone()).collect(),
+            nodes: table
+                .columns
+                .iter()
+                .map(|column| column.node.clone())
+                .collect(),
             start,
         };
         clustering.membership = clustering.assign(table);
@@ -97,22 +109,35 @@ impl Clustering {
     /// For each row of a table with the same channels, the cluster whose centre is nearest.
     pub fn assign(&self, table: &Table) -> Vec<u8> {
         let (centres, points) = (self.centre_points(), self.program.space.table_points(table));
-        points.rows().map(|point| self.centres[centres.nearest(point).0].cluster).collect()
+        points
+            .rows()
+            .map(|point| self.centres[centres.nearest(point).0].cluster)
+            .collect()
     }
 
     /// The cluster whose centre is nearest to one sample.
     pub fn nearest(&self, values: &[f64]) -> u8 {
-        let point = self.program.space.points([values.iter().copied()].into_iter());
+        let point = self
+            .program
+            .space
+            .points([values.iter().copied()].into_iter());
         self.centres[self.centre_points().nearest(point.row(0)).0].cluster
     }
 
     pub(crate) fn centre_points(&self) -> Points {
-        self.program.space.points(self.centres.iter().map(|centre| centre.values.iter().copied()))
+        self.program.space.points(
+            self.centres
+                .iter()
+                .map(|centre| centre.values.iter().copied()),
+        )
     }
 
     /// How many rows are nearest to this cluster.
     pub fn size(&self, cluster: u8) -> usize {
-        self.membership.iter().filter(|&&own| own == cluster).count()
+        self.membership
+            .iter()
+            .filter(|&&own| own == cluster)
+            .count()
     }
 
     /// All the memory that a node needs for it.
@@ -139,12 +164,19 @@ impl Clustering {
     /// A model that goes on from these centres, under the same numbers.
     pub fn node_model(&self, target: Target) -> Result<NodeModel, Error> {
         if self.nodes.len() > 1 {
-            return Err(Error::SeveralNodes(Vec::from_iter(self.nodes.iter().cloned()).join(", ")));
+            return Err(Error::SeveralNodes(
+                Vec::from_iter(self.nodes.iter().cloned()).join(", "),
+            ));
         }
         Ok(self.program_for(target)?.node_model(Some(&self.start)))
     }
 
     fn program_for(&self, target: Target) -> Result<Program, Error> {
-        Program::new(&self.config, self.program.space.clone(), self.program.period, target)
+        Program::new(
+            &self.config,
+            self.program.space.clone(),
+            self.program.period,
+            target,
+        )
     }
 }

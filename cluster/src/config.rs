@@ -138,7 +138,11 @@ impl FromStr for Forgetting {
     type Err = DurationError;
 
     fn from_str(text: &str) -> Result<Self, DurationError> {
-        if text == "off" { Ok(Self::Off) } else { parse_duration(text).map(Self::HalfLife) }
+        if text == "off" {
+            Ok(Self::Off)
+        } else {
+            parse_duration(text).map(Self::HalfLife)
+        }
     }
 }
 
@@ -151,21 +155,39 @@ pub struct Target {
 }
 
 impl Target {
-    pub const ATMEGA: Self = Self { board: BoardKind::Atmega328p, bytes: ATMEGA_BYTES + FIXED_BYTES };
-    pub const ESP32: Self = Self { board: BoardKind::Esp32c3, bytes: ESP32_BYTES + FIXED_BYTES };
+    pub const ATMEGA: Self = Self {
+        board: BoardKind::Atmega328p,
+        bytes: ATMEGA_BYTES + FIXED_BYTES,
+    };
+    pub const ESP32: Self = Self {
+        board: BoardKind::Esp32c3,
+        bytes: ESP32_BYTES + FIXED_BYTES,
+    };
     /// The console on a recording or a stream of points.
-    pub const CONSOLE: Self = Self { board: BoardKind::StandIn, bytes: 65_000 };
+    pub const CONSOLE: Self = Self {
+        board: BoardKind::StandIn,
+        bytes: 65_000,
+    };
     /// The console in the place of a board without our firmware.
-    pub const SHADOW: Self = Self { board: BoardKind::StandIn, bytes: 16_384 };
+    pub const SHADOW: Self = Self {
+        board: BoardKind::StandIn,
+        bytes: 16_384,
+    };
 
     /// A node, by the `cluster_bytes` that it announced. With none, it is an ATmega that lacks the cluster
     /// image yet, or a board that has not been heard, which is taken for the smallest.
     pub fn announcing(bytes: u16) -> Self {
         match usize::from(bytes) {
             0 => Self::ATMEGA,
-            bytes if bytes <= Self::ATMEGA.bytes => Self { bytes, ..Self::ATMEGA },
+            bytes if bytes <= Self::ATMEGA.bytes => Self {
+                bytes,
+                ..Self::ATMEGA
+            },
             bytes if bytes == Self::ESP32.bytes => Self::ESP32,
-            bytes => Self { bytes, ..Self::SHADOW },
+            bytes => Self {
+                bytes,
+                ..Self::SHADOW
+            },
         }
     }
 

@@ -6,7 +6,9 @@ pub enum Error {
         "there are no complete samples to cluster. Collect some first, or choose channels that have readings"
     )]
     NoSamples,
-    #[error("clustering takes 1 to {MAX_CHANNELS} channels, and there are {0}. Choose some with --features")]
+    #[error(
+        "clustering takes 1 to {MAX_CHANNELS} channels, and there are {0}. Choose some with --features"
+    )]
     Channels(usize),
     #[error("k is {0}, and a node keeps 1 to {MAX_CLUSTERS} clusters. Choose a k in that range")]
     Clusters(usize),
@@ -22,23 +24,48 @@ pub enum Error {
         "W is {window}, but {holder} holds at most {limit} points of {channels} channels with k = {k}. \
          Choose a W of at most {limit}, or the summary method"
     )]
-    LargeWindow { window: usize, limit: usize, channels: usize, k: usize, holder: &'static str },
+    LargeWindow {
+        window: usize,
+        limit: usize,
+        channels: usize,
+        k: usize,
+        holder: &'static str,
+    },
     #[error(
         "a summary for k = {k} and {channels} channels needs at least {needed} bytes, and has {bytes}. \
          Choose a smaller k, fewer channels or more memory"
     )]
-    SmallSummary { k: usize, channels: usize, needed: usize, bytes: usize },
-    #[error("the summary is to take {bytes} bytes, but {holder} has {limit}. Choose at most {limit}")]
-    LargeSummary { bytes: usize, limit: usize, holder: &'static str },
+    SmallSummary {
+        k: usize,
+        channels: usize,
+        needed: usize,
+        bytes: usize,
+    },
+    #[error(
+        "the summary is to take {bytes} bytes, but {holder} has {limit}. Choose at most {limit}"
+    )]
+    LargeSummary {
+        bytes: usize,
+        limit: usize,
+        holder: &'static str,
+    },
     #[error(
         "a node can keep the centres of at most {limit} clusters of {channels} channels across a reboot, \
          and k is {k}. Choose a smaller k, or fewer channels"
     )]
-    Notes { k: usize, channels: usize, limit: usize },
+    Notes {
+        k: usize,
+        channels: usize,
+        limit: usize,
+    },
     #[error(
         "a half-life of {half_life} is under {least} samples, too few to cluster. Choose at least {shortest}"
     )]
-    HalfLife { half_life: String, least: i64, shortest: String },
+    HalfLife {
+        half_life: String,
+        least: i64,
+        shortest: String,
+    },
     #[error(
         "the window method keeps no weights, so it has no half-life. Leave it out, or use the summary method"
     )]
@@ -49,7 +76,9 @@ pub enum Error {
     SeveralNodes(String),
     #[error("there is no cluster {cluster}: they are numbered 0 to {}", k - 1)]
     NoCluster { cluster: usize, k: usize },
-    #[error("a point has {found} values, and the stream has {expected} channels. Send one number for each")]
+    #[error(
+        "a point has {found} values, and the stream has {expected} channels. Send one number for each"
+    )]
     Width { found: usize, expected: usize },
     #[error("{0:e} cannot be clustered. Send numbers between -1e100 and 1e100")]
     Value(f64),

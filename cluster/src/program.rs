@@ -59,7 +59,12 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub fn new(config: &Config, space: Space, period: Millis, target: Target) -> Result<Self, Error> {
+    pub fn new(
+        config: &Config,
+        space: Space,
+        period: Millis,
+        target: Target,
+    ) -> Result<Self, Error> {
         if !(1..=MAX_CLUSTERS).contains(&config.k) {
             return Err(Error::Clusters(config.k));
         }
@@ -71,7 +76,8 @@ impl Program {
         let mut plan = Plan {
             channels: space.width() as u8,
             clusters: config.k as u8,
-            flags: flag(config.fresh, Plan::FRESH) | flag(config.seeding == Seeding::Uniform, Plan::UNIFORM),
+            flags: flag(config.fresh, Plan::FRESH)
+                | flag(config.seeding == Seeding::Uniform, Plan::UNIFORM),
             settle: config.settle.max(1),
             points: 0,
             evict: 0,
@@ -92,10 +98,21 @@ impl Program {
         }
         let keeps_notes = |clusters| Plan { clusters, ..plan }.notes_bytes() <= MAX_NOTES.into();
         if target != Target::CONSOLE && !keeps_notes(plan.clusters) {
-            let limit = (1..plan.clusters).take_while(|&clusters| keeps_notes(clusters)).count();
-            return Err(Error::Notes { k: config.k, channels: space.width(), limit });
+            let limit = (1..plan.clusters)
+                .take_while(|&clusters| keeps_notes(clusters))
+                .count();
+            return Err(Error::Notes {
+                k: config.k,
+                channels: space.width(),
+                limit,
+            });
         }
-        Ok(Self { plan, space, period, target })
+        Ok(Self {
+            plan,
+            space,
+            period,
+            target,
+        })
     }
 
     /// The whole program, header included. An ATmega's leaves out centres for which it has no room.
@@ -105,8 +122,11 @@ impl Program {
         let mut bytes = [&Scheme::Clusters.header(), plan.as_slice()].concat();
         let dimensions = || self.space.dimensions.iter();
         bytes.extend(dimensions().map(|own| own.input.encoding.id));
-        bytes
-            .extend(dimensions().flat_map(|own| [own.axis.origin, own.axis.gain]).flat_map(i16::to_le_bytes));
+        bytes.extend(
+            dimensions()
+                .flat_map(|own| [own.axis.origin, own.axis.gain])
+                .flat_map(i16::to_le_bytes),
+        );
         let has_room = self.target.board != BoardKind::Atmega328p
             || bytes.len() + self.plan.notes_bytes() <= MAX_PROGRAM_BYTES;
         if let Some(start) = start.filter(|_| has_room) {
@@ -117,32 +137,70 @@ impl Program {
 
     fn put_notes(&self, start: &Start, bytes: &mut Vec<u8>) {
         let places = |centre: &Centre| -> Vec<f64> {
-            self.space.dimensions.iter().zip(&centre.values).map(|(own, &value)| own.place(value)).collect()
+            self.space
+                .dimensions
+                .iter()
+                .zip(&centre.values)
+                .map(|(own, &value)| own.place(value))
+                .collect()
         };
-        let farthest = start.centres.iter().flat_map(places).map(f64::abs).fold(1.0, f64::max);
-        let zoom = (farthest / f64::from(self.plan.reach())).log2().ceil().max(0.0);
+        let farthest = start
+            .centres
+            .iter()
+            .flat_map(places)
+            .map(f64::abs)
+            .fold(1.0, f64::max);
+        let zoom = (farthest / f64::from(self.plan.reach()))
+            .log2()
+            .ceil()
+            .max(0.0);
         let spread = magnitude(start.spread * (self.space.unit / zoom.exp2()).powi(2));
-        bytes.extend([zoom as u16, spread.0, start.age].into_iter().flat_map(u16::to_le_bytes));
+        bytes.extend(
+            [zoom as u16, spread.0, start.age]
+                .into_iter()
+                .flat_map(u16::to_le_bytes),
+        );
         for cluster in 0..self.plan.clusters {
-            let centre = start.centres.iter().find(|centre| centre.cluster == cluster);
-            bytes.extend(magnitude(centre.map_or(0.0, |centre| centre.weight)).0.to_le_bytes());
+            let centre = start
+                .centres
+                .iter()
+                .find(|centre| centre.cluster == cluster);
+            bytes.extend(
+                magnitude(centre.map_or(0.0, |centre| centre.weight))
+                    .0
+                    .to_le_bytes(),
+            );
             bytes.push(cluster);
             let places = centre.map_or_else(|| vec![0.0; self.space.width()], places);
-            bytes
-                .extend(places.iter().flat_map(|place| ((place / zoom.exp2()).round() as i16).to_le_bytes()));
+            bytes.extend(
+                places
+                    .iter()
+                    .flat_map(|place| ((place / zoom.exp2()).round() as i16).to_le_bytes()),
+            );
         }
     }
 
     pub fn node_model(&self, start: Option<&Start>) -> NodeModel {
-        let method = if self.plan.is_window() { Method::Window } else { Method::Summary };
+        let method = if self.plan.is_window() {
+            Method::Window
+        } else {
+            Method::Summary
+        };
         let centres = start.map_or(&[][..], |start| &start.centres);
         NodeModel {
             scheme: "clusters".into(),
             model: method.name().into(),
-            classes: (0..self.plan.clusters).map(|cluster| format!("cluster {cluster}")).collect(),
+            classes: (0..self.plan.clusters)
+                .map(|cluster| format!("cluster {cluster}"))
+                .collect(),
             period_ms: self.period,
             program: self.bytes(start),
-            inputs: self.space.dimensions.iter().map(|dimension| dimension.input.clone()).collect(),
+            inputs: self
+                .space
+                .dimensions
+                .iter()
+                .map(|dimension| dimension.input.clone())
+                .collect(),
             probes: centres
                 .iter()
                 .map(|centre| self.space.readings(centre.values.clone()).collect())
@@ -157,15 +215,24 @@ fn fading(config: &Config, period: Millis, on_node: bool) -> Result<(u16, Magnit
     if config.method == Method::Window && is_chosen {
         return Err(Error::WindowForgets);
     }
-    let Some(half_life) = config.forgetting.half_life(on_node) else { return Ok((u16::MAX, Magnitude::ONE)) };
+    let Some(half_life) = config.forgetting.half_life(on_node) else {
+        return Ok((u16::MAX, Magnitude::ONE));
+    };
     let least = LEAST_HALF_LIFE_SAMPLES;
     if is_chosen && half_life / period < least {
         let (half_life, shortest) = (format_duration(half_life), format_duration(least * period));
-        return Err(Error::HalfLife { half_life, least, shortest });
+        return Err(Error::HalfLife {
+            half_life,
+            least,
+            shortest,
+        });
     }
     let samples = (half_life / period).max(least);
     let every = (samples / FADINGS_PER_HALF_LIFE).min(u16::MAX.into());
-    Ok((every as u16, magnitude(0.5f64.powf(every as f64 / samples as f64))))
+    Ok((
+        every as u16,
+        magnitude(0.5f64.powf(every as f64 / samples as f64)),
+    ))
 }
 
 fn state_bytes(plan: Plan, points: u16) -> usize {
@@ -173,11 +240,15 @@ fn state_bytes(plan: Plan, points: u16) -> usize {
 }
 
 fn points_within(plan: Plan, bytes: usize) -> u16 {
-    (1..=MAX_POINTS).take_while(|&points| state_bytes(plan, points) <= bytes).count() as u16
+    (1..=MAX_POINTS)
+        .take_while(|&points| state_bytes(plan, points) <= bytes)
+        .count() as u16
 }
 
 fn window_points(
-    &Config { k, window, evict, .. }: &Config,
+    &Config {
+        k, window, evict, ..
+    }: &Config,
     plan: Plan,
     target: Target,
 ) -> Result<u16, Error> {
@@ -185,7 +256,13 @@ fn window_points(
     if window <= k {
         Err(Error::SmallWindow { window, k })
     } else if window > limit {
-        Err(Error::LargeWindow { window, limit, channels: plan.channels.into(), k, holder: target.name() })
+        Err(Error::LargeWindow {
+            window,
+            limit,
+            channels: plan.channels.into(),
+            k,
+            holder: target.name(),
+        })
     } else if !(1..window).contains(&evict) {
         Err(Error::Evict { evict, window })
     } else {
@@ -195,13 +272,26 @@ fn window_points(
 
 fn summary_points(config: &Config, plan: Plan, target: Target) -> Result<u16, Error> {
     let roomy = state_bytes(plan, POINTS_PER_CLUSTER * u16::from(plan.clusters.max(8)));
-    let usual = if plan.channels <= 3 && plan.clusters <= 10 { SUMMARY_BYTES } else { roomy };
+    let usual = if plan.channels <= 3 && plan.clusters <= 10 {
+        SUMMARY_BYTES
+    } else {
+        roomy
+    };
     let bytes = config.bytes.unwrap_or(usual.min(target.bytes));
     let needed = state_bytes(plan, 2 * u16::from(plan.clusters));
     if bytes > target.bytes {
-        Err(Error::LargeSummary { bytes, limit: target.bytes, holder: target.name() })
+        Err(Error::LargeSummary {
+            bytes,
+            limit: target.bytes,
+            holder: target.name(),
+        })
     } else if bytes < needed {
-        Err(Error::SmallSummary { k: config.k, channels: plan.channels.into(), needed, bytes })
+        Err(Error::SmallSummary {
+            k: config.k,
+            channels: plan.channels.into(),
+            needed,
+            bytes,
+        })
     } else {
         Ok(points_within(plan, bytes).min(MAX_SUMMARY_POINTS))
     }

@@ -30,7 +30,12 @@ impl Clustering {
     /// `table` has the clustering's channels. It may be other rows than those clustered, such as the latest.
     pub fn quality(&self, table: &Table) -> Quality {
         let space = &self.program.space;
-        Quality::of(space, &space.table_points(table), &self.centres, self.config.k)
+        Quality::of(
+            space,
+            &space.table_points(table),
+            &self.centres,
+            self.config.k,
+        )
     }
 }
 
@@ -43,8 +48,10 @@ impl Quality {
             shared[own.nearest(point).0][batch.nearest(point).0] += 1.0;
         }
         // Where both errors are mere rounding, as with k distinct points, neither clustering is the better.
-        let rounding =
-            space.dimensions.iter().map(|own| (own.input.encoding.resolution() / own.scale).powi(2));
+        let rounding = space
+            .dimensions
+            .iter()
+            .map(|own| (own.input.encoding.resolution() / own.scale).powi(2));
         let negligible = points.len() as f64 * rounding.sum::<f64>().min(NEGLIGIBLE);
         let (error, batch_error) = (points.error(&own), points.error(&batch));
         let batch_centres: Vec<_> = batch.rows().map(|centre| space.values(centre)).collect();
@@ -65,12 +72,21 @@ fn jaccard<const K: usize>(shared: &[[f64; K]; K]) -> f64 {
     let pairs = |count: f64| count * (count - 1.0) / 2.0;
     let both: f64 = shared.as_flattened().iter().copied().map(pairs).sum();
     let first: f64 = shared.iter().map(|row| pairs(row.iter().sum())).sum();
-    let second: f64 = (0..K).map(|b| pairs(shared.iter().map(|row| row[b]).sum())).sum();
-    if first + second > 0.0 { both / (first + second - both) } else { 1.0 }
+    let second: f64 = (0..K)
+        .map(|b| pairs(shared.iter().map(|row| row[b]).sum()))
+        .sum();
+    if first + second > 0.0 {
+        both / (first + second - both)
+    } else {
+        1.0
+    }
 }
 
 fn dispersion(centres: &[Vec<f64>]) -> f64 {
-    let total: f64 = centres.iter().flat_map(|a| centres.iter().map(move |b| distance(a, b).sqrt())).sum();
+    let total: f64 = centres
+        .iter()
+        .flat_map(|a| centres.iter().map(move |b| distance(a, b).sqrt()))
+        .sum();
     total / (centres.len().pow(2) - centres.len()).max(1) as f64
 }
 
@@ -87,7 +103,10 @@ mod tests {
 
     #[test]
     fn dispersion_is_the_mean_side_of_a_triangle() {
-        assert_eq!(dispersion(&[vec![0.0, 0.0], vec![3.0, 0.0], vec![0.0, 4.0]]), 4.0);
+        assert_eq!(
+            dispersion(&[vec![0.0, 0.0], vec![3.0, 0.0], vec![0.0, 4.0]]),
+            4.0
+        );
         assert_eq!(dispersion(&[vec![7.0]]), 0.0);
     }
 }

@@ -23,8 +23,12 @@ pub(crate) struct Moments {
 }
 
 impl Moments {
-    pub const NONE: Self =
-        Self { count: 0.0, mean: 0.0, squares: 0.0, range: [f64::INFINITY, f64::NEG_INFINITY] };
+    pub const NONE: Self = Self {
+        count: 0.0,
+        mean: 0.0,
+        squares: 0.0,
+        range: [f64::INFINITY, f64::NEG_INFINITY],
+    };
 
     pub fn add(&mut self, value: f64) {
         self.count += 1.0;
@@ -40,11 +44,19 @@ impl Moments {
 }
 
 pub(crate) fn check_value(value: f64) -> Result<(), Error> {
-    if value.abs() <= LARGEST_VALUE { Ok(()) } else { Err(Error::Value(value)) }
+    if value.abs() <= LARGEST_VALUE {
+        Ok(())
+    } else {
+        Err(Error::Value(value))
+    }
 }
 
 pub(crate) fn check_width(channels: usize) -> Result<(), Error> {
-    if (1..=MAX_CHANNELS).contains(&channels) { Ok(()) } else { Err(Error::Channels(channels)) }
+    if (1..=MAX_CHANNELS).contains(&channels) {
+        Ok(())
+    } else {
+        Err(Error::Channels(channels))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -60,8 +72,8 @@ impl Dimension {
     /// The value at one of the node's places, which are finer than readings.
     pub fn value(&self, place: f64) -> f64 {
         let encoding = &self.input.encoding;
-        let value =
-            encoding.value(self.axis.origin) + place / f64::from(self.axis.gain) * encoding.resolution();
+        let value = encoding.value(self.axis.origin)
+            + place / f64::from(self.axis.gain) * encoding.resolution();
         // Three decimals past a reading's hold all that the node knows, and print short.
         let power = 10f64.powi(3 - i32::from(encoding.exponent));
         (value * power).round() / power
@@ -69,7 +81,8 @@ impl Dimension {
 
     pub fn place(&self, value: f64) -> f64 {
         let encoding = &self.input.encoding;
-        (value - encoding.value(self.axis.origin)) / encoding.resolution() * f64::from(self.axis.gain)
+        (value - encoding.value(self.axis.origin)) / encoding.resolution()
+            * f64::from(self.axis.gain)
     }
 }
 
@@ -82,9 +95,14 @@ pub(crate) struct Space {
 
 impl Space {
     pub fn new(inputs: Vec<Input>, moments: &[Moments], scaling: Scaling) -> Self {
-        let common = (moments.iter().map(Moments::variance).sum::<f64>() / moments.len() as f64).sqrt();
+        let common =
+            (moments.iter().map(Moments::variance).sum::<f64>() / moments.len() as f64).sqrt();
         let in_steps = |(input, moments): (&Input, &Moments)| {
-            let deviation = if scaling == Scaling::Raw { common } else { moments.variance().sqrt() };
+            let deviation = if scaling == Scaling::Raw {
+                common
+            } else {
+                moments.variance().sqrt()
+            };
             (deviation > 0.0).then(|| (deviation / input.encoding.resolution()).max(FINEST_SCALE))
         };
         let steps: Vec<_> = inputs.iter().zip(moments).map(in_steps).collect();
@@ -94,10 +112,26 @@ impl Space {
         let dimension = |((input, moments), steps): ((Input, &Moments), Option<f64>)| {
             let (steps, encoding) = (steps.unwrap_or(widest), input.encoding);
             let gain = ((unit / steps).round() as i16).max(1);
-            let axis = Axis { origin: encoding.reading(moments.mean), gain };
-            Dimension { input, mean: moments.mean, scale: steps * encoding.resolution(), axis }
+            let axis = Axis {
+                origin: encoding.reading(moments.mean),
+                gain,
+            };
+            Dimension {
+                input,
+                mean: moments.mean,
+                scale: steps * encoding.resolution(),
+                axis,
+            }
         };
-        Self { dimensions: inputs.into_iter().zip(moments).zip(steps).map(dimension).collect(), unit }
+        Self {
+            dimensions: inputs
+                .into_iter()
+                .zip(moments)
+                .zip(steps)
+                .map(dimension)
+                .collect(),
+            unit,
+        }
     }
 
     pub fn of(table: &Table, scaling: Scaling) -> Result<Self, Error> {
@@ -125,17 +159,30 @@ impl Space {
     }
 
     pub fn scales(&self) -> Vec<f64> {
-        self.dimensions.iter().map(|dimension| dimension.scale).collect()
+        self.dimensions
+            .iter()
+            .map(|dimension| dimension.scale)
+            .collect()
     }
 
     pub fn readings(&self, values: impl IntoIterator<Item = f64>) -> impl Iterator<Item = i16> {
-        self.dimensions.iter().zip(values).map(|(dimension, value)| dimension.input.encoding.reading(value))
+        self.dimensions
+            .iter()
+            .zip(values)
+            .map(|(dimension, value)| dimension.input.encoding.reading(value))
     }
 
     pub fn points<R: IntoIterator<Item = f64>>(&self, rows: impl Iterator<Item = R>) -> Points {
-        let scaled =
-            |row: R| self.dimensions.iter().zip(row).map(|(own, value)| (value - own.mean) / own.scale);
-        Points { width: self.width(), coordinates: rows.flat_map(scaled).collect() }
+        let scaled = |row: R| {
+            self.dimensions
+                .iter()
+                .zip(row)
+                .map(|(own, value)| (value - own.mean) / own.scale)
+        };
+        Points {
+            width: self.width(),
+            coordinates: rows.flat_map(scaled).collect(),
+        }
     }
 
     pub fn table_points(&self, table: &Table) -> Points {
@@ -144,7 +191,11 @@ impl Space {
 
     /// A point of this space, in the channels' own units.
     pub fn values(&self, point: &[f64]) -> Vec<f64> {
-        self.dimensions.iter().zip(point).map(|(own, coordinate)| own.mean + coordinate * own.scale).collect()
+        self.dimensions
+            .iter()
+            .zip(point)
+            .map(|(own, coordinate)| own.mean + coordinate * own.scale)
+            .collect()
     }
 }
 
@@ -174,8 +225,12 @@ impl Points {
 
     /// The index of the point nearest to `other`, and their squared distance.
     pub fn nearest(&self, other: &[f64]) -> (usize, f64) {
-        let closer = |best: (usize, f64), next: (usize, f64)| if next.1 < best.1 { next } else { best };
-        self.rows().map(|point| distance(point, other)).enumerate().fold((0, f64::INFINITY), closer)
+        let closer =
+            |best: (usize, f64), next: (usize, f64)| if next.1 < best.1 { next } else { best };
+        self.rows()
+            .map(|point| distance(point, other))
+            .enumerate()
+            .fold((0, f64::INFINITY), closer)
     }
 
     /// The sum of squared distances from each point to its nearest centre.
@@ -186,8 +241,13 @@ impl Points {
     /// All points if there are at most `most`, or else one at random from each of `most` equal stretches.
     pub fn sample(&self, most: usize) -> Self {
         let (count, mut random) = (self.len().min(most), fastrand::Rng::with_seed(0));
-        let pick = |part| self.row(random.usize(part * self.len() / count..(part + 1) * self.len() / count));
-        Self { width: self.width, coordinates: (0..count).flat_map(pick).copied().collect() }
+        let pick = |part| {
+            self.row(random.usize(part * self.len() / count..(part + 1) * self.len() / count))
+        };
+        Self {
+            width: self.width,
+            coordinates: (0..count).flat_map(pick).copied().collect(),
+        }
     }
 }
 

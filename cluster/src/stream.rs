@@ -55,7 +55,12 @@ pub struct Update {
 
 impl Stream {
     /// With a node as `target`, the stream computes exactly what that node will.
-    pub fn new(config: &Config, names: &[String], period: Millis, target: Target) -> Result<Self, Error> {
+    pub fn new(
+        config: &Config,
+        names: &[String],
+        period: Millis,
+        target: Target,
+    ) -> Result<Self, Error> {
         check_width(names.len())?;
         let mut config = config.clone();
         if config.forgetting == Forgetting::OnNodes {
@@ -68,16 +73,33 @@ impl Stream {
         let engine = Engine::new(Program::new(&config, space, period, target)?, None);
         let moments = vec![Moments::NONE; names.len()];
         let (names, kept, random) = (names.to_vec(), Vec::new(), fastrand::Rng::with_seed(0));
-        Ok(Self { config, names, period, target, moments, engine, count: 0, next_check: 0, kept, random })
+        Ok(Self {
+            config,
+            names,
+            period,
+            target,
+            moments,
+            engine,
+            count: 0,
+            next_check: 0,
+            kept,
+            random,
+        })
     }
 
     /// After an error, the stream is as it was.
     pub fn push(&mut self, values: &[f64]) -> Result<Update, Error> {
         if values.len() != self.names.len() {
-            return Err(Error::Width { found: values.len(), expected: self.names.len() });
+            return Err(Error::Width {
+                found: values.len(),
+                expected: self.names.len(),
+            });
         }
         values.iter().copied().try_for_each(check_value)?;
-        self.moments.iter_mut().zip(values).for_each(|(moments, &value)| moments.add(value));
+        self.moments
+            .iter_mut()
+            .zip(values)
+            .for_each(|(moments, &value)| moments.add(value));
         self.count += 1;
         if self.kept.len() < KEPT_POINTS {
             self.kept.push(values.to_vec());
@@ -86,7 +108,8 @@ impl Stream {
         }
 
         let mut readings = self.engine.readings(values.iter().copied());
-        let must_change = self.count == 1 || readings.iter().any(|reading| reading.abs() == i16::MAX);
+        let must_change =
+            self.count == 1 || readings.iter().any(|reading| reading.abs() == i16::MAX);
         let mut model = None;
         if must_change || self.count >= self.next_check {
             self.next_check = self.count + self.count / 8;
@@ -97,30 +120,63 @@ impl Stream {
             }
         }
         let step = self.engine.step(&readings);
-        Ok(Update { model, readings, answer: step.answer, moved: step.moved_centres != 0 })
+        Ok(Update {
+            model,
+            readings,
+            answer: step.answer,
+            moved: step.moved_centres != 0,
+        })
     }
 
     fn is_stale_beside(&self, fresh: &Space) -> bool {
-        let pairs = || self.engine.program.space.dimensions.iter().zip(&fresh.dimensions);
+        let pairs = || {
+            self.engine
+                .program
+                .space
+                .dimensions
+                .iter()
+                .zip(&fresh.dimensions)
+        };
         let changes = || pairs().map(|(old, new)| new.scale / old.scale);
-        let tolerance = if self.target == Target::CONSOLE { CONSOLE_TOLERANCE } else { NODE_TOLERANCE };
+        let tolerance = if self.target == Target::CONSOLE {
+            CONSOLE_TOLERANCE
+        } else {
+            NODE_TOLERANCE
+        };
         changes().fold(0.0, f64::max) > tolerance * changes().fold(f64::INFINITY, f64::min)
-            || pairs()
-                .any(|(old, new)| old.input.encoding.resolution() > COARSE * new.input.encoding.resolution())
+            || pairs().any(|(old, new)| {
+                old.input.encoding.resolution() > COARSE * new.input.encoding.resolution()
+            })
     }
 
     fn change_to(&mut self, space: Space) -> Result<NodeModel, Error> {
         let old = self.engine.program.space.dimensions.iter();
-        let growth =
-            old.zip(&space.dimensions).map(|(old, new)| (old.scale / new.scale).powi(2)).sum::<f64>();
-        let Start { mut centres, spread, age } = self.engine.start();
+        let growth = old
+            .zip(&space.dimensions)
+            .map(|(old, new)| (old.scale / new.scale).powi(2))
+            .sum::<f64>();
+        let Start {
+            mut centres,
+            spread,
+            age,
+        } = self.engine.start();
         // Rounding in a coarser encoding may have put a centre outside all that was seen.
         for centre in &mut centres {
-            for (value, Moments { range: [low, high], .. }) in centre.values.iter_mut().zip(&self.moments) {
+            for (
+                value,
+                Moments {
+                    range: [low, high], ..
+                },
+            ) in centre.values.iter_mut().zip(&self.moments)
+            {
                 *value = value.clamp(*low, *high);
             }
         }
-        let start = Start { centres, spread: spread * growth / space.width() as f64, age };
+        let start = Start {
+            centres,
+            spread: spread * growth / space.width() as f64,
+            age,
+        };
         let mut program = Program::new(&self.config, space, self.period, self.target)?;
         program.plan.near = octaves(MOVE.powi(-2));
         let model = program.node_model(Some(&start));
@@ -174,5 +230,9 @@ fn space(names: &[String], moments: &[Moments], config: &Config) -> Space {
         unit: String::new(),
         encoding: Encoding::fit(id, &moments.range),
     };
-    Space::new(names.iter().zip(moments).zip(1..).map(input).collect(), moments, config.scaling)
+    Space::new(
+        names.iter().zip(moments).zip(1..).map(input).collect(),
+        moments,
+        config.scaling,
+    )
 }

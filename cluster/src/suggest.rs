@@ -34,21 +34,39 @@ pub struct Candidate {
 }
 
 pub fn suggest_k(table: &Table, scaling: Scaling) -> Result<Suggestion, Error> {
-    let points = Space::of(table, scaling)?.table_points(table).sample(SAMPLE_ROWS);
+    let points = Space::of(table, scaling)?
+        .table_points(table)
+        .sample(SAMPLE_ROWS);
     let variance = points.error(&k_means(&points, 1));
     let candidate = |k| {
         let centres = k_means(&points, k);
         let explained = 1.0 - points.error(&centres) / variance;
-        (centres.len() == k).then(|| Candidate { k, silhouette: silhouette(&points, &centres), explained })
+        (centres.len() == k).then(|| Candidate {
+            k,
+            silhouette: silhouette(&points, &centres),
+            explained,
+        })
     };
     let candidates: Vec<_> = (2..=LARGEST_K).map_while(candidate).collect();
-    let best = candidates.iter().rev().max_by(|a, b| a.silhouette.total_cmp(&b.silhouette));
-    let (k, is_clear) = best.map_or((1, true), |best| (best.k, best.silhouette >= CLEAR_SILHOUETTE));
-    Ok(Suggestion { k, is_clear, candidates })
+    let best = candidates
+        .iter()
+        .rev()
+        .max_by(|a, b| a.silhouette.total_cmp(&b.silhouette));
+    let (k, is_clear) = best.map_or((1, true), |best| {
+        (best.k, best.silhouette >= CLEAR_SILHOUETTE)
+    });
+    Ok(Suggestion {
+        k,
+        is_clear,
+        candidates,
+    })
 }
 
 fn silhouette(points: &Points, centres: &Points) -> f64 {
-    let clusters: Vec<_> = points.rows().map(|point| centres.nearest(point).0).collect();
+    let clusters: Vec<_> = points
+        .rows()
+        .map(|point| centres.nearest(point).0)
+        .collect();
     let mut sizes = vec![0.0; centres.len()];
     clusters.iter().for_each(|&cluster| sizes[cluster] += 1.0);
     let width = |(point, &own): (&[f64], &usize)| {
@@ -58,7 +76,9 @@ fn silhouette(points: &Points, centres: &Points) -> f64 {
             .zip(&clusters)
             .for_each(|(other, &cluster)| sums[cluster] += distance(point, other).sqrt());
         let others = (0..centres.len()).filter(|&cluster| cluster != own && sizes[cluster] > 0.0);
-        let next = others.map(|cluster| sums[cluster] / sizes[cluster]).reduce(f64::min)?;
+        let next = others
+            .map(|cluster| sums[cluster] / sizes[cluster])
+            .reduce(f64::min)?;
         let within = sums[own] / (sizes[own] - 1.0);
         // A cluster of one has no width, and counts as 0.
         (sizes[own] > 1.0).then(|| (next - within) / next.max(within))

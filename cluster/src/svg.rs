@@ -18,8 +18,8 @@ const FONT: (&str, u32) = ("sans-serif", 16);
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart, and then darker ones.
 const COLOURS: [u32; MAX_CLUSTERS] = [
-    0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7, 0x56B4E9, 0xD55E00, 0xC9BD2A, 0x777777, 0x332288, 0x882255,
-    0x117733, 0x999933, 0xAA4499, 0x44AA99, 0x663300, 0x222222,
+    0x0072B2, 0xE69F00, 0x009E73, 0xCC79A7, 0x56B4E9, 0xD55E00, 0xC9BD2A, 0x777777, 0x332288,
+    0x882255, 0x117733, 0x999933, 0xAA4499, 0x44AA99, 0x663300, 0x222222,
 ];
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -44,9 +44,20 @@ impl Clustering {
 
     fn draw_scatter(&self, area: &Area, table: &Table, x: usize, y: usize) -> Drawn {
         let times: Vec<_> = table.times.iter().map(|&time| time as f64).collect();
-        let (across, up) = (if x == y { &times } else { &table.columns[x].values }, &table.columns[y].values);
-        let title =
-            format!("{} clusters of {} samples, by {}", self.centres.len(), up.len(), self.config.method);
+        let (across, up) = (
+            if x == y {
+                &times
+            } else {
+                &table.columns[x].values
+            },
+            &table.columns[y].values,
+        );
+        let title = format!(
+            "{} clusters of {} samples, by {}",
+            self.centres.len(),
+            up.len(),
+            self.config.method
+        );
         let mut chart = ChartBuilder::on(area)
             .caption(title, (FONT.0, 22))
             .margin(16)
@@ -55,7 +66,9 @@ impl Clustering {
             .build_cartesian_2d(padded(across), padded(up))?;
         let show_time = |time: &f64| clock(table, *time as Millis);
         let mut mesh = chart.configure_mesh();
-        mesh.max_light_lines(0).label_style(FONT).y_desc(heading(&table.columns[y]));
+        mesh.max_light_lines(0)
+            .label_style(FONT)
+            .y_desc(heading(&table.columns[y]));
         if x == y {
             mesh.x_labels(5).x_label_formatter(&show_time)
         } else {
@@ -68,11 +81,18 @@ impl Clustering {
         for ((&across, &up), &cluster) in across.iter().zip(up).zip(&self.membership) {
             let (column, row) = plot.map_coordinate(&(across, up));
             if taken.insert((column / 3, row / 3, cluster)) {
-                plot.draw(&Circle::new((across, up), 2, colour(cluster).mix(0.6).filled()))?;
+                plot.draw(&Circle::new(
+                    (across, up),
+                    2,
+                    colour(cluster).mix(0.6).filled(),
+                ))?;
             }
         }
         for centre in &self.centres {
-            let at = (if x == y { times[0] } else { centre.values[x] }, centre.values[y]);
+            let at = (
+                if x == y { times[0] } else { centre.values[x] },
+                centre.values[y],
+            );
             let marker = EmptyElement::at(at)
                 + Circle::new((0, 0), 12, WHITE.filled())
                 + Circle::new((0, 0), 12, colour(centre.cluster).stroke_width(3))
@@ -87,14 +107,22 @@ impl Clustering {
     }
 
     fn draw_timeline(&self, area: &Area, table: &Table) -> Drawn {
-        let (start, end) = (table.times[0], table.times[table.times.len() - 1] + table.period.max(1));
+        let (start, end) = (
+            table.times[0],
+            table.times[table.times.len() - 1] + table.period.max(1),
+        );
         let mut chart = ChartBuilder::on(area)
             .margin(16)
             .x_label_area_size(32)
             .y_label_area_size(80)
             .build_cartesian_2d(start..end, -0.5..self.config.k as f64 - 0.5)?;
-        let show_cluster =
-            |lane: &f64| if lane.fract() == 0.0 { format!("{}", lane.abs()) } else { String::new() };
+        let show_cluster = |lane: &f64| {
+            if lane.fract() == 0.0 {
+                format!("{}", lane.abs())
+            } else {
+                String::new()
+            }
+        };
         chart
             .configure_mesh()
             .disable_mesh()
@@ -132,10 +160,19 @@ fn padded(values: &[f64]) -> Range<f64> {
 /// plotters escapes markup, but XML has no way to hold a control character.
 fn heading(column: &Column) -> String {
     let Column { name, unit, .. } = column;
-    if unit.is_empty() { name.clone() } else { format!("{name} ({unit})") }.replace(char::is_control, " ")
+    if unit.is_empty() {
+        name.clone()
+    } else {
+        format!("{name} ({unit})")
+    }
+    .replace(char::is_control, " ")
 }
 
 fn clock(table: &Table, time: Millis) -> String {
-    let zoned = Timestamp::from_millisecond(time).map(|time| time.to_zoned_datetime(table.time_zone.clone()));
-    zoned.map_or_else(|_| String::new(), |time| time.strftime("%-d %b %H:%M").to_string())
+    let zoned = Timestamp::from_millisecond(time)
+        .map(|time| time.to_zoned_datetime(table.time_zone.clone()));
+    zoned.map_or_else(
+        |_| String::new(),
+        |time| time.strftime("%-d %b %H:%M").to_string(),
+    )
 }

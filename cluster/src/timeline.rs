@@ -23,10 +23,18 @@ pub(crate) fn timeline(table: &Table, membership: &[u8], settle: usize) -> Vec<S
         for visit in membership[run.clone()].chunk_by(|a, b| a == b) {
             let (first, cluster) = (row, visit[0]);
             row += visit.len();
-            let end = if row < run.end { table.times[row] } else { table.times[row - 1] + table.period };
+            let end = if row < run.end {
+                table.times[row]
+            } else {
+                table.times[row - 1] + table.period
+            };
             match stretches.last_mut().filter(|_| first > run.start) {
                 Some(stay) if stay.cluster == cluster || visit.len() < settle => stay.end = end,
-                _ => stretches.push(Stretch { start: table.times[first], end, cluster }),
+                _ => stretches.push(Stretch {
+                    start: table.times[first],
+                    end,
+                    cluster,
+                }),
             }
         }
     }
@@ -36,9 +44,17 @@ pub(crate) fn timeline(table: &Table, membership: &[u8], settle: usize) -> Vec<S
 impl Clustering {
     /// The stays in `cluster` as spans of `class`, for a user to accept or reject. They leave out the time of
     /// `labelled`, a zone's spans, except where those came from clusters too.
-    pub fn propose(&self, cluster: usize, class: &str, labelled: &[Span]) -> Result<Vec<Span>, Error> {
+    pub fn propose(
+        &self,
+        cluster: usize,
+        class: &str,
+        labelled: &[Span],
+    ) -> Result<Vec<Span>, Error> {
         if cluster >= self.config.k {
-            return Err(Error::NoCluster { cluster, k: self.config.k });
+            return Err(Error::NoCluster {
+                cluster,
+                k: self.config.k,
+            });
         }
         let (class, mut spans) = (Arc::<str>::from(class), Vec::new());
         let mut propose = |start, end| {
@@ -49,7 +65,11 @@ impl Clustering {
                 origin: Origin::Cluster,
             }));
         };
-        for stay in self.timeline.iter().filter(|stay| usize::from(stay.cluster) == cluster) {
+        for stay in self
+            .timeline
+            .iter()
+            .filter(|stay| usize::from(stay.cluster) == cluster)
+        {
             let later = &labelled[labelled.partition_point(|span| span.end <= stay.start)..];
             let mut start = stay.start;
             for known in later.iter().take_while(|span| span.start < stay.end) {

@@ -35,16 +35,25 @@ pub struct Timing {
 
 impl Timing {
     pub(crate) fn of(plan: &Plan, board: BoardKind, period: Millis) -> Self {
-        let hertz = if board == BoardKind::Atmega328p { ATMEGA_HZ } else { ESP32_HZ };
+        let hertz = if board == BoardKind::Atmega328p {
+            ATMEGA_HZ
+        } else {
+            ESP32_HZ
+        };
         let (round_seconds, period_seconds) = (round_cycles(plan) / hertz, period as f64 / 1e3);
-        Self { points: plan.points, round_seconds, period_seconds, keeps_up: round_seconds <= period_seconds }
+        Self {
+            points: plan.points,
+            round_seconds,
+            period_seconds,
+            keeps_up: round_seconds <= period_seconds,
+        }
     }
 }
 
 fn round_cycles(plan: &Plan) -> f64 {
     let (points, k) = (f64::from(plan.points), f64::from(plan.clusters));
-    let [distance, blend] =
-        [DISTANCE_CYCLES, BLEND_CYCLES].map(|[fixed, each]| fixed + each * f64::from(plan.channels));
+    let [distance, blend] = [DISTANCE_CYCLES, BLEND_CYCLES]
+        .map(|[fixed, each]| fixed + each * f64::from(plan.channels));
     let iteration = points * (k * distance + blend);
     if !plan.is_window() {
         // Two trials of each centre come to about as many iterations as one warm round.

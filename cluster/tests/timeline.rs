@@ -10,34 +10,68 @@ use tacit_recording::{Origin, Span};
 fn clustering() -> Clustering {
     let level = |row| vec![f64::from(row >= 10 && row != 20)];
     let mut table = table(&Vec::from_iter((0..40).map(level)));
-    table.times[30..].iter_mut().for_each(|time| *time += 100 * PERIOD);
-    Clustering::of(&table, &Config { k: 2, ..Config::default() }).unwrap()
+    table.times[30..]
+        .iter_mut()
+        .for_each(|time| *time += 100 * PERIOD);
+    Clustering::of(
+        &table,
+        &Config {
+            k: 2,
+            ..Config::default()
+        },
+    )
+    .unwrap()
 }
 
 fn span(start: i64, end: i64, origin: Origin) -> Span {
-    Span { start: start * PERIOD, end: end * PERIOD, class: "busy".into(), origin }
+    Span {
+        start: start * PERIOD,
+        end: end * PERIOD,
+        class: "busy".into(),
+        origin,
+    }
 }
 
 #[test]
 fn stays_pass_over_a_dip_and_stop_at_a_gap() {
-    let stays =
-        clustering().timeline.into_iter().map(|stay| (stay.start / PERIOD, stay.end / PERIOD, stay.cluster));
-    assert_eq!(Vec::from_iter(stays), [(0, 10, 0), (10, 30, 1), (130, 140, 1)]);
+    let stays = clustering()
+        .timeline
+        .into_iter()
+        .map(|stay| (stay.start / PERIOD, stay.end / PERIOD, stay.cluster));
+    assert_eq!(
+        Vec::from_iter(stays),
+        [(0, 10, 0), (10, 30, 1), (130, 140, 1)]
+    );
 }
 
 #[test]
 fn proposals_leave_out_what_a_person_has_labelled() {
-    let known = [span(5, 12, Origin::Person), span(15, 17, Origin::Person), span(25, 200, Origin::Recording)];
+    let known = [
+        span(5, 12, Origin::Person),
+        span(15, 17, Origin::Person),
+        span(25, 200, Origin::Recording),
+    ];
     let proposed = [span(12, 15, Origin::Cluster), span(17, 25, Origin::Cluster)];
     assert_eq!(clustering().propose(1, "busy", &known).unwrap(), proposed);
-    assert_eq!(clustering().propose(2, "busy", &[]), Err(Error::NoCluster { cluster: 2, k: 2 }));
+    assert_eq!(
+        clustering().propose(2, "busy", &[]),
+        Err(Error::NoCluster { cluster: 2, k: 2 })
+    );
 }
 
 #[test]
 fn the_picture_keeps_names_as_text_and_does_not_grow_with_the_rows() {
     let mut table = table(&synthetic("blobs", 100_000, 2, 1));
     table.columns[0].name = "<script>&\u{1b}".into();
-    let svg = Clustering::of(&table, &Config::default()).unwrap().svg(&table, 0, 1);
-    assert!(svg.contains("&lt;script&gt;&amp;") && !svg.contains("<script") && !svg.contains('\u{1b}'));
-    assert!(svg.contains("5 clusters of 100000 samples") && svg.len() < 3_000_000, "{}", svg.len());
+    let svg = Clustering::of(&table, &Config::default())
+        .unwrap()
+        .svg(&table, 0, 1);
+    assert!(
+        svg.contains("&lt;script&gt;&amp;") && !svg.contains("<script") && !svg.contains('\u{1b}')
+    );
+    assert!(
+        svg.contains("5 clusters of 100000 samples") && svg.len() < 3_000_000,
+        "{}",
+        svg.len()
+    );
 }

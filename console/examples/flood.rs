@@ -36,15 +36,25 @@ impl Flood {
     fn sealed(&mut self) -> Vec<Envelope> {
         let seal = |(_, packet): &(u32, tacit_protocol::Packet)| {
             self.index += 1;
-            let place = Some(Place { backlog: 1, index: self.index - 1 });
-            self.session.close(Body::Uplink { address: "", packet, age_ms: 0, place })
+            let place = Some(Place {
+                backlog: 1,
+                index: self.index - 1,
+            });
+            self.session.close(Body::Uplink {
+                address: "",
+                packet,
+                age_ms: 0,
+                place,
+            })
         };
         self.testbed.take_sent().iter().map(seal).collect()
     }
 
     /// Takes one message, and gives how much the console has saved if it is a receipt.
     fn listen(&mut self) -> Result<Option<u64>> {
-        let Heard::Message(message) = self.heard.recv()? else { return Ok(None) };
+        let Heard::Message(message) = self.heard.recv()? else {
+            return Ok(None);
+        };
         match self.session.open(&message.payload) {
             Ok(Some(Body::Downlink { packet, .. })) => self.testbed.receive(packet),
             Ok(Some(Body::Receipt { saved, .. })) => return Ok(Some(saved)),
@@ -67,19 +77,41 @@ fn main() -> Result<()> {
     let [_, lab, port, count, file] = &std::env::args().collect::<Vec<_>>()[..] else {
         bail!("usage: flood LAB PORT MESSAGES FILE");
     };
-    let (identity, count) = (secrets::new_device(&Lab::open(Path::new(lab))?)?, count.parse::<usize>()?);
+    let (identity, count) = (
+        secrets::new_device(&Lab::open(Path::new(lab))?)?,
+        count.parse::<usize>()?,
+    );
     let (address, (sender, heard)) = (format!("127.0.0.1:{port}"), mpsc::sync_channel(100_000));
     let (broker, topic) = (Broker::anonymous(address.parse()?), identity.up_topic());
-    let _listening = Connection::open(broker, &[identity.down_topic().to_string()], IfDown::Fail, sender)?;
+    let _listening = Connection::open(
+        broker,
+        &[identity.down_topic().to_string()],
+        IfDown::Fail,
+        sender,
+    )?;
     while !matches!(heard.recv()?, Heard::Up) {}
     let (mut socket, mut connect) = (TcpStream::connect(&address)?, BytesMut::new());
-    Connect { keep_alive: 600, ..Connect::new("flood") }.write(&mut connect)?;
+    Connect {
+        keep_alive: 600,
+        ..Connect::new("flood")
+    }
+    .write(&mut connect)?;
     socket.write_all(&connect)?;
 
     let recording = Room::built_in().record(0, 1, jiff::tz::TimeZone::UTC);
-    let sampling = Sampling::Periodic { now: 0, scene: 0, period: Some(PERIOD_MS), nodes: Some(NODES) };
+    let sampling = Sampling::Periodic {
+        now: 0,
+        scene: 0,
+        period: Some(PERIOD_MS),
+        nodes: Some(NODES),
+    };
     let session = DeviceSession::new(&identity.key, secrets::random()?);
-    let mut flood = Flood { testbed: Testbed::new(recording, sampling)?, session, heard, index: 0 };
+    let mut flood = Flood {
+        testbed: Testbed::new(recording, sampling)?,
+        session,
+        heard,
+        index: 0,
+    };
     socket.write_all(&encode(&topic, &[flood.session.close(Body::Hello)])?)?;
     while !flood.session.is_welcome() {
         flood.listen()?;
@@ -105,13 +137,32 @@ fn main() -> Result<()> {
 
     let topic = topic.replace("/up/", "/to/");
     let mut peer = Command::new("mosquitto_sub");
-    peer.args(["-h", "127.0.0.1", "-p", port, "-t", &topic, "-W", "100", "-C", &envelopes.len().to_string()]);
-    let (mut peer, bytes) = (peer.stdout(File::create(file)?).spawn()?, encode(&topic, &envelopes)?);
+    peer.args([
+        "-h",
+        "127.0.0.1",
+        "-p",
+        port,
+        "-t",
+        &topic,
+        "-W",
+        "100",
+        "-C",
+        &envelopes.len().to_string(),
+    ]);
+    let (mut peer, bytes) = (
+        peer.stdout(File::create(file)?).spawn()?,
+        encode(&topic, &envelopes)?,
+    );
     // It does not say when it has subscribed. If this is too short, it misses messages and fails.
     std::thread::sleep(Duration::from_secs(1));
     let start = Instant::now();
     socket.write_all(&bytes)?;
     ensure!(peer.wait()?.success(), "mosquitto_sub missed messages");
-    println!("{} {:.3} {:.3}", envelopes.len(), ours.as_secs_f64(), start.elapsed().as_secs_f64());
+    println!(
+        "{} {:.3} {:.3}",
+        envelopes.len(),
+        ours.as_secs_f64(),
+        start.elapsed().as_secs_f64()
+    );
     Ok(())
 }

@@ -16,10 +16,12 @@ const MARGIN: f64 = 12.0;
 
 /// The background, red to cyan in the terminal's order, and the foreground.
 type Palette = [&'static str; 8];
-const DARK: Palette =
-    ["#14171f", "#f7768e", "#9ece6a", "#e0af68", "#7aa2f7", "#bb9af7", "#7dcfff", "#d5daea"];
-const LIGHT: Palette =
-    ["#ffffff", "#cc0000", "#3e8a06", "#b08a00", "#3465a4", "#85508b", "#06888a", "#202428"];
+const DARK: Palette = [
+    "#14171f", "#f7768e", "#9ece6a", "#e0af68", "#7aa2f7", "#bb9af7", "#7dcfff", "#d5daea",
+];
+const LIGHT: Palette = [
+    "#ffffff", "#cc0000", "#3e8a06", "#b08a00", "#3465a4", "#85508b", "#06888a", "#202428",
+];
 
 /// Each line-drawing letter, as a path within its cell and the path's thickness.
 const LINES: [(char, &str, u8); 17] = [
@@ -43,7 +45,16 @@ const LINES: [(char, &str, u8); 17] = [
 ];
 
 /// The column and row of each of a Braille letter's bits.
-const DOTS: [(u8, u8); 8] = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)];
+const DOTS: [(u8, u8); 8] = [
+    (0, 0),
+    (0, 1),
+    (0, 2),
+    (1, 0),
+    (1, 1),
+    (1, 2),
+    (0, 3),
+    (1, 3),
+];
 
 #[derive(Clone, Copy, Default)]
 struct Pen {
@@ -82,12 +93,18 @@ struct Picture {
 
 impl Picture {
     fn stroke(&mut self, attributes: &str, thickness: f64, path: String) {
-        *self.paths.entry(format!("{attributes} stroke-width=\"{thickness}\"")).or_default() += &path;
+        *self
+            .paths
+            .entry(format!("{attributes} stroke-width=\"{thickness}\""))
+            .or_default() += &path;
     }
 
     fn add(&mut self, letter: char, (column, row): (usize, usize), pen: Pen, palette: Palette) {
         let (x, y) = (column as f64 * WIDTH, row as f64 * HEIGHT);
-        let (mut colour, opacity) = (palette[pen.colour.unwrap_or(7)], if pen.is_dim { 0.5 } else { 1.0 });
+        let (mut colour, opacity) = (
+            palette[pen.colour.unwrap_or(7)],
+            if pen.is_dim { 0.5 } else { 1.0 },
+        );
         let ink = |opacity| format!("stroke=\"{colour}\" opacity=\"{opacity}\"");
         let block = |height: f64| format!("M{x} {}h{WIDTH}", y + HEIGHT - height / 2.0);
         let (solid, shaded) = (ink(opacity), ink(0.55 * opacity));
@@ -103,11 +120,15 @@ impl Picture {
                 self.stroke(&solid, height, block(height));
             }
             '\u{2800}'..='\u{28ff}' => {
-                for (_, (across, down)) in
-                    (0..).zip(DOTS).filter(|(bit, _)| u32::from(letter) >> bit & 1 == 1)
+                for (_, (across, down)) in (0..)
+                    .zip(DOTS)
+                    .filter(|(bit, _)| u32::from(letter) >> bit & 1 == 1)
                 {
-                    let path =
-                        format!("M{} {}h0", x + f64::from(2 + 4 * across), y + f64::from(2 + 4 * down));
+                    let path = format!(
+                        "M{} {}h0",
+                        x + f64::from(2 + 4 * across),
+                        y + f64::from(2 + 4 * down)
+                    );
                     self.stroke(&format!("{solid} stroke-linecap=\"round\""), 2.8, path);
                 }
             }
@@ -116,16 +137,27 @@ impl Picture {
             }
             _ => {
                 let weight = if pen.is_bold { "bold" } else { "normal" };
-                let attributes = format!("fill=\"{colour}\" opacity=\"{opacity}\" font-weight=\"{weight}\"");
+                let attributes =
+                    format!("fill=\"{colour}\" opacity=\"{opacity}\" font-weight=\"{weight}\"");
                 let (places, letters) = self.texts.entry((row, attributes)).or_default();
                 *places += &format!("{x} ");
-                *letters += &letter.to_string().replace('&', "&amp;").replace('<', "&lt;");
+                *letters += &letter
+                    .to_string()
+                    .replace('&', "&amp;")
+                    .replace('<', "&lt;");
             }
         }
     }
 
-    fn svg(&self, (columns, rows): (usize, usize), palette: Palette) -> Result<String, std::fmt::Error> {
-        let (width, height) = (columns as f64 * WIDTH + 2.0 * MARGIN, rows as f64 * HEIGHT + 2.0 * MARGIN);
+    fn svg(
+        &self,
+        (columns, rows): (usize, usize),
+        palette: Palette,
+    ) -> Result<String, std::fmt::Error> {
+        let (width, height) = (
+            columns as f64 * WIDTH + 2.0 * MARGIN,
+            rows as f64 * HEIGHT + 2.0 * MARGIN,
+        );
         let mut svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
              viewBox=\"0 0 {width} {height}\">\n<rect width=\"100%\" height=\"100%\" rx=\"8\" fill=\"{}\"/>\n\
@@ -138,21 +170,30 @@ impl Picture {
         }
         for ((row, attributes), (places, letters)) in &self.texts {
             let baseline = (*row as f64 + 0.78) * HEIGHT;
-            writeln!(svg, "<text x=\"{places}\" y=\"{baseline:.1}\" {attributes}>{letters}</text>")?;
+            writeln!(
+                svg,
+                "<text x=\"{places}\" y=\"{baseline:.1}\" {attributes}>{letters}</text>"
+            )?;
         }
         Ok(svg + "</g>\n</svg>\n")
     }
 }
 
 fn main() -> color_eyre::Result<()> {
-    let palette = if std::env::args().any(|argument| argument == "--light") { LIGHT } else { DARK };
+    let palette = if std::env::args().any(|argument| argument == "--light") {
+        LIGHT
+    } else {
+        DARK
+    };
     let capture = io::read_to_string(io::stdin())?;
     let (mut picture, mut pen, mut columns) = (Picture::default(), Pen::default(), 0);
     for (row, line) in capture.lines().enumerate() {
         let (mut letters, mut column) = (line.chars(), 0);
         while let Some(letter) = letters.next() {
             if letter == '\x1b' {
-                pen.set(&String::from_iter(letters.by_ref().skip(1).take_while(|&letter| letter != 'm')));
+                pen.set(&String::from_iter(
+                    letters.by_ref().skip(1).take_while(|&letter| letter != 'm'),
+                ));
             } else {
                 picture.add(letter, (column, row), pen, palette);
                 column += Span::raw(letter.to_string()).width();
@@ -160,6 +201,9 @@ fn main() -> color_eyre::Result<()> {
         }
         columns = columns.max(column);
     }
-    print!("{}", picture.svg((columns, capture.lines().count()), palette)?);
+    print!(
+        "{}",
+        picture.svg((columns, capture.lines().count()), palette)?
+    );
     Ok(())
 }

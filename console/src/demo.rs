@@ -34,37 +34,62 @@ pub struct Demo {
 impl Demo {
     /// Makes a new lab in `folder`.
     pub fn start(folder: &Path, speed: f64) -> Result<Self> {
-        let config = Config { name: "demo".to_owned(), clock: Clock::Replay, ..Config::default() };
+        let config = Config {
+            name: "demo".to_owned(),
+            clock: Clock::Replay,
+            ..Config::default()
+        };
         let zone = config.time_zone.clone();
         let midnight = time::midnight(time::wall_clock() - 2 * DAY, &zone);
-        let (room, now) = (Room::built_in().record(midnight, DAYS, zone), midnight + HISTORY);
+        let (room, now) = (
+            Room::built_in().record(midnight, DAYS, zone),
+            midnight + HISTORY,
+        );
         let lab = Lab::create(folder, config)?;
         let mut collector = Collector::open(folder)?;
         let (staged, _files) = import::stage(&lab, &before(&room, now))?;
         collector.answer(Request::Import(staged))?;
 
-        let mut testbed =
-            Testbed::new(room, Sampling::Periodic { now, scene: now, period: None, nodes: None })?;
+        let mut testbed = Testbed::new(
+            room,
+            Sampling::Periodic {
+                now,
+                scene: now,
+                period: None,
+                nodes: None,
+            },
+        )?;
         let (stop, mut threads) = (collector.stop_flag(), Vec::new());
         collector.add_link_with("simulated room", "memory", |events| {
             let ((link, mut transport), stop) = (memory::pair(events), Arc::clone(&stop));
-            let playback = Playback { speed: Some(speed), ..Playback::default() };
-            let play = move || sim::play(&mut testbed, &mut transport, playback, &stop, &mut |_| {});
+            let playback = Playback {
+                speed: Some(speed),
+                ..Playback::default()
+            };
+            let play =
+                move || sim::play(&mut testbed, &mut transport, playback, &stop, &mut |_| {});
             threads.push(thread::Builder::new().name("room".into()).spawn(play)?);
             Ok(Box::new(link))
         })?;
         let (ready, is_ready) = mpsc::channel();
         threads.push(
-            thread::Builder::new().name("collector".into()).spawn(move || collector.run(|_| drop(ready)))?,
+            thread::Builder::new()
+                .name("collector".into())
+                .spawn(move || collector.run(|_| drop(ready)))?,
         );
         // It fails at the drop, or when the collector gives up; `client` tells which.
         let _: Result<(), _> = is_ready.recv();
-        Ok(Self { folder: folder.to_owned(), stop, threads })
+        Ok(Self {
+            folder: folder.to_owned(),
+            stop,
+            threads,
+        })
     }
 
     pub fn client(&self) -> Result<Client> {
-        Client::attach(&self.folder)?
-            .ok_or_else(|| eyre!("the demo's collector did not start. Can this user listen on loopback?"))
+        Client::attach(&self.folder)?.ok_or_else(|| {
+            eyre!("the demo's collector did not start. Can this user listen on loopback?")
+        })
     }
 
     /// Set when the demo is to end, as by `tacit stop`.
@@ -76,7 +101,9 @@ impl Demo {
 impl Drop for Demo {
     fn drop(&mut self) {
         self.stop.store(true, Ordering::Relaxed);
-        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+        self.threads
+            .drain(..)
+            .for_each(|thread| drop(thread.join()));
     }
 }
 
@@ -84,11 +111,15 @@ fn before(recording: &Recording, end: Millis) -> Recording {
     let mut past = recording.clone();
     for node in &mut past.nodes {
         node.times.retain(|&time| time < end);
-        node.channels.iter_mut().for_each(|channel| channel.values.truncate(node.times.len()));
+        node.channels
+            .iter_mut()
+            .for_each(|channel| channel.values.truncate(node.times.len()));
     }
     for zone in &mut past.zones {
         zone.spans.retain(|span| span.start < end);
-        zone.spans.iter_mut().for_each(|span| span.end = span.end.min(end));
+        zone.spans
+            .iter_mut()
+            .for_each(|span| span.end = span.end.min(end));
     }
     past
 }

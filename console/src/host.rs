@@ -16,9 +16,16 @@ pub fn scheme(model: &NodeModel) -> Option<Scheme> {
 
 /// The model ready to run, or `None` for a scheme that gives no labels.
 pub fn load(model: &NodeModel) -> Result<Option<Box<HostInference>>> {
-    let Some(scheme @ (Scheme::Classifier | Scheme::Clusters)) = scheme(model) else { return Ok(None) };
-    let (mut inference, body) = (Box::new(HostInference::EMPTY), &model.program[HEADER_BYTES..]);
+    let Some(scheme @ (Scheme::Classifier | Scheme::Clusters)) = scheme(model) else {
+        return Ok(None);
+    };
+    let (mut inference, body) = (
+        Box::new(HostInference::EMPTY),
+        &model.program[HEADER_BYTES..],
+    );
     let loaded = inference.load(scheme, body.len(), |place| place.copy_from_slice(body));
-    loaded.map_err(|outcome| eyre!("this Tacit cannot run the model ({outcome:?}). Train it again"))?;
+    loaded.map_err(|outcome| {
+        eyre!("this Tacit cannot run the model ({outcome:?}). Train it again")
+    })?;
     Ok(Some(inference))
 }

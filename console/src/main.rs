@@ -6,7 +6,11 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             // The terminal may be gone.
-            let _ = writeln!(std::io::stderr(), "error: {}", tacit::names::printable(&format!("{error:#}")));
+            let _ = writeln!(
+                std::io::stderr(),
+                "error: {}",
+                tacit::names::printable(&format!("{error:#}"))
+            );
             ExitCode::FAILURE
         }
     }

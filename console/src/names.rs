@@ -8,8 +8,11 @@ pub const MAX_NAME: usize = 64;
 /// `text` as a name: what is not a letter, a digit or mild punctuation becomes `_`, and no formula starts it.
 pub fn tidy(text: &str) -> String {
     let is_plain = |letter: char| letter.is_alphanumeric() || " _-./%°()+#&".contains(letter);
-    let letters =
-        text.trim().chars().take(MAX_NAME).map(|letter| if is_plain(letter) { letter } else { '_' });
+    let letters = text
+        .trim()
+        .chars()
+        .take(MAX_NAME)
+        .map(|letter| if is_plain(letter) { letter } else { '_' });
     let mut name = letters.collect::<String>().trim_end().to_owned();
     if name.starts_with(['-', '+']) && name.parse::<f64>().is_err() {
         name.replace_range(..1, "_");
@@ -32,19 +35,31 @@ pub fn check(what: &str, name: &str) -> Result<()> {
 /// `name`, or `name-2`, `name-3`... if it is taken.
 pub fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let numbered = (2..).map(|number| format!("{name}-{number}"));
-    std::iter::once(name.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+    std::iter::once(name.to_owned())
+        .chain(numbered)
+        .find(|name| !is_taken(name))
+        .unwrap_or_default()
 }
 
 /// `name` as one part of a path or a topic, on any system.
 pub fn slug(name: &str) -> String {
     name.chars()
-        .map(|letter| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' })
+        .map(|letter| {
+            if letter.is_ascii_alphanumeric() || letter == '-' {
+                letter
+            } else {
+                '_'
+            }
+        })
         .collect()
 }
 
 /// `text` with nothing that a terminal would act on. Line ends stay.
 pub fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
+    text.replace(
+        |letter: char| letter.is_control() && letter != '\n',
+        "\u{fffd}",
+    )
 }
 
 /// Names are the same in any letter case.
@@ -52,7 +67,9 @@ pub fn same(a: &str, b: &str) -> bool {
     if a.is_ascii() && b.is_ascii() {
         return a.eq_ignore_ascii_case(b);
     }
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+    a.chars()
+        .flat_map(char::to_lowercase)
+        .eq(b.chars().flat_map(char::to_lowercase))
 }
 
 /// The first few of `names`, for a message that offers the choices.

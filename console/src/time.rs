@@ -24,7 +24,11 @@ pub fn wall_clock() -> Millis {
 
 /// A time past the calendar's ends becomes the nearest one on it.
 pub fn timestamp(time: Millis) -> Timestamp {
-    Timestamp::from_millisecond(time).unwrap_or(if time < 0 { Timestamp::MIN } else { Timestamp::MAX })
+    Timestamp::from_millisecond(time).unwrap_or(if time < 0 {
+        Timestamp::MIN
+    } else {
+        Timestamp::MAX
+    })
 }
 
 pub fn zoned(time: Millis, zone: &TimeZone) -> ZonedDateTime {
@@ -41,7 +45,11 @@ pub fn midnight(time: Millis, zone: &TimeZone) -> Millis {
 }
 
 pub fn day_start(date: Date, zone: &TimeZone) -> Option<Millis> {
-    Some(zone.to_timestamp(date.to_datetime(Time::midnight())).ok()?.as_millisecond())
+    Some(
+        zone.to_timestamp(date.to_datetime(Time::midnight()))
+            .ok()?
+            .as_millisecond(),
+    )
 }
 
 /// RFC 3339 with an offset. The milliseconds are always there, since pandas wants one format per column.
@@ -63,12 +71,16 @@ pub fn parse(text: &str, now: Millis, zone: &TimeZone) -> Result<Millis> {
         Ok(time.as_millisecond())
     } else if let Ok(time) = text.parse::<DateTime>() {
         local(time)
-    } else if let Ok(time) = Time::strptime("%H:%M", text).or_else(|_| Time::strptime("%H:%M:%S", text)) {
+    } else if let Ok(time) =
+        Time::strptime("%H:%M", text).or_else(|_| Time::strptime("%H:%M:%S", text))
+    {
         let today = date(now, zone);
         let is_ahead = local(today.to_datetime(time))? > now;
         local(if is_ahead { today.yesterday()? } else { today }.to_datetime(time))
     } else {
-        Err(eyre!("`{text}` is not a time. Write it as 14:30, 2026-03-14 or \"2026-03-14 14:30\""))
+        Err(eyre!(
+            "`{text}` is not a time. Write it as 14:30, 2026-03-14 or \"2026-03-14 14:30\""
+        ))
     }
 }
 
@@ -81,7 +93,9 @@ pub fn parse_span(
 ) -> Result<(Option<Millis>, Option<Millis>)> {
     let start = from.map(|text| parse(text, now, zone)).transpose()?;
     // Not 24 hours later: the day that summer time begins has 23.
-    let day_later = start.map(|start| zoned(start, zone).tomorrow()).transpose()?;
+    let day_later = start
+        .map(|start| zoned(start, zone).tomorrow())
+        .transpose()?;
     let latest = day_later.map_or(now, |time| time.timestamp().as_millisecond());
     Ok((start, to.map(|text| parse(text, latest, zone)).transpose()?))
 }
@@ -94,8 +108,15 @@ pub struct Length(pub Millis);
 impl Length {
     /// Rounded down to one unit, as for "heard 5m ago".
     pub fn roughly(self) -> String {
-        let units = [(2 * DAY, DAY, "d"), (2 * HOUR, HOUR, "h"), (2 * MINUTE, MINUTE, "m")];
-        let (_, unit, name) = units.into_iter().find(|unit| self.0 >= unit.0).unwrap_or((0, SECOND, "s"));
+        let units = [
+            (2 * DAY, DAY, "d"),
+            (2 * HOUR, HOUR, "h"),
+            (2 * MINUTE, MINUTE, "m"),
+        ];
+        let (_, unit, name) = units
+            .into_iter()
+            .find(|unit| self.0 >= unit.0)
+            .unwrap_or((0, SECOND, "s"));
         format!("{}{name}", self.0.max(0) / unit)
     }
 }
@@ -104,7 +125,9 @@ impl FromStr for Length {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        tacit_recording::parse_duration(text).map(Self).map_err(|error| error.to_string())
+        tacit_recording::parse_duration(text)
+            .map(Self)
+            .map_err(|error| error.to_string())
     }
 }
 
@@ -135,10 +158,11 @@ mod tests {
     #[test]
     fn a_bare_end_is_the_first_after_the_start() {
         let paris = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
-        let length = |from, to| match parse_span(Some(from), Some(to), wall_clock(), &paris).unwrap() {
-            (Some(start), Some(end)) => end - start,
-            other => panic!("{other:?}"),
-        };
+        let length =
+            |from, to| match parse_span(Some(from), Some(to), wall_clock(), &paris).unwrap() {
+                (Some(start), Some(end)) => end - start,
+                other => panic!("{other:?}"),
+            };
         assert_eq!(length("2026-03-28 14:00", "14:30"), 30 * MINUTE);
         assert_eq!(length("2026-03-28 23:00", "06:00"), 6 * HOUR);
         assert_eq!(length("2026-03-14", "2026-03-16"), 2 * DAY);

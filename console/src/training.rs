@@ -11,7 +11,12 @@ use crate::time::{Millis, SECOND};
 
 /// The samples and labels in `span` of the nodes that are not retired, without sensors' error codes.
 pub fn recording(lab: &Lab, span: Range<Millis>) -> Result<Recording> {
-    let nodes: Vec<_> = lab.roster.nodes.iter().filter(|node| !node.retired).collect();
+    let nodes: Vec<_> = lab
+        .roster
+        .nodes
+        .iter()
+        .filter(|node| !node.retired)
+        .collect();
     let mut recording = lab.recording_of(&nodes, span)?;
     recording.clean();
     Ok(recording)
@@ -20,10 +25,16 @@ pub fn recording(lab: &Lab, span: Range<Millis>) -> Result<Recording> {
 /// The defaults, with the lab's heartbeat, its zones' rules and what its nodes can hold.
 pub fn options(lab: &Lab) -> Options {
     let nodes = lab.roster.nodes.iter();
-    let limits = nodes.filter_map(|node| Some((node.name.clone(), node.limits()?.program_bytes.into())));
+    let limits =
+        nodes.filter_map(|node| Some((node.name.clone(), node.limits()?.program_bytes.into())));
     Options {
         max_bytes: limits.collect(),
-        rules: lab.config.zones.iter().map(|zone| (zone.name.clone(), zone.rule)).collect(),
+        rules: lab
+            .config
+            .zones
+            .iter()
+            .map(|zone| (zone.name.clone(), zone.rule))
+            .collect(),
         heartbeat_s: (lab.config.heartbeat.0 / SECOND).clamp(1, u16::MAX.into()) as u16,
         ..Options::default()
     }
@@ -35,7 +46,11 @@ pub fn provenance(lab: &Lab, recording: &Recording, options: &Options) -> Proven
 }
 
 /// Stores a model with its scores and what it was made from, and gives its id.
-pub fn store_candidate(lab: &Lab, candidate: &Candidate, provenance: &Provenance) -> Result<String> {
+pub fn store_candidate(
+    lab: &Lab,
+    candidate: &Candidate,
+    provenance: &Provenance,
+) -> Result<String> {
     lab.store_model(&candidate.node_model, provenance.beside(candidate))
 }
 
@@ -48,5 +63,7 @@ pub fn store_result(
 ) -> Result<Vec<(String, String)>> {
     let about = provenance.beside(&study.results[index]);
     let models = study.node_models(index)?.into_iter();
-    models.map(|(node, model)| Ok((node, lab.store_model(&model, about.clone())?))).collect()
+    models
+        .map(|(node, model)| Ok((node, lab.store_model(&model, about.clone())?)))
+        .collect()
 }

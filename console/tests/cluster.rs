@@ -17,10 +17,18 @@ fn write_day(scratch: &Scratch) {
         let is_busy = matches!(minute / 60, 9..=11 | 13..=16);
         let (light, warmth) = if is_busy { (400, 24) } else { (10, 19) };
         let (hour, minute) = (minute / 60, minute % 60);
-        format!("2026-03-02T{hour:02}:{minute:02}:00Z,{},{warmth}.{}\n", light + minute % 3, minute % 5)
+        format!(
+            "2026-03-02T{hour:02}:{minute:02}:00Z,{},{warmth}.{}\n",
+            light + minute % 3,
+            minute % 5
+        )
     };
     let rows: String = (0..1_440).map(row).collect();
-    fs::write(scratch.path("day.csv"), format!("time,light,temperature\n{rows}")).unwrap();
+    fs::write(
+        scratch.path("day.csv"),
+        format!("time,light,temperature\n{rows}"),
+    )
+    .unwrap();
 }
 
 fn centres(json: &Value) -> Vec<Vec<f64>> {
@@ -41,13 +49,22 @@ fn centres_are_in_the_files_units_and_the_order_of_the_features() {
             "{centre:?}"
         );
     }
-    assert_eq!((&json["k"], json["timeline"].as_array().unwrap().len()), (&2.into(), 5));
+    assert_eq!(
+        (&json["k"], json["timeline"].as_array().unwrap().len()),
+        (&2.into(), 5)
+    );
     assert!(json["bytes"].as_u64().unwrap() <= 768);
-    assert!(fs::read_to_string(scratch.path("day.svg")).unwrap().contains("2 clusters of 1440 samples"));
+    assert!(
+        fs::read_to_string(scratch.path("day.svg"))
+            .unwrap()
+            .contains("2 clusters of 1440 samples")
+    );
 
     let refusal = |options: &[&str]| scratch.error(&[&["cluster", "day.csv"], options].concat());
     assert!(refusal(&["--features", "light", "-k", "7"]).contains("at most 6"));
-    assert!(refusal(&["--method", "window", "--board", "atmega"]).contains("holds at most 81 points"));
+    assert!(
+        refusal(&["--method", "window", "--board", "atmega"]).contains("holds at most 81 points")
+    );
     assert!(refusal(&["--svg", "day.csv"]).contains("End it in .svg"));
 }
 
@@ -58,10 +75,21 @@ fn a_named_cluster_becomes_labels_that_say_where_they_came_from() {
     scratch.run(&["init"]);
     scratch.run(&["import", "day.csv", "--node-name", "desk"]);
     scratch.run(&["node", "set", "desk", "--zone", "study"]);
-    let bright =
-        centres(&scratch.json(&["cluster", "-k", "2"])).iter().position(|centre| centre[0] > 200.0).unwrap();
-    let command = ["cluster", "-k", "2", "--name", &format!("{bright}=occupied")];
-    assert_eq!(scratch.json(&command)["proposed"].as_array().unwrap().len(), 2);
+    let bright = centres(&scratch.json(&["cluster", "-k", "2"]))
+        .iter()
+        .position(|centre| centre[0] > 200.0)
+        .unwrap();
+    let command = [
+        "cluster",
+        "-k",
+        "2",
+        "--name",
+        &format!("{bright}=occupied"),
+    ];
+    assert_eq!(
+        scratch.json(&command)["proposed"].as_array().unwrap().len(),
+        2
+    );
     let spans = || {
         let zones = scratch.lab().recording(tacit::time::ALWAYS).unwrap().zones;
         Vec::from_iter(zones.into_iter().flat_map(|zone| zone.spans))
@@ -69,7 +97,9 @@ fn a_named_cluster_becomes_labels_that_say_where_they_came_from() {
     assert_eq!(spans(), []);
 
     let json = scratch.json(&[&command[..], &["--accept", "--reject", "1", "--store"]].concat());
-    let [span] = &spans()[..] else { panic!("{:?}", spans()) };
+    let [span] = &spans()[..] else {
+        panic!("{:?}", spans())
+    };
     assert_eq!(
         (&*span.class, span.origin, span.end - span.start),
         ("occupied", Origin::Cluster, 4 * 3_600_000)
@@ -83,7 +113,15 @@ fn a_named_cluster_becomes_labels_that_say_where_they_came_from() {
 /// As the slides' publisher draws them.
 fn points(count: usize) -> String {
     let mut random = fastrand::Rng::with_seed(1);
-    (0..count).map(|_| format!("{},{}\n", random.u32(1..=10_000_000), random.u32(1..=10_000_000))).collect()
+    (0..count)
+        .map(|_| {
+            format!(
+                "{},{}\n",
+                random.u32(1..=10_000_000),
+                random.u32(1..=10_000_000)
+            )
+        })
+        .collect()
 }
 
 /// Mosquitto would otherwise drop what a busy reader has not taken yet.
@@ -93,8 +131,13 @@ fn broker() -> Mosquitto {
 
 fn listen(scratch: &Scratch, broker: &Mosquitto, options: &[&str]) -> Process {
     let url = broker.url();
-    let mut process =
-        scratch.spawn(&[&["cluster", "--json", "--mqtt", &url, "--topic", TOPIC], options].concat());
+    let mut process = scratch.spawn(
+        &[
+            &["cluster", "--json", "--mqtt", &url, "--topic", TOPIC],
+            options,
+        ]
+        .concat(),
+    );
     process.wait_to_print("Listening");
     process
 }
@@ -102,16 +145,25 @@ fn listen(scratch: &Scratch, broker: &Mosquitto, options: &[&str]) -> Process {
 fn result(mut process: Process) -> Value {
     let status = wait_for("the run to end", || process.child.try_wait().unwrap());
     let printed = process.printed();
-    assert!(status.success() && !printed.contains("Warning"), "{printed}");
+    assert!(
+        status.success() && !printed.contains("Warning"),
+        "{printed}"
+    );
     serde_json::from_str(&printed[printed.find("{\n").unwrap()..]).unwrap()
 }
 
 fn run_the_slides_set_up(scratch: &Scratch, options: &[&str]) {
     let broker = broker();
-    let (heard, process) = (broker.listen("date/celsius/centres"), listen(scratch, &broker, options));
+    let (heard, process) = (
+        broker.listen("date/celsius/centres"),
+        listen(scratch, &broker, options),
+    );
     broker.publish_with(TOPIC, &["-l"], points(12_256).as_bytes());
-    let state = |message: &rumqttc::Publish| serde_json::from_slice::<Value>(&message.payload).unwrap();
-    heard.wait_for("centres on the way", |message| state(message)["final"] == false);
+    let state =
+        |message: &rumqttc::Publish| serde_json::from_slice::<Value>(&message.payload).unwrap();
+    heard.wait_for("centres on the way", |message| {
+        state(message)["final"] == false
+    });
     broker.publish(TOPIC, "0.0,0.0");
     broker.publish("final/final", "data1.csv,copy.csv");
 
@@ -121,11 +173,17 @@ fn run_the_slides_set_up(scratch: &Scratch, options: &[&str]) {
         last = state(&heard.wait_for("more centres", |_| true));
     }
     let json = result(process);
-    assert_eq!((&json["rows"], &json["skipped"]), (&12_256.into(), &0.into()));
+    assert_eq!(
+        (&json["rows"], &json["skipped"]),
+        (&12_256.into(), &0.into())
+    );
     assert!(json["quality"]["ratio"].as_f64().unwrap() <= 1.06, "{json}");
     assert_eq!(centres(&last), centres(&json));
     let values = centres(&json).concat();
-    assert!(values.len() == 10 && values.iter().all(|value| (1e6..9e6).contains(value)), "{values:?}");
+    assert!(
+        values.len() == 10 && values.iter().all(|value| (1e6..9e6).contains(value)),
+        "{values:?}"
+    );
 }
 
 #[test]
@@ -139,10 +197,15 @@ fn a_fed_node_clusters_the_slides_points() {
     scratch.run(&["init"]);
     let _sim = scratch.sim("port", &["--live", "--nodes", "1"]);
     let _collector = scratch.collect(&["--serial", "port"]);
-    let joined =
-        scratch.wait_until("the node", |now| now.nodes.iter().any(|node| node.entry.settings().is_some()));
+    let joined = scratch.wait_until("the node", |now| {
+        now.nodes.iter().any(|node| node.entry.settings().is_some())
+    });
     let name = &joined.nodes[0].entry.name;
-    assert!(scratch.error(&["cluster", "--topic", TOPIC, "--feed", name]).contains("--fed on"));
+    assert!(
+        scratch
+            .error(&["cluster", "--topic", TOPIC, "--feed", name])
+            .contains("--fed on")
+    );
     scratch.run(&["node", "set", name, "--fed", "on"]);
     run_the_slides_set_up(&scratch, &["--end-markers", "--feed", name]);
 }

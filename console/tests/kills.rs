@@ -29,15 +29,29 @@ fn store_models(scratch: &Scratch) -> [String; 2] {
     let room = Room::built_in().record(0, 2, TimeZone::UTC);
     let (table, _) = Table::of_node(&room, &room.nodes[0]).unwrap();
     [Kind::Qda, Kind::Forest].map(|kind| {
-        let recipe = Recipe { kind, scheme: Scheme::OnChange, max_bytes: 478, max_delay: None, tune: false };
-        let model = NodeModel { period_ms: 20, ..tacit_learn::train(&table, &recipe).unwrap() };
-        scratch.lab().store_model(&model, serde_json::Value::Null).unwrap()
+        let recipe = Recipe {
+            kind,
+            scheme: Scheme::OnChange,
+            max_bytes: 478,
+            max_delay: None,
+            tune: false,
+        };
+        let model = NodeModel {
+            period_ms: 20,
+            ..tacit_learn::train(&table, &recipe).unwrap()
+        };
+        scratch
+            .lab()
+            .store_model(&model, serde_json::Value::Null)
+            .unwrap()
     })
 }
 
 fn labels_of_the_hall(scratch: &Scratch) -> usize {
     let text = fs::read_to_string(scratch.folder().join("labels.csv")).unwrap_or_default();
-    text.lines().filter(|line| line.contains(",hall,") && line.ends_with(",label")).count()
+    text.lines()
+        .filter(|line| line.contains(",hall,") && line.ends_with(",label"))
+        .count()
 }
 
 /// Asks until the collector is gone, and counts what it confirmed.
@@ -46,7 +60,10 @@ fn keep_asking(scratch: &Scratch, request: impl Fn(usize) -> Request) -> impl Fn
     move || {
         (0..)
             .take_while(|&turn| {
-                client.request(request(turn)).inspect(|_| thread::sleep(Duration::from_millis(4))).is_ok()
+                client
+                    .request(request(turn))
+                    .inspect(|_| thread::sleep(Duration::from_millis(4)))
+                    .is_ok()
             })
             .count()
     }
@@ -54,8 +71,11 @@ fn keep_asking(scratch: &Scratch, request: impl Fn(usize) -> Request) -> impl Fn
 
 /// Toggles the first zone, and counts the labels that the screen confirmed.
 fn keep_pressing(screen: &Tmux, is_killed: &AtomicBool) -> usize {
-    let shown =
-        || ["hall: occupied.", "hall: empty."].into_iter().find(|text| screen.screen().contains(text));
+    let shown = || {
+        ["hall: occupied.", "hall: empty."]
+            .into_iter()
+            .find(|text| screen.screen().contains(text))
+    };
     let mut confirmed = 0;
     while !is_killed.load(Ordering::Relaxed) {
         let before = shown();
@@ -69,9 +89,12 @@ fn keep_pressing(screen: &Tmux, is_killed: &AtomicBool) -> usize {
 }
 
 fn import(scratch: &Scratch, round: usize) -> Process {
-    let time =
-        |row: usize| time::rfc3339(20_000 * DAY + row as i64 * 30 * SECOND, &TimeZone::UTC).to_string();
-    let rows: String = (0..IMPORTED_ROWS).map(|row| format!("{},{}.5\n", time(row), row % 7)).collect();
+    let time = |row: usize| {
+        time::rfc3339(20_000 * DAY + row as i64 * 30 * SECOND, &TimeZone::UTC).to_string()
+    };
+    let rows: String = (0..IMPORTED_ROWS)
+        .map(|row| format!("{},{}.5\n", time(row), row % 7))
+        .collect();
     fs::write(scratch.path("log.csv"), format!("time,level\n{rows}")).unwrap();
     scratch.spawn(&["import", "log.csv", "--node-name", &format!("log-{round}")])
 }
@@ -86,13 +109,22 @@ fn nothing_confirmed_is_lost_and_the_lab_always_opens() {
     let (mut confirmed, mut longest_loss) = (0, 0);
     for round in 0..kills {
         let collector = scratch.collect(&["--serial", "port"]);
-        scratch.wait_until("the node", |now| now.nodes.first().is_some_and(|node| node.hardware.is_some()));
+        scratch.wait_until("the node", |now| {
+            now.nodes
+                .first()
+                .is_some_and(|node| node.hardware.is_some())
+        });
         scratch.run(&["node", "set", "door", "--audit", "on"]);
         let is_ready =
             |now: &Snapshot| now.nodes[0].upload == Upload::Done && !now.nodes[0].values.is_empty();
-        let started = scratch.wait_until("the last upload to finish, and samples", is_ready).started.unwrap();
+        let started = scratch
+            .wait_until("the last upload to finish, and samples", is_ready)
+            .started
+            .unwrap();
         let screen = (round % 4 == 1).then(|| Tmux::start(&scratch, (100, 30), &[]));
-        screen.iter().for_each(|screen| drop(screen.wait_to_show("hall")));
+        screen
+            .iter()
+            .for_each(|screen| drop(screen.wait_to_show("hall")));
         let (before, is_killed) = (labels_of_the_hall(&scratch), AtomicBool::new(false));
         let label = |turn: usize| {
             let class = Some(["empty", "occupied"][turn % 2].to_owned());
@@ -117,7 +149,9 @@ fn nothing_confirmed_is_lost_and_the_lab_always_opens() {
             let _uploader = (round % 4 == 3).then(|| scope.spawn(keep_asking(&scratch, upload)));
             let longest = if importer.is_some() { 150 } else { 1_200 };
             thread::sleep(Duration::from_millis(random.u64(..longest)));
-            let heard = scratch.client().snapshot().unwrap().nodes[0].last_heard.unwrap();
+            let heard = scratch.client().snapshot().unwrap().nodes[0]
+                .last_heard
+                .unwrap();
             drop((importer, collector));
             screen.iter().for_each(|screen| screen.signal("KILL"));
             is_killed.store(true, Ordering::Relaxed);
@@ -125,8 +159,14 @@ fn nothing_confirmed_is_lost_and_the_lab_always_opens() {
         });
 
         let lab = scratch.lab();
-        lab.labels().and(lab.reports(ALWAYS)).and(lab.models()).unwrap();
-        assert!(labels_of_the_hall(&scratch) >= before + labelled, "round {round} lost a label");
+        lab.labels()
+            .and(lab.reports(ALWAYS))
+            .and(lab.models())
+            .unwrap();
+        assert!(
+            labels_of_the_hall(&scratch) >= before + labelled,
+            "round {round} lost a label"
+        );
         confirmed += labelled;
         let saved = lab
             .roster
@@ -138,7 +178,10 @@ fn nothing_confirmed_is_lost_and_the_lab_always_opens() {
             assert!(import(&scratch, round).child.wait().unwrap().success());
             let lab = scratch.lab();
             assert_eq!(
-                lab.samples(lab.roster.node(&format!("log-{round}")).unwrap(), ALWAYS).unwrap().times.len(),
+                lab.samples(lab.roster.node(&format!("log-{round}")).unwrap(), ALWAYS)
+                    .unwrap()
+                    .times
+                    .len(),
                 IMPORTED_ROWS
             );
         }

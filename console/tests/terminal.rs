@@ -25,16 +25,29 @@ fn open_lab(launcher: &[&str]) -> (Scratch, Tmux) {
 
 /// The zone, class and action of each row of labels.csv.
 fn label_rows(scratch: &Scratch) -> Vec<String> {
-    let Ok(mut file) = csv::Reader::from_path(scratch.folder().join("labels.csv")) else { return Vec::new() };
-    let rows = file.deserialize::<std::collections::HashMap<String, String>>().map(Result::unwrap);
-    rows.map(|row| ["zone", "class", "action"].map(|column| row[column].as_str()).join(",")).collect()
+    let Ok(mut file) = csv::Reader::from_path(scratch.folder().join("labels.csv")) else {
+        return Vec::new();
+    };
+    let rows = file
+        .deserialize::<std::collections::HashMap<String, String>>()
+        .map(Result::unwrap);
+    rows.map(|row| {
+        ["zone", "class", "action"]
+            .map(|column| row[column].as_str())
+            .join(",")
+    })
+    .collect()
 }
 
 #[track_caller]
 fn assert_restored(tmux: &Tmux) {
     let screen = tmux.wait_to_show("ended with");
     assert!(screen.contains("ended with 0, modes restored"), "{screen}");
-    assert_eq!(tmux.run(&["display", "-p", "#{alternate_on} #{cursor_flag}"]).trim(), "0 1");
+    assert_eq!(
+        tmux.run(&["display", "-p", "#{alternate_on} #{cursor_flag}"])
+            .trim(),
+        "0 1"
+    );
 }
 
 #[test]
@@ -51,7 +64,12 @@ fn a_key_becomes_a_label_and_pasted_text_does_not() {
     assert_restored(&tmux);
     assert_eq!(
         label_rows(&scratch)[1..],
-        ["desk,empty,label", "desk,occupied,label", ",,undo", "desk,empty,away"]
+        [
+            "desk,empty,label",
+            "desk,occupied,label",
+            ",,undo",
+            "desk,empty,away"
+        ]
     );
     assert!(scratch.client().snapshot().unwrap().zones[0].is_away);
 }
@@ -64,13 +82,26 @@ fn the_demo_goes_from_its_first_screen_to_quiet_nodes_in_two_keys() {
     tmux.press(&["t"]);
     tmux.wait_to_show("Press u to upload");
     tmux.press(&["u"]);
-    wait_for("four quiet nodes", || (tmux.screen().matches("● quiet").count() == 4).then_some(()));
+    wait_for("four quiet nodes", || {
+        (tmux.screen().matches("● quiet").count() == 4).then_some(())
+    });
     let nodes = scratch
-        .wait_until("a while of silence", |it| it.nodes.iter().all(|node| node.traffic.sampled > 30))
+        .wait_until("a while of silence", |it| {
+            it.nodes.iter().all(|node| node.traffic.sampled > 30)
+        })
         .nodes;
-    assert!(nodes.iter().all(|node| node.state == NodeState::Quiet && node.entry.verified), "{nodes:?}");
-    let total = |count: fn(&Traffic) -> u64| nodes.iter().map(|node| count(&node.traffic)).sum::<u64>();
-    assert!(4 * total(Traffic::scheme_packets) < total(|traffic| traffic.sampled), "{nodes:?}");
+    assert!(
+        nodes
+            .iter()
+            .all(|node| node.state == NodeState::Quiet && node.entry.verified),
+        "{nodes:?}"
+    );
+    let total =
+        |count: fn(&Traffic) -> u64| nodes.iter().map(|node| count(&node.traffic)).sum::<u64>();
+    assert!(
+        4 * total(Traffic::scheme_packets) < total(|traffic| traffic.sampled),
+        "{nodes:?}"
+    );
     tmux.press(&["q"]);
     assert_restored(&tmux);
     assert!(Client::attach(&scratch.folder()).unwrap().is_none());
@@ -90,7 +121,11 @@ fn signals_restore_the_terminal_and_leave_the_collector() {
 #[test]
 fn a_closed_terminal_ends_the_screen_and_not_the_collector() {
     // In a session of its own, the screen is sent no hang-up and must notice by itself.
-    let launchers: &[&[&str]] = if cfg!(target_os = "linux") { &[&[], &["setsid"]] } else { &[&[]] };
+    let launchers: &[&[&str]] = if cfg!(target_os = "linux") {
+        &[&[], &["setsid"]]
+    } else {
+        &[&[]]
+    };
     for launcher in launchers {
         let (scratch, tmux) = open_lab(launcher);
         tmux.press(&["1"]);
@@ -98,7 +133,12 @@ fn a_closed_terminal_ends_the_screen_and_not_the_collector() {
         assert!(tmux.is_running());
         tmux.close();
         wait_for("the screen to end", || (!tmux.is_running()).then_some(()));
-        assert_eq!(scratch.client().snapshot().unwrap().zones[0].truth.as_deref(), Some("occupied"));
+        assert_eq!(
+            scratch.client().snapshot().unwrap().zones[0]
+                .truth
+                .as_deref(),
+            Some("occupied")
+        );
     }
 }
 
@@ -116,7 +156,9 @@ fn a_collector_that_stops_is_shown_and_can_be_started_again() {
     scratch.run(&["stop"]);
     tmux.wait_to_show("NOT COLLECTING");
     scratch.run(&["run", "--detach"]);
-    wait_for("the screen to attach", || (!tmux.screen().contains("NOT COLLECTING")).then_some(()));
+    wait_for("the screen to attach", || {
+        (!tmux.screen().contains("NOT COLLECTING")).then_some(())
+    });
     tmux.press(&["C-c"]);
     tmux.wait_to_show("Stop collecting");
     tmux.press(&["s"]);
@@ -161,7 +203,10 @@ fn a_topic_is_chosen_among_those_that_a_broker_carries() {
     tmux.wait_to_show("● on");
     tmux.press(&["Escape"]);
     publish_until("streaming");
-    assert_eq!(scratch.lab().roster.nodes[0].channels[0].name, "temperature");
+    assert_eq!(
+        scratch.lab().roster.nodes[0].channels[0].name,
+        "temperature"
+    );
 }
 
 #[test]
@@ -170,5 +215,8 @@ fn no_color_leaves_no_colour_and_keeps_the_open_tab_marked() {
     let has_colour = |screen: &str| screen.contains("\x1b[38;") || screen.contains("\x1b[36m");
     assert!(has_colour(&styled(&[])));
     let plain = styled(&["env", "NO_COLOR=1"]);
-    assert!(!has_colour(&plain) && plain.starts_with("\x1b[1;7m Collect"), "{plain:?}");
+    assert!(
+        !has_colour(&plain) && plain.starts_with("\x1b[1;7m Collect"),
+        "{plain:?}"
+    );
 }

@@ -6,22 +6,37 @@ use tacit_recording::{ReadOptions, Table};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for period in [None, Some(1_000)] {
-        let Ok((recording, _)) =
-            tacit_recording::read_bytes(bytes, &ReadOptions { period, ..ReadOptions::default() })
-        else {
+        let Ok((recording, _)) = tacit_recording::read_bytes(
+            bytes,
+            &ReadOptions {
+                period,
+                ..ReadOptions::default()
+            },
+        ) else {
             continue;
         };
         for node in &recording.nodes {
             assert!(node.times.is_sorted_by(|earlier, later| earlier < later));
-            assert!(node.channels.iter().all(|channel| channel.values.len() == node.times.len()));
+            assert!(
+                node.channels
+                    .iter()
+                    .all(|channel| channel.values.len() == node.times.len())
+            );
             if let Ok((table, _)) = Table::of_node(&recording, node) {
                 assert!(
-                    table.columns.iter().flat_map(|column| &column.values).all(|value| value.is_finite())
+                    table
+                        .columns
+                        .iter()
+                        .flat_map(|column| &column.values)
+                        .all(|value| value.is_finite())
                 );
             }
         }
         for zone in &recording.zones {
-            assert!(zone.spans.is_sorted_by(|earlier, later| earlier.end <= later.start));
+            assert!(
+                zone.spans
+                    .is_sorted_by(|earlier, later| earlier.end <= later.start)
+            );
         }
     }
 });

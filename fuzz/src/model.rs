@@ -13,19 +13,37 @@ use tacit_protocol::{MAX_CHANNELS, MAX_CLASSES, MAX_CLUSTERS, MISSING, NO_LABEL}
 fn run<I: Inference>(scheme: Scheme, body: &[u8], labels: usize) {
     // On the heap, where the sanitiser sees a read past the end.
     let mut inference = Box::new(I::EMPTY);
-    if inference.load(scheme, body.len(), |place| place.copy_from_slice(body)).is_err() {
+    if inference
+        .load(scheme, body.len(), |place| place.copy_from_slice(body))
+        .is_err()
+    {
         return;
     }
     let width = inference.channels().len();
     assert!((1..=MAX_CHANNELS).contains(&width));
-    let arbitrary = body.windows(2).map(|pair| i16::from_le_bytes([pair[0], pair[1]]).max(MISSING + 1));
-    let mut values = [i16::MAX; 16].into_iter().chain([MISSING + 1; 16]).chain(arbitrary).cycle();
+    let arbitrary = body
+        .windows(2)
+        .map(|pair| i16::from_le_bytes([pair[0], pair[1]]).max(MISSING + 1));
+    let mut values = [i16::MAX; 16]
+        .into_iter()
+        .chain([MISSING + 1; 16])
+        .chain(arbitrary)
+        .cycle();
     inference.restart();
     for round in 0..40 {
         let readings: Vec<_> = values.by_ref().take(width).collect();
         let label = inference.step(&readings).answer.label;
         assert!(usize::from(label) < labels || label == NO_LABEL);
-        inference.probe(&readings, round, &mut Scores { nonce: 0, label: 0, total: 0, scores: List::new() });
+        inference.probe(
+            &readings,
+            round,
+            &mut Scores {
+                nonce: 0,
+                label: 0,
+                total: 0,
+                scores: List::new(),
+            },
+        );
         inference.centre(round);
     }
 }

@@ -24,13 +24,24 @@ const ROWS: usize = 100;
 
 const COLUMNS: &str = "task,model,cycles,worst_cycles,features,bytes,fits";
 
-const KINDS: [Kind; 7] =
-    [Kind::Lda, Kind::Svm, Kind::Qda, Kind::Gnb, Kind::Tree, Kind::Forest, Kind::Logistic];
+const KINDS: [Kind; 7] = [
+    Kind::Lda,
+    Kind::Svm,
+    Kind::Qda,
+    Kind::Gnb,
+    Kind::Tree,
+    Kind::Forest,
+    Kind::Logistic,
+];
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [image, table] = &arguments[..] else { panic!("expected an image and a table's name") };
-    let chip = Chip { image: std::fs::read(image).expect("the image") };
+    let [image, table] = &arguments[..] else {
+        panic!("expected an image and a table's name")
+    };
+    let chip = Chip {
+        image: std::fs::read(image).expect("the image"),
+    };
     match table.as_str() {
         "tasks" => tasks(&chip),
         "dimensions" => dimensions(&chip),
@@ -40,21 +51,38 @@ fn main() {
 }
 
 fn room() -> Case {
-    recorded("room", &["Occupancy_Estimation.csv"], "Room_Occupancy_Count").expect("the recordings").binary()
+    recorded(
+        "room",
+        &["Occupancy_Estimation.csv"],
+        "Room_Occupancy_Count",
+    )
+    .expect("the recordings")
+    .binary()
 }
 
 /// The peers' tasks, and then the whole step of the `settled` programs that `tacit train` makes for them.
 fn tasks(chip: &Chip) {
-    let mut office = recorded("office", &["datatraining.txt"], "Occupancy").expect("the recordings");
+    let mut office =
+        recorded("office", &["datatraining.txt"], "Occupancy").expect("the recordings");
     office.channels.truncate(3);
     let tasks = [("office", office), ("room", room())];
     println!("{COLUMNS}");
     for ((task, case), kind) in tasks.iter().flat_map(|task| KINDS.map(|kind| (task, kind))) {
-        chip.print_row(task, case, kind, &case.train(kind, &Rule::ON_CHANGE, |_| true).1);
+        chip.print_row(
+            task,
+            case,
+            kind,
+            &case.train(kind, &Rule::ON_CHANGE, |_| true).1,
+        );
     }
     for ((task, case), kind) in tasks.iter().flat_map(|task| KINDS.map(|kind| (task, kind))) {
-        let recipe =
-            Recipe { kind, scheme: Scheme::Settled, max_bytes: ATMEGA_BYTES, max_delay: None, tune: false };
+        let recipe = Recipe {
+            kind,
+            scheme: Scheme::Settled,
+            max_bytes: ATMEGA_BYTES,
+            max_delay: None,
+            tune: false,
+        };
         chip.print_row(
             &format!("{task}-settled"),
             case,
@@ -73,28 +101,52 @@ fn dimensions(chip: &Chip) {
         case.channels.truncate(features);
         case.traces.truncate(features.saturating_sub(MAX_CHANNELS));
         for kind in [Kind::Lda, Kind::Svm, Kind::Qda, Kind::Gnb] {
-            chip.print_row("dimensions", &case, kind, &case.train(kind, &Rule::ON_CHANGE, |_| true).1);
+            chip.print_row(
+                "dimensions",
+                &case,
+                kind,
+                &case.train(kind, &Rule::ON_CHANGE, |_| true).1,
+            );
         }
     }
 }
 
 /// Needs no recording. Panics if the chip's arithmetic or any label is not the host's.
 fn check(chip: &Chip) {
-    let [(trials, faults)] = chip.run(&[0, 0])[..] else { panic!("the check of the arithmetic did not end") };
-    assert!(trials > 0 && faults == 0, "{faults} faults in {trials} trials of the assembly");
-    for case in [simulated(2, 3, 600), simulated(4, 2, 600), simulated(2, 2, 600).with_switch()] {
-        for (case, rule) in [(case.remembering(), cases::patient_rule()), (case, Rule::ON_CHANGE)] {
+    let [(trials, faults)] = chip.run(&[0, 0])[..] else {
+        panic!("the check of the arithmetic did not end")
+    };
+    assert!(
+        trials > 0 && faults == 0,
+        "{faults} faults in {trials} trials of the assembly"
+    );
+    for case in [
+        simulated(2, 3, 600),
+        simulated(4, 2, 600),
+        simulated(2, 2, 600).with_switch(),
+    ] {
+        for (case, rule) in [
+            (case.remembering(), cases::patient_rule()),
+            (case, Rule::ON_CHANGE),
+        ] {
             for kind in KINDS {
                 let (_, program) = case.train(kind, &rule, |row| row < 160);
-                chip.cycles(&program, &[spaced(&case), cases::corners(&case.readings(0))].concat());
+                chip.cycles(
+                    &program,
+                    &[spaced(&case), cases::corners(&case.readings(0))].concat(),
+                );
             }
         }
     }
-    println!("The assembly passed {trials} trials, and every kind of model gave the host's labels.");
+    println!(
+        "The assembly passed {trials} trials, and every kind of model gave the host's labels."
+    );
 }
 
 fn spaced(case: &Case) -> Vec<Vec<i16>> {
-    (0..ROWS).map(|row| case.readings(row * (case.labels.len() - 1) / (ROWS - 1))).collect()
+    (0..ROWS)
+        .map(|row| case.readings(row * (case.labels.len() - 1) / (ROWS - 1)))
+        .collect()
 }
 
 struct Chip {
@@ -108,35 +160,61 @@ impl Chip {
             return println!("{task},{kind},,,{features},{bytes},nothing");
         }
         let cycles = self.cycles(program, &spaced(case));
-        let (mean, worst) =
-            (f64::from(cycles.iter().sum::<u32>()) / ROWS as f64, cycles.iter().max().unwrap());
-        let place = if bytes <= ATMEGA_BYTES { "eeprom" } else { "ram only" };
+        let (mean, worst) = (
+            f64::from(cycles.iter().sum::<u32>()) / ROWS as f64,
+            cycles.iter().max().unwrap(),
+        );
+        let place = if bytes <= ATMEGA_BYTES {
+            "eeprom"
+        } else {
+            "ram only"
+        };
         println!("{task},{kind},{mean:.0},{worst},{features},{bytes},{place}");
     }
 
     fn cycles(&self, program: &[u8], rows: &[Vec<i16>]) -> Vec<u32> {
         let body = &program[HEADER_BYTES..];
-        let readings: Vec<u8> = rows.iter().flatten().flat_map(|reading| reading.to_le_bytes()).collect();
-        let job = [&(body.len() as u16).to_le_bytes(), body, &(rows.len() as u16).to_le_bytes(), &readings]
-            .concat();
+        let readings: Vec<u8> = rows
+            .iter()
+            .flatten()
+            .flat_map(|reading| reading.to_le_bytes())
+            .collect();
+        let job = [
+            &(body.len() as u16).to_le_bytes(),
+            body,
+            &(rows.len() as u16).to_le_bytes(),
+            &readings,
+        ]
+        .concat();
         let (cycles, labels): (Vec<u32>, Vec<u32>) = self.run(&job).into_iter().unzip();
         let mut host = Runner::new(program).unwrap();
         let expected: Vec<u32> = rows.iter().map(|row| host.step(row).into()).collect();
-        assert_eq!(labels, expected, "the chip's labels and the host's, for {}", hex::encode(program));
+        assert_eq!(
+            labels,
+            expected,
+            "the chip's labels and the host's, for {}",
+            hex::encode(program)
+        );
         cycles
     }
 
     /// The pairs of numbers that the image prints.
     fn run(&self, job: &[u8]) -> Vec<(u32, u32)> {
-        assert!(self.image.len() <= JOB_ADDRESS, "the image has grown into its job");
+        assert!(
+            self.image.len() <= JOB_ADDRESS,
+            "the image has grown into its job"
+        );
         let mut flash = self.image.clone();
         flash.resize(JOB_ADDRESS, 0xFF);
         flash.extend(job);
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("flash.bin"), flash).unwrap();
         let tool = |name: &str, arguments: &str| {
-            let output =
-                Command::new(name).args(arguments.split(' ')).current_dir(&folder).output().expect(name);
+            let output = Command::new(name)
+                .args(arguments.split(' '))
+                .current_dir(&folder)
+                .output()
+                .expect(name);
             assert!(output.status.success(), "{name}: {output:?}");
             String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
         };

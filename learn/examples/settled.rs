@@ -14,11 +14,19 @@ use tacit_learn::folds::Folds;
 fn simulations() -> Vec<Task> {
     let mut tasks = Vec::new();
     for (seed, period, days) in [(1, 4, 4), (2, 60, 10), (3, 300, 30)] {
-        let (alone, shared) =
-            (simulated::office(seed, period, days, 1), simulated::office(seed, period, days, 3));
+        let (alone, shared) = (
+            simulated::office(seed, period, days, 1),
+            simulated::office(seed, period, days, 3),
+        );
         tasks.extend([
-            (format!("light-{period}s"), columns(&alone, &["temperature", "light"])),
-            (format!("sound-{period}s"), columns(&alone, &["temperature", "sound"])),
+            (
+                format!("light-{period}s"),
+                columns(&alone, &["temperature", "light"]),
+            ),
+            (
+                format!("sound-{period}s"),
+                columns(&alone, &["temperature", "sound"]),
+            ),
             (format!("count-{period}s"), shared),
         ]);
     }
@@ -29,7 +37,11 @@ fn main() {
     let mut groups = Vec::new();
     if let Some(recordings) = Recordings::read() {
         groups.extend([
-            ("reference", recordings.reference(), Folds::paper as fn(&_) -> _),
+            (
+                "reference",
+                recordings.reference(),
+                Folds::paper as fn(&_) -> _,
+            ),
             ("reference-by-day", recordings.reference(), Folds::by_day),
             ("other-channels", recordings.others(), Folds::paper),
         ]);
@@ -38,8 +50,13 @@ fn main() {
     println!("group,task,model,on_change_packets,on_change_f1,on_change_missed,packets,f1,missed");
     for (group, tasks, folds) in groups {
         for ((task, table), kind) in tasks.iter().flat_map(|task| KINDS.map(|kind| (task, kind))) {
-            let outcomes = both_schemes(table, &folds(table).expect("every task has many days"), kind);
-            let [plain, settled] = outcomes.map(|it| format!("{},{:.6},{}", it.packets, it.f1, it.missed));
+            let outcomes = both_schemes(
+                table,
+                &folds(table).expect("every task has many days"),
+                kind,
+            );
+            let [plain, settled] =
+                outcomes.map(|it| format!("{},{:.6},{}", it.packets, it.f1, it.missed));
             println!("{group},{task},{kind},{plain},{settled}");
         }
     }

@@ -43,14 +43,25 @@ pub struct Tree {
 #[derive(Clone, Debug, PartialEq)]
 pub enum TreeNode {
     /// Goes `left` if `x[feature] <= threshold`.
-    Split { feature: usize, threshold: f64, left: usize, right: usize },
+    Split {
+        feature: usize,
+        threshold: f64,
+        left: usize,
+        right: usize,
+    },
     /// The training rows of each class that ended here.
     Leaf { counts: Vec<u32> },
 }
 
 impl Plane {
     pub fn score(&self, row: &[f64]) -> f64 {
-        self.bias + self.weights.iter().zip(row).map(|(weight, value)| weight * value).sum::<f64>()
+        self.bias
+            + self
+                .weights
+                .iter()
+                .zip(row)
+                .map(|(weight, value)| weight * value)
+                .sum::<f64>()
     }
 }
 
@@ -61,15 +72,24 @@ impl Gaussian {
 
     pub fn full_score(&self, row: &[f64]) -> f64 {
         let weighted = self.precision.chunks_exact(row.len()).map(|line| {
-            line.iter().zip(self.offsets(row)).map(|(precision, offset)| precision * offset).sum::<f64>()
+            line.iter()
+                .zip(self.offsets(row))
+                .map(|(precision, offset)| precision * offset)
+                .sum::<f64>()
         });
         self.bias
-            - weighted.zip(self.offsets(row)).map(|(weighted, offset)| weighted * offset).sum::<f64>() / 2.0
+            - weighted
+                .zip(self.offsets(row))
+                .map(|(weighted, offset)| weighted * offset)
+                .sum::<f64>()
+                / 2.0
     }
 
     pub fn diagonal_score(&self, row: &[f64]) -> f64 {
-        let squares =
-            self.offsets(row).zip(&self.precision).map(|(offset, precision)| precision * offset * offset);
+        let squares = self
+            .offsets(row)
+            .zip(&self.precision)
+            .map(|(offset, precision)| precision * offset * offset);
         self.bias - squares.sum::<f64>() / 2.0
     }
 }
@@ -81,8 +101,17 @@ impl Tree {
         loop {
             match &self.nodes[at] {
                 TreeNode::Leaf { counts } => return counts,
-                &TreeNode::Split { feature, threshold, left, right } => {
-                    at = if row[feature] <= threshold { left } else { right };
+                &TreeNode::Split {
+                    feature,
+                    threshold,
+                    left,
+                    right,
+                } => {
+                    at = if row[feature] <= threshold {
+                        left
+                    } else {
+                        right
+                    };
                 }
             }
         }
@@ -94,8 +123,12 @@ impl Fitted {
         let mut tally = [0.0; tacit_protocol::MAX_CLASSES];
         match self {
             Self::Linear(planes) => return best(planes.iter().map(|plane| plane.score(row))),
-            Self::Quadratic(classes) => return best(classes.iter().map(|class| class.full_score(row))),
-            Self::Diagonal(classes) => return best(classes.iter().map(|class| class.diagonal_score(row))),
+            Self::Quadratic(classes) => {
+                return best(classes.iter().map(|class| class.full_score(row)));
+            }
+            Self::Diagonal(classes) => {
+                return best(classes.iter().map(|class| class.diagonal_score(row)));
+            }
             Self::Pairwise { classes, planes } => {
                 return vote(*classes, planes.iter().map(|plane| plane.score(row)));
             }

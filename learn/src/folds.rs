@@ -26,7 +26,12 @@ pub struct Folds {
 
 /// The labels that may be tested on: none that a cluster proposed.
 pub fn truth(table: &Table) -> Vec<Option<u8>> {
-    table.labels.iter().zip(&table.proposed).map(|(&label, &proposed)| label.filter(|_| !proposed)).collect()
+    table
+        .labels
+        .iter()
+        .zip(&table.proposed)
+        .map(|(&label, &proposed)| label.filter(|_| !proposed))
+        .collect()
 }
 
 impl Folds {
@@ -56,15 +61,23 @@ impl Folds {
         let mut blocks = vec![Vec::new(); rows_of.len()];
         let mut dealt = 0;
         for class in by_first_row {
-            blocks[class] = (dealt..dealt + rows_of[class]).map(|card| (card % count) as u8).collect();
+            blocks[class] = (dealt..dealt + rows_of[class])
+                .map(|card| (card % count) as u8)
+                .collect();
             blocks[class].sort_unstable_by(|a, b| b.cmp(a));
             dealt += rows_of[class];
         }
         let of_row = truth.iter().scan(0, |fold, class| {
-            *fold = class.and_then(|class| blocks[usize::from(class)].pop()).unwrap_or(*fold);
+            *fold = class
+                .and_then(|class| blocks[usize::from(class)].pop())
+                .unwrap_or(*fold);
             Some(*fold)
         });
-        Some(Self { count, of_row: of_row.collect(), held_out: truth.iter().map(Option::is_some).collect() })
+        Some(Self {
+            count,
+            of_row: of_row.collect(),
+            held_out: truth.iter().map(Option::is_some).collect(),
+        })
     }
 
     /// One fold for each day with truth, in the table's time zone, or `None` under [`MIN_DAYS`] or if
@@ -76,8 +89,16 @@ impl Folds {
         if days.len() < MIN_DAYS {
             return None;
         }
-        let count = if days.len() > MAX_DAYS { PAPER_FOLDS } else { days.len() };
-        let mut folds = Self { count, of_row: vec![0; truth.len()], held_out: vec![false; truth.len()] };
+        let count = if days.len() > MAX_DAYS {
+            PAPER_FOLDS
+        } else {
+            days.len()
+        };
+        let mut folds = Self {
+            count,
+            of_row: vec![0; truth.len()],
+            held_out: vec![false; truth.len()],
+        };
         for (index, day) in days.iter().enumerate() {
             let next = days.get(index + 1).map_or(truth.len(), |next| next.start);
             folds.of_row[day.start..next].fill((index * count / days.len()) as u8);
@@ -85,7 +106,8 @@ impl Folds {
         }
         let can_learn = |fold| {
             let rows = folds.training(fold, &table.labels);
-            rows.iter().any(|&row| table.labels[row] != table.labels[rows[0]])
+            rows.iter()
+                .any(|&row| table.labels[row] != table.labels[rows[0]])
         };
         (0..count).all(can_learn).then_some(folds)
     }
@@ -94,12 +116,20 @@ impl Folds {
     /// having learned from them, so those answers are no test.
     pub fn only(&self, kept: &[usize]) -> Self {
         let position = |fold: u8| kept.iter().position(|&kept| kept == usize::from(fold));
-        let rows = self.of_row.iter().zip(&self.held_out).scan(0, |last, (&fold, &held_out)| {
-            *last = position(fold).unwrap_or(*last);
-            Some((*last as u8, held_out && position(fold).is_some()))
-        });
+        let rows = self
+            .of_row
+            .iter()
+            .zip(&self.held_out)
+            .scan(0, |last, (&fold, &held_out)| {
+                *last = position(fold).unwrap_or(*last);
+                Some((*last as u8, held_out && position(fold).is_some()))
+            });
         let (of_row, held_out) = rows.unzip();
-        Self { count: kept.len(), of_row, held_out }
+        Self {
+            count: kept.len(),
+            of_row,
+            held_out,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -115,7 +145,9 @@ impl Folds {
     /// A rare class may be missing from them.
     pub fn training(&self, fold: usize, labels: &[Option<u8>]) -> Vec<usize> {
         let is_held_out = |row: usize| self.held_out[row] && usize::from(self.of_row[row]) == fold;
-        (0..labels.len()).filter(|&row| labels[row].is_some() && !is_held_out(row)).collect()
+        (0..labels.len())
+            .filter(|&row| labels[row].is_some() && !is_held_out(row))
+            .collect()
     }
 
     /// The rows that the model of `fold` answers for, with truth or without.
@@ -127,13 +159,20 @@ impl Folds {
 /// The rows of each calendar day that has any.
 pub fn days(table: &Table) -> Vec<Range<usize>> {
     let midnight_after = |time: Millis| {
-        let zoned = jiff::Timestamp::from_millisecond(time)?.to_zoned_datetime(table.time_zone.clone());
-        zoned.tomorrow()?.start_of_day().map(|midnight| midnight.timestamp().as_millisecond())
+        let zoned =
+            jiff::Timestamp::from_millisecond(time)?.to_zoned_datetime(table.time_zone.clone());
+        zoned
+            .tomorrow()?
+            .start_of_day()
+            .map(|midnight| midnight.timestamp().as_millisecond())
     };
     let (mut days, mut start) = (Vec::new(), 0);
     while let Some(&first) = table.times.get(start) {
         let midnight = midnight_after(first).unwrap_or(Millis::MAX);
-        let end = table.times.partition_point(|&time| time < midnight).max(start + 1);
+        let end = table
+            .times
+            .partition_point(|&time| time < midnight)
+            .max(start + 1);
         days.push(start..end);
         start = end;
     }
@@ -149,7 +188,9 @@ mod tests {
     const HOUR: Millis = 3_600_000;
 
     fn labels(text: &str) -> Vec<Option<u8>> {
-        text.chars().map(|class| class.to_digit(10).map(|class| class as u8)).collect()
+        text.chars()
+            .map(|class| class.to_digit(10).map(|class| class as u8))
+            .collect()
     }
 
     fn digits(folds: &Folds) -> String {
@@ -159,7 +200,9 @@ mod tests {
     /// One row every six hours from midnight UTC.
     fn table(text: &str, time_zone: TimeZone) -> Table {
         Table {
-            times: (0..text.len() as Millis).map(|row| row * 6 * HOUR).collect(),
+            times: (0..text.len() as Millis)
+                .map(|row| row * 6 * HOUR)
+                .collect(),
             columns: Vec::new(),
             labels: labels(&text.replace('p', "1")),
             proposed: text.chars().map(|class| class == 'p').collect(),
@@ -213,7 +256,10 @@ mod tests {
         let table = table("0p01pppp0101---0", TimeZone::UTC);
         let folds = Folds::by_day(&table).unwrap();
         assert_eq!(digits(&folds), "0000000011112222");
-        assert_eq!(folds.training(0, &table.labels), [4, 5, 6, 7, 8, 9, 10, 11, 15]);
+        assert_eq!(
+            folds.training(0, &table.labels),
+            [4, 5, 6, 7, 8, 9, 10, 11, 15]
+        );
     }
 
     #[test]
@@ -224,6 +270,9 @@ mod tests {
     #[test]
     fn many_days_are_left_out_in_blocks() {
         let folds = Folds::by_day(&table(&"0101".repeat(40), TimeZone::UTC)).unwrap();
-        assert_eq!(folds.answered(1).collect::<Vec<_>>(), (16..32).collect::<Vec<_>>());
+        assert_eq!(
+            folds.answered(1).collect::<Vec<_>>(),
+            (16..32).collect::<Vec<_>>()
+        );
     }
 }

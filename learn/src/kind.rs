@@ -20,12 +20,26 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ON_NODE: [Self; 7] =
-        [Self::Lda, Self::Qda, Self::Gnb, Self::Svm, Self::Logistic, Self::Tree, Self::Forest];
+    pub const ON_NODE: [Self; 7] = [
+        Self::Lda,
+        Self::Qda,
+        Self::Gnb,
+        Self::Svm,
+        Self::Logistic,
+        Self::Tree,
+        Self::Forest,
+    ];
 
     /// The paper's seven.
-    pub const AT_SINK: [Self; 7] =
-        [Self::Lda, Self::Qda, Self::Gnb, Self::Svm, Self::Tree, Self::SvmRbf, Self::Forest];
+    pub const AT_SINK: [Self; 7] = [
+        Self::Lda,
+        Self::Qda,
+        Self::Gnb,
+        Self::Svm,
+        Self::Tree,
+        Self::SvmRbf,
+        Self::Forest,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -54,6 +68,11 @@ impl FromStr for Kind {
         let all = || Self::ON_NODE.into_iter().chain([Self::SvmRbf]);
         all()
             .find(|kind| kind.name().eq_ignore_ascii_case(name))
-            .ok_or_else(|| format!("the models are {}", all().map(Self::name).collect::<Vec<_>>().join(", ")))
+            .ok_or_else(|| {
+                format!(
+                    "the models are {}",
+                    all().map(Self::name).collect::<Vec<_>>().join(", ")
+                )
+            })
     }
 }

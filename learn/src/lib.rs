@@ -17,5 +17,6 @@ pub use kind::Kind;
 pub use node_model::{Input, NodeModel};
 pub use rows::Rows;
 pub use training::{
-    MAX_NODE_ROWS, OutOfFold, Recipe, Scheme, TrainError, default_max_delay, describe, out_of_fold, train,
+    MAX_NODE_ROWS, OutOfFold, Recipe, Scheme, TrainError, default_max_delay, describe, out_of_fold,
+    train,
 };

@@ -20,15 +20,26 @@ pub struct Rows {
 impl Rows {
     /// No rows yet, for `width` features and labels below `classes`.
     pub fn new(width: usize, classes: usize) -> Self {
-        assert!(width > 0 && classes <= MAX_CLASSES, "{width} features and {classes} classes");
-        Self { values: Vec::new(), labels: Vec::new(), width, classes, weights: [1.0; MAX_CLASSES] }
+        assert!(
+            width > 0 && classes <= MAX_CLASSES,
+            "{width} features and {classes} classes"
+        );
+        Self {
+            values: Vec::new(),
+            labels: Vec::new(),
+            width,
+            classes,
+            weights: [1.0; MAX_CLASSES],
+        }
     }
 
     /// Those of `rows` that have a label.
     pub fn of_table(table: &Table, rows: impl IntoIterator<Item = usize>) -> Self {
         let rows = rows.into_iter();
         let mut chosen = Self::new(table.columns.len(), table.classes.len());
-        chosen.values.reserve(rows.size_hint().1.unwrap_or(0).min(table.labels.len()) * chosen.width);
+        chosen
+            .values
+            .reserve(rows.size_hint().1.unwrap_or(0).min(table.labels.len()) * chosen.width);
         for row in rows {
             if let Some(label) = table.labels[row] {
                 chosen.push(table.columns.iter().map(|column| column.values[row]), label);
@@ -40,7 +51,9 @@ impl Rows {
     pub fn push(&mut self, values: impl IntoIterator<Item = f64>, label: u8) {
         self.values.extend(values);
         self.labels.push(label);
-        debug_assert!(self.values.len() == self.len() * self.width && usize::from(label) < self.classes);
+        debug_assert!(
+            self.values.len() == self.len() * self.width && usize::from(label) < self.classes
+        );
     }
 
     pub fn len(&self) -> usize {
@@ -69,7 +82,9 @@ impl Rows {
 
     /// Each row's values and class.
     pub fn iter(&self) -> impl Iterator<Item = (&[f64], usize)> + Clone {
-        self.values.chunks_exact(self.width).zip(self.labels.iter().map(|&label| usize::from(label)))
+        self.values
+            .chunks_exact(self.width)
+            .zip(self.labels.iter().map(|&label| usize::from(label)))
     }
 
     pub(crate) fn counts(&self) -> PerClass<usize> {
@@ -78,7 +93,10 @@ impl Rows {
 
     /// The rows that `keep` accepts, given their place and class.
     pub(crate) fn filter(&self, mut keep: impl FnMut(usize, usize) -> bool) -> Self {
-        let mut kept = Self { weights: self.weights, ..Self::new(self.width, self.classes) };
+        let mut kept = Self {
+            weights: self.weights,
+            ..Self::new(self.width, self.classes)
+        };
         for (at, (row, class)) in self.iter().enumerate() {
             if keep(at, class) {
                 kept.push(row.iter().copied(), class as u8);
@@ -98,7 +116,9 @@ impl Rows {
     pub(crate) fn map_columns(&self, map: impl Fn(usize, f64) -> f64) -> Self {
         let mut mapped = self.clone();
         for row in mapped.values.chunks_exact_mut(self.width) {
-            row.iter_mut().enumerate().for_each(|(column, value)| *value = map(column, *value));
+            row.iter_mut()
+                .enumerate()
+                .for_each(|(column, value)| *value = map(column, *value));
         }
         mapped
     }
@@ -106,7 +126,9 @@ impl Rows {
 
 pub(crate) fn count_classes(labels: impl IntoIterator<Item = u8>) -> PerClass<usize> {
     let mut counts = [0; MAX_CLASSES];
-    labels.into_iter().for_each(|label| counts[usize::from(label)] += 1);
+    labels
+        .into_iter()
+        .for_each(|label| counts[usize::from(label)] += 1);
     counts
 }
 
@@ -129,7 +151,11 @@ impl Thinning {
             }
             left = left.saturating_sub(count);
         }
-        Self { counts, quota, credit: counts.map(|count| count / 2) }
+        Self {
+            counts,
+            quota,
+            credit: counts.map(|count| count / 2),
+        }
     }
 
     /// Whether the next row, which is of `class`, stays.
@@ -143,7 +169,8 @@ impl Thinning {
     }
 
     pub fn weights(&self) -> PerClass<f64> {
-        self.counts.map(|count| (count as f64 / self.quota as f64).max(1.0))
+        self.counts
+            .map(|count| (count as f64 / self.quota as f64).max(1.0))
     }
 }
 

@@ -15,7 +15,10 @@ pub struct Confusion {
 
 impl Confusion {
     pub fn new(classes: usize) -> Self {
-        Self { counts: vec![vec![0; classes]; classes], unanswered: vec![0; classes] }
+        Self {
+            counts: vec![vec![0; classes]; classes],
+            unanswered: vec![0; classes],
+        }
     }
 
     /// Of the rows that have truth.
@@ -31,12 +34,17 @@ impl Confusion {
 
     /// `weight` is a number of rows, or of any unit of time.
     pub fn add(&mut self, truth: u8, given: u8, weight: u64) {
-        let (truth, given) = (usize::from(truth), (given != NO_LABEL).then_some(usize::from(given)));
+        let (truth, given) = (
+            usize::from(truth),
+            (given != NO_LABEL).then_some(usize::from(given)),
+        );
         let classes = truth.max(given.unwrap_or(0)) + 1;
         if classes > self.classes() {
             self.unanswered.resize(classes, 0);
             self.counts.resize(classes, Vec::new());
-            self.counts.iter_mut().for_each(|line| line.resize(classes, 0));
+            self.counts
+                .iter_mut()
+                .for_each(|line| line.resize(classes, 0));
         }
         match given {
             Some(given) => self.counts[truth][given] += weight,
@@ -50,12 +58,18 @@ impl Confusion {
 
     /// 0 for a class that was never met.
     pub fn count(&self, truth: usize, given: usize) -> u64 {
-        self.counts.get(truth).and_then(|line| line.get(given)).copied().unwrap_or(0)
+        self.counts
+            .get(truth)
+            .and_then(|line| line.get(given))
+            .copied()
+            .unwrap_or(0)
     }
 
     /// The rows that truly were of `class`.
     pub fn support(&self, class: usize) -> u64 {
-        self.counts.get(class).map_or(0, |line| line.iter().sum::<u64>() + self.unanswered[class])
+        self.counts
+            .get(class)
+            .map_or(0, |line| line.iter().sum::<u64>() + self.unanswered[class])
     }
 
     pub fn total(&self) -> u64 {
@@ -64,13 +78,17 @@ impl Confusion {
 
     /// 0 while [`Self::total`] is.
     pub fn accuracy(&self) -> f64 {
-        let right: u64 = (0..self.classes()).map(|class| self.count(class, class)).sum();
+        let right: u64 = (0..self.classes())
+            .map(|class| self.count(class, class))
+            .sum();
         right as f64 / self.total().max(1) as f64
     }
 
     /// `None` for a class that was neither true nor given.
     pub fn f1(&self, class: usize) -> Option<f64> {
-        let given: u64 = (0..self.classes()).map(|truth| self.count(truth, class)).sum();
+        let given: u64 = (0..self.classes())
+            .map(|truth| self.count(truth, class))
+            .sum();
         let both = given + self.support(class);
         (both > 0).then(|| 2.0 * self.count(class, class) as f64 / both as f64)
     }
@@ -121,7 +139,11 @@ impl Events {
                 (class, waited) = (truth, Some(0));
             } else if let Some(waited) = &mut waited {
                 let step = times[row] - times[row - 1];
-                *waited += if step > period * Millis::from(GAP_PERIODS) { period } else { step };
+                *waited += if step > period * Millis::from(GAP_PERIODS) {
+                    period
+                } else {
+                    step
+                };
             }
             if truth == Some(label)
                 && let Some(delay) = waited.take()
@@ -156,11 +178,16 @@ mod tests {
     use super::*;
 
     fn truth(text: &str) -> Vec<Option<u8>> {
-        text.chars().map(|class| class.to_digit(10).map(|class| class as u8)).collect()
+        text.chars()
+            .map(|class| class.to_digit(10).map(|class| class as u8))
+            .collect()
     }
 
     fn given(text: &str) -> Vec<u8> {
-        truth(text).into_iter().map(|label| label.unwrap_or(NO_LABEL)).collect()
+        truth(text)
+            .into_iter()
+            .map(|label| label.unwrap_or(NO_LABEL))
+            .collect()
     }
 
     fn events(true_line: &str, given_line: &str) -> Events {
@@ -178,14 +205,28 @@ mod tests {
     #[test]
     fn no_answer_is_wrong() {
         let confusion = Confusion::of(&truth("0011"), &given("0-11"));
-        assert_eq!((confusion.total(), confusion.accuracy(), confusion.f1(0)), (4, 0.75, Some(2.0 / 3.0)));
+        assert_eq!(
+            (confusion.total(), confusion.accuracy(), confusion.f1(0)),
+            (4, 0.75, Some(2.0 / 3.0))
+        );
     }
 
     #[test]
     fn a_flicker_is_two_false_changes_and_an_early_change_is_none() {
         let found = events("000011110000", "010111111100");
-        assert_eq!(found, Events { count: 3, missed: 0, false_changes: 2, delays: vec![0, 20] });
-        assert_eq!((found.median_delay(), found.worst_delay()), (Some(10), Some(20)));
+        assert_eq!(
+            found,
+            Events {
+                count: 3,
+                missed: 0,
+                false_changes: 2,
+                delays: vec![0, 20]
+            }
+        );
+        assert_eq!(
+            (found.median_delay(), found.worst_delay()),
+            (Some(10), Some(20))
+        );
         assert_eq!(change_packets(&given("010111111100")), 5);
     }
 
@@ -193,7 +234,12 @@ mod tests {
     fn events_are_missed_at_either_end_and_unwatched_changes_are_not_judged() {
         assert_eq!(
             events("11000---001", "00000110000"),
-            Events { count: 3, missed: 2, false_changes: 0, delays: vec![0] }
+            Events {
+                count: 3,
+                missed: 2,
+                false_changes: 0,
+                delays: vec![0]
+            }
         );
     }
 

@@ -15,7 +15,9 @@ const CONVERSATION_MS: u32 = 3_000;
 impl<I: Inference> Node<I> {
     #[inline(never)]
     pub(crate) fn obey(&mut self, board: &mut impl Board, packet: &[u8]) {
-        let Ok((Recipient { node }, command)) = &decode(packet) else { return };
+        let Ok((Recipient { node }, command)) = &decode(packet) else {
+            return;
+        };
         let is_roll_call = *node == UNNAMED && matches!(command, Downlink::Query(_));
         if *node != self.settings.node && !is_roll_call {
             return;
@@ -65,16 +67,30 @@ impl<I: Inference> Node<I> {
     #[inline(never)]
     fn describe(&mut self, board: &mut impl Board, position: u8) {
         match board.channel(position) {
-            Some(channel) => self.reply(board, &Description { layout: self.layout, position, channel }),
+            Some(channel) => self.reply(
+                board,
+                &Description {
+                    layout: self.layout,
+                    position,
+                    channel,
+                },
+            ),
             None => self.send_status(board),
         }
     }
 
     #[inline(never)]
     fn probe(&mut self, board: &mut impl Board, probe: &Probe) {
-        let mut reply = Scores { nonce: probe.nonce, label: NO_LABEL, total: 0, scores: List::new() };
+        let mut reply = Scores {
+            nonce: probe.nonce,
+            label: NO_LABEL,
+            total: 0,
+            scores: List::new(),
+        };
         if self.fits_model(&probe.readings) {
-            self.program.inference.probe(&probe.readings, probe.first, &mut reply);
+            self.program
+                .inference
+                .probe(&probe.readings, probe.first, &mut reply);
         }
         self.reply(board, &reply);
     }
@@ -85,7 +101,12 @@ impl<I: Inference> Node<I> {
             self.last_fed = feed.number;
             self.take_inputs(board, &feed.readings);
         }
-        self.reply(board, &Fed { number: feed.number });
+        self.reply(
+            board,
+            &Fed {
+                number: feed.number,
+            },
+        );
     }
 
     fn fits_model(&self, readings: &[i16]) -> bool {

@@ -16,7 +16,11 @@ pub struct Step {
 
 impl Step {
     pub const fn label(label: u8) -> Self {
-        Self { answer: Answer::of(label), moved_centres: 0, save_notes: false }
+        Self {
+            answer: Answer::of(label),
+            moved_centres: 0,
+            save_notes: false,
+        }
     }
 }
 
@@ -29,7 +33,12 @@ pub trait Inference {
 
     /// Takes the `length` bytes of a program's body, which `fill` writes into the slice that it is given,
     /// and checks them. `scheme` is one of [`Self::LIMITS`]. After an error, nothing is loaded.
-    fn load(&mut self, scheme: Scheme, length: usize, fill: impl FnOnce(&mut [u8])) -> Result<(), Outcome>;
+    fn load(
+        &mut self,
+        scheme: Scheme,
+        length: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Result<(), Outcome>;
 
     /// The ids of the channels that it reads, in the order that [`Self::step`] takes them.
     fn channels(&self) -> &[u8];
@@ -83,9 +92,18 @@ impl<A: Inference, B: Inference> Inference for Either<A, B> {
         program_bytes: larger(A::LIMITS.program_bytes, B::LIMITS.program_bytes),
         cluster_bytes: larger(A::LIMITS.cluster_bytes, B::LIMITS.cluster_bytes),
     };
-    const EMPTY: Self = Self { first: A::EMPTY, second: B::EMPTY, uses_second: false };
+    const EMPTY: Self = Self {
+        first: A::EMPTY,
+        second: B::EMPTY,
+        uses_second: false,
+    };
 
-    fn load(&mut self, scheme: Scheme, length: usize, fill: impl FnOnce(&mut [u8])) -> Result<(), Outcome> {
+    fn load(
+        &mut self,
+        scheme: Scheme,
+        length: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Result<(), Outcome> {
         self.uses_second = A::LIMITS.schemes & scheme.bit() == 0;
         chosen!(self.load(scheme, length, fill))
     }

@@ -57,7 +57,11 @@ pub struct Node<I> {
 impl<I: Inference> Node<I> {
     /// A node before [`Self::boot`]. All zeros, so that a static one costs no flash.
     pub const OFF: Self = Self {
-        settings: Settings { period_ms: 0, heartbeat_s: 0, ..Settings::FACTORY },
+        settings: Settings {
+            period_ms: 0,
+            heartbeat_s: 0,
+            ..Settings::FACTORY
+        },
         boot: 0,
         sequence: 0,
         reset: ResetCause::PowerOn,
@@ -66,7 +70,10 @@ impl<I: Inference> Node<I> {
         outbox: Outbox::EMPTY,
         ids: List::new(),
         layout: 0,
-        latest: Moment { index: 0, clock_ms: 0 },
+        latest: Moment {
+            index: 0,
+            clock_ms: 0,
+        },
         has_answer: false,
         answer: Answer::of(0),
         missed_once: false,
@@ -113,7 +120,11 @@ impl<I: Inference> Node<I> {
             if self.timers.is_due(Timer::Sample) && !self.settings.fed && !board.paces_samples() {
                 // Waking late shortens the next wait, so that the period holds on average.
                 let period_ms = self.settings.period_ms;
-                let early_ms = if self.has_answer && late_ms < period_ms { late_ms } else { 0 };
+                let early_ms = if self.has_answer && late_ms < period_ms {
+                    late_ms
+                } else {
+                    0
+                };
                 self.timers.set(Timer::Sample, period_ms - early_ms);
                 self.sample(board);
                 // Slow sensors may have used up the period.
@@ -124,11 +135,17 @@ impl<I: Inference> Node<I> {
             }
             self.deliver(board);
         }
-        if self.settings.sleep && !self.timers.is_due(Timer::Attentive) && self.timers.is_due(Timer::Glance) {
+        if self.settings.sleep
+            && !self.timers.is_due(Timer::Attentive)
+            && self.timers.is_due(Timer::Glance)
+        {
             self.timers.set(Timer::Glance, GLANCE_MS);
             self.timers.extend(Timer::Listen, REPLY_MS);
         }
-        Wait { ms: self.timers.soonest(), listen: !self.settings.sleep || !self.timers.is_due(Timer::Listen) }
+        Wait {
+            ms: self.timers.soonest(),
+            listen: !self.settings.sleep || !self.timers.is_due(Timer::Listen),
+        }
     }
 
     #[inline(never)]
@@ -160,7 +177,11 @@ impl<I: Inference> Node<I> {
 
     /// The header of the next packet, for a board that sends messages of its own.
     pub fn next_header(&mut self) -> Sender {
-        Sender { node: self.settings.node, boot: self.boot, sequence: self.next_sequence() }
+        Sender {
+            node: self.settings.node,
+            boot: self.boot,
+            sequence: self.next_sequence(),
+        }
     }
 
     fn next_sequence(&mut self) -> u16 {
@@ -218,14 +239,19 @@ impl<I: Inference> Node<I> {
     }
 
     fn deliver(&mut self, board: &mut impl Board) {
-        let Some(item) = self.outbox.first() else { return };
+        let Some(item) = self.outbox.first() else {
+            return;
+        };
         if self.outbox.attempts == 0 {
             self.outbox.sequence = self.next_sequence();
         } else if !self.timers.is_due(Timer::Retry) {
             return;
         }
         self.outbox.attempts = self.outbox.attempts.saturating_add(1);
-        self.timers.set(Timer::Retry, retry_delay_ms(self.outbox.attempts, self.settings.heartbeat_s));
+        self.timers.set(
+            Timer::Retry,
+            retry_delay_ms(self.outbox.attempts, self.settings.heartbeat_s),
+        );
         let sequence = self.outbox.sequence;
         match item {
             Item::Report => self.send_report(board, sequence),
@@ -236,7 +262,10 @@ impl<I: Inference> Node<I> {
 
     #[inline(never)]
     fn send_report(&mut self, board: &mut impl Board, sequence: u16) {
-        self.timers.set(Timer::Heartbeat, u32::from(self.settings.heartbeat_s) * 1_000);
+        self.timers.set(
+            Timer::Heartbeat,
+            u32::from(self.settings.heartbeat_s) * 1_000,
+        );
         let report = Report {
             stamp: self.outbox.report.stamp(self.clock_ms),
             answer: self.answer,
@@ -256,8 +285,12 @@ impl<I: Inference> Node<I> {
     #[inline(never)]
     fn send_sample(&mut self, board: &mut impl Board, sequence: u16) {
         let stamp = self.outbox.sample.stamp(self.clock_ms);
-        let sample =
-            Sample { stamp, layout: self.layout, label: self.answer.label, readings: self.sent.clone() };
+        let sample = Sample {
+            stamp,
+            layout: self.layout,
+            label: self.answer.label,
+            readings: self.sent.clone(),
+        };
         self.send(board, sequence, &sample);
     }
 
@@ -266,7 +299,15 @@ impl<I: Inference> Node<I> {
         if I::LIMITS.cluster_bytes > 0 {
             let cluster = self.outbox.centres.trailing_zeros() as u8;
             let readings = self.program.inference.centre(cluster);
-            self.send(board, sequence, &Centre { program: self.program.id, cluster, readings });
+            self.send(
+                board,
+                sequence,
+                &Centre {
+                    program: self.program.id,
+                    cluster,
+                    readings,
+                },
+            );
         }
     }
 
@@ -295,9 +336,23 @@ impl<I: Inference> Node<I> {
 
     /// Not generic over the message, so that the firmware holds one copy.
     #[inline(never)]
-    fn transmit(&mut self, board: &mut impl Board, kind: u8, sequence: u16, fields: &dyn Fn(&mut Packet)) {
+    fn transmit(
+        &mut self,
+        board: &mut impl Board,
+        kind: u8,
+        sequence: u16,
+        fields: &dyn Fn(&mut Packet),
+    ) {
         let mut packet = Packet::new();
-        packet::begin(&mut packet, kind, &Sender { node: self.settings.node, boot: self.boot, sequence });
+        packet::begin(
+            &mut packet,
+            kind,
+            &Sender {
+                node: self.settings.node,
+                boot: self.boot,
+                sequence,
+            },
+        );
         fields(&mut packet);
         packet::seal(&mut packet);
         board.send(&packet);

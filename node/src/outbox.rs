@@ -34,13 +34,26 @@ pub(crate) struct News {
 }
 
 impl News {
-    const NONE: Self =
-        Self { is_due: false, reason: Reason::First, moment: Moment { index: 0, clock_ms: 0 } };
+    const NONE: Self = Self {
+        is_due: false,
+        reason: Reason::First,
+        moment: Moment {
+            index: 0,
+            clock_ms: 0,
+        },
+    };
 
     #[inline(never)]
     pub fn stamp(&self, clock_ms: u32) -> Stamp {
-        let Moment { index, clock_ms: taken_ms } = self.moment;
-        Stamp { reason: self.reason, index, age_ms: clock_ms.wrapping_sub(taken_ms) }
+        let Moment {
+            index,
+            clock_ms: taken_ms,
+        } = self.moment;
+        Stamp {
+            reason: self.reason,
+            index,
+            age_ms: clock_ms.wrapping_sub(taken_ms),
+        }
     }
 }
 
@@ -55,8 +68,13 @@ pub(crate) struct Outbox {
 }
 
 impl Outbox {
-    pub const EMPTY: Self =
-        Self { report: News::NONE, sample: News::NONE, centres: 0, attempts: 0, sequence: 0 };
+    pub const EMPTY: Self = Self {
+        report: News::NONE,
+        sample: News::NONE,
+        centres: 0,
+        attempts: 0,
+        sequence: 0,
+    };
 
     pub fn first(&self) -> Option<Item> {
         if self.report.is_due {
@@ -70,12 +88,20 @@ impl Outbox {
 
     #[inline(never)]
     pub fn post_report(&mut self, reason: Reason, moment: &Moment) {
-        self.report = News { is_due: true, reason, moment: *moment };
+        self.report = News {
+            is_due: true,
+            reason,
+            moment: *moment,
+        };
         self.attempts = 0;
     }
 
     pub fn post_sample(&mut self, reason: Reason, moment: &Moment) {
-        self.sample = News { is_due: true, reason, moment: *moment };
+        self.sample = News {
+            is_due: true,
+            reason,
+            moment: *moment,
+        };
         self.attempts = 0;
     }
 

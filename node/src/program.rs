@@ -44,7 +44,9 @@ impl<I: Inference> Program<I> {
     /// Runs the stored program, or `full` if there is none that this firmware can run.
     #[inline(never)]
     pub fn load_stored(&mut self, memory: &mut impl Memory) {
-        if Record::current(memory, Area::Program).is_none_or(|record| self.load(memory, &record).is_err()) {
+        if Record::current(memory, Area::Program)
+            .is_none_or(|record| self.load(memory, &record).is_err())
+        {
             (self.id, self.scheme) = (FULL_ID, Scheme::Full);
         } else if Self::keeps_notes() && self.scheme == Scheme::Clusters {
             self.restore_notes(memory);
@@ -53,7 +55,9 @@ impl<I: Inference> Program<I> {
 
     #[inline(never)]
     fn load<M: Memory>(&mut self, memory: &mut M, record: &Record) -> Result<(), Outcome> {
-        let length = usize::from(record.length).checked_sub(HEADER_BYTES).ok_or(Outcome::Invalid)?;
+        let length = usize::from(record.length)
+            .checked_sub(HEADER_BYTES)
+            .ok_or(Outcome::Invalid)?;
         let mut header = [0; HEADER_BYTES];
         record.read(memory, 0, &mut header);
         let scheme = Scheme::from_code(header[1])
@@ -79,7 +83,11 @@ impl<I: Inference> Program<I> {
         } else {
             self.store(memory, chunk)
         };
-        Progress { program: chunk.program, received: self.upload.length, outcome }
+        Progress {
+            program: chunk.program,
+            received: self.upload.length,
+            outcome,
+        }
     }
 
     fn store(&mut self, memory: &mut impl Memory, chunk: &Chunk) -> Outcome {
@@ -126,13 +134,16 @@ impl<I: Inference> Program<I> {
     }
 
     fn restore_notes(&mut self, memory: &mut impl Memory) {
-        let Some(record) = Record::current(memory, Area::Notes) else { return };
+        let Some(record) = Record::current(memory, Area::Notes) else {
+            return;
+        };
         let mut owner = [0; ID_BYTES as usize];
         record.read(memory, 0, &mut owner);
         if u32::from_le_bytes(owner) == self.id
             && let Some(length) = record.length.checked_sub(ID_BYTES)
         {
-            self.inference.restore(length.into(), |notes| record.read(memory, ID_BYTES, notes));
+            self.inference
+                .restore(length.into(), |notes| record.read(memory, ID_BYTES, notes));
         }
     }
 }

@@ -12,7 +12,11 @@ impl<I: Inference> Node<I> {
     #[inline(never)]
     pub fn sample(&mut self, board: &mut impl Board) {
         let mut inputs = [MISSING; MAX_CHANNELS];
-        let ids = if self.program.infers() { self.program.inference.channels() } else { &self.ids };
+        let ids = if self.program.infers() {
+            self.program.inference.channels()
+        } else {
+            &self.ids
+        };
         let inputs = first(&mut inputs, ids.len());
         let reason = if self.program.infers() && !self.settings.audit {
             board.sense(ids, inputs);
@@ -36,7 +40,11 @@ impl<I: Inference> Node<I> {
         let mut readings = [MISSING; MAX_CHANNELS];
         let readings = first(&mut readings, self.ids.len());
         board.sense(&self.ids, readings);
-        let wanted = if self.program.infers() { self.program.inference.channels() } else { &self.ids };
+        let wanted = if self.program.infers() {
+            self.program.inference.channels()
+        } else {
+            &self.ids
+        };
         for (input, id) in inputs.iter_mut().zip(wanted) {
             let found = self.ids.iter().zip(&*readings).find(|(own, _)| *own == id);
             *input = found.map_or(MISSING, |(_, &reading)| reading);
@@ -46,7 +54,8 @@ impl<I: Inference> Node<I> {
             Reason::Stream
         } else if !self.has_answer {
             Reason::First
-        } else if shewhart::any_moved(board, &self.program.stored, &self.ids, &self.sent, readings) {
+        } else if shewhart::any_moved(board, &self.program.stored, &self.ids, &self.sent, readings)
+        {
             Reason::Change
         } else {
             return None;
@@ -62,18 +71,33 @@ impl<I: Inference> Node<I> {
     pub(crate) fn take_inputs(&mut self, board: &mut impl Board, inputs: &[i16]) {
         let is_first = !self.has_answer;
         let since_ms = self.clock_ms.wrapping_sub(self.latest.clock_ms);
-        self.latest = Moment { index: self.latest.index.wrapping_add(1), clock_ms: self.clock_ms };
+        self.latest = Moment {
+            index: self.latest.index.wrapping_add(1),
+            clock_ms: self.clock_ms,
+        };
         self.has_answer = true;
 
-        let ids = if self.program.infers() { self.program.inference.channels() } else { &self.ids };
-        let failed = ids.iter().zip(inputs).find(|(_, input)| **input == MISSING).map(|(&id, _)| id);
+        let ids = if self.program.infers() {
+            self.program.inference.channels()
+        } else {
+            &self.ids
+        };
+        let failed = ids
+            .iter()
+            .zip(inputs)
+            .find(|(_, input)| **input == MISSING)
+            .map(|(&id, _)| id);
         let missed_before = core::mem::replace(&mut self.missed_once, failed.is_some());
         let answer = match failed {
             // A DHT22 drops a reading now and then. Only the second in a row is worth a packet.
             Some(_) if !missed_before && !is_first => self.answer,
-            Some(failed_channel) => Answer { failed_channel, ..Answer::of(NO_LABEL) },
+            Some(failed_channel) => Answer {
+                failed_channel,
+                ..Answer::of(NO_LABEL)
+            },
             None if self.program.infers() => {
-                if self.answer.label == NO_LABEL || since_ms > self.settings.period_ms * GAP_PERIODS {
+                if self.answer.label == NO_LABEL || since_ms > self.settings.period_ms * GAP_PERIODS
+                {
                     self.program.inference.restart();
                 }
                 let step = self.program.inference.step(inputs);
@@ -87,7 +111,14 @@ impl<I: Inference> Node<I> {
         };
         if is_first || answer != self.answer {
             self.answer = answer;
-            self.outbox.post_report(if is_first { Reason::First } else { Reason::Change }, &self.latest);
+            self.outbox.post_report(
+                if is_first {
+                    Reason::First
+                } else {
+                    Reason::Change
+                },
+                &self.latest,
+            );
         }
     }
 }

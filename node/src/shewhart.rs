@@ -23,7 +23,11 @@ pub fn entry(id: u8, threshold: u16) -> [u8; ENTRY_BYTES] {
 pub(crate) fn check(length: usize) -> Result<(), Outcome> {
     let is_whole = (1..=ENTRY_BYTES * MAX_CHANNELS).contains(&length)
         && (length as u8).is_multiple_of(ENTRY_BYTES as u8);
-    if is_whole { Ok(()) } else { Err(Outcome::Invalid) }
+    if is_whole {
+        Ok(())
+    } else {
+        Err(Outcome::Invalid)
+    }
 }
 
 /// Reads the thresholds where `program` is stored, since the ATmega has no RAM for them beside a model's.
@@ -34,12 +38,16 @@ pub(crate) fn any_moved(
     sent: &[i16],
     readings: &[i16],
 ) -> bool {
-    (HEADER_BYTES as u16..program.length).step_by(ENTRY_BYTES).any(|offset| {
-        let mut entry = [0; ENTRY_BYTES];
-        program.read(memory, offset, &mut entry);
-        let [watched, low, high] = entry;
-        ids.iter().zip(sent.iter().zip(readings)).any(|(&id, (&sent, &reading))| {
-            watched == id && has_moved(sent, reading, u16::from_le_bytes([low, high]))
+    (HEADER_BYTES as u16..program.length)
+        .step_by(ENTRY_BYTES)
+        .any(|offset| {
+            let mut entry = [0; ENTRY_BYTES];
+            program.read(memory, offset, &mut entry);
+            let [watched, low, high] = entry;
+            ids.iter()
+                .zip(sent.iter().zip(readings))
+                .any(|(&id, (&sent, &reading))| {
+                    watched == id && has_moved(sent, reading, u16::from_le_bytes([low, high]))
+                })
         })
-    })
 }

@@ -74,7 +74,13 @@ impl Record {
         let mut newest: Option<Self> = None;
         for second in [false, true] {
             let record = Self::at(memory, Slot { area, second });
-            let is_newer = |other: Self| record.generation.wrapping_sub(other.generation).cast_signed() > 0;
+            let is_newer = |other: Self| {
+                record
+                    .generation
+                    .wrapping_sub(other.generation)
+                    .cast_signed()
+                    > 0
+            };
             if newest.is_none_or(is_newer) && record.is_sound(memory) {
                 newest = Some(record);
             }
@@ -85,21 +91,43 @@ impl Record {
     /// An empty record where the next one of `area` goes.
     #[inline(never)]
     pub fn next(memory: &mut impl Memory, area: Area) -> Self {
-        let (second, generation) = Self::current(memory, area)
-            .map_or((false, 0), |current| (!current.slot.second, current.generation.wrapping_add(1)));
-        Self { slot: Slot { area, second }, length: 0, checksum: 0, generation }
+        let (second, generation) = Self::current(memory, area).map_or((false, 0), |current| {
+            (!current.slot.second, current.generation.wrapping_add(1))
+        });
+        Self {
+            slot: Slot { area, second },
+            length: 0,
+            checksum: 0,
+            generation,
+        }
     }
 
     pub const fn placeholder() -> Self {
-        Self { slot: Slot { area: Area::Settings, second: false }, length: 0, checksum: 0, generation: 0 }
+        Self {
+            slot: Slot {
+                area: Area::Settings,
+                second: false,
+            },
+            length: 0,
+            checksum: 0,
+            generation: 0,
+        }
     }
 
     fn at(memory: &mut impl Memory, slot: Slot) -> Self {
         let mut header = [0; HEADER_BYTES as usize];
         memory.read(slot, 0, &mut header);
         let [low, high, a, b, c, d, generation] = header;
-        let (length, checksum) = (u16::from_le_bytes([low, high]), u32::from_le_bytes([a, b, c, d]));
-        Self { slot, length, checksum, generation }
+        let (length, checksum) = (
+            u16::from_le_bytes([low, high]),
+            u32::from_le_bytes([a, b, c, d]),
+        );
+        Self {
+            slot,
+            length,
+            checksum,
+            generation,
+        }
     }
 
     /// Whether the payload in memory matches the checksum.
@@ -136,8 +164,10 @@ impl Record {
     /// Makes what was appended the current record.
     #[inline(never)]
     pub fn commit(&self, memory: &mut impl Memory) {
-        let ([low, high], [a, b, c, d]) =
-            (self.length.to_le_bytes(), self.stored_checksum(memory).to_le_bytes());
+        let ([low, high], [a, b, c, d]) = (
+            self.length.to_le_bytes(),
+            self.stored_checksum(memory).to_le_bytes(),
+        );
         memory.write(self.slot, 0, &[low, high, a, b, c, d, self.generation]);
     }
 }

@@ -19,7 +19,9 @@ impl Timers {
     pub const EXPIRED: Self = Self([0; 6]);
 
     pub fn advance(&mut self, elapsed_ms: u32) {
-        self.0.iter_mut().for_each(|left| *left = left.saturating_sub(elapsed_ms));
+        self.0
+            .iter_mut()
+            .for_each(|left| *left = left.saturating_sub(elapsed_ms));
     }
 
     pub fn set(&mut self, timer: Timer, ms: u32) {
@@ -43,6 +45,10 @@ impl Timers {
 
     /// The time until the first running timer ends.
     pub fn soonest(&self) -> u32 {
-        self.0.iter().copied().filter(|&left| left > 0).fold(u32::MAX, u32::min)
+        self.0
+            .iter()
+            .copied()
+            .filter(|&left| left > 0)
+            .fold(u32::MAX, u32::min)
     }
 }

@@ -22,7 +22,11 @@ const BODY: [u8; PLAN_BYTES + 5] = [
 
 fn load<const BYTES: usize>(body: &[u8]) -> Result<Clusterer<BYTES>, Outcome> {
     let mut clusterer = Clusterer::EMPTY;
-    clusterer.load(Scheme::Clusters, body.len(), |memory| memory.copy_from_slice(body)).map(|()| clusterer)
+    clusterer
+        .load(Scheme::Clusters, body.len(), |memory| {
+            memory.copy_from_slice(body)
+        })
+        .map(|()| clusterer)
 }
 
 fn changed(at: usize, byte: u8) -> Vec<u8> {
@@ -37,16 +41,35 @@ fn the_format_is_pinned() {
     assert_eq!(clusterer.channels(), [7]);
     let moved = [90, 300, 90].map(|reading| clusterer.step(&[reading]).moved_centres);
     assert_eq!(moved, [0b01, 0b10, 0]);
-    assert_eq!([clusterer.centre(0), clusterer.centre(1)].map(|centre| centre[0]), [90, 300]);
+    assert_eq!(
+        [clusterer.centre(0), clusterer.centre(1)].map(|centre| centre[0]),
+        [90, 300]
+    );
     // After the zoom and the spread: the age, then weight, number and (reading - 100) * 16 of each centre.
-    assert_eq!(clusterer.notes()[4..], [3, 0, 0x00, 0x14, 0, 0x60, 0xFF, 0x00, 0x10, 1, 0x80, 0x0C]);
+    assert_eq!(
+        clusterer.notes()[4..],
+        [3, 0, 0x00, 0x14, 0, 0x60, 0xFF, 0x00, 0x10, 1, 0x80, 0x0C]
+    );
 }
 
 #[test]
 fn unsound_programs_are_refused() {
     let refusal = |body: &[u8]| load::<ATMEGA_BYTES>(body).err();
-    for (at, byte) in [(0, 0), (0, 17), (1, 0), (1, 17), (4, 2), (6, 8), (27, 0), (28, 0x80)] {
-        assert_eq!(refusal(&changed(at, byte)), Some(Outcome::Invalid), "byte {at} as {byte}");
+    for (at, byte) in [
+        (0, 0),
+        (0, 17),
+        (1, 0),
+        (1, 17),
+        (4, 2),
+        (6, 8),
+        (27, 0),
+        (28, 0x80),
+    ] {
+        assert_eq!(
+            refusal(&changed(at, byte)),
+            Some(Outcome::Invalid),
+            "byte {at} as {byte}"
+        );
     }
     assert_eq!(refusal(&changed(4, 200)), Some(Outcome::TooLarge));
     assert_eq!(refusal(&[0; 1_000]), Some(Outcome::TooLarge));
@@ -78,7 +101,9 @@ fn any_body() -> impl Strategy<Value = Vec<u8>> {
             for gain in body[PLAN_BYTES + width..].chunks_mut(4).take(width) {
                 (gain[2], gain[3]) = (gain[2] | 1, gain[3] & 0x7F);
             }
-            body.truncate(PLAN_BYTES + 5 * width + usize::from(has_notes) * (6 + k * (3 + 2 * width)));
+            body.truncate(
+                PLAN_BYTES + 5 * width + usize::from(has_notes) * (6 + k * (3 + 2 * width)),
+            );
             body
         },
     )

@@ -4,7 +4,13 @@ use fastrand::Rng;
 use tacit_node::settle::{Evidence, FULL_VOTE, Form, MARGIN_UNIT, Memory, Rule, Trace};
 
 fn trace(form: Form, rate: u8, gain: u8, pivot: i16) -> Trace {
-    Trace { source: 0, form, rate, gain, pivot }
+    Trace {
+        source: 0,
+        form,
+        rate,
+        gain,
+        pivot,
+    }
 }
 
 fn step(memory: &mut Memory, trace: Trace, reading: i16) -> i16 {
@@ -15,35 +21,59 @@ fn step(memory: &mut Memory, trace: Trace, reading: i16) -> i16 {
 
 fn follow(trace: Trace, readings: &[i16]) -> Vec<i16> {
     let mut memory = Memory::EMPTY;
-    readings.iter().map(|&reading| step(&mut memory, trace, reading)).collect()
+    readings
+        .iter()
+        .map(|&reading| step(&mut memory, trace, reading))
+        .collect()
 }
 
 /// Takes a sample's margin for class 1 over class 0, in nats, with one nat a full vote.
 fn labels(patience: u16, votes: f64, nats: &[f64]) -> String {
-    let rule =
-        Rule { patience, threshold: (votes * f64::from(FULL_VOTE)) as u16, cooling: 4, weights: [255; 8] };
+    let rule = Rule {
+        patience,
+        threshold: (votes * f64::from(FULL_VOTE)) as u16,
+        cooling: 4,
+        weights: [255; 8],
+    };
     let mut evidence = Evidence::EMPTY;
     let label = |&nats: &f64| {
         let lead = (nats * f64::from(MARGIN_UNIT)) as i16;
         let margin = |rival, _| if rival == 1 { lead } else { -lead };
-        evidence.step(&rule, 2, u8::from(lead > 0), margin).to_string()
+        evidence
+            .step(&rule, 2, u8::from(lead > 0), margin)
+            .to_string()
     };
     nats.iter().map(label).collect()
 }
 
 #[test]
 fn the_bytes_are_pinned() {
-    let share = Trace { source: 5, form: Form::Share, rate: 3, gain: 14, pivot: -2 };
+    let share = Trace {
+        source: 5,
+        form: Form::Share,
+        rate: 3,
+        gain: 14,
+        pivot: -2,
+    };
     assert_eq!(share.to_bytes(), [0x85, 0x3E, 0xFE, 0xFF]);
     assert_eq!(Trace::from_bytes([0x85, 0x3E, 0xFE, 0xFF]), share);
-    let rule = Rule { patience: 0x0102, threshold: 0x0304, cooling: 5, weights: [6, 7, 0, 0, 0, 0, 0, 0] };
+    let rule = Rule {
+        patience: 0x0102,
+        threshold: 0x0304,
+        cooling: 5,
+        weights: [6, 7, 0, 0, 0, 0, 0, 0],
+    };
     let bytes = [2, 1, 4, 3, 5, 6, 7, 0, 0, 0, 0, 0, 0];
     assert_eq!((rule.to_bytes(), Rule::from_bytes(&bytes)), (bytes, rule));
 }
 
 #[test]
 fn a_trace_must_be_whole_and_follow_a_reading() {
-    let bytes = Trace { source: 2, ..trace(Form::Level, 1, 0, 0) }.to_bytes();
+    let bytes = Trace {
+        source: 2,
+        ..trace(Form::Level, 1, 0, 0)
+    }
+    .to_bytes();
     assert!(Trace::are_valid(&bytes, 3));
     assert!(!Trace::are_valid(&bytes, 2));
     assert!(!Trace::are_valid(&bytes[..3], 3));
@@ -53,17 +83,32 @@ fn a_trace_must_be_whole_and_follow_a_reading() {
 #[test]
 fn each_form_gives_what_it_says() {
     let readings = [100, 100, 180, 180, 100];
-    assert_eq!(follow(trace(Form::Level, 1, 1, 90), &readings), [20, 20, 100, 140, 80]);
-    assert_eq!(follow(trace(Form::Trend, 1, 0, 90), &readings), [0, 0, 40, 20, -30]);
-    assert_eq!(follow(trace(Form::Share, 1, 3, 100), &readings), [0, 0, 4, 6, 3]);
-    assert_eq!(follow(trace(Form::Jitter, 1, 0, 0), &readings), [0, 0, 40, 20, 50]);
+    assert_eq!(
+        follow(trace(Form::Level, 1, 1, 90), &readings),
+        [20, 20, 100, 140, 80]
+    );
+    assert_eq!(
+        follow(trace(Form::Trend, 1, 0, 90), &readings),
+        [0, 0, 40, 20, -30]
+    );
+    assert_eq!(
+        follow(trace(Form::Share, 1, 3, 100), &readings),
+        [0, 0, 4, 6, 3]
+    );
+    assert_eq!(
+        follow(trace(Form::Jitter, 1, 0, 0), &readings),
+        [0, 0, 40, 20, 50]
+    );
 }
 
 #[test]
 fn a_slow_average_follows_a_step_of_one_reading() {
     let readings = [vec![0; 1024], vec![1; 1024]].concat();
     let reached = f64::from(follow(trace(Form::Level, 10, 12, 0), &readings)[2047]) / 4096.0;
-    assert!((reached - (1.0 - (-1.0_f64).exp())).abs() < 0.02, "{reached}");
+    assert!(
+        (reached - (1.0 - (-1.0_f64).exp())).abs() < 0.02,
+        "{reached}"
+    );
 }
 
 #[test]
@@ -76,7 +121,10 @@ fn a_slow_average_soon_lets_go_of_an_odd_first_reading() {
 fn no_readings_overflow_and_a_restart_forgets_them_all() {
     let mut random = Rng::with_seed(1);
     for _ in 0..2000 {
-        let trace = Trace { source: 0, ..Trace::from_bytes(random.u32(..).to_le_bytes()) };
+        let trace = Trace {
+            source: 0,
+            ..Trace::from_bytes(random.u32(..).to_le_bytes())
+        };
         let mut reading = || [i16::MIN, i16::MAX, random.i16(..)][random.usize(..3)];
         let mut memory = Memory::EMPTY;
         for _ in 0..40 {
@@ -86,7 +134,11 @@ fn no_readings_overflow_and_a_restart_forgets_them_all() {
         let readings = [reading(), reading()];
         let features = readings.map(|reading| step(&mut memory, trace, reading));
         assert_eq!(features[..], follow(trace, &readings), "{trace:?}");
-        assert_eq!(features[1], trace.after_two(readings[0], readings[1]), "{trace:?}");
+        assert_eq!(
+            features[1],
+            trace.after_two(readings[0], readings[1]),
+            "{trace:?}"
+        );
     }
 }
 
@@ -117,11 +169,19 @@ fn under_any_rule_the_model_is_overruled_no_longer_than_the_patience() {
     let mut random = Rng::with_seed(2);
     for _ in 0..2000 {
         let any = Rule::from_bytes(&std::array::from_fn(|_| random.u8(..)));
-        let (rule, classes) = (Rule { patience: random.u16(..5), ..any }, random.u8(2..=8));
+        let (rule, classes) = (
+            Rule {
+                patience: random.u16(..5),
+                ..any
+            },
+            random.u8(2..=8),
+        );
         let (mut evidence, mut overruled) = (Evidence::EMPTY, 0);
         for _ in 0..100 {
-            let (winner, margin) =
-                (random.u8(..classes), [i16::MIN, i16::MAX, random.i16(..)][random.usize(..3)]);
+            let (winner, margin) = (
+                random.u8(..classes),
+                [i16::MIN, i16::MAX, random.i16(..)][random.usize(..3)],
+            );
             let label = evidence.step(&rule, classes, winner, |_, _| margin);
             overruled = if label == winner { 0 } else { overruled + 1 };
             assert!(overruled <= rule.patience, "{rule:?}");
@@ -131,9 +191,17 @@ fn under_any_rule_the_model_is_overruled_no_longer_than_the_patience() {
 
 #[test]
 fn a_restart_takes_the_models_word() {
-    let rule = Rule { patience: 99, threshold: u16::MAX, cooling: 4, weights: [255; 8] };
+    let rule = Rule {
+        patience: 99,
+        threshold: u16::MAX,
+        cooling: 4,
+        weights: [255; 8],
+    };
     let mut evidence = Evidence::EMPTY;
-    assert_eq!([2, 1].map(|winner| evidence.step(&rule, 3, winner, |_, _| 1)), [2, 2]);
+    assert_eq!(
+        [2, 1].map(|winner| evidence.step(&rule, 3, winner, |_, _| 1)),
+        [2, 2]
+    );
     evidence.restart();
     assert_eq!(evidence.step(&rule, 3, 1, |_, _| 1), 1);
 }

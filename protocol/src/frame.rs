@@ -36,7 +36,10 @@ pub struct Noise;
 
 impl Deframer {
     pub const fn new() -> Self {
-        Self { encoded: [0; MAX_ENCODED], length: 0 }
+        Self {
+            encoded: [0; MAX_ENCODED],
+            length: 0,
+        }
     }
 
     /// Gives what `byte` completes. The packet's checksum is still to be checked.

@@ -106,5 +106,9 @@ pub fn decode<H: Wire, S: MessageSet>(packet: &[u8]) -> Result<(H, S), DecodeErr
     let mut input = Reader::new(fields);
     let header = H::take(&mut input);
     let message = S::take(*kind, &mut input).ok_or(DecodeError::Kind(*kind))?;
-    if input.is_complete() { Ok((header, message)) } else { Err(DecodeError::Malformed) }
+    if input.is_complete() {
+        Ok((header, message))
+    } else {
+        Err(DecodeError::Malformed)
+    }
 }

@@ -86,7 +86,12 @@ crate::records! {
 
 impl Answer {
     pub const fn of(label: u8) -> Self {
-        Self { label, failed_channel: 0, anomaly: false, drift: false }
+        Self {
+            label,
+            failed_channel: 0,
+            anomaly: false,
+            drift: false,
+        }
     }
 }
 

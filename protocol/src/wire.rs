@@ -26,7 +26,10 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { rest: bytes, malformed: false }
+        Self {
+            rest: bytes,
+            malformed: false,
+        }
     }
 
     pub fn reject(&mut self) {

@@ -89,22 +89,46 @@ impl<'a> Frame<'a> {
     pub fn parse(data: &'a [u8]) -> Option<Self> {
         let word = |high, low| u16::from_be_bytes([high, low]);
         Some(match *data {
-            [0x08, id, a, b, ref value @ ..] => Self::Command { id, name: [a, b], value },
-            [0x88, id, a, b, status, ref value @ ..] => Self::Response { id, name: [a, b], status, value },
+            [0x08, id, a, b, ref value @ ..] => Self::Command {
+                id,
+                name: [a, b],
+                value,
+            },
+            [0x88, id, a, b, status, ref value @ ..] => Self::Response {
+                id,
+                name: [a, b],
+                status,
+                value,
+            },
             [0x10, id, ref rest @ ..] => {
                 let (&to, &[high, low, _, _, ref payload @ ..]) = rest.split_first_chunk()? else {
                     return None;
                 };
-                Self::Transmit { id, to, network_address: word(high, low), payload }
+                Self::Transmit {
+                    id,
+                    to,
+                    network_address: word(high, low),
+                    payload,
+                }
             }
-            [0x8B, id, high, low, retries, status, discovery] => {
-                Self::Delivery { id, network_address: word(high, low), retries, status, discovery }
-            }
+            [0x8B, id, high, low, retries, status, discovery] => Self::Delivery {
+                id,
+                network_address: word(high, low),
+                retries,
+                status,
+                discovery,
+            },
             [0x90, ref rest @ ..] => {
-                let (&from, &[high, low, options, ref payload @ ..]) = rest.split_first_chunk()? else {
+                let (&from, &[high, low, options, ref payload @ ..]) = rest.split_first_chunk()?
+                else {
                     return None;
                 };
-                Self::Receive { from, network_address: word(high, low), options, payload }
+                Self::Receive {
+                    from,
+                    network_address: word(high, low),
+                    options,
+                    payload,
+                }
             }
             [0x8A, status] => Self::ModemStatus(status),
             _ => return None,
@@ -117,16 +141,50 @@ impl<'a> Frame<'a> {
         let frame = |parts: &[&[u8]]| write_parts(parts, mode, write);
         match *self {
             Self::Command { id, name, value } => frame(&[&[0x08, id], &name, value]),
-            Self::Response { id, name, status, value } => frame(&[&[0x88, id], &name, &[status], value]),
-            Self::Transmit { id, to, network_address, payload } => {
+            Self::Response {
+                id,
+                name,
+                status,
+                value,
+            } => frame(&[&[0x88, id], &name, &[status], value]),
+            Self::Transmit {
+                id,
+                to,
+                network_address,
+                payload,
+            } => {
                 let ([a, b, c, d, e, f, g, h], [high, low]) = (to, network_address.to_be_bytes());
-                frame(&[&[0x10, id, a, b, c, d, e, f, g, h, high, low, 0, 0], payload]);
+                frame(&[
+                    &[0x10, id, a, b, c, d, e, f, g, h, high, low, 0, 0],
+                    payload,
+                ]);
             }
-            Self::Delivery { id, network_address, retries, status, discovery } => {
-                frame(&[&[0x8B, id], &network_address.to_be_bytes(), &[retries, status, discovery]]);
+            Self::Delivery {
+                id,
+                network_address,
+                retries,
+                status,
+                discovery,
+            } => {
+                frame(&[
+                    &[0x8B, id],
+                    &network_address.to_be_bytes(),
+                    &[retries, status, discovery],
+                ]);
             }
-            Self::Receive { from, network_address, options, payload } => {
-                frame(&[&[0x90], &from, &network_address.to_be_bytes(), &[options], payload]);
+            Self::Receive {
+                from,
+                network_address,
+                options,
+                payload,
+            } => {
+                frame(&[
+                    &[0x90],
+                    &from,
+                    &network_address.to_be_bytes(),
+                    &[options],
+                    payload,
+                ]);
             }
             Self::ModemStatus(status) => frame(&[&[0x8A, status]]),
         }
@@ -169,7 +227,11 @@ pub struct Deframer {
 
 impl Deframer {
     pub const fn new() -> Self {
-        Self { window: [0; MAX_FRAME], length: 0, after_escape: false }
+        Self {
+            window: [0; MAX_FRAME],
+            length: 0,
+            after_escape: false,
+        }
     }
 
     /// Gives the data of the frame that `byte` completes, if its checksum holds.
@@ -191,7 +253,10 @@ impl Deframer {
         loop {
             if let [START, 0, length, ref data @ .., checksum] = *rest
                 && data.len() == usize::from(length)
-                && data.iter().fold(checksum, |sum, &byte| sum.wrapping_add(byte)) == u8::MAX
+                && data
+                    .iter()
+                    .fold(checksum, |sum, &byte| sum.wrapping_add(byte))
+                    == u8::MAX
             {
                 return Some(data);
             }
@@ -200,8 +265,12 @@ impl Deframer {
     }
 
     fn drop_finished(&mut self) {
-        let Some(window) = self.window.get_mut(..usize::from(self.length)) else { return };
-        let oldest = (0..window.len()).find(|&at| is_under_way(&window[at..])).unwrap_or(window.len());
+        let Some(window) = self.window.get_mut(..usize::from(self.length)) else {
+            return;
+        };
+        let oldest = (0..window.len())
+            .find(|&at| is_under_way(&window[at..]))
+            .unwrap_or(window.len());
         window.copy_within(oldest.., 0);
         self.length -= oldest as u8;
     }
@@ -210,7 +279,9 @@ impl Deframer {
 fn is_under_way(bytes: &[u8]) -> bool {
     match *bytes {
         [START] | [START, 0] => true,
-        [START, 0, length, ..] => (bytes.len() + 1..=MAX_FRAME).contains(&(usize::from(length) + OVERHEAD)),
+        [START, 0, length, ..] => {
+            (bytes.len() + 1..=MAX_FRAME).contains(&(usize::from(length) + OVERHEAD))
+        }
         _ => false,
     }
 }

@@ -9,9 +9,17 @@ use tacit_protocol::uplink::{self, Reason, Stamp, Uplink};
 use tacit_protocol::wire::{List, clipped};
 use tacit_protocol::{Channel, MISSING, Packet, Radio, Readings, Scale, Settings, program};
 
-const SENDER: Sender = Sender { node: 0x0403_0201, boot: 0x0605, sequence: 0x0807 };
+const SENDER: Sender = Sender {
+    node: 0x0403_0201,
+    boot: 0x0605,
+    sequence: 0x0807,
+};
 const RECIPIENT: Recipient = Recipient { node: 0x0403_0201 };
-const STAMP: Stamp = Stamp { reason: Reason::Change, index: 9, age_ms: 1_000 };
+const STAMP: Stamp = Stamp {
+    reason: Reason::Change,
+    index: 9,
+    age_ms: 1_000,
+};
 const SETTINGS: Settings = Settings {
     node: 7,
     audit: true,
@@ -24,7 +32,10 @@ const SETTINGS_HEX: &str = "07000000 30750000 100e 01 00 00 02 03 0410";
 
 fn bytes(hex: &str) -> Vec<u8> {
     let digits = hex.replace(' ', "");
-    (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap()).collect()
+    (0..digits.len())
+        .step_by(2)
+        .map(|at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap())
+        .collect()
 }
 
 fn list<T: Clone, const N: usize>(items: &[T]) -> List<T, N> {
@@ -60,60 +71,186 @@ fn checksums_have_their_catalogue_values() {
 #[test]
 fn uplinks_keep_their_bytes() {
     use uplink::*;
-    let sample = Sample { stamp: STAMP, layout: 0xBEEF, label: 2, readings: list(&[-2, MISSING]) };
-    pin_up(sample, Uplink::Sample, "01", "01 09000000 e8030000 efbe 02 02 feff 0080");
-    let answer = Answer { label: 1, failed_channel: 4, anomaly: false, drift: true };
-    let report = Report { stamp: STAMP, answer, program: 0xA1B2_C3D4, settings: 0x1122, layout: 0x3344 };
-    pin_up(report, Uplink::Report, "02", "01 09000000 e8030000 01 04 00 01 d4c3b2a1 2211 4433");
-    let limits = Limits { schemes: 7, program_bytes: 478, cluster_bytes: 768 };
-    let (board, reset) = (BoardKind::Atmega328p, ResetCause::Hang);
-    let status = Status { board, reset, limits, channels: 3, layout: 5, program: 6, settings: SETTINGS };
-    pin_up(status, Uplink::Status, "03", &format!("01 03 07 de01 0003 03 0500 06000000 {SETTINGS_HEX}"));
-    let scale = Scale { step: 625, exponent: -4, offset: -1 };
-    let channel = Channel { id: 1, scale, name: clipped("t"), unit: clipped("°C") };
-    let description = Description { layout: 5, position: 2, channel };
-    pin_up(description, Uplink::Description, "04", "0500 02 01 7102 fc ffffffff 01 74 03 c2b043");
+    let sample = Sample {
+        stamp: STAMP,
+        layout: 0xBEEF,
+        label: 2,
+        readings: list(&[-2, MISSING]),
+    };
     pin_up(
-        Progress { program: 6, received: 40, outcome: Outcome::Corrupt },
+        sample,
+        Uplink::Sample,
+        "01",
+        "01 09000000 e8030000 efbe 02 02 feff 0080",
+    );
+    let answer = Answer {
+        label: 1,
+        failed_channel: 4,
+        anomaly: false,
+        drift: true,
+    };
+    let report = Report {
+        stamp: STAMP,
+        answer,
+        program: 0xA1B2_C3D4,
+        settings: 0x1122,
+        layout: 0x3344,
+    };
+    pin_up(
+        report,
+        Uplink::Report,
+        "02",
+        "01 09000000 e8030000 01 04 00 01 d4c3b2a1 2211 4433",
+    );
+    let limits = Limits {
+        schemes: 7,
+        program_bytes: 478,
+        cluster_bytes: 768,
+    };
+    let (board, reset) = (BoardKind::Atmega328p, ResetCause::Hang);
+    let status = Status {
+        board,
+        reset,
+        limits,
+        channels: 3,
+        layout: 5,
+        program: 6,
+        settings: SETTINGS,
+    };
+    pin_up(
+        status,
+        Uplink::Status,
+        "03",
+        &format!("01 03 07 de01 0003 03 0500 06000000 {SETTINGS_HEX}"),
+    );
+    let scale = Scale {
+        step: 625,
+        exponent: -4,
+        offset: -1,
+    };
+    let channel = Channel {
+        id: 1,
+        scale,
+        name: clipped("t"),
+        unit: clipped("°C"),
+    };
+    let description = Description {
+        layout: 5,
+        position: 2,
+        channel,
+    };
+    pin_up(
+        description,
+        Uplink::Description,
+        "04",
+        "0500 02 01 7102 fc ffffffff 01 74 03 c2b043",
+    );
+    pin_up(
+        Progress {
+            program: 6,
+            received: 40,
+            outcome: Outcome::Corrupt,
+        },
         Uplink::Progress,
         "05",
         "06000000 2800 03",
     );
     pin_up(
-        Scores { nonce: 9, label: 1, total: 1, scores: list(&[-3]) },
+        Scores {
+            nonce: 9,
+            label: 1,
+            total: 1,
+            scores: list(&[-3]),
+        },
         Uplink::Scores,
         "06",
         "09 01 01 01 fdffffff",
     );
     pin_up(
-        Centre { program: 6, cluster: 4, readings: list(&[1]) },
+        Centre {
+            program: 6,
+            cluster: 4,
+            readings: list(&[1]),
+        },
         Uplink::Centre,
         "07",
         "06000000 04 01 0100",
     );
     pin_up(Fed { number: 258 }, Uplink::Fed, "08", "0201");
-    pin_up(Clock { unix_ms: 1 << 40 }, Uplink::Clock, "40", "0000000000010000");
     pin_up(
-        StandIn { name: clipped("a"), zone: clipped("b"), simulated: true },
+        Clock { unix_ms: 1 << 40 },
+        Uplink::Clock,
+        "40",
+        "0000000000010000",
+    );
+    pin_up(
+        StandIn {
+            name: clipped("a"),
+            zone: clipped("b"),
+            simulated: true,
+        },
         Uplink::StandIn,
         "41",
         "0161 0162 01",
     );
-    pin_up(Truth { class: clipped("1") }, Uplink::Truth, "42", "0131");
+    pin_up(
+        Truth {
+            class: clipped("1"),
+        },
+        Uplink::Truth,
+        "42",
+        "0131",
+    );
 }
 
 #[test]
 fn downlinks_keep_their_bytes() {
     use downlink::*;
-    pin_down(Ack { boot: 1, sequence: 2, more: true }, Downlink::Ack, "81", "0100 0200 01");
+    pin_down(
+        Ack {
+            boot: 1,
+            sequence: 2,
+            more: true,
+        },
+        Downlink::Ack,
+        "81",
+        "0100 0200 01",
+    );
     pin_down(Query { report: true }, Downlink::Query, "82", "01");
     pin_down(Describe { position: 3 }, Downlink::Describe, "83", "03");
-    pin_down(Configure { settings: SETTINGS }, Downlink::Configure, "84", SETTINGS_HEX);
-    let chunk = Chunk { program: 6, total: 42, offset: 40, bytes: list(&[0xAA, 0xBB]) };
+    pin_down(
+        Configure { settings: SETTINGS },
+        Downlink::Configure,
+        "84",
+        SETTINGS_HEX,
+    );
+    let chunk = Chunk {
+        program: 6,
+        total: 42,
+        offset: 40,
+        bytes: list(&[0xAA, 0xBB]),
+    };
     pin_down(chunk, Downlink::Chunk, "85", "06000000 2a00 2800 02 aabb");
-    pin_down(Probe { nonce: 9, first: 8, readings: list(&[1]) }, Downlink::Probe, "86", "09 08 01 0100");
+    pin_down(
+        Probe {
+            nonce: 9,
+            first: 8,
+            readings: list(&[1]),
+        },
+        Downlink::Probe,
+        "86",
+        "09 08 01 0100",
+    );
     pin_down(Blink {}, Downlink::Blink, "87", "");
-    pin_down(Feed { number: 2, readings: list(&[1]) }, Downlink::Feed, "88", "0200 01 0100");
+    pin_down(
+        Feed {
+            number: 2,
+            readings: list(&[1]),
+        },
+        Downlink::Feed,
+        "88",
+        "0200 01 0100",
+    );
 }
 
 #[test]
@@ -121,32 +258,93 @@ fn the_longest_messages_fit_one_packet() {
     let (readings, long): (Readings, _) = (list(&[1; 16]), "x".repeat(64));
     let channel = Channel {
         id: 1,
-        scale: Scale { step: 1, exponent: 0, offset: 0 },
+        scale: Scale {
+            step: 1,
+            exponent: 0,
+            offset: 0,
+        },
         name: clipped(&long),
         unit: clipped(&long),
     };
     let uplinks = [
         packet::encode(
             &SENDER,
-            &uplink::Sample { stamp: STAMP, layout: 0, label: 0, readings: readings.clone() },
+            &uplink::Sample {
+                stamp: STAMP,
+                layout: 0,
+                label: 0,
+                readings: readings.clone(),
+            },
         ),
-        packet::encode(&SENDER, &uplink::Description { layout: 0, position: 0, channel }),
-        packet::encode(&SENDER, &uplink::Scores { nonce: 0, label: 0, total: 0, scores: list(&[1; 8]) }),
-        packet::encode(&SENDER, &uplink::Centre { program: 0, cluster: 0, readings: readings.clone() }),
         packet::encode(
             &SENDER,
-            &uplink::StandIn { name: clipped(&long), zone: clipped(&long), simulated: true },
+            &uplink::Description {
+                layout: 0,
+                position: 0,
+                channel,
+            },
         ),
-        packet::encode(&SENDER, &uplink::Truth { class: clipped(&long) }),
+        packet::encode(
+            &SENDER,
+            &uplink::Scores {
+                nonce: 0,
+                label: 0,
+                total: 0,
+                scores: list(&[1; 8]),
+            },
+        ),
+        packet::encode(
+            &SENDER,
+            &uplink::Centre {
+                program: 0,
+                cluster: 0,
+                readings: readings.clone(),
+            },
+        ),
+        packet::encode(
+            &SENDER,
+            &uplink::StandIn {
+                name: clipped(&long),
+                zone: clipped(&long),
+                simulated: true,
+            },
+        ),
+        packet::encode(
+            &SENDER,
+            &uplink::Truth {
+                class: clipped(&long),
+            },
+        ),
     ];
     for packet in uplinks {
         assert_eq!(packet::decode::<Sender, Uplink>(&packet).err(), None);
     }
     let bytes = list(&[1; downlink::CHUNK_BYTES]);
     let downlinks = [
-        packet::encode(&RECIPIENT, &downlink::Chunk { program: 0, total: 0, offset: 0, bytes }),
-        packet::encode(&RECIPIENT, &downlink::Probe { nonce: 0, first: 0, readings: readings.clone() }),
-        packet::encode(&RECIPIENT, &downlink::Feed { number: 0, readings }),
+        packet::encode(
+            &RECIPIENT,
+            &downlink::Chunk {
+                program: 0,
+                total: 0,
+                offset: 0,
+                bytes,
+            },
+        ),
+        packet::encode(
+            &RECIPIENT,
+            &downlink::Probe {
+                nonce: 0,
+                first: 0,
+                readings: readings.clone(),
+            },
+        ),
+        packet::encode(
+            &RECIPIENT,
+            &downlink::Feed {
+                number: 0,
+                readings,
+            },
+        ),
     ];
     for packet in downlinks {
         assert_eq!(packet::decode::<Recipient, Downlink>(&packet).err(), None);
@@ -170,14 +368,21 @@ fn framed(packet: &[u8]) -> Vec<u8> {
 
 fn sound_packets(stream: &[u8]) -> Vec<Vec<u8>> {
     let mut deframer = Deframer::new();
-    let packets = stream.iter().filter_map(|&byte| Some(deframer.push(byte)?.ok()?.to_vec()));
-    packets.filter(|packet| packet::decode::<Recipient, Downlink>(packet).is_ok()).collect()
+    let packets = stream
+        .iter()
+        .filter_map(|&byte| Some(deframer.push(byte)?.ok()?.to_vec()));
+    packets
+        .filter(|packet| packet::decode::<Recipient, Downlink>(packet).is_ok())
+        .collect()
 }
 
 #[test]
 fn a_frame_keeps_its_bytes() {
     let roll_call = packet::encode(&Recipient { node: 0 }, &downlink::Query { report: true });
-    assert_eq!(framed(&roll_call), bytes("00 03 0182 01 01 01 04 01 ee06 00"));
+    assert_eq!(
+        framed(&roll_call),
+        bytes("00 03 0182 01 01 01 04 01 ee06 00")
+    );
 }
 
 proptest! {

@@ -10,11 +10,21 @@ use tacit_protocol::xbee::{Address, Deframer, Frame, Mode, UNKNOWN_NETWORK_ADDRE
 const ADDRESS: Address = [0x00, 0x13, 0xA2, 0x00, 0x40, 0x7E, 0x7D, 0x11];
 
 fn transmit(payload: &[u8]) -> Frame<'_> {
-    Frame::Transmit { id: 1, to: ADDRESS, network_address: UNKNOWN_NETWORK_ADDRESS, payload }
+    Frame::Transmit {
+        id: 1,
+        to: ADDRESS,
+        network_address: UNKNOWN_NETWORK_ADDRESS,
+        payload,
+    }
 }
 
 fn receive(payload: &[u8]) -> Frame<'_> {
-    Frame::Receive { from: ADDRESS, network_address: 0x7D84, options: 1, payload }
+    Frame::Receive {
+        from: ADDRESS,
+        network_address: 0x7D84,
+        options: 1,
+        payload,
+    }
 }
 
 fn written(frame: Frame, mode: Mode) -> Vec<u8> {
@@ -26,7 +36,9 @@ fn written(frame: Frame, mode: Mode) -> Vec<u8> {
 /// Whether the last of `bytes` completes `frame`.
 fn ends_with(bytes: &[u8], mode: Mode, frame: Frame) -> bool {
     let mut deframer = Deframer::new();
-    let found = bytes.iter().map(|&byte| deframer.push(mode, byte).and_then(Frame::parse) == Some(frame));
+    let found = bytes
+        .iter()
+        .map(|&byte| deframer.push(mode, byte).and_then(Frame::parse) == Some(frame));
     found.fold(false, |_, last| last)
 }
 
@@ -39,7 +51,13 @@ fn frames_match_digis_in_both_modes() {
             "7E 00 10 10 01 00 7D 33 A2 00 40 7D 5E 7D 5D 7D 31 FF FE 00 00 48 69 3F",
         ),
         (
-            Frame::Delivery { id: 1, network_address: 0x7D84, retries: 0, status: 0, discovery: 0 },
+            Frame::Delivery {
+                id: 1,
+                network_address: 0x7D84,
+                retries: 0,
+                status: 0,
+                discovery: 0,
+            },
             "7E 00 07 8B 01 7D 84 00 00 00 72",
             "7E 00 07 8B 01 7D 5D 84 00 00 00 72",
         ),
@@ -49,16 +67,29 @@ fn frames_match_digis_in_both_modes() {
             "7E 00 0E 90 00 7D 33 A2 00 40 7D 5E 7D 5D 7D 31 7D 5D 84 01 48 69 BB",
         ),
         (
-            Frame::Command { id: 1, name: *b"AP", value: &[] },
+            Frame::Command {
+                id: 1,
+                name: *b"AP",
+                value: &[],
+            },
             "7E 00 04 08 01 41 50 65",
             "7E 00 04 08 01 41 50 65",
         ),
         (
-            Frame::Response { id: 1, name: *b"AP", status: 0, value: &[2] },
+            Frame::Response {
+                id: 1,
+                name: *b"AP",
+                status: 0,
+                value: &[2],
+            },
             "7E 00 06 88 01 41 50 00 02 E3",
             "7E 00 06 88 01 41 50 00 02 E3",
         ),
-        (Frame::ModemStatus(6), "7E 00 02 8A 06 6F", "7E 00 02 8A 06 6F"),
+        (
+            Frame::ModemStatus(6),
+            "7E 00 02 8A 06 6F",
+            "7E 00 02 8A 06 6F",
+        ),
         (
             transmit(b"abc"),
             "7E 00 11 10 01 00 13 A2 00 40 7E 7D 11 FF FE 00 00 61 62 63 CA",
@@ -72,7 +103,10 @@ fn frames_match_digis_in_both_modes() {
     ];
     for (frame, plain, escaped) in frames {
         for (mode, text) in [(Mode::Plain, plain), (Mode::Escaped, escaped)] {
-            let bytes: Vec<u8> = text.split(' ').map(|hex| u8::from_str_radix(hex, 16).unwrap()).collect();
+            let bytes: Vec<u8> = text
+                .split(' ')
+                .map(|hex| u8::from_str_radix(hex, 16).unwrap())
+                .collect();
             assert_eq!(written(frame, mode), bytes, "{frame:?} in {mode:?}");
             assert!(ends_with(&bytes, mode, frame), "{frame:?} in {mode:?}");
         }
@@ -86,7 +120,12 @@ fn a_spoilt_byte_spoils_the_frame() {
             let mut bytes = written(receive(b"Hi"), mode);
             bytes[place] ^= 4;
             let mut deframer = Deframer::new();
-            assert!(bytes.iter().all(|&byte| deframer.push(mode, byte).is_none()), "{mode:?} at {place}");
+            assert!(
+                bytes
+                    .iter()
+                    .all(|&byte| deframer.push(mode, byte).is_none()),
+                "{mode:?} at {place}"
+            );
         }
     }
 }
@@ -94,7 +133,11 @@ fn a_spoilt_byte_spoils_the_frame() {
 #[test]
 fn a_frame_inside_a_payload_does_not_hide_the_outer_one() {
     let inner = written(Frame::ModemStatus(6), Mode::Plain);
-    assert!(ends_with(&written(receive(&inner), Mode::Plain), Mode::Plain, receive(&inner)));
+    assert!(ends_with(
+        &written(receive(&inner), Mode::Plain),
+        Mode::Plain,
+        receive(&inner)
+    ));
 }
 
 proptest! {

@@ -14,8 +14,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let (recording, _) = read(&[path], &ReadOptions::default())?;
         best = best.min(start.elapsed().as_secs_f64());
         rows = recording.nodes.iter().map(|node| node.times.len()).sum();
-        sum =
-            recording.nodes.iter().flat_map(|node| &node.channels).flat_map(|channel| &channel.values).sum();
+        sum = recording
+            .nodes
+            .iter()
+            .flat_map(|node| &node.channels)
+            .flat_map(|channel| &channel.values)
+            .sum();
     }
     println!("{rows} {sum} {best}");
     Ok(())

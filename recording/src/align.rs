@@ -30,14 +30,22 @@ impl Alignment {
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if !self.left_out.is_empty() {
-            notes.push(format!("Left out, for want of readings on most rows: {}.", listed(&self.left_out)));
+            notes.push(format!(
+                "Left out, for want of readings on most rows: {}.",
+                listed(&self.left_out)
+            ));
         }
         if self.incomplete_rows > 0 {
-            notes.push(format!("Rows left out because they lack a reading: {}.", self.incomplete_rows));
+            notes.push(format!(
+                "Rows left out because they lack a reading: {}.",
+                self.incomplete_rows
+            ));
         }
         if self.largest_shift > 0 {
             let tolerance = format_duration(self.tolerance);
-            notes.push(format!("Each row takes a channel's nearest reading within {tolerance}."));
+            notes.push(format!(
+                "Each row takes a channel's nearest reading within {tolerance}."
+            ));
         }
         notes
     }
@@ -52,17 +60,34 @@ pub(crate) struct Aligned<'a> {
     largest_shift: Millis,
 }
 
-fn readings<'a>(node: &'a NodeLog, channel: &'a Channel) -> impl Iterator<Item = (Millis, f64)> + 'a {
-    node.times.iter().copied().zip(channel.values.iter().copied()).filter(|(_, value)| !value.is_nan())
+fn readings<'a>(
+    node: &'a NodeLog,
+    channel: &'a Channel,
+) -> impl Iterator<Item = (Millis, f64)> + 'a {
+    node.times
+        .iter()
+        .copied()
+        .zip(channel.values.iter().copied())
+        .filter(|(_, value)| !value.is_nan())
 }
 
 /// The times of the node with the most samples. Where its channels take turns, those of its fullest channel.
 fn common_times(nodes: &[&NodeLog]) -> Vec<Millis> {
-    let channels = nodes.iter().flat_map(|&node| node.channels.iter().map(move |channel| (node, channel)));
-    let fullest = channels.rev().max_by_key(|(node, channel)| readings(node, channel).count());
-    let Some((node, channel)) = fullest else { return Vec::new() };
+    let channels = nodes
+        .iter()
+        .flat_map(|&node| node.channels.iter().map(move |channel| (node, channel)));
+    let fullest = channels
+        .rev()
+        .max_by_key(|(node, channel)| readings(node, channel).count());
+    let Some((node, channel)) = fullest else {
+        return Vec::new();
+    };
     let own: Vec<_> = readings(node, channel).map(|(time, _)| time).collect();
-    if own.len() * 3 > node.times.len() * 2 { node.times.clone() } else { own }
+    if own.len() * 3 > node.times.len() * 2 {
+        node.times.clone()
+    } else {
+        own
+    }
 }
 
 /// The common times, and each node's own wherever those have a gap.
@@ -95,24 +120,41 @@ pub(crate) fn align<'a>(nodes: &[&'a NodeLog], times: &[Millis]) -> Vec<Aligned<
         for (position, channel) in node.channels.iter().enumerate() {
             if same_clock && channel.is_whole() {
                 let values = channel.values.clone();
-                aligned.push(Aligned { node, position, values, tolerance: 0, largest_shift: 0 });
+                aligned.push(Aligned {
+                    node,
+                    position,
+                    values,
+                    tolerance: 0,
+                    largest_shift: 0,
+                });
                 continue;
             }
             let (own, readings): (Vec<_>, Vec<_>) = readings(node, channel).unzip();
             // The lower quartile is the period even of a channel that misses more than half of its readings.
-            let period = step_at(&own, 4).filter(|&period| period <= SLOWEST_CHANNEL).unwrap_or(node_period);
+            let period = step_at(&own, 4)
+                .filter(|&period| period <= SLOWEST_CHANNEL)
+                .unwrap_or(node_period);
             let tolerance = tolerance(period);
             let (mut at, mut largest_shift) = (0, 0);
             let nearest = |&time: &Millis| {
                 while at + 1 < own.len() && own[at + 1] - time < time - own[at] {
                     at += 1;
                 }
-                let shift = own.get(at).map(|own| (own - time).abs()).filter(|&shift| shift <= tolerance);
+                let shift = own
+                    .get(at)
+                    .map(|own| (own - time).abs())
+                    .filter(|&shift| shift <= tolerance);
                 largest_shift = largest_shift.max(shift.unwrap_or(0));
                 shift.map_or(f64::NAN, |_| readings[at])
             };
             let values = times.iter().map(nearest).collect();
-            aligned.push(Aligned { node, position, values, tolerance, largest_shift });
+            aligned.push(Aligned {
+                node,
+                position,
+                values,
+                tolerance,
+                largest_shift,
+            });
         }
     }
     aligned
@@ -126,13 +168,31 @@ impl Recording {
             return;
         }
         let times = all_times(&nodes);
-        let channel = |Aligned { node, position, values, .. }| {
+        let channel = |Aligned {
+                           node,
+                           position,
+                           values,
+                           ..
+                       }| {
             let Channel { name, unit, .. } = &node.channels[position];
-            Channel { name: format!("{}_{name}", node.name), unit: unit.clone(), values, encoding: None }
+            Channel {
+                name: format!("{}_{name}", node.name),
+                unit: unit.clone(),
+                values,
+                encoding: None,
+            }
         };
         let channels = align(&nodes, &times).into_iter().map(channel).collect();
-        let zone = nodes[0].zone.clone().filter(|_| nodes.iter().all(|node| node.zone == nodes[0].zone));
-        self.nodes = vec![NodeLog { name: UNNAMED_NODE.to_owned(), zone, times, channels }];
+        let zone = nodes[0]
+            .zone
+            .clone()
+            .filter(|_| nodes.iter().all(|node| node.zone == nodes[0].zone));
+        self.nodes = vec![NodeLog {
+            name: UNNAMED_NODE.to_owned(),
+            zone,
+            times,
+            channels,
+        }];
     }
 }
 
@@ -142,20 +202,30 @@ impl Table {
     /// The node with the most samples gives the times. Each channel gives its nearest reading within three
     /// quarters of its own period, so nothing is carried across a gap. A row that still lacks a reading is
     /// dropped; if that would be most rows, the emptiest channels are left out instead.
-    pub fn unlabelled(recording: &Recording, nodes: &[&NodeLog]) -> Result<(Self, Alignment), TableError> {
+    pub fn unlabelled(
+        recording: &Recording,
+        nodes: &[&NodeLog],
+    ) -> Result<(Self, Alignment), TableError> {
         let times = common_times(nodes);
         if times.is_empty() {
-            return Err(TableError::NoSamples(listed(nodes.iter().map(|node| &node.name))));
+            return Err(TableError::NoSamples(listed(
+                nodes.iter().map(|node| &node.name),
+            )));
         }
         let mut channels = align(nodes, &times);
-        let absent = |channel: &Aligned| channel.values.iter().filter(|value| value.is_nan()).count();
+        let absent =
+            |channel: &Aligned| channel.values.iter().filter(|value| value.is_nan()).count();
         let mut fullest_first: Vec<_> = (0..channels.len()).collect();
         fullest_first.sort_by_cached_key(|&at| absent(&channels[at]));
 
         let (mut whole, mut kept) = (vec![true; times.len()], vec![false; channels.len()]);
         for at in fullest_first {
-            let rows =
-                || whole.iter().zip(&channels[at].values).map(|(&whole, value)| whole && !value.is_nan());
+            let rows = || {
+                whole
+                    .iter()
+                    .zip(&channels[at].values)
+                    .map(|(&whole, value)| whole && !value.is_nan())
+            };
             if rows().filter(|&whole| whole).count() * 2 >= times.len() {
                 (whole, kept[at]) = (rows().collect(), true);
             }
@@ -163,8 +233,16 @@ impl Table {
 
         let mut alignment = Alignment::default();
         let mut columns = Vec::new();
-        for (Aligned { node, position, values, tolerance, largest_shift }, kept) in
-            channels.drain(..).zip(kept)
+        for (
+            Aligned {
+                node,
+                position,
+                values,
+                tolerance,
+                largest_shift,
+            },
+            kept,
+        ) in channels.drain(..).zip(kept)
         {
             let Channel { name, unit, .. } = &node.channels[position];
             if !kept {
@@ -187,7 +265,18 @@ impl Table {
         alignment.incomplete_rows = whole.len() - times.len();
         let (labels, proposed) = (vec![None; times.len()], vec![false; times.len()]);
         let time_zone = recording.time_zone.clone();
-        Ok((Self { times, columns, labels, proposed, classes: Vec::new(), period, time_zone }, alignment))
+        Ok((
+            Self {
+                times,
+                columns,
+                labels,
+                proposed,
+                classes: Vec::new(),
+                period,
+                time_zone,
+            },
+            alignment,
+        ))
     }
 }
 

@@ -55,7 +55,13 @@ impl Recording {
         let several = self.nodes.len() > 1;
         for node in &mut self.nodes {
             for channel in &mut node.channels {
-                clean(channel, several.then_some(&node.name), &node.times, &self.time_zone, &mut findings);
+                clean(
+                    channel,
+                    several.then_some(&node.name),
+                    &node.times,
+                    &self.time_zone,
+                    &mut findings,
+                );
             }
         }
         findings.skipped
@@ -70,10 +76,15 @@ pub(crate) fn clean(
     findings: &mut Findings,
 ) {
     let quantity = quantity(channel);
-    let name = node.map_or_else(|| channel.name.clone(), |node| format!("{node}.{}", channel.name));
+    let name = node.map_or_else(
+        || channel.name.clone(),
+        |node| format!("{node}.{}", channel.name),
+    );
     let mut set_aside = |values: &mut [f64], why: &str, rows: Vec<usize>| {
         rows.iter().for_each(|&row| values[row] = f64::NAN);
-        findings.skip(&name, why, rows.len(), || Some(wall_clock(times[rows[0]], zone)));
+        findings.skip(&name, why, rows.len(), || {
+            Some(wall_clock(times[rows[0]], zone))
+        });
     };
     let (low, high) = channel.range();
     let values = &mut channel.values[..];
@@ -81,29 +92,39 @@ pub(crate) fn clean(
 
     let mut is_temperature = quantity == Some(Quantity::Temperature);
     let may_be_code = |value: f64| value <= DISCONNECTED[0] || value >= 999.0;
-    let is_code =
-        |value: f64| may_be_code(value) && (PLACEHOLDERS.contains(&value) || DISCONNECTED.contains(&value));
+    let is_code = |value: f64| {
+        may_be_code(value) && (PLACEHOLDERS.contains(&value) || DISCONNECTED.contains(&value))
+    };
     // A code is far outside the other readings, so if there are any, one is the lowest or the highest.
     if is_code(low) || is_code(high) || (is_temperature && low < DISCONNECTED[0]) {
         let (low, high) = range(values.iter().copied().filter(|&value| !is_code(value)));
         // A light or a count may really reach 999 or saturate, so a code must be far outside the other readings.
-        let margin = if is_temperature { JUMP } else { 2.0 * (high - low) };
+        let margin = if is_temperature {
+            JUMP
+        } else {
+            2.0 * (high - low)
+        };
         let saturates = matches!(quantity, Some(Quantity::Light | Quantity::Other) | None);
         let is_far = |value: f64| {
             value < low - margin && low > value / 2.0
                 || value > high + margin && (!saturates || high < value / 10.0 && value > 999.9)
         };
         let is_certain = |value: f64| is_temperature && value < 0.0 && low > value + JUMP;
-        let rows =
-            rows_where(values, |value| is_code(value) && (is_certain(value) || low <= high && is_far(value)));
+        let rows = rows_where(values, |value| {
+            is_code(value) && (is_certain(value) || low <= high && is_far(value))
+        });
         // This code gives away a DS18B20 under a name such as `field1`.
-        is_temperature |= quantity.is_none() && rows.iter().any(|&row| values[row] == DISCONNECTED[0]);
+        is_temperature |=
+            quantity.is_none() && rows.iter().any(|&row| values[row] == DISCONNECTED[0]);
         set_aside(values, "a sensor's error code", rows);
     }
     if is_temperature {
         for code in POWER_ON.into_iter().filter(occurs) {
             // A channel that often comes near the code, as a kettle does, may also jump to it.
-            let near = values.iter().filter(|&&value| value != code && (value - code).abs() <= JUMP).count();
+            let near = values
+                .iter()
+                .filter(|&&value| value != code && (value - code).abs() <= JUMP)
+                .count();
             if near * 10 <= values.len() {
                 set_aside(
                     values,
@@ -116,15 +137,24 @@ pub(crate) fn clean(
             set_aside(
                 values,
                 "an impossible reading",
-                spikes(values, |value| !AIR.contains(&value), GLITCH, Some(GLITCH_ROWS)),
+                spikes(
+                    values,
+                    |value| !AIR.contains(&value),
+                    GLITCH,
+                    Some(GLITCH_ROWS),
+                ),
             );
         }
     }
     if let Some((possible, usual)) = quantity.and_then(|quantity| limits(quantity, &channel.unit))
         && !(possible.contains(&low) && possible.contains(&high))
     {
-        let count = |range: &RangeInclusive<f64>| values.iter().filter(|value| range.contains(value)).count();
-        let rows = rows_where(values, |value| !value.is_nan() && !possible.contains(&value));
+        let count = |range: &RangeInclusive<f64>| {
+            values.iter().filter(|value| range.contains(value)).count()
+        };
+        let rows = rows_where(values, |value| {
+            !value.is_nan() && !possible.contains(&value)
+        });
         if count(&usual) >= 2 * rows.len() {
             set_aside(values, "an impossible reading", rows);
         }
@@ -135,29 +165,42 @@ fn quantity(channel: &Channel) -> Option<Quantity> {
     let by_unit = match channel.unit.as_str() {
         "°C" | "°F" | "℃" | "degC" => Some(Quantity::Temperature),
         "lx" | "lux" => Some(Quantity::Light),
-        _ => key(&channel.name).contains("ds18").then_some(Quantity::Temperature),
+        _ => key(&channel.name)
+            .contains("ds18")
+            .then_some(Quantity::Temperature),
     };
     let is_derived = words(&channel.name).iter().any(|word| among(DERIVED, word));
-    if is_derived { Some(Quantity::Other) } else { Quantity::named(&channel.name).or(by_unit) }
+    if is_derived {
+        Some(Quantity::Other)
+    } else {
+        Quantity::named(&channel.name).or(by_unit)
+    }
 }
 
 /// The readings that are possible, and those that show a channel to be in the unit that the limits assume.
 fn limits(quantity: Quantity, unit: &str) -> Option<(RangeInclusive<f64>, RangeInclusive<f64>)> {
     let in_fahrenheit = key(unit).ends_with('f') || unit == "℉";
     Some(match quantity {
-        Quantity::Temperature => (if in_fahrenheit { -459.67 } else { -273.15 }..=f64::MAX, AIR),
+        Quantity::Temperature => (
+            if in_fahrenheit { -459.67 } else { -273.15 }..=f64::MAX,
+            AIR,
+        ),
         // Sensors overshoot a little in fog.
         Quantity::Humidity if unit.is_empty() || unit.contains('%') => (0.0..=105.0, 2.0..=100.0),
         // The BH1750 library's errors are -1 and -2; an analogue sensor's offset is smaller.
         Quantity::Light => (-0.99..=f64::MAX, 0.0..=f64::MAX),
         Quantity::Co2 => (1.0..=1e6, 250.0..=10_000.0),
-        Quantity::Pressure if ["hpa", "mbar", ""].contains(&&*key(unit)) => (1.0..=f64::MAX, 850.0..=1100.0),
+        Quantity::Pressure if ["hpa", "mbar", ""].contains(&&*key(unit)) => {
+            (1.0..=f64::MAX, 850.0..=1100.0)
+        }
         _ => return None,
     })
 }
 
 fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)))
+    values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| {
+        (low.min(value), high.max(value))
+    })
 }
 
 fn rows_where(values: &[f64], test: impl Fn(f64) -> bool) -> Vec<usize> {
@@ -165,18 +208,36 @@ fn rows_where(values: &[f64], test: impl Fn(f64) -> bool) -> Vec<usize> {
 }
 
 /// The runs of at most `longest` suspect readings that stand more than `jump` clear of those beside them.
-fn spikes(values: &[f64], is_suspect: impl Fn(f64) -> bool, jump: f64, longest: Option<usize>) -> Vec<usize> {
+fn spikes(
+    values: &[f64],
+    is_suspect: impl Fn(f64) -> bool,
+    jump: f64,
+    longest: Option<usize>,
+) -> Vec<usize> {
     let rows = rows_where(values, |value| !value.is_nan());
-    let runs: Vec<_> = rows.chunk_by(|&a, &b| is_suspect(values[a]) == is_suspect(values[b])).collect();
+    let runs: Vec<_> = rows
+        .chunk_by(|&a, &b| is_suspect(values[a]) == is_suspect(values[b]))
+        .collect();
     let is_spike = |&at: &usize| {
         let (low, high) = range(runs[at].iter().map(|&row| values[row]));
         let before = at.checked_sub(1).and_then(|at| runs[at].last());
-        let beside = || before.into_iter().chain(runs.get(at + 1).map(|run| &run[0])).map(|&row| values[row]);
+        let beside = || {
+            before
+                .into_iter()
+                .chain(runs.get(at + 1).map(|run| &run[0]))
+                .map(|&row| values[row])
+        };
         // A brief one must be seen to come back.
-        let is_seen = longest.is_none_or(|longest| beside().count() == 2 && runs[at].len() <= longest);
+        let is_seen =
+            longest.is_none_or(|longest| beside().count() == 2 && runs[at].len() <= longest);
         is_suspect(low)
             && is_seen
-            && (beside().all(|value| value < low - jump) || beside().all(|value| value > high + jump))
+            && (beside().all(|value| value < low - jump)
+                || beside().all(|value| value > high + jump))
     };
-    (0..runs.len()).filter(is_spike).flat_map(|at| runs[at]).copied().collect()
+    (0..runs.len())
+        .filter(is_spike)
+        .flat_map(|at| runs[at])
+        .copied()
+        .collect()
 }

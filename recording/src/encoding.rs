@@ -16,27 +16,62 @@ pub struct Encoding {
 const FITTED_READINGS: f64 = 32_000.0;
 
 impl Encoding {
-    pub fn new(id: u8, Scale { step, exponent, offset }: Scale) -> Self {
-        Self { id, step, exponent, offset }
+    pub fn new(
+        id: u8,
+        Scale {
+            step,
+            exponent,
+            offset,
+        }: Scale,
+    ) -> Self {
+        Self {
+            id,
+            step,
+            exponent,
+            offset,
+        }
     }
 
     /// The finest step of 1, 2 or 5 times a power of ten that holds `values`, centred on their range.
     pub fn fit(id: u8, values: &[f64]) -> Self {
         let finite = || values.iter().copied().filter(|value| value.is_finite());
-        let (low, high) =
-            (finite().reduce(f64::min).unwrap_or(0.0), finite().reduce(f64::max).unwrap_or(0.0));
+        let (low, high) = (
+            finite().reduce(f64::min).unwrap_or(0.0),
+            finite().reduce(f64::max).unwrap_or(0.0),
+        );
         let middle = low.midpoint(high);
-        let range = if high > low { high - low } else { middle.abs().max(1.0) };
+        let range = if high > low {
+            high - low
+        } else {
+            middle.abs().max(1.0)
+        };
         let finest = (range / FITTED_READINGS).max(middle.abs() / f64::from(i32::MAX / 2));
         let steps = (i8::MIN..=i8::MAX).flat_map(|exponent| [1, 2, 5].map(|step| (step, exponent)));
-        let mut unshifted = steps.map(|(step, exponent)| Self { id, step, exponent, offset: 0 });
+        let mut unshifted = steps.map(|(step, exponent)| Self {
+            id,
+            step,
+            exponent,
+            offset: 0,
+        });
         let fitted = unshifted.find(|encoding| encoding.resolution() >= finest);
-        let fitted = fitted.unwrap_or(Self { id, step: 5, exponent: i8::MAX, offset: 0 });
-        Self { offset: (middle / fitted.resolution()).round() as i32, ..fitted }
+        let fitted = fitted.unwrap_or(Self {
+            id,
+            step: 5,
+            exponent: i8::MAX,
+            offset: 0,
+        });
+        Self {
+            offset: (middle / fitted.resolution()).round() as i32,
+            ..fitted
+        }
     }
 
     pub fn scale(&self) -> Scale {
-        Scale { step: self.step, exponent: self.exponent, offset: self.offset }
+        Scale {
+            step: self.step,
+            exponent: self.exponent,
+            offset: self.offset,
+        }
     }
 
     /// What one step of a reading is worth.
@@ -62,7 +97,14 @@ impl Encoding {
 
     fn steps_to_value(&self, steps: f64) -> f64 {
         // Dividing by an exact power of ten gives the double that prints as the short decimal.
-        let (digits, power) = (steps * f64::from(self.step), 10f64.powi(i32::from(self.exponent).abs()));
-        if self.exponent < 0 { digits / power } else { digits * power }
+        let (digits, power) = (
+            steps * f64::from(self.step),
+            10f64.powi(i32::from(self.exponent).abs()),
+        );
+        if self.exponent < 0 {
+            digits / power
+        } else {
+            digits * power
+        }
     }
 }

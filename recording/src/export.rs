@@ -11,10 +11,16 @@ use crate::{Millis, Recording, Table};
 /// Text that a spreadsheet shows as text, and a terminal prints as it is.
 fn as_text(text: &str) -> String {
     let plain = text.replace(char::is_control, " ");
-    let is_formula = plain.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    let is_formula = plain
+        .trim_start()
+        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
         && plain.parse::<f64>().is_err();
     // A spreadsheet set to semicolons would start a new cell in the middle of this one.
-    format!("{}{}", if is_formula { "'" } else { "" }, plain.replace(';', ","))
+    format!(
+        "{}{}",
+        if is_formula { "'" } else { "" },
+        plain.replace(';', ",")
+    )
 }
 
 fn heading(node: Option<&str>, channel: &str) -> String {
@@ -43,22 +49,42 @@ fn write_aligned(recording: &Recording, mut out: impl Write) -> csv::Result<usiz
     let mut headings = vec!["time".to_owned()];
     for aligned in &channels {
         let channel = &aligned.node.channels[aligned.position];
-        let name = heading((nodes.len() > 1).then_some(&aligned.node.name), &channel.name);
-        headings.push(if channel.unit.is_empty() { name } else { format!("{name} ({})", channel.unit) });
+        let name = heading(
+            (nodes.len() > 1).then_some(&aligned.node.name),
+            &channel.name,
+        );
+        headings.push(if channel.unit.is_empty() {
+            name
+        } else {
+            format!("{name} ({})", channel.unit)
+        });
     }
     let zones = &recording.zones;
-    headings.extend(zones.iter().map(|zone| heading((zones.len() > 1).then_some(&zone.name), "label")));
+    headings.extend(
+        zones
+            .iter()
+            .map(|zone| heading((zones.len() > 1).then_some(&zone.name), "label")),
+    );
 
     // Excel takes a file as UTF-8 only if it has this mark, and some scripts trip over the mark.
-    let mut classes = zones.iter().flat_map(|zone| &zone.spans).map(|span| &span.class);
+    let mut classes = zones
+        .iter()
+        .flat_map(|zone| &zone.spans)
+        .map(|span| &span.class);
     if !headings.concat().is_ascii() || classes.any(|class| !class.is_ascii()) {
         out.write_all("\u{feff}".as_bytes())?;
     }
     let mut csv = csv::Writer::from_writer(out);
     csv.write_record(headings.iter().map(|heading| as_text(heading)))?;
     // pandas parses a column of times only if they all have one offset.
-    let offset = recording.time_zone.to_offset(timestamp(times.first().copied().unwrap_or(0)));
-    let digits = if times.iter().all(|time| time % 1000 == 0) { 0 } else { 3 };
+    let offset = recording
+        .time_zone
+        .to_offset(timestamp(times.first().copied().unwrap_or(0)));
+    let digits = if times.iter().all(|time| time % 1000 == 0) {
+        0
+    } else {
+        3
+    };
     let mut labels: Vec<_> = zones.iter().map(|zone| zone.along(&times)).collect();
     let mut cell = String::new();
     for (row, &time) in times.iter().enumerate() {
@@ -68,13 +94,18 @@ fn write_aligned(recording: &Recording, mut out: impl Write) -> csv::Result<usiz
             format_args!("{:.digits$}", timestamp(time).display_with_offset(offset)),
         )?;
         for value in channels.iter().map(|channel| channel.values[row]) {
-            if value.is_nan() { csv.write_field("")? } else { write_cell(&mut csv, &mut cell, value)? }
+            if value.is_nan() {
+                csv.write_field("")?
+            } else {
+                write_cell(&mut csv, &mut cell, value)?
+            }
         }
-        csv.write_record(
-            labels
-                .iter_mut()
-                .map(|spans| spans.next().flatten().map_or(String::new(), |it| as_text(&it.class))),
-        )?;
+        csv.write_record(labels.iter_mut().map(|spans| {
+            spans
+                .next()
+                .flatten()
+                .map_or(String::new(), |it| as_text(&it.class))
+        }))?;
     }
     csv.flush()?;
     Ok(times.len())
@@ -102,11 +133,19 @@ impl Table {
     /// The labelled stretches, or all of them if there are no labels. A lone row is not a time series.
     pub fn edge_impulse_samples(&self) -> Vec<EdgeImpulseSample> {
         let safe = |class: &String| {
-            class.chars().take(48).map(|it| if it.is_alphanumeric() { it } else { '_' }).collect()
+            class
+                .chars()
+                .take(48)
+                .map(|it| if it.is_alphanumeric() { it } else { '_' })
+                .collect()
         };
         let mut names: Vec<String> = Vec::new();
         for (at, name) in self.classes.iter().map(safe).enumerate() {
-            names.push(if names.contains(&name) { format!("{name}-{at}") } else { name });
+            names.push(if names.contains(&name) {
+                format!("{name}-{at}")
+            } else {
+                name
+            });
         }
         let mut samples = Vec::new();
         for run in self.runs() {
@@ -117,7 +156,10 @@ impl Table {
                     .or(names.is_empty().then_some("unlabelled"));
                 if let Some(name) = name.filter(|_| labels.len() > 1) {
                     let file_name = format!("{name}.{}.csv", samples.len() + 1);
-                    samples.push(EdgeImpulseSample { file_name, rows: start..start + labels.len() });
+                    samples.push(EdgeImpulseSample {
+                        file_name,
+                        rows: start..start + labels.len(),
+                    });
                 }
                 start += labels.len();
             }
@@ -137,23 +179,46 @@ impl Table {
         self.write_steps(rows, with_labels, out).map_err(io_error)
     }
 
-    fn write_steps(&self, rows: Range<usize>, with_labels: bool, out: impl Write) -> csv::Result<()> {
-        let several = self.columns.iter().any(|column| column.node != self.columns[0].node);
+    fn write_steps(
+        &self,
+        rows: Range<usize>,
+        with_labels: bool,
+        out: impl Write,
+    ) -> csv::Result<()> {
+        let several = self
+            .columns
+            .iter()
+            .any(|column| column.node != self.columns[0].node);
         let names = self
             .columns
             .iter()
             .map(|column| as_text(&heading(several.then_some(&column.node), &column.name)));
         let mut csv = csv::Writer::from_writer(out);
         csv.write_record(
-            ["timestamp".to_owned()].into_iter().chain(names).chain(with_labels.then(|| "label".to_owned())),
+            ["timestamp".to_owned()]
+                .into_iter()
+                .chain(names)
+                .chain(with_labels.then(|| "label".to_owned())),
         )?;
-        let (classes, mut cell) =
-            (self.classes.iter().map(|class| as_text(class)).collect::<Vec<_>>(), String::new());
-        for (step, row) in rows.filter(|&row| !with_labels || self.labels[row].is_some()).enumerate() {
+        let (classes, mut cell) = (
+            self.classes
+                .iter()
+                .map(|class| as_text(class))
+                .collect::<Vec<_>>(),
+            String::new(),
+        );
+        for (step, row) in rows
+            .filter(|&row| !with_labels || self.labels[row].is_some())
+            .enumerate()
+        {
             write_cell(&mut csv, &mut cell, step as Millis * self.period)?;
-            self.columns.iter().try_for_each(|column| write_cell(&mut csv, &mut cell, column.values[row]))?;
+            self.columns
+                .iter()
+                .try_for_each(|column| write_cell(&mut csv, &mut cell, column.values[row]))?;
             csv.write_record(
-                self.labels[row].filter(|_| with_labels).map(|class| &classes[usize::from(class)]),
+                self.labels[row]
+                    .filter(|_| with_labels)
+                    .map(|class| &classes[usize::from(class)]),
             )?;
         }
         Ok(csv.flush()?)

@@ -10,7 +10,9 @@ use tacit_protocol::GAP_PERIODS;
 
 use crate::names::{listed, shown};
 use crate::recording::{timestamp, wall_clock};
-use crate::{Channel, Findings, Millis, NodeLog, Recording, ZoneLog, compare_classes, format_duration};
+use crate::{
+    Channel, Findings, Millis, NodeLog, Recording, ZoneLog, compare_classes, format_duration,
+};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Inspection {
@@ -77,8 +79,13 @@ fn seconds<S: Serializer>(millis: &Millis, serializer: S) -> Result<S::Ok, S::Er
     serializer.serialize_f64(*millis as f64 / 1000.0)
 }
 
-fn optional_seconds<S: Serializer>(millis: &Option<Millis>, serializer: S) -> Result<S::Ok, S::Error> {
-    millis.map(|millis| millis as f64 / 1000.0).serialize(serializer)
+fn optional_seconds<S: Serializer>(
+    millis: &Option<Millis>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    millis
+        .map(|millis| millis as f64 / 1000.0)
+        .serialize(serializer)
 }
 
 /// Summarises a recording. Read files with [`as_reported`](crate::ReadOptions::as_reported) for it, so that
@@ -89,8 +96,16 @@ pub fn inspect(recording: &Recording, findings: Findings) -> Inspection {
         start: covered.as_ref().map(|covered| timestamp(covered.start)),
         end: covered.map(|covered| timestamp(covered.end - 1)),
         simulated: recording.simulated,
-        nodes: recording.nodes.iter().map(|node| NodeSummary::new(node, findings.held)).collect(),
-        zones: recording.zones.iter().map(|zone| ZoneSummary::new(zone, recording)).collect(),
+        nodes: recording
+            .nodes
+            .iter()
+            .map(|node| NodeSummary::new(node, findings.held))
+            .collect(),
+        zones: recording
+            .zones
+            .iter()
+            .map(|zone| ZoneSummary::new(zone, recording))
+            .collect(),
         findings,
         time_zone: recording.time_zone.clone(),
     }
@@ -104,9 +119,17 @@ impl NodeSummary {
             .filter(|_| held.is_none())
             .map_or(Millis::MAX, |period| period * Millis::from(GAP_PERIODS));
         let steps = node.times.array_windows().filter(|[a, b]| b - a > longest);
-        let gaps = steps.map(|&[a, b]| Gap { after: timestamp(a), length: b - a }).collect();
-        let channels =
-            node.channels.iter().map(|channel| ChannelSummary::new(channel, held.is_some())).collect();
+        let gaps = steps
+            .map(|&[a, b]| Gap {
+                after: timestamp(a),
+                length: b - a,
+            })
+            .collect();
+        let channels = node
+            .channels
+            .iter()
+            .map(|channel| ChannelSummary::new(channel, held.is_some()))
+            .collect();
         Self {
             name: node.name.clone(),
             zone: node.zone.clone(),
@@ -120,10 +143,14 @@ impl NodeSummary {
 
 impl ChannelSummary {
     fn new(channel: &Channel, held: bool) -> Self {
-        let Channel { name, unit, values, .. } = channel;
+        let Channel {
+            name, unit, values, ..
+        } = channel;
         let readings = values.iter().filter(|value| !value.is_nan());
-        let ((count, sum), (low, high)) =
-            (readings.fold((0, 0.0), |(count, sum), value| (count + 1, sum + value)), channel.range());
+        let ((count, sum), (low, high)) = (
+            readings.fold((0, 0.0), |(count, sum), value| (count + 1, sum + value)),
+            channel.range(),
+        );
         Self {
             name: name.clone(),
             unit: unit.clone(),
@@ -142,18 +169,31 @@ impl ZoneSummary {
             .nodes
             .iter()
             .max_by_key(|node| (node.zone.as_ref() == Some(&zone.name), node.times.len()));
-        let before = |time: Millis| busiest.map_or(0, |node| node.times.partition_point(|&it| it < time));
+        let before =
+            |time: Millis| busiest.map_or(0, |node| node.times.partition_point(|&it| it < time));
         let mut totals = HashMap::<&str, (usize, Millis)>::new();
         for span in &zone.spans {
             let (rows, length) = totals.entry(&span.class).or_default();
             *rows += before(span.end) - before(span.start);
             *length = length.saturating_add(span.end.saturating_sub(span.start));
         }
-        let class = |(name, (rows, length)): (&str, _)| ClassSummary { name: name.to_owned(), rows, length };
+        let class = |(name, (rows, length)): (&str, _)| ClassSummary {
+            name: name.to_owned(),
+            rows,
+            length,
+        };
         let mut classes: Vec<_> = totals.into_iter().map(class).collect();
         classes.sort_by(|a, b| compare_classes(&a.name, &b.name));
-        let changes = zone.spans.array_windows().filter(|[a, b]| a.class != b.class).count();
-        Self { name: zone.name.clone(), changes, classes }
+        let changes = zone
+            .spans
+            .array_windows()
+            .filter(|[a, b]| a.class != b.class)
+            .count();
+        Self {
+            name: zone.name.clone(),
+            changes,
+            classes,
+        }
     }
 }
 
@@ -161,9 +201,14 @@ impl ZoneSummary {
 fn brief(value: Option<f64>) -> String {
     match value {
         None => "-".to_owned(),
-        Some(value) if value != 0.0 && !(1e-4..1e9).contains(&value.abs()) => format!("{value:.3e}"),
+        Some(value) if value != 0.0 && !(1e-4..1e9).contains(&value.abs()) => {
+            format!("{value:.3e}")
+        }
         Some(value) if value.fract() == 0.0 => value.to_string(),
-        Some(value) => format!("{value:.*}", (3.0 - value.abs().log10().floor()).max(0.0) as usize),
+        Some(value) => format!(
+            "{value:.*}",
+            (3.0 - value.abs().log10().floor()).max(0.0) as usize
+        ),
     }
 }
 
@@ -178,7 +223,10 @@ impl fmt::Display for Inspection {
             return writeln!(f, "There are no samples yet.");
         };
         let offset = || format!("UTC{}", self.time_zone.to_offset(start));
-        let zone = self.time_zone.iana_name().map_or_else(offset, str::to_owned);
+        let zone = self
+            .time_zone
+            .iana_name()
+            .map_or_else(offset, str::to_owned);
         let length = format_duration(end.as_millisecond() - start.as_millisecond());
         writeln!(
             f,
@@ -200,7 +248,9 @@ impl fmt::Display for Inspection {
             .fold(7, usize::max);
         for node in &self.nodes {
             write!(f, "\n{}: {}", shown(&node.name), counted(node.rows, "row"))?;
-            node.period.iter().try_for_each(|&period| write!(f, ", every {}", format_duration(period)))?;
+            node.period
+                .iter()
+                .try_for_each(|&period| write!(f, ", every {}", format_duration(period)))?;
             if let Some(Gap { after, length }) = node.gaps.iter().max_by_key(|gap| gap.length) {
                 write!(
                     f,
@@ -231,14 +281,38 @@ impl fmt::Display for Inspection {
             }
         }
 
-        writeln!(f, "\n{}", if self.zones.is_empty() { "No labels." } else { "Labels" })?;
+        writeln!(
+            f,
+            "\n{}",
+            if self.zones.is_empty() {
+                "No labels."
+            } else {
+                "Labels"
+            }
+        )?;
         for zone in &self.zones {
-            let classes =
-                zone.classes.iter().map(|class| format!("{} ({})", class.name, counted(class.rows, "row")));
-            let classes = if zone.classes.is_empty() { "none".to_owned() } else { listed(classes) };
-            writeln!(f, "  {}: {classes}; {}", shown(&zone.name), counted(zone.changes, "change"))?;
+            let classes = zone
+                .classes
+                .iter()
+                .map(|class| format!("{} ({})", class.name, counted(class.rows, "row")));
+            let classes = if zone.classes.is_empty() {
+                "none".to_owned()
+            } else {
+                listed(classes)
+            };
+            writeln!(
+                f,
+                "  {}: {classes}; {}",
+                shown(&zone.name),
+                counted(zone.changes, "change")
+            )?;
         }
-        let skipped: Vec<_> = self.findings.skipped.iter().map(ToString::to_string).collect();
+        let skipped: Vec<_> = self
+            .findings
+            .skipped
+            .iter()
+            .map(ToString::to_string)
+            .collect();
         for (title, lines) in [("Understood", &self.findings.notes), ("Skipped", &skipped)] {
             if !lines.is_empty() {
                 writeln!(f, "\n{title}\n  {}", lines.join("\n  "))?;

@@ -9,7 +9,9 @@ use crate::{Alignment, Millis, NodeLog, Origin, Recording, Span, Table, ZoneLog,
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TableError {
-    #[error("there are no readings from {0}. Collect some, or choose other channels with --features")]
+    #[error(
+        "there are no readings from {0}. Collect some, or choose other channels with --features"
+    )]
     NoSamples(String),
     #[error(
         "there are no labels to learn from. For a file, name their column with --label or a file of intervals \
@@ -45,7 +47,9 @@ pub enum TableError {
 /// What a class adds to the room's count: its own number, 0 for `empty` and 1 for `occupied`.
 pub fn class_count(class: &str) -> Option<u32> {
     match class.to_lowercase().as_str() {
-        "empty" | "vacant" | "unoccupied" | "absent" | "away" | "free" | "off" | "no" | "false" => Some(0),
+        "empty" | "vacant" | "unoccupied" | "absent" | "away" | "free" | "off" | "no" | "false" => {
+            Some(0)
+        }
         "occupied" | "present" | "home" | "busy" | "on" | "yes" | "true" => Some(1),
         number => number.parse().ok(),
     }
@@ -65,8 +69,9 @@ impl ZoneLog {
     /// its own, and several their [`sum`](Self::sum).
     pub fn room(recording: &Recording, nodes: &[&NodeLog]) -> Result<Option<Self>, TableError> {
         let placed: HashSet<_> = nodes.iter().filter_map(|node| node.zone.as_ref()).collect();
-        let watched =
-            |zone: &&Self| !zone.spans.is_empty() && (placed.is_empty() || placed.contains(&zone.name));
+        let watched = |zone: &&Self| {
+            !zone.spans.is_empty() && (placed.is_empty() || placed.contains(&zone.name))
+        };
         match recording.zones.iter().filter(watched).collect::<Vec<_>>()[..] {
             [] => Ok(None),
             [zone] => Ok(Some(zone.clone())),
@@ -76,8 +81,11 @@ impl ZoneLog {
 
     /// The room that `zones` make up: their counts added, wherever all of them have a label.
     pub fn sum(zones: &[&Self]) -> Result<Self, TableError> {
-        let mut edges: Vec<_> =
-            zones.iter().flat_map(|zone| &zone.spans).flat_map(|it| [it.start, it.end]).collect();
+        let mut edges: Vec<_> = zones
+            .iter()
+            .flat_map(|zone| &zone.spans)
+            .flat_map(|it| [it.start, it.end])
+            .collect();
         edges.sort_unstable();
         edges.dedup();
         let mut totals = vec![Some((0u64, Origin::Recording)); edges.len()];
@@ -87,19 +95,36 @@ impl ZoneLog {
                     *total = None;
                     continue;
                 };
-                let not_a_count =
-                    || TableError::NotACount { zone: zone.name.clone(), class: span.class.to_string() };
+                let not_a_count = || TableError::NotACount {
+                    zone: zone.name.clone(),
+                    class: span.class.to_string(),
+                };
                 let count = class_count(&span.class).ok_or_else(not_a_count)?;
                 *total = Some((
                     sum + u64::from(count),
-                    if origin == Origin::Cluster { origin } else { span.origin },
+                    if origin == Origin::Cluster {
+                        origin
+                    } else {
+                        span.origin
+                    },
                 ));
             }
         }
-        let spans = edges.array_windows().zip(totals).filter_map(|(&[start, end], total)| {
-            total.map(|(sum, origin)| Span { start, end, class: sum.to_string().into(), origin })
-        });
-        Ok(Self { name: "the room".to_owned(), spans: spans.collect() })
+        let spans = edges
+            .array_windows()
+            .zip(totals)
+            .filter_map(|(&[start, end], total)| {
+                total.map(|(sum, origin)| Span {
+                    start,
+                    end,
+                    class: sum.to_string().into(),
+                    origin,
+                })
+            });
+        Ok(Self {
+            name: "the room".to_owned(),
+            spans: spans.collect(),
+        })
     }
 }
 
@@ -115,8 +140,15 @@ impl Table {
 
     /// Several nodes on common rows, as [`unlabelled`](Self::unlabelled) aligns them, with the label of their
     /// [`room`](ZoneLog::room).
-    pub fn of_nodes(recording: &Recording, nodes: &[&NodeLog]) -> Result<(Self, Alignment), TableError> {
-        Self::for_learning(recording, nodes, &ZoneLog::room(recording, nodes)?.ok_or(TableError::NoLabels)?)
+    pub fn of_nodes(
+        recording: &Recording,
+        nodes: &[&NodeLog],
+    ) -> Result<(Self, Alignment), TableError> {
+        Self::for_learning(
+            recording,
+            nodes,
+            &ZoneLog::room(recording, nodes)?.ok_or(TableError::NoLabels)?,
+        )
     }
 
     fn for_learning(
@@ -128,7 +160,10 @@ impl Table {
         table.label(zone)?;
         match &table.classes[..] {
             [] => Err(TableError::NothingLabelled(shown(&zone.name))),
-            [class] => Err(TableError::OneClass { zone: shown(&zone.name), class: class.clone() }),
+            [class] => Err(TableError::OneClass {
+                zone: shown(&zone.name),
+                class: class.clone(),
+            }),
             _ => Ok((table, alignment)),
         }
     }
@@ -136,19 +171,32 @@ impl Table {
     /// Gives the rows the labels of `zone`, even if that is one class or none.
     pub fn label(&mut self, zone: &ZoneLog) -> Result<(), TableError> {
         let mut last = None;
-        let changes =
-            zone.along(&self.times).flatten().filter(|span| last.replace(span.start) != Some(span.start));
+        let changes = zone
+            .along(&self.times)
+            .flatten()
+            .filter(|span| last.replace(span.start) != Some(span.start));
         let seen: HashSet<&str> = changes.map(|span| &*span.class).collect();
         let mut classes: Vec<_> = seen.into_iter().map(str::to_owned).collect();
         classes.sort_by(|a, b| compare_classes(a, b));
         if classes.len() > MAX_CLASSES {
-            return Err(TableError::TooManyClasses { zone: shown(&zone.name), classes });
+            return Err(TableError::TooManyClasses {
+                zone: shown(&zone.name),
+                classes,
+            });
         }
-        let index =
-            |span: &Span| (0..).zip(&classes).find_map(|(at, class)| (**class == *span.class).then_some(at));
+        let index = |span: &Span| {
+            (0..)
+                .zip(&classes)
+                .find_map(|(at, class)| (**class == *span.class).then_some(at))
+        };
         (self.labels, self.proposed) = zone
             .along(&self.times)
-            .map(|span| (span.and_then(index), span.is_some_and(|span| span.origin == Origin::Cluster)))
+            .map(|span| {
+                (
+                    span.and_then(index),
+                    span.is_some_and(|span| span.origin == Origin::Cluster),
+                )
+            })
             .unzip();
         self.classes = classes;
         Ok(())

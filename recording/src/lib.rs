@@ -24,7 +24,9 @@ pub use align::Alignment;
 pub use duration::{DurationError, format_duration, parse_duration};
 pub use encoding::Encoding;
 pub use export::{EdgeImpulseSample, write_table};
-pub use inspect::{ChannelSummary, ClassSummary, Gap, Inspection, NodeSummary, ZoneSummary, inspect};
+pub use inspect::{
+    ChannelSummary, ClassSummary, Gap, Inspection, NodeSummary, ZoneSummary, inspect,
+};
 pub use labelling::{TableError, class_count};
 pub use payload::{NamedValue, json_values, sketch_values};
 pub use read::{

@@ -24,12 +24,18 @@ pub const CELLS: usize = 400_000_000;
 /// Fails now if `bytes` more are not to be had, since a failed allocation later would abort.
 pub(crate) fn afford(bytes: usize) -> Result<(), Problem> {
     let mut probe = Vec::<u8>::new();
-    probe.try_reserve_exact(bytes).map_err(|_| Problem::OutOfMemory)?;
+    probe
+        .try_reserve_exact(bytes)
+        .map_err(|_| Problem::OutOfMemory)?;
     std::hint::black_box(&mut probe);
     Ok(())
 }
 
 /// Checks that a table of this many readings is allowed, and fits in memory.
 pub(crate) fn afford_cells(cells: usize) -> Result<(), Problem> {
-    if cells > CELLS { Err(Problem::TooManyCells) } else { afford(cells * 2 * size_of::<f64>()) }
+    if cells > CELLS {
+        Err(Problem::TooManyCells)
+    } else {
+        afford(cells * 2 * size_of::<f64>())
+    }
 }

@@ -22,13 +22,19 @@ pub(crate) fn switch(cell: &str) -> Option<f64> {
 
 /// The mark as [`leading_decimal`] takes it. For none it is a digit, which never ends a run of digits.
 pub(crate) fn mark_byte(mark: Option<DecimalMark>) -> u8 {
-    mark.map_or(b'0', |mark| if mark == DecimalMark::Point { b'.' } else { b',' })
+    mark.map_or(b'0', |mark| {
+        if mark == DecimalMark::Point {
+            b'.'
+        } else {
+            b','
+        }
+    })
 }
 
 /// Each of these is exact as a double.
 const POWERS: [f64; 20] = [
-    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
-    1e19,
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+    1e17, 1e18, 1e19,
 ];
 
 /// The plain decimal at the start of `bytes`, and what follows it.
@@ -36,7 +42,11 @@ const POWERS: [f64; 20] = [
 /// Digits below 2^53 over an exact power of ten round just as `str::parse` does, and much sooner.
 #[inline(always)]
 pub(crate) fn leading_decimal(bytes: &[u8], mark: u8) -> Option<(f64, &[u8])> {
-    if let [b'-', text @ ..] = bytes { negative(text, mark) } else { unsigned(bytes, mark) }
+    if let [b'-', text @ ..] = bytes {
+        negative(text, mark)
+    } else {
+        unsigned(bytes, mark)
+    }
 }
 
 /// Kept apart so that the sign is a branch, which the next cell need not wait for.
@@ -57,7 +67,10 @@ const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 #[inline(always)]
 fn first_eight(text: &[u8]) -> Option<(u64, u64)> {
     let word = u64::from_le_bytes(*text.first_chunk()?) ^ (EACH_BYTE * u64::from(b'0'));
-    Some((word, (word.wrapping_add(EACH_BYTE * (0x7F - 9)) | word) & (EACH_BYTE * 0x80)))
+    Some((
+        word,
+        (word.wrapping_add(EACH_BYTE * (0x7F - 9)) | word) & (EACH_BYTE * 0x80),
+    ))
 }
 
 /// The number in eight digits, of which the lowest byte is the first. Pairs are joined, then fours, then all.
@@ -82,7 +95,11 @@ fn short_digits(text: &[u8], mark: u8) -> Option<(u64, usize, usize)> {
     }
     let (before_mark, count) = ((1 << (8 * whole)) - 1, length - u32::from(whole < length));
     let closed_up = word & before_mark | (word >> 8) & !before_mark;
-    Some((join_digits(closed_up << (64 - 8 * count)), (count - whole) as usize, length as usize))
+    Some((
+        join_digits(closed_up << (64 - 8 * count)),
+        (count - whole) as usize,
+        length as usize,
+    ))
 }
 
 #[inline]
@@ -115,24 +132,46 @@ const GROUPING: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’']
 
 impl<'a> Numeral<'a> {
     pub(crate) fn new(cell: &'a str) -> Option<Self> {
-        let within = |it: char| it.is_ascii_digit() || ".,+-−eE".contains(it) || GROUPING.contains(&it);
+        let within =
+            |it: char| it.is_ascii_digit() || ".,+-−eE".contains(it) || GROUPING.contains(&it);
         let run = &cell[..cell.find(|it| !within(it)).unwrap_or(cell.len())];
         let (digits, unit) = cell.split_at(run.rfind(|it: char| it.is_ascii_digit())? + 1);
-        let numeral = Self { digits, unit: unit.trim() };
-        let readable =
-            || numeral.value(DecimalMark::Point).or_else(|| numeral.value(DecimalMark::Comma)).is_some();
+        let numeral = Self {
+            digits,
+            unit: unit.trim(),
+        };
+        let readable = || {
+            numeral
+                .value(DecimalMark::Point)
+                .or_else(|| numeral.value(DecimalMark::Comma))
+                .is_some()
+        };
         ((numeral.unit.is_empty() || is_unit(numeral.unit)) && readable()).then_some(numeral)
     }
 
     /// The value if `mark` comes before the fraction, and any other mark stands between thousands.
     pub(crate) fn value(&self, mark: DecimalMark) -> Option<f64> {
-        let (mark, other) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
-        let unsigned = self.digits.strip_prefix(['-', '−', '+']).unwrap_or(self.digits);
+        let (mark, other) = if mark == DecimalMark::Point {
+            ('.', ',')
+        } else {
+            (',', '.')
+        };
+        let unsigned = self
+            .digits
+            .strip_prefix(['-', '−', '+'])
+            .unwrap_or(self.digits);
         let (whole, fraction) = unsigned.split_once(mark).unwrap_or((unsigned, ""));
         let mut groups = whole.split(|it| it == other || GROUPING.contains(&it));
         let first = groups.next()?;
         let mut plain = String::with_capacity(self.digits.len());
-        plain.extend([if self.digits.starts_with(['-', '−']) { "-" } else { "+" }, first]);
+        plain.extend([
+            if self.digits.starts_with(['-', '−']) {
+                "-"
+            } else {
+                "+"
+            },
+            first,
+        ]);
         for group in groups {
             if group.len() != 3 || !(1..=3).contains(&first.len()) || first.starts_with('0') {
                 return None;
@@ -147,7 +186,10 @@ impl<'a> Numeral<'a> {
 
     /// The only mark under which this is a number: none for `12`, and none for `1,234`.
     pub(crate) fn mark(&self) -> Option<DecimalMark> {
-        match (self.value(DecimalMark::Point), self.value(DecimalMark::Comma)) {
+        match (
+            self.value(DecimalMark::Point),
+            self.value(DecimalMark::Comma),
+        ) {
             (Some(_), None) => Some(DecimalMark::Point),
             (None, Some(_)) => Some(DecimalMark::Comma),
             _ => None,

@@ -14,11 +14,23 @@ pub(crate) enum Quantity {
 }
 
 const NAMES: [(Quantity, &str); 6] = [
-    (Quantity::Temperature, "temp temperature temperatur temperatura température tempc tempf tmp celsius"),
-    (Quantity::Humidity, "hum humid humidity rh feuchte luftfeuchte luftfeuchtigkeit humidité humedad"),
-    (Quantity::Light, "light lux illuminance illumination licht helligkeit"),
+    (
+        Quantity::Temperature,
+        "temp temperature temperatur temperatura température tempc tempf tmp celsius",
+    ),
+    (
+        Quantity::Humidity,
+        "hum humid humidity rh feuchte luftfeuchte luftfeuchtigkeit humidité humedad",
+    ),
+    (
+        Quantity::Light,
+        "light lux illuminance illumination licht helligkeit",
+    ),
     (Quantity::Co2, "co2 eco2 co₂"),
-    (Quantity::Pressure, "pressure press pres baro druck luftdruck"),
+    (
+        Quantity::Pressure,
+        "pressure press pres baro druck luftdruck",
+    ),
     (
         Quantity::Other,
         "sound noise pir motion occupancy presence contact door voltage current power energy battery rssi voc \
@@ -32,17 +44,23 @@ const UNITS: &str = "c f k degc degf deg celsius fahrenheit kelvin *c *f rh pct 
 
 /// Whether `word` is in a list of words separated by spaces.
 pub(crate) fn among(list: &str, word: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|known| known == word.as_bytes())
+    list.as_bytes()
+        .split(|&byte| byte == b' ')
+        .any(|known| known == word.as_bytes())
 }
 
 impl Quantity {
     /// The last quantity that `name` mentions, as in `light_sensor_temperature`.
     pub(crate) fn named(name: &str) -> Option<Self> {
-        let of_word = |word: &str| NAMES.iter().find(|(_, names)| among(names, word)).map(|&(it, _)| it);
-        words(name)
-            .iter()
-            .rev()
-            .find_map(|word| of_word(word).or_else(|| of_word(word.trim_end_matches(char::is_numeric))))
+        let of_word = |word: &str| {
+            NAMES
+                .iter()
+                .find(|(_, names)| among(names, word))
+                .map(|&(it, _)| it)
+        };
+        words(name).iter().rev().find_map(|word| {
+            of_word(word).or_else(|| of_word(word.trim_end_matches(char::is_numeric)))
+        })
     }
 }
 
@@ -53,5 +71,7 @@ pub(crate) fn is_unit(text: &str) -> bool {
         && (symbolic
             || known(text)
             || known(&text.replace("Deg ", "deg"))
-            || text.split_once('/').is_some_and(|(top, _)| known(top) || among("ug lum", top)))
+            || text
+                .split_once('/')
+                .is_some_and(|(top, _)| known(top) || among("ug lum", top)))
 }

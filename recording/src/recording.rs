@@ -81,12 +81,18 @@ pub fn compare_classes(a: &str, b: &str) -> Ordering {
 }
 
 pub(crate) fn timestamp(time: Millis) -> Timestamp {
-    Timestamp::from_millisecond(time).unwrap_or(if time < 0 { Timestamp::MIN } else { Timestamp::MAX })
+    Timestamp::from_millisecond(time).unwrap_or(if time < 0 {
+        Timestamp::MIN
+    } else {
+        Timestamp::MAX
+    })
 }
 
 /// A time as a clock in `zone` shows it, for people to read.
 pub(crate) fn wall_clock(time: Millis, zone: &TimeZone) -> String {
-    zone.to_datetime(timestamp(time)).strftime("%Y-%m-%d %H:%M:%S").to_string()
+    zone.to_datetime(timestamp(time))
+        .strftime("%Y-%m-%d %H:%M:%S")
+        .to_string()
 }
 
 /// The median step between rising `times`.
@@ -97,10 +103,16 @@ pub(crate) fn median_step(times: &[Millis]) -> Option<Millis> {
 /// The step that is longer than one in `share` of them.
 pub(crate) fn step_at(times: &[Millis], share: usize) -> Option<Millis> {
     // Most logs are regular enough for one pass to show the answer.
-    let &[a, b] = times.get(times.len() / 2..)?.first_chunk().or(times.first_chunk())?;
+    let &[a, b] = times
+        .get(times.len() / 2..)?
+        .first_chunk()
+        .or(times.first_chunk())?;
     let (guess, rank) = (b - a, (times.len() - 1) / share);
     let tally = |(under, up_to), [a, b]: &[Millis; 2]| {
-        (under + usize::from(b - a < guess), up_to + usize::from(b - a <= guess))
+        (
+            under + usize::from(b - a < guess),
+            up_to + usize::from(b - a <= guess),
+        )
     };
     let (under, up_to) = times.array_windows().fold((0, 0), tally);
     if (under..up_to).contains(&rank) {
@@ -114,8 +126,16 @@ pub(crate) fn step_at(times: &[Millis], share: usize) -> Option<Millis> {
 impl Recording {
     /// From the first sample to just after the last.
     pub fn covered(&self) -> Option<Range<Millis>> {
-        let first = self.nodes.iter().filter_map(|node| node.times.first()).min()?;
-        let last = self.nodes.iter().filter_map(|node| node.times.last()).max()?;
+        let first = self
+            .nodes
+            .iter()
+            .filter_map(|node| node.times.first())
+            .min()?;
+        let last = self
+            .nodes
+            .iter()
+            .filter_map(|node| node.times.last())
+            .max()?;
         Some(*first..last + 1)
     }
 }
@@ -129,7 +149,9 @@ impl NodeLog {
     /// How the channel at `position` travels: as its node sends it, or else as a stand-in would.
     pub fn encoding(&self, position: usize) -> Encoding {
         let channel = &self.channels[position];
-        channel.encoding.unwrap_or_else(|| Encoding::fit((position % 255) as u8 + 1, &channel.values))
+        channel
+            .encoding
+            .unwrap_or_else(|| Encoding::fit((position % 255) as u8 + 1, &channel.values))
     }
 }
 
@@ -139,9 +161,11 @@ const LANES: usize = 8;
 impl Channel {
     /// Whether no reading is missing.
     pub(crate) fn is_whole(&self) -> bool {
-        self.values
-            .chunks(1024)
-            .all(|values| !values.iter().fold(false, |missing, value| missing | value.is_nan()))
+        self.values.chunks(1024).all(|values| {
+            !values
+                .iter()
+                .fold(false, |missing, value| missing | value.is_nan())
+        })
     }
 
     /// The lowest and the highest reading, which are infinite if there is none.
@@ -149,17 +173,40 @@ impl Channel {
         let (mut low, mut high) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
         let (whole, rest) = self.values.as_chunks::<LANES>();
         for values in whole {
-            low = std::array::from_fn(|lane| if values[lane] < low[lane] { values[lane] } else { low[lane] });
-            high =
-                std::array::from_fn(|lane| if values[lane] > high[lane] { values[lane] } else { high[lane] });
+            low = std::array::from_fn(|lane| {
+                if values[lane] < low[lane] {
+                    values[lane]
+                } else {
+                    low[lane]
+                }
+            });
+            high = std::array::from_fn(|lane| {
+                if values[lane] > high[lane] {
+                    values[lane]
+                } else {
+                    high[lane]
+                }
+            });
         }
-        let low = low.iter().chain(rest).copied().fold(f64::INFINITY, f64::min);
-        (low, high.iter().chain(rest).copied().fold(f64::NEG_INFINITY, f64::max))
+        let low = low
+            .iter()
+            .chain(rest)
+            .copied()
+            .fold(f64::INFINITY, f64::min);
+        (
+            low,
+            high.iter()
+                .chain(rest)
+                .copied()
+                .fold(f64::NEG_INFINITY, f64::max),
+        )
     }
 }
 
 impl ZoneLog {
     pub fn at(&self, time: Millis) -> Option<&Span> {
-        self.spans.get(self.spans.partition_point(|span| span.end <= time)).filter(|span| span.start <= time)
+        self.spans
+            .get(self.spans.partition_point(|span| span.end <= time))
+            .filter(|span| span.start <= time)
     }
 }

@@ -24,23 +24,34 @@ impl ChannelName<'_> {
         let whole = |wanted: &str| {
             let bare = wanted.strip_suffix(&key(self.unit)).unwrap_or(wanted);
             [wanted, bare].iter().any(|&wanted| {
-                wanted == name || wanted == format!("{node}{name}") || wanted == format!("{name}{node}")
+                wanted == name
+                    || wanted == format!("{node}{name}")
+                    || wanted == format!("{name}{node}")
             })
         };
         let ways: [&dyn Fn() -> bool; 5] = [
             &|| feature.trim().to_lowercase() == self.name.to_lowercase(),
             &|| whole(&wanted),
             // Home Assistant's `sensor.desk_temperature`.
-            &|| feature.split_once('.').is_some_and(|(_, entity)| whole(&key(entity))),
+            &|| {
+                feature
+                    .split_once('.')
+                    .is_some_and(|(_, entity)| whole(&key(entity)))
+            },
             &|| !wanted.is_empty() && words(self.name).ends_with(&words(feature)),
             &|| wanted == node,
         ];
-        (0..).zip(ways).find_map(|(looseness, fits)| fits().then_some(looseness))
+        (0..)
+            .zip(ways)
+            .find_map(|(looseness, fits)| fits().then_some(looseness))
     }
 }
 
 /// The positions in `names` that `features` choose, in the order of `features`. No features choose all.
-pub(crate) fn choose(names: &[ChannelName], features: &[String]) -> Result<Vec<usize>, UnknownFeature> {
+pub(crate) fn choose(
+    names: &[ChannelName],
+    features: &[String],
+) -> Result<Vec<usize>, UnknownFeature> {
     if features.is_empty() {
         return Ok((0..names.len()).collect());
     }
@@ -55,7 +66,10 @@ pub(crate) fn choose(names: &[ChannelName], features: &[String]) -> Result<Vec<u
             };
             let mut channels: Vec<_> = names.iter().map(full).collect();
             channels.dedup();
-            return Err(UnknownFeature { feature: feature.clone(), channels });
+            return Err(UnknownFeature {
+                feature: feature.clone(),
+                channels,
+            });
         };
         let fitting = (0..names.len()).filter(|&at| looseness[at] == Some(closest));
         chosen.extend(fitting.filter(|&at| !std::mem::replace(&mut taken[at], true)));
@@ -72,7 +86,9 @@ impl Recording {
 
     /// The zone whose label `node` should learn.
     pub fn zone_of(&self, node: &NodeLog) -> Option<&crate::ZoneLog> {
-        self.zones.iter().find(|zone| Some(&zone.name) == node.zone.as_ref())
+        self.zones
+            .iter()
+            .find(|zone| Some(&zone.name) == node.zone.as_ref())
     }
 
     /// The positions of the node and of its channel for everything that `features` name, in their order.
@@ -84,10 +100,17 @@ impl Recording {
         for (at, node) in self.nodes.iter().enumerate() {
             for (position, channel) in node.channels.iter().enumerate() {
                 places.push((at, position));
-                names.push(ChannelName { node: &node.name, name: &channel.name, unit: &channel.unit });
+                names.push(ChannelName {
+                    node: &node.name,
+                    name: &channel.name,
+                    unit: &channel.unit,
+                });
             }
         }
-        Ok(choose(&names, features)?.into_iter().map(|at| places[at]).collect())
+        Ok(choose(&names, features)?
+            .into_iter()
+            .map(|at| places[at])
+            .collect())
     }
 
     /// Keeps what [`find`](Self::find) finds, with nodes and their channels in the order of `features`.
@@ -100,12 +123,22 @@ impl Recording {
         for (at, position) in self.find(features)? {
             let node = &mut self.nodes[at];
             let place = *places[at].get_or_insert_with(|| {
-                let (name, zone, times) =
-                    (node.name.clone(), node.zone.take(), std::mem::take(&mut node.times));
-                kept.push(NodeLog { name, zone, times, channels: Vec::new() });
+                let (name, zone, times) = (
+                    node.name.clone(),
+                    node.zone.take(),
+                    std::mem::take(&mut node.times),
+                );
+                kept.push(NodeLog {
+                    name,
+                    zone,
+                    times,
+                    channels: Vec::new(),
+                });
                 kept.len() - 1
             });
-            kept[place].channels.push(std::mem::take(&mut node.channels[position]));
+            kept[place]
+                .channels
+                .push(std::mem::take(&mut node.channels[position]));
         }
         self.nodes = kept;
         Ok(())
@@ -115,11 +148,17 @@ impl Recording {
 impl Table {
     /// Keeps the columns that `features` name, in that order even across nodes.
     pub fn select(&mut self, features: &[String]) -> Result<(), UnknownFeature> {
-        let names =
-            self.columns.iter().map(|it| ChannelName { node: &it.node, name: &it.name, unit: &it.unit });
+        let names = self.columns.iter().map(|it| ChannelName {
+            node: &it.node,
+            name: &it.name,
+            unit: &it.unit,
+        });
         let chosen = choose(&names.collect::<Vec<_>>(), features)?;
         let mut columns: Vec<_> = self.columns.drain(..).map(Some).collect();
-        self.columns = chosen.into_iter().filter_map(|at| columns[at].take()).collect();
+        self.columns = chosen
+            .into_iter()
+            .filter_map(|at| columns[at].take())
+            .collect();
         Ok(())
     }
 }

@@ -35,7 +35,14 @@ impl Table {
     /// The stretches of rows between gaps.
     pub fn runs(&self) -> Vec<Range<usize>> {
         let longest = self.period * Millis::from(GAP_PERIODS);
-        let lengths = self.times.chunk_by(|earlier, later| later - earlier <= longest).map(<[_]>::len);
-        lengths.scan(0, |end, length| Some(std::mem::replace(end, *end + length)..*end)).collect()
+        let lengths = self
+            .times
+            .chunk_by(|earlier, later| later - earlier <= longest)
+            .map(<[_]>::len);
+        lengths
+            .scan(0, |end, length| {
+                Some(std::mem::replace(end, *end + length)..*end)
+            })
+            .collect()
     }
 }

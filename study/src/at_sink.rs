@@ -29,7 +29,12 @@ pub(crate) struct View {
 }
 
 impl View {
-    pub fn new(table: &Table, recording: &Recording, limits: Option<Limits>, options: &Options) -> Self {
+    pub fn new(
+        table: &Table,
+        recording: &Recording,
+        limits: Option<Limits>,
+        options: &Options,
+    ) -> Self {
         let (mut shares, mut programs, mut heard) = (Vec::new(), Vec::new(), Vec::new());
         for columns in thresholds::nodes(table) {
             let name = &table.columns[columns.start].node;
@@ -37,7 +42,9 @@ impl View {
             let (replay, program) = match &limits {
                 Some(limits) => {
                     let moves = limits.moves(table, columns.clone());
-                    let replay = replay(table, node, program::Scheme::Shewhart, options, |row| moves[row]);
+                    let replay = replay(table, node, program::Scheme::Shewhart, options, |row| {
+                        moves[row]
+                    });
                     (replay, limits.program(table, columns.clone()))
                 }
                 None => {
@@ -45,14 +52,32 @@ impl View {
                     (replay, thresholds::streaming(table, columns.clone()))
                 }
             };
-            let channels: Vec<_> = table.columns[columns.clone()].iter().map(|it| it.name.clone()).collect();
+            let channels: Vec<_> = table.columns[columns.clone()]
+                .iter()
+                .map(|it| it.name.clone())
+                .collect();
             let ideal = ideal_packets(table, recording, name);
-            let cost = Cost::new(replay.traffic, ideal, program.program.len(), &channels, &options.profile);
-            shares.push(NodeShare { name: name.clone(), score: None, cost });
+            let cost = Cost::new(
+                replay.traffic,
+                ideal,
+                program.program.len(),
+                &channels,
+                &options.profile,
+            );
+            shares.push(NodeShare {
+                name: name.clone(),
+                score: None,
+                cost,
+            });
             programs.push((name.clone(), program));
             heard.push((columns.len(), Heard::new(&replay.heard)));
         }
-        Self { limits, shares, programs, heard }
+        Self {
+            limits,
+            shares,
+            programs,
+            heard,
+        }
     }
 
     /// The model's label for each of `rows`. It is asked only when the sink holds something new.
@@ -65,7 +90,12 @@ impl View {
                 let latest = heard.at(row);
                 if std::mem::replace(held, latest) != latest {
                     is_new = true;
-                    for (value, column) in values.iter_mut().zip(&table.columns).skip(start).take(*width) {
+                    for (value, column) in values
+                        .iter_mut()
+                        .zip(&table.columns)
+                        .skip(start)
+                        .take(*width)
+                    {
                         *value = column.values[*held as usize];
                     }
                 }
@@ -82,10 +112,20 @@ impl View {
 
 /// One for each event in the node's own zone, so that it compares with the schemes that run on nodes.
 fn ideal_packets(table: &Table, recording: &Recording, node: &str) -> usize {
-    let Some(zone) = recording.node(node).and_then(|node| recording.zone_of(node)) else { return 1 };
-    let truth = zone.along(&table.times).flatten().filter(|span| span.origin != Origin::Cluster);
+    let Some(zone) = recording
+        .node(node)
+        .and_then(|node| recording.zone_of(node))
+    else {
+        return 1;
+    };
+    let truth = zone
+        .along(&table.times)
+        .flatten()
+        .filter(|span| span.origin != Origin::Cluster);
     let mut last = None;
-    truth.filter(|span| last.replace(&span.class) != Some(&span.class)).count()
+    truth
+        .filter(|span| last.replace(&span.class) != Some(&span.class))
+        .count()
 }
 
 /// One model on one view.
@@ -107,9 +147,18 @@ pub(crate) fn answers(
 ) -> Result<Vec<Answers>, Error> {
     let run = |folds| cross_validate(table, folds, kind, views, options.tune, meter);
     let paper = run(&folds.paper)?;
-    let mut by_day = folds.by_day.as_ref().map(run).transpose()?.into_iter().flatten();
+    let mut by_day = folds
+        .by_day
+        .as_ref()
+        .map(run)
+        .transpose()?
+        .into_iter()
+        .flatten();
     let answers = |paper: Tested| {
-        let labels = Labels { paper: paper.labels, by_day: by_day.next().map(|tested| tested.labels) };
+        let labels = Labels {
+            paper: paper.labels,
+            by_day: by_day.next().map(|tested| tested.labels),
+        };
         Answers {
             scored: Scored::new(table, &labels),
             seconds: paper.seconds,
@@ -138,27 +187,53 @@ fn cross_validate(
         meter.advance(0)?;
         let started = Instant::now();
         let training = folds.training(fold, &table.labels);
-        let stride = (training.len() * table.columns.len()).div_ceil(MOST_VALUES).max(1);
+        let stride = (training.len() * table.columns.len())
+            .div_ceil(MOST_VALUES)
+            .max(1);
         let thinned_to = (stride > 1).then_some(training.len().div_ceil(stride));
-        let model = fit(kind, &Rows::of_table(table, training.into_iter().step_by(stride)), tune);
+        let model = fit(
+            kind,
+            &Rows::of_table(table, training.into_iter().step_by(stride)),
+            tune,
+        );
         let rows: Vec<_> = folds.answered(fold).collect();
         let fitting = started.elapsed();
         let timed = |view: &View| {
             let started = Instant::now();
-            (view.predict(table, &model, &rows), (fitting + started.elapsed()).as_secs_f64())
+            (
+                view.predict(table, &model, &rows),
+                (fitting + started.elapsed()).as_secs_f64(),
+            )
         };
-        let tested = (views.iter().map(timed).collect::<Vec<_>>(), model.subsampled_to().or(thinned_to));
+        let tested = (
+            views.iter().map(timed).collect::<Vec<_>>(),
+            model.subsampled_to().or(thinned_to),
+        );
         meter.advance(1).map(|()| tested)
     };
-    let tested: Vec<_> =
-        (0..folds.count()).into_par_iter().with_max_len(1).map(test).collect::<Result<_, _>>()?;
+    let tested: Vec<_> = (0..folds.count())
+        .into_par_iter()
+        .with_max_len(1)
+        .map(test)
+        .collect::<Result<_, _>>()?;
 
     let subsampled_to = tested.iter().filter_map(|(_, rows)| *rows).min();
     let gather = |view: usize| {
-        let mut of_fold: Vec<_> = tested.iter().map(|(views, _)| views[view].0.iter().copied()).collect();
-        let labels = folds.of_rows().iter().filter_map(|&fold| of_fold[usize::from(fold)].next()).collect();
+        let mut of_fold: Vec<_> = tested
+            .iter()
+            .map(|(views, _)| views[view].0.iter().copied())
+            .collect();
+        let labels = folds
+            .of_rows()
+            .iter()
+            .filter_map(|&fold| of_fold[usize::from(fold)].next())
+            .collect();
         let seconds = tested.iter().map(|(views, _)| views[view].1).sum();
-        Tested { labels, seconds, subsampled_to }
+        Tested {
+            labels,
+            seconds,
+            subsampled_to,
+        }
     };
     Ok((0..views.len()).map(gather).collect())
 }

@@ -30,7 +30,10 @@ const TOO_GOOD: f64 = 0.995;
 pub(crate) fn subset(table: &Table, columns: &[usize]) -> Table {
     Table {
         times: table.times.clone(),
-        columns: columns.iter().map(|&at| table.columns[at].clone()).collect(),
+        columns: columns
+            .iter()
+            .map(|&at| table.columns[at].clone())
+            .collect(),
         labels: table.labels.clone(),
         proposed: table.proposed.clone(),
         classes: table.classes.clone(),
@@ -48,15 +51,30 @@ struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     fn new(table: &'a Table, rows: &[usize]) -> Option<Self> {
-        let rows: Vec<_> = rows.iter().copied().step_by(rows.len().div_ceil(TRIAL_ROWS).max(1)).collect();
+        let rows: Vec<_> = rows
+            .iter()
+            .copied()
+            .step_by(rows.len().div_ceil(TRIAL_ROWS).max(1))
+            .collect();
         let labels: Vec<_> = rows.iter().map(|&row| table.labels[row]).collect();
         let folds = Folds::stratified(&labels, TRIAL_FOLDS)?;
-        labels.iter().any(|&label| label != labels[0]).then_some(Self { table, rows, labels, folds })
+        labels
+            .iter()
+            .any(|&label| label != labels[0])
+            .then_some(Self {
+                table,
+                rows,
+                labels,
+                folds,
+            })
     }
 
     fn f1(&self, kind: Kind, columns: &[usize]) -> f64 {
-        let values =
-            |at: usize| columns.iter().map(move |&column| self.table.columns[column].values[self.rows[at]]);
+        let values = |at: usize| {
+            columns
+                .iter()
+                .map(move |&column| self.table.columns[column].values[self.rows[at]])
+        };
         let mut given = vec![0; self.rows.len()];
         let mut row = Vec::new();
         for fold in 0..self.folds.count() {
@@ -79,9 +97,17 @@ impl<'a> Trial<'a> {
 /// `rows`. No other row is looked at. Subsets grow one best channel at a time, up to `most`.
 pub(crate) fn leanest(table: &Table, rows: &[usize], most: usize, options: &Options) -> Vec<usize> {
     let all: Vec<_> = (0..table.columns.len()).collect();
-    let Some(trial) = Trial::new(table, rows) else { return all.into_iter().take(most).collect() };
+    let Some(trial) = Trial::new(table, rows) else {
+        return all.into_iter().take(most).collect();
+    };
     let judged = |columns: Vec<usize>| {
-        (STAND_INS.map(|kind| trial.f1(kind, &columns)).into_iter().fold(0.0, f64::max), columns)
+        (
+            STAND_INS
+                .map(|kind| trial.f1(kind, &columns))
+                .into_iter()
+                .fold(0.0, f64::max),
+            columns,
+        )
     };
 
     let mut tried: Vec<(f64, Vec<usize>)> = Vec::new();
@@ -93,37 +119,57 @@ pub(crate) fn leanest(table: &Table, rows: &[usize], most: usize, options: &Opti
             columns.sort_unstable();
             tried.push(judged(columns));
         }
-        let Some((f1, columns)) = tried[round..].iter().max_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+        let Some((f1, columns)) = tried[round..].iter().max_by(|a, b| a.0.total_cmp(&b.0)) else {
+            break;
+        };
         idle = if *f1 > best { 0 } else { idle + 1 };
         (chosen, best) = (columns.clone(), f1.max(best));
     }
 
     let period_s = table.period as f64 / 1e3;
     let current = |columns: &[usize]| -> f64 {
-        columns.iter().map(|&at| options.profile.sensor_ua(&table.columns[at].name, period_s)).sum()
+        columns
+            .iter()
+            .map(|&at| options.profile.sensor_ua(&table.columns[at].name, period_s))
+            .sum()
     };
     tried.retain(|(f1, _)| *f1 >= best - options.tolerance);
-    let leanest =
-        tried.into_iter().min_by(|a, b| current(&a.1).total_cmp(&current(&b.1)).then(b.0.total_cmp(&a.0)));
+    let leanest = tried.into_iter().min_by(|a, b| {
+        current(&a.1)
+            .total_cmp(&current(&b.1))
+            .then(b.0.total_cmp(&a.0))
+    });
     leanest.map_or(all, |(_, columns)| columns)
 }
 
 /// Whether a node of ours measured `column`, and it has more values than a switch or a class could. It cannot
 /// have been made from the label then.
 fn is_sensor(column: &Column, recording: &Recording) -> bool {
-    let mut channels = recording.node(&column.node).into_iter().flat_map(|node| &node.channels);
+    let mut channels = recording
+        .node(&column.node)
+        .into_iter()
+        .flat_map(|node| &node.channels);
     let mut seen = HashSet::new();
     channels.any(|channel| channel.name == column.name && channel.encoding.is_some())
-        && column.values.iter().any(|value| seen.insert(value.to_bits()) && seen.len() > MAX_CLASSES)
+        && column
+            .values
+            .iter()
+            .any(|value| seen.insert(value.to_bits()) && seen.len() > MAX_CLASSES)
 }
 
 /// A sentence for each column that tells the label by itself.
 pub(crate) fn giveaways(table: &Table, recording: &Recording) -> Vec<String> {
-    let labelled: Vec<_> =
-        (0..table.labels.len()).filter(|&row| table.labels[row].is_some() && !table.proposed[row]).collect();
-    let Some(trial) = Trial::new(table, &labelled) else { return Vec::new() };
-    let is_too_good =
-        |at: &usize| [Kind::Gnb, Kind::Tree].iter().any(|&kind| trial.f1(kind, &[*at]) >= TOO_GOOD);
+    let labelled: Vec<_> = (0..table.labels.len())
+        .filter(|&row| table.labels[row].is_some() && !table.proposed[row])
+        .collect();
+    let Some(trial) = Trial::new(table, &labelled) else {
+        return Vec::new();
+    };
+    let is_too_good = |at: &usize| {
+        [Kind::Gnb, Kind::Tree]
+            .iter()
+            .any(|&kind| trial.f1(kind, &[*at]) >= TOO_GOOD)
+    };
     let sentence = |at: usize| {
         let column = &table.columns[at];
         format!(

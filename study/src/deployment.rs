@@ -117,30 +117,57 @@ pub(crate) struct Step {
 impl NodeRecord {
     fn belief(&self, time: Millis) -> &Belief {
         let earlier = &self.beliefs[..self.beliefs.partition_point(|(since, _)| *since <= time)];
-        earlier.last().map_or(&Belief::Unknown, |(_, belief)| belief)
+        earlier
+            .last()
+            .map_or(&Belief::Unknown, |(_, belief)| belief)
     }
 }
 
 /// The belief of `nodes` together, of which stale ones have no say, beside the truth of `zone`.
 fn steps(span: &Range<Millis>, nodes: &[&NodeRecord], zone: Option<&ZoneRecord>) -> Vec<Step> {
-    let labelled = zone.iter().flat_map(|zone| &zone.truth.spans).flat_map(|span| [span.start, span.end]);
-    let believed = nodes.iter().flat_map(|node| &node.beliefs).map(|(time, _)| *time);
-    let mut bounds: Vec<_> = labelled.chain(believed).filter(|time| span.contains(time)).collect();
+    let labelled = zone
+        .iter()
+        .flat_map(|zone| &zone.truth.spans)
+        .flat_map(|span| [span.start, span.end]);
+    let believed = nodes
+        .iter()
+        .flat_map(|node| &node.beliefs)
+        .map(|(time, _)| *time);
+    let mut bounds: Vec<_> = labelled
+        .chain(believed)
+        .filter(|time| span.contains(time))
+        .collect();
     bounds.extend([span.start, span.end]);
     bounds.sort_unstable();
     bounds.dedup();
 
-    let position =
-        |class: &str| zone?.classes.iter().position(|own| own.to_lowercase() == class.to_lowercase());
+    let position = |class: &str| {
+        zone?
+            .classes
+            .iter()
+            .position(|own| own.to_lowercase() == class.to_lowercase())
+    };
     let step = |&[start, end]: &[Millis; 2]| {
         let beliefs = || nodes.iter().map(|node| node.belief(start));
-        let class = |belief: &Belief| if let Belief::Class(class) = belief { position(class) } else { None };
-        let belief =
-            zone.and_then(|zone| zone.rule.combine(&beliefs().filter_map(class).collect::<Vec<_>>()));
-        let truth = zone.and_then(|zone| zone.truth.at(start)).filter(|span| span.origin != Origin::Cluster);
+        let class = |belief: &Belief| {
+            if let Belief::Class(class) = belief {
+                position(class)
+            } else {
+                None
+            }
+        };
+        let belief = zone.and_then(|zone| {
+            zone.rule
+                .combine(&beliefs().filter_map(class).collect::<Vec<_>>())
+        });
+        let truth = zone
+            .and_then(|zone| zone.truth.at(start))
+            .filter(|span| span.origin != Origin::Cluster);
         Step {
             span: start..end,
-            truth: truth.and_then(|span| position(&span.class)).map(|position| position as u8),
+            truth: truth
+                .and_then(|span| position(&span.class))
+                .map(|position| position as u8),
             belief: belief.map(|position| position as u8),
             is_stale: belief.is_none() && beliefs().any(|belief| *belief == Belief::Stale),
         }
@@ -173,7 +200,8 @@ impl TrackRecord {
             }
         }
         let without_gaps = Millis::MAX / Millis::from(GAP_PERIODS);
-        let [held, events] = [&given, &fresh].map(|line| Events::of(&times, without_gaps, &truth, line));
+        let [held, events] =
+            [&given, &fresh].map(|line| Events::of(&times, without_gaps, &truth, line));
         let seconds = |length: Millis| length as f64 / 1e3;
         let is_judged = confusion.total() > 0;
         Self {
@@ -191,39 +219,84 @@ impl TrackRecord {
 }
 
 impl Deployment {
-    pub fn new(span: Range<Millis>, time_zone: TimeZone, nodes: &[NodeRecord], zones: &[ZoneRecord]) -> Self {
-        let is_in = |node: &NodeRecord, zone: &ZoneRecord| node.zone.as_ref() == Some(&zone.truth.name);
+    pub fn new(
+        span: Range<Millis>,
+        time_zone: TimeZone,
+        nodes: &[NodeRecord],
+        zones: &[ZoneRecord],
+    ) -> Self {
+        let is_in =
+            |node: &NodeRecord, zone: &ZoneRecord| node.zone.as_ref() == Some(&zone.truth.name);
         let of_node = |node: &NodeRecord| NodeOutcome {
             name: node.name.clone(),
             zone: node.zone.clone(),
             models: node.models.clone(),
             packets: node.packets,
             resets: node.resets,
-            record: TrackRecord::of(&steps(&span, &[node], zones.iter().find(|zone| is_in(node, zone)))),
+            record: TrackRecord::of(&steps(
+                &span,
+                &[node],
+                zones.iter().find(|zone| is_in(node, zone)),
+            )),
         };
         let of_zone = |zone: &ZoneRecord| {
-            let steps =
-                steps(&span, &nodes.iter().filter(|node| is_in(node, zone)).collect::<Vec<_>>(), Some(zone));
+            let steps = steps(
+                &span,
+                &nodes
+                    .iter()
+                    .filter(|node| is_in(node, zone))
+                    .collect::<Vec<_>>(),
+                Some(zone),
+            );
             let (name, classes) = (zone.truth.name.clone(), zone.classes.clone());
-            ZoneOutcome { name, classes, rule: zone.rule, record: TrackRecord::of(&steps), steps }
+            ZoneOutcome {
+                name,
+                classes,
+                rule: zone.rule,
+                record: TrackRecord::of(&steps),
+                steps,
+            }
         };
         let [from, to] = [span.start, span.end].map(|time| clock(time, &time_zone, "%FT%T%:z"));
-        let (nodes, zones) = (nodes.iter().map(of_node).collect(), zones.iter().map(of_zone).collect());
-        Self { span, time_zone, from, to, simulated: false, collector_off_s: 0.0, nodes, zones }
+        let (nodes, zones) = (
+            nodes.iter().map(of_node).collect(),
+            zones.iter().map(of_zone).collect(),
+        );
+        Self {
+            span,
+            time_zone,
+            from,
+            to,
+            simulated: false,
+            collector_off_s: 0.0,
+            nodes,
+            zones,
+        }
     }
 
     /// What happened, in a sentence.
     pub fn summary(&self) -> String {
-        let total =
-            |count: fn(&Packets) -> usize| self.nodes.iter().map(|node| count(&node.packets)).sum::<usize>();
+        let total = |count: fn(&Packets) -> usize| {
+            self.nodes
+                .iter()
+                .map(|node| count(&node.packets))
+                .sum::<usize>()
+        };
         let [from, to] =
             [self.span.start, self.span.end].map(|time| clock(time, &self.time_zone, "%F %H:%M"));
-        let off = (self.collector_off_s >= 1.0)
-            .then(|| format!(" The collector was off for {}.", text::delay(Some(self.collector_off_s))));
+        let off = (self.collector_off_s >= 1.0).then(|| {
+            format!(
+                " The collector was off for {}.",
+                text::delay(Some(self.collector_off_s))
+            )
+        });
         format!(
             "{}rom {from} to {to} the sink received {} from {}, and {} for audits. It found {} missing.{}",
             if self.simulated { "Simulated: f" } else { "F" },
-            text::counted(total(|it| it.changes + it.heartbeats + it.streamed), "packet"),
+            text::counted(
+                total(|it| it.changes + it.heartbeats + it.streamed),
+                "packet"
+            ),
             text::counted(self.nodes.len(), "node"),
             text::counted(total(|it| it.audit), "sample"),
             text::count(total(|it| it.lost)),

@@ -18,11 +18,17 @@ pub enum ProfileError {
         "{} is neither a built-in profile ({}) nor a file that can be read: {cause}",
         .path.display(), Profile::names().collect::<Vec<_>>().join(", ")
     )]
-    Unreadable { path: PathBuf, cause: std::io::Error },
+    Unreadable {
+        path: PathBuf,
+        cause: std::io::Error,
+    },
     #[error(
         "{name} is not an energy profile; `tacit study --show-profile bare` prints one to start from.\n{cause}"
     )]
-    Malformed { name: String, cause: Box<toml::de::Error> },
+    Malformed {
+        name: String,
+        cause: Box<toml::de::Error>,
+    },
 }
 
 /// What a node draws. The files in `data/energy` explain the fields.
@@ -103,17 +109,24 @@ impl Profile {
 
     /// A built-in profile as one file to edit, its sensors included.
     pub fn text(name: &str) -> Option<String> {
-        let (_, text) = PROFILES.into_iter().find(|(own, _)| own.eq_ignore_ascii_case(name))?;
+        let (_, text) = PROFILES
+            .into_iter()
+            .find(|(own, _)| own.eq_ignore_ascii_case(name))?;
         Some(format!("{text}\n{SENSORS}"))
     }
 
     /// A built-in profile, or else a file.
     pub fn load(name: &str) -> Result<Self, ProfileError> {
-        if let Some((name, text)) = PROFILES.into_iter().find(|(own, _)| own.eq_ignore_ascii_case(name)) {
+        if let Some((name, text)) = PROFILES
+            .into_iter()
+            .find(|(own, _)| own.eq_ignore_ascii_case(name))
+        {
             return Self::parse(name, text);
         }
-        let bytes =
-            std::fs::read(name).map_err(|cause| ProfileError::Unreadable { path: name.into(), cause })?;
+        let bytes = std::fs::read(name).map_err(|cause| ProfileError::Unreadable {
+            path: name.into(),
+            cause,
+        })?;
         Self::parse(name, &encoding_rs::UTF_8.decode(&bytes).0)
     }
 
@@ -122,39 +135,61 @@ impl Profile {
         struct Known {
             sensors: Vec<Sensor>,
         }
-        let malformed = |cause| ProfileError::Malformed { name: name.to_owned(), cause: Box::new(cause) };
+        let malformed = |cause| ProfileError::Malformed {
+            name: name.to_owned(),
+            cause: Box::new(cause),
+        };
         let mut profile: Self = toml::from_str(text).map_err(malformed)?;
-        profile.sensors.extend(toml::from_str::<Known>(SENSORS).map_err(malformed)?.sensors);
-        Ok(Self { name: name.to_owned(), ..profile })
+        profile
+            .sensors
+            .extend(toml::from_str::<Known>(SENSORS).map_err(malformed)?.sensors);
+        Ok(Self {
+            name: name.to_owned(),
+            ..profile
+        })
     }
 
     /// The mean current that reading `channel` every `period_s` adds.
     pub(crate) fn sensor_ua(&self, channel: &str, period_s: f64) -> f64 {
         let channel = channel.to_lowercase();
-        let is_its =
-            |sensor: &&Sensor| sensor.words.iter().any(|word| channel.contains(&word.to_lowercase()));
+        let is_its = |sensor: &&Sensor| {
+            sensor
+                .words
+                .iter()
+                .any(|word| channel.contains(&word.to_lowercase()))
+        };
         self.sensors.iter().find(is_its).map_or(0.0, |sensor| {
             // Milliamperes times milliseconds are microcoulombs.
-            let charge =
-                sensor.awake_ma.0 * sensor.ms_per_sample.0 + self.board.awake_ma.0 * sensor.board_ms.0;
-            let powered =
-                sensor.powered_ms.map(|ms| ms.0 / 1e3 / period_s).filter(|&share| share <= MOST_SWITCHED);
+            let charge = sensor.awake_ma.0 * sensor.ms_per_sample.0
+                + self.board.awake_ma.0 * sensor.board_ms.0;
+            let powered = sensor
+                .powered_ms
+                .map(|ms| ms.0 / 1e3 / period_s)
+                .filter(|&share| share <= MOST_SWITCHED);
             sensor.idle_ua.0 * powered.unwrap_or(1.0) + charge / period_s
         })
     }
 
     /// The mean current of a node that powers only `channels`, the battery's own leak included.
     pub(crate) fn current_ua(&self, channels: &[String], traffic: &Traffic) -> f64 {
-        let Self { battery, board, radio, .. } = self;
+        let Self {
+            battery,
+            board,
+            radio,
+            ..
+        } = self;
         let period_s = traffic.seconds / traffic.samples as f64;
         let leak_per_hour = battery.self_discharge_percent_per_year.0 / 100.0 / HOURS_PER_YEAR;
         let standing = board.idle_ua.0
             + board.sleep_ua.0
             + radio.sleep_ua.0
             + battery.capacity_mah.0 * 1e3 * leak_per_hour;
-        let sensing: f64 = channels.iter().map(|channel| self.sensor_ua(channel, period_s)).sum();
-        let radio_ms =
-            traffic.sent() as f64 * radio.ms_per_packet.0 + traffic.timeouts as f64 * radio.ms_per_timeout.0;
+        let sensing: f64 = channels
+            .iter()
+            .map(|channel| self.sensor_ua(channel, period_s))
+            .sum();
+        let radio_ms = traffic.sent() as f64 * radio.ms_per_packet.0
+            + traffic.timeouts as f64 * radio.ms_per_timeout.0;
         let talking = (radio.awake_ma.0 + board.awake_ma.0) * radio_ms / traffic.seconds;
         standing + board.awake_ma.0 * board.ms_per_sample.0 / period_s + sensing + talking
     }
@@ -196,9 +231,15 @@ mod tests {
 
     #[test]
     fn a_sensor_idles_only_while_it_is_powered() {
-        let profile =
-            Profile::parse("round", &ROUND.replace("board_ms", "powered_ms = 2000, board_ms")).unwrap();
-        assert_eq!([10.0, 5.0].map(|period_s| profile.sensor_ua("temp", period_s)), [1.0 + 10.0, 5.0 + 20.0]);
+        let profile = Profile::parse(
+            "round",
+            &ROUND.replace("board_ms", "powered_ms = 2000, board_ms"),
+        )
+        .unwrap();
+        assert_eq!(
+            [10.0, 5.0].map(|period_s| profile.sensor_ua("temp", period_s)),
+            [1.0 + 10.0, 5.0 + 20.0]
+        );
     }
 
     #[test]
@@ -211,7 +252,11 @@ mod tests {
 
     #[test]
     fn a_mistyped_or_negative_field_is_named() {
-        let error = |from, to| Profile::parse("mine", &ROUND.replace(from, to)).unwrap_err().to_string();
+        let error = |from, to| {
+            Profile::parse("mine", &ROUND.replace(from, to))
+                .unwrap_err()
+                .to_string()
+        };
         assert!(error("idle_ua = 3", "idle_ma = 3").contains("idle_ma"));
         assert!(error("idle_ua = 3", "idle_ua = -3").contains("zero or more"));
     }

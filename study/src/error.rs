@@ -25,9 +25,13 @@ pub enum Error {
          each class"
     )]
     NoTruth,
-    #[error("\"{class}\" in {zone} is not a count, so it does not say who is present. Leave out --presence")]
+    #[error(
+        "\"{class}\" in {zone} is not a count, so it does not say who is present. Leave out --presence"
+    )]
     NotACount { zone: String, class: String },
-    #[error("a node runs the schemes on-change and settled, with any model but svm-rbf. Choose among those")]
+    #[error(
+        "a node runs the schemes on-change and settled, with any model but svm-rbf. Choose among those"
+    )]
     NotOnNode,
     #[error("nothing could be compared. {0}")]
     NothingToCompare(String),
@@ -49,15 +53,24 @@ impl Error {
 pub(crate) fn failure_notes(mut failures: Vec<(String, TrainError)>) -> Vec<String> {
     let mut notes = Vec::new();
     while let Some((_, cause)) = failures.first().cloned() {
-        let names: Vec<_> =
-            failures.extract_if(.., |(_, error)| *error == cause).map(|(name, _)| name).collect();
-        notes.push(format!("No result for {}: {cause}.", crate::text::list(&names)));
+        let names: Vec<_> = failures
+            .extract_if(.., |(_, error)| *error == cause)
+            .map(|(name, _)| name)
+            .collect();
+        notes.push(format!(
+            "No result for {}: {cause}.",
+            crate::text::list(&names)
+        ));
     }
     notes
 }
 
 impl From<TrainError> for Error {
     fn from(error: TrainError) -> Self {
-        if matches!(error, TrainError::Cancelled) { Self::Cancelled } else { Self::Train(error) }
+        if matches!(error, TrainError::Cancelled) {
+            Self::Cancelled
+        } else {
+            Self::Train(error)
+        }
     }
 }

@@ -42,9 +42,18 @@ pub(crate) struct Run {
 }
 
 pub(crate) fn recipe(kind: Kind, scheme: Scheme, max_bytes: usize, options: &Options) -> Recipe {
-    let scheme =
-        if scheme == Scheme::Settled { tacit_learn::Scheme::Settled } else { tacit_learn::Scheme::OnChange };
-    Recipe { kind, scheme, max_bytes, max_delay: options.max_delay, tune: options.tune }
+    let scheme = if scheme == Scheme::Settled {
+        tacit_learn::Scheme::Settled
+    } else {
+        tacit_learn::Scheme::OnChange
+    };
+    Recipe {
+        kind,
+        scheme,
+        max_bytes,
+        max_delay: options.max_delay,
+        tune: options.tune,
+    }
 }
 
 /// Why a node has nothing to learn, as a sentence.
@@ -78,7 +87,14 @@ impl Task {
                 text::count(MAX_NODE_ROWS)
             ));
         }
-        Ok(Self { name: node.name.clone(), zone, table, folds, has_truth, notes })
+        Ok(Self {
+            name: node.name.clone(),
+            zone,
+            table,
+            folds,
+            has_truth,
+            notes,
+        })
     }
 
     pub fn values(&self) -> usize {
@@ -111,7 +127,12 @@ impl Task {
 
     /// The cost of sending every sample of every channel.
     pub fn streaming(&self, options: &Options) -> Cost {
-        let replay = self.replay(self.table.columns.len(), program::Scheme::Full, options, |_| true);
+        let replay = self.replay(
+            self.table.columns.len(),
+            program::Scheme::Full,
+            options,
+            |_| true,
+        );
         self.cost(&replay, program::FULL.len(), &self.channels(None), options)
     }
 
@@ -134,7 +155,11 @@ impl Task {
             None => Ok(out_of_fold(&self.table, recipe, folds, &tick)?),
         };
         let tested = test(&self.folds.paper, columns.map(|it| &it.paper)).and_then(|paper| {
-            let by_day = self.folds.by_day.as_ref().map(|folds| test(folds, columns.map(|it| &it.by_day)));
+            let by_day = self
+                .folds
+                .by_day
+                .as_ref()
+                .map(|folds| test(folds, columns.map(|it| &it.by_day)));
             Ok((paper, by_day.transpose()?))
         });
         meter.advance(self.folds.count().saturating_sub(done.into_inner()))?;
@@ -143,14 +168,24 @@ impl Task {
         let deliver = |labels: &[u8]| {
             let has_changed = |row: usize| row == 0 || labels[row] != labels[row - 1];
             let replay = self.replay(1, program::Scheme::Classifier, options, has_changed);
-            let believed =
-                replay.heard.iter().map(|&row| labels.get(row as usize).copied().unwrap_or(NO_LABEL));
+            let believed = replay
+                .heard
+                .iter()
+                .map(|&row| labels.get(row as usize).copied().unwrap_or(NO_LABEL));
             (believed.collect::<Vec<_>>(), replay)
         };
         let (believed, replay) = deliver(&paper.labels);
         Ok(Run {
-            labels: Labels { paper: believed, by_day: by_day.map(|by_day| deliver(&by_day.labels).0) },
-            cost: self.cost(&replay, paper.program_bytes, &self.channels(columns), options),
+            labels: Labels {
+                paper: believed,
+                by_day: by_day.map(|by_day| deliver(&by_day.labels).0),
+            },
+            cost: self.cost(
+                &replay,
+                paper.program_bytes,
+                &self.channels(columns),
+                options,
+            ),
             seconds: paper.seconds,
         })
     }
@@ -165,11 +200,18 @@ impl Task {
     ) -> Result<OutOfFold, Error> {
         let mut order: Vec<_> = (0..folds.count()).collect();
         order.sort_by_key(|&fold| &columns[fold]);
-        let mut whole =
-            OutOfFold { labels: vec![NO_LABEL; self.table.times.len()], program_bytes: 0, seconds: 0.0 };
+        let mut whole = OutOfFold {
+            labels: vec![NO_LABEL; self.table.times.len()],
+            program_bytes: 0,
+            seconds: 0.0,
+        };
         for alike in order.chunk_by(|&a, &b| columns[a] == columns[b]) {
-            let part =
-                out_of_fold(&subset(&self.table, &columns[alike[0]]), recipe, &folds.only(alike), tick)?;
+            let part = out_of_fold(
+                &subset(&self.table, &columns[alike[0]]),
+                recipe,
+                &folds.only(alike),
+                tick,
+            )?;
             for row in alike.iter().flat_map(|&fold| folds.answered(fold)) {
                 whole.labels[row] = part.labels[row];
             }

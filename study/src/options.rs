@@ -49,7 +49,9 @@ impl FromStr for Scheme {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let named = Self::ALL.into_iter().find(|scheme| scheme.name().eq_ignore_ascii_case(name.trim()));
+        let named = Self::ALL
+            .into_iter()
+            .find(|scheme| scheme.name().eq_ignore_ascii_case(name.trim()));
         named.ok_or_else(|| format!("the schemes are {}", Self::ALL.map(Self::name).join(", ")))
     }
 }
@@ -108,10 +110,15 @@ impl Options {
     pub fn conditions(&self) -> String {
         let heartbeat = format_duration(Millis::from(self.heartbeat_s) * 1_000);
         let loss = match self.loss > 0.0 {
-            true => format!(", and a simulated loss of {}% each way", (self.loss * 100.0) as f32),
+            true => format!(
+                ", and a simulated loss of {}% each way",
+                (self.loss * 100.0) as f32
+            ),
             false => String::new(),
         };
-        let Profile { name, description, .. } = &self.profile;
+        let Profile {
+            name, description, ..
+        } = &self.profile;
         format!(
             "Packets are replayed with a heartbeat every {heartbeat}{loss}. Battery life is an estimate from the \
              profile \"{name}\": {description}."
@@ -134,6 +141,10 @@ impl Options {
         if self.models.is_empty() {
             return Kind::AT_SINK.to_vec();
         }
-        Kind::AT_SINK.into_iter().chain([Kind::Logistic]).filter(|kind| self.models.contains(kind)).collect()
+        Kind::AT_SINK
+            .into_iter()
+            .chain([Kind::Logistic])
+            .filter(|kind| self.models.contains(kind))
+            .collect()
     }
 }

@@ -45,9 +45,15 @@ pub(crate) struct Scored {
 
 impl Scored {
     pub fn new(table: &Table, labels: &Labels) -> Self {
-        let (paper, by_day) =
-            (PackedLabels::new(&labels.paper), labels.by_day.as_deref().map(PackedLabels::new));
-        Self { score: Score::new(table, labels), paper, by_day }
+        let (paper, by_day) = (
+            PackedLabels::new(&labels.paper),
+            labels.by_day.as_deref().map(PackedLabels::new),
+        );
+        Self {
+            score: Score::new(table, labels),
+            paper,
+            by_day,
+        }
     }
 }
 
@@ -55,7 +61,10 @@ impl Score {
     pub(crate) fn new(table: &Table, labels: &Labels) -> Self {
         let truth = folds::truth(table);
         let confusion = Confusion::of(&truth, &labels.paper);
-        let by_day = labels.by_day.as_ref().map(|labels| Confusion::of(&truth, labels));
+        let by_day = labels
+            .by_day
+            .as_ref()
+            .map(|labels| Confusion::of(&truth, labels));
         let events = Events::of(&table.times, table.period, &truth, &labels.paper);
         let seconds = |delay: Millis| delay as f64 / 1e3;
         Self {
@@ -101,7 +110,11 @@ pub struct Cost {
 }
 
 fn boards(model_bytes: usize) -> Vec<&'static str> {
-    BOARDS.iter().filter(|(_, bytes)| model_bytes <= *bytes).map(|&(board, _)| board).collect()
+    BOARDS
+        .iter()
+        .filter(|(_, bytes)| model_bytes <= *bytes)
+        .map(|&(board, _)| board)
+        .collect()
 }
 
 impl Cost {
@@ -127,7 +140,11 @@ impl Cost {
     }
 
     pub(crate) fn of_program(self, model_bytes: usize) -> Self {
-        Self { model_bytes, fits: boards(model_bytes), ..self }
+        Self {
+            model_bytes,
+            fits: boards(model_bytes),
+            ..self
+        }
     }
 
     pub(crate) fn with(mut self, other: Self) -> Self {
@@ -158,7 +175,10 @@ impl BothFolds {
         let mut truth = folds::truth(table).into_iter().flatten();
         let first = truth.next()?;
         truth.find(|&class| class != first)?;
-        Some(Self { paper: Folds::paper(table)?, by_day: Folds::by_day(table) })
+        Some(Self {
+            paper: Folds::paper(table)?,
+            by_day: Folds::by_day(table),
+        })
     }
 
     pub fn count(&self) -> usize {

@@ -10,11 +10,18 @@ pub(crate) struct PackedLabels(Vec<(u8, u32)>);
 
 impl PackedLabels {
     pub fn new(labels: &[u8]) -> Self {
-        Self(labels.chunk_by(u8::eq).map(|run| (run[0], run.len() as u32)).collect())
+        Self(
+            labels
+                .chunk_by(u8::eq)
+                .map(|run| (run[0], run.len() as u32))
+                .collect(),
+        )
     }
 
     pub fn iter(&self) -> impl Iterator<Item = u8> {
-        self.0.iter().flat_map(|&(label, length)| repeat_n(label, length as usize))
+        self.0
+            .iter()
+            .flat_map(|&(label, length)| repeat_n(label, length as usize))
     }
 }
 
@@ -31,8 +38,14 @@ pub(crate) struct Heard {
 impl Heard {
     /// `rows` never fall, once they are not [`NOTHING`].
     pub fn new(rows: &[u32]) -> Self {
-        let mut heard =
-            Self { blocks: rows.iter().step_by(BLOCK).map(|&first| (first, 0)).collect(), late: Vec::new() };
+        let mut heard = Self {
+            blocks: rows
+                .iter()
+                .step_by(BLOCK)
+                .map(|&first| (first, 0))
+                .collect(),
+            late: Vec::new(),
+        };
         let mut last = NOTHING;
         for (row, &latest) in (0..).zip(rows) {
             if latest == row {
@@ -48,8 +61,16 @@ impl Heard {
     pub fn at(&self, row: usize) -> u32 {
         let (first, prompt) = self.blocks[row / BLOCK];
         let so_far = prompt << (BLOCK - 1 - row % BLOCK);
-        let prompt = if so_far == 0 { first } else { row as u32 - so_far.leading_zeros() };
-        match self.late[..self.late.partition_point(|&(arrival, _)| arrival as usize <= row)].last() {
+        let prompt = if so_far == 0 {
+            first
+        } else {
+            row as u32 - so_far.leading_zeros()
+        };
+        match self.late[..self
+            .late
+            .partition_point(|&(arrival, _)| arrival as usize <= row)]
+            .last()
+        {
             Some(&(_, late)) if prompt == NOTHING || late > prompt => late,
             _ => prompt,
         }
@@ -67,13 +88,20 @@ mod tests {
             let mut latest = NOTHING;
             let hear = |row: u32| {
                 if random.u32(..rarity) == 0 {
-                    latest = if random.bool() { row } else { random.u32(latest.wrapping_add(1)..=row) };
+                    latest = if random.bool() {
+                        row
+                    } else {
+                        random.u32(latest.wrapping_add(1)..=row)
+                    };
                 }
                 latest
             };
             let rows: Vec<_> = (0..1_000).map(hear).collect();
             let heard = Heard::new(&rows);
-            assert_eq!((0..1_000).map(|row| heard.at(row)).collect::<Vec<_>>(), rows);
+            assert_eq!(
+                (0..1_000).map(|row| heard.at(row)).collect::<Vec<_>>(),
+                rows
+            );
         }
     }
 }

@@ -32,13 +32,23 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub fn new(watch: Watch<'a>, total: usize) -> Self {
-        Self { watch, done: AtomicUsize::new(0), total, cancelled: AtomicBool::new(false) }
+        Self {
+            watch,
+            done: AtomicUsize::new(0),
+            total,
+            cancelled: AtomicBool::new(false),
+        }
     }
 
     /// Counts `steps` as done. An error means stop.
     pub fn advance(&self, steps: usize) -> Result<(), Error> {
         let done = (self.done.fetch_add(steps, Relaxed) + steps).min(self.total);
-        if self.cancelled.load(Relaxed) || !(self.watch)(Progress { done, total: self.total }) {
+        if self.cancelled.load(Relaxed)
+            || !(self.watch)(Progress {
+                done,
+                total: self.total,
+            })
+        {
             self.cancelled.store(true, Relaxed);
             return Err(Error::Cancelled);
         }
@@ -55,7 +65,10 @@ pub(crate) fn within_memory<T: Send>(
     if threads >= rayon::current_num_threads() {
         return work();
     }
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(work)
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()?
+        .install(work)
 }
 
 /// `work` for each of `jobs`. Each job spreads its folds over the cores, so on large tables they take turns: a

@@ -44,7 +44,13 @@ impl Provenance {
     /// Of a study or a training.
     pub fn of_run(sources: Vec<String>, recording: &Recording, options: &crate::Options) -> Self {
         let channels = recording.nodes.iter().map(|node| {
-            (node.name.clone(), node.channels.iter().map(|channel| channel.name.as_str()).collect())
+            (
+                node.name.clone(),
+                node.channels
+                    .iter()
+                    .map(|channel| channel.name.as_str())
+                    .collect(),
+            )
         });
         let mut settings = serde_json::json!(options);
         settings["channels"] = serde_json::Value::Object(channels.collect());
@@ -57,7 +63,11 @@ impl LabelSource {
     fn of(zone: &ZoneLog) -> Self {
         let (mut digest, mut origins) = (CRC.digest(), Vec::new());
         for span in &zone.spans {
-            digest.update([span.start, span.end].map(Millis::to_le_bytes).as_flattened());
+            digest.update(
+                [span.start, span.end]
+                    .map(Millis::to_le_bytes)
+                    .as_flattened(),
+            );
             digest.update(span.class.as_bytes());
             if !origins.contains(&span.origin) {
                 origins.push(span.origin);
@@ -75,5 +85,8 @@ impl LabelSource {
 /// `time` on the clocks of `zone`, in a `strftime` format.
 pub(crate) fn clock(time: Millis, zone: &TimeZone, format: &str) -> String {
     let zoned = Timestamp::from_millisecond(time).map(|time| time.to_zoned_datetime(zone.clone()));
-    zoned.map_or_else(|_| time.to_string(), |zoned| zoned.strftime(format).to_string())
+    zoned.map_or_else(
+        |_| time.to_string(),
+        |zoned| zoned.strftime(format).to_string(),
+    )
 }

@@ -30,8 +30,9 @@ pub(crate) fn choose(options: &[(&Score, &Cost)], tolerance: f64) -> Option<Choi
     let fewest = lasting().map(sent).reduce(f64::min)?;
     let quiet = || lasting().filter(|&at| sent(at) <= fewest * SAME_TRAFFIC);
     let highest = quiet().map(f1).reduce(f64::max)?;
-    let chosen =
-        quiet().filter(|&at| f1(at) >= highest - SAME_F1).min_by_key(|&at| options[at].1.model_bytes)?;
+    let chosen = quiet()
+        .filter(|&at| f1(at) >= highest - SAME_F1)
+        .min_by_key(|&at| options[at].1.model_bytes)?;
     Some(Choice { chosen, best_f1 })
 }
 
@@ -49,15 +50,28 @@ impl Choice {
     }
 
     /// Why the chosen one, which has this `score` and `cost`, was chosen.
-    pub fn reason(&self, score: &Score, cost: &Cost, streaming: Option<&Cost>, tolerance: f64) -> String {
+    pub fn reason(
+        &self,
+        score: &Score,
+        cost: &Cost,
+        streaming: Option<&Cost>,
+        tolerance: f64,
+    ) -> String {
         let f1 = score.deciding_f1();
-        let folds = if score.macro_f1_by_day.is_some() { "on days left out" } else { "on the paper's folds" };
+        let folds = if score.macro_f1_by_day.is_some() {
+            "on days left out"
+        } else {
+            "on the paper's folds"
+        };
         let rank = match self.best_f1 - f1 > SAME_F1 {
             true => format!("within {tolerance} of the best ({:.3})", self.best_f1),
             false => "as good as any".to_owned(),
         };
         let gain = streaming.map(|streaming| {
-            format!(", {:.1} times that of streaming", cost.battery_days / streaming.battery_days)
+            format!(
+                ", {:.1} times that of streaming",
+                cost.battery_days / streaming.battery_days
+            )
         });
         format!(
             "its F1 {folds} is {f1:.3}, {rank}, and its estimated battery life is {}{}.",

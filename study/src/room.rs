@@ -58,7 +58,9 @@ impl FromStr for Rule {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let named = Self::ALL.into_iter().find(|rule| rule.name().eq_ignore_ascii_case(name));
+        let named = Self::ALL
+            .into_iter()
+            .find(|rule| rule.name().eq_ignore_ascii_case(name));
         named.ok_or_else(|| format!("the rules are {}", Self::ALL.map(Self::name).join(", ")))
     }
 }
@@ -68,10 +70,16 @@ pub fn to_presence(recording: &mut Recording) -> Result<(), Error> {
     let [empty, occupied] = ["empty", "occupied"].map(std::sync::Arc::<str>::from);
     for zone in &mut recording.zones {
         for span in &mut zone.spans {
-            let not_a_count = || Error::NotACount { zone: zone.name.clone(), class: span.class.to_string() };
-            span.class =
-                if class_count(&span.class).ok_or_else(not_a_count)? == 0 { &empty } else { &occupied }
-                    .clone();
+            let not_a_count = || Error::NotACount {
+                zone: zone.name.clone(),
+                class: span.class.to_string(),
+            };
+            span.class = if class_count(&span.class).ok_or_else(not_a_count)? == 0 {
+                &empty
+            } else {
+                &occupied
+            }
+            .clone();
         }
     }
     Ok(())
@@ -106,9 +114,20 @@ impl Room {
     pub fn new(table: &Table, tasks: &[Task], constants: &[u32], options: &Options) -> Self {
         let names: BTreeSet<_> = tasks.iter().map(|task| &task.zone).collect();
         let zone = |name: &String| {
-            let tasks = || tasks.iter().enumerate().filter(|(_, task)| task.zone == *name);
-            let mut classes: Vec<_> = tasks().flat_map(|(_, task)| task.table.classes.clone()).collect();
-            classes.sort_by(|a, b| class_count(a).cmp(&class_count(b)).then_with(|| compare_classes(a, b)));
+            let tasks = || {
+                tasks
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, task)| task.zone == *name)
+            };
+            let mut classes: Vec<_> = tasks()
+                .flat_map(|(_, task)| task.table.classes.clone())
+                .collect();
+            classes.sort_by(|a, b| {
+                class_count(a)
+                    .cmp(&class_count(b))
+                    .then_with(|| compare_classes(a, b))
+            });
             classes.dedup();
             let position = |class: &String| classes.iter().position(|own| own == class);
             let member = |(at, task): (usize, &Task)| Member {
@@ -117,7 +136,11 @@ impl Room {
                 positions: task.table.classes.iter().filter_map(position).collect(),
             };
             let members = tasks().map(member).collect();
-            Zone { rule: options.rules.get(name).copied().unwrap_or_default(), classes, members }
+            Zone {
+                rule: options.rules.get(name).copied().unwrap_or_default(),
+                classes,
+                members,
+            }
         };
         let zones: Vec<_> = names.into_iter().map(zone).collect();
         let constant = (zones.len() + constants.len() > 1)
@@ -129,20 +152,38 @@ impl Room {
                 let add = |sums: BTreeSet<u32>, zone: &Zone| {
                     let counts = || zone.classes.iter().filter_map(|class| class_count(class));
                     let sums = sums.iter().take(NO_LABEL.into());
-                    sums.flat_map(|sum| counts().map(|count| sum.saturating_add(count))).collect()
+                    sums.flat_map(|sum| counts().map(|count| sum.saturating_add(count)))
+                        .collect()
                 };
-                zones.iter().fold(BTreeSet::from([constant]), add).iter().map(u32::to_string).collect()
+                zones
+                    .iter()
+                    .fold(BTreeSet::from([constant]), add)
+                    .iter()
+                    .map(u32::to_string)
+                    .collect()
             }
         };
         let mut classes = table.classes.clone();
-        classes.extend(possible.into_iter().filter(|class| !table.classes.contains(class)));
+        classes.extend(
+            possible
+                .into_iter()
+                .filter(|class| !table.classes.contains(class)),
+        );
         classes.truncate(NO_LABEL.into());
-        Self { zones, constant, classes, rows: table.times.len() }
+        Self {
+            zones,
+            constant,
+            classes,
+            rows: table.times.len(),
+        }
     }
 
     /// The rule and the number of nodes of the first zone that has several.
     pub fn shared_zone(&self) -> Option<(Rule, usize)> {
-        self.zones.iter().find(|zone| zone.members.len() > 1).map(|zone| (zone.rule, zone.members.len()))
+        self.zones
+            .iter()
+            .find(|zone| zone.members.len() > 1)
+            .map(|zone| (zone.rule, zone.members.len()))
     }
 
     /// The room's label on each of its rows, from each task's labels on its own.
@@ -152,8 +193,10 @@ impl Room {
         let label_at = |row: usize| {
             let mut is_new = false;
             for member in self.zones.iter().flat_map(|zone| &zone.members) {
-                let latest =
-                    of_tasks[member.task].get(member.rows[row] as usize).copied().unwrap_or(NO_LABEL);
+                let latest = of_tasks[member.task]
+                    .get(member.rows[row] as usize)
+                    .copied()
+                    .unwrap_or(NO_LABEL);
                 is_new |= std::mem::replace(&mut heard[member.task], latest) != latest;
             }
             if is_new {
@@ -166,17 +209,27 @@ impl Room {
 
     fn label(&self, heard: &[u8]) -> Option<u8> {
         let mut classes = self.zones.iter().map(|zone| {
-            let position = |member: &Member| member.positions.get(usize::from(heard[member.task])).copied();
+            let position = |member: &Member| {
+                member
+                    .positions
+                    .get(usize::from(heard[member.task]))
+                    .copied()
+            };
             let positions: Vec<_> = zone.members.iter().filter_map(position).collect();
-            zone.rule.combine(&positions).map(|position| &zone.classes[position])
+            zone.rule
+                .combine(&positions)
+                .map(|position| &zone.classes[position])
         });
         let class = match self.constant {
             None => classes.next()??.clone(),
-            Some(sum) => {
-                classes.try_fold(sum, |sum, class| sum.checked_add(class_count(class?)?))?.to_string()
-            }
+            Some(sum) => classes
+                .try_fold(sum, |sum, class| sum.checked_add(class_count(class?)?))?
+                .to_string(),
         };
-        self.classes.iter().position(|own| *own == class).map(|position| position as u8)
+        self.classes
+            .iter()
+            .position(|own| *own == class)
+            .map(|position| position as u8)
     }
 }
 
@@ -185,11 +238,19 @@ impl Room {
 fn latest_rows(room: &Table, node: &Table) -> Vec<u32> {
     let mut at = 0;
     let latest = |time: &Millis| {
-        while node.times.get(at + 1).is_some_and(|next| next - time <= node.period / 2) {
+        while node
+            .times
+            .get(at + 1)
+            .is_some_and(|next| next - time <= node.period / 2)
+        {
             at += 1;
         }
         let recent = -node.period..=node.period * Millis::from(GAP_PERIODS);
-        if recent.contains(&(time - node.times[at])) { at as u32 } else { NOTHING }
+        if recent.contains(&(time - node.times[at])) {
+            at as u32
+        } else {
+            NOTHING
+        }
     };
     room.times.iter().map(latest).collect()
 }

@@ -74,7 +74,11 @@ impl Row {
             thresholds: None,
             equal_packets_to: None,
             score: scored.score,
-            cost: nodes.iter().map(|node| node.cost.clone()).reduce(Cost::with).ok_or(Error::NoSamples)?,
+            cost: nodes
+                .iter()
+                .map(|node| node.cost.clone())
+                .reduce(Cost::with)
+                .ok_or(Error::NoSamples)?,
             seconds,
             subsampled_to: None,
             best_trade_off: false,
@@ -92,21 +96,30 @@ impl Row {
 
     /// `Temp=0.5,Light=10`, as `--thresholds` takes them. Empty under other schemes.
     pub fn thresholds_text(&self) -> String {
-        let named: Vec<_> =
-            self.thresholds.iter().flatten().map(|it| format!("{}={}", it.channel, it.value)).collect();
+        let named: Vec<_> = self
+            .thresholds
+            .iter()
+            .flatten()
+            .map(|it| format!("{}={}", it.channel, it.value))
+            .collect();
         named.join(",")
     }
 
     /// The first with the highest deciding F1.
     pub fn best(rows: &[Self]) -> Option<&Self> {
-        rows.iter().min_by(|a, b| b.score.deciding_f1().total_cmp(&a.score.deciding_f1()))
+        rows.iter()
+            .min_by(|a, b| b.score.deciding_f1().total_cmp(&a.score.deciding_f1()))
     }
 
     pub(crate) fn mark_trade_offs(rows: &mut [Self]) {
         let mut order: Vec<_> = rows.iter_mut().collect();
         order.sort_by(|a, b| {
             let by_f1 = b.score.deciding_f1().total_cmp(&a.score.deciding_f1());
-            a.cost.traffic.packets.cmp(&b.cost.traffic.packets).then(by_f1)
+            a.cost
+                .traffic
+                .packets
+                .cmp(&b.cost.traffic.packets)
+                .then(by_f1)
         });
         let mut best = f64::NEG_INFINITY;
         for row in order {

@@ -77,24 +77,44 @@ pub fn study(recording: &Recording, options: &Options, watch: Watch) -> Result<S
         tasks: Vec::new(),
     };
 
-    let schemes = NODE_SCHEMES.into_iter().filter(|&scheme| options.wants(scheme));
+    let schemes = NODE_SCHEMES
+        .into_iter()
+        .filter(|&scheme| options.wants(scheme));
     let on_node: Vec<_> = schemes
-        .flat_map(|scheme| options.kinds_on_node().into_iter().map(move |kind| (scheme, kind)))
+        .flat_map(|scheme| {
+            options
+                .kinds_on_node()
+                .into_iter()
+                .map(move |kind| (scheme, kind))
+        })
         .collect();
     let has_views = options.wants(Scheme::Full) || options.wants(Scheme::Shewhart);
-    let at_sink = if has_views { options.kinds_at_sink() } else { Vec::new() };
+    let at_sink = if has_views {
+        options.kinds_at_sink()
+    } else {
+        Vec::new()
+    };
     if on_node.is_empty() && at_sink.is_empty() {
         return Err(Error::NotOnNode);
     }
-    let constants = if on_node.is_empty() { Vec::new() } else { study.add_tasks(recording, &nodes) };
+    let constants = if on_node.is_empty() {
+        Vec::new()
+    } else {
+        study.add_tasks(recording, &nodes)
+    };
     let node_folds: usize = study.tasks.iter().map(|task| task.folds.count()).sum();
-    let meter = Meter::new(watch, on_node.len() * node_folds + at_sink.len() * study.folds.count());
+    let meter = Meter::new(
+        watch,
+        on_node.len() * node_folds + at_sink.len() * study.folds.count(),
+    );
 
     progress::within_memory(study.values().min(at_sink::MOST_VALUES), || {
         study.run_on_nodes(&on_node, &constants, options, &meter)?;
         study.run_at_sink(recording, &at_sink, limits, options, &meter)
     })?;
-    study.notes.extend(channels::giveaways(&study.table, recording));
+    study
+        .notes
+        .extend(channels::giveaways(&study.table, recording));
     study.conclude(options)?;
     Ok(study)
 }
@@ -143,8 +163,12 @@ impl Study {
         for node in nodes {
             match Task::new(recording, node) {
                 Ok(task) => {
-                    let unsaid: Vec<_> =
-                        task.notes.iter().filter(|note| !self.notes.contains(note)).cloned().collect();
+                    let unsaid: Vec<_> = task
+                        .notes
+                        .iter()
+                        .filter(|note| !self.notes.contains(note))
+                        .cloned()
+                        .collect();
                     self.notes.extend(unsaid);
                     self.tasks.push(task);
                 }
@@ -156,7 +180,11 @@ impl Study {
                 }
             }
         }
-        constants.retain(|zone, _| self.tasks.iter().all(|task| Some(&task.zone) != zone.as_ref()));
+        constants.retain(|zone, _| {
+            self.tasks
+                .iter()
+                .all(|task| Some(&task.zone) != zone.as_ref())
+        });
         constants.into_values().collect()
     }
 
@@ -173,7 +201,11 @@ impl Study {
         let room = Room::new(&self.table, &self.tasks, constants, options);
         let attempt = |&choice: &_| Error::apart(self.on_nodes(&room, choice, options, meter));
         let mut failures = Vec::new();
-        for ((scheme, kind), result) in choices.iter().zip(progress::each(choices, self.values(), attempt)?) {
+        for ((scheme, kind), result) in
+            choices
+                .iter()
+                .zip(progress::each(choices, self.values(), attempt)?)
+        {
             match result {
                 Ok(row) => self.results.push(row),
                 Err(error) => failures.push((format!("{scheme} {kind}"), error)),
@@ -195,10 +227,17 @@ impl Study {
         // Trees grow to fill their budget, so they get the smaller board's, but for the paper's untuned one.
         let grows = kind == Kind::Forest || kind == Kind::Tree && options.tune;
         let budget = |task: &Task| {
-            options.max_bytes.get(&task.name).copied().unwrap_or(if grows { ATMEGA_BYTES } else { MAX_BYTES })
+            options
+                .max_bytes
+                .get(&task.name)
+                .copied()
+                .unwrap_or(if grows { ATMEGA_BYTES } else { MAX_BYTES })
         };
-        let recipes: Vec<Recipe> =
-            self.tasks.iter().map(|task| on_node::recipe(kind, scheme, budget(task), options)).collect();
+        let recipes: Vec<Recipe> = self
+            .tasks
+            .iter()
+            .map(|task| on_node::recipe(kind, scheme, budget(task), options))
+            .collect();
         let runs: Vec<_> = self
             .tasks
             .iter()
@@ -208,9 +247,17 @@ impl Study {
         let runs = runs.into_iter().collect::<Result<Vec<_>, _>>()?;
 
         let paper: Vec<_> = runs.iter().map(|run| &run.labels.paper[..]).collect();
-        let by_day: Option<Vec<_>> = runs.iter().map(|run| run.labels.by_day.as_deref()).collect();
-        let by_day = by_day.filter(|_| self.day_folds.is_some()).map(|labels| room.labels(&labels));
-        let labels = Labels { paper: room.labels(&paper), by_day };
+        let by_day: Option<Vec<_>> = runs
+            .iter()
+            .map(|run| run.labels.by_day.as_deref())
+            .collect();
+        let by_day = by_day
+            .filter(|_| self.day_folds.is_some())
+            .map(|labels| room.labels(&labels));
+        let labels = Labels {
+            paper: room.labels(&paper),
+            by_day,
+        };
         let shares = self.tasks.iter().zip(&runs).map(|(task, run)| NodeShare {
             name: task.name.clone(),
             score: task.has_truth.then(|| Score::new(&task.table, &run.labels)),
@@ -232,7 +279,11 @@ impl Study {
         let mut note = format!(
             "{count} nodes share one label. Each guesses it alone, and the rule \"{rule}\" combines them."
         );
-        let together = self.results.iter().map(|row| row.score.deciding_f1()).reduce(f64::max)?;
+        let together = self
+            .results
+            .iter()
+            .map(|row| row.score.deciding_f1())
+            .reduce(f64::max)?;
         let alone = self
             .results
             .iter()
@@ -272,26 +323,43 @@ impl Study {
             );
             let matched = self.experiments().filter_map(Row::best).map(|rival| {
                 let matched = limits[0].matched(&self.table, rival.cost.traffic.packets);
-                (Some(matched), format!("shewhart as {}", rival.scheme), Some(rival.title()))
+                (
+                    Some(matched),
+                    format!("shewhart as {}", rival.scheme),
+                    Some(rival.title()),
+                )
             });
             plans.extend(matched);
         }
         let views = progress::each(&plans, 0, |(limits, ..)| {
             Ok(View::new(&self.table, recording, limits.clone(), options))
         })?;
-        let answer = |&kind: &Kind| at_sink::answers(&self.table, &self.folds, kind, &views, options, meter);
-        let mut answers: Vec<_> =
-            progress::each(kinds, self.values(), answer)?.into_iter().map(Vec::into_iter).collect();
+        let answer =
+            |&kind: &Kind| at_sink::answers(&self.table, &self.folds, kind, &views, options, meter);
+        let mut answers: Vec<_> = progress::each(kinds, self.values(), answer)?
+            .into_iter()
+            .map(Vec::into_iter)
+            .collect();
 
         let mut rows = Vec::new();
         for (view, (_, experiment, equal_packets_to)) in views.into_iter().zip(plans) {
-            let scheme = if view.limits.is_some() { Scheme::Shewhart } else { Scheme::Full };
+            let scheme = if view.limits.is_some() {
+                Scheme::Shewhart
+            } else {
+                Scheme::Full
+            };
             let programs: Arc<[_]> = view.programs.into();
-            for (&kind, answers) in kinds.iter().zip(answers.iter_mut().filter_map(Iterator::next)) {
+            for (&kind, answers) in kinds
+                .iter()
+                .zip(answers.iter_mut().filter_map(Iterator::next))
+            {
                 let programs = Programs::Ready(programs.clone());
                 rows.push(Row {
                     experiment: experiment.clone(),
-                    thresholds: view.limits.as_ref().map(|limits| limits.listed(&self.table)),
+                    thresholds: view
+                        .limits
+                        .as_ref()
+                        .map(|limits| limits.listed(&self.table)),
                     equal_packets_to: equal_packets_to.clone(),
                     subsampled_to: answers.subsampled_to,
                     ..Row::new(
@@ -304,14 +372,19 @@ impl Study {
                 });
             }
         }
-        let subsampled = rows
-            .iter()
-            .take(kinds.len())
-            .filter_map(|row| Some(format!("{} from {} rows", row.model, text::count(row.subsampled_to?))));
+        let subsampled = rows.iter().take(kinds.len()).filter_map(|row| {
+            Some(format!(
+                "{} from {} rows",
+                row.model,
+                text::count(row.subsampled_to?)
+            ))
+        });
         let subsampled: Vec<_> = subsampled.collect();
         if !subsampled.is_empty() {
-            self.notes
-                .push(format!("At the sink, models learned from a subsample: {}.", text::list(&subsampled)));
+            self.notes.push(format!(
+                "At the sink, models learned from a subsample: {}.",
+                text::list(&subsampled)
+            ));
         }
         self.results.splice(..0, rows);
         Ok(())
@@ -319,15 +392,26 @@ impl Study {
 
     fn conclude(&mut self, options: &Options) -> Result<(), Error> {
         // Folds of days and the paper's do not compare, so a study goes by days only if every result has them.
-        if self.results.iter().any(|row| row.score.macro_f1_by_day.is_none()) {
+        if self
+            .results
+            .iter()
+            .any(|row| row.score.macro_f1_by_day.is_none())
+        {
             self.day_folds = None;
             for row in &mut self.results {
-                (row.score.macro_f1_by_day, row.score.accuracy_by_day, row.labels_by_day) =
-                    (None, None, None);
+                (
+                    row.score.macro_f1_by_day,
+                    row.score.accuracy_by_day,
+                    row.labels_by_day,
+                ) = (None, None, None);
             }
         }
         Row::mark_trade_offs(&mut self.results);
-        let scored: Vec<_> = self.results.iter().map(|row| (&row.score, &row.cost)).collect();
+        let scored: Vec<_> = self
+            .results
+            .iter()
+            .map(|row| (&row.score, &row.cost))
+            .collect();
         let choice = recommend::choose(&scored, options.tolerance);
         let choice = choice.ok_or_else(|| Error::NothingToCompare(self.notes.join(" ")))?;
         if let Some(sentence) = choice.no_good(self.table.classes.len()) {
@@ -335,13 +419,25 @@ impl Study {
             return Ok(());
         }
         let row = &self.results[choice.chosen];
-        let streaming = self.results.iter().find(|row| row.scheme == Scheme::Full).map(|row| &row.cost);
+        let streaming = self
+            .results
+            .iter()
+            .find(|row| row.scheme == Scheme::Full)
+            .map(|row| &row.cost);
         let streaming = streaming.filter(|_| row.scheme != Scheme::Full);
         let reason = choice.reason(&row.score, &row.cost, streaming, options.tolerance);
-        let place = if row.scheme.is_on_node() { "on the nodes" } else { "at the sink" };
-        self.sentence = format!("Run {}, with {} {place}: {reason}", row.experiment, row.model);
+        let place = if row.scheme.is_on_node() {
+            "on the nodes"
+        } else {
+            "at the sink"
+        };
+        self.sentence = format!(
+            "Run {}, with {} {place}: {reason}",
+            row.experiment, row.model
+        );
         if self.table.columns.len() > row.nodes.len() {
-            self.sentence += " That is with every sensor powered: training finds those that can stay off.";
+            self.sentence +=
+                " That is with every sensor powered: training finds those that can stay off.";
         }
         self.recommended = Some(choice.chosen);
         Ok(())

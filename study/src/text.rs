@@ -5,13 +5,22 @@ use tacit_recording::{Millis, format_duration};
 /// `12,345`
 pub fn count(number: usize) -> String {
     let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
     groups.join(",")
 }
 
 /// `1 node`, `4 nodes`
 pub fn counted(number: usize, thing: &str) -> String {
-    format!("{} {thing}{}", count(number), if number == 1 { "" } else { "s" })
+    format!(
+        "{} {thing}{}",
+        count(number),
+        if number == 1 { "" } else { "s" }
+    )
 }
 
 /// A battery's life: `31 hours`, `45 days`, `2.3 years`.
@@ -30,8 +39,16 @@ pub fn score(score: Option<f64>) -> String {
 
 /// `2min 30s`, or a dash.
 pub fn delay(seconds: Option<f64>) -> String {
-    let rounded = |seconds: f64| if seconds < 10.0 { seconds } else { seconds.round() };
-    seconds.map_or("-".to_owned(), |seconds| format_duration((rounded(seconds) * 1e3) as Millis))
+    let rounded = |seconds: f64| {
+        if seconds < 10.0 {
+            seconds
+        } else {
+            seconds.round()
+        }
+    };
+    seconds.map_or("-".to_owned(), |seconds| {
+        format_duration((rounded(seconds) * 1e3) as Millis)
+    })
 }
 
 /// `a, b and c`

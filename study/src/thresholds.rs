@@ -41,18 +41,28 @@ impl FromStr for Thresholds {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let number = |text: &str| {
-            let value = text.trim().parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0);
+            let value = text
+                .trim()
+                .parse()
+                .ok()
+                .filter(|value: &f64| value.is_finite() && *value >= 0.0);
             value.ok_or_else(|| {
-                format!("\"{text}\" is not a number of zero or more; write 0.5,1 or Temp=0.5,Light=1")
+                format!(
+                    "\"{text}\" is not a number of zero or more; write 0.5,1 or Temp=0.5,Light=1"
+                )
             })
         };
         let parts = text.trim().trim_end_matches(',').split(',');
         if !text.contains('=') {
-            return parts.map(number).collect::<Result<_, _>>().map(Self::InOrder);
+            return parts
+                .map(number)
+                .collect::<Result<_, _>>()
+                .map(Self::InOrder);
         }
         let named = parts.map(|part| {
-            let (name, value) =
-                part.rsplit_once('=').ok_or("name every threshold or none, as in Temp=0.5,Light=1")?;
+            let (name, value) = part
+                .rsplit_once('=')
+                .ok_or("name every threshold or none, as in Temp=0.5,Light=1")?;
             Ok((name.trim().to_owned(), number(value)?))
         });
         named.collect::<Result<_, _>>().map(Self::Named)
@@ -71,17 +81,29 @@ impl Limits {
             Thresholds::Named(named) => named.clone(),
             Thresholds::InOrder(values) if values.len() == 1 || values.len() == names.len() => {
                 let value = |column: &Column| {
-                    names.iter().zip(values.iter().cycle()).find(|(name, _)| **name == column.name)
+                    names
+                        .iter()
+                        .zip(values.iter().cycle())
+                        .find(|(name, _)| **name == column.name)
                 };
                 return Ok(Self(
-                    table.columns.iter().map(|column| value(column).map(|(_, &value)| value)).collect(),
+                    table
+                        .columns
+                        .iter()
+                        .map(|column| value(column).map(|(_, &value)| value))
+                        .collect(),
                 ));
             }
-            Thresholds::InOrder(values) if values.len() == features.len() => {
-                features.iter().cloned().zip(values.iter().copied()).collect()
-            }
+            Thresholds::InOrder(values) if values.len() == features.len() => features
+                .iter()
+                .cloned()
+                .zip(values.iter().copied())
+                .collect(),
             Thresholds::InOrder(values) => {
-                return Err(Error::ThresholdCount { given: values.len(), channels: names });
+                return Err(Error::ThresholdCount {
+                    given: values.len(),
+                    channels: names,
+                });
             }
         };
         let mut limits = vec![None; table.columns.len()];
@@ -95,13 +117,28 @@ impl Limits {
 
     /// Channels of one name share a threshold, as the paper's do. No label has a say.
     pub fn derived(table: &Table) -> Vec<Self> {
-        let variances: Vec<_> = table.columns.iter().map(|column| variance(&column.values)).collect();
+        let variances: Vec<_> = table
+            .columns
+            .iter()
+            .map(|column| variance(&column.values))
+            .collect();
         let spread = |column: &Column| {
-            let alike =
-                || table.columns.iter().zip(&variances).filter(|(other, _)| other.name == column.name);
+            let alike = || {
+                table
+                    .columns
+                    .iter()
+                    .zip(&variances)
+                    .filter(|(other, _)| other.name == column.name)
+            };
             (alike().map(|(_, variance)| variance).sum::<f64>() / alike().count() as f64).sqrt()
         };
-        let spreads = Self(table.columns.iter().map(|column| Some(spread(column))).collect());
+        let spreads = Self(
+            table
+                .columns
+                .iter()
+                .map(|column| Some(spread(column)))
+                .collect(),
+        );
         let mut sets = DERIVED_SPREADS.map(|factor| spreads.times(factor)).to_vec();
         sets.dedup();
         sets
@@ -110,7 +147,12 @@ impl Limits {
     /// To two significant digits, so that what is shown is what was used.
     fn times(&self, factor: f64) -> Self {
         let rounded = |value: f64| format!("{value:.1e}").parse().unwrap_or(value);
-        Self(self.0.iter().map(|limit| limit.map(|limit| rounded(limit * factor))).collect())
+        Self(
+            self.0
+                .iter()
+                .map(|limit| limit.map(|limit| rounded(limit * factor)))
+                .collect(),
+        )
     }
 
     /// All thresholds times the one factor that comes nearest to `target` packets.
@@ -120,7 +162,13 @@ impl Limits {
         for _ in 0..14 {
             let exponent = low.midpoint(high);
             let limits = self.times(exponent.exp2());
-            let moves = |node| limits.moves(table, node).into_iter().filter(|&moved| moved).count();
+            let moves = |node| {
+                limits
+                    .moves(table, node)
+                    .into_iter()
+                    .filter(|&moved| moved)
+                    .count()
+            };
             let packets: usize = nodes(table).map(moves).sum();
             if packets > target {
                 low = exponent
@@ -137,12 +185,15 @@ impl Limits {
     /// The rows on which the node with these `columns` transmits. It goes by the recording's own values, where
     /// a node would go by whole steps of its scale.
     pub fn moves(&self, table: &Table, columns: Range<usize>) -> Vec<bool> {
-        let watched: Vec<_> =
-            columns.filter_map(|at| Some((&table.columns[at].values, self.0[at]? + ROUNDING))).collect();
+        let watched: Vec<_> = columns
+            .filter_map(|at| Some((&table.columns[at].values, self.0[at]? + ROUNDING)))
+            .collect();
         let mut sent = 0;
         let has_moved = |row: usize| {
-            let moved =
-                row == 0 || watched.iter().any(|(values, limit)| (values[row] - values[sent]).abs() > *limit);
+            let moved = row == 0
+                || watched
+                    .iter()
+                    .any(|(values, limit)| (values[row] - values[sent]).abs() > *limit);
             if moved {
                 sent = row;
             }
@@ -155,9 +206,13 @@ impl Limits {
         let columns = || table.columns.iter().zip(&self.0);
         let mut listed = Vec::new();
         for (column, &limit) in columns() {
-            let is_shared = columns().all(|(other, &its)| other.name != column.name || its == limit);
-            let channel =
-                if is_shared { column.name.clone() } else { format!("{}.{}", column.node, column.name) };
+            let is_shared =
+                columns().all(|(other, &its)| other.name != column.name || its == limit);
+            let channel = if is_shared {
+                column.name.clone()
+            } else {
+                format!("{}.{}", column.node, column.name)
+            };
             let threshold = limit.map(|value| Threshold { channel, value });
             listed.extend(threshold.filter(|threshold| !listed.contains(threshold)));
         }
@@ -172,8 +227,9 @@ impl Limits {
         for at in columns.take(MAX_CHANNELS) {
             let encoding = table.columns[at].encoding;
             // A move must exceed its threshold, and readings are whole steps, so rounding down changes nothing.
-            let steps =
-                self.0[at].map_or(u16::MAX, |limit| ((limit + ROUNDING) / encoding.resolution()) as u16);
+            let steps = self.0[at].map_or(u16::MAX, |limit| {
+                ((limit + ROUNDING) / encoding.resolution()) as u16
+            });
             model.program.extend(shewhart::entry(encoding.id, steps));
         }
         model
@@ -182,7 +238,11 @@ impl Limits {
 
 /// The `full` program of the node with these `columns`.
 pub(crate) fn streaming(table: &Table, columns: Range<usize>) -> NodeModel {
-    let input = |it: &Column| Input { name: it.name.clone(), unit: it.unit.clone(), encoding: it.encoding };
+    let input = |it: &Column| Input {
+        name: it.name.clone(),
+        unit: it.unit.clone(),
+        encoding: it.encoding,
+    };
     NodeModel {
         scheme: Scheme::Full.name().to_owned(),
         model: String::new(),
@@ -196,8 +256,13 @@ pub(crate) fn streaming(table: &Table, columns: Range<usize>) -> NodeModel {
 
 /// Each node's columns.
 pub(crate) fn nodes(table: &Table) -> impl Iterator<Item = Range<usize>> {
-    let widths = table.columns.chunk_by(|a, b| a.node == b.node).map(<[_]>::len);
-    widths.scan(0, |end, width| Some(std::mem::replace(end, *end + width)..*end))
+    let widths = table
+        .columns
+        .chunk_by(|a, b| a.node == b.node)
+        .map(<[_]>::len);
+    widths.scan(0, |end, width| {
+        Some(std::mem::replace(end, *end + width)..*end)
+    })
 }
 
 /// The columns that `name` chooses, as it would in `--features`.
@@ -209,11 +274,20 @@ fn columns_named(table: &Table, name: String) -> Result<Vec<usize>, Error> {
         encoding: it.encoding,
         values: Vec::new(),
     };
-    let mut outline = Table { columns: table.columns.iter().map(empty).collect(), ..subset(table, &[]) };
+    let mut outline = Table {
+        columns: table.columns.iter().map(empty).collect(),
+        ..subset(table, &[])
+    };
     outline.select(&[name])?;
-    let is_chosen =
-        |it: &Column| outline.columns.iter().any(|own| (&own.node, &own.name) == (&it.node, &it.name));
-    Ok((0..table.columns.len()).filter(|&at| is_chosen(&table.columns[at])).collect())
+    let is_chosen = |it: &Column| {
+        outline
+            .columns
+            .iter()
+            .any(|own| (&own.node, &own.name) == (&it.node, &it.name))
+    };
+    Ok((0..table.columns.len())
+        .filter(|&at| is_chosen(&table.columns[at]))
+        .collect())
 }
 
 /// Each name once, in order.
@@ -229,5 +303,9 @@ fn channel_names(table: &Table) -> Vec<String> {
 
 fn variance(values: &[f64]) -> f64 {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
-    values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64
+    values
+        .iter()
+        .map(|value| (value - mean).powi(2))
+        .sum::<f64>()
+        / values.len() as f64
 }

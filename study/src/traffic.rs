@@ -84,7 +84,10 @@ pub(crate) fn replay(
     options: &Options,
     has_news: impl Fn(usize) -> bool,
 ) -> Replay {
-    let mut board = Script { width: width.min(MAX_CHANNELS) as u8, ..Script::default() };
+    let mut board = Script {
+        width: width.min(MAX_CHANNELS) as u8,
+        ..Script::default()
+    };
     let mut program = Record::next(&mut board, Area::Program);
     program.append(&mut board, &scheme.header());
     if scheme == Scheme::Shewhart {
@@ -92,20 +95,31 @@ pub(crate) fn replay(
     }
     program.commit(&mut board);
 
-    let period = table.period.clamp(Settings::MIN_PERIOD_MS.into(), Settings::MAX_PERIOD_MS.into());
+    let period = table.period.clamp(
+        Settings::MIN_PERIOD_MS.into(),
+        Settings::MAX_PERIOD_MS.into(),
+    );
     let (period_ms, heartbeat_s) = (period as u32, options.heartbeat_s);
     let mut node = Node::<Echo>::OFF;
     node.boot(
         &mut board,
         ResetCause::PowerOn,
-        &Settings { node: NODE_ID, period_ms, heartbeat_s, ..Settings::FACTORY },
+        &Settings {
+            node: NODE_ID,
+            period_ms,
+            heartbeat_s,
+            ..Settings::FACTORY
+        },
     );
 
     let mut link = Link {
         random: fastrand::Rng::with_seed(packet::checksum(name.as_bytes()).into()),
         loss: options.loss,
         news_is_a_report: scheme == Scheme::Classifier,
-        traffic: Traffic { samples: table.times.len(), ..Traffic::default() },
+        traffic: Traffic {
+            samples: table.times.len(),
+            ..Traffic::default()
+        },
         in_flight: None,
         heard: NOTHING,
     };
@@ -114,8 +128,9 @@ pub(crate) fn replay(
         board.reading ^= i16::from(has_news(row));
         node.sample(&mut board);
         let step = table.times.get(row + 1).map(|next| next - time);
-        let mut left_ms =
-            step.filter(|&step| step <= period * Millis::from(GAP_PERIODS)).unwrap_or(period) as u32;
+        let mut left_ms = step
+            .filter(|&step| step <= period * Millis::from(GAP_PERIODS))
+            .unwrap_or(period) as u32;
         link.traffic.seconds += f64::from(left_ms) / 1e3;
         let mut wait_ms = link.exchange(&mut node, &mut board, 0);
         while left_ms > 0 {
@@ -125,7 +140,10 @@ pub(crate) fn replay(
         }
         heard.push(link.heard);
     }
-    Replay { traffic: link.traffic, heard }
+    Replay {
+        traffic: link.traffic,
+        heard,
+    }
 }
 
 /// The air and the sink.
@@ -181,8 +199,16 @@ impl Link {
         traffic.acknowledgements += usize::from(arrives);
         let is_answered = arrives && self.random.f64() >= self.loss;
         traffic.timeouts += usize::from(!is_answered);
-        is_answered
-            .then(|| packet::encode(&Recipient { node: NODE_ID }, &Ack { boot, sequence, more: false }))
+        is_answered.then(|| {
+            packet::encode(
+                &Recipient { node: NODE_ID },
+                &Ack {
+                    boot,
+                    sequence,
+                    more: false,
+                },
+            )
+        })
     }
 }
 
@@ -208,7 +234,8 @@ impl Memory for Script {
     }
 
     fn write(&mut self, slot: Slot, offset: u16, bytes: &[u8]) {
-        self.stored(slot, offset, bytes.len()).copy_from_slice(bytes);
+        self.stored(slot, offset, bytes.len())
+            .copy_from_slice(bytes);
     }
 }
 
@@ -218,7 +245,11 @@ impl Board for Script {
     fn configure(&mut self, _: &Settings) {}
 
     fn channel(&self, position: u8) -> Option<Channel> {
-        let scale = Scale { step: 1, exponent: 0, offset: 0 };
+        let scale = Scale {
+            step: 1,
+            exponent: 0,
+            offset: 0,
+        };
         (position < self.width).then(|| Channel {
             id: position + 1,
             scale,
@@ -246,8 +277,11 @@ impl Board for Script {
 struct Echo;
 
 impl Inference for Echo {
-    const LIMITS: Limits =
-        Limits { schemes: Scheme::Classifier.bit(), program_bytes: u16::MAX, cluster_bytes: 0 };
+    const LIMITS: Limits = Limits {
+        schemes: Scheme::Classifier.bit(),
+        program_bytes: u16::MAX,
+        cluster_bytes: 0,
+    };
     const EMPTY: Self = Self;
 
     fn load(&mut self, _: Scheme, _: usize, _: impl FnOnce(&mut [u8])) -> Result<(), Outcome> {

@@ -61,13 +61,20 @@ pub struct Candidate {
 
 /// Trains every model for every node. A node that cannot train says why, and the others still do.
 pub fn train(recording: &Recording, options: &Options, watch: Watch) -> Result<Training, Error> {
-    let mut schemes: Vec<_> = options.schemes.iter().copied().filter(|scheme| scheme.is_on_node()).collect();
+    let mut schemes: Vec<_> = options
+        .schemes
+        .iter()
+        .copied()
+        .filter(|scheme| scheme.is_on_node())
+        .collect();
     if options.schemes.is_empty() {
         schemes.push(Scheme::Settled);
     }
     let kinds = options.kinds_on_node();
-    let choices: Vec<_> =
-        schemes.iter().flat_map(|&scheme| kinds.iter().map(move |&kind| (scheme, kind))).collect();
+    let choices: Vec<_> = schemes
+        .iter()
+        .flat_map(|&scheme| kinds.iter().map(move |&kind| (scheme, kind)))
+        .collect();
     if choices.is_empty() {
         return Err(Error::NotOnNode);
     }
@@ -75,30 +82,49 @@ pub fn train(recording: &Recording, options: &Options, watch: Watch) -> Result<T
         return Err(Error::NoSamples);
     }
 
-    let tasks: Vec<_> = recording.nodes.iter().map(|node| Task::new(recording, node)).collect();
+    let tasks: Vec<_> = recording
+        .nodes
+        .iter()
+        .map(|node| Task::new(recording, node))
+        .collect();
     let steps = |task: &Task| {
-        let passes = if may_drop_channels(task, options) { 2 * choices.len() + 1 } else { choices.len() };
+        let passes = if may_drop_channels(task, options) {
+            2 * choices.len() + 1
+        } else {
+            choices.len()
+        };
         passes * (task.folds.count() + 1)
     };
     let meter = Meter::new(watch, tasks.iter().flatten().map(steps).sum());
     let values = tasks.iter().flatten().map(Task::values).max().unwrap_or(0);
     let jobs: Vec<_> = recording.nodes.iter().zip(&tasks).collect();
     let train_one = |&(node, task): &(&NodeLog, &Result<Task, _>)| {
-        let named =
-            NodeTraining { name: node.name.clone(), zone: node.zone.clone(), ..NodeTraining::default() };
+        let named = NodeTraining {
+            name: node.name.clone(),
+            zone: node.zone.clone(),
+            ..NodeTraining::default()
+        };
         match task {
             Ok(task) => {
                 let mut trained = named.trained(task, &choices, options, &meter)?;
                 if task.has_truth {
-                    trained.notes.extend(channels::giveaways(&task.table, recording));
+                    trained
+                        .notes
+                        .extend(channels::giveaways(&task.table, recording));
                 }
                 Ok(trained)
             }
-            Err(error) => Ok(NodeTraining { sentence: on_node::why_not(node, error), ..named }),
+            Err(error) => Ok(NodeTraining {
+                sentence: on_node::why_not(node, error),
+                ..named
+            }),
         }
     };
     let nodes = progress::within_memory(values, || progress::each(&jobs, values, train_one))?;
-    Ok(Training { simulated: recording.simulated, nodes })
+    Ok(Training {
+        simulated: recording.simulated,
+        nodes,
+    })
 }
 
 fn may_drop_channels(task: &Task, options: &Options) -> bool {
@@ -108,15 +134,29 @@ fn may_drop_channels(task: &Task, options: &Options) -> bool {
 /// Each fold chooses its channels from its own training rows, so the scores pay for a wrong choice.
 fn lean_columns(task: &Task, options: &Options, meter: &Meter) -> Result<FoldColumns, Error> {
     let table = &task.table;
-    let choose =
-        |rows: Vec<usize>| meter.advance(1).map(|()| channels::leanest(table, &rows, MAX_CHANNELS, options));
+    let choose = |rows: Vec<usize>| {
+        meter
+            .advance(1)
+            .map(|()| channels::leanest(table, &rows, MAX_CHANNELS, options))
+    };
     let in_folds = |folds: &Folds| -> Result<Vec<_>, Error> {
-        (0..folds.count()).into_par_iter().map(|fold| choose(folds.training(fold, &table.labels))).collect()
+        (0..folds.count())
+            .into_par_iter()
+            .map(|fold| choose(folds.training(fold, &table.labels)))
+            .collect()
     };
     Ok(FoldColumns {
         paper: in_folds(&task.folds.paper)?,
-        by_day: task.folds.by_day.as_ref().map_or(Ok(Vec::new()), in_folds)?,
-        last: choose((0..table.labels.len()).filter(|&row| table.labels[row].is_some()).collect())?,
+        by_day: task
+            .folds
+            .by_day
+            .as_ref()
+            .map_or(Ok(Vec::new()), in_folds)?,
+        last: choose(
+            (0..table.labels.len())
+                .filter(|&row| table.labels[row].is_some())
+                .collect(),
+        )?,
     })
 }
 
@@ -127,12 +167,18 @@ fn candidate(
     options: &Options,
     meter: &Meter,
 ) -> Result<Candidate, Error> {
-    let max_bytes = options.max_bytes.get(&task.name).copied().unwrap_or(ATMEGA_BYTES);
+    let max_bytes = options
+        .max_bytes
+        .get(&task.name)
+        .copied()
+        .unwrap_or(ATMEGA_BYTES);
     let recipe = on_node::recipe(model, scheme, max_bytes, options);
     meter.advance(1)?;
     let run = task.run(&recipe, columns, options, meter)?;
     let node_model = match columns {
-        Some(columns) => tacit_learn::train(&channels::subset(&task.table, &columns.last), &recipe)?,
+        Some(columns) => {
+            tacit_learn::train(&channels::subset(&task.table, &columns.last), &recipe)?
+        }
         None => tacit_learn::train(&task.table, &recipe)?,
     };
     Ok(Candidate {
@@ -154,8 +200,9 @@ impl NodeTraining {
         options: &Options,
         meter: &Meter,
     ) -> Result<Self, Error> {
-        let lean =
-            may_drop_channels(task, options).then(|| lean_columns(task, options, meter)).transpose()?;
+        let lean = may_drop_channels(task, options)
+            .then(|| lean_columns(task, options, meter))
+            .transpose()?;
         let mut jobs: Vec<_> = choices.iter().map(|&choice| (choice, None)).collect();
         match &lean {
             Some(lean) if lean.last.len() < task.table.columns.len() => {
@@ -164,10 +211,12 @@ impl NodeTraining {
             Some(_) => meter.advance(choices.len() * (task.folds.count() + 1))?,
             None => {}
         }
-        let attempt = |&(choice, columns): &_| Error::apart(candidate(task, choice, columns, options, meter));
+        let attempt =
+            |&(choice, columns): &_| Error::apart(candidate(task, choice, columns, options, meter));
         let mut failures = Vec::new();
         for (((scheme, kind), columns), result) in
-            jobs.iter().zip(progress::each(&jobs, task.values(), attempt)?)
+            jobs.iter()
+                .zip(progress::each(&jobs, task.values(), attempt)?)
         {
             match result {
                 Ok(candidate) => self.candidates.push(candidate),
@@ -186,12 +235,25 @@ impl NodeTraining {
 
     fn recommendation(&self, task: &Task, options: &Options) -> (Option<usize>, String) {
         if self.candidates.is_empty() {
-            return (None, format!("No model fits {}. Choose fewer channels with --features.", self.name));
+            return (
+                None,
+                format!(
+                    "No model fits {}. Choose fewer channels with --features.",
+                    self.name
+                ),
+            );
         }
-        let scored: Vec<_> =
-            self.candidates.iter().filter_map(|it| Some((it.score.as_ref()?, &it.cost))).collect();
+        let scored: Vec<_> = self
+            .candidates
+            .iter()
+            .filter_map(|it| Some((it.score.as_ref()?, &it.cost)))
+            .collect();
         let Some(choice) = recommend::choose(&scored, options.tolerance) else {
-            let chosen = self.candidates.iter().position(|it| it.model == UNTESTED_CHOICE).unwrap_or(0);
+            let chosen = self
+                .candidates
+                .iter()
+                .position(|it| it.model == UNTESTED_CHOICE)
+                .unwrap_or(0);
             let sentence = format!(
                 "Run {}, untested: the labels came from clusters, and those are no test. Label some time in each \
                  class yourself to get scores.",
@@ -202,16 +264,28 @@ impl NodeTraining {
         if let Some(sentence) = choice.no_good(self.classes.len()) {
             return (None, sentence);
         }
-        let (Candidate { model, scheme, channels, .. }, (score, cost)) =
-            (&self.candidates[choice.chosen], scored[choice.chosen]);
+        let (
+            Candidate {
+                model,
+                scheme,
+                channels,
+                ..
+            },
+            (score, cost),
+        ) = (&self.candidates[choice.chosen], scored[choice.chosen]);
         let reason = choice.reason(score, cost, self.streaming.as_ref(), options.tolerance);
-        let mut sentence = format!("Run {model}, {scheme}, on {}: {reason}", text::list(channels));
+        let mut sentence = format!(
+            "Run {model}, {scheme}, on {}: {reason}",
+            text::list(channels)
+        );
         let mut dropped = task.channels(None);
         dropped.retain(|channel| !channels.contains(channel));
         if !dropped.is_empty() {
             let period_s = task.table.period as f64 / 1e3;
-            let current: f64 =
-                dropped.iter().map(|channel| options.profile.sensor_ua(channel, period_s)).sum();
+            let current: f64 = dropped
+                .iter()
+                .map(|channel| options.profile.sensor_ua(channel, period_s))
+                .sum();
             let gain = match choice.best_f1 - score.deciding_f1() {
                 gain if gain > recommend::SAME_F1 => format!("at most {gain:.3} of F1"),
                 _ => "no gain in F1".to_owned(),

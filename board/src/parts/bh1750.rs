@@ -38,14 +38,20 @@ impl Bh1750 {
         let phase = std::mem::take(&mut self.phase);
         match (phase, self.heard) {
             (Phase::Address, header) if header >> 1 == ADDRESS => {
-                self.phase = if header & 1 == 0 { Phase::Opcode } else { Phase::Sending };
+                self.phase = if header & 1 == 0 {
+                    Phase::Opcode
+                } else {
+                    Phase::Sending
+                };
                 self.to_send = self.counts;
             }
             (Phase::Opcode, 0x01) => self.is_on = true,
             (Phase::Opcode, 0x20) if self.is_on => {
                 self.measures_until = Some(moment.now + moment.paced([100_000, 120_000, 180_000]));
             }
-            (Phase::Opcode, opcode) => moment.faults.push(format!("the BH1750 got the opcode {opcode:02X}")),
+            (Phase::Opcode, opcode) => moment
+                .faults
+                .push(format!("the BH1750 got the opcode {opcode:02X}")),
             _ => return false,
         }
         true
@@ -56,13 +62,24 @@ impl Model for Bh1750 {
     fn data_changed(&mut self, is_pulled: bool, _: &mut Moment) {
         self.sda_is_pulled = is_pulled;
         if !self.scl_is_pulled && !self.pulls_sda {
-            (self.phase, self.clocks) = (if is_pulled { Phase::Address } else { Phase::Deaf }, 0);
+            (self.phase, self.clocks) = (
+                if is_pulled {
+                    Phase::Address
+                } else {
+                    Phase::Deaf
+                },
+                0,
+            );
         }
     }
 
     fn clock_changed(&mut self, is_pulled: bool, moment: &mut Moment) {
         // The sensor allows less, but this is the standard mode that any I²C device can follow.
-        moment.demand("a level of SCL", self.scl_changed.replace(moment.now), 47 * US / 10);
+        moment.demand(
+            "a level of SCL",
+            self.scl_changed.replace(moment.now),
+            47 * US / 10,
+        );
         self.scl_is_pulled = is_pulled;
         if !is_pulled {
             self.clocks = self.clocks % 9 + 1;
@@ -85,7 +102,11 @@ impl Model for Bh1750 {
     }
 
     fn output(&mut self, moment: &mut Moment) -> (bool, Ticks) {
-        if self.measures_until.take_if(|end| moment.now >= *end).is_some() {
+        if self
+            .measures_until
+            .take_if(|end| moment.now >= *end)
+            .is_some()
+        {
             (self.counts, self.is_on) = ((moment.room.lux * COUNTS_PER_LUX).round() as u16, false);
         }
         (self.pulls_sda, self.measures_until.unwrap_or(NEVER))

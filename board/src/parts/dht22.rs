@@ -18,19 +18,32 @@ pub struct Dht22 {
 
 impl Dht22 {
     pub fn new(now: Ticks) -> Self {
-        Self { rests_since: now, fell: None, measured: [0; 4], pulses: Vec::new() }
+        Self {
+            rests_since: now,
+            fell: None,
+            measured: [0; 4],
+            pulses: Vec::new(),
+        }
     }
 
     fn answer(&mut self, moment: &Moment) {
-        let sum = self.measured.iter().fold(0_u8, |sum, &byte| sum.wrapping_add(byte));
-        let bits =
-            self.measured.into_iter().chain([sum]).flat_map(|byte| (0..8).map(move |bit| byte << bit > 0x7F));
+        let sum = self
+            .measured
+            .iter()
+            .fold(0_u8, |sum, &byte| sum.wrapping_add(byte));
+        let bits = self
+            .measured
+            .into_iter()
+            .chain([sum])
+            .flat_map(|byte| (0..8).map(move |bit| byte << bit > 0x7F));
         let (response, low) = (moment.paced([75, 80, 85]), moment.paced([48, 50, 55]));
         let highs = bits.map(|bit| moment.paced(if bit { [68, 70, 75] } else { [22, 26, 30] }));
 
         let mut time = moment.now + moment.paced([20, 30, 200]);
         self.pulses.clear();
-        for (low, high) in [(response, response)].into_iter().chain(highs.chain([0]).map(|high| (low, high)))
+        for (low, high) in [(response, response)]
+            .into_iter()
+            .chain(highs.chain([0]).map(|high| (low, high)))
         {
             self.pulses.push(time..time + low);
             time += low + high;

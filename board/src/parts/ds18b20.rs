@@ -41,16 +41,26 @@ impl Ds18b20 {
         if self.heard.len() != 16 || self.was_reset.is_none() {
             return;
         }
-        match self.heard.iter().rev().fold(0_u16, |word, &bit| word << 1 | u16::from(bit)).to_le_bytes() {
+        match self
+            .heard
+            .iter()
+            .rev()
+            .fold(0_u16, |word, &bit| word << 1 | u16::from(bit))
+            .to_le_bytes()
+        {
             [0xCC, 0x44] => {
                 self.converts_until = Some(moment.now + moment.paced([500_000, 600_000, 750_000]))
             }
             [0xCC, 0xBE] => {
                 let sum = Crc::<u8>::new(&CRC_8_MAXIM_DOW).checksum(&self.scratchpad);
                 let bytes = self.scratchpad.into_iter().chain([sum]);
-                self.to_send = bytes.flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1 != 0)).collect();
+                self.to_send = bytes
+                    .flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1 != 0))
+                    .collect();
             }
-            other => moment.faults.push(format!("the DS18B20 got the commands {other:02X?}")),
+            other => moment
+                .faults
+                .push(format!("the DS18B20 got the commands {other:02X?}")),
         }
     }
 }
@@ -68,7 +78,9 @@ impl Model for Ds18b20 {
             return;
         }
         self.rose = Some(now);
-        let Some(low) = self.fell.map(|fell| now - fell) else { return };
+        let Some(low) = self.fell.map(|fell| now - fell) else {
+            return;
+        };
         match low / US {
             1..15 => self.hear(true, moment),
             60..120 => self.hear(false, moment),
@@ -79,14 +91,23 @@ impl Model for Ds18b20 {
                 self.heard.clear();
                 self.to_send.clear();
             }
-            _ => moment.faults.push(format!("1-Wire was low for {:?}, which is no bit", duration(low))),
+            _ => moment.faults.push(format!(
+                "1-Wire was low for {:?}, which is no bit",
+                duration(low)
+            )),
         }
     }
 
     fn output(&mut self, moment: &mut Moment) -> (bool, Ticks) {
-        if self.converts_until.take_if(|end| moment.now >= *end).is_some() {
-            let [low, high] = ((moment.room.celsius.clamp(-55.0, 125.0) * 16.0).round() as i16).to_le_bytes();
-            (self.scratchpad[0], self.scratchpad[1], self.scratchpad[6]) = (low, high, 0x10 - (low & 0x0F));
+        if self
+            .converts_until
+            .take_if(|end| moment.now >= *end)
+            .is_some()
+        {
+            let [low, high] =
+                ((moment.room.celsius.clamp(-55.0, 125.0) * 16.0).round() as i16).to_le_bytes();
+            (self.scratchpad[0], self.scratchpad[1], self.scratchpad[6]) =
+                (low, high, 0x10 - (low & 0x0F));
         }
         let (is_low, until) = pulse_at(std::slice::from_ref(&self.pulse), moment.now);
         (is_low, until.min(self.converts_until.unwrap_or(NEVER)))

@@ -32,8 +32,15 @@ impl Moment<'_> {
 
     /// Objects if less than `least` has passed since `then`.
     fn demand(&mut self, what: &str, then: Option<Ticks>, least: Ticks) {
-        if let Some(time) = then.map(|then| self.now - then).filter(|&time| time < least) {
-            self.faults.push(format!("{what} was {:?}, under {:?}", duration(time), duration(least)));
+        if let Some(time) = then
+            .map(|then| self.now - then)
+            .filter(|&time| time < least)
+        {
+            self.faults.push(format!(
+                "{what} was {:?}, under {:?}",
+                duration(time),
+                duration(least)
+            ));
         }
     }
 }
@@ -58,12 +65,19 @@ pub struct Socket {
 
 impl Socket {
     pub fn new(sensor: Sensor) -> Self {
-        Self { sensor, model: None, drive: Drive::default() }
+        Self {
+            sensor,
+            model: None,
+            drive: Drive::default(),
+        }
     }
 
     /// Gives its pins that are high, and when that may next change by itself.
     pub fn update(&mut self, drive: Drive, moment: &mut Moment) -> (u32, Ticks) {
-        let (pins, health) = (self.sensor.bus_pins(), moment.room.health[self.sensor as usize]);
+        let (pins, health) = (
+            self.sensor.bus_pins(),
+            moment.room.health[self.sensor as usize],
+        );
         let before = std::mem::replace(&mut self.drive, drive);
         let (mut pulls_data, mut until) = (health == Health::Shorted, NEVER);
         if drive.sources(self.sensor.supply_pin()) && health == Health::Sound {
@@ -72,8 +86,10 @@ impl Socket {
                 Sensor::Dht22 => Box::new(dht22::Dht22::new(moment.now)),
                 Sensor::Bh1750 => Box::<bh1750::Bh1750>::default(),
             });
-            for (line, &pin) in
-                pins.iter().enumerate().filter(|&(_, &pin)| drive.sinks(pin) != before.sinks(pin))
+            for (line, &pin) in pins
+                .iter()
+                .enumerate()
+                .filter(|&(_, &pin)| drive.sinks(pin) != before.sinks(pin))
             {
                 match line {
                     0 => model.data_changed(drive.sinks(pin), moment),
@@ -87,7 +103,9 @@ impl Socket {
         let mut high = 0;
         for &pin in pins {
             if drive.sources(pin) {
-                moment.faults.push(format!("pin {pin} drove an open-drain line high"));
+                moment
+                    .faults
+                    .push(format!("pin {pin} drove an open-drain line high"));
             }
             let is_low = drive.sinks(pin) || (pulls_data && pin == pins[0]);
             high |= u32::from(!is_low && (self.model.is_some() || drive.lifts(pin))) << pin;

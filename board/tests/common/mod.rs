@@ -10,8 +10,8 @@ use tacit_board::Image;
 
 /// As in `16mhz-classifiers`.
 pub fn image(name: &str) -> Image {
-    let path =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../target/firmware/atmega328p-{name}.elf"));
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join(format!("../target/firmware/atmega328p-{name}.elf"));
     Image::load(&path).unwrap_or_else(|error| panic!("{error}"))
 }
 

@@ -30,14 +30,28 @@ impl Lab {
     fn try_run(&self, args: &[&str]) -> Output {
         let tacit = Path::new(env!("CARGO_BIN_EXE_tacit-board")).with_file_name("tacit");
         let mut command = Command::new(tacit);
-        command.args(args).current_dir(self.0.path()).env_remove("TACIT_LAB").stdin(Stdio::null());
-        command.output().expect("`cargo build` makes the console that these tests run")
+        command
+            .args(args)
+            .current_dir(self.0.path())
+            .env_remove("TACIT_LAB")
+            .stdin(Stdio::null());
+        command
+            .output()
+            .expect("`cargo build` makes the console that these tests run")
     }
 
     #[track_caller]
     fn run(&self, args: &[&str]) -> String {
-        let Output { status, stdout, stderr } = self.try_run(args);
-        assert!(status.success(), "tacit {args:?}: {}", String::from_utf8_lossy(&stderr));
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = self.try_run(args);
+        assert!(
+            status.success(),
+            "tacit {args:?}: {}",
+            String::from_utf8_lossy(&stderr)
+        );
         String::from_utf8(stdout).unwrap()
     }
 
@@ -51,7 +65,10 @@ impl Lab {
             if is_ready(&node) {
                 return node;
             }
-            assert!(start.elapsed() < DEADLINE, "gave up waiting for {what}: {node:#}");
+            assert!(
+                start.elapsed() < DEADLINE,
+                "gave up waiting for {what}: {node:#}"
+            );
             std::thread::sleep(Duration::from_millis(100));
         }
     }
@@ -67,16 +84,24 @@ impl Lab {
     fn collect_train_and_upload(&self, server: &Server) {
         for is_occupied in [false, true, false, true] {
             server.board().room.set_occupied(is_occupied);
-            let (humidity, class) = if is_occupied { (43.5, "occupied") } else { (38.0, "empty") };
+            let (humidity, class) = if is_occupied {
+                (43.5, "occupied")
+            } else {
+                (38.0, "empty")
+            };
             // The DHT22 is the last to notice.
             let first = self.wait_until("the change", |node| node["values"][1] == humidity);
             self.run(&["label", "room", class]);
-            self.wait_until("samples", |node| count(node, "streamed") > count(&first, "streamed") + 15);
+            self.wait_until("samples", |node| {
+                count(node, "streamed") > count(&first, "streamed") + 15
+            });
             self.run(&["label", "room", "--unwatch"]);
         }
         self.run(&["train"]);
         self.run(&["upload", "--wait", "0s"]);
-        self.wait_until("a verified model", |node| node["verified"] == true && node["state"] == "quiet");
+        self.wait_until("a verified model", |node| {
+            node["verified"] == true && node["state"] == "quiet"
+        });
     }
 
     fn hear_only_changes_and_heartbeats(&self, server: &Server) {
@@ -85,8 +110,9 @@ impl Lab {
             server.board().room.set_occupied(is_occupied);
             self.wait_until(class, |node| node["belief"] == class);
         }
-        let last =
-            self.wait_until("a heartbeat", |node| count(node, "heartbeats") > count(&first, "heartbeats"));
+        let last = self.wait_until("a heartbeat", |node| {
+            count(node, "heartbeats") > count(&first, "heartbeats")
+        });
         let more = |what| count(&last, what) - count(&first, what);
         assert_eq!((more("streamed"), more("changes")), (0, 2), "{last:#}");
         assert_eq!(server.board().faults, [""; 0]);
@@ -105,14 +131,19 @@ fn count(node: &Value, what: &str) -> u64 {
 
 #[test]
 fn on_usb_it_collects_trains_and_uploads_and_then_the_node_is_quiet() {
-    let (server, lab) = (Server::start(Board::new(&image(16)), SPEED).unwrap(), Lab::new());
+    let (server, lab) = (
+        Server::start(Board::new(&image(16)), SPEED).unwrap(),
+        Lab::new(),
+    );
     lab.join(&server, &[]);
     lab.collect_train_and_upload(&server);
     lab.hear_only_changes_and_heartbeats(&server);
 
     server.board().hang(true);
     lab.wait_until("news of the hang", |node| {
-        node["last_reset"].as_str().is_some_and(|why| why.contains("hang"))
+        node["last_reset"]
+            .as_str()
+            .is_some_and(|why| why.contains("hang"))
     });
 }
 
@@ -138,15 +169,26 @@ fn the_same_works_through_xbees_that_sleep_and_lose_packets() {
 #[test]
 fn a_port_without_an_xbee_is_refused_with_the_settings_to_check() {
     let server = Server::start(Board::new(&image(8)), 1.0).unwrap();
-    let refusal = Lab::new().try_run(&["run", "--headless", "--xbee", server.path(Port::Coordinator)]);
-    assert!(!refusal.status.success() && String::from_utf8_lossy(&refusal.stderr).contains("AP to 1 or 2"));
+    let refusal = Lab::new().try_run(&[
+        "run",
+        "--headless",
+        "--xbee",
+        server.path(Port::Coordinator),
+    ]);
+    assert!(
+        !refusal.status.success()
+            && String::from_utf8_lossy(&refusal.stderr).contains("AP to 1 or 2")
+    );
 }
 
 fn flash(board: &str, mhz: u32, loader: &str) {
     let before = with_loader(common::image(&format!("{mhz}mhz-clusters")), loader);
     let (server, lab) = (Server::start(Board::new(&before), 1.0).unwrap(), Lab::new());
     let said = lab.run(&["flash", server.path(Port::Usb), "--board", board]);
-    assert!(said.contains("measures temperature, humidity, dht_temperature, light"), "{said}");
+    assert!(
+        said.contains("measures temperature, humidity, dht_temperature, light"),
+        "{said}"
+    );
     assert!(server.board().holds(&image(mhz)));
 }
 

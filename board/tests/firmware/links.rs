@@ -19,7 +19,10 @@ fn sleeping_node() -> Session {
 fn the_baud_rate_is_accurate_at_both_clocks() {
     for mhz in [8, 16] {
         let baud = Session::start(&image(mhz), Session::SETTINGS).board.baud();
-        assert!((baud / f64::from(frame::BAUD) - 1.0).abs() < 0.002, "{baud}");
+        assert!(
+            (baud / f64::from(frame::BAUD) - 1.0).abs() < 0.002,
+            "{baud}"
+        );
     }
 }
 
@@ -47,16 +50,29 @@ fn a_sleeping_node_sends_only_changes_and_heartbeats() {
     });
     assert_eq!(
         reports.collect::<Vec<_>>(),
-        [(Reason::Change, 1), (Reason::Heartbeat, 1), (Reason::Heartbeat, 1)]
+        [
+            (Reason::Change, 1),
+            (Reason::Heartbeat, 1),
+            (Reason::Heartbeat, 1)
+        ]
     );
     let meter = session.board.take_meter();
-    assert!(meter.radio_awake() < SECOND / 2 && meter.running() + meter.idle() < 2 * SECOND, "{meter:?}");
+    assert!(
+        meter.radio_awake() < SECOND / 2 && meter.running() + meter.idle() < 2 * SECOND,
+        "{meter:?}"
+    );
 }
 
 #[test]
 fn an_upload_to_a_sleeping_node_waits_until_it_speaks_and_survives_loss() {
     for mode in [Mode::Plain, Mode::Escaped] {
-        let mut session = Session::start(&image(8), Settings { period_ms: 100_000, ..Session::SETTINGS });
+        let mut session = Session::start(
+            &image(8),
+            Settings {
+                period_ms: 100_000,
+                ..Session::SETTINGS
+            },
+        );
         session.move_to_radio(XbeePair::new(mode, 0.3));
         session.listen(4 * MINUTE);
         session.send(&Query { report: false });

@@ -42,10 +42,18 @@ fn with_loader(image: Image, loader: &str) -> Image {
     let (elf, hex) = (folder.path().join("elf"), folder.path().join("hex"));
     let run = |command: &mut Command| {
         let done = command.output().unwrap();
-        assert!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
+        assert!(
+            done.status.success(),
+            "{}",
+            String::from_utf8_lossy(&done.stderr)
+        );
     };
-    run(Command::new("avr-gcc").args(flags.split(' ')).args([&elf, &path]));
-    run(Command::new("avr-objcopy").args(["-O", "ihex"]).args([&elf, &hex]));
+    run(Command::new("avr-gcc")
+        .args(flags.split(' '))
+        .args([&elf, &path]));
+    run(Command::new("avr-objcopy")
+        .args(["-O", "ihex"])
+        .args([&elf, &hex]));
     image.with_loader(&hex).unwrap()
 }
 

@@ -20,7 +20,9 @@ fn after_every_cut(
         session.status();
         let last = session.board.eeprom_writes() + cut;
         change(&mut session, &|session| {
-            session.board.run_until(SECOND, |board| board.eeprom_writes() >= last)
+            session
+                .board
+                .run_until(SECOND, |board| board.eeprom_writes() >= last)
         });
         let was_cut = session.board.eeprom_writes() >= last;
         session.board.cycle_power();
@@ -34,7 +36,10 @@ fn after_every_cut(
 }
 
 /// Fed, so that it spends no time on sensors.
-const FED: Settings = Settings { fed: true, ..Session::SETTINGS };
+const FED: Settings = Settings {
+    fed: true,
+    ..Session::SETTINGS
+};
 
 #[test]
 fn a_power_cut_at_any_byte_of_an_upload_leaves_the_old_model_or_the_new() {
@@ -62,7 +67,15 @@ fn a_power_cut_at_any_byte_of_an_upload_leaves_the_old_model_or_the_new() {
 
 #[test]
 fn a_power_cut_at_any_byte_of_the_settings_leaves_the_old_or_the_new() {
-    let (image, new) = (image(8), Settings { node: 0x0102_0304, period_ms: 77_777, heartbeat_s: 999, ..FED });
+    let (image, new) = (
+        image(8),
+        Settings {
+            node: 0x0102_0304,
+            period_ms: 77_777,
+            heartbeat_s: 999,
+            ..FED
+        },
+    );
     let eeprom = *Session::start(&image, FED).board.eeprom();
     let statuses = after_every_cut(&image, eeprom, |session, run_to_cut| {
         session.send(&Configure { settings: new });
@@ -90,9 +103,21 @@ fn a_hang_ends_in_a_restart_that_the_console_hears_of_under_every_loader() {
             assert_eq!(next_answer(&mut session), Answer::of(0), "{loader:?}");
             session.status().reset
         };
-        assert_eq!(cause_after(&|board| board.hang(true)), ResetCause::Hang, "{loader:?}");
-        assert_eq!(cause_after(&Board::press_reset), ResetCause::Pin, "{loader:?}");
-        assert_eq!(cause_after(&Board::cycle_power), ResetCause::PowerOn, "{loader:?}");
+        assert_eq!(
+            cause_after(&|board| board.hang(true)),
+            ResetCause::Hang,
+            "{loader:?}"
+        );
+        assert_eq!(
+            cause_after(&Board::press_reset),
+            ResetCause::Pin,
+            "{loader:?}"
+        );
+        assert_eq!(
+            cause_after(&Board::cycle_power),
+            ResetCause::PowerOn,
+            "{loader:?}"
+        );
     }
 }
 

@@ -11,7 +11,12 @@ use crate::{SECOND, image};
 
 type Examples = Vec<(Vec<i16>, u8)>;
 
-const RULE: Rule = Rule { patience: 6, threshold: 400, cooling: 3, weights: [64; 8] };
+const RULE: Rule = Rule {
+    patience: 6,
+    threshold: 400,
+    cooling: 3,
+    weights: [64; 8],
+};
 const RAM_LIMIT: usize = 1_792;
 
 fn ids(channels: usize) -> Vec<u8> {
@@ -36,7 +41,10 @@ fn examples(channels: usize, classes: u8) -> Examples {
 
 pub fn synthetic(kind: Kind, channels: usize, classes: u8) -> (Vec<u8>, Examples) {
     let examples = examples(channels, classes);
-    (models::train(kind, &ids(channels), &[], &Rule::ON_CHANGE, &examples), examples)
+    (
+        models::train(kind, &ids(channels), &[], &Rule::ON_CHANGE, &examples),
+        examples,
+    )
 }
 
 /// A `settled` program with this many remembered features.
@@ -51,41 +59,92 @@ fn settled(kind: Kind, examples: &Examples, traces: usize) -> Vec<u8> {
         pivot: 90,
     };
     let traces: Vec<_> = (0..traces).map(trace).collect();
-    let (bytes, mut memory) =
-        (traces.iter().flat_map(|trace| trace.to_bytes()).collect::<Vec<_>>(), Memory::EMPTY);
+    let (bytes, mut memory) = (
+        traces
+            .iter()
+            .flat_map(|trace| trace.to_bytes())
+            .collect::<Vec<_>>(),
+        Memory::EMPTY,
+    );
     let remembered = examples.iter().map(|(readings, label)| {
         let mut features = [readings.clone(), vec![0; traces.len()]].concat();
         memory.step(&bytes, channels, &mut features);
         (features, *label)
     });
-    models::train(kind, &ids(channels), &traces, &RULE, &remembered.collect::<Vec<_>>())
+    models::train(
+        kind,
+        &ids(channels),
+        &traces,
+        &RULE,
+        &remembered.collect::<Vec<_>>(),
+    )
 }
 
 fn fed_node() -> Session {
-    Session::start(&image(8), Settings { fed: true, ..Session::SETTINGS })
+    Session::start(
+        &image(8),
+        Settings {
+            fed: true,
+            ..Session::SETTINGS
+        },
+    )
 }
 
 /// Uploads `program`, and compares the chip with the host on some of `examples` and on extreme values.
 fn assert_exact(session: &mut Session, what: &str, program: &[u8], examples: &Examples) {
-    assert_eq!(session.upload(program), Outcome::Running, "{what}, {} bytes", program.len());
+    assert_eq!(
+        session.upload(program),
+        Outcome::Running,
+        "{what}, {} bytes",
+        program.len()
+    );
     let (host, channels) = (Runner::new(program).unwrap(), examples[0].0.len());
     let mut dice = fastrand::Rng::with_seed(2);
     let extremes = [i16::MAX, MISSING + 1, MISSING, 0, -1];
-    let mixed = (0..6).map(|_| (0..channels).map(|_| extremes[dice.usize(..extremes.len())]).collect());
-    let usual = examples.iter().step_by(examples.len() / 13).map(|(readings, _)| readings.clone());
-    for readings in extremes.map(|reading| vec![reading; channels]).into_iter().chain(mixed).chain(usual) {
-        assert_eq!(session.probe(&readings), host.probe(&readings), "{what} on {readings:?}");
+    let mixed = (0..6).map(|_| {
+        (0..channels)
+            .map(|_| extremes[dice.usize(..extremes.len())])
+            .collect()
+    });
+    let usual = examples
+        .iter()
+        .step_by(examples.len() / 13)
+        .map(|(readings, _)| readings.clone());
+    for readings in extremes
+        .map(|reading| vec![reading; channels])
+        .into_iter()
+        .chain(mixed)
+        .chain(usual)
+    {
+        assert_eq!(
+            session.probe(&readings),
+            host.probe(&readings),
+            "{what} on {readings:?}"
+        );
     }
-    assert!(image(8).static_bytes + session.board.peak_stack_bytes() <= RAM_LIMIT, "{what}");
+    assert!(
+        image(8).static_bytes + session.board.peak_stack_bytes() <= RAM_LIMIT,
+        "{what}"
+    );
 }
 
 /// Feeds the running `program`, and compares the changes that it reports with the host's.
-fn assert_same_changes(session: &mut Session, what: &str, program: &[u8], examples: &[(Vec<i16>, u8)]) {
+fn assert_same_changes(
+    session: &mut Session,
+    what: &str,
+    program: &[u8],
+    examples: &[(Vec<i16>, u8)],
+) {
     let mut host = Runner::new(program).unwrap();
-    let mut expected: Vec<_> = examples.iter().map(|(readings, _)| host.step(readings)).collect();
+    let mut expected: Vec<_> = examples
+        .iter()
+        .map(|(readings, _)| host.step(readings))
+        .collect();
     expected.dedup();
     session.heard.clear();
-    (0..).zip(examples).for_each(|(number, (readings, _))| session.feed(number, readings));
+    (0..)
+        .zip(examples)
+        .for_each(|(number, (readings, _))| session.feed(number, readings));
     session.listen(SECOND);
     let reported = session.heard.iter().filter_map(|packet| match packet {
         Uplink::Report(report) => Some(report.answer.label),
@@ -98,9 +157,15 @@ fn assert_same_changes(session: &mut Session, what: &str, program: &[u8], exampl
 #[test]
 fn every_kind_scores_and_answers_exactly_as_the_host() {
     let session = &mut fed_node();
-    for (kind, classes) in Kind::ON_NODE.into_iter().flat_map(|kind| [(kind, 2), (kind, 4)]) {
+    for (kind, classes) in Kind::ON_NODE
+        .into_iter()
+        .flat_map(|kind| [(kind, 2), (kind, 4)])
+    {
         let (plain, examples) = synthetic(kind, 3, classes);
-        for (scheme, program) in [("on-change", plain), ("settled", settled(kind, &examples, 2))] {
+        for (scheme, program) in [
+            ("on-change", plain),
+            ("settled", settled(kind, &examples, 2)),
+        ] {
             let what = format!("{scheme} {kind} of {classes} classes");
             assert_exact(session, &what, &program, &examples);
             assert_same_changes(session, &what, &program, &examples[..36]);
@@ -111,9 +176,12 @@ fn every_kind_scores_and_answers_exactly_as_the_host() {
 #[test]
 fn eight_classes_and_sixteen_channels_score_exactly() {
     let session = &mut fed_node();
-    for (kind, channels, classes) in
-        [(Kind::Svm, 3, 8), (Kind::Gnb, 3, 8), (Kind::Lda, 16, 4), (Kind::Qda, 16, 2)]
-    {
+    for (kind, channels, classes) in [
+        (Kind::Svm, 3, 8),
+        (Kind::Gnb, 3, 8),
+        (Kind::Lda, 16, 4),
+        (Kind::Qda, 16, 2),
+    ] {
         let (program, examples) = synthetic(kind, channels, classes);
         assert_exact(session, kind.name(), &program, &examples);
     }
@@ -129,17 +197,35 @@ fn a_binary_qda_of_18_features_uploads_and_runs() {
 
 #[test]
 fn every_kind_scores_the_office_recording_exactly() {
-    let Some(path) = public_data("office-occupancy/datatraining.txt") else { return };
-    let options = ReadOptions { labels: vec!["Occupancy".to_owned()], ..ReadOptions::default() };
+    let Some(path) = public_data("office-occupancy/datatraining.txt") else {
+        return;
+    };
+    let options = ReadOptions {
+        labels: vec!["Occupancy".to_owned()],
+        ..ReadOptions::default()
+    };
     let (recording, _) = tacit_recording::read(&[path], &options).unwrap();
     let (table, _) = Table::of_node(&recording, &recording.nodes[0]).unwrap();
-    let readings =
-        |row| table.columns.iter().map(|column| column.encoding.reading(column.values[row])).collect();
-    let examples: Examples =
-        (0..).zip(&table.labels).map(|(row, label)| (readings(row), label.unwrap())).collect();
+    let readings = |row| {
+        table
+            .columns
+            .iter()
+            .map(|column| column.encoding.reading(column.values[row]))
+            .collect()
+    };
+    let examples: Examples = (0..)
+        .zip(&table.labels)
+        .map(|(row, label)| (readings(row), label.unwrap()))
+        .collect();
     let session = &mut fed_node();
     for kind in Kind::ON_NODE {
-        let program = models::train(kind, &ids(table.columns.len()), &[], &Rule::ON_CHANGE, &examples);
+        let program = models::train(
+            kind,
+            &ids(table.columns.len()),
+            &[],
+            &Rule::ON_CHANGE,
+            &examples,
+        );
         assert_exact(session, kind.name(), &program, &examples);
         let every_third_hour: Examples = examples.iter().step_by(180).cloned().collect();
         assert_same_changes(session, kind.name(), &program, &every_third_hour);

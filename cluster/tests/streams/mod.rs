@@ -11,14 +11,28 @@ use jiff::tz::TimeZone;
 use tacit_recording::{Column, Encoding, ReadOptions, Recording, Table, read};
 
 pub const PERIOD: i64 = 60_000;
-pub const SHAPES: [&str; 8] =
-    ["uniform", "blobs", "sorted", "drifting", "walk", "heavy-tailed", "lognormal", "daily"];
+pub const SHAPES: [&str; 8] = [
+    "uniform",
+    "blobs",
+    "sorted",
+    "drifting",
+    "walk",
+    "heavy-tailed",
+    "lognormal",
+    "daily",
+];
 
 pub fn table(rows: &[Vec<f64>]) -> Table {
     let column = |position: usize| {
         let values: Vec<_> = rows.iter().map(|row| row[position]).collect();
         let encoding = Encoding::fit(position as u8 + 1, &values);
-        Column { node: "node".into(), name: format!("c{position}"), unit: String::new(), encoding, values }
+        Column {
+            node: "node".into(),
+            name: format!("c{position}"),
+            unit: String::new(),
+            encoding,
+            values,
+        }
     };
     Table {
         times: (0..rows.len() as i64).map(|row| row * PERIOD).collect(),
@@ -37,11 +51,15 @@ pub fn normal(random: &mut Rng) -> f64 {
 
 pub fn synthetic(shape: &str, count: usize, width: usize, seed: u64) -> Vec<Vec<f64>> {
     let random = &mut Rng::with_seed(seed);
-    let homes: Vec<Vec<f64>> = (0..7).map(|_| (0..width).map(|_| 20.0 * random.f64()).collect()).collect();
+    let homes: Vec<Vec<f64>> = (0..7)
+        .map(|_| (0..width).map(|_| 20.0 * random.f64()).collect())
+        .collect();
     let mut walker = vec![0.0; width];
     let mut row = |index: usize| {
-        let (home, progress) =
-            (&homes[random.usize(..7).min(random.usize(..7))], index as f64 / count as f64);
+        let (home, progress) = (
+            &homes[random.usize(..7).min(random.usize(..7))],
+            index as f64 / count as f64,
+        );
         let value = |channel: usize| match shape {
             "uniform" => f64::from(random.u32(1..=10_000_000)),
             "blobs" | "sorted" => home[channel] + normal(random),
@@ -54,7 +72,10 @@ pub fn synthetic(shape: &str, count: usize, width: usize, seed: u64) -> Vec<Vec<
             "heavy-tailed" => home[channel] + normal(random) / (-(1.0 - random.f64()).ln()).sqrt(),
             "lognormal" => (1.5 * normal(random)).exp(),
             "daily" => {
-                (TAU * index as f64 / 1_440.0 + homes[0][channel]).sin().max(0.0) + 0.05 * normal(random)
+                (TAU * index as f64 / 1_440.0 + homes[0][channel])
+                    .sin()
+                    .max(0.0)
+                    + 0.05 * normal(random)
             }
             other => panic!("no shape is called {other}"),
         };
@@ -78,13 +99,27 @@ pub fn public(name: &str) -> Option<Recording> {
     } else {
         &["Occupancy_Estimation.csv"]
     };
-    let paths: Vec<_> =
-        files.iter().map(|file| folder.join(format!("{name}-occupancy")).join(file)).collect();
-    Some(read(&paths, &ReadOptions { one_node: true, ..ReadOptions::default() }).unwrap().0)
+    let paths: Vec<_> = files
+        .iter()
+        .map(|file| folder.join(format!("{name}-occupancy")).join(file))
+        .collect();
+    Some(
+        read(
+            &paths,
+            &ReadOptions {
+                one_node: true,
+                ..ReadOptions::default()
+            },
+        )
+        .unwrap()
+        .0,
+    )
 }
 
 pub fn select(recording: &Recording, features: &[String]) -> Table {
-    let mut table = Table::unlabelled(recording, &[&recording.nodes[0]]).unwrap().0;
+    let mut table = Table::unlabelled(recording, &[&recording.nodes[0]])
+        .unwrap()
+        .0;
     table.select(features).unwrap();
     table
 }

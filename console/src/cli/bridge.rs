@@ -21,10 +21,23 @@ pub struct Args {
 }
 
 pub fn run(args: Args, _lab: &Path) -> Result<()> {
-    let (pass, links, stop) = (Pass::read(&args.file)?, args.ports.configs(), Arc::default());
-    ensure!(!links.is_empty(), "a bridge needs nodes. Name their ports with --serial or --xbee");
+    let (pass, links, stop) = (
+        Pass::read(&args.file)?,
+        args.ports.configs(),
+        Arc::default(),
+    );
+    ensure!(
+        !links.is_empty(),
+        "a bridge needs nodes. Name their ports with --serial or --xbee"
+    );
     super::stop_on_signals(&stop)?;
     #[cfg(unix)]
     signal_hook::flag::register(signal_hook::consts::SIGHUP, Arc::default())?;
-    bridge::run(pass, &args.file.with_added_extension("backlog"), &links, &stop, &mut |news| say!("{news}"))
+    bridge::run(
+        pass,
+        &args.file.with_added_extension("backlog"),
+        &links,
+        &stop,
+        &mut |news| say!("{news}"),
+    )
 }

@@ -33,10 +33,18 @@ impl BrokerArgs {
     /// The named broker, or the lab's only one. What the options leave out stays as the lab has it.
     pub fn config(&self, lab: Option<&Lab>) -> Result<MqttConfig> {
         let links = lab.iter().flat_map(|lab| &lab.config.links);
-        let mut known =
-            links.filter_map(|link| if let LinkConfig::Mqtt(mqtt) = link { Some(mqtt) } else { None });
+        let mut known = links.filter_map(|link| {
+            if let LinkConfig::Mqtt(mqtt) = link {
+                Some(mqtt)
+            } else {
+                None
+            }
+        });
         let mut config = match self.mqtt.as_deref().map(str::parse::<Url>).transpose()? {
-            Some(url) => known.find(|known| known.url == url).cloned().unwrap_or(MqttConfig::new(url)),
+            Some(url) => known
+                .find(|known| known.url == url)
+                .cloned()
+                .unwrap_or(MqttConfig::new(url)),
             None => match (known.next(), known.next()) {
                 (Some(only), None) => only.clone(),
                 _ => bail!("which broker? Name it, as in --mqtt mqtt://pi.local"),
@@ -45,7 +53,12 @@ impl BrokerArgs {
         if let Some(user) = &self.mqtt_user {
             config.user = Some(user.clone()).filter(|user| !user.is_empty());
         }
-        config.ca = self.mqtt_ca.as_ref().map(std::path::absolute).transpose()?.or(config.ca);
+        config.ca = self
+            .mqtt_ca
+            .as_ref()
+            .map(std::path::absolute)
+            .transpose()?
+            .or(config.ca);
         Ok(config)
     }
 
@@ -58,7 +71,9 @@ impl BrokerArgs {
 /// Finds a password that the broker takes, and stores it in the lab.
 pub fn log_in(config: &MqttConfig, lab: Option<&Lab>) -> Result<Broker> {
     let mut broker = config.broker(lab)?;
-    let Some(user) = &config.user else { return Ok(broker) };
+    let Some(user) = &config.user else {
+        return Ok(broker);
+    };
     let stored = broker.password.clone();
     broker.password = std::env::var(PASSWORD_VARIABLE).ok().or(broker.password);
 
@@ -69,7 +84,10 @@ pub fn log_in(config: &MqttConfig, lab: Option<&Lab>) -> Result<Broker> {
         }
         attempted => attempted?,
     }
-    if let Some((lab, password)) = lab.zip(broker.password.as_ref()).filter(|_| broker.password != stored) {
+    if let Some((lab, password)) = lab
+        .zip(broker.password.as_ref())
+        .filter(|_| broker.password != stored)
+    {
         secrets::save_password(lab, &config.url, user, password)?;
     }
     Ok(broker)
@@ -87,5 +105,8 @@ pub fn secret(what: &str, variable: &str) -> Result<String> {
 }
 
 fn ask(what: &str) -> Result<String> {
-    Ok(rpassword::prompt_password(format!("{}: ", crate::names::printable(what)))?)
+    Ok(rpassword::prompt_password(format!(
+        "{}: ",
+        crate::names::printable(what)
+    ))?)
 }

@@ -38,24 +38,57 @@ struct Check {
 /// A program, an argument that makes it do nothing, what needs it, and how to get it.
 const TOOLS: [(&str, &str, &str, &str); 5] = [
     ("avrdude", "-?", "flashing an ATmega", "apt install avrdude"),
-    ("espflash", "--version", "flashing an ESP32-C3", "cargo install espflash --locked"),
-    ("avr-gcc", "--version", "building the ATmega firmware", "apt install gcc-avr avr-libc"),
-    ("cargo", "--version", "building either firmware", "see rustup.rs"),
-    ("mosquitto", "-h", "a broker on this machine", "apt install mosquitto"),
+    (
+        "espflash",
+        "--version",
+        "flashing an ESP32-C3",
+        "cargo install espflash --locked",
+    ),
+    (
+        "avr-gcc",
+        "--version",
+        "building the ATmega firmware",
+        "apt install gcc-avr avr-libc",
+    ),
+    (
+        "cargo",
+        "--version",
+        "building either firmware",
+        "see rustup.rs",
+    ),
+    (
+        "mosquitto",
+        "-h",
+        "a broker on this machine",
+        "apt install mosquitto",
+    ),
 ];
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
-    let checks: Vec<_> =
-        [check_lab(folder), check_ports(), TOOLS.map(check_tool).into()].into_iter().flatten().collect();
+    let checks: Vec<_> = [
+        check_lab(folder),
+        check_ports(),
+        TOOLS.map(check_tool).into(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     if args.json {
         output::json(&checks)?;
     } else {
         let row = |check: &Check| {
-            vec![crate::lab::word(check.verdict), check.subject.clone(), check.finding.clone()]
+            vec![
+                crate::lab::word(check.verdict),
+                check.subject.clone(),
+                check.finding.clone(),
+            ]
         };
         output::table(&["", "what", "finding"], checks.iter().map(row));
     }
-    let problems = checks.iter().filter(|check| check.verdict == Verdict::Problem).count();
+    let problems = checks
+        .iter()
+        .filter(|check| check.verdict == Verdict::Problem)
+        .count();
     ensure!(problems == 0, "found {}", counted(problems, "problem"));
     Ok(())
 }
@@ -63,57 +96,96 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 impl Check {
     fn of(subject: impl Into<String>, outcome: Result<impl Into<String>>) -> Self {
         match outcome {
-            Ok(finding) => Self { subject: subject.into(), verdict: Verdict::Ok, finding: finding.into() },
-            Err(error) => {
-                Self { subject: subject.into(), verdict: Verdict::Problem, finding: format!("{error:#}") }
-            }
+            Ok(finding) => Self {
+                subject: subject.into(),
+                verdict: Verdict::Ok,
+                finding: finding.into(),
+            },
+            Err(error) => Self {
+                subject: subject.into(),
+                verdict: Verdict::Problem,
+                finding: format!("{error:#}"),
+            },
         }
     }
 
     fn note(subject: &str, finding: String) -> Self {
-        Self { subject: subject.to_owned(), verdict: Verdict::Note, finding }
+        Self {
+            subject: subject.to_owned(),
+            verdict: Verdict::Note,
+            finding,
+        }
     }
 }
 
 fn check_lab(folder: &Path) -> Vec<Check> {
     if !Lab::exists(folder) {
-        return vec![Check::note("lab", "none in this folder; `tacit init` makes one".to_owned())];
+        return vec![Check::note(
+            "lab",
+            "none in this folder; `tacit init` makes one".to_owned(),
+        )];
     }
     let lab = match Lab::open(folder) {
         Ok(lab) => lab,
         Err(error) => return vec![Check::of("lab", Err::<String, _>(error))],
     };
     let write = || -> Result<()> {
-        let written = tempfile::tempfile_in(lab.folder()).and_then(|mut file| file.write_all(&[0; 4_096]));
-        written.wrap_err("cannot write in the lab's folder. Check its permissions and the free space")
+        let written =
+            tempfile::tempfile_in(lab.folder()).and_then(|mut file| file.write_all(&[0; 4_096]));
+        written
+            .wrap_err("cannot write in the lab's folder. Check its permissions and the free space")
     };
     let mut checks = vec![
-        Check::of("lab", write().map(|()| format!("{} takes writes", lab.folder().display()))),
-        Check::of("labels", lab.labels().map(|labels| counted(labels.last_edit() as usize, "edit"))),
-        Check::of("models", lab.models().map(|models| format!("{} stored", models.len()))),
+        Check::of(
+            "lab",
+            write().map(|()| format!("{} takes writes", lab.folder().display())),
+        ),
+        Check::of(
+            "labels",
+            lab.labels()
+                .map(|labels| counted(labels.last_edit() as usize, "edit")),
+        ),
+        Check::of(
+            "models",
+            lab.models()
+                .map(|models| format!("{} stored", models.len())),
+        ),
     ];
     checks.extend(lab.roster.nodes.iter().filter_map(|node| {
-        let unreadable = lab
-            .sample_days(node)
-            .and_then(|days| days.iter().try_for_each(|&day| lab.samples_of_day(node, day).map(drop)));
-        unreadable.err().map(|error| Check::of(format!("samples of {}", node.name), Err::<String, _>(error)))
+        let unreadable = lab.sample_days(node).and_then(|days| {
+            days.iter()
+                .try_for_each(|&day| lab.samples_of_day(node, day).map(drop))
+        });
+        unreadable
+            .err()
+            .map(|error| Check::of(format!("samples of {}", node.name), Err::<String, _>(error)))
     }));
-    match Client::attach(folder).and_then(|client| client.map(|mut client| client.snapshot()).transpose()) {
+    match Client::attach(folder)
+        .and_then(|client| client.map(|mut client| client.snapshot()).transpose())
+    {
         // Its links are open already, so it is asked how they are.
         Ok(Some(now)) => {
-            checks.push(Check::of("collector", Ok(format!("process {}", now.process.unwrap_or_default()))));
+            checks.push(Check::of(
+                "collector",
+                Ok(format!("process {}", now.process.unwrap_or_default())),
+            ));
             checks.extend(
-                now.links.iter().filter(|link| link.is_up).map(|link| Check::of(&link.name, Ok("up"))),
+                now.links
+                    .iter()
+                    .filter(|link| link.is_up)
+                    .map(|link| Check::of(&link.name, Ok("up"))),
             );
-            checks.extend(
-                now.alerts
-                    .into_iter()
-                    .map(|finding| Check { verdict: Verdict::Problem, ..Check::note("collector", finding) }),
-            );
+            checks.extend(now.alerts.into_iter().map(|finding| Check {
+                verdict: Verdict::Problem,
+                ..Check::note("collector", finding)
+            }));
         }
-        Ok(None) => {
-            checks.extend(lab.config.links.iter().map(|link| Check::of(link.name(), check_link(&lab, link))))
-        }
+        Ok(None) => checks.extend(
+            lab.config
+                .links
+                .iter()
+                .map(|link| Check::of(link.name(), check_link(&lab, link))),
+        ),
         Err(error) => checks.push(Check::of("collector", Err::<String, _>(error))),
     }
     checks
@@ -124,18 +196,29 @@ fn check_link(lab: &Lab, link: &LinkConfig) -> Result<&'static str> {
         LinkConfig::Mqtt(config) => broker::log_in(config, Some(lab))
             .and_then(|broker| Survey::start(broker, "tacit/doctor", IfDown::Fail))
             .map(|_| "connects"),
-        serial => serial.start(lab, Events::new(drop), IfDown::Fail).map(|_| "opens"),
+        serial => serial
+            .start(lab, Events::new(drop), IfDown::Fail)
+            .map(|_| "opens"),
     }
 }
 
 fn check_ports() -> Vec<Check> {
-    let usb: Vec<_> = ports::list().into_iter().filter(|port| port.usb.is_some()).collect();
+    let usb: Vec<_> = ports::list()
+        .into_iter()
+        .filter(|port| port.usb.is_some())
+        .collect();
     if usb.is_empty() {
-        return vec![Check::note("ports", "no USB serial port; a charging cable carries no data".to_owned())];
+        return vec![Check::note(
+            "ports",
+            "no USB serial port; a charging cable carries no data".to_owned(),
+        )];
     }
     let check = |port: &ports::Port| {
         let product = port.product.as_deref().unwrap_or("a USB serial port");
-        Check::of(&port.path, ports::check_permission(&port.path).map(|()| product))
+        Check::of(
+            &port.path,
+            ports::check_permission(&port.path).map(|()| product),
+        )
     };
     usb.iter().map(check).collect()
 }
@@ -143,7 +226,13 @@ fn check_ports() -> Vec<Check> {
 fn check_tool((program, argument, job, remedy): (&str, &str, &str, &str)) -> Check {
     // Debian keeps servers off an ordinary user's path.
     let places = [program.to_owned(), format!("/usr/sbin/{program}")];
-    let runs = |place: &String| Command::new(place).arg(argument).stdin(Stdio::null()).output().is_ok();
+    let runs = |place: &String| {
+        Command::new(place)
+            .arg(argument)
+            .stdin(Stdio::null())
+            .output()
+            .is_ok()
+    };
     if places.iter().any(runs) {
         Check::of(program, Ok(format!("for {job}")))
     } else {

@@ -32,7 +32,11 @@ pub struct Args {
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     ensure!(!args.source.sources.is_empty(), "name the files to import");
-    let config = if Lab::exists(folder) { Lab::open(folder)?.config } else { Config::for_folder(folder) };
+    let config = if Lab::exists(folder) {
+        Lab::open(folder)?.config
+    } else {
+        Config::for_folder(folder)
+    };
     let options = args.source.options();
     // A lab keeps what was measured. Cleaning happens whenever it is read.
     let options = ReadOptions {
@@ -42,10 +46,16 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     };
     let (mut recording, findings) = args.source.load_with(folder, &options)?;
     ensure!(
-        recording.covered().is_none_or(|span| span.start >= 365 * DAY) || options.date.is_some(),
+        recording
+            .covered()
+            .is_none_or(|span| span.start >= 365 * DAY)
+            || options.date.is_some(),
         "this log has no dates, and a lab needs them. Give its first day, as in --date 2026-03-14"
     );
-    findings.skipped.iter().for_each(|skipped| note!("Skipped {skipped}"));
+    findings
+        .skipped
+        .iter()
+        .for_each(|skipped| note!("Skipped {skipped}"));
     super::open_or_make_lab(folder)?;
     let mut session = Session::open(folder)?;
     let lab = Lab::open(folder)?;

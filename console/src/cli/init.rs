@@ -33,20 +33,34 @@ pub struct Args {
 
 pub fn run(mut args: Args, lab: &Path) -> Result<()> {
     let folder = args.folder.as_deref().unwrap_or(lab);
-    let mut config = Config { period: args.period, heartbeat: args.heartbeat, ..Config::for_folder(folder) };
+    let mut config = Config {
+        period: args.period,
+        heartbeat: args.heartbeat,
+        ..Config::for_folder(folder)
+    };
     config.time_zone = args.time_zone.unwrap_or(config.time_zone);
-    ensure!(args.classes.len() != 1, "a zone needs at least two classes, as in --classes empty,occupied");
+    ensure!(
+        args.classes.len() != 1,
+        "a zone needs at least two classes, as in --classes empty,occupied"
+    );
     if args.zones.is_empty() && !args.classes.is_empty() {
         args.zones.push(Zone::DEFAULT_NAME.to_owned());
     }
     for name in &args.zones {
         let mut zone = Zone::new(name.trim());
         if !args.classes.is_empty() {
-            zone.classes = args.classes.iter().map(|class| class.trim().to_owned()).collect();
+            zone.classes = args
+                .classes
+                .iter()
+                .map(|class| class.trim().to_owned())
+                .collect();
         }
         config.zones.push(zone);
     }
     let lab = Lab::create(folder, config)?;
-    say!("Made the lab {}. In it, `tacit run --serial PORT` collects from a board.", lab.folder().display());
+    say!(
+        "Made the lab {}. In it, `tacit run --serial PORT` collects from a board.",
+        lab.folder().display()
+    );
     Ok(())
 }

@@ -20,8 +20,13 @@ pub struct Args {
 }
 
 pub fn run(Args { json, source }: Args, lab: &Path) -> Result<()> {
-    let (recording, findings) =
-        source.load_with(lab, &ReadOptions { as_reported: true, ..source.options() })?;
+    let (recording, findings) = source.load_with(
+        lab,
+        &ReadOptions {
+            as_reported: true,
+            ..source.options()
+        },
+    )?;
     let inspection = inspect(&recording, findings);
     if json {
         return output::json(&inspection);

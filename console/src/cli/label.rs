@@ -54,7 +54,11 @@ pub fn run(mut args: Args, folder: &Path) -> Result<()> {
         return output::done(&session.request(Request::Undo)?, args.json);
     }
     let (lab, now) = (Lab::open(folder)?, session.snapshot()?.now);
-    let flags = [(args.away, Action::Away), (args.unwatch, Action::Unwatch), (args.exclude, Action::Exclude)];
+    let flags = [
+        (args.away, Action::Away),
+        (args.unwatch, Action::Unwatch),
+        (args.exclude, Action::Exclude),
+    ];
     let (action, class) = match flags.into_iter().find(|(is_set, _)| *is_set) {
         Some((_, action)) => (action, None),
         None if !args.words.is_empty() => (Action::Label, args.words.pop()),
@@ -63,8 +67,16 @@ pub fn run(mut args: Args, folder: &Path) -> Result<()> {
         }
         None => return list(&lab, now, args.json),
     };
-    ensure!(args.words.len() <= 1, "that option takes a zone, and no class");
-    let (from, to) = time::parse_span(args.from.as_deref(), args.to.as_deref(), now, &lab.config.time_zone)?;
+    ensure!(
+        args.words.len() <= 1,
+        "that option takes a zone, and no class"
+    );
+    let (from, to) = time::parse_span(
+        args.from.as_deref(),
+        args.to.as_deref(),
+        now,
+        &lab.config.time_zone,
+    )?;
     let when = match (args.ago, from, to) {
         (Some(ago), ..) => When::Ago(ago.0),
         (_, Some(from), Some(to)) => When::Between(from, to),
@@ -72,7 +84,12 @@ pub fn run(mut args: Args, folder: &Path) -> Result<()> {
         _ => When::Now,
     };
     output::done(
-        &session.request(Request::Label(Labelling { zones: args.words, action, class, when }))?,
+        &session.request(Request::Label(Labelling {
+            zones: args.words,
+            action,
+            class,
+            when,
+        }))?,
         args.json,
     )
 }
@@ -80,19 +97,23 @@ pub fn run(mut args: Args, folder: &Path) -> Result<()> {
 fn list(lab: &Lab, now: Millis, as_json: bool) -> Result<()> {
     let (labels, time_zone) = (lab.labels()?, &lab.config.time_zone);
     let stretches = lab.config.zones.iter().flat_map(|zone| {
-        labels.timeline(&zone.name).stretches(time::ALWAYS).into_iter().map(|stretch| {
-            let (class, origin) = match stretch.mark {
-                Mark::Class(class, origin) => (Some(class), Some(lab::word(origin))),
-                _ => (None, None),
-            };
-            (
-                &zone.name,
-                stretch.span.start,
-                Some(stretch.span.end).filter(|&end| end != Millis::MAX),
-                class,
-                origin,
-            )
-        })
+        labels
+            .timeline(&zone.name)
+            .stretches(time::ALWAYS)
+            .into_iter()
+            .map(|stretch| {
+                let (class, origin) = match stretch.mark {
+                    Mark::Class(class, origin) => (Some(class), Some(lab::word(origin))),
+                    _ => (None, None),
+                };
+                (
+                    &zone.name,
+                    stretch.span.start,
+                    Some(stretch.span.end).filter(|&end| end != Millis::MAX),
+                    class,
+                    origin,
+                )
+            })
     });
     if as_json {
         let time = |time| time::rfc3339(time, time_zone).to_string();

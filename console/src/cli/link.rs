@@ -69,7 +69,12 @@ pub struct PortArgs {
 impl PortArgs {
     pub fn configs(&self) -> Vec<LinkConfig> {
         let port = |port: &String| SerialConfig::new(port, self.baud.unwrap_or(frame::BAUD));
-        let xbee = |serial| LinkConfig::Xbee(XbeeConfig { serial, mode: self.xbee_mode });
+        let xbee = |serial| {
+            LinkConfig::Xbee(XbeeConfig {
+                serial,
+                mode: self.xbee_mode,
+            })
+        };
         let serial = self.serial.iter().map(port).map(LinkConfig::Serial);
         serial.chain(self.xbee.iter().map(port).map(xbee)).collect()
     }
@@ -137,11 +142,17 @@ impl LinkArgs {
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     let requests = match args.action {
-        Some(Action::Add(links)) => {
-            links.configs(&Lab::open(folder)?)?.into_iter().map(Request::AddLink).collect()
-        }
+        Some(Action::Add(links)) => links
+            .configs(&Lab::open(folder)?)?
+            .into_iter()
+            .map(Request::AddLink)
+            .collect(),
         Some(Action::Remove { name }) => vec![removal(&Lab::open(folder)?, name)],
-        Some(Action::Topics { filter, length, broker }) => {
+        Some(Action::Topics {
+            filter,
+            length,
+            broker,
+        }) => {
             let lab = Lab::exists(folder).then(|| Lab::open(folder)).transpose()?;
             let survey = Survey::start(broker.broker(lab.as_ref())?, &filter, IfDown::Fail)?;
             note!("Listening for {length}.");
@@ -151,16 +162,28 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         None => return list(&Lab::open(folder)?.config.links, args.json),
     };
     let mut session = Session::open(folder)?;
-    requests.into_iter().try_for_each(|request| output::done(&session.request(request)?, args.json))
+    requests
+        .into_iter()
+        .try_for_each(|request| output::done(&session.request(request)?, args.json))
 }
 
 /// `name` may be a broker in any spelling, or one of its topics.
 fn removal(lab: &Lab, name: String) -> Request {
     for link in &lab.config.links {
-        let LinkConfig::Mqtt(mqtt) = link else { continue };
+        let LinkConfig::Mqtt(mqtt) = link else {
+            continue;
+        };
         if mqtt.topics.contains(&name) {
-            let topics = mqtt.topics.iter().filter(|&topic| *topic != name).cloned().collect();
-            return Request::AddLink(LinkConfig::Mqtt(MqttConfig { topics, ..mqtt.clone() }));
+            let topics = mqtt
+                .topics
+                .iter()
+                .filter(|&topic| *topic != name)
+                .cloned()
+                .collect();
+            return Request::AddLink(LinkConfig::Mqtt(MqttConfig {
+                topics,
+                ..mqtt.clone()
+            }));
         }
         if name.parse::<Url>().is_ok_and(|url| url == mqtt.url) {
             return Request::RemoveLink(link.name());
@@ -174,7 +197,11 @@ fn list(links: &[LinkConfig], as_json: bool) -> Result<()> {
         return output::json(&links);
     }
     let row = |link: &LinkConfig| {
-        let topics = if let LinkConfig::Mqtt(mqtt) = link { &mqtt.topics[..] } else { &[] };
+        let topics = if let LinkConfig::Mqtt(mqtt) = link {
+            &mqtt.topics[..]
+        } else {
+            &[]
+        };
         let topics = (!topics.is_empty()).then(|| names::listed(topics.iter().map(String::as_str)));
         vec![link.name(), link.kind().to_owned(), output::cell(topics)]
     };
@@ -197,9 +224,16 @@ fn list_topics(survey: &Survey, as_json: bool) -> Result<()> {
     output::table(
         &["topic", "node", ">messages", "latest"],
         topics.into_iter().map(|heard| {
-            let values: Vec<_> = heard.values.iter().map(|(name, value)| format!("{name}={value}")).collect();
-            let messages =
-                if heard.messages == 0 { "retained".to_owned() } else { heard.messages.to_string() };
+            let values: Vec<_> = heard
+                .values
+                .iter()
+                .map(|(name, value)| format!("{name}={value}"))
+                .collect();
+            let messages = if heard.messages == 0 {
+                "retained".to_owned()
+            } else {
+                heard.messages.to_string()
+            };
             vec![heard.topic, heard.node, messages, values.join(" ")]
         }),
     );

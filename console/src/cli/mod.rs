@@ -55,7 +55,13 @@ use crate::lab::{Config, Lab};
 )]
 struct Cli {
     /// The lab's folder [default: this one]
-    #[arg(long, global = true, env = "TACIT_LAB", value_name = "DIR", display_order = 100)]
+    #[arg(
+        long,
+        global = true,
+        env = "TACIT_LAB",
+        value_name = "DIR",
+        display_order = 100
+    )]
     lab: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,

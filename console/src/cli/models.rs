@@ -21,7 +21,11 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     }
     let rows = models.iter().map(|stored| {
         let users = |role: fn(&NodeEntry) -> &Option<String>| {
-            let nodes = lab.roster.nodes.iter().filter(|node| role(node).as_ref() == Some(&stored.id));
+            let nodes = lab
+                .roster
+                .nodes
+                .iter()
+                .filter(|node| role(node).as_ref() == Some(&stored.id));
             names::listed(nodes.map(|node| node.name.as_str()))
         };
         vec![
@@ -34,6 +38,17 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
             users(|node| &node.model),
         ]
     });
-    output::table(&["id", "stored", "model", "reads", ">bytes", "chosen for", "uploaded to"], rows);
+    output::table(
+        &[
+            "id",
+            "stored",
+            "model",
+            "reads",
+            ">bytes",
+            "chosen for",
+            "uploaded to",
+        ],
+        rows,
+    );
     Ok(())
 }

@@ -45,7 +45,11 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
     let mut session = Session::open(lab)?;
     let request = match args.action.unwrap_or(Action::List) {
         Action::List if args.json => return output::json(&session.snapshot()?.nodes),
-        Action::List => return session.snapshot().map(|snapshot| status::print_nodes(&snapshot)),
+        Action::List => {
+            return session
+                .snapshot()
+                .map(|snapshot| status::print_nodes(&snapshot));
+        }
         Action::Set { nodes, edit, .. } => Request::EditNodes { nodes, edit },
         Action::Blink { node } => Request::Blink(node),
         Action::Replace { old, new } => Request::Replace { old, new },

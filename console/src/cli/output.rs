@@ -35,17 +35,36 @@ pub fn json(value: &impl serde::Serialize) -> Result<()> {
 
 /// Aligned columns. A heading that starts with `>` aligns its column to the right.
 pub fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
-    let heading_row = headings.iter().map(|heading| heading.trim_start_matches('>').to_owned()).collect();
+    let heading_row = headings
+        .iter()
+        .map(|heading| heading.trim_start_matches('>').to_owned())
+        .collect();
     let rows: Vec<Vec<String>> = [heading_row].into_iter().chain(rows).collect();
     let width = |cell: &String| Span::raw(printable(cell)).width();
-    let widths: Vec<_> =
-        (0..headings.len()).map(|at| rows.iter().filter_map(|row| row.get(at)).map(width).max()).collect();
+    let widths: Vec<_> = (0..headings.len())
+        .map(|at| rows.iter().filter_map(|row| row.get(at)).map(width).max())
+        .collect();
     for row in &rows {
-        let cells = row.iter().zip(headings).zip(&widths).map(|((cell, heading), widest)| {
-            let padding = " ".repeat(widest.unwrap_or(0) - width(cell));
-            if heading.starts_with('>') { padding + cell } else { cell.clone() + &padding }
-        });
-        say!("{}", cells.collect::<Vec<_>>().join("  ").replace('\n', " ").trim_end());
+        let cells = row
+            .iter()
+            .zip(headings)
+            .zip(&widths)
+            .map(|((cell, heading), widest)| {
+                let padding = " ".repeat(widest.unwrap_or(0) - width(cell));
+                if heading.starts_with('>') {
+                    padding + cell
+                } else {
+                    cell.clone() + &padding
+                }
+            });
+        say!(
+            "{}",
+            cells
+                .collect::<Vec<_>>()
+                .join("  ")
+                .replace('\n', " ")
+                .trim_end()
+        );
     }
 }
 

@@ -31,7 +31,9 @@ pub fn run(args: Args, _lab: &Path) -> Result<()> {
         output::table(&["port", "usb", "product", "serial number"], rows);
     }
     if ports.iter().all(|port| port.usb.is_none()) {
-        say!("No USB serial port. Plug a board in with a cable that carries data, or try `tacit sim`.");
+        say!(
+            "No USB serial port. Plug a board in with a cable that carries data, or try `tacit sim`."
+        );
     }
     Ok(())
 }

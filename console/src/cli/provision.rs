@@ -40,17 +40,30 @@ pub struct Args {
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     let lab = Lab::open(folder)?;
     let config = args.broker.config(Some(&lab))?;
-    let url = args.via.as_deref().map_or(Ok(config.url.clone()), str::parse)?;
+    let url = args
+        .via
+        .as_deref()
+        .map_or(Ok(config.url.clone()), str::parse)?;
     match &args.bridge {
         Some(file) => {
-            ensure!(!file.exists(), "{} exists, and each bridge needs a file of its own", file.display())
+            ensure!(
+                !file.exists(),
+                "{} exists, and each bridge needs a file of its own",
+                file.display()
+            )
         }
         None => check_reach(&url)?,
     }
     let mut node = args.port.as_deref().map(UsbNode::open).transpose()?;
-    let mut broker = Broker { url, ..broker::log_in(&config, Some(&lab))? };
+    let mut broker = Broker {
+        url,
+        ..broker::log_in(&config, Some(&lab))?
+    };
     if let Some(user) = args.device_user {
-        broker.password = Some(broker::secret(&format!("Password of {user}"), "TACIT_DEVICE_PASSWORD")?);
+        broker.password = Some(broker::secret(
+            &format!("Password of {user}"),
+            "TACIT_DEVICE_PASSWORD",
+        )?);
         broker.user = Some(user);
     }
     let (identity, link) = (secrets::new_device(&lab)?, LinkConfig::Mqtt(config));
@@ -58,17 +71,26 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         Session::open(folder)?.request(Request::AddLink(link))?;
     }
     if let Some((node, ssid)) = node.as_mut().zip(args.wifi) {
-        let password = broker::secret(&format!("Password of the network {ssid}"), "TACIT_WIFI_PASSWORD")?;
+        let password = broker::secret(
+            &format!("Password of the network {ssid}"),
+            "TACIT_WIFI_PASSWORD",
+        )?;
         node.provision(&ssid, &password, &broker, identity)?;
         note!("Stored. Waiting for the node to connect.");
         if node.wait_until_connected(&ssid, &broker.url)? {
             say!("The node has reached this lab through {}.", broker.url);
         } else {
-            say!("The node is on {}. `tacit run` collects from it.", broker.url);
+            say!(
+                "The node is on {}. `tacit run` collects from it.",
+                broker.url
+            );
         }
     } else if let Some(file) = args.bridge {
         if broker.url.is_loopback() {
-            note!("{} serves only a bridge on this machine. For another, give --via.", broker.url);
+            note!(
+                "{} serves only a bridge on this machine. For another, give --via.",
+                broker.url
+            );
         }
         Pass { broker, identity }.write(&file)?;
         let file = file.display();

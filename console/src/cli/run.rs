@@ -36,7 +36,10 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     if args.headless {
         collect(folder, links)
     } else if args.detach {
-        let process = attach(folder, &links)?.snapshot()?.process.unwrap_or_default();
+        let process = attach(folder, &links)?
+            .snapshot()?
+            .process
+            .unwrap_or_default();
         say!("Collecting in the background, as process {process}. `tacit stop` ends it.");
         Ok(())
     } else {
@@ -45,7 +48,10 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 }
 
 pub fn need_terminal(instead: &str) -> Result<()> {
-    ensure!(std::io::stdout().is_terminal(), "the console needs a terminal. Without one, use `{instead}`");
+    ensure!(
+        std::io::stdout().is_terminal(),
+        "the console needs a terminal. Without one, use `{instead}`"
+    );
     Ok(())
 }
 
@@ -59,7 +65,10 @@ pub fn open_console(folder: &Path, links: &[LinkConfig]) -> Result<()> {
 fn attach(folder: &Path, links: &[LinkConfig]) -> Result<Client> {
     let was_running = Client::attach(folder)?.is_some();
     let mut client = collector::launch(folder)?;
-    match links.iter().try_for_each(|link| client.request(Request::AddLink(link.clone())).map(drop)) {
+    match links
+        .iter()
+        .try_for_each(|link| client.request(Request::AddLink(link.clone())).map(drop))
+    {
         Err(error) if !was_running => client.stop(folder).and(Err(error)),
         added => added.map(|()| client),
     }
@@ -73,7 +82,9 @@ fn collect(folder: &Path, links: Vec<LinkConfig>) -> Result<()> {
     for signal in [signal_hook::consts::SIGHUP, signal_hook::consts::SIGXFSZ] {
         signal_hook::flag::register(signal, std::sync::Arc::default())?;
     }
-    links.into_iter().try_for_each(|link| collector.answer(Request::AddLink(link)).map(drop))?;
+    links
+        .into_iter()
+        .try_for_each(|link| collector.answer(Request::AddLink(link)).map(drop))?;
     collector.run(|collector| {
         say!(
             "Collecting into {}. `tacit` shows it, and `tacit stop` ends it.",

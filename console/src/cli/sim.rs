@@ -58,34 +58,66 @@ pub struct Args {
 const ROOM_DAYS: u32 = 28;
 
 pub fn parse_speed(text: &str) -> Result<f64, &'static str> {
-    let number = if text == "max" { Ok(f64::INFINITY) } else { text.trim_end_matches('x').parse() };
-    number.ok().filter(|&number| number > 0.0).ok_or("give a number above 0, or max")
+    let number = if text == "max" {
+        Ok(f64::INFINITY)
+    } else {
+        text.trim_end_matches('x').parse()
+    };
+    number
+        .ok()
+        .filter(|&number| number > 0.0)
+        .ok_or("give a number above 0, or max")
 }
 
 pub fn run(args: Args, lab: &Path) -> Result<()> {
     let is_room = args.source.sources.is_empty();
-    let (recording, resumes_at) = if is_room { (room(&args)?, None) } else { recordings(&args, lab)? };
+    let (recording, resumes_at) = if is_room {
+        (room(&args)?, None)
+    } else {
+        recordings(&args, lab)?
+    };
     let time_zone = recording.time_zone.clone();
     let first = recording.covered().map_or(0, |span| span.start);
     let (period, nodes) = (args.source.period, args.nodes);
     let sampling = if args.live {
         let now = time::wall_clock();
-        Sampling::Periodic { now, scene: if is_room { now } else { first }, period, nodes }
+        Sampling::Periodic {
+            now,
+            scene: if is_room { now } else { first },
+            period,
+            nodes,
+        }
     } else if is_room || nodes.is_some() {
-        Sampling::Periodic { now: first, scene: first, period, nodes }
+        Sampling::Periodic {
+            now: first,
+            scene: first,
+            period,
+            nodes,
+        }
     } else {
         Sampling::Recorded
     };
     let mut testbed = Testbed::new(recording, sampling)?;
     let playback = Playback {
         is_live: args.live,
-        speed: args.speed.or(is_room.then_some(crate::demo::SPEED)).filter(|speed| speed.is_finite()),
-        pause_at: resumes_at.or(args.pause_after.map(|length| testbed.now().saturating_add(length.0))),
-        end_at: args.length.map(|length| testbed.now().saturating_add(length.0)),
+        speed: args
+            .speed
+            .or(is_room.then_some(crate::demo::SPEED))
+            .filter(|speed| speed.is_finite()),
+        pause_at: resumes_at.or(args
+            .pause_after
+            .map(|length| testbed.now().saturating_add(length.0))),
+        end_at: args
+            .length
+            .map(|length| testbed.now().saturating_add(length.0)),
         lingers: !args.exit,
     };
     let (mut transport, link) = connect(&args, lab)?;
-    let what = if is_room { "the simulated room" } else { "the recording" };
+    let what = if is_room {
+        "the simulated room"
+    } else {
+        "the recording"
+    };
     let start = time::readable(testbed.now(), &time_zone);
     say!(
         "Playing {what} from {start}, as {}. Collect with `tacit run {link}`",
@@ -93,14 +125,22 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
     );
     let stop = Arc::default();
     super::stop_on_signals(&stop)?;
-    sim::play(&mut testbed, &mut *transport, playback, &stop, &mut |milestone| match milestone {
-        Milestone::Started => say!("Started."),
-        Milestone::Paused => say!("Paused until a model is uploaded: `tacit train`, then `tacit upload`."),
-        Milestone::Resumed => say!("Resumed."),
-        Milestone::Blinked(name) => say!("{name} blinks."),
-        Milestone::Finished if args.exit => say!("Finished."),
-        Milestone::Finished => say!("Finished. The nodes answer the console until Ctrl-C."),
-    })?;
+    sim::play(
+        &mut testbed,
+        &mut *transport,
+        playback,
+        &stop,
+        &mut |milestone| match milestone {
+            Milestone::Started => say!("Started."),
+            Milestone::Paused => {
+                say!("Paused until a model is uploaded: `tacit train`, then `tacit upload`.")
+            }
+            Milestone::Resumed => say!("Resumed."),
+            Milestone::Blinked(name) => say!("{name} blinks."),
+            Milestone::Finished if args.exit => say!("Finished."),
+            Milestone::Finished => say!("Finished. The nodes answer the console until Ctrl-C."),
+        },
+    )?;
     say!("The nodes took {} samples.", testbed.samples_taken());
     Ok(())
 }
@@ -123,19 +163,38 @@ fn recordings(args: &Args, lab: &Path) -> Result<(Recording, Option<Millis>)> {
     if args.then.is_empty() {
         return Ok((opening, None));
     }
-    let both = SourceArgs { sources: [&args.source.sources[..], &args.then].concat(), ..args.source.clone() };
+    let both = SourceArgs {
+        sources: [&args.source.sources[..], &args.then].concat(),
+        ..args.source.clone()
+    };
     let (mut whole, _) = both.load_with(lab, &both.options())?;
-    let last =
-        |recording: &Recording| recording.nodes.iter().filter_map(|node| node.times.last().copied()).max();
+    let last = |recording: &Recording| {
+        recording
+            .nodes
+            .iter()
+            .filter_map(|node| node.times.last().copied())
+            .max()
+    };
     let (opening_ends, whole_ends) = (last(&opening), last(&whole));
-    ensure!(whole_ends > opening_ends, "the files of --then must come later than the source. Swap them");
+    ensure!(
+        whole_ends > opening_ends,
+        "the files of --then must come later than the source. Swap them"
+    );
     // A sensor's range cannot depend on readings that are still to come.
     for node in &mut whole.nodes {
         let early = opening.nodes.iter().find(|early| early.name == node.name);
         let early = early.ok_or_else(|| {
-            eyre!("`{}` is only in the files of --then. Both must have the same nodes", node.name)
+            eyre!(
+                "`{}` is only in the files of --then. Both must have the same nodes",
+                node.name
+            )
         })?;
-        node.channels.retain(|channel| early.channels.iter().any(|early| early.name == channel.name));
+        node.channels.retain(|channel| {
+            early
+                .channels
+                .iter()
+                .any(|early| early.name == channel.name)
+        });
         for channel in &mut node.channels {
             channel.encoding = early
                 .channels
@@ -153,7 +212,13 @@ fn connect(args: &Args, folder: &Path) -> Result<(Box<dyn Transport>, String)> {
         // They sign with the lab's key.
         let lab = super::open_or_make_lab(folder)?;
         let link = format!("--mqtt {}", args.broker.config(Some(&lab))?.url);
-        return Ok((Box::new(MqttTransport::connect(args.broker.broker(Some(&lab))?, &lab)?), link));
+        return Ok((
+            Box::new(MqttTransport::connect(
+                args.broker.broker(Some(&lab))?,
+                &lab,
+            )?),
+            link,
+        ));
     }
     #[cfg(unix)]
     return sim::pty::Pty::open(args.port.as_deref()).map(|pty| {

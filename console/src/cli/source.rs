@@ -6,7 +6,9 @@ use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
 use jiff::civil::Date;
 use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
-use tacit_recording::{DateOrder, DecimalMark, Findings, Millis, ReadOptions, Recording, parse_duration};
+use tacit_recording::{
+    DateOrder, DecimalMark, Findings, Millis, ReadOptions, Recording, parse_duration,
+};
 
 use crate::lab::Lab;
 use crate::{names, time};
@@ -14,7 +16,9 @@ use crate::{names, time};
 const HEADING: &str = "Reading the source";
 
 /// What a folder's logs end in.
-const EXTENSIONS: [&str; 9] = ["csv", "tsv", "txt", "log", "dat", "json", "jsonl", "ndjson", "gz"];
+const EXTENSIONS: [&str; 9] = [
+    "csv", "tsv", "txt", "log", "dat", "json", "jsonl", "ndjson", "gz",
+];
 
 #[derive(clap::Args, Clone, Default)]
 pub struct SourceArgs {
@@ -66,16 +70,22 @@ pub struct SourceArgs {
 }
 
 fn parse_zone(text: &str) -> Result<TimeZone, &'static str> {
-    let zone =
-        if text == "local" { TimeZone::try_system() } else { DateTimeParser::new().parse_time_zone(text) };
+    let zone = if text == "local" {
+        TimeZone::try_system()
+    } else {
+        DateTimeParser::new().parse_time_zone(text)
+    };
     zone.map_err(|_| "give a name such as Europe/Paris, an offset such as +05:30, or local")
 }
 
 fn parse_unit(text: &str) -> Result<f64, &'static str> {
     // A million of them, since a length of time is whole milliseconds.
-    let million =
-        parse_duration(&format!("1000000{text}")).ok().filter(|_| text.starts_with(char::is_alphabetic));
-    million.map(|millis| millis as f64 / 1e6).ok_or("choose s, ms, us, min or h")
+    let million = parse_duration(&format!("1000000{text}"))
+        .ok()
+        .filter(|_| text.starts_with(char::is_alphabetic));
+    million
+        .map(|millis| millis as f64 / 1e6)
+        .ok_or("choose s, ms, us, min or h")
 }
 
 impl SourceArgs {
@@ -116,9 +126,16 @@ impl SourceArgs {
     /// The source, with its channels chosen and cleaned. What was skipped is said on standard error.
     pub fn load(&self, lab: &Path) -> Result<(Recording, Findings)> {
         let (recording, findings) = self.load_with(lab, &self.options())?;
-        let skipped = findings.skipped.iter().map(ToString::to_string).collect::<Vec<_>>();
+        let skipped = findings
+            .skipped
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>();
         if !skipped.is_empty() {
-            note!("Skipped {}", names::listed(skipped.iter().map(String::as_str)));
+            note!(
+                "Skipped {}",
+                names::listed(skipped.iter().map(String::as_str))
+            );
         }
         Ok((recording, findings))
     }
@@ -144,10 +161,15 @@ impl SourceArgs {
                 "{} is a lab, so give it alone, or import the files into it",
                 source.display()
             );
-            let entries =
-                source.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-            let mut logs: Vec<_> = entries.wrap_err_with(|| format!("cannot list {}", source.display()))?;
-            let truth = self.truth.as_ref().and_then(|truth| truth.canonicalize().ok());
+            let entries = source
+                .read_dir()
+                .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+            let mut logs: Vec<_> =
+                entries.wrap_err_with(|| format!("cannot list {}", source.display()))?;
+            let truth = self
+                .truth
+                .as_ref()
+                .and_then(|truth| truth.canonicalize().ok());
             logs.retain(|path| is_log(path) && path.canonicalize().ok() != truth);
             ensure!(
                 !logs.is_empty(),
@@ -163,9 +185,14 @@ impl SourceArgs {
 }
 
 fn is_log(path: &Path) -> bool {
-    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let is_known =
-        path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)));
+    let is_hidden = path
+        .file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let is_known = path.extension().is_some_and(|own| {
+        EXTENSIONS
+            .iter()
+            .any(|known| own.eq_ignore_ascii_case(known))
+    });
     is_known && !is_hidden && path.is_file()
 }
 
@@ -184,20 +211,41 @@ fn from_lab(folder: &Path, options: &ReadOptions) -> Result<(Recording, Findings
         ));
     }
     let nodes = match &options.node {
-        Some(names) => names.split(',').map(|name| lab.roster.node(name.trim())).collect::<Result<_>>()?,
+        Some(names) => names
+            .split(',')
+            .map(|name| lab.roster.node(name.trim()))
+            .collect::<Result<_>>()?,
         None => lab.roster.nodes.iter().collect::<Vec<_>>(),
     };
     let mut recording = lab.recording_of(&nodes, time::ALWAYS)?;
-    let zones =
-        options.labels.iter().map(|name| Ok(&lab.config.zone(name)?.name)).collect::<Result<Vec<_>>>()?;
-    recording.zones.retain(|zone| zones.is_empty() || zones.contains(&&zone.name));
+    let zones = options
+        .labels
+        .iter()
+        .map(|name| Ok(&lab.config.zone(name)?.name))
+        .collect::<Result<Vec<_>>>()?;
+    recording
+        .zones
+        .retain(|zone| zones.is_empty() || zones.contains(&&zone.name));
     if let [zone] = zones[..] {
-        recording.nodes.iter_mut().for_each(|node| node.zone = Some(zone.clone()));
+        recording
+            .nodes
+            .iter_mut()
+            .for_each(|node| node.zone = Some(zone.clone()));
     }
     if options.one_node {
         recording.join_nodes();
     }
     recording.select(&options.features)?;
-    let skipped = if options.raw { Vec::new() } else { recording.clean() };
-    Ok((recording, Findings { skipped, ..Findings::default() }))
+    let skipped = if options.raw {
+        Vec::new()
+    } else {
+        recording.clean()
+    };
+    Ok((
+        recording,
+        Findings {
+            skipped,
+            ..Findings::default()
+        },
+    ))
 }

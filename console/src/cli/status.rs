@@ -20,12 +20,20 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     if args.json {
         return output::json(&snapshot);
     }
-    let simulated = if snapshot.simulated { " (simulated)" } else { "" };
-    let collector =
-        snapshot.process.map_or("not collecting".to_owned(), |id| format!("collecting, as process {id}"));
+    let simulated = if snapshot.simulated {
+        " (simulated)"
+    } else {
+        ""
+    };
+    let collector = snapshot.process.map_or("not collecting".to_owned(), |id| {
+        format!("collecting, as process {id}")
+    });
     say!("{}{simulated}: {collector}", snapshot.name);
     if snapshot.clock == Clock::Replay {
-        say!("The replay's time is {}", time::readable(snapshot.now, &Lab::open(folder)?.config.time_zone));
+        say!(
+            "The replay's time is {}",
+            time::readable(snapshot.now, &Lab::open(folder)?.config.time_zone)
+        );
     }
     snapshot.alerts.iter().for_each(|alert| say!("! {alert}"));
     if !snapshot.links.is_empty() {
@@ -40,11 +48,22 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
             ]
             .concat()
         });
-        output::table(&["link", "kind", "state", ">received", ">refused", "last refused"], rows);
+        output::table(
+            &[
+                "link",
+                "kind",
+                "state",
+                ">received",
+                ">refused",
+                "last refused",
+            ],
+            rows,
+        );
     }
-    for (is_empty, print) in
-        [(snapshot.nodes.is_empty(), print_nodes as fn(&Snapshot)), (snapshot.zones.is_empty(), print_zones)]
-    {
+    for (is_empty, print) in [
+        (snapshot.nodes.is_empty(), print_nodes as fn(&Snapshot)),
+        (snapshot.zones.is_empty(), print_zones),
+    ] {
         if !is_empty {
             say!("");
             print(&snapshot);
@@ -55,12 +74,16 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 
 pub fn print_nodes(snapshot: &Snapshot) {
     let rows = snapshot.nodes.iter().map(|node| {
-        let upload = (node.upload != crate::sink::Upload::Done).then(|| node.upload.describe(snapshot.now));
+        let upload =
+            (node.upload != crate::sink::Upload::Done).then(|| node.upload.describe(snapshot.now));
         vec![
             node.entry.name.clone(),
             cell(node.entry.zone.as_ref()),
             node.state.name(),
-            cell(node.last_heard.map(|heard| Length(snapshot.now - heard).roughly() + " ago")),
+            cell(
+                node.last_heard
+                    .map(|heard| Length(snapshot.now - heard).roughly() + " ago"),
+            ),
             cell(node.running_title.as_ref()),
             cell(node.belief.as_ref()),
             node.traffic.sampled.to_string(),
@@ -68,7 +91,12 @@ pub fn print_nodes(snapshot: &Snapshot) {
             upload.or_else(|| node.trouble.clone()).unwrap_or_default(),
         ]
     });
-    output::table(&["node", "zone", "state", ">heard", "runs", "says", ">samples", ">packets", ""], rows);
+    output::table(
+        &[
+            "node", "zone", "state", ">heard", "runs", "says", ">samples", ">packets", "",
+        ],
+        rows,
+    );
 }
 
 pub fn print_zones(snapshot: &Snapshot) {
@@ -81,9 +109,25 @@ pub fn print_zones(snapshot: &Snapshot) {
             cell(zone.belief.as_ref()),
             cell(zone.score.map(|score| format!("{:.3}", score.accuracy))),
             cell(zone.score.map(|score| format!("{:.3}", score.macro_f1))),
-            if zone.is_doubtful { "is that label still right? Give it again to confirm it" } else { "" }
-                .to_owned(),
+            if zone.is_doubtful {
+                "is that label still right? Give it again to confirm it"
+            } else {
+                ""
+            }
+            .to_owned(),
         ]
     });
-    output::table(&["zone", "classes", ">nodes", "truth", "belief", ">accuracy", ">F1", ""], rows);
+    output::table(
+        &[
+            "zone",
+            "classes",
+            ">nodes",
+            "truth",
+            "belief",
+            ">accuracy",
+            ">F1",
+            "",
+        ],
+        rows,
+    );
 }

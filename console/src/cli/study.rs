@@ -64,13 +64,22 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
         check_replaceable(path)?;
     }
     let mut trial = args.trial.load(lab)?;
-    let Trial { recording, options, .. } = &mut trial;
-    (options.models, options.schemes, options.thresholds) = (args.models, args.schemes, args.thresholds);
+    let Trial {
+        recording, options, ..
+    } = &mut trial;
+    (options.models, options.schemes, options.thresholds) =
+        (args.models, args.schemes, args.thresholds);
     options.loss = args.loss;
     if let Some(rule) = args.combine {
-        options.rules = recording.zones.iter().map(|zone| (zone.name.clone(), rule)).collect();
+        options.rules = recording
+            .zones
+            .iter()
+            .map(|zone| (zone.name.clone(), rule))
+            .collect();
     }
-    let study = with_progress("Studying", |watch| tacit_study::study(recording, options, watch))?;
+    let study = with_progress("Studying", |watch| {
+        tacit_study::study(recording, options, watch)
+    })?;
 
     // The result is printed first, so that a folder that cannot be written does not lose it.
     if args.json {
@@ -81,12 +90,15 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
     if let Some(folder) = &args.report {
         note!(
             "Wrote {}",
-            report::of_study(&study, &trial.options, &trial.provenance())?.write(folder)?.display()
+            report::of_study(&study, &trial.options, &trial.provenance())?
+                .write(folder)?
+                .display()
         );
     }
     if let Some(path) = &args.predictions {
         let written = File::create(path).and_then(|file| report::write_predictions(&study, file));
-        written.wrap_err_with(|| format!("cannot write {}. Choose another place", path.display()))?;
+        written
+            .wrap_err_with(|| format!("cannot write {}. Choose another place", path.display()))?;
         note!("Wrote {}", path.display());
     }
     Ok(())
@@ -94,7 +106,9 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
 
 /// `--predictions *.csv`, or the recording's own name, would otherwise overwrite data.
 fn check_replaceable(path: &Path) -> Result<()> {
-    let holds_data = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+    let holds_data = path
+        .metadata()
+        .is_ok_and(|file| file.is_file() && file.len() > 0);
     ensure!(
         !holds_data || report::holds_predictions(File::open(path)?),
         "{} exists, and holds something other than predictions. Choose another name, or remove it",
@@ -105,13 +119,22 @@ fn check_replaceable(path: &Path) -> Result<()> {
 
 fn print(study: &Study, trial: &Trial, all: bool) {
     say!("{}\n", study.summary());
-    say!("Macro F1 on ten stratified folds\n{}", report::score_grid(study, |score| Some(score.macro_f1)));
+    say!(
+        "Macro F1 on ten stratified folds\n{}",
+        report::score_grid(study, |score| Some(score.macro_f1))
+    );
     let thresholds = report::threshold_grid(study);
     if !thresholds.rows.is_empty() {
         say!("{thresholds}");
     }
-    let shown = if all { (0..study.results.len()).collect() } else { highlights(study) };
-    report::cost_grids(study, &shown).iter().for_each(|grid| say!("{grid}"));
+    let shown = if all {
+        (0..study.results.len()).collect()
+    } else {
+        highlights(study)
+    };
+    report::cost_grids(study, &shown)
+        .iter()
+        .for_each(|grid| say!("{grid}"));
     let rest = if shown.len() < study.results.len() {
         format!(" --all lists all {}.", study.results.len())
     } else {

@@ -42,8 +42,15 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     (trial.options.models, trial.options.schemes) = (args.model, args.scheme);
     trial.options.keep_channels =
         args.keep_channels || trial.lab.is_some() && !trial.options.features.is_empty();
-    let Trial { recording, options, lab, .. } = &trial;
-    let trained = with_progress("Training", |watch| tacit_study::train(recording, options, watch))?;
+    let Trial {
+        recording,
+        options,
+        lab,
+        ..
+    } = &trial;
+    let trained = with_progress("Training", |watch| {
+        tacit_study::train(recording, options, watch)
+    })?;
 
     // Whoever names a model gets it, however it scores.
     let chosen = |node: &NodeTraining| {
@@ -66,30 +73,59 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 
     if args.json {
         let mut result = provenance.beside(&trained);
-        result["stored"] = stored.iter().map(|(node, id)| json!({ "node": node, "model": id })).collect();
+        result["stored"] = stored
+            .iter()
+            .map(|(node, id)| json!({ "node": node, "model": id }))
+            .collect();
         output::json(&result)?;
     } else {
-        trained.nodes.iter().for_each(|node| print(node, chosen(node)));
-        say!("{}{}", if trained.simulated { "The data are simulated. " } else { "" }, options.conditions());
+        trained
+            .nodes
+            .iter()
+            .for_each(|node| print(node, chosen(node)));
+        say!(
+            "{}{}",
+            if trained.simulated {
+                "The data are simulated. "
+            } else {
+                ""
+            },
+            options.conditions()
+        );
         if trained.nodes.len() > 1 {
-            say!("\n{}", choice_grid(trained.nodes.iter().map(|node| (node, chosen(node)))));
+            say!(
+                "\n{}",
+                choice_grid(trained.nodes.iter().map(|node| (node, chosen(node))))
+            );
         }
         match lab {
             Some(_) if stored.is_empty() => say!("Nothing was stored."),
-            Some(_) => say!("Stored {}. Send with `tacit upload`.", text::counted(stored.len(), "model")),
+            Some(_) => say!(
+                "Stored {}. Send with `tacit upload`.",
+                text::counted(stored.len(), "model")
+            ),
             None => say!(
                 "Nothing was stored: models are kept for a lab's own nodes and classes. See `tacit import`."
             ),
         }
     }
     let has_result = |node: &NodeTraining| !node.candidates.is_empty();
-    ensure!(trained.nodes.iter().any(has_result), "no node could be trained. {}", trained.nodes[0].sentence);
+    ensure!(
+        trained.nodes.iter().any(has_result),
+        "no node could be trained. {}",
+        trained.nodes[0].sentence
+    );
     Ok(())
 }
 
 fn print(node: &NodeTraining, chosen: Option<usize>) {
     if !node.candidates.is_empty() {
-        say!("{}: {} rows\n{}", node.name, text::count(node.rows), candidate_grid(node, chosen));
+        say!(
+            "{}: {} rows\n{}",
+            node.name,
+            text::count(node.rows),
+            candidate_grid(node, chosen)
+        );
     }
     let candidate = chosen.map(|at| &node.candidates[at]);
     if let Some(score) = candidate.and_then(|candidate| candidate.score.as_ref()) {

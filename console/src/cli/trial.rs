@@ -61,26 +61,39 @@ pub fn parse_share(text: &str) -> Result<f64, &'static str> {
         Some(percent) => percent.trim().parse().map(|percent: f64| percent / 100.0),
         None => text.trim().parse(),
     };
-    share.ok().filter(|share| (0.0..1.0).contains(share)).ok_or("give a share below 1, such as 0.1 or 10%")
+    share
+        .ok()
+        .filter(|share| (0.0..1.0).contains(share))
+        .ok_or("give a share below 1, such as 0.1 or 10%")
 }
 
 fn parse_heartbeat(text: &str) -> Result<u16, String> {
-    let seconds = u16::try_from(text.parse::<Length>()?.0 / SECOND).ok().filter(|&seconds| seconds > 0);
+    let seconds = u16::try_from(text.parse::<Length>()?.0 / SECOND)
+        .ok()
+        .filter(|&seconds| seconds > 0);
     seconds.ok_or_else(|| "a heartbeat is from 1s to 18h".to_owned())
 }
 
 /// What `--from` and `--to` say.
-pub fn span(from: Option<&str>, to: Option<&str>, now: Millis, zone: &TimeZone) -> Result<Range<Millis>> {
+pub fn span(
+    from: Option<&str>,
+    to: Option<&str>,
+    now: Millis,
+    zone: &TimeZone,
+) -> Result<Range<Millis>> {
     let (start, end) = time::parse_span(from, to, now, zone)?;
     let span = start.unwrap_or(Millis::MIN)..end.unwrap_or(Millis::MAX);
-    ensure!(!span.is_empty(), "--to must be later than --from. A date alone means the start of that day");
+    ensure!(
+        !span.is_empty(),
+        "--to must be later than --from. A date alone means the start of that day"
+    );
     Ok(span)
 }
 
 /// Runs `work` under a progress bar, which shows only on a terminal.
 pub fn with_progress<T>(verb: &'static str, work: impl FnOnce(Watch) -> T) -> T {
-    let style =
-        ProgressStyle::with_template("{msg} {bar:40} {percent}% {elapsed}").expect("a valid template");
+    let style = ProgressStyle::with_template("{msg} {bar:40} {percent}% {elapsed}")
+        .expect("a valid template");
     let bar = ProgressBar::new(1).with_style(style).with_message(verb);
     let result = work(&|progress| {
         bar.set_length(progress.total as u64);
@@ -97,23 +110,39 @@ impl TrialArgs {
         let (mut recording, _) = self.source.load(folder)?;
         let lab = self.source.lab(folder).map(Lab::open).transpose()?;
         if let Some(lab) = lab.as_ref().filter(|_| self.source.node.is_none()) {
-            recording.nodes.retain(|node| !lab.roster.node(&node.name).is_ok_and(|node| node.retired));
+            recording
+                .nodes
+                .retain(|node| !lab.roster.node(&node.name).is_ok_and(|node| node.retired));
         }
         let mut sources = match &lab {
             Some(lab) => vec![lab.config.name.clone()],
-            None => self.source.sources.iter().map(|path| path.display().to_string()).collect(),
+            None => self
+                .source
+                .sources
+                .iter()
+                .map(|path| path.display().to_string())
+                .collect(),
         };
         if self.from.is_some() || self.to.is_some() {
-            sources.push(trim(&mut recording, self.from.as_deref(), self.to.as_deref())?);
+            sources.push(trim(
+                &mut recording,
+                self.from.as_deref(),
+                self.to.as_deref(),
+            )?);
         }
         if self.presence {
             tacit_study::to_presence(&mut recording)?;
         }
 
-        let mut options = lab.as_ref().map_or_else(Options::default, training::options);
+        let mut options = lab
+            .as_ref()
+            .map_or_else(Options::default, training::options);
         if let Some(bytes) = self.max_bytes {
-            options.max_bytes =
-                recording.nodes.iter().map(|node| (node.name.clone(), bytes.into())).collect();
+            options.max_bytes = recording
+                .nodes
+                .iter()
+                .map(|node| (node.name.clone(), bytes.into()))
+                .collect();
         }
         let options = Options {
             features: self.source.features.clone(),
@@ -127,36 +156,61 @@ impl TrialArgs {
         // `--label` puts every node in that zone, and a model of one zone is wrong for another.
         let keeps_zones = |lab: &Lab| {
             recording.nodes.iter().all(|node| {
-                let own = lab.roster.node(&node.name).ok().and_then(|own| own.zone.as_deref());
-                own.zip(node.zone.as_deref()).is_none_or(|(own, used)| crate::names::same(own, used))
+                let own = lab
+                    .roster
+                    .node(&node.name)
+                    .ok()
+                    .and_then(|own| own.zone.as_deref());
+                own.zip(node.zone.as_deref())
+                    .is_none_or(|(own, used)| crate::names::same(own, used))
             })
         };
         let lab = lab.filter(|lab| !self.presence && !self.source.one_node && keeps_zones(lab));
-        Ok(Trial { recording, options, lab, sources })
+        Ok(Trial {
+            recording,
+            options,
+            lab,
+            sources,
+        })
     }
 }
 
 /// Keeps the samples between `--from` and `--to`, and says which those are.
 pub fn trim(recording: &mut Recording, from: Option<&str>, to: Option<&str>) -> Result<String> {
     let extent = |recording: &Recording| {
-        let ends =
-            || recording.nodes.iter().flat_map(|node| [node.times.first(), node.times.last()]).flatten();
+        let ends = || {
+            recording
+                .nodes
+                .iter()
+                .flat_map(|node| [node.times.first(), node.times.last()])
+                .flatten()
+        };
         Some((*ends().min()?, *ends().max()?))
     };
     let zone = recording.time_zone.clone();
-    let described =
-        |(first, last)| format!("{} to {}", time::readable(first, &zone), time::readable(last, &zone));
+    let described = |(first, last)| {
+        format!(
+            "{} to {}",
+            time::readable(first, &zone),
+            time::readable(last, &zone)
+        )
+    };
     let whole = extent(recording).ok_or(tacit_study::Error::NoSamples)?;
     let span = span(from, to, whole.1, &zone)?;
     for node in &mut recording.nodes {
         let [start, end] =
             [span.start, span.end].map(|bound| node.times.partition_point(|&time| time < bound));
         node.times = node.times[start..end].to_vec();
-        node.channels.iter_mut().for_each(|channel| channel.values = channel.values[start..end].to_vec());
+        node.channels
+            .iter_mut()
+            .for_each(|channel| channel.values = channel.values[start..end].to_vec());
     }
     recording.nodes.retain(|node| !node.times.is_empty());
     let kept = extent(recording).ok_or_else(|| {
-        eyre!("there are no samples between --from and --to. They run from {}", described(whole))
+        eyre!(
+            "there are no samples between --from and --to. They run from {}",
+            described(whole)
+        )
     })?;
     Ok(format!("only the samples from {}", described(kept)))
 }

@@ -35,7 +35,11 @@ pub struct Args {
 }
 
 fn parse_wait(text: &str) -> Result<Length, String> {
-    if matches!(text, "0" | "0s") { Ok(Length(0)) } else { text.parse() }
+    if matches!(text, "0" | "0s") {
+        Ok(Length(0))
+    } else {
+        text.parse()
+    }
 }
 
 pub fn run(args: Args, lab: &Path) -> Result<()> {
@@ -43,16 +47,29 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
     let request = if args.rollback {
         Request::Rollback(nodes)
     } else {
-        Request::Upload { nodes, model: args.model.clone() }
+        Request::Upload {
+            nodes,
+            model: args.model.clone(),
+        }
     };
     note!("{}", session.request(request)?);
     let is_meant = |node: &NodeView| {
         let has_news = node.entry.model.is_some() || node.upload != Upload::Done;
-        let is_named = args.nodes.iter().any(|name| names::same(name, &node.entry.name));
-        if args.nodes.is_empty() { has_news && !node.entry.retired } else { is_named }
+        let is_named = args
+            .nodes
+            .iter()
+            .any(|name| names::same(name, &node.entry.name));
+        if args.nodes.is_empty() {
+            has_news && !node.entry.retired
+        } else {
+            is_named
+        }
     };
     let is_over = |node: &NodeView| {
-        matches!(node.upload, Upload::Done | Upload::Failed { .. } | Upload::Waiting { expected: Some(_) })
+        matches!(
+            node.upload,
+            Upload::Done | Upload::Failed { .. } | Upload::Waiting { expected: Some(_) }
+        )
     };
     let start = Instant::now();
     let snapshot = loop {
@@ -71,16 +88,30 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
         output::json(&json!({ "nodes": snapshot.nodes.iter().map(report).collect::<Vec<_>>() }))?;
     } else {
         let row = |node: &NodeView| {
-            vec![node.entry.name.clone(), cell(node.entry.model.as_ref()), node.upload.describe(snapshot.now)]
+            vec![
+                node.entry.name.clone(),
+                cell(node.entry.model.as_ref()),
+                node.upload.describe(snapshot.now),
+            ]
         };
         output::table(&["node", "model", "upload"], snapshot.nodes.iter().map(row));
     }
     let count = |is_counted: &dyn Fn(&NodeView) -> bool| {
-        snapshot.nodes.iter().filter(|node| is_counted(node)).count()
+        snapshot
+            .nodes
+            .iter()
+            .filter(|node| is_counted(node))
+            .count()
     };
-    let (failed, silent) =
-        (count(&|node| matches!(node.upload, Upload::Failed { .. })), count(&|node| !is_over(node)));
-    ensure!(failed == 0, "the upload failed on {failed} of {} nodes", snapshot.nodes.len());
+    let (failed, silent) = (
+        count(&|node| matches!(node.upload, Upload::Failed { .. })),
+        count(&|node| !is_over(node)),
+    );
+    ensure!(
+        failed == 0,
+        "the upload failed on {failed} of {} nodes",
+        snapshot.nodes.len()
+    );
     ensure!(
         silent == 0 || args.wait.0 == 0 || snapshot.process.is_none(),
         "{silent} of {} nodes have not finished. The collector keeps trying; see `tacit status`",

@@ -40,11 +40,27 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
     let mut session = Session::open(lab)?;
     let request = match args.action.unwrap_or(Action::List) {
         Action::List if args.json => return output::json(&session.snapshot()?.zones),
-        Action::List => return session.snapshot().map(|snapshot| status::print_zones(&snapshot)),
-        Action::Set { name, classes, rule } => {
-            let zone = Lab::open(lab)?.config.zone(&name).cloned().unwrap_or_else(|_| Zone::new(&name));
-            let classes =
-                classes.map(|classes| classes.iter().map(|class| class.trim().to_owned()).collect());
+        Action::List => {
+            return session
+                .snapshot()
+                .map(|snapshot| status::print_zones(&snapshot));
+        }
+        Action::Set {
+            name,
+            classes,
+            rule,
+        } => {
+            let zone = Lab::open(lab)?
+                .config
+                .zone(&name)
+                .cloned()
+                .unwrap_or_else(|_| Zone::new(&name));
+            let classes = classes.map(|classes| {
+                classes
+                    .iter()
+                    .map(|class| class.trim().to_owned())
+                    .collect()
+            });
             Request::SetZone(Zone {
                 classes: classes.unwrap_or(zone.classes),
                 rule: rule.unwrap_or(zone.rule),

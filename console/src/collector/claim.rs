@@ -40,22 +40,33 @@ fn endpoint_path(private: &Path) -> PathBuf {
 /// Takes the lab's lock, or finds the collector that has it.
 pub fn find_holder(lab: &Path) -> Result<Holder> {
     let private = crate::lab::private_folder(lab)?;
-    let lock = File::options().append(true).create(true).open(private.join("lock")).wrap_err_with(|| {
-        format!("cannot open the lock in {}. Only the lab's owner can change it or attach", private.display())
-    })?;
+    let lock = File::options()
+        .append(true)
+        .create(true)
+        .open(private.join("lock"))
+        .wrap_err_with(|| {
+            format!(
+                "cannot open the lock in {}. Only the lab's owner can change it or attach",
+                private.display()
+            )
+        })?;
     let (endpoint_path, start) = (endpoint_path(&private), Instant::now());
     loop {
         match lock.try_lock() {
             Ok(()) => {
                 // What a killed collector left.
                 let _ = fs::remove_file(&endpoint_path);
-                return Ok(Holder::Us(Claim { endpoint_path, _lock: lock }));
+                return Ok(Holder::Us(Claim {
+                    endpoint_path,
+                    _lock: lock,
+                }));
             }
             Err(TryLockError::Error(error)) => return Err(error).wrap_err("cannot lock the lab"),
             Err(TryLockError::WouldBlock) => {}
         }
-        if let Some(endpoint) =
-            fs::read(&endpoint_path).ok().and_then(|json| serde_json::from_slice(&json).ok())
+        if let Some(endpoint) = fs::read(&endpoint_path)
+            .ok()
+            .and_then(|json| serde_json::from_slice(&json).ok())
         {
             return Ok(Holder::Collector(endpoint));
         }

@@ -32,14 +32,18 @@ impl Client {
 
     fn ask(&mut self, request: &Request) -> Result<Reply> {
         let (request, mut reply) = (serde_json::to_string(request)? + "\n", String::new());
-        let exchanged =
-            self.0.get_mut().write_all(request.as_bytes()).and_then(|()| self.0.read_line(&mut reply));
+        let exchanged = self
+            .0
+            .get_mut()
+            .write_all(request.as_bytes())
+            .and_then(|()| self.0.read_line(&mut reply));
         ensure!(
             exchanged.is_ok() && reply.ends_with('\n'),
             "the collector has stopped. Start it again with `tacit run`"
         );
-        let reply: Result<Reply, String> = serde_json::from_str(&reply)
-            .wrap_err("the collector is another version of Tacit. Run `tacit stop`, and start it again")?;
+        let reply: Result<Reply, String> = serde_json::from_str(&reply).wrap_err(
+            "the collector is another version of Tacit. Run `tacit stop`, and start it again",
+        )?;
         reply.map_err(|error| eyre!(error))
     }
 
@@ -58,10 +62,12 @@ impl Client {
         let refusal = self.request(Request::Stop).err();
         let start = Instant::now();
         while let Holder::Collector(_) = claim::find_holder(folder)? {
-            if self.ask(&Request::Snapshot).is_ok() && refusal.is_some() || start.elapsed() > PATIENCE {
-                return Err(
-                    refusal.unwrap_or_else(|| eyre!("the collector has not stopped. See `tacit status`"))
-                );
+            if self.ask(&Request::Snapshot).is_ok() && refusal.is_some()
+                || start.elapsed() > PATIENCE
+            {
+                return Err(refusal.unwrap_or_else(|| {
+                    eyre!("the collector has not stopped. See `tacit status`")
+                }));
             }
             std::thread::sleep(POLL);
         }
@@ -80,7 +86,10 @@ fn reach(lab: &Path) -> Result<Result<Client, claim::Claim>> {
                 // It is stopping, or a killed one's address is about to be removed.
                 Err(_) if start.elapsed() < PATIENCE => std::thread::sleep(POLL),
                 Err(error) => {
-                    bail!("the lab's collector, process {}, does not answer ({error})", endpoint.process)
+                    bail!(
+                        "the lab's collector, process {}, does not answer ({error})",
+                        endpoint.process
+                    )
                 }
             },
         }
@@ -125,17 +134,26 @@ pub fn launch(folder: &Path) -> Result<Client> {
     }
     let lab = Lab::open(folder)?;
     let log_path = lab.private_folder()?.join("collector.log");
-    let log = File::create(&log_path).wrap_err_with(|| format!("cannot write {}", log_path.display()))?;
+    let log =
+        File::create(&log_path).wrap_err_with(|| format!("cannot write {}", log_path.display()))?;
     let mut command = Command::new(std::env::current_exe()?);
-    command.args(["run", "--headless", "--lab"]).arg(lab.folder());
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
+    command
+        .args(["run", "--headless", "--lab"])
+        .arg(lab.folder());
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(log);
     // In a group of its own, it gets neither the terminal's Ctrl-C nor its hang-up.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     // DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0000_0208);
-    let (mut child, start) = (command.spawn().wrap_err("cannot start the collector")?, Instant::now());
+    let (mut child, start) = (
+        command.spawn().wrap_err("cannot start the collector")?,
+        Instant::now(),
+    );
     loop {
         let has_ended = child.try_wait()?.is_some();
         if let Some(client) = Client::attach(folder)? {
@@ -143,7 +161,10 @@ pub fn launch(folder: &Path) -> Result<Client> {
         }
         if has_ended || start.elapsed() > PATIENCE {
             let said = fs::read_to_string(&log_path)?;
-            bail!("the collector did not start: {}", said.trim().trim_start_matches("error: "));
+            bail!(
+                "the collector did not start: {}",
+                said.trim().trim_start_matches("error: ")
+            );
         }
         std::thread::sleep(POLL);
     }

@@ -17,8 +17,11 @@ impl Collector {
         if !nodes.is_empty() {
             return nodes.iter().map(|name| roster.position(name)).collect();
         }
-        let in_use = |node: &NodeEntry| !node.retired && (node.board.is_some() || node.source.is_some());
-        Ok((0..roster.nodes.len()).filter(|&position| in_use(&roster.nodes[position])).collect())
+        let in_use =
+            |node: &NodeEntry| !node.retired && (node.board.is_some() || node.source.is_some());
+        Ok((0..roster.nodes.len())
+            .filter(|&position| in_use(&roster.nodes[position]))
+            .collect())
     }
 
     /// Makes `roster` the lab's, if it can be saved.
@@ -29,21 +32,33 @@ impl Collector {
             return Err(error);
         }
         self.with_sink(Sink::roster_changed);
-        if self.started.is_none() { self.flush() } else { Ok(()) }
+        if self.started.is_none() {
+            self.flush()
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn edit_nodes(&mut self, nodes: &[String], edit: &NodeEdit) -> Result<String> {
         let (positions, mut roster) = (self.positions(nodes)?, self.lab.roster.clone());
-        ensure!(*edit != NodeEdit::default(), "nothing to change. See `tacit node set --help`");
+        ensure!(
+            *edit != NodeEdit::default(),
+            "nothing to change. See `tacit node set --help`"
+        );
         ensure!(
             !positions.is_empty(),
             "the lab has no node yet. Plug one in, and start with `tacit run --serial PORT`"
         );
         if let Some(name) = &edit.name {
-            let [position] = positions[..] else { bail!("only one node can have the name `{name}`") };
+            let [position] = positions[..] else {
+                bail!("only one node can have the name `{name}`")
+            };
             names::check("node", name)?;
             ensure!(
-                roster.position(name).ok().is_none_or(|other| other == position),
+                roster
+                    .position(name)
+                    .ok()
+                    .is_none_or(|other| other == position),
                 "another node is named `{name}`"
             );
             roster.nodes[position].name.clone_from(name);
@@ -60,26 +75,45 @@ impl Collector {
                     .then(|| names::check("zone", zone).map(|()| known.clone()))
                     .transpose()?;
             }
-            if *edit != (NodeEdit { name: edit.name.clone(), zone: edit.zone.clone(), ..NodeEdit::default() })
+            if *edit
+                != (NodeEdit {
+                    name: edit.name.clone(),
+                    zone: edit.zone.clone(),
+                    ..NodeEdit::default()
+                })
             {
                 configure(node, edit).wrap_err_with(|| {
-                    format!("cannot configure `{}`", self.lab.roster.nodes[position].name)
+                    format!(
+                        "cannot configure `{}`",
+                        self.lab.roster.nodes[position].name
+                    )
                 })?;
             }
         }
         self.adopt(roster)?;
         self.drop_unused_default_zone()?;
-        let nodes = positions.iter().map(|&position| &self.lab.roster.nodes[position]);
-        nodes.clone().for_each(|node| self.writer.note_new_name(&self.lab, node));
-        Ok(format!("Changed {}.", names::listed(nodes.map(|node| node.name.as_str()))))
+        let nodes = positions
+            .iter()
+            .map(|&position| &self.lab.roster.nodes[position]);
+        nodes
+            .clone()
+            .for_each(|node| self.writer.note_new_name(&self.lab, node));
+        Ok(format!(
+            "Changed {}.",
+            names::listed(nodes.map(|node| node.name.as_str()))
+        ))
     }
 
     /// The zone that a new lab starts with would otherwise stay as an empty part of the room's sum.
     fn drop_unused_default_zone(&mut self) -> Result<()> {
         let (name, config) = (Zone::DEFAULT_NAME, &self.lab.config);
-        let is_used =
-            self.lab.roster.nodes.iter().any(|node| !node.retired && node.zone.as_deref() == Some(name))
-                || self.labels.timeline(name).since(Millis::MAX).is_some();
+        let is_used = self
+            .lab
+            .roster
+            .nodes
+            .iter()
+            .any(|node| !node.retired && node.zone.as_deref() == Some(name))
+            || self.labels.timeline(name).since(Millis::MAX).is_some();
         if !is_used && config.zones.len() > 1 && config.zones.contains(&Zone::new(name)) {
             self.remove_zone(name)?;
         }
@@ -92,7 +126,10 @@ impl Collector {
             self.lab.roster.nodes[position].board.is_some(),
             "`{node}` has no board with Tacit's firmware"
         );
-        ensure!(self.started.is_some(), "nothing is collecting. Start with `tacit run`");
+        ensure!(
+            self.started.is_some(),
+            "nothing is collecting. Start with `tacit run`"
+        );
         self.sink.blink(position);
         self.with_sink(Sink::tick);
         Ok(format!("The LED of {node} blinks as soon as it hears."))
@@ -102,11 +139,18 @@ impl Collector {
         let mut roster = self.lab.roster.clone();
         let (to, from) = (roster.position(old)?, roster.position(new)?);
         ensure!(to != from, "a node cannot replace itself");
-        let board = roster.nodes[from].board.take().ok_or_else(|| eyre!("`{new}` has no board to give"))?;
+        let board = roster.nodes[from]
+            .board
+            .take()
+            .ok_or_else(|| eyre!("`{new}` has no board to give"))?;
         roster.nodes[from].retired = true;
         let place = &mut roster.nodes[to];
         let settings = place.settings().cloned().or(board.settings);
-        place.board = Some(BoardEntry { settings, layout: None, ..board });
+        place.board = Some(BoardEntry {
+            settings,
+            layout: None,
+            ..board
+        });
         (place.source, place.verified, place.retired) = (None, false, false);
         self.sink.move_board(from, to);
         self.adopt(roster)?;
@@ -118,26 +162,39 @@ impl Collector {
         let position = roster.position(node)?;
         roster.nodes[position].retired = true;
         self.adopt(roster)?;
-        Ok(format!("Retired {node}. Its samples stay, and it returns if it speaks again."))
+        Ok(format!(
+            "Retired {node}. Its samples stay, and it returns if it speaks again."
+        ))
     }
 
     pub(super) fn set_zone(&mut self, zone: &Zone) -> Result<String> {
         zone.check()?;
-        ensure!(zone.classes.len() >= 2, "a zone needs at least two classes, as in empty,occupied");
+        ensure!(
+            zone.classes.len() >= 2,
+            "a zone needs at least two classes, as in empty,occupied"
+        );
         let spans = self.labels.timeline(&zone.name).spans(ALWAYS);
-        if let Some(span) = spans.iter().find(|span| zone.position(&span.class).is_none()) {
+        if let Some(span) = spans
+            .iter()
+            .find(|span| zone.position(&span.class).is_none())
+        {
             bail!(
                 "zone `{}` has labels of the class `{}`. Keep that class, or relabel them first",
                 zone.name,
                 span.class
             );
         }
-        self.lab.edit_config(|config| config.set_zone(zone.clone()))?;
+        self.lab
+            .edit_config(|config| config.set_zone(zone.clone()))?;
         if zone.name != Zone::DEFAULT_NAME {
             self.drop_unused_default_zone()?;
         }
         self.with_sink(Sink::roster_changed);
-        Ok(format!("Zone {} has the classes {}.", zone.name, zone.classes.join(", ")))
+        Ok(format!(
+            "Zone {} has the classes {}.",
+            zone.name,
+            zone.classes.join(", ")
+        ))
     }
 
     pub(super) fn remove_zone(&mut self, zone: &str) -> Result<String> {
@@ -147,8 +204,11 @@ impl Collector {
             node.zone.take_if(|zone| names::same(zone, &name));
         }
         self.adopt(roster)?;
-        self.lab.edit_config(|config| config.zones.retain(|zone| zone.name != name))?;
-        Ok(format!("Removed the zone {name}. Its labels stay, and return with a zone of that name."))
+        self.lab
+            .edit_config(|config| config.zones.retain(|zone| zone.name != name))?;
+        Ok(format!(
+            "Removed the zone {name}. Its labels stay, and return with a zone of that name."
+        ))
     }
 }
 
@@ -161,7 +221,10 @@ fn check_pins(kind: &str, pins: Option<&[u8]>, free: u16) -> Result<()> {
 }
 
 fn configure(node: &mut NodeEntry, edit: &NodeEdit) -> Result<()> {
-    let board = node.board.as_mut().ok_or_else(|| eyre!("it has no board with Tacit's firmware"))?;
+    let board = node
+        .board
+        .as_mut()
+        .ok_or_else(|| eyre!("it has no board with Tacit's firmware"))?;
     let settings = board
         .settings
         .as_mut()
@@ -172,9 +235,10 @@ fn configure(node: &mut NodeEntry, edit: &NodeEdit) -> Result<()> {
     settings.sleep = edit.sleep.unwrap_or(settings.sleep);
     settings.fed = edit.fed.unwrap_or(settings.fed);
     settings.xbee = edit.xbee.unwrap_or(settings.xbee);
-    for (pins, wanted) in
-        [(&mut settings.analog_pins, &edit.analog), (&mut settings.digital_pins, &edit.digital)]
-    {
+    for (pins, wanted) in [
+        (&mut settings.analog_pins, &edit.analog),
+        (&mut settings.digital_pins, &edit.digital),
+    ] {
         wanted.iter().for_each(|wanted| pins.clone_from(wanted));
     }
     settings.check()

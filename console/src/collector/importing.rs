@@ -27,7 +27,8 @@ impl Collector {
                 self.lab.save_roster()?;
             }
             if self.lab.config.zones != zones {
-                self.lab.edit_config(|config| config.zones.clone_from(&zones))?;
+                self.lab
+                    .edit_config(|config| config.zones.clone_from(&zones))?;
             }
         }
         self.with_sink(crate::sink::Sink::roster_changed);
@@ -38,12 +39,25 @@ impl Collector {
     fn check_one_place(&self, staged: &Staged, zone: &str, events: &[LabelEvent]) -> Result<()> {
         let is_other = |node: &&NodeEntry| {
             node.zone.as_ref().is_some_and(|own| names::same(own, zone))
-                && !staged.nodes.iter().any(|new| names::same(&new.name, &node.name))
+                && !staged
+                    .nodes
+                    .iter()
+                    .any(|new| names::same(&new.name, &node.name))
         };
         let covers = |event: &&LabelEvent| {
-            matches!(self.labels.timeline(zone).at(event.start), Mark::Class(_, Origin::Recording))
+            matches!(
+                self.labels.timeline(zone).at(event.start),
+                Mark::Class(_, Origin::Recording)
+            )
         };
-        match self.lab.roster.nodes.iter().find(is_other).zip(events.iter().find(covers)) {
+        match self
+            .lab
+            .roster
+            .nodes
+            .iter()
+            .find(is_other)
+            .zip(events.iter().find(covers))
+        {
             Some((other, event)) => bail!(
                 "the zone `{zone}`, where `{}` stands, has another label at {}. If this is another place, name it with --zone",
                 other.name,
@@ -56,11 +70,19 @@ impl Collector {
     fn merge(&mut self, staged: &Staged, moved: &mut Vec<PathBuf>) -> Result<String> {
         let mut events = Vec::new();
         for (zone, spans) in &staged.zones {
-            self.learn_classes(zone, spans.iter().map(|span| &*span.class).collect::<BTreeSet<_>>())?;
+            self.learn_classes(
+                zone,
+                spans
+                    .iter()
+                    .map(|span| &*span.class)
+                    .collect::<BTreeSet<_>>(),
+            )?;
             // What a person has said about a time outranks the file.
             let gives_way = |mark: &Mark, span: &Span| match mark {
                 Mark::Unknown | Mark::Class(_, Origin::Cluster) => true,
-                Mark::Class(class, Origin::Recording | Origin::Simulated) => !names::same(class, &span.class),
+                Mark::Class(class, Origin::Recording | Origin::Simulated) => {
+                    !names::same(class, &span.class)
+                }
                 Mark::Class(_, Origin::Person) | Mark::Excluded => false,
             };
             let new = self.fill_in(zone, spans, gives_way);
@@ -68,7 +90,11 @@ impl Collector {
             events.extend(new);
         }
         let before = self.lab.roster.clone();
-        let positions: Vec<_> = staged.nodes.iter().map(|node| place(&mut self.lab.roster, node)).collect();
+        let positions: Vec<_> = staged
+            .nodes
+            .iter()
+            .map(|node| place(&mut self.lab.roster, node))
+            .collect();
         ensure!(
             self.lab.roster.nodes.len() <= MAX_NODES,
             "a lab holds at most {MAX_NODES} nodes. Check the node column"
@@ -96,7 +122,10 @@ impl Collector {
 /// The position of the roster's node of that name, which is added if there is none.
 fn place(roster: &mut Roster, node: &NodeEntry) -> usize {
     let Ok(position) = roster.position(&node.name) else {
-        roster.nodes.push(NodeEntry { number: roster.next_number(), ..node.clone() });
+        roster.nodes.push(NodeEntry {
+            number: roster.next_number(),
+            ..node.clone()
+        });
         return roster.nodes.len() - 1;
     };
     let known = &mut roster.nodes[position];
@@ -104,7 +133,11 @@ fn place(roster: &mut Roster, node: &NodeEntry) -> usize {
     known.simulated |= node.simulated;
     if known.board.is_none() && known.source.is_none() {
         for channel in &node.channels {
-            if !known.channels.iter().any(|known| names::same(&known.name, &channel.name)) {
+            if !known
+                .channels
+                .iter()
+                .any(|known| names::same(&known.name, &channel.name))
+            {
                 known.channels.push(channel.clone());
             }
         }

@@ -11,30 +11,47 @@ use crate::time::{self, Length, Millis};
 
 impl Collector {
     pub(super) fn label(&mut self, labelling: &Labelling) -> Result<String> {
-        let Labelling { zones, action, class, when } = labelling;
+        let Labelling {
+            zones,
+            action,
+            class,
+            when,
+        } = labelling;
         let now = self.clock.now().lab;
         let (start, end) = self.resolve(*when, now)?;
         self.add_missing_zones()?;
-        if self.lab.config.zones.is_empty() && zones.iter().all(|zone| names::same(zone, Zone::DEFAULT_NAME))
+        if self.lab.config.zones.is_empty()
+            && zones
+                .iter()
+                .all(|zone| names::same(zone, Zone::DEFAULT_NAME))
         {
-            self.lab.edit_config(|config| config.add_zone_if_new(Zone::DEFAULT_NAME))?;
+            self.lab
+                .edit_config(|config| config.add_zone_if_new(Zone::DEFAULT_NAME))?;
         }
         let config = &self.lab.config;
         let zones: Vec<_> = if zones.is_empty() {
             config.zones.iter().collect()
         } else {
-            zones.iter().map(|zone| config.zone(zone)).collect::<Result<_>>()?
+            zones
+                .iter()
+                .map(|zone| config.zone(zone))
+                .collect::<Result<_>>()?
         };
         let events = zones.iter().map(|zone| {
             let class = match (action, class) {
                 (Action::Label, Some(class)) => zone.class(class)?,
-                (Action::Away, _) => {
-                    zone.classes.first().ok_or_else(|| eyre!("zone `{}` has no classes yet", zone.name))?
-                }
+                (Action::Away, _) => zone
+                    .classes
+                    .first()
+                    .ok_or_else(|| eyre!("zone `{}` has no classes yet", zone.name))?,
                 (Action::Unwatch | Action::Exclude, _) => "",
                 _ => bail!("a label needs a class"),
             };
-            Ok(LabelEvent { end, class: class.to_owned(), ..LabelEvent::new(*action, &zone.name, start) })
+            Ok(LabelEvent {
+                end,
+                class: class.to_owned(),
+                ..LabelEvent::new(*action, &zone.name, start)
+            })
         });
         let events = events.collect::<Result<Vec<_>>>()?;
         let sentence = self.describe(&events, now);
@@ -44,15 +61,25 @@ impl Collector {
 
     fn resolve(&self, when: When, now: Millis) -> Result<(Millis, Option<Millis>)> {
         // An imported recording may reach past the time of a replay.
-        let latest = if self.clock.is_wall() { now } else { Millis::MAX };
+        let latest = if self.clock.is_wall() {
+            now
+        } else {
+            Millis::MAX
+        };
         let (start, end) = match when {
             When::Now => (now, None),
             When::Ago(length) => (now.saturating_sub(length), None),
             When::Since(start) => (start, None),
             When::Between(start, end) => (start, Some(end.min(latest))),
         };
-        ensure!(start <= latest, "that time has not come yet. Label it when it has");
-        ensure!(end.is_none_or(|end| start < end), "the span ends before it starts");
+        ensure!(
+            start <= latest,
+            "that time has not come yet. Label it when it has"
+        );
+        ensure!(
+            end.is_none_or(|end| start < end),
+            "the span ends before it starts"
+        );
         ensure!(
             end.is_some() || self.started.is_some(),
             "nothing is collecting, so no label can start now. Run `tacit run`, or label a past span with --from and --to"
@@ -61,7 +88,9 @@ impl Collector {
     }
 
     fn describe(&self, events: &[LabelEvent], now: Millis) -> String {
-        let Some(event) = events.first() else { return "Nothing".to_owned() };
+        let Some(event) = events.first() else {
+            return "Nothing".to_owned();
+        };
         let mut classes: Vec<_> = events.iter().map(|event| event.class.as_str()).collect();
         classes.dedup();
         let what = match event.action {
@@ -73,21 +102,36 @@ impl Collector {
         let readable = |time| time::readable(time, &self.lab.config.time_zone);
         let when = match event.end {
             Some(end) => format!(" from {} to {}", readable(event.start), readable(end)),
-            None if event.start < now => format!(" since {} ago", Length(now - event.start).roughly()),
+            None if event.start < now => {
+                format!(" since {} ago", Length(now - event.start).roughly())
+            }
             None => String::new(),
         };
-        format!("{}: {what}{when}", names::listed(events.iter().map(|event| event.zone.as_str())))
+        format!(
+            "{}: {what}{when}",
+            names::listed(events.iter().map(|event| event.zone.as_str()))
+        )
     }
 
     pub(super) fn accept_spans(&mut self, zone: &str, spans: &[Span]) -> Result<String> {
         let zone = self.lab.config.zone(zone)?;
         let spans = spans.iter().map(|span| {
-            Ok(Span { class: zone.class(&span.class)?.into(), origin: Origin::Cluster, ..*span })
+            Ok(Span {
+                class: zone.class(&span.class)?.into(),
+                origin: Origin::Cluster,
+                ..*span
+            })
         });
-        let events =
-            self.fill_in(&zone.name, &spans.collect::<Result<Vec<_>>>()?, |mark, _| *mark == Mark::Unknown);
-        let sentence =
-            format!("{}: {} labelled from clusters.", zone.name, names::counted(events.len(), "span"));
+        let events = self.fill_in(
+            &zone.name,
+            &spans.collect::<Result<Vec<_>>>()?,
+            |mark, _| *mark == Mark::Unknown,
+        );
+        let sentence = format!(
+            "{}: {} labelled from clusters.",
+            zone.name,
+            names::counted(events.len(), "span")
+        );
         let now = self.clock.now().lab;
         self.record_labels(now, events)?;
         Ok(sentence)
@@ -101,25 +145,39 @@ impl Collector {
         gives_way: impl Fn(&Mark, &Span) -> bool,
     ) -> Vec<LabelEvent> {
         let timeline = self.labels.timeline(zone);
-        let pieces = spans
-            .iter()
-            .flat_map(|span| timeline.pieces(span.start..span.end).map(move |piece| (piece, span)));
+        let pieces = spans.iter().flat_map(|span| {
+            timeline
+                .pieces(span.start..span.end)
+                .map(move |piece| (piece, span))
+        });
         let event = |(piece, span): (std::ops::Range<Millis>, &Span)| LabelEvent {
             end: Some(piece.end),
             class: names::tidy(&span.class),
             origin: span.origin,
             ..LabelEvent::new(Action::Label, zone, piece.start)
         };
-        pieces.filter(|(piece, span)| gives_way(timeline.at(piece.start), span)).map(event).collect()
+        pieces
+            .filter(|(piece, span)| gives_way(timeline.at(piece.start), span))
+            .map(event)
+            .collect()
     }
 
     pub(super) fn undo(&mut self) -> Result<String> {
         let now = self.clock.now().lab;
-        let last = self.labels.undoable().ok_or_else(|| eyre!("there is no label to undo"))?;
-        let sentence = format!("Undid {}.", self.describe(std::slice::from_ref(last), Millis::MIN));
+        let last = self
+            .labels
+            .undoable()
+            .ok_or_else(|| eyre!("there is no label to undo"))?;
+        let sentence = format!(
+            "Undid {}.",
+            self.describe(std::slice::from_ref(last), Millis::MIN)
+        );
         self.record_labels(
             now,
-            vec![LabelEvent { undoes: Some(last.edit), ..LabelEvent::new(Action::Undo, "", now) }],
+            vec![LabelEvent {
+                undoes: Some(last.edit),
+                ..LabelEvent::new(Action::Undo, "", now)
+            }],
         )?;
         Ok(sentence)
     }
@@ -134,15 +192,22 @@ impl Collector {
     /// Nobody is there to repeat a label from a link, so it waits if the disk refuses it.
     pub(super) fn save_link_labels(&mut self) -> Result<()> {
         let recorded = self.unsaved_labels.last().map_or(0, |event| event.start);
-        self.labels.record(&self.lab, recorded, self.unsaved_labels.clone())?;
+        self.labels
+            .record(&self.lab, recorded, self.unsaved_labels.clone())?;
         self.unsaved_labels.clear();
         Ok(())
     }
 
     pub(super) fn take_truth(&mut self, node: usize, class: Option<String>) {
         let node = &self.lab.roster.nodes[node];
-        let Some(name) = node.zone.clone() else { return };
-        let origin = if node.simulated { Origin::Simulated } else { Origin::Recording };
+        let Some(name) = node.zone.clone() else {
+            return;
+        };
+        let origin = if node.simulated {
+            Origin::Simulated
+        } else {
+            Origin::Recording
+        };
         if self.clock.is_wall() && self.is_real_zone(&name) {
             return self.warn(format!(
                 "the zone `{name}` is a real one, so the stand-ins' labels for it are ignored"
@@ -153,13 +218,28 @@ impl Collector {
         {
             return self.warn(format!("{error:#}"));
         }
-        let action = if class.is_some() { Action::Label } else { Action::Unwatch };
+        let action = if class.is_some() {
+            Action::Label
+        } else {
+            Action::Unwatch
+        };
         let now = self.clock.last();
-        let event =
-            LabelEvent { class: class.unwrap_or_default(), origin, ..LabelEvent::new(action, &name, now) };
-        if self.labels.open_event(&name).map_or(Mark::Unknown, LabelEvent::mark) != event.mark() {
+        let event = LabelEvent {
+            class: class.unwrap_or_default(),
+            origin,
+            ..LabelEvent::new(action, &name, now)
+        };
+        if self
+            .labels
+            .open_event(&name)
+            .map_or(Mark::Unknown, LabelEvent::mark)
+            != event.mark()
+        {
             self.unsaved_labels.push(event);
-            self.write_error = self.save_link_labels().err().map(|error| format!("{error:#}"));
+            self.write_error = self
+                .save_link_labels()
+                .err()
+                .map(|error| format!("{error:#}"));
         }
     }
 
@@ -168,9 +248,15 @@ impl Collector {
         let is_real = |(position, node): (usize, &NodeEntry)| {
             let is_stand_in = node.simulated || self.sink.is_stand_in(position);
             let is_live = node.board.is_some() || node.source.is_some();
-            is_live && !is_stand_in && node.zone.as_ref().is_some_and(|zone| names::same(zone, name))
+            is_live
+                && !is_stand_in
+                && node
+                    .zone
+                    .as_ref()
+                    .is_some_and(|zone| names::same(zone, name))
         };
-        self.labels.has_labels_by_a_person(name) || self.lab.roster.nodes.iter().enumerate().any(is_real)
+        self.labels.has_labels_by_a_person(name)
+            || self.lab.roster.nodes.iter().enumerate().any(is_real)
     }
 
     /// Makes sure that a zone exists and has these classes. One that was never labelled drops those that it had.

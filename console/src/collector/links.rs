@@ -50,16 +50,27 @@ impl Collector {
             // A link's thread may outlive the collector by a moment.
             let _ = inputs.send(Input::Link(position, Instant::now(), event));
         }));
-        let view = LinkView { name: names::printable(name), kind: kind.to_owned(), ..LinkView::default() };
+        let view = LinkView {
+            name: names::printable(name),
+            kind: kind.to_owned(),
+            ..LinkView::default()
+        };
         // A link that failed may have reported already, so its place is not used again.
         self.links.push(None);
-        self.links[position] = Some(LinkSlot { link: link?, config: None, view, has_clock: false });
+        self.links[position] = Some(LinkSlot {
+            link: link?,
+            config: None,
+            view,
+            has_clock: false,
+        });
         Ok(())
     }
 
     pub(super) fn start_link(&mut self, config: &LinkConfig, if_down: IfDown) -> Result<()> {
         let lab = self.lab.clone();
-        self.add_link_with(&config.name(), config.kind(), |events| config.start(&lab, events, if_down))?;
+        self.add_link_with(&config.name(), config.kind(), |events| {
+            config.start(&lab, events, if_down)
+        })?;
         self.links
             .iter_mut()
             .flatten()
@@ -70,21 +81,33 @@ impl Collector {
     }
 
     pub(super) fn link_position(&self, name: &str) -> Option<usize> {
-        self.links.iter().position(|slot| slot.as_ref().is_some_and(|slot| slot.view.name == name))
+        self.links
+            .iter()
+            .position(|slot| slot.as_ref().is_some_and(|slot| slot.view.name == name))
     }
 
     /// A link that it replaces goes on if the new one fails.
     pub(super) fn add_link(&mut self, config: &LinkConfig) -> Result<String> {
         let name = config.name();
-        let is_rival =
-            |slot: &LinkSlot| slot.config.as_ref().is_some_and(|known| is_same_place(known, config));
-        let rival = self.links.iter().position(|slot| slot.as_ref().is_some_and(is_rival));
+        let is_rival = |slot: &LinkSlot| {
+            slot.config
+                .as_ref()
+                .is_some_and(|known| is_same_place(known, config))
+        };
+        let rival = self
+            .links
+            .iter()
+            .position(|slot| slot.as_ref().is_some_and(is_rival));
         let slot = rival.and_then(|position| self.links[position].as_ref());
-        if slot.is_some_and(|slot| slot.config.as_ref() == Some(config) && slot.view.problem.is_none()) {
+        if slot
+            .is_some_and(|slot| slot.config.as_ref() == Some(config) && slot.view.problem.is_none())
+        {
             return Ok(format!("Already listening on {name}."));
         }
         let old = slot.and_then(|slot| slot.config.clone());
-        rival.into_iter().for_each(|position| self.end_link(position));
+        rival
+            .into_iter()
+            .for_each(|position| self.end_link(position));
         if rival.is_some() {
             std::thread::sleep(serial::CLOSES_WITHIN);
         }
@@ -110,8 +133,11 @@ impl Collector {
                 names::listed(known.iter().map(String::as_str))
             );
         }
-        self.lab.edit_config(|config| config.links.retain(|link| link.name() != name))?;
-        position.into_iter().for_each(|position| self.end_link(position));
+        self.lab
+            .edit_config(|config| config.links.retain(|link| link.name() != name))?;
+        position
+            .into_iter()
+            .for_each(|position| self.end_link(position));
         Ok(format!("No longer listening on {name}."))
     }
 
@@ -129,7 +155,10 @@ impl Collector {
     pub(super) fn tell_links_what_is_saved(&mut self) {
         let now = self.clock.now();
         for (link, slot) in self.links.iter_mut().enumerate() {
-            if let Some(slot) = slot.as_mut().filter(|_| !self.sink.holds_samples(link, now)) {
+            if let Some(slot) = slot
+                .as_mut()
+                .filter(|_| !self.sink.holds_samples(link, now))
+            {
                 slot.link.saved(slot.view.received);
             }
         }
@@ -138,31 +167,55 @@ impl Collector {
     pub(super) fn count_refused(&mut self, link: usize, why: &str) {
         if let Some(slot) = &mut self.links[link] {
             slot.view.refused += 1;
-            slot.view.last_refusal =
-                Some(names::printable(why).replace('\n', " ").chars().take(300).collect());
+            slot.view.last_refusal = Some(
+                names::printable(why)
+                    .replace('\n', " ")
+                    .chars()
+                    .take(300)
+                    .collect(),
+            );
         }
     }
 
     pub(super) fn announce_zones(&mut self, even_unchanged: bool) {
-        let beliefs = self.lab.config.zones.iter().map(|zone| self.sink.zone_belief(zone).map(str::to_owned));
+        let beliefs = self
+            .lab
+            .config
+            .zones
+            .iter()
+            .map(|zone| self.sink.zone_belief(zone).map(str::to_owned));
         let beliefs: Vec<_> = beliefs.collect();
         if even_unchanged || beliefs != self.announced {
             let zones = self.zone_views();
-            self.links.iter_mut().flatten().for_each(|slot| slot.link.announce(&zones));
+            self.links
+                .iter_mut()
+                .flatten()
+                .for_each(|slot| slot.link.announce(&zones));
             self.announced = beliefs;
         }
     }
 
     pub(super) fn take_link_event(&mut self, link: usize, received: Instant, event: LinkEvent) {
-        let Some(slot) = &mut self.links[link] else { return };
-        slot.view.received += u64::from(matches!(event, LinkEvent::Packet { .. } | LinkEvent::Values { .. }));
+        let Some(slot) = &mut self.links[link] else {
+            return;
+        };
+        slot.view.received += u64::from(matches!(
+            event,
+            LinkEvent::Packet { .. } | LinkEvent::Values { .. }
+        ));
         let follows_clock = slot.has_clock || self.clock.is_wall();
-        let waited = if self.clock.is_wall() { received.elapsed().as_millis() as Millis } else { 0 };
+        let waited = if self.clock.is_wall() {
+            received.elapsed().as_millis() as Millis
+        } else {
+            0
+        };
         let arrival = |at: Option<Millis>, now: Millis| at.map_or(now - waited, |at| at.min(now));
         match event {
             LinkEvent::Up => self.note_link_state(link, None),
             LinkEvent::Down(why) => self.note_link_state(link, Some(why)),
-            LinkEvent::Packet { address, packet, .. } if packet.get(1) == Some(&uplink::Clock::KIND) => {
+            LinkEvent::Packet {
+                address, packet, ..
+            } if packet.get(1) == Some(&uplink::Clock::KIND) => {
                 if let Err(error) = self.take_clock(Route { link, address }, &packet) {
                     self.count_refused(link, &error.to_string());
                 }
@@ -170,11 +223,31 @@ impl Collector {
             LinkEvent::Packet { .. } | LinkEvent::Values { .. } if !follows_clock => {
                 self.count_refused(link, "this lab follows a replay's clock, so it takes no live nodes. Give them a lab of their own");
             }
-            LinkEvent::Packet { address, packet, at } => self.with_sink(|sink, world| {
-                sink.hear(world, Route { link, address }, &packet, arrival(at, world.now.lab));
+            LinkEvent::Packet {
+                address,
+                packet,
+                at,
+            } => self.with_sink(|sink, world| {
+                sink.hear(
+                    world,
+                    Route { link, address },
+                    &packet,
+                    arrival(at, world.now.lab),
+                );
             }),
-            LinkEvent::Values { address, name, values, at } => self.with_sink(|sink, world| {
-                sink.hear_values(world, Route { link, address }, &name, &values, arrival(at, world.now.lab));
+            LinkEvent::Values {
+                address,
+                name,
+                values,
+                at,
+            } => self.with_sink(|sink, world| {
+                sink.hear_values(
+                    world,
+                    Route { link, address },
+                    &name,
+                    &values,
+                    arrival(at, world.now.lab),
+                );
             }),
             LinkEvent::LastWill { address } => {
                 self.with_sink(|sink, world| sink.hear_last_will(world, &Route { link, address }))
@@ -195,12 +268,22 @@ impl Collector {
     }
 
     fn note_link_state(&mut self, link: usize, problem: Option<String>) {
-        let Some(LinkSlot { view, .. }) = &mut self.links[link] else { return };
+        let Some(LinkSlot { view, .. }) = &mut self.links[link] else {
+            return;
+        };
         let (is_up, now) = (problem.is_none(), self.clock.now());
-        let detail = format!("{} {} is {}", view.kind, view.name, if is_up { "up" } else { "down" });
+        let detail = format!(
+            "{} {} is {}",
+            view.kind,
+            view.name,
+            if is_up { "up" } else { "down" }
+        );
         view.problem = problem.as_deref().map(names::printable);
         if std::mem::replace(&mut view.is_up, is_up) != is_up && self.clock.has_begun() {
-            self.log(ReportRow { detail, ..ReportRow::new(Event::Link, now.lab) });
+            self.log(ReportRow {
+                detail,
+                ..ReportRow::new(Event::Link, now.lab)
+            });
         }
         if is_up {
             self.sink.link_up(link, now);
@@ -213,7 +296,8 @@ impl Collector {
 
     /// A replay goes on only when its time has been acknowledged, so it never outruns the collector.
     fn take_clock(&mut self, route: Route, packet: &[u8]) -> Result<()> {
-        let Ok((Sender { boot, sequence, .. }, Uplink::Clock(clock))) = packet::decode(packet) else {
+        let Ok((Sender { boot, sequence, .. }, Uplink::Clock(clock))) = packet::decode(packet)
+        else {
             bail!("a damaged packet");
         };
         ensure!(
@@ -221,7 +305,8 @@ impl Collector {
             "a replay's time is off the calendar"
         );
         if self.clock.is_wall() {
-            let is_live = |node: &crate::lab::NodeEntry| node.board.is_some() || node.source.is_some();
+            let is_live =
+                |node: &crate::lab::NodeEntry| node.board.is_some() || node.source.is_some();
             if self.lab.roster.nodes.iter().any(is_live) {
                 let why = "a replay on its own clock cannot join a lab with live nodes. Give it a new lab, or use `tacit sim --live`";
                 self.warn(why.to_owned());
@@ -229,8 +314,9 @@ impl Collector {
             }
             self.leave_wall_clock()?;
         }
-        let is_first =
-            self.links[route.link].as_mut().is_some_and(|slot| !std::mem::replace(&mut slot.has_clock, true));
+        let is_first = self.links[route.link]
+            .as_mut()
+            .is_some_and(|slot| !std::mem::replace(&mut slot.has_clock, true));
         // A replay repeats its time when it pauses or ends, and whoever waited for that reads the lab next.
         if clock.unix_ms == self.clock.last() {
             self.flush_or_alert();
@@ -243,7 +329,14 @@ impl Collector {
         self.with_sink(Sink::check_overdue);
         self.send(
             &route,
-            &packet::encode(&Recipient { node: UNNAMED }, &Ack { boot, sequence, more: false }),
+            &packet::encode(
+                &Recipient { node: UNNAMED },
+                &Ack {
+                    boot,
+                    sequence,
+                    more: false,
+                },
+            ),
         );
         Ok(())
     }

@@ -86,13 +86,19 @@ impl Collector {
         // A damaged log must not keep collection from starting.
         let damage = last_report.as_ref().err().map(|error| format!("{error:#}"));
         let last_report = last_report.unwrap_or_default();
-        let mut last_alive = labels.last_recorded().max(last_report.as_ref().map(|row| row.heard));
-        let was_killed = labels.has_open_events() || last_report.is_some_and(|row| row.event != Event::Stop);
+        let mut last_alive = labels
+            .last_recorded()
+            .max(last_report.as_ref().map(|row| row.heard));
+        let was_killed =
+            labels.has_open_events() || last_report.is_some_and(|row| row.event != Event::Stop);
         for node in lab.roster.nodes.iter().filter(|_| was_killed) {
             last_alive = last_alive.max(lab.last_collected(node).unwrap_or_default());
         }
         let mut collector = Self {
-            sink: Sink::new(&lab.roster, getrandom::u64().map_err(|error| color_eyre::eyre::eyre!(error))?),
+            sink: Sink::new(
+                &lab.roster,
+                getrandom::u64().map_err(|error| color_eyre::eyre::eyre!(error))?,
+            ),
             clock: LabClock::new(lab.config.clock, last_alive),
             lab,
             labels,
@@ -142,7 +148,11 @@ impl Collector {
         ready(&self);
         let (mut ticked, mut flushed) = (Instant::now(), Instant::now());
         while !self.stop.load(Ordering::Relaxed) {
-            if let Ok(input) = self.inputs.1.recv_timeout(TICK.saturating_sub(ticked.elapsed())) {
+            if let Ok(input) = self
+                .inputs
+                .1
+                .recv_timeout(TICK.saturating_sub(ticked.elapsed()))
+            {
                 self.take(input);
             }
             if ticked.elapsed() >= TICK {
@@ -162,14 +172,20 @@ impl Collector {
     /// A Raspberry Pi boots on an old time until the network corrects it, and a laptop sleeps. Either way
     /// every node now looks overdue, so all are asked again.
     fn follow_clock_jump(&mut self) {
-        let Some(jump) = self.clock.take_jump() else { return };
+        let Some(jump) = self.clock.take_jump() else {
+            return;
+        };
         let now = self.clock.now();
         let detail = format!("the clock jumped {} forward", Length(jump).roughly());
         self.warn(format!(
             "{detail} at {}: the machine slept, or earlier times are off by that",
             time::readable(now.lab, &self.lab.config.time_zone)
         ));
-        self.log(ReportRow { detail, time: now.lab - jump, ..ReportRow::new(Event::Gap, now.lab) });
+        self.log(ReportRow {
+            detail,
+            time: now.lab - jump,
+            ..ReportRow::new(Event::Gap, now.lab)
+        });
         for (link, slot) in self.links.iter().enumerate() {
             if slot.as_ref().is_some_and(|slot| slot.view.is_up) {
                 self.sink.link_up(link, now);
@@ -200,14 +216,21 @@ impl Collector {
     /// Runs `act` on the sink at the present time, and carries out what it asks for.
     fn with_sink<T>(&mut self, act: impl FnOnce(&mut Sink, &mut World) -> T) -> T {
         let now: Now = self.clock.now();
-        let result =
-            act(&mut self.sink, &mut World { config: &self.lab.config, roster: &mut self.lab.roster, now });
+        let result = act(
+            &mut self.sink,
+            &mut World {
+                config: &self.lab.config,
+                roster: &mut self.lab.roster,
+                now,
+            },
+        );
         for effect in self.sink.take_effects() {
             let nodes = &self.lab.roster.nodes;
             match effect {
                 Effect::Send(route, packet) => self.send(&route, &packet),
                 Effect::Sample { node, time, values } => {
-                    self.writer.push_sample(&self.lab, &nodes[node], time, &values)
+                    self.writer
+                        .push_sample(&self.lab, &nodes[node], time, &values)
                 }
                 // With no collection under way, a row would read as a collector that was killed.
                 Effect::Report(_) if self.started.is_none() => {}
@@ -231,11 +254,15 @@ impl Collector {
     /// Nobody watches from `time` on, and nothing is heard.
     fn log_stop(&mut self, time: Millis, detail: &str) {
         if self.clock.has_begun() {
-            self.log(ReportRow { detail: detail.to_owned(), ..ReportRow::new(Event::Stop, time) });
+            self.log(ReportRow {
+                detail: detail.to_owned(),
+                ..ReportRow::new(Event::Stop, time)
+            });
         }
         if self.labels.has_open_events() || !self.unsaved_labels.is_empty() {
             // A sample at that very time was still watched.
-            self.unsaved_labels.push(LabelEvent::new(Action::Stop, "", time + 1));
+            self.unsaved_labels
+                .push(LabelEvent::new(Action::Stop, "", time + 1));
         }
     }
 
@@ -249,8 +276,14 @@ impl Collector {
     /// Saves what it can, and gives the first error. What fails stays for the next time.
     fn flush(&mut self) -> Result<()> {
         // The roster goes first, so that no folder of samples has a number that a later node could get.
-        let roster = if self.is_roster_unsaved { self.save_roster() } else { Ok(()) };
-        roster.and(self.save_link_labels()).and(self.writer.flush())?;
+        let roster = if self.is_roster_unsaved {
+            self.save_roster()
+        } else {
+            Ok(())
+        };
+        roster
+            .and(self.save_link_labels())
+            .and(self.writer.flush())?;
         self.tell_links_what_is_saved();
         Ok(())
     }
@@ -267,10 +300,16 @@ impl Collector {
     }
 
     fn add_missing_zones(&mut self) -> Result<()> {
-        let zones = self.lab.roster.nodes.iter().filter_map(|node| node.zone.clone());
+        let zones = self
+            .lab
+            .roster
+            .nodes
+            .iter()
+            .filter_map(|node| node.zone.clone());
         for name in zones.collect::<Vec<_>>() {
             if self.lab.config.zone(&name).is_err() {
-                self.lab.edit_config(|config| config.add_zone_if_new(&name))?;
+                self.lab
+                    .edit_config(|config| config.add_zone_if_new(&name))?;
             }
         }
         Ok(())

@@ -117,12 +117,16 @@ pub enum Reply {
 
 impl Reply {
     pub(super) fn done(self) -> Result<String> {
-        let Self::Done(sentence) = self else { bail!("the collector sent a snapshot unasked") };
+        let Self::Done(sentence) = self else {
+            bail!("the collector sent a snapshot unasked")
+        };
         Ok(sentence)
     }
 
     pub(super) fn snapshot(self) -> Result<Snapshot> {
-        let Self::Snapshot(snapshot) = self else { bail!("the collector sent no snapshot") };
+        let Self::Snapshot(snapshot) = self else {
+            bail!("the collector sent no snapshot")
+        };
         Ok(*snapshot)
     }
 }

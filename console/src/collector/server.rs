@@ -26,7 +26,8 @@ pub struct Server {
 }
 
 pub fn start(inputs: SyncSender<Input>) -> Result<Server> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).wrap_err("cannot listen on loopback")?;
+    let listener =
+        TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).wrap_err("cannot listen on loopback")?;
     let mut token = [0; TOKEN_BYTES];
     getrandom::fill(&mut token).map_err(|error| eyre!(error))?;
     let endpoint = Endpoint {
@@ -35,15 +36,25 @@ pub fn start(inputs: SyncSender<Input>) -> Result<Server> {
         token: hex::encode(token),
     };
     let (token, is_closed) = (endpoint.token.clone(), Arc::new(AtomicBool::new(false)));
-    let server = Server { endpoint, is_closed: Arc::clone(&is_closed) };
-    thread::Builder::new().name("server".into()).spawn(move || {
-        for stream in listener.incoming().take_while(|_| !is_closed.load(Ordering::Relaxed)).flatten() {
-            let (token, inputs) = (token.clone(), inputs.clone());
-            // A client that is turned away or leaves is nobody else's concern.
-            let _ =
-                thread::Builder::new().name("client".into()).spawn(move || serve(stream, &token, &inputs));
-        }
-    })?;
+    let server = Server {
+        endpoint,
+        is_closed: Arc::clone(&is_closed),
+    };
+    thread::Builder::new()
+        .name("server".into())
+        .spawn(move || {
+            for stream in listener
+                .incoming()
+                .take_while(|_| !is_closed.load(Ordering::Relaxed))
+                .flatten()
+            {
+                let (token, inputs) = (token.clone(), inputs.clone());
+                // A client that is turned away or leaves is nobody else's concern.
+                let _ = thread::Builder::new()
+                    .name("client".into())
+                    .spawn(move || serve(stream, &token, &inputs));
+            }
+        })?;
     Ok(server)
 }
 
@@ -61,21 +72,33 @@ fn serve(mut stream: TcpStream, token: &str, inputs: &SyncSender<Input>) -> io::
     let mut offered = [0; 2 * TOKEN_BYTES];
     stream.read_exact(&mut offered)?;
     // Every byte is compared, so that the time taken says nothing.
-    if offered.iter().zip(token.bytes()).fold(0, |difference, (a, b)| difference | (a ^ b)) != 0 {
+    if offered
+        .iter()
+        .zip(token.bytes())
+        .fold(0, |difference, (a, b)| difference | (a ^ b))
+        != 0
+    {
         return Ok(());
     }
     stream.set_read_timeout(None)?;
     let mut reader = BufReader::new(stream.try_clone()?);
     loop {
         let mut line = String::new();
-        if reader.by_ref().take(MAX_REQUEST_BYTES).read_line(&mut line)? == 0 {
+        if reader
+            .by_ref()
+            .take(MAX_REQUEST_BYTES)
+            .read_line(&mut line)?
+            == 0
+        {
             return Ok(());
         }
         let reply = match serde_json::from_str(&line) {
             Ok(request) => {
                 let (answer, reply) = mpsc::channel();
-                let reply =
-                    inputs.send(Input::Request(request, answer)).ok().and_then(|()| reply.recv().ok());
+                let reply = inputs
+                    .send(Input::Request(request, answer))
+                    .ok()
+                    .and_then(|()| reply.recv().ok());
                 let Some(reply) = reply else { return Ok(()) };
                 reply
             }

@@ -50,10 +50,15 @@ impl Collector {
         let now = self.clock.now().lab;
         let (config, roster) = (&self.lab.config, &self.lab.roster);
         let nodes = roster.nodes.iter().enumerate().map(|(position, entry)| {
-            let view = self.sink.node_view(position, entry, config, &self.labels, now);
+            let view = self
+                .sink
+                .node_view(position, entry, config, &self.labels, now);
             // Removed links leave no place in the snapshot.
             let link = view.link.filter(|&link| self.links[link].is_some());
-            NodeView { link: link.map(|link| self.links[..link].iter().flatten().count()), ..view }
+            NodeView {
+                link: link.map(|link| self.links[..link].iter().flatten().count()),
+                ..view
+            }
         });
         Snapshot {
             name: crate::names::printable(&config.name),
@@ -63,8 +68,17 @@ impl Collector {
             process: self.started.map(|_| std::process::id()),
             started: self.started,
             simulated: roster.nodes.iter().any(|node| node.simulated),
-            alerts: self.alerts().iter().map(|alert| crate::names::printable(alert)).collect(),
-            links: self.links.iter().flatten().map(|slot| slot.view.clone()).collect(),
+            alerts: self
+                .alerts()
+                .iter()
+                .map(|alert| crate::names::printable(alert))
+                .collect(),
+            links: self
+                .links
+                .iter()
+                .flatten()
+                .map(|slot| slot.view.clone())
+                .collect(),
             nodes: nodes.collect(),
             zones: self.zone_views(),
             room: self.sink.room_view(config, roster, &self.labels, now),
@@ -78,7 +92,10 @@ impl Collector {
         config
             .zones
             .iter()
-            .map(|zone| self.sink.zone_view(zone, config, &self.lab.roster, &self.labels, now))
+            .map(|zone| {
+                self.sink
+                    .zone_view(zone, config, &self.lab.roster, &self.labels, now)
+            })
             .collect()
     }
 
@@ -91,7 +108,10 @@ impl Collector {
             ));
         }
         if self.writer.dropped > 0 {
-            alerts.push(format!("{} rows were lost while the disk refused writes", self.writer.dropped));
+            alerts.push(format!(
+                "{} rows were lost while the disk refused writes",
+                self.writer.dropped
+            ));
         }
         if self.clock.lead() > 10 * SECOND {
             let lead = Length(self.clock.lead()).roughly();
@@ -99,7 +119,12 @@ impl Collector {
                 "the system's clock is {lead} behind the lab's, which runs 5% slow until they meet"
             ));
         }
-        alerts.extend(self.links.iter().flatten().filter_map(|slot| slot.view.problem.clone()));
+        alerts.extend(
+            self.links
+                .iter()
+                .flatten()
+                .filter_map(|slot| slot.view.problem.clone()),
+        );
         alerts.extend(self.warnings.iter().cloned());
         alerts
     }

@@ -14,7 +14,13 @@ use crate::time::{Length, Millis};
 impl Collector {
     /// A node whose model cannot be read is left with what it runs.
     pub(super) fn load_models(&mut self) {
-        let ids = self.lab.roster.nodes.iter().flat_map(|node| [&node.model, &node.previous]).flatten();
+        let ids = self
+            .lab
+            .roster
+            .nodes
+            .iter()
+            .flat_map(|node| [&node.model, &node.previous])
+            .flatten();
         for id in ids.cloned().collect::<Vec<_>>() {
             if let Err(error) = self.program(&id) {
                 self.warn(format!("{error:#}"));
@@ -43,11 +49,19 @@ impl Collector {
 
     pub(super) fn upload(&mut self, nodes: &[String], model: Option<&str>) -> Result<String> {
         let choose = |node: &NodeEntry| model.map(str::to_owned).or_else(|| node.trained.clone());
-        self.assign(nodes, choose, "no trained model yet. Run `tacit train` first")
+        self.assign(
+            nodes,
+            choose,
+            "no trained model yet. Run `tacit train` first",
+        )
     }
 
     pub(super) fn roll_back(&mut self, nodes: &[String]) -> Result<String> {
-        self.assign(nodes, |node| node.previous.clone(), "no earlier model to return to")
+        self.assign(
+            nodes,
+            |node| node.previous.clone(),
+            "no earlier model to return to",
+        )
     }
 
     /// Gives each node the model that `choose` names, or none of them any. When all nodes are meant, one
@@ -76,22 +90,43 @@ impl Collector {
             assigned.push((position, program));
         }
         let (_, first) = assigned.first().ok_or_else(|| eyre!("there is {lack}"))?;
-        let is_one_model = assigned.iter().all(|(_, program)| program.stored.title() == first.stored.title());
-        let what = if is_one_model { first.stored.title() } else { "their models".to_owned() };
-        let whom = names::listed(assigned.iter().map(|&(position, _)| roster.nodes[position].name.as_str()));
-        assigned.iter().for_each(|&(position, _)| self.sink.forget_failure(position));
+        let is_one_model = assigned
+            .iter()
+            .all(|(_, program)| program.stored.title() == first.stored.title());
+        let what = if is_one_model {
+            first.stored.title()
+        } else {
+            "their models".to_owned()
+        };
+        let whom = names::listed(
+            assigned
+                .iter()
+                .map(|&(position, _)| roster.nodes[position].name.as_str()),
+        );
+        assigned
+            .iter()
+            .for_each(|&(position, _)| self.sink.forget_failure(position));
         self.adopt(roster)?;
-        let when = if self.started.is_some() { "" } else { " when the collector next runs" };
+        let when = if self.started.is_some() {
+            ""
+        } else {
+            " when the collector next runs"
+        };
         Ok(format!("Uploading {what} to {whom}{when}."))
     }
 
     pub(super) fn feed(&mut self, node: &str, samples: &[Vec<i16>]) -> Result<String> {
         let position = self.lab.roster.position(node)?;
-        let is_fed = self.lab.roster.nodes[position].settings().is_some_and(|settings| settings.fed);
-        ensure!(is_fed, "`{node}` reads its own sensors. Change that with `tacit node set {node} --fed on`");
-        let readings = samples
-            .iter()
-            .map(|sample| Readings::from_slice(sample).map_err(|_| eyre!("a sample has too many channels")));
+        let is_fed = self.lab.roster.nodes[position]
+            .settings()
+            .is_some_and(|settings| settings.fed);
+        ensure!(
+            is_fed,
+            "`{node}` reads its own sensors. Change that with `tacit node set {node} --fed on`"
+        );
+        let readings = samples.iter().map(|sample| {
+            Readings::from_slice(sample).map_err(|_| eyre!("a sample has too many channels"))
+        });
         self.sink.feed(position, readings.collect::<Result<_>>()?)?;
         self.with_sink(Sink::tick);
         Ok(format!("{} samples wait for {node}.", samples.len()))
@@ -102,8 +137,12 @@ fn give(node: &mut NodeEntry, program: &Program) {
     node.assign(&program.stored.id);
     // Memory and settling count in samples, so they only mean the same at the period that they were made for.
     let period = program.stored.model.period_ms;
-    if let Some(settings) = node.board.as_mut().and_then(|board| board.settings.as_mut())
-        && (Millis::from(Settings::MIN_PERIOD_MS)..=Millis::from(Settings::MAX_PERIOD_MS)).contains(&period)
+    if let Some(settings) = node
+        .board
+        .as_mut()
+        .and_then(|board| board.settings.as_mut())
+        && (Millis::from(Settings::MIN_PERIOD_MS)..=Millis::from(Settings::MAX_PERIOD_MS))
+            .contains(&period)
         && (period - settings.period.0).abs() > settings.period.0 / 5
     {
         settings.period = Length(period);

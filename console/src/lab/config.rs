@@ -37,11 +37,23 @@ pub struct Config {
 }
 
 const COMMENTS: [(&str, &str); 5] = [
-    ("format", "A Tacit lab. Links that are added here by hand start with the next collector."),
+    (
+        "format",
+        "A Tacit lab. Links that are added here by hand start with the next collector.",
+    ),
     ("time_zone", "Where days begin."),
-    ("clock", "`wall`, or `replay` in a lab that follows a recording's clock."),
-    ("period", "What a new board starts with. `tacit node set` changes one that the lab knows."),
-    ("long_label", "A label that nobody confirms for this long is queried."),
+    (
+        "clock",
+        "`wall`, or `replay` in a lab that follows a recording's clock.",
+    ),
+    (
+        "period",
+        "What a new board starts with. `tacit node set` changes one that the lab knows.",
+    ),
+    (
+        "long_label",
+        "A label that nobody confirms for this long is queried.",
+    ),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,8 +99,13 @@ impl Config {
     /// The defaults, named after the folder.
     pub fn for_folder(folder: &Path) -> Self {
         let folder = std::path::absolute(folder).unwrap_or_default();
-        let name = folder.file_name().map(|name| names::tidy(&name.to_string_lossy()));
-        Self { name: name.unwrap_or_else(|| "lab".to_owned()), ..Self::default() }
+        let name = folder
+            .file_name()
+            .map(|name| names::tidy(&name.to_string_lossy()));
+        Self {
+            name: name.unwrap_or_else(|| "lab".to_owned()),
+            ..Self::default()
+        }
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {
@@ -96,11 +113,17 @@ impl Config {
     }
 
     fn parse(path: &Path, text: &str) -> Result<Self> {
-        let broken = || format!("{} is broken. Mend it in an editor; the logs are untouched", path.display());
+        let broken = || {
+            format!(
+                "{} is broken. Mend it in an editor; the logs are untouched",
+                path.display()
+            )
+        };
         let table: toml::Table = text.parse().wrap_err_with(broken)?;
         let format = table.get("format").and_then(toml::Value::as_integer);
-        let format =
-            format.ok_or_else(|| eyre!("it needs the line `format = {FORMAT}`")).wrap_err_with(broken)?;
+        let format = format
+            .ok_or_else(|| eyre!("it needs the line `format = {FORMAT}`"))
+            .wrap_err_with(broken)?;
         ensure!(
             format <= FORMAT.into(),
             "{} has format {format}, and this Tacit reads up to {FORMAT}. Install a newer Tacit",
@@ -115,7 +138,9 @@ impl Config {
         NodeSettings::new(self.period, self.heartbeat).check()?;
         for (position, zone) in self.zones.iter().enumerate() {
             zone.check()?;
-            let is_repeat = self.zones[..position].iter().any(|other| names::same(&other.name, &zone.name));
+            let is_repeat = self.zones[..position]
+                .iter()
+                .any(|other| names::same(&other.name, &zone.name));
             ensure!(!is_repeat, "two zones are named `{}`", zone.name);
         }
         Ok(())
@@ -126,8 +151,10 @@ impl Config {
         let mut document: DocumentMut = toml::to_string(self)?.parse()?;
         for (position, (key, comment)) in COMMENTS.into_iter().enumerate() {
             if let Some(mut key) = document.key_mut(key) {
-                key.leaf_decor_mut()
-                    .set_prefix(format!("{}# {comment}\n", if position > 0 { "\n" } else { "" }));
+                key.leaf_decor_mut().set_prefix(format!(
+                    "{}# {comment}\n",
+                    if position > 0 { "\n" } else { "" }
+                ));
             }
         }
         Ok(document.to_string())
@@ -155,10 +182,15 @@ impl Config {
     }
 
     pub fn zone(&self, name: &str) -> Result<&Zone> {
-        self.zones.iter().find(|zone| names::same(&zone.name, name)).ok_or_else(|| {
-            let zones = names::listed(self.zones.iter().map(|zone| zone.name.as_str()));
-            eyre!("there is no zone `{name}` (the lab has {zones}). Add it with `tacit zone set`")
-        })
+        self.zones
+            .iter()
+            .find(|zone| names::same(&zone.name, name))
+            .ok_or_else(|| {
+                let zones = names::listed(self.zones.iter().map(|zone| zone.name.as_str()));
+                eyre!(
+                    "there is no zone `{name}` (the lab has {zones}). Add it with `tacit zone set`"
+                )
+            })
     }
 
     /// Where a new node goes, if there is no choice.
@@ -178,8 +210,17 @@ impl Config {
 
     /// Adds `zone`, or replaces the one with its name.
     pub fn set_zone(&mut self, zone: Zone) {
-        match self.zones.iter_mut().find(|known| names::same(&known.name, &zone.name)) {
-            Some(known) => *known = Zone { name: known.name.clone(), ..zone },
+        match self
+            .zones
+            .iter_mut()
+            .find(|known| names::same(&known.name, &zone.name))
+        {
+            Some(known) => {
+                *known = Zone {
+                    name: known.name.clone(),
+                    ..zone
+                }
+            }
             None => self.zones.push(zone),
         }
     }
@@ -190,7 +231,11 @@ impl Zone {
 
     /// A zone that is empty or occupied.
     pub fn new(name: &str) -> Self {
-        Self { name: name.to_owned(), classes: Self::presence(), rule: Rule::default() }
+        Self {
+            name: name.to_owned(),
+            classes: Self::presence(),
+            rule: Rule::default(),
+        }
     }
 
     fn presence() -> Vec<String> {
@@ -217,7 +262,9 @@ impl Zone {
     }
 
     pub fn position(&self, class: &str) -> Option<usize> {
-        self.classes.iter().position(|known| names::same(known, class))
+        self.classes
+            .iter()
+            .position(|known| names::same(known, class))
     }
 
     /// The zone's own spelling of `class`.
@@ -235,7 +282,11 @@ impl Zone {
                 (Some(new), Some(known)) => known > new,
                 (new, known) => new == Some(0) && known.is_none(),
             };
-            let place = self.classes.iter().position(counts_more).unwrap_or(self.classes.len());
+            let place = self
+                .classes
+                .iter()
+                .position(counts_more)
+                .unwrap_or(self.classes.len());
             self.classes.insert(place, class.to_owned());
         }
     }
@@ -248,12 +299,18 @@ mod tests {
     #[test]
     fn the_class_for_nobody_comes_first_whatever_the_order_of_arrival() {
         for (arrivals, expected) in [
-            (&["cleaning", "empty", "busy"][..], &["empty", "cleaning", "busy"][..]),
+            (
+                &["cleaning", "empty", "busy"][..],
+                &["empty", "cleaning", "busy"][..],
+            ),
             (&["occupied", "vacant"], &["vacant", "occupied"]),
             (&["7", "1", "3"], &["1", "3", "7"]),
             (&["still", "moving"], &["still", "moving"]),
         ] {
-            let mut zone = Zone { classes: Vec::new(), ..Zone::new("hall") };
+            let mut zone = Zone {
+                classes: Vec::new(),
+                ..Zone::new("hall")
+            };
             arrivals.iter().for_each(|class| zone.learn_class(class));
             assert_eq!(zone.classes, expected);
         }

@@ -50,7 +50,17 @@ impl LabelEvent {
     /// An open event. [`Labels::record`] gives it its number and its time of recording.
     pub fn new(action: Action, zone: &str, start: Millis) -> Self {
         let (zone, class, origin) = (zone.to_owned(), String::new(), Origin::Person);
-        Self { edit: 0, recorded: 0, zone, start, end: None, class, origin, undoes: None, action }
+        Self {
+            edit: 0,
+            recorded: 0,
+            zone,
+            start,
+            end: None,
+            class,
+            origin,
+            undoes: None,
+            action,
+        }
     }
 
     pub fn mark(&self) -> Mark {
@@ -63,17 +73,24 @@ impl LabelEvent {
 
     fn parse(row: &Row) -> Result<Self> {
         let event = Self {
-            edit: row.parse("edit")?.ok_or_else(|| eyre!("the edit has no number"))?,
+            edit: row
+                .parse("edit")?
+                .ok_or_else(|| eyre!("the edit has no number"))?,
             recorded: row.time("recorded")?,
             zone: names::tidy(row.get("zone")?),
             start: row.time("start")?,
-            end: (!row.get("end")?.is_empty()).then(|| row.time("end")).transpose()?,
+            end: (!row.get("end")?.is_empty())
+                .then(|| row.time("end"))
+                .transpose()?,
             class: names::tidy(row.get("class")?),
             origin: row.word("origin")?,
             undoes: row.parse("undoes")?,
             action: row.word("action")?,
         };
-        ensure!(event.mark().class().is_none_or(|class| !class.is_empty()), "the label has no class");
+        ensure!(
+            event.mark().class().is_none_or(|class| !class.is_empty()),
+            "the label has no class"
+        );
         Ok(event)
     }
 
@@ -105,7 +122,10 @@ pub struct Labels {
 impl Lab {
     pub fn labels(&self) -> Result<Labels> {
         let mut events = Vec::new();
-        for (_, path) in log::files(self.folder())?.iter().filter(|(stem, _)| stem == STEM) {
+        for (_, path) in log::files(self.folder())?
+            .iter()
+            .filter(|(stem, _)| stem == STEM)
+        {
             LogFile::read(path)?
                 .for_each_row(|row| LabelEvent::parse(row).map(|event| events.push(event)))?;
         }
@@ -118,7 +138,9 @@ impl Lab {
 
 impl Labels {
     pub fn timeline(&self, zone: &str) -> &Timeline {
-        self.timelines.get(&zone.to_lowercase()).unwrap_or(Timeline::EMPTY)
+        self.timelines
+            .get(&zone.to_lowercase())
+            .unwrap_or(Timeline::EMPTY)
     }
 
     /// Counts up with every edit, so a report can name the labels that it used.
@@ -132,12 +154,20 @@ impl Labels {
 
     /// The event that holds in `zone` from now on, unless the collector has stopped since.
     pub fn open_event(&self, zone: &str) -> Option<&LabelEvent> {
-        let since_stop = self.events.iter().rev().take_while(|event| event.action != Action::Stop);
-        since_stop.filter(|event| event.end.is_none()).find(|event| names::same(&event.zone, zone))
+        let since_stop = self
+            .events
+            .iter()
+            .rev()
+            .take_while(|event| event.action != Action::Stop);
+        since_stop
+            .filter(|event| event.end.is_none())
+            .find(|event| names::same(&event.zone, zone))
     }
 
     pub fn has_labels_by_a_person(&self, zone: &str) -> bool {
-        self.events.iter().any(|event| event.origin == Origin::Person && names::same(&event.zone, zone))
+        self.events
+            .iter()
+            .any(|event| event.origin == Origin::Person && names::same(&event.zone, zone))
     }
 
     pub fn has_open_events(&self) -> bool {
@@ -150,8 +180,13 @@ impl Labels {
 
     /// The last event of a person's that still stands.
     pub fn undoable(&self) -> Option<&LabelEvent> {
-        let is_persons = |event: &&LabelEvent| matches!(event.origin, Origin::Person | Origin::Cluster);
-        self.events.iter().rev().filter(is_persons).find(|event| event.action != Action::Stop)
+        let is_persons =
+            |event: &&LabelEvent| matches!(event.origin, Origin::Person | Origin::Cluster);
+        self.events
+            .iter()
+            .rev()
+            .filter(is_persons)
+            .find(|event| event.action != Action::Stop)
     }
 
     /// Makes `events` one edit. They are on the disk before they take effect.
@@ -170,7 +205,9 @@ impl Labels {
 
     fn apply(&mut self, mut events: Vec<LabelEvent>) {
         self.last_edit = events.last().map_or(self.last_edit, |event| event.edit);
-        self.last_recorded = self.last_recorded.max(events.iter().map(|event| event.recorded).max());
+        self.last_recorded = self
+            .last_recorded
+            .max(events.iter().map(|event| event.recorded).max());
         let undone: HashSet<_> = events.iter().filter_map(|event| event.undoes).collect();
         if !undone.is_empty() {
             self.timelines.clear();

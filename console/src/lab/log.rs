@@ -15,7 +15,9 @@ use crate::time::Millis;
 
 /// One line of CSV.
 pub fn line(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    let mut writer = csv::WriterBuilder::new()
+        .buffer_capacity(256)
+        .from_writer(Vec::new());
     writer.write_record(fields).expect("memory takes any write");
     writer.into_inner().expect("memory takes any write")
 }
@@ -24,8 +26,16 @@ pub fn line(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
 fn open_part(folder: &Path, stem: &str, header: &[u8]) -> io::Result<File> {
     let mut part = 1;
     loop {
-        let name = if part == 1 { format!("{stem}.csv") } else { format!("{stem}.{part}.csv") };
-        let mut file = File::options().read(true).append(true).create(true).open(folder.join(name))?;
+        let name = if part == 1 {
+            format!("{stem}.csv")
+        } else {
+            format!("{stem}.{part}.csv")
+        };
+        let mut file = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(folder.join(name))?;
         let (mut start, mut end) = (vec![0; header.len()], [0]);
         let mut is_ours = || {
             file.read_exact(&mut start)?;
@@ -56,8 +66,12 @@ pub fn append(folder: &Path, stem: &str, header: &[u8], rows: &[u8], sync: bool)
         }
         written
     };
-    write()
-        .wrap_err_with(|| format!("cannot write {}", folder.join(stem).with_added_extension("csv").display()))
+    write().wrap_err_with(|| {
+        format!(
+            "cannot write {}",
+            folder.join(stem).with_added_extension("csv").display()
+        )
+    })
 }
 
 /// The CSV files in `folder` with their stems, in order.
@@ -71,7 +85,10 @@ pub fn files(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
         let path = entry?.path();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         if let Some(name) = name.strip_suffix(".csv") {
-            files.push((name.split('.').next().unwrap_or_default().to_owned(), path.clone()));
+            files.push((
+                name.split('.').next().unwrap_or_default().to_owned(),
+                path.clone(),
+            ));
         }
     }
     files.sort();
@@ -105,39 +122,63 @@ impl<'a> LogFile<'a> {
         file.seek(SeekFrom::Start(length - bytes))?;
         let resumes_at = length - bytes + io::BufRead::skip_until(&mut file, b'\n')? as u64;
         file.read_to_end(&mut kept)?;
-        Ok(Self { resumes_at, ..Self::new(path, String::from_utf8_lossy(&kept).into_owned())? })
+        Ok(Self {
+            resumes_at,
+            ..Self::new(path, String::from_utf8_lossy(&kept).into_owned())?
+        })
     }
 
     fn new(path: &'a Path, text: String) -> Result<Self> {
         // No name of a first column holds any of these.
-        let delimiter = text.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
-        let mut file = Self { path, text, resumes_at: 0, delimiter, header: StringRecord::new() };
-        file.header =
-            file.reader().headers().wrap_err_with(|| format!("cannot read {}", path.display()))?.clone();
+        let delimiter = text
+            .bytes()
+            .find(|byte| b",;\t".contains(byte))
+            .unwrap_or(b',');
+        let mut file = Self {
+            path,
+            text,
+            resumes_at: 0,
+            delimiter,
+            header: StringRecord::new(),
+        };
+        file.header = file
+            .reader()
+            .headers()
+            .wrap_err_with(|| format!("cannot read {}", path.display()))?
+            .clone();
         file.header.trim();
         Ok(file)
     }
 
     fn reader(&self) -> csv::Reader<&[u8]> {
-        csv::ReaderBuilder::new().delimiter(self.delimiter).flexible(true).from_reader(self.text.as_bytes())
+        csv::ReaderBuilder::new()
+            .delimiter(self.delimiter)
+            .flexible(true)
+            .from_reader(self.text.as_bytes())
     }
 
     fn lines_left_out(&self) -> io::Result<u64> {
         let mut start = Vec::new();
-        File::open(self.path)?.take(self.resumes_at).read_to_end(&mut start)?;
+        File::open(self.path)?
+            .take(self.resumes_at)
+            .read_to_end(&mut start)?;
         Ok(start.iter().filter(|&&byte| byte == b'\n').skip(1).count() as u64)
     }
 
     /// Leaves out a last row without a line end, in which a number may be cut short.
     pub fn without_cut_row(mut self) -> Self {
-        self.text.truncate(self.text.rfind(['\n', '\r']).map_or(0, |end| end + 1));
+        self.text
+            .truncate(self.text.rfind(['\n', '\r']).map_or(0, |end| end + 1));
         self
     }
 
     /// Calls `take` on every row. An error names the line, unless that is a last one which was cut short.
     pub fn for_each_row(&self, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let mut reader = self.reader();
-        let mut row = Row { header: &self.header, fields: StringRecord::new() };
+        let mut row = Row {
+            header: &self.header,
+            fields: StringRecord::new(),
+        };
         while reader.read_record(&mut row.fields)? {
             // A file system may fill what a power cut lost with zeros.
             if row.fields.as_slice().trim_matches([' ', '\0']).is_empty() {
@@ -149,10 +190,15 @@ impl<'a> LogFile<'a> {
             } else {
                 Err(eyre!("it has {found} fields, not {expected}"))
             };
-            let is_cut = || reader.position().byte() == self.text.len() as u64 && !self.text.ends_with('\n');
+            let is_cut =
+                || reader.position().byte() == self.text.len() as u64 && !self.text.ends_with('\n');
             if taken.is_err() && !is_cut() {
-                let line = row.fields.position().map_or(0, csv::Position::line) + self.lines_left_out()?;
-                return taken.wrap_err(format!("mend or delete line {line} of {}", self.path.display()));
+                let line =
+                    row.fields.position().map_or(0, csv::Position::line) + self.lines_left_out()?;
+                return taken.wrap_err(format!(
+                    "mend or delete line {line} of {}",
+                    self.path.display()
+                ));
             }
         }
         Ok(())
@@ -166,7 +212,10 @@ pub struct Row<'a> {
 
 impl Row<'_> {
     pub fn get(&self, column: &str) -> Result<&str> {
-        let position = self.header.iter().position(|name| name.eq_ignore_ascii_case(column));
+        let position = self
+            .header
+            .iter()
+            .position(|name| name.eq_ignore_ascii_case(column));
         position
             .map(|position| self.fields[position].trim())
             .ok_or_else(|| eyre!("the column `{column}` is missing"))
@@ -176,7 +225,10 @@ impl Row<'_> {
         // pandas saves a column of whole numbers with gaps as 1.0.
         let text = self.get(column)?.trim_end_matches(".0");
         (!text.is_empty())
-            .then(|| text.parse().map_err(|_| eyre!("`{text}` is not a valid {column}")))
+            .then(|| {
+                text.parse()
+                    .map_err(|_| eyre!("`{text}` is not a valid {column}"))
+            })
             .transpose()
     }
 
@@ -186,18 +238,23 @@ impl Row<'_> {
 
     /// A variant of an enum, by its name in serde.
     pub fn word<T: serde::de::DeserializeOwned>(&self, column: &str) -> Result<T> {
-        Ok(serde_json::from_value(self.get(column)?.to_lowercase().into())?)
+        Ok(serde_json::from_value(
+            self.get(column)?.to_lowercase().into(),
+        )?)
     }
 }
 
 /// The name of an enum's variant in serde.
 pub fn word(variant: impl serde::Serialize) -> String {
-    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
+    serde_json::json!(variant)
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 pub fn parse_time(text: &str) -> Result<Millis> {
-    let time: Timestamp = text
-        .parse()
-        .map_err(|_| eyre!("`{text}` is not a time with an offset, like 2026-03-14T12:58:00+01:00"))?;
+    let time: Timestamp = text.parse().map_err(|_| {
+        eyre!("`{text}` is not a time with an offset, like 2026-03-14T12:58:00+01:00")
+    })?;
     Ok(time.as_millisecond())
 }

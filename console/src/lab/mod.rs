@@ -28,7 +28,9 @@ pub use labels::{Action, LabelEvent, Labels};
 pub(crate) use log::word;
 pub use models::{FULL, StoredModel};
 pub use reports::{Event, ReportRow};
-pub use roster::{BoardEntry, BoardLimits, ChannelEntry, NodeEntry, NodeSettings, Roster, XbeeMode};
+pub use roster::{
+    BoardEntry, BoardLimits, ChannelEntry, NodeEntry, NodeSettings, Roster, XbeeMode,
+};
 pub use tacit_study::Rule;
 pub use timeline::{Mark, Stretch, Timeline};
 pub use writer::Writer;
@@ -50,7 +52,11 @@ impl Lab {
     }
 
     pub fn create(folder: &Path, config: Config) -> Result<Self> {
-        ensure!(!Self::exists(folder), "{} is a lab already. Open it with `tacit`", folder.display());
+        ensure!(
+            !Self::exists(folder),
+            "{} is a lab already. Open it with `tacit`",
+            folder.display()
+        );
         fs::create_dir_all(folder)
             .wrap_err_with(|| format!("cannot make the folder {}", folder.display()))?;
         replace_file(&folder.join(CONFIG_FILE), config.to_new_file()?.as_bytes())?;
@@ -60,7 +66,11 @@ impl Lab {
     pub fn open(folder: &Path) -> Result<Self> {
         let folder = std::path::absolute(folder)?;
         must_exist(&folder)?;
-        Ok(Self { config: Config::read(&folder.join(CONFIG_FILE))?, roster: Roster::read(&folder)?, folder })
+        Ok(Self {
+            config: Config::read(&folder.join(CONFIG_FILE))?,
+            roster: Roster::read(&folder)?,
+            folder,
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -92,15 +102,20 @@ impl Lab {
 
     /// The same for some of the nodes.
     pub fn recording_of(&self, nodes: &[&NodeEntry], span: Range<Millis>) -> Result<Recording> {
-        let logs =
-            nodes.par_iter().map(|node| self.samples(node, span.clone())).collect::<Result<Vec<_>>>()?;
+        let logs = nodes
+            .par_iter()
+            .map(|node| self.samples(node, span.clone()))
+            .collect::<Result<Vec<_>>>()?;
         let labels = self.labels()?;
         let zones = self.config.zones.iter().map(|zone| ZoneLog {
             name: zone.name.clone(),
             spans: labels.timeline(&zone.name).spans(span.clone()),
         });
         Ok(Recording {
-            nodes: logs.into_iter().filter(|log| !log.times.is_empty()).collect(),
+            nodes: logs
+                .into_iter()
+                .filter(|log| !log.times.is_empty())
+                .collect(),
             zones: zones.collect(),
             time_zone: self.config.time_zone.clone(),
             simulated: nodes.iter().any(|node| node.simulated),
@@ -130,7 +145,10 @@ pub(crate) fn private_folder(lab: &Path) -> Result<PathBuf> {
             .create(&folder)
             .and_then(|()| fs::write(folder.join(".gitignore"), "*\n"));
         made.wrap_err_with(|| {
-            format!("cannot write in {}. Check its permissions and the free space", lab.display())
+            format!(
+                "cannot write in {}. Check its permissions and the free space",
+                lab.display()
+            )
         })?;
     }
     Ok(folder)

@@ -28,7 +28,13 @@ pub struct StoredModel {
 
 impl StoredModel {
     fn new(id: String, model: NodeModel, about: serde_json::Value) -> Self {
-        Self { id, created: Timestamp::now(), tacit: env!("CARGO_PKG_VERSION").to_owned(), about, model }
+        Self {
+            id,
+            created: Timestamp::now(),
+            tacit: env!("CARGO_PKG_VERSION").to_owned(),
+            about,
+            model,
+        }
     }
 
     pub fn full() -> Self {
@@ -47,7 +53,11 @@ impl StoredModel {
     /// As in `svm, settled`.
     pub fn title(&self) -> String {
         let NodeModel { model, scheme, .. } = &self.model;
-        crate::names::printable(&if model.is_empty() { scheme.clone() } else { format!("{model}, {scheme}") })
+        crate::names::printable(&if model.is_empty() {
+            scheme.clone()
+        } else {
+            format!("{model}, {scheme}")
+        })
     }
 }
 
@@ -57,7 +67,10 @@ fn id_of(model: &serde_json::Value) -> String {
 
 impl Lab {
     fn model_path(&self, id: &str) -> PathBuf {
-        self.folder.join("models").join(crate::names::slug(id)).with_extension("json")
+        self.folder
+            .join("models")
+            .join(crate::names::slug(id))
+            .with_extension("json")
     }
 
     /// Gives the model's id. Any process may store one, since no file that exists is touched.
@@ -67,7 +80,8 @@ impl Lab {
         }
         let stored = StoredModel::new(id_of(&serde_json::to_value(model)?), model.clone(), about);
         if self.model(&stored.id).is_err() {
-            fs::create_dir_all(self.folder.join("models")).wrap_err("cannot make the lab's models folder")?;
+            fs::create_dir_all(self.folder.join("models"))
+                .wrap_err("cannot make the lab's models folder")?;
             // Two processes may store the same model at once.
             let path = self.model_path(&stored.id);
             let draft = path.with_added_extension(fastrand::u64(..).to_string());
@@ -81,17 +95,28 @@ impl Lab {
             return Ok(StoredModel::full());
         }
         let path = self.model_path(id);
-        ensure!(path.exists(), "the lab has no model `{id}`. `tacit models` lists them");
+        ensure!(
+            path.exists(),
+            "the lab has no model `{id}`. `tacit models` lists them"
+        );
         let damaged = || format!("{} is damaged. Restore it, or train again", path.display());
-        let file: serde_json::Value = serde_json::from_str(&read_text(&path)?).wrap_err_with(damaged)?;
+        let file: serde_json::Value =
+            serde_json::from_str(&read_text(&path)?).wrap_err_with(damaged)?;
         ensure!(id_of(&file["model"]) == id, damaged());
         serde_json::from_value(file).wrap_err_with(damaged)
     }
 
     /// All stored models, oldest first.
     pub fn models(&self) -> Result<Vec<StoredModel>> {
-        let files = self.folder.join("models").read_dir().into_iter().flatten().flatten();
-        let ids = files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned()));
+        let files = self
+            .folder
+            .join("models")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
+        let ids = files
+            .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned()));
         let mut models = ids.map(|id| self.model(&id)).collect::<Result<Vec<_>>>()?;
         models.sort_by_key(|model| model.created);
         Ok(models)

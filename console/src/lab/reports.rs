@@ -78,14 +78,27 @@ pub struct ReportRow {
 impl ReportRow {
     pub fn new(event: Event, time: Millis) -> Self {
         let [name, class, model, detail] = [const { String::new() }; 4];
-        Self { time, heard: time, node: None, name, class, model, streamed: 0, lost: 0, detail, event }
+        Self {
+            time,
+            heard: time,
+            node: None,
+            name,
+            class,
+            model,
+            streamed: 0,
+            lost: 0,
+            detail,
+            event,
+        }
     }
 
     pub(super) fn line(&self, zone: &TimeZone) -> Vec<u8> {
         log::line([
             time::rfc3339(self.time, zone).to_string(),
             time::rfc3339(self.heard, zone).to_string(),
-            self.node.map(|number| number.to_string()).unwrap_or_default(),
+            self.node
+                .map(|number| number.to_string())
+                .unwrap_or_default(),
             self.name.clone(),
             self.class.clone(),
             self.model.clone(),
@@ -117,7 +130,8 @@ impl Lab {
     pub fn reports(&self, span: Range<Millis>) -> Result<Vec<ReportRow>> {
         let mut rows = Vec::new();
         for (_, path) in daily_files(&self.folder.join(FOLDER), &span)? {
-            LogFile::read(&path)?.for_each_row(|row| ReportRow::parse(row).map(|row| rows.push(row)))?;
+            LogFile::read(&path)?
+                .for_each_row(|row| ReportRow::parse(row).map(|row| rows.push(row)))?;
         }
         rows.retain(|row| span.contains(&row.heard));
         rows.sort_by_key(|row| row.heard);

@@ -104,7 +104,11 @@ pub enum XbeeMode {
 
 impl NodeSettings {
     pub fn new(period: Length, heartbeat: Length) -> Self {
-        Self { period, heartbeat, ..Self::from_wire(&Settings::FACTORY) }
+        Self {
+            period,
+            heartbeat,
+            ..Self::from_wire(&Settings::FACTORY)
+        }
     }
 
     pub fn from_wire(settings: &Settings) -> Self {
@@ -146,11 +150,13 @@ impl NodeSettings {
     }
 
     pub fn check(&self) -> Result<()> {
-        let periods = Length(Settings::MIN_PERIOD_MS.into())..=Length(Settings::MAX_PERIOD_MS.into());
+        let periods =
+            Length(Settings::MIN_PERIOD_MS.into())..=Length(Settings::MAX_PERIOD_MS.into());
         let heartbeats = Length(SECOND)..=Length(18 * 3_600 * SECOND);
-        for (what, length, range) in
-            [("period", self.period, periods), ("heartbeat", self.heartbeat, heartbeats)]
-        {
+        for (what, length, range) in [
+            ("period", self.period, periods),
+            ("heartbeat", self.heartbeat, heartbeats),
+        ] {
             ensure!(
                 range.contains(&length),
                 "a {what} must be from {} to {}, not {length}",
@@ -158,8 +164,14 @@ impl NodeSettings {
                 range.end()
             );
         }
-        ensure!(self.analog_pins.iter().all(|&pin| pin < 8), "analog pins are numbered 0 to 7");
-        ensure!(self.digital_pins.iter().all(|&pin| pin < 16), "digital pins are numbered 0 to 15");
+        ensure!(
+            self.analog_pins.iter().all(|&pin| pin < 8),
+            "analog pins are numbered 0 to 7"
+        );
+        ensure!(
+            self.digital_pins.iter().all(|&pin| pin < 16),
+            "digital pins are numbered 0 to 15"
+        );
         Ok(())
     }
 }
@@ -167,10 +179,14 @@ impl NodeSettings {
 impl ChannelEntry {
     /// `wish` as a column that a file with `channels` does not have yet.
     pub fn free_name(channels: &[Self], wish: &str) -> String {
-        let wish =
-            Some(names::tidy(wish)).filter(|wish| !wish.is_empty()).unwrap_or_else(|| "value".to_owned());
+        let wish = Some(names::tidy(wish))
+            .filter(|wish| !wish.is_empty())
+            .unwrap_or_else(|| "value".to_owned());
         names::unique(&wish, |name| {
-            names::same(name, "time") || channels.iter().any(|channel| names::same(&channel.name, name))
+            names::same(name, "time")
+                || channels
+                    .iter()
+                    .any(|channel| names::same(&channel.name, name))
         })
     }
 }
@@ -191,7 +207,11 @@ impl NodeEntry {
         }
         // A model that never arrived is nothing to return to.
         if self.verified || self.model.is_none() {
-            self.previous = self.model.take().or(Some(FULL.to_owned())).filter(|previous| previous != model);
+            self.previous = self
+                .model
+                .take()
+                .or(Some(FULL.to_owned()))
+                .filter(|previous| previous != model);
         }
         (self.model, self.verified) = (Some(model.to_owned()), false);
     }
@@ -208,12 +228,21 @@ impl Roster {
         if !path.exists() {
             return Ok(Self::default());
         }
-        let broken = || format!("{} is broken. Mend it in an editor; the logs are untouched", path.display());
+        let broken = || {
+            format!(
+                "{} is broken. Mend it in an editor; the logs are untouched",
+                path.display()
+            )
+        };
         let roster: Self = toml::from_str(&read_text(&path)?).wrap_err_with(broken)?;
         let mut numbers = std::collections::HashSet::new();
         for node in &roster.nodes {
             let mut check = || {
-                ensure!(numbers.insert(node.number), "two nodes have the number {}", node.number);
+                ensure!(
+                    numbers.insert(node.number),
+                    "two nodes have the number {}",
+                    node.number
+                );
                 names::check("node", &node.name)?;
                 node.settings().map_or(Ok(()), NodeSettings::check)
             };
@@ -223,10 +252,13 @@ impl Roster {
     }
 
     pub fn position(&self, name: &str) -> Result<usize> {
-        self.nodes.iter().position(|node| names::same(&node.name, name)).ok_or_else(|| {
-            let nodes = names::listed(self.nodes.iter().map(|node| node.name.as_str()));
-            eyre!("there is no node `{name}` (the lab has {nodes})")
-        })
+        self.nodes
+            .iter()
+            .position(|node| names::same(&node.name, name))
+            .ok_or_else(|| {
+                let nodes = names::listed(self.nodes.iter().map(|node| node.name.as_str()));
+                eyre!("there is no node `{name}` (the lab has {nodes})")
+            })
     }
 
     pub fn node(&self, name: &str) -> Result<&NodeEntry> {
@@ -234,14 +266,19 @@ impl Roster {
     }
 
     pub fn next_number(&self) -> u32 {
-        self.nodes.iter().map(|node| node.number + 1).max().unwrap_or(1)
+        self.nodes
+            .iter()
+            .map(|node| node.number + 1)
+            .max()
+            .unwrap_or(1)
     }
 
     /// `wish` as a name that no node has yet.
     pub fn free_name(&self, wish: &str) -> String {
         let wish: String = wish.chars().take(names::MAX_NAME - 6).collect();
-        let is_taken =
-            |name: &str| name.is_empty() || self.nodes.iter().any(|node| names::same(&node.name, name));
+        let is_taken = |name: &str| {
+            name.is_empty() || self.nodes.iter().any(|node| names::same(&node.name, name))
+        };
         names::tidy(&names::unique(&names::tidy(&wish), is_taken))
     }
 }

@@ -51,7 +51,9 @@ impl<T: Clone + PartialEq> Timeline<T> {
             return;
         }
         let after = self.at(span.end).clone();
-        self.marks.extract_if(span.start..=span.end, |_, _| true).for_each(drop);
+        self.marks
+            .extract_if(span.start..=span.end, |_, _| true)
+            .for_each(drop);
         if span.end != Millis::MAX && after != mark {
             self.marks.insert(span.end, after);
         }
@@ -61,24 +63,34 @@ impl<T: Clone + PartialEq> Timeline<T> {
     }
 
     pub fn at(&self, time: Millis) -> &T {
-        self.marks.range(..=time).next_back().map_or(&self.unknown, |(_, mark)| mark)
+        self.marks
+            .range(..=time)
+            .next_back()
+            .map_or(&self.unknown, |(_, mark)| mark)
     }
 
     /// When the mark at `time` began.
     pub fn since(&self, time: Millis) -> Option<Millis> {
-        self.marks.range(..=time).next_back().map(|(&start, _)| start)
+        self.marks
+            .range(..=time)
+            .next_back()
+            .map(|(&start, _)| start)
     }
 
     /// The times in `span` at which the mark changes.
     pub fn changes(&self, span: Range<Millis>) -> impl Iterator<Item = Millis> {
-        self.marks.range(span.start..span.end.max(span.start)).map(|(&start, _)| start)
+        self.marks
+            .range(span.start..span.end.max(span.start))
+            .map(|(&start, _)| start)
     }
 
     /// `span` cut wherever the mark changes.
     pub fn pieces(&self, span: Range<Millis>) -> impl Iterator<Item = Range<Millis>> {
         let ends = self.changes(span.clone()).chain([span.end]);
-        ends.scan(span.start, |start, end| Some(std::mem::replace(start, end)..end))
-            .filter(|piece| !piece.is_empty())
+        ends.scan(span.start, |start, end| {
+            Some(std::mem::replace(start, end)..end)
+        })
+        .filter(|piece| !piece.is_empty())
     }
 
     /// Forgets all but the last `count` changes.
@@ -90,20 +102,36 @@ impl<T: Clone + PartialEq> Timeline<T> {
 }
 
 impl Timeline {
-    pub const EMPTY: &Self = &Self { marks: BTreeMap::new(), unknown: Mark::Unknown };
+    pub const EMPTY: &Self = &Self {
+        marks: BTreeMap::new(),
+        unknown: Mark::Unknown,
+    };
 
     /// The known stretches, cut to `span`.
     pub fn stretches(&self, span: Range<Millis>) -> Vec<Stretch> {
-        let stretches = self.pieces(span).map(|span| Stretch { mark: self.at(span.start).clone(), span });
-        stretches.filter(|stretch| stretch.mark != Mark::Unknown).collect()
+        let stretches = self.pieces(span).map(|span| Stretch {
+            mark: self.at(span.start).clone(),
+            span,
+        });
+        stretches
+            .filter(|stretch| stretch.mark != Mark::Unknown)
+            .collect()
     }
 
     /// The labelled stretches, cut to `span`.
     pub fn spans(&self, span: Range<Millis>) -> Vec<Span> {
-        let labelled = self.stretches(span).into_iter().filter_map(|Stretch { span, mark }| match mark {
-            Mark::Class(class, origin) => Some(Span { start: span.start, end: span.end, class, origin }),
-            _ => None,
-        });
+        let labelled = self
+            .stretches(span)
+            .into_iter()
+            .filter_map(|Stretch { span, mark }| match mark {
+                Mark::Class(class, origin) => Some(Span {
+                    start: span.start,
+                    end: span.end,
+                    class,
+                    origin,
+                }),
+                _ => None,
+            });
         labelled.collect()
     }
 }
@@ -115,19 +143,39 @@ mod tests {
     #[test]
     fn painting_matches_an_array_of_marks() {
         let mut random = fastrand::Rng::with_seed(1);
-        let marks = [Mark::Unknown, Mark::Excluded, Mark::Class("a".into(), Origin::Person)];
+        let marks = [
+            Mark::Unknown,
+            Mark::Excluded,
+            Mark::Class("a".into(), Origin::Person),
+        ];
         for _ in 0..300 {
-            let (mut timeline, mut expected) = (Timeline::<Mark>::default(), vec![Mark::Unknown; 21]);
+            let (mut timeline, mut expected) =
+                (Timeline::<Mark>::default(), vec![Mark::Unknown; 21]);
             for _ in 0..8 {
-                let (start, end, mark) = (random.usize(..20), random.usize(..=21), &marks[random.usize(..3)]);
+                let (start, end, mark) = (
+                    random.usize(..20),
+                    random.usize(..=21),
+                    &marks[random.usize(..3)],
+                );
                 timeline.paint(
-                    start as Millis..if end == 21 { Millis::MAX } else { end as Millis },
+                    start as Millis..if end == 21 {
+                        Millis::MAX
+                    } else {
+                        end as Millis
+                    },
                     mark.clone(),
                 );
                 expected[start..end.max(start)].fill(mark.clone());
             }
-            assert_eq!((0..21).map(|time| timeline.at(time).clone()).collect::<Vec<_>>(), expected);
-            let runs = expected.chunk_by(|a, b| a == b).filter(|run| run[0] != Mark::Unknown);
+            assert_eq!(
+                (0..21)
+                    .map(|time| timeline.at(time).clone())
+                    .collect::<Vec<_>>(),
+                expected
+            );
+            let runs = expected
+                .chunk_by(|a, b| a == b)
+                .filter(|run| run[0] != Mark::Unknown);
             assert_eq!(timeline.stretches(0..21).len(), runs.count());
         }
     }

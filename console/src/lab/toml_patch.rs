@@ -6,9 +6,15 @@ use toml_edit::{ArrayOfTables, Item, Table};
 /// `before` is what `table` parsed to, and `fresh` is `after` as it would be written anew.
 pub fn patch(table: &mut Table, before: &toml::Table, after: &toml::Table, fresh: &Table) {
     let dropped = before.keys().filter(|&key| !after.contains_key(key));
-    for key in after.keys().chain(dropped).filter(|&key| before.get(key) != after.get(key)) {
-        let (new, lists) =
-            (fresh.get(key).cloned().unwrap_or_default(), list(before, key).zip(list(after, key)));
+    for key in after
+        .keys()
+        .chain(dropped)
+        .filter(|&key| before.get(key) != after.get(key))
+    {
+        let (new, lists) = (
+            fresh.get(key).cloned().unwrap_or_default(),
+            list(before, key).zip(list(after, key)),
+        );
         table[key] = match (std::mem::take(&mut table[key]), new, lists) {
             (Item::ArrayOfTables(old), Item::ArrayOfTables(new), Some((before, after))) => {
                 Item::ArrayOfTables(patch_list(&old, before, after, &new))
@@ -35,13 +41,24 @@ fn patch_list(
     fresh: &ArrayOfTables,
 ) -> ArrayOfTables {
     let entry = |(is, fresh): (&toml::Value, &Table)| {
-        let is_same =
-            |was: &toml::Value| was == is || is.get("name").is_some_and(|name| was.get("name") == Some(name));
-        let (was, mut table) = before.iter().zip(old.iter().cloned()).find(|(was, _)| is_same(was))?;
+        let is_same = |was: &toml::Value| {
+            was == is
+                || is
+                    .get("name")
+                    .is_some_and(|name| was.get("name") == Some(name))
+        };
+        let (was, mut table) = before
+            .iter()
+            .zip(old.iter().cloned())
+            .find(|(was, _)| is_same(was))?;
         patch(&mut table, was.as_table()?, is.as_table()?, fresh);
         Some(table)
     };
-    after.iter().zip(fresh).map(|pair| entry(pair).unwrap_or_else(|| pair.1.clone())).collect()
+    after
+        .iter()
+        .zip(fresh)
+        .map(|pair| entry(pair).unwrap_or_else(|| pair.1.clone()))
+        .collect()
 }
 
 /// Tables print by their position in the file that they came from, which would interleave two lists.

@@ -27,9 +27,17 @@ struct Batch {
 impl Batch {
     fn new(time: Millis, zone: &TimeZone, header: Vec<u8>) -> Self {
         let date = time::date(time, zone);
-        let end = date.tomorrow().ok().and_then(|tomorrow| time::day_start(tomorrow, zone));
+        let end = date
+            .tomorrow()
+            .ok()
+            .and_then(|tomorrow| time::day_start(tomorrow, zone));
         let day = time::midnight(time, zone)..end.unwrap_or(time);
-        Self { day, stem: date.to_string(), header, rows: Vec::new() }
+        Self {
+            day,
+            stem: date.to_string(),
+            header,
+            rows: Vec::new(),
+        }
     }
 }
 
@@ -68,8 +76,13 @@ impl Writer {
 
     pub fn push_report(&mut self, lab: &Lab, row: &ReportRow) {
         let zone = &lab.config.time_zone;
-        let (folder, header) = (|| lab.folder.join(reports::FOLDER), || reports::HEADER.to_vec());
-        self.push(None, folder, row.heard, zone, header, |rows| rows.extend(row.line(zone)));
+        let (folder, header) = (
+            || lab.folder.join(reports::FOLDER),
+            || reports::HEADER.to_vec(),
+        );
+        self.push(None, folder, row.heard, zone, header, |rows| {
+            rows.extend(row.line(zone))
+        });
     }
 
     fn push(
@@ -91,7 +104,10 @@ impl Writer {
             columns_changed: false,
         });
         if std::mem::take(&mut log.columns_changed)
-            || !log.batches.last().is_some_and(|batch| batch.day.contains(&time))
+            || !log
+                .batches
+                .last()
+                .is_some_and(|batch| batch.day.contains(&time))
         {
             log.batches.push(Batch::new(time, zone, header()));
         }
@@ -111,7 +127,11 @@ impl Writer {
     /// Gives the node's folder its new name. If that fails, the folder is still found by its number.
     pub fn note_new_name(&mut self, lab: &Lab, node: &NodeEntry) {
         let (old, new) = (lab.sample_folder(node), lab.named_sample_folder(node));
-        let folder = if old == new || std::fs::rename(&old, &new).is_ok() { new } else { old };
+        let folder = if old == new || std::fs::rename(&old, &new).is_ok() {
+            new
+        } else {
+            old
+        };
         if let Some(log) = self.logs.get_mut(&Some(node.number)) {
             log.folder = folder;
         }
@@ -125,8 +145,11 @@ impl Writer {
     pub fn flush(&mut self) -> Result<()> {
         let mut outcome = Ok(());
         for log in self.logs.values_mut() {
-            let written =
-                log.batches.iter_mut().filter(|batch| !batch.rows.is_empty()).try_for_each(|batch| {
+            let written = log
+                .batches
+                .iter_mut()
+                .filter(|batch| !batch.rows.is_empty())
+                .try_for_each(|batch| {
                     log::append(&log.folder, &batch.stem, &batch.header, &batch.rows, false)?;
                     self.waiting_bytes -= std::mem::take(&mut batch.rows).len();
                     Ok(())

@@ -32,7 +32,11 @@ impl Link for MemoryLink {
 
 impl Transport for MemoryTransport {
     fn send(&mut self, _node: u32, packet: &Packet) -> Result<()> {
-        self.events.emit(LinkEvent::Packet { address: "".into(), packet: packet.clone(), at: None });
+        self.events.emit(LinkEvent::Packet {
+            address: "".into(),
+            packet: packet.clone(),
+            at: None,
+        });
         Ok(())
     }
 

@@ -87,7 +87,12 @@ impl LinkConfig {
     }
 
     /// A bridge has no lab.
-    fn start_in(&self, lab: Option<&Lab>, events: Events, if_down: IfDown) -> Result<Box<dyn Link>> {
+    fn start_in(
+        &self,
+        lab: Option<&Lab>,
+        events: Events,
+        if_down: IfDown,
+    ) -> Result<Box<dyn Link>> {
         match self {
             Self::Serial(config) => serial::start(config, FramesOrHint::default, events, if_down),
             Self::Xbee(config) => xbee::start(config, events, if_down),
@@ -95,9 +100,12 @@ impl LinkConfig {
                 let port = config.port.clone();
                 serial::start(config, move || Lines::new(&port), events, if_down)
             }
-            Self::Mqtt(config) => {
-                mqtt::start(config, lab.ok_or_eyre("only a lab can listen to a broker")?, events, if_down)
-            }
+            Self::Mqtt(config) => mqtt::start(
+                config,
+                lab.ok_or_eyre("only a lab can listen to a broker")?,
+                events,
+                if_down,
+            ),
         }
     }
 }

@@ -32,14 +32,24 @@ pub fn list() -> Vec<Port> {
     if cfg!(target_os = "linux") && !Path::new("/sys/class/tty").exists() {
         return Vec::new();
     }
-    let ports =
-        serialport::available_ports().unwrap_or_default().into_iter().map(|port| match port.port_type {
+    let ports = serialport::available_ports()
+        .unwrap_or_default()
+        .into_iter()
+        .map(|port| match port.port_type {
             SerialPortType::UsbPort(usb) => Port {
                 path: port.port_name,
                 product: usb.product.as_deref().map(names::printable),
-                usb: Some(Usb { vendor: usb.vid, product: usb.pid, serial: usb.serial_number }),
+                usb: Some(Usb {
+                    vendor: usb.vid,
+                    product: usb.pid,
+                    serial: usb.serial_number,
+                }),
             },
-            _ => Port { path: port.port_name, usb: None, product: None },
+            _ => Port {
+                path: port.port_name,
+                usb: None,
+                product: None,
+            },
         });
     let mut ports: Vec<_> = ports.collect();
     ports.sort_by_key(|port| (port.usb.is_none(), port.path.clone()));
@@ -51,12 +61,17 @@ pub fn list() -> Vec<Port> {
 pub fn find(path: &str, usb: &Usb, ports: &[Port], others: &[Port]) -> Option<String> {
     let alike = || ports.iter().filter(|port| port.usb.as_ref() == Some(usb));
     let moved = || alike().find(|port| usb.serial.is_some() || !others.contains(port));
-    alike().find(|port| port.path == path).or_else(moved).map(|port| port.path.clone())
+    alike()
+        .find(|port| port.path == path)
+        .or_else(moved)
+        .map(|port| port.path.clone())
 }
 
 /// A pseudo-terminal's name does not last: it goes to the next terminal that anyone opens.
 pub fn is_lasting(path: &str) -> bool {
-    !["/dev/pts/", "/dev/ttys"].iter().any(|prefix| path.starts_with(prefix))
+    !["/dev/pts/", "/dev/ttys"]
+        .iter()
+        .any(|prefix| path.starts_with(prefix))
 }
 
 /// Whether `path` links to a pseudo-terminal that was made after the link, and so is somebody else's.
@@ -65,8 +80,11 @@ fn is_leftover_alias(path: &str) -> bool {
     use std::os::unix::fs::MetadataExt;
 
     let path = Path::new(path);
-    let made = path.symlink_metadata().and_then(|link| Ok((link.mtime(), path.metadata()?.ctime())));
-    path.read_link().is_ok_and(|target| !is_lasting(&target.to_string_lossy()))
+    let made = path
+        .symlink_metadata()
+        .and_then(|link| Ok((link.mtime(), path.metadata()?.ctime())));
+    path.read_link()
+        .is_ok_and(|target| !is_lasting(&target.to_string_lossy()))
         && made.is_ok_and(|(link, terminal)| terminal > link + 1)
 }
 
@@ -78,9 +96,15 @@ fn no_permission(path: &str) -> color_eyre::Report {
 
 /// Without opening the port, which would reset an Arduino.
 pub fn check_permission(path: &str) -> Result<()> {
-    let test = std::process::Command::new("test").args(["-r", path, "-a", "-w", path]).status();
+    let test = std::process::Command::new("test")
+        .args(["-r", path, "-a", "-w", path])
+        .status();
     // Windows has neither that program nor permissions on ports.
-    if test.is_ok_and(|status| !status.success()) { Err(no_permission(path)) } else { Ok(()) }
+    if test.is_ok_and(|status| !status.success()) {
+        Err(no_permission(path))
+    } else {
+        Ok(())
+    }
 }
 
 pub fn open(path: &str, baud: u32, timeout: Duration) -> Result<Box<dyn SerialPort>> {
@@ -107,14 +131,25 @@ mod tests {
     use super::*;
 
     fn port(path: &str, serial: Option<&str>) -> Port {
-        let usb = Usb { vendor: 0x1a86, product: 0x7523, serial: serial.map(str::to_owned) };
-        Port { path: path.to_owned(), usb: Some(usb), product: None }
+        let usb = Usb {
+            vendor: 0x1a86,
+            product: 0x7523,
+            serial: serial.map(str::to_owned),
+        };
+        Port {
+            path: path.to_owned(),
+            usb: Some(usb),
+            product: None,
+        }
     }
 
     #[test]
     fn a_serial_number_is_followed_even_if_another_board_has_the_old_name() {
         let ports = [port("usb0", Some("other")), port("usb1", Some("ours"))];
-        assert_eq!(find("usb0", ports[1].usb.as_ref().unwrap(), &ports, &ports).as_deref(), Some("usb1"));
+        assert_eq!(
+            find("usb0", ports[1].usb.as_ref().unwrap(), &ports, &ports).as_deref(),
+            Some("usb1")
+        );
     }
 
     #[test]
@@ -122,6 +157,9 @@ mod tests {
         let (printer, board) = (port("usb1", None), port("usb2", None));
         let (usb, others) = (board.usb.clone().unwrap(), [printer.clone()]);
         assert_eq!(find("usb0", &usb, &others, &others), None);
-        assert_eq!(find("usb0", &usb, &[printer, board], &others).as_deref(), Some("usb2"));
+        assert_eq!(
+            find("usb0", &usb, &[printer, board], &others).as_deref(),
+            Some("usb2")
+        );
     }
 }

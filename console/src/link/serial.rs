@@ -41,21 +41,36 @@ fn default_baud() -> u32 {
 impl SerialConfig {
     pub fn new(port: &str, baud: u32) -> Self {
         // The collector may run in another folder. Names like COM3 are no paths.
-        let absolute = std::path::absolute(port).ok().filter(|path| cfg!(unix) && path.exists());
-        let port = absolute.map_or_else(|| port.to_owned(), |path| path.to_string_lossy().into_owned());
-        let usb = ports::list().into_iter().find(|known| known.path == port).and_then(|known| known.usb);
+        let absolute = std::path::absolute(port)
+            .ok()
+            .filter(|path| cfg!(unix) && path.exists());
+        let port = absolute.map_or_else(
+            || port.to_owned(),
+            |path| path.to_string_lossy().into_owned(),
+        );
+        let usb = ports::list()
+            .into_iter()
+            .find(|known| known.path == port)
+            .and_then(|known| known.usb);
         Self { port, baud, usb }
     }
 
     fn open(&self, others: &[Port]) -> Result<Box<dyn SerialPort>> {
-        let found = self.usb.as_ref().map(|usb| ports::find(&self.port, usb, &ports::list(), others));
+        let found = self
+            .usb
+            .as_ref()
+            .map(|usb| ports::find(&self.port, usb, &ports::list(), others));
         if found == Some(None) {
             color_eyre::eyre::bail!(
                 "the board that was on {} is unplugged. It is picked up when it returns",
                 self.port
             );
         }
-        ports::open(found.flatten().as_deref().unwrap_or(&self.port), self.baud, READ_TIMEOUT)
+        ports::open(
+            found.flatten().as_deref().unwrap_or(&self.port),
+            self.baud,
+            READ_TIMEOUT,
+        )
     }
 }
 
@@ -76,8 +91,16 @@ pub struct Frames(Deframer);
 impl Codec for Frames {
     fn decode(&mut self, bytes: &[u8], emit: &mut dyn FnMut(LinkEvent)) {
         for &byte in bytes {
-            match self.0.push(byte).map(|frame| Packet::from_slice(frame.ok()?).ok()) {
-                Some(Some(packet)) => emit(LinkEvent::Packet { address: "".into(), packet, at: None }),
+            match self
+                .0
+                .push(byte)
+                .map(|frame| Packet::from_slice(frame.ok()?).ok())
+            {
+                Some(Some(packet)) => emit(LinkEvent::Packet {
+                    address: "".into(),
+                    packet,
+                    at: None,
+                }),
                 Some(None) => emit(LinkEvent::Refused("bytes that are no frame".to_owned())),
                 None => {}
             }
@@ -122,30 +145,36 @@ pub fn start<C: Codec>(
     let connection = Connection::default();
     let writing = Arc::clone(&connection);
     // A write blocks when the other end stops reading, so it has a thread apart from the reads.
-    thread::Builder::new().name("serial-write".into()).spawn(move || write(&queue, &writing))?;
-    thread::Builder::new().name("serial-read".into()).spawn(move || {
-        loop {
-            let why = match opened {
-                Ok(port) => {
-                    let path = port.name();
-                    let ended = read(port, codec(), &connection, &events, &alive);
-                    *lock(&connection) = None;
-                    others =
-                        ports::list().into_iter().filter(|port| Some(&port.path) != path.as_ref()).collect();
-                    let Err(error) = ended else { return };
-                    format!("{} hung up ({error})", config.port)
+    thread::Builder::new()
+        .name("serial-write".into())
+        .spawn(move || write(&queue, &writing))?;
+    thread::Builder::new()
+        .name("serial-read".into())
+        .spawn(move || {
+            loop {
+                let why = match opened {
+                    Ok(port) => {
+                        let path = port.name();
+                        let ended = read(port, codec(), &connection, &events, &alive);
+                        *lock(&connection) = None;
+                        others = ports::list()
+                            .into_iter()
+                            .filter(|port| Some(&port.path) != path.as_ref())
+                            .collect();
+                        let Err(error) = ended else { return };
+                        format!("{} hung up ({error})", config.port)
+                    }
+                    Err(error) => error.to_string(),
+                };
+                events.emit(LinkEvent::Down(why));
+                if !ports::is_lasting(&config.port)
+                    || alive.recv_timeout(REOPEN_AFTER) == Err(mpsc::RecvTimeoutError::Disconnected)
+                {
+                    return;
                 }
-                Err(error) => error.to_string(),
-            };
-            events.emit(LinkEvent::Down(why));
-            if !ports::is_lasting(&config.port)
-                || alive.recv_timeout(REOPEN_AFTER) == Err(mpsc::RecvTimeoutError::Disconnected)
-            {
-                return;
+                opened = config.open(&others);
             }
-            opened = config.open(&others);
-        }
-    })?;
+        })?;
     Ok(Box::new(SerialLink { outgoing, _alive }))
 }
 
@@ -170,7 +199,11 @@ fn read<C: Codec>(
         match port.read(&mut bytes) {
             Ok(0) => return Err(io::ErrorKind::UnexpectedEof.into()),
             Ok(count) => lock(&codec).decode(&bytes[..count], &mut |event| decoded.push(event)),
-            Err(error) if matches!(error.kind(), io::ErrorKind::TimedOut | io::ErrorKind::Interrupted) => {}
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::TimedOut | io::ErrorKind::Interrupted
+                ) => {}
             Err(error) => return Err(error),
         }
         decoded.drain(..).for_each(|event| events.emit(event));

@@ -19,7 +19,10 @@ const MAX_LINE: usize = 4_096;
 /// The readings in a line or a payload. Chatter has none.
 pub fn values(text: &str) -> Vec<(String, f64)> {
     let values = json_values(text.as_bytes()).unwrap_or_else(|| sketch_values(text.trim()));
-    values.into_iter().map(|NamedValue { name, value, .. }| (name, value)).collect()
+    values
+        .into_iter()
+        .map(|NamedValue { name, value, .. }| (name, value))
+        .collect()
 }
 
 pub struct Lines {
@@ -32,24 +35,39 @@ pub struct Lines {
 
 impl Lines {
     pub fn new(port: &str) -> Self {
-        Self { port: port.into(), line: None, length: 0 }
+        Self {
+            port: port.into(),
+            line: None,
+            length: 0,
+        }
     }
 
     fn event(&self, line: &[u8]) -> Option<LinkEvent> {
         // Older sketches print a degree sign in Latin-1.
-        let text = str::from_utf8(line).map_or_else(|_| encoding_rs::mem::decode_latin1(line), Into::into);
+        let text =
+            str::from_utf8(line).map_or_else(|_| encoding_rs::mem::decode_latin1(line), Into::into);
         if text.contains(|letter: char| letter.is_control() && letter != '\t') {
             return Some(no_text());
         }
-        let name = Path::new(&*self.port).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = Path::new(&*self.port)
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let values = Some(values(&text)).filter(|values| !values.is_empty())?;
-        Some(LinkEvent::Values { address: Arc::clone(&self.port), name, values, at: None })
+        Some(LinkEvent::Values {
+            address: Arc::clone(&self.port),
+            name,
+            values,
+            at: None,
+        })
     }
 }
 
 fn no_text() -> LinkEvent {
     LinkEvent::Refused(
-        "bytes that are no line of text. Is --baud the speed in the sketch's Serial.begin?".to_owned(),
+        "bytes that are no line of text. Is --baud the speed in the sketch's Serial.begin?"
+            .to_owned(),
     )
 }
 
@@ -88,9 +106,11 @@ impl Codec for FramesOrHint {
     fn decode(&mut self, bytes: &[u8], emit: &mut dyn FnMut(LinkEvent)) {
         /// More than any frame.
         const ENOUGH: usize = 80;
-        let is_sound = |bytes: &Packet| packet::decode::<Sender, Uplink>(bytes) != Err(DecodeError::Checksum);
+        let is_sound =
+            |bytes: &Packet| packet::decode::<Sender, Uplink>(bytes) != Err(DecodeError::Checksum);
         self.frames.decode(bytes, &mut |event| {
-            self.has_packet |= matches!(&event, LinkEvent::Packet { packet, .. } if is_sound(packet));
+            self.has_packet |=
+                matches!(&event, LinkEvent::Packet { packet, .. } if is_sound(packet));
             emit(event);
         });
         self.stray_bytes = self.stray_bytes.saturating_add(bytes.len());
@@ -113,7 +133,9 @@ mod tests {
 
     fn heard(bytes: &[u8]) -> Vec<String> {
         let (mut lines, mut events) = (Lines::new("/dev/ttyUSB0"), Vec::new());
-        bytes.chunks(3).for_each(|chunk| lines.decode(chunk, &mut |event| events.push(event)));
+        bytes
+            .chunks(3)
+            .for_each(|chunk| lines.decode(chunk, &mut |event| events.push(event)));
         let describe = |event| match event {
             LinkEvent::Values { values, .. } => format!("{values:?}"),
             _ => "refused".to_owned(),
@@ -125,13 +147,20 @@ mod tests {
     fn cut_lines_and_chatter_are_no_samples() {
         assert_eq!(
             heard(b"1.5,40\r\nStarting up\r\n21.5,40\r\nT:21\xb0C\n{\"lux\":3}\r22"),
-            [r#"[("value1", 21.5), ("value2", 40.0)]"#, r#"[("T", 21.0)]"#, r#"[("lux", 3.0)]"#]
+            [
+                r#"[("value1", 21.5), ("value2", 40.0)]"#,
+                r#"[("T", 21.0)]"#,
+                r#"[("lux", 3.0)]"#
+            ]
         );
     }
 
     #[test]
     fn noise_and_endless_lines_are_refused() {
         let bytes = [b"\n\x80\x005\n", &[b'7'; MAX_LINE + 2][..], b"\n1\n"].concat();
-        assert_eq!(heard(&bytes), ["refused", "refused", r#"[("value1", 1.0)]"#]);
+        assert_eq!(
+            heard(&bytes),
+            ["refused", "refused", r#"[("value1", 1.0)]"#]
+        );
     }
 }

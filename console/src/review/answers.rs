@@ -20,7 +20,11 @@ pub struct Answers {
 }
 
 pub(super) fn answer(class: &str) -> Mark {
-    if class.is_empty() { Mark::Unknown } else { Mark::Class(class.into(), Origin::Recording) }
+    if class.is_empty() {
+        Mark::Unknown
+    } else {
+        Mark::Class(class.into(), Origin::Recording)
+    }
 }
 
 /// Paints what a row about a node, or about the collector, says of the node's class.
@@ -57,21 +61,30 @@ impl Heard {
     /// Adds the new ones of `recent`, which is newest first. Gives `false` if rows may lie between the last
     /// that it knew and these.
     pub fn follow(&mut self, recent: &[ReportRow]) -> bool {
-        let known = recent.iter().position(|row| Some(row) == self.last.as_ref());
+        let known = recent
+            .iter()
+            .position(|row| Some(row) == self.last.as_ref());
         let is_whole = known.is_some() || recent.is_empty();
-        recent[..known.unwrap_or(recent.len())].iter().rev().for_each(|row| self.add(row));
+        recent[..known.unwrap_or(recent.len())]
+            .iter()
+            .rev()
+            .for_each(|row| self.add(row));
         is_whole
     }
 
     fn add(&mut self, row: &ReportRow) {
         self.last = Some(row.clone());
         let Some(number) = row.node else {
-            return self.nodes.values_mut().for_each(|node| paint(&mut node.classes, row));
+            return self
+                .nodes
+                .values_mut()
+                .for_each(|node| paint(&mut node.classes, row));
         };
         let node = self.nodes.entry(number).or_default();
         paint(&mut node.classes, row);
         node.classes.keep_last(KEPT_CHANGES);
-        node.packets.extend(row.event.is_packet().then_some(row.heard));
+        node.packets
+            .extend(row.event.is_packet().then_some(row.heard));
         if node.packets.len() > KEPT_PACKETS {
             node.packets.pop_first();
         }
@@ -83,7 +96,11 @@ mod tests {
     use super::*;
 
     fn change(time: Millis, class: &str) -> ReportRow {
-        ReportRow { node: Some(1), class: class.to_owned(), ..ReportRow::new(Event::Change, time) }
+        ReportRow {
+            node: Some(1),
+            class: class.to_owned(),
+            ..ReportRow::new(Event::Change, time)
+        }
     }
 
     #[test]
@@ -92,7 +109,10 @@ mod tests {
         assert!(heard.follow(&[change(20, "b"), change(10, "a")]));
         assert!(!heard.follow(&[ReportRow::new(Event::Stop, 40)]));
         let node = heard.node(1).unwrap();
-        assert_eq!([15, 25, 45].map(|time| node.classes.at(time).clone()), ["a", "b", ""].map(answer));
+        assert_eq!(
+            [15, 25, 45].map(|time| node.classes.at(time).clone()),
+            ["a", "b", ""].map(answer)
+        );
         assert_eq!(Vec::from_iter(node.packets.iter().copied()), [10, 20]);
     }
 }

@@ -23,9 +23,14 @@ pub fn coverage(
     span: Range<Millis>,
     zone: &TimeZone,
 ) -> Vec<DayCoverage> {
-    let dates = std::iter::successors(Some(time::date(span.start, zone)), |date| date.tomorrow().ok());
+    let dates = std::iter::successors(Some(time::date(span.start, zone)), |date| {
+        date.tomorrow().ok()
+    });
     let midnights = dates.map_while(|date| time::day_start(date, zone));
-    let days = midnights.clone().zip(midnights.skip(1)).take_while(|&(start, _)| start < span.end);
+    let days = midnights
+        .clone()
+        .zip(midnights.skip(1))
+        .take_while(|&(start, _)| start < span.end);
     days.map(|(start, end)| {
         let passed = start..end.min(span.end);
         DayCoverage {
@@ -37,9 +42,16 @@ pub fn coverage(
     .collect()
 }
 
-fn share<T: Clone + PartialEq>(timeline: &Timeline<T>, span: &Range<Millis>, counts: fn(&T) -> bool) -> f64 {
-    let counted = timeline.pieces(span.clone()).filter(|piece| counts(timeline.at(piece.start)));
-    counted.map(|piece| piece.end - piece.start).sum::<Millis>() as f64 / (span.end - span.start) as f64
+fn share<T: Clone + PartialEq>(
+    timeline: &Timeline<T>,
+    span: &Range<Millis>,
+    counts: fn(&T) -> bool,
+) -> f64 {
+    let counted = timeline
+        .pieces(span.clone())
+        .filter(|piece| counts(timeline.at(piece.start)));
+    counted.map(|piece| piece.end - piece.start).sum::<Millis>() as f64
+        / (span.end - span.start) as f64
 }
 
 #[cfg(test)]
@@ -56,7 +68,12 @@ mod tests {
         sampled.paint(2 * DAY..2 * DAY + 6 * HOUR, true);
         labels.paint(12 * HOUR..DAY, answer("empty"));
         labels.paint(18 * HOUR..DAY, Mark::Excluded);
-        let days = coverage(&sampled, &labels, 12 * HOUR..2 * DAY + 6 * HOUR, &TimeZone::UTC);
+        let days = coverage(
+            &sampled,
+            &labels,
+            12 * HOUR..2 * DAY + 6 * HOUR,
+            &TimeZone::UTC,
+        );
         let shares: Vec<_> = days.iter().map(|day| (day.sampled, day.labelled)).collect();
         assert_eq!(shares, [(0.5, 0.25), (0.0, 0.0), (1.0, 0.0)]);
     }

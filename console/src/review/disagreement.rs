@@ -16,9 +16,13 @@ pub fn disagreements(
     slack: Millis,
 ) -> Vec<Range<Millis>> {
     let differ = |answer: &Mark, label: &Mark| {
-        answer.class().zip(label.class()).is_some_and(|(answer, label)| {
-            !names::same(answer, label) && classes.iter().any(|class| names::same(class, answer))
-        })
+        answer
+            .class()
+            .zip(label.class())
+            .is_some_and(|(answer, label)| {
+                !names::same(answer, label)
+                    && classes.iter().any(|class| names::same(class, answer))
+            })
     };
     let pieces = labels.pieces(span).flat_map(|piece| answers.pieces(piece));
     let mut found: Vec<Range<Millis>> = Vec::new();
@@ -39,16 +43,30 @@ mod tests {
 
     fn timeline(marks: &[(Millis, &str)]) -> Timeline {
         let mut timeline = Timeline::default();
-        marks.iter().for_each(|&(start, class)| timeline.paint(start..Millis::MAX, answer(class)));
+        marks
+            .iter()
+            .for_each(|&(start, class)| timeline.paint(start..Millis::MAX, answer(class)));
         timeline
     }
 
     #[test]
     fn only_lasting_differences_between_known_classes_count() {
         let labels = timeline(&[(0, "a"), (100, "b"), (200, ""), (300, "a")]);
-        let answers = timeline(&[(0, "a"), (102, "b"), (150, "a"), (170, "c"), (300, "cluster 1")]);
+        let answers = timeline(&[
+            (0, "a"),
+            (102, "b"),
+            (150, "a"),
+            (170, "c"),
+            (300, "cluster 1"),
+        ]);
         let classes = ["a", "b", "c"].map(str::to_owned);
         let found = disagreements(&answers, &labels, &classes, 0..400, 5);
-        assert_eq!(found.iter().map(|it| (it.start, it.end)).collect::<Vec<_>>(), [(150, 200)]);
+        assert_eq!(
+            found
+                .iter()
+                .map(|it| (it.start, it.end))
+                .collect::<Vec<_>>(),
+            [(150, 200)]
+        );
     }
 }

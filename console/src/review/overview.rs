@@ -31,7 +31,13 @@ impl Overview {
             unit: channel.unit.clone(),
             ..Channel::default()
         });
-        Self { outline: NodeLog { channels: channels.collect(), ..NodeLog::default() }, ..Self::default() }
+        Self {
+            outline: NodeLog {
+                channels: channels.collect(),
+                ..NodeLog::default()
+            },
+            ..Self::default()
+        }
     }
 
     /// From the first sample to the last.
@@ -41,28 +47,48 @@ impl Overview {
 
     /// Takes a day of samples, in place of whatever it had from their start on.
     pub(super) fn add(&mut self, day: &NodeLog) {
-        let Some(&first) = day.times.first() else { return };
+        let Some(&first) = day.times.first() else {
+            return;
+        };
         self.period = day.period().unwrap_or(self.period).max(1);
         let kept = self.outline.times.partition_point(|&time| time < first);
         self.outline.times.truncate(kept);
-        self.outline.channels.iter_mut().for_each(|channel| channel.values.truncate(kept));
+        self.outline
+            .channels
+            .iter_mut()
+            .for_each(|channel| channel.values.truncate(kept));
 
         let mut row = 0;
-        for bin in day.times.chunk_by(|a, b| a.div_euclid(BIN) == b.div_euclid(BIN)) {
+        for bin in day
+            .times
+            .chunk_by(|a, b| a.div_euclid(BIN) == b.div_euclid(BIN))
+        {
             self.outline.times.extend([bin[0], bin[bin.len() - 1]]);
             for (outline, channel) in self.outline.channels.iter_mut().zip(&day.channels) {
-                outline.values.extend(extremes(&channel.values[row..row + bin.len()]));
+                outline
+                    .values
+                    .extend(extremes(&channel.values[row..row + bin.len()]));
             }
             row += bin.len();
         }
-        for run in day.times.chunk_by(|a, b| b - a <= longest_step(self.period)) {
-            self.sampled.paint(run[0]..run[run.len() - 1] + self.period, true);
+        for run in day
+            .times
+            .chunk_by(|a, b| b - a <= longest_step(self.period))
+        {
+            self.sampled
+                .paint(run[0]..run[run.len() - 1] + self.period, true);
         }
     }
 }
 
 fn extremes(values: &[f64]) -> [f64; 2] {
-    let known = || values.iter().copied().enumerate().filter(|(_, value)| value.is_finite());
+    let known = || {
+        values
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|(_, value)| value.is_finite())
+    };
     let low = known().min_by(|a, b| a.1.total_cmp(&b.1));
     match low.zip(known().max_by(|a, b| a.1.total_cmp(&b.1))) {
         Some((low, high)) if low.0 <= high.0 => [low.1, high.1],
@@ -79,14 +105,23 @@ mod tests {
     fn a_spike_of_one_sample_stays_and_a_day_read_again_is_not_doubled() {
         let mut values = vec![20.0; 40];
         (values[3], values[7], values[8]) = (99.0, -5.0, f64::NAN);
-        let channels = vec![Channel { values, ..Channel::default() }];
-        let day =
-            NodeLog { times: (0..40).map(|row| row * MINUTE / 2).collect(), channels, ..NodeLog::default() };
+        let channels = vec![Channel {
+            values,
+            ..Channel::default()
+        }];
+        let day = NodeLog {
+            times: (0..40).map(|row| row * MINUTE / 2).collect(),
+            channels,
+            ..NodeLog::default()
+        };
         let mut overview = Overview::default();
         overview.outline.channels.push(Channel::default());
         overview.add(&day);
         overview.add(&day);
-        assert_eq!(overview.outline.channels[0].values, [99.0, -5.0, 20.0, 20.0]);
+        assert_eq!(
+            overview.outline.channels[0].values,
+            [99.0, -5.0, 20.0, 20.0]
+        );
         assert_eq!(overview.span(), Some(0..20 * MINUTE));
     }
 }

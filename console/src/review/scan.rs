@@ -48,28 +48,44 @@ impl Scan {
             }
             let samples = lab.samples_of_day(node, day)?;
             self.overview.add(&samples);
-            self.replay.iter_mut().for_each(|replay| replay.run(&samples));
+            self.replay
+                .iter_mut()
+                .for_each(|replay| replay.run(&samples));
             self.days.push(day);
         }
         self.read_reports(lab, now)?;
 
         let mut answers = self.reported.clone();
-        let replayed = self.replay.iter().flat_map(|replay| replay.classes.stretches(ALWAYS));
+        let replayed = self
+            .replay
+            .iter()
+            .flat_map(|replay| replay.classes.stretches(ALWAYS));
         replayed.for_each(|stretch| answers.paint(stretch.span, stretch.mark));
-        Ok(Some(Overview { answers, ..self.overview.clone() }))
+        Ok(Some(Overview {
+            answers,
+            ..self.overview.clone()
+        }))
     }
 
     /// The model is the one that the node should run, or else the one that was trained for it.
     fn new(lab: &Lab, node: &NodeEntry) -> Result<Self> {
-        let mut scan = Self { node: node.clone(), overview: Overview::new(node), ..Self::default() };
+        let mut scan = Self {
+            node: node.clone(),
+            overview: Overview::new(node),
+            ..Self::default()
+        };
         for id in [&node.model, &node.trained].into_iter().flatten() {
             let stored = lab.model(id)?;
             if host::scheme(&stored.model) == Some(Scheme::Classifier)
                 && let Some(inference) = host::load(&stored.model)?
             {
                 scan.overview.model = Some(stored.title());
-                scan.replay =
-                    Some(Replay { model: stored.model, inference, last: None, classes: Timeline::default() });
+                scan.replay = Some(Replay {
+                    model: stored.model,
+                    inference,
+                    last: None,
+                    classes: Timeline::default(),
+                });
                 break;
             }
         }
@@ -78,10 +94,15 @@ impl Scan {
 
     fn read_reports(&mut self, lab: &Lab, now: Millis) -> Result<()> {
         let first_sample = self.overview.span().map(|span| span.start);
-        let mut start = self.reports_until.or(first_sample).unwrap_or(now - REPORTS_AT_ONCE);
+        let mut start = self
+            .reports_until
+            .or(first_sample)
+            .unwrap_or(now - REPORTS_AT_ONCE);
         while start <= now {
             let rows = lab.reports(start..start + REPORTS_AT_ONCE)?;
-            let own = rows.iter().filter(|row| row.node.is_none_or(|number| number == self.node.number));
+            let own = rows
+                .iter()
+                .filter(|row| row.node.is_none_or(|number| number == self.node.number));
             own.for_each(|row| answers::paint(&mut self.reported, row));
             // Rows reach the disk late, so the next reading goes on from the last that was there.
             self.reports_until = Some(rows.last().map_or(start, |row| row.heard));
@@ -102,32 +123,57 @@ struct Replay {
 impl Replay {
     /// Passes over the samples that it has seen.
     fn run(&mut self, samples: &NodeLog) {
-        let column = |name| samples.channels.iter().find(|channel| names::same(&channel.name, name));
-        let inputs = self.model.inputs.iter().map(|input| Some((input.encoding, column(&input.name)?)));
-        let Some(inputs) = inputs.collect::<Option<Vec<_>>>() else { return };
+        let column = |name| {
+            samples
+                .channels
+                .iter()
+                .find(|channel| names::same(&channel.name, name))
+        };
+        let inputs = self
+            .model
+            .inputs
+            .iter()
+            .map(|input| Some((input.encoding, column(&input.name)?)));
+        let Some(inputs) = inputs.collect::<Option<Vec<_>>>() else {
+            return;
+        };
         let period = samples.period().unwrap_or(self.model.period_ms);
         let (mut readings, mut labels) = (Vec::new(), Vec::new());
-        let unseen = samples.times.partition_point(|&time| Some(time) <= self.last);
+        let unseen = samples
+            .times
+            .partition_point(|&time| Some(time) <= self.last);
         for (row, &time) in samples.times.iter().enumerate().skip(unseen) {
             readings.clear();
-            readings.extend(inputs.iter().map(|(encoding, channel)| encoding.reading(channel.values[row])));
+            readings.extend(
+                inputs
+                    .iter()
+                    .map(|(encoding, channel)| encoding.reading(channel.values[row])),
+            );
             if readings.contains(&MISSING) {
                 continue;
             }
-            let joined = self.last.replace(time).filter(|last| time - last <= longest_step(period));
+            let joined = self
+                .last
+                .replace(time)
+                .filter(|last| time - last <= longest_step(period));
             match joined {
                 Some(last) => self.hold(last, time, &mut labels),
                 None => self.inference.restart(),
             }
             let label = self.inference.step(&readings).answer.label;
             match labels.last_mut() {
-                Some((span, last)) if joined.is_some() && *last == label => span.end = time + period,
+                Some((span, last)) if joined.is_some() && *last == label => {
+                    span.end = time + period
+                }
                 _ => labels.push((time..time + period, label)),
             }
         }
         for (span, label) in labels {
             let class = self.model.classes.get(usize::from(label));
-            self.classes.paint(span, class.map_or(Mark::Unknown, |class| answers::answer(class)));
+            self.classes.paint(
+                span,
+                class.map_or(Mark::Unknown, |class| answers::answer(class)),
+            );
         }
     }
 
@@ -135,7 +181,9 @@ impl Replay {
     fn hold(&mut self, last: Millis, time: Millis, labels: &mut [(std::ops::Range<Millis>, u8)]) {
         match labels.last_mut() {
             Some((span, _)) => span.end = time,
-            None => self.classes.paint(last..time, self.classes.at(last).clone()),
+            None => self
+                .classes
+                .paint(last..time, self.classes.at(last).clone()),
         }
     }
 }

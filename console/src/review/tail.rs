@@ -23,13 +23,25 @@ impl Tail {
     pub fn renewed(&self, lab: &Lab, node: &NodeEntry, length: Millis) -> Result<Self> {
         let old = &self.samples;
         let known = old.times.last().copied().filter(|_| length <= self.length);
-        let read = read_back(lab, node, |last| known.unwrap_or(Millis::MIN).max(last - length))?;
-        let names = |log: &NodeLog| log.channels.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
+        let read = read_back(lab, node, |last| {
+            known.unwrap_or(Millis::MIN).max(last - length)
+        })?;
+        let names = |log: &NodeLog| {
+            log.channels
+                .iter()
+                .map(|it| it.name.clone())
+                .collect::<Vec<_>>()
+        };
         let mut samples = match known {
             None => read,
-            Some(_) if names(old) != names(&read) => return Self::default().renewed(lab, node, length),
+            Some(_) if names(old) != names(&read) => {
+                return Self::default().renewed(lab, node, length);
+            }
             Some(known) => {
-                let (mut samples, first) = (old.clone(), read.times.partition_point(|&time| time <= known));
+                let (mut samples, first) = (
+                    old.clone(),
+                    read.times.partition_point(|&time| time <= known),
+                );
                 samples.times.extend(&read.times[first..]);
                 for (channel, read) in samples.channels.iter_mut().zip(&read.channels) {
                     channel.values.extend(&read.values[first..]);
@@ -40,8 +52,15 @@ impl Tail {
         let start = samples.times.last().map_or(0, |last| last - length);
         let expired = samples.times.partition_point(|&time| time < start);
         samples.times.drain(..expired);
-        samples.channels.iter_mut().for_each(|channel| drop(channel.values.drain(..expired)));
-        Ok(Self { period: samples.period().unwrap_or(0), samples, length })
+        samples
+            .channels
+            .iter_mut()
+            .for_each(|channel| drop(channel.values.drain(..expired)));
+        Ok(Self {
+            period: samples.period().unwrap_or(0),
+            samples,
+            length,
+        })
     }
 }
 

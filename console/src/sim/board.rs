@@ -27,7 +27,10 @@ pub struct SimBoard {
 
 impl SimBoard {
     pub fn new(channels: Vec<Channel>) -> Self {
-        let (readings, eeprom) = (vec![MISSING; channels.len()], Box::new([0xFF; eeprom::BYTES]));
+        let (readings, eeprom) = (
+            vec![MISSING; channels.len()],
+            Box::new([0xFF; eeprom::BYTES]),
+        );
         Self {
             channels,
             readings,

@@ -65,8 +65,20 @@ pub fn play(
     tell: &mut dyn FnMut(Milestone),
 ) -> Result<()> {
     let (is_live, postponed) = (playback.is_live, VecDeque::new());
-    let mut player = Player { testbed, transport, stop, tell, is_live, clock_sequence: 0, postponed };
-    if is_live { player.play_live(playback.end_at) } else { player.play_virtual(playback) }?;
+    let mut player = Player {
+        testbed,
+        transport,
+        stop,
+        tell,
+        is_live,
+        clock_sequence: 0,
+        postponed,
+    };
+    if is_live {
+        player.play_live(playback.end_at)
+    } else {
+        player.play_virtual(playback)
+    }?;
     if !player.is_stopped() {
         (player.tell)(Milestone::Finished);
     }
@@ -86,29 +98,52 @@ impl Player<'_> {
         let now = || origin + start.elapsed().as_millis() as Millis;
         (self.tell)(Milestone::Started);
         while !self.is_stopped() && end_at.is_none_or(|end| self.testbed.now() < end) {
-            let wait = self.testbed.next_time().map_or(0, |next| (next - now()).max(0));
-            let packet = self.transport.receive(Duration::from_millis(wait.unsigned_abs()).min(PATIENCE))?;
-            self.testbed.advance_to(now().min(end_at.unwrap_or(Millis::MAX)));
-            packet.iter().for_each(|packet| self.testbed.receive(packet));
+            let wait = self
+                .testbed
+                .next_time()
+                .map_or(0, |next| (next - now()).max(0));
+            let packet = self
+                .transport
+                .receive(Duration::from_millis(wait.unsigned_abs()).min(PATIENCE))?;
+            self.testbed
+                .advance_to(now().min(end_at.unwrap_or(Millis::MAX)));
+            packet
+                .iter()
+                .for_each(|packet| self.testbed.receive(packet));
             self.flush()?;
         }
         Ok(())
     }
 
-    fn play_virtual(&mut self, Playback { speed, mut pause_at, end_at, .. }: Playback) -> Result<()> {
+    fn play_virtual(
+        &mut self,
+        Playback {
+            speed,
+            mut pause_at,
+            end_at,
+            ..
+        }: Playback,
+    ) -> Result<()> {
         self.tell_time(self.testbed.now())?;
         (self.tell)(Milestone::Started);
         let mut due = Instant::now();
-        while let Some(next) = self.testbed.next_time().filter(|&next| end_at.is_none_or(|end| next < end)) {
+        while let Some(next) = self
+            .testbed
+            .next_time()
+            .filter(|&next| end_at.is_none_or(|end| next < end))
+        {
             if pause_at.take_if(|&mut pause| pause <= next).is_some() {
                 self.wait_for_model()?;
                 continue;
             }
             if let Some(speed) = speed {
-                let step = Duration::try_from_secs_f64((next - self.testbed.now()) as f64 / 1e3 / speed);
-                due = due.max(Instant::now() - PATIENCE) + step.unwrap_or(LONGEST_STEP).min(LONGEST_STEP);
-                while let Some(wait) =
-                    due.checked_duration_since(Instant::now()).filter(|_| !self.is_stopped())
+                let step =
+                    Duration::try_from_secs_f64((next - self.testbed.now()) as f64 / 1e3 / speed);
+                due = due.max(Instant::now() - PATIENCE)
+                    + step.unwrap_or(LONGEST_STEP).min(LONGEST_STEP);
+                while let Some(wait) = due
+                    .checked_duration_since(Instant::now())
+                    .filter(|_| !self.is_stopped())
                 {
                     self.serve(wait.min(PATIENCE))?;
                 }
@@ -146,10 +181,14 @@ impl Player<'_> {
         let packet = match self.postponed.pop_front() {
             Some(packet) => packet,
             None => {
-                let Some(packet) = self.transport.receive(wait)? else { return Ok(false) };
+                let Some(packet) = self.transport.receive(wait)? else {
+                    return Ok(false);
+                };
                 // A roll call comes from a collector that has just started, and does not know the time.
-                let is_roll_call =
-                    matches!(packet::decode(&packet), Ok((Recipient { node: UNNAMED }, Downlink::Query(_))));
+                let is_roll_call = matches!(
+                    packet::decode(&packet),
+                    Ok((Recipient { node: UNNAMED }, Downlink::Query(_)))
+                );
                 if is_roll_call && !self.is_live {
                     self.tell_time(self.testbed.now())?;
                 }
@@ -164,9 +203,14 @@ impl Player<'_> {
     /// Waits until the console has acknowledged `time`, so a replay holds still while nobody listens.
     fn tell_time(&mut self, time: Millis) -> Result<()> {
         self.clock_sequence = self.clock_sequence.wrapping_add(1);
-        let header = Sender { node: UNNAMED, boot: 0, sequence: self.clock_sequence };
+        let header = Sender {
+            node: UNNAMED,
+            boot: 0,
+            sequence: self.clock_sequence,
+        };
         while !self.is_stopped() {
-            self.transport.send(UNNAMED, &packet::encode(&header, &Clock { unix_ms: time }))?;
+            self.transport
+                .send(UNNAMED, &packet::encode(&header, &Clock { unix_ms: time }))?;
             while let Some(packet) = self.transport.receive(PATIENCE)? {
                 match packet::decode(&packet) {
                     Ok((Recipient { node: UNNAMED }, Downlink::Ack(ack)))
@@ -185,7 +229,13 @@ impl Player<'_> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        self.testbed.take_blinked().into_iter().for_each(|name| (self.tell)(Milestone::Blinked(name)));
-        self.testbed.take_sent().iter().try_for_each(|(node, packet)| self.transport.send(*node, packet))
+        self.testbed
+            .take_blinked()
+            .into_iter()
+            .for_each(|name| (self.tell)(Milestone::Blinked(name)));
+        self.testbed
+            .take_sent()
+            .iter()
+            .try_for_each(|(node, packet)| self.transport.send(*node, packet))
     }
 }

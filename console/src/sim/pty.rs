@@ -53,9 +53,10 @@ impl Pty {
     }
 
     pub fn port(&self) -> String {
-        self.alias
-            .as_ref()
-            .map_or_else(|| self.theirs.name().unwrap_or_default(), |alias| alias.display().to_string())
+        self.alias.as_ref().map_or_else(
+            || self.theirs.name().unwrap_or_default(),
+            |alias| alias.display().to_string(),
+        )
     }
 }
 
@@ -83,10 +84,14 @@ impl Transport for Pty {
     fn receive(&mut self, wait: Duration) -> Result<Option<Packet>> {
         let (start, mut bytes) = (Instant::now(), [0; 4_096]);
         while self.received.is_empty() {
-            self.ours.set_timeout(wait.saturating_sub(start.elapsed()))?;
+            self.ours
+                .set_timeout(wait.saturating_sub(start.elapsed()))?;
             let count = match self.ours.read(&mut bytes) {
                 Err(error)
-                    if matches!(error.kind(), io::ErrorKind::TimedOut | io::ErrorKind::Interrupted) =>
+                    if matches!(
+                        error.kind(),
+                        io::ErrorKind::TimedOut | io::ErrorKind::Interrupted
+                    ) =>
                 {
                     // A killed console leaves the port marked as exclusive. Closing a copy clears that.
                     drop(self.theirs.try_clone_native()?);
@@ -95,8 +100,11 @@ impl Transport for Pty {
                 count => count?,
             };
             for &byte in &bytes[..count] {
-                self.received
-                    .extend(self.deframer.push(byte).and_then(|frame| Packet::from_slice(frame.ok()?).ok()));
+                self.received.extend(
+                    self.deframer
+                        .push(byte)
+                        .and_then(|frame| Packet::from_slice(frame.ok()?).ok()),
+                );
             }
         }
         Ok(self.received.pop_front())

@@ -15,9 +15,36 @@ const PERIOD: Millis = 30 * SECOND;
 
 /// The resolutions of a DS18B20, a DHT22 and a BH1750.
 const SENSORS: [(&str, &str, Encoding); 3] = [
-    ("temperature", "°C", Encoding { id: 1, step: 625, exponent: -4, offset: 0 }),
-    ("humidity", "%", Encoding { id: 2, step: 1, exponent: -1, offset: 0 }),
-    ("light", "lx", Encoding { id: 3, step: 1, exponent: 0, offset: 0 }),
+    (
+        "temperature",
+        "°C",
+        Encoding {
+            id: 1,
+            step: 625,
+            exponent: -4,
+            offset: 0,
+        },
+    ),
+    (
+        "humidity",
+        "%",
+        Encoding {
+            id: 2,
+            step: 1,
+            exponent: -1,
+            offset: 0,
+        },
+    ),
+    (
+        "light",
+        "lx",
+        Encoding {
+            id: 3,
+            step: 1,
+            exponent: 0,
+            offset: 0,
+        },
+    ),
 ];
 
 /// `data/room.toml` explains the fields.
@@ -55,17 +82,29 @@ struct Air {
 
 impl Room {
     pub fn parse(text: &str) -> Result<Self> {
-        let room: Self =
-            toml::from_str(text).wrap_err("the room's file is broken. Compare it with data/room.toml")?;
-        ensure!((1..=64).contains(&room.desks.len()), "a room has 1 to 64 desks");
-        for Desk { name, hours, stay_min, break_min, .. } in &room.desks {
+        let room: Self = toml::from_str(text)
+            .wrap_err("the room's file is broken. Compare it with data/room.toml")?;
+        ensure!(
+            (1..=64).contains(&room.desks.len()),
+            "a room has 1 to 64 desks"
+        );
+        for Desk {
+            name,
+            hours,
+            stay_min,
+            break_min,
+            ..
+        } in &room.desks
+        {
             crate::names::check("desk", name)?;
             ensure!(
                 hours.iter().all(|hour| (0.0..=24.0).contains(hour)),
                 "the hours of `{name}` must be from 0 to 24"
             );
             ensure!(
-                [stay_min, break_min].iter().all(|minutes| (1.0..=1_440.0).contains(*minutes)),
+                [stay_min, break_min]
+                    .iter()
+                    .all(|minutes| (1.0..=1_440.0).contains(*minutes)),
                 "a stay or break of `{name}` must take 1 to 1440 minutes"
             );
         }
@@ -80,9 +119,15 @@ impl Room {
     pub fn record(&self, midnight: Millis, days: u32, time_zone: TimeZone) -> Recording {
         let mut random = Rng::with_seed(self.seed);
         let end = midnight + Millis::from(days) * DAY;
-        let zones: Vec<_> =
-            self.desks.iter().map(|desk| desk.schedule(midnight, end, &mut random.fork())).collect();
-        let lamps: Vec<_> = zones.iter().map(|zone| self.lamp(zone, &mut random.fork())).collect();
+        let zones: Vec<_> = self
+            .desks
+            .iter()
+            .map(|desk| desk.schedule(midnight, end, &mut random.fork()))
+            .collect();
+        let lamps: Vec<_> = zones
+            .iter()
+            .map(|zone| self.lamp(zone, &mut random.fork()))
+            .collect();
         let times: Vec<_> = (midnight..end).step_by(PERIOD as usize).collect();
         let channels = SENSORS.map(|(name, unit, encoding)| Channel {
             name: name.to_owned(),
@@ -103,43 +148,62 @@ impl Room {
             cloud = wander(cloud, 60.0, &mut random);
             weather = wander(weather, 2_880.0, &mut random);
             let day = ((time - midnight) % DAY) as f64 / DAY as f64;
-            let sun = (PI * (day * 24.0 - 6.5) / 12.0).sin().max(0.0) * (0.7 + 0.17 * cloud).clamp(0.15, 1.0);
-            let is_in =
-                |zone: &ZoneLog| f64::from(zone.at(time).is_some_and(|span| &*span.class == "occupied"));
+            let sun = (PI * (day * 24.0 - 6.5) / 12.0).sin().max(0.0)
+                * (0.7 + 0.17 * cloud).clamp(0.15, 1.0);
+            let is_in = |zone: &ZoneLog| {
+                f64::from(zone.at(time).is_some_and(|span| &*span.class == "occupied"))
+            };
             let people: f64 = zones.iter().map(is_in).sum();
             let lit: Vec<_> = lamps.iter().map(|lamp| f64::from(*lamp.at(time))).collect();
             for (at, (desk, node)) in self.desks.iter().zip(&mut nodes).enumerate() {
                 let (own, air) = (is_in(&zones[at]), &mut air[at]);
                 let others = people - own;
                 let step = |lag_min: f64| (PERIOD as f64 / MINUTE as f64 / lag_min).clamp(0.0, 1.0);
-                air.heat += (self.heat_c * (own + 0.25 * others + 1.2 * desk.window * sun) - air.heat)
+                air.heat += (self.heat_c * (own + 0.25 * others + 1.2 * desk.window * sun)
+                    - air.heat)
                     * step(self.heat_lag_min);
                 air.moisture += (self.humidity_percent * (own + 0.45 * others) - air.moisture)
                     * step(self.humidity_lag_min);
-                let light = self.lamp_lux * (lit[at] + self.spill * (lit.iter().sum::<f64>() - lit[at]))
+                let light = self.lamp_lux
+                    * (lit[at] + self.spill * (lit.iter().sum::<f64>() - lit[at]))
                     + self.daylight_lux * desk.window * sun;
                 let values = [
                     22.0 - 0.6 * (TAU * (day - 0.17)).cos()
                         + 0.25 * weather
                         + air.heat
                         + 0.04 * normal(&mut random),
-                    43.0 - 1.2 * weather - 1.1 * air.heat + air.moisture + 0.2 * normal(&mut random),
+                    43.0 - 1.2 * weather - 1.1 * air.heat
+                        + air.moisture
+                        + 0.2 * normal(&mut random),
                     (light * (1.0 + 0.05 * normal(&mut random))).max(0.0),
                 ];
-                for ((channel, value), (_, _, encoding)) in node.channels.iter_mut().zip(values).zip(SENSORS)
+                for ((channel, value), (_, _, encoding)) in
+                    node.channels.iter_mut().zip(values).zip(SENSORS)
                 {
                     channel.values.push(encoding.value(encoding.reading(value)));
                 }
             }
         }
-        Recording { nodes, zones, time_zone, simulated: true }
+        Recording {
+            nodes,
+            zones,
+            time_zone,
+            simulated: true,
+        }
     }
 
     fn lamp(&self, zone: &ZoneLog, random: &mut Rng) -> Timeline<bool> {
         let mut lamp = Timeline::default();
         for stay in zone.spans.iter().filter(|span| &*span.class == "occupied") {
-            let lingers = if random.f64() < self.forgotten { 20 * MINUTE } else { MINUTE };
-            lamp.paint(stay.start + random.i64(0..3 * MINUTE)..stay.end + random.i64(0..lingers), true);
+            let lingers = if random.f64() < self.forgotten {
+                20 * MINUTE
+            } else {
+                MINUTE
+            };
+            lamp.paint(
+                stay.start + random.i64(0..3 * MINUTE)..stay.end + random.i64(0..lingers),
+                true,
+            );
         }
         lamp
     }
@@ -148,19 +212,24 @@ impl Room {
 impl Desk {
     fn schedule(&self, midnight: Millis, end: Millis, random: &mut Rng) -> ZoneLog {
         let mark = |class: &str| Mark::Class(class.into(), Origin::Simulated);
-        let mut about = |minutes: f64| (minutes * (0.4 + 1.2 * random.f64()) * MINUTE as f64) as Millis;
+        let mut about =
+            |minutes: f64| (minutes * (0.4 + 1.2 * random.f64()) * MINUTE as f64) as Millis;
         let mut timeline = Timeline::default();
         timeline.paint(midnight..end, mark("empty"));
         for day in (midnight..end).step_by(DAY as usize) {
-            let [mut time, leaves] =
-                self.hours.map(|hour| day + (hour * HOUR as f64) as Millis + about(30.0) - 30 * MINUTE);
+            let [mut time, leaves] = self
+                .hours
+                .map(|hour| day + (hour * HOUR as f64) as Millis + about(30.0) - 30 * MINUTE);
             while time < leaves {
                 let stay = about(self.stay_min);
                 timeline.paint(time..time + stay, mark("occupied"));
                 time += stay + about(self.break_min);
             }
         }
-        ZoneLog { name: self.name.clone(), spans: timeline.spans(midnight..end) }
+        ZoneLog {
+            name: self.name.clone(),
+            spans: timeline.spans(midnight..end),
+        }
     }
 }
 

@@ -45,18 +45,33 @@ impl StandIn {
             "`{name}` has {count} channels, and a node holds {MAX_CHANNELS}. Choose some with --features"
         );
         let encodings: Vec<_> = (0..count).map(|position| log.encoding(position)).collect();
-        let channels = log.channels.iter().zip(&encodings).map(|(channel, encoding)| Channel {
-            id: encoding.id,
-            scale: encoding.scale(),
-            name: clipped(&channel.name),
-            unit: clipped(&channel.unit),
-        });
+        let channels = log
+            .channels
+            .iter()
+            .zip(&encodings)
+            .map(|(channel, encoding)| Channel {
+                id: encoding.id,
+                scale: encoding.scale(),
+                name: clipped(&channel.name),
+                unit: clipped(&channel.unit),
+            });
         let (mut node, mut board) = (Box::new(Node::OFF), SimBoard::new(channels.collect()));
-        let period_ms = period.clamp(Settings::MIN_PERIOD_MS.into(), Settings::MAX_PERIOD_MS.into()) as u32;
+        let period_ms = period.clamp(
+            Settings::MIN_PERIOD_MS.into(),
+            Settings::MAX_PERIOD_MS.into(),
+        ) as u32;
         // The same name is the same node to a lab, run after run.
         let id = tacit_protocol::program::id(name.as_bytes()).max(1);
         node.count_boots_from((time::wall_clock() / 100) as u16);
-        node.boot(&mut board, ResetCause::PowerOn, &Settings { node: id, period_ms, ..Settings::FACTORY });
+        node.boot(
+            &mut board,
+            ResetCause::PowerOn,
+            &Settings {
+                node: id,
+                period_ms,
+                ..Settings::FACTORY
+            },
+        );
         let zone = clipped(log.zone.as_deref().unwrap_or_default());
         Ok(Self {
             node,
@@ -64,7 +79,11 @@ impl StandIn {
             log: position,
             period: log.period().unwrap_or(30 * SECOND),
             encodings,
-            introduction: uplink::StandIn { name: clipped(name), zone, simulated: recording.simulated },
+            introduction: uplink::StandIn {
+                name: clipped(name),
+                zone,
+                simulated: recording.simulated,
+            },
             witnessed: None,
             told: None,
             ran: start,
@@ -77,14 +96,18 @@ impl StandIn {
     }
 
     fn say(&mut self, message: &impl Message) {
-        self.board.sent.push(packet::encode(&self.node.next_header(), message));
+        self.board
+            .sent
+            .push(packet::encode(&self.node.next_header(), message));
     }
 
     /// Says who it is, and the ground truth again.
     pub fn introduce(&mut self) {
         self.say(&self.introduction.clone());
         if let Some(class) = self.told.clone() {
-            self.say(&Truth { class: clipped(&class) });
+            self.say(&Truth {
+                class: clipped(&class),
+            });
         }
     }
 
@@ -97,10 +120,14 @@ impl StandIn {
         scene: Millis,
         packet: Option<&[u8]>,
     ) -> Option<Millis> {
-        let (log, zone) = (&recording.nodes[self.log], self.witnessed.map(|zone| &recording.zones[zone]));
+        let (log, zone) = (
+            &recording.nodes[self.log],
+            self.witnessed.map(|zone| &recording.zones[zone]),
+        );
         let truth_wait = zone.and_then(|zone| self.tell_truth(zone, scene));
         self.set_sensors(log, scene);
-        let elapsed = u32::try_from(now - std::mem::replace(&mut self.ran, now)).unwrap_or(u32::MAX);
+        let elapsed =
+            u32::try_from(now - std::mem::replace(&mut self.ran, now)).unwrap_or(u32::MAX);
         let node_wait = Millis::from(self.node.run(&mut self.board, elapsed, packet).ms);
         if !self.board.paces_samples {
             return Some(node_wait.min(truth_wait.unwrap_or(node_wait)));
@@ -114,26 +141,48 @@ impl StandIn {
         }
         // Between rows the node wakes only to retry, so in a recording's gap it is off.
         let row_wait = log.times.get(self.row).map(|time| time - scene);
-        let retry_wait = Some(node_wait.min(SECOND)).filter(|_| self.node.has_news() && row_wait.is_some());
-        [row_wait, truth_wait, retry_wait].into_iter().flatten().min()
+        let retry_wait =
+            Some(node_wait.min(SECOND)).filter(|_| self.node.has_news() && row_wait.is_some());
+        [row_wait, truth_wait, retry_wait]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     /// Gives the wait until the truth next changes.
     fn tell_truth(&mut self, zone: &ZoneLog, scene: Millis) -> Option<Millis> {
         let class = zone.at(scene).map(|span| Arc::clone(&span.class));
         if class != self.told {
-            self.say(&Truth { class: clipped(class.as_deref().unwrap_or_default()) });
+            self.say(&Truth {
+                class: clipped(class.as_deref().unwrap_or_default()),
+            });
             self.told = class;
         }
-        let next = zone.spans.get(zone.spans.partition_point(|span| span.end <= scene))?;
-        Some(if next.start > scene { next.start } else { next.end } - scene)
+        let next = zone
+            .spans
+            .get(zone.spans.partition_point(|span| span.end <= scene))?;
+        Some(
+            if next.start > scene {
+                next.start
+            } else {
+                next.end
+            } - scene,
+        )
     }
 
     fn set_sensors(&mut self, log: &NodeLog, scene: Millis) {
-        let row = log.times.partition_point(|&time| time <= scene).checked_sub(1);
-        let row = row.filter(|&row| scene - log.times[row] <= self.period * Millis::from(GAP_PERIODS));
-        for ((reading, encoding), channel) in
-            self.board.readings.iter_mut().zip(&self.encodings).zip(&log.channels)
+        let row = log
+            .times
+            .partition_point(|&time| time <= scene)
+            .checked_sub(1);
+        let row =
+            row.filter(|&row| scene - log.times[row] <= self.period * Millis::from(GAP_PERIODS));
+        for ((reading, encoding), channel) in self
+            .board
+            .readings
+            .iter_mut()
+            .zip(&self.encodings)
+            .zip(&log.channels)
         {
             *reading = encoding.reading(row.map_or(f64::NAN, |row| channel.values[row]));
         }

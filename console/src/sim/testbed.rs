@@ -19,7 +19,12 @@ pub enum Sampling {
     Recorded,
     /// On each node's own period, going round the recording for ever. At the time `now` the sensors see
     /// the recording's time `scene`. `nodes` may be more than the recording has.
-    Periodic { now: Millis, scene: Millis, period: Option<Millis>, nodes: Option<usize> },
+    Periodic {
+        now: Millis,
+        scene: Millis,
+        period: Option<Millis>,
+        nodes: Option<usize>,
+    },
 }
 
 pub struct Testbed {
@@ -39,38 +44,78 @@ pub struct Testbed {
 
 impl Testbed {
     pub fn new(recording: Recording, sampling: Sampling) -> Result<Self> {
-        let ends = || recording.nodes.iter().filter_map(|log| log.times.first().zip(log.times.last()));
-        let first =
-            ends().map(|(&first, _)| first).min().ok_or_else(|| eyre!("there are no samples to replay"))?;
+        let ends = || {
+            recording
+                .nodes
+                .iter()
+                .filter_map(|log| log.times.first().zip(log.times.last()))
+        };
+        let first = ends()
+            .map(|(&first, _)| first)
+            .min()
+            .ok_or_else(|| eyre!("there are no samples to replay"))?;
         let last = ends().map(|(_, &last)| last).max().unwrap_or(first);
         let (now, shift, round, period, count) = match sampling {
             Sampling::Recorded => (first, 0, None, None, recording.nodes.len()),
-            Sampling::Periodic { now, scene, period, nodes } => {
-                (now, now - scene, Some(last + 1 - first), period, nodes.unwrap_or(recording.nodes.len()))
-            }
+            Sampling::Periodic {
+                now,
+                scene,
+                period,
+                nodes,
+            } => (
+                now,
+                now - scene,
+                Some(last + 1 - first),
+                period,
+                nodes.unwrap_or(recording.nodes.len()),
+            ),
         };
-        ensure!((1..=MAX_NODES).contains(&count), "a testbed has 1 to {MAX_NODES} nodes, not {count}");
-        let periods: Vec<_> =
-            recording.nodes.iter().map(|log| period.or(log.period()).unwrap_or(30 * SECOND)).collect();
+        ensure!(
+            (1..=MAX_NODES).contains(&count),
+            "a testbed has 1 to {MAX_NODES} nodes, not {count}"
+        );
+        let periods: Vec<_> = recording
+            .nodes
+            .iter()
+            .map(|log| period.or(log.period()).unwrap_or(30 * SECOND))
+            .collect();
         let (mut stand_ins, mut by_id) = (Vec::<StandIn>::new(), HashMap::new());
         for position in 0..count {
-            let (played, copy) = (position % recording.nodes.len(), position / recording.nodes.len());
+            let (played, copy) = (
+                position % recording.nodes.len(),
+                position / recording.nodes.len(),
+            );
             let log = &recording.nodes[played];
-            let name = if copy == 0 { log.name.clone() } else { format!("{}-{}", log.name, copy + 1) };
+            let name = if copy == 0 {
+                log.name.clone()
+            } else {
+                format!("{}-{}", log.name, copy + 1)
+            };
             let mut stand_in = StandIn::new(&recording, played, &name, periods[played], now)?;
             stand_in.board.paces_samples = round.is_none();
-            let zone = recording.zones.iter().position(|zone| Some(&zone.name) == log.zone.as_ref());
-            stand_in.witnessed = zone.filter(|_| stand_ins.iter().all(|other| other.witnessed != zone));
+            let zone = recording
+                .zones
+                .iter()
+                .position(|zone| Some(&zone.name) == log.zone.as_ref());
+            stand_in.witnessed =
+                zone.filter(|_| stand_ins.iter().all(|other| other.witnessed != zone));
             stand_in.introduce();
             by_id.insert(stand_in.node.settings().node, position);
             stand_ins.push(stand_in);
         }
         // Real nodes are not switched on in the same millisecond.
         let stagger = |position: usize| {
-            round.map_or(0, |_| periods[0].min(SECOND) * position as Millis / count as Millis)
+            round.map_or(0, |_| {
+                periods[0].min(SECOND) * position as Millis / count as Millis
+            })
         };
-        let times: Vec<_> = (0..count).map(|position| Some(now + stagger(position))).collect();
-        let due = (times.clone(), times.into_iter().flatten().zip(0..).collect());
+        let times: Vec<_> = (0..count)
+            .map(|position| Some(now + stagger(position)))
+            .collect();
+        let due = (
+            times.clone(),
+            times.into_iter().flatten().zip(0..).collect(),
+        );
         Ok(Self {
             recording,
             stand_ins,
@@ -94,7 +139,10 @@ impl Testbed {
     }
 
     pub fn samples_taken(&self) -> u64 {
-        self.stand_ins.iter().map(|stand_in| stand_in.board.senses).sum()
+        self.stand_ins
+            .iter()
+            .map(|stand_in| stand_in.board.senses)
+            .sum()
     }
 
     /// `None` when the recording is over.
@@ -103,7 +151,9 @@ impl Testbed {
     }
 
     pub fn has_model(&self) -> bool {
-        self.stand_ins.iter().any(|stand_in| stand_in.node.program_id() != FULL_ID)
+        self.stand_ins
+            .iter()
+            .any(|stand_in| stand_in.node.program_id() != FULL_ID)
     }
 
     pub fn advance_to(&mut self, time: Millis) {
@@ -115,10 +165,14 @@ impl Testbed {
     }
 
     pub fn receive(&mut self, packet: &[u8]) {
-        let Ok((Recipient { node }, command)) = packet::decode::<_, Downlink>(packet) else { return };
+        let Ok((Recipient { node }, command)) = packet::decode::<_, Downlink>(packet) else {
+            return;
+        };
         let positions = match self.by_id.get(&node) {
             Some(&position) => position..position + 1,
-            None if node == UNNAMED && matches!(command, Downlink::Query(_)) => 0..self.stand_ins.len(),
+            None if node == UNNAMED && matches!(command, Downlink::Query(_)) => {
+                0..self.stand_ins.len()
+            }
             None => return,
         };
         for position in positions {
@@ -141,15 +195,20 @@ impl Testbed {
 
     fn run(&mut self, position: usize, packet: Option<&[u8]>) {
         let scene = self.now - self.shift;
-        let scene = self.round.map_or(scene, |length| self.first + (scene - self.first).rem_euclid(length));
+        let scene = self.round.map_or(scene, |length| {
+            self.first + (scene - self.first).rem_euclid(length)
+        });
         let stand_in = &mut self.stand_ins[position];
-        let due = stand_in.run(&self.recording, self.now, scene, packet).map(|wait| self.now + wait.max(1));
+        let due = stand_in
+            .run(&self.recording, self.now, scene, packet)
+            .map(|wait| self.now + wait.max(1));
         if let Some(before) = std::mem::replace(&mut self.due.0[position], due) {
             self.due.1.remove(&(before, position));
         }
         self.due.1.extend(due.map(|due| (due, position)));
         let id = stand_in.node.settings().node;
-        self.sent.extend(stand_in.board.sent.drain(..).map(|packet| (id, packet)));
+        self.sent
+            .extend(stand_in.board.sent.drain(..).map(|packet| (id, packet)));
         if std::mem::take(&mut stand_in.board.has_blinked) {
             self.blinked.push(stand_in.name().to_owned());
         }

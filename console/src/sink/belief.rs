@@ -38,7 +38,9 @@ pub fn heartbeat_bound(heartbeat: Millis) -> Millis {
 
 impl Peer {
     fn bound(&self, entry: &NodeEntry, config: &Config) -> Millis {
-        let wanted = entry.settings().map_or(config.heartbeat, |settings| settings.heartbeat);
+        let wanted = entry
+            .settings()
+            .map_or(config.heartbeat, |settings| settings.heartbeat);
         heartbeat_bound(self.heartbeat.unwrap_or(wanted.0))
     }
 
@@ -51,8 +53,11 @@ impl Peer {
             None if entry.source.is_some() && self.longest_silence > 0 => gap(self.longest_silence),
             _ => bound,
         };
-        let report_due =
-            self.belief.as_ref().filter(|_| entry.board.is_some()).map(|belief| belief.fresh_until);
+        let report_due = self
+            .belief
+            .as_ref()
+            .filter(|_| entry.board.is_some())
+            .map(|belief| belief.fresh_until);
         Some((self.heard? + silence).min(report_due.unwrap_or(Millis::MAX)))
     }
 }
@@ -67,12 +72,20 @@ impl Turn<'_> {
         if std::mem::take(&mut self.peer.is_stale)
             && let Some(since) = silent_since
         {
-            self.log(Event::Gap, since, format!("silent for {}", Length(arrived - since).roughly()));
+            self.log(
+                Event::Gap,
+                since,
+                format!("silent for {}", Length(arrived - since).roughly()),
+            );
         }
     }
 
     pub(super) fn check_overdue(&mut self) {
-        if let Some(due) = self.peer.overdue_at(self.entry, self.config).filter(|&due| due < self.now.lab) {
+        if let Some(due) = self
+            .peer
+            .overdue_at(self.entry, self.config)
+            .filter(|&due| due < self.now.lab)
+        {
             self.turn_stale(due, "overdue");
         }
     }
@@ -95,7 +108,9 @@ impl Turn<'_> {
     pub(super) fn believe(&mut self, belief: Option<Belief>, time: Millis) {
         let class = belief.as_ref().and_then(|belief| belief.class.clone());
         if *self.peer.trail.at(Millis::MAX) != class {
-            let time = time.max(self.peer.trail.since(Millis::MAX).unwrap_or(time)).min(self.now.lab);
+            let time = time
+                .max(self.peer.trail.since(Millis::MAX).unwrap_or(time))
+                .min(self.now.lab);
             extend(&mut self.peer.trail, time, class);
             self.peer.class_changed = Some(time);
         }
@@ -105,11 +120,20 @@ impl Turn<'_> {
     /// Believes `answer`, with its label named by the running model.
     pub(super) fn believe_answer(&mut self, answer: Answer, time: Millis, heard: Millis) {
         let running = self.running();
-        let class =
-            running.as_ref().and_then(|program| program.stored.model.classes.get(usize::from(answer.label)));
+        let class = running
+            .as_ref()
+            .and_then(|program| program.stored.model.classes.get(usize::from(answer.label)));
         let class = class.map(|class| crate::names::tidy(class).into());
         let fresh_until = heard + self.peer.bound(self.entry, self.config);
-        self.believe(Some(Belief { answer, class, heard, fresh_until }), time);
+        self.believe(
+            Some(Belief {
+                answer,
+                class,
+                heard,
+                fresh_until,
+            }),
+            time,
+        );
     }
 
     pub(super) fn hear_report(&mut self, sender: Sender, report: &Report, arrived: Millis) {
@@ -119,9 +143,9 @@ impl Turn<'_> {
         }
         if self.peer.latest_state.admit(sender, self.now.real) {
             let digests = (report.program, report.settings, report.layout);
-            self.peer
-                .status
-                .take_if(|known| (known.program, packet::digest(&known.settings), known.layout) != digests);
+            self.peer.status.take_if(|known| {
+                (known.program, packet::digest(&known.settings), known.layout) != digests
+            });
             // Without a status, the roster's heartbeat is the best guess, and is right if a reply was lost.
             self.peer.heartbeat.take_if(|_| self.peer.status.is_none());
             self.peer.note_program(report.program, self.now.lab);
@@ -147,20 +171,38 @@ impl Turn<'_> {
         if event == Event::First {
             self.confirm_shadow(report.stamp.index);
         }
-        self.log(event, time, trouble(self.entry, report.answer).unwrap_or_default());
+        self.log(
+            event,
+            time,
+            trouble(self.entry, report.answer).unwrap_or_default(),
+        );
     }
 
     pub(super) fn hear_centre(&mut self, centre: &Centre, arrived: Millis) {
-        let Some(program) = self.running().filter(|program| program.id == centre.program) else { return };
+        let Some(program) = self
+            .running()
+            .filter(|program| program.id == centre.program)
+        else {
+            return;
+        };
         let inputs = program.stored.model.inputs.iter().zip(&centre.readings);
-        let values: Vec<_> = inputs.map(|(input, &reading)| input.encoding.value(reading)).collect();
+        let values: Vec<_> = inputs
+            .map(|(input, &reading)| input.encoding.value(reading))
+            .collect();
         let cluster = usize::from(centre.cluster);
-        if cluster >= tacit_protocol::MAX_CLUSTERS || self.peer.centres.get(cluster) == Some(&values) {
+        if cluster >= tacit_protocol::MAX_CLUSTERS
+            || self.peer.centres.get(cluster) == Some(&values)
+        {
             return;
         }
-        let detail =
-            values.iter().fold(format!("centre {cluster}:"), |text, value| format!("{text} {value}"));
-        self.peer.centres.resize(self.peer.centres.len().max(cluster + 1), Vec::new());
+        let detail = values
+            .iter()
+            .fold(format!("centre {cluster}:"), |text, value| {
+                format!("{text} {value}")
+            });
+        self.peer
+            .centres
+            .resize(self.peer.centres.len().max(cluster + 1), Vec::new());
         self.peer.centres[cluster] = values;
         self.peer.traffic.centres += 1;
         self.log(Event::Centre, arrived, detail);
@@ -171,9 +213,14 @@ impl Turn<'_> {
 pub fn trouble(entry: &NodeEntry, answer: Answer) -> Option<String> {
     if answer.failed_channel != 0 {
         let is_failed = |encoding: tacit_recording::Encoding| encoding.id == answer.failed_channel;
-        let channel = entry.channels.iter().find(|channel| channel.encoding.is_some_and(is_failed));
-        let name = channel
-            .map_or_else(|| format!("channel {}", answer.failed_channel), |channel| channel.name.clone());
+        let channel = entry
+            .channels
+            .iter()
+            .find(|channel| channel.encoding.is_some_and(is_failed));
+        let name = channel.map_or_else(
+            || format!("channel {}", answer.failed_channel),
+            |channel| channel.name.clone(),
+        );
         Some(format!("no reading from {name}"))
     } else if answer.drift {
         Some("drift".to_owned())

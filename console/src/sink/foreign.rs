@@ -39,7 +39,9 @@ impl Sink {
         }) else {
             return;
         };
-        self.with_node(world, position, |turn| turn.hear_values(route, values, time));
+        self.with_node(world, position, |turn| {
+            turn.hear_values(route, values, time)
+        });
     }
 }
 
@@ -48,21 +50,40 @@ impl Turn<'_> {
         let mut row = vec![f64::NAN; self.entry.channels.len()];
         for (name, value) in values {
             let (name, channels) = (ChannelEntry::free_name(&[], name), &mut self.entry.channels);
-            if let Some(position) = channels.iter().position(|channel| names::same(&channel.name, &name)) {
+            if let Some(position) = channels
+                .iter()
+                .position(|channel| names::same(&channel.name, &name))
+            {
                 row[position] = *value;
             } else if channels.len() < MAX_CHANNELS {
-                channels.push(ChannelEntry { name, unit: String::new(), encoding: None });
+                channels.push(ChannelEntry {
+                    name,
+                    unit: String::new(),
+                    encoding: None,
+                });
                 row.push(*value);
-                self.effects.extend([Effect::NewChannels { node: self.position }, Effect::Roster]);
+                self.effects.extend([
+                    Effect::NewChannels {
+                        node: self.position,
+                    },
+                    Effect::Roster,
+                ]);
             } else {
                 let why = format!(
                     "`{}` has more than {MAX_CHANNELS} channels, and `{name}` is left out",
                     self.entry.name
                 );
-                self.effects.push(Effect::Refused { link: route.link, why });
+                self.effects.push(Effect::Refused {
+                    link: route.link,
+                    why,
+                });
             }
         }
-        let silence = self.peer.heard.map_or(0, |heard| time - heard).min(self.config.heartbeat.0);
+        let silence = self
+            .peer
+            .heard
+            .map_or(0, |heard| time - heard)
+            .min(self.config.heartbeat.0);
         self.peer.longest_silence = self.peer.longest_silence.max(silence);
         self.peer.route = Some(route);
         self.note_heard(time);
@@ -75,30 +96,49 @@ impl Turn<'_> {
     }
 
     fn run_model(&mut self, time: Millis, row: &[f64]) {
-        let Some(program) = self.wanted() else { return self.peer.note_program(FULL_ID, time) };
+        let Some(program) = self.wanted() else {
+            return self.peer.note_program(FULL_ID, time);
+        };
         self.peer.note_program(program.id, time);
         if self.peer.shadow.is_none() {
             self.peer.shadow = Shadow::new(&program);
         }
-        let Some(shadow) = &mut self.peer.shadow else { return self.believe(None, time) };
+        let Some(shadow) = &mut self.peer.shadow else {
+            return self.believe(None, time);
+        };
         let model = &program.stored.model;
         // Some devices publish one value at a time, so a value holds for as long as a run of samples does.
         self.peer.held_values.resize(row.len(), (0, f64::NAN));
-        for (held, &value) in self.peer.held_values.iter_mut().zip(row).filter(|(_, value)| !value.is_nan()) {
+        for (held, &value) in self
+            .peer
+            .held_values
+            .iter_mut()
+            .zip(row)
+            .filter(|(_, value)| !value.is_nan())
+        {
             *held = (time, value);
         }
         let oldest = time - model.period_ms * Millis::from(tacit_protocol::GAP_PERIODS);
         let readings = model.inputs.iter().map(|input| {
-            let position =
-                self.entry.channels.iter().position(|channel| names::same(&channel.name, &input.name))?;
+            let position = self
+                .entry
+                .channels
+                .iter()
+                .position(|channel| names::same(&channel.name, &input.name))?;
             let (heard, value) = self.peer.held_values[position];
-            Some(input.encoding.reading(value)).filter(|&reading| reading != MISSING && heard >= oldest)
+            Some(input.encoding.reading(value))
+                .filter(|&reading| reading != MISSING && heard >= oldest)
         });
-        let Some(readings) = readings.collect::<Option<Vec<_>>>() else { return self.believe(None, time) };
+        let Some(readings) = readings.collect::<Option<Vec<_>>>() else {
+            return self.believe(None, time);
+        };
         let step = shadow.step(time, model.period_ms, &readings);
         let moved = (0..u16::BITS as u8).filter(|cluster| step.moved_centres >> cluster & 1 == 1);
-        let centre =
-            |cluster| Centre { program: program.id, cluster, readings: shadow.inference.centre(cluster) };
+        let centre = |cluster| Centre {
+            program: program.id,
+            cluster,
+            readings: shadow.inference.centre(cluster),
+        };
         for centre in moved.map(centre).collect::<Vec<_>>() {
             self.hear_centre(&centre, time);
         }
@@ -107,7 +147,11 @@ impl Turn<'_> {
             self.believe_answer(step.answer, time, time);
             self.peer.traffic.changes += 1;
             self.log(
-                if before.is_some() { Event::Change } else { Event::First },
+                if before.is_some() {
+                    Event::Change
+                } else {
+                    Event::First
+                },
                 time,
                 "in the console".to_owned(),
             );

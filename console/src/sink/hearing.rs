@@ -18,7 +18,10 @@ impl Sink {
     pub fn hear(&mut self, world: &mut World, route: Route, packet: &[u8], arrived: Millis) {
         match packet::decode(packet) {
             Ok((sender, message)) => self.hear_message(world, route, sender, message, arrived),
-            Err(error) => self.effects.push(Effect::Refused { link: route.link, why: explain(error) }),
+            Err(error) => self.effects.push(Effect::Refused {
+                link: route.link,
+                why: explain(error),
+            }),
         }
     }
 
@@ -38,13 +41,17 @@ impl Sink {
             return;
         }
         let known = self.by_board.get(&sender.node).copied();
-        let Some(position) = known.or_else(|| self.enrol_board(world, &route, sender.node, &message)) else {
+        let Some(position) =
+            known.or_else(|| self.enrol_board(world, &route, sender.node, &message))
+        else {
             return;
         };
         if let Uplink::StandIn(stand_in) = &message {
             self.place_stand_in(world, position, stand_in);
         }
-        self.with_node(world, position, |turn| turn.hear(route, sender, message, arrived));
+        self.with_node(world, position, |turn| {
+            turn.hear(route, sender, message, arrived)
+        });
     }
 
     /// Whether samples from `link` wait for their channels, and so are in no file yet. A node that never
@@ -69,22 +76,50 @@ impl Sink {
     /// The board joins the roster when it speaks under its new id, so a lost command leaves no trace.
     fn name_board(&mut self, world: &World, route: Route, status: &Status) {
         let (period, heartbeat) = (world.config.period, world.config.heartbeat);
-        let settings = NodeSettings { period, heartbeat, ..NodeSettings::from_wire(&status.settings) };
-        let command = Configure { settings: settings.to_wire(self.random.u32(UNNAMED + 1..)) };
-        self.effects.push(Effect::Send(route, packet::encode(&Recipient { node: UNNAMED }, &command)));
+        let settings = NodeSettings {
+            period,
+            heartbeat,
+            ..NodeSettings::from_wire(&status.settings)
+        };
+        let command = Configure {
+            settings: settings.to_wire(self.random.u32(UNNAMED + 1..)),
+        };
+        self.effects.push(Effect::Send(
+            route,
+            packet::encode(&Recipient { node: UNNAMED }, &command),
+        ));
     }
 
-    fn enrol_board(&mut self, world: &mut World, route: &Route, id: u32, first: &Uplink) -> Option<usize> {
-        let name =
-            if let Uplink::StandIn(stand_in) = first { names::tidy(&stand_in.name) } else { String::new() };
+    fn enrol_board(
+        &mut self,
+        world: &mut World,
+        route: &Route,
+        id: u32,
+        first: &Uplink,
+    ) -> Option<usize> {
+        let name = if let Uplink::StandIn(stand_in) = first {
+            names::tidy(&stand_in.name)
+        } else {
+            String::new()
+        };
         // A stand-in carries on where an import of the same node ends.
-        let imported =
-            world.roster.nodes.iter().position(|node| {
-                node.board.is_none() && node.source.is_none() && names::same(&node.name, &name)
-            });
-        let position =
-            imported.or_else(|| self.enrol(world, route.link, NodeEntry { name, ..NodeEntry::default() }))?;
-        world.roster.nodes[position].board = Some(BoardEntry { id, ..BoardEntry::default() });
+        let imported = world.roster.nodes.iter().position(|node| {
+            node.board.is_none() && node.source.is_none() && names::same(&node.name, &name)
+        });
+        let position = imported.or_else(|| {
+            self.enrol(
+                world,
+                route.link,
+                NodeEntry {
+                    name,
+                    ..NodeEntry::default()
+                },
+            )
+        })?;
+        world.roster.nodes[position].board = Some(BoardEntry {
+            id,
+            ..BoardEntry::default()
+        });
         self.by_board.insert(id, position);
         Some(position)
     }
@@ -95,12 +130,18 @@ impl Sink {
         if node.settings().is_some() {
             return;
         }
-        let has_no_name = node.name == NodeEntry::default_name(node.number) && node.name != *stand_in.name;
-        let name = if has_no_name { world.roster.free_name(&stand_in.name) } else { node.name.clone() };
+        let has_no_name =
+            node.name == NodeEntry::default_name(node.number) && node.name != *stand_in.name;
+        let name = if has_no_name {
+            world.roster.free_name(&stand_in.name)
+        } else {
+            node.name.clone()
+        };
         let node = &mut world.roster.nodes[position];
         node.zone = Some(names::tidy(&stand_in.zone)).filter(|zone| !zone.is_empty());
         (node.name, node.simulated) = (name, stand_in.simulated);
-        self.effects.extend([Effect::NewName { node: position }, Effect::Roster]);
+        self.effects
+            .extend([Effect::NewName { node: position }, Effect::Roster]);
     }
 }
 
@@ -108,7 +149,11 @@ fn explain(error: DecodeError) -> String {
     match error {
         DecodeError::Version(version) => format!(
             "a node speaks protocol {version}, and this Tacit speaks {VERSION}. {}",
-            if version > VERSION { "Install a newer Tacit" } else { "Update the node with `tacit flash`" }
+            if version > VERSION {
+                "Install a newer Tacit"
+            } else {
+                "Update the node with `tacit flash`"
+            }
         ),
         DecodeError::Kind(kind) => format!("a message of the unknown kind {kind:#04x}"),
         DecodeError::Checksum => "a damaged packet".to_owned(),
@@ -145,7 +190,10 @@ impl Turn<'_> {
             Uplink::Fed(fed) => self.hear_fed(fed.number),
             Uplink::Truth(truth) => {
                 let class = Some(names::tidy(&truth.class)).filter(|class| !class.is_empty());
-                self.effects.push(Effect::Truth { node: self.position, class });
+                self.effects.push(Effect::Truth {
+                    node: self.position,
+                    class,
+                });
             }
             Uplink::StandIn(_) => self.peer.is_stand_in = true,
             Uplink::Clock(_) => {}
@@ -153,7 +201,11 @@ impl Turn<'_> {
         if is_this_boot {
             if wants_ack {
                 let more = self.next_command().is_some();
-                self.send(self.addressed(&Ack { boot: sender.boot, sequence: sender.sequence, more }));
+                self.send(self.addressed(&Ack {
+                    boot: sender.boot,
+                    sequence: sender.sequence,
+                    more,
+                }));
             }
             self.pursue_while_awake();
         }
@@ -185,8 +237,9 @@ impl Turn<'_> {
     /// The time of the sample that `stamp` is about. It also tells how many the node has taken.
     pub(super) fn stamp(&mut self, stamp: &Stamp, arrived: Millis) -> Millis {
         let time = arrived - Millis::from(stamp.age_ms);
-        let taken =
-            self.peer.last_stamp.map_or(1, |(index, _)| stamp.index.wrapping_sub(index).cast_signed());
+        let taken = self.peer.last_stamp.map_or(1, |(index, _)| {
+            stamp.index.wrapping_sub(index).cast_signed()
+        });
         if taken > 0 {
             self.peer.traffic.sampled += u64::from(taken.unsigned_abs());
             self.peer.last_stamp = Some((stamp.index, time));
@@ -195,7 +248,13 @@ impl Turn<'_> {
     }
 
     fn hear_sample(&mut self, boot: u16, sample: Sample, arrived: Millis) {
-        let Some((_, seen)) = self.peer.boots.iter_mut().flatten().find(|(known, _)| *known == boot) else {
+        let Some((_, seen)) = self
+            .peer
+            .boots
+            .iter_mut()
+            .flatten()
+            .find(|(known, _)| *known == boot)
+        else {
             return;
         };
         if seen.note(sample.stamp.index, u32::BITS) == Arrival::Repeat {
@@ -209,7 +268,12 @@ impl Turn<'_> {
             self.peer.traffic.changes += 1;
             self.log(Event::Moved, time, String::new());
         }
-        if self.peer.status.as_ref().is_some_and(|status| status.layout != sample.layout) {
+        if self
+            .peer
+            .status
+            .as_ref()
+            .is_some_and(|status| status.layout != sample.layout)
+        {
             self.peer.status = None;
         }
         if let Err(sample) = self.take_sample(time, sample) {
@@ -221,14 +285,16 @@ impl Turn<'_> {
 
     /// Gives the sample back if its channels are not the ones that the lab knows.
     pub(super) fn take_sample(&mut self, time: Millis, sample: Sample) -> Result<(), Sample> {
-        let (layout, channels) =
-            (self.entry.board.as_ref().and_then(|board| board.layout), &self.entry.channels);
+        let (layout, channels) = (
+            self.entry.board.as_ref().and_then(|board| board.layout),
+            &self.entry.channels,
+        );
         if layout != Some(sample.layout) || channels.len() != sample.readings.len() {
             return Err(sample);
         }
         let readings = channels.iter().zip(&sample.readings);
-        let values =
-            readings.map(|(channel, &reading)| channel.encoding.map_or(f64::NAN, |it| it.value(reading)));
+        let values = readings
+            .map(|(channel, &reading)| channel.encoding.map_or(f64::NAN, |it| it.value(reading)));
         self.log_sample(time, values.collect());
         self.audit(time, &sample);
         Ok(())
@@ -238,12 +304,20 @@ impl Turn<'_> {
         /// How far a burst of samples may push their times ahead.
         const BURST: Millis = 250;
 
-        let last = self.peer.last_sample.as_ref().map_or(Millis::MIN, |&(last, _)| last);
+        let last = self
+            .peer
+            .last_sample
+            .as_ref()
+            .map_or(Millis::MIN, |&(last, _)| last);
         // Samples that a buffer delivers together would share a time, and read back as one.
         if time <= last && last - time < BURST {
             time = last + 1;
         }
         self.peer.last_sample = Some((time, values.clone()));
-        self.effects.push(Effect::Sample { node: self.position, time, values });
+        self.effects.push(Effect::Sample {
+            node: self.position,
+            time,
+            values,
+        });
     }
 }

@@ -162,7 +162,11 @@ impl Sink {
     /// Follows a board from one place in the roster to another.
     pub fn move_board(&mut self, from: usize, to: usize) {
         let board = std::mem::take(&mut self.peers[from]);
-        self.peers[to] = Peer { route: board.route, heard: board.heard, ..Peer::default() };
+        self.peers[to] = Peer {
+            route: board.route,
+            heard: board.heard,
+            ..Peer::default()
+        };
     }
 
     pub fn link_up(&mut self, link: usize, now: Now) {
@@ -175,14 +179,24 @@ impl Sink {
 
     /// Retries what is unanswered, and finds out who is overdue.
     pub fn tick(&mut self, world: &mut World) {
-        for (&link, (due, wait)) in self.roll_calls.iter_mut().filter(|(_, (due, _))| *due <= world.now.real)
+        for (&link, (due, wait)) in self
+            .roll_calls
+            .iter_mut()
+            .filter(|(_, (due, _))| *due <= world.now.real)
         {
             (*due, *wait) = (world.now.real + *wait, (*wait * 2).min(MINUTE));
             let call = packet::encode(&Recipient { node: UNNAMED }, &Query { report: true });
-            self.effects.push(Effect::Send(Route { link, address: "".into() }, call));
+            self.effects.push(Effect::Send(
+                Route {
+                    link,
+                    address: "".into(),
+                },
+                call,
+            ));
         }
         self.check_overdue(world);
-        (0..self.peers.len()).for_each(|position| self.with_node(world, position, |turn| turn.pursue()));
+        (0..self.peers.len())
+            .for_each(|position| self.with_node(world, position, |turn| turn.pursue()));
     }
 
     pub fn check_overdue(&mut self, world: &mut World) {
@@ -193,15 +207,21 @@ impl Sink {
     fn index(&mut self, roster: &Roster) {
         self.peers.resize_with(roster.nodes.len(), Peer::default);
         let nodes = || roster.nodes.iter().zip(0..);
-        self.by_board = nodes().filter_map(|(node, at)| Some((node.board.as_ref()?.id, at))).collect();
-        self.by_source = nodes().filter_map(|(node, at)| Some((node.source.clone()?, at))).collect();
+        self.by_board = nodes()
+            .filter_map(|(node, at)| Some((node.board.as_ref()?.id, at)))
+            .collect();
+        self.by_source = nodes()
+            .filter_map(|(node, at)| Some((node.source.clone()?, at)))
+            .collect();
     }
 
     /// Adds `entry` under the next number and a free name, unless the lab is full.
     fn enrol(&mut self, world: &mut World, link: usize, mut entry: NodeEntry) -> Option<usize> {
         if world.roster.nodes.len() >= MAX_NODES {
-            self.effects
-                .push(Effect::Refused { link, why: format!("a lab holds at most {MAX_NODES} nodes") });
+            self.effects.push(Effect::Refused {
+                link,
+                why: format!("a lab holds at most {MAX_NODES} nodes"),
+            });
             return None;
         }
         entry.number = world.roster.next_number();
@@ -209,7 +229,9 @@ impl Sink {
             entry.name = NodeEntry::default_name(entry.number);
         }
         entry.name = world.roster.free_name(&entry.name);
-        entry.zone = entry.zone.or_else(|| world.config.only_zone().map(str::to_owned));
+        entry.zone = entry
+            .zone
+            .or_else(|| world.config.only_zone().map(str::to_owned));
         world.roster.nodes.push(entry);
         self.peers.push(Peer::default());
         self.effects.push(Effect::Roster);
@@ -219,7 +241,15 @@ impl Sink {
     fn with_node(&mut self, world: &mut World, position: usize, act: impl FnOnce(&mut Turn)) {
         let (peer, entry) = (&mut self.peers[position], &mut world.roster.nodes[position]);
         let (programs, effects) = (&self.programs, &mut self.effects);
-        act(&mut Turn { position, peer, entry, programs, effects, config: world.config, now: world.now });
+        act(&mut Turn {
+            position,
+            peer,
+            entry,
+            programs,
+            effects,
+            config: world.config,
+            now: world.now,
+        });
         if let Some(time) = self.peers[position].class_changed.take()
             && let Some(zone) = world.roster.nodes[position].zone.clone()
         {
@@ -237,8 +267,14 @@ impl Turn<'_> {
             heard: self.now.lab,
             node: Some(self.entry.number),
             name: self.entry.name.clone(),
-            class: belief.and_then(|belief| belief.class.as_deref()).unwrap_or_default().to_owned(),
-            model: self.running().map(|program| program.stored.id.clone()).unwrap_or_default(),
+            class: belief
+                .and_then(|belief| belief.class.as_deref())
+                .unwrap_or_default()
+                .to_owned(),
+            model: self
+                .running()
+                .map(|program| program.stored.id.clone())
+                .unwrap_or_default(),
             streamed,
             lost,
             detail,

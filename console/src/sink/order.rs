@@ -62,11 +62,17 @@ impl Window {
             Arrival::Next { skipped: 0 }
         } else if ahead > 0 {
             (self.highest, self.seen) = (number, self.seen.unbounded_shl(ahead.unsigned_abs()) | 1);
-            Arrival::Next { skipped: u64::from(ahead.unsigned_abs()) - 1 }
+            Arrival::Next {
+                skipped: u64::from(ahead.unsigned_abs()) - 1,
+            }
         } else {
             let bit = 1u128.unbounded_shl(ahead.unsigned_abs()) & !self.seen;
             self.seen |= bit;
-            if bit == 0 { Arrival::Repeat } else { Arrival::Late }
+            if bit == 0 {
+                Arrival::Repeat
+            } else {
+                Arrival::Late
+            }
         }
     }
 }
@@ -82,13 +88,25 @@ mod tests {
         let arrivals = [65_534, 1, 65_535, 65_535, 1, 300, 2].map(|number| window.note(number, 16));
         assert_eq!(
             arrivals,
-            [Next { skipped: 0 }, Next { skipped: 2 }, Late, Repeat, Repeat, Next { skipped: 298 }, Repeat]
+            [
+                Next { skipped: 0 },
+                Next { skipped: 2 },
+                Late,
+                Repeat,
+                Repeat,
+                Next { skipped: 298 },
+                Repeat
+            ]
         );
     }
 
     #[test]
     fn an_older_packet_is_refused_only_for_a_while() {
-        let sender = |boot, sequence| Sender { node: 1, boot, sequence };
+        let sender = |boot, sequence| Sender {
+            node: 1,
+            boot,
+            sequence,
+        };
         let mut latest = Latest::default();
         assert!(latest.admit(sender(65_535, 9), 0));
         assert!(latest.admit(sender(0, 1), 10));

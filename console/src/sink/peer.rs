@@ -90,15 +90,23 @@ impl Peer {
         entry: &NodeEntry,
         programs: &'a HashMap<String, Arc<Program>>,
     ) -> Option<&'a Arc<Program>> {
-        let ids = [entry.model.as_deref(), entry.previous.as_deref(), Some(FULL)];
-        ids.into_iter().filter_map(|id| programs.get(id?)).find(|program| Some(program.id) == self.program)
+        let ids = [
+            entry.model.as_deref(),
+            entry.previous.as_deref(),
+            Some(FULL),
+        ];
+        ids.into_iter()
+            .filter_map(|id| programs.get(id?))
+            .find(|program| Some(program.id) == self.program)
     }
 
     /// Whether every sample should arrive.
     pub fn streams(&self) -> bool {
-        self.status.as_ref().is_some_and(|Status { settings, program, .. }| {
-            !settings.fed && (settings.audit || *program == program::FULL_ID)
-        })
+        self.status.as_ref().is_some_and(
+            |Status {
+                 settings, program, ..
+             }| { !settings.fed && (settings.audit || *program == program::FULL_ID) },
+        )
     }
 
     /// Counts afresh if the program is another than before.
@@ -106,7 +114,10 @@ impl Peer {
         match self.program.replace(id) {
             None => self.traffic.since = now,
             Some(before) if before != id => {
-                self.traffic = Traffic { since: now, ..Traffic::default() };
+                self.traffic = Traffic {
+                    since: now,
+                    ..Traffic::default()
+                };
                 (self.shadow, self.last_stamp) = (None, None);
                 self.centres.clear();
             }

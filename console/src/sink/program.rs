@@ -26,38 +26,67 @@ pub struct Program {
 
 impl Program {
     pub fn full() -> Self {
-        Self { stored: StoredModel::full(), id: FULL_ID, scheme: Scheme::Full, probes: Vec::new() }
+        Self {
+            stored: StoredModel::full(),
+            id: FULL_ID,
+            scheme: Scheme::Full,
+            probes: Vec::new(),
+        }
     }
 
     pub fn new(stored: StoredModel) -> Result<Self> {
         let model = &stored.model;
-        let scheme = host::scheme(model).ok_or_else(|| eyre!("model {} needs a newer Tacit", stored.id))?;
+        let scheme =
+            host::scheme(model).ok_or_else(|| eyre!("model {} needs a newer Tacit", stored.id))?;
         let mut probes = Vec::new();
         if let Some(inference) = host::load(model)?.filter(|_| scheme == Scheme::Classifier) {
             let width = inference.channels().len();
             let extremes = [vec![i16::MAX; width], vec![MISSING + 1; width]];
-            for readings in extremes.iter().chain(&model.probes).filter(|readings| readings.len() == width) {
+            for readings in extremes
+                .iter()
+                .chain(&model.probes)
+                .filter(|readings| readings.len() == width)
+            {
                 let readings = Readings::from_slice(readings).unwrap_or_default();
                 for first in (0..=u8::MAX).step_by(SCORES_PER_PACKET) {
                     let nonce = (probes.len() as u8).wrapping_add(model.id() as u8);
-                    let mut scores = Scores { nonce, label: NO_LABEL, total: 0, scores: List::new() };
+                    let mut scores = Scores {
+                        nonce,
+                        label: NO_LABEL,
+                        total: 0,
+                        scores: List::new(),
+                    };
                     inference.probe(&readings, first, &mut scores);
                     if first > 0 && first >= scores.total {
                         break;
                     }
-                    probes.push((Probe { nonce, first, readings: readings.clone() }, scores));
+                    probes.push((
+                        Probe {
+                            nonce,
+                            first,
+                            readings: readings.clone(),
+                        },
+                        scores,
+                    ));
                 }
             }
             probes.truncate(MAX_PROBES);
         }
-        Ok(Self { id: model.id(), scheme, probes, stored })
+        Ok(Self {
+            id: model.id(),
+            scheme,
+            probes,
+            stored,
+        })
     }
 
     /// Says why `node` cannot run it, as far as the lab knows the node.
     pub fn check_fit(&self, node: &NodeEntry) -> Result<()> {
         let (name, model) = (&node.name, &self.stored.model);
         if node.board.is_none() && node.source.is_none() {
-            bail!("`{name}` has no board. Plug one in and give it this place with `tacit node replace`");
+            bail!(
+                "`{name}` has no board. Plug one in and give it this place with `tacit node replace`"
+            );
         }
         if node.source.is_some() && self.scheme == Scheme::Shewhart {
             bail!(
@@ -80,9 +109,13 @@ impl Program {
             return Ok(());
         }
         for input in &model.inputs {
-            let Some(channel) = node.channels.iter().find(|channel| names::same(&channel.name, &input.name))
+            let Some(channel) = node
+                .channels
+                .iter()
+                .find(|channel| names::same(&channel.name, &input.name))
             else {
-                let channels = names::listed(node.channels.iter().map(|channel| channel.name.as_str()));
+                let channels =
+                    names::listed(node.channels.iter().map(|channel| channel.name.as_str()));
                 bail!(
                     "the model reads `{}`, which `{name}` lacks (it has {channels}). Check the sensor, or train without it",
                     input.name

@@ -48,32 +48,59 @@ impl Sink {
 
 impl Turn<'_> {
     pub(super) fn addressed(&self, command: &impl Message) -> Packet {
-        packet::encode(&Recipient { node: self.entry.board.as_ref().map_or(0, |board| board.id) }, command)
+        packet::encode(
+            &Recipient {
+                node: self.entry.board.as_ref().map_or(0, |board| board.id),
+            },
+            command,
+        )
     }
 
     pub(super) fn send(&mut self, packet: Packet) {
-        self.effects.extend(self.peer.route.clone().map(|route| Effect::Send(route, packet)));
+        self.effects.extend(
+            self.peer
+                .route
+                .clone()
+                .map(|route| Effect::Send(route, packet)),
+        );
     }
 
     pub(super) fn next_command(&self) -> Option<Packet> {
         let (peer, board) = (&*self.peer, self.entry.board.as_ref()?);
         let lacks_answer = peer.belief.is_none() && !peer.is_stale;
-        let Some(status) = &peer.status else { return Some(self.addressed(&Query { report: lacks_answer })) };
+        let Some(status) = &peer.status else {
+            return Some(self.addressed(&Query {
+                report: lacks_answer,
+            }));
+        };
         if peer.wants_blink {
             return Some(self.addressed(&Blink {}));
         }
         if board.layout != Some(status.layout) {
-            return Some(self.addressed(&Describe { position: peer.described.len() as u8 }));
+            return Some(self.addressed(&Describe {
+                position: peer.described.len() as u8,
+            }));
         }
         let settings = board.settings.as_ref()?.to_wire(board.id);
         if settings != status.settings {
             return Some(self.addressed(&Configure { settings }));
         }
-        if let Some(wanted) = self.entry.model.as_ref().and_then(|id| self.programs.get(id)) {
+        if let Some(wanted) = self
+            .entry
+            .model
+            .as_ref()
+            .and_then(|id| self.programs.get(id))
+        {
             if status.program != wanted.id {
                 let program = &wanted.stored.model.program;
-                let offset = if peer.uploaded.0 == wanted.id { peer.uploaded.1 } else { 0 };
-                let bytes = program.get(offset.into()..).and_then(|rest| rest.chunks(CHUNK_BYTES).next());
+                let offset = if peer.uploaded.0 == wanted.id {
+                    peer.uploaded.1
+                } else {
+                    0
+                };
+                let bytes = program
+                    .get(offset.into()..)
+                    .and_then(|rest| rest.chunks(CHUNK_BYTES).next());
                 let bytes = List::from_slice(bytes.unwrap_or_default()).ok()?;
                 return Some(self.addressed(&Chunk {
                     program: wanted.id,
@@ -82,8 +109,10 @@ impl Turn<'_> {
                     bytes,
                 }));
             }
-            if let Some((probe, _)) =
-                wanted.probes.get(self.probes_passed(wanted.id)).filter(|_| !self.entry.verified)
+            if let Some((probe, _)) = wanted
+                .probes
+                .get(self.probes_passed(wanted.id))
+                .filter(|_| !self.entry.verified)
             {
                 return Some(self.addressed(probe));
             }
@@ -92,11 +121,18 @@ impl Turn<'_> {
             return Some(self.addressed(&Query { report: true }));
         }
         let readings = peer.feed.front()?.clone();
-        Some(self.addressed(&Feed { number: peer.feed_number, readings }))
+        Some(self.addressed(&Feed {
+            number: peer.feed_number,
+            readings,
+        }))
     }
 
     pub(super) fn probes_passed(&self, program: u32) -> usize {
-        if self.peer.probed.0 == program { self.peer.probed.1 } else { 0 }
+        if self.peer.probed.0 == program {
+            self.peer.probed.1
+        } else {
+            0
+        }
     }
 
     /// Sends the next command if it is a new one, or if its retry is due.
@@ -106,10 +142,19 @@ impl Turn<'_> {
             self.peer.asked = None;
             return;
         };
-        let sleeps = self.peer.status.as_ref().map(|status| status.settings.sleep);
+        let sleeps = self
+            .peer
+            .status
+            .as_ref()
+            .map(|status| status.settings.sleep);
         let sleeps = sleeps.or(self.entry.settings().map(|settings| settings.sleep)) == Some(true);
         let mut attempts = 0;
-        if let Some(asked) = self.peer.asked.as_ref().filter(|asked| asked.packet == packet) {
+        if let Some(asked) = self
+            .peer
+            .asked
+            .as_ref()
+            .filter(|asked| asked.packet == packet)
+        {
             let wait = match asked.attempts {
                 ..QUICK_ATTEMPTS => RETRY,
                 _ if sleeps => Millis::MAX,
@@ -120,7 +165,11 @@ impl Turn<'_> {
             }
             attempts = asked.attempts;
         }
-        self.peer.asked = Some(Asked { packet: packet.clone(), at: self.now.real, attempts: attempts + 1 });
+        self.peer.asked = Some(Asked {
+            packet: packet.clone(),
+            at: self.now.real,
+            attempts: attempts + 1,
+        });
         self.send(packet);
     }
 

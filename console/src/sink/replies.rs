@@ -14,7 +14,9 @@ impl Turn<'_> {
         if !self.peer.latest_state.admit(sender, self.now.real) {
             return;
         }
-        let Some(board) = &mut self.entry.board else { return };
+        let Some(board) = &mut self.entry.board else {
+            return;
+        };
         let limits = &status.limits;
         let limits = BoardLimits {
             schemes: limits.schemes,
@@ -22,9 +24,12 @@ impl Turn<'_> {
             cluster_bytes: limits.cluster_bytes,
         };
         if board.limits.replace(limits) != Some(limits) || board.settings.is_none() {
-            let own = Some(NodeSettings::from_wire(&status.settings)).filter(|own| own.check().is_ok());
+            let own =
+                Some(NodeSettings::from_wire(&status.settings)).filter(|own| own.check().is_ok());
             let fallback = || NodeSettings::new(self.config.period, self.config.heartbeat);
-            board.settings.get_or_insert_with(|| own.unwrap_or_else(fallback));
+            board
+                .settings
+                .get_or_insert_with(|| own.unwrap_or_else(fallback));
             self.effects.push(Effect::Roster);
         }
         if self
@@ -41,34 +46,59 @@ impl Turn<'_> {
         if std::mem::take(&mut self.peer.is_new_boot)
             && (self.peer.boots[1].is_some() || status.reset == ResetCause::Hang)
         {
-            self.log(Event::Reset, self.now.lab, reset_cause(status.reset).to_owned());
+            self.log(
+                Event::Reset,
+                self.now.lab,
+                reset_cause(status.reset).to_owned(),
+            );
         }
         let blink = self.addressed(&tacit_protocol::downlink::Blink {});
-        self.peer.wants_blink &= self.peer.asked.as_ref().is_none_or(|asked| asked.packet != blink);
+        self.peer.wants_blink &= self
+            .peer
+            .asked
+            .as_ref()
+            .is_none_or(|asked| asked.packet != blink);
         self.peer.heartbeat = Some(Millis::from(status.settings.heartbeat_s) * SECOND);
         self.peer.status = Some(status);
         self.finish_description();
     }
 
     pub(super) fn hear_description(&mut self, description: &Description) {
-        let Description { layout, position, channel } = description;
+        let Description {
+            layout,
+            position,
+            channel,
+        } = description;
         self.peer.status.take_if(|status| status.layout != *layout);
         if self.peer.status.is_some() && usize::from(*position) == self.peer.described.len() {
             let name = ChannelEntry::free_name(&self.peer.described, &channel.name);
             let encoding = Some(Encoding::new(channel.id, channel.scale));
-            self.peer.described.push(ChannelEntry { name, unit: names::tidy(&channel.unit), encoding });
+            self.peer.described.push(ChannelEntry {
+                name,
+                unit: names::tidy(&channel.unit),
+                encoding,
+            });
             self.finish_description();
         }
     }
 
     fn finish_description(&mut self) {
-        let (Some(status), Some(board)) = (&self.peer.status, &mut self.entry.board) else { return };
-        if board.layout == Some(status.layout) || self.peer.described.len() != usize::from(status.channels) {
+        let (Some(status), Some(board)) = (&self.peer.status, &mut self.entry.board) else {
+            return;
+        };
+        if board.layout == Some(status.layout)
+            || self.peer.described.len() != usize::from(status.channels)
+        {
             return;
         }
         board.layout = Some(status.layout);
         self.entry.channels = std::mem::take(&mut self.peer.described);
-        self.effects.extend([Effect::NewChannels { node: self.position }, Effect::Roster]);
+        self.effects.extend([
+            Effect::NewChannels {
+                node: self.position,
+            },
+            Effect::Roster,
+        ]);
         for (time, sample) in std::mem::take(&mut self.peer.held) {
             // What is still not understood belongs to channels that the node no longer has.
             let _ = self.take_sample(time, sample);
@@ -85,7 +115,11 @@ impl Turn<'_> {
             Outcome::Running => {
                 self.peer.uploaded = (0, 0);
                 self.peer.note_program(progress.program, self.now.lab);
-                return self.peer.status.iter_mut().for_each(|status| status.program = progress.program);
+                return self
+                    .peer
+                    .status
+                    .iter_mut()
+                    .for_each(|status| status.program = progress.program);
             }
             Outcome::TooLarge => "the model is too large for the node. Train with fewer channels",
             Outcome::Corrupt => {
@@ -98,14 +132,18 @@ impl Turn<'_> {
                 "the node found the model invalid. Update it with `tacit flash`, and train again"
             }
         };
-        if self.wanted().is_some_and(|wanted| wanted.id == progress.program) {
+        if self
+            .wanted()
+            .is_some_and(|wanted| wanted.id == progress.program)
+        {
             self.fail_upload(refusal.to_owned());
         }
     }
 
     pub(super) fn hear_scores(&mut self, scores: &Scores) {
-        let Some(wanted) =
-            self.wanted().filter(|wanted| !self.entry.verified && self.peer.program == Some(wanted.id))
+        let Some(wanted) = self
+            .wanted()
+            .filter(|wanted| !self.entry.verified && self.peer.program == Some(wanted.id))
         else {
             return;
         };
@@ -126,8 +164,12 @@ impl Turn<'_> {
             return;
         }
         let Some(wanted) = self.wanted() else { return };
-        let is_described =
-            |status: &Status| self.entry.board.as_ref().is_some_and(|it| it.layout == Some(status.layout));
+        let is_described = |status: &Status| {
+            self.entry
+                .board
+                .as_ref()
+                .is_some_and(|it| it.layout == Some(status.layout))
+        };
         let runs_it = self.peer.program == Some(wanted.id);
         if self.entry.source.is_some() {
             self.peer.note_program(wanted.id, self.now.lab);
@@ -141,7 +183,11 @@ impl Turn<'_> {
         }
         self.entry.verified = true;
         self.effects.push(Effect::Roster);
-        self.log(Event::Upload, self.now.lab, format!("verified: {}", wanted.stored.title()));
+        self.log(
+            Event::Upload,
+            self.now.lab,
+            format!("verified: {}", wanted.stored.title()),
+        );
     }
 
     /// Goes back to the model before, or to streaming.

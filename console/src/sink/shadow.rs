@@ -21,11 +21,20 @@ pub struct Shadow {
 impl Shadow {
     pub fn new(program: &Program) -> Option<Self> {
         let inference = host::load(&program.stored.model).ok()??;
-        Some(Self { inference, last_time: None, run: (0, 0), is_in_step: false })
+        Some(Self {
+            inference,
+            last_time: None,
+            run: (0, 0),
+            is_in_step: false,
+        })
     }
 
     pub fn step(&mut self, time: Millis, period: Millis, readings: &[i16]) -> Step {
-        if self.last_time.replace(time).is_none_or(|last| time - last > period * Millis::from(GAP_PERIODS)) {
+        if self
+            .last_time
+            .replace(time)
+            .is_none_or(|last| time - last > period * Millis::from(GAP_PERIODS))
+        {
             self.inference.restart();
         }
         self.inference.step(readings)
@@ -38,29 +47,52 @@ impl Turn<'_> {
         if sample.label == NO_LABEL {
             return;
         }
-        let Some(program) = self.running().filter(|program| program.scheme == Scheme::Classifier) else {
+        let Some(program) = self
+            .running()
+            .filter(|program| program.scheme == Scheme::Classifier)
+        else {
             return;
         };
         let (model, index) = (&program.stored.model, sample.stamp.index);
         let reading = |id: u8| {
-            let channel =
-                self.entry.channels.iter().position(|channel| channel.encoding.is_some_and(|it| it.id == id));
-            sample.readings.get(channel?).copied().filter(|&reading| reading != MISSING)
+            let channel = self
+                .entry
+                .channels
+                .iter()
+                .position(|channel| channel.encoding.is_some_and(|it| it.id == id));
+            sample
+                .readings
+                .get(channel?)
+                .copied()
+                .filter(|&reading| reading != MISSING)
         };
-        let Some(readings) =
-            model.inputs.iter().map(|input| reading(input.encoding.id)).collect::<Option<Vec<_>>>()
+        let Some(readings) = model
+            .inputs
+            .iter()
+            .map(|input| reading(input.encoding.id))
+            .collect::<Option<Vec<_>>>()
         else {
             return;
         };
-        self.peer.shadow.take_if(|shadow| shadow.run.1.wrapping_add(1) != index);
+        self.peer
+            .shadow
+            .take_if(|shadow| shadow.run.1.wrapping_add(1) != index);
         if self.peer.shadow.is_none() {
             let is_in_step = model.scheme == "on-change";
-            self.peer.shadow =
-                Shadow::new(&program).map(|shadow| Shadow { run: (index, index), is_in_step, ..shadow });
+            self.peer.shadow = Shadow::new(&program).map(|shadow| Shadow {
+                run: (index, index),
+                is_in_step,
+                ..shadow
+            });
         }
-        let Some(shadow) = &mut self.peer.shadow else { return };
+        let Some(shadow) = &mut self.peer.shadow else {
+            return;
+        };
         shadow.run.1 = index;
-        let period = self.entry.settings().map_or(model.period_ms, |settings| settings.period.0);
+        let period = self
+            .entry
+            .settings()
+            .map_or(model.period_ms, |settings| settings.period.0);
         let label = shadow.step(time, period, &readings).answer.label;
         if shadow.is_in_step {
             self.peer.traffic.audited += 1;

@@ -97,8 +97,13 @@ impl Upload {
         match self {
             Self::Done => "verified".to_owned(),
             Self::Waiting { expected: None } => "waits until the node is heard".to_owned(),
-            Self::Waiting { expected: Some(time) } => {
-                format!("waits until the node wakes, within {}", Length(time - now).roughly())
+            Self::Waiting {
+                expected: Some(time),
+            } => {
+                format!(
+                    "waits until the node wakes, within {}",
+                    Length(time - now).roughly()
+                )
             }
             Self::Configuring => "sending settings".to_owned(),
             Self::Sending { sent, total } => format!("sending, {sent} of {total} bytes"),
@@ -193,9 +198,17 @@ impl Sink {
         NodeView {
             entry: entry.clone(),
             state: state(peer, entry),
-            trouble: belief.and_then(|belief| trouble(entry, belief.answer)).or(unknown_model),
-            hardware: peer.status.as_ref().map(|status| hardware(status.board).to_owned()),
-            last_reset: peer.status.as_ref().map(|status| reset_cause(status.reset).to_owned()),
+            trouble: belief
+                .and_then(|belief| trouble(entry, belief.answer))
+                .or(unknown_model),
+            hardware: peer
+                .status
+                .as_ref()
+                .map(|status| hardware(status.board).to_owned()),
+            last_reset: peer
+                .status
+                .as_ref()
+                .map(|status| reset_cause(status.reset).to_owned()),
             link: peer.route.as_ref().map(|route| route.link),
             address: peer
                 .route
@@ -203,17 +216,26 @@ impl Sink {
                 .map(|route| crate::names::printable(&route.address))
                 .unwrap_or_default(),
             last_heard: peer.heard,
-            values: values.map(|value| value.is_finite().then_some(*value)).collect(),
+            values: values
+                .map(|value| value.is_finite().then_some(*value))
+                .collect(),
             running: running.map(|program| program.stored.id.clone()),
             running_title: running.map(|program| program.stored.title()),
             upload: self.upload(peer, entry, now),
-            belief: belief.and_then(|belief| belief.class.as_deref()).map(str::to_owned),
+            belief: belief
+                .and_then(|belief| belief.class.as_deref())
+                .map(str::to_owned),
             belief_since: belief.and(peer.trail.since(Millis::MAX)),
             centres: peer.centres.clone(),
             feed_backlog: peer.feed.len(),
             traffic,
             score: zone.and_then(|zone| {
-                score_trail(zone, labels.timeline(&zone.name), &peer.trail, traffic.since..now)
+                score_trail(
+                    zone,
+                    labels.timeline(&zone.name),
+                    &peer.trail,
+                    traffic.since..now,
+                )
             }),
         }
     }
@@ -223,20 +245,29 @@ impl Sink {
             return Upload::Failed { why: why.clone() };
         }
         let wanted = entry.model.as_ref().and_then(|id| self.programs.get(id));
-        let lacks_model =
-            wanted.filter(|wanted| !entry.verified || peer.program.is_some_and(|id| id != wanted.id));
+        let lacks_model = wanted
+            .filter(|wanted| !entry.verified || peer.program.is_some_and(|id| id != wanted.id));
         let lacks_settings = peer.status.as_ref().zip(entry.settings());
-        let lacks_settings =
-            lacks_settings.is_some_and(|(has, wants)| has.settings != wants.to_wire(has.settings.node));
-        let is_silent =
-            peer.route.is_none() || peer.asked.as_ref().is_some_and(|asked| asked.attempts >= QUICK_ATTEMPTS);
+        let lacks_settings = lacks_settings
+            .is_some_and(|(has, wants)| has.settings != wants.to_wire(has.settings.node));
+        let is_silent = peer.route.is_none()
+            || peer
+                .asked
+                .as_ref()
+                .is_some_and(|asked| asked.attempts >= QUICK_ATTEMPTS);
         match lacks_model {
             None if !lacks_settings => Upload::Done,
-            _ if is_silent => Upload::Waiting { expected: next_packet(peer, entry, now) },
+            _ if is_silent => Upload::Waiting {
+                expected: next_packet(peer, entry, now),
+            },
             None => Upload::Configuring,
             Some(wanted) if peer.program == Some(wanted.id) => Upload::Verifying,
             Some(wanted) => Upload::Sending {
-                sent: if peer.uploaded.0 == wanted.id { peer.uploaded.1.into() } else { 0 },
+                sent: if peer.uploaded.0 == wanted.id {
+                    peer.uploaded.1.into()
+                } else {
+                    0
+                },
                 total: wanted.stored.model.program.len(),
             },
         }
@@ -246,10 +277,16 @@ impl Sink {
 /// When a sleeping node will speak at the latest.
 fn next_packet(peer: &Peer, entry: &NodeEntry, now: Millis) -> Option<Millis> {
     let settings = entry.settings().filter(|wanted| {
-        !peer.is_stale && peer.status.as_ref().map_or(wanted.sleep, |status| status.settings.sleep)
+        !peer.is_stale
+            && peer
+                .status
+                .as_ref()
+                .map_or(wanted.sleep, |status| status.settings.sleep)
     })?;
     match &peer.status {
-        Some(status) if peer.streams() => Some(peer.heard? + Millis::from(status.settings.period_ms)),
+        Some(status) if peer.streams() => {
+            Some(peer.heard? + Millis::from(status.settings.period_ms))
+        }
         _ => Some(
             peer.belief.as_ref().map_or(now, |belief| belief.heard)
                 + peer.heartbeat.unwrap_or(settings.heartbeat.0),
@@ -258,7 +295,12 @@ fn next_packet(peer: &Peer, entry: &NodeEntry, now: Millis) -> Option<Millis> {
 }
 
 fn state(peer: &Peer, entry: &NodeEntry) -> NodeState {
-    let is_described = |layout| entry.board.as_ref().is_some_and(|board| board.layout == Some(layout));
+    let is_described = |layout| {
+        entry
+            .board
+            .as_ref()
+            .is_some_and(|board| board.layout == Some(layout))
+    };
     match &peer.status {
         _ if entry.retired => NodeState::Retired,
         _ if entry.board.is_none() && entry.source.is_none() => NodeState::Imported,
@@ -266,7 +308,13 @@ fn state(peer: &Peer, entry: &NodeEntry) -> NodeState {
         _ if peer.is_offline => NodeState::Offline,
         _ if peer.is_stale => NodeState::Stale,
         _ if entry.source.is_some() => NodeState::Streaming,
-        _ if peer.belief.as_ref().is_some_and(|belief| belief.answer.failed_channel != 0) => NodeState::Fault,
+        _ if peer
+            .belief
+            .as_ref()
+            .is_some_and(|belief| belief.answer.failed_channel != 0) =>
+        {
+            NodeState::Fault
+        }
         Some(status) if is_described(status.layout) => match peer.streams() {
             true if status.program == tacit_protocol::program::FULL_ID => NodeState::Streaming,
             true => NodeState::Auditing,

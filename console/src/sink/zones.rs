@@ -12,7 +12,11 @@ use crate::names;
 use crate::time::Millis;
 
 fn is_in(node: &NodeEntry, zone: &Zone) -> bool {
-    !node.retired && node.zone.as_ref().is_some_and(|name| names::same(name, &zone.name))
+    !node.retired
+        && node
+            .zone
+            .as_ref()
+            .is_some_and(|name| names::same(name, &zone.name))
 }
 
 /// A label that came from a cluster is no test truth.
@@ -29,7 +33,9 @@ fn score(
     changes: impl Iterator<Item = Millis>,
     judge: impl Fn(Millis) -> Option<(u8, u8)>,
 ) -> Option<Score> {
-    let mut bounds: Vec<_> = changes.chain([span.start, span.end.max(span.start)]).collect();
+    let mut bounds: Vec<_> = changes
+        .chain([span.start, span.end.max(span.start)])
+        .collect();
     bounds.sort_unstable();
     let mut confusion = Confusion::default();
     for pair in bounds.windows(2) {
@@ -38,7 +44,11 @@ fn score(
         }
     }
     let judged = confusion.total().cast_signed();
-    (judged > 0).then(|| Score { accuracy: confusion.accuracy(), macro_f1: confusion.macro_f1(), judged })
+    (judged > 0).then(|| Score {
+        accuracy: confusion.accuracy(),
+        macro_f1: confusion.macro_f1(),
+        judged,
+    })
 }
 
 pub(super) fn score_trail(
@@ -49,21 +59,44 @@ pub(super) fn score_trail(
 ) -> Option<Score> {
     let span = span.start.max(trail.changes(crate::time::ALWAYS).next()?)..span.end;
     let position = |class: &str| zone.position(class).map(|position| position as u8);
-    score(span.clone(), truth.changes(span.clone()).chain(trail.changes(span)), |time| {
-        Some((position(true_class(truth, time)?)?, position(trail.at(time).as_deref()?)?))
-    })
+    score(
+        span.clone(),
+        truth.changes(span.clone()).chain(trail.changes(span)),
+        |time| {
+            Some((
+                position(true_class(truth, time)?)?,
+                position(trail.at(time).as_deref()?)?,
+            ))
+        },
+    )
 }
 
 impl Sink {
     /// Stale nodes have no say.
     pub(super) fn refresh_zone(&mut self, world: &World, name: &str, time: Millis) {
-        let Ok(zone) = world.config.zone(name) else { return };
-        let members = world.roster.nodes.iter().zip(&self.peers).filter(|(node, _)| is_in(node, zone));
-        let classes: Vec<_> =
-            members.filter_map(|(_, peer)| zone.position(peer.trail.at(Millis::MAX).as_ref()?)).collect();
-        let class = zone.rule.combine(&classes).map(|position| zone.classes[position].as_str().into());
+        let Ok(zone) = world.config.zone(name) else {
+            return;
+        };
+        let members = world
+            .roster
+            .nodes
+            .iter()
+            .zip(&self.peers)
+            .filter(|(node, _)| is_in(node, zone));
+        let classes: Vec<_> = members
+            .filter_map(|(_, peer)| zone.position(peer.trail.at(Millis::MAX).as_ref()?))
+            .collect();
+        let class = zone
+            .rule
+            .combine(&classes)
+            .map(|position| zone.classes[position].as_str().into());
         let trail = self.zones.entry(zone.name.to_lowercase()).or_default();
-        belief::extend(trail, time.max(trail.since(Millis::MAX).unwrap_or(time)).min(world.now.lab), class);
+        belief::extend(
+            trail,
+            time.max(trail.since(Millis::MAX).unwrap_or(time))
+                .min(world.now.lab),
+            class,
+        );
     }
 
     pub fn zone_belief(&self, zone: &Zone) -> Option<&str> {
@@ -76,8 +109,15 @@ impl Sink {
 
     /// When the last of these nodes began to run what it runs now.
     fn scored_since(&self, roster: &Roster, is_member: impl Fn(&NodeEntry) -> bool) -> Millis {
-        let members = roster.nodes.iter().zip(&self.peers).filter(|(node, _)| is_member(node));
-        members.map(|(_, peer)| peer.traffic.since).max().unwrap_or(Millis::MIN)
+        let members = roster
+            .nodes
+            .iter()
+            .zip(&self.peers)
+            .filter(|(node, _)| is_member(node));
+        members
+            .map(|(_, peer)| peer.traffic.since)
+            .max()
+            .unwrap_or(Millis::MIN)
     }
 
     pub fn zone_view(
@@ -104,22 +144,33 @@ impl Sink {
             is_away: open.is_some_and(|event| event.action == Action::Away),
             is_doubtful,
             belief: self.zone_belief(zone).map(str::to_owned),
-            score: self.zone_trail(zone).and_then(|trail| score_trail(zone, truth, trail, since..now)),
+            score: self
+                .zone_trail(zone)
+                .and_then(|trail| score_trail(zone, truth, trail, since..now)),
         }
     }
 
     /// The sum of the zones that have a node with a model. A zone without one has no belief to add.
-    pub fn room_view(&self, config: &Config, roster: &Roster, labels: &Labels, now: Millis) -> RoomView {
+    pub fn room_view(
+        &self,
+        config: &Config,
+        roster: &Roster,
+        labels: &Labels,
+        now: Millis,
+    ) -> RoomView {
         let has_belief = |trail: &&Trail| trail.since(Millis::MAX).is_some();
-        let zones = config
-            .zones
-            .iter()
-            .map(|zone| (zone, labels.timeline(&zone.name), self.zone_trail(zone).filter(has_belief)));
+        let zones = config.zones.iter().map(|zone| {
+            (
+                zone,
+                labels.timeline(&zone.name),
+                self.zone_trail(zone).filter(has_belief),
+            )
+        });
         let (judged, unjudged): (Vec<_>, Vec<_>) = zones.partition(|(_, _, trail)| trail.is_some());
         let truth_of = |zones: &[(&Zone, &Timeline, Option<&Trail>)], time| -> Option<u32> {
-            zones
-                .iter()
-                .try_fold(0u32, |sum, (_, truth, _)| sum.checked_add(class_count(true_class(truth, time)?)?))
+            zones.iter().try_fold(0u32, |sum, (_, truth, _)| {
+                sum.checked_add(class_count(true_class(truth, time)?)?)
+            })
         };
         let truth = |time| truth_of(&judged, time)?.checked_add(truth_of(&unjudged, time)?);
         let belief = |time| -> Option<u32> {
@@ -128,9 +179,14 @@ impl Sink {
             })
         };
         let span = self.scored_since(roster, |node| !node.retired)..now;
-        let changes = judged.iter().chain(&unjudged).flat_map(|(_, truth, trail)| {
-            truth.changes(span.clone()).chain(trail.iter().flat_map(|trail| trail.changes(span.clone())))
-        });
+        let changes = judged
+            .iter()
+            .chain(&unjudged)
+            .flat_map(|(_, truth, trail)| {
+                truth
+                    .changes(span.clone())
+                    .chain(trail.iter().flat_map(|trail| trail.changes(span.clone())))
+            });
         let class = |count: u32| count.min(200) as u8;
         let has_beliefs = !judged.is_empty();
         RoomView {
@@ -138,7 +194,9 @@ impl Sink {
             belief: belief(now).filter(|_| has_beliefs),
             score: has_beliefs
                 .then(|| {
-                    score(span.clone(), changes, |time| Some((class(truth(time)?), class(belief(time)?))))
+                    score(span.clone(), changes, |time| {
+                        Some((class(truth(time)?), class(belief(time)?)))
+                    })
                 })
                 .flatten(),
         }

@@ -127,7 +127,10 @@ impl App {
     }
 
     pub fn zone(&self, name: &str) -> Option<&ZoneView> {
-        self.snapshot.zones.iter().find(|zone| names::same(&zone.name, name))
+        self.snapshot
+            .zones
+            .iter()
+            .find(|zone| names::same(&zone.name, name))
     }
 
     pub fn zone_of(&self, node: &NodeView) -> Option<&ZoneView> {
@@ -147,19 +150,32 @@ impl App {
 
     /// Nothing takes the place of a refusal that may not have been read.
     pub fn say(&mut self, tone: Tone, text: impl AsRef<str>) {
-        if tone == Tone::Refused || self.notice.as_ref().is_none_or(|notice| notice.tone != Tone::Refused) {
-            self.notice = Some(Notice { text: names::printable(text.as_ref()), tone, since: Instant::now() });
+        if tone == Tone::Refused
+            || self
+                .notice
+                .as_ref()
+                .is_none_or(|notice| notice.tone != Tone::Refused)
+        {
+            self.notice = Some(Notice {
+                text: names::printable(text.as_ref()),
+                tone,
+                since: Instant::now(),
+            });
         }
     }
 
     pub fn or_complain<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.say(Tone::Refused, format!("{error:#}"))).ok()
+        result
+            .map_err(|error| self.say(Tone::Refused, format!("{error:#}")))
+            .ok()
     }
 
     /// Shows the collector's reply, and gives whether it did what was asked.
     pub fn report(&mut self, reply: Result<String>) -> bool {
         self.readings.are_labels_urgent = true;
-        self.or_complain(reply).map(|sentence| self.say(Tone::Confirmed, sentence)).is_some()
+        self.or_complain(reply)
+            .map(|sentence| self.say(Tone::Confirmed, sentence))
+            .is_some()
     }
 
     pub fn ask(&mut self, request: Request) {
@@ -167,7 +183,11 @@ impl App {
     }
 
     /// `then` learns whether it was done.
-    pub fn ask_then(&mut self, request: Request, then: impl FnOnce(&mut Self, bool) + Send + 'static) {
+    pub fn ask_then(
+        &mut self,
+        request: Request,
+        then: impl FnOnce(&mut Self, bool) + Send + 'static,
+    ) {
         self.say(Tone::Waiting, "Asking the collector");
         self.remote.order(Order::Ask(
             request,

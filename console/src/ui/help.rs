@@ -18,21 +18,41 @@ const MARKS: [(&str, &str); 6] = [
 ];
 
 fn entry(key: &str, meaning: &'static str) -> Line<'static> {
-    Line::from_iter([Span::styled(format!("{key:>9}  "), theme::KEY), Span::raw(meaning)])
+    Line::from_iter([
+        Span::styled(format!("{key:>9}  "), theme::KEY),
+        Span::raw(meaning),
+    ])
 }
 
 /// In two columns if `width` holds them.
 pub fn lines(app: &App, width: u16) -> Vec<Line<'static>> {
-    let section =
-        |heading: &str, entries: Vec<Line<'static>>| [vec![title(heading).into()], entries].concat();
-    let groups = keys::active(app)
-        .map(|group| section(group.title, group.bindings.iter().map(|it| entry(it.name, it.help)).collect()));
+    let section = |heading: &str, entries: Vec<Line<'static>>| {
+        [vec![title(heading).into()], entries].concat()
+    };
+    let groups = keys::active(app).map(|group| {
+        section(
+            group.title,
+            group
+                .bindings
+                .iter()
+                .map(|it| entry(it.name, it.help))
+                .collect(),
+        )
+    });
     let mut sections: Vec<_> = groups.collect();
-    sections.push(section("Marks", MARKS.iter().map(|(mark, meaning)| entry(mark, meaning)).collect()));
+    sections.push(section(
+        "Marks",
+        MARKS
+            .iter()
+            .map(|(mark, meaning)| entry(mark, meaning))
+            .collect(),
+    ));
     if usize::from(width) < 2 * COLUMN_WIDTH {
         return sections.join(&Line::default());
     }
-    let right = sections.split_off(sections.len() - 2).join(&Line::default());
+    let right = sections
+        .split_off(sections.len() - 2)
+        .join(&Line::default());
     let mut left = sections.join(&Line::default());
     left.resize(left.len().max(right.len()), Line::default());
     for (line, right) in left.iter_mut().zip(right) {

@@ -8,23 +8,36 @@ use crate::sink::{NodeState, NodeView, Upload};
 pub fn next_step(app: &App) -> Option<String> {
     let (nodes, zones) = (&app.snapshot.nodes, &app.snapshot.zones);
     let any = |test: fn(&NodeView) -> bool| nodes.iter().any(test);
-    let runs_model = any(|node| node.entry.model.as_ref().is_some_and(|model| model != crate::lab::FULL));
+    let runs_model = any(|node| {
+        node.entry
+            .model
+            .as_ref()
+            .is_some_and(|model| model != crate::lab::FULL)
+    });
     let is_watched = zones.iter().any(|zone| zone.truth.is_some());
     let has_board = any(|node| !matches!(node.state, NodeState::Imported | NodeState::Retired));
     let hint = match app.screen {
-        _ if app.lost.is_some() => "This is what was last known. No label can be given without a collector.",
+        _ if app.lost.is_some() => {
+            "This is what was last known. No label can be given without a collector."
+        }
         _ if app.train.task.is_some() || app.study.task.is_some() => {
             "Working in the background. Collection and every key go on meanwhile."
         }
         Screen::Review if app.is_judging_proposals() => return Some(app.review.proposals_hint()),
-        Screen::Review => "Mend a label: `space` starts a selection, `← →` stretch it, `enter` relabels it.",
+        Screen::Review => {
+            "Mend a label: `space` starts a selection, `← →` stretch it, `enter` relabels it."
+        }
         Screen::Study if app.study.outcome.is_some() => {
             "Walk the best trade-offs with `← →`, and upload one with `enter`."
         }
         Screen::Study => "Press `s` to compare every scheme and model on this lab's log.",
-        Screen::Clusters => "No labels needed: `enter` uploads this. `n` names a cluster, to label by it.",
+        Screen::Clusters => {
+            "No labels needed: `enter` uploads this. `n` names a cluster, to label by it."
+        }
         Screen::Collect if nodes.is_empty() => "Plug in a board, and press `p` to choose its port.",
-        _ if nodes.is_empty() => "There is no node yet. `F1` goes to Collect, where `p` adds a port.",
+        _ if nodes.is_empty() => {
+            "There is no node yet. `F1` goes to Collect, where `p` adds a port."
+        }
         _ if any(|node| node.entry.trained.is_some() && node.entry.trained != node.entry.model)
             && has_board
             && (app.screen == Screen::Train || !runs_model) =>
@@ -44,7 +57,9 @@ pub fn next_step(app: &App) -> Option<String> {
             "The nodes run their models. `F4` shows what that saves."
         }
         _ if runs_model => return None,
-        _ if app.is_demo => "Two days are labelled already. Press `t` to train a model for each node.",
+        _ if app.is_demo => {
+            "Two days are labelled already. Press `t` to train a model for each node."
+        }
         Screen::Collect if any(is_unnamed) && nodes.len() > 1 => {
             "Which board is which? `b` blinks the selected one, and `enter` names and places it."
         }

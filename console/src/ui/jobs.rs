@@ -24,7 +24,10 @@ pub struct Jobs {
 
 impl Jobs {
     pub fn new(messages: Sender<Message>) -> Self {
-        Self { messages, running: 0 }
+        Self {
+            messages,
+            running: 0,
+        }
     }
 
     /// Does `work` on a thread of its own, and `then` on the screen's.
@@ -43,7 +46,9 @@ impl Jobs {
         };
         self.running += 1;
         if let Err(error) = thread::Builder::new().name("job".into()).spawn(job) {
-            let _ = self.messages.send(Message::Failed(eyre!("cannot start a thread ({error})")));
+            let _ = self
+                .messages
+                .send(Message::Failed(eyre!("cannot start a thread ({error})")));
         }
     }
 
@@ -58,7 +63,11 @@ impl Jobs {
         // In a pool of its own, it leaves the common one to the reading that keys ask for.
         let work = move || {
             let pool = rayon::ThreadPoolBuilder::new().build();
-            (pool.map_err(Into::into).and_then(|pool| pool.install(|| work(&shared))), shared)
+            (
+                pool.map_err(Into::into)
+                    .and_then(|pool| pool.install(|| work(&shared))),
+                shared,
+            )
         };
         self.spawn(work, |app, (result, gauge)| {
             if gauge.goes_on() {
@@ -78,7 +87,8 @@ pub struct Gauge {
 impl Gauge {
     /// Gives whether to go on.
     pub fn watch(&self, progress: Progress) -> bool {
-        self.thousandths.fetch_max(1_000 * progress.done / progress.total.max(1), Relaxed);
+        self.thousandths
+            .fetch_max(1_000 * progress.done / progress.total.max(1), Relaxed);
         self.goes_on()
     }
 
@@ -114,13 +124,17 @@ impl Pace {
     /// Whether a reading may begin. One that a key asked for does not wait for the rest to end.
     pub fn begin(&mut self, is_urgent: bool) -> bool {
         let now = Instant::now();
-        let may = self.began.is_none() && (is_urgent || self.rests_until.is_none_or(|end| end <= now));
+        let may =
+            self.began.is_none() && (is_urgent || self.rests_until.is_none_or(|end| end <= now));
         self.began = self.began.or(may.then_some(now));
         may
     }
 
     pub fn end(&mut self) {
-        let rest = self.began.take().map(|began| (began.elapsed() * REST_FACTOR).min(LONGEST_REST));
+        let rest = self
+            .began
+            .take()
+            .map(|began| (began.elapsed() * REST_FACTOR).min(LONGEST_REST));
         self.rests_until = rest.map(|rest| Instant::now() + rest);
     }
 }

@@ -30,7 +30,13 @@ const fn bind(
     help: &'static str,
     act: fn(&mut App, usize),
 ) -> Binding {
-    Binding { name, keys, word, help, act }
+    Binding {
+        name,
+        keys,
+        word,
+        help,
+        act,
+    }
 }
 
 /// Of a pair of keys, the first goes back and the second on.
@@ -47,8 +53,17 @@ const fn rows(key: usize) -> isize {
 
 const ROWS: &[KeyCode] = &[Up, Down, PageUp, PageDown, Home, End];
 const ZOOM: &[KeyCode] = &[Char('+'), Char('-'), Char('='), Char('_')];
-const DIGITS: &[KeyCode] =
-    &[Char('1'), Char('2'), Char('3'), Char('4'), Char('5'), Char('6'), Char('7'), Char('8'), Char('9')];
+const DIGITS: &[KeyCode] = &[
+    Char('1'),
+    Char('2'),
+    Char('3'),
+    Char('4'),
+    Char('5'),
+    Char('6'),
+    Char('7'),
+    Char('8'),
+    Char('9'),
+];
 
 /// An earlier group's key hides a later one's.
 #[rustfmt::skip]
@@ -156,9 +171,11 @@ impl App {
         if self.dialog.is_some() {
             return self.press_in_dialog(key);
         }
-        let mut bindings = active(self).flat_map(|group| group.bindings).filter(|_| !is_chord(key));
-        let found =
-            bindings.find_map(|it| Some((it.act, it.keys.iter().position(|&code| code == key.code)?)));
+        let mut bindings = active(self)
+            .flat_map(|group| group.bindings)
+            .filter(|_| !is_chord(key));
+        let found = bindings
+            .find_map(|it| Some((it.act, it.keys.iter().position(|&code| code == key.code)?)));
         drop(bindings);
         if let Some((act, position)) = found {
             act(self, position);

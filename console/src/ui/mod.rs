@@ -57,9 +57,14 @@ pub fn run(folder: &Path, mut client: Client, is_demo: bool) -> Result<()> {
     let (sender, messages) = mpsc::channel();
     let remote = Remote::start(folder, client, sender.clone())?;
     let mut app = App::new(lab, snapshot, remote, Jobs::new(sender.clone()), is_demo);
-    let shown = Terminal::enter(sender).and_then(|mut terminal| show(&mut app, &mut terminal, &messages));
+    let shown =
+        Terminal::enter(sender).and_then(|mut terminal| show(&mut app, &mut terminal, &messages));
     app.remote.finish();
-    if let Some(process) = app.snapshot.process.filter(|_| !is_demo && app.lost.is_none()) {
+    if let Some(process) = app
+        .snapshot
+        .process
+        .filter(|_| !is_demo && app.lost.is_none())
+    {
         // The terminal may be gone.
         let _ = writeln!(
             std::io::stdout(),
@@ -74,7 +79,11 @@ fn show(app: &mut App, terminal: &mut Terminal, messages: &Receiver<Message>) ->
         terminal.draw(|frame| frame::draw(frame, app))?;
         app.fetch();
         let first = messages.recv_timeout(LONGEST_WAIT).ok();
-        for message in first.into_iter().chain(messages.try_iter()).take(MESSAGES_PER_FRAME) {
+        for message in first
+            .into_iter()
+            .chain(messages.try_iter())
+            .take(MESSAGES_PER_FRAME)
+        {
             match message {
                 // As in other full-screen programs: something else has printed over the screen.
                 Message::Input(Event::Key(key))

@@ -24,20 +24,34 @@ impl NodeList {
         let search = self.search.to_lowercase();
         let matches = |node: &NodeView| {
             let zone = node.entry.zone.as_deref().unwrap_or_default();
-            let text = format!("{} {zone} {} {}", node.entry.name, node.state.name(), node.address);
+            let text = format!(
+                "{} {zone} {} {}",
+                node.entry.name,
+                node.state.name(),
+                node.address
+            );
             let text = text.to_lowercase();
             search.split_whitespace().all(|word| text.contains(word))
         };
-        self.listed = (0..nodes.len()).filter(|&node| search.is_empty() || matches(&nodes[node])).collect();
-        self.listed.sort_by_key(|&node| nodes[node].state == NodeState::Retired);
-        let kept = self.listed.iter().position(|&node| Some(nodes[node].entry.number) == self.number);
+        self.listed = (0..nodes.len())
+            .filter(|&node| search.is_empty() || matches(&nodes[node]))
+            .collect();
+        self.listed
+            .sort_by_key(|&node| nodes[node].state == NodeState::Retired);
+        let kept = self
+            .listed
+            .iter()
+            .position(|&node| Some(nodes[node].entry.number) == self.number);
         self.selected = kept.unwrap_or(0);
         self.step(0, nodes);
     }
 
     pub fn step(&mut self, steps: isize, nodes: &[NodeView]) {
         self.selected = stepped(self.selected, steps, self.listed.len());
-        self.number = self.position().map(|node| nodes[node].entry.number).or(self.number);
+        self.number = self
+            .position()
+            .map(|node| nodes[node].entry.number)
+            .or(self.number);
     }
 
     /// The selected node's position in the snapshot.
@@ -53,11 +67,16 @@ impl NodeList {
 
     pub fn last_page(&self) -> &[usize] {
         let size = self.page_size.get().max(1);
-        self.listed.chunks(size).nth(self.selected / size).unwrap_or_default()
+        self.listed
+            .chunks(size)
+            .nth(self.selected / size)
+            .unwrap_or_default()
     }
 }
 
 /// A position in a list of `length`, moved and stopped at the ends.
 pub fn stepped(position: usize, steps: isize, length: usize) -> usize {
-    position.saturating_add_signed(steps).min(length.saturating_sub(1))
+    position
+        .saturating_add_signed(steps)
+        .min(length.saturating_sub(1))
 }

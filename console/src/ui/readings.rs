@@ -15,8 +15,17 @@ use crate::sink::NodeView;
 use crate::time::{DAY, HOUR, MINUTE, Millis};
 
 /// The lengths of time that the live charts can show.
-const WINDOWS: [Millis; 9] =
-    [MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 2 * HOUR, 4 * HOUR, 8 * HOUR, 12 * HOUR, DAY];
+const WINDOWS: [Millis; 9] = [
+    MINUTE,
+    5 * MINUTE,
+    15 * MINUTE,
+    HOUR,
+    2 * HOUR,
+    4 * HOUR,
+    8 * HOUR,
+    12 * HOUR,
+    DAY,
+];
 
 /// The first window holds about this many samples.
 const FIRST_WINDOW_SAMPLES: Millis = 480;
@@ -51,7 +60,9 @@ struct Followed {
 
 impl Readings {
     pub fn tail(&self, node: &NodeView) -> Option<&Tail> {
-        self.tails.get(&node.entry.number).map(|followed| &*followed.tail)
+        self.tails
+            .get(&node.entry.number)
+            .map(|followed| &*followed.tail)
     }
 
     /// Why the node's latest samples cannot be read.
@@ -61,28 +72,43 @@ impl Readings {
 
     /// The labels of the node's zone.
     pub fn truth(&self, node: &NodeEntry) -> &Timeline {
-        node.zone.as_ref().map_or(Timeline::EMPTY, |zone| self.labels.timeline(zone))
+        node.zone
+            .as_ref()
+            .map_or(Timeline::EMPTY, |zone| self.labels.timeline(zone))
     }
 }
 
 /// The position of the shortest window that holds `length`.
 fn holding(length: Millis) -> usize {
-    WINDOWS.partition_point(|&window| window < length).min(WINDOWS.len() - 1)
+    WINDOWS
+        .partition_point(|&window| window < length)
+        .min(WINDOWS.len() - 1)
 }
 
 impl App {
     /// The window that samples are read for.
     fn read_position(&self) -> usize {
-        let period = self.snapshot.nodes.iter().find_map(|node| node.entry.settings()).map(|it| it.period);
+        let period = self
+            .snapshot
+            .nodes
+            .iter()
+            .find_map(|node| node.entry.settings())
+            .map(|it| it.period);
         let wanted = period.unwrap_or(self.lab.config.period).0 * FIRST_WINDOW_SAMPLES;
         self.readings.window.unwrap_or(holding(wanted))
     }
 
     /// Until the user chooses one, the window grows with a young log, so that its first samples can be seen.
     fn window_position(&self) -> usize {
-        let first = self.readings.tails.values().filter_map(|it| it.tail.samples.times.first()).min();
-        let young =
-            first.filter(|_| self.readings.window.is_none()).map(|first| holding(self.snapshot.now - first));
+        let first = self
+            .readings
+            .tails
+            .values()
+            .filter_map(|it| it.tail.samples.times.first())
+            .min();
+        let young = first
+            .filter(|_| self.readings.window.is_none())
+            .map(|first| holding(self.snapshot.now - first));
         self.read_position().min(young.unwrap_or(usize::MAX))
     }
 
@@ -92,8 +118,11 @@ impl App {
     }
 
     pub fn widen_window(&mut self, steps: isize) {
-        self.readings.window =
-            Some(self.window_position().saturating_add_signed(steps).min(WINDOWS.len() - 1));
+        self.readings.window = Some(
+            self.window_position()
+                .saturating_add_signed(steps)
+                .min(WINDOWS.len() - 1),
+        );
     }
 
     pub fn follow_reports(&mut self) {
@@ -156,11 +185,24 @@ impl App {
     }
 
     fn fetch_tails(&mut self) {
-        let (window, mut is_urgent, mut wanted) = (WINDOWS[self.read_position()], false, Vec::new());
-        let shown: Vec<_> = self.nodes.last_page().iter().map(|&node| &self.snapshot.nodes[node]).collect();
-        self.readings.tails.retain(|&number, _| shown.iter().any(|node| node.entry.number == number));
+        let (window, mut is_urgent, mut wanted) =
+            (WINDOWS[self.read_position()], false, Vec::new());
+        let shown: Vec<_> = self
+            .nodes
+            .last_page()
+            .iter()
+            .map(|&node| &self.snapshot.nodes[node])
+            .collect();
+        self.readings
+            .tails
+            .retain(|&number, _| shown.iter().any(|node| node.entry.number == number));
         for node in shown {
-            let mut followed = self.readings.tails.get(&node.entry.number).cloned().unwrap_or_default();
+            let mut followed = self
+                .readings
+                .tails
+                .get(&node.entry.number)
+                .cloned()
+                .unwrap_or_default();
             if followed.last_heard != node.last_heard {
                 (followed.last_heard, followed.rereads) = (node.last_heard, REREADS);
             }
@@ -174,20 +216,34 @@ impl App {
             return;
         }
         let lab = Arc::clone(&self.lab);
-        let renew =
-            move |(node, old): (NodeEntry, Followed)| (old.tail.renewed(&lab, &node, window), node, old);
+        let renew = move |(node, old): (NodeEntry, Followed)| {
+            (old.tail.renewed(&lab, &node, window), node, old)
+        };
         self.jobs.spawn(
             move || wanted.into_iter().map(renew).collect(),
             move |app, tails: Vec<(Result<Tail>, NodeEntry, Followed)>| {
                 app.readings.tails_pace.end();
                 for (tail, node, old) in tails {
                     let failure = tail.as_ref().err().map(text::failure);
-                    let tail = tail.unwrap_or(Tail { length: window, ..Tail::default() });
+                    let tail = tail.unwrap_or(Tail {
+                        length: window,
+                        ..Tail::default()
+                    });
                     let has_caught_up = tail.samples.times.last().copied() >= old.last_heard;
-                    let rereads = if has_caught_up { 0 } else { old.rereads.saturating_sub(1) };
-                    app.readings
-                        .tails
-                        .insert(node.number, Followed { tail: Arc::new(tail), rereads, failure, ..old });
+                    let rereads = if has_caught_up {
+                        0
+                    } else {
+                        old.rereads.saturating_sub(1)
+                    };
+                    app.readings.tails.insert(
+                        node.number,
+                        Followed {
+                            tail: Arc::new(tail),
+                            rereads,
+                            failure,
+                            ..old
+                        },
+                    );
                 }
             },
         );

@@ -40,8 +40,14 @@ pub struct Remote(pub Sender<Order>);
 impl Remote {
     pub fn start(folder: &Path, client: Client, messages: Sender<Message>) -> Result<Self> {
         let (remote, orders) = mpsc::channel();
-        let line = Line { folder: folder.to_owned(), client: Some(client), messages };
-        thread::Builder::new().name("remote".into()).spawn(move || line.serve(&orders))?;
+        let line = Line {
+            folder: folder.to_owned(),
+            client: Some(client),
+            messages,
+        };
+        thread::Builder::new()
+            .name("remote".into())
+            .spawn(move || line.serve(&orders))?;
         Ok(Self(remote))
     }
 
@@ -80,12 +86,16 @@ impl Line {
             if snapshot.is_err() {
                 self.client = None;
             }
-            let is_replay = snapshot.as_ref().is_ok_and(|snapshot| snapshot.clock == Clock::Replay);
+            let is_replay = snapshot
+                .as_ref()
+                .is_ok_and(|snapshot| snapshot.clock == Clock::Replay);
             rest = (start.elapsed() * REST_FACTOR)
                 .clamp(if is_replay { REPLAY_POLL } else { POLL }, LONGEST_REST);
             let _ = self.messages.send(Message::Update(Box::new(|app| {
                 app.see(snapshot);
-                reply.into_iter().for_each(|(sentence, then)| then(app, sentence));
+                reply
+                    .into_iter()
+                    .for_each(|(sentence, then)| then(app, sentence));
             })));
         }
     }
@@ -95,20 +105,29 @@ impl Line {
         if self.client.is_none() {
             self.client = Client::attach(&self.folder)?;
         }
-        self.client.as_mut().ok_or_else(|| eyre!("the collector has stopped"))
+        self.client
+            .as_mut()
+            .ok_or_else(|| eyre!("the collector has stopped"))
     }
 
     fn ask(&mut self, request: Request) -> Result<String> {
-        self.client().map_err(|error| eyre!("that was NOT done: {error:#}"))?.request(request)
+        self.client()
+            .map_err(|error| eyre!("that was NOT done: {error:#}"))?
+            .request(request)
     }
 
     fn launch(&mut self) -> Result<String> {
         self.client = Some(collector::launch(&self.folder)?);
-        Ok("Collecting again. Nobody knows what happened meanwhile, so give each zone its label.".to_owned())
+        Ok(
+            "Collecting again. Nobody knows what happened meanwhile, so give each zone its label."
+                .to_owned(),
+        )
     }
 
     fn stop(&mut self) -> Result<String> {
-        self.client.take().map_or(Ok(()), |client| client.stop(&self.folder))?;
+        self.client
+            .take()
+            .map_or(Ok(()), |client| client.stop(&self.folder))?;
         Ok("Stopped.".to_owned())
     }
 }

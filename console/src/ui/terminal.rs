@@ -9,7 +9,9 @@ use std::{panic, thread};
 
 use color_eyre::eyre::{Result, WrapErr, eyre};
 use crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
-use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
+use crossterm::terminal::{
+    EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
+};
 use crossterm::{cursor, execute};
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
@@ -19,7 +21,12 @@ use signal_hook::consts;
 use super::Message;
 
 #[cfg(unix)]
-const ENDING_SIGNALS: [i32; 4] = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP, consts::SIGQUIT];
+const ENDING_SIGNALS: [i32; 4] = [
+    consts::SIGINT,
+    consts::SIGTERM,
+    consts::SIGHUP,
+    consts::SIGQUIT,
+];
 #[cfg(not(unix))]
 const ENDING_SIGNALS: [i32; 2] = [consts::SIGINT, consts::SIGTERM];
 
@@ -46,8 +53,9 @@ impl Terminal {
         panic::set_hook(Box::new(move |panic| {
             restore();
             report(panic);
-            let _ =
-                panics.send(Message::Failed(eyre!("the console met the fault above. The lab is unharmed")));
+            let _ = panics.send(Message::Failed(eyre!(
+                "the console met the fault above. The lab is unharmed"
+            )));
         }));
 
         let backend = CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout()));
@@ -69,7 +77,9 @@ impl Terminal {
                     Err(error) => break error,
                 }
             };
-            let _ = messages.send(Message::Failed(eyre!("cannot read keys any more ({failure})")));
+            let _ = messages.send(Message::Failed(eyre!(
+                "cannot read keys any more ({failure})"
+            )));
         })?;
         Ok(terminal)
     }
@@ -94,7 +104,11 @@ impl Terminal {
             draw(frame);
             // crossterm's own answer to NO_COLOR resets bold and reverse along with each colour.
             if !self.has_colour {
-                frame.buffer_mut().content.iter_mut().for_each(|cell| cell.fg = Color::Reset);
+                frame
+                    .buffer_mut()
+                    .content
+                    .iter_mut()
+                    .for_each(|cell| cell.fg = Color::Reset);
             }
         });
         drawn.map(drop).wrap_err("the terminal has closed")

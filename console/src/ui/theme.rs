@@ -17,8 +17,14 @@ pub const GOOD: Style = Style::new().green();
 pub const WARNING: Style = Style::new().yellow().bold();
 pub const BAD: Style = Style::new().red().bold();
 
-const PALETTE: [Color; 6] =
-    [Color::Green, Color::Magenta, Color::Yellow, Color::Blue, Color::Red, Color::Cyan];
+const PALETTE: [Color; 6] = [
+    Color::Green,
+    Color::Magenta,
+    Color::Yellow,
+    Color::Blue,
+    Color::Red,
+    Color::Cyan,
+];
 const CHANNELS: [Color; 4] = [Color::Magenta, Color::Blue, Color::Yellow, Color::Cyan];
 
 /// A full block would run into the strip above it.
@@ -41,10 +47,16 @@ pub fn level(share: f64) -> &'static str {
 pub fn class(class: &str, classes: &[String]) -> Span<'static> {
     match classes.iter().position(|known| names::same(known, class)) {
         Some(0) => Span::styled(LEVELS[0], FAINT),
-        Some(place) => Span::styled(level(place as f64 / (classes.len() - 1) as f64), series(place - 1)),
+        Some(place) => Span::styled(
+            level(place as f64 / (classes.len() - 1) as f64),
+            series(place - 1),
+        ),
         // A cluster, which goes by its number.
         None => {
-            let number = class.rsplit(' ').next().and_then(|number| number.parse().ok());
+            let number = class
+                .rsplit(' ')
+                .next()
+                .and_then(|number| number.parse().ok());
             number.map_or(Span::styled("?", FAINT), cluster)
         }
     }
@@ -52,9 +64,15 @@ pub fn class(class: &str, classes: &[String]) -> Span<'static> {
 
 /// The class's bar, and its name.
 pub fn named_class(name: Option<&str>, classes: &[String]) -> [Span<'static>; 2] {
-    let Some(name) = name else { return [Span::styled("·", FAINT), Span::styled(" unknown", FAINT)] };
+    let Some(name) = name else {
+        return [Span::styled("·", FAINT), Span::styled(" unknown", FAINT)];
+    };
     let bar = class(name, classes);
-    let style = if bar.style == FAINT { PLAIN } else { bar.style.bold() };
+    let style = if bar.style == FAINT {
+        PLAIN
+    } else {
+        bar.style.bold()
+    };
     [bar, Span::styled(format!(" {name}"), style)]
 }
 

@@ -64,7 +64,11 @@ impl Process {
         wait_for(text, || {
             let has_ended = self.child.try_wait().unwrap().is_some();
             let has_printed = self.printed().contains(text);
-            assert!(has_printed || !has_ended, "it ended before `{text}`:\n{}", self.printed());
+            assert!(
+                has_printed || !has_ended,
+                "it ended before `{text}`:\n{}",
+                self.printed()
+            );
             has_printed.then_some(())
         });
     }
@@ -85,7 +89,10 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new() -> Self {
-        Self { root: tempfile::tempdir().unwrap(), processes: AtomicUsize::new(0) }
+        Self {
+            root: tempfile::tempdir().unwrap(),
+            processes: AtomicUsize::new(0),
+        }
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
@@ -102,16 +109,29 @@ impl Scratch {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(TACIT);
-        command.args(args).current_dir(self.root.path()).env("TACIT_LAB", self.folder()).env("TZ", "UTC");
+        command
+            .args(args)
+            .current_dir(self.root.path())
+            .env("TACIT_LAB", self.folder())
+            .env("TZ", "UTC");
         command.stdin(Stdio::null());
         command
     }
 
     #[track_caller]
     fn outcome(&self, args: &[&str], should_succeed: bool) -> [String; 2] {
-        let Output { status, stdout, stderr } = self.command(args).output().unwrap();
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = self.command(args).output().unwrap();
         let printed = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(status.success(), should_succeed, "tacit {args:?}:\n{}", printed.concat());
+        assert_eq!(
+            status.success(),
+            should_succeed,
+            "tacit {args:?}:\n{}",
+            printed.concat()
+        );
         assert!(!printed[1].contains("panicked"), "{}", printed[1]);
         printed
     }
@@ -140,9 +160,19 @@ impl Scratch {
     }
 
     pub fn spawn_command(&self, mut command: Command) -> Process {
-        let log = self.path(format!("process-{}.log", self.processes.fetch_add(1, Ordering::Relaxed)));
+        let log = self.path(format!(
+            "process-{}.log",
+            self.processes.fetch_add(1, Ordering::Relaxed)
+        ));
         let file = File::create(&log).unwrap();
-        Process { child: command.stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap(), log }
+        Process {
+            child: command
+                .stdout(file.try_clone().unwrap())
+                .stderr(file)
+                .spawn()
+                .unwrap(),
+            log,
+        }
     }
 
     /// Starts `tacit run --headless` with these links, and waits until it can be attached to.
@@ -163,7 +193,9 @@ impl Scratch {
 
     #[track_caller]
     pub fn client(&self) -> Client {
-        Client::attach(&self.folder()).unwrap().expect("a collector runs")
+        Client::attach(&self.folder())
+            .unwrap()
+            .expect("a collector runs")
     }
 
     /// The first snapshot that `is_ready`.
@@ -172,7 +204,11 @@ impl Scratch {
         let (mut client, start) = (self.client(), Instant::now());
         wait_for(what, || {
             let snapshot = client.snapshot().unwrap();
-            assert!(start.elapsed() < DEADLINE, "gave up waiting for {what}:\n{}", self.run(&["status"]));
+            assert!(
+                start.elapsed() < DEADLINE,
+                "gave up waiting for {what}:\n{}",
+                self.run(&["status"])
+            );
             is_ready(&snapshot).then_some(snapshot)
         })
     }

@@ -40,26 +40,58 @@ impl Tmux {
     ) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let [socket, process_file] = ["socket", "process"].map(|name| folder.path().join(name));
-        let tmux = Self { socket, process_file, _folder: folder };
-        let mut command =
-            tmux.command(&["new-session", "-d", "-x", &columns.to_string(), "-y", &rows.to_string()]);
-        command.args(["sh", "-c", SCRIPT, "sh"]).arg(&tmux.process_file).args(launcher).arg(TACIT).args(args);
-        command.current_dir(scratch.path("")).env("TACIT_LAB", scratch.folder()).env("TZ", "UTC");
-        command.env("TMPDIR", scratch.path("")).env_remove("NO_COLOR");
-        assert!(command.status().expect("scripts/test installs tmux").success());
+        let tmux = Self {
+            socket,
+            process_file,
+            _folder: folder,
+        };
+        let mut command = tmux.command(&[
+            "new-session",
+            "-d",
+            "-x",
+            &columns.to_string(),
+            "-y",
+            &rows.to_string(),
+        ]);
+        command
+            .args(["sh", "-c", SCRIPT, "sh"])
+            .arg(&tmux.process_file)
+            .args(launcher)
+            .arg(TACIT)
+            .args(args);
+        command
+            .current_dir(scratch.path(""))
+            .env("TACIT_LAB", scratch.folder())
+            .env("TZ", "UTC");
+        command
+            .env("TMPDIR", scratch.path(""))
+            .env_remove("NO_COLOR");
+        assert!(
+            command
+                .status()
+                .expect("scripts/test installs tmux")
+                .success()
+        );
         tmux
     }
 
     fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new("tmux");
-        command.args(["-u", "-f", "/dev/null", "-S"]).arg(&self.socket).args(args);
+        command
+            .args(["-u", "-f", "/dev/null", "-S"])
+            .arg(&self.socket)
+            .args(args);
         command
     }
 
     #[track_caller]
     pub fn run(&self, args: &[&str]) -> String {
         let output = self.command(args).output().unwrap();
-        assert!(output.status.success(), "tmux {args:?}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "tmux {args:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -75,12 +107,20 @@ impl Tmux {
     /// The first screen that shows `text`.
     #[track_caller]
     pub fn wait_to_show(&self, text: &str) -> String {
-        wait_for(text, || Some(self.screen()).filter(|screen| screen.contains(text)))
+        wait_for(text, || {
+            Some(self.screen()).filter(|screen| screen.contains(text))
+        })
     }
 
     /// The id of the process that draws the screen.
     pub fn process(&self) -> u32 {
-        wait_for("the screen's process", || fs::read_to_string(&self.process_file).ok()?.trim().parse().ok())
+        wait_for("the screen's process", || {
+            fs::read_to_string(&self.process_file)
+                .ok()?
+                .trim()
+                .parse()
+                .ok()
+        })
     }
 
     /// Sends the screen's process a signal, such as `TERM`.
@@ -90,13 +130,20 @@ impl Tmux {
 
     fn kill(&self, signal: &str) -> bool {
         let script = format!("kill -s {signal} {}", self.process());
-        Command::new("sh").args(["-c", &script]).output().unwrap().status.success()
+        Command::new("sh")
+            .args(["-c", &script])
+            .output()
+            .unwrap()
+            .status
+            .success()
     }
 
     /// An orphan that nobody reaps still takes signals, so this asks for the process's state.
     pub fn is_running(&self) -> bool {
-        let state =
-            Command::new("ps").args(["-o", "stat=", "-p", &self.process().to_string()]).output().unwrap();
+        let state = Command::new("ps")
+            .args(["-o", "stat=", "-p", &self.process().to_string()])
+            .output()
+            .unwrap();
         state.status.success() && !state.stdout.trim_ascii().starts_with(b"Z")
     }
 
@@ -111,7 +158,10 @@ impl Drop for Tmux {
         if std::thread::panicking()
             && let Ok(screen) = self.command(&["capture-pane", "-p"]).output()
         {
-            eprintln!("The terminal showed:\n{}", String::from_utf8_lossy(&screen.stdout));
+            eprintln!(
+                "The terminal showed:\n{}",
+                String::from_utf8_lossy(&screen.stdout)
+            );
         }
         // It may be closed already.
         let _ = self.command(&["kill-server"]).output();

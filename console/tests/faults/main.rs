@@ -16,5 +16,8 @@ fn the_sink_is_never_silently_wrong_on_a_bad_link() {
         outcome.uploads > 100 && outcome.reboots > 50 && outcome.outages > 50 && outcome.wraps > 0,
         "{outcome:#?}"
     );
-    assert!(outcome.longest_error > simulation::HEARTBEAT / 2, "no outage hid a change: {outcome:#?}");
+    assert!(
+        outcome.longest_error > simulation::HEARTBEAT / 2,
+        "no outage hid a change: {outcome:#?}"
+    );
 }

@@ -52,7 +52,11 @@ impl Radio {
     pub fn send(&mut self, now: Millis, to_node: bool, packet: &Packet) {
         let is_lossy = self.weather == Weather::Lossy;
         let mut chance = |share: f64| is_lossy && self.random.f64() < share;
-        let copies = if chance(self.loss) { 0 } else { 1 + u8::from(chance(0.05)) };
+        let copies = if chance(self.loss) {
+            0
+        } else {
+            1 + u8::from(chance(0.05))
+        };
         let (is_late, is_damaged) = (chance(0.05), chance(0.02));
         for _ in (0..copies).filter(|_| self.weather != Weather::Down) {
             let mut packet = packet.clone();
@@ -62,15 +66,21 @@ impl Radio {
             }
             self.sent += 1;
             let delay = self.random.i64(5..if is_late { MAX_DELAY } else { 60 });
-            self.in_flight.insert((now + delay, self.sent), (to_node, packet));
+            self.in_flight
+                .insert((now + delay, self.sent), (to_node, packet));
         }
     }
 
     pub fn next_arrival(&self) -> Millis {
-        self.in_flight.first_key_value().map_or(Millis::MAX, |(&(time, _), _)| time)
+        self.in_flight
+            .first_key_value()
+            .map_or(Millis::MAX, |(&(time, _), _)| time)
     }
 
     pub fn take_arrival(&mut self, now: Millis) -> Option<(bool, Packet)> {
-        self.in_flight.first_entry().filter(|first| first.key().0 <= now).map(|first| first.remove())
+        self.in_flight
+            .first_entry()
+            .filter(|first| first.key().0 <= now)
+            .map(|first| first.remove())
     }
 }

@@ -63,7 +63,11 @@ impl Outcome {
     }
 
     pub fn keeps_every_promise(&self) -> bool {
-        (self.unsound_answers, self.samples_logged_twice, self.unfinished_uploads) == (0, 0, 0)
+        (
+            self.unsound_answers,
+            self.samples_logged_twice,
+            self.unfinished_uploads,
+        ) == (0, 0, 0)
             && self.longest_error <= longest_allowed_error()
             && self.longest_recovery <= HEARTBEAT
     }
@@ -89,21 +93,45 @@ impl Desk {
             };
             let model = tacit_learn::train(&table, &recipe).unwrap();
             Arc::new(
-                Program::new(StoredModel { id: kind.to_string(), model, ..StoredModel::full() }).unwrap(),
+                Program::new(StoredModel {
+                    id: kind.to_string(),
+                    model,
+                    ..StoredModel::full()
+                })
+                .unwrap(),
             )
         });
-        Self { log: room.nodes[2].clone(), programs: programs.to_vec() }
+        Self {
+            log: room.nodes[2].clone(),
+            programs: programs.to_vec(),
+        }
     }
 
     /// The room's three channels, and one that numbers the samples.
     fn board(&self) -> SimBoard {
-        let measured =
-            self.log.channels.iter().map(|channel| (channel.name.as_str(), channel.encoding.unwrap()));
+        let measured = self
+            .log
+            .channels
+            .iter()
+            .map(|channel| (channel.name.as_str(), channel.encoding.unwrap()));
         let channels = measured.map(|(name, encoding)| (name, encoding.id, encoding.scale()));
-        let channels = channels.chain([("count", 9, Scale { step: 1, exponent: 0, offset: 0 })]);
+        let channels = channels.chain([(
+            "count",
+            9,
+            Scale {
+                step: 1,
+                exponent: 0,
+                offset: 0,
+            },
+        )]);
         SimBoard::new(
             channels
-                .map(|(name, id, scale)| Channel { id, scale, name: clipped(name), unit: clipped("") })
+                .map(|(name, id, scale)| Channel {
+                    id,
+                    scale,
+                    name: clipped(name),
+                    unit: clipped(""),
+                })
                 .collect(),
         )
     }
@@ -146,7 +174,10 @@ pub fn run(desk: &Desk, seed: u64, days: i64) -> Outcome {
         board: desk.board(),
         pace: random.i64(900..=1_100),
         ran: 0,
-        wait: Wait { ms: 0, listen: true },
+        wait: Wait {
+            ms: 0,
+            listen: true,
+        },
         sent_this_boot: 0,
         sink: Sink::new(&Roster::default(), 0),
         config: Config {
@@ -171,7 +202,11 @@ pub fn run(desk: &Desk, seed: u64, days: i64) -> Outcome {
     bed.reboot_node();
     bed.restart_sink();
     bed.pass_until(HOUR / 2);
-    let settings = bed.roster.nodes[0].board.as_mut().and_then(|board| board.settings.as_mut()).unwrap();
+    let settings = bed.roster.nodes[0]
+        .board
+        .as_mut()
+        .and_then(|board| board.settings.as_mut())
+        .unwrap();
     (settings.sleep, settings.audit) = (sleeps, audits);
     bed.upload();
     while bed.now < days * DAY {
@@ -192,29 +227,45 @@ pub fn run(desk: &Desk, seed: u64, days: i64) -> Outcome {
             }
         }
     }
-    Outcome { packets: bed.radio.sent, ..bed.outcome }
+    Outcome {
+        packets: bed.radio.sent,
+        ..bed.outcome
+    }
 }
 
 impl Testbed<'_> {
     fn reboot_node(&mut self) {
         *self.node = Node::OFF;
         self.node.count_boots_from(u16::MAX - 2);
-        self.node.boot(&mut self.board, ResetCause::PowerOn, &Settings::FACTORY);
+        self.node
+            .boot(&mut self.board, ResetCause::PowerOn, &Settings::FACTORY);
         (self.ran, self.wait.ms, self.sent_this_boot) = (self.now, 0, 0);
         self.outcome.reboots += 1;
     }
 
     fn restart_sink(&mut self) {
         self.sink = Sink::new(&self.roster, self.random.u64(..));
-        self.desk.programs.iter().for_each(|program| self.sink.know(Arc::clone(program)));
-        self.sink.link_up(0, Now { lab: self.now, real: self.now });
+        self.desk
+            .programs
+            .iter()
+            .for_each(|program| self.sink.know(Arc::clone(program)));
+        self.sink.link_up(
+            0,
+            Now {
+                lab: self.now,
+                real: self.now,
+            },
+        );
         self.logged.clear();
         self.outcome.reboots += 1;
     }
 
     fn upload(&mut self) {
-        self.roster.nodes[0]
-            .assign(&self.desk.programs[self.random.usize(..self.desk.programs.len())].stored.id);
+        self.roster.nodes[0].assign(
+            &self.desk.programs[self.random.usize(..self.desk.programs.len())]
+                .stored
+                .id,
+        );
         self.sink.forget_failure(0);
         self.ticks_at = self.now;
         self.outcome.uploads += 1;
@@ -222,8 +273,15 @@ impl Testbed<'_> {
 
     fn pass_until(&mut self, end: Millis) {
         while self.now < end {
-            let wakes_at = self.ran + (Millis::from(self.wait.ms) * 1_000 + self.pace - 1) / self.pace;
-            let next = [wakes_at, self.ticks_at, self.radio.next_arrival(), self.radio.changes_at, end];
+            let wakes_at =
+                self.ran + (Millis::from(self.wait.ms) * 1_000 + self.pace - 1) / self.pace;
+            let next = [
+                wakes_at,
+                self.ticks_at,
+                self.radio.next_arrival(),
+                self.radio.changes_at,
+                end,
+            ];
             self.now = self.now.max(next.into_iter().min().unwrap());
             if self.now >= self.radio.changes_at {
                 self.change_weather();
@@ -231,13 +289,21 @@ impl Testbed<'_> {
                 self.run_node(None);
             } else if let Some((to_node, packet)) = self.radio.take_arrival(self.now) {
                 if !to_node {
-                    let route = Route { link: 0, address: "".into() };
+                    let route = Route {
+                        link: 0,
+                        address: "".into(),
+                    };
                     self.with_sink(|sink, world| sink.hear(world, route, &packet, world.now.lab));
                 } else if self.wait.listen {
                     self.run_node(Some(&packet));
                 }
             } else if self.now >= self.ticks_at {
-                self.ticks_at = self.now + if self.now - self.spoke_at < 3 * SECOND { SECOND } else { TICK };
+                self.ticks_at = self.now
+                    + if self.now - self.spoke_at < 3 * SECOND {
+                        SECOND
+                    } else {
+                        TICK
+                    };
                 self.with_sink(Sink::tick);
             }
             self.judge();
@@ -247,7 +313,8 @@ impl Testbed<'_> {
     fn change_weather(&mut self) {
         if let (Weather::Clear, Some(entry)) = (self.radio.weather, self.roster.nodes.first()) {
             let wanted = entry.model.as_ref().and_then(|id| self.sink.program(id));
-            let is_done = entry.verified && wanted.is_some_and(|wanted| wanted.id == self.node.program_id());
+            let is_done =
+                entry.verified && wanted.is_some_and(|wanted| wanted.id == self.node.program_id());
             self.outcome.unfinished_uploads += u64::from(!is_done);
         }
         self.radio.change_weather(self.now);
@@ -264,16 +331,25 @@ impl Testbed<'_> {
             *reading = channel.encoding.unwrap().reading(channel.values[row]);
         }
         self.board.readings[3] = self.board.readings[3].wrapping_add(1).max(MISSING + 1);
-        let (elapsed, before) =
-            (self.now * self.pace / 1_000 - self.ran * self.pace / 1_000, self.board.senses);
-        (self.wait, self.ran) = (self.node.run(&mut self.board, elapsed as u32, packet), self.now);
+        let (elapsed, before) = (
+            self.now * self.pace / 1_000 - self.ran * self.pace / 1_000,
+            self.board.senses,
+        );
+        (self.wait, self.ran) = (
+            self.node.run(&mut self.board, elapsed as u32, packet),
+            self.now,
+        );
         for packet in std::mem::take(&mut self.board.sent) {
             self.radio.send(self.now, false, &packet);
             self.sent_this_boot += 1;
             self.outcome.wraps += u64::from(self.sent_this_boot == 80_000);
         }
         if self.board.senses != before {
-            let running = self.desk.programs.iter().position(|program| program.id == self.node.program_id());
+            let running = self
+                .desk
+                .programs
+                .iter()
+                .position(|program| program.id == self.node.program_id());
             let expected = match running {
                 Some(model) => Some(self.runners[model].probe(&self.board.readings[..3]).0),
                 None => Some(NO_LABEL).filter(|_| self.node.program_id() == program::FULL_ID),
@@ -283,15 +359,28 @@ impl Testbed<'_> {
     }
 
     fn with_sink(&mut self, act: impl FnOnce(&mut Sink, &mut World)) {
-        let now = Now { lab: self.now, real: self.now };
-        act(&mut self.sink, &mut World { config: &self.config, roster: &mut self.roster, now });
+        let now = Now {
+            lab: self.now,
+            real: self.now,
+        };
+        act(
+            &mut self.sink,
+            &mut World {
+                config: &self.config,
+                roster: &mut self.roster,
+                now,
+            },
+        );
         for effect in self.sink.take_effects() {
             match effect {
                 Effect::Send(_, packet) => {
                     self.radio.send(self.now, true, &packet);
-                    (self.spoke_at, self.ticks_at) = (self.now, self.ticks_at.min(self.now + SECOND));
+                    (self.spoke_at, self.ticks_at) =
+                        (self.now, self.ticks_at.min(self.now + SECOND));
                 }
-                Effect::Sample { node: 0, values, .. } => {
+                Effect::Sample {
+                    node: 0, values, ..
+                } => {
                     let last = self.logged.insert(values[3] as i16, self.now);
                     self.outcome.samples_logged_twice +=
                         u64::from(last.is_some_and(|last| self.now - last < HOUR));
@@ -303,13 +392,16 @@ impl Testbed<'_> {
 
     fn judge(&mut self) {
         let zone = &self.config.zones[0];
-        let (belief, truth) =
-            (self.sink.zone_belief(zone), zone.classes.get(usize::from(self.node.answer().label)));
+        let (belief, truth) = (
+            self.sink.zone_belief(zone),
+            zone.classes.get(usize::from(self.node.answer().label)),
+        );
         let is_right = belief == truth.map(String::as_str);
         if let Some(since) = self.wrong_since {
             self.outcome.longest_error = self.outcome.longest_error.max(self.now - since);
         }
-        self.wrong_since = (belief.is_some() && !is_right).then(|| self.wrong_since.unwrap_or(self.now));
+        self.wrong_since =
+            (belief.is_some() && !is_right).then(|| self.wrong_since.unwrap_or(self.now));
         if let Some(since) = self.returned_at {
             self.outcome.longest_recovery = self.outcome.longest_recovery.max(self.now - since);
         }

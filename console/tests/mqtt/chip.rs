@@ -11,7 +11,9 @@ use embedded_hal::digital::{self, InputPin, OutputPin};
 use embedded_hal::i2c::{self, I2c};
 use embedded_io_adapters::tokio_1::FromTokio;
 use embedded_io_async::{Read, Write};
-use embedded_storage::nor_flash::{ErrorType, MultiwriteNorFlash, NorFlash, NorFlashErrorKind, ReadNorFlash};
+use embedded_storage::nor_flash::{
+    ErrorType, MultiwriteNorFlash, NorFlash, NorFlashErrorKind, ReadNorFlash,
+};
 use serialport::{SerialPort, TTYPort};
 use tacit_net::station::{self, Chip, FLASH_BYTES, Kept, Network, Slots};
 use tacit_protocol::uplink::ResetCause;
@@ -26,7 +28,10 @@ pub struct Flash {
 
 impl Flash {
     pub fn holding(bytes: Vec<u8>, budget: usize) -> Self {
-        Self { bytes: Arc::new(Mutex::new(bytes)), budget: Arc::new(budget.into()) }
+        Self {
+            bytes: Arc::new(Mutex::new(bytes)),
+            budget: Arc::new(budget.into()),
+        }
     }
 
     pub fn erased() -> Self {
@@ -39,13 +44,22 @@ impl Flash {
         length: usize,
         change: impl Fn(usize, u8) -> u8,
     ) -> Result<(), NorFlashErrorKind> {
-        let left = self.budget.load(Relaxed).checked_sub(1).ok_or(NorFlashErrorKind::Other)?;
+        let left = self
+            .budget
+            .load(Relaxed)
+            .checked_sub(1)
+            .ok_or(NorFlashErrorKind::Other)?;
         self.budget.store(left, Relaxed);
         // From the end, so that half an erase reaches a header's generation before its length.
         let untouched = if left == 0 { (length / 2).min(6) } else { 0 };
         let mut bytes = self.bytes.lock().unwrap();
-        let touched = bytes[start as usize..][..length].iter_mut().enumerate().skip(untouched);
-        touched.take(if left == 0 { 1 } else { length }).for_each(|(at, byte)| *byte = change(at, *byte));
+        let touched = bytes[start as usize..][..length]
+            .iter_mut()
+            .enumerate()
+            .skip(untouched);
+        touched
+            .take(if left == 0 { 1 } else { length })
+            .for_each(|(at, byte)| *byte = change(at, *byte));
         Ok(())
     }
 }
@@ -125,7 +139,11 @@ impl i2c::ErrorType for Empty {
 }
 
 impl I2c for Empty {
-    fn transaction(&mut self, _address: u8, _operations: &mut [i2c::Operation]) -> Result<(), Self::Error> {
+    fn transaction(
+        &mut self,
+        _address: u8,
+        _operations: &mut [i2c::Operation],
+    ) -> Result<(), Self::Error> {
         Err(i2c::ErrorKind::Other)
     }
 }
@@ -192,7 +210,10 @@ impl Network for Host {
 
     async fn connect(&mut self, host: &str, port: u16) -> Option<impl Read + Write> {
         assert_eq!(host, "broker.test");
-        tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok().map(FromTokio::new)
+        tokio::net::TcpStream::connect(("127.0.0.1", port))
+            .await
+            .ok()
+            .map(FromTokio::new)
     }
 }
 
@@ -223,17 +244,30 @@ impl Write for Usb {
 
 /// From power-on until `is_cut`. Only `Kept` and the flash live through a sleep.
 pub fn power_on(world: &Arc<World>, flash: &Flash, usb: &TTYPort) -> std::thread::JoinHandle<()> {
-    let (world, flash, usb) = (Arc::clone(world), flash.clone(), usb.try_clone_native().unwrap());
+    let (world, flash, usb) = (
+        Arc::clone(world),
+        flash.clone(),
+        usb.try_clone_native().unwrap(),
+    );
     world.is_cut.store(false, Relaxed);
     let life = async move || {
         let (mut kept, mut reset) = (Kept::OFF, Some(ResetCause::PowerOn));
         let wakes = async {
             loop {
                 let [mut chip, mut network] = [(); 2].map(|()| Host(Arc::clone(&world), Empty));
-                let usb = [(); 2].map(|()| Usb(usb.try_clone_native().unwrap())).into();
+                let usb = [(); 2]
+                    .map(|()| Usb(usb.try_clone_native().unwrap()))
+                    .into();
                 let mut slots = Slots::new(flash.clone(), 0);
-                let ms =
-                    station::run(&mut kept, reset.take(), &mut chip, &mut slots, &mut network, usb).await;
+                let ms = station::run(
+                    &mut kept,
+                    reset.take(),
+                    &mut chip,
+                    &mut slots,
+                    &mut network,
+                    usb,
+                )
+                .await;
                 world.sleeps.fetch_add(1, Relaxed);
                 tokio::time::sleep(Duration::from_millis(ms.into())).await;
             }
@@ -246,6 +280,10 @@ pub fn power_on(world: &Arc<World>, flash: &Flash, usb: &TTYPort) -> std::thread
         tokio::select! { () = wakes => {}, () = cut => {} }
     };
     std::thread::spawn(move || {
-        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(life())
+        tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap()
+            .block_on(life())
     })
 }

@@ -23,7 +23,9 @@ pub struct Export {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ExportError {
-    #[error("this program only sends readings, so it has no model to export. Make one with `tacit train`")]
+    #[error(
+        "this program only sends readings, so it has no model to export. Make one with `tacit train`"
+    )]
     NoModel,
     #[error(
         "this clustering holds no centres, since its node finds them by itself. Cluster a recording with \
@@ -35,7 +37,10 @@ pub enum ExportError {
 }
 
 pub fn export(model: &NodeModel, name: &str) -> Result<Export, ExportError> {
-    let (&header, body) = model.program.split_first_chunk().ok_or(ExportError::Damaged)?;
+    let (&header, body) = model
+        .program
+        .split_first_chunk()
+        .ok_or(ExportError::Damaged)?;
     let scheme = Scheme::from_code(header[1]).filter(|scheme| scheme.header() == header);
     let parts = match scheme.ok_or(ExportError::Damaged)? {
         Scheme::Full | Scheme::Shewhart => return Err(ExportError::NoModel),
@@ -47,9 +52,17 @@ pub fn export(model: &NodeModel, name: &str) -> Result<Export, ExportError> {
         return Err(ExportError::Damaged);
     }
     let name = text::identifier(name);
-    let writer = Writer { model, upper: name.to_uppercase(), lower: &name };
+    let writer = Writer {
+        model,
+        upper: name.to_uppercase(),
+        lower: &name,
+    };
     let (header, sketch) = (writer.header(&parts), writer.sketch());
-    Ok(Export { name, header, sketch })
+    Ok(Export {
+        name,
+        header,
+        sketch,
+    })
 }
 
 struct Writer<'a> {
@@ -60,15 +73,29 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn header(&self, parts: &Parts) -> String {
-        let Self { model, lower, upper } = self;
+        let Self {
+            model,
+            lower,
+            upper,
+        } = self;
         let define = |&(name, value): &(&str, usize)| format!("#define {upper}_{name} {value}\n");
         let array = |(name, bytes): &(&str, Vec<u8>)| {
-            format!("static const uint8_t {lower}_{name}[] {upper}_FLASH = {{\n{}}};\n", text::bytes(bytes))
+            format!(
+                "static const uint8_t {lower}_{name}[] {upper}_FLASH = {{\n{}}};\n",
+                text::bytes(bytes)
+            )
         };
         let name_bytes = model.classes.iter().map(String::len).max().unwrap_or(0) + 1;
-        let sizes = [("CHANNELS", parts.channels), ("CLASSES", parts.labels), ("NAME_BYTES", name_bytes)];
-        let names: String =
-            model.classes.iter().map(|class| format!("    {},\n", text::string(class))).collect();
+        let sizes = [
+            ("CHANNELS", parts.channels),
+            ("CLASSES", parts.labels),
+            ("NAME_BYTES", name_bytes),
+        ];
+        let names: String = model
+            .classes
+            .iter()
+            .map(|class| format!("    {},\n", text::string(class)))
+            .collect();
         let mut sections = vec![
             self.description(),
             format!("#ifndef {upper}_TACIT_H\n#define {upper}_TACIT_H\n\n#include <stdint.h>\n"),
@@ -76,21 +103,37 @@ impl Writer<'_> {
                 + &format!("#define {upper}_PERIOD_MS {}UL\n", model.period_ms.max(0)),
             self.prefixed(include_str!("c/interface.h")),
             parts.constants.iter().map(define).collect(),
-            format!("static const char {lower}_names[][{upper}_NAME_BYTES] {upper}_FLASH = {{\n{names}}};\n"),
+            format!(
+                "static const char {lower}_names[][{upper}_NAME_BYTES] {upper}_FLASH = {{\n{names}}};\n"
+            ),
         ];
         sections.extend(parts.arrays.iter().map(array));
-        sections.extend(parts.code.iter().chain(&[include_str!("c/step.h")]).map(|code| self.prefixed(code)));
+        sections.extend(
+            parts
+                .code
+                .iter()
+                .chain(&[include_str!("c/step.h")])
+                .map(|code| self.prefixed(code)),
+        );
         sections.extend([self.step(), "#endif\n".into()]);
         sections.join("\n")
     }
 
     fn description(&self) -> String {
-        let Self { model, lower, upper } = self;
+        let Self {
+            model,
+            lower,
+            upper,
+        } = self;
         let channel = |(at, input): (usize, &Input)| {
             let (offset, step) = (input.encoding.offset, input.encoding.resolution());
-            format!(" *   {at:2}  {}: value = (raw reading + {offset}) * {step}\n", described(input))
+            format!(
+                " *   {at:2}  {}: value = (raw reading + {offset}) * {step}\n",
+                described(input)
+            )
         };
-        let class = |(label, name): (usize, &String)| format!(" *   {label:2}  {}\n", text::comment(name));
+        let class =
+            |(label, name): (usize, &String)| format!(" *   {label:2}  {}\n", text::comment(name));
         format!(
             "/* Model {id:08x} ({kind}, {scheme}), exported by Tacit {version}. C99 or C++.\n \
              *\n \
@@ -102,14 +145,28 @@ impl Writer<'_> {
             kind = text::comment(&model.model),
             scheme = text::comment(&model.scheme),
             version = env!("CARGO_PKG_VERSION"),
-            channels = model.inputs.iter().enumerate().map(channel).collect::<String>(),
-            classes = model.classes.iter().enumerate().map(class).collect::<String>(),
+            channels = model
+                .inputs
+                .iter()
+                .enumerate()
+                .map(channel)
+                .collect::<String>(),
+            classes = model
+                .classes
+                .iter()
+                .enumerate()
+                .map(class)
+                .collect::<String>(),
         )
     }
 
     /// Scales are code, since an AVR would copy a table of them to its RAM.
     fn step(&self) -> String {
-        let Self { model, lower, upper } = self;
+        let Self {
+            model,
+            lower,
+            upper,
+        } = self;
         let reading = |(at, Input { encoding, .. }): (usize, &Input)| {
             let (step, offset) = (encoding.resolution(), encoding.offset);
             format!("        {lower}_reading(values[{at}] / {step:e} - {offset}.0),\n")
@@ -123,8 +180,19 @@ impl Writer<'_> {
     }
 
     fn sketch(&self) -> String {
-        let Self { model, lower, upper } = self;
-        let example = |at: usize| model.probes.first().and_then(|probe| probe.get(at)).copied().unwrap_or(0);
+        let Self {
+            model,
+            lower,
+            upper,
+        } = self;
+        let example = |at: usize| {
+            model
+                .probes
+                .first()
+                .and_then(|probe| probe.get(at))
+                .copied()
+                .unwrap_or(0)
+        };
         let line = |(at, input): (usize, &Input)| {
             format!(
                 "    values[{at}] = {:?}; /* {} */\n",
@@ -136,16 +204,26 @@ impl Writer<'_> {
             "// Prints the label whenever it changes.\n\n#include \"{lower}.h\"\n\n\
              // Replace these example values with your sensors' readings. Give NAN for a sensor that fails.\n\
              static void read_sensors(double values[{upper}_CHANNELS]) {{\n{}}}\n\n{}",
-            model.inputs.iter().enumerate().map(line).collect::<String>(),
+            model
+                .inputs
+                .iter()
+                .enumerate()
+                .map(line)
+                .collect::<String>(),
             self.prefixed(include_str!("c/sketch.ino")),
         )
     }
 
     fn prefixed(&self, code: &str) -> String {
-        code.replace("model_", &format!("{}_", self.lower)).replace("MODEL_", &format!("{}_", self.upper))
+        code.replace("model_", &format!("{}_", self.lower))
+            .replace("MODEL_", &format!("{}_", self.upper))
     }
 }
 
 fn described(Input { name, unit, .. }: &Input) -> String {
-    text::comment(&if unit.is_empty() { name.clone() } else { format!("{name} ({unit})") })
+    text::comment(&if unit.is_empty() {
+        name.clone()
+    } else {
+        format!("{name} ({unit})")
+    })
 }

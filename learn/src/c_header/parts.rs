@@ -22,20 +22,39 @@ pub struct Parts {
 
 pub fn of_classifier(body: &[u8]) -> Result<Parts, ExportError> {
     let model = Model::parse(body).ok_or(ExportError::Damaged)?;
-    let (rule, channels, classes) = (model.rule(), model.channels().len(), usize::from(model.classes()));
+    let (rule, channels, classes) = (
+        model.rule(),
+        model.channels().len(),
+        usize::from(model.classes()),
+    );
     let settles = rule != Rule::ON_CHANGE;
     let by_pairs = classes == 2 || model.kernel() == Kernel::Pairs;
     let mut constants = vec![
         ("FEATURES", model.features()),
         ("TRACES", model.features() - channels),
         ("BY_PAIRS", by_pairs.into()),
-        ("SCORES", if by_pairs { classes * (classes - 1) / 2 } else { classes }),
+        (
+            "SCORES",
+            if by_pairs {
+                classes * (classes - 1) / 2
+            } else {
+                classes
+            },
+        ),
         ("SETTLES", settles.into()),
     ];
-    let mut arrays = vec![("parameters", model.parameters().to_vec()), ("traces", model.traces().to_vec())];
+    let mut arrays = vec![
+        ("parameters", model.parameters().to_vec()),
+        ("traces", model.traces().to_vec()),
+    ];
     arrays.retain(|(_, bytes)| !bytes.is_empty());
     if settles {
-        let Rule { patience, threshold, cooling, weights } = rule;
+        let Rule {
+            patience,
+            threshold,
+            cooling,
+            weights,
+        } = rule;
         constants.extend([
             ("PATIENCE", patience.into()),
             ("THRESHOLD", threshold.into()),
@@ -49,23 +68,44 @@ pub fn of_classifier(body: &[u8]) -> Result<Parts, ExportError> {
         Kernel::Squares => &[weights, include_str!("c/squares.h")],
         Kernel::Trees => &[include_str!("c/trees.h")],
     };
-    let code = [&[include_str!("c/verdict.h")], kernel, &[include_str!("c/settle.h")]].concat();
-    Ok(Parts { channels, labels: classes, constants, arrays, code })
+    let code = [
+        &[include_str!("c/verdict.h")],
+        kernel,
+        &[include_str!("c/settle.h")],
+    ]
+    .concat();
+    Ok(Parts {
+        channels,
+        labels: classes,
+        constants,
+        arrays,
+        code,
+    })
 }
 
 pub fn of_clusters(body: &[u8]) -> Result<Parts, ExportError> {
     let mut node = Box::new(Clusterer::<CLUSTER_BYTES>::EMPTY);
-    node.load(Scheme::Clusters, body.len(), |place| place.copy_from_slice(body))
-        .map_err(|_| ExportError::Damaged)?;
+    node.load(Scheme::Clusters, body.len(), |place| {
+        place.copy_from_slice(body)
+    })
+    .map_err(|_| ExportError::Damaged)?;
     // Notes start with the zoom.
     let (plan, zoom) = (*node.plan(), node.notes()[0]);
     let axes = (0..plan.channels.into()).map(|position| node.axis(position));
-    let mut parameters: Vec<u8> =
-        axes.flat_map(|axis| [axis.origin, axis.gain]).flat_map(i16::to_le_bytes).collect();
+    let mut parameters: Vec<u8> = axes
+        .flat_map(|axis| [axis.origin, axis.gain])
+        .flat_map(i16::to_le_bytes)
+        .collect();
     let mut centres = 0;
-    for (label, centre) in (0..plan.clusters).filter_map(|label| Some((label, node.exact_centre(label)?))) {
+    for (label, centre) in
+        (0..plan.clusters).filter_map(|label| Some((label, node.exact_centre(label)?)))
+    {
         parameters.push(label);
-        parameters.extend(centre.places.flat_map(|place| ((place >> zoom) as i16).to_le_bytes()));
+        parameters.extend(
+            centre
+                .places
+                .flat_map(|place| ((place >> zoom) as i16).to_le_bytes()),
+        );
         centres += 1;
     }
     if centres == 0 {
@@ -74,7 +114,11 @@ pub fn of_clusters(body: &[u8]) -> Result<Parts, ExportError> {
     Ok(Parts {
         channels: plan.channels.into(),
         labels: plan.clusters.into(),
-        constants: vec![("CENTRES", centres), ("ZOOM", zoom.into()), ("REACH", plan.reach().into())],
+        constants: vec![
+            ("CENTRES", centres),
+            ("ZOOM", zoom.into()),
+            ("REACH", plan.reach().into()),
+        ],
         arrays: vec![("parameters", parameters)],
         code: vec![include_str!("c/centres.h")],
     })

@@ -5,18 +5,27 @@ const LONGEST_PREFIX: usize = 40;
 
 /// A prefix for identifiers, and a file's stem. Arduino's tools accept it as a sketch's name.
 pub fn identifier(name: &str) -> String {
-    let words: Vec<_> =
-        name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let starts_with_letter = words.first().is_some_and(|word| word.starts_with(char::is_alphabetic));
-    let mut identifier =
-        [&["model"][..usize::from(!starts_with_letter)], &words].concat().join("_").to_lowercase();
+    let words: Vec<_> = name
+        .split(|letter: char| !letter.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
+    let starts_with_letter = words
+        .first()
+        .is_some_and(|word| word.starts_with(char::is_alphabetic));
+    let mut identifier = [&["model"][..usize::from(!starts_with_letter)], &words]
+        .concat()
+        .join("_")
+        .to_lowercase();
     identifier.truncate(LONGEST_PREFIX);
     identifier.trim_end_matches('_').into()
 }
 
 pub fn comment(name: &str) -> String {
-    let is_harmless = |letter: char| letter.is_alphanumeric() || " _-+.,:;%/()[]<>=#&'°".contains(letter);
-    name.chars().map(|letter| if is_harmless(letter) { letter } else { '_' }).collect()
+    let is_harmless =
+        |letter: char| letter.is_alphanumeric() || " _-+.,:;%/()[]<>=#&'°".contains(letter);
+    name.chars()
+        .map(|letter| if is_harmless(letter) { letter } else { '_' })
+        .collect()
 }
 
 pub fn string(name: &str) -> String {
@@ -31,7 +40,13 @@ pub fn string(name: &str) -> String {
 /// The lines of an array's initialiser.
 pub fn bytes(bytes: &[u8]) -> String {
     let line = |bytes: &[u8]| {
-        format!("   {}\n", bytes.iter().map(|byte| format!(" 0x{byte:02x},")).collect::<String>())
+        format!(
+            "   {}\n",
+            bytes
+                .iter()
+                .map(|byte| format!(" 0x{byte:02x},"))
+                .collect::<String>()
+        )
     };
     bytes.chunks(16).map(line).collect()
 }

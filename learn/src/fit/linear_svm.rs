@@ -32,13 +32,18 @@ fn fit_path(rows: &Rows, penalties: &[f64], roundings: &[f64]) -> Vec<Fitted> {
     let mut models = vec![Vec::new(); penalties.len()];
     for (a, b) in pairs(rows.classes()) {
         if let Some(bias) = walkover(counts[a], counts[b]) {
-            models.iter_mut().for_each(|planes| planes.push(scaling.unscaled_plane(&vec![0.0; width], bias)));
+            models
+                .iter_mut()
+                .for_each(|planes| planes.push(scaling.unscaled_plane(&vec![0.0; width], bias)));
             continue;
         }
         let mut problem = Problem::with_capacity(width + 1, counts[a] + counts[b]);
         for (row, class) in rows.iter().filter(|&(_, class)| class == a || class == b) {
             let sign = if class == b { 1.0 } else { -1.0 };
-            let scaled = row.iter().enumerate().map(|(feature, &value)| sign * scaling.scale(feature, value));
+            let scaled = row
+                .iter()
+                .enumerate()
+                .map(|(feature, &value)| sign * scaling.scale(feature, value));
             problem.points.extend(scaled.chain([sign]));
             problem.weights.push(rows.weights[class]);
         }
@@ -48,7 +53,13 @@ fn fit_path(rows: &Rows, penalties: &[f64], roundings: &[f64]) -> Vec<Fitted> {
             planes.push(scaling.unscaled_plane(&plane[..width], plane[width]));
         }
     }
-    models.into_iter().map(|planes| Fitted::Pairwise { classes: rows.classes(), planes }).collect()
+    models
+        .into_iter()
+        .map(|planes| Fitted::Pairwise {
+            classes: rows.classes(),
+            planes,
+        })
+        .collect()
 }
 
 /// A point is a row followed by a one, negated for the first class. So a plane's last weight is its bias,
@@ -66,11 +77,17 @@ fn slope(shortfall: f64, rounding: f64) -> f64 {
 
 impl Problem {
     fn with_capacity(size: usize, rows: usize) -> Self {
-        Self { size, points: Vec::with_capacity(size * rows), weights: Vec::with_capacity(rows) }
+        Self {
+            size,
+            points: Vec::with_capacity(size * rows),
+            weights: Vec::with_capacity(rows),
+        }
     }
 
     fn iter(&self) -> impl Iterator<Item = (&[f64], f64)> {
-        self.points.chunks_exact(self.size).zip(self.weights.iter().copied())
+        self.points
+            .chunks_exact(self.size)
+            .zip(self.weights.iter().copied())
     }
 
     fn push(&mut self, point: &[f64], weight: f64) {
@@ -83,11 +100,17 @@ impl Problem {
         if self.weights.len() <= SMALL {
             let mut plane = vec![0.0; self.size];
             // A small penalty gives a smooth problem, from whose answer the true one is a few steps away.
-            self.descend(&mut plane, penalty.min(10.0 / self.weights.iter().sum::<f64>()), 1.0);
+            self.descend(
+                &mut plane,
+                penalty.min(10.0 / self.weights.iter().sum::<f64>()),
+                1.0,
+            );
             return plane;
         }
         let mut sample = Self::with_capacity(self.size, self.weights.len() / 6 + 1);
-        self.iter().step_by(6).for_each(|(point, weight)| sample.push(point, weight * 6.0));
+        self.iter()
+            .step_by(6)
+            .for_each(|(point, weight)| sample.push(point, weight * 6.0));
         let mut plane = sample.first_guess(penalty);
         sample.refine(&mut plane, penalty, &ROUNDINGS[..1]);
         plane
@@ -97,17 +120,25 @@ impl Problem {
         let mut reach = roundings[0];
         for &rounding in roundings {
             let mut near = Self::with_capacity(self.size, 0);
-            let mut far: Vec<_> =
-                self.iter().map(|(point, weight)| (1.0 - dot(plane, point), point, weight)).collect();
+            let mut far: Vec<_> = self
+                .iter()
+                .map(|(point, weight)| (1.0 - dot(plane, point), point, weight))
+                .collect();
             let mut wanted = far.iter().filter(|row| row.0 > -reach).count() + SPARE;
             while wanted > 0 {
                 let kept = far.len().saturating_sub(wanted);
                 far.select_nth_unstable_by(kept, |a, b| a.0.total_cmp(&b.0));
-                far.drain(kept..).for_each(|(_, point, weight)| near.push(point, weight));
+                far.drain(kept..)
+                    .for_each(|(_, point, weight)| near.push(point, weight));
                 near.descend(plane, penalty, rounding);
-                far.iter_mut().for_each(|row| row.0 = 1.0 - dot(plane, row.1));
+                far.iter_mut()
+                    .for_each(|row| row.0 = 1.0 - dot(plane, row.1));
                 let intruders = far.iter().filter(|row| row.0 > -rounding).count();
-                wanted = if intruders > 0 { intruders.min(near.weights.len()) + SPARE } else { 0 };
+                wanted = if intruders > 0 {
+                    intruders.min(near.weights.len()) + SPARE
+                } else {
+                    0
+                };
             }
             reach = rounding;
         }
@@ -115,9 +146,13 @@ impl Problem {
 
     fn descend(&self, plane: &mut [f64], penalty: f64, rounding: f64) {
         let (size, bias) = (self.size, self.size - 1);
-        let mut shortfalls: Vec<_> = self.iter().map(|(point, _)| 1.0 - dot(plane, point)).collect();
+        let mut shortfalls: Vec<_> = self
+            .iter()
+            .map(|(point, _)| 1.0 - dot(plane, point))
+            .collect();
         for _ in 0..MAX_STEPS {
-            let mut downhill = DVector::from_fn(size, |at, _| if at == bias { 0.0 } else { -plane[at] });
+            let mut downhill =
+                DVector::from_fn(size, |at, _| if at == bias { 0.0 } else { -plane[at] });
             // The bias is free, but its one here keeps the step finite when no point is on the corner.
             let mut curvature = DMatrix::identity(size, size);
             let mut objective = downhill.norm_squared() / 2.0;
@@ -125,7 +160,11 @@ impl Problem {
                 let cost = penalty * weight;
                 if shortfall > -rounding {
                     objective += cost * shortfall.max(0.0);
-                    add_scaled(downhill.as_mut_slice(), cost * slope(shortfall, rounding), point);
+                    add_scaled(
+                        downhill.as_mut_slice(),
+                        cost * slope(shortfall, rounding),
+                        point,
+                    );
                     if shortfall < rounding {
                         add_outer(curvature.as_mut_slice(), size, cost * 0.5 / rounding, point);
                     }
@@ -140,8 +179,9 @@ impl Problem {
             let (along, squared) = (dot(&plane[..bias], step), dot(&step[..bias], step));
             let length = root(-promise, |length| {
                 let rows = shortfalls.iter().zip(&gains).zip(&self.weights);
-                let relief = rows
-                    .map(|((short, gain), weight)| weight * gain * slope(short - length * gain, rounding));
+                let relief = rows.map(|((short, gain), weight)| {
+                    weight * gain * slope(short - length * gain, rounding)
+                });
                 along + length * squared - penalty * relief.sum::<f64>()
             });
             add_scaled(plane, length, step);

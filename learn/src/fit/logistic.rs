@@ -17,10 +17,15 @@ const HOPELESS: f64 = -16.0;
 
 pub(super) fn fit(rows: &Rows, penalty: f64) -> Fitted {
     let (scaling, counts, width) = (Scaling::of(rows), rows.counts(), rows.width());
-    let present: Vec<_> = (0..rows.classes()).filter(|&class| counts[class] > 0).collect();
+    let present: Vec<_> = (0..rows.classes())
+        .filter(|&class| counts[class] > 0)
+        .collect();
     let solution = solve(&scaling.apply(rows), &present, penalty);
     let mut planes = vec![scaling.unscaled_plane(&vec![0.0; width], NEVER); rows.classes()];
-    for (&class, plane) in present.iter().zip(solution.as_slice().chunks_exact(width + 1)) {
+    for (&class, plane) in present
+        .iter()
+        .zip(solution.as_slice().chunks_exact(width + 1))
+    {
         planes[class] = scaling.unscaled_plane(&plane[..width], plane[width]);
     }
     Fitted::Linear(planes)
@@ -62,11 +67,13 @@ struct Slope {
 impl Slope {
     fn at(planes: &DVector<f64>, rows: &Rows, present: &[usize], penalty: f64) -> Self {
         let (width, size, classes) = (rows.width(), rows.width() + 1, present.len());
-        let mut downhill =
-            planes.map_with_location(|at, _, weight| if at % size == width { 0.0 } else { -weight });
+        let mut downhill = planes
+            .map_with_location(|at, _, weight| if at % size == width { 0.0 } else { -weight });
         let mut loss = downhill.norm_squared() / 2.0;
         // The loss's curvature is a sum over pairs of classes, and most rows are in doubt between one at most.
-        let mut between: Vec<_> = pairs(classes).map(|pair| (pair, DMatrix::zeros(size, size))).collect();
+        let mut between: Vec<_> = pairs(classes)
+            .map(|pair| (pair, DMatrix::zeros(size, size)))
+            .collect();
         let mut point = vec![1.0; size];
         let mut shares = PerClass::<f64>::default();
         let shares = &mut shares[..classes];
@@ -106,7 +113,8 @@ impl Slope {
             }
         }
         // Moving every bias alike changes nothing, so they too need a little curvature.
-        let ridge = planes.map_with_location(|at, _, _| if at % size == width { 1e-2 } else { 1.0 });
+        let ridge =
+            planes.map_with_location(|at, _, _| if at % size == width { 1e-2 } else { 1.0 });
         let mut curvature = DMatrix::from_diagonal(&ridge);
         for ((a, b), mut sum) in between {
             sum.fill_upper_triangle_with_lower_triangle();
@@ -115,6 +123,10 @@ impl Slope {
                 block.zip_apply(&sum, |entry, sum| *entry += sign * sum);
             }
         }
-        Self { loss, downhill, curvature }
+        Self {
+            loss,
+            downhill,
+            curvature,
+        }
     }
 }

@@ -65,14 +65,28 @@ pub struct Setup {
 impl Setup {
     pub fn standard(kind: Kind) -> Self {
         let shrinkage = if kind == Kind::Qda { 1e-3 } else { 1e-6 };
-        Self { penalty: 1.0, min_split: 50.0, max_splits: usize::MAX, trees: 30, shrinkage }
+        Self {
+            penalty: 1.0,
+            min_split: 50.0,
+            max_splits: usize::MAX,
+            trees: 30,
+            shrinkage,
+        }
     }
 }
 
 /// Trains a model. With `tune`, an SVM's penalty and a tree's minimum split are chosen on folds of `rows`.
 pub fn fit(kind: Kind, rows: &Rows, tune: bool) -> Model {
     let setup = Setup::standard(kind);
-    fit_with(kind, rows, &if tune { tuned(kind, rows, setup) } else { setup })
+    fit_with(
+        kind,
+        rows,
+        &if tune {
+            tuned(kind, rows, setup)
+        } else {
+            setup
+        },
+    )
 }
 
 /// Trains a model just as `setup` says.
@@ -109,7 +123,9 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// `sum += scale * values`
 fn add_scaled(sum: &mut [f64], scale: f64, values: &[f64]) {
-    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
+    sum.iter_mut()
+        .zip(values)
+        .for_each(|(sum, value)| *sum += scale * value);
 }
 
 /// Adds `scale * values * values'` to the lower triangle of a column-major matrix with `height` rows.
@@ -123,5 +139,6 @@ fn add_outer(matrix: &mut [f64], height: usize, scale: f64, values: &[f64]) {
 /// definite just short of it, which a little more on the diagonal mends.
 fn factorise(matrix: &nalgebra::DMatrix<f64>) -> nalgebra::Cholesky<f64, nalgebra::Dyn> {
     let least = 1e-12 * matrix.diagonal().amax().max(1.0);
-    nalgebra::Cholesky::new_with_substitute(matrix.clone(), least).expect("the substitute is positive")
+    nalgebra::Cholesky::new_with_substitute(matrix.clone(), least)
+        .expect("the substitute is positive")
 }

@@ -38,8 +38,10 @@ impl ClassMoments {
 /// For each feature, the share of its variance that lies between the classes.
 pub(crate) fn separation(rows: &Rows) -> Vec<f64> {
     let classes = ClassMoments::of(rows);
-    let (scaling, total) =
-        (Scaling::of_classes(&classes, rows.width()), classes.iter().map(|class| class.weight).sum::<f64>());
+    let (scaling, total) = (
+        Scaling::of_classes(&classes, rows.width()),
+        classes.iter().map(|class| class.weight).sum::<f64>(),
+    );
     let between = |feature: usize| {
         classes
             .iter()
@@ -50,18 +52,28 @@ pub(crate) fn separation(rows: &Rows) -> Vec<f64> {
 }
 
 /// Each class's covariance, in the units of `scaling`. Only the lower triangles are filled in.
-pub(super) fn covariances(rows: &Rows, classes: &[ClassMoments], scaling: &Scaling) -> Vec<DMatrix<f64>> {
+pub(super) fn covariances(
+    rows: &Rows,
+    classes: &[ClassMoments],
+    scaling: &Scaling,
+) -> Vec<DMatrix<f64>> {
     let width = rows.width();
     let mut sums = vec![DMatrix::zeros(width, width); classes.len()];
     let mut offsets = vec![0.0; width];
     for (row, class) in rows.iter() {
-        let centred = row.iter().zip(&classes[class].mean).map(|(value, mean)| value - mean);
+        let centred = row
+            .iter()
+            .zip(&classes[class].mean)
+            .map(|(value, mean)| value - mean);
         for ((offset, centred), gain) in offsets.iter_mut().zip(centred).zip(&scaling.gains) {
             *offset = centred * gain;
         }
         add_outer(sums[class].as_mut_slice(), width, 1.0, &offsets);
     }
-    sums.into_iter().zip(rows.counts()).map(|(sum, count)| sum / count.max(1) as f64).collect()
+    sums.into_iter()
+        .zip(rows.counts())
+        .map(|(sum, count)| sum / count.max(1) as f64)
+        .collect()
 }
 
 /// To zero mean and unit variance.
@@ -78,17 +90,34 @@ impl Scaling {
     }
 
     pub fn of_classes(classes: &[ClassMoments], width: usize) -> Self {
-        let total = classes.iter().map(|class| class.weight).sum::<f64>().max(f64::MIN_POSITIVE);
+        let total = classes
+            .iter()
+            .map(|class| class.weight)
+            .sum::<f64>()
+            .max(f64::MIN_POSITIVE);
         let mean_of = |value: &dyn Fn(&ClassMoments) -> f64| {
-            classes.iter().map(|class| class.weight / total * value(class)).sum::<f64>()
+            classes
+                .iter()
+                .map(|class| class.weight / total * value(class))
+                .sum::<f64>()
         };
-        let means: Vec<_> = (0..width).map(|at| mean_of(&|class| class.mean[at])).collect();
+        let means: Vec<_> = (0..width)
+            .map(|at| mean_of(&|class| class.mean[at]))
+            .collect();
         let gain = |(at, mean): (usize, &f64)| {
-            let deviation = mean_of(&|class| class.variance[at] + (class.mean[at] - mean).powi(2)).sqrt();
+            let deviation =
+                mean_of(&|class| class.variance[at] + (class.mean[at] - mean).powi(2)).sqrt();
             // Summing a constant leaves rounding errors, which must not pass for a signal.
-            if deviation > 1e-9 * mean.abs() && deviation.is_normal() { 1.0 / deviation } else { 0.0 }
+            if deviation > 1e-9 * mean.abs() && deviation.is_normal() {
+                1.0 / deviation
+            } else {
+                0.0
+            }
         };
-        Self { gains: means.iter().enumerate().map(gain).collect(), means }
+        Self {
+            gains: means.iter().enumerate().map(gain).collect(),
+            means,
+        }
     }
 
     pub fn scale(&self, feature: usize, value: f64) -> f64 {
@@ -101,7 +130,14 @@ impl Scaling {
 
     /// The plane that gives a row the score that `weights` and `bias` give its scaled form.
     pub fn unscaled_plane(&self, weights: &[f64], bias: f64) -> Plane {
-        let weights: Vec<_> = weights.iter().zip(&self.gains).map(|(weight, gain)| weight * gain).collect();
-        Plane { bias: bias - dot(&weights, &self.means), weights }
+        let weights: Vec<_> = weights
+            .iter()
+            .zip(&self.gains)
+            .map(|(weight, gain)| weight * gain)
+            .collect();
+        Plane {
+            bias: bias - dot(&weights, &self.means),
+            weights,
+        }
     }
 }

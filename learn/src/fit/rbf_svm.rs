@@ -28,7 +28,9 @@ struct Machine {
 }
 
 fn scaled(scaling: &Scaling, row: &[f64]) -> impl Iterator<Item = f32> {
-    row.iter().enumerate().map(|(feature, &value)| scaling.scale(feature, value) as f32)
+    row.iter()
+        .enumerate()
+        .map(|(feature, &value)| scaling.scale(feature, value) as f32)
 }
 
 /// The rows to train on instead, if there are too many.
@@ -45,19 +47,35 @@ pub(super) fn subsample(rows: &Rows) -> Option<Rows> {
 impl RbfSvm {
     pub(super) fn fit(rows: &Rows, penalty: f64) -> Self {
         if let Some(sample) = subsample(rows) {
-            return Self { subsampled_to: Some(sample.len()), ..Self::fit(&sample, penalty) };
+            return Self {
+                subsampled_to: Some(sample.len()),
+                ..Self::fit(&sample, penalty)
+            };
         }
         let (mut scaling, counts) = (Scaling::of(rows), rows.counts());
-        let varying = scaling.gains.iter().filter(|&&gain| gain > 0.0).count().max(1);
-        scaling.gains.iter_mut().for_each(|gain| *gain /= (varying as f64).sqrt());
+        let varying = scaling
+            .gains
+            .iter()
+            .filter(|&&gain| gain > 0.0)
+            .count()
+            .max(1);
+        scaling
+            .gains
+            .iter_mut()
+            .for_each(|gain| *gain /= (varying as f64).sqrt());
         let machine = |(a, b): (usize, usize)| {
             let (mut points, mut bounds) = (Points::new(rows.width()), Vec::new());
             if let Some(bias) = walkover(counts[a], counts[b]) {
-                return Machine { support: points, weights: Vec::new(), bias: bias as f32 };
+                return Machine {
+                    support: points,
+                    weights: Vec::new(),
+                    bias: bias as f32,
+                };
             }
             let mut previous = None;
             for (row, class) in rows.iter().filter(|&(_, class)| class == a || class == b) {
-                let bound = (if class == b { penalty } else { -penalty } * rows.weights[class]) as f32;
+                let bound =
+                    (if class == b { penalty } else { -penalty } * rows.weights[class]) as f32;
                 match bounds.last_mut() {
                     Some(last) if previous == Some((row, class)) => *last += bound,
                     _ => {
@@ -68,18 +86,32 @@ impl RbfSvm {
                 previous = Some((row, class));
             }
             let (mut weights, bias) = smo::solve(&points, &bounds);
-            let support: Vec<_> = (0..weights.len()).filter(|&at| weights[at] != 0.0).collect();
+            let support: Vec<_> = (0..weights.len())
+                .filter(|&at| weights[at] != 0.0)
+                .collect();
             weights.retain(|&weight| weight != 0.0);
-            Machine { support: points.subset(&support), weights, bias }
+            Machine {
+                support: points.subset(&support),
+                weights,
+                bias,
+            }
         };
         let machines = pairs(rows.classes()).map(machine).collect();
-        Self { scaling, classes: rows.classes(), machines, subsampled_to: None }
+        Self {
+            scaling,
+            classes: rows.classes(),
+            machines,
+            subsampled_to: None,
+        }
     }
 
     pub fn predict(&self, row: &[f64]) -> u8 {
         let score = |machine: &Machine| {
             let mut terms = machine.support.kernel(scaled(&self.scaling, row));
-            terms.iter_mut().zip(&machine.weights).for_each(|(near, weight)| *near *= weight);
+            terms
+                .iter_mut()
+                .zip(&machine.weights)
+                .for_each(|(near, weight)| *near *= weight);
             f64::from(machine.bias + smo::fold_lanes(&terms, 0.0, |a, b| a + b))
         };
         vote(self.classes, self.machines.iter().map(score))

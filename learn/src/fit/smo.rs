@@ -21,7 +21,10 @@ impl Points {
     }
 
     pub fn push(&mut self, point: impl Iterator<Item = f32>) {
-        self.0.iter_mut().zip(point).for_each(|(feature, value)| feature.push(value));
+        self.0
+            .iter_mut()
+            .zip(point)
+            .for_each(|(feature, value)| feature.push(value));
     }
 
     pub fn point(&self, at: usize) -> impl Iterator<Item = f32> {
@@ -29,16 +32,24 @@ impl Points {
     }
 
     pub fn subset(&self, chosen: &[usize]) -> Self {
-        Self(self.0.iter().map(|feature| chosen.iter().map(|&at| feature[at]).collect()).collect())
+        Self(
+            self.0
+                .iter()
+                .map(|feature| chosen.iter().map(|&at| feature[at]).collect())
+                .collect(),
+        )
     }
 
     /// The kernel between `point` and each of these.
     pub fn kernel(&self, point: impl Iterator<Item = f32>) -> Vec<f32> {
         let mut row = vec![0.0; self.len()];
         for (feature, own) in self.0.iter().zip(point) {
-            row.iter_mut().zip(feature).for_each(|(sum, other)| *sum += (own - other) * (own - other));
+            row.iter_mut()
+                .zip(feature)
+                .for_each(|(sum, other)| *sum += (own - other) * (own - other));
         }
-        row.iter_mut().for_each(|squared| *squared = decay(*squared));
+        row.iter_mut()
+            .for_each(|squared| *squared = decay(*squared));
         row
     }
 }
@@ -69,12 +80,20 @@ pub(super) fn solve(points: &Points, bounds: &[f32]) -> (Vec<f32>, f32) {
         chosen.iter().for_each(|&at| is_chosen[at] = true);
         let pick = |values: &[f32]| chosen.iter().map(|&at| values[at]).collect::<Vec<_>>();
         let mut solved = pick(&weights);
-        let bias = optimise(&points.subset(&chosen), &pick(bounds), &mut solved, &mut pick(&residuals));
+        let bias = optimise(
+            &points.subset(&chosen),
+            &pick(bounds),
+            &mut solved,
+            &mut pick(&residuals),
+        );
         for (&at, solved) in chosen.iter().zip(solved) {
             let change = solved - std::mem::replace(&mut weights[at], solved);
             if change != 0.0 {
                 let kernel = points.kernel(points.point(at));
-                residuals.iter_mut().zip(kernel).for_each(|(residual, near)| *residual -= change * near);
+                residuals
+                    .iter_mut()
+                    .zip(kernel)
+                    .for_each(|(residual, near)| *residual -= change * near);
             }
         }
         let shortfall = |at: usize| bounds[at].signum() * (residuals[at] - bias);
@@ -90,8 +109,10 @@ pub(super) fn solve(points: &Points, bounds: &[f32]) -> (Vec<f32>, f32) {
 fn optimise(points: &Points, bounds: &[f32], weights: &mut [f32], residuals: &mut [f32]) -> f32 {
     let count = bounds.len();
     let (mut cache, mut cached) = (vec![Vec::new(); count], 0);
-    let (floors, ceilings): (Vec<_>, Vec<_>) =
-        bounds.iter().map(|bound| (bound.min(0.0), bound.max(0.0))).unzip();
+    let (floors, ceilings): (Vec<_>, Vec<_>) = bounds
+        .iter()
+        .map(|bound| (bound.min(0.0), bound.max(0.0)))
+        .unzip();
     let (mut scores, mut bias) = (vec![0.0; count], 0.0);
     // Single precision can keep the last pairs from ever meeting the tolerance.
     for _ in 0..100 * count {
@@ -104,16 +125,22 @@ fn optimise(points: &Points, bounds: &[f32], weights: &mut [f32], residuals: &mu
                 cached += 1;
             }
         };
-        for (score, ((weight, ceiling), &residual)) in
-            scores.iter_mut().zip(weights.iter().zip(&ceilings).zip(&*residuals))
+        for (score, ((weight, ceiling), &residual)) in scores
+            .iter_mut()
+            .zip(weights.iter().zip(&ceilings).zip(&*residuals))
         {
             *score = if weight < ceiling { residual } else { f32::MIN };
         }
         let (up, highest) = top(&scores);
-        for (score, ((weight, floor), &residual)) in
-            scores.iter_mut().zip(weights.iter().zip(&floors).zip(&*residuals))
+        for (score, ((weight, floor), &residual)) in scores
+            .iter_mut()
+            .zip(weights.iter().zip(&floors).zip(&*residuals))
         {
-            *score = if weight > floor { highest - residual } else { f32::MIN };
+            *score = if weight > floor {
+                highest - residual
+            } else {
+                f32::MIN
+            };
         }
         let gap = largest(&scores);
         bias = highest - gap / 2.0;
@@ -123,15 +150,31 @@ fn optimise(points: &Points, bounds: &[f32], weights: &mut [f32], residuals: &mu
         load(&mut cache, up);
         let curvature = |near: f32| if near < 1.0 { 2.0 - 2.0 * near } else { 1e-7 };
         for (score, &near) in scores.iter_mut().zip(&cache[up]) {
-            *score = if *score > 0.0 { *score * *score / curvature(near) } else { 0.0 };
+            *score = if *score > 0.0 {
+                *score * *score / curvature(near)
+            } else {
+                0.0
+            };
         }
         let (down, _) = top(&scores);
         load(&mut cache, down);
         let (headroom, footroom) = (ceilings[up] - weights[up], weights[down] - floors[down]);
-        let step = ((highest - residuals[down]) / curvature(cache[up][down])).min(headroom).min(footroom);
-        weights[up] = if step == headroom { ceilings[up] } else { weights[up] + step };
-        weights[down] = if step == footroom { floors[down] } else { weights[down] - step };
-        for ((residual, near_up), near_down) in residuals.iter_mut().zip(&cache[up]).zip(&cache[down]) {
+        let step = ((highest - residuals[down]) / curvature(cache[up][down]))
+            .min(headroom)
+            .min(footroom);
+        weights[up] = if step == headroom {
+            ceilings[up]
+        } else {
+            weights[up] + step
+        };
+        weights[down] = if step == footroom {
+            floors[down]
+        } else {
+            weights[down] - step
+        };
+        for ((residual, near_up), near_down) in
+            residuals.iter_mut().zip(&cache[up]).zip(&cache[down])
+        {
             *residual -= step * (near_up - near_down);
         }
     }
@@ -141,8 +184,9 @@ fn optimise(points: &Points, bounds: &[f32], weights: &mut [f32], residuals: &mu
 /// Folds eight lanes side by side, which vectorises where a single running result would not.
 pub(super) fn fold_lanes(values: &[f32], start: f32, fold: impl Fn(f32, f32) -> f32) -> f32 {
     let (chunks, rest) = values.as_chunks::<8>();
-    let lanes =
-        chunks.iter().fold([start; 8], |lanes, chunk| std::array::from_fn(|at| fold(lanes[at], chunk[at])));
+    let lanes = chunks.iter().fold([start; 8], |lanes, chunk| {
+        std::array::from_fn(|at| fold(lanes[at], chunk[at]))
+    });
     lanes.iter().chain(rest).copied().fold(start, &fold)
 }
 
@@ -153,5 +197,8 @@ fn largest(values: &[f32]) -> f32 {
 /// The place and value of the first of the largest.
 fn top(values: &[f32]) -> (usize, f32) {
     let most = largest(values);
-    (values.iter().position(|&value| value == most).unwrap_or(0), most)
+    (
+        values.iter().position(|&value| value == most).unwrap_or(0),
+        most,
+    )
 }

@@ -28,7 +28,9 @@ impl Ranked {
             }
             rank_of_change[change as usize] = distinct.len() as u32 - 1;
         }
-        ranks.iter_mut().for_each(|rank| *rank = rank_of_change[*rank as usize]);
+        ranks
+            .iter_mut()
+            .for_each(|rank| *rank = rank_of_change[*rank as usize]);
         Self { distinct, ranks }
     }
 }
@@ -57,7 +59,11 @@ impl Split {
     /// Of equally pure splits, the one with most room for a sensor to drift wins.
     pub fn beats(&self, other: &Self) -> bool {
         let is_tied = (self.gain - other.gain).abs() < 1e-9 * self.gain;
-        if is_tied { self.clearance > other.clearance } else { self.gain > other.gain }
+        if is_tied {
+            self.clearance > other.clearance
+        } else {
+            self.gain > other.gain
+        }
     }
 }
 
@@ -74,34 +80,59 @@ impl Splitter {
     pub fn new(rows: &Rows) -> Self {
         let rank = |feature| Ranked::new(rows.iter().map(|(row, _)| row[feature]));
         let features: Vec<_> = (0..rows.width()).map(rank).collect();
-        let most = features.iter().map(|feature| feature.distinct.len()).max().unwrap_or(0);
+        let most = features
+            .iter()
+            .map(|feature| feature.distinct.len())
+            .max()
+            .unwrap_or(0);
         let histogram = vec![0; most * rows.classes()];
-        Self { features, classes: rows.classes(), weights: rows.weights, histogram, occupied: Vec::new() }
+        Self {
+            features,
+            classes: rows.classes(),
+            weights: rows.weights,
+            histogram,
+            occupied: Vec::new(),
+        }
     }
 
     /// The rows of each class that `members` stand for.
     pub fn totals(&self, members: &[Member]) -> PerClass<f64> {
         let mut counts = PerClass::<u32>::default();
-        members.iter().for_each(|member| counts[usize::from(member.class)] += u32::from(member.copies));
+        members
+            .iter()
+            .for_each(|member| counts[usize::from(member.class)] += u32::from(member.copies));
         std::array::from_fn(|class| f64::from(counts[class]) * self.weights[class])
     }
 
     /// `None` if the feature is constant among `members`.
-    pub fn best(&mut self, feature: usize, members: &[Member], totals: &PerClass<f64>) -> Option<Split> {
+    pub fn best(
+        &mut self,
+        feature: usize,
+        members: &[Member],
+        totals: &PerClass<f64>,
+    ) -> Option<Split> {
         let (Ranked { distinct, ranks }, classes) = (&self.features[feature], self.classes);
         let (mut low, mut high) = (u32::MAX, 0);
         for member in members {
             let rank = ranks[member.row as usize];
-            self.histogram[rank as usize * classes + usize::from(member.class)] += u32::from(member.copies);
+            self.histogram[rank as usize * classes + usize::from(member.class)] +=
+                u32::from(member.copies);
             (low, high) = (low.min(rank), high.max(rank));
         }
         self.occupied.clear();
         if (high.saturating_sub(low) as usize) < 8 * members.len() {
-            let bins = self.histogram.chunks_exact(classes).zip(0..=high).skip(low as usize);
-            self.occupied
-                .extend(bins.filter(|(bin, _)| bin.iter().any(|&rows| rows > 0)).map(|(_, rank)| rank));
+            let bins = self
+                .histogram
+                .chunks_exact(classes)
+                .zip(0..=high)
+                .skip(low as usize);
+            self.occupied.extend(
+                bins.filter(|(bin, _)| bin.iter().any(|&rows| rows > 0))
+                    .map(|(_, rank)| rank),
+            );
         } else {
-            self.occupied.extend(members.iter().map(|member| ranks[member.row as usize]));
+            self.occupied
+                .extend(members.iter().map(|member| ranks[member.row as usize]));
             self.occupied.sort_unstable();
             self.occupied.dedup();
         }
@@ -112,7 +143,9 @@ impl Splitter {
         for (at, &rank) in self.occupied.iter().enumerate() {
             let bin = &mut self.histogram[rank as usize * classes..][..classes];
             let (mut left_total, mut left_squares, mut right_squares) = (0.0, 0.0, 0.0);
-            for (((left, rows), weight), total) in left.iter_mut().zip(bin).zip(&self.weights).zip(totals) {
+            for (((left, rows), weight), total) in
+                left.iter_mut().zip(bin).zip(&self.weights).zip(totals)
+            {
                 *left += f64::from(std::mem::take(rows)) * weight;
                 left_total += *left;
                 left_squares += *left * *left;
@@ -124,7 +157,10 @@ impl Splitter {
             }
         }
         let [last_left_rank, first_right_rank] = [self.occupied[best?], self.occupied[best? + 1]];
-        let (below, above) = (distinct[last_left_rank as usize], distinct[first_right_rank as usize]);
+        let (below, above) = (
+            distinct[last_left_rank as usize],
+            distinct[first_right_rank as usize],
+        );
         Some(Split {
             feature,
             // The midpoint of two neighbouring doubles can round up.

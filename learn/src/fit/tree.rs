@@ -14,7 +14,15 @@ pub(super) fn grow(rows: &Rows, setup: &Setup) -> Tree {
 
 /// The threshold of the best single split.
 pub(crate) fn stump(rows: &Rows) -> Option<f64> {
-    match grow(rows, &Setup { max_splits: 1, ..Setup::standard(Kind::Tree) }).nodes[0] {
+    match grow(
+        rows,
+        &Setup {
+            max_splits: 1,
+            ..Setup::standard(Kind::Tree)
+        },
+    )
+    .nodes[0]
+    {
         TreeNode::Split { threshold, .. } => Some(threshold),
         TreeNode::Leaf { .. } => None,
     }
@@ -48,20 +56,41 @@ type Frontier = BTreeMap<(u64, usize), (Split, Range<usize>)>;
 impl<'a> Grower<'a> {
     fn new(rows: &'a Rows, setup: &'a Setup, features_per_split: usize) -> Self {
         let (splitter, features) = (Splitter::new(rows), (0..rows.width()).collect());
-        Self { rows, setup, splitter, features_per_split, features, random: fastrand::Rng::with_seed(0) }
+        Self {
+            rows,
+            setup,
+            splitter,
+            features_per_split,
+            features,
+            random: fastrand::Rng::with_seed(0),
+        }
     }
 
     fn grow(&mut self, copies: &[u8]) -> Tree {
         let all = (0..).zip(self.rows.labels()).zip(copies);
-        let mut members: Vec<_> = all.map(|((row, &class), &copies)| Member { row, class, copies }).collect();
+        let mut members: Vec<_> = all
+            .map(|((row, &class), &copies)| Member { row, class, copies })
+            .collect();
         members.retain(|member| member.copies > 0);
         let (mut nodes, mut frontier) = (Vec::new(), Frontier::new());
         self.add_leaf(&members, 0..members.len(), &mut nodes, &mut frontier);
         for _ in 0..self.setup.max_splits {
-            let Some(((_, at), (split, range))) = frontier.pop_last() else { break };
+            let Some(((_, at), (split, range))) = frontier.pop_last() else {
+                break;
+            };
             let middle = range.start + self.splitter.partition(&split, &mut members[range.clone()]);
-            let (Split { feature, threshold, .. }, left) = (split, nodes.len());
-            nodes[at] = TreeNode::Split { feature, threshold, left, right: left + 1 };
+            let (
+                Split {
+                    feature, threshold, ..
+                },
+                left,
+            ) = (split, nodes.len());
+            nodes[at] = TreeNode::Split {
+                feature,
+                threshold,
+                left,
+                right: left + 1,
+            };
             self.add_leaf(&members, range.start..middle, &mut nodes, &mut frontier);
             self.add_leaf(&members, middle..range.end, &mut nodes, &mut frontier);
         }
@@ -82,14 +111,22 @@ impl<'a> Grower<'a> {
         let min_split = self.setup.min_split.min(all.len() as f64 / 2.0);
         if is_mixed && totals.iter().sum::<f64>() >= min_split {
             self.random.shuffle(&mut self.features);
-            let splits = self.features.iter().filter_map(|&at| self.splitter.best(at, members, &totals));
-            let best = splits.take(self.features_per_split).reduce(|a, b| if b.beats(&a) { b } else { a });
+            let splits = self
+                .features
+                .iter()
+                .filter_map(|&at| self.splitter.best(at, members, &totals));
+            let best = splits
+                .take(self.features_per_split)
+                .reduce(|a, b| if b.beats(&a) { b } else { a });
             if let Some(split) = best {
                 // Positive doubles sort as their bits do.
                 frontier.insert((split.gain.max(0.0).to_bits(), nodes.len()), (split, range));
             }
         }
-        let counts = totals[..self.rows.classes()].iter().map(|rows| rows.ceil() as u32).collect();
+        let counts = totals[..self.rows.classes()]
+            .iter()
+            .map(|rows| rows.ceil() as u32)
+            .collect();
         nodes.push(TreeNode::Leaf { counts });
     }
 }
@@ -101,12 +138,16 @@ pub(super) fn cut_back(tree: &Tree, min_split: f64) -> Tree {
     for (at, node) in tree.nodes.iter().enumerate().rev() {
         let counts = match node {
             TreeNode::Leaf { counts } => counts.clone(),
-            TreeNode::Split { left, right, .. } => {
-                below[left].iter().zip(&below[right]).map(|(a, b)| a + b).collect()
-            }
+            TreeNode::Split { left, right, .. } => below[left]
+                .iter()
+                .zip(&below[right])
+                .map(|(a, b)| a + b)
+                .collect(),
         };
         if f64::from(counts.iter().sum::<u32>()) < min_split {
-            cut.nodes[at] = TreeNode::Leaf { counts: counts.clone() };
+            cut.nodes[at] = TreeNode::Leaf {
+                counts: counts.clone(),
+            };
         }
         below.insert(at, counts);
     }

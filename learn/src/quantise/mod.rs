@@ -38,9 +38,13 @@ pub enum QuantiseError {
          model such as lda, svm or tree"
     )]
     TooBig { bytes: usize, limit: usize },
-    #[error("a node's model reads 1 to {MAX_CHANNELS} channels, not {0}. Choose them with --features")]
+    #[error(
+        "a node's model reads 1 to {MAX_CHANNELS} channels, not {0}. Choose them with --features"
+    )]
     Channels(usize),
-    #[error("a node's model has at most {MAX_FEATURES} features, not {0}. Use fewer channels or less memory")]
+    #[error(
+        "a node's model has at most {MAX_FEATURES} features, not {0}. Use fewer channels or less memory"
+    )]
     Features(usize),
     #[error("a node's model has 2 to {MAX_CLASSES} classes, not {0}. Merge some, or label more")]
     Classes(usize),
@@ -48,7 +52,9 @@ pub enum QuantiseError {
         "training gave parameters that a node cannot use. Check the channels for wild values, and train again"
     )]
     Parameters,
-    #[error("these bytes are not a classifier that this version of Tacit can run. Train the model again")]
+    #[error(
+        "these bytes are not a classifier that this version of Tacit can run. Train the model again"
+    )]
     NotAClassifier,
 }
 
@@ -92,18 +98,35 @@ pub fn quantise(
         Fitted::Trees(forest) => trees::encode(fitted, forest, sample),
     };
     let traces: Vec<u8> = traces.iter().flat_map(|trace| trace.to_bytes()).collect();
-    let program = assemble(encoded.kernel, classes as u8, ids, &traces, rule, &encoded.bytes);
+    let program = assemble(
+        encoded.kernel,
+        classes as u8,
+        ids,
+        &traces,
+        rule,
+        &encoded.bytes,
+    );
     check_fits(&program, HEADER_BYTES + MAX_BODY_BYTES)?;
     parse(&program).map_err(|_| QuantiseError::Parameters)?;
     Ok(program)
 }
 
 /// As [`quantise`], for the `on-change` scheme. That needs no margins, so a tree can be smaller and quicker.
-pub fn quantise_on_change(fitted: &Fitted, ids: &[u8], readings: &[i16]) -> Result<Vec<u8>, QuantiseError> {
+pub fn quantise_on_change(
+    fitted: &Fitted,
+    ids: &[u8],
+    readings: &[i16],
+) -> Result<Vec<u8>, QuantiseError> {
     let program = |fitted| quantise(fitted, ids, &[], &Rule::ON_CHANGE, readings);
     match fitted {
-        Fitted::Trees(forest) if forest.len() == 1 && !ids.is_empty() && is_usable(fitted, ids.len()) => {
-            let tree = shorten::shortened(&forest[0], classes(fitted), &Sample::of(readings, ids.len()).rows);
+        Fitted::Trees(forest)
+            if forest.len() == 1 && !ids.is_empty() && is_usable(fitted, ids.len()) =>
+        {
+            let tree = shorten::shortened(
+                &forest[0],
+                classes(fitted),
+                &Sample::of(readings, ids.len()).rows,
+            );
             program(&Fitted::Trees(vec![tree]))
         }
         _ => program(fitted),
@@ -113,7 +136,14 @@ pub fn quantise_on_change(fitted: &Fitted, ids: &[u8], readings: &[i16]) -> Resu
 /// The same model under another rule.
 pub fn with_rule(program: &[u8], rule: &Rule) -> Result<Vec<u8>, QuantiseError> {
     let model = parse(program)?;
-    Ok(assemble(model.kernel(), model.classes(), model.channels(), model.traces(), rule, model.parameters()))
+    Ok(assemble(
+        model.kernel(),
+        model.classes(),
+        model.channels(),
+        model.traces(),
+        rule,
+        model.parameters(),
+    ))
 }
 
 /// Checks a program as a node would.
@@ -133,18 +163,33 @@ fn assemble(
     parameters: &[u8],
 ) -> Vec<u8> {
     let rule = rule.to_bytes();
-    let rule = &rule[..rule.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    let rule = &rule[..rule
+        .iter()
+        .rposition(|&byte| byte != 0)
+        .map_or(0, |last| last + 1)];
     let preamble = [
         (kernel as u8) << 4 | classes,
         ids.len() as u8,
         (traces.len() / Trace::BYTES) as u8,
         rule.len() as u8,
     ];
-    [&Scheme::Classifier.header()[..], &preamble, ids, traces, rule, parameters].concat()
+    [
+        &Scheme::Classifier.header()[..],
+        &preamble,
+        ids,
+        traces,
+        rule,
+        parameters,
+    ]
+    .concat()
 }
 
 /// The first of `encodings` that is faithful, or else the least unfaithful.
-fn first_faithful(encodings: impl Iterator<Item = Encoded>, fitted: &Fitted, sample: &Sample) -> Encoded {
+fn first_faithful(
+    encodings: impl Iterator<Item = Encoded>,
+    fitted: &Fitted,
+    sample: &Sample,
+) -> Encoded {
     let mut tried = Vec::new();
     for encoded in encodings {
         let faults = faults(&encoded, fitted, sample);
@@ -153,17 +198,32 @@ fn first_faithful(encodings: impl Iterator<Item = Encoded>, fitted: &Fitted, sam
         }
         tried.push((faults, encoded));
     }
-    tried.into_iter().min_by_key(|(faults, _)| *faults).expect("there is an encoding").1
+    tried
+        .into_iter()
+        .min_by_key(|(faults, _)| *faults)
+        .expect("there is an encoding")
+        .1
 }
 
 /// The rows of the sample that a node would label otherwise than `fitted` does.
 fn faults(encoded: &Encoded, fitted: &Fitted, sample: &Sample) -> usize {
     // A kernel does not care what its features stand for.
     let channels = sample.means.len().min(MAX_CHANNELS);
-    let (ids, traces) = (vec![1; channels], vec![0; (sample.means.len() - channels) * Trace::BYTES]);
-    let program =
-        assemble(encoded.kernel, classes(fitted) as u8, &ids, &traces, &Rule::ON_CHANGE, &encoded.bytes);
-    let Ok(model) = parse(&program) else { return sample.rows.len() };
+    let (ids, traces) = (
+        vec![1; channels],
+        vec![0; (sample.means.len() - channels) * Trace::BYTES],
+    );
+    let program = assemble(
+        encoded.kernel,
+        classes(fitted) as u8,
+        &ids,
+        &traces,
+        &Rule::ON_CHANGE,
+        &encoded.bytes,
+    );
+    let Ok(model) = parse(&program) else {
+        return sample.rows.len();
+    };
     let mut values = Vec::new();
     let differs = |row: &&&[i16]| {
         values.clear();
@@ -184,16 +244,22 @@ fn classes(fitted: &Fitted) -> usize {
 
 /// Whether every parameter is finite, and made for that many features.
 fn is_usable(fitted: &Fitted, width: usize) -> bool {
-    let are = |values: &[f64], count| values.len() == count && values.iter().all(|value| value.is_finite());
+    let are = |values: &[f64], count| {
+        values.len() == count && values.iter().all(|value| value.is_finite())
+    };
     match fitted {
-        Fitted::Linear(planes) | Fitted::Pairwise { planes, .. } => {
-            planes.iter().all(|plane| are(&plane.weights, width) && plane.bias.is_finite())
-        }
+        Fitted::Linear(planes) | Fitted::Pairwise { planes, .. } => planes
+            .iter()
+            .all(|plane| are(&plane.weights, width) && plane.bias.is_finite()),
         Fitted::Quadratic(gaussians) | Fitted::Diagonal(gaussians) => {
-            let entries = if matches!(fitted, Fitted::Quadratic(_)) { width * width } else { width };
-            gaussians
-                .iter()
-                .all(|one| are(&one.mean, width) && are(&one.precision, entries) && one.bias.is_finite())
+            let entries = if matches!(fitted, Fitted::Quadratic(_)) {
+                width * width
+            } else {
+                width
+            };
+            gaussians.iter().all(|one| {
+                are(&one.mean, width) && are(&one.precision, entries) && one.bias.is_finite()
+            })
         }
         Fitted::Trees(forest) => trees::are_usable(forest, width),
     }

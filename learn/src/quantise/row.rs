@@ -44,7 +44,11 @@ impl Row {
             return plain;
         }
         let graded = self.round_each(scale, true);
-        if graded.error * GRADED_ADVANTAGE < plain.error { graded } else { plain }
+        if graded.error * GRADED_ADVANTAGE < plain.error {
+            graded
+        } else {
+            plain
+        }
     }
 
     /// What plain weights at `scale` are off by, in the row's own units.
@@ -54,15 +58,30 @@ impl Row {
 
     fn round_each(&self, scale: f64, graded: bool) -> Rounded {
         let (mut weights, mut constant, mut variance) = (Vec::new(), self.constant * scale, 0.0);
-        for ((weight, centre), spread) in self.weights.iter().zip(&self.centres).zip(&self.spreads) {
+        for ((weight, centre), spread) in self.weights.iter().zip(&self.centres).zip(&self.spreads)
+        {
             let wanted = weight * scale;
-            let weight = if graded { nearest_graded(wanted) } else { wanted.round() as i16 };
-            let error = wanted - if graded { graded_value(weight) } else { weight.into() };
+            let weight = if graded {
+                nearest_graded(wanted)
+            } else {
+                wanted.round() as i16
+            };
+            let error = wanted
+                - if graded {
+                    graded_value(weight)
+                } else {
+                    weight.into()
+                };
             constant += error * centre;
             variance += (error * spread).powi(2);
             weights.push(weight);
         }
-        Rounded { graded, weights, constant, error: f64::sqrt(variance) }
+        Rounded {
+            graded,
+            weights,
+            constant,
+            error: f64::sqrt(variance),
+        }
     }
 }
 
@@ -81,7 +100,9 @@ fn nearest_graded(wanted: f64) -> i16 {
         return 0;
     }
     let widened = |code: i16| wanted * f64::from(1 << grade(code));
-    let code = (0..=GRADE_MASK).rfind(|&code| widened(code).abs() <= LARGEST_WEIGHT).unwrap_or(0);
+    let code = (0..=GRADE_MASK)
+        .rfind(|&code| widened(code).abs() <= LARGEST_WEIGHT)
+        .unwrap_or(0);
     let (low_bits, spacing) = (f64::from(code), f64::from(GRADE_MASK + 1));
     (((widened(code) - low_bits) / spacing).round() * spacing + low_bits) as i16
 }

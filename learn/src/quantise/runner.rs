@@ -16,8 +16,12 @@ impl Runner {
     pub fn new(program: &[u8]) -> Result<Self, QuantiseError> {
         parse(program)?;
         let (mut classifier, body) = (Box::new(Classifier::EMPTY), &program[HEADER_BYTES..]);
-        let loaded = classifier.load(Scheme::Classifier, body.len(), |place| place.copy_from_slice(body));
-        loaded.map(|()| Self(classifier)).map_err(|_| QuantiseError::NotAClassifier)
+        let loaded = classifier.load(Scheme::Classifier, body.len(), |place| {
+            place.copy_from_slice(body)
+        });
+        loaded
+            .map(|()| Self(classifier))
+            .map_err(|_| QuantiseError::NotAClassifier)
     }
 
     /// The label after the next sample, whose readings are in the order of the model's channels.
@@ -34,7 +38,12 @@ impl Runner {
     pub fn probe(&self, readings: &[i16]) -> (u8, Vec<i32>) {
         let mut scores = Vec::new();
         loop {
-            let mut page = Scores { nonce: 0, label: NO_LABEL, total: 0, scores: List::new() };
+            let mut page = Scores {
+                nonce: 0,
+                label: NO_LABEL,
+                total: 0,
+                scores: List::new(),
+            };
             self.0.probe(readings, scores.len() as u8, &mut page);
             scores.extend_from_slice(&page.scores);
             if scores.len() >= page.total.into() {

@@ -24,7 +24,9 @@ pub fn shortened(tree: &Tree, classes: usize, rows: &[&[i16]]) -> Tree {
     let mut spare_splits = (tree.nodes.len() / 2).saturating_sub(pruned.splits());
     let least_saving = (LEAST_SAVING * rows.len() as f64).max(1.0) as usize;
     let mut nodes = Vec::new();
-    pruned.hastened(rows, least_saving, &mut spare_splits).append_to(&mut nodes, classes);
+    pruned
+        .hastened(rows, least_saving, &mut spare_splits)
+        .append_to(&mut nodes, classes);
     Tree { nodes }
 }
 
@@ -34,19 +36,33 @@ impl Test {
     }
 
     fn part<'a>(self, rows: &[&'a [i16]]) -> [Vec<&'a [i16]>; 2] {
-        [0, 1].map(|side| rows.iter().copied().filter(|row| self.side(row) == side).collect())
+        [0, 1].map(|side| {
+            rows.iter()
+                .copied()
+                .filter(|row| self.side(row) == side)
+                .collect()
+        })
     }
 }
 
 impl Branch {
     fn of(tree: &Tree, at: usize) -> Self {
         match tree.nodes[at] {
-            TreeNode::Leaf { ref counts } => {
-                Self::Leaf((0..counts.len()).rev().max_by_key(|&class| counts[class]).unwrap_or(0))
-            }
-            TreeNode::Split { feature, threshold, left, right } => {
-                Self::split(Test { feature, threshold }, [left, right].map(|child| Self::of(tree, child)))
-            }
+            TreeNode::Leaf { ref counts } => Self::Leaf(
+                (0..counts.len())
+                    .rev()
+                    .max_by_key(|&class| counts[class])
+                    .unwrap_or(0),
+            ),
+            TreeNode::Split {
+                feature,
+                threshold,
+                left,
+                right,
+            } => Self::split(
+                Test { feature, threshold },
+                [left, right].map(|child| Self::of(tree, child)),
+            ),
         }
     }
 
@@ -68,7 +84,9 @@ impl Branch {
     fn path<'a>(&'a self, row: &'a [i16]) -> impl Iterator<Item = Test> {
         let mut at = self;
         std::iter::from_fn(move || {
-            let Self::Split(test, children) = at else { return None };
+            let Self::Split(test, children) = at else {
+                return None;
+            };
             at = &children[test.side(row)];
             Some(*test)
         })
@@ -80,7 +98,9 @@ impl Branch {
 
     /// The tests on the way that most rows take.
     fn busiest_path(&self, rows: &[&[i16]]) -> Vec<Test> {
-        let Self::Split(test, children) = self else { return Vec::new() };
+        let Self::Split(test, children) = self else {
+            return Vec::new();
+        };
         let parts = test.part(rows);
         let side = usize::from(parts[1].len() > parts[0].len());
         [vec![*test], children[side].busiest_path(&parts[side])].concat()
@@ -88,12 +108,20 @@ impl Branch {
 
     /// For the rows on one side of `known`, without the tests that this settles.
     fn given(&self, known: Test, side: usize) -> Self {
-        let Self::Split(test, children) = self else { return self.clone() };
-        let is_implied = [known.threshold <= test.threshold, known.threshold >= test.threshold][side];
+        let Self::Split(test, children) = self else {
+            return self.clone();
+        };
+        let is_implied = [
+            known.threshold <= test.threshold,
+            known.threshold >= test.threshold,
+        ][side];
         if test.feature == known.feature && is_implied {
             children[side].given(known, side)
         } else {
-            Self::split(*test, children.each_ref().map(|child| child.given(known, side)))
+            Self::split(
+                *test,
+                children.each_ref().map(|child| child.given(known, side)),
+            )
         }
     }
 
@@ -104,15 +132,25 @@ impl Branch {
         let (most_splits, tests) = (self.splits() + *spare_splits, self.tests(rows));
         let starting_with = |test| Self::split(test, [0, 1].map(|side| self.given(test, side)));
         let rivals = self.busiest_path(rows).into_iter().map(starting_with);
-        let best = rivals.filter(|rival| rival.splits() <= most_splits).min_by_key(|rival| rival.tests(rows));
+        let best = rivals
+            .filter(|rival| rival.splits() <= most_splits)
+            .min_by_key(|rival| rival.tests(rows));
         if let Some(best) = best.filter(|best| best.tests(rows) + least_saving <= tests) {
             *spare_splits = most_splits - best.splits();
             self = best;
         }
-        let Self::Split(test, children) = self else { return self };
+        let Self::Split(test, children) = self else {
+            return self;
+        };
         let ([left, right], [left_rows, right_rows]) = (*children, test.part(rows));
         let left = left.hastened(&left_rows, least_saving, spare_splits);
-        Self::split(test, [left, right.hastened(&right_rows, least_saving, spare_splits)])
+        Self::split(
+            test,
+            [
+                left,
+                right.hastened(&right_rows, least_saving, spare_splits),
+            ],
+        )
     }
 
     fn append_to(&self, nodes: &mut Vec<TreeNode>, classes: usize) {
@@ -130,7 +168,9 @@ impl Branch {
                     left,
                     right: left + 2 * children[0].splits() + 1,
                 });
-                children.iter().for_each(|child| child.append_to(nodes, classes));
+                children
+                    .iter()
+                    .for_each(|child| child.append_to(nodes, classes));
             }
         }
     }

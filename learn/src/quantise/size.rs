@@ -8,7 +8,14 @@ use super::QuantiseError;
 use crate::Kind;
 
 pub fn check_fits(program: &[u8], limit: usize) -> Result<(), QuantiseError> {
-    if program.len() > limit { Err(QuantiseError::TooBig { bytes: program.len(), limit }) } else { Ok(()) }
+    if program.len() > limit {
+        Err(QuantiseError::TooBig {
+            bytes: program.len(),
+            limit,
+        })
+    } else {
+        Ok(())
+    }
 }
 
 /// The bytes of a program without a rule, which adds up to [`Rule::BYTES`]. `None` for a kind whose size
@@ -21,7 +28,11 @@ pub fn program_bytes(kind: Kind, classes: usize, channels: usize, traces: usize)
     let parameters = match kind {
         Kind::Lda | Kind::Logistic => planes::bytes(scores, features),
         Kind::Svm => planes::bytes(classes * (classes - 1) / 2, features),
-        Kind::Qda => gaussians((1..=features).map(|weights| squares::row_bytes(weights, false)).sum()),
+        Kind::Qda => gaussians(
+            (1..=features)
+                .map(|weights| squares::row_bytes(weights, false))
+                .sum(),
+        ),
         Kind::Gnb => gaussians(features * squares::row_bytes(1, false)),
         Kind::Tree | Kind::Forest | Kind::SvmRbf => return None,
     };

@@ -30,7 +30,12 @@ pub(super) fn fit_within(
     max_bytes: usize,
 ) -> Result<Vec<u8>, QuantiseError> {
     let (classes, channels) = (line.table.classes.len(), line.channels());
-    let ids: Vec<_> = line.table.columns.iter().map(|column| column.encoding.id).collect();
+    let ids: Vec<_> = line
+        .table
+        .columns
+        .iter()
+        .map(|column| column.encoding.id)
+        .collect();
     let sample = line.sample(rows, MAX_NODE_ROWS);
     loop {
         let least_bytes = program_bytes(recipe.kind, classes, channels, traces.len())
@@ -40,9 +45,14 @@ pub(super) fn fit_within(
             let rows = line.labelled(&sample, &features, channels + traces.len());
             let tree_bytes =
                 |trees, splits| tree_program_bytes(classes, channels, traces.len(), trees, splits);
-            let setup =
-                sized(recipe, classes, |trees, splits| tree_bytes(trees, trees * splits) <= max_bytes);
-            let setup = if recipe.tune { tuned(recipe.kind, &rows, setup) } else { setup };
+            let setup = sized(recipe, classes, |trees, splits| {
+                tree_bytes(trees, trees * splits) <= max_bytes
+            });
+            let setup = if recipe.tune {
+                tuned(recipe.kind, &rows, setup)
+            } else {
+                setup
+            };
             let Model::Plain(fitted) = fit_with(recipe.kind, &rows, &setup) else {
                 unreachable!("only kinds that run on a node get here")
             };
@@ -62,17 +72,26 @@ pub(super) fn fit_within(
 /// The largest tree or forest for which `fits(trees, splits in each)`, and never less than one split.
 fn sized(recipe: &Recipe, classes: usize, fits: impl Fn(usize, usize) -> bool) -> Setup {
     let most = |limit: usize, fits: &dyn Fn(usize) -> bool| {
-        (1..=limit).take_while(|&count| fits(count)).last().unwrap_or(1)
+        (1..=limit)
+            .take_while(|&count| fits(count))
+            .last()
+            .unwrap_or(1)
     };
     let standard = Setup::standard(recipe.kind);
     let (trees, wanted_splits) = match (recipe.kind, recipe.scheme) {
         (Kind::Forest, _) => (
-            most(MAX_TREES, &|trees| fits(trees, FOREST_SPLITS * (classes - 1))),
+            most(MAX_TREES, &|trees| {
+                fits(trees, FOREST_SPLITS * (classes - 1))
+            }),
             4 * FOREST_SPLITS * (classes - 1),
         ),
         (Kind::Tree, Scheme::Settled) => (1, SETTLED_SPLITS * (classes - 1)),
         (Kind::Tree, Scheme::OnChange) => (1, recipe.max_bytes.min(u16::MAX.into())),
         _ => return standard,
     };
-    Setup { trees, max_splits: most(wanted_splits, &|splits| fits(trees, splits)), ..standard }
+    Setup {
+        trees,
+        max_splits: most(wanted_splits, &|splits| fits(trees, splits)),
+        ..standard
+    }
 }

@@ -18,7 +18,10 @@ pub fn describe(node_model: &NodeModel) -> Option<String> {
             Form::Level => format!("the average of {name} over {span}"),
             Form::Trend => format!("the trend of {name} over {span}"),
             Form::Share => {
-                format!("how often {name} was above {} in {span}", input.encoding.value(trace.pivot))
+                format!(
+                    "how often {name} was above {} in {span}",
+                    input.encoding.value(trace.pivot)
+                )
             }
             Form::Jitter => format!("how much {name} varied over {span}"),
         })
@@ -29,7 +32,11 @@ pub fn describe(node_model: &NodeModel) -> Option<String> {
         sentences.push(format!("Remembers {}.", traces.join(", ")));
     }
     if rule.patience > 0 {
-        let clear = match rule.threshold.div_ceil(FULL_VOTE as u16).min(rule.patience.saturating_add(1)) {
+        let clear = match rule
+            .threshold
+            .div_ceil(FULL_VOTE as u16)
+            .min(rule.patience.saturating_add(1))
+        {
             ..=1 => "at once".into(),
             samples => format!("after {}", time(Millis::from(samples) - 1)),
         };

@@ -23,7 +23,10 @@ impl Dwell {
             lengths.push(length);
         }
         lengths.sort_by(f64::total_cmp);
-        let usual = sums.iter().filter(|(rows, _)| *rows > 0.0).map(|(rows, squares)| squares / rows);
+        let usual = sums
+            .iter()
+            .filter(|(rows, _)| *rows > 0.0)
+            .map(|(rows, squares)| squares / rows);
         Self {
             short: lengths.get(lengths.len() / 4).copied().unwrap_or(1.0),
             usual: usual.reduce(f64::min).unwrap_or(1.0),

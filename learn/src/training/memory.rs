@@ -30,7 +30,11 @@ pub(super) fn choose(line: &TimeLine, rows: &[usize], dwell: &Dwell, max_lag: u1
             // A model would rebuild the slow average from a trend, and smooth past the cap.
             continue;
         }
-        match channel.is_rough.then(|| channel.best_smoothing(line, &sample, slowest)).flatten() {
+        match channel
+            .is_rough
+            .then(|| channel.best_smoothing(line, &sample, slowest))
+            .flatten()
+        {
             Some(smoothed) => smoothing.push(smoothed),
             None => trends.push(channel.trace(Form::Trend, dwell.rate(TREND_SPAN))),
         }
@@ -44,7 +48,10 @@ pub(super) fn choose(line: &TimeLine, rows: &[usize], dwell: &Dwell, max_lag: u1
 /// The samples by which the slowest smoothing trails its channel, on average. A trend responds at once.
 pub(super) fn lag(traces: &[u8]) -> u16 {
     let smoothing = from_bytes(traces).filter(|trace| trace.form != Form::Trend);
-    smoothing.map(|trace| (1 << trace.rate) - 1).max().unwrap_or(0)
+    smoothing
+        .map(|trace| (1 << trace.rate) - 1)
+        .max()
+        .unwrap_or(0)
 }
 
 struct Channel {
@@ -57,13 +64,26 @@ struct Channel {
 
 impl Channel {
     fn of(line: &TimeLine, sample: &Sample, source: usize) -> Self {
-        let readings: Vec<_> = sample.rows.iter().map(|&row| line.readings(row)[source]).collect();
-        let mean = readings.iter().map(|&reading| f64::from(reading)).sum::<f64>() / readings.len() as f64;
+        let readings: Vec<_> = sample
+            .rows
+            .iter()
+            .map(|&row| line.readings(row)[source])
+            .collect();
+        let mean = readings
+            .iter()
+            .map(|&reading| f64::from(reading))
+            .sum::<f64>()
+            / readings.len() as f64;
         let (mut squares, mut squared_steps) = (0.0, 0.0);
-        for (&row, &reading) in sample.rows.iter().zip(&readings).filter(|(row, _)| !line.follows_gap(**row))
+        for (&row, &reading) in sample
+            .rows
+            .iter()
+            .zip(&readings)
+            .filter(|(row, _)| !line.follows_gap(**row))
         {
             squares += (f64::from(reading) - mean).powi(2);
-            squared_steps += (f64::from(reading) - f64::from(line.readings(row - 1)[source])).powi(2);
+            squared_steps +=
+                (f64::from(reading) - f64::from(line.readings(row - 1)[source])).powi(2);
         }
         Self {
             source,
@@ -77,13 +97,28 @@ impl Channel {
 
     /// With as many fractional bits as leave room for twice the range that was seen.
     fn trace(&self, form: Form, rate: u8) -> Trace {
-        let range = if form == Form::Share { 1 } else { self.high.abs_diff(self.low).max(1) };
+        let range = if form == Form::Share {
+            1
+        } else {
+            self.high.abs_diff(self.low).max(1)
+        };
         let gain = ((1 << 14) / range).checked_ilog2().unwrap_or(0) as u8;
-        Trace { source: self.source as u8, form, rate, gain, pivot: self.low.midpoint(self.high) }
+        Trace {
+            source: self.source as u8,
+            form,
+            rate,
+            gain,
+            pivot: self.low.midpoint(self.high),
+        }
     }
 
     /// The trace that best tells the classes apart by itself, and how much better than the readings do.
-    fn best_smoothing(&self, line: &TimeLine, sample: &Sample, slowest: u8) -> Option<(Trace, f64)> {
+    fn best_smoothing(
+        &self,
+        line: &TimeLine,
+        sample: &Sample,
+        slowest: u8,
+    ) -> Option<(Trace, f64)> {
         let alone = line.labelled(sample, &self.readings, 1);
         let pivot = stump(&alone).map_or(self.low, |threshold| threshold.floor() as i16);
         let forms = [Form::Level, Form::Share, Form::Jitter];
@@ -92,16 +127,26 @@ impl Channel {
             trace if form == Form::Share => Trace { pivot, ..trace },
             trace => trace,
         };
-        let candidates: Vec<_> =
-            forms.iter().flat_map(|&form| rates.clone().map(move |rate| candidate(form, rate))).collect();
+        let candidates: Vec<_> = forms
+            .iter()
+            .flat_map(|&form| rates.clone().map(move |rate| candidate(form, rate)))
+            .collect();
         let mut features = Vec::new();
-        line.visit(&to_bytes(&candidates), &sample.rows, |_, all| features.extend(&all[line.channels()..]));
+        line.visit(&to_bytes(&candidates), &sample.rows, |_, all| {
+            features.extend(&all[line.channels()..])
+        });
         let merits = separation(&line.labelled(sample, &features, candidates.len()));
 
-        let (best, &merit) = candidates.iter().zip(&merits).reduce(|a, b| if b.1 > a.1 { b } else { a })?;
+        let (best, &merit) = candidates
+            .iter()
+            .zip(&merits)
+            .reduce(|a, b| if b.1 > a.1 { b } else { a })?;
         let unexplained = 1.0 - separation(&alone)[0];
         let relief = unexplained - (1.0 - merit);
-        let mut quickest_first = candidates.iter().zip(&merits).filter(|(trace, _)| trace.form == best.form);
+        let mut quickest_first = candidates
+            .iter()
+            .zip(&merits)
+            .filter(|(trace, _)| trace.form == best.form);
         let (&trace, _) = quickest_first.find(|&(_, &own)| own >= NEARLY * merit)?;
         (relief > WORTH_A_FEATURE * unexplained.max(WORTH_A_FEATURE)).then_some((trace, relief))
     }

@@ -65,7 +65,9 @@ pub enum TrainError {
         "the labelled rows are all of one class, so there is nothing to tell apart. Label some time in another"
     )]
     OneClass,
-    #[error("{0} is too large for a node, and runs only at the sink. Choose another model, such as svm")]
+    #[error(
+        "{0} is too large for a node, and runs only at the sink. Choose another model, such as svm"
+    )]
     SinkOnly(Kind),
     #[error(transparent)]
     Unfit(#[from] QuantiseError),
@@ -86,13 +88,25 @@ pub struct OutOfFold {
 /// The program for a node, from all of the labelled rows.
 pub fn train(table: &Table, recipe: &Recipe) -> Result<NodeModel, TrainError> {
     let line = time_line(table, recipe)?;
-    let rows: Vec<_> = (0..table.labels.len()).filter(|&row| table.labels[row].is_some()).collect();
-    if rows.iter().all(|&row| table.labels[row] == table.labels[rows[0]]) {
+    let rows: Vec<_> = (0..table.labels.len())
+        .filter(|&row| table.labels[row].is_some())
+        .collect();
+    if rows
+        .iter()
+        .all(|&row| table.labels[row] == table.labels[rows[0]])
+    {
         return Err(TrainError::OneClass);
     }
     let probes = (0..table.classes.len() as u8).flat_map(|class| {
-        let own: Vec<_> = rows.iter().copied().filter(|&row| line.label(row) == class).collect();
-        [own.get(own.len() / 4).copied(), own.get(own.len() * 3 / 4).copied()]
+        let own: Vec<_> = rows
+            .iter()
+            .copied()
+            .filter(|&row| line.label(row) == class)
+            .collect();
+        [
+            own.get(own.len() / 4).copied(),
+            own.get(own.len() * 3 / 4).copied(),
+        ]
     });
     let inputs = table.columns.iter().map(|column| Input {
         name: column.name.clone(),
@@ -106,7 +120,10 @@ pub fn train(table: &Table, recipe: &Recipe) -> Result<NodeModel, TrainError> {
         period_ms: table.period,
         program: program(&line, &rows, recipe)?,
         inputs: inputs.collect(),
-        probes: probes.flatten().map(|row| line.readings(row).to_vec()).collect(),
+        probes: probes
+            .flatten()
+            .map(|row| line.readings(row).to_vec())
+            .collect(),
     })
 }
 
@@ -127,9 +144,14 @@ pub fn out_of_fold(
         let answered: Vec<_> = folds.answered(fold).collect();
         let features = line.features(quantise::parse(&program)?.traces(), &answered);
         let time = start.elapsed();
-        carry_on().then_some((program, features, time)).ok_or(TrainError::Cancelled)
+        carry_on()
+            .then_some((program, features, time))
+            .ok_or(TrainError::Cancelled)
     };
-    let trained = (0..folds.count()).into_par_iter().map(train_fold).collect::<Result<Vec<_>, _>>()?;
+    let trained = (0..folds.count())
+        .into_par_iter()
+        .map(train_fold)
+        .collect::<Result<Vec<_>, _>>()?;
 
     let start = Instant::now();
     let mut nodes = Vec::new();
@@ -140,16 +162,29 @@ pub fn out_of_fold(
     let mut evidence = Evidence::EMPTY;
     let label = |(row, &fold): (usize, &u8)| {
         let (model, rule, features) = &mut nodes[usize::from(fold)];
-        let verdict = model.judge(features.next().expect("a fold has features for each of its rows"));
+        let verdict = model.judge(
+            features
+                .next()
+                .expect("a fold has features for each of its rows"),
+        );
         if line.follows_gap(row) {
             evidence.restart();
         }
-        evidence.step(rule, verdict.classes(), verdict.winner(), |rival, held| verdict.margin(rival, held))
+        evidence.step(rule, verdict.classes(), verdict.winner(), |rival, held| {
+            verdict.margin(rival, held)
+        })
     };
     Ok(OutOfFold {
         labels: folds.of_rows().iter().enumerate().map(label).collect(),
-        program_bytes: trained.iter().map(|(program, ..)| program.len()).max().unwrap_or(0),
-        seconds: trained.iter().fold(start.elapsed(), |sum, (.., time)| sum + *time).as_secs_f64(),
+        program_bytes: trained
+            .iter()
+            .map(|(program, ..)| program.len())
+            .max()
+            .unwrap_or(0),
+        seconds: trained
+            .iter()
+            .fold(start.elapsed(), |sum, (.., time)| sum + *time)
+            .as_secs_f64(),
     })
 }
 
@@ -171,21 +206,32 @@ fn program(line: &TimeLine, rows: &[usize], recipe: &Recipe) -> Result<Vec<u8>, 
         return budget::fit_within(line, rows, &[], recipe, recipe.max_bytes);
     }
     let period = line.table.period.max(1);
-    let max_delay = recipe.max_delay.unwrap_or_else(|| default_max_delay(period));
+    let max_delay = recipe
+        .max_delay
+        .unwrap_or_else(|| default_max_delay(period));
     let max_samples = (max_delay / period).clamp(0, u16::MAX.into()) as u16;
     let dwell = Dwell::of(rows.iter().map(|&row| line.label(row)));
     // Half of the delay may go to smoothing, and what that leaves goes to evidence.
     let traces = memory::choose(line, rows, &dwell, max_samples / 2);
     let rule_bytes = Rule::BYTES - tacit_protocol::MAX_CLASSES + line.table.classes.len();
-    let program =
-        budget::fit_within(line, rows, &traces, recipe, recipe.max_bytes.saturating_sub(rule_bytes))
-            .map_err(|error| match error {
-                QuantiseError::TooBig { bytes, .. } => {
-                    QuantiseError::TooBig { bytes: bytes + rule_bytes, limit: recipe.max_bytes }
-                }
-                other => other,
-            })?;
+    let program = budget::fit_within(
+        line,
+        rows,
+        &traces,
+        recipe,
+        recipe.max_bytes.saturating_sub(rule_bytes),
+    )
+    .map_err(|error| match error {
+        QuantiseError::TooBig { bytes, .. } => QuantiseError::TooBig {
+            bytes: bytes + rule_bytes,
+            limit: recipe.max_bytes,
+        },
+        other => other,
+    })?;
     let model = quantise::parse(&program)?;
     let patience = max_samples - memory::lag(model.traces());
-    quantise::with_rule(&program, &rule::choose(line, rows, &model, &dwell, patience))
+    quantise::with_rule(
+        &program,
+        &rule::choose(line, rows, &model, &dwell, patience),
+    )
 }

@@ -23,23 +23,44 @@ const COOLING_SPAN: f64 = 1.0 / 4.0;
 const SUREST: f64 = 8.0;
 const SAMPLE_ROWS: usize = 600;
 
-pub(super) fn choose(line: &TimeLine, rows: &[usize], model: &Model, dwell: &Dwell, patience: u16) -> Rule {
+pub(super) fn choose(
+    line: &TimeLine,
+    rows: &[usize],
+    model: &Model,
+    dwell: &Dwell,
+    patience: u16,
+) -> Rule {
     if patience == 0 {
         return Rule::ON_CHANGE;
     }
     let (weights, cooling) = (weights(line, rows, model), dwell.rate(COOLING_SPAN));
     let mut trials = THRESHOLDS.map(|votes| {
         let threshold = (votes * dwell.short.sqrt() * f64::from(FULL_VOTE)) as u16;
-        (Rule { patience, threshold, cooling, weights }, Evidence::EMPTY, Vec::with_capacity(rows.len()))
+        (
+            Rule {
+                patience,
+                threshold,
+                cooling,
+                weights,
+            },
+            Evidence::EMPTY,
+            Vec::with_capacity(rows.len()),
+        )
     });
     let (mut expected, mut behind) = (0, [0; MAX_CLASSES]);
     line.visit(model.traces(), rows, |row, features| {
         let verdict = model.judge(features);
         let (classes, winner) = (verdict.classes(), verdict.winner());
         // On most rows every trial holds the winner, and asks for the same margins.
-        (0..classes).zip(&mut behind).for_each(|(rival, margin)| *margin = verdict.margin(rival, winner));
+        (0..classes)
+            .zip(&mut behind)
+            .for_each(|(rival, margin)| *margin = verdict.margin(rival, winner));
         let margin = |rival, held| {
-            if held == winner { behind[usize::from(rival)] } else { verdict.margin(rival, held) }
+            if held == winner {
+                behind[usize::from(rival)]
+            } else {
+                verdict.margin(rival, held)
+            }
         };
         for (rule, evidence, labels) in &mut trials {
             if row != expected || line.follows_gap(row) {
@@ -58,25 +79,40 @@ pub(super) fn choose(line: &TimeLine, rows: &[usize], model: &Model, dwell: &Dwe
             - PACKETS_COST * (change_packets(labels) as f64).ln()
             - MISSES_COST * missed / dwell.spans as f64
     };
-    let merits = trials
-        .iter()
-        .map(|(rule, _, labels)| (*rule, merit(labels) + CAUTION * f64::from(rule.threshold).log2()));
-    merits.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Rule::ON_CHANGE, |(rule, _)| rule)
+    let merits = trials.iter().map(|(rule, _, labels)| {
+        (
+            *rule,
+            merit(labels) + CAUTION * f64::from(rule.threshold).log2(),
+        )
+    });
+    merits
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map_or(Rule::ON_CHANGE, |(rule, _)| rule)
 }
 
 /// Scales margins so that each class's median lead over its nearest rival is a full vote.
 fn weights(line: &TimeLine, rows: &[usize], model: &Model) -> PerClass<u8> {
     let mut leads = PerClass::<Vec<i16>>::default();
-    line.visit(model.traces(), &line.sample(rows, SAMPLE_ROWS).rows, |row, features| {
-        let (verdict, class) = (model.judge(features), line.label(row));
-        let rivals = (0..model.classes()).filter(|&rival| rival != class);
-        let lead = rivals.map(|rival| verdict.margin(class, rival)).min();
-        leads[usize::from(class)].extend(lead.filter(|&lead| lead > 0));
-    });
+    line.visit(
+        model.traces(),
+        &line.sample(rows, SAMPLE_ROWS).rows,
+        |row, features| {
+            let (verdict, class) = (model.judge(features), line.label(row));
+            let rivals = (0..model.classes()).filter(|&rival| rival != class);
+            let lead = rivals.map(|rival| verdict.margin(class, rival)).min();
+            leads[usize::from(class)].extend(lead.filter(|&lead| lead > 0));
+        },
+    );
     let mut weights = [0; MAX_CLASSES];
-    for (weight, leads) in weights.iter_mut().zip(&mut leads).take(model.classes().into()) {
+    for (weight, leads) in weights
+        .iter_mut()
+        .zip(&mut leads)
+        .take(model.classes().into())
+    {
         leads.sort_unstable();
-        let nats = leads.get(leads.len() / 2).map_or(1.0, |&lead| f64::from(lead) / f64::from(MARGIN_UNIT));
+        let nats = leads
+            .get(leads.len() / 2)
+            .map_or(1.0, |&lead| f64::from(lead) / f64::from(MARGIN_UNIT));
         *weight = (256.0 / nats.min(SUREST)).ceil() as u8;
     }
     weights

@@ -24,7 +24,11 @@ pub(super) fn to_bytes(traces: &[Trace]) -> Vec<u8> {
 }
 
 pub(super) fn from_bytes(traces: &[u8]) -> impl Iterator<Item = Trace> {
-    traces.as_chunks().0.iter().map(|&bytes| Trace::from_bytes(bytes))
+    traces
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&bytes| Trace::from_bytes(bytes))
 }
 
 impl<'a> TimeLine<'a> {
@@ -37,8 +41,15 @@ impl<'a> TimeLine<'a> {
             }
         }
         let mut follows_gap = vec![false; count];
-        table.runs().into_iter().for_each(|run| follows_gap[run.start] = true);
-        Self { table, readings, follows_gap }
+        table
+            .runs()
+            .into_iter()
+            .for_each(|run| follows_gap[run.start] = true);
+        Self {
+            table,
+            readings,
+            follows_gap,
+        }
     }
 
     pub fn channels(&self) -> usize {
@@ -59,9 +70,17 @@ impl<'a> TimeLine<'a> {
 
     /// At most `most` of `rows`.
     pub fn sample(&self, rows: &[usize], most: usize) -> Sample {
-        let mut thinning = Thinning::new(count_classes(rows.iter().map(|&row| self.label(row))), most);
-        let rows = rows.iter().copied().filter(|&row| thinning.keeps(self.label(row).into())).collect();
-        Sample { rows, weights: thinning.weights() }
+        let mut thinning =
+            Thinning::new(count_classes(rows.iter().map(|&row| self.label(row))), most);
+        let rows = rows
+            .iter()
+            .copied()
+            .filter(|&row| thinning.keeps(self.label(row).into()))
+            .collect();
+        Sample {
+            rows,
+            weights: thinning.weights(),
+        }
     }
 
     /// Hands over the features of each of the rising `rows`. The memory runs through the rows between them too.
@@ -69,7 +88,8 @@ impl<'a> TimeLine<'a> {
         if traces.is_empty() {
             return rows.iter().for_each(|&row| take(row, self.readings(row)));
         }
-        let (channels, mut memory, mut features) = (self.channels(), Memory::EMPTY, [0; MAX_FEATURES]);
+        let (channels, mut memory, mut features) =
+            (self.channels(), Memory::EMPTY, [0; MAX_FEATURES]);
         let features = &mut features[..channels + traces.len() / Trace::BYTES];
         let mut next = 0;
         for &wanted in rows {
@@ -87,7 +107,8 @@ impl<'a> TimeLine<'a> {
 
     /// The features of the rising `rows`, one row after another.
     pub fn features(&self, traces: &[u8], rows: &[usize]) -> Vec<i16> {
-        let mut all = Vec::with_capacity(rows.len() * (self.channels() + traces.len() / Trace::BYTES));
+        let mut all =
+            Vec::with_capacity(rows.len() * (self.channels() + traces.len() / Trace::BYTES));
         self.visit(traces, rows, |_, features| all.extend_from_slice(features));
         all
     }
@@ -97,7 +118,10 @@ impl<'a> TimeLine<'a> {
         let mut rows = Rows::new(width, self.table.classes.len());
         rows.weights = sample.weights;
         for (&row, features) in sample.rows.iter().zip(features.chunks_exact(width)) {
-            rows.push(features.iter().map(|&feature| feature.into()), self.label(row));
+            rows.push(
+                features.iter().map(|&feature| feature.into()),
+                self.label(row),
+            );
         }
         rows
     }

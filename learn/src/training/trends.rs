@@ -13,24 +13,40 @@ use super::time_line::{Sample, TimeLine, to_bytes};
 const SIGNIFICANT: f64 = 2.5;
 
 /// Those of `trends` that add to the readings and the `kept` traces, the most useful first.
-pub(super) fn useful(line: &TimeLine, sample: &Sample, kept: &[Trace], trends: &[Trace]) -> Vec<Trace> {
-    let labels: Vec<_> = sample.rows.iter().map(|&row| usize::from(line.label(row))).collect();
+pub(super) fn useful(
+    line: &TimeLine,
+    sample: &Sample,
+    kept: &[Trace],
+    trends: &[Trace],
+) -> Vec<Trace> {
+    let labels: Vec<_> = sample
+        .rows
+        .iter()
+        .map(|&row| usize::from(line.label(row)))
+        .collect();
     let spans: Vec<_> = labels.chunk_by(usize::eq).map(<[_]>::len).collect();
     if trends.is_empty() || (spans.len() as f64).sqrt() <= SIGNIFICANT {
         return Vec::new();
     }
     let known = line.channels() + kept.len();
-    let (features, width) =
-        (line.features(&to_bytes(&[kept, trends].concat()), &sample.rows), known + trends.len());
+    let (features, width) = (
+        line.features(&to_bytes(&[kept, trends].concat()), &sample.rows),
+        known + trends.len(),
+    );
     let scales = sample.weights.map(f64::sqrt);
-    let column =
-        |value: &dyn Fn(usize) -> f64| DVector::from_fn(labels.len(), |at, _| scales[labels[at]] * value(at));
+    let column = |value: &dyn Fn(usize) -> f64| {
+        DVector::from_fn(labels.len(), |at, _| scales[labels[at]] * value(at))
+    };
     let feature = |feature: usize| column(&|at| features[at * width + feature].into());
     let class = |class: usize| column(&|at| f64::from(labels[at] == class));
 
     // Each vector keeps only what the features taken so far do not explain.
     let mut classes: Vec<_> = (0..line.table.classes.len()).map(class).collect();
-    let mut waiting: Vec<_> = (0..width).rev().map(feature).chain([column(&|_| 1.0)]).collect();
+    let mut waiting: Vec<_> = (0..width)
+        .rev()
+        .map(feature)
+        .chain([column(&|_| 1.0)])
+        .collect();
     for _ in 0..=known {
         take(waiting.len() - 1, &mut waiting, &mut classes);
     }
@@ -57,7 +73,10 @@ fn direction(feature: &DVector<f64>) -> Option<DVector<f64>> {
 
 fn take(at: usize, waiting: &mut Vec<DVector<f64>>, classes: &mut [DVector<f64>]) {
     if let Some(taken) = direction(&waiting.remove(at)) {
-        waiting.iter_mut().chain(classes).for_each(|other| other.axpy(-taken.dot(other), &taken, 1.0));
+        waiting
+            .iter_mut()
+            .chain(classes)
+            .for_each(|other| other.axpy(-taken.dot(other), &taken, 1.0));
     }
 }
 
@@ -67,8 +86,13 @@ fn sure_gain(trend: &DVector<f64>, classes: &[DVector<f64>], spans: &[usize]) ->
     let slopes: Vec<_> = classes.iter().map(|class| class.dot(&trend)).collect();
     let (mut start, mut gain, mut variance) = (0, 0.0, 0.0);
     for &length in spans {
-        let within = |class: &DVector<f64>| class.rows(start, length).dot(&trend.rows(start, length));
-        let own: f64 = classes.iter().zip(&slopes).map(|(class, slope)| slope * within(class)).sum();
+        let within =
+            |class: &DVector<f64>| class.rows(start, length).dot(&trend.rows(start, length));
+        let own: f64 = classes
+            .iter()
+            .zip(&slopes)
+            .map(|(class, slope)| slope * within(class))
+            .sum();
         (start, gain, variance) = (start + length, gain + own, variance + own * own);
     }
     (gain > SIGNIFICANT * variance.sqrt()).then_some(gain)

@@ -40,19 +40,30 @@ fn assert_same(
     rows: usize,
     node: impl Fn(&[Vec<i16>]) -> Vec<u8>,
 ) {
-    let usual: Vec<_> = (0..rows.min(case.labels.len())).map(|row| case.readings(row)).collect();
+    let usual: Vec<_> = (0..rows.min(case.labels.len()))
+        .map(|row| case.readings(row))
+        .collect();
     let raw = [usual.clone(), corners(&usual[0])].concat();
     let value = |row: usize, at: usize| match chip {
         Chip::Host => case.channels[at].values[row],
         // Its 32-bit floats can round a value that lies between two readings the other way.
         Chip::Atmega => case.channels[at].encoding.value(usual[row][at]),
     };
-    let values: Vec<Vec<f64>> =
-        (0..usual.len()).map(|row| (0..case.channels.len()).map(|at| value(row, at)).collect()).collect();
+    let values: Vec<Vec<f64>> = (0..usual.len())
+        .map(|row| (0..case.channels.len()).map(|at| value(row, at)).collect())
+        .collect();
     let expected = [node(&raw), node(&usual)].concat();
-    assert!(expected.iter().any(|&label| label != expected[0]), "{}, {}: one label", model.model, case.name);
+    assert!(
+        expected.iter().any(|&label| label != expected[0]),
+        "{}, {}: one label",
+        model.model,
+        case.name
+    );
     let found = labels(chip, model, &raw, &values);
-    let first_fault = found.iter().zip(&expected).position(|(found, expected)| found != expected);
+    let first_fault = found
+        .iter()
+        .zip(&expected)
+        .position(|(found, expected)| found != expected);
     assert_eq!(
         (first_fault, found.len()),
         (None, expected.len()),
@@ -74,14 +85,23 @@ fn every_kind_gives_the_nodes_labels_on_both_chips() {
     let mut remembering = simulated(4, 2, 400);
     for (at, form) in (0..).zip([Form::Level, Form::Trend, Form::Share, Form::Jitter]) {
         let gain = if form == Form::Share { 12 } else { at % 2 };
-        remembering.traces.push(Trace { source: at % 2, form, rate: 1 + at, gain, pivot: -900 });
+        remembering.traces.push(Trace {
+            source: at % 2,
+            form,
+            rate: 1 + at,
+            gain,
+            pivot: -900,
+        });
     }
     let cases = [
         (simulated(2, 2, 400).with_switch(), Rule::ON_CHANGE),
         (remembering.binary(), patient_rule()),
         (remembering, patient_rule()),
     ];
-    let pairs: Vec<_> = cases.iter().flat_map(|case| Kind::ON_NODE.map(|kind| (case, kind))).collect();
+    let pairs: Vec<_> = cases
+        .iter()
+        .flat_map(|case| Kind::ON_NODE.map(|kind| (case, kind)))
+        .collect();
     pairs.par_iter().for_each(|&((case, rule), kind)| {
         let model = node_model(case, kind, rule);
         assert_same_classes(Chip::Host, &model, case, 400);
@@ -94,25 +114,42 @@ fn trained_models_give_the_nodes_labels_on_every_row_of_a_recording() {
     let Some([_, room]) = public() else { return };
     let case = room.only(&["S1", "Slope", "S7"]);
     Kind::ON_NODE.par_iter().for_each(|&kind| {
-        let recipe =
-            Recipe { kind, scheme: Scheme::Settled, max_bytes: MAX_BYTES, max_delay: None, tune: false };
-        assert_same_classes(Chip::Host, &train(&case.table(), &recipe).unwrap(), &case, usize::MAX);
+        let recipe = Recipe {
+            kind,
+            scheme: Scheme::Settled,
+            max_bytes: MAX_BYTES,
+            max_delay: None,
+            tune: false,
+        };
+        assert_same_classes(
+            Chip::Host,
+            &train(&case.table(), &recipe).unwrap(),
+            &case,
+            usize::MAX,
+        );
     });
 }
 
 #[test]
 fn fixed_centres_give_the_label_of_a_node_that_starts_from_them() {
     for case in [simulated(4, 2, 400), simulated(4, 5, 400)] {
-        let model =
-            Clustering::of(&case.table(), &Config::default()).unwrap().node_model(Target::ESP32).unwrap();
+        let model = Clustering::of(&case.table(), &Config::default())
+            .unwrap()
+            .node_model(Target::ESP32)
+            .unwrap();
         let body = &model.program[HEADER_BYTES..];
         let first_label = |row: &Vec<i16>| {
             let mut node = Clusterer::<4_096>::EMPTY;
-            node.load(program::Scheme::Clusters, body.len(), |place| place.copy_from_slice(body)).unwrap();
+            node.load(program::Scheme::Clusters, body.len(), |place| {
+                place.copy_from_slice(body)
+            })
+            .unwrap();
             node.step(row).answer.label
         };
         for chip in [Chip::Host, Chip::Atmega] {
-            assert_same(chip, &model, &case, 200, |rows| rows.iter().map(first_label).collect());
+            assert_same(chip, &model, &case, 200, |rows| {
+                rows.iter().map(first_label).collect()
+            });
         }
     }
 }
@@ -124,10 +161,16 @@ fn one_missed_sample_keeps_the_label_and_two_forget_the_past() {
     let rows = [None, Some(0), None, Some(20), None, None, Some(20)];
     let raw = rows.map(|row| row.map_or(vec![0, MISSING], |row| case.readings(row)));
     let values = rows.map(|row| {
-        case.channels.iter().map(|channel| row.map_or(f64::NAN, |row| channel.values[row])).collect()
+        case.channels
+            .iter()
+            .map(|channel| row.map_or(f64::NAN, |row| channel.values[row]))
+            .collect()
     });
     for chip in [Chip::Host, Chip::Atmega] {
-        assert_eq!(labels(chip, &model, &raw, &values), [NO_LABEL, 0, 0, 0, 0, NO_LABEL, 1].repeat(2));
+        assert_eq!(
+            labels(chip, &model, &raw, &values),
+            [NO_LABEL, 0, 0, 0, 0, NO_LABEL, 1].repeat(2)
+        );
     }
 }
 
@@ -162,17 +205,34 @@ fn the_sketch_prints_an_awkward_name_as_it_is_beside_another_model() {
     ]);
     folder.run(&format!("g++ -std=c++11 {STRICT} main.cpp -o sketch"));
     assert_eq!(folder.run("./sketch"), format!("{awkward}\n"));
-    folder.run(&format!("avr-g++ -std=gnu++11 {STRICT} -Os -mmcu=atmega328p main.cpp -o sketch.elf"));
+    folder.run(&format!(
+        "avr-g++ -std=gnu++11 {STRICT} -Os -mmcu=atmega328p main.cpp -o sketch.elf"
+    ));
 }
 
 #[test]
 fn what_cannot_be_exported_is_refused() {
     let model = node_model(&simulated(2, 2, 100), Kind::Lda, &Rule::ON_CHANGE);
     let refusal = |model: NodeModel| export(&model, "room").unwrap_err();
-    assert_eq!(refusal(NodeModel { program: program::FULL.into(), ..model.clone() }), ExportError::NoModel);
     assert_eq!(
-        refusal(NodeModel { program: model.program[..9].into(), ..model.clone() }),
+        refusal(NodeModel {
+            program: program::FULL.into(),
+            ..model.clone()
+        }),
+        ExportError::NoModel
+    );
+    assert_eq!(
+        refusal(NodeModel {
+            program: model.program[..9].into(),
+            ..model.clone()
+        }),
         ExportError::Damaged
     );
-    assert_eq!(refusal(NodeModel { inputs: Vec::new(), ..model }), ExportError::Damaged);
+    assert_eq!(
+        refusal(NodeModel {
+            inputs: Vec::new(),
+            ..model
+        }),
+        ExportError::Damaged
+    );
 }

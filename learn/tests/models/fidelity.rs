@@ -23,9 +23,14 @@ fn agreement(case: &Case, kind: Kind) -> f64 {
 }
 
 fn assert_faithful(cases: &[Case]) {
-    let pairs: Vec<_> = cases.iter().flat_map(|case| Kind::ON_NODE.map(|kind| (case, kind))).collect();
-    let mut shares: Vec<_> =
-        pairs.par_iter().map(|&(case, kind)| (agreement(case, kind), kind, &case.name)).collect();
+    let pairs: Vec<_> = cases
+        .iter()
+        .flat_map(|case| Kind::ON_NODE.map(|kind| (case, kind)))
+        .collect();
+    let mut shares: Vec<_> = pairs
+        .par_iter()
+        .map(|&(case, kind)| (agreement(case, kind), kind, &case.name))
+        .collect();
     shares.sort_by(|a, b| a.0.total_cmp(&b.0));
     println!("the worst of {} models: {:.4?}", shares.len(), shares[0]);
     shares.retain(|(share, ..)| *share < LEAST_AGREEMENT);
@@ -34,7 +39,9 @@ fn assert_faithful(cases: &[Case]) {
 
 #[test]
 fn on_the_public_recordings() {
-    let Some([office, room]) = public() else { return };
+    let Some([office, room]) = public() else {
+        return;
+    };
     assert_faithful(&[
         office.only(&["Temperature", "Light", "CO2"]),
         office.only(&["Ratio"]),
@@ -52,14 +59,20 @@ fn on_the_public_recordings() {
 
 #[test]
 fn with_memory() {
-    let Some([office, room]) = public() else { return };
+    let Some([office, room]) = public() else {
+        return;
+    };
     let few = room.only(&["S1", "CO2", "S7"]);
-    assert_faithful(&[office, few.binary(), few, room.binary(), room].map(|case| case.remembering()));
+    assert_faithful(
+        &[office, few.binary(), few, room.binary(), room].map(|case| case.remembering()),
+    );
 }
 
 #[test]
 fn on_a_real_boards_coarse_and_lopsided_readings() {
-    let Some([office, room]) = public().map(|cases| cases.map(|case| case.on_a_board())) else { return };
+    let Some([office, room]) = public().map(|cases| cases.map(|case| case.on_a_board())) else {
+        return;
+    };
     let few = room.only(&["S3", "CO2", "S6"]);
     assert_faithful(&[
         office.remembering(),
@@ -78,9 +91,14 @@ fn with_constant_duplicate_and_nearly_collinear_channels() {
     let awkward = |case: &Case| {
         case.with("constant", |_, _| 3.7)
             .with("duplicate", |_, first| first)
-            .with("nearly collinear", |row, first| first * (1.8 + 1e-3 * (row as f64).sin()))
+            .with("nearly collinear", |row, first| {
+                first * (1.8 + 1e-3 * (row as f64).sin())
+            })
     };
-    let mut cases = vec![awkward(&simulated(2, 3, 3_000)), awkward(&simulated(5, 3, 3_000))];
+    let mut cases = vec![
+        awkward(&simulated(2, 3, 3_000)),
+        awkward(&simulated(5, 3, 3_000)),
+    ];
     if let Some([office, room]) = public() {
         let few = room.only(&["S1", "S6"]);
         cases.extend([&office, &few, &few.binary().on_a_board()].map(awkward));
@@ -96,7 +114,11 @@ fn with_a_channel_that_gives_the_label_away() {
 
 #[test]
 fn at_the_formats_limits() {
-    assert_faithful(&[simulated(8, 16, 2_000).remembering(), simulated(8, 2, 4_000), simulated(2, 1, 2_000)]);
+    assert_faithful(&[
+        simulated(8, 16, 2_000).remembering(),
+        simulated(8, 2, 4_000),
+        simulated(2, 1, 2_000),
+    ]);
 }
 
 #[test]
@@ -107,7 +129,10 @@ fn a_class_without_training_rows_never_wins() {
             let (_, program) = case.train(kind, &Rule::ON_CHANGE, |row| case.labels[row] != absent);
             let model = parse(&program).unwrap();
             let mut rows = case.features().into_iter().chain(corners(&[0; 3]));
-            assert!(rows.all(|row| model.judge(&row).winner() != absent), "{kind}, {absent} of {classes}");
+            assert!(
+                rows.all(|row| model.judge(&row).winner() != absent),
+                "{kind}, {absent} of {classes}"
+            );
         }
     }
 }
@@ -119,7 +144,10 @@ fn extreme_readings_get_the_parents_label() {
         let few = room.only(&["S1", "S6"]).on_a_board();
         cases.extend([office.on_a_board(), few.binary(), few]);
     }
-    for (case, kind) in cases.iter().flat_map(|case| Kind::ON_NODE.map(|kind| (case, kind))) {
+    for (case, kind) in cases
+        .iter()
+        .flat_map(|case| Kind::ON_NODE.map(|kind| (case, kind)))
+    {
         let (parent, program) = case.train(kind, &Rule::ON_CHANGE, |_| true);
         let model = parse(&program).unwrap();
         for corner in corners(&case.readings(0)) {
@@ -150,7 +178,8 @@ fn margins_are_the_parents_nats() {
                     _ => unreachable!(),
                 };
                 let (verdict, nats) = (model.judge(&features), score(1) - score(0));
-                for (margin, nats) in [(verdict.margin(1, 0), nats), (verdict.margin(0, 1), -nats)] {
+                for (margin, nats) in [(verdict.margin(1, 0), nats), (verdict.margin(0, 1), -nats)]
+                {
                     assert!(
                         (f64::from(margin) / 256.0 - nats).abs() < 0.05 + nats.abs() / 75.0,
                         "{kind}: {margin} for {nats}"
@@ -163,7 +192,10 @@ fn margins_are_the_parents_nats() {
 
 #[test]
 fn sizes_are_known_before_training() {
-    for (classes, kind) in [2, 4].into_iter().flat_map(|classes| Kind::ON_NODE.map(|kind| (classes, kind))) {
+    for (classes, kind) in [2, 4]
+        .into_iter()
+        .flat_map(|classes| Kind::ON_NODE.map(|kind| (classes, kind)))
+    {
         let (_, program) = simulated(classes, 3, 900).train(kind, &Rule::ON_CHANGE, |_| true);
         let expected = program_bytes(kind, classes.into(), 3, 0);
         assert!(
@@ -182,7 +214,10 @@ fn a_binary_qda_of_18_features_fits_an_atmega() {
     }
     for mut case in cases.iter().map(Case::remembering) {
         case.traces.truncate(2);
-        let rule = Rule { weights: [128, 64, 0, 0, 0, 0, 0, 0], ..patient_rule() };
+        let rule = Rule {
+            weights: [128, 64, 0, 0, 0, 0, 0, 0],
+            ..patient_rule()
+        };
         let (_, program) = case.train(Kind::Qda, &rule, |_| true);
         assert_eq!(parse(&program).unwrap().features(), 18);
         assert_eq!(check_fits(&program, ATMEGA_BYTES), Ok(()), "{}", case.name);
@@ -193,6 +228,12 @@ fn a_binary_qda_of_18_features_fits_an_atmega() {
 fn a_model_too_big_says_by_how_much() {
     let (_, program) = simulated(4, 16, 900).train(Kind::Qda, &Rule::ON_CHANGE, |_| true);
     let refusal = check_fits(&program, ATMEGA_BYTES).unwrap_err();
-    assert_eq!(refusal, QuantiseError::TooBig { bytes: 1_442, limit: 478 });
+    assert_eq!(
+        refusal,
+        QuantiseError::TooBig {
+            bytes: 1_442,
+            limit: 478
+        }
+    );
     assert!(refusal.to_string().contains("fewer channels"));
 }

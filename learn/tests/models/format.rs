@@ -26,7 +26,10 @@ fn on_change(fitted: &Fitted) -> Vec<u8> {
 
 #[test]
 fn a_plane_has_these_bytes() {
-    let planes = vec![Plane { weights: vec![0.5, -0.25], bias: 1.0 }];
+    let planes = vec![Plane {
+        weights: vec![0.5, -0.25],
+        bias: 1.0,
+    }];
     // Scores have 15 fractional bits, which is 7 extra, and are the first class's lead.
     let program = bytes("0102 12020000 0709  07  00 0080ffff 00c0 0020");
     assert_eq!(on_change(&Fitted::Pairwise { classes: 2, planes }), program);
@@ -38,25 +41,49 @@ fn a_plane_has_these_bytes() {
 #[test]
 fn a_graded_weight_is_shifted_by_its_low_bits() {
     let program = bytes("0102 12020000 0709  00  81 00000000 0840 0240");
-    assert_eq!(scores(&program, &[1, 16]), (0, vec![(0x4008 + 0x4002) >> 1]));
+    assert_eq!(
+        scores(&program, &[1, 16]),
+        (0, vec![(0x4008 + 0x4002) >> 1])
+    );
 }
 
 #[test]
 fn a_sum_of_squares_has_these_bytes() {
-    let gaussian =
-        |precision: f64, bias| Gaussian { mean: vec![8.0, 0.0], precision: vec![precision, 1.0], bias };
+    let gaussian = |precision: f64, bias| Gaussian {
+        mean: vec![8.0, 0.0],
+        precision: vec![precision, 1.0],
+        bias,
+    };
     // The lead is 2 - (x - 8)^2 / 4. The second feature tells nothing, and has no row.
     let program = bytes("0102 22020000 0709  000200  40 80 80ff 000400");
-    assert_eq!(on_change(&Fitted::Diagonal(vec![gaussian(1.0, 2.0), gaussian(0.5, 0.0)])), program);
+    assert_eq!(
+        on_change(&Fitted::Diagonal(vec![
+            gaussian(1.0, 2.0),
+            gaussian(0.5, 0.0)
+        ])),
+        program
+    );
     assert_eq!(scores(&program, &[10, 99]), (0, vec![1 << 16]));
     assert_eq!(scores(&program, &[4, 99]), (1, vec![-2 << 16]));
 }
 
 #[test]
 fn a_tree_has_these_bytes() {
-    let split = TreeNode::Split { feature: 1, threshold: 258.5, left: 1, right: 2 };
-    let nodes =
-        vec![split, TreeNode::Leaf { counts: vec![9, 0, 0] }, TreeNode::Leaf { counts: vec![0, 1, 3] }];
+    let split = TreeNode::Split {
+        feature: 1,
+        threshold: 258.5,
+        left: 1,
+        right: 2,
+    };
+    let nodes = vec![
+        split,
+        TreeNode::Leaf {
+            counts: vec![9, 0, 0],
+        },
+        TreeNode::Leaf {
+            counts: vec![0, 1, 3],
+        },
+    ];
     let program = bytes("0102 33020000 0709  1008 01  0b00  02 0102 0300  ff0000  80205f");
     assert_eq!(on_change(&Fitted::Trees(vec![Tree { nodes }])), program);
     assert_eq!(scores(&program, &[0, 258]), (0, vec![127, 0, 0]));
@@ -65,30 +92,79 @@ fn a_tree_has_these_bytes() {
 
 #[test]
 fn traces_and_the_rule_come_before_the_parameters() {
-    let fitted =
-        Fitted::Pairwise { classes: 2, planes: vec![Plane { weights: vec![0.5, -0.25], bias: 1.0 }] };
-    let trace = Trace { source: 0, form: Form::Share, rate: 3, gain: 4, pivot: 300 };
-    let rule = Rule { patience: 6, threshold: 600, cooling: 4, weights: [128, 64, 0, 0, 0, 0, 0, 0] };
+    let fitted = Fitted::Pairwise {
+        classes: 2,
+        planes: vec![Plane {
+            weights: vec![0.5, -0.25],
+            bias: 1.0,
+        }],
+    };
+    let trace = Trace {
+        source: 0,
+        form: Form::Share,
+        rate: 3,
+        gain: 4,
+        pivot: 300,
+    };
+    let rule = Rule {
+        patience: 6,
+        threshold: 600,
+        cooling: 4,
+        weights: [128, 64, 0, 0, 0, 0, 0, 0],
+    };
     let program = bytes("0102 12010107 07 80342c01 0600 5802 04 8040  07  00 0080ffff 00c0 0020");
-    assert_eq!(quantise(&fitted, &[7], &[trace], &rule, &[]).unwrap(), program);
+    assert_eq!(
+        quantise(&fitted, &[7], &[trace], &rule, &[]).unwrap(),
+        program
+    );
     assert_eq!(parse(&program).unwrap().rule(), rule);
-    assert_eq!(with_rule(&with_rule(&program, &Rule::ON_CHANGE).unwrap(), &rule).unwrap(), program);
+    assert_eq!(
+        with_rule(&with_rule(&program, &Rule::ON_CHANGE).unwrap(), &rule).unwrap(),
+        program
+    );
 }
 
 #[test]
 fn unsafe_models_are_refused() {
     for (fault, body) in [
-        ("a sum that can overflow", "12020000 0709  00  00 00000000 ff7f 0080"),
-        ("a constant that can overflow", "12010000 07  00  00 ffffff7f 0100"),
+        (
+            "a sum that can overflow",
+            "12020000 0709  00  00 00000000 ff7f 0080",
+        ),
+        (
+            "a constant that can overflow",
+            "12010000 07  00  00 ffffff7f 0100",
+        ),
         ("a shift of 32", "12010000 07  00  20 00000000 0100"),
         ("a byte too many", "12010000 07  00  00 00000000 0100 00"),
-        ("nine classes", "39010000 07  0001 01 0900 800000000000000000"),
-        ("a trace of no channel", "32010100 07 01000000  0001 01 0100 c0"),
-        ("a square of no feature", "22010000 07  000000  41 80 0100 000000"),
-        ("a sum without an end", "22010000 07  000000  40 00 0100 000000"),
-        ("a split on no feature", "32010000 07  0001 01 0700 02 0000 0100 c0 80"),
-        ("a skip past the end", "32010000 07  0001 01 0700 00 0000 0200 c0 80"),
-        ("a skip into a split", "32010000 07  0001 01 0c00 00 0000 0100 00 0000 0100 c0 80"),
+        (
+            "nine classes",
+            "39010000 07  0001 01 0900 800000000000000000",
+        ),
+        (
+            "a trace of no channel",
+            "32010100 07 01000000  0001 01 0100 c0",
+        ),
+        (
+            "a square of no feature",
+            "22010000 07  000000  41 80 0100 000000",
+        ),
+        (
+            "a sum without an end",
+            "22010000 07  000000  40 00 0100 000000",
+        ),
+        (
+            "a split on no feature",
+            "32010000 07  0001 01 0700 02 0000 0100 c0 80",
+        ),
+        (
+            "a skip past the end",
+            "32010000 07  0001 01 0700 00 0000 0200 c0 80",
+        ),
+        (
+            "a skip into a split",
+            "32010000 07  0001 01 0c00 00 0000 0100 00 0000 0100 c0 80",
+        ),
         ("no tree", "32010000 07  0001 00"),
     ] {
         assert!(parse(&bytes(&format!("0102 {body}"))).is_err(), "{fault}");
@@ -99,12 +175,21 @@ fn unsafe_models_are_refused() {
 fn a_refused_model_leaves_nothing_loaded() {
     let mut node = Classifier::<20>::EMPTY;
     let mut load = |body: &[u8]| {
-        let outcome = node.load(Scheme::Classifier, body.len(), |place| place.copy_from_slice(body));
-        (outcome, node.step(&[5]).answer.label, node.step(&[]).answer.label)
+        let outcome = node.load(Scheme::Classifier, body.len(), |place| {
+            place.copy_from_slice(body)
+        });
+        (
+            outcome,
+            node.step(&[5]).answer.label,
+            node.step(&[]).answer.label,
+        )
     };
     let sound = bytes("12010000 07  00  00 00000000 ffff");
     assert_eq!(load(&sound), (Ok(()), 1, NO_LABEL));
-    assert_eq!(load(&sound[..11]), (Err(Outcome::Invalid), NO_LABEL, NO_LABEL));
+    assert_eq!(
+        load(&sound[..11]),
+        (Err(Outcome::Invalid), NO_LABEL, NO_LABEL)
+    );
     assert_eq!(load(&[0; 21]), (Err(Outcome::TooLarge), NO_LABEL, NO_LABEL));
 }
 
@@ -116,10 +201,17 @@ fn a_probe_pages_through_all_scores_and_leaves_the_state_alone() {
     let (readings, model) = (case.readings(0), parse(&program).unwrap());
     let first = probed.probe(&readings);
     assert_eq!(first.1.len(), 28);
-    assert_ne!(first.1, model.judge(&case.features()[0]).scores(), "the traces have seen another sample");
+    assert_ne!(
+        first.1,
+        model.judge(&case.features()[0]).scores(),
+        "the traces have seen another sample"
+    );
     for row in 0..case.labels.len() {
         assert_eq!(probed.probe(&readings), first);
-        assert_eq!(probed.step(&case.readings(row)), alone.step(&case.readings(row)));
+        assert_eq!(
+            probed.step(&case.readings(row)),
+            alone.step(&case.readings(row))
+        );
     }
 }
 
@@ -127,12 +219,17 @@ fn a_probe_pages_through_all_scores_and_leaves_the_state_alone() {
 #[test]
 fn any_bytes_are_refused_or_run_on_any_readings() {
     let mut dice = fastrand::Rng::with_seed(4);
-    let cases = [simulated(2, 3, 200), simulated(3, 2, 200), simulated(2, 1, 200).remembering()];
+    let cases = [
+        simulated(2, 3, 200),
+        simulated(3, 2, 200),
+        simulated(2, 1, 200).remembering(),
+    ];
     let trained = cases
         .iter()
         .flat_map(|case| Kind::ON_NODE.map(|kind| case.train(kind, &Rule::ON_CHANGE, |_| true).1));
-    let seeds: Vec<_> =
-        trained.flat_map(|program| [with_rule(&program, &patient_rule()).unwrap(), program]).collect();
+    let seeds: Vec<_> = trained
+        .flat_map(|program| [with_rule(&program, &patient_rule()).unwrap(), program])
+        .collect();
     let mut accepted = 0;
     for _ in 0..60_000 {
         let mut program = dice.choice(&seeds).unwrap().clone();

@@ -17,13 +17,21 @@ pub struct Outcome {
 }
 
 pub fn recipe(kind: Kind, scheme: Scheme) -> Recipe {
-    Recipe { kind, scheme, max_bytes: MAX_BYTES, max_delay: None, tune: false }
+    Recipe {
+        kind,
+        scheme,
+        max_bytes: MAX_BYTES,
+        max_delay: None,
+        tune: false,
+    }
 }
 
 /// Under `on-change`, and under `settled`.
 pub fn both_schemes(table: &Table, folds: &Folds, kind: Kind) -> [Outcome; 2] {
     [Scheme::OnChange, Scheme::Settled].map(|scheme| {
-        let labels = out_of_fold(table, &recipe(kind, scheme), folds, &|| true).unwrap().labels;
+        let labels = out_of_fold(table, &recipe(kind, scheme), folds, &|| true)
+            .unwrap()
+            .labels;
         Outcome {
             packets: change_packets(&labels),
             f1: Confusion::of(&table.labels, &labels).macro_f1(),

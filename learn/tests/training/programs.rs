@@ -17,7 +17,9 @@ use crate::simulated::{self, normal};
 const MINUTE: i64 = 60_000;
 
 fn every_recipe() -> impl Iterator<Item = Recipe> {
-    Kind::ON_NODE.into_iter().flat_map(|kind| [Scheme::OnChange, Scheme::Settled].map(|it| recipe(kind, it)))
+    Kind::ON_NODE
+        .into_iter()
+        .flat_map(|kind| [Scheme::OnChange, Scheme::Settled].map(|it| recipe(kind, it)))
 }
 
 fn labels(table: &Table, recipe: &Recipe, folds: &Folds) -> Vec<u8> {
@@ -30,8 +32,11 @@ fn replay(model: &NodeModel, table: &Table) -> Vec<u8> {
     for run in table.runs() {
         node.restart();
         labels.extend(run.map(|row| {
-            let readings: Vec<_> =
-                table.columns.iter().map(|it| it.encoding.reading(it.values[row])).collect();
+            let readings: Vec<_> = table
+                .columns
+                .iter()
+                .map(|it| it.encoding.reading(it.values[row]))
+                .collect();
             node.step(&readings)
         }));
     }
@@ -39,14 +44,24 @@ fn replay(model: &NodeModel, table: &Table) -> Vec<u8> {
 }
 
 fn traces(model: &NodeModel) -> Vec<Trace> {
-    parse(&model.program).unwrap().traces().as_chunks().0.iter().map(|&it| Trace::from_bytes(it)).collect()
+    parse(&model.program)
+        .unwrap()
+        .traces()
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&it| Trace::from_bytes(it))
+        .collect()
 }
 
 /// Two classes in turn, `span` rows each, on one channel.
 fn alternating(span: usize, mut reading: impl FnMut(u8, &mut Rng) -> f64) -> Table {
     let labels: Vec<_> = (0..20 * span).map(|row| (row / span % 2) as u8).collect();
     let mut random = Rng::with_seed(1);
-    let values = labels.iter().map(|&label| reading(label, &mut random)).collect();
+    let values = labels
+        .iter()
+        .map(|&label| reading(label, &mut random))
+        .collect();
     simulated::table(4000, &labels, vec![("signal", values)])
 }
 
@@ -63,10 +78,18 @@ fn a_days_labels_are_those_of_a_node_trained_without_that_day() {
     let folds = Folds::by_day(&table).unwrap();
     let mut unseen = table.clone();
     folds.answered(1).for_each(|row| unseen.labels[row] = None);
-    for recipe in every_recipe().map(|recipe| Recipe { tune: true, ..recipe }) {
-        let (tested, node) =
-            (labels(&table, &recipe, &folds), replay(&train(&unseen, &recipe).unwrap(), &table));
-        assert!(folds.answered(1).all(|row| tested[row] == node[row]), "{recipe:?}");
+    for recipe in every_recipe().map(|recipe| Recipe {
+        tune: true,
+        ..recipe
+    }) {
+        let (tested, node) = (
+            labels(&table, &recipe, &folds),
+            replay(&train(&unseen, &recipe).unwrap(), &table),
+        );
+        assert!(
+            folds.answered(1).all(|row| tested[row] == node[row]),
+            "{recipe:?}"
+        );
     }
 }
 
@@ -81,7 +104,9 @@ fn a_change_of_fold_is_no_reason_to_change_the_label() {
     assert!(!follows_at_once(&table));
 
     let mut with_gap = table.clone();
-    with_gap.times[first..].iter_mut().for_each(|time| *time += 60 * MINUTE);
+    with_gap.times[first..]
+        .iter_mut()
+        .for_each(|time| *time += 60 * MINUTE);
     assert!(follows_at_once(&with_gap));
 }
 
@@ -89,10 +114,15 @@ fn a_change_of_fold_is_no_reason_to_change_the_label() {
 fn the_memory_suits_the_sensor() {
     let mut heat = 0.0;
     let cases = [
-        (Some(Form::Level), alternating(200, |label, random| f64::from(label) + normal(random))),
+        (
+            Some(Form::Level),
+            alternating(200, |label, random| f64::from(label) + normal(random)),
+        ),
         (
             Some(Form::Jitter),
-            alternating(200, |label, random| normal(random) * f64::from(2 + label) * f64::from(2 + label)),
+            alternating(200, |label, random| {
+                normal(random) * f64::from(2 + label) * f64::from(2 + label)
+            }),
         ),
         (
             Some(Form::Share),
@@ -107,18 +137,30 @@ fn the_memory_suits_the_sensor() {
                 heat
             }),
         ),
-        (None, alternating(200, |label, random| f64::from(label) + 0.01 * normal(random))),
+        (
+            None,
+            alternating(200, |label, random| {
+                f64::from(label) + 0.01 * normal(random)
+            }),
+        ),
         (None, alternating(200, |_, random| normal(random))),
     ];
     for (form, table) in cases {
         let model = train(&table, &recipe(Kind::Lda, Scheme::Settled)).unwrap();
-        assert_eq!(traces(&model).first().map(|trace| trace.form), form, "{:?}", describe(&model));
+        assert_eq!(
+            traces(&model).first().map(|trace| trace.form),
+            form,
+            "{:?}",
+            describe(&model)
+        );
     }
 }
 
 #[test]
 fn a_clean_signal_is_followed_at_once() {
-    let table = alternating(200, |label, random| f64::from(label) + 0.01 * normal(random));
+    let table = alternating(200, |label, random| {
+        f64::from(label) + 0.01 * normal(random)
+    });
     for recipe in every_recipe() {
         let given = labels(&table, &recipe, &Folds::paper(&table).unwrap());
         let events = Events::of(&table.times, table.period, &table.labels, &given);
@@ -132,21 +174,43 @@ fn a_clean_signal_is_followed_at_once() {
 
 #[test]
 fn smoothing_and_evidence_share_the_cap_on_delay() {
-    let table = alternating(1000, |label, random| f64::from(label) + 2.0 * normal(random));
-    let within =
-        |max_delay| train(&table, &Recipe { max_delay, ..recipe(Kind::Lda, Scheme::Settled) }).unwrap();
+    let table = alternating(1000, |label, random| {
+        f64::from(label) + 2.0 * normal(random)
+    });
+    let within = |max_delay| {
+        train(
+            &table,
+            &Recipe {
+                max_delay,
+                ..recipe(Kind::Lda, Scheme::Settled)
+            },
+        )
+        .unwrap()
+    };
     for (max_delay, samples) in [(None, 150), (Some(MINUTE), 15), (Some(9000), 2)] {
         let model = within(max_delay);
         let lag = (1 << traces(&model)[0].rate) - 1;
-        assert_eq!(lag + parse(&model.program).unwrap().rule().patience, samples);
+        assert_eq!(
+            lag + parse(&model.program).unwrap().rule().patience,
+            samples
+        );
     }
-    assert_eq!(within(Some(0)).program, train(&table, &recipe(Kind::Lda, Scheme::OnChange)).unwrap().program);
+    assert_eq!(
+        within(Some(0)).program,
+        train(&table, &recipe(Kind::Lda, Scheme::OnChange))
+            .unwrap()
+            .program
+    );
 }
 
 #[test]
 fn every_kind_fits_an_atmega_and_learns() {
     let table = simulated::office(2, 60, 4, 3);
-    for recipe in every_recipe().map(|recipe| Recipe { max_bytes: ATMEGA_BYTES, tune: true, ..recipe }) {
+    for recipe in every_recipe().map(|recipe| Recipe {
+        max_bytes: ATMEGA_BYTES,
+        tune: true,
+        ..recipe
+    }) {
         let model = train(&table, &recipe).unwrap();
         assert!(model.program.len() <= ATMEGA_BYTES, "{recipe:?}");
         let f1 = Confusion::of(&table.labels, &replay(&model, &table)).macro_f1();
@@ -171,9 +235,18 @@ fn a_tight_budget_costs_traces_and_branches_before_it_fails() {
             }
             assert!(smallest.program.len() <= recipe.max_bytes, "{recipe:?}");
         };
-        let TrainError::Unfit(QuantiseError::TooBig { bytes, limit }) = error else { panic!("{error}") };
+        let TrainError::Unfit(QuantiseError::TooBig { bytes, limit }) = error else {
+            panic!("{error}")
+        };
         assert!(limit == recipe.max_bytes && bytes > limit, "{error}");
-        let at_stated_size = train(&table, &Recipe { max_bytes: bytes, ..recipe }).unwrap();
+        let at_stated_size = train(
+            &table,
+            &Recipe {
+                max_bytes: bytes,
+                ..recipe
+            },
+        )
+        .unwrap();
         assert!(traces(&at_stated_size).len() < all_traces, "{kind}");
     }
 }
@@ -184,20 +257,35 @@ fn awkward_tables_give_a_label_for_every_row() {
     for case in 0..60 {
         let (rows, classes) = (random.usize(2..[5, 40, 400][case % 3]), random.u8(2..=8));
         let span = random.usize(1..rows);
-        let truth: Vec<_> = (0..rows).map(|row| (row / span % usize::from(classes)) as u8).collect();
+        let truth: Vec<_> = (0..rows)
+            .map(|row| (row / span % usize::from(classes)) as u8)
+            .collect();
         let size = 10_f64.powi(random.i32(-6..9));
-        let signal: Vec<_> =
-            truth.iter().map(|&label| size * (f64::from(label) + normal(&mut random))).collect();
+        let signal: Vec<_> = truth
+            .iter()
+            .map(|&label| size * (f64::from(label) + normal(&mut random)))
+            .collect();
         let exact = truth.iter().copied().map(f64::from).collect();
-        let mut channels =
-            vec![("a", signal.clone()), ("twin", signal), ("flat", vec![0.1; rows]), ("exact", exact)];
+        let mut channels = vec![
+            ("a", signal.clone()),
+            ("twin", signal),
+            ("flat", vec![0.1; rows]),
+            ("exact", exact),
+        ];
         random.shuffle(&mut channels);
         channels.truncate(random.usize(1..=4));
         let mut table = simulated::table(random.i64(1..600_000), &truth, channels);
-        (1..rows).filter(|&row| row != span && random.u8(..5) == 0).for_each(|row| table.labels[row] = None);
-        for recipe in every_recipe().map(|recipe| Recipe { tune: case % 2 == 0, ..recipe }) {
+        (1..rows)
+            .filter(|&row| row != span && random.u8(..5) == 0)
+            .for_each(|row| table.labels[row] = None);
+        for recipe in every_recipe().map(|recipe| Recipe {
+            tune: case % 2 == 0,
+            ..recipe
+        }) {
             let given = out_of_fold(&table, &recipe, &Folds::paper(&table).unwrap(), &|| true);
-            let given = given.unwrap_or_else(|error| panic!("case {case}, {recipe:?}: {error}")).labels;
+            let given = given
+                .unwrap_or_else(|error| panic!("case {case}, {recipe:?}: {error}"))
+                .labels;
             assert_eq!(given.len(), rows);
             let is_known = |label: &u8| table.labels.contains(&Some(*label));
             assert!(given.iter().all(is_known), "case {case}, {recipe:?}");
@@ -208,11 +296,17 @@ fn awkward_tables_give_a_label_for_every_row() {
 #[test]
 fn progress_is_reported_and_can_cancel() {
     let table = simulated::office(5, 300, 3, 1);
-    let (recipe, folds, done) =
-        (recipe(Kind::Lda, Scheme::Settled), Folds::paper(&table).unwrap(), AtomicUsize::new(0));
+    let (recipe, folds, done) = (
+        recipe(Kind::Lda, Scheme::Settled),
+        Folds::paper(&table).unwrap(),
+        AtomicUsize::new(0),
+    );
     out_of_fold(&table, &recipe, &folds, &|| done.fetch_add(1, Relaxed) < 10).unwrap();
     assert_eq!(done.into_inner(), 10);
-    assert_eq!(out_of_fold(&table, &recipe, &folds, &|| false), Err(TrainError::Cancelled));
+    assert_eq!(
+        out_of_fold(&table, &recipe, &folds, &|| false),
+        Err(TrainError::Cancelled)
+    );
 }
 
 #[test]
@@ -237,6 +331,9 @@ fn the_choices_are_told_in_words() {
     let words = |scheme| describe(&train(&table, &recipe(Kind::Lda, scheme)).unwrap());
     assert_eq!(words(Scheme::OnChange), None);
     let words = words(Scheme::Settled).unwrap();
-    assert!(words.starts_with("Remembers how often signal was above 1.0"), "{words}");
+    assert!(
+        words.starts_with("Remembers how often signal was above 1.0"),
+        "{words}"
+    );
     assert!(words.contains("a doubtful one within 9min"), "{words}");
 }

@@ -18,22 +18,33 @@ impl Recordings {
             return None;
         };
         let table = |files: &[PathBuf], label: &str| {
-            let options =
-                ReadOptions { labels: vec![label.into()], one_node: true, ..ReadOptions::default() };
+            let options = ReadOptions {
+                labels: vec![label.into()],
+                one_node: true,
+                ..ReadOptions::default()
+            };
             let (recording, _) = read(files, &options).expect("TACIT_DATA holds both recordings");
             Table::of_node(&recording, &recording.nodes[0]).unwrap().0
         };
-        let office =
-            ["test", "training", "test2"].map(|part| folder.join(format!("office-occupancy/data{part}.txt")));
+        let office = ["test", "training", "test2"]
+            .map(|part| folder.join(format!("office-occupancy/data{part}.txt")));
         let room = [folder.join("room-occupancy/Occupancy_Estimation.csv")];
-        Some(Self { office: table(&office, "Occupancy"), room: table(&room, "Room_Occupancy_Count") })
+        Some(Self {
+            office: table(&office, "Occupancy"),
+            room: table(&room, "Room_Occupancy_Count"),
+        })
     }
 
     /// The five tasks of the headline figure. The scheme was developed while looking at them.
     pub fn reference(&self) -> Vec<Task> {
         let office = columns(&self.office, &["Temperature", "Humidity", "Light"]);
-        let mut tasks = vec![("office".into(), office), ("room-16".into(), self.room.clone())];
-        tasks.extend(["S1", "S2", "S3"].map(|node| (format!("presence-{node}"), presence(self.node(node)))));
+        let mut tasks = vec![
+            ("office".into(), office),
+            ("room-16".into(), self.room.clone()),
+        ];
+        tasks.extend(
+            ["S1", "S2", "S3"].map(|node| (format!("presence-{node}"), presence(self.node(node)))),
+        );
         tasks
     }
 
@@ -65,12 +76,18 @@ impl Recordings {
 /// The columns that have one of `words` in their names, between underscores.
 pub fn columns(table: &Table, words: &[&str]) -> Table {
     let mut table = table.clone();
-    table.columns.retain(|column| column.name.split('_').any(|word| words.contains(&word)));
+    table
+        .columns
+        .retain(|column| column.name.split('_').any(|word| words.contains(&word)));
     table
 }
 
 fn presence(mut table: Table) -> Table {
-    table.labels.iter_mut().flatten().for_each(|count| *count = (*count).min(1));
+    table
+        .labels
+        .iter_mut()
+        .flatten()
+        .for_each(|count| *count = (*count).min(1));
     table.classes.truncate(2);
     table
 }
@@ -82,7 +99,10 @@ fn decimated(mut table: Table, step: usize) -> Table {
     thin(&mut table.times, step);
     thin(&mut table.labels, step);
     thin(&mut table.proposed, step);
-    table.columns.iter_mut().for_each(|column| thin(&mut column.values, step));
+    table
+        .columns
+        .iter_mut()
+        .for_each(|column| thin(&mut column.values, step));
     table.period *= step as i64;
     table
 }

@@ -22,7 +22,12 @@ pub struct Atmega {
 }
 
 impl Atmega {
-    pub const OFF: Self = Self { link: Link::OFF, pins: Pins::OFF, sensors: Sensors::NONE, lap_start_ms: 0 };
+    pub const OFF: Self = Self {
+        link: Link::OFF,
+        pins: Pins::OFF,
+        sensors: Sensors::NONE,
+        lap_start_ms: 0,
+    };
 
     pub fn find_sensors(&mut self) {
         self.sensors.find(&mut self.pins);

@@ -17,10 +17,14 @@ static ROUND_START_MS: Mutex<Cell<u32>> = Mutex::new(Cell::new(0));
 pub fn init() {
     let timer = chip().TC1;
     timer.tccr1a().reset();
-    timer.tccr1b().write(|w| w.wgm1().set(0b01).cs1().prescale_64());
+    timer
+        .tccr1b()
+        .write(|w| w.wgm1().set(0b01).cs1().prescale_64());
     timer.ocr1a().write(|w| w.set(ROUND_TICKS - 1));
     timer.tcnt1().reset();
-    timer.timsk1().write(|w| w.ocie1a().set_bit().ocie1b().set_bit());
+    timer
+        .timsk1()
+        .write(|w| w.ocie1a().set_bit().ocie1b().set_bit());
 }
 
 #[inline(never)]
@@ -28,9 +32,17 @@ pub fn now_ms() -> u32 {
     let timer = chip().TC1;
     let (start_ms, ticks, is_uncounted) = interrupt::free(|section| {
         let ticks = timer.tcnt1().read().bits();
-        (ROUND_START_MS.borrow(section).get(), ticks, timer.tifr1().read().ocf1a().bit())
+        (
+            ROUND_START_MS.borrow(section).get(),
+            ticks,
+            timer.tifr1().read().ocf1a().bit(),
+        )
     });
-    let uncounted_ms = if is_uncounted && ticks < ROUND_TICKS / 2 { ROUND_MS } else { 0 };
+    let uncounted_ms = if is_uncounted && ticks < ROUND_TICKS / 2 {
+        ROUND_MS
+    } else {
+        0
+    };
     start_ms.wrapping_add((ticks / TICKS_PER_MS + uncounted_ms).into())
 }
 
@@ -42,7 +54,11 @@ pub fn since_ms(then_ms: u32) -> u32 {
 /// Adds time that the timer has not counted.
 #[inline(always)]
 pub fn add_ms(ms: u16) {
-    interrupt::free(|section| ROUND_START_MS.borrow(section).update(|start| start.wrapping_add(ms.into())));
+    interrupt::free(|section| {
+        ROUND_START_MS
+            .borrow(section)
+            .update(|start| start.wrapping_add(ms.into()))
+    });
 }
 
 /// Makes sure of an interrupt within `ms`.

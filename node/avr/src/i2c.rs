@@ -16,10 +16,12 @@ impl ErrorType for Bus {
 impl I2c for Bus {
     #[inline(always)]
     fn transaction(&mut self, address: u8, operations: &mut [Operation]) -> Result<(), ErrorKind> {
-        let result = operations.iter_mut().try_for_each(|operation| match operation {
-            Operation::Write(bytes) => write(address, bytes),
-            Operation::Read(bytes) => read(address, bytes),
-        });
+        let result = operations
+            .iter_mut()
+            .try_for_each(|operation| match operation {
+                Operation::Write(bytes) => write(address, bytes),
+                Operation::Read(bytes) => read(address, bytes),
+            });
         stop();
         result.ok_or(ErrorKind::NoAcknowledge(NoAcknowledgeSource::Unknown))
     }

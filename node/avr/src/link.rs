@@ -23,18 +23,29 @@ pub struct Link {
 }
 
 impl Link {
-    pub const OFF: Self =
-        Self { radio: Radio::None, radio_is_awake: false, is_on_usb: false, unanswered_ms: 0 };
+    pub const OFF: Self = Self {
+        radio: Radio::None,
+        radio_is_awake: false,
+        is_on_usb: false,
+        unanswered_ms: 0,
+    };
 
     pub fn send(&mut self, packet: &[u8], sleep: &mut Sleep) {
-        let Some(mode) = self.radio_in_use() else { return send_on_usb(packet) };
+        let Some(mode) = self.radio_in_use() else {
+            return send_on_usb(packet);
+        };
         if !self.radio_is_awake {
             self.wake_radio(true);
             sleep.may_power_down = false;
             sleep.pause(RADIO_WAKE_MS);
         }
-        Frame::Transmit { id: 0, to: COORDINATOR, network_address: UNKNOWN_NETWORK_ADDRESS, payload: packet }
-            .write(mode, uart::write);
+        Frame::Transmit {
+            id: 0,
+            to: COORDINATOR,
+            network_address: UNKNOWN_NETWORK_ADDRESS,
+            payload: packet,
+        }
+        .write(mode, uart::write);
     }
 
     /// Wakes the radio or lets it sleep, and tells whether the UART must stay awake.
@@ -71,7 +82,10 @@ pub struct Receiver {
 
 impl Receiver {
     pub const fn new() -> Self {
-        Self { usb: frame::Deframer::new(), radio: xbee::Deframer::new() }
+        Self {
+            usb: frame::Deframer::new(),
+            radio: xbee::Deframer::new(),
+        }
     }
 
     /// Gives the packet that `byte` completes, and tells `link` which way it came.
@@ -84,7 +98,8 @@ impl Receiver {
             (link.is_on_usb, link.unanswered_ms) = (true, 0);
             return Some(packet);
         }
-        let Frame::Receive { payload, .. } = Frame::parse(self.radio.push(Mode::of(link.radio)?, byte)?)?
+        let Frame::Receive { payload, .. } =
+            Frame::parse(self.radio.push(Mode::of(link.radio)?, byte)?)?
         else {
             return None;
         };

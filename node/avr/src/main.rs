@@ -3,7 +3,10 @@
 #![no_std]
 #![no_main]
 #![feature(abi_avr_interrupt, asm_experimental_arch)]
-#![allow(static_mut_refs, reason = "`entry` turns each static of `main` into its only reference")]
+#![allow(
+    static_mut_refs,
+    reason = "`entry` turns each static of `main` into its only reference"
+)]
 
 mod board;
 mod clock;

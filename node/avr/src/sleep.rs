@@ -16,7 +16,16 @@ const BROWN_OUT_SLEEP_ENABLE: u8 = 0x20;
 pub fn init() {
     let chip = chip();
     chip.AC.acsr().write(|w| w.acd().set_bit());
-    chip.CPU.prr().write(|w| w.prtwi().set_bit().prtim0().set_bit().prtim2().set_bit().prspi().set_bit());
+    chip.CPU.prr().write(|w| {
+        w.prtwi()
+            .set_bit()
+            .prtim0()
+            .set_bit()
+            .prtim2()
+            .set_bit()
+            .prspi()
+            .set_bit()
+    });
     chip.EXINT.pcicr().write(|w| w.pcie().set(0b100));
     chip.EXINT.pcmsk2().reset();
 }
@@ -28,17 +37,24 @@ pub struct Sleep {
 }
 
 impl Sleep {
-    pub const LIGHT: Self = Self { may_power_down: false, roused_at_ms: None };
+    pub const LIGHT: Self = Self {
+        may_power_down: false,
+        roused_at_ms: None,
+    };
 
     /// Sleeps for some of the `ms` since `start_ms`, and tells whether any were left.
     #[inline(never)]
     pub fn doze(&mut self, start_ms: u32, ms: u32, ends_on_input: bool) -> bool {
         watchdog::feed();
-        let left_ms = ms.saturating_sub(clock::since_ms(start_ms)).try_into().unwrap_or(u16::MAX);
+        let left_ms = ms
+            .saturating_sub(clock::since_ms(start_ms))
+            .try_into()
+            .unwrap_or(u16::MAX);
         if left_ms == 0 {
             return false;
         }
-        self.roused_at_ms.take_if(|at_ms| clock::since_ms(*at_ms) > ROUSED_MS);
+        self.roused_at_ms
+            .take_if(|at_ms| clock::since_ms(*at_ms) > ROUSED_MS);
         if !self.may_power_down || self.roused_at_ms.is_some() {
             idle(left_ms, ends_on_input);
         } else if !nap(left_ms) {

@@ -26,7 +26,11 @@ static QUEUE: Mutex<Queue> = Mutex::new(Queue {
 
 #[inline(always)]
 fn after(place: u8) -> u8 {
-    if usize::from(place) < QUEUE_BYTES - 1 { place + 1 } else { 0 }
+    if usize::from(place) < QUEUE_BYTES - 1 {
+        place + 1
+    } else {
+        0
+    }
 }
 
 pub fn init() {
@@ -35,7 +39,8 @@ pub fn init() {
     uart.ucsr0a().write(|w| w.u2x0().clear_bit());
     uart.ucsr0c().write(|w| w.ucsz0().chr8());
     uart.ubrr0().write(|w| w.set(DIVISOR - 1));
-    uart.ucsr0b().write(|w| w.rxen0().set_bit().txen0().set_bit().rxcie0().set_bit());
+    uart.ucsr0b()
+        .write(|w| w.rxen0().set_bit().txen0().set_bit().rxcie0().set_bit());
 }
 
 pub fn has_input() -> bool {

@@ -17,8 +17,12 @@ pub struct Pins {
 }
 
 impl Pins {
-    pub const OFF: Self =
-        Self { sleep: Sleep::LIGHT, one_wire: pin::DS18B20_DATA, dht: pin::DHT22_DATA, i2c: i2c::Bus };
+    pub const OFF: Self = Self {
+        sleep: Sleep::LIGHT,
+        one_wire: pin::DS18B20_DATA,
+        dht: pin::DHT22_DATA,
+        i2c: i2c::Bus,
+    };
 }
 
 impl Wiring for Pins {
@@ -60,10 +64,12 @@ impl Wiring for Pins {
     fn analog(&mut self, input: u8) -> Option<i16> {
         let adc = chip().ADC;
         // SAFETY: `input` is one of `ANALOG_PINS`.
-        adc.admux().write(|w| unsafe { w.refs().avcc().mux().bits(input) });
+        adc.admux()
+            .write(|w| unsafe { w.refs().avcc().mux().bits(input) });
         // The first conversion gives the capacitor on AREF time to charge.
         for _ in 0..2 {
-            adc.adcsra().write(|w| w.aden().set_bit().adsc().set_bit().adps().prescaler_128());
+            adc.adcsra()
+                .write(|w| w.aden().set_bit().adsc().set_bit().adps().prescaler_128());
             while adc.adcsra().read().adsc().bit_is_set() {}
         }
         let reading = adc.adc().read().bits();

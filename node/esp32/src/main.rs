@@ -39,7 +39,8 @@ static mut KEPT: MaybeUninit<Kept> = MaybeUninit::uninit();
 
 #[esp_rtos::main]
 async fn main(_spawner: Spawner) -> ! {
-    let chip = esp_hal::init(esp_hal::Config::default().with_cpu_clock(esp_hal::clock::CpuClock::max()));
+    let chip =
+        esp_hal::init(esp_hal::Config::default().with_cpu_clock(esp_hal::clock::CpuClock::max()));
     esp_alloc::heap_allocator!(#[ram(reclaimed)] size: 64 * 1024);
     esp_alloc::heap_allocator!(size: 36 * 1024);
     esp_rtos::start(TimerGroup::new(chip.TIMG0).timer0, chip.FROM_CPU_INTR0);
@@ -71,8 +72,9 @@ async fn main(_spawner: Spawner) -> ! {
     let (mut power, mut config) = (LowPower::new(chip.LPWR), RtcSleepConfig::deep());
     config.set_rtc_fastmem_pd_en(false);
     critical_section::with(|_| {
-        power
-            .set_wakeup_deadline(alarm.max(Instant::now() + Duration::from_millis(SHORTEST_SLEEP_MS.into())));
+        power.set_wakeup_deadline(
+            alarm.max(Instant::now() + Duration::from_millis(SHORTEST_SLEEP_MS.into())),
+        );
         power.sleep_deep(config)
     })
 }

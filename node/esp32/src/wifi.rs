@@ -7,7 +7,9 @@ use embassy_time::Duration;
 use embedded_io_async::{Read, Write};
 use esp_hal::peripherals::WIFI;
 use esp_radio::wifi::sta::StationConfig;
-use esp_radio::wifi::{AuthenticationMethodConfig, Config, ControllerConfig, Interface, WifiController};
+use esp_radio::wifi::{
+    AuthenticationMethodConfig, Config, ControllerConfig, Interface, WifiController,
+};
 use tacit_net::station::Network;
 
 /// One each for DHCP, DNS and the broker.
@@ -33,11 +35,23 @@ impl<'a> Wifi<'a> {
         wifi: WIFI<'static>,
         resources: &'a mut StackResources<SOCKETS>,
     ) -> (Self, Runner<'a, Interface>) {
-        let (config, seed) =
-            (embassy_net::Config::dhcpv4(Default::default()), esp_hal::rng::Rng::new().random());
-        let (stack, runner) = embassy_net::new(Interface::station(), config, resources, seed.into());
+        let (config, seed) = (
+            embassy_net::Config::dhcpv4(Default::default()),
+            esp_hal::rng::Rng::new().random(),
+        );
+        let (stack, runner) =
+            embassy_net::new(Interface::station(), config, resources, seed.into());
         let buffers = [[0; BUFFER_BYTES]; 2];
-        (Self { peripheral: Some(wifi), controller: None, joined: None, stack, buffers }, runner)
+        (
+            Self {
+                peripheral: Some(wifi),
+                controller: None,
+                joined: None,
+                stack,
+                buffers,
+            },
+            runner,
+        )
     }
 
     async fn associate(&mut self, ssid: &str, password: &str) -> Option<()> {
@@ -45,12 +59,14 @@ impl<'a> Wifi<'a> {
             "" => AuthenticationMethodConfig::Open,
             _ => AuthenticationMethodConfig::Wpa2Personal(password.try_into().ok()?),
         };
-        let station =
-            StationConfig::default().with_ssid(ssid.try_into().ok()?).with_authentication(authentication);
+        let station = StationConfig::default()
+            .with_ssid(ssid.try_into().ok()?)
+            .with_authentication(authentication);
         if let Some(wifi) = self.peripheral.take() {
             // Only a reset can mend a radio that does not start.
-            self.controller =
-                Some(WifiController::new(wifi, ControllerConfig::default()).expect("the radio starts"));
+            self.controller = Some(
+                WifiController::new(wifi, ControllerConfig::default()).expect("the radio starts"),
+            );
         }
         let controller = self.controller.as_mut()?;
         if controller.is_connected() {
@@ -59,7 +75,9 @@ impl<'a> Wifi<'a> {
             }
             controller.disconnect_async().await.ok()?;
         }
-        controller.set_config(&Config::Station(station.clone())).ok()?;
+        controller
+            .set_config(&Config::Station(station.clone()))
+            .ok()?;
         controller.set_max_tx_power(TX_POWER).ok()?;
         self.joined = Some(station);
         controller.connect_async().await.ok().map(drop)
@@ -77,7 +95,12 @@ impl Network for Wifi<'_> {
 
     async fn connect(&mut self, host: &str, port: u16) -> Option<impl Read + Write> {
         // An address in digits is answered without asking.
-        let address = *self.stack.dns_query(host, DnsQueryType::A).await.ok()?.first()?;
+        let address = *self
+            .stack
+            .dns_query(host, DnsQueryType::A)
+            .await
+            .ok()?
+            .first()?;
         let [received, sent] = &mut self.buffers;
         let mut socket = TcpSocket::new(self.stack, received, sent);
         socket.set_timeout(Some(SOCKET_TIMEOUT));

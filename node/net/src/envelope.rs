@@ -46,7 +46,12 @@ pub enum Body<'a> {
     /// From the broker, for a device that has gone.
     Will,
     /// A packet from a node, which has waited in the device for `age_ms`.
-    Uplink { address: &'a str, packet: &'a [u8], age_ms: u64, place: Option<Place> },
+    Uplink {
+        address: &'a str,
+        packet: &'a [u8],
+        age_ms: u64,
+        place: Option<Place>,
+    },
     /// A packet for the node at `address` behind the device, or for all of them if that is empty.
     Downlink { address: &'a str, packet: &'a [u8] },
     /// From the console: all of a backlog before `received` has arrived, and all before `saved` is on disk.
@@ -81,7 +86,10 @@ impl Seal {
     }
 
     fn digest(&self, direction: Direction, signed: &[u8]) -> Hmac<Sha256> {
-        self.0.clone().chain_update([direction as u8]).chain_update(signed)
+        self.0
+            .clone()
+            .chain_update([direction as u8])
+            .chain_update(signed)
     }
 
     /// # Panics
@@ -89,19 +97,33 @@ impl Seal {
     /// If the address is longer than [`MAX_ADDRESS`], or the packet longer than any packet.
     pub fn close(&self, direction: Direction, header: Header, body: Body) -> Envelope {
         let mut bytes = [0; MAX_ENVELOPE];
-        let length = postcard::to_slice(&(VERSION, header, body), &mut bytes[..MAX_ENVELOPE - TAG_BYTES])
-            .expect("addresses and packets have limits")
-            .len();
-        let tag = self.digest(direction, &bytes[..length]).finalize().into_bytes();
+        let length = postcard::to_slice(
+            &(VERSION, header, body),
+            &mut bytes[..MAX_ENVELOPE - TAG_BYTES],
+        )
+        .expect("addresses and packets have limits")
+        .len();
+        let tag = self
+            .digest(direction, &bytes[..length])
+            .finalize()
+            .into_bytes();
         bytes[length..][..TAG_BYTES].copy_from_slice(&tag[..TAG_BYTES]);
         let mut envelope = Envelope::from_array(bytes);
         envelope.truncate(length + TAG_BYTES);
         envelope
     }
 
-    pub fn open<'a>(&self, direction: Direction, envelope: &'a [u8]) -> Result<(Header, Body<'a>), Refusal> {
-        let (signed, tag) = envelope.split_last_chunk::<TAG_BYTES>().ok_or(Refusal::Forged)?;
-        self.digest(direction, signed).verify_truncated_left(tag).or(Err(Refusal::Forged))?;
+    pub fn open<'a>(
+        &self,
+        direction: Direction,
+        envelope: &'a [u8],
+    ) -> Result<(Header, Body<'a>), Refusal> {
+        let (signed, tag) = envelope
+            .split_last_chunk::<TAG_BYTES>()
+            .ok_or(Refusal::Forged)?;
+        self.digest(direction, signed)
+            .verify_truncated_left(tag)
+            .or(Err(Refusal::Forged))?;
         match signed {
             [VERSION, rest @ ..] => match postcard::take_from_bytes(rest) {
                 Ok(((_, Body::Uplink { address, .. }), _)) if address.len() > MAX_ADDRESS => {

@@ -27,7 +27,12 @@ impl Key {
     }
 
     fn derive(&self, purpose: &[u8], subject: &[u8]) -> [u8; KEY_BYTES] {
-        self.hmac().chain_update(purpose).chain_update(subject).finalize().into_bytes().into()
+        self.hmac()
+            .chain_update(purpose)
+            .chain_update(subject)
+            .finalize()
+            .into_bytes()
+            .into()
     }
 
     /// The name of the lab that has this key, so that no two labs share their topics.
@@ -38,7 +43,11 @@ impl Key {
 
     /// A device gets a key of its own, so one that is stolen cannot command the others.
     pub fn identity_of(&self, device: Id) -> Identity {
-        Identity { lab: self.lab(), device, key: Self(self.derive(b"tacit device", &device.0)) }
+        Identity {
+            lab: self.lab(),
+            device,
+            key: Self(self.derive(b"tacit device", &device.0)),
+        }
     }
 }
 
@@ -49,7 +58,9 @@ pub struct Id(pub [u8; ID_BYTES]);
 impl Id {
     pub fn parse(text: &str) -> Option<Self> {
         let mut bytes = [0; ID_BYTES];
-        hex::decode_to_slice(text, &mut bytes).ok().map(|()| Self(bytes))
+        hex::decode_to_slice(text, &mut bytes)
+            .ok()
+            .map(|()| Self(bytes))
     }
 
     /// A topic of the lab with this name.
@@ -66,7 +77,9 @@ impl Id {
 
 impl fmt::Display for Id {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(formatter, "{byte:02x}"))
+        self.0
+            .iter()
+            .try_for_each(|byte| write!(formatter, "{byte:02x}"))
     }
 }
 

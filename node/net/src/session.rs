@@ -26,7 +26,14 @@ impl DeviceSession {
     /// For a new connection to the broker. `nonce` is the last one used, or random at first.
     pub fn new(key: &Key, nonce: u64) -> Self {
         let nonce = (nonce >> SESSION_BITS).wrapping_add(1) << SESSION_BITS;
-        Self { seal: Seal::new(key), sent: Header { nonce, ..Header::default() }, heard: 0 }
+        Self {
+            seal: Seal::new(key),
+            sent: Header {
+                nonce,
+                ..Header::default()
+            },
+            heard: 0,
+        }
     }
 
     pub fn nonce(&self) -> u64 {
@@ -101,17 +108,34 @@ pub struct ConsoleSession {
 
 impl ConsoleSession {
     pub fn new(key: &Key) -> Self {
-        Self { seal: Seal::new(key), heard: Header::default(), sent: 0, is_open: false }
+        Self {
+            seal: Seal::new(key),
+            heard: Header::default(),
+            sent: 0,
+            is_open: false,
+        }
     }
 
     /// `None` while the device is gone.
     pub fn close(&mut self, body: Body) -> Option<Envelope> {
         self.sent += 1;
-        self.is_open
-            .then(|| self.seal.close(Direction::Down, Header { counter: self.sent, ..self.heard }, body))
+        self.is_open.then(|| {
+            self.seal.close(
+                Direction::Down,
+                Header {
+                    counter: self.sent,
+                    ..self.heard
+                },
+                body,
+            )
+        })
     }
 
-    pub fn open<'a>(&mut self, envelope: &'a [u8], tickets: &mut Tickets) -> Result<Arrival<'a>, Refusal> {
+    pub fn open<'a>(
+        &mut self,
+        envelope: &'a [u8],
+        tickets: &mut Tickets,
+    ) -> Result<Arrival<'a>, Refusal> {
         let (header, body) = self.seal.open(Direction::Up, envelope)?;
         if body == Body::Will {
             if !self.is_open || header.nonce >> SESSION_BITS != self.heard.nonce >> SESSION_BITS {
@@ -124,13 +148,22 @@ impl ConsoleSession {
         if is_present && header.counter <= self.heard.counter {
             return Err(Refusal::Replayed);
         }
-        let is_later = (tickets.first.max(self.heard.ticket + 1)..tickets.next).contains(&header.ticket);
+        let is_later =
+            (tickets.first.max(self.heard.ticket + 1)..tickets.next).contains(&header.ticket);
         if is_later && header.counter == 1 {
             self.sent = 0;
         } else if !(is_present && self.is_open && header.counter == self.heard.counter + 1) {
-            let welcome = Header { nonce: header.nonce.wrapping_add(1), ticket: tickets.next, counter: 0 };
+            let welcome = Header {
+                nonce: header.nonce.wrapping_add(1),
+                ticket: tickets.next,
+                counter: 0,
+            };
             tickets.next += 1;
-            return Ok(Arrival::Outside(self.seal.close(Direction::Down, welcome, Body::Welcome)));
+            return Ok(Arrival::Outside(self.seal.close(
+                Direction::Down,
+                welcome,
+                Body::Welcome,
+            )));
         }
         (self.heard, self.is_open) = (header, true);
         Ok(Arrival::Taken(body))

@@ -6,8 +6,16 @@ use tacit_net::session::{Arrival, ConsoleSession, DeviceSession, Tickets};
 use tacit_protocol::packet::MAX_PACKET;
 
 const LAB_KEY: Key = Key([7; 32]);
-const REPORT: Body = Body::Uplink { address: "", packet: b"report", age_ms: 300, place: None };
-const COMMAND: Body = Body::Downlink { address: "", packet: b"command" };
+const REPORT: Body = Body::Uplink {
+    address: "",
+    packet: b"report",
+    age_ms: 300,
+    place: None,
+};
+const COMMAND: Body = Body::Downlink {
+    address: "",
+    packet: b"command",
+};
 
 fn identity() -> Identity {
     LAB_KEY.identity_of(Id([1, 2, 3, 4, 5, 6]))
@@ -27,14 +35,19 @@ impl Console {
     /// Gives all that was said, in both directions.
     fn welcome(&mut self, device: &mut DeviceSession) -> Vec<Envelope> {
         let hello = device.close(Body::Hello);
-        let Ok(Arrival::Outside(welcome)) = self.0.open(&hello, &mut self.1) else { panic!("no welcome") };
+        let Ok(Arrival::Outside(welcome)) = self.0.open(&hello, &mut self.1) else {
+            panic!("no welcome")
+        };
         assert_eq!(device.open(&welcome), Ok(Some(Body::Welcome)));
         [vec![hello, welcome], self.talk(device)].concat()
     }
 
     fn talk(&mut self, device: &mut DeviceSession) -> Vec<Envelope> {
         let report = device.close(REPORT);
-        assert_eq!(self.0.open(&report, &mut self.1), Ok(Arrival::Taken(REPORT)));
+        assert_eq!(
+            self.0.open(&report, &mut self.1),
+            Ok(Arrival::Taken(REPORT))
+        );
         let command = self.0.close(COMMAND).unwrap();
         assert_eq!(device.open(&command), Ok(Some(COMMAND)));
         vec![report, command]
@@ -58,19 +71,46 @@ impl Console {
 fn the_format_is_pinned() {
     let identity = identity();
     assert_eq!(identity.up_topic(), "tacit/842c7258b0a8/up/010203040506");
-    let header = Header { nonce: 0x11, ticket: 0x22, counter: 3 };
+    let header = Header {
+        nonce: 0x11,
+        ticket: 0x22,
+        counter: 3,
+    };
     let envelope = Seal::new(&identity.key).close(Direction::Up, header, REPORT);
     let (signed, tag) = envelope.split_at(envelope.len() - 16);
-    assert_eq!(signed, b"\x01\x11\0\0\0\0\0\0\0\x22\0\0\0\0\0\0\0\x03\x03\0\x06report\xac\x02\0");
+    assert_eq!(
+        signed,
+        b"\x01\x11\0\0\0\0\0\0\0\x22\0\0\0\0\0\0\0\x03\x03\0\x06report\xac\x02\0"
+    );
     assert_eq!(tag, 0xf8c19bf097ea812ec8c08f36072fd130_u128.to_be_bytes());
 }
 
 #[test]
 fn the_longest_message_fits() {
-    let (address, place) = ("x".repeat(MAX_ADDRESS), Some(Place { backlog: u32::MAX, index: u64::MAX }));
-    let body = Body::Uplink { address: &address, packet: &[0; MAX_PACKET], age_ms: u64::MAX, place };
-    let (seal, header) = (Seal::new(&LAB_KEY), Header { counter: u64::MAX, ..Header::default() });
-    assert_eq!(seal.open(Direction::Up, &seal.close(Direction::Up, header, body)), Ok((header, body)));
+    let (address, place) = (
+        "x".repeat(MAX_ADDRESS),
+        Some(Place {
+            backlog: u32::MAX,
+            index: u64::MAX,
+        }),
+    );
+    let body = Body::Uplink {
+        address: &address,
+        packet: &[0; MAX_PACKET],
+        age_ms: u64::MAX,
+        place,
+    };
+    let (seal, header) = (
+        Seal::new(&LAB_KEY),
+        Header {
+            counter: u64::MAX,
+            ..Header::default()
+        },
+    );
+    assert_eq!(
+        seal.open(Direction::Up, &seal.close(Direction::Up, header, body)),
+        Ok((header, body))
+    );
 }
 
 #[test]
@@ -81,19 +121,28 @@ fn a_tag_holds_for_one_message_direction_device_and_lab() {
         let mut altered = envelope.clone();
         altered[bit / 8] ^= 1 << (bit % 8);
         assert_eq!(seal.open(Direction::Up, &altered), Err(Refusal::Forged));
-        assert_eq!(seal.open(Direction::Up, &envelope[..bit / 8]), Err(Refusal::Forged));
+        assert_eq!(
+            seal.open(Direction::Up, &envelope[..bit / 8]),
+            Err(Refusal::Forged)
+        );
     }
     assert_eq!(seal.open(Direction::Down, &envelope), Err(Refusal::Forged));
     let other_lab = Key([8; 32]).identity_of(identity().device);
     assert_ne!(other_lab.up_topic(), identity().up_topic());
     for other in [LAB_KEY.identity_of(Id([0; 6])), other_lab] {
-        assert_eq!(Seal::new(&other.key).open(Direction::Up, &envelope), Err(Refusal::Forged));
+        assert_eq!(
+            Seal::new(&other.key).open(Direction::Up, &envelope),
+            Err(Refusal::Forged)
+        );
     }
 }
 
 #[test]
 fn nothing_is_taken_twice_across_restarts_of_either_side() {
-    let (mut console, mut device) = (Console::start(1 << 40), DeviceSession::new(&identity().key, u64::MAX));
+    let (mut console, mut device) = (
+        Console::start(1 << 40),
+        DeviceSession::new(&identity().key, u64::MAX),
+    );
     let mut said = console.welcome(&mut device);
     for round in 0..9 {
         console.ignores(&mut device, &said);

@@ -15,7 +15,11 @@ const MEASURE_ONCE: u8 = 0x20;
 const OFFSET_LX: u16 = 30_000;
 
 pub const fn sensor<W: Wiring>() -> Sensor<W> {
-    const LUX: Scale = Scale { step: 1, exponent: 0, offset: OFFSET_LX as i32 };
+    const LUX: Scale = Scale {
+        step: 1,
+        exponent: 0,
+        offset: OFFSET_LX as i32,
+    };
     Sensor {
         supply: Supply::I2c,
         ids: [id::LIGHT, 0],
@@ -38,5 +42,8 @@ fn finish(wiring: &mut impl Wiring) -> Option<Values> {
     wiring.i2c().read(ADDRESS, &mut bytes).ok()?;
     // A lux is 1.2 counts.
     let counts = u16::from_be_bytes(bytes);
-    Some([(counts - counts / 6).wrapping_sub(OFFSET_LX).cast_signed(), MISSING])
+    Some([
+        (counts - counts / 6).wrapping_sub(OFFSET_LX).cast_signed(),
+        MISSING,
+    ])
 }

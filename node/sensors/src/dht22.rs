@@ -13,7 +13,11 @@ const LONGEST_LEVEL_US: u8 = 250;
 const SAMPLE_AFTER_US: u16 = 35;
 
 pub const fn sensor<W: Wiring>() -> Sensor<W> {
-    const TENTHS: Scale = Scale { step: 1, exponent: -1, offset: 0 };
+    const TENTHS: Scale = Scale {
+        step: 1,
+        exponent: -1,
+        offset: 0,
+    };
     Sensor {
         supply: Supply::Dht22,
         ids: [id::HUMIDITY, id::DHT_TEMPERATURE],

@@ -14,7 +14,11 @@ const READ_SCRATCHPAD: u8 = 0xBE;
 const CRC: Crc<u8, NoTable> = Crc::<u8, NoTable>::new(&CRC_8_MAXIM_DOW);
 
 pub const fn sensor<W: Wiring>() -> Sensor<W> {
-    const SIXTEENTHS: Scale = Scale { step: 625, exponent: -4, offset: 0 };
+    const SIXTEENTHS: Scale = Scale {
+        step: 625,
+        exponent: -4,
+        offset: 0,
+    };
     Sensor {
         supply: Supply::Ds18b20,
         ids: [id::TEMPERATURE, 0],

@@ -14,7 +14,10 @@ pub struct Pins {
 }
 
 impl Pins {
-    pub const NONE: Self = Self { analog: 0, digital: 0 };
+    pub const NONE: Self = Self {
+        analog: 0,
+        digital: 0,
+    };
 
     pub fn of<W: Wiring>(settings: &Settings) -> Self {
         Self {
@@ -52,7 +55,16 @@ pub fn describe(id: u8) -> Channel {
         _ if number(id) < 10 => ("d", number(id)),
         _ => ("d1", number(id) - 10),
     };
-    let mut channel = channel(id, prefix, "", Scale { step: 1, exponent: 0, offset: 0 });
+    let mut channel = channel(
+        id,
+        prefix,
+        "",
+        Scale {
+            step: 1,
+            exponent: 0,
+            offset: 0,
+        },
+    );
     // Three letters fit.
     let _ = channel.name.push((b'0' + digit).into());
     channel

@@ -34,7 +34,12 @@ impl<W> Sensor<W> {
 
 #[inline(never)]
 pub fn channel(id: u8, name: &str, unit: &str, scale: Scale) -> Channel {
-    let mut channel = Channel { id, scale, name: Text::new(), unit: Text::new() };
+    let mut channel = Channel {
+        id,
+        scale,
+        name: Text::new(),
+        unit: Text::new(),
+    };
     // Every driver's texts fit, as the virtual board's tests show.
     let _ = (channel.name.push_str(name), channel.unit.push_str(unit));
     channel

@@ -46,8 +46,14 @@ fn table<W: Wiring>() -> &'static [Sensor<W>; DRIVERS] {
 
 impl Sensors {
     pub const NONE: Self = Self {
-        states: [const { State { was_found: false, phase: Phase::Off, started_ms: None, values: [0; 2] } };
-            DRIVERS],
+        states: [const {
+            State {
+                was_found: false,
+                phase: Phase::Off,
+                started_ms: None,
+                values: [0; 2],
+            }
+        }; DRIVERS],
         pins: Pins::NONE,
         pins_are_powered: false,
         period_ms: 0,
@@ -143,7 +149,8 @@ impl Sensors {
     fn cut_idle_supplies<W: Wiring>(&self, wiring: &mut W) {
         for sensor in table::<W>() {
             let mut all = self.states.iter().zip(table::<W>());
-            if !all.any(|(state, other)| other.supply == sensor.supply && state.phase != Phase::Off) {
+            if !all.any(|(state, other)| other.supply == sensor.supply && state.phase != Phase::Off)
+            {
                 wiring.power(sensor.supply, false);
             }
         }
@@ -176,17 +183,27 @@ impl State {
 
     #[inline(never)]
     fn start<W: Wiring>(&mut self, sensor: &Sensor<W>, wiring: &mut W) {
-        self.phase = if (sensor.start)(wiring).is_some() { Phase::Measuring } else { Phase::Silent };
+        self.phase = if (sensor.start)(wiring).is_some() {
+            Phase::Measuring
+        } else {
+            Phase::Silent
+        };
     }
 
     /// Takes the measurement if it is ready, and then turns the sensor off or begins the next.
     #[inline(never)]
     fn collect<W: Wiring>(&mut self, sensor: &Sensor<W>, wiring: &mut W, period_ms: u32) {
-        if self.started_ms.is_some_and(|then| wiring.now_ms().wrapping_sub(then) <= sensor.measure_ms.into())
+        if self
+            .started_ms
+            .is_some_and(|then| wiring.now_ms().wrapping_sub(then) <= sensor.measure_ms.into())
         {
             return;
         }
-        let values = if self.phase == Phase::Measuring { (sensor.finish)(wiring) } else { None };
+        let values = if self.phase == Phase::Measuring {
+            (sensor.finish)(wiring)
+        } else {
+            None
+        };
         self.values = values.unwrap_or([MISSING; 2]);
         if period_ms / 4 >= (sensor.warm_up_ms + sensor.measure_ms).into() {
             self.phase = Phase::Off;

@@ -24,9 +24,15 @@ mod tests {
 
     /// Six functions with this body, whose lines are split by `/`, shrunk.
     fn six(body: &str, spared: &str) -> String {
-        let body = body.replace('/', "\n\t").replace(' ', "\t").replace(",\t", ", ");
-        let functions = (0..6).map(|n| format!("\t.type\tfun{n},@function\nfun{n}:\n\t{body}\n\tsleep\n"));
-        shrink(&functions.collect::<String>(), &[spared.to_owned()]).replace("\n\t", "/").replace('\t', " ")
+        let body = body
+            .replace('/', "\n\t")
+            .replace(' ', "\t")
+            .replace(",\t", ", ");
+        let functions =
+            (0..6).map(|n| format!("\t.type\tfun{n},@function\nfun{n}:\n\t{body}\n\tsleep\n"));
+        shrink(&functions.collect::<String>(), &[spared.to_owned()])
+            .replace("\n\t", "/")
+            .replace('\t', " ")
     }
 
     const SUM: &str = "add r24, r20/adc r25, r21/adc r22, r18/adc r23, r19";
@@ -47,7 +53,12 @@ mod tests {
     fn a_prologue_returns_through_z_and_an_epilogue_is_jumped_to() {
         let pushes = "push r14/push r15/push r16/push r17";
         assert!(six(pushes, "other").contains(&format!(":/pop r31/pop r30/{pushes}/ijmp")));
-        assert_eq!(six("pop r17/pop r16/pop r15/ret", "other").matches("/jmp __shared_0").count(), 6);
+        assert_eq!(
+            six("pop r17/pop r16/pop r15/ret", "other")
+                .matches("/jmp __shared_0")
+                .count(),
+            6
+        );
     }
 
     #[test]

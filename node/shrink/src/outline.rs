@@ -39,20 +39,30 @@ pub fn outline(pieces: Vec<Piece>) -> String {
 fn search(code: &[Rc<Piece>], mut starts: Vec<usize>, length: usize, best: &mut Run) {
     let last = |start: &usize| code.get(start + length - 1).map(Rc::as_ptr);
     starts.sort_by_key(last);
-    for same in starts.chunk_by(|a, b| last(a) == last(b)).filter(|same| same.len() > 1) {
+    for same in starts
+        .chunk_by(|a, b| last(a) == last(b))
+        .filter(|same| same.len() > 1)
+    {
         let run = &code[same[0]..][..length];
         if let Some(extra_bytes) = extra_bytes(run) {
             let mut starts = same.to_vec();
             starts.dedup_by(|later, earlier| *later < *earlier + length);
             let bytes: usize = run.iter().map(|piece| piece.bytes).sum();
-            let saving =
-                (starts.len() * bytes).saturating_sub(starts.len() * CALL_BYTES + bytes + extra_bytes);
+            let saving = (starts.len() * bytes)
+                .saturating_sub(starts.len() * CALL_BYTES + bytes + extra_bytes);
             // The earlier run wins a tie, so that the output does not depend on addresses.
             if (saving, &best.starts, length) > (best.saving, &starts, best.length) {
-                *best = Run { length, starts, saving };
+                *best = Run {
+                    length,
+                    starts,
+                    saving,
+                };
             }
         }
-        if matches!(run[length - 1].kind, Kind::Plain | Kind::Prologue | Kind::Epilogue) {
+        if matches!(
+            run[length - 1].kind,
+            Kind::Plain | Kind::Prologue | Kind::Epilogue
+        ) {
             search(code, same.to_vec(), length + 1, best);
         }
     }
@@ -76,16 +86,32 @@ fn share(code: &mut Vec<Rc<Piece>>, run: &Run, name: &str) {
     let body: String = pieces.iter().map(|piece| piece.text.as_str()).collect();
     let (kind, instruction, body) = match pieces[run.length - 1].kind {
         Kind::Return => (Kind::Return, "jmp", body),
-        Kind::Prologue => (Kind::Fixed, "call", format!("\tpop\tr31\n\tpop\tr30\n{body}\tijmp\n")),
+        Kind::Prologue => (
+            Kind::Fixed,
+            "call",
+            format!("\tpop\tr31\n\tpop\tr30\n{body}\tijmp\n"),
+        ),
         Kind::Call => (Kind::Call, "call", body.replace("\tcall\t", "\tjmp\t")),
         _ => (Kind::Call, "call", body + "\tret\n"),
     };
-    let user = Rc::new(Piece { kind, text: format!("\t{instruction}\t{name}\n"), bytes: CALL_BYTES });
+    let user = Rc::new(Piece {
+        kind,
+        text: format!("\t{instruction}\t{name}\n"),
+        bytes: CALL_BYTES,
+    });
     // Sections keep their order, so the routine lands beside its middle user.
-    let routine = format!("\t.pushsection\t.text.{name},\"ax\",@progbits\n{name}:\n{body}\t.popsection\n");
-    let routine = Rc::new(Piece { kind: Kind::Fixed, text: routine, bytes: 0 });
+    let routine =
+        format!("\t.pushsection\t.text.{name},\"ax\",@progbits\n{name}:\n{body}\t.popsection\n");
+    let routine = Rc::new(Piece {
+        kind: Kind::Fixed,
+        text: routine,
+        bytes: 0,
+    });
     let middle = run.starts[run.starts.len() / 2];
-    let function = code[..middle].iter().rposition(|piece| piece.text.starts_with("\t.type")).unwrap_or(0);
+    let function = code[..middle]
+        .iter()
+        .rposition(|piece| piece.text.starts_with("\t.type"))
+        .unwrap_or(0);
     for &start in run.starts.iter().rev() {
         code.splice(start..start + run.length, [user.clone()]);
     }

@@ -23,16 +23,22 @@ pub struct Piece {
 }
 
 /// No interrupt may come between the two halves of the stack pointer, so these lines are one piece.
-const SET_STACK_POINTER: &str = "\tin\tr0, 63\n\tcli\n\tout\t62, r29\n\tout\t63, r0\n\tout\t61, r28\n";
+const SET_STACK_POINTER: &str =
+    "\tin\tr0, 63\n\tcli\n\tout\t62, r29\n\tout\t63, r0\n\tout\t61, r28\n";
 
 const PLAIN: &str = "adc add adiw and andi asr bld bst clr com cp cpc cpi dec eor inc ld ldd ldi lds lsl lsr \
     mov movw mul muls neg or ori rol ror sbc sbci sbiw st std sts sub subi swap tst";
 
 pub fn parse(mut rest: &str, spared: &[String]) -> Vec<Piece> {
     let mut pieces = Vec::new();
-    let (mut is_spared, mut is_inline, mut is_skippable, mut in_prologue) = (true, false, false, false);
+    let (mut is_spared, mut is_inline, mut is_skippable, mut in_prologue) =
+        (true, false, false, false);
     while let Some(line) = rest.split_inclusive('\n').next() {
-        let text = if rest.starts_with(SET_STACK_POINTER) { SET_STACK_POINTER } else { line };
+        let text = if rest.starts_with(SET_STACK_POINTER) {
+            SET_STACK_POINTER
+        } else {
+            line
+        };
         rest = &rest[text.len()..];
         let mnemonic = text.split_whitespace().next().unwrap_or_default();
         is_inline = mnemonic == ";APP" || (is_inline && mnemonic != ";NO_APP");
@@ -51,18 +57,33 @@ pub fn parse(mut rest: &str, spared: &[String]) -> Vec<Piece> {
             is_skippable = matches!(mnemonic, "cpse" | "sbic" | "sbis" | "sbrc" | "sbrs");
         }
         if mnemonic.ends_with(':') && !mnemonic.starts_with('.') {
-            is_spared =
-                mnemonic.starts_with("__vector_") || spared.iter().any(|name| mnemonic.contains(name));
+            is_spared = mnemonic.starts_with("__vector_")
+                || spared.iter().any(|name| mnemonic.contains(name));
             in_prologue = true;
         }
-        let words = if matches!(mnemonic, "call" | "lds" | "sts") { 2 } else { text.lines().count() };
-        pieces.push(Piece { kind, text: for_gnu_assembler(text), bytes: 2 * words });
+        let words = if matches!(mnemonic, "call" | "lds" | "sts") {
+            2
+        } else {
+            text.lines().count()
+        };
+        pieces.push(Piece {
+            kind,
+            text: for_gnu_assembler(text),
+            bytes: 2 * words,
+        });
     }
     pieces
 }
 
 fn is_prologue(text: &str) -> bool {
-    let starts = ["\tpush\t", "\tin\tr28, 61", "\tin\tr29, 62", "\tsbiw\tr28", "\tsubi\tr28", "\tsbci\tr29"];
+    let starts = [
+        "\tpush\t",
+        "\tin\tr28, 61",
+        "\tin\tr29, 62",
+        "\tsbiw\tr28",
+        "\tsubi\tr28",
+        "\tsbci\tr29",
+    ];
     text == SET_STACK_POINTER || starts.iter().any(|start| text.starts_with(start))
 }
 

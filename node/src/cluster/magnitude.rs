@@ -31,7 +31,10 @@ impl Magnitude {
         let (zeros, top) = if cfg!(target_arch = "avr") {
             shift_to_top(whole)
         } else {
-            (whole.leading_zeros() as u8, (whole << whole.leading_zeros() >> 16) as u16)
+            (
+                whole.leading_zeros() as u8,
+                (whole << whole.leading_zeros() >> 16) as u16,
+            )
         };
         // The leading one adds the last octave.
         Self(u16::from(34 - zeros) * Self::OCTAVE + (top >> 5))
@@ -88,9 +91,15 @@ impl Magnitude {
     pub(super) fn share_of(self, whole: Self) -> Share {
         let shift = whole.exponent() - self.exponent();
         if self == Self::ZERO || shift > 31 {
-            return Share { quotient: 0, shift: 0 };
+            return Share {
+                quotient: 0,
+                shift: 0,
+            };
         }
-        Share { quotient: divide(u32::from(self.mantissa()) << 15, whole.mantissa()), shift }
+        Share {
+            quotient: divide(u32::from(self.mantissa()) << 15, whole.mantissa()),
+            shift,
+        }
     }
 }
 
@@ -181,7 +190,10 @@ mod tests {
             assert_eq!(long_division(dividend, divisor), divide(dividend, divisor));
             let whole = random.u32(..).checked_shr(random.u32(..32)).unwrap().max(1);
             let zeros = whole.leading_zeros();
-            assert_eq!(shift_to_top(whole), (zeros as u8, (whole << zeros >> 16) as u16));
+            assert_eq!(
+                shift_to_top(whole),
+                (zeros as u8, (whole << zeros >> 16) as u16)
+            );
         }
     }
 
@@ -206,14 +218,25 @@ mod tests {
         for count in 1..=10_000_000 {
             counted = counted.plus(Magnitude::ONE, dice.roll());
             let allowed = if count <= 2_048 { 0.0 } else { 0.08 };
-            assert!((value(counted) / f64::from(count) - 1.0).abs() <= allowed, "{count}");
+            assert!(
+                (value(counted) / f64::from(count) - 1.0).abs() <= allowed,
+                "{count}"
+            );
         }
     }
 
     #[test]
     fn the_largest_saturates() {
-        assert_eq!(Magnitude::MAX.plus(Magnitude::MAX, u16::MAX), Magnitude::MAX);
+        assert_eq!(
+            Magnitude::MAX.plus(Magnitude::MAX, u16::MAX),
+            Magnitude::MAX
+        );
         assert!(Magnitude::MAX.times(Magnitude::MAX) >= Magnitude(59 * Magnitude::OCTAVE));
-        assert_eq!(Magnitude::MAX.share_of(Magnitude::MAX).of(i16::MIN, u16::MAX), i16::MIN);
+        assert_eq!(
+            Magnitude::MAX
+                .share_of(Magnitude::MAX)
+                .of(i16::MIN, u16::MAX),
+            i16::MIN
+        );
     }
 }

@@ -73,7 +73,9 @@ impl<const BYTES: usize> Body<BYTES> {
         const { assert!(cfg!(target_endian = "little") && core::mem::offset_of!(Self, memory) == 24) };
         // SAFETY: the plan is 24 bytes of integers, which the memory follows without padding, and any bytes
         // are a valid value of both.
-        unsafe { core::slice::from_raw_parts_mut(core::ptr::from_mut(self).cast(), PLAN_BYTES + BYTES) }
+        unsafe {
+            core::slice::from_raw_parts_mut(core::ptr::from_mut(self).cast(), PLAN_BYTES + BYTES)
+        }
     }
 }
 
@@ -93,8 +95,8 @@ impl<const BYTES: usize> Clusterer<BYTES> {
         self.centres = (plan.notes_at() + NOTES_HEAD) as Row;
         self.points = self.centres + 3 * self.span;
         self.full = self.points + plan.points * Row::from(self.row_bytes);
-        let is_whole =
-            [plan.notes_at(), (self.centres + self.span).into()].contains(&length.wrapping_sub(PLAN_BYTES));
+        let is_whole = [plan.notes_at(), (self.centres + self.span).into()]
+            .contains(&length.wrapping_sub(PLAN_BYTES));
         if !is_whole || (0..plan.channels).any(|position| self.axis(position.into()).gain <= 0) {
             return Err(Outcome::Invalid);
         }
@@ -142,7 +144,11 @@ impl<const BYTES: usize> Inference for Clusterer<BYTES> {
         assert!(256 <= BYTES && BYTES <= 65_000);
         Limits {
             schemes: Scheme::Clusters.bit(),
-            program_bytes: if BYTES <= ATMEGA_BYTES { MAX_PROGRAM_BYTES } else { MAX_BYTES } as u16,
+            program_bytes: if BYTES <= ATMEGA_BYTES {
+                MAX_PROGRAM_BYTES
+            } else {
+                MAX_BYTES
+            } as u16,
             cluster_bytes: (BYTES + FIXED_BYTES) as u16,
         }
     };
@@ -150,9 +156,19 @@ impl<const BYTES: usize> Inference for Clusterer<BYTES> {
     // SAFETY: every field is an integer or a `bool`, or made of them.
     const EMPTY: Self = unsafe { core::mem::zeroed() };
 
-    fn load(&mut self, _: Scheme, length: usize, fill: impl FnOnce(&mut [u8])) -> Result<(), Outcome> {
+    fn load(
+        &mut self,
+        _: Scheme,
+        length: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Result<(), Outcome> {
         self.clear();
-        fill(self.body.as_bytes().get_mut(..length).ok_or(Outcome::TooLarge)?);
+        fill(
+            self.body
+                .as_bytes()
+                .get_mut(..length)
+                .ok_or(Outcome::TooLarge)?,
+        );
         self.adopt_body(length).inspect_err(|_| self.clear())
     }
 
@@ -170,8 +186,11 @@ impl<const BYTES: usize> Inference for Clusterer<BYTES> {
         self.place(readings);
         let distance = self.judge();
         self.since_round += 1;
-        let had_round =
-            if self.body.plan.is_window() { self.add_to_window() } else { self.add_to_summary(distance) };
+        let had_round = if self.body.plan.is_window() {
+            self.add_to_window()
+        } else {
+            self.add_to_summary(distance)
+        };
         let mut moved_centres = 0;
         if had_round || self.watch.tells_all {
             self.since_round = 0;
@@ -183,13 +202,18 @@ impl<const BYTES: usize> Inference for Clusterer<BYTES> {
         self.set_weight(head + 2, self.watch.spread);
         self.set_word(head + 4, self.watch.age.cast_signed());
         let save_notes = self.is_time_to_save() && self.span <= MAX_NOTES - NOTES_HEAD as Row;
-        Step { answer: self.answer(), moved_centres, save_notes }
+        Step {
+            answer: self.answer(),
+            moved_centres,
+            save_notes,
+        }
     }
 
     /// The centres change with every sample, so the scores are what does not: each reading's [`Axis::place`].
     fn probe(&self, readings: &[i16], first: u8, reply: &mut Scores) {
         reply.total = self.body.plan.channels;
-        for (position, &reading) in (first..reply.total).zip(readings.get(first.into()..).unwrap_or_default())
+        for (position, &reading) in
+            (first..reply.total).zip(readings.get(first.into()..).unwrap_or_default())
         {
             // The console asks again for the scores that do not fit.
             let _ = reply.scores.push(self.axis(position.into()).place(reading));
@@ -202,7 +226,8 @@ impl<const BYTES: usize> Inference for Clusterer<BYTES> {
         if cluster < self.body.plan.clusters {
             for position in 0..self.body.plan.channels {
                 // A plan has no more channels than `Readings` holds.
-                let _ = readings.push(self.reading(self.centre_row(cluster) + self.span, position.into()));
+                let _ = readings
+                    .push(self.reading(self.centre_row(cluster) + self.span, position.into()));
             }
         }
         readings

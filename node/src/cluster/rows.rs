@@ -38,7 +38,11 @@ impl Iterator for Rows {
 impl<const BYTES: usize> Clusterer<BYTES> {
     #[inline(always)]
     pub(super) fn rows(&self, from: Row, to: Row) -> Rows {
-        Rows { next: from, end: to, step: self.row_bytes }
+        Rows {
+            next: from,
+            end: to,
+            step: self.row_bytes,
+        }
     }
 
     #[inline(always)]
@@ -54,7 +58,11 @@ impl<const BYTES: usize> Clusterer<BYTES> {
     /// The offsets of the coordinates within a row.
     #[inline(always)]
     pub(super) fn offsets(&self) -> Rows {
-        Rows { next: ROW_HEAD as Row, end: self.row_bytes.into(), step: 2 }
+        Rows {
+            next: ROW_HEAD as Row,
+            end: self.row_bytes.into(),
+            step: 2,
+        }
     }
 
     #[cfg_attr(target_arch = "avr", inline(never))]
@@ -64,13 +72,18 @@ impl<const BYTES: usize> Clusterer<BYTES> {
 
     #[cfg_attr(target_arch = "avr", inline(never))]
     pub(super) fn word(&self, at: Row) -> i16 {
-        i16::from_le_bytes(*self.body.memory[at.into()..].first_chunk().expect("rows lie within the memory"))
+        i16::from_le_bytes(
+            *self.body.memory[at.into()..]
+                .first_chunk()
+                .expect("rows lie within the memory"),
+        )
     }
 
     #[cfg_attr(target_arch = "avr", inline(never))]
     pub(super) fn set_word(&mut self, at: Row, word: i16) {
-        *self.body.memory[at.into()..].first_chunk_mut().expect("rows lie within the memory") =
-            word.to_le_bytes();
+        *self.body.memory[at.into()..]
+            .first_chunk_mut()
+            .expect("rows lie within the memory") = word.to_le_bytes();
     }
 
     pub(super) fn weight(&self, row: Row) -> Magnitude {
@@ -99,7 +112,10 @@ impl<const BYTES: usize> Clusterer<BYTES> {
     #[cfg_attr(target_arch = "avr", inline(never))]
     pub fn axis(&self, position: usize) -> Axis {
         let at = Row::from(self.body.plan.channels) + 4 * position as Row;
-        Axis { origin: self.word(at), gain: self.word(at + 2) }
+        Axis {
+            origin: self.word(at),
+            gain: self.word(at + 2),
+        }
     }
 
     /// Copies all but the label.
@@ -130,7 +146,9 @@ impl<const BYTES: usize> Clusterer<BYTES> {
     pub(super) fn squares(&self, a: Row, b: Row, channels: u8) -> u32 {
         let coordinates = |row: Row| {
             let first = usize::from(row) + ROW_HEAD;
-            self.body.memory[first..first + 2 * usize::from(channels)].as_chunks().0
+            self.body.memory[first..first + 2 * usize::from(channels)]
+                .as_chunks()
+                .0
         };
         let mut sum = 0u32;
         for (a, b) in coordinates(a).iter().zip(coordinates(b)) {
@@ -168,12 +186,20 @@ impl<const BYTES: usize> Clusterer<BYTES> {
                     } else {
                         self.squares(row, other, channels)
                     };
-                    best = core::hint::select_unpredictable(squares < best.1, (other, squares), best);
+                    best =
+                        core::hint::select_unpredictable(squares < best.1, (other, squares), best);
                 }
                 best
             },
         );
-        (nearest, if least == u32::MAX { Magnitude::MAX } else { Magnitude::of(least) })
+        (
+            nearest,
+            if least == u32::MAX {
+                Magnitude::MAX
+            } else {
+                Magnitude::of(least)
+            },
+        )
     }
 
     #[cfg_attr(target_arch = "avr", inline(never))]
@@ -194,7 +220,10 @@ impl<const BYTES: usize> Clusterer<BYTES> {
         let share = part.share_of(whole);
         for offset in self.offsets() {
             let from = self.word(row + offset);
-            let step = share.of(self.word(other + offset).wrapping_sub(from), self.dice.roll());
+            let step = share.of(
+                self.word(other + offset).wrapping_sub(from),
+                self.dice.roll(),
+            );
             self.set_word(row + offset, from.wrapping_add(step));
         }
     }
@@ -209,7 +238,10 @@ impl<const BYTES: usize> Clusterer<BYTES> {
                 self.zoom_out();
                 coordinate >>= 1;
             }
-            self.set_word(self.sample + (ROW_HEAD + 2 * position) as Row, coordinate as i16);
+            self.set_word(
+                self.sample + (ROW_HEAD + 2 * position) as Row,
+                coordinate as i16,
+            );
         }
     }
 
@@ -232,8 +264,13 @@ impl<const BYTES: usize> Clusterer<BYTES> {
         let Axis { origin, gain } = self.axis(position);
         let coordinate = self.word(row + (ROW_HEAD + 2 * position) as Row);
         let gain = gain.cast_unsigned();
-        let size = (u32::from(coordinate.unsigned_abs()) << self.zoom).wrapping_add((gain / 2).into());
-        let steps = if (size >> 16) as u16 >= gain { u16::MAX } else { divide(size, gain) };
+        let size =
+            (u32::from(coordinate.unsigned_abs()) << self.zoom).wrapping_add((gain / 2).into());
+        let steps = if (size >> 16) as u16 >= gain {
+            u16::MAX
+        } else {
+            divide(size, gain)
+        };
         if coordinate < 0 {
             origin.saturating_sub_unsigned(steps).max(-i16::MAX)
         } else {

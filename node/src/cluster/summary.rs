@@ -30,7 +30,8 @@ impl<const BYTES: usize> Clusterer<BYTES> {
         }
         self.absorb();
         self.new_error = self.new_error.plus(to_centre, self.dice.roll());
-        if self.new_error.raised(STALENESS) <= self.round_error && self.since_round < ROUND_SAMPLES {
+        if self.new_error.raised(STALENESS) <= self.round_error && self.since_round < ROUND_SAMPLES
+        {
             return false;
         }
         self.new_error = Magnitude::ZERO;
@@ -63,7 +64,10 @@ impl<const BYTES: usize> Clusterer<BYTES> {
         let ((kept, freed), error) = self.unrolled(
             #[inline(always)]
             |channels| {
-                let mut best = ((self.points + Row::from(self.row_bytes), self.points), Magnitude::MAX);
+                let mut best = (
+                    (self.points + Row::from(self.row_bytes), self.points),
+                    Magnitude::MAX,
+                );
                 for a in self.point_rows() {
                     for b in self.rows(self.points, a) {
                         let error = self.merging_error(a, b, channels, best.1);
@@ -93,11 +97,17 @@ impl<const BYTES: usize> Clusterer<BYTES> {
         }
         // The factor is half the lighter weight if the two are equal, and nearly all of it from 6 to 1 on.
         let distance = Magnitude::of(self.squares(a, b, channels));
-        let least = distance.raised(lighter).lowered(Magnitude::ONE.0 + Magnitude::OCTAVE);
+        let least = distance
+            .raised(lighter)
+            .lowered(Magnitude::ONE.0 + Magnitude::OCTAVE);
         if least >= limit {
             return least;
         }
-        let crossing = if self.cluster(a) == self.cluster(b) { 0 } else { CROSSING };
+        let crossing = if self.cluster(a) == self.cluster(b) {
+            0
+        } else {
+            CROSSING
+        };
         least.raised((weights.0.abs_diff(weights.1) / 8 * 3).min(Magnitude::OCTAVE) + crossing)
     }
 

@@ -27,13 +27,20 @@ impl<const BYTES: usize> Clusterer<BYTES> {
     }
 
     fn weighted(&self, row: Row) -> Weighted<impl Iterator<Item = i64>> {
-        let places = self.offsets().map(move |offset| i64::from(self.word(row + offset)) << self.zoom);
-        Weighted { weight: self.weight(row), places }
+        let places = self
+            .offsets()
+            .map(move |offset| i64::from(self.word(row + offset)) << self.zoom);
+        Weighted {
+            weight: self.weight(row),
+            places,
+        }
     }
 
     /// Seven of eight recent samples are within this squared distance of their centre, in places.
     pub fn spread(&self) -> Magnitude {
-        self.watch.spread.raised(u16::from(self.zoom) * 2 * Magnitude::OCTAVE)
+        self.watch
+            .spread
+            .raised(u16::from(self.zoom) * 2 * Magnitude::OCTAVE)
     }
 
     /// Samples seen, up to 65,535.

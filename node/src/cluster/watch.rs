@@ -37,7 +37,8 @@ pub(super) struct Watch {
 impl<const BYTES: usize> Clusterer<BYTES> {
     #[inline(never)]
     fn typical_distance(&self) -> Magnitude {
-        let grain = Magnitude(self.body.plan.grain).lowered(u16::from(self.zoom) * 2 * Magnitude::OCTAVE);
+        let grain =
+            Magnitude(self.body.plan.grain).lowered(u16::from(self.zoom) * 2 * Magnitude::OCTAVE);
         self.watch.spread.max(grain)
     }
 
@@ -69,7 +70,11 @@ impl<const BYTES: usize> Clusterer<BYTES> {
 
     pub(super) fn answer(&self) -> Answer {
         let label = self.label(self.watch.settled);
-        Answer { anomaly: self.watch.alarm > 0, drift: self.watch.drift, ..Answer::of(label) }
+        Answer {
+            anomaly: self.watch.alarm > 0,
+            drift: self.watch.drift,
+            ..Answer::of(label)
+        }
     }
 
     #[inline(never)]
@@ -89,7 +94,11 @@ impl<const BYTES: usize> Clusterer<BYTES> {
     #[inline(never)]
     fn follow_drift(&mut self, far: Magnitude) {
         if self.watch.age >= self.body.plan.learning {
-            if self.nearest(self.sample, self.rows(self.points - self.span, self.points)).1 <= far {
+            if self
+                .nearest(self.sample, self.rows(self.points - self.span, self.points))
+                .1
+                <= far
+            {
                 self.watch.unrest = self.watch.unrest.saturating_sub(1);
                 self.watch.drift &= self.watch.unrest > 0;
                 return;
@@ -136,7 +145,11 @@ impl<const BYTES: usize> Clusterer<BYTES> {
     pub(super) fn is_time_to_save(&mut self) -> bool {
         let watch = &mut self.watch;
         watch.since_saving = watch.since_saving.saturating_add(1);
-        let wait = if watch.age == u16::MAX { u16::MAX } else { (watch.age / 2).max(WARM_UP) };
+        let wait = if watch.age == u16::MAX {
+            u16::MAX
+        } else {
+            (watch.age / 2).max(WARM_UP)
+        };
         let is_time = watch.is_unsaved && watch.since_saving >= wait.min(self.body.plan.save_every);
         if is_time {
             (watch.since_saving, watch.is_unsaved) = (0, false);

@@ -83,7 +83,8 @@ impl<const N: usize> Classifier<N> {
     #[inline(never)]
     fn remember(&mut self, readings: &[i16], features: &mut [i16; MAX_FEATURES]) {
         copy(readings, features);
-        self.memory.step(self.layout.traces(&self.body), readings.len(), features);
+        self.memory
+            .step(self.layout.traces(&self.body), readings.len(), features);
     }
 
     #[inline(never)]
@@ -101,11 +102,21 @@ impl<const N: usize> Classifier<N> {
     /// A model is loaded, and all its features are there.
     #[inline(never)]
     unsafe fn label_features(&mut self, features: *const i16) -> u8 {
-        let Self { layout, body, evidence, rule, .. } = self;
+        let Self {
+            layout,
+            body,
+            evidence,
+            rule,
+            ..
+        } = self;
         // SAFETY: as the caller promises.
         unsafe {
             layout.judge(body, features, |verdict| {
-                if layout.has_rule() { settle(evidence, rule, verdict) } else { verdict.winner() }
+                if layout.has_rule() {
+                    settle(evidence, rule, verdict)
+                } else {
+                    verdict.winner()
+                }
             })
         }
     }
@@ -134,23 +145,35 @@ impl<const N: usize> Classifier<N> {
 
 #[inline(always)]
 fn copy(readings: &[i16], features: &mut [i16; MAX_FEATURES]) {
-    features.iter_mut().zip(readings).for_each(|(feature, reading)| *feature = *reading);
+    features
+        .iter_mut()
+        .zip(readings)
+        .for_each(|(feature, reading)| *feature = *reading);
 }
 
 /// Adds the traces' features for a probe, without a memory of its own, which the ATmega's stack cannot hold.
 #[inline(never)]
 fn rehearse(traces: &[u8], readings: &[i16], features: &mut [i16; MAX_FEATURES]) {
     copy(readings, features);
-    for (feature, &bytes) in features.iter_mut().skip(readings.len()).zip(traces.as_chunks().0) {
+    for (feature, &bytes) in features
+        .iter_mut()
+        .skip(readings.len())
+        .zip(traces.as_chunks().0)
+    {
         let trace = Trace::from_bytes(bytes);
-        let reading = readings.get(usize::from(trace.source)).copied().unwrap_or(0);
+        let reading = readings
+            .get(usize::from(trace.source))
+            .copied()
+            .unwrap_or(0);
         *feature = trace.after_two(reading ^ PROBE_FLIPS, reading);
     }
 }
 
 #[inline(never)]
 fn settle(evidence: &mut Evidence, rule: &Rule, verdict: &Verdict) -> u8 {
-    evidence.step(rule, verdict.classes(), verdict.winner(), |rival, held| verdict.margin(rival, held))
+    evidence.step(rule, verdict.classes(), verdict.winner(), |rival, held| {
+        verdict.margin(rival, held)
+    })
 }
 
 impl<const N: usize> Inference for Classifier<N> {
@@ -169,7 +192,12 @@ impl<const N: usize> Inference for Classifier<N> {
         memory: Memory::EMPTY,
     };
 
-    fn load(&mut self, _: Scheme, length: usize, fill: impl FnOnce(&mut [u8])) -> Result<(), Outcome> {
+    fn load(
+        &mut self,
+        _: Scheme,
+        length: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Result<(), Outcome> {
         (self.route, self.layout.channels) = (Route::Unloaded, 0);
         let body = self.body.get_mut(..length).ok_or(Outcome::TooLarge)?;
         fill(body);

@@ -15,12 +15,18 @@ pub struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn start_of(bytes: &'a [u8]) -> Self {
-        Self { at: bytes.as_ptr(), bytes: PhantomData }
+        Self {
+            at: bytes.as_ptr(),
+            bytes: PhantomData,
+        }
     }
 
     #[inline(always)]
     pub fn after(self, bytes: usize) -> Self {
-        Self { at: self.at.wrapping_add(bytes), ..self }
+        Self {
+            at: self.at.wrapping_add(bytes),
+            ..self
+        }
     }
 
     #[inline(always)]

@@ -96,18 +96,25 @@ impl Layout {
 
     #[inline(always)]
     pub fn ids<'a>(&self, body: &'a [u8]) -> &'a [u8] {
-        body.get(PREAMBLE_BYTES..PREAMBLE_BYTES + usize::from(self.channels)).unwrap_or_default()
+        body.get(PREAMBLE_BYTES..PREAMBLE_BYTES + usize::from(self.channels))
+            .unwrap_or_default()
     }
 
     #[inline(always)]
     pub fn traces<'a>(&self, body: &'a [u8]) -> &'a [u8] {
-        body.get(PREAMBLE_BYTES + usize::from(self.channels)..self.rule_at.into()).unwrap_or_default()
+        body.get(PREAMBLE_BYTES + usize::from(self.channels)..self.rule_at.into())
+            .unwrap_or_default()
     }
 
     pub fn rule(&self, body: &[u8]) -> Rule {
-        let stored = body.get(self.rule_at.into()..self.parameters_at.into()).unwrap_or_default();
+        let stored = body
+            .get(self.rule_at.into()..self.parameters_at.into())
+            .unwrap_or_default();
         let mut bytes = [0; Rule::BYTES];
-        bytes.iter_mut().zip(stored).for_each(|(byte, &stored)| *byte = stored);
+        bytes
+            .iter_mut()
+            .zip(stored)
+            .for_each(|(byte, &stored)| *byte = stored);
         Rule::from_bytes(&bytes)
     }
 
@@ -129,14 +136,24 @@ impl Layout {
     /// # Safety
     /// As for [`Self::parameters`], and all the features are there.
     #[inline(always)]
-    pub unsafe fn judge<T>(&self, body: &[u8], features: *const i16, take: impl FnOnce(&Verdict) -> T) -> T {
+    pub unsafe fn judge<T>(
+        &self,
+        body: &[u8],
+        features: *const i16,
+        take: impl FnOnce(&Verdict) -> T,
+    ) -> T {
         // SAFETY: `of` has checked the parameters for this kernel, classes and features.
         unsafe {
             let parameters = self.parameters(body);
             let verdict = &mut Verdict::blank(self.classes, self.by_pairs, self.scores);
             match self.kernel {
                 Kernel::Planes | Kernel::Pairs => {
-                    planes::score(Cursor::start_of(parameters), features, self.features, verdict);
+                    planes::score(
+                        Cursor::start_of(parameters),
+                        features,
+                        self.features,
+                        verdict,
+                    );
                 }
                 Kernel::Squares => squares::score(Cursor::start_of(parameters), features, verdict),
                 Kernel::Trees => trees::score(Cursor::start_of(parameters), features, verdict),
@@ -195,6 +212,9 @@ impl<'a> Model<'a> {
     pub fn judge(&self, features: &[i16]) -> Verdict {
         let features = &features[..self.features()];
         // SAFETY: the layout is this body's, and the features are all there.
-        unsafe { self.layout.judge(self.body, features.as_ptr(), |verdict| *verdict) }
+        unsafe {
+            self.layout
+                .judge(self.body, features.as_ptr(), |verdict| *verdict)
+        }
     }
 }

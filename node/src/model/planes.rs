@@ -20,12 +20,16 @@ pub const fn bytes(planes: usize, features: usize) -> usize {
 }
 
 pub(super) fn are_valid(parameters: &[u8], planes: u8, features: u8) -> bool {
-    let Some((&(..=MAX_EXTRA_BITS), mut rest)) = parameters.split_first() else { return false };
+    let Some((&(..=MAX_EXTRA_BITS), mut rest)) = parameters.split_first() else {
+        return false;
+    };
     for _ in 0..planes {
         let Some((&[tag, ref constant @ ..], tail)) = rest.split_first_chunk::<HEAD_BYTES>() else {
             return false;
         };
-        let Some((row, tail)) = tail.split_at_checked(2 * usize::from(features)) else { return false };
+        let Some((row, tail)) = tail.split_at_checked(2 * usize::from(features)) else {
+            return false;
+        };
         if tag & !GRADED > MAX_SHIFT
             || !weights::cannot_overflow(row, tag & GRADED != 0, i32::from_le_bytes(*constant))
         {
@@ -60,7 +64,10 @@ pub(super) unsafe fn score(mut at: Cursor, features: *const i16, count: u8, verd
         verdict.extra_bits = at.byte();
         for score in verdict.slots() {
             let tag = at.byte();
-            score.write(shift_right(sum(&mut at, tag & GRADED != 0, features, count), tag & !GRADED));
+            score.write(shift_right(
+                sum(&mut at, tag & GRADED != 0, features, count),
+                tag & !GRADED,
+            ));
         }
     }
 }

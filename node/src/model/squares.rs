@@ -72,14 +72,22 @@ impl Sum {
     #[inline(always)]
     fn rank(mut self) -> i32 {
         self.make_room(0);
-        if self.zoom == 0 { self.value } else { (self.value >> 4) - (i32::from(16 + 2 * self.zoom) << 24) }
+        if self.zoom == 0 {
+            self.value
+        } else {
+            (self.value >> 4) - (i32::from(16 + 2 * self.zoom) << 24)
+        }
     }
 }
 
 pub(super) fn are_valid(mut rest: &[u8], sums: u8, features: u8) -> bool {
     for _ in 0..sums {
-        let Some((&[_, _, top], rows)) = rest.split_first_chunk() else { return false };
-        let Some(tail) = after_rows(rows, features) else { return false };
+        let Some((&[_, _, top], rows)) = rest.split_first_chunk() else {
+            return false;
+        };
+        let Some(tail) = after_rows(rows, features) else {
+            return false;
+        };
         if top.wrapping_add((BIAS_LIMIT >> 16) as u8) >= (BIAS_LIMIT >> 15) as u8 {
             return false;
         }
@@ -121,7 +129,10 @@ pub(super) unsafe fn score(mut at: Cursor, features: *const i16, verdict: &mut V
     for score in scores {
         // SAFETY: `at` stands at a valid sum. Only a quick one gives up.
         let (is_absent, (sum, end)) = unsafe {
-            (bias(&mut at.clone()) == ABSENT << 8, sum::<false>(at, features, scratch).unwrap_unchecked())
+            (
+                bias(&mut at.clone()) == ABSENT << 8,
+                sum::<false>(at, features, scratch).unwrap_unchecked(),
+            )
         };
         at = end;
         score.write(match () {
@@ -155,13 +166,18 @@ unsafe fn sum<'a, const QUICK: bool>(
     // SAFETY: `after_rows` has checked each row's length and feature, and that `count` stays within `named`,
     // whose first `count` entries have been written.
     unsafe {
-        let mut sum = Sum { value: bias(&mut at), zoom: 0 };
+        let mut sum = Sum {
+            value: bias(&mut at),
+            zoom: 0,
+        };
         loop {
             let feature = at.byte();
             if feature & FRESH != 0 {
                 count = 0;
             }
-            named.byte_add((2 * count).into()).write(word_at(features, 2 * (feature & FEATURE_MASK)));
+            named
+                .byte_add((2 * count).into())
+                .write(word_at(features, 2 * (feature & FEATURE_MASK)));
             count += 1;
             let (tag, is_graded) = (at.byte(), feature & GRADED != 0);
             if QUICK && is_graded {
@@ -192,5 +208,14 @@ unsafe fn bias(at: &mut Cursor) -> i32 {
 #[inline(always)]
 unsafe fn constant(at: &mut Cursor, tag: u8) -> i32 {
     // SAFETY: the caller stands at the constant of the row with that tag.
-    unsafe { join(at.word(), if tag & WIDE != 0 { at.word() } else { at.byte().cast_signed().into() }) }
+    unsafe {
+        join(
+            at.word(),
+            if tag & WIDE != 0 {
+                at.word()
+            } else {
+                at.byte().cast_signed().into()
+            },
+        )
+    }
 }

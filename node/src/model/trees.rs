@@ -29,13 +29,20 @@ pub const fn leaf_bytes(classes: usize) -> usize {
 
 /// The bytes of that many trees with that many splits in all.
 pub const fn bytes(classes: usize, trees: usize, splits: usize) -> usize {
-    HEAD_BYTES + trees * LENGTH_BYTES + splits * SPLIT_BYTES + (splits + trees) * leaf_bytes(classes)
+    HEAD_BYTES
+        + trees * LENGTH_BYTES
+        + splits * SPLIT_BYTES
+        + (splits + trees) * leaf_bytes(classes)
 }
 
 pub(super) fn are_valid(parameters: &[u8], classes: u8, features: u8) -> bool {
-    let Some((&[_, _, trees @ 1..=u8::MAX], mut rest)) = parameters.split_first_chunk() else { return false };
+    let Some((&[_, _, trees @ 1..=u8::MAX], mut rest)) = parameters.split_first_chunk() else {
+        return false;
+    };
     for _ in 0..trees {
-        let Some((&length, tail)) = rest.split_first_chunk() else { return false };
+        let Some((&length, tail)) = rest.split_first_chunk() else {
+            return false;
+        };
         let Some((tree, tail)) = tail.split_at_checked(u16::from_le_bytes(length).into()) else {
             return false;
         };
@@ -71,7 +78,13 @@ fn is_valid(tree: &[u8], leaf_bytes: usize, features: u8) -> bool {
 
 #[inline(never)]
 fn after_node(nodes: &[u8], leaf_bytes: usize) -> Option<&[u8]> {
-    nodes.get(if *nodes.first()? < LEAF { SPLIT_BYTES } else { leaf_bytes }..)
+    nodes.get(
+        if *nodes.first()? < LEAF {
+            SPLIT_BYTES
+        } else {
+            leaf_bytes
+        }..,
+    )
 }
 
 /// Whether there is one tree, as [`lone_winner`] needs.
@@ -84,7 +97,9 @@ pub(super) fn are_one(parameters: &[u8]) -> bool {
 #[inline(always)]
 pub(super) unsafe fn lone_winner(parameters: Cursor, features: *const i16) -> u8 {
     // SAFETY: that is the root.
-    u8::from(unsafe { walk(&mut parameters.after(HEAD_BYTES + LENGTH_BYTES), features) } < LEAF | TIE)
+    u8::from(
+        unsafe { walk(&mut parameters.after(HEAD_BYTES + LENGTH_BYTES), features) } < LEAF | TIE,
+    )
 }
 
 /// Stops as soon as the other trees cannot overturn the lead.
@@ -114,7 +129,11 @@ pub(super) unsafe fn binary_winner(parameters: Cursor, features: *const i16) -> 
 /// The parameters are valid for the verdict's classes, and for as many features as there are.
 #[inline(never)]
 pub(super) unsafe fn score(mut at: Cursor, features: *const i16, verdict: &mut Verdict) {
-    let bare = if verdict.classes() == 2 { LEAF | TIE } else { LEAF };
+    let bare = if verdict.classes() == 2 {
+        LEAF | TIE
+    } else {
+        LEAF
+    };
     // SAFETY: `are_valid` has walked the same bytes, and a leaf has a byte for each of the verdict's scores.
     unsafe {
         verdict.gain = at.word();

@@ -29,7 +29,11 @@ pub struct Verdict {
 }
 
 pub(super) const fn score_count(classes: u8, by_pairs: bool) -> u8 {
-    if by_pairs { classes * (classes - 1) / 2 } else { classes }
+    if by_pairs {
+        classes * (classes - 1) / 2
+    } else {
+        classes
+    }
 }
 
 impl Verdict {
@@ -37,7 +41,14 @@ impl Verdict {
     /// `count` is the [`score_count`] of 2 to 8 classes, and a kernel fills the slots before they are read.
     #[inline(always)]
     pub(super) unsafe fn blank(classes: u8, by_pairs: bool, count: u8) -> Self {
-        Self { classes, by_pairs, count, extra_bits: 0, gain: 1 << 8, scores: [MaybeUninit::uninit(); _] }
+        Self {
+            classes,
+            by_pairs,
+            count,
+            extra_bits: 0,
+            gain: 1 << 8,
+            scores: [MaybeUninit::uninit(); _],
+        }
     }
 
     #[inline(always)]
@@ -52,7 +63,12 @@ impl Verdict {
     pub(super) unsafe fn slots_and_scratch(&mut self) -> (&mut [MaybeUninit<i32>], &mut Scratch) {
         let (slots, spare) = self.scores.split_at_mut(MAX_CLASSES);
         // SAFETY: the spare slots are as large as a scratch and at least as aligned, and neither needs values.
-        unsafe { (slots.get_unchecked_mut(..self.count.into()), &mut *spare.as_mut_ptr().cast()) }
+        unsafe {
+            (
+                slots.get_unchecked_mut(..self.count.into()),
+                &mut *spare.as_mut_ptr().cast(),
+            )
+        }
     }
 
     #[inline(always)]
@@ -79,7 +95,11 @@ impl Verdict {
     fn winner_of_many(&self) -> u8 {
         let (mut winner, mut best) = (0, i32::MIN);
         for class in 0..self.classes {
-            let merit = if self.by_pairs { self.votes(class).into() } else { self.score(class) };
+            let merit = if self.by_pairs {
+                self.votes(class).into()
+            } else {
+                self.score(class)
+            };
             if merit > best {
                 (winner, best) = (class, merit);
             }

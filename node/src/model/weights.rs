@@ -23,10 +23,22 @@ pub const fn grade(weight: i16) -> u8 {
 pub fn cannot_overflow(weights: &[u8], graded: bool, constant: i32) -> bool {
     let load = |&bytes: &[u8; 2]| {
         let weight = i16::from_le_bytes(bytes);
-        if graded { (weight.unsigned_abs() >> grade(weight)) + 1 } else { weight.unsigned_abs() }
+        if graded {
+            (weight.unsigned_abs() >> grade(weight)) + 1
+        } else {
+            weight.unsigned_abs()
+        }
     };
-    let constant = ((constant.unsigned_abs() >> 16) as u16).saturating_mul(2).saturating_add(1);
-    weights.as_chunks().0.iter().map(load).fold(constant, u16::saturating_add) <= MAX_LOAD
+    let constant = ((constant.unsigned_abs() >> 16) as u16)
+        .saturating_mul(2)
+        .saturating_add(1);
+    weights
+        .as_chunks()
+        .0
+        .iter()
+        .map(load)
+        .fold(constant, u16::saturating_add)
+        <= MAX_LOAD
 }
 
 /// Adds `count` weighted features to `sum`.

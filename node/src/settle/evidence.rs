@@ -35,7 +35,12 @@ impl Rule {
 
     pub const fn from_bytes(bytes: &[u8; Self::BYTES]) -> Self {
         let [a, b, c, d, cooling, weights @ ..] = *bytes;
-        Self { patience: u16::from_le_bytes([a, b]), threshold: u16::from_le_bytes([c, d]), cooling, weights }
+        Self {
+            patience: u16::from_le_bytes([a, b]),
+            threshold: u16::from_le_bytes([c, d]),
+            cooling,
+            weights,
+        }
     }
 
     pub fn to_bytes(&self) -> [u8; Self::BYTES] {
@@ -50,7 +55,8 @@ impl Rule {
     #[inline]
     fn vote(&self, rival: u8, held: u8, margin: i16) -> i16 {
         let weight = self.weights[usize::from(if margin > 0 { rival } else { held }) % MAX_CLASSES];
-        let vote = (((i32::from(margin) * i32::from(weight)) >> 8) as i16).clamp(-FULL_VOTE, FULL_VOTE);
+        let vote =
+            (((i32::from(margin) * i32::from(weight)) >> 8) as i16).clamp(-FULL_VOTE, FULL_VOTE);
         if vote < 0 { vote * HOLDER_VOTES } else { vote }
     }
 }
@@ -67,7 +73,13 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub const EMPTY: Self = Self { started: false, held: 0, overruled: 0, heat: 0, sums: [0; MAX_CLASSES] };
+    pub const EMPTY: Self = Self {
+        started: false,
+        held: 0,
+        overruled: 0,
+        heat: 0,
+        sums: [0; MAX_CLASSES],
+    };
 
     pub fn restart(&mut self) {
         self.started = false;
@@ -76,21 +88,34 @@ impl Evidence {
     /// Takes the model's `winner` for a sample, and gives the label. `margin(rival, held)` is how far the
     /// model prefers `rival` to `held`, in [`MARGIN_UNIT`]s.
     #[inline]
-    pub fn step(&mut self, rule: &Rule, classes: u8, winner: u8, margin: impl Fn(u8, u8) -> i16) -> u8 {
+    pub fn step(
+        &mut self,
+        rule: &Rule,
+        classes: u8,
+        winner: u8,
+        margin: impl Fn(u8, u8) -> i16,
+    ) -> u8 {
         if !self.started {
             return self.hold(winner, 0);
         }
-        self.heat = self.heat.saturating_sub((self.heat >> (rule.cooling & 0x0F)) | 1);
+        self.heat = self
+            .heat
+            .saturating_sub((self.heat >> (rule.cooling & 0x0F)) | 1);
         for (rival, sum) in (0..classes).zip(&mut self.sums) {
             if rival != self.held {
-                *sum = sum.saturating_add_signed(rule.vote(rival, self.held, margin(rival, self.held)));
+                *sum = sum.saturating_add_signed(rule.vote(
+                    rival,
+                    self.held,
+                    margin(rival, self.held),
+                ));
             }
         }
         if winner == self.held {
             self.overruled = 0;
             return winner;
         }
-        let extra = u32::from(rule.threshold) * u32::from(self.heat >> 8) / u32::from(CHANGE_HEAT >> 8);
+        let extra =
+            u32::from(rule.threshold) * u32::from(self.heat >> 8) / u32::from(CHANGE_HEAT >> 8);
         let case = self.sums[usize::from(winner) % MAX_CLASSES];
         if self.overruled >= rule.patience || u32::from(case) >= u32::from(rule.threshold) + extra {
             return self.hold(winner, self.heat.saturating_add(CHANGE_HEAT));
@@ -100,7 +125,12 @@ impl Evidence {
     }
 
     fn hold(&mut self, label: u8, heat: u16) -> u8 {
-        *self = Self { started: true, held: label, heat, ..Self::EMPTY };
+        *self = Self {
+            started: true,
+            held: label,
+            heat,
+            ..Self::EMPTY
+        };
         label
     }
 }

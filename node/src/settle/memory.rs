@@ -46,12 +46,23 @@ impl Trace {
             _ => Form::Jitter,
         };
         let pivot = i16::from_le_bytes([low, high]);
-        Self { source: first & 0x3F, form, rate: second >> 4, gain: second & 0x0F, pivot }
+        Self {
+            source: first & 0x3F,
+            form,
+            rate: second >> 4,
+            gain: second & 0x0F,
+            pivot,
+        }
     }
 
     pub const fn to_bytes(self) -> [u8; Self::BYTES] {
         let [low, high] = self.pivot.to_le_bytes();
-        [(self.form as u8) << 6 | self.source, self.rate << 4 | self.gain, low, high]
+        [
+            (self.form as u8) << 6 | self.source,
+            self.rate << 4 | self.gain,
+            low,
+            high,
+        ]
     }
 
     /// Whether `traces` can follow that many readings.
@@ -60,7 +71,9 @@ impl Trace {
         rest.is_empty()
             && readings <= MAX_CHANNELS
             && traces.len() <= MAX_TRACES
-            && traces.iter().all(|&bytes| usize::from(Self::from_bytes(bytes).source) < readings)
+            && traces
+                .iter()
+                .all(|&bytes| usize::from(Self::from_bytes(bytes).source) < readings)
     }
 
     /// The feature that a fresh [`Memory`] gives after these two readings, without the RAM for one.
@@ -81,7 +94,11 @@ impl Trace {
         };
         let target = i32::from(sample) << FRACTION_BITS;
         *average += shift_right(target - *average, self.rate.min(slowest_rate));
-        let value = if self.form == Form::Trend { target - *average } else { *average };
+        let value = if self.form == Form::Trend {
+            target - *average
+        } else {
+            *average
+        };
         saturate(shift_right(value, FRACTION_BITS - self.gain))
     }
 }
@@ -95,7 +112,11 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub const EMPTY: Self = Self { samples: 0, previous: [0; MAX_CHANNELS], averages: [0; MAX_TRACES] };
+    pub const EMPTY: Self = Self {
+        samples: 0,
+        previous: [0; MAX_CHANNELS],
+        averages: [0; MAX_TRACES],
+    };
 
     pub fn restart(&mut self) {
         self.samples = 0;
@@ -104,18 +125,32 @@ impl Memory {
     /// Takes a sample. `features` starts with its `readings` values, and gets one more for each trace.
     #[inline]
     pub fn step(&mut self, traces: &[u8], readings: usize, features: &mut [i16]) {
-        let Some((readings, features)) = features.split_at_mut_checked(readings) else { return };
+        let Some((readings, features)) = features.split_at_mut_checked(readings) else {
+            return;
+        };
         self.samples = self.samples.saturating_add(1);
         // The nth sample weighs about 1/n, so that a slow average does not cling to its first reading.
         let slowest_rate = self.samples.checked_ilog2().unwrap_or(0) as u8;
-        for ((&bytes, average), feature) in traces.as_chunks().0.iter().zip(&mut self.averages).zip(features)
+        for ((&bytes, average), feature) in traces
+            .as_chunks()
+            .0
+            .iter()
+            .zip(&mut self.averages)
+            .zip(features)
         {
             let trace = Trace::from_bytes(bytes);
             let source = usize::from(trace.source) % MAX_CHANNELS;
             let reading = readings.get(source).copied().unwrap_or(0);
-            let previous = if slowest_rate == 0 { reading } else { self.previous[source] };
+            let previous = if slowest_rate == 0 {
+                reading
+            } else {
+                self.previous[source]
+            };
             *feature = trace.follow(average, reading, previous, slowest_rate);
         }
-        self.previous.iter_mut().zip(readings).for_each(|(previous, reading)| *previous = *reading);
+        self.previous
+            .iter_mut()
+            .zip(readings)
+            .for_each(|(previous, reading)| *previous = *reading);
     }
 }

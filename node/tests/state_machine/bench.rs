@@ -9,7 +9,10 @@ use tacit_protocol::uplink::{BoardKind, Limits, Outcome, ResetCause, Scores, Upl
 use tacit_protocol::wire::{List, clipped};
 use tacit_protocol::{Channel, Scale, Settings};
 
-pub const SETTINGS: Settings = Settings { node: 7, ..Settings::FACTORY };
+pub const SETTINGS: Settings = Settings {
+    node: 7,
+    ..Settings::FACTORY
+};
 pub const PERIOD: u32 = SETTINGS.period_ms;
 pub const LIGHT: u8 = 2;
 
@@ -17,12 +20,25 @@ pub const LIGHT: u8 = 2;
 pub struct Threshold([u8; 476]);
 
 impl Inference for Threshold {
-    const LIMITS: Limits = Limits { schemes: Scheme::Classifier.bit(), program_bytes: 478, cluster_bytes: 0 };
+    const LIMITS: Limits = Limits {
+        schemes: Scheme::Classifier.bit(),
+        program_bytes: 478,
+        cluster_bytes: 0,
+    };
     const EMPTY: Self = Self([0; 476]);
 
-    fn load(&mut self, _: Scheme, length: usize, fill: impl FnOnce(&mut [u8])) -> Result<(), Outcome> {
+    fn load(
+        &mut self,
+        _: Scheme,
+        length: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Result<(), Outcome> {
         fill(&mut self.0[..length]);
-        if self.0[0] == 0 { Err(Outcome::Invalid) } else { Ok(()) }
+        if self.0[0] == 0 {
+            Err(Outcome::Invalid)
+        } else {
+            Ok(())
+        }
     }
 
     fn channels(&self) -> &[u8] {
@@ -60,11 +76,16 @@ impl Memory for TestBoard {
     const PROGRAM_BYTES: u16 = eeprom::PROGRAM_BYTES;
 
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {
-        bytes.copy_from_slice(&self.eeprom[(eeprom::address(slot) + offset).into()..][..bytes.len()]);
+        bytes.copy_from_slice(
+            &self.eeprom[(eeprom::address(slot) + offset).into()..][..bytes.len()],
+        );
     }
 
     fn write(&mut self, slot: Slot, offset: u16, bytes: &[u8]) {
-        for (cell, &byte) in self.eeprom[(eeprom::address(slot) + offset).into()..].iter_mut().zip(bytes) {
+        for (cell, &byte) in self.eeprom[(eeprom::address(slot) + offset).into()..]
+            .iter_mut()
+            .zip(bytes)
+        {
             if self.has_power {
                 self.has_power = self.writes_left != Some(0);
                 self.writes_left = self.writes_left.map(|left| left.saturating_sub(1));
@@ -83,7 +104,11 @@ impl Board for TestBoard {
         let name = clipped(["temperature", "light"].get(usize::from(position))?);
         Some(Channel {
             id: position + 1,
-            scale: Scale { step: 1, exponent: 0, offset: 0 },
+            scale: Scale {
+                step: 1,
+                exponent: 0,
+                offset: 0,
+            },
             name,
             unit: clipped(""),
         })
@@ -125,10 +150,24 @@ impl Bench {
     }
 
     pub fn boot(board: &TestBoard) -> Self {
-        let (mut node, mut board) =
-            (Box::new(Node::OFF), TestBoard { writes_left: None, has_power: true, ..board.clone() });
+        let (mut node, mut board) = (
+            Box::new(Node::OFF),
+            TestBoard {
+                writes_left: None,
+                has_power: true,
+                ..board.clone()
+            },
+        );
         node.boot(&mut board, ResetCause::PowerOn, &Settings::FACTORY);
-        Self { node, board, wait: Wait { ms: 0, listen: true }, is_heard: true }
+        Self {
+            node,
+            board,
+            wait: Wait {
+                ms: 0,
+                listen: true,
+            },
+            is_heard: true,
+        }
     }
 
     pub fn running(program: &[u8], settings: Settings) -> Self {
@@ -144,7 +183,11 @@ impl Bench {
         for (Sender { boot, sequence, .. }, message) in std::mem::take(&mut self.board.sent) {
             heard.push(message);
             if self.is_heard {
-                heard.extend(self.command(&Ack { boot, sequence, more: false }));
+                heard.extend(self.command(&Ack {
+                    boot,
+                    sequence,
+                    more: false,
+                }));
             }
         }
         heard
@@ -170,12 +213,19 @@ impl Bench {
     }
 
     pub fn send_chunk(&mut self, chunk: &Chunk) -> (u16, Outcome) {
-        let Uplink::Progress(progress) = &self.command(chunk)[0] else { panic!("a chunk is answered first") };
+        let Uplink::Progress(progress) = &self.command(chunk)[0] else {
+            panic!("a chunk is answered first")
+        };
         (progress.received, progress.outcome)
     }
 
     pub fn upload(&mut self, program: &[u8]) -> Outcome {
-        chunks(program).iter().map(|chunk| self.send_chunk(chunk).1).collect::<Vec<_>>().pop().unwrap()
+        chunks(program)
+            .iter()
+            .map(|chunk| self.send_chunk(chunk).1)
+            .collect::<Vec<_>>()
+            .pop()
+            .unwrap()
     }
 }
 
@@ -186,5 +236,9 @@ pub fn chunks(program: &[u8]) -> Vec<Chunk> {
         offset,
         bytes: List::from_slice(bytes).unwrap(),
     };
-    program.chunks(CHUNK_BYTES).zip((0..).step_by(CHUNK_BYTES)).map(chunk).collect()
+    program
+        .chunks(CHUNK_BYTES)
+        .zip((0..).step_by(CHUNK_BYTES))
+        .map(chunk)
+        .collect()
 }

@@ -22,7 +22,9 @@ pub enum Problem {
     NotText(&'static str),
     #[error("the file is empty. Export it again")]
     Empty,
-    #[error("there are no readings: no row of data holds a number. Check that the export covers some time")]
+    #[error(
+        "there are no readings: no row of data holds a number. Check that the export covers some time"
+    )]
     NoReadings,
     #[error("the JSON is broken: {}. Mend it, or write one object on each line", shown(.0))]
     Json(String),
@@ -34,7 +36,11 @@ pub enum Problem {
         "line {line} has {cells} cells under {headings} headings. Give every column a heading; if the numbers \
          have decimal commas, save the file with semicolons"
     )]
-    Ragged { line: u32, cells: usize, headings: usize },
+    Ragged {
+        line: u32,
+        cells: usize,
+        headings: usize,
+    },
 
     #[error("line {line} is longer than the limit of {} MiB. Check that this is a log, with a row on each line", .limit >> 20)]
     LongLine { line: usize, limit: usize },
@@ -43,7 +49,10 @@ pub enum Problem {
         limits::COLUMNS
     )]
     TooManyColumns,
-    #[error("its JSON is nested deeper than the limit of {} levels. Export flatter records", limits::NESTING)]
+    #[error(
+        "its JSON is nested deeper than the limit of {} levels. Export flatter records",
+        limits::NESTING
+    )]
     TooDeep,
     #[error(
         "it names more than the limit of {} nodes or series. Name the right column with --node",
@@ -73,14 +82,24 @@ pub enum Problem {
          --time and --date-order",
         shown(.cell), shown(.column)
     )]
-    BadTimes { column: String, line: u32, cell: String },
+    BadTimes {
+        column: String,
+        line: u32,
+        cell: String,
+    },
     #[error("the date \"{}\" on line {line} is ambiguous, and no other settles it. Give --date-order {choices}", shown(.date))]
-    AmbiguousDate { line: u32, date: String, choices: &'static str },
+    AmbiguousDate {
+        line: u32,
+        date: String,
+        choices: &'static str,
+    },
     #[error(
         "line {day_first} has the day first and line {month_first} the month. Export the file again with one kind of date"
     )]
     MixedDates { day_first: u32, month_first: u32 },
-    #[error("some times have an offset, but the one on line {line} has none. Give its zone with --time-zone")]
+    #[error(
+        "some times have an offset, but the one on line {line} has none. Give its zone with --time-zone"
+    )]
     MixedOffsets { line: u32 },
     #[error("\"{}\" counts time in an unknown unit. Give --time-unit (s or ms), or the time between rows with --period", shown(.column))]
     UnknownTimeUnit { column: String },
@@ -91,12 +110,20 @@ pub enum Problem {
          name that column with --node; if the times are too coarse, name a finer column with --time",
         shown(.node)
     )]
-    Clash { node: String, count: usize, first: String },
+    Clash {
+        node: String,
+        count: usize,
+        first: String,
+    },
     #[error("{} is in both {} and {}. Convert one, or read the files apart", shown(.channel), shown(&.units[0]), shown(&.units[1]))]
     MixedUnits { channel: String, units: [String; 2] },
 
     #[error("there is no column called \"{}\" for {option}. Choose from: {}", shown(.name), listed(.columns))]
-    UnknownColumn { option: &'static str, name: String, columns: Vec<String> },
+    UnknownColumn {
+        option: &'static str,
+        name: String,
+        columns: Vec<String>,
+    },
     #[error(transparent)]
     UnknownFeature(#[from] UnknownFeature),
     #[error(
@@ -110,7 +137,11 @@ pub enum Problem {
 impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if let Some(file) = &self.file {
-            write!(f, "{}: ", file.display().to_string().replace(char::is_control, " "))?;
+            write!(
+                f,
+                "{}: ",
+                file.display().to_string().replace(char::is_control, " ")
+            )?;
         }
         self.problem.fmt(f)
     }
@@ -120,6 +151,9 @@ impl std::error::Error for ReadError {}
 
 impl From<Problem> for ReadError {
     fn from(problem: Problem) -> Self {
-        Self { file: None, problem }
+        Self {
+            file: None,
+            problem,
+        }
     }
 }

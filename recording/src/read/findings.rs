@@ -51,10 +51,17 @@ impl Findings {
             return;
         }
         let what = shown(what);
-        let position =
-            |what: &str, why: &str| self.skipped.iter().position(|it| it.what == what && it.why == why);
+        let position = |what: &str, why: &str| {
+            self.skipped
+                .iter()
+                .position(|it| it.what == what && it.why == why)
+        };
         let listed = self.skipped.len() < MOST_KINDS || position(&what, why).is_some();
-        let (what, why) = if listed { (what.as_str(), why) } else { ("others", "too many kinds to list") };
+        let (what, why) = if listed {
+            (what.as_str(), why)
+        } else {
+            ("others", "too many kinds to list")
+        };
         match position(what, why) {
             Some(at) => self.skipped[at].count += count,
             None => self.skipped.push(Skipped {
@@ -69,7 +76,12 @@ impl Findings {
 
 impl fmt::Display for Skipped {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { what, why, count, first } = self;
+        let Self {
+            what,
+            why,
+            count,
+            first,
+        } = self;
         match first {
             Some(first) if *count == 1 => write!(f, "{what}: {why} (1, at {first})"),
             Some(first) => write!(f, "{what}: {why} ({count}, first at {first})"),

@@ -12,19 +12,27 @@ pub(super) struct Group<'a> {
 }
 
 /// Splits each group by its cells in one more column, whatever their letter case.
-pub(super) fn split<'a>(groups: Vec<Group<'a>>, cells: &'a Cells) -> Result<Vec<Group<'a>>, Problem> {
+pub(super) fn split<'a>(
+    groups: Vec<Group<'a>>,
+    cells: &'a Cells,
+) -> Result<Vec<Group<'a>>, Problem> {
     let mut finer: Vec<Group> = Vec::new();
     for Group { names, rows } in groups {
         let (mut as_written, mut in_lower_case) = (HashMap::new(), HashMap::new());
         for row in rows {
             let cell = cells.get(row as usize);
-            let at = *as_written
-                .entry(cell)
-                .or_insert_with(|| *in_lower_case.entry(cell.to_lowercase()).or_insert(finer.len()));
+            let at = *as_written.entry(cell).or_insert_with(|| {
+                *in_lower_case
+                    .entry(cell.to_lowercase())
+                    .or_insert(finer.len())
+            });
             if at == limits::SERIES {
                 return Err(Problem::TooManySeries);
             } else if at == finer.len() {
-                finer.push(Group { names: names.iter().copied().chain([cell]).collect(), rows: Vec::new() });
+                finer.push(Group {
+                    names: names.iter().copied().chain([cell]).collect(),
+                    rows: Vec::new(),
+                });
             }
             finer[at].rows.push(row);
         }
@@ -53,18 +61,29 @@ impl Pattern {
             .map(|&row| (cells.get(row as usize), times[row as usize]))
             .filter(|(cell, _)| !cell.is_empty());
         let filled: Vec<_> = filled.take(JUDGED).collect();
-        let distinct = filled.iter().map(|(cell, _)| cell).collect::<HashSet<_>>().len();
+        let distinct = filled
+            .iter()
+            .map(|(cell, _)| cell)
+            .collect::<HashSet<_>>()
+            .len();
         let changes = || filled.array_windows().filter(|[(a, _), (b, _)]| a != b);
         let mut last_seen = HashMap::new();
-        let rounds =
-            filled.iter().enumerate().filter_map(|(at, (cell, _))| Some(at - last_seen.insert(cell, at)?));
+        let rounds = filled
+            .iter()
+            .enumerate()
+            .filter_map(|(at, (cell, _))| Some(at - last_seen.insert(cell, at)?));
         Self {
             rows: filled.len(),
             distinct,
             changes: changes().count(),
             changes_without_time: changes().filter(|[(_, a), (_, b)]| b <= a).count(),
-            rows_without_time: filled.array_windows().filter(|[(_, a), (_, b)]| b <= a).count(),
-            in_turn: rounds.filter(|round| (distinct * 3..=distinct * 5).contains(&(round * 4))).count(),
+            rows_without_time: filled
+                .array_windows()
+                .filter(|[(_, a), (_, b)]| b <= a)
+                .count(),
+            in_turn: rounds
+                .filter(|round| (distinct * 3..=distinct * 5).contains(&(round * 4)))
+                .count(),
         }
     }
 
@@ -89,6 +108,9 @@ impl Pattern {
     pub fn shares_time(&self) -> bool {
         // In shuffled or newest-first rows, time goes back whether or not the cell changes.
         let explains = self.changes_without_time * 10 >= self.rows_without_time * 9;
-        self.distinct > 1 && self.repeats() && explains && self.changes_without_time * 5 >= self.changes * 2
+        self.distinct > 1
+            && self.repeats()
+            && explains
+            && self.changes_without_time * 5 >= self.changes * 2
     }
 }

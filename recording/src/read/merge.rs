@@ -34,7 +34,10 @@ pub(super) fn node(
     findings: &mut Findings,
 ) -> Result<NodeLog, Problem> {
     let is_wide = parts.iter().all(|part| part.shape == Shape::Wide);
-    let mut node = NodeLog { name, ..NodeLog::default() };
+    let mut node = NodeLog {
+        name,
+        ..NodeLog::default()
+    };
     if parts.len() == 1 && parts[0].times.is_sorted_by(|a, b| a < b) {
         let part = parts.remove(0);
         (node.times, node.channels) = (part.times, part.channels);
@@ -49,14 +52,21 @@ pub(super) fn node(
             });
         }
         findings.skip("rows", "repeated", repeats.count, || at(&repeats));
-        findings.skip("rows", "a time repeated with other readings", clashes.count, || at(&clashes));
+        findings.skip(
+            "rows",
+            "a time repeated with other readings",
+            clashes.count,
+            || at(&clashes),
+        );
     }
     if node.channels.iter().all(Channel::is_whole) {
         return Ok(node);
     }
     let empty = drop_empty_rows(&mut node);
     if is_wide {
-        findings.skip("rows", "no reading", empty.count, || empty.first.map(|time| wall_clock(time, zone)));
+        findings.skip("rows", "no reading", empty.count, || {
+            empty.first.map(|time| wall_clock(time, zone))
+        });
     }
     join_staggered(&mut node);
     Ok(node)
@@ -71,10 +81,14 @@ fn combine(node: &mut NodeLog, parts: &[Part]) -> Result<(Doubles, Doubles), Pro
     for part in parts {
         let mut places = Vec::new();
         for Channel { name, unit, .. } in &part.channels {
-            let mut at = *positions.entry((key(name), None)).or_insert(node.channels.len());
+            let mut at = *positions
+                .entry((key(name), None))
+                .or_insert(node.channels.len());
             // Names side by side in one table are different channels, however alike.
             if places.contains(&at) {
-                at = *positions.entry((String::new(), Some(name))).or_insert(node.channels.len());
+                at = *positions
+                    .entry((String::new(), Some(name)))
+                    .or_insert(node.channels.len());
             }
             if at == node.channels.len() {
                 limits::afford_cells(node.times.len())?;
@@ -98,14 +112,20 @@ fn combine(node: &mut NodeLog, parts: &[Part]) -> Result<(Doubles, Doubles), Pro
             }
             places.push(at);
         }
-        let mut target =
-            part.times.first().map_or(0, |first| node.times.partition_point(|time| time < first));
+        let mut target = part
+            .times
+            .first()
+            .map_or(0, |first| node.times.partition_point(|time| time < first));
         for (row, &time) in part.times.iter().enumerate() {
             while node.times[target] < time {
                 target += 1;
             }
             let (mut repeated, mut clashed) = (false, false);
-            for (channel, &at) in part.channels.iter().zip(&places).filter(|(it, _)| !it.values[row].is_nan())
+            for (channel, &at) in part
+                .channels
+                .iter()
+                .zip(&places)
+                .filter(|(it, _)| !it.values[row].is_nan())
             {
                 let known = &mut node.channels[at].values[target];
                 if known.is_nan() {
@@ -131,10 +151,15 @@ fn keep_rows(node: &mut NodeLog, flags: &[bool]) {
 }
 
 fn drop_empty_rows(node: &mut NodeLog) -> Doubles {
-    let filled: Vec<_> =
-        (0..node.times.len()).map(|row| node.channels.iter().any(|it| !it.values[row].is_nan())).collect();
+    let filled: Vec<_> = (0..node.times.len())
+        .map(|row| node.channels.iter().any(|it| !it.values[row].is_nan()))
+        .collect();
     let mut empty = Doubles::default();
-    node.times.iter().zip(&filled).filter(|(_, filled)| !**filled).for_each(|(&time, _)| empty.add(time));
+    node.times
+        .iter()
+        .zip(&filled)
+        .filter(|(_, filled)| !**filled)
+        .for_each(|(&time, _)| empty.add(time));
     if empty.count > 0 {
         keep_rows(node, &filled);
     }
@@ -143,8 +168,18 @@ fn drop_empty_rows(node: &mut NodeLog) -> Doubles {
 
 /// Makes one row of a sample whose channels were logged a moment apart, at the time of the first.
 fn join_staggered(node: &mut NodeLog) {
-    let count = |channel: &&Channel| channel.values.iter().filter(|value| !value.is_nan()).count();
-    let Some(fullest) = node.channels.iter().max_by_key(count).filter(|it| count(it) < node.times.len())
+    let count = |channel: &&Channel| {
+        channel
+            .values
+            .iter()
+            .filter(|value| !value.is_nan())
+            .count()
+    };
+    let Some(fullest) = node
+        .channels
+        .iter()
+        .max_by_key(count)
+        .filter(|it| count(it) < node.times.len())
     else {
         return;
     };
@@ -158,12 +193,17 @@ fn join_staggered(node: &mut NodeLog) {
     let moment = median_step(&own).unwrap_or(0) / 4;
     let (mut kept, mut first) = (vec![true; node.times.len()], 0);
     for (row, kept) in kept.iter_mut().enumerate().skip(1) {
-        let is_free = |channel: &Channel| channel.values[first].is_nan() || channel.values[row].is_nan();
+        let is_free =
+            |channel: &Channel| channel.values[first].is_nan() || channel.values[row].is_nan();
         if node.times[row] - node.times[first] > moment || !node.channels.iter().all(is_free) {
             first = row;
             continue;
         }
-        for channel in node.channels.iter_mut().filter(|channel| channel.values[first].is_nan()) {
+        for channel in node
+            .channels
+            .iter_mut()
+            .filter(|channel| channel.values[first].is_nan())
+        {
             channel.values[first] = channel.values[row];
         }
         *kept = false;

@@ -45,9 +45,16 @@ use crate::Recording;
 use crate::names::shown;
 
 /// Reads `paths` as one recording.
-pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<(Recording, Findings), ReadError> {
+pub fn read(
+    paths: &[impl AsRef<Path>],
+    options: &ReadOptions,
+) -> Result<(Recording, Findings), ReadError> {
     let mut seen = HashSet::new();
-    let paths: Vec<_> = paths.iter().map(AsRef::as_ref).filter(|&path| seen.insert(path)).collect();
+    let paths: Vec<_> = paths
+        .iter()
+        .map(AsRef::as_ref)
+        .filter(|&path| seen.insert(path))
+        .collect();
     let mut reader = Reader::new(options, paths.len() > 1 || options.truth.is_some());
     let (mut parts, mut undecided) = (Vec::new(), Vec::new());
     for (file, &path) in paths.iter().enumerate() {
@@ -55,13 +62,21 @@ pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<(Record
         match reader.parts_in(path, file) {
             Ok(found) => parts.extend(found),
             // A later file may have a day above 12.
-            Err(ReadError { problem: Problem::AmbiguousDate { .. }, .. }) if paths.len() > 1 => {
+            Err(ReadError {
+                problem: Problem::AmbiguousDate { .. },
+                ..
+            }) if paths.len() > 1 => {
                 reader.findings = before;
                 undecided.push((file, path));
             }
             // Loggers that start a file at every boot leave some with nothing in them.
-            Err(ReadError { problem: Problem::Empty | Problem::NoReadings, .. }) if paths.len() > 1 => {
-                reader.findings.skip("files", "no readings", 1, || Some(reader.file.clone()));
+            Err(ReadError {
+                problem: Problem::Empty | Problem::NoReadings,
+                ..
+            }) if paths.len() > 1 => {
+                reader
+                    .findings
+                    .skip("files", "no readings", 1, || Some(reader.file.clone()));
             }
             Err(error) => return Err(error),
         }
@@ -70,8 +85,14 @@ pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<(Record
         parts.extend(reader.parts_in(path, file)?);
     }
     parts.sort_by_key(|part| part.file);
-    let only = paths.first().filter(|_| paths.len() == 1).map(|path| path.to_path_buf());
-    reader.finish(parts, &paths).map_err(|error| ReadError { file: error.file.or(only), ..error })
+    let only = paths
+        .first()
+        .filter(|_| paths.len() == 1)
+        .map(|path| path.to_path_buf());
+    reader.finish(parts, &paths).map_err(|error| ReadError {
+        file: error.file.or(only),
+        ..error
+    })
 }
 
 /// Reads the bytes of one file.
@@ -103,13 +124,26 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn new(options: &'a ReadOptions, several_files: bool) -> Self {
         let (findings, file, labels_found, columns) = Default::default();
-        Self { options, findings, file, several_files, date_order: None, labels_found, columns }
+        Self {
+            options,
+            findings,
+            file,
+            several_files,
+            date_order: None,
+            labels_found,
+            columns,
+        }
     }
 
     fn skip(&mut self, what: &str, why: &str, count: usize, first_line: Option<u32>) {
         let file = if self.several_files { &self.file } else { "" };
-        self.findings
-            .skip(what, why, count, || Some(format!("{file} line {}", first_line?).trim_start().to_owned()));
+        self.findings.skip(what, why, count, || {
+            Some(
+                format!("{file} line {}", first_line?)
+                    .trim_start()
+                    .to_owned(),
+            )
+        });
     }
 
     fn skip_row(&mut self, why: &str, line: u32) {
@@ -127,7 +161,10 @@ impl<'a> Reader<'a> {
         let sheet = text.and_then(|text| formats::sheet(&text, self));
         sheet
             .and_then(|sheet| work(&sheet, self))
-            .map_err(|problem| ReadError { file: Some(path.to_owned()), problem })
+            .map_err(|problem| ReadError {
+                file: Some(path.to_owned()),
+                problem,
+            })
     }
 
     fn parts_in(&mut self, path: &Path, file: usize) -> Result<Vec<Part>, ReadError> {
@@ -140,18 +177,29 @@ impl<'a> Reader<'a> {
         self.with_sheet(path, |sheet, reader| part::parts(sheet, file, reader))
     }
 
-    fn finish(mut self, parts: Vec<Part>, paths: &[&Path]) -> Result<(Recording, Findings), ReadError> {
+    fn finish(
+        mut self,
+        parts: Vec<Part>,
+        paths: &[&Path],
+    ) -> Result<(Recording, Findings), ReadError> {
         let mut recording = assemble::recording(parts, paths, &mut self)?;
         if let Some(path) = &self.options.truth {
             let covered = recording.covered().unwrap_or_default();
             let zones = self.with_sheet(path, |sheet, reader| {
                 truth::zones(sheet, &covered, &recording.time_zone, reader)
             })?;
-            self.findings
-                .note(format!("Labels are from {}. Time outside its intervals has none.", self.file));
+            self.findings.note(format!(
+                "Labels are from {}. Time outside its intervals has none.",
+                self.file
+            ));
             recording.zones = zones;
         }
-        if let Some(name) = self.options.labels.iter().find(|name| !self.labels_found.contains(*name)) {
+        if let Some(name) = self
+            .options
+            .labels
+            .iter()
+            .find(|name| !self.labels_found.contains(*name))
+        {
             let mut seen = HashSet::new();
             self.columns.retain(|column| seen.insert(column.clone()));
             return Err(Problem::UnknownColumn {

@@ -24,11 +24,17 @@ pub(super) fn in_order<T: Send, E: Send + From<Problem>>(
     work: impl Fn(usize) -> Result<T, E> + Sync,
     take: impl FnMut(T) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    let (next, queue) = (AtomicUsize::new(0), Mutex::new((BTreeMap::new(), 0, take, Ok(()))));
+    let (next, queue) = (
+        AtomicUsize::new(0),
+        Mutex::new((BTreeMap::new(), 0, take, Ok(()))),
+    );
     let worker = || {
         while let Some(block) = Some(next.fetch_add(1, Relaxed)).filter(|&block| block < count) {
-            let result = limits::afford(BLOCK_MEMORY).map_err(E::from).and_then(|()| work(block));
-            let (waiting, due, take, outcome) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let result = limits::afford(BLOCK_MEMORY)
+                .map_err(E::from)
+                .and_then(|()| work(block));
+            let (waiting, due, take, outcome) =
+                &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
             if result.is_err() || outcome.is_err() {
                 next.store(count, Relaxed);
             }
@@ -39,7 +45,10 @@ pub(super) fn in_order<T: Send, E: Send + From<Problem>>(
         }
     };
     thread::scope(|scope| {
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(count / 2).min(MOST_THREADS);
+        let threads = thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(count / 2)
+            .min(MOST_THREADS);
         if threads > 1 && limits::afford(threads * 2 * THREAD_MEMORY).is_ok() {
             // A thread that does not start leaves its share to the others.
             (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, worker)));

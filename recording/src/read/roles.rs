@@ -58,7 +58,11 @@ struct Open<'a> {
 
 impl Open<'_> {
     fn find(&self, test: impl Fn(&Cells, Kind) -> bool) -> Vec<usize> {
-        self.positions.iter().copied().filter(|&at| test(&self.sheet.columns[at], self.kinds[at])).collect()
+        self.positions
+            .iter()
+            .copied()
+            .filter(|&at| test(&self.sheet.columns[at], self.kinds[at]))
+            .collect()
     }
 
     fn close(&mut self, positions: Vec<usize>) -> Vec<usize> {
@@ -72,8 +76,11 @@ impl Open<'_> {
 
     /// The first of `keys` that heads a column of this kind.
     fn called(&self, keys: &str, fits: impl Fn(Kind) -> bool) -> Option<usize> {
-        keys.split(' ')
-            .find_map(|key| self.find(|cells, kind| cells.heading.role == key && fits(kind)).first().copied())
+        keys.split(' ').find_map(|key| {
+            self.find(|cells, kind| cells.heading.role == key && fits(kind))
+                .first()
+                .copied()
+        })
     }
 }
 
@@ -87,25 +94,38 @@ impl Roles {
         reader: &mut Reader,
     ) -> Result<Self, Problem> {
         let options = reader.options;
-        let mut open =
-            Open { sheet, kinds, positions: (0..kinds.len()).filter(|at| !time.contains(at)).collect() };
+        let mut open = Open {
+            sheet,
+            kinds,
+            positions: (0..kinds.len()).filter(|at| !time.contains(at)).collect(),
+        };
         let is_feature = |heading: &Heading| {
-            options.features.iter().any(|it| [key(&heading.name), key(&heading.written)].contains(&key(it)))
+            options
+                .features
+                .iter()
+                .any(|it| [key(&heading.name), key(&heading.written)].contains(&key(it)))
         };
 
         let mut roles = Self::default();
         if let Some(name) = &options.node {
-            roles.nodes = open
-                .close(name.split(',').map(|name| sheet.require("--node", name)).collect::<Result<_, _>>()?);
+            roles.nodes = open.close(
+                name.split(',')
+                    .map(|name| sheet.require("--node", name))
+                    .collect::<Result<_, _>>()?,
+            );
         }
         for name in &options.labels {
             let found = open.close(sheet.called(name));
-            reader.labels_found.extend((!found.is_empty()).then(|| name.clone()));
+            reader
+                .labels_found
+                .extend((!found.is_empty()).then(|| name.clone()));
             roles.labels.extend(found);
         }
         // A second column of ground truth must not become a feature: it would give the label away.
         let other_labels = open.take(|cells, kind| {
-            kind != Kind::Missing && !is_feature(&cells.heading) && is_label(cells, sheet.separator.is_some())
+            kind != Kind::Missing
+                && !is_feature(&cells.heading)
+                && is_label(cells, sheet.separator.is_some())
         });
 
         let numbers = open.find(|_, kind| kind == Kind::Number).len();
@@ -119,7 +139,8 @@ impl Roles {
         let clocks = open.take(|cells, kind| {
             !is_feature(&cells.heading) && (kind == Kind::Stamp || names_time(&cells.heading))
         });
-        let bookkeeping = open.take(|cells, _| !is_feature(&cells.heading) && is_bookkeeping(cells, sheet));
+        let bookkeeping =
+            open.take(|cells, _| !is_feature(&cells.heading) && is_bookkeeping(cells, sheet));
         roles.long = long(&mut open);
 
         if options.node.is_none() {
@@ -138,7 +159,9 @@ impl Roles {
         roles.channels = open.take(|cells, kind| match &roles.long {
             // A thermostat's readings are attributes beside its state.
             Some(long) => {
-                long.of_changes && kind == Kind::Number && Quantity::named(&cells.heading.name).is_some()
+                long.of_changes
+                    && kind == Kind::Number
+                    && Quantity::named(&cells.heading.name).is_some()
             }
             None => kind == Kind::Number || is_feature(&cells.heading) && kind == Kind::Missing,
         });
@@ -150,12 +173,21 @@ impl Roles {
         pass_over(&clocks, "a second time");
         pass_over(&bookkeeping, "the exporter's bookkeeping");
         pass_over(&open.find(|_, kind| kind == Kind::Missing), "no readings");
-        pass_over(&open.find(|_, kind| kind == Kind::Text), "text, which --label or --node can use");
-        pass_over(&open.find(|_, kind| kind == Kind::Number), "beside the values of a long table");
+        pass_over(
+            &open.find(|_, kind| kind == Kind::Text),
+            "text, which --label or --node can use",
+        );
+        pass_over(
+            &open.find(|_, kind| kind == Kind::Number),
+            "beside the values of a long table",
+        );
         if options.labels.is_empty() && options.truth.is_none() {
             roles.labels = other_labels;
         } else {
-            pass_over(&other_labels, "other labels; name it in --features if it is a sensor");
+            pass_over(
+                &other_labels,
+                "other labels; name it in --features if it is a sensor",
+            );
         }
         Ok(roles)
     }
@@ -163,14 +195,20 @@ impl Roles {
 
 pub(super) fn names_label(name: &str) -> bool {
     among(LABELS, &key(name))
-        || words(name).iter().any(|word| word.trim_end_matches(char::is_numeric) == "label")
+        || words(name)
+            .iter()
+            .any(|word| word.trim_end_matches(char::is_numeric) == "label")
 }
 
 fn is_label(cells: &Cells, tabular: bool) -> bool {
     const MOST_CLASSES: usize = 32;
-    let occupancy = tabular && words(&cells.heading.name).iter().any(|word| among(OCCUPANCY, word));
-    let is_fraction =
-        |cell: &str| class(cell).is_some_and(|class| class.parse::<f64>().is_ok_and(|it| it.fract() != 0.0));
+    let occupancy = tabular
+        && words(&cells.heading.name)
+            .iter()
+            .any(|word| among(OCCUPANCY, word));
+    let is_fraction = |cell: &str| {
+        class(cell).is_some_and(|class| class.parse::<f64>().is_ok_and(|it| it.fract() != 0.0))
+    };
     (occupancy || names_label(&cells.heading.name))
         && !cells.sample().any(is_fraction)
         && cells.sample().collect::<HashSet<_>>().len() < MOST_CLASSES
@@ -178,15 +216,25 @@ fn is_label(cells: &Cells, tabular: bool) -> bool {
 
 fn is_counter(cells: &Cells, rows: &[u32], is_first: bool) -> bool {
     const JUDGED: usize = 1000;
-    let numbers: Vec<_> =
-        rows.iter().take(JUDGED).filter_map(|&row| cells.get(row as usize).parse::<f64>().ok()).collect();
+    let numbers: Vec<_> = rows
+        .iter()
+        .take(JUDGED)
+        .filter_map(|&row| cells.get(row as usize).parse::<f64>().ok())
+        .collect();
     if numbers.is_empty() || numbers.iter().any(|number| number.fract() != 0.0) {
         return false;
     }
     let heading = &cells.heading;
     let steps = numbers.len() - 1;
-    let by_one = numbers.array_windows().filter(|[a, b]| (b - a).abs() == 1.0).count();
-    let distinct = numbers.iter().map(|number| number.to_bits()).collect::<HashSet<_>>().len();
+    let by_one = numbers
+        .array_windows()
+        .filter(|[a, b]| (b - a).abs() == 1.0)
+        .count();
+    let distinct = numbers
+        .iter()
+        .map(|number| number.to_bits())
+        .collect::<HashSet<_>>()
+        .len();
     let counts = by_one * 10 >= steps * 7 && distinct * 2 > numbers.len();
     let is_measured =
         Quantity::named(&heading.name).is_some() || !heading.unit.is_empty() || heading.is(VALUES);
@@ -204,8 +252,9 @@ fn is_counter(cells: &Cells, rows: &[u32], is_first: bool) -> bool {
                 && numbers[0] <= 1.0
     } else {
         let starts_like_one = is_first && steps > 1 && (0.0..=1.0).contains(&numbers[0]);
-        let share =
-            |test: fn(f64) -> bool| numbers.array_windows().filter(|[a, b]| test(b - a)).count() * 100;
+        let share = |test: fn(f64) -> bool| {
+            numbers.array_windows().filter(|[a, b]| test(b - a)).count() * 100
+        };
         // A packet's number skips those that were lost.
         let is_sequence = heading.is_made_up() && share(|step| step >= 1.0) >= steps * 90;
         !is_measured
@@ -218,11 +267,15 @@ fn is_bookkeeping(cells: &Cells, sheet: &Sheet) -> bool {
     let beside = |name: &str| sheet.columns.iter().any(|it| it.heading.name == name);
     // Where these differ from row to row, they tell nodes apart.
     let names_nodes = cells.heading.is("feedid serialnumber")
-        && cells.filled().any(|cell| Some(cell) != cells.filled().next());
+        && cells
+            .filled()
+            .any(|cell| Some(cell) != cells.filled().next());
     !names_nodes
         && (cells.heading.is("serial serialnumber")
             || (cells.heading.is(BOOKKEEPING)
-                && ["_time", "tst", "feed_id", "_msgid", "retain"].into_iter().any(beside)))
+                && ["_time", "tst", "feed_id", "_msgid", "retain"]
+                    .into_iter()
+                    .any(beside)))
         || (cells.heading.is("year month day hour minute second")
             && sheet.columns.iter().any(|it| names_time(&it.heading)))
 }
@@ -231,24 +284,43 @@ fn is_bookkeeping(cells: &Cells, sheet: &Sheet) -> bool {
 fn long(open: &mut Open) -> Option<Long> {
     let is_text = |kind| kind == Kind::Text;
     // `mosquitto_sub -v` prints a topic and a number, under no header.
-    let topics = open.find(|cells, kind| is_text(kind) && cells.heading.is_made_up() && cells.contains('/'));
+    let topics =
+        open.find(|cells, kind| is_text(kind) && cells.heading.is_made_up() && cells.contains('/'));
     if let (&[topic], &[value]) = (&topics[..], &open.find(|_, kind| kind == Kind::Number)[..]) {
         open.close(vec![topic, value]);
-        return Some(Long { series: vec![topic], value, unit: None, of_changes: false });
+        return Some(Long {
+            series: vec![topic],
+            value,
+            unit: None,
+            of_changes: false,
+        });
     }
     let certain = open.called(SERIES, is_text);
-    let value =
-        open.called(VALUES, |kind| kind == Kind::Number).or(certain.and(open.called(VALUES, |_| true)))?;
-    let numbers = open.find(|cells, kind| kind == Kind::Number && !cells.heading.is(NODE_IDS)).len();
-    let series =
-        certain.or(open.called(MAYBE_SERIES, is_text).filter(|_| numbers == 1)).filter(|&at| at != value)?;
+    let value = open
+        .called(VALUES, |kind| kind == Kind::Number)
+        .or(certain.and(open.called(VALUES, |_| true)))?;
+    let numbers = open
+        .find(|cells, kind| kind == Kind::Number && !cells.heading.is(NODE_IDS))
+        .len();
+    let series = certain
+        .or(open.called(MAYBE_SERIES, is_text).filter(|_| numbers == 1))
+        .filter(|&at| at != value)?;
     open.close(vec![value, series]);
     let of_changes = open.sheet.columns[series].heading.is("entityid");
     // InfluxDB names a series by its measurement and its field together.
-    let mut names = open.take(|cells, _| ["_measurement", "_field"].contains(&&*cells.heading.name));
+    let mut names =
+        open.take(|cells, _| ["_measurement", "_field"].contains(&&*cells.heading.name));
     names.insert(if of_changes { 0 } else { names.len() }, series);
-    let unit = open.take(|cells, _| cells.heading.is("unit units uom unitofmeasurement")).first().copied();
-    Some(Long { series: names, value, unit, of_changes })
+    let unit = open
+        .take(|cells, _| cells.heading.is("unit units uom unitofmeasurement"))
+        .first()
+        .copied();
+    Some(Long {
+        series: names,
+        value,
+        unit,
+        of_changes,
+    })
 }
 
 fn is_node(cells: &Cells, kind: Kind, rows: &[u32], times: &[Millis], is_long: bool) -> bool {

@@ -58,9 +58,11 @@ impl Kind {
     pub fn commonest(kinds: impl Iterator<Item = Self>) -> Self {
         let mut counts = [0; 4];
         kinds.for_each(|kind| counts[kind as usize] += 1);
-        let seen =
-            [Self::Text, Self::Stamp, Self::Number].into_iter().filter(|&kind| counts[kind as usize] > 0);
-        seen.max_by_key(|&kind| counts[kind as usize]).unwrap_or(Self::Missing)
+        let seen = [Self::Text, Self::Stamp, Self::Number]
+            .into_iter()
+            .filter(|&kind| counts[kind as usize] > 0);
+        seen.max_by_key(|&kind| counts[kind as usize])
+            .unwrap_or(Self::Missing)
     }
 
     pub fn is_data(self) -> bool {
@@ -70,7 +72,10 @@ impl Kind {
 
 impl Cells {
     pub fn new(heading: &str) -> Self {
-        Self { heading: Heading::new(heading), ..Self::default() }
+        Self {
+            heading: Heading::new(heading),
+            ..Self::default()
+        }
     }
 
     /// Fills `row`, unless it or a later one is filled already.
@@ -89,12 +94,18 @@ impl Cells {
 
     #[inline]
     pub fn get(&self, row: usize) -> &str {
-        let Some(&end) = self.ends.get(row) else { return "" };
-        &self.text[row.checked_sub(1).map_or(0, |above| self.ends[above] as usize)..end as usize]
+        let Some(&end) = self.ends.get(row) else {
+            return "";
+        };
+        &self.text[row
+            .checked_sub(1)
+            .map_or(0, |above| self.ends[above] as usize)..end as usize]
     }
 
     pub fn filled(&self) -> impl Iterator<Item = &str> {
-        (0..self.ends.len()).map(|row| self.get(row)).filter(|cell| !cell.is_empty())
+        (0..self.ends.len())
+            .map(|row| self.get(row))
+            .filter(|cell| !cell.is_empty())
     }
 
     pub fn memory(&self) -> usize {
@@ -109,7 +120,9 @@ impl Cells {
     pub fn sample(&self) -> impl Iterator<Item = &str> {
         const SAMPLE: usize = 64;
         let stride = self.ends.len().div_ceil(SAMPLE).max(1);
-        let stretches = (0..self.ends.len()).step_by(stride).map(move |start| start..start + stride);
+        let stretches = (0..self.ends.len())
+            .step_by(stride)
+            .map(move |start| start..start + stride);
         stretches.filter_map(|rows| rows.map(|row| self.get(row)).find(|cell| !is_missing(cell)))
     }
 
@@ -126,21 +139,36 @@ impl Sheet {
     /// The position of the column with this heading, which is added if it is new.
     pub fn place(&mut self, heading: &str) -> Result<usize, Problem> {
         // Records mostly name their values in the same order.
-        let next = if self.placed + 1 < self.columns.len() { self.placed + 1 } else { 0 };
-        let expected =
-            self.columns.get(next).filter(|column| column.heading.written == heading).map(|_| next);
+        let next = if self.placed + 1 < self.columns.len() {
+            self.placed + 1
+        } else {
+            0
+        };
+        let expected = self
+            .columns
+            .get(next)
+            .filter(|column| column.heading.written == heading)
+            .map(|_| next);
         if let Some(at) = expected.or_else(|| self.places.get(heading).copied()) {
             self.placed = at;
             return Ok(at);
         }
         // Letter case tells only symbols apart, such as `t` and `T`.
-        let folded = if heading.len() == 1 { heading.to_owned() } else { heading.to_lowercase() };
+        let folded = if heading.len() == 1 {
+            heading.to_owned()
+        } else {
+            heading.to_lowercase()
+        };
         let at = *self.places.entry(folded).or_insert(self.columns.len());
         self.places.insert(heading.to_owned(), at);
         if at == self.columns.len() {
             self.columns.push(Cells::new(heading));
         }
-        if at < limits::COLUMNS { Ok(at) } else { Err(Problem::TooManyColumns) }
+        if at < limits::COLUMNS {
+            Ok(at)
+        } else {
+            Err(Problem::TooManyColumns)
+        }
     }
 
     /// Refuses a sheet that is nearly all empty cells, whose memory would be out of proportion to its file.
@@ -163,13 +191,19 @@ impl Sheet {
         let written = |heading: &Heading| {
             heading.written == name || (key(&heading.written) == key(name) && !key(name).is_empty())
         };
-        if let Some(at) =
-            headings().position(|it| it.written == name).or_else(|| headings().position(written))
+        if let Some(at) = headings()
+            .position(|it| it.written == name)
+            .or_else(|| headings().position(written))
         {
             return vec![at];
         }
-        let names: Vec<_> =
-            headings().map(|it| ChannelName { node: "-", name: &it.name, unit: &it.unit }).collect();
+        let names: Vec<_> = headings()
+            .map(|it| ChannelName {
+                node: "-",
+                name: &it.name,
+                unit: &it.unit,
+            })
+            .collect();
         choose(&names, &[name.to_owned()]).unwrap_or_default()
     }
 
@@ -177,11 +211,18 @@ impl Sheet {
     pub fn require(&self, option: &'static str, name: &str) -> Result<usize, Problem> {
         match self.called(name)[..] {
             [at] => Ok(at),
-            _ => Err(Problem::UnknownColumn { option, name: name.to_owned(), columns: self.names() }),
+            _ => Err(Problem::UnknownColumn {
+                option,
+                name: name.to_owned(),
+                columns: self.names(),
+            }),
         }
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.columns.iter().map(|column| column.heading.name.clone()).collect()
+        self.columns
+            .iter()
+            .map(|column| column.heading.name.clone())
+            .collect()
     }
 }

@@ -13,14 +13,21 @@ pub(super) fn load(source: impl Read) -> Result<String, Problem> {
     // The limit on this reader is out of reach, and only counts the bytes taken.
     let mut source = BufReader::new(source.take(u64::MAX));
     let bytes = if source.fill_buf()?.starts_with(&[0x1F, 0x8B]) {
-        let packed =
-            |gzip: &MultiGzDecoder<BufReader<std::io::Take<_>>>| u64::MAX - gzip.get_ref().get_ref().limit();
-        gather(MultiGzDecoder::new(source), |gzip| (packed(gzip) as usize).saturating_mul(limits::EXPANSION))
+        let packed = |gzip: &MultiGzDecoder<BufReader<std::io::Take<_>>>| {
+            u64::MAX - gzip.get_ref().get_ref().limit()
+        };
+        gather(MultiGzDecoder::new(source), |gzip| {
+            (packed(gzip) as usize).saturating_mul(limits::EXPANSION)
+        })
     } else {
         gather(source, |_| usize::MAX)
     };
     let text = plain(decode(bytes?)?);
-    if text.trim().is_empty() { Err(Problem::Empty) } else { Ok(text) }
+    if text.trim().is_empty() {
+        Err(Problem::Empty)
+    } else {
+        Ok(text)
+    }
 }
 
 /// Reads block by block, so that a file past a limit is refused before it is all in memory.
@@ -28,22 +35,33 @@ fn gather<R: Read>(mut source: R, allowed: impl Fn(&R) -> usize) -> Result<Vec<u
     let (mut bytes, mut line_start) = (Vec::new(), 0);
     loop {
         let start = bytes.len();
-        bytes.try_reserve(BLOCK + 32).map_err(|_| Problem::OutOfMemory)?;
+        bytes
+            .try_reserve(BLOCK + 32)
+            .map_err(|_| Problem::OutOfMemory)?;
         if source.by_ref().take(BLOCK as u64).read_to_end(&mut bytes)? == 0 {
             return Ok(bytes);
         }
         refuse_binary(&bytes)?;
-        let is_json =
-            bytes.iter().take(16).find(|byte| byte.is_ascii_graphic()).is_some_and(|it| b"[{".contains(it));
-        let limit = if is_json { limits::JSON_LINE } else { limits::LINE };
+        let is_json = bytes
+            .iter()
+            .take(16)
+            .find(|byte| byte.is_ascii_graphic())
+            .is_some_and(|it| b"[{".contains(it));
+        let limit = if is_json {
+            limits::JSON_LINE
+        } else {
+            limits::LINE
+        };
         let block = &bytes[start..];
-        if start + memchr::memchr2(b'\n', b'\r', block).unwrap_or(block.len()) - line_start > limit {
+        if start + memchr::memchr2(b'\n', b'\r', block).unwrap_or(block.len()) - line_start > limit
+        {
             return Err(Problem::LongLine {
                 line: memchr::memchr_iter(b'\n', &bytes[..line_start]).count() + 1,
                 limit,
             });
         }
-        line_start = memchr::memrchr2(b'\n', b'\r', block).map_or(line_start, |end| start + end + 1);
+        line_start =
+            memchr::memrchr2(b'\n', b'\r', block).map_or(line_start, |end| start + end + 1);
         if bytes.len() > allowed(&source).max(limits::FREE_EXPANSION) {
             return Err(Problem::Expansion);
         }
@@ -76,7 +94,10 @@ fn decode(bytes: Vec<u8>) -> Result<String, Problem> {
     };
     // Decoding and tidying each make a copy.
     limits::afford(bytes.len() * 3)?;
-    if let Some(encoding) = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).or(unmarked) {
+    if let Some(encoding) = Encoding::for_bom(&bytes)
+        .map(|(encoding, _)| encoding)
+        .or(unmarked)
+    {
         return Ok(encoding.decode(&bytes).0.into_owned());
     }
     Ok(String::from_utf8(bytes).unwrap_or_else(|error| mended(error.as_bytes())))
@@ -112,7 +133,10 @@ fn plain(mut text: String) -> String {
         match letter {
             '\0' | '\u{feff}' => {}
             '\x1b' if letters.next_if_eq(&'[').is_some() => {
-                while letters.next_if(|&it| it.is_ascii_digit() || it == ';').is_some() {}
+                while letters
+                    .next_if(|&it| it.is_ascii_digit() || it == ';')
+                    .is_some()
+                {}
                 letters.next_if(char::is_ascii_alphabetic);
             }
             // Narrowed, these would split or quote a cell.

@@ -13,9 +13,13 @@ use crate::{Millis, format_duration};
 pub(super) fn arrange(parts: &mut [Part], reader: &mut Reader) -> TimeZone {
     give_dates(parts, reader);
     let on_wall = |part: &&mut Part| !matches!(part.basis, Basis::Offset(_));
-    let offset = parts
-        .iter()
-        .find_map(|part| if let Basis::Offset(offset) = part.basis { Some(offset) } else { None });
+    let offset = parts.iter().find_map(|part| {
+        if let Basis::Offset(offset) = part.basis {
+            Some(offset)
+        } else {
+            None
+        }
+    });
     let time_zone = reader.options.time_zone.clone().unwrap_or_else(|| {
         let dated = || parts.iter().filter(|part| part.basis == Basis::Wall);
         if let Some(zone) = dated().find_map(|part| zone::explaining(&part.times)) {
@@ -57,17 +61,25 @@ fn give_dates(parts: &mut [Part], reader: &mut Reader) {
             Basis::ClockAlone => "The clock has no date".to_owned(),
             Basis::Elapsed => "Time counts from the start of the log".to_owned(),
             Basis::Period(period) => {
-                format!("Rows have no time and are taken as {} apart", format_duration(period))
+                format!(
+                    "Rows have no time and are taken as {} apart",
+                    format_duration(period)
+                )
             }
         };
         let day = reader.options.date.unwrap_or(FIRST_DAY);
-        reader.findings.note(format!("{how}, so the first day is called {day}. --date names another."));
+        reader.findings.note(format!(
+            "{how}, so the first day is called {day}. --date names another."
+        ));
         let (mut start, mut end) = (from, from);
         for (at, part) in file.iter_mut().enumerate() {
             part.basis.date(&mut part.times, start);
             // The other nodes first spoke after this one did, perhaps past midnight.
             if at == 0 && part.basis == Basis::ClockAlone {
-                start = part.times.first().map_or(from, |first| from.max(first - HOUR));
+                start = part
+                    .times
+                    .first()
+                    .map_or(from, |first| from.max(first - HOUR));
             }
             let pause = if part.basis == Basis::ClockAlone {
                 1
@@ -87,11 +99,15 @@ fn sort(part: &mut Part, reader: &mut Reader) {
     if part.times.is_sorted() {
         return;
     }
-    reader.findings.note("Some rows were out of order, and are now sorted by time.".to_owned());
+    reader
+        .findings
+        .note("Some rows were out of order, and are now sorted by time.".to_owned());
     let mut order: Vec<_> = (0..part.times.len()).collect();
     order.sort_by_key(|&row| part.times[row]);
     reorder(&mut part.times, &order);
-    part.channels.iter_mut().for_each(|channel| reorder(&mut channel.values, &order));
+    part.channels
+        .iter_mut()
+        .for_each(|channel| reorder(&mut channel.values, &order));
     for marks in &mut part.labels {
         marks.runs = marks.classes().map(|class| (class.clone(), 1)).collect();
         reorder(&mut marks.runs, &order);
@@ -104,23 +120,34 @@ fn spread(part: &mut Part, reader: &mut Reader) {
     if part.times.is_sorted_by(|a, b| a < b) {
         return;
     }
-    let differs =
-        |row: usize| part.channels.iter().any(|it| (it.values[row - 1] - it.values[row]).abs() > 0.0);
-    let crowded =
-        (1..part.times.len()).filter(|&row| part.times[row - 1] == part.times[row] && differs(row)).count();
+    let differs = |row: usize| {
+        part.channels
+            .iter()
+            .any(|it| (it.values[row - 1] - it.values[row]).abs() > 0.0)
+    };
+    let crowded = (1..part.times.len())
+        .filter(|&row| part.times[row - 1] == part.times[row] && differs(row))
+        .count();
     if crowded * 20 < part.times.len() || crowded < 2 {
         return;
     }
     let mut ticks = part.times.clone();
     ticks.dedup();
     // A serial monitor gives one time to all the lines that it reads at once.
-    let Some(tick) = median_step(&ticks).filter(|&step| step <= part.tick.clamp(1000, LONGEST_TICK)) else {
+    let Some(tick) =
+        median_step(&ticks).filter(|&step| step <= part.tick.clamp(1000, LONGEST_TICK))
+    else {
         return;
     };
     let ends = ticks.iter().skip(1).copied().chain([Millis::MAX]);
     for (rows, end) in part.times.chunk_by_mut(|a, b| a == b).zip(ends) {
         let (length, count) = (tick.min(end.saturating_sub(rows[0])), rows.len() as Millis);
-        (0..).zip(rows).for_each(|(at, time): (Millis, _)| *time += at * length / count);
+        (0..)
+            .zip(rows)
+            .for_each(|(at, time): (Millis, _)| *time += at * length / count);
     }
-    reader.findings.note(format!("Rows that share a time are spread evenly over {}.", format_duration(tick)));
+    reader.findings.note(format!(
+        "Rows that share a time are spread evenly over {}.",
+        format_duration(tick)
+    ));
 }

@@ -23,7 +23,9 @@ impl Marks {
             let shows = |own: char, other: u8, mark| {
                 let has_own = cells.contains(own);
                 let has_two = |cell: &str| cell.bytes().filter(|&byte| byte == other).count() > 1;
-                let mut marked = cells.filled().filter(|cell| has_own && cell.contains(own) || has_two(cell));
+                let mut marked = cells
+                    .filled()
+                    .filter(|cell| has_own && cell.contains(own) || has_two(cell));
                 (has_own || cells.contains(other.into()))
                     && marked.any(|cell| Numeral::new(cell).and_then(|it| it.mark()) == Some(mark))
             };
@@ -47,9 +49,16 @@ pub(super) fn mark(sheet: &Sheet, at: usize, file: Marks, reader: &Reader) -> Op
     let is_hundreds = |cell: &str| cell.len() == 3 && cell.parse::<u16>().is_ok();
     let usual = || {
         !(cells.contains(',')
-            || sheet.separator == Some(b';') && cells.contains('.') && cells.filled().any(is_hundreds))
+            || sheet.separator == Some(b';')
+                && cells.contains('.')
+                && cells.filled().any(is_hundreds))
     };
-    let shown = || Marks::in_columns([cells]).only().or(file.only()).or_else(|| usual().then_some(Point));
+    let shown = || {
+        Marks::in_columns([cells])
+            .only()
+            .or(file.only())
+            .or_else(|| usual().then_some(Point))
+    };
     reader.options.decimal.or_else(shown)
 }
 
@@ -65,13 +74,22 @@ pub(super) struct Readings {
 
 impl Readings {
     pub fn with_capacity(rows: usize, mark: Option<DecimalMark>) -> Self {
-        Self { values: Vec::with_capacity(rows), unusual: Cells::default(), places: Vec::new(), mark }
+        Self {
+            values: Vec::with_capacity(rows),
+            unusual: Cells::default(),
+            places: Vec::new(),
+            mark,
+        }
     }
 
     pub fn push(&mut self, cell: &str, line: u32) {
-        let plain =
-            leading_decimal(cell.as_bytes(), mark_byte(self.mark)).filter(|(_, rest)| rest.is_empty());
-        let parsed = || cell.parse().ok().filter(|it: &f64| self.mark == Some(Point) && it.is_finite());
+        let plain = leading_decimal(cell.as_bytes(), mark_byte(self.mark))
+            .filter(|(_, rest)| rest.is_empty());
+        let parsed = || {
+            cell.parse()
+                .ok()
+                .filter(|it: &f64| self.mark == Some(Point) && it.is_finite())
+        };
         let value = plain.map(|(value, _)| value).or_else(parsed);
         if value.is_none() && !cell.is_empty() {
             self.unusual.set(self.places.len(), cell);
@@ -83,7 +101,8 @@ impl Readings {
     pub fn append(&mut self, later: &Self, lines_above: u32) {
         for (at, (row, line)) in later.places.iter().enumerate() {
             self.unusual.set(self.places.len(), later.unusual.get(at));
-            self.places.push((self.values.len() as u32 + row, lines_above + line));
+            self.places
+                .push((self.values.len() as u32 + row, lines_above + line));
         }
         self.values.extend(&later.values);
     }
@@ -96,13 +115,20 @@ impl Readings {
     pub fn has_marks_of(&self, judged: &Cells) -> bool {
         let other = if self.mark == Some(Point) { ',' } else { '.' };
         let shown = Marks::in_columns([&self.unusual]);
-        let is_contrary = if self.mark == Some(Point) { shown.comma } else { shown.point };
+        let is_contrary = if self.mark == Some(Point) {
+            shown.comma
+        } else {
+            shown.point
+        };
         !is_contrary && (!self.unusual.contains(other) || judged.contains(other))
     }
 
     /// A row's cell, with a plain number in its shortest form.
     fn cell(&self, row: usize) -> String {
-        match self.places.binary_search_by_key(&row, |&(row, _)| row as usize) {
+        match self
+            .places
+            .binary_search_by_key(&row, |&(row, _)| row as usize)
+        {
             Ok(at) => self.unusual.get(at).to_owned(),
             Err(_) if self.values[row].is_nan() => String::new(),
             Err(_) => self.values[row].to_string(),
@@ -111,7 +137,10 @@ impl Readings {
 
     pub fn is_text(&self) -> bool {
         let rows = (0..self.values.len()).step_by(self.values.len() / 64 + 1);
-        matches!(Kind::commonest(rows.map(|row| Kind::of(&self.cell(row)))), Kind::Text | Kind::Stamp)
+        matches!(
+            Kind::commonest(rows.map(|row| Kind::of(&self.cell(row)))),
+            Kind::Text | Kind::Stamp
+        )
     }
 
     pub fn as_words(&self) -> Runs {
@@ -126,17 +155,31 @@ impl Readings {
     }
 
     /// What is not a number is missing, and counted.
-    pub fn channel(mut self, name: &str, unit: &str, reader: &mut Reader) -> Result<Channel, Problem> {
+    pub fn channel(
+        mut self,
+        name: &str,
+        unit: &str,
+        reader: &mut Reader,
+    ) -> Result<Channel, Problem> {
         let (mut unit, mut unreadable, mut first) = (unit, 0, None);
         for (at, &(row, line)) in self.places.iter().enumerate() {
             let cell = self.unusual.get(at);
             let value = match Numeral::new(cell) {
                 Some(numeral) => {
                     unit = if unit.is_empty() { numeral.unit } else { unit };
-                    let ambiguous = || Problem::AmbiguousNumber { line, cell: cell.to_owned() };
-                    converted(self.value(numeral).ok_or_else(ambiguous)?, numeral.unit, unit)
+                    let ambiguous = || Problem::AmbiguousNumber {
+                        line,
+                        cell: cell.to_owned(),
+                    };
+                    converted(
+                        self.value(numeral).ok_or_else(ambiguous)?,
+                        numeral.unit,
+                        unit,
+                    )
                 }
-                None => is_missing(cell).then_some(f64::NAN).or_else(|| switch(cell)),
+                None => is_missing(cell)
+                    .then_some(f64::NAN)
+                    .or_else(|| switch(cell)),
             };
             if value.is_none() {
                 unreadable += 1;
@@ -145,7 +188,12 @@ impl Readings {
             self.values[row as usize] = value.unwrap_or(f64::NAN);
         }
         reader.skip(name, "not a number, or in another unit", unreadable, first);
-        Ok(Channel { name: name.to_owned(), unit: unit.to_owned(), values: self.values, encoding: None })
+        Ok(Channel {
+            name: name.to_owned(),
+            unit: unit.to_owned(),
+            values: self.values,
+            encoding: None,
+        })
     }
 
     fn value(&self, numeral: Numeral) -> Option<f64> {
@@ -162,17 +210,22 @@ impl Readings {
 fn converted(value: f64, from: &str, to: &str) -> Option<f64> {
     fn apart(unit: &str) -> Option<(i32, &str)> {
         let prefixes = [("", 0), ("k", 3), ("M", 6), ("m", -3), ("µ", -6)].into_iter();
-        let mut ways = prefixes.filter_map(|(prefix, power)| Some((power, unit.strip_prefix(prefix)?)));
+        let mut ways =
+            prefixes.filter_map(|(prefix, power)| Some((power, unit.strip_prefix(prefix)?)));
         ways.find(|(_, base)| among("W Wh V VA A Hz Pa g m s", base))
     }
     if from.is_empty() || from == to {
         return Some(value);
     }
-    match apart(from).zip(apart(to)).filter(|(from, to)| from.1 == to.1) {
+    match apart(from)
+        .zip(apart(to))
+        .filter(|(from, to)| from.1 == to.1)
+    {
         // Moving the point in the text adds no rounding error.
-        Some(((from, _), (to, _))) => {
-            format!("{value}e{}", from - to).parse().ok().filter(|it: &f64| it.is_finite())
-        }
+        Some(((from, _), (to, _))) => format!("{value}e{}", from - to)
+            .parse()
+            .ok()
+            .filter(|it: &f64| it.is_finite()),
         None => same_unit(from, to).then_some(value),
     }
 }
@@ -181,9 +234,17 @@ fn converted(value: f64, from: &str, to: &str) -> Option<f64> {
 pub(super) fn same_unit(a: &str, b: &str) -> bool {
     let plain = |unit: &str| {
         let unit = key(&unit.replace('℃', "c").replace('℉', "f").replace('º', ""));
-        let spellings =
-            [("deg", ""), ("celsius", "c"), ("fahrenheit", "f"), ("lux", "lx"), ("rh", ""), ("mbar", "hpa")];
-        spellings.iter().fold(unit, |unit, (long, short)| unit.replace(long, short))
+        let spellings = [
+            ("deg", ""),
+            ("celsius", "c"),
+            ("fahrenheit", "f"),
+            ("lux", "lx"),
+            ("rh", ""),
+            ("mbar", "hpa"),
+        ];
+        spellings
+            .iter()
+            .fold(unit, |unit, (long, short)| unit.replace(long, short))
     };
     a == b || plain(a) == plain(b)
 }

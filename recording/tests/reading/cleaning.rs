@@ -25,17 +25,27 @@ fn first_channel(recording: &tacit_recording::Recording) -> String {
 #[test]
 fn codes_and_impossible_readings_are_set_aside() {
     let cases = [
-        ("temp=85,21,21.5,-127,-127,22,85,85,22", "temp=NaN,21,21.5,NaN,NaN,22,NaN,NaN,22"),
+        (
+            "temp=85,21,21.5,-127,-127,22,85,85,22",
+            "temp=NaN,21,21.5,NaN,NaN,22,NaN,NaN,22",
+        ),
         ("temp=-127,-127", "temp=NaN,NaN"),
         ("tempF=70,185,71,-196.6", "tempF=70,NaN,71,NaN"),
         ("temp=21,-300,22,999,21", "temp=21,NaN,22,NaN,21"),
         ("field1=21,-127,22,-9999,85", "field1=21,NaN,22,NaN,NaN"),
         ("temp=21,655.3,22,-140,22", "temp=21,NaN,22,NaN,22"),
-        ("humidity=40,41,150,42,-5,43", "humidity=40,41,NaN,42,NaN,43"),
+        (
+            "humidity=40,41,150,42,-5,43",
+            "humidity=40,41,NaN,42,NaN,43",
+        ),
         ("light=0,300,-2,400", "light=0,300,NaN,400"),
         ("CO2=450,0,460,65535,470", "CO2=450,NaN,460,NaN,470"),
     ];
-    check_all(&cases.map(|(case, cleaned)| (column(case), cleaned)), &ReadOptions::default(), first_channel);
+    check_all(
+        &cases.map(|(case, cleaned)| (column(case), cleaned)),
+        &ReadOptions::default(),
+        first_channel,
+    );
 }
 
 #[test]
@@ -56,15 +66,28 @@ fn genuine_readings_stay() {
         "light=-1.2,-1.1,0.3,2",
         "CO2=800,999,2000",
     ];
-    check_all(&cases.map(|case| (column(case), case)), &ReadOptions::default(), first_channel);
+    check_all(
+        &cases.map(|case| (column(case), case)),
+        &ReadOptions::default(),
+        first_channel,
+    );
 }
 
 #[test]
 fn a_raw_recording_can_be_cleaned_later_with_the_same_count() {
     let text = column("temp=21,85,22");
-    let (mut raw, _) = with(&text, &ReadOptions { raw: true, ..ReadOptions::default() });
+    let (mut raw, _) = with(
+        &text,
+        &ReadOptions {
+            raw: true,
+            ..ReadOptions::default()
+        },
+    );
     assert_eq!(first_channel(&raw), "temp=21,85,22");
     let skipped = raw.clean();
     assert_eq!(skipped, with(&text, &ReadOptions::default()).1.skipped);
-    assert_eq!(skipped[0].to_string(), "temp: the power-on value of a DS18B20 (1, at 2026-03-14 12:01:00)");
+    assert_eq!(
+        skipped[0].to_string(),
+        "temp: the power-on value of a DS18B20 (1, at 2026-03-14 12:01:00)"
+    );
 }

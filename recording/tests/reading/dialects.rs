@@ -92,8 +92,14 @@ fn logs_without_times_take_a_period() {
         "mp:21.4\ntemp:21.5\nhum:40\n\ntemp:22\nhum:41\n\ntemp:22.5\nhum:42\n",
     ];
     let mut all = cases(&texts, TWO);
-    all.extend(cases(&["temp\n21,5\n22\n22,5\n", "temp\n21.5\n22\n22.5"], "temp=21.5,22,22.5"));
-    all.extend(cases(&["5 40\n21.5 40 1\n22 41 1\n"], "column1=21.5,22 column2=40,41 column3=1,1"));
+    all.extend(cases(
+        &["temp\n21,5\n22\n22,5\n", "temp\n21.5\n22\n22.5"],
+        "temp=21.5,22,22.5",
+    ));
+    all.extend(cases(
+        &["5 40\n21.5 40 1\n22 41 1\n"],
+        "column1=21.5,22 column2=40,41 column3=1,1",
+    ));
     check_all(&all, &every(1000), readings);
     assert!(refusal(texts[0], &ReadOptions::default()).contains("--period"));
 }
@@ -101,7 +107,9 @@ fn logs_without_times_take_a_period() {
 #[test]
 fn symbols_that_differ_only_in_case_are_two_channels() {
     assert_eq!(
-        readings(&crate::load("12:01:00 -> p:1 P:2\n12:00:00 -> p:3 P:4\n12:00:00 -> p:3 P:4\n")),
+        readings(&crate::load(
+            "12:01:00 -> p:1 P:2\n12:00:00 -> p:3 P:4\n12:00:00 -> p:3 P:4\n"
+        )),
         "p=3,1 P=4,2"
     );
 }
@@ -109,11 +117,29 @@ fn symbols_that_differ_only_in_case_are_two_channels() {
 #[test]
 fn missing_readings_stay_missing() {
     let (recording, findings) = with(
-        timed("a,b", &["1,", "2,nan", "3,NA", "4,unavailable", "5,#DIV/0!", "6,about 7", "7,8", "8,9"]),
+        timed(
+            "a,b",
+            &[
+                "1,",
+                "2,nan",
+                "3,NA",
+                "4,unavailable",
+                "5,#DIV/0!",
+                "6,about 7",
+                "7,8",
+                "8,9",
+            ],
+        ),
         &ReadOptions::default(),
     );
-    assert_eq!(readings(&recording), "a=1,2,3,4,5,6,7,8 b=NaN,NaN,NaN,NaN,NaN,NaN,8,9");
-    assert_eq!(findings.skipped[0].to_string(), "b: not a number, or in another unit (1, at line 7)");
+    assert_eq!(
+        readings(&recording),
+        "a=1,2,3,4,5,6,7,8 b=NaN,NaN,NaN,NaN,NaN,NaN,8,9"
+    );
+    assert_eq!(
+        findings.skipped[0].to_string(),
+        "b: not a number, or in another unit (1, at line 7)"
+    );
 }
 
 #[test]
@@ -124,20 +150,38 @@ fn thousands_marks_are_told_from_decimal_ones() {
         "time,co2,temp\n@1,987,21.5\n@2,\"1,012\",22\n",
         "time;co2;temp\n@1;987,0;21,500\n@2;1.012,0;22,000\n",
     ];
-    check_all(&cases(&texts, "co2=987,1012 temp=21.5,22"), &ReadOptions::default(), readings);
+    check_all(
+        &cases(&texts, "co2=987,1012 temp=21.5,22"),
+        &ReadOptions::default(),
+        readings,
+    );
 
     let unclear = timed("co2", &["987", "\"1,012\""]);
-    assert!(refusal(&unclear, &ReadOptions::default()).contains("\"1,012\" on line 3 is ambiguous"));
-    let comma = ReadOptions { decimal: Some(DecimalMark::Comma), ..ReadOptions::default() };
+    assert!(
+        refusal(&unclear, &ReadOptions::default()).contains("\"1,012\" on line 3 is ambiguous")
+    );
+    let comma = ReadOptions {
+        decimal: Some(DecimalMark::Comma),
+        ..ReadOptions::default()
+    };
     assert_eq!(readings(&with(&unclear, &comma).0), "co2=987,1.012");
 }
 
 #[test]
 fn files_that_cannot_be_trusted_are_refused_with_the_cause() {
     let causes = [
-        (timed("temp,hum", &["21,5,40,25", "21,6,40,5"]), "line 2 has 5 cells under 3 headings"),
-        (timed("temp", &["21,5", "21,6"]), "line 2 has 3 cells under 2 headings"),
-        (timed("temp,note", &["21,", "22,\"open", "23,", "24,"]), "line 3 swallows"),
+        (
+            timed("temp,hum", &["21,5,40,25", "21,6,40,5"]),
+            "line 2 has 5 cells under 3 headings",
+        ),
+        (
+            timed("temp", &["21,5", "21,6"]),
+            "line 2 has 3 cells under 2 headings",
+        ),
+        (
+            timed("temp,note", &["21,", "22,\"open", "23,", "24,"]),
+            "line 3 swallows",
+        ),
         (timed("temp", &[]), "no readings"),
         (" \n".to_owned(), "empty"),
         ("PK\x03\x04".to_owned(), "workbook"),

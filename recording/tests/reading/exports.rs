@@ -12,7 +12,10 @@ fn exported(recording: &Recording) -> String {
 
 #[test]
 fn the_table_keeps_missing_readings_and_reads_back() {
-    let recording = load(timed("S1_temp (°C),S2_temp,label", &["-1.5,2,a", "3,4,", ",6,b", "7,8,b"]));
+    let recording = load(timed(
+        "S1_temp (°C),S2_temp,label",
+        &["-1.5,2,a", "3,4,", ",6,b", "7,8,b"],
+    ));
     let expected = "\u{feff}time,S1_temp (°C),S2_temp,label
 2026-03-14T12:00:00+00:00,-1.5,2,a
 2026-03-14T12:01:00+00:00,3,4,
@@ -20,30 +23,53 @@ fn the_table_keeps_missing_readings_and_reads_back() {
 2026-03-14T12:03:00+00:00,7,8,b
 ";
     assert_eq!(exported(&recording), expected);
-    assert_eq!((readings(&load(expected)), load(expected).zones), (readings(&recording), recording.zones));
+    assert_eq!(
+        (readings(&load(expected)), load(expected).zones),
+        (readings(&recording), recording.zones)
+    );
 }
 
 #[test]
 fn names_never_become_formulas() {
-    let text = exported(&load(timed("=1+1,@cmd,\"a;=b\",label", &["1,2,3,=HYPERLINK(1)", "1,2,3,-1"])));
+    let text = exported(&load(timed(
+        "=1+1,@cmd,\"a;=b\",label",
+        &["1,2,3,=HYPERLINK(1)", "1,2,3,-1"],
+    )));
     assert_eq!(text.lines().next(), Some("time,'=1+1,'@cmd,\"a,=b\",label"));
-    assert!(text.contains(",'=hyperlink(1)\n") && text.ends_with(",-1\n"), "{text}");
+    assert!(
+        text.contains(",'=hyperlink(1)\n") && text.ends_with(",-1\n"),
+        "{text}"
+    );
 }
 
 #[test]
 fn edge_impulse_gets_a_file_for_each_labelled_stretch() {
-    let recording = load(timed("x,label", &["1,../up", "2,../up", "3,", "4,idle", "5,idle"]));
+    let recording = load(timed(
+        "x,label",
+        &["1,../up", "2,../up", "3,", "4,idle", "5,idle"],
+    ));
     let (table, _) = Table::of_node(&recording, &recording.nodes[0]).unwrap();
     let samples = table.edge_impulse_samples();
     assert_eq!(
-        samples.iter().map(|sample| &sample.file_name).collect::<Vec<_>>(),
+        samples
+            .iter()
+            .map(|sample| &sample.file_name)
+            .collect::<Vec<_>>(),
         ["___up.1.csv", "idle.2.csv"]
     );
     let written = |rows, with_labels| {
         let mut bytes = Vec::new();
-        table.write_edge_impulse(rows, with_labels, &mut bytes).unwrap();
+        table
+            .write_edge_impulse(rows, with_labels, &mut bytes)
+            .unwrap();
         String::from_utf8(bytes).unwrap()
     };
-    assert_eq!(written(samples[1].rows.clone(), false), "timestamp,x\n0,4\n60000,5\n");
-    assert_eq!(written(1..4, true), "timestamp,x,label\n0,2,../up\n60000,4,idle\n");
+    assert_eq!(
+        written(samples[1].rows.clone(), false),
+        "timestamp,x\n0,4\n60000,5\n"
+    );
+    assert_eq!(
+        written(1..4, true),
+        "timestamp,x,label\n0,2,../up\n60000,4,idle\n"
+    );
 }

@@ -14,12 +14,20 @@ fn labels(recording: &Recording) -> String {
             .map(|span| span.map_or("-", |span| &span.class));
         classes.collect::<Vec<_>>().join(",")
     };
-    recording.nodes.iter().map(of_node).collect::<Vec<_>>().join(" ")
+    recording
+        .nodes
+        .iter()
+        .map(of_node)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
 fn each_row_has_its_own_label_in_one_spelling() {
-    let recording = load(timed("temp,Label", &["1,Empty", "2,EMPTY ", "3,", "4,none", "5,1.0", "6,1"]));
+    let recording = load(timed(
+        "temp,Label",
+        &["1,Empty", "2,EMPTY ", "3,", "4,none", "5,1.0", "6,1"],
+    ));
     assert_eq!(
         (labels(&recording), readings(&recording)),
         ("empty,empty,-,none,1,1".into(), "temp=1,2,3,4,5,6".into())
@@ -42,14 +50,25 @@ fn a_named_label_is_never_a_feature_and_nor_is_a_second_one() {
         ..ReadOptions::default()
     };
     let (recording, _) = with(&text, &ask("PEOPLE", &[]));
-    assert_eq!((labels(&recording), readings(&recording)), ("0,2".into(), "temp=20.5,21.5".into()));
-    assert_eq!(readings(&with(&text, &ask("people", &["occupancy"])).0), "occupancy=0,1");
-    assert!(refusal(&text, &ask("persons", &[])).contains("Choose from: time, temp, people, occupancy"));
+    assert_eq!(
+        (labels(&recording), readings(&recording)),
+        ("0,2".into(), "temp=20.5,21.5".into())
+    );
+    assert_eq!(
+        readings(&with(&text, &ask("people", &["occupancy"])).0),
+        "occupancy=0,1"
+    );
+    assert!(
+        refusal(&text, &ask("persons", &[])).contains("Choose from: time, temp, people, occupancy")
+    );
 }
 
 #[test]
 fn nodes_get_their_own_zones_only_where_their_labels_differ() {
-    let wide = load(timed("S1_temp,S2_temp,S2_label,S1_label", &["1,2,0,1", "1,2,1,1"]));
+    let wide = load(timed(
+        "S1_temp,S2_temp,S2_label,S1_label",
+        &["1,2,0,1", "1,2,1,1"],
+    ));
     assert_eq!(labels(&wide), "1,1 0,1");
     let long = |second: &str| {
         load(timed(
@@ -66,14 +85,23 @@ fn nodes_get_their_own_zones_only_where_their_labels_differ() {
             ],
         ))
     };
-    assert_eq!((long("0").zones.len(), labels(&long("0"))), (1, "0,0,0,1 0,0,0,1".into()));
-    assert_eq!((long("1").zones.len(), labels(&long("1"))), (2, "0,0,0,1 0,1,1,1".into()));
+    assert_eq!(
+        (long("0").zones.len(), labels(&long("0"))),
+        (1, "0,0,0,1 0,0,0,1".into())
+    );
+    assert_eq!(
+        (long("1").zones.len(), labels(&long("1"))),
+        (2, "0,0,0,1 0,1,1,1".into())
+    );
 }
 
 fn with_truth(truth: &str) -> String {
     let log = timed("S1_temp,S2_temp", &["1,2"; 5]);
-    from_files(&[("log.csv", &log), ("truth.csv", truth)], ReadOptions::default())
-        .map_or_else(|error| error.to_string(), |(it, _)| labels(&it))
+    from_files(
+        &[("log.csv", &log), ("truth.csv", truth)],
+        ReadOptions::default(),
+    )
+    .map_or_else(|error| error.to_string(), |(it, _)| labels(&it))
 }
 
 #[test]
@@ -87,7 +115,11 @@ fn intervals_label_the_rows_that_they_cover() {
         "start,duration (min),label\n1773489660,2,empty\n1773489780,5,busy\n",
     ];
     for truth in files {
-        assert_eq!(with_truth(truth), "-,empty,empty,busy,busy -,empty,empty,busy,busy", "{truth}");
+        assert_eq!(
+            with_truth(truth),
+            "-,empty,empty,busy,busy -,empty,empty,busy,busy",
+            "{truth}"
+        );
     }
     assert_eq!(
         with_truth("zone,start,end,label\nS2,12:00,12:02,1\nS1,12:01,12:09,0\n"),

@@ -9,7 +9,8 @@ use crate::{every, refusal, with};
 
 #[test]
 fn each_limit_is_named() {
-    let nested = |levels: usize| format!("{}1{}\n", "{\"a\":".repeat(levels), "}".repeat(levels)).repeat(2);
+    let nested =
+        |levels: usize| format!("{}1{}\n", "{\"a\":".repeat(levels), "}".repeat(levels)).repeat(2);
     let wide = |columns: usize| format!("{}\n", vec!["1.5"; columns].join(",")).repeat(2);
     let mut bomb = GzEncoder::new(Vec::new(), flate2::Compression::default());
     bomb.write_all("0,0\n".repeat(1 << 18).as_bytes()).unwrap();
@@ -22,9 +23,19 @@ fn each_limit_is_named() {
         (nested(limits::NESTING + 1).into(), "32 levels"),
         (nested(100_000).into(), "32 levels"),
         ("[".repeat(100_000).into(), "32 levels"),
-        ((0..5000).map(|key| format!("{{\"k{key}\":1}}\n")).collect::<String>().into(), "limit"),
         (
-            (0..30_000).fold("node,t\n".to_owned(), |text, node| text + &format!("n{node},1.5\n")).into(),
+            (0..5000)
+                .map(|key| format!("{{\"k{key}\":1}}\n"))
+                .collect::<String>()
+                .into(),
+            "limit",
+        ),
+        (
+            (0..30_000)
+                .fold("node,t\n".to_owned(), |text, node| {
+                    text + &format!("n{node},1.5\n")
+                })
+                .into(),
             "20000 nodes",
         ),
         (bomb.finish().unwrap().repeat(1000), "200 times its size"),
@@ -33,6 +44,16 @@ fn each_limit_is_named() {
         let message = refusal(&bytes, &every(1000));
         assert!(message.contains(cause), "{message}");
     }
-    assert_eq!(with(wide(limits::COLUMNS), &every(1000)).0.nodes[0].channels.len(), limits::COLUMNS);
-    assert_eq!(with(nested(limits::NESTING), &every(1000)).0.nodes[0].times.len(), 2);
+    assert_eq!(
+        with(wide(limits::COLUMNS), &every(1000)).0.nodes[0]
+            .channels
+            .len(),
+        limits::COLUMNS
+    );
+    assert_eq!(
+        with(nested(limits::NESTING), &every(1000)).0.nodes[0]
+            .times
+            .len(),
+        2
+    );
 }

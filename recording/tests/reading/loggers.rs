@@ -13,7 +13,11 @@ fn topics_name_nodes_wherever_a_log_puts_them() {
                 .replace("JSON", &format!("{{\"t\":{second}.5}}"))
                 + "\n"
         };
-        ["a b", "c", "a b", "c"].into_iter().enumerate().map(row).collect::<String>()
+        ["a b", "c", "a b", "c"]
+            .into_iter()
+            .enumerate()
+            .map(row)
+            .collect::<String>()
     };
     let lines = [
         "TIME z/NODE JSON",
@@ -57,17 +61,31 @@ fn a_headerless_log_sorted_by_mote() {
     let row = |mote, packet: u32| {
         format!("2004-02-28 01:{packet:02}:16.0{mote} {packet} {mote} 19.{packet} 37.5\n")
     };
-    let rows = |mote| (2..40).filter(|packet| packet % 7 != 0).map(move |packet| row(mote, packet));
+    let rows = |mote| {
+        (2..40)
+            .filter(|packet| packet % 7 != 0)
+            .map(move |packet| row(mote, packet))
+    };
     let recording = load((1..=3).flat_map(rows).collect::<String>());
-    let nodes: Vec<_> =
-        recording.nodes.iter().map(|node| (node.name.as_str(), node.channels.len())).collect();
+    let nodes: Vec<_> = recording
+        .nodes
+        .iter()
+        .map(|node| (node.name.as_str(), node.channels.len()))
+        .collect();
     assert_eq!(nodes, [("1", 2), ("2", 2), ("3", 2)]);
 }
 
 #[test]
 fn zones_in_headings_and_halves_of_the_day_before_clocks() {
-    for text in ["Date-Time (EDT),t\n03/14/2026 11:40:00,21\n", "time,t\n2026-03-14 오후 3:40:00,21\n"] {
-        assert_eq!(load(text).nodes[0].times, [at("2026-03-14T15:40Z")], "{text}");
+    for text in [
+        "Date-Time (EDT),t\n03/14/2026 11:40:00,21\n",
+        "time,t\n2026-03-14 오후 3:40:00,21\n",
+    ] {
+        assert_eq!(
+            load(text).nodes[0].times,
+            [at("2026-03-14T15:40Z")],
+            "{text}"
+        );
     }
 }
 
@@ -80,8 +98,14 @@ fn a_clock_is_not_a_name_and_a_value() {
 #[test]
 fn a_mark_that_comes_twice_is_between_thousands() {
     let cases = [
-        (timed("n", &["6.512.100", "758.700"]).replace(',', ";"), "n=6512100,758700"),
-        (timed("n", &["\"6,512,100\"", "\"758,700\""]), "n=6512100,758700"),
+        (
+            timed("n", &["6.512.100", "758.700"]).replace(',', ";"),
+            "n=6512100,758700",
+        ),
+        (
+            timed("n", &["\"6,512,100\"", "\"758,700\""]),
+            "n=6512100,758700",
+        ),
     ];
     check_all(&cases, &ReadOptions::default(), readings);
 }

@@ -3,7 +3,11 @@
 use tacit_recording::{NamedValue, json_values, sketch_values};
 
 fn brief(values: &[NamedValue]) -> String {
-    values.iter().map(|it| format!("{}={}{}", it.name, it.value, it.unit)).collect::<Vec<_>>().join(" ")
+    values
+        .iter()
+        .map(|it| format!("{}={}{}", it.name, it.value, it.unit))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
@@ -20,8 +24,14 @@ fn lines_from_sketches() {
             "Humidity=40% Temperature=21.5°C Heat index=20.8°C",
         ),
         ("Approx. Altitude = 112.3 m", "Approx. Altitude=112.3m"),
-        ("Acceleration X: 0.1, Y: -0.2, Z: 9.8 m/s^2", "Acceleration X=0.1 Y=-0.2 Z=9.8m/s^2"),
-        ("I (512) dht: temp=21.5 door=open", "dht.temp=21.5 dht.door=1"),
+        (
+            "Acceleration X: 0.1, Y: -0.2, Z: 9.8 m/s^2",
+            "Acceleration X=0.1 Y=-0.2 Z=9.8m/s^2",
+        ),
+        (
+            "I (512) dht: temp=21.5 door=open",
+            "dht.temp=21.5 dht.door=1",
+        ),
         ("acc:1.5,2,-3", "acc.1=1.5 acc.2=2 acc.3=-3"),
         ("2 sensors found", ""),
         ("IP address: 192.168.1.5", ""),

@@ -9,7 +9,16 @@ fn published(files: &[&str], options: &ReadOptions) -> Option<(Recording, Findin
         eprintln!("skipped: TACIT_DATA is not set");
         return None;
     };
-    Some(read(&files.iter().map(|file| folder.join(file)).collect::<Vec<_>>(), options).unwrap())
+    Some(
+        read(
+            &files
+                .iter()
+                .map(|file| folder.join(file))
+                .collect::<Vec<_>>(),
+            options,
+        )
+        .unwrap(),
+    )
 }
 
 fn changes(table: &Table) -> usize {
@@ -20,25 +29,45 @@ const ROOM: &str = "room-occupancy/Occupancy_Estimation.csv";
 
 #[test]
 fn the_room_has_seven_nodes_and_a_head_count() {
-    let Some((room, findings)) = published(&[ROOM], &ReadOptions::default()) else { return };
+    let Some((room, findings)) = published(&[ROOM], &ReadOptions::default()) else {
+        return;
+    };
     let names: Vec<_> = room.nodes.iter().map(|node| node.name.as_str()).collect();
     assert_eq!(names, ["S1", "S2", "S3", "S4", "S5", "S6", "S7"]);
     assert_eq!(findings.skipped, []);
-    let (table, alignment) = Table::of_nodes(&room, &room.nodes.iter().collect::<Vec<_>>()).unwrap();
+    let (table, alignment) =
+        Table::of_nodes(&room, &room.nodes.iter().collect::<Vec<_>>()).unwrap();
     assert_eq!((table.times.len(), table.columns.len()), (10_129, 16));
     assert_eq!(table.classes, ["0", "1", "2", "3"]);
-    assert_eq!(table.labels.iter().filter(|&&label| label == Some(0)).count(), 8228);
+    assert_eq!(
+        table
+            .labels
+            .iter()
+            .filter(|&&label| label == Some(0))
+            .count(),
+        8228
+    );
     assert!(table.labels.iter().all(Option::is_some) && alignment.notes().is_empty());
 }
 
 #[test]
 fn one_node_keeps_the_order_of_the_features() {
     let features = ["s2.light", "S1_Temp", "CO2"].map(String::from).to_vec();
-    let Some((room, _)) = published(&[ROOM], &ReadOptions { features, one_node: true, ..Default::default() })
-    else {
+    let Some((room, _)) = published(
+        &[ROOM],
+        &ReadOptions {
+            features,
+            one_node: true,
+            ..Default::default()
+        },
+    ) else {
         return;
     };
-    let names: Vec<_> = room.nodes[0].channels.iter().map(|channel| channel.name.as_str()).collect();
+    let names: Vec<_> = room.nodes[0]
+        .channels
+        .iter()
+        .map(|channel| channel.name.as_str())
+        .collect();
     assert_eq!(names, ["S2_Light", "S1_Temp", "S5_CO2"]);
 }
 
@@ -49,11 +78,30 @@ fn the_office_files_make_one_recording_in_any_order() {
         "office-occupancy/datatest.txt",
         "office-occupancy/datatraining.txt",
     ];
-    let Some((office, _)) = published(&files, &ReadOptions::default()) else { return };
+    let Some((office, _)) = published(&files, &ReadOptions::default()) else {
+        return;
+    };
     let (table, _) = Table::of_node(&office, &office.nodes[0]).unwrap();
-    let names: Vec<_> = table.columns.iter().map(|column| column.name.as_str()).collect();
-    assert_eq!(names, ["Temperature", "Humidity", "Light", "CO2", "HumidityRatio"]);
-    assert_eq!((table.times.len(), table.runs().len(), table.period), (20_560, 3, 60_000));
-    assert_eq!(table.labels.iter().filter(|&&label| label == Some(1)).count(), 4750);
+    let names: Vec<_> = table
+        .columns
+        .iter()
+        .map(|column| column.name.as_str())
+        .collect();
+    assert_eq!(
+        names,
+        ["Temperature", "Humidity", "Light", "CO2", "HumidityRatio"]
+    );
+    assert_eq!(
+        (table.times.len(), table.runs().len(), table.period),
+        (20_560, 3, 60_000)
+    );
+    assert_eq!(
+        table
+            .labels
+            .iter()
+            .filter(|&&label| label == Some(1))
+            .count(),
+        4750
+    );
     assert_eq!(changes(&table), 115);
 }

@@ -11,7 +11,12 @@ use crate::{at, check_all, every, load, readings};
 const CLEAN: &str = include_str!("../shapes/clean.csv");
 
 fn values(recording: &Recording) -> Vec<&Vec<f64>> {
-    recording.nodes.iter().flat_map(|node| &node.channels).map(|channel| &channel.values).collect()
+    recording
+        .nodes
+        .iter()
+        .flat_map(|node| &node.channels)
+        .map(|channel| &channel.values)
+        .collect()
 }
 
 #[test]
@@ -34,19 +39,43 @@ fn every_shape_gives_the_clean_readings_at_the_clean_times() {
         ("thingspeak.csv", "node field1 field2"),
     ];
     for (file, names) in shapes {
-        let options = if file.contains("plotter") { every(60_000) } else { ReadOptions::default() };
-        let options = ReadOptions { date: "2026-03-14".parse().ok(), ..options };
-        let (recording, _) =
-            read(&[Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/shapes").join(file)], &options).unwrap();
+        let options = if file.contains("plotter") {
+            every(60_000)
+        } else {
+            ReadOptions::default()
+        };
+        let options = ReadOptions {
+            date: "2026-03-14".parse().ok(),
+            ..options
+        };
+        let (recording, _) = read(
+            &[Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join("tests/shapes")
+                .join(file)],
+            &options,
+        )
+        .unwrap();
         assert_eq!(values(&recording), values(&clean), "{file}");
         let node = &recording.nodes[0];
         assert_eq!(
-            node.channels.iter().fold(node.name.clone(), |all, it| format!("{all} {}{}", it.name, it.unit)),
+            node.channels
+                .iter()
+                .fold(node.name.clone(), |all, it| format!(
+                    "{all} {}{}",
+                    it.name, it.unit
+                )),
             names
         );
-        let shift = if file.contains("plotter") { at("1970-01-01T12:58:00Z") } else { 0 };
+        let shift = if file.contains("plotter") {
+            at("1970-01-01T12:58:00Z")
+        } else {
+            0
+        };
         assert_eq!(
-            node.times.iter().map(|time| time + shift).collect::<Vec<_>>(),
+            node.times
+                .iter()
+                .map(|time| time + shift)
+                .collect::<Vec<_>>(),
             clean.nodes[0].times,
             "{file}"
         );
@@ -55,8 +84,9 @@ fn every_shape_gives_the_clean_readings_at_the_clean_times() {
 
 #[test]
 fn encodings_line_ends_and_gzip_change_nothing() {
-    let utf16 =
-        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+        text.encode_utf16().flat_map(bytes).collect::<Vec<_>>()
+    };
     let gzip = |bytes: &[u8]| {
         let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::fast());
         packer.write_all(bytes).unwrap();
@@ -73,18 +103,30 @@ fn encodings_line_ends_and_gzip_change_nothing() {
         CLEAN.replace('\n', "\r\r\n").into(),
         format!("{marked}{marked}\0\0\0\0").into(),
     ];
-    check_all(&variants.map(|bytes| (bytes, &*expected)), &ReadOptions::default(), readings);
+    check_all(
+        &variants.map(|bytes| (bytes, &*expected)),
+        &ReadOptions::default(),
+        readings,
+    );
 }
 
 #[test]
 fn inspection_says_what_was_understood_and_skipped() {
-    let (recording, findings) =
-        crate::with(include_bytes!("../shapes/logger-title-row.csv"), &ReadOptions::default());
+    let (recording, findings) = crate::with(
+        include_bytes!("../shapes/logger-title-row.csv"),
+        &ReadOptions::default(),
+    );
     let inspection = inspect(&recording, findings);
     let json = serde_json::to_value(&inspection).unwrap();
-    assert_eq!([&json["start"], &json["end"]], ["2026-03-14T12:58:00Z", "2026-03-14T13:03:00Z"]);
     assert_eq!(
-        (&json["nodes"][0]["channels"][1]["count"], &json["nodes"][0]["channels"][1]["mean"]),
+        [&json["start"], &json["end"]],
+        ["2026-03-14T12:58:00Z", "2026-03-14T13:03:00Z"]
+    );
+    assert_eq!(
+        (
+            &json["nodes"][0]["channels"][1]["count"],
+            &json["nodes"][0]["channels"][1]["mean"]
+        ),
         (&6.into(), &41.5.into())
     );
     let expected = "\

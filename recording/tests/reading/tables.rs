@@ -1,7 +1,9 @@
 //! Aligning nodes and labelling their rows.
 
 use jiff::tz::TimeZone;
-use tacit_recording::{Channel, Millis, NodeLog, Recording, Table, format_duration, parse_duration};
+use tacit_recording::{
+    Channel, Millis, NodeLog, Recording, Table, format_duration, parse_duration,
+};
 
 use crate::{load, timed};
 
@@ -13,32 +15,61 @@ fn node(name: &str, seconds: impl Iterator<Item = Millis>) -> NodeLog {
         name: name.into(),
         zone: None,
         times,
-        channels: vec![Channel { name: "t".into(), values, ..Channel::default() }],
+        channels: vec![Channel {
+            name: "t".into(),
+            values,
+            ..Channel::default()
+        }],
     }
 }
 
 #[test]
 fn other_clocks_are_aligned_within_the_tolerance_and_not_across_a_gap() {
-    let gappy = (14..3000).step_by(30).filter(|second| !(600..1200).contains(second));
+    let gappy = (14..3000)
+        .step_by(30)
+        .filter(|second| !(600..1200).contains(second));
     let nodes = vec![node("a", (0..3000).step_by(30)), node("b", gappy)];
-    let recording = Recording { nodes, zones: Vec::new(), time_zone: TimeZone::UTC, simulated: false };
+    let recording = Recording {
+        nodes,
+        zones: Vec::new(),
+        time_zone: TimeZone::UTC,
+        simulated: false,
+    };
     let (table, alignment) =
         Table::unlabelled(&recording, &recording.nodes.iter().collect::<Vec<_>>()).unwrap();
     assert_eq!(
-        (alignment.tolerance, alignment.largest_shift, alignment.incomplete_rows),
+        (
+            alignment.tolerance,
+            alignment.largest_shift,
+            alignment.incomplete_rows
+        ),
         (22_500, 16_000, 19)
     );
-    assert!(table.columns[0].values.iter().zip(&table.columns[1].values).all(|(a, b)| (a - b).abs() <= 16.0));
+    assert!(
+        table.columns[0]
+            .values
+            .iter()
+            .zip(&table.columns[1].values)
+            .all(|(a, b)| (a - b).abs() <= 16.0)
+    );
     assert_eq!(table.runs(), [0..21, 21..81]);
 }
 
 #[test]
 fn a_missing_reading_costs_its_row_and_a_dead_channel_only_itself() {
-    let recording =
-        load(timed("a,b,dead,label", &["1,1,5,x", "2,2,,x", "3,,,x", "4,4,,y", "5,5,,y", "6,6,,y"]));
+    let recording = load(timed(
+        "a,b,dead,label",
+        &["1,1,5,x", "2,2,,x", "3,,,x", "4,4,,y", "5,5,,y", "6,6,,y"],
+    ));
     let (table, alignment) = Table::of_node(&recording, &recording.nodes[0]).unwrap();
-    assert_eq!((table.columns.len(), &table.columns[0].values), (2, &vec![1.0, 2.0, 4.0, 5.0, 6.0]));
-    assert_eq!((alignment.incomplete_rows, alignment.left_out), (1, vec!["node.dead".to_owned()]));
+    assert_eq!(
+        (table.columns.len(), &table.columns[0].values),
+        (2, &vec![1.0, 2.0, 4.0, 5.0, 6.0])
+    );
+    assert_eq!(
+        (alignment.incomplete_rows, alignment.left_out),
+        (1, vec!["node.dead".to_owned()])
+    );
 }
 
 fn room(text: String) -> Result<Table, String> {
@@ -57,7 +88,10 @@ fn a_room_is_the_sum_of_its_zones() {
     .unwrap();
     assert_eq!(
         (table.classes, table.labels),
-        (crate::strings(&["0", "1", "3"]), vec![Some(0), Some(2), None, Some(1)])
+        (
+            crate::strings(&["0", "1", "3"]),
+            vec![Some(0), Some(2), None, Some(1)]
+        )
     );
 }
 
@@ -66,9 +100,24 @@ fn labels_that_cannot_be_learnt_are_explained() {
     let nine: Vec<_> = (0..9).map(|class| format!("1,c{class}")).collect();
     let causes = [
         (timed("t", &["1", "2"]), "--label"),
-        (timed("t,label", &["1,empty", "2,empty"]), "was \"empty\" whenever"),
-        (timed("t,label", &nine.iter().map(String::as_str).collect::<Vec<_>>()), "has 9 classes"),
-        (timed("S1_t,S2_t,S1_label,S2_label", &["1,1,walking,0", "1,1,sitting,1"]), "is not a count"),
+        (
+            timed("t,label", &["1,empty", "2,empty"]),
+            "was \"empty\" whenever",
+        ),
+        (
+            timed(
+                "t,label",
+                &nine.iter().map(String::as_str).collect::<Vec<_>>(),
+            ),
+            "has 9 classes",
+        ),
+        (
+            timed(
+                "S1_t,S2_t,S1_label,S2_label",
+                &["1,1,walking,0", "1,1,sitting,1"],
+            ),
+            "is not a count",
+        ),
     ];
     for (text, cause) in causes {
         let message = room(text).unwrap_err();
@@ -86,7 +135,14 @@ fn durations_read_as_they_are_written() {
         ("1h 30min", 5_400_000),
         ("2d", 172_800_000),
     ] {
-        assert_eq!((parse_duration(text), format_duration(millis)), (Ok(millis), text.to_owned()));
+        assert_eq!(
+            (parse_duration(text), format_duration(millis)),
+            (Ok(millis), text.to_owned())
+        );
     }
-    assert!(["30", "0s", "-5s", "soon"].iter().all(|text| parse_duration(text).is_err()));
+    assert!(
+        ["30", "0s", "-5s", "soon"]
+            .iter()
+            .all(|text| parse_duration(text).is_err())
+    );
 }

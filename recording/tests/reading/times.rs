@@ -10,11 +10,15 @@ fn log(heading: &str, times: &[&str]) -> String {
     times
         .iter()
         .enumerate()
-        .fold(format!("{heading};temp\n"), |text, (row, time)| format!("{text}{time};2{row}.5\n"))
+        .fold(format!("{heading};temp\n"), |text, (row, time)| {
+            format!("{text}{time};2{row}.5\n")
+        })
 }
 
 fn start(recording: &Recording) -> String {
-    jiff::Timestamp::from_millisecond(recording.nodes[0].times[0]).unwrap().to_string()
+    jiff::Timestamp::from_millisecond(recording.nodes[0].times[0])
+        .unwrap()
+        .to_string()
 }
 
 #[test]
@@ -59,16 +63,27 @@ fn one_instant_in_many_spellings() {
         log("Date;Time", &["2026-03-14 00:00:00;1:05 PM"]),
         log("Date;Time", &["20260314;13:05"]),
         log("year;month;day;hour;minute", &["2026;3;14;13;5"]),
-        log("_start;_time", &["2026-01-01T00:00:00Z;2026-03-14T13:05:00Z"]),
+        log(
+            "_start;_time",
+            &["2026-01-01T00:00:00Z;2026-03-14T13:05:00Z"],
+        ),
     ]);
-    let cases: Vec<_> = cases.into_iter().map(|text| (text, "2026-03-14T13:05:00Z temp=20.5")).collect();
-    check_all(&cases, &ReadOptions::default(), |it| format!("{} {}", start(it), readings(it)));
+    let cases: Vec<_> = cases
+        .into_iter()
+        .map(|text| (text, "2026-03-14T13:05:00Z temp=20.5"))
+        .collect();
+    check_all(&cases, &ReadOptions::default(), |it| {
+        format!("{} {}", start(it), readings(it))
+    });
 }
 
 #[test]
 fn twelve_o_clock_is_midnight_in_the_morning() {
     assert_eq!(
-        seconds(&load(log("time", &["3/14/26 12:00 AM", "3/14/26 11:00 AM", "3/14/26 12:00 PM"]))),
+        seconds(&load(log(
+            "time",
+            &["3/14/26 12:00 AM", "3/14/26 11:00 AM", "3/14/26 12:00 PM"]
+        ))),
         [0.0, 39_600.0, 43_200.0]
     );
 }
@@ -76,20 +91,47 @@ fn twelve_o_clock_is_midnight_in_the_morning() {
 #[test]
 fn an_ambiguous_date_stops_until_something_settles_it() {
     let unclear = log("time", &["03/04/2026 10:00", "04/04/2026 10:00"]);
-    assert!(refusal(&unclear, &ReadOptions::default()).contains("\"03/04/2026\" on line 2 is ambiguous"));
-    let month_first = ReadOptions { date_order: Some(DateOrder::MonthFirst), ..ReadOptions::default() };
-    assert_eq!(start(&with(&unclear, &month_first).0), "2026-03-04T10:00:00Z");
-    assert_eq!(start(&load(unclear.clone() + "13/04/2026 10:00;22\n")), "2026-04-03T10:00:00Z");
-    assert_eq!(start(&load(unclear.replace("time", "Time(DD/MM/YYYY H:mm)"))), "2026-04-03T10:00:00Z");
+    assert!(
+        refusal(&unclear, &ReadOptions::default())
+            .contains("\"03/04/2026\" on line 2 is ambiguous")
+    );
+    let month_first = ReadOptions {
+        date_order: Some(DateOrder::MonthFirst),
+        ..ReadOptions::default()
+    };
+    assert_eq!(
+        start(&with(&unclear, &month_first).0),
+        "2026-03-04T10:00:00Z"
+    );
+    assert_eq!(
+        start(&load(unclear.clone() + "13/04/2026 10:00;22\n")),
+        "2026-04-03T10:00:00Z"
+    );
+    assert_eq!(
+        start(&load(unclear.replace("time", "Time(DD/MM/YYYY H:mm)"))),
+        "2026-04-03T10:00:00Z"
+    );
     let later = log("time", &["13/04/2026 10:00"]);
-    let (both, _) = from_files(&[("a.csv", &unclear), ("b.csv", &later)], ReadOptions::default()).unwrap();
+    let (both, _) = from_files(
+        &[("a.csv", &unclear), ("b.csv", &later)],
+        ReadOptions::default(),
+    )
+    .unwrap();
     assert_eq!(start(&both), "2026-04-03T10:00:00Z");
 
-    assert_eq!(start(&load(log("time", &["26/03/14 10:00", "26/03/15 10:00"]))), "2026-03-14T10:00:00Z");
-    assert!(refusal(log("time", &["26-03-14 10:00"]), &ReadOptions::default()).contains("--date-order"));
+    assert_eq!(
+        start(&load(log("time", &["26/03/14 10:00", "26/03/15 10:00"]))),
+        "2026-03-14T10:00:00Z"
+    );
     assert!(
-        refusal(log("time", &["13/04/2026 10:00", "04/14/2026 10:00"]), &ReadOptions::default())
-            .contains("line 3 the month")
+        refusal(log("time", &["26-03-14 10:00"]), &ReadOptions::default()).contains("--date-order")
+    );
+    assert!(
+        refusal(
+            log("time", &["13/04/2026 10:00", "04/14/2026 10:00"]),
+            &ReadOptions::default()
+        )
+        .contains("line 3 the month")
     );
     assert!(
         refusal(log("time", &["soon", "later"]), &ReadOptions::default())
@@ -99,8 +141,9 @@ fn an_ambiguous_date_stops_until_something_settles_it() {
 
 #[test]
 fn a_clock_without_a_date_passes_midnight() {
-    let recording =
-        load("23:59:00.000 -> t:1\n23:58:00.000 -> t:0\n00:00:00.000 -> t:2\n00:01:00.000 -> t:3\n");
+    let recording = load(
+        "23:59:00.000 -> t:1\n23:58:00.000 -> t:0\n00:00:00.000 -> t:2\n00:01:00.000 -> t:3\n",
+    );
     assert_eq!(
         (seconds(&recording), readings(&recording)),
         (vec![0.0, 60.0, 120.0, 180.0], "t=0,1,2,3".into())
@@ -118,43 +161,85 @@ fn a_node_that_first_speaks_after_midnight_is_on_the_second_day() {
 #[test]
 fn changes_of_summer_time_lose_no_row_and_make_no_gap() {
     let day = |date: &str, clocks: &str| {
-        let times: Vec<_> = clocks.split(' ').map(|clock| format!("{date} {clock}")).collect();
-        log("time", &times.iter().map(String::as_str).collect::<Vec<_>>())
+        let times: Vec<_> = clocks
+            .split(' ')
+            .map(|clock| format!("{date} {clock}"))
+            .collect();
+        log(
+            "time",
+            &times.iter().map(String::as_str).collect::<Vec<_>>(),
+        )
     };
     let autumn = day("2026-10-25", "01:30 02:00 02:30 02:00 02:30 03:00");
     let changes = [
         autumn.clone(),
         day("2026-11-01", "00:30 01:00 01:30 01:00 01:30 02:00"),
         day("2026-03-29", "00:30 01:00 01:30 03:00 03:30 04:00"),
-        day("2026-10-25", "01:30+02:00 02:00+02:00 02:30+02:00 02:00+01:00 02:30+01:00 03:00+01:00"),
+        day(
+            "2026-10-25",
+            "01:30+02:00 02:00+02:00 02:30+02:00 02:00+01:00 02:30+01:00 03:00+01:00",
+        ),
     ];
     let cases = changes.map(|text| {
-        (text, "[0.0, 1800.0, 3600.0, 5400.0, 7200.0, 9000.0] temp=20.5,21.5,22.5,23.5,24.5,25.5")
+        (
+            text,
+            "[0.0, 1800.0, 3600.0, 5400.0, 7200.0, 9000.0] temp=20.5,21.5,22.5,23.5,24.5,25.5",
+        )
     });
-    check_all(&cases, &ReadOptions::default(), |it| format!("{:?} {}", seconds(it), readings(it)));
+    check_all(&cases, &ReadOptions::default(), |it| {
+        format!("{:?} {}", seconds(it), readings(it))
+    });
 
-    let paris = ReadOptions { time_zone: TimeZone::get("Europe/Paris").ok(), ..ReadOptions::default() };
-    assert_eq!(with(autumn, &paris).0.nodes[0].times[5], at("2026-10-25T02:00:00Z"));
+    let paris = ReadOptions {
+        time_zone: TimeZone::get("Europe/Paris").ok(),
+        ..ReadOptions::default()
+    };
+    assert_eq!(
+        with(autumn, &paris).0.nodes[0].times[5],
+        at("2026-10-25T02:00:00Z")
+    );
 }
 
 #[test]
 fn counted_time_needs_a_unit_and_survives_a_restart() {
     assert_eq!(
-        seconds(&load(log("millis", &["5000", "6000", "7000", "1000", "2000"]))),
+        seconds(&load(log(
+            "millis",
+            &["5000", "6000", "7000", "1000", "2000"]
+        ))),
         [0.0, 1.0, 2.0, 13.0, 14.0]
     );
-    assert_eq!(seconds(&load(log("Time (s)", &["0,0", "0,5", "1,0"]))), [0.0, 0.5, 1.0]);
+    assert_eq!(
+        seconds(&load(log("Time (s)", &["0,0", "0,5", "1,0"]))),
+        [0.0, 0.5, 1.0]
+    );
     let bare = log("timestamp", &["0", "16", "32"]);
     assert!(refusal(&bare, &ReadOptions::default()).contains("--time-unit"));
     assert_eq!(
-        seconds(&with(&bare, &ReadOptions { time_unit: Some(1.0), ..ReadOptions::default() }).0),
+        seconds(
+            &with(
+                &bare,
+                &ReadOptions {
+                    time_unit: Some(1.0),
+                    ..ReadOptions::default()
+                }
+            )
+            .0
+        ),
         [0.0, 0.016, 0.032]
     );
 }
 
 #[test]
 fn rows_faster_than_their_clock_are_all_kept() {
-    let recording =
-        load(log("time", &["2026-03-14 10:00", "2026-03-14 10:00", "2026-03-14 10:01", "2026-03-14 10:01"]));
+    let recording = load(log(
+        "time",
+        &[
+            "2026-03-14 10:00",
+            "2026-03-14 10:00",
+            "2026-03-14 10:01",
+            "2026-03-14 10:01",
+        ],
+    ));
     assert_eq!(seconds(&recording), [0.0, 30.0, 60.0, 90.0]);
 }

@@ -12,11 +12,29 @@ use crate::{Provenance, text};
 /// What reached the sink from each node.
 pub fn packet_grid(deployment: &Deployment) -> Grid {
     let line = |node: &NodeOutcome| {
-        let Packets { changes, heartbeats, streamed, audit, lost } = node.packets;
+        let Packets {
+            changes,
+            heartbeats,
+            streamed,
+            audit,
+            lost,
+        } = node.packets;
         let counts = [changes, heartbeats, streamed, audit, lost, node.resets].map(text::count);
-        [node.name.clone(), node.models.join(", then ")].into_iter().chain(counts).collect()
+        [node.name.clone(), node.models.join(", then ")]
+            .into_iter()
+            .chain(counts)
+            .collect()
     };
-    let header = ["node", "ran", "changes", "heartbeats", "streamed", "audit", "lost", "resets"];
+    let header = [
+        "node",
+        "ran",
+        "changes",
+        "heartbeats",
+        "streamed",
+        "audit",
+        "lost",
+        "resets",
+    ];
     Grid::new(2, &header, deployment.nodes.iter().map(line))
 }
 
@@ -48,15 +66,26 @@ pub fn record_grid(deployment: &Deployment) -> Grid {
         "median\ndelay",
         "worst\ndelay",
     ];
-    let nodes = deployment.nodes.iter().map(|node| line("node", &node.name, &node.record));
+    let nodes = deployment
+        .nodes
+        .iter()
+        .map(|node| line("node", &node.name, &node.record));
     Grid::new(
         2,
         &header,
-        nodes.chain(deployment.zones.iter().map(|zone| line("zone", &zone.name, &zone.record))),
+        nodes.chain(
+            deployment
+                .zones
+                .iter()
+                .map(|zone| line("zone", &zone.name, &zone.record)),
+        ),
     )
 }
 
-pub fn of_deployment(deployment: &Deployment, provenance: &Provenance) -> Result<Report, ReportError> {
+pub fn of_deployment(
+    deployment: &Deployment,
+    provenance: &Provenance,
+) -> Result<Report, ReportError> {
     let mut page = Page::new("deployment", "What did these nodes do?");
     page.paragraph("lead", &deployment.summary());
     if deployment.simulated {
@@ -74,7 +103,10 @@ pub fn of_deployment(deployment: &Deployment, provenance: &Provenance) -> Result
     );
     page.table(&record_grid(deployment));
     for (number, zone) in (1..).zip(&deployment.zones) {
-        page.section(&zone.name, &format!("Its nodes are combined by the rule \"{}\".", zone.rule));
+        page.section(
+            &zone.name,
+            &format!("Its nodes are combined by the rule \"{}\".", zone.rule),
+        );
         let svg = strips::draw(
             &zone_strips(zone),
             deployment.span.clone(),
@@ -91,27 +123,45 @@ pub fn of_deployment(deployment: &Deployment, provenance: &Provenance) -> Result
         }
         fields
     };
-    page.attach("nodes.csv", Grid::of_fields(&deployment.nodes.iter().map(node).collect::<Vec<_>>()).csv());
+    page.attach(
+        "nodes.csv",
+        Grid::of_fields(&deployment.nodes.iter().map(node).collect::<Vec<_>>()).csv(),
+    );
     page.attach(
         "zones.csv",
-        Grid::of_fields(&deployment.zones.iter().map(|zone| json!(zone)).collect::<Vec<_>>()).csv(),
+        Grid::of_fields(
+            &deployment
+                .zones
+                .iter()
+                .map(|zone| json!(zone))
+                .collect::<Vec<_>>(),
+        )
+        .csv(),
     );
     Ok(page.finish(provenance))
 }
 
 fn zone_strips(zone: &ZoneOutcome) -> Vec<Strip> {
     let strip = |name: &str, colour, classes: &[String], class: fn(&Step) -> Option<u8>| {
-        let stretches = zone.steps.iter().filter_map(|step| Some((step.span.clone(), class(step)?)));
+        let stretches = zone
+            .steps
+            .iter()
+            .filter_map(|step| Some((step.span.clone(), class(step)?)));
         Strip::of_classes(name.to_owned(), colour, classes, stretches)
     };
     let mut strips = vec![
-        strip("the sink's belief", GREEN, &zone.classes, |step| step.belief),
+        strip("the sink's belief", GREEN, &zone.classes, |step| {
+            step.belief
+        }),
         strip("truth", INK, &zone.classes, |step| step.truth),
     ];
     if zone.record.stale_s > 0.0 {
-        strips.push(strip("stale", ORANGE, &["no", "yes"].map(str::to_owned), |step| {
-            Some(step.is_stale.into())
-        }));
+        strips.push(strip(
+            "stale",
+            ORANGE,
+            &["no", "yes"].map(str::to_owned),
+            |step| Some(step.is_stale.into()),
+        ));
     }
     strips
 }

@@ -20,14 +20,28 @@ pub struct Grid {
 
 /// A spreadsheet takes text behind an apostrophe as text, and would run it otherwise.
 pub(super) fn inert(text: &str) -> Cow<'_, str> {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
-    if is_formula { format!("'{text}").into() } else { text.into() }
+    let is_formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    if is_formula {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
 }
 
 impl Grid {
-    pub(super) fn new(names: usize, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
+    pub(super) fn new(
+        names: usize,
+        header: &[&str],
+        rows: impl IntoIterator<Item = Vec<String>>,
+    ) -> Self {
         let header = header.iter().map(|&name| name.to_owned()).collect();
-        Self { header, rows: rows.into_iter().collect(), names, strong: Vec::new() }
+        Self {
+            header,
+            rows: rows.into_iter().collect(),
+            names,
+            strong: Vec::new(),
+        }
     }
 
     /// The plain fields and lists of `objects`, unrounded and under the names that they have in JSON.
@@ -36,7 +50,13 @@ impl Grid {
             match value {
                 Value::Null => Some(String::new()),
                 Value::String(text) => Some(text.clone()),
-                Value::Array(items) => Some(items.iter().map(cell).collect::<Option<Vec<_>>>()?.join("; ")),
+                Value::Array(items) => Some(
+                    items
+                        .iter()
+                        .map(cell)
+                        .collect::<Option<Vec<_>>>()?
+                        .join("; "),
+                ),
                 Value::Object(_) => None,
                 plain => Some(plain.to_string()),
             }
@@ -47,8 +67,12 @@ impl Grid {
                 header.push(name);
             }
         }
-        let row =
-            |object: &Value| header.iter().map(|name| cell(&object[name]).unwrap_or_default()).collect();
+        let row = |object: &Value| {
+            header
+                .iter()
+                .map(|name| cell(&object[name]).unwrap_or_default())
+                .collect()
+        };
         Self::new(0, &header, objects.iter().map(row))
     }
 
@@ -79,32 +103,76 @@ impl Grid {
                 };
                 format!("<{tag} class=\"{class}\">{}</{tag}>", escaped(text))
             };
-            format!("<tr>{}</tr>\n", cells.iter().enumerate().map(cell).collect::<String>())
+            format!(
+                "<tr>{}</tr>\n",
+                cells.iter().enumerate().map(cell).collect::<String>()
+            )
         };
-        let body: String =
-            self.rows.iter().enumerate().map(|(row, cells)| line("td", Some(row), cells)).collect();
-        format!("<div class=\"wide\"><table>\n{}{body}</table></div>\n", line("th", None, &self.header))
+        let body: String = self
+            .rows
+            .iter()
+            .enumerate()
+            .map(|(row, cells)| line("td", Some(row), cells))
+            .collect();
+        format!(
+            "<div class=\"wide\"><table>\n{}{body}</table></div>\n",
+            line("th", None, &self.header)
+        )
     }
 }
 
 /// In columns. A heading's words go on two lines where it has a line break.
 impl fmt::Display for Grid {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (upper, lower): (Vec<_>, Vec<_>) =
-            self.header.iter().map(|name| name.split_once('\n').unwrap_or(("", name))).unzip();
-        let rows = self.rows.iter().map(|row| row.iter().map(String::as_str).collect());
-        let printable =
-            |line: Vec<&str>| line.iter().map(|cell| cell.replace(char::is_control, "\u{fffd}")).collect();
-        let lines: Vec<Vec<String>> = [upper, lower].into_iter().chain(rows).map(printable).collect();
-        let widths: Vec<_> = (0..self.header.len())
-            .map(|column| lines.iter().map(|line| line[column].width()).max().unwrap_or(0))
+        let (upper, lower): (Vec<_>, Vec<_>) = self
+            .header
+            .iter()
+            .map(|name| name.split_once('\n').unwrap_or(("", name)))
+            .unzip();
+        let rows = self
+            .rows
+            .iter()
+            .map(|row| row.iter().map(String::as_str).collect());
+        let printable = |line: Vec<&str>| {
+            line.iter()
+                .map(|cell| cell.replace(char::is_control, "\u{fffd}"))
+                .collect()
+        };
+        let lines: Vec<Vec<String>> = [upper, lower]
+            .into_iter()
+            .chain(rows)
+            .map(printable)
             .collect();
-        for line in lines.iter().filter(|line| line.iter().any(|cell| !cell.is_empty())) {
-            let padded = line.iter().zip(&widths).enumerate().map(|(column, (cell, width))| {
-                let padding = " ".repeat(width - cell.width());
-                if column < self.names { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
-            });
-            writeln!(formatter, "{}", padded.collect::<Vec<_>>().join("  ").trim_end())?;
+        let widths: Vec<_> = (0..self.header.len())
+            .map(|column| {
+                lines
+                    .iter()
+                    .map(|line| line[column].width())
+                    .max()
+                    .unwrap_or(0)
+            })
+            .collect();
+        for line in lines
+            .iter()
+            .filter(|line| line.iter().any(|cell| !cell.is_empty()))
+        {
+            let padded = line
+                .iter()
+                .zip(&widths)
+                .enumerate()
+                .map(|(column, (cell, width))| {
+                    let padding = " ".repeat(width - cell.width());
+                    if column < self.names {
+                        format!("{cell}{padding}")
+                    } else {
+                        format!("{padding}{cell}")
+                    }
+                });
+            writeln!(
+                formatter,
+                "{}",
+                padded.collect::<Vec<_>>().join("  ").trim_end()
+            )?;
         }
         Ok(())
     }

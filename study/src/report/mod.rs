@@ -40,7 +40,10 @@ pub struct Report {
 impl Report {
     /// Returns the page's path. Files of an earlier report of the same kind are replaced.
     pub fn write(&self, folder: &Path) -> Result<PathBuf, ReportError> {
-        fs::create_dir_all(folder).map_err(|cause| ReportError::Write { path: folder.to_owned(), cause })?;
+        fs::create_dir_all(folder).map_err(|cause| ReportError::Write {
+            path: folder.to_owned(),
+            cause,
+        })?;
         for (name, content) in &self.files {
             let path = folder.join(name);
             fs::write(&path, content).map_err(|cause| ReportError::Write { path, cause })?;

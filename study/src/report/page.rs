@@ -25,7 +25,11 @@ impl Page {
              <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n\
              <style>\n{style}</style>\n<h1>{title}</h1>\n"
         );
-        Self { stem, html, files: Vec::new() }
+        Self {
+            stem,
+            html,
+            files: Vec::new(),
+        }
     }
 
     /// `class` is `lead`, `note` or `plain`.
@@ -53,15 +57,30 @@ impl Page {
     }
 
     pub fn finish(mut self, provenance: &Provenance) -> Report {
-        let made =
-            format!("Made by Tacit {} from {}.", provenance.version, crate::text::list(&provenance.sources));
+        let made = format!(
+            "Made by Tacit {} from {}.",
+            provenance.version,
+            crate::text::list(&provenance.sources)
+        );
         self.section("Where this came from", &made);
         let labels = provenance.labels.iter().map(|labels| {
-            let origins: Vec<_> =
-                labels.origins.iter().map(|origin| format!("{origin:?}").to_lowercase()).collect();
-            vec![labels.zone.clone(), origins.join(", "), labels.spans.to_string(), labels.checksum.clone()]
+            let origins: Vec<_> = labels
+                .origins
+                .iter()
+                .map(|origin| format!("{origin:?}").to_lowercase())
+                .collect();
+            vec![
+                labels.zone.clone(),
+                origins.join(", "),
+                labels.spans.to_string(),
+                labels.checksum.clone(),
+            ]
         });
-        self.table(&Grid::new(2, &["labels of", "origin", "spans", "checksum"], labels));
+        self.table(&Grid::new(
+            2,
+            &["labels of", "origin", "spans", "checksum"],
+            labels,
+        ));
         let settings = format!("{:#}", provenance.settings);
         self.html += &format!(
             "<details><summary>Settings</summary><pre>{}</pre></details>\n</html>\n",
@@ -69,6 +88,9 @@ impl Page {
         );
         let page = format!("{}.html", self.stem);
         self.files.push((page.clone(), self.html));
-        Report { page, files: self.files }
+        Report {
+            page,
+            files: self.files,
+        }
     }
 }

@@ -23,20 +23,35 @@ pub fn holds_predictions(mut input: impl io::Read) -> bool {
 /// folds of days. A cell is empty where there is no truth, or the sink had heard nothing.
 pub fn write_predictions(study: &Study, output: impl io::Write) -> io::Result<()> {
     let paper = study.results.iter().map(|row| (row.title(), &row.labels));
-    let by_day =
-        study.results.iter().filter_map(|row| Some((row.title() + " by day", row.labels_by_day.as_ref()?)));
+    let by_day = study
+        .results
+        .iter()
+        .filter_map(|row| Some((row.title() + " by day", row.labels_by_day.as_ref()?)));
     let (titles, columns): (Vec<_>, Vec<_>) = paper.chain(by_day).unzip();
     let mut columns: Vec<_> = columns.into_iter().map(PackedLabels::iter).collect();
     let classes: Vec<_> = study.classes.iter().map(|class| inert(class)).collect();
     let class = |label: u8| classes.get(usize::from(label)).map_or("", |class| class);
 
     let mut writer = csv::Writer::from_writer(output);
-    writer.write_record(FIRST_COLUMNS.into_iter().chain(titles.iter().map(String::as_str)))?;
+    writer.write_record(
+        FIRST_COLUMNS
+            .into_iter()
+            .chain(titles.iter().map(String::as_str)),
+    )?;
     for (row, truth) in folds::truth(&study.table).into_iter().enumerate() {
-        let time = clock(study.table.times[row], &study.table.time_zone, "%FT%T%.3f%:z");
+        let time = clock(
+            study.table.times[row],
+            &study.table.time_zone,
+            "%FT%T%.3f%:z",
+        );
         let [fold, day_fold] = [Some(&study.folds.paper), study.folds.by_day.as_ref()]
             .map(|folds| folds.map_or(String::new(), |folds| folds.of_rows()[row].to_string()));
-        let mut cells = vec![time.as_str(), class(truth.unwrap_or(NO_LABEL)), &fold, &day_fold];
+        let mut cells = vec![
+            time.as_str(),
+            class(truth.unwrap_or(NO_LABEL)),
+            &fold,
+            &day_fold,
+        ];
         for label in columns.iter_mut().filter_map(Iterator::next) {
             cells.push(class(label));
         }

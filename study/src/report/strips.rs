@@ -38,18 +38,28 @@ impl Strip {
         stretches: impl IntoIterator<Item = (Range<Millis>, u8)>,
     ) -> Self {
         let mut lines: Vec<Vec<_>> = Vec::new();
-        for (span, class) in stretches.into_iter().filter(|(_, class)| usize::from(*class) < classes.len()) {
+        for (span, class) in stretches
+            .into_iter()
+            .filter(|(_, class)| usize::from(*class) < classes.len())
+        {
             let [start, end] = [span.start, span.end].map(|time| (time, f64::from(class)));
             match lines.last_mut() {
                 Some(line) if line.last() == Some(&start) => {
                     line.pop();
                     line.push(end);
                 }
-                Some(line) if line.last().is_some_and(|last| last.0 == start.0) => line.extend([start, end]),
+                Some(line) if line.last().is_some_and(|last| last.0 == start.0) => {
+                    line.extend([start, end])
+                }
                 _ => lines.push(vec![start, end]),
             }
         }
-        Self { name, colour, classes: classes.to_vec(), lines }
+        Self {
+            name,
+            colour,
+            classes: classes.to_vec(),
+            lines,
+        }
     }
 
     fn range(&self) -> Range<f64> {
@@ -57,8 +67,10 @@ impl Strip {
             return -0.2..self.classes.len() as f64 - 0.8;
         }
         let values = || self.lines.iter().flatten().map(|point| point.1);
-        let (low, high) =
-            (values().reduce(f64::min).unwrap_or(0.0), values().reduce(f64::max).unwrap_or(0.0));
+        let (low, high) = (
+            values().reduce(f64::min).unwrap_or(0.0),
+            values().reduce(f64::max).unwrap_or(0.0),
+        );
         let room = ((high - low) * 0.06).max(high.abs() * 1e-3).max(1e-6);
         low - room..high + room
     }
@@ -67,14 +79,20 @@ impl Strip {
 /// Round local times within `span`, with their text.
 fn ticks(span: &Range<Millis>, zone: &TimeZone) -> Vec<(Millis, String)> {
     let wanted = (span.end - span.start) / MOST_TICKS;
-    let step = TICK_MINUTES.iter().map(|minutes| minutes * MINUTE).find(|&step| step > wanted);
+    let step = TICK_MINUTES
+        .iter()
+        .map(|minutes| minutes * MINUTE)
+        .find(|&step| step > wanted);
     let step = step.unwrap_or((wanted / DAY + 1) * DAY);
     let start = jiff::Timestamp::from_millisecond(span.start).unwrap_or_default();
     let offset = Millis::from(zone.to_offset(start).seconds()) * 1_000;
     let first = span.start + (-span.start - offset).rem_euclid(step);
     let tick = |time: Millis| {
         let is_midnight = (time + offset) % DAY == 0;
-        (time, clock(time, zone, if is_midnight { "%-d %b" } else { "%H:%M" }))
+        (
+            time,
+            clock(time, zone, if is_midnight { "%-d %b" } else { "%H:%M" }),
+        )
     };
     (first..span.end).step_by(step as usize).map(tick).collect()
 }
@@ -87,44 +105,69 @@ pub(super) fn draw(
 ) -> Result<String, ReportError> {
     let ticks = ticks(&span, zone);
     let across = |time: Millis| (time - span.start) as f64;
-    svg(STRIP_HEIGHT * strips.len() as u32 + AXIS_HEIGHT, simulated, |area| {
-        let (top, _) = area.split_vertically(STRIP_HEIGHT * strips.len() as u32);
-        for (at, (strip, panel)) in strips.iter().zip(top.split_evenly((strips.len(), 1))).enumerate() {
-            panel.draw_text(&caption(&strip.name), &font(18), (96, 7))?;
-            let range = strip.range();
-            let mut chart = ChartBuilder::on(&panel)
-                .margin_top(26)
-                .margin_right(24)
-                .y_label_area_size(96)
-                .build_cartesian_2d(0.0..across(span.end).max(1.0), range.clone())?;
-            let count = if strip.classes.is_empty() { 4 } else { 0 };
-            let mut mesh = chart.configure_mesh();
-            mesh.disable_x_mesh().y_labels(count).max_light_lines(0).bold_line_style(RULE).axis_style(GREY);
-            mesh.label_style(font(16)).y_label_formatter(&|&value| (value as f32).to_string()).draw()?;
-            for (class, name) in
-                strip.classes.iter().enumerate().step_by(strip.classes.len().div_ceil(5).max(1))
+    svg(
+        STRIP_HEIGHT * strips.len() as u32 + AXIS_HEIGHT,
+        simulated,
+        |area| {
+            let (top, _) = area.split_vertically(STRIP_HEIGHT * strips.len() as u32);
+            for (at, (strip, panel)) in strips
+                .iter()
+                .zip(top.split_evenly((strips.len(), 1)))
+                .enumerate()
             {
-                let name: String = caption(name).chars().take(11).collect();
-                let name = Text::new(name, (-8, 0), font(16).pos(Pos::new(HPos::Right, VPos::Center)));
-                chart.draw_series([EmptyElement::at((0.0, class as f64)) + name])?;
-            }
-            for (time, text) in &ticks {
-                chart.draw_series(LineSeries::new(
-                    [(across(*time), range.start), (across(*time), range.end)],
-                    RULE,
-                ))?;
-                if at + 1 == strips.len() {
-                    let (x, y) = chart.backend_coord(&(across(*time), range.start));
-                    area.draw_text(text, &font(18).pos(Pos::new(HPos::Center, VPos::Top)), (x, y + 8))?;
+                panel.draw_text(&caption(&strip.name), &font(18), (96, 7))?;
+                let range = strip.range();
+                let mut chart = ChartBuilder::on(&panel)
+                    .margin_top(26)
+                    .margin_right(24)
+                    .y_label_area_size(96)
+                    .build_cartesian_2d(0.0..across(span.end).max(1.0), range.clone())?;
+                let count = if strip.classes.is_empty() { 4 } else { 0 };
+                let mut mesh = chart.configure_mesh();
+                mesh.disable_x_mesh()
+                    .y_labels(count)
+                    .max_light_lines(0)
+                    .bold_line_style(RULE)
+                    .axis_style(GREY);
+                mesh.label_style(font(16))
+                    .y_label_formatter(&|&value| (value as f32).to_string())
+                    .draw()?;
+                for (class, name) in strip
+                    .classes
+                    .iter()
+                    .enumerate()
+                    .step_by(strip.classes.len().div_ceil(5).max(1))
+                {
+                    let name: String = caption(name).chars().take(11).collect();
+                    let name = Text::new(
+                        name,
+                        (-8, 0),
+                        font(16).pos(Pos::new(HPos::Right, VPos::Center)),
+                    );
+                    chart.draw_series([EmptyElement::at((0.0, class as f64)) + name])?;
+                }
+                for (time, text) in &ticks {
+                    chart.draw_series(LineSeries::new(
+                        [(across(*time), range.start), (across(*time), range.end)],
+                        RULE,
+                    ))?;
+                    if at + 1 == strips.len() {
+                        let (x, y) = chart.backend_coord(&(across(*time), range.start));
+                        area.draw_text(
+                            text,
+                            &font(18).pos(Pos::new(HPos::Center, VPos::Top)),
+                            (x, y + 8),
+                        )?;
+                    }
+                }
+                for line in &strip.lines {
+                    chart.draw_series(LineSeries::new(
+                        line.iter().map(|&(time, value)| (across(time), value)),
+                        strip.colour.stroke_width(2),
+                    ))?;
                 }
             }
-            for line in &strip.lines {
-                chart.draw_series(LineSeries::new(
-                    line.iter().map(|&(time, value)| (across(time), value)),
-                    strip.colour.stroke_width(2),
-                ))?;
-            }
-        }
-        Ok(())
-    })
+            Ok(())
+        },
+    )
 }

@@ -10,7 +10,8 @@ use super::figures::{self, BLUE, INK, MOST_NODES, colour};
 use super::page::{Page, SIMULATED};
 use super::strips::{self, Strip};
 use super::{
-    Grid, MARKS, Report, ReportError, confusion_grid, cost_grids, highlights, score_grid, threshold_grid,
+    Grid, MARKS, Report, ReportError, confusion_grid, cost_grids, highlights, score_grid,
+    threshold_grid,
 };
 use crate::provenance::clock;
 use crate::{Options, Provenance, Row, Score, Study};
@@ -20,13 +21,26 @@ const WINDOW_ROWS: usize = 960;
 
 const MOST_CHANNELS: usize = 6;
 
-pub fn of_study(study: &Study, options: &Options, provenance: &Provenance) -> Result<Report, ReportError> {
+pub fn of_study(
+    study: &Study,
+    options: &Options,
+    provenance: &Provenance,
+) -> Result<Report, ReportError> {
     let mut page = Page::new("study", "What should these nodes run?");
     let date = |row: usize| clock(study.table.times[row], &study.table.time_zone, "%-d %b %Y");
-    let extent = format!("{} From {} to {}.", study.summary(), date(0), date(study.rows - 1));
+    let extent = format!(
+        "{} From {} to {}.",
+        study.summary(),
+        date(0),
+        date(study.rows - 1)
+    );
     page.paragraph("plain", &extent);
     page.paragraph("lead", &study.sentence);
-    for note in study.simulated.then_some(SIMULATED).into_iter().chain(study.notes.iter().map(String::as_str))
+    for note in study
+        .simulated
+        .then_some(SIMULATED)
+        .into_iter()
+        .chain(study.notes.iter().map(String::as_str))
     {
         page.paragraph("note", note);
     }
@@ -38,13 +52,18 @@ pub fn of_study(study: &Study, options: &Options, provenance: &Provenance) -> Re
     );
     page.figure("trade-off", figures::trade_off(study)?);
     add_scores(&mut page, study);
-    page.section("Packets by node", "Without heartbeats. On a node, the model is the scheme's best.");
+    page.section(
+        "Packets by node",
+        "Without heartbeats. On a node, the model is the scheme's best.",
+    );
     page.figure("packets", figures::packets_by_node(study)?);
     add_series(&mut page, study)?;
 
     page.section("The whole cost", &options.conditions());
     page.paragraph("plain", MARKS);
-    cost_grids(study, &highlights(study)).iter().for_each(|grid| page.table(grid));
+    cost_grids(study, &highlights(study))
+        .iter()
+        .for_each(|grid| page.table(grid));
     if let Some(row) = study.recommended.map(|at| &study.results[at]) {
         page.section(
             &format!("Where {} errs", row.title()),
@@ -53,7 +72,9 @@ pub fn of_study(study: &Study, options: &Options, provenance: &Provenance) -> Re
         page.table(&confusion_grid(&row.score.confusion, &study.classes));
     }
     page.section("Every result", MARKS);
-    cost_grids(study, &(0..study.results.len()).collect::<Vec<_>>()).iter().for_each(|grid| page.table(grid));
+    cost_grids(study, &(0..study.results.len()).collect::<Vec<_>>())
+        .iter()
+        .for_each(|grid| page.table(grid));
     attach_tables(&mut page, study);
     Ok(page.finish(provenance))
 }
@@ -63,15 +84,18 @@ fn add_scores(page: &mut Page, study: &Study) {
     let scores: [(&str, &str, Pick); 3] = [
         ("macro F1", "f1", |score| Some(score.macro_f1)),
         ("accuracy", "accuracy", |score| Some(score.accuracy)),
-        ("macro F1, days left out", "f1-by-day", |score| score.macro_f1_by_day),
+        ("macro F1, days left out", "f1-by-day", |score| {
+            score.macro_f1_by_day
+        }),
     ];
     page.section(
         "Scores",
         "Ten stratified folds without shuffling, as in Singh and Chaudhari's table 2, and then whole days left out \
          where there are three or more. Under full and shewhart the model runs at the sink.",
     );
-    for (heading, name, pick) in
-        scores.into_iter().filter(|(.., pick)| pick(&study.results[0].score).is_some())
+    for (heading, name, pick) in scores
+        .into_iter()
+        .filter(|(.., pick)| pick(&study.results[0].score).is_some())
     {
         let mut grid = score_grid(study, pick);
         page.attach(&format!("{name}.csv"), grid.csv());
@@ -90,18 +114,28 @@ fn attach_tables(page: &mut Page, study: &Study) {
         fields["thresholds"] = row.thresholds_text().into();
         fields
     };
-    page.attach("results.csv", Grid::of_fields(&study.results.iter().map(result).collect::<Vec<_>>()).csv());
+    page.attach(
+        "results.csv",
+        Grid::of_fields(&study.results.iter().map(result).collect::<Vec<_>>()).csv(),
+    );
     #[derive(serde::Serialize)]
     struct Share<'a> {
         result: String,
         #[serde(flatten)]
         node: &'a crate::NodeShare,
     }
-    let shares = study
-        .results
-        .iter()
-        .flat_map(|row| row.nodes.iter().map(|node| json!(Share { result: row.title(), node })));
-    page.attach("nodes.csv", Grid::of_fields(&shares.collect::<Vec<_>>()).csv());
+    let shares = study.results.iter().flat_map(|row| {
+        row.nodes.iter().map(|node| {
+            json!(Share {
+                result: row.title(),
+                node
+            })
+        })
+    });
+    page.attach(
+        "nodes.csv",
+        Grid::of_fields(&shares.collect::<Vec<_>>()).csv(),
+    );
 }
 
 /// The rows, within one run, in which the label changes most often.
@@ -115,10 +149,17 @@ fn busiest(table: &Table) -> Range<usize> {
         let length = run.len().min(WINDOW_ROWS);
         (run.start..=run.end - length).map(move |start| start..start + length)
     });
-    let scored: Vec<_> = windows.map(|rows| (before[rows.end - 1] - before[rows.start], rows)).collect();
+    let scored: Vec<_> = windows
+        .map(|rows| (before[rows.end - 1] - before[rows.start], rows))
+        .collect();
     // The middle of equally busy neighbours leaves some quiet on both sides.
-    let equals = scored.chunk_by(|a, b| a.0 == b.0).max_by_key(|equals| equals[0].0).unwrap_or_default();
-    equals.get(equals.len() / 2).map_or(0..table.times.len(), |(_, rows)| rows.clone())
+    let equals = scored
+        .chunk_by(|a, b| a.0 == b.0)
+        .max_by_key(|equals| equals[0].0)
+        .unwrap_or_default();
+    equals
+        .get(equals.len() / 2)
+        .map_or(0..table.times.len(), |(_, rows)| rows.clone())
 }
 
 fn class_strip(
@@ -133,16 +174,28 @@ fn class_strip(
             .times
             .get(row + 1)
             .filter(|&next| next - table.times[row] <= table.period * Millis::from(GAP_PERIODS));
-        (table.times[row]..next.copied().unwrap_or(table.times[row]), label(row))
+        (
+            table.times[row]..next.copied().unwrap_or(table.times[row]),
+            label(row),
+        )
     };
-    Strip::of_classes(name, colour, &table.classes, (rows.start..rows.end - 1).map(stretch))
+    Strip::of_classes(
+        name,
+        colour,
+        &table.classes,
+        (rows.start..rows.end - 1).map(stretch),
+    )
 }
 
 fn add_series(page: &mut Page, study: &Study) -> Result<(), ReportError> {
     let draw = |table: &Table, rows: Range<usize>, mut strips: Vec<Strip>| {
-        strips.push(class_strip("truth".to_owned(), INK, table, rows.clone(), |row| {
-            table.labels[row].unwrap_or(NO_LABEL)
-        }));
+        strips.push(class_strip(
+            "truth".to_owned(),
+            INK,
+            table,
+            rows.clone(),
+            |row| table.labels[row].unwrap_or(NO_LABEL),
+        ));
         strips::draw(
             &strips,
             table.times[rows.start]..table.times[rows.end - 1],
@@ -151,11 +204,24 @@ fn add_series(page: &mut Page, study: &Study) -> Result<(), ReportError> {
         )
     };
     let (room, rows) = (&study.table, busiest(&study.table));
-    let beliefs =
-        study.experiments().filter_map(Row::best).filter(|row| row.scheme != crate::Scheme::Shewhart);
+    let beliefs = study
+        .experiments()
+        .filter_map(Row::best)
+        .filter(|row| row.scheme != crate::Scheme::Shewhart);
     let belief = |result: &Row| {
-        let labels: Vec<_> = result.labels_by_day.as_ref().unwrap_or(&result.labels).iter().collect();
-        class_strip(result.title(), colour(result.scheme), room, rows.clone(), |row| labels[row])
+        let labels: Vec<_> = result
+            .labels_by_day
+            .as_ref()
+            .unwrap_or(&result.labels)
+            .iter()
+            .collect();
+        class_strip(
+            result.title(),
+            colour(result.scheme),
+            room,
+            rows.clone(),
+            |row| labels[row],
+        )
     };
     let beliefs: Vec<_> = beliefs.map(belief).collect();
     if !beliefs.is_empty() {
@@ -174,13 +240,33 @@ fn add_series(page: &mut Page, study: &Study) -> Result<(), ReportError> {
     for (number, table) in (1..).zip(tasks.chain(study.tasks.is_empty().then_some(room))) {
         let rows = busiest(table);
         let readings = |column: &Column| {
-            let unit = if column.unit.is_empty() { String::new() } else { format!(" ({})", column.unit) };
-            let line = rows.clone().map(|row| (table.times[row], column.values[row])).collect();
+            let unit = if column.unit.is_empty() {
+                String::new()
+            } else {
+                format!(" ({})", column.unit)
+            };
+            let line = rows
+                .clone()
+                .map(|row| (table.times[row], column.values[row]))
+                .collect();
             let name = format!("{}: {}{unit}", column.node, column.name);
-            Strip { name, colour: BLUE, classes: Vec::new(), lines: vec![line] }
+            Strip {
+                name,
+                colour: BLUE,
+                classes: Vec::new(),
+                lines: vec![line],
+            }
         };
-        let svg =
-            draw(table, rows.clone(), table.columns.iter().take(MOST_CHANNELS).map(readings).collect())?;
+        let svg = draw(
+            table,
+            rows.clone(),
+            table
+                .columns
+                .iter()
+                .take(MOST_CHANNELS)
+                .map(readings)
+                .collect(),
+        )?;
         // The page shows the first node, and the folder has them all.
         match number {
             1 => page.figure("readings-1", svg),

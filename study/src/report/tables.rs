@@ -11,15 +11,29 @@ pub fn score_grid(study: &Study, score: impl Fn(&Score) -> Option<f64>) -> Grid 
     let mut kinds = Kind::AT_SINK.to_vec();
     kinds.push(Kind::Logistic);
     kinds.retain(|&kind| study.results.iter().any(|row| row.model == kind));
-    let header: Vec<_> = ["experiment"].into_iter().chain(kinds.iter().map(|kind| kind.name())).collect();
+    let header: Vec<_> = ["experiment"]
+        .into_iter()
+        .chain(kinds.iter().map(|kind| kind.name()))
+        .collect();
     let mut grid = Grid::new(1, &header, []);
     for (line, rows) in study.experiments().enumerate() {
-        let of = |&kind: &Kind| rows.iter().find(|row| row.model == kind).and_then(|row| score(&row.score));
+        let of = |&kind: &Kind| {
+            rows.iter()
+                .find(|row| row.model == kind)
+                .and_then(|row| score(&row.score))
+        };
         let best = kinds.iter().filter_map(of).reduce(f64::max);
         let is_best = |&column: &usize| best.is_some() && of(&kinds[column - 1]) == best;
-        grid.strong.extend((1..=kinds.len()).filter(is_best).map(|column| (line, column)));
+        grid.strong.extend(
+            (1..=kinds.len())
+                .filter(is_best)
+                .map(|column| (line, column)),
+        );
         grid.rows.push(
-            [rows[0].experiment.clone()].into_iter().chain(kinds.iter().map(of).map(text::score)).collect(),
+            [rows[0].experiment.clone()]
+                .into_iter()
+                .chain(kinds.iter().map(of).map(text::score))
+                .collect(),
         );
     }
     grid
@@ -46,16 +60,33 @@ fn marked_grid(
 ) -> Grid {
     let line = |&at: &usize| {
         let row = &study.results[at];
-        let marks = [(study.recommended == Some(at), ">"), (row.best_trade_off, "*")];
-        let marks = marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect();
+        let marks = [
+            (study.recommended == Some(at), ">"),
+            (row.best_trade_off, "*"),
+        ];
+        let marks = marks
+            .into_iter()
+            .filter_map(|(applies, mark)| applies.then_some(mark))
+            .collect();
         [vec![marks, row.title()], cells(&row.score, &row.cost)].concat()
     };
-    Grid::new(2, &[&["", "result"], header].concat(), indexes.iter().map(line))
+    Grid::new(
+        2,
+        &[&["", "result"], header].concat(),
+        indexes.iter().map(line),
+    )
 }
 
 /// The whole cost of the results at `indexes`: on the air, and then to the user and the node.
 pub fn cost_grids(study: &Study, indexes: &[usize]) -> [Grid; 2] {
-    let header = ["F1", "F1\nby day", "packets", "ideal", "with\nheartbeats", "with\nacks"];
+    let header = [
+        "F1",
+        "F1\nby day",
+        "packets",
+        "ideal",
+        "with\nheartbeats",
+        "with\nacks",
+    ];
     let air = marked_grid(study, indexes, &header, |score, cost| {
         let scores = [Some(score.macro_f1), score.macro_f1_by_day].map(text::score);
         let counts = [
@@ -82,7 +113,12 @@ pub fn cost_grids(study: &Study, indexes: &[usize]) -> [Grid; 2] {
             text::delay(score.median_delay_s),
             text::delay(score.worst_delay_s),
             cost.model_bytes.to_string(),
-            if cost.fits.len() > 1 { "any" } else { cost.fits.first().unwrap_or(&"none") }.to_owned(),
+            if cost.fits.len() > 1 {
+                "any"
+            } else {
+                cost.fits.first().unwrap_or(&"none")
+            }
+            .to_owned(),
             text::life(cost.battery_days),
         ]
     });
@@ -105,7 +141,17 @@ pub fn candidate_grid(node: &NodeTraining, chosen: Option<usize>) -> Grid {
         "bytes",
         "battery\n(estimate)",
     ];
-    let line = |(at, Candidate { model, scheme, channels, score, cost, .. }): (usize, &Candidate)| {
+    let line = |(
+        at,
+        Candidate {
+            model,
+            scheme,
+            channels,
+            score,
+            cost,
+            ..
+        },
+    ): (usize, &Candidate)| {
         let score = score.as_ref();
         vec![
             if chosen == Some(at) { ">" } else { "" }.to_owned(),
@@ -120,7 +166,9 @@ pub fn candidate_grid(node: &NodeTraining, chosen: Option<usize>) -> Grid {
             text::score(score.and_then(|score| score.macro_f1_by_day)),
             text::count(cost.traffic.packets),
             text::count(cost.packets_with_heartbeats),
-            score.map_or("-".to_owned(), |score| format!("{}/{}", score.missed_events, score.events)),
+            score.map_or("-".to_owned(), |score| {
+                format!("{}/{}", score.missed_events, score.events)
+            }),
             text::delay(score.and_then(|score| score.median_delay_s)),
             cost.model_bytes.to_string(),
             text::life(cost.battery_days),
@@ -131,14 +179,31 @@ pub fn candidate_grid(node: &NodeTraining, chosen: Option<usize>) -> Grid {
 
 /// One line for each node, with the candidate that was chosen for it.
 pub fn choice_grid<'a>(choices: impl Iterator<Item = (&'a NodeTraining, Option<usize>)>) -> Grid {
-    let header = ["node", "model", "reads", "F1", "packets", "battery\n(estimate)"];
+    let header = [
+        "node",
+        "model",
+        "reads",
+        "F1",
+        "packets",
+        "battery\n(estimate)",
+    ];
     let line = |(node, chosen): (&NodeTraining, Option<usize>)| {
-        let Some(Candidate { model, channels, score, cost, .. }) = chosen.map(|at| &node.candidates[at])
+        let Some(Candidate {
+            model,
+            channels,
+            score,
+            cost,
+            ..
+        }) = chosen.map(|at| &node.candidates[at])
         else {
-            return [&node.name, "none", "", "", "", ""].map(str::to_owned).to_vec();
+            return [&node.name, "none", "", "", "", ""]
+                .map(str::to_owned)
+                .to_vec();
         };
-        let (f1, packets) =
-            (text::score(score.as_ref().map(Score::deciding_f1)), text::count(cost.traffic.packets));
+        let (f1, packets) = (
+            text::score(score.as_ref().map(Score::deciding_f1)),
+            text::count(cost.traffic.packets),
+        );
         vec![
             node.name.clone(),
             model.to_string(),
@@ -152,16 +217,26 @@ pub fn choice_grid<'a>(choices: impl Iterator<Item = (&'a NodeTraining, Option<u
 }
 
 fn reads(channels: &[String]) -> String {
-    if channels.len() > 2 { format!("{} channels", channels.len()) } else { channels.join(",") }
+    if channels.len() > 2 {
+        format!("{} channels", channels.len())
+    } else {
+        channels.join(",")
+    }
 }
 
 /// True classes down, and given ones across.
 pub fn confusion_grid(confusion: &Confusion, classes: &[String]) -> Grid {
-    let met: Vec<_> = (0..classes.len()).filter(|&class| confusion.f1(class).is_some()).collect();
-    let header: Vec<_> =
-        ["true \\ given"].into_iter().chain(met.iter().map(|&class| classes[class].as_str())).collect();
+    let met: Vec<_> = (0..classes.len())
+        .filter(|&class| confusion.f1(class).is_some())
+        .collect();
+    let header: Vec<_> = ["true \\ given"]
+        .into_iter()
+        .chain(met.iter().map(|&class| classes[class].as_str()))
+        .collect();
     let line = |&truth: &usize| {
-        let counts = met.iter().map(|&given| text::count(confusion.count(truth, given) as usize));
+        let counts = met
+            .iter()
+            .map(|&given| text::count(confusion.count(truth, given) as usize));
         [classes[truth].clone()].into_iter().chain(counts).collect()
     };
     Grid {
@@ -172,7 +247,10 @@ pub fn confusion_grid(confusion: &Confusion, classes: &[String]) -> Grid {
 
 /// What each Shewhart experiment's thresholds were.
 pub fn threshold_grid(study: &Study) -> Grid {
-    let sets = study.experiments().map(|rows| &rows[0]).filter(|row| row.thresholds.is_some());
+    let sets = study
+        .experiments()
+        .map(|rows| &rows[0])
+        .filter(|row| row.thresholds.is_some());
     Grid::new(
         2,
         &["experiment", "thresholds"],

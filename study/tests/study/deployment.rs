@@ -11,7 +11,12 @@ fn node(name: &str, beliefs: &[(i64, char)]) -> NodeRecord {
         class => (second * 1_000, Belief::Class(class.to_string())),
     };
     let beliefs = beliefs.iter().map(belief).collect();
-    NodeRecord { name: name.to_owned(), zone: Some("desk".to_owned()), beliefs, ..NodeRecord::default() }
+    NodeRecord {
+        name: name.to_owned(),
+        zone: Some("desk".to_owned()),
+        beliefs,
+        ..NodeRecord::default()
+    }
 }
 
 /// The desk is occupied from 100 to 200 s and from 300 to 400 s, of 500.
@@ -22,10 +27,20 @@ pub fn deployment() -> Deployment {
         class: (part % 2).to_string().into(),
         origin: Origin::Person,
     };
-    let truth = ZoneLog { name: "desk".to_owned(), spans: (0..5).map(span).collect() };
-    let zone = ZoneRecord { truth, classes: vec!["0".to_owned(), "1".to_owned()], rule: Rule::Any };
+    let truth = ZoneLog {
+        name: "desk".to_owned(),
+        spans: (0..5).map(span).collect(),
+    };
+    let zone = ZoneRecord {
+        truth,
+        classes: vec!["0".to_owned(), "1".to_owned()],
+        rule: Rule::Any,
+    };
     let nodes = [
-        node("near", &[(-50, '0'), (130, '1'), (210, '0'), (280, 's'), (420, '0')]),
+        node(
+            "near",
+            &[(-50, '0'), (130, '1'), (210, '0'), (280, 's'), (420, '0')],
+        ),
         node("late", &[(0, '?'), (290, '0'), (305, '1'), (400, '0')]),
     ];
     Deployment::new(0..500_000, TimeZone::UTC, &nodes, &[zone])
@@ -34,19 +49,34 @@ pub fn deployment() -> Deployment {
 #[test]
 fn a_stale_node_is_not_scored_and_misses_what_passes() {
     let near = &deployment().nodes[0].record;
-    assert_eq!((near.stale_s, near.judged_s, near.accuracy), (140.0, 360.0, Some(320.0 / 360.0)));
-    assert_eq!((near.events, near.missed_events, near.false_changes), (5, 1, 0));
-    assert_eq!((near.median_delay_s, near.worst_delay_s), (Some(20.0), Some(30.0)));
+    assert_eq!(
+        (near.stale_s, near.judged_s, near.accuracy),
+        (140.0, 360.0, Some(320.0 / 360.0))
+    );
+    assert_eq!(
+        (near.events, near.missed_events, near.false_changes),
+        (5, 1, 0)
+    );
+    assert_eq!(
+        (near.median_delay_s, near.worst_delay_s),
+        (Some(20.0), Some(30.0))
+    );
 }
 
 #[test]
 fn time_before_a_node_ran_a_model_is_not_held_against_it() {
     let late = &deployment().nodes[1].record;
-    assert_eq!((late.stale_s, late.judged_s, late.events, late.missed_events), (0.0, 210.0, 3, 0));
+    assert_eq!(
+        (late.stale_s, late.judged_s, late.events, late.missed_events),
+        (0.0, 210.0, 3, 0)
+    );
 }
 
 #[test]
 fn a_zone_is_stale_only_while_no_node_has_a_say() {
     let desk = &deployment().zones[0].record;
-    assert_eq!((desk.stale_s, desk.missed_events, desk.accuracy), (10.0, 0, Some(445.0 / 490.0)));
+    assert_eq!(
+        (desk.stale_s, desk.missed_events, desk.accuracy),
+        (10.0, 0, Some(445.0 / 490.0))
+    );
 }

@@ -11,7 +11,12 @@ fn files(report: &Report) -> BTreeMap<String, String> {
     assert!(report.write(&folder.path().join("new")).unwrap().exists());
     let files = fs::read_dir(folder.path().join("new")).unwrap().flatten();
     files
-        .map(|file| (file.file_name().into_string().unwrap(), fs::read_to_string(file.path()).unwrap()))
+        .map(|file| {
+            (
+                file.file_name().into_string().unwrap(),
+                fs::read_to_string(file.path()).unwrap(),
+            )
+        })
         .collect()
 }
 
@@ -20,13 +25,20 @@ fn predictions_give_back_every_score() {
     let study = study(&recording(&[visits(0), visits(20)]), &quick(&[]));
     let mut text = Vec::new();
     report::write_predictions(&study, &mut text).unwrap();
-    let rows: Vec<BTreeMap<String, String>> =
-        csv::Reader::from_reader(&text[..]).deserialize().map(Result::unwrap).collect();
-    assert_eq!((rows.len(), &*rows[1]["time"]), (study.rows, "1970-01-01T00:05:00.000+00:00"));
+    let rows: Vec<BTreeMap<String, String>> = csv::Reader::from_reader(&text[..])
+        .deserialize()
+        .map(Result::unwrap)
+        .collect();
+    assert_eq!(
+        (rows.len(), &*rows[1]["time"]),
+        (study.rows, "1970-01-01T00:05:00.000+00:00")
+    );
     let macro_f1 = |column: &str| {
         let f1 = |class: &String| {
             let count = |columns: &[&str]| {
-                rows.iter().filter(|row| columns.iter().all(|&it| row[it] == *class)).count() as f64
+                rows.iter()
+                    .filter(|row| columns.iter().all(|&it| row[it] == *class))
+                    .count() as f64
             };
             2.0 * count(&["truth", column]) / (count(&["truth"]) + count(&[column]))
         };
@@ -35,7 +47,9 @@ fn predictions_give_back_every_score() {
     for result in &study.results {
         assert!((macro_f1(&result.title()) - result.score.macro_f1).abs() < 1e-12);
         assert!(
-            (macro_f1(&format!("{} by day", result.title())) - result.score.macro_f1_by_day.unwrap()).abs()
+            (macro_f1(&format!("{} by day", result.title()))
+                - result.score.macro_f1_by_day.unwrap())
+            .abs()
                 < 1e-12
         );
     }
@@ -51,9 +65,21 @@ fn a_report_stands_alone_says_where_it_came_from_and_keeps_names_as_text() {
     let files = files(&report::of_study(&study(&room, &options), &options, &provenance).unwrap());
 
     let page = &files["study.html"];
-    assert!(!["<script", "<b>", "src=", "href="].iter().any(|markup| page.contains(markup)));
-    assert_eq!((page.matches("<svg").count(), page.matches("</svg>").count()), (4, 4));
-    for expected in [env!("CARGO_PKG_VERSION"), &provenance.labels[0].checksum, "capacity_mah", "estimate"] {
+    assert!(
+        !["<script", "<b>", "src=", "href="]
+            .iter()
+            .any(|markup| page.contains(markup))
+    );
+    assert_eq!(
+        (page.matches("<svg").count(), page.matches("</svg>").count()),
+        (4, 4)
+    );
+    for expected in [
+        env!("CARGO_PKG_VERSION"),
+        &provenance.labels[0].checksum,
+        "capacity_mah",
+        "estimate",
+    ] {
         assert!(page.contains(expected), "{expected}");
     }
     for (name, svg) in files.iter().filter(|(name, _)| name.ends_with(".svg")) {
@@ -66,7 +92,12 @@ fn a_report_stands_alone_says_where_it_came_from_and_keeps_names_as_text() {
 #[test]
 fn an_edited_label_changes_the_checksum() {
     let mut room = recording(&[visits(0)]);
-    let checksum = |room: &_| Provenance::of_run(Vec::new(), room, &quick(&[])).labels.remove(0).checksum;
+    let checksum = |room: &_| {
+        Provenance::of_run(Vec::new(), room, &quick(&[]))
+            .labels
+            .remove(0)
+            .checksum
+    };
     let before = checksum(&room);
     room.zones[0].spans[3].class = "occupied".into();
     assert_ne!(checksum(&room), before);
@@ -75,9 +106,11 @@ fn an_edited_label_changes_the_checksum() {
 #[test]
 fn a_deployment_has_its_page_figure_and_tables() {
     let provenance = Provenance::new(vec!["lab".to_owned()], &[], serde_json::Value::Null);
-    let files = files(&report::of_deployment(&crate::deployment::deployment(), &provenance).unwrap());
+    let files =
+        files(&report::of_deployment(&crate::deployment::deployment(), &provenance).unwrap());
     assert!(
-        files["deployment.html"].contains("2min 20s") && files["deployment-zone-1.svg"].contains("stale")
+        files["deployment.html"].contains("2min 20s")
+            && files["deployment-zone-1.svg"].contains("stale")
     );
     assert!(
         files["deployment-nodes.csv"]

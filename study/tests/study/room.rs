@@ -10,25 +10,41 @@ pub const ROWS: usize = 4 * 288;
 
 /// Two visits a day, at hours that depend on `shift`.
 pub fn visits(shift: usize) -> Vec<bool> {
-    (0..ROWS).map(|row| matches!((row + 288 - shift) % 288, 100..140 | 170..215)).collect()
+    (0..ROWS)
+        .map(|row| matches!((row + 288 - shift) % 288, 100..140 | 170..215))
+        .collect()
 }
 
 pub fn channel(name: &str, values: impl Iterator<Item = f64>) -> Channel {
-    Channel { name: name.to_owned(), values: values.collect(), ..Channel::default() }
+    Channel {
+        name: name.to_owned(),
+        values: values.collect(),
+        ..Channel::default()
+    }
 }
 
 /// A node for each zone. Its light shows presence, but for a rare flicker; its other channels are noise.
 pub fn recording(zones: &[Vec<bool>]) -> Recording {
     let times: Vec<_> = (0..ROWS as Millis).map(|row| row * PERIOD).collect();
     let mut random = fastrand::Rng::with_seed(7);
-    let mut recording =
-        Recording { nodes: Vec::new(), zones: Vec::new(), time_zone: TimeZone::UTC, simulated: true };
+    let mut recording = Recording {
+        nodes: Vec::new(),
+        zones: Vec::new(),
+        time_zone: TimeZone::UTC,
+        simulated: true,
+    };
     for (number, present) in (1..).zip(zones) {
         let lit = (0..ROWS).map(|row| present[row] != (row % 97 == 50));
-        let light =
-            channel("Light", lit.map(|lit| f64::from(random.u8(..30)) + if lit { 200.0 } else { 10.0 }));
-        let mut noise =
-            |name, base: f64| channel(name, (0..ROWS).map(|_| base + f64::from(random.u8(..20)) / 10.0));
+        let light = channel(
+            "Light",
+            lit.map(|lit| f64::from(random.u8(..30)) + if lit { 200.0 } else { 10.0 }),
+        );
+        let mut noise = |name, base: f64| {
+            channel(
+                name,
+                (0..ROWS).map(|_| base + f64::from(random.u8(..20)) / 10.0),
+            )
+        };
         let channels = vec![noise("Temp", 20.0), noise("Humidity", 40.0), light];
         let zone = format!("zone {number}");
         let span = |(&start, &present): (&Millis, &bool)| Span {
@@ -37,9 +53,10 @@ pub fn recording(zones: &[Vec<bool>]) -> Recording {
             class: if present { "occupied" } else { "empty" }.into(),
             origin: Origin::Simulated,
         };
-        recording
-            .zones
-            .push(ZoneLog { name: zone.clone(), spans: times.iter().zip(present).map(span).collect() });
+        recording.zones.push(ZoneLog {
+            name: zone.clone(),
+            spans: times.iter().zip(present).map(span).collect(),
+        });
         recording.nodes.push(NodeLog {
             name: format!("S{number}"),
             zone: Some(zone),
@@ -51,7 +68,11 @@ pub fn recording(zones: &[Vec<bool>]) -> Recording {
 }
 
 pub fn quick(schemes: &[Scheme]) -> Options {
-    Options { models: vec![Kind::Lda], schemes: schemes.to_vec(), ..Options::default() }
+    Options {
+        models: vec![Kind::Lda],
+        schemes: schemes.to_vec(),
+        ..Options::default()
+    }
 }
 
 pub fn study(recording: &Recording, options: &Options) -> Study {

@@ -12,8 +12,21 @@ pub fn check() {
         faults += u32::from(!(sums_agree(sum, a, b) && reads_agree(a, b)));
     };
     let edges = [0x00, 0x01, 0x3F, 0x40, 0x7F, 0x80, 0xC0, 0xFF];
-    let words = || edges.into_iter().flat_map(move |low| edges.map(|high| i16::from_le_bytes([low, high])));
-    for sum in [0, -1, 0xFFFF, 0x0FFF_FFFF, 0x1000_0000, -0x1000_0000, -0x1000_0001, 0x3FFF_FFFF] {
+    let words = || {
+        edges
+            .into_iter()
+            .flat_map(move |low| edges.map(|high| i16::from_le_bytes([low, high])))
+    };
+    for sum in [
+        0,
+        -1,
+        0xFFFF,
+        0x0FFF_FFFF,
+        0x1000_0000,
+        -0x1000_0000,
+        -0x1000_0001,
+        0x3FFF_FFFF,
+    ] {
         words().for_each(|a| words().for_each(|b| check(sum, a, b)));
     }
     let mut seed = 1u32;
@@ -22,7 +35,11 @@ pub fn check() {
         seed.cast_signed()
     };
     for _ in 0..10_000 {
-        check(random() >> 2, (random() >> 16) as i16, (random() >> 16) as i16);
+        check(
+            random() >> 2,
+            (random() >> 16) as i16,
+            (random() >> 16) as i16,
+        );
     }
     crate::chip::report(trials, faults);
 }
@@ -36,7 +53,10 @@ fn sums_agree(sum: i32, a: i16, b: i16) -> bool {
     }
     agree!(multiply_add(sum, a, b))
         && agree!(add_square(sum, a, b as u8))
-        && agree!(shift_right(join(a, b), (sum ^ i32::from(a >> 3)) as u8 % 32))
+        && agree!(shift_right(
+            join(a, b),
+            (sum ^ i32::from(a >> 3)) as u8 % 32
+        ))
         && agree!(are_short(sum, i32::from(a)))
         && agree!(are_short(0, join(a, b)))
 }

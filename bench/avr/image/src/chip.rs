@@ -63,7 +63,11 @@ pub fn report(first: u32, second: u32) {
     set(UCSR0B, TXEN0);
     for (mark, number) in [(b'@', first), (b':', second)] {
         put(mark);
-        for digit in number.to_be_bytes().into_iter().flat_map(|byte| [byte >> 4, byte & 0x0F]) {
+        for digit in number
+            .to_be_bytes()
+            .into_iter()
+            .flat_map(|byte| [byte >> 4, byte & 0x0F])
+        {
             put(b"0123456789abcdef"[usize::from(digit)]);
         }
     }

@@ -49,7 +49,12 @@ extern "C" fn main() -> ! {
     let length = job.word().into();
     if length == 0 {
         arithmetic::check();
-    } else if model.load(Scheme::Classifier, length, |body| body.fill_with(|| job.byte())).is_ok() {
+    } else if model
+        .load(Scheme::Classifier, length, |body| {
+            body.fill_with(|| job.byte())
+        })
+        .is_ok()
+    {
         let mut readings = [0; MAX_CHANNELS];
         let readings = &mut readings[..model.channels().len()];
         for _ in 0..job.word() {

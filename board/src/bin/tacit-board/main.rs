@@ -60,13 +60,19 @@ fn main() -> ExitCode {
 }
 
 fn measure(image: &Image) -> ExitCode {
-    let (flash, statics, stack) = (image.flash_bytes, image.static_bytes, workout::peak_stack_bytes(image));
+    let (flash, statics, stack) = (
+        image.flash_bytes,
+        image.static_bytes,
+        workout::peak_stack_bytes(image),
+    );
     let ram = statics + stack;
     println!(
         "flash {flash} of {FLASH_LIMIT} B, RAM {ram} of {RAM_LIMIT} B ({statics} static, {stack} stack)"
     );
     if flash > FLASH_LIMIT || ram > RAM_LIMIT {
-        eprintln!("error: the image is over its budget. `avr-nm --size-sort -C` lists its largest parts");
+        eprintln!(
+            "error: the image is over its budget. `avr-nm --size-sort -C` lists its largest parts"
+        );
         return ExitCode::FAILURE;
     }
     ExitCode::SUCCESS
@@ -75,7 +81,10 @@ fn measure(image: &Image) -> ExitCode {
 fn print_costs(image: &Image) -> ExitCode {
     let (costs, mhz) = (Costs::of(image), image.mhz);
     println!("mhz,part,figure,value");
-    println!("{mhz},chip,awake_ms,{:.2}\n{mhz},chip,wake_ups,{:.1}", costs.awake_ms, costs.wake_ups);
+    println!(
+        "{mhz},chip,awake_ms,{:.2}\n{mhz},chip,wake_ups,{:.1}",
+        costs.awake_ms, costs.wake_ups
+    );
     for (sensor, costs) in Sensor::ALL.iter().zip(costs.sensors) {
         let part = format!("{sensor:?}").to_uppercase();
         println!(
@@ -92,14 +101,27 @@ fn serve(mut image: Image, arguments: &Arguments) -> Result<ExitCode, Error> {
         image = image.with_loader(loader)?;
     }
     let mut board = Board::new(&image);
-    let mode = arguments.xbee.map(|mode| if mode == 1 { Mode::Plain } else { Mode::Escaped });
+    let mode = arguments.xbee.map(|mode| {
+        if mode == 1 {
+            Mode::Plain
+        } else {
+            Mode::Escaped
+        }
+    });
     board.xbee = mode.map(|mode| XbeePair::new(mode, f64::from(arguments.loss) / 100.0));
-    let mut store = arguments.eeprom.as_deref().map(|path| Store::open(path, board.eeprom())).transpose()?;
+    let mut store = arguments
+        .eeprom
+        .as_deref()
+        .map(|path| Store::open(path, board.eeprom()))
+        .transpose()?;
 
     let server = Server::start(board, 1.0)?;
     println!("On USB:   tacit run --serial {}", server.path(Port::Usb));
     if mode.is_some() {
-        println!("By radio: tacit run --xbee {}", server.path(Port::Coordinator));
+        println!(
+            "By radio: tacit run --xbee {}",
+            server.path(Port::Coordinator)
+        );
     }
     println!("Type `enter` or `leave` to change the room, and `help` for the rest.");
 
@@ -107,16 +129,24 @@ fn serve(mut image: Image, arguments: &Arguments) -> Result<ExitCode, Error> {
     let (typed, lines) = mpsc::channel();
     let _keep_open = typed.clone();
     std::thread::spawn(move || {
-        io::stdin().lines().map_while(Result::ok).try_for_each(|line| typed.send(line))
+        io::stdin()
+            .lines()
+            .map_while(Result::ok)
+            .try_for_each(|line| typed.send(line))
     });
     loop {
         let line = lines.recv_timeout(SAVE_INTERVAL);
         let board = &mut *server.board();
-        board.faults.drain(..).for_each(|fault| eprintln!("fault: {fault}"));
+        board
+            .faults
+            .drain(..)
+            .for_each(|fault| eprintln!("fault: {fault}"));
         if let Some(store) = &mut store {
             store.save(board.eeprom())?;
         }
-        if line != Err(RecvTimeoutError::Timeout) && !line.is_ok_and(|line| prompt::obey(&line, board)) {
+        if line != Err(RecvTimeoutError::Timeout)
+            && !line.is_ok_and(|line| prompt::obey(&line, board))
+        {
             return Ok(ExitCode::SUCCESS);
         }
     }
@@ -132,16 +162,31 @@ struct Store {
 impl Store {
     /// Fills `eeprom` from the file, unless that is new.
     fn open(path: &Path, eeprom: &mut [u8]) -> Result<Self, Error> {
-        let failed = |source| Error::Eeprom { path: path.into(), source };
-        let file = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path);
+        let failed = |source| Error::Eeprom {
+            path: path.into(),
+            source,
+        };
+        let file = OpenOptions::new()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path);
         let (file, mut saved) = (file.map_err(failed)?, Vec::new());
-        (&file).take(eeprom.len() as u64 + 1).read_to_end(&mut saved).map_err(failed)?;
+        (&file)
+            .take(eeprom.len() as u64 + 1)
+            .read_to_end(&mut saved)
+            .map_err(failed)?;
         if saved.len() == eeprom.len() {
             eeprom.copy_from_slice(&saved);
         } else if !saved.is_empty() {
             return Err(Error::NotEeprom(path.into()));
         }
-        Ok(Self { path: path.into(), file, saved })
+        Ok(Self {
+            path: path.into(),
+            file,
+            saved,
+        })
     }
 
     fn save(&mut self, eeprom: &[u8]) -> Result<(), Error> {
@@ -149,7 +194,10 @@ impl Store {
             self.saved = eeprom.to_vec();
             self.file
                 .write_all_at(eeprom, 0)
-                .map_err(|source| Error::Eeprom { path: self.path.clone(), source })?;
+                .map_err(|source| Error::Eeprom {
+                    path: self.path.clone(),
+                    source,
+                })?;
         }
         Ok(())
     }

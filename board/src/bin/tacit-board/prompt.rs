@@ -50,8 +50,13 @@ enum Command {
 }
 
 fn free_pin(text: &str) -> Result<u8, String> {
-    let pins: Vec<u8> = (0..16).filter(|pin| tacit_sensors::atmega::DIGITAL_PINS >> pin & 1 != 0).collect();
-    text.parse().ok().filter(|pin| pins.contains(pin)).ok_or_else(|| format!("the free pins are {pins:?}"))
+    let pins: Vec<u8> = (0..16)
+        .filter(|pin| tacit_sensors::atmega::DIGITAL_PINS >> pin & 1 != 0)
+        .collect();
+    text.parse()
+        .ok()
+        .filter(|pin| pins.contains(pin))
+        .ok_or_else(|| format!("the free pins are {pins:?}"))
 }
 
 /// False after `quit`.
@@ -91,5 +96,7 @@ fn show_meter(board: &mut Board) {
         ("BH1750 on", meter.powered(Sensor::Bh1750)),
         ("LED lit", meter.led_lit()),
     ];
-    times.iter().for_each(|(name, time)| println!("{name:<12} {:>10.3} s", time.as_secs_f64()));
+    times
+        .iter()
+        .for_each(|(name, time)| println!("{name:<12} {:>10.3} s", time.as_secs_f64()));
 }

@@ -37,17 +37,31 @@ pub struct FedNode {
 impl FedNode {
     pub fn attach(folder: &Path, name: &str, stop: Arc<AtomicBool>) -> Result<Self> {
         let lab = Lab::open(folder)?;
-        let mut client =
-            Client::attach(folder)?.ok_or_else(|| eyre!("nothing is collecting. Start with `tacit run`"))?;
+        let mut client = Client::attach(folder)?
+            .ok_or_else(|| eyre!("nothing is collecting. Start with `tacit run`"))?;
         // The roster on disk may lag behind the collector's.
-        let roster = Roster { nodes: client.snapshot()?.nodes.into_iter().map(|node| node.entry).collect() };
+        let roster = Roster {
+            nodes: client
+                .snapshot()?
+                .nodes
+                .into_iter()
+                .map(|node| node.entry)
+                .collect(),
+        };
         let node = roster.node(name)?;
         let (name, target) = (node.name.clone(), super::target(node));
         ensure!(
             node.settings().is_some_and(|settings| settings.fed),
             "`{name}` reads its own sensors. Change that with `tacit node set {name} --fed on`"
         );
-        Ok(Self { target, lab, client, name, unsent: Vec::new(), stop })
+        Ok(Self {
+            target,
+            lab,
+            client,
+            name,
+            unsent: Vec::new(),
+            stop,
+        })
     }
 
     pub fn take(&mut self, update: &Update) -> Result<()> {
@@ -57,10 +71,16 @@ impl FedNode {
             if !self.wait_until(|node| node.feed_backlog == 0)? {
                 return Ok(());
             }
-            let id = self.lab.store_model(model, json!({ "for": "points from a broker" }))?;
-            self.client
-                .request(Request::Upload { nodes: vec![self.name.clone()], model: Some(id.clone()) })?;
-            if !self.wait_until(|node| node.upload == Upload::Done && node.running.as_ref() == Some(&id))? {
+            let id = self
+                .lab
+                .store_model(model, json!({ "for": "points from a broker" }))?;
+            self.client.request(Request::Upload {
+                nodes: vec![self.name.clone()],
+                model: Some(id.clone()),
+            })?;
+            if !self.wait_until(|node| {
+                node.upload == Upload::Done && node.running.as_ref() == Some(&id)
+            })? {
                 return Ok(());
             }
         }
@@ -76,7 +96,10 @@ impl FedNode {
     pub fn catch_up(&mut self) -> Result<NodeView> {
         if !self.unsent.is_empty() {
             let samples = std::mem::take(&mut self.unsent);
-            self.client.request(Request::Feed { node: self.name.clone(), samples })?;
+            self.client.request(Request::Feed {
+                node: self.name.clone(),
+                samples,
+            })?;
         }
         let mut nodes = self.client.snapshot()?.nodes.into_iter();
         nodes
@@ -90,7 +113,8 @@ impl FedNode {
         let agrees = |node: &NodeView| {
             let heard = node.centres.concat();
             let mut values = heard.iter().zip(&expected).zip(scales.iter().cycle());
-            heard.len() == expected.len() && values.all(|((a, b), scale)| (a - b).abs() <= ROUNDING * scale)
+            heard.len() == expected.len()
+                && values.all(|((a, b), scale)| (a - b).abs() <= ROUNDING * scale)
         };
         self.wait_until(|node| node.feed_backlog == 0)?;
         let start = Instant::now();
@@ -119,7 +143,11 @@ impl FedNode {
                 since = Some(Instant::now());
             }
             if since.take_if(|since| since.elapsed() > PATIENCE).is_some() {
-                note!("Waiting for {}, which is {}. Ctrl-C ends it.", self.name, node.state.name());
+                note!(
+                    "Waiting for {}, which is {}. Ctrl-C ends it.",
+                    self.name,
+                    node.state.name()
+                );
             }
             std::thread::sleep(POLL);
         }

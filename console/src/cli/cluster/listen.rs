@@ -58,15 +58,23 @@ impl ListenArgs {
 
 pub fn run(args: &Args, folder: &Path) -> Result<()> {
     let options = &args.listen;
-    let topic =
-        options.topic.as_ref().ok_or_else(|| eyre!("which topic has the points? Name it with --topic"))?;
-    let results = options.publish.clone().unwrap_or_else(|| format!("{topic}/centres"));
+    let topic = options
+        .topic
+        .as_ref()
+        .ok_or_else(|| eyre!("which topic has the points? Name it with --topic"))?;
+    let results = options
+        .publish
+        .clone()
+        .unwrap_or_else(|| format!("{topic}/centres"));
     filter::check(&results).ok().filter(|()| !results.contains(['+', '#']) && !filter::covers(topic, &results)).ok_or_else(
         || eyre!("the centres cannot go to `{results}`. Give --publish a topic without wildcards, outside `{topic}`"),
     )?;
     let stop = Arc::new(AtomicBool::new(false));
-    let node =
-        options.feed.as_ref().map(|name| FedNode::attach(folder, name, Arc::clone(&stop))).transpose()?;
+    let node = options
+        .feed
+        .as_ref()
+        .map(|name| FedNode::attach(folder, name, Arc::clone(&stop)))
+        .transpose()?;
     let mut run = Run {
         config: args.method.config(None)?,
         period: args.source.period.unwrap_or(SECOND),
@@ -77,15 +85,30 @@ pub fn run(args: &Args, folder: &Path) -> Result<()> {
         has_news: false,
     };
     // A bad configuration should fail now, and not at the first point.
-    run.new_stream(if run.names.is_empty() { vec![String::new()] } else { run.names.clone() })?;
+    run.new_stream(if run.names.is_empty() {
+        vec![String::new()]
+    } else {
+        run.names.clone()
+    })?;
 
     let lab = Lab::exists(folder).then(|| Lab::open(folder)).transpose()?;
     let topics = Vec::from_iter(
-        [topic.clone()].into_iter().chain(options.end_markers.then(|| FINAL_TOPIC.to_owned())),
+        [topic.clone()]
+            .into_iter()
+            .chain(options.end_markers.then(|| FINAL_TOPIC.to_owned())),
     );
     let (sender, heard) = mpsc::sync_channel(QUEUE);
-    let connection = Connection::open(options.broker.broker(lab.as_ref())?, &topics, IfDown::Fail, sender)?;
-    let publish = |state: &Value| connection.outbox().publish(&results, state.to_string().as_bytes(), true);
+    let connection = Connection::open(
+        options.broker.broker(lab.as_ref())?,
+        &topics,
+        IfDown::Fail,
+        sender,
+    )?;
+    let publish = |state: &Value| {
+        connection
+            .outbox()
+            .publish(&results, state.to_string().as_bytes(), true)
+    };
     stop_on_signals(&stop)?;
 
     let (mut deadline, mut published, mut shown) = (None, Value::Null, Instant::now());
@@ -95,7 +118,9 @@ pub fn run(args: &Args, folder: &Path) -> Result<()> {
     {
         match heard.recv_timeout(POLL).unwrap_or(Heard::Lull) {
             Heard::Up => {
-                note!("Listening for points on {topic}. The centres go to {results}. Ctrl-C ends it.");
+                note!(
+                    "Listening for points on {topic}. The centres go to {results}. Ctrl-C ends it."
+                );
                 (published, run.has_news) = (Value::Null, run.count() > 0);
             }
             Heard::Down(why) => note!("Points are being missed: {why}"),
@@ -105,14 +130,19 @@ pub fn run(args: &Args, folder: &Path) -> Result<()> {
             Heard::Message(message) if options.end_markers && message.topic == FINAL_TOPIC => break,
             Heard::Message(message) if deadline.is_none() => match run.point(&message) {
                 Err(why) => run.skip(&why),
-                Ok((_, values)) if options.end_markers && values.iter().all(|&value| value == 0.0) => {
+                Ok((_, values))
+                    if options.end_markers && values.iter().all(|&value| value == 0.0) =>
+                {
                     deadline = Some(Instant::now() + FINAL_WAIT);
                 }
                 Ok((names, values)) => run.take(names, &values)?,
             },
             Heard::Message(_) => {}
             Heard::Lull => {
-                if let Some(state) = run.news()?.filter(|state| state["centres"] != published["centres"]) {
+                if let Some(state) = run
+                    .news()?
+                    .filter(|state| state["centres"] != published["centres"])
+                {
                     publish(&state);
                     if shown.elapsed() >= Duration::from_secs(1) {
                         note!("{} points: {}", state["rows"], state["centres"]);
@@ -124,7 +154,10 @@ pub fn run(args: &Args, folder: &Path) -> Result<()> {
         }
     }
     drop(heard);
-    let stream = run.stream.as_ref().ok_or_else(|| eyre!("no point came on {topic}. Publish them as x,y"))?;
+    let stream = run
+        .stream
+        .as_ref()
+        .ok_or_else(|| eyre!("no point came on {topic}. Publish them as x,y"))?;
     if let Some(node) = &mut run.node {
         node.finish(stream)?;
     }

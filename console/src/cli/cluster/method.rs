@@ -57,7 +57,9 @@ fn parse_count(text: &str) -> Result<Count, &'static str> {
     if text == "auto" {
         return Ok(Count::Suggested);
     }
-    text.parse().map(Count::Given).map_err(|_| "give a whole number, or auto")
+    text.parse()
+        .map(Count::Given)
+        .map_err(|_| "give a whole number, or auto")
 }
 
 impl MethodArgs {
@@ -69,11 +71,15 @@ impl MethodArgs {
             is_window || !tunes_window,
             "--window, --evict, --seeding and --fresh belong to the window method. Add --method window"
         );
-        ensure!(!is_window || self.bytes.is_none(), "a window's memory follows from its size. Use --window");
+        ensure!(
+            !is_window || self.bytes.is_none(),
+            "a window's memory follows from its size. Use --window"
+        );
         let k = match self.k {
             Count::Given(k) => k,
-            Count::Suggested => suggested_k
-                .ok_or_else(|| eyre!("no k can be suggested before the points come. Give a number"))?,
+            Count::Suggested => suggested_k.ok_or_else(|| {
+                eyre!("no k can be suggested before the points come. Give a number")
+            })?,
         };
         Ok(Config {
             k,

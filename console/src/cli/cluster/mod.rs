@@ -85,7 +85,10 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     let suggestion = suggest_k(&table, args.method.scaling)?;
     let clustering = Clustering::of(&table, &args.method.config(Some(suggestion.k))?)?;
 
-    let node = lab.as_ref().zip(only_node(&table)).and_then(|(lab, name)| lab.roster.node(name).ok());
+    let node = lab
+        .as_ref()
+        .zip(only_node(&table))
+        .and_then(|(lab, name)| lab.roster.node(name).ok());
     let targets = match (args.board, node) {
         (Some(Board::Atmega), _) => vec![Target::ATMEGA],
         (Some(Board::Esp32), _) => vec![Target::ESP32],
@@ -102,28 +105,45 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 
     if let Some(path) = &args.svg {
         ensure!(
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")),
+            path.extension()
+                .is_some_and(|extension| extension.eq_ignore_ascii_case("svg")),
             "{} is no name for a picture. End it in .svg",
             path.display()
         );
         let svg = clustering.svg(&table, plotted.0, plotted.1);
         std::fs::write(path, svg).wrap_err_with(|| format!("cannot write {}", path.display()))?;
     }
-    let mut done = Vec::from_iter(args.naming.accept(&proposal, lab.as_ref(), zone, args.to.is_some())?);
+    let mut done =
+        Vec::from_iter(
+            args.naming
+                .accept(&proposal, lab.as_ref(), zone, args.to.is_some())?,
+        );
     let mut stored = None;
     if let Some(lab) = lab.as_ref().filter(|_| args.store) {
         let mut model = clustering.node_model(targets[0])?;
         args.naming.rename(&mut model.classes);
         let Config { k, method, .. } = clustering.config;
-        let about = json!({ "k": k, "method": method, "rows": table.times.len(), "ratio": quality.ratio });
+        let about =
+            json!({ "k": k, "method": method, "rows": table.times.len(), "ratio": quality.ratio });
         let (name, id) = (&table.columns[0].node, lab.store_model(&model, about)?);
-        Session::open(lab.folder())?.request(Request::SetTrained(vec![(name.clone(), id.clone())]))?;
-        done.push(format!("Stored as {id}. `tacit upload` sends it to {name}."));
+        Session::open(lab.folder())?
+            .request(Request::SetTrained(vec![(name.clone(), id.clone())]))?;
+        done.push(format!(
+            "Stored as {id}. `tacit upload` sends it to {name}."
+        ));
         stored = Some(id);
     }
 
     let (table, clustering, simulated) = (&table, &clustering, recording.simulated);
-    let report = Report { table, clustering, quality, suggestion, targets, zone, simulated };
+    let report = Report {
+        table,
+        clustering,
+        quality,
+        suggestion,
+        targets,
+        zone,
+        simulated,
+    };
     if args.json {
         let mut json = report.json();
         json["proposed"] = naming::json(&proposal, &table.time_zone);
@@ -145,8 +165,14 @@ fn load(args: &Args, folder: &Path) -> Result<(Recording, Table)> {
                 .downcast_ref()
                 .is_some_and(|read: &ReadError| matches!(read.problem, Problem::NoTime)) =>
         {
-            let loaded = SourceArgs { period: Some(SECOND), ..args.source.clone() }.load(folder)?;
-            note!("The rows have no times, so they are taken to be 1s apart. --period changes that.");
+            let loaded = SourceArgs {
+                period: Some(SECOND),
+                ..args.source.clone()
+            }
+            .load(folder)?;
+            note!(
+                "The rows have no times, so they are taken to be 1s apart. --period changes that."
+            );
             loaded
         }
         loaded => loaded?,
@@ -154,7 +180,9 @@ fn load(args: &Args, folder: &Path) -> Result<(Recording, Table)> {
     if args.from.is_some() || args.to.is_some() {
         trial::trim(&mut recording, args.from.as_deref(), args.to.as_deref())?;
     }
-    recording.nodes.retain(|node| !node.times.is_empty() && !node.channels.is_empty());
+    recording
+        .nodes
+        .retain(|node| !node.times.is_empty() && !node.channels.is_empty());
     ensure!(!recording.nodes.is_empty(), tacit_cluster::Error::NoSamples);
     let (mut table, alignment) = Table::unlabelled(&recording, &Vec::from_iter(&recording.nodes))?;
     alignment.notes().iter().for_each(|note| note!("{note}"));
@@ -164,12 +192,20 @@ fn load(args: &Args, folder: &Path) -> Result<(Recording, Table)> {
 
 fn only_node(table: &Table) -> Option<&str> {
     let first = &table.columns.first()?.node;
-    table.columns.iter().all(|column| column.node == *first).then_some(first)
+    table
+        .columns
+        .iter()
+        .all(|column| column.node == *first)
+        .then_some(first)
 }
 
 fn target(node: &NodeEntry) -> Target {
     let announced = node.limits().map_or(0, |limits| limits.cluster_bytes);
-    if node.source.is_some() { Target::SHADOW } else { Target::announcing(announced) }
+    if node.source.is_some() {
+        Target::SHADOW
+    } else {
+        Target::announcing(announced)
+    }
 }
 
 /// The positions of the columns to draw.
@@ -177,12 +213,23 @@ fn plotted(table: &Table, names: &[String]) -> Result<(usize, usize)> {
     let mut chosen = table.clone();
     chosen.select(names)?;
     let position = |wanted: &tacit_recording::Column| {
-        table.columns.iter().position(|column| (&column.node, &column.name) == (&wanted.node, &wanted.name))
+        table
+            .columns
+            .iter()
+            .position(|column| (&column.node, &column.name) == (&wanted.node, &wanted.name))
     };
-    match chosen.columns.iter().filter_map(position).collect::<Vec<_>>()[..] {
+    match chosen
+        .columns
+        .iter()
+        .filter_map(position)
+        .collect::<Vec<_>>()[..]
+    {
         [only] => Ok((only, only)),
         [x, y] => Ok((x, y)),
         [x, y, ..] if names.is_empty() => Ok((x, y)),
-        ref more => Err(eyre!("--plot names {} channels. Choose one or two", more.len())),
+        ref more => Err(eyre!(
+            "--plot names {} channels. Choose one or two",
+            more.len()
+        )),
     }
 }

@@ -31,7 +31,9 @@ pub struct NamingArgs {
 pub type Proposal = Vec<(usize, Span)>;
 
 fn parse_name(text: &str) -> Result<(usize, String), String> {
-    let parts = text.split_once('=').and_then(|(number, class)| Some((number.trim().parse().ok()?, class)));
+    let parts = text
+        .split_once('=')
+        .and_then(|(number, class)| Some((number.trim().parse().ok()?, class)));
     let (cluster, class) = parts.ok_or("give a cluster's number and a class, as in 2=occupied")?;
     names::check("class", class.trim()).map_err(|error| error.to_string())?;
     Ok((cluster, class.trim().to_owned()))
@@ -41,7 +43,9 @@ fn parse_name(text: &str) -> Result<(usize, String), String> {
 pub fn zone(recording: &Recording) -> Option<&ZoneLog> {
     let mut zones = recording.nodes.iter().map(|node| recording.zone_of(node));
     let first = zones.next()??;
-    zones.all(|zone| zone.is_some_and(|zone| zone.name == first.name)).then_some(first)
+    zones
+        .all(|zone| zone.is_some_and(|zone| zone.name == first.name))
+        .then_some(first)
 }
 
 pub fn json(proposal: &Proposal, zone: &TimeZone) -> Value {
@@ -54,15 +58,34 @@ impl NamingArgs {
     pub fn propose(&self, clustering: &Clustering, zone: Option<&ZoneLog>) -> Result<Proposal> {
         let mut spans = Vec::new();
         for (at, (cluster, class)) in self.name.iter().enumerate() {
-            let is_new = self.name[..at].iter().all(|(earlier, _)| earlier != cluster);
-            ensure!(is_new, "cluster {cluster} is named twice. Give it one class");
-            spans.extend(clustering.propose(*cluster, class, zone.map_or(&[], |zone| &zone.spans))?);
+            let is_new = self.name[..at]
+                .iter()
+                .all(|(earlier, _)| earlier != cluster);
+            ensure!(
+                is_new,
+                "cluster {cluster} is named twice. Give it one class"
+            );
+            spans.extend(clustering.propose(
+                *cluster,
+                class,
+                zone.map_or(&[], |zone| &zone.spans),
+            )?);
         }
         spans.sort_by_key(|span| span.start);
-        if let Some(number) = self.reject.iter().find(|number| !(1..=spans.len()).contains(number)) {
-            return Err(eyre!("there is no span {number} to reject among the {} proposed", spans.len()));
+        if let Some(number) = self
+            .reject
+            .iter()
+            .find(|number| !(1..=spans.len()).contains(number))
+        {
+            return Err(eyre!(
+                "there is no span {number} to reject among the {} proposed",
+                spans.len()
+            ));
         }
-        Ok((1..).zip(spans).filter(|(number, _)| !self.reject.contains(number)).collect())
+        Ok((1..)
+            .zip(spans)
+            .filter(|(number, _)| !self.reject.contains(number))
+            .collect())
     }
 
     /// Records the proposal if that was asked for, and says what was done.
@@ -76,8 +99,9 @@ impl NamingArgs {
         if !self.accept {
             return Ok(None);
         }
-        let lab =
-            lab.ok_or_else(|| eyre!("--accept needs a lab. Bring the files into one with `tacit import`"))?;
+        let lab = lab.ok_or_else(|| {
+            eyre!("--accept needs a lab. Bring the files into one with `tacit import`")
+        })?;
         let zone = zone.ok_or_else(|| {
             eyre!("labels belong to one zone. Choose a node with --node, and place it with `tacit node set NODE --zone ZONE`")
         })?;
@@ -88,11 +112,16 @@ impl NamingArgs {
              Run it without --accept, which gives the --to that holds them still"
         );
         let spans = proposal.iter().map(|(_, span)| span.clone()).collect();
-        Ok(Some(session.request(Request::AcceptSpans { zone: zone.name.clone(), spans })?))
+        Ok(Some(session.request(Request::AcceptSpans {
+            zone: zone.name.clone(),
+            spans,
+        })?))
     }
 
     pub fn rename(&self, classes: &mut [String]) {
-        self.name.iter().for_each(|(cluster, class)| classes[*cluster].clone_from(class));
+        self.name
+            .iter()
+            .for_each(|(cluster, class)| classes[*cluster].clone_from(class));
     }
 
     pub fn print(&self, proposal: &Proposal, table: &Table, is_lab: bool) {
@@ -106,12 +135,23 @@ impl NamingArgs {
         let readable = |time| time::readable(time, &table.time_zone);
         let row = |(number, span): &(usize, Span)| {
             let length = Length(span.end - span.start).roughly();
-            vec![number.to_string(), readable(span.start), readable(span.end), length, span.class.to_string()]
+            vec![
+                number.to_string(),
+                readable(span.start),
+                readable(span.end),
+                length,
+                span.class.to_string(),
+            ]
         };
-        output::table(&[">span", "from", "to", ">length", "class"], proposal.iter().map(row));
+        output::table(
+            &[">span", "from", "to", ">length", "class"],
+            proposal.iter().map(row),
+        );
         if let Some(last) = table.times.last().filter(|_| is_lab && !self.accept) {
             let end = time::rfc3339(last + 1, &table.time_zone);
-            say!("\nTo record them, add --accept --to {end}, and --reject N,N for any that are wrong.");
+            say!(
+                "\nTo record them, add --accept --to {end}, and --reject N,N for any that are wrong."
+            );
         }
     }
 }

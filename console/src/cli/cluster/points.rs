@@ -27,11 +27,18 @@ pub struct Run {
 
 impl Run {
     fn target(&self) -> Target {
-        self.node.as_ref().map_or(Target::CONSOLE, |node| node.target)
+        self.node
+            .as_ref()
+            .map_or(Target::CONSOLE, |node| node.target)
     }
 
     pub fn new_stream(&self, names: Vec<String>) -> Result<Stream> {
-        Ok(Stream::new(&self.config, &names, self.period, self.target())?)
+        Ok(Stream::new(
+            &self.config,
+            &names,
+            self.period,
+            self.target(),
+        )?)
     }
 
     pub fn count(&self) -> u64 {
@@ -51,22 +58,33 @@ impl Run {
         let mut found = json_values(&message.payload).unwrap_or_else(|| sketch_values(&text));
         let is_bare = found.first().is_some_and(|first| first.name == "value1");
         if is_bare && found.len() <= 3 {
-            found.iter_mut().zip(["x", "y", "z"]).for_each(|(value, name)| value.name = name.to_owned());
+            found
+                .iter_mut()
+                .zip(["x", "y", "z"])
+                .for_each(|(value, name)| value.name = name.to_owned());
         }
         let mut names = self.names.clone();
         if names.is_empty() {
             names.extend(found.iter().map(|value| value.name.clone()));
         }
         let value = |name: &String| {
-            found.iter().find(|it: &&NamedValue| names::same(&it.name, name)).map(|it| it.value)
+            found
+                .iter()
+                .find(|it: &&NamedValue| names::same(&it.name, name))
+                .map(|it| it.value)
         };
-        let values: Option<Vec<_>> =
-            names.iter().map(|name| value(name).filter(|value| value.is_finite())).collect();
+        let values: Option<Vec<_>> = names
+            .iter()
+            .map(|name| value(name).filter(|value| value.is_finite()))
+            .collect();
         let shown: String = text.chars().take(40).collect();
         match values {
             Some(values) if values.is_empty() => Err(format!("`{shown}` holds no numbers")),
             Some(values) if !is_bare || values.len() == found.len() => Ok((names, values)),
-            _ => Err(format!("`{shown}` is not one number each for {}", names.join(", "))),
+            _ => Err(format!(
+                "`{shown}` is not one number each for {}",
+                names.join(", ")
+            )),
         }
     }
 
@@ -95,7 +113,8 @@ impl Run {
 
     /// The state, if the centres may have moved since the last call. A node's can at any time.
     pub fn news(&mut self) -> Result<Option<Value>> {
-        let has_news = std::mem::take(&mut self.has_news) || self.node.is_some() && self.count() > 0;
+        let has_news =
+            std::mem::take(&mut self.has_news) || self.node.is_some() && self.count() > 0;
         let state = has_news.then(|| self.state(false)).transpose()?;
         Ok(state.filter(|state| state["centres"] != json!([])))
     }
@@ -105,7 +124,10 @@ impl Run {
         let (mut centres, mut points) = (Vec::new(), self.count());
         if let Some(node) = &mut self.node {
             let view = node.catch_up()?;
-            (centres, points) = (view.centres, points.saturating_sub(view.feed_backlog as u64));
+            (centres, points) = (
+                view.centres,
+                points.saturating_sub(view.feed_backlog as u64),
+            );
         } else {
             for centre in self.stream.iter().flat_map(Stream::centres) {
                 centres.resize(centre.cluster.into(), Vec::new());
@@ -116,14 +138,21 @@ impl Run {
     }
 
     pub fn report(&self, mut state: Value, as_json: bool) -> Result<()> {
-        let Some((stream, quality)) = self.stream.as_ref().and_then(|it| Some((it, it.quality()?))) else {
+        let Some((stream, quality)) = self
+            .stream
+            .as_ref()
+            .and_then(|it| Some((it, it.quality()?)))
+        else {
             return Err(Error::NoSamples.into());
         };
         let (k, distinct) = (self.config.k, quality.batch_centres.len());
         let centres: Vec<Vec<f64>> = serde_json::from_value(state["centres"].clone())?;
         if as_json {
             let more = json!({ "method": self.config.method, "k": k, "bytes": stream.bytes(), "skipped": self.skipped, "quality": quality });
-            more.as_object().into_iter().flatten().for_each(|(key, value)| state[key] = value.clone());
+            more.as_object()
+                .into_iter()
+                .flatten()
+                .for_each(|(key, value)| state[key] = value.clone());
             output::json(&state)?;
         } else {
             say!(
@@ -139,8 +168,10 @@ impl Run {
                     .map(|name| format!(">{name}")),
             );
             let row = |(cluster, values): (usize, &Vec<f64>)| {
-                let figures =
-                    values.iter().zip(stream.scales()).map(|(&value, scale)| report::figure(value, scale));
+                let figures = values
+                    .iter()
+                    .zip(stream.scales())
+                    .map(|(&value, scale)| report::figure(value, scale));
                 [cluster.to_string()].into_iter().chain(figures).collect()
             };
             output::table(

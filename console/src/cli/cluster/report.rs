@@ -28,8 +28,15 @@ pub fn figure(value: f64, scale: f64) -> String {
 }
 
 pub fn print_quality(quality: &Quality) {
-    let Quality { ratio, jaccard, dispersion, batch_dispersion, .. } = *quality;
-    let [own, batch] = [dispersion, batch_dispersion].map(|value| figure(value, batch_dispersion.max(1e-3)));
+    let Quality {
+        ratio,
+        jaccard,
+        dispersion,
+        batch_dispersion,
+        ..
+    } = *quality;
+    let [own, batch] =
+        [dispersion, batch_dispersion].map(|value| figure(value, batch_dispersion.max(1e-3)));
     say!("Error     {ratio:.3} times that of batch k-means++");
     say!("Agreement Jaccard index {jaccard:.3}; dispersion {own} against batch's {batch}");
 }
@@ -37,7 +44,10 @@ pub fn print_quality(quality: &Quality) {
 pub fn describe(timing: &Timing) -> String {
     let round = figure(timing.round_seconds, timing.round_seconds * 10.0);
     let period = Length((timing.period_seconds * 1e3).round() as Millis);
-    format!("a slow round over {} points takes about {round}s, and the period is {period}", timing.points)
+    format!(
+        "a slow round over {} points takes about {round}s, and the period is {period}",
+        timing.points
+    )
 }
 
 pub fn warn_if_slow(timing: &Timing, target: Target) {
@@ -55,23 +65,43 @@ impl Report<'_> {
         let has_one_node = super::only_node(self.table).is_some();
         let columns = self.table.columns.iter();
         columns
-            .map(|it| if has_one_node { it.name.clone() } else { format!("{}.{}", it.node, it.name) })
+            .map(|it| {
+                if has_one_node {
+                    it.name.clone()
+                } else {
+                    format!("{}.{}", it.node, it.name)
+                }
+            })
             .collect()
     }
 
     /// How many of the cluster's rows have each class, by labels that did not come from clusters.
     fn labels(&self, cluster: u8) -> BTreeMap<&str, usize> {
-        let spans = self.zone.into_iter().flat_map(|zone| zone.along(&self.table.times));
-        let own = spans.zip(&self.clustering.membership).filter(|(_, own)| **own == cluster);
+        let spans = self
+            .zone
+            .into_iter()
+            .flat_map(|zone| zone.along(&self.table.times));
+        let own = spans
+            .zip(&self.clustering.membership)
+            .filter(|(_, own)| **own == cluster);
         let mut counts = BTreeMap::new();
-        for span in own.filter_map(|(span, _)| span).filter(|span| span.origin != Origin::Cluster) {
+        for span in own
+            .filter_map(|(span, _)| span)
+            .filter(|span| span.origin != Origin::Cluster)
+        {
             *counts.entry(&*span.class).or_default() += 1;
         }
         counts
     }
 
     pub fn json(&self) -> Value {
-        let Clustering { config, centres, traffic, timeline, .. } = self.clustering;
+        let Clustering {
+            config,
+            centres,
+            traffic,
+            timeline,
+            ..
+        } = self.clustering;
         let stamp = |time: &Millis| time::rfc3339(*time, &self.table.time_zone).to_string();
         let board = |&target: &Target| match self.clustering.timing(target) {
             Ok(timing) => json!({ "board": target.name(), "fits": true, "timing": timing }),
@@ -80,9 +110,9 @@ impl Report<'_> {
         let clusters = centres.iter().map(|centre| centre.cluster).map(|cluster| {
             json!({ "cluster": cluster, "rows": self.clustering.size(cluster), "labels": self.labels(cluster) })
         });
-        let stays = timeline
-            .iter()
-            .map(|it| json!({ "start": stamp(&it.start), "end": stamp(&it.end), "cluster": it.cluster }));
+        let stays = timeline.iter().map(
+            |it| json!({ "start": stamp(&it.start), "end": stamp(&it.end), "cluster": it.cluster }),
+        );
         json!({
             "method": config.method,
             "k": config.k,
@@ -105,9 +135,18 @@ impl Report<'_> {
     }
 
     pub fn print(&self) {
-        let Clustering { config: Config { method, k, evict, .. }, traffic, .. } = self.clustering;
-        let (rows, points, bytes) =
-            (self.table.times.len(), self.clustering.points(), self.clustering.bytes());
+        let Clustering {
+            config: Config {
+                method, k, evict, ..
+            },
+            traffic,
+            ..
+        } = self.clustering;
+        let (rows, points, bytes) = (
+            self.table.times.len(),
+            self.clustering.points(),
+            self.clustering.bytes(),
+        );
         let held = match method {
             Method::Summary => format!("a summary of {points} points"),
             Method::Window => format!("a window of {points} points that evicts {evict}"),
@@ -117,16 +156,30 @@ impl Report<'_> {
         self.print_centres();
         say!("");
         print_quality(&self.quality);
-        let Suggestion { k: suggested, is_clear, .. } = self.suggestion;
-        let doubt = if is_clear { "" } else { ", though no k gives clusters that stand well apart" };
+        let Suggestion {
+            k: suggested,
+            is_clear,
+            ..
+        } = self.suggestion;
+        let doubt = if is_clear {
+            ""
+        } else {
+            ", though no k gives clusters that stand well apart"
+        };
         say!("Suggested k = {suggested}{doubt}");
         say!(
             "Packets   {} reports and {} centres, where streaming sends {rows}",
             traffic.reports,
             traffic.centres
         );
-        for (heading, times) in [("Anomalies", &traffic.anomalies), ("Drifts", &traffic.drifts)] {
-            match times.last().map(|&last| time::readable(last, &self.table.time_zone)) {
+        for (heading, times) in [
+            ("Anomalies", &traffic.anomalies),
+            ("Drifts", &traffic.drifts),
+        ] {
+            match times
+                .last()
+                .map(|&last| time::readable(last, &self.table.time_zone))
+            {
                 Some(last) => say!("{heading:9} {}, the last at {last}", times.len()),
                 None => say!("{heading:9} none"),
             }
@@ -140,11 +193,20 @@ impl Report<'_> {
     }
 
     fn print_centres(&self) {
-        let channels: Vec<_> = self.features().iter().map(|name| format!(">{name}")).collect();
+        let channels: Vec<_> = self
+            .features()
+            .iter()
+            .map(|name| format!(">{name}"))
+            .collect();
         let mut headings = vec![">cluster", ">share"];
         headings.extend(channels.iter().map(String::as_str));
-        headings.extend(self.zone.filter(|zone| !zone.spans.is_empty()).map(|_| "labelled"));
-        let percent = |part: usize, whole: usize| format!("{:.0}%", 100.0 * part as f64 / whole as f64);
+        headings.extend(
+            self.zone
+                .filter(|zone| !zone.spans.is_empty())
+                .map(|_| "labelled"),
+        );
+        let percent =
+            |part: usize, whole: usize| format!("{:.0}%", 100.0 * part as f64 / whole as f64);
         let rows = self.clustering.centres.iter().map(|centre| {
             let share = percent(self.clustering.size(centre.cluster), self.table.times.len());
             let mut row = vec![centre.cluster.to_string(), share];
@@ -157,10 +219,9 @@ impl Report<'_> {
             );
             let labels = self.labels(centre.cluster);
             let commonest = labels.iter().max_by_key(|(_, count)| **count);
-            row.extend(
-                commonest
-                    .map(|(class, &count)| format!("{class} ({})", percent(count, labels.values().sum()))),
-            );
+            row.extend(commonest.map(|(class, &count)| {
+                format!("{class} ({})", percent(count, labels.values().sum()))
+            }));
             row
         });
         output::table(&headings, rows);
@@ -168,7 +229,10 @@ impl Report<'_> {
 
     pub fn warn(&self) {
         for &target in &self.targets {
-            self.clustering.timing(target).iter().for_each(|timing| warn_if_slow(timing, target));
+            self.clustering
+                .timing(target)
+                .iter()
+                .for_each(|timing| warn_if_slow(timing, target));
         }
         let (found, k) = (self.clustering.centres.len(), self.clustering.config.k);
         if found < k {

@@ -42,7 +42,10 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
         return header::run(&args, lab);
     }
     let (recording, _) = args.source.load(lab)?;
-    ensure!(!recording.nodes.is_empty(), "there are no samples to export. Collect or import some first");
+    ensure!(
+        !recording.nodes.is_empty(),
+        "there are no samples to export. Collect or import some first"
+    );
     if args.edge_impulse {
         return edge_impulse(&args, &recording);
     }
@@ -62,7 +65,10 @@ fn edge_impulse(args: &Args, recording: &Recording) -> Result<()> {
     table.select(&args.source.features)?;
     alignment.notes().iter().for_each(|line| note!("{line}"));
 
-    let is_table = |path: &&PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv"));
+    let is_table = |path: &&PathBuf| {
+        path.extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("csv"))
+    };
     let Some(folder) = args.output.as_ref().filter(|path| !is_table(path)) else {
         let with_labels = !table.classes.is_empty();
         return args.write(args.output.as_deref(), |out| {
@@ -70,8 +76,14 @@ fn edge_impulse(args: &Args, recording: &Recording) -> Result<()> {
         });
     };
     // Samples left from another export would be uploaded with these.
-    let is_empty = folder.read_dir().map_or(true, |mut entries| entries.next().is_none());
-    ensure!(is_empty, "{} is not empty. Name a new folder, or empty this one", folder.display());
+    let is_empty = folder
+        .read_dir()
+        .map_or(true, |mut entries| entries.next().is_none());
+    ensure!(
+        is_empty,
+        "{} is not empty. Name a new folder, or empty this one",
+        folder.display()
+    );
     let samples = table.edge_impulse_samples();
     for sample in &samples {
         args.write(Some(&folder.join(&sample.file_name)), |out| {
@@ -88,16 +100,33 @@ fn edge_impulse(args: &Args, recording: &Recording) -> Result<()> {
 
 impl Args {
     fn check_replacing(&self, path: &Path) -> Result<()> {
-        ensure!(!path.is_dir(), "{} is a folder. Name a file in it", path.display());
-        let Some(existing) = path.canonicalize().ok().filter(|path| path.is_file()) else { return Ok(()) };
-        let files = if self.source.lab(path).is_some() { Vec::new() } else { self.source.files()? };
-        let mut sources = files.iter().chain(&self.source.truth).filter_map(|file| file.canonicalize().ok());
+        ensure!(
+            !path.is_dir(),
+            "{} is a folder. Name a file in it",
+            path.display()
+        );
+        let Some(existing) = path.canonicalize().ok().filter(|path| path.is_file()) else {
+            return Ok(());
+        };
+        let files = if self.source.lab(path).is_some() {
+            Vec::new()
+        } else {
+            self.source.files()?
+        };
+        let mut sources = files
+            .iter()
+            .chain(&self.source.truth)
+            .filter_map(|file| file.canonicalize().ok());
         ensure!(
             !sources.any(|source| source == existing),
             "{} is what is being exported. Name another file",
             path.display()
         );
-        ensure!(self.force, "{} exists. Name another file, or give --force", path.display());
+        ensure!(
+            self.force,
+            "{} exists. Name another file, or give --force",
+            path.display()
+        );
         Ok(())
     }
 
@@ -116,13 +145,19 @@ impl Args {
         let failed = || format!("cannot write {}", path.display());
         self.check_replacing(path)?;
         if path.exists() && !path.is_file() {
-            return File::create(path).and_then(|mut device| fill(&mut device)).wrap_err_with(failed);
+            return File::create(path)
+                .and_then(|mut device| fill(&mut device))
+                .wrap_err_with(failed);
         }
         let write = || {
-            let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+            let folder = path
+                .parent()
+                .filter(|folder| *folder != Path::new(""))
+                .unwrap_or(Path::new("."));
             fs::create_dir_all(folder)?;
             // Made this way, the file gets the user's usual permissions.
-            let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+            let mut draft =
+                tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
             let filled = fill(draft.as_file_mut())?;
             io::Result::Ok(draft.persist(path).map(|_| filled)?)
         };

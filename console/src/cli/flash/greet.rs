@@ -43,26 +43,37 @@ impl Conversation {
             _ => None,
         })?;
         let name = |position| {
-            self.ask(status.settings.node, &Describe { position }, |reply| match reply {
-                Uplink::Description(reply) if reply.position == position => {
-                    Some(reply.channel.name.to_string())
-                }
-                _ => None,
-            })
+            self.ask(
+                status.settings.node,
+                &Describe { position },
+                |reply| match reply {
+                    Uplink::Description(reply) if reply.position == position => {
+                        Some(reply.channel.name.to_string())
+                    }
+                    _ => None,
+                },
+            )
         };
         (0..status.channels).map(name).collect()
     }
 
-    fn ask<T>(&mut self, node: u32, command: &impl Message, pick: impl Fn(Uplink) -> Option<T>) -> Option<T> {
+    fn ask<T>(
+        &mut self,
+        node: u32,
+        command: &impl Message,
+        pick: impl Fn(Uplink) -> Option<T>,
+    ) -> Option<T> {
         let start = Instant::now();
         while start.elapsed() < PATIENCE {
-            self.link.send("", &packet::encode(&Recipient { node }, command));
+            self.link
+                .send("", &packet::encode(&Recipient { node }, command));
             let again = Instant::now() + ASK_EVERY;
             while let Some(wait) = again.checked_duration_since(Instant::now()) {
                 match self.events.recv_timeout(wait) {
                     Ok(LinkEvent::Packet { packet, .. }) => {
-                        let reply =
-                            packet::decode::<Sender, _>(&packet).ok().and_then(|(_, reply)| pick(reply));
+                        let reply = packet::decode::<Sender, _>(&packet)
+                            .ok()
+                            .and_then(|(_, reply)| pick(reply));
                         if reply.is_some() {
                             return reply;
                         }

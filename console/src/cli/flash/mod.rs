@@ -54,23 +54,44 @@ impl Board {
         let inference = if clusters { "clusters" } else { "classifiers" };
         match self {
             Self::Esp32c3 => ("node/esp32/target/tacit-esp32c3.bin".to_owned(), "esp32"),
-            _ => (format!("target/firmware/atmega328p-{mhz}mhz-{inference}.hex"), "avr"),
+            _ => (
+                format!("target/firmware/atmega328p-{mhz}mhz-{inference}.hex"),
+                "avr",
+            ),
         }
     }
 
     fn writer(self, port: &str, image: &Path) -> Command {
         if self == Self::Esp32c3 {
             let mut espflash = Command::new("espflash");
-            espflash.args(["write-bin", "--chip", "esp32c3", "--port", port, "0x0"]).arg(image);
+            espflash
+                .args(["write-bin", "--chip", "esp32c3", "--port", port, "0x0"])
+                .arg(image);
             return espflash;
         }
-        let loader_baud = if matches!(self, Self::Uno | Self::Nano) { "115200" } else { "57600" };
-        let operation: OsString =
-            ["flash:w:".as_ref(), image.as_os_str(), ":i".as_ref()].into_iter().collect();
+        let loader_baud = if matches!(self, Self::Uno | Self::Nano) {
+            "115200"
+        } else {
+            "57600"
+        };
+        let operation: OsString = ["flash:w:".as_ref(), image.as_os_str(), ":i".as_ref()]
+            .into_iter()
+            .collect();
         let mut avrdude = Command::new("avrdude");
         // A boot loader erases page by page, so -D skips the erasing of the chip.
         avrdude
-            .args(["-p", "atmega328p", "-c", "arduino", "-P", port, "-b", loader_baud, "-D", "-U"])
+            .args([
+                "-p",
+                "atmega328p",
+                "-c",
+                "arduino",
+                "-P",
+                port,
+                "-b",
+                loader_baud,
+                "-D",
+                "-U",
+            ])
             .arg(operation);
         avrdude
     }
@@ -96,12 +117,20 @@ pub fn run(args: Args, _lab: &Path) -> Result<()> {
     note!("Writing {} to {port} with {tool}.", image.display());
     let status = match writer.stdout(std::io::stderr()).status() {
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            let install = if args.board == Board::Esp32c3 { "cargo install" } else { "sudo apt install" };
+            let install = if args.board == Board::Esp32c3 {
+                "cargo install"
+            } else {
+                "sudo apt install"
+            };
             bail!("{tool} is not installed. Install it, as with `{install} {tool}`")
         }
         status => status.wrap_err_with(|| format!("cannot run {tool}"))?,
     };
-    ensure!(status.success(), "{tool} could not write to the board. {}", args.board.advice());
+    ensure!(
+        status.success(),
+        "{tool} could not write to the board. {}",
+        args.board.advice()
+    );
 
     let channels = greet::channels(&port)?;
     if channels.is_empty() {
@@ -119,22 +148,42 @@ fn find_image(args: &Args) -> Result<PathBuf> {
     if let Some(image) = &args.image {
         let kind = Path::new(&built).extension().unwrap_or_default();
         ensure!(image.is_file(), "there is no file {}", image.display());
-        let is_right_kind = image.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
-        ensure!(is_right_kind, "this board takes a .{} file, such as {built}", kind.display());
+        let is_right_kind = image
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
+        ensure!(
+            is_right_kind,
+            "this board takes a .{} file, such as {built}",
+            kind.display()
+        );
         return Ok(std::path::absolute(image)?);
     }
-    let roots = [Path::new(".")].into_iter().chain(Path::new(env!("CARGO_MANIFEST_DIR")).parent());
-    let found = roots.map(|root| root.join(&built)).find(|image| image.is_file());
+    let roots = [Path::new(".")]
+        .into_iter()
+        .chain(Path::new(env!("CARGO_MANIFEST_DIR")).parent());
+    let found = roots
+        .map(|root| root.join(&built))
+        .find(|image| image.is_file());
     found.ok_or_else(|| {
-        eyre!("{built} is not built yet. Run `scripts/firmware {target}`, or name a file with --image")
+        eyre!(
+            "{built} is not built yet. Run `scripts/firmware {target}`, or name a file with --image"
+        )
     })
 }
 
 fn only_port() -> Result<String> {
-    let usb: Vec<_> = ports::list().into_iter().filter(|port| port.usb.is_some()).collect();
+    let usb: Vec<_> = ports::list()
+        .into_iter()
+        .filter(|port| port.usb.is_some())
+        .collect();
     match &usb[..] {
         [only] => Ok(only.path.clone()),
-        [] => bail!("there is no USB serial port. Plug the board in with a cable that carries data"),
-        _ => bail!("name the board's port: {}", names::listed(usb.iter().map(|port| port.path.as_str()))),
+        [] => {
+            bail!("there is no USB serial port. Plug the board in with a cable that carries data")
+        }
+        _ => bail!(
+            "name the board's port: {}",
+            names::listed(usb.iter().map(|port| port.path.as_str()))
+        ),
     }
 }

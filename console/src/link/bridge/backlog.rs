@@ -56,17 +56,28 @@ impl Backlog {
         fs::create_dir_all(folder)?;
         let lock = File::create(folder.join("lock"))?;
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            bail!("another bridge is using it. Each needs its own file from `tacit provision --bridge`");
+            bail!(
+                "another bridge is using it. Each needs its own file from `tacit provision --bridge`"
+            );
         }
         let mut segments = Vec::new();
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
-            if let Some(number) = entry.file_name().to_str().and_then(|name| name.parse::<u32>().ok()) {
-                segments.push((u64::from(number), entry.metadata()?.len() / RECORD_BYTES as u64));
+            if let Some(number) = entry
+                .file_name()
+                .to_str()
+                .and_then(|name| name.parse::<u32>().ok())
+            {
+                segments.push((
+                    u64::from(number),
+                    entry.metadata()?.len() / RECORD_BYTES as u64,
+                ));
             }
         }
         segments.sort_unstable();
-        let stored = fs::read_to_string(folder.join("id")).ok().and_then(|id| id.trim().parse().ok());
+        let stored = fs::read_to_string(folder.join("id"))
+            .ok()
+            .and_then(|id| id.trim().parse().ok());
         let id = match stored.filter(|_| !segments.is_empty()) {
             Some(id) => id,
             None => secrets::random()? as u32,
@@ -112,7 +123,11 @@ impl Backlog {
     /// Takes the system's time, and notes if that has stepped.
     fn note_time(&mut self, wall: Millis) {
         let offset = wall - self.origin.elapsed().as_millis() as Millis;
-        if self.offsets.last().is_none_or(|(_, last)| (offset - last).abs() > 2 * SECOND) {
+        if self
+            .offsets
+            .last()
+            .is_none_or(|(_, last)| (offset - last).abs() > 2 * SECOND)
+        {
             self.offsets.push((self.end(), offset));
         }
     }
@@ -134,35 +149,58 @@ impl Backlog {
         postcard::to_slice(&(time, address, packet), fields).map_err(io::Error::other)?;
         sum.copy_from_slice(&crc32fast::hash(fields).to_le_bytes());
         // At its own place, so that it covers whatever a failed write left.
-        self.writing.seek(SeekFrom::Start(self.last().1 * RECORD_BYTES as u64))?;
+        self.writing
+            .seek(SeekFrom::Start(self.last().1 * RECORD_BYTES as u64))?;
         self.writing.write_all(&record)?;
-        self.segments.back_mut().into_iter().for_each(|(_, count)| *count += 1);
+        self.segments
+            .back_mut()
+            .into_iter()
+            .for_each(|(_, count)| *count += 1);
         Ok(())
     }
 
     pub fn sync(&self) -> io::Result<()> {
-        if self.is_durable { self.writing.sync_data() } else { Ok(()) }
+        if self.is_durable {
+            self.writing.sync_data()
+        } else {
+            Ok(())
+        }
     }
 
     /// The first sound record from `index` on. `now` is the system's time.
     pub fn read(&mut self, mut index: u64, now: Millis) -> io::Result<Option<Record>> {
         self.note_time(now);
-        while let Some(&(number, _)) =
-            self.segments.iter().find(|&&(number, count)| count > 0 && number * SEGMENT + count > index)
+        while let Some(&(number, _)) = self
+            .segments
+            .iter()
+            .find(|&&(number, count)| count > 0 && number * SEGMENT + count > index)
         {
             index = index.max(number * SEGMENT);
             let file = match &mut self.reading {
                 Some((open, file)) if *open == number => file,
-                reading => &mut reading.insert((number, File::open(self.folder.join(number.to_string()))?)).1,
+                reading => {
+                    &mut reading
+                        .insert((number, File::open(self.folder.join(number.to_string()))?))
+                        .1
+                }
             };
             let mut record = [0; RECORD_BYTES];
-            file.seek(SeekFrom::Start((index - number * SEGMENT) * RECORD_BYTES as u64))?;
+            file.seek(SeekFrom::Start(
+                (index - number * SEGMENT) * RECORD_BYTES as u64,
+            ))?;
             file.read_exact(&mut record)?;
             if let Some((time, address, packet)) = decode(&record) {
                 let then = self.offsets.iter().rfind(|&&(first, _)| first <= index);
-                let stepped = then.zip(self.offsets.last()).map_or(0, |(then, present)| present.1 - then.1);
+                let stepped = then
+                    .zip(self.offsets.last())
+                    .map_or(0, |(then, present)| present.1 - then.1);
                 let age_ms = time.map_or(0, |time| (now - time - stepped).max(0).unsigned_abs());
-                return Ok(Some(Record { index, age_ms, address: address.to_owned(), packet }));
+                return Ok(Some(Record {
+                    index,
+                    age_ms,
+                    address: address.to_owned(),
+                    packet,
+                }));
             }
             index += 1;
         }
@@ -223,9 +261,14 @@ mod tests {
 
         let mut backlog = Backlog::open(folder.path(), true).unwrap();
         backlog.push(None, "port", &[4]).unwrap();
-        let found: Vec<_> =
-            all(&mut backlog, 0).iter().map(|record| (record.index, record.packet[0])).collect();
-        assert_eq!((backlog.id, found), (id, vec![(0, 0), (2, 2), (SEGMENT, 4)]));
+        let found: Vec<_> = all(&mut backlog, 0)
+            .iter()
+            .map(|record| (record.index, record.packet[0]))
+            .collect();
+        assert_eq!(
+            (backlog.id, found),
+            (id, vec![(0, 0), (2, 2), (SEGMENT, 4)])
+        );
     }
 
     #[test]
@@ -234,7 +277,10 @@ mod tests {
         let mut backlog = Backlog::open(folder.path(), false).unwrap();
         (0..SEGMENT + 2).for_each(|_| backlog.push(None, "", &[1]).unwrap());
         backlog.discard_before(SEGMENT - 1).unwrap();
-        assert_eq!((backlog.count_from(0), backlog.count_from(SEGMENT - 1)), (SEGMENT + 2, 3));
+        assert_eq!(
+            (backlog.count_from(0), backlog.count_from(SEGMENT - 1)),
+            (SEGMENT + 2, 3)
+        );
         backlog.discard_before(u64::MAX).unwrap();
         assert_eq!(all(&mut backlog, 0).len(), 2);
         assert!(!folder.path().join("0").exists());

@@ -61,7 +61,10 @@ impl Gateway {
         if_down: IfDown,
         news: Sender<T>,
     ) -> Result<Self> {
-        let filters = [identity.down_topic().to_string(), identity.lab.call_topic().to_string()];
+        let filters = [
+            identity.down_topic().to_string(),
+            identity.lab.call_topic().to_string(),
+        ];
         let state = Arc::new(Mutex::new(State {
             up_topic: identity.up_topic(),
             session: DeviceSession::new(&identity.key, secrets::random()?),
@@ -73,7 +76,10 @@ impl Gateway {
             greeted: Instant::now(),
             tell: Box::new(move |item| drop(news.send(item.into()))),
         }));
-        Ok(Self { connection: Connection::open(broker, &filters, if_down, Arc::clone(&state))?, state })
+        Ok(Self {
+            connection: Connection::open(broker, &filters, if_down, Arc::clone(&state))?,
+            state,
+        })
     }
 
     /// Whether the console is taking packets as they come.
@@ -102,7 +108,9 @@ impl Gateway {
 
 impl State {
     fn is_overdue(&self) -> bool {
-        self.under_way.front().is_some_and(|(_, sent)| sent.elapsed() > OVERDUE)
+        self.under_way
+            .front()
+            .is_some_and(|(_, sent)| sent.elapsed() > OVERDUE)
     }
 
     fn say(&mut self, body: Body, outbox: &Outbox) {
@@ -122,8 +130,19 @@ impl State {
             && let Some(record) = self.backlog.read(self.next, wall_clock())?
         {
             let (address, packet, age_ms) = (&*record.address, &*record.packet, record.age_ms);
-            let place = Some(Place { backlog: self.backlog.id, index: record.index });
-            self.say(Body::Uplink { address, packet, age_ms, place }, outbox);
+            let place = Some(Place {
+                backlog: self.backlog.id,
+                index: record.index,
+            });
+            self.say(
+                Body::Uplink {
+                    address,
+                    packet,
+                    age_ms,
+                    place,
+                },
+                outbox,
+            );
             self.under_way.push_back((record.index, Instant::now()));
             self.next = record.index + 1;
         }
@@ -156,7 +175,12 @@ impl State {
 impl Listener for Arc<Mutex<State>> {
     fn will(&mut self) -> Option<LastWill> {
         let state = lock(self);
-        Some(LastWill::new(&*state.up_topic, &*state.session.will(), QoS::AtMostOnce, false))
+        Some(LastWill::new(
+            &*state.up_topic,
+            &*state.session.will(),
+            QoS::AtMostOnce,
+            false,
+        ))
     }
 
     fn hear(&mut self, heard: Heard, outbox: &Outbox) {

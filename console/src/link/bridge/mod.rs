@@ -47,10 +47,11 @@ impl Pass {
 
     pub fn read(path: &Path) -> Result<Self> {
         let next = "Make one in the lab with `tacit provision --bridge FILE`, and copy it here";
-        let bytes =
-            std::fs::read(path).map_err(|error| eyre!("cannot read {} ({error}). {next}", path.display()))?;
+        let bytes = std::fs::read(path)
+            .map_err(|error| eyre!("cannot read {} ({error}). {next}", path.display()))?;
         // The parser's own error might quote a secret.
-        serde_json::from_slice(&bytes).map_err(|_| eyre!("{} is no bridge's file. {next}", path.display()))
+        serde_json::from_slice(&bytes)
+            .map_err(|_| eyre!("{} is no bridge's file. {next}", path.display()))
     }
 }
 
@@ -96,14 +97,28 @@ pub fn run(
     let mut ports = Vec::new();
     for (position, config) in links.iter().enumerate() {
         let sender = sender.clone();
-        let events = Events::new(move |event| drop(sender.send(Input::Link(position, wall_clock(), event))));
+        let events =
+            Events::new(move |event| drop(sender.send(Input::Link(position, wall_clock(), event))));
         // A bridge starts with its machine, perhaps before its ports and its network.
         let link = config.start_in(None, events, IfDown::KeepTrying)?;
-        ports.push(Port { name: config.name(), link, state: String::new(), refusals: Vec::new() });
+        ports.push(Port {
+            name: config.name(),
+            link,
+            state: String::new(),
+            refusals: Vec::new(),
+        });
     }
-    tell(&format!("Bridging to {} as {}.", broker.url, identity.device));
+    tell(&format!(
+        "Bridging to {} as {}.",
+        broker.url, identity.device
+    ));
     let gateway = Gateway::open(broker, identity, backlog, IfDown::KeepTrying, sender)?;
-    let mut bridge = Bridge { gateway, ports, trouble: String::new(), tell };
+    let mut bridge = Bridge {
+        gateway,
+        ports,
+        trouble: String::new(),
+        tell,
+    };
     let (mut checked, mut was_through) = (Instant::now(), None);
     while !stop.load(Ordering::Relaxed) {
         match inputs.recv_timeout(SYNC_EVERY.saturating_sub(checked.elapsed())) {
@@ -123,7 +138,10 @@ pub fn run(
             }
         }
     }
-    bridge.gateway.sync().wrap_err("the last packets could not be saved")
+    bridge
+        .gateway
+        .sync()
+        .wrap_err("the last packets could not be saved")
 }
 
 fn cannot_hold(error: &std::io::Error) -> String {
@@ -163,11 +181,16 @@ impl Bridge<'_> {
     fn take(&mut self, position: usize, time: Millis, event: LinkEvent) {
         let port = &mut self.ports[position];
         let state = match event {
-            LinkEvent::Packet { address, packet, .. } => {
+            LinkEvent::Packet {
+                address, packet, ..
+            } => {
                 return self.forward(position, time, &address, &packet);
             }
             LinkEvent::Up => {
-                port.link.send("", &packet::encode(&Recipient { node: UNNAMED }, &Query { report: true }));
+                port.link.send(
+                    "",
+                    &packet::encode(&Recipient { node: UNNAMED }, &Query { report: true }),
+                );
                 format!("Listening on {}.", port.name)
             }
             LinkEvent::Down(why) => format!("Trouble: {why}."),
@@ -188,20 +211,42 @@ impl Bridge<'_> {
 
     fn forward(&mut self, port: usize, time: Millis, behind: &str, packet: &Packet) {
         let mut address = format!("{port}/{behind}");
-        address.truncate(address.trim_end_matches('/').floor_char_boundary(MAX_ADDRESS));
+        address.truncate(
+            address
+                .trim_end_matches('/')
+                .floor_char_boundary(MAX_ADDRESS),
+        );
         let decoded = packet::decode(packet).ok();
         let is_cut_off = !self.gateway.is_through();
         // A new board repeats itself until it is named, and noise is worth no disk.
-        if is_cut_off && decoded.as_ref().is_none_or(|(Sender { node, .. }, _)| *node == UNNAMED) {
+        if is_cut_off
+            && decoded
+                .as_ref()
+                .is_none_or(|(Sender { node, .. }, _)| *node == UNNAMED)
+        {
             return;
         }
         let mut held = self.gateway.forward(Some(time), &address, packet);
-        if let Some((Sender { node, boot, sequence }, message)) = decoded.filter(|_| is_cut_off)
+        if let Some((
+            Sender {
+                node,
+                boot,
+                sequence,
+            },
+            message,
+        )) = decoded.filter(|_| is_cut_off)
             && awaits_ack(&message)
         {
             held = held.and_then(|()| self.gateway.sync());
             if held.is_ok() {
-                let ack = packet::encode(&Recipient { node }, &Ack { boot, sequence, more: false });
+                let ack = packet::encode(
+                    &Recipient { node },
+                    &Ack {
+                        boot,
+                        sequence,
+                        more: false,
+                    },
+                );
                 self.ports[port].link.send(behind, &ack);
             }
         }

@@ -29,8 +29,19 @@ impl MqttTransport {
     pub fn connect(broker: Broker, lab: &Lab) -> Result<Self> {
         let (folder, (sender, news)) = (tempfile::tempdir()?, mpsc::channel());
         let backlog = Backlog::open(folder.path(), false)?;
-        let gateway = Gateway::open(broker, secrets::new_device(lab)?, backlog, IfDown::Fail, sender)?;
-        Ok(Self { gateway, news, is_live: true, _folder: folder })
+        let gateway = Gateway::open(
+            broker,
+            secrets::new_device(lab)?,
+            backlog,
+            IfDown::Fail,
+            sender,
+        )?;
+        Ok(Self {
+            gateway,
+            news,
+            is_live: true,
+            _folder: folder,
+        })
     }
 }
 
@@ -41,11 +52,19 @@ impl Transport for MqttTransport {
         if node == UNNAMED && !self.gateway.is_through() {
             return Ok(());
         }
-        self.gateway.forward(self.is_live.then(wall_clock), "", packet).wrap_err("cannot add to the backlog")
+        self.gateway
+            .forward(self.is_live.then(wall_clock), "", packet)
+            .wrap_err("cannot add to the backlog")
     }
 
     fn receive(&mut self, wait: Duration) -> Result<Option<Packet>> {
-        Ok(if let Ok(News::Command(_, packet)) = self.news.recv_timeout(wait) { Some(packet) } else { None })
+        Ok(
+            if let Ok(News::Command(_, packet)) = self.news.recv_timeout(wait) {
+                Some(packet)
+            } else {
+                None
+            },
+        )
     }
 }
 

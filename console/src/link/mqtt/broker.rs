@@ -41,14 +41,21 @@ pub(super) type Wire = (Box<dyn Stream>, std::net::TcpStream);
 
 impl Broker {
     pub fn anonymous(url: Url) -> Self {
-        Self { url, user: None, password: None, authority: None }
+        Self {
+            url,
+            user: None,
+            password: None,
+            authority: None,
+        }
     }
 
     pub(super) async fn log_in(&self, mut connect: Connect) -> Result<Wire> {
         let url = &self.url;
         let (mut stream, socket) = self.reach().await?;
-        connect.login =
-            self.user.as_ref().map(|user| Login::new(user, self.password.clone().unwrap_or_default()));
+        connect.login = self
+            .user
+            .as_ref()
+            .map(|user| Login::new(user, self.password.clone().unwrap_or_default()));
         let mut bytes = BytesMut::new();
         connect.write(&mut bytes)?;
         let mut answer = [0; 4];
@@ -57,9 +64,14 @@ impl Broker {
             stream.flush().await?;
             stream.read_exact(&mut answer).await
         };
-        let answer = exchange.await.ok().and_then(|_| Packet::read(&mut answer[..].into(), 2).ok());
+        let answer = exchange
+            .await
+            .ok()
+            .and_then(|_| Packet::read(&mut answer[..].into(), 2).ok());
         let Some(Packet::ConnAck(answer)) = answer else {
-            bail!("{url} did not answer as an MQTT broker. Check the port, and whether it needs mqtts://");
+            bail!(
+                "{url} did not answer as an MQTT broker. Check the port, and whether it needs mqtts://"
+            );
         };
         match answer.code {
             ConnectReturnCode::Success => Ok((stream, socket)),
@@ -72,30 +84,43 @@ impl Broker {
 
     async fn reach(&self) -> Result<Wire> {
         let Url { tls, host, port } = &self.url;
-        let stream = TcpStream::connect((host.as_str(), *port)).await.map_err(|error| {
-            eyre!("cannot reach {} ({error}). Check the address, and that the broker runs", self.url)
-        })?;
+        let stream = TcpStream::connect((host.as_str(), *port))
+            .await
+            .map_err(|error| {
+                eyre!(
+                    "cannot reach {} ({error}). Check the address, and that the broker runs",
+                    self.url
+                )
+            })?;
         stream.set_nodelay(true)?;
         let socket = stream.into_std()?;
         let stream = TcpStream::from_std(socket.try_clone()?)?;
         if !tls {
             return Ok((Box::new(stream), socket));
         }
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
+        #[allow(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but is far quicker to build"
+        )]
         let provider = rustls::crypto::ring::default_provider();
         let config = ClientConfig::builder_with_provider(provider.into())
             .with_safe_default_protocol_versions()?
             .with_root_certificates(self.roots()?)
             .with_no_client_auth();
-        let secured =
-            TlsConnector::from(Arc::new(config)).connect(ServerName::try_from(host.clone())?, stream);
-        Ok((Box::new(secured.await.map_err(|error| self.explain_tls(&error))?), socket))
+        let secured = TlsConnector::from(Arc::new(config))
+            .connect(ServerName::try_from(host.clone())?, stream);
+        Ok((
+            Box::new(secured.await.map_err(|error| self.explain_tls(&error))?),
+            socket,
+        ))
     }
 
     fn roots(&self) -> Result<RootCertStore> {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(match &self.authority {
-            Some(pem) => CertificateDer::pem_slice_iter(pem.as_bytes()).flatten().collect(),
+            Some(pem) => CertificateDer::pem_slice_iter(pem.as_bytes())
+                .flatten()
+                .collect(),
             None => rustls_native_certs::load_native_certs().certs,
         });
         Ok(roots)
@@ -114,7 +139,9 @@ impl Broker {
                 url.host
             ),
             _ => {
-                eyre!("{url} did not agree on TLS ({error}). Check the port, or use mqtt:// if it has no TLS")
+                eyre!(
+                    "{url} did not agree on TLS ({error}). Check the port, or use mqtt:// if it has no TLS"
+                )
             }
         }
     }
@@ -125,7 +152,10 @@ pub fn read_authority(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path).wrap_err_with(|| format!("cannot read {}", path.display()))?;
     let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
     ensure!(
-        CertificateDer::pem_slice_iter(text.as_bytes()).flatten().next().is_some(),
+        CertificateDer::pem_slice_iter(text.as_bytes())
+            .flatten()
+            .next()
+            .is_some(),
         "{} holds no certificate. Give the authority's, in PEM format",
         path.display()
     );

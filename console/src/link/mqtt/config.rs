@@ -27,7 +27,14 @@ pub struct MqttConfig {
 
 impl MqttConfig {
     pub fn new(url: Url) -> Self {
-        Self { url, user: None, ca: None, topics: Vec::new(), label_topic: None, publish_zones: false }
+        Self {
+            url,
+            user: None,
+            ca: None,
+            topics: Vec::new(),
+            label_topic: None,
+            publish_zones: false,
+        }
     }
 
     /// With the password that the lab has stored, if there is a lab.
@@ -37,8 +44,12 @@ impl MqttConfig {
             url.tls || ca.is_none(),
             "a certificate is of no use without TLS. Write the broker as mqtts://"
         );
-        let password = lab.zip(user.as_ref()).map(|(lab, user)| secrets::password(lab, url, user));
-        let ca = ca.as_ref().map(|ca| lab.map_or(ca.clone(), |lab| lab.folder().join(ca)));
+        let password = lab
+            .zip(user.as_ref())
+            .map(|(lab, user)| secrets::password(lab, url, user));
+        let ca = ca
+            .as_ref()
+            .map(|ca| lab.map_or(ca.clone(), |lab| lab.folder().join(ca)));
         Ok(Broker {
             url: url.clone(),
             user: user.clone(),

@@ -11,7 +11,9 @@ use std::time::Duration;
 
 use bytes::{Buf, BytesMut};
 use color_eyre::eyre::{Result, bail, eyre};
-use rumqttc::{Connect, LastWill, Packet, Publish, QoS, Subscribe, SubscribeFilter, SubscribeReasonCode};
+use rumqttc::{
+    Connect, LastWill, Packet, Publish, QoS, Subscribe, SubscribeFilter, SubscribeReasonCode,
+};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::sync::Notify;
 use tokio::time::{interval, sleep, timeout};
@@ -72,11 +74,16 @@ pub struct Outbox {
 impl Outbox {
     /// It never blocks. The message is dropped if the connection is down or far behind.
     pub fn publish(&self, topic: &str, payload: &[u8], retain: bool) {
-        self.push(&Packet::Publish(Publish { retain, ..Publish::new(topic, QoS::AtMostOnce, payload) }));
+        self.push(&Packet::Publish(Publish {
+            retain,
+            ..Publish::new(topic, QoS::AtMostOnce, payload)
+        }));
     }
 
     fn push(&self, packet: &Packet) {
-        if let Some(unsent) = lock(&self.unsent).as_mut().filter(|unsent| unsent.len() < MAX_UNSENT)
+        if let Some(unsent) = lock(&self.unsent)
+            .as_mut()
+            .filter(|unsent| unsent.len() < MAX_UNSENT)
             && packet.write(unsent, MAX_UNSENT).is_ok()
         {
             self.filled.notify_one();
@@ -92,7 +99,10 @@ impl Outbox {
                 _ = pings.tick() => self.push(&Packet::PingReq),
                 () = self.ended.notified() => is_last = true,
             }
-            let bytes = lock(&self.unsent).as_mut().map(BytesMut::split).unwrap_or_default();
+            let bytes = lock(&self.unsent)
+                .as_mut()
+                .map(BytesMut::split)
+                .unwrap_or_default();
             stream.write_all(&bytes).await?;
             stream.flush().await?;
             if is_last {
@@ -117,7 +127,9 @@ impl Connection {
         if_down: IfDown,
         listener: impl Listener,
     ) -> Result<Self> {
-        filters.iter().try_for_each(|wanted| filter::check(wanted))?;
+        filters
+            .iter()
+            .try_for_each(|wanted| filter::check(wanted))?;
         let (outbox, (report, finished)) = (Arc::<Outbox>::default(), mpsc::channel());
         let mut task = Task {
             broker,
@@ -127,7 +139,9 @@ impl Connection {
             outbox: Arc::clone(&outbox),
             retry: FIRST_RETRY,
         };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         thread::Builder::new()
             .name("mqtt".into())
             .spawn(move || runtime.block_on(task.run(if_down, report)))?;
@@ -204,14 +218,29 @@ impl<L: Listener> Task<L> {
 
     async fn connect(&mut self) -> Result<Wire> {
         let (keep_alive, last_will) = (KEEP_ALIVE.as_secs() as u16, self.listener.will());
-        let connect = Connect { keep_alive, last_will, ..Connect::new(&self.client_id) };
-        let stream = timeout(CONNECT_TIMEOUT, self.broker.log_in(connect)).await.map_err(|_| {
-            eyre!("{} does not answer. Check the address, the network and any firewall", self.broker.url)
-        })??;
+        let connect = Connect {
+            keep_alive,
+            last_will,
+            ..Connect::new(&self.client_id)
+        };
+        let stream = timeout(CONNECT_TIMEOUT, self.broker.log_in(connect))
+            .await
+            .map_err(|_| {
+                eyre!(
+                    "{} does not answer. Check the address, the network and any firewall",
+                    self.broker.url
+                )
+            })??;
         *lock(&self.outbox.unsent) = Some(BytesMut::new());
         if !self.filters.is_empty() {
-            let filters = self.filters.iter().map(|path| SubscribeFilter::new(path.clone(), QoS::AtMostOnce));
-            self.outbox.push(&Packet::Subscribe(Subscribe { pkid: 1, filters: filters.collect() }));
+            let filters = self
+                .filters
+                .iter()
+                .map(|path| SubscribeFilter::new(path.clone(), QoS::AtMostOnce));
+            self.outbox.push(&Packet::Subscribe(Subscribe {
+                pkid: 1,
+                filters: filters.collect(),
+            }));
         }
         Ok(stream)
     }
@@ -221,22 +250,35 @@ impl<L: Listener> Task<L> {
         if self.filters.is_empty() {
             self.tell(Heard::Up);
         }
-        let ((mut reading, mut writing), outbox) = (tokio::io::split(stream), Arc::clone(&self.outbox));
+        let ((mut reading, mut writing), outbox) =
+            (tokio::io::split(stream), Arc::clone(&self.outbox));
         tokio::select! {
             failed = self.read(&mut reading, &socket) => return failed,
             written = outbox.write(&mut writing) => written?,
         }
         // Closing a socket with unread bytes would reset it, and lose the last that was written.
-        let _ = timeout(CONNECT_TIMEOUT, tokio::io::copy(&mut reading, &mut tokio::io::sink())).await;
+        let _ = timeout(
+            CONNECT_TIMEOUT,
+            tokio::io::copy(&mut reading, &mut tokio::io::sink()),
+        )
+        .await;
         Ok(())
     }
 
-    async fn read(&mut self, stream: &mut (impl AsyncRead + Unpin), _socket: &TcpStream) -> Result<()> {
+    async fn read(
+        &mut self,
+        stream: &mut (impl AsyncRead + Unpin),
+        _socket: &TcpStream,
+    ) -> Result<()> {
         const LULL: Duration = Duration::from_secs(1);
         let (mut bytes, mut to_skip, mut silence) = (BytesMut::new(), 0, Duration::ZERO);
         loop {
             bytes.reserve(MAX_MESSAGE);
-            match timeout(LULL, stream.read_buf(&mut bytes)).await.ok().transpose()? {
+            match timeout(LULL, stream.read_buf(&mut bytes))
+                .await
+                .ok()
+                .transpose()?
+            {
                 Some(0) => bail!("it closed the connection"),
                 Some(_) => silence = Duration::ZERO,
                 None if silence > KEEP_ALIVE => bail!("it has stopped answering"),
@@ -271,7 +313,9 @@ impl<L: Listener> Task<L> {
             Packet::Publish(message) => self.tell(Heard::Message(message)),
             Packet::SubAck(answer) => {
                 let mut answers = self.filters.iter().zip(answer.return_codes);
-                if let Some((refused, _)) = answers.find(|(_, code)| *code == SubscribeReasonCode::Failure) {
+                if let Some((refused, _)) =
+                    answers.find(|(_, code)| *code == SubscribeReasonCode::Failure)
+                {
                     bail!("its access rules do not let this user read `{refused}`");
                 }
                 self.retry = FIRST_RETRY;

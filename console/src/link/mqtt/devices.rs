@@ -54,7 +54,11 @@ impl Device {
         if let Some(address) = self.addresses.get(behind) {
             return Arc::clone(address);
         }
-        let address = Arc::from(if behind.is_empty() { id.to_string() } else { format!("{id}/{behind}") });
+        let address = Arc::from(if behind.is_empty() {
+            id.to_string()
+        } else {
+            format!("{id}/{behind}")
+        });
         if self.addresses.len() < MAX_NODES {
             self.addresses.insert(behind.into(), Arc::clone(&address));
         }
@@ -78,10 +82,15 @@ impl Devices {
 
     pub fn send(&mut self, address: &str, packet: &Packet, outbox: &Outbox) {
         let (name, behind) = address.split_once('/').unwrap_or((address, ""));
-        let body = Body::Downlink { address: behind, packet };
+        let body = Body::Downlink {
+            address: behind,
+            packet,
+        };
         if address.is_empty() {
             outbox.publish(&self.key.lab().call_topic(), &[], false);
-            self.known.values_mut().for_each(|device| device.say(body, outbox));
+            self.known
+                .values_mut()
+                .for_each(|device| device.say(body, outbox));
         } else if let Some(device) = Id::parse(name).and_then(|id| self.known.get_mut(&id))
             && behind.len() <= MAX_ADDRESS
         {
@@ -90,10 +99,17 @@ impl Devices {
     }
 
     /// `name` is the last level of the topic.
-    pub fn hear(&mut self, name: &str, envelope: &[u8], outbox: &Outbox, events: &mut Vec<LinkEvent>) {
+    pub fn hear(
+        &mut self,
+        name: &str,
+        envelope: &[u8],
+        outbox: &Outbox,
+        events: &mut Vec<LinkEvent>,
+    ) {
         let Some(id) = Id::parse(name) else {
-            return events
-                .push(LinkEvent::Refused(format!("a message under `{name}`, which names no device")));
+            return events.push(LinkEvent::Refused(format!(
+                "a message under `{name}`, which names no device"
+            )));
         };
         match self.open(id, envelope) {
             Ok(Arrival::Taken(body)) => self.take(id, body, outbox, events),
@@ -113,24 +129,51 @@ impl Devices {
         let arrival = session.open(envelope, &mut self.tickets)?;
         if matches!(arrival, Arrival::Taken(_)) {
             let (down_topic, addresses) = (identity.down_topic(), HashMap::new());
-            self.known
-                .insert(id, Device { session, down_topic, addresses, was_called: false, progress: None });
+            self.known.insert(
+                id,
+                Device {
+                    session,
+                    down_topic,
+                    addresses,
+                    was_called: false,
+                    progress: None,
+                },
+            );
         }
         Ok(arrival)
     }
 
     fn take(&mut self, id: Id, body: Body, outbox: &Outbox, events: &mut Vec<LinkEvent>) {
-        let Some(device) = self.known.get_mut(&id) else { return };
+        let Some(device) = self.known.get_mut(&id) else {
+            return;
+        };
         if body == Body::Will {
             device.was_called = false;
-            return events
-                .extend(device.addresses.values().cloned().map(|address| LinkEvent::LastWill { address }));
+            return events.extend(
+                device
+                    .addresses
+                    .values()
+                    .cloned()
+                    .map(|address| LinkEvent::LastWill { address }),
+            );
         }
         if !std::mem::replace(&mut device.was_called, true) {
             let packet = &packet::encode(&Recipient { node: UNNAMED }, &Query { report: true });
-            device.say(Body::Downlink { address: "", packet }, outbox);
+            device.say(
+                Body::Downlink {
+                    address: "",
+                    packet,
+                },
+                outbox,
+            );
         }
-        let Body::Uplink { address, packet, age_ms, place } = body else {
+        let Body::Uplink {
+            address,
+            packet,
+            age_ms,
+            place,
+        } = body
+        else {
             // A gateway says hello when it misses a receipt.
             if let Some(receipt) = device.progress.as_mut().map(Progress::receipt) {
                 device.say(receipt, outbox);
@@ -139,7 +182,9 @@ impl Devices {
         };
         if let Some(place @ Place { backlog, .. }) = place {
             let file = || self.progress_folder.join(id.to_string());
-            device.progress.take_if(|progress| progress.backlog() != backlog);
+            device
+                .progress
+                .take_if(|progress| progress.backlog() != backlog);
             let is_new = device
                 .progress
                 .get_or_insert_with(|| Progress::load(file(), backlog))
@@ -154,8 +199,15 @@ impl Devices {
         let Ok(packet) = Packet::from_slice(packet) else {
             return events.push(LinkEvent::Refused(explain(Refusal::Malformed, id)));
         };
-        let at = Millis::try_from(age_ms).ok().filter(|&age| age > 0).map(|age| (wall_clock() - age).max(0));
-        events.push(LinkEvent::Packet { address: device.address(id, address), packet, at });
+        let at = Millis::try_from(age_ms)
+            .ok()
+            .filter(|&age| age > 0)
+            .map(|age| (wall_clock() - age).max(0));
+        events.push(LinkEvent::Packet {
+            address: device.address(id, address),
+            packet,
+            at,
+        });
         self.told += 1;
     }
 
@@ -171,7 +223,11 @@ impl Devices {
 
     pub fn note_saved(&mut self, count: u64, outbox: &Outbox) {
         for device in self.known.values_mut() {
-            if let Some(receipt) = device.progress.as_mut().and_then(|progress| progress.save(count)) {
+            if let Some(receipt) = device
+                .progress
+                .as_mut()
+                .and_then(|progress| progress.save(count))
+            {
                 device.say(receipt, outbox);
             }
         }

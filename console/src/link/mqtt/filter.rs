@@ -7,7 +7,9 @@ const MAX_BYTES: usize = 1_024;
 
 pub fn check(filter: &str) -> Result<()> {
     ensure!(
-        rumqttc::valid_filter(filter) && filter.len() <= MAX_BYTES && !filter.contains(char::is_control),
+        rumqttc::valid_filter(filter)
+            && filter.len() <= MAX_BYTES
+            && !filter.contains(char::is_control),
         "`{filter}` is no MQTT topic. Write it as in tele/plug/SENSOR, with + for any one level and a last # for all below"
     );
     Ok(())
@@ -48,14 +50,26 @@ mod tests {
 
     #[test]
     fn wildcards_follow_the_standard() {
-        for (filter, topic) in [("a/#", "a"), ("a/+/c", "a//c"), ("#", "Küche/x"), ("+/b", "é/b")] {
+        for (filter, topic) in [
+            ("a/#", "a"),
+            ("a/+/c", "a//c"),
+            ("#", "Küche/x"),
+            ("+/b", "é/b"),
+        ] {
             assert!(covers(filter, topic), "{filter} {topic}");
         }
-        for (filter, topic) in
-            [("a/+", "a"), ("a/+", "a/b/c"), ("#", "$SYS/x"), ("a/+", "a/#"), ("a/b", "a/+")]
-        {
+        for (filter, topic) in [
+            ("a/+", "a"),
+            ("a/+", "a/b/c"),
+            ("#", "$SYS/x"),
+            ("a/+", "a/#"),
+            ("a/b", "a/+"),
+        ] {
             assert!(!covers(filter, topic), "{filter} {topic}");
         }
-        assert_eq!(widest(&["a/b", "c", "a/#", "a/+", "c"].map(String::from)), ["c", "a/#"]);
+        assert_eq!(
+            widest(&["a/b", "c", "a/#", "a/+", "c"].map(String::from)),
+            ["c", "a/#"]
+        );
     }
 }

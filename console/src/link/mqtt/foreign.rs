@@ -45,9 +45,16 @@ pub fn read<'a>(topic: &'a str, payload: &[u8]) -> Option<Reading<'a>> {
     let without = |count: usize| topic.rsplitn(count + 1, '/').last().unwrap_or(topic);
     let device = match (&levels[..], &mut values[..]) {
         // ESPHome, and most others, give each channel a topic of its own.
-        ([_, .., "sensor" | "binary_sensor" | "switch" | "number", channel, "state"], [(name, _)])
-            if is_bare =>
-        {
+        (
+            [
+                _,
+                ..,
+                "sensor" | "binary_sensor" | "switch" | "number",
+                channel,
+                "state",
+            ],
+            [(name, _)],
+        ) if is_bare => {
             *name = (*channel).to_owned();
             without(3)
         }
@@ -62,13 +69,23 @@ pub fn read<'a>(topic: &'a str, payload: &[u8]) -> Option<Reading<'a>> {
         (["tele", _, .., "SENSOR" | "STATE"], _) => without(1),
         _ => topic,
     };
-    let name =
-        ["tele/", "zigbee2mqtt/"].iter().find_map(|prefix| device.strip_prefix(prefix)).unwrap_or(device);
-    Some(Reading { device, name, values })
+    let name = ["tele/", "zigbee2mqtt/"]
+        .iter()
+        .find_map(|prefix| device.strip_prefix(prefix))
+        .unwrap_or(device);
+    Some(Reading {
+        device,
+        name,
+        values,
+    })
 }
 
 pub fn sample(topic: &str, payload: &[u8]) -> Option<LinkEvent> {
-    let Reading { device, name, values } = read(topic, payload)?;
+    let Reading {
+        device,
+        name,
+        values,
+    } = read(topic, payload)?;
     Some(if values.is_empty() {
         LinkEvent::Refused(format!("a message with no number in it, on {topic}"))
     } else {
@@ -83,9 +100,13 @@ pub fn sample(topic: &str, payload: &[u8]) -> Option<LinkEvent> {
 
 /// What follows `root` in `topic`, which is nothing for `root` itself.
 pub fn below<'a>(root: &str, topic: &'a str) -> Option<&'a str> {
-    topic
-        .strip_prefix(root)
-        .and_then(|rest| if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') })
+    topic.strip_prefix(root).and_then(|rest| {
+        if rest.is_empty() {
+            Some(rest)
+        } else {
+            rest.strip_prefix('/')
+        }
+    })
 }
 
 /// The payload is a class, or an object with a `class` and perhaps a `zone`.
@@ -102,7 +123,10 @@ pub fn label(zone: &str, payload: &[u8]) -> LinkEvent {
         Err(_) => (text.into_owned(), None),
     };
     let zone = named.or_else(|| (!zone.is_empty()).then(|| zone.to_owned()));
-    LinkEvent::Label { zone, class: class.trim().trim_matches('"').to_owned() }
+    LinkEvent::Label {
+        zone,
+        class: class.trim().trim_matches('"').to_owned(),
+    }
 }
 
 #[cfg(test)]
@@ -117,17 +141,30 @@ mod tests {
                 r#"{"Time":"2026-01-01T00:00:00","AM2301":{"Humidity":40}}"#,
                 "desk AM2301.Humidity=40",
             ),
-            ("zigbee2mqtt/hall/pir", r#"{"occupancy":true}"#, "hall/pir occupancy=1"),
+            (
+                "zigbee2mqtt/hall/pir",
+                r#"{"occupancy":true}"#,
+                "hall/pir occupancy=1",
+            ),
             ("office/sensor/light/state", "312.5", "office light=312.5"),
             ("office/binary_sensor/door/state", "OFF", "office door=0"),
-            ("home/Küche/temperature", "21\n", "home/Küche temperature=21"),
+            (
+                "home/Küche/temperature",
+                "21\n",
+                "home/Küche temperature=21",
+            ),
             ("level", "3", "level level=3"),
-            ("date/celsius", "0.0,10000000", "date/celsius x=0 y=10000000"),
+            (
+                "date/celsius",
+                "0.0,10000000",
+                "date/celsius x=0 y=10000000",
+            ),
             ("notes", "hello", "notes"),
         ] {
             let Reading { name, values, .. } = read(topic, payload.as_bytes()).unwrap();
-            let found =
-                values.iter().fold(name.to_owned(), |text, (name, value)| format!("{text} {name}={value}"));
+            let found = values.iter().fold(name.to_owned(), |text, (name, value)| {
+                format!("{text} {name}={value}")
+            });
             assert_eq!(found, expected);
         }
         assert!(read("zigbee2mqtt/lamp/set", br#"{"brightness":9}"#).is_none());

@@ -31,10 +31,17 @@ use crate::sink::ZoneView;
 use devices::Devices;
 use zones::Zones;
 
-pub fn start(config: &MqttConfig, lab: &Lab, events: Events, if_down: IfDown) -> Result<Box<dyn Link>> {
+pub fn start(
+    config: &MqttConfig,
+    lab: &Lab,
+    events: Events,
+    if_down: IfDown,
+) -> Result<Box<dyn Link>> {
     let open = || -> Result<Box<dyn Link>> {
         let key = secrets::lab_key(lab)?;
-        let zones = config.publish_zones.then(|| Zones::new(key.lab(), &lab.config.name));
+        let zones = config
+            .publish_zones
+            .then(|| Zones::new(key.lab(), &lab.config.name));
         let devices = Devices::new(key, lab.private_folder()?.join("gateways"))?;
         let mut filters = vec![format!("{}+", devices.up_prefix)];
         filters.extend(zones.iter().map(|zones| zones.status_topic.to_string()));
@@ -49,14 +56,21 @@ pub fn start(config: &MqttConfig, lab: &Lab, events: Events, if_down: IfDown) ->
             untold: Vec::new(),
         };
         let connection = Connection::open(config.broker(Some(lab))?, &filters, if_down, ear)?;
-        Ok(Box::new(MqttLink { connection, devices, zones }))
+        Ok(Box::new(MqttLink {
+            connection,
+            devices,
+            zones,
+        }))
     };
     open().or_else(|error| {
         if if_down == IfDown::Fail {
             return Err(error);
         }
         // A missing certificate must not keep the lab's other links from collecting.
-        events.emit(LinkEvent::Down(format!("{error:#}. Then add {} again", config.url)));
+        events.emit(LinkEvent::Down(format!(
+            "{error:#}. Then add {} again",
+            config.url
+        )));
         Ok(Box::new(Unusable))
     })
 }
@@ -104,10 +118,17 @@ impl Ear {
         let (topic, mut devices) = (&*message.topic, lock(&self.devices));
         if let Some(device) = topic.strip_prefix(&*devices.up_prefix) {
             devices.hear(device, &message.payload, outbox, &mut self.untold);
-        } else if let Some(zones) = self.zones.as_ref().filter(|zones| zones.status_topic == topic) {
+        } else if let Some(zones) = self
+            .zones
+            .as_ref()
+            .filter(|zones| zones.status_topic == topic)
+        {
             zones.hear_status(&message.payload, outbox);
-        } else if let Some(zone) =
-            self.config.label_topic.as_ref().and_then(|root| foreign::below(root, topic))
+        } else if let Some(zone) = self
+            .config
+            .label_topic
+            .as_ref()
+            .and_then(|root| foreign::below(root, topic))
         {
             self.untold.push(foreign::label(zone, &message.payload));
         } else if let Some(event) = foreign::sample(topic, &message.payload) {
@@ -137,6 +158,8 @@ impl Listener for Ear {
             }
             Heard::Down(why) => self.untold.push(LinkEvent::Down(why)),
         }
-        self.untold.drain(..).for_each(|event| self.events.emit(event));
+        self.untold
+            .drain(..)
+            .for_each(|event| self.events.emit(event));
     }
 }

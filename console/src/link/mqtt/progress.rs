@@ -28,8 +28,12 @@ pub struct Progress {
 
 impl Progress {
     pub fn load(file: PathBuf, backlog: u32) -> Self {
-        let stored = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<Place>(&bytes).ok());
-        let received = stored.filter(|place| place.backlog == backlog).unwrap_or(Place { backlog, index: 0 });
+        let stored = fs::read(&file)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice::<Place>(&bytes).ok());
+        let received = stored
+            .filter(|place| place.backlog == backlog)
+            .unwrap_or(Place { backlog, index: 0 });
         Self {
             file,
             received,
@@ -56,7 +60,10 @@ impl Progress {
 
     pub fn receipt(&mut self) -> Body<'static> {
         self.last_receipt = (self.received.index, Instant::now());
-        Body::Receipt { received: self.received, saved: self.saved }
+        Body::Receipt {
+            received: self.received,
+            saved: self.saved,
+        }
     }
 
     pub fn receipt_if_due(&mut self) -> Option<Body<'static>> {
@@ -80,8 +87,15 @@ impl Progress {
     fn write(&self) -> std::io::Result<()> {
         fs::create_dir_all(self.file.parent().unwrap_or(&self.file))?;
         // Padded and written over in place, so that a kill never leaves it empty.
-        let text = serde_json::to_string(&Place { index: self.saved, ..self.received })?;
-        let mut file = fs::File::options().write(true).create(true).truncate(false).open(&self.file)?;
+        let text = serde_json::to_string(&Place {
+            index: self.saved,
+            ..self.received
+        })?;
+        let mut file = fs::File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(&self.file)?;
         std::io::Write::write_all(&mut file, format!("{text:63}\n").as_bytes())
     }
 }

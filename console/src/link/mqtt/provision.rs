@@ -29,13 +29,19 @@ const CONSOLE_TIMEOUT: Duration = Duration::from_secs(3);
 /// Refuses a broker that an ESP32 could not reach.
 pub fn check_reach(url: &Url) -> Result<()> {
     let next = "Give its address on the node's network with --via, as in --via mqtt://192.168.1.10";
-    ensure!(!url.tls, "the ESP32's firmware has no TLS, so the broker needs a plain listener too. {next}");
+    ensure!(
+        !url.tls,
+        "the ESP32's firmware has no TLS, so the broker needs a plain listener too. {next}"
+    );
     ensure!(
         !url.is_loopback(),
         "to a node, `{}` means the node itself, and not the broker. {next}",
         url.host
     );
-    ensure!(!url.host.contains(':'), "the ESP32's firmware has no IPv6. {next}");
+    ensure!(
+        !url.host.contains(':'),
+        "the ESP32's firmware has no IPv6. {next}"
+    );
     Ok(())
 }
 
@@ -49,7 +55,11 @@ impl UsbNode {
     /// Succeeds only for a board that takes a provision, so that no secret goes to another device.
     pub fn open(path: &str) -> Result<Self> {
         let port = ports::open(path, frame::BAUD, RETRY)?;
-        let mut node = Self { path: path.to_owned(), port, deframer: Deframer::new() };
+        let mut node = Self {
+            path: path.to_owned(),
+            port,
+            deframer: Deframer::new(),
+        };
         node.exchange(&Ask {}, |_| true)?;
         Ok(node)
     }
@@ -72,12 +82,25 @@ impl UsbNode {
         let (host, port) = (&*broker.url.host, broker.url.port);
         let [user, password] =
             [&broker.user, &broker.password].map(|text| text.as_deref().unwrap_or_default());
-        let bytes =
-            Provision { identity, ssid, wifi_password, host, port, user, password }.to_bytes().ok_or_eyre(
-                "the broker's name and login are too long for a node, which has 350 bytes for them",
-            )?;
+        let bytes = Provision {
+            identity,
+            ssid,
+            wifi_password,
+            host,
+            port,
+            user,
+            password,
+        }
+        .to_bytes()
+        .ok_or_eyre(
+            "the broker's name and login are too long for a node, which has 350 bytes for them",
+        )?;
         for (offset, chunk) in (0..).step_by(CHUNK_BYTES).zip(bytes.chunks(CHUNK_BYTES)) {
-            let part = Part { total: bytes.len() as u16, offset, bytes: List::from_slice(chunk)? };
+            let part = Part {
+                total: bytes.len() as u16,
+                offset,
+                bytes: List::from_slice(chunk)?,
+            };
             self.exchange(&part, |state| state.received == offset + chunk.len() as u16)?;
         }
         Ok(())
@@ -116,14 +139,22 @@ impl UsbNode {
         }
     }
 
-    fn exchange(&mut self, request: &impl Message, is_answer: impl Fn(&State) -> bool) -> Result<State> {
+    fn exchange(
+        &mut self,
+        request: &impl Message,
+        is_answer: impl Fn(&State) -> bool,
+    ) -> Result<State> {
         let (start, mut bytes) = (Instant::now(), Vec::new());
-        frame::write(&packet::encode(&Recipient { node: UNNAMED }, request), |part| bytes.extend(part));
+        frame::write(
+            &packet::encode(&Recipient { node: UNNAMED }, request),
+            |part| bytes.extend(part),
+        );
         while start.elapsed() < ANSWER_TIMEOUT {
             match self.attempt(&bytes, &is_answer) {
                 Err(error) if error.kind() == io::ErrorKind::TimedOut => {}
                 answered => {
-                    return answered.wrap_err_with(|| format!("{} hung up. Plug it in again", self.path));
+                    return answered
+                        .wrap_err_with(|| format!("{} hung up. Plug it in again", self.path));
                 }
             }
         }

@@ -17,7 +17,8 @@ pub fn random() -> Result<u64> {
 
 fn random_bytes<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|error| eyre!("the system gives no random numbers ({error})"))?;
+    getrandom::fill(&mut bytes)
+        .map_err(|error| eyre!("the system gives no random numbers ({error})"))?;
     Ok(bytes)
 }
 
@@ -34,7 +35,10 @@ pub fn lab_key(lab: &Lab) -> Result<Key> {
     };
     let mut key = [0; KEY_BYTES];
     hex::decode_to_slice(text.trim(), &mut key).map_err(|_| {
-        eyre!("{} is damaged. Restore it, or delete it and provision every device again", path.display())
+        eyre!(
+            "{} is damaged. Restore it, or delete it and provision every device again",
+            path.display()
+        )
     })?;
     Ok(Key(key))
 }
@@ -61,6 +65,8 @@ pub fn save_password(lab: &Lab, url: &Url, user: &str, password: &str) -> Result
 fn read(path: &Path) -> Result<Option<String>> {
     match fs::read_to_string(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        text => text.map(Some).wrap_err_with(|| format!("cannot read {}", path.display())),
+        text => text
+            .map(Some)
+            .wrap_err_with(|| format!("cannot read {}", path.display())),
     }
 }

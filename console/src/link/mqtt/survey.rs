@@ -41,8 +41,12 @@ impl Survey {
     /// With [`IfDown::KeepTrying`] it does not block.
     pub fn start(broker: Broker, filter: &str, if_down: IfDown) -> Result<Self> {
         let findings = Arc::default();
-        let _connection = Connection::open(broker, &[filter.to_owned()], if_down, Arc::clone(&findings))?;
-        Ok(Self { findings, _connection })
+        let _connection =
+            Connection::open(broker, &[filter.to_owned()], if_down, Arc::clone(&findings))?;
+        Ok(Self {
+            findings,
+            _connection,
+        })
     }
 
     /// In alphabetical order.
@@ -75,7 +79,9 @@ impl Listener for Arc<Mutex<Findings>> {
                     *found = HeardTopic {
                         topic: topic.clone(),
                         node: names::tidy(reading.name),
-                        values: values.map(|(name, value)| (names::tidy(name), *value)).collect(),
+                        values: values
+                            .map(|(name, value)| (names::tidy(name), *value))
+                            .collect(),
                         messages: found.messages + u64::from(!message.retain),
                     };
                 }

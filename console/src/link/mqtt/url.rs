@@ -21,7 +21,11 @@ impl Url {
     const TLS_PORT: u16 = 8_883;
 
     pub fn is_loopback(&self) -> bool {
-        self.host == "localhost" || self.host.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
+        self.host == "localhost"
+            || self
+                .host
+                .parse()
+                .is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
     }
 }
 
@@ -41,20 +45,32 @@ impl FromStr for Url {
             Some(("mqtts" | "ssl", rest)) => (Some(true), rest),
             Some((scheme, _)) => bail!("Tacit speaks mqtt:// and mqtts://, and not {scheme}://"),
         };
-        let wrong = || eyre!("`{text}` is no broker's address. Write it as mqtt://HOST or mqtts://HOST:PORT");
+        let wrong = || {
+            eyre!("`{text}` is no broker's address. Write it as mqtt://HOST or mqtts://HOST:PORT")
+        };
         let rest = rest.trim_end_matches('/');
         let (host, port) = match rest.rsplit_once(':').filter(|_| !rest.ends_with(']')) {
             Some((host, port)) => (host, Some(port.parse().map_err(|_| wrong())?)),
             None => (rest, None),
         };
         let is_name = |letter: char| letter.is_ascii_alphanumeric() || "-._".contains(letter);
-        let host = match host.strip_prefix('[').and_then(|host| host.strip_suffix(']')) {
-            Some(address) => address.parse::<Ipv6Addr>().map_err(|_| wrong())?.to_string(),
+        let host = match host
+            .strip_prefix('[')
+            .and_then(|host| host.strip_suffix(']'))
+        {
+            Some(address) => address
+                .parse::<Ipv6Addr>()
+                .map_err(|_| wrong())?
+                .to_string(),
             None if !host.is_empty() && host.chars().all(is_name) => host.to_owned(),
             None => return Err(wrong()),
         };
         let tls = tls.unwrap_or(port == Some(Self::TLS_PORT));
-        Ok(Self { tls, host, port: port.unwrap_or(if tls { Self::TLS_PORT } else { Self::PORT }) })
+        Ok(Self {
+            tls,
+            host,
+            port: port.unwrap_or(if tls { Self::TLS_PORT } else { Self::PORT }),
+        })
     }
 }
 
@@ -98,7 +114,15 @@ mod tests {
         ] {
             assert_eq!(typed.parse::<Url>().unwrap().to_string(), name);
         }
-        for wrong in ["", "mqtt://", "pi:port", "pi:70000", "ws://pi", "mqtt://pi/topic", "::1"] {
+        for wrong in [
+            "",
+            "mqtt://",
+            "pi:port",
+            "pi:70000",
+            "ws://pi",
+            "mqtt://pi/topic",
+            "::1",
+        ] {
             assert!(wrong.parse::<Url>().is_err(), "{wrong}");
         }
     }

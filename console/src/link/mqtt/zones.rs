@@ -61,7 +61,9 @@ impl Zones {
             }
         }
         // An empty message takes back what a removed zone left.
-        published.keys().for_each(|topic| outbox.publish(topic, &[], true));
+        published
+            .keys()
+            .for_each(|topic| outbox.publish(topic, &[], true));
         *published = messages.into_iter().collect();
     }
 
@@ -84,16 +86,26 @@ impl Zones {
             if let Some(class) = class {
                 config["device_class"] = class.into();
             }
-            (format!("homeassistant/{component}/tacit_{lab}/{id}/config"), config.to_string())
+            (
+                format!("homeassistant/{component}/tacit_{lab}/{id}/config"),
+                config.to_string(),
+            )
         };
         // Home Assistant shows `None` as unknown.
-        let presence =
-            "{{ 'None' if value_json.occupied is none else 'ON' if value_json.occupied else 'OFF' }}";
-        let occupied = zone.belief.as_ref().map(|class| zone.classes.first() != Some(class));
+        let presence = "{{ 'None' if value_json.occupied is none else 'ON' if value_json.occupied else 'OFF' }}";
+        let occupied = zone
+            .belief
+            .as_ref()
+            .map(|class| zone.classes.first() != Some(class));
         let state = json!({ "zone": zone.name, "class": zone.belief, "occupied": occupied });
         [
             discovery("binary_sensor", &zone.name, Some("occupancy"), presence),
-            discovery("sensor", &format!("{} class", zone.name), None, "{{ value_json.class }}"),
+            discovery(
+                "sensor",
+                &format!("{} class", zone.name),
+                None,
+                "{{ value_json.class }}",
+            ),
             (state_topic.clone(), state.to_string()),
         ]
     }

@@ -37,7 +37,13 @@ impl Coordinator {
     /// The radio's own word on its `mode` counts for more.
     pub fn new(mode: Option<Mode>) -> Self {
         let (deframer, network_addresses, under_way) = Default::default();
-        Self { mode, deframer, network_addresses, under_way, last_id: 0 }
+        Self {
+            mode,
+            deframer,
+            network_addresses,
+            under_way,
+            last_id: 0,
+        }
     }
 
     pub fn knows_mode(&self) -> bool {
@@ -46,22 +52,46 @@ impl Coordinator {
 
     fn take(&mut self, frame: Frame) -> Option<LinkEvent> {
         match frame {
-            Frame::Receive { from, network_address, payload, .. } => {
+            Frame::Receive {
+                from,
+                network_address,
+                payload,
+                ..
+            } => {
                 if self.network_addresses.len() > MAX_NODES {
                     self.network_addresses.clear();
                 }
                 self.network_addresses.insert(from, network_address);
-                let (address, packet) = (hex::encode_upper(from).into(), Packet::from_slice(payload).ok()?);
-                return Some(LinkEvent::Packet { address, packet, at: None });
+                let (address, packet) = (
+                    hex::encode_upper(from).into(),
+                    Packet::from_slice(payload).ok()?,
+                );
+                return Some(LinkEvent::Packet {
+                    address,
+                    packet,
+                    at: None,
+                });
             }
             Frame::Delivery { id, status, .. } => {
                 // A node that joins again gets another address.
                 let failed = self.under_way.remove(&id).filter(|_| status != 0)?;
                 self.network_addresses.remove(&failed.to);
             }
-            Frame::Response { name: API_MODE, value: [1], .. } => self.mode = Some(Mode::Plain),
-            Frame::Response { name: API_MODE, value: [2], .. } => self.mode = Some(Mode::Escaped),
-            Frame::Response { name: ENCRYPTION, value: [0], .. } => {
+            Frame::Response {
+                name: API_MODE,
+                value: [1],
+                ..
+            } => self.mode = Some(Mode::Plain),
+            Frame::Response {
+                name: API_MODE,
+                value: [2],
+                ..
+            } => self.mode = Some(Mode::Escaped),
+            Frame::Response {
+                name: ENCRYPTION,
+                value: [0],
+                ..
+            } => {
                 let why = "encryption is off, so anyone in range can reprogram the nodes. Set EE and KY on every radio, as in docs/hardware.md";
                 return Some(LinkEvent::Refused(why.to_owned()));
             }
@@ -75,34 +105,69 @@ impl Codec for Coordinator {
     /// These frames and their answers hold no byte that is escaped, so they are the same in both modes.
     fn greet(&mut self, out: &mut Vec<u8>) {
         for name in [ENCRYPTION, API_MODE] {
-            Frame::Command { id: 1, name, value: &[] }.write(Mode::Plain, |byte| out.push(byte));
+            Frame::Command {
+                id: 1,
+                name,
+                value: &[],
+            }
+            .write(Mode::Plain, |byte| out.push(byte));
         }
     }
 
     fn decode(&mut self, bytes: &[u8], emit: &mut dyn FnMut(LinkEvent)) {
         for &byte in bytes {
-            let data = self.deframer.push(self.mode.unwrap_or(Mode::Plain), byte).map(<[u8]>::to_vec);
-            if let Some(event) = data.as_deref().and_then(Frame::parse).and_then(|frame| self.take(frame)) {
+            let data = self
+                .deframer
+                .push(self.mode.unwrap_or(Mode::Plain), byte)
+                .map(<[u8]>::to_vec);
+            if let Some(event) = data
+                .as_deref()
+                .and_then(Frame::parse)
+                .and_then(|frame| self.take(frame))
+            {
                 emit(event);
             }
         }
     }
 
     fn encode(&mut self, address: &str, packet: &Packet, out: &mut Vec<u8>) {
-        let Some(mode) = self.mode else { return self.greet(out) };
+        let Some(mode) = self.mode else {
+            return self.greet(out);
+        };
         let mut to = BROADCAST;
         if !address.is_empty() && hex::decode_to_slice(address, &mut to).is_err() {
             return;
         }
-        self.under_way.retain(|_, sent| sent.at.elapsed() < AWAIT_DELIVERY);
-        if self.under_way.values().any(|sent| sent.to == to && sent.packet == *packet) {
+        self.under_way
+            .retain(|_, sent| sent.at.elapsed() < AWAIT_DELIVERY);
+        if self
+            .under_way
+            .values()
+            .any(|sent| sent.to == to && sent.packet == *packet)
+        {
             return;
         }
         self.last_id = self.last_id % u8::MAX + 1;
-        self.under_way.insert(self.last_id, Sent { to, packet: packet.clone(), at: Instant::now() });
-        let network_address = self.network_addresses.get(&to).copied().unwrap_or(UNKNOWN_NETWORK_ADDRESS);
-        Frame::Transmit { id: self.last_id, to, network_address, payload: packet }
-            .write(mode, |byte| out.push(byte));
+        self.under_way.insert(
+            self.last_id,
+            Sent {
+                to,
+                packet: packet.clone(),
+                at: Instant::now(),
+            },
+        );
+        let network_address = self
+            .network_addresses
+            .get(&to)
+            .copied()
+            .unwrap_or(UNKNOWN_NETWORK_ADDRESS);
+        Frame::Transmit {
+            id: self.last_id,
+            to,
+            network_address,
+            payload: packet,
+        }
+        .write(mode, |byte| out.push(byte));
     }
 }
 
@@ -115,7 +180,9 @@ mod tests {
 
     fn hear(coordinator: &mut Coordinator, mode: Mode, frame: Frame) -> Vec<LinkEvent> {
         let mut events = Vec::new();
-        frame.write(mode, |byte| coordinator.decode(&[byte], &mut |event| events.push(event)));
+        frame.write(mode, |byte| {
+            coordinator.decode(&[byte], &mut |event| events.push(event))
+        });
         events
     }
 
@@ -128,16 +195,26 @@ mod tests {
     ) -> Option<(u8, Address, u16)> {
         let (mut bytes, mut deframer) = (Vec::new(), Deframer::new());
         coordinator.encode(address, &Packet::from_array([byte]), &mut bytes);
-        bytes.into_iter().find_map(|next| match Frame::parse(deframer.push(mode, next)?)? {
-            Frame::Transmit { id, to, network_address, payload } if payload == [byte] => {
-                Some((id, to, network_address))
-            }
-            _ => None,
-        })
+        bytes
+            .into_iter()
+            .find_map(|next| match Frame::parse(deframer.push(mode, next)?)? {
+                Frame::Transmit {
+                    id,
+                    to,
+                    network_address,
+                    payload,
+                } if payload == [byte] => Some((id, to, network_address)),
+                _ => None,
+            })
     }
 
     fn receive(from: Address, network_address: u16) -> Frame<'static> {
-        Frame::Receive { from, network_address, options: 1, payload: b"Hi" }
+        Frame::Receive {
+            from,
+            network_address,
+            options: 1,
+            payload: b"Hi",
+        }
     }
 
     #[test]
@@ -148,21 +225,38 @@ mod tests {
             hear(
                 coordinator,
                 mode,
-                Frame::Response { id: 1, name: API_MODE, status: 0, value: &[mode as u8] },
+                Frame::Response {
+                    id: 1,
+                    name: API_MODE,
+                    status: 0,
+                    value: &[mode as u8],
+                },
             );
-            assert_eq!(send(coordinator, mode, "", 1), Some((1, BROADCAST, UNKNOWN_NETWORK_ADDRESS)));
+            assert_eq!(
+                send(coordinator, mode, "", 1),
+                Some((1, BROADCAST, UNKNOWN_NETWORK_ADDRESS))
+            );
 
-            let star = [(WINDOW, 0x7D84, "0013A200407E7D11"), (DOOR, 0x1113, "0013A20041000002")];
+            let star = [
+                (WINDOW, 0x7D84, "0013A200407E7D11"),
+                (DOOR, 0x1113, "0013A20041000002"),
+            ];
             for (from, network_address, address) in star {
                 let packet = LinkEvent::Packet {
                     address: address.into(),
                     packet: Packet::from_array(*b"Hi"),
                     at: None,
                 };
-                assert_eq!(hear(coordinator, mode, receive(from, network_address)), [packet]);
+                assert_eq!(
+                    hear(coordinator, mode, receive(from, network_address)),
+                    [packet]
+                );
             }
             for (id, (to, network_address, address)) in (2..).zip(star) {
-                assert_eq!(send(coordinator, mode, address, 1), Some((id, to, network_address)));
+                assert_eq!(
+                    send(coordinator, mode, address, 1),
+                    Some((id, to, network_address))
+                );
             }
         }
     }
@@ -172,18 +266,37 @@ mod tests {
         let (mode, address) = (Mode::Plain, "0013A200407E7D11");
         let coordinator = &mut Coordinator::new(Some(mode));
         hear(coordinator, mode, receive(WINDOW, 0x7D84));
-        assert_eq!(send(coordinator, mode, address, 1), Some((1, WINDOW, 0x7D84)));
+        assert_eq!(
+            send(coordinator, mode, address, 1),
+            Some((1, WINDOW, 0x7D84))
+        );
         assert_eq!(send(coordinator, mode, address, 1), None);
-        assert_eq!(send(coordinator, mode, address, 2), Some((2, WINDOW, 0x7D84)));
-        let failure =
-            Frame::Delivery { id: 1, network_address: 0x7D84, retries: 0, status: 0x21, discovery: 0 };
+        assert_eq!(
+            send(coordinator, mode, address, 2),
+            Some((2, WINDOW, 0x7D84))
+        );
+        let failure = Frame::Delivery {
+            id: 1,
+            network_address: 0x7D84,
+            retries: 0,
+            status: 0x21,
+            discovery: 0,
+        };
         hear(coordinator, mode, failure);
-        assert_eq!(send(coordinator, mode, address, 1), Some((3, WINDOW, UNKNOWN_NETWORK_ADDRESS)));
+        assert_eq!(
+            send(coordinator, mode, address, 1),
+            Some((3, WINDOW, UNKNOWN_NETWORK_ADDRESS))
+        );
     }
 
     #[test]
     fn a_network_without_encryption_is_pointed_out() {
-        let answer = |value| Frame::Response { id: 1, name: ENCRYPTION, status: 0, value };
+        let answer = |value| Frame::Response {
+            id: 1,
+            name: ENCRYPTION,
+            status: 0,
+            value,
+        };
         let coordinator = &mut Coordinator::new(None);
         assert_eq!(hear(coordinator, Mode::Escaped, answer(&[1])), []);
         assert!(

@@ -34,16 +34,32 @@ pub enum ApiMode {
 }
 
 pub fn start(config: &XbeeConfig, events: Events, if_down: IfDown) -> Result<Box<dyn Link>> {
-    let mode = config.mode.map(|mode| if mode == ApiMode::Ap1 { Mode::Plain } else { Mode::Escaped });
+    let mode = config.mode.map(|mode| {
+        if mode == ApiMode::Ap1 {
+            Mode::Plain
+        } else {
+            Mode::Escaped
+        }
+    });
     if if_down == IfDown::Fail && mode.is_none() {
         check_radio(&config.serial)?;
     }
-    serial::start(&config.serial, move || Coordinator::new(mode), events, if_down)
+    serial::start(
+        &config.serial,
+        move || Coordinator::new(mode),
+        events,
+        if_down,
+    )
 }
 
 /// A radio as it leaves the factory is silent, which would look like a network without nodes.
-fn check_radio(SerialConfig { port: path, baud, .. }: &SerialConfig) -> Result<()> {
-    let (mut port, mut coordinator) = (ports::open(path, *baud, ASK_EVERY)?, Coordinator::new(None));
+fn check_radio(
+    SerialConfig {
+        port: path, baud, ..
+    }: &SerialConfig,
+) -> Result<()> {
+    let (mut port, mut coordinator) =
+        (ports::open(path, *baud, ASK_EVERY)?, Coordinator::new(None));
     let (start, mut question, mut answer) = (Instant::now(), Vec::new(), [0; 256]);
     coordinator.greet(&mut question);
     port.write_all(&question)?;

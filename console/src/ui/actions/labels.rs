@@ -22,7 +22,9 @@ pub struct Labeller {
 
 impl Labeller {
     fn last_given(&self, zone: &str) -> Option<&Labelling> {
-        self.saving.iter().rfind(|it| it.zones.is_empty() || it.zones.iter().any(|name| name == zone))
+        self.saving
+            .iter()
+            .rfind(|it| it.zones.is_empty() || it.zones.iter().any(|name| name == zone))
     }
 
     pub fn is_saving(&self, zone: &str) -> bool {
@@ -31,21 +33,31 @@ impl Labeller {
 }
 
 /// Adds a choice for each class of `zone`. Where they are all counts, each is its own key.
-pub fn class_menu(menu: &mut Menu, zone: &ZoneView, act: impl Fn(&mut App, String) + Clone + 'static) {
+pub fn class_menu(
+    menu: &mut Menu,
+    zone: &ZoneView,
+    act: impl Fn(&mut App, String) + Clone + 'static,
+) {
     let digit = |class: &String| class.parse().ok().filter(char::is_ascii_digit);
     let are_counts = zone.classes.iter().all(|class| digit(class).is_some());
     for class in &zone.classes {
         let (act, name) = (act.clone(), class.clone());
         let line = Line::from_iter(theme::named_class(Some(class), &zone.classes));
-        menu.add(digit(class).filter(|_| are_counts), line, move |app| act(app, name));
+        menu.add(digit(class).filter(|_| are_counts), line, move |app| {
+            act(app, name)
+        });
     }
 }
 
 /// Minutes, a length such as `1h 30min`, or a time of day.
 fn parse_past(text: &str, app: &App) -> Result<Millis> {
     let now = app.snapshot.now;
-    let length = text.parse().or_else(|_| format!("{}min", text.replace(',', ".")).parse());
-    let time = length.map(|Length(length)| now - length).or_else(|_| time::parse(text, now, app.time_zone()));
+    let length = text
+        .parse()
+        .or_else(|_| format!("{}min", text.replace(',', ".")).parse());
+    let time = length
+        .map(|Length(length)| now - length)
+        .or_else(|_| time::parse(text, now, app.time_zone()));
     time.ok()
         .filter(|&time| time <= now)
         .ok_or_else(|| eyre!("give minutes, as in 5, or a past time, as in 14:30"))
@@ -55,24 +67,46 @@ impl App {
     /// No zones means all of them.
     fn label(&mut self, zones: Vec<String>, action: Action, class: Option<String>) {
         let when = self.labeller.since.take().map_or(When::Now, When::Since);
-        let labelling = Labelling { zones, action, class, when };
+        let labelling = Labelling {
+            zones,
+            action,
+            class,
+            when,
+        };
         self.labeller.saving.push(labelling.clone());
-        self.ask_then(Request::Label(labelling), |app, _| drop(app.labeller.saving.remove(0)));
+        self.ask_then(Request::Label(labelling), |app, _| {
+            drop(app.labeller.saving.remove(0))
+        });
     }
 
     /// A zone of two classes toggles, and one that nobody watched takes its second: someone has come.
     pub fn press_zone(&mut self, position: usize) {
         if self.screen == Screen::Review && self.review.has_selection() {
-            let why = "Zone keys label the present. `enter` relabels the selection, and `esc` drops it.";
+            let why =
+                "Zone keys label the present. `enter` relabels the selection, and `esc` drops it.";
             return self.say(Tone::Refused, why);
         }
         let Some(zone) = self.snapshot.zones.get(position) else {
-            return self
-                .say(Tone::Refused, format!("There is no zone {}. `o` in Collect adds one.", position + 1));
+            return self.say(
+                Tone::Refused,
+                format!(
+                    "There is no zone {}. `o` in Collect adds one.",
+                    position + 1
+                ),
+            );
         };
-        let [first, second] = &zone.classes[..] else { return self.open_class_choice(position) };
-        let present = self.labeller.last_given(&zone.name).map_or(&zone.truth, |given| &given.class);
-        let class = if present.as_ref() == Some(second) { first } else { second };
+        let [first, second] = &zone.classes[..] else {
+            return self.open_class_choice(position);
+        };
+        let present = self
+            .labeller
+            .last_given(&zone.name)
+            .map_or(&zone.truth, |given| &given.class);
+        let class = if present.as_ref() == Some(second) {
+            first
+        } else {
+            second
+        };
         self.label(vec![zone.name.clone()], Action::Label, Some(class.clone()));
     }
 
@@ -91,16 +125,29 @@ impl App {
 
     fn open_class_choice(&mut self, position: usize) {
         let Some(zone) = self.snapshot.zones.get(position) else {
-            return self.say(Tone::Refused, "There is no zone yet. `o` in Collect adds one.");
+            return self.say(
+                Tone::Refused,
+                "There is no zone yet. `o` in Collect adds one.",
+            );
         };
-        let (mut menu, zones) = (Menu::new(format!("Label {}", zone.name), ""), vec![zone.name.clone()]);
+        let (mut menu, zones) = (
+            Menu::new(format!("Label {}", zone.name), ""),
+            vec![zone.name.clone()],
+        );
         let [to_label, to_leave] = [zones.clone(), zones.clone()];
         class_menu(&mut menu, zone, move |app, class| {
             app.label(to_label.clone(), Action::Label, Some(class))
         });
-        let away = format!("{} until I return", zone.classes.first().map_or("empty", String::as_str));
-        menu.add(Some('e'), away, |app| app.label(to_leave, Action::Away, None));
-        menu.add(Some('w'), "not watching", |app| app.label(zones, Action::Unwatch, None));
+        let away = format!(
+            "{} until I return",
+            zone.classes.first().map_or("empty", String::as_str)
+        );
+        menu.add(Some('e'), away, |app| {
+            app.label(to_leave, Action::Away, None)
+        });
+        menu.add(Some('w'), "not watching", |app| {
+            app.label(zones, Action::Unwatch, None)
+        });
         menu.open(self);
     }
 
@@ -118,19 +165,27 @@ impl App {
 
     pub fn open_backdate(&mut self) {
         let help = "Minutes, as in 5, or a time, as in 14:30. Then press the label's key.";
-        Form::new("This happened earlier", vec![Field::text("minutes ago", "", help)], |app, answers| {
-            app.labeller.since = Some(parse_past(answers.text("minutes ago"), app)?);
-            Ok(None)
-        })
+        Form::new(
+            "This happened earlier",
+            vec![Field::text("minutes ago", "", help)],
+            |app, answers| {
+                app.labeller.since = Some(parse_past(answers.text("minutes ago"), app)?);
+                Ok(None)
+            },
+        )
         .open(self);
     }
 
     /// Giving a label again confirms it.
     pub fn confirm_long_labels(&mut self) {
         let queried = self.snapshot.zones.iter().filter(|zone| zone.is_doubtful);
-        let queried: Vec<_> = queried.map(|zone| (zone.name.clone(), zone.truth.clone())).collect();
+        let queried: Vec<_> = queried
+            .map(|zone| (zone.name.clone(), zone.truth.clone()))
+            .collect();
         self.labeller.since = None;
         self.say(Tone::Plain, "No label is queried.");
-        queried.into_iter().for_each(|(zone, class)| self.label(vec![zone], Action::Label, class));
+        queried
+            .into_iter()
+            .for_each(|(zone, class)| self.label(vec![zone], Action::Label, class));
     }
 }

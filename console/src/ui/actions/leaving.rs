@@ -14,7 +14,11 @@ impl App {
             self.is_done = true;
             return;
         }
-        let open = self.snapshot.zones.iter().filter(|zone| zone.truth.is_some() && !zone.is_away);
+        let open = self
+            .snapshot
+            .zones
+            .iter()
+            .filter(|zone| zone.truth.is_some() && !zone.is_away);
         let open: Vec<_> = open.map(|zone| zone.name.clone()).collect();
         let mut menu;
         if open.is_empty() {
@@ -24,27 +28,46 @@ impl App {
             let zones = crate::names::listed(open.iter().map(String::as_str));
             menu = Menu::new(
                 QUIT,
-                format!("The collector can go on without this screen. What of the labels of {zones}?"),
+                format!(
+                    "The collector can go on without this screen. What of the labels of {zones}?"
+                ),
             );
             menu.add(Some('w'), "Keep collecting; I am not watching", |app| {
                 app.quit_after(open, Action::Unwatch)
             });
-            menu.add(Some('e'), "Keep collecting; all is empty until I return", |app| {
-                app.quit_after(Vec::new(), Action::Away);
-            });
-            menu.add(Some('k'), "Keep collecting; keep the labels as they are", |app| app.is_done = true);
+            menu.add(
+                Some('e'),
+                "Keep collecting; all is empty until I return",
+                |app| {
+                    app.quit_after(Vec::new(), Action::Away);
+                },
+            );
+            menu.add(
+                Some('k'),
+                "Keep collecting; keep the labels as they are",
+                |app| app.is_done = true,
+            );
         }
         menu.add(Some('s'), "Stop collecting", |app| {
             app.say(Tone::Waiting, "Stopping the collector");
-            app.remote.order(Order::Stop(Box::new(|app, reply| app.is_done = app.report(reply))));
+            app.remote.order(Order::Stop(Box::new(|app, reply| {
+                app.is_done = app.report(reply)
+            })));
         });
         menu.open(self);
     }
 
     /// The screen stays if the label is refused.
     fn quit_after(&mut self, zones: Vec<String>, action: Action) {
-        let labelling = Labelling { zones, action, class: None, when: When::Now };
-        self.ask_then(Request::Label(labelling), |app, is_saved| app.is_done = is_saved);
+        let labelling = Labelling {
+            zones,
+            action,
+            class: None,
+            when: When::Now,
+        };
+        self.ask_then(Request::Label(labelling), |app, is_saved| {
+            app.is_done = is_saved
+        });
     }
 
     /// Ctrl-C asks as `q` does. A second one leaves at once, and changes nothing.

@@ -19,12 +19,21 @@ impl App {
     pub fn open_links(&mut self) {
         let folder = self.lab.folder().to_owned();
         self.jobs.spawn(
-            move || (ports::list(), Lab::open(&folder).map(|lab| lab.config.links)),
+            move || {
+                (
+                    ports::list(),
+                    Lab::open(&folder).map(|lab| lab.config.links),
+                )
+            },
             |app, (ports, saved)| {
-                let brokers = app.or_complain(saved).into_iter().flatten().filter_map(|link| match link {
-                    LinkConfig::Mqtt(broker) => Some(broker),
-                    _ => None,
-                });
+                let brokers = app
+                    .or_complain(saved)
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|link| match link {
+                        LinkConfig::Mqtt(broker) => Some(broker),
+                        _ => None,
+                    });
                 if app.dialog.is_none() {
                     app.open_link_menu(ports, brokers.collect());
                 }
@@ -39,20 +48,40 @@ impl App {
         ports.retain(|port| {
             (port.usb.is_some() || !has_usb) && links.iter().all(|link| link.name != port.path)
         });
-        let mut menu =
-            Menu::new("Ports and brokers", if has_usb { "" } else { "No USB serial port is plugged in." });
+        let mut menu = Menu::new(
+            "Ports and brokers",
+            if has_usb {
+                ""
+            } else {
+                "No USB serial port is plugged in."
+            },
+        );
         for port in ports.into_iter().take(if has_usb { usize::MAX } else { 4 }) {
-            let line = format!("Add {}  {}", port.path, port.product.as_deref().unwrap_or_default());
+            let line = format!(
+                "Add {}  {}",
+                port.path,
+                port.product.as_deref().unwrap_or_default()
+            );
             menu.add(None, line, move |app| app.open_port_form(port));
         }
         for (position, broker) in brokers.iter().cloned().enumerate() {
-            menu.add((position == 0).then_some('t'), format!("Choose topics on {}", broker.url), |app| {
-                app.open_topics(broker)
-            });
+            menu.add(
+                (position == 0).then_some('t'),
+                format!("Choose topics on {}", broker.url),
+                |app| app.open_topics(broker),
+            );
         }
-        let unlisted = Port { path: String::new(), usb: None, product: None };
-        menu.add(Some('o'), "Add another port, by its name", |app| app.open_port_form(unlisted));
-        menu.add(Some('b'), "Add an MQTT broker", |app| app.open_broker_form(brokers));
+        let unlisted = Port {
+            path: String::new(),
+            usb: None,
+            product: None,
+        };
+        menu.add(Some('o'), "Add another port, by its name", |app| {
+            app.open_port_form(unlisted)
+        });
+        menu.add(Some('b'), "Add an MQTT broker", |app| {
+            app.open_broker_form(brokers)
+        });
         if !links.is_empty() {
             menu.add(Some('x'), "Remove a link", Self::open_link_removal);
         }
@@ -77,39 +106,73 @@ impl App {
     }
 
     fn open_broker_form(&mut self, known: Vec<MqttConfig>) {
-        let help =
-            "As in mqtt://pi.local. For a login or a certificate of your own, use tacit link add --mqtt.";
-        Form::new("Add an MQTT broker", vec![Field::text("broker", "", help)], move |_, answers| {
-            let url = answers.parse("broker")?;
-            ensure!(known.iter().all(|broker| broker.url != url), "the lab has this broker already");
-            Ok(Some(Request::AddLink(LinkConfig::Mqtt(MqttConfig::new(url)))))
-        })
+        let help = "As in mqtt://pi.local. For a login or a certificate of your own, use tacit link add --mqtt.";
+        Form::new(
+            "Add an MQTT broker",
+            vec![Field::text("broker", "", help)],
+            move |_, answers| {
+                let url = answers.parse("broker")?;
+                ensure!(
+                    known.iter().all(|broker| broker.url != url),
+                    "the lab has this broker already"
+                );
+                Ok(Some(Request::AddLink(LinkConfig::Mqtt(MqttConfig::new(
+                    url,
+                )))))
+            },
+        )
         .open(self);
     }
 
     fn open_link_removal(&mut self) {
-        let mut menu = Menu::new("Remove a link", "Its nodes and their samples stay in the lab.");
+        let mut menu = Menu::new(
+            "Remove a link",
+            "Its nodes and their samples stay in the lab.",
+        );
         for link in &self.snapshot.links {
             let request = Request::RemoveLink(link.name.clone());
-            menu.add(None, format!("{} ({})", link.name, link.kind), |app| app.ask(request));
+            menu.add(None, format!("{} ({})", link.name, link.kind), |app| {
+                app.ask(request)
+            });
         }
         menu.open(self);
     }
 }
 
 fn port_link(listed: &Port, answers: &Answers) -> Result<LinkConfig> {
-    let (port, kind) = (answers.text("port"), KINDS.iter().position(|&kind| kind == answers.text("runs")));
+    let (port, kind) = (
+        answers.text("port"),
+        KINDS.iter().position(|&kind| kind == answers.text("runs")),
+    );
     ensure!(!port.is_empty(), "give the port's name");
-    let usual = if kind == Some(1) { text::BAUD } else { frame::BAUD };
-    let baud = if answers.text("baud").is_empty() { usual } else { answers.count("baud")? };
+    let usual = if kind == Some(1) {
+        text::BAUD
+    } else {
+        frame::BAUD
+    };
+    let baud = if answers.text("baud").is_empty() {
+        usual
+    } else {
+        answers.count("baud")?
+    };
     let serial = match port == listed.path {
-        true => SerialConfig { port: port.to_owned(), baud, usb: listed.usb.clone() },
+        true => SerialConfig {
+            port: port.to_owned(),
+            baud,
+            usb: listed.usb.clone(),
+        },
         false => SerialConfig::new(port, baud),
     };
     Ok(match kind {
         Some(1) => LinkConfig::Text(serial),
-        Some(2) => LinkConfig::Xbee(XbeeConfig { serial, mode: Some(ApiMode::Ap1) }),
-        Some(3) => LinkConfig::Xbee(XbeeConfig { serial, mode: Some(ApiMode::Ap2) }),
+        Some(2) => LinkConfig::Xbee(XbeeConfig {
+            serial,
+            mode: Some(ApiMode::Ap1),
+        }),
+        Some(3) => LinkConfig::Xbee(XbeeConfig {
+            serial,
+            mode: Some(ApiMode::Ap2),
+        }),
         _ => LinkConfig::Serial(serial),
     })
 }

@@ -26,8 +26,11 @@ impl App {
         paragraphs.extend(self.snapshot.links.iter().map(|link| {
             let state = if link.is_up { "up" } else { "down" };
             let [received, refused] = [link.received, link.refused].map(text::count);
-            format!("{} ({}) is {state}: {received} received, {refused} refused.", link.name, link.kind)
-                .into()
+            format!(
+                "{} ({}) is {state}: {received} received, {refused} refused.",
+                link.name, link.kind
+            )
+            .into()
         }));
         self.dialog = Some(Dialog::page("Alerts and links", paragraphs));
     }
@@ -47,7 +50,9 @@ impl App {
             app.nodes.update(&app.snapshot.nodes);
             Ok(None)
         };
-        Form::new("Search nodes", vec![field], search).live().open(self);
+        Form::new("Search nodes", vec![field], search)
+            .live()
+            .open(self);
     }
 
     pub fn cancel_search(&mut self) {

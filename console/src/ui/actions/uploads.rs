@@ -12,10 +12,18 @@ impl App {
     pub fn upload_trained(&mut self) {
         if self.train.task.is_some() {
             self.train.uploads_when_done = true;
-            self.say(Tone::Plain, "The recommended models will be uploaded as soon as they are trained.");
+            self.say(
+                Tone::Plain,
+                "The recommended models will be uploaded as soon as they are trained.",
+            );
         } else if let Some(models) = self.recommended_models() {
             self.upload_each(models);
-        } else if self.snapshot.nodes.iter().any(|node| node.entry.trained.is_some()) {
+        } else if self
+            .snapshot
+            .nodes
+            .iter()
+            .any(|node| node.entry.trained.is_some())
+        {
             self.upload(Vec::new(), None);
         } else {
             self.say(Tone::Refused, "There is no trained model yet. `t` trains.");
@@ -35,7 +43,8 @@ impl App {
     /// Gives each of these nodes its stored model, and passes over those that have no board.
     pub fn upload_each(&mut self, mut models: Vec<(String, String)>) {
         let nodes = self.snapshot.nodes.iter().map(|node| &node.entry);
-        let in_use = nodes.filter(|node| !node.retired && (node.board.is_some() || node.source.is_some()));
+        let in_use =
+            nodes.filter(|node| !node.retired && (node.board.is_some() || node.source.is_some()));
         let in_use: std::collections::HashSet<_> = in_use.map(|node| &node.name).collect();
         models.retain(|(node, _)| in_use.contains(node));
         if models.is_empty() {
@@ -59,7 +68,10 @@ impl App {
         self.say(Tone::Waiting, "Storing the model");
         self.jobs.spawn(store, |app, model| {
             if let Some(model) = app.or_complain(model) {
-                app.ask(Request::Upload { nodes: vec![node], model: Some(model) });
+                app.ask(Request::Upload {
+                    nodes: vec![node],
+                    model: Some(model),
+                });
             }
         });
     }
@@ -71,6 +83,9 @@ impl App {
 
     pub fn stream_again(&mut self) {
         let Some(node) = self.need_node() else { return };
-        self.ask(Request::Upload { nodes: vec![node.entry.name], model: Some(FULL.to_owned()) });
+        self.ask(Request::Upload {
+            nodes: vec![node.entry.name],
+            model: Some(FULL.to_owned()),
+        });
     }
 }

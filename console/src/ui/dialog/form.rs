@@ -60,7 +60,10 @@ impl Field {
     }
 
     pub fn choice<T: ToString>(name: &'static str, value: T, all: &[T], help: &str) -> Self {
-        Self { choices: all.iter().map(T::to_string).collect(), ..Self::text(name, value, help) }
+        Self {
+            choices: all.iter().map(T::to_string).collect(),
+            ..Self::text(name, value, help)
+        }
     }
 
     pub fn switch(name: &'static str, is_on: bool, help: &str) -> Self {
@@ -68,7 +71,11 @@ impl Field {
     }
 
     fn press(&mut self, key: KeyEvent) {
-        if let Some(place) = self.choices.iter().position(|choice| choice == self.input.value()) {
+        if let Some(place) = self
+            .choices
+            .iter()
+            .position(|choice| choice == self.input.value())
+        {
             let steps = match key.code {
                 KeyCode::Left => self.choices.len() - 1,
                 KeyCode::Right | KeyCode::Char(' ') => 1,
@@ -98,7 +105,10 @@ pub struct Answers(Vec<Field>);
 impl Answers {
     /// Empty for a field that the form does not have.
     pub fn text(&self, name: &str) -> &str {
-        self.0.iter().find(|field| field.name == name).map_or("", |field| field.input.value().trim())
+        self.0
+            .iter()
+            .find(|field| field.name == name)
+            .map_or("", |field| field.input.value().trim())
     }
 
     pub fn is_on(&self, name: &str) -> bool {
@@ -106,7 +116,9 @@ impl Answers {
     }
 
     pub fn parse<T: FromStr<Err: Display>>(&self, name: &str) -> Result<T> {
-        self.text(name).parse().map_err(|error| eyre!("{name}: {error}"))
+        self.text(name)
+            .parse()
+            .map_err(|error| eyre!("{name}: {error}"))
     }
 
     /// A whole number, within what its type holds.
@@ -116,16 +128,26 @@ impl Answers {
 
     /// The parts between commas.
     pub fn list(&self, name: &str) -> Vec<String> {
-        self.text(name).split(',').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect()
+        self.text(name)
+            .split(',')
+            .map(str::trim)
+            .filter(|it| !it.is_empty())
+            .map(str::to_owned)
+            .collect()
     }
 
     pub fn counts<T: FromStr>(&self, name: &str) -> Result<Vec<T>> {
-        self.text(name).replace(',', " ").split_whitespace().map(|text| whole(name, text)).collect()
+        self.text(name)
+            .replace(',', " ")
+            .split_whitespace()
+            .map(|text| whole(name, text))
+            .collect()
     }
 }
 
 fn whole<T: FromStr>(name: &str, text: &str) -> Result<T> {
-    text.parse().map_err(|_| eyre!("{name}: `{text}` is not a whole number, or is too large"))
+    text.parse()
+        .map_err(|_| eyre!("{name}: `{text}` is not a whole number, or is too large"))
 }
 
 impl Form {
@@ -153,7 +175,10 @@ impl Form {
     }
 
     pub fn live(self) -> Self {
-        Self { is_live: true, ..self }
+        Self {
+            is_live: true,
+            ..self
+        }
     }
 
     pub fn open(self, app: &mut App) {
@@ -163,7 +188,9 @@ impl Form {
     pub(super) fn paste(&mut self, text: &str) {
         let field = &mut self.answers.0[self.focus];
         if field.choices.is_empty() {
-            text.chars().filter(|letter| !letter.is_control()).for_each(|letter| field.insert(letter));
+            text.chars()
+                .filter(|letter| !letter.is_control())
+                .for_each(|letter| field.insert(letter));
         }
     }
 
@@ -185,7 +212,8 @@ impl Form {
                 Ok(Some(request)) => {
                     (self.is_waiting, self.error) = (true, None);
                     app.say(Tone::Waiting, "Asking the collector");
-                    app.remote.order(Order::Ask(request, Box::new(Self::take_reply)));
+                    app.remote
+                        .order(Order::Ask(request, Box::new(Self::take_reply)));
                 }
                 Err(error) => self.error = Some(format!("{error:#}")),
             }
@@ -200,7 +228,8 @@ impl Form {
                 app.notice = None;
             }
             (_, reply) => {
-                app.dialog.take_if(|dialog| matches!(dialog, Dialog::Form(form) if form.is_waiting));
+                app.dialog
+                    .take_if(|dialog| matches!(dialog, Dialog::Form(form) if form.is_waiting));
                 app.report(reply);
             }
         }
@@ -212,29 +241,57 @@ impl Form {
         above.push(Line::default());
         above.retain(|_| !self.about.is_empty());
         let mut below = match &self.error {
-            Some(error) => text::paragraph(&format!("✗ {}", names::printable(error)), theme::BAD, width),
+            Some(error) => {
+                text::paragraph(&format!("✗ {}", names::printable(error)), theme::BAD, width)
+            }
             None => text::paragraph(&fields[self.focus].help, theme::FAINT, width),
         };
         below.insert(0, Line::default());
         // The box keeps its size from field to field.
-        below.resize(below.len().max(if fields.len() > 1 { 3 } else { 0 }), Line::default());
+        below.resize(
+            below.len().max(if fields.len() > 1 { 3 } else { 0 }),
+            Line::default(),
+        );
         let lines = above.len() + fields.len() + below.len();
         // A search leaves the list in view.
-        let area =
-            if self.is_live { Rect { y: area.bottom().saturating_sub(5), height: 5, ..area } } else { area };
-        let inside = super::open(frame, area, &self.title, "`enter` accept  `esc` cancel", (width, lines));
+        let area = if self.is_live {
+            Rect {
+                y: area.bottom().saturating_sub(5),
+                height: 5,
+                ..area
+            }
+        } else {
+            area
+        };
+        let inside = super::open(
+            frame,
+            area,
+            &self.title,
+            "`enter` accept  `esc` cancel",
+            (width, lines),
+        );
 
-        let indent = fields.iter().map(|field| field.name.len() as u16 + 4).max().unwrap_or(0);
+        let indent = fields
+            .iter()
+            .map(|field| field.name.len() as u16 + 4)
+            .max()
+            .unwrap_or(0);
         let first = above.len() as u16;
-        above.extend(fields.iter().enumerate().map(|(position, field)| match position == self.focus {
-            true => Line::styled(format!("▸ {}", field.name), theme::KEY),
-            false => Line::raw(format!("  {}", field.name)),
+        above.extend(fields.iter().enumerate().map(|(position, field)| {
+            match position == self.focus {
+                true => Line::styled(format!("▸ {}", field.name), theme::KEY),
+                false => Line::raw(format!("  {}", field.name)),
+            }
         }));
         above.extend(below);
         frame.render_widget(Paragraph::new(above), inside);
         for (position, field) in fields.iter().enumerate() {
             let place = widgets::row(inside, first + position as u16);
-            let place = Rect { x: place.x + indent, ..place }.intersection(place);
+            let place = Rect {
+                x: place.x + indent,
+                ..place
+            }
+            .intersection(place);
             field.draw(frame, place, position == self.focus);
         }
     }
@@ -250,9 +307,18 @@ impl Field {
             });
             return frame.render_widget(Line::from_iter(choices), area);
         }
-        let scroll = self.input.visual_scroll(area.width.saturating_sub(1).into());
-        let style = if has_focus && self.is_fresh { theme::PLAIN.reversed() } else { theme::STRONG };
-        frame.render_widget(Paragraph::new(Span::styled(value, style)).scroll((0, scroll as u16)), area);
+        let scroll = self
+            .input
+            .visual_scroll(area.width.saturating_sub(1).into());
+        let style = if has_focus && self.is_fresh {
+            theme::PLAIN.reversed()
+        } else {
+            theme::STRONG
+        };
+        frame.render_widget(
+            Paragraph::new(Span::styled(value, style)).scroll((0, scroll as u16)),
+            area,
+        );
         if has_focus && !area.is_empty() {
             frame.set_cursor_position((
                 area.x + self.input.visual_cursor().saturating_sub(scroll) as u16,

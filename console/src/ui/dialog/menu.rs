@@ -27,7 +27,12 @@ struct Choice {
 
 impl Menu {
     pub fn new(title: impl Into<String>, question: impl Into<String>) -> Self {
-        Self { title: title.into(), question: question.into(), choices: Vec::new(), selected: 0 }
+        Self {
+            title: title.into(),
+            question: question.into(),
+            choices: Vec::new(),
+            selected: 0,
+        }
     }
 
     /// Without a key of its own, a choice gets its number while there are digits.
@@ -37,9 +42,17 @@ impl Menu {
         text: impl Into<Line<'static>>,
         act: impl FnOnce(&mut App) + 'static,
     ) {
-        let numbered = self.choices.iter().filter(|it| it.key.is_none_or(|key| key.is_ascii_digit())).count();
+        let numbered = self
+            .choices
+            .iter()
+            .filter(|it| it.key.is_none_or(|key| key.is_ascii_digit()))
+            .count();
         let key = key.or(char::from_digit(numbered as u32 + 1, 10));
-        self.choices.push(Choice { key, text: text.into(), act: Box::new(act) });
+        self.choices.push(Choice {
+            key,
+            text: text.into(),
+            act: Box::new(act),
+        });
     }
 
     pub fn open(self, app: &mut App) {
@@ -67,15 +80,25 @@ impl Menu {
         question.push(Line::default());
         question.retain(|_| !self.question.is_empty());
         let size = (width, question.len() + self.choices.len());
-        let inside = super::open(frame, area, &self.title, "`enter` choose  `esc` cancel", size);
-        let heights = [Constraint::Length(question.len() as u16), Constraint::Fill(1)];
+        let inside = super::open(
+            frame,
+            area,
+            &self.title,
+            "`enter` choose  `esc` cancel",
+            size,
+        );
+        let heights = [
+            Constraint::Length(question.len() as u16),
+            Constraint::Fill(1),
+        ];
         let [above, below] = inside.layout(&Layout::vertical(heights));
         let lines = self.choices.iter().map(|choice| {
             let key = Span::styled(format!("{}  ", choice.key.unwrap_or(' ')), theme::KEY);
             Line::from_iter([key].into_iter().chain(choice.text.spans.iter().cloned()))
         });
-        let list =
-            List::new(lines).highlight_symbol(Line::styled("▸ ", theme::KEY)).highlight_style(theme::STRONG);
+        let list = List::new(lines)
+            .highlight_symbol(Line::styled("▸ ", theme::KEY))
+            .highlight_style(theme::STRONG);
         frame.render_widget(Text::from(question), above);
         frame.render_stateful_widget(
             list,

@@ -54,8 +54,14 @@ impl Scroll {
     }
 
     fn draw(&self, frame: &mut Frame, area: Rect, title: &str, width: u16, mut lines: Vec<Line>) {
-        let beyond = lines.len().saturating_sub(area.height.saturating_sub(2).into());
-        let keys = if beyond > 0 { "`↑ ↓` scroll  `esc` close" } else { "`esc` close" };
+        let beyond = lines
+            .len()
+            .saturating_sub(area.height.saturating_sub(2).into());
+        let keys = if beyond > 0 {
+            "`↑ ↓` scroll  `esc` close"
+        } else {
+            "`esc` close"
+        };
         let inside = open(frame, area, title, keys, (width, lines.len()));
         self.0.set(self.0.get().min(beyond));
         frame.render_widget(Text::from(lines.split_off(self.0.get())), inside);
@@ -64,7 +70,11 @@ impl Scroll {
 
 impl Dialog {
     pub fn page(title: &str, paragraphs: impl IntoIterator<Item = Line<'static>>) -> Self {
-        Self::Page(title.to_owned(), paragraphs.into_iter().collect(), Scroll::default())
+        Self::Page(
+            title.to_owned(),
+            paragraphs.into_iter().collect(),
+            Scroll::default(),
+        )
     }
 
     /// Whether the screen behind it does not matter. A search shows its result there.
@@ -79,8 +89,10 @@ impl Dialog {
             Self::Form(form) => form.draw(frame, area, width),
             Self::Topics(topics) => topics.draw(frame, area),
             Self::Page(title, paragraphs, scroll) => {
-                let wrapped: Vec<_> =
-                    paragraphs.iter().map(|paragraph| text::wrap(paragraph, width)).collect();
+                let wrapped: Vec<_> = paragraphs
+                    .iter()
+                    .map(|paragraph| text::wrap(paragraph, width))
+                    .collect();
                 scroll.draw(frame, area, title, width, wrapped.join(&Line::default()));
             }
             Self::Help(scroll) => {
@@ -93,11 +105,25 @@ impl Dialog {
 }
 
 /// Clears a box for so many cells and lines in the middle of `area`, and gives its inside.
-fn open(frame: &mut Frame, area: Rect, title: &str, keys: &str, (width, lines): (u16, usize)) -> Rect {
-    let height = u16::try_from(lines + 2).unwrap_or(u16::MAX).min(area.height);
+fn open(
+    frame: &mut Frame,
+    area: Rect,
+    title: &str,
+    keys: &str,
+    (width, lines): (u16, usize),
+) -> Rect {
+    let height = u16::try_from(lines + 2)
+        .unwrap_or(u16::MAX)
+        .min(area.height);
     let area = area.centered(Constraint::Length(width + 4), Constraint::Length(height));
     frame.render_widget(Clear, area);
-    widgets::framed(frame, area, theme::ACCENT, widgets::title(title).into(), text::with_keys(keys))
+    widgets::framed(
+        frame,
+        area,
+        theme::ACCENT,
+        widgets::title(title).into(),
+        text::with_keys(keys),
+    )
 }
 
 impl App {
@@ -106,7 +132,8 @@ impl App {
             Some(Dialog::Menu(menu)) => menu.press(key, self),
             Some(Dialog::Form(form)) => form.press(key, self),
             Some(Dialog::Topics(topics)) => topics.press(key, self),
-            Some(Dialog::Page(_, _, ref scroll) | Dialog::Help(ref scroll)) if !scroll.press(key) => {}
+            Some(Dialog::Page(_, _, ref scroll) | Dialog::Help(ref scroll))
+                if !scroll.press(key) => {}
             dialog => self.dialog = dialog,
         }
     }

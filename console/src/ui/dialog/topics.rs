@@ -43,12 +43,18 @@ impl App {
 
 impl Topics {
     fn position(&self, heard: &[HeardTopic]) -> usize {
-        heard.iter().position(|it| Some(&it.topic) == self.selected.as_ref()).unwrap_or(0)
+        heard
+            .iter()
+            .position(|it| Some(&it.topic) == self.selected.as_ref())
+            .unwrap_or(0)
     }
 
     /// The filter by which the lab logs `topic`.
     fn filter_for(&self, topic: &str) -> Option<&String> {
-        self.broker.topics.iter().find(|filter| filter::covers(filter, topic))
+        self.broker
+            .topics
+            .iter()
+            .find(|filter| filter::covers(filter, topic))
     }
 
     pub(super) fn press(mut self: Box<Self>, key: KeyEvent, app: &mut App) {
@@ -71,15 +77,20 @@ impl Topics {
             None => broker.topics.push(topic.to_owned()),
             Some(filter) if filter == topic => broker.topics.retain(|filter| filter != topic),
             Some(filter) => {
-                let why = format!("That is part of {filter}, which `tacit link remove` stops as a whole.");
+                let why = format!(
+                    "That is part of {filter}, which `tacit link remove` stops as a whole."
+                );
                 return app.say(Tone::Refused, why);
             }
         }
-        app.ask_then(Request::AddLink(LinkConfig::Mqtt(broker.clone())), |app, is_done| {
-            if let (true, Some(Dialog::Topics(topics))) = (is_done, &mut app.dialog) {
-                topics.broker = broker;
-            }
-        });
+        app.ask_then(
+            Request::AddLink(LinkConfig::Mqtt(broker.clone())),
+            |app, is_done| {
+                if let (true, Some(Dialog::Topics(topics))) = (is_done, &mut app.dialog) {
+                    topics.broker = broker;
+                }
+            },
+        );
     }
 
     pub(super) fn draw(&self, frame: &mut Frame, area: Rect) {
@@ -93,20 +104,49 @@ impl Topics {
             (width, heard.len().max(4) + 1),
         );
         if heard.is_empty() {
-            let waiting = "Listening. A topic appears here when it carries a number, x,y or JSON.".to_owned();
+            let waiting =
+                "Listening. A topic appears here when it carries a number, x,y or JSON.".to_owned();
             let sentence = crate::names::printable(&self.survey.problem().unwrap_or(waiting));
-            return frame.render_widget(Text::from(text::paragraph(&sentence, theme::PLAIN, width)), inside);
+            return frame.render_widget(
+                Text::from(text::paragraph(&sentence, theme::PLAIN, width)),
+                inside,
+            );
         }
-        let columns = [("log", 0), ("topic", 0), (">messages", 1), ("last readings", 0)];
-        table::draw(frame, inside, &columns, (heard.len(), Some(self.position(&heard))), |row| {
-            let HeardTopic { topic, values, messages, .. } = &heard[row];
-            let values = values.iter().map(|(name, value)| format!("{name} {}", text::number(*value)));
-            vec![
-                self.filter_for(topic).map_or(faint("○"), |_| Span::styled("● on", theme::GOOD)).into(),
-                topic.clone().into(),
-                if *messages > 0 { text::count(*messages) } else { "retained".to_owned() }.into(),
-                faint(Vec::from_iter(values).join(", ")).into(),
-            ]
-        });
+        let columns = [
+            ("log", 0),
+            ("topic", 0),
+            (">messages", 1),
+            ("last readings", 0),
+        ];
+        table::draw(
+            frame,
+            inside,
+            &columns,
+            (heard.len(), Some(self.position(&heard))),
+            |row| {
+                let HeardTopic {
+                    topic,
+                    values,
+                    messages,
+                    ..
+                } = &heard[row];
+                let values = values
+                    .iter()
+                    .map(|(name, value)| format!("{name} {}", text::number(*value)));
+                vec![
+                    self.filter_for(topic)
+                        .map_or(faint("○"), |_| Span::styled("● on", theme::GOOD))
+                        .into(),
+                    topic.clone().into(),
+                    if *messages > 0 {
+                        text::count(*messages)
+                    } else {
+                        "retained".to_owned()
+                    }
+                    .into(),
+                    faint(Vec::from_iter(values).join(", ")).into(),
+                ]
+            },
+        );
     }
 }

@@ -20,13 +20,21 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
     if app.snapshot.nodes.is_empty() {
         return draw_empty_lab(frame, area, app);
     }
-    let rows = app.nodes.listed.len().clamp(1, usize::from(area.height / 4)) as u16;
-    let [mut top, charts] =
-        area.layout(&Layout::vertical([Constraint::Length(rows + 3), Constraint::Fill(1)]));
+    let rows = app
+        .nodes
+        .listed
+        .len()
+        .clamp(1, usize::from(area.height / 4)) as u16;
+    let [mut top, charts] = area.layout(&Layout::vertical([
+        Constraint::Length(rows + 3),
+        Constraint::Fill(1),
+    ]));
     if area.width >= 150 {
         let links;
-        [top, links] =
-            top.layout(&Layout::horizontal([Constraint::Fill(1), Constraint::Length(LINKS_WIDTH)]));
+        [top, links] = top.layout(&Layout::horizontal([
+            Constraint::Fill(1),
+            Constraint::Length(LINKS_WIDTH),
+        ]));
         draw_links(frame, links, app);
     }
     draw_nodes(frame, top, app);
@@ -38,8 +46,9 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
     let down = if is_tall(area) && count > 1 { 2 } else { 1 };
     let across = if is_wide(area) && count > down { 2 } else { 1 };
     let places = charts.layout_vec(&Layout::vertical(vec![Constraint::Fill(1); down]));
-    let places =
-        places.iter().flat_map(|row| row.layout_vec(&Layout::horizontal(vec![Constraint::Fill(1); across])));
+    let places = places
+        .iter()
+        .flat_map(|row| row.layout_vec(&Layout::horizontal(vec![Constraint::Fill(1); across])));
     for (&node, place) in app.nodes.page(down * across).iter().zip(places) {
         let stands_out = down * across > 1 && Some(node) == app.nodes.position();
         draw_chart(frame, place, app, &app.snapshot.nodes[node], stands_out);
@@ -69,8 +78,11 @@ pub fn draw_empty_lab(frame: &mut Frame, area: Rect, app: &App) {
 
 fn draw_nodes(frame: &mut Frame, area: Rect, app: &App) {
     let inside = widgets::panel(frame, area, title("Nodes"), status::place_in_list(app));
-    let any_note =
-        app.nodes.listed.iter().any(|&node| status::note(&app.snapshot.nodes[node], app).width() > 0);
+    let any_note = app
+        .nodes
+        .listed
+        .iter()
+        .any(|&node| status::note(&app.snapshot.nodes[node], app).width() > 0);
     let columns = [
         ("node", 0),
         ("zone", 2),
@@ -81,30 +93,57 @@ fn draw_nodes(frame: &mut Frame, area: Rect, app: &App) {
         ("model", 3),
         (if any_note { "note" } else { "" }, 0),
     ];
-    table::draw(frame, inside, &columns, (app.nodes.listed.len(), Some(app.nodes.selected)), |row| {
-        let node = &app.snapshot.nodes[app.nodes.listed[row]];
-        vec![
-            node.entry.name.clone().into(),
-            node.entry.zone.clone().map_or(faint("none"), Span::raw).into(),
-            theme::state(node.state).into(),
-            text::ago(node.last_heard, app.snapshot.now).into(),
-            node.entry.settings().map(|settings| settings.period.to_string()).unwrap_or_default().into(),
-            text::count(node.traffic.sampled).into(),
-            status::model(node),
-            status::note(node, app),
-        ]
-    });
+    table::draw(
+        frame,
+        inside,
+        &columns,
+        (app.nodes.listed.len(), Some(app.nodes.selected)),
+        |row| {
+            let node = &app.snapshot.nodes[app.nodes.listed[row]];
+            vec![
+                node.entry.name.clone().into(),
+                node.entry
+                    .zone
+                    .clone()
+                    .map_or(faint("none"), Span::raw)
+                    .into(),
+                theme::state(node.state).into(),
+                text::ago(node.last_heard, app.snapshot.now).into(),
+                node.entry
+                    .settings()
+                    .map(|settings| settings.period.to_string())
+                    .unwrap_or_default()
+                    .into(),
+                text::count(node.traffic.sampled).into(),
+                status::model(node),
+                status::note(node, app),
+            ]
+        },
+    );
 }
 
 fn draw_links(frame: &mut Frame, area: Rect, app: &App) {
     let inside = widgets::panel(frame, area, title("Links"), "");
     let links = &app.snapshot.links;
-    table::draw(frame, inside, &[("link", 0), ("state", 0), (">received", 1)], (links.len(), None), |row| {
-        let link = &links[row];
-        let state =
-            if link.is_up { Span::styled("● up", theme::GOOD) } else { Span::styled("! down", theme::BAD) };
-        vec![text::clip(&link.name, 20).into(), state.into(), text::count(link.received).into()]
-    });
+    table::draw(
+        frame,
+        inside,
+        &[("link", 0), ("state", 0), (">received", 1)],
+        (links.len(), None),
+        |row| {
+            let link = &links[row];
+            let state = if link.is_up {
+                Span::styled("● up", theme::GOOD)
+            } else {
+                Span::styled("! down", theme::BAD)
+            };
+            vec![
+                text::clip(&link.name, 20).into(),
+                state.into(),
+                text::count(link.received).into(),
+            ]
+        },
+    );
 }
 
 fn draw_chart(frame: &mut Frame, area: Rect, app: &App, node: &NodeView, stands_out: bool) {
@@ -114,24 +153,47 @@ fn draw_chart(frame: &mut Frame, area: Rect, app: &App, node: &NodeView, stands_
     let is_past = matches!(node.state, NodeState::Imported | NodeState::Retired);
     let end = last_sample.filter(|_| is_past).unwrap_or(app.snapshot.now);
 
-    let heading = Line::from_iter([title(&node.entry.name), Span::raw("  "), theme::state(node.state)]);
+    let heading = Line::from_iter([
+        title(&node.entry.name),
+        Span::raw("  "),
+        theme::state(node.state),
+    ]);
     let remark = match is_past {
-        true => format!("{} up to {}", Length(window), text::clock(end, app.time_zone(), "%-d %b %Y")),
+        true => format!(
+            "{} up to {}",
+            Length(window),
+            text::clock(end, app.time_zone(), "%-d %b %Y")
+        ),
         false => format!("last {}", Length(window)),
     };
-    let border = if stands_out { theme::ACCENT } else { theme::FAINT };
+    let border = if stands_out {
+        theme::ACCENT
+    } else {
+        theme::FAINT
+    };
     let inside = widgets::framed(frame, area, border, heading, faint(remark).into());
     let axis = TimeAxis::showing(end, window, chart::time_area(inside).width);
     let truth = match &node.entry.zone {
-        Some(_) => strip::classes(app.readings.truth(&node.entry), app.classes_of(node), axis, end),
+        Some(_) => strip::classes(
+            app.readings.truth(&node.entry),
+            app.classes_of(node),
+            axis,
+            end,
+        ),
         None => text::with_keys("In no zone. `enter` puts it in one."),
     };
     let if_empty = match node.state {
         _ if tail.length == 0 => "",
-        NodeState::Quiet => "A quiet node sends no samples. `a` audits it, and `f` makes it stream.",
+        NodeState::Quiet => {
+            "A quiet node sends no samples. `a` audits it, and `f` makes it stream."
+        }
         _ => "No samples in this time.",
     };
-    let period = node.entry.settings().map_or(0, |settings| settings.period.0).max(tail.period);
+    let period = node
+        .entry
+        .settings()
+        .map_or(0, |settings| settings.period.0)
+        .max(tail.period);
     let chart = Chart {
         samples: &tail.samples,
         longest_step: longest_step(period),

@@ -32,8 +32,14 @@ pub enum Screen {
 }
 
 impl Screen {
-    pub const ALL: [Self; 6] =
-        [Self::Collect, Self::Review, Self::Train, Self::Live, Self::Study, Self::Clusters];
+    pub const ALL: [Self; 6] = [
+        Self::Collect,
+        Self::Review,
+        Self::Train,
+        Self::Live,
+        Self::Study,
+        Self::Clusters,
+    ];
 
     pub fn stepped(self, steps: isize) -> Self {
         Self::ALL[(self as isize + steps).rem_euclid(Self::ALL.len() as isize) as usize]

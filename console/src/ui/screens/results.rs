@@ -63,17 +63,29 @@ impl Figures {
             figure::count(cost.traffic.packets),
             figure::count(cost.model_bytes),
             figure::life(cost.battery_days),
-            score.map_or("-".to_owned(), |score| format!("{} of {}", score.missed_events, score.events)),
+            score.map_or("-".to_owned(), |score| {
+                format!("{} of {}", score.missed_events, score.events)
+            }),
             figure::delay(score.and_then(|score| score.median_delay_s)),
         ];
-        [self.name()].into_iter().chain(figures.map(Line::from)).chain([faint(&self.reads).into()]).collect()
+        [self.name()]
+            .into_iter()
+            .chain(figures.map(Line::from))
+            .chain([faint(&self.reads).into()])
+            .collect()
     }
 
     /// Its name, behaviour and facts, as one paragraph of several lines.
     pub fn summary(&self) -> Line<'static> {
-        let heading =
-            [title(format!("{}\n", self.title)), faint(format!("{:<9}", "reads")), self.reads.clone().into()];
-        let behaviour = self.behaviour.iter().map(|behaviour| Line::raw(behaviour.clone()));
+        let heading = [
+            title(format!("{}\n", self.title)),
+            faint(format!("{:<9}", "reads")),
+            self.reads.clone().into(),
+        ];
+        let behaviour = self
+            .behaviour
+            .iter()
+            .map(|behaviour| Line::raw(behaviour.clone()));
         let lines = self.facts().into_iter().chain(behaviour);
         heading
             .into_iter()
@@ -91,18 +103,38 @@ impl Figures {
             cost.ideal_packets,
         ]
         .map(figure::count);
-        let boards = if cost.fits.is_empty() { "no board".to_owned() } else { figure::list(&cost.fits) };
+        let boards = if cost.fits.is_empty() {
+            "no board".to_owned()
+        } else {
+            figure::list(&cost.fits)
+        };
         let mut facts = vec![
             ("packets", format!("{packets}, where {ideal} is ideal")),
-            ("", format!("{beating} with heartbeats, {acknowledged} with acks")),
+            (
+                "",
+                format!("{beating} with heartbeats, {acknowledged} with acks"),
+            ),
             (
                 "battery",
-                format!("{}, estimated at {:.1} µA", figure::life(cost.battery_days), cost.current_ua),
+                format!(
+                    "{}, estimated at {:.1} µA",
+                    figure::life(cost.battery_days),
+                    cost.current_ua
+                ),
             ),
-            ("size", format!("{} bytes; fits {boards}", figure::count(cost.model_bytes))),
+            (
+                "size",
+                format!("{} bytes; fits {boards}", figure::count(cost.model_bytes)),
+            ),
         ];
-        if let Some(Score { events, missed_events, false_changes, median_delay_s, worst_delay_s, .. }) =
-            self.score
+        if let Some(Score {
+            events,
+            missed_events,
+            false_changes,
+            median_delay_s,
+            worst_delay_s,
+            ..
+        }) = self.score
         {
             let [median, worst] = [median_delay_s, worst_delay_s].map(figure::delay);
             facts.push((
@@ -120,7 +152,10 @@ impl Figures {
 
 pub fn draw_progress(frame: &mut Frame, area: Rect, doing: &str, task: &Task) {
     let inside = widgets::panel(frame, area, "", "");
-    let (place, share) = (inside.centered(Constraint::Max(60), Constraint::Length(5)), task.share_done());
+    let (place, share) = (
+        inside.centered(Constraint::Max(60), Constraint::Length(5)),
+        task.share_done(),
+    );
     let lines = [
         title(if share > 0.0 {
             format!("{doing}: {:.0}%", 100.0 * share)
@@ -137,16 +172,38 @@ pub fn draw_progress(frame: &mut Frame, area: Rect, doing: &str, task: &Task) {
 }
 
 /// Draws the recommendation at the bottom of `area`, in up to `most` lines, and gives the space above it.
-pub fn draw_sentence(frame: &mut Frame, area: Rect, sentence: &str, notes: &[String], most: usize) -> Rect {
+pub fn draw_sentence(
+    frame: &mut Frame,
+    area: Rect,
+    sentence: &str,
+    notes: &[String],
+    most: usize,
+) -> Rect {
     let width = area.width.saturating_sub(4);
     let mut lines = text::wrap_within(&Line::raw(sentence), width, most);
-    lines.extend(notes.iter().flat_map(|note| text::paragraph(note, theme::FAINT, width)));
+    lines.extend(
+        notes
+            .iter()
+            .flat_map(|note| text::paragraph(note, theme::FAINT, width)),
+    );
     let is_cut = lines.len() > most;
     lines.truncate(most);
-    let heights = [Constraint::Fill(1), Constraint::Length(lines.len() as u16 + 2)];
+    let heights = [
+        Constraint::Fill(1),
+        Constraint::Length(lines.len() as u16 + 2),
+    ];
     let [above, place] = area.layout(&Layout::vertical(heights));
-    let remark = if is_cut { format!("`i` {}", figure::counted(notes.len(), "note")) } else { String::new() };
-    let inside = widgets::panel(frame, place, title("Recommendation"), text::with_keys(&remark));
+    let remark = if is_cut {
+        format!("`i` {}", figure::counted(notes.len(), "note"))
+    } else {
+        String::new()
+    };
+    let inside = widgets::panel(
+        frame,
+        place,
+        title("Recommendation"),
+        text::with_keys(&remark),
+    );
     frame.render_widget(Text::from(lines), inside);
     above
 }

@@ -43,7 +43,9 @@ fn desk(desk: usize) -> (NodeLog, ZoneLog) {
             *share += (f64::from(is_occupied(desk, time)) - *share) / lag;
             Some(*share)
         });
-        shares.map(|share| ((base + rise * share) * 100.0).round() / 100.0).collect()
+        shares
+            .map(|share| ((base + rise * share) * 100.0).round() / 100.0)
+            .collect()
     };
     let channels = [
         ("temperature", "°C", 21.0, 2.0, 40.0),
@@ -58,22 +60,36 @@ fn desk(desk: usize) -> (NodeLog, ZoneLog) {
     });
     let label = |time| is_occupied(desk, time) && !(desk == 0 && MISLABELLED.contains(&time));
     let labelled = &times[times.partition_point(|&time| time < FIRST_LABEL)..];
-    let spans = labelled.chunk_by(|&a, &b| label(a) == label(b)).map(|run| Span {
-        start: run[0],
-        end: run[run.len() - 1] + PERIOD,
-        class: class(label(run[0])).into(),
-        origin: Origin::Simulated,
-    });
+    let spans = labelled
+        .chunk_by(|&a, &b| label(a) == label(b))
+        .map(|run| Span {
+            start: run[0],
+            end: run[run.len() - 1] + PERIOD,
+            class: class(label(run[0])).into(),
+            origin: Origin::Simulated,
+        });
     let (name, spans) = (DESKS[desk].to_owned(), spans.collect());
     (
-        NodeLog { name: name.clone(), zone: Some(name.clone()), times, channels: channels.to_vec() },
+        NodeLog {
+            name: name.clone(),
+            zone: Some(name.clone()),
+            times,
+            channels: channels.to_vec(),
+        },
         ZoneLog { name, spans },
     )
 }
 
 pub fn empty_lab(folder: &Path) -> Collector {
-    Lab::create(folder, Config { name: "office".to_owned(), time_zone: TimeZone::UTC, ..Config::default() })
-        .unwrap();
+    Lab::create(
+        folder,
+        Config {
+            name: "office".to_owned(),
+            time_zone: TimeZone::UTC,
+            ..Config::default()
+        },
+    )
+    .unwrap();
     Collector::open(folder).unwrap()
 }
 
@@ -84,13 +100,25 @@ pub fn fill(collector: &mut Collector) {
     for time in (START + DAY..NOW).step_by(PERIOD as usize) {
         for (desk, name) in DESKS.iter().enumerate() {
             if time == START + DAY || is_occupied(desk, time) != is_occupied(desk, time - PERIOD) {
-                let (class, time) =
-                    (class(is_occupied(desk, time)), time::rfc3339(time, &TimeZone::UTC).to_string());
-                writeln!(reports, "{time},{time},{},{name},{class},m1,0,0,,change", desk + 1).unwrap();
+                let (class, time) = (
+                    class(is_occupied(desk, time)),
+                    time::rfc3339(time, &TimeZone::UTC).to_string(),
+                );
+                writeln!(
+                    reports,
+                    "{time},{time},{},{name},{class},m1,0,0,,change",
+                    desk + 1
+                )
+                .unwrap();
             }
         }
     }
-    let recording = Recording { nodes, zones, time_zone: TimeZone::UTC, simulated: true };
+    let recording = Recording {
+        nodes,
+        zones,
+        time_zone: TimeZone::UTC,
+        simulated: true,
+    };
     let (staged, _files) = import::stage(collector.lab(), &recording).unwrap();
     collector.answer(Request::Import(staged)).unwrap();
     let folder = collector.lab().folder().join("reports");
@@ -100,7 +128,11 @@ pub fn fill(collector: &mut Collector) {
 
 /// Makes it the snapshot of a collector whose nodes are in four different states.
 pub fn enliven(snapshot: &mut Snapshot, lab: &Lab) {
-    let score = Some(Score { accuracy: 0.987, macro_f1: 0.981, judged: 5 * HOUR });
+    let score = Some(Score {
+        accuracy: 0.987,
+        macro_f1: 0.981,
+        judged: 5 * HOUR,
+    });
     (snapshot.now, snapshot.started, snapshot.process) = (NOW, Some(NOW - 5 * HOUR), Some(1));
     snapshot.links = vec![LinkView {
         name: "/dev/ttyUSB0".to_owned(),
@@ -108,34 +140,67 @@ pub fn enliven(snapshot: &mut Snapshot, lab: &Lab) {
         received: 1_204,
         ..LinkView::default()
     }];
-    snapshot.recent = lab.reports(time::ALWAYS).unwrap().into_iter().rev().collect();
-    snapshot.room = RoomView { truth: Some(3), belief: Some(3), score };
-    let states = [NodeState::Auditing, NodeState::Quiet, NodeState::Streaming, NodeState::Quiet];
+    snapshot.recent = lab
+        .reports(time::ALWAYS)
+        .unwrap()
+        .into_iter()
+        .rev()
+        .collect();
+    snapshot.room = RoomView {
+        truth: Some(3),
+        belief: Some(3),
+        score,
+    };
+    let states = [
+        NodeState::Auditing,
+        NodeState::Quiet,
+        NodeState::Streaming,
+        NodeState::Quiet,
+    ];
     for (desk, node) in snapshot.nodes.iter_mut().enumerate() {
-        let (settings, has_model) =
-            (NodeSettings::new(Length(PERIOD), Length(HOUR)), states[desk] != NodeState::Streaming);
-        node.entry.board = Some(BoardEntry { settings: Some(settings), ..BoardEntry::default() });
+        let (settings, has_model) = (
+            NodeSettings::new(Length(PERIOD), Length(HOUR)),
+            states[desk] != NodeState::Streaming,
+        );
+        node.entry.board = Some(BoardEntry {
+            settings: Some(settings),
+            ..BoardEntry::default()
+        });
         (node.state, node.last_heard, node.link) =
             (states[desk], Some(NOW - desk as Millis * 20_000), Some(0));
         node.hardware = Some("ATmega328P".to_owned());
-        node.traffic = Traffic { sampled: 300, changes: 4, heartbeats: 3, ..Traffic::default() };
-        (node.running, node.running_title) =
-            has_model.then(|| ("m1".to_owned(), "svm, settled".to_owned())).unzip();
+        node.traffic = Traffic {
+            sampled: 300,
+            changes: 4,
+            heartbeats: 3,
+            ..Traffic::default()
+        };
+        (node.running, node.running_title) = has_model
+            .then(|| ("m1".to_owned(), "svm, settled".to_owned()))
+            .unzip();
         node.score = score.filter(|_| has_model);
     }
     snapshot.nodes[0].traffic.audited = 300;
-    snapshot.nodes[3].upload = Upload::Waiting { expected: Some(NOW + 40 * MINUTE) };
+    snapshot.nodes[3].upload = Upload::Waiting {
+        expected: Some(NOW + 40 * MINUTE),
+    };
     for (desk, zone) in snapshot.zones.iter_mut().enumerate() {
         zone.truth = Some(class(is_occupied(desk, NOW)).to_owned());
-        (zone.truth_since, zone.belief, zone.score) = (Some(NOW - 10 * MINUTE), zone.truth.clone(), score);
+        (zone.truth_since, zone.belief, zone.score) =
+            (Some(NOW - 10 * MINUTE), zone.truth.clone(), score);
     }
 }
 
 fn figures(title: &str, scheme: Scheme, packets: usize, errors: u64) -> Figures {
     let mut confusion = Confusion::new(2);
-    [(0, 0, 2_000 - errors), (0, 1, errors), (1, 0, errors / 2), (1, 1, 880 - errors / 2)]
-        .into_iter()
-        .for_each(|(truth, given, rows)| confusion.add(truth, given, rows));
+    [
+        (0, 0, 2_000 - errors),
+        (0, 1, errors),
+        (1, 0, errors / 2),
+        (1, 1, 880 - errors / 2),
+    ]
+    .into_iter()
+    .for_each(|(truth, given, rows)| confusion.add(truth, given, rows));
     let mut traffic = tacit_study::Traffic::default();
     traffic.packets = packets;
     let score = tacit_study::Score {
@@ -175,7 +240,12 @@ fn figures(title: &str, scheme: Scheme, packets: usize, errors: u64) -> Figures 
 }
 
 pub fn node_results() -> NodeResults {
-    let models = [("lda", 22, 64), ("gnb", 30, 210), ("svm", 18, 20), ("tree", 26, 44)];
+    let models = [
+        ("lda", 22, 64),
+        ("gnb", 30, 210),
+        ("svm", 18, 20),
+        ("tree", 26, 44),
+    ];
     NodeResults {
         classes: [false, true].map(|it| class(it).to_owned()).to_vec(),
         rows: 2_880,
@@ -197,8 +267,28 @@ pub fn study_outcome() -> StudyOutcome {
         figures("shewhart 2 tree", Scheme::Shewhart, 1_400, 120),
         figures("shewhart 4 gnb", Scheme::Shewhart, 120, 900),
     ];
-    let marked = |(index, figures)| (index, Figures { is_best_trade_off: index < 3, ..figures });
-    let NodeResults { classes, sentence, notes, .. } = node_results();
+    let marked = |(index, figures)| {
+        (
+            index,
+            Figures {
+                is_best_trade_off: index < 3,
+                ..figures
+            },
+        )
+    };
+    let NodeResults {
+        classes,
+        sentence,
+        notes,
+        ..
+    } = node_results();
     let results = results.into_iter().enumerate().map(marked).collect();
-    StudyOutcome { results, selected: 1, classes, summary: String::new(), sentence, notes }
+    StudyOutcome {
+        results,
+        selected: 1,
+        classes,
+        summary: String::new(),
+        sentence,
+        notes,
+    }
 }

@@ -17,9 +17,16 @@ use crate::ui::screens::Screen;
 
 /// The class and the time of each label that was asked for.
 fn labels(rig: &Rig) -> Vec<(&str, When)> {
-    let labels =
-        rig.asked.iter().filter_map(|it| if let Request::Label(label) = it { Some(label) } else { None });
-    labels.map(|label| (label.class.as_deref().unwrap_or_default(), label.when)).collect()
+    let labels = rig.asked.iter().filter_map(|it| {
+        if let Request::Label(label) = it {
+            Some(label)
+        } else {
+            None
+        }
+    });
+    labels
+        .map(|label| (label.class.as_deref().unwrap_or_default(), label.when))
+        .collect()
 }
 
 #[test]
@@ -27,9 +34,15 @@ fn a_label_is_shown_as_saving_until_the_reply_and_quick_presses_alternate() {
     let mut rig = Rig::office();
     (0..3).for_each(|_| rig.tap(Char('1')));
     let before = rig.screen();
-    assert!(before.contains("1 door: saving…") && !before.contains("✓ Noted"), "{before}");
+    assert!(
+        before.contains("1 door: saving…") && !before.contains("✓ Noted"),
+        "{before}"
+    );
     assert!(rig.settled().contains("✓ Noted"));
-    assert_eq!(labels(&rig), ["empty", "occupied", "empty"].map(|class| (class, When::Now)));
+    assert_eq!(
+        labels(&rig),
+        ["empty", "occupied", "empty"].map(|class| (class, When::Now))
+    );
 }
 
 #[test]
@@ -50,7 +63,14 @@ fn only_the_next_label_is_backdated() {
     rig.press(Esc);
     rig.write("m7\n11m12:30\n1");
     let times: Vec<_> = labels(&rig).into_iter().map(|label| label.1).collect();
-    assert_eq!(times, [When::Since(NOW - 7 * MINUTE), When::Now, When::Since(NOW - 30 * MINUTE)]);
+    assert_eq!(
+        times,
+        [
+            When::Since(NOW - 7 * MINUTE),
+            When::Now,
+            When::Since(NOW - 30 * MINUTE)
+        ]
+    );
 }
 
 #[test]
@@ -59,7 +79,10 @@ fn a_count_is_typed_as_itself_and_a_long_label_is_confirmed_as_it_stands() {
     rig.app.snapshot.zones[1].classes = ["0", "1", "2", "3"].map(str::to_owned).to_vec();
     rig.app.snapshot.zones[0].is_doubtful = true;
     rig.write("2023Y");
-    assert_eq!(labels(&rig), ["0", "3", "occupied"].map(|class| (class, When::Now)));
+    assert_eq!(
+        labels(&rig),
+        ["0", "3", "occupied"].map(|class| (class, When::Now))
+    );
 }
 
 #[test]
@@ -67,11 +90,22 @@ fn a_form_sends_only_what_changed_and_keeps_what_was_refused() {
     let mut rig = Rig::office();
     [Enter, Down, Down].into_iter().for_each(|key| rig.tap(key));
     rig.write("10s\n");
-    let Some(Request::EditNodes { edit, .. }) = rig.asked.last() else { panic!("{:?}", rig.asked) };
-    assert_eq!(*edit, NodeEdit { period: Some(Length(10_000)), ..NodeEdit::default() });
+    let Some(Request::EditNodes { edit, .. }) = rig.asked.last() else {
+        panic!("{:?}", rig.asked)
+    };
+    assert_eq!(
+        *edit,
+        NodeEdit {
+            period: Some(Length(10_000)),
+            ..NodeEdit::default()
+        }
+    );
 
     let refused = rig.write("oa=hall\n");
-    assert!(refused.contains("cannot name a zone") && refused.contains("name     =hall"), "{refused}");
+    assert!(
+        refused.contains("cannot name a zone") && refused.contains("name     =hall"),
+        "{refused}"
+    );
 }
 
 #[test]
@@ -97,7 +131,9 @@ fn a_trained_model_finds_a_wrong_label_which_is_then_mended() {
     rig.press(F(2));
     assert!(rig.write("n").contains("Disagreement 1 of"));
     rig.write("\n2");
-    let [("occupied", When::Between(start, end))] = labels(&rig)[..] else { panic!("{:?}", rig.asked) };
+    let [("occupied", When::Between(start, end))] = labels(&rig)[..] else {
+        panic!("{:?}", rig.asked)
+    };
     assert!(start >= MISLABELLED.start && end <= MISLABELLED.end && end - start > HOUR / 2);
     assert!(rig.write("n").contains("agree everywhere"));
 }
@@ -105,7 +141,9 @@ fn a_trained_model_finds_a_wrong_label_which_is_then_mended() {
 #[test]
 fn a_cancelled_training_leaves_nothing() {
     let mut rig = Rig::office();
-    [Char('t'), Char('u'), Esc].into_iter().for_each(|key| rig.tap(key));
+    [Char('t'), Char('u'), Esc]
+        .into_iter()
+        .for_each(|key| rig.tap(key));
     assert!(rig.settled().contains("Train a model for each node"));
     assert!(rig.asked.is_empty());
 }
@@ -118,10 +156,22 @@ fn a_selection_is_excluded_and_zone_keys_leave_it_alone() {
     rig.press(Right);
     assert!(rig.write("1").contains("Zone keys label the present"));
     rig.write("x");
-    let stretches = rig.app.lab.labels().unwrap().timeline("door").stretches(ALWAYS);
-    let excluded: Vec<_> =
-        stretches.into_iter().filter(|it| it.mark == Mark::Excluded).map(|it| it.span).collect();
-    assert_eq!(excluded, Vec::from_iter(Some(START + 33 * HOUR..START + 35 * HOUR)));
+    let stretches = rig
+        .app
+        .lab
+        .labels()
+        .unwrap()
+        .timeline("door")
+        .stretches(ALWAYS);
+    let excluded: Vec<_> = stretches
+        .into_iter()
+        .filter(|it| it.mark == Mark::Excluded)
+        .map(|it| it.span)
+        .collect();
+    assert_eq!(
+        excluded,
+        Vec::from_iter(Some(START + 33 * HOUR..START + 35 * HOUR))
+    );
 }
 
 #[test]
@@ -130,11 +180,19 @@ fn naming_a_cluster_labels_only_what_is_accepted() {
     rig.press(F(6));
     rig.write("---");
     rig.press(F(2));
-    assert!(rig.write("g2026-03-02 10:00\nk2").contains("Proposal 1 of 2"));
+    assert!(
+        rig.write("g2026-03-02 10:00\nk2")
+            .contains("Proposal 1 of 2")
+    );
     rig.write("ra");
     let spans = rig.app.lab.labels().unwrap().timeline("door").spans(ALWAYS);
-    let accepted: Vec<_> = spans.iter().filter(|span| span.origin == Origin::Cluster).collect();
-    let [span] = accepted[..] else { panic!("{accepted:?}") };
+    let accepted: Vec<_> = spans
+        .iter()
+        .filter(|span| span.origin == Origin::Cluster)
+        .collect();
+    let [span] = accepted[..] else {
+        panic!("{accepted:?}")
+    };
     assert!(
         &*span.class == "occupied" && span.start >= START + 12 * HOUR && span.end == FIRST_LABEL,
         "{span:?}"
@@ -146,34 +204,61 @@ fn a_clustering_and_a_studys_result_are_stored_and_uploaded() {
     let mut rig = Rig::office();
     rig.press(F(6));
     rig.press(Enter);
-    let Some(Request::Upload { model: Some(model), .. }) = rig.asked.last() else {
+    let Some(Request::Upload {
+        model: Some(model), ..
+    }) = rig.asked.last()
+    else {
         panic!("{}", rig.screen())
     };
     assert_eq!(rig.app.lab.model(model).unwrap().model.scheme, "clusters");
 
     rig.press(F(5));
     rig.write("s\n");
-    let [.., Request::SetTrained(models), Request::Upload { nodes, .. }] = &rig.asked[..] else {
+    let [
+        ..,
+        Request::SetTrained(models),
+        Request::Upload { nodes, .. },
+    ] = &rig.asked[..]
+    else {
         panic!("{}", rig.screen())
     };
-    assert_eq!((models.len(), nodes.len(), rig.app.screen), (4, 4, Screen::Live));
+    assert_eq!(
+        (models.len(), nodes.len(), rig.app.screen),
+        (4, 4, Screen::Live)
+    );
 }
 
 #[test]
 fn no_key_at_any_size_breaks_a_screen() {
     // Training and studying take long, and ports belong to the machine.
-    let keys = GROUPS.iter().flat_map(|group| group.bindings).flat_map(|binding| binding.keys).copied();
-    let keys: Vec<_> = keys.filter(|key| !matches!(key, Char('t' | 's' | 'o' | 'p'))).collect();
+    let keys = GROUPS
+        .iter()
+        .flat_map(|group| group.bindings)
+        .flat_map(|binding| binding.keys)
+        .copied();
+    let keys: Vec<_> = keys
+        .filter(|key| !matches!(key, Char('t' | 's' | 'o' | 'p')))
+        .collect();
     let mut random = fastrand::Rng::with_seed(1);
     for (mut rig, presses) in [(Rig::office(), 600), (Rig::empty(), 150)] {
-        rig.app.train.results.insert(1, super::fixture::node_results());
+        rig.app
+            .train
+            .results
+            .insert(1, super::fixture::node_results());
         rig.app.study.outcome = Some(super::fixture::study_outcome());
         for _ in 0..presses {
             let key = keys[random.usize(..keys.len())];
             rig.size = (random.u16(50..=LARGE.0), random.u16(12..=LARGE.1));
-            rig.tap(if key == Enter && rig.app.screen == Screen::Study { Esc } else { key });
+            rig.tap(if key == Enter && rig.app.screen == Screen::Study {
+                Esc
+            } else {
+                key
+            });
             let screen = rig.settled();
-            assert!(screen.contains("? help") || screen.contains("too small"), "{screen}");
+            assert!(
+                screen.contains("? help") || screen.contains("too small"),
+                "{screen}"
+            );
             rig.app.dialog.take_if(|_| random.u8(..4) == 0);
         }
     }
@@ -186,7 +271,11 @@ fn no_key_has_two_meanings_on_one_screen() {
         rig.app.screen = screen;
         let mut seen = HashSet::<KeyCode>::new();
         for binding in crate::ui::keys::active(&rig.app).flat_map(|group| group.bindings) {
-            assert!(binding.keys.iter().all(|&key| seen.insert(key)), "{} on {screen:?}", binding.name);
+            assert!(
+                binding.keys.iter().all(|&key| seen.insert(key)),
+                "{} on {screen:?}",
+                binding.name
+            );
         }
     }
 }
@@ -200,9 +289,15 @@ fn the_manual_lists_every_key() {
     }
     let manual = std::fs::read_to_string(docs.join("keys.md")).unwrap();
     for group in GROUPS {
-        let rows =
-            group.bindings.iter().map(|it| format!("| `{}` | {} |\n", it.name.replace(' ', "` `"), it.help));
-        let table = format!("# {}\n\n| Key | Action |\n|---|---|\n{}", group.title, String::from_iter(rows));
+        let rows = group
+            .bindings
+            .iter()
+            .map(|it| format!("| `{}` | {} |\n", it.name.replace(' ', "` `"), it.help));
+        let table = format!(
+            "# {}\n\n| Key | Action |\n|---|---|\n{}",
+            group.title,
+            String::from_iter(rows)
+        );
         assert!(manual.contains(&table), "docs/keys.md needs this:\n{table}");
     }
 }

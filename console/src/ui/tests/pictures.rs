@@ -17,7 +17,10 @@ fn assert_both_sizes(name: &str, rig: &mut Rig) {
 #[test]
 fn every_screen() {
     let mut rig = Rig::office();
-    rig.app.train.results.extend((1..=4).map(|node| (node, fixture::node_results())));
+    rig.app
+        .train
+        .results
+        .extend((1..=4).map(|node| (node, fixture::node_results())));
     rig.app.study.outcome = Some(fixture::study_outcome());
     for screen in Screen::ALL {
         rig.app.screen = screen;
@@ -51,8 +54,11 @@ fn quitting() {
 fn alerts() {
     let mut rig = Rig::office();
     let snapshot = &mut rig.app.snapshot;
-    snapshot.alerts.push("NOT SAVING: free some space or mend the permissions".to_owned());
-    (snapshot.zones[0].is_doubtful, snapshot.zones[0].truth_since) = (true, Some(fixture::NOW - 18_000_000));
+    snapshot
+        .alerts
+        .push("NOT SAVING: free some space or mend the permissions".to_owned());
+    (snapshot.zones[0].is_doubtful, snapshot.zones[0].truth_since) =
+        (true, Some(fixture::NOW - 18_000_000));
     (snapshot.links[0].refused, snapshot.links[0].last_refusal) =
         (3, Some("a frame with a bad checksum".to_owned()));
     assert_snapshot!(rig.settled());

@@ -31,8 +31,13 @@ pub struct Rig {
 }
 
 fn snapshot(collector: &mut Collector) -> Snapshot {
-    let Ok(Reply::Snapshot(snapshot)) = collector.answer(Request::Snapshot) else { panic!("no snapshot") };
-    Snapshot { now: fixture::NOW, ..*snapshot }
+    let Ok(Reply::Snapshot(snapshot)) = collector.answer(Request::Snapshot) else {
+        panic!("no snapshot")
+    };
+    Snapshot {
+        now: fixture::NOW,
+        ..*snapshot
+    }
 }
 
 impl Rig {
@@ -56,7 +61,15 @@ impl Rig {
         }
         let ((sender, messages), (remote, orders)) = (mpsc::channel(), mpsc::channel());
         let app = App::new(lab, snapshot, Remote(remote), Jobs::new(sender), false);
-        Self { app, size: SMALL, asked: Vec::new(), collector, messages, orders, _folder: folder }
+        Self {
+            app,
+            size: SMALL,
+            asked: Vec::new(),
+            collector,
+            messages,
+            orders,
+            _folder: folder,
+        }
     }
 
     /// The screen as it is, without waiting for anything.
@@ -64,11 +77,25 @@ impl Rig {
         let mut terminal = Terminal::new(TestBackend::new(self.size.0, self.size.1)).unwrap();
         // On a loaded machine, neither the snapshot nor a reply may age.
         self.app.snapshot_taken = Instant::now();
-        self.app.notice.iter_mut().for_each(|notice| notice.since = Instant::now());
-        terminal.draw(|frame| frame::draw(frame, &self.app)).unwrap();
-        let rows = terminal.backend().buffer().content.chunks(self.size.0.into());
-        rows.map(|row| String::from_iter(row.iter().map(|cell| cell.symbol())).trim_end().to_owned() + "\n")
-            .collect()
+        self.app
+            .notice
+            .iter_mut()
+            .for_each(|notice| notice.since = Instant::now());
+        terminal
+            .draw(|frame| frame::draw(frame, &self.app))
+            .unwrap();
+        let rows = terminal
+            .backend()
+            .buffer()
+            .content
+            .chunks(self.size.0.into());
+        rows.map(|row| {
+            String::from_iter(row.iter().map(|cell| cell.symbol()))
+                .trim_end()
+                .to_owned()
+                + "\n"
+        })
+        .collect()
     }
 
     /// The screen once every request is answered and all work is done.
@@ -83,14 +110,23 @@ impl Rig {
             if self.app.jobs.running == 0 {
                 return screen;
             }
-            self.app.take(self.messages.recv_timeout(Duration::from_secs(120)).unwrap()).unwrap();
+            self.app
+                .take(
+                    self.messages
+                        .recv_timeout(Duration::from_secs(120))
+                        .unwrap(),
+                )
+                .unwrap();
         }
     }
 
     /// The collector is not running, so what needs its clock or a board is only noted.
     fn answer(&mut self, request: Request) -> color_eyre::Result<String> {
         self.asked.push(request.clone());
-        let (Request::Label(Labelling { when: When::Between(..), .. })
+        let (Request::Label(Labelling {
+            when: When::Between(..),
+            ..
+        })
         | Request::AcceptSpans { .. }
         | Request::SetZone(_)
         | Request::SetTrained(_)
@@ -98,7 +134,9 @@ impl Rig {
         else {
             return Ok("Noted.".to_owned());
         };
-        let Reply::Done(sentence) = self.collector.answer(request)? else { panic!("no sentence") };
+        let Reply::Done(sentence) = self.collector.answer(request)? else {
+            panic!("no sentence")
+        };
         let fresh = snapshot(&mut self.collector);
         self.app.snapshot.last_label_edit = fresh.last_label_edit;
         for (node, fresh) in self.app.snapshot.nodes.iter_mut().zip(fresh.nodes) {
@@ -108,7 +146,9 @@ impl Rig {
     }
 
     pub fn tap(&mut self, key: KeyCode) {
-        self.app.take(Message::Input(Event::Key(key.into()))).unwrap();
+        self.app
+            .take(Message::Input(Event::Key(key.into())))
+            .unwrap();
     }
 
     /// Lets the screen settle before and after each key.
@@ -120,8 +160,13 @@ impl Rig {
 
     /// A line end is Enter.
     pub fn write(&mut self, text: &str) -> String {
-        let keys =
-            text.chars().map(|letter| if letter == '\n' { KeyCode::Enter } else { KeyCode::Char(letter) });
+        let keys = text.chars().map(|letter| {
+            if letter == '\n' {
+                KeyCode::Enter
+            } else {
+                KeyCode::Char(letter)
+            }
+        });
         keys.fold(String::new(), |_, key| self.press(key))
     }
 }

@@ -21,7 +21,19 @@ const GLYPHS: [(char, [&str; 3]); 12] = [
 const DASH: [&str; 3] = ["   ", "▀▀▀", "   "];
 
 pub fn figure(text: &str, style: Style) -> [Line<'static>; 3] {
-    let glyph = |letter| GLYPHS.iter().find(|glyph| glyph.0 == letter).map_or(DASH, |glyph| glyph.1);
-    [0, 1, 2]
-        .map(|row| Line::styled(text.chars().map(|it| glyph(it)[row]).collect::<Vec<_>>().join(" "), style))
+    let glyph = |letter| {
+        GLYPHS
+            .iter()
+            .find(|glyph| glyph.0 == letter)
+            .map_or(DASH, |glyph| glyph.1)
+    };
+    [0, 1, 2].map(|row| {
+        Line::styled(
+            text.chars()
+                .map(|it| glyph(it)[row])
+                .collect::<Vec<_>>()
+                .join(" "),
+            style,
+        )
+    })
 }

@@ -28,18 +28,32 @@ pub fn panel<'a>(
 }
 
 pub fn framed(frame: &mut Frame, area: Rect, border: Style, title: Line, remark: Line) -> Rect {
-    let block = Block::bordered().border_type(BorderType::Rounded).padding(Padding::horizontal(1));
+    let block = Block::bordered()
+        .border_type(BorderType::Rounded)
+        .padding(Padding::horizontal(1));
     let inside = block.inner(area);
     frame.render_widget(block.border_style(border), area);
     // Drawn apart from the block, whose titles would take on its faint style.
-    let mut edge = Rect { y: area.y, height: area.height.min(1), ..inside };
+    let mut edge = Rect {
+        y: area.y,
+        height: area.height.min(1),
+        ..inside
+    };
     let has_room = title.width() + remark.width() + 5 <= edge.width.into();
     for (mut line, is_title) in [(title, true), (remark, false)] {
         if line.width() > 0 && (is_title || has_room) {
             line.spans.insert(0, Span::raw(" "));
             line.spans.push(Span::raw(" "));
             let width = edge.width.min(line.width() as u16);
-            let place = Rect { x: if is_title { edge.x } else { edge.right() - width }, width, ..edge };
+            let place = Rect {
+                x: if is_title {
+                    edge.x
+                } else {
+                    edge.right() - width
+                },
+                width,
+                ..edge
+            };
             frame.buffer_mut().set_style(place, Style::reset());
             frame.render_widget(line, place);
             edge.width = inside.width;
@@ -58,14 +72,23 @@ pub fn faint(text: impl Into<String>) -> Span<'static> {
 
 /// One row of `area`, or none of it if it has too few.
 pub fn row(area: Rect, row: u16) -> Rect {
-    Rect { y: area.y + row, height: 1, ..area }.intersection(area)
+    Rect {
+        y: area.y + row,
+        height: 1,
+        ..area
+    }
+    .intersection(area)
 }
 
 /// A bar of `width` cells, filled to `share`.
 pub fn bar(share: f64, width: usize, style: Style) -> [Span<'static>; 2] {
-    let filled =
-        ((share.clamp(0.0, 1.0) * width as f64).round() as usize).max(usize::from(share > 0.0)).min(width);
-    [Span::styled("━".repeat(filled), style), faint("─".repeat(width - filled))]
+    let filled = ((share.clamp(0.0, 1.0) * width as f64).round() as usize)
+        .max(usize::from(share > 0.0))
+        .min(width);
+    [
+        Span::styled("━".repeat(filled), style),
+        faint("─".repeat(width - filled)),
+    ]
 }
 
 /// Paragraphs in the middle of a space that has nothing else to show. Keys stand in backticks.

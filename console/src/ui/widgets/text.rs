@@ -11,7 +11,10 @@ use crate::ui::theme;
 /// `text`, in which keys and commands stand in backticks.
 pub fn with_keys(text: &str) -> Line<'static> {
     let styles = [theme::PLAIN, theme::KEY].into_iter().cycle();
-    text.split('`').zip(styles).map(|(part, style)| Span::styled(part.to_owned(), style)).collect()
+    text.split('`')
+        .zip(styles)
+        .map(|(part, style)| Span::styled(part.to_owned(), style))
+        .collect()
 }
 
 /// Breaks at spaces and line ends, and inside a word only if no line holds it. ratatui's own wrapping does not
@@ -29,7 +32,10 @@ pub fn wrap(line: &Line, width: u16) -> Vec<Line<'static>> {
                 }
                 let piece = Span::styled(piece, line.style.patch(span.style));
                 used += piece.width();
-                lines.last_mut().into_iter().for_each(|line| line.spans.push(piece.clone()));
+                lines
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|line| line.spans.push(piece.clone()));
             }
             if word.ends_with('\n') {
                 lines.push(Line::default());
@@ -46,7 +52,10 @@ pub fn wrap_within(line: &Line, width: u16, most: usize) -> Vec<Line<'static>> {
     if lines.len() > most {
         lines = wrap(line, width.saturating_sub(1));
         lines.truncate(most);
-        lines.last_mut().into_iter().for_each(|line| line.spans.push(Span::raw("…")));
+        lines
+            .last_mut()
+            .into_iter()
+            .for_each(|line| line.spans.push(Span::raw("…")));
     }
     lines
 }
@@ -61,7 +70,10 @@ pub fn clip(text: &str, width: usize) -> String {
         return text.to_owned();
     }
     let ends = text.char_indices().map(|(end, _)| end);
-    let end = ends.take_while(|&end| Span::raw(&text[..end]).width() < width).last().unwrap_or(0);
+    let end = ends
+        .take_while(|&end| Span::raw(&text[..end]).width() < width)
+        .last()
+        .unwrap_or(0);
     format!("{}…", &text[..end])
 }
 
@@ -108,7 +120,9 @@ pub fn count(number: u64) -> String {
 }
 
 pub fn ago(time: Option<Millis>, now: Millis) -> String {
-    time.map_or("never".to_owned(), |time| Length(now - time).roughly() + " ago")
+    time.map_or("never".to_owned(), |time| {
+        Length(now - time).roughly() + " ago"
+    })
 }
 
 pub fn clock(time: Millis, zone: &TimeZone, format: &str) -> String {
@@ -122,7 +136,10 @@ mod tests {
     #[test]
     fn wrapping_loses_nothing() {
         let lines = wrap(&with_keys("open `/a/very/long/path` now\nplease"), 10);
-        let lines: Vec<_> = lines.iter().map(|line| line.to_string().trim_end().to_owned()).collect();
+        let lines: Vec<_> = lines
+            .iter()
+            .map(|line| line.to_string().trim_end().to_owned())
+            .collect();
         assert_eq!(lines, ["open", "/a/very/lo", "ng/path", "now", "please"]);
     }
 
@@ -132,7 +149,10 @@ mod tests {
             [0.004_79, 21.5, 430.0, -12_345.6, 1e7].map(number),
             ["0.0048", "21.50", "430", "-12346", "1.0e7"]
         );
-        assert_eq!([0.0, 0.000_1, 0.999_9, 1.0].map(percent), ["0%", "0.1%", "99.9%", "100%"]);
+        assert_eq!(
+            [0.0, 0.000_1, 0.999_9, 1.0].map(percent),
+            ["0%", "0.1%", "99.9%", "100%"]
+        );
         assert_eq!(clip("会議室の机", 6), "会議…");
     }
 }

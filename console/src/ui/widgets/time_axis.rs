@@ -32,7 +32,11 @@ impl TimeAxis {
     /// Its last cell holds `last`. Cells begin at multiples of their length, so a chart does not shimmer as it
     /// moves.
     pub fn ending(last: Millis, cell: Millis, cells: u16) -> Self {
-        Self { start: (last.div_euclid(cell) + 1 - Millis::from(cells)) * cell, cell, cells }
+        Self {
+            start: (last.div_euclid(cell) + 1 - Millis::from(cells)) * cell,
+            cell,
+            cells,
+        }
     }
 
     pub fn showing(last: Millis, length: Millis, cells: u16) -> Self {
@@ -45,18 +49,25 @@ impl TimeAxis {
 
     pub fn spans(&self) -> impl Iterator<Item = Range<Millis>> + use<> {
         let Self { start, cell, cells } = *self;
-        (0..Millis::from(cells)).map(move |column| start + column * cell..start + (column + 1) * cell)
+        (0..Millis::from(cells))
+            .map(move |column| start + column * cell..start + (column + 1) * cell)
     }
 
     pub fn column(&self, time: Millis) -> Option<u16> {
-        self.span().contains(&time).then(|| ((time - self.start) / self.cell) as u16)
+        self.span()
+            .contains(&time)
+            .then(|| ((time - self.start) / self.cell) as u16)
     }
 
     /// Ticks at round times of the local day, each with its time to its right.
     pub fn ticks(&self, zone: &TimeZone) -> Line<'static> {
         let least = self.cell * TICK_CELLS;
-        let step = STEPS.into_iter().find(|&step| step >= least).unwrap_or(least / DAY * DAY);
-        let local = |time| time + Millis::from(zone.to_offset(time::timestamp(time)).seconds()) * SECOND;
+        let step = STEPS
+            .into_iter()
+            .find(|&step| step >= least)
+            .unwrap_or(least / DAY * DAY);
+        let local =
+            |time| time + Millis::from(zone.to_offset(time::timestamp(time)).seconds()) * SECOND;
         let (mut line, mut used) = (Line::default(), 0);
         for (column, span) in self.spans().enumerate() {
             let wait = (-local(span.start)).rem_euclid(step);
@@ -71,7 +82,14 @@ impl TimeAxis {
                 _ => "%H:%M",
             };
             let label = format!("╵{}", text::clock(span.start + wait, zone, format));
-            let label = Span::styled(label, if is_midnight { theme::PLAIN } else { theme::FAINT });
+            let label = Span::styled(
+                label,
+                if is_midnight {
+                    theme::PLAIN
+                } else {
+                    theme::FAINT
+                },
+            );
             if column + label.width() <= self.cells.into() {
                 line.push_span(" ".repeat(column - used));
                 used = column + label.width();

@@ -45,7 +45,12 @@ pub fn precision(gaussian: &Gaussian, row: usize, column: usize) -> f64 {
 impl<'a> Quadratic<'a> {
     pub fn zero(features: &'a [usize], origin: &'a [f64], sample: &'a Sample) -> Self {
         let size = features.len() + 1;
-        Self { features, origin, spreads: &sample.spreads, matrix: DMatrix::zeros(size, size) }
+        Self {
+            features,
+            origin,
+            spreads: &sample.spreads,
+            matrix: DMatrix::zeros(size, size),
+        }
     }
 
     /// Adds `sign` times the part of a Gaussian's score that depends on these features.
@@ -72,10 +77,14 @@ impl<'a> Quadratic<'a> {
         let (mut lines, mut lone) = (Vec::new(), Vec::new());
         for end in (0..last).rev() {
             let size = |at: &usize| self.matrix[(left[*at], left[*at])].abs();
-            let largest = (0..=end).max_by(|a, b| size(a).total_cmp(&size(b))).unwrap_or(end);
+            let largest = (0..=end)
+                .max_by(|a, b| size(a).total_cmp(&size(b)))
+                .unwrap_or(end);
             left.swap(largest, end);
             let pivot = left[end];
-            let others = left[..end].iter().map(|&other| self.matrix[(pivot, other)].abs());
+            let others = left[..end]
+                .iter()
+                .map(|&other| self.matrix[(pivot, other)].abs());
             let coupling = others.fold(self.matrix[(pivot, last)].abs() / REACH, f64::max);
             let mut diagonal = self.matrix[(pivot, pivot)];
             if coupling.max(diagonal.abs()) < NEGLIGIBLE {
@@ -83,7 +92,9 @@ impl<'a> Quadratic<'a> {
                 continue;
             }
             // Classes with equal variances leave no square to complete. Borrow one, and pay it back apart.
-            if coupling > 4.0 * diagonal.abs() && REACH * coupling > LARGEST_TERM * diagonal.abs().sqrt() {
+            if coupling > 4.0 * diagonal.abs()
+                && REACH * coupling > LARGEST_TERM * diagonal.abs().sqrt()
+            {
                 let mut line = vec![0.0; last + 1];
                 line[pivot] = coupling.sqrt();
                 lone.push(self.square(&[pivot], &line, diagonal < 0.0));
@@ -95,17 +106,30 @@ impl<'a> Quadratic<'a> {
             lines.push((line.as_slice().to_vec(), diagonal > 0.0));
         }
         let chain = lines.iter().rev().enumerate();
-        squares.extend(chain.map(|(end, (line, is_added))| self.square(&left[..=end], line, *is_added)));
+        squares.extend(
+            chain.map(|(end, (line, is_added))| self.square(&left[..=end], line, *is_added)),
+        );
         squares.append(&mut lone);
         self.matrix[(last, last)]
     }
 
     /// The square of `line . [z, 1]`, of which only the entries in `chain` count.
     fn square(&self, chain: &[usize], line: &[f64], is_added: bool) -> Square {
-        let weights: Vec<f64> = chain.iter().map(|&at| line[at] / self.spreads[self.features[at]]).collect();
-        let at_origin: f64 =
-            chain.iter().zip(&weights).map(|(&at, weight)| weight * self.origin[self.features[at]]).sum();
+        let weights: Vec<f64> = chain
+            .iter()
+            .map(|&at| line[at] / self.spreads[self.features[at]])
+            .collect();
+        let at_origin: f64 = chain
+            .iter()
+            .zip(&weights)
+            .map(|(&at, weight)| weight * self.origin[self.features[at]])
+            .sum();
         let feature = self.features[chain[chain.len() - 1]];
-        Square { feature, weights, constant: line[self.features.len()] - at_origin, is_added }
+        Square {
+            feature,
+            weights,
+            constant: line[self.features.len()] - at_origin,
+            is_added,
+        }
     }
 }

@@ -45,16 +45,22 @@ impl<C: Chip, F: MultiwriteNorFlash> tacit_node::Board for Board<'_, '_, C, F> {
     }
 
     fn send(&mut self, bytes: &[u8]) {
-        let (Ok(packet), shared) = (Packet::from_slice(bytes), self.shared) else { return };
+        let (Ok(packet), shared) = (Packet::from_slice(bytes), self.shared) else {
+            return;
+        };
         if shared.is_usb_read.get() {
             let _ = shared.for_usb.try_send(packet.clone());
         }
         // A reply is of use only to a console that is there to hear it.
-        let is_news = matches!(packet.get(1), Some(&(Sample::KIND | Report::KIND | Centre::KIND)));
+        let is_news = matches!(
+            packet.get(1),
+            Some(&(Sample::KIND | Report::KIND | Centre::KIND))
+        );
         let stage = shared.stage.get();
         if stage == Stage::Online || is_news && stage != Stage::Unprovisioned {
             let mut waiting = shared.waiting.borrow_mut();
-            waiting.retain(|(_, earlier)| earlier.get(..HEADER_BYTES) != packet.get(..HEADER_BYTES));
+            waiting
+                .retain(|(_, earlier)| earlier.get(..HEADER_BYTES) != packet.get(..HEADER_BYTES));
             if waiting.is_full() {
                 waiting.remove(0);
             }

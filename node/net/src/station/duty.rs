@@ -46,10 +46,14 @@ pub async fn run(
         let elapsed_ms = board.lap_ms();
         let wait = node.run(board, elapsed_ms, packet.take().as_deref());
         let is_on_battery = node.settings().sleep && !board.chip.is_plugged_in();
-        let (has_packets, is_online) =
-            (!shared.waiting.borrow().is_empty(), shared.stage.get() == Stage::Online);
-        let rest_ms =
-            retry_delay_ms(failures.0.saturating_add(FIRST_REST_DOUBLINGS), node.settings().heartbeat_s);
+        let (has_packets, is_online) = (
+            !shared.waiting.borrow().is_empty(),
+            shared.stage.get() == Stage::Online,
+        );
+        let rest_ms = retry_delay_ms(
+            failures.0.saturating_add(FIRST_REST_DOUBLINGS),
+            node.settings().heartbeat_s,
+        );
         let is_rested = failures.0 == 0 || shared.now_ms().wrapping_sub(failures.1) >= rest_ms;
         if let Some(provision) = provision.take_if(|_| !is_on_battery || has_packets && is_rested) {
             shared.provision.signal(provision);
@@ -57,8 +61,17 @@ pub async fn run(
         }
         let is_busy = if is_online {
             (trying_since, failures.0) = (Some(Instant::now()), 0);
-            let listen = if node.has_news() { LISTEN_FOR_ACK } else { LISTEN };
-            has_packets || wait.listen || shared.spoke.get().is_some_and(|spoke| spoke.elapsed() < listen)
+            let listen = if node.has_news() {
+                LISTEN_FOR_ACK
+            } else {
+                LISTEN
+            };
+            has_packets
+                || wait.listen
+                || shared
+                    .spoke
+                    .get()
+                    .is_some_and(|spoke| spoke.elapsed() < listen)
         } else {
             trying_since.is_some_and(|since| since.elapsed() < ATTEMPT)
         };
@@ -68,12 +81,26 @@ pub async fn run(
             } else if trying_since.is_some() {
                 *failures = (failures.0.saturating_add(1), shared.now_ms());
             }
-            return wait.ms.saturating_sub(shared.now_ms().wrapping_sub(*board.told_ms)).max(1);
+            return wait
+                .ms
+                .saturating_sub(shared.now_ms().wrapping_sub(*board.told_ms))
+                .max(1);
         }
 
-        let wait_ms = if node.settings().sleep { wait.ms.min(LOOK_MS) } else { wait.ms };
+        let wait_ms = if node.settings().sleep {
+            wait.ms.min(LOOK_MS)
+        } else {
+            wait.ms
+        };
         let timer = Timer::after_millis(wait_ms.into());
-        packet = match select4(shared.commands.receive(), usb.next(), shared.progress.wait(), timer).await {
+        packet = match select4(
+            shared.commands.receive(),
+            usb.next(),
+            shared.progress.wait(),
+            timer,
+        )
+        .await
+        {
             Either4::First(command) => Some(command),
             Either4::Second(packet) => usb.take(packet, board.slots, shared, &mut provision),
             Either4::Third(()) | Either4::Fourth(()) => None,

@@ -29,12 +29,22 @@ impl<F: MultiwriteNorFlash> Slots<F> {
     }
 
     fn read_at(&mut self, pair: u32, slot: Slot, offset: u16, bytes: &mut [u8]) {
-        if self.flash.read(self.sector(pair, slot) + u32::from(offset), bytes).is_err() {
+        if self
+            .flash
+            .read(self.sector(pair, slot) + u32::from(offset), bytes)
+            .is_err()
+        {
             bytes.fill(0);
         }
     }
 
-    fn write_at(&mut self, pair: u32, slot: Slot, offset: u16, bytes: &[u8]) -> Result<(), F::Error> {
+    fn write_at(
+        &mut self,
+        pair: u32,
+        slot: Slot,
+        offset: u16,
+        bytes: &[u8],
+    ) -> Result<(), F::Error> {
         let sector = self.sector(pair, slot);
         // A record is written from the start of its payload, and its header comes last.
         if offset == HEADER_BYTES {

@@ -108,7 +108,9 @@ struct Shared<'a> {
 
 impl Shared<'_> {
     fn now_ms(&self) -> u32 {
-        self.woke.0.wrapping_add(self.woke.1.elapsed().as_millis() as u32)
+        self.woke
+            .0
+            .wrapping_add(self.woke.1.elapsed().as_millis() as u32)
     }
 
     fn reach(&self, stage: Stage) {
@@ -128,7 +130,15 @@ pub async fn run(
     network: &mut impl Network,
     (usb_in, usb_out): (impl Read, impl Write),
 ) -> u32 {
-    let Kept { node, sensors, waiting, nonce, clock_ms, told_ms, failures } = kept;
+    let Kept {
+        node,
+        sensors,
+        waiting,
+        nonce,
+        clock_ms,
+        told_ms,
+        failures,
+    } = kept;
     let shared = Shared {
         woke: (*clock_ms, Instant::now()),
         waiting: RefCell::new(waiting),
@@ -143,16 +153,28 @@ pub async fn run(
         is_leaving: Cell::new(false),
         progress: Signal::new(),
     };
-    let mut board = Board { chip, sensors, slots, told_ms, shared: &shared };
+    let mut board = Board {
+        chip,
+        sensors,
+        slots,
+        told_ms,
+        shared: &shared,
+    };
     if let Some(reset) = reset {
         board.sensors.find(board.chip);
         node.boot(&mut board, reset, &Settings::FACTORY);
         // The boot count is in flash by now. The random bits matter only once that has wrapped.
-        shared.nonce.set(u64::from(node.boot_count()) << 48 | u64::from(board.chip.random() >> 1) << 16);
+        shared
+            .nonce
+            .set(u64::from(node.boot_count()) << 48 | u64::from(board.chip.random() >> 1) << 16);
     }
     let duty = duty::run(node, &mut board, failures, usb_in);
-    let Either3::First(sleep_ms) =
-        select3(duty, radio::run(network, &shared), usb::write(usb_out, &shared)).await;
+    let Either3::First(sleep_ms) = select3(
+        duty,
+        radio::run(network, &shared),
+        usb::write(usb_out, &shared),
+    )
+    .await;
     // Sleep cuts the sensors' power, so none may count on running free.
     board.sensors.sense(board.chip, &[], &mut []);
     *clock_ms = shared.now_ms().wrapping_add(sleep_ms);

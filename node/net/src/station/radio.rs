@@ -3,7 +3,9 @@
 use embassy_futures::select::{Either, Either3, select, select3};
 use embassy_time::{Duration, Instant, Timer, with_timeout};
 use embedded_io_async::{Read, Write};
-use minimq::{Buffers, ConfigBuilder, Connection, Error, PeerError, Publication, Session, TopicFilter, Will};
+use minimq::{
+    Buffers, ConfigBuilder, Connection, Error, PeerError, Publication, Session, TopicFilter, Will,
+};
 use tacit_protocol::Packet;
 
 use super::{Network, Shared};
@@ -27,18 +29,27 @@ const SEND_BYTES: usize = MAX_BYTES + 512;
 pub(super) async fn run(network: &mut impl Network, shared: &Shared<'_>) -> ! {
     let mut bytes = shared.provision.wait().await;
     loop {
-        let Either::First(new) =
-            select(shared.provision.wait(), stay_connected(network, &bytes, shared)).await;
+        let Either::First(new) = select(
+            shared.provision.wait(),
+            stay_connected(network, &bytes, shared),
+        )
+        .await;
         bytes = new;
     }
 }
 
 async fn stay_connected(network: &mut impl Network, provision: &[u8], shared: &Shared<'_>) -> ! {
     let mut retry = FIRST_RETRY;
-    while let Some(provision) = Provision::from_bytes(provision).filter(|_| !shared.is_leaving.get()) {
+    while let Some(provision) =
+        Provision::from_bytes(provision).filter(|_| !shared.is_leaving.get())
+    {
         let ended = attempt(network, &provision, shared).await;
         let was_on_broker = matches!(shared.stage.get(), Stage::Online | Stage::NoConsole);
-        retry = if was_on_broker { FIRST_RETRY } else { (retry * 2).min(LONGEST_RETRY) };
+        retry = if was_on_broker {
+            FIRST_RETRY
+        } else {
+            (retry * 2).min(LONGEST_RETRY)
+        };
         shared.reach(ended);
         Timer::after(retry).await;
     }
@@ -48,8 +59,20 @@ async fn stay_connected(network: &mut impl Network, provision: &[u8], shared: &S
 }
 
 /// Gives the step that failed.
-async fn attempt(network: &mut impl Network, provision: &Provision<'_>, shared: &Shared<'_>) -> Stage {
-    let Provision { identity, ssid, wifi_password, host, port, user, password } = provision;
+async fn attempt(
+    network: &mut impl Network,
+    provision: &Provision<'_>,
+    shared: &Shared<'_>,
+) -> Stage {
+    let Provision {
+        identity,
+        ssid,
+        wifi_password,
+        host,
+        port,
+        user,
+        password,
+    } = provision;
     if with_timeout(STEP_TIMEOUT, network.join(ssid, wifi_password)).await != Ok(true) {
         return Stage::NoWifi;
     }
@@ -63,8 +86,16 @@ async fn attempt(network: &mut impl Network, provision: &Provision<'_>, shared: 
         .keepalive_interval(KEEP_ALIVE_S)
         .client_id(&identity.client_id())
         .and_then(|config| config.will(Will::new(&identity.up_topic(), &will, &[])?))
-        .and_then(|config| if user.is_empty() { Ok(config) } else { config.auth(user, password.as_bytes()) });
-    let Ok(mut client) = config.map(Session::new) else { return Stage::NoBroker };
+        .and_then(|config| {
+            if user.is_empty() {
+                Ok(config)
+            } else {
+                config.auth(user, password.as_bytes())
+            }
+        });
+    let Ok(mut client) = config.map(Session::new) else {
+        return Stage::NoBroker;
+    };
     match with_timeout(STEP_TIMEOUT, client.connect(socket)).await {
         Ok(Ok(mut connection)) => {
             shared.reach(Stage::NoConsole);
@@ -83,26 +114,52 @@ async fn converse(
     identity: &Identity,
     shared: &Shared<'_>,
 ) -> Option<()> {
-    let (up, down, call) = (identity.up_topic(), identity.down_topic(), identity.lab.call_topic());
-    connection.subscribe(&[TopicFilter::new(&down), TopicFilter::new(&call)], &[]).await.ok()?;
+    let (up, down, call) = (
+        identity.up_topic(),
+        identity.down_topic(),
+        identity.lab.call_topic(),
+    );
+    connection
+        .subscribe(&[TopicFilter::new(&down), TopicFilter::new(&call)], &[])
+        .await
+        .ok()?;
     let (mut owes_hello, mut greeted) = (true, Instant::now());
     loop {
-        if core::mem::take(&mut owes_hello) || !session.is_welcome() && greeted.elapsed() >= HELLO_EVERY {
+        if core::mem::take(&mut owes_hello)
+            || !session.is_welcome() && greeted.elapsed() >= HELLO_EVERY
+        {
             greeted = Instant::now();
-            connection.publish(Publication::bytes(&up, &session.close(Body::Hello))).await.ok()?;
+            connection
+                .publish(Publication::bytes(&up, &session.close(Body::Hello)))
+                .await
+                .ok()?;
         }
         while session.is_welcome()
             && let Some((sent_ms, packet)) = take_waiting(shared)
         {
             let age_ms = shared.now_ms().wrapping_sub(sent_ms).into();
-            let envelope = session.close(Body::Uplink { address: "", packet: &packet, age_ms, place: None });
+            let envelope = session.close(Body::Uplink {
+                address: "",
+                packet: &packet,
+                age_ms,
+                place: None,
+            });
             shared.spoke.set(Some(Instant::now()));
-            connection.publish(Publication::bytes(&up, &envelope)).await.ok()?;
+            connection
+                .publish(Publication::bytes(&up, &envelope))
+                .await
+                .ok()?;
         }
         if shared.is_leaving.get() {
             return connection.disconnect().await.ok();
         }
-        let message = match select3(connection.recv(), shared.nudge.wait(), Timer::after(HELLO_EVERY)).await {
+        let message = match select3(
+            connection.recv(),
+            shared.nudge.wait(),
+            Timer::after(HELLO_EVERY),
+        )
+        .await
+        {
             Either3::First(message) => message.ok()?,
             Either3::Second(()) | Either3::Third(()) => continue,
         };

@@ -22,7 +22,11 @@ pub struct Reader<R> {
 
 impl<R: Read> Reader<R> {
     pub fn new(port: R) -> Self {
-        Self { port, deframer: Deframer::new(), parts: Bytes::new() }
+        Self {
+            port,
+            deframer: Deframer::new(),
+            parts: Bytes::new(),
+        }
     }
 
     /// It reads a byte at a time, so it loses none if it is cancelled.
@@ -56,11 +60,20 @@ impl<R: Read> Reader<R> {
         {
             let is_stored =
                 Provision::from_bytes(&self.parts).is_some() && slots.store_provision(&self.parts);
-            shared.stage.set(if is_stored { Stage::Starting } else { Stage::NotStored });
+            shared.stage.set(if is_stored {
+                Stage::Starting
+            } else {
+                Stage::NotStored
+            });
             *stored = is_stored.then(|| self.parts.clone());
         }
-        let state = State { received: self.parts.len() as u16, stage: shared.stage.get() };
-        let _ = shared.for_usb.try_send(packet::encode(&Recipient { node: UNNAMED }, &state));
+        let state = State {
+            received: self.parts.len() as u16,
+            stage: shared.stage.get(),
+        };
+        let _ = shared
+            .for_usb
+            .try_send(packet::encode(&Recipient { node: UNNAMED }, &state));
         None
     }
 
@@ -77,8 +90,13 @@ impl<R: Read> Reader<R> {
 pub(super) async fn write(mut port: impl Write, shared: &Shared<'_>) -> ! {
     loop {
         let mut bytes = heapless::Vec::<u8, { 2 * MAX_PACKET }>::new();
-        frame::write(&shared.for_usb.receive().await, |part| bytes.extend(part.iter().copied()));
-        if !matches!(with_timeout(WRITE_TIMEOUT, port.write_all(&bytes)).await, Ok(Ok(()))) {
+        frame::write(&shared.for_usb.receive().await, |part| {
+            bytes.extend(part.iter().copied())
+        });
+        if !matches!(
+            with_timeout(WRITE_TIMEOUT, port.write_all(&bytes)).await,
+            Ok(Ok(()))
+        ) {
             shared.is_usb_read.set(false);
             shared.for_usb.clear();
         }

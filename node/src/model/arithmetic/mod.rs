@@ -15,7 +15,11 @@ pub use portable::*;
 #[cfg_attr(target_arch = "avr", inline(never))]
 pub fn saturate(value: i32) -> i16 {
     let (low, high) = (value as i16, (value >> 16) as i16);
-    if high == low >> 15 { low } else { (high >> 15) ^ i16::MAX }
+    if high == low >> 15 {
+        low
+    } else {
+        (high >> 15) ^ i16::MAX
+    }
 }
 
 #[inline(always)]

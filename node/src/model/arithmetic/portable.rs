@@ -17,12 +17,17 @@ pub unsafe fn dot(sum: i32, weights: &mut *const u8, features: *const i16, count
     use core::slice::from_raw_parts;
     // SAFETY: the caller vouches for both, and pairs of bytes need no alignment.
     let (row, features) = unsafe {
-        (from_raw_parts(weights.cast::<[u8; 2]>(), count.into()), from_raw_parts(features, count.into()))
+        (
+            from_raw_parts(weights.cast::<[u8; 2]>(), count.into()),
+            from_raw_parts(features, count.into()),
+        )
     };
     *weights = weights.wrapping_add(size_of_val(row));
     row.iter()
         .zip(features)
-        .fold(sum, |sum, (&weight, &feature)| multiply_add(sum, i16::from_le_bytes(weight), feature))
+        .fold(sum, |sum, (&weight, &feature)| {
+            multiply_add(sum, i16::from_le_bytes(weight), feature)
+        })
 }
 
 /// `value >> bits`, for `bits` below 32.
@@ -35,7 +40,11 @@ pub fn shift_right(value: i32, bits: u8) -> i32 {
 #[inline(always)]
 pub fn add_square(sum: i32, root: i16, tag: u8) -> i32 {
     let square = multiply_add(0, root, root);
-    if tag & ADDED != 0 { sum + square } else { sum - square }
+    if tag & ADDED != 0 {
+        sum + square
+    } else {
+        sum - square
+    }
 }
 
 /// Whether `sum` is within 2^28 of zero and `root` within 2^14, so that adding the square is safe.

@@ -19,8 +19,11 @@ impl Lines {
         let (mut file, before) = (File::open(path)?, start.min(1));
         file.seek(SeekFrom::Start((start - before) as u64))?;
         let mut bytes = Vec::with_capacity(length + OVERHANG);
-        (&mut file).take((before + length) as u64).read_to_end(&mut bytes)?;
-        let mut rest = BufReader::with_capacity(OVERHANG, file.take((limits::LINE - length) as u64));
+        (&mut file)
+            .take((before + length) as u64)
+            .read_to_end(&mut bytes)?;
+        let mut rest =
+            BufReader::with_capacity(OVERHANG, file.take((limits::LINE - length) as u64));
         if bytes.last() != Some(&b'\n') {
             rest.read_until(b'\n', &mut bytes)?;
         }
@@ -45,8 +48,18 @@ pub(super) fn sample(path: &Path, head: &[u8], length: usize) -> io::Result<Vec<
     let (mut sample, stride) = (head.to_vec(), length.saturating_sub(head.len()) / spots);
     for spot in 1..=spots {
         const WINDOW: usize = 1024;
-        let lines = Lines::read(path, (head.len() + spot * stride).saturating_sub(WINDOW), WINDOW)?;
-        sample.extend(lines.bytes().split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default());
+        let lines = Lines::read(
+            path,
+            (head.len() + spot * stride).saturating_sub(WINDOW),
+            WINDOW,
+        )?;
+        sample.extend(
+            lines
+                .bytes()
+                .split_inclusive(|&byte| byte == b'\n')
+                .next()
+                .unwrap_or_default(),
+        );
     }
     Ok(sample)
 }

@@ -70,7 +70,10 @@ fn same(a: &[u8], b: &[u8]) -> bool {
 
 /// A cell as the usual steps see it, unless it needs their handling of quotation marks.
 fn decoded(cell: &[u8]) -> Option<Cow<'_, str>> {
-    if cell.iter().all(|byte| (b' '..=b'~').contains(byte) && *byte != b'"') {
+    if cell
+        .iter()
+        .all(|byte| (b' '..=b'~').contains(byte) && *byte != b'"')
+    {
         return str::from_utf8(cell).ok().map(|cell| cell.trim().into());
     }
     (!cell.contains(&b'"')).then(|| text::fragment(cell).trim().to_owned().into())
@@ -81,7 +84,9 @@ impl<'a> Parser<'a> {
         let (time, separator) = (&reading.time_columns, sheet.separator?);
         let stamps = Stamps::new(sheet, time, reading.times.basis, reader)
             .filter(|_| time.is_sorted_by(|a, b| a + 1 == *b))?;
-        let mut fields: Vec<_> = (0..sheet.columns.len()).map(|at| (at, Field::Text)).collect();
+        let mut fields: Vec<_> = (0..sheet.columns.len())
+            .map(|at| (at, Field::Text))
+            .collect();
         for (position, &(at, mark)) in reading.numeric.iter().enumerate() {
             let unquoted = Some(mark?).filter(|&mark| mark_byte(Some(mark)) != separator);
             fields[at].1 = Field::Number(position, mark_byte(unquoted));
@@ -93,7 +98,9 @@ impl<'a> Parser<'a> {
             fields,
             stamps,
             keys: reading.keys().collect(),
-            empty: passed.filter(|&at| sheet.columns[at].sample().next().is_none()).collect(),
+            empty: passed
+                .filter(|&at| sheet.columns[at].sample().next().is_none())
+                .collect(),
             separator,
             fewest_cells: sheet.fewest_cells?,
             columns: sheet.columns.len(),
@@ -102,9 +109,21 @@ impl<'a> Parser<'a> {
 
     /// `bytes` are whole lines.
     pub fn parse(&self, mut bytes: &[u8]) -> Option<Block> {
-        let Reading { numeric, worded, roles, .. } = self.reading;
-        let mut block = Block { filled: vec![0; self.columns], ..Block::default() };
-        let mut row = Row { time: 0, values: vec![0.0; numeric.len()], cells: vec![&[]; self.columns] };
+        let Reading {
+            numeric,
+            worded,
+            roles,
+            ..
+        } = self.reading;
+        let mut block = Block {
+            filled: vec![0; self.columns],
+            ..Block::default()
+        };
+        let mut row = Row {
+            time: 0,
+            values: vec![0.0; numeric.len()],
+            cells: vec![&[]; self.columns],
+        };
         let (mut day, mut trails, mut places, mut at) =
             (Day::default(), Vec::<Trail>::new(), HashMap::new(), 0);
         let mut key = Vec::new();
@@ -126,7 +145,9 @@ impl<'a> Parser<'a> {
 
             let keys = || self.keys.iter().map(|&column| row.cells[column]);
             let expected = trails.get(at).map(|trail| trail.next);
-            if let Some(next) = expected.filter(|&it| keys().zip(&trails[it].keys).all(|(a, b)| same(a, b))) {
+            if let Some(next) =
+                expected.filter(|&it| keys().zip(&trails[it].keys).all(|(a, b)| same(a, b)))
+            {
                 at = next;
             } else {
                 key.clear();
@@ -134,18 +155,30 @@ impl<'a> Parser<'a> {
                 let next = places.get(&key).copied().unwrap_or(trails.len());
                 if next == trails.len() {
                     places.insert(key.clone(), next);
-                    trails.push(Trail { keys: key.clone(), words: vec![b"\n"; worded.len()], next });
-                    let names =
-                        keys().map(|cell| decoded(cell).map(Cow::into_owned)).collect::<Option<_>>()?;
-                    let rows = if self.keys.is_empty() { bytes.len() / length * 9 / 8 } else { 0 };
-                    block.batches.push((names, Batch::with_capacity(rows, self.reading)));
+                    trails.push(Trail {
+                        keys: key.clone(),
+                        words: vec![b"\n"; worded.len()],
+                        next,
+                    });
+                    let names = keys()
+                        .map(|cell| decoded(cell).map(Cow::into_owned))
+                        .collect::<Option<_>>()?;
+                    let rows = if self.keys.is_empty() {
+                        bytes.len() / length * 9 / 8
+                    } else {
+                        0
+                    };
+                    block
+                        .batches
+                        .push((names, Batch::with_capacity(rows, self.reading)));
                 }
                 (trails[at].next, at) = (next, next);
             }
 
             let batch = &mut block.batches[at].1;
             batch.times.push(row.time);
-            for ((readings, &value), &(column, _)) in batch.readings.iter_mut().zip(&row.values).zip(numeric)
+            for ((readings, &value), &(column, _)) in
+                batch.readings.iter_mut().zip(&row.values).zip(numeric)
             {
                 if value.is_nan() {
                     readings.push(&decoded(row.cells[column])?, block.lines);
@@ -153,7 +186,12 @@ impl<'a> Parser<'a> {
                     readings.values.push(value);
                 }
             }
-            for ((runs, last), &column) in batch.words.iter_mut().zip(&mut trails[at].words).zip(worded) {
+            for ((runs, last), &column) in batch
+                .words
+                .iter_mut()
+                .zip(&mut trails[at].words)
+                .zip(worded)
+            {
                 let cell = row.cells[column];
                 match runs.last_mut().filter(|_| same(cell, last)) {
                     Some((_, rows)) => *rows += 1,
@@ -172,8 +210,8 @@ impl<'a> Parser<'a> {
             }
         }
         for (_, batch) in &block.batches {
-            block.memory +=
-                size_of_val(&batch.times[..]) + batch.readings.iter().map(|it| it.memory()).sum::<usize>();
+            block.memory += size_of_val(&batch.times[..])
+                + batch.readings.iter().map(|it| it.memory()).sum::<usize>();
         }
         Some(block)
     }
@@ -181,7 +219,9 @@ impl<'a> Parser<'a> {
     /// Reads the first line into `row`, and returns the lines after it.
     #[inline]
     fn row<'b>(&self, mut bytes: &'b [u8], row: &mut Row<'b>, day: &mut Day) -> Option<&'b [u8]> {
-        if let [b'#' | b'%' | b'`' | b'/', ..] | [b'"' | b' ', b'#' | b'%' | b'`' | b'/', ..] = bytes {
+        if let [b'#' | b'%' | b'`' | b'/', ..] | [b'"' | b' ', b'#' | b'%' | b'`' | b'/', ..] =
+            bytes
+        {
             return None;
         }
         for &(column, field) in &self.fields {
@@ -206,7 +246,9 @@ impl<'a> Parser<'a> {
                 Field::Time => {
                     let usual = match &self.stamps {
                         Stamps::Counted(scale) => leading_decimal(bytes, b'.')
-                            .filter(|(_, rest)| rest.first().is_some_and(|&next| self.ends_cell(next)))
+                            .filter(|(_, rest)| {
+                                rest.first().is_some_and(|&next| self.ends_cell(next))
+                            })
                             .and_then(|(number, rest)| Some((scale.time(number)?, rest))),
                         Stamps::Written(_) => day.next(bytes),
                     };
@@ -216,7 +258,9 @@ impl<'a> Parser<'a> {
         }
         match bytes {
             [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] => Some(rest),
-            [last, b'\n', rest @ ..] | [last, b'\r', b'\n', rest @ ..] if *last == self.separator => {
+            [last, b'\n', rest @ ..] | [last, b'\r', b'\n', rest @ ..]
+                if *last == self.separator =>
+            {
                 Some(rest)
             }
             _ => None,
@@ -233,7 +277,8 @@ impl<'a> Parser<'a> {
                 for _ in 1..dating.cells {
                     let cell;
                     (cell, rest) = self.cell(rest.strip_prefix(&[self.separator])?)?;
-                    text.to_mut().extend([" ", &decoded(cell).filter(|cell| !cell.is_empty())?]);
+                    text.to_mut()
+                        .extend([" ", &decoded(cell).filter(|cell| !cell.is_empty())?]);
                 }
                 day.learn(&bytes[..bytes.len() - rest.len()], &text, dating)
             }
@@ -252,7 +297,8 @@ impl<'a> Parser<'a> {
         let [b'"', quoted @ ..] = bytes else {
             return Some(bytes.split_at(bytes.iter().position(|&byte| self.ends_cell(byte))?));
         };
-        let (cell, rest) = quoted.split_at(quoted.iter().position(|byte| b"\"\n\r".contains(byte))?);
+        let (cell, rest) =
+            quoted.split_at(quoted.iter().position(|byte| b"\"\n\r".contains(byte))?);
         Some((cell, rest.strip_prefix(b"\"")?))
     }
 }

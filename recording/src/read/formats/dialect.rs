@@ -31,7 +31,10 @@ impl Row {
 
     /// The number of cells, without the empty ones at the end.
     pub fn width(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+        self.cells
+            .iter()
+            .rposition(|cell| !cell.is_empty())
+            .map_or(0, |last| last + 1)
     }
 }
 
@@ -57,31 +60,54 @@ impl<'a> Dialect<'a> {
         }
         // `21,5` alone on its line is one number if the heading above it is one name.
         let mut lines = top.lines().filter(|line| !line.trim().is_empty());
-        let heading = lines.next().filter(|line| !line.contains(',') && line.contains(char::is_alphabetic));
+        let heading = lines
+            .next()
+            .filter(|line| !line.contains(',') && line.contains(char::is_alphabetic));
         let one_column = (heading.is_some() || decimal == Some(DecimalMark::Comma))
-            && lines.all(|line| Kind::of(line.trim()) == Kind::Number && !line.trim().contains(' '));
+            && lines
+                .all(|line| Kind::of(line.trim()) == Kind::Number && !line.trim().contains(' '));
         if one_column {
             return Ok(Self::new(text, Some(b';')));
         }
-        let spaces = if best.0 < 1.0 { Dialect::new(top, None).fit()? } else { 0.0 };
+        let spaces = if best.0 < 1.0 {
+            Dialect::new(top, None).fit()?
+        } else {
+            0.0
+        };
         Ok(Self::new(
             text,
-            if spaces == 1.0 || (spaces > 0.0 && best.1.is_none()) { None } else { best.1.or(Some(b'\t')) },
+            if spaces == 1.0 || (spaces > 0.0 && best.1.is_none()) {
+                None
+            } else {
+                best.1.or(Some(b'\t'))
+            },
         ))
     }
 
     /// With no separator, the cells are between spaces.
     fn new(text: &'a str, separator: Option<u8>) -> Self {
         let Some(separator) = separator else {
-            let tabbed =
-                text.lines().fold(String::new(), |text, line| text + &between_spaces(line).join("\t") + "\n");
-            return Self { text: tabbed.into(), separator: b'\t', spaced: true };
+            let tabbed = text.lines().fold(String::new(), |text, line| {
+                text + &between_spaces(line).join("\t") + "\n"
+            });
+            return Self {
+                text: tabbed.into(),
+                separator: b'\t',
+                spaced: true,
+            };
         };
         // The parser takes a quotation mark as one only at the very start of a cell.
         let [loose, tight] = [" \"", "\""].map(|quote| format!("{}{quote}", char::from(separator)));
-        let text =
-            if sample(text).contains(&loose) { text.replace(&loose, &tight).into() } else { text.into() };
-        Self { text, separator, spaced: false }
+        let text = if sample(text).contains(&loose) {
+            text.replace(&loose, &tight).into()
+        } else {
+            text.into()
+        };
+        Self {
+            text,
+            separator,
+            spaced: false,
+        }
     }
 
     pub fn parser<'t>(&self, text: &'t str) -> csv::Reader<&'t [u8]> {
@@ -99,9 +125,16 @@ impl<'a> Dialect<'a> {
                 return Err(Problem::TooManyColumns);
             }
             let cells: Vec<_> = record.iter().map(|cell| cell.trim().to_owned()).collect();
-            Ok(Row { kinds: cells.iter().map(|cell| Kind::of(cell)).collect(), cells })
+            Ok(Row {
+                kinds: cells.iter().map(|cell| Kind::of(cell)).collect(),
+                cells,
+            })
         };
-        self.parser(sample(&self.text)).into_records().map_while(Result::ok).map(row).collect()
+        self.parser(sample(&self.text))
+            .into_records()
+            .map_while(Result::ok)
+            .map(row)
+            .collect()
     }
 
     /// Of the cells with digits in the lower rows, the share that are numbers or times. It is 0 if those
@@ -111,14 +144,21 @@ impl<'a> Dialect<'a> {
         let mut rows = self.top_rows()?;
         rows.retain(|row| row.cells.iter().any(has_digit) && !is_comment(&row.cells[0]));
         let lower = &rows[rows.len() / 2..];
-        let split: Vec<_> = lower.iter().filter(|row| row.cells.len() > 1 && row.has_data()).collect();
+        let split: Vec<_> = lower
+            .iter()
+            .filter(|row| row.cells.len() > 1 && row.has_data())
+            .collect();
         if split.is_empty() || split.len() * 3 < lower.len() {
             return Ok(0.0);
         }
         let kinds = || {
-            split.iter().flat_map(|row| row.cells.iter().zip(&row.kinds)).filter(|(cell, _)| has_digit(cell))
+            split
+                .iter()
+                .flat_map(|row| row.cells.iter().zip(&row.kinds))
+                .filter(|(cell, _)| has_digit(cell))
         };
-        Ok(kinds().filter(|(_, kind)| kind.is_data()).count() as f64 / kinds().count().max(1) as f64)
+        Ok(kinds().filter(|(_, kind)| kind.is_data()).count() as f64
+            / kinds().count().max(1) as f64)
     }
 }
 
@@ -129,8 +169,10 @@ fn between_spaces(line: &str) -> Vec<&str> {
     for word in line.split_whitespace() {
         let at = word.as_ptr().addr() - line.as_ptr().addr();
         let joined = &line[start..at + word.len()];
-        let is_unit = word.starts_with(['(', '[']) || (word.starts_with(['°', '%']) && is_unit(word));
-        let of_time = (word.contains(':') || among("AM PM am pm UTC GMT", word)) && is_stamp(joined);
+        let is_unit =
+            word.starts_with(['(', '[']) || (word.starts_with(['°', '%']) && is_unit(word));
+        let of_time =
+            (word.contains(':') || among("AM PM am pm UTC GMT", word)) && is_stamp(joined);
         match cells.last_mut().filter(|_| quoted || is_unit || of_time) {
             Some(last) => *last = joined,
             None => {

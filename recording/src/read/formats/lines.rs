@@ -36,9 +36,15 @@ struct Block<'a> {
 
 /// The MQTT topic before a JSON object that ends the line, if there is one, and the object.
 pub(super) fn object_in(line: &str) -> Option<(Option<&str>, &str)> {
-    let (before, object) = line.trim_end().trim_end_matches(',').split_at_checked(line.find('{')?)?;
+    let (before, object) = line
+        .trim_end()
+        .trim_end_matches(',')
+        .split_at_checked(line.find('{')?)?;
     // As Zigbee2MQTT logs it.
-    if let Some((_, topic)) = before.strip_suffix("', payload '").and_then(|it| it.split_once("topic '")) {
+    if let Some((_, topic)) = before
+        .strip_suffix("', payload '")
+        .and_then(|it| it.split_once("topic '"))
+    {
         return Some((Some(topic), object.strip_suffix('\'')?));
     }
     (object.ends_with('}') && !before.ends_with('"')).then(|| (topic_in(before), object))
@@ -56,21 +62,34 @@ fn topic_in(before: &str) -> Option<&str> {
 
 /// The cells in `home/desk/temperature 21.5`.
 fn bare_message(line: &str) -> Option<Vec<(String, &str)>> {
-    let (topic, cell) = line.trim().split_once(' ').filter(|(topic, _)| !topic.contains([':', '=']))?;
-    let (node, name) = topic.rsplit_once('/').filter(|_| topic.starts_with(char::is_alphabetic))?;
-    (Kind::of(cell) == Kind::Number).then(|| vec![("topic".to_owned(), node), (name.to_owned(), cell)])
+    let (topic, cell) = line
+        .trim()
+        .split_once(' ')
+        .filter(|(topic, _)| !topic.contains([':', '=']))?;
+    let (node, name) = topic
+        .rsplit_once('/')
+        .filter(|_| topic.starts_with(char::is_alphabetic))?;
+    (Kind::of(cell) == Kind::Number)
+        .then(|| vec![("topic".to_owned(), node), (name.to_owned(), cell)])
 }
 
 impl<'a> Block<'a> {
     /// The lines that start in the block at this position.
     fn parse(text: &'a str, position: usize) -> Self {
         let [start, end] = [position, position + 1].map(|position| {
-            let Some(before) = (position * BLOCK).min(text.len()).checked_sub(1) else { return 0 };
-            memchr::memchr(b'\n', &text.as_bytes()[before..]).map_or(text.len(), |end| before + end + 1)
+            let Some(before) = (position * BLOCK).min(text.len()).checked_sub(1) else {
+                return 0;
+            };
+            memchr::memchr(b'\n', &text.as_bytes()[before..])
+                .map_or(text.len(), |end| before + end + 1)
         });
         let mut block = Self::default();
         for line in text[start..end].lines() {
-            let parsed = if line.len() > limits::LINE { (None, Content::TooLong) } else { block.line(line) };
+            let parsed = if line.len() > limits::LINE {
+                (None, Content::TooLong)
+            } else {
+                block.line(line)
+            };
             block.lines.push(parsed);
         }
         block
@@ -93,14 +112,34 @@ impl<'a> Block<'a> {
             return (stamp, Content::Printed(cells));
         }
         let (prefix, body) = prefix(body);
-        let pairs = if body.starts_with('{') { Vec::new() } else { sketch::pairs(body) };
-        if !pairs.iter().any(|(_, cell)| Numeral::new(cell).is_some() || cell.eq_ignore_ascii_case("nan")) {
-            return (stamp, if body.trim().is_empty() { Content::Blank } else { Content::Chatter });
+        let pairs = if body.starts_with('{') {
+            Vec::new()
+        } else {
+            sketch::pairs(body)
+        };
+        if !pairs
+            .iter()
+            .any(|(_, cell)| Numeral::new(cell).is_some() || cell.eq_ignore_ascii_case("nan"))
+        {
+            return (
+                stamp,
+                if body.trim().is_empty() {
+                    Content::Blank
+                } else {
+                    Content::Chatter
+                },
+            );
         }
         // InfluxDB's line protocol ends with the time.
-        let last = body.rsplit(' ').next().filter(|last| last.len() >= 10 && last.parse::<u64>().is_ok());
+        let last = body
+            .rsplit(' ')
+            .next()
+            .filter(|last| last.len() >= 10 && last.parse::<u64>().is_ok());
         let prefix = prefix.map(|(name, cell)| (name.to_owned(), cell));
-        (stamp.or(last), Content::Printed(prefix.into_iter().chain(pairs).collect()))
+        (
+            stamp.or(last),
+            Content::Printed(prefix.into_iter().chain(pairs).collect()),
+        )
     }
 }
 
@@ -116,13 +155,19 @@ pub(super) fn sheet(text: &str, reader: &mut Reader) -> Result<Sheet, Problem> {
                     for at in values {
                         set(&mut sheet, row, leaves.get(2 * at), leaves.get(2 * at + 1))?;
                     }
-                    topic.map(|topic| set(&mut sheet, row, "topic", topic)).transpose()?;
+                    topic
+                        .map(|topic| set(&mut sheet, row, "topic", topic))
+                        .transpose()?;
                 }
                 Content::Printed(pairs) => {
-                    let places =
-                        pairs.iter().map(|(name, _)| sheet.place(name)).collect::<Result<Vec<_>, _>>()?;
+                    let places = pairs
+                        .iter()
+                        .map(|(name, _)| sheet.place(name))
+                        .collect::<Result<Vec<_>, _>>()?;
                     // A sketch may print one sample on several lines. With times, merging joins them later.
-                    if open && stamp.is_none() && !places.iter().any(|&at| sheet.columns[at].reaches(row - 1))
+                    if open
+                        && stamp.is_none()
+                        && !places.iter().any(|&at| sheet.columns[at].reaches(row - 1))
                     {
                         row -= 1;
                     }
@@ -139,11 +184,18 @@ pub(super) fn sheet(text: &str, reader: &mut Reader) -> Result<Sheet, Problem> {
                     continue;
                 }
                 Content::TooLong => {
-                    return Err(Problem::LongLine { line: number as usize, limit: limits::LINE });
+                    return Err(Problem::LongLine {
+                        line: number as usize,
+                        limit: limits::LINE,
+                    });
                 }
                 Content::Failed(problem) => {
-                    let Problem::Json(cause) = *problem else { return Err(*problem) };
-                    broken.get_or_insert(Problem::Json(cause.replace("line 1", &format!("line {number}"))));
+                    let Problem::Json(cause) = *problem else {
+                        return Err(*problem);
+                    };
+                    broken.get_or_insert(Problem::Json(
+                        cause.replace("line 1", &format!("line {number}")),
+                    ));
                     reader.skip_row("broken JSON", number);
                     continue;
                 }
@@ -157,7 +209,11 @@ pub(super) fn sheet(text: &str, reader: &mut Reader) -> Result<Sheet, Problem> {
         }
         Ok(())
     };
-    in_order(text.len().div_ceil(BLOCK), |position| Ok(Block::parse(text, position)), take)?;
+    in_order(
+        text.len().div_ceil(BLOCK),
+        |position| Ok(Block::parse(text, position)),
+        take,
+    )?;
     if let Some(problem) = broken.filter(|_| sheet.rows() == 0) {
         return Err(problem);
     }
@@ -169,7 +225,10 @@ pub(super) fn sheet(text: &str, reader: &mut Reader) -> Result<Sheet, Problem> {
 fn prefix(line: &str) -> (Option<(&'static str, &str)>, &str) {
     let is_node = |word: &str| among("node device board mote", &word.to_lowercase());
     if let Some((tag, rest)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
-        return (tag.starts_with(char::is_alphabetic).then_some(("tag", tag)), rest);
+        return (
+            tag.starts_with(char::is_alphabetic).then_some(("tag", tag)),
+            rest,
+        );
     }
     let (word, rest) = line.split_at(line.find(|it: char| !it.is_alphabetic()).unwrap_or(0));
     let number = rest.trim_start_matches([' ', '#', '_']);
@@ -189,7 +248,11 @@ fn prefix(line: &str) -> (Option<(&'static str, &str)>, &str) {
 
 /// Drops the names that a sketch printed only when it started, or that a cut line mangled.
 fn drop_chatter(sheet: &mut Sheet, printed: &[bool], reader: &mut Reader) {
-    let counts: Vec<_> = sheet.columns.iter().map(|column| column.filled().count()).collect();
+    let counts: Vec<_> = sheet
+        .columns
+        .iter()
+        .map(|column| column.filled().count())
+        .collect();
     let most = counts
         .iter()
         .zip(printed)
@@ -199,8 +262,8 @@ fn drop_chatter(sheet: &mut Sheet, printed: &[bool], reader: &mut Reader) {
         .unwrap_or(0);
     let mut at = 0;
     sheet.columns.retain(|column| {
-        let rare =
-            printed.get(at) == Some(&true) && ((counts[at] == 1 && most >= 3) || counts[at] * 500 < most);
+        let rare = printed.get(at) == Some(&true)
+            && ((counts[at] == 1 && most >= 3) || counts[at] * 500 < most);
         if rare {
             reader.findings.skip(
                 &column.heading.name,

@@ -12,7 +12,9 @@ use crate::{Problem, limits};
 fn content(text: &str) -> &str {
     let mut rest = text.trim().trim_end_matches('`');
     while rest.starts_with(['/', '#', '`']) {
-        rest = rest.split_once('\n').map_or("", |(_, below)| below.trim_start());
+        rest = rest
+            .split_once('\n')
+            .map_or("", |(_, below)| below.trim_start());
     }
     rest
 }
@@ -35,12 +37,16 @@ pub(super) fn is_document(text: &str) -> bool {
 
 pub(super) fn from_document(text: &str) -> Result<Sheet, Problem> {
     // A parsed value takes up to 72 bytes, and an object's member twice that.
-    limits::afford(text.len() * 4 + memchr::memchr2_iter(b',', b':', text.as_bytes()).count() * 160)?;
+    limits::afford(
+        text.len() * 4 + memchr::memchr2_iter(b',', b':', text.as_bytes()).count() * 160,
+    )?;
     let values = match json::parse(content(text)) {
         Ok(value) => vec![value],
         Err(_) => {
             let stream = serde_json::Deserializer::from_str(content(text)).into_iter();
-            stream.collect::<Result<_, _>>().map_err(|error| json::problem(&error))?
+            stream
+                .collect::<Result<_, _>>()
+                .map_err(|error| json::problem(&error))?
         }
     };
     if let [only] = &values[..]
@@ -49,8 +55,11 @@ pub(super) fn from_document(text: &str) -> Result<Sheet, Problem> {
         return Ok(sheet);
     }
     // An API wraps its records, as ThingSpeak does in `feeds`.
-    let lists =
-        values.iter().filter(|_| values.len() == 1).filter_map(Value::as_object).flat_map(|it| it.values());
+    let lists = values
+        .iter()
+        .filter(|_| values.len() == 1)
+        .filter_map(Value::as_object)
+        .flat_map(|it| it.values());
     let wrapped = lists
         .filter_map(Value::as_array)
         .filter(|list| list.iter().any(Value::is_object))
@@ -75,20 +84,36 @@ pub(super) fn from_document(text: &str) -> Result<Sheet, Problem> {
 
 /// A table that is written as a list for each column, as weather services do.
 fn by_columns(document: &Value) -> Result<Option<Sheet>, Problem> {
-    let members = document.as_object().into_iter().flat_map(|members| members.values());
-    let mut tables = [document].into_iter().chain(members).filter_map(Value::as_object);
+    let members = document
+        .as_object()
+        .into_iter()
+        .flat_map(|members| members.values());
+    let mut tables = [document]
+        .into_iter()
+        .chain(members)
+        .filter_map(Value::as_object);
     let Some((table, rows)) = tables.find_map(|table| {
-        let (_, times) = table.iter().find(|(name, _)| names_time(&Heading::new(name)))?;
+        let (_, times) = table
+            .iter()
+            .find(|(name, _)| names_time(&Heading::new(name)))?;
         Some((table, times.as_array()?.len()))
     }) else {
         return Ok(None);
     };
     let mut sheet = Sheet::default();
-    for (name, list) in
-        table.iter().filter_map(|(name, list)| Some((name, list.as_array().filter(|it| it.len() == rows)?)))
+    for (name, list) in table
+        .iter()
+        .filter_map(|(name, list)| Some((name, list.as_array().filter(|it| it.len() == rows)?)))
     {
         for (row, cell) in list.iter().enumerate() {
-            set(&mut sheet, row, name, &cell.as_str().map_or_else(|| cell.to_string(), str::to_owned))?;
+            set(
+                &mut sheet,
+                row,
+                name,
+                &cell
+                    .as_str()
+                    .map_or_else(|| cell.to_string(), str::to_owned),
+            )?;
         }
     }
     sheet.lines = (1..=rows as u32).collect();
@@ -111,5 +136,9 @@ fn add_object(sheet: &mut Sheet, object: &Value) -> Result<(), Problem> {
 
 pub(super) fn end_row(sheet: &mut Sheet, line: u32, text: &str) -> Result<(), Problem> {
     sheet.lines.push(line);
-    if sheet.rows().is_multiple_of(4096) { sheet.check_size(text.len()) } else { Ok(()) }
+    if sheet.rows().is_multiple_of(4096) {
+        sheet.check_size(text.len())
+    } else {
+        Ok(())
+    }
 }

@@ -25,7 +25,9 @@ impl Stamps {
         match (positions, basis) {
             (_, Basis::Period(_) | Basis::ClockAlone) => None,
             (&[at], _) if super::is_counted(&sheet.columns[at]) => {
-                counted::Scale::of(&sheet.columns[at], reader).ok().map(Self::Counted)
+                counted::Scale::of(&sheet.columns[at], reader)
+                    .ok()
+                    .map(Self::Counted)
             }
             _ => Some(Self::Written(Dating {
                 cells: positions.len(),
@@ -51,13 +53,17 @@ impl Day {
     /// The time at the front of `bytes` and what follows, if it is on the same day and its clock is `HH:MM:SS`.
     #[inline]
     pub fn next<'a>(&self, bytes: &'a [u8]) -> Option<(Millis, &'a [u8])> {
-        let (clock, mut rest) = bytes.strip_prefix(&self.before[..])?.split_first_chunk::<8>()?;
+        let (clock, mut rest) = bytes
+            .strip_prefix(&self.before[..])?
+            .split_first_chunk::<8>()?;
         // This leaves each digit's value in its byte, and 0 for each colon.
         let digits = u64::from_le_bytes(*clock) ^ u64::from_le_bytes(*b"00:00:00");
-        let over_the_highest =
-            digits.wrapping_add(u64::from_le_bytes([2, 9, 0, 5, 9, 0, 5, 9].map(|highest| 0x7F - highest)));
+        let over_the_highest = digits.wrapping_add(u64::from_le_bytes(
+            [2, 9, 0, 5, 9, 0, 5, 9].map(|highest| 0x7F - highest),
+        ));
         let pairs = digits.wrapping_mul(10).wrapping_add(digits >> 8);
-        let [hours, minutes, seconds] = [0, 24, 48].map(|shift| Millis::from((pairs >> shift) as u8));
+        let [hours, minutes, seconds] =
+            [0, 24, 48].map(|shift| Millis::from((pairs >> shift) as u8));
         if (digits | over_the_highest) & 0x8080_8080_8080_8080 != 0 || hours > 23 {
             return None;
         }
@@ -69,7 +75,10 @@ impl Day {
         let (after, rest) = rest.split_at_checked(self.after.len())?;
         // What follows must end the cell, and not be more of the time.
         if !after.iter().zip(&self.after).all(|(a, b)| a == b)
-            || !matches!(rest.first(), Some(b',' | b';' | b'\t' | b'|' | b'\r' | b'\n'))
+            || !matches!(
+                rest.first(),
+                Some(b',' | b';' | b'\t' | b'|' | b'\r' | b'\n')
+            )
         {
             return None;
         }
@@ -80,16 +89,23 @@ impl Day {
     pub fn learn(&mut self, written: &[u8], text: &str, dating: &Dating) -> Option<Millis> {
         let clock = Clock::find(text).filter(|clock| clock.tick <= 60_000)?;
         let length = text.len() - clock.before.len() - clock.after.len();
-        let start = memchr::memmem::find(written, &text.as_bytes()[clock.before.len()..][..length])?;
+        let start =
+            memchr::memmem::find(written, &text.as_bytes()[clock.before.len()..][..length])?;
         let (before, after) = (&written[..start], &written[start + length..]);
         if self.start.is_none() || before != self.before || after != self.after {
             let setting = Setting::parse(&clock)?;
-            let is_certain = setting.date(DateOrder::DayFirst) == setting.date(DateOrder::YearFirst);
+            let is_certain =
+                setting.date(DateOrder::DayFirst) == setting.date(DateOrder::YearFirst);
             let date = setting.date(dating.order.or(is_certain.then_some(DateOrder::DayFirst))?)?;
-            let offset =
-                Some(setting.offset.or(dating.in_heading)).filter(|it| it.is_some() == dating.has_offset)?;
+            let offset = Some(setting.offset.or(dating.in_heading))
+                .filter(|it| it.is_some() == dating.has_offset)?;
             let start = Some(super::midnight(date) - offset.unwrap_or(0));
-            *self = Self { before: before.to_vec(), after: after.to_vec(), setting, start };
+            *self = Self {
+                before: before.to_vec(),
+                after: after.to_vec(),
+                setting,
+                start,
+            };
         }
         Some(self.start? + self.setting.on_24_hours(clock.millis))
     }

@@ -40,15 +40,22 @@ pub fn offset_at_wall(zone: &TimeZone, wall: Millis) -> Millis {
 pub fn explaining(walls: &[Millis]) -> Option<TimeZone> {
     let is_jump = |pair: &&[Millis; 2]| pair[1] - pair[0] <= 0 || pair[1] - pair[0] >= HOUR;
     let jumps: Vec<_> = walls.array_windows().filter(is_jump).collect();
-    let step = (!jumps.is_empty()).then(|| median_step(walls))?.filter(|step| (1..=HOUR).contains(step))?;
+    let step = (!jumps.is_empty())
+        .then(|| median_step(walls))?
+        .filter(|step| (1..=HOUR).contains(step))?;
     let slack = (step / 2).clamp(2000, HOUR / 4);
-    let mut jumps =
-        jumps.into_iter().filter(|[from, to]| ((to - from - step).abs() - HOUR).abs() <= slack).peekable();
+    let mut jumps = jumps
+        .into_iter()
+        .filter(|[from, to]| ((to - from - step).abs() - HOUR).abs() <= slack)
+        .peekable();
     jumps.peek()?;
-    let usual = USUAL_ZONES.iter().filter_map(|name| TimeZone::get(name).ok());
+    let usual = USUAL_ZONES
+        .iter()
+        .filter_map(|name| TimeZone::get(name).ok());
     let zones: Vec<_> = [TimeZone::system()].into_iter().chain(usual).collect();
     jumps.find_map(|&[from, to]| {
-        let is_fold = |zone: &TimeZone, wall| matches!(offsets(zone, wall), AmbiguousOffset::Fold { .. });
+        let is_fold =
+            |zone: &TimeZone, wall| matches!(offsets(zone, wall), AmbiguousOffset::Fold { .. });
         let explains = |zone: &&TimeZone| match to > from {
             true => {
                 offset_at_wall(zone, to) - offset_at_wall(zone, from) == HOUR

@@ -69,26 +69,49 @@ fn cluster(lab: &Lab, node: &NodeEntry, settings: &Settings) -> Result<Clustered
     let first = days
         .get(days.len().saturating_sub(DAYS))
         .and_then(|&day| time::day_start(day, &lab.config.time_zone));
-    let nothing = || eyre!("{} has no samples yet. Let it stream for a while, and press `r`", node.name);
+    let nothing = || {
+        eyre!(
+            "{} has no samples yet. Let it stream for a while, and press `r`",
+            node.name
+        )
+    };
     let mut recording = lab.recording_of(&[node], first.ok_or_else(nothing)?..Millis::MAX)?;
     recording.clean();
-    let (mut table, _) = Table::unlabelled(&recording, &[recording.nodes.first().ok_or_else(nothing)?])?;
+    let (mut table, _) =
+        Table::unlabelled(&recording, &[recording.nodes.first().ok_or_else(nothing)?])?;
     table.select(&settings.channels)?;
     let clustering = Clustering::of(&table, &settings.config)?;
 
     let (rows, mut stays) = (table.times.len(), Timeline::default());
-    clustering.timeline.iter().for_each(|stay| stays.paint(stay.start..stay.end, Some(stay.cluster)));
+    clustering
+        .timeline
+        .iter()
+        .for_each(|stay| stays.paint(stay.start..stay.end, Some(stay.cluster)));
     let point = |row: usize| {
-        (table.columns.iter().map(|column| column.values[row]).collect(), clustering.membership[row])
+        (
+            table
+                .columns
+                .iter()
+                .map(|column| column.values[row])
+                .collect(),
+            clustering.membership[row],
+        )
     };
     let channels = table.columns.iter().filter_map(|column| {
-        Some((column.name.clone(), column.unit.clone(), Bounds::of(column.values.iter().copied())?))
+        Some((
+            column.name.clone(),
+            column.unit.clone(),
+            Bounds::of(column.values.iter().copied())?,
+        ))
     });
     Ok(Clustered {
         stays,
         span: table.times[0]..table.times[rows - 1],
         channels: channels.collect(),
-        points: (0..rows).step_by(rows.div_ceil(MOST_POINTS)).map(point).collect(),
+        points: (0..rows)
+            .step_by(rows.div_ceil(MOST_POINTS))
+            .map(point)
+            .collect(),
         shares: clustering
             .centres
             .iter()
@@ -103,18 +126,31 @@ fn cluster(lab: &Lab, node: &NodeEntry, settings: &Settings) -> Result<Clustered
 /// Where the node's clustering would run.
 fn target(node: &NodeView) -> Target {
     let announced = node.entry.limits().map_or(0, |limits| limits.cluster_bytes);
-    if node.entry.source.is_some() { Target::SHADOW } else { Target::announcing(announced) }
+    if node.entry.source.is_some() {
+        Target::SHADOW
+    } else {
+        Target::announcing(announced)
+    }
 }
 
 impl Clusters {
     pub fn step(&mut self, steps: isize) {
-        let clustered = self.result.as_ref().and_then(|(_, result)| result.as_ref().ok());
-        self.selected = stepped(self.selected, steps, clustered.map_or(0, |it| it.clustering.centres.len()));
+        let clustered = self
+            .result
+            .as_ref()
+            .and_then(|(_, result)| result.as_ref().ok());
+        self.selected = stepped(
+            self.selected,
+            steps,
+            clustered.map_or(0, |it| it.clustering.centres.len()),
+        );
     }
 
     /// The first and the last channel, until the user chooses.
     fn axes(&self, channels: usize) -> [usize; 2] {
-        self.axes.unwrap_or([channels - 1, 0]).map(|axis| axis % channels)
+        self.axes
+            .unwrap_or([channels - 1, 0])
+            .map(|axis| axis % channels)
     }
 }
 
@@ -135,7 +171,9 @@ impl App {
 
     /// One clustering runs at a time, however fast the keys come.
     pub fn fetch_clusters(&mut self) {
-        let Some(node) = self.node().map(|node| node.entry.clone()) else { return };
+        let Some(node) = self.node().map(|node| node.entry.clone()) else {
+            return;
+        };
         let (number, settings) = (node.number, self.clusters.settings.clone());
         let wanted = Some((number, settings.clone()));
         if self.clusters.asked == wanted || self.clusters.task.is_some() {
@@ -148,7 +186,10 @@ impl App {
             app.clusters.step(0);
         };
         self.clusters.asked = wanted;
-        self.clusters.task = Some(self.jobs.start(move |_| cluster(&lab, &node, &settings), take));
+        self.clusters.task = Some(
+            self.jobs
+                .start(move |_| cluster(&lab, &node, &settings), take),
+        );
     }
 
     pub fn cluster_again(&mut self) {
@@ -157,7 +198,9 @@ impl App {
 
     /// It passes over the channel on the other axis.
     pub fn next_axis(&mut self, axis: usize) {
-        let Some(count) = self.clustered().map(|clustered| clustered.channels.len()) else { return };
+        let Some(count) = self.clustered().map(|clustered| clustered.channels.len()) else {
+            return;
+        };
         let mut axes = self.clusters.axes(count);
         axes[axis] = (axes[axis] + 1) % count;
         if axes[0] == axes[1] {
@@ -178,18 +221,32 @@ impl App {
     }
 
     pub fn name_selected_cluster(&mut self) {
-        let centre = self.clustered().and_then(|it| it.clustering.centres.get(self.clusters.selected));
-        centre.map(|centre| centre.cluster).into_iter().for_each(|cluster| self.name_cluster(cluster));
+        let centre = self
+            .clustered()
+            .and_then(|it| it.clustering.centres.get(self.clusters.selected));
+        centre
+            .map(|centre| centre.cluster)
+            .into_iter()
+            .for_each(|cluster| self.name_cluster(cluster));
     }
 
     pub fn upload_clustering(&mut self) {
-        let Clusters { asked, settings, task, .. } = &self.clusters;
+        let Clusters {
+            asked,
+            settings,
+            task,
+            ..
+        } = &self.clusters;
         let is_current = task.is_none() && asked.as_ref().is_some_and(|asked| asked.1 == *settings);
-        let Some((clustered, node)) = self.clustered().zip(self.node()).filter(|_| is_current) else {
+        let Some((clustered, node)) = self.clustered().zip(self.node()).filter(|_| is_current)
+        else {
             return self.say(Tone::Refused, "There is no clustering to upload yet.");
         };
-        let (lab, clustering, target) =
-            (Arc::clone(&self.lab), Arc::clone(&clustered.clustering), target(node));
+        let (lab, clustering, target) = (
+            Arc::clone(&self.lab),
+            Arc::clone(&clustered.clustering),
+            target(node),
+        );
         let about = serde_json::json!({ "k": clustering.config.k, "ratio": clustered.ratio, "simulated": node.entry.simulated });
         self.store_and_upload(node.entry.name.clone(), move || {
             lab.store_model(&clustering.node_model(target)?, about)

@@ -16,8 +16,7 @@ impl App {
             Forgetting::Off => "off".to_owned(),
             Forgetting::HalfLife(length) => Length(length).to_string(),
         };
-        let method_help =
-            "summary: weighted points stand for the whole stream. window: Cérin and Sow's last W points.";
+        let method_help = "summary: weighted points stand for the whole stream. window: Cérin and Sow's last W points.";
         let fields = vec![
             Field::choice("method", config.method, Method::ALL, method_help),
             Field::text("k", config.k, "How many clusters."),
@@ -26,21 +25,34 @@ impl App {
                 channels.join(", "),
                 "The channels to cluster, between commas. Empty for all.",
             ),
-            Field::choice("scaling", config.scaling, Scaling::ALL, "raw suits only channels of one unit."),
+            Field::choice(
+                "scaling",
+                config.scaling,
+                Scaling::ALL,
+                "raw suits only channels of one unit.",
+            ),
             Field::text(
                 "half-life",
                 half_life,
                 "summary: how fast it forgets, as in 7d, or off. Empty for 30d on the node.",
             ),
             Field::text("W", config.window, "window: the points that it holds."),
-            Field::text("p", config.evict, "window: the points that each round replaces."),
+            Field::text(
+                "p",
+                config.evict,
+                "window: the points that each round replaces.",
+            ),
             Field::choice(
                 "seeding",
                 config.seeding,
                 Seeding::ALL,
                 "window: how the first centres are drawn.",
             ),
-            Field::switch("fresh centres", config.fresh, "window: seed every round anew."),
+            Field::switch(
+                "fresh centres",
+                config.fresh,
+                "window: seed every round anew.",
+            ),
         ];
         Form::new("Clustering", fields, |app, answers| {
             app.clusters.settings = settings(answers)?;
@@ -56,12 +68,19 @@ fn settings(answers: &Answers) -> Result<Settings> {
         method: answers.parse("method")?,
         k: answers.count("k")?,
         scaling: answers.parse("scaling")?,
-        forgetting: if has_half_life { answers.parse("half-life")? } else { Forgetting::OnNodes },
+        forgetting: if has_half_life {
+            answers.parse("half-life")?
+        } else {
+            Forgetting::OnNodes
+        },
         window: answers.count("W")?,
         evict: answers.count("p")?,
         seeding: answers.parse("seeding")?,
         fresh: answers.is_on("fresh centres"),
         ..Config::default()
     };
-    Ok(Settings { config, channels: answers.list("channels") })
+    Ok(Settings {
+        config,
+        channels: answers.list("channels"),
+    })
 }

@@ -26,9 +26,19 @@ impl Saving {
     /// A node with a model is counted without its audit traffic.
     pub fn of<'a>(nodes: impl IntoIterator<Item = &'a NodeView>) -> Self {
         let mut saving = Self::default();
-        for NodeView { traffic, running, entry, .. } in nodes {
+        for NodeView {
+            traffic,
+            running,
+            entry,
+            ..
+        } in nodes
+        {
             let has_model = running.as_deref().is_some_and(|id| id != crate::lab::FULL);
-            saving.sent += if has_model { traffic.scheme_packets() } else { traffic.sampled };
+            saving.sent += if has_model {
+                traffic.scheme_packets()
+            } else {
+                traffic.sampled
+            };
             saving.sampled += traffic.sampled;
             saving.is_supposed |= has_model && entry.source.is_some();
         }
@@ -43,28 +53,50 @@ impl Saving {
 /// The mean of the zones that have a score.
 fn mean_score(zones: &[ZoneView]) -> Option<Score> {
     let scores: Vec<_> = zones.iter().filter_map(|zone| zone.score).collect();
-    let mean = |figure: fn(&Score) -> f64| scores.iter().map(figure).sum::<f64>() / scores.len() as f64;
+    let mean =
+        |figure: fn(&Score) -> f64| scores.iter().map(figure).sum::<f64>() / scores.len() as f64;
     let judged = scores.iter().map(|score| score.judged).max()?;
-    Some(Score { accuracy: mean(|score| score.accuracy), macro_f1: mean(|score| score.macro_f1), judged })
+    Some(Score {
+        accuracy: mean(|score| score.accuracy),
+        macro_f1: mean(|score| score.macro_f1),
+        judged,
+    })
 }
 
 pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
     let (saving, room) = (Saving::of(&app.snapshot.nodes), &app.snapshot.room);
     let saved = text::percent(saving.share());
-    let (verb, sent) =
-        if saving.is_supposed { ("would be saved", "would be sent") } else { ("saved", "sent") };
-    let counts =
-        format!("{} {sent} where streaming sends {}", text::count(saving.sent), text::count(saving.sampled));
+    let (verb, sent) = if saving.is_supposed {
+        ("would be saved", "would be sent")
+    } else {
+        ("saved", "sent")
+    };
+    let counts = format!(
+        "{} {sent} where streaming sends {}",
+        text::count(saving.sent),
+        text::count(saving.sampled)
+    );
     let [truth, belief] =
         [room.truth, room.belief].map(|count| count.map_or("-".to_owned(), |it| it.to_string()));
-    let agrees = agreement(room.truth.zip(room.belief).map(|(truth, belief)| truth == belief));
+    let agrees = agreement(
+        room.truth
+            .zip(room.belief)
+            .map(|(truth, belief)| truth == belief),
+    );
     let score = mean_score(&app.snapshot.zones);
     let ([accuracy, f1], [room_accuracy, room_f1]) = (figures(score), figures(room.score));
-    let lively = if saving.share() > 0.0 { theme::GOOD } else { theme::FAINT };
+    let lively = if saving.share() > 0.0 {
+        theme::GOOD
+    } else {
+        theme::FAINT
+    };
 
     if area.height < 7 {
         let packets = [
-            Span::styled(format!("{saved} of packets {verb}"), theme::STRONG.patch(lively)),
+            Span::styled(
+                format!("{saved} of packets {verb}"),
+                theme::STRONG.patch(lively),
+            ),
             faint(format!("  {counts}")),
         ];
         let room = [
@@ -83,25 +115,66 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
         let lines = vec![Line::from_iter(packets), Line::from_iter(room)];
         return frame.render_widget(Text::from(lines), area.inner(Margin::new(2, 0)));
     }
-    let [first, second, third, fourth] = area.layout(&Layout::horizontal([3, 2, 2, 2].map(Constraint::Fill)));
-    let remark = score.map(|score| format!("over {}", Length(score.judged).roughly())).unwrap_or_default();
-    let scored = if score.is_some() { theme::ACCENT } else { theme::FAINT };
+    let [first, second, third, fourth] =
+        area.layout(&Layout::horizontal([3, 2, 2, 2].map(Constraint::Fill)));
+    let remark = score
+        .map(|score| format!("over {}", Length(score.judged).roughly()))
+        .unwrap_or_default();
+    let scored = if score.is_some() {
+        theme::ACCENT
+    } else {
+        theme::FAINT
+    };
     let truth = Line::from_iter([faint("the truth is "), title(truth), " ".into(), agrees]);
-    card(frame, first, &format!("Packets {verb}"), (&saved, lively), faint(counts).into());
+    card(
+        frame,
+        first,
+        &format!("Packets {verb}"),
+        (&saved, lively),
+        faint(counts).into(),
+    );
     card(
         frame,
         second,
         "In the room, by the sink",
-        (&belief, if room.belief.is_some() { theme::ACCENT } else { theme::FAINT }),
+        (
+            &belief,
+            if room.belief.is_some() {
+                theme::ACCENT
+            } else {
+                theme::FAINT
+            },
+        ),
         truth,
     );
     let of_room = |figure| Line::from(faint(format!("of the room's count: {figure}")));
-    card(frame, third, &format!("Zones' accuracy {remark}"), (&accuracy, scored), of_room(room_accuracy));
-    card(frame, fourth, "Zones' macro F1", (&f1, scored), of_room(room_f1));
+    card(
+        frame,
+        third,
+        &format!("Zones' accuracy {remark}"),
+        (&accuracy, scored),
+        of_room(room_accuracy),
+    );
+    card(
+        frame,
+        fourth,
+        "Zones' macro F1",
+        (&f1, scored),
+        of_room(room_f1),
+    );
 }
 
-fn card(frame: &mut Frame, area: Rect, heading: &str, (figure, style): (&str, Style), caption: Line) {
+fn card(
+    frame: &mut Frame,
+    area: Rect,
+    heading: &str,
+    (figure, style): (&str, Style),
+    caption: Line,
+) {
     let inside = widgets::panel(frame, area, title(heading.trim_end()), "");
-    let lines = [Line::default()].into_iter().chain(big::figure(figure, style)).chain([caption]);
+    let lines = [Line::default()]
+        .into_iter()
+        .chain(big::figure(figure, style))
+        .chain([caption]);
     frame.render_widget(Text::from_iter(lines).centered(), inside);
 }

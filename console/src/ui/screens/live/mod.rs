@@ -20,14 +20,25 @@ const FEED_WIDTH: u16 = 54;
 
 pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
     let is_large = is_wide(area) && is_tall(area);
-    let heights = [Constraint::Length(if is_large { 7 } else { 2 }), Constraint::Fill(1)];
+    let heights = [
+        Constraint::Length(if is_large { 7 } else { 2 }),
+        Constraint::Fill(1),
+    ];
     let [top, rest] = area.layout(&Layout::vertical(heights));
     headline::draw(frame, top, app);
 
-    let zone_rows = app.snapshot.zones.len().clamp(1, usize::from(area.height / 5)) as u16;
+    let zone_rows = app
+        .snapshot
+        .zones
+        .len()
+        .clamp(1, usize::from(area.height / 5)) as u16;
     let halves = |area: Rect, right| area.layout(&Layout::horizontal([Constraint::Fill(1), right]));
-    let stacked =
-        |area: Rect, rows| area.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(rows)]));
+    let stacked = |area: Rect, rows| {
+        area.layout(&Layout::vertical([
+            Constraint::Fill(1),
+            Constraint::Length(rows),
+        ]))
+    };
     let (lanes, zones, feed) = if is_wide(area) {
         let [left, feed] = halves(rest, Constraint::Length(FEED_WIDTH));
         let [lanes, zones] = stacked(left, zone_rows + 3);
@@ -46,7 +57,10 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
 }
 
 fn draw_zones(frame: &mut Frame, area: Rect, app: &App) {
-    let (inside, zones) = (widgets::panel(frame, area, title("Zones"), ""), &app.snapshot.zones);
+    let (inside, zones) = (
+        widgets::panel(frame, area, title("Zones"), ""),
+        &app.snapshot.zones,
+    );
     let columns = [
         ("zone", 0),
         ("truth     ", 0),
@@ -57,13 +71,20 @@ fn draw_zones(frame: &mut Frame, area: Rect, app: &App) {
         ("decided by", 3),
     ];
     // The selected node's zone stays in view.
-    let own = app.node().and_then(|node| app.zone_of(node)).and_then(|own| zones.element_offset(own));
+    let own = app
+        .node()
+        .and_then(|node| app.zone_of(node))
+        .and_then(|own| zones.element_offset(own));
     let height = usize::from(inside.height.saturating_sub(1)).max(1);
-    let zones = zones.chunks(height).nth(own.unwrap_or(0) / height).unwrap_or_default();
+    let zones = zones
+        .chunks(height)
+        .nth(own.unwrap_or(0) / height)
+        .unwrap_or_default();
     table::draw(frame, inside, &columns, (zones.len(), None), |row| {
         let zone = &zones[row];
-        let named =
-            |class: &Option<String>| Line::from_iter(theme::named_class(class.as_deref(), &zone.classes));
+        let named = |class: &Option<String>| {
+            Line::from_iter(theme::named_class(class.as_deref(), &zone.classes))
+        };
         let [accuracy, f1] = figures(zone.score);
         let rule = match zone.nodes {
             0 => "no node".to_owned(),
@@ -74,8 +95,13 @@ fn draw_zones(frame: &mut Frame, area: Rect, app: &App) {
             text::clip(&zone.name, usize::from(inside.width / 4)).into(),
             named(&zone.truth),
             named(&zone.belief),
-            agreement(zone.truth.as_deref().zip(zone.belief.as_deref()).map(|(a, b)| names::same(a, b)))
-                .into(),
+            agreement(
+                zone.truth
+                    .as_deref()
+                    .zip(zone.belief.as_deref())
+                    .map(|(a, b)| names::same(a, b)),
+            )
+            .into(),
             accuracy.into(),
             f1.into(),
             faint(rule).into(),
@@ -94,5 +120,8 @@ fn agreement(agrees: Option<bool>) -> Span<'static> {
 /// Accuracy and macro F1.
 fn figures(score: Option<Score>) -> [String; 2] {
     let accuracy = score.map_or("-".to_owned(), |score| text::percent(score.accuracy));
-    [accuracy, tacit_study::text::score(score.map(|score| score.macro_f1))]
+    [
+        accuracy,
+        tacit_study::text::score(score.map(|score| score.macro_f1)),
+    ]
 }

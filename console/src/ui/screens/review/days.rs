@@ -18,7 +18,8 @@ const FIGURES_WIDTH: u16 = 17;
 const WHOLE: f64 = 0.95;
 
 fn count(app: &App) -> Millis {
-    let [first, last] = [app.log_start(), app.log_end()].map(|time| time::midnight(time, app.time_zone()));
+    let [first, last] =
+        [app.log_start(), app.log_end()].map(|time| time::midnight(time, app.time_zone()));
     (last - first + DAY / 2) / DAY + 1
 }
 
@@ -33,17 +34,27 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, node: &NodeView) {
         tacit_study::text::counted(count(app) as usize, "day")
     ));
     let inside = widgets::panel(frame, area, title("Coverage"), remark);
-    let Some(overview) = app.overview().filter(|_| inside.height > 1) else { return };
-    let (labels, zone, end) = (app.readings.truth(&node.entry), app.time_zone(), app.log_end());
+    let Some(overview) = app.overview().filter(|_| inside.height > 1) else {
+        return;
+    };
+    let (labels, zone, end) = (
+        app.readings.truth(&node.entry),
+        app.time_zone(),
+        app.log_end(),
+    );
     let rows = Millis::from(inside.height - 1);
     // From noon, since a day that changes the clocks is an hour off.
     let noon = |time| time::midnight(time, zone) + DAY / 2;
-    let first =
-        (noon(app.cursor()) - rows / 2 * DAY).min(noon(end) - (rows - 1) * DAY).max(noon(app.log_start()));
+    let first = (noon(app.cursor()) - rows / 2 * DAY)
+        .min(noon(end) - (rows - 1) * DAY)
+        .max(noon(app.log_start()));
     let span = time::midnight(first, zone)..(first + rows * DAY).min(end + 1);
     let days = review::coverage(&overview.sampled, labels, span, zone);
 
-    let cells = chart::time_area(inside).width.saturating_sub(FIGURES_WIDTH).max(1);
+    let cells = chart::time_area(inside)
+        .width
+        .saturating_sub(FIGURES_WIDTH)
+        .max(1);
     let axis_of = |day: &std::ops::Range<Millis>| TimeAxis {
         start: day.start,
         cell: (day.end - day.start) / Millis::from(cells),
@@ -51,16 +62,26 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, node: &NodeView) {
     };
     let hours = (0..24)
         .step_by(if cells >= 96 { 3 } else { 6 })
-        .fold(String::new(), |line, hour| format!("{line:0$}╷{hour:02}:00", usize::from(cells) * hour / 24));
+        .fold(String::new(), |line, hour| {
+            format!("{line:0$}╷{hour:02}:00", usize::from(cells) * hour / 24)
+        });
     chart::strip(frame, row(inside, 0), "", faint(hours).into());
-    frame.render_widget(Line::from(faint("samples  labels")).right_aligned(), row(inside, 0));
+    frame.render_widget(
+        Line::from(faint("samples  labels")).right_aligned(),
+        row(inside, 0),
+    );
     for (line, day) in (1..inside.height).zip(&days) {
         let (axis, is_here) = (axis_of(&day.day), day.day.contains(&app.cursor()));
         let mut marks = strip::classes(labels, app.classes_of(node), axis, end);
         let sampled = strip::of(&overview.sampled, axis, end, |&is_sampled| {
             Span::raw(if is_sampled { "" } else { " " })
         });
-        for (mark, gap) in marks.spans.iter_mut().zip(sampled.spans).filter(|(_, gap)| gap.width() > 0) {
+        for (mark, gap) in marks
+            .spans
+            .iter_mut()
+            .zip(sampled.spans)
+            .filter(|(_, gap)| gap.width() > 0)
+        {
             *mark = gap;
         }
         let date = text::clock(day.day.start, zone, "%a %e %b %Y");
@@ -72,7 +93,11 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, node: &NodeView) {
         let share = |share| {
             Span::styled(
                 format!("{:>8}", text::percent(share)),
-                if share < WHOLE { theme::WARNING } else { theme::PLAIN },
+                if share < WHOLE {
+                    theme::WARNING
+                } else {
+                    theme::PLAIN
+                },
             )
         };
         chart::strip(frame, row(inside, line), date, marks);

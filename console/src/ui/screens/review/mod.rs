@@ -106,7 +106,9 @@ impl App {
     }
 
     fn disagreements(&self) -> &[Range<Millis>] {
-        let (Some(node), Some(overview)) = (self.node(), self.overview()) else { return &[] };
+        let (Some(node), Some(overview)) = (self.node(), self.overview()) else {
+            return &[];
+        };
         self.review.log.disagreements.get_or_init(|| {
             let (labels, classes) = (self.readings.truth(&node.entry), self.classes_of(node));
             review::disagreements(
@@ -134,36 +136,52 @@ impl App {
     }
 
     pub fn fetch_review(&mut self) {
-        let Some(node) = self.node().cloned() else { return };
+        let Some(node) = self.node().cloned() else {
+            return;
+        };
         if self.review.log.number != Some(node.entry.number) {
-            self.review.log = Log { number: Some(node.entry.number), ..Log::default() };
+            self.review.log = Log {
+                number: Some(node.entry.number),
+                ..Log::default()
+            };
         }
         self.fetch_detail(&node);
         self.fetch_overview(node);
     }
 
     fn fetch_overview(&mut self, node: NodeView) {
-        let (log, state) = (&mut self.review.log, Some((node.entry.clone(), self.snapshot.now / RESCAN)));
+        let (log, state) = (
+            &mut self.review.log,
+            Some((node.entry.clone(), self.snapshot.now / RESCAN)),
+        );
         if log.scanned == state || !log.scan_pace.begin(false) {
             return;
         }
-        let (lab, now, mut scan) =
-            (Arc::clone(&self.lab), self.snapshot.now, log.scan.take().unwrap_or_default());
+        let (lab, now, mut scan) = (
+            Arc::clone(&self.lab),
+            self.snapshot.now,
+            log.scan.take().unwrap_or_default(),
+        );
         let take = |app: &mut Self, scanned: Result<(Option<Overview>, Scan)>| {
             let log = &mut app.review.log;
             log.scan_pace.end();
             log.failure = scanned.as_ref().err().map(text::failure);
-            (log.overview, log.scan) =
-                scanned.map(|(overview, scan)| (overview, Some(scan))).unwrap_or_default();
+            (log.overview, log.scan) = scanned
+                .map(|(overview, scan)| (overview, Some(scan)))
+                .unwrap_or_default();
             (log.task, log.is_detail_stale) = (None, true);
             log.disagreements.take();
         };
         log.scanned = state;
-        log.task =
-            Some(self.jobs.start(
-                move |gauge| Ok((scan.update(&lab, &node.entry, now, || gauge.goes_on())?, scan)),
-                take,
-            ));
+        log.task = Some(self.jobs.start(
+            move |gauge| {
+                Ok((
+                    scan.update(&lab, &node.entry, now, || gauge.goes_on())?,
+                    scan,
+                ))
+            },
+            take,
+        ));
     }
 
     fn fetch_detail(&mut self, node: &NodeView) {
@@ -185,14 +203,18 @@ impl App {
         log.is_detail_stale = false;
         // A screen to either side, so that scrolling finds its samples there.
         let length = view.end - view.start;
-        let (lab, entry, span) =
-            (Arc::clone(&self.lab), node.entry.clone(), view.start - length..view.end + length);
+        let (lab, entry, span) = (
+            Arc::clone(&self.lab),
+            node.entry.clone(),
+            view.start - length..view.end + length,
+        );
         self.jobs.spawn(
             move || (lab.samples(&entry, span.clone()), span, entry.number),
             |app, (samples, span, number)| {
                 if app.review.log.number == Some(number) {
                     app.review.log.detail_pace.end();
-                    app.review.log.detail = Some((span, app.or_complain(samples).unwrap_or_default()));
+                    app.review.log.detail =
+                        Some((span, app.or_complain(samples).unwrap_or_default()));
                 }
             },
         );
@@ -201,5 +223,11 @@ impl App {
 
 /// A node's period may have been another at the time of these samples.
 fn first_step(samples: &NodeLog) -> Millis {
-    samples.times.array_windows().take(8).map(|[a, b]| b - a).min().unwrap_or(0)
+    samples
+        .times
+        .array_windows()
+        .take(8)
+        .map(|[a, b]| b - a)
+        .min()
+        .unwrap_or(0)
 }

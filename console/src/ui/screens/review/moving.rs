@@ -18,27 +18,40 @@ const FOUND_SHARE: Millis = 4;
 
 /// The shortest cell that shows `length` in `cells`.
 fn cell_for(length: Millis, cells: Millis) -> Millis {
-    STEPS.into_iter().find(|step| step * cells >= length).unwrap_or(STEPS[STEPS.len() - 1])
+    STEPS
+        .into_iter()
+        .find(|step| step * cells >= length)
+        .unwrap_or(STEPS[STEPS.len() - 1])
 }
 
 impl App {
     /// Its last sample, unless it has stopped sending samples and may yet report.
     pub(super) fn log_end(&self) -> Millis {
         use NodeState::{Auditing, Imported, Retired, Streaming};
-        let last_sample = self.overview().and_then(|overview| overview.outline.times.last().copied());
+        let last_sample = self
+            .overview()
+            .and_then(|overview| overview.outline.times.last().copied());
         match self.node().map(|node| node.state) {
-            Some(Imported | Retired | Streaming | Auditing) => last_sample.unwrap_or(self.snapshot.now),
+            Some(Imported | Retired | Streaming | Auditing) => {
+                last_sample.unwrap_or(self.snapshot.now)
+            }
             _ => self.snapshot.now.max(last_sample.unwrap_or(Millis::MIN)),
         }
     }
 
     pub(super) fn log_start(&self) -> Millis {
-        self.overview().and_then(|overview| overview.span()).map_or(self.log_end() - DAY, |span| span.start)
+        self.overview()
+            .and_then(|overview| overview.span())
+            .map_or(self.log_end() - DAY, |span| span.start)
     }
 
     fn period(&self) -> Millis {
-        let set = self.node().and_then(|node| node.entry.settings()).map(|settings| settings.period.0);
-        set.or(self.overview().map(|overview| overview.period)).unwrap_or(self.lab.config.period.0)
+        let set = self
+            .node()
+            .and_then(|node| node.entry.settings())
+            .map(|settings| settings.period.0);
+        set.or(self.overview().map(|overview| overview.period))
+            .unwrap_or(self.lab.config.period.0)
     }
 
     fn cells(&self) -> Millis {
@@ -46,15 +59,22 @@ impl App {
     }
 
     pub(super) fn cursor(&self) -> Millis {
-        self.review.place.map_or(self.log_end(), |place| place.cursor)
+        self.review
+            .place
+            .map_or(self.log_end(), |place| place.cursor)
     }
 
     /// It always holds the cursor, even after the window has shrunk.
     pub(super) fn review_axis(&self) -> TimeAxis {
-        let cell =
-            self.review.cell.unwrap_or_else(|| cell_for(FIRST_VIEW_SAMPLES * self.period(), self.cells()));
+        let cell = self
+            .review
+            .cell
+            .unwrap_or_else(|| cell_for(FIRST_VIEW_SAMPLES * self.period(), self.cells()));
         let (cursor, reach) = (self.cursor(), (self.cells() - 1) * cell);
-        let last = self.review.place.map_or(cursor, |place| place.last.clamp(cursor, cursor + reach));
+        let last = self
+            .review
+            .place
+            .map_or(cursor, |place| place.last.clamp(cursor, cursor + reach));
         TimeAxis::ending(last, cell, self.cells() as u16)
     }
 
@@ -62,10 +82,13 @@ impl App {
     fn go(&mut self, cursor: Millis, scroll: Millis) {
         let (axis, end) = (self.review_axis(), self.log_end());
         let cursor = cursor.min(end).max(self.log_start());
-        let last =
-            (axis.span().end - 1 + scroll).min(end).clamp(cursor, cursor + (self.cells() - 1) * axis.cell);
+        let last = (axis.span().end - 1 + scroll)
+            .min(end)
+            .clamp(cursor, cursor + (self.cells() - 1) * axis.cell);
         self.review.place = Some(Place { cursor, last });
-        self.review.selection.take_if(|selection| matches!(selection, Selection::Exactly(_)));
+        self.review
+            .selection
+            .take_if(|selection| matches!(selection, Selection::Exactly(_)));
     }
 
     fn centre_on(&mut self, time: Millis) {
@@ -90,7 +113,14 @@ impl App {
     }
 
     pub fn move_to_end(&mut self, way: isize) {
-        self.go(if way < 0 { self.log_start() } else { self.log_end() }, 0);
+        self.go(
+            if way < 0 {
+                self.log_start()
+            } else {
+                self.log_end()
+            },
+            0,
+        );
         self.review.place.take_if(|_| way > 0);
     }
 
@@ -98,8 +128,12 @@ impl App {
     pub fn zoom(&mut self, steps: isize) {
         let (axis, end) = (self.review_axis(), self.log_end());
         let widest = cell_for(end - self.log_start(), self.cells() - 1).max(axis.cell);
-        let cell =
-            STEPS[stepped(STEPS.partition_point(|&step| step < axis.cell), steps, STEPS.len())].min(widest);
+        let cell = STEPS[stepped(
+            STEPS.partition_point(|&step| step < axis.cell),
+            steps,
+            STEPS.len(),
+        )]
+        .min(widest);
         self.review.cell = Some(cell);
         if let Some(Place { cursor, last }) = &mut self.review.place {
             *last = (*cursor + (axis.span().end - 1 - *cursor) / axis.cell * cell).min(end);
@@ -109,13 +143,19 @@ impl App {
     pub fn fit_log(&mut self) {
         let end = self.log_end();
         self.review.cell = Some(cell_for(end - self.log_start(), self.cells() - 1));
-        self.review.place.iter_mut().for_each(|place| place.last = end);
+        self.review
+            .place
+            .iter_mut()
+            .for_each(|place| place.last = end);
     }
 
     /// Selects `span`, and zooms so that it can be judged with what lies around it.
     pub(super) fn show_span(&mut self, span: Range<Millis>) {
         let length = (span.end - span.start).max(self.period() * self.cells() / FOUND_SHARE);
-        let (cell, fitting) = (self.review_axis().cell, cell_for(length * FOUND_SHARE, self.cells()));
+        let (cell, fitting) = (
+            self.review_axis().cell,
+            cell_for(length * FOUND_SHARE, self.cells()),
+        );
         if cell < fitting || 2 * cell > span.end - span.start {
             self.review.cell = Some(fitting);
         }
@@ -126,8 +166,9 @@ impl App {
     pub fn jump_to_disagreement(&mut self, way: isize) {
         let (found, cursor) = (self.disagreements(), self.cursor());
         if found.is_empty() {
-            let has_model =
-                self.overview().is_some_and(|overview| overview.answers.since(Millis::MAX).is_some());
+            let has_model = self
+                .overview()
+                .is_some_and(|overview| overview.answers.since(Millis::MAX).is_some());
             let why = if has_model {
                 "Model and labels agree everywhere."
             } else {
@@ -153,7 +194,11 @@ impl App {
     pub fn open_go_to(&mut self) {
         let field = Field::text("time", "", "As in 14:30, 2026-03-14 or 2026-03-14 14:30.");
         Form::new("Go to", vec![field], |app, answers| {
-            app.centre_on(time::parse(answers.text("time"), app.log_end(), app.time_zone())?);
+            app.centre_on(time::parse(
+                answers.text("time"),
+                app.log_end(),
+                app.time_zone(),
+            )?);
             Ok(None)
         })
         .open(self);
@@ -162,7 +207,10 @@ impl App {
     /// Stops following the log's end, so that what is selected stays what the user saw.
     pub(super) fn hold_still(&mut self) {
         if self.review.place.is_none() {
-            self.review.place = Some(Place { cursor: self.cursor(), last: self.cursor() });
+            self.review.place = Some(Place {
+                cursor: self.cursor(),
+                last: self.cursor(),
+            });
         }
     }
 }

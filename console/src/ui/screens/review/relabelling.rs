@@ -40,7 +40,14 @@ impl App {
     pub(super) fn describe_span(&self, span: &Range<Millis>) -> String {
         let clock = |time, format| text::clock(time, self.time_zone(), format);
         let is_one_day = clock(span.start, "%F") == clock(span.end, "%F");
-        let end = clock(span.end, if is_one_day { "%H:%M:%S" } else { "%a %-d %b %H:%M:%S" });
+        let end = clock(
+            span.end,
+            if is_one_day {
+                "%H:%M:%S"
+            } else {
+                "%a %-d %b %H:%M:%S"
+            },
+        );
         format!(
             "{} to {end} ({})",
             clock(span.start, "%a %-d %b %H:%M:%S"),
@@ -55,7 +62,10 @@ impl App {
         if zone.is_none() {
             self.say(
                 Tone::Refused,
-                format!("{} is in no zone. `enter` in Collect puts it in one.", node.entry.name),
+                format!(
+                    "{} is in no zone. `enter` in Collect puts it in one.",
+                    node.entry.name
+                ),
             );
         }
         zone
@@ -65,16 +75,30 @@ impl App {
     fn need_span(&mut self, zone: &str) -> Range<Millis> {
         self.hold_still();
         let (labels, cursor) = (self.readings.labels.timeline(zone), self.cursor());
-        let start = labels.since(cursor).unwrap_or(Millis::MIN).max(self.log_start());
-        let stretch = start..labels.changes(cursor + 1..Millis::MAX).next().unwrap_or(Millis::MAX);
-        self.review.selection.get_or_insert(Selection::Exactly(stretch.clone()));
+        let start = labels
+            .since(cursor)
+            .unwrap_or(Millis::MIN)
+            .max(self.log_start());
+        let stretch = start
+            ..labels
+                .changes(cursor + 1..Millis::MAX)
+                .next()
+                .unwrap_or(Millis::MAX);
+        self.review
+            .selection
+            .get_or_insert(Selection::Exactly(stretch.clone()));
         self.selected_span().unwrap_or(stretch)
     }
 
     fn relabel(&mut self, zone: &str, span: &Range<Millis>, action: Action, class: Option<String>) {
         let when = When::Between(span.start, span.end);
         self.ask_then(
-            Request::Label(Labelling { zones: vec![zone.to_owned()], action, class, when }),
+            Request::Label(Labelling {
+                zones: vec![zone.to_owned()],
+                action,
+                class,
+                when,
+            }),
             |app, is_done| {
                 app.review.selection.take_if(|_| is_done);
             },
@@ -87,11 +111,17 @@ impl App {
         let mut menu = Menu::new(format!("Relabel {name}"), self.describe_span(&span));
         let relabel = move |app: &mut Self, action, class| app.relabel(&name, &span, action, class);
         let [label, exclude, unwatch] = [relabel.clone(), relabel.clone(), relabel];
-        class_menu(&mut menu, &zone, move |app, class| label(app, Action::Label, Some(class)));
-        menu.add(Some('x'), "× excluded from training and scores", move |app| {
-            exclude(app, Action::Exclude, None)
+        class_menu(&mut menu, &zone, move |app, class| {
+            label(app, Action::Label, Some(class))
         });
-        menu.add(Some('w'), "· not watched", move |app| unwatch(app, Action::Unwatch, None));
+        menu.add(
+            Some('x'),
+            "× excluded from training and scores",
+            move |app| exclude(app, Action::Exclude, None),
+        );
+        menu.add(Some('w'), "· not watched", move |app| {
+            unwatch(app, Action::Unwatch, None)
+        });
         menu.open(self);
     }
 

@@ -48,31 +48,52 @@ pub struct Outcome {
 
 impl Outcome {
     fn of(Source { study, options, .. }: &Source) -> Self {
-        let figures = study.results.iter().enumerate().map(|(index, row)| Figures {
-            title: row.title(),
-            scheme: row.scheme,
-            reads: Some(row.thresholds_text())
-                .filter(|it| !it.is_empty())
-                .unwrap_or("all channels".to_owned()),
-            behaviour: row.subsampled_to.map(|rows| format!("It learned from only {rows} rows.")),
-            score: Some(row.score.clone()),
-            cost: row.cost.clone(),
-            is_recommended: study.recommended == Some(index),
-            is_best_trade_off: row.best_trade_off,
-        });
+        let figures = study
+            .results
+            .iter()
+            .enumerate()
+            .map(|(index, row)| Figures {
+                title: row.title(),
+                scheme: row.scheme,
+                reads: Some(row.thresholds_text())
+                    .filter(|it| !it.is_empty())
+                    .unwrap_or("all channels".to_owned()),
+                behaviour: row
+                    .subsampled_to
+                    .map(|rows| format!("It learned from only {rows} rows.")),
+                score: Some(row.score.clone()),
+                cost: row.cost.clone(),
+                is_recommended: study.recommended == Some(index),
+                is_best_trade_off: row.best_trade_off,
+            });
         let mut results: Vec<_> = figures.enumerate().collect();
-        let packets_if_best =
-            |it: &Figures| if it.is_best_trade_off { it.cost.traffic.packets } else { usize::MAX };
+        let packets_if_best = |it: &Figures| {
+            if it.is_best_trade_off {
+                it.cost.traffic.packets
+            } else {
+                usize::MAX
+            }
+        };
         results.sort_by(|(_, a), (_, b)| {
-            packets_if_best(a).cmp(&packets_if_best(b)).then(b.f1().total_cmp(&a.f1()))
+            packets_if_best(a)
+                .cmp(&packets_if_best(b))
+                .then(b.f1().total_cmp(&a.f1()))
         });
         Self {
-            selected: results.iter().position(|(_, figures)| figures.is_recommended).unwrap_or(0),
+            selected: results
+                .iter()
+                .position(|(_, figures)| figures.is_recommended)
+                .unwrap_or(0),
             results,
             classes: study.classes.clone(),
             summary: study.summary(),
             sentence: study.sentence.clone(),
-            notes: study.notes.iter().cloned().chain([options.conditions()]).collect(),
+            notes: study
+                .notes
+                .iter()
+                .cloned()
+                .chain([options.conditions()])
+                .collect(),
         }
     }
 }
@@ -81,7 +102,11 @@ fn study(folder: &Path, gauge: &Gauge) -> Result<Source> {
     let lab = Lab::open(folder)?;
     let (recording, options) = (training::recording(&lab, ALWAYS)?, training::options(&lab));
     let study = tacit_study::study(&recording, &options, &|progress| gauge.watch(progress))?;
-    Ok(Source { study, provenance: training::provenance(&lab, &recording, &options), options })
+    Ok(Source {
+        study,
+        provenance: training::provenance(&lab, &recording, &options),
+        options,
+    })
 }
 
 impl Study {
@@ -93,7 +118,9 @@ impl Study {
 
     pub fn step_along_best(&mut self, steps: isize) {
         if let Some(outcome) = &mut self.outcome {
-            let best = outcome.results.partition_point(|(_, figures)| figures.is_best_trade_off);
+            let best = outcome
+                .results
+                .partition_point(|(_, figures)| figures.is_best_trade_off);
             outcome.selected = stepped(outcome.selected, steps, best);
         }
     }
@@ -108,31 +135,55 @@ impl App {
         let take = |app: &mut Self, source: Result<Source>| {
             let failure = source.as_ref().err().map(text::failure);
             let source = source.ok().map(Arc::new);
-            app.study = Study { task: None, outcome: source.as_deref().map(Outcome::of), failure, source };
+            app.study = Study {
+                task: None,
+                outcome: source.as_deref().map(Outcome::of),
+                failure,
+                source,
+            };
         };
         self.study.task = Some(self.jobs.start(move |gauge| study(&folder, gauge), take));
     }
 
     pub fn upload_result(&mut self) {
-        let outcome = self.study.outcome.as_ref().filter(|_| self.study.task.is_none());
+        let outcome = self
+            .study
+            .outcome
+            .as_ref()
+            .filter(|_| self.study.task.is_none());
         let (Some(outcome), Some(source)) = (outcome, self.study.source.clone()) else {
             return self.start_study();
         };
-        let (lab, (index, figures)) = (Arc::clone(&self.lab), outcome.results[outcome.selected].clone());
-        self.say(Tone::Waiting, format!("Training {} on all rows", figures.title));
+        let (lab, (index, figures)) = (
+            Arc::clone(&self.lab),
+            outcome.results[outcome.selected].clone(),
+        );
+        self.say(
+            Tone::Waiting,
+            format!("Training {} on all rows", figures.title),
+        );
         self.study.task = Some(self.jobs.start(
             move |_| training::store_result(&lab, &source.study, index, &source.provenance),
             |app, models| {
                 app.study.task = None;
-                app.or_complain(models).into_iter().for_each(|models| app.upload_each(models));
+                app.or_complain(models)
+                    .into_iter()
+                    .for_each(|models| app.upload_each(models));
             },
         ));
     }
 
     pub fn open_study_notes(&mut self) {
-        let Some(outcome) = &self.study.outcome else { return };
-        let sentences = [&outcome.summary, &outcome.sentence].into_iter().chain(&outcome.notes);
+        let Some(outcome) = &self.study.outcome else {
+            return;
+        };
+        let sentences = [&outcome.summary, &outcome.sentence]
+            .into_iter()
+            .chain(&outcome.notes);
         let selected = outcome.results[outcome.selected].1.summary();
-        self.dialog = Some(Dialog::page("Study", sentences.cloned().map(Line::raw).chain([selected])));
+        self.dialog = Some(Dialog::page(
+            "Study",
+            sentences.cloned().map(Line::raw).chain([selected]),
+        ));
     }
 }

@@ -53,22 +53,38 @@ pub struct NodeResults {
 
 impl NodeResults {
     fn new(node: NodeTraining, stored: Option<String>) -> Self {
-        let most = node.candidates.iter().map(|candidate| candidate.channels.len()).max();
-        let figures = node.candidates.iter().enumerate().map(|(position, candidate)| Figures {
-            title: candidate.model.to_string(),
-            scheme: candidate.scheme,
-            reads: match candidate.channels.len() {
-                count @ 2.. if Some(count) == most => format!("all {count}"),
-                _ => candidate.channels.join(", "),
-            },
-            behaviour: candidate.behaviour.clone(),
-            score: candidate.score.clone(),
-            cost: candidate.cost.clone(),
-            is_recommended: node.recommended == Some(position),
-            is_best_trade_off: false,
-        });
+        let most = node
+            .candidates
+            .iter()
+            .map(|candidate| candidate.channels.len())
+            .max();
+        let figures = node
+            .candidates
+            .iter()
+            .enumerate()
+            .map(|(position, candidate)| Figures {
+                title: candidate.model.to_string(),
+                scheme: candidate.scheme,
+                reads: match candidate.channels.len() {
+                    count @ 2.. if Some(count) == most => format!("all {count}"),
+                    _ => candidate.channels.join(", "),
+                },
+                behaviour: candidate.behaviour.clone(),
+                score: candidate.score.clone(),
+                cost: candidate.cost.clone(),
+                is_recommended: node.recommended == Some(position),
+                is_best_trade_off: false,
+            });
         let figures = figures.collect();
-        let NodeTraining { classes, rows, sentence, notes, candidates, recommended, .. } = node;
+        let NodeTraining {
+            classes,
+            rows,
+            sentence,
+            notes,
+            candidates,
+            recommended,
+            ..
+        } = node;
         Self {
             classes,
             rows,
@@ -87,12 +103,21 @@ type Trained = (HashMap<u32, NodeResults>, Arc<Provenance>);
 fn train(folder: &Path, scheme: Scheme, gauge: &Gauge) -> Result<Trained> {
     let lab = Lab::open(folder)?;
     let recording = training::recording(&lab, ALWAYS)?;
-    let options = Options { schemes: vec![scheme], ..training::options(&lab) };
-    let (provenance, mut results) = (training::provenance(&lab, &recording, &options), HashMap::new());
+    let options = Options {
+        schemes: vec![scheme],
+        ..training::options(&lab)
+    };
+    let (provenance, mut results) = (
+        training::provenance(&lab, &recording, &options),
+        HashMap::new(),
+    );
     for node in tacit_study::train(&recording, &options, &|progress| gauge.watch(progress))?.nodes {
         let store = |at: usize| training::store_candidate(&lab, &node.candidates[at], &provenance);
         let stored = node.recommended.map(store).transpose()?;
-        results.insert(lab.roster.node(&node.name)?.number, NodeResults::new(node, stored));
+        results.insert(
+            lab.roster.node(&node.name)?.number,
+            NodeResults::new(node, stored),
+        );
     }
     Ok((results, Arc::new(provenance)))
 }
@@ -104,8 +129,15 @@ impl App {
             return;
         }
         let folder = self.lab.folder().to_owned();
-        let scheme = if self.train.is_on_change { Scheme::OnChange } else { Scheme::Settled };
-        let task = self.jobs.start(move |gauge| train(&folder, scheme, gauge), Self::take_training);
+        let scheme = if self.train.is_on_change {
+            Scheme::OnChange
+        } else {
+            Scheme::Settled
+        };
+        let task = self.jobs.start(
+            move |gauge| train(&folder, scheme, gauge),
+            Self::take_training,
+        );
         (self.train.task, self.train.uploads_when_done) = (Some(task), false);
     }
 
@@ -132,7 +164,10 @@ impl App {
             if is_done && app.screen == Screen::Train {
                 app.notice = None;
             } else if is_done {
-                app.say(Tone::Confirmed, "Training is done. `F3` shows the models, and `u` uploads them.");
+                app.say(
+                    Tone::Confirmed,
+                    "Training is done. `F3` shows the models, and `u` uploads them.",
+                );
             }
         });
     }
@@ -140,13 +175,19 @@ impl App {
     /// Of the last training: each node's name and model, unless no node has one.
     pub fn recommended_models(&self) -> Option<Vec<(String, String)>> {
         let models = self.snapshot.nodes.iter().filter_map(|node| {
-            Some((node.entry.name.clone(), self.train.results.get(&node.entry.number)?.stored.clone()?))
+            Some((
+                node.entry.name.clone(),
+                self.train.results.get(&node.entry.number)?.stored.clone()?,
+            ))
         });
         Some(models.collect::<Vec<_>>()).filter(|models| !models.is_empty())
     }
 
     fn node_results(&self) -> Option<&NodeResults> {
-        self.train.results.get(&self.node()?.entry.number).filter(|_| self.train.task.is_none())
+        self.train
+            .results
+            .get(&self.node()?.entry.number)
+            .filter(|_| self.train.task.is_none())
     }
 
     pub fn step_candidate(&mut self, steps: isize) {
@@ -157,8 +198,9 @@ impl App {
     }
 
     pub fn upload_candidate(&mut self) {
-        let candidate =
-            self.node_results().and_then(|results| results.candidates.get(results.selected).cloned());
+        let candidate = self
+            .node_results()
+            .and_then(|results| results.candidates.get(results.selected).cloned());
         let (Some(candidate), Some(node), Some(provenance)) =
             (candidate, self.node(), self.train.provenance.clone())
         else {
@@ -170,7 +212,9 @@ impl App {
     }
 
     pub fn open_training_notes(&mut self) {
-        let Some(results) = self.node_results() else { return };
+        let Some(results) = self.node_results() else {
+            return;
+        };
         let mut paragraphs = vec![Line::raw(results.sentence.clone())];
         paragraphs.extend(results.notes.iter().cloned().map(Line::raw));
         if let Some(figures) = results.figures.get(results.selected) {
