@@ -37,8 +37,8 @@ need_rust_src() {
 
 # The Python peers and linters, as $PYTHON.
 need_python() {
-    local venv=$TOOLS/venv wanted=$ROOT/bench/requirements.txt
-    export PYTHON=$venv/bin/python PYTHONPATH=$ROOT/bench
+    local venv=$TOOLS/venv wanted=$ROOT/scripts/benchmarks/requirements.txt
+    export PYTHON=$venv/bin/python PYTHONPATH=$ROOT/scripts/benchmarks
     cmp -s "$wanted" "$venv/requirements.txt" && return
     python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
     python3 -m venv "$venv"
