@@ -14,10 +14,10 @@ use std::time::{Duration, Instant};
 use bytes::BytesMut;
 use color_eyre::eyre::{Result, bail, ensure};
 use rumqttc::{Connect, Publish, QoS};
-use tacit::lab::Lab;
-use tacit::link::IfDown;
-use tacit::link::mqtt::{Broker, Connection, Heard, secrets};
 use tacit::sim::{Room, Sampling, Testbed};
+use tacit_lab::Lab;
+use tacit_link::IfDown;
+use tacit_link::mqtt::{Broker, Connection, Heard, secrets};
 use tacit_net::envelope::{Body, Envelope, Place};
 use tacit_net::session::DeviceSession;
 

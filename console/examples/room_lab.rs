@@ -6,9 +6,9 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use tacit::collector::{Request, Session};
-use tacit::lab::{Config, Lab, import};
 use tacit::sim::Room;
-use tacit::time::{self, DAY, Millis};
+use tacit_lab::time::{self, DAY, Millis};
+use tacit_lab::{Config, Lab, import};
 
 #[derive(Parser)]
 struct Args {

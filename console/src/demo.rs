@@ -6,13 +6,13 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
 use color_eyre::eyre::{Result, eyre};
+use tacit_lab::time::{self, DAY, HOUR, MINUTE, Millis};
+use tacit_lab::{Clock, Config, Lab, import};
+use tacit_link::memory;
 use tacit_recording::Recording;
 
 use crate::collector::{Client, Collector, Request};
-use crate::lab::{Clock, Config, Lab, import};
-use crate::link::memory;
 use crate::sim::{self, Playback, Room, Sampling, Testbed};
-use crate::time::{self, DAY, HOUR, MINUTE, Millis};
 
 /// Two simulated minutes a second: a packet from each node four times a second, and someone comes or goes
 /// every ten seconds or so.

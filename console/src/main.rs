@@ -9,7 +9,7 @@ fn main() -> ExitCode {
             let _ = writeln!(
                 std::io::stderr(),
                 "error: {}",
-                tacit::names::printable(&format!("{error:#}"))
+                tacit_lab::names::printable(&format!("{error:#}"))
             );
             ExitCode::FAILURE
         }

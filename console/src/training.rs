@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use color_eyre::eyre::Result;
+use tacit_lab::Lab;
+use tacit_lab::time::{Millis, SECOND};
 use tacit_recording::Recording;
 use tacit_study::{Candidate, Options, Provenance, Study};
-
-use crate::lab::Lab;
-use crate::time::{Millis, SECOND};
 
 /// The samples and labels in `span` of the nodes that are not retired, without sensors' error codes.
 pub fn recording(lab: &Lab, span: Range<Millis>) -> Result<Recording> {

@@ -91,7 +91,11 @@ fn a_named_cluster_becomes_labels_that_say_where_they_came_from() {
         2
     );
     let spans = || {
-        let zones = scratch.lab().recording(tacit::time::ALWAYS).unwrap().zones;
+        let zones = scratch
+            .lab()
+            .recording(tacit_lab::time::ALWAYS)
+            .unwrap()
+            .zones;
         Vec::from_iter(zones.into_iter().flat_map(|zone| zone.spans))
     };
     assert_eq!(spans(), []);

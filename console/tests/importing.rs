@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use common::Scratch;
-use tacit::time::ALWAYS;
+use tacit_lab::time::ALWAYS;
 
 const MORNING: &str = "time,temperature,light,label
 2026-03-14T09:00:00Z,21.5,3,empty

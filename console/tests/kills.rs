@@ -6,20 +6,19 @@ mod common;
 #[path = "common/tmux.rs"]
 mod tmux;
 
-use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
 use std::time::Duration;
+use std::{fs, thread};
 
 use common::{Process, Scratch, wait_for};
 use jiff::tz::TimeZone;
 use tacit::collector::{Labelling, Request, Snapshot, When};
-use tacit::lab::Action;
 use tacit::sim::Room;
-use tacit::sink::Upload;
-use tacit::time::{self, ALWAYS, DAY, SECOND};
+use tacit_lab::Action;
+use tacit_lab::time::{self, ALWAYS, DAY, SECOND};
 use tacit_learn::{Kind, NodeModel, Recipe, Scheme};
 use tacit_recording::Table;
+use tacit_sink::Upload;
 use tmux::Tmux;
 
 const IMPORTED_ROWS: usize = 20_000;

@@ -6,13 +6,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use common::Scratch;
-use tacit::lab::Lab;
 use tacit::sim::{SimBoard, SimInference};
-use tacit::sink::Program;
-use tacit::time::ALWAYS;
+use tacit_lab::Lab;
+use tacit_lab::time::ALWAYS;
 use tacit_node::{Inference, Node};
 use tacit_protocol::Settings;
 use tacit_protocol::uplink::ResetCause;
+use tacit_sink::Program;
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -86,7 +86,7 @@ fn every_model_gives_the_labels_and_scores_that_it_gave() {
         .unwrap()
         .into_iter()
         .map(|stored| {
-            let mut inference = tacit::host::load(&stored.model).unwrap().unwrap();
+            let mut inference = tacit_sink::host::load(&stored.model).unwrap().unwrap();
             let readings = (0..24).map(|step| {
                 [
                     336 + step % 7 * 4,

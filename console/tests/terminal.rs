@@ -8,7 +8,7 @@ mod tmux;
 
 use common::{Scratch, wait_for};
 use tacit::collector::Client;
-use tacit::sink::{NodeState, Traffic};
+use tacit_sink::{NodeState, Traffic};
 use tmux::Tmux;
 
 const SMALL: (u16, u16) = (80, 24);

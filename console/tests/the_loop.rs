@@ -6,10 +6,10 @@ mod common;
 
 use common::{Process, Scratch, public_data};
 use tacit::collector::Snapshot;
-use tacit::lab::Event;
-use tacit::sink::{NodeState, Upload};
-use tacit::time::ALWAYS;
+use tacit_lab::Event;
+use tacit_lab::time::ALWAYS;
 use tacit_recording::ReadOptions;
+use tacit_sink::{NodeState, Upload};
 
 #[test]
 fn a_node_trained_on_one_office_week_reports_the_next_in_few_packets() {

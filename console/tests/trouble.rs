@@ -8,9 +8,9 @@ use std::fs;
 use std::process::Command;
 
 use common::{Process, Scratch, wait_for};
-use tacit::lab::Event;
-use tacit::sink::NodeState;
-use tacit::time::ALWAYS;
+use tacit_lab::Event;
+use tacit_lab::time::ALWAYS;
+use tacit_sink::NodeState;
 
 const ONE_FAST_NODE: [&str; 5] = ["--live", "--nodes", "1", "--period", "20ms"];
 
@@ -247,7 +247,7 @@ fn a_replay_cannot_join_a_lab_with_live_nodes() {
     let now = scratch.wait_until("the refusal", |now| {
         now.alerts.iter().any(|alert| alert.contains("cannot join"))
     });
-    assert_eq!((now.clock, now.nodes.len()), (tacit::lab::Clock::Wall, 1));
+    assert_eq!((now.clock, now.nodes.len()), (tacit_lab::Clock::Wall, 1));
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! Training models and quantising them for Tacit's nodes.
 
 pub mod c_header;
+pub mod cluster;
 mod fit;
 mod fitted;
 pub mod folds;
+pub mod fusion;
 mod kind;
 mod node_model;
 pub mod quantise;

@@ -2,9 +2,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use color_eyre::eyre::{Result, ensure};
+use tacit_link::bridge::{self, Pass};
 
 use super::link::PortArgs;
-use crate::link::bridge::{self, Pass};
 
 /// Join this machine's serial and XBee nodes to a lab's broker
 ///

@@ -4,10 +4,9 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use color_eyre::eyre::{Result, bail, ensure};
-
-use crate::lab::Lab;
-use crate::link::LinkConfig;
-use crate::link::mqtt::{Broker, Connection, LoginRefused, MqttConfig, Url, secrets};
+use tacit_lab::Lab;
+use tacit_lab::links::{LinkConfig, MqttConfig, Url};
+use tacit_link::mqtt::{Broker, Connection, LoginRefused, secrets};
 
 const PASSWORD_VARIABLE: &str = "TACIT_MQTT_PASSWORD";
 
@@ -70,7 +69,7 @@ impl BrokerArgs {
 
 /// Finds a password that the broker takes, and stores it in the lab.
 pub fn log_in(config: &MqttConfig, lab: Option<&Lab>) -> Result<Broker> {
-    let mut broker = config.broker(lab)?;
+    let mut broker = Broker::of(&config, lab)?;
     let Some(user) = &config.user else {
         return Ok(broker);
     };
@@ -107,6 +106,6 @@ pub fn secret(what: &str, variable: &str) -> Result<String> {
 fn ask(what: &str) -> Result<String> {
     Ok(rpassword::prompt_password(format!(
         "{}: ",
-        crate::names::printable(what)
+        tacit_lab::names::printable(what)
     ))?)
 }

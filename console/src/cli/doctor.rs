@@ -4,13 +4,14 @@ use std::process::{Command, Stdio};
 
 use color_eyre::eyre::{Result, WrapErr, ensure};
 use serde::Serialize;
+use tacit_lab::Lab;
+use tacit_lab::links::LinkConfig;
+use tacit_lab::names::counted;
+use tacit_link::mqtt::Survey;
+use tacit_link::{Events, IfDown, ports};
 
 use super::{broker, output};
 use crate::collector::Client;
-use crate::lab::Lab;
-use crate::link::mqtt::Survey;
-use crate::link::{Events, IfDown, LinkConfig, ports};
-use crate::names::counted;
 
 /// Check the lab, ports, permissions, brokers and toolchains
 #[derive(clap::Args)]
@@ -78,7 +79,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     } else {
         let row = |check: &Check| {
             vec![
-                crate::lab::word(check.verdict),
+                tacit_lab::word(check.verdict),
                 check.subject.clone(),
                 check.finding.clone(),
             ]
@@ -196,9 +197,7 @@ fn check_link(lab: &Lab, link: &LinkConfig) -> Result<&'static str> {
         LinkConfig::Mqtt(config) => broker::log_in(config, Some(lab))
             .and_then(|broker| Survey::start(broker, "tacit/doctor", IfDown::Fail))
             .map(|_| "connects"),
-        serial => serial
-            .start(lab, Events::new(drop), IfDown::Fail)
-            .map(|_| "opens"),
+        serial => tacit_link::start(&serial, lab, Events::new(drop), IfDown::Fail).map(|_| "opens"),
     }
 }
 

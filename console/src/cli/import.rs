@@ -1,13 +1,13 @@
 use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure};
+use tacit_lab::time::DAY;
+use tacit_lab::{Config, Lab, import};
 use tacit_recording::ReadOptions;
 
 use super::output;
 use super::source::SourceArgs;
 use crate::collector::{Request, Session};
-use crate::lab::{Config, Lab, import};
-use crate::time::DAY;
 
 /// Add recordings to the lab, with their labels
 ///

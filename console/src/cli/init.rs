@@ -2,9 +2,8 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, ensure};
 use jiff::tz::TimeZone;
-
-use crate::lab::{Config, Lab, Zone};
-use crate::time::Length;
+use tacit_lab::time::Length;
+use tacit_lab::{Config, Lab, Zone};
 
 /// Make a lab
 #[derive(clap::Args)]

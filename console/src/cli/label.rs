@@ -2,11 +2,11 @@ use std::path::Path;
 
 use color_eyre::eyre::{Result, bail, ensure};
 use serde_json::json;
+use tacit_lab::time::{self, Length, Millis};
+use tacit_lab::{self, Action, Lab, Mark};
 
 use super::output::{self, cell};
 use crate::collector::{Labelling, Request, Session, When};
-use crate::lab::{self, Action, Lab, Mark};
-use crate::time::{self, Length, Millis};
 
 /// Say what is happening in a zone, or what was. With no arguments, list the labels
 #[derive(clap::Args)]
@@ -103,7 +103,7 @@ fn list(lab: &Lab, now: Millis, as_json: bool) -> Result<()> {
             .into_iter()
             .map(|stretch| {
                 let (class, origin) = match stretch.mark {
-                    Mark::Class(class, origin) => (Some(class), Some(lab::word(origin))),
+                    Mark::Class(class, origin) => (Some(class), Some(tacit_lab::word(origin))),
                     _ => (None, None),
                 };
                 (

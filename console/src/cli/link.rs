@@ -2,18 +2,16 @@ use std::path::Path;
 use std::time::Duration;
 
 use color_eyre::eyre::{Result, ensure};
+use tacit_lab::links::{ApiMode, LinkConfig, MqttConfig, Url, XbeeConfig};
+use tacit_lab::time::Length;
+use tacit_lab::{Lab, names};
+use tacit_link::mqtt::{Survey, filter};
+use tacit_link::{IfDown, text};
 use tacit_protocol::frame;
 
 use super::broker::{self, BrokerArgs};
 use super::output;
 use crate::collector::{Request, Session};
-use crate::lab::Lab;
-use crate::link::mqtt::{MqttConfig, Survey, Url, filter};
-use crate::link::serial::SerialConfig;
-use crate::link::xbee::{ApiMode, XbeeConfig};
-use crate::link::{IfDown, LinkConfig, text};
-use crate::names;
-use crate::time::Length;
 
 /// List, add or remove the lab's links
 #[derive(clap::Args)]
@@ -68,7 +66,8 @@ pub struct PortArgs {
 
 impl PortArgs {
     pub fn configs(&self) -> Vec<LinkConfig> {
-        let port = |port: &String| SerialConfig::new(port, self.baud.unwrap_or(frame::BAUD));
+        let port =
+            |port: &String| tacit_link::serial::config_for(port, self.baud.unwrap_or(frame::BAUD));
         let xbee = |serial| {
             LinkConfig::Xbee(XbeeConfig {
                 serial,
@@ -106,7 +105,9 @@ pub struct LinkArgs {
 impl LinkArgs {
     pub fn configs(&self, lab: &Lab) -> Result<Vec<LinkConfig>> {
         let mut configs = self.ports.configs();
-        let sketch = |port: &String| SerialConfig::new(port, self.ports.baud.unwrap_or(text::BAUD));
+        let sketch = |port: &String| {
+            tacit_link::serial::config_for(port, self.ports.baud.unwrap_or(text::BAUD))
+        };
         configs.extend(self.text.iter().map(sketch).map(LinkConfig::Text));
         if self.broker.is_given()
             || !self.topic.is_empty()

@@ -38,8 +38,7 @@ use std::sync::atomic::AtomicBool;
 use clap::{CommandFactory, Parser, Subcommand};
 use color_eyre::eyre::Result;
 use signal_hook::consts::{SIGINT, SIGTERM};
-
-use crate::lab::{Config, Lab};
+use tacit_lab::{Config, Lab};
 
 /// A terminal lab console for wireless sensor testbeds
 ///

@@ -1,10 +1,9 @@
 use std::path::Path;
 
 use color_eyre::eyre::Result;
+use tacit_lab::{Lab, NodeEntry, names, time};
 
 use super::output;
-use crate::lab::{Lab, NodeEntry};
-use crate::{names, time};
 
 /// List the lab's stored models
 #[derive(clap::Args)]

@@ -4,8 +4,7 @@ use std::io::{self, Write};
 
 use color_eyre::eyre::Result;
 use ratatui::text::Span;
-
-use crate::names::printable;
+use tacit_lab::names::printable;
 
 /// `println!` for any text, which carries on if nobody reads it any more.
 macro_rules! say {

@@ -1,9 +1,9 @@
 use std::path::Path;
 
 use color_eyre::eyre::Result;
+use tacit_link::ports;
 
 use super::output::{self, cell};
-use crate::link::ports;
 
 /// List this machine's serial ports
 #[derive(clap::Args)]

@@ -1,14 +1,14 @@
 use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, ensure};
+use tacit_lab::Lab;
+use tacit_lab::links::LinkConfig;
+use tacit_link::bridge::Pass;
+use tacit_link::mqtt::provision::{UsbNode, check_reach};
+use tacit_link::mqtt::{Broker, secrets};
 
 use super::broker::{self, BrokerArgs};
 use crate::collector::{Request, Session};
-use crate::lab::Lab;
-use crate::link::LinkConfig;
-use crate::link::bridge::Pass;
-use crate::link::mqtt::provision::{UsbNode, check_reach};
-use crate::link::mqtt::{Broker, secrets};
 
 /// Give an ESP32 or a bridge the broker and a key of this lab
 ///

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, ensure, eyre};
 use serde_json::json;
+use tacit_lab::time::{DAY, Millis};
+use tacit_lab::{Event, FULL, Lab, NodeEntry, ReportRow, Zone};
 use tacit_recording::ZoneLog;
 use tacit_study::deployment::{Belief, Deployment, NodeRecord, ZoneRecord};
 use tacit_study::{Provenance, report};
 
 use super::output;
 use crate::collector::Client;
-use crate::lab::{Event, FULL, Lab, NodeEntry, ReportRow, Zone};
-use crate::time::{DAY, Millis};
 
 /// Show what a deployment really did
 ///

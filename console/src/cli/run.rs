@@ -2,11 +2,11 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure};
+use tacit_lab::Lab;
+use tacit_lab::links::LinkConfig;
 
 use super::link::LinkArgs;
 use crate::collector::{self, Client, Collector, Request};
-use crate::lab::Lab;
-use crate::link::LinkConfig;
 
 /// Collect from nodes, and show the console
 ///

@@ -2,14 +2,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
+use tacit_lab::Config;
+use tacit_lab::time::{self, Length, Millis};
+use tacit_link::Transport;
+use tacit_link::bridge::MqttTransport;
 use tacit_recording::Recording;
 
 use super::broker::BrokerArgs;
 use super::source::SourceArgs;
-use crate::lab::Config;
-use crate::link::bridge::MqttTransport;
-use crate::sim::{self, Milestone, Playback, Room, Sampling, Testbed, Transport};
-use crate::time::{self, Length, Millis};
+use crate::sim::{self, Milestone, Playback, Room, Sampling, Testbed};
 
 /// Run stand-in nodes: the real node code, with a recording or a simulated room for sensors
 ///
@@ -121,7 +122,7 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
     let start = time::readable(testbed.now(), &time_zone);
     say!(
         "Playing {what} from {start}, as {}. Collect with `tacit run {link}`",
-        crate::names::counted(testbed.node_count(), "node")
+        tacit_lab::names::counted(testbed.node_count(), "node")
     );
     let stop = Arc::default();
     super::stop_on_signals(&stop)?;
@@ -147,7 +148,7 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
 
 fn room(args: &Args) -> Result<Recording> {
     let room = match &args.room {
-        Some(path) => Room::parse(&crate::lab::read_text(path)?)
+        Some(path) => Room::parse(&tacit_lab::read_text(path)?)
             .wrap_err_with(|| format!("cannot use {}", path.display()))?,
         None => Room::built_in(),
     };

@@ -6,12 +6,10 @@ use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
 use jiff::civil::Date;
 use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
+use tacit_lab::{Lab, names, time};
 use tacit_recording::{
     DateOrder, DecimalMark, Findings, Millis, ReadOptions, Recording, parse_duration,
 };
-
-use crate::lab::Lab;
-use crate::{names, time};
 
 const HEADING: &str = "Reading the source";
 

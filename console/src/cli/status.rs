@@ -1,11 +1,11 @@
 use std::path::Path;
 
 use color_eyre::eyre::Result;
+use tacit_lab::time::{self, Length};
+use tacit_lab::{Clock, Lab};
 
 use super::output::{self, cell};
 use crate::collector::{Session, Snapshot};
-use crate::lab::{Clock, Lab};
-use crate::time::{self, Length};
 
 /// Show the collector, its links, and every node and zone
 #[derive(clap::Args)]
@@ -75,7 +75,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 pub fn print_nodes(snapshot: &Snapshot) {
     let rows = snapshot.nodes.iter().map(|node| {
         let upload =
-            (node.upload != crate::sink::Upload::Done).then(|| node.upload.describe(snapshot.now));
+            (node.upload != tacit_sink::Upload::Done).then(|| node.upload.describe(snapshot.now));
         vec![
             node.entry.name.clone(),
             cell(node.entry.zone.as_ref()),

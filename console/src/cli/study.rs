@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use color_eyre::eyre::{Result, WrapErr, ensure};
 use tacit_learn::Kind;
+use tacit_learn::fusion::Rule;
 use tacit_study::report::{self, highlights};
-use tacit_study::{Profile, Rule, Scheme, Study, Thresholds};
+use tacit_study::{Profile, Scheme, Study, Thresholds};
 
 use super::output;
 use super::trial::{Trial, TrialArgs, parse_share, with_progress};

@@ -6,13 +6,13 @@ use std::path::Path;
 use color_eyre::eyre::{Result, ensure, eyre};
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::tz::TimeZone;
+use tacit_lab::Lab;
+use tacit_lab::time::{self, Length, Millis, SECOND};
 use tacit_protocol::program::MAX_BYTES;
 use tacit_recording::Recording;
 use tacit_study::{Options, Profile, Provenance, Watch};
 
 use super::source::SourceArgs;
-use crate::lab::Lab;
-use crate::time::{self, Length, Millis, SECOND};
 use crate::training;
 
 #[derive(clap::Args)]
@@ -162,7 +162,7 @@ impl TrialArgs {
                     .ok()
                     .and_then(|own| own.zone.as_deref());
                 own.zip(node.zone.as_deref())
-                    .is_none_or(|(own, used)| crate::names::same(own, used))
+                    .is_none_or(|(own, used)| tacit_lab::names::same(own, used))
             })
         };
         let lab = lab.filter(|lab| !self.presence && !self.source.one_node && keeps_zones(lab));

@@ -3,12 +3,12 @@ use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, ensure};
 use serde_json::json;
+use tacit_lab::names;
+use tacit_lab::time::Length;
+use tacit_sink::{NodeView, Upload};
 
 use super::output::{self, cell};
 use crate::collector::{Request, Session};
-use crate::names;
-use crate::sink::{NodeView, Upload};
-use crate::time::Length;
 
 /// Send nodes their trained models, and verify that they score as the console does
 ///

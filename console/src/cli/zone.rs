@@ -1,10 +1,11 @@
 use std::path::Path;
 
 use color_eyre::eyre::Result;
+use tacit_lab::{Lab, Zone};
+use tacit_learn::fusion::Rule;
 
 use super::{output, status};
 use crate::collector::{Request, Session};
-use crate::lab::{Lab, Rule, Zone};
 
 /// List, add, change or remove zones
 #[derive(clap::Args)]

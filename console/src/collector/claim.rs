@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, WrapErr, bail};
 use serde::{Deserialize, Serialize};
-
-use crate::lab::Lab;
+use tacit_lab::Lab;
 
 /// A command that edits a lab with no collector holds the lock for a moment, and an import for longer.
 pub const PATIENCE: Duration = Duration::from_secs(30);
@@ -39,7 +38,7 @@ fn endpoint_path(private: &Path) -> PathBuf {
 
 /// Takes the lab's lock, or finds the collector that has it.
 pub fn find_holder(lab: &Path) -> Result<Holder> {
-    let private = crate::lab::private_folder(lab)?;
+    let private = tacit_lab::private_folder(lab)?;
     let lock = File::options()
         .append(true)
         .create(true)
@@ -89,7 +88,7 @@ impl Claim {
     }
 
     pub fn publish(&self, endpoint: &Endpoint) -> Result<()> {
-        crate::lab::write_secret(&self.endpoint_path, &serde_json::to_vec(endpoint)?)
+        tacit_lab::write_secret(&self.endpoint_path, &serde_json::to_vec(endpoint)?)
     }
 }
 

@@ -8,10 +8,10 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use color_eyre::eyre::{Result, WrapErr, bail, ensure, eyre};
+use tacit_lab::Lab;
 
 use super::claim::{self, Endpoint, Holder, PATIENCE, POLL};
 use super::{Collector, Reply, Request, Snapshot};
-use crate::lab::Lab;
 
 /// A connection to a running collector.
 pub struct Client(BufReader<TcpStream>);

@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use crate::lab::Clock;
-use crate::sink::Now;
-use crate::time::{MINUTE, Millis, wall_clock};
+use tacit_lab::Clock;
+use tacit_lab::time::{MINUTE, Millis, wall_clock};
+use tacit_sink::Now;
 
 /// While the system's clock is behind the lab's, the lab's runs this much slower until they meet.
 const SLEW: Millis = 20;
@@ -101,8 +101,9 @@ impl LabClock {
 
 #[cfg(test)]
 mod tests {
+    use tacit_lab::time::{HOUR, SECOND};
+
     use super::*;
-    use crate::time::{HOUR, SECOND};
 
     #[test]
     fn a_step_back_is_absorbed_and_a_step_forward_is_followed() {

@@ -1,14 +1,13 @@
 //! Naming, placing, configuring and replacing nodes, and the zones that they stand in.
 
 use color_eyre::eyre::{Result, WrapErr, bail, ensure, eyre};
+use tacit_lab::time::{ALWAYS, Millis};
+use tacit_lab::{BoardEntry, NodeEntry, Roster, Zone, names};
 use tacit_protocol::uplink::BoardKind;
 use tacit_sensors::atmega;
+use tacit_sink::Sink;
 
 use super::{Collector, NodeEdit};
-use crate::lab::{BoardEntry, NodeEntry, Roster, Zone};
-use crate::names;
-use crate::sink::Sink;
-use crate::time::{ALWAYS, Millis};
 
 impl Collector {
     /// The named nodes, or all that are in use.

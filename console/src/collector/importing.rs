@@ -5,14 +5,11 @@ use std::fs;
 use std::path::PathBuf;
 
 use color_eyre::eyre::{Result, WrapErr, bail, ensure};
+use tacit_lab::import::Staged;
+use tacit_lab::{LabelEvent, MAX_NODES, Mark, NodeEntry, Roster, names, time};
 use tacit_recording::{Origin, Span};
 
 use super::Collector;
-use crate::lab::import::Staged;
-use crate::lab::{LabelEvent, Mark, NodeEntry, Roster};
-
-use crate::sink::MAX_NODES;
-use crate::{names, time};
 
 impl Collector {
     pub(super) fn import(&mut self, staged: &Staged) -> Result<String> {
@@ -31,7 +28,7 @@ impl Collector {
                     .edit_config(|config| config.zones.clone_from(&zones))?;
             }
         }
-        self.with_sink(crate::sink::Sink::roster_changed);
+        self.with_sink(tacit_sink::Sink::roster_changed);
         outcome.wrap_err("nothing was imported")
     }
 

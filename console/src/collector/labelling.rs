@@ -1,13 +1,12 @@
 //! Ground truth coming in: from people, from clusters and from stand-ins.
 
 use color_eyre::eyre::{Result, bail, ensure, eyre};
+use tacit_lab::time::{self, Length, Millis};
+use tacit_lab::{Action, LabelEvent, Mark, NodeEntry, Zone, names};
 use tacit_protocol::MAX_CLASSES;
 use tacit_recording::{Origin, Span};
 
 use super::{Collector, Labelling, When};
-use crate::lab::{Action, LabelEvent, Mark, NodeEntry, Zone};
-use crate::names;
-use crate::time::{self, Length, Millis};
 
 impl Collector {
     pub(super) fn label(&mut self, labelling: &Labelling) -> Result<String> {

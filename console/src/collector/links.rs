@@ -3,18 +3,17 @@
 use std::time::Instant;
 
 use color_eyre::eyre::{Result, bail, ensure};
+use tacit_lab::links::{LinkConfig, XbeeConfig};
+use tacit_lab::time::Millis;
+use tacit_lab::{Action, Clock, Event, ReportRow, names};
+use tacit_link::{Events, IfDown, Link, LinkEvent, ZoneBelief, serial};
 use tacit_protocol::Packet;
 use tacit_protocol::downlink::Ack;
 use tacit_protocol::packet::{self, Message, Recipient, Sender, UNNAMED};
 use tacit_protocol::uplink::{self, Uplink};
+use tacit_sink::{Route, Sink};
 
 use super::{Collector, Input, Labelling, LinkView, When};
-use crate::lab::{Action, Clock, Event, ReportRow};
-use crate::link::xbee::XbeeConfig;
-use crate::link::{Events, IfDown, Link, LinkConfig, LinkEvent, serial};
-use crate::names;
-use crate::sink::{Route, Sink};
-use crate::time::Millis;
 
 pub struct LinkSlot {
     link: Box<dyn Link>,
@@ -69,7 +68,7 @@ impl Collector {
     pub(super) fn start_link(&mut self, config: &LinkConfig, if_down: IfDown) -> Result<()> {
         let lab = self.lab.clone();
         self.add_link_with(&config.name(), config.kind(), |events| {
-            config.start(&lab, events, if_down)
+            tacit_link::start(config, &lab, events, if_down)
         })?;
         self.links
             .iter_mut()
@@ -186,7 +185,14 @@ impl Collector {
             .map(|zone| self.sink.zone_belief(zone).map(str::to_owned));
         let beliefs: Vec<_> = beliefs.collect();
         if even_unchanged || beliefs != self.announced {
-            let zones = self.zone_views();
+            let zones = self.lab.config.zones.iter().zip(&beliefs);
+            let zones: Vec<_> = zones
+                .map(|(zone, belief)| ZoneBelief {
+                    name: zone.name.clone(),
+                    classes: zone.classes.clone(),
+                    belief: belief.clone(),
+                })
+                .collect();
             self.links
                 .iter_mut()
                 .flatten()
@@ -306,7 +312,7 @@ impl Collector {
         );
         if self.clock.is_wall() {
             let is_live =
-                |node: &crate::lab::NodeEntry| node.board.is_some() || node.source.is_some();
+                |node: &tacit_lab::NodeEntry| node.board.is_some() || node.source.is_some();
             if self.lab.roster.nodes.iter().any(is_live) {
                 let why = "a replay on its own clock cannot join a lab with live nodes. Give it a new lab, or use `tacit sim --live`";
                 self.warn(why.to_owned());
@@ -343,7 +349,7 @@ impl Collector {
 
     /// No node was heard, so the reports hold only starts and stops, at times that a replay would never reach.
     fn leave_wall_clock(&mut self) -> Result<()> {
-        self.writer = crate::lab::Writer::default();
+        self.writer = tacit_lab::Writer::default();
         self.recent.clear();
         self.lab.remove_reports()?;
         self.lab.edit_config(|config| config.clock = Clock::Replay)

@@ -19,19 +19,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
-use color_eyre::eyre::{Result, WrapErr};
-
+use claim::Claim;
 pub use client::{Client, Session, launch};
+use clock::LabClock;
+use color_eyre::eyre::{Result, WrapErr};
+use links::LinkSlot;
 pub use request::{Labelling, NodeEdit, Reply, Request, When};
 pub use snapshot::{LinkView, Snapshot};
-
-use crate::lab::{Action, Event, Lab, LabelEvent, Labels, ReportRow, Writer};
-use crate::link::{IfDown, LinkEvent};
-use crate::sink::{Effect, Now, Sink, World};
-use crate::time::{self, Length, Millis};
-use claim::Claim;
-use clock::LabClock;
-use links::LinkSlot;
+use tacit_lab::time::{self, Length, Millis};
+use tacit_lab::{Action, Event, Lab, LabelEvent, Labels, ReportRow, Writer};
+use tacit_link::{IfDown, LinkEvent};
+use tacit_sink::{Effect, Now, Sink, World};
 
 /// Rows reach the operating system this often, so a kill loses less than a second.
 const TICK: Duration = Duration::from_millis(250);
@@ -81,7 +79,7 @@ impl Collector {
     fn with_claim(folder: &Path, claim: Claim) -> Result<Self> {
         // Read under the lock, since its last holder may have changed the lab just before leaving.
         let lab = Lab::open(folder)?;
-        crate::lab::import::remove_leftovers(&lab)?;
+        tacit_lab::import::remove_leftovers(&lab)?;
         let (labels, last_report) = (lab.labels()?, lab.last_report());
         // A damaged log must not keep collection from starting.
         let damage = last_report.as_ref().err().map(|error| format!("{error:#}"));

@@ -2,13 +2,13 @@
 
 use color_eyre::eyre::{Result, bail};
 use serde::{Deserialize, Serialize};
+use tacit_lab::import::Staged;
+use tacit_lab::links::LinkConfig;
+use tacit_lab::time::{Length, Millis};
+use tacit_lab::{Action, XbeeMode, Zone};
 use tacit_recording::Span;
 
 use super::{Collector, Snapshot};
-use crate::lab::import::Staged;
-use crate::lab::{Action, XbeeMode, Zone};
-use crate::link::LinkConfig;
-use crate::time::{Length, Millis};
 
 /// Nodes and zones are given by name. An empty list means all of them.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use tacit_lab::time::{Length, Millis, SECOND};
+use tacit_lab::{Clock, ReportRow};
+use tacit_sink::{NodeView, RoomView, ZoneView};
 
 use super::Collector;
-use crate::lab::{Clock, ReportRow};
-use crate::sink::{NodeView, RoomView, ZoneView};
-use crate::time::{Length, Millis, SECOND};
 
 /// Times are milliseconds since 1970, on the lab's clock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,7 +61,7 @@ impl Collector {
             }
         });
         Snapshot {
-            name: crate::names::printable(&config.name),
+            name: tacit_lab::names::printable(&config.name),
             folder: self.lab.folder().to_owned(),
             now,
             clock: config.clock,
@@ -71,7 +71,7 @@ impl Collector {
             alerts: self
                 .alerts()
                 .iter()
-                .map(|alert| crate::names::printable(alert))
+                .map(|alert| tacit_lab::names::printable(alert))
                 .collect(),
             links: self
                 .links

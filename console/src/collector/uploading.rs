@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use color_eyre::eyre::{Result, ensure, eyre};
+use tacit_lab::time::{Length, Millis};
+use tacit_lab::{NodeEntry, names};
 use tacit_protocol::{Readings, Settings};
+use tacit_sink::{Program, Sink};
 
 use super::Collector;
-use crate::lab::NodeEntry;
-use crate::names;
-use crate::sink::{Program, Sink};
-use crate::time::{Length, Millis};
 
 impl Collector {
     /// A node whose model cannot be read is left with what it runs.

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use tacit_lab::time::Millis;
+use tacit_lab::{Event, Mark, ReportRow, Timeline};
 use tacit_recording::Origin;
-
-use crate::lab::{Event, Mark, ReportRow, Timeline};
-use crate::time::Millis;
 
 /// What is held of each node, so that memory stays flat. Under Shewhart, packets far outnumber changes.
 const KEPT_CHANGES: usize = 500;
@@ -32,7 +31,7 @@ pub(super) fn paint(classes: &mut Timeline, row: &ReportRow) {
     let mark = match row.event {
         event if event.is_answer() => answer(&row.class),
         // The model that gave the last answer is gone.
-        Event::Upload if row.model == crate::lab::FULL => Mark::Unknown,
+        Event::Upload if row.model == tacit_lab::FULL => Mark::Unknown,
         Event::Stale | Event::Stop => Mark::Unknown,
         _ => return,
     };

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use jiff::tz::TimeZone;
-
-use crate::lab::Timeline;
-use crate::time::{self, Millis};
+use tacit_lab::Timeline;
+use tacit_lab::time::{self, Millis};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct DayCoverage {
@@ -56,10 +55,11 @@ fn share<T: Clone + PartialEq>(
 
 #[cfg(test)]
 mod tests {
+    use tacit_lab::Mark;
+    use tacit_lab::time::{DAY, HOUR};
+
     use super::*;
-    use crate::lab::Mark;
     use crate::review::answers::answer;
-    use crate::time::{DAY, HOUR};
 
     #[test]
     fn an_empty_day_is_listed_and_the_last_counts_only_what_has_passed() {

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use crate::lab::{Mark, Timeline};
-use crate::names;
-use crate::time::Millis;
+use tacit_lab::time::Millis;
+use tacit_lab::{Mark, Timeline, names};
 
 /// The stretches of `span`, in order, that differ for longer than `slack`: a model cannot follow a label until
 /// its next sample. An answer that is none of the zone's `classes`, such as a cluster's number, never differs.

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use tacit_lab::time::{MINUTE, Millis};
+use tacit_lab::{NodeEntry, Timeline};
 use tacit_recording::{Channel, NodeLog};
 
 use super::longest_step;
-use crate::lab::{NodeEntry, Timeline};
-use crate::time::{MINUTE, Millis};
 
 /// A chart whose dots are at least this long looks the same from the outline as from the samples.
 pub const BIN: Millis = 10 * MINUTE;

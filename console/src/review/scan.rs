@@ -2,17 +2,16 @@
 
 use color_eyre::eyre::Result;
 use jiff::civil::Date;
+use tacit_lab::time::{ALWAYS, DAY, Millis};
+use tacit_lab::{Lab, Mark, NodeEntry, Timeline, names};
 use tacit_learn::NodeModel;
 use tacit_node::Inference;
 use tacit_protocol::MISSING;
 use tacit_protocol::program::Scheme;
 use tacit_recording::NodeLog;
+use tacit_sink::host::{self, HostInference};
 
 use super::{Overview, answers, longest_step};
-use crate::host::{self, HostInference};
-use crate::lab::{Lab, Mark, NodeEntry, Timeline};
-use crate::names;
-use crate::time::{ALWAYS, DAY, Millis};
 
 /// The reports of all nodes share their files, so only this much of them is in memory at once.
 const REPORTS_AT_ONCE: Millis = 7 * DAY;

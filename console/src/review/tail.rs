@@ -1,10 +1,9 @@
 //! A node's latest samples, kept up to date by reading only the end of its log.
 
 use color_eyre::eyre::Result;
+use tacit_lab::time::Millis;
+use tacit_lab::{Lab, NodeEntry};
 use tacit_recording::NodeLog;
-
-use crate::lab::{Lab, NodeEntry};
-use crate::time::Millis;
 
 /// Reads grow from the first size to the last until they reach back far enough.
 const FIRST_READ_BYTES: u64 = 2 << 10;

@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use color_eyre::eyre::Result;
+use tacit_lab::time::Millis;
+use tacit_link::Transport;
 use tacit_protocol::Packet;
 use tacit_protocol::downlink::Downlink;
 use tacit_protocol::packet::{self, Recipient, Sender, UNNAMED};
 use tacit_protocol::uplink::Clock;
 
-use super::{Testbed, Transport};
-use crate::time::Millis;
+use super::Testbed;
 
 /// How long a wait lasts before the stop flag is looked at, or the time is told again.
 const PATIENCE: Duration = Duration::from_millis(250);

@@ -7,10 +7,9 @@ use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, WrapErr, ensure};
 use serialport::{ClearBuffer, SerialPort, TTYPort};
+use tacit_link::Transport;
 use tacit_protocol::Packet;
 use tacit_protocol::frame::{self, Deframer};
-
-use super::Transport;
 
 /// A console that takes nothing for this long is taken to be gone.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(2);
@@ -31,7 +30,7 @@ impl Pty {
         if let Some(alias) = alias {
             let is_ours = alias
                 .read_link()
-                .is_ok_and(|target| !crate::link::ports::is_lasting(&target.to_string_lossy()));
+                .is_ok_and(|target| !tacit_lab::links::is_lasting_port(&target.to_string_lossy()));
             ensure!(
                 is_ours || alias.symlink_metadata().is_err(),
                 "{} exists. Choose another name for the port",

@@ -6,10 +6,9 @@ use color_eyre::eyre::{Result, WrapErr, ensure};
 use fastrand::Rng;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
+use tacit_lab::time::{DAY, HOUR, MINUTE, Millis, SECOND};
+use tacit_lab::{Mark, Timeline};
 use tacit_recording::{Channel, Encoding, NodeLog, Origin, Recording, ZoneLog};
-
-use crate::lab::{Mark, Timeline};
-use crate::time::{DAY, HOUR, MINUTE, Millis, SECOND};
 
 const PERIOD: Millis = 30 * SECOND;
 
@@ -96,7 +95,7 @@ impl Room {
             ..
         } in &room.desks
         {
-            crate::names::check("desk", name)?;
+            tacit_lab::names::check("desk", name)?;
             ensure!(
                 hours.iter().all(|hour| (0.0..=24.0).contains(hour)),
                 "the hours of `{name}` must be from 0 to 24"

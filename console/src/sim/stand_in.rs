@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use color_eyre::eyre::{Result, ensure};
+use tacit_lab::time::{self, Millis, SECOND};
 use tacit_node::Node;
 use tacit_protocol::packet::{self, Message};
 use tacit_protocol::uplink::{self, ResetCause, Truth};
@@ -11,7 +12,6 @@ use tacit_protocol::{Channel, GAP_PERIODS, MAX_CHANNELS, Settings};
 use tacit_recording::{Encoding, NodeLog, Recording, ZoneLog};
 
 use super::{SimBoard, SimInference};
-use crate::time::{self, Millis, SECOND};
 
 pub struct StandIn {
     pub node: Box<Node<SimInference>>,

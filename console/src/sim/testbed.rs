@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use color_eyre::eyre::{Result, ensure, eyre};
+use tacit_lab::MAX_NODES;
+use tacit_lab::time::{Millis, SECOND};
 use tacit_protocol::Packet;
 use tacit_protocol::downlink::Downlink;
 use tacit_protocol::packet::{self, Recipient, UNNAMED};
@@ -10,8 +12,6 @@ use tacit_protocol::program::FULL_ID;
 use tacit_recording::Recording;
 
 use super::stand_in::StandIn;
-use crate::sink::MAX_NODES;
-use crate::time::{Millis, SECOND};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Sampling {

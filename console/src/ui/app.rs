@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use color_eyre::eyre::Result;
 use crossterm::event::{Event, KeyEventKind};
 use jiff::tz::TimeZone;
+use tacit_lab::{Lab, names};
+use tacit_sink::{NodeView, ZoneView};
 
 use super::Message;
 use super::actions::Labeller;
@@ -17,9 +19,6 @@ use super::remote::{Order, Remote};
 use super::screens::{Clusters, Review, Screen, Study, Train};
 use super::widgets::text;
 use crate::collector::{Request, Snapshot};
-use crate::lab::Lab;
-use crate::names;
-use crate::sink::{NodeView, ZoneView};
 
 /// A refusal stays until the next key, since nobody may have been looking.
 const CONFIRMATION_STAYS: Duration = Duration::from_secs(5);

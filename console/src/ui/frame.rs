@@ -6,14 +6,14 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
+use tacit_lab::time::Length;
+use tacit_sink::{Upload, ZoneView};
 
 use super::app::{App, Tone};
 use super::dialog::Dialog;
 use super::screens::Screen;
 use super::widgets::{self, faint, text, title};
 use super::{hint, keys, theme};
-use crate::sink::{Upload, ZoneView};
-use crate::time::Length;
 
 const SMALLEST: (u16, u16) = (60, 16);
 const ALERT_LINES: usize = 3;
@@ -168,7 +168,7 @@ pub fn alerts(app: &App) -> Vec<(Style, String)> {
 }
 
 pub fn alert_line((style, alert): &(Style, String)) -> Line<'static> {
-    text::with_keys(&format!("! {}", crate::names::printable(alert))).style(*style)
+    text::with_keys(&format!("! {}", tacit_lab::names::printable(alert))).style(*style)
 }
 
 fn alert_lines(app: &App, width: u16) -> Vec<Line<'static>> {

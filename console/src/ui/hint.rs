@@ -1,8 +1,9 @@
 //! The next step, for whoever does not know it yet.
 
+use tacit_sink::{NodeState, NodeView, Upload};
+
 use super::app::App;
 use super::screens::Screen;
-use crate::sink::{NodeState, NodeView, Upload};
 
 /// Keys stand in backticks.
 pub fn next_step(app: &App) -> Option<String> {
@@ -12,7 +13,7 @@ pub fn next_step(app: &App) -> Option<String> {
         node.entry
             .model
             .as_ref()
-            .is_some_and(|model| model != crate::lab::FULL)
+            .is_some_and(|model| model != tacit_lab::FULL)
     });
     let is_watched = zones.iter().any(|zone| zone.truth.is_some());
     let has_board = any(|node| !matches!(node.state, NodeState::Imported | NodeState::Retired));
@@ -72,5 +73,5 @@ pub fn next_step(app: &App) -> Option<String> {
 }
 
 fn is_unnamed(node: &NodeView) -> bool {
-    !node.entry.retired && node.entry.name == crate::lab::NodeEntry::default_name(node.entry.number)
+    !node.entry.retired && node.entry.name == tacit_lab::NodeEntry::default_name(node.entry.number)
 }

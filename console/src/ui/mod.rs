@@ -27,15 +27,15 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
+use app::App;
 use color_eyre::eyre::{Report, Result};
 use crossterm::event::{Event, KeyCode, KeyModifiers};
-
-use crate::collector::Client;
-use crate::lab::Lab;
-use app::App;
 use jobs::Jobs;
 use remote::Remote;
+use tacit_lab::Lab;
 use terminal::Terminal;
+
+use crate::collector::Client;
 
 /// The screen is drawn at least this often, which is also how a signal or a closed terminal is noticed.
 const LONGEST_WAIT: Duration = Duration::from_millis(600);

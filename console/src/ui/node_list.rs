@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::sink::{NodeState, NodeView};
+use tacit_sink::{NodeState, NodeView};
 
 #[derive(Default)]
 pub struct NodeList {

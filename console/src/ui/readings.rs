@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use color_eyre::eyre::Result;
+use tacit_lab::time::{DAY, HOUR, MINUTE, Millis};
+use tacit_lab::{Labels, NodeEntry, Timeline};
+use tacit_sink::NodeView;
 
 use super::app::App;
 use super::jobs::Pace;
 use super::screens::Screen;
 use super::widgets::text;
-use crate::lab::{Labels, NodeEntry, Timeline};
 use crate::review::{Heard, Tail};
-use crate::sink::NodeView;
-use crate::time::{DAY, HOUR, MINUTE, Millis};
 
 /// The lengths of time that the live charts can show.
 const WINDOWS: [Millis; 9] = [

@@ -6,11 +6,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, eyre};
+use tacit_lab::Clock;
 
 use super::Message;
 use super::app::App;
 use crate::collector::{self, Client, Request};
-use crate::lab::Clock;
 
 const POLL: Duration = Duration::from_millis(500);
 

@@ -3,9 +3,8 @@
 
 use ratatui::style::{Color, Style};
 use ratatui::text::Span;
-
-use crate::names;
-use crate::sink::NodeState;
+use tacit_lab::names;
+use tacit_sink::NodeState;
 
 pub const PLAIN: Style = Style::new();
 pub const FAINT: Style = Style::new().dim();

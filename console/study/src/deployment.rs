@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use jiff::tz::TimeZone;
 use serde::Serialize;
+use tacit_learn::fusion::Rule;
 use tacit_learn::score::{Confusion, Events};
 use tacit_protocol::{GAP_PERIODS, NO_LABEL};
 use tacit_recording::{Millis, Origin, ZoneLog};
 
 use crate::provenance::clock;
-use crate::{Rule, text};
+use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Belief {

@@ -31,7 +31,7 @@ pub use options::{Options, Scheme};
 pub use outcome::{Cost, Score};
 pub use progress::{Progress, Watch};
 pub use provenance::{LabelSource, Provenance};
-pub use room::{Rule, to_presence};
+pub use room::to_presence;
 pub use row::{NodeShare, Row};
 pub use study::{Study, study};
 pub use thresholds::{Threshold, Thresholds};

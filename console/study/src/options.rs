@@ -6,10 +6,11 @@ use std::str::FromStr;
 
 use serde::Serialize;
 use tacit_learn::Kind;
+use tacit_learn::fusion::Rule;
 use tacit_protocol::Settings;
 use tacit_recording::{Millis, format_duration};
 
-use crate::{Profile, Rule, Thresholds};
+use crate::{Profile, Thresholds};
 
 /// When a node transmits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -1,27 +1,7 @@
 //! Figures as people read them, the same in a terminal, on a screen and on a page.
 
+pub use tacit_recording::text::{count, counted, list};
 use tacit_recording::{Millis, format_duration};
-
-/// `12,345`
-pub fn count(number: usize) -> String {
-    let digits = number.to_string();
-    let groups: Vec<_> = digits
-        .as_bytes()
-        .rchunks(3)
-        .rev()
-        .map(String::from_utf8_lossy)
-        .collect();
-    groups.join(",")
-}
-
-/// `1 node`, `4 nodes`
-pub fn counted(number: usize, thing: &str) -> String {
-    format!(
-        "{} {thing}{}",
-        count(number),
-        if number == 1 { "" } else { "s" }
-    )
-}
 
 /// A battery's life: `31 hours`, `45 days`, `2.3 years`.
 pub fn life(days: f64) -> String {
@@ -49,14 +29,4 @@ pub fn delay(seconds: Option<f64>) -> String {
     seconds.map_or("-".to_owned(), |seconds| {
         format_duration((rounded(seconds) * 1e3) as Millis)
     })
-}
-
-/// `a, b and c`
-pub fn list<T: AsRef<str>>(names: &[T]) -> String {
-    let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
-    match names.split_last() {
-        Some((last, [])) => (*last).to_owned(),
-        Some((last, others)) => format!("{} and {last}", others.join(", ")),
-        None => String::new(),
-    }
 }

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 
-use tacit::link::IfDown;
-use tacit::link::mqtt::{Broker, Connection, Heard};
+use tacit_link::IfDown;
+use tacit_link::mqtt::{Broker, Connection, Heard};
 use tempfile::TempDir;
 
 use super::{DEADLINE, wait_for};

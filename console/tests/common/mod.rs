@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use tacit::collector::{Client, Snapshot};
-use tacit::lab::Lab;
+use tacit_lab::Lab;
 use tempfile::TempDir;
 
 pub const TACIT: &str = env!("CARGO_BIN_EXE_tacit");

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use tacit::time::{HOUR, MINUTE, Millis, SECOND};
+use tacit_lab::time::{HOUR, MINUTE, Millis, SECOND};
 use tacit_protocol::Packet;
 
 /// As long as a Zigbee parent holds a packet.

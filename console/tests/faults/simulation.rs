@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use jiff::tz::TimeZone;
-use tacit::lab::{Config, Roster, StoredModel, Zone};
 use tacit::sim::{Room, SimBoard, SimInference};
-use tacit::sink::{Effect, Now, Program, Route, Sink, World, heartbeat_bound};
-use tacit::time::{DAY, HOUR, Length, Millis, SECOND};
+use tacit_lab::time::{DAY, HOUR, Length, Millis, SECOND};
+use tacit_lab::{Config, Roster, StoredModel, Zone};
 use tacit_learn::quantise::Runner;
 use tacit_learn::{Kind, Recipe, Scheme};
 use tacit_node::{Node, Wait};
@@ -16,6 +15,7 @@ use tacit_protocol::uplink::ResetCause;
 use tacit_protocol::wire::clipped;
 use tacit_protocol::{Channel, MISSING, NO_LABEL, Scale, Settings, program};
 use tacit_recording::{NodeLog, Table};
+use tacit_sink::{Effect, Now, Program, Route, Sink, World, heartbeat_bound};
 
 use super::radio::{MAX_DELAY, Radio, Weather};
 

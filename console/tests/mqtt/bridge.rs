@@ -2,15 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use tacit::lab::Event;
 use tacit::sim::pty::Pty;
-use tacit::sim::{SimBoard, SimInference, Transport};
-use tacit::sink::NodeState;
-use tacit::time::{ALWAYS, Millis, wall_clock};
+use tacit::sim::{SimBoard, SimInference};
+use tacit_lab::Event;
+use tacit_lab::time::{ALWAYS, Millis, wall_clock};
+use tacit_link::Transport;
 use tacit_node::Node;
 use tacit_protocol::uplink::ResetCause;
 use tacit_protocol::wire::clipped;
 use tacit_protocol::{Channel, MISSING, Scale, Settings};
+use tacit_sink::NodeState;
 
 use crate::common::broker::Mosquitto;
 use crate::common::{Scratch, wait_for};

@@ -4,9 +4,9 @@ use std::io::Write;
 
 use serde_json::Value;
 use serialport::{SerialPort, TTYPort};
-use tacit::link::mqtt::secrets;
-use tacit::sink::NodeState;
-use tacit::time::ALWAYS;
+use tacit_lab::time::ALWAYS;
+use tacit_link::mqtt::secrets;
+use tacit_sink::NodeState;
 
 use crate::common::Scratch;
 use crate::common::broker::Mosquitto;

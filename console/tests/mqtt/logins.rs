@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
-use tacit::sink::NodeState;
+use tacit_sink::NodeState;
 
 use crate::common::Scratch;
 use crate::common::broker::Mosquitto;

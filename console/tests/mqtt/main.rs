@@ -14,7 +14,7 @@ mod station;
 
 use common::{Process, Scratch};
 use tacit::collector::Snapshot;
-use tacit::sink::NodeState;
+use tacit_sink::NodeState;
 
 /// Stand-ins on the broker at `url`.
 fn sim(scratch: &Scratch, url: &str, args: &[&str]) -> Process {

@@ -1,9 +1,9 @@
 //! Our own nodes on a broker that fails, and that others can use.
 
-use tacit::lab::Event;
-use tacit::link::mqtt::secrets;
-use tacit::sink::{NodeState, Upload};
-use tacit::time::ALWAYS;
+use tacit_lab::Event;
+use tacit_lab::time::ALWAYS;
+use tacit_link::mqtt::secrets;
+use tacit_sink::{NodeState, Upload};
 
 use crate::common::Scratch;
 use crate::common::broker::Mosquitto;

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use serialport::{SerialPort, TTYPort};
-use tacit::lab::Event;
-use tacit::sink::{NodeState, Upload};
-use tacit::time::ALWAYS;
+use tacit_lab::Event;
+use tacit_lab::time::ALWAYS;
 use tacit_net::station::Slots;
 use tacit_node::store::{Area, Record};
+use tacit_sink::{NodeState, Upload};
 
 use crate::chip::{Flash, World, power_on};
 use crate::common::broker::Mosquitto;

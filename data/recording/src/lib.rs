@@ -19,6 +19,7 @@ mod read;
 mod recording;
 mod select;
 mod table;
+pub mod text;
 
 pub use align::Alignment;
 pub use duration::{DurationError, format_duration, parse_duration};

@@ -5,7 +5,7 @@ use std::error::Error;
 use std::time::Duration;
 
 use tacit_board::{Image, Session};
-use tacit_cluster::{Config, Method, Stream, Target};
+use tacit_learn::cluster::{Config, Method, Stream, Target};
 use tacit_protocol::Settings;
 
 const HERTZ: f64 = 16e6;

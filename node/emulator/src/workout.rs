@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use tacit_cluster::{Clustering, Config, Forgetting, Method, Target};
 use tacit_learn::Kind;
+use tacit_learn::cluster::{Clustering, Config, Forgetting, Method, Target};
 use tacit_node::settle::{Form, Rule, Trace};
 use tacit_node::shewhart;
 use tacit_protocol::downlink::{Blink, Describe};

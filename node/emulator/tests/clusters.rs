@@ -5,7 +5,7 @@ mod common;
 use std::time::Duration;
 
 use tacit_board::Session;
-use tacit_cluster::{Config, Forgetting, Method, Stream, Target};
+use tacit_learn::cluster::{Config, Forgetting, Method, Stream, Target};
 use tacit_node::Inference;
 use tacit_node::cluster::{ATMEGA_BYTES, Clusterer};
 use tacit_protocol::program::{HEADER_BYTES, Scheme};

@@ -1,8 +1,8 @@
 //! An exported header gives the node's labels.
 
 use rayon::prelude::*;
-use tacit_cluster::{Clustering, Config, Target};
 use tacit_learn::c_header::{ExportError, export};
+use tacit_learn::cluster::{Clustering, Config, Target};
 use tacit_learn::quantise::Runner;
 use tacit_learn::{Input, Kind, NodeModel, Recipe, Scheme, train};
 use tacit_node::Inference;

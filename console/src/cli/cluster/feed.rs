@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, bail, ensure, eyre};
 use serde_json::json;
-use tacit_cluster::{Stream, Target, Update};
+use tacit_lab::{Lab, Roster};
+use tacit_learn::cluster::{Stream, Target, Update};
+use tacit_sink::{NodeView, Upload};
 
 use crate::collector::{Client, Request};
-use crate::lab::{Lab, Roster};
-use crate::sink::{NodeView, Upload};
 
 /// Samples sent to the collector at once, and how many may wait there before more are.
 const BATCH: usize = 1_000;

@@ -7,16 +7,16 @@ use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, eyre};
 use serde_json::Value;
+use tacit_lab::Lab;
+use tacit_lab::time::SECOND;
+use tacit_link::IfDown;
+use tacit_link::mqtt::{Connection, Heard, filter};
 
 use super::Args;
 use super::feed::FedNode;
 use super::points::Run;
 use crate::cli::broker::BrokerArgs;
 use crate::cli::stop_on_signals;
-use crate::lab::Lab;
-use crate::link::IfDown;
-use crate::link::mqtt::{Connection, Heard, filter};
-use crate::time::SECOND;
 
 const HEADING: &str = "Points from a broker";
 

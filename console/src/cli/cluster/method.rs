@@ -1,9 +1,8 @@
 //! The options that say how to cluster.
 
 use color_eyre::eyre::{Result, ensure, eyre};
-use tacit_cluster::{Config, Forgetting, Method, Scaling, Seeding};
-
-use crate::time::Length;
+use tacit_lab::time::Length;
+use tacit_learn::cluster::{Config, Forgetting, Method, Scaling, Seeding};
 
 const HEADING: &str = "Tuning";
 

@@ -9,7 +9,9 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
 use serde_json::json;
-use tacit_cluster::{Clustering, Config, Target, suggest_k};
+use tacit_lab::time::SECOND;
+use tacit_lab::{Lab, NodeEntry};
+use tacit_learn::cluster::{Clustering, Config, Target, suggest_k};
 use tacit_recording::{Problem, ReadError, Recording, Table};
 
 use self::listen::ListenArgs;
@@ -19,8 +21,6 @@ use self::report::Report;
 use super::source::SourceArgs;
 use super::{output, trial};
 use crate::collector::{Request, Session};
-use crate::lab::{Lab, NodeEntry};
-use crate::time::SECOND;
 
 /// Find the states that a room moves between, without labels, as a node would
 ///
@@ -110,7 +110,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
             "{} is no name for a picture. End it in .svg",
             path.display()
         );
-        let svg = clustering.svg(&table, plotted.0, plotted.1);
+        let svg = tacit_study::report::clusters_svg(&clustering, &table, plotted.0, plotted.1);
         std::fs::write(path, svg).wrap_err_with(|| format!("cannot write {}", path.display()))?;
     }
     let mut done =
@@ -183,7 +183,10 @@ fn load(args: &Args, folder: &Path) -> Result<(Recording, Table)> {
     recording
         .nodes
         .retain(|node| !node.times.is_empty() && !node.channels.is_empty());
-    ensure!(!recording.nodes.is_empty(), tacit_cluster::Error::NoSamples);
+    ensure!(
+        !recording.nodes.is_empty(),
+        tacit_learn::cluster::Error::NoSamples
+    );
     let (mut table, alignment) = Table::unlabelled(&recording, &Vec::from_iter(&recording.nodes))?;
     alignment.notes().iter().for_each(|note| note!("{note}"));
     table.select(&args.source.features)?;

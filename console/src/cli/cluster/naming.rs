@@ -3,14 +3,13 @@
 use color_eyre::eyre::{Result, ensure, eyre};
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
-use tacit_cluster::Clustering;
+use tacit_lab::time::{self, Length};
+use tacit_lab::{Lab, names};
+use tacit_learn::cluster::Clustering;
 use tacit_recording::{Recording, Span, Table, ZoneLog};
 
 use crate::cli::output;
 use crate::collector::{Request, Session};
-use crate::lab::Lab;
-use crate::names;
-use crate::time::{self, Length};
 
 const HEADING: &str = "Labels from clusters";
 

@@ -3,13 +3,13 @@
 use color_eyre::eyre::{Result, ensure};
 use rumqttc::Publish;
 use serde_json::{Value, json};
-use tacit_cluster::{Config, Error, Stream, Target};
+use tacit_lab::names;
+use tacit_learn::cluster::{Config, Error, Stream, Target};
 use tacit_recording::{Millis, NamedValue, json_values, sketch_values};
 
 use super::feed::FedNode;
 use super::report;
 use crate::cli::output;
-use crate::names;
 
 /// Only the first few messages that are no points are explained.
 const COMPLAINTS: u64 = 5;

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use tacit_cluster::{Clustering, Config, Method, Quality, Suggestion, Target, Timing};
+use tacit_lab::time::{self, Length};
+use tacit_learn::cluster::{Clustering, Config, Method, Quality, Suggestion, Target, Timing};
 use tacit_recording::{Millis, Origin, Table, ZoneLog};
 
 use crate::cli::output;
-use crate::time::{self, Length};
 
 pub struct Report<'a> {
     pub table: &'a Table,

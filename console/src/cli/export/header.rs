@@ -3,14 +3,13 @@
 use std::path::Path;
 
 use color_eyre::eyre::{Result, bail, eyre};
+use tacit_lab::{FULL, Lab, NodeEntry, names};
 use tacit_learn::NodeModel;
 use tacit_learn::c_header::{Export, export};
 use tacit_study::Options;
 
 use super::Args;
 use crate::cli::trial::with_progress;
-use crate::lab::{FULL, Lab, NodeEntry};
-use crate::names;
 
 const DEFAULT_NAME: &str = "tacit_model";
 

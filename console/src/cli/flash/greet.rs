@@ -4,12 +4,11 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, eyre};
+use tacit_link::serial::{self, Frames};
+use tacit_link::{Events, IfDown, Link, LinkEvent};
 use tacit_protocol::downlink::{Describe, Query};
 use tacit_protocol::packet::{self, Message, Recipient, Sender, UNNAMED};
 use tacit_protocol::uplink::Uplink;
-
-use crate::link::serial::{self, Frames, SerialConfig};
-use crate::link::{Events, IfDown, Link, LinkEvent};
 
 /// A boot loader, the search for sensors and a first sample take under ten seconds.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -18,7 +17,7 @@ const ASK_EVERY: Duration = Duration::from_secs(1);
 /// The names of the channels of the node on `port`.
 pub fn channels(port: &str) -> Result<Vec<String>> {
     let (heard, events) = mpsc::channel();
-    let config = SerialConfig::new(port, tacit_protocol::frame::BAUD);
+    let config = tacit_link::serial::config_for(port, tacit_protocol::frame::BAUD);
     // An ESP32's port vanishes for a moment when it restarts.
     let link = serial::start(
         &config,

@@ -7,10 +7,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use color_eyre::eyre::{Result, WrapErr, bail, ensure, eyre};
+use tacit_lab::names;
+use tacit_link::ports;
 use tacit_protocol::frame;
-
-use crate::link::ports;
-use crate::names;
 
 /// Write Tacit's firmware to a board, and check that it answers
 ///

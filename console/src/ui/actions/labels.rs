@@ -2,11 +2,11 @@
 
 use color_eyre::eyre::{Result, eyre};
 use ratatui::text::{Line, Span};
+use tacit_lab::Action;
+use tacit_lab::time::{self, Length, Millis};
+use tacit_sink::ZoneView;
 
 use crate::collector::{Labelling, Request, When};
-use crate::lab::Action;
-use crate::sink::ZoneView;
-use crate::time::{self, Length, Millis};
 use crate::ui::app::{App, Tone};
 use crate::ui::dialog::{Field, Form, Menu};
 use crate::ui::screens::Screen;

@@ -1,7 +1,8 @@
 //! Quitting, and a collector that has stopped.
 
+use tacit_lab::Action;
+
 use crate::collector::{Labelling, Request, When};
-use crate::lab::Action;
 use crate::ui::app::{App, Tone};
 use crate::ui::dialog::{Dialog, Menu};
 use crate::ui::remote::Order;
@@ -25,7 +26,7 @@ impl App {
             menu = Menu::new(QUIT, "The collector can go on without this screen.");
             menu.add(Some('k'), "Keep collecting", |app| app.is_done = true);
         } else {
-            let zones = crate::names::listed(open.iter().map(String::as_str));
+            let zones = tacit_lab::names::listed(open.iter().map(String::as_str));
             menu = Menu::new(
                 QUIT,
                 format!(

@@ -1,15 +1,13 @@
 //! Adding and removing the ways that nodes are reached.
 
 use color_eyre::eyre::{Result, ensure};
+use tacit_lab::Lab;
+use tacit_lab::links::{ApiMode, LinkConfig, MqttConfig, SerialConfig, XbeeConfig};
+use tacit_link::ports::{self, Port};
+use tacit_link::text;
 use tacit_protocol::frame;
 
 use crate::collector::Request;
-use crate::lab::Lab;
-use crate::link::mqtt::MqttConfig;
-use crate::link::ports::{self, Port};
-use crate::link::serial::SerialConfig;
-use crate::link::xbee::{ApiMode, XbeeConfig};
-use crate::link::{LinkConfig, text};
 use crate::ui::app::App;
 use crate::ui::dialog::{Answers, Field, Form, Menu};
 
@@ -161,7 +159,7 @@ fn port_link(listed: &Port, answers: &Answers) -> Result<LinkConfig> {
             baud,
             usb: listed.usb.clone(),
         },
-        false => SerialConfig::new(port, baud),
+        false => tacit_link::serial::config_for(port, baud),
     };
     Ok(match kind {
         Some(1) => LinkConfig::Text(serial),

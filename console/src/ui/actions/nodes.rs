@@ -1,11 +1,10 @@
 //! Telling boards apart, and naming, placing, configuring and replacing them.
 
 use color_eyre::eyre::Result;
+use tacit_lab::{NodeEntry, NodeSettings, names};
+use tacit_sink::NodeView;
 
 use crate::collector::{NodeEdit, Request};
-use crate::lab::{NodeEntry, NodeSettings};
-use crate::names;
-use crate::sink::NodeView;
 use crate::ui::app::{App, Tone};
 use crate::ui::dialog::{Answers, Field, Form, Menu};
 use crate::ui::widgets::text;
@@ -217,7 +216,7 @@ fn changes(node: &NodeEntry, answers: &Answers) -> Result<NodeEdit> {
         return Ok(edit);
     };
     // A length prints rounded, so its text tells whether it was touched.
-    let length = |name, old: crate::time::Length| {
+    let length = |name, old: tacit_lab::time::Length| {
         (answers.text(name) != old.to_string()).then(|| answers.parse(name))
     };
     Ok(NodeEdit {

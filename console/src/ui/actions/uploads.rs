@@ -1,9 +1,9 @@
 //! Saying what nodes should run.
 
 use color_eyre::eyre::Result;
+use tacit_lab::FULL;
 
 use crate::collector::Request;
-use crate::lab::FULL;
 use crate::ui::app::{App, Tone};
 use crate::ui::screens::Screen;
 

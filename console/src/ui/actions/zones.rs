@@ -1,9 +1,10 @@
 //! Adding, changing and removing zones.
 
 use color_eyre::eyre::ensure;
+use tacit_lab::Zone;
+use tacit_learn::fusion::Rule;
 
 use crate::collector::Request;
-use crate::lab::{Rule, Zone};
 use crate::ui::app::App;
 use crate::ui::dialog::{Field, Form, Menu};
 

@@ -9,12 +9,12 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
+use tacit_lab::names;
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
 use super::Dialog;
 use crate::collector::Request;
-use crate::names;
 use crate::ui::app::{App, Tone};
 use crate::ui::remote::Order;
 use crate::ui::widgets::{self, faint, text};

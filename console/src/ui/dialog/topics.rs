@@ -6,11 +6,12 @@ use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Span, Text};
+use tacit_lab::links::{LinkConfig, MqttConfig};
+use tacit_link::IfDown;
+use tacit_link::mqtt::{Broker, HeardTopic, Survey, filter};
 
 use super::Dialog;
 use crate::collector::Request;
-use crate::link::mqtt::{HeardTopic, MqttConfig, Survey, filter};
-use crate::link::{IfDown, LinkConfig};
 use crate::ui::app::{App, Tone};
 use crate::ui::node_list::stepped;
 use crate::ui::theme;
@@ -27,7 +28,7 @@ impl App {
     pub fn open_topics(&mut self, broker: MqttConfig) {
         let (lab, config) = (Arc::clone(&self.lab), broker.clone());
         self.jobs.spawn(
-            move || Survey::start(config.broker(Some(&lab))?, "#", IfDown::KeepTrying),
+            move || Survey::start(Broker::of(&config, Some(&lab))?, "#", IfDown::KeepTrying),
             |app, survey| {
                 if let Some(survey) = app.or_complain(survey) {
                     app.dialog.get_or_insert(Dialog::Topics(Box::new(Topics {
@@ -106,7 +107,7 @@ impl Topics {
         if heard.is_empty() {
             let waiting =
                 "Listening. A topic appears here when it carries a number, x,y or JSON.".to_owned();
-            let sentence = crate::names::printable(&self.survey.problem().unwrap_or(waiting));
+            let sentence = tacit_lab::names::printable(&self.survey.problem().unwrap_or(waiting));
             return frame.render_widget(
                 Text::from(text::paragraph(&sentence, theme::PLAIN, width)),
                 inside,

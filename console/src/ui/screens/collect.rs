@@ -3,11 +3,11 @@
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
+use tacit_lab::time::Length;
+use tacit_sink::{NodeState, NodeView};
 
 use super::{is_tall, is_wide, status};
 use crate::review::{Tail, longest_step};
-use crate::sink::{NodeState, NodeView};
-use crate::time::Length;
 use crate::ui::app::App;
 use crate::ui::theme;
 use crate::ui::widgets::chart::{self, Chart};
@@ -57,7 +57,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
 
 pub fn draw_empty_lab(frame: &mut Frame, area: Rect, app: &App) {
     let inside = widgets::panel(frame, area, "", "");
-    let links = crate::names::listed(app.snapshot.links.iter().map(|link| link.name.as_str()));
+    let links = tacit_lab::names::listed(app.snapshot.links.iter().map(|link| link.name.as_str()));
     let (heading, first) = match app.snapshot.links.is_empty() {
         true => (
             "This lab has no node yet",

@@ -3,10 +3,10 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
+use tacit_lab::names;
+use tacit_lab::time::Length;
+use tacit_sink::{NodeView, Upload};
 
-use crate::names;
-use crate::sink::{NodeView, Upload};
-use crate::time::Length;
 use crate::ui::app::App;
 use crate::ui::theme;
 use crate::ui::widgets::{self, faint, text};
@@ -60,7 +60,7 @@ pub fn note(node: &NodeView, app: &App) -> Line<'static> {
 /// The model that the node runs, ticked once it has scored the test samples as the console does.
 pub fn model(node: &NodeView) -> Line<'static> {
     match &node.running_title {
-        Some(title) if node.running.as_deref() != Some(crate::lab::FULL) => {
+        Some(title) if node.running.as_deref() != Some(tacit_lab::FULL) => {
             let is_verified = node.entry.verified
                 && node.running == node.entry.model
                 && node.entry.board.is_some();

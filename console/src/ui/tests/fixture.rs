@@ -5,14 +5,14 @@ use std::ops::Range;
 use std::path::Path;
 
 use jiff::tz::TimeZone;
+use tacit_lab::time::{self, DAY, HOUR, Length, MINUTE, Millis};
+use tacit_lab::{BoardEntry, Config, Lab, NodeSettings, import};
 use tacit_learn::score::Confusion;
 use tacit_recording::{Channel, NodeLog, Origin, Recording, Span, ZoneLog};
+use tacit_sink::{NodeState, RoomView, Score, Traffic, Upload};
 use tacit_study::{Cost, Scheme};
 
 use crate::collector::{Collector, LinkView, Request, Snapshot};
-use crate::lab::{BoardEntry, Config, Lab, NodeSettings, import};
-use crate::sink::{NodeState, RoomView, Score, Traffic, Upload};
-use crate::time::{self, DAY, HOUR, Length, MINUTE, Millis};
 use crate::ui::screens::{Figures, NodeResults, StudyOutcome};
 
 /// Monday 2 March 2026.

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use crossterm::event::KeyCode::{self, Char, Down, Enter, Esc, F, Right};
 use crossterm::event::{Event, KeyEvent, KeyEventKind, KeyModifiers};
+use tacit_lab::Mark;
+use tacit_lab::time::{ALWAYS, HOUR, Length, MINUTE};
 use tacit_recording::Origin;
 
 use super::fixture::{FIRST_LABEL, MISLABELLED, NOW, START};
 use super::rig::{LARGE, Rig};
 use crate::collector::{NodeEdit, Request, When};
-use crate::lab::Mark;
-use crate::time::{ALWAYS, HOUR, Length, MINUTE};
 use crate::ui::Message;
 use crate::ui::keys::GROUPS;
 use crate::ui::screens::Screen;

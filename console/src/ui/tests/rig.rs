@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use crossterm::event::{Event, KeyCode};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
+use tacit_lab::Lab;
 use tempfile::TempDir;
 
 use super::fixture;
 use crate::collector::{Collector, Labelling, Reply, Request, Snapshot, When};
-use crate::lab::Lab;
 use crate::ui::app::App;
 use crate::ui::jobs::Jobs;
 use crate::ui::remote::{Order, Remote};

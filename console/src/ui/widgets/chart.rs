@@ -5,12 +5,12 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
+use tacit_lab::time::Millis;
 use tacit_recording::NodeLog;
 
 use super::plot::{Bounds, Dots};
 use super::time_axis::TimeAxis;
 use super::{faint, row, text};
-use crate::time::Millis;
 use crate::ui::theme;
 
 /// For a channel's name and reading.

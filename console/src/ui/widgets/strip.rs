@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ratatui::text::{Line, Span};
+use tacit_lab::time::Millis;
+use tacit_lab::{Mark, Timeline};
 use tacit_recording::Origin;
 
 use super::faint;
 use super::time_axis::TimeAxis;
-use crate::lab::{Mark, Timeline};
-use crate::time::Millis;
 use crate::ui::theme;
 
 /// The mark that holds for the longest part of `span`.

@@ -3,9 +3,9 @@
 use jiff::tz::TimeZone;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
+use tacit_lab::time::{self, Length, Millis};
 use tacit_recording::Channel;
 
-use crate::time::{self, Length, Millis};
 use crate::ui::theme;
 
 /// `text`, in which keys and commands stand in backticks.
@@ -112,7 +112,7 @@ pub fn percent(share: f64) -> String {
 
 /// An error with its causes, safe to show.
 pub fn failure(error: &color_eyre::Report) -> String {
-    crate::names::printable(&format!("{error:#}"))
+    tacit_lab::names::printable(&format!("{error:#}"))
 }
 
 pub fn count(number: u64) -> String {

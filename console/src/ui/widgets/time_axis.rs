@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use jiff::tz::TimeZone;
 use ratatui::text::{Line, Span};
+use tacit_lab::time::{self, DAY, HOUR, MINUTE, Millis, SECOND};
 
 use super::text;
-use crate::time::{self, DAY, HOUR, MINUTE, Millis, SECOND};
 use crate::ui::theme;
 
 /// Round lengths of time.

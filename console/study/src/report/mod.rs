@@ -1,5 +1,6 @@
 //! Results for people: tables for a terminal, and a folder with one page, its figures and its tables.
 
+mod clusters;
 mod deployment;
 mod figures;
 mod grid;
@@ -12,6 +13,7 @@ mod tables;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+pub use clusters::clusters_svg;
 pub use deployment::{of_deployment, packet_grid, record_grid};
 pub use grid::Grid;
 pub use predictions::{holds_predictions, write_predictions};

@@ -1,6 +1,6 @@
 use jiff::tz::TimeZone;
+use tacit_learn::fusion::Rule;
 use tacit_recording::{Origin, Span, ZoneLog};
-use tacit_study::Rule;
 use tacit_study::deployment::{Belief, Deployment, NodeRecord, ZoneRecord};
 
 /// Seconds at which the belief changes: `0`, `1`, `s` for stale, or `?`.

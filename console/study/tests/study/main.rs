@@ -1,5 +1,6 @@
 //! Studies, training and reports, on a small invented room and on the public recordings.
 
+mod clusters;
 mod deployment;
 mod public;
 mod report;

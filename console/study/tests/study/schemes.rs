@@ -1,10 +1,11 @@
 use std::sync::Mutex;
 
 use tacit_learn::Kind;
+use tacit_learn::fusion::Rule;
 use tacit_node::shewhart::entry;
 use tacit_protocol::program;
 use tacit_recording::Origin;
-use tacit_study::{Error, Options, Rule, Scheme};
+use tacit_study::{Error, Options, Scheme};
 
 use crate::room::{PERIOD, ROWS, channel, quick, recording, result, study, visits};
 

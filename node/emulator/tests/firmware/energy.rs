@@ -4,7 +4,10 @@ use toml::{Table, Value};
 use crate::image;
 
 fn profile(name: &str) -> Table {
-    let path = format!("{}/../../data/energy/{name}.toml", env!("CARGO_MANIFEST_DIR"));
+    let path = format!(
+        "{}/../../data/energy/{name}.toml",
+        env!("CARGO_MANIFEST_DIR")
+    );
     std::fs::read_to_string(path).unwrap().parse().unwrap()
 }
 

@@ -1,12 +1,12 @@
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span, Text};
-use tacit_cluster::Method;
+use tacit_lab::names;
+use tacit_lab::time::{Length, Millis};
+use tacit_learn::cluster::Method;
+use tacit_sink::NodeView;
 
 use super::{Clustered, target};
-use crate::names;
-use crate::sink::NodeView;
-use crate::time::{Length, Millis};
 use crate::ui::app::App;
 use crate::ui::screens::{is_tall, is_wide, status};
 use crate::ui::theme;

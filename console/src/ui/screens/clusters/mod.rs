@@ -6,16 +6,14 @@ mod settings;
 use std::sync::Arc;
 
 use color_eyre::eyre::{Result, eyre};
-use tacit_cluster::{Clustering, Config, Suggestion, Target, suggest_k};
-use tacit_protocol::MAX_CLUSTERS;
-
-use tacit_recording::Table;
-
 pub use draw::draw;
+use tacit_lab::time::{self, Millis};
+use tacit_lab::{Lab, NodeEntry, Timeline};
+use tacit_learn::cluster::{Clustering, Config, Suggestion, Target, suggest_k};
+use tacit_protocol::MAX_CLUSTERS;
+use tacit_recording::Table;
+use tacit_sink::NodeView;
 
-use crate::lab::{Lab, NodeEntry, Timeline};
-use crate::sink::NodeView;
-use crate::time::{self, Millis};
 use crate::ui::app::{App, Tone};
 use crate::ui::jobs::Task;
 use crate::ui::node_list::stepped;

@@ -1,10 +1,10 @@
 //! Choosing and configuring the method.
 
 use color_eyre::eyre::Result;
-use tacit_cluster::{Config, Forgetting, Method, Scaling, Seeding};
+use tacit_lab::time::Length;
+use tacit_learn::cluster::{Config, Forgetting, Method, Scaling, Seeding};
 
 use super::Settings;
-use crate::time::Length;
 use crate::ui::app::App;
 use crate::ui::dialog::{Answers, Field, Form};
 

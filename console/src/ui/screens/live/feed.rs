@@ -5,10 +5,9 @@ use std::cmp::Reverse;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span, Text};
+use tacit_lab::time::Millis;
+use tacit_lab::{Event, ReportRow, names};
 
-use crate::lab::{Event, ReportRow};
-use crate::names;
-use crate::time::Millis;
 use crate::ui::app::App;
 use crate::ui::theme;
 use crate::ui::widgets::{self, faint, text, title};

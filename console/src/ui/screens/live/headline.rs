@@ -4,10 +4,10 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
+use tacit_lab::time::Length;
+use tacit_sink::{NodeView, Score, ZoneView};
 
 use super::{agreement, figures};
-use crate::sink::{NodeView, Score, ZoneView};
-use crate::time::Length;
 use crate::ui::app::App;
 use crate::ui::theme;
 use crate::ui::widgets::{self, big, faint, text, title};
@@ -33,7 +33,7 @@ impl Saving {
             ..
         } in nodes
         {
-            let has_model = running.as_deref().is_some_and(|id| id != crate::lab::FULL);
+            let has_model = running.as_deref().is_some_and(|id| id != tacit_lab::FULL);
             saving.sent += if has_model {
                 traffic.scheme_packets()
             } else {

@@ -3,12 +3,12 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
+use tacit_lab::Timeline;
+use tacit_lab::time::Length;
+use tacit_sink::NodeView;
 
 use super::headline::Saving;
 use super::{figures, totals};
-use crate::lab::Timeline;
-use crate::sink::NodeView;
-use crate::time::Length;
 use crate::ui::app::App;
 use crate::ui::screens::status;
 use crate::ui::theme;

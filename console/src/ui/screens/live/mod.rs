@@ -8,10 +8,10 @@ mod totals;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
+use tacit_lab::names;
+use tacit_sink::Score;
 
 use super::{is_tall, is_wide, status};
-use crate::names;
-use crate::sink::Score;
 use crate::ui::app::App;
 use crate::ui::theme;
 use crate::ui::widgets::{self, faint, table, text, title};

@@ -4,9 +4,9 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
 use ratatui::text::Span;
+use tacit_sink::NodeView;
 
 use super::lanes::packets_per_cell;
-use crate::sink::NodeView;
 use crate::ui::app::App;
 use crate::ui::theme;
 use crate::ui::widgets::plot::{Bounds, Dots};

@@ -3,10 +3,10 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
+use tacit_lab::time::{self, DAY, Millis};
+use tacit_sink::NodeView;
 
 use crate::review;
-use crate::sink::NodeView;
-use crate::time::{self, DAY, Millis};
 use crate::ui::app::App;
 use crate::ui::theme;
 use crate::ui::widgets::time_axis::TimeAxis;

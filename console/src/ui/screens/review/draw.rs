@@ -1,12 +1,11 @@
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
+use tacit_lab::time::Length;
+use tacit_lab::{Mark, Timeline};
+use tacit_sink::NodeView;
 
 use super::days;
-use crate::lab::{Mark, Timeline};
-
-use crate::sink::NodeView;
-use crate::time::Length;
 use crate::ui::app::App;
 use crate::ui::screens::{is_tall, status};
 use crate::ui::theme;

@@ -11,19 +11,18 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use color_eyre::eyre::Result;
-use tacit_recording::NodeLog;
-
 pub use draw::draw;
+use proposals::Proposals;
+use tacit_lab::NodeEntry;
+use tacit_lab::time::{ALWAYS, Millis, SECOND};
+use tacit_recording::NodeLog;
+use tacit_sink::NodeView;
 
-use crate::lab::NodeEntry;
 use crate::review::{self, BIN, Overview, Scan};
-use crate::sink::NodeView;
-use crate::time::{ALWAYS, Millis, SECOND};
 use crate::ui::app::App;
 use crate::ui::jobs::{Pace, Task};
 use crate::ui::widgets::text;
 use crate::ui::widgets::time_axis::TimeAxis;
-use proposals::Proposals;
 
 /// How often the log's end is read again.
 const RESCAN: Millis = 5 * SECOND;

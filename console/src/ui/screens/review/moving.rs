@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use tacit_lab::time::{self, DAY, Length, Millis};
+use tacit_sink::NodeState;
+
 use super::{Place, Selection};
-use crate::sink::NodeState;
-use crate::time::{self, DAY, Length, Millis};
 use crate::ui::app::{App, Tone};
 use crate::ui::dialog::{Field, Form};
 use crate::ui::node_list::stepped;

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use tacit_lab::time::ALWAYS;
 use tacit_recording::Span;
 
 use super::Review;
 use crate::collector::Request;
-use crate::time::ALWAYS;
 use crate::ui::actions::class_menu;
 use crate::ui::app::{App, Tone};
 use crate::ui::dialog::Menu;

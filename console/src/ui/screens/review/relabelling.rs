@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use tacit_lab::Action;
+use tacit_lab::time::{Length, Millis};
+use tacit_sink::ZoneView;
+
 use super::Selection;
 use crate::collector::{Labelling, Request, When};
-use crate::lab::Action;
-use crate::sink::ZoneView;
-use crate::time::{Length, Millis};
 use crate::ui::actions::class_menu;
 use crate::ui::app::{App, Tone};
 use crate::ui::dialog::Menu;

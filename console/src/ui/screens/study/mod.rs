@@ -6,14 +6,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use color_eyre::eyre::Result;
+pub use draw::draw;
 use ratatui::text::Line;
+use tacit_lab::Lab;
+use tacit_lab::time::ALWAYS;
 use tacit_study::{Options, Provenance};
 
-pub use draw::draw;
-
 use super::results::Figures;
-use crate::lab::Lab;
-use crate::time::ALWAYS;
 use crate::training;
 use crate::ui::app::{App, Tone};
 use crate::ui::dialog::Dialog;

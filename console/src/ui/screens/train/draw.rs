@@ -1,10 +1,9 @@
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span, Text};
+use tacit_sink::NodeView;
 
 use super::NodeResults;
-
-use crate::sink::NodeView;
 use crate::ui::app::App;
 use crate::ui::screens::results::{self, COLUMNS};
 use crate::ui::screens::{is_tall, is_wide, status};

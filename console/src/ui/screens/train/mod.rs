@@ -7,17 +7,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use color_eyre::eyre::Result;
-use ratatui::text::Line;
-
-use tacit_study::{Candidate, NodeTraining, Options, Provenance, Scheme};
-
 pub use draw::draw;
+use ratatui::text::Line;
+use tacit_lab::Lab;
+use tacit_lab::time::ALWAYS;
+use tacit_study::{Candidate, NodeTraining, Options, Provenance, Scheme};
 
 use super::Screen;
 use super::results::Figures;
 use crate::collector::Request;
-use crate::lab::Lab;
-use crate::time::ALWAYS;
 use crate::training;
 use crate::ui::app::{App, Tone};
 use crate::ui::dialog::Dialog;

@@ -1,0 +1,128 @@
+//! Links as `lab.toml` holds them, which is without their passwords.
+
+mod url;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use tacit_protocol::frame;
+pub use url::Url;
+
+/// A link as `lab.toml` holds it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum LinkConfig {
+    /// Our firmware on a serial port.
+    Serial(SerialConfig),
+    /// Our firmware behind an XBee coordinator.
+    Xbee(XbeeConfig),
+    /// A sketch that prints numbers on a serial port.
+    Text(SerialConfig),
+    Mqtt(MqttConfig),
+}
+
+impl LinkConfig {
+    /// What people call it. A lab has one link of each name.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Serial(serial) | Self::Text(serial) | Self::Xbee(XbeeConfig { serial, .. }) => {
+                serial.port.clone()
+            }
+            Self::Mqtt(mqtt) => mqtt.url.to_string(),
+        }
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Serial(_) => "serial",
+            Self::Xbee(_) => "xbee",
+            Self::Text(_) => "text",
+            Self::Mqtt(_) => "mqtt",
+        }
+    }
+
+    /// Whether it will still mean the same thing when the collector next starts.
+    pub fn is_lasting(&self) -> bool {
+        match self {
+            Self::Serial(serial) | Self::Text(serial) | Self::Xbee(XbeeConfig { serial, .. }) => {
+                is_lasting_port(&serial.port)
+            }
+            Self::Mqtt(_) => true,
+        }
+    }
+}
+
+/// A pseudo-terminal's name does not last: it goes to the next terminal that anyone opens.
+pub fn is_lasting_port(path: &str) -> bool {
+    !["/dev/pts/", "/dev/ttys"]
+        .iter()
+        .any(|prefix| path.starts_with(prefix))
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SerialConfig {
+    pub port: String,
+    #[serde(default = "default_baud")]
+    pub baud: u32,
+    /// The device that was on the port, which is followed if it comes back under another name.
+    pub usb: Option<Usb>,
+}
+
+fn default_baud() -> u32 {
+    frame::BAUD
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Usb {
+    pub vendor: u16,
+    pub product: u16,
+    /// CH340 clones have none.
+    pub serial: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct XbeeConfig {
+    #[serde(flatten)]
+    pub serial: SerialConfig,
+    /// Absent unless the user gave it.
+    pub mode: Option<ApiMode>,
+}
+
+/// The coordinator's `AP` setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ApiMode {
+    Ap1,
+    Ap2,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MqttConfig {
+    pub url: Url,
+    pub user: Option<String>,
+    /// The file of the authority that signed the broker's certificate.
+    pub ca: Option<PathBuf>,
+    /// Filters for the topics of sensors without our firmware.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub topics: Vec<String>,
+    pub label_topic: Option<String>,
+    /// Publish each zone's state, and tell Home Assistant of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub publish_zones: bool,
+}
+
+impl MqttConfig {
+    pub fn new(url: Url) -> Self {
+        Self {
+            url,
+            user: None,
+            ca: None,
+            topics: Vec::new(),
+            label_topic: None,
+            publish_zones: false,
+        }
+    }
+}

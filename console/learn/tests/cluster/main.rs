@@ -1,0 +1,6 @@
+mod limits;
+mod quality;
+mod scheme;
+mod stream;
+mod streams;
+mod timeline;

@@ -1,0 +1,115 @@
+//! Telling new packets from late and repeated ones, with counters that wrap.
+
+use tacit_lab::time::{MINUTE, Millis};
+use tacit_protocol::packet::Sender;
+
+/// A Zigbee parent holds a packet for 30 s at most. After this long, a packet that looks older than the
+/// last one is taken for new, so that no corrupt or restarted counter can lock a node out.
+const REORDER: Millis = MINUTE;
+
+/// The newest packet of some kind.
+#[derive(Clone, Copy, Default)]
+pub struct Latest(Option<(Sender, Millis)>);
+
+impl Latest {
+    /// Whether `sender` is the newest packet so far, or that packet again.
+    pub fn admit(&mut self, sender: Sender, real: Millis) -> bool {
+        let is_late = self.0.is_some_and(|(last, at)| {
+            let (ours, theirs) = if last.boot == sender.boot {
+                (last.sequence, sender.sequence)
+            } else {
+                (last.boot, sender.boot)
+            };
+            theirs.wrapping_sub(ours).cast_signed() < 0 && real - at < REORDER
+        });
+        if !is_late {
+            self.0 = Some((sender, real));
+        }
+        !is_late
+    }
+
+    pub fn is(&self, sender: Sender) -> bool {
+        self.0.is_some_and(|(last, _)| last == sender)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrival {
+    /// The highest so far, with this many numbers skipped.
+    Next { skipped: u64 },
+    /// One that was skipped.
+    Late,
+    /// One seen before, or too far back to tell.
+    Repeat,
+}
+
+/// Which of the last 128 numbers have arrived.
+#[derive(Clone, Copy, Default)]
+pub struct Window {
+    highest: u32,
+    /// Bit `n` is `highest - n`. 0 before the first number.
+    seen: u128,
+}
+
+impl Window {
+    /// For a counter of `bits` bits.
+    pub fn note(&mut self, number: u32, bits: u32) -> Arrival {
+        let unused = u32::BITS - bits;
+        let ahead = (number.wrapping_sub(self.highest) << unused).cast_signed() >> unused;
+        if self.seen == 0 {
+            (self.highest, self.seen) = (number, 1);
+            Arrival::Next { skipped: 0 }
+        } else if ahead > 0 {
+            (self.highest, self.seen) = (number, self.seen.unbounded_shl(ahead.unsigned_abs()) | 1);
+            Arrival::Next {
+                skipped: u64::from(ahead.unsigned_abs()) - 1,
+            }
+        } else {
+            let bit = 1u128.unbounded_shl(ahead.unsigned_abs()) & !self.seen;
+            self.seen |= bit;
+            if bit == 0 {
+                Arrival::Repeat
+            } else {
+                Arrival::Late
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Arrival::{Late, Next, Repeat};
+    use super::*;
+
+    #[test]
+    fn a_window_follows_a_counter_round_its_end() {
+        let mut window = Window::default();
+        let arrivals = [65_534, 1, 65_535, 65_535, 1, 300, 2].map(|number| window.note(number, 16));
+        assert_eq!(
+            arrivals,
+            [
+                Next { skipped: 0 },
+                Next { skipped: 2 },
+                Late,
+                Repeat,
+                Repeat,
+                Next { skipped: 298 },
+                Repeat
+            ]
+        );
+    }
+
+    #[test]
+    fn an_older_packet_is_refused_only_for_a_while() {
+        let sender = |boot, sequence| Sender {
+            node: 1,
+            boot,
+            sequence,
+        };
+        let mut latest = Latest::default();
+        assert!(latest.admit(sender(65_535, 9), 0));
+        assert!(latest.admit(sender(0, 1), 10));
+        assert!(!latest.admit(sender(65_535, 10), 20));
+        assert!(latest.admit(sender(65_535, 10), 10 + REORDER));
+    }
+}
