@@ -9,6 +9,7 @@ use std::process::ExitCode;
 
 use rayon::prelude::*;
 use simulation::{Desk, HEARTBEAT, Outcome};
+use tacit_recording::time::Length;
 
 /// Long enough for a node's millisecond clock to wrap, which takes 50 days.
 const DAYS_PER_RUN: u64 = 100;
@@ -22,7 +23,7 @@ fn main() -> ExitCode {
         .into_par_iter()
         .map(|seed| simulation::run(&desk, seed, DAYS_PER_RUN.cast_signed()));
     let outcome = outcomes.reduce(Outcome::default, Outcome::merge);
-    let seconds = |time: i64| time.unsigned_abs().div_ceil(1_000);
+    let seconds = |length: Length| length.0.unsigned_abs().div_ceil(1_000);
     println!("figure,value,limit");
     for (figure, value, limit) in [
         ("node_days", runs * DAYS_PER_RUN, None),

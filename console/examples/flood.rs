@@ -20,6 +20,8 @@ use tacit_link::IfDown;
 use tacit_link::mqtt::{Broker, Connection, Heard, secrets};
 use tacit_net::envelope::{Body, Envelope, Place};
 use tacit_net::session::DeviceSession;
+use tacit_protocol::BoardId;
+use tacit_recording::time::{LabTime, Length};
 
 const NODES: usize = 1_000;
 const PERIOD_MS: i64 = 100;
@@ -34,7 +36,7 @@ struct Flood {
 
 impl Flood {
     fn sealed(&mut self) -> Vec<Envelope> {
-        let seal = |(_, packet): &(u32, tacit_protocol::Packet)| {
+        let seal = |(_, packet): &(BoardId, tacit_protocol::Packet)| {
             self.index += 1;
             let place = Some(Place {
                 backlog: 1,
@@ -98,11 +100,11 @@ fn main() -> Result<()> {
     .write(&mut connect)?;
     socket.write_all(&connect)?;
 
-    let recording = Room::built_in().record(0, 1, jiff::tz::TimeZone::UTC);
+    let recording = Room::built_in().record(LabTime(0), 1, jiff::tz::TimeZone::UTC);
     let sampling = Sampling::Periodic {
-        now: 0,
-        scene: 0,
-        period: Some(PERIOD_MS),
+        now: LabTime(0),
+        scene: LabTime(0),
+        period: Some(Length(PERIOD_MS)),
         nodes: Some(NODES),
     };
     let session = DeviceSession::new(&identity.key, secrets::random()?);
@@ -117,7 +119,7 @@ fn main() -> Result<()> {
         flood.listen()?;
     }
     // The nodes join first, untimed: until the console has saved all and asks no more.
-    flood.testbed.advance_to(PERIOD_MS);
+    flood.testbed.advance_to(LabTime(PERIOD_MS));
     loop {
         socket.write_all(&encode(&topic, &flood.sealed())?)?;
         if flood.listen()? == Some(flood.index) {
@@ -126,7 +128,9 @@ fn main() -> Result<()> {
     }
     let mut envelopes = Vec::new();
     while envelopes.len() < count {
-        flood.testbed.advance_to(flood.testbed.now() + PERIOD_MS);
+        flood
+            .testbed
+            .advance_to(flood.testbed.now() + Length(PERIOD_MS));
         envelopes.extend(flood.sealed());
     }
 

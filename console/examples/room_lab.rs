@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use clap::Parser;
 use tacit::collector::{Request, Session};
 use tacit::sim::Room;
-use tacit_lab::time::{self, DAY, Millis};
 use tacit_lab::{Config, Lab, import};
+use tacit_recording::time::{DAY, LabTime};
 
 #[derive(Parser)]
 struct Args {
@@ -20,7 +20,7 @@ fn main() -> color_eyre::Result<()> {
     let Args { folder, days } = Args::parse();
     let lab = Lab::create(&folder, Config::for_folder(&folder))?;
     let (mut session, zone) = (Session::open(&folder)?, lab.config.time_zone.clone());
-    let start = time::midnight(time::wall_clock() - Millis::from(days) * DAY, &zone);
+    let start = (LabTime::wall_clock() - i64::from(days) * DAY).midnight(&zone);
     let (staged, _files) = import::stage(&lab, &Room::built_in().record(start, days, zone))?;
     eprintln!("{}", session.request(Request::Import(staged))?);
     Ok(())

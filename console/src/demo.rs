@@ -6,10 +6,10 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
 use color_eyre::eyre::{Result, eyre};
-use tacit_lab::time::{self, DAY, HOUR, MINUTE, Millis};
 use tacit_lab::{Clock, Config, Lab, import};
 use tacit_link::memory;
 use tacit_recording::Recording;
+use tacit_recording::time::{DAY, LabTime, Length};
 
 use crate::collector::{Client, Collector, Request};
 use crate::sim::{self, Playback, Room, Sampling, Testbed};
@@ -22,7 +22,7 @@ pub const SPEED: f64 = 120.0;
 const DAYS: u32 = 14;
 
 /// Two days, and the third morning up to when people are arriving.
-const HISTORY: Millis = 2 * DAY + 9 * HOUR + 30 * MINUTE;
+const HISTORY: Length = Length::minutes((2 * 24 + 9) * 60 + 30);
 
 /// Runs until it is dropped.
 pub struct Demo {
@@ -40,7 +40,7 @@ impl Demo {
             ..Config::default()
         };
         let zone = config.time_zone.clone();
-        let midnight = time::midnight(time::wall_clock() - 2 * DAY, &zone);
+        let midnight = (LabTime::wall_clock() - 2 * DAY).midnight(&zone);
         let (room, now) = (
             Room::built_in().record(midnight, DAYS, zone),
             midnight + HISTORY,
@@ -107,7 +107,7 @@ impl Drop for Demo {
     }
 }
 
-fn before(recording: &Recording, end: Millis) -> Recording {
+fn before(recording: &Recording, end: LabTime) -> Recording {
     let mut past = recording.clone();
     for node in &mut past.nodes {
         node.times.retain(|&time| time < end);

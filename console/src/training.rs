@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use color_eyre::eyre::Result;
 use tacit_lab::Lab;
-use tacit_lab::time::{Millis, SECOND};
 use tacit_recording::Recording;
+use tacit_recording::time::{LabTime, SECOND};
 use tacit_study::{Candidate, Options, Provenance, Study};
 
 /// The samples and labels in `span` of the nodes that are not retired, without sensors' error codes.
-pub fn recording(lab: &Lab, span: Range<Millis>) -> Result<Recording> {
+pub fn recording(lab: &Lab, span: Range<LabTime>) -> Result<Recording> {
     let nodes: Vec<_> = lab
         .roster
         .nodes
@@ -34,7 +34,7 @@ pub fn options(lab: &Lab) -> Options {
             .iter()
             .map(|zone| (zone.name.clone(), zone.rule))
             .collect(),
-        heartbeat_s: (lab.config.heartbeat.0 / SECOND).clamp(1, u16::MAX.into()) as u16,
+        heartbeat_s: (lab.config.heartbeat / SECOND).clamp(1, u16::MAX.into()) as u16,
         ..Options::default()
     }
 }
@@ -50,7 +50,7 @@ pub fn store_candidate(
     candidate: &Candidate,
     provenance: &Provenance,
 ) -> Result<String> {
-    lab.store_model(&candidate.node_model, provenance.beside(candidate))
+    lab.store_model(&candidate.saved_model, provenance.beside(candidate))
 }
 
 /// Trains and stores the models of the result at `index`, and gives each node's name and model id.
@@ -61,7 +61,7 @@ pub fn store_result(
     provenance: &Provenance,
 ) -> Result<Vec<(String, String)>> {
     let about = provenance.beside(&study.results[index]);
-    let models = study.node_models(index)?.into_iter();
+    let models = study.saved_models(index)?.into_iter();
     models
         .map(|(node, model)| Ok((node, lab.store_model(&model, about.clone())?)))
         .collect()

@@ -8,6 +8,7 @@ use common::broker::Mosquitto;
 use common::{Process, Scratch, wait_for};
 use serde_json::Value;
 use tacit_recording::Origin;
+use tacit_recording::time::{HOUR, LabTime};
 
 const TOPIC: &str = "date/celsius";
 
@@ -91,11 +92,7 @@ fn a_named_cluster_becomes_labels_that_say_where_they_came_from() {
         2
     );
     let spans = || {
-        let zones = scratch
-            .lab()
-            .recording(tacit_lab::time::ALWAYS)
-            .unwrap()
-            .zones;
+        let zones = scratch.lab().recording(LabTime::ALWAYS).unwrap().zones;
         Vec::from_iter(zones.into_iter().flat_map(|zone| zone.spans))
     };
     assert_eq!(spans(), []);
@@ -106,7 +103,7 @@ fn a_named_cluster_becomes_labels_that_say_where_they_came_from() {
     };
     assert_eq!(
         (&*span.class, span.origin, span.end - span.start),
-        ("occupied", Origin::Cluster, 4 * 3_600_000)
+        ("occupied", Origin::Cluster, 4 * HOUR)
     );
     let lab = scratch.lab();
     let id = lab.roster.node("desk").unwrap().trained.clone().unwrap();

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use common::Scratch;
-use tacit_lab::time::ALWAYS;
+use tacit_recording::time::LabTime;
 
 const MORNING: &str = "time,temperature,light,label
 2026-03-14T09:00:00Z,21.5,3,empty
@@ -62,7 +62,7 @@ fn importing_twice_adds_nothing_and_a_longer_file_adds_only_its_news() {
             .run(&["import", "longer.csv", "--node-name", "desk"])
             .contains("1 sample")
     );
-    let recording = scratch.lab().recording(ALWAYS).unwrap();
+    let recording = scratch.lab().recording(LabTime::ALWAYS).unwrap();
     assert_eq!(
         format!("{:?}", recording.nodes[0].channels[0].values),
         "[21.5, NaN, 21.75, 22.0]"
@@ -133,7 +133,7 @@ fn labels_go_to_the_zone_that_the_node_stands_in() {
     fs::write(scratch.path("next.csv"), MORNING.replace("03-14", "03-15")).unwrap();
     scratch.run(&["import", "morning.csv", "--zone", "hall"]);
     scratch.run(&["import", "next.csv"]);
-    let zones = scratch.lab().recording(ALWAYS).unwrap().zones;
+    let zones = scratch.lab().recording(LabTime::ALWAYS).unwrap().zones;
     assert_eq!(
         zones
             .iter()

@@ -15,9 +15,9 @@ use jiff::tz::TimeZone;
 use tacit::collector::{Labelling, Request, Snapshot, When};
 use tacit::sim::Room;
 use tacit_lab::Action;
-use tacit_lab::time::{self, ALWAYS, DAY, SECOND};
-use tacit_learn::{Kind, NodeModel, Recipe, Scheme};
-use tacit_recording::Table;
+use tacit_learn::{Kind, Recipe, SavedModel, Scheme};
+use tacit_recording::Dataset;
+use tacit_recording::time::{DAY, LabTime, Length, SECOND};
 use tacit_sink::Upload;
 use tmux::Tmux;
 
@@ -25,19 +25,13 @@ const IMPORTED_ROWS: usize = 20_000;
 
 /// Two models of many chunks, for the stand-in at the door.
 fn store_models(scratch: &Scratch) -> [String; 2] {
-    let room = Room::built_in().record(0, 2, TimeZone::UTC);
-    let (table, _) = Table::of_node(&room, &room.nodes[0]).unwrap();
+    let room = Room::built_in().record(LabTime(0), 2, TimeZone::UTC);
+    let (dataset, _) = Dataset::of_node(&room, &room.nodes[0]).unwrap();
     [Kind::Qda, Kind::Forest].map(|kind| {
-        let recipe = Recipe {
-            kind,
-            scheme: Scheme::OnChange,
-            max_bytes: 478,
-            max_delay: None,
-            tune: false,
-        };
-        let model = NodeModel {
-            period_ms: 20,
-            ..tacit_learn::train(&table, &recipe).unwrap()
+        let recipe = Recipe::new(kind, Scheme::OnChange);
+        let model = SavedModel {
+            period: Length(20),
+            ..tacit_learn::train(&dataset, &recipe).unwrap()
         };
         scratch
             .lab()
@@ -89,7 +83,9 @@ fn keep_pressing(screen: &Tmux, is_killed: &AtomicBool) -> usize {
 
 fn import(scratch: &Scratch, round: usize) -> Process {
     let time = |row: usize| {
-        time::rfc3339(20_000 * DAY + row as i64 * 30 * SECOND, &TimeZone::UTC).to_string()
+        (LabTime(0) + 20_000 * DAY + row as i64 * 30 * SECOND)
+            .rfc3339(&TimeZone::UTC)
+            .to_string()
     };
     let rows: String = (0..IMPORTED_ROWS)
         .map(|row| format!("{},{}.5\n", time(row), row % 7))
@@ -105,7 +101,7 @@ fn nothing_confirmed_is_lost_and_the_lab_always_opens() {
     scratch.run(&["init", "--zones", "hall"]);
     let models = store_models(&scratch);
     let _sim = scratch.sim("port", &["--live", "--nodes", "1", "--period", "20ms"]);
-    let (mut confirmed, mut longest_loss) = (0, 0);
+    let (mut confirmed, mut longest_loss) = (0, Length::ZERO);
     for round in 0..kills {
         let collector = scratch.collect(&["--serial", "port"]);
         scratch.wait_until("the node", |now| {
@@ -159,7 +155,7 @@ fn nothing_confirmed_is_lost_and_the_lab_always_opens() {
 
         let lab = scratch.lab();
         lab.labels()
-            .and(lab.reports(ALWAYS))
+            .and(lab.reports(LabTime::ALWAYS))
             .and(lab.models())
             .unwrap();
         assert!(
@@ -167,25 +163,33 @@ fn nothing_confirmed_is_lost_and_the_lab_always_opens() {
             "round {round} lost a label"
         );
         confirmed += labelled;
-        let saved = lab
-            .roster
-            .nodes
-            .first()
-            .and_then(|node| lab.samples(node, ALWAYS).unwrap().times.last().copied());
+        let saved = lab.roster.nodes.first().and_then(|node| {
+            lab.samples(node, LabTime::ALWAYS)
+                .unwrap()
+                .times
+                .last()
+                .copied()
+        });
         longest_loss = longest_loss.max(heard - saved.unwrap_or(started).max(started));
         if round % 4 == 2 {
             assert!(import(&scratch, round).child.wait().unwrap().success());
             let lab = scratch.lab();
             assert_eq!(
-                lab.samples(lab.roster.node(&format!("log-{round}")).unwrap(), ALWAYS)
-                    .unwrap()
-                    .times
-                    .len(),
+                lab.samples(
+                    lab.roster.node(&format!("log-{round}")).unwrap(),
+                    LabTime::ALWAYS
+                )
+                .unwrap()
+                .times
+                .len(),
                 IMPORTED_ROWS
             );
         }
     }
     assert!(confirmed > 0);
     // A time, so it is for the benchmark to judge.
-    println!("kills,confirmed_labels,longest_sample_loss_ms\n{kills},{confirmed},{longest_loss}");
+    println!(
+        "kills,confirmed_labels,longest_sample_loss_ms\n{kills},{confirmed},{}",
+        longest_loss.0
+    );
 }

@@ -4,6 +4,7 @@ mod common;
 
 use common::Scratch;
 use serde_json::{Value, json};
+use tacit_recording::time::Length;
 
 /// Each stretch as `[start, end, class]`, with the times of day alone.
 fn labels(scratch: &Scratch) -> Value {
@@ -84,7 +85,7 @@ fn a_label_ends_with_its_collector_whether_that_stops_or_is_killed() {
             (now.zones[0].truth.as_deref(), now.zones[1].is_away),
             (Some("occupied"), true)
         );
-        assert!(now.now - now.zones[0].truth_since.unwrap() >= 600_000);
+        assert!(now.now - now.zones[0].truth_since.unwrap() >= Length(600_000));
         if !is_killed {
             scratch.run(&["stop"]);
         }

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use common::Scratch;
 use tacit::sim::{SimBoard, SimInference};
 use tacit_lab::Lab;
-use tacit_lab::time::ALWAYS;
-use tacit_node::{Inference, Node};
+use tacit_node::Node;
 use tacit_protocol::Settings;
 use tacit_protocol::uplink::ResetCause;
+use tacit_recording::time::LabTime;
 use tacit_sink::Program;
 
 fn fixture(name: &str) -> PathBuf {
@@ -38,7 +38,7 @@ fn the_lab_opens_whole() {
     copy(&fixture("lab"), &scratch.folder());
     assert!(scratch.run(&["status"]).contains("bench"));
     let lab = scratch.lab();
-    let recording = lab.recording(ALWAYS).unwrap();
+    let recording = lab.recording(LabTime::ALWAYS).unwrap();
     let node = &recording.nodes[0];
     let sum = |values: &[f64]| values.iter().filter(|value| !value.is_nan()).sum::<f64>();
     let channels = node.channels.iter().map(|channel| {
@@ -49,27 +49,28 @@ fn the_lab_opens_whole() {
             sum(&channel.values)
         )
     });
-    let stretches = lab.labels().unwrap().timeline("desk").stretches(ALWAYS);
-    let reports = lab.reports(ALWAYS).unwrap();
+    let labels = lab.labels().unwrap();
+    let stretches = labels.timeline("desk").stretches(LabTime::ALWAYS);
+    let reports = lab.reports(LabTime::ALWAYS).unwrap();
     let lines = [format!(
         "{} has {} samples from {}",
         node.name,
         node.times.len(),
-        node.times[0]
+        node.times[0].0
     )]
     .into_iter()
     .chain(channels)
-    .chain(stretches.iter().map(|stretch| {
+    .chain(stretches.map(|(span, mark)| {
         format!(
             "{:?} {}",
-            stretch.span,
-            stretch.mark.class().map_or("excluded", |class| class)
+            span.start.0..span.end.0,
+            mark.class().map_or("excluded", |class| class)
         )
     }))
     .chain(reports.iter().map(|row| {
         format!(
             "{} {} {} {}",
-            row.time,
+            row.time.0,
             row.event.name(),
             row.class,
             row.model
@@ -86,7 +87,7 @@ fn every_model_gives_the_labels_and_scores_that_it_gave() {
         .unwrap()
         .into_iter()
         .map(|stored| {
-            let mut inference = tacit_sink::host::load(&stored.model).unwrap().unwrap();
+            let mut runner = stored.model.runner().unwrap();
             let readings = (0..24).map(|step| {
                 [
                     336 + step % 7 * 4,
@@ -102,7 +103,14 @@ fn every_model_gives_the_labels_and_scores_that_it_gave() {
                     .collect::<Vec<_>>()
             };
             let labels: String = readings
-                .map(|readings| inference.step(&offsets(readings)).answer.label.to_string())
+                .map(|readings| {
+                    runner
+                        .step_on_time(&offsets(readings))
+                        .answer
+                        .label
+                        .0
+                        .to_string()
+                })
                 .collect();
             let (title, program) = (stored.title(), Program::new(stored.clone()).unwrap());
             let scores: Vec<_> = program

@@ -163,7 +163,7 @@ fn the_demo_trains_uploads_and_reports_what_its_nodes_then_did() {
     assert_eq!(
         (
             &*stored.model.model,
-            &*stored.model.scheme,
+            stored.model.scheme.name(),
             stored.model.inputs.len()
         ),
         ("lda", "settled", 1)

@@ -7,8 +7,8 @@ mod common;
 use common::{Process, Scratch, public_data};
 use tacit::collector::Snapshot;
 use tacit_lab::Event;
-use tacit_lab::time::ALWAYS;
 use tacit_recording::ReadOptions;
+use tacit_recording::time::{LabTime, Length};
 use tacit_sink::{NodeState, Upload};
 
 #[test]
@@ -43,13 +43,16 @@ fn a_node_trained_on_one_office_week_reports_the_next_in_few_packets() {
     scratch.run(&["stop"]);
 
     let lab = scratch.lab();
-    assert_eq!(lab.recording(ALWAYS).unwrap().nodes[0].times.len(), 8_143);
+    assert_eq!(
+        lab.recording(LabTime::ALWAYS).unwrap().nodes[0].times.len(),
+        8_143
+    );
     // The truth comes from the file again, and the belief from the lab's reports.
     let (test, _) = tacit_recording::read(&[second], &ReadOptions::default()).unwrap();
     let times = &test.nodes[0].times;
-    let mut answers = lab.reports(times[0]..ALWAYS.end).unwrap();
+    let mut answers = lab.reports(times[0]..LabTime::MAX).unwrap();
     answers.retain(|row| row.event.is_answer() || row.event == Event::Stale);
-    let is_right = |&&time: &&i64| {
+    let is_right = |&&time: &&LabTime| {
         let belief = answers
             .iter()
             .rfind(|row| row.heard <= time)
@@ -188,8 +191,8 @@ fn a_new_board_takes_the_name_zone_and_settings_of_the_one_that_it_replaces() {
     });
     let place = &now.nodes[old].entry;
     assert_eq!(
-        (place.zone.as_deref(), place.settings().unwrap().period.0),
-        (Some("hall"), 80)
+        (place.zone.as_deref(), place.settings().unwrap().period),
+        (Some("hall"), Length(80))
     );
     assert_eq!(now.nodes[new].state, NodeState::Retired);
     scratch.run(&["stop"]);

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use common::{Process, Scratch, wait_for};
 use tacit_lab::Event;
-use tacit_lab::time::ALWAYS;
+use tacit_recording::time::LabTime;
 use tacit_sink::NodeState;
 
 const ONE_FAST_NODE: [&str; 5] = ["--live", "--nodes", "1", "--period", "20ms"];
@@ -28,7 +28,7 @@ fn streaming(scratch: &Scratch) -> (Process, Process) {
 fn logged(scratch: &Scratch) -> usize {
     scratch
         .lab()
-        .recording(ALWAYS)
+        .recording(LabTime::ALWAYS)
         .unwrap()
         .nodes
         .iter()
@@ -229,7 +229,7 @@ fn an_unplugged_node_goes_stale_comes_back_by_itself_and_leaves_a_gap() {
     scratch.run(&["stop"]);
     let mut events: Vec<_> = scratch
         .lab()
-        .reports(ALWAYS)
+        .reports(LabTime::ALWAYS)
         .unwrap()
         .iter()
         .map(|row| row.event)
@@ -257,7 +257,7 @@ fn logs_that_a_spreadsheet_saved_again_open_and_grow_or_the_line_is_named() {
     scratch.run(&["label", "occupied"]);
     scratch.run(&["stop"]);
     let read = || {
-        let recording = scratch.lab().recording(ALWAYS).unwrap();
+        let recording = scratch.lab().recording(LabTime::ALWAYS).unwrap();
         (
             recording.nodes[0].times.clone(),
             recording.nodes[0].channels[0].values.clone(),
@@ -396,7 +396,7 @@ fn an_empty_or_damaged_reports_file_neither_shortens_a_label_nor_stops_collectio
             .run(&["status"])
             .contains(&format!("line {}", text.lines().count() + 201))
     );
-    let recording = scratch.lab().recording(ALWAYS).unwrap();
+    let recording = scratch.lab().recording(LabTime::ALWAYS).unwrap();
     assert!(
         recording.zones[0]
             .at(*recording.nodes[0].times.last().unwrap())

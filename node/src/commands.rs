@@ -1,16 +1,14 @@
 //! What a node does with each packet from the console.
 
-use tacit_protocol::NO_LABEL;
 use tacit_protocol::downlink::{Downlink, Feed, Probe};
-use tacit_protocol::packet::{self, DecodeError, Recipient, UNNAMED};
+use tacit_protocol::packet::{self, DecodeError, Recipient};
 use tacit_protocol::uplink::{Description, Fed, Scores};
 use tacit_protocol::wire::List;
+use tacit_protocol::{BoardId, Label};
 
+use crate::node::LINK;
 use crate::timers::Timer;
 use crate::{Board, Inference, Node};
-
-/// How long a sleeping node waits for the next command. It covers several of the console's retries.
-const CONVERSATION_MS: u32 = 3_000;
 
 impl<I: Inference> Node<I> {
     #[inline(never)]
@@ -18,7 +16,7 @@ impl<I: Inference> Node<I> {
         let Ok((Recipient { node }, command)) = &decode(packet) else {
             return;
         };
-        let is_roll_call = *node == UNNAMED && matches!(command, Downlink::Query(_));
+        let is_roll_call = *node == BoardId::UNNAMED && matches!(command, Downlink::Query(_));
         if *node != self.settings.node && !is_roll_call {
             return;
         }
@@ -61,7 +59,7 @@ impl<I: Inference> Node<I> {
             }
             Downlink::Feed(feed) => self.feed(board, feed),
         }
-        self.timers.extend(Timer::Listen, CONVERSATION_MS);
+        self.timers.extend(Timer::Listen, LINK.conversation_ms);
     }
 
     #[inline(never)]
@@ -83,12 +81,13 @@ impl<I: Inference> Node<I> {
     fn probe(&mut self, board: &mut impl Board, probe: &Probe) {
         let mut reply = Scores {
             nonce: probe.nonce,
-            label: NO_LABEL,
+            label: Label::NONE,
             total: 0,
             scores: List::new(),
         };
         if self.fits_model(&probe.readings) {
             self.program
+                .runner
                 .inference
                 .probe(&probe.readings, probe.first, &mut reply);
         }
@@ -110,7 +109,7 @@ impl<I: Inference> Node<I> {
     }
 
     fn fits_model(&self, readings: &[i16]) -> bool {
-        self.program.infers() && readings.len() == self.program.inference.channels().len()
+        self.program.infers() && readings.len() == self.program.runner.inference.channels().len()
     }
 }
 

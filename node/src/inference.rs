@@ -1,8 +1,8 @@
 //! What turns readings into an answer. A firmware image picks one, and so links only its code.
 
-use tacit_protocol::Readings;
-use tacit_protocol::program::Scheme;
+use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{Answer, Limits, Outcome, Scores};
+use tacit_protocol::{Label, Readings};
 
 /// What one sample led to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,9 +15,13 @@ pub struct Step {
 }
 
 impl Step {
-    pub const fn label(label: u8) -> Self {
+    pub const fn label(label: Label) -> Self {
+        Self::answer(Answer::of(label))
+    }
+
+    pub const fn answer(answer: Answer) -> Self {
         Self {
-            answer: Answer::of(label),
+            answer,
             moved_centres: 0,
             save_notes: false,
         }
@@ -35,7 +39,7 @@ pub trait Inference {
     /// and checks them. `scheme` is one of [`Self::LIMITS`]. After an error, nothing is loaded.
     fn load(
         &mut self,
-        scheme: Scheme,
+        scheme: ProgramKind,
         length: usize,
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<(), Outcome>;
@@ -100,7 +104,7 @@ impl<A: Inference, B: Inference> Inference for Either<A, B> {
 
     fn load(
         &mut self,
-        scheme: Scheme,
+        scheme: ProgramKind,
         length: usize,
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<(), Outcome> {

@@ -9,11 +9,13 @@
 mod board;
 pub mod cluster;
 mod commands;
+mod continuity;
 mod inference;
 pub mod model;
 mod node;
 mod outbox;
 mod program;
+mod runner;
 mod sampling;
 pub mod settle;
 pub mod shewhart;
@@ -21,6 +23,8 @@ pub mod store;
 mod timers;
 
 pub use board::Board;
+pub use continuity::{Continuity, Interval, Next};
 pub use inference::{Either, Inference, Step};
 pub use node::{Node, Wait};
 pub use outbox::retry_delay_ms;
+pub use runner::Runner;

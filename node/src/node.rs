@@ -1,9 +1,9 @@
 //! The state machine: time and packets go in, packets and a time to wait come out.
 
-use tacit_protocol::packet::{self, Message, Sender, UNNAMED};
+use tacit_protocol::packet::{self, Message, Sender};
 use tacit_protocol::uplink::{Answer, Centre, Reason, Report, ResetCause, Sample, Status};
 use tacit_protocol::wire::{List, Reader, Wire};
-use tacit_protocol::{MAX_CHANNELS, NO_LABEL, Packet, Readings, Settings};
+use tacit_protocol::{BoardId, LinkSpec, MAX_CHANNELS, Packet, ProgramId, Readings, Settings};
 
 use crate::outbox::{Item, Moment, Outbox, retry_delay_ms};
 use crate::program::Program;
@@ -13,12 +13,7 @@ use crate::{Board, Inference};
 
 const SETTINGS_FORMAT: u8 = 1;
 
-/// A sleeping Zigbee child polls its parent every 100 ms, so this is three chances at a reply.
-const REPLY_MS: u32 = 300;
-
-/// After power-on or an upload, the node listens every `GLANCE_MS` for this long.
-const ATTENTIVE_MS: u32 = 180_000;
-const GLANCE_MS: u32 = 3_000;
+pub(crate) const LINK: LinkSpec = LinkSpec::ZIGBEE;
 
 /// How often a board without an id announces itself.
 const HELLO_MS: u32 = 3_000;
@@ -46,8 +41,7 @@ pub struct Node<I> {
     pub(crate) latest: Moment,
     /// Whether a sample was taken since the last reset, program or settings.
     pub(crate) has_answer: bool,
-    pub(crate) answer: Answer,
-    pub(crate) missed_once: bool,
+
     /// The readings of the last `Sample` packet.
     pub(crate) sent: Readings,
     pub(crate) last_fed: u16,
@@ -75,8 +69,7 @@ impl<I: Inference> Node<I> {
             clock_ms: 0,
         },
         has_answer: false,
-        answer: Answer::of(0),
-        missed_once: false,
+
         sent: Readings::new(),
         last_fed: 0,
         program: Program::EMPTY,
@@ -111,7 +104,7 @@ impl<I: Inference> Node<I> {
         if let Some(packet) = packet {
             self.obey(board, packet);
         }
-        if self.settings.node == UNNAMED {
+        if self.settings.node == BoardId::UNNAMED {
             if self.timers.is_due(Timer::Retry) {
                 self.timers.set(Timer::Retry, HELLO_MS);
                 self.send_status(board);
@@ -137,10 +130,10 @@ impl<I: Inference> Node<I> {
         }
         if self.settings.sleep
             && !self.timers.is_due(Timer::Attentive)
-            && self.timers.is_due(Timer::Glance)
+            && self.timers.is_due(Timer::ListenPoll)
         {
-            self.timers.set(Timer::Glance, GLANCE_MS);
-            self.timers.extend(Timer::Listen, REPLY_MS);
+            self.timers.set(Timer::ListenPoll, LINK.listen_poll_ms);
+            self.timers.extend(Timer::Listen, LINK.reply_ms);
         }
         Wait {
             ms: self.timers.soonest(),
@@ -162,12 +155,12 @@ impl<I: Inference> Node<I> {
         self.boot
     }
 
-    pub fn program_id(&self) -> u32 {
+    pub fn program_id(&self) -> ProgramId {
         self.program.id
     }
 
     pub fn answer(&self) -> Answer {
-        self.answer
+        self.program.runner.answer()
     }
 
     /// Whether a packet waits for its acknowledgement.
@@ -223,10 +216,10 @@ impl<I: Inference> Node<I> {
     #[inline(never)]
     pub(crate) fn start_afresh(&mut self) {
         self.has_answer = false;
-        self.answer = Answer::of(NO_LABEL);
+        self.program.runner.start_afresh();
         self.outbox = Outbox::EMPTY;
         self.timers = Timers::EXPIRED;
-        self.timers.set(Timer::Attentive, ATTENTIVE_MS);
+        self.timers.set(Timer::Attentive, LINK.attentive_ms);
     }
 
     /// Posts a heartbeat. A change that is still unacknowledged says the same, and keeps its time.
@@ -268,7 +261,7 @@ impl<I: Inference> Node<I> {
         );
         let report = Report {
             stamp: self.outbox.report.stamp(self.clock_ms),
-            answer: self.answer,
+            answer: self.answer(),
             program: self.program.id,
             settings: packet::digest(&self.settings),
             layout: self.layout,
@@ -288,7 +281,7 @@ impl<I: Inference> Node<I> {
         let sample = Sample {
             stamp,
             layout: self.layout,
-            label: self.answer.label,
+            label: self.answer().label,
             readings: self.sent.clone(),
         };
         self.send(board, sequence, &sample);
@@ -298,7 +291,7 @@ impl<I: Inference> Node<I> {
     fn send_centre(&mut self, board: &mut impl Board, sequence: u16) {
         if I::LIMITS.cluster_bytes > 0 {
             let cluster = self.outbox.centres.trailing_zeros() as u8;
-            let readings = self.program.inference.centre(cluster);
+            let readings = self.program.runner.inference.centre(cluster);
             self.send(
                 board,
                 sequence,
@@ -356,6 +349,6 @@ impl<I: Inference> Node<I> {
         fields(&mut packet);
         packet::seal(&mut packet);
         board.send(&packet);
-        self.timers.extend(Timer::Listen, REPLY_MS);
+        self.timers.extend(Timer::Listen, LINK.reply_ms);
     }
 }

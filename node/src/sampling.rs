@@ -1,11 +1,11 @@
 //! One wake-up: sense, infer, and decide what is worth a packet.
 
-use tacit_protocol::program::Scheme;
-use tacit_protocol::uplink::{Answer, Reason};
-use tacit_protocol::{GAP_PERIODS, MAX_CHANNELS, MISSING, NO_LABEL};
+use tacit_protocol::program::ProgramKind;
+use tacit_protocol::uplink::Reason;
+use tacit_protocol::{MAX_CHANNELS, MISSING};
 
 use crate::outbox::Moment;
-use crate::{Board, Inference, Node, shewhart};
+use crate::{Board, Inference, Interval, Node, shewhart};
 
 impl<I: Inference> Node<I> {
     /// Takes a sample now. [`Self::run`] must follow, to send what it leads to.
@@ -13,7 +13,7 @@ impl<I: Inference> Node<I> {
     pub fn sample(&mut self, board: &mut impl Board) {
         let mut inputs = [MISSING; MAX_CHANNELS];
         let ids = if self.program.infers() {
-            self.program.inference.channels()
+            self.program.runner.inference.channels()
         } else {
             &self.ids
         };
@@ -41,7 +41,7 @@ impl<I: Inference> Node<I> {
         let readings = first(&mut readings, self.ids.len());
         board.sense(&self.ids, readings);
         let wanted = if self.program.infers() {
-            self.program.inference.channels()
+            self.program.runner.inference.channels()
         } else {
             &self.ids
         };
@@ -50,7 +50,7 @@ impl<I: Inference> Node<I> {
             *input = found.map_or(MISSING, |(_, &reading)| reading);
         }
 
-        let reason = if self.program.scheme != Scheme::Shewhart || self.settings.audit {
+        let reason = if self.program.scheme != ProgramKind::Shewhart || self.settings.audit {
             Reason::Stream
         } else if !self.has_answer {
             Reason::First
@@ -69,56 +69,33 @@ impl<I: Inference> Node<I> {
     /// Finds the answer for the model's inputs, or for all readings if there is no model.
     #[inline(never)]
     pub(crate) fn take_inputs(&mut self, board: &mut impl Board, inputs: &[i16]) {
-        let is_first = !self.has_answer;
-        let since_ms = self.clock_ms.wrapping_sub(self.latest.clock_ms);
+        let interval = Interval {
+            elapsed_ms: self.clock_ms.wrapping_sub(self.latest.clock_ms),
+            period_ms: self.settings.period_ms,
+        };
         self.latest = Moment {
             index: self.latest.index.wrapping_add(1),
             clock_ms: self.clock_ms,
         };
-        self.has_answer = true;
 
-        let ids = if self.program.infers() {
-            self.program.inference.channels()
+        let before = self.answer();
+        let step = if self.program.infers() {
+            self.program.runner.step(interval, inputs)
         } else {
-            &self.ids
+            self.program
+                .runner
+                .step_without_model(interval, &self.ids, inputs)
         };
-        let failed = ids
-            .iter()
-            .zip(inputs)
-            .find(|(_, input)| **input == MISSING)
-            .map(|(&id, _)| id);
-        let missed_before = core::mem::replace(&mut self.missed_once, failed.is_some());
-        let answer = match failed {
-            // A DHT22 drops a reading now and then. Only the second in a row is worth a packet.
-            Some(_) if !missed_before && !is_first => self.answer,
-            Some(failed_channel) => Answer {
-                failed_channel,
-                ..Answer::of(NO_LABEL)
-            },
-            None if self.program.infers() => {
-                if self.answer.label == NO_LABEL || since_ms > self.settings.period_ms * GAP_PERIODS
-                {
-                    self.program.inference.restart();
-                }
-                let step = self.program.inference.step(inputs);
-                self.outbox.post_centres(step.moved_centres);
-                if step.save_notes {
-                    self.program.save_notes(board);
-                }
-                step.answer
-            }
-            None => Answer::of(NO_LABEL),
-        };
-        if is_first || answer != self.answer {
-            self.answer = answer;
-            self.outbox.post_report(
-                if is_first {
-                    Reason::First
-                } else {
-                    Reason::Change
-                },
-                &self.latest,
-            );
+        self.outbox.post_centres(step.moved_centres);
+        if step.save_notes {
+            self.program.save_notes(board);
+        }
+
+        if !self.has_answer {
+            self.has_answer = true;
+            self.outbox.post_report(Reason::First, &self.latest);
+        } else if step.answer != before {
+            self.outbox.post_report(Reason::Change, &self.latest);
         }
     }
 }

@@ -4,7 +4,7 @@
 //! that is not current, and its generation goes last. The current record is the sound one with the later
 //! generation, so a reader finds the old record or the new one, whole.
 
-use tacit_protocol::program::{ATMEGA_BYTES, CRC, MAX_BYTES};
+use tacit_protocol::program::CRC;
 
 pub const HEADER_BYTES: u16 = 7;
 
@@ -30,7 +30,7 @@ pub struct Slot {
 /// Memory that outlives a reset. A cut write may spoil any byte of its own slot, and none of another's.
 pub trait Memory {
     /// The most that a program slot holds after its header.
-    const PROGRAM_BYTES: u16 = MAX_BYTES as u16;
+    const PROGRAM_BYTES: u16;
 
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]);
     fn write(&mut self, slot: Slot, offset: u16, bytes: &[u8]);
@@ -38,10 +38,12 @@ pub trait Memory {
 
 /// The layout of a 1,024-byte EEPROM.
 pub mod eeprom {
-    use super::{ATMEGA_BYTES, Area, HEADER_BYTES, MAX_NOTES, SETTINGS_BYTES, Slot};
+    use tacit_protocol::BoardSpec;
+
+    use super::{Area, HEADER_BYTES, MAX_NOTES, SETTINGS_BYTES, Slot};
 
     pub const BYTES: usize = 1_024;
-    pub const PROGRAM_BYTES: u16 = ATMEGA_BYTES as u16;
+    pub const PROGRAM_BYTES: u16 = BoardSpec::ATMEGA328P.program_bytes as u16;
 
     const SETTINGS_SLOT: u16 = HEADER_BYTES + SETTINGS_BYTES;
     const PROGRAM_SLOT: u16 = HEADER_BYTES + PROGRAM_BYTES;

@@ -10,7 +10,7 @@ pub enum Timer {
     /// The node listens often, since someone is probably setting it up.
     Attentive,
     /// The next of those listens.
-    Glance,
+    ListenPoll,
 }
 
 pub struct Timers([u32; 6]);

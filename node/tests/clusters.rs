@@ -3,11 +3,12 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tacit_node::Inference;
-use tacit_node::cluster::{ATMEGA_BYTES, Clusterer, PLAN_BYTES};
-use tacit_protocol::program::Scheme;
+use tacit_node::cluster::{Clusterer, PLAN_BYTES, memory_bytes};
+use tacit_protocol::BoardSpec;
+use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::Outcome;
 
-type Small = Clusterer<ATMEGA_BYTES>;
+type Small = Clusterer<{ memory_bytes(BoardSpec::ATMEGA328P) }>;
 
 #[rustfmt::skip]
 const BODY: [u8; PLAN_BYTES + 5] = [
@@ -23,7 +24,7 @@ const BODY: [u8; PLAN_BYTES + 5] = [
 fn load<const BYTES: usize>(body: &[u8]) -> Result<Clusterer<BYTES>, Outcome> {
     let mut clusterer = Clusterer::EMPTY;
     clusterer
-        .load(Scheme::Clusters, body.len(), |memory| {
+        .load(ProgramKind::Clusters, body.len(), |memory| {
             memory.copy_from_slice(body)
         })
         .map(|()| clusterer)
@@ -54,7 +55,7 @@ fn the_format_is_pinned() {
 
 #[test]
 fn unsound_programs_are_refused() {
-    let refusal = |body: &[u8]| load::<ATMEGA_BYTES>(body).err();
+    let refusal = |body: &[u8]| load::<{ memory_bytes(BoardSpec::ATMEGA328P) }>(body).err();
     for (at, byte) in [
         (0, 0),
         (0, 17),
@@ -121,8 +122,8 @@ proptest! {
             let readings: Vec<_> = (0..body[0]).map(&mut reading).collect();
             let step = one.step(&readings);
             prop_assert_eq!(step, other.step(&readings));
-            prop_assert!(step.answer.label < body[1] && u32::from(step.moved_centres) >> body[1] == 0);
-            prop_assert_eq!(one.centre(step.answer.label).len(), readings.len());
+            prop_assert!(step.answer.label.0 < body[1] && u32::from(step.moved_centres) >> body[1] == 0);
+            prop_assert_eq!(one.centre(step.answer.label.0).len(), readings.len());
         }
     }
 }

@@ -3,7 +3,7 @@
 //! A command does no harm when repeated, so the console sends one again until its reply arrives.
 
 use crate::wire::List;
-use crate::{Readings, Settings};
+use crate::{ProgramId, Readings, Settings};
 
 pub const CHUNK_BYTES: usize = 40;
 
@@ -22,7 +22,7 @@ crate::messages! {
     0x84 => Configure { settings: Settings }
 
     /// Part of the program with this id. The node switches once it has all `total` bytes and they are valid.
-    0x85 => Chunk { program: u32, total: u16, offset: u16, bytes: List<u8, CHUNK_BYTES> }
+    0x85 => Chunk { program: ProgramId, total: u16, offset: u16, bytes: List<u8, CHUNK_BYTES> }
 
     /// Asks for the model's `Scores` on test readings, starting at score `first`. It changes no state.
     0x86 => Probe { nonce: u8, first: u8, readings: Readings }

@@ -8,24 +8,25 @@
 mod channel;
 pub mod downlink;
 pub mod frame;
+mod ids;
 pub mod packet;
 pub mod program;
 mod settings;
+mod spec;
 pub mod uplink;
 pub mod wire;
 pub mod xbee;
 
 pub use channel::{Channel, MISSING, Readings, Scale};
+pub use ids::{BoardId, Label, ProgramId};
 pub use packet::Packet;
 pub use settings::{Radio, Settings};
+pub use spec::{BoardSpec, LinkSpec};
 
 pub const MAX_CHANNELS: usize = 16;
 pub const MAX_FEATURES: usize = 48;
 pub const MAX_CLASSES: usize = 8;
 pub const MAX_CLUSTERS: usize = 16;
-
-/// The label of a node that runs no model, or whose model lacks a reading.
-pub const NO_LABEL: u8 = 0xFF;
 
 /// Samples further apart than this many periods have a gap between them, and no state crosses it.
 pub const GAP_PERIODS: u32 = 5;

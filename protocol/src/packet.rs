@@ -11,14 +11,11 @@
 use crc::{CRC_16_IBM_3740, Crc, NoTable};
 
 use crate::wire::{List, Reader, Wire};
+use crate::{BoardId, LinkSpec};
 
 pub const VERSION: u8 = 1;
 
-/// What one unfragmented Zigbee packet holds with APS encryption.
-pub const MAX_PACKET: usize = 57;
-
-/// The id of a board that no console has named. As a [`Recipient`], it means every node that hears it.
-pub const UNNAMED: u32 = 0;
+pub const MAX_PACKET: usize = LinkSpec::ZIGBEE.packet_bytes;
 
 pub type Packet = List<u8, MAX_PACKET>;
 
@@ -26,7 +23,7 @@ crate::records! {
     /// The header of a packet from a node.
     #[derive(Copy)]
     Sender {
-        node: u32,
+        node: BoardId,
         /// Counts the node's resets, and wraps.
         boot: u16,
         /// Counts this boot's packets, and wraps. A retry keeps its number.
@@ -35,7 +32,7 @@ crate::records! {
 
     /// The header of a packet to a node.
     #[derive(Copy)]
-    Recipient { node: u32 }
+    Recipient { node: BoardId }
 }
 
 pub trait Message: Wire {

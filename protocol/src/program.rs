@@ -1,6 +1,6 @@
-//! What a node runs: `format u8 | scheme u8 | body`. Scheme and model change together or not at all.
+//! What a node runs: `format u8 | kind u8 | body`. Scheme and model change together or not at all.
 //!
-//! | Scheme | Body |
+//! | Kind | Body |
 //! |---|---|
 //! | `Full` | none |
 //! | `Shewhart` | for each watched channel, `id u8 \| threshold u16`, in steps of its scale |
@@ -12,34 +12,26 @@ use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 pub const FORMAT: u8 = 1;
 pub const HEADER_BYTES: usize = 2;
 
-/// What one of the two slots in an ATmega328P's EEPROM holds, header included.
-pub const ATMEGA_BYTES: usize = 478;
-
-/// The largest program of any board.
+/// The largest program that is stored or run anywhere. A chip holds less: see [`BoardSpec`](crate::BoardSpec).
 pub const MAX_BYTES: usize = 4_000;
 
 /// A program's id is this checksum of its bytes.
 pub const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 
 /// The program of a node that was never given one.
-pub const FULL: [u8; HEADER_BYTES] = Scheme::Full.header();
-pub const FULL_ID: u32 = id(&FULL);
+pub const FULL: [u8; HEADER_BYTES] = ProgramKind::Full.header();
 
 crate::codes! {
-    Scheme { Full = 0, Shewhart = 1, Classifier = 2, Clusters = 3 }
+    ProgramKind { Full = 0, Shewhart = 1, Classifier = 2, Clusters = 3 }
 }
 
-impl Scheme {
+impl ProgramKind {
     pub const fn header(self) -> [u8; HEADER_BYTES] {
         [FORMAT, self as u8]
     }
 
-    /// This scheme's place in the set that a node announces.
+    /// This kind's place in the set that a node announces.
     pub const fn bit(self) -> u8 {
         1 << self as u8
     }
-}
-
-pub const fn id(program: &[u8]) -> u32 {
-    CRC.checksum(program)
 }

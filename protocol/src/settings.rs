@@ -1,11 +1,11 @@
 //! What a node remembers besides its program.
 
-use crate::packet::UNNAMED;
+use crate::BoardId;
 
 crate::records! {
     #[derive(Copy)]
     Settings {
-        node: u32,
+        node: BoardId,
         period_ms: u32,
         heartbeat_s: u16,
         /// Stream every sample beside the model's label.
@@ -38,7 +38,7 @@ impl Settings {
     pub const MAX_PERIOD_MS: u32 = 24 * 3_600_000;
 
     pub const FACTORY: Self = Self {
-        node: UNNAMED,
+        node: BoardId::UNNAMED,
         period_ms: 30_000,
         heartbeat_s: 3_600,
         audit: false,
@@ -50,7 +50,7 @@ impl Settings {
     };
 
     pub fn is_valid(&self) -> bool {
-        self.node != UNNAMED
+        self.node != BoardId::UNNAMED
             && (Self::MIN_PERIOD_MS..=Self::MAX_PERIOD_MS).contains(&self.period_ms)
             && self.heartbeat_s > 0
     }

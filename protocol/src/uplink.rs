@@ -1,7 +1,7 @@
 //! What nodes say, behind a [`Sender`](crate::packet::Sender) header.
 
 use crate::wire::{List, Text};
-use crate::{Channel, Readings, Settings};
+use crate::{Channel, Label, ProgramId, Readings, Settings};
 
 pub const SCORES_PER_PACKET: usize = 8;
 
@@ -14,12 +14,12 @@ crate::messages! {
         /// The digest of the channels that the readings belong to.
         layout: u16,
         /// The model's label for this sample, in audit mode.
-        label: u8,
+        label: Label,
         readings: Readings,
     }
 
     /// The node's answer, and digests of all that it runs. Repeated until acknowledged.
-    0x02 => Report { stamp: Stamp, answer: Answer, program: u32, settings: u16, layout: u16 }
+    0x02 => Report { stamp: Stamp, answer: Answer, program: ProgramId, settings: u16, layout: u16 }
 
     /// The reply to `Query`, `Configure` and `Blink`. An unnamed node sends it unasked.
     0x03 => Status {
@@ -28,7 +28,7 @@ crate::messages! {
         limits: Limits,
         channels: u8,
         layout: u16,
-        program: u32,
+        program: ProgramId,
         settings: Settings,
     }
 
@@ -36,13 +36,13 @@ crate::messages! {
     0x04 => Description { layout: u16, position: u8, channel: Channel }
 
     /// The reply to `Chunk`. `received` is where the next chunk must start.
-    0x05 => Progress { program: u32, received: u16, outcome: Outcome }
+    0x05 => Progress { program: ProgramId, received: u16, outcome: Outcome }
 
     /// The reply to `Probe`: the scores from the one asked for, out of `total`.
-    0x06 => Scores { nonce: u8, label: u8, total: u8, scores: List<i32, SCORES_PER_PACKET> }
+    0x06 => Scores { nonce: u8, label: Label, total: u8, scores: List<i32, SCORES_PER_PACKET> }
 
     /// A cluster's centre, in the order of the program's channels. Repeated until acknowledged.
-    0x07 => Centre { program: u32, cluster: u8, readings: Readings }
+    0x07 => Centre { program: ProgramId, cluster: u8, readings: Readings }
 
     /// The reply to `Feed`.
     0x08 => Fed { number: u16 }
@@ -64,7 +64,7 @@ crate::records! {
 
     #[derive(Copy)]
     Answer {
-        label: u8,
+        label: Label,
         /// The id of the first needed channel that gives no reading, or 0.
         failed_channel: u8,
         /// The sample is far from every cluster.
@@ -76,7 +76,7 @@ crate::records! {
     /// What a node can hold.
     #[derive(Copy)]
     Limits {
-        /// `Scheme::bit` of each scheme that it runs.
+        /// `ProgramKind::bit` of each kind of program that it runs.
         schemes: u8,
         program_bytes: u16,
         /// Working memory for clustering.
@@ -85,7 +85,7 @@ crate::records! {
 }
 
 impl Answer {
-    pub const fn of(label: u8) -> Self {
+    pub const fn of(label: Label) -> Self {
         Self {
             label,
             failed_channel: 0,

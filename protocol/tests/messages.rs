@@ -7,21 +7,25 @@ use tacit_protocol::frame::{self, Deframer};
 use tacit_protocol::packet::{self, DecodeError, MAX_PACKET, Message, Recipient, Sender};
 use tacit_protocol::uplink::{self, Reason, Stamp, Uplink};
 use tacit_protocol::wire::{List, clipped};
-use tacit_protocol::{Channel, MISSING, Packet, Radio, Readings, Scale, Settings, program};
+use tacit_protocol::{
+    BoardId, Channel, Label, MISSING, Packet, ProgramId, Radio, Readings, Scale, Settings,
+};
 
 const SENDER: Sender = Sender {
-    node: 0x0403_0201,
+    node: BoardId(0x0403_0201),
     boot: 0x0605,
     sequence: 0x0807,
 };
-const RECIPIENT: Recipient = Recipient { node: 0x0403_0201 };
+const RECIPIENT: Recipient = Recipient {
+    node: BoardId(0x0403_0201),
+};
 const STAMP: Stamp = Stamp {
     reason: Reason::Change,
     index: 9,
     age_ms: 1_000,
 };
 const SETTINGS: Settings = Settings {
-    node: 7,
+    node: BoardId(7),
     audit: true,
     radio: Radio::XbeeEscaped,
     analog_pins: 3,
@@ -65,7 +69,7 @@ fn pin_down<M: Message>(message: M, wrap: fn(M) -> Downlink, kind: &str, fields:
 #[test]
 fn checksums_have_their_catalogue_values() {
     assert_eq!(packet::checksum(b"123456789"), 0x29B1);
-    assert_eq!(program::id(b"123456789"), 0xCBF4_3926);
+    assert_eq!(ProgramId::of(b"123456789"), ProgramId(0xCBF4_3926));
 }
 
 #[test]
@@ -74,7 +78,7 @@ fn uplinks_keep_their_bytes() {
     let sample = Sample {
         stamp: STAMP,
         layout: 0xBEEF,
-        label: 2,
+        label: Label(2),
         readings: list(&[-2, MISSING]),
     };
     pin_up(
@@ -84,7 +88,7 @@ fn uplinks_keep_their_bytes() {
         "01 09000000 e8030000 efbe 02 02 feff 0080",
     );
     let answer = Answer {
-        label: 1,
+        label: Label(1),
         failed_channel: 4,
         anomaly: false,
         drift: true,
@@ -92,7 +96,7 @@ fn uplinks_keep_their_bytes() {
     let report = Report {
         stamp: STAMP,
         answer,
-        program: 0xA1B2_C3D4,
+        program: ProgramId(0xA1B2_C3D4),
         settings: 0x1122,
         layout: 0x3344,
     };
@@ -114,7 +118,7 @@ fn uplinks_keep_their_bytes() {
         limits,
         channels: 3,
         layout: 5,
-        program: 6,
+        program: ProgramId(6),
         settings: SETTINGS,
     };
     pin_up(
@@ -147,7 +151,7 @@ fn uplinks_keep_their_bytes() {
     );
     pin_up(
         Progress {
-            program: 6,
+            program: ProgramId(6),
             received: 40,
             outcome: Outcome::Corrupt,
         },
@@ -158,7 +162,7 @@ fn uplinks_keep_their_bytes() {
     pin_up(
         Scores {
             nonce: 9,
-            label: 1,
+            label: Label(1),
             total: 1,
             scores: list(&[-3]),
         },
@@ -168,7 +172,7 @@ fn uplinks_keep_their_bytes() {
     );
     pin_up(
         Centre {
-            program: 6,
+            program: ProgramId(6),
             cluster: 4,
             readings: list(&[1]),
         },
@@ -225,7 +229,7 @@ fn downlinks_keep_their_bytes() {
         SETTINGS_HEX,
     );
     let chunk = Chunk {
-        program: 6,
+        program: ProgramId(6),
         total: 42,
         offset: 40,
         bytes: list(&[0xAA, 0xBB]),
@@ -272,7 +276,7 @@ fn the_longest_messages_fit_one_packet() {
             &uplink::Sample {
                 stamp: STAMP,
                 layout: 0,
-                label: 0,
+                label: Label(0),
                 readings: readings.clone(),
             },
         ),
@@ -288,7 +292,7 @@ fn the_longest_messages_fit_one_packet() {
             &SENDER,
             &uplink::Scores {
                 nonce: 0,
-                label: 0,
+                label: Label(0),
                 total: 0,
                 scores: list(&[1; 8]),
             },
@@ -296,7 +300,7 @@ fn the_longest_messages_fit_one_packet() {
         packet::encode(
             &SENDER,
             &uplink::Centre {
-                program: 0,
+                program: ProgramId(0),
                 cluster: 0,
                 readings: readings.clone(),
             },
@@ -324,7 +328,7 @@ fn the_longest_messages_fit_one_packet() {
         packet::encode(
             &RECIPIENT,
             &downlink::Chunk {
-                program: 0,
+                program: ProgramId(0),
                 total: 0,
                 offset: 0,
                 bytes,
@@ -378,7 +382,10 @@ fn sound_packets(stream: &[u8]) -> Vec<Vec<u8>> {
 
 #[test]
 fn a_frame_keeps_its_bytes() {
-    let roll_call = packet::encode(&Recipient { node: 0 }, &downlink::Query { report: true });
+    let roll_call = packet::encode(
+        &Recipient { node: BoardId(0) },
+        &downlink::Query { report: true },
+    );
     assert_eq!(
         framed(&roll_call),
         bytes("00 03 0182 01 01 01 04 01 ee06 00")
@@ -394,7 +401,7 @@ proptest! {
         payload in prop::collection::vec(any::<u8>(), 0..=downlink::CHUNK_BYTES),
         cut in 0..16usize,
     ) {
-        let packet = packet::encode(&RECIPIENT, &downlink::Chunk { program: 0, total: 0, offset: 0, bytes: list(&payload) });
+        let packet = packet::encode(&RECIPIENT, &downlink::Chunk { program: ProgramId(0), total: 0, offset: 0, bytes: list(&payload) });
         let frame = framed(&packet);
         prop_assert!(frame.len() <= MAX_PACKET + 3);
         let stream = [&noise[..], &frame, &frame[..cut], &frame, &noise].concat();

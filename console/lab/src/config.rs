@@ -8,16 +8,16 @@ use serde::{Deserialize, Serialize};
 use tacit_learn::fusion::Rule;
 use tacit_protocol::MAX_CLASSES;
 use tacit_recording::class_count;
+use tacit_recording::time::{HOUR, Length, SECOND};
 use toml_edit::DocumentMut;
 
 use super::toml_patch::patch;
 use super::{NodeSettings, read_text, replace_file};
 use crate::links::LinkConfig;
 use crate::names;
-use crate::time::{HOUR, Length, SECOND};
 
-/// The version of every file in a lab.
-pub const FORMAT: u32 = 1;
+/// The version of every file in a lab. Each format only adds to the one before, so older labs open as they are.
+pub const FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -27,8 +27,11 @@ pub struct Config {
     #[serde(with = "jiff::fmt::serde::tz::required")]
     pub time_zone: TimeZone,
     pub clock: Clock,
+    #[serde(with = "crate::time::in_words")]
     pub period: Length,
+    #[serde(with = "crate::time::in_words")]
     pub heartbeat: Length,
+    #[serde(with = "crate::time::in_words")]
     pub long_label: Length,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub zones: Vec<Zone>,
@@ -86,9 +89,9 @@ impl Default for Config {
                 TimeZone::fixed(system.to_offset(jiff::Timestamp::now()))
             },
             clock: Clock::Wall,
-            period: Length(30 * SECOND),
-            heartbeat: Length(HOUR),
-            long_label: Length(4 * HOUR),
+            period: 30 * SECOND,
+            heartbeat: HOUR,
+            long_label: 4 * HOUR,
             zones: Vec::new(),
             links: Vec::new(),
         }

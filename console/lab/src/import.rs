@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use color_eyre::eyre::{Result, WrapErr, bail, ensure};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use tacit_recording::time::Length;
 use tacit_recording::{NodeLog, Recording, Span};
 
 use super::{ChannelEntry, Lab, NodeEntry, log, samples};
-use crate::{names, time};
+use crate::names;
 
 const FOLDER_PREFIX: &str = "import-";
 
@@ -127,7 +128,7 @@ fn new_rows(lab: &Lab, node: &NodeEntry, log: &NodeLog) -> Result<Vec<usize>> {
     ) else {
         return Ok((0..log.times.len()).collect());
     };
-    let known = lab.samples(entry, *first..last + 1)?;
+    let known = lab.samples(entry, *first..last + Length::MILLISECOND)?;
     let columns: Vec<_> = node
         .channels
         .iter()
@@ -154,7 +155,7 @@ fn new_rows(lab: &Lab, node: &NodeEntry, log: &NodeLog) -> Result<Vec<usize>> {
                     "`{}` already has {} = {old} at {}, and the file has {new}. If it is another device, name it with --node-name",
                     node.name,
                     names::tidy(&channel.name),
-                    time::readable(*time, &lab.config.time_zone)
+                    time.readable(&lab.config.time_zone)
                 );
             }
             is_new |= new.is_finite() && old.is_nan();
@@ -173,7 +174,7 @@ fn write_days(
 ) -> Result<()> {
     fs::create_dir(folder)?;
     let zone = &lab.config.time_zone;
-    let day = |row: usize| time::date(log.times[row], zone);
+    let day = |row: usize| log.times[row].date(zone);
     rows.par_chunk_by(|&a, &b| day(a) == day(b))
         .try_for_each(|rows| {
             let mut text =

@@ -5,12 +5,12 @@ use std::collections::{HashMap, HashSet};
 use color_eyre::eyre::{Result, ensure, eyre};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
-use tacit_recording::Origin;
+use tacit_recording::time::LabTime;
+use tacit_recording::{Mark, Origin, Timeline};
 
+use super::Lab;
 use super::log::{self, LogFile, Row};
-use super::{Lab, Mark, Timeline};
 use crate::names;
-use crate::time::{self, Millis};
 
 const STEM: &str = "labels";
 
@@ -35,11 +35,11 @@ pub enum Action {
 pub struct LabelEvent {
     /// Events of one edit share this number, and are undone together.
     pub edit: u64,
-    pub recorded: Millis,
+    pub recorded: LabTime,
     pub zone: String,
-    pub start: Millis,
+    pub start: LabTime,
     /// Without one, the event holds until a later one covers it.
-    pub end: Option<Millis>,
+    pub end: Option<LabTime>,
     pub class: String,
     pub origin: Origin,
     pub undoes: Option<u64>,
@@ -48,11 +48,11 @@ pub struct LabelEvent {
 
 impl LabelEvent {
     /// An open event. [`Labels::record`] gives it its number and its time of recording.
-    pub fn new(action: Action, zone: &str, start: Millis) -> Self {
+    pub fn new(action: Action, zone: &str, start: LabTime) -> Self {
         let (zone, class, origin) = (zone.to_owned(), String::new(), Origin::Person);
         Self {
             edit: 0,
-            recorded: 0,
+            recorded: LabTime(0),
             zone,
             start,
             end: None,
@@ -95,7 +95,7 @@ impl LabelEvent {
     }
 
     fn line(&self, zone: &TimeZone) -> Vec<u8> {
-        let time = |time| time::rfc3339(time, zone).to_string();
+        let time = |time: LabTime| time.rfc3339(zone).to_string();
         log::line([
             self.edit.to_string(),
             time(self.recorded),
@@ -114,9 +114,9 @@ impl LabelEvent {
 #[derive(Clone, Debug, Default)]
 pub struct Labels {
     events: Vec<LabelEvent>,
-    timelines: HashMap<String, Timeline>,
+    timelines: HashMap<String, Timeline<Mark>>,
     last_edit: u64,
-    last_recorded: Option<Millis>,
+    last_recorded: Option<LabTime>,
 }
 
 impl Lab {
@@ -137,7 +137,7 @@ impl Lab {
 }
 
 impl Labels {
-    pub fn timeline(&self, zone: &str) -> &Timeline {
+    pub fn timeline(&self, zone: &str) -> &Timeline<Mark> {
         self.timelines
             .get(&zone.to_lowercase())
             .unwrap_or(Timeline::EMPTY)
@@ -148,7 +148,7 @@ impl Labels {
         self.last_edit
     }
 
-    pub fn last_recorded(&self) -> Option<Millis> {
+    pub fn last_recorded(&self) -> Option<LabTime> {
         self.last_recorded
     }
 
@@ -190,7 +190,7 @@ impl Labels {
     }
 
     /// Makes `events` one edit. They are on the disk before they take effect.
-    pub fn record(&mut self, lab: &Lab, now: Millis, mut events: Vec<LabelEvent>) -> Result<()> {
+    pub fn record(&mut self, lab: &Lab, now: LabTime, mut events: Vec<LabelEvent>) -> Result<()> {
         let mut rows = Vec::new();
         for event in &mut events {
             (event.edit, event.recorded) = (self.last_edit + 1, now);
@@ -223,12 +223,12 @@ impl Labels {
     fn paint(&mut self, event: &LabelEvent) {
         if event.action == Action::Stop {
             for timeline in self.timelines.values_mut() {
-                let open_since = timeline.since(Millis::MAX).unwrap_or(event.start);
-                timeline.paint(event.start.max(open_since)..Millis::MAX, Mark::Unknown);
+                let open_since = timeline.last_change().unwrap_or(event.start);
+                timeline.paint(event.start.max(open_since)..LabTime::MAX, Mark::Unknown);
             }
         } else {
             let timeline = self.timelines.entry(event.zone.to_lowercase()).or_default();
-            timeline.paint(event.start..event.end.unwrap_or(Millis::MAX), event.mark());
+            timeline.paint(event.start..event.end.unwrap_or(LabTime::MAX), event.mark());
         }
     }
 }

@@ -13,7 +13,7 @@ mod reports;
 mod roster;
 mod samples;
 pub mod time;
-mod timeline;
+
 mod toml_patch;
 mod writer;
 
@@ -30,13 +30,12 @@ pub use models::{FULL, StoredModel};
 use rayon::prelude::*;
 pub use reports::{Event, ReportRow};
 pub use roster::{
-    BoardEntry, BoardLimits, ChannelEntry, MAX_NODES, NodeEntry, NodeSettings, Roster, XbeeMode,
+    BoardEntry, BoardLimits, ChannelEntry, MAX_NODES, NodeEntry, NodeNumber, NodeSettings, Roster,
+    XbeeMode,
 };
+use tacit_recording::time::LabTime;
 use tacit_recording::{Recording, ZoneLog};
-pub use timeline::{Mark, Stretch, Timeline};
 pub use writer::Writer;
-
-use crate::time::Millis;
 
 const CONFIG_FILE: &str = "lab.toml";
 
@@ -97,12 +96,12 @@ impl Lab {
     }
 
     /// The samples and labels of `span`, raw as they were logged.
-    pub fn recording(&self, span: Range<Millis>) -> Result<Recording> {
+    pub fn recording(&self, span: Range<LabTime>) -> Result<Recording> {
         self.recording_of(&self.roster.nodes.iter().collect::<Vec<_>>(), span)
     }
 
     /// The same for some of the nodes.
-    pub fn recording_of(&self, nodes: &[&NodeEntry], span: Range<Millis>) -> Result<Recording> {
+    pub fn recording_of(&self, nodes: &[&NodeEntry], span: Range<LabTime>) -> Result<Recording> {
         let logs = nodes
             .par_iter()
             .map(|node| self.samples(node, span.clone()))

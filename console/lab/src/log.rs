@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 use color_eyre::eyre::{Result, WrapErr, eyre};
 use csv::StringRecord;
 use jiff::Timestamp;
-
-use crate::time::Millis;
+use tacit_recording::time::LabTime;
 
 /// One line of CSV.
 pub fn line(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
@@ -232,7 +231,7 @@ impl Row<'_> {
             .transpose()
     }
 
-    pub fn time(&self, column: &str) -> Result<Millis> {
+    pub fn time(&self, column: &str) -> Result<LabTime> {
         parse_time(self.get(column)?)
     }
 
@@ -252,9 +251,9 @@ pub fn word(variant: impl serde::Serialize) -> String {
         .to_owned()
 }
 
-pub fn parse_time(text: &str) -> Result<Millis> {
+pub fn parse_time(text: &str) -> Result<LabTime> {
     let time: Timestamp = text.parse().map_err(|_| {
         eyre!("`{text}` is not a time with an offset, like 2026-03-14T12:58:00+01:00")
     })?;
-    Ok(time.as_millisecond())
+    Ok(time.into())
 }

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use color_eyre::eyre::{Result, WrapErr, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tacit_learn::NodeModel;
-use tacit_protocol::program;
+use tacit_learn::SavedModel;
+use tacit_protocol::{ProgramId, program};
 
 use super::{Lab, read_text, replace_through};
 
@@ -23,11 +23,11 @@ pub struct StoredModel {
     pub tacit: String,
     /// How it was made and how it scored, for people.
     pub about: serde_json::Value,
-    pub model: NodeModel,
+    pub model: SavedModel,
 }
 
 impl StoredModel {
-    fn new(id: String, model: NodeModel, about: serde_json::Value) -> Self {
+    fn new(id: String, model: SavedModel, about: serde_json::Value) -> Self {
         Self {
             id,
             created: Timestamp::now(),
@@ -38,23 +38,14 @@ impl StoredModel {
     }
 
     pub fn full() -> Self {
-        let model = NodeModel {
-            scheme: FULL.to_owned(),
-            model: String::new(),
-            classes: Vec::new(),
-            period_ms: 0,
-            program: program::FULL.to_vec(),
-            inputs: Vec::new(),
-            probes: Vec::new(),
-        };
-        Self::new(FULL.to_owned(), model, serde_json::Value::Null)
+        Self::new(FULL.to_owned(), SavedModel::full(), serde_json::Value::Null)
     }
 
     /// As in `svm, settled`.
     pub fn title(&self) -> String {
-        let NodeModel { model, scheme, .. } = &self.model;
+        let SavedModel { model, scheme, .. } = &self.model;
         crate::names::printable(&if model.is_empty() {
-            scheme.clone()
+            scheme.to_string()
         } else {
             format!("{model}, {scheme}")
         })
@@ -62,7 +53,7 @@ impl StoredModel {
 }
 
 fn id_of(model: &serde_json::Value) -> String {
-    format!("m{:08x}", program::id(model.to_string().as_bytes()))
+    format!("m{:08x}", ProgramId::of(model.to_string().as_bytes()).0)
 }
 
 impl Lab {
@@ -74,7 +65,7 @@ impl Lab {
     }
 
     /// Gives the model's id. Any process may store one, since no file that exists is touched.
-    pub fn store_model(&self, model: &NodeModel, about: serde_json::Value) -> Result<String> {
+    pub fn store_model(&self, model: &SavedModel, about: serde_json::Value) -> Result<String> {
         if model.program == program::FULL {
             return Ok(FULL.to_owned());
         }

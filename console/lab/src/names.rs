@@ -1,7 +1,7 @@
 //! Names from people and from nodes, which end up in terminals, paths, topics and spreadsheets.
 
 use color_eyre::eyre::{Result, ensure};
-pub use tacit_recording::text::counted;
+pub use tacit_recording::text::{counted, same_name as same};
 
 pub const MAX_NAME: usize = 64;
 
@@ -60,16 +60,6 @@ pub fn printable(text: &str) -> String {
         |letter: char| letter.is_control() && letter != '\n',
         "\u{fffd}",
     )
-}
-
-/// Names are the same in any letter case.
-pub fn same(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() {
-        return a.eq_ignore_ascii_case(b);
-    }
-    a.chars()
-        .flat_map(char::to_lowercase)
-        .eq(b.chars().flat_map(char::to_lowercase))
 }
 
 /// The first few of `names`, for a message that offers the choices.

@@ -5,12 +5,12 @@ use std::ops::Range;
 use color_eyre::eyre::Result;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
+use tacit_recording::time::LabTime;
 
 use super::Lab;
 use super::log::{self, LogFile, Row};
 use super::samples::daily_files;
-use crate::names;
-use crate::time::{self, Millis};
+use crate::{NodeNumber, names};
 
 pub(super) const FOLDER: &str = "reports";
 pub(super) const HEADER: &[u8] = b"time,heard,node,name,class,model,streamed,lost,detail,event\n";
@@ -58,11 +58,11 @@ impl Event {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReportRow {
     /// When it happened.
-    pub time: Millis,
+    pub time: LabTime,
     /// When the collector learned of it.
-    pub heard: Millis,
+    pub heard: LabTime,
     /// The node's number, and its name at the time.
-    pub node: Option<u32>,
+    pub node: Option<NodeNumber>,
     pub name: String,
     /// Empty without a model, or with a failed sensor.
     pub class: String,
@@ -76,7 +76,7 @@ pub struct ReportRow {
 }
 
 impl ReportRow {
-    pub fn new(event: Event, time: Millis) -> Self {
+    pub fn new(event: Event, time: LabTime) -> Self {
         let [name, class, model, detail] = [const { String::new() }; 4];
         Self {
             time,
@@ -94,8 +94,8 @@ impl ReportRow {
 
     pub(super) fn line(&self, zone: &TimeZone) -> Vec<u8> {
         log::line([
-            time::rfc3339(self.time, zone).to_string(),
-            time::rfc3339(self.heard, zone).to_string(),
+            self.time.rfc3339(zone).to_string(),
+            self.heard.rfc3339(zone).to_string(),
             self.node
                 .map(|number| number.to_string())
                 .unwrap_or_default(),
@@ -113,7 +113,7 @@ impl ReportRow {
         Ok(Self {
             time: row.time("time")?,
             heard: row.time("heard")?,
-            node: row.parse("node")?,
+            node: row.parse("node")?.map(NodeNumber),
             name: names::tidy(row.get("name")?),
             class: names::tidy(row.get("class")?),
             model: names::tidy(row.get("model")?),
@@ -127,7 +127,7 @@ impl ReportRow {
 
 impl Lab {
     /// The rows that were heard in `span`, in the order of hearing.
-    pub fn reports(&self, span: Range<Millis>) -> Result<Vec<ReportRow>> {
+    pub fn reports(&self, span: Range<LabTime>) -> Result<Vec<ReportRow>> {
         let mut rows = Vec::new();
         for (_, path) in daily_files(&self.folder.join(FOLDER), &span)? {
             LogFile::read(&path)?
@@ -145,7 +145,7 @@ impl Lab {
     }
 
     pub fn last_report(&self) -> Result<Option<ReportRow>> {
-        let files = daily_files(&self.folder.join(FOLDER), &time::ALWAYS)?;
+        let files = daily_files(&self.folder.join(FOLDER), &LabTime::ALWAYS)?;
         let mut rows = Vec::new();
         // A full disk or a power cut leaves the last day's file empty.
         for day in files.chunk_by(|a, b| a.0 == b.0).rev() {

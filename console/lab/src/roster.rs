@@ -1,20 +1,34 @@
 //! `nodes.toml`: the nodes that the lab knows, and what each should run.
 
+use std::fmt;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
 use serde::{Deserialize, Serialize};
-use tacit_protocol::{Radio, Settings};
+use tacit_protocol::{BoardId, BoardSpec, Radio, Settings};
 use tacit_recording::Encoding;
+use tacit_recording::time::{Length, SECOND};
 
-use super::{FULL, Lab, read_text, replace_file};
+use super::{FORMAT, FULL, Lab, StoredModel, read_text, replace_file};
 use crate::names;
-use crate::time::{Length, SECOND};
 
 const FILE: &str = "nodes.toml";
 
 /// More than a building has. It bounds what a faulty sender can make the sink hold.
 pub const MAX_NODES: usize = 5_000;
+
+/// How a lab's files refer to a node. It outlives names and boards.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct NodeNumber(pub u32);
+
+impl fmt::Display for NodeNumber {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -26,8 +40,7 @@ pub struct Roster {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NodeEntry {
-    /// How the lab's files refer to the node. It outlives names and boards.
-    pub number: u32,
+    pub number: NodeNumber,
     pub name: String,
     pub zone: Option<String>,
     /// What it should run. Without one, it keeps whatever it came with.
@@ -37,6 +50,13 @@ pub struct NodeEntry {
     pub verified: bool,
     /// What a rollback returns to.
     pub previous: Option<String>,
+    /// The period that goes with `previous`, if the upload changed it.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        with = "crate::time::in_words::optional"
+    )]
+    pub previous_period: Option<Length>,
     /// What `tacit upload` would send.
     pub trained: Option<String>,
     #[serde(default)]
@@ -55,7 +75,7 @@ pub struct NodeEntry {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct BoardEntry {
-    pub id: u32,
+    pub id: BoardId,
     /// The digest of the channels that it described.
     pub layout: Option<u16>,
     pub limits: Option<BoardLimits>,
@@ -84,7 +104,9 @@ pub struct ChannelEntry {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NodeSettings {
+    #[serde(with = "crate::time::in_words")]
     pub period: Length,
+    #[serde(with = "crate::time::in_words")]
     pub heartbeat: Length,
     pub audit: bool,
     pub fed: bool,
@@ -106,6 +128,9 @@ pub enum XbeeMode {
 }
 
 impl NodeSettings {
+    pub const PERIODS: RangeInclusive<Length> =
+        Length(Settings::MIN_PERIOD_MS as i64)..=Length(Settings::MAX_PERIOD_MS as i64);
+
     pub fn new(period: Length, heartbeat: Length) -> Self {
         Self {
             period,
@@ -118,7 +143,7 @@ impl NodeSettings {
         let pins = |mask: u16| (0..16).filter(|pin| mask >> pin & 1 == 1).collect();
         Self {
             period: Length(settings.period_ms.into()),
-            heartbeat: Length(i64::from(settings.heartbeat_s) * SECOND),
+            heartbeat: Length::seconds(settings.heartbeat_s.into()),
             audit: settings.audit,
             fed: settings.fed,
             sleep: settings.sleep,
@@ -133,12 +158,12 @@ impl NodeSettings {
     }
 
     /// Exact once [`Self::check`] has passed.
-    pub fn to_wire(&self, node: u32) -> Settings {
+    pub fn to_wire(&self, node: BoardId) -> Settings {
         let mask = |pins: &[u8]| pins.iter().fold(0, |mask, pin| mask | 1 << (pin % 16));
         Settings {
             node,
-            period_ms: self.period.0 as u32,
-            heartbeat_s: (self.heartbeat.0 / SECOND) as u16,
+            period_ms: self.period.as_node_ms(),
+            heartbeat_s: (self.heartbeat / SECOND) as u16,
             audit: self.audit,
             fed: self.fed,
             sleep: self.sleep,
@@ -153,11 +178,9 @@ impl NodeSettings {
     }
 
     pub fn check(&self) -> Result<()> {
-        let periods =
-            Length(Settings::MIN_PERIOD_MS.into())..=Length(Settings::MAX_PERIOD_MS.into());
-        let heartbeats = Length(SECOND)..=Length(18 * 3_600 * SECOND);
+        let heartbeats = SECOND..=Length::hours(18);
         for (what, length, range) in [
-            ("period", self.period, periods),
+            ("period", self.period, Self::PERIODS),
             ("heartbeat", self.heartbeat, heartbeats),
         ] {
             ensure!(
@@ -203,24 +226,99 @@ impl NodeEntry {
         self.board.as_ref()?.limits
     }
 
-    /// Makes `model` what the node should run.
-    pub fn assign(&mut self, model: &str) {
-        if self.model.as_deref() == Some(model) {
+    /// Makes `stored` what the node should run, at the period that it was made for.
+    pub fn assign_model(&mut self, stored: &StoredModel) {
+        let period_before = self.settings().map(|settings| settings.period);
+        let is_return = self.previous.as_deref() == Some(&stored.id);
+        match self.previous_period.filter(|_| is_return) {
+            Some(period) => self.set_period(period),
+            None => self.suit_period(stored.model.period),
+        }
+        if self.model.as_deref() == Some(&stored.id) {
             return;
         }
+
         // A model that never arrived is nothing to return to.
         if self.verified || self.model.is_none() {
             self.previous = self
                 .model
                 .take()
                 .or(Some(FULL.to_owned()))
-                .filter(|previous| previous != model);
+                .filter(|previous| *previous != stored.id);
+            self.previous_period = None;
         }
-        (self.model, self.verified) = (Some(model.to_owned()), false);
+        if self.settings().map(|settings| settings.period) != period_before {
+            self.previous_period = self.previous_period.or(period_before);
+        }
+        self.model = Some(stored.id.clone());
+        self.verified = false;
+    }
+
+    /// After a failed upload: goes back to the model before, or to streaming, and to its period.
+    pub fn restore_model(&mut self) {
+        let failed = self.model.take();
+        let fallback = self.previous.take().or(Some(FULL.to_owned()));
+        self.model = fallback.filter(|fallback| Some(fallback) != failed.as_ref());
+        self.verified = false;
+        if let Some(period) = self.previous_period.take() {
+            self.set_period(period);
+        }
+    }
+
+    /// Memory and settling count in samples, so they only mean the same at the period that they were made for.
+    /// A recording's period is an estimate, so one within a fifth of the node's is taken for the same.
+    fn suit_period(&mut self, period: Length) {
+        let differs =
+            |settings: &NodeSettings| (period - settings.period).abs() > settings.period / 5;
+        if NodeSettings::PERIODS.contains(&period) && self.settings().is_some_and(differs) {
+            self.set_period(period);
+        }
+    }
+
+    fn set_period(&mut self, period: Length) {
+        if let Some(settings) = self
+            .board
+            .as_mut()
+            .and_then(|board| board.settings.as_mut())
+        {
+            settings.period = period;
+        }
+    }
+
+    /// Whether something speaks for it: a board with our firmware, or another device.
+    pub fn is_connected(&self) -> bool {
+        self.board.is_some() || self.source.is_some()
+    }
+
+    pub fn is_in_use(&self) -> bool {
+        self.is_connected() && !self.retired
+    }
+
+    /// What its clustering must fit. A board that has announced no memory for one is an ATmega that lacks the
+    /// cluster image yet, or has not been heard, and is taken for the smallest.
+    pub fn clustering_board(&self) -> BoardSpec {
+        if self.source.is_some() {
+            return BoardSpec::CONSOLE;
+        }
+        let announced = self
+            .limits()
+            .map_or(0, |limits| usize::from(limits.cluster_bytes));
+        let chip = BoardSpec::CHIPS
+            .into_iter()
+            .find(|chip| announced <= chip.cluster_bytes)
+            .unwrap_or(BoardSpec::CONSOLE);
+        if announced == 0 {
+            chip
+        } else {
+            BoardSpec {
+                cluster_bytes: announced,
+                ..chip
+            }
+        }
     }
 
     /// The name that a node has until someone gives it a better one.
-    pub fn default_name(number: u32) -> String {
+    pub fn default_name(number: NodeNumber) -> String {
         format!("node-{number}")
     }
 }
@@ -268,12 +366,9 @@ impl Roster {
         Ok(&self.nodes[self.position(name)?])
     }
 
-    pub fn next_number(&self) -> u32 {
-        self.nodes
-            .iter()
-            .map(|node| node.number + 1)
-            .max()
-            .unwrap_or(1)
+    pub fn next_number(&self) -> NodeNumber {
+        let highest = self.nodes.iter().map(|node| node.number.0).max();
+        NodeNumber(highest.unwrap_or(0) + 1)
     }
 
     /// `wish` as a name that no node has yet.
@@ -287,7 +382,11 @@ impl Roster {
 }
 
 impl Lab {
-    pub fn save_roster(&self) -> Result<()> {
+    pub fn save_roster(&mut self) -> Result<()> {
+        // So that an older Tacit asks for a newer one, and does not call the file broken.
+        if self.config.format < FORMAT {
+            self.edit_config(|config| config.format = FORMAT)?;
+        }
         let heading = "# Tacit rewrites this file. Change it with `tacit node`.\n\n";
         replace_file(
             &self.folder.join(FILE),

@@ -8,12 +8,12 @@ use color_eyre::eyre::{Result, ensure, eyre};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use rayon::prelude::*;
+use tacit_recording::time::{DAY, LabTime};
 use tacit_recording::{Channel, NodeLog};
 
 use super::log::{self, LogFile};
 use super::{Lab, NodeEntry};
 use crate::names;
-use crate::time::{self, DAY, Millis};
 
 /// In the name of a file that came from an import.
 pub(super) const IMPORTED: &str = "import";
@@ -24,11 +24,11 @@ pub(super) fn header<'a>(channels: impl IntoIterator<Item = &'a str>) -> Vec<u8>
 
 pub(super) fn push_row(
     rows: &mut Vec<u8>,
-    time: Millis,
+    time: LabTime,
     zone: &TimeZone,
     values: impl IntoIterator<Item = f64>,
 ) {
-    write!(rows, "{}", time::rfc3339(time, zone)).expect("memory takes any write");
+    write!(rows, "{}", time.rfc3339(zone)).expect("memory takes any write");
     for value in values {
         rows.push(b',');
         if value.is_finite() {
@@ -43,10 +43,10 @@ pub(super) fn push_row(
 /// The files of the days that may touch `span`. A lab's time zone can change, so a day either side counts.
 pub(super) fn daily_files(
     folder: &std::path::Path,
-    span: &Range<Millis>,
+    span: &Range<LabTime>,
 ) -> Result<Vec<(Date, PathBuf)>> {
-    let day = |time: Millis| time::date(time, &TimeZone::UTC);
-    let days = day(span.start.saturating_sub(DAY))..=day(span.end.saturating_add(DAY));
+    let day = |time: LabTime| time.date(&TimeZone::UTC);
+    let days = day(span.start - DAY)..=day(span.end + DAY);
     let dated = log::files(folder)?
         .into_iter()
         .filter_map(|(stem, path)| Some((stem.parse().ok()?, path)));
@@ -82,7 +82,7 @@ impl Lab {
 
     /// The days on which the node has samples, in order.
     pub fn sample_days(&self, node: &NodeEntry) -> Result<Vec<Date>> {
-        let mut days: Vec<_> = daily_files(&self.sample_folder(node), &time::ALWAYS)?
+        let mut days: Vec<_> = daily_files(&self.sample_folder(node), &LabTime::ALWAYS)?
             .into_iter()
             .map(|file| file.0)
             .collect();
@@ -90,7 +90,7 @@ impl Lab {
         Ok(days)
     }
 
-    pub fn samples(&self, node: &NodeEntry, span: Range<Millis>) -> Result<NodeLog> {
+    pub fn samples(&self, node: &NodeEntry, span: Range<LabTime>) -> Result<NodeLog> {
         let files = daily_files(&self.sample_folder(node), &span)?;
         let mut samples = Samples::new(node);
         // A few files at a time, so that their parsed copies stay small beside the result.
@@ -114,7 +114,7 @@ impl Lab {
             .iter()
             .filter(|file| file.0 == stem)
         {
-            samples.add(parse(LogFile::read(path)?, &time::ALWAYS)?);
+            samples.add(parse(LogFile::read(path)?, &LabTime::ALWAYS)?);
         }
         Ok(samples.finish())
     }
@@ -123,14 +123,14 @@ impl Lab {
     pub fn latest_samples(&self, node: &NodeEntry, bytes: u64) -> Result<NodeLog> {
         self.ends_of(
             node,
-            daily_files(&self.sample_folder(node), &time::ALWAYS)?,
+            daily_files(&self.sample_folder(node), &LabTime::ALWAYS)?,
             bytes,
         )
     }
 
     /// The time of the node's last sample that was collected and not imported.
-    pub fn last_collected(&self, node: &NodeEntry) -> Result<Option<Millis>> {
-        let mut files = daily_files(&self.sample_folder(node), &time::ALWAYS)?;
+    pub fn last_collected(&self, node: &NodeEntry) -> Result<Option<LabTime>> {
+        let mut files = daily_files(&self.sample_folder(node), &LabTime::ALWAYS)?;
         files.retain(|(_, path)| {
             !path
                 .file_name()
@@ -147,7 +147,7 @@ impl Lab {
     ) -> Result<NodeLog> {
         let (mut samples, mut read) = (Samples::new(node), 0);
         // Files of one day may overlap. Before the first row of one that was cut, samples would be missing.
-        let mut whole_from = Millis::MIN;
+        let mut whole_from = LabTime::MIN;
         for day in files.chunk_by(|a, b| a.0 == b.0).rev().take(2) {
             let Some(wanted) = bytes.checked_sub(read).filter(|&wanted| wanted > 0) else {
                 break;
@@ -155,7 +155,7 @@ impl Lab {
             for (_, path) in day {
                 let (length, part) = (
                     path.metadata()?.len(),
-                    parse(LogFile::read_end(path, wanted)?, &time::ALWAYS)?,
+                    parse(LogFile::read_end(path, wanted)?, &LabTime::ALWAYS)?,
                 );
                 whole_from = part
                     .times
@@ -176,7 +176,7 @@ impl Lab {
     }
 }
 
-fn parse(file: LogFile, span: &Range<Millis>) -> Result<NodeLog> {
+fn parse(file: LogFile, span: &Range<LabTime>) -> Result<NodeLog> {
     let file = file.without_cut_row();
     let columns = file.header.iter().skip(1).map(|name| Channel {
         name: names::tidy(name),

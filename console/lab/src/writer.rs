@@ -9,29 +9,27 @@ use std::path::PathBuf;
 
 use color_eyre::eyre::Result;
 use jiff::tz::TimeZone;
+use tacit_recording::time::LabTime;
 
 use super::{Lab, NodeEntry, ReportRow, log, reports, samples};
-use crate::time::{self, Millis};
+use crate::NodeNumber;
 
 /// A month of four nodes at 30 s is 17 MB.
 const MAX_WAITING_BYTES: usize = 64 << 20;
 
 /// Rows for one day of one log.
 struct Batch {
-    day: Range<Millis>,
+    day: Range<LabTime>,
     stem: String,
     header: Vec<u8>,
     rows: Vec<u8>,
 }
 
 impl Batch {
-    fn new(time: Millis, zone: &TimeZone, header: Vec<u8>) -> Self {
-        let date = time::date(time, zone);
-        let end = date
-            .tomorrow()
-            .ok()
-            .and_then(|tomorrow| time::day_start(tomorrow, zone));
-        let day = time::midnight(time, zone)..end.unwrap_or(time);
+    fn new(time: LabTime, zone: &TimeZone, header: Vec<u8>) -> Self {
+        let date = time.date(zone);
+        let end = time.next_midnight(zone);
+        let day = time.midnight(zone)..end.unwrap_or(time);
         Self {
             day,
             stem: date.to_string(),
@@ -52,14 +50,14 @@ struct Log {
 #[derive(Default)]
 pub struct Writer {
     /// By node number. Reports have none.
-    logs: HashMap<Option<u32>, Log>,
+    logs: HashMap<Option<NodeNumber>, Log>,
     waiting_bytes: usize,
     /// Rows given up because too many were waiting.
     pub dropped: u64,
 }
 
 impl Writer {
-    pub fn push_sample(&mut self, lab: &Lab, node: &NodeEntry, time: Millis, values: &[f64]) {
+    pub fn push_sample(&mut self, lab: &Lab, node: &NodeEntry, time: LabTime, values: &[f64]) {
         let zone = &lab.config.time_zone;
         let header = || samples::header(node.channels.iter().map(|channel| channel.name.as_str()));
         self.push(
@@ -87,9 +85,9 @@ impl Writer {
 
     fn push(
         &mut self,
-        key: Option<u32>,
+        key: Option<NodeNumber>,
         folder: impl FnOnce() -> PathBuf,
-        time: Millis,
+        time: LabTime,
         zone: &TimeZone,
         header: impl FnOnce() -> Vec<u8>,
         write: impl FnOnce(&mut Vec<u8>),

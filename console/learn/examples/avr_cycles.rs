@@ -9,11 +9,11 @@ mod cases;
 use std::process::Command;
 
 use cases::{Case, recorded, simulated};
-use tacit_learn::quantise::{Runner, parse};
+use tacit_learn::quantise::parse;
 use tacit_learn::{Kind, Recipe, Scheme, train};
 use tacit_node::settle::Rule;
-use tacit_protocol::MAX_CHANNELS;
-use tacit_protocol::program::{ATMEGA_BYTES, HEADER_BYTES};
+use tacit_protocol::program::HEADER_BYTES;
+use tacit_protocol::{BoardSpec, MAX_CHANNELS};
 
 /// Where the image looks for its job, and the largest body that it holds.
 const JOB_ADDRESS: usize = 0x4000;
@@ -36,13 +36,13 @@ const KINDS: [Kind; 7] = [
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [image, table] = &arguments[..] else {
+    let [image, dataset] = &arguments[..] else {
         panic!("expected an image and a table's name")
     };
     let chip = Chip {
         image: std::fs::read(image).expect("the image"),
     };
-    match table.as_str() {
+    match dataset.as_str() {
         "tasks" => tasks(&chip),
         "dimensions" => dimensions(&chip),
         "check" => check(&chip),
@@ -79,7 +79,7 @@ fn tasks(chip: &Chip) {
         let recipe = Recipe {
             kind,
             scheme: Scheme::Settled,
-            max_bytes: ATMEGA_BYTES,
+            max_bytes: BoardSpec::ATMEGA328P.program_bytes,
             max_delay: None,
             tune: false,
         };
@@ -87,7 +87,7 @@ fn tasks(chip: &Chip) {
             &format!("{task}-settled"),
             case,
             kind,
-            &train(&case.table(), &recipe).unwrap().program,
+            &train(&case.dataset(), &recipe).unwrap().program,
         );
     }
 }
@@ -164,7 +164,7 @@ impl Chip {
             f64::from(cycles.iter().sum::<u32>()) / ROWS as f64,
             cycles.iter().max().unwrap(),
         );
-        let place = if bytes <= ATMEGA_BYTES {
+        let place = if bytes <= BoardSpec::ATMEGA328P.program_bytes {
             "eeprom"
         } else {
             "ram only"
@@ -187,8 +187,11 @@ impl Chip {
         ]
         .concat();
         let (cycles, labels): (Vec<u32>, Vec<u32>) = self.run(&job).into_iter().unzip();
-        let mut host = Runner::new(program).unwrap();
-        let expected: Vec<u32> = rows.iter().map(|row| host.step(row).into()).collect();
+        let mut host = crate::cases::host(program);
+        let expected: Vec<u32> = rows
+            .iter()
+            .map(|row| host.step_on_time(row).answer.label.0.into())
+            .collect();
         assert_eq!(
             labels,
             expected,

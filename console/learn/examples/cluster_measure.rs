@@ -7,10 +7,12 @@
 use std::error::Error;
 use std::path::Path;
 
-use tacit_learn::cluster::{Clustering, Config, Forgetting, Stream, Target};
+use tacit_learn::cluster::{Clustering, Config, Forgetting, Stream};
 use tacit_learn::score::Confusion;
 use tacit_learn::{Kind, Rows, fit};
-use tacit_recording::{ReadOptions, Table, ZoneLog, read};
+use tacit_protocol::{BoardSpec, Label};
+use tacit_recording::time::Length;
+use tacit_recording::{Dataset, ReadOptions, ZoneLog, read};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -46,18 +48,18 @@ fn centres(file: &str, method: &str, half_life_rows: Option<i64>) -> Outcome {
         ..ReadOptions::default()
     };
     let recording = read(&[file], &options)?.0;
-    let table = Table::unlabelled(&recording, &[&recording.nodes[0]])?.0;
+    let dataset = Dataset::unlabelled(&recording, &[&recording.nodes[0]])?.0;
     let forgetting = half_life_rows.map_or(Forgetting::Off, |rows| {
-        Forgetting::HalfLife(rows * table.period)
+        Forgetting::HalfLife(rows * dataset.period)
     });
     let config = Config {
         method: method.parse()?,
         forgetting,
         ..Config::default()
     };
-    let (clustering, start) = (Clustering::of(&table, &config)?, cpu_seconds()?);
+    let (clustering, start) = (Clustering::of(&dataset, &config)?, cpu_seconds()?);
     for _ in 0..RUNS {
-        std::hint::black_box(Clustering::of(&table, &config)?);
+        std::hint::black_box(Clustering::of(&dataset, &config)?);
     }
     println!(
         "{},{}",
@@ -77,8 +79,8 @@ fn memory() -> Outcome {
     let mut stream = Stream::new(
         &Config::default(),
         &["x", "y"].map(String::from),
-        1_000,
-        Target::CONSOLE,
+        Length(1_000),
+        BoardSpec::LARGEST,
     )?;
     let (mut random, start) = (fastrand::Rng::with_seed(1), cpu_seconds()?);
     println!("samples,state_bytes,process_peak_kb,seconds");
@@ -101,15 +103,15 @@ fn memory() -> Outcome {
 
 /// The data set's own split: its training week is clustered, and its two test files judge.
 fn naming(folder: &Path) -> Outcome {
-    let table = |files: &[&str], features: &[String]| -> Outcome<Table> {
+    let dataset = |files: &[&str], features: &[String]| -> Outcome<Dataset> {
         let recording = read(
             &Vec::from_iter(files.iter().map(|file| folder.join(file))),
             &ReadOptions::default(),
         )?
         .0;
-        let mut table = Table::of_node(&recording, &recording.nodes[0])?.0;
-        table.select(features)?;
-        Ok(table)
+        let mut dataset = Dataset::of_node(&recording, &recording.nodes[0])?.0;
+        dataset.select(features)?;
+        Ok(dataset)
     };
     println!("features,model,f1_five_names,f1_all_labels,spans_accepted");
     for features in [
@@ -120,21 +122,26 @@ fn naming(folder: &Path) -> Outcome {
     ] {
         let names = Vec::from_iter(features.split(' ').map(String::from));
         let (week, test) = (
-            table(&["datatraining.txt"], &names)?,
-            table(&["datatest.txt", "datatest2.txt"], &names)?,
+            dataset(&["datatraining.txt"], &names)?,
+            dataset(&["datatest.txt", "datatest2.txt"], &names)?,
         );
         let zone = name_clusters(&week)?;
         let mut named = week.clone();
         named.label(&zone)?;
         for kind in [Kind::Lda, Kind::Svm, Kind::Tree] {
-            let [few, all] = [&named, &week].map(|table| {
-                let model = fit(kind, &Rows::of_table(table, 0..table.times.len()), false);
+            let [few, all] = [&named, &week].map(|dataset| {
+                let model = fit(
+                    kind,
+                    &Rows::of_dataset(dataset, 0..dataset.times.len()),
+                    false,
+                );
                 let row = |row: usize| {
                     Vec::from_iter(test.columns.iter().map(|column| column.values[row]))
                 };
-                let given =
-                    Vec::from_iter((0..test.times.len()).map(|at: usize| model.predict(&row(at))));
-                Confusion::of(&test.labels, &given).macro_f1()
+                let given = Vec::from_iter(
+                    (0..test.times.len()).map(|at: usize| Label(model.predict(&row(at)))),
+                );
+                Confusion::of(&test.target.labels, &given).macro_f1()
             });
             println!(
                 "{features},{},{few:.3},{all:.3},{}",
@@ -147,23 +154,26 @@ fn naming(folder: &Path) -> Outcome {
 }
 
 /// A simulated user, who gives each cluster its commonest true class and accepts every span.
-fn name_clusters(week: &Table) -> Outcome<ZoneLog> {
+fn name_clusters(week: &Dataset) -> Outcome<ZoneLog> {
     let (clustering, mut zone) = (
         Clustering::of(week, &Config::default())?,
         ZoneLog::default(),
     );
     for centre in &clustering.centres {
-        let rows = || clustering.membership.iter().zip(&week.labels);
+        let rows = || clustering.membership.iter().zip(&week.target.labels);
         let count = |class: &usize| {
             rows()
-                .filter(|row| *row == (&centre.cluster, &Some(*class as u8)))
+                .filter(|row| *row == (&Some(centre.cluster), &Some(Label(*class as u8))))
                 .count()
         };
-        let class = (0..week.classes.len())
+        let class = (0..week.target.classes.len())
             .max_by_key(count)
             .ok_or("the recording has no labels")?;
-        zone.spans
-            .extend(clustering.propose(centre.cluster.into(), &week.classes[class], &[])?);
+        zone.spans.extend(clustering.propose(
+            centre.cluster.into(),
+            &week.target.classes[class],
+            &[],
+        )?);
     }
     zone.spans.sort_by_key(|span| span.start);
     Ok(zone)

@@ -49,10 +49,11 @@ fn main() {
     groups.push(("simulated", simulations(), Folds::paper));
     println!("group,task,model,on_change_packets,on_change_f1,on_change_missed,packets,f1,missed");
     for (group, tasks, folds) in groups {
-        for ((task, table), kind) in tasks.iter().flat_map(|task| KINDS.map(|kind| (task, kind))) {
+        for ((task, dataset), kind) in tasks.iter().flat_map(|task| KINDS.map(|kind| (task, kind)))
+        {
             let outcomes = both_schemes(
-                table,
-                &folds(table).expect("every task has many days"),
+                dataset,
+                &folds(dataset).expect("every task has many days"),
                 kind,
             );
             let [plain, settled] =

@@ -5,7 +5,9 @@
 
 use std::ops::Range;
 
-use tacit_recording::{Millis, Table};
+use tacit_protocol::Label;
+use tacit_recording::Dataset;
+use tacit_recording::time::LabTime;
 
 /// The paper's number of folds.
 pub const PAPER_FOLDS: usize = 10;
@@ -24,29 +26,19 @@ pub struct Folds {
     held_out: Vec<bool>,
 }
 
-/// The labels that may be tested on: none that a cluster proposed.
-pub fn truth(table: &Table) -> Vec<Option<u8>> {
-    table
-        .labels
-        .iter()
-        .zip(&table.proposed)
-        .map(|(&label, &proposed)| label.filter(|_| !proposed))
-        .collect()
-}
-
 impl Folds {
     /// The paper's ten folds, or `None` if fewer than two rows can be tested on.
-    pub fn paper(table: &Table) -> Option<Self> {
-        Self::stratified(&truth(table), PAPER_FOLDS)
+    pub fn paper(dataset: &Dataset) -> Option<Self> {
+        Self::stratified(&dataset.target.truth(), PAPER_FOLDS)
     }
 
     /// The assignment of scikit-learn's `StratifiedKFold` without shuffling: each class is cut into
     /// consecutive blocks. A class with fewer rows than folds is missing from some, and there are never
     /// more folds than rows with truth. A row without truth goes with the last row that had it.
-    pub fn stratified(truth: &[Option<u8>], count: usize) -> Option<Self> {
+    pub fn stratified(truth: &[Option<Label>], count: usize) -> Option<Self> {
         let mut rows_of = [0; 256];
         let mut by_first_row = Vec::new();
-        for class in truth.iter().flatten().map(|&class| usize::from(class)) {
+        for class in truth.iter().flatten().map(|&class| class.index()) {
             if rows_of[class] == 0 {
                 by_first_row.push(class);
             }
@@ -69,7 +61,7 @@ impl Folds {
         }
         let of_row = truth.iter().scan(0, |fold, class| {
             *fold = class
-                .and_then(|class| blocks[usize::from(class)].pop())
+                .and_then(|class| blocks[class.index()].pop())
                 .unwrap_or(*fold);
             Some(*fold)
         });
@@ -80,11 +72,11 @@ impl Folds {
         })
     }
 
-    /// One fold for each day with truth, in the table's time zone, or `None` under [`MIN_DAYS`] or if
+    /// One fold for each day with truth, in the dataset's time zone, or `None` under [`MIN_DAYS`] or if
     /// leaving one out leaves a single class, from which no model could learn.
-    pub fn by_day(table: &Table) -> Option<Self> {
-        let truth = truth(table);
-        let mut days = days(table);
+    pub fn by_day(dataset: &Dataset) -> Option<Self> {
+        let truth = dataset.target.truth();
+        let mut days = days(dataset);
         days.retain(|day| truth[day.clone()].iter().any(Option::is_some));
         if days.len() < MIN_DAYS {
             return None;
@@ -105,9 +97,9 @@ impl Folds {
             folds.held_out[day.clone()].fill(true);
         }
         let can_learn = |fold| {
-            let rows = folds.training(fold, &table.labels);
+            let rows = folds.training(fold, &dataset.target.labels);
             rows.iter()
-                .any(|&row| table.labels[row] != table.labels[rows[0]])
+                .any(|&row| dataset.target.labels[row] != dataset.target.labels[rows[0]])
         };
         (0..count).all(can_learn).then_some(folds)
     }
@@ -143,7 +135,7 @@ impl Folds {
 
     /// The rows that the model of `fold` learns from, given every label there is, proposed ones included.
     /// A rare class may be missing from them.
-    pub fn training(&self, fold: usize, labels: &[Option<u8>]) -> Vec<usize> {
+    pub fn training(&self, fold: usize, labels: &[Option<Label>]) -> Vec<usize> {
         let is_held_out = |row: usize| self.held_out[row] && usize::from(self.of_row[row]) == fold;
         (0..labels.len())
             .filter(|&row| labels[row].is_some() && !is_held_out(row))
@@ -157,19 +149,13 @@ impl Folds {
 }
 
 /// The rows of each calendar day that has any.
-pub fn days(table: &Table) -> Vec<Range<usize>> {
-    let midnight_after = |time: Millis| {
-        let zoned =
-            jiff::Timestamp::from_millisecond(time)?.to_zoned_datetime(table.time_zone.clone());
-        zoned
-            .tomorrow()?
-            .start_of_day()
-            .map(|midnight| midnight.timestamp().as_millisecond())
-    };
+pub fn days(dataset: &Dataset) -> Vec<Range<usize>> {
     let (mut days, mut start) = (Vec::new(), 0);
-    while let Some(&first) = table.times.get(start) {
-        let midnight = midnight_after(first).unwrap_or(Millis::MAX);
-        let end = table
+    while let Some(&first) = dataset.times.get(start) {
+        let midnight = first
+            .next_midnight(&dataset.time_zone)
+            .unwrap_or(LabTime::MAX);
+        let end = dataset
             .times
             .partition_point(|&time| time < midnight)
             .max(start + 1);
@@ -182,31 +168,28 @@ pub fn days(table: &Table) -> Vec<Range<usize>> {
 #[cfg(test)]
 mod tests {
     use jiff::tz::{TimeZone, offset};
+    use tacit_recording::Target;
+    use tacit_recording::time::HOUR;
 
     use super::*;
-
-    const HOUR: Millis = 3_600_000;
-
-    fn labels(text: &str) -> Vec<Option<u8>> {
-        text.chars()
-            .map(|class| class.to_digit(10).map(|class| class as u8))
-            .collect()
-    }
+    use crate::test_labels::truth as labels;
 
     fn digits(folds: &Folds) -> String {
         folds.of_rows().iter().map(u8::to_string).collect()
     }
 
     /// One row every six hours from midnight UTC.
-    fn table(text: &str, time_zone: TimeZone) -> Table {
-        Table {
-            times: (0..text.len() as Millis)
-                .map(|row| row * 6 * HOUR)
+    fn dataset(text: &str, time_zone: TimeZone) -> Dataset {
+        Dataset {
+            times: (0..text.len() as i64)
+                .map(|row| LabTime(0) + row * 6 * HOUR)
                 .collect(),
             columns: Vec::new(),
-            labels: labels(&text.replace('p', "1")),
-            proposed: text.chars().map(|class| class == 'p').collect(),
-            classes: vec!["0".into(), "1".into()],
+            target: Target {
+                labels: labels(&text.replace('p', "1")),
+                proposed: text.chars().map(|class| class == 'p').collect(),
+                classes: vec!["0".into(), "1".into()],
+            },
             period: 6 * HOUR,
             time_zone,
         }
@@ -220,11 +203,11 @@ mod tests {
 
     #[test]
     fn rows_without_truth_get_a_model_and_proposed_ones_are_always_trained_on() {
-        let table = table("-00-p11-", TimeZone::UTC);
-        let folds = Folds::stratified(&truth(&table), 2).unwrap();
+        let dataset = dataset("-00-p11-", TimeZone::UTC);
+        let folds = Folds::stratified(&dataset.target.truth(), 2).unwrap();
         assert_eq!(digits(&folds), "00111011");
-        assert_eq!(folds.training(0, &table.labels), [2, 4, 6]);
-        assert_eq!(folds.training(1, &table.labels), [1, 4, 5]);
+        assert_eq!(folds.training(0, &dataset.target.labels), [2, 4, 6]);
+        assert_eq!(folds.training(1, &dataset.target.labels), [1, 4, 5]);
     }
 
     #[test]
@@ -245,31 +228,31 @@ mod tests {
 
     #[test]
     fn days_begin_at_local_midnight() {
-        let days = |zone| digits(&Folds::by_day(&table("010101010101", zone)).unwrap());
+        let days = |zone| digits(&Folds::by_day(&dataset("010101010101", zone)).unwrap());
         assert_eq!(days(TimeZone::UTC), "000011112222");
         assert_eq!(days(TimeZone::fixed(offset(7))), "000111122223");
     }
 
     #[test]
     fn a_day_without_truth_is_no_fold() {
-        assert_eq!(Folds::by_day(&table("0101pppp0101", TimeZone::UTC)), None);
-        let table = table("0p01pppp0101---0", TimeZone::UTC);
-        let folds = Folds::by_day(&table).unwrap();
+        assert_eq!(Folds::by_day(&dataset("0101pppp0101", TimeZone::UTC)), None);
+        let dataset = dataset("0p01pppp0101---0", TimeZone::UTC);
+        let folds = Folds::by_day(&dataset).unwrap();
         assert_eq!(digits(&folds), "0000000011112222");
         assert_eq!(
-            folds.training(0, &table.labels),
+            folds.training(0, &dataset.target.labels),
             [4, 5, 6, 7, 8, 9, 10, 11, 15]
         );
     }
 
     #[test]
     fn days_are_no_folds_if_only_one_has_the_second_class() {
-        assert_eq!(Folds::by_day(&table("010100000000", TimeZone::UTC)), None);
+        assert_eq!(Folds::by_day(&dataset("010100000000", TimeZone::UTC)), None);
     }
 
     #[test]
     fn many_days_are_left_out_in_blocks() {
-        let folds = Folds::by_day(&table(&"0101".repeat(40), TimeZone::UTC)).unwrap();
+        let folds = Folds::by_day(&dataset(&"0101".repeat(40), TimeZone::UTC)).unwrap();
         assert_eq!(
             folds.answered(1).collect::<Vec<_>>(),
             (16..32).collect::<Vec<_>>()

@@ -1,9 +1,14 @@
-//! From the classes that several nodes report to the class of their zone.
+//! From the classes that several nodes report to the class of their zone, and from zones to a room's head count.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use tacit_protocol::Label;
+use tacit_recording::class_count;
+use tacit_recording::text::same_name;
+
+use crate::Belief;
 
 /// How a zone with several nodes makes up its mind.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +44,32 @@ impl Rule {
             Self::Majority => classes.max_by_key(|&class| (votes(class), class)),
         }
     }
+
+    /// What to believe of a zone with these `classes`, given its nodes. Stale nodes have no say.
+    pub fn zone_belief(self, classes: &[String], nodes: &[&Belief]) -> Belief {
+        let named = nodes
+            .iter()
+            .filter_map(|belief| class_label(classes, belief.class()?));
+        let positions: Vec<_> = named.map(Label::index).collect();
+        match self.combine(&positions) {
+            Some(position) => Belief::of_class(&classes[position]),
+            None if nodes.contains(&&Belief::Stale) => Belief::Stale,
+            None => Belief::Unknown,
+        }
+    }
+}
+
+/// Where `class` stands among `classes`, in any letter case.
+pub fn class_label(classes: &[String], class: &str) -> Option<Label> {
+    let position = classes.iter().position(|known| same_name(known, class))?;
+    u8::try_from(position).ok().map(Label)
+}
+
+/// The people in a room whose zones have these classes. `None` if any is unknown, or is no count.
+pub fn head_count<'a>(zones: impl IntoIterator<Item = Option<&'a str>>) -> Option<u32> {
+    zones
+        .into_iter()
+        .try_fold(0_u32, |sum, class| sum.checked_add(class_count(class?)?))
 }
 
 impl fmt::Display for Rule {

@@ -1,7 +1,7 @@
 //! Labelled rows, laid out for training.
 
 use tacit_protocol::MAX_CLASSES;
-use tacit_recording::Table;
+use tacit_recording::Dataset;
 
 /// One number for each class.
 pub(crate) type PerClass<T> = [T; MAX_CLASSES];
@@ -34,15 +34,22 @@ impl Rows {
     }
 
     /// Those of `rows` that have a label.
-    pub fn of_table(table: &Table, rows: impl IntoIterator<Item = usize>) -> Self {
+    pub fn of_dataset(dataset: &Dataset, rows: impl IntoIterator<Item = usize>) -> Self {
         let rows = rows.into_iter();
-        let mut chosen = Self::new(table.columns.len(), table.classes.len());
-        chosen
-            .values
-            .reserve(rows.size_hint().1.unwrap_or(0).min(table.labels.len()) * chosen.width);
+        let mut chosen = Self::new(dataset.columns.len(), dataset.target.classes.len());
+        chosen.values.reserve(
+            rows.size_hint()
+                .1
+                .unwrap_or(0)
+                .min(dataset.target.labels.len())
+                * chosen.width,
+        );
         for row in rows {
-            if let Some(label) = table.labels[row] {
-                chosen.push(table.columns.iter().map(|column| column.values[row]), label);
+            if let Some(label) = dataset.target.labels[row] {
+                chosen.push(
+                    dataset.columns.iter().map(|column| column.values[row]),
+                    label.0,
+                );
             }
         }
         chosen

@@ -14,8 +14,8 @@ use std::time::Duration;
 use color_eyre::eyre::{OptionExt, Result};
 use tacit_lab::Lab;
 use tacit_lab::links::LinkConfig;
-use tacit_lab::time::Millis;
-use tacit_protocol::Packet;
+use tacit_protocol::{BoardId, Packet};
+use tacit_recording::time::LabTime;
 use text::{FramesOrHint, Lines};
 
 /// What to do when a link cannot connect at its start.
@@ -82,7 +82,7 @@ pub trait Link: Send {
 /// The stand-ins' end of a link.
 pub trait Transport {
     /// `node` is the sender's id, and 0 for the virtual clock. Packets must arrive in order.
-    fn send(&mut self, node: u32, packet: &Packet) -> Result<()>;
+    fn send(&mut self, node: BoardId, packet: &Packet) -> Result<()>;
 
     /// The next packet from the console, if one comes within `wait`.
     fn receive(&mut self, wait: Duration) -> Result<Option<Packet>>;
@@ -106,14 +106,14 @@ pub enum LinkEvent {
     Packet {
         address: Arc<str>,
         packet: Packet,
-        at: Option<Millis>,
+        at: Option<LabTime>,
     },
     /// A sample from a board without our firmware. `address` identifies it, and `name` is for a new one.
     Values {
         address: Arc<str>,
         name: String,
         values: Vec<(String, f64)>,
-        at: Option<Millis>,
+        at: Option<LabTime>,
     },
     LastWill {
         address: Arc<str>,

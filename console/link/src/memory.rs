@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use color_eyre::eyre::{Result, bail};
-use tacit_protocol::Packet;
+use tacit_protocol::{BoardId, Packet};
 
 use super::{Events, Link, LinkEvent};
 use crate::Transport;
@@ -31,7 +31,7 @@ impl Link for MemoryLink {
 }
 
 impl Transport for MemoryTransport {
-    fn send(&mut self, _node: u32, packet: &Packet) -> Result<()> {
+    fn send(&mut self, _node: BoardId, packet: &Packet) -> Result<()> {
         self.events.emit(LinkEvent::Packet {
             address: "".into(),
             packet: packet.clone(),

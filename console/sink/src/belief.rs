@@ -2,68 +2,74 @@
 
 use std::sync::Arc;
 
-use tacit_lab::time::{Length, Millis, SECOND};
-use tacit_lab::{Config, Event, NodeEntry, Timeline};
+use tacit_lab::{Config, Event, NodeEntry};
+use tacit_learn::Belief;
+use tacit_protocol::Label;
 use tacit_protocol::packet::{self, Sender};
 use tacit_protocol::uplink::{Answer, Centre, Reason, Report};
-use tacit_protocol::{GAP_PERIODS, NO_LABEL};
+use tacit_recording::Timeline;
+use tacit_recording::time::{LabTime, Length, SECOND};
 
-use super::Turn;
 use super::peer::Peer;
+use super::{NodeContext, Program};
 
 /// Running scores reach back over this many changes, so that memory stays flat.
 const TRAIL_CHANGES: usize = 1_000;
 
 /// The believed class at each time.
-pub type Trail = Timeline<Option<Arc<str>>>;
+pub type Trail = Timeline<Belief>;
 
-pub fn extend(trail: &mut Trail, time: Millis, class: Option<Arc<str>>) {
-    trail.paint(time..Millis::MAX, class);
+pub fn extend(trail: &mut Trail, time: LabTime, belief: Belief) {
+    trail.paint(time..LabTime::MAX, belief);
     trail.keep_last(TRAIL_CHANGES);
 }
 
-pub struct Belief {
+pub struct LastAnswer {
     pub answer: Answer,
     pub class: Option<Arc<str>>,
-    pub heard: Millis,
+    pub heard: LabTime,
     /// By the heartbeat that the node kept when it said so.
-    pub fresh_until: Millis,
+    pub fresh_until: LabTime,
 }
 
 /// How long after a node's last report its label still counts as fresh. An ATmega's watchdog clock may run
 /// a tenth slow, and the rest is room for retries.
-pub fn heartbeat_bound(heartbeat: Millis) -> Millis {
+pub fn heartbeat_bound(heartbeat: Length) -> Length {
     heartbeat + heartbeat / 4 + 30 * SECOND
 }
 
 impl Peer {
-    fn bound(&self, entry: &NodeEntry, config: &Config) -> Millis {
+    fn bound(&self, entry: &NodeEntry, config: &Config) -> Length {
         let wanted = entry
             .settings()
             .map_or(config.heartbeat, |settings| settings.heartbeat);
-        heartbeat_bound(self.heartbeat.unwrap_or(wanted.0))
+        heartbeat_bound(self.heartbeat.unwrap_or(wanted))
     }
 
     /// When the node counts as stale, if nothing more is heard.
-    pub fn overdue_at(&self, entry: &NodeEntry, config: &Config) -> Option<Millis> {
-        let gap = |period: Millis| period * Millis::from(GAP_PERIODS) + 10 * SECOND;
+    pub fn overdue_at(&self, entry: &NodeEntry, config: &Config) -> Option<LabTime> {
+        let gap = |period: Length| period.longest_step() + 10 * SECOND;
         let bound = self.bound(entry, config);
         let silence = match &self.status {
-            Some(status) if self.streams() => gap(status.settings.period_ms.into()).min(bound),
-            None if entry.source.is_some() && self.longest_silence > 0 => gap(self.longest_silence),
+            Some(status) if self.streams() => {
+                gap(Length(status.settings.period_ms.into())).min(bound)
+            }
+            None if entry.source.is_some() && self.longest_silence > Length::ZERO => {
+                gap(self.longest_silence)
+            }
             _ => bound,
         };
         let report_due = self
-            .belief
+            .last_answer
             .as_ref()
             .filter(|_| entry.board.is_some())
             .map(|belief| belief.fresh_until);
-        Some((self.heard? + silence).min(report_due.unwrap_or(Millis::MAX)))
+        Some((self.heard? + silence).min(report_due.unwrap_or(LabTime::MAX)))
     }
 }
 
-impl Turn<'_> {
-    pub(super) fn note_heard(&mut self, arrived: Millis) {
+impl NodeContext<'_> {
+    pub(super) fn note_heard(&mut self, arrived: LabTime) {
         let silent_since = self.peer.heard.replace(arrived);
         self.peer.is_offline = false;
         if std::mem::take(&mut self.entry.retired) {
@@ -75,7 +81,7 @@ impl Turn<'_> {
             self.log(
                 Event::Gap,
                 since,
-                format!("silent for {}", Length(arrived - since).roughly()),
+                format!("silent for {}", (arrived - since).roughly()),
             );
         }
     }
@@ -98,35 +104,36 @@ impl Turn<'_> {
         }
     }
 
-    fn turn_stale(&mut self, time: Millis, why: &str) {
+    fn turn_stale(&mut self, time: LabTime, why: &str) {
         if !std::mem::replace(&mut self.peer.is_stale, true) {
             self.believe(None, time);
             self.log(Event::Stale, time, why.to_owned());
         }
     }
 
-    pub(super) fn believe(&mut self, belief: Option<Belief>, time: Millis) {
+    pub(super) fn believe(&mut self, belief: Option<LastAnswer>, time: LabTime) {
         let class = belief.as_ref().and_then(|belief| belief.class.clone());
-        if *self.peer.trail.at(Millis::MAX) != class {
+        let class = class.map_or(Belief::Unknown, Belief::Class);
+        if *self.peer.trail.last() != class {
             let time = time
-                .max(self.peer.trail.since(Millis::MAX).unwrap_or(time))
+                .max(self.peer.trail.last_change().unwrap_or(time))
                 .min(self.now.lab);
             extend(&mut self.peer.trail, time, class);
             self.peer.class_changed = Some(time);
         }
-        self.peer.belief = belief;
+        self.peer.last_answer = belief;
     }
 
     /// Believes `answer`, with its label named by the running model.
-    pub(super) fn believe_answer(&mut self, answer: Answer, time: Millis, heard: Millis) {
+    pub(super) fn believe_answer(&mut self, answer: Answer, time: LabTime, heard: LabTime) {
         let running = self.running();
         let class = running
             .as_ref()
-            .and_then(|program| program.stored.model.classes.get(usize::from(answer.label)));
+            .and_then(|program| program.stored.model.class(answer.label));
         let class = class.map(|class| tacit_lab::names::tidy(class).into());
         let fresh_until = heard + self.peer.bound(self.entry, self.config);
         self.believe(
-            Some(Belief {
+            Some(LastAnswer {
                 answer,
                 class,
                 heard,
@@ -136,8 +143,8 @@ impl Turn<'_> {
         );
     }
 
-    pub(super) fn hear_report(&mut self, sender: Sender, report: &Report, arrived: Millis) {
-        let is_retry = self.peer.latest_report.is(sender) && self.peer.belief.is_some();
+    pub(super) fn hear_report(&mut self, sender: Sender, report: &Report, arrived: LabTime) {
+        let is_retry = self.peer.latest_report.is(sender) && self.peer.last_answer.is_some();
         if !self.peer.latest_report.admit(sender, self.now.real) {
             return;
         }
@@ -163,22 +170,22 @@ impl Turn<'_> {
             Reason::Heartbeat | Reason::Stream => Event::Heartbeat,
         };
         // Without a model, a report carries no news of the room: it is upkeep, like a heartbeat.
-        if event == Event::Heartbeat || report.answer.label == NO_LABEL {
+        if event == Event::Heartbeat || report.answer.label == Label::NONE {
             self.peer.traffic.heartbeats += 1;
         } else {
             self.peer.traffic.changes += 1;
         }
         if event == Event::First {
-            self.confirm_shadow(report.stamp.index);
+            self.note_fresh_start(report.stamp.index);
         }
         self.log(
             event,
             time,
-            trouble(self.entry, report.answer).unwrap_or_default(),
+            trouble(self.entry, self.running().as_deref(), report.answer).unwrap_or_default(),
         );
     }
 
-    pub(super) fn hear_centre(&mut self, centre: &Centre, arrived: Millis) {
+    pub(super) fn hear_centre(&mut self, centre: &Centre, arrived: LabTime) {
         let Some(program) = self
             .running()
             .filter(|program| program.id == centre.program)
@@ -210,18 +217,26 @@ impl Turn<'_> {
 }
 
 /// What an answer says besides its label.
-pub fn trouble(entry: &NodeEntry, answer: Answer) -> Option<String> {
+pub fn trouble(entry: &NodeEntry, running: Option<&Program>, answer: Answer) -> Option<String> {
     if answer.failed_channel != 0 {
-        let is_failed = |encoding: tacit_recording::Encoding| encoding.id == answer.failed_channel;
-        let channel = entry
+        // A device without our firmware has no ids of its own, and its model's stand in for them.
+        let inputs = running
+            .iter()
+            .flat_map(|program| &program.stored.model.inputs)
+            .map(|input| (input.encoding.id, &input.name));
+        let channels = entry
             .channels
             .iter()
-            .find(|channel| channel.encoding.is_some_and(is_failed));
-        let name = channel.map_or_else(
-            || format!("channel {}", answer.failed_channel),
-            |channel| channel.name.clone(),
-        );
-        Some(format!("no reading from {name}"))
+            .filter_map(|channel| Some((channel.encoding?.id, &channel.name)));
+        Some(
+            match channels
+                .chain(inputs)
+                .find(|&(id, _)| id == answer.failed_channel)
+            {
+                Some((_, name)) => format!("no reading from {name}"),
+                None => format!("no reading from channel {}", answer.failed_channel),
+            },
+        )
     } else if answer.drift {
         Some("drift".to_owned())
     } else {

@@ -1,22 +1,29 @@
 //! Packets from nodes: who sent them, whether they are new, and the samples in them.
 
-use tacit_lab::time::{MINUTE, Millis};
 use tacit_lab::{BoardEntry, Event, NodeEntry, NodeSettings, names};
+use tacit_protocol::BoardId;
 use tacit_protocol::downlink::{Ack, Configure};
-use tacit_protocol::packet::{self, DecodeError, Recipient, Sender, UNNAMED, VERSION};
+use tacit_protocol::packet::{self, DecodeError, Recipient, Sender, VERSION};
 use tacit_protocol::uplink::{Reason, Sample, Stamp, StandIn, Status, Uplink};
+use tacit_recording::time::{LabTime, Length, MINUTE};
 
 use super::order::{Arrival, Window};
-use super::{Effect, Now, Route, Sink, Turn, World};
+use super::{Effect, LabContext, NodeContext, Now, Route, Sink};
 
 /// A minute and more at the highest rate, or days at the usual one.
 const MAX_HELD: usize = 8_192;
 
 impl Sink {
     /// Takes a packet that the link received at `arrived`, on the lab's clock.
-    pub fn hear(&mut self, world: &mut World, route: Route, packet: &[u8], arrived: Millis) {
+    pub fn hear(
+        &mut self,
+        context: &mut LabContext,
+        route: Route,
+        packet: &[u8],
+        arrived: LabTime,
+    ) {
         match packet::decode(packet) {
-            Ok((sender, message)) => self.hear_message(world, route, sender, message, arrived),
+            Ok((sender, message)) => self.hear_message(context, route, sender, message, arrived),
             Err(error) => self.effects.push(Effect::Refused {
                 link: route.link,
                 why: explain(error),
@@ -26,30 +33,30 @@ impl Sink {
 
     fn hear_message(
         &mut self,
-        world: &mut World,
+        context: &mut LabContext,
         route: Route,
         sender: Sender,
         message: Uplink,
-        arrived: Millis,
+        arrived: LabTime,
     ) {
         self.roll_calls.remove(&route.link);
-        if sender.node == UNNAMED {
+        if sender.node == BoardId::UNNAMED {
             if let Uplink::Status(status) = message {
-                self.name_board(world, route, &status);
+                self.name_board(context, route, &status);
             }
             return;
         }
         let known = self.by_board.get(&sender.node).copied();
         let Some(position) =
-            known.or_else(|| self.enrol_board(world, &route, sender.node, &message))
+            known.or_else(|| self.enrol_board(context, &route, sender.node, &message))
         else {
             return;
         };
         if let Uplink::StandIn(stand_in) = &message {
-            self.place_stand_in(world, position, stand_in);
+            self.place_stand_in(context, position, stand_in);
         }
-        self.with_node(world, position, |turn| {
-            turn.hear(route, sender, message, arrived)
+        self.with_node(context, position, |node| {
+            node.hear(route, sender, message, arrived)
         });
     }
 
@@ -64,36 +71,41 @@ impl Sink {
     }
 
     /// The nodes at `route` have left their broker without saying goodbye.
-    pub fn hear_last_will(&mut self, world: &mut World, route: &Route) {
+    pub fn hear_last_will(&mut self, context: &mut LabContext, route: &Route) {
         for position in 0..self.peers.len() {
             if self.peers[position].route.as_ref() == Some(route) {
-                self.with_node(world, position, |turn| turn.lose_connection());
+                self.with_node(context, position, |node| node.lose_connection());
             }
         }
     }
 
     /// The board joins the roster when it speaks under its new id, so a lost command leaves no trace.
-    fn name_board(&mut self, world: &World, route: Route, status: &Status) {
-        let (period, heartbeat) = (world.config.period, world.config.heartbeat);
+    fn name_board(&mut self, context: &LabContext, route: Route, status: &Status) {
+        let (period, heartbeat) = (context.config.period, context.config.heartbeat);
         let settings = NodeSettings {
             period,
             heartbeat,
             ..NodeSettings::from_wire(&status.settings)
         };
         let command = Configure {
-            settings: settings.to_wire(self.random.u32(UNNAMED + 1..)),
+            settings: settings.to_wire(BoardId(self.random.u32(1..))),
         };
         self.effects.push(Effect::Send(
             route,
-            packet::encode(&Recipient { node: UNNAMED }, &command),
+            packet::encode(
+                &Recipient {
+                    node: BoardId::UNNAMED,
+                },
+                &command,
+            ),
         ));
     }
 
     fn enrol_board(
         &mut self,
-        world: &mut World,
+        context: &mut LabContext,
         route: &Route,
-        id: u32,
+        id: BoardId,
         first: &Uplink,
     ) -> Option<usize> {
         let name = if let Uplink::StandIn(stand_in) = first {
@@ -102,12 +114,14 @@ impl Sink {
             String::new()
         };
         // A stand-in carries on where an import of the same node ends.
-        let imported = world.roster.nodes.iter().position(|node| {
-            node.board.is_none() && node.source.is_none() && names::same(&node.name, &name)
-        });
+        let imported = context
+            .roster
+            .nodes
+            .iter()
+            .position(|node| !node.is_connected() && names::same(&node.name, &name));
         let position = imported.or_else(|| {
             self.enrol(
-                world,
+                context,
                 route.link,
                 NodeEntry {
                     name,
@@ -115,7 +129,7 @@ impl Sink {
                 },
             )
         })?;
-        world.roster.nodes[position].board = Some(BoardEntry {
+        context.roster.nodes[position].board = Some(BoardEntry {
             id,
             ..BoardEntry::default()
         });
@@ -124,19 +138,19 @@ impl Sink {
     }
 
     /// Once, so that a name or zone given later stays.
-    fn place_stand_in(&mut self, world: &mut World, position: usize, stand_in: &StandIn) {
-        let node = &world.roster.nodes[position];
+    fn place_stand_in(&mut self, context: &mut LabContext, position: usize, stand_in: &StandIn) {
+        let node = &context.roster.nodes[position];
         if node.settings().is_some() {
             return;
         }
         let has_no_name =
             node.name == NodeEntry::default_name(node.number) && node.name != *stand_in.name;
         let name = if has_no_name {
-            world.roster.free_name(&stand_in.name)
+            context.roster.free_name(&stand_in.name)
         } else {
             node.name.clone()
         };
-        let node = &mut world.roster.nodes[position];
+        let node = &mut context.roster.nodes[position];
         node.zone = Some(names::tidy(&stand_in.zone)).filter(|zone| !zone.is_empty());
         (node.name, node.simulated) = (name, stand_in.simulated);
         self.effects
@@ -160,8 +174,8 @@ fn explain(error: DecodeError) -> String {
     }
 }
 
-impl Turn<'_> {
-    fn hear(&mut self, route: Route, sender: Sender, message: Uplink, arrived: Millis) {
+impl NodeContext<'_> {
+    fn hear(&mut self, route: Route, sender: Sender, message: Uplink, arrived: LabTime) {
         let is_latest = self.peer.latest_packet.admit(sender, self.now.real);
         if is_latest && self.peer.boots[0].is_none_or(|(boot, _)| boot != sender.boot) {
             self.begin_boot(sender.boot);
@@ -206,7 +220,7 @@ impl Turn<'_> {
                     more,
                 }));
             }
-            self.pursue_while_awake();
+            self.send_command_while_awake();
         }
     }
 
@@ -216,7 +230,10 @@ impl Turn<'_> {
         peer.is_new_boot = true;
         peer.boots = [earlier.or(Some((boot, Window::default()))), peer.boots[0]];
         peer.sequences = Window::default();
-        (peer.status, peer.shadow, peer.last_stamp) = (None, None, None);
+        peer.status = None;
+        peer.audit = None;
+        peer.fresh_start = None;
+        peer.last_stamp = None;
     }
 
     fn count_sequence(&mut self, sequence: u16, is_retried: bool) {
@@ -234,8 +251,8 @@ impl Turn<'_> {
     }
 
     /// The time of the sample that `stamp` is about. It also tells how many the node has taken.
-    pub(super) fn stamp(&mut self, stamp: &Stamp, arrived: Millis) -> Millis {
-        let time = arrived - Millis::from(stamp.age_ms);
+    pub(super) fn stamp(&mut self, stamp: &Stamp, arrived: LabTime) -> LabTime {
+        let time = arrived - Length(stamp.age_ms.into());
         let taken = self.peer.last_stamp.map_or(1, |(index, _)| {
             stamp.index.wrapping_sub(index).cast_signed()
         });
@@ -246,7 +263,7 @@ impl Turn<'_> {
         time
     }
 
-    fn hear_sample(&mut self, boot: u16, sample: Sample, arrived: Millis) {
+    fn hear_sample(&mut self, boot: u16, sample: Sample, arrived: LabTime) {
         let Some((_, seen)) = self
             .peer
             .boots
@@ -283,7 +300,7 @@ impl Turn<'_> {
     }
 
     /// Gives the sample back if its channels are not the ones that the lab knows.
-    pub(super) fn take_sample(&mut self, time: Millis, sample: Sample) -> Result<(), Sample> {
+    pub(super) fn take_sample(&mut self, time: LabTime, sample: Sample) -> Result<(), Sample> {
         let (layout, channels) = (
             self.entry.board.as_ref().and_then(|board| board.layout),
             &self.entry.channels,
@@ -299,18 +316,18 @@ impl Turn<'_> {
         Ok(())
     }
 
-    pub(super) fn log_sample(&mut self, mut time: Millis, values: Vec<f64>) {
+    pub(super) fn log_sample(&mut self, mut time: LabTime, values: Vec<f64>) {
         /// How far a burst of samples may push their times ahead.
-        const BURST: Millis = 250;
+        const BURST: Length = Length(250);
 
         let last = self
             .peer
             .last_sample
             .as_ref()
-            .map_or(Millis::MIN, |&(last, _)| last);
+            .map_or(LabTime::MIN, |&(last, _)| last);
         // Samples that a buffer delivers together would share a time, and read back as one.
         if time <= last && last - time < BURST {
-            time = last + 1;
+            time = last.just_after();
         }
         self.peer.last_sample = Some((time, values.clone()));
         self.effects.push(Effect::Sample {

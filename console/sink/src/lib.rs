@@ -3,16 +3,17 @@
 //! Packets and the time go in, and [`Effect`]s come out: there is no I/O here. The roster says what each
 //! node should run, the node says what it does run, and the sink closes the difference.
 
+mod audit;
 mod belief;
 mod foreign;
 mod hearing;
-pub mod host;
+
 mod order;
 mod peer;
 mod program;
 mod reconcile;
 mod replies;
-mod shadow;
+
 mod view;
 mod zones;
 
@@ -23,19 +24,20 @@ use belief::Trail;
 pub use belief::heartbeat_bound;
 use peer::Peer;
 pub use program::Program;
-use tacit_lab::time::{MINUTE, Millis, SECOND};
+use tacit_lab::time::RealTime;
 use tacit_lab::{Config, Event, MAX_NODES, NodeEntry, ReportRow, Roster};
-use tacit_protocol::Packet;
 use tacit_protocol::downlink::Query;
-use tacit_protocol::packet::{self, Recipient, UNNAMED};
+use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::uplink::BoardKind;
+use tacit_protocol::{BoardId, Packet};
+use tacit_recording::time::{LabTime, Length, MINUTE, SECOND};
 pub use view::{NodeState, NodeView, RoomView, Score, Traffic, Upload, ZoneView};
 
 /// The lab's clock may be a replay's. Waiting for a reply takes real time all the same.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Now {
-    pub lab: Millis,
-    pub real: Millis,
+    pub lab: LabTime,
+    pub real: RealTime,
 }
 
 /// Where a node was last heard. An empty address means the whole link.
@@ -51,7 +53,7 @@ pub enum Effect {
     /// For the node at this position in the roster, in the order of its channels.
     Sample {
         node: usize,
-        time: Millis,
+        time: LabTime,
         values: Vec<f64>,
     },
     Report(ReportRow),
@@ -76,7 +78,7 @@ pub enum Effect {
 }
 
 /// What the sink works on besides its own state.
-pub struct World<'a> {
+pub struct LabContext<'a> {
     pub config: &'a Config,
     pub roster: &'a mut Roster,
     pub now: Now,
@@ -85,19 +87,19 @@ pub struct World<'a> {
 pub struct Sink {
     /// One for each node of the roster.
     peers: Vec<Peer>,
-    by_board: HashMap<u32, usize>,
+    by_board: HashMap<BoardId, usize>,
     by_source: HashMap<String, usize>,
     programs: HashMap<String, Arc<Program>>,
     /// By the zone's name in lower case.
     zones: HashMap<String, Trail>,
     /// The links on which nobody has spoken yet: when to call next, and the wait after that.
-    roll_calls: HashMap<usize, (Millis, Millis)>,
+    roll_calls: HashMap<usize, (RealTime, Length)>,
     random: fastrand::Rng,
     effects: Vec<Effect>,
 }
 
 /// One node, with all that it takes to deal with it.
-struct Turn<'a> {
+struct NodeContext<'a> {
     position: usize,
     peer: &'a mut Peer,
     entry: &'a mut NodeEntry,
@@ -120,7 +122,7 @@ impl Sink {
             random: fastrand::Rng::with_seed(seed),
             effects: Vec::new(),
         };
-        sink.know(Arc::new(Program::full()));
+        sink.register_program(Arc::new(Program::full()));
         sink.index(roster);
         sink
     }
@@ -130,7 +132,7 @@ impl Sink {
     }
 
     /// Every model that the roster names must be known before it can be sent.
-    pub fn know(&mut self, program: Arc<Program>) {
+    pub fn register_program(&mut self, program: Arc<Program>) {
         self.programs.insert(program.stored.id.clone(), program);
     }
 
@@ -147,11 +149,11 @@ impl Sink {
     }
 
     /// Acts on a roster or zones that were edited from outside.
-    pub fn roster_changed(&mut self, world: &mut World) {
-        self.index(world.roster);
-        self.tick(world);
-        for zone in &world.config.zones {
-            self.refresh_zone(world, &zone.name, world.now.lab);
+    pub fn roster_changed(&mut self, context: &mut LabContext) {
+        self.index(context.roster);
+        self.tick(context);
+        for zone in &context.config.zones {
+            self.refresh_zone(context, &zone.name, context.now.lab);
         }
     }
 
@@ -174,14 +176,19 @@ impl Sink {
     }
 
     /// Retries what is unanswered, and finds out who is overdue.
-    pub fn tick(&mut self, world: &mut World) {
+    pub fn tick(&mut self, context: &mut LabContext) {
         for (&link, (due, wait)) in self
             .roll_calls
             .iter_mut()
-            .filter(|(_, (due, _))| *due <= world.now.real)
+            .filter(|(_, (due, _))| *due <= context.now.real)
         {
-            (*due, *wait) = (world.now.real + *wait, (*wait * 2).min(MINUTE));
-            let call = packet::encode(&Recipient { node: UNNAMED }, &Query { report: true });
+            (*due, *wait) = (context.now.real + *wait, (*wait * 2).min(MINUTE));
+            let call = packet::encode(
+                &Recipient {
+                    node: BoardId::UNNAMED,
+                },
+                &Query { report: true },
+            );
             self.effects.push(Effect::Send(
                 Route {
                     link,
@@ -190,14 +197,18 @@ impl Sink {
                 call,
             ));
         }
-        self.check_overdue(world);
-        (0..self.peers.len())
-            .for_each(|position| self.with_node(world, position, |turn| turn.pursue()));
+        self.check_overdue(context);
+        (0..self.peers.len()).for_each(|position| {
+            self.with_node(context, position, |node| {
+                node.run_model_until_now();
+                node.send_due_command();
+            })
+        });
     }
 
-    pub fn check_overdue(&mut self, world: &mut World) {
+    pub fn check_overdue(&mut self, context: &mut LabContext) {
         (0..self.peers.len())
-            .for_each(|position| self.with_node(world, position, |turn| turn.check_overdue()));
+            .for_each(|position| self.with_node(context, position, |node| node.check_overdue()));
     }
 
     fn index(&mut self, roster: &Roster) {
@@ -212,52 +223,65 @@ impl Sink {
     }
 
     /// Adds `entry` under the next number and a free name, unless the lab is full.
-    fn enrol(&mut self, world: &mut World, link: usize, mut entry: NodeEntry) -> Option<usize> {
-        if world.roster.nodes.len() >= MAX_NODES {
+    fn enrol(
+        &mut self,
+        context: &mut LabContext,
+        link: usize,
+        mut entry: NodeEntry,
+    ) -> Option<usize> {
+        if context.roster.nodes.len() >= MAX_NODES {
             self.effects.push(Effect::Refused {
                 link,
                 why: format!("a lab holds at most {MAX_NODES} nodes"),
             });
             return None;
         }
-        entry.number = world.roster.next_number();
+        entry.number = context.roster.next_number();
         if entry.name.is_empty() {
             entry.name = NodeEntry::default_name(entry.number);
         }
-        entry.name = world.roster.free_name(&entry.name);
+        entry.name = context.roster.free_name(&entry.name);
         entry.zone = entry
             .zone
-            .or_else(|| world.config.only_zone().map(str::to_owned));
-        world.roster.nodes.push(entry);
+            .or_else(|| context.config.only_zone().map(str::to_owned));
+        context.roster.nodes.push(entry);
         self.peers.push(Peer::default());
         self.effects.push(Effect::Roster);
         Some(self.peers.len() - 1)
     }
 
-    fn with_node(&mut self, world: &mut World, position: usize, act: impl FnOnce(&mut Turn)) {
-        let (peer, entry) = (&mut self.peers[position], &mut world.roster.nodes[position]);
+    fn with_node(
+        &mut self,
+        context: &mut LabContext,
+        position: usize,
+        act: impl FnOnce(&mut NodeContext),
+    ) {
+        let (peer, entry) = (
+            &mut self.peers[position],
+            &mut context.roster.nodes[position],
+        );
         let (programs, effects) = (&self.programs, &mut self.effects);
-        act(&mut Turn {
+        act(&mut NodeContext {
             position,
             peer,
             entry,
             programs,
             effects,
-            config: world.config,
-            now: world.now,
+            config: context.config,
+            now: context.now,
         });
         if let Some(time) = self.peers[position].class_changed.take()
-            && let Some(zone) = world.roster.nodes[position].zone.clone()
+            && let Some(zone) = context.roster.nodes[position].zone.clone()
         {
-            self.refresh_zone(world, &zone, time);
+            self.refresh_zone(context, &zone, time);
         }
     }
 }
 
-impl Turn<'_> {
+impl NodeContext<'_> {
     /// Logs a row about this node, with the traffic since its last one.
-    fn log(&mut self, event: Event, time: Millis, detail: String) {
-        let belief = self.peer.belief.as_ref().filter(|_| event.is_answer());
+    fn log(&mut self, event: Event, time: LabTime, detail: String) {
+        let belief = self.peer.last_answer.as_ref().filter(|_| event.is_answer());
         let (streamed, lost) = std::mem::take(&mut self.peer.unlogged);
         self.effects.push(Effect::Report(ReportRow {
             heard: self.now.lab,

@@ -1,19 +1,21 @@
 //! Telling new packets from late and repeated ones, with counters that wrap.
 
-use tacit_lab::time::{MINUTE, Millis};
+use tacit_lab::time::RealTime;
+use tacit_protocol::LinkSpec;
 use tacit_protocol::packet::Sender;
+use tacit_recording::time::Length;
 
-/// A Zigbee parent holds a packet for 30 s at most. After this long, a packet that looks older than the
-/// last one is taken for new, so that no corrupt or restarted counter can lock a node out.
-const REORDER: Millis = MINUTE;
+/// After this long, a packet that looks older than the last one is taken for new, so that no corrupt or
+/// restarted counter can lock a node out.
+const REORDER: Length = Length(2 * LinkSpec::ZIGBEE.longest_hold_ms as i64);
 
 /// The newest packet of some kind.
 #[derive(Clone, Copy, Default)]
-pub struct Latest(Option<(Sender, Millis)>);
+pub struct Latest(Option<(Sender, RealTime)>);
 
 impl Latest {
     /// Whether `sender` is the newest packet so far, or that packet again.
-    pub fn admit(&mut self, sender: Sender, real: Millis) -> bool {
+    pub fn admit(&mut self, sender: Sender, real: RealTime) -> bool {
         let is_late = self.0.is_some_and(|(last, at)| {
             let (ours, theirs) = if last.boot == sender.boot {
                 (last.sequence, sender.sequence)
@@ -78,6 +80,8 @@ impl Window {
 
 #[cfg(test)]
 mod tests {
+    use tacit_protocol::BoardId;
+
     use super::Arrival::{Late, Next, Repeat};
     use super::*;
 
@@ -102,14 +106,14 @@ mod tests {
     #[test]
     fn an_older_packet_is_refused_only_for_a_while() {
         let sender = |boot, sequence| Sender {
-            node: 1,
+            node: BoardId(1),
             boot,
             sequence,
         };
         let mut latest = Latest::default();
-        assert!(latest.admit(sender(65_535, 9), 0));
-        assert!(latest.admit(sender(0, 1), 10));
-        assert!(!latest.admit(sender(65_535, 10), 20));
-        assert!(latest.admit(sender(65_535, 10), 10 + REORDER));
+        assert!(latest.admit(sender(65_535, 9), RealTime(0)));
+        assert!(latest.admit(sender(0, 1), RealTime(10)));
+        assert!(!latest.admit(sender(65_535, 10), RealTime(20)));
+        assert!(latest.admit(sender(65_535, 10), RealTime(10) + REORDER));
     }
 }

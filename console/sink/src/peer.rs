@@ -3,23 +3,25 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use tacit_lab::time::Millis;
+use tacit_lab::time::RealTime;
 use tacit_lab::{ChannelEntry, FULL, NodeEntry};
 use tacit_protocol::uplink::{Sample, Status};
-use tacit_protocol::{Packet, Readings, program};
+use tacit_protocol::{Packet, ProgramId, Readings};
+use tacit_recording::time::{LabTime, Length};
 
-use super::belief::{Belief, Trail};
+use super::audit::Audit;
+use super::belief::{LastAnswer, Trail};
+use super::foreign::ForeignModel;
 use super::order::{Latest, Window};
-use super::shadow::Shadow;
 use super::{Program, Route, Traffic};
 
 #[derive(Default)]
 pub struct Peer {
     pub route: Option<Route>,
     /// On the lab's clock.
-    pub heard: Option<Millis>,
+    pub heard: Option<LabTime>,
     /// The longest silence so far, from which a board without our firmware is judged.
-    pub longest_silence: Millis,
+    pub longest_silence: Length,
     pub is_stand_in: bool,
     pub is_stale: bool,
     /// The broker has published its last will.
@@ -37,49 +39,61 @@ pub struct Peer {
     /// `None` when it has to be asked for.
     pub status: Option<Status>,
     /// The heartbeat that it last said it keeps, which may not yet be the roster's.
-    pub heartbeat: Option<Millis>,
+    pub heartbeat: Option<Length>,
     /// The id of the program that it last said it runs.
-    pub program: Option<u32>,
+    pub program: Option<ProgramId>,
     /// The channels of `status.layout` so far.
     pub described: Vec<ChannelEntry>,
     /// Samples that came before their channels were known.
-    pub held: VecDeque<(Millis, Sample)>,
+    pub held: VecDeque<(LabTime, Sample)>,
     /// When the last of them came, on the real clock.
-    pub held_at: Millis,
+    pub held_at: RealTime,
 
     pub asked: Option<Asked>,
-    /// How much of which program the node has.
-    pub uploaded: (u32, u16),
-    /// How many probes of which program it has passed.
-    pub probed: (u32, usize),
+    pub uploaded: Option<UploadProgress>,
+    pub probed: Option<ProbeProgress>,
     /// Why the last upload did not take.
     pub failure: Option<String>,
     pub wants_blink: bool,
     pub feed: VecDeque<Readings>,
     pub feed_number: u16,
 
-    pub belief: Option<Belief>,
+    pub last_answer: Option<LastAnswer>,
     pub trail: Trail,
     /// When the believed class changed, until its zone has taken that in.
-    pub class_changed: Option<Millis>,
-    pub last_sample: Option<(Millis, Vec<f64>)>,
-    /// Each channel's last value and its time, on a board without our firmware.
-    pub held_values: Vec<(Millis, f64)>,
+    pub class_changed: Option<LabTime>,
+    pub last_sample: Option<(LabTime, Vec<f64>)>,
+    /// The model of a device without our firmware.
+    pub foreign_model: Option<ForeignModel>,
     pub centres: Vec<Vec<f64>>,
-    pub shadow: Option<Shadow>,
+    pub audit: Option<Audit>,
+    /// The index of the sample with which its model last started afresh, in this boot.
+    pub fresh_start: Option<u32>,
 
     pub traffic: Traffic,
     /// The last sample that a packet was about: its index and time.
-    pub last_stamp: Option<(u32, Millis)>,
+    pub last_stamp: Option<(u32, LabTime)>,
     /// Streamed and lost packets since the last row in the reports.
     pub unlogged: (u64, i64),
+}
+
+#[derive(Clone, Copy)]
+pub struct UploadProgress {
+    pub program: ProgramId,
+    pub bytes_received: u16,
+}
+
+#[derive(Clone, Copy)]
+pub struct ProbeProgress {
+    pub program: ProgramId,
+    pub passed: usize,
 }
 
 /// The command that awaits its reply.
 pub struct Asked {
     pub packet: Packet,
     /// On the real clock.
-    pub at: Millis,
+    pub at: RealTime,
     pub attempts: u32,
 }
 
@@ -100,17 +114,29 @@ impl Peer {
             .find(|program| Some(program.id) == self.program)
     }
 
+    pub fn bytes_received(&self, program: ProgramId) -> u16 {
+        self.uploaded
+            .filter(|progress| progress.program == program)
+            .map_or(0, |progress| progress.bytes_received)
+    }
+
+    pub fn probes_passed(&self, program: ProgramId) -> usize {
+        self.probed
+            .filter(|progress| progress.program == program)
+            .map_or(0, |progress| progress.passed)
+    }
+
     /// Whether every sample should arrive.
     pub fn streams(&self) -> bool {
         self.status.as_ref().is_some_and(
             |Status {
                  settings, program, ..
-             }| { !settings.fed && (settings.audit || *program == program::FULL_ID) },
+             }| { !settings.fed && (settings.audit || *program == ProgramId::FULL) },
         )
     }
 
     /// Counts afresh if the program is another than before.
-    pub fn note_program(&mut self, id: u32, now: Millis) {
+    pub fn note_program(&mut self, id: ProgramId, now: LabTime) {
         match self.program.replace(id) {
             None => self.traffic.since = now,
             Some(before) if before != id => {
@@ -118,7 +144,9 @@ impl Peer {
                     since: now,
                     ..Traffic::default()
                 };
-                (self.shadow, self.last_stamp) = (None, None);
+                self.audit = None;
+                self.foreign_model = None;
+                self.last_stamp = None;
                 self.centres.clear();
             }
             Some(_) => {}

@@ -1,15 +1,14 @@
 //! A stored model, made ready to be sent and verified.
 
-use color_eyre::eyre::{Result, bail, ensure, eyre};
+use color_eyre::eyre::{Result, bail, ensure};
 use tacit_lab::{NodeEntry, StoredModel, names};
+use tacit_learn::SavedModel;
+use tacit_learn::run::ModelRunner;
 use tacit_node::Inference;
 use tacit_protocol::downlink::Probe;
-use tacit_protocol::program::{FULL_ID, Scheme};
+use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{SCORES_PER_PACKET, Scores};
-use tacit_protocol::wire::List;
-use tacit_protocol::{MISSING, NO_LABEL, Readings};
-
-use crate::host;
+use tacit_protocol::{MISSING, ProgramId, Readings};
 
 /// Each costs a battery node a round trip.
 const MAX_PROBES: usize = 64;
@@ -17,8 +16,8 @@ const MAX_PROBES: usize = 64;
 pub struct Program {
     pub stored: StoredModel,
     /// What the node calls it.
-    pub id: u32,
-    pub scheme: Scheme,
+    pub id: ProgramId,
+    pub kind: ProgramKind,
     /// Test samples, and what the console's own run of the same bytes gives.
     pub probes: Vec<(Probe, Scores)>,
 }
@@ -27,53 +26,23 @@ impl Program {
     pub fn full() -> Self {
         Self {
             stored: StoredModel::full(),
-            id: FULL_ID,
-            scheme: Scheme::Full,
+            id: ProgramId::FULL,
+            kind: ProgramKind::Full,
             probes: Vec::new(),
         }
     }
 
     pub fn new(stored: StoredModel) -> Result<Self> {
         let model = &stored.model;
-        let scheme =
-            host::scheme(model).ok_or_else(|| eyre!("model {} needs a newer Tacit", stored.id))?;
-        let mut probes = Vec::new();
-        if let Some(inference) = host::load(model)?.filter(|_| scheme == Scheme::Classifier) {
-            let width = inference.channels().len();
-            let extremes = [vec![i16::MAX; width], vec![MISSING + 1; width]];
-            for readings in extremes
-                .iter()
-                .chain(&model.probes)
-                .filter(|readings| readings.len() == width)
-            {
-                let readings = Readings::from_slice(readings).unwrap_or_default();
-                for first in (0..=u8::MAX).step_by(SCORES_PER_PACKET) {
-                    let nonce = (probes.len() as u8).wrapping_add(model.id() as u8);
-                    let mut scores = Scores {
-                        nonce,
-                        label: NO_LABEL,
-                        total: 0,
-                        scores: List::new(),
-                    };
-                    inference.probe(&readings, first, &mut scores);
-                    if first > 0 && first >= scores.total {
-                        break;
-                    }
-                    probes.push((
-                        Probe {
-                            nonce,
-                            first,
-                            readings: readings.clone(),
-                        },
-                        scores,
-                    ));
-                }
-            }
-            probes.truncate(MAX_PROBES);
-        }
+        let kind = model.scheme.program_kind();
+        let probes = match kind {
+            ProgramKind::Classifier => probes(model, &model.runner()?),
+            ProgramKind::Clusters => model.runner().map(|_| Vec::new())?,
+            ProgramKind::Full | ProgramKind::Shewhart => Vec::new(),
+        };
         Ok(Self {
             id: model.id(),
-            scheme,
+            kind,
             probes,
             stored,
         })
@@ -82,12 +51,12 @@ impl Program {
     /// Says why `node` cannot run it, as far as the lab knows the node.
     pub fn check_fit(&self, node: &NodeEntry) -> Result<()> {
         let (name, model) = (&node.name, &self.stored.model);
-        if node.board.is_none() && node.source.is_none() {
+        if !node.is_connected() {
             bail!(
                 "`{name}` has no board. Plug one in and give it this place with `tacit node replace`"
             );
         }
-        if node.source.is_some() && self.scheme == Scheme::Shewhart {
+        if node.source.is_some() && self.kind == ProgramKind::Shewhart {
             bail!(
                 "`{name}` does not run Tacit's firmware, so it cannot hold samples back. `tacit study` shows what Shewhart would save"
             );
@@ -95,7 +64,7 @@ impl Program {
         if let Some(limits) = node.limits() {
             let (bytes, room) = (model.program.len(), limits.program_bytes);
             ensure!(
-                limits.schemes & self.scheme.bit() != 0,
+                limits.schemes & self.kind.bit() != 0,
                 "the firmware on `{name}` cannot run `{}`. Write the other image with `tacit flash`",
                 model.scheme
             );
@@ -128,4 +97,28 @@ impl Program {
         }
         Ok(())
     }
+}
+
+/// The extremes of a reading, and then the model's own examples.
+fn probes(model: &SavedModel, runner: &ModelRunner) -> Vec<(Probe, Scores)> {
+    let width = runner.inference().channels().len();
+    let extremes = [vec![i16::MAX; width], vec![MISSING + 1; width]];
+    let samples = extremes
+        .iter()
+        .chain(&model.probes)
+        .filter(|readings| readings.len() == width);
+    let mut probes = Vec::new();
+    for readings in samples {
+        for (page, scores) in runner.probe(readings).into_iter().enumerate() {
+            let nonce = (probes.len() as u8).wrapping_add(model.id().0 as u8);
+            let probe = Probe {
+                nonce,
+                first: (page * SCORES_PER_PACKET) as u8,
+                readings: Readings::from_slice(readings).unwrap_or_default(),
+            };
+            probes.push((probe, Scores { nonce, ..scores }));
+        }
+    }
+    probes.truncate(MAX_PROBES);
+    probes
 }

@@ -1,22 +1,21 @@
 //! The next command that brings a node closer to what the roster wants, and when to send it.
 
 use color_eyre::eyre::{Result, ensure};
-use tacit_lab::time::{Millis, SECOND};
 use tacit_protocol::downlink::{Blink, CHUNK_BYTES, Chunk, Configure, Describe, Feed, Query};
 use tacit_protocol::packet::{self, Message, Recipient};
 use tacit_protocol::wire::List;
-use tacit_protocol::{Packet, Readings};
+use tacit_protocol::{BoardId, LinkSpec, Packet, Readings};
+use tacit_recording::time::Length;
 
 use super::peer::Asked;
-use super::{Effect, Sink, Turn};
+use super::{Effect, NodeContext, Sink};
 
-/// Longer than a chunk takes to cross a Zigbee network and go into an EEPROM.
-const RETRY: Millis = 800;
+const RETRY: Length = Length(LinkSpec::ZIGBEE.command_retry_ms as i64);
 
 /// Enough to outlast a boot and a DHT22's warm-up, in which a node is deaf. After them, a sleeping node is
 /// left alone until it speaks, and others are asked seldom.
 pub const QUICK_ATTEMPTS: u32 = 12;
-const SLOW_RETRY: Millis = 15 * SECOND;
+const SLOW_RETRY: Length = Length::seconds(15);
 
 const MAX_FEED: usize = 100_000;
 
@@ -42,15 +41,20 @@ impl Sink {
 
     /// Drops the news of a failed upload, since there is a new attempt.
     pub fn forget_failure(&mut self, node: usize) {
-        (self.peers[node].failure, self.peers[node].probed) = (None, (0, 0));
+        self.peers[node].failure = None;
+        self.peers[node].probed = None;
     }
 }
 
-impl Turn<'_> {
+impl NodeContext<'_> {
     pub(super) fn addressed(&self, command: &impl Message) -> Packet {
         packet::encode(
             &Recipient {
-                node: self.entry.board.as_ref().map_or(0, |board| board.id),
+                node: self
+                    .entry
+                    .board
+                    .as_ref()
+                    .map_or(BoardId::UNNAMED, |board| board.id),
             },
             command,
         )
@@ -67,7 +71,7 @@ impl Turn<'_> {
 
     pub(super) fn next_command(&self) -> Option<Packet> {
         let (peer, board) = (&*self.peer, self.entry.board.as_ref()?);
-        let lacks_answer = peer.belief.is_none() && !peer.is_stale;
+        let lacks_answer = peer.last_answer.is_none() && !peer.is_stale;
         let Some(status) = &peer.status else {
             return Some(self.addressed(&Query {
                 report: lacks_answer,
@@ -93,11 +97,7 @@ impl Turn<'_> {
         {
             if status.program != wanted.id {
                 let program = &wanted.stored.model.program;
-                let offset = if peer.uploaded.0 == wanted.id {
-                    peer.uploaded.1
-                } else {
-                    0
-                };
+                let offset = peer.bytes_received(wanted.id);
                 let bytes = program
                     .get(offset.into()..)
                     .and_then(|rest| rest.chunks(CHUNK_BYTES).next());
@@ -111,7 +111,7 @@ impl Turn<'_> {
             }
             if let Some((probe, _)) = wanted
                 .probes
-                .get(self.probes_passed(wanted.id))
+                .get(self.peer.probes_passed(wanted.id))
                 .filter(|_| !self.entry.verified)
             {
                 return Some(self.addressed(probe));
@@ -127,16 +127,8 @@ impl Turn<'_> {
         }))
     }
 
-    pub(super) fn probes_passed(&self, program: u32) -> usize {
-        if self.peer.probed.0 == program {
-            self.peer.probed.1
-        } else {
-            0
-        }
-    }
-
     /// Sends the next command if it is a new one, or if its retry is due.
-    pub(super) fn pursue(&mut self) {
+    pub(super) fn send_due_command(&mut self) {
         self.settle_upload();
         let Some(packet) = self.next_command().filter(|_| self.peer.route.is_some()) else {
             self.peer.asked = None;
@@ -157,7 +149,7 @@ impl Turn<'_> {
         {
             let wait = match asked.attempts {
                 ..QUICK_ATTEMPTS => RETRY,
-                _ if sleeps => Millis::MAX,
+                _ if sleeps => Length::MAX,
                 _ => SLOW_RETRY,
             };
             if self.now.real - asked.at < wait {
@@ -174,10 +166,10 @@ impl Turn<'_> {
     }
 
     /// The node has just spoken, so it is listening.
-    pub(super) fn pursue_while_awake(&mut self) {
+    pub(super) fn send_command_while_awake(&mut self) {
         if let Some(asked) = &mut self.peer.asked {
             asked.attempts = 0;
         }
-        self.pursue();
+        self.send_due_command();
     }
 }

@@ -1,14 +1,15 @@
 //! A node's replies to the sink's commands.
 
-use tacit_lab::time::{Millis, SECOND};
-use tacit_lab::{BoardLimits, ChannelEntry, Event, FULL, NodeSettings, names};
+use tacit_lab::{BoardLimits, ChannelEntry, Event, NodeSettings, names};
 use tacit_protocol::packet::Sender;
 use tacit_protocol::uplink::{Description, Outcome, Progress, ResetCause, Scores, Status};
 use tacit_recording::Encoding;
+use tacit_recording::time::Length;
 
-use super::{Effect, Turn};
+use super::peer::{ProbeProgress, UploadProgress};
+use super::{Effect, NodeContext};
 
-impl Turn<'_> {
+impl NodeContext<'_> {
     pub(super) fn hear_status(&mut self, sender: Sender, status: Status) {
         if !self.peer.latest_state.admit(sender, self.now.real) {
             return;
@@ -38,7 +39,7 @@ impl Turn<'_> {
             .is_none_or(|known| (known.layout, known.settings) != (status.layout, status.settings))
         {
             self.peer.described.clear();
-            self.peer.shadow = None;
+            self.peer.audit = None;
         }
         self.peer.note_program(status.program, self.now.lab);
         // A boot from before the collector started is news only if it ended a hang.
@@ -57,7 +58,7 @@ impl Turn<'_> {
             .asked
             .as_ref()
             .is_none_or(|asked| asked.packet != blink);
-        self.peer.heartbeat = Some(Millis::from(status.settings.heartbeat_s) * SECOND);
+        self.peer.heartbeat = Some(Length::seconds(status.settings.heartbeat_s.into()));
         self.peer.status = Some(status);
         self.finish_description();
     }
@@ -108,11 +109,14 @@ impl Turn<'_> {
         if !self.peer.latest_state.admit(sender, self.now.real) {
             return;
         }
-        self.peer.uploaded = (progress.program, progress.received);
+        self.peer.uploaded = Some(UploadProgress {
+            program: progress.program,
+            bytes_received: progress.received,
+        });
         let refusal = match progress.outcome {
             Outcome::Receiving => return,
             Outcome::Running => {
-                self.peer.uploaded = (0, 0);
+                self.peer.uploaded = None;
                 self.peer.note_program(progress.program, self.now.lab);
                 return self
                     .peer
@@ -146,9 +150,9 @@ impl Turn<'_> {
         else {
             return;
         };
-        let passed = self.probes_passed(wanted.id);
+        let passed = self.peer.probes_passed(wanted.id);
         match wanted.probes.get(passed).map(|(_, expected)| expected).filter(|expected| expected.nonce == scores.nonce) {
-            Some(expected) if expected == scores => self.peer.probed = (wanted.id, passed + 1),
+            Some(expected) if expected == scores => self.peer.probed = Some(ProbeProgress { program: wanted.id, passed: passed + 1 }),
             Some(expected) => self.fail_upload(format!(
                 "the node scored a test sample {:?}, and the console {:?}. Update its firmware with `tacit flash`",
                 scores.scores, expected.scores
@@ -177,7 +181,7 @@ impl Turn<'_> {
         } else if let Err(misfit) = wanted.check_fit(self.entry) {
             // A board that replaced another may not have the same sensors.
             return self.fail_upload(misfit.to_string());
-        } else if !runs_it || self.probes_passed(wanted.id) < wanted.probes.len() {
+        } else if !runs_it || self.peer.probes_passed(wanted.id) < wanted.probes.len() {
             return;
         }
         self.entry.verified = true;
@@ -191,10 +195,9 @@ impl Turn<'_> {
 
     /// Goes back to the model before, or to streaming.
     fn fail_upload(&mut self, why: String) {
-        let failed = self.entry.model.take();
-        let fallback = self.entry.previous.take().or(Some(FULL.to_owned()));
-        self.entry.model = fallback.filter(|fallback| Some(fallback) != failed.as_ref());
-        self.entry.verified = false;
+        self.entry.restore_model();
+        // A node that refuses a program loads its old one again, which then has no past.
+        self.peer.audit = None;
         self.effects.push(Effect::Roster);
         self.log(Event::Upload, self.now.lab, format!("failed: {why}"));
         self.peer.failure = Some(why);

@@ -1,10 +1,12 @@
 //! The sink's state as screens and commands show it.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
-use tacit_lab::time::{Length, Millis};
 use tacit_lab::{Config, Labels, NodeEntry};
 use tacit_learn::fusion::Rule;
-use tacit_protocol::uplink::BoardKind;
+use tacit_protocol::{BoardSpec, ProgramId};
+use tacit_recording::time::{LabTime, Length};
 
 use super::Sink;
 use super::belief::trouble;
@@ -25,7 +27,7 @@ pub struct NodeView {
     /// Its link's position in the snapshot, and its address there.
     pub link: Option<usize>,
     pub address: String,
-    pub last_heard: Option<Millis>,
+    pub last_heard: Option<LabTime>,
     /// The last value of each channel.
     pub values: Vec<Option<f64>>,
     /// The id and title of the model that it runs.
@@ -34,7 +36,7 @@ pub struct NodeView {
     pub upload: Upload,
     /// Never a stale one.
     pub belief: Option<String>,
-    pub belief_since: Option<Millis>,
+    pub belief_since: Option<LabTime>,
     pub centres: Vec<Vec<f64>>,
     /// Samples that a fed node has yet to take.
     pub feed_backlog: usize,
@@ -79,7 +81,7 @@ pub enum Upload {
     Done,
     /// The node does not answer. If it sleeps, `expected` is when it will speak at the latest.
     Waiting {
-        expected: Option<Millis>,
+        expected: Option<LabTime>,
     },
     Configuring,
     Sending {
@@ -94,7 +96,7 @@ pub enum Upload {
 }
 
 impl Upload {
-    pub fn describe(&self, now: Millis) -> String {
+    pub fn describe(&self, now: LabTime) -> String {
         match self {
             Self::Done => "verified".to_owned(),
             Self::Waiting { expected: None } => "waits until the node is heard".to_owned(),
@@ -103,7 +105,7 @@ impl Upload {
             } => {
                 format!(
                     "waits until the node wakes, within {}",
-                    Length(time - now).roughly()
+                    (time - now).roughly()
                 )
             }
             Self::Configuring => "sending settings".to_owned(),
@@ -117,7 +119,7 @@ impl Upload {
 /// Since the node began to run its present program, or since the collector started.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Traffic {
-    pub since: Millis,
+    pub since: LabTime,
     /// Samples taken, which is what streaming would have sent. Estimated since a quiet node's last packet.
     pub sampled: u64,
     /// The first packet and every change. On a board without our firmware, those that it would have sent.
@@ -132,6 +134,8 @@ pub struct Traffic {
     /// Audited samples whose label the console could check, and those where it got another.
     pub audited: u64,
     pub disagreements: u64,
+    /// A sample was lost, so labels cannot be checked until the node's model restarts.
+    pub is_audit_suspended: bool,
 }
 
 impl Traffic {
@@ -141,13 +145,13 @@ impl Traffic {
     }
 }
 
-/// Belief against ground truth, weighted by time.
+/// LastAnswer against ground truth, weighted by time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Score {
     pub accuracy: f64,
     pub macro_f1: f64,
     /// For how long both were known.
-    pub judged: Millis,
+    pub judged: Length,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -157,7 +161,7 @@ pub struct ZoneView {
     pub rule: Rule,
     pub nodes: usize,
     pub truth: Option<String>,
-    pub truth_since: Option<Millis>,
+    pub truth_since: Option<LabTime>,
     /// The label holds until someone returns.
     pub is_away: bool,
     /// The label has gone unconfirmed for implausibly long. Giving it again confirms it.
@@ -181,31 +185,31 @@ impl Sink {
         entry: &NodeEntry,
         config: &Config,
         labels: &Labels,
-        now: Millis,
+        now: LabTime,
     ) -> NodeView {
         let peer = &self.peers[position];
         let running = peer.running(entry, &self.programs);
         let zone = entry.zone.as_ref().and_then(|zone| config.zone(zone).ok());
-        let belief = peer.belief.as_ref();
+        let belief = peer.last_answer.as_ref();
         let unknown_model = (peer.program.is_some() && running.is_none() && entry.model.is_none())
             .then(|| "runs a model from another lab: upload one, or `full`".to_owned());
         let mut traffic = peer.traffic;
         if let (Some((_, time)), Some(settings)) = (peer.last_stamp, entry.settings())
             && !(peer.is_stale || peer.streams() || settings.fed)
         {
-            traffic.sampled += ((now - time) / settings.period.0).max(0).unsigned_abs();
+            traffic.sampled += ((now - time) / settings.period).max(0).unsigned_abs();
         }
         let values = peer.last_sample.iter().flat_map(|(_, values)| values);
         NodeView {
             entry: entry.clone(),
             state: state(peer, entry),
             trouble: belief
-                .and_then(|belief| trouble(entry, belief.answer))
+                .and_then(|belief| trouble(entry, running.map(Arc::as_ref), belief.answer))
                 .or(unknown_model),
             hardware: peer
                 .status
                 .as_ref()
-                .map(|status| hardware(status.board).to_owned()),
+                .map(|status| BoardSpec::of(status.board).name.to_owned()),
             last_reset: peer
                 .status
                 .as_ref()
@@ -226,7 +230,7 @@ impl Sink {
             belief: belief
                 .and_then(|belief| belief.class.as_deref())
                 .map(str::to_owned),
-            belief_since: belief.and(peer.trail.since(Millis::MAX)),
+            belief_since: belief.and(peer.trail.last_change()),
             centres: peer.centres.clone(),
             feed_backlog: peer.feed.len(),
             traffic,
@@ -241,7 +245,7 @@ impl Sink {
         }
     }
 
-    fn upload(&self, peer: &Peer, entry: &NodeEntry, now: Millis) -> Upload {
+    fn upload(&self, peer: &Peer, entry: &NodeEntry, now: LabTime) -> Upload {
         if let Some(why) = &peer.failure {
             return Upload::Failed { why: why.clone() };
         }
@@ -264,11 +268,7 @@ impl Sink {
             None => Upload::Configuring,
             Some(wanted) if peer.program == Some(wanted.id) => Upload::Verifying,
             Some(wanted) => Upload::Sending {
-                sent: if peer.uploaded.0 == wanted.id {
-                    peer.uploaded.1.into()
-                } else {
-                    0
-                },
+                sent: peer.bytes_received(wanted.id).into(),
                 total: wanted.stored.model.program.len(),
             },
         }
@@ -276,7 +276,7 @@ impl Sink {
 }
 
 /// When a sleeping node will speak at the latest.
-fn next_packet(peer: &Peer, entry: &NodeEntry, now: Millis) -> Option<Millis> {
+fn next_packet(peer: &Peer, entry: &NodeEntry, now: LabTime) -> Option<LabTime> {
     let settings = entry.settings().filter(|wanted| {
         !peer.is_stale
             && peer
@@ -286,11 +286,11 @@ fn next_packet(peer: &Peer, entry: &NodeEntry, now: Millis) -> Option<Millis> {
     })?;
     match &peer.status {
         Some(status) if peer.streams() => {
-            Some(peer.heard? + Millis::from(status.settings.period_ms))
+            Some(peer.heard? + Length(status.settings.period_ms.into()))
         }
         _ => Some(
-            peer.belief.as_ref().map_or(now, |belief| belief.heard)
-                + peer.heartbeat.unwrap_or(settings.heartbeat.0),
+            peer.last_answer.as_ref().map_or(now, |belief| belief.heard)
+                + peer.heartbeat.unwrap_or(settings.heartbeat),
         ),
     }
 }
@@ -304,31 +304,23 @@ fn state(peer: &Peer, entry: &NodeEntry) -> NodeState {
     };
     match &peer.status {
         _ if entry.retired => NodeState::Retired,
-        _ if entry.board.is_none() && entry.source.is_none() => NodeState::Imported,
+        _ if !entry.is_connected() => NodeState::Imported,
         _ if peer.heard.is_none() => NodeState::Unheard,
         _ if peer.is_offline => NodeState::Offline,
         _ if peer.is_stale => NodeState::Stale,
         _ if entry.source.is_some() => NodeState::Streaming,
         _ if peer
-            .belief
+            .last_answer
             .as_ref()
             .is_some_and(|belief| belief.answer.failed_channel != 0) =>
         {
             NodeState::Fault
         }
         Some(status) if is_described(status.layout) => match peer.streams() {
-            true if status.program == tacit_protocol::program::FULL_ID => NodeState::Streaming,
+            true if status.program == ProgramId::FULL => NodeState::Streaming,
             true => NodeState::Auditing,
             false => NodeState::Quiet,
         },
         _ => NodeState::Joining,
-    }
-}
-
-fn hardware(board: BoardKind) -> &'static str {
-    match board {
-        BoardKind::StandIn => "stand-in",
-        BoardKind::Atmega328p => "ATmega328P",
-        BoardKind::Esp32c3 => "ESP32-C3",
     }
 }

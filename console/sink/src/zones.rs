@@ -2,13 +2,18 @@
 
 use std::ops::Range;
 
-use tacit_lab::time::Millis;
-use tacit_lab::{Action, Config, Labels, Mark, NodeEntry, Roster, Timeline, Zone, names};
-use tacit_learn::score::Confusion;
-use tacit_recording::{Origin, class_count};
+use tacit_lab::{Action, Config, Labels, NodeEntry, Roster, Zone, names};
+use tacit_learn::fusion::{class_label, head_count};
+use tacit_learn::{Belief, score};
+use tacit_protocol::Label;
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Mark, Origin, Timeline, class_count};
 
 use super::belief::{self, Trail};
-use super::{RoomView, Score, Sink, World, ZoneView};
+use super::{LabContext, RoomView, Score, Sink, ZoneView};
+
+/// Larger head counts are scored as this one, since each needs a label.
+const MOST_PEOPLE: u32 = 200;
 
 fn is_in(node: &NodeEntry, zone: &Zone) -> bool {
     !node.retired
@@ -18,90 +23,58 @@ fn is_in(node: &NodeEntry, zone: &Zone) -> bool {
             .is_some_and(|name| names::same(name, &zone.name))
 }
 
-/// A label that came from a cluster is no test truth.
-fn true_class(truth: &Timeline, time: Millis) -> Option<&str> {
-    match truth.at(time) {
-        Mark::Class(class, origin) if *origin != Origin::Cluster => Some(class),
-        _ => None,
-    }
-}
-
-/// Scores the time in `span` for which `judge` knows both truth and belief. They change only at `changes`.
+/// `None` if truth and belief were never both known.
 fn score(
-    span: Range<Millis>,
-    changes: impl Iterator<Item = Millis>,
-    judge: impl Fn(Millis) -> Option<(u8, u8)>,
+    span: Range<LabTime>,
+    truth: &Timeline<Mark>,
+    trail: &Trail,
+    label_of: impl Fn(&str) -> Option<Label>,
 ) -> Option<Score> {
-    let mut bounds: Vec<_> = changes
-        .chain([span.start, span.end.max(span.start)])
-        .collect();
-    bounds.sort_unstable();
-    let mut confusion = Confusion::default();
-    for pair in bounds.windows(2) {
-        if let Some((truth, belief)) = judge(pair[0]) {
-            confusion.add(truth, belief, pair[0].abs_diff(pair[1]));
-        }
-    }
-    let judged = confusion.total().cast_signed();
-    (judged > 0).then(|| Score {
-        accuracy: confusion.accuracy(),
-        macro_f1: confusion.macro_f1(),
-        judged,
+    let span = span.start.max(trail.changes(LabTime::ALWAYS).next()?)..span.end;
+    let score = score::Score::by_time(span, truth, trail, label_of);
+    (score.judged() > Length::ZERO).then(|| Score {
+        accuracy: score.confusion.accuracy(),
+        macro_f1: score.confusion.macro_f1(),
+        judged: score.judged(),
     })
 }
 
 pub(super) fn score_trail(
     zone: &Zone,
-    truth: &Timeline,
+    truth: &Timeline<Mark>,
     trail: &Trail,
-    span: Range<Millis>,
+    span: Range<LabTime>,
 ) -> Option<Score> {
-    let span = span
-        .start
-        .max(trail.changes(tacit_lab::time::ALWAYS).next()?)..span.end;
-    let position = |class: &str| zone.position(class).map(|position| position as u8);
-    score(
-        span.clone(),
-        truth.changes(span.clone()).chain(trail.changes(span)),
-        |time| {
-            Some((
-                position(true_class(truth, time)?)?,
-                position(trail.at(time).as_deref()?)?,
-            ))
-        },
-    )
+    score(span, truth, trail, |class| {
+        class_label(&zone.classes, class)
+    })
 }
 
 impl Sink {
     /// Stale nodes have no say.
-    pub(super) fn refresh_zone(&mut self, world: &World, name: &str, time: Millis) {
-        let Ok(zone) = world.config.zone(name) else {
+    pub(super) fn refresh_zone(&mut self, context: &LabContext, name: &str, time: LabTime) {
+        let Ok(zone) = context.config.zone(name) else {
             return;
         };
-        let members = world
+        let members = context
             .roster
             .nodes
             .iter()
             .zip(&self.peers)
             .filter(|(node, _)| is_in(node, zone));
-        let classes: Vec<_> = members
-            .filter_map(|(_, peer)| zone.position(peer.trail.at(Millis::MAX).as_ref()?))
-            .collect();
-        let class = zone
-            .rule
-            .combine(&classes)
-            .map(|position| zone.classes[position].as_str().into());
+        let beliefs: Vec<_> = members.map(|(_, peer)| peer.trail.last()).collect();
+        let class = zone.rule.zone_belief(&zone.classes, &beliefs);
         let trail = self.zones.entry(zone.name.to_lowercase()).or_default();
         belief::extend(
             trail,
-            time.max(trail.since(Millis::MAX).unwrap_or(time))
-                .min(world.now.lab),
+            time.max(trail.last_change().unwrap_or(time))
+                .min(context.now.lab),
             class,
         );
     }
 
     pub fn zone_belief(&self, zone: &Zone) -> Option<&str> {
-        self.zone_trail(zone)?.at(Millis::MAX).as_deref()
+        self.zone_trail(zone)?.last().class()
     }
 
     fn zone_trail(&self, zone: &Zone) -> Option<&Trail> {
@@ -109,7 +82,7 @@ impl Sink {
     }
 
     /// When the last of these nodes began to run what it runs now.
-    fn scored_since(&self, roster: &Roster, is_member: impl Fn(&NodeEntry) -> bool) -> Millis {
+    fn scored_since(&self, roster: &Roster, is_member: impl Fn(&NodeEntry) -> bool) -> LabTime {
         let members = roster
             .nodes
             .iter()
@@ -118,7 +91,7 @@ impl Sink {
         members
             .map(|(_, peer)| peer.traffic.since)
             .max()
-            .unwrap_or(Millis::MIN)
+            .unwrap_or(LabTime::MIN)
     }
 
     pub fn zone_view(
@@ -127,12 +100,12 @@ impl Sink {
         config: &Config,
         roster: &Roster,
         labels: &Labels,
-        now: Millis,
+        now: LabTime,
     ) -> ZoneView {
         let (truth, open) = (labels.timeline(&zone.name), labels.open_event(&zone.name));
         let is_doubtful = open.is_some_and(|event| {
             (event.action, event.origin) == (Action::Label, Origin::Person)
-                && now - event.recorded > config.long_label.0
+                && now - event.recorded > config.long_label
         });
         let since = self.scored_since(roster, |node| is_in(node, zone));
         ZoneView {
@@ -157,49 +130,39 @@ impl Sink {
         config: &Config,
         roster: &Roster,
         labels: &Labels,
-        now: Millis,
+        now: LabTime,
     ) -> RoomView {
-        let has_belief = |trail: &&Trail| trail.since(Millis::MAX).is_some();
-        let zones = config.zones.iter().map(|zone| {
-            (
-                zone,
-                labels.timeline(&zone.name),
-                self.zone_trail(zone).filter(has_belief),
-            )
-        });
-        let (judged, unjudged): (Vec<_>, Vec<_>) = zones.partition(|(_, _, trail)| trail.is_some());
-        let truth_of = |zones: &[(&Zone, &Timeline, Option<&Trail>)], time| -> Option<u32> {
-            zones.iter().try_fold(0u32, |sum, (_, truth, _)| {
-                sum.checked_add(class_count(true_class(truth, time)?)?)
-            })
-        };
-        let truth = |time| truth_of(&judged, time)?.checked_add(truth_of(&unjudged, time)?);
-        let belief = |time| -> Option<u32> {
-            judged.iter().try_fold(0u32, |sum, (_, _, trail)| {
-                sum.checked_add(class_count((*trail)?.at(time).as_ref()?)?)
-            })
-        };
-        let span = self.scored_since(roster, |node| !node.retired)..now;
-        let changes = judged
+        let truths: Vec<_> = config
+            .zones
             .iter()
-            .chain(&unjudged)
-            .flat_map(|(_, truth, trail)| {
-                truth
-                    .changes(span.clone())
-                    .chain(trail.iter().flat_map(|trail| trail.changes(span.clone())))
+            .map(|zone| labels.timeline(&zone.name))
+            .collect();
+        let trails = config.zones.iter().filter_map(|zone| self.zone_trail(zone));
+        let trails: Vec<_> = trails
+            .filter(|trail| trail.last_change().is_some())
+            .collect();
+        let span = self.scored_since(roster, |node| !node.retired)..now;
+
+        let score = || {
+            let truth = Timeline::merge(span.clone(), &truths, |marks| {
+                let count = head_count(marks.iter().map(|mark| mark.truth()));
+                count.map_or(Mark::Unknown, |count| Mark::answer(&count.to_string()))
             });
-        let class = |count: u32| count.min(200) as u8;
-        let has_beliefs = !judged.is_empty();
-        RoomView {
-            truth: truth(now).filter(|_| !config.zones.is_empty()),
-            belief: belief(now).filter(|_| has_beliefs),
-            score: has_beliefs
-                .then(|| {
-                    score(span.clone(), changes, |time| {
-                        Some((class(truth(time)?), class(belief(time)?)))
-                    })
+            let belief = Timeline::merge(span.clone(), &trails, |beliefs| {
+                let count = head_count(beliefs.iter().map(|belief| belief.class()));
+                count.map_or(Belief::Unknown, |count| {
+                    Belief::of_class(&count.to_string())
                 })
-                .flatten(),
+            });
+            let label_of = |count: &str| Some(Label(class_count(count)?.min(MOST_PEOPLE) as u8));
+            score(span.clone(), &truth, &belief, label_of)
+        };
+        RoomView {
+            truth: head_count(truths.iter().map(|truth| truth.at(now).truth()))
+                .filter(|_| !truths.is_empty()),
+            belief: head_count(trails.iter().map(|trail| trail.at(now).class()))
+                .filter(|_| !trails.is_empty()),
+            score: (!trails.is_empty()).then(score).flatten(),
         }
     }
 }

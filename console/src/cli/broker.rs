@@ -69,7 +69,7 @@ impl BrokerArgs {
 
 /// Finds a password that the broker takes, and stores it in the lab.
 pub fn log_in(config: &MqttConfig, lab: Option<&Lab>) -> Result<Broker> {
-    let mut broker = Broker::of(&config, lab)?;
+    let mut broker = Broker::of(config, lab)?;
     let Some(user) = &config.user else {
         return Ok(broker);
     };

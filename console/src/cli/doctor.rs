@@ -197,7 +197,7 @@ fn check_link(lab: &Lab, link: &LinkConfig) -> Result<&'static str> {
         LinkConfig::Mqtt(config) => broker::log_in(config, Some(lab))
             .and_then(|broker| Survey::start(broker, "tacit/doctor", IfDown::Fail))
             .map(|_| "connects"),
-        serial => tacit_link::start(&serial, lab, Events::new(drop), IfDown::Fail).map(|_| "opens"),
+        serial => tacit_link::start(serial, lab, Events::new(drop), IfDown::Fail).map(|_| "opens"),
     }
 }
 

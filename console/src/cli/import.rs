@@ -1,9 +1,9 @@
 use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure};
-use tacit_lab::time::DAY;
 use tacit_lab::{Config, Lab, import};
 use tacit_recording::ReadOptions;
+use tacit_recording::time::{DAY, LabTime};
 
 use super::output;
 use super::source::SourceArgs;
@@ -48,7 +48,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     ensure!(
         recording
             .covered()
-            .is_none_or(|span| span.start >= 365 * DAY)
+            .is_none_or(|span| span.start >= LabTime(0) + 365 * DAY)
             || options.date.is_some(),
         "this log has no dates, and a lab needs them. Give its first day, as in --date 2026-03-14"
     );

@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, ensure};
 use jiff::tz::TimeZone;
-use tacit_lab::time::Length;
 use tacit_lab::{Config, Lab, Zone};
+use tacit_recording::time::Length;
 
 /// Make a lab
 #[derive(clap::Args)]

@@ -2,8 +2,9 @@ use std::path::Path;
 
 use color_eyre::eyre::{Result, bail, ensure};
 use serde_json::json;
-use tacit_lab::time::{self, Length, Millis};
-use tacit_lab::{self, Action, Lab, Mark};
+use tacit_lab::{self, Action, Lab, time};
+use tacit_recording::Mark;
+use tacit_recording::time::{LabTime, Length};
 
 use super::output::{self, cell};
 use crate::collector::{Labelling, Request, Session, When};
@@ -78,7 +79,7 @@ pub fn run(mut args: Args, folder: &Path) -> Result<()> {
         &lab.config.time_zone,
     )?;
     let when = match (args.ago, from, to) {
-        (Some(ago), ..) => When::Ago(ago.0),
+        (Some(ago), ..) => When::Ago(ago),
         (_, Some(from), Some(to)) => When::Between(from, to),
         (_, Some(from), None) => When::Since(from),
         _ => When::Now,
@@ -94,29 +95,30 @@ pub fn run(mut args: Args, folder: &Path) -> Result<()> {
     )
 }
 
-fn list(lab: &Lab, now: Millis, as_json: bool) -> Result<()> {
+fn list(lab: &Lab, now: LabTime, as_json: bool) -> Result<()> {
     let (labels, time_zone) = (lab.labels()?, &lab.config.time_zone);
     let stretches = lab.config.zones.iter().flat_map(|zone| {
         labels
             .timeline(&zone.name)
-            .stretches(time::ALWAYS)
-            .into_iter()
-            .map(|stretch| {
-                let (class, origin) = match stretch.mark {
-                    Mark::Class(class, origin) => (Some(class), Some(tacit_lab::word(origin))),
+            .stretches(LabTime::ALWAYS)
+            .map(|(span, mark)| {
+                let (class, origin) = match mark {
+                    Mark::Class(class, origin) => {
+                        (Some(class.clone()), Some(tacit_lab::word(origin)))
+                    }
                     _ => (None, None),
                 };
                 (
                     &zone.name,
-                    stretch.span.start,
-                    Some(stretch.span.end).filter(|&end| end != Millis::MAX),
+                    span.start,
+                    Some(span.end).filter(|&end| end != LabTime::MAX),
                     class,
                     origin,
                 )
             })
     });
     if as_json {
-        let time = |time| time::rfc3339(time, time_zone).to_string();
+        let time = |time: LabTime| time.rfc3339(time_zone).to_string();
         let rows = stretches.map(|(zone, start, end, class, origin)| {
             json!({ "zone": zone, "start": time(start), "end": end.map(time), "excluded": class.is_none(), "class": class, "origin": origin })
         });
@@ -124,13 +126,13 @@ fn list(lab: &Lab, now: Millis, as_json: bool) -> Result<()> {
     }
     let rows = stretches.map(|(zone, start, end, class, origin)| {
         let (length, class) = (
-            Length(end.unwrap_or(now) - start).roughly(),
+            (end.unwrap_or(now) - start).roughly(),
             class.as_deref().unwrap_or("(excluded)").to_owned(),
         );
         vec![
             zone.clone(),
-            time::readable(start, time_zone),
-            cell(end.map(|end| time::readable(end, time_zone))),
+            start.readable(time_zone),
+            cell(end.map(|end| end.readable(time_zone))),
             length,
             class,
             cell(origin),

@@ -3,11 +3,11 @@ use std::time::Duration;
 
 use color_eyre::eyre::{Result, ensure};
 use tacit_lab::links::{ApiMode, LinkConfig, MqttConfig, Url, XbeeConfig};
-use tacit_lab::time::Length;
 use tacit_lab::{Lab, names};
 use tacit_link::mqtt::{Survey, filter};
 use tacit_link::{IfDown, text};
 use tacit_protocol::frame;
+use tacit_recording::time::Length;
 
 use super::broker::{self, BrokerArgs};
 use super::output;

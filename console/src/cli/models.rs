@@ -1,7 +1,8 @@
 use std::path::Path;
 
 use color_eyre::eyre::Result;
-use tacit_lab::{Lab, NodeEntry, names, time};
+use tacit_lab::{Lab, NodeEntry, names};
+use tacit_recording::time::LabTime;
 
 use super::output;
 
@@ -29,7 +30,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         };
         vec![
             stored.id.clone(),
-            time::readable(stored.created.as_millisecond(), &lab.config.time_zone),
+            LabTime::from(stored.created).readable(&lab.config.time_zone),
             stored.title(),
             names::listed(stored.model.inputs.iter().map(|input| input.name.as_str())),
             stored.model.program.len().to_string(),

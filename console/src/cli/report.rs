@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, ensure, eyre};
 use serde_json::json;
-use tacit_lab::time::{DAY, Millis};
 use tacit_lab::{Event, FULL, Lab, NodeEntry, ReportRow, Zone};
+use tacit_learn::Belief;
 use tacit_recording::ZoneLog;
-use tacit_study::deployment::{Belief, Deployment, NodeRecord, ZoneRecord};
+use tacit_recording::time::{DAY, LabTime, Length};
+use tacit_study::deployment::{Deployment, NodeRecord, ZoneRecord};
 use tacit_study::{Provenance, report};
 
 use super::output;
@@ -49,8 +50,9 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         &lab.config.time_zone,
     )?;
     // No heartbeat is longer than a day, so the day before holds what each node was believed to say.
-    let rows = lab.reports(asked.start.saturating_sub(DAY)..asked.end)?;
-    let span = asked.start.max(rows.first().map_or(now, |row| row.heard))..asked.end.min(now + 1);
+    let rows = lab.reports(asked.start - DAY..asked.end)?;
+    let span =
+        asked.start.max(rows.first().map_or(now, |row| row.heard))..asked.end.min(now.just_after());
     ensure!(
         !rows.is_empty() && !span.is_empty(),
         nothing(" between --from and --to")
@@ -58,10 +60,8 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 
     let labels = lab.labels()?;
     let zone = |zone: &Zone| ZoneRecord {
-        truth: ZoneLog {
-            name: zone.name.clone(),
-            spans: labels.timeline(&zone.name).spans(span.clone()),
-        },
+        name: zone.name.clone(),
+        truth: labels.timeline(&zone.name).clone(),
         classes: zone.classes.clone(),
         rule: zone.rule,
     };
@@ -75,7 +75,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         .collect();
     let deployment = Deployment {
         simulated: entries.iter().any(|node| node.simulated),
-        collector_off_s: collector_off(&rows, &span) as f64 / 1e3,
+        collector_off_s: collector_off(&rows, &span).as_seconds(),
         ..Deployment::new(span, lab.config.time_zone.clone(), &nodes, &zones)
     };
 
@@ -92,7 +92,13 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         .iter()
         .map(|node| (node.name.clone(), json!(node.settings())))
         .collect();
-    let truths: Vec<_> = zones.into_iter().map(|zone| zone.truth).collect();
+    let truths: Vec<_> = zones
+        .into_iter()
+        .map(|zone| ZoneLog {
+            spans: zone.truth.spans(deployment.span.clone()),
+            name: zone.name,
+        })
+        .collect();
     let settings = json!({ "nodes": settings, "zones": lab.config.zones, "models": models });
     let provenance = Provenance::new(vec![lab.config.name.clone()], &truths, settings);
 
@@ -120,7 +126,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 }
 
 /// The sink's belief counts from when it heard, so a delay includes the link's.
-fn record(lab: &Lab, node: &NodeEntry, rows: &[ReportRow], span: &Range<Millis>) -> NodeRecord {
+fn record(lab: &Lab, node: &NodeEntry, rows: &[ReportRow], span: &Range<LabTime>) -> NodeRecord {
     let zone = node
         .zone
         .as_ref()
@@ -136,24 +142,19 @@ fn record(lab: &Lab, node: &NodeEntry, rows: &[ReportRow], span: &Range<Millis>)
         .iter()
         .filter(|row| row.node == Some(node.number) || row.event == Event::Stop)
     {
-        let (since, believed) = record
-            .beliefs
-            .last()
-            .cloned()
-            .unwrap_or((Millis::MIN, Belief::Unknown));
+        let since = record.beliefs.last_change().unwrap_or(LabTime::MIN);
         let belief = match row.event {
-            event if event.is_answer() && !row.class.is_empty() => {
-                Some((row.heard, Belief::Class(row.class.clone())))
+            event if event.is_answer() => Some((row.heard, Belief::of_class(&row.class))),
+            Event::Gap if *record.beliefs.last() == Belief::Stale => {
+                Some((row.heard, Belief::Unknown))
             }
-            event if event.is_answer() => Some((row.heard, Belief::Unknown)),
-            Event::Gap if believed == Belief::Stale => Some((row.heard, Belief::Unknown)),
             Event::Stale => Some((row.time, Belief::Stale)),
             Event::Stop => Some((row.time, Belief::Unknown)),
             _ => None,
         };
-        record
-            .beliefs
-            .extend(belief.map(|(time, belief)| (time.max(since), belief)));
+        if let Some((time, belief)) = belief {
+            record.beliefs.paint(time.max(since)..LabTime::MAX, belief);
+        }
 
         // A row counts the samples that came before it, under the model of the row before.
         let was_auditing = is_auditing;
@@ -190,7 +191,7 @@ fn record(lab: &Lab, node: &NodeEntry, rows: &[ReportRow], span: &Range<Millis>)
 }
 
 /// The time in `span` between a collector's stop and the next row.
-fn collector_off(rows: &[ReportRow], span: &Range<Millis>) -> Millis {
+fn collector_off(rows: &[ReportRow], span: &Range<LabTime>) -> Length {
     let stops = rows
         .iter()
         .enumerate()
@@ -198,5 +199,5 @@ fn collector_off(rows: &[ReportRow], span: &Range<Millis>) -> Millis {
     let off = stops.map(|(at, stop)| {
         rows.get(at + 1).map_or(span.end, |next| next.heard) - stop.time.max(span.start)
     });
-    off.filter(|&length| length > 0).sum()
+    off.filter(|&length| length > Length::ZERO).sum()
 }

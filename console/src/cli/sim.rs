@@ -3,10 +3,10 @@ use std::sync::Arc;
 
 use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
 use tacit_lab::Config;
-use tacit_lab::time::{self, Length, Millis};
 use tacit_link::Transport;
 use tacit_link::bridge::MqttTransport;
 use tacit_recording::Recording;
+use tacit_recording::time::{LabTime, Length};
 
 use super::broker::BrokerArgs;
 use super::source::SourceArgs;
@@ -78,10 +78,10 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
         recordings(&args, lab)?
     };
     let time_zone = recording.time_zone.clone();
-    let first = recording.covered().map_or(0, |span| span.start);
+    let first = recording.covered().map_or(LabTime(0), |span| span.start);
     let (period, nodes) = (args.source.period, args.nodes);
     let sampling = if args.live {
-        let now = time::wall_clock();
+        let now = LabTime::wall_clock();
         Sampling::Periodic {
             now,
             scene: if is_room { now } else { first },
@@ -105,12 +105,8 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
             .speed
             .or(is_room.then_some(crate::demo::SPEED))
             .filter(|speed| speed.is_finite()),
-        pause_at: resumes_at.or(args
-            .pause_after
-            .map(|length| testbed.now().saturating_add(length.0))),
-        end_at: args
-            .length
-            .map(|length| testbed.now().saturating_add(length.0)),
+        pause_at: resumes_at.or(args.pause_after.map(|length| testbed.now() + length)),
+        end_at: args.length.map(|length| testbed.now() + length),
         lingers: !args.exit,
     };
     let (mut transport, link) = connect(&args, lab)?;
@@ -119,7 +115,7 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
     } else {
         "the recording"
     };
-    let start = time::readable(testbed.now(), &time_zone);
+    let start = testbed.now().readable(&time_zone);
     say!(
         "Playing {what} from {start}, as {}. Collect with `tacit run {link}`",
         tacit_lab::names::counted(testbed.node_count(), "node")
@@ -153,13 +149,13 @@ fn room(args: &Args) -> Result<Recording> {
         None => Room::built_in(),
     };
     let zone = Config::default().time_zone;
-    let mut recording = room.record(time::midnight(time::wall_clock(), &zone), ROOM_DAYS, zone);
+    let mut recording = room.record(LabTime::wall_clock().midnight(&zone), ROOM_DAYS, zone);
     recording.select(&args.source.features)?;
     Ok(recording)
 }
 
 /// All the files as one recording, and the time at which those of `--then` begin.
-fn recordings(args: &Args, lab: &Path) -> Result<(Recording, Option<Millis>)> {
+fn recordings(args: &Args, lab: &Path) -> Result<(Recording, Option<LabTime>)> {
     let (opening, _) = args.source.load(lab)?;
     if args.then.is_empty() {
         return Ok((opening, None));
@@ -204,7 +200,7 @@ fn recordings(args: &Args, lab: &Path) -> Result<(Recording, Option<Millis>)> {
                 .map(|at| early.encoding(at));
         }
     }
-    Ok((whole, opening_ends.map(|time| time + 1)))
+    Ok((whole, opening_ends.map(|time| time + Length::MILLISECOND)))
 }
 
 /// The stand-ins' link, and the option that reaches it.

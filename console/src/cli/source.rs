@@ -6,10 +6,9 @@ use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
 use jiff::civil::Date;
 use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
-use tacit_lab::{Lab, names, time};
-use tacit_recording::{
-    DateOrder, DecimalMark, Findings, Millis, ReadOptions, Recording, parse_duration,
-};
+use tacit_lab::{Lab, names};
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{DateOrder, DecimalMark, Findings, ReadOptions, Recording};
 
 const HEADING: &str = "Reading the source";
 
@@ -33,8 +32,8 @@ pub struct SourceArgs {
     #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
     pub time: Option<String>,
     /// The time between rows that have none, such as 30s
-    #[arg(long, value_name = "30s", value_parser = parse_duration, help_heading = HEADING)]
-    pub period: Option<Millis>,
+    #[arg(long, value_name = "30s", help_heading = HEADING)]
+    pub period: Option<Length>,
     /// The column that says which node a row is from. In a lab, the nodes to use
     #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
     pub node: Option<String>,
@@ -78,11 +77,12 @@ fn parse_zone(text: &str) -> Result<TimeZone, &'static str> {
 
 fn parse_unit(text: &str) -> Result<f64, &'static str> {
     // A million of them, since a length of time is whole milliseconds.
-    let million = parse_duration(&format!("1000000{text}"))
+    let million = (format!("1000000{text}"))
+        .parse::<Length>()
         .ok()
         .filter(|_| text.starts_with(char::is_alphabetic));
     million
-        .map(|millis| millis as f64 / 1e6)
+        .map(|length| length.0 as f64 / 1e6)
         .ok_or("choose s, ms, us, min or h")
 }
 
@@ -97,7 +97,7 @@ impl SourceArgs {
                 .collect(),
             features: self.features.clone(),
             time: self.time.clone(),
-            period: self.period,
+            period: self.period.map(|period| period.0),
             node: self.node.clone(),
             one_node: self.one_node,
             name: self.node_name.clone(),
@@ -215,7 +215,7 @@ fn from_lab(folder: &Path, options: &ReadOptions) -> Result<(Recording, Findings
             .collect::<Result<_>>()?,
         None => lab.roster.nodes.iter().collect::<Vec<_>>(),
     };
-    let mut recording = lab.recording_of(&nodes, time::ALWAYS)?;
+    let mut recording = lab.recording_of(&nodes, LabTime::ALWAYS)?;
     let zones = options
         .labels
         .iter()

@@ -1,7 +1,6 @@
 use std::path::Path;
 
 use color_eyre::eyre::Result;
-use tacit_lab::time::{self, Length};
 use tacit_lab::{Clock, Lab};
 
 use super::output::{self, cell};
@@ -32,7 +31,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     if snapshot.clock == Clock::Replay {
         say!(
             "The replay's time is {}",
-            time::readable(snapshot.now, &Lab::open(folder)?.config.time_zone)
+            snapshot.now.readable(&Lab::open(folder)?.config.time_zone)
         );
     }
     snapshot.alerts.iter().for_each(|alert| say!("! {alert}"));
@@ -82,7 +81,7 @@ pub fn print_nodes(snapshot: &Snapshot) {
             node.state.name(),
             cell(
                 node.last_heard
-                    .map(|heard| Length(snapshot.now - heard).roughly() + " ago"),
+                    .map(|heard| (snapshot.now - heard).roughly() + " ago"),
             ),
             cell(node.running_title.as_ref()),
             cell(node.belief.as_ref()),

@@ -3,10 +3,10 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use color_eyre::eyre::{Result, WrapErr, ensure};
-use tacit_learn::Kind;
 use tacit_learn::fusion::Rule;
+use tacit_learn::{Kind, Scheme};
 use tacit_study::report::{self, highlights};
-use tacit_study::{Profile, Scheme, Study, Thresholds};
+use tacit_study::{Profile, Study, Thresholds};
 
 use super::output;
 use super::trial::{Trial, TrialArgs, parse_share, with_progress};

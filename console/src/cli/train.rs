@@ -2,9 +2,9 @@ use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure};
 use serde_json::json;
-use tacit_learn::Kind;
+use tacit_learn::{Kind, Scheme};
 use tacit_study::report::{candidate_grid, choice_grid, confusion_grid};
-use tacit_study::{NodeTraining, Scheme, text};
+use tacit_study::{NodeTraining, text};
 
 use super::output;
 use super::trial::{Trial, TrialArgs, with_progress};

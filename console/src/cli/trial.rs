@@ -6,10 +6,10 @@ use std::path::Path;
 use color_eyre::eyre::{Result, ensure, eyre};
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::tz::TimeZone;
-use tacit_lab::Lab;
-use tacit_lab::time::{self, Length, Millis, SECOND};
+use tacit_lab::{Lab, time};
 use tacit_protocol::program::MAX_BYTES;
 use tacit_recording::Recording;
+use tacit_recording::time::{LabTime, Length, SECOND};
 use tacit_study::{Options, Profile, Provenance, Watch};
 
 use super::source::SourceArgs;
@@ -68,9 +68,10 @@ pub fn parse_share(text: &str) -> Result<f64, &'static str> {
 }
 
 fn parse_heartbeat(text: &str) -> Result<u16, String> {
-    let seconds = u16::try_from(text.parse::<Length>()?.0 / SECOND)
-        .ok()
-        .filter(|&seconds| seconds > 0);
+    let seconds =
+        u16::try_from(text.parse::<Length>().map_err(|error| error.to_string())? / SECOND)
+            .ok()
+            .filter(|&seconds| seconds > 0);
     seconds.ok_or_else(|| "a heartbeat is from 1s to 18h".to_owned())
 }
 
@@ -78,11 +79,11 @@ fn parse_heartbeat(text: &str) -> Result<u16, String> {
 pub fn span(
     from: Option<&str>,
     to: Option<&str>,
-    now: Millis,
+    now: LabTime,
     zone: &TimeZone,
-) -> Result<Range<Millis>> {
+) -> Result<Range<LabTime>> {
     let (start, end) = time::parse_span(from, to, now, zone)?;
-    let span = start.unwrap_or(Millis::MIN)..end.unwrap_or(Millis::MAX);
+    let span = start.unwrap_or(LabTime::MIN)..end.unwrap_or(LabTime::MAX);
     ensure!(
         !span.is_empty(),
         "--to must be later than --from. A date alone means the start of that day"
@@ -147,7 +148,7 @@ impl TrialArgs {
         let options = Options {
             features: self.source.features.clone(),
             tune: !self.no_tune,
-            max_delay: self.max_delay.map(|length| length.0),
+            max_delay: self.max_delay,
             heartbeat_s: self.heartbeat.unwrap_or(options.heartbeat_s),
             tolerance: self.tolerance.unwrap_or(options.tolerance),
             profile: profile.unwrap_or(options.profile),
@@ -188,12 +189,8 @@ pub fn trim(recording: &mut Recording, from: Option<&str>, to: Option<&str>) -> 
         Some((*ends().min()?, *ends().max()?))
     };
     let zone = recording.time_zone.clone();
-    let described = |(first, last)| {
-        format!(
-            "{} to {}",
-            time::readable(first, &zone),
-            time::readable(last, &zone)
-        )
+    let described = |(first, last): (LabTime, LabTime)| {
+        format!("{} to {}", first.readable(&zone), last.readable(&zone))
     };
     let whole = extent(recording).ok_or(tacit_study::Error::NoSamples)?;
     let span = span(from, to, whole.1, &zone)?;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 use color_eyre::eyre::{Result, ensure};
 use serde_json::json;
 use tacit_lab::names;
-use tacit_lab::time::Length;
+use tacit_recording::time::Length;
 use tacit_sink::{NodeView, Upload};
 
 use super::output::{self, cell};
@@ -34,7 +34,7 @@ pub struct Args {
     json: bool,
 }
 
-fn parse_wait(text: &str) -> Result<Length, String> {
+fn parse_wait(text: &str) -> Result<Length, tacit_recording::time::LengthError> {
     if matches!(text, "0" | "0s") {
         Ok(Length(0))
     } else {
@@ -77,7 +77,7 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
         snapshot.nodes.retain(is_meant);
         if snapshot.process.is_none()
             || snapshot.nodes.iter().all(is_over)
-            || start.elapsed().as_millis() as i64 >= args.wait.0
+            || Length::from(start.elapsed()) >= args.wait
         {
             break snapshot;
         }
@@ -113,7 +113,7 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
         snapshot.nodes.len()
     );
     ensure!(
-        silent == 0 || args.wait.0 == 0 || snapshot.process.is_none(),
+        silent == 0 || args.wait == Length::ZERO || snapshot.process.is_none(),
         "{silent} of {} nodes have not finished. The collector keeps trying; see `tacit status`",
         snapshot.nodes.len()
     );

@@ -1,9 +1,9 @@
 //! Naming, placing, configuring and replacing nodes, and the zones that they stand in.
 
 use color_eyre::eyre::{Result, WrapErr, bail, ensure, eyre};
-use tacit_lab::time::{ALWAYS, Millis};
 use tacit_lab::{BoardEntry, NodeEntry, Roster, Zone, names};
 use tacit_protocol::uplink::BoardKind;
+use tacit_recording::time::LabTime;
 use tacit_sensors::atmega;
 use tacit_sink::Sink;
 
@@ -16,8 +16,7 @@ impl Collector {
         if !nodes.is_empty() {
             return nodes.iter().map(|name| roster.position(name)).collect();
         }
-        let in_use =
-            |node: &NodeEntry| !node.retired && (node.board.is_some() || node.source.is_some());
+        let in_use = |node: &NodeEntry| node.is_in_use();
         Ok((0..roster.nodes.len())
             .filter(|&position| in_use(&roster.nodes[position]))
             .collect())
@@ -112,7 +111,7 @@ impl Collector {
             .nodes
             .iter()
             .any(|node| !node.retired && node.zone.as_deref() == Some(name))
-            || self.labels.timeline(name).since(Millis::MAX).is_some();
+            || self.labels.timeline(name).last_change().is_some();
         if !is_used && config.zones.len() > 1 && config.zones.contains(&Zone::new(name)) {
             self.remove_zone(name)?;
         }
@@ -172,7 +171,7 @@ impl Collector {
             zone.classes.len() >= 2,
             "a zone needs at least two classes, as in empty,occupied"
         );
-        let spans = self.labels.timeline(&zone.name).spans(ALWAYS);
+        let spans = self.labels.timeline(&zone.name).spans(LabTime::ALWAYS);
         if let Some(span) = spans
             .iter()
             .find(|span| zone.position(&span.class).is_none())
@@ -240,5 +239,10 @@ fn configure(node: &mut NodeEntry, edit: &NodeEdit) -> Result<()> {
     ] {
         wanted.iter().for_each(|wanted| pins.clone_from(wanted));
     }
-    settings.check()
+    settings.check()?;
+    if edit.period.is_some() {
+        // The user's choice outlasts a rollback.
+        node.previous_period = None;
+    }
+    Ok(())
 }

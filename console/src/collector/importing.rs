@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use color_eyre::eyre::{Result, WrapErr, bail, ensure};
 use tacit_lab::import::Staged;
-use tacit_lab::{LabelEvent, MAX_NODES, Mark, NodeEntry, Roster, names, time};
-use tacit_recording::{Origin, Span};
+use tacit_lab::{LabelEvent, MAX_NODES, NodeEntry, Roster, names};
+use tacit_recording::{Mark, Origin, Span};
 
 use super::Collector;
 
@@ -58,7 +58,7 @@ impl Collector {
             Some((other, event)) => bail!(
                 "the zone `{zone}`, where `{}` stands, has another label at {}. If this is another place, name it with --zone",
                 other.name,
-                time::readable(event.start, &self.lab.config.time_zone)
+                event.start.readable(&self.lab.config.time_zone)
             ),
             None => Ok(()),
         }
@@ -128,7 +128,7 @@ fn place(roster: &mut Roster, node: &NodeEntry) -> usize {
     let known = &mut roster.nodes[position];
     known.zone = known.zone.take().or_else(|| node.zone.clone());
     known.simulated |= node.simulated;
-    if known.board.is_none() && known.source.is_none() {
+    if !known.is_connected() {
         for channel in &node.channels {
             if !known
                 .channels

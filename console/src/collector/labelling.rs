@@ -1,10 +1,10 @@
 //! Ground truth coming in: from people, from clusters and from stand-ins.
 
 use color_eyre::eyre::{Result, bail, ensure, eyre};
-use tacit_lab::time::{self, Length, Millis};
-use tacit_lab::{Action, LabelEvent, Mark, NodeEntry, Zone, names};
+use tacit_lab::{Action, LabelEvent, NodeEntry, Zone, names};
 use tacit_protocol::MAX_CLASSES;
-use tacit_recording::{Origin, Span};
+use tacit_recording::time::LabTime;
+use tacit_recording::{Mark, Origin, Span};
 
 use super::{Collector, Labelling, When};
 
@@ -58,16 +58,16 @@ impl Collector {
         Ok(sentence + ".")
     }
 
-    fn resolve(&self, when: When, now: Millis) -> Result<(Millis, Option<Millis>)> {
+    fn resolve(&self, when: When, now: LabTime) -> Result<(LabTime, Option<LabTime>)> {
         // An imported recording may reach past the time of a replay.
         let latest = if self.clock.is_wall() {
             now
         } else {
-            Millis::MAX
+            LabTime::MAX
         };
         let (start, end) = match when {
             When::Now => (now, None),
-            When::Ago(length) => (now.saturating_sub(length), None),
+            When::Ago(length) => (now - length, None),
             When::Since(start) => (start, None),
             When::Between(start, end) => (start, Some(end.min(latest))),
         };
@@ -86,7 +86,7 @@ impl Collector {
         Ok((start, end))
     }
 
-    fn describe(&self, events: &[LabelEvent], now: Millis) -> String {
+    fn describe(&self, events: &[LabelEvent], now: LabTime) -> String {
         let Some(event) = events.first() else {
             return "Nothing".to_owned();
         };
@@ -98,11 +98,11 @@ impl Collector {
             Action::Exclude => "excluded".to_owned(),
             _ => event.class.clone(),
         };
-        let readable = |time| time::readable(time, &self.lab.config.time_zone);
+        let readable = |time: LabTime| time.readable(&self.lab.config.time_zone);
         let when = match event.end {
             Some(end) => format!(" from {} to {}", readable(event.start), readable(end)),
             None if event.start < now => {
-                format!(" since {} ago", Length(now - event.start).roughly())
+                format!(" since {} ago", (now - event.start).roughly())
             }
             None => String::new(),
         };
@@ -149,7 +149,7 @@ impl Collector {
                 .pieces(span.start..span.end)
                 .map(move |piece| (piece, span))
         });
-        let event = |(piece, span): (std::ops::Range<Millis>, &Span)| LabelEvent {
+        let event = |(piece, span): (std::ops::Range<LabTime>, &Span)| LabelEvent {
             end: Some(piece.end),
             class: names::tidy(&span.class),
             origin: span.origin,
@@ -169,7 +169,7 @@ impl Collector {
             .ok_or_else(|| eyre!("there is no label to undo"))?;
         let sentence = format!(
             "Undid {}.",
-            self.describe(std::slice::from_ref(last), Millis::MIN)
+            self.describe(std::slice::from_ref(last), LabTime::MIN)
         );
         self.record_labels(
             now,
@@ -181,7 +181,7 @@ impl Collector {
         Ok(sentence)
     }
 
-    pub(super) fn record_labels(&mut self, now: Millis, events: Vec<LabelEvent>) -> Result<()> {
+    pub(super) fn record_labels(&mut self, now: LabTime, events: Vec<LabelEvent>) -> Result<()> {
         self.save_link_labels()?;
         self.labels.record(&self.lab, now, events).map_err(|error| {
             eyre!("the label was NOT saved ({error:#}). Free some space or mend the permissions, then give it again")
@@ -190,7 +190,10 @@ impl Collector {
 
     /// Nobody is there to repeat a label from a link, so it waits if the disk refuses it.
     pub(super) fn save_link_labels(&mut self) -> Result<()> {
-        let recorded = self.unsaved_labels.last().map_or(0, |event| event.start);
+        let recorded = self
+            .unsaved_labels
+            .last()
+            .map_or(LabTime(0), |event| event.start);
         self.labels
             .record(&self.lab, recorded, self.unsaved_labels.clone())?;
         self.unsaved_labels.clear();
@@ -246,7 +249,7 @@ impl Collector {
     fn is_real_zone(&self, name: &str) -> bool {
         let is_real = |(position, node): (usize, &NodeEntry)| {
             let is_stand_in = node.simulated || self.sink.is_stand_in(position);
-            let is_live = node.board.is_some() || node.source.is_some();
+            let is_live = node.is_connected();
             is_live
                 && !is_stand_in
                 && node
@@ -276,7 +279,7 @@ impl Collector {
         self.lab.refresh_config();
         let known = self.lab.config.zone(name).ok();
         let mut zone = known.cloned().unwrap_or_else(|| Zone::new(name));
-        let is_unused = self.labels.timeline(name).since(Millis::MAX).is_none()
+        let is_unused = self.labels.timeline(name).last_change().is_none()
             && zone.classes == Zone::new(name).classes;
         if is_unused && classes.iter().any(|class| zone.position(class).is_none()) {
             zone.classes.clear();

@@ -4,13 +4,13 @@ use std::time::Instant;
 
 use color_eyre::eyre::{Result, bail, ensure};
 use tacit_lab::links::{LinkConfig, XbeeConfig};
-use tacit_lab::time::Millis;
 use tacit_lab::{Action, Clock, Event, ReportRow, names};
 use tacit_link::{Events, IfDown, Link, LinkEvent, ZoneBelief, serial};
-use tacit_protocol::Packet;
 use tacit_protocol::downlink::Ack;
-use tacit_protocol::packet::{self, Message, Recipient, Sender, UNNAMED};
+use tacit_protocol::packet::{self, Message, Recipient, Sender};
 use tacit_protocol::uplink::{self, Uplink};
+use tacit_protocol::{BoardId, Packet};
+use tacit_recording::time::{LabTime, Length};
 use tacit_sink::{Route, Sink};
 
 use super::{Collector, Input, Labelling, LinkView, When};
@@ -211,11 +211,11 @@ impl Collector {
         ));
         let follows_clock = slot.has_clock || self.clock.is_wall();
         let waited = if self.clock.is_wall() {
-            received.elapsed().as_millis() as Millis
+            Length::from(received.elapsed())
         } else {
-            0
+            Length::ZERO
         };
-        let arrival = |at: Option<Millis>, now: Millis| at.map_or(now - waited, |at| at.min(now));
+        let arrival = |at: Option<LabTime>, now: LabTime| at.map_or(now - waited, |at| at.min(now));
         match event {
             LinkEvent::Up => self.note_link_state(link, None),
             LinkEvent::Down(why) => self.note_link_state(link, Some(why)),
@@ -233,12 +233,12 @@ impl Collector {
                 address,
                 packet,
                 at,
-            } => self.with_sink(|sink, world| {
+            } => self.with_sink(|sink, context| {
                 sink.hear(
-                    world,
+                    context,
                     Route { link, address },
                     &packet,
-                    arrival(at, world.now.lab),
+                    arrival(at, context.now.lab),
                 );
             }),
             LinkEvent::Values {
@@ -246,18 +246,17 @@ impl Collector {
                 name,
                 values,
                 at,
-            } => self.with_sink(|sink, world| {
+            } => self.with_sink(|sink, context| {
                 sink.hear_values(
-                    world,
+                    context,
                     Route { link, address },
                     &name,
                     &values,
-                    arrival(at, world.now.lab),
+                    arrival(at, context.now.lab),
                 );
             }),
-            LinkEvent::LastWill { address } => {
-                self.with_sink(|sink, world| sink.hear_last_will(world, &Route { link, address }))
-            }
+            LinkEvent::LastWill { address } => self
+                .with_sink(|sink, context| sink.hear_last_will(context, &Route { link, address })),
             LinkEvent::Label { zone, class } => {
                 let zones = zone.into_iter().collect();
                 if let Err(error) = self.label(&Labelling {
@@ -311,8 +310,7 @@ impl Collector {
             "a replay's time is off the calendar"
         );
         if self.clock.is_wall() {
-            let is_live =
-                |node: &tacit_lab::NodeEntry| node.board.is_some() || node.source.is_some();
+            let is_live = |node: &tacit_lab::NodeEntry| node.is_connected();
             if self.lab.roster.nodes.iter().any(is_live) {
                 let why = "a replay on its own clock cannot join a lab with live nodes. Give it a new lab, or use `tacit sim --live`";
                 self.warn(why.to_owned());
@@ -324,19 +322,21 @@ impl Collector {
             .as_mut()
             .is_some_and(|slot| !std::mem::replace(&mut slot.has_clock, true));
         // A replay repeats its time when it pauses or ends, and whoever waited for that reads the lab next.
-        if clock.unix_ms == self.clock.last() {
+        if LabTime(clock.unix_ms) == self.clock.last() {
             self.flush_or_alert();
         }
-        self.clock.follow_replay(clock.unix_ms);
+        self.clock.follow_replay(LabTime(clock.unix_ms));
         if is_first {
-            self.started = Some(clock.unix_ms);
-            self.log(ReportRow::new(Event::Start, clock.unix_ms));
+            self.started = Some(LabTime(clock.unix_ms));
+            self.log(ReportRow::new(Event::Start, LabTime(clock.unix_ms)));
         }
         self.with_sink(Sink::check_overdue);
         self.send(
             &route,
             &packet::encode(
-                &Recipient { node: UNNAMED },
+                &Recipient {
+                    node: BoardId::UNNAMED,
+                },
                 &Ack {
                     boot,
                     sequence,

@@ -26,10 +26,10 @@ use color_eyre::eyre::{Result, WrapErr};
 use links::LinkSlot;
 pub use request::{Labelling, NodeEdit, Reply, Request, When};
 pub use snapshot::{LinkView, Snapshot};
-use tacit_lab::time::{self, Length, Millis};
 use tacit_lab::{Action, Event, Lab, LabelEvent, Labels, ReportRow, Writer};
 use tacit_link::{IfDown, LinkEvent};
-use tacit_sink::{Effect, Now, Sink, World};
+use tacit_recording::time::{LabTime, Length};
+use tacit_sink::{Effect, LabContext, Now, Sink};
 
 /// Rows reach the operating system this often, so a kill loses less than a second.
 const TICK: Duration = Duration::from_millis(250);
@@ -64,7 +64,7 @@ pub struct Collector {
     /// What went wrong without anyone having asked for it.
     warnings: VecDeque<String>,
     /// When it began to collect. A collector that only serves one command never does.
-    started: Option<Millis>,
+    started: Option<LabTime>,
     stop: Arc<AtomicBool>,
     claim: Claim,
 }
@@ -174,10 +174,10 @@ impl Collector {
             return;
         };
         let now = self.clock.now();
-        let detail = format!("the clock jumped {} forward", Length(jump).roughly());
+        let detail = format!("the clock jumped {} forward", jump.roughly());
         self.warn(format!(
             "{detail} at {}: the machine slept, or earlier times are off by that",
-            time::readable(now.lab, &self.lab.config.time_zone)
+            now.lab.readable(&self.lab.config.time_zone)
         ));
         self.log(ReportRow {
             detail,
@@ -212,11 +212,11 @@ impl Collector {
     }
 
     /// Runs `act` on the sink at the present time, and carries out what it asks for.
-    fn with_sink<T>(&mut self, act: impl FnOnce(&mut Sink, &mut World) -> T) -> T {
+    fn with_sink<T>(&mut self, act: impl FnOnce(&mut Sink, &mut LabContext) -> T) -> T {
         let now: Now = self.clock.now();
         let result = act(
             &mut self.sink,
-            &mut World {
+            &mut LabContext {
                 config: &self.lab.config,
                 roster: &mut self.lab.roster,
                 now,
@@ -250,7 +250,7 @@ impl Collector {
     }
 
     /// Nobody watches from `time` on, and nothing is heard.
-    fn log_stop(&mut self, time: Millis, detail: &str) {
+    fn log_stop(&mut self, time: LabTime, detail: &str) {
         if self.clock.has_begun() {
             self.log(ReportRow {
                 detail: detail.to_owned(),
@@ -259,8 +259,11 @@ impl Collector {
         }
         if self.labels.has_open_events() || !self.unsaved_labels.is_empty() {
             // A sample at that very time was still watched.
-            self.unsaved_labels
-                .push(LabelEvent::new(Action::Stop, "", time + 1));
+            self.unsaved_labels.push(LabelEvent::new(
+                Action::Stop,
+                "",
+                time + Length::MILLISECOND,
+            ));
         }
     }
 

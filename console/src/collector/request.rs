@@ -4,9 +4,9 @@ use color_eyre::eyre::{Result, bail};
 use serde::{Deserialize, Serialize};
 use tacit_lab::import::Staged;
 use tacit_lab::links::LinkConfig;
-use tacit_lab::time::{Length, Millis};
 use tacit_lab::{Action, XbeeMode, Zone};
 use tacit_recording::Span;
+use tacit_recording::time::{LabTime, Length};
 
 use super::{Collector, Snapshot};
 
@@ -69,9 +69,9 @@ pub struct Labelling {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum When {
     Now,
-    Ago(Millis),
-    Since(Millis),
-    Between(Millis, Millis),
+    Ago(Length),
+    Since(LabTime),
+    Between(LabTime, LabTime),
 }
 
 /// What is not given stays as it is.
@@ -92,7 +92,7 @@ pub struct NodeEdit {
     /// Stream every sample beside the model's label
     #[arg(long, value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     pub audit: Option<bool>,
-    /// Turn the radio off and power down between samples
+    /// NodeContext the radio off and power down between samples
     #[arg(long, value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     pub sleep: Option<bool>,
     /// Take samples from the console instead of sensors

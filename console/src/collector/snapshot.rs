@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tacit_lab::time::{Length, Millis, SECOND};
 use tacit_lab::{Clock, ReportRow};
+use tacit_recording::time::{LabTime, SECOND};
 use tacit_sink::{NodeView, RoomView, ZoneView};
 
 use super::Collector;
@@ -14,11 +14,11 @@ use super::Collector;
 pub struct Snapshot {
     pub name: String,
     pub folder: PathBuf,
-    pub now: Millis,
+    pub now: LabTime,
     pub clock: Clock,
     /// The collector's process and the time that it started, if one runs.
     pub process: Option<u32>,
-    pub started: Option<Millis>,
+    pub started: Option<LabTime>,
     pub simulated: bool,
     /// What needs a person: a disk that refuses writes, a clock that is behind, a link that is down.
     pub alerts: Vec<String>,
@@ -114,7 +114,7 @@ impl Collector {
             ));
         }
         if self.clock.lead() > 10 * SECOND {
-            let lead = Length(self.clock.lead()).roughly();
+            let lead = self.clock.lead().roughly();
             alerts.push(format!(
                 "the system's clock is {lead} behind the lab's, which runs 5% slow until they meet"
             ));

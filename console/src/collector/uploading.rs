@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use color_eyre::eyre::{Result, ensure, eyre};
-use tacit_lab::time::{Length, Millis};
 use tacit_lab::{NodeEntry, names};
-use tacit_protocol::{Readings, Settings};
+use tacit_protocol::Readings;
 use tacit_sink::{Program, Sink};
 
 use super::Collector;
@@ -32,7 +31,7 @@ impl Collector {
             return Ok(Arc::clone(program));
         }
         let program = Arc::new(Program::new(self.lab.model(id)?)?);
-        self.sink.know(Arc::clone(&program));
+        self.sink.register_program(Arc::clone(&program));
         Ok(program)
     }
 
@@ -85,7 +84,7 @@ impl Collector {
             };
             let program = self.program(&id)?;
             program.check_fit(node)?;
-            give(node, &program);
+            node.assign_model(&program.stored);
             assigned.push((position, program));
         }
         let (_, first) = assigned.first().ok_or_else(|| eyre!("there is {lack}"))?;
@@ -129,21 +128,5 @@ impl Collector {
         self.sink.feed(position, readings.collect::<Result<_>>()?)?;
         self.with_sink(Sink::tick);
         Ok(format!("{} samples wait for {node}.", samples.len()))
-    }
-}
-
-fn give(node: &mut NodeEntry, program: &Program) {
-    node.assign(&program.stored.id);
-    // Memory and settling count in samples, so they only mean the same at the period that they were made for.
-    let period = program.stored.model.period_ms;
-    if let Some(settings) = node
-        .board
-        .as_mut()
-        .and_then(|board| board.settings.as_mut())
-        && (Millis::from(Settings::MIN_PERIOD_MS)..=Millis::from(Settings::MAX_PERIOD_MS))
-            .contains(&period)
-        && (period - settings.period.0).abs() > settings.period.0 / 5
-    {
-        settings.period = Length(period);
     }
 }

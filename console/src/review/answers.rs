@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use tacit_lab::time::Millis;
-use tacit_lab::{Event, Mark, ReportRow, Timeline};
-use tacit_recording::Origin;
+use tacit_lab::{Event, NodeNumber, ReportRow};
+use tacit_recording::time::LabTime;
+use tacit_recording::{Mark, Timeline};
 
 /// What is held of each node, so that memory stays flat. Under Shewhart, packets far outnumber changes.
 const KEPT_CHANGES: usize = 500;
@@ -13,35 +13,27 @@ const KEPT_PACKETS: usize = 3_000;
 /// One node's reports.
 #[derive(Clone, Debug, Default)]
 pub struct Answers {
-    pub classes: Timeline,
+    pub classes: Timeline<Mark>,
     /// When each packet was heard. Streamed samples are not among them.
-    pub packets: BTreeSet<Millis>,
-}
-
-pub(super) fn answer(class: &str) -> Mark {
-    if class.is_empty() {
-        Mark::Unknown
-    } else {
-        Mark::Class(class.into(), Origin::Recording)
-    }
+    pub packets: BTreeSet<LabTime>,
 }
 
 /// Paints what a row about a node, or about the collector, says of the node's class.
-pub(super) fn paint(classes: &mut Timeline, row: &ReportRow) {
+pub(super) fn paint(classes: &mut Timeline<Mark>, row: &ReportRow) {
     let mark = match row.event {
-        event if event.is_answer() => answer(&row.class),
+        event if event.is_answer() => Mark::answer(&row.class),
         // The model that gave the last answer is gone.
         Event::Upload if row.model == tacit_lab::FULL => Mark::Unknown,
         Event::Stale | Event::Stop => Mark::Unknown,
         _ => return,
     };
-    classes.paint(row.time..Millis::MAX, mark);
+    classes.paint(row.time..LabTime::MAX, mark);
 }
 
 /// The recent reports of all nodes, by their numbers.
 #[derive(Clone, Debug, Default)]
 pub struct Heard {
-    nodes: HashMap<u32, Answers>,
+    nodes: HashMap<NodeNumber, Answers>,
     last: Option<ReportRow>,
 }
 
@@ -53,7 +45,7 @@ impl Heard {
         heard
     }
 
-    pub fn node(&self, number: u32) -> Option<&Answers> {
+    pub fn node(&self, number: NodeNumber) -> Option<&Answers> {
         self.nodes.get(&number)
     }
 
@@ -94,9 +86,9 @@ impl Heard {
 mod tests {
     use super::*;
 
-    fn change(time: Millis, class: &str) -> ReportRow {
+    fn change(time: LabTime, class: &str) -> ReportRow {
         ReportRow {
-            node: Some(1),
+            node: Some(NodeNumber(1)),
             class: class.to_owned(),
             ..ReportRow::new(Event::Change, time)
         }
@@ -104,14 +96,17 @@ mod tests {
 
     #[test]
     fn following_notices_missed_rows_and_a_stop_ends_every_answer() {
-        let mut heard = Heard::of(&[change(10, "a")]);
-        assert!(heard.follow(&[change(20, "b"), change(10, "a")]));
-        assert!(!heard.follow(&[ReportRow::new(Event::Stop, 40)]));
-        let node = heard.node(1).unwrap();
+        let mut heard = Heard::of(&[change(LabTime(10), "a")]);
+        assert!(heard.follow(&[change(LabTime(20), "b"), change(LabTime(10), "a")]));
+        assert!(!heard.follow(&[ReportRow::new(Event::Stop, LabTime(40))]));
+        let node = heard.node(NodeNumber(1)).unwrap();
         assert_eq!(
-            [15, 25, 45].map(|time| node.classes.at(time).clone()),
-            ["a", "b", ""].map(answer)
+            [15, 25, 45].map(|time| node.classes.at(LabTime(time)).clone()),
+            ["a", "b", ""].map(Mark::answer)
         );
-        assert_eq!(Vec::from_iter(node.packets.iter().copied()), [10, 20]);
+        assert_eq!(
+            Vec::from_iter(node.packets.iter().copied()),
+            [10, 20].map(LabTime)
+        );
     }
 }

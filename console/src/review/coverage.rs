@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use jiff::tz::TimeZone;
-use tacit_lab::Timeline;
-use tacit_lab::time::{self, Millis};
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Mark, Timeline};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct DayCoverage {
     /// From midnight to midnight.
-    pub day: Range<Millis>,
+    pub day: Range<LabTime>,
     /// Shares from 0 to 1, of the part of the day that has passed.
     pub sampled: f64,
     pub labelled: f64,
@@ -18,14 +18,12 @@ pub struct DayCoverage {
 /// The days that touch `span`, those without any sample included.
 pub fn coverage(
     sampled: &Timeline<bool>,
-    labels: &Timeline,
-    span: Range<Millis>,
+    labels: &Timeline<Mark>,
+    span: Range<LabTime>,
     zone: &TimeZone,
 ) -> Vec<DayCoverage> {
-    let dates = std::iter::successors(Some(time::date(span.start, zone)), |date| {
-        date.tomorrow().ok()
-    });
-    let midnights = dates.map_while(|date| time::day_start(date, zone));
+    let dates = std::iter::successors(Some(span.start.date(zone)), |date| date.tomorrow().ok());
+    let midnights = dates.map_while(|date| LabTime::day_start(date, zone));
     let days = midnights
         .clone()
         .zip(midnights.skip(1))
@@ -43,37 +41,34 @@ pub fn coverage(
 
 fn share<T: Clone + PartialEq>(
     timeline: &Timeline<T>,
-    span: &Range<Millis>,
+    span: &Range<LabTime>,
     counts: fn(&T) -> bool,
 ) -> f64 {
     let counted = timeline
         .pieces(span.clone())
         .filter(|piece| counts(timeline.at(piece.start)));
-    counted.map(|piece| piece.end - piece.start).sum::<Millis>() as f64
-        / (span.end - span.start) as f64
+    counted
+        .map(|piece| piece.end - piece.start)
+        .sum::<Length>()
+        .share_of(span.end - span.start)
 }
 
 #[cfg(test)]
 mod tests {
-    use tacit_lab::Mark;
-    use tacit_lab::time::{DAY, HOUR};
+    use tacit_recording::Mark;
+    use tacit_recording::time::HOUR;
 
     use super::*;
-    use crate::review::answers::answer;
 
     #[test]
     fn an_empty_day_is_listed_and_the_last_counts_only_what_has_passed() {
         let (mut sampled, mut labels) = (Timeline::default(), Timeline::default());
-        sampled.paint(12 * HOUR..DAY, true);
-        sampled.paint(2 * DAY..2 * DAY + 6 * HOUR, true);
-        labels.paint(12 * HOUR..DAY, answer("empty"));
-        labels.paint(18 * HOUR..DAY, Mark::Excluded);
-        let days = coverage(
-            &sampled,
-            &labels,
-            12 * HOUR..2 * DAY + 6 * HOUR,
-            &TimeZone::UTC,
-        );
+        let hours = |start, end| LabTime(0) + start * HOUR..LabTime(0) + end * HOUR;
+        sampled.paint(hours(12, 24), true);
+        sampled.paint(hours(48, 54), true);
+        labels.paint(hours(12, 24), Mark::answer("empty"));
+        labels.paint(hours(18, 24), Mark::Excluded);
+        let days = coverage(&sampled, &labels, hours(12, 54), &TimeZone::UTC);
         let shares: Vec<_> = days.iter().map(|day| (day.sampled, day.labelled)).collect();
         assert_eq!(shares, [(0.5, 0.25), (0.0, 0.0), (1.0, 0.0)]);
     }

@@ -2,18 +2,19 @@
 
 use std::ops::Range;
 
-use tacit_lab::time::Millis;
-use tacit_lab::{Mark, Timeline, names};
+use tacit_lab::names;
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Mark, Timeline};
 
 /// The stretches of `span`, in order, that differ for longer than `slack`: a model cannot follow a label until
 /// its next sample. An answer that is none of the zone's `classes`, such as a cluster's number, never differs.
 pub fn disagreements(
-    answers: &Timeline,
-    labels: &Timeline,
+    answers: &Timeline<Mark>,
+    labels: &Timeline<Mark>,
     classes: &[String],
-    span: Range<Millis>,
-    slack: Millis,
-) -> Vec<Range<Millis>> {
+    span: Range<LabTime>,
+    slack: Length,
+) -> Vec<Range<LabTime>> {
     let differ = |answer: &Mark, label: &Mark| {
         answer
             .class()
@@ -24,7 +25,7 @@ pub fn disagreements(
             })
     };
     let pieces = labels.pieces(span).flat_map(|piece| answers.pieces(piece));
-    let mut found: Vec<Range<Millis>> = Vec::new();
+    let mut found: Vec<Range<LabTime>> = Vec::new();
     for piece in pieces.filter(|piece| differ(answers.at(piece.start), labels.at(piece.start))) {
         match found.last_mut() {
             Some(last) if last.end == piece.start => last.end = piece.end,
@@ -38,32 +39,42 @@ pub fn disagreements(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::review::answers::answer;
 
-    fn timeline(marks: &[(Millis, &str)]) -> Timeline {
+    fn timeline(marks: &[(LabTime, &str)]) -> Timeline<Mark> {
         let mut timeline = Timeline::default();
         marks
             .iter()
-            .for_each(|&(start, class)| timeline.paint(start..Millis::MAX, answer(class)));
+            .for_each(|&(start, class)| timeline.paint(start..LabTime::MAX, Mark::answer(class)));
         timeline
     }
 
     #[test]
     fn only_lasting_differences_between_known_classes_count() {
-        let labels = timeline(&[(0, "a"), (100, "b"), (200, ""), (300, "a")]);
+        let labels = timeline(&[
+            (LabTime(0), "a"),
+            (LabTime(100), "b"),
+            (LabTime(200), ""),
+            (LabTime(300), "a"),
+        ]);
         let answers = timeline(&[
-            (0, "a"),
-            (102, "b"),
-            (150, "a"),
-            (170, "c"),
-            (300, "cluster 1"),
+            (LabTime(0), "a"),
+            (LabTime(102), "b"),
+            (LabTime(150), "a"),
+            (LabTime(170), "c"),
+            (LabTime(300), "cluster 1"),
         ]);
         let classes = ["a", "b", "c"].map(str::to_owned);
-        let found = disagreements(&answers, &labels, &classes, 0..400, 5);
+        let found = disagreements(
+            &answers,
+            &labels,
+            &classes,
+            LabTime(0)..LabTime(400),
+            Length(5),
+        );
         assert_eq!(
             found
                 .iter()
-                .map(|it| (it.start, it.end))
+                .map(|it| (it.start.0, it.end.0))
                 .collect::<Vec<_>>(),
             [(150, 200)]
         );

@@ -12,11 +12,4 @@ pub use coverage::{DayCoverage, coverage};
 pub use disagreement::disagreements;
 pub use overview::{BIN, Overview};
 pub use scan::Scan;
-use tacit_lab::time::Millis;
-use tacit_protocol::GAP_PERIODS;
 pub use tail::Tail;
-
-/// The longest step between samples that is no gap.
-pub fn longest_step(period: Millis) -> Millis {
-    period * Millis::from(GAP_PERIODS)
-}

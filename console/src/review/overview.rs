@@ -2,24 +2,22 @@
 
 use std::ops::Range;
 
-use tacit_lab::time::{MINUTE, Millis};
-use tacit_lab::{NodeEntry, Timeline};
-use tacit_recording::{Channel, NodeLog};
-
-use super::longest_step;
+use tacit_lab::NodeEntry;
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Channel, Mark, NodeLog, Timeline};
 
 /// A chart whose dots are at least this long looks the same from the outline as from the samples.
-pub const BIN: Millis = 10 * MINUTE;
+pub const BIN: Length = Length::minutes(10);
 
 #[derive(Clone, Debug, Default)]
 pub struct Overview {
     /// Two rows for each [`BIN`] with samples, which hold each channel's extremes in the order that they came.
     pub outline: NodeLog,
     /// Of the latest samples.
-    pub period: Millis,
+    pub period: Length,
     pub sampled: Timeline<bool>,
     /// The model's class: run here on the samples, or as the node reported it where there are none.
-    pub answers: Timeline,
+    pub answers: Timeline<Mark>,
     /// The title of that model.
     pub model: Option<String>,
 }
@@ -41,8 +39,11 @@ impl Overview {
     }
 
     /// From the first sample to the last.
-    pub fn span(&self) -> Option<Range<Millis>> {
-        Some(*self.outline.times.first()?..self.outline.times.last()? + self.period.max(1))
+    pub fn span(&self) -> Option<Range<LabTime>> {
+        Some(
+            *self.outline.times.first()?
+                ..self.outline.times.last()? + self.period.max(Length::MILLISECOND),
+        )
     }
 
     /// Takes a day of samples, in place of whatever it had from their start on.
@@ -50,7 +51,7 @@ impl Overview {
         let Some(&first) = day.times.first() else {
             return;
         };
-        self.period = day.period().unwrap_or(self.period).max(1);
+        self.period = day.period().unwrap_or(self.period).max(Length::MILLISECOND);
         let kept = self.outline.times.partition_point(|&time| time < first);
         self.outline.times.truncate(kept);
         self.outline
@@ -61,7 +62,7 @@ impl Overview {
         let mut row = 0;
         for bin in day
             .times
-            .chunk_by(|a, b| a.div_euclid(BIN) == b.div_euclid(BIN))
+            .chunk_by(|a, b| a.rounded_down(BIN) == b.rounded_down(BIN))
         {
             self.outline.times.extend([bin[0], bin[bin.len() - 1]]);
             for (outline, channel) in self.outline.channels.iter_mut().zip(&day.channels) {
@@ -73,7 +74,7 @@ impl Overview {
         }
         for run in day
             .times
-            .chunk_by(|a, b| b - a <= longest_step(self.period))
+            .chunk_by(|a, b| b - a <= self.period.longest_step())
         {
             self.sampled
                 .paint(run[0]..run[run.len() - 1] + self.period, true);
@@ -99,6 +100,8 @@ fn extremes(values: &[f64]) -> [f64; 2] {
 
 #[cfg(test)]
 mod tests {
+    use tacit_recording::time::MINUTE;
+
     use super::*;
 
     #[test]
@@ -110,7 +113,7 @@ mod tests {
             ..Channel::default()
         }];
         let day = NodeLog {
-            times: (0..40).map(|row| row * MINUTE / 2).collect(),
+            times: (0..40).map(|row| LabTime(0) + row * MINUTE / 2).collect(),
             channels,
             ..NodeLog::default()
         };
@@ -122,6 +125,6 @@ mod tests {
             overview.outline.channels[0].values,
             [99.0, -5.0, 20.0, 20.0]
         );
-        assert_eq!(overview.span(), Some(0..20 * MINUTE));
+        assert_eq!(overview.span(), Some(LabTime(0)..LabTime(0) + 20 * MINUTE));
     }
 }

@@ -2,19 +2,15 @@
 
 use color_eyre::eyre::Result;
 use jiff::civil::Date;
-use tacit_lab::time::{ALWAYS, DAY, Millis};
-use tacit_lab::{Lab, Mark, NodeEntry, Timeline, names};
-use tacit_learn::NodeModel;
-use tacit_node::Inference;
-use tacit_protocol::MISSING;
-use tacit_protocol::program::Scheme;
-use tacit_recording::NodeLog;
-use tacit_sink::host::{self, HostInference};
+use tacit_lab::{Lab, NodeEntry};
+use tacit_learn::run::{Pacing, Replay};
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Mark, Timeline};
 
-use super::{Overview, answers, longest_step};
+use super::{Overview, answers};
 
 /// The reports of all nodes share their files, so only this much of them is in memory at once.
-const REPORTS_AT_ONCE: Millis = 7 * DAY;
+const REPORTS_AT_ONCE: Length = Length::days(7);
 
 #[derive(Default)]
 pub struct Scan {
@@ -22,8 +18,8 @@ pub struct Scan {
     days: Vec<Date>,
     overview: Overview,
     replay: Option<Replay>,
-    reported: Timeline,
-    reports_until: Option<Millis>,
+    reported: Timeline<Mark>,
+    reports_until: Option<LabTime>,
 }
 
 impl Scan {
@@ -32,7 +28,7 @@ impl Scan {
         &mut self,
         lab: &Lab,
         node: &NodeEntry,
-        now: Millis,
+        now: LabTime,
         goes_on: impl Fn() -> bool,
     ) -> Result<Option<Overview>> {
         let days = lab.sample_days(node)?;
@@ -49,17 +45,17 @@ impl Scan {
             self.overview.add(&samples);
             self.replay
                 .iter_mut()
-                .for_each(|replay| replay.run(&samples));
+                .for_each(|replay| replay.extend(&samples));
             self.days.push(day);
         }
         self.read_reports(lab, now)?;
 
         let mut answers = self.reported.clone();
-        let replayed = self
-            .replay
-            .iter()
-            .flat_map(|replay| replay.classes.stretches(ALWAYS));
-        replayed.for_each(|stretch| answers.paint(stretch.span, stretch.mark));
+        if let Some(replay) = &self.replay {
+            for (span, mark) in replay.answers().stretches(LabTime::ALWAYS) {
+                answers.paint(span, mark.clone());
+            }
+        }
         Ok(Some(Overview {
             answers,
             ..self.overview.clone()
@@ -75,23 +71,21 @@ impl Scan {
         };
         for id in [&node.model, &node.trained].into_iter().flatten() {
             let stored = lab.model(id)?;
-            if host::scheme(&stored.model) == Some(Scheme::Classifier)
-                && let Some(inference) = host::load(&stored.model)?
-            {
+            if stored.model.scheme.is_on_node() {
+                let pacing = if node.source.is_some() {
+                    Pacing::Messages
+                } else {
+                    Pacing::EverySample
+                };
                 scan.overview.model = Some(stored.title());
-                scan.replay = Some(Replay {
-                    model: stored.model,
-                    inference,
-                    last: None,
-                    classes: Timeline::default(),
-                });
+                scan.replay = Some(Replay::new(stored.model, pacing)?);
                 break;
             }
         }
         Ok(scan)
     }
 
-    fn read_reports(&mut self, lab: &Lab, now: Millis) -> Result<()> {
+    fn read_reports(&mut self, lab: &Lab, now: LabTime) -> Result<()> {
         let first_sample = self.overview.span().map(|span| span.start);
         let mut start = self
             .reports_until
@@ -108,81 +102,5 @@ impl Scan {
             start += REPORTS_AT_ONCE;
         }
         Ok(())
-    }
-}
-
-/// The node's own inference code, run over logged samples.
-struct Replay {
-    model: NodeModel,
-    inference: Box<HostInference>,
-    last: Option<Millis>,
-    classes: Timeline,
-}
-
-impl Replay {
-    /// Passes over the samples that it has seen.
-    fn run(&mut self, samples: &NodeLog) {
-        let column = |name| {
-            samples
-                .channels
-                .iter()
-                .find(|channel| names::same(&channel.name, name))
-        };
-        let inputs = self
-            .model
-            .inputs
-            .iter()
-            .map(|input| Some((input.encoding, column(&input.name)?)));
-        let Some(inputs) = inputs.collect::<Option<Vec<_>>>() else {
-            return;
-        };
-        let period = samples.period().unwrap_or(self.model.period_ms);
-        let (mut readings, mut labels) = (Vec::new(), Vec::new());
-        let unseen = samples
-            .times
-            .partition_point(|&time| Some(time) <= self.last);
-        for (row, &time) in samples.times.iter().enumerate().skip(unseen) {
-            readings.clear();
-            readings.extend(
-                inputs
-                    .iter()
-                    .map(|(encoding, channel)| encoding.reading(channel.values[row])),
-            );
-            if readings.contains(&MISSING) {
-                continue;
-            }
-            let joined = self
-                .last
-                .replace(time)
-                .filter(|last| time - last <= longest_step(period));
-            match joined {
-                Some(last) => self.hold(last, time, &mut labels),
-                None => self.inference.restart(),
-            }
-            let label = self.inference.step(&readings).answer.label;
-            match labels.last_mut() {
-                Some((span, last)) if joined.is_some() && *last == label => {
-                    span.end = time + period
-                }
-                _ => labels.push((time..time + period, label)),
-            }
-        }
-        for (span, label) in labels {
-            let class = self.model.classes.get(usize::from(label));
-            self.classes.paint(
-                span,
-                class.map_or(Mark::Unknown, |class| answers::answer(class)),
-            );
-        }
-    }
-
-    /// The answer to the sample at `last` holds until the next, at `time`.
-    fn hold(&mut self, last: Millis, time: Millis, labels: &mut [(std::ops::Range<Millis>, u8)]) {
-        match labels.last_mut() {
-            Some((span, _)) => span.end = time,
-            None => self
-                .classes
-                .paint(last..time, self.classes.at(last).clone()),
-        }
     }
 }

@@ -1,15 +1,16 @@
 //! A board made of plain data, with an ATmega's EEPROM.
 
-use tacit_node::cluster::{Clusterer, ESP32_BYTES};
+use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::Classifier;
 use tacit_node::store::{Memory, Slot, eeprom};
 use tacit_node::{Board, Either};
-use tacit_protocol::program::{ATMEGA_BYTES, HEADER_BYTES};
 use tacit_protocol::uplink::BoardKind;
-use tacit_protocol::{Channel, MISSING, Packet, Settings};
+use tacit_protocol::{BoardSpec, Channel, MISSING, Packet, Settings};
 
-/// Models as large as an ATmega's, and clustering as large as an ESP32's.
-pub type SimInference = Either<Classifier<{ ATMEGA_BYTES - HEADER_BYTES }>, Clusterer<ESP32_BYTES>>;
+pub type SimInference = Either<
+    Classifier<{ BoardSpec::STAND_IN.body_bytes() }>,
+    Clusterer<{ memory_bytes(BoardSpec::STAND_IN) }>,
+>;
 
 #[derive(Clone)]
 pub struct SimBoard {

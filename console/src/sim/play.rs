@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use color_eyre::eyre::Result;
-use tacit_lab::time::Millis;
 use tacit_link::Transport;
-use tacit_protocol::Packet;
 use tacit_protocol::downlink::Downlink;
-use tacit_protocol::packet::{self, Recipient, Sender, UNNAMED};
+use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::uplink::Clock;
+use tacit_protocol::{BoardId, Packet};
+use tacit_recording::time::{LabTime, Length};
 
 use super::Testbed;
 
@@ -30,8 +30,8 @@ pub struct Playback {
     /// Virtual seconds in a real one. Without it, as fast as the console takes them.
     pub speed: Option<f64>,
     /// Goes no further until a model has been uploaded.
-    pub pause_at: Option<Millis>,
-    pub end_at: Option<Millis>,
+    pub pause_at: Option<LabTime>,
+    pub end_at: Option<LabTime>,
     /// Keeps answering the console after the end.
     pub lingers: bool,
 }
@@ -94,20 +94,18 @@ impl Player<'_> {
         self.stop.load(Ordering::Relaxed)
     }
 
-    fn play_live(&mut self, end_at: Option<Millis>) -> Result<()> {
+    fn play_live(&mut self, end_at: Option<LabTime>) -> Result<()> {
         let (origin, start) = (self.testbed.now(), Instant::now());
-        let now = || origin + start.elapsed().as_millis() as Millis;
+        let now = || origin + Length::from(start.elapsed());
         (self.tell)(Milestone::Started);
         while !self.is_stopped() && end_at.is_none_or(|end| self.testbed.now() < end) {
             let wait = self
                 .testbed
                 .next_time()
-                .map_or(0, |next| (next - now()).max(0));
-            let packet = self
-                .transport
-                .receive(Duration::from_millis(wait.unsigned_abs()).min(PATIENCE))?;
+                .map_or(Length::ZERO, |next| next - now());
+            let packet = self.transport.receive(wait.as_duration().min(PATIENCE))?;
             self.testbed
-                .advance_to(now().min(end_at.unwrap_or(Millis::MAX)));
+                .advance_to(now().min(end_at.unwrap_or(LabTime::MAX)));
             packet
                 .iter()
                 .for_each(|packet| self.testbed.receive(packet));
@@ -139,7 +137,7 @@ impl Player<'_> {
             }
             if let Some(speed) = speed {
                 let step =
-                    Duration::try_from_secs_f64((next - self.testbed.now()) as f64 / 1e3 / speed);
+                    Duration::try_from_secs_f64((next - self.testbed.now()).as_seconds() / speed);
                 due = due.max(Instant::now() - PATIENCE)
                     + step.unwrap_or(LONGEST_STEP).min(LONGEST_STEP);
                 while let Some(wait) = due
@@ -188,7 +186,12 @@ impl Player<'_> {
                 // A roll call comes from a collector that has just started, and does not know the time.
                 let is_roll_call = matches!(
                     packet::decode(&packet),
-                    Ok((Recipient { node: UNNAMED }, Downlink::Query(_)))
+                    Ok((
+                        Recipient {
+                            node: BoardId::UNNAMED
+                        },
+                        Downlink::Query(_)
+                    ))
                 );
                 if is_roll_call && !self.is_live {
                     self.tell_time(self.testbed.now())?;
@@ -202,21 +205,26 @@ impl Player<'_> {
     }
 
     /// Waits until the console has acknowledged `time`, so a replay holds still while nobody listens.
-    fn tell_time(&mut self, time: Millis) -> Result<()> {
+    fn tell_time(&mut self, time: LabTime) -> Result<()> {
         self.clock_sequence = self.clock_sequence.wrapping_add(1);
         let header = Sender {
-            node: UNNAMED,
+            node: BoardId::UNNAMED,
             boot: 0,
             sequence: self.clock_sequence,
         };
         while !self.is_stopped() {
-            self.transport
-                .send(UNNAMED, &packet::encode(&header, &Clock { unix_ms: time }))?;
+            self.transport.send(
+                BoardId::UNNAMED,
+                &packet::encode(&header, &Clock { unix_ms: time.0 }),
+            )?;
             while let Some(packet) = self.transport.receive(PATIENCE)? {
                 match packet::decode(&packet) {
-                    Ok((Recipient { node: UNNAMED }, Downlink::Ack(ack)))
-                        if ack.sequence == header.sequence =>
-                    {
+                    Ok((
+                        Recipient {
+                            node: BoardId::UNNAMED,
+                        },
+                        Downlink::Ack(ack),
+                    )) if ack.sequence == header.sequence => {
                         return Ok(());
                     }
                     // Taken at once, or the node would retry what has arrived.

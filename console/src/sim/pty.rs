@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use color_eyre::eyre::{Result, WrapErr, ensure};
 use serialport::{ClearBuffer, SerialPort, TTYPort};
 use tacit_link::Transport;
-use tacit_protocol::Packet;
 use tacit_protocol::frame::{self, Deframer};
+use tacit_protocol::{BoardId, Packet};
 
 /// A console that takes nothing for this long is taken to be gone.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(2);
@@ -67,7 +67,7 @@ impl Drop for Pty {
 }
 
 impl Transport for Pty {
-    fn send(&mut self, _node: u32, packet: &Packet) -> Result<()> {
+    fn send(&mut self, _node: BoardId, packet: &Packet) -> Result<()> {
         self.ours.set_timeout(WRITE_TIMEOUT)?;
         let mut frame = Vec::new();
         frame::write(packet, |piece| frame.extend(piece));

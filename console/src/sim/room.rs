@@ -6,11 +6,10 @@ use color_eyre::eyre::{Result, WrapErr, ensure};
 use fastrand::Rng;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
-use tacit_lab::time::{DAY, HOUR, MINUTE, Millis, SECOND};
-use tacit_lab::{Mark, Timeline};
-use tacit_recording::{Channel, Encoding, NodeLog, Origin, Recording, ZoneLog};
+use tacit_recording::time::{DAY, HOUR, LabTime, Length, MINUTE};
+use tacit_recording::{Channel, Encoding, Mark, NodeLog, Origin, Recording, Timeline, ZoneLog};
 
-const PERIOD: Millis = 30 * SECOND;
+const PERIOD: Length = Length::seconds(30);
 
 /// The resolutions of a DS18B20, a DHT22 and a BH1750.
 const SENSORS: [(&str, &str, Encoding); 3] = [
@@ -115,9 +114,9 @@ impl Room {
     }
 
     /// `days` of samples from `midnight` on, a node and a zone for each desk.
-    pub fn record(&self, midnight: Millis, days: u32, time_zone: TimeZone) -> Recording {
+    pub fn record(&self, midnight: LabTime, days: u32, time_zone: TimeZone) -> Recording {
         let mut random = Rng::with_seed(self.seed);
-        let end = midnight + Millis::from(days) * DAY;
+        let end = midnight + i64::from(days) * DAY;
         let zones: Vec<_> = self
             .desks
             .iter()
@@ -127,7 +126,7 @@ impl Room {
             .iter()
             .map(|zone| self.lamp(zone, &mut random.fork()))
             .collect();
-        let times: Vec<_> = (midnight..end).step_by(PERIOD as usize).collect();
+        let times: Vec<_> = LabTime::every(PERIOD, midnight..end).collect();
         let channels = SENSORS.map(|(name, unit, encoding)| Channel {
             name: name.to_owned(),
             unit: unit.to_owned(),
@@ -146,7 +145,7 @@ impl Room {
             // Clouds pass in half an hour, and the weather turns in a day.
             cloud = wander(cloud, 60.0, &mut random);
             weather = wander(weather, 2_880.0, &mut random);
-            let day = ((time - midnight) % DAY) as f64 / DAY as f64;
+            let day = ((time - midnight) % DAY).share_of(DAY);
             let sun = (PI * (day * 24.0 - 6.5) / 12.0).sin().max(0.0)
                 * (0.7 + 0.17 * cloud).clamp(0.15, 1.0);
             let is_in = |zone: &ZoneLog| {
@@ -157,7 +156,7 @@ impl Room {
             for (at, (desk, node)) in self.desks.iter().zip(&mut nodes).enumerate() {
                 let (own, air) = (is_in(&zones[at]), &mut air[at]);
                 let others = people - own;
-                let step = |lag_min: f64| (PERIOD as f64 / MINUTE as f64 / lag_min).clamp(0.0, 1.0);
+                let step = |lag_min: f64| (PERIOD.share_of(MINUTE) / lag_min).clamp(0.0, 1.0);
                 air.heat += (self.heat_c * (own + 0.25 * others + 1.2 * desk.window * sun)
                     - air.heat)
                     * step(self.heat_lag_min);
@@ -200,7 +199,8 @@ impl Room {
                 MINUTE
             };
             lamp.paint(
-                stay.start + random.i64(0..3 * MINUTE)..stay.end + random.i64(0..lingers),
+                stay.start + Length(random.i64(0..(3 * MINUTE).0))
+                    ..stay.end + Length(random.i64(0..lingers.0)),
                 true,
             );
         }
@@ -209,16 +209,15 @@ impl Room {
 }
 
 impl Desk {
-    fn schedule(&self, midnight: Millis, end: Millis, random: &mut Rng) -> ZoneLog {
+    fn schedule(&self, midnight: LabTime, end: LabTime, random: &mut Rng) -> ZoneLog {
         let mark = |class: &str| Mark::Class(class.into(), Origin::Simulated);
-        let mut about =
-            |minutes: f64| (minutes * (0.4 + 1.2 * random.f64()) * MINUTE as f64) as Millis;
+        let mut about = |minutes: f64| MINUTE.times(minutes * (0.4 + 1.2 * random.f64()));
         let mut timeline = Timeline::default();
         timeline.paint(midnight..end, mark("empty"));
-        for day in (midnight..end).step_by(DAY as usize) {
+        for day in LabTime::every(DAY, midnight..end) {
             let [mut time, leaves] = self
                 .hours
-                .map(|hour| day + (hour * HOUR as f64) as Millis + about(30.0) - 30 * MINUTE);
+                .map(|hour| day + HOUR.times(hour) + about(30.0) - 30 * MINUTE);
             while time < leaves {
                 let stay = about(self.stay_min);
                 timeline.paint(time..time + stay, mark("occupied"));

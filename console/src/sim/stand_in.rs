@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use color_eyre::eyre::{Result, ensure};
-use tacit_lab::time::{self, Millis, SECOND};
 use tacit_node::Node;
 use tacit_protocol::packet::{self, Message};
 use tacit_protocol::uplink::{self, ResetCause, Truth};
 use tacit_protocol::wire::clipped;
-use tacit_protocol::{Channel, GAP_PERIODS, MAX_CHANNELS, Settings};
+use tacit_protocol::{BoardId, Channel, MAX_CHANNELS, ProgramId, Settings};
+use tacit_recording::time::{LabTime, Length, SECOND};
 use tacit_recording::{Encoding, NodeLog, Recording, ZoneLog};
 
 use super::{SimBoard, SimInference};
@@ -18,14 +18,14 @@ pub struct StandIn {
     pub board: SimBoard,
     /// Which of the recording's nodes it plays.
     log: usize,
-    period: Millis,
+    period: Length,
     encodings: Vec<Encoding>,
     introduction: uplink::StandIn,
     /// The zone whose ground truth it tells, and what it last told.
     pub witnessed: Option<usize>,
     told: Option<Arc<str>>,
     /// The time at which the node last ran.
-    pub ran: Millis,
+    pub ran: LabTime,
     /// The next row of a recording that sets the pace.
     row: usize,
 }
@@ -35,8 +35,8 @@ impl StandIn {
         recording: &Recording,
         position: usize,
         name: &str,
-        period: Millis,
-        start: Millis,
+        period: Length,
+        start: LabTime,
     ) -> Result<Self> {
         let log = &recording.nodes[position];
         let count = log.channels.len();
@@ -56,13 +56,12 @@ impl StandIn {
                 unit: clipped(&channel.unit),
             });
         let (mut node, mut board) = (Box::new(Node::OFF), SimBoard::new(channels.collect()));
-        let period_ms = period.clamp(
-            Settings::MIN_PERIOD_MS.into(),
-            Settings::MAX_PERIOD_MS.into(),
-        ) as u32;
+        let period_ms = period
+            .as_node_ms()
+            .clamp(Settings::MIN_PERIOD_MS, Settings::MAX_PERIOD_MS);
         // The same name is the same node to a lab, run after run.
-        let id = tacit_protocol::program::id(name.as_bytes()).max(1);
-        node.count_boots_from((time::wall_clock() / 100) as u16);
+        let id = BoardId(ProgramId::of(name.as_bytes()).0.max(1));
+        node.count_boots_from((LabTime::wall_clock().0 / 100) as u16);
         node.boot(
             &mut board,
             ResetCause::PowerOn,
@@ -116,19 +115,18 @@ impl StandIn {
     pub fn run(
         &mut self,
         recording: &Recording,
-        now: Millis,
-        scene: Millis,
+        now: LabTime,
+        scene: LabTime,
         packet: Option<&[u8]>,
-    ) -> Option<Millis> {
+    ) -> Option<Length> {
         let (log, zone) = (
             &recording.nodes[self.log],
             self.witnessed.map(|zone| &recording.zones[zone]),
         );
         let truth_wait = zone.and_then(|zone| self.tell_truth(zone, scene));
         self.set_sensors(log, scene);
-        let elapsed =
-            u32::try_from(now - std::mem::replace(&mut self.ran, now)).unwrap_or(u32::MAX);
-        let node_wait = Millis::from(self.node.run(&mut self.board, elapsed, packet).ms);
+        let elapsed = (now - std::mem::replace(&mut self.ran, now)).as_node_ms();
+        let node_wait = Length(self.node.run(&mut self.board, elapsed, packet).ms.into());
         if !self.board.paces_samples {
             return Some(node_wait.min(truth_wait.unwrap_or(node_wait)));
         }
@@ -150,7 +148,7 @@ impl StandIn {
     }
 
     /// Gives the wait until the truth next changes.
-    fn tell_truth(&mut self, zone: &ZoneLog, scene: Millis) -> Option<Millis> {
+    fn tell_truth(&mut self, zone: &ZoneLog, scene: LabTime) -> Option<Length> {
         let class = zone.at(scene).map(|span| Arc::clone(&span.class));
         if class != self.told {
             self.say(&Truth {
@@ -170,13 +168,12 @@ impl StandIn {
         )
     }
 
-    fn set_sensors(&mut self, log: &NodeLog, scene: Millis) {
+    fn set_sensors(&mut self, log: &NodeLog, scene: LabTime) {
         let row = log
             .times
             .partition_point(|&time| time <= scene)
             .checked_sub(1);
-        let row =
-            row.filter(|&row| scene - log.times[row] <= self.period * Millis::from(GAP_PERIODS));
+        let row = row.filter(|&row| scene - log.times[row] <= self.period.longest_step());
         for ((reading, encoding), channel) in self
             .board
             .readings

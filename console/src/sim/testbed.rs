@@ -4,12 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use color_eyre::eyre::{Result, ensure, eyre};
 use tacit_lab::MAX_NODES;
-use tacit_lab::time::{Millis, SECOND};
-use tacit_protocol::Packet;
 use tacit_protocol::downlink::Downlink;
-use tacit_protocol::packet::{self, Recipient, UNNAMED};
-use tacit_protocol::program::FULL_ID;
+use tacit_protocol::packet::{self, Recipient};
+use tacit_protocol::{BoardId, Packet, ProgramId};
 use tacit_recording::Recording;
+use tacit_recording::time::{LabTime, Length, SECOND};
 
 use super::stand_in::StandIn;
 
@@ -20,9 +19,9 @@ pub enum Sampling {
     /// On each node's own period, going round the recording for ever. At the time `now` the sensors see
     /// the recording's time `scene`. `nodes` may be more than the recording has.
     Periodic {
-        now: Millis,
-        scene: Millis,
-        period: Option<Millis>,
+        now: LabTime,
+        scene: LabTime,
+        period: Option<Length>,
         nodes: Option<usize>,
     },
 }
@@ -30,15 +29,15 @@ pub enum Sampling {
 pub struct Testbed {
     recording: Recording,
     stand_ins: Vec<StandIn>,
-    by_id: HashMap<u32, usize>,
+    by_id: HashMap<BoardId, usize>,
     /// When each stand-in next runs, by position and in order.
-    due: (Vec<Option<Millis>>, BTreeSet<(Millis, usize)>),
-    now: Millis,
+    due: (Vec<Option<LabTime>>, BTreeSet<(LabTime, usize)>),
+    now: LabTime,
     /// The recording's first time, its length if it goes round, and how far it is behind the clock.
-    first: Millis,
-    round: Option<Millis>,
-    shift: Millis,
-    sent: Vec<(u32, Packet)>,
+    first: LabTime,
+    round: Option<Length>,
+    shift: Length,
+    sent: Vec<(BoardId, Packet)>,
     blinked: Vec<String>,
 }
 
@@ -56,7 +55,7 @@ impl Testbed {
             .ok_or_else(|| eyre!("there are no samples to replay"))?;
         let last = ends().map(|(_, &last)| last).max().unwrap_or(first);
         let (now, shift, round, period, count) = match sampling {
-            Sampling::Recorded => (first, 0, None, None, recording.nodes.len()),
+            Sampling::Recorded => (first, Length::ZERO, None, None, recording.nodes.len()),
             Sampling::Periodic {
                 now,
                 scene,
@@ -65,7 +64,7 @@ impl Testbed {
             } => (
                 now,
                 now - scene,
-                Some(last + 1 - first),
+                Some(last + Length::MILLISECOND - first),
                 period,
                 nodes.unwrap_or(recording.nodes.len()),
             ),
@@ -105,8 +104,8 @@ impl Testbed {
         }
         // Real nodes are not switched on in the same millisecond.
         let stagger = |position: usize| {
-            round.map_or(0, |_| {
-                periods[0].min(SECOND) * position as Millis / count as Millis
+            round.map_or(Length::ZERO, |_| {
+                periods[0].min(SECOND) * position as i64 / count as i64
             })
         };
         let times: Vec<_> = (0..count)
@@ -130,7 +129,7 @@ impl Testbed {
         })
     }
 
-    pub fn now(&self) -> Millis {
+    pub fn now(&self) -> LabTime {
         self.now
     }
 
@@ -146,17 +145,17 @@ impl Testbed {
     }
 
     /// `None` when the recording is over.
-    pub fn next_time(&self) -> Option<Millis> {
+    pub fn next_time(&self) -> Option<LabTime> {
         self.due.1.first().map(|&(time, _)| time)
     }
 
     pub fn has_model(&self) -> bool {
         self.stand_ins
             .iter()
-            .any(|stand_in| stand_in.node.program_id() != FULL_ID)
+            .any(|stand_in| stand_in.node.program_id() != ProgramId::FULL)
     }
 
-    pub fn advance_to(&mut self, time: Millis) {
+    pub fn advance_to(&mut self, time: LabTime) {
         while let Some(&(due, position)) = self.due.1.first().filter(|&&(due, _)| due <= time) {
             self.now = self.now.max(due);
             self.run(position, None);
@@ -170,7 +169,7 @@ impl Testbed {
         };
         let positions = match self.by_id.get(&node) {
             Some(&position) => position..position + 1,
-            None if node == UNNAMED && matches!(command, Downlink::Query(_)) => {
+            None if node == BoardId::UNNAMED && matches!(command, Downlink::Query(_)) => {
                 0..self.stand_ins.len()
             }
             None => return,
@@ -184,7 +183,7 @@ impl Testbed {
     }
 
     /// What was sent since the last call, with each sender's id.
-    pub fn take_sent(&mut self) -> Vec<(u32, Packet)> {
+    pub fn take_sent(&mut self) -> Vec<(BoardId, Packet)> {
         std::mem::take(&mut self.sent)
     }
 
@@ -196,12 +195,12 @@ impl Testbed {
     fn run(&mut self, position: usize, packet: Option<&[u8]>) {
         let scene = self.now - self.shift;
         let scene = self.round.map_or(scene, |length| {
-            self.first + (scene - self.first).rem_euclid(length)
+            self.first + Length((scene - self.first).0.rem_euclid(length.0))
         });
         let stand_in = &mut self.stand_ins[position];
         let due = stand_in
             .run(&self.recording, self.now, scene, packet)
-            .map(|wait| self.now + wait.max(1));
+            .map(|wait| self.now + wait.max(Length::MILLISECOND));
         if let Some(before) = std::mem::replace(&mut self.due.0[position], due) {
             self.due.1.remove(&(before, position));
         }

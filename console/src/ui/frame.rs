@@ -6,7 +6,6 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
-use tacit_lab::time::Length;
 use tacit_sink::{Upload, ZoneView};
 
 use super::app::{App, Tone};
@@ -102,7 +101,7 @@ fn draw_header(frame: &mut Frame, area: Rect, app: &App) {
     } else {
         "%a %H:%M:%S "
     };
-    let mut status = Line::from(text::clock(snapshot.now, app.time_zone(), format));
+    let mut status = Line::from(snapshot.now.format(app.time_zone(), format));
     if snapshot.simulated {
         status
             .spans
@@ -145,7 +144,7 @@ pub fn alerts(app: &App) -> Vec<(Style, String)> {
         .iter()
         .filter(|zone| zone.is_doubtful)
         .map(|zone| {
-            let length = Length(snapshot.now - zone.truth_since.unwrap_or(snapshot.now)).roughly();
+            let length = (snapshot.now - zone.truth_since.unwrap_or(snapshot.now)).roughly();
             let class = zone.truth.as_deref().unwrap_or_default();
             format!(
                 "{} has been {class} for {length}. Still so? `Y` confirms, `m` backdates a change",
@@ -202,9 +201,7 @@ fn zone_chip(app: &App, position: usize, zone: &ZoneView, has_room: bool) -> Lin
         .as_ref()
         .and(zone.truth_since)
         .filter(|_| has_room);
-    chip.extend(
-        since.map(|since| faint(format!(" {}", Length(app.snapshot.now - since).roughly()))),
-    );
+    chip.extend(since.map(|since| faint(format!(" {}", (app.snapshot.now - since).roughly()))));
     chip.extend(zone.is_away.then(|| faint(" away")));
     chip.extend(zone.is_doubtful.then(|| Span::styled(" ?", theme::WARNING)));
     chip
@@ -258,7 +255,7 @@ fn notice_lines(app: &App, width: u16) -> Vec<Line<'static>> {
             Tone::Refused => ("✗", theme::BAD, notice.text.clone()),
         },
         (None, Some(since)) => {
-            let time = text::clock(since, app.time_zone(), "%H:%M");
+            let time = since.format(app.time_zone(), "%H:%M");
             (
                 "←",
                 theme::WARNING,

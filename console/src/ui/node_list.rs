@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use tacit_lab::NodeNumber;
 use tacit_sink::{NodeState, NodeView};
 
 #[derive(Default)]
@@ -13,7 +14,7 @@ pub struct NodeList {
     /// A position in `listed`.
     pub selected: usize,
     /// The selected node's number, which holds while the list changes.
-    number: Option<u32>,
+    number: Option<NodeNumber>,
     /// How many nodes the screen last drew charts of.
     page_size: Cell<usize>,
 }

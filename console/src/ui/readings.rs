@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use color_eyre::eyre::Result;
-use tacit_lab::time::{DAY, HOUR, MINUTE, Millis};
-use tacit_lab::{Labels, NodeEntry, Timeline};
+use tacit_lab::{Labels, NodeEntry, NodeNumber};
+use tacit_recording::time::{DAY, HOUR, LabTime, Length, MINUTE};
+use tacit_recording::{Mark, Timeline};
 use tacit_sink::NodeView;
 
 use super::app::App;
@@ -15,20 +16,20 @@ use super::widgets::text;
 use crate::review::{Heard, Tail};
 
 /// The lengths of time that the live charts can show.
-const WINDOWS: [Millis; 9] = [
+const WINDOWS: [Length; 9] = [
     MINUTE,
-    5 * MINUTE,
-    15 * MINUTE,
+    Length::minutes(5),
+    Length::minutes(15),
     HOUR,
-    2 * HOUR,
-    4 * HOUR,
-    8 * HOUR,
-    12 * HOUR,
+    Length::hours(2),
+    Length::hours(4),
+    Length::hours(8),
+    Length::hours(12),
     DAY,
 ];
 
 /// The first window holds about this many samples.
-const FIRST_WINDOW_SAMPLES: Millis = 480;
+const FIRST_WINDOW_SAMPLES: i64 = 480;
 
 /// A sample reaches the disk a moment after it was heard. One that has not by this many readings never will.
 const REREADS: u8 = 4;
@@ -37,7 +38,7 @@ const REREADS: u8 = 4;
 pub struct Readings {
     pub labels: Labels,
     pub heard: Heard,
-    tails: HashMap<u32, Followed>,
+    tails: HashMap<NodeNumber, Followed>,
     /// The position in [`WINDOWS`] that the user chose.
     window: Option<usize>,
     /// The last edit that the labels were read for.
@@ -53,7 +54,7 @@ pub struct Readings {
 #[derive(Clone, Default)]
 struct Followed {
     tail: Arc<Tail>,
-    last_heard: Option<Millis>,
+    last_heard: Option<LabTime>,
     rereads: u8,
     failure: Option<String>,
 }
@@ -71,7 +72,7 @@ impl Readings {
     }
 
     /// The labels of the node's zone.
-    pub fn truth(&self, node: &NodeEntry) -> &Timeline {
+    pub fn truth(&self, node: &NodeEntry) -> &Timeline<Mark> {
         node.zone
             .as_ref()
             .map_or(Timeline::EMPTY, |zone| self.labels.timeline(zone))
@@ -79,7 +80,7 @@ impl Readings {
 }
 
 /// The position of the shortest window that holds `length`.
-fn holding(length: Millis) -> usize {
+fn holding(length: Length) -> usize {
     WINDOWS
         .partition_point(|&window| window < length)
         .min(WINDOWS.len() - 1)
@@ -94,7 +95,7 @@ impl App {
             .iter()
             .find_map(|node| node.entry.settings())
             .map(|it| it.period);
-        let wanted = period.unwrap_or(self.lab.config.period).0 * FIRST_WINDOW_SAMPLES;
+        let wanted = period.unwrap_or(self.lab.config.period) * FIRST_WINDOW_SAMPLES;
         self.readings.window.unwrap_or(holding(wanted))
     }
 
@@ -108,12 +109,12 @@ impl App {
             .min();
         let young = first
             .filter(|_| self.readings.window.is_none())
-            .map(|first| holding(self.snapshot.now - first));
+            .map(|&first| holding(self.snapshot.now - first));
         self.read_position().min(young.unwrap_or(usize::MAX))
     }
 
     /// How much time the live charts show.
-    pub fn window(&self) -> Millis {
+    pub fn window(&self) -> Length {
         WINDOWS[self.window_position()]
     }
 
@@ -172,7 +173,10 @@ impl App {
         }
         let (lab, start) = (Arc::clone(&self.lab), self.snapshot.now - DAY);
         self.jobs.spawn(
-            move || lab.reports(start..Millis::MAX).map(|rows| Heard::of(&rows)),
+            move || {
+                lab.reports(start..LabTime::MAX)
+                    .map(|rows| Heard::of(&rows))
+            },
             |app, heard| {
                 app.readings.reports_pace.end();
                 app.readings.has_all_reports = true;

@@ -4,9 +4,9 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use tacit_learn::folds::Folds;
-use tacit_learn::{Kind, Model, NodeModel, Rows, fit};
-use tacit_protocol::{NO_LABEL, program};
-use tacit_recording::{Origin, Recording, Table};
+use tacit_learn::{Kind, Model, Rows, SavedModel, fit};
+use tacit_protocol::{Label, program};
+use tacit_recording::{Dataset, Origin, Recording};
 
 use crate::outcome::{BothFolds, Labels, Scored};
 use crate::packed::Heard;
@@ -18,45 +18,50 @@ use crate::{Cost, Error, NodeShare, Options};
 /// A model learns from every second row, or fewer, where its rows would otherwise hold more numbers than this.
 pub(crate) const MOST_VALUES: usize = 5_000_000;
 
-/// What the sink holds of the room's table under one scheme.
+/// What the sink holds of the room's dataset under one scheme.
 pub(crate) struct View {
     /// `None` under `full`.
     pub limits: Option<Limits>,
     pub shares: Vec<NodeShare>,
-    pub programs: Vec<(String, NodeModel)>,
+    pub programs: Vec<(String, SavedModel)>,
     /// For each node, its number of columns and the row that the sink holds at each row.
     heard: Vec<(usize, Heard)>,
 }
 
 impl View {
     pub fn new(
-        table: &Table,
+        dataset: &Dataset,
         recording: &Recording,
         limits: Option<Limits>,
         options: &Options,
     ) -> Self {
         let (mut shares, mut programs, mut heard) = (Vec::new(), Vec::new(), Vec::new());
-        for columns in thresholds::nodes(table) {
-            let name = &table.columns[columns.start].node;
+        for columns in thresholds::nodes(dataset) {
+            let name = &dataset.columns[columns.start].node;
             let node = (name.as_str(), columns.len());
             let (replay, program) = match &limits {
                 Some(limits) => {
-                    let moves = limits.moves(table, columns.clone());
-                    let replay = replay(table, node, program::Scheme::Shewhart, options, |row| {
-                        moves[row]
-                    });
-                    (replay, limits.program(table, columns.clone()))
+                    let moves = limits.moves(dataset, columns.clone());
+                    let replay = replay(
+                        dataset,
+                        node,
+                        program::ProgramKind::Shewhart,
+                        options,
+                        |row| moves[row],
+                    );
+                    (replay, limits.program(dataset, columns.clone()))
                 }
                 None => {
-                    let replay = replay(table, node, program::Scheme::Full, options, |_| true);
-                    (replay, thresholds::streaming(table, columns.clone()))
+                    let replay =
+                        replay(dataset, node, program::ProgramKind::Full, options, |_| true);
+                    (replay, thresholds::streaming(dataset, columns.clone()))
                 }
             };
-            let channels: Vec<_> = table.columns[columns.clone()]
+            let channels: Vec<_> = dataset.columns[columns.clone()]
                 .iter()
                 .map(|it| it.name.clone())
                 .collect();
-            let ideal = ideal_packets(table, recording, name);
+            let ideal = ideal_packets(dataset, recording, name);
             let cost = Cost::new(
                 replay.traffic,
                 ideal,
@@ -81,9 +86,9 @@ impl View {
     }
 
     /// The model's label for each of `rows`. It is asked only when the sink holds something new.
-    fn predict(&self, table: &Table, model: &Model, rows: &[usize]) -> Vec<u8> {
+    fn predict(&self, dataset: &Dataset, model: &Model, rows: &[usize]) -> Vec<Label> {
         let mut held = vec![NOTHING; self.heard.len()];
-        let (mut values, mut label) = (vec![0.0; table.columns.len()], NO_LABEL);
+        let (mut values, mut label) = (vec![0.0; dataset.columns.len()], Label::NONE);
         let label_at = |&row: &usize| {
             let (mut start, mut is_new) = (0, false);
             for ((width, heard), held) in self.heard.iter().zip(&mut held) {
@@ -92,7 +97,7 @@ impl View {
                     is_new = true;
                     for (value, column) in values
                         .iter_mut()
-                        .zip(&table.columns)
+                        .zip(&dataset.columns)
                         .skip(start)
                         .take(*width)
                     {
@@ -101,8 +106,9 @@ impl View {
                 }
                 start += width;
             }
-            if is_new && !held.contains(&NOTHING) {
-                label = model.predict(&values);
+            let is_complete = || !values.iter().any(|value| value.is_nan());
+            if is_new && !held.contains(&NOTHING) && is_complete() {
+                label = Label(model.predict(&values));
             }
             label
         };
@@ -111,7 +117,7 @@ impl View {
 }
 
 /// One for each event in the node's own zone, so that it compares with the schemes that run on nodes.
-fn ideal_packets(table: &Table, recording: &Recording, node: &str) -> usize {
+fn ideal_packets(dataset: &Dataset, recording: &Recording, node: &str) -> usize {
     let Some(zone) = recording
         .node(node)
         .and_then(|node| recording.zone_of(node))
@@ -119,7 +125,7 @@ fn ideal_packets(table: &Table, recording: &Recording, node: &str) -> usize {
         return 1;
     };
     let truth = zone
-        .along(&table.times)
+        .along(&dataset.times)
         .flatten()
         .filter(|span| span.origin != Origin::Cluster);
     let mut last = None;
@@ -138,14 +144,14 @@ pub(crate) struct Answers {
 
 /// Fits `kind` once in each fold, on complete data, and tests it on every view.
 pub(crate) fn answers(
-    table: &Table,
+    dataset: &Dataset,
     folds: &BothFolds,
     kind: Kind,
     views: &[View],
     options: &Options,
     meter: &Meter,
 ) -> Result<Vec<Answers>, Error> {
-    let run = |folds| cross_validate(table, folds, kind, views, options.tune, meter);
+    let run = |folds| cross_validate(dataset, folds, kind, views, options.tune, meter);
     let paper = run(&folds.paper)?;
     let mut by_day = folds
         .by_day
@@ -160,7 +166,7 @@ pub(crate) fn answers(
             by_day: by_day.next().map(|tested| tested.labels),
         };
         Answers {
-            scored: Scored::new(table, &labels),
+            scored: Scored::new(dataset, &labels),
             seconds: paper.seconds,
             subsampled_to: paper.subsampled_to,
         }
@@ -170,13 +176,13 @@ pub(crate) fn answers(
 
 /// One view on one kind of folds.
 struct Tested {
-    labels: Vec<u8>,
+    labels: Vec<Label>,
     seconds: f64,
     subsampled_to: Option<usize>,
 }
 
 fn cross_validate(
-    table: &Table,
+    dataset: &Dataset,
     folds: &Folds,
     kind: Kind,
     views: &[View],
@@ -186,14 +192,14 @@ fn cross_validate(
     let test = |fold| {
         meter.advance(0)?;
         let started = Instant::now();
-        let training = folds.training(fold, &table.labels);
-        let stride = (training.len() * table.columns.len())
+        let training = folds.training(fold, &dataset.target.labels);
+        let stride = (training.len() * dataset.columns.len())
             .div_ceil(MOST_VALUES)
             .max(1);
         let thinned_to = (stride > 1).then_some(training.len().div_ceil(stride));
         let model = fit(
             kind,
-            &Rows::of_table(table, training.into_iter().step_by(stride)),
+            &Rows::of_dataset(dataset, training.into_iter().step_by(stride)),
             tune,
         );
         let rows: Vec<_> = folds.answered(fold).collect();
@@ -201,7 +207,7 @@ fn cross_validate(
         let timed = |view: &View| {
             let started = Instant::now();
             (
-                view.predict(table, &model, &rows),
+                view.predict(dataset, &model, &rows),
                 (fitting + started.elapsed()).as_secs_f64(),
             )
         };

@@ -7,8 +7,8 @@ use std::collections::HashSet;
 use tacit_learn::folds::Folds;
 use tacit_learn::score::Confusion;
 use tacit_learn::{Kind, Rows, fit};
-use tacit_protocol::MAX_CLASSES;
-use tacit_recording::{Column, Recording, Table};
+use tacit_protocol::{Label, MAX_CLASSES};
+use tacit_recording::{Column, Dataset, Recording};
 
 use crate::Options;
 
@@ -26,43 +26,27 @@ const PATIENCE: usize = 2;
 /// The macro F1 at which one column alone is too good to be a sensor.
 const TOO_GOOD: f64 = 0.995;
 
-/// `table` with only these columns.
-pub(crate) fn subset(table: &Table, columns: &[usize]) -> Table {
-    Table {
-        times: table.times.clone(),
-        columns: columns
-            .iter()
-            .map(|&at| table.columns[at].clone())
-            .collect(),
-        labels: table.labels.clone(),
-        proposed: table.proposed.clone(),
-        classes: table.classes.clone(),
-        period: table.period,
-        time_zone: table.time_zone.clone(),
-    }
-}
-
 struct Trial<'a> {
-    table: &'a Table,
+    dataset: &'a Dataset,
     rows: Vec<usize>,
-    labels: Vec<Option<u8>>,
+    labels: Vec<Option<Label>>,
     folds: Folds,
 }
 
 impl<'a> Trial<'a> {
-    fn new(table: &'a Table, rows: &[usize]) -> Option<Self> {
+    fn new(dataset: &'a Dataset, rows: &[usize]) -> Option<Self> {
         let rows: Vec<_> = rows
             .iter()
             .copied()
             .step_by(rows.len().div_ceil(TRIAL_ROWS).max(1))
             .collect();
-        let labels: Vec<_> = rows.iter().map(|&row| table.labels[row]).collect();
+        let labels: Vec<_> = rows.iter().map(|&row| dataset.target.labels[row]).collect();
         let folds = Folds::stratified(&labels, TRIAL_FOLDS)?;
         labels
             .iter()
             .any(|&label| label != labels[0])
             .then_some(Self {
-                table,
+                dataset,
                 rows,
                 labels,
                 folds,
@@ -73,20 +57,20 @@ impl<'a> Trial<'a> {
         let values = |at: usize| {
             columns
                 .iter()
-                .map(move |&column| self.table.columns[column].values[self.rows[at]])
+                .map(move |&column| self.dataset.columns[column].values[self.rows[at]])
         };
-        let mut given = vec![0; self.rows.len()];
+        let mut given = vec![Label::NONE; self.rows.len()];
         let mut row = Vec::new();
         for fold in 0..self.folds.count() {
-            let mut training = Rows::new(columns.len(), self.table.classes.len());
+            let mut training = Rows::new(columns.len(), self.dataset.target.classes.len());
             for at in self.folds.training(fold, &self.labels) {
-                training.push(values(at), self.labels[at].unwrap_or_default());
+                training.push(values(at), self.labels[at].unwrap_or_default().0);
             }
             let model = fit(kind, &training, false);
             for at in self.folds.answered(fold) {
                 row.clear();
                 row.extend(values(at));
-                given[at] = model.predict(&row);
+                given[at] = Label(model.predict(&row));
             }
         }
         Confusion::of(&self.labels, &given).macro_f1()
@@ -95,9 +79,14 @@ impl<'a> Trial<'a> {
 
 /// The columns that draw the least current, of the subsets within the tolerance of the best F1 on the labelled
 /// `rows`. No other row is looked at. Subsets grow one best channel at a time, up to `most`.
-pub(crate) fn leanest(table: &Table, rows: &[usize], most: usize, options: &Options) -> Vec<usize> {
-    let all: Vec<_> = (0..table.columns.len()).collect();
-    let Some(trial) = Trial::new(table, rows) else {
+pub(crate) fn leanest(
+    dataset: &Dataset,
+    rows: &[usize],
+    most: usize,
+    options: &Options,
+) -> Vec<usize> {
+    let all: Vec<_> = (0..dataset.columns.len()).collect();
+    let Some(trial) = Trial::new(dataset, rows) else {
         return all.into_iter().take(most).collect();
     };
     let judged = |columns: Vec<usize>| {
@@ -126,11 +115,15 @@ pub(crate) fn leanest(table: &Table, rows: &[usize], most: usize, options: &Opti
         (chosen, best) = (columns.clone(), f1.max(best));
     }
 
-    let period_s = table.period as f64 / 1e3;
+    let period_s = dataset.period.as_seconds();
     let current = |columns: &[usize]| -> f64 {
         columns
             .iter()
-            .map(|&at| options.profile.sensor_ua(&table.columns[at].name, period_s))
+            .map(|&at| {
+                options
+                    .profile
+                    .sensor_ua(&dataset.columns[at].name, period_s)
+            })
             .sum()
     };
     tried.retain(|(f1, _)| *f1 >= best - options.tolerance);
@@ -151,18 +144,17 @@ fn is_sensor(column: &Column, recording: &Recording) -> bool {
         .flat_map(|node| &node.channels);
     let mut seen = HashSet::new();
     channels.any(|channel| channel.name == column.name && channel.encoding.is_some())
-        && column
-            .values
-            .iter()
-            .any(|value| seen.insert(value.to_bits()) && seen.len() > MAX_CLASSES)
+        && column.values.iter().any(|value| {
+            !value.is_nan() && seen.insert(value.to_bits()) && seen.len() > MAX_CLASSES
+        })
 }
 
 /// A sentence for each column that tells the label by itself.
-pub(crate) fn giveaways(table: &Table, recording: &Recording) -> Vec<String> {
-    let labelled: Vec<_> = (0..table.labels.len())
-        .filter(|&row| table.labels[row].is_some() && !table.proposed[row])
+pub(crate) fn giveaways(dataset: &Dataset, recording: &Recording) -> Vec<String> {
+    let labelled: Vec<_> = (0..dataset.target.labels.len())
+        .filter(|&row| dataset.target.labels[row].is_some() && !dataset.target.proposed[row])
         .collect();
-    let Some(trial) = Trial::new(table, &labelled) else {
+    let Some(trial) = Trial::new(dataset, &labelled) else {
         return Vec::new();
     };
     let is_too_good = |at: &usize| {
@@ -171,13 +163,14 @@ pub(crate) fn giveaways(table: &Table, recording: &Recording) -> Vec<String> {
             .any(|&kind| trial.f1(kind, &[*at]) >= TOO_GOOD)
     };
     let sentence = |at: usize| {
-        let column = &table.columns[at];
+        let column = &dataset.columns[at];
         format!(
             "The column {} of {} gives the label away: alone it scores an F1 of {TOO_GOOD} or more. If it was \
              made from the label and is no sensor, leave it out with --features.",
             column.name, column.node
         )
     };
-    let doubtful = (0..table.columns.len()).filter(|&at| !is_sensor(&table.columns[at], recording));
+    let doubtful =
+        (0..dataset.columns.len()).filter(|&at| !is_sensor(&dataset.columns[at], recording));
     doubtful.filter(is_too_good).map(sentence).collect()
 }

@@ -1,14 +1,14 @@
 //! Why a whole study or training has no result. One node's trouble is a note, and no error.
 
 use tacit_learn::TrainError;
-use tacit_recording::{TableError, UnknownFeature};
+use tacit_recording::{DatasetError, UnknownFeature};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cancelled")]
     Cancelled,
     #[error(transparent)]
-    Table(#[from] TableError),
+    Dataset(#[from] DatasetError),
     #[error(transparent)]
     Train(TrainError),
     #[error("a threshold names no channel: {0}")]

@@ -27,7 +27,7 @@ mod train;
 
 pub use energy::{Profile, ProfileError};
 pub use error::Error;
-pub use options::{Options, Scheme};
+pub use options::Options;
 pub use outcome::{Cost, Score};
 pub use progress::{Progress, Watch};
 pub use provenance::{LabelSource, Provenance};

@@ -1,24 +1,24 @@
 //! One node learning its zone's label: out-of-fold labels from the node's own integer code, and their cost.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use tacit_learn::folds::{self, Folds};
+use tacit_learn::folds::Folds;
 use tacit_learn::score::Events;
-use tacit_learn::{Kind, MAX_NODE_ROWS, OutOfFold, Recipe, out_of_fold};
-use tacit_protocol::{NO_LABEL, program};
-use tacit_recording::{NodeLog, Recording, Table, TableError, class_count};
+use tacit_learn::{Kind, MAX_NODE_ROWS, OutOfFold, Recipe, Scheme, out_of_fold};
+use tacit_protocol::{Label, program};
+use tacit_recording::{Dataset, DatasetError, NodeLog, Recording, class_count};
 
-use crate::channels::subset;
 use crate::outcome::{BothFolds, Labels};
 use crate::progress::Meter;
 use crate::traffic::{Replay, replay};
-use crate::{Cost, Error, Options, Scheme, text};
+use crate::{Cost, Error, Options, text};
 
 #[derive(Debug)]
 pub(crate) struct Task {
     pub name: String,
     pub zone: String,
-    pub table: Table,
+    pub dataset: Dataset,
     pub folds: BothFolds,
     /// If not, the labels came from clusters. They then stand in for truth, and no score may be shown.
     pub has_truth: bool,
@@ -42,11 +42,6 @@ pub(crate) struct Run {
 }
 
 pub(crate) fn recipe(kind: Kind, scheme: Scheme, max_bytes: usize, options: &Options) -> Recipe {
-    let scheme = if scheme == Scheme::Settled {
-        tacit_learn::Scheme::Settled
-    } else {
-        tacit_learn::Scheme::OnChange
-    };
     Recipe {
         kind,
         scheme,
@@ -57,9 +52,9 @@ pub(crate) fn recipe(kind: Kind, scheme: Scheme, max_bytes: usize, options: &Opt
 }
 
 /// Why a node has nothing to learn, as a sentence.
-pub(crate) fn why_not(node: &NodeLog, error: &TableError) -> String {
+pub(crate) fn why_not(node: &NodeLog, error: &DatasetError) -> String {
     match error {
-        TableError::OneClass { zone, class } if class_count(class) == Some(0) => format!(
+        DatasetError::OneClass { zone, class } if class_count(class) == Some(0) => format!(
             "{zone} was never occupied while it was labelled, so {} has nothing to learn. Label some time with \
              someone there.",
             node.name
@@ -69,19 +64,19 @@ pub(crate) fn why_not(node: &NodeLog, error: &TableError) -> String {
 }
 
 impl Task {
-    pub fn new(recording: &Recording, node: &NodeLog) -> Result<Self, TableError> {
-        let (mut table, alignment) = Table::of_node(recording, node)?;
+    pub fn new(recording: &Recording, node: &NodeLog) -> Result<Self, DatasetError> {
+        let (mut dataset, alignment) = Dataset::of_node(recording, node)?;
         let zone = node.zone.clone().unwrap_or_default();
-        let tested = BothFolds::of(&table);
+        let tested = BothFolds::of(&dataset);
         let has_truth = tested.is_some();
         if !has_truth {
-            table.proposed.fill(false);
+            dataset.target.proposed.fill(false);
         }
         let folds = tested
-            .or_else(|| BothFolds::of(&table))
-            .ok_or_else(|| TableError::NothingLabelled(zone.clone()))?;
+            .or_else(|| BothFolds::of(&dataset))
+            .ok_or_else(|| DatasetError::NothingLabelled(zone.clone()))?;
         let mut notes = alignment.notes();
-        if table.labels.iter().flatten().count() > MAX_NODE_ROWS {
+        if dataset.target.labels.iter().flatten().count() > MAX_NODE_ROWS {
             notes.push(format!(
                 "A node's models learn from a subsample of {} rows.",
                 text::count(MAX_NODE_ROWS)
@@ -90,7 +85,7 @@ impl Task {
         Ok(Self {
             name: node.name.clone(),
             zone,
-            table,
+            dataset,
             folds,
             has_truth,
             notes,
@@ -98,38 +93,44 @@ impl Task {
     }
 
     pub fn values(&self) -> usize {
-        self.table.times.len() * self.table.columns.len()
+        self.dataset.times.len() * self.dataset.columns.len()
     }
 
     pub fn channels(&self, columns: Option<&FoldColumns>) -> Vec<String> {
-        let all = (0..self.table.columns.len()).collect();
+        let all = (0..self.dataset.columns.len()).collect();
         columns
             .map_or(&all, |columns| &columns.last)
             .iter()
-            .map(|&at| self.table.columns[at].name.clone())
+            .map(|&at| self.dataset.columns[at].name.clone())
             .collect()
     }
 
     fn replay(
         &self,
         width: usize,
-        scheme: program::Scheme,
+        scheme: program::ProgramKind,
         options: &Options,
         has_news: impl Fn(usize) -> bool,
     ) -> Replay {
-        replay(&self.table, (&self.name, width), scheme, options, has_news)
+        replay(
+            &self.dataset,
+            (&self.name, width),
+            scheme,
+            options,
+            has_news,
+        )
     }
 
     fn cost(&self, replay: &Replay, bytes: usize, channels: &[String], options: &Options) -> Cost {
-        let ideal = Events::ideal_packets(&folds::truth(&self.table));
+        let ideal = Events::ideal_packets(&self.dataset.target.truth());
         Cost::new(replay.traffic, ideal, bytes, channels, &options.profile)
     }
 
     /// The cost of sending every sample of every channel.
     pub fn streaming(&self, options: &Options) -> Cost {
         let replay = self.replay(
-            self.table.columns.len(),
-            program::Scheme::Full,
+            self.dataset.columns.len(),
+            program::ProgramKind::Full,
             options,
             |_| true,
         );
@@ -152,7 +153,7 @@ impl Task {
         };
         let test = |folds, columns: Option<&Vec<Vec<usize>>>| match columns {
             Some(columns) => self.with_own_columns(recipe, folds, columns, &tick),
-            None => Ok(out_of_fold(&self.table, recipe, folds, &tick)?),
+            None => Ok(out_of_fold(&self.dataset, recipe, folds, &tick)?),
         };
         let tested = test(&self.folds.paper, columns.map(|it| &it.paper)).and_then(|paper| {
             let by_day = self
@@ -165,13 +166,13 @@ impl Task {
         meter.advance(self.folds.count().saturating_sub(done.into_inner()))?;
         let (paper, by_day) = tested?;
 
-        let deliver = |labels: &[u8]| {
+        let deliver = |labels: &[Label]| {
             let has_changed = |row: usize| row == 0 || labels[row] != labels[row - 1];
-            let replay = self.replay(1, program::Scheme::Classifier, options, has_changed);
+            let replay = self.replay(1, program::ProgramKind::Classifier, options, has_changed);
             let believed = replay
                 .heard
                 .iter()
-                .map(|&row| labels.get(row as usize).copied().unwrap_or(NO_LABEL));
+                .map(|&row| labels.get(row as usize).copied().unwrap_or(Label::NONE));
             (believed.collect::<Vec<_>>(), replay)
         };
         let (believed, replay) = deliver(&paper.labels);
@@ -201,13 +202,13 @@ impl Task {
         let mut order: Vec<_> = (0..folds.count()).collect();
         order.sort_by_key(|&fold| &columns[fold]);
         let mut whole = OutOfFold {
-            labels: vec![NO_LABEL; self.table.times.len()],
+            labels: vec![Label::NONE; self.dataset.times.len()],
             program_bytes: 0,
             seconds: 0.0,
         };
         for alike in order.chunk_by(|&a, &b| columns[a] == columns[b]) {
             let part = out_of_fold(
-                &subset(&self.table, &columns[alike[0]]),
+                &self.dataset.with_columns(&columns[alike[0]]),
                 recipe,
                 &folds.only(alike),
                 tick,

@@ -1,61 +1,14 @@
 //! What to compare, and under which conditions.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::str::FromStr;
 
 use serde::Serialize;
-use tacit_learn::Kind;
 use tacit_learn::fusion::Rule;
+use tacit_learn::{Kind, Scheme, TrainError};
 use tacit_protocol::Settings;
-use tacit_recording::{Millis, format_duration};
+use tacit_recording::time::Length;
 
 use crate::{Profile, Thresholds};
-
-/// When a node transmits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Scheme {
-    Full,
-    Shewhart,
-    OnChange,
-    Settled,
-}
-
-impl Scheme {
-    pub const ALL: [Self; 4] = [Self::Full, Self::Shewhart, Self::OnChange, Self::Settled];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Full => "full",
-            Self::Shewhart => "shewhart",
-            Self::OnChange => "on-change",
-            Self::Settled => "settled",
-        }
-    }
-
-    /// Whether the model runs on the node, and not at the sink.
-    pub fn is_on_node(self) -> bool {
-        matches!(self, Self::OnChange | Self::Settled)
-    }
-}
-
-impl fmt::Display for Scheme {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(self.name())
-    }
-}
-
-impl FromStr for Scheme {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let named = Self::ALL
-            .into_iter()
-            .find(|scheme| scheme.name().eq_ignore_ascii_case(name.trim()));
-        named.ok_or_else(|| format!("the schemes are {}", Self::ALL.map(Self::name).join(", ")))
-    }
-}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Options {
@@ -73,7 +26,7 @@ pub struct Options {
     pub tune: bool,
     /// The most delay that settling may add, in place of its default.
     #[serde(rename = "max_delay_ms")]
-    pub max_delay: Option<Millis>,
+    pub max_delay: Option<Length>,
     /// The largest program that each node holds, by its name. Training takes any other for an ATmega328P.
     pub max_bytes: BTreeMap<String, usize>,
     /// How the nodes of each zone are combined, by its name. Any other takes the majority.
@@ -109,7 +62,7 @@ impl Default for Options {
 impl Options {
     /// What the costs rest on, in sentences.
     pub fn conditions(&self) -> String {
-        let heartbeat = format_duration(Millis::from(self.heartbeat_s) * 1_000);
+        let heartbeat = Length::seconds(self.heartbeat_s.into());
         let loss = match self.loss > 0.0 {
             true => format!(
                 ", and a simulated loss of {}% each way",
@@ -124,6 +77,21 @@ impl Options {
             "Packets are replayed with a heartbeat every {heartbeat}{loss}. Battery life is an estimate from the \
              profile \"{name}\": {description}."
         )
+    }
+
+    /// Refuses by name any model or scheme that no node can run.
+    pub(crate) fn check_on_node(&self) -> Result<(), TrainError> {
+        if let Some(&kind) = self
+            .models
+            .iter()
+            .find(|kind| !Kind::ON_NODE.contains(kind))
+        {
+            return Err(TrainError::SinkOnly(kind));
+        }
+        match self.schemes.iter().find(|scheme| !scheme.is_on_node()) {
+            Some(&scheme) => Err(TrainError::NoClassifier(scheme)),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn wants(&self, scheme: Scheme) -> bool {

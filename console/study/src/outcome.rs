@@ -1,15 +1,14 @@
 //! How good a choice is, and what it costs.
 
 use serde::Serialize;
-use tacit_learn::folds::{self, Folds};
-use tacit_learn::score::{Confusion, Events};
-use tacit_protocol::program::{ATMEGA_BYTES, MAX_BYTES};
-use tacit_recording::{Millis, Table};
+use tacit_learn::folds::Folds;
+use tacit_learn::score::{self, Confusion};
+use tacit_protocol::{BoardSpec, Label};
+use tacit_recording::Dataset;
+use tacit_recording::time::Length;
 
 use crate::packed::PackedLabels;
 use crate::{Profile, Traffic};
-
-const BOARDS: [(&str, usize); 2] = [("atmega328p", ATMEGA_BYTES), ("esp32-c3", MAX_BYTES)];
 
 /// The sink's belief against the truth, on the paper's folds unless a field says otherwise.
 #[derive(Clone, Debug, Serialize)]
@@ -31,8 +30,8 @@ pub struct Score {
 /// Out-of-fold labels for every row.
 #[derive(Clone, Debug)]
 pub(crate) struct Labels {
-    pub paper: Vec<u8>,
-    pub by_day: Option<Vec<u8>>,
+    pub paper: Vec<Label>,
+    pub by_day: Option<Vec<Label>>,
 }
 
 /// A score, and the labels that it came from.
@@ -44,13 +43,13 @@ pub(crate) struct Scored {
 }
 
 impl Scored {
-    pub fn new(table: &Table, labels: &Labels) -> Self {
+    pub fn new(dataset: &Dataset, labels: &Labels) -> Self {
         let (paper, by_day) = (
             PackedLabels::new(&labels.paper),
             labels.by_day.as_deref().map(PackedLabels::new),
         );
         Self {
-            score: Score::new(table, labels),
+            score: Score::new(dataset, labels),
             paper,
             by_day,
         }
@@ -58,15 +57,12 @@ impl Scored {
 }
 
 impl Score {
-    pub(crate) fn new(table: &Table, labels: &Labels) -> Self {
-        let truth = folds::truth(table);
-        let confusion = Confusion::of(&truth, &labels.paper);
+    pub(crate) fn new(dataset: &Dataset, labels: &Labels) -> Self {
+        let score::Score { confusion, events } = score::Score::by_rows(dataset, &labels.paper);
         let by_day = labels
             .by_day
             .as_ref()
-            .map(|labels| Confusion::of(&truth, labels));
-        let events = Events::of(&table.times, table.period, &truth, &labels.paper);
-        let seconds = |delay: Millis| delay as f64 / 1e3;
+            .map(|labels| score::Score::by_rows(dataset, labels).confusion);
         Self {
             accuracy: confusion.accuracy(),
             macro_f1: confusion.macro_f1(),
@@ -75,8 +71,8 @@ impl Score {
             events: events.count,
             missed_events: events.missed,
             false_changes: events.false_changes,
-            median_delay_s: events.median_delay().map(seconds),
-            worst_delay_s: events.worst_delay().map(seconds),
+            median_delay_s: events.median_delay().map(Length::as_seconds),
+            worst_delay_s: events.worst_delay().map(Length::as_seconds),
             confusion,
         }
     }
@@ -101,7 +97,7 @@ pub struct Cost {
     /// The largest node's program.
     pub model_bytes: usize,
     /// The boards that hold it.
-    pub fits: Vec<&'static str>,
+    pub fits: Vec<String>,
     /// Estimated, for the node that runs out first.
     #[serde(rename = "estimated_battery_days")]
     pub battery_days: f64,
@@ -109,11 +105,9 @@ pub struct Cost {
     pub current_ua: f64,
 }
 
-fn boards(model_bytes: usize) -> Vec<&'static str> {
-    BOARDS
-        .iter()
-        .filter(|(_, bytes)| model_bytes <= *bytes)
-        .map(|&(board, _)| board)
+fn boards(model_bytes: usize) -> Vec<String> {
+    BoardSpec::holding(model_bytes)
+        .map(|board| board.name.to_lowercase())
         .collect()
 }
 
@@ -171,13 +165,13 @@ pub(crate) struct BothFolds {
 
 impl BothFolds {
     /// `None` if fewer than two classes can be tested on.
-    pub fn of(table: &Table) -> Option<Self> {
-        let mut truth = folds::truth(table).into_iter().flatten();
+    pub fn of(dataset: &Dataset) -> Option<Self> {
+        let mut truth = dataset.target.truth().into_iter().flatten();
         let first = truth.next()?;
         truth.find(|&class| class != first)?;
         Some(Self {
-            paper: Folds::paper(table)?,
-            by_day: Folds::by_day(table),
+            paper: Folds::paper(dataset)?,
+            by_day: Folds::by_day(dataset),
         })
     }
 

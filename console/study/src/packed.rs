@@ -2,23 +2,25 @@
 
 use std::iter::repeat_n;
 
+use tacit_protocol::Label;
+
 use crate::traffic::NOTHING;
 
 /// Labels as runs.
 #[derive(Clone, Debug)]
-pub(crate) struct PackedLabels(Vec<(u8, u32)>);
+pub(crate) struct PackedLabels(Vec<(Label, u32)>);
 
 impl PackedLabels {
-    pub fn new(labels: &[u8]) -> Self {
+    pub fn new(labels: &[Label]) -> Self {
         Self(
             labels
-                .chunk_by(u8::eq)
+                .chunk_by(Label::eq)
                 .map(|run| (run[0], run.len() as u32))
                 .collect(),
         )
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = u8> {
+    pub fn iter(&self) -> impl Iterator<Item = Label> {
         self.0
             .iter()
             .flat_map(|&(label, length)| repeat_n(label, length as usize))

@@ -1,10 +1,8 @@
 //! What a result came from, so that it can be told from another and made again.
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::Serialize;
 use tacit_protocol::program::CRC;
-use tacit_recording::{Millis, Origin, Recording, ZoneLog};
+use tacit_recording::{Origin, Recording, ZoneLog};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Provenance {
@@ -65,7 +63,7 @@ impl LabelSource {
         for span in &zone.spans {
             digest.update(
                 [span.start, span.end]
-                    .map(Millis::to_le_bytes)
+                    .map(|time| time.0.to_le_bytes())
                     .as_flattened(),
             );
             digest.update(span.class.as_bytes());
@@ -80,13 +78,4 @@ impl LabelSource {
             checksum: format!("{:08x}", digest.finalize()),
         }
     }
-}
-
-/// `time` on the clocks of `zone`, in a `strftime` format.
-pub(crate) fn clock(time: Millis, zone: &TimeZone, format: &str) -> String {
-    let zoned = Timestamp::from_millisecond(time).map(|time| time.to_zoned_datetime(zone.clone()));
-    zoned.map_or_else(
-        |_| time.to_string(),
-        |zoned| zoned.strftime(format).to_string(),
-    )
 }

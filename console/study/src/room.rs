@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use tacit_learn::fusion::Rule;
-use tacit_protocol::{GAP_PERIODS, NO_LABEL};
-use tacit_recording::{Millis, Recording, Table, class_count, compare_classes};
+use tacit_learn::fusion::{Rule, head_count};
+use tacit_protocol::Label;
+use tacit_recording::time::LabTime;
+use tacit_recording::{Dataset, Recording, class_count, compare_classes};
 
 use crate::on_node::Task;
 use crate::traffic::NOTHING;
@@ -56,7 +57,7 @@ pub(crate) struct Room {
 
 impl Room {
     /// `constants` are the counts of the zones that were always in one class.
-    pub fn new(table: &Table, tasks: &[Task], constants: &[u32], options: &Options) -> Self {
+    pub fn new(dataset: &Dataset, tasks: &[Task], constants: &[u32], options: &Options) -> Self {
         let names: BTreeSet<_> = tasks.iter().map(|task| &task.zone).collect();
         let zone = |name: &String| {
             let tasks = || {
@@ -66,7 +67,7 @@ impl Room {
                     .filter(|(_, task)| task.zone == *name)
             };
             let mut classes: Vec<_> = tasks()
-                .flat_map(|(_, task)| task.table.classes.clone())
+                .flat_map(|(_, task)| task.dataset.target.classes.clone())
                 .collect();
             classes.sort_by(|a, b| {
                 class_count(a)
@@ -77,8 +78,14 @@ impl Room {
             let position = |class: &String| classes.iter().position(|own| own == class);
             let member = |(at, task): (usize, &Task)| Member {
                 task: at,
-                rows: latest_rows(table, &task.table),
-                positions: task.table.classes.iter().filter_map(position).collect(),
+                rows: latest_rows(dataset, &task.dataset),
+                positions: task
+                    .dataset
+                    .target
+                    .classes
+                    .iter()
+                    .filter_map(position)
+                    .collect(),
             };
             let members = tasks().map(member).collect();
             Zone {
@@ -96,7 +103,7 @@ impl Room {
             Some(constant) => {
                 let add = |sums: BTreeSet<u32>, zone: &Zone| {
                     let counts = || zone.classes.iter().filter_map(|class| class_count(class));
-                    let sums = sums.iter().take(NO_LABEL.into());
+                    let sums = sums.iter().take(Label::NONE.index());
                     sums.flat_map(|sum| counts().map(|count| sum.saturating_add(count)))
                         .collect()
                 };
@@ -108,18 +115,18 @@ impl Room {
                     .collect()
             }
         };
-        let mut classes = table.classes.clone();
+        let mut classes = dataset.target.classes.clone();
         classes.extend(
             possible
                 .into_iter()
-                .filter(|class| !table.classes.contains(class)),
+                .filter(|class| !dataset.target.classes.contains(class)),
         );
-        classes.truncate(NO_LABEL.into());
+        classes.truncate(Label::NONE.index());
         Self {
             zones,
             constant,
             classes,
-            rows: table.times.len(),
+            rows: dataset.times.len(),
         }
     }
 
@@ -132,34 +139,30 @@ impl Room {
     }
 
     /// The room's label on each of its rows, from each task's labels on its own.
-    pub fn labels(&self, of_tasks: &[&[u8]]) -> Vec<u8> {
-        let mut heard = vec![NO_LABEL; of_tasks.len()];
-        let mut label = NO_LABEL;
+    pub fn labels(&self, of_tasks: &[&[Label]]) -> Vec<Label> {
+        let mut heard = vec![Label::NONE; of_tasks.len()];
+        let mut label = Label::NONE;
         let label_at = |row: usize| {
             let mut is_new = false;
             for member in self.zones.iter().flat_map(|zone| &zone.members) {
                 let latest = of_tasks[member.task]
                     .get(member.rows[row] as usize)
                     .copied()
-                    .unwrap_or(NO_LABEL);
+                    .unwrap_or(Label::NONE);
                 is_new |= std::mem::replace(&mut heard[member.task], latest) != latest;
             }
             if is_new {
-                label = self.label(&heard).unwrap_or(NO_LABEL);
+                label = self.label(&heard).unwrap_or(Label::NONE);
             }
             label
         };
         (0..self.rows).map(label_at).collect()
     }
 
-    fn label(&self, heard: &[u8]) -> Option<u8> {
+    fn label(&self, heard: &[Label]) -> Option<Label> {
         let mut classes = self.zones.iter().map(|zone| {
-            let position = |member: &Member| {
-                member
-                    .positions
-                    .get(usize::from(heard[member.task]))
-                    .copied()
-            };
+            let position =
+                |member: &Member| member.positions.get(heard[member.task].index()).copied();
             let positions: Vec<_> = zone.members.iter().filter_map(position).collect();
             zone.rule
                 .combine(&positions)
@@ -167,22 +170,22 @@ impl Room {
         });
         let class = match self.constant {
             None => classes.next()??.clone(),
-            Some(sum) => classes
-                .try_fold(sum, |sum, class| sum.checked_add(class_count(class?)?))?
+            Some(sum) => head_count(classes.map(|class| class.map(String::as_str)))?
+                .checked_add(sum)?
                 .to_string(),
         };
         self.classes
             .iter()
             .position(|own| *own == class)
-            .map(|position| position as u8)
+            .map(|position| Label(position as u8))
     }
 }
 
 /// For each row of `room`, the last row of `node` up to half a period later, which is the row that was aligned
 /// with it. A node has no say before its first row, nor in its gaps.
-fn latest_rows(room: &Table, node: &Table) -> Vec<u32> {
+fn latest_rows(room: &Dataset, node: &Dataset) -> Vec<u32> {
     let mut at = 0;
-    let latest = |time: &Millis| {
+    let latest = |time: &LabTime| {
         while node
             .times
             .get(at + 1)
@@ -190,7 +193,7 @@ fn latest_rows(room: &Table, node: &Table) -> Vec<u32> {
         {
             at += 1;
         }
-        let recent = -node.period..=node.period * Millis::from(GAP_PERIODS);
+        let recent = -node.period..=node.period.longest_step();
         if recent.contains(&(time - node.times[at])) {
             at as u32
         } else {

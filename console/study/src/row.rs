@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use tacit_learn::{Kind, NodeModel, Recipe};
+use tacit_learn::{Kind, Recipe, SavedModel, Scheme};
 
 use crate::outcome::Scored;
 use crate::packed::PackedLabels;
-use crate::{Cost, Error, Scheme, Score, Threshold};
+use crate::{Cost, Error, Score, Threshold};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Row {
@@ -54,7 +54,7 @@ pub struct NodeShare {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Programs {
-    Ready(Arc<[(String, NodeModel)]>),
+    Ready(Arc<[(String, SavedModel)]>),
     /// One for each of the study's tasks.
     ToTrain(Vec<Recipe>),
 }

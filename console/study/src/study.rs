@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
-use tacit_learn::folds::{self, Folds};
+use tacit_learn::folds::Folds;
 use tacit_learn::score::Events;
-use tacit_learn::{Kind, NodeModel, Recipe};
-use tacit_protocol::program::{ATMEGA_BYTES, MAX_BYTES};
-use tacit_recording::{NodeLog, Recording, Table, TableError, class_count};
+use tacit_learn::{Kind, Recipe, SavedModel, Scheme};
+use tacit_protocol::BoardSpec;
+use tacit_recording::{Dataset, DatasetError, NodeLog, Recording, class_count};
 
 use crate::at_sink::{self, View};
 use crate::error::failure_notes;
@@ -18,9 +18,7 @@ use crate::progress::{self, Meter};
 use crate::room::Room;
 use crate::row::{NodeShare, Programs, Row};
 use crate::thresholds::{self, Limits};
-use crate::{Error, Options, Scheme, Score, Watch, channels, recommend, text};
-
-const NODE_SCHEMES: [Scheme; 2] = [Scheme::OnChange, Scheme::Settled];
+use crate::{Error, Options, Score, Watch, channels, recommend, text};
 
 #[derive(Debug, Serialize)]
 pub struct Study {
@@ -41,7 +39,7 @@ pub struct Study {
     pub sentence: String,
     pub notes: Vec<String>,
     #[serde(skip)]
-    pub(crate) table: Table,
+    pub(crate) dataset: Dataset,
     #[serde(skip)]
     pub(crate) folds: BothFolds,
     #[serde(skip)]
@@ -53,31 +51,31 @@ pub fn study(recording: &Recording, options: &Options, watch: Watch) -> Result<S
     if nodes.is_empty() {
         return Err(Error::NoSamples);
     }
-    let (table, alignment) = Table::of_nodes(recording, &nodes)?;
-    let folds = BothFolds::of(&table).ok_or(Error::NoTruth)?;
-    let resolve = |given| Limits::resolve(given, &table, &options.features);
+    let (dataset, alignment) = Dataset::of_nodes(recording, &nodes)?;
+    let folds = BothFolds::of(&dataset).ok_or(Error::NoTruth)?;
+    let resolve = |given| Limits::resolve(given, &dataset, &options.features);
     let limits = match &options.thresholds[..] {
-        [] => Limits::derived(&table),
+        [] => Limits::derived(&dataset),
         given => given.iter().map(resolve).collect::<Result<_, _>>()?,
     };
-    let truth = folds::truth(&table);
+    let truth = dataset.target.truth();
     let mut study = Study {
-        rows: table.times.len(),
+        rows: dataset.times.len(),
         labelled_rows: truth.iter().flatten().count(),
         ideal_packets: Events::ideal_packets(&truth),
         simulated: recording.simulated,
-        classes: table.classes.clone(),
+        classes: dataset.target.classes.clone(),
         day_folds: folds.by_day.as_ref().map(Folds::count),
         results: Vec::new(),
         recommended: None,
         sentence: String::new(),
         notes: alignment.notes(),
-        table,
+        dataset,
         folds,
         tasks: Vec::new(),
     };
 
-    let schemes = NODE_SCHEMES
+    let schemes = Scheme::ON_NODE
         .into_iter()
         .filter(|&scheme| options.wants(scheme));
     let on_node: Vec<_> = schemes
@@ -114,7 +112,7 @@ pub fn study(recording: &Recording, options: &Options, watch: Watch) -> Result<S
     })?;
     study
         .notes
-        .extend(channels::giveaways(&study.table, recording));
+        .extend(channels::giveaways(&study.dataset, recording));
     study.conclude(options)?;
     Ok(study)
 }
@@ -122,12 +120,15 @@ pub fn study(recording: &Recording, options: &Options, watch: Watch) -> Result<S
 impl Study {
     /// The program for each node of the result at `index`, trained on all rows. Under `full` and `shewhart`
     /// the model belongs to the sink, and the nodes get only their scheme.
-    pub fn node_models(&self, index: usize) -> Result<Vec<(String, NodeModel)>, Error> {
+    pub fn saved_models(&self, index: usize) -> Result<Vec<(String, SavedModel)>, Error> {
         match &self.results[index].programs {
             Programs::Ready(programs) => Ok(programs.to_vec()),
             Programs::ToTrain(recipes) => {
                 let train = |(task, recipe): (&Task, _)| {
-                    Ok((task.name.clone(), tacit_learn::train(&task.table, recipe)?))
+                    Ok((
+                        task.name.clone(),
+                        tacit_learn::train(&task.dataset, recipe)?,
+                    ))
                 };
                 self.tasks.iter().zip(recipes).map(train).collect()
             }
@@ -141,20 +142,20 @@ impl Study {
 
     /// What was studied, in a sentence.
     pub fn summary(&self) -> String {
-        let nodes = thresholds::nodes(&self.table).count();
+        let nodes = thresholds::nodes(&self.dataset).count();
         format!(
             "{}{} rows of {} from {}, with {} classes and {} events.",
             if self.simulated { "Simulated: " } else { "" },
             text::count(self.rows),
-            text::counted(self.table.columns.len(), "channel"),
+            text::counted(self.dataset.columns.len(), "channel"),
             text::counted(nodes, "node"),
-            self.table.classes.len(),
+            self.dataset.target.classes.len(),
             text::count(self.ideal_packets)
         )
     }
 
     fn values(&self) -> usize {
-        self.rows * self.table.columns.len()
+        self.rows * self.dataset.columns.len()
     }
 
     /// Returns the counts of the zones that were always in one class.
@@ -174,7 +175,7 @@ impl Study {
                 }
                 Err(error) => {
                     self.notes.push(on_node::why_not(node, &error));
-                    if let TableError::OneClass { class, .. } = &error {
+                    if let DatasetError::OneClass { class, .. } = &error {
                         constants.insert(node.zone.clone(), class_count(class).unwrap_or(0));
                     }
                 }
@@ -198,7 +199,7 @@ impl Study {
         if self.tasks.is_empty() {
             return Ok(());
         }
-        let room = Room::new(&self.table, &self.tasks, constants, options);
+        let room = Room::new(&self.dataset, &self.tasks, constants, options);
         let attempt = |&choice: &_| Error::apart(self.on_nodes(&room, choice, options, meter));
         let mut failures = Vec::new();
         for ((scheme, kind), result) in
@@ -226,12 +227,17 @@ impl Study {
     ) -> Result<Row, Error> {
         // Trees grow to fill their budget, so they get the smaller board's, but for the paper's untuned one.
         let grows = kind == Kind::Forest || kind == Kind::Tree && options.tune;
+        let board = if grows {
+            BoardSpec::ATMEGA328P
+        } else {
+            BoardSpec::ESP32_C3
+        };
         let budget = |task: &Task| {
             options
                 .max_bytes
                 .get(&task.name)
                 .copied()
-                .unwrap_or(if grows { ATMEGA_BYTES } else { MAX_BYTES })
+                .unwrap_or(board.program_bytes)
         };
         let recipes: Vec<Recipe> = self
             .tasks
@@ -260,13 +266,15 @@ impl Study {
         };
         let shares = self.tasks.iter().zip(&runs).map(|(task, run)| NodeShare {
             name: task.name.clone(),
-            score: task.has_truth.then(|| Score::new(&task.table, &run.labels)),
+            score: task
+                .has_truth
+                .then(|| Score::new(&task.dataset, &run.labels)),
             cost: run.cost.clone(),
         });
         let seconds = runs.iter().map(|run| run.seconds).sum();
         Row::new(
             (scheme, kind),
-            Scored::new(&self.table, &labels),
+            Scored::new(&self.dataset, &labels),
             shares.collect(),
             seconds,
             Programs::ToTrain(recipes),
@@ -322,7 +330,7 @@ impl Study {
                     .map(|(number, set)| (Some(set.clone()), format!("shewhart {number}"), None)),
             );
             let matched = self.experiments().filter_map(Row::best).map(|rival| {
-                let matched = limits[0].matched(&self.table, rival.cost.traffic.packets);
+                let matched = limits[0].matched(&self.dataset, rival.cost.traffic.packets);
                 (
                     Some(matched),
                     format!("shewhart as {}", rival.scheme),
@@ -332,10 +340,11 @@ impl Study {
             plans.extend(matched);
         }
         let views = progress::each(&plans, 0, |(limits, ..)| {
-            Ok(View::new(&self.table, recording, limits.clone(), options))
+            Ok(View::new(&self.dataset, recording, limits.clone(), options))
         })?;
-        let answer =
-            |&kind: &Kind| at_sink::answers(&self.table, &self.folds, kind, &views, options, meter);
+        let answer = |&kind: &Kind| {
+            at_sink::answers(&self.dataset, &self.folds, kind, &views, options, meter)
+        };
         let mut answers: Vec<_> = progress::each(kinds, self.values(), answer)?
             .into_iter()
             .map(Vec::into_iter)
@@ -359,7 +368,7 @@ impl Study {
                     thresholds: view
                         .limits
                         .as_ref()
-                        .map(|limits| limits.listed(&self.table)),
+                        .map(|limits| limits.listed(&self.dataset)),
                     equal_packets_to: equal_packets_to.clone(),
                     subsampled_to: answers.subsampled_to,
                     ..Row::new(
@@ -414,7 +423,7 @@ impl Study {
             .collect();
         let choice = recommend::choose(&scored, options.tolerance);
         let choice = choice.ok_or_else(|| Error::NothingToCompare(self.notes.join(" ")))?;
-        if let Some(sentence) = choice.no_good(self.table.classes.len()) {
+        if let Some(sentence) = choice.no_good(self.dataset.target.classes.len()) {
             self.sentence = sentence;
             return Ok(());
         }
@@ -435,7 +444,7 @@ impl Study {
             "Run {}, with {} {place}: {reason}",
             row.experiment, row.model
         );
-        if self.table.columns.len() > row.nodes.len() {
+        if self.dataset.columns.len() > row.nodes.len() {
             self.sentence +=
                 " That is with every sensor powered: training finds those that can stay off.";
         }

@@ -1,7 +1,7 @@
 //! Figures as people read them, the same in a terminal, on a screen and on a page.
 
 pub use tacit_recording::text::{count, counted, list};
-use tacit_recording::{Millis, format_duration};
+use tacit_recording::time::Length;
 
 /// A battery's life: `31 hours`, `45 days`, `2.3 years`.
 pub fn life(days: f64) -> String {
@@ -27,6 +27,6 @@ pub fn delay(seconds: Option<f64>) -> String {
         }
     };
     seconds.map_or("-".to_owned(), |seconds| {
-        format_duration((rounded(seconds) * 1e3) as Millis)
+        Length::from_seconds(rounded(seconds)).to_string()
     })
 }

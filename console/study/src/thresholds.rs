@@ -4,13 +4,12 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use serde::Serialize;
-use tacit_learn::{Input, NodeModel};
+use tacit_learn::{Input, SavedModel, Scheme};
 use tacit_node::shewhart;
 use tacit_protocol::{MAX_CHANNELS, program};
-use tacit_recording::{Column, Table};
+use tacit_recording::{Column, Dataset};
 
-use crate::channels::subset;
-use crate::{Error, Scheme};
+use crate::Error;
 
 /// The derived sets, in standard deviations of each channel.
 const DERIVED_SPREADS: [f64; 4] = [0.1, 0.25, 0.5, 1.0];
@@ -69,14 +68,18 @@ impl FromStr for Thresholds {
     }
 }
 
-/// A threshold for each column of a table that is watched.
+/// A threshold for each column of a dataset that is watched.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Limits(Vec<Option<f64>>);
 
 impl Limits {
-    /// `features` are the names that the user chose the table's columns by.
-    pub fn resolve(given: &Thresholds, table: &Table, features: &[String]) -> Result<Self, Error> {
-        let names = channel_names(table);
+    /// `features` are the names that the user chose the dataset's columns by.
+    pub fn resolve(
+        given: &Thresholds,
+        dataset: &Dataset,
+        features: &[String],
+    ) -> Result<Self, Error> {
+        let names = channel_names(dataset);
         let named: Vec<_> = match given {
             Thresholds::Named(named) => named.clone(),
             Thresholds::InOrder(values) if values.len() == 1 || values.len() == names.len() => {
@@ -87,7 +90,7 @@ impl Limits {
                         .find(|(name, _)| **name == column.name)
                 };
                 return Ok(Self(
-                    table
+                    dataset
                         .columns
                         .iter()
                         .map(|column| value(column).map(|(_, &value)| value))
@@ -106,9 +109,9 @@ impl Limits {
                 });
             }
         };
-        let mut limits = vec![None; table.columns.len()];
+        let mut limits = vec![None; dataset.columns.len()];
         for (name, value) in named {
-            for column in columns_named(table, name)? {
+            for column in columns_named(dataset, name)? {
                 limits[column] = Some(value);
             }
         }
@@ -116,15 +119,15 @@ impl Limits {
     }
 
     /// Channels of one name share a threshold, as the paper's do. No label has a say.
-    pub fn derived(table: &Table) -> Vec<Self> {
-        let variances: Vec<_> = table
+    pub fn derived(dataset: &Dataset) -> Vec<Self> {
+        let variances: Vec<_> = dataset
             .columns
             .iter()
             .map(|column| variance(&column.values))
             .collect();
         let spread = |column: &Column| {
             let alike = || {
-                table
+                dataset
                     .columns
                     .iter()
                     .zip(&variances)
@@ -133,7 +136,7 @@ impl Limits {
             (alike().map(|(_, variance)| variance).sum::<f64>() / alike().count() as f64).sqrt()
         };
         let spreads = Self(
-            table
+            dataset
                 .columns
                 .iter()
                 .map(|column| Some(spread(column)))
@@ -156,7 +159,7 @@ impl Limits {
     }
 
     /// All thresholds times the one factor that comes nearest to `target` packets.
-    pub fn matched(&self, table: &Table, target: usize) -> Self {
+    pub fn matched(&self, dataset: &Dataset, target: usize) -> Self {
         let (mut low, mut high) = (-12f64, 20f64);
         let mut nearest = (usize::MAX, self.clone());
         for _ in 0..14 {
@@ -164,12 +167,12 @@ impl Limits {
             let limits = self.times(exponent.exp2());
             let moves = |node| {
                 limits
-                    .moves(table, node)
+                    .moves(dataset, node)
                     .into_iter()
                     .filter(|&moved| moved)
                     .count()
             };
-            let packets: usize = nodes(table).map(moves).sum();
+            let packets: usize = nodes(dataset).map(moves).sum();
             if packets > target {
                 low = exponent
             } else {
@@ -184,26 +187,26 @@ impl Limits {
 
     /// The rows on which the node with these `columns` transmits. It goes by the recording's own values, where
     /// a node would go by whole steps of its scale.
-    pub fn moves(&self, table: &Table, columns: Range<usize>) -> Vec<bool> {
+    pub fn moves(&self, dataset: &Dataset, columns: Range<usize>) -> Vec<bool> {
         let watched: Vec<_> = columns
-            .filter_map(|at| Some((&table.columns[at].values, self.0[at]? + ROUNDING)))
+            .filter_map(|at| Some((&dataset.columns[at].values, self.0[at]? + ROUNDING)))
             .collect();
         let mut sent = 0;
-        let has_moved = |row: usize| {
+        let is_sent = |row: usize| {
             let moved = row == 0
                 || watched
                     .iter()
-                    .any(|(values, limit)| (values[row] - values[sent]).abs() > *limit);
+                    .any(|(values, limit)| has_moved(values[sent], values[row], *limit));
             if moved {
                 sent = row;
             }
             moved
         };
-        (0..table.times.len()).map(has_moved).collect()
+        (0..dataset.times.len()).map(is_sent).collect()
     }
 
-    pub fn listed(&self, table: &Table) -> Vec<Threshold> {
-        let columns = || table.columns.iter().zip(&self.0);
+    pub fn listed(&self, dataset: &Dataset) -> Vec<Threshold> {
+        let columns = || dataset.columns.iter().zip(&self.0);
         let mut listed = Vec::new();
         for (column, &limit) in columns() {
             let is_shared =
@@ -220,12 +223,12 @@ impl Limits {
     }
 
     /// The program of the node with these `columns`.
-    pub fn program(&self, table: &Table, columns: Range<usize>) -> NodeModel {
-        let mut model = streaming(table, columns.clone());
-        model.scheme = Scheme::Shewhart.name().to_owned();
-        model.program = program::Scheme::Shewhart.header().to_vec();
+    pub fn program(&self, dataset: &Dataset, columns: Range<usize>) -> SavedModel {
+        let mut model = streaming(dataset, columns.clone());
+        model.scheme = Scheme::Shewhart;
+        model.program = program::ProgramKind::Shewhart.header().to_vec();
         for at in columns.take(MAX_CHANNELS) {
-            let encoding = table.columns[at].encoding;
+            let encoding = dataset.columns[at].encoding;
             // A move must exceed its threshold, and readings are whole steps, so rounding down changes nothing.
             let steps = self.0[at].map_or(u16::MAX, |limit| {
                 ((limit + ROUNDING) / encoding.resolution()) as u16
@@ -237,26 +240,17 @@ impl Limits {
 }
 
 /// The `full` program of the node with these `columns`.
-pub(crate) fn streaming(table: &Table, columns: Range<usize>) -> NodeModel {
-    let input = |it: &Column| Input {
-        name: it.name.clone(),
-        unit: it.unit.clone(),
-        encoding: it.encoding,
-    };
-    NodeModel {
-        scheme: Scheme::Full.name().to_owned(),
-        model: String::new(),
-        classes: Vec::new(),
-        period_ms: table.period,
-        program: program::FULL.to_vec(),
-        inputs: table.columns[columns].iter().map(input).collect(),
-        probes: Vec::new(),
+pub(crate) fn streaming(dataset: &Dataset, columns: Range<usize>) -> SavedModel {
+    SavedModel {
+        period: dataset.period,
+        inputs: dataset.columns[columns].iter().map(Input::from).collect(),
+        ..SavedModel::full()
     }
 }
 
 /// Each node's columns.
-pub(crate) fn nodes(table: &Table) -> impl Iterator<Item = Range<usize>> {
-    let widths = table
+pub(crate) fn nodes(dataset: &Dataset) -> impl Iterator<Item = Range<usize>> {
+    let widths = dataset
         .columns
         .chunk_by(|a, b| a.node == b.node)
         .map(<[_]>::len);
@@ -266,7 +260,7 @@ pub(crate) fn nodes(table: &Table) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// The columns that `name` chooses, as it would in `--features`.
-fn columns_named(table: &Table, name: String) -> Result<Vec<usize>, Error> {
+fn columns_named(dataset: &Dataset, name: String) -> Result<Vec<usize>, Error> {
     let empty = |it: &Column| Column {
         node: it.node.clone(),
         name: it.name.clone(),
@@ -274,9 +268,9 @@ fn columns_named(table: &Table, name: String) -> Result<Vec<usize>, Error> {
         encoding: it.encoding,
         values: Vec::new(),
     };
-    let mut outline = Table {
-        columns: table.columns.iter().map(empty).collect(),
-        ..subset(table, &[])
+    let mut outline = Dataset {
+        columns: dataset.columns.iter().map(empty).collect(),
+        ..dataset.with_columns(&[])
     };
     outline.select(&[name])?;
     let is_chosen = |it: &Column| {
@@ -285,15 +279,15 @@ fn columns_named(table: &Table, name: String) -> Result<Vec<usize>, Error> {
             .iter()
             .any(|own| (&own.node, &own.name) == (&it.node, &it.name))
     };
-    Ok((0..table.columns.len())
-        .filter(|&at| is_chosen(&table.columns[at]))
+    Ok((0..dataset.columns.len())
+        .filter(|&at| is_chosen(&dataset.columns[at]))
         .collect())
 }
 
 /// Each name once, in order.
-fn channel_names(table: &Table) -> Vec<String> {
+fn channel_names(dataset: &Dataset) -> Vec<String> {
     let mut names = Vec::new();
-    for column in &table.columns {
+    for column in &dataset.columns {
         if !names.contains(&column.name) {
             names.push(column.name.clone());
         }
@@ -301,11 +295,14 @@ fn channel_names(table: &Table) -> Vec<String> {
     names
 }
 
+/// As on a node, a reading's coming or going is a move, whatever the threshold.
+fn has_moved(sent: f64, value: f64, threshold: f64) -> bool {
+    sent.is_nan() != value.is_nan() || (value - sent).abs() > threshold
+}
+
 fn variance(values: &[f64]) -> f64 {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    values
-        .iter()
-        .map(|value| (value - mean).powi(2))
-        .sum::<f64>()
-        / values.len() as f64
+    let readings = || values.iter().filter(|value| !value.is_nan());
+    let count = readings().count() as f64;
+    let mean = readings().sum::<f64>() / count;
+    readings().map(|value| (value - mean).powi(2)).sum::<f64>() / count
 }

@@ -3,22 +3,22 @@
 use std::ops::AddAssign;
 
 use serde::Serialize;
-use tacit_node::store::{Area, Memory, Record, Slot};
+use tacit_node::store::{self, Area, Memory, Record, Slot};
 use tacit_node::{Board, Inference, Node, Step, shewhart};
 use tacit_protocol::downlink::Ack;
 use tacit_protocol::packet::{self, Recipient, Sender};
-use tacit_protocol::program::Scheme;
+use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{BoardKind, Limits, Outcome, Reason, ResetCause, Scores, Uplink};
 use tacit_protocol::wire::clipped;
-use tacit_protocol::{Channel, GAP_PERIODS, MAX_CHANNELS, Packet, Scale, Settings};
-use tacit_recording::{Millis, Table};
+use tacit_protocol::{BoardId, Channel, Label, MAX_CHANNELS, Packet, Scale, Settings};
+use tacit_recording::Dataset;
 
 use crate::Options;
 
 /// In place of a row, while the sink has heard nothing.
 pub(crate) const NOTHING: u32 = u32::MAX;
 
-const NODE_ID: u32 = 1;
+const NODE_ID: BoardId = BoardId(1);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Traffic {
@@ -75,12 +75,12 @@ pub(crate) struct Replay {
     pub heard: Vec<u32>,
 }
 
-/// Takes the node called `name`, with `width` channels, along the rows of `table`. Its readings or its label
+/// Takes the node called `name`, with `width` channels, along the rows of `dataset`. Its readings or its label
 /// change on the rows where `has_news`. The same name always loses the same packets.
 pub(crate) fn replay(
-    table: &Table,
+    dataset: &Dataset,
     (name, width): (&str, usize),
-    scheme: Scheme,
+    scheme: ProgramKind,
     options: &Options,
     has_news: impl Fn(usize) -> bool,
 ) -> Replay {
@@ -90,16 +90,16 @@ pub(crate) fn replay(
     };
     let mut program = Record::next(&mut board, Area::Program);
     program.append(&mut board, &scheme.header());
-    if scheme == Scheme::Shewhart {
+    if scheme == ProgramKind::Shewhart {
         program.append(&mut board, &shewhart::entry(1, 0));
     }
     program.commit(&mut board);
 
-    let period = table.period.clamp(
-        Settings::MIN_PERIOD_MS.into(),
-        Settings::MAX_PERIOD_MS.into(),
-    );
-    let (period_ms, heartbeat_s) = (period as u32, options.heartbeat_s);
+    let period_ms = dataset
+        .period
+        .as_node_ms()
+        .clamp(Settings::MIN_PERIOD_MS, Settings::MAX_PERIOD_MS);
+    let heartbeat_s = options.heartbeat_s;
     let mut node = Node::<Echo>::OFF;
     node.boot(
         &mut board,
@@ -115,22 +115,19 @@ pub(crate) fn replay(
     let mut link = Link {
         random: fastrand::Rng::with_seed(packet::checksum(name.as_bytes()).into()),
         loss: options.loss,
-        news_is_a_report: scheme == Scheme::Classifier,
+        news_is_a_report: scheme == ProgramKind::Classifier,
         traffic: Traffic {
-            samples: table.times.len(),
+            samples: dataset.times.len(),
             ..Traffic::default()
         },
         in_flight: None,
         heard: NOTHING,
     };
-    let mut heard = Vec::with_capacity(table.times.len());
-    for (row, time) in table.times.iter().enumerate() {
+    let mut heard = Vec::with_capacity(dataset.times.len());
+    for (row, time) in dataset.times.iter().enumerate() {
         board.reading ^= i16::from(has_news(row));
         node.sample(&mut board);
-        let step = table.times.get(row + 1).map(|next| next - time);
-        let mut left_ms = step
-            .filter(|&step| step <= period * Millis::from(GAP_PERIODS))
-            .unwrap_or(period) as u32;
+        let mut left_ms = (dataset.row_end(row) - *time).as_node_ms();
         link.traffic.seconds += f64::from(left_ms) / 1e3;
         let mut wait_ms = link.exchange(&mut node, &mut board, 0);
         while left_ms > 0 {
@@ -229,6 +226,8 @@ impl Script {
 }
 
 impl Memory for Script {
+    const PROGRAM_BYTES: u16 = 32 - store::HEADER_BYTES;
+
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {
         bytes.copy_from_slice(self.stored(slot, offset, bytes.len()));
     }
@@ -278,13 +277,13 @@ struct Echo;
 
 impl Inference for Echo {
     const LIMITS: Limits = Limits {
-        schemes: Scheme::Classifier.bit(),
+        schemes: ProgramKind::Classifier.bit(),
         program_bytes: u16::MAX,
         cluster_bytes: 0,
     };
     const EMPTY: Self = Self;
 
-    fn load(&mut self, _: Scheme, _: usize, _: impl FnOnce(&mut [u8])) -> Result<(), Outcome> {
+    fn load(&mut self, _: ProgramKind, _: usize, _: impl FnOnce(&mut [u8])) -> Result<(), Outcome> {
         Ok(())
     }
 
@@ -295,7 +294,7 @@ impl Inference for Echo {
     fn restart(&mut self) {}
 
     fn step(&mut self, readings: &[i16]) -> Step {
-        Step::label(readings[0] as u8)
+        Step::label(Label(readings[0] as u8))
     }
 
     fn probe(&self, _: &[i16], _: u8, _: &mut Scores) {}

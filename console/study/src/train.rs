@@ -3,15 +3,14 @@
 use rayon::prelude::*;
 use serde::Serialize;
 use tacit_learn::folds::Folds;
-use tacit_learn::{Kind, NodeModel};
-use tacit_protocol::MAX_CHANNELS;
-use tacit_protocol::program::ATMEGA_BYTES;
+use tacit_learn::{Kind, SavedModel, Scheme};
+use tacit_protocol::{BoardSpec, MAX_CHANNELS};
 use tacit_recording::{NodeLog, Recording};
 
 use crate::error::failure_notes;
 use crate::on_node::{self, FoldColumns, Task};
 use crate::progress::{self, Meter};
-use crate::{Cost, Error, Options, Scheme, Score, Watch, channels, recommend, text};
+use crate::{Cost, Error, Options, Score, Watch, channels, recommend, text};
 
 /// What a node gets when there is no truth to choose by. It has few parameters to overfit.
 const UNTESTED_CHOICE: Kind = Kind::Lda;
@@ -56,28 +55,23 @@ pub struct Candidate {
     pub cost: Cost,
     /// Trained on all rows, and ready to upload.
     #[serde(skip)]
-    pub node_model: NodeModel,
+    pub saved_model: SavedModel,
 }
 
 /// Trains every model for every node. A node that cannot train says why, and the others still do.
 pub fn train(recording: &Recording, options: &Options, watch: Watch) -> Result<Training, Error> {
-    let mut schemes: Vec<_> = options
-        .schemes
-        .iter()
-        .copied()
-        .filter(|scheme| scheme.is_on_node())
-        .collect();
-    if options.schemes.is_empty() {
-        schemes.push(Scheme::Settled);
-    }
+    options.check_on_node()?;
+    let schemes = if options.schemes.is_empty() {
+        &[Scheme::Settled][..]
+    } else {
+        &options.schemes
+    };
     let kinds = options.kinds_on_node();
     let choices: Vec<_> = schemes
         .iter()
         .flat_map(|&scheme| kinds.iter().map(move |&kind| (scheme, kind)))
         .collect();
-    if choices.is_empty() {
-        return Err(Error::NotOnNode);
-    }
+
     if recording.nodes.is_empty() {
         return Err(Error::NoSamples);
     }
@@ -110,7 +104,7 @@ pub fn train(recording: &Recording, options: &Options, watch: Watch) -> Result<T
                 if task.has_truth {
                     trained
                         .notes
-                        .extend(channels::giveaways(&task.table, recording));
+                        .extend(channels::giveaways(&task.dataset, recording));
                 }
                 Ok(trained)
             }
@@ -128,21 +122,21 @@ pub fn train(recording: &Recording, options: &Options, watch: Watch) -> Result<T
 }
 
 fn may_drop_channels(task: &Task, options: &Options) -> bool {
-    task.has_truth && !options.keep_channels && task.table.columns.len() > 1
+    task.has_truth && !options.keep_channels && task.dataset.columns.len() > 1
 }
 
 /// Each fold chooses its channels from its own training rows, so the scores pay for a wrong choice.
 fn lean_columns(task: &Task, options: &Options, meter: &Meter) -> Result<FoldColumns, Error> {
-    let table = &task.table;
+    let dataset = &task.dataset;
     let choose = |rows: Vec<usize>| {
         meter
             .advance(1)
-            .map(|()| channels::leanest(table, &rows, MAX_CHANNELS, options))
+            .map(|()| channels::leanest(dataset, &rows, MAX_CHANNELS, options))
     };
     let in_folds = |folds: &Folds| -> Result<Vec<_>, Error> {
         (0..folds.count())
             .into_par_iter()
-            .map(|fold| choose(folds.training(fold, &table.labels)))
+            .map(|fold| choose(folds.training(fold, &dataset.target.labels)))
             .collect()
     };
     Ok(FoldColumns {
@@ -152,11 +146,7 @@ fn lean_columns(task: &Task, options: &Options, meter: &Meter) -> Result<FoldCol
             .by_day
             .as_ref()
             .map_or(Ok(Vec::new()), in_folds)?,
-        last: choose(
-            (0..table.labels.len())
-                .filter(|&row| table.labels[row].is_some())
-                .collect(),
-        )?,
+        last: choose(dataset.target.labelled_rows())?,
     })
 }
 
@@ -171,24 +161,24 @@ fn candidate(
         .max_bytes
         .get(&task.name)
         .copied()
-        .unwrap_or(ATMEGA_BYTES);
+        .unwrap_or(BoardSpec::ATMEGA328P.program_bytes);
     let recipe = on_node::recipe(model, scheme, max_bytes, options);
     meter.advance(1)?;
     let run = task.run(&recipe, columns, options, meter)?;
-    let node_model = match columns {
-        Some(columns) => {
-            tacit_learn::train(&channels::subset(&task.table, &columns.last), &recipe)?
-        }
-        None => tacit_learn::train(&task.table, &recipe)?,
+    let saved_model = match columns {
+        Some(columns) => tacit_learn::train(&task.dataset.with_columns(&columns.last), &recipe)?,
+        None => tacit_learn::train(&task.dataset, &recipe)?,
     };
     Ok(Candidate {
         scheme,
         model,
         channels: task.channels(columns),
-        behaviour: tacit_learn::describe(&node_model),
-        score: task.has_truth.then(|| Score::new(&task.table, &run.labels)),
-        cost: run.cost.of_program(node_model.program.len()),
-        node_model,
+        behaviour: tacit_learn::describe(&saved_model),
+        score: task
+            .has_truth
+            .then(|| Score::new(&task.dataset, &run.labels)),
+        cost: run.cost.of_program(saved_model.program.len()),
+        saved_model,
     })
 }
 
@@ -205,7 +195,7 @@ impl NodeTraining {
             .transpose()?;
         let mut jobs: Vec<_> = choices.iter().map(|&choice| (choice, None)).collect();
         match &lean {
-            Some(lean) if lean.last.len() < task.table.columns.len() => {
+            Some(lean) if lean.last.len() < task.dataset.columns.len() => {
                 jobs.extend(choices.iter().map(|&choice| (choice, Some(lean))));
             }
             Some(_) => meter.advance(choices.len() * (task.folds.count() + 1))?,
@@ -227,7 +217,10 @@ impl NodeTraining {
             }
         }
         self.notes = [task.notes.clone(), failure_notes(failures)].concat();
-        (self.classes, self.rows) = (task.table.classes.clone(), task.table.times.len());
+        (self.classes, self.rows) = (
+            task.dataset.target.classes.clone(),
+            task.dataset.times.len(),
+        );
         self.streaming = Some(task.streaming(options));
         (self.recommended, self.sentence) = self.recommendation(task, options);
         Ok(self)
@@ -281,7 +274,7 @@ impl NodeTraining {
         let mut dropped = task.channels(None);
         dropped.retain(|channel| !channels.contains(channel));
         if !dropped.is_empty() {
-            let period_s = task.table.period as f64 / 1e3;
+            let period_s = task.dataset.period.as_seconds();
             let current: f64 = dropped
                 .iter()
                 .map(|channel| options.profile.sensor_ua(channel, period_s))

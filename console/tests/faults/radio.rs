@@ -1,13 +1,14 @@
 //! A link that loses, repeats, delays and damages packets, and at times is down altogether.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use fastrand::Rng;
-use tacit_lab::time::{HOUR, MINUTE, Millis, SECOND};
 use tacit_protocol::Packet;
+use tacit_recording::time::{HOUR, LabTime, Length, MINUTE};
 
 /// As long as a Zigbee parent holds a packet.
-pub const MAX_DELAY: Millis = 30 * SECOND;
+pub const MAX_DELAY: Length = Length::seconds(30);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Weather {
@@ -19,16 +20,20 @@ pub enum Weather {
 
 pub struct Radio {
     pub weather: Weather,
-    pub changes_at: Millis,
+    pub changes_at: LabTime,
     loss: f64,
     /// By arrival, with whether each goes to the node.
-    in_flight: BTreeMap<(Millis, u64), (bool, Packet)>,
+    in_flight: BTreeMap<(LabTime, u64), (bool, Packet)>,
     pub sent: u64,
     random: Rng,
 }
 
+pub fn random_length(random: &mut Rng, range: Range<Length>) -> Length {
+    Length(random.i64(range.start.0..range.end.0))
+}
+
 impl Radio {
-    pub fn new(random: Rng, now: Millis) -> Self {
+    pub fn new(random: Rng, now: LabTime) -> Self {
         Self {
             weather: Weather::Clear,
             changes_at: now,
@@ -39,17 +44,23 @@ impl Radio {
         }
     }
 
-    pub fn change_weather(&mut self, now: Millis) {
+    pub fn change_weather(&mut self, now: LabTime) {
         let (weather, lasts) = match self.weather {
-            Weather::Clear => (Weather::Lossy, self.random.i64(HOUR..20 * HOUR)),
-            Weather::Lossy => (Weather::Down, self.random.i64(MINUTE..5 * HOUR)),
+            Weather::Clear => (
+                Weather::Lossy,
+                random_length(&mut self.random, HOUR..20 * HOUR),
+            ),
+            Weather::Lossy => (
+                Weather::Down,
+                random_length(&mut self.random, MINUTE..5 * HOUR),
+            ),
             Weather::Down => (Weather::Clear, 2 * HOUR),
         };
         (self.weather, self.changes_at) = (weather, now + lasts);
         self.loss = [0.3, 0.3 * self.random.f64()][self.random.usize(..2)];
     }
 
-    pub fn send(&mut self, now: Millis, to_node: bool, packet: &Packet) {
+    pub fn send(&mut self, now: LabTime, to_node: bool, packet: &Packet) {
         let is_lossy = self.weather == Weather::Lossy;
         let mut chance = |share: f64| is_lossy && self.random.f64() < share;
         let copies = if chance(self.loss) {
@@ -65,19 +76,19 @@ impl Radio {
                 packet[place] ^= self.random.u8(1..);
             }
             self.sent += 1;
-            let delay = self.random.i64(5..if is_late { MAX_DELAY } else { 60 });
+            let delay = self.random.i64(5..if is_late { MAX_DELAY.0 } else { 60 });
             self.in_flight
-                .insert((now + delay, self.sent), (to_node, packet));
+                .insert((now + Length(delay), self.sent), (to_node, packet));
         }
     }
 
-    pub fn next_arrival(&self) -> Millis {
+    pub fn next_arrival(&self) -> LabTime {
         self.in_flight
             .first_key_value()
-            .map_or(Millis::MAX, |(&(time, _), _)| time)
+            .map_or(LabTime::MAX, |(&(time, _), _)| time)
     }
 
-    pub fn take_arrival(&mut self, now: Millis) -> Option<(bool, Packet)> {
+    pub fn take_arrival(&mut self, now: LabTime) -> Option<(bool, Packet)> {
         self.in_flight
             .first_entry()
             .filter(|first| first.key().0 <= now)

@@ -6,26 +6,27 @@ use std::sync::Arc;
 use fastrand::Rng;
 use jiff::tz::TimeZone;
 use tacit::sim::{Room, SimBoard, SimInference};
-use tacit_lab::time::{DAY, HOUR, Length, Millis, SECOND};
+use tacit_lab::time::RealTime;
 use tacit_lab::{Config, Roster, StoredModel, Zone};
-use tacit_learn::quantise::Runner;
+use tacit_learn::run::ModelRunner;
 use tacit_learn::{Kind, Recipe, Scheme};
 use tacit_node::{Node, Wait};
 use tacit_protocol::uplink::ResetCause;
 use tacit_protocol::wire::clipped;
-use tacit_protocol::{Channel, MISSING, NO_LABEL, Scale, Settings, program};
-use tacit_recording::{NodeLog, Table};
-use tacit_sink::{Effect, Now, Program, Route, Sink, World, heartbeat_bound};
+use tacit_protocol::{Channel, Label, MISSING, ProgramId, Scale, Settings};
+use tacit_recording::time::{DAY, HOUR, LabTime, Length, SECOND};
+use tacit_recording::{Dataset, NodeLog};
+use tacit_sink::{Effect, LabContext, Now, Program, Route, Sink, heartbeat_bound};
 
-use super::radio::{MAX_DELAY, Radio, Weather};
+use super::radio::{MAX_DELAY, Radio, Weather, random_length};
 
-pub const HEARTBEAT: Millis = HOUR;
+pub const HEARTBEAT: Length = HOUR;
 
 /// The sink is ticked this often, and every second while it has just spoken.
-const TICK: Millis = 15 * SECOND;
+const TICK: Length = Length::seconds(15);
 
 /// The stated bound, the delay of the packet that it counts from, and the simulation's own step.
-pub fn longest_allowed_error() -> Millis {
+pub fn longest_allowed_error() -> Length {
     heartbeat_bound(HEARTBEAT) + MAX_DELAY + TICK
 }
 
@@ -42,8 +43,8 @@ pub struct Outcome {
     pub samples_logged_twice: u64,
     /// Clear spells that ended without the wanted model running and verified.
     pub unfinished_uploads: u64,
-    pub longest_error: Millis,
-    pub longest_recovery: Millis,
+    pub longest_error: Length,
+    pub longest_recovery: Length,
 }
 
 impl Outcome {
@@ -81,17 +82,11 @@ pub struct Desk {
 
 impl Desk {
     pub fn new() -> Self {
-        let room = Room::built_in().record(0, 7, TimeZone::UTC);
-        let (table, _) = Table::of_node(&room, &room.nodes[2]).unwrap();
+        let room = Room::built_in().record(LabTime(0), 7, TimeZone::UTC);
+        let (dataset, _) = Dataset::of_node(&room, &room.nodes[2]).unwrap();
         let programs = [Kind::Lda, Kind::Qda, Kind::Tree, Kind::Forest].map(|kind| {
-            let recipe = Recipe {
-                kind,
-                scheme: Scheme::OnChange,
-                max_bytes: program::ATMEGA_BYTES,
-                max_delay: None,
-                tune: false,
-            };
-            let model = tacit_learn::train(&table, &recipe).unwrap();
+            let recipe = Recipe::new(kind, Scheme::OnChange);
+            let model = tacit_learn::train(&dataset, &recipe).unwrap();
             Arc::new(
                 Program::new(StoredModel {
                     id: kind.to_string(),
@@ -140,25 +135,25 @@ impl Desk {
 struct Testbed<'a> {
     desk: &'a Desk,
     random: Rng,
-    now: Millis,
+    now: LabTime,
     radio: Radio,
     node: Box<Node<SimInference>>,
     board: SimBoard,
     /// The node's milliseconds in a real thousand: a watchdog is a tenth off.
-    pace: Millis,
-    ran: Millis,
+    pace: i64,
+    ran: LabTime,
     wait: Wait,
     sent_this_boot: u64,
     sink: Sink,
     config: Config,
     roster: Roster,
-    ticks_at: Millis,
-    spoke_at: Millis,
+    ticks_at: LabTime,
+    spoke_at: LabTime,
     /// When each sample number was last logged.
-    logged: HashMap<i16, Millis>,
-    runners: Vec<Runner>,
-    wrong_since: Option<Millis>,
-    returned_at: Option<Millis>,
+    logged: HashMap<i16, LabTime>,
+    runners: Vec<ModelRunner>,
+    wrong_since: Option<LabTime>,
+    returned_at: Option<LabTime>,
     outcome: Outcome,
 }
 
@@ -168,12 +163,12 @@ pub fn run(desk: &Desk, seed: u64, days: i64) -> Outcome {
     let (sleeps, audits, reboots) = (seed & 1 == 1, seed & 2 == 2, seed & 4 == 4);
     let mut bed = Testbed {
         desk,
-        now: 0,
-        radio: Radio::new(random.fork(), HOUR),
+        now: LabTime(0),
+        radio: Radio::new(random.fork(), LabTime(0) + HOUR),
         node: Box::new(Node::OFF),
         board: desk.board(),
         pace: random.i64(900..=1_100),
-        ran: 0,
+        ran: LabTime(0),
         wait: Wait {
             ms: 0,
             listen: true,
@@ -181,18 +176,18 @@ pub fn run(desk: &Desk, seed: u64, days: i64) -> Outcome {
         sent_this_boot: 0,
         sink: Sink::new(&Roster::default(), 0),
         config: Config {
-            heartbeat: Length(HEARTBEAT),
+            heartbeat: HEARTBEAT,
             zones: vec![Zone::new(Zone::DEFAULT_NAME)],
             ..Config::default()
         },
         roster: Roster::default(),
-        ticks_at: 0,
-        spoke_at: 0,
+        ticks_at: LabTime(0),
+        spoke_at: LabTime(0),
         logged: HashMap::new(),
         runners: desk
             .programs
             .iter()
-            .map(|program| Runner::new(&program.stored.model.program).unwrap())
+            .map(|program| program.stored.model.runner().unwrap())
             .collect(),
         wrong_since: None,
         returned_at: None,
@@ -201,7 +196,7 @@ pub fn run(desk: &Desk, seed: u64, days: i64) -> Outcome {
     };
     bed.reboot_node();
     bed.restart_sink();
-    bed.pass_until(HOUR / 2);
+    bed.pass_until(LabTime(0) + HOUR / 2);
     let settings = bed.roster.nodes[0]
         .board
         .as_mut()
@@ -209,8 +204,8 @@ pub fn run(desk: &Desk, seed: u64, days: i64) -> Outcome {
         .unwrap();
     (settings.sleep, settings.audit) = (sleeps, audits);
     bed.upload();
-    while bed.now < days * DAY {
-        let next = bed.now + bed.random.i64(SECOND..8 * HOUR);
+    while bed.now < LabTime(0) + days * DAY {
+        let next = bed.now + random_length(&mut bed.random, SECOND..8 * HOUR);
         bed.pass_until(next);
         // A clear spell shows what recovers by itself.
         match bed.random.u8(..4) {
@@ -220,7 +215,7 @@ pub fn run(desk: &Desk, seed: u64, days: i64) -> Outcome {
             kind => {
                 bed.upload();
                 if kind == 2 && reboots {
-                    let midway = bed.now + bed.random.i64(0..3 * SECOND);
+                    let midway = bed.now + random_length(&mut bed.random, Length::ZERO..3 * SECOND);
                     bed.pass_until(midway);
                     bed.reboot_node();
                 }
@@ -248,12 +243,12 @@ impl Testbed<'_> {
         self.desk
             .programs
             .iter()
-            .for_each(|program| self.sink.know(Arc::clone(program)));
+            .for_each(|program| self.sink.register_program(Arc::clone(program)));
         self.sink.link_up(
             0,
             Now {
                 lab: self.now,
-                real: self.now,
+                real: RealTime(self.now.0),
             },
         );
         self.logged.clear();
@@ -261,20 +256,18 @@ impl Testbed<'_> {
     }
 
     fn upload(&mut self) {
-        self.roster.nodes[0].assign(
-            &self.desk.programs[self.random.usize(..self.desk.programs.len())]
-                .stored
-                .id,
+        self.roster.nodes[0].assign_model(
+            &self.desk.programs[self.random.usize(..self.desk.programs.len())].stored,
         );
         self.sink.forget_failure(0);
         self.ticks_at = self.now;
         self.outcome.uploads += 1;
     }
 
-    fn pass_until(&mut self, end: Millis) {
+    fn pass_until(&mut self, end: LabTime) {
         while self.now < end {
             let wakes_at =
-                self.ran + (Millis::from(self.wait.ms) * 1_000 + self.pace - 1) / self.pace;
+                self.ran + Length((i64::from(self.wait.ms) * 1_000 + self.pace - 1) / self.pace);
             let next = [
                 wakes_at,
                 self.ticks_at,
@@ -293,7 +286,9 @@ impl Testbed<'_> {
                         link: 0,
                         address: "".into(),
                     };
-                    self.with_sink(|sink, world| sink.hear(world, route, &packet, world.now.lab));
+                    self.with_sink(|sink, context| {
+                        sink.hear(context, route, &packet, context.now.lab)
+                    });
                 } else if self.wait.listen {
                     self.run_node(Some(&packet));
                 }
@@ -326,13 +321,13 @@ impl Testbed<'_> {
 
     fn run_node(&mut self, packet: Option<&[u8]>) {
         let log = &self.desk.log;
-        let row = (self.now / (30 * SECOND)) as usize % log.times.len();
+        let row = ((self.now - LabTime(0)) / (30 * SECOND)) as usize % log.times.len();
         for (reading, channel) in self.board.readings.iter_mut().zip(&log.channels) {
             *reading = channel.encoding.unwrap().reading(channel.values[row]);
         }
         self.board.readings[3] = self.board.readings[3].wrapping_add(1).max(MISSING + 1);
         let (elapsed, before) = (
-            self.now * self.pace / 1_000 - self.ran * self.pace / 1_000,
+            self.now.0 * self.pace / 1_000 - self.ran.0 * self.pace / 1_000,
             self.board.senses,
         );
         (self.wait, self.ran) = (
@@ -351,21 +346,21 @@ impl Testbed<'_> {
                 .iter()
                 .position(|program| program.id == self.node.program_id());
             let expected = match running {
-                Some(model) => Some(self.runners[model].probe(&self.board.readings[..3]).0),
-                None => Some(NO_LABEL).filter(|_| self.node.program_id() == program::FULL_ID),
+                Some(model) => Some(self.runners[model].probe(&self.board.readings[..3])[0].label),
+                None => Some(Label::NONE).filter(|_| self.node.program_id() == ProgramId::FULL),
             };
             self.outcome.unsound_answers += u64::from(expected != Some(self.node.answer().label));
         }
     }
 
-    fn with_sink(&mut self, act: impl FnOnce(&mut Sink, &mut World)) {
+    fn with_sink(&mut self, act: impl FnOnce(&mut Sink, &mut LabContext)) {
         let now = Now {
             lab: self.now,
-            real: self.now,
+            real: RealTime(self.now.0),
         };
         act(
             &mut self.sink,
-            &mut World {
+            &mut LabContext {
                 config: &self.config,
                 roster: &mut self.roster,
                 now,
@@ -394,7 +389,7 @@ impl Testbed<'_> {
         let zone = &self.config.zones[0];
         let (belief, truth) = (
             self.sink.zone_belief(zone),
-            zone.classes.get(usize::from(self.node.answer().label)),
+            zone.classes.get(self.node.answer().label.index()),
         );
         let is_right = belief == truth.map(String::as_str);
         if let Some(since) = self.wrong_since {

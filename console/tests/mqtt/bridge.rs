@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 use tacit::sim::pty::Pty;
 use tacit::sim::{SimBoard, SimInference};
 use tacit_lab::Event;
-use tacit_lab::time::{ALWAYS, Millis, wall_clock};
 use tacit_link::Transport;
 use tacit_node::Node;
 use tacit_protocol::uplink::ResetCause;
 use tacit_protocol::wire::clipped;
-use tacit_protocol::{Channel, MISSING, Scale, Settings};
+use tacit_protocol::{BoardId, Channel, MISSING, Scale, Settings};
+use tacit_recording::time::{LabTime, Length};
 use tacit_sink::NodeState;
 
 use crate::common::broker::Mosquitto;
@@ -24,7 +24,7 @@ struct Desk {
     port: Pty,
     ran: Instant,
     /// When each sample was taken. Its reading is its position here.
-    times: Vec<Millis>,
+    times: Vec<LabTime>,
 }
 
 impl Desk {
@@ -64,7 +64,7 @@ impl Desk {
             self.board
                 .sent
                 .drain(..)
-                .for_each(|packet| self.port.send(0, &packet).unwrap());
+                .for_each(|packet| self.port.send(BoardId(0), &packet).unwrap());
             is_done(self).then_some(())
         });
     }
@@ -77,7 +77,7 @@ impl Desk {
             } else {
                 MISSING
             };
-            self.times.push(wall_clock());
+            self.times.push(LabTime::wall_clock());
             self.node.sample(&mut self.board);
             self.run_until("an acknowledgement", |desk| !desk.node.has_news());
         }
@@ -129,8 +129,8 @@ fn a_bridge_delivers_every_sample_once_with_its_true_time() {
             .count()
             - 1
     };
-    let held_until = wall_clock() + 2_000;
-    desk.run_until("the backlog to age", |_| wall_clock() > held_until);
+    let held_until = LabTime::wall_clock() + Length(2_000);
+    desk.run_until("the backlog to age", |_| LabTime::wall_clock() > held_until);
     broker.restart();
     desk.run_until("the backlog", |_| rows() >= 21);
 
@@ -144,7 +144,7 @@ fn a_bridge_delivers_every_sample_once_with_its_true_time() {
 
     assert_eq!(rows(), 35);
     let lab = scratch.lab();
-    let log = &lab.recording(ALWAYS).unwrap().nodes[0];
+    let log = &lab.recording(LabTime::ALWAYS).unwrap().nodes[0];
     let mut logged: Vec<_> = log.channels[0]
         .values
         .iter()
@@ -165,12 +165,12 @@ fn a_bridge_delivers_every_sample_once_with_its_true_time() {
         .filter(|(position, _)| (7..21).contains(*position))
     {
         assert!(
-            (desk.times[position] - 50..held_until).contains(time),
+            (desk.times[position] - Length(50)..held_until).contains(time),
             "sample {position}"
         );
     }
     let changes = lab
-        .reports(ALWAYS)
+        .reports(LabTime::ALWAYS)
         .unwrap()
         .iter()
         .filter(|row| row.event == Event::Change)

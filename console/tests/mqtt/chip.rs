@@ -99,7 +99,7 @@ impl NorFlash for Flash {
 impl MultiwriteNorFlash for Flash {}
 
 #[derive(Default)]
-pub struct World {
+pub struct LabContext {
     pub light: AtomicI16,
     pub is_on_battery: AtomicBool,
     pub is_cut: AtomicBool,
@@ -148,7 +148,7 @@ impl I2c for Empty {
     }
 }
 
-struct Host(Arc<World>, Empty);
+struct Host(Arc<LabContext>, Empty);
 
 impl Wiring for Host {
     const ANALOG_PINS: u8 = 1;
@@ -243,7 +243,11 @@ impl Write for Usb {
 }
 
 /// From power-on until `is_cut`. Only `Kept` and the flash live through a sleep.
-pub fn power_on(world: &Arc<World>, flash: &Flash, usb: &TTYPort) -> std::thread::JoinHandle<()> {
+pub fn power_on(
+    world: &Arc<LabContext>,
+    flash: &Flash,
+    usb: &TTYPort,
+) -> std::thread::JoinHandle<()> {
     let (world, flash, usb) = (
         Arc::clone(world),
         flash.clone(),

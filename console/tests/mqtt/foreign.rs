@@ -4,8 +4,8 @@ use std::io::Write;
 
 use serde_json::Value;
 use serialport::{SerialPort, TTYPort};
-use tacit_lab::time::ALWAYS;
 use tacit_link::mqtt::secrets;
+use tacit_recording::time::LabTime;
 use tacit_sink::NodeState;
 
 use crate::common::Scratch;
@@ -54,7 +54,7 @@ fn topics_are_listed_and_followed_and_retained_messages_are_no_samples() {
     assert!(!scratch.run(&["link"]).contains("office"));
     scratch.run(&["stop"]);
 
-    let nodes = scratch.lab().recording(ALWAYS).unwrap().nodes;
+    let nodes = scratch.lab().recording(LabTime::ALWAYS).unwrap().nodes;
     assert_eq!(
         (&*nodes[0].name, &nodes[0].channels[0].values[..]),
         ("desk", &[21.5][..])

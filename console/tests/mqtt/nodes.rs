@@ -1,8 +1,8 @@
 //! Our own nodes on a broker that fails, and that others can use.
 
 use tacit_lab::Event;
-use tacit_lab::time::ALWAYS;
 use tacit_link::mqtt::secrets;
+use tacit_recording::time::LabTime;
 use tacit_sink::{NodeState, Upload};
 
 use crate::common::Scratch;
@@ -75,7 +75,7 @@ fn the_whole_loop_outlasts_a_broker_killed_during_collection_and_during_an_uploa
         4 * 720
     );
     assert!(
-        lab.recording(ALWAYS)
+        lab.recording(LabTime::ALWAYS)
             .unwrap()
             .nodes
             .iter()
@@ -162,7 +162,7 @@ fn two_labs_share_a_broker_and_one_of_them_mixes_links() {
     assert!(
         !ours
             .lab()
-            .reports(ALWAYS)
+            .reports(LabTime::ALWAYS)
             .unwrap()
             .iter()
             .any(|row| row.event == Event::Stale)

@@ -5,12 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use serialport::{SerialPort, TTYPort};
 use tacit_lab::Event;
-use tacit_lab::time::ALWAYS;
 use tacit_net::station::Slots;
 use tacit_node::store::{Area, Record};
+use tacit_recording::time::LabTime;
 use tacit_sink::{NodeState, Upload};
 
-use crate::chip::{Flash, World, power_on};
+use crate::chip::{Flash, LabContext, power_on};
 use crate::common::broker::Mosquitto;
 use crate::common::{Scratch, wait_for};
 use crate::wait_for_nodes;
@@ -55,7 +55,7 @@ fn a_power_cut_at_any_step_leaves_the_old_record_or_the_new_one() {
 fn without_a_provision_it_is_a_serial_node() {
     let (scratch, world, (usb, port)) = (
         Scratch::new(),
-        Arc::<World>::default(),
+        Arc::<LabContext>::default(),
         TTYPort::pair().unwrap(),
     );
     power_on(&world, &Flash::erased(), &usb);
@@ -75,7 +75,7 @@ fn a_provisioned_node_learns_sleeps_and_obeys_no_replay() {
     let (mut broker, scratch, (usb, port)) =
         (Mosquitto::start(), Scratch::new(), TTYPort::pair().unwrap());
     let (world, flash, port) = (
-        Arc::<World>::default(),
+        Arc::<LabContext>::default(),
         Flash::erased(),
         port.name().map(|name| (name, port)).unwrap(),
     );
@@ -163,7 +163,7 @@ fn a_provisioned_node_learns_sleeps_and_obeys_no_replay() {
     assert_eq!(
         scratch
             .lab()
-            .reports(ALWAYS)
+            .reports(LabTime::ALWAYS)
             .unwrap()
             .iter()
             .filter(|row| row.detail == "left the broker" && row.event == Event::Stale)

@@ -4,22 +4,23 @@ use serde::Serialize;
 
 use crate::names::listed;
 use crate::recording::{UNNAMED_NODE, median_step, step_at};
-use crate::{Channel, Column, Millis, NodeLog, Recording, Table, TableError, format_duration};
+use crate::time::{LabTime, Length, SECOND};
+use crate::{Channel, Column, Dataset, DatasetError, NodeLog, Recording, Target};
 
 /// The period of a node that has a single sample.
-pub(crate) const LONE_PERIOD: Millis = 1000;
+pub(crate) const LONE_PERIOD: Length = SECOND;
 
 /// A channel with readings further apart than this, and than its node's samples, is failing and not slow.
-const SLOWEST_CHANNEL: Millis = 15 * 60_000;
+const SLOWEST_CHANNEL: Length = Length::minutes(15);
 
-/// What it took to make a table. Show its [`notes`](Self::notes) to the user.
+/// What it took to make a dataset. Show its [`notes`](Self::notes) to the user.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Alignment {
     /// No reading is further than this from its row: three quarters of its channel's period.
-    pub tolerance: Millis,
+    pub tolerance: Length,
     /// The furthest that a reading really is from its row.
-    pub largest_shift: Millis,
-    /// Rows that were dropped because a channel had no reading for them.
+    pub largest_shift: Length,
+    /// Rows for which a channel has no reading.
     pub incomplete_rows: usize,
     /// Channels, as `node.channel`, that would have cost more than half of the rows.
     pub left_out: Vec<String>,
@@ -41,8 +42,8 @@ impl Alignment {
                 self.incomplete_rows
             ));
         }
-        if self.largest_shift > 0 {
-            let tolerance = format_duration(self.tolerance);
+        if self.largest_shift > Length::ZERO {
+            let tolerance = self.tolerance.to_string();
             notes.push(format!(
                 "Each row takes a channel's nearest reading within {tolerance}."
             ));
@@ -56,14 +57,14 @@ pub(crate) struct Aligned<'a> {
     pub node: &'a NodeLog,
     pub position: usize,
     pub values: Vec<f64>,
-    tolerance: Millis,
-    largest_shift: Millis,
+    tolerance: Length,
+    largest_shift: Length,
 }
 
 fn readings<'a>(
     node: &'a NodeLog,
     channel: &'a Channel,
-) -> impl Iterator<Item = (Millis, f64)> + 'a {
+) -> impl Iterator<Item = (LabTime, f64)> + 'a {
     node.times
         .iter()
         .copied()
@@ -72,7 +73,7 @@ fn readings<'a>(
 }
 
 /// The times of the node with the most samples. Where its channels take turns, those of its fullest channel.
-fn common_times(nodes: &[&NodeLog]) -> Vec<Millis> {
+fn common_times(nodes: &[&NodeLog]) -> Vec<LabTime> {
     let channels = nodes
         .iter()
         .flat_map(|&node| node.channels.iter().map(move |channel| (node, channel)));
@@ -82,20 +83,19 @@ fn common_times(nodes: &[&NodeLog]) -> Vec<Millis> {
     let Some((node, channel)) = fullest else {
         return Vec::new();
     };
-    let own: Vec<_> = readings(node, channel).map(|(time, _)| time).collect();
-    if own.len() * 3 > node.times.len() * 2 {
+    if channel.is_on_most_rows() {
         node.times.clone()
     } else {
-        own
+        readings(node, channel).map(|(time, _)| time).collect()
     }
 }
 
 /// The common times, and each node's own wherever those have a gap.
-pub(crate) fn all_times(nodes: &[&NodeLog]) -> Vec<Millis> {
+pub(crate) fn all_times(nodes: &[&NodeLog]) -> Vec<LabTime> {
     let mut times = common_times(nodes);
     for node in nodes {
-        let tolerance = tolerance(node.period().unwrap_or(0));
-        let is_alone = |&time: &Millis| {
+        let tolerance = tolerance(node.period().unwrap_or_default());
+        let is_alone = |&time: &LabTime| {
             times
                 .get(times.partition_point(|&it| it < time - tolerance))
                 .is_none_or(|&it| it > time + tolerance)
@@ -108,15 +108,15 @@ pub(crate) fn all_times(nodes: &[&NodeLog]) -> Vec<Millis> {
 }
 
 /// Over half a period, for a clock in opposite phase; under one, so that a missed sample stays missing.
-fn tolerance(period: Millis) -> Millis {
+fn tolerance(period: Length) -> Length {
     period * 3 / 4
 }
 
 /// Every channel of `nodes` on `times`.
-pub(crate) fn align<'a>(nodes: &[&'a NodeLog], times: &[Millis]) -> Vec<Aligned<'a>> {
+pub(crate) fn align<'a>(nodes: &[&'a NodeLog], times: &[LabTime]) -> Vec<Aligned<'a>> {
     let mut aligned = Vec::new();
     for &node in nodes {
-        let (node_period, same_clock) = (node.period().unwrap_or(0), node.times == times);
+        let (node_period, same_clock) = (node.period().unwrap_or_default(), node.times == times);
         for (position, channel) in node.channels.iter().enumerate() {
             if same_clock && channel.is_whole() {
                 let values = channel.values.clone();
@@ -124,8 +124,8 @@ pub(crate) fn align<'a>(nodes: &[&'a NodeLog], times: &[Millis]) -> Vec<Aligned<
                     node,
                     position,
                     values,
-                    tolerance: 0,
-                    largest_shift: 0,
+                    tolerance: Length::ZERO,
+                    largest_shift: Length::ZERO,
                 });
                 continue;
             }
@@ -135,8 +135,8 @@ pub(crate) fn align<'a>(nodes: &[&'a NodeLog], times: &[Millis]) -> Vec<Aligned<
                 .filter(|&period| period <= SLOWEST_CHANNEL)
                 .unwrap_or(node_period);
             let tolerance = tolerance(period);
-            let (mut at, mut largest_shift) = (0, 0);
-            let nearest = |&time: &Millis| {
+            let (mut at, mut largest_shift) = (0, Length::ZERO);
+            let nearest = |&time: &LabTime| {
                 while at + 1 < own.len() && own[at + 1] - time < time - own[at] {
                     at += 1;
                 }
@@ -144,7 +144,7 @@ pub(crate) fn align<'a>(nodes: &[&'a NodeLog], times: &[Millis]) -> Vec<Aligned<
                     .get(at)
                     .map(|own| (own - time).abs())
                     .filter(|&shift| shift <= tolerance);
-                largest_shift = largest_shift.max(shift.unwrap_or(0));
+                largest_shift = largest_shift.max(shift.unwrap_or_default());
                 shift.map_or(f64::NAN, |_| readings[at])
             };
             let values = times.iter().map(nearest).collect();
@@ -196,19 +196,19 @@ impl Recording {
     }
 }
 
-impl Table {
+impl Dataset {
     /// The channels of `nodes` on common rows, with no labels.
     ///
     /// The node with the most samples gives the times. Each channel gives its nearest reading within three
-    /// quarters of its own period, so nothing is carried across a gap. A row that still lacks a reading is
-    /// dropped; if that would be most rows, the emptiest channels are left out instead.
+    /// quarters of its own period, so nothing is carried across a gap. If most rows would still lack a
+    /// reading, the emptiest channels are left out.
     pub fn unlabelled(
         recording: &Recording,
         nodes: &[&NodeLog],
-    ) -> Result<(Self, Alignment), TableError> {
+    ) -> Result<(Self, Alignment), DatasetError> {
         let times = common_times(nodes);
         if times.is_empty() {
-            return Err(TableError::NoSamples(listed(
+            return Err(DatasetError::NoSamples(listed(
                 nodes.iter().map(|node| &node.name),
             )));
         }
@@ -251,7 +251,7 @@ impl Table {
             }
             alignment.tolerance = alignment.tolerance.max(tolerance);
             alignment.largest_shift = alignment.largest_shift.max(largest_shift);
-            let (encoding, values) = (node.encoding(position), keep(values, &whole));
+            let encoding = node.encoding(position);
             columns.push(Column {
                 node: node.name.clone(),
                 name: name.clone(),
@@ -260,29 +260,20 @@ impl Table {
                 values,
             });
         }
-        let period = median_step(&times).unwrap_or(LONE_PERIOD);
-        let times = keep(times, &whole);
-        alignment.incomplete_rows = whole.len() - times.len();
-        let (labels, proposed) = (vec![None; times.len()], vec![false; times.len()]);
-        let time_zone = recording.time_zone.clone();
-        Ok((
-            Self {
-                times,
-                columns,
-                labels,
-                proposed,
-                classes: Vec::new(),
-                period,
-                time_zone,
-            },
-            alignment,
-        ))
+        alignment.incomplete_rows = whole.iter().filter(|&&is_whole| !is_whole).count();
+        let dataset = Self {
+            columns,
+            target: Target::unlabelled(times.len()),
+            period: median_step(&times).unwrap_or(LONE_PERIOD),
+            time_zone: recording.time_zone.clone(),
+            times,
+        };
+        Ok((dataset, alignment))
     }
 }
 
-/// The items whose flag is set.
-pub(crate) fn keep<T>(mut items: Vec<T>, flags: &[bool]) -> Vec<T> {
+/// Keeps the items whose flag is set.
+pub(crate) fn keep<T>(items: &mut Vec<T>, flags: &[bool]) {
     let mut flags = flags.iter();
     items.retain(|_| flags.next() == Some(&true));
-    items
 }

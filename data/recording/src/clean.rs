@@ -9,8 +9,8 @@ use jiff::tz::TimeZone;
 
 use crate::names::{key, words};
 use crate::quantity::{Quantity, among};
-use crate::recording::wall_clock;
-use crate::{Channel, Findings, Millis, Recording, Skipped};
+use crate::time::LabTime;
+use crate::{Channel, Findings, Recording, Skipped};
 
 /// What loggers write for no reading, and what a bus that reads all ones turns into.
 const PLACEHOLDERS: [f64; 18] = [
@@ -58,7 +58,7 @@ impl Recording {
                 clean(
                     channel,
                     several.then_some(&node.name),
-                    &node.times,
+                    |row| node.times[row],
                     &self.time_zone,
                     &mut findings,
                 );
@@ -71,7 +71,7 @@ impl Recording {
 pub(crate) fn clean(
     channel: &mut Channel,
     node: Option<&String>,
-    times: &[Millis],
+    time_of: impl Fn(usize) -> LabTime,
     zone: &TimeZone,
     findings: &mut Findings,
 ) {
@@ -83,7 +83,7 @@ pub(crate) fn clean(
     let mut set_aside = |values: &mut [f64], why: &str, rows: Vec<usize>| {
         rows.iter().for_each(|&row| values[row] = f64::NAN);
         findings.skip(&name, why, rows.len(), || {
-            Some(wall_clock(times[rows[0]], zone))
+            Some(time_of(rows[0]).readable(zone))
         });
     };
     let (low, high) = channel.range();

@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use crate::align::{align, all_times};
-use crate::recording::timestamp;
-use crate::{Millis, Recording, Table};
+use crate::{Dataset, Recording};
 
 /// Text that a spreadsheet shows as text, and a terminal prints as it is.
 fn as_text(text: &str) -> String {
@@ -27,9 +26,9 @@ fn heading(node: Option<&str>, channel: &str) -> String {
     node.map_or_else(|| channel.to_owned(), |node| format!("{node}_{channel}"))
 }
 
-/// Writes one table with every channel and a label column for each zone, and returns its number of rows.
+/// Writes one dataset with every channel and a label column for each zone, and returns its number of rows.
 ///
-/// Rows are aligned as in [`Table::unlabelled`], but none is dropped: a missing reading is an empty cell.
+/// Rows are aligned as in [`Dataset::unlabelled`], but none is dropped: a missing reading is an empty cell.
 pub fn write_table(recording: &Recording, out: impl Write) -> io::Result<usize> {
     write_aligned(recording, out).map_err(io_error)
 }
@@ -79,8 +78,8 @@ fn write_aligned(recording: &Recording, mut out: impl Write) -> csv::Result<usiz
     // pandas parses a column of times only if they all have one offset.
     let offset = recording
         .time_zone
-        .to_offset(timestamp(times.first().copied().unwrap_or(0)));
-    let digits = if times.iter().all(|time| time % 1000 == 0) {
+        .to_offset(times.first().copied().unwrap_or_default().timestamp());
+    let digits = if times.iter().all(|time| time.0 % 1000 == 0) {
         0
     } else {
         3
@@ -91,7 +90,7 @@ fn write_aligned(recording: &Recording, mut out: impl Write) -> csv::Result<usiz
         write_cell(
             &mut csv,
             &mut cell,
-            format_args!("{:.digits$}", timestamp(time).display_with_offset(offset)),
+            format_args!("{:.digits$}", time.timestamp().display_with_offset(offset)),
         )?;
         for value in channels.iter().map(|channel| channel.values[row]) {
             if value.is_nan() {
@@ -129,7 +128,7 @@ pub struct EdgeImpulseSample {
     pub rows: Range<usize>,
 }
 
-impl Table {
+impl Dataset {
     /// The labelled stretches, or all of them if there are no labels. A lone row is not a time series.
     pub fn edge_impulse_samples(&self) -> Vec<EdgeImpulseSample> {
         let safe = |class: &String| {
@@ -140,7 +139,7 @@ impl Table {
                 .collect()
         };
         let mut names: Vec<String> = Vec::new();
-        for (at, name) in self.classes.iter().map(safe).enumerate() {
+        for (at, name) in self.target.classes.iter().map(safe).enumerate() {
             names.push(if names.contains(&name) {
                 format!("{name}-{at}")
             } else {
@@ -150,9 +149,9 @@ impl Table {
         let mut samples = Vec::new();
         for run in self.runs() {
             let mut start = run.start;
-            for labels in self.labels[run].chunk_by(|a, b| a == b) {
+            for labels in self.target.labels[run].chunk_by(|a, b| a == b) {
                 let name = labels[0]
-                    .map(|class| names[usize::from(class)].as_str())
+                    .map(|class| names[class.index()].as_str())
                     .or(names.is_empty().then_some("unlabelled"));
                 if let Some(name) = name.filter(|_| labels.len() > 1) {
                     let file_name = format!("{name}.{}.csv", samples.len() + 1);
@@ -201,24 +200,25 @@ impl Table {
                 .chain(with_labels.then(|| "label".to_owned())),
         )?;
         let (classes, mut cell) = (
-            self.classes
+            self.target
+                .classes
                 .iter()
                 .map(|class| as_text(class))
                 .collect::<Vec<_>>(),
             String::new(),
         );
         for (step, row) in rows
-            .filter(|&row| !with_labels || self.labels[row].is_some())
+            .filter(|&row| !with_labels || self.target.labels[row].is_some())
             .enumerate()
         {
-            write_cell(&mut csv, &mut cell, step as Millis * self.period)?;
+            write_cell(&mut csv, &mut cell, (step as i64 * self.period).0)?;
             self.columns
                 .iter()
                 .try_for_each(|column| write_cell(&mut csv, &mut cell, column.values[row]))?;
             csv.write_record(
-                self.labels[row]
+                self.target.labels[row]
                     .filter(|_| with_labels)
-                    .map(|class| &classes[usize::from(class)]),
+                    .map(|class| &classes[class.index()]),
             )?;
         }
         Ok(csv.flush()?)

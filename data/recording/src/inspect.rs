@@ -6,13 +6,10 @@ use std::fmt;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Serialize, Serializer};
-use tacit_protocol::GAP_PERIODS;
 
 use crate::names::{listed, shown};
-use crate::recording::{timestamp, wall_clock};
-use crate::{
-    Channel, Findings, Millis, NodeLog, Recording, ZoneLog, compare_classes, format_duration,
-};
+use crate::time::{LabTime, Length};
+use crate::{Channel, Findings, NodeLog, Recording, ZoneLog, compare_classes};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Inspection {
@@ -34,7 +31,7 @@ pub struct NodeSummary {
     pub zone: Option<String>,
     pub rows: usize,
     #[serde(rename = "period_seconds", serialize_with = "optional_seconds")]
-    pub period: Option<Millis>,
+    pub period: Option<Length>,
     pub gaps: Vec<Gap>,
     pub channels: Vec<ChannelSummary>,
 }
@@ -44,7 +41,7 @@ pub struct Gap {
     /// The last sample before it.
     pub after: Timestamp,
     #[serde(rename = "seconds", serialize_with = "seconds")]
-    pub length: Millis,
+    pub length: Length,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -72,20 +69,18 @@ pub struct ClassSummary {
     /// Samples of the zone's busiest node.
     pub rows: usize,
     #[serde(rename = "seconds", serialize_with = "seconds")]
-    pub length: Millis,
+    pub length: Length,
 }
 
-fn seconds<S: Serializer>(millis: &Millis, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_f64(*millis as f64 / 1000.0)
+fn seconds<S: Serializer>(millis: &Length, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_f64(millis.as_seconds())
 }
 
 fn optional_seconds<S: Serializer>(
-    millis: &Option<Millis>,
+    millis: &Option<Length>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    millis
-        .map(|millis| millis as f64 / 1000.0)
-        .serialize(serializer)
+    millis.map(Length::as_seconds).serialize(serializer)
 }
 
 /// Summarises a recording. Read files with [`as_reported`](crate::ReadOptions::as_reported) for it, so that
@@ -93,13 +88,13 @@ fn optional_seconds<S: Serializer>(
 pub fn inspect(recording: &Recording, findings: Findings) -> Inspection {
     let covered = recording.covered();
     Inspection {
-        start: covered.as_ref().map(|covered| timestamp(covered.start)),
-        end: covered.map(|covered| timestamp(covered.end - 1)),
+        start: covered.as_ref().map(|covered| covered.start.timestamp()),
+        end: covered.map(|covered| (covered.end - Length::MILLISECOND).timestamp()),
         simulated: recording.simulated,
         nodes: recording
             .nodes
             .iter()
-            .map(|node| NodeSummary::new(node, findings.held))
+            .map(|node| NodeSummary::new(node, findings.held.map(Length)))
             .collect(),
         zones: recording
             .zones
@@ -112,16 +107,16 @@ pub fn inspect(recording: &Recording, findings: Findings) -> Inspection {
 }
 
 impl NodeSummary {
-    fn new(node: &NodeLog, held: Option<Millis>) -> Self {
+    fn new(node: &NodeLog, held: Option<Length>) -> Self {
         let period = held.or_else(|| node.period());
         // In a log of changes, silence is neither a gap nor a missing reading.
         let longest = period
             .filter(|_| held.is_none())
-            .map_or(Millis::MAX, |period| period * Millis::from(GAP_PERIODS));
+            .map_or(Length::MAX, Length::longest_step);
         let steps = node.times.array_windows().filter(|[a, b]| b - a > longest);
         let gaps = steps
             .map(|&[a, b]| Gap {
-                after: timestamp(a),
+                after: a.timestamp(),
                 length: b - a,
             })
             .collect();
@@ -170,12 +165,12 @@ impl ZoneSummary {
             .iter()
             .max_by_key(|node| (node.zone.as_ref() == Some(&zone.name), node.times.len()));
         let before =
-            |time: Millis| busiest.map_or(0, |node| node.times.partition_point(|&it| it < time));
-        let mut totals = HashMap::<&str, (usize, Millis)>::new();
+            |time: LabTime| busiest.map_or(0, |node| node.times.partition_point(|&it| it < time));
+        let mut totals = HashMap::<&str, (usize, Length)>::new();
         for span in &zone.spans {
             let (rows, length) = totals.entry(&span.class).or_default();
             *rows += before(span.end) - before(span.start);
-            *length = length.saturating_add(span.end.saturating_sub(span.start));
+            *length += span.end - span.start;
         }
         let class = |(name, (rows, length)): (&str, _)| ClassSummary {
             name: name.to_owned(),
@@ -218,7 +213,7 @@ fn counted(count: usize, noun: &str) -> String {
 
 impl fmt::Display for Inspection {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let clock = |time: Timestamp| wall_clock(time.as_millisecond(), &self.time_zone);
+        let clock = |time: Timestamp| LabTime::from(time).readable(&self.time_zone);
         let Some((start, end)) = self.start.zip(self.end) else {
             return writeln!(f, "There are no samples yet.");
         };
@@ -227,7 +222,7 @@ impl fmt::Display for Inspection {
             .time_zone
             .iana_name()
             .map_or_else(offset, str::to_owned);
-        let length = format_duration(end.as_millisecond() - start.as_millisecond());
+        let length = (end.as_millisecond() - start.as_millisecond()).to_string();
         writeln!(
             f,
             "{} to {} {zone} ({length}){}",
@@ -250,13 +245,13 @@ impl fmt::Display for Inspection {
             write!(f, "\n{}: {}", shown(&node.name), counted(node.rows, "row"))?;
             node.period
                 .iter()
-                .try_for_each(|&period| write!(f, ", every {}", format_duration(period)))?;
+                .try_for_each(|&period| write!(f, ", every {}", period))?;
             if let Some(Gap { after, length }) = node.gaps.iter().max_by_key(|gap| gap.length) {
                 write!(
                     f,
                     ", {} (up to {}, after {})",
                     counted(node.gaps.len(), "gap"),
-                    format_duration(*length),
+                    length,
                     clock(*after)
                 )?;
             }

@@ -1,14 +1,17 @@
-//! Giving a table's rows the label of a zone, or of the room that several zones make up.
+//! Giving a dataset's rows the label of a zone, or of the room that several zones make up.
 
 use std::collections::HashSet;
 
-use tacit_protocol::MAX_CLASSES;
+use tacit_protocol::{Label, MAX_CLASSES};
 
 use crate::names::{listed, shown};
-use crate::{Alignment, Millis, NodeLog, Origin, Recording, Span, Table, ZoneLog, compare_classes};
+use crate::time::LabTime;
+use crate::{
+    Alignment, Dataset, NodeLog, Origin, Recording, Span, Target, ZoneLog, compare_classes,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum TableError {
+pub enum DatasetError {
     #[error(
         "there are no readings from {0}. Collect some, or choose other channels with --features"
     )]
@@ -57,7 +60,7 @@ pub fn class_count(class: &str) -> Option<u32> {
 
 impl ZoneLog {
     /// The span at each of the rising `times`.
-    pub fn along<'a>(&'a self, times: &'a [Millis]) -> impl Iterator<Item = Option<&'a Span>> {
+    pub fn along<'a>(&'a self, times: &'a [LabTime]) -> impl Iterator<Item = Option<&'a Span>> {
         let mut spans = self.spans.iter().peekable();
         times.iter().map(move |&time| {
             while spans.next_if(|span| span.end <= time).is_some() {}
@@ -67,7 +70,7 @@ impl ZoneLog {
 
     /// The labels of the zones that `nodes` are in, or of every zone if none of them is in one. One zone gives
     /// its own, and several their [`sum`](Self::sum).
-    pub fn room(recording: &Recording, nodes: &[&NodeLog]) -> Result<Option<Self>, TableError> {
+    pub fn room(recording: &Recording, nodes: &[&NodeLog]) -> Result<Option<Self>, DatasetError> {
         let placed: HashSet<_> = nodes.iter().filter_map(|node| node.zone.as_ref()).collect();
         let watched = |zone: &&Self| {
             !zone.spans.is_empty() && (placed.is_empty() || placed.contains(&zone.name))
@@ -80,7 +83,7 @@ impl ZoneLog {
     }
 
     /// The room that `zones` make up: their counts added, wherever all of them have a label.
-    pub fn sum(zones: &[&Self]) -> Result<Self, TableError> {
+    pub fn sum(zones: &[&Self]) -> Result<Self, DatasetError> {
         let mut edges: Vec<_> = zones
             .iter()
             .flat_map(|zone| &zone.spans)
@@ -95,7 +98,7 @@ impl ZoneLog {
                     *total = None;
                     continue;
                 };
-                let not_a_count = || TableError::NotACount {
+                let not_a_count = || DatasetError::NotACount {
                     zone: zone.name.clone(),
                     class: span.class.to_string(),
                 };
@@ -128,13 +131,16 @@ impl ZoneLog {
     }
 }
 
-impl Table {
+impl Dataset {
     /// One node's rows with its zone's labels, of which there are two to eight classes.
-    pub fn of_node(recording: &Recording, node: &NodeLog) -> Result<(Self, Alignment), TableError> {
+    pub fn of_node(
+        recording: &Recording,
+        node: &NodeLog,
+    ) -> Result<(Self, Alignment), DatasetError> {
         match recording.zone_of(node) {
             Some(zone) => Self::for_learning(recording, &[node], zone),
-            None if recording.zones.is_empty() => Err(TableError::NoLabels),
-            None => Err(TableError::NoZone(node.name.clone())),
+            None if recording.zones.is_empty() => Err(DatasetError::NoLabels),
+            None => Err(DatasetError::NoZone(node.name.clone())),
         }
     }
 
@@ -143,11 +149,11 @@ impl Table {
     pub fn of_nodes(
         recording: &Recording,
         nodes: &[&NodeLog],
-    ) -> Result<(Self, Alignment), TableError> {
+    ) -> Result<(Self, Alignment), DatasetError> {
         Self::for_learning(
             recording,
             nodes,
-            &ZoneLog::room(recording, nodes)?.ok_or(TableError::NoLabels)?,
+            &ZoneLog::room(recording, nodes)?.ok_or(DatasetError::NoLabels)?,
         )
     }
 
@@ -155,50 +161,52 @@ impl Table {
         recording: &Recording,
         nodes: &[&NodeLog],
         zone: &ZoneLog,
-    ) -> Result<(Self, Alignment), TableError> {
-        let (mut table, alignment) = Self::unlabelled(recording, nodes)?;
-        table.label(zone)?;
-        match &table.classes[..] {
-            [] => Err(TableError::NothingLabelled(shown(&zone.name))),
-            [class] => Err(TableError::OneClass {
+    ) -> Result<(Self, Alignment), DatasetError> {
+        let (mut dataset, alignment) = Self::unlabelled(recording, nodes)?;
+        dataset.label(zone)?;
+        match &dataset.target.classes[..] {
+            [] => Err(DatasetError::NothingLabelled(shown(&zone.name))),
+            [class] => Err(DatasetError::OneClass {
                 zone: shown(&zone.name),
                 class: class.clone(),
             }),
-            _ => Ok((table, alignment)),
+            _ => Ok((dataset, alignment)),
         }
     }
 
-    /// Gives the rows the labels of `zone`, even if that is one class or none.
-    pub fn label(&mut self, zone: &ZoneLog) -> Result<(), TableError> {
-        let mut last = None;
-        let changes = zone
-            .along(&self.times)
+    /// Gives the complete rows the labels of `zone`, even if that is one class or none.
+    pub fn label(&mut self, zone: &ZoneLog) -> Result<(), DatasetError> {
+        let spans = zone.along(&self.times).enumerate();
+        let spans: Vec<_> = spans
+            .map(|(row, span)| span.filter(|_| self.is_complete(row)))
+            .collect();
+        let mut last_start = None;
+        let changes = spans
+            .iter()
             .flatten()
-            .filter(|span| last.replace(span.start) != Some(span.start));
+            .filter(|span| last_start.replace(span.start) != Some(span.start));
         let seen: HashSet<&str> = changes.map(|span| &*span.class).collect();
         let mut classes: Vec<_> = seen.into_iter().map(str::to_owned).collect();
         classes.sort_by(|a, b| compare_classes(a, b));
         if classes.len() > MAX_CLASSES {
-            return Err(TableError::TooManyClasses {
+            return Err(DatasetError::TooManyClasses {
                 zone: shown(&zone.name),
                 classes,
             });
         }
-        let index = |span: &Span| {
-            (0..)
-                .zip(&classes)
-                .find_map(|(at, class)| (**class == *span.class).then_some(at))
+        let label = |span: &Span| {
+            let position = classes.iter().position(|class| **class == *span.class)?;
+            Some(Label(position as u8))
         };
-        (self.labels, self.proposed) = zone
-            .along(&self.times)
-            .map(|span| {
-                (
-                    span.and_then(index),
-                    span.is_some_and(|span| span.origin == Origin::Cluster),
-                )
-            })
-            .unzip();
-        self.classes = classes;
+        let is_proposed = |span: &Span| span.origin == Origin::Cluster;
+        self.target = Target {
+            labels: spans.iter().map(|span| span.and_then(label)).collect(),
+            proposed: spans
+                .iter()
+                .map(|span| span.is_some_and(is_proposed))
+                .collect(),
+            classes,
+        };
         Ok(())
     }
 }

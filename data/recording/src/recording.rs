@@ -1,17 +1,14 @@
 //! Samples and ground truth in memory, whether they came from a lab or from someone's files.
 
 use std::cmp::Ordering;
-use std::ops::Range;
+use std::ops::{Range, Sub};
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::Encoding;
-
-/// Milliseconds since 1970 in UTC, or a length of time in milliseconds.
-pub type Millis = i64;
+use crate::time::{LabTime, Length};
 
 pub(crate) const UNNAMED_NODE: &str = "node";
 
@@ -31,7 +28,7 @@ pub struct NodeLog {
     /// The zone whose label this node should learn.
     pub zone: Option<String>,
     /// Strictly rising.
-    pub times: Vec<Millis>,
+    pub times: Vec<LabTime>,
     pub channels: Vec<Channel>,
 }
 
@@ -55,8 +52,8 @@ pub struct ZoneLog {
 /// A zone's class from `start` up to, but not including, `end`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Span {
-    pub start: Millis,
-    pub end: Millis,
+    pub start: LabTime,
+    pub end: LabTime,
     pub class: Arc<str>,
     pub origin: Origin,
 }
@@ -80,35 +77,28 @@ pub fn compare_classes(a: &str, b: &str) -> Ordering {
     number(a).total_cmp(&number(b)).then_with(|| a.cmp(b))
 }
 
-pub(crate) fn timestamp(time: Millis) -> Timestamp {
-    Timestamp::from_millisecond(time).unwrap_or(if time < 0 {
-        Timestamp::MIN
-    } else {
-        Timestamp::MAX
-    })
-}
-
-/// A time as a clock in `zone` shows it, for people to read.
-pub(crate) fn wall_clock(time: Millis, zone: &TimeZone) -> String {
-    zone.to_datetime(timestamp(time))
-        .strftime("%Y-%m-%d %H:%M:%S")
-        .to_string()
-}
-
 /// The median step between rising `times`.
-pub(crate) fn median_step(times: &[Millis]) -> Option<Millis> {
+pub(crate) fn median_step<Time, Step>(times: &[Time]) -> Option<Step>
+where
+    Time: Copy + Sub<Output = Step>,
+    Step: Copy + Ord,
+{
     step_at(times, 2)
 }
 
 /// The step that is longer than one in `share` of them.
-pub(crate) fn step_at(times: &[Millis], share: usize) -> Option<Millis> {
+pub(crate) fn step_at<Time, Step>(times: &[Time], share: usize) -> Option<Step>
+where
+    Time: Copy + Sub<Output = Step>,
+    Step: Copy + Ord,
+{
     // Most logs are regular enough for one pass to show the answer.
     let &[a, b] = times
         .get(times.len() / 2..)?
         .first_chunk()
         .or(times.first_chunk())?;
     let (guess, rank) = (b - a, (times.len() - 1) / share);
-    let tally = |(under, up_to), [a, b]: &[Millis; 2]| {
+    let tally = |(under, up_to), &[a, b]: &[Time; 2]| {
         (
             under + usize::from(b - a < guess),
             up_to + usize::from(b - a <= guess),
@@ -125,7 +115,7 @@ pub(crate) fn step_at(times: &[Millis], share: usize) -> Option<Millis> {
 
 impl Recording {
     /// From the first sample to just after the last.
-    pub fn covered(&self) -> Option<Range<Millis>> {
+    pub fn covered(&self) -> Option<Range<LabTime>> {
         let first = self
             .nodes
             .iter()
@@ -136,13 +126,13 @@ impl Recording {
             .iter()
             .filter_map(|node| node.times.last())
             .max()?;
-        Some(*first..last + 1)
+        Some(*first..last.just_after())
     }
 }
 
 impl NodeLog {
     /// The median time between samples.
-    pub fn period(&self) -> Option<Millis> {
+    pub fn period(&self) -> Option<Length> {
         median_step(&self.times)
     }
 
@@ -159,6 +149,12 @@ impl NodeLog {
 const LANES: usize = 8;
 
 impl Channel {
+    /// Whether it is read with each of its node's samples, and does not take turns with other channels.
+    pub fn is_on_most_rows(&self) -> bool {
+        let readings = self.values.iter().filter(|value| !value.is_nan()).count();
+        readings * 3 > self.values.len() * 2
+    }
+
     /// Whether no reading is missing.
     pub(crate) fn is_whole(&self) -> bool {
         self.values.chunks(1024).all(|values| {
@@ -204,7 +200,7 @@ impl Channel {
 }
 
 impl ZoneLog {
-    pub fn at(&self, time: Millis) -> Option<&Span> {
+    pub fn at(&self, time: LabTime) -> Option<&Span> {
         self.spans
             .get(self.spans.partition_point(|span| span.end <= time))
             .filter(|span| span.start <= time)

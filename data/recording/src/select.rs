@@ -1,7 +1,7 @@
 //! Choosing channels by the names that people type.
 
 use crate::names::{key, listed, shown, words};
-use crate::{NodeLog, Recording, Table};
+use crate::{Dataset, NodeLog, Recording};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("there is no channel called \"{}\". Choose from: {}", shown(.feature), listed(.channels))]
@@ -145,7 +145,7 @@ impl Recording {
     }
 }
 
-impl Table {
+impl Dataset {
     /// Keeps the columns that `features` name, in that order even across nodes.
     pub fn select(&mut self, features: &[String]) -> Result<(), UnknownFeature> {
         let names = self.columns.iter().map(|it| ChannelName {

@@ -1,4 +1,4 @@
-//! Numbers and lists as they stand in a sentence.
+//! Names, numbers and lists as people read them.
 
 /// `12,345`
 pub fn count(number: usize) -> String {
@@ -29,4 +29,14 @@ pub fn list<T: AsRef<str>>(names: &[T]) -> String {
         Some((last, others)) => format!("{} and {last}", others.join(", ")),
         None => String::new(),
     }
+}
+
+/// Names are the same in any letter case.
+pub fn same_name(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        return a.eq_ignore_ascii_case(b);
+    }
+    a.chars()
+        .flat_map(char::to_lowercase)
+        .eq(b.chars().flat_map(char::to_lowercase))
 }

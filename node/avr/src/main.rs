@@ -20,18 +20,16 @@ mod watchdog;
 mod wiring;
 
 use avr_device::atmega328p::Peripherals;
-use tacit_node::Node;
-use tacit_protocol::Settings;
-
 use board::Atmega;
 use link::Receiver;
+use tacit_node::Node;
+use tacit_protocol::{BoardSpec, Settings};
 
 #[cfg(feature = "classifiers")]
-type Inference = tacit_node::model::Classifier<
-    { tacit_protocol::program::ATMEGA_BYTES - tacit_protocol::program::HEADER_BYTES },
->;
+type Inference = tacit_node::model::Classifier<{ BoardSpec::ATMEGA328P.body_bytes() }>;
 #[cfg(feature = "clusters")]
-type Inference = tacit_node::cluster::Clusterer<{ tacit_node::cluster::ATMEGA_BYTES }>;
+type Inference =
+    tacit_node::cluster::Clusterer<{ tacit_node::cluster::memory_bytes(BoardSpec::ATMEGA328P) }>;
 
 #[cfg(feature = "16mhz")]
 const CPU_MHZ: u16 = 16;

@@ -5,8 +5,9 @@ use std::error::Error;
 use std::time::Duration;
 
 use tacit_board::{Image, Session};
-use tacit_learn::cluster::{Config, Method, Stream, Target};
-use tacit_protocol::Settings;
+use tacit_learn::cluster::{Config, Method, Stream};
+use tacit_protocol::{BoardSpec, Settings};
+use tacit_recording::time::Length;
 
 const HERTZ: f64 = 16e6;
 
@@ -40,7 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     ];
     for (name, config, warm_up, samples) in cases {
         let names = ["a", "b", "c"].map(String::from);
-        let mut stream = Stream::new(&config, &names, 30_000, Target::ATMEGA)?;
+        let mut stream = Stream::new(&config, &names, Length(30_000), BoardSpec::ATMEGA328P)?;
         let mut session = Session::start(
             &image,
             Settings {

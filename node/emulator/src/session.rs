@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use tacit_protocol::downlink::{Ack, CHUNK_BYTES, Chunk, Configure, Describe, Feed, Probe, Query};
-use tacit_protocol::packet::{self, Message, Recipient, Sender, UNNAMED};
+use tacit_protocol::packet::{self, Message, Recipient, Sender};
 use tacit_protocol::uplink::{Outcome, Reason, Status, Uplink};
 use tacit_protocol::wire::List;
 use tacit_protocol::xbee::{self, Frame, Mode, UNKNOWN_NETWORK_ADDRESS};
-use tacit_protocol::{Channel, Radio, Readings, Settings, frame, program};
+use tacit_protocol::{BoardId, Channel, ProgramId, Radio, Readings, Settings, frame};
 
 use crate::{Board, Image, Port, XbeePair};
 
@@ -29,7 +29,7 @@ pub struct Session {
 impl Session {
     /// The factory's, with a name.
     pub const SETTINGS: Settings = Settings {
-        node: 7,
+        node: BoardId(7),
         ..Settings::FACTORY
     };
 
@@ -106,7 +106,7 @@ impl Session {
     pub fn send(&mut self, command: &impl Message) {
         let packet = packet::encode(
             &Recipient {
-                node: self.last.map_or(UNNAMED, |last| last.node),
+                node: self.last.map_or(BoardId::UNNAMED, |last| last.node),
             },
             command,
         );
@@ -174,7 +174,7 @@ impl Session {
             .take(CHUNK_BYTES)
             .collect::<List<_, _>>();
         Chunk {
-            program: program::id(program),
+            program: ProgramId::of(program),
             total: program.len() as u16,
             offset,
             bytes,
@@ -216,7 +216,7 @@ impl Session {
             });
             scores.extend(page.scores);
             if scores.len() >= page.total.into() {
-                return (page.label, scores);
+                return (page.label.0, scores);
             }
         }
     }

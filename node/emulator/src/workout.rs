@@ -3,15 +3,16 @@
 use std::time::Duration;
 
 use tacit_learn::Kind;
-use tacit_learn::cluster::{Clustering, Config, Forgetting, Method, Target};
+use tacit_learn::cluster::{Clustering, Config, Forgetting, Method};
 use tacit_node::settle::{Form, Rule, Trace};
 use tacit_node::shewhart;
 use tacit_protocol::downlink::{Blink, Describe};
-use tacit_protocol::program::Scheme;
+use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{Outcome, Uplink};
 use tacit_protocol::xbee::Mode;
-use tacit_protocol::{Channel, Settings};
-use tacit_recording::{Column, Encoding, Table};
+use tacit_protocol::{BoardSpec, Channel, Label, Settings};
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Column, Dataset, Encoding, Target};
 use tacit_sensors::{atmega, id};
 
 use crate::{Image, Session, XbeePair, models};
@@ -31,21 +32,21 @@ pub fn peak_stack_bytes(image: &Image) -> usize {
         ..Session::SETTINGS
     };
     let mut session = Session::start(image, settings);
-    let table = table(&session.channels()[..2]);
+    let dataset = dataset(&session.channels()[..2]);
     let mut programs = vec![
         [
-            &Scheme::Shewhart.header()[..],
+            &ProgramKind::Shewhart.header()[..],
             &shewhart::entry(id::LIGHT, 5),
         ]
         .concat(),
     ];
-    if session.status().limits.schemes & Scheme::Clusters.bit() == 0 {
-        programs.extend(classifiers(&table));
+    if session.status().limits.schemes & ProgramKind::Clusters.bit() == 0 {
+        programs.extend(classifiers(&dataset));
     } else {
-        programs.extend(clusterings(&table));
+        programs.extend(clusterings(&dataset));
     }
     for program in &programs {
-        exercise(&mut session, program, &table);
+        exercise(&mut session, program, &dataset);
     }
     session.move_to_radio(XbeePair::new(Mode::Escaped, 0.0));
     session.channels();
@@ -54,11 +55,11 @@ pub fn peak_stack_bytes(image: &Image) -> usize {
         matches!(reply, Uplink::Status(_)).then_some(())
     });
     session.send(&Blink {});
-    exercise(&mut session, &programs[1], &table);
+    exercise(&mut session, &programs[1], &dataset);
     session.board.peak_stack_bytes()
 }
 
-fn exercise(session: &mut Session, program: &[u8], table: &Table) {
+fn exercise(session: &mut Session, program: &[u8], dataset: &Dataset) {
     let settings = session.settings;
     assert_eq!(session.upload(program), Outcome::Running);
     session.listen(2 * PERIOD);
@@ -71,14 +72,14 @@ fn exercise(session: &mut Session, program: &[u8], table: &Table) {
         fed: true,
         ..settings
     });
-    session.probe(&readings(table, 0));
-    (0..ROWS).for_each(|row| session.feed(row as u16, &readings(table, row)));
+    session.probe(&readings(dataset, 0));
+    (0..ROWS).for_each(|row| session.feed(row as u16, &readings(dataset, row)));
     session.board.press_reset();
     session.configure(settings);
 }
 
 /// Three classes that overlap a little.
-fn table(channels: &[Channel]) -> Table {
+fn dataset(channels: &[Channel]) -> Dataset {
     let mut dice = fastrand::Rng::with_seed(1);
     let labels: Vec<u8> = (0..ROWS).map(|row| (row / 10 % 3) as u8).collect();
     let column = |channel: &Channel| Column {
@@ -91,20 +92,24 @@ fn table(channels: &[Channel]) -> Table {
             .map(|&label| 20.0 + 4.0 * f64::from(label) + 5.0 * dice.f64())
             .collect(),
     };
-    let period = PERIOD.as_millis() as i64;
-    Table {
-        times: (0..ROWS as i64).map(|row| row * period).collect(),
+    let period = Length::from(PERIOD);
+    Dataset {
+        times: (0..ROWS as i64)
+            .map(|row| LabTime(0) + row * period)
+            .collect(),
         columns: channels.iter().map(column).collect(),
-        labels: labels.iter().copied().map(Some).collect(),
-        proposed: vec![false; ROWS],
-        classes: ["0", "1", "2"].map(String::from).into(),
+        target: Target {
+            labels: labels.iter().copied().map(Label).map(Some).collect(),
+            proposed: vec![false; ROWS],
+            classes: ["0", "1", "2"].map(String::from).into(),
+        },
         period,
         time_zone: jiff::tz::TimeZone::UTC,
     }
 }
 
-fn readings(table: &Table, row: usize) -> Vec<i16> {
-    table
+fn readings(dataset: &Dataset, row: usize) -> Vec<i16> {
+    dataset
         .columns
         .iter()
         .map(|column| column.encoding.reading(column.values[row]))
@@ -112,7 +117,7 @@ fn readings(table: &Table, row: usize) -> Vec<i16> {
 }
 
 /// Every kind for two classes and for three, with remembered features and a rule.
-fn classifiers(table: &Table) -> Vec<Vec<u8>> {
+fn classifiers(dataset: &Dataset) -> Vec<Vec<u8>> {
     let traces = [Form::Trend, Form::Jitter].map(|form| Trace {
         source: 0,
         form,
@@ -126,18 +131,22 @@ fn classifiers(table: &Table) -> Vec<Vec<u8>> {
         cooling: 3,
         weights: [64; 8],
     };
-    let ids: Vec<u8> = table
+    let ids: Vec<u8> = dataset
         .columns
         .iter()
         .map(|column| column.encoding.id)
         .collect();
     let program = |(kind, classes): (Kind, u8)| {
-        let example = |(row, label): (usize, &u8)| {
+        let example = |(row, label): (usize, &Label)| {
             // Features of very different sizes take the kernels' longest paths.
             let remembered = vec![row as i16 % 7, row as i16 % 5 * 4_000];
-            ([readings(table, row), remembered].concat(), label % classes)
+            (
+                [readings(dataset, row), remembered].concat(),
+                label.0 % classes,
+            )
         };
-        let examples: Vec<_> = table
+        let examples: Vec<_> = dataset
+            .target
             .labels
             .iter()
             .flatten()
@@ -153,14 +162,14 @@ fn classifiers(table: &Table) -> Vec<Vec<u8>> {
         .collect()
 }
 
-fn clusterings(table: &Table) -> Vec<Vec<u8>> {
+fn clusterings(dataset: &Dataset) -> Vec<Vec<u8>> {
     let program = |&method| {
         let forgetting = if method == Method::Summary {
-            Forgetting::HalfLife(40 * table.period)
+            Forgetting::HalfLife(40 * dataset.period)
         } else {
             Forgetting::Off
         };
-        let drift_after = 10 * table.period;
+        let drift_after = 10 * dataset.period;
         let config = Config {
             k: 3,
             method,
@@ -170,8 +179,8 @@ fn clusterings(table: &Table) -> Vec<Vec<u8>> {
             drift_after,
             ..Config::default()
         };
-        let model =
-            Clustering::of(table, &config).and_then(|found| found.node_model(Target::ATMEGA));
+        let model = Clustering::of(dataset, &config)
+            .and_then(|found| found.saved_model(BoardSpec::ATMEGA328P));
         model.expect("a small clustering").program
     };
     Method::ALL.iter().map(program).collect()

@@ -5,12 +5,13 @@ mod common;
 use std::time::Duration;
 
 use tacit_board::Session;
-use tacit_learn::cluster::{Config, Forgetting, Method, Stream, Target};
+use tacit_learn::cluster::{Config, Forgetting, Method, Stream};
 use tacit_node::Inference;
-use tacit_node::cluster::{ATMEGA_BYTES, Clusterer};
-use tacit_protocol::program::{HEADER_BYTES, Scheme};
+use tacit_node::cluster::{Clusterer, memory_bytes};
+use tacit_protocol::program::{HEADER_BYTES, ProgramKind};
 use tacit_protocol::uplink::{Outcome, Uplink};
-use tacit_protocol::{Readings, Settings};
+use tacit_protocol::{BoardSpec, Readings, Settings};
+use tacit_recording::time::Length;
 
 const PERIOD: i64 = 60_000;
 const K: u8 = 4;
@@ -18,11 +19,11 @@ const K: u8 = 4;
 /// Ample for a packet and its acknowledgement.
 const PACKET_TIME: Duration = Duration::from_millis(20);
 
-type Host = Clusterer<ATMEGA_BYTES>;
+type Host = Clusterer<{ memory_bytes(BoardSpec::ATMEGA328P) }>;
 
 fn load(program: &[u8]) -> Host {
     let (mut host, body) = (Host::EMPTY, &program[HEADER_BYTES..]);
-    host.load(Scheme::Clusters, body.len(), |memory| {
+    host.load(ProgramKind::Clusters, body.len(), |memory| {
         memory.copy_from_slice(body)
     })
     .unwrap();
@@ -77,8 +78,8 @@ fn assert_the_chip_is_the_host(config: Config) {
             ..config
         },
         &names,
-        PERIOD,
-        Target::ATMEGA,
+        Length(PERIOD),
+        BoardSpec::ATMEGA328P,
     )
     .unwrap();
     let model = points[..100]
@@ -117,7 +118,7 @@ fn assert_the_chip_is_the_host(config: Config) {
 #[test]
 fn the_summary_gives_the_hosts_centres_before_and_after_a_power_cut() {
     assert_the_chip_is_the_host(Config {
-        forgetting: Forgetting::HalfLife(200 * PERIOD),
+        forgetting: Forgetting::HalfLife(Length(200 * PERIOD)),
         ..Config::default()
     });
 }

@@ -9,9 +9,9 @@ mod view;
 mod watch;
 mod window;
 
-use tacit_protocol::Readings;
-use tacit_protocol::program::{MAX_BYTES, Scheme};
+use tacit_protocol::program::{MAX_BYTES, ProgramKind};
 use tacit_protocol::uplink::{Limits, Outcome, Scores};
+use tacit_protocol::{BoardSpec, Readings};
 
 use self::magnitude::Dice;
 pub use self::magnitude::Magnitude;
@@ -26,9 +26,10 @@ use crate::{Inference, Step};
 /// The longest program, header included, that leaves an EEPROM's slot room for the notes.
 pub const MAX_PROGRAM_BYTES: usize = 240;
 
-/// `BYTES` on an ATmega328P, and on an ESP32-C3.
-pub const ATMEGA_BYTES: usize = 768 - FIXED_BYTES;
-pub const ESP32_BYTES: usize = 2_560 - FIXED_BYTES;
+/// The `BYTES` of the [`Clusterer`] on this board.
+pub const fn memory_bytes(board: BoardSpec) -> usize {
+    board.cluster_bytes - FIXED_BYTES
+}
 
 /// Clusters the samples that it is given. It takes `BYTES + FIXED_BYTES` of memory, and `BYTES` is from 256
 /// to 65,000. Its answers depend on its program and its samples alone, whatever the chip and `BYTES`.
@@ -141,10 +142,10 @@ impl<const BYTES: usize> Clusterer<BYTES> {
 
 impl<const BYTES: usize> Inference for Clusterer<BYTES> {
     const LIMITS: Limits = {
-        assert!(256 <= BYTES && BYTES <= 65_000);
+        assert!(256 <= BYTES && BYTES <= BoardSpec::LARGEST.cluster_bytes);
         Limits {
-            schemes: Scheme::Clusters.bit(),
-            program_bytes: if BYTES <= ATMEGA_BYTES {
+            schemes: ProgramKind::Clusters.bit(),
+            program_bytes: if BYTES <= memory_bytes(BoardSpec::ATMEGA328P) {
                 MAX_PROGRAM_BYTES
             } else {
                 MAX_BYTES
@@ -158,7 +159,7 @@ impl<const BYTES: usize> Inference for Clusterer<BYTES> {
 
     fn load(
         &mut self,
-        _: Scheme,
+        _: ProgramKind,
         length: usize,
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<(), Outcome> {

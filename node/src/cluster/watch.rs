@@ -1,5 +1,6 @@
 //! What is worth telling: a new settled cluster, an anomaly, drift, a moved centre, and when to save.
 
+use tacit_protocol::Label;
 use tacit_protocol::uplink::Answer;
 
 use super::Clusterer;
@@ -73,7 +74,7 @@ impl<const BYTES: usize> Clusterer<BYTES> {
         Answer {
             anomaly: self.watch.alarm > 0,
             drift: self.watch.drift,
-            ..Answer::of(label)
+            ..Answer::of(Label(label))
         }
     }
 

@@ -1,8 +1,8 @@
 //! A model as a node runs it: memory, kernel, evidence.
 
-use tacit_protocol::program::{HEADER_BYTES, Scheme};
+use tacit_protocol::program::{HEADER_BYTES, ProgramKind};
 use tacit_protocol::uplink::{Limits, Outcome, Scores};
-use tacit_protocol::{MAX_FEATURES, NO_LABEL};
+use tacit_protocol::{Label, MAX_FEATURES};
 
 use super::cursor::Cursor;
 use super::format::Layout;
@@ -90,7 +90,7 @@ impl<const N: usize> Classifier<N> {
     #[inline(never)]
     fn label_with_traces(&mut self, readings: &[i16]) -> u8 {
         if self.route == Route::Unloaded {
-            return NO_LABEL;
+            return Label::NONE.0;
         }
         let mut features = [0; MAX_FEATURES];
         self.remember(readings, &mut features);
@@ -128,7 +128,8 @@ impl<const N: usize> Classifier<N> {
         // SAFETY: as the caller promises.
         unsafe {
             self.layout.judge(&self.body, features, |verdict| {
-                (reply.label, reply.total) = (verdict.winner(), verdict.scores().len() as u8);
+                (reply.label, reply.total) =
+                    (Label(verdict.winner()), verdict.scores().len() as u8);
                 for &score in verdict.scores().get(first.into()..).unwrap_or_default() {
                     // The next probe asks for those that do not fit.
                     let _ = reply.scores.push(score);
@@ -178,7 +179,7 @@ fn settle(evidence: &mut Evidence, rule: &Rule, verdict: &Verdict) -> u8 {
 
 impl<const N: usize> Inference for Classifier<N> {
     const LIMITS: Limits = Limits {
-        schemes: Scheme::Classifier.bit(),
+        schemes: ProgramKind::Classifier.bit(),
         program_bytes: (N + HEADER_BYTES) as u16,
         cluster_bytes: 0,
     };
@@ -194,7 +195,7 @@ impl<const N: usize> Inference for Classifier<N> {
 
     fn load(
         &mut self,
-        _: Scheme,
+        _: ProgramKind,
         length: usize,
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<(), Outcome> {
@@ -220,11 +221,11 @@ impl<const N: usize> Inference for Classifier<N> {
     #[inline(always)]
     fn step(&mut self, readings: &[i16]) -> Step {
         if !self.takes(readings) {
-            return Step::label(NO_LABEL);
+            return Step::label(Label::NONE);
         }
         let (route, features) = (self.route, readings.as_ptr());
         // SAFETY: `load` chose the route for this model. Without traces, its features are the readings.
-        Step::label(unsafe {
+        Step::label(Label(unsafe {
             if route.is(Route::OneTree) {
                 trees::lone_winner(self.parameters(), features)
             } else if route.is(Route::OnePlane) {
@@ -238,7 +239,7 @@ impl<const N: usize> Inference for Classifier<N> {
             } else {
                 self.label_with_traces(readings)
             }
-        })
+        }))
     }
 
     fn probe(&self, readings: &[i16], first: u8, reply: &mut Scores) {

@@ -4,13 +4,13 @@ use tacit_node::store::{Memory, Slot, eeprom};
 use tacit_node::{Board, Inference, Node, Step, Wait};
 use tacit_protocol::downlink::{Ack, CHUNK_BYTES, Chunk, Configure};
 use tacit_protocol::packet::{self, Message, Recipient, Sender};
-use tacit_protocol::program::{self, Scheme};
+use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{BoardKind, Limits, Outcome, ResetCause, Scores, Uplink};
 use tacit_protocol::wire::{List, clipped};
-use tacit_protocol::{Channel, Scale, Settings};
+use tacit_protocol::{BoardId, Channel, Label, ProgramId, Scale, Settings};
 
 pub const SETTINGS: Settings = Settings {
-    node: 7,
+    node: BoardId(7),
     ..Settings::FACTORY
 };
 pub const PERIOD: u32 = SETTINGS.period_ms;
@@ -21,7 +21,7 @@ pub struct Threshold([u8; 476]);
 
 impl Inference for Threshold {
     const LIMITS: Limits = Limits {
-        schemes: Scheme::Classifier.bit(),
+        schemes: ProgramKind::Classifier.bit(),
         program_bytes: 478,
         cluster_bytes: 0,
     };
@@ -29,7 +29,7 @@ impl Inference for Threshold {
 
     fn load(
         &mut self,
-        _: Scheme,
+        _: ProgramKind,
         length: usize,
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<(), Outcome> {
@@ -48,14 +48,14 @@ impl Inference for Threshold {
     fn restart(&mut self) {}
 
     fn step(&mut self, readings: &[i16]) -> Step {
-        Step::label((readings[0] > self.0[1].into()).into())
+        Step::label(Label((readings[0] > self.0[1].into()).into()))
     }
 
     fn probe(&self, _: &[i16], _: u8, _: &mut Scores) {}
 }
 
 pub fn threshold(channel: u8, level: u8, bytes: usize) -> Vec<u8> {
-    let mut program = [&Scheme::Classifier.header()[..], &[channel, level]].concat();
+    let mut program = [&ProgramKind::Classifier.header()[..], &[channel, level]].concat();
     program.extend((4..bytes).map(|at| at as u8 ^ level));
     program
 }
@@ -197,7 +197,7 @@ impl Bench {
         self.command_to(self.node.settings().node, command)
     }
 
-    pub fn command_to(&mut self, node: u32, command: &impl Message) -> Vec<Uplink> {
+    pub fn command_to(&mut self, node: BoardId, command: &impl Message) -> Vec<Uplink> {
         self.run(0, Some(&packet::encode(&Recipient { node }, command)))
     }
 
@@ -231,7 +231,7 @@ impl Bench {
 
 pub fn chunks(program: &[u8]) -> Vec<Chunk> {
     let chunk = |(bytes, offset)| Chunk {
-        program: program::id(program),
+        program: ProgramId::of(program),
         total: program.len() as u16,
         offset,
         bytes: List::from_slice(bytes).unwrap(),

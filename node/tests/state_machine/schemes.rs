@@ -2,16 +2,16 @@
 
 use tacit_node::shewhart;
 use tacit_protocol::downlink::{Configure, Feed, Query};
-use tacit_protocol::program::{FULL, Scheme};
+use tacit_protocol::program::{FULL, ProgramKind};
 use tacit_protocol::uplink::{Reason, Uplink};
 use tacit_protocol::wire::List;
-use tacit_protocol::{MISSING, NO_LABEL, Settings};
+use tacit_protocol::{BoardId, Label, MISSING, Settings};
 
 use crate::bench::{Bench, LIGHT, PERIOD, SETTINGS, threshold};
 
 const HOUR: u32 = 3_600_000;
 
-fn reports(heard: &[Uplink]) -> Vec<(Reason, u8)> {
+fn reports(heard: &[Uplink]) -> Vec<(Reason, Label)> {
     let report = |message: &Uplink| match message {
         Uplink::Report(report) => Some((report.stamp.reason, report.answer.label)),
         _ => None,
@@ -60,17 +60,20 @@ fn a_named_node_answers_a_roll_call_and_no_other_node_s_command() {
     let mut bench = quiet_node(SETTINGS);
     let other = Configure {
         settings: Settings {
-            node: 9,
+            node: BoardId(9),
             ..SETTINGS
         },
     };
     assert_eq!(
-        [bench.command_to(0, &other), bench.command_to(9, &other)],
+        [
+            bench.command_to(BoardId(0), &other),
+            bench.command_to(BoardId(9), &other)
+        ],
         [[], []]
     );
     assert_eq!(
-        reports(&bench.command_to(0, &Query { report: true })),
-        [(Reason::Heartbeat, 0)]
+        reports(&bench.command_to(BoardId(0), &Query { report: true })),
+        [(Reason::Heartbeat, Label(0))]
     );
 }
 
@@ -88,7 +91,11 @@ fn full_sends_every_sample_on_the_period_that_was_set() {
 
 #[test]
 fn shewhart_sends_all_channels_when_one_passes_its_threshold() {
-    let program = [&Scheme::Shewhart.header()[..], &shewhart::entry(LIGHT, 10)].concat();
+    let program = [
+        &ProgramKind::Shewhart.header()[..],
+        &shewhart::entry(LIGHT, 10),
+    ]
+    .concat();
     let mut bench = Bench::running(&program, SETTINGS);
     bench.board.readings[0] = 99;
     assert_eq!(
@@ -103,9 +110,15 @@ fn a_model_sends_changes_and_heartbeats_and_reads_only_its_own_sensor() {
     let heard = lights(&mut bench, &[0, 200, 300, 200, 0]);
     assert_eq!(
         (reports(&heard), heard.len()),
-        (vec![(Reason::Change, 1), (Reason::Change, 0)], 2)
+        (
+            vec![(Reason::Change, Label(1)), (Reason::Change, Label(0))],
+            2
+        )
     );
-    assert_eq!(reports(&bench.pass(3 * HOUR)), [(Reason::Heartbeat, 0); 3]);
+    assert_eq!(
+        reports(&bench.pass(3 * HOUR)),
+        [(Reason::Heartbeat, Label(0)); 3]
+    );
     assert_eq!(bench.board.sensed, [LIGHT]);
 }
 
@@ -119,9 +132,9 @@ fn audit_mode_streams_every_channel_with_the_label() {
         &[200],
     );
     assert!(
-        matches!(&heard[0], Uplink::Sample(sample) if sample.label == 1 && sample.readings == [20, 200])
+        matches!(&heard[0], Uplink::Sample(sample) if sample.label == Label(1) && sample.readings == [20, 200])
     );
-    assert_eq!(reports(&heard), [(Reason::Change, 1)]);
+    assert_eq!(reports(&heard), [(Reason::Change, Label(1))]);
 }
 
 #[test]
@@ -140,7 +153,7 @@ fn an_unheard_change_is_retried_ever_more_seldom_and_keeps_its_time() {
         [1, 3, 7, 15, 31, 63, 127, 255, 511, 1_023, 1_923, 2_823]
     );
     bench.is_heard = true;
-    assert_eq!(reports(&bench.pass(HOUR)), [(Reason::Change, 1)]);
+    assert_eq!(reports(&bench.pass(HOUR)), [(Reason::Change, Label(1))]);
 }
 
 #[test]
@@ -149,10 +162,13 @@ fn a_sensor_that_fails_twice_is_a_reported_state_and_never_a_value() {
     assert_eq!(lights(&mut bench, &[200, MISSING, 200]).len(), 1);
     assert_eq!(
         reports(&lights(&mut bench, &[MISSING; 5])),
-        [(Reason::Change, NO_LABEL)]
+        [(Reason::Change, Label::NONE)]
     );
     assert_eq!(bench.node.answer().failed_channel, LIGHT);
-    assert_eq!(reports(&lights(&mut bench, &[200])), [(Reason::Change, 1)]);
+    assert_eq!(
+        reports(&lights(&mut bench, &[200])),
+        [(Reason::Change, Label(1))]
+    );
 }
 
 #[test]
@@ -160,7 +176,7 @@ fn a_channel_that_the_board_lacks_is_a_fault() {
     let answer = Bench::running(&threshold(9, 100, 4), SETTINGS)
         .node
         .answer();
-    assert_eq!((answer.label, answer.failed_channel), (NO_LABEL, 9));
+    assert_eq!((answer.label, answer.failed_channel), (Label::NONE, 9));
 }
 
 #[test]
@@ -197,7 +213,11 @@ fn a_fed_node_takes_each_number_once_and_leaves_its_sensors_alone() {
     };
     assert_eq!(
         [feed(1, 200), feed(1, 0), feed(2, 0)],
-        [vec![(Reason::First, 1)], vec![], vec![(Reason::Change, 0)]]
+        [
+            vec![(Reason::First, Label(1))],
+            vec![],
+            vec![(Reason::Change, Label(0))]
+        ]
     );
     assert_eq!(bench.board.sensed, []);
 }

@@ -2,7 +2,7 @@
 
 use tacit_protocol::downlink::Configure;
 use tacit_protocol::uplink::Outcome;
-use tacit_protocol::{Settings, program};
+use tacit_protocol::{ProgramId, Settings};
 
 use crate::bench::{Bench, LIGHT, SETTINGS, chunks, threshold};
 
@@ -14,14 +14,14 @@ fn chunks_may_repeat_and_come_early_and_the_switch_is_at_the_last() {
         [1, 0, 0, 2, 1].map(|at| bench.send_chunk(&chunks[at]).0),
         [0, 40, 40, 40, 80]
     );
-    assert_eq!(bench.node.program_id(), program::id(&old));
+    assert_eq!(bench.node.program_id(), ProgramId::of(&old));
     assert_eq!(
         [2, 2].map(|at| bench.send_chunk(&chunks[at]).1),
         [Outcome::Running; 2]
     );
     assert_eq!(
         Bench::boot(&bench.board).node.program_id(),
-        program::id(&new)
+        ProgramId::of(&new)
     );
 }
 
@@ -44,7 +44,7 @@ fn a_refused_program_leaves_the_old_one_running() {
             bench.node.program_id(),
             Bench::boot(&bench.board).node.program_id()
         ],
-        [program::id(&old); 2]
+        [ProgramId::of(&old); 2]
     );
 }
 
@@ -77,8 +77,8 @@ fn a_power_cut_at_any_byte_of_an_upload_leaves_the_old_model_or_the_new() {
         |bench| bench.node.program_id(),
     );
     assert!(ids.len() > new.len());
-    let runs: Vec<_> = ids.chunk_by(u32::eq).map(|run| run[0]).collect();
-    assert_eq!(runs, [program::id(&old), program::id(&new)]);
+    let runs: Vec<_> = ids.chunk_by(ProgramId::eq).map(|run| run[0]).collect();
+    assert_eq!(runs, [ProgramId::of(&old), ProgramId::of(&new)]);
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn the_newest_program_is_found_when_generations_wrap() {
         bench = Bench::boot(&bench.board);
         assert_eq!(
             (bench.node.program_id(), bench.node.boot_count()),
-            (program::id(&program), round + 1)
+            (ProgramId::of(&program), round + 1)
         );
     }
 }

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use tacit_recording::{ReadOptions, Table};
+use tacit_recording::{Dataset, ReadOptions};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for period in [None, Some(1_000)] {
@@ -22,9 +22,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                     .iter()
                     .all(|channel| channel.values.len() == node.times.len())
             );
-            if let Ok((table, _)) = Table::of_node(&recording, node) {
+            if let Ok((dataset, _)) = Dataset::of_node(&recording, node) {
                 assert!(
-                    table
+                    dataset
                         .columns
                         .iter()
                         .flat_map(|column| &column.values)

@@ -3,14 +3,14 @@
 #![no_main]
 
 use tacit_node::Inference;
-use tacit_node::cluster::{Clusterer, ESP32_BYTES};
+use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::Classifier;
-use tacit_protocol::program::{ATMEGA_BYTES, HEADER_BYTES, Scheme};
+use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::Scores;
 use tacit_protocol::wire::List;
-use tacit_protocol::{MAX_CHANNELS, MAX_CLASSES, MAX_CLUSTERS, MISSING, NO_LABEL};
+use tacit_protocol::{BoardSpec, Label, MAX_CHANNELS, MAX_CLASSES, MAX_CLUSTERS, MISSING};
 
-fn run<I: Inference>(scheme: Scheme, body: &[u8], labels: usize) {
+fn run<I: Inference>(scheme: ProgramKind, body: &[u8], labels: usize) {
     // On the heap, where the sanitiser sees a read past the end.
     let mut inference = Box::new(I::EMPTY);
     if inference
@@ -33,13 +33,13 @@ fn run<I: Inference>(scheme: Scheme, body: &[u8], labels: usize) {
     for round in 0..40 {
         let readings: Vec<_> = values.by_ref().take(width).collect();
         let label = inference.step(&readings).answer.label;
-        assert!(usize::from(label) < labels || label == NO_LABEL);
+        assert!(label.index() < labels || label == Label::NONE);
         inference.probe(
             &readings,
             round,
             &mut Scores {
                 nonce: 0,
-                label: 0,
+                label: Label(0),
                 total: 0,
                 scores: List::new(),
             },
@@ -49,6 +49,14 @@ fn run<I: Inference>(scheme: Scheme, body: &[u8], labels: usize) {
 }
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
-    run::<Classifier<{ ATMEGA_BYTES - HEADER_BYTES }>>(Scheme::Classifier, body, MAX_CLASSES);
-    run::<Clusterer<ESP32_BYTES>>(Scheme::Clusters, body, MAX_CLUSTERS);
+    run::<Classifier<{ BoardSpec::ATMEGA328P.body_bytes() }>>(
+        ProgramKind::Classifier,
+        body,
+        MAX_CLASSES,
+    );
+    run::<Clusterer<{ memory_bytes(BoardSpec::ESP32_C3) }>>(
+        ProgramKind::Clusters,
+        body,
+        MAX_CLUSTERS,
+    );
 });

@@ -7,9 +7,10 @@ mod parts;
 mod text;
 
 use parts::Parts;
-use tacit_protocol::program::Scheme;
+use tacit_protocol::program::ProgramKind;
+use tacit_recording::time::Length;
 
-use crate::{Input, NodeModel};
+use crate::{Input, SavedModel};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Export {
@@ -36,16 +37,16 @@ pub enum ExportError {
     Damaged,
 }
 
-pub fn export(model: &NodeModel, name: &str) -> Result<Export, ExportError> {
+pub fn export(model: &SavedModel, name: &str) -> Result<Export, ExportError> {
     let (&header, body) = model
         .program
         .split_first_chunk()
         .ok_or(ExportError::Damaged)?;
-    let scheme = Scheme::from_code(header[1]).filter(|scheme| scheme.header() == header);
+    let scheme = ProgramKind::from_code(header[1]).filter(|scheme| scheme.header() == header);
     let parts = match scheme.ok_or(ExportError::Damaged)? {
-        Scheme::Full | Scheme::Shewhart => return Err(ExportError::NoModel),
-        Scheme::Classifier => parts::of_classifier(body)?,
-        Scheme::Clusters => parts::of_clusters(body)?,
+        ProgramKind::Full | ProgramKind::Shewhart => return Err(ExportError::NoModel),
+        ProgramKind::Classifier => parts::of_classifier(body)?,
+        ProgramKind::Clusters => parts::of_clusters(&model.program)?,
     };
     let has_scales = model.inputs.iter().all(|input| input.encoding.step > 0);
     if model.inputs.len() != parts.channels || model.classes.len() != parts.labels || !has_scales {
@@ -66,7 +67,7 @@ pub fn export(model: &NodeModel, name: &str) -> Result<Export, ExportError> {
 }
 
 struct Writer<'a> {
-    model: &'a NodeModel,
+    model: &'a SavedModel,
     lower: &'a str,
     upper: String,
 }
@@ -100,7 +101,10 @@ impl Writer<'_> {
             self.description(),
             format!("#ifndef {upper}_TACIT_H\n#define {upper}_TACIT_H\n\n#include <stdint.h>\n"),
             sizes.iter().map(define).collect::<String>()
-                + &format!("#define {upper}_PERIOD_MS {}UL\n", model.period_ms.max(0)),
+                + &format!(
+                    "#define {upper}_PERIOD_MS {}UL\n",
+                    model.period.max(Length::ZERO)
+                ),
             self.prefixed(include_str!("c/interface.h")),
             parts.constants.iter().map(define).collect(),
             format!(
@@ -141,9 +145,9 @@ impl Writer<'_> {
              *   uint8_t label = {lower}_step(&state, values);    once every {upper}_PERIOD_MS\n \
              *\n * Channels, in the order of `values`:\n{channels} \
              *\n * Labels:\n{classes} */\n",
-            id = model.id(),
+            id = model.id().0,
             kind = text::comment(&model.model),
-            scheme = text::comment(&model.scheme),
+            scheme = model.scheme,
             version = env!("CARGO_PKG_VERSION"),
             channels = model
                 .inputs
@@ -160,7 +164,7 @@ impl Writer<'_> {
         )
     }
 
-    /// Scales are code, since an AVR would copy a table of them to its RAM.
+    /// Scales are code, since an AVR would copy a dataset of them to its RAM.
     fn step(&self) -> String {
         let Self {
             model,

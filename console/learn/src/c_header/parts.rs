@@ -1,15 +1,17 @@
 //! The constants and the C code that each kind of program needs.
 
 use tacit_node::Inference;
-use tacit_node::cluster::Clusterer;
+use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::{Kernel, Model};
 use tacit_node::settle::Rule;
-use tacit_protocol::program::Scheme;
+use tacit_protocol::BoardSpec;
+use tacit_recording::time::Length;
 
 use super::ExportError;
+use crate::run::ModelRunner;
 
 /// As much memory as any clustering may take.
-const CLUSTER_BYTES: usize = 65_000;
+type AnyClusterer = Clusterer<{ memory_bytes(BoardSpec::LARGEST) }>;
 
 pub struct Parts {
     pub channels: usize,
@@ -83,12 +85,10 @@ pub fn of_classifier(body: &[u8]) -> Result<Parts, ExportError> {
     })
 }
 
-pub fn of_clusters(body: &[u8]) -> Result<Parts, ExportError> {
-    let mut node = Box::new(Clusterer::<CLUSTER_BYTES>::EMPTY);
-    node.load(Scheme::Clusters, body.len(), |place| {
-        place.copy_from_slice(body)
-    })
-    .map_err(|_| ExportError::Damaged)?;
+pub fn of_clusters(program: &[u8]) -> Result<Parts, ExportError> {
+    let runner = ModelRunner::<AnyClusterer>::load(program, Length::ZERO)
+        .map_err(|_| ExportError::Damaged)?;
+    let node = runner.inference();
     // Notes start with the zoom.
     let (plan, zoom) = (*node.plan(), node.notes()[0]);
     let axes = (0..plan.channels.into()).map(|position| node.axis(position));

@@ -1,18 +1,20 @@
-//! A table, run through the node's code.
+//! A dataset, run through the node's code.
 
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 use tacit_node::Step;
 use tacit_protocol::uplink::Answer;
-use tacit_recording::{Millis, Table};
+use tacit_protocol::{BoardSpec, Label};
+use tacit_recording::Dataset;
+use tacit_recording::time::LabTime;
 
-use crate::NodeModel;
+use crate::SavedModel;
 use crate::cluster::engine::Engine;
 use crate::cluster::program::{Program, Start};
-use crate::cluster::space::{Points, Space, values};
+use crate::cluster::space::{Points, Space};
 use crate::cluster::timeline::{Stretch, timeline};
-use crate::cluster::{Centre, Config, Error, Target, Timing};
+use crate::cluster::{Centre, Config, Error, Timing};
 
 #[derive(Clone, Debug)]
 pub struct Clustering {
@@ -20,8 +22,8 @@ pub struct Clustering {
     /// The final centres, by rising cluster number. A window that ends with fewer than k distinct points
     /// has fewer.
     pub centres: Vec<Centre>,
-    /// For each row, the cluster whose final centre is nearest.
-    pub membership: Vec<u8>,
+    /// For each row, the cluster whose final centre is nearest, unless a reading is missing.
+    pub membership: Vec<Option<u8>>,
     /// `membership` along time, without visits too short to settle.
     pub timeline: Vec<Stretch>,
     /// What a node would have reported as the samples came.
@@ -40,17 +42,17 @@ pub struct Traffic {
     /// Writes of the centres to lasting memory.
     pub saves: usize,
     /// When each anomaly began.
-    pub anomalies: Vec<Millis>,
+    pub anomalies: Vec<LabTime>,
     /// When each drift was declared.
-    pub drifts: Vec<Millis>,
+    pub drifts: Vec<LabTime>,
 }
 
 impl Traffic {
-    fn count(&mut self, time: Millis, before: Option<Answer>, step: Step) {
+    fn count(&mut self, time: LabTime, before: Option<Answer>, step: Step) {
         self.reports += usize::from(before != Some(step.answer));
         self.centres += step.moved_centres.count_ones() as usize;
         self.saves += usize::from(step.save_notes);
-        let before = before.unwrap_or(Answer::of(0));
+        let before = before.unwrap_or(Answer::of(Label(0)));
         self.anomalies
             .extend((step.answer.anomaly && !before.anomaly).then_some(time));
         self.drifts
@@ -60,23 +62,20 @@ impl Traffic {
 
 impl Clustering {
     /// Feeds each row once, in order.
-    pub fn of(table: &Table, config: &Config) -> Result<Self, Error> {
-        let space = Space::of(table, config.scaling)?;
+    pub fn of(dataset: &Dataset, config: &Config) -> Result<Self, Error> {
+        let space = Space::of(dataset, config.scaling)?;
         let mut engine = Engine::new(
-            Program::new(config, space, table.period, Target::CONSOLE)?,
+            Program::new(config, space, dataset.period, BoardSpec::LARGEST)?,
             None,
         );
         let mut distinct = BTreeSet::new();
         let (mut traffic, mut answer) = (Traffic::default(), None);
-        for run in table.runs() {
-            engine.restart();
-            for row in run {
-                let readings = engine.readings(values(table, row));
-                let step = engine.step(&readings);
-                traffic.count(table.times[row], answer.replace(step.answer), step);
-                if distinct.len() < config.k {
-                    distinct.insert(readings);
-                }
+        for (row, &time) in dataset.times.iter().enumerate() {
+            let readings = engine.readings(dataset.values(row));
+            let step = engine.step(time, &readings);
+            traffic.count(time, answer.replace(step.answer), step);
+            if distinct.len() < config.k && dataset.is_complete(row) {
+                distinct.insert(readings);
             }
         }
         if distinct.len() < config.k {
@@ -94,24 +93,27 @@ impl Clustering {
             timeline: Vec::new(),
             traffic,
             program: engine.program,
-            nodes: table
+            nodes: dataset
                 .columns
                 .iter()
                 .map(|column| column.node.clone())
                 .collect(),
             start,
         };
-        clustering.membership = clustering.assign(table);
-        clustering.timeline = timeline(table, &clustering.membership, config.settle.into());
+        clustering.membership = clustering.assign(dataset);
+        clustering.timeline = timeline(dataset, &clustering.membership, config.settle.into());
         Ok(clustering)
     }
 
-    /// For each row of a table with the same channels, the cluster whose centre is nearest.
-    pub fn assign(&self, table: &Table) -> Vec<u8> {
-        let (centres, points) = (self.centre_points(), self.program.space.table_points(table));
-        points
+    /// For each row of a dataset with the same channels, the cluster whose centre is nearest.
+    pub fn assign(&self, dataset: &Dataset) -> Vec<Option<u8>> {
+        let centres = self.centre_points();
+        let points = self.program.space.dataset_points(dataset);
+        let mut nearest = points
             .rows()
-            .map(|point| self.centres[centres.nearest(point).0].cluster)
+            .map(|point| self.centres[centres.nearest(point).0].cluster);
+        (0..dataset.times.len())
+            .map(|row| dataset.is_complete(row).then(|| nearest.next()).flatten())
             .collect()
     }
 
@@ -136,7 +138,7 @@ impl Clustering {
     pub fn size(&self, cluster: u8) -> usize {
         self.membership
             .iter()
-            .filter(|&&own| own == cluster)
+            .filter(|&&own| own == Some(cluster))
             .count()
     }
 
@@ -156,22 +158,22 @@ impl Clustering {
     }
 
     /// How long a round takes on a board, or why the board cannot hold this clustering.
-    pub fn timing(&self, target: Target) -> Result<Timing, Error> {
+    pub fn timing(&self, target: BoardSpec) -> Result<Timing, Error> {
         let program = self.program_for(target)?;
-        Ok(Timing::of(&program.plan, target.board, program.period))
+        Ok(Timing::of(&program.plan, target, program.period))
     }
 
     /// A model that goes on from these centres, under the same numbers.
-    pub fn node_model(&self, target: Target) -> Result<NodeModel, Error> {
+    pub fn saved_model(&self, target: BoardSpec) -> Result<SavedModel, Error> {
         if self.nodes.len() > 1 {
             return Err(Error::SeveralNodes(
                 Vec::from_iter(self.nodes.iter().cloned()).join(", "),
             ));
         }
-        Ok(self.program_for(target)?.node_model(Some(&self.start)))
+        Ok(self.program_for(target)?.saved_model(Some(&self.start)))
     }
 
-    fn program_for(&self, target: Target) -> Result<Program, Error> {
+    fn program_for(&self, target: BoardSpec) -> Result<Program, Error> {
         Program::new(
             &self.config,
             self.program.space.clone(),

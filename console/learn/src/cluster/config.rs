@@ -4,14 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::Serialize;
-use tacit_node::cluster::{ATMEGA_BYTES, ESP32_BYTES, FIXED_BYTES};
-use tacit_protocol::uplink::BoardKind;
-use tacit_recording::{DurationError, Millis, parse_duration};
-
-const HOUR: Millis = 3_600_000;
+use tacit_recording::time::{HOUR, Length};
 
 /// A month is long beside a week's rhythm, and short beside a season.
-const NODE_HALF_LIFE: Millis = 30 * 24 * HOUR;
+const NODE_HALF_LIFE: Length = Length::days(30);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
@@ -36,7 +32,7 @@ pub struct Config {
     /// A sample is an anomaly beyond this many typical distances from every centre.
     pub anomaly_radii: u8,
     /// How long the stream must stay away from its clusters to have drifted.
-    pub drift_after: Millis,
+    pub drift_after: Length,
 }
 
 impl Default for Config {
@@ -121,11 +117,11 @@ pub enum Forgetting {
     /// Off for a recording or a stream of points, and a half-life of 30 days on a node that senses.
     OnNodes,
     Off,
-    HalfLife(Millis),
+    HalfLife(Length),
 }
 
 impl Forgetting {
-    pub fn half_life(self, on_node: bool) -> Option<Millis> {
+    pub fn half_life(self, on_node: bool) -> Option<Length> {
         match self {
             Self::OnNodes => on_node.then_some(NODE_HALF_LIFE),
             Self::Off => None,
@@ -135,67 +131,13 @@ impl Forgetting {
 }
 
 impl FromStr for Forgetting {
-    type Err = DurationError;
+    type Err = tacit_recording::time::LengthError;
 
-    fn from_str(text: &str) -> Result<Self, DurationError> {
+    fn from_str(text: &str) -> Result<Self, tacit_recording::time::LengthError> {
         if text == "off" {
             Ok(Self::Off)
         } else {
-            parse_duration(text).map(Self::HalfLife)
-        }
-    }
-}
-
-/// Where a clustering is to run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Target {
-    pub board: BoardKind,
-    /// Its memory for clustering.
-    pub bytes: usize,
-}
-
-impl Target {
-    pub const ATMEGA: Self = Self {
-        board: BoardKind::Atmega328p,
-        bytes: ATMEGA_BYTES + FIXED_BYTES,
-    };
-    pub const ESP32: Self = Self {
-        board: BoardKind::Esp32c3,
-        bytes: ESP32_BYTES + FIXED_BYTES,
-    };
-    /// The console on a recording or a stream of points.
-    pub const CONSOLE: Self = Self {
-        board: BoardKind::StandIn,
-        bytes: 65_000,
-    };
-    /// The console in the place of a board without our firmware.
-    pub const SHADOW: Self = Self {
-        board: BoardKind::StandIn,
-        bytes: 16_384,
-    };
-
-    /// A node, by the `cluster_bytes` that it announced. With none, it is an ATmega that lacks the cluster
-    /// image yet, or a board that has not been heard, which is taken for the smallest.
-    pub fn announcing(bytes: u16) -> Self {
-        match usize::from(bytes) {
-            0 => Self::ATMEGA,
-            bytes if bytes <= Self::ATMEGA.bytes => Self {
-                bytes,
-                ..Self::ATMEGA
-            },
-            bytes if bytes == Self::ESP32.bytes => Self::ESP32,
-            bytes => Self {
-                bytes,
-                ..Self::SHADOW
-            },
-        }
-    }
-
-    pub fn name(&self) -> &'static str {
-        match self.board {
-            BoardKind::Atmega328p => "the ATmega328P",
-            BoardKind::Esp32c3 => "the ESP32-C3",
-            BoardKind::StandIn => "the console",
+            text.parse::<Length>().map(Self::HalfLife)
         }
     }
 }

@@ -1,14 +1,14 @@
 //! The node's own code, running a program on the console.
 
 use serde::Serialize;
-use tacit_node::cluster::{Clusterer, FIXED_BYTES, Weighted};
+use tacit_node::cluster::{Clusterer, Weighted, memory_bytes};
 use tacit_node::{Inference, Step};
-use tacit_protocol::Readings;
-use tacit_protocol::program::{HEADER_BYTES, Scheme};
+use tacit_protocol::{BoardSpec, Readings};
+use tacit_recording::time::LabTime;
 
-use crate::cluster::Target;
 use crate::cluster::magnitude::number;
 use crate::cluster::program::{Program, Start};
+use crate::run::ModelRunner;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Centre {
@@ -21,36 +21,32 @@ pub struct Centre {
 
 pub(crate) struct Engine {
     pub program: Program,
-    clusterer: Box<Clusterer<{ Target::CONSOLE.bytes - FIXED_BYTES }>>,
+    runner: ModelRunner<Clusterer<{ memory_bytes(BoardSpec::LARGEST) }>>,
 }
 
 impl Engine {
     pub fn new(program: Program, start: Option<&Start>) -> Self {
-        let (mut clusterer, bytes) = (Box::new(Clusterer::EMPTY), program.bytes(start));
-        let body = &bytes[HEADER_BYTES..];
-        let loaded = clusterer.load(Scheme::Clusters, body.len(), |memory| {
-            memory.copy_from_slice(body)
-        });
-        loaded.expect("`Program::new` checks all that a node does");
-        Self { program, clusterer }
+        let runner = ModelRunner::load(&program.bytes(start), program.period)
+            .expect("`Program::new` checks all that a node does");
+        Self { program, runner }
     }
 
     pub fn readings(&self, values: impl IntoIterator<Item = f64>) -> Readings {
         self.program.space.readings(values).collect()
     }
 
-    pub fn step(&mut self, readings: &[i16]) -> Step {
-        self.clusterer.step(readings)
+    pub fn step(&mut self, time: LabTime, readings: &[i16]) -> Step {
+        self.runner.step(time, readings)
     }
 
-    pub fn restart(&mut self) {
-        self.clusterer.restart();
+    pub fn step_on_time(&mut self, readings: &[i16]) -> Step {
+        self.runner.step_on_time(readings)
     }
 
     /// Those of the clusters that are not vacant.
     pub fn centres(&self) -> Vec<Centre> {
         let centre = |cluster| {
-            let Weighted { weight, places } = self.clusterer.exact_centre(cluster)?;
+            let Weighted { weight, places } = self.runner.inference().exact_centre(cluster)?;
             Some(Centre {
                 cluster,
                 values: self.values(places),
@@ -68,7 +64,7 @@ impl Engine {
                 .space
                 .dimensions
                 .iter()
-                .zip(self.clusterer.centre(cluster));
+                .zip(self.runner.inference().centre(cluster));
             sent.resize(cluster.into(), Vec::new());
             sent.push(
                 readings
@@ -88,19 +84,19 @@ impl Engine {
     }
 
     pub fn start(&self) -> Start {
-        let spread = number(self.clusterer.spread()) / self.program.space.unit.powi(2);
+        let spread = number(self.runner.inference().spread()) / self.program.space.unit.powi(2);
         Start {
             centres: self.centres(),
             spread,
-            age: self.clusterer.age(),
+            age: self.runner.inference().age(),
         }
     }
 
     /// Takes over the points of an engine with other scales.
     pub fn inherit(&mut self, old: &Self) {
         let moved = |point: Weighted<_>| (self.readings(old.values(point.places)), point.weight);
-        let points: Vec<_> = old.clusterer.points().map(moved).collect();
-        self.clusterer.refill(
+        let points: Vec<_> = old.runner.inference().points().map(moved).collect();
+        self.runner.inference_mut().refill(
             points
                 .iter()
                 .map(|(readings, weight)| (readings.as_slice(), *weight)),

@@ -21,7 +21,7 @@ pub enum Error {
     #[error("p is {evict}, and a window of {window} can evict 1 to {}. Choose a p in that range", window - 1)]
     Evict { evict: usize, window: usize },
     #[error(
-        "W is {window}, but {holder} holds at most {limit} points of {channels} channels with k = {k}. \
+        "W is {window}, but the {holder} holds at most {limit} points of {channels} channels with k = {k}. \
          Choose a W of at most {limit}, or the summary method"
     )]
     LargeWindow {
@@ -42,7 +42,7 @@ pub enum Error {
         bytes: usize,
     },
     #[error(
-        "the summary is to take {bytes} bytes, but {holder} has {limit}. Choose at most {limit}"
+        "the summary is to take {bytes} bytes, but the {holder} has {limit}. Choose at most {limit}"
     )]
     LargeSummary {
         bytes: usize,

@@ -1,6 +1,6 @@
 //! Setting up and scoring the clustering that Tacit's nodes run.
 //!
-//! [`Clustering::of`] runs a table through the node's own code. From there come its [`Quality`], its time line,
+//! [`Clustering::of`] runs a dataset through the node's own code. From there come its [`Quality`], its time line,
 //! proposed labels and a model to upload. [`Stream`] takes points whose range nobody knows yet.
 
 mod batch;
@@ -18,7 +18,7 @@ mod timeline;
 mod timing;
 
 pub use clustering::{Clustering, Traffic};
-pub use config::{Config, Forgetting, Method, Scaling, Seeding, Target};
+pub use config::{Config, Forgetting, Method, Scaling, Seeding};
 pub use engine::Centre;
 pub use error::Error;
 pub use quality::Quality;

@@ -2,16 +2,16 @@
 
 use tacit_node::cluster::{MAX_POINTS, MAX_PROGRAM_BYTES, Magnitude, Plan};
 use tacit_node::store::MAX_NOTES;
-use tacit_protocol::program::Scheme;
+use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::BoardKind;
 use tacit_protocol::wire::Wire;
-use tacit_protocol::{MAX_CLUSTERS, Packet};
-use tacit_recording::{Millis, format_duration};
+use tacit_protocol::{BoardSpec, MAX_CLUSTERS, Packet};
+use tacit_recording::time::{HOUR, Length};
 
-use crate::NodeModel;
 use crate::cluster::magnitude::{magnitude, octaves};
 use crate::cluster::space::Space;
-use crate::cluster::{Centre, Config, Error, Forgetting, Method, Seeding, Target};
+use crate::cluster::{Centre, Config, Error, Forgetting, Method, Seeding};
+use crate::{SavedModel, Scheme};
 
 /// The summary's default memory, for up to three channels and ten clusters.
 const SUMMARY_BYTES: usize = 768;
@@ -22,7 +22,7 @@ const POINTS_PER_CLUSTER: u16 = 8;
 /// The search for the cheapest pair grows with the square of this.
 const MAX_SUMMARY_POINTS: u16 = 512;
 
-const LEAST_HALF_LIFE_SAMPLES: Millis = 32;
+const LEAST_HALF_LIFE_SAMPLES: i64 = 32;
 
 /// The typical distance from a centre is taken to be at least this many standard deviations, so that a room
 /// that has been still does not find every stir an anomaly.
@@ -32,12 +32,12 @@ const GRAIN: f64 = 0.2;
 const MOVE: f64 = 0.25;
 
 /// A new node's clusters may go anywhere for this many times `drift_after`: a whole day, by default.
-const LEARNING: Millis = 4;
+const LEARNING: i64 = 4;
 
-const FADINGS_PER_HALF_LIFE: Millis = 8;
+const FADINGS_PER_HALF_LIFE: i64 = 8;
 
 /// Two slots of 100,000 writes each last over 20 years at one write an hour.
-const SAVE_EVERY: Millis = 3_600_000;
+const SAVE_EVERY: Length = HOUR;
 
 /// Where clustering starts from, when it does not start from nothing.
 #[derive(Clone, Debug)]
@@ -54,25 +54,25 @@ pub(crate) struct Start {
 pub(crate) struct Program {
     pub plan: Plan,
     pub space: Space,
-    pub period: Millis,
-    target: Target,
+    pub period: Length,
+    target: BoardSpec,
 }
 
 impl Program {
     pub fn new(
         config: &Config,
         space: Space,
-        period: Millis,
-        target: Target,
+        period: Length,
+        target: BoardSpec,
     ) -> Result<Self, Error> {
         if !(1..=MAX_CLUSTERS).contains(&config.k) {
             return Err(Error::Clusters(config.k));
         }
-        let period = period.max(1);
+        let period = period.max(Length::MILLISECOND);
         let is_window = config.method == Method::Window;
-        let samples = |time: Millis| (time / period).clamp(1, u16::MAX.into()) as u16;
+        let samples = |length: Length| (length / period).clamp(1, u16::MAX.into()) as u16;
         let flag = |is_set: bool, flag: u8| if is_window && is_set { flag } else { 0 };
-        let (fade_every, fade) = fading(config, period, target != Target::CONSOLE)?;
+        let (fade_every, fade) = fading(config, period, target != BoardSpec::LARGEST)?;
         let mut plan = Plan {
             channels: space.width() as u8,
             clusters: config.k as u8,
@@ -86,7 +86,7 @@ impl Program {
             grain: magnitude((GRAIN * space.unit).powi(2)).0,
             far: octaves(f64::from(config.anomaly_radii.max(1)).powi(2)),
             near: octaves(MOVE.powi(-2)),
-            learning: samples(config.drift_after.saturating_mul(LEARNING)),
+            learning: samples(config.drift_after * LEARNING),
             patience: samples(config.drift_after),
             save_every: samples(SAVE_EVERY),
         };
@@ -97,7 +97,7 @@ impl Program {
             plan.points = summary_points(config, plan, target)?;
         }
         let keeps_notes = |clusters| Plan { clusters, ..plan }.notes_bytes() <= MAX_NOTES.into();
-        if target != Target::CONSOLE && !keeps_notes(plan.clusters) {
+        if target != BoardSpec::LARGEST && !keeps_notes(plan.clusters) {
             let limit = (1..plan.clusters)
                 .take_while(|&clusters| keeps_notes(clusters))
                 .count();
@@ -119,7 +119,7 @@ impl Program {
     pub fn bytes(&self, start: Option<&Start>) -> Vec<u8> {
         let mut plan = Packet::new();
         self.plan.put(&mut plan);
-        let mut bytes = [&Scheme::Clusters.header(), plan.as_slice()].concat();
+        let mut bytes = [&ProgramKind::Clusters.header(), plan.as_slice()].concat();
         let dimensions = || self.space.dimensions.iter();
         bytes.extend(dimensions().map(|own| own.input.encoding.id));
         bytes.extend(
@@ -127,7 +127,7 @@ impl Program {
                 .flat_map(|own| [own.axis.origin, own.axis.gain])
                 .flat_map(i16::to_le_bytes),
         );
-        let has_room = self.target.board != BoardKind::Atmega328p
+        let has_room = self.target.kind != BoardKind::Atmega328p
             || bytes.len() + self.plan.notes_bytes() <= MAX_PROGRAM_BYTES;
         if let Some(start) = start.filter(|_| has_room) {
             self.put_notes(start, &mut bytes);
@@ -180,20 +180,20 @@ impl Program {
         }
     }
 
-    pub fn node_model(&self, start: Option<&Start>) -> NodeModel {
+    pub fn saved_model(&self, start: Option<&Start>) -> SavedModel {
         let method = if self.plan.is_window() {
             Method::Window
         } else {
             Method::Summary
         };
         let centres = start.map_or(&[][..], |start| &start.centres);
-        NodeModel {
-            scheme: "clusters".into(),
+        SavedModel {
+            scheme: Scheme::Clusters,
             model: method.name().into(),
             classes: (0..self.plan.clusters)
                 .map(|cluster| format!("cluster {cluster}"))
                 .collect(),
-            period_ms: self.period,
+            period: self.period,
             program: self.bytes(start),
             inputs: self
                 .space
@@ -210,7 +210,7 @@ impl Program {
 }
 
 /// How many samples pass between fadings, and what each multiplies the weights by.
-fn fading(config: &Config, period: Millis, on_node: bool) -> Result<(u16, Magnitude), Error> {
+fn fading(config: &Config, period: Length, on_node: bool) -> Result<(u16, Magnitude), Error> {
     let is_chosen = matches!(config.forgetting, Forgetting::HalfLife(_));
     if config.method == Method::Window && is_chosen {
         return Err(Error::WindowForgets);
@@ -220,7 +220,7 @@ fn fading(config: &Config, period: Millis, on_node: bool) -> Result<(u16, Magnit
     };
     let least = LEAST_HALF_LIFE_SAMPLES;
     if is_chosen && half_life / period < least {
-        let (half_life, shortest) = (format_duration(half_life), format_duration(least * period));
+        let (half_life, shortest) = (half_life.to_string(), (least * period).to_string());
         return Err(Error::HalfLife {
             half_life,
             least,
@@ -250,9 +250,9 @@ fn window_points(
         k, window, evict, ..
     }: &Config,
     plan: Plan,
-    target: Target,
+    target: BoardSpec,
 ) -> Result<u16, Error> {
-    let limit = points_within(plan, target.bytes).into();
+    let limit = points_within(plan, target.cluster_bytes).into();
     if window <= k {
         Err(Error::SmallWindow { window, k })
     } else if window > limit {
@@ -261,7 +261,7 @@ fn window_points(
             limit,
             channels: plan.channels.into(),
             k,
-            holder: target.name(),
+            holder: target.name,
         })
     } else if !(1..window).contains(&evict) {
         Err(Error::Evict { evict, window })
@@ -270,20 +270,20 @@ fn window_points(
     }
 }
 
-fn summary_points(config: &Config, plan: Plan, target: Target) -> Result<u16, Error> {
+fn summary_points(config: &Config, plan: Plan, target: BoardSpec) -> Result<u16, Error> {
     let roomy = state_bytes(plan, POINTS_PER_CLUSTER * u16::from(plan.clusters.max(8)));
     let usual = if plan.channels <= 3 && plan.clusters <= 10 {
         SUMMARY_BYTES
     } else {
         roomy
     };
-    let bytes = config.bytes.unwrap_or(usual.min(target.bytes));
+    let bytes = config.bytes.unwrap_or(usual.min(target.cluster_bytes));
     let needed = state_bytes(plan, 2 * u16::from(plan.clusters));
-    if bytes > target.bytes {
+    if bytes > target.cluster_bytes {
         Err(Error::LargeSummary {
             bytes,
-            limit: target.bytes,
-            holder: target.name(),
+            limit: target.cluster_bytes,
+            holder: target.name,
         })
     } else if bytes < needed {
         Err(Error::SmallSummary {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use tacit_protocol::MAX_CLUSTERS;
-use tacit_recording::Table;
+use tacit_recording::Dataset;
 
 use crate::cluster::batch::k_means;
 use crate::cluster::space::{Points, Space, distance};
@@ -27,12 +27,12 @@ pub struct Quality {
 }
 
 impl Clustering {
-    /// `table` has the clustering's channels. It may be other rows than those clustered, such as the latest.
-    pub fn quality(&self, table: &Table) -> Quality {
+    /// `dataset` has the clustering's channels. It may be other rows than those clustered, such as the latest.
+    pub fn quality(&self, dataset: &Dataset) -> Quality {
         let space = &self.program.space;
         Quality::of(
             space,
-            &space.table_points(table),
+            &space.dataset_points(dataset),
             &self.centres,
             self.config.k,
         )

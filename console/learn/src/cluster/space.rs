@@ -2,7 +2,7 @@
 
 use tacit_node::cluster::Axis;
 use tacit_protocol::MAX_CHANNELS;
-use tacit_recording::Table;
+use tacit_recording::Dataset;
 
 use crate::Input;
 use crate::cluster::{Error, Scaling};
@@ -134,21 +134,21 @@ impl Space {
         }
     }
 
-    pub fn of(table: &Table, scaling: Scaling) -> Result<Self, Error> {
-        check_width(table.columns.len())?;
-        if table.times.is_empty() {
+    pub fn of(dataset: &Dataset, scaling: Scaling) -> Result<Self, Error> {
+        check_width(dataset.columns.len())?;
+        if dataset.times.is_empty() {
             return Err(Error::NoSamples);
         }
         let (mut inputs, mut moments) = (Vec::new(), Vec::new());
-        for column in &table.columns {
+        for column in &dataset.columns {
             let mut seen = Moments::NONE;
-            column.values.iter().for_each(|&value| seen.add(value));
+            column
+                .values
+                .iter()
+                .filter(|value| !value.is_nan())
+                .for_each(|&value| seen.add(value));
             seen.range.into_iter().try_for_each(check_value)?;
-            inputs.push(Input {
-                name: column.name.clone(),
-                unit: column.unit.clone(),
-                encoding: column.encoding,
-            });
+            inputs.push(Input::from(column));
             moments.push(seen);
         }
         Ok(Self::new(inputs, &moments, scaling))
@@ -185,8 +185,10 @@ impl Space {
         }
     }
 
-    pub fn table_points(&self, table: &Table) -> Points {
-        self.points((0..table.times.len()).map(|row| values(table, row)))
+    /// Those of the complete rows.
+    pub fn dataset_points(&self, dataset: &Dataset) -> Points {
+        let complete = (0..dataset.times.len()).filter(|&row| dataset.is_complete(row));
+        self.points(complete.map(|row| dataset.values(row)))
     }
 
     /// A point of this space, in the channels' own units.
@@ -197,10 +199,6 @@ impl Space {
             .map(|(own, coordinate)| own.mean + coordinate * own.scale)
             .collect()
     }
-}
-
-pub(crate) fn values(table: &Table, row: usize) -> impl Iterator<Item = f64> {
-    table.columns.iter().map(move |column| column.values[row])
 }
 
 /// Points of a [`Space`], row by row.

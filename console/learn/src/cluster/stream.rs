@@ -3,16 +3,17 @@
 //! A node works on 16-bit readings, so the stream keeps running moments of its own. When a point would not
 //! fit, or the scales have gone stale, it makes a new program that goes on from the old one's centres.
 
-use tacit_protocol::Readings;
 use tacit_protocol::uplink::Answer;
-use tacit_recording::{Encoding, Millis};
+use tacit_protocol::{BoardSpec, Readings};
+use tacit_recording::Encoding;
+use tacit_recording::time::Length;
 
 use crate::cluster::engine::Engine;
 use crate::cluster::magnitude::octaves;
 use crate::cluster::program::{Program, Start};
 use crate::cluster::space::{Moments, Space, check_value, check_width};
-use crate::cluster::{Centre, Config, Error, Forgetting, Quality, Target, Timing};
-use crate::{Input, NodeModel};
+use crate::cluster::{Centre, Config, Error, Forgetting, Quality, Timing};
+use crate::{Input, SavedModel};
 
 /// Scales are stale once their proportions are off by this factor. A node can only go on from the centres,
 /// and the console from all its points, so the console can afford to be stricter.
@@ -31,8 +32,8 @@ const KEPT_POINTS: usize = 20_000;
 pub struct Stream {
     config: Config,
     names: Vec<String>,
-    period: Millis,
-    target: Target,
+    period: Length,
+    target: BoardSpec,
     moments: Vec<Moments>,
     engine: Engine,
     count: u64,
@@ -45,7 +46,7 @@ pub struct Stream {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Update {
     /// A node that is fed the stream must run this from now on, this point included.
-    pub model: Option<NodeModel>,
+    pub model: Option<SavedModel>,
     /// The point, as a node is fed it.
     pub readings: Readings,
     pub answer: Answer,
@@ -58,8 +59,8 @@ impl Stream {
     pub fn new(
         config: &Config,
         names: &[String],
-        period: Millis,
-        target: Target,
+        period: Length,
+        target: BoardSpec,
     ) -> Result<Self, Error> {
         check_width(names.len())?;
         let mut config = config.clone();
@@ -119,7 +120,7 @@ impl Stream {
                 readings = self.engine.readings(values.iter().copied());
             }
         }
-        let step = self.engine.step(&readings);
+        let step = self.engine.step_on_time(&readings);
         Ok(Update {
             model,
             readings,
@@ -138,7 +139,7 @@ impl Stream {
                 .zip(&fresh.dimensions)
         };
         let changes = || pairs().map(|(old, new)| new.scale / old.scale);
-        let tolerance = if self.target == Target::CONSOLE {
+        let tolerance = if self.target == BoardSpec::LARGEST {
             CONSOLE_TOLERANCE
         } else {
             NODE_TOLERANCE
@@ -149,7 +150,7 @@ impl Stream {
             })
     }
 
-    fn change_to(&mut self, space: Space) -> Result<NodeModel, Error> {
+    fn change_to(&mut self, space: Space) -> Result<SavedModel, Error> {
         let old = self.engine.program.space.dimensions.iter();
         let growth = old
             .zip(&space.dimensions)
@@ -179,9 +180,9 @@ impl Stream {
         };
         let mut program = Program::new(&self.config, space, self.period, self.target)?;
         program.plan.near = octaves(MOVE.powi(-2));
-        let model = program.node_model(Some(&start));
+        let model = program.saved_model(Some(&start));
         let old = std::mem::replace(&mut self.engine, Engine::new(program, Some(&start)));
-        if self.target == Target::CONSOLE {
+        if self.target == BoardSpec::LARGEST {
             self.engine.inherit(&old);
         }
         Ok(model)
@@ -215,7 +216,7 @@ impl Stream {
     }
 
     pub fn timing(&self) -> Timing {
-        Timing::of(&self.engine.program.plan, self.target.board, self.period)
+        Timing::of(&self.engine.program.plan, self.target, self.period)
     }
 
     /// All the memory that a node needs for it.

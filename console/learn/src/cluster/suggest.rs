@@ -1,7 +1,7 @@
-//! Which k suits a table.
+//! Which k suits a dataset.
 
 use serde::Serialize;
-use tacit_recording::Table;
+use tacit_recording::Dataset;
 
 use crate::cluster::batch::k_means;
 use crate::cluster::space::{Points, Space, distance};
@@ -33,9 +33,9 @@ pub struct Candidate {
     pub explained: f64,
 }
 
-pub fn suggest_k(table: &Table, scaling: Scaling) -> Result<Suggestion, Error> {
-    let points = Space::of(table, scaling)?
-        .table_points(table)
+pub fn suggest_k(dataset: &Dataset, scaling: Scaling) -> Result<Suggestion, Error> {
+    let points = Space::of(dataset, scaling)?
+        .dataset_points(dataset)
         .sample(SAMPLE_ROWS);
     let variance = points.error(&k_means(&points, 1));
     let candidate = |k| {

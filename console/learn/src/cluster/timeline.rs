@@ -3,38 +3,46 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use tacit_recording::{Millis, Origin, Span, Table};
+use tacit_recording::time::LabTime;
+use tacit_recording::{Dataset, Origin, Span};
 
 use crate::cluster::{Clustering, Error};
 
 /// A stay in one cluster, from `start` up to but not including `end`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Stretch {
-    pub start: Millis,
-    pub end: Millis,
+    pub start: LabTime,
+    pub end: LabTime,
     pub cluster: u8,
 }
 
-/// A visit of fewer than `settle` rows counts for the stay before it. No stay crosses a gap.
-pub(crate) fn timeline(table: &Table, membership: &[u8], settle: usize) -> Vec<Stretch> {
+/// A visit of fewer than `settle` rows counts for the stay before it, as does a short run of missed readings.
+/// No stay crosses a gap.
+pub(crate) fn timeline(
+    dataset: &Dataset,
+    membership: &[Option<u8>],
+    settle: usize,
+) -> Vec<Stretch> {
     let mut stretches: Vec<Stretch> = Vec::new();
-    for run in table.runs() {
+    for run in dataset.runs() {
         let mut row = run.start;
-        for visit in membership[run.clone()].chunk_by(|a, b| a == b) {
-            let (first, cluster) = (row, visit[0]);
+        for visit in membership[run].chunk_by(|a, b| a == b) {
+            let start = dataset.times[row];
             row += visit.len();
-            let end = if row < run.end {
-                table.times[row]
-            } else {
-                table.times[row - 1] + table.period
-            };
-            match stretches.last_mut().filter(|_| first > run.start) {
-                Some(stay) if stay.cluster == cluster || visit.len() < settle => stay.end = end,
-                _ => stretches.push(Stretch {
-                    start: table.times[first],
+            let end = dataset.row_end(row - 1);
+            match (
+                stretches.last_mut().filter(|stay| stay.end == start),
+                visit[0],
+            ) {
+                (Some(stay), cluster) if cluster == Some(stay.cluster) || visit.len() < settle => {
+                    stay.end = end
+                }
+                (_, Some(cluster)) => stretches.push(Stretch {
+                    start,
                     end,
                     cluster,
                 }),
+                (_, None) => {}
             }
         }
     }

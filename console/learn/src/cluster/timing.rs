@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 use tacit_node::cluster::Plan;
-use tacit_protocol::uplink::BoardKind;
-use tacit_recording::Millis;
+use tacit_protocol::BoardSpec;
+use tacit_recording::time::Length;
 
 /// Cycles of an ATmega328P for one distance: so many, and so many a channel. They match simavr's
 /// slowest rounds on three channels.
@@ -15,12 +15,6 @@ const BLEND_CYCLES: [f64; 2] = [2_300.0, 400.0];
 /// Iterations of a slow round, from the last round's centres and from fresh ones.
 const WARM_ITERATIONS: f64 = 10.0;
 const FRESH_ITERATIONS: f64 = 12.0;
-
-/// The slower of the two clocks that ATmega boards have.
-const ATMEGA_HZ: f64 = 8e6;
-
-/// Taking the ATmega's count of cycles for a 32-bit chip errs on the slow side.
-const ESP32_HZ: f64 = 160e6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Timing {
@@ -34,13 +28,10 @@ pub struct Timing {
 }
 
 impl Timing {
-    pub(crate) fn of(plan: &Plan, board: BoardKind, period: Millis) -> Self {
-        let hertz = if board == BoardKind::Atmega328p {
-            ATMEGA_HZ
-        } else {
-            ESP32_HZ
-        };
-        let (round_seconds, period_seconds) = (round_cycles(plan) / hertz, period as f64 / 1e3);
+    pub(crate) fn of(plan: &Plan, board: BoardSpec, period: Length) -> Self {
+        // Taking the ATmega's count of cycles for a 32-bit chip errs on the slow side.
+        let hertz = f64::from(board.clock_hz);
+        let (round_seconds, period_seconds) = (round_cycles(plan) / hertz, period.as_seconds());
         Self {
             points: plan.points,
             round_seconds,

@@ -1,5 +1,7 @@
 //! Choosing an SVM's penalty or a tree's minimum split, on unshuffled folds of the training rows.
 
+use tacit_protocol::Label;
+
 use super::{Model, Setup, fit_with, linear_svm, rbf_svm, tree};
 use crate::rows::PerClass;
 use crate::score::Confusion;
@@ -48,8 +50,8 @@ pub(crate) fn tuned(kind: Kind, rows: &Rows, standard: Setup) -> Setup {
             let mut confusion = Confusion::new(rows.classes());
             for (row, class) in tested.iter() {
                 confusion.add(
-                    class as u8,
-                    model.predict(row),
+                    Label(class as u8),
+                    Label(model.predict(row)),
                     (rows.weights[class] * 16.0) as u64,
                 );
             }

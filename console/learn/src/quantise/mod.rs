@@ -4,21 +4,19 @@
 
 mod planes;
 mod row;
-mod runner;
+
 mod sample;
 mod shorten;
 mod size;
 mod squares;
 mod trees;
 
-use tacit_node::model::{Kernel, Model};
-use tacit_node::settle::{Rule, Trace};
-use tacit_protocol::program::{HEADER_BYTES, Scheme};
-use tacit_protocol::{MAX_CHANNELS, MAX_CLASSES, MAX_FEATURES};
-
-pub use runner::Runner;
 use sample::Sample;
 pub use size::{check_fits, program_bytes, tree_program_bytes};
+use tacit_node::model::{Kernel, Model};
+use tacit_node::settle::{Rule, Trace};
+use tacit_protocol::program::{HEADER_BYTES, ProgramKind};
+use tacit_protocol::{MAX_CHANNELS, MAX_CLASSES, MAX_FEATURES};
 
 use crate::Fitted;
 
@@ -149,7 +147,7 @@ pub fn with_rule(program: &[u8], rule: &Rule) -> Result<Vec<u8>, QuantiseError> 
 /// Checks a program as a node would.
 pub fn parse(program: &[u8]) -> Result<Model<'_>, QuantiseError> {
     program
-        .strip_prefix(&Scheme::Classifier.header())
+        .strip_prefix(&ProgramKind::Classifier.header())
         .and_then(Model::parse)
         .ok_or(QuantiseError::NotAClassifier)
 }
@@ -174,7 +172,7 @@ fn assemble(
         rule.len() as u8,
     ];
     [
-        &Scheme::Classifier.header()[..],
+        &ProgramKind::Classifier.header()[..],
         &preamble,
         ids,
         traces,

@@ -2,13 +2,13 @@
 
 use tacit_node::settle::{Rule, Trace};
 
-use super::time_line::{TimeLine, to_bytes};
-use super::{Recipe, Scheme};
+use super::Recipe;
+use super::samples::{Samples, to_bytes};
 use crate::fit::{Setup, fit_with, tuned};
 use crate::quantise::{
     QuantiseError, check_fits, program_bytes, quantise, quantise_on_change, tree_program_bytes,
 };
-use crate::{Kind, Model};
+use crate::{Kind, Model, Scheme};
 
 /// A model of a few hundred bytes learns nothing more from more rows, so they are thinned to this many.
 pub const MAX_NODE_ROWS: usize = 50_000;
@@ -23,26 +23,26 @@ const SETTLED_SPLITS: usize = 8;
 
 /// A program without a rule, with as many of `traces` as `max_bytes` allow.
 pub(super) fn fit_within(
-    line: &TimeLine,
+    samples: &Samples,
     rows: &[usize],
     mut traces: &[Trace],
     recipe: &Recipe,
     max_bytes: usize,
 ) -> Result<Vec<u8>, QuantiseError> {
-    let (classes, channels) = (line.table.classes.len(), line.channels());
-    let ids: Vec<_> = line
-        .table
+    let (classes, channels) = (samples.dataset.target.classes.len(), samples.channels());
+    let ids: Vec<_> = samples
+        .dataset
         .columns
         .iter()
         .map(|column| column.encoding.id)
         .collect();
-    let sample = line.sample(rows, MAX_NODE_ROWS);
+    let sample = samples.subsample(rows, MAX_NODE_ROWS);
     loop {
         let least_bytes = program_bytes(recipe.kind, classes, channels, traces.len())
             .unwrap_or_else(|| tree_program_bytes(classes, channels, traces.len(), 1, 2 * classes));
         if traces.is_empty() || least_bytes <= max_bytes {
-            let features = line.features(&to_bytes(traces), &sample.rows);
-            let rows = line.labelled(&sample, &features, channels + traces.len());
+            let features = samples.features(&to_bytes(traces), &sample.rows);
+            let rows = samples.labelled(&sample, &features, channels + traces.len());
             let tree_bytes =
                 |trees, splits| tree_program_bytes(classes, channels, traces.len(), trees, splits);
             let setup = sized(recipe, classes, |trees, splits| {
@@ -57,8 +57,8 @@ pub(super) fn fit_within(
                 unreachable!("only kinds that run on a node get here")
             };
             let program = match recipe.scheme {
-                Scheme::OnChange => quantise_on_change(&fitted, &ids, &features)?,
                 Scheme::Settled => quantise(&fitted, &ids, traces, &Rule::ON_CHANGE, &features)?,
+                _ => quantise_on_change(&fitted, &ids, &features)?,
             };
             match check_fits(&program, max_bytes) {
                 Err(_) if !traces.is_empty() => {}

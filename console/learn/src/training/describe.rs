@@ -1,18 +1,17 @@
 //! What was chosen for a program, in words.
 
 use tacit_node::settle::{FULL_VOTE, Form, Trace};
-use tacit_recording::{Millis, format_duration};
 
-use super::time_line::from_bytes;
-use crate::NodeModel;
+use super::samples::from_bytes;
+use crate::SavedModel;
 use crate::quantise::parse;
 
 /// What a `settled` model remembers, and how long it waits. `None` for any other program.
-pub fn describe(node_model: &NodeModel) -> Option<String> {
-    let model = parse(&node_model.program).ok()?;
-    let time = |samples: Millis| format_duration(samples * node_model.period_ms);
+pub fn describe(saved_model: &SavedModel) -> Option<String> {
+    let model = parse(&saved_model.program).ok()?;
+    let time = |samples: i64| (samples * saved_model.period).to_string();
     let remembered = |trace: Trace| {
-        let input = node_model.inputs.get(usize::from(trace.source))?;
+        let input = saved_model.inputs.get(usize::from(trace.source))?;
         let (name, span) = (&input.name, time(1 << trace.rate));
         Some(match trace.form {
             Form::Level => format!("the average of {name} over {span}"),
@@ -38,7 +37,7 @@ pub fn describe(node_model: &NodeModel) -> Option<String> {
             .min(rule.patience.saturating_add(1))
         {
             ..=1 => "at once".into(),
-            samples => format!("after {}", time(Millis::from(samples) - 1)),
+            samples => format!("after {}", time(i64::from(samples) - 1)),
         };
         sentences.push(format!(
             "Reports a clear change {clear}, and a doubtful one within {}.",

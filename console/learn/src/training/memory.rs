@@ -1,9 +1,10 @@
 //! Chooses what a model remembers: at most one trace for each channel, and only where it helps.
 
+use tacit_node::Next;
 use tacit_node::settle::{Form, MAX_TRACES, Trace};
 
 use super::dwell::Dwell;
-use super::time_line::{Sample, TimeLine, from_bytes, to_bytes};
+use super::samples::{Samples, Subsample, from_bytes, to_bytes};
 use super::trends;
 use crate::fit::{separation, stump};
 
@@ -20,19 +21,19 @@ const SMOOTHING_SPAN: f64 = 1.0 / 8.0;
 const TREND_SPAN: f64 = 1.0 / 4.0;
 
 /// The traces for a model of `rows`, the most useful first. None lags by more than `max_lag` samples.
-pub(super) fn choose(line: &TimeLine, rows: &[usize], dwell: &Dwell, max_lag: u16) -> Vec<Trace> {
-    let sample = line.sample(rows, SAMPLE_ROWS);
+pub(super) fn choose(samples: &Samples, rows: &[usize], dwell: &Dwell, max_lag: u16) -> Vec<Trace> {
+    let sample = samples.subsample(rows, SAMPLE_ROWS);
     let slowest = dwell.rate(SMOOTHING_SPAN).min((max_lag + 1).ilog2() as u8);
     let (mut smoothing, mut trends) = (Vec::new(), Vec::new());
-    for source in 0..line.channels() {
-        let channel = Channel::of(line, &sample, source);
+    for source in 0..samples.channels() {
+        let channel = Channel::of(samples, &sample, source);
         if channel.is_rough && slowest == 0 {
             // A model would rebuild the slow average from a trend, and smooth past the cap.
             continue;
         }
         match channel
             .is_rough
-            .then(|| channel.best_smoothing(line, &sample, slowest))
+            .then(|| channel.best_smoothing(samples, &sample, slowest))
             .flatten()
         {
             Some(smoothed) => smoothing.push(smoothed),
@@ -41,7 +42,7 @@ pub(super) fn choose(line: &TimeLine, rows: &[usize], dwell: &Dwell, max_lag: u1
     }
     smoothing.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut traces: Vec<_> = smoothing.into_iter().map(|(trace, _)| trace).collect();
-    traces.extend(trends::useful(line, &sample, &traces, &trends));
+    traces.extend(trends::useful(samples, &sample, &traces, &trends));
     traces
 }
 
@@ -63,11 +64,11 @@ struct Channel {
 }
 
 impl Channel {
-    fn of(line: &TimeLine, sample: &Sample, source: usize) -> Self {
+    fn of(samples: &Samples, sample: &Subsample, source: usize) -> Self {
         let readings: Vec<_> = sample
             .rows
             .iter()
-            .map(|&row| line.readings(row)[source])
+            .map(|&row| samples.readings(row)[source])
             .collect();
         let mean = readings
             .iter()
@@ -75,15 +76,14 @@ impl Channel {
             .sum::<f64>()
             / readings.len() as f64;
         let (mut squares, mut squared_steps) = (0.0, 0.0);
-        for (&row, &reading) in sample
-            .rows
-            .iter()
-            .zip(&readings)
-            .filter(|(row, _)| !line.follows_gap(**row))
+        for (&row, &reading) in
+            sample.rows.iter().zip(&readings).filter(|(row, _)| {
+                samples.next(**row) == Next::Step && samples.is_complete(**row - 1)
+            })
         {
             squares += (f64::from(reading) - mean).powi(2);
             squared_steps +=
-                (f64::from(reading) - f64::from(line.readings(row - 1)[source])).powi(2);
+                (f64::from(reading) - f64::from(samples.readings(row - 1)[source])).powi(2);
         }
         Self {
             source,
@@ -115,11 +115,11 @@ impl Channel {
     /// The trace that best tells the classes apart by itself, and how much better than the readings do.
     fn best_smoothing(
         &self,
-        line: &TimeLine,
-        sample: &Sample,
+        samples: &Samples,
+        sample: &Subsample,
         slowest: u8,
     ) -> Option<(Trace, f64)> {
-        let alone = line.labelled(sample, &self.readings, 1);
+        let alone = samples.labelled(sample, &self.readings, 1);
         let pivot = stump(&alone).map_or(self.low, |threshold| threshold.floor() as i16);
         let forms = [Form::Level, Form::Share, Form::Jitter];
         let rates = slowest.saturating_sub((MAX_TRACES / forms.len()) as u8) + 1..=slowest;
@@ -132,10 +132,10 @@ impl Channel {
             .flat_map(|&form| rates.clone().map(move |rate| candidate(form, rate)))
             .collect();
         let mut features = Vec::new();
-        line.visit(&to_bytes(&candidates), &sample.rows, |_, all| {
-            features.extend(&all[line.channels()..])
+        samples.visit(&to_bytes(&candidates), &sample.rows, |_, all| {
+            features.extend(&all[samples.channels()..])
         });
-        let merits = separation(&line.labelled(sample, &features, candidates.len()));
+        let merits = separation(&samples.labelled(sample, &features, candidates.len()));
 
         let (best, &merit) = candidates
             .iter()

@@ -1,45 +1,29 @@
-//! From a table to a node's program, and how such programs do on rows that they have not seen.
+//! From a dataset to a node's program, and how such programs do on rows that they have not seen.
 
 mod budget;
 mod describe;
 mod dwell;
 mod memory;
 mod rule;
-mod time_line;
+mod samples;
 mod trends;
 
 use std::time::Instant;
 
-use rayon::prelude::*;
-use tacit_node::settle::{Evidence, Rule};
-use tacit_protocol::MAX_CHANNELS;
-use tacit_recording::{Millis, Table};
-
-use crate::folds::Folds;
-use crate::quantise::{self, QuantiseError};
-use crate::{Input, Kind, NodeModel};
 pub use budget::MAX_NODE_ROWS;
 pub use describe::describe;
 use dwell::Dwell;
-use time_line::TimeLine;
+use rayon::prelude::*;
+use samples::Samples;
+use tacit_node::Next;
+use tacit_node::settle::{Evidence, Rule};
+use tacit_protocol::{BoardSpec, Label, MAX_CHANNELS};
+use tacit_recording::Dataset;
+use tacit_recording::time::Length;
 
-/// When a node that runs a model changes its label.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Scheme {
-    /// Whenever the model does.
-    OnChange,
-    /// When the model, which may remember earlier readings, has given enough evidence.
-    Settled,
-}
-
-impl Scheme {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::OnChange => "on-change",
-            Self::Settled => "settled",
-        }
-    }
-}
+use crate::folds::Folds;
+use crate::quantise::{self, QuantiseError};
+use crate::{Input, Kind, SavedModel, Scheme};
 
 /// What to make for a node. All else is chosen from the training rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,14 +33,27 @@ pub struct Recipe {
     /// The whole program's.
     pub max_bytes: usize,
     /// The cap on the delay that settling adds. `None` is [`default_max_delay`].
-    pub max_delay: Option<Millis>,
+    pub max_delay: Option<Length>,
     /// Whether to choose an SVM's penalty and a tree's minimum split.
     pub tune: bool,
 }
 
+impl Recipe {
+    /// For an ATmega, with the usual delay and no tuning.
+    pub fn new(kind: Kind, scheme: Scheme) -> Self {
+        Self {
+            kind,
+            scheme,
+            max_bytes: BoardSpec::ATMEGA328P.program_bytes,
+            max_delay: None,
+            tune: false,
+        }
+    }
+}
+
 /// Ten minutes, or three samples if those take longer.
-pub fn default_max_delay(period: Millis) -> Millis {
-    (3 * period).max(600_000)
+pub fn default_max_delay(period: Length) -> Length {
+    (3 * period).max(Length::minutes(10))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -69,6 +66,8 @@ pub enum TrainError {
         "{0} is too large for a node, and runs only at the sink. Choose another model, such as svm"
     )]
     SinkOnly(Kind),
+    #[error("under {0}, a node runs no classifier. Choose on-change or settled")]
+    NoClassifier(Scheme),
     #[error(transparent)]
     Unfit(#[from] QuantiseError),
     #[error("training was cancelled")]
@@ -78,7 +77,7 @@ pub enum TrainError {
 #[derive(Clone, Debug, PartialEq)]
 pub struct OutOfFold {
     /// For every row, labelled or not.
-    pub labels: Vec<u8>,
+    pub labels: Vec<Label>,
     /// The largest of the folds' programs.
     pub program_bytes: usize,
     /// Fitting and predicting, summed over the folds.
@@ -86,63 +85,64 @@ pub struct OutOfFold {
 }
 
 /// The program for a node, from all of the labelled rows.
-pub fn train(table: &Table, recipe: &Recipe) -> Result<NodeModel, TrainError> {
-    let line = time_line(table, recipe)?;
-    let rows: Vec<_> = (0..table.labels.len())
-        .filter(|&row| table.labels[row].is_some())
-        .collect();
+pub fn train(dataset: &Dataset, recipe: &Recipe) -> Result<SavedModel, TrainError> {
+    let samples = checked_samples(dataset, recipe)?;
+    let rows = dataset.target.labelled_rows();
     if rows
         .iter()
-        .all(|&row| table.labels[row] == table.labels[rows[0]])
+        .all(|&row| dataset.target.labels[row] == dataset.target.labels[rows[0]])
     {
         return Err(TrainError::OneClass);
     }
-    let probes = (0..table.classes.len() as u8).flat_map(|class| {
+    let probes = (0..dataset.target.classes.len() as u8).flat_map(|class| {
         let own: Vec<_> = rows
             .iter()
             .copied()
-            .filter(|&row| line.label(row) == class)
+            .filter(|&row| samples.label(row) == class)
             .collect();
         [
             own.get(own.len() / 4).copied(),
             own.get(own.len() * 3 / 4).copied(),
         ]
     });
-    let inputs = table.columns.iter().map(|column| Input {
-        name: column.name.clone(),
-        unit: column.unit.clone(),
-        encoding: column.encoding,
-    });
-    Ok(NodeModel {
-        scheme: recipe.scheme.name().into(),
+
+    Ok(SavedModel {
+        scheme: recipe.scheme,
         model: recipe.kind.name().into(),
-        classes: table.classes.clone(),
-        period_ms: table.period,
-        program: program(&line, &rows, recipe)?,
-        inputs: inputs.collect(),
+        classes: dataset.target.classes.clone(),
+        period: dataset.period,
+        program: program(&samples, &rows, recipe)?,
+        inputs: dataset.columns.iter().map(Input::from).collect(),
         probes: probes
             .flatten()
-            .map(|row| line.readings(row).to_vec())
+            .map(|row| samples.readings(row).to_vec())
             .collect(),
     })
 }
 
-/// The labels of a node that runs through the whole table, always on the program of the row's own fold.
+/// The labels of a node that runs through the whole dataset, always on the program of the row's own fold.
 ///
-/// Its state starts afresh only after a gap: stratified folds change just where the label does, so a restart
+/// Its state starts afresh only after a gap or a fault: stratified folds change just where the label does, so a restart
 /// there would give the label away. `carry_on` is called after each fold, and cancels by returning false.
 pub fn out_of_fold(
-    table: &Table,
+    dataset: &Dataset,
     recipe: &Recipe,
     folds: &Folds,
     carry_on: &(dyn Fn() -> bool + Sync),
 ) -> Result<OutOfFold, TrainError> {
-    let line = time_line(table, recipe)?;
+    let samples = checked_samples(dataset, recipe)?;
     let train_fold = |fold| {
         let start = Instant::now();
-        let program = program(&line, &folds.training(fold, &table.labels), recipe)?;
-        let answered: Vec<_> = folds.answered(fold).collect();
-        let features = line.features(quantise::parse(&program)?.traces(), &answered);
+        let program = program(
+            &samples,
+            &folds.training(fold, &dataset.target.labels),
+            recipe,
+        )?;
+        let answered: Vec<_> = folds
+            .answered(fold)
+            .filter(|&row| samples.is_complete(row))
+            .collect();
+        let features = samples.features(quantise::parse(&program)?.traces(), &answered);
         let time = start.elapsed();
         carry_on()
             .then_some((program, features, time))
@@ -160,19 +160,23 @@ pub fn out_of_fold(
         nodes.push((model, model.rule(), features.chunks_exact(model.features())));
     }
     let mut evidence = Evidence::EMPTY;
+    let mut held = Label::NONE;
     let label = |(row, &fold): (usize, &u8)| {
+        match samples.next(row) {
+            Next::Hold => return held,
+            Next::Fault => return Label::NONE,
+            Next::Restart => evidence.restart(),
+            Next::Step => {}
+        }
         let (model, rule, features) = &mut nodes[usize::from(fold)];
         let verdict = model.judge(
             features
                 .next()
                 .expect("a fold has features for each of its rows"),
         );
-        if line.follows_gap(row) {
-            evidence.restart();
-        }
-        evidence.step(rule, verdict.classes(), verdict.winner(), |rival, held| {
-            verdict.margin(rival, held)
-        })
+        let margin = |rival, held| verdict.margin(rival, held);
+        held = Label(evidence.step(rule, verdict.classes(), verdict.winner(), margin));
+        held
     };
     Ok(OutOfFold {
         labels: folds.of_rows().iter().enumerate().map(label).collect(),
@@ -188,34 +192,37 @@ pub fn out_of_fold(
     })
 }
 
-fn time_line<'a>(table: &'a Table, recipe: &Recipe) -> Result<TimeLine<'a>, TrainError> {
+fn checked_samples<'a>(dataset: &'a Dataset, recipe: &Recipe) -> Result<Samples<'a>, TrainError> {
     if !Kind::ON_NODE.contains(&recipe.kind) {
         Err(TrainError::SinkOnly(recipe.kind))
-    } else if table.classes.len() < 2 {
+    } else if !recipe.scheme.is_on_node() {
+        Err(TrainError::NoClassifier(recipe.scheme))
+    } else if dataset.target.classes.len() < 2 {
         Err(TrainError::OneClass)
-    } else if !(1..=MAX_CHANNELS).contains(&table.columns.len()) {
-        Err(QuantiseError::Channels(table.columns.len()).into())
+    } else if !(1..=MAX_CHANNELS).contains(&dataset.columns.len()) {
+        Err(QuantiseError::Channels(dataset.columns.len()).into())
     } else {
-        Ok(TimeLine::of(table))
+        Ok(Samples::of(dataset))
     }
 }
 
 /// Looks at no label but those of `rows`.
-fn program(line: &TimeLine, rows: &[usize], recipe: &Recipe) -> Result<Vec<u8>, QuantiseError> {
+fn program(samples: &Samples, rows: &[usize], recipe: &Recipe) -> Result<Vec<u8>, QuantiseError> {
     if recipe.scheme == Scheme::OnChange {
-        return budget::fit_within(line, rows, &[], recipe, recipe.max_bytes);
+        return budget::fit_within(samples, rows, &[], recipe, recipe.max_bytes);
     }
-    let period = line.table.period.max(1);
+    let period = samples.dataset.period.max(Length::MILLISECOND);
     let max_delay = recipe
         .max_delay
         .unwrap_or_else(|| default_max_delay(period));
     let max_samples = (max_delay / period).clamp(0, u16::MAX.into()) as u16;
-    let dwell = Dwell::of(rows.iter().map(|&row| line.label(row)));
+    let dwell = Dwell::of(rows.iter().map(|&row| samples.label(row)));
     // Half of the delay may go to smoothing, and what that leaves goes to evidence.
-    let traces = memory::choose(line, rows, &dwell, max_samples / 2);
-    let rule_bytes = Rule::BYTES - tacit_protocol::MAX_CLASSES + line.table.classes.len();
+    let traces = memory::choose(samples, rows, &dwell, max_samples / 2);
+    let rule_bytes =
+        Rule::BYTES - tacit_protocol::MAX_CLASSES + samples.dataset.target.classes.len();
     let program = budget::fit_within(
-        line,
+        samples,
         rows,
         &traces,
         recipe,
@@ -232,6 +239,6 @@ fn program(line: &TimeLine, rows: &[usize], recipe: &Recipe) -> Result<Vec<u8>, 
     let patience = max_samples - memory::lag(model.traces());
     quantise::with_rule(
         &program,
-        &rule::choose(line, rows, &model, &dwell, patience),
+        &rule::choose(samples, rows, &model, &dwell, patience),
     )
 }

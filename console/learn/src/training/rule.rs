@@ -2,10 +2,10 @@
 
 use tacit_node::model::Model;
 use tacit_node::settle::{Evidence, FULL_VOTE, MARGIN_UNIT, Rule};
-use tacit_protocol::MAX_CLASSES;
+use tacit_protocol::{Label, MAX_CLASSES};
 
 use super::dwell::Dwell;
-use super::time_line::TimeLine;
+use super::samples::Samples;
 use crate::rows::PerClass;
 use crate::score::{Confusion, Events, change_packets};
 
@@ -24,7 +24,7 @@ const SUREST: f64 = 8.0;
 const SAMPLE_ROWS: usize = 600;
 
 pub(super) fn choose(
-    line: &TimeLine,
+    samples: &Samples,
     rows: &[usize],
     model: &Model,
     dwell: &Dwell,
@@ -33,7 +33,7 @@ pub(super) fn choose(
     if patience == 0 {
         return Rule::ON_CHANGE;
     }
-    let (weights, cooling) = (weights(line, rows, model), dwell.rate(COOLING_SPAN));
+    let (weights, cooling) = (weights(samples, rows, model), dwell.rate(COOLING_SPAN));
     let mut trials = THRESHOLDS.map(|votes| {
         let threshold = (votes * dwell.short.sqrt() * f64::from(FULL_VOTE)) as u16;
         (
@@ -47,8 +47,9 @@ pub(super) fn choose(
             Vec::with_capacity(rows.len()),
         )
     });
-    let (mut expected, mut behind) = (0, [0; MAX_CLASSES]);
-    line.visit(model.traces(), rows, |row, features| {
+    let mut last_row = None;
+    let mut behind = [0; MAX_CLASSES];
+    samples.visit(model.traces(), rows, |row, features| {
         let verdict = model.judge(features);
         let (classes, winner) = (verdict.classes(), verdict.winner());
         // On most rows every trial holds the winner, and asks for the same margins.
@@ -62,19 +63,24 @@ pub(super) fn choose(
                 verdict.margin(rival, held)
             }
         };
+        let restarts = last_row
+            .replace(row)
+            .is_none_or(|last| samples.restarts_between(last, row));
         for (rule, evidence, labels) in &mut trials {
-            if row != expected || line.follows_gap(row) {
+            if restarts {
                 evidence.restart();
             }
-            labels.push(evidence.step(rule, classes, winner, margin));
+            labels.push(Label(evidence.step(rule, classes, winner, margin)));
         }
-        expected = row + 1;
     });
 
-    let truth: Vec<_> = rows.iter().map(|&row| line.table.labels[row]).collect();
-    let times: Vec<_> = rows.iter().map(|&row| line.table.times[row]).collect();
-    let merit = |labels: &[u8]| {
-        let missed = Events::of(&times, line.table.period, &truth, labels).missed as f64;
+    let truth: Vec<_> = rows
+        .iter()
+        .map(|&row| samples.dataset.target.labels[row])
+        .collect();
+    let times: Vec<_> = rows.iter().map(|&row| samples.dataset.times[row]).collect();
+    let merit = |labels: &[Label]| {
+        let missed = Events::of(&times, samples.dataset.period, &truth, labels).missed as f64;
         Confusion::of(&truth, labels).macro_f1()
             - PACKETS_COST * (change_packets(labels) as f64).ln()
             - MISSES_COST * missed / dwell.spans as f64
@@ -91,13 +97,13 @@ pub(super) fn choose(
 }
 
 /// Scales margins so that each class's median lead over its nearest rival is a full vote.
-fn weights(line: &TimeLine, rows: &[usize], model: &Model) -> PerClass<u8> {
+fn weights(samples: &Samples, rows: &[usize], model: &Model) -> PerClass<u8> {
     let mut leads = PerClass::<Vec<i16>>::default();
-    line.visit(
+    samples.visit(
         model.traces(),
-        &line.sample(rows, SAMPLE_ROWS).rows,
+        &samples.subsample(rows, SAMPLE_ROWS).rows,
         |row, features| {
-            let (verdict, class) = (model.judge(features), line.label(row));
+            let (verdict, class) = (model.judge(features), samples.label(row));
             let rivals = (0..model.classes()).filter(|&rival| rival != class);
             let lead = rivals.map(|rival| verdict.margin(class, rival)).min();
             leads[usize::from(class)].extend(lead.filter(|&lead| lead > 0));

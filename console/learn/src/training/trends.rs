@@ -7,30 +7,30 @@ use nalgebra::DVector;
 use tacit_node::settle::Trace;
 
 use super::memory::WORTH_A_FEATURE;
-use super::time_line::{Sample, TimeLine, to_bytes};
+use super::samples::{Samples, Subsample, to_bytes};
 
 /// The standard errors by which a trend must help. It takes at least seven spans to get there.
 const SIGNIFICANT: f64 = 2.5;
 
 /// Those of `trends` that add to the readings and the `kept` traces, the most useful first.
 pub(super) fn useful(
-    line: &TimeLine,
-    sample: &Sample,
+    samples: &Samples,
+    sample: &Subsample,
     kept: &[Trace],
     trends: &[Trace],
 ) -> Vec<Trace> {
     let labels: Vec<_> = sample
         .rows
         .iter()
-        .map(|&row| usize::from(line.label(row)))
+        .map(|&row| usize::from(samples.label(row)))
         .collect();
     let spans: Vec<_> = labels.chunk_by(usize::eq).map(<[_]>::len).collect();
     if trends.is_empty() || (spans.len() as f64).sqrt() <= SIGNIFICANT {
         return Vec::new();
     }
-    let known = line.channels() + kept.len();
+    let known = samples.channels() + kept.len();
     let (features, width) = (
-        line.features(&to_bytes(&[kept, trends].concat()), &sample.rows),
+        samples.features(&to_bytes(&[kept, trends].concat()), &sample.rows),
         known + trends.len(),
     );
     let scales = sample.weights.map(f64::sqrt);
@@ -41,7 +41,9 @@ pub(super) fn useful(
     let class = |class: usize| column(&|at| f64::from(labels[at] == class));
 
     // Each vector keeps only what the features taken so far do not explain.
-    let mut classes: Vec<_> = (0..line.table.classes.len()).map(class).collect();
+    let mut classes: Vec<_> = (0..samples.dataset.target.classes.len())
+        .map(class)
+        .collect();
     let mut waiting: Vec<_> = (0..width)
         .rev()
         .map(feature)

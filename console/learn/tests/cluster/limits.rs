@@ -1,14 +1,16 @@
 //! What cannot run is refused with its limit, and what is at the limit runs.
 
-use tacit_learn::cluster::{Clustering, Config, Error, Forgetting, Method, Target};
+use tacit_learn::cluster::{Clustering, Config, Error, Forgetting, Method};
 use tacit_node::Inference;
-use tacit_node::cluster::{ATMEGA_BYTES, Clusterer, MAX_PROGRAM_BYTES};
-use tacit_protocol::program::{HEADER_BYTES, Scheme};
+use tacit_node::cluster::{Clusterer, MAX_PROGRAM_BYTES, memory_bytes};
+use tacit_protocol::BoardSpec;
+use tacit_protocol::program::{HEADER_BYTES, ProgramKind};
+use tacit_recording::time::{LabTime, Length};
 
-use crate::streams::{PERIOD, synthetic, table};
+use crate::streams::{PERIOD, dataset, synthetic};
 
 fn cluster(width: usize, config: Config) -> Result<Clustering, Error> {
-    Clustering::of(&table(&synthetic("blobs", 300, width, 1)), &config)
+    Clustering::of(&dataset(&synthetic("blobs", 300, width, 1)), &config)
 }
 
 fn window(window: usize) -> Config {
@@ -20,11 +22,17 @@ fn window(window: usize) -> Config {
 }
 
 fn assert_runs_on_the_atmega(clustering: &Clustering) {
-    let program = clustering.node_model(Target::ATMEGA).unwrap().program;
-    let (mut chip, body) = (Clusterer::<ATMEGA_BYTES>::EMPTY, &program[HEADER_BYTES..]);
+    let program = clustering
+        .saved_model(BoardSpec::ATMEGA328P)
+        .unwrap()
+        .program;
+    let (mut chip, body) = (
+        Clusterer::<{ memory_bytes(BoardSpec::ATMEGA328P) }>::EMPTY,
+        &program[HEADER_BYTES..],
+    );
     assert!(program.len() <= MAX_PROGRAM_BYTES);
     assert_eq!(
-        chip.load(Scheme::Clusters, body.len(), |memory| memory
+        chip.load(ProgramKind::Clusters, body.len(), |memory| memory
             .copy_from_slice(body)),
         Ok(())
     );
@@ -34,7 +42,7 @@ fn assert_runs_on_the_atmega(clustering: &Clustering) {
 fn a_window_too_large_for_the_board_gives_the_largest_that_fits() {
     let refusal = cluster(2, window(256))
         .unwrap()
-        .node_model(Target::ATMEGA)
+        .saved_model(BoardSpec::ATMEGA328P)
         .unwrap_err();
     let Error::LargeWindow { limit, .. } = refusal else {
         panic!("{refusal}")
@@ -48,13 +56,13 @@ fn a_window_too_large_for_the_board_gives_the_largest_that_fits() {
     assert!(
         cluster(2, window(limit + 1))
             .unwrap()
-            .node_model(Target::ATMEGA)
+            .saved_model(BoardSpec::ATMEGA328P)
             .is_err()
     );
     assert!(
         cluster(3, window(256))
             .unwrap()
-            .node_model(Target::ESP32)
+            .saved_model(BoardSpec::ESP32_C3)
             .is_ok()
     );
 }
@@ -75,7 +83,7 @@ fn every_shape_either_runs_on_the_atmega_or_is_refused() {
         ) else {
             continue;
         };
-        if clustering.timing(Target::ATMEGA).is_ok() {
+        if clustering.timing(BoardSpec::ATMEGA328P).is_ok() {
             assert_runs_on_the_atmega(&clustering);
             fitting += 1;
         }
@@ -86,7 +94,7 @@ fn every_shape_either_runs_on_the_atmega_or_is_refused() {
 #[test]
 fn bad_choices_are_named() {
     let usual = Config::default;
-    let few = table(&[vec![1.0], vec![2.0], vec![1.0], vec![3.0]]);
+    let few = dataset(&[vec![1.0], vec![2.0], vec![1.0], vec![3.0]]);
     assert_eq!(
         Clustering::of(&few, &usual()).err(),
         Some(Error::FewPoints { k: 5, distinct: 3 })
@@ -114,7 +122,7 @@ fn bad_choices_are_named() {
         }),
         Error::SmallSummary { .. }
     ));
-    let forgetting = Forgetting::HalfLife(PERIOD);
+    let forgetting = Forgetting::HalfLife(Length(PERIOD));
     assert!(matches!(
         refusal(Config {
             forgetting,
@@ -133,15 +141,16 @@ fn bad_choices_are_named() {
 
 #[test]
 fn a_period_shorter_than_a_round_does_not_keep_up() {
-    let mut table = table(&synthetic("blobs", 300, 2, 1));
-    let keeps_up = |table: &_| {
-        Clustering::of(table, &window(64))
+    let mut dataset = dataset(&synthetic("blobs", 300, 2, 1));
+    let keeps_up = |dataset: &_| {
+        Clustering::of(dataset, &window(64))
             .unwrap()
-            .timing(Target::ATMEGA)
+            .timing(BoardSpec::ATMEGA328P)
             .unwrap()
             .keeps_up
     };
-    assert!(keeps_up(&table));
-    (table.period, table.times) = (10, (0..300).map(|row| 10 * row).collect());
-    assert!(!keeps_up(&table));
+    assert!(keeps_up(&dataset));
+    dataset.period = Length(10);
+    dataset.times = (0..300).map(|row| LabTime(10 * row)).collect();
+    assert!(!keeps_up(&dataset));
 }

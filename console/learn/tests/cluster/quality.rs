@@ -3,22 +3,23 @@
 use smartcore::cluster::kmeans::{KMeans, KMeansParameters};
 use smartcore::linalg::basic::matrix::DenseMatrix;
 use tacit_learn::cluster::{Clustering, Config, Forgetting, Method, Scaling, suggest_k};
-use tacit_recording::Table;
+use tacit_recording::Dataset;
+use tacit_recording::time::Length;
 
-use crate::streams::{PERIOD, SHAPES, public, select, synthetic, table};
+use crate::streams::{PERIOD, SHAPES, dataset, public, select, synthetic};
 
-fn assert_near_batch(cases: impl Iterator<Item = (String, Table, usize)>) {
+fn assert_near_batch(cases: impl Iterator<Item = (String, Dataset, usize)>) {
     let mut ratios = Vec::new();
-    for (name, table, k) in cases {
+    for (name, dataset, k) in cases {
         let clustering = Clustering::of(
-            &table,
+            &dataset,
             &Config {
                 k,
                 ..Config::default()
             },
         )
         .unwrap();
-        let ratio = clustering.quality(&table).ratio;
+        let ratio = clustering.quality(&dataset).ratio;
         assert!(
             clustering.bytes() <= 768 && ratio <= 1.06,
             "{name}, k = {k}: {ratio}"
@@ -37,7 +38,7 @@ fn synthetic_streams_end_near_batch() {
     assert_near_batch(cases.zip(100..).map(|((shape, (width, k)), seed)| {
         (
             format!("{shape} in {width}"),
-            table(&synthetic(shape, 4_000, width, seed)),
+            dataset(&synthetic(shape, 4_000, width, seed)),
             k,
         )
     }));
@@ -69,9 +70,9 @@ fn the_public_recordings_end_near_batch_on_any_channels() {
 #[test]
 fn the_yardstick_is_no_weaker_than_smartcores_k_means() {
     let rows = synthetic("blobs", 2_000, 2, 1);
-    let table = table(&rows);
+    let dataset = dataset(&rows);
     let clustering = Clustering::of(
-        &table,
+        &dataset,
         &Config {
             scaling: Scaling::Raw,
             ..Config::default()
@@ -102,7 +103,7 @@ fn the_yardstick_is_no_weaker_than_smartcores_k_means() {
             .sum::<f64>()
     };
     let theirs = (0..10).map(error).fold(f64::INFINITY, f64::min);
-    let ours = clustering.quality(&table).batch_error * clustering.scales()[0].powi(2);
+    let ours = clustering.quality(&dataset).batch_error * clustering.scales()[0].powi(2);
     assert!(
         (0.9..1.001).contains(&(ours / theirs)),
         "{ours} against {theirs}"
@@ -112,7 +113,7 @@ fn the_yardstick_is_no_weaker_than_smartcores_k_means() {
 #[test]
 fn forgetting_follows_a_drifting_stream() {
     let rows = synthetic("drifting", 30_000, 2, 2);
-    let (whole, recent) = (table(&rows), table(&rows[29_000..]));
+    let (whole, recent) = (dataset(&rows), dataset(&rows[29_000..]));
     let ratio = |forgetting| {
         Clustering::of(
             &whole,
@@ -126,7 +127,7 @@ fn forgetting_follows_a_drifting_stream() {
         .ratio
     };
     let (forgetful, faithful) = (
-        ratio(Forgetting::HalfLife(300 * PERIOD)),
+        ratio(Forgetting::HalfLife(Length(300 * PERIOD))),
         ratio(Forgetting::Off),
     );
     assert!(
@@ -140,10 +141,10 @@ fn weights_halve_in_a_half_life() {
     let rows = [vec![vec![0.0]; 2_000], vec![vec![1.0]; 10_000]].concat();
     let config = Config {
         k: 2,
-        forgetting: Forgetting::HalfLife(2_000 * PERIOD),
+        forgetting: Forgetting::HalfLife(Length(2_000 * PERIOD)),
         ..Config::default()
     };
-    let weight = Clustering::of(&table(&rows), &config).unwrap().centres[0].weight;
+    let weight = Clustering::of(&dataset(&rows), &config).unwrap().centres[0].weight;
     // The integral of 2^(-age / 2,000) over ages from 10,000 to 12,000.
     let expected = 2_000.0 / std::f64::consts::LN_2 / 64.0;
     assert!(
@@ -155,10 +156,10 @@ fn weights_halve_in_a_half_life() {
 #[test]
 fn as_many_clusters_as_distinct_points_are_those_points() {
     let corners = [vec![0.0, 10.0], vec![4.0, 10.0], vec![4.0, 30.0]];
-    let table = table(&Vec::from_iter(corners.iter().cycle().take(900).cloned()));
+    let dataset = dataset(&Vec::from_iter(corners.iter().cycle().take(900).cloned()));
     for &method in Method::ALL {
         let clustering = Clustering::of(
-            &table,
+            &dataset,
             &Config {
                 k: 3,
                 method,
@@ -176,7 +177,7 @@ fn as_many_clusters_as_distinct_points_are_those_points() {
                 "{centre:?}"
             );
         }
-        let quality = clustering.quality(&table);
+        let quality = clustering.quality(&dataset);
         assert_eq!((clustering.centres.len(), quality.jaccard), (3, 1.0));
         assert!(quality.ratio < 1.06, "{quality:?}");
     }
@@ -193,7 +194,7 @@ fn the_suggested_k_is_the_number_of_groups() {
             )
         };
         let suggestion = suggest_k(
-            &table(&Vec::from_iter((0..3_000).map(&mut point))),
+            &dataset(&Vec::from_iter((0..3_000).map(&mut point))),
             Scaling::Standard,
         )
         .unwrap();
@@ -201,14 +202,14 @@ fn the_suggested_k_is_the_number_of_groups() {
     }
     assert!(
         !suggest_k(
-            &table(&synthetic("uniform", 3_000, 2, 3)),
+            &dataset(&synthetic("uniform", 3_000, 2, 3)),
             Scaling::Standard
         )
         .unwrap()
         .is_clear
     );
     assert_eq!(
-        suggest_k(&table(&vec![vec![1.0]; 9]), Scaling::Standard)
+        suggest_k(&dataset(&vec![vec![1.0]; 9]), Scaling::Standard)
             .unwrap()
             .k,
         1

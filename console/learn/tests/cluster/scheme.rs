@@ -1,20 +1,21 @@
 //! What a node that runs an uploaded clustering reports.
 
 use fastrand::Rng;
-use tacit_learn::NodeModel;
-use tacit_learn::cluster::{Clustering, Config, Method, Scaling, Seeding, Target};
-use tacit_node::cluster::{Clusterer, ESP32_BYTES};
+use tacit_learn::SavedModel;
+use tacit_learn::cluster::{Clustering, Config, Method, Scaling, Seeding};
+use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::{Inference, Step};
-use tacit_protocol::program::{HEADER_BYTES, Scheme};
+use tacit_protocol::BoardSpec;
+use tacit_protocol::program::{HEADER_BYTES, ProgramKind};
 
-use crate::streams::{normal, synthetic, table};
+use crate::streams::{dataset, normal, synthetic};
 
 const HOMES: [[f64; 2]; 3] = [[0.0, 0.0], [10.0, 0.0], [0.0, 10.0]];
 const DAY: usize = 1_440;
 
 struct Room {
-    model: NodeModel,
-    clusterer: Clusterer<ESP32_BYTES>,
+    model: SavedModel,
+    clusterer: Clusterer<{ memory_bytes(BoardSpec::ESP32_C3) }>,
     random: Rng,
 }
 
@@ -26,7 +27,7 @@ impl Room {
             .map(|row| noisy(HOMES[row / 20 % 3], &mut random).to_vec())
             .collect();
         let clustering = Clustering::of(
-            &table(&rows),
+            &dataset(&rows),
             &Config {
                 k: 3,
                 method,
@@ -34,7 +35,7 @@ impl Room {
             },
         )
         .unwrap();
-        let model = clustering.node_model(Target::ESP32).unwrap();
+        let model = clustering.saved_model(BoardSpec::ESP32_C3).unwrap();
         let mut room = Self {
             clusterer: boot(&model),
             model,
@@ -64,7 +65,7 @@ impl Room {
     }
 
     fn numbers(&mut self) -> [u8; 3] {
-        HOMES.map(|home| self.stay(home, 5)[4].answer.label)
+        HOMES.map(|home| self.stay(home, 5)[4].answer.label.0)
     }
 }
 
@@ -72,10 +73,10 @@ fn noisy(at: [f64; 2], random: &mut Rng) -> [f64; 2] {
     at.map(|value| value + 0.3 * normal(random))
 }
 
-fn boot(model: &NodeModel) -> Clusterer<ESP32_BYTES> {
+fn boot(model: &SavedModel) -> Clusterer<{ memory_bytes(BoardSpec::ESP32_C3) }> {
     let (mut clusterer, body) = (Clusterer::EMPTY, &model.program[HEADER_BYTES..]);
     clusterer
-        .load(Scheme::Clusters, body.len(), |memory| {
+        .load(ProgramKind::Clusters, body.len(), |memory| {
             memory.copy_from_slice(body)
         })
         .unwrap();
@@ -193,7 +194,7 @@ fn restless_centres_are_saved_at_most_once_an_hour() {
         fresh: true,
         ..Config::default()
     };
-    let traffic = Clustering::of(&table(&synthetic("uniform", 5 * DAY, 2, 1)), &config)
+    let traffic = Clustering::of(&dataset(&synthetic("uniform", 5 * DAY, 2, 1)), &config)
         .unwrap()
         .traffic;
     assert!(
@@ -233,7 +234,7 @@ fn the_window_holds_what_the_slides_algorithm_holds() {
             fresh,
             ..Config::default()
         };
-        let clustering = Clustering::of(&table(&rows), &config).unwrap();
+        let clustering = Clustering::of(&dataset(&rows), &config).unwrap();
         assert_eq!(clustering.centres.len(), 5);
         // Each centre is the mean of the points of that window that are nearest to it.
         for centre in &clustering.centres {

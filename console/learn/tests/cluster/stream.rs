@@ -1,17 +1,19 @@
 //! Points whose range is not known in advance.
 
-use tacit_learn::cluster::{Config, Error, Method, Stream, Target};
+use tacit_learn::cluster::{Config, Error, Method, Stream};
 use tacit_node::Inference;
-use tacit_node::cluster::{ATMEGA_BYTES, Clusterer};
-use tacit_protocol::program::{HEADER_BYTES, Scheme};
+use tacit_node::cluster::{Clusterer, memory_bytes};
+use tacit_protocol::BoardSpec;
+use tacit_protocol::program::{HEADER_BYTES, ProgramKind};
+use tacit_recording::time::Length;
 
 use crate::streams::{SHAPES, synthetic};
 
-fn stream(config: &Config, target: Target) -> Stream {
-    Stream::new(config, &["x", "y"].map(String::from), 1_000, target).unwrap()
+fn stream(config: &Config, target: BoardSpec) -> Stream {
+    Stream::new(config, &["x", "y"].map(String::from), Length(1_000), target).unwrap()
 }
 
-fn ratio(rows: &[Vec<f64>], target: Target) -> f64 {
+fn ratio(rows: &[Vec<f64>], target: BoardSpec) -> f64 {
     let mut stream = stream(&Config::default(), target);
     rows.iter().for_each(|row| drop(stream.push(row).unwrap()));
     stream.quality().unwrap().ratio
@@ -20,7 +22,7 @@ fn ratio(rows: &[Vec<f64>], target: Target) -> f64 {
 #[test]
 fn every_shape_ends_near_batch() {
     for shape in SHAPES {
-        let ratio = ratio(&synthetic(shape, 6_000, 2, 200), Target::CONSOLE);
+        let ratio = ratio(&synthetic(shape, 6_000, 2, 200), BoardSpec::LARGEST);
         assert!(ratio <= 1.06, "{shape}: {ratio}");
     }
 }
@@ -35,7 +37,7 @@ fn a_range_that_grows_a_millionfold_or_is_tiny_beside_its_offset_is_followed() {
             .map(|(row, point)| point.iter().map(|&value| change(row, value)).collect())
             .collect()
     };
-    for target in [Target::CONSOLE, Target::ATMEGA] {
+    for target in [BoardSpec::LARGEST, BoardSpec::ATMEGA328P] {
         assert!(
             ratio(
                 &changed(|row, value| if row < 3_000 { value / 1e6 } else { value }),
@@ -57,15 +59,15 @@ fn a_fed_node_gets_few_programs_and_sends_the_centres_that_the_stream_expects() 
         },
     ] {
         let (mut stream, mut node) = (
-            stream(&config, Target::ATMEGA),
-            Clusterer::<ATMEGA_BYTES>::EMPTY,
+            stream(&config, BoardSpec::ATMEGA328P),
+            Clusterer::<{ memory_bytes(BoardSpec::ATMEGA328P) }>::EMPTY,
         );
         let mut models = Vec::new();
         for row in synthetic("uniform", 12_256, 2, 202) {
             let update = stream.push(&row).unwrap();
             if let Some(model) = update.model {
                 let body = &model.program[HEADER_BYTES..];
-                node.load(Scheme::Clusters, body.len(), |memory| {
+                node.load(ProgramKind::Clusters, body.len(), |memory| {
                     memory.copy_from_slice(body)
                 })
                 .unwrap();
@@ -89,7 +91,7 @@ fn a_fed_node_gets_few_programs_and_sends_the_centres_that_the_stream_expects() 
 
 #[test]
 fn a_bad_point_changes_nothing() {
-    let mut stream = stream(&Config::default(), Target::CONSOLE);
+    let mut stream = stream(&Config::default(), BoardSpec::LARGEST);
     stream.push(&[0.0, 0.0]).unwrap();
     assert_eq!(
         stream.push(&[1.0]),

@@ -8,7 +8,8 @@ use std::path::PathBuf;
 
 use fastrand::Rng;
 use jiff::tz::TimeZone;
-use tacit_recording::{Column, Encoding, ReadOptions, Recording, Table, read};
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Column, Dataset, Encoding, ReadOptions, Recording, Target, read};
 
 pub const PERIOD: i64 = 60_000;
 pub const SHAPES: [&str; 8] = [
@@ -22,7 +23,7 @@ pub const SHAPES: [&str; 8] = [
     "daily",
 ];
 
-pub fn table(rows: &[Vec<f64>]) -> Table {
+pub fn dataset(rows: &[Vec<f64>]) -> Dataset {
     let column = |position: usize| {
         let values: Vec<_> = rows.iter().map(|row| row[position]).collect();
         let encoding = Encoding::fit(position as u8 + 1, &values);
@@ -34,13 +35,17 @@ pub fn table(rows: &[Vec<f64>]) -> Table {
             values,
         }
     };
-    Table {
-        times: (0..rows.len() as i64).map(|row| row * PERIOD).collect(),
+    Dataset {
+        times: (0..rows.len() as i64)
+            .map(|row| LabTime(row * PERIOD))
+            .collect(),
         columns: (0..rows[0].len()).map(column).collect(),
-        labels: vec![None; rows.len()],
-        proposed: vec![false; rows.len()],
-        classes: Vec::new(),
-        period: PERIOD,
+        target: Target {
+            labels: vec![None; rows.len()],
+            proposed: vec![false; rows.len()],
+            classes: Vec::new(),
+        },
+        period: Length(PERIOD),
         time_zone: TimeZone::UTC,
     }
 }
@@ -116,10 +121,10 @@ pub fn public(name: &str) -> Option<Recording> {
     )
 }
 
-pub fn select(recording: &Recording, features: &[String]) -> Table {
-    let mut table = Table::unlabelled(recording, &[&recording.nodes[0]])
+pub fn select(recording: &Recording, features: &[String]) -> Dataset {
+    let mut dataset = Dataset::unlabelled(recording, &[&recording.nodes[0]])
         .unwrap()
         .0;
-    table.select(features).unwrap();
-    table
+    dataset.select(features).unwrap();
+    dataset
 }

@@ -1,19 +1,20 @@
 //! Stays in clusters, the labels that they propose, and their picture.
 
 use tacit_learn::cluster::{Clustering, Config, Error};
+use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Origin, Span};
 
-use crate::streams::{PERIOD, table};
+use crate::streams::{PERIOD, dataset};
 
 /// Low for 10 rows, high for 20 with a dip of one, and after a gap high for 10 more.
 fn clustering() -> Clustering {
     let level = |row| vec![f64::from(row >= 10 && row != 20)];
-    let mut table = table(&Vec::from_iter((0..40).map(level)));
-    table.times[30..]
+    let mut dataset = dataset(&Vec::from_iter((0..40).map(level)));
+    dataset.times[30..]
         .iter_mut()
-        .for_each(|time| *time += 100 * PERIOD);
+        .for_each(|time| *time += Length(100 * PERIOD));
     Clustering::of(
-        &table,
+        &dataset,
         &Config {
             k: 2,
             ..Config::default()
@@ -24,8 +25,8 @@ fn clustering() -> Clustering {
 
 fn span(start: i64, end: i64, origin: Origin) -> Span {
     Span {
-        start: start * PERIOD,
-        end: end * PERIOD,
+        start: LabTime(start * PERIOD),
+        end: LabTime(end * PERIOD),
         class: "busy".into(),
         origin,
     }
@@ -36,7 +37,7 @@ fn stays_pass_over_a_dip_and_stop_at_a_gap() {
     let stays = clustering()
         .timeline
         .into_iter()
-        .map(|stay| (stay.start / PERIOD, stay.end / PERIOD, stay.cluster));
+        .map(|stay| (stay.start.0 / PERIOD, stay.end.0 / PERIOD, stay.cluster));
     assert_eq!(
         Vec::from_iter(stays),
         [(0, 10, 0), (10, 30, 1), (130, 140, 1)]

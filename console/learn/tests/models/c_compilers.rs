@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use tacit_learn::NodeModel;
+use tacit_learn::SavedModel;
 use tacit_learn::c_header::export;
-use tacit_protocol::NO_LABEL;
+use tacit_protocol::Label;
 use tempfile::TempDir;
 
 pub const STRICT: &str = "-pedantic -Wall -Wextra -Wshadow -Werror -trigraphs";
@@ -46,8 +46,8 @@ impl Folder {
 }
 
 /// The header's labels for `raw` rows, and then after a restart for rows of `values`.
-pub fn labels(chip: Chip, model: &NodeModel, raw: &[Vec<i16>], values: &[Vec<f64>]) -> Vec<u8> {
-    let table = |kind: &str, name: &str, rows: Vec<String>| {
+pub fn labels(chip: Chip, model: &SavedModel, raw: &[Vec<i16>], values: &[Vec<f64>]) -> Vec<u8> {
+    let array = |kind: &str, name: &str, rows: Vec<String>| {
         let rows = rows
             .join(",\n")
             .replace('[', "{")
@@ -55,11 +55,11 @@ pub fn labels(chip: Chip, model: &NodeModel, raw: &[Vec<i16>], values: &[Vec<f64
             .replace("NaN", "NAN");
         format!("static const {kind} {name}[][ROOM_CHANNELS] ROOM_FLASH = {{{rows}}};\n")
     };
-    let rows = table(
+    let rows = array(
         "int16_t",
         "raw_rows",
         raw.iter().map(|row| format!("{row:?}")).collect(),
-    ) + &table(
+    ) + &array(
         "double",
         "value_rows",
         values.iter().map(|row| format!("{row:?}")).collect(),
@@ -93,7 +93,7 @@ pub fn labels(chip: Chip, model: &NodeModel, raw: &[Vec<i16>], values: &[Vec<f64
     letters
         .map(|letter| {
             if letter == b'z' {
-                NO_LABEL
+                Label::NONE.0
             } else {
                 letter - b'a'
             }

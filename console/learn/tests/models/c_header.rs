@@ -2,32 +2,27 @@
 
 use rayon::prelude::*;
 use tacit_learn::c_header::{ExportError, export};
-use tacit_learn::cluster::{Clustering, Config, Target};
-use tacit_learn::quantise::Runner;
-use tacit_learn::{Input, Kind, NodeModel, Recipe, Scheme, train};
+use tacit_learn::cluster::{Clustering, Config};
+use tacit_learn::{Input, Kind, Recipe, SavedModel, Scheme, train};
 use tacit_node::Inference;
 use tacit_node::cluster::Clusterer;
 use tacit_node::settle::{Form, Rule, Trace};
 use tacit_protocol::program::{self, HEADER_BYTES, MAX_BYTES};
-use tacit_protocol::{MISSING, NO_LABEL};
+use tacit_protocol::{BoardSpec, Label, MISSING};
 
 use crate::c_compilers::{Chip, Folder, STRICT, labels};
 use crate::cases::{Case, corners, patient_rule, public, simulated};
 
-fn node_model(case: &Case, kind: Kind, rule: &Rule) -> NodeModel {
-    let table = case.table();
-    let input = |column: tacit_recording::Column| Input {
-        name: column.name,
-        unit: column.unit,
-        encoding: column.encoding,
-    };
-    NodeModel {
-        scheme: "settled".into(),
+fn saved_model(case: &Case, kind: Kind, rule: &Rule) -> SavedModel {
+    let dataset = case.dataset();
+
+    SavedModel {
+        scheme: Scheme::Settled,
         model: kind.name().into(),
-        classes: table.classes,
-        period_ms: table.period,
+        classes: dataset.target.classes,
+        period: dataset.period,
         program: case.train(kind, rule, |_| true).1,
-        inputs: table.columns.into_iter().map(input).collect(),
+        inputs: dataset.columns.iter().map(Input::from).collect(),
         probes: vec![case.readings(0)],
     }
 }
@@ -35,7 +30,7 @@ fn node_model(case: &Case, kind: Kind, rule: &Rule) -> NodeModel {
 /// The first `rows` rows and some extreme ones. `node` gives the labels of a run of readings from a fresh start.
 fn assert_same(
     chip: Chip,
-    model: &NodeModel,
+    model: &SavedModel,
     case: &Case,
     rows: usize,
     node: impl Fn(&[Vec<i16>]) -> Vec<u8>,
@@ -73,10 +68,12 @@ fn assert_same(
     );
 }
 
-fn assert_same_classes(chip: Chip, model: &NodeModel, case: &Case, rows: usize) {
+fn assert_same_classes(chip: Chip, model: &SavedModel, case: &Case, rows: usize) {
     assert_same(chip, model, case, rows, |rows| {
-        let mut node = Runner::new(&model.program).unwrap();
-        rows.iter().map(|row| node.step(row)).collect()
+        let mut node = crate::cases::host(&model.program);
+        rows.iter()
+            .map(|row| node.step_on_time(row).answer.label.0)
+            .collect()
     });
 }
 
@@ -103,7 +100,7 @@ fn every_kind_gives_the_nodes_labels_on_both_chips() {
         .flat_map(|case| Kind::ON_NODE.map(|kind| (case, kind)))
         .collect();
     pairs.par_iter().for_each(|&((case, rule), kind)| {
-        let model = node_model(case, kind, rule);
+        let model = saved_model(case, kind, rule);
         assert_same_classes(Chip::Host, &model, case, 400);
         assert_same_classes(Chip::Atmega, &model, case, 120);
     });
@@ -123,7 +120,7 @@ fn trained_models_give_the_nodes_labels_on_every_row_of_a_recording() {
         };
         assert_same_classes(
             Chip::Host,
-            &train(&case.table(), &recipe).unwrap(),
+            &train(&case.dataset(), &recipe).unwrap(),
             &case,
             usize::MAX,
         );
@@ -133,18 +130,18 @@ fn trained_models_give_the_nodes_labels_on_every_row_of_a_recording() {
 #[test]
 fn fixed_centres_give_the_label_of_a_node_that_starts_from_them() {
     for case in [simulated(4, 2, 400), simulated(4, 5, 400)] {
-        let model = Clustering::of(&case.table(), &Config::default())
+        let model = Clustering::of(&case.dataset(), &Config::default())
             .unwrap()
-            .node_model(Target::ESP32)
+            .saved_model(BoardSpec::ESP32_C3)
             .unwrap();
         let body = &model.program[HEADER_BYTES..];
         let first_label = |row: &Vec<i16>| {
             let mut node = Clusterer::<4_096>::EMPTY;
-            node.load(program::Scheme::Clusters, body.len(), |place| {
+            node.load(program::ProgramKind::Clusters, body.len(), |place| {
                 place.copy_from_slice(body)
             })
             .unwrap();
-            node.step(row).answer.label
+            node.step(row).answer.label.0
         };
         for chip in [Chip::Host, Chip::Atmega] {
             assert_same(chip, &model, &case, 200, |rows| {
@@ -157,7 +154,7 @@ fn fixed_centres_give_the_label_of_a_node_that_starts_from_them() {
 #[test]
 fn one_missed_sample_keeps_the_label_and_two_forget_the_past() {
     let case = simulated(2, 1, 400).with("leak", |row, _| (row / 20 % 2) as f64);
-    let model = node_model(&case, Kind::Tree, &patient_rule());
+    let model = saved_model(&case, Kind::Tree, &patient_rule());
     let rows = [None, Some(0), None, Some(20), None, None, Some(20)];
     let raw = rows.map(|row| row.map_or(vec![0, MISSING], |row| case.readings(row)));
     let values = rows.map(|row| {
@@ -169,7 +166,7 @@ fn one_missed_sample_keeps_the_label_and_two_forget_the_past() {
     for chip in [Chip::Host, Chip::Atmega] {
         assert_eq!(
             labels(chip, &model, &raw, &values),
-            [NO_LABEL, 0, 0, 0, 0, NO_LABEL, 1].repeat(2)
+            [Label::NONE.0, 0, 0, 0, 0, Label::NONE.0, 1].repeat(2)
         );
     }
 }
@@ -189,13 +186,13 @@ int main() { setup(); for (; now < 200000; now += 100) loop(); }
 fn the_sketch_prints_an_awkward_name_as_it_is_beside_another_model() {
     let awkward = "*/ \"a\\\" ??/\n#error é1 /* \u{202e} model_ %s \\";
     let case = simulated(2, 1, 400);
-    let mut model = node_model(&case.remembering(), Kind::Qda, &patient_rule());
+    let mut model = saved_model(&case.remembering(), Kind::Qda, &patient_rule());
     model.classes = vec![awkward.into(); 2];
     (model.inputs[0].name, model.inputs[0].unit, model.model) =
         (awkward.into(), awkward.into(), awkward.into());
     let exported = export(&model, &format!("../3 Küche{awkward}")).unwrap();
     assert_eq!(exported.name, "model_3_k_che_a_error_1_model_s");
-    let other = export(&node_model(&case, Kind::Qda, &Rule::ON_CHANGE), "other").unwrap();
+    let other = export(&saved_model(&case, Kind::Qda, &Rule::ON_CHANGE), "other").unwrap();
     let header = format!("{}.h", exported.name);
     let folder = Folder::with(&[
         (&header, &exported.header),
@@ -212,24 +209,24 @@ fn the_sketch_prints_an_awkward_name_as_it_is_beside_another_model() {
 
 #[test]
 fn what_cannot_be_exported_is_refused() {
-    let model = node_model(&simulated(2, 2, 100), Kind::Lda, &Rule::ON_CHANGE);
-    let refusal = |model: NodeModel| export(&model, "room").unwrap_err();
+    let model = saved_model(&simulated(2, 2, 100), Kind::Lda, &Rule::ON_CHANGE);
+    let refusal = |model: SavedModel| export(&model, "room").unwrap_err();
     assert_eq!(
-        refusal(NodeModel {
+        refusal(SavedModel {
             program: program::FULL.into(),
             ..model.clone()
         }),
         ExportError::NoModel
     );
     assert_eq!(
-        refusal(NodeModel {
+        refusal(SavedModel {
             program: model.program[..9].into(),
             ..model.clone()
         }),
         ExportError::Damaged
     );
     assert_eq!(
-        refusal(NodeModel {
+        refusal(SavedModel {
             inputs: Vec::new(),
             ..model
         }),

@@ -3,9 +3,14 @@
 use std::path::PathBuf;
 
 use tacit_learn::quantise::{quantise, quantise_on_change};
+use tacit_learn::run::ModelRunner;
 use tacit_learn::{Fitted, Kind, Model, Rows, Setup, fit_with};
+use tacit_node::model::Classifier;
 use tacit_node::settle::{Form, Memory, Rule, Trace};
-use tacit_recording::{Column, Encoding, ReadOptions, Table, read};
+use tacit_protocol::Label;
+use tacit_protocol::program::HEADER_BYTES;
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Column, Dataset, Encoding, ReadOptions, Target, read};
 
 #[derive(Clone)]
 pub struct Channel {
@@ -53,14 +58,19 @@ pub fn recorded(name: &str, files: &[&str], label: &str) -> Option<Case> {
         ..ReadOptions::default()
     };
     let (recording, _) = read(&paths, &options).unwrap();
-    let (table, _) = Table::of_node(&recording, &recording.nodes[0]).unwrap();
+    let (dataset, _) = Dataset::of_node(&recording, &recording.nodes[0]).unwrap();
     let channel = |column: Column| Channel {
         name: column.name,
         encoding: column.encoding,
         values: column.values,
     };
-    let channels = table.columns.into_iter().map(channel).collect();
-    let labels = table.labels.into_iter().map(Option::unwrap).collect();
+    let channels = dataset.columns.into_iter().map(channel).collect();
+    let labels = dataset
+        .target
+        .labels
+        .into_iter()
+        .map(|label| label.unwrap().0)
+        .collect();
     Some(Case {
         name: name.into(),
         channels,
@@ -233,7 +243,7 @@ impl Case {
     }
 
     /// With a row every half minute.
-    pub fn table(&self) -> Table {
+    pub fn dataset(&self) -> Dataset {
         let column = |Channel {
                           name,
                           encoding,
@@ -245,13 +255,19 @@ impl Case {
             encoding,
             values,
         };
-        Table {
-            times: (0..).step_by(30_000).take(self.labels.len()).collect(),
+        Dataset {
+            times: (0..)
+                .step_by(30_000)
+                .map(LabTime)
+                .take(self.labels.len())
+                .collect(),
             columns: self.channels.iter().cloned().map(column).collect(),
-            labels: self.labels.iter().copied().map(Some).collect(),
-            proposed: vec![false; self.labels.len()],
-            classes: (0..self.classes()).map(|class| class.to_string()).collect(),
-            period: 30_000,
+            target: Target {
+                labels: self.labels.iter().copied().map(Label).map(Some).collect(),
+                proposed: vec![false; self.labels.len()],
+                classes: (0..self.classes()).map(|class| class.to_string()).collect(),
+            },
+            period: Length::seconds(30),
             time_zone: jiff::tz::TimeZone::UTC,
         }
     }
@@ -343,4 +359,11 @@ impl Case {
         };
         (parent, program.unwrap())
     }
+}
+
+/// Holds any classifier whose length fits 16 bits, so that kernels are tested past what a board holds.
+pub type Host = ModelRunner<Classifier<{ u16::MAX as usize - HEADER_BYTES }>>;
+
+pub fn host(program: &[u8]) -> Host {
+    Host::load(program, Length::seconds(30)).unwrap()
 }

@@ -1,10 +1,10 @@
 //! The node's integer code gives its parent's labels.
 
 use rayon::prelude::*;
-use tacit_learn::quantise::{QuantiseError, Runner, check_fits, parse, program_bytes};
+use tacit_learn::quantise::{QuantiseError, check_fits, parse, program_bytes};
 use tacit_learn::{Fitted, Kind};
 use tacit_node::settle::Rule;
-use tacit_protocol::program::ATMEGA_BYTES;
+use tacit_protocol::BoardSpec;
 
 use crate::cases::{Case, corners, patient_rule, public, simulated};
 
@@ -14,10 +14,11 @@ const LEAST_AGREEMENT: f64 = 0.995;
 /// own values.
 fn agreement(case: &Case, kind: Kind) -> f64 {
     let (parent, program) = case.train(kind, &Rule::ON_CHANGE, |row| row / 100 % 3 != 2);
-    let mut runner = Runner::new(&program).unwrap();
+    let mut runner = crate::cases::host(&program);
     let features = case.features();
     let agrees = |&row: &usize| {
-        runner.step(&case.readings(row)) == parent.predict(&case.unrounded(row, &features[row]))
+        runner.step_on_time(&case.readings(row)).answer.label.0
+            == parent.predict(&case.unrounded(row, &features[row]))
     };
     (0..features.len()).filter(agrees).count() as f64 / features.len() as f64
 }
@@ -220,14 +221,19 @@ fn a_binary_qda_of_18_features_fits_an_atmega() {
         };
         let (_, program) = case.train(Kind::Qda, &rule, |_| true);
         assert_eq!(parse(&program).unwrap().features(), 18);
-        assert_eq!(check_fits(&program, ATMEGA_BYTES), Ok(()), "{}", case.name);
+        assert_eq!(
+            check_fits(&program, BoardSpec::ATMEGA328P.program_bytes),
+            Ok(()),
+            "{}",
+            case.name
+        );
     }
 }
 
 #[test]
 fn a_model_too_big_says_by_how_much() {
     let (_, program) = simulated(4, 16, 900).train(Kind::Qda, &Rule::ON_CHANGE, |_| true);
-    let refusal = check_fits(&program, ATMEGA_BYTES).unwrap_err();
+    let refusal = check_fits(&program, BoardSpec::ATMEGA328P.program_bytes).unwrap_err();
     assert_eq!(
         refusal,
         QuantiseError::TooBig {

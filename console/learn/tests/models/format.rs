@@ -1,13 +1,13 @@
 //! The format's bytes, and what a node does with bytes that are not quite right.
 
-use tacit_learn::quantise::{Runner, parse, quantise, with_rule};
+use tacit_learn::quantise::{parse, quantise, with_rule};
 use tacit_learn::{Fitted, Gaussian, Kind, Plane, Tree, TreeNode};
 use tacit_node::Inference;
 use tacit_node::model::Classifier;
 use tacit_node::settle::{Form, Rule, Trace};
-use tacit_protocol::NO_LABEL;
-use tacit_protocol::program::Scheme;
+use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::Outcome;
+use tacit_protocol::{Label, MISSING};
 
 use crate::cases::{patient_rule, simulated};
 
@@ -22,6 +22,13 @@ fn scores(program: &[u8], features: &[i16]) -> (u8, Vec<i32>) {
 
 fn on_change(fitted: &Fitted) -> Vec<u8> {
     quantise(fitted, &[7, 9], &[], &Rule::ON_CHANGE, &[0, 0, 100, 10]).unwrap()
+}
+
+/// The label and all the scores of a probe's pages.
+fn probe(host: &crate::cases::Host, readings: &[i16]) -> (u8, Vec<i32>) {
+    let pages = host.probe(readings);
+    let scores = pages.iter().flat_map(|page| page.scores.iter().copied());
+    (pages[0].label.0, scores.collect())
 }
 
 #[test]
@@ -175,7 +182,7 @@ fn unsafe_models_are_refused() {
 fn a_refused_model_leaves_nothing_loaded() {
     let mut node = Classifier::<20>::EMPTY;
     let mut load = |body: &[u8]| {
-        let outcome = node.load(Scheme::Classifier, body.len(), |place| {
+        let outcome = node.load(ProgramKind::Classifier, body.len(), |place| {
             place.copy_from_slice(body)
         });
         (
@@ -185,21 +192,24 @@ fn a_refused_model_leaves_nothing_loaded() {
         )
     };
     let sound = bytes("12010000 07  00  00 00000000 ffff");
-    assert_eq!(load(&sound), (Ok(()), 1, NO_LABEL));
+    assert_eq!(load(&sound), (Ok(()), Label(1), Label::NONE));
     assert_eq!(
         load(&sound[..11]),
-        (Err(Outcome::Invalid), NO_LABEL, NO_LABEL)
+        (Err(Outcome::Invalid), Label::NONE, Label::NONE)
     );
-    assert_eq!(load(&[0; 21]), (Err(Outcome::TooLarge), NO_LABEL, NO_LABEL));
+    assert_eq!(
+        load(&[0; 21]),
+        (Err(Outcome::TooLarge), Label::NONE, Label::NONE)
+    );
 }
 
 #[test]
 fn a_probe_pages_through_all_scores_and_leaves_the_state_alone() {
     let case = simulated(8, 2, 800).remembering();
     let (_, program) = case.train(Kind::Svm, &patient_rule(), |_| true);
-    let [mut probed, mut alone] = [(); 2].map(|()| Runner::new(&program).unwrap());
+    let [mut probed, mut alone] = [(); 2].map(|()| crate::cases::host(&program));
     let (readings, model) = (case.readings(0), parse(&program).unwrap());
-    let first = probed.probe(&readings);
+    let first = probe(&probed, &readings);
     assert_eq!(first.1.len(), 28);
     assert_ne!(
         first.1,
@@ -207,10 +217,10 @@ fn a_probe_pages_through_all_scores_and_leaves_the_state_alone() {
         "the traces have seen another sample"
     );
     for row in 0..case.labels.len() {
-        assert_eq!(probed.probe(&readings), first);
+        assert_eq!(probe(&probed, &readings), first);
         assert_eq!(
-            probed.step(&case.readings(row)),
-            alone.step(&case.readings(row))
+            probed.step_on_time(&case.readings(row)).answer.label.0,
+            alone.step_on_time(&case.readings(row)).answer.label.0
         );
     }
 }
@@ -244,12 +254,16 @@ fn any_bytes_are_refused_or_run_on_any_readings() {
             }
         }
         let Ok(model) = parse(&program) else { continue };
-        let mut node = Runner::new(&program).unwrap();
+        let mut node = crate::cases::host(&program);
         let is_stateless = model.traces().is_empty() && model.rule() == Rule::ON_CHANGE;
         for _ in 0..8 {
-            let reading = |_| [i16::MIN, i16::MAX, 0, dice.i16(..), dice.i16(..)][dice.usize(..5)];
+            let reading =
+                |_| [MISSING + 1, i16::MAX, 0, dice.i16(..), dice.i16(..)][dice.usize(..5)];
             let readings: Vec<i16> = model.channels().iter().map(reading).collect();
-            let (label, (probed, _)) = (node.step(&readings), node.probe(&readings));
+            let (label, (probed, _)) = (
+                node.step_on_time(&readings).answer.label.0,
+                probe(&node, &readings),
+            );
             assert!(
                 label < model.classes() && (label == probed || !is_stateless),
                 "{}",

@@ -4,7 +4,7 @@ use tacit_learn::folds::Folds;
 use tacit_learn::score::{Confusion, Events, change_packets};
 use tacit_learn::{Kind, Recipe, Scheme, out_of_fold};
 use tacit_protocol::program::MAX_BYTES;
-use tacit_recording::Table;
+use tacit_recording::Dataset;
 
 /// The kinds that scikit-learn has too, with the same settings.
 pub const KINDS: [Kind; 5] = [Kind::Lda, Kind::Qda, Kind::Gnb, Kind::Svm, Kind::Tree];
@@ -27,15 +27,21 @@ pub fn recipe(kind: Kind, scheme: Scheme) -> Recipe {
 }
 
 /// Under `on-change`, and under `settled`.
-pub fn both_schemes(table: &Table, folds: &Folds, kind: Kind) -> [Outcome; 2] {
+pub fn both_schemes(dataset: &Dataset, folds: &Folds, kind: Kind) -> [Outcome; 2] {
     [Scheme::OnChange, Scheme::Settled].map(|scheme| {
-        let labels = out_of_fold(table, &recipe(kind, scheme), folds, &|| true)
+        let labels = out_of_fold(dataset, &recipe(kind, scheme), folds, &|| true)
             .unwrap()
             .labels;
         Outcome {
             packets: change_packets(&labels),
-            f1: Confusion::of(&table.labels, &labels).macro_f1(),
-            missed: Events::of(&table.times, table.period, &table.labels, &labels).missed,
+            f1: Confusion::of(&dataset.target.labels, &labels).macro_f1(),
+            missed: Events::of(
+                &dataset.times,
+                dataset.period,
+                &dataset.target.labels,
+                &labels,
+            )
+            .missed,
         }
     })
 }

@@ -15,8 +15,8 @@ struct Summary {
 }
 
 fn compare(tasks: &[Task]) -> Summary {
-    let run = |(_, table): &Task| {
-        KINDS.map(|kind| both_schemes(table, &Folds::paper(table).unwrap(), kind))
+    let run = |(_, dataset): &Task| {
+        KINDS.map(|kind| both_schemes(dataset, &Folds::paper(dataset).unwrap(), kind))
     };
     let by_task: Vec<_> = tasks.iter().map(run).collect();
     let all = by_task.as_flattened();
@@ -64,10 +64,14 @@ fn other_channels_and_periods_gain_too() {
 #[test]
 fn simulated_offices_gain_at_any_period() {
     for (period, days, times_fewer) in [(4, 2, 10.0), (60, 6, 2.0), (300, 20, 1.0)] {
-        let table = columns(
+        let dataset = columns(
             &simulated::office(7, period, days, 1),
             &["temperature", "light", "sound"],
         );
-        assert_fewer_packets_and_a_better_f1(&compare(&[(String::new(), table)]), times_fewer, 0.0);
+        assert_fewer_packets_and_a_better_f1(
+            &compare(&[(String::new(), dataset)]),
+            times_fewer,
+            0.0,
+        );
     }
 }

@@ -1,20 +1,20 @@
-//! From a table to a node's program, and its out-of-fold labels.
+//! From a dataset to a node's program, and its out-of-fold labels.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use fastrand::Rng;
 use tacit_learn::folds::Folds;
-use tacit_learn::quantise::{QuantiseError, Runner, parse};
+use tacit_learn::quantise::{QuantiseError, parse};
 use tacit_learn::score::{Confusion, Events};
-use tacit_learn::{Kind, NodeModel, Recipe, Scheme, TrainError, describe, out_of_fold, train};
+use tacit_learn::{Kind, Recipe, SavedModel, Scheme, TrainError, describe, out_of_fold, train};
 use tacit_node::settle::{Form, Trace};
-use tacit_protocol::program::ATMEGA_BYTES;
-use tacit_recording::Table;
+use tacit_protocol::{BoardSpec, Label};
+use tacit_recording::Dataset;
+use tacit_recording::time::{LabTime, Length, MINUTE};
 
 use crate::comparison::recipe;
 use crate::simulated::{self, normal};
-
-const MINUTE: i64 = 60_000;
 
 fn every_recipe() -> impl Iterator<Item = Recipe> {
     Kind::ON_NODE
@@ -22,28 +22,26 @@ fn every_recipe() -> impl Iterator<Item = Recipe> {
         .flat_map(|kind| [Scheme::OnChange, Scheme::Settled].map(|it| recipe(kind, it)))
 }
 
-fn labels(table: &Table, recipe: &Recipe, folds: &Folds) -> Vec<u8> {
-    out_of_fold(table, recipe, folds, &|| true).unwrap().labels
+fn labels(dataset: &Dataset, recipe: &Recipe, folds: &Folds) -> Vec<Label> {
+    out_of_fold(dataset, recipe, folds, &|| true)
+        .unwrap()
+        .labels
 }
 
-/// What the node's own code says, from a boot at the first row and after each gap.
-fn replay(model: &NodeModel, table: &Table) -> Vec<u8> {
-    let (mut node, mut labels) = (Runner::new(&model.program).unwrap(), Vec::new());
-    for run in table.runs() {
-        node.restart();
-        labels.extend(run.map(|row| {
-            let readings: Vec<_> = table
-                .columns
-                .iter()
-                .map(|it| it.encoding.reading(it.values[row]))
-                .collect();
-            node.step(&readings)
-        }));
-    }
-    labels
+/// What the node's own code says, from a boot at the first row.
+fn replay(model: &SavedModel, dataset: &Dataset) -> Vec<Label> {
+    let mut node = model.runner().unwrap();
+    let label = |(row, &time)| {
+        let values = dataset.columns.iter().zip(dataset.values(row));
+        let readings: Vec<_> = values
+            .map(|(column, value)| column.encoding.reading(value))
+            .collect();
+        node.step(time, &readings).answer.label
+    };
+    dataset.times.iter().enumerate().map(label).collect()
 }
 
-fn traces(model: &NodeModel) -> Vec<Trace> {
+fn traces(model: &SavedModel) -> Vec<Trace> {
     parse(&model.program)
         .unwrap()
         .traces()
@@ -55,36 +53,38 @@ fn traces(model: &NodeModel) -> Vec<Trace> {
 }
 
 /// Two classes in turn, `span` rows each, on one channel.
-fn alternating(span: usize, mut reading: impl FnMut(u8, &mut Rng) -> f64) -> Table {
+fn alternating(span: usize, mut reading: impl FnMut(u8, &mut Rng) -> f64) -> Dataset {
     let labels: Vec<_> = (0..20 * span).map(|row| (row / span % 2) as u8).collect();
     let mut random = Rng::with_seed(1);
     let values = labels
         .iter()
         .map(|&label| reading(label, &mut random))
         .collect();
-    simulated::table(4000, &labels, vec![("signal", values)])
+    simulated::dataset(Length(4000), &labels, vec![("signal", values)])
 }
 
 #[test]
 fn a_days_labels_are_those_of_a_node_trained_without_that_day() {
-    let mut table = simulated::office(1, 120, 3, 2);
+    let mut dataset = simulated::office(1, 120, 3, 2);
     // An hour's gap within each day, and one between the days.
-    table
+    dataset
         .times
         .iter_mut()
         .enumerate()
-        .for_each(|(row, time)| *time = *time / 24 * 22 + row as i64 / 360 * 60 * MINUTE);
-    assert_eq!(table.runs().len(), 6);
-    let folds = Folds::by_day(&table).unwrap();
-    let mut unseen = table.clone();
-    folds.answered(1).for_each(|row| unseen.labels[row] = None);
+        .for_each(|(row, time)| *time = LabTime(time.0 / 24 * 22) + row as i64 / 360 * 60 * MINUTE);
+    assert_eq!(dataset.runs().len(), 6);
+    let folds = Folds::by_day(&dataset).unwrap();
+    let mut unseen = dataset.clone();
+    folds
+        .answered(1)
+        .for_each(|row| unseen.target.labels[row] = None);
     for recipe in every_recipe().map(|recipe| Recipe {
         tune: true,
         ..recipe
     }) {
         let (tested, node) = (
-            labels(&table, &recipe, &folds),
-            replay(&train(&unseen, &recipe).unwrap(), &table),
+            labels(&dataset, &recipe, &folds),
+            replay(&train(&unseen, &recipe).unwrap(), &dataset),
         );
         assert!(
             folds.answered(1).all(|row| tested[row] == node[row]),
@@ -95,15 +95,19 @@ fn a_days_labels_are_those_of_a_node_trained_without_that_day() {
 
 #[test]
 fn a_change_of_fold_is_no_reason_to_change_the_label() {
-    let table = alternating(300, |label, random| f64::from(label) + 0.3 * normal(random));
-    let folds = Folds::paper(&table).unwrap();
+    let dataset = alternating(300, |label, random| f64::from(label) + 0.3 * normal(random));
+    let folds = Folds::paper(&dataset).unwrap();
     let first = folds.answered(4).next().unwrap();
-    let follows_at_once =
-        |table: &Table| labels(table, &recipe(Kind::Lda, Scheme::Settled), &folds)[first] == 0;
-    assert_eq!(table.labels[first - 1..=first], [Some(1), Some(0)]);
-    assert!(!follows_at_once(&table));
+    let follows_at_once = |dataset: &Dataset| {
+        labels(dataset, &recipe(Kind::Lda, Scheme::Settled), &folds)[first] == Label(0)
+    };
+    assert_eq!(
+        dataset.target.labels[first - 1..=first],
+        [Some(Label(1)), Some(Label(0))]
+    );
+    assert!(!follows_at_once(&dataset));
 
-    let mut with_gap = table.clone();
+    let mut with_gap = dataset.clone();
     with_gap.times[first..]
         .iter_mut()
         .for_each(|time| *time += 60 * MINUTE);
@@ -145,8 +149,8 @@ fn the_memory_suits_the_sensor() {
         ),
         (None, alternating(200, |_, random| normal(random))),
     ];
-    for (form, table) in cases {
-        let model = train(&table, &recipe(Kind::Lda, Scheme::Settled)).unwrap();
+    for (form, dataset) in cases {
+        let model = train(&dataset, &recipe(Kind::Lda, Scheme::Settled)).unwrap();
         assert_eq!(
             traces(&model).first().map(|trace| trace.form),
             form,
@@ -158,15 +162,20 @@ fn the_memory_suits_the_sensor() {
 
 #[test]
 fn a_clean_signal_is_followed_at_once() {
-    let table = alternating(200, |label, random| {
+    let dataset = alternating(200, |label, random| {
         f64::from(label) + 0.01 * normal(random)
     });
     for recipe in every_recipe() {
-        let given = labels(&table, &recipe, &Folds::paper(&table).unwrap());
-        let events = Events::of(&table.times, table.period, &table.labels, &given);
+        let given = labels(&dataset, &recipe, &Folds::paper(&dataset).unwrap());
+        let events = Events::of(
+            &dataset.times,
+            dataset.period,
+            &dataset.target.labels,
+            &given,
+        );
         assert_eq!(
             (events.missed, events.false_changes, events.worst_delay()),
-            (0, 0, Some(0)),
+            (0, 0, Some(Length::ZERO)),
             "{recipe:?}"
         );
     }
@@ -174,12 +183,12 @@ fn a_clean_signal_is_followed_at_once() {
 
 #[test]
 fn smoothing_and_evidence_share_the_cap_on_delay() {
-    let table = alternating(1000, |label, random| {
+    let dataset = alternating(1000, |label, random| {
         f64::from(label) + 2.0 * normal(random)
     });
     let within = |max_delay| {
         train(
-            &table,
+            &dataset,
             &Recipe {
                 max_delay,
                 ..recipe(Kind::Lda, Scheme::Settled)
@@ -187,7 +196,7 @@ fn smoothing_and_evidence_share_the_cap_on_delay() {
         )
         .unwrap()
     };
-    for (max_delay, samples) in [(None, 150), (Some(MINUTE), 15), (Some(9000), 2)] {
+    for (max_delay, samples) in [(None, 150), (Some(MINUTE), 15), (Some(Length(9000)), 2)] {
         let model = within(max_delay);
         let lag = (1 << traces(&model)[0].rate) - 1;
         assert_eq!(
@@ -196,8 +205,8 @@ fn smoothing_and_evidence_share_the_cap_on_delay() {
         );
     }
     assert_eq!(
-        within(Some(0)).program,
-        train(&table, &recipe(Kind::Lda, Scheme::OnChange))
+        within(Some(Length::ZERO)).program,
+        train(&dataset, &recipe(Kind::Lda, Scheme::OnChange))
             .unwrap()
             .program
     );
@@ -205,31 +214,34 @@ fn smoothing_and_evidence_share_the_cap_on_delay() {
 
 #[test]
 fn every_kind_fits_an_atmega_and_learns() {
-    let table = simulated::office(2, 60, 4, 3);
+    let dataset = simulated::office(2, 60, 4, 3);
     for recipe in every_recipe().map(|recipe| Recipe {
-        max_bytes: ATMEGA_BYTES,
+        max_bytes: BoardSpec::ATMEGA328P.program_bytes,
         tune: true,
         ..recipe
     }) {
-        let model = train(&table, &recipe).unwrap();
-        assert!(model.program.len() <= ATMEGA_BYTES, "{recipe:?}");
-        let f1 = Confusion::of(&table.labels, &replay(&model, &table)).macro_f1();
+        let model = train(&dataset, &recipe).unwrap();
+        assert!(
+            model.program.len() <= BoardSpec::ATMEGA328P.program_bytes,
+            "{recipe:?}"
+        );
+        let f1 = Confusion::of(&dataset.target.labels, &replay(&model, &dataset)).macro_f1();
         assert!(f1 > 0.65, "{recipe:?}: {f1}");
-        assert_eq!(model.probes.len(), 2 * table.classes.len());
-        assert_eq!(model, train(&table, &recipe).unwrap());
+        assert_eq!(model.probes.len(), 2 * dataset.target.classes.len());
+        assert_eq!(model, train(&dataset, &recipe).unwrap());
     }
 }
 
 #[test]
 fn a_tight_budget_costs_traces_and_branches_before_it_fails() {
-    let table = simulated::office(3, 60, 3, 1);
+    let dataset = simulated::office(3, 60, 3, 1);
     for kind in Kind::ON_NODE {
         let mut recipe = recipe(kind, Scheme::Settled);
-        let mut smallest = train(&table, &recipe).unwrap();
+        let mut smallest = train(&dataset, &recipe).unwrap();
         let all_traces = traces(&smallest).len();
         let error = loop {
             recipe.max_bytes = (smallest.program.len() - 1).min(recipe.max_bytes * 3 / 4);
-            match train(&table, &recipe) {
+            match train(&dataset, &recipe) {
                 Ok(model) => smallest = model,
                 Err(error) => break error,
             }
@@ -240,7 +252,7 @@ fn a_tight_budget_costs_traces_and_branches_before_it_fails() {
         };
         assert!(limit == recipe.max_bytes && bytes > limit, "{error}");
         let at_stated_size = train(
-            &table,
+            &dataset,
             &Recipe {
                 max_bytes: bytes,
                 ..recipe
@@ -274,20 +286,22 @@ fn awkward_tables_give_a_label_for_every_row() {
         ];
         random.shuffle(&mut channels);
         channels.truncate(random.usize(1..=4));
-        let mut table = simulated::table(random.i64(1..600_000), &truth, channels);
+        let mut dataset = simulated::dataset(Length(random.i64(1..600_000)), &truth, channels);
         (1..rows)
             .filter(|&row| row != span && random.u8(..5) == 0)
-            .for_each(|row| table.labels[row] = None);
+            .for_each(|row| dataset.target.labels[row] = None);
         for recipe in every_recipe().map(|recipe| Recipe {
             tune: case % 2 == 0,
             ..recipe
         }) {
-            let given = out_of_fold(&table, &recipe, &Folds::paper(&table).unwrap(), &|| true);
+            let given = out_of_fold(&dataset, &recipe, &Folds::paper(&dataset).unwrap(), &|| {
+                true
+            });
             let given = given
                 .unwrap_or_else(|error| panic!("case {case}, {recipe:?}: {error}"))
                 .labels;
             assert_eq!(given.len(), rows);
-            let is_known = |label: &u8| table.labels.contains(&Some(*label));
+            let is_known = |label: &Label| dataset.target.labels.contains(&Some(*label));
             assert!(given.iter().all(is_known), "case {case}, {recipe:?}");
         }
     }
@@ -295,40 +309,46 @@ fn awkward_tables_give_a_label_for_every_row() {
 
 #[test]
 fn progress_is_reported_and_can_cancel() {
-    let table = simulated::office(5, 300, 3, 1);
+    let dataset = simulated::office(5, 300, 3, 1);
     let (recipe, folds, done) = (
         recipe(Kind::Lda, Scheme::Settled),
-        Folds::paper(&table).unwrap(),
+        Folds::paper(&dataset).unwrap(),
         AtomicUsize::new(0),
     );
-    out_of_fold(&table, &recipe, &folds, &|| done.fetch_add(1, Relaxed) < 10).unwrap();
+    out_of_fold(&dataset, &recipe, &folds, &|| {
+        done.fetch_add(1, Relaxed) < 10
+    })
+    .unwrap();
     assert_eq!(done.into_inner(), 10);
     assert_eq!(
-        out_of_fold(&table, &recipe, &folds, &|| false),
+        out_of_fold(&dataset, &recipe, &folds, &|| false),
         Err(TrainError::Cancelled)
     );
 }
 
 #[test]
 fn what_no_node_can_learn_is_refused() {
-    let mut table = simulated::office(5, 300, 3, 1);
+    let mut dataset = simulated::office(5, 300, 3, 1);
     assert_eq!(
-        train(&table, &recipe(Kind::SvmRbf, Scheme::Settled)),
+        train(&dataset, &recipe(Kind::SvmRbf, Scheme::Settled)),
         Err(TrainError::SinkOnly(Kind::SvmRbf))
     );
     let lda = recipe(Kind::Lda, Scheme::Settled);
-    table.labels.fill(Some(1));
-    assert_eq!(train(&table, &lda), Err(TrainError::OneClass));
-    table.columns = vec![table.columns[0].clone(); 17];
-    assert_eq!(train(&table, &lda), Err(QuantiseError::Channels(17).into()));
+    dataset.target.labels.fill(Some(Label(1)));
+    assert_eq!(train(&dataset, &lda), Err(TrainError::OneClass));
+    dataset.columns = vec![dataset.columns[0].clone(); 17];
+    assert_eq!(
+        train(&dataset, &lda),
+        Err(QuantiseError::Channels(17).into())
+    );
 }
 
 #[test]
 fn the_choices_are_told_in_words() {
-    let table = alternating(200, |label, random| {
+    let dataset = alternating(200, |label, random| {
         f64::from(random.u8(..5) < 2 * label) * (2.0 + normal(random).exp())
     });
-    let words = |scheme| describe(&train(&table, &recipe(Kind::Lda, scheme)).unwrap());
+    let words = |scheme| describe(&train(&dataset, &recipe(Kind::Lda, scheme)).unwrap());
     assert_eq!(words(Scheme::OnChange), None);
     let words = words(Scheme::Settled).unwrap();
     assert!(

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use tacit_recording::{ReadOptions, Table, read};
+use tacit_protocol::Label;
+use tacit_recording::{Dataset, ReadOptions, read};
 
 pub struct Recordings {
-    pub office: Table,
-    pub room: Table,
+    pub office: Dataset,
+    pub room: Dataset,
 }
 
-pub type Task = (String, Table);
+pub type Task = (String, Dataset);
 
 impl Recordings {
     pub fn read() -> Option<Self> {
@@ -17,21 +18,21 @@ impl Recordings {
             eprintln!("skipped: TACIT_DATA does not name the folder of public recordings");
             return None;
         };
-        let table = |files: &[PathBuf], label: &str| {
+        let dataset = |files: &[PathBuf], label: &str| {
             let options = ReadOptions {
                 labels: vec![label.into()],
                 one_node: true,
                 ..ReadOptions::default()
             };
             let (recording, _) = read(files, &options).expect("TACIT_DATA holds both recordings");
-            Table::of_node(&recording, &recording.nodes[0]).unwrap().0
+            Dataset::of_node(&recording, &recording.nodes[0]).unwrap().0
         };
         let office = ["test", "training", "test2"]
             .map(|part| folder.join(format!("office-occupancy/data{part}.txt")));
         let room = [folder.join("room-occupancy/Occupancy_Estimation.csv")];
         Some(Self {
-            office: table(&office, "Occupancy"),
-            room: table(&room, "Room_Occupancy_Count"),
+            office: dataset(&office, "Occupancy"),
+            room: dataset(&room, "Room_Occupancy_Count"),
         })
     }
 
@@ -65,44 +66,45 @@ impl Recordings {
             ("presence-S3-5min", decimated(presence(self.node("S3")), 10)),
             ("office-all-5min", decimated(self.office.clone(), 5)),
         ];
-        tasks.map(|(name, table)| (name.into(), table)).into()
+        tasks.map(|(name, dataset)| (name.into(), dataset)).into()
     }
 
-    fn node(&self, name: &str) -> Table {
+    fn node(&self, name: &str) -> Dataset {
         columns(&self.room, &[name])
     }
 }
 
 /// The columns that have one of `words` in their names, between underscores.
-pub fn columns(table: &Table, words: &[&str]) -> Table {
-    let mut table = table.clone();
-    table
+pub fn columns(dataset: &Dataset, words: &[&str]) -> Dataset {
+    let mut dataset = dataset.clone();
+    dataset
         .columns
         .retain(|column| column.name.split('_').any(|word| words.contains(&word)));
-    table
+    dataset
 }
 
-fn presence(mut table: Table) -> Table {
-    table
+fn presence(mut dataset: Dataset) -> Dataset {
+    dataset
+        .target
         .labels
         .iter_mut()
         .flatten()
-        .for_each(|count| *count = (*count).min(1));
-    table.classes.truncate(2);
-    table
+        .for_each(|count| *count = (*count).min(Label(1)));
+    dataset.target.classes.truncate(2);
+    dataset
 }
 
-fn decimated(mut table: Table, step: usize) -> Table {
+fn decimated(mut dataset: Dataset, step: usize) -> Dataset {
     fn thin<T: Copy>(values: &mut Vec<T>, step: usize) {
         *values = values.iter().copied().step_by(step).collect();
     }
-    thin(&mut table.times, step);
-    thin(&mut table.labels, step);
-    thin(&mut table.proposed, step);
-    table
+    thin(&mut dataset.times, step);
+    thin(&mut dataset.target.labels, step);
+    thin(&mut dataset.target.proposed, step);
+    dataset
         .columns
         .iter_mut()
         .for_each(|column| thin(&mut column.values, step));
-    table.period *= step as i64;
-    table
+    dataset.period = dataset.period * step as i64;
+    dataset
 }

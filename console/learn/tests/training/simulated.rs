@@ -4,7 +4,9 @@ use std::f64::consts::TAU;
 
 use fastrand::Rng;
 use jiff::tz::TimeZone;
-use tacit_recording::{Column, Encoding, Millis, Table};
+use tacit_protocol::Label;
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Column, Dataset, Encoding, Target};
 
 const DAY: f64 = 86_400.0;
 
@@ -12,7 +14,7 @@ pub fn normal(random: &mut Rng) -> f64 {
     (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (TAU * random.f64()).cos()
 }
 
-pub fn table(period: Millis, labels: &[u8], channels: Vec<(&str, Vec<f64>)>) -> Table {
+pub fn dataset(period: Length, labels: &[u8], channels: Vec<(&str, Vec<f64>)>) -> Dataset {
     let column = |(id, (name, values)): (u8, (&str, Vec<f64>))| Column {
         node: "node".into(),
         name: name.into(),
@@ -20,16 +22,18 @@ pub fn table(period: Millis, labels: &[u8], channels: Vec<(&str, Vec<f64>)>) -> 
         encoding: Encoding::fit(id, &values),
         values,
     };
-    Table {
-        times: (0..labels.len() as Millis)
-            .map(|row| row * period)
+    Dataset {
+        times: (0..labels.len() as i64)
+            .map(|row| LabTime(0) + row * period)
             .collect(),
         columns: (1..).zip(channels).map(column).collect(),
-        labels: labels.iter().copied().map(Some).collect(),
-        proposed: vec![false; labels.len()],
-        classes: (0..=labels.iter().copied().max().unwrap_or(0))
-            .map(|class| class.to_string())
-            .collect(),
+        target: Target {
+            labels: labels.iter().copied().map(Label).map(Some).collect(),
+            proposed: vec![false; labels.len()],
+            classes: (0..=labels.iter().copied().max().unwrap_or(0))
+                .map(|class| class.to_string())
+                .collect(),
+        },
         period,
         time_zone: TimeZone::UTC,
     }
@@ -37,7 +41,7 @@ pub fn table(period: Millis, labels: &[u8], channels: Vec<(&str, Vec<f64>)>) -> 
 
 /// An office's head count. People work in stints by day; their lamps are not always on, and daylight comes
 /// and goes with the clouds; heat and CO2 lag; sound and motion come in bursts.
-pub fn office(seed: u64, period_seconds: u32, days: u32, people: u8) -> Table {
+pub fn office(seed: u64, period_seconds: u32, days: u32, people: u8) -> Dataset {
     let (random, period) = (&mut Rng::with_seed(seed), f64::from(period_seconds));
     let rows = (f64::from(days) * DAY / period) as usize;
     let (mut counts, mut lamps) = (vec![0; rows], vec![0.0; rows]);
@@ -89,8 +93,8 @@ pub fn office(seed: u64, period_seconds: u32, days: u32, people: u8) -> Table {
             .zip(readings)
             .for_each(|((_, values), reading)| values.push(reading));
     }
-    table(
-        Millis::from(period_seconds) * 1000,
+    dataset(
+        Length::seconds(period_seconds.into()),
         &counts,
         channels.into(),
     )

@@ -12,6 +12,7 @@ use smartcore::tree::decision_tree_classifier::{
 use tacit_learn::folds::Folds;
 use tacit_learn::score::Confusion;
 use tacit_learn::{Fitted, Kind, MAX_RBF_ROWS, Model, Plane, Rows, fit};
+use tacit_protocol::Label;
 
 use crate::recordings::{Recordings, columns};
 use crate::simulated::normal;
@@ -292,18 +293,18 @@ fn the_public_recordings_score_as_in_scikit_learn() {
             [0.9710, 0.9691, 0.9510, 0.9833, 0.9289, 0.9652, 0.9525],
         ),
     ];
-    for (table, scores) in tasks {
-        let folds = Folds::paper(&table).unwrap();
+    for (dataset, scores) in tasks {
+        let folds = Folds::paper(&dataset).unwrap();
         for (kind, theirs) in Kind::AT_SINK.into_iter().zip(scores) {
             let mut confusion = Confusion::default();
             for fold in 0..folds.count() {
                 let model = fit(
                     kind,
-                    &Rows::of_table(&table, folds.training(fold, &table.labels)),
+                    &Rows::of_dataset(&dataset, folds.training(fold, &dataset.target.labels)),
                     false,
                 );
-                for (row, class) in Rows::of_table(&table, folds.answered(fold)).iter() {
-                    confusion.add(class as u8, model.predict(row), 1);
+                for (row, class) in Rows::of_dataset(&dataset, folds.answered(fold)).iter() {
+                    confusion.add(Label(class as u8), Label(model.predict(row)), 1);
                 }
             }
             let tolerance = if matches!(kind, Kind::Tree | Kind::Forest) {

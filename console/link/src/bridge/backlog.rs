@@ -12,8 +12,8 @@ use std::time::Instant;
 
 use color_eyre::eyre::{Result, WrapErr, bail};
 use tacit_lab::replace_file;
-use tacit_lab::time::{Millis, SECOND, wall_clock};
 use tacit_protocol::Packet;
+use tacit_recording::time::{LabTime, Length, SECOND};
 
 use crate::mqtt::secrets;
 
@@ -41,7 +41,7 @@ pub struct Backlog {
     is_durable: bool,
     /// A Raspberry Pi's clock is wrong until the network comes. These are how far the system's clock was from
     /// a steady one, each from some index on, so that a step corrects the times from before it.
-    offsets: Vec<(u64, Millis)>,
+    offsets: Vec<(u64, LabTime)>,
     origin: Instant,
     _lock: File,
 }
@@ -97,7 +97,7 @@ impl Backlog {
             writing,
             reading: None,
             is_durable,
-            offsets: vec![(number * SEGMENT, wall_clock())],
+            offsets: vec![(number * SEGMENT, LabTime::wall_clock())],
             origin: Instant::now(),
             _lock: lock,
         })
@@ -121,21 +121,21 @@ impl Backlog {
     }
 
     /// Takes the system's time, and notes if that has stepped.
-    fn note_time(&mut self, wall: Millis) {
-        let offset = wall - self.origin.elapsed().as_millis() as Millis;
+    fn note_time(&mut self, wall: LabTime) {
+        let offset = wall - Length::from(self.origin.elapsed());
         if self
             .offsets
             .last()
-            .is_none_or(|(_, last)| (offset - last).abs() > 2 * SECOND)
+            .is_none_or(|&(_, last)| (offset - last).abs() > 2 * SECOND)
         {
             self.offsets.push((self.end(), offset));
         }
     }
 
     /// `time` is the system's. A packet without one never ages.
-    pub fn push(&mut self, time: Option<Millis>, address: &str, packet: &[u8]) -> io::Result<()> {
+    pub fn push(&mut self, time: Option<LabTime>, address: &str, packet: &[u8]) -> io::Result<()> {
         // Not `time`: a packet that waited in a queue would look like a step of the clock.
-        self.note_time(wall_clock());
+        self.note_time(LabTime::wall_clock());
         if let (number, SEGMENT) = self.last() {
             if self.segments.len() >= MAX_SEGMENTS {
                 return Err(io::Error::other("it has reached its limit of 1 GB"));
@@ -168,7 +168,7 @@ impl Backlog {
     }
 
     /// The first sound record from `index` on. `now` is the system's time.
-    pub fn read(&mut self, mut index: u64, now: Millis) -> io::Result<Option<Record>> {
+    pub fn read(&mut self, mut index: u64, now: LabTime) -> io::Result<Option<Record>> {
         self.note_time(now);
         while let Some(&(number, _)) = self
             .segments
@@ -193,8 +193,10 @@ impl Backlog {
                 let then = self.offsets.iter().rfind(|&&(first, _)| first <= index);
                 let stepped = then
                     .zip(self.offsets.last())
-                    .map_or(0, |(then, present)| present.1 - then.1);
-                let age_ms = time.map_or(0, |time| (now - time - stepped).max(0).unsigned_abs());
+                    .map_or(Length::ZERO, |(then, present)| present.1 - then.1);
+                let age_ms = time.map_or(0, |time| {
+                    (now - time - stepped).max(Length::ZERO).0.unsigned_abs()
+                });
                 return Ok(Some(Record {
                     index,
                     age_ms,
@@ -228,7 +230,7 @@ fn create_segment(folder: &Path, number: u64, is_durable: bool) -> io::Result<Fi
     Ok(file)
 }
 
-fn decode(record: &[u8; RECORD_BYTES]) -> Option<(Option<Millis>, &str, Packet)> {
+fn decode(record: &[u8; RECORD_BYTES]) -> Option<(Option<LabTime>, &str, Packet)> {
     let (sum, fields) = record.split_first_chunk()?;
     let (time, address, packet) = postcard::from_bytes(fields).ok()?;
     (u32::from_le_bytes(*sum) == crc32fast::hash(fields)).then_some((
@@ -240,11 +242,11 @@ fn decode(record: &[u8; RECORD_BYTES]) -> Option<(Option<Millis>, &str, Packet)>
 
 #[cfg(test)]
 mod tests {
-    use tacit_lab::time::{DAY, MINUTE};
+    use tacit_recording::time::{DAY, MINUTE};
 
     use super::*;
 
-    fn all(backlog: &mut Backlog, now: Millis) -> Vec<Record> {
+    fn all(backlog: &mut Backlog, now: LabTime) -> Vec<Record> {
         let first = backlog.read(0, now).unwrap();
         std::iter::successors(first, |last| backlog.read(last.index + 1, now).unwrap()).collect()
     }
@@ -262,7 +264,7 @@ mod tests {
 
         let mut backlog = Backlog::open(folder.path(), true).unwrap();
         backlog.push(None, "port", &[4]).unwrap();
-        let found: Vec<_> = all(&mut backlog, 0)
+        let found: Vec<_> = all(&mut backlog, LabTime(0))
             .iter()
             .map(|record| (record.index, record.packet[0]))
             .collect();
@@ -283,7 +285,7 @@ mod tests {
             (SEGMENT + 2, 3)
         );
         backlog.discard_before(u64::MAX).unwrap();
-        assert_eq!(all(&mut backlog, 0).len(), 2);
+        assert_eq!(all(&mut backlog, LabTime(0)).len(), 2);
         assert!(!folder.path().join("0").exists());
     }
 
@@ -291,7 +293,7 @@ mod tests {
     fn a_clock_that_is_set_during_an_outage_ages_nothing() {
         let folder = tempfile::tempdir().unwrap();
         let mut backlog = Backlog::open(folder.path(), false).unwrap();
-        backlog.push(Some(wall_clock()), "", &[1]).unwrap();
-        assert!(all(&mut backlog, wall_clock() + DAY)[0].age_ms < MINUTE.unsigned_abs());
+        backlog.push(Some(LabTime::wall_clock()), "", &[1]).unwrap();
+        assert!(all(&mut backlog, LabTime::wall_clock() + DAY)[0].age_ms < MINUTE.0.unsigned_abs());
     }
 }

@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 
 use color_eyre::eyre::Result;
 use rumqttc::{LastWill, QoS};
-use tacit_lab::time::{Millis, wall_clock};
 use tacit_net::envelope::{Body, Place};
 use tacit_net::identity::{Identity, Topic};
 use tacit_net::session::DeviceSession;
 use tacit_protocol::Packet;
+use tacit_recording::time::LabTime;
 
 use super::backlog::Backlog;
 use crate::mqtt::{Broker, Connection, Heard, Listener, Outbox, secrets};
@@ -94,7 +94,7 @@ impl Gateway {
         state.backlog.count_from(state.saved)
     }
 
-    pub fn forward(&self, time: Option<Millis>, address: &str, packet: &[u8]) -> io::Result<()> {
+    pub fn forward(&self, time: Option<LabTime>, address: &str, packet: &[u8]) -> io::Result<()> {
         let mut state = lock(&self.state);
         state.backlog.push(time, address, packet)?;
         state.send_more(self.connection.outbox())
@@ -127,7 +127,7 @@ impl State {
         while self.session.is_welcome()
             && self.under_way.len() < WINDOW
             && !self.is_overdue()
-            && let Some(record) = self.backlog.read(self.next, wall_clock())?
+            && let Some(record) = self.backlog.read(self.next, LabTime::wall_clock())?
         {
             let (address, packet, age_ms) = (&*record.address, &*record.packet, record.age_ms);
             let place = Some(Place {

@@ -17,14 +17,14 @@ use color_eyre::eyre::{Result, WrapErr, eyre};
 use gateway::{Gateway, News};
 use serde::{Deserialize, Serialize};
 use tacit_lab::links::LinkConfig;
-use tacit_lab::time::{Millis, wall_clock};
 use tacit_lab::write_secret;
 use tacit_net::envelope::MAX_ADDRESS;
 use tacit_net::identity::Identity;
-use tacit_protocol::Packet;
 use tacit_protocol::downlink::{Ack, Query};
-use tacit_protocol::packet::{self, Recipient, Sender, UNNAMED};
+use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::uplink::{Reason, Uplink};
+use tacit_protocol::{BoardId, Packet};
+use tacit_recording::time::LabTime;
 pub use transport::MqttTransport;
 
 use super::mqtt::Broker;
@@ -56,7 +56,7 @@ impl Pass {
 }
 
 enum Input {
-    Link(usize, Millis, LinkEvent),
+    Link(usize, LabTime, LinkEvent),
     Gateway(News),
 }
 
@@ -97,8 +97,9 @@ pub fn run(
     let mut ports = Vec::new();
     for (position, config) in links.iter().enumerate() {
         let sender = sender.clone();
-        let events =
-            Events::new(move |event| drop(sender.send(Input::Link(position, wall_clock(), event))));
+        let events = Events::new(move |event| {
+            drop(sender.send(Input::Link(position, LabTime::wall_clock(), event)))
+        });
         // A bridge starts with its machine, perhaps before its ports and its network.
         let link = crate::start_in(config, None, events, IfDown::KeepTrying)?;
         ports.push(Port {
@@ -178,7 +179,7 @@ impl Bridge<'_> {
         }
     }
 
-    fn take(&mut self, position: usize, time: Millis, event: LinkEvent) {
+    fn take(&mut self, position: usize, time: LabTime, event: LinkEvent) {
         let port = &mut self.ports[position];
         let state = match event {
             LinkEvent::Packet {
@@ -189,7 +190,12 @@ impl Bridge<'_> {
             LinkEvent::Up => {
                 port.link.send(
                     "",
-                    &packet::encode(&Recipient { node: UNNAMED }, &Query { report: true }),
+                    &packet::encode(
+                        &Recipient {
+                            node: BoardId::UNNAMED,
+                        },
+                        &Query { report: true },
+                    ),
                 );
                 format!("Listening on {}.", port.name)
             }
@@ -209,7 +215,7 @@ impl Bridge<'_> {
         }
     }
 
-    fn forward(&mut self, port: usize, time: Millis, behind: &str, packet: &Packet) {
+    fn forward(&mut self, port: usize, time: LabTime, behind: &str, packet: &Packet) {
         let mut address = format!("{port}/{behind}");
         address.truncate(
             address
@@ -222,7 +228,7 @@ impl Bridge<'_> {
         if is_cut_off
             && decoded
                 .as_ref()
-                .is_none_or(|(Sender { node, .. }, _)| *node == UNNAMED)
+                .is_none_or(|(Sender { node, .. }, _)| *node == BoardId::UNNAMED)
         {
             return;
         }

@@ -5,9 +5,8 @@ use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, WrapErr};
 use tacit_lab::Lab;
-use tacit_lab::time::wall_clock;
-use tacit_protocol::Packet;
-use tacit_protocol::packet::UNNAMED;
+use tacit_protocol::{BoardId, Packet};
+use tacit_recording::time::LabTime;
 use tempfile::TempDir;
 
 use super::backlog::Backlog;
@@ -45,14 +44,14 @@ impl MqttTransport {
 }
 
 impl Transport for MqttTransport {
-    fn send(&mut self, node: u32, packet: &Packet) -> Result<()> {
-        self.is_live &= node != UNNAMED;
+    fn send(&mut self, node: BoardId, packet: &Packet) -> Result<()> {
+        self.is_live &= node != BoardId::UNNAMED;
         // The clock repeats itself until it is answered.
-        if node == UNNAMED && !self.gateway.is_through() {
+        if node == BoardId::UNNAMED && !self.gateway.is_through() {
             return Ok(());
         }
         self.gateway
-            .forward(self.is_live.then(wall_clock), "", packet)
+            .forward(self.is_live.then(LabTime::wall_clock), "", packet)
             .wrap_err("cannot add to the backlog")
     }
 

@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use color_eyre::eyre::Result;
 use tacit_lab::MAX_NODES;
-use tacit_lab::time::{Millis, wall_clock};
 use tacit_net::envelope::{Body, MAX_ADDRESS, Place, Refusal, VERSION};
 use tacit_net::identity::{Id, Key, Topic};
 use tacit_net::session::{Arrival, ConsoleSession, Tickets};
-use tacit_protocol::Packet;
 use tacit_protocol::downlink::Query;
-use tacit_protocol::packet::{self, Recipient, UNNAMED};
+use tacit_protocol::packet::{self, Recipient};
+use tacit_protocol::{BoardId, Packet};
+use tacit_recording::time::{LabTime, Length};
 
 use super::progress::Progress;
 use super::{Outbox, secrets};
@@ -158,7 +158,12 @@ impl Devices {
             );
         }
         if !std::mem::replace(&mut device.was_called, true) {
-            let packet = &packet::encode(&Recipient { node: UNNAMED }, &Query { report: true });
+            let packet = &packet::encode(
+                &Recipient {
+                    node: BoardId::UNNAMED,
+                },
+                &Query { report: true },
+            );
             device.say(
                 Body::Downlink {
                     address: "",
@@ -199,10 +204,10 @@ impl Devices {
         let Ok(packet) = Packet::from_slice(packet) else {
             return events.push(LinkEvent::Refused(explain(Refusal::Malformed, id)));
         };
-        let at = Millis::try_from(age_ms)
+        let at = i64::try_from(age_ms)
             .ok()
             .filter(|&age| age > 0)
-            .map(|age| (wall_clock() - age).max(0));
+            .map(|age| (LabTime::wall_clock() - Length(age)).max(LabTime(0)));
         events.push(LinkEvent::Packet {
             address: device.address(id, address),
             packet,

@@ -53,7 +53,7 @@ pub fn start(
             events: events.clone(),
             untold: Vec::new(),
         };
-        let connection = Connection::open(Broker::of(&config, Some(lab))?, &filters, if_down, ear)?;
+        let connection = Connection::open(Broker::of(config, Some(lab))?, &filters, if_down, ear)?;
         Ok(Box::new(MqttLink {
             connection,
             devices,

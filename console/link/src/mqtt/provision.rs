@@ -8,9 +8,10 @@ use serialport::SerialPort;
 use tacit_lab::links::Url;
 use tacit_net::identity::Identity;
 use tacit_net::provision::{Answer, Ask, Part, Provision, Stage, State};
+use tacit_protocol::BoardId;
 use tacit_protocol::downlink::CHUNK_BYTES;
 use tacit_protocol::frame::{self, Deframer};
-use tacit_protocol::packet::{self, Message, Recipient, UNNAMED};
+use tacit_protocol::packet::{self, Message, Recipient};
 use tacit_protocol::wire::List;
 
 use super::Broker;
@@ -147,7 +148,12 @@ impl UsbNode {
     ) -> Result<State> {
         let (start, mut bytes) = (Instant::now(), Vec::new());
         frame::write(
-            &packet::encode(&Recipient { node: UNNAMED }, request),
+            &packet::encode(
+                &Recipient {
+                    node: BoardId::UNNAMED,
+                },
+                request,
+            ),
             |part| bytes.extend(part),
         );
         while start.elapsed() < ANSWER_TIMEOUT {

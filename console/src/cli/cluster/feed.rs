@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use color_eyre::eyre::{Result, bail, ensure, eyre};
 use serde_json::json;
 use tacit_lab::{Lab, Roster};
-use tacit_learn::cluster::{Stream, Target, Update};
+use tacit_learn::cluster::{Stream, Update};
+use tacit_protocol::BoardSpec;
 use tacit_sink::{NodeView, Upload};
 
 use crate::collector::{Client, Request};
@@ -26,7 +27,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const ROUNDING: f64 = 0.02;
 
 pub struct FedNode {
-    pub target: Target,
+    pub target: BoardSpec,
     lab: Lab,
     client: Client,
     name: String,
@@ -49,7 +50,7 @@ impl FedNode {
                 .collect(),
         };
         let node = roster.node(name)?;
-        let (name, target) = (node.name.clone(), super::target(node));
+        let (name, target) = (node.name.clone(), node.clustering_board());
         ensure!(
             node.settings().is_some_and(|settings| settings.fed),
             "`{name}` reads its own sensors. Change that with `tacit node set {name} --fed on`"

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use color_eyre::eyre::{Result, eyre};
 use serde_json::Value;
 use tacit_lab::Lab;
-use tacit_lab::time::SECOND;
 use tacit_link::IfDown;
 use tacit_link::mqtt::{Connection, Heard, filter};
+use tacit_recording::time::SECOND;
 
 use super::Args;
 use super::feed::FedNode;

@@ -1,8 +1,8 @@
 //! The options that say how to cluster.
 
 use color_eyre::eyre::{Result, ensure, eyre};
-use tacit_lab::time::Length;
 use tacit_learn::cluster::{Config, Forgetting, Method, Scaling, Seeding};
+use tacit_recording::time::Length;
 
 const HEADING: &str = "Tuning";
 
@@ -48,7 +48,7 @@ pub struct MethodArgs {
     #[arg(long, value_name = "N", default_value_t = Config::default().anomaly_radii, value_parser = clap::value_parser!(u8).range(2..), help_heading = HEADING)]
     anomaly: u8,
     /// How long away from its clusters makes drift
-    #[arg(long, value_name = "LENGTH", default_value_t = Length(Config::default().drift_after), help_heading = HEADING)]
+    #[arg(long, value_name = "LENGTH", default_value_t = Config::default().drift_after, help_heading = HEADING)]
     drift_after: Length,
 }
 
@@ -92,7 +92,7 @@ impl MethodArgs {
             fresh: self.fresh,
             settle: self.settle,
             anomaly_radii: self.anomaly,
-            drift_after: self.drift_after.0,
+            drift_after: self.drift_after,
         })
     }
 }

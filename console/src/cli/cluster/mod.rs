@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
 use serde_json::json;
-use tacit_lab::time::SECOND;
-use tacit_lab::{Lab, NodeEntry};
-use tacit_learn::cluster::{Clustering, Config, Target, suggest_k};
-use tacit_recording::{Problem, ReadError, Recording, Table};
+use tacit_lab::Lab;
+use tacit_learn::cluster::{Clustering, Config, suggest_k};
+use tacit_protocol::BoardSpec;
+use tacit_recording::time::SECOND;
+use tacit_recording::{Dataset, Problem, ReadError, Recording};
 
 use self::listen::ListenArgs;
 use self::method::MethodArgs;
@@ -81,27 +82,27 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         lab.is_some() || !args.store,
         "--store needs a lab. Bring the files into one with `tacit import`"
     );
-    let (recording, table) = load(&args, folder)?;
-    let suggestion = suggest_k(&table, args.method.scaling)?;
-    let clustering = Clustering::of(&table, &args.method.config(Some(suggestion.k))?)?;
+    let (recording, dataset) = load(&args, folder)?;
+    let suggestion = suggest_k(&dataset, args.method.scaling)?;
+    let clustering = Clustering::of(&dataset, &args.method.config(Some(suggestion.k))?)?;
 
     let node = lab
         .as_ref()
-        .zip(only_node(&table))
+        .zip(only_node(&dataset))
         .and_then(|(lab, name)| lab.roster.node(name).ok());
     let targets = match (args.board, node) {
-        (Some(Board::Atmega), _) => vec![Target::ATMEGA],
-        (Some(Board::Esp32), _) => vec![Target::ESP32],
-        (None, Some(node)) => vec![target(node)],
-        (None, None) => vec![Target::ATMEGA, Target::ESP32],
+        (Some(Board::Atmega), _) => vec![BoardSpec::ATMEGA328P],
+        (Some(Board::Esp32), _) => vec![BoardSpec::ESP32_C3],
+        (None, Some(node)) => vec![node.clustering_board()],
+        (None, None) => vec![BoardSpec::ATMEGA328P, BoardSpec::ESP32_C3],
     };
     if args.board.is_some() || args.store {
         clustering.timing(targets[0])?;
     }
-    let plotted = plotted(&table, &args.plot)?;
+    let plotted = plotted(&dataset, &args.plot)?;
     let zone = naming::zone(&recording);
     let proposal = args.naming.propose(&clustering, zone)?;
-    let quality = clustering.quality(&table);
+    let quality = clustering.quality(&dataset);
 
     if let Some(path) = &args.svg {
         ensure!(
@@ -110,7 +111,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
             "{} is no name for a picture. End it in .svg",
             path.display()
         );
-        let svg = tacit_study::report::clusters_svg(&clustering, &table, plotted.0, plotted.1);
+        let svg = tacit_study::report::clusters_svg(&clustering, &dataset, plotted.0, plotted.1);
         std::fs::write(path, svg).wrap_err_with(|| format!("cannot write {}", path.display()))?;
     }
     let mut done =
@@ -120,12 +121,11 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         );
     let mut stored = None;
     if let Some(lab) = lab.as_ref().filter(|_| args.store) {
-        let mut model = clustering.node_model(targets[0])?;
+        let mut model = clustering.saved_model(targets[0])?;
         args.naming.rename(&mut model.classes);
         let Config { k, method, .. } = clustering.config;
-        let about =
-            json!({ "k": k, "method": method, "rows": table.times.len(), "ratio": quality.ratio });
-        let (name, id) = (&table.columns[0].node, lab.store_model(&model, about)?);
+        let about = json!({ "k": k, "method": method, "rows": dataset.times.len(), "ratio": quality.ratio });
+        let (name, id) = (&dataset.columns[0].node, lab.store_model(&model, about)?);
         Session::open(lab.folder())?
             .request(Request::SetTrained(vec![(name.clone(), id.clone())]))?;
         done.push(format!(
@@ -134,9 +134,9 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         stored = Some(id);
     }
 
-    let (table, clustering, simulated) = (&table, &clustering, recording.simulated);
+    let (dataset, clustering, simulated) = (&dataset, &clustering, recording.simulated);
     let report = Report {
-        table,
+        dataset,
         clustering,
         quality,
         suggestion,
@@ -146,19 +146,19 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     };
     if args.json {
         let mut json = report.json();
-        json["proposed"] = naming::json(&proposal, &table.time_zone);
+        json["proposed"] = naming::json(&proposal, &dataset.time_zone);
         json["model"] = stored.into();
         output::json(&json)?;
     } else {
         report.print();
-        args.naming.print(&proposal, table, lab.is_some());
+        args.naming.print(&proposal, dataset, lab.is_some());
     }
     report.warn();
     done.iter().for_each(|sentence| note!("{sentence}"));
     Ok(())
 }
 
-fn load(args: &Args, folder: &Path) -> Result<(Recording, Table)> {
+fn load(args: &Args, folder: &Path) -> Result<(Recording, Dataset)> {
     let (mut recording, _) = match args.source.load(folder) {
         Err(error)
             if error
@@ -187,36 +187,28 @@ fn load(args: &Args, folder: &Path) -> Result<(Recording, Table)> {
         !recording.nodes.is_empty(),
         tacit_learn::cluster::Error::NoSamples
     );
-    let (mut table, alignment) = Table::unlabelled(&recording, &Vec::from_iter(&recording.nodes))?;
+    let (mut dataset, alignment) =
+        Dataset::unlabelled(&recording, &Vec::from_iter(&recording.nodes))?;
     alignment.notes().iter().for_each(|note| note!("{note}"));
-    table.select(&args.source.features)?;
-    Ok((recording, table))
+    dataset.select(&args.source.features)?;
+    Ok((recording, dataset))
 }
 
-fn only_node(table: &Table) -> Option<&str> {
-    let first = &table.columns.first()?.node;
-    table
+fn only_node(dataset: &Dataset) -> Option<&str> {
+    let first = &dataset.columns.first()?.node;
+    dataset
         .columns
         .iter()
         .all(|column| column.node == *first)
         .then_some(first)
 }
 
-fn target(node: &NodeEntry) -> Target {
-    let announced = node.limits().map_or(0, |limits| limits.cluster_bytes);
-    if node.source.is_some() {
-        Target::SHADOW
-    } else {
-        Target::announcing(announced)
-    }
-}
-
 /// The positions of the columns to draw.
-fn plotted(table: &Table, names: &[String]) -> Result<(usize, usize)> {
-    let mut chosen = table.clone();
+fn plotted(dataset: &Dataset, names: &[String]) -> Result<(usize, usize)> {
+    let mut chosen = dataset.clone();
     chosen.select(names)?;
     let position = |wanted: &tacit_recording::Column| {
-        table
+        dataset
             .columns
             .iter()
             .position(|column| (&column.node, &column.name) == (&wanted.node, &wanted.name))

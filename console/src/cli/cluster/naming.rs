@@ -3,10 +3,10 @@
 use color_eyre::eyre::{Result, ensure, eyre};
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
-use tacit_lab::time::{self, Length};
 use tacit_lab::{Lab, names};
 use tacit_learn::cluster::Clustering;
-use tacit_recording::{Recording, Span, Table, ZoneLog};
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Dataset, Recording, Span, ZoneLog};
 
 use crate::cli::output;
 use crate::collector::{Request, Session};
@@ -48,7 +48,7 @@ pub fn zone(recording: &Recording) -> Option<&ZoneLog> {
 }
 
 pub fn json(proposal: &Proposal, zone: &TimeZone) -> Value {
-    let stamp = |time| time::rfc3339(time, zone).to_string();
+    let stamp = |time: LabTime| time.rfc3339(zone).to_string();
     let entry = |(number, span): &(usize, Span)| json!({ "number": number, "start": stamp(span.start), "end": stamp(span.end), "class": span.class });
     proposal.iter().map(entry).collect()
 }
@@ -123,7 +123,7 @@ impl NamingArgs {
             .for_each(|(cluster, class)| classes[*cluster].clone_from(class));
     }
 
-    pub fn print(&self, proposal: &Proposal, table: &Table, is_lab: bool) {
+    pub fn print(&self, proposal: &Proposal, dataset: &Dataset, is_lab: bool) {
         if self.name.is_empty() {
             return;
         }
@@ -131,9 +131,9 @@ impl NamingArgs {
         if proposal.is_empty() {
             return say!("Nothing to propose: all the time in those clusters has a label already.");
         }
-        let readable = |time| time::readable(time, &table.time_zone);
+        let readable = |time: LabTime| time.readable(&dataset.time_zone);
         let row = |(number, span): &(usize, Span)| {
-            let length = Length(span.end - span.start).roughly();
+            let length = (span.end - span.start).roughly();
             vec![
                 number.to_string(),
                 readable(span.start),
@@ -146,8 +146,8 @@ impl NamingArgs {
             &[">span", "from", "to", ">length", "class"],
             proposal.iter().map(row),
         );
-        if let Some(last) = table.times.last().filter(|_| is_lab && !self.accept) {
-            let end = time::rfc3339(last + 1, &table.time_zone);
+        if let Some(last) = dataset.times.last().filter(|_| is_lab && !self.accept) {
+            let end = (last + Length::MILLISECOND).rfc3339(&dataset.time_zone);
             say!(
                 "\nTo record them, add --accept --to {end}, and --reject N,N for any that are wrong."
             );

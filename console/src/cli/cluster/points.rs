@@ -4,8 +4,10 @@ use color_eyre::eyre::{Result, ensure};
 use rumqttc::Publish;
 use serde_json::{Value, json};
 use tacit_lab::names;
-use tacit_learn::cluster::{Config, Error, Stream, Target};
-use tacit_recording::{Millis, NamedValue, json_values, sketch_values};
+use tacit_learn::cluster::{Config, Error, Stream};
+use tacit_protocol::BoardSpec;
+use tacit_recording::time::Length;
+use tacit_recording::{NamedValue, json_values, sketch_values};
 
 use super::feed::FedNode;
 use super::report;
@@ -16,7 +18,7 @@ const COMPLAINTS: u64 = 5;
 
 pub struct Run {
     pub config: Config,
-    pub period: Millis,
+    pub period: Length,
     /// Empty until the first point, unless --features gave them.
     pub names: Vec<String>,
     pub stream: Option<Stream>,
@@ -26,10 +28,10 @@ pub struct Run {
 }
 
 impl Run {
-    fn target(&self) -> Target {
+    fn target(&self) -> BoardSpec {
         self.node
             .as_ref()
-            .map_or(Target::CONSOLE, |node| node.target)
+            .map_or(BoardSpec::LARGEST, |node| node.target)
     }
 
     pub fn new_stream(&self, names: Vec<String>) -> Result<Stream> {

@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use tacit_lab::time::{self, Length};
-use tacit_learn::cluster::{Clustering, Config, Method, Quality, Suggestion, Target, Timing};
-use tacit_recording::{Millis, Origin, Table, ZoneLog};
+use tacit_learn::cluster::{Clustering, Config, Method, Quality, Suggestion, Timing};
+use tacit_protocol::BoardSpec;
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Dataset, Origin, ZoneLog};
 
 use crate::cli::output;
 
 pub struct Report<'a> {
-    pub table: &'a Table,
+    pub dataset: &'a Dataset,
     pub clustering: &'a Clustering,
     pub quality: Quality,
     pub suggestion: Suggestion,
-    pub targets: Vec<Target>,
+    pub targets: Vec<BoardSpec>,
     pub zone: Option<&'a ZoneLog>,
     pub simulated: bool,
 }
@@ -43,18 +44,18 @@ pub fn print_quality(quality: &Quality) {
 
 pub fn describe(timing: &Timing) -> String {
     let round = figure(timing.round_seconds, timing.round_seconds * 10.0);
-    let period = Length((timing.period_seconds * 1e3).round() as Millis);
+    let period = Length((timing.period_seconds * 1e3).round() as i64);
     format!(
         "a slow round over {} points takes about {round}s, and the period is {period}",
         timing.points
     )
 }
 
-pub fn warn_if_slow(timing: &Timing, target: Target) {
+pub fn warn_if_slow(timing: &Timing, target: BoardSpec) {
     if !timing.keeps_up {
-        let board = target.name();
+        let board = target.name;
         note!(
-            "Warning: {board} could not keep up: {}. Sample less often, or hold fewer points.",
+            "Warning: the {board} could not keep up: {}. Sample less often, or hold fewer points.",
             describe(timing)
         );
     }
@@ -62,8 +63,8 @@ pub fn warn_if_slow(timing: &Timing, target: Target) {
 
 impl Report<'_> {
     fn features(&self) -> Vec<String> {
-        let has_one_node = super::only_node(self.table).is_some();
-        let columns = self.table.columns.iter();
+        let has_one_node = super::only_node(self.dataset).is_some();
+        let columns = self.dataset.columns.iter();
         columns
             .map(|it| {
                 if has_one_node {
@@ -80,10 +81,10 @@ impl Report<'_> {
         let spans = self
             .zone
             .into_iter()
-            .flat_map(|zone| zone.along(&self.table.times));
+            .flat_map(|zone| zone.along(&self.dataset.times));
         let own = spans
             .zip(&self.clustering.membership)
-            .filter(|(_, own)| **own == cluster);
+            .filter(|(_, own)| **own == Some(cluster));
         let mut counts = BTreeMap::new();
         for span in own
             .filter_map(|(span, _)| span)
@@ -102,10 +103,14 @@ impl Report<'_> {
             timeline,
             ..
         } = self.clustering;
-        let stamp = |time: &Millis| time::rfc3339(*time, &self.table.time_zone).to_string();
-        let board = |&target: &Target| match self.clustering.timing(target) {
-            Ok(timing) => json!({ "board": target.name(), "fits": true, "timing": timing }),
-            Err(why) => json!({ "board": target.name(), "fits": false, "why": why.to_string() }),
+        let stamp = |time: &LabTime| time.rfc3339(&self.dataset.time_zone).to_string();
+        let board = |&target: &BoardSpec| match self.clustering.timing(target) {
+            Ok(timing) => {
+                json!({ "board": format!("the {}", target.name), "fits": true, "timing": timing })
+            }
+            Err(why) => {
+                json!({ "board": format!("the {}", target.name), "fits": false, "why": why.to_string() })
+            }
         };
         let clusters = centres.iter().map(|centre| centre.cluster).map(|cluster| {
             json!({ "cluster": cluster, "rows": self.clustering.size(cluster), "labels": self.labels(cluster) })
@@ -116,7 +121,7 @@ impl Report<'_> {
         json!({
             "method": config.method,
             "k": config.k,
-            "rows": self.table.times.len(),
+            "rows": self.dataset.times.len(),
             "simulated": self.simulated,
             "features": self.features(),
             "scales": self.clustering.scales(),
@@ -143,7 +148,7 @@ impl Report<'_> {
             ..
         } = self.clustering;
         let (rows, points, bytes) = (
-            self.table.times.len(),
+            self.dataset.times.len(),
             self.clustering.points(),
             self.clustering.bytes(),
         );
@@ -178,7 +183,7 @@ impl Report<'_> {
         ] {
             match times
                 .last()
-                .map(|&last| time::readable(last, &self.table.time_zone))
+                .map(|&last| last.readable(&self.dataset.time_zone))
             {
                 Some(last) => say!("{heading:9} {}, the last at {last}", times.len()),
                 None => say!("{heading:9} none"),
@@ -186,7 +191,7 @@ impl Report<'_> {
         }
         for &target in &self.targets {
             match self.clustering.timing(target) {
-                Ok(timing) => say!("Board     on {}, {}", target.name(), describe(&timing)),
+                Ok(timing) => say!("Board     on the {}, {}", target.name, describe(&timing)),
                 Err(why) => say!("Board     {why}"),
             }
         }
@@ -208,7 +213,10 @@ impl Report<'_> {
         let percent =
             |part: usize, whole: usize| format!("{:.0}%", 100.0 * part as f64 / whole as f64);
         let rows = self.clustering.centres.iter().map(|centre| {
-            let share = percent(self.clustering.size(centre.cluster), self.table.times.len());
+            let share = percent(
+                self.clustering.size(centre.cluster),
+                self.dataset.times.len(),
+            );
             let mut row = vec![centre.cluster.to_string(), share];
             row.extend(
                 centre

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use color_eyre::eyre::{Result, bail, eyre};
 use tacit_lab::{FULL, Lab, NodeEntry, names};
-use tacit_learn::NodeModel;
+use tacit_learn::SavedModel;
 use tacit_learn::c_header::{Export, export};
 use tacit_study::Options;
 
@@ -50,7 +50,7 @@ pub fn run(args: &Args, folder: &Path) -> Result<()> {
 }
 
 /// The model that was named, or the one that was last trained for the node.
-fn stored(args: &Args, lab: &Lab) -> Result<NodeModel> {
+fn stored(args: &Args, lab: &Lab) -> Result<SavedModel> {
     if let Some(id) = &args.model {
         return Ok(lab.model(id)?.model);
     }
@@ -81,7 +81,7 @@ fn stored(args: &Args, lab: &Lab) -> Result<NodeModel> {
 }
 
 /// What `tacit train` would choose for a recording of one node.
-fn trained(args: &Args, folder: &Path) -> Result<NodeModel> {
+fn trained(args: &Args, folder: &Path) -> Result<SavedModel> {
     let (recording, _) = args.source.load(folder)?;
     if recording.nodes.len() > 1 {
         let nodes = names::listed(recording.nodes.iter().map(|node| node.name.as_str()));
@@ -118,5 +118,5 @@ fn trained(args: &Args, folder: &Path) -> Result<NodeModel> {
         .iter()
         .chain([&node.sentence])
         .for_each(|line| note!("{line}"));
-    Ok(chosen.node_model.clone())
+    Ok(chosen.saved_model.clone())
 }

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, WrapErr, ensure};
-use tacit_recording::{Recording, Table, ZoneLog, write_table};
+use tacit_recording::{Dataset, Recording, ZoneLog, write_table};
 
 use super::source::SourceArgs;
 
-/// Write one aligned, labelled table, or a model as a C header
+/// Write one aligned, labelled dataset, or a model as a C header
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit export -o week.csv                     this lab, for pandas or a spreadsheet
@@ -21,7 +21,7 @@ pub struct Args {
     /// The file or folder to write [default: standard output]
     #[arg(short, long, alias = "out", value_name = "PATH")]
     output: Option<PathBuf>,
-    /// Edge Impulse's layout: a folder of samples, or one table for its CSV Wizard if PATH ends in .csv
+    /// Edge Impulse's layout: a folder of samples, or one dataset for its CSV Wizard if PATH ends in .csv
     #[arg(long)]
     edge_impulse: bool,
     /// A model as one C99 header: with an example sketch in a folder, or alone if PATH ends in .h
@@ -58,11 +58,12 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
 
 fn edge_impulse(args: &Args, recording: &Recording) -> Result<()> {
     let nodes: Vec<_> = recording.nodes.iter().collect();
-    let (mut table, alignment) = Table::unlabelled(recording, &nodes)?;
+    let (mut dataset, alignment) = Dataset::unlabelled(recording, &nodes)?;
     if let Some(room) = ZoneLog::room(recording, &nodes)? {
-        table.label(&room)?;
+        dataset.label(&room)?;
     }
-    table.select(&args.source.features)?;
+    dataset.drop_incomplete_rows();
+    dataset.select(&args.source.features)?;
     alignment.notes().iter().for_each(|line| note!("{line}"));
 
     let is_table = |path: &&PathBuf| {
@@ -70,9 +71,9 @@ fn edge_impulse(args: &Args, recording: &Recording) -> Result<()> {
             .is_some_and(|it| it.eq_ignore_ascii_case("csv"))
     };
     let Some(folder) = args.output.as_ref().filter(|path| !is_table(path)) else {
-        let with_labels = !table.classes.is_empty();
+        let with_labels = !dataset.target.classes.is_empty();
         return args.write(args.output.as_deref(), |out| {
-            table.write_edge_impulse(0..table.times.len(), with_labels, out)
+            dataset.write_edge_impulse(0..dataset.times.len(), with_labels, out)
         });
     };
     // Samples left from another export would be uploaded with these.
@@ -84,10 +85,10 @@ fn edge_impulse(args: &Args, recording: &Recording) -> Result<()> {
         "{} is not empty. Name a new folder, or empty this one",
         folder.display()
     );
-    let samples = table.edge_impulse_samples();
+    let samples = dataset.edge_impulse_samples();
     for sample in &samples {
         args.write(Some(&folder.join(&sample.file_name)), |out| {
-            table.write_edge_impulse(sample.rows.clone(), false, out)
+            dataset.write_edge_impulse(sample.rows.clone(), false, out)
         })?;
     }
     say!(

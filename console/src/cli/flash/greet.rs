@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use color_eyre::eyre::{Result, eyre};
 use tacit_link::serial::{self, Frames};
 use tacit_link::{Events, IfDown, Link, LinkEvent};
+use tacit_protocol::BoardId;
 use tacit_protocol::downlink::{Describe, Query};
-use tacit_protocol::packet::{self, Message, Recipient, Sender, UNNAMED};
+use tacit_protocol::packet::{self, Message, Recipient, Sender};
 use tacit_protocol::uplink::Uplink;
 
 /// A boot loader, the search for sensors and a first sample take under ten seconds.
@@ -37,10 +38,14 @@ struct Conversation {
 
 impl Conversation {
     fn channels(&mut self) -> Option<Vec<String>> {
-        let status = self.ask(UNNAMED, &Query { report: false }, |reply| match reply {
-            Uplink::Status(status) => Some(status),
-            _ => None,
-        })?;
+        let status = self.ask(
+            BoardId::UNNAMED,
+            &Query { report: false },
+            |reply| match reply {
+                Uplink::Status(status) => Some(status),
+                _ => None,
+            },
+        )?;
         let name = |position| {
             self.ask(
                 status.settings.node,
@@ -58,7 +63,7 @@ impl Conversation {
 
     fn ask<T>(
         &mut self,
-        node: u32,
+        node: BoardId,
         command: &impl Message,
         pick: impl Fn(Uplink) -> Option<T>,
     ) -> Option<T> {

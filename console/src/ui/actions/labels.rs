@@ -2,8 +2,8 @@
 
 use color_eyre::eyre::{Result, eyre};
 use ratatui::text::{Line, Span};
-use tacit_lab::Action;
-use tacit_lab::time::{self, Length, Millis};
+use tacit_lab::{Action, time};
+use tacit_recording::time::{LabTime, Length};
 use tacit_sink::ZoneView;
 
 use crate::collector::{Labelling, Request, When};
@@ -15,7 +15,7 @@ use crate::ui::theme;
 #[derive(Default)]
 pub struct Labeller {
     /// The next label holds from this time, and not from now.
-    pub since: Option<Millis>,
+    pub since: Option<LabTime>,
     /// The labels that the collector has yet to confirm, oldest first. A quick second press toggles from these.
     saving: Vec<Labelling>,
 }
@@ -50,13 +50,13 @@ pub fn class_menu(
 }
 
 /// Minutes, a length such as `1h 30min`, or a time of day.
-fn parse_past(text: &str, app: &App) -> Result<Millis> {
+fn parse_past(text: &str, app: &App) -> Result<LabTime> {
     let now = app.snapshot.now;
     let length = text
         .parse()
         .or_else(|_| format!("{}min", text.replace(',', ".")).parse());
     let time = length
-        .map(|Length(length)| now - length)
+        .map(|length: Length| now - length)
         .or_else(|_| time::parse(text, now, app.time_zone()));
     time.ok()
         .filter(|&time| time <= now)

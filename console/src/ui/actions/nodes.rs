@@ -2,6 +2,7 @@
 
 use color_eyre::eyre::Result;
 use tacit_lab::{NodeEntry, NodeSettings, names};
+use tacit_recording::time::Length;
 use tacit_sink::NodeView;
 
 use crate::collector::{NodeEdit, Request};
@@ -216,9 +217,8 @@ fn changes(node: &NodeEntry, answers: &Answers) -> Result<NodeEdit> {
         return Ok(edit);
     };
     // A length prints rounded, so its text tells whether it was touched.
-    let length = |name, old: tacit_lab::time::Length| {
-        (answers.text(name) != old.to_string()).then(|| answers.parse(name))
-    };
+    let length =
+        |name, old: Length| (answers.text(name) != old.to_string()).then(|| answers.parse(name));
     Ok(NodeEdit {
         period: length("period", settings.period).transpose()?,
         heartbeat: length("heartbeat", settings.heartbeat).transpose()?,

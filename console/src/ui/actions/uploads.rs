@@ -43,8 +43,7 @@ impl App {
     /// Gives each of these nodes its stored model, and passes over those that have no board.
     pub fn upload_each(&mut self, mut models: Vec<(String, String)>) {
         let nodes = self.snapshot.nodes.iter().map(|node| &node.entry);
-        let in_use =
-            nodes.filter(|node| !node.retired && (node.board.is_some() || node.source.is_some()));
+        let in_use = nodes.filter(|node| node.is_in_use());
         let in_use: std::collections::HashSet<_> = in_use.map(|node| &node.name).collect();
         models.retain(|(node, _)| in_use.contains(node));
         if models.is_empty() {

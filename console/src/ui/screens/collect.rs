@@ -3,11 +3,11 @@
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
-use tacit_lab::time::Length;
+use tacit_recording::time::Length;
 use tacit_sink::{NodeState, NodeView};
 
 use super::{is_tall, is_wide, status};
-use crate::review::{Tail, longest_step};
+use crate::review::Tail;
 use crate::ui::app::App;
 use crate::ui::theme;
 use crate::ui::widgets::chart::{self, Chart};
@@ -161,10 +161,10 @@ fn draw_chart(frame: &mut Frame, area: Rect, app: &App, node: &NodeView, stands_
     let remark = match is_past {
         true => format!(
             "{} up to {}",
-            Length(window),
-            text::clock(end, app.time_zone(), "%-d %b %Y")
+            window,
+            end.format(app.time_zone(), "%-d %b %Y")
         ),
-        false => format!("last {}", Length(window)),
+        false => format!("last {}", window),
     };
     let border = if stands_out {
         theme::ACCENT
@@ -183,7 +183,7 @@ fn draw_chart(frame: &mut Frame, area: Rect, app: &App, node: &NodeView, stands_
         None => text::with_keys("In no zone. `enter` puts it in one."),
     };
     let if_empty = match node.state {
-        _ if tail.length == 0 => "",
+        _ if tail.length == Length::ZERO => "",
         NodeState::Quiet => {
             "A quiet node sends no samples. `a` audits it, and `f` makes it stream."
         }
@@ -192,11 +192,11 @@ fn draw_chart(frame: &mut Frame, area: Rect, app: &App, node: &NodeView, stands_
     let period = node
         .entry
         .settings()
-        .map_or(0, |settings| settings.period.0)
+        .map_or(Length::ZERO, |settings| settings.period)
         .max(tail.period);
     let chart = Chart {
         samples: &tail.samples,
-        longest_step: longest_step(period),
+        longest_step: period.longest_step(),
         axis,
         read_at: end,
         strips: vec![(Line::from("ground truth"), truth)],

@@ -3,8 +3,8 @@
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span, Text};
-use tacit_study::text as figure;
-use tacit_study::{Cost, Scheme, Score};
+use tacit_learn::Scheme;
+use tacit_study::{Cost, Score, text as figure};
 
 use crate::ui::jobs::Task;
 use crate::ui::theme;

@@ -4,7 +4,6 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use tacit_lab::names;
-use tacit_lab::time::Length;
 use tacit_sink::{NodeView, Upload};
 
 use crate::ui::app::App;
@@ -25,7 +24,7 @@ pub fn note(node: &NodeView, app: &App) -> Line<'static> {
             theme::WARNING,
             format!(
                 "upload within {}, when it wakes",
-                Length(time - app.snapshot.now).roughly()
+                (time - app.snapshot.now).roughly()
             ),
         ),
         (Upload::Waiting { expected: None }, _) => {

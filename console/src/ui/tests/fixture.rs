@@ -5,31 +5,36 @@ use std::ops::Range;
 use std::path::Path;
 
 use jiff::tz::TimeZone;
-use tacit_lab::time::{self, DAY, HOUR, Length, MINUTE, Millis};
 use tacit_lab::{BoardEntry, Config, Lab, NodeSettings, import};
+use tacit_learn::Scheme;
 use tacit_learn::score::Confusion;
+use tacit_protocol::Label;
+use tacit_recording::time::{DAY, HOUR, LabTime, Length, MINUTE, SECOND};
 use tacit_recording::{Channel, NodeLog, Origin, Recording, Span, ZoneLog};
 use tacit_sink::{NodeState, RoomView, Score, Traffic, Upload};
-use tacit_study::{Cost, Scheme};
+use tacit_study::Cost;
 
 use crate::collector::{Collector, LinkView, Request, Snapshot};
 use crate::ui::screens::{Figures, NodeResults, StudyOutcome};
 
 /// Monday 2 March 2026.
-pub const START: Millis = 1_772_409_600_000;
-pub const NOW: Millis = START + 2 * DAY + 13 * HOUR;
-const PERIOD: Millis = MINUTE;
+pub const START: LabTime = LabTime(1_772_409_600_000);
+pub const NOW: LabTime = hours_in(2 * 24 + 13);
+const PERIOD: Length = MINUTE;
 const DESKS: [&str; 4] = ["door", "middle", "window", "corner"];
 
 /// The door was occupied then, and is labelled empty.
-pub const MISLABELLED: Range<Millis> = START + DAY + 14 * HOUR..START + DAY + 15 * HOUR;
+pub const MISLABELLED: Range<LabTime> = hours_in(24 + 14)..hours_in(24 + 15);
 
 /// Nobody labelled the first day until then.
-pub const FIRST_LABEL: Millis = START + 13 * HOUR;
+pub const FIRST_LABEL: LabTime = hours_in(13);
+const fn hours_in(hours: i64) -> LabTime {
+    LabTime(START.0 + Length::hours(hours).0)
+}
 
-fn is_occupied(desk: usize, time: Millis) -> bool {
-    let since_arrival = (time - START) % DAY - 8 * HOUR - desk as Millis * 30 * MINUTE;
-    (0..9 * HOUR).contains(&since_arrival) && since_arrival % (4 * HOUR) < 200 * MINUTE
+fn is_occupied(desk: usize, time: LabTime) -> bool {
+    let since_arrival = (time - START) % DAY - 8 * HOUR - desk as i64 * 30 * MINUTE;
+    (Length::ZERO..9 * HOUR).contains(&since_arrival) && since_arrival % (4 * HOUR) < 200 * MINUTE
 }
 
 fn class(is_occupied: bool) -> &'static str {
@@ -37,7 +42,7 @@ fn class(is_occupied: bool) -> &'static str {
 }
 
 fn desk(desk: usize) -> (NodeLog, ZoneLog) {
-    let times: Vec<_> = (START..=NOW).step_by(PERIOD as usize).collect();
+    let times: Vec<_> = LabTime::every(PERIOD, START..NOW.just_after()).collect();
     let lagging = |base: f64, rise: f64, lag: f64| {
         let shares = times.iter().scan(0.0, |share, &time| {
             *share += (f64::from(is_occupied(desk, time)) - *share) / lag;
@@ -97,12 +102,12 @@ pub fn empty_lab(folder: &Path) -> Collector {
 pub fn fill(collector: &mut Collector) {
     let (nodes, zones): (Vec<_>, _) = (0..DESKS.len()).map(desk).unzip();
     let mut reports = "time,heard,node,name,class,model,streamed,lost,detail,event\n".to_owned();
-    for time in (START + DAY..NOW).step_by(PERIOD as usize) {
+    for time in LabTime::every(PERIOD, START + DAY..NOW) {
         for (desk, name) in DESKS.iter().enumerate() {
             if time == START + DAY || is_occupied(desk, time) != is_occupied(desk, time - PERIOD) {
                 let (class, time) = (
                     class(is_occupied(desk, time)),
-                    time::rfc3339(time, &TimeZone::UTC).to_string(),
+                    time.rfc3339(&TimeZone::UTC).to_string(),
                 );
                 writeln!(
                     reports,
@@ -141,7 +146,7 @@ pub fn enliven(snapshot: &mut Snapshot, lab: &Lab) {
         ..LinkView::default()
     }];
     snapshot.recent = lab
-        .reports(time::ALWAYS)
+        .reports(LabTime::ALWAYS)
         .unwrap()
         .into_iter()
         .rev()
@@ -159,7 +164,7 @@ pub fn enliven(snapshot: &mut Snapshot, lab: &Lab) {
     ];
     for (desk, node) in snapshot.nodes.iter_mut().enumerate() {
         let (settings, has_model) = (
-            NodeSettings::new(Length(PERIOD), Length(HOUR)),
+            NodeSettings::new(PERIOD, HOUR),
             states[desk] != NodeState::Streaming,
         );
         node.entry.board = Some(BoardEntry {
@@ -167,7 +172,7 @@ pub fn enliven(snapshot: &mut Snapshot, lab: &Lab) {
             ..BoardEntry::default()
         });
         (node.state, node.last_heard, node.link) =
-            (states[desk], Some(NOW - desk as Millis * 20_000), Some(0));
+            (states[desk], Some(NOW - desk as i64 * 20 * SECOND), Some(0));
         node.hardware = Some("ATmega328P".to_owned());
         node.traffic = Traffic {
             sampled: 300,
@@ -200,7 +205,7 @@ fn figures(title: &str, scheme: Scheme, packets: usize, errors: u64) -> Figures 
         (1, 1, 880 - errors / 2),
     ]
     .into_iter()
-    .for_each(|(truth, given, rows)| confusion.add(truth, given, rows));
+    .for_each(|(truth, given, rows)| confusion.add(Label(truth), Label(given), rows));
     let mut traffic = tacit_study::Traffic::default();
     traffic.packets = packets;
     let score = tacit_study::Score {
@@ -221,7 +226,7 @@ fn figures(title: &str, scheme: Scheme, packets: usize, errors: u64) -> Figures 
         packets_with_acknowledgements: 2 * packets + 100,
         ideal_packets: 16,
         model_bytes: 28 + 9 * title.len(),
-        fits: vec!["atmega328p", "esp32-c3"],
+        fits: vec!["atmega328p".into(), "esp32-c3".into()],
         battery_days: 570.0,
         current_ua: 88.0,
     };

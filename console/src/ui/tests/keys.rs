@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use crossterm::event::KeyCode::{self, Char, Down, Enter, Esc, F, Right};
 use crossterm::event::{Event, KeyEvent, KeyEventKind, KeyModifiers};
-use tacit_lab::Mark;
-use tacit_lab::time::{ALWAYS, HOUR, Length, MINUTE};
-use tacit_recording::Origin;
+use tacit_lab::NodeNumber;
+use tacit_recording::time::{HOUR, LabTime, Length, MINUTE};
+use tacit_recording::{Mark, Origin};
 
 use super::fixture::{FIRST_LABEL, MISLABELLED, NOW, START};
 use super::rig::{LARGE, Rig};
@@ -114,7 +114,7 @@ fn a_search_finds_one_node_among_a_thousand() {
     let mut snapshot = rig.app.snapshot.clone();
     for number in 5..=1_000 {
         let mut node = snapshot.nodes[1].clone();
-        (node.entry.number, node.entry.name) = (number, format!("desk-{number}"));
+        (node.entry.number, node.entry.name) = (NodeNumber(number), format!("desk-{number}"));
         snapshot.nodes.push(node);
     }
     rig.app.see(Ok(snapshot));
@@ -156,17 +156,12 @@ fn a_selection_is_excluded_and_zone_keys_leave_it_alone() {
     rig.press(Right);
     assert!(rig.write("1").contains("Zone keys label the present"));
     rig.write("x");
-    let stretches = rig
-        .app
-        .lab
-        .labels()
-        .unwrap()
-        .timeline("door")
-        .stretches(ALWAYS);
+    let labels = rig.app.lab.labels().unwrap();
+    let stretches = labels.timeline("door").stretches(LabTime::ALWAYS);
     let excluded: Vec<_> = stretches
         .into_iter()
-        .filter(|it| it.mark == Mark::Excluded)
-        .map(|it| it.span)
+        .filter(|(_, mark)| **mark == Mark::Excluded)
+        .map(|(span, _)| span)
         .collect();
     assert_eq!(
         excluded,
@@ -185,7 +180,13 @@ fn naming_a_cluster_labels_only_what_is_accepted() {
             .contains("Proposal 1 of 2")
     );
     rig.write("ra");
-    let spans = rig.app.lab.labels().unwrap().timeline("door").spans(ALWAYS);
+    let spans = rig
+        .app
+        .lab
+        .labels()
+        .unwrap()
+        .timeline("door")
+        .spans(LabTime::ALWAYS);
     let accepted: Vec<_> = spans
         .iter()
         .filter(|span| span.origin == Origin::Cluster)
@@ -210,7 +211,10 @@ fn a_clustering_and_a_studys_result_are_stored_and_uploaded() {
     else {
         panic!("{}", rig.screen())
     };
-    assert_eq!(rig.app.lab.model(model).unwrap().model.scheme, "clusters");
+    assert_eq!(
+        rig.app.lab.model(model).unwrap().model.scheme.name(),
+        "clusters"
+    );
 
     rig.press(F(5));
     rig.write("s\n");
@@ -244,7 +248,7 @@ fn no_key_at_any_size_breaks_a_screen() {
         rig.app
             .train
             .results
-            .insert(1, super::fixture::node_results());
+            .insert(NodeNumber(1), super::fixture::node_results());
         rig.app.study.outcome = Some(super::fixture::study_outcome());
         for _ in 0..presses {
             let key = keys[random.usize(..keys.len())];

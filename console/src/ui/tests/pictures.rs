@@ -2,6 +2,8 @@
 
 use crossterm::event::KeyCode::F;
 use insta::assert_snapshot;
+use tacit_lab::NodeNumber;
+use tacit_recording::time::HOUR;
 
 use super::fixture;
 use super::rig::{LARGE, Rig, SMALL};
@@ -20,7 +22,7 @@ fn every_screen() {
     rig.app
         .train
         .results
-        .extend((1..=4).map(|node| (node, fixture::node_results())));
+        .extend((1..=4).map(|node| (NodeNumber(node), fixture::node_results())));
     rig.app.study.outcome = Some(fixture::study_outcome());
     for screen in Screen::ALL {
         rig.app.screen = screen;
@@ -58,7 +60,7 @@ fn alerts() {
         .alerts
         .push("NOT SAVING: free some space or mend the permissions".to_owned());
     (snapshot.zones[0].is_doubtful, snapshot.zones[0].truth_since) =
-        (true, Some(fixture::NOW - 18_000_000));
+        (true, Some(fixture::NOW - 5 * HOUR));
     (snapshot.links[0].refused, snapshot.links[0].last_refusal) =
         (3, Some("a frame with a bad checksum".to_owned()));
     assert_snapshot!(rig.settled());

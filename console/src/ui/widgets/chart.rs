@@ -5,8 +5,8 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
-use tacit_lab::time::Millis;
 use tacit_recording::NodeLog;
+use tacit_recording::time::{LabTime, Length};
 
 use super::plot::{Bounds, Dots};
 use super::time_axis::TimeAxis;
@@ -45,10 +45,10 @@ pub fn strip<'a>(frame: &mut Frame, area: Rect, name: impl Into<Line<'a>>, strip
 pub struct Chart<'a> {
     pub samples: &'a NodeLog,
     /// Samples further apart are not joined.
-    pub longest_step: Millis,
+    pub longest_step: Length,
     pub axis: TimeAxis,
     /// The readings of this time stand beside the charts.
-    pub read_at: Millis,
+    pub read_at: LabTime,
     pub strips: Vec<(Line<'a>, Line<'a>)>,
     pub time_zone: &'a TimeZone,
     /// Said in place of charts that would be empty.
@@ -113,7 +113,7 @@ impl Chart<'_> {
     }
 
     /// What the line through the samples spans in each column of dots, so that no spike is lost.
-    fn envelope(&self, times: &[Millis], values: &[f64]) -> Vec<Option<Bounds>> {
+    fn envelope(&self, times: &[LabTime], values: &[f64]) -> Vec<Option<Bounds>> {
         let mut columns = vec![None; 2 * usize::from(self.axis.cells)];
         let count = columns.len() as i64;
         let mut include = |column: i64, value| {
@@ -130,7 +130,9 @@ impl Chart<'_> {
             .zip(values)
             .filter(|(_, value)| value.is_finite())
         {
-            let column = (2 * (time - self.axis.start)).div_euclid(self.axis.cell);
+            let column = (2 * (time - self.axis.start))
+                .0
+                .div_euclid(self.axis.cell.0);
             include(column, value);
             if let Some((last_time, from, last_value)) = last.replace((time, column, value))
                 && time - last_time <= self.longest_step

@@ -4,17 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ratatui::text::{Line, Span};
-use tacit_lab::time::Millis;
-use tacit_lab::{Mark, Timeline};
-use tacit_recording::Origin;
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Mark, Origin, Timeline};
 
 use super::faint;
 use super::time_axis::TimeAxis;
 use crate::ui::theme;
 
 /// The mark that holds for the longest part of `span`.
-fn prevailing<T: Clone + PartialEq>(timeline: &Timeline<T>, span: Range<Millis>) -> &T {
-    let mut totals: Vec<(&T, Millis)> = Vec::new();
+fn prevailing<T: Clone + PartialEq>(timeline: &Timeline<T>, span: Range<LabTime>) -> &T {
+    let mut totals: Vec<(&T, Length)> = Vec::new();
     for piece in timeline.pieces(span.clone()) {
         let (mark, length) = (timeline.at(piece.start), piece.end - piece.start);
         match totals.iter_mut().find(|total| total.0 == mark) {
@@ -32,7 +31,7 @@ fn prevailing<T: Clone + PartialEq>(timeline: &Timeline<T>, span: Range<Millis>)
 pub fn of<T: Clone + PartialEq>(
     timeline: &Timeline<T>,
     axis: TimeAxis,
-    now: Millis,
+    now: LabTime,
     draw: impl Fn(&T) -> Span<'static>,
 ) -> Line<'static> {
     let past = axis.spans().take_while(|span| span.start <= now);
@@ -60,10 +59,10 @@ pub fn mark(mark: &Mark, classes: &[String]) -> Span<'static> {
 }
 
 pub fn classes(
-    timeline: &Timeline,
+    timeline: &Timeline<Mark>,
     classes: &[String],
     axis: TimeAxis,
-    now: Millis,
+    now: LabTime,
 ) -> Line<'static> {
     let mut line = of(timeline, axis, now, |it| mark(it, classes));
     // Zoomed far out, the first class would prevail in every cell and hide all that happened.
@@ -74,12 +73,12 @@ pub fn classes(
             let busy = timeline
                 .pieces(span)
                 .filter_map(|it| Some((timeline.at(it.start).class().filter(is_busy)?, it)));
-            let (class, length) = busy.fold((None, 0), |(_, length), (class, it)| {
-                (Some(class), length + it.end - it.start)
+            let (class, length) = busy.fold((None, Length::ZERO), |(_, length), (class, it)| {
+                (Some(class), length + (it.end - it.start))
             });
             if let Some(class) = class {
-                *cell = theme::class(class, classes)
-                    .content(theme::level(length as f64 / axis.cell as f64));
+                *cell =
+                    theme::class(class, classes).content(theme::level(length.share_of(axis.cell)));
             }
         }
     }
@@ -87,7 +86,7 @@ pub fn classes(
 }
 
 /// Each stay in a cluster begins with the cluster's number.
-pub fn clusters(timeline: &Timeline<Option<u8>>, axis: TimeAxis, now: Millis) -> Line<'static> {
+pub fn clusters(timeline: &Timeline<Option<u8>>, axis: TimeAxis, now: LabTime) -> Line<'static> {
     let mut line = of(timeline, axis, now, |cluster| {
         cluster.map_or(faint("·"), theme::cluster)
     });
@@ -105,8 +104,8 @@ pub fn clusters(timeline: &Timeline<Option<u8>>, axis: TimeAxis, now: Millis) ->
 }
 
 /// `mark` in each cell that one of `spans` touches, however short. They are in order.
-pub fn touched(spans: &[Range<Millis>], axis: TimeAxis, mark: &Span<'static>) -> Line<'static> {
-    let cell = |cell: Range<Millis>| {
+pub fn touched(spans: &[Range<LabTime>], axis: TimeAxis, mark: &Span<'static>) -> Line<'static> {
+    let cell = |cell: Range<LabTime>| {
         let next = spans.get(spans.partition_point(|span| span.end <= cell.start));
         if next.is_some_and(|span| span.start < cell.end) {
             mark.clone()

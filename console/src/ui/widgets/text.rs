@@ -1,10 +1,9 @@
 //! Sentences and figures, made ready for the screen.
 
-use jiff::tz::TimeZone;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use tacit_lab::time::{self, Length, Millis};
 use tacit_recording::Channel;
+use tacit_recording::time::LabTime;
 
 use crate::ui::theme;
 
@@ -119,14 +118,8 @@ pub fn count(number: u64) -> String {
     tacit_study::text::count(number as usize)
 }
 
-pub fn ago(time: Option<Millis>, now: Millis) -> String {
-    time.map_or("never".to_owned(), |time| {
-        Length(now - time).roughly() + " ago"
-    })
-}
-
-pub fn clock(time: Millis, zone: &TimeZone, format: &str) -> String {
-    time::zoned(time, zone).strftime(format).to_string()
+pub fn ago(time: Option<LabTime>, now: LabTime) -> String {
+    time.map_or("never".to_owned(), |time| (now - time).roughly() + " ago")
 }
 
 #[cfg(test)]

@@ -4,56 +4,78 @@ use std::ops::Range;
 
 use jiff::tz::TimeZone;
 use ratatui::text::{Line, Span};
-use tacit_lab::time::{self, DAY, HOUR, MINUTE, Millis, SECOND};
+use tacit_recording::time::{DAY, HOUR, LabTime, Length, MINUTE, SECOND};
 
-use super::text;
 use crate::ui::theme;
 
 /// Round lengths of time.
-#[rustfmt::skip]
-pub const STEPS: [Millis; 24] = [
-    SECOND, 2 * SECOND, 5 * SECOND, 10 * SECOND, 30 * SECOND, MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE,
-    20 * MINUTE, 30 * MINUTE, HOUR, 2 * HOUR, 3 * HOUR, 6 * HOUR, 8 * HOUR, 12 * HOUR, DAY, 2 * DAY, 3 * DAY,
-    7 * DAY, 14 * DAY, 28 * DAY, 91 * DAY,
+pub const STEPS: [Length; 24] = [
+    SECOND,
+    Length::seconds(2),
+    Length::seconds(5),
+    Length::seconds(10),
+    Length::seconds(30),
+    MINUTE,
+    Length::minutes(2),
+    Length::minutes(5),
+    Length::minutes(10),
+    Length::minutes(20),
+    Length::minutes(30),
+    HOUR,
+    Length::hours(2),
+    Length::hours(3),
+    Length::hours(6),
+    Length::hours(8),
+    Length::hours(12),
+    DAY,
+    Length::days(2),
+    Length::days(3),
+    Length::days(7),
+    Length::days(14),
+    Length::days(28),
+    Length::days(91),
 ];
 
 /// Cells from one tick to the next, at the least.
-const TICK_CELLS: Millis = 12;
+const TICK_CELLS: i64 = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TimeAxis {
-    pub start: Millis,
+    pub start: LabTime,
     /// The length of a cell.
-    pub cell: Millis,
+    pub cell: Length,
     pub cells: u16,
 }
 
 impl TimeAxis {
     /// Its last cell holds `last`. Cells begin at multiples of their length, so a chart does not shimmer as it
     /// moves.
-    pub fn ending(last: Millis, cell: Millis, cells: u16) -> Self {
+    pub fn ending(last: LabTime, cell: Length, cells: u16) -> Self {
         Self {
-            start: (last.div_euclid(cell) + 1 - Millis::from(cells)) * cell,
+            start: last.rounded_down(cell) - (i64::from(cells) - 1) * cell,
             cell,
             cells,
         }
     }
 
-    pub fn showing(last: Millis, length: Millis, cells: u16) -> Self {
-        Self::ending(last, (length / Millis::from(cells.max(1))).max(2), cells)
+    pub fn showing(last: LabTime, length: Length, cells: u16) -> Self {
+        Self::ending(
+            last,
+            (length / i64::from(cells.max(1))).max(Length(2)),
+            cells,
+        )
     }
 
-    pub fn span(&self) -> Range<Millis> {
-        self.start..self.start + self.cell * Millis::from(self.cells)
+    pub fn span(&self) -> Range<LabTime> {
+        self.start..self.start + self.cell * i64::from(self.cells)
     }
 
-    pub fn spans(&self) -> impl Iterator<Item = Range<Millis>> + use<> {
+    pub fn spans(&self) -> impl Iterator<Item = Range<LabTime>> + use<> {
         let Self { start, cell, cells } = *self;
-        (0..Millis::from(cells))
-            .map(move |column| start + column * cell..start + (column + 1) * cell)
+        (0..i64::from(cells)).map(move |column| start + column * cell..start + (column + 1) * cell)
     }
 
-    pub fn column(&self, time: Millis) -> Option<u16> {
+    pub fn column(&self, time: LabTime) -> Option<u16> {
         self.span()
             .contains(&time)
             .then(|| ((time - self.start) / self.cell) as u16)
@@ -66,22 +88,24 @@ impl TimeAxis {
             .into_iter()
             .find(|&step| step >= least)
             .unwrap_or(least / DAY * DAY);
-        let local =
-            |time| time + Millis::from(zone.to_offset(time::timestamp(time)).seconds()) * SECOND;
+        let local = |time: LabTime| {
+            time + Length::seconds(zone.to_offset(time.timestamp()).seconds().into())
+        };
         let (mut line, mut used) = (Line::default(), 0);
         for (column, span) in self.spans().enumerate() {
-            let wait = (-local(span.start)).rem_euclid(step);
+            let wait = local(span.start).rounded_up(step) - local(span.start);
             if wait >= self.cell || column < used {
                 continue;
             }
-            let is_midnight = local(span.start + wait).rem_euclid(DAY) == 0;
+            let tick = local(span.start + wait);
+            let is_midnight = tick.rounded_down(DAY) == tick;
             let format = match step {
                 _ if step >= STEPS[STEPS.len() - 2] => "%-d %b %Y",
                 _ if is_midnight => "%a %-d %b",
-                ..MINUTE => "%H:%M:%S",
+                _ if step < MINUTE => "%H:%M:%S",
                 _ => "%H:%M",
             };
-            let label = format!("╵{}", text::clock(span.start + wait, zone, format));
+            let label = format!("╵{}", (span.start + wait).format(zone, format));
             let label = Span::styled(
                 label,
                 if is_midnight {

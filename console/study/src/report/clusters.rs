@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::error::Error;
 use std::ops::Range;
 
-use jiff::Timestamp;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use tacit_learn::cluster::Clustering;
 use tacit_protocol::MAX_CLUSTERS;
-use tacit_recording::{Column, Millis, Table};
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Column, Dataset};
 
 const SIZE: (u32, u32) = (960, 760);
 const SCATTER_HEIGHT: u32 = 540;
@@ -24,15 +24,15 @@ const COLOURS: [u32; MAX_CLUSTERS] = [
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), Box<dyn Error>>;
 
-/// `table` is the one that was clustered, and `x` and `y` are two of its columns. If they are the same,
+/// `dataset` is the one that was clustered, and `x` and `y` are two of its columns. If they are the same,
 /// that channel is drawn against time.
-pub fn clusters_svg(clustering: &Clustering, table: &Table, x: usize, y: usize) -> String {
+pub fn clusters_svg(clustering: &Clustering, dataset: &Dataset, x: usize, y: usize) -> String {
     let mut svg = String::new();
     let draw = |area: Area| -> Drawn {
         area.fill(&WHITE)?;
         let (upper, lower) = area.split_vertically(SCATTER_HEIGHT);
-        draw_scatter(clustering, &upper, table, x, y)?;
-        draw_timeline(clustering, &lower, table)?;
+        draw_scatter(clustering, &upper, dataset, x, y)?;
+        draw_timeline(clustering, &lower, dataset)?;
         Ok(area.present()?)
     };
     draw(SVGBackend::with_string(&mut svg, SIZE).into_drawing_area())
@@ -40,15 +40,21 @@ pub fn clusters_svg(clustering: &Clustering, table: &Table, x: usize, y: usize) 
     svg
 }
 
-fn draw_scatter(clustering: &Clustering, area: &Area, table: &Table, x: usize, y: usize) -> Drawn {
-    let times: Vec<_> = table.times.iter().map(|&time| time as f64).collect();
+fn draw_scatter(
+    clustering: &Clustering,
+    area: &Area,
+    dataset: &Dataset,
+    x: usize,
+    y: usize,
+) -> Drawn {
+    let times: Vec<_> = dataset.times.iter().map(|time| time.0 as f64).collect();
     let (across, up) = (
         if x == y {
             &times
         } else {
-            &table.columns[x].values
+            &dataset.columns[x].values
         },
-        &table.columns[y].values,
+        &dataset.columns[y].values,
     );
     let title = format!(
         "{} clusters of {} samples, by {}",
@@ -62,21 +68,22 @@ fn draw_scatter(clustering: &Clustering, area: &Area, table: &Table, x: usize, y
         .x_label_area_size(48)
         .y_label_area_size(80)
         .build_cartesian_2d(padded(across), padded(up))?;
-    let show_time = |time: &f64| clock(table, *time as Millis);
+    let show_time = |time: &f64| clock(dataset, LabTime(*time as i64));
     let mut mesh = chart.configure_mesh();
     mesh.max_light_lines(0)
         .label_style(FONT)
-        .y_desc(heading(&table.columns[y]));
+        .y_desc(heading(&dataset.columns[y]));
     if x == y {
         mesh.x_labels(5).x_label_formatter(&show_time)
     } else {
-        mesh.x_desc(heading(&table.columns[x]))
+        mesh.x_desc(heading(&dataset.columns[x]))
     }
     .draw()?;
 
-    // One dot for each cluster in each square of three pixels bounds the file, however long the table.
+    // One dot for each cluster in each square of three pixels bounds the file, however long the dataset.
     let (mut taken, plot) = (HashSet::new(), chart.plotting_area());
     for ((&across, &up), &cluster) in across.iter().zip(up).zip(&clustering.membership) {
+        let Some(cluster) = cluster else { continue };
         let (column, row) = plot.map_coordinate(&(across, up));
         if taken.insert((column / 3, row / 3, cluster)) {
             plot.draw(&Circle::new(
@@ -104,16 +111,16 @@ fn draw_scatter(clustering: &Clustering, area: &Area, table: &Table, x: usize, y
     Ok(())
 }
 
-fn draw_timeline(clustering: &Clustering, area: &Area, table: &Table) -> Drawn {
+fn draw_timeline(clustering: &Clustering, area: &Area, dataset: &Dataset) -> Drawn {
     let (start, end) = (
-        table.times[0],
-        table.times[table.times.len() - 1] + table.period.max(1),
+        dataset.times[0],
+        dataset.times[dataset.times.len() - 1] + dataset.period.max(Length::MILLISECOND),
     );
     let mut chart = ChartBuilder::on(area)
         .margin(16)
         .x_label_area_size(32)
         .y_label_area_size(80)
-        .build_cartesian_2d(start..end, -0.5..clustering.config.k as f64 - 0.5)?;
+        .build_cartesian_2d(start.0..end.0, -0.5..clustering.config.k as f64 - 0.5)?;
     let show_cluster = |lane: &f64| {
         if lane.fract() == 0.0 {
             format!("{}", lane.abs())
@@ -126,7 +133,7 @@ fn draw_timeline(clustering: &Clustering, area: &Area, table: &Table) -> Drawn {
         .disable_mesh()
         .label_style(FONT)
         .x_labels(6)
-        .x_label_formatter(&|time| clock(table, *time))
+        .x_label_formatter(&|time| clock(dataset, LabTime(*time)))
         .y_labels(clustering.config.k.min(8) + 1)
         .y_label_formatter(&show_cluster)
         .y_desc("cluster")
@@ -134,7 +141,7 @@ fn draw_timeline(clustering: &Clustering, area: &Area, table: &Table) -> Drawn {
     let (mut taken, plot) = (HashSet::new(), chart.plotting_area());
     for stay in &clustering.timeline {
         let lane = f64::from(stay.cluster);
-        let corners = [(stay.start, lane - 0.4), (stay.end, lane + 0.4)];
+        let corners = [(stay.start.0, lane - 0.4), (stay.end.0, lane + 0.4)];
         if taken.insert(corners.map(|corner| plot.map_coordinate(&corner))) {
             plot.draw(&Rectangle::new(corners, colour(stay.cluster).filled()))?;
         }
@@ -165,11 +172,6 @@ fn heading(column: &Column) -> String {
     .replace(char::is_control, " ")
 }
 
-fn clock(table: &Table, time: Millis) -> String {
-    let zoned = Timestamp::from_millisecond(time)
-        .map(|time| time.to_zoned_datetime(table.time_zone.clone()));
-    zoned.map_or_else(
-        |_| String::new(),
-        |time| time.strftime("%-d %b %H:%M").to_string(),
-    )
+fn clock(dataset: &Dataset, time: LabTime) -> String {
+    time.format(&dataset.time_zone, "%-d %b %H:%M")
 }

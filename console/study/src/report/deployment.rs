@@ -1,12 +1,18 @@
 //! A deployment's tables and page.
 
+use std::ops::Range;
+
 use serde_json::json;
+use tacit_learn::Belief;
+use tacit_learn::fusion::class_label;
+use tacit_protocol::Label;
+use tacit_recording::time::LabTime;
 
 use super::figures::{GREEN, INK, ORANGE};
 use super::page::{Page, SIMULATED};
 use super::strips::{self, Strip};
 use super::{Grid, Report, ReportError};
-use crate::deployment::{Deployment, NodeOutcome, Packets, Step, TrackRecord, ZoneOutcome};
+use crate::deployment::{Deployment, NodeOutcome, Packets, TrackRecord, ZoneOutcome};
 use crate::{Provenance, text};
 
 /// What reached the sink from each node.
@@ -108,7 +114,7 @@ pub fn of_deployment(
             &format!("Its nodes are combined by the rule \"{}\".", zone.rule),
         );
         let svg = strips::draw(
-            &zone_strips(zone),
+            &zone_strips(zone, &deployment.span),
             deployment.span.clone(),
             &deployment.time_zone,
             deployment.simulated,
@@ -141,26 +147,36 @@ pub fn of_deployment(
     Ok(page.finish(provenance))
 }
 
-fn zone_strips(zone: &ZoneOutcome) -> Vec<Strip> {
-    let strip = |name: &str, colour, classes: &[String], class: fn(&Step) -> Option<u8>| {
-        let stretches = zone
-            .steps
-            .iter()
-            .filter_map(|step| Some((step.span.clone(), class(step)?)));
-        Strip::of_classes(name.to_owned(), colour, classes, stretches)
-    };
+fn zone_strips(zone: &ZoneOutcome, span: &Range<LabTime>) -> Vec<Strip> {
+    let label_of = |class| class_label(&zone.classes, class);
+    let believed = zone
+        .belief
+        .stretches(span.clone())
+        .filter_map(|(stretch, belief)| Some((stretch, label_of(belief.class()?)?)));
+    let labelled = zone
+        .truth
+        .stretches(span.clone())
+        .filter_map(|(stretch, mark)| Some((stretch, label_of(mark.truth()?)?)));
     let mut strips = vec![
-        strip("the sink's belief", GREEN, &zone.classes, |step| {
-            step.belief
-        }),
-        strip("truth", INK, &zone.classes, |step| step.truth),
+        Strip::of_classes(
+            "the sink's belief".to_owned(),
+            GREEN,
+            &zone.classes,
+            believed,
+        ),
+        Strip::of_classes("truth".to_owned(), INK, &zone.classes, labelled),
     ];
     if zone.record.stale_s > 0.0 {
-        strips.push(strip(
-            "stale",
+        let staleness = zone.belief.pieces(span.clone()).map(|piece| {
+            let is_stale = *zone.belief.at(piece.start) == Belief::Stale;
+            (piece, Label(is_stale.into()))
+        });
+        let answers = ["no", "yes"].map(str::to_owned);
+        strips.push(Strip::of_classes(
+            "stale".to_owned(),
             ORANGE,
-            &["no", "yes"].map(str::to_owned),
-            |step| Some(step.is_stale.into()),
+            &answers,
+            staleness,
         ));
     }
     strips

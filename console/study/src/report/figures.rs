@@ -3,9 +3,10 @@
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+use tacit_learn::Scheme;
 
 use super::ReportError;
-use crate::{Row, Scheme, Study, text};
+use crate::{Row, Study, text};
 
 pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
@@ -25,7 +26,7 @@ pub(super) const MOST_NODES: usize = 8;
 
 pub(super) fn colour(scheme: Scheme) -> RGBColor {
     match scheme {
-        Scheme::Full => GREY,
+        Scheme::Full | Scheme::Clusters => GREY,
         Scheme::Shewhart => ORANGE,
         Scheme::OnChange => BLUE,
         Scheme::Settled => GREEN,
@@ -125,7 +126,7 @@ pub(super) fn trade_off(study: &Study) -> Result<String, ReportError> {
     front.sort_by_key(|row| row.cost.traffic.packets);
 
     svg(560, study.simulated, |area| {
-        let schemes = Scheme::ALL
+        let schemes = Scheme::WITH_LABELS
             .into_iter()
             .filter(|&scheme| shown().any(|row| row.scheme == scheme));
         let area = under_legend(

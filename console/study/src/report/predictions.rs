@@ -2,13 +2,11 @@
 
 use std::io;
 
-use tacit_learn::folds;
-use tacit_protocol::NO_LABEL;
+use tacit_protocol::Label;
 
 use super::grid::inert;
 use crate::Study;
 use crate::packed::PackedLabels;
-use crate::provenance::clock;
 
 const FIRST_COLUMNS: [&str; 4] = ["time", "truth", "fold", "day_fold"];
 
@@ -30,7 +28,7 @@ pub fn write_predictions(study: &Study, output: impl io::Write) -> io::Result<()
     let (titles, columns): (Vec<_>, Vec<_>) = paper.chain(by_day).unzip();
     let mut columns: Vec<_> = columns.into_iter().map(PackedLabels::iter).collect();
     let classes: Vec<_> = study.classes.iter().map(|class| inert(class)).collect();
-    let class = |label: u8| classes.get(usize::from(label)).map_or("", |class| class);
+    let class = |label: Label| classes.get(label.index()).map_or("", |class| class);
 
     let mut writer = csv::Writer::from_writer(output);
     writer.write_record(
@@ -38,17 +36,13 @@ pub fn write_predictions(study: &Study, output: impl io::Write) -> io::Result<()
             .into_iter()
             .chain(titles.iter().map(String::as_str)),
     )?;
-    for (row, truth) in folds::truth(&study.table).into_iter().enumerate() {
-        let time = clock(
-            study.table.times[row],
-            &study.table.time_zone,
-            "%FT%T%.3f%:z",
-        );
+    for (row, truth) in study.dataset.target.truth().into_iter().enumerate() {
+        let time = study.dataset.times[row].format(&study.dataset.time_zone, "%FT%T%.3f%:z");
         let [fold, day_fold] = [Some(&study.folds.paper), study.folds.by_day.as_ref()]
             .map(|folds| folds.map_or(String::new(), |folds| folds.of_rows()[row].to_string()));
         let mut cells = vec![
             time.as_str(),
-            class(truth.unwrap_or(NO_LABEL)),
+            class(truth.unwrap_or(Label::NONE)),
             &fold,
             &day_fold,
         ];

@@ -5,20 +5,18 @@ use std::ops::Range;
 use jiff::tz::TimeZone;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use tacit_recording::Millis;
+use tacit_protocol::Label;
+use tacit_recording::time::{DAY, LabTime, Length};
 
 use super::ReportError;
 use super::figures::{GREY, RULE, caption, font, svg};
-use crate::provenance::clock;
 
 const STRIP_HEIGHT: u32 = 112;
 const AXIS_HEIGHT: u32 = 48;
-const MINUTE: Millis = 60_000;
-const DAY: Millis = 24 * 60 * MINUTE;
 
 /// Minutes between the marks of the time axis.
-const TICK_MINUTES: [Millis; 12] = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1_440];
-const MOST_TICKS: Millis = 9;
+const TICK_MINUTES: [i64; 12] = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1_440];
+const MOST_TICKS: i64 = 9;
 
 pub(super) struct Strip {
     pub name: String,
@@ -26,7 +24,7 @@ pub(super) struct Strip {
     /// The names of the values 0, 1 and so on. Empty for readings.
     pub classes: Vec<String>,
     /// Each is drawn unbroken.
-    pub lines: Vec<Vec<(Millis, f64)>>,
+    pub lines: Vec<Vec<(LabTime, f64)>>,
 }
 
 impl Strip {
@@ -35,14 +33,14 @@ impl Strip {
         name: String,
         colour: RGBColor,
         classes: &[String],
-        stretches: impl IntoIterator<Item = (Range<Millis>, u8)>,
+        stretches: impl IntoIterator<Item = (Range<LabTime>, Label)>,
     ) -> Self {
         let mut lines: Vec<Vec<_>> = Vec::new();
         for (span, class) in stretches
             .into_iter()
-            .filter(|(_, class)| usize::from(*class) < classes.len())
+            .filter(|(_, class)| class.index() < classes.len())
         {
-            let [start, end] = [span.start, span.end].map(|time| (time, f64::from(class)));
+            let [start, end] = [span.start, span.end].map(|time| (time, f64::from(class.0)));
             match lines.last_mut() {
                 Some(line) if line.last() == Some(&start) => {
                     line.pop();
@@ -77,34 +75,35 @@ impl Strip {
 }
 
 /// Round local times within `span`, with their text.
-fn ticks(span: &Range<Millis>, zone: &TimeZone) -> Vec<(Millis, String)> {
+fn ticks(span: &Range<LabTime>, zone: &TimeZone) -> Vec<(LabTime, String)> {
     let wanted = (span.end - span.start) / MOST_TICKS;
     let step = TICK_MINUTES
         .iter()
-        .map(|minutes| minutes * MINUTE)
+        .map(|&minutes| Length::minutes(minutes))
         .find(|&step| step > wanted);
     let step = step.unwrap_or((wanted / DAY + 1) * DAY);
-    let start = jiff::Timestamp::from_millisecond(span.start).unwrap_or_default();
-    let offset = Millis::from(zone.to_offset(start).seconds()) * 1_000;
-    let first = span.start + (-span.start - offset).rem_euclid(step);
-    let tick = |time: Millis| {
-        let is_midnight = (time + offset) % DAY == 0;
-        (
-            time,
-            clock(time, zone, if is_midnight { "%-d %b" } else { "%H:%M" }),
-        )
+    let offset = Length::seconds(zone.to_offset(span.start.timestamp()).seconds().into());
+    let local = (span.start + offset).rounded_up(step)..span.end + offset;
+    let tick = |local: LabTime| {
+        let format = if local.rounded_down(DAY) == local {
+            "%-d %b"
+        } else {
+            "%H:%M"
+        };
+        let time = local - offset;
+        (time, time.format(zone, format))
     };
-    (first..span.end).step_by(step as usize).map(tick).collect()
+    LabTime::every(step, local).map(tick).collect()
 }
 
 pub(super) fn draw(
     strips: &[Strip],
-    span: Range<Millis>,
+    span: Range<LabTime>,
     zone: &TimeZone,
     simulated: bool,
 ) -> Result<String, ReportError> {
     let ticks = ticks(&span, zone);
-    let across = |time: Millis| (time - span.start) as f64;
+    let across = |time: LabTime| (time - span.start).0 as f64;
     svg(
         STRIP_HEIGHT * strips.len() as u32 + AXIS_HEIGHT,
         simulated,

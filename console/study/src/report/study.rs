@@ -1,10 +1,10 @@
-//! A study's page: the paper's table 2 and figures 4 and 5 on the user's own data, and the trade-off plot.
+//! A study's page: the paper's dataset 2 and figures 4 and 5 on the user's own data, and the trade-off plot.
 
 use std::ops::Range;
 
 use serde_json::json;
-use tacit_protocol::{GAP_PERIODS, NO_LABEL};
-use tacit_recording::{Column, Millis, Table};
+use tacit_protocol::Label;
+use tacit_recording::{Column, Dataset};
 
 use super::figures::{self, BLUE, INK, MOST_NODES, colour};
 use super::page::{Page, SIMULATED};
@@ -13,7 +13,6 @@ use super::{
     Grid, MARKS, Report, ReportError, confusion_grid, cost_grids, highlights, score_grid,
     threshold_grid,
 };
-use crate::provenance::clock;
 use crate::{Options, Provenance, Row, Score, Study};
 
 /// Eight hours at the paper's period, and about one row for each pixel.
@@ -27,7 +26,7 @@ pub fn of_study(
     provenance: &Provenance,
 ) -> Result<Report, ReportError> {
     let mut page = Page::new("study", "What should these nodes run?");
-    let date = |row: usize| clock(study.table.times[row], &study.table.time_zone, "%-d %b %Y");
+    let date = |row: usize| study.dataset.times[row].format(&study.dataset.time_zone, "%-d %b %Y");
     let extent = format!(
         "{} From {} to {}.",
         study.summary(),
@@ -90,7 +89,7 @@ fn add_scores(page: &mut Page, study: &Study) {
     ];
     page.section(
         "Scores",
-        "Ten stratified folds without shuffling, as in Singh and Chaudhari's table 2, and then whole days left out \
+        "Ten stratified folds without shuffling, as in Singh and Chaudhari's dataset 2, and then whole days left out \
          where there are three or more. Under full and shewhart the model runs at the sink.",
     );
     for (heading, name, pick) in scores
@@ -139,13 +138,13 @@ fn attach_tables(page: &mut Page, study: &Study) {
 }
 
 /// The rows, within one run, in which the label changes most often.
-fn busiest(table: &Table) -> Range<usize> {
-    let changes = table.labels.windows(2).scan(0, |sum, pair| {
+fn busiest(dataset: &Dataset) -> Range<usize> {
+    let changes = dataset.target.labels.windows(2).scan(0, |sum, pair| {
         *sum += usize::from(pair[0] != pair[1]);
         Some(*sum)
     });
     let before: Vec<_> = [0].into_iter().chain(changes).collect();
-    let windows = table.runs().into_iter().flat_map(|run| {
+    let windows = dataset.runs().into_iter().flat_map(|run| {
         let length = run.len().min(WINDOW_ROWS);
         (run.start..=run.end - length).map(move |start| start..start + length)
     });
@@ -159,55 +158,46 @@ fn busiest(table: &Table) -> Range<usize> {
         .unwrap_or_default();
     equals
         .get(equals.len() / 2)
-        .map_or(0..table.times.len(), |(_, rows)| rows.clone())
+        .map_or(0..dataset.times.len(), |(_, rows)| rows.clone())
 }
 
 fn class_strip(
     name: String,
     colour: plotters::style::RGBColor,
-    table: &Table,
+    dataset: &Dataset,
     rows: Range<usize>,
-    label: impl Fn(usize) -> u8,
+    label: impl Fn(usize) -> Label,
 ) -> Strip {
-    let stretch = |row: usize| {
-        let next = table
-            .times
-            .get(row + 1)
-            .filter(|&next| next - table.times[row] <= table.period * Millis::from(GAP_PERIODS));
-        (
-            table.times[row]..next.copied().unwrap_or(table.times[row]),
-            label(row),
-        )
-    };
+    let stretch = |row: usize| (dataset.times[row]..dataset.row_end(row), label(row));
     Strip::of_classes(
         name,
         colour,
-        &table.classes,
+        &dataset.target.classes,
         (rows.start..rows.end - 1).map(stretch),
     )
 }
 
 fn add_series(page: &mut Page, study: &Study) -> Result<(), ReportError> {
-    let draw = |table: &Table, rows: Range<usize>, mut strips: Vec<Strip>| {
+    let draw = |dataset: &Dataset, rows: Range<usize>, mut strips: Vec<Strip>| {
         strips.push(class_strip(
             "truth".to_owned(),
             INK,
-            table,
+            dataset,
             rows.clone(),
-            |row| table.labels[row].unwrap_or(NO_LABEL),
+            |row| dataset.target.labels[row].unwrap_or(Label::NONE),
         ));
         strips::draw(
             &strips,
-            table.times[rows.start]..table.times[rows.end - 1],
-            &table.time_zone,
+            dataset.times[rows.start]..dataset.times[rows.end - 1],
+            &dataset.time_zone,
             study.simulated,
         )
     };
-    let (room, rows) = (&study.table, busiest(&study.table));
+    let (room, rows) = (&study.dataset, busiest(&study.dataset));
     let beliefs = study
         .experiments()
         .filter_map(Row::best)
-        .filter(|row| row.scheme != crate::Scheme::Shewhart);
+        .filter(|row| row.scheme != tacit_learn::Scheme::Shewhart);
     let belief = |result: &Row| {
         let labels: Vec<_> = result
             .labels_by_day
@@ -236,9 +226,13 @@ fn add_series(page: &mut Page, study: &Study) -> Result<(), ReportError> {
         "Readings and truth",
         "The stretch in which the label changed most often, as in the paper's figure 4.",
     );
-    let tasks = study.tasks.iter().map(|task| &task.table).take(MOST_NODES);
-    for (number, table) in (1..).zip(tasks.chain(study.tasks.is_empty().then_some(room))) {
-        let rows = busiest(table);
+    let tasks = study
+        .tasks
+        .iter()
+        .map(|task| &task.dataset)
+        .take(MOST_NODES);
+    for (number, dataset) in (1..).zip(tasks.chain(study.tasks.is_empty().then_some(room))) {
+        let rows = busiest(dataset);
         let readings = |column: &Column| {
             let unit = if column.unit.is_empty() {
                 String::new()
@@ -247,7 +241,7 @@ fn add_series(page: &mut Page, study: &Study) -> Result<(), ReportError> {
             };
             let line = rows
                 .clone()
-                .map(|row| (table.times[row], column.values[row]))
+                .map(|row| (dataset.times[row], column.values[row]))
                 .collect();
             let name = format!("{}: {}{unit}", column.node, column.name);
             Strip {
@@ -258,9 +252,9 @@ fn add_series(page: &mut Page, study: &Study) -> Result<(), ReportError> {
             }
         };
         let svg = draw(
-            table,
+            dataset,
             rows.clone(),
-            table
+            dataset
                 .columns
                 .iter()
                 .take(MOST_CHANNELS)

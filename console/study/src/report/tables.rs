@@ -116,7 +116,7 @@ pub fn cost_grids(study: &Study, indexes: &[usize]) -> [Grid; 2] {
             if cost.fits.len() > 1 {
                 "any"
             } else {
-                cost.fits.first().unwrap_or(&"none")
+                cost.fits.first().map_or("none", String::as_str)
             }
             .to_owned(),
             text::life(cost.battery_days),

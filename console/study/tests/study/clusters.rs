@@ -1,6 +1,7 @@
 use jiff::tz::TimeZone;
 use tacit_learn::cluster::{Clustering, Config};
-use tacit_recording::{Channel, NodeLog, Recording, Table};
+use tacit_recording::time::LabTime;
+use tacit_recording::{Channel, Dataset, NodeLog, Recording};
 use tacit_study::report::clusters_svg;
 
 #[test]
@@ -15,7 +16,7 @@ fn the_picture_keeps_names_as_text_and_does_not_grow_with_the_rows() {
         ..Channel::default()
     });
     let node = NodeLog {
-        times: (0..ROWS).map(|row| row * 1_000).collect(),
+        times: (0..ROWS).map(|row| LabTime(row * 1_000)).collect(),
         channels: channels.to_vec(),
         ..NodeLog::default()
     };
@@ -25,10 +26,10 @@ fn the_picture_keeps_names_as_text_and_does_not_grow_with_the_rows() {
         time_zone: TimeZone::UTC,
         simulated: true,
     };
-    let (table, _) = Table::unlabelled(&recording, &[&recording.nodes[0]]).unwrap();
+    let (dataset, _) = Dataset::unlabelled(&recording, &[&recording.nodes[0]]).unwrap();
 
-    let clustering = Clustering::of(&table, &Config::default()).unwrap();
-    let svg = clusters_svg(&clustering, &table, 0, 1);
+    let clustering = Clustering::of(&dataset, &Config::default()).unwrap();
+    let svg = clusters_svg(&clustering, &dataset, 0, 1);
 
     assert!(svg.contains("&lt;script&gt;&amp;"));
     assert!(!svg.contains("<script") && !svg.contains('\u{1b}'));

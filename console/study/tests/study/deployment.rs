@@ -1,37 +1,41 @@
 use jiff::tz::TimeZone;
+use tacit_learn::Belief;
 use tacit_learn::fusion::Rule;
-use tacit_recording::{Origin, Span, ZoneLog};
-use tacit_study::deployment::{Belief, Deployment, NodeRecord, ZoneRecord};
+use tacit_recording::time::LabTime;
+use tacit_recording::{Mark, Origin, Timeline};
+use tacit_study::deployment::{Deployment, NodeRecord, ZoneRecord};
 
 /// Seconds at which the belief changes: `0`, `1`, `s` for stale, or `?`.
 fn node(name: &str, beliefs: &[(i64, char)]) -> NodeRecord {
-    let belief = |&(second, belief): &(i64, char)| match belief {
-        's' => (second * 1_000, Belief::Stale),
-        '?' => (second * 1_000, Belief::Unknown),
-        class => (second * 1_000, Belief::Class(class.to_string())),
-    };
-    let beliefs = beliefs.iter().map(belief).collect();
+    let mut timeline = Timeline::default();
+    for &(second, letter) in beliefs {
+        let belief = match letter {
+            's' => Belief::Stale,
+            '?' => Belief::Unknown,
+            class => Belief::of_class(&class.to_string()),
+        };
+        timeline.paint(LabTime(second * 1_000)..LabTime::MAX, belief);
+    }
     NodeRecord {
         name: name.to_owned(),
         zone: Some("desk".to_owned()),
-        beliefs,
+        beliefs: timeline,
         ..NodeRecord::default()
     }
 }
 
 /// The desk is occupied from 100 to 200 s and from 300 to 400 s, of 500.
 pub fn deployment() -> Deployment {
-    let span = |part: i64| Span {
-        start: part * 100_000,
-        end: (part + 1) * 100_000,
-        class: (part % 2).to_string().into(),
-        origin: Origin::Person,
-    };
-    let truth = ZoneLog {
-        name: "desk".to_owned(),
-        spans: (0..5).map(span).collect(),
-    };
+    let mut truth = Timeline::default();
+    for part in 0..5 {
+        let class = Mark::Class((part % 2).to_string().into(), Origin::Person);
+        truth.paint(
+            LabTime(part * 100_000)..LabTime((part + 1) * 100_000),
+            class,
+        );
+    }
     let zone = ZoneRecord {
+        name: "desk".to_owned(),
         truth,
         classes: vec!["0".to_owned(), "1".to_owned()],
         rule: Rule::Any,
@@ -43,7 +47,7 @@ pub fn deployment() -> Deployment {
         ),
         node("late", &[(0, '?'), (290, '0'), (305, '1'), (400, '0')]),
     ];
-    Deployment::new(0..500_000, TimeZone::UTC, &nodes, &[zone])
+    Deployment::new(LabTime(0)..LabTime(500_000), TimeZone::UTC, &nodes, &[zone])
 }
 
 #[test]

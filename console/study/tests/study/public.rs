@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use tacit_learn::Kind;
+use tacit_learn::{Kind, Scheme};
 use tacit_recording::{ReadOptions, Recording};
-use tacit_study::{Options, Row, Scheme};
+use tacit_study::{Options, Row};
 
 use crate::room::study;
 

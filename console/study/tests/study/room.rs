@@ -1,11 +1,12 @@
 //! An invented room: four days at five minutes a sample.
 
 use jiff::tz::TimeZone;
-use tacit_learn::Kind;
-use tacit_recording::{Channel, Millis, NodeLog, Origin, Recording, Span, ZoneLog};
-use tacit_study::{Options, Row, Scheme, Study};
+use tacit_learn::{Kind, Scheme};
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Channel, NodeLog, Origin, Recording, Span, ZoneLog};
+use tacit_study::{Options, Row, Study};
 
-pub const PERIOD: Millis = 300_000;
+pub const PERIOD: Length = Length(300_000);
 pub const ROWS: usize = 4 * 288;
 
 /// Two visits a day, at hours that depend on `shift`.
@@ -25,7 +26,9 @@ pub fn channel(name: &str, values: impl Iterator<Item = f64>) -> Channel {
 
 /// A node for each zone. Its light shows presence, but for a rare flicker; its other channels are noise.
 pub fn recording(zones: &[Vec<bool>]) -> Recording {
-    let times: Vec<_> = (0..ROWS as Millis).map(|row| row * PERIOD).collect();
+    let times: Vec<_> = (0..ROWS as i64)
+        .map(|row| LabTime(0) + row * PERIOD)
+        .collect();
     let mut random = fastrand::Rng::with_seed(7);
     let mut recording = Recording {
         nodes: Vec::new(),
@@ -47,7 +50,7 @@ pub fn recording(zones: &[Vec<bool>]) -> Recording {
         };
         let channels = vec![noise("Temp", 20.0), noise("Humidity", 40.0), light];
         let zone = format!("zone {number}");
-        let span = |(&start, &present): (&Millis, &bool)| Span {
+        let span = |(&start, &present): (&LabTime, &bool)| Span {
             start,
             end: start + PERIOD,
             class: if present { "occupied" } else { "empty" }.into(),

@@ -1,11 +1,11 @@
 use std::sync::Mutex;
 
-use tacit_learn::Kind;
 use tacit_learn::fusion::Rule;
+use tacit_learn::{Kind, Scheme};
 use tacit_node::shewhart::entry;
 use tacit_protocol::program;
 use tacit_recording::Origin;
-use tacit_study::{Error, Options, Scheme};
+use tacit_study::{Error, Options};
 
 use crate::room::{PERIOD, ROWS, channel, quick, recording, result, study, visits};
 
@@ -194,13 +194,17 @@ fn thresholds_go_by_order_or_by_name_and_reach_the_node() {
     ));
     assert!(with("Sound=1").unwrap_err().to_string().contains("Sound"));
 
-    let (node, model) = &named.node_models(0).unwrap()[1];
+    let (node, model) = &named.saved_models(0).unwrap()[1];
     let steps = (50.0 / model.inputs[2].encoding.resolution()).round() as u16;
     let entries = [entry(1, u16::MAX), entry(2, u16::MAX), entry(3, steps)];
     assert_eq!(node, "S2");
     assert_eq!(
         model.program,
-        [&program::Scheme::Shewhart.header(), entries.as_flattened()].concat()
+        [
+            &program::ProgramKind::Shewhart.header(),
+            entries.as_flattened()
+        ]
+        .concat()
     );
 }
 
@@ -253,11 +257,11 @@ fn no_result_beats_a_best_trade_off_and_every_other_is_matched() {
         .iter()
         .position(|row| row.title() == "settled tree")
         .unwrap();
-    let models = study.node_models(settled).unwrap();
+    let models = study.saved_models(settled).unwrap();
     assert_eq!(
         models
             .iter()
-            .map(|(_, model)| (&*model.scheme, &*model.model))
+            .map(|(_, model)| (model.scheme.name(), &*model.model))
             .collect::<Vec<_>>(),
         [("settled", "tree"); 2]
     );

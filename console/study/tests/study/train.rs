@@ -20,14 +20,14 @@ fn sensors_that_tell_nothing_are_dropped_and_an_idle_zone_stops_no_other() {
     assert_eq!(chosen.channels, ["Light"]);
     assert_eq!(
         chosen
-            .node_model
+            .saved_model
             .inputs
             .iter()
             .map(|input| input.encoding.id)
             .collect::<Vec<_>>(),
         [3]
     );
-    assert_eq!(chosen.cost.model_bytes, chosen.node_model.program.len());
+    assert_eq!(chosen.cost.model_bytes, chosen.saved_model.program.len());
     assert!(chosen.cost.battery_days > 1.3 * nodes[1].candidates[0].cost.battery_days);
     assert!(
         nodes[1].sentence.contains("Powering Temp and Humidity too"),

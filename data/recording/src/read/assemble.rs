@@ -9,7 +9,8 @@ use crate::clean::clean;
 use crate::names::key;
 use crate::recording::UNNAMED_NODE;
 use crate::select::{ChannelName, choose};
-use crate::{Problem, Recording, format_duration};
+use crate::time::{LabTime, Length};
+use crate::{Problem, Recording};
 
 pub(super) fn recording(
     mut parts: Vec<Part>,
@@ -40,7 +41,13 @@ pub(super) fn recording(
     for part in parts.iter_mut().filter(|_| !options.raw) {
         let node = part.node.as_ref().filter(|_| several && !options.one_node);
         part.channels.iter_mut().for_each(|channel| {
-            clean(channel, node, &part.times, &time_zone, &mut reader.findings)
+            clean(
+                channel,
+                node,
+                |row| LabTime(part.times[row]),
+                &time_zone,
+                &mut reader.findings,
+            )
         });
     }
 
@@ -48,7 +55,7 @@ pub(super) fn recording(
     if let Some(period) = reader.findings.held {
         reader.findings.note(format!(
             "Values are reported when they change, so tables hold each until the next, on rows {} apart. --period sets another step.",
-            format_duration(period)
+            Length(period)
         ));
         if !options.as_reported {
             hold::hold(&mut parts, period)?;

@@ -4,7 +4,7 @@ use super::marks::{Runs, runs};
 use super::part::Reading;
 use super::sheet::Sheet;
 use super::values::Readings;
-use crate::Millis;
+use crate::read::Millis;
 
 pub(super) struct Batch {
     pub times: Vec<Millis>,

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::Millis;
 use crate::names::shown;
+use crate::read::Millis;
 
 /// All of its text is safe to print.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

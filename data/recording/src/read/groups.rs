@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::sheet::Cells;
-use crate::{Millis, Problem, limits};
+use crate::read::Millis;
+use crate::{Problem, limits};
 
 pub(super) struct Group<'a> {
     /// The group's text in each of the columns, as its first row spells it.

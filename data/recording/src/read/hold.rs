@@ -2,8 +2,9 @@
 
 use super::part::{Part, Shape};
 use super::time::HOUR;
+use crate::read::Millis;
 use crate::recording::median_step;
-use crate::{Millis, Problem, limits};
+use crate::{Problem, limits};
 
 /// When nothing at all has changed for this long, the logger was off.
 const LONGEST_SILENCE: Millis = 24 * HOUR;

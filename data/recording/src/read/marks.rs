@@ -11,8 +11,10 @@ use super::sheet::Cells;
 use crate::align::LONE_PERIOD;
 use crate::names::{key, words};
 use crate::number::is_missing;
+use crate::read::Millis;
 use crate::recording::median_step;
-use crate::{Millis, NodeLog, Origin, Span, ZoneLog};
+use crate::time::LabTime;
+use crate::{NodeLog, Origin, Span, ZoneLog};
 
 pub(super) type Class = Option<Arc<str>>;
 
@@ -124,7 +126,7 @@ pub(super) fn zones(parts: &[Part], end: Millis) -> Vec<ZoneLog> {
             .iter()
             .filter_map(|track| median_step(&track.times))
             .max()
-            .unwrap_or(LONE_PERIOD);
+            .unwrap_or(LONE_PERIOD.0);
         let lasting = if held {
             Lasting::HeldUntil(end)
         } else {
@@ -215,26 +217,26 @@ fn agreed(tracks: &[Track], own: &[Vec<Span>]) -> Option<Vec<Span>> {
             .iter()
             .zip(own)
             .filter_map(|(Track { times, .. }, spans)| {
-                let later = &spans[spans.partition_point(|span| span.end <= from)..];
+                let later = &spans[spans.partition_point(|span| span.end.0 <= from)..];
                 later.iter().filter(|span| wanted(span)).find_map(|span| {
                     let row = || {
                         times
                             .get(times.partition_point(|&time| time < from))
                             .copied()
                     };
-                    let time = if span.start >= from {
-                        span.start
+                    let time = if span.start.0 >= from {
+                        span.start.0
                     } else {
                         row()?
                     };
-                    (time < span.end).then_some((time, &span.class))
+                    (time < span.end.0).then_some((time, &span.class))
                 })
             });
         rows.min_by_key(|&(time, _)| time)
     };
     let (mut changes, mut next) = (Vec::new(), first_row(Millis::MIN, &|_| true));
     while let Some((time, class)) = next {
-        changes.push((time, class));
+        changes.push((LabTime(time), class));
         next = first_row(time, &|span| span.class != *class);
         if next.is_some_and(|(next, _)| next == time) || changes.len() * 2 > most * 3 {
             return None;
@@ -313,12 +315,12 @@ fn spans<'a>(
                 });
             match spans
                 .last_mut()
-                .filter(|last| last.end == start && last.class == *class)
+                .filter(|last| last.end == LabTime(start) && last.class == *class)
             {
-                Some(last) => last.end = end,
+                Some(last) => last.end = LabTime(end),
                 None => spans.push(Span {
-                    start,
-                    end,
+                    start: LabTime(start),
+                    end: LabTime(end),
                     class: class.clone(),
                     origin: Origin::Recording,
                 }),

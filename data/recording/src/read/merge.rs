@@ -9,8 +9,10 @@ use super::part::{Part, Shape};
 use super::values::same_unit;
 use crate::align::keep;
 use crate::names::key;
-use crate::recording::{median_step, wall_clock};
-use crate::{Channel, Millis, NodeLog, Problem, limits};
+use crate::read::Millis;
+use crate::recording::median_step;
+use crate::time::{LabTime, Length};
+use crate::{Channel, NodeLog, Problem, limits};
 
 /// Rows that went into another at the same time.
 #[derive(Default)]
@@ -40,10 +42,11 @@ pub(super) fn node(
     };
     if parts.len() == 1 && parts[0].times.is_sorted_by(|a, b| a < b) {
         let part = parts.remove(0);
-        (node.times, node.channels) = (part.times, part.channels);
+        node.times = part.times.into_iter().map(LabTime).collect();
+        node.channels = part.channels;
     } else {
         let (repeats, clashes) = combine(&mut node, &parts)?;
-        let at = |doubles: &Doubles| doubles.first.map(|time| wall_clock(time, zone));
+        let at = |doubles: &Doubles| doubles.first.map(|time| LabTime(time).readable(zone));
         if clashes.count >= 3 && clashes.count * 5 > node.times.len() {
             return Err(Problem::Clash {
                 node: node.name,
@@ -65,7 +68,7 @@ pub(super) fn node(
     let empty = drop_empty_rows(&mut node);
     if is_wide {
         findings.skip("rows", "no reading", empty.count, || {
-            empty.first.map(|time| wall_clock(time, zone))
+            empty.first.map(|time| LabTime(time).readable(zone))
         });
     }
     join_staggered(&mut node);
@@ -73,7 +76,12 @@ pub(super) fn node(
 }
 
 fn combine(node: &mut NodeLog, parts: &[Part]) -> Result<(Doubles, Doubles), Problem> {
-    node.times = parts.iter().flat_map(|part| &part.times).copied().collect();
+    node.times = parts
+        .iter()
+        .flat_map(|part| &part.times)
+        .copied()
+        .map(LabTime)
+        .collect();
     node.times.sort();
     node.times.dedup();
     let mut positions = HashMap::new();
@@ -112,12 +120,11 @@ fn combine(node: &mut NodeLog, parts: &[Part]) -> Result<(Doubles, Doubles), Pro
             }
             places.push(at);
         }
-        let mut target = part
-            .times
-            .first()
-            .map_or(0, |first| node.times.partition_point(|time| time < first));
+        let mut target = part.times.first().map_or(0, |first| {
+            node.times.partition_point(|time| time.0 < *first)
+        });
         for (row, &time) in part.times.iter().enumerate() {
-            while node.times[target] < time {
+            while node.times[target] < LabTime(time) {
                 target += 1;
             }
             let (mut repeated, mut clashed) = (false, false);
@@ -144,9 +151,9 @@ fn combine(node: &mut NodeLog, parts: &[Part]) -> Result<(Doubles, Doubles), Pro
 }
 
 fn keep_rows(node: &mut NodeLog, flags: &[bool]) {
-    node.times = keep(std::mem::take(&mut node.times), flags);
+    keep(&mut node.times, flags);
     for channel in &mut node.channels {
-        channel.values = keep(std::mem::take(&mut channel.values), flags);
+        keep(&mut channel.values, flags);
     }
 }
 
@@ -159,7 +166,7 @@ fn drop_empty_rows(node: &mut NodeLog) -> Doubles {
         .iter()
         .zip(&filled)
         .filter(|(_, filled)| !**filled)
-        .for_each(|(&time, _)| empty.add(time));
+        .for_each(|(&time, _)| empty.add(time.0));
     if empty.count > 0 {
         keep_rows(node, &filled);
     }
@@ -190,7 +197,7 @@ fn join_staggered(node: &mut NodeLog) {
         .filter(|(_, it)| !it.is_nan())
         .map(|(&time, _)| time)
         .collect();
-    let moment = median_step(&own).unwrap_or(0) / 4;
+    let moment = median_step(&own).unwrap_or(Length::ZERO) / 4;
     let (mut kept, mut first) = (vec![true; node.times.len()], 0);
     for (row, kept) in kept.iter_mut().enumerate().skip(1) {
         let is_free =

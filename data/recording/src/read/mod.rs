@@ -44,6 +44,9 @@ use sheet::Sheet;
 use crate::Recording;
 use crate::names::shown;
 
+/// Milliseconds as a file gives them: a wall time, an offset or a counter, until its clock is known.
+type Millis = i64;
+
 /// Reads `paths` as one recording.
 pub fn read(
     paths: &[impl AsRef<Path>],
@@ -186,7 +189,12 @@ impl<'a> Reader<'a> {
         if let Some(path) = &self.options.truth {
             let covered = recording.covered().unwrap_or_default();
             let zones = self.with_sheet(path, |sheet, reader| {
-                truth::zones(sheet, &covered, &recording.time_zone, reader)
+                truth::zones(
+                    sheet,
+                    &(covered.start.0..covered.end.0),
+                    &recording.time_zone,
+                    reader,
+                )
             })?;
             self.findings.note(format!(
                 "Labels are from {}. Time outside its intervals has none.",

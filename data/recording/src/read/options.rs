@@ -6,7 +6,7 @@ use std::str::FromStr;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use crate::Millis;
+use crate::read::Millis;
 
 /// The defaults work everything out from the files, and stop where they are ambiguous.
 #[derive(Clone, Debug, Default)]

@@ -1,16 +1,16 @@
 //! A sheet cut into parts, each with one node's rows or one series of a long table.
 
-use super::Reader;
 use super::batch::Batch;
 use super::groups::{Group, split};
 use super::marks::Marks;
 use super::roles::{Long, Roles, names_label};
 use super::sheet::{Cells, Kind, Sheet};
 use super::time::{self, Basis, NO_TIME, Times};
-use super::values;
+use super::{Reader, values};
 use crate::names::{key, listed};
+use crate::read::Millis;
 use crate::select::ChannelName;
-use crate::{Channel, DecimalMark, Millis, Problem};
+use crate::{Channel, DecimalMark, Problem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {

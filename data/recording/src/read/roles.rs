@@ -8,9 +8,10 @@ use super::heading::Heading;
 use super::marks::class;
 use super::sheet::{Cells, Kind, Sheet};
 use super::time::{Basis, Times, names_time};
+use crate::Problem;
 use crate::names::{key, words};
 use crate::quantity::{Quantity, among};
-use crate::{Millis, Problem};
+use crate::read::Millis;
 
 const NODE_IDS: &str = "node nodeid nodename device deviceid devicename devid deveui sensorid mote moteid board boardid \
                         station stationid id address addr mac unitid room roomid feedid serialnumber";

@@ -6,8 +6,9 @@ use super::Reader;
 use super::part::Part;
 use super::time::{Basis, FIRST_DAY, HOUR, midnight, zone};
 use crate::names::shown;
+use crate::read::Millis;
 use crate::recording::median_step;
-use crate::{Millis, format_duration};
+use crate::time::Length;
 
 /// Makes every part's times instants, in order, and returns the zone in which to show them.
 pub(super) fn arrange(parts: &mut [Part], reader: &mut Reader) -> TimeZone {
@@ -63,7 +64,7 @@ fn give_dates(parts: &mut [Part], reader: &mut Reader) {
             Basis::Period(period) => {
                 format!(
                     "Rows have no time and are taken as {} apart",
-                    format_duration(period)
+                    Length(period)
                 )
             }
         };
@@ -148,6 +149,6 @@ fn spread(part: &mut Part, reader: &mut Reader) {
     }
     reader.findings.note(format!(
         "Rows that share a time are spread evenly over {}.",
-        format_duration(tick)
+        Length(tick)
     ));
 }

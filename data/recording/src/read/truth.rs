@@ -11,8 +11,9 @@ use super::sheet::{Cells, Kind, Sheet};
 use super::time::{self, Basis, HOUR, NO_TIME, midnight, zone};
 use crate::names::{shown, words};
 use crate::quantity::among;
-use crate::recording::timestamp;
-use crate::{Millis, Origin, Problem, Span, ZoneLog, parse_duration};
+use crate::read::Millis;
+use crate::time::{LabTime, Length};
+use crate::{Origin, Problem, Span, ZoneLog};
 
 const STARTS: &str = "start started from begin since onset von beginn";
 const ENDS: &str = "end ended to until stop finish offset bis ende";
@@ -165,9 +166,15 @@ pub(super) fn zones(
                     end
                 }
             } else if let Some(cells) = written(columns.duration.as_ref()) {
-                let length = parse_duration(cells.get(row)).or_else(|_| {
-                    parse_duration(&format!("{}{}", cells.get(row), cells.heading.unit))
-                });
+                let length = cells
+                    .get(row)
+                    .parse()
+                    .map(|length: Length| length.0)
+                    .or_else(|_| {
+                        (format!("{}{}", cells.get(row), cells.heading.unit))
+                            .parse()
+                            .map(|length: Length| length.0)
+                    });
                 start
                     + length
                         .map_err(|_| faulty("has a duration with no unit, such as min".into()))?
@@ -181,8 +188,8 @@ pub(super) fn zones(
             let Some(class) = class.filter(|_| start < end) else {
                 continue;
             };
-            match spans.last_mut().filter(|last| last.end > start) {
-                Some(last) if last.class == class => last.end = last.end.max(end),
+            match spans.last_mut().filter(|last| last.end > LabTime(start)) {
+                Some(last) if last.class == class => last.end = last.end.max(LabTime(end)),
                 Some(last) => {
                     return Err(faulty(format!(
                         "overlaps one that says \"{}\"",
@@ -190,8 +197,8 @@ pub(super) fn zones(
                     )));
                 }
                 None => spans.push(Span {
-                    start,
-                    end,
+                    start: LabTime(start),
+                    end: LabTime(end),
                     class,
                     origin: Origin::Recording,
                 }),
@@ -231,7 +238,7 @@ fn instants(
             .iter_mut()
             .for_each(|time| *time += reader.options.date.map_or(0, midnight)),
         Basis::Wall | Basis::ClockAlone => {
-            let day = time_zone.to_datetime(timestamp(first)).date();
+            let day = LabTime(first).date(time_zone);
             basis.date(&mut known, midnight(day));
             zone::to_instants(&mut known, time_zone);
         }

@@ -2,14 +2,15 @@
 
 use fastrand::Rng;
 use jiff::Timestamp;
+use tacit_recording::time::LabTime;
 use tacit_recording::{ReadOptions, Recording, read, read_bytes};
 
 const ROWS: i64 = 30_000;
 
 fn log(header: &str, format: &str, separator: &str, rng: &mut Rng) -> Vec<String> {
     let row = |row: i64| {
-        let time = Timestamp::from_millisecond(1_767_225_600_000 + row * 61_250)
-            .unwrap()
+        let time = LabTime(1_767_225_600_000 + row * 61_250)
+            .timestamp()
             .strftime(format);
         let reading = match rng.u8(..100) {
             0 => String::new(),

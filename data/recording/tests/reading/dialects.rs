@@ -1,5 +1,6 @@
 //! Separators, headers, numbers and stray rows.
 
+use tacit_recording::time::Length;
 use tacit_recording::{DecimalMark, ReadOptions};
 
 use crate::{check_all, every, readings, refusal, timed, with};
@@ -100,7 +101,7 @@ fn logs_without_times_take_a_period() {
         &["5 40\n21.5 40 1\n22 41 1\n"],
         "column1=21.5,22 column2=40,41 column3=1,1",
     ));
-    check_all(&all, &every(1000), readings);
+    check_all(&all, &every(Length(1000)), readings);
     assert!(refusal(texts[0], &ReadOptions::default()).contains("--period"));
 }
 
@@ -188,7 +189,7 @@ fn files_that_cannot_be_trusted_are_refused_with_the_cause() {
         ("[{\"a\":1},{\"a\":".to_owned(), "JSON is broken"),
     ];
     for (text, cause) in causes {
-        let message = refusal(&text, &every(1000));
+        let message = refusal(&text, &every(Length(1000)));
         assert!(message.contains(cause), "{message}");
     }
 }

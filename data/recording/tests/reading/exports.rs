@@ -1,6 +1,6 @@
 //! CSV for other tools.
 
-use tacit_recording::{Recording, Table, write_table};
+use tacit_recording::{Dataset, Recording, write_table};
 
 use crate::{load, readings, timed};
 
@@ -48,8 +48,8 @@ fn edge_impulse_gets_a_file_for_each_labelled_stretch() {
         "x,label",
         &["1,../up", "2,../up", "3,", "4,idle", "5,idle"],
     ));
-    let (table, _) = Table::of_node(&recording, &recording.nodes[0]).unwrap();
-    let samples = table.edge_impulse_samples();
+    let (dataset, _) = Dataset::of_node(&recording, &recording.nodes[0]).unwrap();
+    let samples = dataset.edge_impulse_samples();
     assert_eq!(
         samples
             .iter()
@@ -59,7 +59,7 @@ fn edge_impulse_gets_a_file_for_each_labelled_stretch() {
     );
     let written = |rows, with_labels| {
         let mut bytes = Vec::new();
-        table
+        dataset
             .write_edge_impulse(rows, with_labels, &mut bytes)
             .unwrap();
         String::from_utf8(bytes).unwrap()

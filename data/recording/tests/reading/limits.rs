@@ -4,6 +4,7 @@ use std::io::Write;
 
 use flate2::write::GzEncoder;
 use tacit_recording::limits;
+use tacit_recording::time::Length;
 
 use crate::{every, refusal, with};
 
@@ -41,17 +42,17 @@ fn each_limit_is_named() {
         (bomb.finish().unwrap().repeat(1000), "200 times its size"),
     ];
     for (bytes, cause) in causes {
-        let message = refusal(&bytes, &every(1000));
+        let message = refusal(&bytes, &every(Length(1000)));
         assert!(message.contains(cause), "{message}");
     }
     assert_eq!(
-        with(wide(limits::COLUMNS), &every(1000)).0.nodes[0]
+        with(wide(limits::COLUMNS), &every(Length(1000))).0.nodes[0]
             .channels
             .len(),
         limits::COLUMNS
     );
     assert_eq!(
-        with(nested(limits::NESTING), &every(1000)).0.nodes[0]
+        with(nested(limits::NESTING), &every(Length(1000))).0.nodes[0]
             .times
             .len(),
         2

@@ -18,7 +18,8 @@ mod times;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use tacit_recording::{Findings, Millis, ReadError, ReadOptions, Recording, read, read_bytes};
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Findings, ReadError, ReadOptions, Recording, read, read_bytes};
 
 fn with(text: impl AsRef<[u8]>, options: &ReadOptions) -> (Recording, Findings) {
     let text = text.as_ref();
@@ -57,9 +58,9 @@ fn from_files(
     read(&paths, &options)
 }
 
-fn every(period: Millis) -> ReadOptions {
+fn every(period: Length) -> ReadOptions {
     ReadOptions {
-        period: Some(period),
+        period: Some(period.0),
         ..ReadOptions::default()
     }
 }
@@ -68,8 +69,8 @@ fn strings(names: &[&str]) -> Vec<String> {
     names.iter().map(|&name| name.to_owned()).collect()
 }
 
-fn at(time: &str) -> Millis {
-    time.parse::<Timestamp>().unwrap().as_millisecond()
+fn at(time: &str) -> LabTime {
+    LabTime(time.parse::<Timestamp>().unwrap().as_millisecond())
 }
 
 /// Every channel, as in `desk.temp=21.5,NaN desk.hum=40,41`. The name of an unnamed node is left out.
@@ -94,7 +95,7 @@ fn seconds(recording: &Recording) -> Vec<f64> {
     let times = &recording.nodes[0].times;
     times
         .iter()
-        .map(|time| (time - times[0]) as f64 / 1000.0)
+        .map(|time| (time - times[0]).as_seconds())
         .collect()
 }
 

@@ -1,6 +1,8 @@
-//! Wide and long tables, and several files.
+//! Wide and long datasets, and several files.
 
-use tacit_recording::{ReadOptions, Table};
+use tacit_protocol::Label;
+use tacit_recording::time::Length;
+use tacit_recording::{Dataset, ReadOptions};
 
 use crate::{check_all, from_files, load, readings, refusal, seconds, strings, timed, with};
 
@@ -175,15 +177,18 @@ input_boolean.working,on,2026-03-14T12:04:50Z
 fn a_log_of_changes_is_held_until_the_next_report() {
     let options = ReadOptions {
         labels: strings(&["input_boolean.working"]),
-        ..crate::every(60_000)
+        ..crate::every(Length(60_000))
     };
     let (recording, _) = with(HISTORY, &options);
     assert_eq!(
         readings(&recording),
         "desk.temperature=20,20,21,21,NaN,22,22 desk.illuminance=5,5,5,5,5,5,300"
     );
-    let (table, _) = Table::of_node(&recording, &recording.nodes[0]).unwrap();
-    assert_eq!(table.labels, [0, 0, 0, 0, 1, 1].map(Some));
+    let (dataset, _) = Dataset::of_node(&recording, &recording.nodes[0]).unwrap();
+    assert_eq!(
+        dataset.target.labels,
+        [0, 0, 0, 0, 1, 1].map(Label).map(Some)
+    );
 
     let (reported, _) = with(
         HISTORY,
@@ -200,9 +205,9 @@ fn a_log_of_changes_is_held_until_the_next_report() {
 
 #[test]
 fn influx_tables_may_differ_and_their_fields_be_a_moment_apart() {
-    let text = "#datatype,string,long\n,result,table,_time,_value,_field,_measurement,host
+    let text = "#datatype,string,long\n,result,dataset,_time,_value,_field,_measurement,host
 ,,0,2026-03-14T12:00:00Z,20,temp,air,desk\n,,0,2026-03-14T12:01:00Z,21,temp,air,desk\n
-#datatype,string,long\n,result,table,_time,host,_value,_field,_measurement
+#datatype,string,long\n,result,dataset,_time,host,_value,_field,_measurement
 ,,1,2026-03-14T12:00:00.2Z,desk,40,hum,air\n,,1,2026-03-14T12:01:00.3Z,desk,41,hum,air\n";
     let recording = load(text);
     assert_eq!(

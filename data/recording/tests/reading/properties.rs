@@ -1,10 +1,8 @@
 //! Seeded random logs in random dialects, and random damage to real ones.
 
 use fastrand::Rng;
-use jiff::Timestamp;
-use tacit_recording::{
-    Millis, ReadOptions, Table, inspect, read_bytes, sketch_values, write_table,
-};
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Dataset, ReadOptions, inspect, read_bytes, sketch_values, write_table};
 
 use crate::{every, with};
 
@@ -41,8 +39,8 @@ fn any_dialect_gives_back_the_readings_times_and_labels() {
             1_773_400_000 + rng.i64(..500_000).rem_euclid(500_000),
             rng.i64(1..600),
         );
-        let times: Vec<Millis> = (0..rng.i64(2..80))
-            .map(|row| (start + row * period) * 1000)
+        let times: Vec<LabTime> = (0..rng.i64(2..80))
+            .map(|row| LabTime((start + row * period) * 1000))
             .collect();
         let mut reading = |may_miss: bool| {
             if may_miss && rng.u8(..10) == 0 {
@@ -61,10 +59,7 @@ fn any_dialect_gives_back_the_readings_times_and_labels() {
             .collect();
 
         let row = |row: usize| {
-            let time = Timestamp::from_millisecond(times[row])
-                .unwrap()
-                .strftime(format)
-                .to_string();
+            let time = times[row].timestamp().strftime(format).to_string();
             let [a, b] = values[row].map(|it| {
                 if it.is_nan() {
                     missing.to_owned()
@@ -173,7 +168,7 @@ fn damaged_files_never_panic_and_keep_the_recording_whole() {
         let said = match read_bytes(
             &bytes,
             &if rng.bool() {
-                every(1000)
+                every(Length(1000))
             } else {
                 ReadOptions::default()
             },
@@ -191,12 +186,12 @@ fn damaged_files_never_panic_and_keep_the_recording_whole() {
                         "seed {seed}"
                     );
                 }
-                let table =
-                    Table::unlabelled(&recording, &recording.nodes.iter().collect::<Vec<_>>())
+                let dataset =
+                    Dataset::unlabelled(&recording, &recording.nodes.iter().collect::<Vec<_>>())
                         .unwrap()
                         .0;
                 assert!(
-                    table
+                    dataset
                         .columns
                         .iter()
                         .flat_map(|column| &column.values)

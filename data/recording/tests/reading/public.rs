@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use tacit_recording::{Findings, ReadOptions, Recording, Table, read};
+use tacit_protocol::Label;
+use tacit_recording::time::MINUTE;
+use tacit_recording::{Dataset, Findings, ReadOptions, Recording, read};
 
 fn published(files: &[&str], options: &ReadOptions) -> Option<(Recording, Findings)> {
     let Some(folder) = std::env::var_os("TACIT_DATA").map(PathBuf::from) else {
@@ -21,8 +23,8 @@ fn published(files: &[&str], options: &ReadOptions) -> Option<(Recording, Findin
     )
 }
 
-fn changes(table: &Table) -> usize {
-    table.labels.chunk_by(|a, b| a == b).count()
+fn changes(dataset: &Dataset) -> usize {
+    dataset.target.labels.chunk_by(|a, b| a == b).count()
 }
 
 const ROOM: &str = "room-occupancy/Occupancy_Estimation.csv";
@@ -35,19 +37,20 @@ fn the_room_has_seven_nodes_and_a_head_count() {
     let names: Vec<_> = room.nodes.iter().map(|node| node.name.as_str()).collect();
     assert_eq!(names, ["S1", "S2", "S3", "S4", "S5", "S6", "S7"]);
     assert_eq!(findings.skipped, []);
-    let (table, alignment) =
-        Table::of_nodes(&room, &room.nodes.iter().collect::<Vec<_>>()).unwrap();
-    assert_eq!((table.times.len(), table.columns.len()), (10_129, 16));
-    assert_eq!(table.classes, ["0", "1", "2", "3"]);
+    let (dataset, alignment) =
+        Dataset::of_nodes(&room, &room.nodes.iter().collect::<Vec<_>>()).unwrap();
+    assert_eq!((dataset.times.len(), dataset.columns.len()), (10_129, 16));
+    assert_eq!(dataset.target.classes, ["0", "1", "2", "3"]);
     assert_eq!(
-        table
+        dataset
+            .target
             .labels
             .iter()
-            .filter(|&&label| label == Some(0))
+            .filter(|&&label| label == Some(Label(0)))
             .count(),
         8228
     );
-    assert!(table.labels.iter().all(Option::is_some) && alignment.notes().is_empty());
+    assert!(dataset.target.labels.iter().all(Option::is_some) && alignment.notes().is_empty());
 }
 
 #[test]
@@ -81,8 +84,8 @@ fn the_office_files_make_one_recording_in_any_order() {
     let Some((office, _)) = published(&files, &ReadOptions::default()) else {
         return;
     };
-    let (table, _) = Table::of_node(&office, &office.nodes[0]).unwrap();
-    let names: Vec<_> = table
+    let (dataset, _) = Dataset::of_node(&office, &office.nodes[0]).unwrap();
+    let names: Vec<_> = dataset
         .columns
         .iter()
         .map(|column| column.name.as_str())
@@ -92,16 +95,17 @@ fn the_office_files_make_one_recording_in_any_order() {
         ["Temperature", "Humidity", "Light", "CO2", "HumidityRatio"]
     );
     assert_eq!(
-        (table.times.len(), table.runs().len(), table.period),
-        (20_560, 3, 60_000)
+        (dataset.times.len(), dataset.runs().len(), dataset.period),
+        (20_560, 3, MINUTE)
     );
     assert_eq!(
-        table
+        dataset
+            .target
             .labels
             .iter()
-            .filter(|&&label| label == Some(1))
+            .filter(|&&label| label == Some(Label(1)))
             .count(),
         4750
     );
-    assert_eq!(changes(&table), 115);
+    assert_eq!(changes(&dataset), 115);
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use flate2::write::GzEncoder;
+use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{ReadOptions, Recording, inspect, read};
 
 use crate::{at, check_all, every, load, readings};
@@ -40,7 +41,7 @@ fn every_shape_gives_the_clean_readings_at_the_clean_times() {
     ];
     for (file, names) in shapes {
         let options = if file.contains("plotter") {
-            every(60_000)
+            every(Length(60_000))
         } else {
             ReadOptions::default()
         };
@@ -67,9 +68,9 @@ fn every_shape_gives_the_clean_readings_at_the_clean_times() {
             names
         );
         let shift = if file.contains("plotter") {
-            at("1970-01-01T12:58:00Z")
+            at("1970-01-01T12:58:00Z") - LabTime(0)
         } else {
-            0
+            Length::ZERO
         };
         assert_eq!(
             node.times

@@ -1,16 +1,16 @@
 //! Aligning nodes and labelling their rows.
 
 use jiff::tz::TimeZone;
-use tacit_recording::{
-    Channel, Millis, NodeLog, Recording, Table, format_duration, parse_duration,
-};
+use tacit_protocol::Label;
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Channel, Dataset, NodeLog, Recording};
 
 use crate::{load, timed};
 
 /// A node whose one reading is the second at which it was taken.
-fn node(name: &str, seconds: impl Iterator<Item = Millis>) -> NodeLog {
-    let times: Vec<_> = seconds.map(|second| second * 1000).collect();
-    let values = times.iter().map(|&time| (time / 1000) as f64).collect();
+fn node(name: &str, seconds: impl Iterator<Item = i64>) -> NodeLog {
+    let times: Vec<_> = seconds.map(|second| LabTime(second * 1000)).collect();
+    let values = times.iter().map(|&time| (time.0 / 1000) as f64).collect();
     NodeLog {
         name: name.into(),
         zone: None,
@@ -35,24 +35,26 @@ fn other_clocks_are_aligned_within_the_tolerance_and_not_across_a_gap() {
         time_zone: TimeZone::UTC,
         simulated: false,
     };
-    let (table, alignment) =
-        Table::unlabelled(&recording, &recording.nodes.iter().collect::<Vec<_>>()).unwrap();
+    let (mut dataset, alignment) =
+        Dataset::unlabelled(&recording, &recording.nodes.iter().collect::<Vec<_>>()).unwrap();
+    assert_eq!(dataset.times.len(), 100);
+    dataset.drop_incomplete_rows();
     assert_eq!(
         (
             alignment.tolerance,
             alignment.largest_shift,
             alignment.incomplete_rows
         ),
-        (22_500, 16_000, 19)
+        (Length(22_500), Length(16_000), 19)
     );
     assert!(
-        table.columns[0]
+        dataset.columns[0]
             .values
             .iter()
-            .zip(&table.columns[1].values)
+            .zip(&dataset.columns[1].values)
             .all(|(a, b)| (a - b).abs() <= 16.0)
     );
-    assert_eq!(table.runs(), [0..21, 21..81]);
+    assert_eq!(dataset.runs(), [0..21, 21..81]);
 }
 
 #[test]
@@ -61,9 +63,9 @@ fn a_missing_reading_costs_its_row_and_a_dead_channel_only_itself() {
         "a,b,dead,label",
         &["1,1,5,x", "2,2,,x", "3,,,x", "4,4,,y", "5,5,,y", "6,6,,y"],
     ));
-    let (table, alignment) = Table::of_node(&recording, &recording.nodes[0]).unwrap();
+    let (dataset, alignment) = Dataset::of_node(&recording, &recording.nodes[0]).unwrap();
     assert_eq!(
-        (table.columns.len(), &table.columns[0].values),
+        (dataset.columns.len(), &dataset.columns[0].values),
         (2, &vec![1.0, 2.0, 4.0, 5.0, 6.0])
     );
     assert_eq!(
@@ -72,25 +74,25 @@ fn a_missing_reading_costs_its_row_and_a_dead_channel_only_itself() {
     );
 }
 
-fn room(text: String) -> Result<Table, String> {
+fn room(text: String) -> Result<Dataset, String> {
     let recording = load(text);
-    Table::of_nodes(&recording, &recording.nodes.iter().collect::<Vec<_>>())
-        .map(|(table, _)| table)
+    Dataset::of_nodes(&recording, &recording.nodes.iter().collect::<Vec<_>>())
+        .map(|(dataset, _)| dataset)
         .map_err(|error| error.to_string())
 }
 
 #[test]
 fn a_room_is_the_sum_of_its_zones() {
-    let table = room(timed(
+    let dataset = room(timed(
         "S1_t,S2_t,S1_label,S2_label",
         &["1,1,empty,0", "1,1,occupied,2", "1,1,,1", "1,1,empty,1"],
     ))
     .unwrap();
     assert_eq!(
-        (table.classes, table.labels),
+        (dataset.target.classes, dataset.target.labels),
         (
             crate::strings(&["0", "1", "3"]),
-            vec![Some(0), Some(2), None, Some(1)]
+            vec![Some(Label(0)), Some(Label(2)), None, Some(Label(1))]
         )
     );
 }
@@ -136,13 +138,13 @@ fn durations_read_as_they_are_written() {
         ("2d", 172_800_000),
     ] {
         assert_eq!(
-            (parse_duration(text), format_duration(millis)),
-            (Ok(millis), text.to_owned())
+            (text.parse::<Length>(), millis.to_string()),
+            (Ok(Length(millis)), text.to_owned())
         );
     }
     assert!(
         ["30", "0s", "-5s", "soon"]
             .iter()
-            .all(|text| parse_duration(text).is_err())
+            .all(|text| text.parse::<Length>().is_err())
     );
 }

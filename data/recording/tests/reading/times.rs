@@ -16,9 +16,7 @@ fn log(heading: &str, times: &[&str]) -> String {
 }
 
 fn start(recording: &Recording) -> String {
-    jiff::Timestamp::from_millisecond(recording.nodes[0].times[0])
-        .unwrap()
-        .to_string()
+    recording.nodes[0].times[0].timestamp().to_string()
 }
 
 #[test]

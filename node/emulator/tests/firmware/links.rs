@@ -2,7 +2,7 @@ use tacit_board::{Port, Session, XbeePair};
 use tacit_protocol::downlink::Query;
 use tacit_protocol::uplink::{Answer, Outcome, Reason, Uplink};
 use tacit_protocol::xbee::Mode;
-use tacit_protocol::{Settings, frame};
+use tacit_protocol::{Label, Settings, frame};
 
 use crate::{MINUTE, SECOND, image, light_model, next_answer, quiet_node};
 
@@ -51,9 +51,9 @@ fn a_sleeping_node_sends_only_changes_and_heartbeats() {
     assert_eq!(
         reports.collect::<Vec<_>>(),
         [
-            (Reason::Change, 1),
-            (Reason::Heartbeat, 1),
-            (Reason::Heartbeat, 1)
+            (Reason::Change, Label(1)),
+            (Reason::Heartbeat, Label(1)),
+            (Reason::Heartbeat, Label(1))
         ]
     );
     let meter = session.board.take_meter();
@@ -80,7 +80,7 @@ fn an_upload_to_a_sleeping_node_waits_until_it_speaks_and_survives_loss() {
         assert_eq!(session.upload(&light_model()), Outcome::Running);
         for is_occupied in [true, false, true, false] {
             session.board.room.set_occupied(is_occupied);
-            while next_answer(&mut session) != Answer::of(is_occupied.into()) {}
+            while next_answer(&mut session) != Answer::of(Label(is_occupied.into())) {}
         }
         assert!(session.board.xbee.unwrap().lost > 2);
     }
@@ -106,7 +106,7 @@ fn a_node_returns_to_its_radio_when_usb_stops_answering() {
     session.status();
     session.port = Port::Coordinator;
     session.board.room.set_occupied(true);
-    assert_eq!(next_answer(&mut session), Answer::of(1));
+    assert_eq!(next_answer(&mut session), Answer::of(Label(1)));
     session.board.take_meter();
     session.listen(MINUTE);
     assert!(session.board.take_meter().powered_down() > 58 * SECOND);

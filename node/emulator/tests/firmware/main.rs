@@ -14,6 +14,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use tacit_board::{Image, Session, models};
+use tacit_protocol::Label;
 use tacit_protocol::uplink::{Answer, Outcome, Uplink};
 use tacit_sensors::id;
 
@@ -66,7 +67,7 @@ fn light_model() -> Vec<u8> {
 fn quiet_node(mhz: u32) -> Session {
     let mut session = Session::start(&image(mhz), Session::SETTINGS);
     assert_eq!(session.upload(&light_model()), Outcome::Running);
-    assert_eq!(next_answer(&mut session), Answer::of(0));
+    assert_eq!(next_answer(&mut session), Answer::of(Label(0)));
     session
 }
 

@@ -1,7 +1,7 @@
 use tacit_board::{Board, Image, Session, models};
 use tacit_protocol::downlink::{CHUNK_BYTES, Configure};
 use tacit_protocol::uplink::{Answer, Outcome, ResetCause, Status};
-use tacit_protocol::{Settings, program};
+use tacit_protocol::{BoardId, Label, ProgramId, Settings};
 use tacit_sensors::id;
 
 use crate::{OLD_LOADER, OPTIBOOT, SECOND, image, light_model, next_answer, with_loader};
@@ -62,7 +62,7 @@ fn a_power_cut_at_any_byte_of_an_upload_leaves_the_old_model_or_the_new() {
     let mut programs: Vec<_> = statuses.iter().map(|status| status.program).collect();
     assert!(programs.len() > CHUNK_BYTES && statuses.iter().all(|status| status.settings == FED));
     programs.dedup();
-    assert_eq!(programs, [program::id(&old), program::id(&new)]);
+    assert_eq!(programs, [ProgramId::of(&old), ProgramId::of(&new)]);
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_power_cut_at_any_byte_of_the_settings_leaves_the_old_or_the_new() {
     let (image, new) = (
         image(8),
         Settings {
-            node: 0x0102_0304,
+            node: BoardId(0x0102_0304),
             period_ms: 77_777,
             heartbeat_s: 999,
             ..FED
@@ -100,7 +100,11 @@ fn a_hang_ends_in_a_restart_that_the_console_hears_of_under_every_loader() {
         let mut cause_after = |event: &dyn Fn(&mut Board)| {
             session.listen(SECOND);
             event(&mut session.board);
-            assert_eq!(next_answer(&mut session), Answer::of(0), "{loader:?}");
+            assert_eq!(
+                next_answer(&mut session),
+                Answer::of(Label(0)),
+                "{loader:?}"
+            );
             session.status().reset
         };
         assert_eq!(
@@ -126,6 +130,6 @@ fn a_hang_with_interrupts_off_ends_in_a_reset() {
     let mut session = crate::quiet_node(8);
     session.listen(SECOND);
     session.board.hang(false);
-    assert_eq!(next_answer(&mut session), Answer::of(0));
+    assert_eq!(next_answer(&mut session), Answer::of(Label(0)));
     assert_eq!(session.status().reset, ResetCause::Hang);
 }

@@ -1,10 +1,10 @@
 use tacit_board::{Session, models};
 use tacit_learn::Kind;
-use tacit_learn::quantise::Runner;
+use tacit_learn::run::{ConsoleInference, ModelRunner};
 use tacit_node::settle::{Form, Memory, Rule, Trace};
 use tacit_protocol::uplink::{Outcome, Uplink};
 use tacit_protocol::{MISSING, Settings};
-use tacit_recording::{ReadOptions, Table};
+use tacit_recording::{Dataset, ReadOptions};
 
 use crate::common::public_data;
 use crate::{SECOND, image};
@@ -98,7 +98,10 @@ fn assert_exact(session: &mut Session, what: &str, program: &[u8], examples: &Ex
         "{what}, {} bytes",
         program.len()
     );
-    let (host, channels) = (Runner::new(program).unwrap(), examples[0].0.len());
+    let (host, channels) = (
+        ModelRunner::<ConsoleInference>::load(program, SECOND.into()).unwrap(),
+        examples[0].0.len(),
+    );
     let mut dice = fastrand::Rng::with_seed(2);
     let extremes = [i16::MAX, MISSING + 1, MISSING, 0, -1];
     let mixed = (0..6).map(|_| {
@@ -116,9 +119,11 @@ fn assert_exact(session: &mut Session, what: &str, program: &[u8], examples: &Ex
         .chain(mixed)
         .chain(usual)
     {
+        let pages = host.probe(&readings);
+        let scores = pages.iter().flat_map(|page| page.scores.iter().copied());
         assert_eq!(
             session.probe(&readings),
-            host.probe(&readings),
+            (pages[0].label.0, scores.collect()),
             "{what} on {readings:?}"
         );
     }
@@ -135,10 +140,10 @@ fn assert_same_changes(
     program: &[u8],
     examples: &[(Vec<i16>, u8)],
 ) {
-    let mut host = Runner::new(program).unwrap();
+    let mut host = ModelRunner::<ConsoleInference>::load(program, SECOND.into()).unwrap();
     let mut expected: Vec<_> = examples
         .iter()
-        .map(|(readings, _)| host.step(readings))
+        .map(|(readings, _)| host.step_on_time(readings).answer.label.0)
         .collect();
     expected.dedup();
     session.heard.clear();
@@ -147,7 +152,7 @@ fn assert_same_changes(
         .for_each(|(number, (readings, _))| session.feed(number, readings));
     session.listen(SECOND);
     let reported = session.heard.iter().filter_map(|packet| match packet {
-        Uplink::Report(report) => Some(report.answer.label),
+        Uplink::Report(report) => Some(report.answer.label.0),
         _ => None,
     });
     assert!(expected.len() > 1, "{what}");
@@ -205,23 +210,23 @@ fn every_kind_scores_the_office_recording_exactly() {
         ..ReadOptions::default()
     };
     let (recording, _) = tacit_recording::read(&[path], &options).unwrap();
-    let (table, _) = Table::of_node(&recording, &recording.nodes[0]).unwrap();
+    let (dataset, _) = Dataset::of_node(&recording, &recording.nodes[0]).unwrap();
     let readings = |row| {
-        table
+        dataset
             .columns
             .iter()
             .map(|column| column.encoding.reading(column.values[row]))
             .collect()
     };
     let examples: Examples = (0..)
-        .zip(&table.labels)
-        .map(|(row, label)| (readings(row), label.unwrap()))
+        .zip(&dataset.target.labels)
+        .map(|(row, label)| (readings(row), label.unwrap().0))
         .collect();
     let session = &mut fed_node();
     for kind in Kind::ON_NODE {
         let program = models::train(
             kind,
-            &ids(table.columns.len()),
+            &ids(dataset.columns.len()),
             &[],
             &Rule::ON_CHANGE,
             &examples,

@@ -4,7 +4,7 @@ use tacit_board::{Board, Health, Pace, Port, Room, Sensor, Session, XbeePair, mo
 use tacit_protocol::downlink::Blink;
 use tacit_protocol::uplink::{Answer, Outcome, Uplink};
 use tacit_protocol::xbee::Mode;
-use tacit_protocol::{MISSING, NO_LABEL, Settings};
+use tacit_protocol::{Label, MISSING, ProgramId, Settings};
 use tacit_recording::Encoding;
 use tacit_sensors::id;
 
@@ -173,7 +173,7 @@ fn a_failing_sensor_is_reported_and_never_read_as_a_value() {
                     answer,
                     Answer {
                         failed_channel: sensor.channel(),
-                        ..Answer::of(NO_LABEL)
+                        ..Answer::of(Label::NONE)
                     }
                 );
                 let mut expected = EMPTY_READINGS;
@@ -218,7 +218,7 @@ fn sensors_that_are_absent_at_boot_shift_nothing() {
         .room
         .set_health(Sensor::Ds18b20, Health::Unplugged);
     session.board.cycle_power();
-    assert_eq!(next_answer(&mut session), Answer::of(1));
+    assert_eq!(next_answer(&mut session), Answer::of(Label(1)));
     let ids: Vec<_> = session
         .channels()
         .iter()
@@ -233,11 +233,8 @@ fn sensors_that_are_absent_at_boot_shift_nothing() {
     session.board.cycle_power();
     assert_eq!(next_answer(&mut session).failed_channel, id::LIGHT);
     session.board.room.set_health(Sensor::Bh1750, Health::Sound);
-    assert_eq!(next_answer(&mut session), Answer::of(1));
-    assert_eq!(
-        session.status().program,
-        tacit_protocol::program::id(&light_model())
-    );
+    assert_eq!(next_answer(&mut session), Answer::of(Label(1)));
+    assert_eq!(session.status().program, ProgramId::of(&light_model()));
 }
 
 #[test]

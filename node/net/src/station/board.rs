@@ -7,7 +7,7 @@ use tacit_protocol::uplink::{BoardKind, Centre, Report, Sample};
 use tacit_protocol::{Channel, Packet, Settings};
 use tacit_sensors::Sensors;
 
-use super::{Chip, Shared, Slots};
+use super::{Chip, SPEC, Shared, Slots};
 use crate::provision::Stage;
 
 /// A packet's version, kind and sender, which a retry shares with its first sending.
@@ -78,6 +78,8 @@ impl<C: Chip, F: MultiwriteNorFlash> tacit_node::Board for Board<'_, '_, C, F> {
 }
 
 impl<C, F: MultiwriteNorFlash> Memory for Board<'_, '_, C, F> {
+    const PROGRAM_BYTES: u16 = SPEC.program_bytes as u16;
+
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {
         self.slots.read(slot, offset, bytes);
     }

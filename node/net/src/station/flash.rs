@@ -2,8 +2,8 @@
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 use tacit_node::store::{Area, HEADER_BYTES, Memory, Record, Slot};
-use tacit_protocol::program::MAX_BYTES;
 
+use super::SPEC;
 use crate::provision::Bytes;
 
 const SECTOR: u32 = 4_096;
@@ -23,7 +23,7 @@ impl<F: MultiwriteNorFlash> Slots<F> {
     pub fn new(flash: F, start: u32) -> Self {
         const {
             assert!(F::READ_SIZE == 1 && F::WRITE_SIZE == WORD && F::ERASE_SIZE == SECTOR as usize);
-            assert!(HEADER_BYTES as usize + MAX_BYTES <= SECTOR as usize);
+            assert!(HEADER_BYTES as usize + SPEC.program_bytes <= SECTOR as usize);
         }
         Self { flash, start }
     }
@@ -90,6 +90,8 @@ impl<F: MultiwriteNorFlash> Slots<F> {
 }
 
 impl<F: MultiwriteNorFlash> Memory for Slots<F> {
+    const PROGRAM_BYTES: u16 = SPEC.program_bytes as u16;
+
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {
         self.read_at(pair(slot.area), slot, offset, bytes);
     }
@@ -113,6 +115,8 @@ const PROVISION_PAIR: u32 = 3;
 struct ProvisionSlots<'a, F>(&'a mut Slots<F>);
 
 impl<F: MultiwriteNorFlash> Memory for ProvisionSlots<'_, F> {
+    const PROGRAM_BYTES: u16 = SPEC.program_bytes as u16;
+
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {
         self.0.read_at(PROVISION_PAIR, slot, offset, bytes);
     }

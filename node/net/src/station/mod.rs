@@ -11,6 +11,7 @@ mod usb;
 
 use core::cell::{Cell, RefCell};
 
+use board::Board;
 use embassy_futures::select::{Either3, select3};
 use embassy_sync::blocking_mutex::raw::NoopRawMutex;
 use embassy_sync::channel::Channel;
@@ -18,25 +19,23 @@ use embassy_sync::signal::Signal;
 use embassy_time::Instant;
 use embedded_io_async::{Read, Write};
 use embedded_storage::nor_flash::MultiwriteNorFlash;
-use tacit_node::cluster::{Clusterer, ESP32_BYTES};
+pub use flash::{FLASH_BYTES, Slots};
+use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::Classifier;
 use tacit_node::{Either, Node};
 use tacit_protocol::uplink::ResetCause;
-use tacit_protocol::{Packet, Settings};
+use tacit_protocol::{BoardSpec, Packet, Settings};
 use tacit_sensors::{Sensors, Wiring};
 
-pub use flash::{FLASH_BYTES, Slots};
-
 use crate::provision::{Bytes, Stage};
-use board::Board;
 
-/// What fits in 8 KB of RTC memory beside the rest of [`Kept`].
-const MODEL_BYTES: usize = 2_046;
+/// The chip that this runs on.
+const SPEC: BoardSpec = BoardSpec::ESP32_C3;
 
 /// Packets that may wait for the broker. The oldest makes room, and the node repeats a change that is lost.
 const WAITING: usize = 16;
 
-type Inference = Either<Classifier<MODEL_BYTES>, Clusterer<ESP32_BYTES>>;
+type Inference = Either<Classifier<{ SPEC.body_bytes() }>, Clusterer<{ memory_bytes(SPEC) }>>;
 
 /// Each with the time at which the node sent it.
 type Waiting = heapless::Vec<(u32, Packet), WAITING>;

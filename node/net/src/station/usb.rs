@@ -3,9 +3,9 @@
 use embassy_time::{Duration, Timer, with_timeout};
 use embedded_io_async::{Read, Write};
 use embedded_storage::nor_flash::MultiwriteNorFlash;
-use tacit_protocol::Packet;
 use tacit_protocol::frame::{self, Deframer};
-use tacit_protocol::packet::{self, MAX_PACKET, Recipient, UNNAMED};
+use tacit_protocol::packet::{self, MAX_PACKET, Recipient};
+use tacit_protocol::{BoardId, Packet};
 
 use super::{Shared, Slots};
 use crate::provision::{Bytes, Part, Provision, Request, Stage, State};
@@ -71,9 +71,12 @@ impl<R: Read> Reader<R> {
             received: self.parts.len() as u16,
             stage: shared.stage.get(),
         };
-        let _ = shared
-            .for_usb
-            .try_send(packet::encode(&Recipient { node: UNNAMED }, &state));
+        let _ = shared.for_usb.try_send(packet::encode(
+            &Recipient {
+                node: BoardId::UNNAMED,
+            },
+            &state,
+        ));
         None
     }
 

@@ -2,11 +2,11 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span, Text};
 use tacit_lab::names;
-use tacit_lab::time::{Length, Millis};
 use tacit_learn::cluster::Method;
+use tacit_recording::time::{LabTime, Length};
 use tacit_sink::NodeView;
 
-use super::{Clustered, target};
+use super::Clustered;
 use crate::ui::app::App;
 use crate::ui::screens::{is_tall, is_wide, status};
 use crate::ui::theme;
@@ -85,7 +85,7 @@ fn newer<'a>(
     app: &'a App,
     node: &NodeView,
     clustered: &'a Clustered,
-) -> impl Iterator<Item = (Millis, Vec<f64>)> + use<'a> {
+) -> impl Iterator<Item = (LabTime, Vec<f64>)> + use<'a> {
     app.readings.tail(node).into_iter().flat_map(|tail| {
         let samples = &tail.samples;
         let column = |name: &String| {
@@ -233,10 +233,13 @@ fn draw_centres(frame: &mut Frame, area: Rect, app: &App, clustered: &Clustered)
 }
 
 fn facts(node: &NodeView, clustered: &Clustered, width: u16, has_room: bool) -> Vec<Line<'static>> {
-    let (clustering, target, suggestion) =
-        (&clustered.clustering, target(node), &clustered.suggestion);
+    let (clustering, target, suggestion) = (
+        &clustered.clustering,
+        node.entry.clustering_board(),
+        &clustered.suggestion,
+    );
     let (config, traffic) = (&clustering.config, &clustering.traffic);
-    let length = |seconds: f64| Length((seconds * 1e3).ceil() as Millis);
+    let length = |seconds: f64| Length((seconds * 1e3).ceil() as i64);
     let timing = match clustering.timing(target) {
         Ok(timing) => {
             let times = format!(
@@ -247,7 +250,7 @@ fn facts(node: &NodeView, clustered: &Clustered, width: u16, has_room: bool) -> 
             match timing.keeps_up {
                 true => Line::raw(format!("~{times}")),
                 false => Line::styled(
-                    format!("! {times}: {} cannot keep up", target.name()),
+                    format!("! {times}: the {} cannot keep up", target.name),
                     theme::BAD,
                 ),
             }
@@ -346,7 +349,11 @@ fn draw_time_line(
     clustered: &Clustered,
 ) {
     let (mut stays, mut end) = (clustered.stays.clone(), clustered.span.end);
-    let step = crate::review::longest_step(app.readings.tail(node).map_or(0, |tail| tail.period));
+    let step = app
+        .readings
+        .tail(node)
+        .map_or(Length::ZERO, |tail| tail.period)
+        .longest_step();
     for (time, values) in newer(app, node, clustered) {
         stays.paint(
             time..time + step,
@@ -355,12 +362,7 @@ fn draw_time_line(
         end = time;
     }
     let length = end - clustered.span.start;
-    let inside = widgets::panel(
-        frame,
-        area,
-        title("Along time"),
-        faint(Length(length).to_string()),
-    );
+    let inside = widgets::panel(frame, area, title("Along time"), faint(length.to_string()));
     let axis = TimeAxis::showing(end, length, chart::time_area(inside).width);
     let labels = strip::classes(
         app.readings.truth(&node.entry),

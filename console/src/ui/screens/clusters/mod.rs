@@ -7,12 +7,11 @@ use std::sync::Arc;
 
 use color_eyre::eyre::{Result, eyre};
 pub use draw::draw;
-use tacit_lab::time::{self, Millis};
-use tacit_lab::{Lab, NodeEntry, Timeline};
-use tacit_learn::cluster::{Clustering, Config, Suggestion, Target, suggest_k};
+use tacit_lab::{Lab, NodeEntry, NodeNumber};
+use tacit_learn::cluster::{Clustering, Config, Suggestion, suggest_k};
 use tacit_protocol::MAX_CLUSTERS;
-use tacit_recording::Table;
-use tacit_sink::NodeView;
+use tacit_recording::time::LabTime;
+use tacit_recording::{Dataset, Timeline};
 
 use crate::ui::app::{App, Tone};
 use crate::ui::jobs::Task;
@@ -34,10 +33,10 @@ pub struct Clusters {
     /// A position among the centres.
     selected: usize,
     /// The node and settings of the work that is running or done.
-    asked: Option<(u32, Settings)>,
+    asked: Option<(NodeNumber, Settings)>,
     task: Option<Task>,
     /// With its node's number. It stays on the screen while other settings are worked out.
-    result: Option<(u32, Result<Clustered, String>)>,
+    result: Option<(NodeNumber, Result<Clustered, String>)>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -50,10 +49,10 @@ struct Settings {
 pub struct Clustered {
     pub clustering: Arc<Clustering>,
     pub stays: Timeline<Option<u8>>,
-    span: std::ops::Range<Millis>,
+    span: std::ops::Range<LabTime>,
     /// Each channel's name, unit and range.
     channels: Vec<(String, String, Bounds)>,
-    /// Rows spread evenly over the table, each with its cluster.
+    /// Rows spread evenly over the dataset, each with its cluster.
     points: Vec<(Vec<f64>, u8)>,
     /// The share of the rows that each centre has.
     shares: Vec<f64>,
@@ -66,36 +65,27 @@ fn cluster(lab: &Lab, node: &NodeEntry, settings: &Settings) -> Result<Clustered
     let days = lab.sample_days(node)?;
     let first = days
         .get(days.len().saturating_sub(DAYS))
-        .and_then(|&day| time::day_start(day, &lab.config.time_zone));
+        .and_then(|&day| LabTime::day_start(day, &lab.config.time_zone));
     let nothing = || {
         eyre!(
             "{} has no samples yet. Let it stream for a while, and press `r`",
             node.name
         )
     };
-    let mut recording = lab.recording_of(&[node], first.ok_or_else(nothing)?..Millis::MAX)?;
+    let mut recording = lab.recording_of(&[node], first.ok_or_else(nothing)?..LabTime::MAX)?;
     recording.clean();
-    let (mut table, _) =
-        Table::unlabelled(&recording, &[recording.nodes.first().ok_or_else(nothing)?])?;
-    table.select(&settings.channels)?;
-    let clustering = Clustering::of(&table, &settings.config)?;
+    let (mut dataset, _) =
+        Dataset::unlabelled(&recording, &[recording.nodes.first().ok_or_else(nothing)?])?;
+    dataset.select(&settings.channels)?;
+    let clustering = Clustering::of(&dataset, &settings.config)?;
 
-    let (rows, mut stays) = (table.times.len(), Timeline::default());
+    let (rows, mut stays) = (dataset.times.len(), Timeline::default());
     clustering
         .timeline
         .iter()
         .for_each(|stay| stays.paint(stay.start..stay.end, Some(stay.cluster)));
-    let point = |row: usize| {
-        (
-            table
-                .columns
-                .iter()
-                .map(|column| column.values[row])
-                .collect(),
-            clustering.membership[row],
-        )
-    };
-    let channels = table.columns.iter().filter_map(|column| {
+    let point = |row: usize| Some((dataset.values(row).collect(), clustering.membership[row]?));
+    let channels = dataset.columns.iter().filter_map(|column| {
         Some((
             column.name.clone(),
             column.unit.clone(),
@@ -104,31 +94,21 @@ fn cluster(lab: &Lab, node: &NodeEntry, settings: &Settings) -> Result<Clustered
     });
     Ok(Clustered {
         stays,
-        span: table.times[0]..table.times[rows - 1],
+        span: dataset.times[0]..dataset.times[rows - 1],
         channels: channels.collect(),
         points: (0..rows)
             .step_by(rows.div_ceil(MOST_POINTS))
-            .map(point)
+            .filter_map(point)
             .collect(),
         shares: clustering
             .centres
             .iter()
             .map(|centre| clustering.size(centre.cluster) as f64 / rows as f64)
             .collect(),
-        suggestion: suggest_k(&table, settings.config.scaling)?,
-        ratio: clustering.quality(&table).ratio,
+        suggestion: suggest_k(&dataset, settings.config.scaling)?,
+        ratio: clustering.quality(&dataset).ratio,
         clustering: Arc::new(clustering),
     })
-}
-
-/// Where the node's clustering would run.
-fn target(node: &NodeView) -> Target {
-    let announced = node.entry.limits().map_or(0, |limits| limits.cluster_bytes);
-    if node.entry.source.is_some() {
-        Target::SHADOW
-    } else {
-        Target::announcing(announced)
-    }
 }
 
 impl Clusters {
@@ -243,11 +223,11 @@ impl App {
         let (lab, clustering, target) = (
             Arc::clone(&self.lab),
             Arc::clone(&clustered.clustering),
-            target(node),
+            node.entry.clustering_board(),
         );
         let about = serde_json::json!({ "k": clustering.config.k, "ratio": clustered.ratio, "simulated": node.entry.simulated });
         self.store_and_upload(node.entry.name.clone(), move || {
-            lab.store_model(&clustering.node_model(target)?, about)
+            lab.store_model(&clustering.saved_model(target)?, about)
         });
     }
 }

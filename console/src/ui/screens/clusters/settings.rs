@@ -1,7 +1,6 @@
 //! Choosing and configuring the method.
 
 use color_eyre::eyre::Result;
-use tacit_lab::time::Length;
 use tacit_learn::cluster::{Config, Forgetting, Method, Scaling, Seeding};
 
 use super::Settings;
@@ -14,7 +13,7 @@ impl App {
         let half_life = match config.forgetting {
             Forgetting::OnNodes => String::new(),
             Forgetting::Off => "off".to_owned(),
-            Forgetting::HalfLife(length) => Length(length).to_string(),
+            Forgetting::HalfLife(length) => length.to_string(),
         };
         let method_help = "summary: weighted points stand for the whole stream. window: Cérin and Sow's last W points.";
         let fields = vec![

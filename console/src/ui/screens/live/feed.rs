@@ -5,14 +5,14 @@ use std::cmp::Reverse;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span, Text};
-use tacit_lab::time::Millis;
 use tacit_lab::{Event, ReportRow, names};
+use tacit_recording::time::LabTime;
 
 use crate::ui::app::App;
 use crate::ui::theme;
 use crate::ui::widgets::{self, faint, text, title};
 
-type Entry<'a> = (Millis, &'a str, Vec<Span<'static>>);
+type Entry<'a> = (LabTime, &'a str, Vec<Span<'static>>);
 
 pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
     let inside = widgets::panel(frame, area, title("Packets"), faint("newest first"));
@@ -36,11 +36,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
     let lines = entries.into_iter().map(|(time, name, what)| {
         let name = Span::raw(text::clip(name, width));
         let gap = Span::raw(" ".repeat(width + 1 - name.width()));
-        let start = [
-            faint(text::clock(time, app.time_zone(), "%H:%M:%S ")),
-            name,
-            gap,
-        ];
+        let start = [faint(time.format(app.time_zone(), "%H:%M:%S ")), name, gap];
         // Only whole words and figures.
         text::wrap(
             &Line::from_iter(start.into_iter().chain(what)),

@@ -4,7 +4,6 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
-use tacit_lab::time::Length;
 use tacit_sink::{NodeView, Score, ZoneView};
 
 use super::{agreement, figures};
@@ -118,7 +117,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
     let [first, second, third, fourth] =
         area.layout(&Layout::horizontal([3, 2, 2, 2].map(Constraint::Fill)));
     let remark = score
-        .map(|score| format!("over {}", Length(score.judged).roughly()))
+        .map(|score| format!("over {}", score.judged.roughly()))
         .unwrap_or_default();
     let scored = if score.is_some() {
         theme::ACCENT

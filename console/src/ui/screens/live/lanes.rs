@@ -3,8 +3,7 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use tacit_lab::Timeline;
-use tacit_lab::time::Length;
+use tacit_recording::Timeline;
 use tacit_sink::NodeView;
 
 use super::headline::Saving;
@@ -26,7 +25,7 @@ const SHORTEST_TOTALS: u16 = 7;
 
 pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
     let mut remark = status::place_in_list(app);
-    remark.push_span(faint(format!(", last {}", Length(app.window()))));
+    remark.push_span(faint(format!(", last {}", app.window())));
     let inside = widgets::panel(frame, area, title("Nodes"), remark);
     let (room, count) = (
         inside.height.saturating_sub(1),

@@ -16,10 +16,7 @@ use crate::ui::widgets::{chart, faint, row, text, title};
 pub fn draw(frame: &mut Frame, area: Rect, app: &App, nodes: &[&NodeView], axis: TimeAxis) {
     let (mut sent, mut streamed) = (vec![0.0; axis.cells.into()], vec![0.0; axis.cells.into()]);
     for node in nodes {
-        let period = node
-            .entry
-            .settings()
-            .map(|settings| settings.period.0 as f64);
+        let period = node.entry.settings().map(|settings| settings.period);
         let said = app
             .readings
             .heard
@@ -32,11 +29,11 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, nodes: &[&NodeView], axis:
         {
             // A node is known to have sampled only while it had an answer.
             let has_answer = said.is_some_and(|said| said.at(cell.start).class().is_some());
-            let passed = (cell.end.min(app.snapshot.now) - cell.start) as f64;
+            let passed = cell.end.min(app.snapshot.now) - cell.start;
             sent[column] += packets as f64;
             streamed[column] += period
                 .filter(|_| has_answer)
-                .map_or(packets as f64, |period| passed / period);
+                .map_or(packets as f64, |period| passed.share_of(period));
         }
     }
     for totals in [&mut sent, &mut streamed] {

@@ -3,7 +3,7 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use tacit_lab::time::{self, DAY, Millis};
+use tacit_recording::time::{DAY, LabTime, Length};
 use tacit_sink::NodeView;
 
 use crate::review;
@@ -17,9 +17,8 @@ const FIGURES_WIDTH: u16 = 17;
 /// A day counts as covered from this share on.
 const WHOLE: f64 = 0.95;
 
-fn count(app: &App) -> Millis {
-    let [first, last] =
-        [app.log_start(), app.log_end()].map(|time| time::midnight(time, app.time_zone()));
+fn count(app: &App) -> i64 {
+    let [first, last] = [app.log_start(), app.log_end()].map(|time| time.midnight(app.time_zone()));
     (last - first + DAY / 2) / DAY + 1
 }
 
@@ -42,22 +41,22 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, node: &NodeView) {
         app.time_zone(),
         app.log_end(),
     );
-    let rows = Millis::from(inside.height - 1);
+    let rows = i64::from(inside.height - 1);
     // From noon, since a day that changes the clocks is an hour off.
-    let noon = |time| time::midnight(time, zone) + DAY / 2;
+    let noon = |time: LabTime| time.midnight(zone) + DAY / 2;
     let first = (noon(app.cursor()) - rows / 2 * DAY)
         .min(noon(end) - (rows - 1) * DAY)
         .max(noon(app.log_start()));
-    let span = time::midnight(first, zone)..(first + rows * DAY).min(end + 1);
+    let span = first.midnight(zone)..(first + rows * DAY).min(end + Length::MILLISECOND);
     let days = review::coverage(&overview.sampled, labels, span, zone);
 
     let cells = chart::time_area(inside)
         .width
         .saturating_sub(FIGURES_WIDTH)
         .max(1);
-    let axis_of = |day: &std::ops::Range<Millis>| TimeAxis {
+    let axis_of = |day: &std::ops::Range<LabTime>| TimeAxis {
         start: day.start,
-        cell: (day.end - day.start) / Millis::from(cells),
+        cell: (day.end - day.start) / i64::from(cells),
         cells,
     };
     let hours = (0..24)
@@ -84,7 +83,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, node: &NodeView) {
         {
             *mark = gap;
         }
-        let date = text::clock(day.day.start, zone, "%a %e %b %Y");
+        let date = day.day.start.format(zone, "%a %e %b %Y");
         let date = if is_here {
             Span::styled(format!("▸ {date}"), theme::KEY)
         } else {

@@ -1,8 +1,8 @@
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
-use tacit_lab::time::Length;
-use tacit_lab::{Mark, Timeline};
+use tacit_recording::time::Length;
+use tacit_recording::{Mark, Timeline};
 use tacit_sink::NodeView;
 
 use super::days;
@@ -38,14 +38,13 @@ fn draw_log(frame: &mut Frame, area: Rect, app: &App, node: &NodeView) {
     let axis = app.review_axis();
     let place = match app.selected_span() {
         Some(span) => Span::styled(app.describe_span(&span), theme::KEY),
-        None => Span::raw(widgets::text::clock(
-            app.cursor(),
-            app.time_zone(),
-            "%a %-d %b %Y %H:%M:%S",
-        )),
+        None => Span::raw(
+            app.cursor()
+                .format(app.time_zone(), "%a %-d %b %Y %H:%M:%S"),
+        ),
     };
     let heading = Line::from_iter([title(&node.entry.name), Span::raw("  "), place]);
-    let mut remark = Line::from(faint(format!("{} a cell, node ", Length(axis.cell))));
+    let mut remark = Line::from(faint(format!("{} a cell, node ", axis.cell)));
     remark.extend(status::place_in_list(app).spans);
     let inside = widgets::panel(frame, area, heading, remark);
     let Some((samples, longest_step)) = app
@@ -79,7 +78,7 @@ fn draw_log(frame: &mut Frame, area: Rect, app: &App, node: &NodeView) {
 /// The strips under the charts, each named with what it holds at the cursor.
 fn strips(app: &App, node: &NodeView, axis: TimeAxis) -> Vec<(Line<'static>, Line<'static>)> {
     let (classes, end) = (app.classes_of(node), app.log_end());
-    let of_classes = |name: &str, timeline: &Timeline| {
+    let of_classes = |name: &str, timeline: &Timeline<Mark>| {
         let mut heading = Line::from(faint(format!("{name:<7}")));
         match timeline.at(app.cursor()) {
             Mark::Excluded => heading.push_span("× excluded"),
@@ -141,7 +140,7 @@ fn draw_cursor(frame: &mut Frame, area: Rect, app: &App, axis: TimeAxis) {
     let ends = app
         .selected_span()
         .into_iter()
-        .flat_map(|span| [span.start, span.end - 1]);
+        .flat_map(|span| [span.start, span.end - Length::MILLISECOND]);
     for (time, line) in [(app.cursor(), "│")]
         .into_iter()
         .chain(ends.map(|time| (time, "┊")))

@@ -13,9 +13,9 @@ use std::sync::Arc;
 use color_eyre::eyre::Result;
 pub use draw::draw;
 use proposals::Proposals;
-use tacit_lab::NodeEntry;
-use tacit_lab::time::{ALWAYS, Millis, SECOND};
+use tacit_lab::{NodeEntry, NodeNumber};
 use tacit_recording::NodeLog;
+use tacit_recording::time::{LabTime, Length};
 use tacit_sink::NodeView;
 
 use crate::review::{self, BIN, Overview, Scan};
@@ -25,14 +25,14 @@ use crate::ui::widgets::text;
 use crate::ui::widgets::time_axis::TimeAxis;
 
 /// How often the log's end is read again.
-const RESCAN: Millis = 5 * SECOND;
+const RESCAN: Length = Length::seconds(5);
 
 #[derive(Default)]
 pub struct Review {
     /// Without one, the view follows the log's end.
     place: Option<Place>,
     /// The length of a cell, once the user has zoomed.
-    cell: Option<Millis>,
+    cell: Option<Length>,
     /// The cells that time had at the last drawing.
     cells: Cell<u16>,
     selection: Option<Selection>,
@@ -44,22 +44,22 @@ pub struct Review {
 
 #[derive(Clone, Copy)]
 struct Place {
-    cursor: Millis,
+    cursor: LabTime,
     /// A time in the view's last cell.
-    last: Millis,
+    last: LabTime,
 }
 
 #[derive(Clone)]
 enum Selection {
     /// From this cell to the cursor's.
-    From(Range<Millis>),
-    Exactly(Range<Millis>),
+    From(Range<LabTime>),
+    Exactly(Range<LabTime>),
 }
 
 /// What has been read of the selected node.
 #[derive(Default)]
 struct Log {
-    number: Option<u32>,
+    number: Option<NodeNumber>,
     overview: Option<Overview>,
     failure: Option<String>,
     /// It is away while `task` runs.
@@ -67,12 +67,12 @@ struct Log {
     task: Option<Task>,
     scan_pace: Pace,
     /// The node as it was at the last scan, and the time then in [`RESCAN`]s.
-    scanned: Option<(NodeEntry, Millis)>,
+    scanned: Option<(NodeEntry, LabTime)>,
     /// Every sample of a span around the view.
-    detail: Option<(Range<Millis>, NodeLog)>,
+    detail: Option<(Range<LabTime>, NodeLog)>,
     is_detail_stale: bool,
     detail_pace: Pace,
-    disagreements: OnceCell<Vec<Range<Millis>>>,
+    disagreements: OnceCell<Vec<Range<LabTime>>>,
 }
 
 impl Review {
@@ -104,7 +104,7 @@ impl App {
             .filter(|_| self.review.log.number == self.node().map(|it| it.entry.number))
     }
 
-    fn disagreements(&self) -> &[Range<Millis>] {
+    fn disagreements(&self) -> &[Range<LabTime>] {
         let (Some(node), Some(overview)) = (self.node(), self.overview()) else {
             return &[];
         };
@@ -114,23 +114,26 @@ impl App {
                 &overview.answers,
                 labels,
                 classes,
-                ALWAYS.start..self.log_end(),
+                LabTime::ALWAYS.start..self.log_end(),
                 2 * overview.period,
             )
         })
     }
 
     /// The samples to draw, and the longest step between them that is no gap.
-    fn samples_in(&self, axis: TimeAxis) -> Option<(&NodeLog, Millis)> {
+    fn samples_in(&self, axis: TimeAxis) -> Option<(&NodeLog, Length)> {
         let (overview, span) = (self.overview(), axis.span());
         let step = |samples: &NodeLog| {
-            review::longest_step(overview.map_or(0, |it| it.period).max(first_step(samples)))
+            overview
+                .map_or(Length::ZERO, |it| it.period)
+                .max(first_step(samples))
+                .longest_step()
         };
         match &self.review.log.detail {
             Some((read, samples)) if read.start <= span.start && span.end <= read.end => {
                 Some((samples, step(samples)))
             }
-            _ => overview.map(|it| (&it.outline, review::longest_step(it.period).max(BIN))),
+            _ => overview.map(|it| (&it.outline, it.period.longest_step().max(BIN))),
         }
     }
 
@@ -151,7 +154,7 @@ impl App {
     fn fetch_overview(&mut self, node: NodeView) {
         let (log, state) = (
             &mut self.review.log,
-            Some((node.entry.clone(), self.snapshot.now / RESCAN)),
+            Some((node.entry.clone(), self.snapshot.now.rounded_down(RESCAN))),
         );
         if log.scanned == state || !log.scan_pace.begin(false) {
             return;
@@ -221,12 +224,12 @@ impl App {
 }
 
 /// A node's period may have been another at the time of these samples.
-fn first_step(samples: &NodeLog) -> Millis {
+fn first_step(samples: &NodeLog) -> Length {
     samples
         .times
         .array_windows()
         .take(8)
         .map(|[a, b]| b - a)
         .min()
-        .unwrap_or(0)
+        .unwrap_or(Length::ZERO)
 }

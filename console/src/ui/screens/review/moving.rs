@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use tacit_lab::time::{self, DAY, Length, Millis};
+use tacit_lab::time;
+use tacit_recording::time::{DAY, LabTime, Length};
 use tacit_sink::NodeState;
 
 use super::{Place, Selection};
@@ -12,22 +13,22 @@ use crate::ui::node_list::stepped;
 use crate::ui::widgets::time_axis::{STEPS, TimeAxis};
 
 /// The first view holds at least this many samples.
-const FIRST_VIEW_SAMPLES: Millis = 2_000;
+const FIRST_VIEW_SAMPLES: i64 = 2_000;
 
 /// What is jumped to fills at most this share of the view.
-const FOUND_SHARE: Millis = 4;
+const FOUND_SHARE: i64 = 4;
 
 /// The shortest cell that shows `length` in `cells`.
-fn cell_for(length: Millis, cells: Millis) -> Millis {
+fn cell_for(length: Length, cells: i64) -> Length {
     STEPS
         .into_iter()
-        .find(|step| step * cells >= length)
+        .find(|&step| step * cells >= length)
         .unwrap_or(STEPS[STEPS.len() - 1])
 }
 
 impl App {
     /// Its last sample, unless it has stopped sending samples and may yet report.
-    pub(super) fn log_end(&self) -> Millis {
+    pub(super) fn log_end(&self) -> LabTime {
         use NodeState::{Auditing, Imported, Retired, Streaming};
         let last_sample = self
             .overview()
@@ -36,30 +37,30 @@ impl App {
             Some(Imported | Retired | Streaming | Auditing) => {
                 last_sample.unwrap_or(self.snapshot.now)
             }
-            _ => self.snapshot.now.max(last_sample.unwrap_or(Millis::MIN)),
+            _ => self.snapshot.now.max(last_sample.unwrap_or(LabTime::MIN)),
         }
     }
 
-    pub(super) fn log_start(&self) -> Millis {
+    pub(super) fn log_start(&self) -> LabTime {
         self.overview()
             .and_then(|overview| overview.span())
             .map_or(self.log_end() - DAY, |span| span.start)
     }
 
-    fn period(&self) -> Millis {
+    fn period(&self) -> Length {
         let set = self
             .node()
             .and_then(|node| node.entry.settings())
-            .map(|settings| settings.period.0);
+            .map(|settings| settings.period);
         set.or(self.overview().map(|overview| overview.period))
-            .unwrap_or(self.lab.config.period.0)
+            .unwrap_or(self.lab.config.period)
     }
 
-    fn cells(&self) -> Millis {
+    fn cells(&self) -> i64 {
         self.review.cells.get().max(2).into()
     }
 
-    pub(super) fn cursor(&self) -> Millis {
+    pub(super) fn cursor(&self) -> LabTime {
         self.review
             .place
             .map_or(self.log_end(), |place| place.cursor)
@@ -80,10 +81,10 @@ impl App {
     }
 
     /// Moves the cursor, and the view by `scroll` and then as far as it must.
-    fn go(&mut self, cursor: Millis, scroll: Millis) {
+    fn go(&mut self, cursor: LabTime, scroll: Length) {
         let (axis, end) = (self.review_axis(), self.log_end());
         let cursor = cursor.min(end).max(self.log_start());
-        let last = (axis.span().end - 1 + scroll)
+        let last = (axis.span().end - Length::MILLISECOND + scroll)
             .min(end)
             .clamp(cursor, cursor + (self.cells() - 1) * axis.cell);
         self.review.place = Some(Place { cursor, last });
@@ -92,25 +93,28 @@ impl App {
             .take_if(|selection| matches!(selection, Selection::Exactly(_)));
     }
 
-    fn centre_on(&mut self, time: Millis) {
+    fn centre_on(&mut self, time: LabTime) {
         let axis = self.review_axis();
         self.go(time, time + axis.cell * self.cells() / 2 - axis.span().end);
     }
 
     pub fn move_cursor(&mut self, cells: isize) {
-        self.go(self.cursor() + cells as Millis * self.review_axis().cell, 0);
+        self.go(
+            self.cursor() + cells as i64 * self.review_axis().cell,
+            Length::ZERO,
+        );
     }
 
-    fn scroll(&mut self, length: Millis) {
+    fn scroll(&mut self, length: Length) {
         self.go(self.cursor() + length, length);
     }
 
     pub fn move_by_page(&mut self, pages: isize) {
-        self.scroll(pages as Millis * self.review_axis().cell * (self.cells() / 2));
+        self.scroll(pages as i64 * self.review_axis().cell * (self.cells() / 2));
     }
 
     pub fn move_by_day(&mut self, days: isize) {
-        self.scroll(days as Millis * DAY);
+        self.scroll(days as i64 * DAY);
     }
 
     pub fn move_to_end(&mut self, way: isize) {
@@ -120,7 +124,7 @@ impl App {
             } else {
                 self.log_end()
             },
-            0,
+            Length::ZERO,
         );
         self.review.place.take_if(|_| way > 0);
     }
@@ -137,7 +141,9 @@ impl App {
         .min(widest);
         self.review.cell = Some(cell);
         if let Some(Place { cursor, last }) = &mut self.review.place {
-            *last = (*cursor + (axis.span().end - 1 - *cursor) / axis.cell * cell).min(end);
+            *last = (*cursor
+                + (axis.span().end - Length::MILLISECOND - *cursor) / axis.cell * cell)
+                .min(end);
         }
     }
 
@@ -151,7 +157,7 @@ impl App {
     }
 
     /// Selects `span`, and zooms so that it can be judged with what lies around it.
-    pub(super) fn show_span(&mut self, span: Range<Millis>) {
+    pub(super) fn show_span(&mut self, span: Range<LabTime>) {
         let length = (span.end - span.start).max(self.period() * self.cells() / FOUND_SHARE);
         let (cell, fitting) = (
             self.review_axis().cell,
@@ -169,7 +175,7 @@ impl App {
         if found.is_empty() {
             let has_model = self
                 .overview()
-                .is_some_and(|overview| overview.answers.since(Millis::MAX).is_some());
+                .is_some_and(|overview| overview.answers.last_change().is_some());
             let why = if has_model {
                 "Model and labels agree everywhere."
             } else {
@@ -183,7 +189,7 @@ impl App {
             _ => found.partition_point(|span| span.start <= cursor),
         } % found.len();
         let (span, count) = (found[position].clone(), found.len());
-        let length = Length(span.end - span.start);
+        let length = span.end - span.start;
         self.show_span(span);
         let sentence = format!(
             "Disagreement {} of {count}, for {length}. `enter` relabels it, and `x` excludes it.",

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use tacit_lab::time::ALWAYS;
+use tacit_lab::NodeNumber;
 use tacit_recording::Span;
+use tacit_recording::time::LabTime;
 
 use super::Review;
 use crate::collector::Request;
@@ -16,7 +17,7 @@ use crate::ui::screens::Screen;
 pub struct Proposals {
     zone: String,
     /// The number of the node whose clusters they are.
-    node: u32,
+    node: NodeNumber,
     /// In order, and never empty.
     pub spans: Vec<Span>,
     selected: usize,
@@ -91,11 +92,10 @@ impl App {
             .readings
             .labels
             .timeline(zone)
-            .stretches(ALWAYS)
-            .into_iter()
-            .map(|stretch| Span {
-                start: stretch.span.start,
-                end: stretch.span.end,
+            .stretches(LabTime::ALWAYS)
+            .map(|(span, _)| Span {
+                start: span.start,
+                end: span.end,
                 class: Arc::default(),
                 origin: tacit_recording::Origin::Person,
             });

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use tacit_lab::Action;
-use tacit_lab::time::{Length, Millis};
+use tacit_recording::time::{LabTime, Length, SECOND};
 use tacit_sink::ZoneView;
 
 use super::Selection;
@@ -11,12 +11,11 @@ use crate::collector::{Labelling, Request, When};
 use crate::ui::actions::class_menu;
 use crate::ui::app::{App, Tone};
 use crate::ui::dialog::Menu;
-use crate::ui::widgets::text;
 
 impl App {
-    fn cursor_cell(&self) -> Range<Millis> {
+    fn cursor_cell(&self) -> Range<LabTime> {
         let cell = self.review_axis().cell;
-        let start = self.cursor().div_euclid(cell) * cell;
+        let start = self.cursor().rounded_down(cell);
         start..start + cell
     }
 
@@ -28,18 +27,18 @@ impl App {
     }
 
     /// It never reaches past the log's end.
-    pub(super) fn selected_span(&self) -> Option<Range<Millis>> {
+    pub(super) fn selected_span(&self) -> Option<Range<LabTime>> {
         let span = match self.review.selection.clone()? {
             Selection::From(anchor) => {
                 anchor.start.min(self.cursor_cell().start)..anchor.end.max(self.cursor_cell().end)
             }
             Selection::Exactly(span) => span,
         };
-        Some(span.start..span.end.min(self.log_end() + 1))
+        Some(span.start..span.end.min(self.log_end() + Length::MILLISECOND))
     }
 
-    pub(super) fn describe_span(&self, span: &Range<Millis>) -> String {
-        let clock = |time, format| text::clock(time, self.time_zone(), format);
+    pub(super) fn describe_span(&self, span: &Range<LabTime>) -> String {
+        let clock = |time: LabTime, format| time.format(self.time_zone(), format);
         let is_one_day = clock(span.start, "%F") == clock(span.end, "%F");
         let end = clock(
             span.end,
@@ -52,7 +51,7 @@ impl App {
         format!(
             "{} to {end} ({})",
             clock(span.start, "%a %-d %b %H:%M:%S"),
-            Length((span.end - span.start).max(1_000) / 1_000 * 1_000)
+            (span.end - span.start).max(SECOND) / SECOND * SECOND
         )
     }
 
@@ -73,25 +72,31 @@ impl App {
     }
 
     /// Without a selection, it selects the stretch of one label that the cursor is in.
-    fn need_span(&mut self, zone: &str) -> Range<Millis> {
+    fn need_span(&mut self, zone: &str) -> Range<LabTime> {
         self.hold_still();
         let (labels, cursor) = (self.readings.labels.timeline(zone), self.cursor());
         let start = labels
             .since(cursor)
-            .unwrap_or(Millis::MIN)
+            .unwrap_or(LabTime::MIN)
             .max(self.log_start());
         let stretch = start
             ..labels
-                .changes(cursor + 1..Millis::MAX)
+                .changes(cursor + Length::MILLISECOND..LabTime::MAX)
                 .next()
-                .unwrap_or(Millis::MAX);
+                .unwrap_or(LabTime::MAX);
         self.review
             .selection
             .get_or_insert(Selection::Exactly(stretch.clone()));
         self.selected_span().unwrap_or(stretch)
     }
 
-    fn relabel(&mut self, zone: &str, span: &Range<Millis>, action: Action, class: Option<String>) {
+    fn relabel(
+        &mut self,
+        zone: &str,
+        span: &Range<LabTime>,
+        action: Action,
+        class: Option<String>,
+    ) {
         let when = When::Between(span.start, span.end);
         self.ask_then(
             Request::Label(Labelling {

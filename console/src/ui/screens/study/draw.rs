@@ -2,10 +2,9 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Color;
 use ratatui::text::{Line, Span, Text};
-use tacit_study::Scheme;
+use tacit_learn::Scheme;
 
 use super::Outcome;
-
 use crate::ui::app::App;
 use crate::ui::screens::results::{self, COLUMNS, Figures};
 use crate::ui::screens::{is_tall, is_wide};
@@ -103,7 +102,7 @@ fn draw_selected(frame: &mut Frame, area: Rect, selected: &Figures, classes: &[S
 
 fn marker(scheme: Scheme) -> Span<'static> {
     match scheme {
-        Scheme::Full => Span::styled("■", Color::Magenta),
+        Scheme::Full | Scheme::Clusters => Span::styled("■", Color::Magenta),
         Scheme::Shewhart => Span::styled("△", Color::Yellow),
         Scheme::OnChange => Span::styled("○", Color::Blue),
         Scheme::Settled => Span::styled("●", Color::Green),
@@ -119,7 +118,7 @@ fn point(figures: &Figures) -> [f64; 2] {
 }
 
 fn draw_plot(frame: &mut Frame, area: Rect, outcome: &Outcome) {
-    let legend = Scheme::ALL
+    let legend = Scheme::WITH_LABELS
         .into_iter()
         .flat_map(|scheme| [" ".into(), marker(scheme), faint(format!(" {scheme}"))]);
     let results = || outcome.results.iter().map(|(_, figures)| figures);

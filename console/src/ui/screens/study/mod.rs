@@ -9,7 +9,7 @@ use color_eyre::eyre::Result;
 pub use draw::draw;
 use ratatui::text::Line;
 use tacit_lab::Lab;
-use tacit_lab::time::ALWAYS;
+use tacit_recording::time::LabTime;
 use tacit_study::{Options, Provenance};
 
 use super::results::Figures;
@@ -99,7 +99,10 @@ impl Outcome {
 
 fn study(folder: &Path, gauge: &Gauge) -> Result<Source> {
     let lab = Lab::open(folder)?;
-    let (recording, options) = (training::recording(&lab, ALWAYS)?, training::options(&lab));
+    let (recording, options) = (
+        training::recording(&lab, LabTime::ALWAYS)?,
+        training::options(&lab),
+    );
     let study = tacit_study::study(&recording, &options, &|progress| gauge.watch(progress))?;
     Ok(Source {
         study,

@@ -9,9 +9,10 @@ use std::sync::Arc;
 use color_eyre::eyre::Result;
 pub use draw::draw;
 use ratatui::text::Line;
-use tacit_lab::Lab;
-use tacit_lab::time::ALWAYS;
-use tacit_study::{Candidate, NodeTraining, Options, Provenance, Scheme};
+use tacit_lab::{Lab, NodeNumber};
+use tacit_learn::Scheme;
+use tacit_recording::time::LabTime;
+use tacit_study::{Candidate, NodeTraining, Options, Provenance};
 
 use super::Screen;
 use super::results::Figures;
@@ -28,7 +29,7 @@ pub struct Train {
     pub task: Option<Task>,
     pub uploads_when_done: bool,
     /// By the nodes' numbers, which outlast their names.
-    pub results: HashMap<u32, NodeResults>,
+    pub results: HashMap<NodeNumber, NodeResults>,
     /// Why the last training gave nothing.
     failure: Option<String>,
     /// The paper's rule, in place of `settled`.
@@ -96,11 +97,11 @@ impl NodeResults {
     }
 }
 
-type Trained = (HashMap<u32, NodeResults>, Arc<Provenance>);
+type Trained = (HashMap<NodeNumber, NodeResults>, Arc<Provenance>);
 
 fn train(folder: &Path, scheme: Scheme, gauge: &Gauge) -> Result<Trained> {
     let lab = Lab::open(folder)?;
-    let recording = training::recording(&lab, ALWAYS)?;
+    let recording = training::recording(&lab, LabTime::ALWAYS)?;
     let options = Options {
         schemes: vec![scheme],
         ..training::options(&lab)

@@ -3,13 +3,12 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crate::Millis;
 use crate::number::{is_missing, leading_decimal, mark_byte};
 use crate::read::batch::Batch;
 use crate::read::part::Reading;
 use crate::read::sheet::Sheet;
 use crate::read::time::{Day, Stamps};
-use crate::read::{Reader, text};
+use crate::read::{Millis, Reader, text};
 
 #[derive(Clone, Copy)]
 enum Field {

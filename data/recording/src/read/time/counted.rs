@@ -2,11 +2,11 @@
 
 use super::stamp::{DAY, HOUR};
 use super::{Basis, NO_TIME, Times};
+use crate::Problem;
 use crate::names::words;
-use crate::read::Reader;
 use crate::read::heading::Heading;
 use crate::read::sheet::Cells;
-use crate::{Millis, Problem};
+use crate::read::{Millis, Reader};
 
 /// Seconds since 1970 for the years 2000 to 2100. The same range in other units does not overlap it.
 const EPOCH_SECONDS: std::ops::Range<f64> = 946_684_800.0..4_102_444_800.0;

@@ -14,9 +14,10 @@ pub(super) use stamps::{Day, Stamps};
 use super::Reader;
 use super::heading::Heading;
 use super::sheet::{Cells, Kind, Sheet};
+use crate::Problem;
 use crate::names::words;
 use crate::quantity::among;
-use crate::{Millis, Problem};
+use crate::read::Millis;
 
 /// The time of a row that has none.
 pub(super) const NO_TIME: Millis = Millis::MIN;

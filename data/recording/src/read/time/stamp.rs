@@ -7,8 +7,9 @@ use std::cell::RefCell;
 
 use jiff::civil::Date;
 
+use crate::DateOrder;
 use crate::quantity::among;
-use crate::{DateOrder, Millis};
+use crate::read::Millis;
 
 pub(in crate::read) const HOUR: Millis = 3_600_000;
 pub(super) const DAY: Millis = 24 * HOUR;

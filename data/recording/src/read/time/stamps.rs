@@ -2,9 +2,9 @@
 
 use super::stamp::{Clock, HOUR, Setting};
 use super::{Basis, counted, written};
-use crate::read::Reader;
+use crate::DateOrder;
 use crate::read::sheet::Sheet;
-use crate::{DateOrder, Millis};
+use crate::read::{Millis, Reader};
 
 pub(in crate::read) enum Stamps {
     Counted(counted::Scale),

@@ -8,11 +8,11 @@ use jiff::civil::Date;
 use super::stamp::{Clock, DAY, Setting, offset, with_colons};
 use super::{Basis, NO_TIME, Times, midnight};
 use crate::DateOrder::{self, DayFirst, MonthFirst, YearFirst};
+use crate::Problem;
 use crate::names::key;
-use crate::read::Reader;
 use crate::read::heading::Heading;
 use crate::read::sheet::Cells;
-use crate::{Millis, Problem};
+use crate::read::{Millis, Reader};
 
 /// Consecutive rows with the same text around their clocks.
 struct Stretch {

@@ -3,8 +3,9 @@
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
 use super::stamp::HOUR;
-use crate::Millis;
-use crate::recording::{median_step, timestamp};
+use crate::read::Millis;
+use crate::recording::median_step;
+use crate::time::LabTime;
 
 /// One zone for each rule of summer time that most people live under.
 const USUAL_ZONES: [&str; 6] = [
@@ -21,7 +22,7 @@ pub fn fixed(offset: Millis) -> TimeZone {
 }
 
 fn offsets(zone: &TimeZone, wall: Millis) -> AmbiguousOffset {
-    let civil = Offset::UTC.to_datetime(timestamp(wall));
+    let civil = Offset::UTC.to_datetime(LabTime(wall).timestamp());
     zone.to_ambiguous_timestamp(civil).offset()
 }
 

@@ -16,7 +16,7 @@ use chip::Flash;
 use tacit_node::Inference;
 use tacit_node::model::Classifier;
 use tacit_protocol::MAX_CHANNELS;
-use tacit_protocol::program::Scheme;
+use tacit_protocol::program::ProgramKind;
 
 const JOB: u16 = 0x4000;
 
@@ -50,7 +50,7 @@ extern "C" fn main() -> ! {
     if length == 0 {
         arithmetic::check();
     } else if model
-        .load(Scheme::Classifier, length, |body| {
+        .load(ProgramKind::Classifier, length, |body| {
             body.fill_with(|| job.byte())
         })
         .is_ok()

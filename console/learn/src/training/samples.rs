@@ -1,20 +1,23 @@
-//! A table as a node lives through it: 16-bit readings, one sample after another.
+//! A dataset as a node lives through it: 16-bit readings, one sample after another.
 
 use tacit_node::settle::{Memory, Trace};
-use tacit_protocol::MAX_FEATURES;
-use tacit_recording::Table;
+use tacit_node::{Continuity, Next};
+use tacit_protocol::{MAX_FEATURES, MISSING};
+use tacit_recording::Dataset;
 
 use crate::Rows;
 use crate::rows::{PerClass, Thinning, count_classes};
+use crate::run::interval;
 
-pub(super) struct TimeLine<'a> {
-    pub table: &'a Table,
+pub(super) struct Samples<'a> {
+    pub dataset: &'a Dataset,
     readings: Vec<i16>,
-    follows_gap: Vec<bool>,
+    /// What the node does with each row.
+    next: Vec<Next>,
 }
 
 /// Some labelled rows, which stand for more.
-pub(super) struct Sample {
+pub(super) struct Subsample {
     pub rows: Vec<usize>,
     pub weights: PerClass<f64>,
 }
@@ -31,45 +34,70 @@ pub(super) fn from_bytes(traces: &[u8]) -> impl Iterator<Item = Trace> {
         .map(|&bytes| Trace::from_bytes(bytes))
 }
 
-impl<'a> TimeLine<'a> {
-    pub fn of(table: &'a Table) -> Self {
-        let (count, channels) = (table.times.len(), table.columns.len());
+impl<'a> Samples<'a> {
+    pub fn of(dataset: &'a Dataset) -> Self {
+        let (count, channels) = (dataset.times.len(), dataset.columns.len());
         let mut readings = vec![0; count * channels];
-        for (channel, column) in table.columns.iter().enumerate() {
+        for (channel, column) in dataset.columns.iter().enumerate() {
             for (row, &value) in readings.chunks_exact_mut(channels).zip(&column.values) {
                 row[channel] = column.encoding.reading(value);
             }
         }
-        let mut follows_gap = vec![false; count];
-        table
-            .runs()
-            .into_iter()
-            .for_each(|run| follows_gap[run.start] = true);
+        let mut continuity = Continuity::default();
+        let mut last = None;
+        let rows = dataset.times.iter().zip(readings.chunks_exact(channels));
+        let next = rows
+            .map(|(&time, readings)| {
+                continuity.next(
+                    interval(last.replace(time), time, dataset.period),
+                    !readings.contains(&MISSING),
+                )
+            })
+            .collect();
         Self {
-            table,
+            dataset,
             readings,
-            follows_gap,
+            next,
         }
     }
 
     pub fn channels(&self) -> usize {
-        self.table.columns.len()
+        self.dataset.columns.len()
     }
 
     pub fn readings(&self, row: usize) -> &[i16] {
         &self.readings[row * self.channels()..][..self.channels()]
     }
 
-    pub fn follows_gap(&self, row: usize) -> bool {
-        self.follows_gap[row]
+    pub fn next(&self, row: usize) -> Next {
+        self.next[row]
+    }
+
+    /// Whether the model runs on this row, which it does if no reading is missing.
+    pub fn is_complete(&self, row: usize) -> bool {
+        matches!(self.next[row], Next::Step | Next::Restart)
+    }
+
+    /// Whether a node that saw only the complete rows `last` and `row` would restart its model at the second,
+    /// or the real one restarts it after the first.
+    pub fn restarts_between(&self, last: usize, row: usize) -> bool {
+        let times = &self.dataset.times;
+        let mut unbroken = Continuity::Running;
+        unbroken.next(
+            interval(Some(times[last]), times[row], self.dataset.period),
+            true,
+        ) == Next::Restart
+            || self.next[last + 1..=row].contains(&Next::Restart)
     }
 
     pub fn label(&self, row: usize) -> u8 {
-        self.table.labels[row].expect("training rows have labels")
+        self.dataset.target.labels[row]
+            .expect("training rows have labels")
+            .0
     }
 
     /// At most `most` of `rows`.
-    pub fn sample(&self, rows: &[usize], most: usize) -> Sample {
+    pub fn subsample(&self, rows: &[usize], most: usize) -> Subsample {
         let mut thinning =
             Thinning::new(count_classes(rows.iter().map(|&row| self.label(row))), most);
         let rows = rows
@@ -77,13 +105,13 @@ impl<'a> TimeLine<'a> {
             .copied()
             .filter(|&row| thinning.keeps(self.label(row).into()))
             .collect();
-        Sample {
+        Subsample {
             rows,
             weights: thinning.weights(),
         }
     }
 
-    /// Hands over the features of each of the rising `rows`. The memory runs through the rows between them too.
+    /// Hands over the features of each of the rising, complete `rows`. The memory runs through the rows between them too.
     pub fn visit(&self, traces: &[u8], rows: &[usize], mut take: impl FnMut(usize, &[i16])) {
         if traces.is_empty() {
             return rows.iter().for_each(|&row| take(row, self.readings(row)));
@@ -94,8 +122,10 @@ impl<'a> TimeLine<'a> {
         let mut next = 0;
         for &wanted in rows {
             for row in next..=wanted {
-                if self.follows_gap[row] {
-                    memory.restart();
+                match self.next[row] {
+                    Next::Hold | Next::Fault => continue,
+                    Next::Restart => memory.restart(),
+                    Next::Step => {}
                 }
                 features[..channels].copy_from_slice(self.readings(row));
                 memory.step(traces, channels, features);
@@ -114,8 +144,8 @@ impl<'a> TimeLine<'a> {
     }
 
     /// `features` of the rows of `sample`, with their labels.
-    pub fn labelled(&self, sample: &Sample, features: &[i16], width: usize) -> Rows {
-        let mut rows = Rows::new(width, self.table.classes.len());
+    pub fn labelled(&self, sample: &Subsample, features: &[i16], width: usize) -> Rows {
+        let mut rows = Rows::new(width, self.dataset.target.classes.len());
         rows.weights = sample.weights;
         for (&row, features) in sample.rows.iter().zip(features.chunks_exact(width)) {
             rows.push(

@@ -1,0 +1,23 @@
+//! Running a model in the console, in the code that a chip runs it with.
+//!
+//! A [`ModelRunner`] takes samples. A [`Sampler`] makes them from the messages of a device that does not keep
+//! to the model's period. A [`Replay`] takes a log through either.
+
+mod replay;
+mod runner;
+mod sampler;
+
+pub use replay::{Pacing, Replay};
+pub use runner::{ConsoleInference, LoadError, ModelRunner};
+pub use sampler::{Sample, Sampler};
+use tacit_node::Interval;
+use tacit_protocol::Settings;
+use tacit_recording::time::{LabTime, Length};
+
+/// How a sample at `time` follows the `last`, as a node counts it. The first follows a gap.
+pub(crate) fn interval(last: Option<LabTime>, time: LabTime, period: Length) -> Interval {
+    Interval {
+        elapsed_ms: last.map_or(Length::MAX, |last| time - last).as_node_ms(),
+        period_ms: period.as_node_ms().min(Settings::MAX_PERIOD_MS),
+    }
+}

@@ -1,0 +1,101 @@
+//! A program for a node, with all that the console must know to use it. A lab stores these.
+
+use serde::{Deserialize, Serialize};
+use tacit_protocol::{Label, ProgramId, program};
+use tacit_recording::time::Length;
+use tacit_recording::{Column, Encoding, Mark, NodeLog, Timeline};
+
+use crate::Scheme;
+use crate::run::{LoadError, ModelRunner, Pacing, Replay};
+
+/// ```
+/// use tacit_learn::{Kind, Recipe, Scheme, train};
+/// use tacit_recording::{Dataset, ReadOptions, read_bytes};
+///
+/// let log = "time,light,state\n\
+///            2026-03-14 09:00,10,empty\n\
+///            2026-03-14 09:01,12,empty\n\
+///            2026-03-14 09:02,400,occupied\n\
+///            2026-03-14 09:03,410,occupied\n";
+/// let options = ReadOptions { labels: vec!["state".into()], ..ReadOptions::default() };
+/// let (recording, _) = read_bytes(log.as_bytes(), &options)?;
+/// let node = &recording.nodes[0];
+/// let (dataset, _) = Dataset::of_node(&recording, node)?;
+/// let model = train(&dataset, &Recipe::new(Kind::Lda, Scheme::OnChange))?;
+///
+/// let answers = model.run(node)?;
+/// let class_at = |row: usize| answers.at(node.times[row]).class().map(|class| class.to_string());
+/// assert_eq!(class_at(1).as_deref(), Some("empty"));
+/// assert_eq!(class_at(2).as_deref(), Some("occupied"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SavedModel {
+    pub scheme: Scheme,
+    /// The name of a [`Kind`](crate::Kind) or of a clustering method. Empty without a model.
+    pub model: String,
+    /// What each label means.
+    pub classes: Vec<String>,
+    /// The sampling period that it was made for.
+    #[serde(rename = "period_ms")]
+    pub period: Length,
+    /// The bytes that the node gets, header included.
+    #[serde(with = "hex")]
+    pub program: Vec<u8>,
+    /// The channels that it reads, in its own order.
+    pub inputs: Vec<Input>,
+    /// Real readings of every class, which a node must score exactly as the console does.
+    pub probes: Vec<Vec<i16>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Input {
+    pub name: String,
+    pub unit: String,
+    pub encoding: Encoding,
+}
+
+impl From<&Column> for Input {
+    fn from(column: &Column) -> Self {
+        Self {
+            name: column.name.clone(),
+            unit: column.unit.clone(),
+            encoding: column.encoding,
+        }
+    }
+}
+
+impl SavedModel {
+    /// The program that streams every sample.
+    pub fn full() -> Self {
+        Self {
+            scheme: Scheme::Full,
+            model: String::new(),
+            classes: Vec::new(),
+            period: Length::ZERO,
+            program: program::FULL.to_vec(),
+            inputs: Vec::new(),
+            probes: Vec::new(),
+        }
+    }
+
+    pub fn id(&self) -> ProgramId {
+        ProgramId::of(&self.program)
+    }
+
+    pub fn class(&self, label: Label) -> Option<&str> {
+        self.classes.get(label.index()).map(String::as_str)
+    }
+
+    /// Loads it into the node's own code, for samples at its own period.
+    pub fn runner(&self) -> Result<ModelRunner, LoadError> {
+        ModelRunner::load(&self.program, self.period)
+    }
+
+    /// What a node that took these samples would have answered.
+    pub fn run(&self, samples: &NodeLog) -> Result<Timeline<Mark>, LoadError> {
+        let mut replay = Replay::new(self.clone(), Pacing::EverySample)?;
+        replay.extend(samples);
+        Ok(replay.answers().clone())
+    }
+}

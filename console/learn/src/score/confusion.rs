@@ -1,0 +1,120 @@
+//! How often each class was taken for each other.
+
+use serde::Serialize;
+use tacit_protocol::Label;
+
+/// Rows by true and by given class. It grows with the classes that it meets.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Confusion {
+    /// `counts[truth][given]`
+    counts: Vec<Vec<u64>>,
+    /// The rows of each true class that were given [`Label::NONE`]. They count as wrong.
+    unanswered: Vec<u64>,
+}
+
+impl Confusion {
+    pub fn new(classes: usize) -> Self {
+        Self {
+            counts: vec![vec![0; classes]; classes],
+            unanswered: vec![0; classes],
+        }
+    }
+
+    /// Of the rows that have truth.
+    pub fn of(truth: &[Option<Label>], given: &[Label]) -> Self {
+        let mut confusion = Self::default();
+        for (&truth, &given) in truth.iter().zip(given) {
+            if let Some(truth) = truth {
+                confusion.add(truth, given, 1);
+            }
+        }
+        confusion
+    }
+
+    /// `weight` is a number of rows, or of any unit of time.
+    pub fn add(&mut self, truth: Label, given: Label, weight: u64) {
+        let truth = truth.index();
+        let given = (given != Label::NONE).then_some(given.index());
+        let classes = truth.max(given.unwrap_or(0)) + 1;
+        if classes > self.classes() {
+            self.unanswered.resize(classes, 0);
+            self.counts.resize(classes, Vec::new());
+            self.counts
+                .iter_mut()
+                .for_each(|line| line.resize(classes, 0));
+        }
+        match given {
+            Some(given) => self.counts[truth][given] += weight,
+            None => self.unanswered[truth] += weight,
+        }
+    }
+
+    pub fn classes(&self) -> usize {
+        self.counts.len()
+    }
+
+    /// 0 for a class that was never met.
+    pub fn count(&self, truth: usize, given: usize) -> u64 {
+        self.counts
+            .get(truth)
+            .and_then(|line| line.get(given))
+            .copied()
+            .unwrap_or(0)
+    }
+
+    /// The rows that truly were of `class`.
+    pub fn support(&self, class: usize) -> u64 {
+        self.counts
+            .get(class)
+            .map_or(0, |line| line.iter().sum::<u64>() + self.unanswered[class])
+    }
+
+    pub fn total(&self) -> u64 {
+        (0..self.classes()).map(|class| self.support(class)).sum()
+    }
+
+    /// 0 while [`Self::total`] is.
+    pub fn accuracy(&self) -> f64 {
+        let right: u64 = (0..self.classes())
+            .map(|class| self.count(class, class))
+            .sum();
+        right as f64 / self.total().max(1) as f64
+    }
+
+    /// `None` for a class that was neither true nor given.
+    pub fn f1(&self, class: usize) -> Option<f64> {
+        let given: u64 = (0..self.classes())
+            .map(|truth| self.count(truth, class))
+            .sum();
+        let both = given + self.support(class);
+        (both > 0).then(|| 2.0 * self.count(class, class) as f64 / both as f64)
+    }
+
+    /// The mean over the classes that were true or given, as in scikit-learn. 0 while [`Self::total`] is.
+    pub fn macro_f1(&self) -> f64 {
+        let scores = || (0..self.classes()).filter_map(|class| self.f1(class));
+        scores().fold(0.0, |sum, score| sum + score) / scores().count().max(1) as f64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_labels::{given, truth};
+
+    #[test]
+    fn macro_f1_counts_a_class_that_was_only_given_and_skips_one_never_met() {
+        let confusion = Confusion::of(&truth("0001-1"), &given("003111"));
+        assert_eq!(confusion.accuracy(), 0.8);
+        assert_eq!(confusion.macro_f1(), (0.8 + 1.0 + 0.0) / 3.0);
+    }
+
+    #[test]
+    fn no_answer_is_wrong() {
+        let confusion = Confusion::of(&truth("0011"), &given("0-11"));
+        assert_eq!(
+            (confusion.total(), confusion.accuracy(), confusion.f1(0)),
+            (4, 0.75, Some(2.0 / 3.0))
+        );
+    }
+}

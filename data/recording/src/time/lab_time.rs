@@ -1,0 +1,155 @@
+//! The time of a sample or a label.
+
+use std::fmt;
+use std::ops::{Add, AddAssign, Range, Sub};
+
+use jiff::civil::{Date, Time};
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+use serde::{Deserialize, Serialize};
+
+use super::Length;
+
+/// Milliseconds since 1970 in UTC, on the clock of a lab or a recording. In a replay, that is not the
+/// wall clock. Arithmetic stops at [`Self::MIN`] and [`Self::MAX`], which stand for open ends.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct LabTime(pub i64);
+
+impl LabTime {
+    pub const MIN: Self = Self(i64::MIN);
+    pub const MAX: Self = Self(i64::MAX);
+    pub const ALWAYS: Range<Self> = Self::MIN..Self::MAX;
+
+    pub fn wall_clock() -> Self {
+        Timestamp::now().into()
+    }
+
+    pub fn day_start(date: Date, zone: &TimeZone) -> Option<Self> {
+        let start = zone.to_timestamp(date.to_datetime(Time::midnight()));
+        start.ok().map(Self::from)
+    }
+
+    /// The end of a span whose last moment this is.
+    pub fn just_after(self) -> Self {
+        self + Length::MILLISECOND
+    }
+
+    /// The latest multiple of `step` since 1970 that is not later than this.
+    pub fn rounded_down(self, step: Length) -> Self {
+        self - Length(self.0.rem_euclid(step.0))
+    }
+
+    /// The earliest multiple of `step` since 1970 that is not earlier than this.
+    pub fn rounded_up(self, step: Length) -> Self {
+        (self + step - Length::MILLISECOND).rounded_down(step)
+    }
+
+    /// The times in `span` that are whole steps after its start.
+    pub fn every(step: Length, span: Range<Self>) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(span.start), move |&time| Some(time + step))
+            .take_while(move |&time| time < span.end)
+    }
+
+    /// A time past the calendar's ends becomes the nearest one on it.
+    pub fn timestamp(self) -> Timestamp {
+        let nearest_end = if self.0 < 0 {
+            Timestamp::MIN
+        } else {
+            Timestamp::MAX
+        };
+        Timestamp::from_millisecond(self.0).unwrap_or(nearest_end)
+    }
+
+    pub fn zoned(self, zone: &TimeZone) -> ZonedDateTime {
+        self.timestamp().to_zoned_datetime(zone.clone())
+    }
+
+    pub fn date(self, zone: &TimeZone) -> Date {
+        zone.to_datetime(self.timestamp()).date()
+    }
+
+    /// When its day began.
+    pub fn midnight(self, zone: &TimeZone) -> Self {
+        Self::day_start(self.date(zone), zone).unwrap_or(self)
+    }
+
+    /// When its day ends, unless the calendar does first.
+    pub fn next_midnight(self, zone: &TimeZone) -> Option<Self> {
+        Self::day_start(self.date(zone).tomorrow().ok()?, zone)
+    }
+
+    /// With an offset. The milliseconds are always there, since pandas wants one format for a column.
+    pub fn rfc3339(self, zone: &TimeZone) -> impl fmt::Display + use<> {
+        let time = self.timestamp();
+        let offset = zone.to_offset(time);
+        fmt::from_fn(move |formatter| write!(formatter, "{:.3}", time.display_with_offset(offset)))
+    }
+
+    /// To the second, for people.
+    pub fn readable(self, zone: &TimeZone) -> String {
+        self.format(zone, "%Y-%m-%d %H:%M:%S")
+    }
+
+    /// In a format of `strftime`.
+    pub fn format(self, zone: &TimeZone, format: &str) -> String {
+        self.zoned(zone).strftime(format).to_string()
+    }
+}
+
+impl From<Timestamp> for LabTime {
+    fn from(time: Timestamp) -> Self {
+        Self(time.as_millisecond())
+    }
+}
+
+impl Add<Length> for LabTime {
+    type Output = Self;
+
+    fn add(self, length: Length) -> Self {
+        Self(self.0.saturating_add(length.0))
+    }
+}
+
+impl AddAssign<Length> for LabTime {
+    fn add_assign(&mut self, length: Length) {
+        *self = *self + length;
+    }
+}
+
+impl Sub<Length> for LabTime {
+    type Output = Self;
+
+    fn sub(self, length: Length) -> Self {
+        Self(self.0.saturating_sub(length.0))
+    }
+}
+
+impl Sub for LabTime {
+    type Output = Length;
+
+    fn sub(self, earlier: Self) -> Length {
+        Length(self.0.saturating_sub(earlier.0))
+    }
+}
+
+/// As for integers, so that closures over slices need no stars.
+macro_rules! by_reference {
+    ($($operation:ident::$method:ident($right:ty) -> $output:ty;)*) => {$(
+        impl $operation<$right> for &LabTime {
+            type Output = $output;
+
+            fn $method(self, right: $right) -> $output {
+                LabTime::$method(*self, right.to_owned())
+            }
+        }
+    )*};
+}
+
+by_reference! {
+    Add::add(Length) -> LabTime;
+    Sub::sub(Length) -> LabTime;
+    Sub::sub(LabTime) -> Length;
+    Sub::sub(&LabTime) -> Length;
+}

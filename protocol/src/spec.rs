@@ -1,0 +1,135 @@
+//! What each board holds, and how patient each end of a link must be.
+
+use crate::program::{self, HEADER_BYTES};
+use crate::uplink::BoardKind;
+
+/// One chip. Its firmware sizes its buffers from this, and the console trains to it.
+///
+/// ```
+/// use tacit_protocol::BoardSpec;
+///
+/// let holding = |bytes| Vec::from_iter(BoardSpec::holding(bytes).map(|board| board.name));
+/// assert_eq!(holding(400), ["ATmega328P", "ESP32-C3"]);
+/// assert_eq!(holding(2_000), ["ESP32-C3"]);
+/// assert!(holding(3_000).is_empty());
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BoardSpec {
+    pub kind: BoardKind,
+    /// As its maker writes it.
+    pub name: &'static str,
+    /// The slowest clock that its boards have.
+    pub clock_hz: u32,
+    /// The largest program, header included.
+    pub program_bytes: usize,
+    /// All the working memory of a clustering.
+    pub cluster_bytes: usize,
+}
+
+impl BoardSpec {
+    pub const ATMEGA328P: Self = Self {
+        kind: BoardKind::Atmega328p,
+        name: "ATmega328P",
+        clock_hz: 8_000_000,
+        // One of the two slots in its 1 KB of EEPROM.
+        program_bytes: 478,
+        cluster_bytes: 768,
+    };
+
+    pub const ESP32_C3: Self = Self {
+        kind: BoardKind::Esp32c3,
+        name: "ESP32-C3",
+        clock_hz: 160_000_000,
+        // Both stay in its 8 KB of RTC memory through deep sleep.
+        program_bytes: 2_048,
+        cluster_bytes: 2_560,
+    };
+
+    /// A simulated node: an ATmega's models, and an ESP32's clustering.
+    pub const STAND_IN: Self = Self {
+        kind: BoardKind::StandIn,
+        name: "stand-in",
+        program_bytes: Self::ATMEGA328P.program_bytes,
+        ..Self::ESP32_C3
+    };
+
+    /// The console, in the place of each device without our firmware.
+    pub const CONSOLE: Self = Self {
+        name: "console",
+        program_bytes: program::MAX_BYTES,
+        cluster_bytes: 16_384,
+        ..Self::STAND_IN
+    };
+
+    /// The console on one recording or stream of points. Rows are found by 16-bit offsets, which limits it.
+    pub const LARGEST: Self = Self {
+        cluster_bytes: 65_000,
+        ..Self::CONSOLE
+    };
+
+    /// Those that have a firmware, the smallest first.
+    pub const CHIPS: [Self; 2] = [Self::ATMEGA328P, Self::ESP32_C3];
+
+    pub const fn of(kind: BoardKind) -> Self {
+        match kind {
+            BoardKind::StandIn => Self::STAND_IN,
+            BoardKind::Atmega328p => Self::ATMEGA328P,
+            BoardKind::Esp32c3 => Self::ESP32_C3,
+        }
+    }
+
+    /// The chips that hold a program of this length.
+    pub fn holding(program_bytes: usize) -> impl Iterator<Item = Self> {
+        Self::CHIPS
+            .into_iter()
+            .filter(move |chip| program_bytes <= chip.program_bytes)
+    }
+
+    /// The largest program without its header.
+    pub const fn body_bytes(self) -> usize {
+        self.program_bytes - HEADER_BYTES
+    }
+}
+
+/// The size and pace that both ends of a link keep to.
+///
+/// ```
+/// use tacit_protocol::LinkSpec;
+///
+/// // A sleeping node stays awake through several of the console's retries.
+/// let link = LinkSpec::ZIGBEE;
+/// assert_eq!(link.conversation_ms / link.command_retry_ms, 3);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LinkSpec {
+    pub packet_bytes: usize,
+    /// How long a sleeping node listens after it has sent.
+    pub reply_ms: u32,
+    /// How long it listens after a command, for the next.
+    pub conversation_ms: u32,
+    /// For this long after power-on or an upload, someone is probably setting it up.
+    pub attentive_ms: u32,
+    /// How often it then listens unasked.
+    pub listen_poll_ms: u32,
+    /// How long the console waits before it repeats a command.
+    pub command_retry_ms: u32,
+    /// The longest that the network may hold a packet back.
+    pub longest_hold_ms: u32,
+}
+
+impl LinkSpec {
+    /// The tightest link. Serial lines and brokers keep to it too, since a bridge may hide a radio behind them.
+    pub const ZIGBEE: Self = Self {
+        // One unfragmented packet with APS encryption.
+        packet_bytes: 57,
+        // A sleeping child polls its parent every 100 ms, so this is three chances.
+        reply_ms: 300,
+        conversation_ms: 3_000,
+        attentive_ms: 180_000,
+        listen_poll_ms: 3_000,
+        // Longer than a chunk takes to cross the network and go into an EEPROM.
+        command_retry_ms: 800,
+        // A parent keeps a packet for a sleeping child for this long.
+        longest_hold_ms: 30_000,
+    };
+}
