@@ -1,14 +1,14 @@
 //! A terminal lab console for wireless sensor testbeds.
 //!
-//! [`ui`] and [`cli`] are two thin fronts. Both read a [lab](tacit_lab) directly, and change it through its
-//! [`collector`], which joins [links](tacit_link) to the [sink](tacit_sink).
+//! [`ui`] and [`cli`] are two thin fronts over the jobs in [`workflow`]. Both read a
+//! [lab](tacit_lab) directly, and change it through its [`collector`], which joins
+//! [links](tacit_link) to the [sink](tacit_sink).
 
 pub mod cli;
 pub mod collector;
 pub mod demo;
-
 pub mod review;
+mod sentences;
 pub mod sim;
-
-pub mod training;
 pub mod ui;
+pub mod workflow;

@@ -12,7 +12,7 @@ use std::{fs, thread};
 
 use common::{Process, Scratch, wait_for};
 use jiff::tz::TimeZone;
-use tacit::collector::{Labelling, Request, Snapshot, When};
+use tacit::collector::{Labelling, Request, Snapshot, UploadOrder, When};
 use tacit::sim::Room;
 use tacit_lab::Action;
 use tacit_learn::{Kind, Recipe, SavedModel, Scheme};
@@ -130,9 +130,11 @@ fn nothing_confirmed_is_lost_and_the_lab_always_opens() {
                 when: When::Now,
             })
         };
-        let upload = |turn: usize| Request::Upload {
-            nodes: vec!["door".to_owned()],
-            model: Some(models[turn / 8 % 2].clone()),
+        let upload = |turn: usize| {
+            Request::Upload(UploadOrder::Model {
+                nodes: vec!["door".to_owned()],
+                model: models[turn / 8 % 2].clone(),
+            })
         };
 
         let (labelled, heard) = thread::scope(|scope| {

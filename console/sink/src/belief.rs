@@ -73,7 +73,7 @@ impl NodeContext<'_> {
         let silent_since = self.peer.heard.replace(arrived);
         self.peer.is_offline = false;
         if std::mem::take(&mut self.entry.retired) {
-            self.effects.push(super::Effect::Roster);
+            self.effects.push(super::Effect::RosterChanged);
         }
         if std::mem::take(&mut self.peer.is_stale)
             && let Some(since) = silent_since

@@ -86,7 +86,7 @@ impl NodeContext<'_> {
                     Effect::NewChannels {
                         node: self.position,
                     },
-                    Effect::Roster,
+                    Effect::RosterChanged,
                 ]);
             } else {
                 let why = format!(

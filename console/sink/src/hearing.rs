@@ -8,7 +8,7 @@ use tacit_protocol::uplink::{Reason, Sample, Stamp, StandIn, Status, Uplink};
 use tacit_recording::time::{LabTime, Length, MINUTE};
 
 use super::order::{Arrival, Window};
-use super::{Effect, LabContext, NodeContext, Now, Route, Sink};
+use super::{Effect, LabContext, LinkId, NodeContext, Now, Route, Sink};
 
 /// A minute and more at the highest rate, or days at the usual one.
 const MAX_HELD: usize = 8_192;
@@ -62,7 +62,7 @@ impl Sink {
 
     /// Whether samples from `link` wait for their channels, and so are in no file yet. A node that never
     /// describes itself holds nothing up for long.
-    pub fn holds_samples(&self, link: usize, now: Now) -> bool {
+    pub fn holds_samples(&self, link: LinkId, now: Now) -> bool {
         self.peers.iter().any(|peer| {
             !peer.held.is_empty()
                 && now.real - peer.held_at < 10 * MINUTE
@@ -154,7 +154,7 @@ impl Sink {
         node.zone = Some(names::tidy(&stand_in.zone)).filter(|zone| !zone.is_empty());
         (node.name, node.simulated) = (name, stand_in.simulated);
         self.effects
-            .extend([Effect::NewName { node: position }, Effect::Roster]);
+            .extend([Effect::NewName { node: position }, Effect::RosterChanged]);
     }
 }
 

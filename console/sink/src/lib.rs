@@ -31,7 +31,7 @@ use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::uplink::BoardKind;
 use tacit_protocol::{BoardId, Packet};
 use tacit_recording::time::{LabTime, Length, MINUTE, SECOND};
-pub use view::{NodeState, NodeView, RoomView, Score, Traffic, Upload, ZoneView};
+pub use view::{LabView, NodeState, NodeView, RoomView, Score, Traffic, Upload, ZoneView};
 
 /// The lab's clock may be a replay's. Waiting for a reply takes real time all the same.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,10 +40,14 @@ pub struct Now {
     pub real: RealTime,
 }
 
+/// One of a collector's links, for as long as that runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LinkId(pub usize);
+
 /// Where a node was last heard. An empty address means the whole link.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Route {
-    pub link: usize,
+    pub link: LinkId,
     pub address: Arc<str>,
 }
 
@@ -58,7 +62,7 @@ pub enum Effect {
     },
     Report(ReportRow),
     /// The roster needs saving.
-    Roster,
+    RosterChanged,
     NewChannels {
         node: usize,
     },
@@ -72,7 +76,7 @@ pub enum Effect {
     },
     /// Something arrived on a link that could not be used.
     Refused {
-        link: usize,
+        link: LinkId,
         why: String,
     },
 }
@@ -93,7 +97,7 @@ pub struct Sink {
     /// By the zone's name in lower case.
     zones: HashMap<String, Trail>,
     /// The links on which nobody has spoken yet: when to call next, and the wait after that.
-    roll_calls: HashMap<usize, (RealTime, Length)>,
+    roll_calls: HashMap<LinkId, (RealTime, Length)>,
     random: fastrand::Rng,
     effects: Vec<Effect>,
 }
@@ -167,11 +171,11 @@ impl Sink {
         };
     }
 
-    pub fn link_up(&mut self, link: usize, now: Now) {
+    pub fn link_up(&mut self, link: LinkId, now: Now) {
         self.roll_calls.insert(link, (now.real, SECOND));
     }
 
-    pub fn link_down(&mut self, link: usize) {
+    pub fn link_down(&mut self, link: LinkId) {
         self.roll_calls.remove(&link);
     }
 
@@ -226,7 +230,7 @@ impl Sink {
     fn enrol(
         &mut self,
         context: &mut LabContext,
-        link: usize,
+        link: LinkId,
         mut entry: NodeEntry,
     ) -> Option<usize> {
         if context.roster.nodes.len() >= MAX_NODES {
@@ -246,7 +250,7 @@ impl Sink {
             .or_else(|| context.config.only_zone().map(str::to_owned));
         context.roster.nodes.push(entry);
         self.peers.push(Peer::default());
-        self.effects.push(Effect::Roster);
+        self.effects.push(Effect::RosterChanged);
         Some(self.peers.len() - 1)
     }
 

@@ -30,7 +30,7 @@ impl NodeContext<'_> {
             board
                 .settings
                 .get_or_insert_with(|| own.unwrap_or_else(fallback));
-            self.effects.push(Effect::Roster);
+            self.effects.push(Effect::RosterChanged);
         }
         if self
             .peer
@@ -97,7 +97,7 @@ impl NodeContext<'_> {
             Effect::NewChannels {
                 node: self.position,
             },
-            Effect::Roster,
+            Effect::RosterChanged,
         ]);
         for (time, sample) in std::mem::take(&mut self.peer.held) {
             // What is still not understood belongs to channels that the node no longer has.
@@ -185,7 +185,7 @@ impl NodeContext<'_> {
             return;
         }
         self.entry.verified = true;
-        self.effects.push(Effect::Roster);
+        self.effects.push(Effect::RosterChanged);
         self.log(
             Event::Upload,
             self.now.lab,
@@ -198,7 +198,7 @@ impl NodeContext<'_> {
         self.entry.restore_model();
         // A node that refuses a program loads its old one again, which then has no past.
         self.peer.audit = None;
-        self.effects.push(Effect::Roster);
+        self.effects.push(Effect::RosterChanged);
         self.log(Event::Upload, self.now.lab, format!("failed: {why}"));
         self.peer.failure = Some(why);
     }

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tacit_lab::{Config, Labels, NodeEntry};
+use tacit_lab::{Config, Labels, NodeEntry, Roster};
 use tacit_learn::fusion::Rule;
 use tacit_protocol::{BoardSpec, ProgramId};
 use tacit_recording::time::{LabTime, Length};
 
-use super::Sink;
 use super::belief::trouble;
 use super::peer::Peer;
 use super::reconcile::QUICK_ATTEMPTS;
 use super::replies::reset_cause;
 use super::zones::score_trail;
+use super::{LinkId, Sink};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NodeView {
@@ -178,15 +178,29 @@ pub struct RoomView {
     pub score: Option<Score>,
 }
 
+/// The lab at one moment, as views need it.
+#[derive(Clone, Copy)]
+pub struct LabView<'a> {
+    pub config: &'a Config,
+    pub roster: &'a Roster,
+    pub labels: &'a Labels,
+    pub now: LabTime,
+}
+
 impl Sink {
     pub fn node_view(
         &self,
         position: usize,
-        entry: &NodeEntry,
-        config: &Config,
-        labels: &Labels,
-        now: LabTime,
+        lab: LabView,
+        link_position: impl Fn(LinkId) -> Option<usize>,
     ) -> NodeView {
+        let LabView {
+            config,
+            roster,
+            labels,
+            now,
+        } = lab;
+        let entry = &roster.nodes[position];
         let peer = &self.peers[position];
         let running = peer.running(entry, &self.programs);
         let zone = entry.zone.as_ref().and_then(|zone| config.zone(zone).ok());
@@ -214,7 +228,10 @@ impl Sink {
                 .status
                 .as_ref()
                 .map(|status| reset_cause(status.reset).to_owned()),
-            link: peer.route.as_ref().map(|route| route.link),
+            link: peer
+                .route
+                .as_ref()
+                .and_then(|route| link_position(route.link)),
             address: peer
                 .route
                 .as_ref()

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tacit_lab::{Action, Config, Labels, NodeEntry, Roster, Zone, names};
+use tacit_lab::{Action, NodeEntry, Roster, Zone, names};
 use tacit_learn::fusion::{class_label, head_count};
 use tacit_learn::{Belief, score};
 use tacit_protocol::Label;
@@ -10,7 +10,7 @@ use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Origin, Timeline, class_count};
 
 use super::belief::{self, Trail};
-use super::{LabContext, RoomView, Score, Sink, ZoneView};
+use super::{LabContext, LabView, RoomView, Score, Sink, ZoneView};
 
 /// Larger head counts are scored as this one, since each needs a label.
 const MOST_PEOPLE: u32 = 200;
@@ -94,14 +94,13 @@ impl Sink {
             .unwrap_or(LabTime::MIN)
     }
 
-    pub fn zone_view(
-        &self,
-        zone: &Zone,
-        config: &Config,
-        roster: &Roster,
-        labels: &Labels,
-        now: LabTime,
-    ) -> ZoneView {
+    pub fn zone_view(&self, zone: &Zone, lab: LabView) -> ZoneView {
+        let LabView {
+            config,
+            roster,
+            labels,
+            now,
+        } = lab;
         let (truth, open) = (labels.timeline(&zone.name), labels.open_event(&zone.name));
         let is_doubtful = open.is_some_and(|event| {
             (event.action, event.origin) == (Action::Label, Origin::Person)
@@ -125,13 +124,13 @@ impl Sink {
     }
 
     /// The sum of the zones that have a node with a model. A zone without one has no belief to add.
-    pub fn room_view(
-        &self,
-        config: &Config,
-        roster: &Roster,
-        labels: &Labels,
-        now: LabTime,
-    ) -> RoomView {
+    pub fn room_view(&self, lab: LabView) -> RoomView {
+        let LabView {
+            config,
+            roster,
+            labels,
+            now,
+        } = lab;
         let truths: Vec<_> = config
             .zones
             .iter()

@@ -6,6 +6,8 @@ use color_eyre::eyre::Result;
 use ratatui::text::Span;
 use tacit_lab::names::printable;
 
+use crate::collector::Done;
+
 /// `println!` for any text, which carries on if nobody reads it any more.
 macro_rules! say {
     ($($text:tt)*) => { $crate::cli::output::line(std::io::stdout(), &format!($($text)*)) };
@@ -73,7 +75,8 @@ pub fn cell(value: Option<impl ToString>) -> String {
 }
 
 /// What the collector said that it did.
-pub fn done(sentence: &str, as_json: bool) -> Result<()> {
+pub fn done(done: &Done, as_json: bool) -> Result<()> {
+    let sentence = done.to_string();
     if as_json {
         return json(&serde_json::json!({ "done": sentence }));
     }

@@ -75,6 +75,12 @@ fn attach(folder: &Path, links: &[LinkConfig]) -> Result<Client> {
 }
 
 fn collect(folder: &Path, links: Vec<LinkConfig>) -> Result<()> {
+    // A log that the disk refuses must not end collection.
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false)
+        .init();
     let mut collector = Collector::open(folder)?;
     super::stop_on_signals(&collector.stop_flag())?;
     // A closed terminal or a dropped connection must not end collection, nor a file that reaches a size limit.

@@ -10,6 +10,8 @@ use tacit_lab::{Lab, names};
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{DateOrder, DecimalMark, Findings, ReadOptions, Recording};
 
+use crate::workflow::source::Selection;
+
 const HEADING: &str = "Reading the source";
 
 /// What a folder's logs end in.
@@ -194,6 +196,17 @@ fn is_log(path: &Path) -> bool {
     is_known && !is_hidden && path.is_file()
 }
 
+pub fn selection(options: &ReadOptions) -> Selection {
+    let nodes = options.node.iter().flat_map(|names| names.split(','));
+    Selection {
+        nodes: nodes.map(|name| name.trim().to_owned()).collect(),
+        zones: options.labels.clone(),
+        features: options.features.clone(),
+        one_node: options.one_node,
+        raw: options.raw,
+    }
+}
+
 fn from_lab(folder: &Path, options: &ReadOptions) -> Result<(Recording, Findings)> {
     let lab = Lab::open(folder)?;
     let for_files = [
@@ -208,37 +221,7 @@ fn from_lab(folder: &Path, options: &ReadOptions) -> Result<(Recording, Findings
             folder.display()
         ));
     }
-    let nodes = match &options.node {
-        Some(names) => names
-            .split(',')
-            .map(|name| lab.roster.node(name.trim()))
-            .collect::<Result<_>>()?,
-        None => lab.roster.nodes.iter().collect::<Vec<_>>(),
-    };
-    let mut recording = lab.recording_of(&nodes, LabTime::ALWAYS)?;
-    let zones = options
-        .labels
-        .iter()
-        .map(|name| Ok(&lab.config.zone(name)?.name))
-        .collect::<Result<Vec<_>>>()?;
-    recording
-        .zones
-        .retain(|zone| zones.is_empty() || zones.contains(&&zone.name));
-    if let [zone] = zones[..] {
-        recording
-            .nodes
-            .iter_mut()
-            .for_each(|node| node.zone = Some(zone.clone()));
-    }
-    if options.one_node {
-        recording.join_nodes();
-    }
-    recording.select(&options.features)?;
-    let skipped = if options.raw {
-        Vec::new()
-    } else {
-        recording.clean()
-    };
+    let (recording, skipped) = selection(options).read(&lab, LabTime::ALWAYS)?;
     Ok((
         recording,
         Findings {

@@ -9,7 +9,8 @@ use tacit_study::report::{self, highlights};
 use tacit_study::{Profile, Study, Thresholds};
 
 use super::output;
-use super::trial::{Trial, TrialArgs, parse_share, with_progress};
+use super::trial::{TrialArgs, parse_share, with_progress};
+use crate::workflow::{self, Experiment};
 
 /// Compare schemes and models by F1, packets and battery life
 #[derive(clap::Args)]
@@ -65,7 +66,7 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
         check_replaceable(path)?;
     }
     let mut trial = args.trial.load(lab)?;
-    let Trial {
+    let Experiment {
         recording, options, ..
     } = &mut trial;
     (options.models, options.schemes, options.thresholds) =
@@ -78,9 +79,7 @@ pub fn run(args: Args, lab: &Path) -> Result<()> {
             .map(|zone| (zone.name.clone(), rule))
             .collect();
     }
-    let study = with_progress("Studying", |watch| {
-        tacit_study::study(recording, options, watch)
-    })?;
+    let study = with_progress("Studying", |watch| workflow::study::run(&trial, watch))?.study;
 
     // The result is printed first, so that a folder that cannot be written does not lose it.
     if args.json {
@@ -118,7 +117,7 @@ fn check_replaceable(path: &Path) -> Result<()> {
     Ok(())
 }
 
-fn print(study: &Study, trial: &Trial, all: bool) {
+fn print(study: &Study, trial: &Experiment, all: bool) {
     say!("{}\n", study.summary());
     say!(
         "Macro F1 on ten stratified folds\n{}",

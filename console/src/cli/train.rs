@@ -7,9 +7,9 @@ use tacit_study::report::{candidate_grid, choice_grid, confusion_grid};
 use tacit_study::{NodeTraining, text};
 
 use super::output;
-use super::trial::{Trial, TrialArgs, with_progress};
-use crate::collector::{Request, Session};
-use crate::training;
+use super::trial::{TrialArgs, with_progress};
+use crate::collector::Session;
+use crate::workflow;
 
 /// Choose each node's model and channels
 ///
@@ -41,42 +41,22 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     let mut trial = args.trial.load(folder)?;
     (trial.options.models, trial.options.schemes) = (args.model, args.scheme);
     trial.options.keep_channels =
-        args.keep_channels || trial.lab.is_some() && !trial.options.features.is_empty();
-    let Trial {
-        recording,
-        options,
-        lab,
+        args.keep_channels || trial.home().is_ok() && !trial.options.features.is_empty();
+    let options = &trial.options;
+    let outcome = with_progress("Training", |watch| workflow::train::run(&trial, watch))?;
+    if let (Ok(lab), Some(request)) = (&outcome.home, outcome.note_request()) {
+        Session::open(lab.folder())?.request(request)?;
+    }
+    let workflow::train::Trained {
+        training: trained,
+        provenance,
+        stored,
         ..
-    } = &trial;
-    let trained = with_progress("Training", |watch| {
-        tacit_study::train(recording, options, watch)
-    })?;
-
-    // Whoever names a model gets it, however it scores.
-    let chosen = |node: &NodeTraining| {
-        let only = (!options.models.is_empty() && !node.candidates.is_empty()).then_some(0);
-        node.recommended.or(only)
-    };
-    let provenance = trial.provenance();
-    let mut stored = Vec::new();
-    for node in &trained.nodes {
-        if let Some((lab, at)) = lab.as_ref().zip(chosen(node)) {
-            stored.push((
-                node.name.clone(),
-                training::store_candidate(lab, &node.candidates[at], &provenance)?,
-            ));
-        }
-    }
-    if let Some(lab) = lab.as_ref().filter(|_| !stored.is_empty()) {
-        Session::open(lab.folder())?.request(Request::SetTrained(stored.clone()))?;
-    }
-
+    } = &outcome;
+    let chosen = |node: &NodeTraining| outcome.chosen(node);
     if args.json {
         let mut result = provenance.beside(&trained);
-        result["stored"] = stored
-            .iter()
-            .map(|(node, id)| json!({ "node": node, "model": id }))
-            .collect();
+        result["stored"] = stored.iter().map(|choice| json!(choice)).collect();
         output::json(&result)?;
     } else {
         trained
@@ -98,15 +78,13 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
                 choice_grid(trained.nodes.iter().map(|node| (node, chosen(node))))
             );
         }
-        match lab {
-            Some(_) if stored.is_empty() => say!("Nothing was stored."),
-            Some(_) => say!(
+        match &outcome.home {
+            Ok(_) if stored.is_empty() => say!("Nothing was stored."),
+            Ok(_) => say!(
                 "Stored {}. Send with `tacit upload`.",
                 text::counted(stored.len(), "model")
             ),
-            None => say!(
-                "Nothing was stored: models are kept for a lab's own nodes and classes. See `tacit import`."
-            ),
+            Err(why) => say!("Nothing was stored: {why}."),
         }
     }
     let has_result = |node: &NodeTraining| !node.candidates.is_empty();

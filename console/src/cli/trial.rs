@@ -10,10 +10,10 @@ use tacit_lab::{Lab, time};
 use tacit_protocol::program::MAX_BYTES;
 use tacit_recording::Recording;
 use tacit_recording::time::{LabTime, Length, SECOND};
-use tacit_study::{Options, Profile, Provenance, Watch};
+use tacit_study::{Profile, Watch};
 
 use super::source::SourceArgs;
-use crate::training;
+use crate::workflow::Experiment;
 
 #[derive(clap::Args)]
 pub struct TrialArgs {
@@ -46,14 +46,6 @@ pub struct TrialArgs {
     profile: Option<String>,
     #[command(flatten)]
     source: SourceArgs,
-}
-
-pub struct Trial {
-    pub recording: Recording,
-    pub options: Options,
-    /// The lab that it came from, if the nodes and classes are still the lab's own.
-    pub lab: Option<Lab>,
-    sources: Vec<String>,
 }
 
 pub fn parse_share(text: &str) -> Result<f64, &'static str> {
@@ -106,73 +98,54 @@ pub fn with_progress<T>(verb: &'static str, work: impl FnOnce(Watch) -> T) -> T 
 }
 
 impl TrialArgs {
-    pub fn load(&self, folder: &Path) -> Result<Trial> {
+    pub fn load(&self, folder: &Path) -> Result<Experiment> {
         let profile = self.profile.as_deref().map(Profile::load).transpose()?;
-        let (mut recording, _) = self.source.load(folder)?;
-        let lab = self.source.lab(folder).map(Lab::open).transpose()?;
-        if let Some(lab) = lab.as_ref().filter(|_| self.source.node.is_none()) {
-            recording
-                .nodes
-                .retain(|node| !lab.roster.node(&node.name).is_ok_and(|node| node.retired));
-        }
-        let mut sources = match &lab {
-            Some(lab) => vec![lab.config.name.clone()],
-            None => self
-                .source
-                .sources
-                .iter()
-                .map(|path| path.display().to_string())
-                .collect(),
+        let mut experiment = match self.source.lab(folder) {
+            Some(lab) => {
+                Experiment::of_lab(
+                    Lab::open(lab)?,
+                    &super::source::selection(&self.source.options()),
+                )?
+                .0
+            }
+            None => Experiment::of_files(
+                self.source.load(folder)?.0,
+                self.source
+                    .sources
+                    .iter()
+                    .map(|path| path.display().to_string())
+                    .collect(),
+            ),
         };
         if self.from.is_some() || self.to.is_some() {
-            sources.push(trim(
-                &mut recording,
+            let kept = trim(
+                &mut experiment.recording,
                 self.from.as_deref(),
                 self.to.as_deref(),
-            )?);
+            )?;
+            experiment.sources.push(kept);
         }
         if self.presence {
-            tacit_study::to_presence(&mut recording)?;
+            experiment.reduce_to_presence()?;
         }
-
-        let mut options = lab
-            .as_ref()
-            .map_or_else(Options::default, training::options);
+        let options = &mut experiment.options;
         if let Some(bytes) = self.max_bytes {
-            options.max_bytes = recording
+            options.max_bytes = experiment
+                .recording
                 .nodes
                 .iter()
                 .map(|node| (node.name.clone(), bytes.into()))
                 .collect();
         }
-        let options = Options {
-            features: self.source.features.clone(),
-            tune: !self.no_tune,
-            max_delay: self.max_delay,
-            heartbeat_s: self.heartbeat.unwrap_or(options.heartbeat_s),
-            tolerance: self.tolerance.unwrap_or(options.tolerance),
-            profile: profile.unwrap_or(options.profile),
-            ..options
-        };
-        // `--label` puts every node in that zone, and a model of one zone is wrong for another.
-        let keeps_zones = |lab: &Lab| {
-            recording.nodes.iter().all(|node| {
-                let own = lab
-                    .roster
-                    .node(&node.name)
-                    .ok()
-                    .and_then(|own| own.zone.as_deref());
-                own.zip(node.zone.as_deref())
-                    .is_none_or(|(own, used)| tacit_lab::names::same(own, used))
-            })
-        };
-        let lab = lab.filter(|lab| !self.presence && !self.source.one_node && keeps_zones(lab));
-        Ok(Trial {
-            recording,
-            options,
-            lab,
-            sources,
-        })
+        options.features.clone_from(&self.source.features);
+        options.tune = !self.no_tune;
+        options.max_delay = self.max_delay;
+        options.heartbeat_s = self.heartbeat.unwrap_or(options.heartbeat_s);
+        options.tolerance = self.tolerance.unwrap_or(options.tolerance);
+        if let Some(profile) = profile {
+            options.profile = profile;
+        }
+        Ok(experiment)
     }
 }
 
@@ -210,10 +183,4 @@ pub fn trim(recording: &mut Recording, from: Option<&str>, to: Option<&str>) -> 
         )
     })?;
     Ok(format!("only the samples from {}", described(kept)))
-}
-
-impl Trial {
-    pub fn provenance(&self) -> Provenance {
-        Provenance::of_run(self.sources.clone(), &self.recording, &self.options)
-    }
 }

@@ -1,14 +1,13 @@
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, ensure};
 use serde_json::json;
-use tacit_lab::names;
 use tacit_recording::time::Length;
-use tacit_sink::{NodeView, Upload};
+use tacit_sink::NodeView;
 
 use super::output::{self, cell};
-use crate::collector::{Request, Session};
+use crate::collector::{Request, Session, UploadOrder};
+use crate::workflow;
 
 /// Send nodes their trained models, and verify that they score as the console does
 ///
@@ -43,79 +42,38 @@ fn parse_wait(text: &str) -> Result<Length, tacit_recording::time::LengthError> 
 }
 
 pub fn run(args: Args, lab: &Path) -> Result<()> {
-    let (mut session, nodes) = (Session::open(lab)?, args.nodes.clone());
-    let request = if args.rollback {
-        Request::Rollback(nodes)
-    } else {
-        Request::Upload {
-            nodes,
-            model: args.model.clone(),
-        }
+    let nodes = args.nodes;
+    let order = match args.model {
+        Some(model) => UploadOrder::Model { nodes, model },
+        None if args.rollback => UploadOrder::Previous { nodes },
+        None => UploadOrder::Trained { nodes },
     };
-    note!("{}", session.request(request)?);
-    let is_meant = |node: &NodeView| {
-        let has_news = node.entry.model.is_some() || node.upload != Upload::Done;
-        let is_named = args
-            .nodes
-            .iter()
-            .any(|name| names::same(name, &node.entry.name));
-        if args.nodes.is_empty() {
-            has_news && !node.entry.retired
-        } else {
-            is_named
-        }
-    };
-    let is_over = |node: &NodeView| {
-        matches!(
-            node.upload,
-            Upload::Done | Upload::Failed { .. } | Upload::Waiting { expected: Some(_) }
-        )
-    };
-    let start = Instant::now();
-    let snapshot = loop {
-        let mut snapshot = session.snapshot()?;
-        snapshot.nodes.retain(is_meant);
-        if snapshot.process.is_none()
-            || snapshot.nodes.iter().all(is_over)
-            || Length::from(start.elapsed()) >= args.wait
-        {
-            break snapshot;
-        }
-        std::thread::sleep(Duration::from_millis(20 + snapshot.nodes.len() as u64 / 4));
-    };
+    let mut session = Session::open(lab)?;
+    note!("{}", session.request(Request::Upload(order.clone()))?);
+    let status = workflow::upload::wait(&mut session, &order, args.wait)?;
     if args.json {
         let report = |node: &NodeView| json!({ "name": node.entry.name, "model": node.entry.model, "verified": node.entry.verified, "upload": node.upload });
-        output::json(&json!({ "nodes": snapshot.nodes.iter().map(report).collect::<Vec<_>>() }))?;
+        output::json(&json!({ "nodes": status.nodes.iter().map(report).collect::<Vec<_>>() }))?;
     } else {
         let row = |node: &NodeView| {
             vec![
                 node.entry.name.clone(),
                 cell(node.entry.model.as_ref()),
-                node.upload.describe(snapshot.now),
+                node.upload.describe(status.now),
             ]
         };
-        output::table(&["node", "model", "upload"], snapshot.nodes.iter().map(row));
+        output::table(&["node", "model", "upload"], status.nodes.iter().map(row));
     }
-    let count = |is_counted: &dyn Fn(&NodeView) -> bool| {
-        snapshot
-            .nodes
-            .iter()
-            .filter(|node| is_counted(node))
-            .count()
-    };
-    let (failed, silent) = (
-        count(&|node| matches!(node.upload, Upload::Failed { .. })),
-        count(&|node| !is_over(node)),
+    let total = status.nodes.len();
+    ensure!(
+        status.failed() == 0,
+        "the upload failed on {} of {total} nodes",
+        status.failed()
     );
     ensure!(
-        failed == 0,
-        "the upload failed on {failed} of {} nodes",
-        snapshot.nodes.len()
-    );
-    ensure!(
-        silent == 0 || args.wait == Length::ZERO || snapshot.process.is_none(),
-        "{silent} of {} nodes have not finished. The collector keeps trying; see `tacit status`",
-        snapshot.nodes.len()
+        status.unfinished() == 0 || args.wait == Length::ZERO || !status.is_collecting,
+        "{} of {total} nodes have not finished. The collector keeps trying; see `tacit status`",
+        status.unfinished()
     );
     Ok(())
 }

@@ -6,138 +6,143 @@ use std::path::PathBuf;
 
 use color_eyre::eyre::{Result, WrapErr, bail, ensure};
 use tacit_lab::import::Staged;
-use tacit_lab::{LabelEvent, MAX_NODES, NodeEntry, Roster, names};
+use tacit_lab::{Lab, LabelEvent, MAX_NODES, names};
+use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Origin, Span};
 
-use super::Collector;
+use super::Done;
+use super::labeller::Labeller;
+use super::roster_editor::{RosterEditor, add_missing_zones};
 
-impl Collector {
-    pub(super) fn import(&mut self, staged: &Staged) -> Result<String> {
-        let (zones, roster) = (self.lab.config.zones.clone(), self.lab.roster.clone());
-        let mut moved = Vec::new();
-        let outcome = self.merge(staged, &mut moved);
-        if outcome.is_err() {
-            // Each step here frees space or writes less than was there.
-            moved.iter().try_for_each(fs::remove_file)?;
-            if self.lab.roster != roster {
-                self.lab.roster = roster;
-                self.lab.save_roster()?;
-            }
-            if self.lab.config.zones != zones {
-                self.lab
-                    .edit_config(|config| config.zones.clone_from(&zones))?;
-            }
-        }
-        self.with_sink(tacit_sink::Sink::roster_changed);
-        outcome.wrap_err("nothing was imported")
+pub fn import(
+    lab: &mut Lab,
+    labeller: &mut Labeller,
+    staged: &Staged,
+    now: LabTime,
+) -> Result<Done> {
+    let before = lab.clone();
+    let mut import = Import {
+        lab,
+        labeller,
+        staged,
+        moved_files: Vec::new(),
+    };
+    let outcome = import.merge(now);
+    if outcome.is_err() {
+        import.take_back(before)?;
     }
+    outcome.wrap_err("nothing was imported")
+}
 
-    /// Two devices' files may both call their column `label`. One must not cover the other's ground truth.
-    fn check_one_place(&self, staged: &Staged, zone: &str, events: &[LabelEvent]) -> Result<()> {
-        let is_other = |node: &&NodeEntry| {
-            node.zone.as_ref().is_some_and(|own| names::same(own, zone))
-                && !staged
-                    .nodes
-                    .iter()
-                    .any(|new| names::same(&new.name, &node.name))
-        };
-        let covers = |event: &&LabelEvent| {
-            matches!(
-                self.labels.timeline(zone).at(event.start),
-                Mark::Class(_, Origin::Recording)
-            )
-        };
-        match self
-            .lab
-            .roster
-            .nodes
-            .iter()
-            .find(is_other)
-            .zip(events.iter().find(covers))
-        {
-            Some((other, event)) => bail!(
-                "the zone `{zone}`, where `{}` stands, has another label at {}. If this is another place, name it with --zone",
-                other.name,
-                event.start.readable(&self.lab.config.time_zone)
-            ),
-            None => Ok(()),
-        }
-    }
+struct Import<'a> {
+    lab: &'a mut Lab,
+    labeller: &'a mut Labeller,
+    staged: &'a Staged,
+    moved_files: Vec<PathBuf>,
+}
 
-    fn merge(&mut self, staged: &Staged, moved: &mut Vec<PathBuf>) -> Result<String> {
+impl Import<'_> {
+    /// The labels go last, since they alone cannot be taken back.
+    fn merge(&mut self, now: LabTime) -> Result<Done> {
         let mut events = Vec::new();
-        for (zone, spans) in &staged.zones {
-            self.learn_classes(
-                zone,
-                spans
-                    .iter()
-                    .map(|span| &*span.class)
-                    .collect::<BTreeSet<_>>(),
-            )?;
-            // What a person has said about a time outranks the file.
-            let gives_way = |mark: &Mark, span: &Span| match mark {
-                Mark::Unknown | Mark::Class(_, Origin::Cluster) => true,
-                Mark::Class(class, Origin::Recording | Origin::Simulated) => {
-                    !names::same(class, &span.class)
-                }
-                Mark::Class(_, Origin::Person) | Mark::Excluded => false,
-            };
-            let new = self.fill_in(zone, spans, gives_way);
-            self.check_one_place(staged, zone, &new)?;
-            events.extend(new);
+        for (zone, spans) in &self.staged.zones {
+            events.extend(self.new_labels(zone, spans)?);
         }
-        let before = self.lab.roster.clone();
-        let positions: Vec<_> = staged
+        self.merge_nodes()?;
+        let done = Done::Imported {
+            samples: self.staged.rows,
+            spans: events.len(),
+        };
+        self.labeller.record(self.lab, now, events)?;
+        Ok(done)
+    }
+
+    fn new_labels(&mut self, zone: &str, spans: &[Span]) -> Result<Vec<LabelEvent>> {
+        let classes: BTreeSet<_> = spans.iter().map(|span| &*span.class).collect();
+        self.labeller
+            .learn_classes(self.lab, zone, &Vec::from_iter(classes))?;
+        let events = self.labeller.events_filling(zone, spans, gives_way_to_file);
+        self.check_one_place(zone, &events)?;
+        Ok(events)
+    }
+
+    /// Two devices' files may both call their column `label`. One must not cover the other's
+    /// ground truth.
+    fn check_one_place(&self, zone: &str, events: &[LabelEvent]) -> Result<()> {
+        let other_node = self.lab.roster.nodes.iter().find(|node| {
+            let is_there = node.zone.as_ref().is_some_and(|own| names::same(own, zone));
+            let is_imported = self
+                .staged
+                .nodes
+                .iter()
+                .any(|new| names::same(&new.name, &node.name));
+            is_there && !is_imported
+        });
+        let timeline = self.labeller.labels().timeline(zone);
+        let covering = events
+            .iter()
+            .find(|event| matches!(timeline.at(event.start), Mark::Class(_, Origin::Recording)));
+        if let Some((node, event)) = other_node.zip(covering) {
+            bail!(
+                "the zone `{zone}`, where `{}` stands, has another label at {}. \
+                 If this is another place, name it with --zone",
+                node.name,
+                event.start.readable(&self.lab.config.time_zone)
+            );
+        }
+        Ok(())
+    }
+
+    fn merge_nodes(&mut self) -> Result<()> {
+        let mut editor = RosterEditor::new(&self.lab.roster);
+        let positions: Vec<_> = self
+            .staged
             .nodes
             .iter()
-            .map(|node| place(&mut self.lab.roster, node))
+            .map(|node| editor.merge_imported(node))
             .collect();
+        let roster = editor.finish();
         ensure!(
-            self.lab.roster.nodes.len() <= MAX_NODES,
+            roster.nodes.len() <= MAX_NODES,
             "a lab holds at most {MAX_NODES} nodes. Check the node column"
         );
-        if self.lab.roster != before {
-            self.save_roster()?;
+        if roster != self.lab.roster {
+            self.lab.roster = roster;
+            add_missing_zones(self.lab)?;
+            self.lab.save_roster()?;
         }
         for (index, position) in positions.into_iter().enumerate() {
-            staged.move_files(index, &self.lab, &self.lab.roster.nodes[position], moved)?;
+            let node = &self.lab.roster.nodes[position];
+            self.staged
+                .move_files(index, self.lab, node, &mut self.moved_files)?;
         }
-        let sentence = match (staged.rows, events.len()) {
-            (0, 0) => "The lab has all of this already.".to_owned(),
-            (rows, labels) => format!(
-                "Imported {} and {}.",
-                names::counted(rows, "sample"),
-                names::counted(labels, "labelled span")
-            ),
-        };
-        let now = self.clock.now().lab;
-        self.record_labels(now, events)?;
-        Ok(sentence)
+        Ok(())
+    }
+
+    /// Each step frees space or writes less than was there, so it works on a full disk.
+    fn take_back(&mut self, before: Lab) -> Result<()> {
+        for file in &self.moved_files {
+            fs::remove_file(file)?;
+        }
+        if self.lab.roster != before.roster {
+            self.lab.roster = before.roster;
+            self.lab.save_roster()?;
+        }
+        if self.lab.config.zones != before.config.zones {
+            self.lab
+                .edit_config(|config| config.zones = before.config.zones)?;
+        }
+        Ok(())
     }
 }
 
-/// The position of the roster's node of that name, which is added if there is none.
-fn place(roster: &mut Roster, node: &NodeEntry) -> usize {
-    let Ok(position) = roster.position(&node.name) else {
-        roster.nodes.push(NodeEntry {
-            number: roster.next_number(),
-            ..node.clone()
-        });
-        return roster.nodes.len() - 1;
-    };
-    let known = &mut roster.nodes[position];
-    known.zone = known.zone.take().or_else(|| node.zone.clone());
-    known.simulated |= node.simulated;
-    if !known.is_connected() {
-        for channel in &node.channels {
-            if !known
-                .channels
-                .iter()
-                .any(|known| names::same(&known.name, &channel.name))
-            {
-                known.channels.push(channel.clone());
-            }
+/// What a person has said about a time outranks the file.
+fn gives_way_to_file(mark: &Mark, span: &Span) -> bool {
+    match mark {
+        Mark::Unknown | Mark::Class(_, Origin::Cluster) => true,
+        Mark::Class(class, Origin::Recording | Origin::Simulated) => {
+            !names::same(class, &span.class)
         }
+        Mark::Class(_, Origin::Person) | Mark::Excluded => false,
     }
-    position
 }

@@ -1,14 +1,12 @@
 //! All that a screen or a command can ask of a collector.
 
-use color_eyre::eyre::{Result, bail};
+use clap::builder::BoolishValueParser;
 use serde::{Deserialize, Serialize};
 use tacit_lab::import::Staged;
 use tacit_lab::links::LinkConfig;
 use tacit_lab::{Action, XbeeMode, Zone};
 use tacit_recording::Span;
 use tacit_recording::time::{LabTime, Length};
-
-use super::{Collector, Snapshot};
 
 /// Nodes and zones are given by name. An empty list means all of them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,14 +35,9 @@ pub enum Request {
         new: String,
     },
     Retire(String),
-    /// Notes, for each node, the stored model that an upload without one will send.
-    SetTrained(Vec<(String, String)>),
-    /// Makes a stored model, or `full`, what these nodes should run. Without one, each gets its trained one.
-    Upload {
-        nodes: Vec<String>,
-        model: Option<String>,
-    },
-    Rollback(Vec<String>),
+    /// Notes what [`UploadOrder::Trained`] will send.
+    SetTrained(Vec<ModelChoice>),
+    Upload(UploadOrder),
     /// Samples for a fed node, in the order of its model's inputs.
     Feed {
         node: String,
@@ -53,6 +46,38 @@ pub enum Request {
     AddLink(LinkConfig),
     RemoveLink(String),
     Import(Staged),
+}
+
+/// A node, and the id of a stored model for it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModelChoice {
+    pub node: String,
+    pub model: String,
+}
+
+/// What nodes should run from now on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum UploadOrder {
+    /// What was last trained for each.
+    Trained { nodes: Vec<String> },
+    /// One stored model, or `full`.
+    Model { nodes: Vec<String>, model: String },
+    /// What each ran before.
+    Previous { nodes: Vec<String> },
+    /// Models that were just trained. A node without a board keeps its own for later.
+    Chosen(Vec<ModelChoice>),
+}
+
+impl UploadOrder {
+    /// An empty list means all that are in use.
+    pub fn nodes(&self) -> Vec<String> {
+        match self {
+            Self::Trained { nodes } | Self::Model { nodes, .. } | Self::Previous { nodes } => {
+                nodes.clone()
+            }
+            Self::Chosen(choices) => choices.iter().map(|choice| choice.node.clone()).collect(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -90,13 +115,13 @@ pub struct NodeEdit {
     #[arg(long)]
     pub heartbeat: Option<Length>,
     /// Stream every sample beside the model's label
-    #[arg(long, value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub audit: Option<bool>,
     /// NodeContext the radio off and power down between samples
-    #[arg(long, value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub sleep: Option<bool>,
     /// Take samples from the console instead of sensors
-    #[arg(long, value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub fed: Option<bool>,
     /// The API mode of the XBee on the board
     #[arg(long)]
@@ -109,63 +134,14 @@ pub struct NodeEdit {
     pub digital: Option<Vec<u8>>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Reply {
-    Done(String),
-    Snapshot(Box<Snapshot>),
-}
-
-impl Reply {
-    pub(super) fn done(self) -> Result<String> {
-        let Self::Done(sentence) = self else {
-            bail!("the collector sent a snapshot unasked")
+impl NodeEdit {
+    /// Whether it changes what a board must be told, and not only the node's name or zone.
+    pub fn changes_settings(&self) -> bool {
+        let without_placement = Self {
+            name: None,
+            zone: None,
+            ..self.clone()
         };
-        Ok(sentence)
-    }
-
-    pub(super) fn snapshot(self) -> Result<Snapshot> {
-        let Self::Snapshot(snapshot) = self else {
-            bail!("the collector sent no snapshot")
-        };
-        Ok(*snapshot)
-    }
-}
-
-impl Collector {
-    pub fn answer(&mut self, request: Request) -> Result<Reply> {
-        if !matches!(request, Request::Snapshot | Request::Feed { .. }) {
-            self.lab.refresh_config();
-        }
-        let sentence = match request {
-            Request::Snapshot => return Ok(Reply::Snapshot(Box::new(self.snapshot()))),
-            Request::Stop => self.prepare_to_stop(),
-            Request::Label(labelling) => self.label(&labelling),
-            Request::AcceptSpans { zone, spans } => self.accept_spans(&zone, &spans),
-            Request::Undo => self.undo(),
-            Request::SetZone(zone) => self.set_zone(&zone),
-            Request::RemoveZone(zone) => self.remove_zone(&zone),
-            Request::EditNodes { nodes, edit } => self.edit_nodes(&nodes, &edit),
-            Request::Blink(node) => self.blink(&node),
-            Request::Replace { old, new } => self.replace(&old, &new),
-            Request::Retire(node) => self.retire(&node),
-            Request::SetTrained(models) => self.set_trained(&models),
-            Request::Upload { nodes, model } => self.upload(&nodes, model.as_deref()),
-            Request::Rollback(nodes) => self.roll_back(&nodes),
-            Request::Feed { node, samples } => self.feed(&node, &samples),
-            Request::AddLink(config) => self.add_link(&config),
-            Request::RemoveLink(name) => self.remove_link(&name),
-            Request::Import(staged) => self.import(&staged),
-        };
-        sentence.map(Reply::Done)
-    }
-
-    fn prepare_to_stop(&mut self) -> Result<String> {
-        if let Err(error) = self.flush() {
-            bail!(
-                "{error:#}. Stopping now would lose the samples that wait in memory, so free some space first"
-            );
-        }
-        self.stop.store(true, std::sync::atomic::Ordering::Relaxed);
-        Ok("Stopped.".to_owned())
+        without_placement != Self::default()
     }
 }

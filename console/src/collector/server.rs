@@ -96,7 +96,10 @@ fn serve(mut stream: TcpStream, token: &str, inputs: &SyncSender<Input>) -> io::
             Ok(request) => {
                 let (answer, reply) = mpsc::channel();
                 let reply = inputs
-                    .send(Input::Request(request, answer))
+                    .send(Input::Request {
+                        request,
+                        reply_to: answer,
+                    })
                     .ok()
                     .and_then(|()| reply.recv().ok());
                 let Some(reply) = reply else { return Ok(()) };

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tacit_lab::{Clock, ReportRow};
-use tacit_recording::time::{LabTime, SECOND};
-use tacit_sink::{NodeView, RoomView, ZoneView};
+use tacit_lab::{Clock, ReportRow, names};
+use tacit_recording::time::{LabTime, Length};
+use tacit_sink::{LabView, NodeView, RoomView, ZoneView};
 
 use super::Collector;
+
+const NOTICEABLE_LEAD: Length = Length::seconds(10);
 
 /// Times are milliseconds since 1970, on the lab's clock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,84 +48,57 @@ pub struct LinkView {
 }
 
 impl Collector {
-    pub(super) fn snapshot(&mut self) -> Snapshot {
-        let now = self.clock.now().lab;
-        let (config, roster) = (&self.lab.config, &self.lab.roster);
-        let nodes = roster.nodes.iter().enumerate().map(|(position, entry)| {
-            let view = self
-                .sink
-                .node_view(position, entry, config, &self.labels, now);
-            // Removed links leave no place in the snapshot.
-            let link = view.link.filter(|&link| self.links[link].is_some());
-            NodeView {
-                link: link.map(|link| self.links[..link].iter().flatten().count()),
-                ..view
-            }
-        });
+    pub(super) fn snapshot(&self, now: LabTime) -> Snapshot {
+        let lab = LabView {
+            config: &self.lab.config,
+            roster: &self.lab.roster,
+            labels: self.labeller.labels(),
+            now,
+        };
+        let link_position = |link| self.links.views().position(|(id, _)| id == link);
+        let positions = 0..lab.roster.nodes.len();
         Snapshot {
-            name: tacit_lab::names::printable(&config.name),
+            name: names::printable(&lab.config.name),
             folder: self.lab.folder().to_owned(),
             now,
-            clock: config.clock,
+            clock: lab.config.clock,
             process: self.started.map(|_| std::process::id()),
             started: self.started,
-            simulated: roster.nodes.iter().any(|node| node.simulated),
+            simulated: lab.roster.nodes.iter().any(|node| node.simulated),
             alerts: self
                 .alerts()
                 .iter()
-                .map(|alert| tacit_lab::names::printable(alert))
+                .map(|alert| names::printable(alert))
                 .collect(),
-            links: self
-                .links
+            links: self.links.views().map(|(_, view)| view.clone()).collect(),
+            nodes: positions
+                .map(|position| self.sink.node_view(position, lab, link_position))
+                .collect(),
+            zones: lab
+                .config
+                .zones
                 .iter()
-                .flatten()
-                .map(|slot| slot.view.clone())
+                .map(|zone| self.sink.zone_view(zone, lab))
                 .collect(),
-            nodes: nodes.collect(),
-            zones: self.zone_views(),
-            room: self.sink.room_view(config, roster, &self.labels, now),
-            last_label_edit: self.labels.last_edit(),
-            recent: self.recent.iter().cloned().collect(),
+            room: self.sink.room_view(lab),
+            last_label_edit: lab.labels.last_edit(),
+            recent: self.journal.recent(),
         }
-    }
-
-    pub(super) fn zone_views(&self) -> Vec<ZoneView> {
-        let (config, now) = (&self.lab.config, self.clock.last());
-        config
-            .zones
-            .iter()
-            .map(|zone| {
-                self.sink
-                    .zone_view(zone, config, &self.lab.roster, &self.labels, now)
-            })
-            .collect()
     }
 
     fn alerts(&self) -> Vec<String> {
-        let mut alerts = Vec::new();
-        if let Some(error) = &self.write_error {
-            let waiting = self.writer.waiting_bytes().div_ceil(1_024);
-            alerts.push(format!(
-                "NOT SAVING: free some space or mend the permissions. {waiting} KB wait in memory ({error})"
-            ));
-        }
-        if self.writer.dropped > 0 {
-            alerts.push(format!(
-                "{} rows were lost while the disk refused writes",
-                self.writer.dropped
-            ));
-        }
-        if self.clock.lead() > 10 * SECOND {
-            let lead = self.clock.lead().roughly();
+        let mut alerts = self.journal.alerts();
+        let lead = self.clock.lead();
+        if lead > NOTICEABLE_LEAD {
+            let lead = lead.roughly();
             alerts.push(format!(
                 "the system's clock is {lead} behind the lab's, which runs 5% slow until they meet"
             ));
         }
         alerts.extend(
             self.links
-                .iter()
-                .flatten()
-                .filter_map(|slot| slot.view.problem.clone()),
+                .views()
+                .filter_map(|(_, view)| view.problem.clone()),
         );
         alerts.extend(self.warnings.iter().cloned());
         alerts

@@ -114,6 +114,7 @@ impl Line {
         self.client()
             .map_err(|error| eyre!("that was NOT done: {error:#}"))?
             .request(request)
+            .map(|done| done.to_string())
     }
 
     fn launch(&mut self) -> Result<String> {

@@ -16,7 +16,7 @@ use tacit_protocol::wire::clipped;
 use tacit_protocol::{Channel, Label, MISSING, ProgramId, Scale, Settings};
 use tacit_recording::time::{DAY, HOUR, LabTime, Length, SECOND};
 use tacit_recording::{Dataset, NodeLog};
-use tacit_sink::{Effect, LabContext, Now, Program, Route, Sink, heartbeat_bound};
+use tacit_sink::{Effect, LabContext, LinkId, Now, Program, Route, Sink, heartbeat_bound};
 
 use super::radio::{MAX_DELAY, Radio, Weather, random_length};
 
@@ -245,7 +245,7 @@ impl Testbed<'_> {
             .iter()
             .for_each(|program| self.sink.register_program(Arc::clone(program)));
         self.sink.link_up(
-            0,
+            LinkId(0),
             Now {
                 lab: self.now,
                 real: RealTime(self.now.0),
@@ -283,7 +283,7 @@ impl Testbed<'_> {
             } else if let Some((to_node, packet)) = self.radio.take_arrival(self.now) {
                 if !to_node {
                     let route = Route {
-                        link: 0,
+                        link: LinkId(0),
                         address: "".into(),
                     };
                     self.with_sink(|sink, context| {

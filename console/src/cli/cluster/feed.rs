@@ -12,7 +12,7 @@ use tacit_learn::cluster::{Stream, Update};
 use tacit_protocol::BoardSpec;
 use tacit_sink::{NodeView, Upload};
 
-use crate::collector::{Client, Request};
+use crate::collector::{Client, Request, UploadOrder};
 
 /// Samples sent to the collector at once, and how many may wait there before more are.
 const BATCH: usize = 1_000;
@@ -75,10 +75,10 @@ impl FedNode {
             let id = self
                 .lab
                 .store_model(model, json!({ "for": "points from a broker" }))?;
-            self.client.request(Request::Upload {
+            self.client.request(Request::Upload(UploadOrder::Model {
                 nodes: vec![self.name.clone()],
-                model: Some(id.clone()),
-            })?;
+                model: id.clone(),
+            }))?;
             if !self.wait_until(|node| {
                 node.upload == Upload::Done && node.running.as_ref() == Some(&id)
             })? {

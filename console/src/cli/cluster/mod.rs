@@ -126,8 +126,12 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         let Config { k, method, .. } = clustering.config;
         let about = json!({ "k": k, "method": method, "rows": dataset.times.len(), "ratio": quality.ratio });
         let (name, id) = (&dataset.columns[0].node, lab.store_model(&model, about)?);
-        Session::open(lab.folder())?
-            .request(Request::SetTrained(vec![(name.clone(), id.clone())]))?;
+        Session::open(lab.folder())?.request(Request::SetTrained(vec![
+            crate::collector::ModelChoice {
+                node: name.clone(),
+                model: id.clone(),
+            },
+        ]))?;
         done.push(format!(
             "Stored as {id}. `tacit upload` sends it to {name}."
         ));

@@ -111,10 +111,14 @@ impl NamingArgs {
              Run it without --accept, which gives the --to that holds them still"
         );
         let spans = proposal.iter().map(|(_, span)| span.clone()).collect();
-        Ok(Some(session.request(Request::AcceptSpans {
-            zone: zone.name.clone(),
-            spans,
-        })?))
+        Ok(Some(
+            session
+                .request(Request::AcceptSpans {
+                    zone: zone.name.clone(),
+                    spans,
+                })?
+                .to_string(),
+        ))
     }
 
     pub fn rename(&self, classes: &mut [String]) {

@@ -3,7 +3,7 @@
 use color_eyre::eyre::Result;
 use tacit_lab::FULL;
 
-use crate::collector::Request;
+use crate::collector::{ModelChoice, Request, UploadOrder};
 use crate::ui::app::{App, Tone};
 use crate::ui::screens::Screen;
 
@@ -24,16 +24,16 @@ impl App {
             .iter()
             .any(|node| node.entry.trained.is_some())
         {
-            self.upload(Vec::new(), None);
+            self.upload(UploadOrder::Trained { nodes: Vec::new() });
         } else {
             self.say(Tone::Refused, "There is no trained model yet. `t` trains.");
         }
     }
 
     /// Goes to Live once the collector has taken it on, unless the user has moved on.
-    fn upload(&mut self, nodes: Vec<String>, model: Option<String>) {
+    fn upload(&mut self, order: UploadOrder) {
         let screen = self.screen;
-        self.ask_then(Request::Upload { nodes, model }, move |app, is_done| {
+        self.ask_then(Request::Upload(order), move |app, is_done| {
             if is_done && app.screen == screen {
                 app.screen = Screen::Live;
             }
@@ -41,21 +41,16 @@ impl App {
     }
 
     /// Gives each of these nodes its stored model, and passes over those that have no board.
-    pub fn upload_each(&mut self, mut models: Vec<(String, String)>) {
+    pub fn upload_each(&mut self, mut models: Vec<ModelChoice>) {
         let nodes = self.snapshot.nodes.iter().map(|node| &node.entry);
         let in_use = nodes.filter(|node| node.is_in_use());
         let in_use: std::collections::HashSet<_> = in_use.map(|node| &node.name).collect();
-        models.retain(|(node, _)| in_use.contains(node));
+        models.retain(|choice| in_use.contains(&choice.node));
         if models.is_empty() {
             let why = "No node with a model has a board. In Collect, `p` adds a port and `r` gives a node its board.";
             return self.say(Tone::Refused, why);
         }
-        let nodes = models.iter().map(|(node, _)| node.clone()).collect();
-        self.ask_then(Request::SetTrained(models), |app, is_done| {
-            if is_done {
-                app.upload(nodes, None);
-            }
-        });
+        self.upload(UploadOrder::Chosen(models));
     }
 
     /// Uploads to `node` the model that `store` puts in the lab, off this thread.
@@ -67,24 +62,26 @@ impl App {
         self.say(Tone::Waiting, "Storing the model");
         self.jobs.spawn(store, |app, model| {
             if let Some(model) = app.or_complain(model) {
-                app.ask(Request::Upload {
+                app.ask(Request::Upload(UploadOrder::Model {
                     nodes: vec![node],
-                    model: Some(model),
-                });
+                    model,
+                }));
             }
         });
     }
 
     pub fn roll_back(&mut self) {
         let Some(node) = self.need_node() else { return };
-        self.ask(Request::Rollback(vec![node.entry.name]));
+        self.ask(Request::Upload(UploadOrder::Previous {
+            nodes: vec![node.entry.name],
+        }));
     }
 
     pub fn stream_again(&mut self) {
         let Some(node) = self.need_node() else { return };
-        self.ask(Request::Upload {
+        self.ask(Request::Upload(UploadOrder::Model {
             nodes: vec![node.entry.name],
-            model: Some(FULL.to_owned()),
-        });
+            model: FULL.to_owned(),
+        }));
     }
 }

@@ -10,7 +10,7 @@ use tacit_recording::{Mark, Origin};
 
 use super::fixture::{FIRST_LABEL, MISLABELLED, NOW, START};
 use super::rig::{LARGE, Rig};
-use crate::collector::{NodeEdit, Request, When};
+use crate::collector::{NodeEdit, Request, UploadOrder, When};
 use crate::ui::Message;
 use crate::ui::keys::GROUPS;
 use crate::ui::screens::Screen;
@@ -205,10 +205,7 @@ fn a_clustering_and_a_studys_result_are_stored_and_uploaded() {
     let mut rig = Rig::office();
     rig.press(F(6));
     rig.press(Enter);
-    let Some(Request::Upload {
-        model: Some(model), ..
-    }) = rig.asked.last()
-    else {
+    let Some(Request::Upload(UploadOrder::Model { model, .. })) = rig.asked.last() else {
         panic!("{}", rig.screen())
     };
     assert_eq!(
@@ -218,18 +215,10 @@ fn a_clustering_and_a_studys_result_are_stored_and_uploaded() {
 
     rig.press(F(5));
     rig.write("s\n");
-    let [
-        ..,
-        Request::SetTrained(models),
-        Request::Upload { nodes, .. },
-    ] = &rig.asked[..]
-    else {
+    let [.., Request::Upload(UploadOrder::Chosen(models))] = &rig.asked[..] else {
         panic!("{}", rig.screen())
     };
-    assert_eq!(
-        (models.len(), nodes.len(), rig.app.screen),
-        (4, 4, Screen::Live)
-    );
+    assert_eq!((models.len(), rig.app.screen), (4, Screen::Live));
 }
 
 #[test]

@@ -142,7 +142,7 @@ impl Rig {
         for (node, fresh) in self.app.snapshot.nodes.iter_mut().zip(fresh.nodes) {
             node.entry.trained = fresh.entry.trained;
         }
-        Ok(sentence)
+        Ok(sentence.to_string())
     }
 
     pub fn tap(&mut self, key: KeyCode) {

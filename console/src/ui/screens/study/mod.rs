@@ -9,16 +9,16 @@ use color_eyre::eyre::Result;
 pub use draw::draw;
 use ratatui::text::Line;
 use tacit_lab::Lab;
-use tacit_recording::time::LabTime;
-use tacit_study::{Options, Provenance};
 
 use super::results::Figures;
-use crate::training;
 use crate::ui::app::{App, Tone};
 use crate::ui::dialog::Dialog;
 use crate::ui::jobs::{Gauge, Task};
 use crate::ui::node_list::stepped;
 use crate::ui::widgets::text;
+use crate::workflow::source::Selection;
+use crate::workflow::study::Studied as Source;
+use crate::workflow::{self, Experiment};
 
 #[derive(Default)]
 pub struct Study {
@@ -26,13 +26,6 @@ pub struct Study {
     pub outcome: Option<Outcome>,
     failure: Option<String>,
     source: Option<Arc<Source>>,
-}
-
-/// What the models of a result are trained from.
-struct Source {
-    study: tacit_study::Study,
-    provenance: Provenance,
-    options: Options,
 }
 
 pub struct Outcome {
@@ -98,17 +91,8 @@ impl Outcome {
 }
 
 fn study(folder: &Path, gauge: &Gauge) -> Result<Source> {
-    let lab = Lab::open(folder)?;
-    let (recording, options) = (
-        training::recording(&lab, LabTime::ALWAYS)?,
-        training::options(&lab),
-    );
-    let study = tacit_study::study(&recording, &options, &|progress| gauge.watch(progress))?;
-    Ok(Source {
-        study,
-        provenance: training::provenance(&lab, &recording, &options),
-        options,
-    })
+    let (experiment, _) = Experiment::of_lab(Lab::open(folder)?, &Selection::default())?;
+    workflow::study::run(&experiment, &|progress| gauge.watch(progress))
 }
 
 impl Study {
@@ -156,16 +140,13 @@ impl App {
         let (Some(outcome), Some(source)) = (outcome, self.study.source.clone()) else {
             return self.start_study();
         };
-        let (lab, (index, figures)) = (
-            Arc::clone(&self.lab),
-            outcome.results[outcome.selected].clone(),
-        );
+        let (index, figures) = outcome.results[outcome.selected].clone();
         self.say(
             Tone::Waiting,
             format!("Training {} on all rows", figures.title),
         );
         self.study.task = Some(self.jobs.start(
-            move |_| training::store_result(&lab, &source.study, index, &source.provenance),
+            move |_| source.store(index),
             |app, models| {
                 app.study.task = None;
                 app.or_complain(models)

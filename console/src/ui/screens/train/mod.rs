@@ -11,18 +11,18 @@ pub use draw::draw;
 use ratatui::text::Line;
 use tacit_lab::{Lab, NodeNumber};
 use tacit_learn::Scheme;
-use tacit_recording::time::LabTime;
-use tacit_study::{Candidate, NodeTraining, Options, Provenance};
+use tacit_study::{Candidate, NodeTraining};
 
 use super::Screen;
 use super::results::Figures;
-use crate::collector::Request;
-use crate::training;
+use crate::collector::{ModelChoice, Request};
 use crate::ui::app::{App, Tone};
 use crate::ui::dialog::Dialog;
 use crate::ui::jobs::{Gauge, Task};
 use crate::ui::node_list::stepped;
 use crate::ui::widgets::text;
+use crate::workflow::source::Selection;
+use crate::workflow::{self, Experiment};
 
 #[derive(Default)]
 pub struct Train {
@@ -34,7 +34,7 @@ pub struct Train {
     failure: Option<String>,
     /// The paper's rule, in place of `settled`.
     is_on_change: bool,
-    provenance: Option<Arc<Provenance>>,
+    provenance: Option<Arc<workflow::train::Trained>>,
 }
 
 #[derive(Default)]
@@ -97,28 +97,28 @@ impl NodeResults {
     }
 }
 
-type Trained = (HashMap<NodeNumber, NodeResults>, Arc<Provenance>);
+type Trained = (
+    HashMap<NodeNumber, NodeResults>,
+    Arc<workflow::train::Trained>,
+);
 
 fn train(folder: &Path, scheme: Scheme, gauge: &Gauge) -> Result<Trained> {
     let lab = Lab::open(folder)?;
-    let recording = training::recording(&lab, LabTime::ALWAYS)?;
-    let options = Options {
-        schemes: vec![scheme],
-        ..training::options(&lab)
-    };
-    let (provenance, mut results) = (
-        training::provenance(&lab, &recording, &options),
-        HashMap::new(),
-    );
-    for node in tacit_study::train(&recording, &options, &|progress| gauge.watch(progress))?.nodes {
-        let store = |at: usize| training::store_candidate(&lab, &node.candidates[at], &provenance);
-        let stored = node.recommended.map(store).transpose()?;
+    let (mut experiment, _) = Experiment::of_lab(lab.clone(), &Selection::default())?;
+    experiment.options.schemes = vec![scheme];
+    let trained = workflow::train::run(&experiment, &|progress| gauge.watch(progress))?;
+    let mut results = HashMap::new();
+    for node in &trained.training.nodes {
+        let stored = trained
+            .stored
+            .iter()
+            .find(|choice| choice.node == node.name);
         results.insert(
             lab.roster.node(&node.name)?.number,
-            NodeResults::new(node, stored),
+            NodeResults::new(node.clone(), stored.map(|choice| choice.model.clone())),
         );
     }
-    Ok((results, Arc::new(provenance)))
+    Ok((results, Arc::new(trained)))
 }
 
 impl App {
@@ -172,12 +172,12 @@ impl App {
     }
 
     /// Of the last training: each node's name and model, unless no node has one.
-    pub fn recommended_models(&self) -> Option<Vec<(String, String)>> {
+    pub fn recommended_models(&self) -> Option<Vec<ModelChoice>> {
         let models = self.snapshot.nodes.iter().filter_map(|node| {
-            Some((
-                node.entry.name.clone(),
-                self.train.results.get(&node.entry.number)?.stored.clone()?,
-            ))
+            Some(ModelChoice {
+                node: node.entry.name.clone(),
+                model: self.train.results.get(&node.entry.number)?.stored.clone()?,
+            })
         });
         Some(models.collect::<Vec<_>>()).filter(|models| !models.is_empty())
     }
@@ -205,8 +205,8 @@ impl App {
         else {
             return self.say(Tone::Refused, "No model is selected. `t` trains.");
         };
-        let lab = Arc::clone(&self.lab);
-        let store = move || training::store_candidate(&lab, &candidate, &provenance);
+        let name = node.entry.name.clone();
+        let store = move || Ok(provenance.store(&name, &candidate)?.model);
         self.store_and_upload(node.entry.name.clone(), store);
     }
 

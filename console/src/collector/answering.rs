@@ -1,0 +1,253 @@
+//! Each request, handed to the part that owns it.
+
+use std::sync::atomic::Ordering;
+
+use color_eyre::eyre::{Result, bail, ensure, eyre};
+use tacit_lab::Zone;
+use tacit_protocol::Readings;
+use tacit_recording::time::LabTime;
+use tacit_sink::Sink;
+
+use super::labeller::Moment;
+use super::roster_editor::RosterEditor;
+use super::{
+    Collector, Done, Labelling, NodeEdit, Reply, Request, UploadOrder, importing, uploading,
+};
+
+impl Collector {
+    pub fn answer(&mut self, request: Request) -> Result<Reply> {
+        if !matches!(request, Request::Snapshot | Request::Feed { .. }) {
+            self.lab.refresh_config();
+        }
+        let now = self.clock.now().lab;
+        let done = match request {
+            Request::Snapshot => return Ok(Reply::Snapshot(Box::new(self.snapshot(now)))),
+            Request::Stop => self.prepare_to_stop(),
+            Request::Label(labelling) => self.label(&labelling),
+            Request::AcceptSpans { zone, spans } => {
+                self.labeller.accept_spans(&self.lab, &zone, &spans, now)
+            }
+            Request::Undo => self.labeller.undo(&self.lab, now),
+            Request::SetZone(zone) => self.set_zone(zone),
+            Request::RemoveZone(zone) => self.remove_zone(&zone),
+            Request::EditNodes { nodes, edit } => self.edit_nodes(&nodes, &edit),
+            Request::Blink(node) => self.blink(node),
+            Request::Replace { old, new } => self.replace(old, new),
+            Request::Retire(node) => {
+                let mut editor = RosterEditor::new(&self.lab.roster);
+                editor.node(editor.position(&node)?).retired = true;
+                self.adopt_roster(editor).map(|()| Done::Retired(node))
+            }
+            Request::SetTrained(choices) => {
+                let mut editor = RosterEditor::new(&self.lab.roster);
+                uploading::set_trained(&mut editor, &self.lab, &choices)?;
+                self.adopt_roster(editor).map(|()| Done::NotedTrained)
+            }
+            Request::Upload(order) => self.upload(&order),
+            Request::Feed { node, samples } => self.feed(node, &samples),
+            Request::AddLink(config) => self.links.add(&mut self.lab, &config),
+            Request::RemoveLink(name) => self.links.remove(&mut self.lab, &name),
+            Request::Import(staged) => {
+                let imported = importing::import(&mut self.lab, &mut self.labeller, &staged, now);
+                self.with_sink(Sink::roster_changed);
+                imported
+            }
+        };
+        done.map(Reply::Done)
+    }
+
+    fn prepare_to_stop(&mut self) -> Result<Done> {
+        if let Err(error) = self.flush() {
+            bail!(
+                "{error:#}. Stopping now would lose the samples that wait in memory, \
+                 so free some space first"
+            );
+        }
+        self.stop.store(true, Ordering::Relaxed);
+        Ok(Done::Stopped)
+    }
+
+    pub(super) fn label(&mut self, labelling: &Labelling) -> Result<Done> {
+        let moment = Moment {
+            now: self.clock.now().lab,
+            is_wall_clock: self.clock.is_wall(),
+            is_collecting: self.started.is_some(),
+        };
+        self.labeller.label(&mut self.lab, labelling, moment)
+    }
+
+    /// Makes the draft the lab's roster, if it can be saved.
+    fn adopt_roster(&mut self, editor: RosterEditor) -> Result<()> {
+        let before = std::mem::replace(&mut self.lab.roster, editor.finish());
+        if let Err(error) = self.save_roster() {
+            self.lab.roster = before;
+            return Err(error);
+        }
+        self.with_sink(Sink::roster_changed);
+        // No loop follows that would save what the sink made of it.
+        if self.started.is_none() {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    fn edit_nodes(&mut self, nodes: &[String], edit: &NodeEdit) -> Result<Done> {
+        let mut editor = RosterEditor::new(&self.lab.roster);
+        let positions = editor.positions(nodes)?;
+        ensure!(
+            *edit != NodeEdit::default(),
+            "nothing to change. See `tacit node set --help`"
+        );
+        ensure!(
+            !positions.is_empty(),
+            "the lab has no node yet. Plug one in, and start with `tacit run --serial PORT`"
+        );
+        for &position in &positions {
+            if edit.changes_settings() {
+                editor.configure(position, edit, self.sink.board_kind(position))?;
+            }
+            if let Some(zone) = &edit.zone {
+                editor.place(position, zone, &self.lab.config)?;
+            }
+            if let Some(name) = &edit.name {
+                ensure!(
+                    positions.len() == 1,
+                    "only one node can have the name `{name}`"
+                );
+                editor.rename(position, name)?;
+            }
+        }
+        self.adopt_roster(editor)?;
+        self.drop_unused_default_zone()?;
+
+        let mut edited = Vec::new();
+        for position in positions {
+            let node = &self.lab.roster.nodes[position];
+            self.journal.writer.note_new_name(&self.lab, node);
+            edited.push(node.name.clone());
+        }
+        Ok(Done::EditedNodes(edited))
+    }
+
+    fn blink(&mut self, node: String) -> Result<Done> {
+        let position = self.lab.roster.position(&node)?;
+        let has_board = self.lab.roster.nodes[position].board.is_some();
+        ensure!(has_board, "`{node}` has no board with Tacit's firmware");
+        ensure!(
+            self.started.is_some(),
+            "nothing is collecting. Start with `tacit run`"
+        );
+        self.sink.blink(position);
+        self.with_sink(Sink::tick);
+        Ok(Done::Blinking(node))
+    }
+
+    fn replace(&mut self, old: String, new: String) -> Result<Done> {
+        let mut editor = RosterEditor::new(&self.lab.roster);
+        let to = editor.position(&old)?;
+        let from = editor.position(&new)?;
+        editor.move_board(from, to)?;
+        self.sink.move_board(from, to);
+        self.adopt_roster(editor)?;
+        Ok(Done::Replaced { old, new })
+    }
+
+    fn upload(&mut self, order: &UploadOrder) -> Result<Done> {
+        let mut editor = RosterEditor::new(&self.lab.roster);
+        let assignments = uploading::assign_models(&mut editor, &self.lab, &mut self.sink, order)?;
+        for assignment in &assignments {
+            self.sink.forget_failure(assignment.position);
+        }
+        self.adopt_roster(editor)?;
+
+        let title = assignments[0].title.clone();
+        let is_shared = assignments
+            .iter()
+            .all(|assignment| assignment.title == title);
+        Ok(Done::Uploading {
+            title: is_shared.then_some(title),
+            nodes: assignments
+                .into_iter()
+                .map(|assignment| assignment.node)
+                .collect(),
+            is_collecting: self.started.is_some(),
+        })
+    }
+
+    fn feed(&mut self, node: String, samples: &[Vec<i16>]) -> Result<Done> {
+        let position = self.lab.roster.position(&node)?;
+        let settings = self.lab.roster.nodes[position].settings();
+        ensure!(
+            settings.is_some_and(|settings| settings.fed),
+            "`{node}` reads its own sensors. Change that with `tacit node set {node} --fed on`"
+        );
+        let readings: Result<Vec<_>, _> = samples
+            .iter()
+            .map(|sample| Readings::from_slice(sample))
+            .collect();
+        let readings = readings.map_err(|_| eyre!("a sample has too many channels"))?;
+        self.sink.feed(position, readings)?;
+        self.with_sink(Sink::tick);
+        Ok(Done::Fed {
+            node,
+            samples: samples.len(),
+        })
+    }
+
+    fn set_zone(&mut self, zone: Zone) -> Result<Done> {
+        zone.check()?;
+        ensure!(
+            zone.classes.len() >= 2,
+            "a zone needs at least two classes, as in empty,occupied"
+        );
+        for span in self
+            .labeller
+            .labels()
+            .timeline(&zone.name)
+            .spans(LabTime::ALWAYS)
+        {
+            ensure!(
+                zone.position(&span.class).is_some(),
+                "zone `{}` has labels of the class `{}`. Keep that class, or relabel them first",
+                zone.name,
+                span.class
+            );
+        }
+        self.lab
+            .edit_config(|config| config.set_zone(zone.clone()))?;
+        if zone.name != Zone::DEFAULT_NAME {
+            self.drop_unused_default_zone()?;
+        }
+        self.with_sink(Sink::roster_changed);
+        Ok(Done::SetZone(zone))
+    }
+
+    fn remove_zone(&mut self, zone: &str) -> Result<Done> {
+        let name = self.lab.config.zone(zone)?.name.clone();
+        let mut editor = RosterEditor::new(&self.lab.roster);
+        editor.empty_zone(&name);
+        self.adopt_roster(editor)?;
+        self.lab
+            .edit_config(|config| config.zones.retain(|zone| zone.name != name))?;
+        Ok(Done::RemovedZone(name))
+    }
+
+    /// The zone that a new lab starts with would otherwise stay as an empty part of the room's sum.
+    fn drop_unused_default_zone(&mut self) -> Result<()> {
+        let name = Zone::DEFAULT_NAME;
+        let zones = &self.lab.config.zones;
+        let mut nodes = self.lab.roster.nodes.iter();
+        let has_node = nodes.any(|node| !node.retired && node.zone.as_deref() == Some(name));
+        let was_labelled = self
+            .labeller
+            .labels()
+            .timeline(name)
+            .last_change()
+            .is_some();
+        let is_untouched = zones.contains(&Zone::new(name));
+        if zones.len() > 1 && is_untouched && !has_node && !was_labelled {
+            self.remove_zone(name)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,295 @@
+//! What links report goes to the sink, and what the sink asks for is carried out.
+
+use std::time::Instant;
+
+use color_eyre::eyre::{Result, bail, ensure};
+use tacit_lab::{Action, Clock, Event, NodeEntry, ReportRow, names};
+use tacit_link::{LinkEvent, ZoneBelief};
+use tacit_protocol::BoardId;
+use tacit_protocol::downlink::Ack;
+use tacit_protocol::packet::{self, Message, Recipient, Sender};
+use tacit_protocol::uplink::{self, Uplink};
+use tacit_recording::Origin;
+use tacit_recording::time::{LabTime, Length};
+use tacit_sink::{Effect, LabContext, LinkId, Route, Sink};
+
+use super::journal::Journal;
+use super::{Collector, Labelling, When};
+
+const NO_LIVE_NODES: &str = "this lab follows a replay's clock, so it takes no live nodes. \
+                             Give them a lab of their own";
+const NO_REPLAY: &str = "a replay on its own clock cannot join a lab with live nodes. \
+                         Give it a new lab, or use `tacit sim --live`";
+
+impl Collector {
+    pub(super) fn take_link_event(&mut self, link: LinkId, received: Instant, event: LinkEvent) {
+        let Some(running) = self.links.get_mut(link) else {
+            return;
+        };
+        if matches!(event, LinkEvent::Packet { .. } | LinkEvent::Values { .. }) {
+            running.view.received += 1;
+        }
+        let follows_lab_clock = running.has_told_time || self.clock.is_wall();
+        let queued = if self.clock.is_wall() {
+            received.elapsed().into()
+        } else {
+            Length::ZERO
+        };
+
+        match event {
+            LinkEvent::Up => self.note_link_state(link, None),
+            LinkEvent::Down(problem) => self.note_link_state(link, Some(problem)),
+            LinkEvent::Packet {
+                address, packet, ..
+            } if is_replay_time(&packet) => {
+                if let Err(error) = self.take_replay_time(Route { link, address }, &packet) {
+                    self.links.count_refusal(link, &error.to_string());
+                }
+            }
+            LinkEvent::Packet { .. } | LinkEvent::Values { .. } if !follows_lab_clock => {
+                self.links.count_refusal(link, NO_LIVE_NODES)
+            }
+            LinkEvent::Packet {
+                address,
+                packet,
+                at,
+            } => self.with_sink(|sink, context| {
+                let arrived = arrival(at, queued, context.now.lab);
+                sink.hear(context, Route { link, address }, &packet, arrived);
+            }),
+            LinkEvent::Values {
+                address,
+                name,
+                values,
+                at,
+            } => self.with_sink(|sink, context| {
+                let arrived = arrival(at, queued, context.now.lab);
+                sink.hear_values(context, Route { link, address }, &name, &values, arrived);
+            }),
+            LinkEvent::LastWill { address } => self
+                .with_sink(|sink, context| sink.hear_last_will(context, &Route { link, address })),
+            LinkEvent::Label { zone, class } => {
+                let labelling = Labelling {
+                    zones: Vec::from_iter(zone),
+                    action: Action::Label,
+                    class: Some(class),
+                    when: When::Now,
+                };
+                if let Err(error) = self.label(&labelling) {
+                    self.links.count_refusal(link, &format!("{error:#}"));
+                }
+            }
+            LinkEvent::Refused(why) => self.links.count_refusal(link, &why),
+        }
+    }
+
+    /// Runs `act` on the sink at the present time, and carries out what it asks for.
+    pub(super) fn with_sink(&mut self, act: impl FnOnce(&mut Sink, &mut LabContext)) {
+        let mut context = LabContext {
+            config: &self.lab.config,
+            roster: &mut self.lab.roster,
+            now: self.clock.now(),
+        };
+        act(&mut self.sink, &mut context);
+        for effect in self.sink.take_effects() {
+            self.carry_out(effect);
+        }
+    }
+
+    fn carry_out(&mut self, effect: Effect) {
+        let nodes = &self.lab.roster.nodes;
+        let writer = &mut self.journal.writer;
+        match effect {
+            Effect::Send(route, packet) => self.links.send(&route, &packet),
+            Effect::Sample { node, time, values } => {
+                writer.push_sample(&self.lab, &nodes[node], time, &values)
+            }
+            // With no collection under way, a row would read as a collector that was killed.
+            Effect::Report(_) if self.started.is_none() => {}
+            Effect::Report(row) => self.journal.log(&self.lab, row),
+            Effect::RosterChanged => self.is_roster_unsaved = true,
+            Effect::NewChannels { node } => writer.note_new_channels(&nodes[node]),
+            Effect::NewName { node } => writer.note_new_name(&self.lab, &nodes[node]),
+            Effect::Truth { node, class } => self.take_stand_in_truth(node, class),
+            Effect::Refused { link, why } => self.links.count_refusal(link, &why.to_string()),
+        }
+    }
+
+    pub(super) fn zone_beliefs(&self) -> Vec<ZoneBelief> {
+        let zones = self.lab.config.zones.iter();
+        zones
+            .map(|zone| ZoneBelief {
+                name: zone.name.clone(),
+                classes: zone.classes.clone(),
+                belief: self.sink.zone_belief(zone).map(str::to_owned),
+            })
+            .collect()
+    }
+
+    /// A link without a problem is up.
+    fn note_link_state(&mut self, link: LinkId, problem: Option<String>) {
+        let Some(running) = self.links.get_mut(link) else {
+            return;
+        };
+        let view = &mut running.view;
+        let was_up = view.is_up;
+        view.is_up = problem.is_none();
+        view.problem = problem.as_deref().map(names::printable);
+
+        let now = self.clock.now();
+        if view.is_up != was_up && self.clock.has_begun() {
+            let state = if view.is_up { "up" } else { "down" };
+            let detail = format!("{} {} is {state}", view.kind, view.name);
+            self.journal.log(
+                &self.lab,
+                ReportRow {
+                    detail,
+                    ..ReportRow::new(Event::Link, now.lab)
+                },
+            );
+        }
+        if view.is_up {
+            self.sink.link_up(link, now);
+            self.with_sink(Sink::tick);
+            self.links.announce(self.zone_beliefs());
+        } else {
+            self.sink.link_down(link);
+        }
+    }
+
+    /// A Raspberry Pi boots on an old time until the network corrects it, and a laptop sleeps.
+    /// Either way every node now looks overdue, so all are asked again.
+    pub(super) fn follow_clock_jump(&mut self) {
+        let Some(jump) = self.clock.take_jump() else {
+            return;
+        };
+        let now = self.clock.now();
+        let detail = format!("the clock jumped {} forward", jump.roughly());
+        let when = now.lab.readable(&self.lab.config.time_zone);
+        self.warnings.add(format!(
+            "{detail} at {when}: the machine slept, or earlier times are off by that"
+        ));
+        let row = ReportRow {
+            detail,
+            time: now.lab - jump,
+            ..ReportRow::new(Event::Gap, now.lab)
+        };
+        self.journal.log(&self.lab, row);
+        for (link, view) in self.links.views() {
+            if view.is_up {
+                self.sink.link_up(link, now);
+            }
+        }
+    }
+
+    /// A replay goes on only when its time has been acknowledged, so it never outruns the collector.
+    fn take_replay_time(&mut self, route: Route, packet: &[u8]) -> Result<()> {
+        let Ok((Sender { boot, sequence, .. }, Uplink::Clock(clock))) = packet::decode(packet)
+        else {
+            bail!("a damaged packet");
+        };
+        ensure!(
+            jiff::Timestamp::from_millisecond(clock.unix_ms).is_ok(),
+            "a replay's time is off the calendar"
+        );
+        let time = LabTime(clock.unix_ms);
+        if self.clock.is_wall() {
+            self.leave_wall_clock()?;
+        }
+        // A replay repeats its time when it pauses or ends, and whoever waited for that reads the lab next.
+        if time == self.clock.last() {
+            self.flush_or_alert();
+        }
+        self.clock.follow_replay(time);
+
+        if let Some(running) = self.links.get_mut(route.link)
+            && !running.has_told_time
+        {
+            running.has_told_time = true;
+            self.started = Some(time);
+            self.journal
+                .log(&self.lab, ReportRow::new(Event::Start, time));
+        }
+        self.with_sink(Sink::check_overdue);
+        let everyone = Recipient {
+            node: BoardId::UNNAMED,
+        };
+        self.links.send(
+            &route,
+            &packet::encode(
+                &everyone,
+                &Ack {
+                    boot,
+                    sequence,
+                    more: false,
+                },
+            ),
+        );
+        Ok(())
+    }
+
+    fn leave_wall_clock(&mut self) -> Result<()> {
+        if self.lab.roster.nodes.iter().any(NodeEntry::is_connected) {
+            self.warnings.add(NO_REPLAY.to_owned());
+            bail!(NO_REPLAY);
+        }
+        // No node was heard, so the reports hold only starts and stops, at times that a replay
+        // would never reach.
+        self.journal = Journal::default();
+        self.lab.remove_reports()?;
+        self.lab
+            .edit_config(|config| config.clock = Clock::Replay)?;
+        Ok(())
+    }
+
+    fn take_stand_in_truth(&mut self, node: usize, class: Option<String>) {
+        let node = &self.lab.roster.nodes[node];
+        let Some(zone) = node.zone.clone() else {
+            return;
+        };
+        let origin = if node.simulated {
+            Origin::Simulated
+        } else {
+            Origin::Recording
+        };
+        if self.clock.is_wall() && self.is_real_zone(&zone) {
+            self.warnings.add(format!(
+                "the zone `{zone}` is a real one, so the stand-ins' labels for it are ignored"
+            ));
+            return;
+        }
+        if let Some(class) = &class
+            && let Err(error) = self.labeller.learn_classes(&mut self.lab, &zone, &[class])
+        {
+            self.warnings.add_error(error);
+            return;
+        }
+        if self
+            .labeller
+            .queue_truth(&zone, class, origin, self.clock.last())
+        {
+            let saved = self.labeller.save_waiting(&self.lab);
+            self.journal.note_write(saved);
+        }
+    }
+
+    /// Whether a person labels it, or a board that is no stand-in stands in it.
+    fn is_real_zone(&self, zone: &str) -> bool {
+        let mut nodes = self.lab.roster.nodes.iter().enumerate();
+        let has_real_node = nodes.any(|(position, node)| {
+            let is_stand_in = node.simulated || self.sink.is_stand_in(position);
+            let is_there = node.zone.as_ref().is_some_and(|own| names::same(own, zone));
+            is_there && node.is_connected() && !is_stand_in
+        });
+        has_real_node || self.labeller.labels().has_labels_by_a_person(zone)
+    }
+}
+
+fn is_replay_time(packet: &[u8]) -> bool {
+    packet.get(1) == Some(&uplink::Clock::KIND)
+}
+
+/// When a link received something: as its gateway says, or else before it was queued here.
+fn arrival(told: Option<LabTime>, queued: Length, now: LabTime) -> LabTime {
+    told.map_or(now - queued, |told| told.min(now))
+}

@@ -1,0 +1,80 @@
+//! What a collector answers. By then, what it did is on the disk.
+
+use color_eyre::eyre::{Result, bail};
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+use tacit_lab::{LabelEvent, Zone};
+use tacit_recording::time::Length;
+
+use super::Snapshot;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Done(Done),
+    Snapshot(Box<Snapshot>),
+}
+
+/// What a request led to. It prints as a sentence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Done {
+    Stopped,
+    Labelled(LabelEdit),
+    Undid(LabelEdit),
+    AcceptedSpans {
+        zone: String,
+        spans: usize,
+    },
+    SetZone(Zone),
+    RemovedZone(String),
+    EditedNodes(Vec<String>),
+    Blinking(String),
+    Replaced {
+        old: String,
+        new: String,
+    },
+    Retired(String),
+    NotedTrained,
+    Uploading {
+        /// The model's title, if the nodes' models share one.
+        title: Option<String>,
+        nodes: Vec<String>,
+        is_collecting: bool,
+    },
+    Fed {
+        node: String,
+        samples: usize,
+    },
+    Listening(String),
+    AlreadyListening(String),
+    StoppedListening(String),
+    Imported {
+        samples: usize,
+        spans: usize,
+    },
+}
+
+/// The same change to the labels of one or more zones.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LabelEdit {
+    pub events: Vec<LabelEvent>,
+    /// How long before it was given it starts.
+    pub backdated: Length,
+    #[serde(with = "jiff::fmt::serde::tz::required")]
+    pub time_zone: TimeZone,
+}
+
+impl Reply {
+    pub fn into_done(self) -> Result<Done> {
+        match self {
+            Self::Done(done) => Ok(done),
+            Self::Snapshot(_) => bail!("the collector sent a snapshot unasked"),
+        }
+    }
+
+    pub fn into_snapshot(self) -> Result<Snapshot> {
+        match self {
+            Self::Snapshot(snapshot) => Ok(*snapshot),
+            Self::Done(_) => bail!("the collector sent no snapshot"),
+        }
+    }
+}

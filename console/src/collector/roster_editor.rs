@@ -1,0 +1,191 @@
+//! A draft of the roster, in which nodes are named, placed, configured and replaced.
+//!
+//! A request changes all the nodes that it names or none, so the lab takes the draft only whole.
+
+use color_eyre::eyre::{Result, WrapErr, bail, ensure};
+use tacit_lab::{BoardEntry, Config, Lab, NodeEntry, Roster, names};
+use tacit_protocol::uplink::BoardKind;
+use tacit_sensors::atmega;
+
+use super::NodeEdit;
+
+pub struct RosterEditor {
+    draft: Roster,
+}
+
+impl RosterEditor {
+    pub fn new(roster: &Roster) -> Self {
+        Self {
+            draft: roster.clone(),
+        }
+    }
+
+    pub fn finish(self) -> Roster {
+        self.draft
+    }
+
+    pub fn position(&self, name: &str) -> Result<usize> {
+        Ok(self.draft.position(name)?)
+    }
+
+    /// Of the named nodes, or of all that are in use.
+    pub fn positions(&self, names: &[String]) -> Result<Vec<usize>> {
+        if names.is_empty() {
+            let positions = 0..self.draft.nodes.len();
+            return Ok(positions
+                .filter(|&position| self.draft.nodes[position].is_in_use())
+                .collect());
+        }
+        names.iter().map(|name| self.position(name)).collect()
+    }
+
+    pub fn node(&mut self, position: usize) -> &mut NodeEntry {
+        &mut self.draft.nodes[position]
+    }
+
+    pub fn rename(&mut self, position: usize, name: &str) -> Result<()> {
+        names::check("node", name)?;
+        let is_taken = self.position(name).is_ok_and(|other| other != position);
+        ensure!(!is_taken, "another node is named `{name}`");
+        name.clone_into(&mut self.node(position).name);
+        Ok(())
+    }
+
+    /// An empty name is no zone. A zone that the lab has keeps its own spelling.
+    pub fn place(&mut self, position: usize, zone: &str, config: &Config) -> Result<()> {
+        if zone.is_empty() {
+            self.node(position).zone = None;
+            return Ok(());
+        }
+        names::check("zone", zone)?;
+        let spelling = config.zone(zone).map_or(zone, |known| &known.name);
+        self.node(position).zone = Some(spelling.to_owned());
+        Ok(())
+    }
+
+    pub fn empty_zone(&mut self, zone: &str) {
+        for node in &mut self.draft.nodes {
+            node.zone.take_if(|own| names::same(own, zone));
+        }
+    }
+
+    pub fn configure(
+        &mut self,
+        position: usize,
+        edit: &NodeEdit,
+        board: Option<BoardKind>,
+    ) -> Result<()> {
+        if board == Some(BoardKind::Atmega328p) {
+            check_pins("analog", edit.analog.as_deref(), atmega::ANALOG_PINS.into())?;
+            check_pins("digital", edit.digital.as_deref(), atmega::DIGITAL_PINS)?;
+        }
+        let node = self.node(position);
+        change_settings(node, edit).wrap_err_with(|| format!("cannot configure `{}`", node.name))
+    }
+
+    /// Gives the board at `from` to the node at `to`, and retires the first.
+    pub fn move_board(&mut self, from: usize, to: usize) -> Result<()> {
+        ensure!(from != to, "a node cannot replace itself");
+        let giver = self.node(from);
+        let Some(board) = giver.board.take() else {
+            bail!("`{}` has no board to give", giver.name)
+        };
+        giver.retired = true;
+
+        let taker = self.node(to);
+        let settings = taker.settings().cloned().or(board.settings);
+        taker.board = Some(BoardEntry {
+            settings,
+            layout: None,
+            ..board
+        });
+        taker.source = None;
+        taker.verified = false;
+        taker.retired = false;
+        Ok(())
+    }
+
+    /// Adds an imported node, or what it adds to the node of its name. Gives its position.
+    pub fn merge_imported(&mut self, imported: &NodeEntry) -> usize {
+        let Ok(position) = self.draft.position(&imported.name) else {
+            let number = self.draft.next_number();
+            self.draft.nodes.push(NodeEntry {
+                number,
+                ..imported.clone()
+            });
+            return self.draft.nodes.len() - 1;
+        };
+        let known = self.node(position);
+        if known.zone.is_none() {
+            known.zone.clone_from(&imported.zone);
+        }
+        known.simulated |= imported.simulated;
+        // A board says for itself which channels it has.
+        if !known.is_connected() {
+            for channel in &imported.channels {
+                if !known
+                    .channels
+                    .iter()
+                    .any(|own| names::same(&own.name, &channel.name))
+                {
+                    known.channels.push(channel.clone());
+                }
+            }
+        }
+        position
+    }
+}
+
+/// Adds to `lab.toml` every zone that a node stands in.
+pub fn add_missing_zones(lab: &mut Lab) -> Result<()> {
+    let zones: Vec<_> = lab
+        .roster
+        .nodes
+        .iter()
+        .filter_map(|node| node.zone.clone())
+        .collect();
+    for zone in zones {
+        if lab.config.zone(&zone).is_err() {
+            lab.edit_config(|config| config.add_zone_if_new(&zone))?;
+        }
+    }
+    Ok(())
+}
+
+/// Bit `n` of `free_mask` is pin `n`.
+fn check_pins(kind: &str, pins: Option<&[u8]>, free_mask: u16) -> Result<()> {
+    let free: Vec<u8> = (0..16).filter(|pin| free_mask >> pin & 1 == 1).collect();
+    for pin in pins.unwrap_or_default() {
+        ensure!(
+            free.contains(pin),
+            "{kind} pin {pin} is not free on an ATmega node. Choose from {free:?}"
+        );
+    }
+    Ok(())
+}
+
+fn change_settings(node: &mut NodeEntry, edit: &NodeEdit) -> Result<()> {
+    let Some(board) = &mut node.board else {
+        bail!("it has no board with Tacit's firmware")
+    };
+    let Some(settings) = &mut board.settings else {
+        bail!("it has not introduced itself yet. Try again in a moment")
+    };
+    if let Some(period) = edit.period {
+        settings.period = period;
+        // The user's choice outlasts a rollback.
+        node.previous_period = None;
+    }
+    settings.heartbeat = edit.heartbeat.unwrap_or(settings.heartbeat);
+    settings.audit = edit.audit.unwrap_or(settings.audit);
+    settings.sleep = edit.sleep.unwrap_or(settings.sleep);
+    settings.fed = edit.fed.unwrap_or(settings.fed);
+    settings.xbee = edit.xbee.unwrap_or(settings.xbee);
+    if let Some(pins) = &edit.analog {
+        settings.analog_pins.clone_from(pins);
+    }
+    if let Some(pins) = &edit.digital {
+        settings.digital_pins.clone_from(pins);
+    }
+    Ok(settings.check()?)
+}

@@ -1,0 +1,107 @@
+//! The collector's replies in words, the same on the screen and from a command.
+
+use std::fmt::{self, Display, Formatter};
+
+use tacit_lab::Action;
+use tacit_lab::names::{counted, listed};
+use tacit_recording::time::Length;
+
+use crate::collector::{Done, LabelEdit};
+
+impl Display for Done {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Stopped => write!(out, "Stopped."),
+            Self::Labelled(edit) => write!(out, "{edit}."),
+            Self::Undid(edit) => write!(out, "Undid {edit}."),
+            Self::AcceptedSpans { zone, spans } => write!(
+                out,
+                "{zone}: {} labelled from clusters.",
+                counted(*spans, "span")
+            ),
+            Self::SetZone(zone) => write!(
+                out,
+                "Zone {} has the classes {}.",
+                zone.name,
+                zone.classes.join(", ")
+            ),
+            Self::RemovedZone(zone) => write!(
+                out,
+                "Removed the zone {zone}. Its labels stay, and return with a zone of that name."
+            ),
+            Self::EditedNodes(nodes) => write!(out, "Changed {}.", list_of(nodes)),
+            Self::Blinking(node) => write!(out, "The LED of {node} blinks as soon as it hears."),
+            Self::Replaced { old, new } => write!(out, "The board that was {new} is now {old}."),
+            Self::Retired(node) => write!(
+                out,
+                "Retired {node}. Its samples stay, and it returns if it speaks again."
+            ),
+            Self::NotedTrained => write!(out, "`tacit upload` sends what was trained."),
+            Self::Uploading {
+                title,
+                nodes,
+                is_collecting,
+            } => {
+                let what = title.as_deref().unwrap_or("their models");
+                let when = if *is_collecting {
+                    ""
+                } else {
+                    " when the collector next runs"
+                };
+                write!(out, "Uploading {what} to {}{when}.", list_of(nodes))
+            }
+            Self::Fed { node, samples } => write!(out, "{samples} samples wait for {node}."),
+            Self::Listening(link) => write!(out, "Listening on {link}."),
+            Self::AlreadyListening(link) => write!(out, "Already listening on {link}."),
+            Self::StoppedListening(link) => write!(out, "No longer listening on {link}."),
+            Self::Imported {
+                samples: 0,
+                spans: 0,
+            } => write!(out, "The lab has all of this already."),
+            Self::Imported { samples, spans } => write!(
+                out,
+                "Imported {} and {}.",
+                counted(*samples, "sample"),
+                counted(*spans, "labelled span")
+            ),
+        }
+    }
+}
+
+/// As in `window, door: empty since 5m ago`.
+impl Display for LabelEdit {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let Some(first) = self.events.first() else {
+            return write!(out, "Nothing");
+        };
+        let zones = self.events.iter().map(|event| event.zone.as_str());
+        write!(out, "{}: ", listed(zones))?;
+
+        match first.action {
+            Action::Away => {
+                let mut classes: Vec<_> = self
+                    .events
+                    .iter()
+                    .map(|event| event.class.as_str())
+                    .collect();
+                classes.dedup();
+                write!(out, "{} until you return", listed(classes))?;
+            }
+            Action::Unwatch => write!(out, "not watched")?,
+            Action::Exclude => write!(out, "excluded")?,
+            Action::Label | Action::Undo | Action::Stop => write!(out, "{}", first.class)?,
+        }
+
+        if let Some(end) = first.end {
+            let start = first.start.readable(&self.time_zone);
+            write!(out, " from {start} to {}", end.readable(&self.time_zone))?;
+        } else if self.backdated > Length::ZERO {
+            write!(out, " since {} ago", self.backdated.roughly())?;
+        }
+        Ok(())
+    }
+}
+
+fn list_of(names: &[String]) -> String {
+    listed(names.iter().map(String::as_str))
+}

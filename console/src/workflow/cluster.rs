@@ -1,0 +1,81 @@
+//! Clustering a recording, and storing the result for a node to go on from.
+
+use color_eyre::eyre::{Result, ensure};
+use serde_json::json;
+use tacit_lab::Lab;
+use tacit_learn::cluster::{self, Clustering, Config, Quality, Suggestion, suggest_k};
+use tacit_protocol::BoardSpec;
+use tacit_recording::{Dataset, Recording};
+
+use crate::collector::ModelChoice;
+
+pub struct Clustered {
+    pub dataset: Dataset,
+    /// What it took to bring the channels onto common rows.
+    pub notes: Vec<String>,
+    pub suggestion: Suggestion,
+    pub clustering: Clustering,
+    pub quality: Quality,
+    pub simulated: bool,
+}
+
+/// How many clusters to find.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClusterCount {
+    AsConfigured,
+    Suggested,
+}
+
+/// Clusters the channels that `features` name, or all of them.
+pub fn run(
+    recording: &Recording,
+    features: &[String],
+    mut config: Config,
+    count: ClusterCount,
+) -> Result<Clustered> {
+    let nodes = recording.nodes.iter();
+    let nodes: Vec<_> = nodes
+        .filter(|node| !node.times.is_empty() && !node.channels.is_empty())
+        .collect();
+    ensure!(!nodes.is_empty(), cluster::Error::NoSamples);
+    let (mut dataset, alignment) = Dataset::unlabelled(recording, &nodes)?;
+    dataset.select(features)?;
+
+    let suggestion = suggest_k(&dataset, config.scaling)?;
+    if count == ClusterCount::Suggested {
+        config.k = suggestion.k;
+    }
+    let clustering = Clustering::of(&dataset, &config)?;
+    Ok(Clustered {
+        quality: clustering.quality(&dataset),
+        dataset,
+        notes: alignment.notes(),
+        suggestion,
+        clustering,
+        simulated: recording.simulated,
+    })
+}
+
+impl Clustered {
+    /// Stores it for the node whose channels these are. `rename` may give the clusters names.
+    pub fn store(
+        &self,
+        lab: &Lab,
+        board: BoardSpec,
+        rename: impl FnOnce(&mut [String]),
+    ) -> Result<ModelChoice> {
+        let mut model = self.clustering.saved_model(board)?;
+        rename(&mut model.classes);
+        let about = json!({
+            "k": self.clustering.config.k,
+            "method": self.clustering.config.method,
+            "rows": self.dataset.times.len(),
+            "ratio": self.quality.ratio,
+            "simulated": self.simulated,
+        });
+        Ok(ModelChoice {
+            node: self.dataset.columns[0].node.clone(),
+            model: lab.store_model(&model, about)?,
+        })
+    }
+}

@@ -1,0 +1,125 @@
+//! What training and a study work on: a recording, the conditions on its nodes, and the lab that
+//! can keep their models.
+
+use color_eyre::eyre::Result;
+use tacit_lab::{Lab, names};
+use tacit_recording::time::{LabTime, SECOND};
+use tacit_recording::{Recording, Skipped};
+use tacit_study::{Options, Provenance};
+
+use super::source::Selection;
+
+pub struct Experiment {
+    pub recording: Recording,
+    pub options: Options,
+    /// Where the recording came from, for people.
+    pub sources: Vec<String>,
+    home: Result<Lab, NotStorable>,
+}
+
+/// Why a model from an experiment would be wrong on a lab's nodes.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NotStorable {
+    #[error("models are kept for a lab's own nodes and classes. See `tacit import`")]
+    Files,
+    #[error("--one-node joins channels that no one board has. Train without it")]
+    JoinedNodes,
+    #[error("--presence gives other classes than the zones have. Train without it")]
+    OtherClasses,
+    #[error(
+        "`{node}` stands in {own}, and learned the labels of {learned}. \
+         Choose the nodes of that zone with --node"
+    )]
+    OtherZone {
+        node: String,
+        own: String,
+        learned: String,
+    },
+}
+
+impl Experiment {
+    pub fn of_files(recording: Recording, sources: Vec<String>) -> Self {
+        Self {
+            recording,
+            options: Options::default(),
+            sources,
+            home: Err(NotStorable::Files),
+        }
+    }
+
+    /// With the lab's heartbeat, its zones' rules and what its nodes can hold. A retired node
+    /// takes part only if it is named. Also gives the readings that were set aside.
+    pub fn of_lab(lab: Lab, selection: &Selection) -> Result<(Self, Vec<Skipped>)> {
+        let (mut recording, skipped) = selection.read(&lab, LabTime::ALWAYS)?;
+        if selection.nodes.is_empty() {
+            let is_retired = |name: &str| lab.roster.node(name).is_ok_and(|node| node.retired);
+            recording.nodes.retain(|node| !is_retired(&node.name));
+        }
+        let experiment = Self {
+            options: lab_options(&lab),
+            sources: vec![lab.config.name.clone()],
+            home: check_nodes_are_own(&lab, &recording, selection).map(|()| lab),
+            recording,
+        };
+        Ok((experiment, skipped))
+    }
+
+    /// Reads every head count as empty or occupied.
+    pub fn reduce_to_presence(&mut self) -> Result<()> {
+        tacit_study::to_presence(&mut self.recording)?;
+        if self.home.is_ok() {
+            self.home = Err(NotStorable::OtherClasses);
+        }
+        Ok(())
+    }
+
+    /// The lab that keeps its models.
+    pub fn home(&self) -> Result<&Lab, NotStorable> {
+        self.home.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn provenance(&self) -> Provenance {
+        Provenance::of_run(self.sources.clone(), &self.recording, &self.options)
+    }
+}
+
+fn lab_options(lab: &Lab) -> Options {
+    let mut options = Options {
+        heartbeat_s: (lab.config.heartbeat / SECOND).clamp(1, u16::MAX.into()) as u16,
+        ..Options::default()
+    };
+    for node in &lab.roster.nodes {
+        if let Some(limits) = node.limits() {
+            options
+                .max_bytes
+                .insert(node.name.clone(), limits.program_bytes.into());
+        }
+    }
+    for zone in &lab.config.zones {
+        options.rules.insert(zone.name.clone(), zone.rule);
+    }
+    options
+}
+
+fn check_nodes_are_own(
+    lab: &Lab,
+    recording: &Recording,
+    selection: &Selection,
+) -> Result<(), NotStorable> {
+    if selection.one_node {
+        return Err(NotStorable::JoinedNodes);
+    }
+    for node in &recording.nodes {
+        if let Ok(entry) = lab.roster.node(&node.name)
+            && let (Some(own), Some(learned)) = (&entry.zone, &node.zone)
+            && !names::same(own, learned)
+        {
+            return Err(NotStorable::OtherZone {
+                node: node.name.clone(),
+                own: own.clone(),
+                learned: learned.clone(),
+            });
+        }
+    }
+    Ok(())
+}

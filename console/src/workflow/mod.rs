@@ -1,0 +1,11 @@
+//! Each job once, for the screen and the commands alike. A front gathers the settings, calls one
+//! of these, and shows the result.
+
+pub mod cluster;
+mod experiment;
+pub mod source;
+pub mod study;
+pub mod train;
+pub mod upload;
+
+pub use experiment::{Experiment, NotStorable};

@@ -1,0 +1,67 @@
+//! A lab as a recording.
+
+use std::ops::Range;
+
+use color_eyre::eyre::Result;
+use tacit_lab::{Lab, NodeEntry};
+use tacit_recording::time::LabTime;
+use tacit_recording::{Recording, Skipped};
+
+/// Which part of a lab to read. The default is all of it, without sensors' error codes.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// None means all.
+    pub nodes: Vec<String>,
+    /// None means all. If there is one, every node is taken to stand in it.
+    pub zones: Vec<String>,
+    /// Channels, as `--features` names them. None means all.
+    pub features: Vec<String>,
+    /// Take all channels as one node's.
+    pub one_node: bool,
+    /// Keep error codes and impossible readings.
+    pub raw: bool,
+}
+
+impl Selection {
+    /// Gives the recording, and the readings that were set aside.
+    pub fn read(&self, lab: &Lab, span: Range<LabTime>) -> Result<(Recording, Vec<Skipped>)> {
+        let mut recording = lab.recording_of(&self.entries(lab)?, span)?;
+        self.keep_zones(lab, &mut recording)?;
+        if self.one_node {
+            recording.join_nodes();
+        }
+        recording.select(&self.features)?;
+        let skipped = if self.raw {
+            Vec::new()
+        } else {
+            recording.clean()
+        };
+        Ok((recording, skipped))
+    }
+
+    fn entries<'a>(&self, lab: &'a Lab) -> Result<Vec<&'a NodeEntry>> {
+        if self.nodes.is_empty() {
+            return Ok(lab.roster.nodes.iter().collect());
+        }
+        self.nodes
+            .iter()
+            .map(|name| Ok(lab.roster.node(name)?))
+            .collect()
+    }
+
+    fn keep_zones(&self, lab: &Lab, recording: &mut Recording) -> Result<()> {
+        let mut names = Vec::new();
+        for zone in &self.zones {
+            names.push(lab.config.zone(zone)?.name.clone());
+        }
+        if !names.is_empty() {
+            recording.zones.retain(|zone| names.contains(&zone.name));
+        }
+        if let [only] = &names[..] {
+            for node in &mut recording.nodes {
+                node.zone = Some(only.clone());
+            }
+        }
+        Ok(())
+    }
+}

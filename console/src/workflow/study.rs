@@ -1,0 +1,38 @@
+//! Comparing schemes, and storing the models of any result.
+
+use color_eyre::eyre::Result;
+use tacit_lab::Lab;
+use tacit_study::{Options, Provenance, Study, Watch};
+
+use super::{Experiment, NotStorable};
+use crate::collector::ModelChoice;
+
+pub struct Studied {
+    pub study: Study,
+    pub options: Options,
+    pub provenance: Provenance,
+    home: Result<Lab, NotStorable>,
+}
+
+pub fn run(experiment: &Experiment, watch: Watch) -> Result<Studied> {
+    Ok(Studied {
+        study: tacit_study::study(&experiment.recording, &experiment.options, watch)?,
+        options: experiment.options.clone(),
+        provenance: experiment.provenance(),
+        home: experiment.home().cloned(),
+    })
+}
+
+impl Studied {
+    /// Trains the nodes' models of the result at `index` on all rows, and stores them.
+    pub fn store(&self, index: usize) -> Result<Vec<ModelChoice>> {
+        let lab = self.home.as_ref().map_err(Clone::clone)?;
+        let about = self.provenance.beside(&self.study.results[index]);
+        let mut choices = Vec::new();
+        for (node, model) in self.study.saved_models(index)? {
+            let model = lab.store_model(&model, about.clone())?;
+            choices.push(ModelChoice { node, model });
+        }
+        Ok(choices)
+    }
+}

@@ -1,0 +1,62 @@
+//! Choosing each node's model, and storing it.
+
+use color_eyre::eyre::Result;
+use tacit_lab::Lab;
+use tacit_study::{Candidate, NodeTraining, Provenance, Training, Watch};
+
+use super::{Experiment, NotStorable};
+use crate::collector::{ModelChoice, Request};
+
+pub struct Trained {
+    pub training: Training,
+    pub provenance: Provenance,
+    /// The chosen models, which the lab has by now.
+    pub stored: Vec<ModelChoice>,
+    /// The lab that keeps the models.
+    pub home: Result<Lab, NotStorable>,
+    /// Whoever names a model gets it, however it scores.
+    are_models_named: bool,
+}
+
+/// Trains every candidate for every node, and stores the chosen ones.
+pub fn run(experiment: &Experiment, watch: Watch) -> Result<Trained> {
+    let mut trained = Trained {
+        training: tacit_study::train(&experiment.recording, &experiment.options, watch)?,
+        provenance: experiment.provenance(),
+        stored: Vec::new(),
+        home: experiment.home().cloned(),
+        are_models_named: !experiment.options.models.is_empty(),
+    };
+    if trained.home.is_ok() {
+        for node in &trained.training.nodes {
+            if let Some(chosen) = trained.chosen(node) {
+                let choice = trained.store(&node.name, &node.candidates[chosen])?;
+                trained.stored.push(choice);
+            }
+        }
+    }
+    Ok(trained)
+}
+
+impl Trained {
+    /// An index into the node's candidates.
+    pub fn chosen(&self, node: &NodeTraining) -> Option<usize> {
+        let is_forced = self.are_models_named && !node.candidates.is_empty();
+        node.recommended.or(is_forced.then_some(0))
+    }
+
+    /// Stores any candidate, with its scores and what it was made from.
+    pub fn store(&self, node: &str, candidate: &Candidate) -> Result<ModelChoice> {
+        let lab = self.home.as_ref().map_err(Clone::clone)?;
+        let model = lab.store_model(&candidate.saved_model, self.provenance.beside(candidate))?;
+        Ok(ModelChoice {
+            node: node.to_owned(),
+            model,
+        })
+    }
+
+    /// Tells the collector what a plain upload should send, if anything was stored.
+    pub fn note_request(&self) -> Option<Request> {
+        (!self.stored.is_empty()).then(|| Request::SetTrained(self.stored.clone()))
+    }
+}
