@@ -19,9 +19,11 @@ struct Args {
 fn main() -> color_eyre::Result<()> {
     let Args { folder, days } = Args::parse();
     let lab = Lab::create(&folder, Config::for_folder(&folder))?;
-    let (mut session, zone) = (Session::open(&folder)?, lab.config.time_zone.clone());
+    let mut session = Session::open(&folder)?;
+    let zone = lab.config.time_zone.clone();
     let start = (LabTime::wall_clock() - i64::from(days) * DAY).midnight(&zone);
-    let (staged, _files) = import::stage(&lab, &Room::built_in().record(start, days, zone))?;
+    let recording = Room::built_in().record(start, days, zone);
+    let (staged, _files) = import::stage(&lab, &recording)?;
     eprintln!("{}", session.request(Request::Import(staged))?);
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! A lab with the simulated room in it, two days already labelled, and a collector in this process.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
@@ -7,7 +8,7 @@ use std::thread::{self, JoinHandle};
 
 use color_eyre::eyre::{Result, eyre};
 use tacit_lab::{Clock, Config, Lab, import};
-use tacit_link::memory;
+use tacit_link::{Transport, memory};
 use tacit_recording::Recording;
 use tacit_recording::time::{DAY, LabTime, Length};
 
@@ -39,51 +40,70 @@ impl Demo {
             clock: Clock::Replay,
             ..Config::default()
         };
-        let zone = config.time_zone.clone();
-        let midnight = (LabTime::wall_clock() - 2 * DAY).midnight(&zone);
-        let (room, now) = (
-            Room::built_in().record(midnight, DAYS, zone),
-            midnight + HISTORY,
-        );
+        let time_zone = config.time_zone.clone();
+        let midnight = (LabTime::wall_clock() - 2 * DAY).midnight(&time_zone);
+        let room = Room::built_in().record(midnight, DAYS, time_zone);
+        let now = midnight + HISTORY;
+
         let lab = Lab::create(folder, config)?;
         let mut collector = Collector::open(folder)?;
         let (staged, _files) = import::stage(&lab, &before(&room, now))?;
         collector.answer(Request::Import(staged))?;
 
-        let mut testbed = Testbed::new(
-            room,
-            Sampling::Periodic {
-                now,
-                scene: now,
-                period: None,
-                nodes: None,
-            },
-        )?;
-        let (stop, mut threads) = (collector.stop_flag(), Vec::new());
+        let sampling = Sampling::Periodic {
+            now,
+            scene: now,
+            period: None,
+            nodes: None,
+        };
+        let testbed = Testbed::new(room, sampling)?;
+        let mut demo = Self {
+            folder: folder.to_owned(),
+            stop: collector.stop_flag(),
+            threads: Vec::new(),
+        };
         collector.add_link_with("simulated room", "memory", |events| {
-            let ((link, mut transport), stop) = (memory::pair(events), Arc::clone(&stop));
-            let playback = Playback {
-                speed: Some(speed),
-                ..Playback::default()
-            };
-            let play =
-                move || sim::play(&mut testbed, &mut transport, playback, &stop, &mut |_| {});
-            threads.push(thread::Builder::new().name("room".into()).spawn(play)?);
+            let (link, transport) = memory::pair(events);
+            demo.start_room(testbed, transport, speed)?;
             Ok(Box::new(link))
         })?;
-        let (ready, is_ready) = mpsc::channel();
-        threads.push(
-            thread::Builder::new()
-                .name("collector".into())
-                .spawn(move || collector.run(|_| drop(ready)))?,
-        );
-        // It fails at the drop, or when the collector gives up; `client` tells which.
-        let _: Result<(), _> = is_ready.recv();
-        Ok(Self {
-            folder: folder.to_owned(),
-            stop,
-            threads,
+        demo.start_collector(collector)?;
+        Ok(demo)
+    }
+
+    fn start_room(
+        &mut self,
+        mut testbed: Testbed,
+        mut transport: impl Transport + Send + 'static,
+        speed: f64,
+    ) -> io::Result<()> {
+        let stop = self.stop_flag();
+        let playback = Playback {
+            speed: Some(speed),
+            ..Playback::default()
+        };
+        self.spawn("room", move || {
+            sim::play(&mut testbed, &mut transport, playback, &stop, &mut |_| {})
         })
+    }
+
+    /// Returns once the collector listens or has given up. [`Self::client`] tells which.
+    fn start_collector(&mut self, collector: Collector) -> io::Result<()> {
+        let (starting, started) = mpsc::channel::<()>();
+        self.spawn("collector", move || collector.run(|_| drop(starting)))?;
+        // Nothing is ever sent: the wait ends when the sender is dropped.
+        let _ = started.recv();
+        Ok(())
+    }
+
+    fn spawn(
+        &mut self,
+        name: &str,
+        work: impl FnOnce() -> Result<()> + Send + 'static,
+    ) -> io::Result<()> {
+        let thread = thread::Builder::new().name(name.to_owned()).spawn(work)?;
+        self.threads.push(thread);
+        Ok(())
     }
 
     pub fn client(&self) -> Result<Client> {
@@ -101,9 +121,9 @@ impl Demo {
 impl Drop for Demo {
     fn drop(&mut self) {
         self.stop.store(true, Ordering::Relaxed);
-        self.threads
-            .drain(..)
-            .for_each(|thread| drop(thread.join()));
+        for thread in self.threads.drain(..) {
+            let _ = thread.join();
+        }
     }
 }
 
@@ -111,15 +131,15 @@ fn before(recording: &Recording, end: LabTime) -> Recording {
     let mut past = recording.clone();
     for node in &mut past.nodes {
         node.times.retain(|&time| time < end);
-        node.channels
-            .iter_mut()
-            .for_each(|channel| channel.values.truncate(node.times.len()));
+        for channel in &mut node.channels {
+            channel.values.truncate(node.times.len());
+        }
     }
     for zone in &mut past.zones {
         zone.spans.retain(|span| span.start < end);
-        zone.spans
-            .iter_mut()
-            .for_each(|span| span.end = span.end.min(end));
+        for span in &mut zone.spans {
+            span.end = span.end.min(end);
+        }
     }
     past
 }

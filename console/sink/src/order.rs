@@ -7,32 +7,39 @@ use tacit_recording::time::Length;
 
 /// After this long, a packet that looks older than the last one is taken for new, so that no corrupt or
 /// restarted counter can lock a node out.
-const REORDER: Length = Length(2 * LinkSpec::ZIGBEE.longest_hold_ms as i64);
+const LONGEST_REORDERING: Length = Length(2 * LinkSpec::ZIGBEE.longest_hold_ms as i64);
 
 /// The newest packet of some kind.
 #[derive(Clone, Copy, Default)]
-pub struct Latest(Option<(Sender, RealTime)>);
+pub struct Latest {
+    sender: Option<Sender>,
+    heard: RealTime,
+}
 
 impl Latest {
     /// Whether `sender` is the newest packet so far, or that packet again.
-    pub fn admit(&mut self, sender: Sender, real: RealTime) -> bool {
-        let is_late = self.0.is_some_and(|(last, at)| {
-            let (ours, theirs) = if last.boot == sender.boot {
-                (last.sequence, sender.sequence)
-            } else {
-                (last.boot, sender.boot)
-            };
-            theirs.wrapping_sub(ours).cast_signed() < 0 && real - at < REORDER
-        });
-        if !is_late {
-            self.0 = Some((sender, real));
+    pub fn admit(&mut self, sender: Sender, now: RealTime) -> bool {
+        let is_older = self.sender.is_some_and(|latest| precedes(sender, latest));
+        if is_older && now - self.heard < LONGEST_REORDERING {
+            return false;
         }
-        !is_late
+        self.sender = Some(sender);
+        self.heard = now;
+        true
     }
 
     pub fn is(&self, sender: Sender) -> bool {
-        self.0.is_some_and(|(last, _)| last == sender)
+        self.sender == Some(sender)
     }
+}
+
+fn precedes(one: Sender, other: Sender) -> bool {
+    let lead = if one.boot == other.boot {
+        one.sequence.wrapping_sub(other.sequence)
+    } else {
+        one.boot.wrapping_sub(other.boot)
+    };
+    lead.cast_signed() < 0
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,13 +63,16 @@ pub struct Window {
 impl Window {
     /// For a counter of `bits` bits.
     pub fn note(&mut self, number: u32, bits: u32) -> Arrival {
+        // Shifting to the top and back extends the sign of a narrower counter.
         let unused = u32::BITS - bits;
         let ahead = (number.wrapping_sub(self.highest) << unused).cast_signed() >> unused;
         if self.seen == 0 {
-            (self.highest, self.seen) = (number, 1);
+            self.highest = number;
+            self.seen = 1;
             Arrival::Next { skipped: 0 }
         } else if ahead > 0 {
-            (self.highest, self.seen) = (number, self.seen.unbounded_shl(ahead.unsigned_abs()) | 1);
+            self.highest = number;
+            self.seen = self.seen.unbounded_shl(ahead.unsigned_abs()) | 1;
             Arrival::Next {
                 skipped: u64::from(ahead.unsigned_abs()) - 1,
             }
@@ -114,6 +124,6 @@ mod tests {
         assert!(latest.admit(sender(65_535, 9), RealTime(0)));
         assert!(latest.admit(sender(0, 1), RealTime(10)));
         assert!(!latest.admit(sender(65_535, 10), RealTime(20)));
-        assert!(latest.admit(sender(65_535, 10), RealTime(10) + REORDER));
+        assert!(latest.admit(sender(65_535, 10), RealTime(10) + LONGEST_REORDERING));
     }
 }

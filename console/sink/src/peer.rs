@@ -1,69 +1,80 @@
 //! What the sink remembers about one node while it runs.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use tacit_lab::time::RealTime;
-use tacit_lab::{ChannelEntry, FULL, NodeEntry};
-use tacit_protocol::uplink::{Sample, Status};
+use tacit_lab::{ChannelEntry, Config, FULL, NodeEntry};
+use tacit_protocol::uplink::{Answer, Sample, Status};
 use tacit_protocol::{Packet, ProgramId, Readings};
-use tacit_recording::time::{LabTime, Length};
+use tacit_recording::time::{LabTime, Length, SECOND};
 
-use super::audit::Audit;
-use super::belief::{LastAnswer, Trail};
-use super::foreign::ForeignModel;
-use super::order::{Latest, Window};
-use super::{Program, Route, Traffic};
+use crate::audit::Audit;
+use crate::effect::Route;
+use crate::foreign_model::ForeignModel;
+use crate::order::{Latest, Window};
+use crate::program::{Program, Programs, UploadError};
+use crate::trail::Trail;
+use crate::view::Traffic;
+
+/// How long after a node's last report its label still counts as fresh. An ATmega's watchdog clock may run
+/// a tenth slow, and the rest is room for retries.
+pub fn heartbeat_bound(heartbeat: Length) -> Length {
+    heartbeat + heartbeat / 4 + 30 * SECOND
+}
+
+/// The longest silence of a node that speaks every `period`.
+fn streaming_bound(period: Length) -> Length {
+    period.longest_step() + 10 * SECOND
+}
 
 #[derive(Default)]
 pub struct Peer {
     pub route: Option<Route>,
-    /// On the lab's clock.
-    pub heard: Option<LabTime>,
-    /// The longest silence so far, from which a board without our firmware is judged.
+    pub last_heard: Option<LabTime>,
+    /// A device without our firmware is judged by this, since it names no period.
     pub longest_silence: Length,
     pub is_stand_in: bool,
     pub is_stale: bool,
     /// The broker has published its last will.
     pub is_offline: bool,
 
-    /// The boot that is under way, and the one before it, each with the samples that have arrived.
-    pub boots: [Option<(u16, Window)>; 2],
+    pub boot: Option<Boot>,
+    /// Its samples may still be on their way.
+    pub previous_boot: Option<Boot>,
+    pub is_reset_cause_unheard: bool,
     pub sequences: Window,
     pub latest_packet: Latest,
+    /// Among the packets that say which program and settings it has.
     pub latest_state: Latest,
     pub latest_report: Latest,
-    /// The cause of this boot has yet to be heard.
-    pub is_new_boot: bool,
 
     /// `None` when it has to be asked for.
     pub status: Option<Status>,
     /// The heartbeat that it last said it keeps, which may not yet be the roster's.
     pub heartbeat: Option<Length>,
-    /// The id of the program that it last said it runs.
+    /// The program that it last said it runs.
     pub program: Option<ProgramId>,
     /// The channels of `status.layout` so far.
     pub described: Vec<ChannelEntry>,
     /// Samples that came before their channels were known.
-    pub held: VecDeque<(LabTime, Sample)>,
-    /// When the last of them came, on the real clock.
-    pub held_at: RealTime,
+    pub held_samples: VecDeque<(LabTime, Sample)>,
+    pub last_held_at: RealTime,
 
-    pub asked: Option<Asked>,
+    pub pending_command: Option<PendingCommand>,
     pub uploaded: Option<UploadProgress>,
     pub probed: Option<ProbeProgress>,
-    /// Why the last upload did not take.
-    pub failure: Option<String>,
+    pub upload_failure: Option<UploadError>,
     pub wants_blink: bool,
     pub feed: VecDeque<Readings>,
+    /// The number of the first sample in `feed`. Never 0 once feeding has begun.
     pub feed_number: u16,
 
     pub last_answer: Option<LastAnswer>,
     pub trail: Trail,
     /// When the believed class changed, until its zone has taken that in.
     pub class_changed: Option<LabTime>,
-    pub last_sample: Option<(LabTime, Vec<f64>)>,
-    /// The model of a device without our firmware.
+    pub last_sample: Option<LastSample>,
     pub foreign_model: Option<ForeignModel>,
     pub centres: Vec<Vec<f64>>,
     pub audit: Option<Audit>,
@@ -71,10 +82,31 @@ pub struct Peer {
     pub fresh_start: Option<u32>,
 
     pub traffic: Traffic,
-    /// The last sample that a packet was about: its index and time.
-    pub last_stamp: Option<(u32, LabTime)>,
-    /// Streamed and lost packets since the last row in the reports.
-    pub unlogged: (u64, i64),
+    pub last_stamp: Option<LastStamp>,
+    pub unlogged: UnloggedTraffic,
+}
+
+#[derive(Clone, Copy)]
+pub struct Boot {
+    pub number: u16,
+    /// Which of its samples have arrived.
+    pub samples: Window,
+}
+
+/// A command that awaits its reply.
+pub struct PendingCommand {
+    pub packet: Packet,
+    pub sent_at: RealTime,
+    pub attempts: u32,
+}
+
+impl PendingCommand {
+    /// Enough to outlast a boot and a DHT22's warm-up, in which a node is deaf.
+    const QUICK_ATTEMPTS: u32 = 12;
+
+    pub fn is_ignored(&self) -> bool {
+        self.attempts >= Self::QUICK_ATTEMPTS
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -89,12 +121,32 @@ pub struct ProbeProgress {
     pub passed: usize,
 }
 
-/// The command that awaits its reply.
-pub struct Asked {
-    pub packet: Packet,
-    /// On the real clock.
-    pub at: RealTime,
-    pub attempts: u32,
+pub struct LastAnswer {
+    pub answer: Answer,
+    pub class: Option<Arc<str>>,
+    pub heard: LabTime,
+    /// By the heartbeat that the node kept when it said so.
+    pub fresh_until: LabTime,
+}
+
+pub struct LastSample {
+    pub time: LabTime,
+    pub values: Vec<f64>,
+}
+
+/// The last sample that any packet was about.
+#[derive(Clone, Copy)]
+pub struct LastStamp {
+    pub index: u32,
+    pub time: LabTime,
+}
+
+/// Packets since the node's last row in the reports.
+#[derive(Default)]
+pub struct UnloggedTraffic {
+    pub streamed: u64,
+    /// Negative when a packet that an earlier row counted as lost has come late.
+    pub lost: i64,
 }
 
 impl Peer {
@@ -102,14 +154,15 @@ impl Peer {
     pub fn running<'a>(
         &self,
         entry: &NodeEntry,
-        programs: &'a HashMap<String, Arc<Program>>,
+        programs: &'a Programs,
     ) -> Option<&'a Arc<Program>> {
-        let ids = [
+        let candidates = [
             entry.model.as_deref(),
             entry.previous.as_deref(),
             Some(FULL),
         ];
-        ids.into_iter()
+        candidates
+            .into_iter()
             .filter_map(|id| programs.get(id?))
             .find(|program| Some(program.id) == self.program)
     }
@@ -128,11 +181,53 @@ impl Peer {
 
     /// Whether every sample should arrive.
     pub fn streams(&self) -> bool {
-        self.status.as_ref().is_some_and(
-            |Status {
-                 settings, program, ..
-             }| { !settings.fed && (settings.audit || *program == ProgramId::FULL) },
-        )
+        self.streaming_period().is_some()
+    }
+
+    pub fn streaming_period(&self) -> Option<Length> {
+        let status = self.status.as_ref()?;
+        let sends_every_sample = status.settings.audit || status.program == ProgramId::FULL;
+        (sends_every_sample && !status.settings.fed)
+            .then(|| Length(status.settings.period_ms.into()))
+    }
+
+    /// By what the node last said, or else by the roster.
+    pub fn sleeps(&self, entry: &NodeEntry) -> bool {
+        match &self.status {
+            Some(status) => status.settings.sleep,
+            None => entry.settings().is_some_and(|settings| settings.sleep),
+        }
+    }
+
+    /// Whether the roster has the channels that the node has now.
+    pub fn is_described(&self, entry: &NodeEntry) -> bool {
+        let both = self.status.as_ref().zip(entry.board.as_ref());
+        both.is_some_and(|(status, board)| board.layout == Some(status.layout))
+    }
+
+    /// For how long an answer counts as fresh.
+    pub fn answer_lifetime(&self, entry: &NodeEntry, config: &Config) -> Length {
+        let wanted = entry
+            .settings()
+            .map_or(config.heartbeat, |settings| settings.heartbeat);
+        heartbeat_bound(self.heartbeat.unwrap_or(wanted))
+    }
+
+    /// When the node counts as stale, if nothing more is heard.
+    pub fn overdue_at(&self, entry: &NodeEntry, config: &Config) -> Option<LabTime> {
+        let lifetime = self.answer_lifetime(entry, config);
+        let longest_silence = if let Some(period) = self.streaming_period() {
+            streaming_bound(period).min(lifetime)
+        } else if entry.source.is_some() && self.longest_silence > Length::ZERO {
+            streaming_bound(self.longest_silence)
+        } else {
+            lifetime
+        };
+        let packet_due = self.last_heard? + longest_silence;
+        match &self.last_answer {
+            Some(answer) if entry.board.is_some() => Some(packet_due.min(answer.fresh_until)),
+            _ => Some(packet_due),
+        }
     }
 
     /// Counts afresh if the program is another than before.
@@ -151,5 +246,27 @@ impl Peer {
             }
             Some(_) => {}
         }
+    }
+
+    pub fn is_in_boot(&self, number: u16) -> bool {
+        self.boot.is_some_and(|boot| boot.number == number)
+    }
+
+    pub fn begin_boot(&mut self, number: u16) {
+        let resumed = self.previous_boot.filter(|boot| boot.number == number);
+        let samples = resumed.map_or_else(Window::default, |boot| boot.samples);
+        self.previous_boot = self.boot.replace(Boot { number, samples });
+        self.is_reset_cause_unheard = true;
+        self.sequences = Window::default();
+        self.status = None;
+        self.audit = None;
+        self.fresh_start = None;
+        self.last_stamp = None;
+    }
+
+    /// `None` for a boot that is too old to remember.
+    pub fn samples_of_boot(&mut self, number: u16) -> Option<&mut Window> {
+        let mut boots = self.boot.iter_mut().chain(&mut self.previous_boot);
+        Some(&mut boots.find(|boot| boot.number == number)?.samples)
     }
 }

@@ -1,9 +1,11 @@
 //! A stored model, made ready to be sent and verified.
 
-use color_eyre::eyre::{Result, bail, ensure};
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use tacit_lab::{NodeEntry, StoredModel, names};
-use tacit_learn::SavedModel;
-use tacit_learn::run::ModelRunner;
+use tacit_learn::run::{LoadError, ModelRunner};
+use tacit_learn::{Input, SavedModel, Scheme};
 use tacit_node::Inference;
 use tacit_protocol::downlink::Probe;
 use tacit_protocol::program::ProgramKind;
@@ -13,13 +15,81 @@ use tacit_protocol::{MISSING, ProgramId, Readings};
 /// Each costs a battery node a round trip.
 const MAX_PROBES: usize = 64;
 
+/// By the id of the stored model.
+pub type Programs = HashMap<String, Arc<Program>>;
+
 pub struct Program {
     pub stored: StoredModel,
     /// What the node calls it.
     pub id: ProgramId,
     pub kind: ProgramKind,
-    /// Test samples, and what the console's own run of the same bytes gives.
-    pub probes: Vec<(Probe, Scores)>,
+    pub probes: Vec<ProbeCase>,
+}
+
+/// A test sample, and what the console's own run of the same bytes gives.
+pub struct ProbeCase {
+    pub probe: Probe,
+    pub expected: Scores,
+}
+
+/// Why a node cannot have a model, or did not take it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum UploadError {
+    #[error("`{node}` has no board. Plug one in and give it this place with `tacit node replace`")]
+    NoBoard { node: String },
+    #[error(
+        "`{node}` does not run Tacit's firmware, so it cannot hold samples back. \
+         `tacit study` shows what Shewhart would save"
+    )]
+    ShewhartOnForeignDevice { node: String },
+    #[error(
+        "the firmware on `{node}` cannot run `{scheme}`. Write the other image with `tacit flash`"
+    )]
+    WrongImage { node: String, scheme: Scheme },
+    #[error(
+        "the model takes {bytes} bytes and `{node}` holds {capacity}. \
+         Train with fewer channels, or choose lda, svm or tree"
+    )]
+    TooLarge {
+        node: String,
+        bytes: usize,
+        capacity: usize,
+    },
+    #[error(
+        "the model reads `{channel}`, which `{node}` lacks (it has {available}). \
+         Check the sensor, or train without it"
+    )]
+    MissingChannel {
+        node: String,
+        channel: String,
+        available: String,
+    },
+    #[error(
+        "the model was made for another sensor's `{channel}` than the one on `{node}`. \
+         Train it on this node's samples"
+    )]
+    OtherSensor { node: String, channel: String },
+    #[error("the model is too large for the node. Train with fewer channels")]
+    RefusedAsTooLarge,
+    #[error(
+        "the node read back other bytes than it was sent. \
+         Upload again; if that fails too, its memory is worn"
+    )]
+    Corrupt,
+    #[error("the node's firmware cannot run this kind of model. Update it with `tacit flash`")]
+    Unsupported,
+    #[error("the node found the model invalid. Update it with `tacit flash`, and train again")]
+    Invalid,
+    #[error(
+        "the node scored a test sample {:?}, and the console {:?}. \
+         Update its firmware with `tacit flash`",
+        .node.scores,
+        .console.scores
+    )]
+    ScoresDiffer {
+        node: Box<Scores>,
+        console: Box<Scores>,
+    },
 }
 
 impl Program {
@@ -32,11 +102,12 @@ impl Program {
         }
     }
 
-    pub fn new(stored: StoredModel) -> Result<Self> {
+    pub fn new(stored: StoredModel) -> Result<Self, LoadError> {
         let model = &stored.model;
         let kind = model.scheme.program_kind();
         let probes = match kind {
-            ProgramKind::Classifier => probes(model, &model.runner()?),
+            ProgramKind::Classifier => probe_cases(model, &model.runner()?),
+            // A clusterer learns as it goes, so it has no fixed answers to test.
             ProgramKind::Clusters => model.runner().map(|_| Vec::new())?,
             ProgramKind::Full | ProgramKind::Shewhart => Vec::new(),
         };
@@ -48,77 +119,97 @@ impl Program {
         })
     }
 
+    pub fn model(&self) -> &SavedModel {
+        &self.stored.model
+    }
+
     /// Says why `node` cannot run it, as far as the lab knows the node.
-    pub fn check_fit(&self, node: &NodeEntry) -> Result<()> {
-        let (name, model) = (&node.name, &self.stored.model);
-        if !node.is_connected() {
-            bail!(
-                "`{name}` has no board. Plug one in and give it this place with `tacit node replace`"
-            );
-        }
-        if node.source.is_some() && self.kind == ProgramKind::Shewhart {
-            bail!(
-                "`{name}` does not run Tacit's firmware, so it cannot hold samples back. `tacit study` shows what Shewhart would save"
-            );
-        }
-        if let Some(limits) = node.limits() {
-            let (bytes, room) = (model.program.len(), limits.program_bytes);
-            ensure!(
-                limits.schemes & self.kind.bit() != 0,
-                "the firmware on `{name}` cannot run `{}`. Write the other image with `tacit flash`",
-                model.scheme
-            );
-            ensure!(
-                bytes <= room.into(),
-                "the model takes {bytes} bytes and `{name}` holds {room}. Train with fewer channels, or choose lda, svm or tree"
-            );
-        }
-        if node.settings().is_some_and(|settings| settings.fed) {
+    pub fn check_fit(&self, node: &NodeEntry) -> Result<(), UploadError> {
+        self.check_board(node)?;
+        let is_fed = node.settings().is_some_and(|settings| settings.fed);
+        if is_fed {
             return Ok(());
         }
-        for input in &model.inputs {
-            let Some(channel) = node
-                .channels
-                .iter()
-                .find(|channel| names::same(&channel.name, &input.name))
-            else {
-                let channels =
-                    names::listed(node.channels.iter().map(|channel| channel.name.as_str()));
-                bail!(
-                    "the model reads `{}`, which `{name}` lacks (it has {channels}). Check the sensor, or train without it",
-                    input.name
-                );
-            };
-            ensure!(
-                node.board.is_none() || channel.encoding == Some(input.encoding),
-                "the model was made for another sensor's `{}` than the one on `{name}`. Train it on this node's samples",
-                input.name
-            );
+        let inputs = &self.model().inputs;
+        inputs
+            .iter()
+            .try_for_each(|input| check_sensor(input, node))
+    }
+
+    fn check_board(&self, entry: &NodeEntry) -> Result<(), UploadError> {
+        let node = entry.name.clone();
+        if !entry.is_connected() {
+            return Err(UploadError::NoBoard { node });
+        }
+        if entry.source.is_some() && self.kind == ProgramKind::Shewhart {
+            return Err(UploadError::ShewhartOnForeignDevice { node });
+        }
+        let Some(limits) = entry.limits() else {
+            return Ok(());
+        };
+        if limits.schemes & self.kind.bit() == 0 {
+            let scheme = self.model().scheme;
+            return Err(UploadError::WrongImage { node, scheme });
+        }
+        let bytes = self.model().program.len();
+        let capacity = limits.program_bytes.into();
+        if bytes > capacity {
+            return Err(UploadError::TooLarge {
+                node,
+                bytes,
+                capacity,
+            });
         }
         Ok(())
     }
 }
 
+fn check_sensor(input: &Input, node: &NodeEntry) -> Result<(), UploadError> {
+    let found = node
+        .channels
+        .iter()
+        .find(|channel| names::same(&channel.name, &input.name));
+    let Some(channel) = found else {
+        return Err(UploadError::MissingChannel {
+            node: node.name.clone(),
+            channel: input.name.clone(),
+            available: names::listed(node.channels.iter().map(|channel| channel.name.as_str())),
+        });
+    };
+    if node.board.is_some() && channel.encoding != Some(input.encoding) {
+        return Err(UploadError::OtherSensor {
+            node: node.name.clone(),
+            channel: input.name.clone(),
+        });
+    }
+    Ok(())
+}
+
 /// The extremes of a reading, and then the model's own examples.
-fn probes(model: &SavedModel, runner: &ModelRunner) -> Vec<(Probe, Scores)> {
+fn probe_cases(model: &SavedModel, runner: &ModelRunner) -> Vec<ProbeCase> {
     let width = runner.inference().channels().len();
     let extremes = [vec![i16::MAX; width], vec![MISSING + 1; width]];
     let samples = extremes
         .iter()
         .chain(&model.probes)
         .filter(|readings| readings.len() == width);
-    let mut probes = Vec::new();
+
+    // Starting from the id keeps a late reply about another model from matching.
+    let mut nonce = model.id().0 as u8;
+    let mut cases = Vec::new();
     for readings in samples {
         for (page, scores) in runner.probe(readings).into_iter().enumerate() {
-            let nonce = (probes.len() as u8).wrapping_add(model.id().0 as u8);
-            let probe = Probe {
-                nonce,
-                first: (page * SCORES_PER_PACKET) as u8,
-                readings: Readings::from_slice(readings).unwrap_or_default(),
-            };
-            probes.push((probe, Scores { nonce, ..scores }));
+            cases.push(ProbeCase {
+                probe: Probe {
+                    nonce,
+                    first: (page * SCORES_PER_PACKET) as u8,
+                    readings: Readings::from_slice(readings).unwrap_or_default(),
+                },
+                expected: Scores { nonce, ..scores },
+            });
+            nonce = nonce.wrapping_add(1);
         }
     }
-    probes.truncate(MAX_PROBES);
-    probes
+    cases.truncate(MAX_PROBES);
+    cases
 }

@@ -1,19 +1,9 @@
 //! The sink's state as screens and commands show it.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
-use tacit_lab::{Config, Labels, NodeEntry, Roster};
+use tacit_lab::NodeEntry;
 use tacit_learn::fusion::Rule;
-use tacit_protocol::{BoardSpec, ProgramId};
 use tacit_recording::time::{LabTime, Length};
-
-use super::belief::trouble;
-use super::peer::Peer;
-use super::reconcile::QUICK_ATTEMPTS;
-use super::replies::reset_cause;
-use super::zones::score_trail;
-use super::{LinkId, Sink};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NodeView {
@@ -145,7 +135,7 @@ impl Traffic {
     }
 }
 
-/// LastAnswer against ground truth, weighted by time.
+/// Belief against ground truth, weighted by time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Score {
     pub accuracy: f64,
@@ -176,168 +166,4 @@ pub struct RoomView {
     pub truth: Option<u32>,
     pub belief: Option<u32>,
     pub score: Option<Score>,
-}
-
-/// The lab at one moment, as views need it.
-#[derive(Clone, Copy)]
-pub struct LabView<'a> {
-    pub config: &'a Config,
-    pub roster: &'a Roster,
-    pub labels: &'a Labels,
-    pub now: LabTime,
-}
-
-impl Sink {
-    pub fn node_view(
-        &self,
-        position: usize,
-        lab: LabView,
-        link_position: impl Fn(LinkId) -> Option<usize>,
-    ) -> NodeView {
-        let LabView {
-            config,
-            roster,
-            labels,
-            now,
-        } = lab;
-        let entry = &roster.nodes[position];
-        let peer = &self.peers[position];
-        let running = peer.running(entry, &self.programs);
-        let zone = entry.zone.as_ref().and_then(|zone| config.zone(zone).ok());
-        let belief = peer.last_answer.as_ref();
-        let unknown_model = (peer.program.is_some() && running.is_none() && entry.model.is_none())
-            .then(|| "runs a model from another lab: upload one, or `full`".to_owned());
-        let mut traffic = peer.traffic;
-        if let (Some((_, time)), Some(settings)) = (peer.last_stamp, entry.settings())
-            && !(peer.is_stale || peer.streams() || settings.fed)
-        {
-            traffic.sampled += ((now - time) / settings.period).max(0).unsigned_abs();
-        }
-        let values = peer.last_sample.iter().flat_map(|(_, values)| values);
-        NodeView {
-            entry: entry.clone(),
-            state: state(peer, entry),
-            trouble: belief
-                .and_then(|belief| trouble(entry, running.map(Arc::as_ref), belief.answer))
-                .or(unknown_model),
-            hardware: peer
-                .status
-                .as_ref()
-                .map(|status| BoardSpec::of(status.board).name.to_owned()),
-            last_reset: peer
-                .status
-                .as_ref()
-                .map(|status| reset_cause(status.reset).to_owned()),
-            link: peer
-                .route
-                .as_ref()
-                .and_then(|route| link_position(route.link)),
-            address: peer
-                .route
-                .as_ref()
-                .map(|route| tacit_lab::names::printable(&route.address))
-                .unwrap_or_default(),
-            last_heard: peer.heard,
-            values: values
-                .map(|value| value.is_finite().then_some(*value))
-                .collect(),
-            running: running.map(|program| program.stored.id.clone()),
-            running_title: running.map(|program| program.stored.title()),
-            upload: self.upload(peer, entry, now),
-            belief: belief
-                .and_then(|belief| belief.class.as_deref())
-                .map(str::to_owned),
-            belief_since: belief.and(peer.trail.last_change()),
-            centres: peer.centres.clone(),
-            feed_backlog: peer.feed.len(),
-            traffic,
-            score: zone.and_then(|zone| {
-                score_trail(
-                    zone,
-                    labels.timeline(&zone.name),
-                    &peer.trail,
-                    traffic.since..now,
-                )
-            }),
-        }
-    }
-
-    fn upload(&self, peer: &Peer, entry: &NodeEntry, now: LabTime) -> Upload {
-        if let Some(why) = &peer.failure {
-            return Upload::Failed { why: why.clone() };
-        }
-        let wanted = entry.model.as_ref().and_then(|id| self.programs.get(id));
-        let lacks_model = wanted
-            .filter(|wanted| !entry.verified || peer.program.is_some_and(|id| id != wanted.id));
-        let lacks_settings = peer.status.as_ref().zip(entry.settings());
-        let lacks_settings = lacks_settings
-            .is_some_and(|(has, wants)| has.settings != wants.to_wire(has.settings.node));
-        let is_silent = peer.route.is_none()
-            || peer
-                .asked
-                .as_ref()
-                .is_some_and(|asked| asked.attempts >= QUICK_ATTEMPTS);
-        match lacks_model {
-            None if !lacks_settings => Upload::Done,
-            _ if is_silent => Upload::Waiting {
-                expected: next_packet(peer, entry, now),
-            },
-            None => Upload::Configuring,
-            Some(wanted) if peer.program == Some(wanted.id) => Upload::Verifying,
-            Some(wanted) => Upload::Sending {
-                sent: peer.bytes_received(wanted.id).into(),
-                total: wanted.stored.model.program.len(),
-            },
-        }
-    }
-}
-
-/// When a sleeping node will speak at the latest.
-fn next_packet(peer: &Peer, entry: &NodeEntry, now: LabTime) -> Option<LabTime> {
-    let settings = entry.settings().filter(|wanted| {
-        !peer.is_stale
-            && peer
-                .status
-                .as_ref()
-                .map_or(wanted.sleep, |status| status.settings.sleep)
-    })?;
-    match &peer.status {
-        Some(status) if peer.streams() => {
-            Some(peer.heard? + Length(status.settings.period_ms.into()))
-        }
-        _ => Some(
-            peer.last_answer.as_ref().map_or(now, |belief| belief.heard)
-                + peer.heartbeat.unwrap_or(settings.heartbeat),
-        ),
-    }
-}
-
-fn state(peer: &Peer, entry: &NodeEntry) -> NodeState {
-    let is_described = |layout| {
-        entry
-            .board
-            .as_ref()
-            .is_some_and(|board| board.layout == Some(layout))
-    };
-    match &peer.status {
-        _ if entry.retired => NodeState::Retired,
-        _ if !entry.is_connected() => NodeState::Imported,
-        _ if peer.heard.is_none() => NodeState::Unheard,
-        _ if peer.is_offline => NodeState::Offline,
-        _ if peer.is_stale => NodeState::Stale,
-        _ if entry.source.is_some() => NodeState::Streaming,
-        _ if peer
-            .last_answer
-            .as_ref()
-            .is_some_and(|belief| belief.answer.failed_channel != 0) =>
-        {
-            NodeState::Fault
-        }
-        Some(status) if is_described(status.layout) => match peer.streams() {
-            true if status.program == ProgramId::FULL => NodeState::Streaming,
-            true => NodeState::Auditing,
-            false => NodeState::Quiet,
-        },
-        _ => NodeState::Joining,
-    }
 }

@@ -1,10 +1,11 @@
 //! The lock that makes one process a lab's writer, and the address at which others find it.
 
 use std::fs::{self, File, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use color_eyre::eyre::{Result, WrapErr, bail};
+use color_eyre::eyre::Result;
 use serde::{Deserialize, Serialize};
 use tacit_lab::Lab;
 
@@ -32,8 +33,23 @@ pub enum Holder {
     Collector(Endpoint),
 }
 
-fn endpoint_path(private: &Path) -> PathBuf {
-    private.join("collector.json")
+#[derive(Debug, thiserror::Error)]
+pub enum ClaimError {
+    #[error("cannot open the lock in {}. Only the lab's owner can change it or attach", .folder.display())]
+    NoAccess { folder: PathBuf, source: io::Error },
+    #[error("cannot lock the lab")]
+    NoLock(#[source] io::Error),
+    #[error("another command is still changing the lab. Try again when it has finished")]
+    Busy,
+    #[error(
+        "the lab `{lab}` already has a collector, process {process}. \
+         Watch it with `tacit`, or end it with `tacit stop`"
+    )]
+    HasCollector { lab: String, process: u32 },
+}
+
+fn read_endpoint(path: &Path) -> Option<Endpoint> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
 /// Takes the lab's lock, or finds the collector that has it.
@@ -43,13 +59,12 @@ pub fn find_holder(lab: &Path) -> Result<Holder> {
         .append(true)
         .create(true)
         .open(private.join("lock"))
-        .wrap_err_with(|| {
-            format!(
-                "cannot open the lock in {}. Only the lab's owner can change it or attach",
-                private.display()
-            )
+        .map_err(|source| ClaimError::NoAccess {
+            folder: private.clone(),
+            source,
         })?;
-    let (endpoint_path, start) = (endpoint_path(&private), Instant::now());
+    let endpoint_path = private.join("collector.json");
+    let start = Instant::now();
     loop {
         match lock.try_lock() {
             Ok(()) => {
@@ -60,17 +75,14 @@ pub fn find_holder(lab: &Path) -> Result<Holder> {
                     _lock: lock,
                 }));
             }
-            Err(TryLockError::Error(error)) => return Err(error).wrap_err("cannot lock the lab"),
+            Err(TryLockError::Error(error)) => return Err(ClaimError::NoLock(error).into()),
             Err(TryLockError::WouldBlock) => {}
         }
-        if let Some(endpoint) = fs::read(&endpoint_path)
-            .ok()
-            .and_then(|json| serde_json::from_slice(&json).ok())
-        {
+        if let Some(endpoint) = read_endpoint(&endpoint_path) {
             return Ok(Holder::Collector(endpoint));
         }
         if start.elapsed() > PATIENCE {
-            bail!("another command is still changing the lab. Try again when it has finished");
+            return Err(ClaimError::Busy.into());
         }
         std::thread::sleep(POLL);
     }
@@ -80,10 +92,10 @@ impl Claim {
     pub fn take(lab: &Lab) -> Result<Self> {
         match find_holder(lab.folder())? {
             Holder::Us(claim) => Ok(claim),
-            Holder::Collector(Endpoint { process, .. }) => bail!(
-                "the lab `{}` already has a collector, process {process}. Watch it with `tacit`, or end it with `tacit stop`",
-                lab.config.name
-            ),
+            Holder::Collector(Endpoint { process, .. }) => {
+                let lab = lab.config.name.clone();
+                Err(ClaimError::HasCollector { lab, process }.into())
+            }
         }
     }
 

@@ -10,14 +10,17 @@ use tacit_sink::Now;
 /// While the system's clock is behind the lab's, the lab's runs this much slower until they meet.
 const SLEW: i64 = 20;
 
+const SMALLEST_JUMP: Length = MINUTE;
+
 pub struct LabClock {
     kind: Clock,
     origin: Instant,
     /// The last time that was known to be right, on both clocks. `None` before a replay's first.
     anchor: Option<Now>,
     last: LabTime,
-    /// `None` until the clock has been read once, and then how far it has jumped unnoticed.
-    jump: Option<Length>,
+    /// The time between two runs of the collector is no jump.
+    has_been_read: bool,
+    unreported_jump: Length,
 }
 
 impl LabClock {
@@ -32,32 +35,19 @@ impl LabClock {
             origin: Instant::now(),
             anchor,
             last: floor.unwrap_or_else(LabTime::wall_clock),
-            jump: None,
+            has_been_read: false,
+            unreported_jump: Length::ZERO,
         }
     }
 
     pub fn now(&mut self) -> Now {
-        self.at(
-            LabTime::wall_clock(),
-            RealTime(0) + Length::from(self.origin.elapsed()),
-        )
+        let real = RealTime(0) + Length::from(self.origin.elapsed());
+        self.at(LabTime::wall_clock(), real)
     }
 
     fn at(&mut self, wall: LabTime, real: RealTime) -> Now {
         if self.is_wall() {
-            let slowed = self
-                .anchor
-                .map(|anchor| anchor.lab + (real - anchor.real) * (SLEW - 1) / SLEW);
-            let ahead = self.anchor.map_or(Length::ZERO, |anchor| {
-                wall - anchor.lab - (real - anchor.real)
-            });
-            self.jump = Some(self.jump.map_or(Length::ZERO, |jump| {
-                if ahead > MINUTE { jump + ahead } else { jump }
-            }));
-            if slowed.is_none_or(|slowed| wall >= slowed) {
-                self.anchor = Some(Now { lab: wall, real });
-            }
-            self.last = wall.max(slowed.unwrap_or(wall));
+            self.follow_wall(wall, real);
         }
         Now {
             lab: self.last,
@@ -65,12 +55,26 @@ impl LabClock {
         }
     }
 
+    fn follow_wall(&mut self, wall: LabTime, real: RealTime) {
+        self.last = wall;
+        if let Some(anchor) = self.anchor {
+            let elapsed = real - anchor.real;
+            let ahead = wall - (anchor.lab + elapsed);
+            if self.has_been_read && ahead > SMALLEST_JUMP {
+                self.unreported_jump += ahead;
+            }
+            self.last = wall.max(anchor.lab + elapsed * (SLEW - 1) / SLEW);
+        }
+        if self.last == wall {
+            self.anchor = Some(Now { lab: wall, real });
+        }
+        self.has_been_read = true;
+    }
+
     /// How far the system's clock has jumped forward since this was last asked.
     pub fn take_jump(&mut self) -> Option<Length> {
-        self.jump
-            .as_mut()
-            .map(std::mem::take)
-            .filter(|&jump| jump > Length::ZERO)
+        let jump = std::mem::take(&mut self.unreported_jump);
+        (jump > Length::ZERO).then_some(jump)
     }
 
     /// What [`Self::now`] last gave.
@@ -88,14 +92,12 @@ impl LabClock {
     }
 
     pub fn follow_replay(&mut self, time: LabTime) {
-        (self.kind, self.last, self.anchor) = (
-            Clock::Replay,
-            time,
-            Some(Now {
-                lab: time,
-                real: RealTime(0),
-            }),
-        );
+        self.kind = Clock::Replay;
+        self.last = time;
+        self.anchor = Some(Now {
+            lab: time,
+            real: RealTime(0),
+        });
     }
 
     /// How far the system's clock is behind.
@@ -134,11 +136,7 @@ mod tests {
     #[test]
     fn a_clock_that_starts_behind_the_files_does_not_rewind_the_lab() {
         let floor = LabTime(0) + 10 * HOUR;
-        assert!(
-            LabClock::new(Clock::Wall, Some(floor))
-                .at(LabTime(0), RealTime(0))
-                .lab
-                > floor
-        );
+        let mut clock = LabClock::new(Clock::Wall, Some(floor));
+        assert!(clock.at(LabTime(0), RealTime(0)).lab > floor);
     }
 }

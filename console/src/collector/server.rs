@@ -12,6 +12,7 @@ use color_eyre::eyre::{Result, WrapErr, eyre};
 
 use super::Input;
 use super::claim::Endpoint;
+use super::reply::Reply;
 
 const TOKEN_BYTES: usize = 24;
 const GREETING_TIMEOUT: Duration = Duration::from_secs(5);
@@ -35,27 +36,35 @@ pub fn start(inputs: SyncSender<Input>) -> Result<Server> {
         port: listener.local_addr()?.port(),
         token: hex::encode(token),
     };
-    let (token, is_closed) = (endpoint.token.clone(), Arc::new(AtomicBool::new(false)));
+    let token = endpoint.token.clone();
+    let is_closed = Arc::new(AtomicBool::new(false));
     let server = Server {
         endpoint,
         is_closed: Arc::clone(&is_closed),
     };
-    thread::Builder::new()
-        .name("server".into())
-        .spawn(move || {
-            for stream in listener
-                .incoming()
-                .take_while(|_| !is_closed.load(Ordering::Relaxed))
-                .flatten()
-            {
-                let (token, inputs) = (token.clone(), inputs.clone());
-                // A client that is turned away or leaves is nobody else's concern.
-                let _ = thread::Builder::new()
-                    .name("client".into())
-                    .spawn(move || serve(stream, &token, &inputs));
-            }
-        })?;
+    let listen = move || accept_clients(&listener, &token, &inputs, &is_closed);
+    thread::Builder::new().name("server".into()).spawn(listen)?;
     Ok(server)
+}
+
+fn accept_clients(
+    listener: &TcpListener,
+    token: &str,
+    inputs: &SyncSender<Input>,
+    is_closed: &AtomicBool,
+) {
+    for stream in listener.incoming() {
+        if is_closed.load(Ordering::Relaxed) {
+            return;
+        }
+        let Ok(stream) = stream else { continue };
+        let token = token.to_owned();
+        let inputs = inputs.clone();
+        // A client that is turned away or leaves is nobody else's concern.
+        let _ = thread::Builder::new()
+            .name("client".into())
+            .spawn(move || serve(stream, &token, &inputs));
+    }
 }
 
 impl Drop for Server {
@@ -68,47 +77,49 @@ impl Drop for Server {
 
 fn serve(mut stream: TcpStream, token: &str, inputs: &SyncSender<Input>) -> io::Result<()> {
     stream.set_nodelay(true)?;
-    stream.set_read_timeout(Some(GREETING_TIMEOUT))?;
-    let mut offered = [0; 2 * TOKEN_BYTES];
-    stream.read_exact(&mut offered)?;
-    // Every byte is compared, so that the time taken says nothing.
-    if offered
-        .iter()
-        .zip(token.bytes())
-        .fold(0, |difference, (a, b)| difference | (a ^ b))
-        != 0
-    {
+    if !offers_token(&mut stream, token)? {
         return Ok(());
     }
-    stream.set_read_timeout(None)?;
     let mut reader = BufReader::new(stream.try_clone()?);
     loop {
         let mut line = String::new();
-        if reader
+        reader
             .by_ref()
             .take(MAX_REQUEST_BYTES)
-            .read_line(&mut line)?
-            == 0
-        {
+            .read_line(&mut line)?;
+        if line.is_empty() {
             return Ok(());
         }
-        let reply = match serde_json::from_str(&line) {
-            Ok(request) => {
-                let (answer, reply) = mpsc::channel();
-                let reply = inputs
-                    .send(Input::Request {
-                        request,
-                        reply_to: answer,
-                    })
-                    .ok()
-                    .and_then(|()| reply.recv().ok());
-                let Some(reply) = reply else { return Ok(()) };
-                reply
-            }
-            Err(error) => Err(format!(
-                "the collector is another version of Tacit ({error}). Run `tacit stop`, and start it again"
-            )),
+        let Some(reply) = ask_collector(&line, inputs) else {
+            return Ok(());
         };
         stream.write_all((serde_json::to_string(&reply)? + "\n").as_bytes())?;
     }
+}
+
+fn offers_token(stream: &mut TcpStream, token: &str) -> io::Result<bool> {
+    let mut offered = [0; 2 * TOKEN_BYTES];
+    stream.set_read_timeout(Some(GREETING_TIMEOUT))?;
+    stream.read_exact(&mut offered)?;
+    stream.set_read_timeout(None)?;
+    // Every byte is compared, so that the time taken says nothing.
+    let pairs = offered.iter().zip(token.bytes());
+    let differing_bits = pairs.fold(0, |bits, (offered, right)| bits | (offered ^ right));
+    Ok(differing_bits == 0)
+}
+
+/// `None` if the collector has stopped.
+fn ask_collector(json: &str, inputs: &SyncSender<Input>) -> Option<Result<Reply, String>> {
+    let request = match serde_json::from_str(json) {
+        Ok(request) => request,
+        Err(error) => {
+            return Some(Err(format!(
+                "the collector is another version of Tacit ({error}). \
+                 Run `tacit stop`, and start it again"
+            )));
+        }
+    };
+    let (reply_to, reply) = mpsc::channel();
+    inputs.send(Input::Request { request, reply_to }).ok()?;
+    reply.recv().ok()
 }

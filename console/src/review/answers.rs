@@ -41,7 +41,9 @@ impl Heard {
     /// `rows` are in the order of hearing.
     pub fn of(rows: &[ReportRow]) -> Self {
         let mut heard = Self::default();
-        rows.iter().for_each(|row| heard.add(row));
+        for row in rows {
+            heard.add(row);
+        }
         heard
     }
 
@@ -52,30 +54,31 @@ impl Heard {
     /// Adds the new ones of `recent`, which is newest first. Gives `false` if rows may lie between the last
     /// that it knew and these.
     pub fn follow(&mut self, recent: &[ReportRow]) -> bool {
-        let known = recent
+        let last_known = recent
             .iter()
             .position(|row| Some(row) == self.last.as_ref());
-        let is_whole = known.is_some() || recent.is_empty();
-        recent[..known.unwrap_or(recent.len())]
-            .iter()
-            .rev()
-            .for_each(|row| self.add(row));
-        is_whole
+        let new_rows = &recent[..last_known.unwrap_or(recent.len())];
+        for row in new_rows.iter().rev() {
+            self.add(row);
+        }
+        last_known.is_some() || recent.is_empty()
     }
 
     fn add(&mut self, row: &ReportRow) {
         self.last = Some(row.clone());
         let Some(number) = row.node else {
-            return self
-                .nodes
-                .values_mut()
-                .for_each(|node| paint(&mut node.classes, row));
+            // A row about the collector concerns every node.
+            for node in self.nodes.values_mut() {
+                paint(&mut node.classes, row);
+            }
+            return;
         };
         let node = self.nodes.entry(number).or_default();
         paint(&mut node.classes, row);
         node.classes.keep_last(KEPT_CHANGES);
-        node.packets
-            .extend(row.event.is_packet().then_some(row.heard));
+        if row.event.is_packet() {
+            node.packets.insert(row.heard);
+        }
         if node.packets.len() > KEPT_PACKETS {
             node.packets.pop_first();
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use jiff::tz::TimeZone;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Timeline};
@@ -25,8 +26,7 @@ pub fn coverage(
     let dates = std::iter::successors(Some(span.start.date(zone)), |date| date.tomorrow().ok());
     let midnights = dates.map_while(|date| LabTime::day_start(date, zone));
     let days = midnights
-        .clone()
-        .zip(midnights.skip(1))
+        .tuple_windows()
         .take_while(|&(start, _)| start < span.end);
     days.map(|(start, end)| {
         let passed = start..end.min(span.end);
@@ -44,13 +44,12 @@ fn share<T: Clone + PartialEq>(
     span: &Range<LabTime>,
     counts: fn(&T) -> bool,
 ) -> f64 {
-    let counted = timeline
+    let counted: Length = timeline
         .pieces(span.clone())
-        .filter(|piece| counts(timeline.at(piece.start)));
-    counted
+        .filter(|piece| counts(timeline.at(piece.start)))
         .map(|piece| piece.end - piece.start)
-        .sum::<Length>()
-        .share_of(span.end - span.start)
+        .sum();
+    counted.share_of(span.end - span.start)
 }
 
 #[cfg(test)]
@@ -62,7 +61,8 @@ mod tests {
 
     #[test]
     fn an_empty_day_is_listed_and_the_last_counts_only_what_has_passed() {
-        let (mut sampled, mut labels) = (Timeline::default(), Timeline::default());
+        let mut sampled = Timeline::default();
+        let mut labels = Timeline::default();
         let hours = |start, end| LabTime(0) + start * HOUR..LabTime(0) + end * HOUR;
         sampled.paint(hours(12, 24), true);
         sampled.paint(hours(48, 54), true);

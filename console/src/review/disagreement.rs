@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use tacit_lab::names;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Timeline};
@@ -15,53 +16,48 @@ pub fn disagreements(
     span: Range<LabTime>,
     slack: Length,
 ) -> Vec<Range<LabTime>> {
-    let differ = |answer: &Mark, label: &Mark| {
-        answer
-            .class()
-            .zip(label.class())
-            .is_some_and(|(answer, label)| {
-                !names::same(answer, label)
-                    && classes.iter().any(|class| names::same(class, answer))
-            })
+    let is_class = |answer: &str| classes.iter().any(|class| names::same(class, answer));
+    let differ_at = |time| match (answers.at(time).class(), labels.at(time).class()) {
+        (Some(answer), Some(label)) => is_class(answer) && !names::same(answer, label),
+        _ => false,
     };
-    let pieces = labels.pieces(span).flat_map(|piece| answers.pieces(piece));
-    let mut found: Vec<Range<LabTime>> = Vec::new();
-    for piece in pieces.filter(|piece| differ(answers.at(piece.start), labels.at(piece.start))) {
-        match found.last_mut() {
-            Some(last) if last.end == piece.start => last.end = piece.end,
-            _ => found.push(piece),
+    let join_if_adjacent = |earlier: Range<LabTime>, later: Range<LabTime>| {
+        if earlier.end == later.start {
+            Ok(earlier.start..later.end)
+        } else {
+            Err((earlier, later))
         }
-    }
-    found.retain(|stretch| stretch.end - stretch.start > slack);
-    found
+    };
+    labels
+        .pieces(span)
+        .flat_map(|piece| answers.pieces(piece))
+        .filter(|piece| differ_at(piece.start))
+        .coalesce(join_if_adjacent)
+        .filter(|stretch| stretch.end - stretch.start > slack)
+        .collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn timeline(marks: &[(LabTime, &str)]) -> Timeline<Mark> {
+    fn timeline(marks: &[(i64, &str)]) -> Timeline<Mark> {
         let mut timeline = Timeline::default();
-        marks
-            .iter()
-            .for_each(|&(start, class)| timeline.paint(start..LabTime::MAX, Mark::answer(class)));
+        for &(start, class) in marks {
+            timeline.paint(LabTime(start)..LabTime::MAX, Mark::answer(class));
+        }
         timeline
     }
 
     #[test]
     fn only_lasting_differences_between_known_classes_count() {
-        let labels = timeline(&[
-            (LabTime(0), "a"),
-            (LabTime(100), "b"),
-            (LabTime(200), ""),
-            (LabTime(300), "a"),
-        ]);
+        let labels = timeline(&[(0, "a"), (100, "b"), (200, ""), (300, "a")]);
         let answers = timeline(&[
-            (LabTime(0), "a"),
-            (LabTime(102), "b"),
-            (LabTime(150), "a"),
-            (LabTime(170), "c"),
-            (LabTime(300), "cluster 1"),
+            (0, "a"),
+            (102, "b"),
+            (150, "a"),
+            (170, "c"),
+            (300, "cluster 1"),
         ]);
         let classes = ["a", "b", "c"].map(str::to_owned);
         let found = disagreements(
@@ -71,12 +67,7 @@ mod tests {
             LabTime(0)..LabTime(400),
             Length(5),
         );
-        assert_eq!(
-            found
-                .iter()
-                .map(|it| (it.start.0, it.end.0))
-                .collect::<Vec<_>>(),
-            [(150, 200)]
-        );
+        let expected = LabTime(150)..LabTime(200);
+        assert_eq!(found, [expected]);
     }
 }

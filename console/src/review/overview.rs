@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use tacit_lab::NodeEntry;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Channel, Mark, NodeLog, Timeline};
@@ -40,10 +41,9 @@ impl Overview {
 
     /// From the first sample to the last.
     pub fn span(&self) -> Option<Range<LabTime>> {
-        Some(
-            *self.outline.times.first()?
-                ..self.outline.times.last()? + self.period.max(Length::MILLISECOND),
-        )
+        let times = &self.outline.times;
+        let end = *times.last()? + self.period.max(Length::MILLISECOND);
+        Some(*times.first()?..end)
     }
 
     /// Takes a day of samples, in place of whatever it had from their start on.
@@ -52,48 +52,46 @@ impl Overview {
             return;
         };
         self.period = day.period().unwrap_or(self.period).max(Length::MILLISECOND);
-        let kept = self.outline.times.partition_point(|&time| time < first);
-        self.outline.times.truncate(kept);
-        self.outline
-            .channels
-            .iter_mut()
-            .for_each(|channel| channel.values.truncate(kept));
-
-        let mut row = 0;
-        for bin in day
+        self.forget_from(first);
+        self.extend_outline(day);
+        let longest_step = self.period.longest_step();
+        for run in day
             .times
-            .chunk_by(|a, b| a.rounded_down(BIN) == b.rounded_down(BIN))
+            .chunk_by(|&earlier, &later| later - earlier <= longest_step)
         {
+            let end = run[run.len() - 1] + self.period;
+            self.sampled.paint(run[0]..end, true);
+        }
+    }
+
+    fn forget_from(&mut self, start: LabTime) {
+        let kept = self.outline.times.partition_point(|&time| time < start);
+        self.outline.times.truncate(kept);
+        for channel in &mut self.outline.channels {
+            channel.values.truncate(kept);
+        }
+    }
+
+    fn extend_outline(&mut self, day: &NodeLog) {
+        let share_a_bin =
+            |one: &LabTime, other: &LabTime| one.rounded_down(BIN) == other.rounded_down(BIN);
+        let mut rows = 0..0;
+        for bin in day.times.chunk_by(share_a_bin) {
+            rows = rows.end..rows.end + bin.len();
             self.outline.times.extend([bin[0], bin[bin.len() - 1]]);
             for (outline, channel) in self.outline.channels.iter_mut().zip(&day.channels) {
                 outline
                     .values
-                    .extend(extremes(&channel.values[row..row + bin.len()]));
+                    .extend(extremes_in_order(&channel.values[rows.clone()]));
             }
-            row += bin.len();
-        }
-        for run in day
-            .times
-            .chunk_by(|a, b| b - a <= self.period.longest_step())
-        {
-            self.sampled
-                .paint(run[0]..run[run.len() - 1] + self.period, true);
         }
     }
 }
 
-fn extremes(values: &[f64]) -> [f64; 2] {
-    let known = || {
-        values
-            .iter()
-            .copied()
-            .enumerate()
-            .filter(|(_, value)| value.is_finite())
-    };
-    let low = known().min_by(|a, b| a.1.total_cmp(&b.1));
-    match low.zip(known().max_by(|a, b| a.1.total_cmp(&b.1))) {
-        Some((low, high)) if low.0 <= high.0 => [low.1, high.1],
-        Some((low, high)) => [high.1, low.1],
+fn extremes_in_order(values: &[f64]) -> [f64; 2] {
+    let known_rows = (0..values.len()).filter(|&row| values[row].is_finite());
+    match known_rows.minmax_by_key(|&row| values[row]).into_option() {
+        Some((lowest, highest)) => [values[lowest.min(highest)], values[lowest.max(highest)]],
         None => [f64::NAN; 2],
     }
 }
@@ -107,7 +105,9 @@ mod tests {
     #[test]
     fn a_spike_of_one_sample_stays_and_a_day_read_again_is_not_doubled() {
         let mut values = vec![20.0; 40];
-        (values[3], values[7], values[8]) = (99.0, -5.0, f64::NAN);
+        values[3] = 99.0;
+        values[7] = -5.0;
+        values[8] = f64::NAN;
         let channels = vec![Channel {
             values,
             ..Channel::default()

@@ -7,7 +7,8 @@ use tacit_learn::run::{Pacing, Replay};
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Timeline};
 
-use super::{Overview, answers};
+use super::answers;
+use super::overview::Overview;
 
 /// The reports of all nodes share their files, so only this much of them is in memory at once.
 const REPORTS_AT_ONCE: Length = Length::days(7);
@@ -43,9 +44,9 @@ impl Scan {
             }
             let samples = lab.samples_of_day(node, day)?;
             self.overview.add(&samples);
-            self.replay
-                .iter_mut()
-                .for_each(|replay| replay.extend(&samples));
+            if let Some(replay) = &mut self.replay {
+                replay.extend(&samples);
+            }
             self.days.push(day);
         }
         self.read_reports(lab, now)?;
@@ -93,10 +94,11 @@ impl Scan {
             .unwrap_or(now - REPORTS_AT_ONCE);
         while start <= now {
             let rows = lab.reports(start..start + REPORTS_AT_ONCE)?;
-            let own = rows
-                .iter()
-                .filter(|row| row.node.is_none_or(|number| number == self.node.number));
-            own.for_each(|row| answers::paint(&mut self.reported, row));
+            for row in &rows {
+                if row.node.is_none_or(|number| number == self.node.number) {
+                    answers::paint(&mut self.reported, row);
+                }
+            }
             // Rows reach the disk late, so the next reading goes on from the last that was there.
             self.reports_until = Some(rows.last().map_or(start, |row| row.heard));
             start += REPORTS_AT_ONCE;

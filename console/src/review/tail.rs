@@ -20,44 +20,23 @@ pub struct Tail {
 impl Tail {
     /// This tail with what has been logged since.
     pub fn renewed(&self, lab: &Lab, node: &NodeEntry, length: Length) -> Result<Self> {
-        let old = &self.samples;
-        let known = old.times.last().copied().filter(|_| length <= self.length);
-        let read = read_back(lab, node, |last| {
-            known.unwrap_or(LabTime::MIN).max(last - length)
-        })?;
-        let names = |log: &NodeLog| {
-            log.channels
-                .iter()
-                .map(|it| it.name.clone())
-                .collect::<Vec<_>>()
-        };
-        let mut samples = match known {
-            None => read,
-            Some(_) if names(old) != names(&read) => {
-                return Self::default().renewed(lab, node, length);
-            }
-            Some(known) => {
-                let (mut samples, first) = (
-                    old.clone(),
-                    read.times.partition_point(|&time| time <= known),
-                );
-                samples.times.extend(&read.times[first..]);
-                for (channel, read) in samples.channels.iter_mut().zip(&read.channels) {
-                    channel.values.extend(&read.values[first..]);
-                }
-                samples
-            }
-        };
-        let start = samples
+        let newest_known = self
+            .samples
             .times
             .last()
-            .map_or(LabTime::MIN, |last| last - length);
-        let expired = samples.times.partition_point(|&time| time < start);
-        samples.times.drain(..expired);
-        samples
-            .channels
-            .iter_mut()
-            .for_each(|channel| drop(channel.values.drain(..expired)));
+            .copied()
+            .filter(|_| length <= self.length);
+        let read = read_back(lab, node, |last| {
+            newest_known.unwrap_or(LabTime::MIN).max(last - length)
+        })?;
+        let mut samples = match newest_known {
+            None => read,
+            Some(known) if have_same_channels(&self.samples, &read) => {
+                joined(&self.samples, &read, known)
+            }
+            Some(_) => return Self::default().renewed(lab, node, length),
+        };
+        keep_last(&mut samples, length);
         Ok(Self {
             period: samples.period().unwrap_or(Length::ZERO),
             samples,
@@ -66,20 +45,47 @@ impl Tail {
     }
 }
 
+fn have_same_channels(one: &NodeLog, other: &NodeLog) -> bool {
+    let names = one.channels.iter().map(|channel| &channel.name);
+    names.eq(other.channels.iter().map(|channel| &channel.name))
+}
+
+/// `old`, and then the rows of `new` after the time `known`.
+fn joined(old: &NodeLog, new: &NodeLog, known: LabTime) -> NodeLog {
+    let first_new = new.times.partition_point(|&time| time <= known);
+    let mut samples = old.clone();
+    samples.times.extend(&new.times[first_new..]);
+    for (channel, new) in samples.channels.iter_mut().zip(&new.channels) {
+        channel.values.extend(&new.values[first_new..]);
+    }
+    samples
+}
+
+fn keep_last(samples: &mut NodeLog, length: Length) {
+    let Some(&last) = samples.times.last() else {
+        return;
+    };
+    let expired = samples.times.partition_point(|&time| time < last - length);
+    samples.times.drain(..expired);
+    for channel in &mut samples.channels {
+        channel.values.drain(..expired);
+    }
+}
+
 /// The samples back to the time that `start` gives for the last of them. A day may have several files, each
 /// read from its end, so only a larger read that finds no more proves that none is missing.
 fn read_back(lab: &Lab, node: &NodeEntry, start: impl Fn(LabTime) -> LabTime) -> Result<NodeLog> {
-    let (mut bytes, mut found) = (FIRST_READ_BYTES, None);
+    let mut bytes = FIRST_READ_BYTES;
+    let mut rows_before = None;
     loop {
         let samples = lab.latest_samples(node, bytes)?;
-        let start = samples
-            .times
-            .last()
-            .map_or(LabTime::MIN, |&last| start(last));
-        let wanted = samples.times.len() - samples.times.partition_point(|&time| time < start);
-        if found.replace(wanted) == Some(wanted) || bytes >= LAST_READ_BYTES {
+        let times = &samples.times;
+        let start = times.last().map_or(LabTime::MIN, |&last| start(last));
+        let rows = times.len() - times.partition_point(|&time| time < start);
+        if rows_before == Some(rows) || bytes >= LAST_READ_BYTES {
             return Ok(samples);
         }
+        rows_before = Some(rows);
         bytes *= 4;
     }
 }

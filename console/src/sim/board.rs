@@ -5,7 +5,11 @@ use tacit_node::model::Classifier;
 use tacit_node::store::{Memory, Slot, eeprom};
 use tacit_node::{Board, Either};
 use tacit_protocol::uplink::BoardKind;
+use tacit_protocol::wire::clipped;
 use tacit_protocol::{BoardSpec, Channel, MISSING, Packet, Settings};
+use tacit_recording::Encoding;
+
+const ERASED: u8 = 0xFF;
 
 pub type SimInference = Either<
     Classifier<{ BoardSpec::STAND_IN.body_bytes() }>,
@@ -20,31 +24,38 @@ pub struct SimBoard {
     pub eeprom: Box<[u8; eeprom::BYTES]>,
     /// What the node has sent since this was last emptied.
     pub sent: Vec<Packet>,
-    /// How often it has read its sensors.
-    pub senses: u64,
+    pub samples_taken: u64,
+    /// Whoever runs the node says when it samples.
     pub paces_samples: bool,
     pub has_blinked: bool,
 }
 
 impl SimBoard {
-    pub fn new(channels: Vec<Channel>) -> Self {
-        let (readings, eeprom) = (
-            vec![MISSING; channels.len()],
-            Box::new([0xFF; eeprom::BYTES]),
-        );
+    pub fn new(channels: impl IntoIterator<Item = Channel>) -> Self {
+        let channels = Vec::from_iter(channels);
         Self {
+            readings: vec![MISSING; channels.len()],
             channels,
-            readings,
-            eeprom,
+            eeprom: Box::new([ERASED; eeprom::BYTES]),
             sent: Vec::new(),
-            senses: 0,
+            samples_taken: 0,
             paces_samples: false,
             has_blinked: false,
         }
     }
 
+    pub fn describe_channel(name: &str, unit: &str, encoding: &Encoding) -> Channel {
+        Channel {
+            id: encoding.id,
+            scale: encoding.scale(),
+            name: clipped(name),
+            unit: clipped(unit),
+        }
+    }
+
     fn cells(&mut self, slot: Slot, offset: u16, length: usize) -> &mut [u8] {
-        &mut self.eeprom[usize::from(eeprom::address(slot) + offset)..][..length]
+        let start = usize::from(eeprom::address(slot) + offset);
+        &mut self.eeprom[start..start + length]
     }
 }
 
@@ -70,7 +81,7 @@ impl Board for SimBoard {
     }
 
     fn sense(&mut self, ids: &[u8], readings: &mut [i16]) {
-        self.senses += 1;
+        self.samples_taken += 1;
         for (&id, reading) in ids.iter().zip(readings) {
             let position = self.channels.iter().position(|channel| channel.id == id);
             *reading = position.map_or(MISSING, |position| self.readings[position]);

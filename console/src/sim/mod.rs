@@ -5,10 +5,11 @@ mod play;
 #[cfg(unix)]
 pub mod pty;
 mod room;
+mod schedule;
 mod stand_in;
 mod testbed;
 
 pub use board::{SimBoard, SimInference};
 pub use play::{Milestone, Playback, play};
-pub use room::Room;
-pub use testbed::{Sampling, Testbed};
+pub use room::{Room, RoomError};
+pub use testbed::{Sampling, Testbed, TestbedError};

@@ -12,13 +12,13 @@ use tacit_protocol::uplink::Clock;
 use tacit_protocol::{BoardId, Packet};
 use tacit_recording::time::{LabTime, Length};
 
-use super::Testbed;
+use super::testbed::Testbed;
 
 /// How long a wait lasts before the stop flag is looked at, or the time is told again.
-const PATIENCE: Duration = Duration::from_millis(250);
+const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
 /// The console has finished an upload and its probes when it has been silent for this long.
-const SETTLED: Duration = Duration::from_millis(1_000);
+const SILENCE_AFTER_UPLOAD: Duration = Duration::from_secs(1);
 
 /// A paced replay skips what is left of a gap after this long.
 const LONGEST_STEP: Duration = Duration::from_secs(2);
@@ -49,9 +49,9 @@ pub enum Milestone {
 struct Player<'a> {
     testbed: &'a mut Testbed,
     transport: &'a mut dyn Transport,
+    playback: Playback,
     stop: &'a AtomicBool,
-    tell: &'a mut dyn FnMut(Milestone),
-    is_live: bool,
+    on_milestone: &'a mut dyn FnMut(Milestone),
     clock_sequence: u16,
     /// Commands that came while the console's clock was ahead of the nodes'.
     postponed: VecDeque<Packet>,
@@ -63,30 +63,37 @@ pub fn play(
     transport: &mut dyn Transport,
     playback: Playback,
     stop: &AtomicBool,
-    tell: &mut dyn FnMut(Milestone),
+    on_milestone: &mut dyn FnMut(Milestone),
 ) -> Result<()> {
-    let (is_live, postponed) = (playback.is_live, VecDeque::new());
     let mut player = Player {
         testbed,
         transport,
+        playback,
         stop,
-        tell,
-        is_live,
+        on_milestone,
         clock_sequence: 0,
-        postponed,
+        postponed: VecDeque::new(),
     };
-    if is_live {
-        player.play_live(playback.end_at)
+    if playback.is_live {
+        player.play_live()?;
     } else {
-        player.play_virtual(playback)
-    }?;
+        player.play_virtual()?;
+    }
     if !player.is_stopped() {
-        (player.tell)(Milestone::Finished);
+        player.announce(Milestone::Finished);
     }
     while playback.lingers && !player.is_stopped() {
-        player.serve(PATIENCE)?;
+        player.serve(LONGEST_WAIT)?;
     }
     Ok(())
+}
+
+/// A roll call comes from a collector that has just started.
+fn is_roll_call(packet: &[u8]) -> bool {
+    match packet::decode(packet) {
+        Ok((Recipient { node }, Downlink::Query(_))) => node == BoardId::UNNAMED,
+        _ => false,
+    }
 }
 
 impl Player<'_> {
@@ -94,59 +101,56 @@ impl Player<'_> {
         self.stop.load(Ordering::Relaxed)
     }
 
-    fn play_live(&mut self, end_at: Option<LabTime>) -> Result<()> {
-        let (origin, start) = (self.testbed.now(), Instant::now());
-        let now = || origin + Length::from(start.elapsed());
-        (self.tell)(Milestone::Started);
-        while !self.is_stopped() && end_at.is_none_or(|end| self.testbed.now() < end) {
+    fn announce(&mut self, milestone: Milestone) {
+        (self.on_milestone)(milestone);
+    }
+
+    fn end(&self) -> LabTime {
+        self.playback.end_at.unwrap_or(LabTime::MAX)
+    }
+
+    fn play_live(&mut self) -> Result<()> {
+        let origin = self.testbed.now();
+        let started = Instant::now();
+        let now = || origin + Length::from(started.elapsed());
+        self.announce(Milestone::Started);
+        while !self.is_stopped() && self.testbed.now() < self.end() {
             let wait = self
                 .testbed
                 .next_time()
                 .map_or(Length::ZERO, |next| next - now());
-            let packet = self.transport.receive(wait.as_duration().min(PATIENCE))?;
-            self.testbed
-                .advance_to(now().min(end_at.unwrap_or(LabTime::MAX)));
-            packet
-                .iter()
-                .for_each(|packet| self.testbed.receive(packet));
+            let packet = self
+                .transport
+                .receive(wait.as_duration().min(LONGEST_WAIT))?;
+            self.testbed.advance_to(now().min(self.end()));
+            if let Some(packet) = packet {
+                self.testbed.receive(&packet);
+            }
             self.flush()?;
         }
         Ok(())
     }
 
-    fn play_virtual(
-        &mut self,
-        Playback {
-            speed,
-            mut pause_at,
-            end_at,
-            ..
-        }: Playback,
-    ) -> Result<()> {
+    fn play_virtual(&mut self) -> Result<()> {
         self.tell_time(self.testbed.now())?;
-        (self.tell)(Milestone::Started);
+        self.announce(Milestone::Started);
+        let mut pause_at = self.playback.pause_at;
         let mut due = Instant::now();
-        while let Some(next) = self
-            .testbed
-            .next_time()
-            .filter(|&next| end_at.is_none_or(|end| next < end))
+        while let Some(next) = self.testbed.next_time()
+            && next < self.end()
         {
-            if pause_at.take_if(|&mut pause| pause <= next).is_some() {
+            if pause_at.take_if(|pause| *pause <= next).is_some() {
                 self.wait_for_model()?;
                 continue;
             }
-            if let Some(speed) = speed {
-                let step =
-                    Duration::try_from_secs_f64((next - self.testbed.now()).as_seconds() / speed);
-                due = due.max(Instant::now() - PATIENCE)
-                    + step.unwrap_or(LONGEST_STEP).min(LONGEST_STEP);
-                while let Some(wait) = due
-                    .checked_duration_since(Instant::now())
-                    .filter(|_| !self.is_stopped())
-                {
-                    self.serve(wait.min(PATIENCE))?;
-                }
+            if let Some(speed) = self.playback.speed {
+                let seconds = (next - self.testbed.now()).as_seconds() / speed;
+                let step = Duration::try_from_secs_f64(seconds).unwrap_or(LONGEST_STEP);
+                // A replay that fell behind does not rush to catch up.
+                due = due.max(Instant::now() - LONGEST_WAIT) + step.min(LONGEST_STEP);
+                self.serve_until(due)?;
             }
+            // A command may have given a node something to do sooner.
             let next = self.testbed.next_time().unwrap_or(next).min(next);
             self.tell_time(next)?;
             if self.is_stopped() {
@@ -164,44 +168,50 @@ impl Player<'_> {
 
     fn wait_for_model(&mut self) -> Result<()> {
         self.tell_time(self.testbed.now())?;
-        (self.tell)(Milestone::Paused);
-        let mut heard = Instant::now();
-        while !(self.is_stopped() || self.testbed.has_model() && heard.elapsed() > SETTLED) {
-            if self.serve(PATIENCE)? {
-                heard = Instant::now();
+        self.announce(Milestone::Paused);
+        let mut last_command = Instant::now();
+        loop {
+            let is_uploaded =
+                self.testbed.has_model() && last_command.elapsed() > SILENCE_AFTER_UPLOAD;
+            if is_uploaded || self.is_stopped() {
+                break;
+            }
+            if self.serve(LONGEST_WAIT)? {
+                last_command = Instant::now();
             }
         }
-        (self.tell)(Milestone::Resumed);
+        self.announce(Milestone::Resumed);
+        Ok(())
+    }
+
+    fn serve_until(&mut self, end: Instant) -> Result<()> {
+        while let Some(wait) = end.checked_duration_since(Instant::now())
+            && !self.is_stopped()
+        {
+            self.serve(wait.min(LONGEST_WAIT))?;
+        }
         Ok(())
     }
 
     /// Answers one command, and says whether there was one.
     fn serve(&mut self, wait: Duration) -> Result<bool> {
-        let packet = match self.postponed.pop_front() {
-            Some(packet) => packet,
-            None => {
-                let Some(packet) = self.transport.receive(wait)? else {
-                    return Ok(false);
-                };
-                // A roll call comes from a collector that has just started, and does not know the time.
-                let is_roll_call = matches!(
-                    packet::decode(&packet),
-                    Ok((
-                        Recipient {
-                            node: BoardId::UNNAMED
-                        },
-                        Downlink::Query(_)
-                    ))
-                );
-                if is_roll_call && !self.is_live {
-                    self.tell_time(self.testbed.now())?;
-                }
-                packet
-            }
+        let Some(packet) = self.next_command(wait)? else {
+            return Ok(false);
         };
         self.testbed.receive(&packet);
         self.flush()?;
         Ok(true)
+    }
+
+    fn next_command(&mut self, wait: Duration) -> Result<Option<Packet>> {
+        if let Some(packet) = self.postponed.pop_front() {
+            return Ok(Some(packet));
+        }
+        let packet = self.transport.receive(wait)?;
+        if !self.playback.is_live && packet.as_deref().is_some_and(is_roll_call) {
+            self.tell_time(self.testbed.now())?;
+        }
+        Ok(packet)
     }
 
     /// Waits until the console has acknowledged `time`, so a replay holds still while nobody listens.
@@ -212,39 +222,39 @@ impl Player<'_> {
             boot: 0,
             sequence: self.clock_sequence,
         };
+        let clock = packet::encode(&header, &Clock { unix_ms: time.0 });
         while !self.is_stopped() {
-            self.transport.send(
-                BoardId::UNNAMED,
-                &packet::encode(&header, &Clock { unix_ms: time.0 }),
-            )?;
-            while let Some(packet) = self.transport.receive(PATIENCE)? {
-                match packet::decode(&packet) {
-                    Ok((
-                        Recipient {
-                            node: BoardId::UNNAMED,
-                        },
-                        Downlink::Ack(ack),
-                    )) if ack.sequence == header.sequence => {
-                        return Ok(());
-                    }
-                    // Taken at once, or the node would retry what has arrived.
-                    Ok((_, Downlink::Ack(_))) => self.testbed.receive(&packet),
-                    _ if self.postponed.contains(&packet) => {}
-                    _ => self.postponed.push_back(packet),
-                }
+            self.transport.send(BoardId::UNNAMED, &clock)?;
+            if self.await_clock_ack()? {
+                break;
             }
         }
         Ok(())
     }
 
+    /// Gives `false` if the console falls silent first.
+    fn await_clock_ack(&mut self) -> Result<bool> {
+        while let Some(packet) = self.transport.receive(LONGEST_WAIT)? {
+            if let Ok((Recipient { node }, Downlink::Ack(ack))) = packet::decode(&packet) {
+                if node == BoardId::UNNAMED && ack.sequence == self.clock_sequence {
+                    return Ok(true);
+                }
+                // Taken at once, or the node would retry what has arrived.
+                self.testbed.receive(&packet);
+            } else if !self.postponed.contains(&packet) {
+                self.postponed.push_back(packet);
+            }
+        }
+        Ok(false)
+    }
+
     fn flush(&mut self) -> Result<()> {
-        self.testbed
-            .take_blinked()
-            .into_iter()
-            .for_each(|name| (self.tell)(Milestone::Blinked(name)));
-        self.testbed
-            .take_sent()
-            .iter()
-            .try_for_each(|(node, packet)| self.transport.send(*node, packet))
+        for name in self.testbed.take_blinked() {
+            self.announce(Milestone::Blinked(name));
+        }
+        for (node, packet) in self.testbed.take_sent() {
+            self.transport.send(node, &packet)?;
+        }
+        Ok(())
     }
 }

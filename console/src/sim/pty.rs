@@ -1,12 +1,15 @@
 //! Stand-ins behind a pseudo-terminal, which a console opens like any serial port.
 
 use std::collections::VecDeque;
+use std::fs;
 use std::io::{self, Read, Write};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, WrapErr, ensure};
 use serialport::{ClearBuffer, SerialPort, TTYPort};
+use tacit_lab::links::is_lasting_port;
 use tacit_link::Transport;
 use tacit_protocol::frame::{self, Deframer};
 use tacit_protocol::{BoardId, Packet};
@@ -28,19 +31,7 @@ impl Pty {
     pub fn open(alias: Option<&Path>) -> Result<Self> {
         let (ours, theirs) = TTYPort::pair().wrap_err("cannot make a pseudo-terminal")?;
         if let Some(alias) = alias {
-            let is_ours = alias
-                .read_link()
-                .is_ok_and(|target| !tacit_lab::links::is_lasting_port(&target.to_string_lossy()));
-            ensure!(
-                is_ours || alias.symlink_metadata().is_err(),
-                "{} exists. Choose another name for the port",
-                alias.display()
-            );
-            if is_ours {
-                std::fs::remove_file(alias)?;
-            }
-            std::os::unix::fs::symlink(theirs.name().unwrap_or_default(), alias)
-                .wrap_err_with(|| format!("cannot make {}", alias.display()))?;
+            link(alias, &theirs.name().unwrap_or_default())?;
         }
         Ok(Self {
             ours,
@@ -52,17 +43,40 @@ impl Pty {
     }
 
     pub fn port(&self) -> String {
-        self.alias.as_ref().map_or_else(
-            || self.theirs.name().unwrap_or_default(),
-            |alias| alias.display().to_string(),
-        )
+        match &self.alias {
+            Some(alias) => alias.display().to_string(),
+            None => self.theirs.name().unwrap_or_default(),
+        }
     }
+}
+
+/// Replaces a link that an earlier run left, and nothing else.
+fn link(alias: &Path, port: &str) -> Result<()> {
+    let old_target = alias.read_link();
+    if old_target.is_ok_and(|target| !is_lasting_port(&target.to_string_lossy())) {
+        fs::remove_file(alias)?;
+    }
+    ensure!(
+        alias.symlink_metadata().is_err(),
+        "{} exists. Choose another name for the port",
+        alias.display()
+    );
+    symlink(port, alias).wrap_err_with(|| format!("cannot make {}", alias.display()))
+}
+
+fn is_silence(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        io::ErrorKind::TimedOut | io::ErrorKind::Interrupted
+    )
 }
 
 impl Drop for Pty {
     fn drop(&mut self) {
-        // The next run replaces a link that is left.
-        let _ = self.alias.as_ref().map(std::fs::remove_file);
+        if let Some(alias) = &self.alias {
+            // The next run replaces a link that is left.
+            let _ = fs::remove_file(alias);
+        }
     }
 }
 
@@ -81,17 +95,13 @@ impl Transport for Pty {
     }
 
     fn receive(&mut self, wait: Duration) -> Result<Option<Packet>> {
-        let (start, mut bytes) = (Instant::now(), [0; 4_096]);
+        let start = Instant::now();
+        let mut bytes = [0; 4_096];
         while self.received.is_empty() {
             self.ours
                 .set_timeout(wait.saturating_sub(start.elapsed()))?;
             let count = match self.ours.read(&mut bytes) {
-                Err(error)
-                    if matches!(
-                        error.kind(),
-                        io::ErrorKind::TimedOut | io::ErrorKind::Interrupted
-                    ) =>
-                {
+                Err(error) if is_silence(&error) => {
                     // A killed console leaves the port marked as exclusive. Closing a copy clears that.
                     drop(self.theirs.try_clone_native()?);
                     break;
@@ -99,11 +109,9 @@ impl Transport for Pty {
                 count => count?,
             };
             for &byte in &bytes[..count] {
-                self.received.extend(
-                    self.deframer
-                        .push(byte)
-                        .and_then(|frame| Packet::from_slice(frame.ok()?).ok()),
-                );
+                if let Some(Ok(frame)) = self.deframer.push(byte) {
+                    self.received.extend(Packet::from_slice(frame));
+                }
             }
         }
         Ok(self.received.pop_front())

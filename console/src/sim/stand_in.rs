@@ -2,92 +2,89 @@
 
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, ensure};
 use tacit_node::Node;
 use tacit_protocol::packet::{self, Message};
 use tacit_protocol::uplink::{self, ResetCause, Truth};
 use tacit_protocol::wire::clipped;
-use tacit_protocol::{BoardId, Channel, MAX_CHANNELS, ProgramId, Settings};
+use tacit_protocol::{BoardId, ProgramId, Settings};
 use tacit_recording::time::{LabTime, Length, SECOND};
 use tacit_recording::{Encoding, NodeLog, Recording, ZoneLog};
 
-use super::{SimBoard, SimInference};
+use super::board::{SimBoard, SimInference};
+
+/// A log too short to show its period is taken to have a new board's.
+pub fn recorded_period(log: &NodeLog) -> Length {
+    log.period()
+        .unwrap_or(Length(Settings::FACTORY.period_ms.into()))
+}
 
 pub struct StandIn {
     pub node: Box<Node<SimInference>>,
     pub board: SimBoard,
+    /// Which of the recording's zones it tells the ground truth of.
+    pub witnessed_zone: Option<usize>,
+    told_class: Option<Arc<str>>,
     /// Which of the recording's nodes it plays.
-    log: usize,
-    period: Length,
+    played_node: usize,
+    recorded_period: Length,
     encodings: Vec<Encoding>,
     introduction: uplink::StandIn,
-    /// The zone whose ground truth it tells, and what it last told.
-    pub witnessed: Option<usize>,
-    told: Option<Arc<str>>,
-    /// The time at which the node last ran.
-    pub ran: LabTime,
-    /// The next row of a recording that sets the pace.
-    row: usize,
+    last_run: LabTime,
+    /// Of a recording that sets the pace.
+    next_row: usize,
 }
 
 impl StandIn {
+    /// Without a `period`, it samples as often as the node that it plays did.
     pub fn new(
         recording: &Recording,
-        position: usize,
+        played_node: usize,
         name: &str,
-        period: Length,
+        period: Option<Length>,
         start: LabTime,
-    ) -> Result<Self> {
-        let log = &recording.nodes[position];
-        let count = log.channels.len();
-        ensure!(
-            count <= MAX_CHANNELS,
-            "`{name}` has {count} channels, and a node holds {MAX_CHANNELS}. Choose some with --features"
-        );
-        let encodings: Vec<_> = (0..count).map(|position| log.encoding(position)).collect();
-        let channels = log
-            .channels
-            .iter()
-            .zip(&encodings)
-            .map(|(channel, encoding)| Channel {
-                id: encoding.id,
-                scale: encoding.scale(),
-                name: clipped(&channel.name),
-                unit: clipped(&channel.unit),
-            });
-        let (mut node, mut board) = (Box::new(Node::OFF), SimBoard::new(channels.collect()));
-        let period_ms = period
-            .as_node_ms()
-            .clamp(Settings::MIN_PERIOD_MS, Settings::MAX_PERIOD_MS);
-        // The same name is the same node to a lab, run after run.
-        let id = BoardId(ProgramId::of(name.as_bytes()).0.max(1));
+    ) -> Self {
+        let log = &recording.nodes[played_node];
+        let encodings: Vec<_> = (0..log.channels.len())
+            .map(|position| log.encoding(position))
+            .collect();
+        let channels = log.channels.iter().zip(&encodings);
+        let mut board = SimBoard::new(channels.map(|(channel, encoding)| {
+            SimBoard::describe_channel(&channel.name, &channel.unit, encoding)
+        }));
+
+        let recorded_period = recorded_period(log);
+        let period_ms = period.unwrap_or(recorded_period).as_node_ms();
+        let settings = Settings {
+            // The same name is the same node to a lab, run after run.
+            node: BoardId(ProgramId::of(name.as_bytes()).0.max(1)),
+            period_ms: period_ms.clamp(Settings::MIN_PERIOD_MS, Settings::MAX_PERIOD_MS),
+            ..Settings::FACTORY
+        };
+        let mut node = Box::new(Node::OFF);
+        // Its EEPROM is new in each run, and a later run must count as a later boot.
         node.count_boots_from((LabTime::wall_clock().0 / 100) as u16);
-        node.boot(
-            &mut board,
-            ResetCause::PowerOn,
-            &Settings {
-                node: id,
-                period_ms,
-                ..Settings::FACTORY
-            },
-        );
-        let zone = clipped(log.zone.as_deref().unwrap_or_default());
-        Ok(Self {
+        node.boot(&mut board, ResetCause::PowerOn, &settings);
+
+        Self {
             node,
             board,
-            log: position,
-            period: log.period().unwrap_or(30 * SECOND),
+            witnessed_zone: None,
+            told_class: None,
+            played_node,
+            recorded_period,
             encodings,
             introduction: uplink::StandIn {
                 name: clipped(name),
-                zone,
+                zone: clipped(log.zone.as_deref().unwrap_or_default()),
                 simulated: recording.simulated,
             },
-            witnessed: None,
-            told: None,
-            ran: start,
-            row: log.times.partition_point(|&time| time < start),
-        })
+            last_run: start,
+            next_row: log.times.partition_point(|&time| time < start),
+        }
+    }
+
+    pub fn id(&self) -> BoardId {
+        self.node.settings().node
     }
 
     pub fn name(&self) -> &str {
@@ -95,18 +92,20 @@ impl StandIn {
     }
 
     fn say(&mut self, message: &impl Message) {
-        self.board
-            .sent
-            .push(packet::encode(&self.node.next_header(), message));
+        let header = self.node.next_header();
+        self.board.sent.push(packet::encode(&header, message));
+    }
+
+    fn say_truth(&mut self) {
+        let class = clipped(self.told_class.as_deref().unwrap_or_default());
+        self.say(&Truth { class });
     }
 
     /// Says who it is, and the ground truth again.
     pub fn introduce(&mut self) {
         self.say(&self.introduction.clone());
-        if let Some(class) = self.told.clone() {
-            self.say(&Truth {
-                class: clipped(&class),
-            });
+        if self.told_class.is_some() {
+            self.say_truth();
         }
     }
 
@@ -119,69 +118,78 @@ impl StandIn {
         scene: LabTime,
         packet: Option<&[u8]>,
     ) -> Option<Length> {
-        let (log, zone) = (
-            &recording.nodes[self.log],
-            self.witnessed.map(|zone| &recording.zones[zone]),
-        );
-        let truth_wait = zone.and_then(|zone| self.tell_truth(zone, scene));
+        let log = &recording.nodes[self.played_node];
+        let zone = self.witnessed_zone.map(|zone| &recording.zones[zone]);
+        let until_truth_changes = zone.and_then(|zone| self.tell_truth(zone, scene));
         self.set_sensors(log, scene);
-        let elapsed = (now - std::mem::replace(&mut self.ran, now)).as_node_ms();
-        let node_wait = Length(self.node.run(&mut self.board, elapsed, packet).ms.into());
-        if !self.board.paces_samples {
-            return Some(node_wait.min(truth_wait.unwrap_or(node_wait)));
-        }
-        if log.times.get(self.row).is_some_and(|&time| time <= scene) {
-            self.row += 1;
+
+        let elapsed_ms = (now - self.last_run).as_node_ms();
+        self.last_run = now;
+        let asked_wait = Length(self.node.run(&mut self.board, elapsed_ms, packet).ms.into());
+        let until_node_runs = if self.board.paces_samples {
+            self.sample_due_row(log, scene);
+            self.wait_between_rows(log, scene, asked_wait)
+        } else {
+            Some(asked_wait)
+        };
+        until_node_runs.into_iter().chain(until_truth_changes).min()
+    }
+
+    fn sample_due_row(&mut self, log: &NodeLog, scene: LabTime) {
+        if log
+            .times
+            .get(self.next_row)
+            .is_some_and(|&time| time <= scene)
+        {
+            self.next_row += 1;
             if !self.node.settings().fed {
                 self.node.sample(&mut self.board);
                 self.node.run(&mut self.board, 0, None);
             }
         }
-        // Between rows the node wakes only to retry, so in a recording's gap it is off.
-        let row_wait = log.times.get(self.row).map(|time| time - scene);
-        let retry_wait =
-            Some(node_wait.min(SECOND)).filter(|_| self.node.has_news() && row_wait.is_some());
-        [row_wait, truth_wait, retry_wait]
-            .into_iter()
-            .flatten()
-            .min()
+    }
+
+    /// Between rows the node wakes only to retry, so in a recording's gap it is off.
+    fn wait_between_rows(
+        &self,
+        log: &NodeLog,
+        scene: LabTime,
+        asked_wait: Length,
+    ) -> Option<Length> {
+        let until_row = *log.times.get(self.next_row)? - scene;
+        if self.node.has_news() {
+            Some(until_row.min(asked_wait).min(SECOND))
+        } else {
+            Some(until_row)
+        }
     }
 
     /// Gives the wait until the truth next changes.
     fn tell_truth(&mut self, zone: &ZoneLog, scene: LabTime) -> Option<Length> {
         let class = zone.at(scene).map(|span| Arc::clone(&span.class));
-        if class != self.told {
-            self.say(&Truth {
-                class: clipped(class.as_deref().unwrap_or_default()),
-            });
-            self.told = class;
+        if class != self.told_class {
+            self.told_class = class;
+            self.say_truth();
         }
-        let next = zone
-            .spans
-            .get(zone.spans.partition_point(|span| span.end <= scene))?;
-        Some(
-            if next.start > scene {
-                next.start
-            } else {
-                next.end
-            } - scene,
-        )
+        let ended = zone.spans.partition_point(|span| span.end <= scene);
+        let span = zone.spans.get(ended)?;
+        let next_change = if span.start > scene {
+            span.start
+        } else {
+            span.end
+        };
+        Some(next_change - scene)
     }
 
+    /// In a gap of the recording, every sensor fails.
     fn set_sensors(&mut self, log: &NodeLog, scene: LabTime) {
-        let row = log
-            .times
-            .partition_point(|&time| time <= scene)
-            .checked_sub(1);
-        let row = row.filter(|&row| scene - log.times[row] <= self.period.longest_step());
-        for ((reading, encoding), channel) in self
-            .board
-            .readings
-            .iter_mut()
-            .zip(&self.encodings)
-            .zip(&log.channels)
-        {
-            *reading = encoding.reading(row.map_or(f64::NAN, |row| channel.values[row]));
+        let rows_so_far = log.times.partition_point(|&time| time <= scene);
+        let is_recent =
+            |&row: &usize| scene - log.times[row] <= self.recorded_period.longest_step();
+        let row = rows_so_far.checked_sub(1).filter(is_recent);
+        for (position, channel) in log.channels.iter().enumerate() {
+            let value = row.map_or(f64::NAN, |row| channel.values[row]);
+            self.board.readings[position] = self.encodings[position].reading(value);
         }
     }
 }

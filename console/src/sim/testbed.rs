@@ -1,16 +1,17 @@
 //! Stand-ins on one clock. Time and packets go in and packets come out: there is no I/O here.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
+use std::ops::Range;
 
-use color_eyre::eyre::{Result, ensure, eyre};
 use tacit_lab::MAX_NODES;
 use tacit_protocol::downlink::Downlink;
 use tacit_protocol::packet::{self, Recipient};
-use tacit_protocol::{BoardId, Packet, ProgramId};
+use tacit_protocol::{BoardId, MAX_CHANNELS, Packet, ProgramId};
 use tacit_recording::Recording;
 use tacit_recording::time::{LabTime, Length, SECOND};
 
-use super::stand_in::StandIn;
+use super::schedule::Schedule;
+use super::stand_in::{StandIn, recorded_period};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Sampling {
@@ -26,107 +27,128 @@ pub enum Sampling {
     },
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum TestbedError {
+    #[error("there are no samples to replay")]
+    NoSamples,
+    #[error("a testbed has 1 to {MAX_NODES} nodes, not {0}")]
+    NodeCount(usize),
+    #[error(
+        "`{node}` has {channels} channels, and a node holds {MAX_CHANNELS}. \
+         Choose some with --features"
+    )]
+    TooManyChannels { node: String, channels: usize },
+}
+
+/// How a clock that runs for ever goes round a recording.
+struct Loop {
+    recorded: Range<LabTime>,
+    /// How far the clock is ahead of the recording in the first round.
+    lead: Length,
+}
+
+impl Loop {
+    fn scene_at(&self, now: LabTime) -> LabTime {
+        let Range { start, end } = self.recorded;
+        let into_recording = (now - self.lead - start).0.rem_euclid((end - start).0);
+        start + Length(into_recording)
+    }
+}
+
 pub struct Testbed {
     recording: Recording,
     stand_ins: Vec<StandIn>,
     by_id: HashMap<BoardId, usize>,
-    /// When each stand-in next runs, by position and in order.
-    due: (Vec<Option<LabTime>>, BTreeSet<(LabTime, usize)>),
+    schedule: Schedule,
     now: LabTime,
-    /// The recording's first time, its length if it goes round, and how far it is behind the clock.
-    first: LabTime,
-    round: Option<Length>,
-    shift: Length,
+    /// `None` if the clock is the recording's own.
+    looping: Option<Loop>,
     sent: Vec<(BoardId, Packet)>,
     blinked: Vec<String>,
 }
 
+/// From the first sample to just after the last.
+fn recorded_span(recording: &Recording) -> Option<Range<LabTime>> {
+    let times = || recording.nodes.iter().map(|log| &log.times);
+    let first = times().filter_map(|times| times.first()).min()?;
+    let last = times().filter_map(|times| times.last()).max()?;
+    Some(*first..last.just_after())
+}
+
 impl Testbed {
-    pub fn new(recording: Recording, sampling: Sampling) -> Result<Self> {
-        let ends = || {
-            recording
-                .nodes
-                .iter()
-                .filter_map(|log| log.times.first().zip(log.times.last()))
-        };
-        let first = ends()
-            .map(|(&first, _)| first)
-            .min()
-            .ok_or_else(|| eyre!("there are no samples to replay"))?;
-        let last = ends().map(|(_, &last)| last).max().unwrap_or(first);
-        let (now, shift, round, period, count) = match sampling {
-            Sampling::Recorded => (first, Length::ZERO, None, None, recording.nodes.len()),
+    pub fn new(recording: Recording, sampling: Sampling) -> Result<Self, TestbedError> {
+        let recorded = recorded_span(&recording).ok_or(TestbedError::NoSamples)?;
+        let (now, looping, period, nodes) = match sampling {
+            Sampling::Recorded => (recorded.start, None, None, None),
             Sampling::Periodic {
                 now,
                 scene,
                 period,
                 nodes,
-            } => (
-                now,
-                now - scene,
-                Some(last + Length::MILLISECOND - first),
-                period,
-                nodes.unwrap_or(recording.nodes.len()),
-            ),
+            } => {
+                let lead = now - scene;
+                (now, Some(Loop { recorded, lead }), period, nodes)
+            }
         };
-        ensure!(
-            (1..=MAX_NODES).contains(&count),
-            "a testbed has 1 to {MAX_NODES} nodes, not {count}"
-        );
-        let periods: Vec<_> = recording
-            .nodes
-            .iter()
-            .map(|log| period.or(log.period()).unwrap_or(30 * SECOND))
-            .collect();
-        let (mut stand_ins, mut by_id) = (Vec::<StandIn>::new(), HashMap::new());
-        for position in 0..count {
-            let (played, copy) = (
-                position % recording.nodes.len(),
-                position / recording.nodes.len(),
-            );
-            let log = &recording.nodes[played];
-            let name = if copy == 0 {
-                log.name.clone()
-            } else {
-                format!("{}-{}", log.name, copy + 1)
-            };
-            let mut stand_in = StandIn::new(&recording, played, &name, periods[played], now)?;
-            stand_in.board.paces_samples = round.is_none();
-            let zone = recording
-                .zones
-                .iter()
-                .position(|zone| Some(&zone.name) == log.zone.as_ref());
-            stand_in.witnessed =
-                zone.filter(|_| stand_ins.iter().all(|other| other.witnessed != zone));
-            stand_in.introduce();
-            by_id.insert(stand_in.node.settings().node, position);
-            stand_ins.push(stand_in);
+        let count = nodes.unwrap_or(recording.nodes.len());
+        if !(1..=MAX_NODES).contains(&count) {
+            return Err(TestbedError::NodeCount(count));
         }
-        // Real nodes are not switched on in the same millisecond.
-        let stagger = |position: usize| {
-            round.map_or(Length::ZERO, |_| {
-                periods[0].min(SECOND) * position as i64 / count as i64
-            })
-        };
-        let times: Vec<_> = (0..count)
-            .map(|position| Some(now + stagger(position)))
-            .collect();
-        let due = (
-            times.clone(),
-            times.into_iter().flatten().zip(0..).collect(),
-        );
-        Ok(Self {
+
+        let mut testbed = Self {
             recording,
-            stand_ins,
-            by_id,
-            due,
+            stand_ins: Vec::new(),
+            by_id: HashMap::new(),
+            schedule: Schedule::new(count),
             now,
-            first,
-            round,
-            shift,
+            looping,
             sent: Vec::new(),
             blinked: Vec::new(),
-        })
+        };
+        // Real nodes are not switched on in the same millisecond.
+        let stagger = match testbed.looping {
+            Some(_) => period.unwrap_or_else(|| recorded_period(&testbed.recording.nodes[0])),
+            None => Length::ZERO,
+        };
+        for position in 0..count {
+            testbed.add_stand_in(period)?;
+            let delay = stagger.min(SECOND) * position as i64 / count as i64;
+            testbed.schedule.set(position, Some(now + delay));
+        }
+        Ok(testbed)
+    }
+
+    /// Plays the recording's next node, or a numbered copy once all are taken.
+    fn add_stand_in(&mut self, period: Option<Length>) -> Result<(), TestbedError> {
+        let position = self.stand_ins.len();
+        let played = position % self.recording.nodes.len();
+        let log = &self.recording.nodes[played];
+        let name = match position / self.recording.nodes.len() {
+            0 => log.name.clone(),
+            copy => format!("{}-{}", log.name, copy + 1),
+        };
+        if log.channels.len() > MAX_CHANNELS {
+            return Err(TestbedError::TooManyChannels {
+                node: name,
+                channels: log.channels.len(),
+            });
+        }
+
+        let mut stand_in = StandIn::new(&self.recording, played, &name, period, self.now);
+        stand_in.board.paces_samples = self.looping.is_none();
+        let mut zones = self.recording.zones.iter();
+        let zone = zones.position(|zone| Some(&zone.name) == log.zone.as_ref());
+        let has_witness = self
+            .stand_ins
+            .iter()
+            .any(|other| other.witnessed_zone == zone);
+        if !has_witness {
+            stand_in.witnessed_zone = zone;
+        }
+        stand_in.introduce();
+        self.by_id.insert(stand_in.id(), position);
+        self.stand_ins.push(stand_in);
+        Ok(())
     }
 
     pub fn now(&self) -> LabTime {
@@ -140,23 +162,27 @@ impl Testbed {
     pub fn samples_taken(&self) -> u64 {
         self.stand_ins
             .iter()
-            .map(|stand_in| stand_in.board.senses)
+            .map(|stand_in| stand_in.board.samples_taken)
             .sum()
     }
 
     /// `None` when the recording is over.
     pub fn next_time(&self) -> Option<LabTime> {
-        self.due.1.first().map(|&(time, _)| time)
+        self.schedule.first().map(|(time, _)| time)
     }
 
     pub fn has_model(&self) -> bool {
-        self.stand_ins
+        let mut programs = self
+            .stand_ins
             .iter()
-            .any(|stand_in| stand_in.node.program_id() != ProgramId::FULL)
+            .map(|stand_in| stand_in.node.program_id());
+        programs.any(|program| program != ProgramId::FULL)
     }
 
     pub fn advance_to(&mut self, time: LabTime) {
-        while let Some(&(due, position)) = self.due.1.first().filter(|&&(due, _)| due <= time) {
+        while let Some((due, position)) = self.schedule.first()
+            && due <= time
+        {
             self.now = self.now.max(due);
             self.run(position, None);
         }
@@ -167,15 +193,14 @@ impl Testbed {
         let Ok((Recipient { node }, command)) = packet::decode::<_, Downlink>(packet) else {
             return;
         };
-        let positions = match self.by_id.get(&node) {
+        let is_query = matches!(command, Downlink::Query(_));
+        let recipients = match self.by_id.get(&node) {
             Some(&position) => position..position + 1,
-            None if node == BoardId::UNNAMED && matches!(command, Downlink::Query(_)) => {
-                0..self.stand_ins.len()
-            }
+            None if node == BoardId::UNNAMED && is_query => 0..self.stand_ins.len(),
             None => return,
         };
-        for position in positions {
-            if matches!(command, Downlink::Query(_)) {
+        for position in recipients {
+            if is_query {
                 self.stand_ins[position].introduce();
             }
             self.run(position, Some(packet));
@@ -193,19 +218,19 @@ impl Testbed {
     }
 
     fn run(&mut self, position: usize, packet: Option<&[u8]>) {
-        let scene = self.now - self.shift;
-        let scene = self.round.map_or(scene, |length| {
-            self.first + Length((scene - self.first).0.rem_euclid(length.0))
-        });
+        let now = self.now;
+        let scene = self
+            .looping
+            .as_ref()
+            .map_or(now, |looping| looping.scene_at(now));
         let stand_in = &mut self.stand_ins[position];
-        let due = stand_in
-            .run(&self.recording, self.now, scene, packet)
-            .map(|wait| self.now + wait.max(Length::MILLISECOND));
-        if let Some(before) = std::mem::replace(&mut self.due.0[position], due) {
-            self.due.1.remove(&(before, position));
-        }
-        self.due.1.extend(due.map(|due| (due, position)));
-        let id = stand_in.node.settings().node;
+        let wait = stand_in.run(&self.recording, now, scene, packet);
+        self.schedule.set(
+            position,
+            wait.map(|wait| now + wait.max(Length::MILLISECOND)),
+        );
+
+        let id = stand_in.id();
         self.sent
             .extend(stand_in.board.sent.drain(..).map(|packet| (id, packet)));
         if std::mem::take(&mut stand_in.board.has_blinked) {

@@ -1,23 +1,33 @@
-//! A slice of `scripts/bench faults`.
+//! A node and the sink, when things go wrong between them.
 
+#[path = "../common/bench.rs"]
+mod bench;
+mod desk;
+mod outcome;
 mod radio;
+mod refused_upload;
 mod simulation;
 
-use simulation::{Desk, Outcome};
+use desk::Desk;
+use outcome::{HEARTBEAT, Outcome};
 
+/// A slice of `scripts/bench faults`.
 #[test]
 fn the_sink_is_never_silently_wrong_on_a_bad_link() {
     let desk = Desk::new();
     // Seed 2 streams and never reboots, so a month wraps its sequence number.
-    let runs = (0..8).map(|seed| simulation::run(&desk, seed, if seed == 2 { 30 } else { 6 }));
+    let days = |seed| if seed == 2 { 30 } else { 6 };
+    let runs = (0..8).map(|seed| simulation::run(&desk, seed, days(seed)));
     let outcome = runs.fold(Outcome::default(), Outcome::merge);
-    assert!(outcome.keeps_every_promise(), "{outcome:#?}");
+    println!("{outcome:#?}");
+
+    assert!(outcome.keeps_every_promise());
+    assert!(outcome.uploads > 100);
+    assert!(outcome.reboots > 50);
+    assert!(outcome.outages > 50);
+    assert!(outcome.wraps > 0);
     assert!(
-        outcome.uploads > 100 && outcome.reboots > 50 && outcome.outages > 50 && outcome.wraps > 0,
-        "{outcome:#?}"
-    );
-    assert!(
-        outcome.longest_error > simulation::HEARTBEAT / 2,
-        "no outage hid a change: {outcome:#?}"
+        outcome.longest_error > HEARTBEAT / 2,
+        "no outage hid a change"
     );
 }

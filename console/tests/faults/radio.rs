@@ -4,11 +4,19 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use fastrand::Rng;
-use tacit_protocol::Packet;
+use tacit_protocol::{LinkSpec, Packet};
 use tacit_recording::time::{HOUR, LabTime, Length, MINUTE};
 
 /// As long as a Zigbee parent holds a packet.
-pub const MAX_DELAY: Length = Length::seconds(30);
+pub const MAX_DELAY: Length = Length(LinkSpec::ZIGBEE.longest_hold_ms as i64);
+const SHORTEST_DELAY: Length = Length(5);
+const USUAL_DELAY: Length = Length(60);
+
+/// Shares of the packets in lossy weather.
+const WORST_LOSS: f64 = 0.3;
+const REPEATED: f64 = 0.05;
+const LATE: f64 = 0.05;
+const DAMAGED: f64 = 0.02;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Weather {
@@ -18,13 +26,19 @@ pub enum Weather {
     Clear,
 }
 
+#[derive(Clone, Copy)]
+pub enum Direction {
+    ToNode,
+    ToSink,
+}
+
 pub struct Radio {
     pub weather: Weather,
     pub changes_at: LabTime,
-    loss: f64,
-    /// By arrival, with whether each goes to the node.
-    in_flight: BTreeMap<(LabTime, u64), (bool, Packet)>,
     pub sent: u64,
+    loss: f64,
+    /// By arrival, and then in the order of sending.
+    in_flight: BTreeMap<(LabTime, u64), (Direction, Packet)>,
     random: Rng,
 }
 
@@ -33,65 +47,81 @@ pub fn random_length(random: &mut Rng, range: Range<Length>) -> Length {
 }
 
 impl Radio {
-    pub fn new(random: Rng, now: LabTime) -> Self {
+    pub fn new(random: Rng, clear_until: LabTime) -> Self {
         Self {
             weather: Weather::Clear,
-            changes_at: now,
+            changes_at: clear_until,
+            sent: 0,
             loss: 0.0,
             in_flight: BTreeMap::new(),
-            sent: 0,
             random,
         }
     }
 
     pub fn change_weather(&mut self, now: LabTime) {
-        let (weather, lasts) = match self.weather {
-            Weather::Clear => (
-                Weather::Lossy,
-                random_length(&mut self.random, HOUR..20 * HOUR),
-            ),
-            Weather::Lossy => (
-                Weather::Down,
-                random_length(&mut self.random, MINUTE..5 * HOUR),
-            ),
-            Weather::Down => (Weather::Clear, 2 * HOUR),
+        self.weather = match self.weather {
+            Weather::Clear => Weather::Lossy,
+            Weather::Lossy => Weather::Down,
+            Weather::Down => Weather::Clear,
         };
-        (self.weather, self.changes_at) = (weather, now + lasts);
-        self.loss = [0.3, 0.3 * self.random.f64()][self.random.usize(..2)];
+        let lasts = match self.weather {
+            Weather::Lossy => random_length(&mut self.random, HOUR..20 * HOUR),
+            Weather::Down => random_length(&mut self.random, MINUTE..5 * HOUR),
+            Weather::Clear => 2 * HOUR,
+        };
+        self.changes_at = now + lasts;
+        let losses = [WORST_LOSS, WORST_LOSS * self.random.f64()];
+        self.loss = losses[self.random.usize(..losses.len())];
     }
 
-    pub fn send(&mut self, now: LabTime, to_node: bool, packet: &Packet) {
-        let is_lossy = self.weather == Weather::Lossy;
-        let mut chance = |share: f64| is_lossy && self.random.f64() < share;
-        let copies = if chance(self.loss) {
+    pub fn send(&mut self, now: LabTime, direction: Direction, packet: &Packet) {
+        if self.weather == Weather::Down {
+            return;
+        }
+        let copies = if self.mishap(self.loss) {
             0
         } else {
-            1 + u8::from(chance(0.05))
+            1 + u8::from(self.mishap(REPEATED))
         };
-        let (is_late, is_damaged) = (chance(0.05), chance(0.02));
-        for _ in (0..copies).filter(|_| self.weather != Weather::Down) {
+        let longest_delay = if self.mishap(LATE) {
+            MAX_DELAY
+        } else {
+            USUAL_DELAY
+        };
+        let is_damaged = self.mishap(DAMAGED);
+        for _ in 0..copies {
             let mut packet = packet.clone();
-            for _ in (0..self.random.usize(1..4)).filter(|_| is_damaged) {
-                let place = self.random.usize(..packet.len());
-                packet[place] ^= self.random.u8(1..);
+            let damaged_bytes = self.random.usize(1..4);
+            if is_damaged {
+                self.damage(&mut packet, damaged_bytes);
             }
+            let arrival = now + random_length(&mut self.random, SHORTEST_DELAY..longest_delay);
             self.sent += 1;
-            let delay = self.random.i64(5..if is_late { MAX_DELAY.0 } else { 60 });
             self.in_flight
-                .insert((now + Length(delay), self.sent), (to_node, packet));
+                .insert((arrival, self.sent), (direction, packet));
+        }
+    }
+
+    fn mishap(&mut self, share: f64) -> bool {
+        self.weather == Weather::Lossy && self.random.f64() < share
+    }
+
+    fn damage(&mut self, packet: &mut Packet, bytes: usize) {
+        for _ in 0..bytes {
+            let place = self.random.usize(..packet.len());
+            packet[place] ^= self.random.u8(1..);
         }
     }
 
     pub fn next_arrival(&self) -> LabTime {
-        self.in_flight
-            .first_key_value()
-            .map_or(LabTime::MAX, |(&(time, _), _)| time)
+        let mut arrivals = self.in_flight.keys().map(|&(arrival, _)| arrival);
+        arrivals.next().unwrap_or(LabTime::MAX)
     }
 
-    pub fn take_arrival(&mut self, now: LabTime) -> Option<(bool, Packet)> {
-        self.in_flight
-            .first_entry()
-            .filter(|first| first.key().0 <= now)
-            .map(|first| first.remove())
+    pub fn take_arrival(&mut self, now: LabTime) -> Option<(Direction, Packet)> {
+        if self.next_arrival() > now {
+            return None;
+        }
+        self.in_flight.pop_first().map(|(_, delivery)| delivery)
     }
 }

@@ -1,0 +1,96 @@
+//! What the sink asks its owner to do. A `node` is a position in the roster.
+
+use std::sync::Arc;
+
+use tacit_lab::{MAX_NODES, ReportRow};
+use tacit_protocol::Packet;
+use tacit_protocol::packet::{DecodeError, VERSION};
+use tacit_recording::time::LabTime;
+
+/// One of a collector's links, for as long as that runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LinkId(pub usize);
+
+/// Where a node was last heard.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Route {
+    pub link: LinkId,
+    pub address: Arc<str>,
+}
+
+impl Route {
+    /// To or from everyone on `link`.
+    pub fn whole_link(link: LinkId) -> Self {
+        Self {
+            link,
+            address: "".into(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub enum Effect {
+    Send(Route, Packet),
+    /// The values are in the order of the node's channels.
+    Sample {
+        node: usize,
+        time: LabTime,
+        values: Vec<f64>,
+    },
+    Report(ReportRow),
+    /// The roster needs saving.
+    RosterChanged,
+    NewChannels {
+        node: usize,
+    },
+    NewName {
+        node: usize,
+    },
+    /// A stand-in's zone has this class from now on, or none.
+    Truth {
+        node: usize,
+        class: Option<String>,
+    },
+    Refused {
+        link: LinkId,
+        why: Refusal,
+    },
+}
+
+/// Why something that arrived on a link could not be used.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("a node speaks protocol {0}, and this Tacit speaks {VERSION}. Install a newer Tacit")]
+    NewerProtocol(u8),
+    #[error(
+        "a node speaks protocol {0}, and this Tacit speaks {VERSION}. \
+         Update the node with `tacit flash`"
+    )]
+    OlderProtocol(u8),
+    #[error("a message of the unknown kind {0:#04x}")]
+    UnknownKind(u8),
+    #[error("a damaged packet")]
+    Damaged,
+    #[error("a malformed packet")]
+    Malformed,
+    #[error("a lab holds at most {MAX_NODES} nodes")]
+    LabFull,
+    #[error("`{node}` has more than {limit} channels, and `{channel}` is left out")]
+    TooManyChannels {
+        node: String,
+        channel: String,
+        limit: usize,
+    },
+}
+
+impl From<DecodeError> for Refusal {
+    fn from(error: DecodeError) -> Self {
+        match error {
+            DecodeError::Version(version) if version > VERSION => Self::NewerProtocol(version),
+            DecodeError::Version(version) => Self::OlderProtocol(version),
+            DecodeError::Kind(kind) => Self::UnknownKind(kind),
+            DecodeError::Checksum => Self::Damaged,
+            DecodeError::Malformed => Self::Malformed,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Devices without our firmware. The console runs their model, and counts what they would have sent.
+
+use tacit_lab::{ChannelEntry, Event, names};
+use tacit_learn::Input;
+use tacit_protocol::ProgramId;
+use tacit_recording::time::LabTime;
+
+use super::NodeContext;
+use crate::effect::{Effect, LinkId, Refusal, Route};
+use crate::foreign_model::{ForeignModel, ForeignStep};
+
+/// A Tasmota device with every sensor has about 40.
+const MAX_CHANNELS: usize = 64;
+
+impl NodeContext<'_> {
+    pub fn hear_values(&mut self, route: Route, values: &[(String, f64)], time: LabTime) {
+        let message = self.sort_into_channels(route.link, values);
+        if let Some(last_heard) = self.peer.last_heard {
+            let silence = (time - last_heard).min(self.config.heartbeat);
+            self.peer.longest_silence = self.peer.longest_silence.max(silence);
+        }
+        self.note_heard(route, time);
+        self.peer.unlogged.streamed += 1;
+        self.run_model(time, &message);
+        // Under a model, the traffic is what a node with our firmware would have sent.
+        self.peer.traffic.streamed += u64::from(self.peer.foreign_model.is_none());
+        self.peer.traffic.sampled += 1;
+        let row = message.into_iter().map(|value| value.unwrap_or(f64::NAN));
+        self.log_sample(time, row.collect());
+    }
+
+    /// Gives a value for each channel that `values` mentions. A name becomes a channel with its first reading.
+    fn sort_into_channels(&mut self, link: LinkId, values: &[(String, f64)]) -> Vec<Option<f64>> {
+        let mut message = vec![None; self.entry.channels.len()];
+        for &(ref name, value) in values {
+            let name = ChannelEntry::free_name(&[], name);
+            if let Some(position) = self.channel_position(&name) {
+                message[position] = Some(value);
+            } else if !value.is_nan() {
+                match self.add_channel(name) {
+                    Ok(()) => message.push(Some(value)),
+                    Err(why) => self.effects.push(Effect::Refused { link, why }),
+                }
+            }
+        }
+        message
+    }
+
+    fn channel_position(&self, name: &str) -> Option<usize> {
+        let mut channels = self.entry.channels.iter();
+        channels.position(|channel| names::same(&channel.name, name))
+    }
+
+    fn add_channel(&mut self, name: String) -> Result<(), Refusal> {
+        if self.entry.channels.len() >= MAX_CHANNELS {
+            return Err(Refusal::TooManyChannels {
+                node: self.entry.name.clone(),
+                channel: name,
+                limit: MAX_CHANNELS,
+            });
+        }
+        self.entry.channels.push(ChannelEntry {
+            name,
+            unit: String::new(),
+            encoding: None,
+        });
+        self.announce_new_channels();
+        Ok(())
+    }
+
+    fn run_model(&mut self, time: LabTime, message: &[Option<f64>]) {
+        let Some(program) = self.wanted() else {
+            return self.peer.note_program(ProgramId::FULL, time);
+        };
+        self.peer.note_program(program.id, time);
+        let reading = |input: &Input| {
+            let value = message[self.channel_position(&input.name)?]?;
+            Some(input.encoding.reading(value))
+        };
+        let readings: Vec<_> = program.model().inputs.iter().map(reading).collect();
+
+        if self.peer.foreign_model.is_none() {
+            self.peer.foreign_model = ForeignModel::load(program.model());
+        }
+        let Some(model) = &mut self.peer.foreign_model else {
+            return self.believe(None, time);
+        };
+        for step in model.hear(time, &readings) {
+            self.take_step(&step);
+        }
+    }
+
+    pub fn run_model_until_now(&mut self) {
+        if !self.peer.is_stale
+            && let Some(model) = &mut self.peer.foreign_model
+        {
+            for step in model.pass_time(self.now.lab) {
+                self.take_step(&step);
+            }
+        }
+    }
+
+    fn take_step(&mut self, step: &ForeignStep) {
+        for centre in &step.moved_centres {
+            self.hear_centre(centre, step.time);
+        }
+        let event = match &self.peer.last_answer {
+            None => Event::First,
+            Some(last) if last.answer != step.answer => Event::Change,
+            // The same label may mean another class under a new model.
+            Some(_) if self.peer.traffic.changes == 0 => Event::Change,
+            Some(_) => return,
+        };
+        self.believe_answer(step.answer, step.time, step.time);
+        self.peer.traffic.changes += 1;
+        self.log(event, step.time, "in the console".to_owned());
+    }
+}

@@ -1,0 +1,71 @@
+//! Dealing with one node: each module here takes one kind of news, or decides what to send.
+
+mod commands;
+mod foreign;
+mod liveness;
+mod packets;
+mod reports;
+mod samples;
+mod status;
+mod uploads;
+
+use std::sync::Arc;
+
+pub use reports::trouble;
+pub use status::reset_cause;
+use tacit_lab::{Config, Event, NodeEntry, ReportRow};
+use tacit_recording::time::LabTime;
+
+use crate::context::Now;
+use crate::effect::Effect;
+use crate::peer::Peer;
+use crate::program::{Program, Programs};
+
+/// One node, with all that it takes to deal with it.
+pub struct NodeContext<'a> {
+    /// In the roster.
+    pub position: usize,
+    pub peer: &'a mut Peer,
+    pub entry: &'a mut NodeEntry,
+    pub programs: &'a Programs,
+    pub effects: &'a mut Vec<Effect>,
+    pub config: &'a Config,
+    pub now: Now,
+}
+
+impl NodeContext<'_> {
+    /// Logs a row about this node, with the traffic since its last one.
+    fn log(&mut self, event: Event, time: LabTime, detail: String) {
+        let answer = self.peer.last_answer.as_ref().filter(|_| event.is_answer());
+        let class = answer.and_then(|answer| answer.class.as_deref());
+        let model = self.running().map(|program| program.stored.id.clone());
+        let unlogged = std::mem::take(&mut self.peer.unlogged);
+        self.effects.push(Effect::Report(ReportRow {
+            heard: self.now.lab,
+            node: Some(self.entry.number),
+            name: self.entry.name.clone(),
+            class: class.unwrap_or_default().to_owned(),
+            model: model.unwrap_or_default(),
+            streamed: unlogged.streamed,
+            lost: unlogged.lost,
+            detail,
+            ..ReportRow::new(event, time)
+        }));
+    }
+
+    fn announce_new_channels(&mut self) {
+        self.effects.push(Effect::NewChannels {
+            node: self.position,
+        });
+        self.effects.push(Effect::RosterChanged);
+    }
+
+    /// What the roster says that it should run.
+    fn wanted(&self) -> Option<Arc<Program>> {
+        self.programs.get(self.entry.model.as_ref()?).cloned()
+    }
+
+    fn running(&self) -> Option<Arc<Program>> {
+        self.peer.running(self.entry, self.programs).cloned()
+    }
+}

@@ -1,0 +1,83 @@
+//! Every packet from a node: whether it is new, who takes it, and its acknowledgement.
+
+use tacit_lab::names;
+use tacit_protocol::downlink::Ack;
+use tacit_protocol::packet::Sender;
+use tacit_protocol::uplink::{Reason, Uplink};
+use tacit_recording::time::LabTime;
+
+use super::NodeContext;
+use crate::effect::{Effect, Route};
+use crate::order::Arrival;
+
+/// Whether the node repeats it until it is acknowledged.
+fn wants_ack(message: &Uplink) -> bool {
+    match message {
+        Uplink::Sample(sample) => sample.stamp.reason != Reason::Stream,
+        Uplink::Report(_) | Uplink::Centre(_) => true,
+        _ => false,
+    }
+}
+
+impl NodeContext<'_> {
+    pub fn hear(&mut self, route: Route, sender: Sender, message: Uplink, arrived: LabTime) {
+        let is_latest = self.peer.latest_packet.admit(sender, self.now.real);
+        if is_latest && !self.peer.is_in_boot(sender.boot) {
+            self.peer.begin_boot(sender.boot);
+        }
+        if !self.peer.is_in_boot(sender.boot) {
+            // From an earlier boot, only samples are still worth having.
+            if let Uplink::Sample(sample) = message {
+                self.hear_sample(sender.boot, sample, arrived);
+            }
+            return;
+        }
+
+        let wants_ack = wants_ack(&message);
+        self.note_heard(route, arrived);
+        self.count_sequence(sender.sequence, wants_ack);
+        self.dispatch(sender, message, arrived);
+        if wants_ack {
+            self.send(self.addressed(&Ack {
+                boot: sender.boot,
+                sequence: sender.sequence,
+                more: self.next_command().is_some(),
+            }));
+        }
+        self.send_command_while_awake();
+    }
+
+    fn dispatch(&mut self, sender: Sender, message: Uplink, arrived: LabTime) {
+        match message {
+            Uplink::Sample(sample) => self.hear_sample(sender.boot, sample, arrived),
+            Uplink::Report(report) => self.hear_report(sender, &report, arrived),
+            Uplink::Status(status) => self.hear_status(sender, status),
+            Uplink::Description(description) => self.hear_description(&description),
+            Uplink::Progress(progress) => self.hear_progress(sender, &progress),
+            Uplink::Scores(scores) => self.hear_scores(&scores),
+            Uplink::Centre(centre) => self.hear_centre(&centre, arrived),
+            Uplink::Fed(fed) => self.hear_fed(fed.number),
+            Uplink::Truth(truth) => self.effects.push(Effect::Truth {
+                node: self.position,
+                class: Some(names::tidy(&truth.class)).filter(|class| !class.is_empty()),
+            }),
+            Uplink::StandIn(_) => self.peer.is_stand_in = true,
+            Uplink::Clock(_) => {}
+        }
+    }
+
+    fn count_sequence(&mut self, sequence: u16, is_retried_by_node: bool) {
+        let traffic = &mut self.peer.traffic;
+        let newly_lost = match self.peer.sequences.note(sequence.into(), u16::BITS) {
+            Arrival::Next { skipped } => skipped.cast_signed(),
+            Arrival::Late if traffic.lost > 0 => -1,
+            Arrival::Late => 0,
+            Arrival::Repeat => {
+                traffic.repeats += u64::from(is_retried_by_node);
+                0
+            }
+        };
+        traffic.lost = traffic.lost.saturating_add_signed(newly_lost);
+        self.peer.unlogged.lost += newly_lost;
+    }
+}

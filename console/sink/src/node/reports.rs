@@ -1,0 +1,146 @@
+//! A node's answers, and the centres of its clusters.
+
+use itertools::Itertools;
+use tacit_lab::{Event, NodeEntry, names};
+use tacit_learn::Belief;
+use tacit_protocol::packet::{self, Sender};
+use tacit_protocol::uplink::{Answer, Centre, Reason, Report, Status};
+use tacit_protocol::{Label, MAX_CLUSTERS};
+use tacit_recording::time::LabTime;
+
+use super::NodeContext;
+use crate::peer::LastAnswer;
+use crate::program::Program;
+
+impl NodeContext<'_> {
+    pub(super) fn believe(&mut self, answer: Option<LastAnswer>, time: LabTime) {
+        let class = answer.as_ref().and_then(|answer| answer.class.clone());
+        let belief = class.map_or(Belief::Unknown, Belief::Class);
+        if *self.peer.trail.latest() != belief {
+            let changed = self.peer.trail.extend(belief, time, self.now.lab);
+            self.peer.class_changed = Some(changed);
+        }
+        self.peer.last_answer = answer;
+    }
+
+    /// Believes `answer`, with its label named by the running model.
+    pub(super) fn believe_answer(&mut self, answer: Answer, time: LabTime, heard: LabTime) {
+        let running = self.running();
+        let class = running
+            .as_ref()
+            .and_then(|program| program.model().class(answer.label));
+        let answer = LastAnswer {
+            answer,
+            class: class.map(|class| names::tidy(class).into()),
+            heard,
+            fresh_until: heard + self.peer.answer_lifetime(self.entry, self.config),
+        };
+        self.believe(Some(answer), time);
+    }
+
+    pub(super) fn hear_report(&mut self, sender: Sender, report: &Report, arrived: LabTime) {
+        let is_retry = self.peer.latest_report.is(sender) && self.peer.last_answer.is_some();
+        if !self.peer.latest_report.admit(sender, self.now.real) {
+            return;
+        }
+        if self.peer.latest_state.admit(sender, self.now.real) {
+            self.note_reported_state(report);
+        } else if self.peer.program != Some(report.program) {
+            return;
+        }
+        let time = self.note_stamp(&report.stamp, arrived);
+        self.believe_answer(report.answer, time, arrived);
+        if !is_retry {
+            self.log_report(report, time);
+        }
+    }
+
+    fn note_reported_state(&mut self, report: &Report) {
+        self.peer.status.take_if(|status| !agrees(status, report));
+        if self.peer.status.is_none() {
+            // The roster's heartbeat is now the best guess, and is right if a reply was lost.
+            self.peer.heartbeat = None;
+        }
+        self.peer.note_program(report.program, self.now.lab);
+    }
+
+    fn log_report(&mut self, report: &Report, time: LabTime) {
+        let event = match report.stamp.reason {
+            Reason::First => Event::First,
+            Reason::Change => Event::Change,
+            Reason::Heartbeat | Reason::Stream => Event::Heartbeat,
+        };
+        // Without a model, a report carries no news of the room: it is upkeep, like a heartbeat.
+        if event == Event::Heartbeat || report.answer.label == Label::NONE {
+            self.peer.traffic.heartbeats += 1;
+        } else {
+            self.peer.traffic.changes += 1;
+        }
+        if event == Event::First {
+            self.note_fresh_start(report.stamp.index);
+        }
+        let trouble = trouble(self.entry, self.running().as_deref(), report.answer);
+        self.log(event, time, trouble.unwrap_or_default());
+    }
+
+    pub(super) fn hear_centre(&mut self, centre: &Centre, arrived: LabTime) {
+        let Some(program) = self
+            .running()
+            .filter(|program| program.id == centre.program)
+        else {
+            return;
+        };
+        let inputs = program.model().inputs.iter();
+        let values: Vec<_> = inputs
+            .zip(&centre.readings)
+            .map(|(input, &reading)| input.encoding.value(reading))
+            .collect();
+        let cluster = usize::from(centre.cluster);
+        let centres = &mut self.peer.centres;
+        if cluster >= MAX_CLUSTERS || centres.get(cluster) == Some(&values) {
+            return;
+        }
+        let detail = format!("centre {cluster}: {}", values.iter().join(" "));
+        centres.resize(centres.len().max(cluster + 1), Vec::new());
+        centres[cluster] = values;
+        self.peer.traffic.centres += 1;
+        self.log(Event::Centre, arrived, detail);
+    }
+}
+
+/// Whether `status` still holds, by the digests in `report`.
+fn agrees(status: &Status, report: &Report) -> bool {
+    status.program == report.program
+        && status.layout == report.layout
+        && packet::digest(&status.settings) == report.settings
+}
+
+/// What an answer says besides its label.
+pub fn trouble(entry: &NodeEntry, running: Option<&Program>, answer: Answer) -> Option<String> {
+    if answer.failed_channel != 0 {
+        let channel = channel_name(entry, running, answer.failed_channel);
+        Some(format!("no reading from {channel}"))
+    } else if answer.drift {
+        Some("drift".to_owned())
+    } else if answer.anomaly {
+        Some("anomaly".to_owned())
+    } else {
+        None
+    }
+}
+
+fn channel_name(entry: &NodeEntry, running: Option<&Program>, wanted: u8) -> String {
+    let own = entry
+        .channels
+        .iter()
+        .filter_map(|channel| Some((channel.encoding?.id, &channel.name)));
+    // A device without our firmware has no ids of its own, and its model's stand in for them.
+    let of_model = running
+        .iter()
+        .flat_map(|program| &program.model().inputs)
+        .map(|input| (input.encoding.id, &input.name));
+    match own.chain(of_model).find(|&(id, _)| id == wanted) {
+        Some((_, name)) => name.clone(),
+        None => format!("channel {wanted}"),
+    }
+}

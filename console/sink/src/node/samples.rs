@@ -1,0 +1,166 @@
+//! A node's samples: their times, their values, and the audit of their labels.
+
+use tacit_lab::Event;
+use tacit_protocol::program::ProgramKind;
+use tacit_protocol::uplink::{Reason, Sample, Stamp};
+use tacit_protocol::{Label, MISSING};
+use tacit_recording::time::{LabTime, Length};
+
+use super::NodeContext;
+use crate::audit::{Audit, AuditedSample, Verdict};
+use crate::effect::Effect;
+use crate::order::Arrival;
+use crate::peer::{LastSample, LastStamp};
+
+/// A minute and more at the highest rate, or days at the usual one.
+const MAX_HELD_SAMPLES: usize = 8_192;
+
+/// How far a burst of samples may push their times ahead.
+const LONGEST_BURST: Length = Length(250);
+
+impl NodeContext<'_> {
+    /// Counts the samples that the node has taken up to `stamp`, and gives the time of that one.
+    pub(super) fn note_stamp(&mut self, stamp: &Stamp, arrived: LabTime) -> LabTime {
+        let time = arrived - Length(stamp.age_ms.into());
+        let index = stamp.index;
+        let taken = match self.peer.last_stamp {
+            Some(last) => index.wrapping_sub(last.index).cast_signed(),
+            None => 1,
+        };
+        if taken > 0 {
+            self.peer.traffic.sampled += u64::from(taken.unsigned_abs());
+            self.peer.last_stamp = Some(LastStamp { index, time });
+        }
+        time
+    }
+
+    pub(super) fn hear_sample(&mut self, boot: u16, sample: Sample, arrived: LabTime) {
+        let Some(seen) = self.peer.samples_of_boot(boot) else {
+            return;
+        };
+        if seen.note(sample.stamp.index, u32::BITS) == Arrival::Repeat {
+            return;
+        }
+        let time = self.note_stamp(&sample.stamp, arrived);
+        if sample.stamp.reason == Reason::Stream {
+            self.peer.traffic.streamed += 1;
+            self.peer.unlogged.streamed += 1;
+        } else {
+            self.peer.traffic.changes += 1;
+            self.log(Event::Moved, time, String::new());
+        }
+
+        self.peer
+            .status
+            .take_if(|status| status.layout != sample.layout);
+        if self.knows_channels_of(&sample) {
+            self.take_sample(time, &sample);
+        } else {
+            self.peer.held_samples.truncate(MAX_HELD_SAMPLES - 1);
+            self.peer.held_samples.push_back((time, sample));
+            self.peer.last_held_at = self.now.real;
+        }
+    }
+
+    /// What is still not understood belongs to channels that the node no longer has, and is dropped.
+    pub(super) fn take_held_samples(&mut self) {
+        for (time, sample) in std::mem::take(&mut self.peer.held_samples) {
+            if self.knows_channels_of(&sample) {
+                self.take_sample(time, &sample);
+            }
+        }
+    }
+
+    fn knows_channels_of(&self, sample: &Sample) -> bool {
+        let layout = self.entry.board.as_ref().and_then(|board| board.layout);
+        layout == Some(sample.layout) && self.entry.channels.len() == sample.readings.len()
+    }
+
+    fn take_sample(&mut self, time: LabTime, sample: &Sample) {
+        let encodings = self.entry.channels.iter().map(|channel| channel.encoding);
+        let values = encodings
+            .zip(&sample.readings)
+            .map(|(encoding, &reading)| encoding.map_or(f64::NAN, |known| known.value(reading)));
+        self.log_sample(time, values.collect());
+        self.audit(time, sample);
+    }
+
+    pub(super) fn log_sample(&mut self, mut time: LabTime, values: Vec<f64>) {
+        // Samples that a buffer delivers together would share a time, and read back as one.
+        if let Some(last) = &self.peer.last_sample
+            && time <= last.time
+            && last.time - time < LONGEST_BURST
+        {
+            time = last.time.just_after();
+        }
+        self.peer.last_sample = Some(LastSample {
+            time,
+            values: values.clone(),
+        });
+        self.effects.push(Effect::Sample {
+            node: self.position,
+            time,
+            values,
+        });
+    }
+
+    fn audit(&mut self, time: LabTime, sample: &Sample) {
+        let running = self.running();
+        let Some(program) = running.filter(|program| program.kind == ProgramKind::Classifier)
+        else {
+            return;
+        };
+        let model = program.model();
+        let inputs = model.inputs.iter();
+        let sample = AuditedSample {
+            index: sample.stamp.index,
+            time,
+            readings: inputs
+                .map(|input| self.reading(sample, input.encoding.id))
+                .collect(),
+            label: sample.label,
+            is_fresh_start: self.peer.fresh_start == Some(sample.stamp.index),
+        };
+        let predates_model = sample.is_complete() && sample.label == Label::NONE;
+        if predates_model {
+            return;
+        }
+
+        let ongoing = self
+            .peer
+            .audit
+            .take()
+            .filter(|audit| audit.is_followed_by(&sample));
+        let Some(mut audit) = ongoing.or_else(|| Audit::starting_at(&sample, model)) else {
+            return;
+        };
+        let period = self
+            .entry
+            .settings()
+            .map_or(model.period, |settings| settings.period);
+        let verdict = audit.check(&sample, period);
+        self.peer.audit = Some(audit);
+
+        let traffic = &mut self.peer.traffic;
+        traffic.is_audit_suspended = verdict == Verdict::OutOfStep;
+        traffic.audited += u64::from(verdict != Verdict::OutOfStep);
+        traffic.disagreements += u64::from(verdict == Verdict::Disagrees);
+    }
+
+    /// The node started afresh at sample `index`, which may have arrived before this news or be yet to come.
+    pub(super) fn note_fresh_start(&mut self, index: u32) {
+        self.peer.fresh_start = Some(index);
+        if let Some(audit) = &mut self.peer.audit
+            && audit.hear_of_fresh_start(index)
+        {
+            self.peer.traffic.is_audit_suspended = false;
+        }
+    }
+
+    fn reading(&self, sample: &Sample, channel_id: u8) -> i16 {
+        let mut encodings = self.entry.channels.iter().map(|channel| channel.encoding);
+        let position =
+            encodings.position(|encoding| encoding.is_some_and(|known| known.id == channel_id));
+        position.map_or(MISSING, |position| sample.readings[position])
+    }
+}

@@ -1,0 +1,143 @@
+//! How a board or a device that the lab has not met gets its place in the roster.
+
+use tacit_lab::{BoardEntry, MAX_NODES, NodeEntry, NodeSettings, Roster, names};
+use tacit_protocol::BoardId;
+use tacit_protocol::downlink::Configure;
+use tacit_protocol::packet::{self, Recipient};
+use tacit_protocol::uplink::{StandIn, Status, Uplink};
+
+use super::Sink;
+use crate::context::LabContext;
+use crate::effect::{Effect, Refusal, Route};
+use crate::peer::Peer;
+
+impl Sink {
+    pub(super) fn index(&mut self, roster: &Roster) {
+        self.peers.resize_with(roster.nodes.len(), Peer::default);
+        self.by_board.clear();
+        self.by_source.clear();
+        for (position, node) in roster.nodes.iter().enumerate() {
+            if let Some(board) = &node.board {
+                self.by_board.insert(board.id, position);
+            }
+            if let Some(source) = &node.source {
+                self.by_source.insert(source.clone(), position);
+            }
+        }
+    }
+
+    /// The board joins the roster when it speaks under its new id, so a lost command leaves no trace.
+    pub(super) fn name_board(&mut self, context: &LabContext, route: Route, status: &Status) {
+        let settings = NodeSettings {
+            period: context.config.period,
+            heartbeat: context.config.heartbeat,
+            ..NodeSettings::from_wire(&status.settings)
+        };
+        let command = Configure {
+            settings: settings.to_wire(BoardId(self.random.u32(1..))),
+        };
+        let unnamed = Recipient {
+            node: BoardId::UNNAMED,
+        };
+        self.effects
+            .push(Effect::Send(route, packet::encode(&unnamed, &command)));
+    }
+
+    pub(super) fn find_or_enrol_board(
+        &mut self,
+        context: &mut LabContext,
+        id: BoardId,
+        message: &Uplink,
+    ) -> Result<usize, Refusal> {
+        let stand_in = match message {
+            Uplink::StandIn(stand_in) => Some(stand_in),
+            _ => None,
+        };
+        let position = match self.by_board.get(&id) {
+            Some(&position) => position,
+            None => {
+                let name = stand_in.map(|stand_in| names::tidy(&stand_in.name));
+                self.enrol_board(context, id, name.unwrap_or_default())?
+            }
+        };
+        if let Some(stand_in) = stand_in {
+            self.place_stand_in(context.roster, position, stand_in);
+        }
+        Ok(position)
+    }
+
+    pub(super) fn find_or_enrol_device(
+        &mut self,
+        context: &mut LabContext,
+        source: &str,
+        name: &str,
+    ) -> Result<usize, Refusal> {
+        if let Some(&position) = self.by_source.get(source) {
+            return Ok(position);
+        }
+        let position = self.enrol(context, names::tidy(name))?;
+        context.roster.nodes[position].source = Some(source.to_owned());
+        self.by_source.insert(source.to_owned(), position);
+        Ok(position)
+    }
+
+    fn enrol_board(
+        &mut self,
+        context: &mut LabContext,
+        id: BoardId,
+        name: String,
+    ) -> Result<usize, Refusal> {
+        // A stand-in carries on where an import of the same node ends.
+        let is_its_import =
+            |node: &NodeEntry| !node.is_connected() && names::same(&node.name, &name);
+        let position = match context.roster.nodes.iter().position(is_its_import) {
+            Some(position) => position,
+            None => self.enrol(context, name)?,
+        };
+        context.roster.nodes[position].board = Some(BoardEntry {
+            id,
+            ..BoardEntry::default()
+        });
+        self.by_board.insert(id, position);
+        Ok(position)
+    }
+
+    /// Adds a node under the next number, and a free name that is like `name`.
+    fn enrol(&mut self, context: &mut LabContext, mut name: String) -> Result<usize, Refusal> {
+        let roster = &mut *context.roster;
+        let position = roster.nodes.len();
+        if position >= MAX_NODES {
+            return Err(Refusal::LabFull);
+        }
+        let number = roster.next_number();
+        if name.is_empty() {
+            name = NodeEntry::default_name(number);
+        }
+        roster.nodes.push(NodeEntry {
+            number,
+            name: roster.free_name(&name),
+            zone: context.config.only_zone().map(str::to_owned),
+            ..NodeEntry::default()
+        });
+        self.peers.push(Peer::default());
+        self.effects.push(Effect::RosterChanged);
+        Ok(position)
+    }
+
+    /// Once, so that a name or zone given later stays.
+    fn place_stand_in(&mut self, roster: &mut Roster, position: usize, stand_in: &StandIn) {
+        let node = &roster.nodes[position];
+        if node.settings().is_some() {
+            return;
+        }
+        let has_default_name = node.name == NodeEntry::default_name(node.number);
+        if has_default_name && node.name != *stand_in.name {
+            roster.nodes[position].name = roster.free_name(&stand_in.name);
+        }
+        let node = &mut roster.nodes[position];
+        node.zone = Some(names::tidy(&stand_in.zone)).filter(|zone| !zone.is_empty());
+        node.simulated = stand_in.simulated;
+        self.effects.push(Effect::NewName { node: position });
+        self.effects.push(Effect::RosterChanged);
+    }
+}

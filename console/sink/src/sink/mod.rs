@@ -1,0 +1,275 @@
+//! All nodes together: what comes in is handed to the node that it is about.
+
+mod enrolment;
+mod node_view;
+mod zones;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tacit_lab::Roster;
+use tacit_lab::time::RealTime;
+use tacit_protocol::downlink::Query;
+use tacit_protocol::packet::{self, Recipient, Sender};
+use tacit_protocol::uplink::{BoardKind, Uplink};
+use tacit_protocol::{BoardId, Readings};
+use tacit_recording::time::{LabTime, Length, MINUTE, SECOND};
+
+use crate::context::{LabContext, Now};
+use crate::effect::{Effect, LinkId, Refusal, Route};
+use crate::node::NodeContext;
+use crate::peer::Peer;
+use crate::program::{Program, Programs};
+use crate::trail::Trail;
+
+const MAX_FEED_BACKLOG: usize = 100_000;
+
+/// A node that never describes itself holds nothing up for longer than this.
+const LONGEST_HOLD: Length = Length::seconds(600);
+
+#[derive(Debug, thiserror::Error)]
+#[error("the node is {MAX_FEED_BACKLOG} samples behind. Send them more slowly")]
+pub struct FeedOverflow;
+
+/// In its methods, a `node` is a position in the roster.
+pub struct Sink {
+    /// One for each node of the roster.
+    peers: Vec<Peer>,
+    by_board: HashMap<BoardId, usize>,
+    by_source: HashMap<String, usize>,
+    programs: Programs,
+    /// By the zone's name in lower case.
+    zone_trails: HashMap<String, Trail>,
+    roll_calls: HashMap<LinkId, RollCall>,
+    random: fastrand::Rng,
+    effects: Vec<Effect>,
+}
+
+/// Asks who is there, ever less often, on a link where nobody has spoken yet.
+struct RollCall {
+    due: RealTime,
+    next_wait: Length,
+}
+
+impl Sink {
+    /// `seed` gives new boards their ids, so it must differ between labs.
+    pub fn new(roster: &Roster, seed: u64) -> Self {
+        let mut sink = Self {
+            peers: Vec::new(),
+            by_board: HashMap::new(),
+            by_source: HashMap::new(),
+            programs: Programs::new(),
+            zone_trails: HashMap::new(),
+            roll_calls: HashMap::new(),
+            random: fastrand::Rng::with_seed(seed),
+            effects: Vec::new(),
+        };
+        sink.register_program(Arc::new(Program::full()));
+        sink.index(roster);
+        sink
+    }
+
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.effects)
+    }
+
+    /// Every model that the roster names must be known before it can be sent.
+    pub fn register_program(&mut self, program: Arc<Program>) {
+        self.programs.insert(program.stored.id.clone(), program);
+    }
+
+    pub fn program(&self, id: &str) -> Option<&Arc<Program>> {
+        self.programs.get(id)
+    }
+
+    pub fn is_stand_in(&self, node: usize) -> bool {
+        self.peers[node].is_stand_in
+    }
+
+    pub fn board_kind(&self, node: usize) -> Option<BoardKind> {
+        Some(self.peers[node].status.as_ref()?.board)
+    }
+
+    /// Takes a packet that the link received at `arrived`.
+    pub fn hear(
+        &mut self,
+        context: &mut LabContext,
+        route: Route,
+        packet: &[u8],
+        arrived: LabTime,
+    ) {
+        let link = route.link;
+        let (sender, message): (Sender, Uplink) = match packet::decode(packet) {
+            Ok(decoded) => decoded,
+            Err(error) => return self.refuse(link, error.into()),
+        };
+        self.roll_calls.remove(&link);
+        if sender.node == BoardId::UNNAMED {
+            if let Uplink::Status(status) = message {
+                self.name_board(context, route, &status);
+            }
+            return;
+        }
+        match self.find_or_enrol_board(context, sender.node, &message) {
+            Ok(position) => self.with_node(context, position, |node| {
+                node.hear(route, sender, message, arrived);
+            }),
+            Err(why) => self.refuse(link, why),
+        }
+    }
+
+    /// Takes named values from a device without our firmware, where NaN is a sensor that failed. The address
+    /// of `route` is the device's identity, and `name` is what a new one is called.
+    pub fn hear_values(
+        &mut self,
+        context: &mut LabContext,
+        route: Route,
+        name: &str,
+        values: &[(String, f64)],
+        time: LabTime,
+    ) {
+        self.roll_calls.remove(&route.link);
+        match self.find_or_enrol_device(context, &route.address, name) {
+            Ok(position) => self.with_node(context, position, |node| {
+                node.hear_values(route, values, time);
+            }),
+            Err(why) => self.refuse(route.link, why),
+        }
+    }
+
+    /// The nodes at `route` have left their broker without saying goodbye.
+    pub fn hear_last_will(&mut self, context: &mut LabContext, route: &Route) {
+        self.with_each_node(context, |node| {
+            if node.peer.route.as_ref() == Some(route) {
+                node.lose_connection();
+            }
+        });
+    }
+
+    /// Whether samples from `link` wait for their channels, and so are in no file yet.
+    pub fn holds_samples(&self, link: LinkId, now: Now) -> bool {
+        self.peers.iter().any(|peer| {
+            !peer.held_samples.is_empty()
+                && now.real - peer.last_held_at < LONGEST_HOLD
+                && peer.route.as_ref().is_some_and(|route| route.link == link)
+        })
+    }
+
+    pub fn blink(&mut self, node: usize) {
+        self.peers[node].wants_blink = true;
+    }
+
+    /// Queues samples for a node whose settings say that it is fed.
+    pub fn feed(&mut self, node: usize, samples: Vec<Readings>) -> Result<(), FeedOverflow> {
+        let peer = &mut self.peers[node];
+        if peer.feed.len() + samples.len() > MAX_FEED_BACKLOG {
+            return Err(FeedOverflow);
+        }
+        if peer.feed_number == 0 {
+            // The node may remember the last number of an earlier collector.
+            peer.feed_number = self.random.u16(1..);
+        }
+        peer.feed.extend(samples);
+        Ok(())
+    }
+
+    /// Drops the news of a failed upload, since there is a new attempt.
+    pub fn forget_failure(&mut self, node: usize) {
+        self.peers[node].upload_failure = None;
+        self.peers[node].probed = None;
+    }
+
+    /// Acts on a roster or zones that were edited from outside.
+    pub fn roster_changed(&mut self, context: &mut LabContext) {
+        self.index(context.roster);
+        self.tick(context);
+        for zone in &context.config.zones {
+            self.refresh_zone(context, &zone.name, context.now.lab);
+        }
+    }
+
+    /// Follows a board from one place in the roster to another.
+    pub fn move_board(&mut self, from: usize, to: usize) {
+        let board = std::mem::take(&mut self.peers[from]);
+        self.peers[to] = Peer {
+            route: board.route,
+            last_heard: board.last_heard,
+            ..Peer::default()
+        };
+    }
+
+    pub fn link_up(&mut self, link: LinkId, now: Now) {
+        let call = RollCall {
+            due: now.real,
+            next_wait: SECOND,
+        };
+        self.roll_calls.insert(link, call);
+    }
+
+    pub fn link_down(&mut self, link: LinkId) {
+        self.roll_calls.remove(&link);
+    }
+
+    /// Retries what is unanswered, and finds out who is overdue.
+    pub fn tick(&mut self, context: &mut LabContext) {
+        self.send_roll_calls(context.now.real);
+        self.check_overdue(context);
+        self.with_each_node(context, |node| {
+            node.run_model_until_now();
+            node.send_due_command();
+        });
+    }
+
+    pub fn check_overdue(&mut self, context: &mut LabContext) {
+        self.with_each_node(context, |node| node.check_overdue());
+    }
+
+    fn send_roll_calls(&mut self, now: RealTime) {
+        for (&link, call) in self
+            .roll_calls
+            .iter_mut()
+            .filter(|(_, call)| call.due <= now)
+        {
+            call.due = now + call.next_wait;
+            call.next_wait = (call.next_wait * 2).min(MINUTE);
+            let everyone = Recipient {
+                node: BoardId::UNNAMED,
+            };
+            let query = packet::encode(&everyone, &Query { report: true });
+            self.effects
+                .push(Effect::Send(Route::whole_link(link), query));
+        }
+    }
+
+    fn refuse(&mut self, link: LinkId, why: Refusal) {
+        self.effects.push(Effect::Refused { link, why });
+    }
+
+    fn with_each_node(&mut self, context: &mut LabContext, act: impl Fn(&mut NodeContext)) {
+        for position in 0..self.peers.len() {
+            self.with_node(context, position, &act);
+        }
+    }
+
+    fn with_node(
+        &mut self,
+        context: &mut LabContext,
+        position: usize,
+        act: impl FnOnce(&mut NodeContext),
+    ) {
+        act(&mut NodeContext {
+            position,
+            peer: &mut self.peers[position],
+            entry: &mut context.roster.nodes[position],
+            programs: &self.programs,
+            effects: &mut self.effects,
+            config: context.config,
+            now: context.now,
+        });
+        if let Some(time) = self.peers[position].class_changed.take()
+            && let Some(zone) = &context.roster.nodes[position].zone
+        {
+            self.refresh_zone(context, zone, time);
+        }
+    }
+}

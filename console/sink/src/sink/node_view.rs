@@ -1,0 +1,149 @@
+//! From what the sink remembers of a node to what screens and commands show.
+
+use std::sync::Arc;
+
+use tacit_lab::{NodeEntry, names};
+use tacit_protocol::{BoardSpec, ProgramId};
+use tacit_recording::time::LabTime;
+
+use super::Sink;
+use super::zones::score_in_zone;
+use crate::context::LabView;
+use crate::effect::LinkId;
+use crate::node::{reset_cause, trouble};
+use crate::peer::{Peer, PendingCommand};
+use crate::view::{NodeState, NodeView, Traffic, Upload};
+
+impl Sink {
+    pub fn node_view(
+        &self,
+        node: usize,
+        lab: LabView,
+        link_position: impl Fn(LinkId) -> Option<usize>,
+    ) -> NodeView {
+        let entry = &lab.roster.nodes[node];
+        let peer = &self.peers[node];
+        let running = peer.running(entry, &self.programs).map(Arc::as_ref);
+        let zone = entry
+            .zone
+            .as_ref()
+            .and_then(|zone| lab.config.zone(zone).ok());
+        let status = peer.status.as_ref();
+        let route = peer.route.as_ref();
+        let answer = peer.last_answer.as_ref();
+        let values = peer.last_sample.iter().flat_map(|sample| &sample.values);
+
+        let runs_unknown_model =
+            peer.program.is_some() && running.is_none() && entry.model.is_none();
+        let mut trouble = answer.and_then(|last| trouble(entry, running, last.answer));
+        if trouble.is_none() && runs_unknown_model {
+            trouble = Some("runs a model from another lab: upload one, or `full`".to_owned());
+        }
+        NodeView {
+            entry: entry.clone(),
+            state: state(peer, entry),
+            trouble,
+            hardware: status.map(|status| BoardSpec::of(status.board).name.to_owned()),
+            last_reset: status.map(|status| reset_cause(status.reset).to_owned()),
+            link: route.and_then(|route| link_position(route.link)),
+            address: route.map_or_else(String::new, |route| names::printable(&route.address)),
+            last_heard: peer.last_heard,
+            values: values
+                .map(|&value| value.is_finite().then_some(value))
+                .collect(),
+            running: running.map(|program| program.stored.id.clone()),
+            running_title: running.map(|program| program.stored.title()),
+            upload: self.upload(peer, entry, lab.now),
+            belief: answer.and_then(|last| last.class.as_deref().map(str::to_owned)),
+            belief_since: answer.and(peer.trail.last_change()),
+            centres: peer.centres.clone(),
+            feed_backlog: peer.feed.len(),
+            traffic: traffic_until(lab.now, peer, entry),
+            score: zone.and_then(|zone| score_in_zone(&peer.trail, zone, peer.traffic.since, lab)),
+        }
+    }
+
+    fn upload(&self, peer: &Peer, entry: &NodeEntry, now: LabTime) -> Upload {
+        if let Some(failure) = &peer.upload_failure {
+            let why = failure.to_string();
+            return Upload::Failed { why };
+        }
+        let wanted = entry.model.as_ref().and_then(|id| self.programs.get(id));
+        let lacking_model = wanted.filter(|wanted| {
+            let runs_another = peer.program.is_some_and(|id| id != wanted.id);
+            runs_another || !entry.verified
+        });
+        let lacks_settings = match (&peer.status, entry.settings()) {
+            (Some(status), Some(wanted)) => status.settings != wanted.to_wire(status.settings.node),
+            _ => false,
+        };
+        let pending = peer.pending_command.as_ref();
+        let is_silent = peer.route.is_none() || pending.is_some_and(PendingCommand::is_ignored);
+        match lacking_model {
+            None if !lacks_settings => Upload::Done,
+            _ if is_silent => Upload::Waiting {
+                expected: next_packet(peer, entry, now),
+            },
+            None => Upload::Configuring,
+            Some(wanted) if peer.program == Some(wanted.id) => Upload::Verifying,
+            Some(wanted) => Upload::Sending {
+                sent: peer.bytes_received(wanted.id).into(),
+                total: wanted.model().program.len(),
+            },
+        }
+    }
+}
+
+/// With the samples that a quiet node must have taken since its last packet.
+fn traffic_until(now: LabTime, peer: &Peer, entry: &NodeEntry) -> Traffic {
+    let mut traffic = peer.traffic;
+    if let (Some(last), Some(settings)) = (peer.last_stamp, entry.settings())
+        && !(peer.is_stale || peer.streams() || settings.fed)
+    {
+        let periods = (now - last.time) / settings.period;
+        traffic.sampled += periods.max(0).unsigned_abs();
+    }
+    traffic
+}
+
+/// When a sleeping node will speak at the latest.
+fn next_packet(peer: &Peer, entry: &NodeEntry, now: LabTime) -> Option<LabTime> {
+    let settings = entry.settings()?;
+    if peer.is_stale || !peer.sleeps(entry) {
+        return None;
+    }
+    if let Some(period) = peer.streaming_period() {
+        return Some(peer.last_heard? + period);
+    }
+    let last_report = peer.last_answer.as_ref().map_or(now, |last| last.heard);
+    Some(last_report + peer.heartbeat.unwrap_or(settings.heartbeat))
+}
+
+fn state(peer: &Peer, entry: &NodeEntry) -> NodeState {
+    let answer = peer.last_answer.as_ref();
+    let has_failed_sensor = answer.is_some_and(|last| last.answer.failed_channel != 0);
+    let program = peer.status.as_ref().map(|status| status.program);
+    if entry.retired {
+        NodeState::Retired
+    } else if !entry.is_connected() {
+        NodeState::Imported
+    } else if peer.last_heard.is_none() {
+        NodeState::Unheard
+    } else if peer.is_offline {
+        NodeState::Offline
+    } else if peer.is_stale {
+        NodeState::Stale
+    } else if entry.source.is_some() {
+        NodeState::Streaming
+    } else if has_failed_sensor {
+        NodeState::Fault
+    } else if !peer.is_described(entry) {
+        NodeState::Joining
+    } else if !peer.streams() {
+        NodeState::Quiet
+    } else if program == Some(ProgramId::FULL) {
+        NodeState::Streaming
+    } else {
+        NodeState::Auditing
+    }
+}

@@ -1,0 +1,151 @@
+//! From nodes to zones and the room, and how well each follows the ground truth.
+
+use std::ops::Range;
+
+use tacit_lab::{Action, NodeEntry, Roster, Zone, names};
+use tacit_learn::Belief;
+use tacit_learn::fusion::{class_label, head_count};
+use tacit_protocol::Label;
+use tacit_recording::time::LabTime;
+use tacit_recording::{Mark, Origin, Timeline, class_count};
+
+use super::Sink;
+use crate::context::{LabContext, LabView};
+use crate::peer::Peer;
+use crate::trail::Trail;
+use crate::view::{RoomView, Score, ZoneView};
+
+/// Larger head counts are scored as this one, since each needs a label.
+const MOST_PEOPLE: u32 = 200;
+
+fn is_in(node: &NodeEntry, zone: &Zone) -> bool {
+    let is_placed = node
+        .zone
+        .as_ref()
+        .is_some_and(|name| names::same(name, &zone.name));
+    is_placed && !node.retired
+}
+
+/// When the last of these nodes began to run what it runs now.
+fn last_program_change<'a>(peers: impl Iterator<Item = &'a Peer>) -> LabTime {
+    let starts = peers.map(|peer| peer.traffic.since);
+    starts.max().unwrap_or(LabTime::MIN)
+}
+
+/// How well `trail` has followed the labels of `zone`, from `since` until now.
+pub(super) fn score_in_zone(
+    trail: &Trail,
+    zone: &Zone,
+    since: LabTime,
+    lab: LabView,
+) -> Option<Score> {
+    let truth = lab.labels.timeline(&zone.name);
+    trail.score(truth, since..lab.now, |class| {
+        class_label(&zone.classes, class)
+    })
+}
+
+fn score_head_counts(
+    span: Range<LabTime>,
+    truths: &[&Timeline<Mark>],
+    beliefs: &[&Timeline<Belief>],
+) -> Option<Score> {
+    let truth = Timeline::merge(span.clone(), truths, |marks| {
+        let count = head_count(marks.iter().map(|mark| mark.truth()));
+        count.map_or(Mark::Unknown, |count| Mark::answer(&count.to_string()))
+    });
+    let belief = Timeline::merge(span.clone(), beliefs, |beliefs| {
+        let count = head_count(beliefs.iter().map(|belief| belief.class()));
+        count.map_or(Belief::Unknown, |count| {
+            Belief::of_class(&count.to_string())
+        })
+    });
+    let label_of = |count: &str| Some(Label(class_count(count)?.min(MOST_PEOPLE) as u8));
+    Trail(belief).score(&truth, span, label_of)
+}
+
+impl Sink {
+    fn peers_where<'a>(
+        &'a self,
+        roster: &'a Roster,
+        is_wanted: impl Fn(&NodeEntry) -> bool + 'a,
+    ) -> impl Iterator<Item = &'a Peer> {
+        let nodes = roster.nodes.iter().zip(&self.peers);
+        nodes.filter_map(move |(node, peer)| is_wanted(node).then_some(peer))
+    }
+
+    /// Stale nodes have no say.
+    pub(super) fn refresh_zone(&mut self, context: &LabContext, name: &str, time: LabTime) {
+        let Ok(zone) = context.config.zone(name) else {
+            return;
+        };
+        let members = self.peers_where(context.roster, |node| is_in(node, zone));
+        let beliefs: Vec<_> = members.map(|peer| peer.trail.latest()).collect();
+        let belief = zone.rule.zone_belief(&zone.classes, &beliefs);
+        let trail = self
+            .zone_trails
+            .entry(zone.name.to_lowercase())
+            .or_default();
+        trail.extend(belief, time, context.now.lab);
+    }
+
+    pub fn zone_belief(&self, zone: &Zone) -> Option<&str> {
+        self.zone_trail(zone)?.latest().class()
+    }
+
+    fn zone_trail(&self, zone: &Zone) -> Option<&Trail> {
+        self.zone_trails.get(&zone.name.to_lowercase())
+    }
+
+    pub fn zone_view(&self, zone: &Zone, lab: LabView) -> ZoneView {
+        let truth = lab.labels.timeline(&zone.name);
+        let open_event = lab.labels.open_event(&zone.name);
+        let is_doubtful = open_event.is_some_and(|event| {
+            event.action == Action::Label
+                && event.origin == Origin::Person
+                && lab.now - event.recorded > lab.config.long_label
+        });
+        let members = || self.peers_where(lab.roster, |node| is_in(node, zone));
+        let scored_since = last_program_change(members());
+        ZoneView {
+            name: zone.name.clone(),
+            classes: zone.classes.clone(),
+            rule: zone.rule,
+            nodes: members().count(),
+            truth: truth.at(lab.now).class().map(|class| class.to_string()),
+            truth_since: truth.since(lab.now),
+            is_away: open_event.is_some_and(|event| event.action == Action::Away),
+            is_doubtful,
+            belief: self.zone_belief(zone).map(str::to_owned),
+            score: self
+                .zone_trail(zone)
+                .and_then(|trail| score_in_zone(trail, zone, scored_since, lab)),
+        }
+    }
+
+    /// The sum of the zones that have a node with a model. A zone without one has no belief to add.
+    pub fn room_view(&self, lab: LabView) -> RoomView {
+        let zones = &lab.config.zones;
+        let truths: Vec<_> = zones
+            .iter()
+            .map(|zone| lab.labels.timeline(&zone.name))
+            .collect();
+        let beliefs: Vec<_> = zones
+            .iter()
+            .filter_map(|zone| self.zone_trail(zone))
+            .filter(|trail| trail.last_change().is_some())
+            .map(|trail| &trail.0)
+            .collect();
+
+        let mut room = RoomView::default();
+        if !truths.is_empty() {
+            room.truth = head_count(truths.iter().map(|truth| truth.at(lab.now).truth()));
+        }
+        if !beliefs.is_empty() {
+            let since = last_program_change(self.peers_where(lab.roster, |node| !node.retired));
+            room.belief = head_count(beliefs.iter().map(|belief| belief.at(lab.now).class()));
+            room.score = score_head_counts(since..lab.now, &truths, &beliefs);
+        }
+        room
+    }
+}

@@ -1,0 +1,52 @@
+//! What a node or a zone was believed to say, over the recent past.
+
+use std::ops::Range;
+
+use tacit_learn::{Belief, score};
+use tacit_protocol::Label;
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Mark, Timeline};
+
+use crate::view::Score;
+
+/// Running scores reach back over this many changes, so that memory stays flat.
+const KEPT_CHANGES: usize = 1_000;
+
+#[derive(Default)]
+pub struct Trail(pub Timeline<Belief>);
+
+impl Trail {
+    pub fn latest(&self) -> &Belief {
+        self.0.last()
+    }
+
+    pub fn last_change(&self) -> Option<LabTime> {
+        self.0.last_change()
+    }
+
+    /// Believes `belief` from `time` on, but neither before the last change nor after `now`. Gives the time
+    /// that it took.
+    pub fn extend(&mut self, belief: Belief, time: LabTime, now: LabTime) -> LabTime {
+        let time = time.max(self.last_change().unwrap_or(time)).min(now);
+        self.0.paint(time..LabTime::MAX, belief);
+        self.0.keep_last(KEPT_CHANGES);
+        time
+    }
+
+    /// `None` if truth and belief were never both known in `span`.
+    pub fn score(
+        &self,
+        truth: &Timeline<Mark>,
+        span: Range<LabTime>,
+        label_of: impl Fn(&str) -> Option<Label>,
+    ) -> Option<Score> {
+        let first_change = self.0.changes(LabTime::ALWAYS).next()?;
+        let span = span.start.max(first_change)..span.end;
+        let score = score::Score::by_time(span, truth, &self.0, label_of);
+        (score.judged() > Length::ZERO).then(|| Score {
+            accuracy: score.confusion.accuracy(),
+            macro_f1: score.confusion.macro_f1(),
+            judged: score.judged(),
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! A room's file. `data/room.toml` explains the fields.
+
+use std::ops::RangeInclusive;
+
+use color_eyre::eyre::Result;
+use serde::Deserialize;
+
+const MAX_DESKS: usize = 64;
+const HOURS_OF_A_DAY: RangeInclusive<f64> = 0.0..=24.0;
+const STAY_MINUTES: RangeInclusive<f64> = 1.0..=1_440.0;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Room {
+    pub(super) seed: u64,
+    pub(super) lamp_lux: f64,
+    pub(super) spill: f64,
+    pub(super) forgotten: f64,
+    pub(super) daylight_lux: f64,
+    pub(super) heat_c: f64,
+    pub(super) heat_lag_min: f64,
+    pub(super) humidity_percent: f64,
+    pub(super) humidity_lag_min: f64,
+    pub(super) desks: Vec<Desk>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Desk {
+    pub name: String,
+    pub window: f64,
+    pub hours: [f64; 2],
+    pub stay_min: f64,
+    pub break_min: f64,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RoomError {
+    #[error("the room's file is broken. Compare it with data/room.toml")]
+    Syntax(#[source] toml::de::Error),
+    #[error("a room has 1 to {MAX_DESKS} desks, not {0}")]
+    DeskCount(usize),
+    #[error("the hours of `{desk}` must be from 0 to 24")]
+    Hours { desk: String },
+    #[error("a stay or break of `{desk}` must take 1 to 1440 minutes")]
+    Stay { desk: String },
+}
+
+impl Room {
+    pub fn parse(text: &str) -> Result<Self> {
+        let room: Self = toml::from_str(text).map_err(RoomError::Syntax)?;
+        if !(1..=MAX_DESKS).contains(&room.desks.len()) {
+            return Err(RoomError::DeskCount(room.desks.len()).into());
+        }
+        for desk in &room.desks {
+            tacit_lab::names::check("desk", &desk.name)?;
+            desk.check()?;
+        }
+        Ok(room)
+    }
+
+    pub fn built_in() -> Self {
+        Self::parse(tacit_data::ROOM).expect("the built-in room is valid")
+    }
+}
+
+impl Desk {
+    fn check(&self) -> Result<(), RoomError> {
+        let desk = self.name.clone();
+        if !self.hours.iter().all(|hour| HOURS_OF_A_DAY.contains(hour)) {
+            return Err(RoomError::Hours { desk });
+        }
+        if !STAY_MINUTES.contains(&self.stay_min) || !STAY_MINUTES.contains(&self.break_min) {
+            return Err(RoomError::Stay { desk });
+        }
+        Ok(())
+    }
+}

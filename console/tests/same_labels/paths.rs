@@ -1,0 +1,120 @@
+//! The labels that each part of Tacit gives for the same rows.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use tacit::collector::{Request, Session};
+use tacit::review::Scan;
+use tacit_lab::{Config, Lab, import};
+use tacit_learn::{SavedModel, c_header};
+use tacit_protocol::Label;
+use tacit_recording::time::{LabTime, MINUTE};
+use tacit_recording::{Mark, Timeline};
+use tacit_sink::Traffic;
+
+use crate::bench::{Bench, Console};
+use crate::story::{self, CLASSES, Follows, Row};
+
+fn label_of(class: Option<&str>) -> Label {
+    let position = CLASSES.iter().position(|&known| Some(known) == class);
+    position.map_or(Label::NONE, |position| Label(position as u8))
+}
+
+fn labels_at(rows: &[Row], answers: &Timeline<Mark>) -> Vec<Label> {
+    let label = |row: &Row| label_of(answers.at(row.time).truth());
+    rows.iter().map(label).collect()
+}
+
+pub struct LiveRun {
+    pub on_node: Vec<Label>,
+    pub believed_by_sink: Vec<Label>,
+    pub traffic: Traffic,
+}
+
+/// The node's own state machine, which got the model by upload and is audited.
+pub fn live(model: &SavedModel, rows: &[Row]) -> LiveRun {
+    let mut bench = Bench::audited(model, rows[0].time - MINUTE);
+    let mut on_node = Vec::new();
+    let mut believed_by_sink = Vec::new();
+    for row in rows {
+        if row.follows == Follows::AfterPowerCut {
+            bench.reboot();
+        }
+        bench.sample(row.time, &row.readings);
+        on_node.push(bench.node.answer().label);
+        believed_by_sink.push(label_of(bench.console.view().belief.as_deref()));
+    }
+    LiveRun {
+        on_node,
+        believed_by_sink,
+        traffic: bench.console.view().traffic,
+    }
+}
+
+/// The console, in the place of a device that only publishes values.
+pub fn foreign_device(model: &SavedModel, rows: &[Row]) -> Vec<Label> {
+    let mut console = Console::new(rows[0].time - MINUTE);
+    console.hear_values(console.now, &rows[0].values());
+    console.assign(model);
+    let label = |row: &Row| {
+        console.hear_values(row.time, &row.values());
+        label_of(console.view().belief.as_deref())
+    };
+    rows.iter().map(label).collect()
+}
+
+/// The Review screen's reading of a lab's files.
+pub fn review(model: &SavedModel, rows: &[Row]) -> Vec<Label> {
+    let folder = tempfile::tempdir().unwrap();
+    let recording = story::recording(rows);
+    let config = Config {
+        time_zone: recording.time_zone.clone(),
+        ..Config::default()
+    };
+    let lab = Lab::create(folder.path(), config).unwrap();
+    let mut session = Session::open(folder.path()).unwrap();
+    let (staged, _files) = import::stage(&lab, &recording).unwrap();
+    session.request(Request::Import(staged)).unwrap();
+    drop(session);
+
+    let lab = Lab::open(folder.path()).unwrap();
+    let mut node = lab.roster.nodes[0].clone();
+    node.model = Some(lab.store_model(model, serde_json::Value::Null).unwrap());
+    let end: LabTime = rows[rows.len() - 1].time;
+    let overview = Scan::default().update(&lab, &node, end, || true).unwrap();
+    labels_at(rows, &overview.unwrap().answers)
+}
+
+pub fn saved_model(model: &SavedModel, rows: &[Row]) -> Vec<Label> {
+    let answers = model.run(&story::recording(rows).nodes[0]).unwrap();
+    labels_at(rows, &answers)
+}
+
+/// The exported header, compiled. Its caller restarts it after a gap, as its comments ask.
+pub fn c_header(model: &SavedModel, rows: &[Row]) -> Vec<Label> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let line = |row: &Row| {
+        let follows_gap = u8::from(row.follows != Follows::OnTime);
+        let [first, second] = row.readings;
+        format!("{follows_gap} {first} {second}\n")
+    };
+    fs::write(
+        path("desk.h"),
+        c_header::export(model, "desk").unwrap().header,
+    )
+    .unwrap();
+    fs::write(path("driver.c"), include_str!("driver.c")).unwrap();
+    fs::write(path("rows.txt"), String::from_iter(rows.iter().map(line))).unwrap();
+
+    let mut compiler = Command::new("gcc");
+    compiler.args(["-std=c99", "driver.c", "-o", "driver"]);
+    assert!(compiler.current_dir(&folder).status().unwrap().success());
+    let mut driver = Command::new(path("driver"));
+    let output = driver.stdin(File::open(path("rows.txt")).unwrap()).output();
+    let printed = String::from_utf8(output.unwrap().stdout).unwrap();
+    printed
+        .lines()
+        .map(|line| Label(line.parse().unwrap()))
+        .collect()
+}

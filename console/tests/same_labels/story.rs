@@ -1,0 +1,126 @@
+//! A few simulated hours of one node, in which sensors fail, samples stop and the power is cut.
+
+use fastrand::Rng;
+use jiff::tz::TimeZone;
+use tacit_protocol::{GAP_PERIODS, MISSING, Scale};
+use tacit_recording::time::{DAY, HOUR, LabTime, Length};
+use tacit_recording::{Channel, Encoding, Mark, NodeLog, Origin, Recording, Timeline, ZoneLog};
+
+pub const PERIOD: Length = Length::seconds(30);
+pub const CLASSES: [&str; 2] = ["empty", "occupied"];
+pub const CHANNELS: [&str; 2] = ["light", "sound"];
+
+const ROWS: usize = 700;
+const ZONE: &str = "desk";
+
+/// How a row follows the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Follows {
+    OnTime,
+    /// The node kept its memory, and took no samples.
+    AfterGap,
+    AfterPowerCut,
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub time: LabTime,
+    pub follows: Follows,
+    pub class: usize,
+    pub readings: [i16; 2],
+}
+
+impl Row {
+    /// As a device without our firmware would publish them.
+    pub fn values(&self) -> Vec<(String, f64)> {
+        let value = |channel: usize| encoding(channel).value(self.readings[channel]);
+        let names = CHANNELS.iter().enumerate();
+        names
+            .map(|(channel, &name)| (name.to_owned(), value(channel)))
+            .collect()
+    }
+}
+
+fn encoding(channel: usize) -> Encoding {
+    let whole_units = Scale {
+        step: 1,
+        exponent: 0,
+        offset: 0,
+    };
+    Encoding::new(channel as u8 + 1, whole_units)
+}
+
+/// The classes overlap, so that a model's memory of the last samples changes its answers.
+fn readings(class: usize, random: &mut Rng) -> [i16; 2] {
+    let level = 100 + 40 * class as i16;
+    [level, level / 2].map(|level| level + random.i16(-35..=35) + random.i16(-20..=20))
+}
+
+/// It starts two hours before a midnight, so that a lab keeps it in two files.
+pub fn rows(seed: u64) -> Vec<Row> {
+    let mut random = Rng::with_seed(seed);
+    let mut time = LabTime(0) + 20_000 * DAY - 2 * HOUR;
+    let mut class = 0;
+    let mut misses_left = 0;
+    let mut rows = Vec::new();
+    for row in 0..ROWS {
+        let follows = match random.u8(..80) {
+            0 => Follows::AfterGap,
+            1 => Follows::AfterPowerCut,
+            _ => Follows::OnTime,
+        };
+        let periods = match follows {
+            Follows::OnTime => 1,
+            _ => i64::from(GAP_PERIODS) + random.i64(1..10),
+        };
+        time += periods * PERIOD;
+        if random.u8(..35) == 0 {
+            class = 1 - class;
+        }
+        // A foreign device has a channel only from its first reading.
+        if row > 0 && misses_left == 0 && random.u8(..15) == 0 {
+            misses_left = random.choice([1, 1, 1, 2, 3, 4, 7]).unwrap();
+        }
+        let mut readings = readings(class, &mut random);
+        if misses_left > 0 {
+            misses_left -= 1;
+            let failed = random.choice([0..1, 1..2, 0..2]).unwrap();
+            readings[failed].fill(MISSING);
+        }
+        rows.push(Row {
+            time,
+            follows,
+            class,
+            readings,
+        });
+    }
+    rows
+}
+
+pub fn recording(rows: &[Row]) -> Recording {
+    let channel = |(position, &name): (usize, &&str)| Channel {
+        name: name.to_owned(),
+        unit: String::new(),
+        values: rows.iter().map(|row| row.values()[position].1).collect(),
+        encoding: Some(encoding(position)),
+    };
+    let mut labels = Timeline::default();
+    for row in rows {
+        let mark = Mark::Class(CLASSES[row.class].into(), Origin::Simulated);
+        labels.paint(row.time..row.time + PERIOD, mark);
+    }
+    Recording {
+        nodes: vec![NodeLog {
+            name: "node".to_owned(),
+            zone: Some(ZONE.to_owned()),
+            times: rows.iter().map(|row| row.time).collect(),
+            channels: CHANNELS.iter().enumerate().map(channel).collect(),
+        }],
+        zones: vec![ZoneLog {
+            name: ZONE.to_owned(),
+            spans: labels.spans(LabTime::ALWAYS),
+        }],
+        time_zone: TimeZone::UTC,
+        simulated: true,
+    }
+}
