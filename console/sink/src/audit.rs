@@ -23,12 +23,10 @@ impl AuditedSample {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Agrees,
-    Disagrees,
-    /// The node's model has a past that the console did not see, so it may rightly differ.
-    OutOfStep,
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub checked: u64,
+    pub disagreements: u64,
 }
 
 /// The console's run over an unbroken series of a node's samples.
@@ -38,7 +36,10 @@ pub struct Audit {
     first_index: u32,
     last_index: u32,
     last_time: LabTime,
+    /// If not, the node's model has a past that the console did not see, and may rightly differ.
     is_in_step: bool,
+    /// What has been found since the last [`Self::take_tally`].
+    tally: Tally,
 }
 
 impl Audit {
@@ -51,6 +52,7 @@ impl Audit {
             last_index: first.index,
             last_time: first.time,
             is_in_step: false,
+            tally: Tally::default(),
         })
     }
 
@@ -59,30 +61,29 @@ impl Audit {
     }
 
     /// `period` is the node's own, by which it judges gaps.
-    pub fn check(&mut self, sample: &AuditedSample, period: Length) -> Verdict {
+    pub fn check(&mut self, sample: &AuditedSample, period: Length) {
         self.runner.period = period;
         if !self.is_in_step && self.leaves_no_past(sample) {
             self.runner.start_afresh();
             self.is_in_step = true;
+            self.tally = Tally::default();
         }
         self.last_index = sample.index;
         self.last_time = sample.time;
 
         let step = self.runner.step(sample.time, &sample.readings);
-        if !self.is_in_step {
-            Verdict::OutOfStep
-        } else if step.answer.label == sample.label {
-            Verdict::Agrees
-        } else {
-            Verdict::Disagrees
-        }
+        self.tally.checked += 1;
+        self.tally.disagreements += u64::from(step.answer.label != sample.label);
     }
 
-    /// Takes the news of a fresh start that came after its sample. Says whether that puts it in step.
-    pub fn hear_of_fresh_start(&mut self, index: u32) -> bool {
-        let began_there = self.first_index == index;
-        self.is_in_step |= began_there;
-        began_there
+    /// Takes the news of a fresh start that came after its sample.
+    pub fn hear_of_fresh_start(&mut self, index: u32) {
+        self.is_in_step |= self.first_index == index;
+    }
+
+    /// `None` while it is out of step. Its findings then wait, since it may turn out to have been in step.
+    pub fn take_tally(&mut self) -> Option<Tally> {
+        self.is_in_step.then(|| std::mem::take(&mut self.tally))
     }
 
     /// Whether the node's model has no past at `sample`, so that the console's can join it.

@@ -7,7 +7,7 @@ use tacit_protocol::{Label, MISSING};
 use tacit_recording::time::{LabTime, Length};
 
 use super::NodeContext;
-use crate::audit::{Audit, AuditedSample, Verdict};
+use crate::audit::{Audit, AuditedSample};
 use crate::effect::Effect;
 use crate::order::Arrival;
 use crate::peer::{LastSample, LastStamp};
@@ -138,23 +138,31 @@ impl NodeContext<'_> {
             .entry
             .settings()
             .map_or(model.period, |settings| settings.period);
-        let verdict = audit.check(&sample, period);
+        audit.check(&sample, period);
         self.peer.audit = Some(audit);
+        self.count_audited();
+    }
 
+    fn count_audited(&mut self) {
+        let Some(audit) = &mut self.peer.audit else {
+            return;
+        };
         let traffic = &mut self.peer.traffic;
-        traffic.is_audit_suspended = verdict == Verdict::OutOfStep;
-        traffic.audited += u64::from(verdict != Verdict::OutOfStep);
-        traffic.disagreements += u64::from(verdict == Verdict::Disagrees);
+        let tally = audit.take_tally();
+        traffic.is_audit_suspended = tally.is_none();
+        if let Some(tally) = tally {
+            traffic.audited += tally.checked;
+            traffic.disagreements += tally.disagreements;
+        }
     }
 
     /// The node started afresh at sample `index`, which may have arrived before this news or be yet to come.
     pub(super) fn note_fresh_start(&mut self, index: u32) {
         self.peer.fresh_start = Some(index);
-        if let Some(audit) = &mut self.peer.audit
-            && audit.hear_of_fresh_start(index)
-        {
-            self.peer.traffic.is_audit_suspended = false;
+        if let Some(audit) = &mut self.peer.audit {
+            audit.hear_of_fresh_start(index);
         }
+        self.count_audited();
     }
 
     fn reading(&self, sample: &Sample, channel_id: u8) -> i16 {
