@@ -25,7 +25,7 @@ type Loaded = Classifier<1_100>;
 
 #[inline(never)]
 fn classify(model: &mut Loaded, readings: &[i16]) -> u8 {
-    model.step(readings).answer.label
+    model.step(readings).answer.label.0
 }
 
 #[inline(never)]
