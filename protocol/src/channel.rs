@@ -17,7 +17,8 @@ crate::records! {
         unit: Text<8>,
     }
 
-    /// `value = (reading + offset) * step * 10^exponent`. Decimal, so that logs hold short exact numbers.
+    /// `value = (reading + offset) * step * 10^exponent`. Decimal, so that logs hold short exact
+    /// numbers.
     #[derive(Copy, Hash)]
     Scale { step: u16, exponent: i8, offset: i32 }
 }

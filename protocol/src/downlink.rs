@@ -21,16 +21,23 @@ crate::messages! {
 
     0x84 => Configure { settings: Settings }
 
-    /// Part of the program with this id. The node switches once it has all `total` bytes and they are valid.
-    0x85 => Chunk { program: ProgramId, total: u16, offset: u16, bytes: List<u8, CHUNK_BYTES> }
+    /// Part of the program with this id. The node switches once it has all `total` bytes and they
+    /// are valid.
+    0x85 => Chunk {
+        program: ProgramId,
+        total: u16,
+        offset: u16,
+        bytes: List<u8, CHUNK_BYTES>,
+    }
 
-    /// Asks for the model's `Scores` on test readings, starting at score `first`. It changes no state.
+    /// Asks for the model's `Scores` on test readings, starting at score `first`. It changes no
+    /// state.
     0x86 => Probe { nonce: u8, first: u8, readings: Readings }
 
     /// Flashes the board's LED, so that a person can tell which one it is.
     0x87 => Blink {}
 
-    /// One sample for a fed node, in the order of its program's channels. A repeated `number` is not
-    /// taken twice.
+    /// One sample for a fed node, in the order of its program's channels. A repeated `number` is
+    /// not taken twice.
     0x88 => Feed { number: u16, readings: Readings }
 }

@@ -1,7 +1,7 @@
 //! Packets on a serial line: `00 | COBS(packet) | 00`.
 //!
-//! Zero never occurs inside a frame, and the leading one ends whatever noise came before, so a boot loader's
-//! chatter or a cut frame costs nothing but itself.
+//! Zero never occurs inside a frame, and the leading one ends whatever noise came before, so a boot
+//! loader's chatter or a cut frame costs nothing but itself.
 
 use crate::packet::MAX_PACKET;
 
@@ -10,17 +10,19 @@ pub const BAUD: u32 = 38_400;
 
 const MAX_ENCODED: usize = cobs::max_encoding_length(MAX_PACKET);
 
-/// Hands `write` the frame around `packet`, piece by piece, which spares the ATmega a buffer. A packet over
-/// [`MAX_PACKET`] bytes is not sent.
+/// Hands `write` the frame around `packet`, piece by piece, which spares the ATmega a buffer. A
+/// packet over [`MAX_PACKET`] bytes is not sent.
 pub fn write(packet: &[u8], mut write: impl FnMut(&[u8])) {
-    if packet.len() <= MAX_PACKET {
-        write(&[0]);
-        for block in packet.split(|&byte| byte == 0) {
-            write(&[block.len() as u8 + 1]);
-            write(block);
-        }
-        write(&[0]);
+    if packet.len() > MAX_PACKET {
+        return;
     }
+    write(&[0]);
+    // No packet is long enough for a block to need splitting at 254 bytes.
+    for block in packet.split(|&byte| byte == 0) {
+        write(&[block.len() as u8 + 1]);
+        write(block);
+    }
+    write(&[0]);
 }
 
 /// Finds frames in a stream of bytes.
@@ -51,12 +53,17 @@ impl Deframer {
             self.length = self.length.saturating_add(1);
             return None;
         }
-        let length = usize::from(core::mem::take(&mut self.length));
-        (length > 0).then(|| {
-            let frame = self.encoded.get_mut(..length).ok_or(Noise)?;
-            let decoded = cobs::decode_in_place(frame).or(Err(Noise))?;
-            frame.get(..decoded).ok_or(Noise)
-        })
+
+        match core::mem::take(&mut self.length) {
+            0 => None,
+            length => Some(self.decode(length.into()).ok_or(Noise)),
+        }
+    }
+
+    fn decode(&mut self, length: usize) -> Option<&[u8]> {
+        let frame = self.encoded.get_mut(..length)?;
+        let decoded_length = cobs::decode_in_place(frame).ok()?;
+        frame.get(..decoded_length)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A type for each kind of identifier, so that one cannot stand in for another.
 
-use crate::wire::{Reader, Wire};
-use crate::{Packet, program};
+use crate::program;
+use crate::wire::{Packet, Reader, Wire};
 
 macro_rules! identifiers {
     ($($(#[$meta:meta])* $name:ident($number:ty);)*) => {$(

@@ -5,19 +5,16 @@
 //! to a node     version u8 | kind u8 | node u32 |                           fields | CRC-16
 //! ```
 //!
-//! Every version keeps the first byte and the checksum, so that a receiver can tell a newer sender from
-//! noise.
+//! Every version keeps the first byte and the checksum, so that a receiver can tell a newer sender
+//! from noise.
 
 use crc::{CRC_16_IBM_3740, Crc, NoTable};
 
-use crate::wire::{List, Reader, Wire};
-use crate::{BoardId, LinkSpec};
+use crate::BoardId;
+pub use crate::wire::{MAX_PACKET, Packet};
+use crate::wire::{Reader, Wire};
 
 pub const VERSION: u8 = 1;
-
-pub const MAX_PACKET: usize = LinkSpec::ZIGBEE.packet_bytes;
-
-pub type Packet = List<u8, MAX_PACKET>;
 
 crate::records! {
     /// The header of a packet from a node.
@@ -35,22 +32,27 @@ crate::records! {
     Recipient { node: BoardId }
 }
 
+/// The fields behind a header.
 pub trait Message: Wire {
     const KIND: u8;
 }
 
 /// The messages that one side may receive.
 pub trait MessageSet: Sized {
+    /// `None` if the set has no such kind.
     fn take(kind: u8, input: &mut Reader) -> Option<Self>;
 }
 
+/// Why bytes are not a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DecodeError {
+    /// Noise, or a damaged packet.
     Checksum,
     /// A sound packet of another protocol version.
     Version(u8),
     /// A sound packet that is not in the receiver's set.
     Kind(u8),
+    /// A sound packet with a field that is missing, left over or out of range.
     Malformed,
 }
 
@@ -89,23 +91,29 @@ pub fn seal(packet: &mut Packet) {
     checksum(packet).put(packet);
 }
 
-#[inline]
-pub fn decode<H: Wire, S: MessageSet>(packet: &[u8]) -> Result<(H, S), DecodeError> {
-    let Some((body @ [version, kind, fields @ ..], sum)) = packet.split_last_chunk() else {
+/// Checks the checksum and the version, and gives the kind and the bytes behind it.
+#[inline(always)]
+pub fn open(packet: &[u8]) -> Result<(u8, &[u8]), DecodeError> {
+    let Some((checked @ [version, kind, fields @ ..], sum)) = packet.split_last_chunk() else {
         return Err(DecodeError::Checksum);
     };
-    if checksum(body) != u16::from_le_bytes(*sum) {
+    if checksum(checked) != u16::from_le_bytes(*sum) {
         return Err(DecodeError::Checksum);
     }
     if *version != VERSION {
         return Err(DecodeError::Version(*version));
     }
+    Ok((*kind, fields))
+}
+
+#[inline]
+pub fn decode<H: Wire, S: MessageSet>(packet: &[u8]) -> Result<(H, S), DecodeError> {
+    let (kind, fields) = open(packet)?;
     let mut input = Reader::new(fields);
     let header = H::take(&mut input);
-    let message = S::take(*kind, &mut input).ok_or(DecodeError::Kind(*kind))?;
-    if input.is_complete() {
-        Ok((header, message))
-    } else {
-        Err(DecodeError::Malformed)
+    let message = S::take(kind, &mut input).ok_or(DecodeError::Kind(kind))?;
+    if !input.is_complete() {
+        return Err(DecodeError::Malformed);
     }
+    Ok((header, message))
 }

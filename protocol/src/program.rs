@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `Full` | none |
 //! | `Shewhart` | for each watched channel, `id u8 \| threshold u16`, in steps of its scale |
-//! | `Classifier` | see `tacit_node::model`; it holds the choice between `on-change` and `settled` |
+//! | `Classifier` | see `tacit_node::model`. Its rule makes it `on-change` or `settled` |
 //! | `Clusters` | see `tacit_node::cluster` |
 
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
@@ -12,7 +12,8 @@ use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 pub const FORMAT: u8 = 1;
 pub const HEADER_BYTES: usize = 2;
 
-/// The largest program that is stored or run anywhere. A chip holds less: see [`BoardSpec`](crate::BoardSpec).
+/// The largest program that is stored or run anywhere. A chip holds less: see
+/// [`BoardSpec`](crate::BoardSpec).
 pub const MAX_BYTES: usize = 4_000;
 
 /// A program's id is this checksum of its bytes.

@@ -19,7 +19,14 @@ crate::messages! {
     }
 
     /// The node's answer, and digests of all that it runs. Repeated until acknowledged.
-    0x02 => Report { stamp: Stamp, answer: Answer, program: ProgramId, settings: u16, layout: u16 }
+    0x02 => Report {
+        stamp: Stamp,
+        answer: Answer,
+        program: ProgramId,
+        /// The digest of the settings.
+        settings: u16,
+        layout: u16,
+    }
 
     /// The reply to `Query`, `Configure` and `Blink`. An unnamed node sends it unasked.
     0x03 => Status {
@@ -58,10 +65,12 @@ crate::messages! {
 }
 
 crate::records! {
-    /// Which sample a packet is about. A node has no clock, so the receiver subtracts the age from its own.
+    /// Which sample a packet is about. A node has no clock, so the receiver subtracts the age from
+    /// its own.
     #[derive(Copy, Default)]
     Stamp { reason: Reason, index: u32, age_ms: u32 }
 
+    /// What a node makes of its last sample.
     #[derive(Copy)]
     Answer {
         label: Label,
@@ -85,6 +94,7 @@ crate::records! {
 }
 
 impl Answer {
+    /// A label without a fault, an anomaly or drift.
     pub const fn of(label: Label) -> Self {
         Self {
             label,

@@ -1,7 +1,13 @@
 //! Fields as bytes: integers are little-endian, and a list or a text follows its one-byte length.
 //!
-//! Reading and writing never fail field by field. An overrun marks the whole message, which spares the
-//! ATmega a branch for every field.
+//! Reading and writing never fail field by field. An overrun marks the whole message, which spares
+//! the ATmega a branch for every field.
+
+use crate::LinkSpec;
+
+pub const MAX_PACKET: usize = LinkSpec::ZIGBEE.packet_bytes;
+
+pub type Packet = List<u8, MAX_PACKET>;
 
 /// At most `N` items.
 pub type List<T, const N: usize> = heapless::Vec<T, N, u8>;
@@ -14,72 +20,81 @@ pub fn clipped<const N: usize>(text: &str) -> Text<N> {
     Text::try_from(&text[..text.floor_char_boundary(N)]).unwrap_or_default()
 }
 
+/// A value that can be a field of a packet.
 pub trait Wire: Sized {
-    fn put(&self, out: &mut crate::Packet);
+    fn put(&self, out: &mut Packet);
+
+    /// What this gives counts only if the reader ends up [complete](Reader::is_complete).
     fn take(input: &mut Reader) -> Self;
 }
 
+/// The bytes that are still to be taken. Past their end, it gives zeros.
 pub struct Reader<'a> {
     rest: &'a [u8],
-    malformed: bool,
+    is_malformed: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Self {
             rest: bytes,
-            malformed: false,
+            is_malformed: false,
         }
     }
 
+    /// Marks the whole message as malformed.
     pub fn reject(&mut self) {
-        self.malformed = true;
+        self.is_malformed = true;
     }
 
     /// Whether every field was sound and no byte is left.
     pub fn is_complete(&self) -> bool {
-        !self.malformed && self.rest.is_empty()
+        !self.is_malformed && self.rest.is_empty()
     }
 }
 
 impl Wire for u8 {
     #[inline(never)]
-    fn put(&self, out: &mut crate::Packet) {
+    fn put(&self, out: &mut Packet) {
         // Tests show that the longest form of every message fits.
         let _ = out.push(*self);
     }
 
     #[inline(never)]
     fn take(input: &mut Reader) -> Self {
-        input.rest.split_off_first().copied().unwrap_or_else(|| {
+        let Some(&byte) = input.rest.split_off_first() else {
             input.reject();
-            0
-        })
+            return 0;
+        };
+        byte
     }
 }
 
-macro_rules! halves {
+/// An unsigned integer travels as its low half and then its high half.
+macro_rules! unsigned {
     ($($whole:ty: $half:ty),*) => {$(
         impl Wire for $whole {
             #[inline(never)]
-            fn put(&self, out: &mut crate::Packet) {
+            fn put(&self, out: &mut Packet) {
                 (*self as $half).put(out);
                 ((*self >> <$half>::BITS) as $half).put(out);
             }
 
             #[inline(never)]
             fn take(input: &mut Reader) -> Self {
-                <$half>::take(input) as Self | (<$half>::take(input) as Self) << <$half>::BITS
+                let low = <$half>::take(input);
+                let high = <$half>::take(input);
+                Self::from(high) << <$half>::BITS | Self::from(low)
             }
         }
     )*};
 }
-halves!(u16: u8, u32: u16, u64: u32);
+unsigned!(u16: u8, u32: u16, u64: u32);
 
 macro_rules! signed {
     ($($signed:ty: $unsigned:ty),*) => {$(
         impl Wire for $signed {
-            fn put(&self, out: &mut crate::Packet) {
+            fn put(&self, out: &mut Packet) {
                 self.cast_unsigned().put(out);
             }
 
@@ -92,7 +107,7 @@ macro_rules! signed {
 signed!(i8: u8, i16: u16, i32: u32, i64: u64);
 
 impl Wire for bool {
-    fn put(&self, out: &mut crate::Packet) {
+    fn put(&self, out: &mut Packet) {
         u8::from(*self).put(out);
     }
 
@@ -101,13 +116,15 @@ impl Wire for bool {
     }
 }
 
-fn put_slice<T: Wire>(items: &[T], out: &mut crate::Packet) {
+fn put_slice<T: Wire>(items: &[T], out: &mut Packet) {
     (items.len() as u8).put(out);
-    items.iter().for_each(|item| item.put(out));
+    for item in items {
+        item.put(out);
+    }
 }
 
 impl<T: Wire, const N: usize> Wire for List<T, N> {
-    fn put(&self, out: &mut crate::Packet) {
+    fn put(&self, out: &mut Packet) {
         put_slice(self, out);
     }
 
@@ -123,7 +140,7 @@ impl<T: Wire, const N: usize> Wire for List<T, N> {
 }
 
 impl<const N: usize> Wire for Text<N> {
-    fn put(&self, out: &mut crate::Packet) {
+    fn put(&self, out: &mut Packet) {
         put_slice(self.as_bytes(), out);
     }
 
@@ -133,90 +150,4 @@ impl<const N: usize> Wire for Text<N> {
             Self::new()
         })
     }
-}
-
-/// Declares structs whose bytes are their fields in order.
-#[macro_export]
-macro_rules! records {
-    ($($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
-        $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq, Eq)]
-        pub struct $name { $($(#[$field_meta])* pub $field: $type),* }
-
-        impl $crate::wire::Wire for $name {
-            fn put(&self, _out: &mut $crate::Packet) {
-                $($crate::wire::Wire::put(&self.$field, _out);)*
-            }
-
-            fn take(_input: &mut $crate::wire::Reader) -> Self {
-                Self { $($field: $crate::wire::Wire::take(_input)),* }
-            }
-        }
-    )*};
-}
-
-/// Declares an enum that travels as one byte. Its first variant is the default.
-#[macro_export]
-macro_rules! codes {
-    ($(#[$meta:meta])* $name:ident {
-        $(#[$first_meta:meta])* $first:ident = $first_code:literal,
-        $($(#[$variant_meta:meta])* $variant:ident = $code:literal),* $(,)?
-    }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-        #[repr(u8)]
-        pub enum $name {
-            $(#[$first_meta])* #[default] $first = $first_code,
-            $($(#[$variant_meta])* $variant = $code),*
-        }
-
-        impl $name {
-            pub const fn from_code(code: u8) -> Option<Self> {
-                match code {
-                    $first_code => Some(Self::$first),
-                    $($code => Some(Self::$variant),)*
-                    _ => None,
-                }
-            }
-        }
-
-        impl $crate::wire::Wire for $name {
-            fn put(&self, out: &mut $crate::Packet) {
-                $crate::wire::Wire::put(&(*self as u8), out);
-            }
-
-            fn take(input: &mut $crate::wire::Reader) -> Self {
-                Self::from_code($crate::wire::Wire::take(input)).unwrap_or_else(|| {
-                    input.reject();
-                    Self::$first
-                })
-            }
-        }
-    };
-}
-
-/// Declares messages by their kind byte, and an enum of them all for the receiver.
-#[macro_export]
-macro_rules! messages {
-    ($(#[$set_meta:meta])* $set:ident; $($(#[$meta:meta])* $kind:literal => $name:ident $fields:tt)*) => {
-        $crate::records! { $($(#[$meta])* $name $fields)* }
-
-        $(impl $crate::packet::Message for $name {
-            const KIND: u8 = $kind;
-        })*
-
-        $(#[$set_meta])*
-        #[derive(Clone, Debug, PartialEq, Eq)]
-        pub enum $set { $($name($name)),* }
-
-        impl $crate::packet::MessageSet for $set {
-            #[inline]
-            fn take(kind: u8, input: &mut $crate::wire::Reader) -> Option<Self> {
-                match kind {
-                    $($kind => Some(Self::$name($crate::wire::Wire::take(input))),)*
-                    _ => None,
-                }
-            }
-        }
-    };
 }

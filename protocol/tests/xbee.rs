@@ -35,82 +35,89 @@ fn written(frame: Frame, mode: Mode) -> Vec<u8> {
 
 /// Whether the last of `bytes` completes `frame`.
 fn ends_with(bytes: &[u8], mode: Mode, frame: Frame) -> bool {
+    let (&last, earlier) = bytes.split_last().unwrap();
     let mut deframer = Deframer::new();
-    let found = bytes
-        .iter()
-        .map(|&byte| deframer.push(mode, byte).and_then(Frame::parse) == Some(frame));
-    found.fold(false, |_, last| last)
+    for &byte in earlier {
+        deframer.push(mode, byte);
+    }
+    deframer.push(mode, last).and_then(Frame::parse) == Some(frame)
+}
+
+#[track_caller]
+fn pin(frame: Frame, plain_hex: &str, escaped_hex: &str) {
+    for (mode, hex) in [(Mode::Plain, plain_hex), (Mode::Escaped, escaped_hex)] {
+        let parse_byte = |digits| u8::from_str_radix(digits, 16).unwrap();
+        let bytes: Vec<u8> = hex.split(' ').map(parse_byte).collect();
+        assert_eq!(written(frame, mode), bytes, "{mode:?}");
+        assert!(ends_with(&bytes, mode, frame), "{mode:?}");
+    }
 }
 
 #[test]
-fn frames_match_digis_in_both_modes() {
-    let frames = [
-        (
-            transmit(b"Hi"),
-            "7E 00 10 10 01 00 13 A2 00 40 7E 7D 11 FF FE 00 00 48 69 3F",
-            "7E 00 10 10 01 00 7D 33 A2 00 40 7D 5E 7D 5D 7D 31 FF FE 00 00 48 69 3F",
-        ),
-        (
-            Frame::Delivery {
-                id: 1,
-                network_address: 0x7D84,
-                retries: 0,
-                status: 0,
-                discovery: 0,
-            },
-            "7E 00 07 8B 01 7D 84 00 00 00 72",
-            "7E 00 07 8B 01 7D 5D 84 00 00 00 72",
-        ),
-        (
-            receive(b"Hi"),
-            "7E 00 0E 90 00 13 A2 00 40 7E 7D 11 7D 84 01 48 69 BB",
-            "7E 00 0E 90 00 7D 33 A2 00 40 7D 5E 7D 5D 7D 31 7D 5D 84 01 48 69 BB",
-        ),
-        (
-            Frame::Command {
-                id: 1,
-                name: *b"AP",
-                value: &[],
-            },
-            "7E 00 04 08 01 41 50 65",
-            "7E 00 04 08 01 41 50 65",
-        ),
-        (
-            Frame::Response {
-                id: 1,
-                name: *b"AP",
-                status: 0,
-                value: &[2],
-            },
-            "7E 00 06 88 01 41 50 00 02 E3",
-            "7E 00 06 88 01 41 50 00 02 E3",
-        ),
-        (
-            Frame::ModemStatus(6),
-            "7E 00 02 8A 06 6F",
-            "7E 00 02 8A 06 6F",
-        ),
-        (
-            transmit(b"abc"),
-            "7E 00 11 10 01 00 13 A2 00 40 7E 7D 11 FF FE 00 00 61 62 63 CA",
-            "7E 00 7D 31 10 01 00 7D 33 A2 00 40 7D 5E 7D 5D 7D 31 FF FE 00 00 61 62 63 CA",
-        ),
-        (
-            receive(&[0xEE]),
-            "7E 00 0D 90 00 13 A2 00 40 7E 7D 11 7D 84 01 EE 7E",
-            "7E 00 0D 90 00 7D 33 A2 00 40 7D 5E 7D 5D 7D 31 7D 5D 84 01 EE 7D 5E",
-        ),
-    ];
-    for (frame, plain, escaped) in frames {
-        for (mode, text) in [(Mode::Plain, plain), (Mode::Escaped, escaped)] {
-            let bytes: Vec<u8> = text
-                .split(' ')
-                .map(|hex| u8::from_str_radix(hex, 16).unwrap())
-                .collect();
-            assert_eq!(written(frame, mode), bytes, "{frame:?} in {mode:?}");
-            assert!(ends_with(&bytes, mode, frame), "{frame:?} in {mode:?}");
-        }
-    }
+fn packets_match_digis_in_both_modes() {
+    pin(
+        transmit(b"Hi"),
+        "7E 00 10 10 01 00 13 A2 00 40 7E 7D 11 FF FE 00 00 48 69 3F",
+        "7E 00 10 10 01 00 7D 33 A2 00 40 7D 5E 7D 5D 7D 31 FF FE 00 00 48 69 3F",
+    );
+    pin(
+        receive(b"Hi"),
+        "7E 00 0E 90 00 13 A2 00 40 7E 7D 11 7D 84 01 48 69 BB",
+        "7E 00 0E 90 00 7D 33 A2 00 40 7D 5E 7D 5D 7D 31 7D 5D 84 01 48 69 BB",
+    );
+    pin(
+        Frame::Delivery {
+            id: 1,
+            network_address: 0x7D84,
+            retries: 0,
+            status: 0,
+            discovery: 0,
+        },
+        "7E 00 07 8B 01 7D 84 00 00 00 72",
+        "7E 00 07 8B 01 7D 5D 84 00 00 00 72",
+    );
+}
+
+#[test]
+fn the_local_radios_frames_match_digis_in_both_modes() {
+    pin(
+        Frame::Command {
+            id: 1,
+            name: *b"AP",
+            value: &[],
+        },
+        "7E 00 04 08 01 41 50 65",
+        "7E 00 04 08 01 41 50 65",
+    );
+    pin(
+        Frame::Response {
+            id: 1,
+            name: *b"AP",
+            status: 0,
+            value: &[2],
+        },
+        "7E 00 06 88 01 41 50 00 02 E3",
+        "7E 00 06 88 01 41 50 00 02 E3",
+    );
+    pin(
+        Frame::ModemStatus(6),
+        "7E 00 02 8A 06 6F",
+        "7E 00 02 8A 06 6F",
+    );
+}
+
+#[test]
+fn lengths_and_checksums_are_escaped_too() {
+    pin(
+        transmit(b"abc"),
+        "7E 00 11 10 01 00 13 A2 00 40 7E 7D 11 FF FE 00 00 61 62 63 CA",
+        "7E 00 7D 31 10 01 00 7D 33 A2 00 40 7D 5E 7D 5D 7D 31 FF FE 00 00 61 62 63 CA",
+    );
+    pin(
+        receive(&[0xEE]),
+        "7E 00 0D 90 00 13 A2 00 40 7E 7D 11 7D 84 01 EE 7E",
+        "7E 00 0D 90 00 7D 33 A2 00 40 7D 5E 7D 5D 7D 31 7D 5D 84 01 EE 7D 5E",
+    );
 }
 
 #[test]
@@ -120,12 +127,9 @@ fn a_spoilt_byte_spoils_the_frame() {
             let mut bytes = written(receive(b"Hi"), mode);
             bytes[place] ^= 4;
             let mut deframer = Deframer::new();
-            assert!(
-                bytes
-                    .iter()
-                    .all(|&byte| deframer.push(mode, byte).is_none()),
-                "{mode:?} at {place}"
-            );
+            for byte in bytes {
+                assert_eq!(deframer.push(mode, byte), None, "{mode:?} at {place}");
+            }
         }
     }
 }
@@ -133,11 +137,8 @@ fn a_spoilt_byte_spoils_the_frame() {
 #[test]
 fn a_frame_inside_a_payload_does_not_hide_the_outer_one() {
     let inner = written(Frame::ModemStatus(6), Mode::Plain);
-    assert!(ends_with(
-        &written(receive(&inner), Mode::Plain),
-        Mode::Plain,
-        receive(&inner)
-    ));
+    let outer = receive(&inner);
+    assert!(ends_with(&written(outer, Mode::Plain), Mode::Plain, outer));
 }
 
 proptest! {
