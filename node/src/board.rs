@@ -5,6 +5,7 @@ use tacit_protocol::{Channel, Settings};
 
 use crate::store::Memory;
 
+/// A node's sensors, link and LED, besides its lasting memory.
 pub trait Board: Memory {
     const KIND: BoardKind;
 
@@ -14,21 +15,24 @@ pub trait Board: Memory {
     /// The channel at `position`. They run from 0 without a hole.
     fn channel(&self, position: u8) -> Option<Channel>;
 
-    /// Reads the channels `ids` into `readings`, and powers no other sensor. `readings` arrives filled with
-    /// `MISSING`, and stays so for a channel that fails or that the board lacks.
+    /// Reads the channels `ids` into `readings`, and powers no other sensor. `readings` arrives
+    /// filled with `MISSING`, and stays so for a channel that fails or that the board lacks.
     fn sense(&mut self, ids: &[u8], readings: &mut [i16]);
 
-    /// The time since the last call, on a board whose sensors are slow. Such a board hands the same to
-    /// [`Node::run`](crate::Node::run).
+    /// The time since the last call, on a board whose sensors are slow. Such a board hands the same
+    /// to [`Node::run`](crate::Node::run).
     fn lap_ms(&mut self) -> u32 {
         0
     }
 
+    /// Sends one packet to the console, in whatever frame the link needs.
     fn send(&mut self, packet: &[u8]);
 
+    /// Flashes an LED, so that a person can find the board.
     fn blink(&mut self);
 
-    /// Whether the board calls [`Node::sample`](crate::Node::sample) itself, as a replayed recording does.
+    /// Whether the board calls [`Node::sample`](crate::Node::sample) itself, as a replayed
+    /// recording does.
     fn paces_samples(&self) -> bool {
         false
     }

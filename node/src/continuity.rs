@@ -37,16 +37,21 @@ pub enum Next {
 ///
 /// let on_time = Interval { elapsed_ms: 30_000, period_ms: 30_000 };
 /// let mut continuity = Continuity::default();
-/// let are_complete = [true, false, true, false, false, true];
-/// assert_eq!(
-///     are_complete.map(|is_complete| continuity.next(on_time, is_complete)),
-///     [Next::Restart, Next::Hold, Next::Step, Next::Hold, Next::Fault, Next::Restart]
-/// );
+/// let mut take = |is_complete| continuity.next(on_time, is_complete);
+///
+/// assert_eq!(take(true), Next::Restart);
+/// // One missed reading is forgiven.
+/// assert_eq!(take(false), Next::Hold);
+/// assert_eq!(take(true), Next::Step);
+/// // Two in a row are not.
+/// assert_eq!(take(false), Next::Hold);
+/// assert_eq!(take(false), Next::Fault);
+/// assert_eq!(take(true), Next::Restart);
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Continuity {
-    /// Before the first sample, and after a gap or a fault. Zero, so that a static node costs no flash.
+    /// Before the first sample, and after a gap or a fault.
     #[default]
     Broken = 0,
     Running,
@@ -57,18 +62,21 @@ impl Continuity {
     /// Takes a sample, which is complete if none of its readings is missing.
     #[inline]
     pub fn next(&mut self, interval: Interval, is_complete: bool) -> Next {
-        let before = if interval.is_gap() {
-            Self::Broken
-        } else {
-            *self
+        if interval.is_gap() {
+            *self = Self::Broken;
+        }
+
+        let next = match (*self, is_complete) {
+            (Self::Broken, true) => Next::Restart,
+            (Self::Running | Self::MissedOne, true) => Next::Step,
+            (Self::Running, false) => Next::Hold,
+            (Self::Broken | Self::MissedOne, false) => Next::Fault,
         };
-        let (next, after) = match (before, is_complete) {
-            (Self::Broken, true) => (Next::Restart, Self::Running),
-            (_, true) => (Next::Step, Self::Running),
-            (Self::Running, false) => (Next::Hold, Self::MissedOne),
-            (_, false) => (Next::Fault, Self::Broken),
+        *self = match next {
+            Next::Step | Next::Restart => Self::Running,
+            Next::Hold => Self::MissedOne,
+            Next::Fault => Self::Broken,
         };
-        *self = after;
         next
     }
 }

@@ -28,6 +28,7 @@ impl Step {
     }
 }
 
+/// A kind of model that a node can load and run.
 pub trait Inference {
     /// `program_bytes` counts the program's header too.
     const LIMITS: Limits;
@@ -35,11 +36,12 @@ pub trait Inference {
     /// Holds nothing. All zeros, so that a static node costs no flash.
     const EMPTY: Self;
 
-    /// Takes the `length` bytes of a program's body, which `fill` writes into the slice that it is given,
-    /// and checks them. `scheme` is one of [`Self::LIMITS`]. After an error, nothing is loaded.
+    /// Takes the `length` bytes of a program's body, which `fill` writes into the slice that it is
+    /// given, and checks them. `kind` is one that [`Self::LIMITS`] lists. After an error, nothing
+    /// is loaded.
     fn load(
         &mut self,
-        scheme: ProgramKind,
+        kind: ProgramKind,
         length: usize,
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<(), Outcome>;
@@ -56,6 +58,7 @@ pub trait Inference {
     /// Scores test readings without touching any state, and fills in `reply` from score `first` on.
     fn probe(&self, readings: &[i16], first: u8, reply: &mut Scores);
 
+    /// A cluster's centre, as it was when [`Step::moved_centres`] last named it.
     fn centre(&self, _cluster: u8) -> Readings {
         Readings::new()
     }
@@ -67,76 +70,4 @@ pub trait Inference {
 
     /// Takes back the notes of the same program, just after [`Self::load`].
     fn restore(&mut self, _length: usize, _fill: impl FnOnce(&mut [u8])) {}
-}
-
-/// Whichever of two the program asks for, on a board with room for both.
-pub struct Either<A, B> {
-    first: A,
-    second: B,
-    uses_second: bool,
-}
-
-macro_rules! chosen {
-    ($either:ident.$method:ident($($argument:expr),*)) => {
-        if $either.uses_second {
-            $either.second.$method($($argument),*)
-        } else {
-            $either.first.$method($($argument),*)
-        }
-    };
-}
-
-const fn larger(a: u16, b: u16) -> u16 {
-    if a > b { a } else { b }
-}
-
-impl<A: Inference, B: Inference> Inference for Either<A, B> {
-    const LIMITS: Limits = Limits {
-        schemes: A::LIMITS.schemes | B::LIMITS.schemes,
-        program_bytes: larger(A::LIMITS.program_bytes, B::LIMITS.program_bytes),
-        cluster_bytes: larger(A::LIMITS.cluster_bytes, B::LIMITS.cluster_bytes),
-    };
-    const EMPTY: Self = Self {
-        first: A::EMPTY,
-        second: B::EMPTY,
-        uses_second: false,
-    };
-
-    fn load(
-        &mut self,
-        scheme: ProgramKind,
-        length: usize,
-        fill: impl FnOnce(&mut [u8]),
-    ) -> Result<(), Outcome> {
-        self.uses_second = A::LIMITS.schemes & scheme.bit() == 0;
-        chosen!(self.load(scheme, length, fill))
-    }
-
-    fn channels(&self) -> &[u8] {
-        chosen!(self.channels())
-    }
-
-    fn restart(&mut self) {
-        chosen!(self.restart());
-    }
-
-    fn step(&mut self, readings: &[i16]) -> Step {
-        chosen!(self.step(readings))
-    }
-
-    fn probe(&self, readings: &[i16], first: u8, reply: &mut Scores) {
-        chosen!(self.probe(readings, first, reply));
-    }
-
-    fn centre(&self, cluster: u8) -> Readings {
-        chosen!(self.centre(cluster))
-    }
-
-    fn notes(&self) -> &[u8] {
-        chosen!(self.notes())
-    }
-
-    fn restore(&mut self, length: usize, fill: impl FnOnce(&mut [u8])) {
-        chosen!(self.restore(length, fill));
-    }
 }

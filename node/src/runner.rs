@@ -3,22 +3,39 @@
 use tacit_protocol::uplink::Answer;
 use tacit_protocol::{Label, MISSING};
 
-use crate::{Continuity, Inference, Interval, Next, Step};
+use crate::continuity::{Continuity, Interval, Next};
+use crate::inference::{Inference, Step};
 
 /// A model, with what it last answered.
 ///
 /// ```
 /// use tacit_node::model::Classifier;
-/// use tacit_node::{Interval, Runner};
-/// use tacit_protocol::MISSING;
+/// use tacit_node::{Inference, Interval, Runner};
+/// use tacit_protocol::program::ProgramKind;
+/// use tacit_protocol::{Label, MISSING};
 ///
+/// // A linear model that gives class 1 where `300 - light` is negative.
+/// const LIGHT: u8 = 3;
+/// let body = [
+///     0x02, 1, 0, 0,    // planes for two classes, one channel, no traces, no rule
+///     LIGHT,
+///     0, 0,             // no extra bits, no shift
+///     0x2C, 0x01, 0, 0, // the constant, 300
+///     0xFF, 0xFF,       // the weight, -1
+/// ];
 /// let mut runner = Runner::<Classifier<64>>::EMPTY;
+/// let copy_body = |memory: &mut [u8]| memory.copy_from_slice(&body);
+/// runner.inference.load(ProgramKind::Classifier, body.len(), copy_body).unwrap();
+///
 /// let on_time = Interval { elapsed_ms: 30_000, period_ms: 30_000 };
-/// let mut failed_channel = |reading| runner.step_without_model(on_time, &[7], &[reading]).answer.failed_channel;
-/// // Only the second miss in a row is a fault.
-/// assert_eq!([20, MISSING, MISSING, 21].map(&mut failed_channel), [0, 0, 7, 0]);
+/// let mut answer = |light| runner.step(on_time, &[light]).answer;
+/// assert_eq!(answer(20).label, Label(0));
+/// assert_eq!(answer(450).label, Label(1));
+///
+/// // One missed reading keeps the label. The second in a row is a fault.
+/// assert_eq!(answer(MISSING).label, Label(1));
+/// assert_eq!(answer(MISSING).failed_channel, LIGHT);
 /// ```
-// The ATmega reaches the first 64 bytes of a struct fastest, so the large field comes last.
 #[repr(C)]
 pub struct Runner<I> {
     continuity: Continuity,
@@ -27,14 +44,14 @@ pub struct Runner<I> {
 }
 
 impl<I: Inference> Runner<I> {
-    /// All zeros, so that a static node costs no flash.
+    /// Holds no model. All zeros.
     pub const EMPTY: Self = Self {
         continuity: Continuity::Broken,
         answer: Answer::of(Label(0)),
         inference: I::EMPTY,
     };
 
-    /// Has no answer, and takes the next sample for the first.
+    /// Drops the answer, and takes the next sample for the first.
     pub fn start_afresh(&mut self) {
         self.continuity = Continuity::Broken;
         self.answer = Answer::of(Label::NONE);
@@ -58,7 +75,8 @@ impl<I: Inference> Runner<I> {
     /// The same for a node that only watches the channels `ids` for faults.
     #[inline]
     pub fn step_without_model(&mut self, interval: Interval, ids: &[u8], readings: &[i16]) -> Step {
-        self.advance(interval, first_missing(ids, readings), None)
+        let failed = first_missing(ids, readings);
+        self.advance(interval, failed, None)
     }
 
     fn advance(&mut self, interval: Interval, failed: Option<u8>, inputs: Option<&[i16]>) -> Step {
@@ -81,9 +99,12 @@ impl<I: Inference> Runner<I> {
     }
 }
 
+/// The id of the first channel without a reading.
 fn first_missing(ids: &[u8], readings: &[i16]) -> Option<u8> {
-    let mut channels = ids.iter().zip(readings);
-    channels
-        .find(|&(_, &reading)| reading == MISSING)
-        .map(|(&id, _)| id)
+    for (&id, &reading) in ids.iter().zip(readings) {
+        if reading == MISSING {
+            return Some(id);
+        }
+    }
+    None
 }

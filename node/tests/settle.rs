@@ -27,7 +27,13 @@ fn follow(trace: Trace, readings: &[i16]) -> Vec<i16> {
         .collect()
 }
 
-/// Takes a sample's margin for class 1 over class 0, in nats, with one nat a full vote.
+fn extreme_or_any(random: &mut Rng) -> i16 {
+    let choices = [i16::MIN, i16::MAX, random.i16(..)];
+    choices[random.usize(..choices.len())]
+}
+
+/// Gives a digit for each sample's label. Takes a sample's margin for class 1 over class 0, in
+/// nats, with one nat a full vote.
 fn labels(patience: u16, votes: f64, nats: &[f64]) -> String {
     let rule = Rule {
         patience,
@@ -47,7 +53,7 @@ fn labels(patience: u16, votes: f64, nats: &[f64]) -> String {
 }
 
 #[test]
-fn the_bytes_are_pinned() {
+fn a_traces_bytes_are_pinned() {
     let share = Trace {
         source: 5,
         form: Form::Share,
@@ -57,6 +63,10 @@ fn the_bytes_are_pinned() {
     };
     assert_eq!(share.to_bytes(), [0x85, 0x3E, 0xFE, 0xFF]);
     assert_eq!(Trace::from_bytes([0x85, 0x3E, 0xFE, 0xFF]), share);
+}
+
+#[test]
+fn a_rules_bytes_are_pinned() {
     let rule = Rule {
         patience: 0x0102,
         threshold: 0x0304,
@@ -64,7 +74,8 @@ fn the_bytes_are_pinned() {
         weights: [6, 7, 0, 0, 0, 0, 0, 0],
     };
     let bytes = [2, 1, 4, 3, 5, 6, 7, 0, 0, 0, 0, 0, 0];
-    assert_eq!((rule.to_bytes(), Rule::from_bytes(&bytes)), (bytes, rule));
+    assert_eq!(rule.to_bytes(), bytes);
+    assert_eq!(Rule::from_bytes(&bytes), rule);
 }
 
 #[test]
@@ -83,30 +94,28 @@ fn a_trace_must_be_whole_and_follow_a_reading() {
 #[test]
 fn each_form_gives_what_it_says() {
     let readings = [100, 100, 180, 180, 100];
-    assert_eq!(
-        follow(trace(Form::Level, 1, 1, 90), &readings),
-        [20, 20, 100, 140, 80]
-    );
-    assert_eq!(
-        follow(trace(Form::Trend, 1, 0, 90), &readings),
-        [0, 0, 40, 20, -30]
-    );
-    assert_eq!(
-        follow(trace(Form::Share, 1, 3, 100), &readings),
-        [0, 0, 4, 6, 3]
-    );
-    assert_eq!(
-        follow(trace(Form::Jitter, 1, 0, 0), &readings),
-        [0, 0, 40, 20, 50]
-    );
+
+    let level = follow(trace(Form::Level, 1, 1, 90), &readings);
+    assert_eq!(level, [20, 20, 100, 140, 80]);
+
+    let trend = follow(trace(Form::Trend, 1, 0, 90), &readings);
+    assert_eq!(trend, [0, 0, 40, 20, -30]);
+
+    let share = follow(trace(Form::Share, 1, 3, 100), &readings);
+    assert_eq!(share, [0, 0, 4, 6, 3]);
+
+    let jitter = follow(trace(Form::Jitter, 1, 0, 0), &readings);
+    assert_eq!(jitter, [0, 0, 40, 20, 50]);
 }
 
 #[test]
 fn a_slow_average_follows_a_step_of_one_reading() {
     let readings = [vec![0; 1024], vec![1; 1024]].concat();
-    let reached = f64::from(follow(trace(Form::Level, 10, 12, 0), &readings)[2047]) / 4096.0;
+    let features = follow(trace(Form::Level, 10, 12, 0), &readings);
+    let reached = f64::from(features[2047]) / 4096.0;
+    let after_one_time_constant = 1.0 - (-1.0_f64).exp();
     assert!(
-        (reached - (1.0 - (-1.0_f64).exp())).abs() < 0.02,
+        (reached - after_one_time_constant).abs() < 0.02,
         "{reached}"
     );
 }
@@ -125,20 +134,17 @@ fn no_readings_overflow_and_a_restart_forgets_them_all() {
             source: 0,
             ..Trace::from_bytes(random.u32(..).to_le_bytes())
         };
-        let mut reading = || [i16::MIN, i16::MAX, random.i16(..)][random.usize(..3)];
         let mut memory = Memory::EMPTY;
         for _ in 0..40 {
-            step(&mut memory, trace, reading());
+            step(&mut memory, trace, extreme_or_any(&mut random));
         }
+
         memory.restart();
-        let readings = [reading(), reading()];
+        let readings = [extreme_or_any(&mut random), extreme_or_any(&mut random)];
         let features = readings.map(|reading| step(&mut memory, trace, reading));
         assert_eq!(features[..], follow(trace, &readings), "{trace:?}");
-        assert_eq!(
-            features[1],
-            trace.after_two(readings[0], readings[1]),
-            "{trace:?}"
-        );
+        let without_memory = trace.after_two(readings[0], readings[1]);
+        assert_eq!(features[1], without_memory, "{trace:?}");
     }
 }
 
@@ -161,7 +167,9 @@ fn a_model_in_two_minds_changes_nothing() {
 #[test]
 fn a_recent_change_raises_the_threshold_for_a_while() {
     assert_eq!(labels(99, 0.9, &[-1.0, 1.0, -1.0, -1.0]), "0110");
-    assert!(labels(99, 0.9, &[&[-1.0][..], &[1.0; 60], &[-1.0]].concat()).ends_with("10"));
+
+    let long_after = [&[-1.0][..], &[1.0; 60], &[-1.0]].concat();
+    assert!(labels(99, 0.9, &long_after).ends_with("10"));
 }
 
 #[test]
@@ -169,19 +177,17 @@ fn under_any_rule_the_model_is_overruled_no_longer_than_the_patience() {
     let mut random = Rng::with_seed(2);
     for _ in 0..2000 {
         let any = Rule::from_bytes(&std::array::from_fn(|_| random.u8(..)));
-        let (rule, classes) = (
-            Rule {
-                patience: random.u16(..5),
-                ..any
-            },
-            random.u8(2..=8),
-        );
-        let (mut evidence, mut overruled) = (Evidence::EMPTY, 0);
+        let rule = Rule {
+            patience: random.u16(..5),
+            ..any
+        };
+        let classes = random.u8(2..=8);
+
+        let mut evidence = Evidence::EMPTY;
+        let mut overruled = 0;
         for _ in 0..100 {
-            let (winner, margin) = (
-                random.u8(..classes),
-                [i16::MIN, i16::MAX, random.i16(..)][random.usize(..3)],
-            );
+            let winner = random.u8(..classes);
+            let margin = extreme_or_any(&mut random);
             let label = evidence.step(&rule, classes, winner, |_, _| margin);
             overruled = if label == winner { 0 } else { overruled + 1 };
             assert!(overruled <= rule.patience, "{rule:?}");
@@ -198,10 +204,9 @@ fn a_restart_takes_the_models_word() {
         weights: [255; 8],
     };
     let mut evidence = Evidence::EMPTY;
-    assert_eq!(
-        [2, 1].map(|winner| evidence.step(&rule, 3, winner, |_, _| 1)),
-        [2, 2]
-    );
+    assert_eq!(evidence.step(&rule, 3, 2, |_, _| 1), 2);
+    assert_eq!(evidence.step(&rule, 3, 1, |_, _| 1), 2);
+
     evidence.restart();
     assert_eq!(evidence.step(&rule, 3, 1, |_, _| 1), 1);
 }

@@ -1,8 +1,16 @@
 //! Clustering a stream in integers and fixed memory. [`Plan`] gives the program's format.
+//!
+//! A sample becomes a row of coordinates (`rows`, `geometry`), and is compared with the centres
+//! (`watch`). It then joins the points that are held, in a `summary` or a `window`. Now and then a
+//! round of `kmeans` over those points moves the centres, which `notes` carry through a reboot.
 
+mod geometry;
+mod integer;
 mod kmeans;
 mod magnitude;
+mod notes;
 mod plan;
+mod rng;
 mod rows;
 mod summary;
 mod view;
@@ -13,51 +21,57 @@ use tacit_protocol::program::{MAX_BYTES, ProgramKind};
 use tacit_protocol::uplink::{Limits, Outcome, Scores};
 use tacit_protocol::{BoardSpec, Readings};
 
-use self::magnitude::Dice;
 pub use self::magnitude::Magnitude;
-use self::plan::NOTES_HEAD;
+use self::plan::NOTES_HEAD_BYTES;
 pub use self::plan::{Axis, FIXED_BYTES, MAX_POINTS, PLAN_BYTES, Plan};
+use self::rng::Rng;
 use self::rows::Row;
 pub use self::view::Weighted;
 use self::watch::Watch;
-use crate::store::MAX_NOTES;
-use crate::{Inference, Step};
+use crate::inference::{Inference, Step};
 
 /// The longest program, header included, that leaves an EEPROM's slot room for the notes.
 pub const MAX_PROGRAM_BYTES: usize = 240;
+
+const MIN_BYTES: usize = 256;
+const _: () = assert!(size_of::<Clusterer<MIN_BYTES>>() <= MIN_BYTES + FIXED_BYTES);
 
 /// The `BYTES` of the [`Clusterer`] on this board.
 pub const fn memory_bytes(board: BoardSpec) -> usize {
     board.cluster_bytes - FIXED_BYTES
 }
 
-/// Clusters the samples that it is given. It takes `BYTES + FIXED_BYTES` of memory, and `BYTES` is from 256
-/// to 65,000. Its answers depend on its program and its samples alone, whatever the chip and `BYTES`.
-// The ATmega reaches the first 64 bytes of a struct in one instruction, so the memory comes last.
+/// Clusters the samples that it is given. It takes `BYTES + FIXED_BYTES` of memory, and `BYTES` is
+/// from 256 to 65,000. Its answers depend on its program and its samples alone, whatever the chip
+/// and `BYTES`.
 #[derive(Clone)]
 #[repr(C)]
 pub struct Clusterer<const BYTES: usize> {
-    dice: Dice,
+    rng: Rng,
     watch: Watch,
-    /// The squared error that merging has added to the summary: in all, and since its last new point.
+    /// The squared error that merging has added to the summary, up to its last new point.
     merge_error: Magnitude,
+    /// The same since then.
     debt: Magnitude,
-    /// The centres' squared error: after the last round, and on the samples since.
+    /// The centres' squared error after the last round.
     round_error: Magnitude,
+    /// Their squared error on the samples since.
     new_error: Magnitude,
-    since_fading: u16,
-    since_round: u16,
-    /// The first centre, and how many bytes all of them take.
-    centres: Row,
-    span: Row,
-    /// The first point, the row after the last, and where that is when there is room for no more.
-    points: Row,
+    samples_since_fading: u16,
+    samples_since_round: u16,
+    first_centre: Row,
+    /// Of one row for each cluster.
+    centres_bytes: u16,
+    first_point: Row,
+    /// The row after the last point, which holds the arriving sample.
     sample: Row,
-    full: Row,
+    /// Where that row is when there is room for no more points.
+    sample_when_full: Row,
     row_bytes: u8,
+    /// How often all coordinates have been halved.
     zoom: u8,
     /// Whether the last assignment gave a point to another cluster.
-    has_changed: bool,
+    has_reassigned: bool,
     body: Body<BYTES>,
 }
 
@@ -71,12 +85,13 @@ struct Body<const BYTES: usize> {
 
 impl<const BYTES: usize> Body<BYTES> {
     fn as_bytes(&mut self) -> &mut [u8] {
-        const { assert!(cfg!(target_endian = "little") && core::mem::offset_of!(Self, memory) == 24) };
-        // SAFETY: the plan is 24 bytes of integers, which the memory follows without padding, and any bytes
-        // are a valid value of both.
-        unsafe {
-            core::slice::from_raw_parts_mut(core::ptr::from_mut(self).cast(), PLAN_BYTES + BYTES)
-        }
+        const { assert!(cfg!(target_endian = "little")) };
+        const { assert!(core::mem::offset_of!(Self, memory) == 24) };
+
+        let start = core::ptr::from_mut(self).cast();
+        // SAFETY: the plan is 24 bytes of integers, which the memory follows without padding, and
+        // any bytes are a valid value of both.
+        unsafe { core::slice::from_raw_parts_mut(start, PLAN_BYTES + BYTES) }
     }
 }
 
@@ -85,53 +100,32 @@ impl<const BYTES: usize> Clusterer<BYTES> {
     #[inline(never)]
     fn adopt_body(&mut self, length: usize) -> Result<(), Outcome> {
         let plan = &self.body.plan;
-        if !plan.is_sound() {
+        if !plan.is_valid() {
             return Err(Outcome::Invalid);
         }
         if plan.state_bytes() > BYTES + FIXED_BYTES {
             return Err(Outcome::TooLarge);
         }
+
         self.row_bytes = plan.row_bytes() as u8;
-        self.span = Row::from(plan.clusters) * Row::from(self.row_bytes);
-        self.centres = (plan.notes_at() + NOTES_HEAD) as Row;
-        self.points = self.centres + 3 * self.span;
-        self.full = self.points + plan.points * Row::from(self.row_bytes);
-        let is_whole = [plan.notes_at(), (self.centres + self.span).into()]
-            .contains(&length.wrapping_sub(PLAN_BYTES));
-        if !is_whole || (0..plan.channels).any(|position| self.axis(position.into()).gain <= 0) {
+        self.centres_bytes = u16::from(plan.clusters) * self.row_step();
+        self.first_centre = (plan.notes_start() + NOTES_HEAD_BYTES) as Row;
+        self.first_point = self.first_centre + Plan::ROWS_PER_CLUSTER * self.centres_bytes;
+        self.sample_when_full = self.first_point + plan.points * self.row_step();
+
+        // A body ends either before its notes or after them.
+        let end = length.wrapping_sub(PLAN_BYTES);
+        let is_whole = end == plan.notes_start() || end == self.notes_range().end;
+        if !is_whole || !self.has_positive_gains() {
             return Err(Outcome::Invalid);
         }
+
         self.adopt_notes();
         Ok(())
     }
 
-    /// Starts from the notes in the memory. All zeros are a start from nothing.
-    #[inline(never)]
-    fn adopt_notes(&mut self) {
-        let head = self.notes_row();
-        self.zoom = self.word(head) as u8 % 32;
-        self.watch.spread = self.weight(head + 2);
-        self.watch.age = self.word(head + 4).cast_unsigned();
-        self.sample = self.points;
-        for cluster in 0..self.body.plan.clusters {
-            let centre = self.centre_row(cluster);
-            self.set_label(centre, cluster);
-            if !self.body.plan.is_window() && self.weight(centre) != Magnitude::ZERO {
-                self.copy_row(centre, self.sample);
-                self.sample += Row::from(self.row_bytes);
-            }
-        }
-        self.copy_centres(self.span);
-        self.copy_centres(2 * self.span);
-        self.restart();
-    }
-
-    fn notes_row(&self) -> Row {
-        self.centres - NOTES_HEAD as Row
-    }
-
-    fn notes_range(&self) -> core::ops::Range<usize> {
-        self.notes_row().into()..(self.centres + self.span).into()
+    fn has_positive_gains(&self) -> bool {
+        (0..self.body.plan.channels).all(|position| self.axis(position.into()).gain > 0)
     }
 
     #[inline(never)]
@@ -142,14 +136,15 @@ impl<const BYTES: usize> Clusterer<BYTES> {
 
 impl<const BYTES: usize> Inference for Clusterer<BYTES> {
     const LIMITS: Limits = {
-        assert!(256 <= BYTES && BYTES <= BoardSpec::LARGEST.cluster_bytes);
+        assert!(MIN_BYTES <= BYTES && BYTES <= BoardSpec::LARGEST.cluster_bytes);
+        let program_bytes = if BYTES <= memory_bytes(BoardSpec::ATMEGA328P) {
+            MAX_PROGRAM_BYTES
+        } else {
+            MAX_BYTES
+        };
         Limits {
             schemes: ProgramKind::Clusters.bit(),
-            program_bytes: if BYTES <= memory_bytes(BoardSpec::ATMEGA328P) {
-                MAX_PROGRAM_BYTES
-            } else {
-                MAX_BYTES
-            } as u16,
+            program_bytes: program_bytes as u16,
             cluster_bytes: (BYTES + FIXED_BYTES) as u16,
         }
     };
@@ -164,12 +159,8 @@ impl<const BYTES: usize> Inference for Clusterer<BYTES> {
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<(), Outcome> {
         self.clear();
-        fill(
-            self.body
-                .as_bytes()
-                .get_mut(..length)
-                .ok_or(Outcome::TooLarge)?,
-        );
+        let body = self.body.as_bytes();
+        fill(body.get_mut(..length).ok_or(Outcome::TooLarge)?);
         self.adopt_body(length).inspect_err(|_| self.clear())
     }
 
@@ -179,30 +170,30 @@ impl<const BYTES: usize> Inference for Clusterer<BYTES> {
 
     /// The clusters stay. The console may have missed some centres, so all are sent again.
     fn restart(&mut self) {
-        (self.watch.settled, self.watch.tells_all) = (0, true);
+        self.watch.restart();
     }
 
     #[inline(never)]
     fn step(&mut self, readings: &[i16]) -> Step {
-        self.place(readings);
-        let distance = self.judge();
-        self.since_round += 1;
+        self.place_sample(readings);
+        let distance_to_centre = self.watch_sample();
+
+        self.samples_since_round += 1;
         let had_round = if self.body.plan.is_window() {
             self.add_to_window()
         } else {
-            self.add_to_summary(distance)
+            self.add_to_summary(distance_to_centre)
         };
+
         let mut moved_centres = 0;
-        if had_round || self.watch.tells_all {
-            self.since_round = 0;
+        if had_round || self.watch.must_send_all {
+            self.samples_since_round = 0;
             self.renumber();
             moved_centres = self.take_moved_centres();
         }
-        let head = self.notes_row();
-        self.set_word(head, self.zoom.into());
-        self.set_weight(head + 2, self.watch.spread);
-        self.set_word(head + 4, self.watch.age.cast_signed());
-        let save_notes = self.is_time_to_save() && self.span <= MAX_NOTES - NOTES_HEAD as Row;
+
+        self.update_notes();
+        let save_notes = self.is_time_to_save() && self.notes_fit_the_store();
         Step {
             answer: self.answer(),
             moved_centres,
@@ -210,25 +201,24 @@ impl<const BYTES: usize> Inference for Clusterer<BYTES> {
         }
     }
 
-    /// The centres change with every sample, so the scores are what does not: each reading's [`Axis::place`].
+    /// The centres change with every sample, so the scores are what does not: each reading's
+    /// [`Axis::place`].
     fn probe(&self, readings: &[i16], first: u8, reply: &mut Scores) {
         reply.total = self.body.plan.channels;
-        for (position, &reading) in
-            (first..reply.total).zip(readings.get(first.into()..).unwrap_or_default())
-        {
+        let readings = readings.get(first.into()..).unwrap_or_default();
+        for (position, &reading) in (first..reply.total).zip(readings) {
             // The console asks again for the scores that do not fit.
             let _ = reply.scores.push(self.axis(position.into()).place(reading));
         }
     }
 
-    /// As it was when last reported moved.
     fn centre(&self, cluster: u8) -> Readings {
         let mut readings = Readings::new();
         if cluster < self.body.plan.clusters {
+            let row = self.sent_row(self.centre_row(cluster));
             for position in 0..self.body.plan.channels {
                 // A plan has no more channels than `Readings` holds.
-                let _ = readings
-                    .push(self.reading(self.centre_row(cluster) + self.span, position.into()));
+                let _ = readings.push(self.reading(row, position.into()));
             }
         }
         readings
@@ -239,9 +229,9 @@ impl<const BYTES: usize> Inference for Clusterer<BYTES> {
     }
 
     fn restore(&mut self, length: usize, fill: impl FnOnce(&mut [u8])) {
-        let notes = self.notes_range();
-        if length == notes.len() {
-            fill(&mut self.body.memory[notes]);
+        let range = self.notes_range();
+        if length == range.len() {
+            fill(&mut self.body.memory[range]);
             self.adopt_notes();
         }
     }

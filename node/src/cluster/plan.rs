@@ -7,8 +7,9 @@
 //! | for each channel, its [`Axis`]: `origin i16 \| gain i16` | 4 each |
 //! | optionally, notes to start from | [`Plan::notes_bytes`] |
 //!
-//! Notes are `zoom u16 | spread u16 | age u16`, then a row for each cluster. A row is `weight u16 | label u8`
-//! and an `i16` for each channel. The spread and the weight are [`Magnitude`](super::Magnitude)s.
+//! Notes are `zoom u16 | spread u16 | age u16`, then a row for each cluster. A row is
+//! `weight u16 | label u8` and an `i16` for each channel. The spread and the weight are
+//! [`Magnitude`](super::Magnitude)s.
 
 use tacit_protocol::{MAX_CHANNELS, MAX_CLUSTERS};
 
@@ -20,12 +21,17 @@ pub const FIXED_BYTES: usize = 72;
 /// Keeps every offset within 16 bits.
 pub const MAX_POINTS: u16 = 1_800;
 
-pub(super) const NOTES_HEAD: usize = 6;
-pub(super) const ROW_HEAD: usize = 3;
+pub(super) const AXIS_BYTES: u8 = 4;
+
+/// The zoom, the spread and the age.
+pub(super) const NOTES_HEAD_BYTES: usize = 6;
+
+/// The weight and the label.
+pub(super) const ROW_HEAD_BYTES: usize = 3;
 
 tacit_protocol::records! {
-    /// How to cluster. Lengths of time are in samples. It lies in memory as it does in a program, so a node
-    /// needs no code to parse it.
+    /// How to cluster. Lengths of time are in samples. It lies in memory as it does in a program,
+    /// so a node needs no code to parse it.
     #[derive(Copy, Default)]
     #[repr(C)]
     Plan {
@@ -78,20 +84,24 @@ impl Plan {
     /// Seed uniformly, and not by squared distance as k-means++ does.
     pub const UNIFORM: u8 = 2;
 
+    /// A centre, the same as it was last sent, and its home.
+    pub(super) const ROWS_PER_CLUSTER: u16 = 3;
+
     pub fn is_window(&self) -> bool {
         self.evict > 0
     }
 
-    /// All the memory that a node needs for this plan, to compare with its `Limits::cluster_bytes`: three
-    /// rows for each cluster, one for each point, and one for the arriving sample.
+    /// All the memory that a node needs for this plan, to compare with its `Limits::cluster_bytes`:
+    /// three rows for each cluster, one for each point, and one for the arriving sample.
     pub fn state_bytes(&self) -> usize {
-        let rows = 3 * usize::from(self.clusters) + usize::from(self.points) + 1;
-        FIXED_BYTES + self.notes_at() + NOTES_HEAD + rows * self.row_bytes()
+        let cluster_rows = usize::from(Self::ROWS_PER_CLUSTER) * usize::from(self.clusters);
+        let rows = cluster_rows + usize::from(self.points) + 1;
+        FIXED_BYTES + self.notes_start() + NOTES_HEAD_BYTES + rows * self.row_bytes()
     }
 
     /// Past [`MAX_NOTES`](crate::store::MAX_NOTES), a node keeps no notes.
     pub fn notes_bytes(&self) -> usize {
-        NOTES_HEAD + usize::from(self.clusters) * self.row_bytes()
+        NOTES_HEAD_BYTES + usize::from(self.clusters) * self.row_bytes()
     }
 
     /// The largest coordinate for which a squared distance fits 32 bits.
@@ -99,7 +109,7 @@ impl Plan {
         if self.channels <= 4 { 0x3FFF } else { 0x1FFF }
     }
 
-    pub(super) fn is_sound(&self) -> bool {
+    pub(super) fn is_valid(&self) -> bool {
         (1..=MAX_CHANNELS as u8).contains(&self.channels)
             && (1..=MAX_CLUSTERS as u8).contains(&self.clusters)
             && self.points > self.evict.max(self.clusters.into())
@@ -107,12 +117,11 @@ impl Plan {
     }
 
     pub(super) fn row_bytes(&self) -> usize {
-        usize::from(ROW_HEAD as u8 + 2 * self.channels)
+        usize::from(ROW_HEAD_BYTES as u8 + 2 * self.channels)
     }
 
-    pub(super) fn notes_at(&self) -> usize {
-        usize::from(5 * self.channels)
+    /// Counted from the end of the plan: each channel has an id and an axis.
+    pub(super) fn notes_start(&self) -> usize {
+        usize::from((1 + AXIS_BYTES) * self.channels)
     }
 }
-
-const _: () = assert!(size_of::<super::Clusterer<256>>() <= 256 + FIXED_BYTES);

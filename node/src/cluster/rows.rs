@@ -1,128 +1,194 @@
-//! The working memory as rows, and their geometry.
+//! The working memory as rows of `weight u16 | label u8 | coordinates i16`.
 //!
-//! In order, there are the centres, the centres as last sent, the centres that drift is measured from, the
-//! points, and the arriving sample. A row without weight is vacant. A centre's label is its cluster's number.
-//! A point's is its cluster, and above that its cluster before a trial.
+//! | Rows | Hold |
+//! |---|---|
+//! | one for each cluster | the centres |
+//! | one for each cluster | the centres as they were last sent |
+//! | one for each cluster | the home centres, which drift is measured from |
+//! | up to [`Plan::points`](super::Plan::points) | the points |
+//! | one | the arriving sample |
 //!
-//! A coordinate is [`Axis::place`] shifted right by the zoom. The zoom starts at 0, and all coordinates are
-//! halved whenever a sample would not fit, so nothing is clipped and 16 bits go as far as they can.
+//! A row without weight is vacant. A centre's label is its cluster's number. A point's is its
+//! cluster, and above that its cluster before a trial.
 
-use super::magnitude::{Magnitude, divide};
-use super::plan::ROW_HEAD;
-use super::{Axis, Clusterer};
+use super::Clusterer;
+use super::magnitude::Magnitude;
+use super::plan::{AXIS_BYTES, Axis, ROW_HEAD_BYTES};
 
 /// Where a row starts in the memory.
 pub(super) type Row = u16;
 
-/// As `step_by`, in a fraction of its flash.
+const LABEL_OFFSET: usize = 2;
+const CLUSTER_MASK: u8 = 0x0F;
+
+/// As `(next..end).step_by(step)`, in a fraction of its flash.
 #[derive(Clone, Copy)]
-pub(super) struct Rows {
-    next: Row,
-    end: Row,
+pub(super) struct Offsets {
+    pub next: u16,
+    end: u16,
     step: u8,
 }
 
-impl Iterator for Rows {
-    type Item = Row;
+impl Iterator for Offsets {
+    type Item = u16;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Row> {
-        let row = self.next;
-        (row < self.end).then(|| {
-            self.next += Row::from(self.step);
-            row
-        })
+    fn next(&mut self) -> Option<u16> {
+        let offset = self.next;
+        if offset >= self.end {
+            return None;
+        }
+        self.next += u16::from(self.step);
+        Some(offset)
     }
 }
 
+/// Where the coordinate of the channel at `position` lies.
+#[inline(always)]
+pub(super) fn coordinate_offset(row: Row, position: usize) -> u16 {
+    row + (ROW_HEAD_BYTES + 2 * position) as u16
+}
+
 impl<const BYTES: usize> Clusterer<BYTES> {
+    /// From one row to the next.
     #[inline(always)]
-    pub(super) fn rows(&self, from: Row, to: Row) -> Rows {
-        Rows {
-            next: from,
-            end: to,
+    pub(super) fn row_step(&self) -> u16 {
+        self.row_bytes.into()
+    }
+
+    #[inline(always)]
+    pub(super) fn rows(&self, first: Row, end: Row) -> Offsets {
+        Offsets {
+            next: first,
+            end,
             step: self.row_bytes,
         }
     }
 
     #[inline(always)]
-    pub(super) fn centre_rows(&self) -> Rows {
-        self.rows(self.centres, self.centres + self.span)
+    pub(super) fn centre_rows(&self) -> Offsets {
+        self.rows(self.first_centre, self.first_centre + self.centres_bytes)
     }
 
     #[inline(always)]
-    pub(super) fn point_rows(&self) -> Rows {
-        self.rows(self.points, self.sample)
+    pub(super) fn point_rows(&self) -> Offsets {
+        self.rows(self.first_point, self.sample)
     }
 
-    /// The offsets of the coordinates within a row.
+    /// Where the coordinates lie within any row.
     #[inline(always)]
-    pub(super) fn offsets(&self) -> Rows {
-        Rows {
-            next: ROW_HEAD as Row,
-            end: self.row_bytes.into(),
+    pub(super) fn coordinate_offsets(&self) -> Offsets {
+        Offsets {
+            next: ROW_HEAD_BYTES as u16,
+            end: self.row_step(),
             step: 2,
         }
     }
 
     #[cfg_attr(target_arch = "avr", inline(never))]
     pub(super) fn centre_row(&self, cluster: u8) -> Row {
-        self.centres + Row::from(cluster) * Row::from(self.row_bytes)
+        self.first_centre + u16::from(cluster) * self.row_step()
+    }
+
+    /// Where `centre` lies as it was last sent.
+    #[inline(always)]
+    pub(super) fn sent_row(&self, centre: Row) -> Row {
+        centre + self.centres_bytes
+    }
+
+    #[inline(always)]
+    pub(super) fn first_home(&self) -> Row {
+        self.first_point - self.centres_bytes
+    }
+
+    /// Whether there is room for no more points.
+    #[inline(always)]
+    pub(super) fn is_full(&self) -> bool {
+        self.sample == self.sample_when_full
     }
 
     #[cfg_attr(target_arch = "avr", inline(never))]
-    pub(super) fn word(&self, at: Row) -> i16 {
-        i16::from_le_bytes(
-            *self.body.memory[at.into()..]
-                .first_chunk()
-                .expect("rows lie within the memory"),
-        )
+    pub(super) fn word(&self, offset: u16) -> i16 {
+        let bytes = self.body.memory[offset.into()..].first_chunk();
+        i16::from_le_bytes(*bytes.expect("rows lie within the memory"))
     }
 
     #[cfg_attr(target_arch = "avr", inline(never))]
-    pub(super) fn set_word(&mut self, at: Row, word: i16) {
-        *self.body.memory[at.into()..]
-            .first_chunk_mut()
-            .expect("rows lie within the memory") = word.to_le_bytes();
+    pub(super) fn set_word(&mut self, offset: u16, word: i16) {
+        let bytes = self.body.memory[offset.into()..].first_chunk_mut();
+        *bytes.expect("rows lie within the memory") = word.to_le_bytes();
+    }
+
+    #[inline(always)]
+    pub(super) fn magnitude(&self, offset: u16) -> Magnitude {
+        Magnitude(self.word(offset).cast_unsigned())
+    }
+
+    #[inline(always)]
+    pub(super) fn set_magnitude(&mut self, offset: u16, Magnitude(code): Magnitude) {
+        self.set_word(offset, code.cast_signed());
     }
 
     pub(super) fn weight(&self, row: Row) -> Magnitude {
-        Magnitude(self.word(row).cast_unsigned())
+        self.magnitude(row)
     }
 
     pub(super) fn set_weight(&mut self, row: Row, weight: Magnitude) {
-        self.set_word(row, weight.0.cast_signed());
+        self.set_magnitude(row, weight);
+    }
+
+    #[inline(always)]
+    pub(super) fn is_vacant(&self, row: Row) -> bool {
+        self.weight(row) == Magnitude::ZERO
     }
 
     #[cfg_attr(target_arch = "avr", inline(never))]
     pub(super) fn label(&self, row: Row) -> u8 {
-        self.body.memory[usize::from(row) + 2]
+        self.body.memory[usize::from(row) + LABEL_OFFSET]
     }
 
     #[cfg_attr(target_arch = "avr", inline(never))]
     pub(super) fn set_label(&mut self, row: Row, label: u8) {
-        self.body.memory[usize::from(row) + 2] = label;
+        self.body.memory[usize::from(row) + LABEL_OFFSET] = label;
     }
 
     pub(super) fn cluster(&self, row: Row) -> u8 {
-        self.label(row) & 0x0F
+        self.label(row) & CLUSTER_MASK
+    }
+
+    #[inline(always)]
+    pub(super) fn set_cluster(&mut self, point: Row, cluster: u8) {
+        self.set_label(point, self.label(point) & !CLUSTER_MASK | cluster);
+    }
+
+    /// Keeps a point's cluster through a trial.
+    #[inline(always)]
+    pub(super) fn save_cluster(&mut self, point: Row) {
+        let cluster = self.cluster(point);
+        self.set_label(point, cluster << 4 | cluster);
+    }
+
+    #[inline(always)]
+    pub(super) fn restore_cluster(&mut self, point: Row) {
+        self.set_label(point, self.label(point) >> 4);
     }
 
     /// The scale of the channel at `position` in the program.
     #[cfg_attr(target_arch = "avr", inline(never))]
     pub fn axis(&self, position: usize) -> Axis {
-        let at = Row::from(self.body.plan.channels) + 4 * position as Row;
+        let first_axis = u16::from(self.body.plan.channels);
+        let offset = first_axis + u16::from(AXIS_BYTES) * position as u16;
         Axis {
-            origin: self.word(at),
-            gain: self.word(at + 2),
+            origin: self.word(offset),
+            gain: self.word(offset + 2),
         }
     }
 
     /// Copies all but the label.
     #[inline(never)]
     pub(super) fn copy_row(&mut self, from: Row, to: Row) {
-        self.set_word(to, self.word(from));
-        for offset in self.offsets() {
+        self.set_weight(to, self.weight(from));
+        for offset in self.coordinate_offsets() {
             self.set_word(to + offset, self.word(from + offset));
         }
     }
@@ -135,146 +201,11 @@ impl<const BYTES: usize> Clusterer<BYTES> {
         self.copy_row(self.sample, b);
     }
 
-    /// Squared, as all distances here are.
-    #[cfg_attr(target_arch = "avr", inline(never))]
-    pub(super) fn distance(&self, a: Row, b: Row) -> Magnitude {
-        Magnitude::of(self.squares(a, b, self.body.plan.channels))
-    }
-
-    #[cfg_attr(target_arch = "avr", inline(never))]
-    #[cfg_attr(not(target_arch = "avr"), inline(always))]
-    pub(super) fn squares(&self, a: Row, b: Row, channels: u8) -> u32 {
-        let coordinates = |row: Row| {
-            let first = usize::from(row) + ROW_HEAD;
-            self.body.memory[first..first + 2 * usize::from(channels)]
-                .as_chunks()
-                .0
-        };
-        let mut sum = 0u32;
-        for (a, b) in coordinates(a).iter().zip(coordinates(b)) {
-            // Only a program with centres out of reach can make these wrap.
-            let gap = i32::from(i16::from_le_bytes(*a).wrapping_sub(i16::from_le_bytes(*b)));
-            sum = sum.wrapping_add((gap * gap).cast_unsigned());
-        }
-        sum
-    }
-
-    /// Calls `search` with the number of channels. Except on the ATmega, the usual numbers each get a copy of
-    /// it, with its loops unrolled.
-    #[inline(always)]
-    pub(super) fn unrolled<T>(&self, search: impl Fn(u8) -> T) -> T {
-        match self.body.plan.channels {
-            channels if cfg!(target_arch = "avr") => search(channels),
-            1 => search(1),
-            2 => search(2),
-            3 => search(3),
-            channels => search(channels),
-        }
-    }
-
-    /// The nearest to `row` of those of `rows` that are not vacant. If all are, the first, at the largest distance.
-    #[cfg_attr(target_arch = "avr", inline(never))]
-    #[cfg_attr(not(target_arch = "avr"), inline(always))]
-    pub(super) fn nearest(&self, row: Row, rows: Rows) -> (Row, Magnitude) {
-        let (nearest, least) = self.unrolled(
-            #[inline(always)]
-            |channels| {
-                let mut best = (rows.next, u32::MAX);
-                for other in rows {
-                    let squares = if self.weight(other) == Magnitude::ZERO {
-                        u32::MAX
-                    } else {
-                        self.squares(row, other, channels)
-                    };
-                    best =
-                        core::hint::select_unpredictable(squares < best.1, (other, squares), best);
-                }
-                best
-            },
-        );
-        (
-            nearest,
-            if least == u32::MAX {
-                Magnitude::MAX
-            } else {
-                Magnitude::of(least)
-            },
-        )
-    }
-
-    #[cfg_attr(target_arch = "avr", inline(never))]
-    #[cfg_attr(not(target_arch = "avr"), inline(always))]
-    pub(super) fn nearest_centre(&self, row: Row) -> (Row, Magnitude) {
-        self.nearest(row, self.centre_rows())
-    }
-
-    /// Makes `row` the weighted mean of itself and `other`.
-    ///
-    /// A heavy row moves by less than a unit. Rounding at random keeps such moves right on average, and
-    /// spares the memory of fractional bits.
-    #[cfg_attr(target_arch = "avr", inline(never))]
-    pub(super) fn merge(&mut self, row: Row, other: Row) {
-        let part = self.weight(other);
-        let whole = self.weight(row).plus(part, self.dice.roll());
-        self.set_weight(row, whole);
-        let share = part.share_of(whole);
-        for offset in self.offsets() {
-            let from = self.word(row + offset);
-            let step = share.of(
-                self.word(other + offset).wrapping_sub(from),
-                self.dice.roll(),
-            );
-            self.set_word(row + offset, from.wrapping_add(step));
-        }
-    }
-
-    /// Fills in the sample's row.
     #[inline(never)]
-    pub(super) fn place(&mut self, readings: &[i16]) {
-        self.set_weight(self.sample, Magnitude::ONE);
-        for (position, &reading) in (0..usize::from(self.body.plan.channels)).zip(readings) {
-            let mut coordinate = self.axis(position).place(reading) >> self.zoom;
-            while coordinate.unsigned_abs() > self.body.plan.reach().into() {
-                self.zoom_out();
-                coordinate >>= 1;
-            }
-            self.set_word(
-                self.sample + (ROW_HEAD + 2 * position) as Row,
-                coordinate as i16,
-            );
-        }
-    }
-
-    #[inline(never)]
-    fn zoom_out(&mut self) {
-        self.zoom += 1;
-        self.round_error = Magnitude::ZERO;
-        self.watch.spread = self.watch.spread.lowered(2 * Magnitude::OCTAVE);
-        self.merge_error = self.merge_error.lowered(2 * Magnitude::OCTAVE);
-        for row in self.rows(self.centres, self.sample + 1) {
-            for offset in self.offsets() {
-                self.set_word(row + offset, self.word(row + offset) >> 1);
-            }
-        }
-    }
-
-    /// The reading nearest to a row's coordinate.
-    #[inline(never)]
-    pub(super) fn reading(&self, row: Row, position: usize) -> i16 {
-        let Axis { origin, gain } = self.axis(position);
-        let coordinate = self.word(row + (ROW_HEAD + 2 * position) as Row);
-        let gain = gain.cast_unsigned();
-        let size =
-            (u32::from(coordinate.unsigned_abs()) << self.zoom).wrapping_add((gain / 2).into());
-        let steps = if (size >> 16) as u16 >= gain {
-            u16::MAX
-        } else {
-            divide(size, gain)
-        };
-        if coordinate < 0 {
-            origin.saturating_sub_unsigned(steps).max(-i16::MAX)
-        } else {
-            origin.saturating_add_unsigned(steps)
+    pub(super) fn copy_centres_to(&mut self, first_copy: Row) {
+        let shift = first_copy - self.first_centre;
+        for centre in self.centre_rows() {
+            self.copy_row(centre, centre + shift);
         }
     }
 }

@@ -1,37 +1,47 @@
 //! A few dozen weighted points that stand for the whole stream.
 //!
-//! Merging the cheapest pair at every arrival has two faults. It costs a search of all pairs. And once the
-//! points are heavy, the cheapest pair always holds the arrival, so a room that warms slowly drags one point
-//! along and never gets a new one. Here an arrival joins its nearest point, and the error that this adds is
-//! owed. Once enough is owed, the cheapest pair of old points is merged, and the arrival gets their place.
+//! Merging the cheapest pair at every arrival has two faults. It costs a search of all pairs. And
+//! once the points are heavy, the cheapest pair always holds the arrival, so a room that warms
+//! slowly drags one point along and never gets a new one. Here an arrival joins its nearest point,
+//! and the error that this adds is owed. Once enough is owed, the cheapest pair of old points is
+//! merged, and the arrival gets their place.
 
 use super::Clusterer;
-use super::magnitude::{HALF, Magnitude};
+use super::magnitude::{Magnitude, ROUND_TO_NEAREST};
 use super::rows::Row;
 
 /// A new point is due once the debt is 2^-8 of all the error that merging has added.
-const DEBT: u16 = 8 * Magnitude::OCTAVE;
+const DEBT_CODES: u16 = 8 * Magnitude::OCTAVE;
 
-/// A round of k-means is due once new samples have added 2^-6 to the centres' error, which bounds what stale
-/// centres can cost, or else after so many samples.
-const STALENESS: u16 = 6 * Magnitude::OCTAVE;
-const ROUND_SAMPLES: u16 = 256;
+/// A round of k-means is due once new samples have added 2^-6 to the centres' error, which bounds
+/// what stale centres can cost, or else after so many samples.
+const STALENESS_CODES: u16 = 6 * Magnitude::OCTAVE;
+const MAX_SAMPLES_PER_ROUND: u16 = 256;
 
 /// A pair from two clusters counts double, since merging it blurs their boundary.
-const CROSSING: u16 = Magnitude::OCTAVE;
+const CROSSING_CODES: u16 = Magnitude::OCTAVE;
+
+/// Two points, and the error that merging them adds.
+struct Pair {
+    kept: Row,
+    freed: Row,
+    error: Magnitude,
+}
 
 impl<const BYTES: usize> Clusterer<BYTES> {
-    /// Takes in the sample, which is `to_centre` from its centre. Says whether the centres were worked out again.
+    /// Takes in the sample, which is `to_centre` from its centre. Says whether the centres were
+    /// worked out again.
     #[inline(never)]
     pub(super) fn add_to_summary(&mut self, to_centre: Magnitude) -> bool {
-        self.since_fading += 1;
-        if self.since_fading >= self.body.plan.fade_every {
+        self.samples_since_fading += 1;
+        if self.samples_since_fading >= self.body.plan.fade_every {
             self.fade();
         }
-        self.absorb();
-        self.new_error = self.new_error.plus(to_centre, self.dice.roll());
-        if self.new_error.raised(STALENESS) <= self.round_error && self.since_round < ROUND_SAMPLES
-        {
+        self.absorb_sample();
+
+        self.new_error = self.new_error.plus(to_centre, self.rng.next_u16());
+        let is_stale = self.new_error.raised(STALENESS_CODES) > self.round_error;
+        if !is_stale && self.samples_since_round < MAX_SAMPLES_PER_ROUND {
             return false;
         }
         self.new_error = Magnitude::ZERO;
@@ -39,83 +49,99 @@ impl<const BYTES: usize> Clusterer<BYTES> {
         true
     }
 
+    /// Merges the sample into its nearest point, or makes a new point of it.
     #[inline(never)]
-    fn absorb(&mut self) {
-        let (nearest, distance) = self.nearest(self.sample, self.point_rows());
-        let debt = self.debt.plus(distance, self.dice.roll());
-        let is_full = self.sample == self.full;
-        if distance == Magnitude::ZERO || is_full && debt.raised(DEBT) < self.merge_error {
+    fn absorb_sample(&mut self) {
+        let nearest = self.nearest(self.sample, self.point_rows());
+        let debt = self.debt.plus(nearest.distance, self.rng.next_u16());
+        let is_full = self.is_full();
+        let can_owe_more = is_full && debt.raised(DEBT_CODES) < self.merge_error;
+        if nearest.distance == Magnitude::ZERO || can_owe_more {
             self.debt = debt;
-            return self.merge(nearest, self.sample);
+            self.merge(nearest.row, self.sample);
+            return;
         }
-        let (label, mut row) = (self.label(nearest), self.sample);
+
+        let label = self.label(nearest.row);
+        let mut new_point = self.sample;
         if is_full {
-            row = self.merge_cheapest_pair();
-            self.copy_row(self.sample, row);
+            new_point = self.merge_cheapest_pair();
+            self.copy_row(self.sample, new_point);
         } else {
-            self.sample += Row::from(self.row_bytes);
+            self.sample += self.row_step();
         }
-        self.set_label(row, label);
+        self.set_label(new_point, label);
     }
 
     /// Merges the pair that adds the least error, and returns the row that this frees.
     #[inline(never)]
     fn merge_cheapest_pair(&mut self) -> Row {
-        let ((kept, freed), error) = self.unrolled(
+        let pair = self.unrolled(
             #[inline(always)]
-            |channels| {
-                let mut best = (
-                    (self.points + Row::from(self.row_bytes), self.points),
-                    Magnitude::MAX,
-                );
-                for a in self.point_rows() {
-                    for b in self.rows(self.points, a) {
-                        let error = self.merging_error(a, b, channels, best.1);
-                        if error < best.1 {
-                            best = ((a, b), error);
-                        }
-                    }
-                }
-                best
-            },
+            |channels| self.cheapest_pair(channels),
         );
-        self.merge(kept, freed);
-        self.merge_error = self.merge_error.plus(self.debt, HALF).plus(error, HALF);
+        self.merge(pair.kept, pair.freed);
+
+        self.merge_error = self.merge_error.plus(self.debt, ROUND_TO_NEAREST);
+        self.merge_error = self.merge_error.plus(pair.error, ROUND_TO_NEAREST);
         self.debt = Magnitude::ZERO;
-        freed
+        pair.freed
     }
 
-    /// Their distance times `a * b / (a + b)` of their weights, to about a fifth, by adding logarithms.
-    /// Past `limit`, it is only some number that is past `limit`.
+    #[inline(always)]
+    fn cheapest_pair(&self, channels: u8) -> Pair {
+        let mut cheapest = Pair {
+            kept: self.first_point + self.row_step(),
+            freed: self.first_point,
+            error: Magnitude::MAX,
+        };
+        for kept in self.point_rows() {
+            for freed in self.rows(self.first_point, kept) {
+                let error = self.merging_error(kept, freed, channels, cheapest.error);
+                if error < cheapest.error {
+                    cheapest = Pair { kept, freed, error };
+                }
+            }
+        }
+        cheapest
+    }
+
+    /// Their distance times `a * b / (a + b)` of their weights, to about a fifth, by adding
+    /// logarithms. Past `limit`, it is only some number that is past `limit`.
     #[cfg_attr(target_arch = "avr", inline(never))]
     #[cfg_attr(not(target_arch = "avr"), inline(always))]
     fn merging_error(&self, a: Row, b: Row, channels: u8, limit: Magnitude) -> Magnitude {
-        let weights = (self.weight(a).0, self.weight(b).0);
-        let lighter = weights.0.min(weights.1);
+        let Magnitude(weight_a) = self.weight(a);
+        let Magnitude(weight_b) = self.weight(b);
+        let lighter = weight_a.min(weight_b);
         if lighter == 0 {
             return Magnitude::ZERO;
         }
-        // The factor is half the lighter weight if the two are equal, and nearly all of it from 6 to 1 on.
-        let distance = Magnitude::of(self.squares(a, b, channels));
+
+        // The factor is half the lighter weight if the two are equal, and nearly all of it from 6
+        // to 1 on.
+        let distance = Magnitude::of(self.exact_distance(a, b, channels));
         let least = distance
             .raised(lighter)
-            .lowered(Magnitude::ONE.0 + Magnitude::OCTAVE);
+            .lowered(Magnitude::ONE.code() + Magnitude::OCTAVE);
         if least >= limit {
             return least;
         }
+
         let crossing = if self.cluster(a) == self.cluster(b) {
             0
         } else {
-            CROSSING
+            CROSSING_CODES
         };
-        least.raised((weights.0.abs_diff(weights.1) / 8 * 3).min(Magnitude::OCTAVE) + crossing)
+        let imbalance = (weight_a.abs_diff(weight_b) / 8 * 3).min(Magnitude::OCTAVE);
+        least.raised(imbalance + crossing)
     }
 
     /// A point that fades to nothing is the next to be replaced.
     #[inline(never)]
     fn fade(&mut self) {
         let fade = Magnitude(self.body.plan.fade);
-        self.since_fading = 0;
+        self.samples_since_fading = 0;
         self.merge_error = self.merge_error.times(fade);
         for point in self.point_rows() {
             self.set_weight(point, self.weight(point).times(fade));

@@ -1,12 +1,16 @@
 //! What the console reads from a clusterer and puts into one. No firmware links this.
 
+use super::Clusterer;
+use super::geometry::CODES_PER_ZOOM;
+use super::magnitude::Magnitude;
+use super::plan::Plan;
 use super::rows::Row;
-use super::{Clusterer, Magnitude, Plan};
 
 /// A centre or a point that stands for `weight` samples.
 pub struct Weighted<I> {
     pub weight: Magnitude,
-    /// One for each channel, in the units of [`Axis::place`](super::Axis::place), which are finer than readings.
+    /// One for each channel, in the units of [`Axis::place`](super::Axis::place), which are finer
+    /// than readings.
     pub places: I,
 }
 
@@ -18,7 +22,10 @@ impl<const BYTES: usize> Clusterer<BYTES> {
     /// `None` while the cluster is vacant, as it is until there are enough distinct samples.
     pub fn exact_centre(&self, cluster: u8) -> Option<Weighted<impl Iterator<Item = i64>>> {
         let centre = self.centre_rows().nth(cluster.into())?;
-        (self.weight(centre) != Magnitude::ZERO).then(|| self.weighted(centre))
+        if self.is_vacant(centre) {
+            return None;
+        }
+        Some(self.weighted(centre))
     }
 
     /// The summary or the window.
@@ -28,7 +35,7 @@ impl<const BYTES: usize> Clusterer<BYTES> {
 
     fn weighted(&self, row: Row) -> Weighted<impl Iterator<Item = i64>> {
         let places = self
-            .offsets()
+            .coordinate_offsets()
             .map(move |offset| i64::from(self.word(row + offset)) << self.zoom);
         Weighted {
             weight: self.weight(row),
@@ -38,9 +45,8 @@ impl<const BYTES: usize> Clusterer<BYTES> {
 
     /// Seven of eight recent samples are within this squared distance of their centre, in places.
     pub fn spread(&self) -> Magnitude {
-        self.watch
-            .spread
-            .raised(u16::from(self.zoom) * 2 * Magnitude::OCTAVE)
+        let zoom_codes = u16::from(self.zoom) * CODES_PER_ZOOM;
+        self.watch.spread.raised(zoom_codes)
     }
 
     /// Samples seen, up to 65,535.
@@ -48,17 +54,23 @@ impl<const BYTES: usize> Clusterer<BYTES> {
         self.watch.age
     }
 
-    /// Replaces the points held, to carry a summary or a window over to a program with other scales.
+    /// Replaces the points held, to carry a summary or a window over to a program with other
+    /// scales.
     pub fn refill<'a>(&mut self, points: impl Iterator<Item = (&'a [i16], Magnitude)>) {
-        self.sample = self.points;
-        let room = self.body.plan.points - u16::from(self.body.plan.is_window());
+        self.sample = self.first_point;
+        let mut room = self.body.plan.points;
+        if self.body.plan.is_window() {
+            // A window is full only during the step that evicts from it.
+            room -= 1;
+        }
+
         for (readings, weight) in points.take(room.into()) {
-            self.place(readings);
+            self.place_sample(readings);
             if self.body.plan.is_window() {
-                self.sort_in();
+                self.insert_sorted();
             } else {
                 self.set_weight(self.sample, weight);
-                self.sample += Row::from(self.row_bytes);
+                self.sample += self.row_step();
             }
         }
     }

@@ -1,20 +1,20 @@
 //! Cérin and Sow's algorithm 1. The window is kept sorted as it fills, which is their step 4.
 
+use super::Clusterer;
+use super::magnitude::Magnitude;
+use super::plan::Plan;
 use super::rows::Row;
-use super::{Clusterer, Magnitude, Plan};
 
 impl<const BYTES: usize> Clusterer<BYTES> {
     /// Takes in the sample, and says whether the centres were worked out again.
     #[inline(never)]
     pub(super) fn add_to_window(&mut self) -> bool {
-        self.sort_in();
-        let is_full = self.sample == self.full;
-        // Early rounds give a new node an answer. Restored centres are better than those would be.
-        let is_early = self.watch.age <= self.body.plan.points
-            && (self.watch.age <= self.body.plan.evict || self.since_round >= self.body.plan.evict);
-        if !is_full && !is_early {
+        self.insert_sorted();
+        let is_full = self.is_full();
+        if !is_full && !self.is_early_round_due() {
             return false;
         }
+
         if self.body.plan.flags & Plan::FRESH != 0 {
             self.vacate_centres();
         }
@@ -25,19 +25,29 @@ impl<const BYTES: usize> Clusterer<BYTES> {
         true
     }
 
+    /// Early rounds give a new node an answer. Restored centres are better than those would be.
+    fn is_early_round_due(&self) -> bool {
+        let plan = &self.body.plan;
+        let age = self.watch.age;
+        age <= plan.points && (age <= plan.evict || self.samples_since_round >= plan.evict)
+    }
+
+    /// Makes the sample a point, and moves it to its place in lexicographic order.
     #[inline(never)]
-    pub(super) fn sort_in(&mut self) {
-        let (mut row, step) = (self.sample, Row::from(self.row_bytes));
+    pub(super) fn insert_sorted(&mut self) {
+        let step = self.row_step();
+        let mut row = self.sample;
         self.sample += step;
-        while row > self.points && self.comes_before(row, row - step) {
+        while row > self.first_point && self.comes_before(row, row - step) {
             self.swap_rows(row, row - step);
             row -= step;
         }
     }
 
     fn comes_before(&self, a: Row, b: Row) -> bool {
-        for offset in self.offsets() {
-            let (a, b) = (self.word(a + offset), self.word(b + offset));
+        for offset in self.coordinate_offsets() {
+            let a = self.word(a + offset);
+            let b = self.word(b + offset);
             if a != b {
                 return a < b;
             }
@@ -45,19 +55,23 @@ impl<const BYTES: usize> Clusterer<BYTES> {
         false
     }
 
-    /// Drops the p points that cut the window into p + 1 equal parts: every sixteenth, for 15 of 256.
+    /// Drops the p points that cut the window into p + 1 equal parts: every sixteenth, for 15 of
+    /// 256.
     #[inline(never)]
     fn evict(&mut self) {
-        let rows = self.point_rows();
+        let points = self.point_rows();
+        self.sample = self.first_point;
+
+        // As in Bresenham's lines, a running remainder does without a division.
         let mut progress = 0;
-        self.sample = self.points;
-        for point in rows {
+        for point in points {
             progress += self.body.plan.evict + 1;
-            if progress >= self.body.plan.points && point + Row::from(self.row_bytes) < self.full {
+            let is_last = point + self.row_step() >= self.sample_when_full;
+            if progress >= self.body.plan.points && !is_last {
                 progress -= self.body.plan.points;
             } else {
                 self.copy_row(point, self.sample);
-                self.sample += Row::from(self.row_bytes);
+                self.sample += self.row_step();
             }
         }
     }

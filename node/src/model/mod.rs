@@ -13,19 +13,24 @@
 //! | | the [rule](crate::settle::Rule), less its trailing zeros: nothing under `on-change` |
 //! | the rest | the kernel's parameters: see [`planes`], [`squares`] and [`trees`] |
 //!
-//! [`Model::parse`] accepts only bytes on which the kernels stay in bounds, end, and cannot overflow, whatever
-//! the features are. The kernels then check nothing.
+//! [`Model::parse`] accepts only bytes on which the kernels stay in bounds, end, and cannot
+//! overflow, whatever the features are. The kernels then check nothing.
+//!
+//! `scripts/firmware` trades cycles for flash only in those functions here and in
+//! [`settle`](crate::settle) that have `validate` or `probe` in their names.
 
 pub mod arithmetic;
 mod classifier;
 mod cursor;
-mod format;
+mod layout;
 pub mod planes;
 pub mod squares;
+mod stateless;
 pub mod trees;
 mod verdict;
 pub mod weights;
 
 pub use classifier::Classifier;
-pub use format::{Kernel, Model, PREAMBLE_BYTES};
+pub use layout::{Kernel, PREAMBLE_BYTES};
+pub use stateless::Model;
 pub use verdict::{MAX_SCORES, Verdict};

@@ -1,35 +1,41 @@
 //! Gaussian models, QDA and naive Bayes, as sums of squares.
 //!
-//! The parameters are a sum for each score: a bias (`i24`, in 2^-8 nats), and rows up to one marked [`LAST`].
+//! The parameters are a sum for each score: a bias (`i24`, in 2^-8 nats), and rows up to one marked
+//! [`LAST`].
 //!
 //! | Bytes | Field of a row |
 //! |---|---|
 //! | 1 | a feature, with [`FRESH`] and [`GRADED`] |
 //! | 1 | a shift, with [`ADDED`], [`WIDE`] and [`LAST`] |
-//! | 2 each | a weight for each feature named since the last fresh row, that row's first and this one's last |
+//! | 2 each | a weight for each feature named from the last fresh row to this one, in order |
 //! | 3, or 4 if wide | a constant |
 //!
-//! The weighted sum, shifted right, plus the constant, is a root in 2^-8. Its square is taken from the score,
-//! or added to it, so scores are in 2^-16 nats. Rows that grow by one feature each are a triangular factor of
-//! a precision matrix, or of the difference of two. Naive Bayes has only fresh rows.
+//! The weighted sum, shifted right, plus the constant, is a root in 2^-8. Its square is taken from
+//! the score, or added to it, so scores are in 2^-16 nats. Rows that grow by one feature each are a
+//! triangular factor of a precision matrix, or of the difference of two. Naive Bayes has only fresh
+//! rows.
 
 use core::mem::MaybeUninit;
 
 use tacit_protocol::MAX_FEATURES;
 
-use super::arithmetic::{add_square, are_short, join, shift_right, word_at};
+pub use super::arithmetic::ADDED;
+use super::arithmetic::{add_square, are_short, join, keep_in_registers, shift_right, word_at};
 use super::cursor::Cursor;
-use super::{Verdict, weights};
+use super::verdict::{Scratch, Verdict};
+use super::weights::{self, Weighting};
 
+// A row's first byte.
 pub const FEATURE_MASK: u8 = 0x3F;
 pub const FRESH: u8 = 0x40;
 pub const GRADED: u8 = 0x80;
 
+// Its second, the tag.
 pub const SHIFT_MASK: u8 = 0x1F;
-pub const ADDED: u8 = 0x20;
 pub const WIDE: u8 = 0x40;
 pub const LAST: u8 = 0x80;
 
+/// The fractional bits of a root.
 pub const ROOT_BITS: u8 = 8;
 pub const BIAS_BYTES: usize = 3;
 
@@ -39,15 +45,19 @@ pub const BIAS_LIMIT: i32 = 1 << 20;
 /// The bias of a class that never wins.
 pub const ABSENT: i32 = -BIAS_LIMIT;
 
+/// The feature and the tag.
+const ROW_HEAD_BYTES: usize = 2;
+
 pub const fn row_bytes(weights: usize, wide: bool) -> usize {
-    5 + wide as usize + 2 * weights
+    ROW_HEAD_BYTES + 2 * weights + constant_bytes(wide)
 }
 
-/// Room for the features that a chain of rows has named.
-pub(super) type Scratch = MaybeUninit<[i16; MAX_FEATURES]>;
+const fn constant_bytes(wide: bool) -> usize {
+    if wide { 4 } else { 3 }
+}
 
-/// A sum that is worth `value * 4^zoom`. It zooms out rather than saturate, so that the nearest class wins
-/// however far a sample is from all of them.
+/// A sum that is worth `value * 4^zoom`. It zooms out rather than saturate, so that the nearest
+/// class wins however far a sample is from all of them.
 struct Sum {
     value: i32,
     /// Roots are below 2^31 and rows fewer than 2^14, so it stays below 26.
@@ -62,56 +72,58 @@ impl Sum {
             root = shift_right(root, self.zoom);
         }
         while !are_short(self.value, root) {
-            (self.value, self.zoom) = (self.value >> 2, self.zoom + 1);
+            self.value >>= 2;
+            self.zoom += 1;
             root >>= 1;
         }
         root
     }
 
-    /// A class's score: the value itself down to -4,096 nats, and below that only in the right order.
+    /// A class's score: the value itself down to -4,096 nats, and below that only in the right
+    /// order.
     #[inline(always)]
     fn rank(mut self) -> i32 {
         self.make_room(0);
         if self.zoom == 0 {
             self.value
         } else {
+            // Each zoom has a band of 2^25 scores, below the bands of all lesser zooms.
             (self.value >> 4) - (i32::from(16 + 2 * self.zoom) << 24)
         }
     }
 }
 
-pub(super) fn are_valid(mut rest: &[u8], sums: u8, features: u8) -> bool {
-    for _ in 0..sums {
-        let Some((&[_, _, top], rows)) = rest.split_first_chunk() else {
-            return false;
-        };
-        let Some(tail) = after_rows(rows, features) else {
-            return false;
-        };
-        if top.wrapping_add((BIAS_LIMIT >> 16) as u8) >= (BIAS_LIMIT >> 15) as u8 {
-            return false;
-        }
-        rest = tail;
-    }
-    rest.is_empty()
-}
+pub(super) fn validate(parameters: &[u8], sums: u8, features: u8) -> Option<()> {
+    const TOP_BYTE_LIMIT: i8 = (BIAS_LIMIT >> 16) as i8;
 
-#[inline(never)]
-fn after_rows(mut rest: &[u8], features: u8) -> Option<&[u8]> {
-    let mut named = 0u8;
-    loop {
-        let (&[feature, tag], tail) = rest.split_first_chunk()?;
-        named = if feature & FRESH != 0 { 1 } else { named + 1 };
-        let (row, tail) = tail.split_at_checked(2 * usize::from(named))?;
-        rest = tail.get(if tag & WIDE != 0 { 4 } else { 3 }..)?;
-        // SAFETY: the constant lies between `tail` and `rest`.
-        let constant = unsafe { constant(&mut Cursor::start_of(tail), tag) };
-        if usize::from(named) > MAX_FEATURES
-            || feature & FEATURE_MASK >= features
-            || !weights::cannot_overflow(row, feature & GRADED != 0, constant)
-        {
+    let mut rest = parameters;
+    for _ in 0..sums {
+        let (&[.., top_byte], rows) = rest.split_first_chunk::<BIAS_BYTES>()?;
+        if !(-TOP_BYTE_LIMIT..TOP_BYTE_LIMIT).contains(&top_byte.cast_signed()) {
             return None;
         }
+        rest = validate_rows(rows, features)?;
+    }
+    rest.is_empty().then_some(())
+}
+
+/// Gives what follows the last row of a sum.
+#[inline(never)]
+fn validate_rows(mut rest: &[u8], features: u8) -> Option<&[u8]> {
+    let mut named = 0u8;
+    loop {
+        let (&[feature, tag], after_head) = rest.split_first_chunk::<ROW_HEAD_BYTES>()?;
+        named = if feature & FRESH != 0 { 1 } else { named + 1 };
+        if usize::from(named) > MAX_FEATURES || feature & FEATURE_MASK >= features {
+            return None;
+        }
+
+        let (row, after_weights) = after_head.split_at_checked(2 * usize::from(named))?;
+        rest = after_weights.get(constant_bytes(tag & WIDE != 0)..)?;
+        // SAFETY: the constant lies between `after_weights` and `rest`.
+        let constant = unsafe { take_constant(&mut Cursor::start_of(after_weights), tag) };
+        weights::validate(row, Weighting::graded_if(feature & GRADED != 0), constant)?;
+
         if tag & LAST != 0 {
             return Some(rest);
         }
@@ -119,27 +131,30 @@ fn after_rows(mut rest: &[u8], features: u8) -> Option<&[u8]> {
 }
 
 /// # Safety
-/// The parameters are valid for the verdict's number of scores, and for as many features as there are.
+/// The parameters are valid for the verdict's number of scores, and for as many features as there
+/// are.
 #[inline(never)]
-pub(super) unsafe fn score(mut at: Cursor, features: *const i16, verdict: &mut Verdict) {
+pub(super) unsafe fn score(mut cursor: Cursor, features: *const i16, verdict: &mut Verdict) {
+    // Scores are in 2^-16 nats, and margins in 2^-8.
     verdict.extra_bits = 2 * ROOT_BITS - 8;
     // SAFETY: this kernel scores pairs only if there is one.
     let (scores, scratch) = unsafe { verdict.slots_and_scratch() };
-    let is_lead = scores.len() == 1;
+    let is_binary = scores.len() == 1;
+
     for score in scores {
-        // SAFETY: `at` stands at a valid sum. Only a quick one gives up.
-        let (is_absent, (sum, end)) = unsafe {
-            (
-                bias(&mut at.clone()) == ABSENT << 8,
-                sum::<false>(at, features, scratch).unwrap_unchecked(),
-            )
-        };
-        at = end;
-        score.write(match () {
-            // A lead that has zoomed out is understated, but only where squares of over 1,000 nats meet.
-            () if is_lead => sum.value,
-            () if is_absent => i32::MIN,
-            () => sum.rank(),
+        // SAFETY: the cursor stands at a valid sum.
+        let is_absent = unsafe { take_bias(&mut cursor.clone()) } == ABSENT << 8;
+        // SAFETY: the same. Only a quick sum gives up.
+        let sum = unsafe { take_sum::<false>(&mut cursor, features, scratch).unwrap_unchecked() };
+
+        score.write(if is_binary {
+            // A lead that has zoomed out is understated, but only where squares of over 1,000 nats
+            // meet.
+            sum.value
+        } else if is_absent {
+            i32::MIN
+        } else {
+            sum.rank()
         });
     }
 }
@@ -149,50 +164,56 @@ pub(super) unsafe fn score(mut at: Cursor, features: *const i16, verdict: &mut V
 /// # Safety
 /// The parameters are valid for two classes, and for as many features as there are.
 #[inline(always)]
-pub(super) unsafe fn quick_winner(parameters: Cursor, features: *const i16) -> Option<u8> {
+pub(super) unsafe fn quick_binary_winner(mut cursor: Cursor, features: *const i16) -> Option<u8> {
     // SAFETY: they are one valid sum.
-    let (lead, _) = unsafe { sum::<true>(parameters, features, &mut MaybeUninit::uninit()) }?;
+    let lead = unsafe { take_sum::<true>(&mut cursor, features, &mut MaybeUninit::uninit()) }?;
     Some(u8::from(lead.value < 0))
 }
 
-/// A sum, and where it ends. A `QUICK` one gives up at a graded row or a zoom, and so runs in fewer registers.
+/// A `QUICK` sum gives up at a graded row or a zoom, and so runs in fewer registers.
 #[inline(always)]
-unsafe fn sum<'a, const QUICK: bool>(
-    mut at: Cursor<'a>,
+unsafe fn take_sum<const QUICK: bool>(
+    cursor: &mut Cursor,
     features: *const i16,
-    named: &mut Scratch,
-) -> Option<(Sum, Cursor<'a>)> {
-    let (named, mut count) = (named.as_mut_ptr().cast::<i16>(), 0u8);
-    // SAFETY: `after_rows` has checked each row's length and feature, and that `count` stays within `named`,
-    // whose first `count` entries have been written.
+    scratch: &mut Scratch,
+) -> Option<Sum> {
+    // The features that have been named since the last fresh row.
+    let named = keep_in_registers(scratch.as_mut_ptr().cast());
+    let mut count = 0u8;
+
+    // SAFETY: `validate_rows` has checked each row's length and feature, and that `count` stays
+    // within `named`, whose first `count` entries have been written.
     unsafe {
         let mut sum = Sum {
-            value: bias(&mut at),
+            value: take_bias(cursor),
             zoom: 0,
         };
         loop {
-            let feature = at.byte();
+            let feature = cursor.byte();
             if feature & FRESH != 0 {
                 count = 0;
             }
-            named
-                .byte_add((2 * count).into())
-                .write(word_at(features, 2 * (feature & FEATURE_MASK)));
+            let place = named.byte_add((2 * count).into());
+            place.write(word_at(features, 2 * (feature & FEATURE_MASK)));
             count += 1;
-            let (tag, is_graded) = (at.byte(), feature & GRADED != 0);
-            if QUICK && is_graded {
+
+            let tag = cursor.byte();
+            let weighting = Weighting::graded_if(feature & GRADED != 0);
+            if QUICK && weighting == Weighting::Graded {
                 return None;
             }
-            let weighted = weights::add(0, &mut at, is_graded, named, count);
-            let mut root = shift_right(weighted, tag & SHIFT_MASK) + constant(&mut at, tag);
+            let weighted = weights::add(0, cursor, weighting, named, count);
+            let mut root = shift_right(weighted, tag & SHIFT_MASK) + take_constant(cursor, tag);
+
             if !QUICK {
                 root = sum.make_room(root);
             } else if !are_short(sum.value, root) {
                 return None;
             }
             sum.value = add_square(sum.value, root as i16, tag);
+
             if tag & LAST != 0 {
-                return Some((sum, at));
+                return Some(sum);
             }
         }
     }
@@ -200,22 +221,21 @@ unsafe fn sum<'a, const QUICK: bool>(
 
 /// In 2^-16 nats.
 #[inline(always)]
-unsafe fn bias(at: &mut Cursor) -> i32 {
+unsafe fn take_bias(cursor: &mut Cursor) -> i32 {
     // SAFETY: the caller stands at a sum.
-    unsafe { join(i16::from(at.byte()) << 8, at.word()) }
+    unsafe { join(i16::from(cursor.byte()) << 8, cursor.word()) }
 }
 
 #[inline(always)]
-unsafe fn constant(at: &mut Cursor, tag: u8) -> i32 {
+unsafe fn take_constant(cursor: &mut Cursor, tag: u8) -> i32 {
     // SAFETY: the caller stands at the constant of the row with that tag.
     unsafe {
-        join(
-            at.word(),
-            if tag & WIDE != 0 {
-                at.word()
-            } else {
-                at.byte().cast_signed().into()
-            },
-        )
+        let low = cursor.word();
+        let high = if tag & WIDE != 0 {
+            cursor.word()
+        } else {
+            cursor.byte().cast_signed().into()
+        };
+        join(low, high)
     }
 }

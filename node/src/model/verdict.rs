@@ -1,25 +1,49 @@
 //! What a model makes of one sample.
 
+use core::cmp::Ordering;
 use core::mem::MaybeUninit;
 
-use tacit_protocol::MAX_CLASSES;
+use tacit_protocol::{MAX_CLASSES, MAX_FEATURES};
 
 use super::arithmetic::{multiply_add, saturate, shift_right};
-use super::squares::Scratch;
 
+/// One for each pair of classes.
 pub const MAX_SCORES: usize = MAX_CLASSES * (MAX_CLASSES - 1) / 2;
 
-/// A model that has a score for each class keeps its scratch where an SVM has the rest of its pairs.
+/// Room for a kernel's own copy of some features.
+pub(super) type Scratch = MaybeUninit<[i16; MAX_FEATURES]>;
+
+/// A model that has a score for each class keeps its scratch where an SVM has the rest of its
+/// pairs.
 const SLOTS: usize = MAX_CLASSES + size_of::<Scratch>() / size_of::<i32>();
 const _: () = assert!(SLOTS >= MAX_SCORES);
 
-/// A score for each class or, from an SVM and from any model of two classes, for each pair `(a, b)` with
-/// `a < b` in lexical order. A pair's score is `a`'s lead, and `a` has its vote unless that is negative.
+/// The [`Verdict::gain`] that changes nothing.
+const UNIT_GAIN: i16 = 1 << 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Scoring {
+    ByClass,
+    ByPair,
+}
+
+impl Scoring {
+    pub const fn score_count(self, classes: u8) -> u8 {
+        match self {
+            Self::ByClass => classes,
+            Self::ByPair => classes * (classes - 1) / 2,
+        }
+    }
+}
+
+/// A score for each class or, from an SVM and from any model of two classes, for each pair `(a, b)`
+/// with `a < b` in lexical order. A pair's score is `a`'s lead, and `a` has its vote unless that is
+/// negative.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Verdict {
     classes: u8,
-    by_pairs: bool,
+    scoring: Scoring,
     count: u8,
     /// A margin is a lead `>> extra_bits`, times `gain >> 8`.
     pub(super) extra_bits: u8,
@@ -28,25 +52,18 @@ pub struct Verdict {
     scores: [MaybeUninit<i32>; SLOTS],
 }
 
-pub(super) const fn score_count(classes: u8, by_pairs: bool) -> u8 {
-    if by_pairs {
-        classes * (classes - 1) / 2
-    } else {
-        classes
-    }
-}
-
 impl Verdict {
     /// # Safety
-    /// `count` is the [`score_count`] of 2 to 8 classes, and a kernel fills the slots before they are read.
+    /// `count` is the [`Scoring::score_count`] of 2 to 8 classes, and a kernel fills the slots
+    /// before they are read.
     #[inline(always)]
-    pub(super) unsafe fn blank(classes: u8, by_pairs: bool, count: u8) -> Self {
+    pub(super) unsafe fn blank(classes: u8, scoring: Scoring, count: u8) -> Self {
         Self {
             classes,
-            by_pairs,
+            scoring,
             count,
             extra_bits: 0,
-            gain: 1 << 8,
+            gain: UNIT_GAIN,
             scores: [MaybeUninit::uninit(); _],
         }
     }
@@ -62,13 +79,12 @@ impl Verdict {
     #[inline(always)]
     pub(super) unsafe fn slots_and_scratch(&mut self) -> (&mut [MaybeUninit<i32>], &mut Scratch) {
         let (slots, spare) = self.scores.split_at_mut(MAX_CLASSES);
-        // SAFETY: the spare slots are as large as a scratch and at least as aligned, and neither needs values.
-        unsafe {
-            (
-                slots.get_unchecked_mut(..self.count.into()),
-                &mut *spare.as_mut_ptr().cast(),
-            )
-        }
+        // SAFETY: as the caller promises.
+        let slots = unsafe { slots.get_unchecked_mut(..self.count.into()) };
+        // SAFETY: the spare slots are as large as a scratch and at least as aligned, and neither
+        // needs values.
+        let scratch = unsafe { &mut *spare.as_mut_ptr().cast() };
+        (slots, scratch)
     }
 
     #[inline(always)]
@@ -93,15 +109,16 @@ impl Verdict {
 
     #[inline(never)]
     fn winner_of_many(&self) -> u8 {
-        let (mut winner, mut best) = (0, i32::MIN);
+        let mut winner = 0;
+        let mut best = i32::MIN;
         for class in 0..self.classes {
-            let merit = if self.by_pairs {
-                self.votes(class).into()
-            } else {
-                self.score(class)
+            let merit = match self.scoring {
+                Scoring::ByClass => self.score(class),
+                Scoring::ByPair => self.votes(class).into(),
             };
             if merit > best {
-                (winner, best) = (class, merit);
+                winner = class;
+                best = merit;
             }
         }
         winner
@@ -109,30 +126,47 @@ impl Verdict {
 
     #[inline(always)]
     fn votes(&self, class: u8) -> u8 {
-        let beats = |other| other != class && (self.pair(class, other) < 0) == (other < class);
-        (0..self.classes).map(|other| u8::from(beats(other))).sum()
+        let mut votes = 0;
+        for other in 0..self.classes {
+            if other != class && self.beats(class, other) {
+                votes += 1;
+            }
+        }
+        votes
     }
 
-    /// How far the model prefers `rival` to `held`, in [`MARGIN_UNIT`](crate::settle::MARGIN_UNIT)s.
+    #[inline(always)]
+    fn beats(&self, class: u8, other: u8) -> bool {
+        let later_wins = self.pair_score(class, other) < 0;
+        let is_later = class > other;
+        later_wins == is_later
+    }
+
+    /// How far the model prefers `rival` to `held`, in
+    /// [`MARGIN_UNIT`](crate::settle::MARGIN_UNIT)s.
     #[inline(never)]
     pub fn margin(&self, rival: u8, held: u8) -> i16 {
-        let (plus, minus) = match (self.by_pairs, rival.cmp(&held)) {
-            (_, core::cmp::Ordering::Equal) => return 0,
-            (false, _) => (self.score(rival), self.score(held)),
-            (true, core::cmp::Ordering::Less) => (self.pair(rival, held), 0),
-            (true, core::cmp::Ordering::Greater) => (0, self.pair(rival, held)),
+        let (for_rival, for_held) = match (self.scoring, rival.cmp(&held)) {
+            (_, Ordering::Equal) => return 0,
+            (Scoring::ByClass, _) => (self.score(rival), self.score(held)),
+            (Scoring::ByPair, Ordering::Less) => (self.pair_score(rival, held), 0),
+            (Scoring::ByPair, Ordering::Greater) => (0, self.pair_score(rival, held)),
         };
-        let lead = saturate(shift_right(plus.saturating_sub(minus), self.extra_bits));
+        let lead = for_rival.saturating_sub(for_held);
+        let lead = saturate(shift_right(lead, self.extra_bits));
         saturate(multiply_add(0, lead, self.gain) >> 8)
     }
 
+    /// The lead of the earlier of two different classes.
     #[inline(never)]
-    fn pair(&self, one: u8, other: u8) -> i32 {
-        let (a, b) = (one.min(other), one.max(other));
-        if b >= self.classes {
+    fn pair_score(&self, one: u8, other: u8) -> i32 {
+        let earlier = one.min(other);
+        let later = one.max(other);
+        if later >= self.classes {
             return 0;
         }
-        self.score(a * (2 * self.classes - a - 1) / 2 + b - a - 1)
+        let pairs_before = earlier * (2 * self.classes - earlier - 1) / 2;
+        self.score(pairs_before + later - earlier - 1)
     }
 
     #[inline(never)]

@@ -1,7 +1,8 @@
 //! Weighted sums of features. A weight is an `i16`, and a row of them is plain or graded.
 //!
-//! A plain weight adds `weight * feature`. A graded one adds `weight * feature >> grade(weight)`: that is
-//! slower, and lets a switch that reads 0 or 1 share a row with a sensor that spans thousands of steps.
+//! A plain weight adds `weight * feature`. A graded one adds `weight * feature >> grade(weight)`:
+//! that is slower, and lets a switch that reads 0 or 1 share a row with a sensor that spans
+//! thousands of steps.
 
 use super::arithmetic::{multiply_add, shift_right};
 use super::cursor::Cursor;
@@ -9,36 +10,45 @@ use super::cursor::Cursor;
 /// The bits of a graded weight that also say how far its product is shifted.
 pub const GRADE_MASK: i16 = 7;
 
-/// The most that the magnitudes of a row's weights and of its constant, counted in 2^15s, may add up to. No
-/// feature's magnitude exceeds 2^15, so no partial sum reaches 2^31.
+/// The most that the magnitudes of a row's weights and of its constant, counted in 2^15s, may add
+/// up to. No feature's magnitude exceeds 2^15, so no partial sum reaches 2^31.
 pub const MAX_LOAD: u16 = u16::MAX - 1;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Weighting {
+    Plain,
+    Graded,
+}
+
+impl Weighting {
+    #[inline(always)]
+    pub fn graded_if(is_graded: bool) -> Self {
+        if is_graded { Self::Graded } else { Self::Plain }
+    }
+}
+
+/// How far a graded weight's product is shifted right.
 #[inline(always)]
 pub const fn grade(weight: i16) -> u8 {
     2 * (weight & GRADE_MASK) as u8
 }
 
-/// Whether `constant` plus this weighted sum fits an `i32` for all features, and is never `i32::MIN`.
+/// Checks that `constant` plus this weighted sum fits an `i32` for all features, and is never
+/// `i32::MIN`.
 #[inline(never)]
-pub fn cannot_overflow(weights: &[u8], graded: bool, constant: i32) -> bool {
-    let load = |&bytes: &[u8; 2]| {
+pub(super) fn validate(row: &[u8], weighting: Weighting, constant: i32) -> Option<()> {
+    let constant_high = (constant.unsigned_abs() >> 16) as u16;
+    let mut load = constant_high.saturating_mul(2).saturating_add(1);
+
+    let (row, _) = row.as_chunks();
+    for &bytes in row {
         let weight = i16::from_le_bytes(bytes);
-        if graded {
-            (weight.unsigned_abs() >> grade(weight)) + 1
-        } else {
-            weight.unsigned_abs()
-        }
-    };
-    let constant = ((constant.unsigned_abs() >> 16) as u16)
-        .saturating_mul(2)
-        .saturating_add(1);
-    weights
-        .as_chunks()
-        .0
-        .iter()
-        .map(load)
-        .fold(constant, u16::saturating_add)
-        <= MAX_LOAD
+        load = load.saturating_add(match weighting {
+            Weighting::Plain => weight.unsigned_abs(),
+            Weighting::Graded => (weight.unsigned_abs() >> grade(weight)) + 1,
+        });
+    }
+    (load <= MAX_LOAD).then_some(())
 }
 
 /// Adds `count` weighted features to `sum`.
@@ -49,17 +59,18 @@ pub fn cannot_overflow(weights: &[u8], graded: bool, constant: i32) -> bool {
 pub(super) unsafe fn add(
     sum: i32,
     weights: &mut Cursor,
-    graded: bool,
+    weighting: Weighting,
     features: *const i16,
     count: u8,
 ) -> i32 {
-    // SAFETY: the caller's promise is theirs.
+    // SAFETY: as the caller promises.
     unsafe {
-        if graded {
-            let first = core::mem::replace(weights, weights.after(2 * usize::from(count)));
-            add_graded(sum, first, features, count)
-        } else {
-            weights.dot(sum, features, count)
+        match weighting {
+            Weighting::Plain => weights.dot(sum, features, count),
+            Weighting::Graded => {
+                let row = weights.skip(2 * usize::from(count));
+                add_graded(sum, row, features, count)
+            }
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The `settled` scheme: memory of past readings, and evidence before a change.
 //!
-//! A sample's readings pass through [`Memory`], which adds features to them. A model scores the features,
-//! and [`Evidence`] decides whether that is reason enough to change the label. With no [`Trace`] and
-//! [`Rule::ON_CHANGE`], the label is the model's own.
+//! A sample's readings pass through [`Memory`], which adds features to them. A model scores the
+//! features, and [`Evidence`] decides whether that is reason enough to change the label. With no
+//! [`Trace`] and [`Rule::ON_CHANGE`], the label is the model's own.
 
 mod evidence;
 mod memory;

@@ -1,5 +1,7 @@
 //! The node's state machine, driven by packets and time alone.
 
 mod bench;
+mod board;
+mod model;
 mod schemes;
 mod uploads;

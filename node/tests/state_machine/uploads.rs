@@ -4,81 +4,84 @@ use tacit_protocol::downlink::Configure;
 use tacit_protocol::uplink::Outcome;
 use tacit_protocol::{ProgramId, Settings};
 
-use crate::bench::{Bench, LIGHT, SETTINGS, chunks, threshold};
+use crate::bench::{Bench, SETTINGS, chunks};
+use crate::board::LIGHT;
+use crate::model::threshold;
 
 #[test]
 fn chunks_may_repeat_and_come_early_and_the_switch_is_at_the_last() {
-    let (old, new) = (threshold(LIGHT, 1, 4), threshold(LIGHT, 2, 100));
-    let (mut bench, chunks) = (Bench::running(&old, SETTINGS), chunks(&new));
-    assert_eq!(
-        [1, 0, 0, 2, 1].map(|at| bench.send_chunk(&chunks[at]).0),
-        [0, 40, 40, 40, 80]
-    );
+    let old = threshold(LIGHT, 1, 4);
+    let new = threshold(LIGHT, 2, 100);
+    let [first, second, last] = &chunks(&new)[..] else {
+        panic!("100 bytes are three chunks")
+    };
+    let mut bench = Bench::running(&old, SETTINGS);
+
+    assert_eq!(bench.send_chunk(second).received, 0);
+    assert_eq!(bench.send_chunk(first).received, 40);
+    assert_eq!(bench.send_chunk(first).received, 40);
+    assert_eq!(bench.send_chunk(last).received, 40);
+    assert_eq!(bench.send_chunk(second).received, 80);
     assert_eq!(bench.node.program_id(), ProgramId::of(&old));
-    assert_eq!(
-        [2, 2].map(|at| bench.send_chunk(&chunks[at]).1),
-        [Outcome::Running; 2]
-    );
-    assert_eq!(
-        Bench::boot(&bench.board).node.program_id(),
-        ProgramId::of(&new)
-    );
+
+    assert_eq!(bench.send_chunk(last).outcome, Outcome::Running);
+    assert_eq!(bench.send_chunk(last).outcome, Outcome::Running);
+    assert_eq!(bench.rebooted().node.program_id(), ProgramId::of(&new));
 }
 
 #[test]
 fn a_refused_program_leaves_the_old_one_running() {
     let old = threshold(LIGHT, 100, 4);
     let mut bench = Bench::running(&old, SETTINGS);
+
+    let newer_format = [2, 2, LIGHT, 1];
+    let clustering = [1, 3, LIGHT, 1];
     assert_eq!(bench.upload(&threshold(LIGHT, 1, 479)), Outcome::TooLarge);
     assert_eq!(bench.upload(&threshold(0, 1, 100)), Outcome::Invalid);
-    assert_eq!(bench.upload(&[2, 2, LIGHT, 1]), Outcome::Unsupported);
-    assert_eq!(bench.upload(&[1, 3, LIGHT, 1]), Outcome::Unsupported);
+    assert_eq!(bench.upload(&newer_format), Outcome::Unsupported);
+    assert_eq!(bench.upload(&clustering), Outcome::Unsupported);
+
     let mut damaged = chunks(&threshold(LIGHT, 1, 10)).remove(0);
     damaged.bytes[5] ^= 1;
-    assert_eq!(bench.send_chunk(&damaged).1, Outcome::Corrupt);
+    assert_eq!(bench.send_chunk(&damaged).outcome, Outcome::Corrupt);
 
-    bench.board.readings[1] = 50;
+    // Only the refused programs would take this for a change.
+    bench.board.light = 50;
     assert_eq!(bench.pass(SETTINGS.period_ms), []);
-    assert_eq!(
-        [
-            bench.node.program_id(),
-            Bench::boot(&bench.board).node.program_id()
-        ],
-        [ProgramId::of(&old); 2]
-    );
+    assert_eq!(bench.node.program_id(), ProgramId::of(&old));
+    assert_eq!(bench.rebooted().node.program_id(), ProgramId::of(&old));
 }
 
-/// Cuts the power at each byte that `write` stores, and gives what `look` finds after the reboot.
-fn after_each_cut<T>(
-    start: &Bench,
-    write: impl Fn(&mut Bench),
-    look: impl Fn(&Bench) -> T,
-) -> Vec<T> {
-    let mut found = Vec::new();
+/// Cuts the power at each byte that `write` stores in turn, and gives the rebooted benches.
+fn after_each_cut(start: &Bench, write: impl Fn(&mut Bench)) -> Vec<Bench> {
+    let mut rebooted = Vec::new();
     loop {
-        let mut bench = Bench::boot(&start.board);
-        bench.board.writes_left = Some(found.len());
+        let mut bench = start.rebooted();
+        bench.board.writes_left = Some(rebooted.len());
         write(&mut bench);
-        found.push(look(&Bench::boot(&bench.board)));
+        rebooted.push(bench.rebooted());
         if bench.board.has_power {
-            return found;
+            return rebooted;
         }
     }
 }
 
 #[test]
 fn a_power_cut_at_any_byte_of_an_upload_leaves_the_old_model_or_the_new() {
-    let [older, old, new] = [1, 2, 3].map(|level| threshold(LIGHT, level, 478));
+    let older = threshold(LIGHT, 1, 478);
+    let old = threshold(LIGHT, 2, 478);
+    let new = threshold(LIGHT, 3, 478);
     let mut bench = Bench::running(&older, SETTINGS);
     bench.upload(&old);
-    let ids = after_each_cut(
-        &bench,
-        |bench| _ = bench.upload(&new),
-        |bench| bench.node.program_id(),
-    );
-    assert!(ids.len() > new.len());
-    let runs: Vec<_> = ids.chunk_by(ProgramId::eq).map(|run| run[0]).collect();
-    assert_eq!(runs, [ProgramId::of(&old), ProgramId::of(&new)]);
+
+    let rebooted = after_each_cut(&bench, |bench| {
+        bench.upload(&new);
+    });
+    assert!(rebooted.len() > new.len());
+
+    let mut ids = Vec::from_iter(rebooted.iter().map(|bench| bench.node.program_id()));
+    ids.dedup();
+    assert_eq!(ids, [ProgramId::of(&old), ProgramId::of(&new)]);
 }
 
 #[test]
@@ -88,13 +91,14 @@ fn a_power_cut_at_any_byte_of_the_settings_keeps_the_node_s_identity() {
         ..SETTINGS
     };
     let bench = Bench::running(&threshold(LIGHT, 1, 4), SETTINGS);
-    let mut found = after_each_cut(
-        &bench,
-        |bench| drop(bench.command(&Configure { settings: new })),
-        |bench| *bench.node.settings(),
-    );
-    found.dedup();
-    assert_eq!(found, [SETTINGS, new]);
+
+    let rebooted = after_each_cut(&bench, |bench| {
+        bench.command(&Configure { settings: new });
+    });
+
+    let mut settings = Vec::from_iter(rebooted.iter().map(|bench| *bench.node.settings()));
+    settings.dedup();
+    assert_eq!(settings, [SETTINGS, new]);
 }
 
 #[test]
@@ -103,10 +107,8 @@ fn the_newest_program_is_found_when_generations_wrap() {
     for round in 1..600 {
         let program = threshold(LIGHT, round as u8, 8);
         bench.upload(&program);
-        bench = Bench::boot(&bench.board);
-        assert_eq!(
-            (bench.node.program_id(), bench.node.boot_count()),
-            (ProgramId::of(&program), round + 1)
-        );
+        bench = bench.rebooted();
+        assert_eq!(bench.node.program_id(), ProgramId::of(&program));
+        assert_eq!(bench.node.boot_count(), round + 1);
     }
 }

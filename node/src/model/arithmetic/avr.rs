@@ -1,23 +1,47 @@
 //! The operations of [`portable`](super::portable) in AVR assembly.
 //!
-//! The compiler keeps zero in r1 and nothing in r0. Products land in both, so r1 is cleared after them.
+//! The compiler keeps zero in r1 and nothing in r0. Products land in both, so r1 is cleared after
+//! them.
 
 use core::arch::asm;
+use core::mem::transmute;
 
-use crate::model::squares::ADDED;
+use super::ADDED;
 
-/// Adds `a * b` to r25..r22 in 22 cycles, given instructions that fetch the low bytes of both, the high byte of
-/// `a` and that of `b`. `mulsu` leaves the sign of its product in the carry.
+/// Adds `a * b` to r25..r22 in 22 cycles, with `a` in r19:r18 and each byte of `b` in turn in r20.
+/// The arguments are the instructions that put them there.
 macro_rules! multiply_add {
-    ($low_bytes:literal, $high_of_a:literal, $high_of_b:literal) => {
+    (low_bytes: $low_bytes:expr, high_of_a: $high_of_a:expr, high_of_b: $high_of_b:expr $(,)?) => {
         concat!(
             $low_bytes,
-            "\n mul r18, r20 \n add r22, r0 \n adc r23, r1 \n adc r24, {zero} \n adc r25, {zero} \n",
+            "
+            mul   r18, r20
+            add   r22, r0
+            adc   r23, r1
+            adc   r24, {zero}
+            adc   r25, {zero}
+            ",
             $high_of_a,
-            "\n mulsu r19, r20 \n sbc r25, {zero} \n add r23, r0 \n adc r24, r1 \n adc r25, {zero} \n",
+            // `mulsu` leaves the sign of its product in the carry.
+            "
+            mulsu r19, r20
+            sbc   r25, {zero}
+            add   r23, r0
+            adc   r24, r1
+            adc   r25, {zero}
+            ",
             $high_of_b,
-            "\n mulsu r20, r18 \n sbc r25, {zero} \n add r23, r0 \n adc r24, r1 \n adc r25, {zero}",
-            "\n muls r19, r20 \n add r24, r0 \n adc r25, r1",
+            "
+            mulsu r20, r18
+            sbc   r25, {zero}
+            add   r23, r0
+            adc   r24, r1
+            adc   r25, {zero}
+
+            muls  r19, r20
+            add   r24, r0
+            adc   r25, r1
+            ",
         )
     };
 }
@@ -25,9 +49,15 @@ macro_rules! multiply_add {
 /// Runs assembly on a 32-bit value in r25..r22, where the calling convention has it too.
 macro_rules! on_value {
     ($value:expr; $($line:expr),+; $($operands:tt)*) => {{
-        let [mut low, mut high]: [u16; 2] = core::mem::transmute::<i32, _>($value);
-        asm!($($line,)+ $($operands)*, inout("r23r22") low, inout("r25r24") high, options(pure, readonly, nostack));
-        core::mem::transmute::<[u16; 2], i32>([low, high])
+        let [mut low, mut high] = transmute::<i32, [u16; 2]>($value);
+        asm!(
+            $($line,)+
+            $($operands)*
+            inout("r23r22") low,
+            inout("r25r24") high,
+            options(pure, readonly, nostack),
+        );
+        transmute::<[u16; 2], i32>([low, high])
     }};
 }
 
@@ -36,8 +66,12 @@ pub fn multiply_add(sum: i32, a: i16, b: i16) -> i32 {
     // SAFETY: it changes only its operands and r0.
     unsafe {
         on_value!(sum;
-            "clr {zero}", multiply_add!("", "", "mov r20, r21"), "clr r1";
-            zero = out(reg) _, in("r19r18") a, inout("r21r20") b => _
+            "clr {zero}",
+            multiply_add!(low_bytes: "", high_of_a: "", high_of_b: "mov r20, r21"),
+            "clr r1";
+            zero = out(reg) _,
+            in("r19r18") a,
+            inout("r21r20") b => _,
         )
     }
 }
@@ -51,11 +85,22 @@ pub unsafe fn dot(sum: i32, weights: &mut *const u8, features: *const i16, count
     // SAFETY: it reads what the caller vouches for, and changes only its operands and r0.
     unsafe {
         on_value!(sum;
-            "clr {zero}",
-            multiply_add!("1: ld r18, X+ \n ld r20, Z+", "ld r19, X+", "ld r20, Z+"),
-            "dec {count} \n brne 1b \n clr r1";
-            zero = out(reg) _, count = inout(reg) count => _,
-            inout("X") *weights, inout("Z") features => _, out("r19r18") _, out("r20") _
+            "clr  {zero}",
+            "1:",
+            multiply_add!(
+                low_bytes: "ld r18, X+ \n ld r20, Z+",
+                high_of_a: "ld r19, X+",
+                high_of_b: "ld r20, Z+",
+            ),
+            "dec  {count}",
+            "brne 1b",
+            "clr  r1";
+            zero = out(reg) _,
+            count = inout(reg) count => _,
+            inout("X") *weights,
+            inout("Z") features => _,
+            out("r19r18") _,
+            out("r20") _,
         )
     }
 }
@@ -66,14 +111,32 @@ pub fn shift_right(value: i32, bits: u8) -> i32 {
     // SAFETY: it changes only its operands.
     unsafe {
         on_value!(value;
-            "sbrs {bits}, 4 \n rjmp 1f",
-            "movw r22, r24 \n lsl r25 \n sbc r25, r25 \n mov r24, r25",
-            "1: sbrs {bits}, 3 \n rjmp 2f",
-            "mov r22, r23 \n mov r23, r24 \n mov r24, r25 \n lsl r25 \n sbc r25, r25",
-            "2: andi {bits}, 7 \n breq 4f",
-            "3: asr r25 \n ror r24 \n ror r23 \n ror r22 \n dec {bits} \n brne 3b",
+            // By 16. `lsl` and `sbc` fill a register with its sign.
+            "   sbrs {bits}, 4",
+            "   rjmp 1f",
+            "   movw r22, r24",
+            "   lsl  r25",
+            "   sbc  r25, r25",
+            "   mov  r24, r25",
+            // By 8.
+            "1: sbrs {bits}, 3",
+            "   rjmp 2f",
+            "   mov  r22, r23",
+            "   mov  r23, r24",
+            "   mov  r24, r25",
+            "   lsl  r25",
+            "   sbc  r25, r25",
+            // By the rest.
+            "2: andi {bits}, 7",
+            "   breq 4f",
+            "3: asr  r25",
+            "   ror  r24",
+            "   ror  r23",
+            "   ror  r22",
+            "   dec  {bits}",
+            "   brne 3b",
             "4:";
-            bits = inout(reg_upper) bits => _
+            bits = inout(reg_upper) bits => _,
         )
     }
 }
@@ -82,20 +145,43 @@ pub fn shift_right(value: i32, bits: u8) -> i32 {
 pub fn add_square(sum: i32, root: i16, tag: u8) -> i32 {
     // SAFETY: it changes only its operands and r0.
     unsafe {
-        let [mut low, mut high]: [u16; 2] = core::mem::transmute(sum);
-        // `fmulsu` doubles the cross product, and leaves its sign in the carry.
+        let [mut low, mut high] = transmute::<i32, [u16; 2]>(sum);
         asm!(
-            "muls r23, r23 \n movw r20, r0 \n mul r22, r22 \n movw r18, r0",
-            "fmulsu r23, r22 \n sbci r21, 0 \n add r19, r0 \n adc r20, r1 \n clr r1 \n adc r21, r1",
-            "sbrs {tag}, {added} \n rjmp 1f",
-            "add {low:l}, r18 \n adc {low:h}, r19 \n adc {high:l}, r20 \n adc {high:h}, r21 \n rjmp 2f",
-            "1: sub {low:l}, r18 \n sbc {low:h}, r19 \n sbc {high:l}, r20 \n sbc {high:h}, r21",
+            // The squares of both bytes, in r21..r18.
+            "   muls   r23, r23",
+            "   movw   r20, r0",
+            "   mul    r22, r22",
+            "   movw   r18, r0",
+            // `fmulsu` doubles the cross product, and leaves its sign in the carry.
+            "   fmulsu r23, r22",
+            "   sbci   r21, 0",
+            "   add    r19, r0",
+            "   adc    r20, r1",
+            "   clr    r1",
+            "   adc    r21, r1",
+            // Add or subtract.
+            "   sbrs   {tag}, {added_bit}",
+            "   rjmp   1f",
+            "   add    {low:l}, r18",
+            "   adc    {low:h}, r19",
+            "   adc    {high:l}, r20",
+            "   adc    {high:h}, r21",
+            "   rjmp   2f",
+            "1: sub    {low:l}, r18",
+            "   sbc    {low:h}, r19",
+            "   sbc    {high:l}, r20",
+            "   sbc    {high:h}, r21",
             "2:",
-            low = inout(reg_pair) low, high = inout(reg_pair) high, tag = in(reg) tag, added = const ADDED.ilog2(),
-            in("r23r22") root, out("r19r18") _, out("r21r20") _,
+            low = inout(reg_pair) low,
+            high = inout(reg_pair) high,
+            tag = in(reg) tag,
+            added_bit = const ADDED.ilog2(),
+            in("r23r22") root,
+            out("r19r18") _,
+            out("r21r20") _,
             options(pure, nomem, nostack),
         );
-        core::mem::transmute([low, high])
+        transmute::<[u16; 2], i32>([low, high])
     }
 }
 
@@ -106,11 +192,17 @@ pub fn are_short(sum: i32, root: i32) -> bool {
     unsafe {
         // With half its range added, each has no bit above that range.
         asm!(
-            "subi {middle}, -64 \n sbci r20, -1 \n sbci r21, -1 \n andi {middle}, 0x80",
-            "subi {top}, -16 \n andi {top}, 0xE0",
-            "or {top}, {middle} \n or {top}, r20 \n or {top}, r21",
-            top = inout(reg_upper) (sum >> 24) as u8 => excess,
-            middle = inout(reg_upper) (root >> 8) as u8 => _,
+            "subi {root_middle}, -64",
+            "sbci r20, -1",
+            "sbci r21, -1",
+            "andi {root_middle}, 0x80",
+            "subi {sum_top}, -16",
+            "andi {sum_top}, 0xE0",
+            "or   {sum_top}, {root_middle}",
+            "or   {sum_top}, r20",
+            "or   {sum_top}, r21",
+            sum_top = inout(reg_upper) (sum >> 24) as u8 => excess,
+            root_middle = inout(reg_upper) (root >> 8) as u8 => _,
             inout("r21r20") (root >> 16) as u16 => _,
             options(pure, nomem, nostack),
         );
@@ -126,8 +218,13 @@ pub unsafe fn word_at(words: *const i16, offset: u8) -> i16 {
     // SAFETY: the caller vouches for the word.
     unsafe {
         asm!(
-            "add r30, {offset} \n adc r31, r1 \n ld {word:l}, Z \n ldd {word:h}, Z+1",
-            word = out(reg_pair) word, offset = in(reg) offset, inout("Z") words => _,
+            "add r30, {offset}",
+            "adc r31, r1",
+            "ld  {word:l}, Z",
+            "ldd {word:h}, Z+1",
+            word = out(reg_pair) word,
+            offset = in(reg) offset,
+            inout("Z") words => _,
             options(pure, readonly, nostack),
         );
     }
@@ -139,30 +236,56 @@ pub unsafe fn word_at(words: *const i16, offset: u8) -> i16 {
 /// # Safety
 /// As for the portable one.
 #[inline(always)]
-pub unsafe fn skip_if_above(at: &mut *const u8, words: *const i16, offset: u8) {
+pub unsafe fn skip_if_above(next: &mut *const u8, words: *const i16, offset: u8) {
     // SAFETY: it reads what the caller vouches for, and changes only its operands and r0.
     unsafe {
         asm!(
-            "add r30, {byte} \n adc r31, r1 \n ldd {byte}, Z+1 \n ld r0, X+ \n cp {byte}, r0 \n brlt 1f",
-            "ld r30, Z \n ld r31, X \n cp r31, r30 \n cpc r0, {byte} \n brge 1f",
-            "movw r30, r26 \n ldd r26, Z+1 \n ldd r27, Z+2 \n add r26, r30 \n adc r27, r31",
+            // Compare the high bytes.
+            "   add  r30, {byte}",
+            "   adc  r31, r1",
+            "   ldd  {byte}, Z+1",
+            "   ld   r0, X+",
+            "   cp   {byte}, r0",
+            "   brlt 1f",
+            // Compare both.
+            "   ld   r30, Z",
+            "   ld   r31, X",
+            "   cp   r31, r30",
+            "   cpc  r0, {byte}",
+            "   brge 1f",
+            // Add the skip.
+            "   movw r30, r26",
+            "   ldd  r26, Z+1",
+            "   ldd  r27, Z+2",
+            "   add  r26, r30",
+            "   adc  r27, r31",
+            // Move past the threshold's low byte and the skip.
             "1: adiw r26, 3",
-            byte = inout(reg) offset => _, inout("X") *at, inout("Z") words => _,
+            byte = inout(reg) offset => _,
+            inout("X") *next,
+            inout("Z") words => _,
             options(pure, readonly, nostack),
         );
     }
 }
 
-// Left to itself, the compiler copies the pointer for each read, and joins two bytes in six instructions.
+// Left to itself, the compiler copies the pointer for each read, and joins two bytes in six
+// instructions.
 
 /// # Safety
 /// As for the portable one.
 #[inline(always)]
-pub unsafe fn next_word(at: &mut *const u8) -> i16 {
+pub unsafe fn next_word(next: &mut *const u8) -> i16 {
     let word;
     // SAFETY: the caller vouches for the bytes.
     unsafe {
-        asm!("ld {0:l}, X+ \n ld {0:h}, X+", out(reg_pair) word, inout("X") *at, options(pure, readonly, nostack));
+        asm!(
+            "ld {word:l}, X+",
+            "ld {word:h}, X+",
+            word = out(reg_pair) word,
+            inout("X") *next,
+            options(pure, readonly, nostack),
+        );
     }
     word
 }
@@ -170,9 +293,26 @@ pub unsafe fn next_word(at: &mut *const u8) -> i16 {
 /// # Safety
 /// As for the portable one.
 #[inline(always)]
-pub unsafe fn next_byte(at: &mut *const u8) -> u8 {
+pub unsafe fn next_byte(next: &mut *const u8) -> u8 {
     let byte;
     // SAFETY: the caller vouches for the byte.
-    unsafe { asm!("ld {}, X+", out(reg) byte, inout("X") *at, options(pure, readonly, nostack)) };
+    unsafe {
+        asm!(
+            "ld {byte}, X+",
+            byte = out(reg) byte,
+            inout("X") *next,
+            options(pure, readonly, nostack),
+        );
+    }
     byte
+}
+
+/// Hides that an address lies on the stack, which the compiler would work out again at each use.
+#[inline(always)]
+pub fn keep_in_registers(mut words: *mut i16) -> *mut i16 {
+    // SAFETY: it is only a comment.
+    unsafe {
+        asm!("; {}", inout(reg_pair) words, options(pure, readonly, nostack, preserves_flags))
+    };
+    words
 }

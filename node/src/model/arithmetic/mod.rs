@@ -1,7 +1,7 @@
 //! The few operations that the kernels spend their time in.
 //!
-//! The compiler's AVR code for them is several times slower than the chip allows, so there they are assembly.
-//! `scripts/bench avr check` compares the two versions on the simulator.
+//! The compiler's AVR code for them is several times slower than the chip allows, so there they are
+//! assembly. `scripts/bench avr check` compares the two versions on the simulator.
 
 #[cfg(target_arch = "avr")]
 mod avr;
@@ -12,9 +12,15 @@ pub use avr::*;
 #[cfg(not(target_arch = "avr"))]
 pub use portable::*;
 
+/// The bit of a tag that makes [`add_square`] add, and not subtract.
+pub const ADDED: u8 = 0x20;
+
+/// Clamps to the range of an `i16`, in 16-bit operations.
 #[cfg_attr(target_arch = "avr", inline(never))]
 pub fn saturate(value: i32) -> i16 {
-    let (low, high) = (value as i16, (value >> 16) as i16);
+    let low = value as i16;
+    let high = (value >> 16) as i16;
+    // It fits if its high half only repeats the sign of its low half.
     if high == low >> 15 {
         low
     } else {
@@ -22,6 +28,7 @@ pub fn saturate(value: i32) -> i16 {
     }
 }
 
+/// The number with these two halves.
 #[inline(always)]
 pub fn join(low: i16, high: i16) -> i32 {
     i32::from(high) << 16 | i32::from(low.cast_unsigned())

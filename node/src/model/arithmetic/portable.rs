@@ -1,6 +1,8 @@
 //! What each operation means, and what every chip but the AVR runs.
 
-use crate::model::squares::ADDED;
+use core::slice;
+
+use super::ADDED;
 
 /// `sum + a * b`, which the caller knows to fit.
 #[inline(always)]
@@ -8,26 +10,23 @@ pub fn multiply_add(sum: i32, a: i16, b: i16) -> i32 {
     sum + i32::from(a) * i32::from(b)
 }
 
-/// [`multiply_add`] for `count` little-endian weights and as many features. It moves `weights` past them.
+/// [`multiply_add`] for `count` little-endian weights and as many features. It moves `weights` past
+/// them.
 ///
 /// # Safety
 /// `count` is not 0, and there are that many of each.
 #[inline(always)]
-pub unsafe fn dot(sum: i32, weights: &mut *const u8, features: *const i16, count: u8) -> i32 {
-    use core::slice::from_raw_parts;
-    // SAFETY: the caller vouches for both, and pairs of bytes need no alignment.
-    let (row, features) = unsafe {
-        (
-            from_raw_parts(weights.cast::<[u8; 2]>(), count.into()),
-            from_raw_parts(features, count.into()),
-        )
-    };
+pub unsafe fn dot(mut sum: i32, weights: &mut *const u8, features: *const i16, count: u8) -> i32 {
+    // SAFETY: the caller vouches for the weights, and pairs of bytes need no alignment.
+    let row = unsafe { slice::from_raw_parts(weights.cast::<[u8; 2]>(), count.into()) };
+    // SAFETY: the caller vouches for the features.
+    let features = unsafe { slice::from_raw_parts(features, count.into()) };
+
     *weights = weights.wrapping_add(size_of_val(row));
-    row.iter()
-        .zip(features)
-        .fold(sum, |sum, (&weight, &feature)| {
-            multiply_add(sum, i16::from_le_bytes(weight), feature)
-        })
+    for (&weight, &feature) in row.iter().zip(features) {
+        sum = multiply_add(sum, i16::from_le_bytes(weight), feature);
+    }
+    sum
 }
 
 /// `value >> bits`, for `bits` below 32.
@@ -63,18 +62,19 @@ pub unsafe fn word_at(words: *const i16, offset: u8) -> i16 {
     unsafe { words.byte_add(offset.into()).read() }
 }
 
-/// Takes a big-endian threshold and a little-endian count of bytes, and skips that many if the word at `offset`
-/// in `words` is above the threshold.
+/// Takes a big-endian threshold and a little-endian count of bytes, and skips that many if the word
+/// at `offset` in `words` is above the threshold.
 ///
 /// # Safety
 /// All of those are there, and `offset` is even.
 #[inline(always)]
-pub unsafe fn skip_if_above(at: &mut *const u8, words: *const i16, offset: u8) {
+pub unsafe fn skip_if_above(next: &mut *const u8, words: *const i16, offset: u8) {
     // SAFETY: the caller vouches for them.
     unsafe {
-        let (threshold, skip) = (next_word(at).swap_bytes(), next_word(at).cast_unsigned());
+        let threshold = next_word(next).swap_bytes();
+        let skip = next_word(next).cast_unsigned();
         if word_at(words, offset) > threshold {
-            *at = at.add(skip.into());
+            *next = next.add(skip.into());
         }
     }
 }
@@ -84,9 +84,9 @@ pub unsafe fn skip_if_above(at: &mut *const u8, words: *const i16, offset: u8) {
 /// # Safety
 /// Both bytes are there.
 #[inline(always)]
-pub unsafe fn next_word(at: &mut *const u8) -> i16 {
+pub unsafe fn next_word(next: &mut *const u8) -> i16 {
     // SAFETY: the caller vouches for them.
-    unsafe { i16::from_le_bytes([next_byte(at), next_byte(at)]) }
+    unsafe { i16::from_le_bytes([next_byte(next), next_byte(next)]) }
 }
 
 /// Reads a byte, and moves past it.
@@ -94,7 +94,15 @@ pub unsafe fn next_word(at: &mut *const u8) -> i16 {
 /// # Safety
 /// The byte is there.
 #[inline(always)]
-pub unsafe fn next_byte(at: &mut *const u8) -> u8 {
+pub unsafe fn next_byte(next: &mut *const u8) -> u8 {
     // SAFETY: the caller vouches for it.
-    unsafe { core::mem::replace(at, at.wrapping_add(1)).read() }
+    let byte = unsafe { next.read() };
+    *next = next.wrapping_add(1);
+    byte
+}
+
+/// Changes nothing, and is only a hint to the AVR's compiler.
+#[inline(always)]
+pub fn keep_in_registers(words: *mut i16) -> *mut i16 {
+    words
 }

@@ -13,23 +13,29 @@ pub enum Timer {
     ListenPoll,
 }
 
-pub struct Timers([u32; 6]);
+const TIMERS: usize = Timer::ListenPoll as usize + 1;
+
+pub struct Timers {
+    left_ms: [u32; TIMERS],
+}
 
 impl Timers {
-    pub const EXPIRED: Self = Self([0; 6]);
+    pub const EXPIRED: Self = Self {
+        left_ms: [0; TIMERS],
+    };
 
     pub fn advance(&mut self, elapsed_ms: u32) {
-        self.0
-            .iter_mut()
-            .for_each(|left| *left = left.saturating_sub(elapsed_ms));
+        for left_ms in &mut self.left_ms {
+            *left_ms = left_ms.saturating_sub(elapsed_ms);
+        }
     }
 
     pub fn set(&mut self, timer: Timer, ms: u32) {
-        self.0[timer as usize] = ms;
+        self.left_ms[timer as usize] = ms;
     }
 
     pub fn left(&self, timer: Timer) -> u32 {
-        self.0[timer as usize]
+        self.left_ms[timer as usize]
     }
 
     #[inline(never)]
@@ -45,10 +51,7 @@ impl Timers {
 
     /// The time until the first running timer ends.
     pub fn soonest(&self) -> u32 {
-        self.0
-            .iter()
-            .copied()
-            .filter(|&left| left > 0)
-            .fold(u32::MAX, u32::min)
+        let running = self.left_ms.iter().copied().filter(|&ms| ms > 0);
+        running.fold(u32::MAX, u32::min)
     }
 }

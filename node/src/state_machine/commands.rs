@@ -1,0 +1,129 @@
+//! What a node does with each packet from the console.
+
+use tacit_protocol::downlink::{Ack, Chunk, Downlink, Feed, Probe};
+use tacit_protocol::packet::{self, DecodeError, Recipient};
+use tacit_protocol::uplink::{Description, Fed, Scores};
+use tacit_protocol::wire::List;
+use tacit_protocol::{BoardId, Label, Settings};
+
+use super::timers::Timer;
+use super::{LINK, Node};
+use crate::board::Board;
+use crate::inference::Inference;
+
+impl<I: Inference> Node<I> {
+    /// The ATmega's stack is deepest below this, so the larger handlers have frames of their own.
+    #[inline(never)]
+    pub(super) fn handle_packet(&mut self, board: &mut impl Board, packet: &[u8]) {
+        let Ok((recipient, command)) = &decode(packet) else {
+            return;
+        };
+        let is_roll_call =
+            recipient.node == BoardId::UNNAMED && matches!(command, Downlink::Query(_));
+        if recipient.node != self.settings.node && !is_roll_call {
+            return;
+        }
+
+        match command {
+            Downlink::Ack(ack) => {
+                self.acknowledge(ack);
+                // A Zigbee parent may hand over an old acknowledgement first, and the right one
+                // after it.
+                if !ack.more && !self.has_news() {
+                    self.timers.set(Timer::Listen, 0);
+                    return;
+                }
+            }
+            Downlink::Query(query) => {
+                self.send_status(board);
+                if query.report {
+                    self.repeat_answer();
+                }
+            }
+            Downlink::Describe(describe) => {
+                if self.describe(board, describe.position).is_none() {
+                    self.send_status(board);
+                }
+            }
+            Downlink::Configure(configure) => {
+                self.configure(board, &configure.settings);
+                self.send_status(board);
+            }
+            Downlink::Chunk(chunk) => self.receive_chunk(board, chunk),
+            Downlink::Probe(probe) => self.probe(board, probe),
+            Downlink::Blink(_) => {
+                self.send_status(board);
+                board.blink();
+            }
+            Downlink::Feed(feed) => self.feed(board, feed),
+        }
+        self.timers.extend(Timer::Listen, LINK.conversation_ms);
+    }
+
+    fn acknowledge(&mut self, ack: &Ack) {
+        if ack.boot == self.boot_count {
+            self.outbox.acknowledge(ack.sequence);
+        }
+    }
+
+    /// `None` if there is no such channel.
+    #[inline(never)]
+    fn describe(&mut self, board: &mut impl Board, position: u8) -> Option<()> {
+        let description = Description {
+            layout: self.layout,
+            position,
+            channel: board.channel(position)?,
+        };
+        self.reply(board, &description);
+        Some(())
+    }
+
+    #[inline(never)]
+    fn configure(&mut self, board: &mut impl Board, settings: &Settings) {
+        if settings.is_valid() && *settings != self.settings {
+            self.settings = *settings;
+            self.adopt_settings(board);
+        }
+    }
+
+    #[inline(never)]
+    fn receive_chunk(&mut self, board: &mut impl Board, chunk: &Chunk) {
+        let old_program = self.program.id;
+        let progress = self.program.receive(board, chunk);
+        if self.program.id != old_program {
+            self.start_afresh();
+        }
+        self.reply(board, &progress);
+    }
+
+    #[inline(never)]
+    fn probe(&mut self, board: &mut impl Board, probe: &Probe) {
+        let mut reply = Scores {
+            nonce: probe.nonce,
+            label: Label::NONE,
+            total: 0,
+            scores: List::new(),
+        };
+        if self.program.takes(&probe.readings) {
+            let model = &self.program.runner.inference;
+            model.probe(&probe.readings, probe.first, &mut reply);
+        }
+        self.reply(board, &reply);
+    }
+
+    fn feed(&mut self, board: &mut impl Board, feed: &Feed) {
+        let number = feed.number;
+        let is_repeat = self.has_answer && number == self.last_feed_number;
+        if self.settings.fed && self.program.takes(&feed.readings) && !is_repeat {
+            self.last_feed_number = number;
+            self.update_answer(board, &feed.readings);
+        }
+        self.reply(board, &Fed { number });
+    }
+}
+
+/// Not inlined, so that its temporaries are off the stack while the command runs.
+#[inline(never)]
+fn decode(packet: &[u8]) -> Result<(Recipient, Downlink), DecodeError> {
+    packet::decode(packet)
+}

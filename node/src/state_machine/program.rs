@@ -1,0 +1,181 @@
+//! The program that a node runs, and the one that it is being sent.
+
+use tacit_protocol::ProgramId;
+use tacit_protocol::downlink::Chunk;
+use tacit_protocol::program::{FORMAT, HEADER_BYTES, ProgramKind};
+use tacit_protocol::uplink::{Limits, Outcome, Progress};
+
+use crate::inference::Inference;
+use crate::runner::Runner;
+use crate::shewhart;
+use crate::store::{Area, Memory, NOTES_OWNER_BYTES, Record};
+
+pub struct Program<I> {
+    pub id: ProgramId,
+    pub kind: ProgramKind,
+    /// Where it lies, unless it is the `full` that a node begins with.
+    pub record: Record,
+    pub runner: Runner<I>,
+    /// Chunks go straight to the spare slot: the ATmega has no RAM for a second model. Its checksum
+    /// is the id of the program under way, and its length is 0 if there is none.
+    upload: Record,
+}
+
+impl<I: Inference> Program<I> {
+    pub const EMPTY: Self = Self {
+        id: ProgramId(0),
+        kind: ProgramKind::Full,
+        record: Record::NONE,
+        runner: Runner::EMPTY,
+        upload: Record::NONE,
+    };
+
+    /// A firmware without it holds no code for centres or notes.
+    pub const CAN_CLUSTER: bool = I::LIMITS.schemes & ProgramKind::Clusters.bit() != 0;
+
+    pub fn limits<M: Memory>() -> Limits {
+        Limits {
+            schemes: I::LIMITS.schemes | ProgramKind::Full.bit() | ProgramKind::Shewhart.bit(),
+            program_bytes: I::LIMITS.program_bytes.min(M::PROGRAM_BYTES),
+            cluster_bytes: I::LIMITS.cluster_bytes,
+        }
+    }
+
+    pub fn has_model(&self) -> bool {
+        matches!(self.kind, ProgramKind::Classifier | ProgramKind::Clusters)
+    }
+
+    /// Whether there is a model, and these are as many readings as it has channels.
+    pub fn takes(&self, readings: &[i16]) -> bool {
+        self.has_model() && readings.len() == self.runner.inference.channels().len()
+    }
+
+    /// Runs the stored program, or `full` if there is none that this firmware can run.
+    #[inline(never)]
+    pub fn load_stored(&mut self, memory: &mut impl Memory) {
+        if let Some(record) = &Record::current(memory, Area::Program)
+            && self.load(memory, record).is_ok()
+        {
+            self.restore_notes(memory);
+        } else {
+            self.id = ProgramId::FULL;
+            self.kind = ProgramKind::Full;
+        }
+    }
+
+    #[inline(never)]
+    fn load(&mut self, memory: &mut impl Memory, record: &Record) -> Result<(), Outcome> {
+        let body_bytes = usize::from(record.length)
+            .checked_sub(HEADER_BYTES)
+            .ok_or(Outcome::Invalid)?;
+        let kind = Self::supported_kind(memory, record).ok_or(Outcome::Unsupported)?;
+
+        match kind {
+            ProgramKind::Full if body_bytes == 0 => {}
+            ProgramKind::Shewhart if shewhart::is_valid_length(body_bytes) => {}
+            ProgramKind::Full | ProgramKind::Shewhart => return Err(Outcome::Invalid),
+            ProgramKind::Classifier | ProgramKind::Clusters => {
+                let read_body = |body: &mut [u8]| record.read(memory, HEADER_BYTES as u16, body);
+                self.runner.inference.load(kind, body_bytes, read_body)?;
+            }
+        }
+
+        self.id = ProgramId(record.checksum);
+        self.kind = kind;
+        self.record = *record;
+        Ok(())
+    }
+
+    /// The kind in a stored program's header, if this firmware can run it.
+    fn supported_kind<M: Memory>(memory: &mut M, record: &Record) -> Option<ProgramKind> {
+        let mut header = [0; HEADER_BYTES];
+        record.read(memory, 0, &mut header);
+        let [FORMAT, code] = header else {
+            return None;
+        };
+        ProgramKind::from_code(code).filter(|kind| Self::limits::<M>().schemes & kind.bit() != 0)
+    }
+
+    /// Stores a chunk if it is the next one, and switches after the last.
+    pub fn receive<M: Memory>(&mut self, memory: &mut M, chunk: &Chunk) -> Progress {
+        let outcome = if chunk.program == self.id {
+            Outcome::Running
+        } else if chunk.total > Self::limits::<M>().program_bytes {
+            Outcome::TooLarge
+        } else {
+            self.store_chunk(memory, chunk);
+            if self.upload.length < chunk.total {
+                Outcome::Receiving
+            } else {
+                self.switch_to_upload(memory)
+            }
+        };
+        Progress {
+            program: chunk.program,
+            received: self.upload.length,
+            outcome,
+        }
+    }
+
+    fn is_receiving(&self) -> bool {
+        self.upload.length > 0
+    }
+
+    fn store_chunk(&mut self, memory: &mut impl Memory, chunk: &Chunk) {
+        let ProgramId(checksum) = chunk.program;
+        if !self.is_receiving() || self.upload.checksum != checksum {
+            self.upload = Record::next(memory, Area::Program);
+            self.upload.checksum = checksum;
+        }
+
+        let bytes_left = chunk.total.saturating_sub(self.upload.length);
+        if chunk.offset == self.upload.length && chunk.bytes.len() as u16 <= bytes_left {
+            self.upload.append(memory, &chunk.bytes);
+        }
+    }
+
+    fn switch_to_upload(&mut self, memory: &mut impl Memory) -> Outcome {
+        let uploaded = self.upload;
+        self.upload.length = 0;
+
+        if !uploaded.is_sound(memory) {
+            return Outcome::Corrupt;
+        }
+        if let Err(refusal) = self.load(memory, &uploaded) {
+            self.load_stored(memory);
+            return refusal;
+        }
+        uploaded.commit(memory);
+        Outcome::Running
+    }
+
+    pub fn save_notes(&mut self, memory: &mut impl Memory) {
+        // In an EEPROM, notes share their place with the tail of an upload.
+        if !Self::CAN_CLUSTER || self.is_receiving() {
+            return;
+        }
+        let ProgramId(owner) = self.id;
+        let mut record = Record::next(memory, Area::Notes);
+        record.append(memory, &owner.to_le_bytes());
+        record.append(memory, self.runner.inference.notes());
+        record.commit(memory);
+    }
+
+    fn restore_notes(&mut self, memory: &mut impl Memory) {
+        if !Self::CAN_CLUSTER || self.kind != ProgramKind::Clusters {
+            return;
+        }
+        let Some(record) = Record::current(memory, Area::Notes) else {
+            return;
+        };
+        let mut owner = [0; NOTES_OWNER_BYTES as usize];
+        record.read(memory, 0, &mut owner);
+
+        if ProgramId(u32::from_le_bytes(owner)) == self.id
+            && let Some(length) = record.length.checked_sub(NOTES_OWNER_BYTES)
+        {
+            let read_notes = |notes: &mut [u8]| record.read(memory, NOTES_OWNER_BYTES, notes);
+            self.runner.inference.restore(length.into(), read_notes);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The packets that a node sends, and their retries.
+
+use tacit_protocol::Packet;
+use tacit_protocol::packet::{self, Message, Sender};
+use tacit_protocol::uplink::{Centre, Reason, Report, Sample, Status};
+
+use super::outbox::{Item, retry_delay_ms};
+use super::program::Program;
+use super::timers::Timer;
+use super::{LINK, Node};
+use crate::board::Board;
+use crate::inference::Inference;
+
+impl<I: Inference> Node<I> {
+    /// The header of the next packet, for a board that sends messages of its own.
+    pub fn next_header(&mut self) -> Sender {
+        let sequence = self.next_sequence();
+        self.header(sequence)
+    }
+
+    fn header(&self, sequence: u16) -> Sender {
+        Sender {
+            node: self.settings.node,
+            boot: self.boot_count,
+            sequence,
+        }
+    }
+
+    fn next_sequence(&mut self) -> u16 {
+        self.sequence = self.sequence.wrapping_add(1);
+        self.sequence
+    }
+
+    /// Posts a heartbeat. A change that is still unacknowledged says the same, and keeps its time.
+    pub(super) fn repeat_answer(&mut self) {
+        if self.outbox.report.is_due {
+            self.timers.set(Timer::Retry, 0);
+        } else {
+            self.outbox
+                .post_report(Reason::Heartbeat, &self.last_sample);
+        }
+    }
+
+    /// Sends the outbox's first item, if it is new or its retry is due.
+    pub(super) fn send_from_outbox(&mut self, board: &mut impl Board) {
+        let Some(item) = self.outbox.first() else {
+            return;
+        };
+        if self.outbox.attempts == 0 {
+            self.outbox.sequence = self.next_sequence();
+        } else if !self.timers.is_due(Timer::Retry) {
+            return;
+        }
+
+        self.outbox.attempts = self.outbox.attempts.saturating_add(1);
+        let delay_ms = retry_delay_ms(self.outbox.attempts, self.settings.heartbeat_s);
+        self.timers.set(Timer::Retry, delay_ms);
+
+        let sequence = self.outbox.sequence;
+        match item {
+            Item::Report => self.send_report(board, sequence),
+            Item::Sample => self.send_sample(board, sequence),
+            Item::Centre => self.send_centre(board, sequence),
+        }
+    }
+
+    /// Sends the last sample once, without waiting for an acknowledgement.
+    pub(super) fn stream_sample(&mut self, board: &mut impl Board) {
+        self.outbox.sample.reason = Reason::Stream;
+        self.outbox.sample.moment = self.last_sample;
+        let sequence = self.next_sequence();
+        self.send_sample(board, sequence);
+    }
+
+    #[inline(never)]
+    fn send_report(&mut self, board: &mut impl Board, sequence: u16) {
+        let heartbeat_ms = u32::from(self.settings.heartbeat_s) * 1_000;
+        self.timers.set(Timer::Heartbeat, heartbeat_ms);
+
+        let report = Report {
+            stamp: self.outbox.report.stamp(self.clock_ms),
+            answer: self.answer(),
+            program: self.program.id,
+            settings: packet::digest(&self.settings),
+            layout: self.layout,
+        };
+        self.send(board, sequence, &report);
+    }
+
+    #[inline(never)]
+    fn send_sample(&mut self, board: &mut impl Board, sequence: u16) {
+        let sample = Sample {
+            stamp: self.outbox.sample.stamp(self.clock_ms),
+            layout: self.layout,
+            label: self.answer().label,
+            readings: self.sent_readings.clone(),
+        };
+        self.send(board, sequence, &sample);
+    }
+
+    #[inline(never)]
+    fn send_centre(&mut self, board: &mut impl Board, sequence: u16) {
+        if !Program::<I>::CAN_CLUSTER {
+            return;
+        }
+        let cluster = self.outbox.first_centre();
+        let centre = Centre {
+            program: self.program.id,
+            cluster,
+            readings: self.program.runner.inference.centre(cluster),
+        };
+        self.send(board, sequence, &centre);
+    }
+
+    #[inline(never)]
+    pub(super) fn send_status<B: Board>(&mut self, board: &mut B) {
+        let status = Status {
+            board: B::KIND,
+            reset: self.reset_cause,
+            limits: Program::<I>::limits::<B>(),
+            channels: self.channel_ids.len() as u8,
+            layout: self.layout,
+            program: self.program.id,
+            settings: self.settings,
+        };
+        self.reply(board, &status);
+    }
+
+    /// Sends a message once. The console repeats its command if the reply is lost.
+    pub(super) fn reply(&mut self, board: &mut impl Board, message: &impl Message) {
+        let sequence = self.next_sequence();
+        self.send(board, sequence, message);
+    }
+
+    fn send<M: Message>(&mut self, board: &mut impl Board, sequence: u16, message: &M) {
+        self.transmit(board, M::KIND, sequence, &|packet| message.put(packet));
+    }
+
+    /// Not generic over the message, so that the firmware holds one copy.
+    #[inline(never)]
+    fn transmit(
+        &mut self,
+        board: &mut impl Board,
+        kind: u8,
+        sequence: u16,
+        put_fields: &dyn Fn(&mut Packet),
+    ) {
+        let mut packet = Packet::new();
+        packet::begin(&mut packet, kind, &self.header(sequence));
+        put_fields(&mut packet);
+        packet::seal(&mut packet);
+
+        board.send(&packet);
+        self.timers.extend(Timer::Listen, LINK.reply_ms);
+    }
+}
