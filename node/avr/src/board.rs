@@ -1,17 +1,18 @@
 //! The chip, as the node's state machine sees it.
 
 use tacit_node::store::{self, Memory, Slot};
-use tacit_node::{Board, Node};
+use tacit_node::{Board, Inference, Node};
 use tacit_protocol::uplink::BoardKind;
 use tacit_protocol::{Channel, Settings};
 use tacit_sensors::Sensors;
 
 use crate::link::Link;
+use crate::sleep::{OnInput, Waiting};
 use crate::wiring::Pins;
-use crate::{Inference, clock, eeprom, pin};
+use crate::{clock, eeprom, pin};
 
 const BLINKS: u8 = 10;
-const BLINK_MS: u16 = 100;
+const HALF_BLINK_MS: u16 = 100;
 
 pub struct Atmega {
     pub link: Link,
@@ -35,19 +36,26 @@ impl Atmega {
 
     /// Runs the node, and gives the time until it wants to run again.
     #[inline(never)]
-    pub fn run(&mut self, node: &mut Node<Inference>, packet: Option<&[u8]>) -> u32 {
+    pub fn run(&mut self, node: &mut Node<impl Inference>, packet: Option<&[u8]>) -> u32 {
         let elapsed_ms = self.lap_ms();
         if node.has_news() && packet.is_none() {
             self.link.count_unanswered(elapsed_ms);
         }
+
         let wait = node.run(self, elapsed_ms, packet);
-        self.pins.sleep.may_power_down = !self.link.listen(wait.listen);
+        if wait.listen {
+            self.link.listen();
+        } else {
+            self.link.stop_listening();
+        }
+        self.pins.sleep.may_power_down = !wait.listen && !self.link.is_on_usb();
         wait.ms
     }
 
-    /// Sleeps for some of the node's wait, or until a byte arrives. False once the wait is over.
-    pub fn rest(&mut self, wait_ms: u32) -> bool {
-        self.pins.sleep.doze(self.lap_start_ms, wait_ms, true)
+    /// Sleeps for some of the node's wait, or until a byte arrives.
+    pub fn sleep(&mut self, wait_ms: u32) -> Waiting {
+        let sleep = &mut self.pins.sleep;
+        sleep.sleep_some(self.lap_start_ms, wait_ms, OnInput::Wake)
     }
 }
 
@@ -74,7 +82,7 @@ impl Board for Atmega {
     fn blink(&mut self) {
         for step in 0..2 * BLINKS {
             pin::LED.set(step % 2 == 0);
-            self.pins.sleep.pause(BLINK_MS);
+            self.pins.sleep.pause(HALF_BLINK_MS);
         }
     }
 
@@ -91,14 +99,16 @@ impl Memory for Atmega {
 
     #[inline(never)]
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {
-        for (address, byte) in (store::eeprom::address(slot) + offset..).zip(bytes) {
+        let start = store::eeprom::address(slot) + offset;
+        for (address, byte) in (start..).zip(bytes) {
             *byte = eeprom::read(address);
         }
     }
 
     #[inline(never)]
     fn write(&mut self, slot: Slot, offset: u16, bytes: &[u8]) {
-        for (address, &byte) in (store::eeprom::address(slot) + offset..).zip(bytes) {
+        let start = store::eeprom::address(slot) + offset;
+        for (address, &byte) in (start..).zip(bytes) {
             eeprom::write(address, byte);
         }
     }

@@ -9,6 +9,7 @@
 )]
 
 mod board;
+mod chip;
 mod clock;
 mod eeprom;
 mod i2c;
@@ -19,29 +20,18 @@ mod uart;
 mod watchdog;
 mod wiring;
 
-use avr_device::atmega328p::Peripherals;
-use board::Atmega;
-use link::Receiver;
 use tacit_node::Node;
 use tacit_protocol::{BoardSpec, Settings};
+
+use crate::board::Atmega;
+use crate::link::Receiver;
+use crate::sleep::Waiting;
 
 #[cfg(feature = "classifiers")]
 type Inference = tacit_node::model::Classifier<{ BoardSpec::ATMEGA328P.body_bytes() }>;
 #[cfg(feature = "clusters")]
 type Inference =
     tacit_node::cluster::Clusterer<{ tacit_node::cluster::memory_bytes(BoardSpec::ATMEGA328P) }>;
-
-#[cfg(feature = "16mhz")]
-const CPU_MHZ: u16 = 16;
-#[cfg(feature = "8mhz")]
-const CPU_MHZ: u16 = 8;
-
-/// Each module keeps to the registers of its own peripheral.
-#[inline(always)]
-fn chip() -> Peripherals {
-    // SAFETY: there is one core, and what interrupts share with it is behind a `Mutex`.
-    unsafe { Peripherals::steal() }
-}
 
 #[avr_device::entry]
 fn main() -> ! {
@@ -50,6 +40,7 @@ fn main() -> ! {
     static mut RECEIVER: Receiver = Receiver::new();
 
     boot(NODE, BOARD);
+
     let mut wait_ms = 0;
     loop {
         watchdog::feed();
@@ -57,7 +48,7 @@ fn main() -> ! {
             if let Some(packet) = RECEIVER.push(byte, &mut BOARD.link) {
                 wait_ms = BOARD.run(NODE, Some(packet));
             }
-        } else if !BOARD.rest(wait_ms) {
+        } else if BOARD.sleep(wait_ms) == Waiting::Over {
             wait_ms = BOARD.run(NODE, None);
         }
     }
@@ -73,6 +64,7 @@ fn boot(node: &mut Node<Inference>, board: &mut Atmega) {
     sleep::init();
     // SAFETY: this is no critical section.
     unsafe { avr_device::interrupt::enable() };
+
     board.find_sensors();
     node.boot(board, reset, &Settings::FACTORY);
 }

@@ -4,7 +4,12 @@ use core::convert::Infallible;
 
 use embedded_hal::digital::{ErrorType, InputPin, OutputPin};
 
-use crate::chip;
+use crate::chip::chip;
+
+// The number of each port's first pin.
+const PORT_D: u8 = 0;
+const PORT_B: u8 = 8;
+const PORT_C: u8 = 14;
 
 pub const RX: Pin = Pin(0);
 pub const DS18B20_DATA: OpenDrain<4> = OpenDrain;
@@ -22,12 +27,12 @@ pub const SCL: OpenDrain<19> = OpenDrain;
 
 /// Sets every pin, since a restart after a hang resets none.
 pub fn init() {
-    for first in [Pin(0), Pin(8), Pin(14)] {
-        first.write(Register::Output, 0);
-        first.write(Register::Direction, 0);
+    for port in [Pin(PORT_D), Pin(PORT_B), Pin(PORT_C)] {
+        port.write(Register::Output, 0);
+        port.write(Register::Direction, 0);
     }
     for output in [DS18B20_SUPPLY, DHT22_SUPPLY, I2C_SUPPLY, PINS_SUPPLY, LED] {
-        output.change(Register::Direction, true);
+        output.set_bit(Register::Direction);
     }
     // A floating RX would keep waking the chip.
     RX.set(true);
@@ -49,14 +54,24 @@ impl Pin {
     /// An output's level, or an input's pull-up.
     #[inline(always)]
     pub fn set(self, high: bool) {
-        self.change(Register::Output, high);
+        if high {
+            self.set_bit(Register::Output);
+        } else {
+            self.clear_bit(Register::Output);
+        }
     }
 
-    /// Pulls the pin low, or leaves it floating.
     #[inline(always)]
-    pub fn sink(self, low: bool) {
-        self.set(false);
-        self.change(Register::Direction, low);
+    pub fn pull_low(self) {
+        self.clear_bit(Register::Output);
+        self.set_bit(Register::Direction);
+    }
+
+    /// Makes it an input without a pull-up.
+    #[inline(always)]
+    pub fn float(self) {
+        self.clear_bit(Register::Output);
+        self.clear_bit(Register::Direction);
     }
 
     #[inline(always)]
@@ -64,13 +79,25 @@ impl Pin {
         self.read(Register::Input) & self.mask() != 0
     }
 
+    /// Its bit in its port's registers.
     #[inline(always)]
-    fn change(self, register: Register, set: bool) {
-        if set {
-            self.write(register, self.read(register) | self.mask());
+    pub fn mask(self) -> u8 {
+        let Self(number) = self;
+        if number < PORT_C {
+            1 << (number % 8)
         } else {
-            self.write(register, self.read(register) & !self.mask());
+            1 << (number - PORT_C)
         }
+    }
+
+    #[inline(always)]
+    fn set_bit(self, register: Register) {
+        self.write(register, self.read(register) | self.mask());
+    }
+
+    #[inline(always)]
+    fn clear_bit(self, register: Register) {
+        self.write(register, self.read(register) & !self.mask());
     }
 
     #[inline(always)]
@@ -88,16 +115,11 @@ impl Pin {
     #[inline(always)]
     fn address(self, register: Register) -> *mut u8 {
         let input = match self.0 {
-            ..8 => chip().PORTD.pind().as_ptr(),
-            8..14 => chip().PORTB.pinb().as_ptr(),
-            14.. => chip().PORTC.pinc().as_ptr(),
+            PORT_D..PORT_B => chip().PORTD.pind().as_ptr(),
+            PORT_B..PORT_C => chip().PORTB.pinb().as_ptr(),
+            PORT_C.. => chip().PORTC.pinc().as_ptr(),
         };
         input.wrapping_add(register as usize)
-    }
-
-    #[inline(always)]
-    fn mask(self) -> u8 {
-        1 << if self.0 < 14 { self.0 % 8 } else { self.0 - 14 }
     }
 }
 
@@ -108,8 +130,12 @@ pub struct OpenDrain<const PIN: u8>;
 impl<const PIN: u8> OpenDrain<PIN> {
     #[inline(always)]
     pub fn set(self, high: bool) {
-        Pin(PIN).sink(!high);
-        Pin(PIN).set(high);
+        if high {
+            Pin(PIN).float();
+            self.pull_up(true);
+        } else {
+            Pin(PIN).pull_low();
+        }
     }
 
     #[inline(always)]

@@ -4,35 +4,57 @@ use core::arch::asm;
 
 use avr_device::interrupt;
 
-use crate::{chip, clock, pin, uart, watchdog};
+use crate::chip::chip;
+use crate::{clock, pin, uart, watchdog};
 
 /// A byte that wakes the chip is lost, so it listens this long for the console's next try.
 const ROUSED_MS: u32 = 2_500;
 
-// The bits of MCUCR.
+/// Among the pin change interrupts, that of RX's port.
+const PORT_D_CHANGES: u8 = 0b100;
+
+// A register's I/O address, and two of its bits.
+const MCUCR: u8 = 0x35;
 const BROWN_OUT_SLEEP: u8 = 0x40;
 const BROWN_OUT_SLEEP_ENABLE: u8 = 0x20;
 
+/// Turns off the peripherals that are never used, and lets RX wake the chip.
 pub fn init() {
     let chip = chip();
     chip.AC.acsr().write(|w| w.acd().set_bit());
     chip.CPU.prr().write(|w| {
-        w.prtwi()
-            .set_bit()
-            .prtim0()
-            .set_bit()
-            .prtim2()
-            .set_bit()
-            .prspi()
-            .set_bit()
+        w.prtwi().set_bit();
+        w.prtim0().set_bit();
+        w.prtim2().set_bit();
+        w.prspi().set_bit()
     });
-    chip.EXINT.pcicr().write(|w| w.pcie().set(0b100));
+    chip.EXINT.pcicr().write(|w| w.pcie().set(PORT_D_CHANGES));
     chip.EXINT.pcmsk2().reset();
+}
+
+/// What an idle chip does while bytes wait in the UART's queue.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnInput {
+    Wake,
+    SleepOn,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Waiting {
+    GoesOn,
+    Over,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum NapEnd {
+    Watchdog,
+    Input,
 }
 
 pub struct Sleep {
     /// Nothing needs to be heard.
     pub may_power_down: bool,
+    /// When a byte woke the chip, if that was in the last [`ROUSED_MS`].
     roused_at_ms: Option<u32>,
 }
 
@@ -42,73 +64,100 @@ impl Sleep {
         roused_at_ms: None,
     };
 
-    /// Sleeps for some of the `ms` since `start_ms`, and tells whether any were left.
+    /// Sleeps for some of a wait that ends `wait_ms` after `start_ms`.
     #[inline(never)]
-    pub fn doze(&mut self, start_ms: u32, ms: u32, ends_on_input: bool) -> bool {
+    pub fn sleep_some(&mut self, start_ms: u32, wait_ms: u32, on_input: OnInput) -> Waiting {
         watchdog::feed();
-        let left_ms = ms
-            .saturating_sub(clock::since_ms(start_ms))
-            .try_into()
-            .unwrap_or(u16::MAX);
+        let left_ms = wait_ms.saturating_sub(clock::since_ms(start_ms));
+        let left_ms = u16::try_from(left_ms).unwrap_or(u16::MAX);
         if left_ms == 0 {
-            return false;
+            return Waiting::Over;
         }
-        self.roused_at_ms
-            .take_if(|at_ms| clock::since_ms(*at_ms) > ROUSED_MS);
+
+        if let Some(roused_at_ms) = self.roused_at_ms
+            && clock::since_ms(roused_at_ms) > ROUSED_MS
+        {
+            self.roused_at_ms = None;
+        }
+
         if !self.may_power_down || self.roused_at_ms.is_some() {
-            idle(left_ms, ends_on_input);
-        } else if !nap(left_ms) {
+            idle(left_ms, on_input);
+        } else if nap(left_ms) == NapEnd::Input {
             self.roused_at_ms = Some(clock::now_ms());
         }
-        true
+        Waiting::GoesOn
     }
 
     /// Sleeps for at least `ms`, even if the watchdog runs fast.
     #[inline(never)]
     pub fn pause(&mut self, ms: u16) {
-        let margin_ms = if self.may_power_down { ms / 8 } else { 0 } + 1;
+        // The clock's present millisecond may be nearly over.
+        let mut wait_ms = ms + 1;
+        if self.may_power_down {
+            wait_ms += ms / 8;
+        }
         let start_ms = clock::now_ms();
-        while self.doze(start_ms, (ms + margin_ms).into(), false) {}
+        while self.sleep_some(start_ms, wait_ms.into(), OnInput::SleepOn) == Waiting::GoesOn {}
     }
 }
 
-fn idle(at_most_ms: u16, ends_on_input: bool) {
+fn idle(at_most_ms: u16, on_input: OnInput) {
     chip().CPU.smcr().write(|w| w.sm().idle().se().set_bit());
     interrupt::free(|_| {
-        if !(ends_on_input && uart::has_input()) {
-            clock::set_alarm(at_most_ms);
-            // SAFETY: the instruction after `sei` runs before any interrupt, so no wake-up is missed.
-            unsafe { asm!("sei", "sleep", options(nostack)) };
+        if on_input == OnInput::Wake && uart::has_input() {
+            return;
         }
+        clock::set_alarm(at_most_ms);
+        // SAFETY: the instruction after `sei` runs before any interrupt, so no wake-up is missed.
+        unsafe { asm!("sei", "sleep", options(nostack)) };
     });
 }
 
-/// Powers down for the longest watchdog period that fits, or the shortest. False if RX cut it short.
-fn nap(at_most_ms: u16) -> bool {
-    let (mut scale, mut nap_ms) = (0, watchdog::SHORTEST_MS);
-    while scale < watchdog::LONGEST_SCALE && nap_ms * 2 <= at_most_ms {
-        (scale, nap_ms) = (scale + 1, nap_ms * 2);
-    }
+/// Powers down for the longest watchdog period that fits, or the shortest.
+fn nap(at_most_ms: u16) -> NapEnd {
+    let period = watchdog::Period::longest_within(at_most_ms);
     let chip = chip();
     chip.CPU.smcr().write(|w| w.sm().pdown().se().set_bit());
+
     interrupt::disable();
-    chip.EXINT.pcmsk2().write(|w| w.set(1 << pin::RX.0));
-    watchdog::begin_nap(scale);
-    // SAFETY: the data sheet's sequence to turn the brown-out detector off in MCUCR, which must end in
-    // `sleep` within three cycles.
-    unsafe {
-        asm!("out 0x35, {0}", "out 0x35, {1}", "sei", "sleep",
-            in(reg) BROWN_OUT_SLEEP | BROWN_OUT_SLEEP_ENABLE, in(reg) BROWN_OUT_SLEEP, options(nostack));
-    }
-    let was_quiet = chip.EXINT.pcmsk2().read().bits() != 0;
+    chip.EXINT.pcmsk2().write(|w| w.set(pin::RX.mask()));
+    watchdog::begin_nap(period);
+    sleep_without_brown_out_detector();
+
+    // The pin's interrupt clears its own mask.
+    let had_input = chip.EXINT.pcmsk2().read().bits() == 0;
     chip.EXINT.pcmsk2().reset();
-    if watchdog::end_nap() {
-        clock::add_ms(nap_ms);
-    } else if !was_quiet {
+    let was_whole = watchdog::end_nap();
+
+    if was_whole {
+        clock::add_ms(period.ms);
+    } else if had_input {
         // Nothing tells how much of the nap had passed.
-        clock::add_ms(nap_ms / 2);
+        clock::add_ms(period.ms / 2);
     }
-    was_quiet
+    if had_input {
+        NapEnd::Input
+    } else {
+        NapEnd::Watchdog
+    }
+}
+
+/// Enables interrupts as it goes to sleep.
+#[inline(always)]
+fn sleep_without_brown_out_detector() {
+    // SAFETY: the data sheet's sequence, which must end in `sleep` within three cycles.
+    unsafe {
+        asm!(
+            "out {control}, {unlock}",
+            "out {control}, {turn_off}",
+            "sei",
+            "sleep",
+            control = const MCUCR,
+            unlock = in(reg) BROWN_OUT_SLEEP | BROWN_OUT_SLEEP_ENABLE,
+            turn_off = in(reg) BROWN_OUT_SLEEP,
+            options(nostack),
+        );
+    }
 }
 
 #[avr_device::interrupt(atmega328p)]

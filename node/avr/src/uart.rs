@@ -1,17 +1,20 @@
-//! The serial port. An interrupt queues what arrives while sensors are read or the EEPROM is written.
+//! The serial port. An interrupt queues what arrives while sensors are read or the EEPROM is
+//! written.
 
 use core::cell::Cell;
 
 use avr_device::interrupt::{self, Mutex};
 use tacit_protocol::frame::BAUD;
 
-use crate::{CPU_MHZ, chip};
+use crate::chip::{CPU_MHZ, chip};
 
-/// Room for the longest command in an XBee frame, with a few escapes. The console repeats what is lost.
+/// Room for the longest command in an XBee frame, with a few escapes. The console repeats what is
+/// lost.
 const QUEUE_BYTES: usize = 84;
 
 const DIVISOR: u16 = (CPU_MHZ as u32 * 1_000_000 / (16 * BAUD)) as u16;
 
+/// A ring, which is empty when both places are the same.
 struct Queue {
     bytes: [Cell<u8>; QUEUE_BYTES],
     next_in: Cell<u8>,
@@ -23,6 +26,35 @@ static QUEUE: Mutex<Queue> = Mutex::new(Queue {
     next_in: Cell::new(0),
     next_out: Cell::new(0),
 });
+
+impl Queue {
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        self.next_in == self.next_out
+    }
+
+    /// Drops the byte if the queue is full.
+    #[inline(always)]
+    fn push(&self, byte: u8) {
+        let place = self.next_in.get();
+        if after(place) != self.next_out.get()
+            && let Some(cell) = self.bytes.get(usize::from(place))
+        {
+            cell.set(byte);
+            self.next_in.set(after(place));
+        }
+    }
+
+    #[inline(always)]
+    fn pop(&self) -> Option<u8> {
+        if self.is_empty() {
+            return None;
+        }
+        let place = self.next_out.get();
+        self.next_out.set(after(place));
+        self.bytes.get(usize::from(place)).map(Cell::get)
+    }
+}
 
 #[inline(always)]
 fn after(place: u8) -> u8 {
@@ -44,18 +76,11 @@ pub fn init() {
 }
 
 pub fn has_input() -> bool {
-    interrupt::free(|section| QUEUE.borrow(section).next_in != QUEUE.borrow(section).next_out)
+    interrupt::free(|section| !QUEUE.borrow(section).is_empty())
 }
 
 pub fn read() -> Option<u8> {
-    if !has_input() {
-        return None;
-    }
-    interrupt::free(|section| {
-        let queue = QUEUE.borrow(section);
-        let place = queue.next_out.replace(after(queue.next_out.get()));
-        queue.bytes.get(usize::from(place)).map(Cell::get)
-    })
+    interrupt::free(|section| QUEUE.borrow(section).pop())
 }
 
 /// Returns once the byte has left, so that the chip may power down at any time.
@@ -70,13 +95,5 @@ pub fn write(byte: u8) {
 #[avr_device::interrupt(atmega328p)]
 fn USART_RX() {
     let byte = chip().USART0.udr0().read().bits();
-    interrupt::free(|section| {
-        let queue = QUEUE.borrow(section);
-        let next = after(queue.next_in.get());
-        if next != queue.next_out.get()
-            && let Some(place) = queue.bytes.get(usize::from(queue.next_in.replace(next)))
-        {
-            place.set(byte);
-        }
-    });
+    interrupt::free(|section| QUEUE.borrow(section).push(byte));
 }

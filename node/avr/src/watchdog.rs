@@ -1,9 +1,9 @@
 //! The watchdog ends each nap, and restarts a node that hangs.
 //!
-//! Boot loaders get in the way twice. The Nano's old one never stops the watchdog, and so loops for ever
-//! after a watchdog reset: a hang therefore restarts the firmware from the watchdog's interrupt, and the
-//! hardware reset is left for a hang with interrupts off. And Optiboot before version 7 clears the reset
-//! flags, so the cause is kept in RAM that start-up leaves alone.
+//! Boot loaders get in the way twice. The Nano's old one never stops the watchdog, and so loops for
+//! ever after a watchdog reset: a hang therefore restarts the firmware from the watchdog's
+//! interrupt, and the hardware reset is left for a hang with interrupts off. And Optiboot before
+//! version 7 clears the reset flags, so the cause is kept in RAM that start-up leaves alone.
 
 use core::arch::asm;
 use core::cell::Cell;
@@ -12,11 +12,7 @@ use core::mem::MaybeUninit;
 use avr_device::interrupt::{self, Mutex};
 use tacit_protocol::uplink::ResetCause;
 
-use crate::chip;
-
-/// A period is `SHORTEST_MS << scale`, give or take a tenth.
-pub const SHORTEST_MS: u16 = 16;
-pub const LONGEST_SCALE: u8 = 9;
+use crate::chip::chip;
 
 // The bits of WDTCSR.
 const FLAG: u8 = 0x80;
@@ -29,9 +25,35 @@ const RUNNING: u32 = 0x7AC1_7600;
 const HUNG: u32 = RUNNING + 1;
 
 #[unsafe(link_section = ".noinit")]
-static mut LAST_WORDS: MaybeUninit<u32> = MaybeUninit::uninit();
+static mut STATE_BEFORE_RESET: MaybeUninit<u32> = MaybeUninit::uninit();
 
 static IS_NAPPING: Mutex<Cell<bool>> = Mutex::new(Cell::new(false));
+
+/// One of the watchdog's time-outs, each of which may be off by a tenth.
+#[derive(Clone, Copy)]
+pub struct Period {
+    pub ms: u16,
+    /// Of the shortest.
+    doublings: u8,
+}
+
+impl Period {
+    const SHORTEST: Self = Self {
+        ms: 16,
+        doublings: 0,
+    };
+    const MAX_DOUBLINGS: u8 = 9;
+
+    /// The shortest if none fits.
+    pub fn longest_within(ms: u16) -> Self {
+        let mut period = Self::SHORTEST;
+        while period.doublings < Self::MAX_DOUBLINGS && period.ms * 2 <= ms {
+            period.doublings += 1;
+            period.ms *= 2;
+        }
+        period
+    }
+}
 
 /// Starts to guard against hangs, and tells why the chip was reset.
 pub fn start() -> ResetCause {
@@ -39,10 +61,16 @@ pub fn start() -> ResetCause {
     // While its flag stands, a watchdog that has fired cannot be set.
     chip().CPU.mcusr().reset();
     guard();
+
     // SAFETY: interrupts are still off, and any bits that RAM holds are a `u32`.
-    let last_words = unsafe { (&raw const LAST_WORDS).cast::<u32>().read_volatile() };
-    leave_word(RUNNING);
-    match last_words {
+    let state_before = unsafe {
+        (&raw const STATE_BEFORE_RESET)
+            .cast::<u32>()
+            .read_volatile()
+    };
+    record_state(RUNNING);
+
+    match state_before {
         HUNG => ResetCause::Hang,
         _ if flags.porf().bit() => ResetCause::PowerOn,
         _ if flags.borf().bit() => ResetCause::BrownOut,
@@ -57,8 +85,9 @@ pub fn feed() {
     avr_device::asm::wdr();
 }
 
-pub fn begin_nap(scale: u8) {
-    set(INTERRUPT, scale);
+/// Wakes the chip after `period`, and does not guard it until [`end_nap`].
+pub fn begin_nap(period: Period) {
+    configure(INTERRUPT, period.doublings);
 }
 
 /// Whether the nap ran to its end.
@@ -69,32 +98,46 @@ pub fn end_nap() -> bool {
 }
 
 fn guard() {
-    set(INTERRUPT | RESET, LONGEST_SCALE);
+    configure(INTERRUPT | RESET, Period::MAX_DOUBLINGS);
 }
 
 #[inline(never)]
-fn set(mode: u8, scale: u8) {
-    let bits = FLAG | mode | (scale & 8) << 2 | scale & 7;
+fn configure(mode: u8, doublings: u8) {
+    // The prescaler's fourth bit lies apart from the other three.
+    let prescaler = (doublings & 0b1000) << 2 | doublings & 0b0111;
     interrupt::free(|section| {
         IS_NAPPING.borrow(section).set(mode == INTERRUPT);
-        // SAFETY: the data sheet's sequence, whose second write must come within four cycles of the first.
-        // simavr takes up the new period only at the second `wdr`.
+        // SAFETY: the data sheet's sequence, whose second write must come within four cycles of the
+        // first. simavr takes up the new period only at the second `wdr`.
         unsafe {
-            asm!("wdr", "st Z, {0}", "st Z, {1}", "wdr", in(reg) CHANGE | RESET, in(reg) bits,
-                in("Z") chip().WDT.wdtcsr().as_ptr(), options(nostack));
+            asm!(
+                "wdr",
+                "st Z, {unlock}",
+                "st Z, {setting}",
+                "wdr",
+                unlock = in(reg) CHANGE | RESET,
+                setting = in(reg) FLAG | mode | prescaler,
+                in("Z") chip().WDT.wdtcsr().as_ptr(),
+                options(nostack),
+            );
         }
     });
 }
 
 #[inline(always)]
-fn leave_word(word: u32) {
+fn record_state(state: u32) {
     // SAFETY: called only with interrupts off.
-    unsafe { (&raw mut LAST_WORDS).cast::<u32>().write_volatile(word) };
+    unsafe {
+        (&raw mut STATE_BEFORE_RESET)
+            .cast::<u32>()
+            .write_volatile(state)
+    };
 }
 
 #[avr_device::interrupt(atmega328p)]
 fn WDT() {
-    if !interrupt::free(|section| IS_NAPPING.borrow(section).replace(false)) {
+    let was_napping = interrupt::free(|section| IS_NAPPING.borrow(section).replace(false));
+    if !was_napping {
         restart();
     }
 }
@@ -103,9 +146,12 @@ fn WDT() {
 #[inline(always)]
 fn restart() -> ! {
     interrupt::disable();
-    leave_word(HUNG);
-    // SAFETY: the reset vector sets up the stack and all statics anew.
-    unsafe { asm!("jmp 0", options(noreturn)) }
+    record_state(HUNG);
+    // `noreturn` in place of this loop would add a call of `abort`.
+    loop {
+        // SAFETY: the reset vector sets up the stack and all statics anew.
+        unsafe { asm!("jmp 0", options(nostack)) };
+    }
 }
 
 /// What a panic calls.

@@ -5,9 +5,10 @@ use embedded_hal::digital::{InputPin, OutputPin};
 use embedded_hal::i2c::I2c;
 use tacit_sensors::{Supply, Wiring, atmega};
 
+use crate::chip::chip;
 use crate::pin::{self, OpenDrain, Pin};
 use crate::sleep::Sleep;
-use crate::{chip, clock, i2c};
+use crate::{clock, i2c};
 
 pub struct Pins {
     pub sleep: Sleep,
@@ -66,6 +67,7 @@ impl Wiring for Pins {
         // SAFETY: `input` is one of `ANALOG_PINS`.
         adc.admux()
             .write(|w| unsafe { w.refs().avcc().mux().bits(input) });
+
         // The first conversion gives the capacitor on AREF time to charge.
         for _ in 0..2 {
             adc.adcsra()
@@ -73,6 +75,7 @@ impl Wiring for Pins {
             while adc.adcsra().read().adsc().bit_is_set() {}
         }
         let reading = adc.adc().read().bits();
+
         // An enabled converter draws current even in power-down.
         adc.adcsra().reset();
         Some(reading.cast_signed())

@@ -29,13 +29,19 @@ fn set(register: usize, value: u8) {
 }
 
 /// Reads on from an address in program memory.
-pub struct Flash(pub u16);
+pub struct Flash {
+    address: u16,
+}
 
 impl Flash {
+    pub fn starting_at(address: u16) -> Self {
+        Self { address }
+    }
+
     pub fn byte(&mut self) -> u8 {
         let byte;
         // SAFETY: any address in flash can be read.
-        unsafe { asm!("lpm {}, Z+", out(reg) byte, inout("Z") self.0, options(nostack)) };
+        unsafe { asm!("lpm {}, Z+", out(reg) byte, inout("Z") self.address, options(nostack)) };
         byte
     }
 
@@ -59,22 +65,25 @@ pub fn cycles() -> u32 {
     u32::from_le_bytes([get(TCNT1L), get(TCNT1H), get(TIFR1) & TOV1, 0])
 }
 
+/// Prints `@first:second` in hex.
 pub fn report(first: u32, second: u32) {
     set(UCSR0B, TXEN0);
-    for (mark, number) in [(b'@', first), (b':', second)] {
-        put(mark);
-        for digit in number
-            .to_be_bytes()
-            .into_iter()
-            .flat_map(|byte| [byte >> 4, byte & 0x0F])
-        {
-            put(b"0123456789abcdef"[usize::from(digit)]);
-        }
-    }
-    put(b'\n');
+    send(b'@');
+    send_hex(first);
+    send(b':');
+    send_hex(second);
+    send(b'\n');
 }
 
-fn put(byte: u8) {
+fn send_hex(number: u32) {
+    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+    for byte in number.to_be_bytes() {
+        send(DIGITS[usize::from(byte >> 4)]);
+        send(DIGITS[usize::from(byte & 0x0F)]);
+    }
+}
+
+fn send(byte: u8) {
     while get(UCSR0A) & UDRE0 == 0 {}
     set(UDR0, byte);
 }
