@@ -1,120 +1,188 @@
 //! Shares the run that saves the most, until none saves anything.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
-use crate::piece::{Kind, Piece};
+use crate::piece::{Piece, Role};
 
 /// Four bytes, or two where the linker finds the routine within 4 KB.
 const CALL_BYTES: usize = 3;
 
-#[derive(Default)]
-struct Run {
+/// Equal pieces share one allocation, so that addresses can stand for them.
+type Code = Vec<Rc<Piece>>;
+
+/// How a run becomes a routine whose own return address is not in its way.
+#[derive(Clone, Copy)]
+enum Shape {
+    /// It is called, and returns.
+    Plain,
+    /// It is called, and jumps to the function that the run ended by calling.
+    EndsInCall,
+    /// It is called, moves its return address to Z before it touches the stack, and returns through
+    /// that.
+    Prologue,
+    /// It is jumped to, and returns for its user.
+    Tail,
+}
+
+impl Shape {
+    fn of(run: &[Rc<Piece>]) -> Option<Self> {
+        let (last, body) = run.split_last()?;
+        let body_is = |roles: &[Role]| body.iter().all(|piece| roles.contains(&piece.role));
+        match last.role {
+            Role::Plain if body_is(&[Role::Plain]) => Some(Self::Plain),
+            Role::Call if body_is(&[Role::Plain]) => Some(Self::EndsInCall),
+            Role::Prologue if body_is(&[Role::Prologue]) => Some(Self::Prologue),
+            Role::Return if body_is(&[Role::Plain, Role::Epilogue]) => Some(Self::Tail),
+            _ => None,
+        }
+    }
+
+    /// What the routine needs besides the run.
+    fn extra_bytes(self) -> usize {
+        match self {
+            Self::Plain => 2,
+            Self::Prologue => 6,
+            Self::EndsInCall | Self::Tail => 0,
+        }
+    }
+
+    fn routine(self, name: &str, run: &[Rc<Piece>]) -> Piece {
+        let run = text_of(run);
+        let body = match self {
+            Self::Plain => format!("{run}\tret\n"),
+            Self::EndsInCall => run.replace("\tcall\t", "\tjmp\t"),
+            Self::Prologue => format!("\tpop\tr31\n\tpop\tr30\n{run}\tijmp\n"),
+            Self::Tail => run,
+        };
+        let section = format!(".text.{name},\"ax\",@progbits");
+        Piece {
+            role: Role::Fixed,
+            text: format!("\t.pushsection\t{section}\n{name}:\n{body}\t.popsection\n"),
+            bytes: 0,
+        }
+    }
+
+    /// What takes the run's place.
+    fn replacement(self, name: &str) -> Piece {
+        let (role, instruction) = match self {
+            Self::Plain | Self::EndsInCall => (Role::Call, "call"),
+            Self::Prologue => (Role::Fixed, "call"),
+            Self::Tail => (Role::Return, "jmp"),
+        };
+        Piece {
+            role,
+            text: format!("\t{instruction}\t{name}\n"),
+            bytes: CALL_BYTES,
+        }
+    }
+}
+
+/// A run of pieces, and all the places that have it.
+struct Repeat {
+    shape: Shape,
     length: usize,
     /// Ascending, and without overlaps.
     starts: Vec<usize>,
-    saving: usize,
+    saved_bytes: usize,
+}
+
+impl Repeat {
+    /// `None` unless the run can be shared, and that saves something.
+    fn new(run: &[Rc<Piece>], starts: &[usize]) -> Option<Self> {
+        let shape = Shape::of(run)?;
+        let mut starts = starts.to_vec();
+        starts.dedup_by(|later, earlier| *later < *earlier + run.len());
+
+        let run_bytes: usize = run.iter().map(|piece| piece.bytes).sum();
+        let before = starts.len() * run_bytes;
+        let after = starts.len() * CALL_BYTES + run_bytes + shape.extra_bytes();
+        (after < before).then(|| Self {
+            shape,
+            length: run.len(),
+            starts,
+            saved_bytes: before - after,
+        })
+    }
+
+    /// The earlier run wins a tie, so that the output does not depend on addresses.
+    fn is_better_than(&self, other: &Self) -> bool {
+        let order = self.saved_bytes.cmp(&other.saved_bytes);
+        let order = order.then_with(|| other.starts.cmp(&self.starts));
+        order.then(self.length.cmp(&other.length)).is_gt()
+    }
 }
 
 pub fn outline(pieces: Vec<Piece>) -> String {
-    // Equal pieces share one allocation, so that addresses can stand for them.
-    let mut known = std::collections::HashSet::<Rc<Piece>>::new();
-    let mut code = Vec::new();
+    let mut code = intern(pieces);
+    let mut routines = 0;
+    while let Some(repeat) = best_repeat(&code) {
+        share(&mut code, &repeat, &format!("__shared_{routines}"));
+        routines += 1;
+    }
+    text_of(&code)
+}
+
+fn intern(pieces: Vec<Piece>) -> Code {
+    let mut known = HashSet::new();
+    let mut code = Code::new();
     for piece in pieces.into_iter().map(Rc::new) {
         known.insert(piece.clone());
         code.extend(known.get(&piece).cloned());
     }
-    for number in 0.. {
-        let mut best = Run::default();
-        let movable = (0..code.len()).filter(|&start| code[start].kind != Kind::Fixed);
-        search(&code, movable.collect(), 1, &mut best);
-        if best.saving == 0 {
-            break;
-        }
-        share(&mut code, &best, &format!("__shared_{number}"));
-    }
-    code.iter().map(|piece| piece.text.as_str()).collect()
+    code
 }
 
-/// Looks at the runs of `length` from `starts`, which agree up to their last piece, and then at longer ones.
-fn search(code: &[Rc<Piece>], mut starts: Vec<usize>, length: usize, best: &mut Run) {
-    let last = |start: &usize| code.get(start + length - 1).map(Rc::as_ptr);
-    starts.sort_by_key(last);
-    for same in starts
-        .chunk_by(|a, b| last(a) == last(b))
-        .filter(|same| same.len() > 1)
-    {
-        let run = &code[same[0]..][..length];
-        if let Some(extra_bytes) = extra_bytes(run) {
-            let mut starts = same.to_vec();
-            starts.dedup_by(|later, earlier| *later < *earlier + length);
-            let bytes: usize = run.iter().map(|piece| piece.bytes).sum();
-            let saving = (starts.len() * bytes)
-                .saturating_sub(starts.len() * CALL_BYTES + bytes + extra_bytes);
-            // The earlier run wins a tie, so that the output does not depend on addresses.
-            if (saving, &best.starts, length) > (best.saving, &starts, best.length) {
-                *best = Run {
-                    length,
-                    starts,
-                    saving,
-                };
-            }
+fn text_of(pieces: &[Rc<Piece>]) -> String {
+    pieces.iter().map(|piece| piece.text.as_str()).collect()
+}
+
+fn best_repeat(code: &Code) -> Option<Repeat> {
+    let movable = (0..code.len()).filter(|&start| code[start].role != Role::Fixed);
+    let mut best = None;
+    search(code, movable.collect(), 1, &mut best);
+    best
+}
+
+/// Looks at the runs of `length` from `starts`, which agree up to their last piece, and then at
+/// longer ones.
+fn search(code: &Code, mut starts: Vec<usize>, length: usize, best: &mut Option<Repeat>) {
+    let last_piece = |start: &usize| code.get(start + length - 1).map(Rc::as_ptr);
+    starts.sort_by_key(last_piece);
+
+    for equal_starts in starts.chunk_by(|a, b| last_piece(a) == last_piece(b)) {
+        let &[first_start, _, ..] = equal_starts else {
+            continue;
+        };
+        let run = &code[first_start..][..length];
+        if let Some(repeat) = Repeat::new(run, equal_starts)
+            && best.as_ref().is_none_or(|best| repeat.is_better_than(best))
+        {
+            *best = Some(repeat);
         }
-        if matches!(
-            run[length - 1].kind,
-            Kind::Plain | Kind::Prologue | Kind::Epilogue
-        ) {
-            search(code, same.to_vec(), length + 1, best);
+
+        let last_role = run[length - 1].role;
+        if matches!(last_role, Role::Plain | Role::Prologue | Role::Epilogue) {
+            search(code, equal_starts.to_vec(), length + 1, best);
         }
     }
 }
 
-/// What a routine needs besides `run`, if it can be one. Its own return address must not be in the way.
-fn extra_bytes(run: &[Rc<Piece>]) -> Option<usize> {
-    let (last, body) = run.split_last()?;
-    let all = |kinds: &[Kind]| body.iter().all(|piece| kinds.contains(&piece.kind));
-    match last.kind {
-        Kind::Plain if all(&[Kind::Plain]) => Some(2),
-        Kind::Call if all(&[Kind::Plain]) => Some(0),
-        Kind::Prologue if all(&[Kind::Prologue]) => Some(6),
-        Kind::Return if all(&[Kind::Plain, Kind::Epilogue]) => Some(0),
-        _ => None,
-    }
-}
+fn share(code: &mut Code, repeat: &Repeat, name: &str) {
+    let run = &code[repeat.starts[0]..][..repeat.length];
+    let routine = Rc::new(repeat.shape.routine(name, run));
+    let replacement = Rc::new(repeat.shape.replacement(name));
 
-fn share(code: &mut Vec<Rc<Piece>>, run: &Run, name: &str) {
-    let pieces = &code[run.starts[0]..][..run.length];
-    let body: String = pieces.iter().map(|piece| piece.text.as_str()).collect();
-    let (kind, instruction, body) = match pieces[run.length - 1].kind {
-        Kind::Return => (Kind::Return, "jmp", body),
-        Kind::Prologue => (
-            Kind::Fixed,
-            "call",
-            format!("\tpop\tr31\n\tpop\tr30\n{body}\tijmp\n"),
-        ),
-        Kind::Call => (Kind::Call, "call", body.replace("\tcall\t", "\tjmp\t")),
-        _ => (Kind::Call, "call", body + "\tret\n"),
-    };
-    let user = Rc::new(Piece {
-        kind,
-        text: format!("\t{instruction}\t{name}\n"),
-        bytes: CALL_BYTES,
-    });
-    // Sections keep their order, so the routine lands beside its middle user.
-    let routine =
-        format!("\t.pushsection\t.text.{name},\"ax\",@progbits\n{name}:\n{body}\t.popsection\n");
-    let routine = Rc::new(Piece {
-        kind: Kind::Fixed,
-        text: routine,
-        bytes: 0,
-    });
-    let middle = run.starts[run.starts.len() / 2];
-    let function = code[..middle]
+    // From the back, so that the earlier starts stay true.
+    for &start in repeat.starts.iter().rev() {
+        code.splice(start..start + repeat.length, [replacement.clone()]);
+    }
+
+    // Sections keep their order, so the routine lands before the function of its middle user.
+    let earlier_users = repeat.starts.len() / 2;
+    let middle_user = repeat.starts[earlier_users] - earlier_users * (repeat.length - 1);
+    let function_start = code[..middle_user]
         .iter()
-        .rposition(|piece| piece.text.starts_with("\t.type"))
-        .unwrap_or(0);
-    for &start in run.starts.iter().rev() {
-        code.splice(start..start + run.length, [user.clone()]);
-    }
-    let removed = run.starts.iter().filter(|&&start| start < function).count() * (run.length - 1);
-    code.insert(function - removed, routine);
+        .rposition(|piece| piece.text.starts_with("\t.type"));
+    code.insert(function_start.unwrap_or(0), routine);
 }

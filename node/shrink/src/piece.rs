@@ -1,10 +1,14 @@
-//! LLVM's assembly as pieces, each marked with how it may be moved.
+//! Marks each statement with how it may be moved.
+
+use crate::assembly::{Kind, Statement};
+use crate::error::Error;
+
+const INTERRUPT_PREFIX: &str = "__vector_";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum Role {
     /// Labels, directives, branches, I/O and all else that stays where it is.
     Fixed,
-    /// It touches neither the stack pointer nor the program counter.
     Plain,
     /// It moves the stack pointer at the start of a function, where Z holds nothing yet.
     Prologue,
@@ -16,81 +20,75 @@ pub enum Kind {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Piece {
-    pub kind: Kind,
+    pub role: Role,
     /// Whole lines.
     pub text: String,
     pub bytes: usize,
 }
 
-/// No interrupt may come between the two halves of the stack pointer, so these lines are one piece.
-const SET_STACK_POINTER: &str =
-    "\tin\tr0, 63\n\tcli\n\tout\t62, r29\n\tout\t63, r0\n\tout\t61, r28\n";
+/// The functions whose cycles count, by parts of their symbols.
+pub struct Spared {
+    pub names: Vec<String>,
+    pub exceptions: Vec<String>,
+}
 
-const PLAIN: &str = "adc add adiw and andi asr bld bst clr com cp cpc cpi dec eor inc ld ldd ldi lds lsl lsr \
-    mov movw mul muls neg or ori rol ror sbc sbci sbiw st std sts sub subi swap tst";
+impl Spared {
+    fn includes(&self, symbol: &str) -> bool {
+        let has_any = |parts: &[String]| parts.iter().any(|part| symbol.contains(part));
+        symbol.starts_with(INTERRUPT_PREFIX) || (has_any(&self.names) && !has_any(&self.exceptions))
+    }
 
-pub fn parse(mut rest: &str, spared: &[String]) -> Vec<Piece> {
+    /// A name that fits nothing has probably changed in the source.
+    fn check_names(&self, statements: &[Statement]) -> Result<(), Error> {
+        for name in &self.names {
+            let has_name = |statement: &Statement| {
+                statement.kind == Kind::Symbol && statement.text.contains(name)
+            };
+            if !statements.iter().any(has_name) {
+                return Err(Error::NothingToSpare(name.clone()));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn pieces(statements: &[Statement], spared: &Spared) -> Result<Vec<Piece>, Error> {
+    spared.check_names(statements)?;
+
     let mut pieces = Vec::new();
-    let (mut is_spared, mut is_inline, mut is_skippable, mut in_prologue) =
-        (true, false, false, false);
-    while let Some(line) = rest.split_inclusive('\n').next() {
-        let text = if rest.starts_with(SET_STACK_POINTER) {
-            SET_STACK_POINTER
-        } else {
-            line
-        };
-        rest = &rest[text.len()..];
-        let mnemonic = text.split_whitespace().next().unwrap_or_default();
-        is_inline = mnemonic == ";APP" || (is_inline && mnemonic != ";NO_APP");
-        in_prologue &= is_prologue(text);
-        let kind = match mnemonic {
-            _ if is_spared || is_inline || is_skippable => Kind::Fixed,
-            _ if in_prologue => Kind::Prologue,
-            _ if text == SET_STACK_POINTER => Kind::Epilogue,
-            "pop" => Kind::Epilogue,
-            "call" => Kind::Call,
-            "ret" => Kind::Return,
-            _ if PLAIN.split(' ').any(|plain| plain == mnemonic) => Kind::Plain,
-            _ => Kind::Fixed,
-        };
-        if text.starts_with('\t') && !mnemonic.starts_with(['.', ';']) {
-            is_skippable = matches!(mnemonic, "cpse" | "sbic" | "sbis" | "sbrc" | "sbrs");
+    let mut is_spared = true;
+    let mut is_inline = false;
+    let mut in_prologue = false;
+    let mut follows_skip = false;
+    for statement in statements {
+        if !statement.fits_prologue() {
+            in_prologue = false;
         }
-        if mnemonic.ends_with(':') && !mnemonic.starts_with('.') {
-            is_spared = mnemonic.starts_with("__vector_")
-                || spared.iter().any(|name| mnemonic.contains(name));
-            in_prologue = true;
-        }
-        let words = if matches!(mnemonic, "call" | "lds" | "sts") {
-            2
-        } else {
-            text.lines().count()
+        let role = match statement.kind {
+            _ if is_spared || is_inline || follows_skip => Role::Fixed,
+            _ if in_prologue => Role::Prologue,
+            Kind::Plain => Role::Plain,
+            Kind::Stack => Role::Epilogue,
+            Kind::Call => Role::Call,
+            Kind::Return => Role::Return,
+            _ => Role::Fixed,
         };
         pieces.push(Piece {
-            kind,
-            text: for_gnu_assembler(text),
-            bytes: 2 * words,
+            role,
+            text: statement.text.to_owned(),
+            bytes: statement.bytes(),
         });
-    }
-    pieces
-}
 
-fn is_prologue(text: &str) -> bool {
-    let starts = [
-        "\tpush\t",
-        "\tin\tr28, 61",
-        "\tin\tr29, 62",
-        "\tsbiw\tr28",
-        "\tsubi\tr28",
-        "\tsbci\tr29",
-    ];
-    text == SET_STACK_POINTER || starts.iter().any(|start| text.starts_with(start))
-}
-
-/// LLVM writes a function's alias as `a = pm(b)`, which only its own assembler reads.
-fn for_gnu_assembler(text: &str) -> String {
-    match text.split_once(" = pm(") {
-        Some((alias, target)) => format!("{alias} = {}", target.replace(')', "")),
-        None => text.to_owned(),
+        match statement.kind {
+            Kind::Symbol => {
+                is_spared = spared.includes(statement.text);
+                in_prologue = true;
+            }
+            Kind::InlineStart => is_inline = true,
+            Kind::InlineEnd => is_inline = false,
+            Kind::Directive => {}
+            instruction => follows_skip = instruction == Kind::Skip,
+        }
     }
+    Ok(pieces)
 }
