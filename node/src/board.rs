@@ -3,10 +3,10 @@
 use tacit_protocol::uplink::BoardKind;
 use tacit_protocol::{Channel, Settings};
 
-use crate::store::Memory;
+use crate::store::Storage;
 
 /// A node's sensors, link and LED, besides its lasting memory.
-pub trait Board: Memory {
+pub trait Board: Storage {
     const KIND: BoardKind;
 
     /// Called at boot and whenever the settings change, before the channels are listed.

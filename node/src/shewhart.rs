@@ -4,7 +4,7 @@
 use tacit_protocol::program::HEADER_BYTES;
 use tacit_protocol::{MAX_CHANNELS, MISSING};
 
-use crate::store::{Memory, Record};
+use crate::store::{Record, Storage};
 
 const ENTRY_BYTES: usize = 3;
 
@@ -30,7 +30,7 @@ pub(crate) fn is_valid_length(length: usize) -> bool {
 /// Reads the thresholds where `program` is stored, since the ATmega has no RAM for them beside a
 /// model's.
 pub(crate) fn any_moved(
-    memory: &mut impl Memory,
+    storage: &mut impl Storage,
     program: &Record,
     ids: &[u8],
     sent: &[i16],
@@ -39,7 +39,7 @@ pub(crate) fn any_moved(
     let mut offset = HEADER_BYTES as u16;
     while offset < program.length {
         let mut entry = [0; ENTRY_BYTES];
-        program.read(memory, offset, &mut entry);
+        program.read(storage, offset, &mut entry);
         offset += ENTRY_BYTES as u16;
 
         let [watched_id, threshold @ ..] = entry;

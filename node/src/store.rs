@@ -36,7 +36,7 @@ pub struct Slot {
 
 /// Memory that outlives a reset. A cut write may spoil any byte of its own slot, and none of
 /// another's.
-pub trait Memory {
+pub trait Storage {
     /// The most that a program slot holds after its header.
     const PROGRAM_BYTES: u16;
 
@@ -91,12 +91,12 @@ impl Record {
 
     /// The newest sound record of `area`.
     #[inline(never)]
-    pub fn current(memory: &mut impl Memory, area: Area) -> Option<Self> {
+    pub fn current(storage: &mut impl Storage, area: Area) -> Option<Self> {
         let mut newest: Option<Self> = None;
         for second in [false, true] {
-            let record = Self::read_header(memory, Slot { area, second });
+            let record = Self::read_header(storage, Slot { area, second });
             let is_newest = newest.is_none_or(|other| record.is_newer_than(&other));
-            if is_newest && record.is_sound(memory) {
+            if is_newest && record.is_sound(storage) {
                 newest = Some(record);
             }
         }
@@ -105,9 +105,9 @@ impl Record {
 
     /// An empty record where the next one of `area` goes.
     #[inline(never)]
-    pub fn next(memory: &mut impl Memory, area: Area) -> Self {
+    pub fn next(storage: &mut impl Storage, area: Area) -> Self {
         let mut next = Self::first(area);
-        if let Some(current) = Self::current(memory, area) {
+        if let Some(current) = Self::current(storage, area) {
             next.slot.second = !current.slot.second;
             next.generation = current.generation.wrapping_add(1);
         }
@@ -132,51 +132,51 @@ impl Record {
     }
 
     /// Whether the payload in memory matches the checksum.
-    pub fn is_sound<M: Memory>(&self, memory: &mut M) -> bool {
+    pub fn is_sound<S: Storage>(&self, storage: &mut S) -> bool {
         let capacity = match self.slot.area {
             Area::Settings => SETTINGS_BYTES,
-            Area::Program => M::PROGRAM_BYTES,
+            Area::Program => S::PROGRAM_BYTES,
             Area::Notes => NOTES_BYTES,
         };
-        (1..=capacity).contains(&self.length) && self.payload_checksum(memory) == self.checksum
+        (1..=capacity).contains(&self.length) && self.payload_checksum(storage) == self.checksum
     }
 
     #[inline(never)]
-    fn payload_checksum(&self, memory: &mut impl Memory) -> u32 {
+    fn payload_checksum(&self, storage: &mut impl Storage) -> u32 {
         let mut digest = CRC.digest();
         for offset in 0..self.length {
             let mut byte = [0];
-            self.read(memory, offset, &mut byte);
+            self.read(storage, offset, &mut byte);
             digest.update(&byte);
         }
         digest.finalize()
     }
 
     /// Reads the payload from `offset` on.
-    pub fn read(&self, memory: &mut impl Memory, offset: u16, bytes: &mut [u8]) {
-        memory.read(self.slot, HEADER_BYTES + offset, bytes);
+    pub fn read(&self, storage: &mut impl Storage, offset: u16, bytes: &mut [u8]) {
+        storage.read(self.slot, HEADER_BYTES + offset, bytes);
     }
 
     /// Adds to the payload, which counts for nothing until [`Self::commit`].
     #[inline(never)]
-    pub fn append(&mut self, memory: &mut impl Memory, bytes: &[u8]) {
-        memory.write(self.slot, HEADER_BYTES + self.length, bytes);
+    pub fn append(&mut self, storage: &mut impl Storage, bytes: &[u8]) {
+        storage.write(self.slot, HEADER_BYTES + self.length, bytes);
         self.length += bytes.len() as u16;
     }
 
     /// Makes what was appended the current record.
     #[inline(never)]
-    pub fn commit(&self, memory: &mut impl Memory) {
+    pub fn commit(&self, storage: &mut impl Storage) {
         let mut header = [0; HEADER_BYTES as usize];
         header[..2].copy_from_slice(&self.length.to_le_bytes());
-        header[2..6].copy_from_slice(&self.payload_checksum(memory).to_le_bytes());
+        header[2..6].copy_from_slice(&self.payload_checksum(storage).to_le_bytes());
         header[6] = self.generation;
-        memory.write(self.slot, 0, &header);
+        storage.write(self.slot, 0, &header);
     }
 
-    fn read_header(memory: &mut impl Memory, slot: Slot) -> Self {
+    fn read_header(storage: &mut impl Storage, slot: Slot) -> Self {
         let mut header = [0; HEADER_BYTES as usize];
-        memory.read(slot, 0, &mut header);
+        storage.read(slot, 0, &mut header);
         let [length_low, length_high, checksum @ .., generation] = header;
         Self {
             slot,

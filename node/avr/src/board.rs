@@ -1,6 +1,6 @@
 //! The chip, as the node's state machine sees it.
 
-use tacit_node::store::{self, Memory, Slot};
+use tacit_node::store::{self, Slot, Storage};
 use tacit_node::{Board, Inference, Node};
 use tacit_protocol::uplink::BoardKind;
 use tacit_protocol::{Channel, Settings};
@@ -38,7 +38,7 @@ impl Atmega {
     #[inline(never)]
     pub fn run(&mut self, node: &mut Node<impl Inference>, packet: Option<&[u8]>) -> u32 {
         let elapsed_ms = self.lap_ms();
-        if node.has_news() && packet.is_none() {
+        if node.awaits_ack() && packet.is_none() {
             self.link.count_unanswered(elapsed_ms);
         }
 
@@ -94,7 +94,7 @@ impl Board for Atmega {
     }
 }
 
-impl Memory for Atmega {
+impl Storage for Atmega {
     const PROGRAM_BYTES: u16 = store::eeprom::PROGRAM_BYTES;
 
     #[inline(never)]

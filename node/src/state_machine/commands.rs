@@ -29,7 +29,7 @@ impl<I: Inference> Node<I> {
                 self.acknowledge(ack);
                 // A Zigbee parent may hand over an old acknowledgement first, and the right one
                 // after it.
-                if !ack.more && !self.has_news() {
+                if !ack.more && !self.awaits_ack() {
                     self.timers.set(Timer::Listen, 0);
                     return;
                 }

@@ -122,7 +122,7 @@ impl<I: Inference> Node<I> {
     }
 
     /// Whether a packet waits for its acknowledgement.
-    pub fn has_news(&self) -> bool {
+    pub fn awaits_ack(&self) -> bool {
         self.outbox.first().is_some()
     }
 

@@ -8,7 +8,7 @@ use tacit_protocol::uplink::{Limits, Outcome, Progress};
 use crate::inference::Inference;
 use crate::runner::Runner;
 use crate::shewhart;
-use crate::store::{Area, Memory, NOTES_OWNER_BYTES, Record};
+use crate::store::{Area, NOTES_OWNER_BYTES, Record, Storage};
 
 pub struct Program<I> {
     pub id: ProgramId,
@@ -33,10 +33,10 @@ impl<I: Inference> Program<I> {
     /// A firmware without it holds no code for centres or notes.
     pub const CAN_CLUSTER: bool = I::LIMITS.schemes & ProgramKind::Clusters.bit() != 0;
 
-    pub fn limits<M: Memory>() -> Limits {
+    pub fn limits<S: Storage>() -> Limits {
         Limits {
             schemes: I::LIMITS.schemes | ProgramKind::Full.bit() | ProgramKind::Shewhart.bit(),
-            program_bytes: I::LIMITS.program_bytes.min(M::PROGRAM_BYTES),
+            program_bytes: I::LIMITS.program_bytes.min(S::PROGRAM_BYTES),
             cluster_bytes: I::LIMITS.cluster_bytes,
         }
     }
@@ -52,11 +52,11 @@ impl<I: Inference> Program<I> {
 
     /// Runs the stored program, or `full` if there is none that this firmware can run.
     #[inline(never)]
-    pub fn load_stored(&mut self, memory: &mut impl Memory) {
-        if let Some(record) = &Record::current(memory, Area::Program)
-            && self.load(memory, record).is_ok()
+    pub fn load_stored(&mut self, storage: &mut impl Storage) {
+        if let Some(record) = &Record::current(storage, Area::Program)
+            && self.load(storage, record).is_ok()
         {
-            self.restore_notes(memory);
+            self.restore_notes(storage);
         } else {
             self.id = ProgramId::FULL;
             self.kind = ProgramKind::Full;
@@ -64,18 +64,18 @@ impl<I: Inference> Program<I> {
     }
 
     #[inline(never)]
-    fn load(&mut self, memory: &mut impl Memory, record: &Record) -> Result<(), Outcome> {
+    fn load(&mut self, storage: &mut impl Storage, record: &Record) -> Result<(), Outcome> {
         let body_bytes = usize::from(record.length)
             .checked_sub(HEADER_BYTES)
             .ok_or(Outcome::Invalid)?;
-        let kind = Self::supported_kind(memory, record).ok_or(Outcome::Unsupported)?;
+        let kind = Self::supported_kind(storage, record).ok_or(Outcome::Unsupported)?;
 
         match kind {
             ProgramKind::Full if body_bytes == 0 => {}
             ProgramKind::Shewhart if shewhart::is_valid_length(body_bytes) => {}
             ProgramKind::Full | ProgramKind::Shewhart => return Err(Outcome::Invalid),
             ProgramKind::Classifier | ProgramKind::Clusters => {
-                let read_body = |body: &mut [u8]| record.read(memory, HEADER_BYTES as u16, body);
+                let read_body = |body: &mut [u8]| record.read(storage, HEADER_BYTES as u16, body);
                 self.runner.inference.load(kind, body_bytes, read_body)?;
             }
         }
@@ -87,27 +87,27 @@ impl<I: Inference> Program<I> {
     }
 
     /// The kind in a stored program's header, if this firmware can run it.
-    fn supported_kind<M: Memory>(memory: &mut M, record: &Record) -> Option<ProgramKind> {
+    fn supported_kind<S: Storage>(storage: &mut S, record: &Record) -> Option<ProgramKind> {
         let mut header = [0; HEADER_BYTES];
-        record.read(memory, 0, &mut header);
+        record.read(storage, 0, &mut header);
         let [FORMAT, code] = header else {
             return None;
         };
-        ProgramKind::from_code(code).filter(|kind| Self::limits::<M>().schemes & kind.bit() != 0)
+        ProgramKind::from_code(code).filter(|kind| Self::limits::<S>().schemes & kind.bit() != 0)
     }
 
     /// Stores a chunk if it is the next one, and switches after the last.
-    pub fn receive<M: Memory>(&mut self, memory: &mut M, chunk: &Chunk) -> Progress {
+    pub fn receive<S: Storage>(&mut self, storage: &mut S, chunk: &Chunk) -> Progress {
         let outcome = if chunk.program == self.id {
             Outcome::Running
-        } else if chunk.total > Self::limits::<M>().program_bytes {
+        } else if chunk.total > Self::limits::<S>().program_bytes {
             Outcome::TooLarge
         } else {
-            self.store_chunk(memory, chunk);
+            self.store_chunk(storage, chunk);
             if self.upload.length < chunk.total {
                 Outcome::Receiving
             } else {
-                self.switch_to_upload(memory)
+                self.switch_to_upload(storage)
             }
         };
         Progress {
@@ -121,60 +121,60 @@ impl<I: Inference> Program<I> {
         self.upload.length > 0
     }
 
-    fn store_chunk(&mut self, memory: &mut impl Memory, chunk: &Chunk) {
+    fn store_chunk(&mut self, storage: &mut impl Storage, chunk: &Chunk) {
         let ProgramId(checksum) = chunk.program;
         if !self.is_receiving() || self.upload.checksum != checksum {
-            self.upload = Record::next(memory, Area::Program);
+            self.upload = Record::next(storage, Area::Program);
             self.upload.checksum = checksum;
         }
 
         let bytes_left = chunk.total.saturating_sub(self.upload.length);
         if chunk.offset == self.upload.length && chunk.bytes.len() as u16 <= bytes_left {
-            self.upload.append(memory, &chunk.bytes);
+            self.upload.append(storage, &chunk.bytes);
         }
     }
 
-    fn switch_to_upload(&mut self, memory: &mut impl Memory) -> Outcome {
+    fn switch_to_upload(&mut self, storage: &mut impl Storage) -> Outcome {
         let uploaded = self.upload;
         self.upload.length = 0;
 
-        if !uploaded.is_sound(memory) {
+        if !uploaded.is_sound(storage) {
             return Outcome::Corrupt;
         }
-        if let Err(refusal) = self.load(memory, &uploaded) {
-            self.load_stored(memory);
+        if let Err(refusal) = self.load(storage, &uploaded) {
+            self.load_stored(storage);
             return refusal;
         }
-        uploaded.commit(memory);
+        uploaded.commit(storage);
         Outcome::Running
     }
 
-    pub fn save_notes(&mut self, memory: &mut impl Memory) {
+    pub fn save_notes(&mut self, storage: &mut impl Storage) {
         // In an EEPROM, notes share their place with the tail of an upload.
         if !Self::CAN_CLUSTER || self.is_receiving() {
             return;
         }
         let ProgramId(owner) = self.id;
-        let mut record = Record::next(memory, Area::Notes);
-        record.append(memory, &owner.to_le_bytes());
-        record.append(memory, self.runner.inference.notes());
-        record.commit(memory);
+        let mut record = Record::next(storage, Area::Notes);
+        record.append(storage, &owner.to_le_bytes());
+        record.append(storage, self.runner.inference.notes());
+        record.commit(storage);
     }
 
-    fn restore_notes(&mut self, memory: &mut impl Memory) {
+    fn restore_notes(&mut self, storage: &mut impl Storage) {
         if !Self::CAN_CLUSTER || self.kind != ProgramKind::Clusters {
             return;
         }
-        let Some(record) = Record::current(memory, Area::Notes) else {
+        let Some(record) = Record::current(storage, Area::Notes) else {
             return;
         };
         let mut owner = [0; NOTES_OWNER_BYTES as usize];
-        record.read(memory, 0, &mut owner);
+        record.read(storage, 0, &mut owner);
 
         if ProgramId(u32::from_le_bytes(owner)) == self.id
             && let Some(length) = record.length.checked_sub(NOTES_OWNER_BYTES)
         {
-            let read_notes = |notes: &mut [u8]| record.read(memory, NOTES_OWNER_BYTES, notes);
+            let read_notes = |notes: &mut [u8]| record.read(storage, NOTES_OWNER_BYTES, notes);
             self.runner.inference.restore(length.into(), read_notes);
         }
     }

@@ -1,7 +1,7 @@
 //! A board of plain data, whose power can fail at any byte that it writes.
 
 use tacit_node::Board;
-use tacit_node::store::{Memory, Slot, eeprom};
+use tacit_node::store::{Slot, Storage, eeprom};
 use tacit_protocol::packet::{self, Sender};
 use tacit_protocol::uplink::{BoardKind, Uplink};
 use tacit_protocol::wire::clipped;
@@ -60,7 +60,7 @@ impl TestBoard {
     }
 }
 
-impl Memory for TestBoard {
+impl Storage for TestBoard {
     const PROGRAM_BYTES: u16 = eeprom::PROGRAM_BYTES;
 
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {
