@@ -7,24 +7,23 @@
 
 mod bh1750;
 mod dht22;
+mod driver;
 mod ds18b20;
 mod one_wire;
 mod pins;
-mod sensor;
 mod sensors;
+mod state;
 mod wiring;
 
+use driver::Driver;
 pub use sensors::Sensors;
 pub use wiring::{Supply, Wiring};
 
-use sensor::Sensor;
+const DRIVER_COUNT: usize = 3;
 
-/// How many drivers [`drivers`] lists.
-const DRIVERS: usize = 3;
-
-/// In the order of their channels.
-const fn drivers<W: Wiring>() -> [Sensor<W>; DRIVERS] {
-    [ds18b20::sensor(), dht22::sensor(), bh1750::sensor()]
+/// Every driver, in the order of their channels.
+fn drivers<W: Wiring>() -> &'static [Driver<W>; DRIVER_COUNT] {
+    const { &[ds18b20::driver(), dht22::driver(), bh1750::driver()] }
 }
 
 /// Channel ids. Stored models name their inputs by these, so none may ever change.
@@ -45,5 +44,5 @@ pub mod id {
 pub mod atmega {
     /// A4 and A5 carry I²C. An Uno has no A6 or A7.
     pub const ANALOG_PINS: u8 = 0b1100_1111;
-    pub const DIGITAL_PINS: u16 = 1 << 2 | 1 << 3 | 1 << 11 | 1 << 12;
+    pub const DIGITAL_PINS: u16 = (1 << 2) | (1 << 3) | (1 << 11) | (1 << 12);
 }

@@ -2,18 +2,19 @@
 
 use tacit_protocol::{Channel, Scale, Settings};
 
-use crate::sensor::channel;
+use crate::driver::channel;
 use crate::{Wiring, id};
 
+/// One past the last digital pin's id.
 const END: u8 = id::DIGITAL + 16;
 
-/// The pins that the console has made channels.
-pub struct Pins {
+/// The pins that the console has made channels, one bit each.
+pub struct PinChannels {
     analog: u8,
     digital: u16,
 }
 
-impl Pins {
+impl PinChannels {
     pub const NONE: Self = Self {
         analog: 0,
         digital: 0,
@@ -27,49 +28,49 @@ impl Pins {
     }
 
     #[inline(never)]
-    pub fn has(&self, id: u8) -> bool {
+    pub fn contains(&self, id: u8) -> bool {
         let pins = match id {
             id::ANALOG..id::DIGITAL => self.analog.into(),
             id::DIGITAL..END => self.digital,
             _ => 0,
         };
-        pins >> number(id) & 1 != 0
+        (pins >> pin_number(id)) & 1 != 0
     }
 
     pub fn ids(&self) -> impl Iterator<Item = u8> {
-        (id::ANALOG..END).filter(|&id| self.has(id))
+        (id::ANALOG..END).filter(|&id| self.contains(id))
     }
 
     pub fn read(&self, wiring: &mut impl Wiring, id: u8) -> Option<i16> {
-        match id {
-            _ if !self.has(id) => None,
-            ..id::DIGITAL => wiring.analog(number(id)),
-            _ => Some(wiring.digital(number(id)).into()),
+        if !self.contains(id) {
+            None
+        } else if id < id::DIGITAL {
+            wiring.analog(pin_number(id))
+        } else {
+            Some(wiring.digital(pin_number(id)).into())
         }
     }
 }
 
 pub fn describe(id: u8) -> Channel {
-    let (prefix, digit) = match id {
-        ..id::DIGITAL => ("a", number(id)),
-        _ if number(id) < 10 => ("d", number(id)),
-        _ => ("d1", number(id) - 10),
+    // By hand, since `core::fmt` would not fit in the ATmega.
+    let (prefix, last_digit) = match id {
+        ..id::DIGITAL => ("a", pin_number(id)),
+        _ if pin_number(id) < 10 => ("d", pin_number(id)),
+        _ => ("d1", pin_number(id) - 10),
     };
-    let mut channel = channel(
-        id,
-        prefix,
-        "",
-        Scale {
-            step: 1,
-            exponent: 0,
-            offset: 0,
-        },
-    );
+    // Not a constant, which would take the ATmega's RAM.
+    let unscaled = Scale {
+        step: 1,
+        exponent: 0,
+        offset: 0,
+    };
+    let mut channel = channel(id, prefix, "", unscaled);
     // Three letters fit.
-    let _ = channel.name.push((b'0' + digit).into());
+    let _ = channel.name.push((b'0' + last_digit).into());
     channel
 }
 
-fn number(id: u8) -> u8 {
+fn pin_number(id: u8) -> u8 {
     id & 0x0F
 }

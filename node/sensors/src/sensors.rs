@@ -1,60 +1,30 @@
 //! Which sensors are there, and when each is powered.
 //!
-//! A sensor is normally powered for one measurement, timed so that all of a sample's measurements end
-//! together. If that would take more than a quarter of the sampling period, the sensor runs free: it stays
-//! on, and a sample takes its latest measurement without waiting.
+//! A sample's measurements are timed to end together, so the slowest sensor is powered first.
 
-use tacit_protocol::{Channel, MISSING, Settings};
+use tacit_protocol::{Channel, Settings};
 
-use crate::pins::{self, Pins};
-use crate::sensor::{Sensor, Values};
-use crate::{DRIVERS, Supply, Wiring, drivers};
+use crate::driver::NO_CHANNEL;
+use crate::pins::{self, PinChannels};
+use crate::state::SensorState;
+use crate::{DRIVER_COUNT, Supply, Wiring, drivers};
 
 /// How long what hangs on [`Supply::Pins`] gets before its first reading.
 const PINS_WARM_UP_MS: u16 = 100;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Phase {
-    Off,
-    /// Wanted for this sample, and not yet powered.
-    Due,
-    Warming,
-    Measuring,
-    /// Powered, but it did not answer.
-    Silent,
-}
-
-struct State {
-    was_found: bool,
-    phase: Phase,
-    /// When a free-running sensor began its measurement.
-    started_ms: Option<u32>,
-    values: Values,
-}
-
-/// Plain data, all zeros at first.
+/// All of a board's channels. Plain data, and all zeros at first.
 pub struct Sensors {
-    states: [State; DRIVERS],
-    pins: Pins,
+    /// In the order of [`drivers`].
+    states: [SensorState; DRIVER_COUNT],
+    pins: PinChannels,
     pins_are_powered: bool,
     period_ms: u32,
 }
 
-fn table<W: Wiring>() -> &'static [Sensor<W>; DRIVERS] {
-    const { &drivers::<W>() }
-}
-
 impl Sensors {
     pub const NONE: Self = Self {
-        states: [const {
-            State {
-                was_found: false,
-                phase: Phase::Off,
-                started_ms: None,
-                values: [0; 2],
-            }
-        }; DRIVERS],
-        pins: Pins::NONE,
+        states: [SensorState::OFF; DRIVER_COUNT],
+        pins: PinChannels::NONE,
         pins_are_powered: false,
         period_ms: 0,
     };
@@ -63,27 +33,32 @@ impl Sensors {
     ///
     /// A sensor that is not listed is still tried whenever a model asks for it.
     pub fn find<W: Wiring>(&mut self, wiring: &mut W) {
-        for (state, sensor) in self.states.iter_mut().zip(table::<W>()) {
-            wiring.power(sensor.supply, true);
-            wiring.pause_ms(sensor.warm_up_ms);
-            state.was_found = (sensor.start)(wiring).is_some();
-            wiring.power(sensor.supply, false);
+        for (state, driver) in self.states.iter_mut().zip(drivers::<W>()) {
+            wiring.power(driver.supply, true);
+            wiring.pause_ms(driver.warm_up_ms);
+            state.was_found = (driver.start)(wiring).is_some();
+            wiring.power(driver.supply, false);
         }
     }
 
     pub fn configure<W: Wiring>(&mut self, wiring: &mut W, settings: &Settings) {
-        (self.pins, self.period_ms) = (Pins::of::<W>(settings), settings.period_ms);
+        self.pins = PinChannels::of::<W>(settings);
+        self.period_ms = settings.period_ms;
         // A fed node takes no further sample that would turn a free-running sensor off.
         if settings.fed {
-            self.sense(wiring, &[], &mut []);
+            self.power_off(wiring);
         }
     }
 
+    /// The channel at `position`. Those of the sensors that were found come before the pins.
     pub fn channel<W: Wiring>(&self, mut position: u8) -> Option<Channel> {
-        for (state, sensor) in self.states.iter().zip(table::<W>()) {
-            for &id in sensor.ids.iter().filter(|&&id| id != 0 && state.was_found) {
+        for (state, driver) in self.states.iter().zip(drivers::<W>()) {
+            for &id in &driver.ids {
+                if id == NO_CHANNEL || !state.was_found {
+                    continue;
+                }
                 if position == 0 {
-                    return Some((sensor.describe)(id));
+                    return Some((driver.describe)(id));
                 }
                 position -= 1;
             }
@@ -94,48 +69,60 @@ impl Sensors {
     /// Reads the channels `ids`, and leaves `readings` alone where the board has no such channel.
     #[inline(never)]
     pub fn sense<W: Wiring>(&mut self, wiring: &mut W, ids: &[u8], readings: &mut [i16]) {
-        let wants_pins = ids.iter().any(|&id| self.pins.has(id));
-        wiring.power(Supply::Pins, wants_pins);
-        if !core::mem::replace(&mut self.pins_are_powered, wants_pins) && wants_pins {
-            wiring.pause_ms(PINS_WARM_UP_MS);
-        }
-
-        for (state, sensor) in self.states.iter_mut().zip(table::<W>()) {
-            let is_wanted = ids.iter().any(|&id| sensor.place_of(id).is_some());
-            if !is_wanted {
-                state.phase = Phase::Off;
-            } else if state.phase == Phase::Off {
-                (state.phase, state.started_ms) = (Phase::Due, None);
-            }
-        }
-        self.start_due_sensors(wiring);
-        for (state, sensor) in self.states.iter_mut().zip(table::<W>()) {
-            if state.phase != Phase::Off {
-                state.collect(sensor, wiring, self.period_ms);
-            }
-        }
+        self.switch_pins_supply(wiring, ids);
+        self.request_sensors::<W>(ids);
+        self.count_down(wiring);
+        self.collect(wiring);
         self.cut_idle_supplies(wiring);
 
         for (&id, reading) in ids.iter().zip(readings) {
-            if let Some(value) = self.value::<W>(id).or_else(|| self.pins.read(wiring, id)) {
+            let measured = self.measured_value::<W>(id);
+            if let Some(value) = measured.or_else(|| self.pins.read(wiring, id)) {
                 *reading = value;
             }
         }
     }
 
-    /// Counts down to the moment when every measurement is ready.
+    /// Cuts every supply, those of free-running sensors too.
+    pub fn power_off<W: Wiring>(&mut self, wiring: &mut W) {
+        self.sense(wiring, &[], &mut []);
+    }
+
+    fn switch_pins_supply<W: Wiring>(&mut self, wiring: &mut W, ids: &[u8]) {
+        let is_wanted = ids.iter().any(|&id| self.pins.contains(id));
+        wiring.power(Supply::Pins, is_wanted);
+        let was_powered = core::mem::replace(&mut self.pins_are_powered, is_wanted);
+        if !was_powered && is_wanted {
+            wiring.pause_ms(PINS_WARM_UP_MS);
+        }
+    }
+
+    fn request_sensors<W: Wiring>(&mut self, ids: &[u8]) {
+        for (state, driver) in self.states.iter_mut().zip(drivers::<W>()) {
+            if ids.iter().any(|&id| driver.index_of(id).is_some()) {
+                state.request();
+            } else {
+                state.release();
+            }
+        }
+    }
+
+    /// Powers and starts each sensor in its turn, and returns when every measurement is ready.
     #[inline(never)]
-    fn start_due_sensors<W: Wiring>(&mut self, wiring: &mut W) {
-        let mut left_ms = u16::MAX;
+    fn count_down<W: Wiring>(&mut self, wiring: &mut W) {
+        // No sensor has this lead, so the first round only finds the longest.
+        const NOT_BEGUN: u16 = u16::MAX;
+
+        let mut left_ms = NOT_BEGUN;
         loop {
             let mut next_ms = 0;
-            for (state, sensor) in self.states.iter_mut().zip(table::<W>()) {
-                if state.lead_ms(sensor) == left_ms {
-                    state.advance(sensor, wiring);
+            for (state, driver) in self.states.iter_mut().zip(drivers::<W>()) {
+                if state.lead_ms(driver) == left_ms {
+                    state.advance(driver, wiring);
                 }
-                next_ms = next_ms.max(state.lead_ms(sensor));
+                next_ms = next_ms.max(state.lead_ms(driver));
             }
-            if left_ms != u16::MAX {
+            if left_ms != NOT_BEGUN {
                 wiring.pause_ms(left_ms - next_ms);
             }
             if next_ms == 0 {
@@ -145,73 +132,30 @@ impl Sensors {
         }
     }
 
-    /// Sensors on one bus share a supply.
-    fn cut_idle_supplies<W: Wiring>(&self, wiring: &mut W) {
-        for sensor in table::<W>() {
-            let mut all = self.states.iter().zip(table::<W>());
-            if !all.any(|(state, other)| other.supply == sensor.supply && state.phase != Phase::Off)
-            {
-                wiring.power(sensor.supply, false);
+    fn collect<W: Wiring>(&mut self, wiring: &mut W) {
+        for (state, driver) in self.states.iter_mut().zip(drivers::<W>()) {
+            if state.is_in_use() {
+                state.collect(driver, wiring, self.period_ms);
             }
         }
     }
 
-    fn value<W: Wiring>(&self, id: u8) -> Option<i16> {
-        let mut all = self.states.iter().zip(table::<W>());
-        all.find_map(|(state, sensor)| state.values.get(sensor.place_of(id)?).copied())
-    }
-}
-
-impl State {
-    /// How long before the end of the countdown its next step comes. 0 if it has none.
-    fn lead_ms<W>(&self, sensor: &Sensor<W>) -> u16 {
-        match self.phase {
-            Phase::Due => sensor.warm_up_ms + sensor.measure_ms,
-            Phase::Warming => sensor.measure_ms,
-            _ => 0,
+    fn cut_idle_supplies<W: Wiring>(&self, wiring: &mut W) {
+        for driver in drivers::<W>() {
+            if !self.needs_supply::<W>(driver.supply) {
+                wiring.power(driver.supply, false);
+            }
         }
     }
 
-    fn advance<W: Wiring>(&mut self, sensor: &Sensor<W>, wiring: &mut W) {
-        if self.phase == Phase::Due {
-            wiring.power(sensor.supply, true);
-            self.phase = Phase::Warming;
-        } else {
-            self.start(sensor, wiring);
-        }
+    /// Sensors on one bus share a supply.
+    fn needs_supply<W: Wiring>(&self, supply: Supply) -> bool {
+        let mut sensors = self.states.iter().zip(drivers::<W>());
+        sensors.any(|(state, driver)| driver.supply == supply && state.is_in_use())
     }
 
-    #[inline(never)]
-    fn start<W: Wiring>(&mut self, sensor: &Sensor<W>, wiring: &mut W) {
-        self.phase = if (sensor.start)(wiring).is_some() {
-            Phase::Measuring
-        } else {
-            Phase::Silent
-        };
-    }
-
-    /// Takes the measurement if it is ready, and then turns the sensor off or begins the next.
-    #[inline(never)]
-    fn collect<W: Wiring>(&mut self, sensor: &Sensor<W>, wiring: &mut W, period_ms: u32) {
-        if self
-            .started_ms
-            .is_some_and(|then| wiring.now_ms().wrapping_sub(then) <= sensor.measure_ms.into())
-        {
-            return;
-        }
-        let values = if self.phase == Phase::Measuring {
-            (sensor.finish)(wiring)
-        } else {
-            None
-        };
-        self.values = values.unwrap_or([MISSING; 2]);
-        if period_ms / 4 >= (sensor.warm_up_ms + sensor.measure_ms).into() {
-            self.phase = Phase::Off;
-            return;
-        }
-        if !sensor.restarts || self.phase == Phase::Silent {
-            self.start(sensor, wiring);
-        }
-        self.started_ms = Some(wiring.now_ms());
+    fn measured_value<W: Wiring>(&self, id: u8) -> Option<i16> {
+        let mut sensors = self.states.iter().zip(drivers::<W>());
+        sensors.find_map(|(state, driver)| state.values.get(driver.index_of(id)?).copied())
     }
 }

@@ -9,10 +9,12 @@ pub enum Supply {
     Ds18b20,
     Dht22,
     I2c,
-    /// Whatever is on the analog and digital pins. It stays on between samples: a PIR settles for a minute.
+    /// Whatever is on the analog and digital pins. It stays on between samples, since a PIR takes
+    /// a minute to settle.
     Pins,
 }
 
+/// A board's pins and clocks.
 pub trait Wiring: 'static {
     /// Bit `n`: analog input `n` may be a channel.
     const ANALOG_PINS: u8;
@@ -42,7 +44,7 @@ pub trait Wiring: 'static {
     /// Waits for at least `ms`, asleep if it can.
     fn pause_ms(&mut self, ms: u16);
 
-    /// It may wrap.
+    /// A clock, which may wrap.
     fn now_ms(&mut self) -> u32;
 
     /// Runs `work`, which takes under 0.1 ms, with interrupts off.

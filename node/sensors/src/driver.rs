@@ -8,9 +8,13 @@ use crate::Supply;
 /// One reading for each of a sensor's channels.
 pub type Values = [i16; 2];
 
-pub struct Sensor<W> {
+/// The second id of a sensor that has one channel.
+pub const NO_CHANNEL: u8 = 0;
+
+/// One kind of sensor, on a board whose wiring is `W`.
+pub struct Driver<W> {
     pub supply: Supply,
-    /// The id of the channel of each of its [`Values`], or 0.
+    /// The id of the channel of each of its [`Values`].
     pub ids: [u8; 2],
     /// A function, since a table would take the ATmega's RAM.
     pub describe: fn(u8) -> Channel,
@@ -20,15 +24,22 @@ pub struct Sensor<W> {
     pub start: fn(&mut W) -> Option<()>,
     /// `None` unless the values are a true measurement.
     pub finish: fn(&mut W) -> Option<Values>,
-    /// `finish` begins the next measurement by itself.
-    pub restarts: bool,
+    /// Whether `finish` begins the next measurement by itself.
+    pub finish_restarts: bool,
 }
 
-impl<W> Sensor<W> {
+impl<W> Driver<W> {
     /// Which of its values is the channel `id`.
     #[inline(never)]
-    pub fn place_of(&self, id: u8) -> Option<usize> {
-        self.ids.iter().position(|&own| own == id && id != 0)
+    pub fn index_of(&self, id: u8) -> Option<usize> {
+        self.ids
+            .iter()
+            .position(|&listed| listed == id && id != NO_CHANNEL)
+    }
+
+    /// From power-on to the first measurement.
+    pub fn cold_start_ms(&self) -> u16 {
+        self.warm_up_ms + self.measure_ms
     }
 }
 
@@ -41,6 +52,7 @@ pub fn channel(id: u8, name: &str, unit: &str, scale: Scale) -> Channel {
         unit: Text::new(),
     };
     // Every driver's texts fit, as the virtual board's tests show.
-    let _ = (channel.name.push_str(name), channel.unit.push_str(unit));
+    let _ = channel.name.push_str(name);
+    let _ = channel.unit.push_str(unit);
     channel
 }
