@@ -1,7 +1,7 @@
 //! What travels on our topics: `version u8 | header | body | tag`.
 //!
-//! Header and body are in postcard's format. The tag is the first 16 bytes of HMAC-SHA-256, under the
-//! device's key, of the direction and all that comes before the tag. Nothing is encrypted.
+//! Header and body are in postcard's format. The tag is the first 16 bytes of HMAC-SHA-256, under
+//! the device's key, of the direction and all that comes before the tag. Nothing is encrypted.
 
 use hmac::{Hmac, Mac};
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,7 @@ use crate::identity::Key;
 pub const VERSION: u8 = 1;
 const TAG_BYTES: usize = 16;
 
+/// The most bytes in the address of a node behind a device.
 pub const MAX_ADDRESS: usize = 48;
 
 /// The longest body with the longest header takes 180.
@@ -19,9 +20,12 @@ pub const MAX_ENVELOPE: usize = 192;
 
 pub type Envelope = heapless::Vec<u8, MAX_ENVELOPE>;
 
+/// It is signed too, so that no message can be sent back to its sender.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
+    /// From a device to the console.
     Up = 0,
+    /// From the console to a device.
     Down = 1,
 }
 
@@ -35,6 +39,12 @@ pub struct Header {
     pub ticket: u64,
     /// Counts from 1 in each direction of a session.
     pub counter: u64,
+}
+
+impl Header {
+    pub(crate) fn is_in_session_of(self, other: Self) -> bool {
+        self.nonce == other.nonce && self.ticket == other.ticket
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,7 +64,8 @@ pub enum Body<'a> {
     },
     /// A packet for the node at `address` behind the device, or for all of them if that is empty.
     Downlink { address: &'a str, packet: &'a [u8] },
-    /// From the console: all of a backlog before `received` has arrived, and all before `saved` is on disk.
+    /// From the console: all of a backlog before `received` has arrived, and all before `saved` is
+    /// on disk.
     Receipt { received: Place, saved: u64 },
 }
 
@@ -66,13 +77,16 @@ pub struct Place {
     pub index: u64,
 }
 
+/// Why an envelope was not taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
     /// Not signed with this device's key, for this direction.
     Forged,
     /// Well signed, by another version of Tacit.
     Version(u8),
+    /// Well signed, but not a header and a body.
     Malformed,
+    /// Well signed, but taken before or from another session.
     Replayed,
 }
 
@@ -85,31 +99,21 @@ impl Seal {
         Self(key.hmac())
     }
 
-    fn digest(&self, direction: Direction, signed: &[u8]) -> Hmac<Sha256> {
-        self.0
-            .clone()
-            .chain_update([direction as u8])
-            .chain_update(signed)
-    }
-
     /// # Panics
     ///
     /// If the address is longer than [`MAX_ADDRESS`], or the packet longer than any packet.
     pub fn close(&self, direction: Direction, header: Header, body: Body) -> Envelope {
-        let mut bytes = [0; MAX_ENVELOPE];
-        let length = postcard::to_slice(
-            &(VERSION, header, body),
-            &mut bytes[..MAX_ENVELOPE - TAG_BYTES],
-        )
-        .expect("addresses and packets have limits")
-        .len();
-        let tag = self
-            .digest(direction, &bytes[..length])
-            .finalize()
-            .into_bytes();
-        bytes[length..][..TAG_BYTES].copy_from_slice(&tag[..TAG_BYTES]);
-        let mut envelope = Envelope::from_array(bytes);
-        envelope.truncate(length + TAG_BYTES);
+        let mut buffer = [0; MAX_ENVELOPE - TAG_BYTES];
+        let signed = postcard::to_slice(&(VERSION, header, body), &mut buffer)
+            .expect("addresses and packets have limits");
+        let digest = self.digest(direction, signed).finalize().into_bytes();
+
+        let mut envelope = Envelope::new();
+        for part in [signed, &digest[..TAG_BYTES]] {
+            envelope
+                .extend_from_slice(part)
+                .expect("the buffer leaves room for the tag");
+        }
         envelope
     }
 
@@ -118,22 +122,37 @@ impl Seal {
         direction: Direction,
         envelope: &'a [u8],
     ) -> Result<(Header, Body<'a>), Refusal> {
-        let (signed, tag) = envelope
-            .split_last_chunk::<TAG_BYTES>()
-            .ok_or(Refusal::Forged)?;
-        self.digest(direction, signed)
-            .verify_truncated_left(tag)
-            .or(Err(Refusal::Forged))?;
+        let Some((signed, tag)) = envelope.split_last_chunk::<TAG_BYTES>() else {
+            return Err(Refusal::Forged);
+        };
+        let digest = self.digest(direction, signed);
+        if digest.verify_truncated_left(tag).is_err() {
+            return Err(Refusal::Forged);
+        }
+
         match signed {
-            [VERSION, rest @ ..] => match postcard::take_from_bytes(rest) {
-                Ok(((_, Body::Uplink { address, .. }), _)) if address.len() > MAX_ADDRESS => {
-                    Err(Refusal::Malformed)
-                }
-                Ok((opened, [])) => Ok(opened),
-                _ => Err(Refusal::Malformed),
-            },
+            [VERSION, contents @ ..] => decode(contents),
             [version, ..] => Err(Refusal::Version(*version)),
             [] => Err(Refusal::Malformed),
         }
     }
+
+    fn digest(&self, direction: Direction, signed: &[u8]) -> Hmac<Sha256> {
+        let mut digest = self.0.clone();
+        digest.update(&[direction as u8]);
+        digest.update(signed);
+        digest
+    }
+}
+
+fn decode(contents: &[u8]) -> Result<(Header, Body<'_>), Refusal> {
+    let Ok(((header, body), [])) = postcard::take_from_bytes(contents) else {
+        return Err(Refusal::Malformed);
+    };
+    if let Body::Uplink { address, .. } = body
+        && address.len() > MAX_ADDRESS
+    {
+        return Err(Refusal::Malformed);
+    }
+    Ok((header, body))
 }

@@ -17,7 +17,7 @@ const ID_BYTES: usize = 6;
 
 pub type Topic = heapless::String<48>;
 
-/// It has no `Debug`, so that it cannot end up in a message.
+/// A lab's or a device's secret. It has no `Debug`, so that it cannot end up in a message.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Key(pub [u8; KEY_BYTES]);
 
@@ -27,12 +27,10 @@ impl Key {
     }
 
     fn derive(&self, purpose: &[u8], subject: &[u8]) -> [u8; KEY_BYTES] {
-        self.hmac()
-            .chain_update(purpose)
-            .chain_update(subject)
-            .finalize()
-            .into_bytes()
-            .into()
+        let mut digest = self.hmac();
+        digest.update(purpose);
+        digest.update(subject);
+        digest.finalize().into_bytes().into()
     }
 
     /// The name of the lab that has this key, so that no two labs share their topics.
@@ -58,18 +56,18 @@ pub struct Id(pub [u8; ID_BYTES]);
 impl Id {
     pub fn parse(text: &str) -> Option<Self> {
         let mut bytes = [0; ID_BYTES];
-        hex::decode_to_slice(text, &mut bytes)
-            .ok()
-            .map(|()| Self(bytes))
+        hex::decode_to_slice(text, &mut bytes).ok()?;
+        Some(Self(bytes))
     }
 
     /// A topic of the lab with this name.
-    pub fn topic(self, kind: &str, last: impl fmt::Display) -> Topic {
+    pub fn topic(self, kind: &str, subject: impl fmt::Display) -> Topic {
         let mut topic = Topic::new();
-        write!(topic, "tacit/{self}/{kind}/{last}").expect("our own topics fit");
+        write!(topic, "tacit/{self}/{kind}/{subject}").expect("our own topics fit");
         topic
     }
 
+    /// Where the console of this lab asks every device to speak.
     pub fn call_topic(self) -> Topic {
         self.topic("down", "all")
     }
@@ -77,9 +75,10 @@ impl Id {
 
 impl fmt::Display for Id {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.0
-            .iter()
-            .try_for_each(|byte| write!(formatter, "{byte:02x}"))
+        for byte in self.0 {
+            write!(formatter, "{byte:02x}")?;
+        }
+        Ok(())
     }
 }
 

@@ -1,9 +1,9 @@
 //! A Tacit node's life on an MQTT broker, apart from any chip.
 //!
-//! A *device* is whatever connects to the broker for one or more nodes: an ESP32, a bridge, or the stand-ins.
-//! It has a name and a key ([`identity`]), signs what it says ([`envelope`]), and agrees with the console on
-//! a [`session`] in which nothing is taken twice. The `station` feature adds all of a Wi-Fi node's firmware
-//! that does not touch a register.
+//! A *device* is whatever connects to the broker for one or more nodes: an ESP32, a bridge, or the
+//! stand-ins. It has a name and a key ([`identity`]), signs what it says ([`envelope`]), and agrees
+//! with the console on a [`session`] in which nothing is taken twice. The `station` feature adds
+//! all of a Wi-Fi node's firmware that does not touch a register.
 
 #![no_std]
 

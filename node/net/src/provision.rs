@@ -11,9 +11,10 @@ use crate::identity::Identity;
 const FORMAT: u8 = 1;
 pub const MAX_BYTES: usize = 512;
 
+/// A [`Provision`] as it is sent and stored.
 pub type Bytes = heapless::Vec<u8, MAX_BYTES>;
 
-/// An empty text is none.
+/// All that a node needs to reach its console. A user or password that is not needed is empty.
 #[derive(Serialize, Deserialize)]
 pub struct Provision<'a> {
     pub identity: Identity,
@@ -28,11 +29,14 @@ pub struct Provision<'a> {
 impl<'a> Provision<'a> {
     /// `None` if it is too long.
     pub fn to_bytes(&self) -> Option<Bytes> {
-        Bytes::from_slice(postcard::to_slice(&(FORMAT, self), &mut [0; MAX_BYTES]).ok()?).ok()
+        let mut buffer = [0; MAX_BYTES];
+        let encoded = postcard::to_slice(&(FORMAT, self), &mut buffer).ok()?;
+        Bytes::from_slice(encoded).ok()
     }
 
     pub fn from_bytes(bytes: &'a [u8]) -> Option<Self> {
-        postcard::from_bytes(bytes.strip_prefix(&[FORMAT])?).ok()
+        let fields = bytes.strip_prefix(&[FORMAT])?;
+        postcard::from_bytes(fields).ok()
     }
 }
 
@@ -43,6 +47,7 @@ tacit_protocol::messages! {
     /// The node stores the provision once it has all `total` bytes.
     0xA0 => Part { total: u16, offset: u16, bytes: List<u8, CHUNK_BYTES> }
 
+    /// Changes nothing.
     0xA1 => Ask {}
 }
 

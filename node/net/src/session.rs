@@ -1,77 +1,91 @@
 //! Sessions between a device and the console, in which no message is taken twice.
 //!
-//! Every message names its session by a nonce of the device's and a ticket of the console's, and is counted
-//! within it. Each side takes only what holds its own present value, so neither need store a counter on disk.
+//! Every message names its session by a nonce of the device's and a ticket of the console's, and is
+//! counted within it. Each side takes only what holds its own present value, so neither need store
+//! a counter on disk.
 //!
-//! The console answers a well-signed message from outside its session with a `Welcome`, which holds the
-//! device's next nonce and a new ticket. It changes nothing until the device uses that ticket, so a replay
-//! cannot end a session. A message that is lost does end one, which tells a gateway to send again.
+//! The console answers a well-signed message from outside its session with a `Welcome`, which holds
+//! the device's next nonce and a new ticket. It changes nothing until the device uses that ticket,
+//! so a replay cannot end a session. A message that is lost does end one, which tells a gateway to
+//! send again.
 
 use crate::envelope::{Body, Direction, Envelope, Header, Refusal, Seal};
 use crate::identity::Key;
 
-/// A nonce's low bits count the sessions of one connection to the broker, and the rest count connections.
-/// A last will is signed before any session, and so names only its connection.
-const SESSION_BITS: u32 = 16;
+/// A nonce's low bits count the sessions of one connection to the broker, and the rest count
+/// connections. A last will is signed before any session, and so names only its connection.
+pub(crate) const SESSION_BITS: u32 = 16;
+
+/// A device's ticket before its first welcome.
+const NO_TICKET: u64 = 0;
+
+fn connection_of(nonce: u64) -> u64 {
+    nonce >> SESSION_BITS
+}
 
 /// The device's end.
 pub struct DeviceSession {
     seal: Seal,
-    /// Of the last message sent. Its ticket is 0 before a welcome.
-    sent: Header,
-    heard: u64,
+    last_sent: Header,
+    last_heard_counter: u64,
 }
 
 impl DeviceSession {
-    /// For a new connection to the broker. `nonce` is the last one used, or random at first.
-    pub fn new(key: &Key, nonce: u64) -> Self {
-        let nonce = (nonce >> SESSION_BITS).wrapping_add(1) << SESSION_BITS;
+    /// For a new connection to the broker. `last_nonce` is the last one used, or random at first.
+    pub fn new(key: &Key, last_nonce: u64) -> Self {
+        let connection = connection_of(last_nonce).wrapping_add(1);
         Self {
             seal: Seal::new(key),
-            sent: Header {
-                nonce,
-                ..Header::default()
+            last_sent: Header {
+                nonce: connection << SESSION_BITS,
+                ticket: NO_TICKET,
+                counter: 0,
             },
-            heard: 0,
+            last_heard_counter: 0,
         }
     }
 
     pub fn nonce(&self) -> u64 {
-        self.sent.nonce
+        self.last_sent.nonce
     }
 
+    /// Whether the console has welcomed the device.
     pub fn is_welcome(&self) -> bool {
-        self.sent.ticket != 0
+        self.last_sent.ticket != NO_TICKET
     }
 
+    /// What the broker should publish if the connection breaks.
     pub fn will(&self) -> Envelope {
-        self.seal.close(Direction::Up, self.sent, Body::Will)
+        self.seal.close(Direction::Up, self.last_sent, Body::Will)
     }
 
+    /// The session's next message.
     pub fn close(&mut self, body: Body) -> Envelope {
-        self.sent.counter += 1;
-        self.seal.close(Direction::Up, self.sent, body)
+        self.last_sent.counter += 1;
+        self.seal.close(Direction::Up, self.last_sent, body)
     }
 
-    /// After a `Welcome` the device must speak, or the console will not know that the session has begun.
-    /// `None` is a further answer to what was said before it.
+    /// Takes a message from the console. `None` is a welcome that answers an earlier session.
+    ///
+    /// After a `Welcome` the device must speak, or the console will not know that the session has
+    /// begun.
     pub fn open<'a>(&mut self, envelope: &'a [u8]) -> Result<Option<Body<'a>>, Refusal> {
         let (header, body) = self.seal.open(Direction::Down, envelope)?;
         if body == Body::Welcome {
-            if header.nonce != self.sent.nonce.wrapping_add(1) {
+            if header.nonce != self.nonce().wrapping_add(1) {
                 return Ok(None);
             }
-            self.sent = header;
-        } else if !same_session(header, self.sent) || header.counter <= self.heard {
+            self.last_sent = header;
+        } else if !self.is_new(header) {
             return Err(Refusal::Replayed);
         }
-        self.heard = header.counter;
+        self.last_heard_counter = header.counter;
         Ok(Some(body))
     }
-}
 
-fn same_session(a: Header, b: Header) -> bool {
-    (a.nonce, a.ticket) == (b.nonce, b.ticket)
+    fn is_new(&self, header: Header) -> bool {
+        header.is_in_session_of(self.last_sent) && header.counter > self.last_heard_counter
+    }
 }
 
 /// The tickets that the console has given out since it started. They count up from a random number.
@@ -82,9 +96,19 @@ pub struct Tickets {
 
 impl Tickets {
     pub fn new(random: u64) -> Self {
-        // Never 0, and far from wrapping.
+        // Never `NO_TICKET`, and far from wrapping.
         let first = (random >> 1) + 1;
         Self { first, next: first }
+    }
+
+    fn issue(&mut self) -> u64 {
+        let ticket = self.next;
+        self.next += 1;
+        ticket
+    }
+
+    fn has_issued(&self, ticket: u64) -> bool {
+        (self.first..self.next).contains(&ticket)
     }
 }
 
@@ -100,37 +124,35 @@ pub enum Arrival<'a> {
 /// The console's end.
 pub struct ConsoleSession {
     seal: Seal,
-    /// Of the last message taken.
-    heard: Header,
-    sent: u64,
-    is_open: bool,
+    last_heard: Header,
+    last_sent_counter: u64,
+    is_connected: bool,
 }
 
 impl ConsoleSession {
     pub fn new(key: &Key) -> Self {
         Self {
             seal: Seal::new(key),
-            heard: Header::default(),
-            sent: 0,
-            is_open: false,
+            last_heard: Header::default(),
+            last_sent_counter: 0,
+            is_connected: false,
         }
     }
 
-    /// `None` while the device is gone.
+    /// The session's next message, or `None` while the device is gone.
     pub fn close(&mut self, body: Body) -> Option<Envelope> {
-        self.sent += 1;
-        self.is_open.then(|| {
-            self.seal.close(
-                Direction::Down,
-                Header {
-                    counter: self.sent,
-                    ..self.heard
-                },
-                body,
-            )
-        })
+        self.last_sent_counter += 1;
+        if !self.is_connected {
+            return None;
+        }
+        let header = Header {
+            counter: self.last_sent_counter,
+            ..self.last_heard
+        };
+        Some(self.seal.close(Direction::Down, header, body))
     }
 
+    /// Takes a message from the device.
     pub fn open<'a>(
         &mut self,
         envelope: &'a [u8],
@@ -138,34 +160,54 @@ impl ConsoleSession {
     ) -> Result<Arrival<'a>, Refusal> {
         let (header, body) = self.seal.open(Direction::Up, envelope)?;
         if body == Body::Will {
-            if !self.is_open || header.nonce >> SESSION_BITS != self.heard.nonce >> SESSION_BITS {
-                return Err(Refusal::Replayed);
-            }
-            self.is_open = false;
+            self.end_connection(header)?;
             return Ok(Arrival::Taken(body));
         }
-        let is_present = same_session(header, self.heard);
-        if is_present && header.counter <= self.heard.counter {
+        if self.is_repeat(header) {
             return Err(Refusal::Replayed);
         }
-        let is_later =
-            (tickets.first.max(self.heard.ticket + 1)..tickets.next).contains(&header.ticket);
-        if is_later && header.counter == 1 {
-            self.sent = 0;
-        } else if !(is_present && self.is_open && header.counter == self.heard.counter + 1) {
-            let welcome = Header {
-                nonce: header.nonce.wrapping_add(1),
-                ticket: tickets.next,
-                counter: 0,
-            };
-            tickets.next += 1;
-            return Ok(Arrival::Outside(self.seal.close(
-                Direction::Down,
-                welcome,
-                Body::Welcome,
-            )));
+
+        if self.starts_session(header, tickets) {
+            self.last_sent_counter = 0;
+        } else if !self.continues_session(header) {
+            return Ok(Arrival::Outside(self.welcome(header, tickets)));
         }
-        (self.heard, self.is_open) = (header, true);
+        self.last_heard = header;
+        self.is_connected = true;
         Ok(Arrival::Taken(body))
+    }
+
+    fn end_connection(&mut self, will: Header) -> Result<(), Refusal> {
+        let is_current = connection_of(will.nonce) == connection_of(self.last_heard.nonce);
+        if !self.is_connected || !is_current {
+            return Err(Refusal::Replayed);
+        }
+        self.is_connected = false;
+        Ok(())
+    }
+
+    fn is_repeat(&self, header: Header) -> bool {
+        header.is_in_session_of(self.last_heard) && header.counter <= self.last_heard.counter
+    }
+
+    fn starts_session(&self, header: Header, tickets: &Tickets) -> bool {
+        tickets.has_issued(header.ticket)
+            && header.ticket > self.last_heard.ticket
+            && header.counter == 1
+    }
+
+    fn continues_session(&self, header: Header) -> bool {
+        self.is_connected
+            && header.is_in_session_of(self.last_heard)
+            && header.counter == self.last_heard.counter + 1
+    }
+
+    fn welcome(&self, heard: Header, tickets: &mut Tickets) -> Envelope {
+        let header = Header {
+            nonce: heard.nonce.wrapping_add(1),
+            ticket: tickets.issue(),
+            counter: 0,
+        };
+        self.seal.close(Direction::Down, header, Body::Welcome)
     }
 }

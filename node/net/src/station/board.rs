@@ -7,11 +7,10 @@ use tacit_protocol::uplink::{BoardKind, Centre, Report, Sample};
 use tacit_protocol::{Channel, Packet, Settings};
 use tacit_sensors::Sensors;
 
-use super::{Chip, SPEC, Shared, Slots};
+use super::flash::Slots;
+use super::shared::Shared;
+use super::{Chip, SPEC};
 use crate::provision::Stage;
-
-/// A packet's version, kind and sender, which a retry shares with its first sending.
-const HEADER_BYTES: usize = 10;
 
 const BLINKS: u8 = 10;
 const BLINK_MS: u16 = 100;
@@ -20,12 +19,13 @@ pub struct Board<'a, 'kept, C, F> {
     pub chip: &'a mut C,
     pub sensors: &'a mut Sensors,
     pub slots: &'a mut Slots<F>,
-    pub told_ms: &'a mut u32,
-    pub(super) shared: &'a Shared<'kept>,
+    /// Up to when the node has been told the time.
+    pub lap_start_ms: &'a mut u32,
+    pub shared: &'a Shared<'kept>,
 }
 
 impl<C: Chip, F: MultiwriteNorFlash> tacit_node::Board for Board<'_, '_, C, F> {
-    const KIND: BoardKind = BoardKind::Esp32c3;
+    const KIND: BoardKind = SPEC.kind;
 
     fn configure(&mut self, settings: &Settings) {
         self.sensors.configure(self.chip, settings);
@@ -40,45 +40,42 @@ impl<C: Chip, F: MultiwriteNorFlash> tacit_node::Board for Board<'_, '_, C, F> {
     }
 
     fn lap_ms(&mut self) -> u32 {
-        let now_ms = self.shared.now_ms();
-        now_ms.wrapping_sub(core::mem::replace(self.told_ms, now_ms))
+        let elapsed_ms = self.shared.ms_since(*self.lap_start_ms);
+        *self.lap_start_ms = self.lap_start_ms.wrapping_add(elapsed_ms);
+        elapsed_ms
     }
 
     fn send(&mut self, bytes: &[u8]) {
-        let (Ok(packet), shared) = (Packet::from_slice(bytes), self.shared) else {
+        let Ok(packet) = Packet::from_slice(bytes) else {
             return;
         };
-        if shared.is_usb_read.get() {
-            let _ = shared.for_usb.try_send(packet.clone());
+        if self.shared.is_usb_read.get() {
+            let _ = self.shared.to_usb.try_send(packet.clone());
         }
-        // A reply is of use only to a console that is there to hear it.
-        let is_news = matches!(
-            packet.get(1),
-            Some(&(Sample::KIND | Report::KIND | Centre::KIND))
-        );
-        let stage = shared.stage.get();
-        if stage == Stage::Online || is_news && stage != Stage::Unprovisioned {
-            let mut waiting = shared.waiting.borrow_mut();
-            waiting
-                .retain(|(_, earlier)| earlier.get(..HEADER_BYTES) != packet.get(..HEADER_BYTES));
-            if waiting.is_full() {
-                waiting.remove(0);
-            }
-            let _ = waiting.push((shared.now_ms(), packet));
-            shared.nudge.signal(());
+
+        let is_for_broker = match self.shared.stage.get() {
+            Stage::Online => true,
+            Stage::Unprovisioned => false,
+            // A reply is of use only to a console that is there to hear it.
+            _ => is_news(&packet),
+        };
+        if is_for_broker {
+            self.shared.queue_for_broker(packet);
         }
     }
 
     fn blink(&mut self) {
-        for step in 0..2 * BLINKS {
-            self.chip.led(step % 2 == 0);
+        for _ in 0..BLINKS {
+            self.chip.led(true);
+            self.chip.pause_ms(BLINK_MS);
+            self.chip.led(false);
             self.chip.pause_ms(BLINK_MS);
         }
     }
 }
 
 impl<C, F: MultiwriteNorFlash> Memory for Board<'_, '_, C, F> {
-    const PROGRAM_BYTES: u16 = SPEC.program_bytes as u16;
+    const PROGRAM_BYTES: u16 = Slots::<F>::PROGRAM_BYTES;
 
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {
         self.slots.read(slot, offset, bytes);
@@ -87,4 +84,12 @@ impl<C, F: MultiwriteNorFlash> Memory for Board<'_, '_, C, F> {
     fn write(&mut self, slot: Slot, offset: u16, bytes: &[u8]) {
         self.slots.write(slot, offset, bytes);
     }
+}
+
+/// Whether the node sends this unasked.
+fn is_news(packet: &[u8]) -> bool {
+    let [_version, kind, ..] = *packet else {
+        return false;
+    };
+    matches!(kind, Sample::KIND | Report::KIND | Centre::KIND)
 }

@@ -1,45 +1,42 @@
-//! A Wi-Fi node, from waking to sleeping. A firmware supplies the [`Chip`], the [`Network`], flash and USB.
+//! A Wi-Fi node, from waking to sleeping.
 //!
-//! Three futures share one thread, so that sampling goes on while Wi-Fi connects: the node (`duty`), its
-//! connection to the broker (`radio`), and writing to USB.
+//! A firmware supplies the [`Chip`], the [`Network`], flash and USB. Three futures share one
+//! thread, so that sampling goes on while Wi-Fi connects: the node (`duty`), its connection to the
+//! broker (`radio`), and writing to USB.
 
+mod backlog;
 mod board;
+mod conversation;
 mod duty;
 mod flash;
+mod provisioner;
 mod radio;
+mod shared;
 mod usb;
 
-use core::cell::{Cell, RefCell};
-
+use backlog::Backlog;
 use board::Board;
+use duty::Failures;
 use embassy_futures::select::{Either3, select3};
-use embassy_sync::blocking_mutex::raw::NoopRawMutex;
-use embassy_sync::channel::Channel;
-use embassy_sync::signal::Signal;
-use embassy_time::Instant;
 use embedded_io_async::{Read, Write};
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 pub use flash::{FLASH_BYTES, Slots};
+use shared::Shared;
 use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::Classifier;
 use tacit_node::{Either, Node};
 use tacit_protocol::uplink::ResetCause;
-use tacit_protocol::{BoardSpec, Packet, Settings};
+use tacit_protocol::{BoardSpec, Settings};
 use tacit_sensors::{Sensors, Wiring};
 
-use crate::provision::{Bytes, Stage};
+use crate::session::SESSION_BITS;
 
-/// The chip that this runs on.
+/// The chip that this runs on. The model's buffers and its slots in flash are sized from it.
 const SPEC: BoardSpec = BoardSpec::ESP32_C3;
-
-/// Packets that may wait for the broker. The oldest makes room, and the node repeats a change that is lost.
-const WAITING: usize = 16;
 
 type Inference = Either<Classifier<{ SPEC.body_bytes() }>, Clusterer<{ memory_bytes(SPEC) }>>;
 
-/// Each with the time at which the node sent it.
-type Waiting = heapless::Vec<(u32, Packet), WAITING>;
-
+/// What a station needs of its chip, besides the sensors' pins.
 pub trait Chip: Wiring {
     fn led(&mut self, on: bool);
 
@@ -49,6 +46,7 @@ pub trait Chip: Wiring {
     fn random(&mut self) -> u32;
 }
 
+/// Wi-Fi and TCP.
 #[allow(async_fn_in_trait, reason = "there is one thread")]
 pub trait Network {
     /// Turns the radio on if it is off, and says whether it has joined and has an address.
@@ -61,61 +59,25 @@ pub trait Network {
 pub struct Kept {
     node: Node<Inference>,
     sensors: Sensors,
-    waiting: Waiting,
-    /// The last nonce that was used.
-    nonce: u64,
-    /// The time at the start of this wake, and up to which the node has been told it. They wrap.
-    clock_ms: u32,
-    told_ms: u32,
-    /// Wakes in a row that did not reach the console, and when the last of them ended.
-    failures: (u8, u32),
+    backlog: Backlog,
+    last_nonce: u64,
+    /// The station's clock at the start of this wake. It wraps.
+    woke_ms: u32,
+    /// Up to when the node has been told the time.
+    lap_start_ms: u32,
+    failures: Failures,
 }
 
 impl Kept {
     pub const OFF: Self = Self {
         node: Node::OFF,
         sensors: Sensors::NONE,
-        waiting: Waiting::new(),
-        nonce: 0,
-        clock_ms: 0,
-        told_ms: 0,
-        failures: (0, 0),
+        backlog: Backlog::EMPTY,
+        last_nonce: 0,
+        woke_ms: 0,
+        lap_start_ms: 0,
+        failures: Failures::NONE,
     };
-}
-
-/// What the three futures share.
-struct Shared<'a> {
-    /// This wake's start, on the node's clock and on the executor's.
-    woke: (u32, Instant),
-    waiting: RefCell<&'a mut Waiting>,
-    nonce: &'a Cell<u64>,
-    stage: Cell<Stage>,
-    /// When the broker was last sent a packet, unless a command has come since.
-    spoke: Cell<Option<Instant>>,
-    commands: Channel<NoopRawMutex, Packet, 4>,
-    for_usb: Channel<NoopRawMutex, Packet, 8>,
-    /// Whether a console is reading the USB port. Packets would otherwise grow old in its buffer.
-    is_usb_read: Cell<bool>,
-    /// Starts the radio, or starts it afresh.
-    provision: Signal<NoopRawMutex, Bytes>,
-    /// Tells the radio that a packet waits, or that it should leave the broker.
-    nudge: Signal<NoopRawMutex, ()>,
-    is_leaving: Cell<bool>,
-    /// Tells the node that the radio has done something.
-    progress: Signal<NoopRawMutex, ()>,
-}
-
-impl Shared<'_> {
-    fn now_ms(&self) -> u32 {
-        self.woke
-            .0
-            .wrapping_add(self.woke.1.elapsed().as_millis() as u32)
-    }
-
-    fn reach(&self, stage: Stage) {
-        self.stage.set(stage);
-        self.progress.signal(());
-    }
 }
 
 /// Runs the node until it wants deep sleep, and gives for how many milliseconds.
@@ -129,53 +91,40 @@ pub async fn run(
     network: &mut impl Network,
     (usb_in, usb_out): (impl Read, impl Write),
 ) -> u32 {
-    let Kept {
-        node,
-        sensors,
-        waiting,
-        nonce,
-        clock_ms,
-        told_ms,
-        failures,
-    } = kept;
-    let shared = Shared {
-        woke: (*clock_ms, Instant::now()),
-        waiting: RefCell::new(waiting),
-        nonce: Cell::from_mut(nonce),
-        stage: Cell::new(Stage::Unprovisioned),
-        spoke: Cell::new(None),
-        commands: Channel::new(),
-        for_usb: Channel::new(),
-        is_usb_read: Cell::new(false),
-        provision: Signal::new(),
-        nudge: Signal::new(),
-        is_leaving: Cell::new(false),
-        progress: Signal::new(),
-    };
+    let shared = Shared::new(kept.woke_ms, &mut kept.backlog, &mut kept.last_nonce);
     let mut board = Board {
         chip,
-        sensors,
+        sensors: &mut kept.sensors,
         slots,
-        told_ms,
+        lap_start_ms: &mut kept.lap_start_ms,
         shared: &shared,
     };
+
     if let Some(reset) = reset {
         board.sensors.find(board.chip);
-        node.boot(&mut board, reset, &Settings::FACTORY);
-        // The boot count is in flash by now. The random bits matter only once that has wrapped.
-        shared
-            .nonce
-            .set(u64::from(node.boot_count()) << 48 | u64::from(board.chip.random() >> 1) << 16);
+        kept.node.boot(&mut board, reset, &Settings::FACTORY);
+        let nonce = first_nonce(kept.node.boot_count(), board.chip.random());
+        shared.last_nonce.set(nonce);
     }
-    let duty = duty::run(node, &mut board, failures, usb_in);
+
     let Either3::First(sleep_ms) = select3(
-        duty,
+        duty::run(&mut kept.node, &mut board, &mut kept.failures, usb_in),
         radio::run(network, &shared),
-        usb::write(usb_out, &shared),
+        usb::write_packets(usb_out, &shared),
     )
     .await;
+
     // Sleep cuts the sensors' power, so none may count on running free.
-    board.sensors.sense(board.chip, &[], &mut []);
-    *clock_ms = shared.now_ms().wrapping_add(sleep_ms);
+    board.sensors.power_off(board.chip);
+    kept.woke_ms = shared.now_ms().wrapping_add(sleep_ms);
     sleep_ms
+}
+
+/// `boot count u16 | connection u32 | session u16`, which no earlier boot has used.
+///
+/// The boot count is in flash by now. The random bits matter only once that has wrapped.
+fn first_nonce(boot_count: u16, random: u32) -> u64 {
+    // Halved, so that counting connections never carries into the boot count.
+    let connection = (u64::from(boot_count) << u32::BITS) | u64::from(random >> 1);
+    connection << SESSION_BITS
 }

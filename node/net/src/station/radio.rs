@@ -1,105 +1,94 @@
-//! Joining the network, and carrying packets to and from the broker for as long as that lasts.
+//! Joining the network and logging in to the broker, again and again for as long as it takes.
 
-use embassy_futures::select::{Either, Either3, select, select3};
-use embassy_time::{Duration, Instant, Timer, with_timeout};
+use embassy_futures::select::{Either, select};
+use embassy_time::{Duration, Timer, with_timeout};
 use embedded_io_async::{Read, Write};
-use minimq::{
-    Buffers, ConfigBuilder, Connection, Error, PeerError, Publication, Session, TopicFilter, Will,
-};
-use tacit_protocol::Packet;
+use minimq::{Buffers, ConfigBuilder, ConfigError, Error, PeerError, Session, Will};
 
-use super::{Network, Shared};
-use crate::envelope::Body;
-use crate::identity::Identity;
+use super::shared::Shared;
+use super::{Network, conversation};
 use crate::provision::{MAX_BYTES, Provision, Stage};
 use crate::session::DeviceSession;
 
+/// For each of joining, connecting and logging in.
 const STEP_TIMEOUT: Duration = Duration::from_secs(15);
 const FIRST_RETRY: Duration = Duration::from_millis(500);
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
 const KEEP_ALIVE_S: u16 = 30;
 
-/// The console calls when it connects, so this is only in case that or a welcome was lost.
-const HELLO_EVERY: Duration = Duration::from_secs(5);
-
 /// The broker is told this size, and passes over any message that is larger.
 const RECEIVE_BYTES: usize = 320;
+/// The login is the largest message: a provision's texts, and the last will.
 const SEND_BYTES: usize = MAX_BYTES + 512;
 
-pub(super) async fn run(network: &mut impl Network, shared: &Shared<'_>) -> ! {
-    let mut bytes = shared.provision.wait().await;
+pub async fn run(network: &mut impl Network, shared: &Shared<'_>) -> ! {
+    let mut provision = shared.start_radio.wait().await;
     loop {
-        let Either::First(new) = select(
-            shared.provision.wait(),
-            stay_connected(network, &bytes, shared),
-        )
-        .await;
-        bytes = new;
+        let replaced = shared.start_radio.wait();
+        let connected = stay_connected(network, &provision, shared);
+        let Either::First(replacement) = select(replaced, connected).await;
+        provision = replacement;
     }
 }
 
 async fn stay_connected(network: &mut impl Network, provision: &[u8], shared: &Shared<'_>) -> ! {
-    let mut retry = FIRST_RETRY;
-    while let Some(provision) =
-        Provision::from_bytes(provision).filter(|_| !shared.is_leaving.get())
+    let mut retry_delay = FIRST_RETRY;
+    while !shared.is_leaving.get()
+        && let Some(provision) = Provision::from_bytes(provision)
     {
-        let ended = attempt(network, &provision, shared).await;
-        let was_on_broker = matches!(shared.stage.get(), Stage::Online | Stage::NoConsole);
-        retry = if was_on_broker {
-            FIRST_RETRY
-        } else {
-            (retry * 2).min(LONGEST_RETRY)
+        let failure = connect(network, &provision, shared).await;
+        retry_delay = match shared.stage.get() {
+            Stage::Online | Stage::NoConsole => FIRST_RETRY,
+            _ => (retry_delay * 2).min(LONGEST_RETRY),
         };
-        shared.reach(ended);
-        Timer::after(retry).await;
+        shared.announce_stage(failure);
+        Timer::after(retry_delay).await;
     }
     loop {
         core::future::pending::<()>().await;
     }
 }
 
-/// Gives the step that failed.
-async fn attempt(
+/// Makes one connection and uses it until it ends. Gives the step that failed.
+async fn connect(
     network: &mut impl Network,
     provision: &Provision<'_>,
     shared: &Shared<'_>,
 ) -> Stage {
-    let Provision {
-        identity,
-        ssid,
-        wifi_password,
-        host,
-        port,
-        user,
-        password,
-    } = provision;
-    if with_timeout(STEP_TIMEOUT, network.join(ssid, wifi_password)).await != Ok(true) {
+    let joining = network.join(provision.ssid, provision.wifi_password);
+    let Ok(true) = with_timeout(STEP_TIMEOUT, joining).await else {
         return Stage::NoWifi;
-    }
-    let Ok(Some(socket)) = with_timeout(STEP_TIMEOUT, network.connect(host, *port)).await else {
+    };
+
+    let connecting = network.connect(provision.host, provision.port);
+    let Ok(Some(socket)) = with_timeout(STEP_TIMEOUT, connecting).await else {
         return Stage::NoBroker;
     };
-    let mut session = DeviceSession::new(&identity.key, shared.nonce.get());
-    shared.nonce.set(session.nonce());
-    let (will, mut received, mut sent) = (session.will(), [0; RECEIVE_BYTES], [0; SEND_BYTES]);
-    let config = ConfigBuilder::new(Buffers::new(&mut received, &mut sent))
-        .keepalive_interval(KEEP_ALIVE_S)
-        .client_id(&identity.client_id())
-        .and_then(|config| config.will(Will::new(&identity.up_topic(), &will, &[])?))
-        .and_then(|config| {
-            if user.is_empty() {
-                Ok(config)
-            } else {
-                config.auth(user, password.as_bytes())
-            }
-        });
-    let Ok(mut client) = config.map(Session::new) else {
+
+    use_broker(socket, provision, shared).await
+}
+
+async fn use_broker(
+    socket: impl Read + Write,
+    provision: &Provision<'_>,
+    shared: &Shared<'_>,
+) -> Stage {
+    let session = DeviceSession::new(&provision.identity.key, shared.last_nonce.get());
+    shared.last_nonce.set(session.nonce());
+
+    let will = session.will();
+    let mut receive_buffer = [0; RECEIVE_BYTES];
+    let mut send_buffer = [0; SEND_BYTES];
+    let buffers = Buffers::new(&mut receive_buffer, &mut send_buffer);
+    let Ok(mut client) = mqtt_client(buffers, provision, &will) else {
         return Stage::NoBroker;
     };
+
     match with_timeout(STEP_TIMEOUT, client.connect(socket)).await {
         Ok(Ok(mut connection)) => {
-            shared.reach(Stage::NoConsole);
-            converse(&mut connection, &mut session, identity, shared).await;
+            shared.announce_stage(Stage::NoConsole);
+            // After a goodbye or a failure alike, the broker is gone.
+            let _ = conversation::run(&mut connection, session, &provision.identity, shared).await;
             Stage::NoBroker
         }
         Ok(Err(Error::Peer(PeerError::Rejected(_)))) => Stage::LoginRefused,
@@ -107,81 +96,18 @@ async fn attempt(
     }
 }
 
-/// Returns when the connection has ended.
-async fn converse(
-    connection: &mut Connection<'_, '_, impl Read + Write>,
-    session: &mut DeviceSession,
-    identity: &Identity,
-    shared: &Shared<'_>,
-) -> Option<()> {
-    let (up, down, call) = (
-        identity.up_topic(),
-        identity.down_topic(),
-        identity.lab.call_topic(),
-    );
-    connection
-        .subscribe(&[TopicFilter::new(&down), TopicFilter::new(&call)], &[])
-        .await
-        .ok()?;
-    let (mut owes_hello, mut greeted) = (true, Instant::now());
-    loop {
-        if core::mem::take(&mut owes_hello)
-            || !session.is_welcome() && greeted.elapsed() >= HELLO_EVERY
-        {
-            greeted = Instant::now();
-            connection
-                .publish(Publication::bytes(&up, &session.close(Body::Hello)))
-                .await
-                .ok()?;
-        }
-        while session.is_welcome()
-            && let Some((sent_ms, packet)) = take_waiting(shared)
-        {
-            let age_ms = shared.now_ms().wrapping_sub(sent_ms).into();
-            let envelope = session.close(Body::Uplink {
-                address: "",
-                packet: &packet,
-                age_ms,
-                place: None,
-            });
-            shared.spoke.set(Some(Instant::now()));
-            connection
-                .publish(Publication::bytes(&up, &envelope))
-                .await
-                .ok()?;
-        }
-        if shared.is_leaving.get() {
-            return connection.disconnect().await.ok();
-        }
-        let message = match select3(
-            connection.recv(),
-            shared.nudge.wait(),
-            Timer::after(HELLO_EVERY),
-        )
-        .await
-        {
-            Either3::First(message) => message.ok()?,
-            Either3::Second(()) | Either3::Third(()) => continue,
-        };
-        owes_hello = message.payload().is_empty();
-        match session.open(message.payload()) {
-            Ok(Some(Body::Welcome)) => {
-                shared.nonce.set(session.nonce());
-                shared.spoke.set(Some(Instant::now()));
-                shared.reach(Stage::Online);
-                owes_hello = true;
-            }
-            Ok(Some(Body::Downlink { packet, .. })) => {
-                shared.spoke.set(None);
-                // The console repeats a command that is not answered.
-                let _ = Packet::from_slice(packet).map(|packet| shared.commands.try_send(packet));
-            }
-            _ => {}
-        }
+fn mqtt_client<'a>(
+    buffers: Buffers<'a>,
+    provision: &Provision<'a>,
+    will: &'a [u8],
+) -> Result<Session<'a>, ConfigError> {
+    let identity = &provision.identity;
+    let mut config = ConfigBuilder::new(buffers)
+        .keepalive_interval(KEEP_ALIVE_S)
+        .client_id(&identity.client_id())?
+        .will(Will::new(&identity.up_topic(), will, &[])?)?;
+    if !provision.user.is_empty() {
+        config = config.auth(provision.user, provision.password.as_bytes())?;
     }
-}
-
-fn take_waiting(shared: &Shared) -> Option<(u32, Packet)> {
-    let mut waiting = shared.waiting.borrow_mut();
-    (!waiting.is_empty()).then(|| waiting.remove(0))
+    Ok(Session::new(config))
 }

@@ -1,41 +1,40 @@
-//! Frames on USB: the node's own packets, and provisioning.
+//! Packets in frames on USB.
 
 use embassy_time::{Duration, Timer, with_timeout};
 use embedded_io_async::{Read, Write};
-use embedded_storage::nor_flash::MultiwriteNorFlash;
+use tacit_protocol::Packet;
 use tacit_protocol::frame::{self, Deframer};
-use tacit_protocol::packet::{self, MAX_PACKET, Recipient};
-use tacit_protocol::{BoardId, Packet};
+use tacit_protocol::packet::MAX_PACKET;
 
-use super::{Shared, Slots};
-use crate::provision::{Bytes, Part, Provision, Request, Stage, State};
+use super::shared::Shared;
 
 /// A write waits for as long as nobody has the port open.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub struct Reader<R> {
+/// A port that fails at once must not starve the other futures.
+const READ_RETRY: Duration = Duration::from_secs(2);
+
+/// Framing adds only a few bytes to a packet.
+type Frame = heapless::Vec<u8, { 2 * MAX_PACKET }>;
+
+pub struct PacketReader<R> {
     port: R,
     deframer: Deframer,
-    /// The provision under way.
-    parts: Bytes,
 }
 
-impl<R: Read> Reader<R> {
+impl<R: Read> PacketReader<R> {
     pub fn new(port: R) -> Self {
         Self {
             port,
             deframer: Deframer::new(),
-            parts: Bytes::new(),
         }
     }
 
     /// It reads a byte at a time, so it loses none if it is cancelled.
     pub async fn next(&mut self) -> Packet {
         loop {
-            let mut byte = [0];
-            if !matches!(self.port.read(&mut byte).await, Ok(1)) {
-                Timer::after(WRITE_TIMEOUT).await;
-            } else if let Some(Ok(frame)) = self.deframer.push(byte[0])
+            let byte = self.next_byte().await;
+            if let Some(Ok(frame)) = self.deframer.push(byte)
                 && let Ok(packet) = Packet::from_slice(frame)
             {
                 return packet;
@@ -43,65 +42,25 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    /// Gives the packet back if it is for the node. A provision that it completes goes in `stored`.
-    pub(super) fn take(
-        &mut self,
-        packet: Packet,
-        slots: &mut Slots<impl MultiwriteNorFlash>,
-        shared: &Shared,
-        stored: &mut Option<Bytes>,
-    ) -> Option<Packet> {
-        let Ok((Recipient { .. }, request)) = packet::decode(&packet) else {
-            shared.is_usb_read.set(true);
-            return Some(packet);
-        };
-        if let Request::Part(part) = request
-            && self.is_completed_by(&part)
-        {
-            let is_stored =
-                Provision::from_bytes(&self.parts).is_some() && slots.store_provision(&self.parts);
-            shared.stage.set(if is_stored {
-                Stage::Starting
-            } else {
-                Stage::NotStored
-            });
-            *stored = is_stored.then(|| self.parts.clone());
+    async fn next_byte(&mut self) -> u8 {
+        let mut byte = [0];
+        while !matches!(self.port.read(&mut byte).await, Ok(1)) {
+            Timer::after(READ_RETRY).await;
         }
-        let state = State {
-            received: self.parts.len() as u16,
-            stage: shared.stage.get(),
-        };
-        let _ = shared.for_usb.try_send(packet::encode(
-            &Recipient {
-                node: BoardId::UNNAMED,
-            },
-            &state,
-        ));
-        None
-    }
-
-    fn is_completed_by(&mut self, part: &Part) -> bool {
-        if part.offset == 0 {
-            self.parts.clear();
-        }
-        usize::from(part.offset) == self.parts.len()
-            && self.parts.extend_from_slice(&part.bytes).is_ok()
-            && self.parts.len() == usize::from(part.total)
+        byte[0]
     }
 }
 
-pub(super) async fn write(mut port: impl Write, shared: &Shared<'_>) -> ! {
+pub async fn write_packets(mut port: impl Write, shared: &Shared<'_>) -> ! {
     loop {
-        let mut bytes = heapless::Vec::<u8, { 2 * MAX_PACKET }>::new();
-        frame::write(&shared.for_usb.receive().await, |part| {
-            bytes.extend(part.iter().copied())
-        });
-        if !matches!(
-            with_timeout(WRITE_TIMEOUT, port.write_all(&bytes)).await,
-            Ok(Ok(()))
-        ) {
+        let packet = shared.to_usb.receive().await;
+        let mut framed = Frame::new();
+        frame::write(&packet, |part| framed.extend(part.iter().copied()));
+
+        let written = with_timeout(WRITE_TIMEOUT, port.write_all(&framed)).await;
+        if !matches!(written, Ok(Ok(()))) {
             shared.is_usb_read.set(false);
-            shared.for_usb.clear();
+            shared.to_usb.clear();
         }
     }
 }

@@ -1,0 +1,131 @@
+//! A chip with nothing on its pins, and flash that stays blank.
+
+use embedded_hal::digital::{self, InputPin, OutputPin};
+use embedded_hal::i2c::{self, I2c};
+use embedded_storage::nor_flash::{
+    self, MultiwriteNorFlash, NorFlash, NorFlashErrorKind, ReadNorFlash,
+};
+use tacit_net::station::{Chip, FLASH_BYTES};
+use tacit_sensors::{Supply, Wiring};
+
+/// It stands for its own lines too, on which every operation fails.
+pub struct BareChip;
+
+impl digital::ErrorType for BareChip {
+    type Error = digital::ErrorKind;
+}
+
+impl InputPin for BareChip {
+    fn is_high(&mut self) -> Result<bool, Self::Error> {
+        Err(digital::ErrorKind::Other)
+    }
+
+    fn is_low(&mut self) -> Result<bool, Self::Error> {
+        Err(digital::ErrorKind::Other)
+    }
+}
+
+impl OutputPin for BareChip {
+    fn set_low(&mut self) -> Result<(), Self::Error> {
+        Err(digital::ErrorKind::Other)
+    }
+
+    fn set_high(&mut self) -> Result<(), Self::Error> {
+        Err(digital::ErrorKind::Other)
+    }
+}
+
+impl i2c::ErrorType for BareChip {
+    type Error = i2c::ErrorKind;
+}
+
+impl I2c for BareChip {
+    fn transaction(&mut self, _: u8, _: &mut [i2c::Operation]) -> Result<(), Self::Error> {
+        Err(i2c::ErrorKind::Other)
+    }
+}
+
+impl Wiring for BareChip {
+    const ANALOG_PINS: u8 = 0;
+    const DIGITAL_PINS: u16 = 0;
+
+    fn one_wire(&mut self) -> &mut (impl InputPin + OutputPin) {
+        self
+    }
+
+    fn dht(&mut self) -> &mut (impl InputPin + OutputPin) {
+        self
+    }
+
+    fn i2c(&mut self) -> &mut impl I2c {
+        self
+    }
+
+    fn power(&mut self, _supply: Supply, _on: bool) {}
+
+    fn analog(&mut self, _input: u8) -> Option<i16> {
+        None
+    }
+
+    fn digital(&mut self, _pin: u8) -> bool {
+        false
+    }
+
+    fn delay_us(&mut self, _us: u16) {}
+
+    fn pause_ms(&mut self, _ms: u16) {}
+
+    fn now_ms(&mut self) -> u32 {
+        0
+    }
+
+    fn uninterrupted<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        work(self)
+    }
+}
+
+impl Chip for BareChip {
+    fn led(&mut self, _on: bool) {}
+
+    fn is_plugged_in(&mut self) -> bool {
+        true
+    }
+
+    fn random(&mut self) -> u32 {
+        0
+    }
+}
+
+pub struct BlankFlash;
+
+impl nor_flash::ErrorType for BlankFlash {
+    type Error = NorFlashErrorKind;
+}
+
+impl ReadNorFlash for BlankFlash {
+    const READ_SIZE: usize = 1;
+
+    fn read(&mut self, _offset: u32, bytes: &mut [u8]) -> Result<(), Self::Error> {
+        bytes.fill(0xFF);
+        Ok(())
+    }
+
+    fn capacity(&self) -> usize {
+        FLASH_BYTES as usize
+    }
+}
+
+impl NorFlash for BlankFlash {
+    const WRITE_SIZE: usize = 4;
+    const ERASE_SIZE: usize = 4_096;
+
+    fn erase(&mut self, _from: u32, _to: u32) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
+    fn write(&mut self, _offset: u32, _bytes: &[u8]) -> Result<(), Self::Error> {
+        Ok(())
+    }
+}
+
+impl MultiwriteNorFlash for BlankFlash {}
