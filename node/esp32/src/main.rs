@@ -1,4 +1,6 @@
-//! Tacit on the ESP32-C3: starting, sleeping and the watchdog. What the node does is in `tacit_net::station`.
+//! Tacit on the ESP32-C3: starting, sleeping and the watchdog.
+//!
+//! What the node does is in `tacit_net::station`.
 
 #![no_std]
 #![no_main]
@@ -12,6 +14,7 @@ use embassy_executor::Spawner;
 use embassy_futures::select::{Either3, select3};
 use embassy_net::StackResources;
 use embassy_time::Timer;
+use esp_hal::clock::CpuClock;
 use esp_hal::rtc_cntl::sleep::{LowPower, RtcSleepConfig};
 use esp_hal::rtc_cntl::{Rtc, Rwdt, RwdtStage, SocResetReason};
 use esp_hal::time::{Duration, Instant};
@@ -25,13 +28,18 @@ use tacit_protocol::uplink::ResetCause;
 esp_bootloader_esp_idf::esp_app_desc!();
 
 /// Past the image, so that flashing keeps it, and within the smallest module's 2 MB.
-const STORE: u32 = 0x20_0000 - station::FLASH_BYTES;
+const STORE_ADDRESS: u32 = 0x20_0000 - station::FLASH_BYTES;
 
 /// Several times the slowest sensor's reading, during which nothing else runs.
-const WATCHDOG_S: u64 = 30;
+const WATCHDOG_TIMEOUT: Duration = Duration::from_secs(30);
+const WATCHDOG_FEED_S: u64 = 5;
 
 /// `sleep_deep` panics if its alarm is too near.
-const SHORTEST_SLEEP_MS: u32 = 20;
+const SHORTEST_SLEEP: Duration = Duration::from_millis(20);
+
+// The heap is for Wi-Fi. Its larger part is RAM that the boot loader has finished with.
+const RECLAIMED_HEAP_BYTES: usize = 64 * 1_024;
+const HEAP_BYTES: usize = 36 * 1_024;
 
 /// Nothing loads or clears this section on a wake from deep sleep.
 #[unsafe(link_section = ".rtc_fast.persistent")]
@@ -39,15 +47,15 @@ static mut KEPT: MaybeUninit<Kept> = MaybeUninit::uninit();
 
 #[esp_rtos::main]
 async fn main(_spawner: Spawner) -> ! {
-    let chip =
-        esp_hal::init(esp_hal::Config::default().with_cpu_clock(esp_hal::clock::CpuClock::max()));
-    esp_alloc::heap_allocator!(#[ram(reclaimed)] size: 64 * 1024);
-    esp_alloc::heap_allocator!(size: 36 * 1024);
+    let chip = esp_hal::init(esp_hal::Config::default().with_cpu_clock(CpuClock::max()));
+    esp_alloc::heap_allocator!(#[ram(reclaimed)] size: RECLAIMED_HEAP_BYTES);
+    esp_alloc::heap_allocator!(size: HEAP_BYTES);
     esp_rtos::start(TimerGroup::new(chip.TIMG0).timer0, chip.FROM_CPU_INTR0);
 
     let reset = reset_cause();
-    // SAFETY: this is the only reference. Deep sleep is entered nowhere but below, by this same image and
-    // with `KEPT` whole, so it is sound on a wake. After any other reset it is written first.
+    // SAFETY: this is the only reference. Deep sleep is entered nowhere but below, by this same
+    // image and with `KEPT` whole, so it is sound on a wake. After any other reset it is written
+    // first.
     let kept = unsafe {
         let kept = (&raw mut KEPT).cast::<Kept>();
         if reset.is_some() {
@@ -57,46 +65,58 @@ async fn main(_spawner: Spawner) -> ! {
     };
 
     let mut pins = pins::take!(chip);
-    let mut slots = Slots::new(FlashStorage::new(chip.FLASH), STORE);
+    let mut slots = Slots::new(FlashStorage::new(chip.FLASH), STORE_ADDRESS);
     let usb = UsbSerialJtag::new(chip.USB_DEVICE).into_async().split();
     let mut resources = StackResources::new();
-    let (mut wifi, mut stack) = wifi::Wifi::new(chip.WIFI, &mut resources);
+    let (mut wifi, mut network_task) = wifi::Wifi::new(chip.WIFI, &mut resources);
     let mut rtc = Rtc::new(chip.RTC_TIMER);
-    let node = station::run(kept, reset, &mut pins, &mut slots, &mut wifi, usb);
-    let Either3::First(sleep_ms) = select3(node, stack.run(), watch(&mut rtc.rwdt)).await;
+
+    let Either3::First(sleep_ms) = select3(
+        station::run(kept, reset, &mut pins, &mut slots, &mut wifi, usb),
+        network_task.run(),
+        feed_watchdog(&mut rtc.rwdt),
+    )
+    .await;
 
     let alarm = Instant::now() + Duration::from_millis(sleep_ms.into());
     // Dropping the controller turns the radio off.
     drop(wifi);
     rtc.rwdt.disable();
-    let (mut power, mut config) = (LowPower::new(chip.LPWR), RtcSleepConfig::deep());
-    config.set_rtc_fastmem_pd_en(false);
-    critical_section::with(|_| {
-        power.set_wakeup_deadline(
-            alarm.max(Instant::now() + Duration::from_millis(SHORTEST_SLEEP_MS.into())),
-        );
-        power.sleep_deep(config)
-    })
+    sleep_until(alarm, LowPower::new(chip.LPWR))
 }
 
 /// `None` on a wake from deep sleep. The chip reports its reset pin as power-on.
 fn reset_cause() -> Option<ResetCause> {
-    Some(match system::reset_reason() {
-        Some(SocResetReason::CoreDeepSleep) => return None,
-        Some(SocResetReason::ChipPowerOn) | None => ResetCause::PowerOn,
-        Some(SocResetReason::CoreUsbUart | SocResetReason::CoreUsbJtag) => ResetCause::Pin,
-        Some(SocResetReason::SysBrownOut | SocResetReason::CorePwrGlitch) => ResetCause::BrownOut,
-        Some(_) => ResetCause::Hang,
-    })
+    use SocResetReason as Reason;
+
+    match system::reset_reason() {
+        Some(Reason::CoreDeepSleep) => None,
+        Some(Reason::ChipPowerOn) | None => Some(ResetCause::PowerOn),
+        Some(Reason::CoreUsbUart | Reason::CoreUsbJtag) => Some(ResetCause::Pin),
+        Some(Reason::SysBrownOut | Reason::CorePwrGlitch) => Some(ResetCause::BrownOut),
+        Some(_) => Some(ResetCause::Hang),
+    }
 }
 
-async fn watch(watchdog: &mut Rwdt) -> ! {
-    watchdog.set_timeout(RwdtStage::Stage0, Duration::from_secs(WATCHDOG_S));
+async fn feed_watchdog(watchdog: &mut Rwdt) -> ! {
+    watchdog.set_timeout(RwdtStage::Stage0, WATCHDOG_TIMEOUT);
     watchdog.enable();
     loop {
         watchdog.feed();
-        Timer::after_secs(WATCHDOG_S / 6).await;
+        Timer::after_secs(WATCHDOG_FEED_S).await;
     }
+}
+
+/// Waking is a reset, so this does not return.
+fn sleep_until(alarm: Instant, mut power: LowPower) -> ! {
+    let mut config = RtcSleepConfig::deep();
+    // `KEPT` is in this memory, so it must not be powered down.
+    config.set_rtc_fastmem_pd_en(false);
+    critical_section::with(|_| {
+        let earliest = Instant::now() + SHORTEST_SLEEP;
+        power.set_wakeup_deadline(alarm.max(earliest));
+        power.sleep_deep(config)
+    })
 }
 
 #[panic_handler]

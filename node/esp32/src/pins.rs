@@ -1,4 +1,6 @@
-//! What is wired where. GPIO 9 and 2 must be high at reset, 11-17 carry the flash, and 18 and 19 are USB.
+//! What is wired where.
+//!
+//! GPIO 9 and 2 must be high at reset, 11-17 carry the flash, and 18 and 19 are USB.
 
 use embedded_hal::digital::{InputPin, OutputPin};
 use esp_hal::Blocking;
@@ -10,8 +12,11 @@ use esp_hal::time::{Duration, Instant};
 use tacit_net::station::Chip;
 use tacit_sensors::{Supply, Wiring};
 
+/// The converter gives 12 bits, and a reading has 10.
+const SURPLUS_ADC_BITS: u32 = 2;
+
 /// A computer sends a start-of-frame every millisecond.
-const FRAME_WAIT_US: u32 = 2_500;
+const USB_FRAME_WAIT_US: u32 = 2_500;
 
 pub struct Pins {
     pub adc: Adc<'static, ADC1<'static>, Blocking>,
@@ -31,6 +36,7 @@ macro_rules! take {
         use esp_hal::analog::adc::{Adc, AdcConfig, Attenuation};
         use esp_hal::gpio::{Input, InputConfig, Level, Output, OutputConfig, Pull};
         use esp_hal::i2c::master::{Config, I2c};
+
         let mut analog = AdcConfig::new();
         let i2c = I2c::new($chip.I2C0, Config::default()).expect("100 kHz is in range");
         $crate::pins::Pins {
@@ -82,13 +88,14 @@ impl Wiring for Pins {
     }
 
     fn analog(&mut self, input: u8) -> Option<i16> {
-        let twelve_bits = match input {
+        let conversion = match input {
             0 => nb::block!(self.adc.read_oneshot(&mut self.a0)),
             _ => nb::block!(self.adc.read_oneshot(&mut self.a1)),
         };
-        Some((twelve_bits.ok()? >> 2).cast_signed())
+        Some((conversion.ok()? >> SURPLUS_ADC_BITS).cast_signed())
     }
 
+    /// There is only one.
     fn digital(&mut self, _pin: u8) -> bool {
         self.d10.is_high()
     }
@@ -120,7 +127,7 @@ impl Chip for Pins {
     fn is_plugged_in(&mut self) -> bool {
         let usb = USB_DEVICE::regs();
         usb.int_clr().write(|clear| clear.sof().clear_bit_by_one());
-        esp_hal::rom::ets_delay_us(FRAME_WAIT_US);
+        esp_hal::rom::ets_delay_us(USB_FRAME_WAIT_US);
         usb.int_raw().read().sof().bit_is_set()
     }
 

@@ -23,65 +23,75 @@ const SOCKET_TIMEOUT: Duration = Duration::from_secs(45);
 const TX_POWER: i8 = 60;
 
 pub struct Wifi<'a> {
+    /// Until the radio starts, when it becomes the controller.
     peripheral: Option<WIFI<'static>>,
     controller: Option<WifiController<'static>>,
-    joined: Option<StationConfig>,
+    /// The network that the controller was last set to.
+    station: Option<StationConfig>,
     stack: Stack<'a>,
-    buffers: [[u8; BUFFER_BYTES]; 2],
+    receive_buffer: [u8; BUFFER_BYTES],
+    send_buffer: [u8; BUFFER_BYTES],
 }
 
 impl<'a> Wifi<'a> {
+    /// The runner must be polled for as long as the network is used.
     pub fn new(
-        wifi: WIFI<'static>,
+        peripheral: WIFI<'static>,
         resources: &'a mut StackResources<SOCKETS>,
     ) -> (Self, Runner<'a, Interface>) {
-        let (config, seed) = (
-            embassy_net::Config::dhcpv4(Default::default()),
-            esp_hal::rng::Rng::new().random(),
-        );
-        let (stack, runner) =
-            embassy_net::new(Interface::station(), config, resources, seed.into());
-        let buffers = [[0; BUFFER_BYTES]; 2];
-        (
-            Self {
-                peripheral: Some(wifi),
-                controller: None,
-                joined: None,
-                stack,
-                buffers,
-            },
-            runner,
-        )
+        let config = embassy_net::Config::dhcpv4(Default::default());
+        let seed = esp_hal::rng::Rng::new().random().into();
+        let (stack, runner) = embassy_net::new(Interface::station(), config, resources, seed);
+        let wifi = Self {
+            peripheral: Some(peripheral),
+            controller: None,
+            station: None,
+            stack,
+            receive_buffer: [0; BUFFER_BYTES],
+            send_buffer: [0; BUFFER_BYTES],
+        };
+        (wifi, runner)
+    }
+
+    fn start_radio(&mut self) {
+        if let Some(peripheral) = self.peripheral.take() {
+            let controller = WifiController::new(peripheral, ControllerConfig::default());
+            // Only a reset can mend a radio that does not start.
+            self.controller = Some(controller.expect("the radio starts"));
+        }
     }
 
     async fn associate(&mut self, ssid: &str, password: &str) -> Option<()> {
-        let authentication = match password {
-            "" => AuthenticationMethodConfig::Open,
-            _ => AuthenticationMethodConfig::Wpa2Personal(password.try_into().ok()?),
-        };
-        let station = StationConfig::default()
-            .with_ssid(ssid.try_into().ok()?)
-            .with_authentication(authentication);
-        if let Some(wifi) = self.peripheral.take() {
-            // Only a reset can mend a radio that does not start.
-            self.controller = Some(
-                WifiController::new(wifi, ControllerConfig::default()).expect("the radio starts"),
-            );
-        }
+        let station = station_config(ssid, password)?;
+        self.start_radio();
         let controller = self.controller.as_mut()?;
+
         if controller.is_connected() {
-            if self.joined.as_ref() == Some(&station) {
+            if self.station.as_ref() == Some(&station) {
                 return Some(());
             }
             controller.disconnect_async().await.ok()?;
         }
-        controller
-            .set_config(&Config::Station(station.clone()))
-            .ok()?;
+
+        let config = Config::Station(station.clone());
+        controller.set_config(&config).ok()?;
         controller.set_max_tx_power(TX_POWER).ok()?;
-        self.joined = Some(station);
-        controller.connect_async().await.ok().map(drop)
+        self.station = Some(station);
+        controller.connect_async().await.ok()?;
+        Some(())
     }
+}
+
+/// `None` if Wi-Fi allows no such name or password.
+fn station_config(ssid: &str, password: &str) -> Option<StationConfig> {
+    let authentication = match password {
+        "" => AuthenticationMethodConfig::Open,
+        _ => AuthenticationMethodConfig::Wpa2Personal(password.try_into().ok()?),
+    };
+    let config = StationConfig::default()
+        .with_ssid(ssid.try_into().ok()?)
+        .with_authentication(authentication);
+    Some(config)
 }
 
 impl Network for Wifi<'_> {
@@ -95,14 +105,11 @@ impl Network for Wifi<'_> {
 
     async fn connect(&mut self, host: &str, port: u16) -> Option<impl Read + Write> {
         // An address in digits is answered without asking.
-        let address = *self
-            .stack
-            .dns_query(host, DnsQueryType::A)
-            .await
-            .ok()?
-            .first()?;
-        let [received, sent] = &mut self.buffers;
-        let mut socket = TcpSocket::new(self.stack, received, sent);
+        let addresses = self.stack.dns_query(host, DnsQueryType::A).await.ok()?;
+        let address = *addresses.first()?;
+
+        let mut socket =
+            TcpSocket::new(self.stack, &mut self.receive_buffer, &mut self.send_buffer);
         socket.set_timeout(Some(SOCKET_TIMEOUT));
         socket.connect((address, port)).await.ok()?;
         Some(socket)
