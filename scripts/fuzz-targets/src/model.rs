@@ -2,6 +2,8 @@
 
 #![no_main]
 
+use std::iter::repeat_n;
+
 use tacit_node::Inference;
 use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::Classifier;
@@ -10,53 +12,56 @@ use tacit_protocol::uplink::Scores;
 use tacit_protocol::wire::List;
 use tacit_protocol::{BoardSpec, Label, MAX_CHANNELS, MAX_CLASSES, MAX_CLUSTERS, MISSING};
 
-fn run<I: Inference>(scheme: ProgramKind, body: &[u8], labels: usize) {
+const SAMPLES: u8 = 40;
+const LOWEST_READING: i16 = MISSING + 1;
+
+type AtmegaClassifier = Classifier<{ BoardSpec::ATMEGA328P.body_bytes() }>;
+type Esp32Clusterer = Clusterer<{ memory_bytes(BoardSpec::ESP32_C3) }>;
+
+libfuzzer_sys::fuzz_target!(|body: &[u8]| {
+    load_and_run::<AtmegaClassifier>(ProgramKind::Classifier, body, MAX_CLASSES);
+    load_and_run::<Esp32Clusterer>(ProgramKind::Clusters, body, MAX_CLUSTERS);
+});
+
+fn load_and_run<I: Inference>(kind: ProgramKind, body: &[u8], label_count: usize) {
     // On the heap, where the sanitiser sees a read past the end.
     let mut inference = Box::new(I::EMPTY);
-    if inference
-        .load(scheme, body.len(), |place| place.copy_from_slice(body))
-        .is_err()
-    {
+    let loaded = inference.load(kind, body.len(), |memory| memory.copy_from_slice(body));
+    if loaded.is_err() {
         return;
     }
-    let width = inference.channels().len();
-    assert!((1..=MAX_CHANNELS).contains(&width));
-    let arbitrary = body
-        .windows(2)
-        .map(|pair| i16::from_le_bytes([pair[0], pair[1]]).max(MISSING + 1));
-    let mut values = [i16::MAX; 16]
-        .into_iter()
-        .chain([MISSING + 1; 16])
-        .chain(arbitrary)
-        .cycle();
+    let channel_count = inference.channels().len();
+    assert!((1..=MAX_CHANNELS).contains(&channel_count));
+
+    let mut values = endless_readings(body);
     inference.restart();
-    for round in 0..40 {
-        let readings: Vec<_> = values.by_ref().take(width).collect();
+    for sample in 0..SAMPLES {
+        let readings: Vec<_> = values.by_ref().take(channel_count).collect();
         let label = inference.step(&readings).answer.label;
-        assert!(label.index() < labels || label == Label::NONE);
-        inference.probe(
-            &readings,
-            round,
-            &mut Scores {
-                nonce: 0,
-                label: Label(0),
-                total: 0,
-                scores: List::new(),
-            },
-        );
-        inference.centre(round);
+        assert!(label.index() < label_count || label == Label::NONE);
+
+        // The count serves as every first score and every cluster, those past the last too.
+        inference.probe(&readings, sample, &mut empty_scores());
+        inference.centre(sample);
     }
 }
 
-libfuzzer_sys::fuzz_target!(|body: &[u8]| {
-    run::<Classifier<{ BoardSpec::ATMEGA328P.body_bytes() }>>(
-        ProgramKind::Classifier,
-        body,
-        MAX_CLASSES,
-    );
-    run::<Clusterer<{ memory_bytes(BoardSpec::ESP32_C3) }>>(
-        ProgramKind::Clusters,
-        body,
-        MAX_CLUSTERS,
-    );
-});
+/// The highest reading, the lowest, and then the body's own bytes.
+fn endless_readings(body: &[u8]) -> impl Iterator<Item = i16> {
+    let arbitrary = body
+        .array_windows()
+        .map(|&pair| i16::from_le_bytes(pair).max(LOWEST_READING));
+    repeat_n(i16::MAX, MAX_CHANNELS)
+        .chain(repeat_n(LOWEST_READING, MAX_CHANNELS))
+        .chain(arbitrary)
+        .cycle()
+}
+
+fn empty_scores() -> Scores {
+    Scores {
+        nonce: 0,
+        label: Label(0),
+        total: 0,
+        scores: List::new(),
+    }
+}
