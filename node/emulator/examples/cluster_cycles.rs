@@ -1,78 +1,134 @@
-//! Cycles per sample of the cluster image in simavr, as CSV, beside the console's estimate of a slow round.
-//! Takes the image's ELF.
+//! Cycles per sample of the 16 MHz cluster image in simavr, as CSV, beside the console's estimate
+//! of a slow round. Takes the image's ELF.
 
 use std::error::Error;
+use std::path::Path;
 use std::time::Duration;
 
 use tacit_board::{Image, Session};
 use tacit_learn::cluster::{Config, Method, Stream};
-use tacit_protocol::{BoardSpec, Settings};
+use tacit_protocol::BoardSpec;
 use tacit_recording::time::Length;
 
-const HERTZ: f64 = 16e6;
+const IMAGE_HZ: f64 = 16e6;
+const BOARD: BoardSpec = BoardSpec::ATMEGA328P;
+const PERIOD: Duration = Duration::from_secs(30);
+const CHANNELS: [&str; 3] = ["a", "b", "c"];
 
-/// The console's estimates are for the slower boards.
-const ESTIMATE_HERTZ: f64 = 8e6;
+// Time for the node to send what a sample leads to.
+const TIME_FOR_REPORT: Duration = Duration::from_millis(10);
+const TIME_FOR_CENTRES: Duration = Duration::from_millis(100);
+
+struct Case {
+    name: &'static str,
+    config: Config,
+    /// The first samples, which are not counted.
+    warm_up: u16,
+    samples: u16,
+}
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let image = Image::load(
-        std::env::args()
-            .nth(1)
-            .ok_or("name the cluster image's ELF")?
-            .as_ref(),
-    )?;
+    let path = std::env::args().nth(1);
+    let path = path.ok_or("name the cluster image's ELF")?;
+    let image = Image::load(Path::new(&path))?;
+
     println!(
         "method,channels,samples,median_cycles,mean_cycles,worst_cycles,estimated_round_cycles"
     );
+    for case in cases() {
+        print_row(&image, &case)?;
+    }
+    Ok(())
+}
+
+/// A summary's work falls as it ages, and a window's is steady once it is full.
+fn cases() -> [Case; 3] {
     let window = Config {
         method: Method::Window,
         window: 56,
         ..Config::default()
     };
-    let fresh = Config {
+    let fresh_window = Config {
         fresh: true,
         ..window.clone()
     };
-    // A summary's work falls as it ages, and a window's is steady once it is full.
-    let cases = [
-        ("window", window, 60, 210),
-        ("window fresh", fresh, 60, 210),
-        ("summary", Config::default(), 1_000, 1_500),
-    ];
-    for (name, config, warm_up, samples) in cases {
-        let names = ["a", "b", "c"].map(String::from);
-        let mut stream = Stream::new(&config, &names, Length(30_000), BoardSpec::ATMEGA328P)?;
-        let mut session = Session::start(
-            &image,
-            Settings {
-                fed: true,
-                ..Session::SETTINGS
-            },
-        );
-        let (mut random, mut counts) = (fastrand::Rng::with_seed(1), Vec::new());
-        for number in 1..=samples {
-            let update = stream.push(&[0; 3].map(|_| random.f64()))?;
-            if let Some(model) = update.model {
-                session.upload(&model.program);
-            }
-            // The node answers a repeated number and does nothing else, which gives the cost of the packets.
-            let [whole, packets] = [0; 2].map(|_| {
-                session.board.take_meter();
-                session.feed(number, &update.readings);
-                let cycles = session.board.take_meter().running().as_secs_f64() * HERTZ;
-                session.listen(Duration::from_millis(if update.moved { 100 } else { 10 }));
-                cycles
-            });
-            counts.extend((number > warm_up).then_some(whole - packets));
-        }
-        counts.sort_by(f64::total_cmp);
-        let (median, worst) = (counts[counts.len() / 2], counts[counts.len() - 1]);
-        let mean = counts.iter().sum::<f64>() / counts.len() as f64;
-        let estimate = stream.timing().round_seconds * ESTIMATE_HERTZ;
-        println!(
-            "{name},{},{warm_up}-{samples},{median:.0},{mean:.0},{worst:.0},{estimate:.0}",
-            names.len()
-        );
-    }
+    [
+        Case {
+            name: "window",
+            config: window,
+            warm_up: 60,
+            samples: 210,
+        },
+        Case {
+            name: "window fresh",
+            config: fresh_window,
+            warm_up: 60,
+            samples: 210,
+        },
+        Case {
+            name: "summary",
+            config: Config::default(),
+            warm_up: 1_000,
+            samples: 1_500,
+        },
+    ]
+}
+
+fn print_row(image: &Image, case: &Case) -> Result<(), Box<dyn Error>> {
+    let names = CHANNELS.map(String::from);
+    let mut stream = Stream::new(&case.config, &names, Length::from(PERIOD), BOARD)?;
+    let mut cycles = cycles_per_sample(image, &mut stream, case)?;
+    cycles.sort_by(f64::total_cmp);
+
+    let median = cycles[cycles.len() / 2];
+    let mean = cycles.iter().sum::<f64>() / cycles.len() as f64;
+    let worst = cycles[cycles.len() - 1];
+    // The console's estimates are for the slower boards.
+    let estimate = stream.timing().round_seconds * f64::from(BOARD.clock_hz);
+    println!(
+        "{},{},{}-{},{median:.0},{mean:.0},{worst:.0},{estimate:.0}",
+        case.name,
+        CHANNELS.len(),
+        case.warm_up,
+        case.samples
+    );
     Ok(())
+}
+
+fn cycles_per_sample(
+    image: &Image,
+    stream: &mut Stream,
+    case: &Case,
+) -> Result<Vec<f64>, Box<dyn Error>> {
+    let mut session = Session::start(image, Session::FED);
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut cycles = Vec::new();
+    for number in 1..=case.samples {
+        let update = stream.push(&CHANNELS.map(|_| rng.f64()))?;
+        if let Some(model) = update.model {
+            session.upload(&model.program);
+        }
+        let pause = if update.moved {
+            TIME_FOR_CENTRES
+        } else {
+            TIME_FOR_REPORT
+        };
+
+        let whole = cycles_to_feed(&mut session, number, &update.readings);
+        session.listen(pause);
+        // The node answers a repeated number and does nothing else, which gives the packets' cost.
+        let packets = cycles_to_feed(&mut session, number, &update.readings);
+        session.listen(pause);
+
+        if number > case.warm_up {
+            cycles.push(whole - packets);
+        }
+    }
+    Ok(cycles)
+}
+
+fn cycles_to_feed(session: &mut Session, number: u16, readings: &[i16]) -> f64 {
+    session.board.take_meter();
+    session.feed(number, readings);
+    session.board.take_meter().running().as_secs_f64() * IMAGE_HZ
 }

@@ -3,13 +3,17 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::chip::{Chip, Reset, State};
-use crate::eeprom::{self, Eeprom};
-use crate::meter::StackGauge;
-use crate::parts::{Moment, Socket};
-use crate::pins::{self, Drive};
-use crate::time::{NEVER, Ticks, US, duration, ticks};
-use crate::{Image, Meter, Pace, Room, Sensor, XbeePair};
+use crate::chip::{Chip, Interrupts, Reset, State};
+use crate::eeprom::{Eeprom, EepromBytes};
+use crate::fault::Fault;
+use crate::image::Image;
+use crate::meter::Meter;
+use crate::parts::{Context, Pace, Socket};
+use crate::pins::{self, Drive, PinSet};
+use crate::room::{Room, Sensor};
+use crate::stack::StackGauge;
+use crate::time::{NEVER, SECOND, Ticks, US, to_duration, to_ticks};
+use crate::xbee::XbeePair;
 
 /// With an Arduino's fuses, the oscillator gets this long to start after power-down.
 const START_UP_CYCLES: u64 = 16_384;
@@ -31,22 +35,26 @@ pub struct Board {
     /// The watchdog's frequency in power-down, over its nominal one.
     pub watchdog_rate: f64,
     pub xbee: Option<XbeePair>,
-    /// What the firmware did that a data sheet forbids.
-    pub faults: Vec<String>,
+    pub faults: Vec<Fault>,
+
     chip: Chip,
-    ticks_per_cycle: Ticks,
     eeprom: Eeprom,
     sockets: [Socket; 3],
+
     now: Ticks,
-    /// Whether the oscillator stands still.
-    is_stopped: bool,
+    ticks_per_cycle: Ticks,
+    is_oscillator_stopped: bool,
+
+    /// What the chip did to its pins when they were last looked at.
     drive: Drive,
-    /// When the pins were last looked at, and when they must be next.
-    updated: Ticks,
-    next_update: Ticks,
+    last_pin_update: Ticks,
+    next_pin_update: Ticks,
+
+    /// USB and the XBee share the chip's one UART.
     to_chip: VecDeque<u8>,
-    next_byte: Ticks,
+    next_byte_due: Ticks,
     to_usb: Vec<u8>,
+
     meter: Meter,
     stack: StackGauge,
 }
@@ -61,16 +69,16 @@ impl Board {
             xbee: None,
             faults: Vec::new(),
             chip: Chip::new(image),
-            ticks_per_cycle: US / Ticks::from(image.mhz),
             eeprom: Eeprom::BLANK,
             sockets: Sensor::ALL.map(Socket::new),
             now: 0,
-            is_stopped: false,
+            ticks_per_cycle: US / Ticks::from(image.mhz),
+            is_oscillator_stopped: false,
             drive: Drive::default(),
-            updated: 0,
-            next_update: 0,
+            last_pin_update: 0,
+            next_pin_update: 0,
             to_chip: VecDeque::new(),
-            next_byte: 0,
+            next_byte_due: 0,
             to_usb: Vec::new(),
             meter: Meter::default(),
             stack: StackGauge::default(),
@@ -78,7 +86,7 @@ impl Board {
     }
 
     pub fn now(&self) -> Duration {
-        duration(self.now)
+        to_duration(self.now)
     }
 
     pub fn run_for(&mut self, time: Duration) {
@@ -87,11 +95,13 @@ impl Board {
 
     /// Runs for at most `time`, and tells whether `is_done` ended it.
     pub fn run_until(&mut self, time: Duration, mut is_done: impl FnMut(&Self) -> bool) -> bool {
-        let end = self.now + ticks(time);
+        // The caller may have changed the room.
         for (input, reading) in (0..).zip(self.room.analog) {
             self.chip.set_analog(input, reading);
         }
         self.update_pins();
+
+        let end = self.now + to_ticks(time);
         while self.now < end {
             if is_done(self) {
                 return true;
@@ -104,29 +114,25 @@ impl Board {
     pub fn write(&mut self, port: Port, bytes: &[u8]) {
         match (port, &mut self.xbee) {
             (Port::Usb, _) => self.to_chip.extend(bytes),
-            (Port::Coordinator, Some(pair)) => bytes
-                .iter()
-                .for_each(|&byte| pair.hear_console(byte, self.now)),
+            (Port::Coordinator, Some(pair)) => pair.hear_console(bytes, self.now),
             (Port::Coordinator, None) => {}
         }
     }
 
     pub fn has_output(&self, port: Port) -> bool {
-        match port {
-            Port::Usb => !self.to_usb.is_empty(),
-            Port::Coordinator => self
-                .xbee
-                .as_ref()
-                .is_some_and(|pair| !pair.to_console.is_empty()),
+        match (port, &self.xbee) {
+            (Port::Usb, _) => !self.to_usb.is_empty(),
+            (Port::Coordinator, Some(pair)) => !pair.to_console.is_empty(),
+            (Port::Coordinator, None) => false,
         }
     }
 
     pub fn read(&mut self, port: Port) -> Vec<u8> {
-        let output = match port {
-            Port::Usb => Some(&mut self.to_usb),
-            Port::Coordinator => self.xbee.as_mut().map(|pair| &mut pair.to_console),
-        };
-        output.map(std::mem::take).unwrap_or_default()
+        match (port, &mut self.xbee) {
+            (Port::Usb, _) => std::mem::take(&mut self.to_usb),
+            (Port::Coordinator, Some(pair)) => std::mem::take(&mut pair.to_console),
+            (Port::Coordinator, None) => Vec::new(),
+        }
     }
 
     pub fn press_reset(&mut self) {
@@ -141,30 +147,31 @@ impl Board {
     }
 
     /// Sends the firmware into an endless loop.
-    pub fn hang(&mut self, with_interrupts: bool) {
-        self.chip.hang(with_interrupts);
+    pub fn hang(&mut self, interrupts: Interrupts) {
+        self.chip.hang(interrupts);
     }
 
-    pub fn eeprom(&mut self) -> &mut [u8; eeprom::BYTES] {
+    pub fn eeprom(&mut self) -> &mut EepromBytes {
         &mut self.eeprom.bytes
     }
 
     /// How many writes of a byte have been begun.
     pub fn eeprom_writes(&self) -> u64 {
-        self.eeprom.writes
+        self.eeprom.writes_begun
     }
 
     /// Whether the flash begins with `image`.
     pub fn holds(&self, image: &Image) -> bool {
-        self.chip
-            .flash()
-            .starts_with(&image.flash[..image.flash_bytes])
+        let firmware = &image.flash[..image.flash_bytes];
+        self.chip.flash().starts_with(firmware)
     }
 
     pub fn baud(&mut self) -> f64 {
-        (US * 1_000_000) as f64 / (self.chip.cycles_per_bit() * self.ticks_per_cycle) as f64
+        let bit_time = self.chip.cycles_per_bit() * self.ticks_per_cycle;
+        SECOND as f64 / bit_time as f64
     }
 
+    /// What has been measured since the last call.
     pub fn take_meter(&mut self) -> Meter {
         self.update_pins();
         std::mem::take(&mut self.meter)
@@ -177,93 +184,134 @@ impl Board {
     /// One instruction, or one stretch of sleep.
     fn advance(&mut self, end: Ticks) {
         let state = self.chip.state();
-        let quiet_cycles =
-            || (end.min(self.next_update).saturating_sub(self.now)).div_ceil(self.ticks_per_cycle);
         let cycles = match state {
             State::Running => self.chip.step(),
-            State::Idle => self.chip.idle(quiet_cycles()),
-            State::PoweredDown => self.chip.power_down(quiet_cycles(), self.watchdog_rate),
+            State::Idle => self.chip.idle(self.quiet_cycles(end)),
+            State::PoweredDown => {
+                let max_cycles = self.quiet_cycles(end);
+                self.chip.power_down(max_cycles, self.watchdog_rate)
+            }
             State::Crashed => {
-                self.faults.push("the firmware crashed".into());
-                return self.cycle_power();
+                self.faults.push(Fault::Crash);
+                self.cycle_power();
+                return;
             }
         };
-        self.pass(state, cycles);
+        self.pass_time(state, cycles);
+
         self.stack.observe(&mut self.chip);
-        self.eeprom.serve(self.chip.data(), self.now);
-        if let Some(byte) = self.chip.take_sent() {
-            self.to_usb.push(byte);
-            self.xbee
-                .iter_mut()
-                .for_each(|pair| pair.hear_board(byte, self.now));
-        }
-        if self.now >= self.next_update || Drive::of(self.chip.data()) != self.drive {
+        self.eeprom.update(self.chip.memory(), self.now);
+        self.forward_sent_byte();
+        if self.now >= self.next_pin_update || Drive::of(self.chip.memory()) != self.drive {
             self.update_pins();
         }
-        if self.is_stopped && self.chip.state() != State::PoweredDown {
+
+        if self.is_oscillator_stopped && self.chip.state() != State::PoweredDown {
             self.start_oscillator();
         }
-        self.is_stopped = self.chip.state() == State::PoweredDown;
+        self.is_oscillator_stopped = self.chip.state() == State::PoweredDown;
     }
 
-    fn pass(&mut self, state: State, cycles: u64) {
-        self.now += cycles * self.ticks_per_cycle;
-        let takes_interrupts = state != State::Running || self.chip.takes_interrupts();
-        self.meter
-            .count_state(state, takes_interrupts, cycles * self.ticks_per_cycle);
+    /// For how long nothing outside the chip will act.
+    fn quiet_cycles(&self, end: Ticks) -> u64 {
+        let quiet_time = end.min(self.next_pin_update).saturating_sub(self.now);
+        quiet_time.div_ceil(self.ticks_per_cycle)
     }
 
+    fn pass_time(&mut self, state: State, cycles: u64) {
+        let time = cycles * self.ticks_per_cycle;
+        self.now += time;
+        self.meter.count_state(state, self.chip.interrupts(), time);
+    }
+
+    fn forward_sent_byte(&mut self) {
+        let Some(byte) = self.chip.take_sent() else {
+            return;
+        };
+        self.to_usb.push(byte);
+        if let Some(pair) = &mut self.xbee {
+            pair.hear_board(byte, self.now);
+        }
+    }
+
+    /// Bytes that arrive meanwhile are lost.
     fn start_oscillator(&mut self) {
         self.meter.wake_ups += 1;
-        self.pass(State::PoweredDown, START_UP_CYCLES);
-        let missed_bytes = START_UP_CYCLES / (BITS_PER_BYTE * self.chip.cycles_per_bit());
-        self.to_chip
-            .drain(..self.to_chip.len().min(missed_bytes as usize));
+        self.pass_time(State::PoweredDown, START_UP_CYCLES);
+
+        let byte_times = START_UP_CYCLES / self.cycles_per_byte();
+        let lost_bytes = self.to_chip.len().min(byte_times as usize);
+        self.to_chip.drain(..lost_bytes);
     }
 
+    /// Lets all that is outside the chip act, and notes when it must next.
     fn update_pins(&mut self) {
-        self.meter.count_pins(self.drive, self.now - self.updated);
-        (self.drive, self.updated, self.next_update) =
-            (Drive::of(self.chip.data()), self.now, NEVER);
-        if let Some(pair) = &mut self.xbee {
-            self.next_update = pair.update(
-                self.drive.sinks(pins::XBEE_SLEEP),
-                self.now,
-                &mut self.to_chip,
-            );
-        }
-        self.feed_uart();
+        let elapsed = self.now - self.last_pin_update;
+        self.meter.count_pins(self.drive, elapsed);
+        self.last_pin_update = self.now;
+        self.drive = Drive::of(self.chip.memory());
 
-        let mut levels = 1 << pins::RX;
-        if self.drive.sources(pins::PINS_SUPPLY) {
-            levels |= u32::from(self.room.digital);
-        }
-        let mut moment = Moment {
-            now: self.now,
-            room: &self.room,
-            pace: self.pace,
-            faults: &mut self.faults,
-        };
-        for socket in &mut self.sockets {
-            let (high, until) = socket.update(self.drive, &mut moment);
-            (levels, self.next_update) = (levels | high, self.next_update.min(until));
-        }
-        pins::show(self.chip.data(), levels);
+        let xbee_due = self.update_xbee();
+        let uart_due = self.feed_uart();
+        let sensors_due = self.update_inputs();
+        self.next_pin_update = xbee_due.min(uart_due).min(sensors_due);
     }
 
-    fn feed_uart(&mut self) {
-        if self.now >= self.next_byte
+    fn update_xbee(&mut self) -> Ticks {
+        let Some(pair) = &mut self.xbee else {
+            return NEVER;
+        };
+        if self.drive.sinks(pins::XBEE_SLEEP) {
+            pair.stay_awake(self.now, &mut self.to_chip)
+        } else {
+            pair.sleep();
+            NEVER
+        }
+    }
+
+    fn feed_uart(&mut self) -> Ticks {
+        if self.now >= self.next_byte_due
             && let Some(byte) = self.to_chip.pop_front()
         {
             match self.chip.state() {
                 State::PoweredDown => self.chip.pulse_rx_pin(),
                 _ => self.chip.receive(byte),
             }
-            self.next_byte =
-                self.now + BITS_PER_BYTE * self.chip.cycles_per_bit() * self.ticks_per_cycle;
+            self.next_byte_due = self.now + self.cycles_per_byte() * self.ticks_per_cycle;
         }
-        if !self.to_chip.is_empty() {
-            self.next_update = self.next_update.min(self.next_byte);
+
+        if self.to_chip.is_empty() {
+            NEVER
+        } else {
+            self.next_byte_due
         }
+    }
+
+    fn update_inputs(&mut self) -> Ticks {
+        // A serial line idles high.
+        let mut high_pins: PinSet = 1 << pins::RX;
+        if self.drive.sources(pins::PINS_SUPPLY) {
+            high_pins |= PinSet::from(self.room.digital);
+        }
+
+        let mut context = Context {
+            now: self.now,
+            room: &self.room,
+            pace: self.pace,
+            faults: &mut self.faults,
+        };
+        let mut next_change = NEVER;
+        for socket in &mut self.sockets {
+            let levels = socket.update(self.drive, &mut context);
+            high_pins |= levels.high_pins;
+            next_change = next_change.min(levels.until);
+        }
+
+        pins::set_inputs(self.chip.memory(), high_pins);
+        next_change
+    }
+
+    fn cycles_per_byte(&mut self) -> u64 {
+        BITS_PER_BYTE * self.chip.cycles_per_bit()
     }
 }

@@ -12,8 +12,15 @@ use crate::{Image, Meter, Sensor, Session, XbeePair, models};
 const PERIOD: Duration = Duration::from_secs(30);
 const SAMPLES: u32 = 40;
 
-/// By then a node has stopped listening often, as it does after an upload.
-const SETTLED_AFTER: Duration = Duration::from_secs(7 * 30 + 15);
+/// By then a node has stopped listening often, as it does after an upload. It ends between two
+/// samples.
+const SETTLING_TIME: Duration = Duration::from_secs(7 * 30 + 15);
+
+/// The cheapest channel there is.
+const DIGITAL_PIN: u8 = 2;
+
+const NO_HEARTBEAT_S: u16 = u16::MAX;
+const FREQUENT_HEARTBEAT_S: u16 = 100;
 
 /// Milliseconds in each period of 30 s, with a linear model whose answer stays the same.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +29,6 @@ pub struct Costs {
     pub awake_ms: f64,
     /// How often the oscillator starts in that period. Its 16,384 cycles are not in `awake_ms`.
     pub wake_ups: f64,
-    /// In the order of [`Sensor::ALL`].
     pub sensors: [SensorCosts; 3],
     /// The modelled radio's, for a heartbeat and its acknowledgement.
     pub radio_ms_per_packet: f64,
@@ -30,6 +36,7 @@ pub struct Costs {
 
 #[derive(Clone, Copy, Debug)]
 pub struct SensorCosts {
+    pub sensor: Sensor,
     /// What the sensor adds to the chip's time awake.
     pub awake_ms: f64,
     pub powered_ms: f64,
@@ -37,44 +44,65 @@ pub struct SensorCosts {
 
 impl Costs {
     pub fn of(image: &Image) -> Self {
-        let per_sample = |time: Duration| time.as_secs_f64() * 1_000.0 / f64::from(SAMPLES);
-        let awake_ms = |meter: &Meter| per_sample(meter.running() + meter.idle());
-        let pin = id::DIGITAL + 2;
-        let (bare, _) = measure(image, pin, u16::MAX);
-        let sensor = |sensor: Sensor| {
-            let (meter, _) = measure(image, sensor.channel(), u16::MAX);
-            SensorCosts {
-                awake_ms: awake_ms(&meter) - awake_ms(&bare),
-                powered_ms: per_sample(meter.powered(sensor)),
-            }
-        };
-        let (talkative, packets) = measure(image, pin, 100);
+        let pin_channel = id::DIGITAL + DIGITAL_PIN;
+        let silent = Trial::run(image, pin_channel, NO_HEARTBEAT_S);
+        let talkative = Trial::run(image, pin_channel, FREQUENT_HEARTBEAT_S);
+        let radio_ms = to_ms(talkative.meter.radio_awake());
         Self {
-            awake_ms: awake_ms(&bare),
-            wake_ups: bare.wake_ups as f64 / f64::from(SAMPLES),
-            sensors: Sensor::ALL.map(sensor),
-            radio_ms_per_packet: talkative.radio_awake().as_secs_f64() * 1_000.0 / packets as f64,
+            awake_ms: silent.awake_ms_per_sample(),
+            wake_ups: per_sample(silent.meter.wake_ups as f64),
+            sensors: Sensor::ALL.map(|sensor| SensorCosts::of(image, sensor, &silent)),
+            radio_ms_per_packet: radio_ms / talkative.packets as f64,
         }
     }
 }
 
-/// The meter over [`SAMPLES`] periods, and the packets in them.
-fn measure(image: &Image, channel: u8, heartbeat_s: u16) -> (Meter, usize) {
-    let period_ms = PERIOD.as_millis() as u32;
-    let settings = Settings {
-        period_ms,
-        heartbeat_s,
-        digital_pins: 1 << 2,
-        ..Session::SETTINGS
-    };
-    let mut session = Session::start(image, settings);
-    assert_eq!(
-        session.upload(&models::threshold(channel, 100)),
-        Outcome::Running
-    );
-    session.move_to_radio(XbeePair::new(Mode::Escaped, 0.0));
-    session.listen(SETTLED_AFTER);
-    session.board.take_meter();
-    let packets = session.listen(SAMPLES * PERIOD).len();
-    (session.board.take_meter(), packets)
+impl SensorCosts {
+    fn of(image: &Image, sensor: Sensor, baseline: &Trial) -> Self {
+        let trial = Trial::run(image, sensor.channel(), NO_HEARTBEAT_S);
+        Self {
+            sensor,
+            awake_ms: trial.awake_ms_per_sample() - baseline.awake_ms_per_sample(),
+            powered_ms: per_sample(to_ms(trial.meter.powered(sensor))),
+        }
+    }
+}
+
+/// [`SAMPLES`] periods of a sleeping node whose model reads one channel.
+struct Trial {
+    meter: Meter,
+    packets: usize,
+}
+
+impl Trial {
+    fn run(image: &Image, channel: u8, heartbeat_s: u16) -> Self {
+        let settings = Settings {
+            period_ms: PERIOD.as_millis() as u32,
+            heartbeat_s,
+            digital_pins: 1 << DIGITAL_PIN,
+            ..Session::SETTINGS
+        };
+        let mut session = Session::start(image, settings);
+        let program = models::threshold(channel, 100);
+        assert_eq!(session.upload(&program), Outcome::Running);
+        session.move_to_radio(XbeePair::new(Mode::Escaped, 0.0));
+        session.listen(SETTLING_TIME);
+
+        session.board.take_meter();
+        let packets = session.listen(SAMPLES * PERIOD).len();
+        let meter = session.board.take_meter();
+        Self { meter, packets }
+    }
+
+    fn awake_ms_per_sample(&self) -> f64 {
+        per_sample(to_ms(self.meter.awake()))
+    }
+}
+
+fn to_ms(time: Duration) -> f64 {
+    time.as_secs_f64() * 1_000.0
+}
+
+fn per_sample(total: f64) -> f64 {
+    total / f64::from(SAMPLES)
 }

@@ -1,19 +1,17 @@
 //! The EEPROM, whose writes take time and can be cut short.
 
-use crate::chip::EECR;
+use crate::registers::{DataMemory, EEAR, EECR, EEDR, read_word};
 use crate::time::{Ticks, US};
 
-pub const BYTES: usize = 1_024;
-
+const SIZE: usize = 1_024;
 const WRITE_TIME: Ticks = 3_400 * US;
 
-const EEDR: usize = EECR + 1;
-const EEAR: usize = EECR + 2;
-
 // The bits of EECR.
-const READ: u8 = 1;
-const WRITE: u8 = 2;
-const ALLOW_WRITE: u8 = 4;
+const READ: u8 = 0x01;
+const WRITE: u8 = 0x02;
+const ALLOW_WRITE: u8 = 0x04;
+
+pub type EepromBytes = [u8; SIZE];
 
 struct Write {
     address: usize,
@@ -22,50 +20,57 @@ struct Write {
 }
 
 pub struct Eeprom {
-    pub bytes: [u8; BYTES],
-    /// How many have been begun.
-    pub writes: u64,
+    pub bytes: EepromBytes,
+    pub writes_begun: u64,
     under_way: Option<Write>,
 }
 
 impl Eeprom {
     pub const BLANK: Self = Self {
-        bytes: [0xFF; BYTES],
-        writes: 0,
+        bytes: [0xFF; SIZE],
+        writes_begun: 0,
         under_way: None,
     };
 
-    /// Does what the registers in `data` ask for.
-    pub fn serve(&mut self, data: &mut [u8], now: Ticks) {
-        if data[EECR] == 0 && self.under_way.is_none() {
-            return;
-        }
-        if let Some(write) = self.under_way.take_if(|write| now >= write.ends) {
-            self.bytes[write.address] = write.byte;
-            data[EECR] = 0;
-        }
-        let address = usize::from(u16::from_le_bytes([data[EEAR], data[EEAR + 1]])) % BYTES;
-        if self.under_way.is_some() {
-            data[EECR] = WRITE;
-        } else if data[EECR] == ALLOW_WRITE | WRITE {
-            self.under_way = Some(Write {
-                address,
-                byte: data[EEDR],
-                ends: now + WRITE_TIME,
-            });
-            self.writes += 1;
-        } else {
-            if data[EECR] & READ != 0 {
-                data[EEDR] = self.bytes[address];
+    /// Does what its registers ask for.
+    pub fn update(&mut self, memory: &mut DataMemory, now: Ticks) {
+        match &self.under_way {
+            Some(write) if now < write.ends => memory[EECR] = WRITE,
+            Some(write) => {
+                self.bytes[write.address] = write.byte;
+                self.under_way = None;
+                memory[EECR] = 0;
             }
-            data[EECR] &= ALLOW_WRITE;
+            None if memory[EECR] != 0 => self.take_request(memory, now),
+            None => {}
         }
     }
 
-    /// A cell that loses power while it is written ends up erased, or with only some of its bits cleared.
+    fn take_request(&mut self, memory: &mut DataMemory, now: Ticks) {
+        let address = usize::from(read_word(memory, EEAR)) % SIZE;
+        if memory[EECR] == ALLOW_WRITE | WRITE {
+            self.writes_begun += 1;
+            self.under_way = Some(Write {
+                address,
+                byte: memory[EEDR],
+                ends: now + WRITE_TIME,
+            });
+            return;
+        }
+
+        if memory[EECR] & READ != 0 {
+            memory[EEDR] = self.bytes[address];
+        }
+        // A read is over at once, and a write that was not allowed is ignored.
+        memory[EECR] &= ALLOW_WRITE;
+    }
+
+    /// A cell that loses power while it is written ends up erased, or with only some of its bits
+    /// cleared.
     pub fn cut_power(&mut self) {
         if let Some(write) = self.under_way.take() {
-            self.bytes[write.address] = write.byte | fastrand::Rng::with_seed(self.writes).u8(..);
+            let still_erased = fastrand::Rng::with_seed(self.writes_begun).u8(..);
+            self.bytes[write.address] = write.byte | still_erased;
         }
     }
 }

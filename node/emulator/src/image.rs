@@ -5,12 +5,14 @@ use std::path::Path;
 use object::read::elf::{ElfFile32, ProgramHeader};
 use object::{Architecture, LittleEndian, Object, ObjectSymbol};
 
-use crate::Error;
+use crate::error::Error;
+use crate::registers::RAM_START;
 
 const FLASH_BYTES: usize = 32 * 1_024;
+const ERASED: u8 = 0xFF;
 
-/// Where RAM begins among the linker's addresses.
-const RAM_START: usize = 0x80_0100;
+/// The linker puts data memory at 0x80_0000, after the flash.
+const LINKED_RAM_START: usize = 0x80_0000 + RAM_START;
 
 /// Boot loaders take the last 2 KB at most.
 const LOADER_START: usize = FLASH_BYTES - 2_048;
@@ -27,57 +29,73 @@ pub struct Image {
 }
 
 impl Image {
+    /// The most flash that an image may take, of the chip's 32 KB.
+    pub const FLASH_BUDGET: usize = 28 * 1_024;
+
+    /// The most that its statics and its stack may take together, of the chip's 2 KB.
+    pub const RAM_BUDGET: usize = 1_792;
+
     pub fn load(path: &Path) -> Result<Self, Error> {
-        Self::parse(&read(path)?).ok_or_else(|| Error::NotFirmware(path.into()))
+        let bytes = read(path)?;
+        Self::from_elf(&bytes).ok_or_else(|| Error::NotFirmware { path: path.into() })
     }
 
     /// Adds an Arduino's boot loader, through which avrdude can write another image.
     pub fn with_loader(mut self, path: &Path) -> Result<Self, Error> {
-        self.add_loader(&String::from_utf8_lossy(&read(path)?))
-            .ok_or_else(|| Error::NotLoader(path.into()))?;
-        Ok(self)
+        let bytes = read(path)?;
+        match self.add_loader(&String::from_utf8_lossy(&bytes)) {
+            Some(()) => Ok(self),
+            None => Err(Error::NotLoader { path: path.into() }),
+        }
     }
 
-    fn parse(bytes: &[u8]) -> Option<Self> {
+    fn from_elf(bytes: &[u8]) -> Option<Self> {
         let elf = ElfFile32::<LittleEndian>::parse(bytes).ok()?;
-        let symbol = |name| elf.symbol_by_name(name).map(|symbol| symbol.address());
-        let mhz = symbol("TACIT_MHZ")
-            .filter(|mhz| elf.architecture() == Architecture::Avr && [8, 16].contains(mhz))?;
-        let (mut flash, mut flash_bytes) = (vec![0xFF; FLASH_BYTES], 0);
+        // `scripts/firmware` gives the clock to the linker, as a symbol's address.
+        let mhz = elf.symbol_by_name("TACIT_MHZ")?.address();
+        if elf.architecture() != Architecture::Avr || !matches!(mhz, 8 | 16) {
+            return None;
+        }
+        let end_of_statics = elf.symbol_by_name("_end")?.address() as usize;
+
+        let mut image = Self {
+            mhz: mhz as u32,
+            flash_bytes: 0,
+            static_bytes: end_of_statics.checked_sub(LINKED_RAM_START)?,
+            flash: vec![ERASED; FLASH_BYTES],
+            entry: 0,
+        };
         for segment in elf.elf_program_headers() {
-            let (start, data) = (
-                segment.p_paddr(LittleEndian) as usize,
-                segment.data(LittleEndian, bytes).ok()?,
-            );
-            if start < RAM_START {
-                flash
-                    .get_mut(start..start + data.len())?
-                    .copy_from_slice(data);
-                flash_bytes = flash_bytes.max(start + data.len());
+            let start = segment.p_paddr(LittleEndian) as usize;
+            let data = segment.data(LittleEndian, bytes).ok()?;
+            if start < LINKED_RAM_START {
+                image.write(start, data)?;
+                image.flash_bytes = image.flash_bytes.max(start + data.len());
             }
         }
-        let static_bytes = (symbol("_end")? as usize).checked_sub(RAM_START)?;
-        Some(Self {
-            mhz: mhz as u32,
-            flash_bytes,
-            static_bytes,
-            flash,
-            entry: 0,
-        })
+        Some(image)
     }
 
     fn add_loader(&mut self, hex: &str) -> Option<()> {
         let mut entry = None;
         for record in ihex::Reader::new(hex) {
-            if let ihex::Record::Data { offset, value } = record.ok()? {
-                let start = Some(usize::from(offset)).filter(|&start| start >= LOADER_START)?;
-                self.flash
-                    .get_mut(start..start + value.len())?
-                    .copy_from_slice(&value);
-                entry.get_or_insert(offset);
+            let ihex::Record::Data { offset, value } = record.ok()? else {
+                continue;
+            };
+            if usize::from(offset) < LOADER_START {
+                return None;
             }
+            self.write(offset.into(), &value)?;
+            entry.get_or_insert(offset);
         }
         self.entry = entry?.into();
+        Some(())
+    }
+
+    /// `None` if `data` runs past the end of the flash.
+    fn write(&mut self, start: usize, data: &[u8]) -> Option<()> {
+        let destination = self.flash.get_mut(start..start + data.len())?;
+        destination.copy_from_slice(data);
         Some(())
     }
 }

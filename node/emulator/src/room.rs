@@ -3,6 +3,9 @@
 use clap::ValueEnum;
 use tacit_sensors::id;
 
+/// The digital pin that has a motion sensor.
+const PIR_PIN: u8 = 2;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Sensor {
     Ds18b20,
@@ -13,15 +16,28 @@ pub enum Sensor {
 impl Sensor {
     pub const ALL: [Self; 3] = [Self::Ds18b20, Self::Dht22, Self::Bh1750];
 
+    /// As its maker writes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ds18b20 => "DS18B20",
+            Self::Dht22 => "DHT22",
+            Self::Bh1750 => "BH1750",
+        }
+    }
+
     /// The id of its first channel.
     pub fn channel(self) -> u8 {
-        [id::TEMPERATURE, id::HUMIDITY, id::LIGHT][self as usize]
+        match self {
+            Self::Ds18b20 => id::TEMPERATURE,
+            Self::Dht22 => id::HUMIDITY,
+            Self::Bh1750 => id::LIGHT,
+        }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Health {
-    Sound,
+    Working,
     /// Gone, with its pull-up resistors.
     Unplugged,
     /// Its data line touches ground.
@@ -48,27 +64,41 @@ impl Room {
         lux: 15.0,
         analog: [0; 8],
         digital: 0,
-        health: [Health::Sound; 3],
+        health: [Health::Working; 3],
     };
 
-    /// Someone brings light, warmth and breath, and trips a PIR on pin 2.
+    /// Someone brings light, warmth and breath, and trips the motion sensor.
+    pub const OCCUPIED: Self = Self {
+        celsius: 22.0,
+        humidity_percent: 43.5,
+        lux: 440.0,
+        digital: 1 << PIR_PIN,
+        ..Self::EMPTY
+    };
+
+    /// Changes only what a person would.
     pub fn set_occupied(&mut self, is_occupied: bool) {
-        let Self {
-            celsius,
-            humidity_percent,
-            lux,
-            ..
-        } = Self::EMPTY;
-        (self.celsius, self.humidity_percent, self.lux) = if is_occupied {
-            (22.0, 43.5, 440.0)
+        let typical = if is_occupied {
+            Self::OCCUPIED
         } else {
-            (celsius, humidity_percent, lux)
+            Self::EMPTY
         };
-        self.set_digital(2, is_occupied);
+        self.celsius = typical.celsius;
+        self.humidity_percent = typical.humidity_percent;
+        self.lux = typical.lux;
+        self.set_digital(PIR_PIN, is_occupied);
     }
 
-    pub fn set_digital(&mut self, pin: u8, high: bool) {
-        self.digital = self.digital & !(1 << pin) | u16::from(high) << pin;
+    pub fn set_digital(&mut self, pin: u8, is_high: bool) {
+        if is_high {
+            self.digital |= 1 << pin;
+        } else {
+            self.digital &= !(1 << pin);
+        }
+    }
+
+    pub fn health_of(&self, sensor: Sensor) -> Health {
+        self.health[sensor as usize]
     }
 
     pub fn set_health(&mut self, sensor: Sensor, health: Health) {

@@ -15,14 +15,26 @@ use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Column, Dataset, Encoding, Target};
 use tacit_sensors::{atmega, id};
 
-use crate::{Image, Session, XbeePair, models};
+use crate::models::{self, Example};
+use crate::{Image, Session, XbeePair};
 
 const PERIOD: Duration = Duration::from_secs(20);
 const ROWS: usize = 90;
+const CLASSES: u8 = 3;
+const ROWS_PER_RUN: usize = 10;
+
+/// It uses every part of the settling code.
+const RULE: Rule = Rule {
+    patience: 4,
+    threshold: 512,
+    cooling: 3,
+    weights: [64; 8],
+};
 
 /// The deepest that the stack gets, with the deepest interrupt on top.
 ///
 /// # Panics
+///
 /// If the firmware fails any part of it.
 pub fn peak_stack_bytes(image: &Image) -> usize {
     let settings = Settings {
@@ -32,76 +44,89 @@ pub fn peak_stack_bytes(image: &Image) -> usize {
         ..Session::SETTINGS
     };
     let mut session = Session::start(image, settings);
-    let dataset = dataset(&session.channels()[..2]);
-    let mut programs = vec![
-        [
-            &ProgramKind::Shewhart.header()[..],
-            &shewhart::entry(id::LIGHT, 5),
-        ]
-        .concat(),
-    ];
-    if session.status().limits.schemes & ProgramKind::Clusters.bit() == 0 {
-        programs.extend(classifiers(&dataset));
+    let dataset = overlapping_classes(&session.channels()[..2]);
+    let runs_clusters = session.status().limits.schemes & ProgramKind::Clusters.bit() != 0;
+    let programs = if runs_clusters {
+        clusterings(&dataset)
     } else {
-        programs.extend(clusterings(&dataset));
-    }
+        classifiers(&dataset)
+    };
+
+    exercise(&mut session, &shewhart_program(), &dataset);
     for program in &programs {
         exercise(&mut session, program, &dataset);
     }
+
     session.move_to_radio(XbeePair::new(Mode::Escaped, 0.0));
-    session.channels();
-    // A position past the last is answered from a deeper frame.
-    session.ask(&Describe { position: u8::MAX }, |reply| {
-        matches!(reply, Uplink::Status(_)).then_some(())
-    });
-    session.send(&Blink {});
-    exercise(&mut session, &programs[1], &dataset);
+    send_rare_commands(&mut session);
+    exercise(&mut session, &programs[0], &dataset);
+
     session.board.peak_stack_bytes()
 }
 
+/// Runs `program` on the sensors, under audit, on fed readings, and after a reset.
 fn exercise(session: &mut Session, program: &[u8], dataset: &Dataset) {
     let settings = session.settings;
     assert_eq!(session.upload(program), Outcome::Running);
     session.listen(2 * PERIOD);
+
     session.configure(Settings {
         audit: true,
         ..settings
     });
     session.listen(2 * PERIOD);
+
     session.configure(Settings {
         fed: true,
         ..settings
     });
     session.probe(&readings(dataset, 0));
-    (0..ROWS).for_each(|row| session.feed(row as u16, &readings(dataset, row)));
+    for row in 0..ROWS {
+        session.feed(row as u16, &readings(dataset, row));
+    }
+
     session.board.press_reset();
     session.configure(settings);
 }
 
-/// Three classes that overlap a little.
-fn dataset(channels: &[Channel]) -> Dataset {
-    let mut dice = fastrand::Rng::with_seed(1);
-    let labels: Vec<u8> = (0..ROWS).map(|row| (row / 10 % 3) as u8).collect();
-    let column = |channel: &Channel| Column {
-        node: String::new(),
-        name: channel.name.to_string(),
-        unit: channel.unit.to_string(),
-        encoding: Encoding::new(channel.id, channel.scale),
-        values: labels
-            .iter()
-            .map(|&label| 20.0 + 4.0 * f64::from(label) + 5.0 * dice.f64())
-            .collect(),
-    };
+fn send_rare_commands(session: &mut Session) {
+    session.channels();
+    // A position past the last is answered from a deeper frame.
+    session.ask(&Describe { position: u8::MAX }, |reply| match reply {
+        Uplink::Status(_) => Some(()),
+        _ => None,
+    });
+    session.send(&Blink {});
+}
+
+fn class_of(row: usize) -> u8 {
+    (row / ROWS_PER_RUN) as u8 % CLASSES
+}
+
+fn overlapping_classes(channels: &[Channel]) -> Dataset {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut columns = Vec::new();
+    for channel in channels {
+        // The classes lie 4 apart, and each is 5 wide.
+        let values = (0..ROWS).map(|row| 20.0 + 4.0 * f64::from(class_of(row)) + 5.0 * rng.f64());
+        columns.push(Column {
+            node: String::new(),
+            name: channel.name.to_string(),
+            unit: channel.unit.to_string(),
+            encoding: Encoding::new(channel.id, channel.scale),
+            values: values.collect(),
+        });
+    }
+
     let period = Length::from(PERIOD);
+    let start = LabTime(0);
     Dataset {
-        times: (0..ROWS as i64)
-            .map(|row| LabTime(0) + row * period)
-            .collect(),
-        columns: channels.iter().map(column).collect(),
+        times: (0..ROWS as i64).map(|row| start + row * period).collect(),
+        columns,
         target: Target {
-            labels: labels.iter().copied().map(Label).map(Some).collect(),
+            labels: (0..ROWS).map(|row| Some(Label(class_of(row)))).collect(),
             proposed: vec![false; ROWS],
-            classes: ["0", "1", "2"].map(String::from).into(),
+            classes: (0..CLASSES).map(|class| class.to_string()).collect(),
         },
         period,
         time_zone: jiff::tz::TimeZone::UTC,
@@ -116,8 +141,16 @@ fn readings(dataset: &Dataset, row: usize) -> Vec<i16> {
         .collect()
 }
 
+fn shewhart_program() -> Vec<u8> {
+    let mut program = ProgramKind::Shewhart.header().to_vec();
+    program.extend(shewhart::entry(id::LIGHT, 5));
+    program
+}
+
 /// Every kind for two classes and for three, with remembered features and a rule.
 fn classifiers(dataset: &Dataset) -> Vec<Vec<u8>> {
+    let columns = dataset.columns.iter();
+    let ids: Vec<u8> = columns.map(|column| column.encoding.id).collect();
     let traces = [Form::Trend, Form::Jitter].map(|form| Trace {
         source: 0,
         form,
@@ -125,63 +158,50 @@ fn classifiers(dataset: &Dataset) -> Vec<Vec<u8>> {
         gain: 2,
         pivot: 0,
     });
-    let rule = Rule {
-        patience: 4,
-        threshold: 512,
-        cooling: 3,
-        weights: [64; 8],
-    };
-    let ids: Vec<u8> = dataset
-        .columns
-        .iter()
-        .map(|column| column.encoding.id)
-        .collect();
-    let program = |(kind, classes): (Kind, u8)| {
-        let example = |(row, label): (usize, &Label)| {
-            // Features of very different sizes take the kernels' longest paths.
-            let remembered = vec![row as i16 % 7, row as i16 % 5 * 4_000];
-            (
-                [readings(dataset, row), remembered].concat(),
-                label.0 % classes,
-            )
-        };
-        let examples: Vec<_> = dataset
-            .target
-            .labels
-            .iter()
-            .flatten()
-            .enumerate()
-            .map(example)
-            .collect();
-        models::train(kind, &ids, &traces, &rule, &examples)
-    };
-    Kind::ON_NODE
-        .into_iter()
-        .flat_map(|kind| [(kind, 2), (kind, 3)])
-        .map(program)
-        .collect()
+
+    let mut programs = Vec::new();
+    for kind in Kind::ON_NODE {
+        for classes in [2, CLASSES] {
+            let examples: Vec<_> = (0..ROWS)
+                .map(|row| example(dataset, row, classes))
+                .collect();
+            programs.push(models::train(kind, &ids, &traces, &RULE, &examples));
+        }
+    }
+    programs
+}
+
+fn example(dataset: &Dataset, row: usize, classes: u8) -> Example {
+    let mut features = readings(dataset, row);
+    // These stand for the traces. Features of very different sizes take the kernels' longest paths.
+    features.push(row as i16 % 7);
+    features.push(row as i16 % 5 * 4_000);
+    Example {
+        features,
+        label: Label(class_of(row) % classes),
+    }
 }
 
 fn clusterings(dataset: &Dataset) -> Vec<Vec<u8>> {
-    let program = |&method| {
-        let forgetting = if method == Method::Summary {
-            Forgetting::HalfLife(40 * dataset.period)
-        } else {
-            Forgetting::Off
-        };
-        let drift_after = 10 * dataset.period;
-        let config = Config {
-            k: 3,
-            method,
-            forgetting,
-            window: 24,
-            evict: 8,
-            drift_after,
-            ..Config::default()
-        };
-        let model = Clustering::of(dataset, &config)
-            .and_then(|found| found.saved_model(BoardSpec::ATMEGA328P));
-        model.expect("a small clustering").program
+    let methods = Method::ALL.iter();
+    methods.map(|&method| clustering(dataset, method)).collect()
+}
+
+fn clustering(dataset: &Dataset, method: Method) -> Vec<u8> {
+    let forgetting = match method {
+        Method::Summary => Forgetting::HalfLife(40 * dataset.period),
+        _ => Forgetting::Off,
     };
-    Method::ALL.iter().map(program).collect()
+    let config = Config {
+        k: CLASSES.into(),
+        method,
+        forgetting,
+        window: 24,
+        evict: 8,
+        drift_after: 10 * dataset.period,
+        ..Config::default()
+    };
+    let clustering = Clustering::of(dataset, &config).expect("the rows can be clustered");
+    let model = clustering.saved_model(BoardSpec::ATMEGA328P);
+    model.expect("a small clustering fits").program
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use tacit_protocol::xbee::{Address, BROADCAST, COORDINATOR, Deframer, Frame, Mode};
 
-use crate::time::{MS, NEVER, Ticks};
+use crate::time::{MS, SECOND, Ticks};
 
 /// The slower, PRO version's.
 const WAKE_TIME: Ticks = 6 * MS;
@@ -13,41 +13,53 @@ const POLL_INTERVAL: Ticks = 100 * MS;
 /// A parent that has more says so, and the child polls again at once.
 const QUICK_POLL_INTERVAL: Ticks = 10 * MS;
 
-/// How long a parent keeps a packet for its child, and how many it has room for.
-const HOLD_TIME: Ticks = 30_000 * MS;
-const HELD_PACKETS: usize = 4;
+// How long a parent keeps a packet for its child, and how many it has room for.
+const HOLD_TIME: Ticks = 30 * SECOND;
+const MAX_HELD: usize = 4;
 
 const COORDINATOR_ADDRESS: Address = [0x00, 0x13, 0xA2, 0x00, 0x41, 0x00, 0x00, 0x01];
-const NETWORK_ADDRESS: u16 = 0x7D84;
-const ACKNOWLEDGED: u8 = 1;
+const COORDINATOR_NETWORK_ADDRESS: u16 = 0;
+const BOARD_NETWORK_ADDRESS: u16 = 0x7D84;
+
+/// A frame with this id asks for no report of its delivery.
+const NO_REPORT: u8 = 0;
+
+/// Among the options of a received packet.
+const ACKNOWLEDGED: u8 = 0x01;
+
+/// The value of the setting `EE`.
+const ENCRYPTION_ON: u8 = 1;
 
 // Statuses of a command's response and of a delivery.
-const INVALID_COMMAND: u8 = 2;
+const SUCCESS: u8 = 0x00;
+const INVALID_COMMAND: u8 = 0x02;
 const NOT_ACKNOWLEDGED: u8 = 0x21;
 const ADDRESS_NOT_FOUND: u8 = 0x24;
 const NO_BUFFER: u8 = 0x32;
 
-struct Held {
-    id: u8,
+/// What the coordinator keeps until the board's radio polls.
+struct HeldPacket {
+    frame_id: u8,
     payload: Vec<u8>,
     expires: Ticks,
 }
 
+/// The board's radio, while its sleep pin is low.
+#[derive(Clone, Copy)]
+struct Awake {
+    takes_bytes_from: Ticks,
+    next_poll: Ticks,
+}
+
 pub struct XbeePair {
-    /// The share of packets that never arrive, either way.
-    pub loss: f64,
-    /// The coordinator's `EE`.
-    pub encrypts: bool,
-    /// Packets that the board sent, and packets lost in either direction.
-    pub sent: u64,
-    pub lost: u64,
     mode: Mode,
-    dice: fastrand::Rng,
+    loss: f64,
+    rng: fastrand::Rng,
+    packets_lost: u64,
     from_board: Deframer,
     from_console: Deframer,
-    held: VecDeque<Held>,
-    /// When the board's radio takes bytes, and when it next polls. `None` while it sleeps.
-    awake: Option<(Ticks, Ticks)>,
+    held: VecDeque<HeldPacket>,
+    awake: Option<Awake>,
     pub(crate) to_console: Vec<u8>,
 }
 
@@ -55,14 +67,13 @@ impl XbeePair {
     /// The board's radio. Its address holds every byte that is escaped.
     pub const ADDRESS: Address = [0x00, 0x13, 0xA2, 0x00, 0x40, 0x7E, 0x7D, 0x11];
 
+    /// `loss` is the share of packets that never arrive, either way.
     pub fn new(mode: Mode, loss: f64) -> Self {
         Self {
-            loss,
-            encrypts: true,
-            sent: 0,
-            lost: 0,
             mode,
-            dice: fastrand::Rng::with_seed(1),
+            loss,
+            rng: fastrand::Rng::with_seed(1),
+            packets_lost: 0,
             from_board: Deframer::new(),
             from_console: Deframer::new(),
             held: VecDeque::new(),
@@ -75,129 +86,157 @@ impl XbeePair {
         self.mode
     }
 
+    /// In both directions.
+    pub fn packets_lost(&self) -> u64 {
+        self.packets_lost
+    }
+
     pub(crate) fn hear_board(&mut self, byte: u8, now: Ticks) {
-        if self.awake.is_some_and(|(ready, _)| now >= ready)
-            && let Some(data) = self.from_board.push(self.mode, byte).map(<[u8]>::to_vec)
-            && let Some(Frame::Transmit {
-                to: COORDINATOR,
-                payload,
-                ..
-            }) = Frame::parse(&data)
-        {
-            self.sent += 1;
-            if self.arrives() {
-                let (from, network_address) = (Self::ADDRESS, NETWORK_ADDRESS);
-                self.tell_console(Frame::Receive {
-                    from,
-                    network_address,
-                    options: ACKNOWLEDGED,
-                    payload,
-                });
+        let is_ready = self
+            .awake
+            .is_some_and(|awake| now >= awake.takes_bytes_from);
+        if is_ready && let Some(data) = self.from_board.push(self.mode, byte) {
+            let data = data.to_vec();
+            self.obey_board(&data);
+        }
+    }
+
+    pub(crate) fn hear_console(&mut self, bytes: &[u8], now: Ticks) {
+        for &byte in bytes {
+            if let Some(data) = self.from_console.push(self.mode, byte) {
+                let data = data.to_vec();
+                self.obey_console(&data, now);
             }
         }
     }
 
-    pub(crate) fn hear_console(&mut self, byte: u8, now: Ticks) {
-        let Some(data) = self.from_console.push(self.mode, byte).map(<[u8]>::to_vec) else {
-            return;
-        };
-        match Frame::parse(&data) {
-            Some(Frame::Command { id, name, .. }) => {
-                let (status, value): (u8, &[u8]) = match &name {
-                    b"AP" => (0, &[self.mode as u8]),
-                    b"EE" => (0, &[self.encrypts.into()]),
-                    _ => (INVALID_COMMAND, &[]),
-                };
-                self.tell_console(Frame::Response {
-                    id,
-                    name,
-                    status,
-                    value,
-                });
-            }
-            Some(Frame::Transmit {
-                id,
-                to: Self::ADDRESS | BROADCAST,
+    pub(crate) fn sleep(&mut self) {
+        self.awake = None;
+    }
+
+    /// Wakes the board's radio if it sleeps, and polls if it is time. Gives the next poll's time.
+    pub(crate) fn stay_awake(&mut self, now: Ticks, to_board: &mut VecDeque<u8>) -> Ticks {
+        let mut awake = self.awake.unwrap_or(Awake {
+            takes_bytes_from: now + WAKE_TIME,
+            next_poll: now + WAKE_TIME,
+        });
+        if now >= awake.next_poll {
+            self.poll(now, to_board);
+            let interval = if self.held.is_empty() {
+                POLL_INTERVAL
+            } else {
+                QUICK_POLL_INTERVAL
+            };
+            awake.next_poll = now + interval;
+        }
+        self.awake = Some(awake);
+        awake.next_poll
+    }
+
+    fn obey_board(&mut self, data: &[u8]) {
+        if let Some(Frame::Transmit { to, payload, .. }) = Frame::parse(data)
+            && to == COORDINATOR
+            && self.packet_gets_through()
+        {
+            self.tell_console(Frame::Receive {
+                from: Self::ADDRESS,
+                network_address: BOARD_NETWORK_ADDRESS,
+                options: ACKNOWLEDGED,
                 payload,
-                ..
-            }) => {
-                self.drop_expired(now);
-                if self.held.len() < HELD_PACKETS {
-                    self.held.push_back(Held {
-                        id,
-                        payload: payload.to_vec(),
-                        expires: now + HOLD_TIME,
-                    });
-                } else {
-                    self.report(id, NO_BUFFER);
-                }
-            }
-            Some(Frame::Transmit { id, .. }) => self.report(id, ADDRESS_NOT_FOUND),
+            });
+        }
+    }
+
+    fn obey_console(&mut self, data: &[u8], now: Ticks) {
+        match Frame::parse(data) {
+            Some(Frame::Command { id, name, .. }) => self.answer_command(id, name),
+            Some(Frame::Transmit {
+                id, to, payload, ..
+            }) => match to {
+                Self::ADDRESS | BROADCAST => self.hold(id, payload, now),
+                _ => self.report_delivery(id, ADDRESS_NOT_FOUND),
+            },
             _ => {}
         }
     }
 
-    /// Follows the sleep pin, polls if it is time, and tells when to be called again.
-    pub(crate) fn update(
-        &mut self,
-        is_woken: bool,
-        now: Ticks,
-        to_board: &mut VecDeque<u8>,
-    ) -> Ticks {
-        if !is_woken {
-            self.awake = None;
-            return NEVER;
+    fn answer_command(&mut self, id: u8, name: [u8; 2]) {
+        let setting = match &name {
+            b"AP" => Some(self.mode as u8),
+            b"EE" => Some(ENCRYPTION_ON),
+            _ => None,
+        };
+        let status = match setting {
+            Some(_) => SUCCESS,
+            None => INVALID_COMMAND,
+        };
+        self.tell_console(Frame::Response {
+            id,
+            name,
+            status,
+            value: setting.as_slice(),
+        });
+    }
+
+    fn hold(&mut self, frame_id: u8, payload: &[u8], now: Ticks) {
+        self.drop_expired(now);
+        if self.held.len() >= MAX_HELD {
+            self.report_delivery(frame_id, NO_BUFFER);
+            return;
         }
-        let (ready, mut poll) = self.awake.unwrap_or((now + WAKE_TIME, now + WAKE_TIME));
-        if now >= poll {
-            self.drop_expired(now);
-            if let Some(Held { id, payload, .. }) = self.held.pop_front() {
-                let arrives = self.arrives();
-                self.report(id, if arrives { 0 } else { NOT_ACKNOWLEDGED });
-                if arrives {
-                    let (from, payload) = (COORDINATOR_ADDRESS, &payload);
-                    Frame::Receive {
-                        from,
-                        network_address: 0,
-                        options: ACKNOWLEDGED,
-                        payload,
-                    }
-                    .write(self.mode, |byte| to_board.push_back(byte));
-                }
-            }
-            poll = now
-                + if self.held.is_empty() {
-                    POLL_INTERVAL
-                } else {
-                    QUICK_POLL_INTERVAL
-                };
+        self.held.push_back(HeldPacket {
+            frame_id,
+            payload: payload.to_vec(),
+            expires: now + HOLD_TIME,
+        });
+    }
+
+    fn poll(&mut self, now: Ticks, to_board: &mut VecDeque<u8>) {
+        self.drop_expired(now);
+        let Some(packet) = self.held.pop_front() else {
+            return;
+        };
+        if !self.packet_gets_through() {
+            self.report_delivery(packet.frame_id, NOT_ACKNOWLEDGED);
+            return;
         }
-        self.awake = Some((ready, poll));
-        poll
+
+        self.report_delivery(packet.frame_id, SUCCESS);
+        let frame = Frame::Receive {
+            from: COORDINATOR_ADDRESS,
+            network_address: COORDINATOR_NETWORK_ADDRESS,
+            options: ACKNOWLEDGED,
+            payload: &packet.payload,
+        };
+        frame.write(self.mode, |byte| to_board.push_back(byte));
     }
 
     fn drop_expired(&mut self, now: Ticks) {
-        while let Some(held) = self.held.pop_front_if(|held| now >= held.expires) {
-            self.report(held.id, NOT_ACKNOWLEDGED);
+        while let Some(packet) = self.held.pop_front_if(|packet| now >= packet.expires) {
+            self.report_delivery(packet.frame_id, NOT_ACKNOWLEDGED);
         }
     }
 
-    fn arrives(&mut self) -> bool {
-        let is_lost = self.dice.f64() < self.loss;
-        self.lost += u64::from(is_lost);
+    /// Draws one packet's fate.
+    fn packet_gets_through(&mut self) -> bool {
+        let is_lost = self.rng.f64() < self.loss;
+        if is_lost {
+            self.packets_lost += 1;
+        }
         !is_lost
     }
 
-    fn report(&mut self, id: u8, status: u8) {
-        if id != 0 {
-            self.tell_console(Frame::Delivery {
-                id,
-                network_address: NETWORK_ADDRESS,
-                retries: 0,
-                status,
-                discovery: 0,
-            });
+    fn report_delivery(&mut self, frame_id: u8, status: u8) {
+        if frame_id == NO_REPORT {
+            return;
         }
+        self.tell_console(Frame::Delivery {
+            id: frame_id,
+            network_address: BOARD_NETWORK_ADDRESS,
+            retries: 0,
+            status,
+            discovery: 0,
+        });
     }
 
     fn tell_console(&mut self, frame: Frame) {

@@ -1,114 +1,147 @@
 //! A BH1750 at address 0x23, which knows Power On and One Time H-Resolution Mode.
 
-use super::{Model, Moment};
+use super::{Context, Edge, Output, Part, Timing};
+use crate::fault::Fault;
 use crate::time::{NEVER, Ticks, US};
 
 const ADDRESS: u8 = 0x23;
+/// It follows the address, in the first byte of a transfer.
+const READ_BIT: u8 = 0x01;
+
+const POWER_ON: u8 = 0x01;
+const MEASURE_ONCE: u8 = 0x20;
+
+const MEASUREMENT: Timing = Timing(100_000, 120_000, 180_000);
 const COUNTS_PER_LUX: f64 = 1.2;
+
+/// 4.7 µs. The sensor allows less, but this is the standard mode that any I²C device can follow.
+const SHORTEST_CLOCK_LEVEL: Ticks = 47 * US / 10;
+
+// A byte's clock pulses, counted from 1.
+const LAST_DATA_CLOCK: u8 = 8;
+const ACK_CLOCK: u8 = 9;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Phase {
-    /// Waiting for a start condition.
     #[default]
-    Deaf,
-    Address,
-    Opcode,
+    AwaitingStart,
+    AwaitingAddress,
+    AwaitingOpcode,
     Sending,
 }
 
 #[derive(Default)]
 pub struct Bh1750 {
     is_on: bool,
-    measures_until: Option<Ticks>,
+    measurement_ends: Option<Ticks>,
     counts: u16,
+
+    chip_pulls_sda: bool,
+    chip_pulls_scl: bool,
+    last_clock_edge: Option<Ticks>,
+
     phase: Phase,
-    sda_is_pulled: bool,
-    scl_is_pulled: bool,
-    scl_changed: Option<Ticks>,
-    /// Rising clock edges in this byte. The ninth is the acknowledgement's.
+    /// Rising clock edges in this byte.
     clocks: u8,
-    heard: u8,
+    received: u8,
     to_send: u16,
     pulls_sda: bool,
 }
 
 impl Bh1750 {
-    /// Takes a whole byte, and tells whether to acknowledge it.
-    fn take(&mut self, moment: &mut Moment) -> bool {
-        let phase = std::mem::take(&mut self.phase);
-        match (phase, self.heard) {
-            (Phase::Address, header) if header >> 1 == ADDRESS => {
-                self.phase = if header & 1 == 0 {
-                    Phase::Opcode
-                } else {
-                    Phase::Sending
-                };
-                self.to_send = self.counts;
-            }
-            (Phase::Opcode, 0x01) => self.is_on = true,
-            (Phase::Opcode, 0x20) if self.is_on => {
-                self.measures_until = Some(moment.now + moment.paced([100_000, 120_000, 180_000]));
-            }
-            (Phase::Opcode, opcode) => moment
-                .faults
-                .push(format!("the BH1750 got the opcode {opcode:02X}")),
-            _ => return false,
-        }
-        true
-    }
-}
+    /// SDA is read while the clock is high.
+    fn on_clock_rise(&mut self) {
+        self.clocks = self.clocks % ACK_CLOCK + 1;
+        self.received = (self.received << 1) | u8::from(!self.chip_pulls_sda);
 
-impl Model for Bh1750 {
-    fn data_changed(&mut self, is_pulled: bool, _: &mut Moment) {
-        self.sda_is_pulled = is_pulled;
-        if !self.scl_is_pulled && !self.pulls_sda {
-            (self.phase, self.clocks) = (
-                if is_pulled {
-                    Phase::Address
-                } else {
-                    Phase::Deaf
-                },
-                0,
-            );
+        let is_acknowledged = self.chip_pulls_sda || self.pulls_sda;
+        if self.clocks == ACK_CLOCK && !is_acknowledged {
+            self.phase = Phase::AwaitingStart;
         }
     }
 
-    fn clock_changed(&mut self, is_pulled: bool, moment: &mut Moment) {
-        // The sensor allows less, but this is the standard mode that any I²C device can follow.
-        moment.demand(
-            "a level of SCL",
-            self.scl_changed.replace(moment.now),
-            47 * US / 10,
-        );
-        self.scl_is_pulled = is_pulled;
-        if !is_pulled {
-            self.clocks = self.clocks % 9 + 1;
-            self.heard = self.heard << 1 | u8::from(!self.sda_is_pulled);
-            let is_refused = self.clocks == 9 && !self.sda_is_pulled && !self.pulls_sda;
-            if is_refused {
-                self.phase = Phase::Deaf;
-            }
-            return;
-        }
+    /// SDA may change while the clock is low.
+    fn on_clock_fall(&mut self, context: &mut Context) {
         self.pulls_sda = match (self.phase, self.clocks) {
-            (Phase::Sending, 8) => false,
-            (Phase::Sending, _) => {
-                self.to_send = self.to_send.rotate_left(1);
-                self.to_send & 1 == 0
-            }
-            (_, 8) => self.take(moment),
+            // It is the chip's turn to acknowledge.
+            (Phase::Sending, LAST_DATA_CLOCK) => false,
+            (Phase::Sending, _) => !self.next_bit_to_send(),
+            (_, LAST_DATA_CLOCK) => self.take_byte(context),
             _ => false,
         };
     }
 
-    fn output(&mut self, moment: &mut Moment) -> (bool, Ticks) {
-        if self
-            .measures_until
-            .take_if(|end| moment.now >= *end)
-            .is_some()
-        {
-            (self.counts, self.is_on) = ((moment.room.lux * COUNTS_PER_LUX).round() as u16, false);
+    /// Highest first.
+    fn next_bit_to_send(&mut self) -> bool {
+        self.to_send = self.to_send.rotate_left(1);
+        self.to_send & 1 != 0
+    }
+
+    /// Tells whether to acknowledge it.
+    fn take_byte(&mut self, context: &mut Context) -> bool {
+        let phase = self.phase;
+        self.phase = Phase::AwaitingStart;
+        match phase {
+            Phase::AwaitingAddress if self.received >> 1 == ADDRESS => self.begin_transfer(),
+            Phase::AwaitingOpcode => self.obey(self.received, context),
+            _ => return false,
         }
-        (self.pulls_sda, self.measures_until.unwrap_or(NEVER))
+        true
+    }
+
+    fn begin_transfer(&mut self) {
+        if self.received & READ_BIT == 0 {
+            self.phase = Phase::AwaitingOpcode;
+        } else {
+            self.phase = Phase::Sending;
+            self.to_send = self.counts;
+        }
+    }
+
+    fn obey(&mut self, opcode: u8, context: &mut Context) {
+        match opcode {
+            POWER_ON => self.is_on = true,
+            MEASURE_ONCE if self.is_on => {
+                self.measurement_ends = Some(context.now + context.time_of(MEASUREMENT));
+            }
+            _ => context.faults.push(Fault::UnknownBh1750Opcode { opcode }),
+        }
+    }
+}
+
+impl Part for Bh1750 {
+    fn on_data_edge(&mut self, edge: Edge, _: &mut Context) {
+        self.chip_pulls_sda = edge == Edge::PulledLow;
+
+        // An edge on SDA while the clock is high is a start or a stop.
+        if !self.chip_pulls_scl && !self.pulls_sda {
+            self.clocks = 0;
+            self.phase = match edge {
+                Edge::PulledLow => Phase::AwaitingAddress,
+                Edge::Released => Phase::AwaitingStart,
+            };
+        }
+    }
+
+    fn on_clock_edge(&mut self, edge: Edge, context: &mut Context) {
+        context.require_lasted("a level of SCL", self.last_clock_edge, SHORTEST_CLOCK_LEVEL);
+        self.last_clock_edge = Some(context.now);
+        self.chip_pulls_scl = edge == Edge::PulledLow;
+        match edge {
+            Edge::Released => self.on_clock_rise(),
+            Edge::PulledLow => self.on_clock_fall(context),
+        }
+    }
+
+    fn output(&mut self, context: &Context) -> Output {
+        if self.measurement_ends.is_some_and(|end| context.now >= end) {
+            self.measurement_ends = None;
+            self.counts = (context.room.lux * COUNTS_PER_LUX).round() as u16;
+            self.is_on = false;
+        }
+        Output {
+            pulls_low: self.pulls_sda,
+            until: self.measurement_ends.unwrap_or(NEVER),
+        }
     }
 }

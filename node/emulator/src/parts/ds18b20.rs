@@ -5,111 +5,166 @@ use std::ops::Range;
 
 use crc::{CRC_8_MAXIM_DOW, Crc};
 
-use super::{Model, Moment, pulse_at};
-use crate::time::{NEVER, Ticks, US, duration};
+use super::{Context, Edge, Output, Part, Timing};
+use crate::fault::Fault;
+use crate::time::{NEVER, Ticks, US, to_duration};
 
-const AT_POWER_ON: [u8; 8] = [0x50, 0x05, 0x4B, 0x46, 0x7F, 0xFF, 0x0C, 0x10];
+const SKIP_ROM: u8 = 0xCC;
+const CONVERT: u8 = 0x44;
+const READ_SCRATCHPAD: u8 = 0xBE;
+
+/// A ROM command and a function command follow each reset.
+const COMMAND_BITS: usize = 16;
+
+/// It reads 85 °C.
+const SCRATCHPAD_AT_POWER_ON: [u8; 8] = [0x50, 0x05, 0x4B, 0x46, 0x7F, 0xFF, 0x0C, 0x10];
+const REMAINDER_INDEX: usize = 6;
+const CRC: Crc<u8> = Crc::<u8>::new(&CRC_8_MAXIM_DOW);
+
+const CONVERSION: Timing = Timing(500_000, 600_000, 750_000);
+const BEFORE_PRESENCE: Timing = Timing(15, 30, 60);
+const PRESENCE: Timing = Timing(60, 120, 240);
+const SENT_ZERO: Timing = Timing(15, 30, 60);
+
+// How long the chip holds the line low, for each thing that it can say.
+const ONE: Range<Ticks> = US..15 * US;
+const ZERO: Range<Ticks> = 60 * US..120 * US;
+const SHORTEST_RESET: Ticks = 480 * US;
+
+const SHORTEST_SLOT: Ticks = 61 * US;
+const SHORTEST_RECOVERY: Ticks = US;
 
 pub struct Ds18b20 {
     scratchpad: [u8; 8],
-    converts_until: Option<Ticks>,
-    fell: Option<Ticks>,
-    rose: Option<Ticks>,
-    was_reset: Option<Ticks>,
-    /// Since the last reset, lowest bit first.
-    heard: Vec<bool>,
+    conversion_ends: Option<Ticks>,
+    last_fall: Option<Ticks>,
+    last_rise: Option<Ticks>,
+    last_reset: Option<Ticks>,
+    /// Since the last reset.
+    bits_received: usize,
+    /// The latest bits, which arrive lowest first.
+    received: u16,
     to_send: VecDeque<bool>,
+    /// When it holds the line low.
     pulse: Range<Ticks>,
 }
 
 impl Ds18b20 {
     pub fn new() -> Self {
         Self {
-            scratchpad: AT_POWER_ON,
-            converts_until: None,
-            fell: None,
-            rose: None,
-            was_reset: None,
-            heard: Vec::new(),
+            scratchpad: SCRATCHPAD_AT_POWER_ON,
+            conversion_ends: None,
+            last_fall: None,
+            last_rise: None,
+            last_reset: None,
+            bits_received: 0,
+            received: 0,
             to_send: VecDeque::new(),
             pulse: 0..0,
         }
     }
 
-    fn hear(&mut self, bit: bool, moment: &mut Moment) {
-        self.heard.push(bit);
-        if self.heard.len() != 16 || self.was_reset.is_none() {
+    fn on_fall(&mut self, context: &mut Context) {
+        context.require_lasted("a 1-Wire slot", self.last_fall, SHORTEST_SLOT);
+        context.require_lasted(
+            "the recovery after a 1-Wire slot",
+            self.last_rise,
+            SHORTEST_RECOVERY,
+        );
+        context.require_lasted(
+            "the wait after a 1-Wire reset",
+            self.last_reset,
+            SHORTEST_RESET,
+        );
+        self.last_fall = Some(context.now);
+
+        // To send a one is to leave the line alone.
+        if self.to_send.pop_front() == Some(false) {
+            self.pulse = context.now..context.now + context.time_of(SENT_ZERO);
+        }
+    }
+
+    fn on_rise(&mut self, context: &mut Context) {
+        self.last_rise = Some(context.now);
+        let Some(last_fall) = self.last_fall else {
             return;
+        };
+
+        let low_time = context.now - last_fall;
+        if ONE.contains(&low_time) {
+            self.receive_bit(1, context);
+        } else if ZERO.contains(&low_time) {
+            self.receive_bit(0, context);
+        } else if low_time >= SHORTEST_RESET {
+            self.reset(context);
+        } else {
+            let time = to_duration(low_time);
+            context.faults.push(Fault::NoOneWireBit { time });
         }
-        match self
-            .heard
-            .iter()
-            .rev()
-            .fold(0_u16, |word, &bit| word << 1 | u16::from(bit))
-            .to_le_bytes()
-        {
-            [0xCC, 0x44] => {
-                self.converts_until = Some(moment.now + moment.paced([500_000, 600_000, 750_000]))
-            }
-            [0xCC, 0xBE] => {
-                let sum = Crc::<u8>::new(&CRC_8_MAXIM_DOW).checksum(&self.scratchpad);
-                let bytes = self.scratchpad.into_iter().chain([sum]);
-                self.to_send = bytes
-                    .flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1 != 0))
-                    .collect();
-            }
-            other => moment
-                .faults
-                .push(format!("the DS18B20 got the commands {other:02X?}")),
+    }
+
+    fn reset(&mut self, context: &Context) {
+        let presence_begins = context.now + context.time_of(BEFORE_PRESENCE);
+        self.pulse = presence_begins..presence_begins + context.time_of(PRESENCE);
+        self.last_reset = Some(context.now);
+        self.bits_received = 0;
+        self.to_send.clear();
+    }
+
+    fn receive_bit(&mut self, bit: u16, context: &mut Context) {
+        self.received = (self.received >> 1) | (bit << (COMMAND_BITS - 1));
+        self.bits_received += 1;
+        if self.bits_received == COMMAND_BITS && self.last_reset.is_some() {
+            self.obey(self.received.to_le_bytes(), context);
         }
+    }
+
+    fn obey(&mut self, commands: [u8; 2], context: &mut Context) {
+        match commands {
+            [SKIP_ROM, CONVERT] => {
+                self.conversion_ends = Some(context.now + context.time_of(CONVERSION));
+            }
+            [SKIP_ROM, READ_SCRATCHPAD] => self.send_scratchpad(),
+            _ => {
+                let fault = Fault::UnknownDs18b20Commands { commands };
+                context.faults.push(fault);
+            }
+        }
+    }
+
+    fn send_scratchpad(&mut self) {
+        let checksum = CRC.checksum(&self.scratchpad);
+        for byte in self.scratchpad.into_iter().chain([checksum]) {
+            for bit in 0..8 {
+                self.to_send.push_back(byte & (1 << bit) != 0);
+            }
+        }
+    }
+
+    fn finish_conversion(&mut self, celsius: f64) {
+        let sixteenths = (celsius.clamp(-55.0, 125.0) * 16.0).round() as i16;
+        let [low, high] = sixteenths.to_le_bytes();
+        self.scratchpad[0] = low;
+        self.scratchpad[1] = high;
+        self.scratchpad[REMAINDER_INDEX] = 0x10 - (low & 0x0F);
+        self.conversion_ends = None;
     }
 }
 
-impl Model for Ds18b20 {
-    fn data_changed(&mut self, is_pulled: bool, moment: &mut Moment) {
-        let now = moment.now;
-        if is_pulled {
-            moment.demand("a 1-Wire slot", self.fell.replace(now), 61 * US);
-            moment.demand("the recovery after a 1-Wire slot", self.rose, US);
-            moment.demand("the wait after a 1-Wire reset", self.was_reset, 480 * US);
-            if self.to_send.pop_front() == Some(false) {
-                self.pulse = now..now + moment.paced([15, 30, 60]);
-            }
-            return;
-        }
-        self.rose = Some(now);
-        let Some(low) = self.fell.map(|fell| now - fell) else {
-            return;
-        };
-        match low / US {
-            1..15 => self.hear(true, moment),
-            60..120 => self.hear(false, moment),
-            480.. => {
-                let presence = now + moment.paced([15, 30, 60]);
-                self.pulse = presence..presence + moment.paced([60, 120, 240]);
-                self.was_reset = Some(now);
-                self.heard.clear();
-                self.to_send.clear();
-            }
-            _ => moment.faults.push(format!(
-                "1-Wire was low for {:?}, which is no bit",
-                duration(low)
-            )),
+impl Part for Ds18b20 {
+    fn on_data_edge(&mut self, edge: Edge, context: &mut Context) {
+        match edge {
+            Edge::PulledLow => self.on_fall(context),
+            Edge::Released => self.on_rise(context),
         }
     }
 
-    fn output(&mut self, moment: &mut Moment) -> (bool, Ticks) {
-        if self
-            .converts_until
-            .take_if(|end| moment.now >= *end)
-            .is_some()
-        {
-            let [low, high] =
-                ((moment.room.celsius.clamp(-55.0, 125.0) * 16.0).round() as i16).to_le_bytes();
-            (self.scratchpad[0], self.scratchpad[1], self.scratchpad[6]) =
-                (low, high, 0x10 - (low & 0x0F));
+    fn output(&mut self, context: &Context) -> Output {
+        if self.conversion_ends.is_some_and(|end| context.now >= end) {
+            self.finish_conversion(context.room.celsius);
         }
-        let (is_low, until) = pulse_at(std::slice::from_ref(&self.pulse), moment.now);
-        (is_low, until.min(self.converts_until.unwrap_or(NEVER)))
+        let mut output = Output::of_pulses(std::slice::from_ref(&self.pulse), context.now);
+        output.until = output.until.min(self.conversion_ends.unwrap_or(NEVER));
+        output
     }
 }

@@ -1,131 +1,144 @@
-//! The cluster image in simavr against the same code on the host.
-
-mod common;
+//! The cluster image against the same code on the host.
 
 use std::time::Duration;
 
 use tacit_board::Session;
+use tacit_learn::SavedModel;
 use tacit_learn::cluster::{Config, Forgetting, Method, Stream};
-use tacit_node::Inference;
 use tacit_node::cluster::{Clusterer, memory_bytes};
+use tacit_node::{Inference, Step};
 use tacit_protocol::program::{HEADER_BYTES, ProgramKind};
 use tacit_protocol::uplink::{Outcome, Uplink};
-use tacit_protocol::{BoardSpec, Readings, Settings};
+use tacit_protocol::{BoardSpec, Readings};
 use tacit_recording::time::Length;
 
-const PERIOD: i64 = 60_000;
-const K: u8 = 4;
+use crate::{MINUTE, answer_in, images};
+
+const BOARD: BoardSpec = BoardSpec::ATMEGA328P;
+const PERIOD: Duration = MINUTE;
+const CLUSTERS: u8 = 4;
+
+const POINTS: u16 = 130;
+const TRAINING_POINTS: usize = 100;
+/// It comes after training, and makes the node zoom out.
+const GLITCH_INDEX: u16 = 110;
 
 /// Ample for a packet and its acknowledgement.
 const PACKET_TIME: Duration = Duration::from_millis(20);
 
-type Host = Clusterer<{ memory_bytes(BoardSpec::ATMEGA328P) }>;
+type Host = Clusterer<{ memory_bytes(BOARD) }>;
 
-fn load(program: &[u8]) -> Host {
-    let (mut host, body) = (Host::EMPTY, &program[HEADER_BYTES..]);
-    host.load(ProgramKind::Clusters, body.len(), |memory| {
-        memory.copy_from_slice(body)
-    })
-    .unwrap();
+/// Temperature, light and CO₂.
+type Point = [f64; 3];
+
+fn wandering_room() -> Vec<Point> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut points = Vec::new();
+    for index in 0..POINTS {
+        let angle = f64::from(index) / 25.0;
+        let glitch = if index == GLITCH_INDEX { 900.0 } else { 0.0 };
+        let temperature = 20.0 + angle.sin() + rng.f64();
+        let light = 300.0 * angle.cos().max(0.0) + glitch + rng.f64();
+        let co2 = 600.0 + angle + rng.f64();
+        points.push([temperature, light, co2]);
+    }
+    points
+}
+
+fn train(config: Config, points: &[Point]) -> SavedModel {
+    let config = Config {
+        k: CLUSTERS.into(),
+        ..config
+    };
+    let names = ["temperature", "light", "co2"].map(String::from);
+    let mut stream = Stream::new(&config, &names, Length::from(PERIOD), BOARD).unwrap();
+    let mut latest = None;
+    for point in points {
+        latest = stream.push(point).unwrap().model.or(latest);
+    }
+    latest.expect("a model")
+}
+
+fn readings_of(model: &SavedModel, point: &Point) -> Vec<i16> {
+    let inputs = model.inputs.iter().zip(point);
+    inputs
+        .map(|(input, &value)| input.encoding.reading(value))
+        .collect()
+}
+
+fn load_on_host(program: &[u8]) -> Host {
+    let body = &program[HEADER_BYTES..];
+    let mut host = Host::EMPTY;
+    let loaded = host.load(ProgramKind::Clusters, body.len(), |memory| {
+        memory.copy_from_slice(body);
+    });
+    loaded.unwrap();
     host
 }
 
-/// Feeds both, and checks that the chip reports the host's answer and centres.
-fn step(session: &mut Session, host: &mut Host, number: u16, readings: &[i16]) -> bool {
-    let earlier = session.heard.len();
-    session.feed(number, readings);
-    let step = host.step(readings);
-    session.listen(PACKET_TIME * (1 + step.moved_centres.count_ones()));
-    let mut latest = session.heard.iter().rev();
-    let answer = latest.find_map(|it| {
-        if let Uplink::Report(report) = it {
-            Some(report.answer)
-        } else {
-            None
-        }
-    });
-    assert_eq!(answer, Some(step.answer), "sample {number}");
-    for cluster in (0..K).filter(|&cluster| step.moved_centres >> cluster & 1 == 1) {
-        let heard: Option<Readings> = session.heard[earlier..].iter().find_map(|it| match it {
-            Uplink::Centre(centre) if centre.cluster == cluster => Some(centre.readings.clone()),
-            _ => None,
-        });
-        assert_eq!(heard, Some(host.centre(cluster)), "sample {number}");
-    }
-    step.save_notes
+fn centre_in(packets: &[Uplink], cluster: u8) -> Option<Readings> {
+    packets.iter().find_map(|packet| match packet {
+        Uplink::Centre(centre) if centre.cluster == cluster => Some(centre.readings.clone()),
+        _ => None,
+    })
 }
 
-fn assert_the_chip_is_the_host(config: Config) {
-    let mut random = fastrand::Rng::with_seed(1);
-    // A wandering room, with a glitch that makes the node zoom out.
-    let mut point = |index: u16| {
-        let (turn, glitch) = (
-            f64::from(index) / 25.0,
-            if index == 110 { 900.0 } else { 0.0 },
-        );
-        [
-            20.0 + turn.sin(),
-            300.0 * turn.cos().max(0.0) + glitch,
-            600.0 + turn,
-        ]
-        .map(|value| value + random.f64())
-    };
-    let points: Vec<_> = (0..130).map(&mut point).collect();
-    let names = ["temperature", "light", "co2"].map(String::from);
-    let mut stream = Stream::new(
-        &Config {
-            k: K.into(),
-            ..config
-        },
-        &names,
-        Length(PERIOD),
-        BoardSpec::ATMEGA328P,
-    )
-    .unwrap();
-    let model = points[..100]
-        .iter()
-        .filter_map(|point| stream.push(point).unwrap().model)
-        .last()
-        .unwrap();
-    let readings =
-        |point: &[f64; 3]| [0, 1, 2].map(|at| model.inputs[at].encoding.reading(point[at]));
+/// Checks that the chip reports the host's answer and centres, and gives the host's step.
+fn feed_both(session: &mut Session, host: &mut Host, number: u16, readings: &[i16]) -> Step {
+    let heard_before = session.heard.len();
+    let step = host.step(readings);
+    session.feed(number, readings);
+    session.listen(PACKET_TIME * (1 + step.moved_centres.count_ones()));
 
-    let settings = Settings {
-        fed: true,
-        ..Session::SETTINGS
-    };
-    let (mut session, mut host) = (
-        Session::start(&common::image("16mhz-clusters"), settings),
-        load(&model.program),
-    );
-    assert_eq!(session.upload(&model.program), Outcome::Running);
-    let mut saved = None;
-    for (number, point) in (1..).zip(&points) {
-        if step(&mut session, &mut host, number, &readings(point)) {
-            saved = Some(host.notes().to_vec());
+    let latest_answer = session.heard.iter().rev().find_map(answer_in);
+    assert_eq!(latest_answer, Some(step.answer), "sample {number}");
+    for cluster in 0..CLUSTERS {
+        if step.moved_centres & (1 << cluster) != 0 {
+            let reported = centre_in(&session.heard[heard_before..], cluster);
+            assert_eq!(reported, Some(host.centre(cluster)), "sample {number}");
         }
     }
+    step
+}
+
+fn assert_the_chip_matches_the_host(config: Config) {
+    let points = wandering_room();
+    let model = train(config, &points[..TRAINING_POINTS]);
+    let mut session = Session::start(&images::clusters(16), Session::FED);
+    assert_eq!(session.upload(&model.program), Outcome::Running);
+
+    let mut host = load_on_host(&model.program);
+    let mut saved_notes = None;
+    for (number, point) in (1..).zip(&points) {
+        let step = feed_both(&mut session, &mut host, number, &readings_of(&model, point));
+        if step.save_notes {
+            saved_notes = Some(host.notes().to_vec());
+        }
+    }
+    let saved_notes = saved_notes.expect("the node has saved its notes");
 
     session.board.cycle_power();
     session.heard.clear();
-    let (mut host, saved) = (load(&model.program), saved.unwrap());
-    host.restore(saved.len(), |notes| notes.copy_from_slice(&saved));
+    let mut host = load_on_host(&model.program);
+    host.restore(saved_notes.len(), |notes| {
+        notes.copy_from_slice(&saved_notes);
+    });
     for (number, point) in (1_000..).zip(&points[..10]) {
-        step(&mut session, &mut host, number, &readings(point));
+        feed_both(&mut session, &mut host, number, &readings_of(&model, point));
     }
 }
 
 #[test]
 fn the_summary_gives_the_hosts_centres_before_and_after_a_power_cut() {
-    assert_the_chip_is_the_host(Config {
-        forgetting: Forgetting::HalfLife(Length(200 * PERIOD)),
+    assert_the_chip_matches_the_host(Config {
+        forgetting: Forgetting::HalfLife(Length::from(200 * PERIOD)),
         ..Config::default()
     });
 }
 
 #[test]
 fn the_window_gives_the_hosts_centres_before_and_after_a_power_cut() {
-    assert_the_chip_is_the_host(Config {
+    assert_the_chip_matches_the_host(Config {
         method: Method::Window,
         window: 48,
         fresh: true,

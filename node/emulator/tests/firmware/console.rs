@@ -5,117 +5,120 @@ use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tacit_board::{Board, Port, Server, XbeePair};
+use tacit_board::{Board, Interrupts, Port, Server, XbeePair};
 use tacit_protocol::xbee::Mode;
 use tempfile::TempDir;
 
-use crate::{LOADER_8_MHZ, OPTIBOOT, common, image, with_loader};
+use crate::images::{self, Loader};
 
 /// Far more than anything takes, so that a loaded machine fails no test.
 const DEADLINE: Duration = Duration::from_secs(180);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
-/// The board's time over real time.
-const SPEED: f64 = 4.0;
+// The board's time over real time.
+const FAST: f64 = 4.0;
+const REAL_TIME: f64 = 1.0;
+
+const SAMPLES_PER_LABEL: u64 = 15;
+
+/// The position of the humidity among the node's channels.
+const HUMIDITY: usize = 1;
 
 /// A lab in a scratch folder, whose collector is stopped at the end.
-struct Lab(TempDir);
+struct Lab {
+    folder: TempDir,
+}
 
 impl Lab {
     fn new() -> Self {
-        let lab = Self(tempfile::tempdir().unwrap());
+        let folder = tempfile::tempdir().unwrap();
+        let lab = Self { folder };
         lab.run(&["init", "--period", "400ms", "--heartbeat", "10s"]);
         lab
     }
 
     fn try_run(&self, args: &[&str]) -> Output {
         let tacit = Path::new(env!("CARGO_BIN_EXE_tacit-board")).with_file_name("tacit");
-        let mut command = Command::new(tacit);
-        command
+        Command::new(tacit)
             .args(args)
-            .current_dir(self.0.path())
+            .current_dir(self.folder.path())
             .env_remove("TACIT_LAB")
-            .stdin(Stdio::null());
-        command
+            .stdin(Stdio::null())
             .output()
             .expect("`cargo build` makes the console that these tests run")
     }
 
     #[track_caller]
     fn run(&self, args: &[&str]) -> String {
-        let Output {
-            status,
-            stdout,
-            stderr,
-        } = self.try_run(args);
-        assert!(
-            status.success(),
-            "tacit {args:?}: {}",
-            String::from_utf8_lossy(&stderr)
-        );
-        String::from_utf8(stdout).unwrap()
+        let output = self.try_run(args);
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "tacit {args:?}: {complaint}");
+        String::from_utf8(output.stdout).unwrap()
     }
 
     /// The only node, once it `is_ready`.
     #[track_caller]
-    fn wait_until(&self, what: &str, is_ready: impl Fn(&Value) -> bool) -> Value {
-        let start = Instant::now();
+    fn wait_for(&self, what: &str, is_ready: impl Fn(&Value) -> bool) -> Value {
+        let deadline = Instant::now() + DEADLINE;
         loop {
             let nodes: Value = serde_json::from_str(&self.run(&["node", "--json"])).unwrap();
-            let node = nodes[0].clone();
-            if is_ready(&node) {
-                return node;
+            let node = &nodes[0];
+            if is_ready(node) {
+                return node.clone();
             }
             assert!(
-                start.elapsed() < DEADLINE,
+                Instant::now() < deadline,
                 "gave up waiting for {what}: {node:#}"
             );
-            std::thread::sleep(Duration::from_millis(100));
+            std::thread::sleep(POLL_INTERVAL);
         }
     }
 
     /// Starts to collect on USB, and places the node.
     fn join(&self, server: &Server, settings: &[&str]) {
         self.run(&["run", "--detach", "--serial", server.path(Port::Usb)]);
-        self.wait_until("the node", |node| node["state"] == "streaming");
+        self.wait_for("the node", |node| node["state"] == "streaming");
         self.run(&[&["node", "set", "--all", "--zone", "room"], settings].concat());
-        self.wait_until("its settings", |node| node["upload"]["state"] == "done");
+        self.wait_for("its settings", |node| node["upload"]["state"] == "done");
+    }
+
+    fn collect_labelled_samples(&self, server: &Server, class: &str) {
+        set_room(server, class);
+        // The DHT22 is the last to notice.
+        let humidity = server.board().room.humidity_percent;
+        let at_start = self.wait_for("the change", |node| node["values"][HUMIDITY] == humidity);
+
+        self.run(&["label", "room", class]);
+        self.wait_for("samples", |node| {
+            packets_since(&at_start, node, "streamed") > SAMPLES_PER_LABEL
+        });
+        self.run(&["label", "room", "--unwatch"]);
     }
 
     fn collect_train_and_upload(&self, server: &Server) {
-        for is_occupied in [false, true, false, true] {
-            server.board().room.set_occupied(is_occupied);
-            let (humidity, class) = if is_occupied {
-                (43.5, "occupied")
-            } else {
-                (38.0, "empty")
-            };
-            // The DHT22 is the last to notice.
-            let first = self.wait_until("the change", |node| node["values"][1] == humidity);
-            self.run(&["label", "room", class]);
-            self.wait_until("samples", |node| {
-                count(node, "streamed") > count(&first, "streamed") + 15
-            });
-            self.run(&["label", "room", "--unwatch"]);
+        for class in ["empty", "occupied", "empty", "occupied"] {
+            self.collect_labelled_samples(server, class);
         }
         self.run(&["train"]);
         self.run(&["upload", "--wait", "0s"]);
-        self.wait_until("a verified model", |node| {
+        self.wait_for("a verified model", |node| {
             node["verified"] == true && node["state"] == "quiet"
         });
     }
 
-    fn hear_only_changes_and_heartbeats(&self, server: &Server) {
-        let first = self.wait_until("its first answer", |node| node["belief"] == "occupied");
-        for (is_occupied, class) in [(false, "empty"), (true, "occupied")] {
-            server.board().room.set_occupied(is_occupied);
-            self.wait_until(class, |node| node["belief"] == class);
+    fn assert_only_changes_and_heartbeats_arrive(&self, server: &Server) {
+        let first = self.wait_for("its first answer", |node| node["belief"] == "occupied");
+        for class in ["empty", "occupied"] {
+            set_room(server, class);
+            self.wait_for(class, |node| node["belief"] == class);
         }
-        let last = self.wait_until("a heartbeat", |node| {
-            count(node, "heartbeats") > count(&first, "heartbeats")
+        let last = self.wait_for("a heartbeat", |node| {
+            packets_since(&first, node, "heartbeats") > 0
         });
-        let more = |what| count(&last, what) - count(&first, what);
-        assert_eq!((more("streamed"), more("changes")), (0, 2), "{last:#}");
-        assert_eq!(server.board().faults, [""; 0]);
+
+        assert_eq!(packets_since(&first, &last, "streamed"), 0, "{last:#}");
+        assert_eq!(packets_since(&first, &last, "changes"), 2, "{last:#}");
+        assert_eq!(server.board().faults, []);
     }
 }
 
@@ -125,79 +128,80 @@ impl Drop for Lab {
     }
 }
 
-fn count(node: &Value, what: &str) -> u64 {
-    node["traffic"][what].as_u64().unwrap()
+fn set_room(server: &Server, class: &str) {
+    server.board().room.set_occupied(class == "occupied");
+}
+
+fn packets_since(earlier: &Value, later: &Value, kind: &str) -> u64 {
+    let count = |node: &Value| node["traffic"][kind].as_u64().unwrap();
+    count(later) - count(earlier)
 }
 
 #[test]
 fn on_usb_it_collects_trains_and_uploads_and_then_the_node_is_quiet() {
-    let (server, lab) = (
-        Server::start(Board::new(&image(16)), SPEED).unwrap(),
-        Lab::new(),
-    );
+    let server = Server::start(Board::new(&images::classifiers(16)), FAST).unwrap();
+    let lab = Lab::new();
     lab.join(&server, &[]);
     lab.collect_train_and_upload(&server);
-    lab.hear_only_changes_and_heartbeats(&server);
+    lab.assert_only_changes_and_heartbeats_arrive(&server);
 
-    server.board().hang(true);
-    lab.wait_until("news of the hang", |node| {
-        node["last_reset"]
-            .as_str()
-            .is_some_and(|why| why.contains("hang"))
+    server.board().hang(Interrupts::On);
+    lab.wait_for("news of the hang", |node| {
+        let cause = node["last_reset"].as_str();
+        cause.is_some_and(|cause| cause.contains("hang"))
     });
 }
 
 #[test]
 fn the_same_works_through_xbees_that_sleep_and_lose_packets() {
-    let mut board = Board::new(&image(8));
+    let mut board = Board::new(&images::classifiers(8));
     board.xbee = Some(XbeePair::new(Mode::Escaped, 0.15));
-    let (server, lab) = (Server::start(board, SPEED).unwrap(), Lab::new());
+    let server = Server::start(board, FAST).unwrap();
+    let lab = Lab::new();
     lab.join(&server, &["--xbee", "ap2", "--sleep", "on"]);
+
     lab.run(&["link", "remove", server.path(Port::Usb)]);
     server.board().cycle_power();
     lab.run(&["link", "add", "--xbee", server.path(Port::Coordinator)]);
-    lab.wait_until("the radio", |node| node["address"] == "0013A200407E7D11");
+    lab.wait_for("the radio", |node| node["address"] == "0013A200407E7D11");
 
     lab.collect_train_and_upload(&server);
     server.board().take_meter();
-    lab.hear_only_changes_and_heartbeats(&server);
+    lab.assert_only_changes_and_heartbeats_arrive(&server);
+
     let mut board = server.board();
     assert!(!board.take_meter().powered_down().is_zero());
-    assert!(board.xbee.as_ref().unwrap().lost > 0);
+    assert!(board.xbee.as_ref().unwrap().packets_lost() > 0);
 }
 
 #[test]
 fn a_port_without_an_xbee_is_refused_with_the_settings_to_check() {
-    let server = Server::start(Board::new(&image(8)), 1.0).unwrap();
-    let refusal = Lab::new().try_run(&[
-        "run",
-        "--headless",
-        "--xbee",
-        server.path(Port::Coordinator),
-    ]);
-    assert!(
-        !refusal.status.success()
-            && String::from_utf8_lossy(&refusal.stderr).contains("AP to 1 or 2")
-    );
+    let server = Server::start(Board::new(&images::classifiers(8)), REAL_TIME).unwrap();
+    let port = server.path(Port::Coordinator);
+    let output = Lab::new().try_run(&["run", "--headless", "--xbee", port]);
+
+    assert!(!output.status.success());
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(complaint.contains("AP to 1 or 2"), "{complaint}");
 }
 
-fn flash(board: &str, mhz: u32, loader: &str) {
-    let before = with_loader(common::image(&format!("{mhz}mhz-clusters")), loader);
-    let (server, lab) = (Server::start(Board::new(&before), 1.0).unwrap(), Lab::new());
-    let said = lab.run(&["flash", server.path(Port::Usb), "--board", board]);
-    assert!(
-        said.contains("measures temperature, humidity, dht_temperature, light"),
-        "{said}"
-    );
-    assert!(server.board().holds(&image(mhz)));
+fn assert_flash_replaces_the_image(board_name: &str, mhz: u32, loader: Loader) {
+    let old_image = images::with_loader(images::clusters(mhz), loader);
+    let server = Server::start(Board::new(&old_image), REAL_TIME).unwrap();
+    let lab = Lab::new();
+    let said = lab.run(&["flash", server.path(Port::Usb), "--board", board_name]);
+
+    let channels = "measures temperature, humidity, dht_temperature, light";
+    assert!(said.contains(channels), "{said}");
+    assert!(server.board().holds(&images::classifiers(mhz)));
 }
 
 #[test]
 fn flash_writes_through_optiboot() {
-    flash("uno", 16, OPTIBOOT);
+    assert_flash_replaces_the_image("uno", 16, Loader::Optiboot);
 }
 
 #[test]
 fn flash_writes_through_the_old_loader() {
-    flash("pro-mini-8mhz", 8, LOADER_8_MHZ);
+    assert_flash_replaces_the_image("pro-mini-8mhz", 8, Loader::Old8Mhz);
 }

@@ -1,135 +1,144 @@
-use tacit_board::{Board, Image, Session, models};
+//! Power cuts, hangs and the reset button.
+
+use tacit_board::{Board, EepromBytes, Image, Interrupts, Session, models};
+use tacit_learn::Kind;
 use tacit_protocol::downlink::{CHUNK_BYTES, Configure};
-use tacit_protocol::uplink::{Answer, Outcome, ResetCause, Status};
-use tacit_protocol::{BoardId, Label, ProgramId, Settings};
+use tacit_protocol::packet::Message;
+use tacit_protocol::uplink::{Outcome, ResetCause, Status};
+use tacit_protocol::{BoardId, ProgramId, Settings};
 use tacit_sensors::id;
 
-use crate::{OLD_LOADER, OPTIBOOT, SECOND, image, light_model, next_answer, with_loader};
+use crate::images::{self, Loader};
+use crate::{EMPTY, SECOND, light_model, next_answer, quiet_node, synthetic};
 
-/// What the node says after `change` has lost power in its first, second, third... write of a byte, up to
-/// the time when it has ended before the cut.
-fn after_every_cut(
+/// Sends `commands` until the EEPROM has begun `writes` more writes. False if they need fewer.
+fn send_until_write(session: &mut Session, commands: &[impl Message], writes: u64) -> bool {
+    let total_writes = session.board.eeprom_writes() + writes;
+    let is_reached = |board: &Board| board.eeprom_writes() >= total_writes;
+    for command in commands {
+        session.send(command);
+        if session.board.run_until(SECOND, is_reached) {
+            return true;
+        }
+    }
+    false
+}
+
+/// What the node says after losing power in the first write of a byte that `commands` cause, in
+/// the second, and so on. The last is from a cut that came after all of them.
+fn status_after_each_cut(
     image: &Image,
-    eeprom: [u8; 1_024],
-    change: impl Fn(&mut Session, &dyn Fn(&mut Session) -> bool),
+    eeprom: EepromBytes,
+    commands: &[impl Message],
 ) -> Vec<Status> {
     let mut statuses = Vec::new();
-    for cut in 1.. {
+    for writes in 1.. {
         let mut session = Session::new(Board::new(image));
         *session.board.eeprom() = eeprom;
         session.status();
-        let last = session.board.eeprom_writes() + cut;
-        change(&mut session, &|session| {
-            session
-                .board
-                .run_until(SECOND, |board| board.eeprom_writes() >= last)
-        });
-        let was_cut = session.board.eeprom_writes() >= last;
+
+        let is_writing = send_until_write(&mut session, commands, writes);
         session.board.cycle_power();
+        // What it said before the cut is thrown away.
         session.board.read(session.port);
         statuses.push(session.status());
-        if !was_cut {
+        if !is_writing {
             break;
         }
     }
     statuses
 }
 
-/// Fed, so that it spends no time on sensors.
-const FED: Settings = Settings {
-    fed: true,
-    ..Session::SETTINGS
-};
-
 #[test]
 fn a_power_cut_at_any_byte_of_an_upload_leaves_the_old_model_or_the_new() {
-    let (image, old) = (image(8), light_model());
-    let new = crate::scores::synthetic(tacit_learn::Kind::Lda, 12, 2).0;
+    let image = images::classifiers(8);
+    // The spare slot will hold this one, which must not return.
+    let oldest = models::threshold(id::HUMIDITY, 400);
+    let old = light_model();
+    let new = synthetic::on_change_program(Kind::Lda, &synthetic::examples(12, 2));
     assert!(new.len() > CHUNK_BYTES);
-    let mut session = Session::start(&image, FED);
-    // The spare slot then holds an older model, which must not return.
-    for program in [&models::threshold(id::HUMIDITY, 400), &old] {
-        assert_eq!(session.upload(program), Outcome::Running);
+
+    let mut session = Session::start(&image, Session::FED);
+    assert_eq!(session.upload(&oldest), Outcome::Running);
+    assert_eq!(session.upload(&old), Outcome::Running);
+
+    let offsets = (0..new.len() as u16).step_by(CHUNK_BYTES);
+    let chunks: Vec<_> = offsets.map(|offset| Session::chunk(&new, offset)).collect();
+    let statuses = status_after_each_cut(&image, *session.board.eeprom(), &chunks);
+    assert!(statuses.len() > CHUNK_BYTES);
+    for status in &statuses {
+        assert_eq!(status.settings, Session::FED);
     }
-    let statuses = after_every_cut(&image, *session.board.eeprom(), |session, run_to_cut| {
-        for offset in (0..new.len() as u16).step_by(CHUNK_BYTES) {
-            session.send(&Session::chunk(&new, offset));
-            if run_to_cut(session) {
-                return;
-            }
-        }
-    });
+
     let mut programs: Vec<_> = statuses.iter().map(|status| status.program).collect();
-    assert!(programs.len() > CHUNK_BYTES && statuses.iter().all(|status| status.settings == FED));
     programs.dedup();
     assert_eq!(programs, [ProgramId::of(&old), ProgramId::of(&new)]);
 }
 
 #[test]
 fn a_power_cut_at_any_byte_of_the_settings_leaves_the_old_or_the_new() {
-    let (image, new) = (
-        image(8),
-        Settings {
-            node: BoardId(0x0102_0304),
-            period_ms: 77_777,
-            heartbeat_s: 999,
-            ..FED
-        },
-    );
-    let eeprom = *Session::start(&image, FED).board.eeprom();
-    let statuses = after_every_cut(&image, eeprom, |session, run_to_cut| {
-        session.send(&Configure { settings: new });
-        run_to_cut(session);
-    });
+    let image = images::classifiers(8);
+    let old = Session::FED;
+    let new = Settings {
+        node: BoardId(0x0102_0304),
+        period_ms: 77_777,
+        heartbeat_s: 999,
+        ..old
+    };
+
+    let eeprom = *Session::start(&image, old).board.eeprom();
+    let statuses = status_after_each_cut(&image, eeprom, &[Configure { settings: new }]);
+    assert!(statuses.len() > 10);
+
     let mut settings: Vec<_> = statuses.iter().map(|status| status.settings).collect();
-    assert!(settings.len() > 10);
     settings.dedup();
-    assert_eq!(settings, [FED, new]);
+    assert_eq!(settings, [old, new]);
+}
+
+/// Checks that the node answers again after `mishap`, and gives the cause that it reports.
+#[track_caller]
+fn reset_cause_after(session: &mut Session, mishap: fn(&mut Board)) -> ResetCause {
+    session.listen(SECOND);
+    mishap(&mut session.board);
+    assert_eq!(next_answer(session), EMPTY);
+    session.status().reset
+}
+
+fn assert_every_reset_is_reported(image: &Image) {
+    let mut session = Session::new(Board::new(image));
+    // Bytes would keep the old loader waiting.
+    session.listen(4 * SECOND);
+    session.configure(Session::SETTINGS);
+    assert_eq!(session.upload(&light_model()), Outcome::Running);
+    next_answer(&mut session);
+
+    let cause = reset_cause_after(&mut session, |board| board.hang(Interrupts::On));
+    assert_eq!(cause, ResetCause::Hang);
+    let cause = reset_cause_after(&mut session, Board::press_reset);
+    assert_eq!(cause, ResetCause::Pin);
+    let cause = reset_cause_after(&mut session, Board::cycle_power);
+    assert_eq!(cause, ResetCause::PowerOn);
 }
 
 #[test]
-fn a_hang_ends_in_a_restart_that_the_console_hears_of_under_every_loader() {
-    for loader in [None, Some(OPTIBOOT), Some(OLD_LOADER)] {
-        let image = loader.into_iter().fold(image(16), with_loader);
-        let mut session = Session::new(Board::new(&image));
-        // Bytes would keep the old loader waiting.
-        session.listen(4 * SECOND);
-        session.configure(Session::SETTINGS);
-        assert_eq!(session.upload(&light_model()), Outcome::Running);
-        next_answer(&mut session);
-        let mut cause_after = |event: &dyn Fn(&mut Board)| {
-            session.listen(SECOND);
-            event(&mut session.board);
-            assert_eq!(
-                next_answer(&mut session),
-                Answer::of(Label(0)),
-                "{loader:?}"
-            );
-            session.status().reset
-        };
-        assert_eq!(
-            cause_after(&|board| board.hang(true)),
-            ResetCause::Hang,
-            "{loader:?}"
-        );
-        assert_eq!(
-            cause_after(&Board::press_reset),
-            ResetCause::Pin,
-            "{loader:?}"
-        );
-        assert_eq!(
-            cause_after(&Board::cycle_power),
-            ResetCause::PowerOn,
-            "{loader:?}"
-        );
-    }
+fn every_reset_is_reported_without_a_loader() {
+    assert_every_reset_is_reported(&images::classifiers(16));
+}
+
+#[test]
+fn every_reset_is_reported_under_optiboot() {
+    let image = images::with_loader(images::classifiers(16), Loader::Optiboot);
+    assert_every_reset_is_reported(&image);
+}
+
+#[test]
+fn every_reset_is_reported_under_the_old_loader() {
+    let image = images::with_loader(images::classifiers(16), Loader::Old16Mhz);
+    assert_every_reset_is_reported(&image);
 }
 
 #[test]
 fn a_hang_with_interrupts_off_ends_in_a_reset() {
-    let mut session = crate::quiet_node(8);
-    session.listen(SECOND);
-    session.board.hang(false);
-    assert_eq!(next_answer(&mut session), Answer::of(Label(0)));
-    assert_eq!(session.status().reset, ResetCause::Hang);
+    let cause = reset_cause_after(&mut quiet_node(8), |board| board.hang(Interrupts::Off));
+    assert_eq!(cause, ResetCause::Hang);
 }

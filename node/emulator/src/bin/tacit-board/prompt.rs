@@ -1,7 +1,11 @@
 //! What a user types to the running board.
 
+use std::ops::ControlFlow;
+use std::time::Duration;
+
 use clap::{Parser, value_parser};
-use tacit_board::{Board, Health, Sensor};
+use tacit_board::{Board, Health, Interrupts, Meter, Sensor};
+use tacit_sensors::atmega;
 
 #[derive(Parser)]
 #[command(multicall = true, help_template = "{subcommands}")]
@@ -26,7 +30,7 @@ enum Command {
     },
     /// Set a digital pin to 0 or 1
     Digital {
-        #[arg(value_parser = free_pin)]
+        #[arg(value_parser = parse_free_pin)]
         pin: u8,
         #[arg(value_parser = value_parser!(u8).range(..2))]
         level: u8,
@@ -49,54 +53,65 @@ enum Command {
     Quit,
 }
 
-fn free_pin(text: &str) -> Result<u8, String> {
-    let pins: Vec<u8> = (0..16)
-        .filter(|pin| tacit_sensors::atmega::DIGITAL_PINS >> pin & 1 != 0)
-        .collect();
-    text.parse()
-        .ok()
-        .filter(|pin| pins.contains(pin))
-        .ok_or_else(|| format!("the free pins are {pins:?}"))
+#[derive(Debug, thiserror::Error)]
+#[error("the free pins are {free_pins:?}")]
+struct NotAFreePin {
+    free_pins: Vec<u8>,
 }
 
-/// False after `quit`.
-pub fn obey(line: &str, board: &mut Board) -> bool {
-    let room = &mut board.room;
+fn parse_free_pin(text: &str) -> Result<u8, NotAFreePin> {
+    let free_pins: Vec<u8> = (0..16)
+        .filter(|pin| atmega::DIGITAL_PINS & (1 << pin) != 0)
+        .collect();
+    match text.parse() {
+        Ok(pin) if free_pins.contains(&pin) => Ok(pin),
+        _ => Err(NotAFreePin { free_pins }),
+    }
+}
+
+/// Breaks at `quit`.
+pub fn obey(line: &str, board: &mut Board) -> ControlFlow<()> {
     match Command::try_parse_from(line.split_whitespace()) {
+        Ok(command) => execute(command, board)?,
         Err(_) if line.trim().is_empty() => {}
         Err(advice) => println!("{advice}"),
-        Ok(Command::Enter) => room.set_occupied(true),
-        Ok(Command::Leave) => room.set_occupied(false),
-        Ok(Command::Temperature { celsius }) => room.celsius = celsius,
-        Ok(Command::Humidity { percent }) => room.humidity_percent = percent,
-        Ok(Command::Light { lux }) => room.lux = lux,
-        Ok(Command::Analog { input, reading }) => room.analog[usize::from(input)] = reading,
-        Ok(Command::Digital { pin, level }) => room.set_digital(pin, level == 1),
-        Ok(Command::Unplug { sensor }) => room.set_health(sensor, Health::Unplugged),
-        Ok(Command::Short { sensor }) => room.set_health(sensor, Health::Shorted),
-        Ok(Command::Plug { sensor }) => room.set_health(sensor, Health::Sound),
-        Ok(Command::Reset) => board.press_reset(),
-        Ok(Command::Power) => board.cycle_power(),
-        Ok(Command::Hang) => board.hang(true),
-        Ok(Command::Meter) => show_meter(board),
-        Ok(Command::Quit) => return false,
     }
-    true
+    ControlFlow::Continue(())
 }
 
-fn show_meter(board: &mut Board) {
-    let meter = board.take_meter();
-    let times = [
-        ("running", meter.running()),
-        ("idle", meter.idle()),
-        ("powered down", meter.powered_down()),
-        ("radio awake", meter.radio_awake()),
-        ("DS18B20 on", meter.powered(Sensor::Ds18b20)),
-        ("DHT22 on", meter.powered(Sensor::Dht22)),
-        ("BH1750 on", meter.powered(Sensor::Bh1750)),
-        ("LED lit", meter.led_lit()),
-    ];
-    times
-        .iter()
-        .for_each(|(name, time)| println!("{name:<12} {:>10.3} s", time.as_secs_f64()));
+fn execute(command: Command, board: &mut Board) -> ControlFlow<()> {
+    let room = &mut board.room;
+    match command {
+        Command::Enter => room.set_occupied(true),
+        Command::Leave => room.set_occupied(false),
+        Command::Temperature { celsius } => room.celsius = celsius,
+        Command::Humidity { percent } => room.humidity_percent = percent,
+        Command::Light { lux } => room.lux = lux,
+        Command::Analog { input, reading } => room.analog[usize::from(input)] = reading,
+        Command::Digital { pin, level } => room.set_digital(pin, level == 1),
+        Command::Unplug { sensor } => room.set_health(sensor, Health::Unplugged),
+        Command::Short { sensor } => room.set_health(sensor, Health::Shorted),
+        Command::Plug { sensor } => room.set_health(sensor, Health::Working),
+        Command::Reset => board.press_reset(),
+        Command::Power => board.cycle_power(),
+        Command::Hang => board.hang(Interrupts::On),
+        Command::Meter => print_meter(&board.take_meter()),
+        Command::Quit => return ControlFlow::Break(()),
+    }
+    ControlFlow::Continue(())
+}
+
+fn print_meter(meter: &Meter) {
+    print_time("running", meter.running());
+    print_time("idle", meter.idle());
+    print_time("powered down", meter.powered_down());
+    print_time("radio awake", meter.radio_awake());
+    for sensor in Sensor::ALL {
+        print_time(&format!("{} on", sensor.name()), meter.powered(sensor));
+    }
+    print_time("LED lit", meter.led_lit());
+}
+
+fn print_time(name: &str, time: Duration) {
+    println!("{name:<12} {:>10.3} s", time.as_secs_f64());
 }
