@@ -60,18 +60,21 @@ pub enum Body<'a> {
         address: &'a str,
         packet: &'a [u8],
         age_ms: u64,
-        place: Option<Place>,
+        position: Option<BacklogPosition>,
     },
     /// A packet for the node at `address` behind the device, or for all of them if that is empty.
     Downlink { address: &'a str, packet: &'a [u8] },
     /// From the console: all of a backlog before `received` has arrived, and all before `saved` is
     /// on disk.
-    Receipt { received: Place, saved: u64 },
+    Receipt {
+        received: BacklogPosition,
+        saved: u64,
+    },
 }
 
 /// Where a packet stands in a gateway's backlog. It stays the same when the packet is sent again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
+pub struct BacklogPosition {
     /// Random, and new whenever indices start over.
     pub backlog: u32,
     pub index: u64,
@@ -92,9 +95,9 @@ pub enum Refusal {
 
 /// A key that is ready for use, which halves the work for each message.
 #[derive(Clone)]
-pub struct Seal(Hmac<Sha256>);
+pub struct Signer(Hmac<Sha256>);
 
-impl Seal {
+impl Signer {
     pub fn new(key: &Key) -> Self {
         Self(key.hmac())
     }
@@ -102,7 +105,7 @@ impl Seal {
     /// # Panics
     ///
     /// If the address is longer than [`MAX_ADDRESS`], or the packet longer than any packet.
-    pub fn close(&self, direction: Direction, header: Header, body: Body) -> Envelope {
+    pub fn sign(&self, direction: Direction, header: Header, body: Body) -> Envelope {
         let mut buffer = [0; MAX_ENVELOPE - TAG_BYTES];
         let signed = postcard::to_slice(&(VERSION, header, body), &mut buffer)
             .expect("addresses and packets have limits");
@@ -117,7 +120,7 @@ impl Seal {
         envelope
     }
 
-    pub fn open<'a>(
+    pub fn verify<'a>(
         &self,
         direction: Direction,
         envelope: &'a [u8],

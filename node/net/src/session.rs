@@ -9,7 +9,7 @@
 //! so a replay cannot end a session. A message that is lost does end one, which tells a gateway to
 //! send again.
 
-use crate::envelope::{Body, Direction, Envelope, Header, Refusal, Seal};
+use crate::envelope::{Body, Direction, Envelope, Header, Refusal, Signer};
 use crate::identity::Key;
 
 /// A nonce's low bits count the sessions of one connection to the broker, and the rest count
@@ -25,7 +25,7 @@ fn connection_of(nonce: u64) -> u64 {
 
 /// The device's end.
 pub struct DeviceSession {
-    seal: Seal,
+    signer: Signer,
     last_sent: Header,
     last_heard_counter: u64,
 }
@@ -35,7 +35,7 @@ impl DeviceSession {
     pub fn new(key: &Key, last_nonce: u64) -> Self {
         let connection = connection_of(last_nonce).wrapping_add(1);
         Self {
-            seal: Seal::new(key),
+            signer: Signer::new(key),
             last_sent: Header {
                 nonce: connection << SESSION_BITS,
                 ticket: NO_TICKET,
@@ -50,27 +50,27 @@ impl DeviceSession {
     }
 
     /// Whether the console has welcomed the device.
-    pub fn is_welcome(&self) -> bool {
+    pub fn is_established(&self) -> bool {
         self.last_sent.ticket != NO_TICKET
     }
 
     /// What the broker should publish if the connection breaks.
     pub fn will(&self) -> Envelope {
-        self.seal.close(Direction::Up, self.last_sent, Body::Will)
+        self.signer.sign(Direction::Up, self.last_sent, Body::Will)
     }
 
     /// The session's next message.
-    pub fn close(&mut self, body: Body) -> Envelope {
+    pub fn sign(&mut self, body: Body) -> Envelope {
         self.last_sent.counter += 1;
-        self.seal.close(Direction::Up, self.last_sent, body)
+        self.signer.sign(Direction::Up, self.last_sent, body)
     }
 
     /// Takes a message from the console. `None` is a welcome that answers an earlier session.
     ///
     /// After a `Welcome` the device must speak, or the console will not know that the session has
     /// begun.
-    pub fn open<'a>(&mut self, envelope: &'a [u8]) -> Result<Option<Body<'a>>, Refusal> {
-        let (header, body) = self.seal.open(Direction::Down, envelope)?;
+    pub fn receive<'a>(&mut self, envelope: &'a [u8]) -> Result<Option<Body<'a>>, Refusal> {
+        let (header, body) = self.signer.verify(Direction::Down, envelope)?;
         if body == Body::Welcome {
             if header.nonce != self.nonce().wrapping_add(1) {
                 return Ok(None);
@@ -123,7 +123,7 @@ pub enum Arrival<'a> {
 
 /// The console's end.
 pub struct ConsoleSession {
-    seal: Seal,
+    signer: Signer,
     last_heard: Header,
     last_sent_counter: u64,
     is_connected: bool,
@@ -132,7 +132,7 @@ pub struct ConsoleSession {
 impl ConsoleSession {
     pub fn new(key: &Key) -> Self {
         Self {
-            seal: Seal::new(key),
+            signer: Signer::new(key),
             last_heard: Header::default(),
             last_sent_counter: 0,
             is_connected: false,
@@ -140,7 +140,7 @@ impl ConsoleSession {
     }
 
     /// The session's next message, or `None` while the device is gone.
-    pub fn close(&mut self, body: Body) -> Option<Envelope> {
+    pub fn sign(&mut self, body: Body) -> Option<Envelope> {
         self.last_sent_counter += 1;
         if !self.is_connected {
             return None;
@@ -149,16 +149,16 @@ impl ConsoleSession {
             counter: self.last_sent_counter,
             ..self.last_heard
         };
-        Some(self.seal.close(Direction::Down, header, body))
+        Some(self.signer.sign(Direction::Down, header, body))
     }
 
     /// Takes a message from the device.
-    pub fn open<'a>(
+    pub fn receive<'a>(
         &mut self,
         envelope: &'a [u8],
         tickets: &mut Tickets,
     ) -> Result<Arrival<'a>, Refusal> {
-        let (header, body) = self.seal.open(Direction::Up, envelope)?;
+        let (header, body) = self.signer.verify(Direction::Up, envelope)?;
         if body == Body::Will {
             self.end_connection(header)?;
             return Ok(Arrival::Taken(body));
@@ -208,6 +208,6 @@ impl ConsoleSession {
             ticket: tickets.issue(),
             counter: 0,
         };
-        self.seal.close(Direction::Down, header, Body::Welcome)
+        self.signer.sign(Direction::Down, header, Body::Welcome)
     }
 }

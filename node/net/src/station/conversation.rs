@@ -83,25 +83,25 @@ impl Conversation<'_, '_> {
         if self.is_hello_due() {
             self.owes_hello = false;
             self.last_hello = Instant::now();
-            return Some(self.session.close(Body::Hello));
+            return Some(self.session.sign(Body::Hello));
         }
-        if !self.session.is_welcome() {
+        if !self.session.is_established() {
             return None;
         }
 
         let waiting = self.shared.next_for_broker()?;
         self.shared.awaits_reply_since.set(Some(Instant::now()));
-        Some(self.session.close(Body::Uplink {
+        Some(self.session.sign(Body::Uplink {
             address: "",
             packet: &waiting.packet,
             age_ms: self.shared.ms_since(waiting.sent_ms).into(),
-            place: None,
+            position: None,
         }))
     }
 
     fn is_hello_due(&self) -> bool {
         let is_unanswered =
-            !self.session.is_welcome() && self.last_hello.elapsed() >= HELLO_INTERVAL;
+            !self.session.is_established() && self.last_hello.elapsed() >= HELLO_INTERVAL;
         self.owes_hello || is_unanswered
     }
 
@@ -112,7 +112,7 @@ impl Conversation<'_, '_> {
             return;
         }
 
-        match self.session.open(payload) {
+        match self.session.receive(payload) {
             Ok(Some(Body::Welcome)) => {
                 self.shared.last_nonce.set(self.session.nonce());
                 self.shared.awaits_reply_since.set(Some(Instant::now()));

@@ -1,19 +1,21 @@
 //! The format of an envelope, and what its tag covers.
 
-use tacit_net::envelope::{Body, Direction, Envelope, Header, MAX_ADDRESS, Place, Refusal, Seal};
+use tacit_net::envelope::{
+    BacklogPosition, Body, Direction, Envelope, Header, MAX_ADDRESS, Refusal, Signer,
+};
 use tacit_net::identity::{Id, Key};
 use tacit_protocol::packet::MAX_PACKET;
 
 use crate::{LAB_KEY, REPORT, identity};
 
 fn signed_report() -> Envelope {
-    Seal::new(&identity().key).close(Direction::Up, Header::default(), REPORT)
+    Signer::new(&identity().key).sign(Direction::Up, Header::default(), REPORT)
 }
 
 #[track_caller]
 fn assert_forged(key: &Key, direction: Direction, envelope: &[u8]) {
-    let opened = Seal::new(key).open(direction, envelope);
-    assert_eq!(opened, Err(Refusal::Forged));
+    let verified = Signer::new(key).verify(direction, envelope);
+    assert_eq!(verified, Err(Refusal::Forged));
 }
 
 /// The digests are from Python's `hmac`.
@@ -27,7 +29,7 @@ fn the_format_is_pinned() {
         ticket: 0x22,
         counter: 3,
     };
-    let envelope = Seal::new(&identity.key).close(Direction::Up, header, REPORT);
+    let envelope = Signer::new(&identity.key).sign(Direction::Up, header, REPORT);
     let (signed, tag) = envelope.split_at(envelope.len() - 16);
     assert_eq!(
         signed,
@@ -46,15 +48,15 @@ fn the_longest_message_fits() {
         address: &"x".repeat(MAX_ADDRESS),
         packet: &[0; MAX_PACKET],
         age_ms: u64::MAX,
-        place: Some(Place {
+        position: Some(BacklogPosition {
             backlog: u32::MAX,
             index: u64::MAX,
         }),
     };
 
-    let seal = Seal::new(&LAB_KEY);
-    let envelope = seal.close(Direction::Up, header, body);
-    assert_eq!(seal.open(Direction::Up, &envelope), Ok((header, body)));
+    let signer = Signer::new(&LAB_KEY);
+    let envelope = signer.sign(Direction::Up, header, body);
+    assert_eq!(signer.verify(Direction::Up, &envelope), Ok((header, body)));
 }
 
 #[test]

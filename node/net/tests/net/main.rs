@@ -14,7 +14,7 @@ const REPORT: Body = Body::Uplink {
     address: "",
     packet: b"report",
     age_ms: 300,
-    place: None,
+    position: None,
 };
 
 fn identity() -> Identity {

@@ -28,7 +28,7 @@ impl Console {
     }
 
     fn hear<'a>(&mut self, envelope: &'a [u8]) -> Result<Arrival<'a>, Refusal> {
-        self.session.open(envelope, &mut self.tickets)
+        self.session.receive(envelope, &mut self.tickets)
     }
 
     fn takes(&mut self, envelope: &[u8]) -> bool {
@@ -37,11 +37,11 @@ impl Console {
 
     /// Starts a session and talks in it. Gives all that was said, in both directions.
     fn welcome(&mut self, device: &mut DeviceSession) -> Vec<Envelope> {
-        let hello = device.close(Body::Hello);
+        let hello = device.sign(Body::Hello);
         let Ok(Arrival::Outside(welcome)) = self.hear(&hello) else {
             panic!("no welcome")
         };
-        assert_eq!(device.open(&welcome), Ok(Some(Body::Welcome)));
+        assert_eq!(device.receive(&welcome), Ok(Some(Body::Welcome)));
 
         let mut said = vec![hello, welcome];
         said.extend(self.talk(device));
@@ -50,11 +50,11 @@ impl Console {
 
     /// Passes one message each way, and gives both.
     fn talk(&mut self, device: &mut DeviceSession) -> [Envelope; 2] {
-        let report = device.close(REPORT);
+        let report = device.sign(REPORT);
         assert_eq!(self.hear(&report), Ok(Arrival::Taken(REPORT)));
 
-        let command = self.session.close(COMMAND).unwrap();
-        assert_eq!(device.open(&command), Ok(Some(COMMAND)));
+        let command = self.session.sign(COMMAND).unwrap();
+        assert_eq!(device.receive(&command), Ok(Some(COMMAND)));
         [report, command]
     }
 
@@ -63,10 +63,10 @@ impl Console {
         for envelope in said {
             match self.hear(envelope) {
                 Ok(Arrival::Taken(body)) => panic!("the console took {body:?} again"),
-                Ok(Arrival::Outside(welcome)) => assert_eq!(device.open(&welcome), Ok(None)),
+                Ok(Arrival::Outside(welcome)) => assert_eq!(device.receive(&welcome), Ok(None)),
                 Err(_) => {}
             }
-            assert!(!matches!(device.open(envelope), Ok(Some(_))));
+            assert!(!matches!(device.receive(envelope), Ok(Some(_))));
         }
     }
 }
@@ -105,7 +105,7 @@ fn a_will_counts_once_and_for_its_own_connection() {
 
     assert!(console.takes(&will));
     assert!(!console.takes(&will));
-    assert_eq!(console.session.close(COMMAND), None);
+    assert_eq!(console.session.sign(COMMAND), None);
 
     console.welcome(&mut connect_device(device.nonce()));
     assert!(!console.takes(&will));
@@ -117,7 +117,7 @@ fn a_lost_message_starts_a_new_session() {
     let mut device = connect_device(0);
     console.welcome(&mut device);
 
-    let lost = device.close(REPORT);
+    let lost = device.sign(REPORT);
     console.welcome(&mut device);
     assert!(!console.takes(&lost));
 }
