@@ -1,29 +1,40 @@
-//! Trains models, runs them on a simulated ATmega328P and prints their cycles as CSV. Part of `scripts/benchmarks/avr`.
+//! Trains models, runs them on a simulated ATmega328P and prints their cycles as CSV. Part of
+//! `scripts/benchmarks/avr`.
 //!
-//! Arguments: the flat image of `scripts/benchmarks/avr/image`, and `tasks`, `dimensions` or `check`.
+//! Arguments: the flat image of `scripts/benchmarks/avr/image`, and `tasks`, `dimensions` or
+//! `check`.
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/models/cases.rs"]
 mod cases;
+#[path = "../tests/support/mod.rs"]
+mod support;
 
+use std::path::Path;
 use std::process::Command;
 
-use cases::{Case, recorded, simulated};
+use cases::{Case, PATIENT_RULE, corners, node_labels};
+use support::public_office_files;
 use tacit_learn::quantise::parse;
 use tacit_learn::{Kind, Recipe, Scheme, train};
 use tacit_node::settle::Rule;
 use tacit_protocol::program::HEADER_BYTES;
-use tacit_protocol::{BoardSpec, MAX_CHANNELS};
+use tacit_protocol::{BoardSpec, Label, MAX_CHANNELS};
 
 /// Where the image looks for its job, and the largest body that it holds.
 const JOB_ADDRESS: usize = 0x4000;
 const IMAGE_CAPACITY: usize = 1_100;
+
+/// A job whose program is empty checks the assembly against the portable arithmetic.
+const ARITHMETIC_JOB: [u8; 2] = [0, 0];
+const ERASED_FLASH: u8 = 0xFF;
 
 /// A figure is the mean over this many evenly spaced rows.
 const ROWS: usize = 100;
 
 const COLUMNS: &str = "task,model,cycles,worst_cycles,features,bytes,fits";
 
+/// In the order of the table's rows.
 const KINDS: [Kind; 7] = [
     Kind::Lda,
     Kind::Svm,
@@ -36,13 +47,13 @@ const KINDS: [Kind; 7] = [
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [image, dataset] = &arguments[..] else {
+    let [image, table] = &arguments[..] else {
         panic!("expected an image and a table's name")
     };
     let chip = Chip {
         image: std::fs::read(image).expect("the image"),
     };
-    match dataset.as_str() {
+    match table.as_str() {
         "tasks" => tasks(&chip),
         "dimensions" => dimensions(&chip),
         "check" => check(&chip),
@@ -50,91 +61,59 @@ fn main() {
     }
 }
 
-fn room() -> Case {
-    recorded(
-        "room",
-        &["Occupancy_Estimation.csv"],
-        "Room_Occupancy_Count",
-    )
-    .expect("the recordings")
-    .binary()
-}
-
-/// The peers' tasks, and then the whole step of the `settled` programs that `tacit train` makes for them.
+/// The peers' tasks, and then the whole step of the `settled` programs that `tacit train` makes for
+/// them.
 fn tasks(chip: &Chip) {
-    let mut office =
-        recorded("office", &["datatraining.txt"], "Occupancy").expect("the recordings");
+    let mut office = Case::of("office", public_office_files(&["datatraining.txt"]));
     office.channels.truncate(3);
-    let tasks = [("office", office), ("room", room())];
+    let tasks = [("office", office), ("room", Case::room().binary())];
+
     println!("{COLUMNS}");
-    for ((task, case), kind) in tasks.iter().flat_map(|task| KINDS.map(|kind| (task, kind))) {
-        chip.print_row(
-            task,
-            case,
-            kind,
-            &case.train(kind, &Rule::ON_CHANGE, |_| true).1,
-        );
+    for (task, case) in &tasks {
+        for kind in KINDS {
+            chip.print_row(task, case, kind, &case.train(kind).program);
+        }
     }
-    for ((task, case), kind) in tasks.iter().flat_map(|task| KINDS.map(|kind| (task, kind))) {
-        let recipe = Recipe {
-            kind,
-            scheme: Scheme::Settled,
-            max_bytes: BoardSpec::ATMEGA328P.program_bytes,
-            max_delay: None,
-            tune: false,
-        };
-        chip.print_row(
-            &format!("{task}-settled"),
-            case,
-            kind,
-            &train(&case.dataset(), &recipe).unwrap().program,
-        );
+    for (task, case) in &tasks {
+        for kind in KINDS {
+            let model = train(&case.dataset(), &Recipe::new(kind, Scheme::Settled)).unwrap();
+            chip.print_row(&format!("{task}-settled"), case, kind, &model.program);
+        }
     }
 }
 
 /// The first channels of the room. Features past sixteen are averages, whose upkeep is counted.
 fn dimensions(chip: &Chip) {
-    let room = room();
+    let room = Case::room().binary();
     println!("{COLUMNS}");
     for features in [1, 2, 3, 4, 6, 8, 10, 12, 14, 16, 17, 18, 24, 32, 48] {
-        let mut case = room.remembering();
+        let mut case = room.with_memory();
         case.channels.truncate(features);
         case.traces.truncate(features.saturating_sub(MAX_CHANNELS));
         for kind in [Kind::Lda, Kind::Svm, Kind::Qda, Kind::Gnb] {
-            chip.print_row(
-                "dimensions",
-                &case,
-                kind,
-                &case.train(kind, &Rule::ON_CHANGE, |_| true).1,
-            );
+            chip.print_row("dimensions", &case, kind, &case.train(kind).program);
         }
     }
 }
 
 /// Needs no recording. Panics if the chip's arithmetic or any label is not the host's.
 fn check(chip: &Chip) {
-    let [(trials, faults)] = chip.run(&[0, 0])[..] else {
+    let [(trials, faults)] = chip.run(&ARITHMETIC_JOB)[..] else {
         panic!("the check of the arithmetic did not end")
     };
-    assert!(
-        trials > 0 && faults == 0,
-        "{faults} faults in {trials} trials of the assembly"
-    );
+    assert!(trials > 0, "the assembly was not tried");
+    assert_eq!(faults, 0, "faults in {trials} trials of the assembly");
+
     for case in [
-        simulated(2, 3, 600),
-        simulated(4, 2, 600),
-        simulated(2, 2, 600).with_switch(),
+        Case::simulated(2, 3, 600),
+        Case::simulated(4, 2, 600),
+        Case::simulated(2, 2, 600).with_switch(),
     ] {
-        for (case, rule) in [
-            (case.remembering(), cases::patient_rule()),
-            (case, Rule::ON_CHANGE),
-        ] {
+        let rows = [spaced_rows(&case), corners(&case.readings(0))].concat();
+        for (case, rule) in [(case.with_memory(), PATIENT_RULE), (case, Rule::ON_CHANGE)] {
             for kind in KINDS {
-                let (_, program) = case.train(kind, &rule, |row| row < 160);
-                chip.cycles(
-                    &program,
-                    &[spaced(&case), cases::corners(&case.readings(0))].concat(),
-                );
+                let trained = case.train_with(kind, &rule, |row| row < 160);
+                chip.checked_cycles(&trained.program, &rows);
             }
         }
     }
@@ -143,9 +122,9 @@ fn check(chip: &Chip) {
     );
 }
 
-fn spaced(case: &Case) -> Vec<Vec<i16>> {
+fn spaced_rows(case: &Case) -> Vec<Vec<i16>> {
     (0..ROWS)
-        .map(|row| case.readings(row * (case.labels.len() - 1) / (ROWS - 1)))
+        .map(|row| case.readings(row * (case.rows() - 1) / (ROWS - 1)))
         .collect()
 }
 
@@ -155,80 +134,90 @@ struct Chip {
 
 impl Chip {
     fn print_row(&self, task: &str, case: &Case, kind: Kind, program: &[u8]) {
-        let (features, bytes) = (parse(program).unwrap().features(), program.len());
+        let features = parse(program).unwrap().features();
+        let bytes = program.len();
         if bytes > HEADER_BYTES + IMAGE_CAPACITY {
-            return println!("{task},{kind},,,{features},{bytes},nothing");
+            println!("{task},{kind},,,{features},{bytes},nothing");
+            return;
         }
-        let cycles = self.cycles(program, &spaced(case));
-        let (mean, worst) = (
-            f64::from(cycles.iter().sum::<u32>()) / ROWS as f64,
-            cycles.iter().max().unwrap(),
-        );
-        let place = if bytes <= BoardSpec::ATMEGA328P.program_bytes {
+
+        let cycles = self.checked_cycles(program, &spaced_rows(case));
+        let mean = f64::from(cycles.iter().sum::<u32>()) / ROWS as f64;
+        let worst = cycles.iter().max().unwrap();
+        let fits = if bytes <= BoardSpec::ATMEGA328P.program_bytes {
             "eeprom"
         } else {
             "ram only"
         };
-        println!("{task},{kind},{mean:.0},{worst},{features},{bytes},{place}");
+        println!("{task},{kind},{mean:.0},{worst},{features},{bytes},{fits}");
     }
 
-    fn cycles(&self, program: &[u8], rows: &[Vec<i16>]) -> Vec<u32> {
+    /// The cycles of each row. Panics unless its label is the host's.
+    fn checked_cycles(&self, program: &[u8], rows: &[Vec<i16>]) -> Vec<u32> {
         let body = &program[HEADER_BYTES..];
-        let readings: Vec<u8> = rows
-            .iter()
-            .flatten()
-            .flat_map(|reading| reading.to_le_bytes())
-            .collect();
-        let job = [
-            &(body.len() as u16).to_le_bytes(),
-            body,
-            &(rows.len() as u16).to_le_bytes(),
-            &readings,
-        ]
-        .concat();
-        let (cycles, labels): (Vec<u32>, Vec<u32>) = self.run(&job).into_iter().unzip();
-        let mut host = crate::cases::host(program);
-        let expected: Vec<u32> = rows
-            .iter()
-            .map(|row| host.step_on_time(row).answer.label.0.into())
-            .collect();
+        let mut job = Vec::new();
+        job.extend((body.len() as u16).to_le_bytes());
+        job.extend(body);
+        job.extend((rows.len() as u16).to_le_bytes());
+        for reading in rows.iter().flatten() {
+            job.extend(reading.to_le_bytes());
+        }
+
+        let (cycles, labels): (Vec<_>, Vec<_>) = self
+            .run(&job)
+            .into_iter()
+            .map(|(cycles, label)| (cycles, Label(label.try_into().unwrap())))
+            .unzip();
         assert_eq!(
             labels,
-            expected,
+            node_labels(program, rows),
             "the chip's labels and the host's, for {}",
             hex::encode(program)
         );
         cycles
     }
 
-    /// The pairs of numbers that the image prints.
+    /// The pairs of numbers that the image prints, each after an `@`.
     fn run(&self, job: &[u8]) -> Vec<(u32, u32)> {
         assert!(
             self.image.len() <= JOB_ADDRESS,
             "the image has grown into its job"
         );
         let mut flash = self.image.clone();
-        flash.resize(JOB_ADDRESS, 0xFF);
+        flash.resize(JOB_ADDRESS, ERASED_FLASH);
         flash.extend(job);
+
         let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("flash.bin"), flash).unwrap();
-        let tool = |name: &str, arguments: &str| {
-            let output = Command::new(name)
-                .args(arguments.split(' '))
-                .current_dir(&folder)
-                .output()
-                .expect(name);
-            assert!(output.status.success(), "{name}: {output:?}");
-            String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
-        };
-        tool("avr-objcopy", "-I binary -O ihex flash.bin flash.hex");
-        let printed = tool("timeout", "120 simavr -m atmega328p -f 16000000 flash.hex");
-        let pair = |text: &str| {
-            let mut numbers = text
-                .split(|letter: char| !letter.is_ascii_hexdigit())
-                .map(|digits| u32::from_str_radix(digits, 16));
-            Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
-        };
-        printed.split('@').skip(1).filter_map(pair).collect()
+        let folder = folder.path();
+        std::fs::write(folder.join("flash.bin"), flash).unwrap();
+        run_tool(
+            folder,
+            "avr-objcopy",
+            "-I binary -O ihex flash.bin flash.hex",
+        );
+        let printed = run_tool(
+            folder,
+            "timeout",
+            "120 simavr -m atmega328p -f 16000000 flash.hex",
+        );
+        printed.split('@').skip(1).filter_map(hex_pair).collect()
     }
+}
+
+/// All that it prints.
+fn run_tool(folder: &Path, name: &str, arguments: &str) -> String {
+    let output = Command::new(name)
+        .args(arguments.split(' '))
+        .current_dir(folder)
+        .output()
+        .expect(name);
+    assert!(output.status.success(), "{name}: {output:?}");
+    String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
+}
+
+fn hex_pair(text: &str) -> Option<(u32, u32)> {
+    let mut numbers = text.split(|letter: char| !letter.is_ascii_hexdigit());
+    let first = u32::from_str_radix(numbers.next()?, 16).ok()?;
+    let second = u32::from_str_radix(numbers.next()?, 16).ok()?;
+    Some((first, second))
 }

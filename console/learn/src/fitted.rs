@@ -2,12 +2,17 @@
 //!
 //! Parameters are in the features' own units: a trainer folds its scaling in.
 
+use crate::PerClass;
+
+/// The score of a class that had no training row.
+pub(crate) const ABSENT_CLASS_SCORE: f64 = -1e9;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fitted {
     /// One score per class, in nats. LDA and logistic regression.
     Linear(Vec<Plane>),
-    /// One plane for each pair of classes `(a, b)` with `a < b`, in lexical order, positive for `b`. The
-    /// class with the most votes wins, and the lowest of those on a tie. The linear SVM.
+    /// One plane for each pair of classes `(a, b)` with `a < b`, in lexical order, positive for
+    /// `b`. The class with the most votes wins, and the lowest of those on a tie. The linear SVM.
     Pairwise { classes: usize, planes: Vec<Plane> },
     /// One Gaussian per class with a full precision matrix. QDA.
     Quadratic(Vec<Gaussian>),
@@ -53,36 +58,52 @@ pub enum TreeNode {
     Leaf { counts: Vec<u32> },
 }
 
+impl Fitted {
+    pub fn predict(&self, row: &[f64]) -> u8 {
+        match self {
+            Self::Linear(planes) => first_highest(planes.iter().map(|plane| plane.score(row))),
+            Self::Pairwise { classes, planes } => {
+                most_voted(*classes, planes.iter().map(|plane| plane.score(row)))
+            }
+            Self::Quadratic(classes) => {
+                first_highest(classes.iter().map(|class| class.full_score(row)))
+            }
+            Self::Diagonal(classes) => {
+                first_highest(classes.iter().map(|class| class.diagonal_score(row)))
+            }
+            Self::Trees(trees) => first_highest(summed_leaf_shares(trees, row)),
+        }
+    }
+
+    pub(crate) fn classes(&self) -> usize {
+        match self {
+            Self::Linear(planes) => planes.len(),
+            Self::Pairwise { classes, .. } => *classes,
+            Self::Quadratic(gaussians) | Self::Diagonal(gaussians) => gaussians.len(),
+            Self::Trees(trees) => {
+                let mut nodes = trees.iter().flat_map(|tree| &tree.nodes);
+                let first_leaf = nodes.find_map(|node| match node {
+                    TreeNode::Leaf { counts } => Some(counts),
+                    TreeNode::Split { .. } => None,
+                });
+                first_leaf.map_or(0, Vec::len)
+            }
+        }
+    }
+}
+
 impl Plane {
     pub fn score(&self, row: &[f64]) -> f64 {
-        self.bias
-            + self
-                .weights
-                .iter()
-                .zip(row)
-                .map(|(weight, value)| weight * value)
-                .sum::<f64>()
+        let terms = self.weights.iter().zip(row);
+        self.bias + terms.map(|(weight, value)| weight * value).sum::<f64>()
     }
 }
 
 impl Gaussian {
-    fn offsets(&self, row: &[f64]) -> impl Iterator<Item = f64> {
-        row.iter().zip(&self.mean).map(|(value, mean)| value - mean)
-    }
-
     pub fn full_score(&self, row: &[f64]) -> f64 {
-        let weighted = self.precision.chunks_exact(row.len()).map(|line| {
-            line.iter()
-                .zip(self.offsets(row))
-                .map(|(precision, offset)| precision * offset)
-                .sum::<f64>()
-        });
-        self.bias
-            - weighted
-                .zip(self.offsets(row))
-                .map(|(weighted, offset)| weighted * offset)
-                .sum::<f64>()
-                / 2.0
+        let lines = self.precision.chunks_exact(row.len());
+        let weighted = lines.map(|line| self.dot_offsets(line.iter().copied(), row));
+        self.bias - self.dot_offsets(weighted, row) / 2.0
     }
 
     pub fn diagonal_score(&self, row: &[f64]) -> f64 {
@@ -92,73 +113,88 @@ impl Gaussian {
             .map(|(offset, precision)| precision * offset * offset);
         self.bias - squares.sum::<f64>() / 2.0
     }
+
+    /// One entry of the precision matrix, however that is stored.
+    pub(crate) fn precision_at(&self, row: usize, column: usize) -> f64 {
+        let width = self.mean.len();
+        if self.precision.len() == width * width {
+            self.precision[row * width + column]
+        } else if row == column {
+            self.precision[row]
+        } else {
+            0.0
+        }
+    }
+
+    /// `row - mean`
+    fn offsets(&self, row: &[f64]) -> impl Iterator<Item = f64> {
+        row.iter().zip(&self.mean).map(|(value, mean)| value - mean)
+    }
+
+    /// `weights . (row - mean)`
+    fn dot_offsets(&self, weights: impl Iterator<Item = f64>, row: &[f64]) -> f64 {
+        let terms = weights.zip(self.offsets(row));
+        terms.map(|(weight, offset)| weight * offset).sum()
+    }
 }
 
 impl Tree {
     /// The counts of the leaf that `row` ends in.
     pub fn leaf(&self, row: &[f64]) -> &[u32] {
-        let mut at = 0;
+        let mut node = 0;
         loop {
-            match &self.nodes[at] {
-                TreeNode::Leaf { counts } => return counts,
-                &TreeNode::Split {
+            match self.nodes[node] {
+                TreeNode::Leaf { ref counts } => return counts,
+                TreeNode::Split {
                     feature,
                     threshold,
                     left,
                     right,
                 } => {
-                    at = if row[feature] <= threshold {
-                        left
-                    } else {
-                        right
-                    };
+                    let goes_left = row[feature] <= threshold;
+                    node = if goes_left { left } else { right };
                 }
             }
         }
     }
 }
 
-impl Fitted {
-    pub fn predict(&self, row: &[f64]) -> u8 {
-        let mut tally = [0.0; tacit_protocol::MAX_CLASSES];
-        match self {
-            Self::Linear(planes) => return best(planes.iter().map(|plane| plane.score(row))),
-            Self::Quadratic(classes) => {
-                return best(classes.iter().map(|class| class.full_score(row)));
-            }
-            Self::Diagonal(classes) => {
-                return best(classes.iter().map(|class| class.diagonal_score(row)));
-            }
-            Self::Pairwise { classes, planes } => {
-                return vote(*classes, planes.iter().map(|plane| plane.score(row)));
-            }
-            Self::Trees(trees) => {
-                for counts in trees.iter().map(|tree| tree.leaf(row)) {
-                    let rows = f64::from(counts.iter().sum::<u32>());
-                    tally
-                        .iter_mut()
-                        .zip(counts)
-                        .for_each(|(share, &count)| *share += f64::from(count) / rows);
-                }
-            }
-        }
-        best(tally)
-    }
+/// The pairs of classes, in the order of [`Fitted::Pairwise`].
+pub(crate) fn class_pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..classes).flat_map(move |first| (first + 1..classes).map(move |second| (first, second)))
 }
 
 /// The class that wins most pairs, given each pair's score.
-pub(crate) fn vote(classes: usize, scores: impl Iterator<Item = f64>) -> u8 {
-    let mut tally = [0.0; tacit_protocol::MAX_CLASSES];
-    for ((a, b), score) in crate::fit::pairs(classes).zip(scores) {
-        tally[if score > 0.0 { b } else { a }] += 1.0;
+pub(crate) fn most_voted(classes: usize, scores: impl Iterator<Item = f64>) -> u8 {
+    let mut votes = PerClass::<f64>::default();
+    for ((first, second), score) in class_pairs(classes).zip(scores) {
+        let winner = if score > 0.0 { second } else { first };
+        votes[winner] += 1.0;
     }
-    best(tally)
+    first_highest(votes)
 }
 
-/// The first of the highest scores.
-fn best(scores: impl IntoIterator<Item = f64>) -> u8 {
-    (0..)
-        .zip(scores)
-        .reduce(|best, next| if next.1 > best.1 { next } else { best })
-        .map_or(0, |(class, _)| class)
+fn summed_leaf_shares(trees: &[Tree], row: &[f64]) -> PerClass<f64> {
+    let mut shares = PerClass::<f64>::default();
+    for tree in trees {
+        let counts = tree.leaf(row);
+        let rows = f64::from(counts.iter().sum::<u32>());
+        for (share, &count) in shares.iter_mut().zip(counts) {
+            *share += f64::from(count) / rows;
+        }
+    }
+    shares
+}
+
+/// The lowest of the classes that have the highest score.
+fn first_highest(scores: impl IntoIterator<Item = f64>) -> u8 {
+    let mut winner = 0;
+    let mut highest = f64::NEG_INFINITY;
+    for (class, score) in (0..).zip(scores) {
+        if score > highest {
+            winner = class;
+            highest = score;
+        }
+    }
+    winner
 }

@@ -1,7 +1,7 @@
 //! Unshuffled folds.
 //!
-//! Every row belongs to a fold, labelled or not, so that a scheme can run along the true time line with
-//! some model always in force.
+//! Every row belongs to a fold, labelled or not, so that a scheme can run along the true time line
+//! with some model always in force.
 
 use std::ops::Range;
 
@@ -18,12 +18,15 @@ pub const MIN_DAYS: usize = 3;
 /// With more labelled days, [`PAPER_FOLDS`] blocks of whole days are left out in turn.
 pub const MAX_DAYS: usize = 31;
 
+/// A row's fold takes one byte.
+const MAX_FOLDS: usize = u8::MAX as usize;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Folds {
     count: usize,
-    of_row: Vec<u8>,
+    fold_of_row: Vec<u8>,
     /// Whether a row is kept from its own fold's model.
-    held_out: Vec<bool>,
+    is_held_out: Vec<bool>,
 }
 
 impl Folds {
@@ -33,94 +36,77 @@ impl Folds {
     }
 
     /// The assignment of scikit-learn's `StratifiedKFold` without shuffling: each class is cut into
-    /// consecutive blocks. A class with fewer rows than folds is missing from some, and there are never
-    /// more folds than rows with truth. A row without truth goes with the last row that had it.
+    /// consecutive blocks. A class with fewer rows than folds is missing from some, and there are
+    /// never more folds than rows with truth. A row without truth goes with the last that had it.
     pub fn stratified(truth: &[Option<Label>], count: usize) -> Option<Self> {
-        let mut rows_of = [0; 256];
-        let mut by_first_row = Vec::new();
-        for class in truth.iter().flatten().map(|&class| class.index()) {
-            if rows_of[class] == 0 {
-                by_first_row.push(class);
-            }
-            rows_of[class] += 1;
-        }
-        let count = count.min(rows_of.iter().sum()).min(u8::MAX.into());
+        let rows_with_truth = truth.iter().flatten().count();
+        let count = count.min(rows_with_truth).min(MAX_FOLDS);
         if count < 2 {
             return None;
         }
 
         // Dealing the rows out like cards, class after class, gives the size of each block.
-        let mut blocks = vec![Vec::new(); rows_of.len()];
-        let mut dealt = 0;
-        for class in by_first_row {
-            blocks[class] = (dealt..dealt + rows_of[class])
-                .map(|card| (card % count) as u8)
-                .collect();
-            blocks[class].sort_unstable_by(|a, b| b.cmp(a));
-            dealt += rows_of[class];
+        let mut assigned = vec![None; truth.len()];
+        let mut dealer = (0..count as u8).cycle();
+        for rows in rows_by_class(truth) {
+            let mut folds: Vec<_> = dealer.by_ref().take(rows.len()).collect();
+            folds.sort_unstable();
+            for (row, fold) in rows.into_iter().zip(folds) {
+                assigned[row] = Some(fold);
+            }
         }
-        let of_row = truth.iter().scan(0, |fold, class| {
-            *fold = class
-                .and_then(|class| blocks[class.index()].pop())
-                .unwrap_or(*fold);
-            Some(*fold)
-        });
         Some(Self {
             count,
-            of_row: of_row.collect(),
-            held_out: truth.iter().map(Option::is_some).collect(),
+            fold_of_row: carried_forward(&assigned),
+            is_held_out: truth.iter().map(Option::is_some).collect(),
         })
     }
 
-    /// One fold for each day with truth, in the dataset's time zone, or `None` under [`MIN_DAYS`] or if
-    /// leaving one out leaves a single class, from which no model could learn.
+    /// One fold for each day with truth, in the dataset's time zone. `None` under [`MIN_DAYS`], or
+    /// if leaving one out leaves a single class, from which no model could learn.
     pub fn by_day(dataset: &Dataset) -> Option<Self> {
         let truth = dataset.target.truth();
         let mut days = days(dataset);
         days.retain(|day| truth[day.clone()].iter().any(Option::is_some));
-        if days.len() < MIN_DAYS {
-            return None;
-        }
-        let count = if days.len() > MAX_DAYS {
-            PAPER_FOLDS
-        } else {
-            days.len()
+        let count = match days.len() {
+            ..MIN_DAYS => return None,
+            MIN_DAYS..=MAX_DAYS => days.len(),
+            _ => PAPER_FOLDS,
         };
-        let mut folds = Self {
+
+        let mut assigned = vec![None; truth.len()];
+        for (position, day) in days.iter().enumerate() {
+            let fold = position * count / days.len();
+            assigned[day.clone()].fill(Some(fold as u8));
+        }
+        let folds = Self {
             count,
-            of_row: vec![0; truth.len()],
-            held_out: vec![false; truth.len()],
+            fold_of_row: carried_forward(&assigned),
+            is_held_out: assigned.iter().map(Option::is_some).collect(),
         };
-        for (index, day) in days.iter().enumerate() {
-            let next = days.get(index + 1).map_or(truth.len(), |next| next.start);
-            folds.of_row[day.start..next].fill((index * count / days.len()) as u8);
-            folds.held_out[day.clone()].fill(true);
-        }
-        let can_learn = |fold| {
-            let rows = folds.training(fold, &dataset.target.labels);
-            rows.iter()
-                .any(|&row| dataset.target.labels[row] != dataset.target.labels[rows[0]])
-        };
+
+        let labels = &dataset.target.labels;
+        let can_learn = |fold| has_several_classes(labels, &folds.training(fold, labels));
         (0..count).all(can_learn).then_some(folds)
     }
 
-    /// Only the `kept` folds, with the same training rows. Their models answer for the other folds' rows too,
-    /// having learned from them, so those answers are no test.
+    /// Only the `kept` folds, with the same training rows. Their models answer for the other folds'
+    /// rows too, having learned from them, so those answers are no test.
     pub fn only(&self, kept: &[usize]) -> Self {
-        let position = |fold: u8| kept.iter().position(|&kept| kept == usize::from(fold));
-        let rows = self
-            .of_row
+        let assigned: Vec<_> = self
+            .fold_of_row
             .iter()
-            .zip(&self.held_out)
-            .scan(0, |last, (&fold, &held_out)| {
-                *last = position(fold).unwrap_or(*last);
-                Some((*last as u8, held_out && position(fold).is_some()))
-            });
-        let (of_row, held_out) = rows.unzip();
+            .map(|&fold| kept.iter().position(|&kept| kept == usize::from(fold)))
+            .map(|position| Some(position? as u8))
+            .collect();
+        let is_held_out = assigned
+            .iter()
+            .zip(&self.is_held_out)
+            .map(|(fold, &was_held_out)| was_held_out && fold.is_some());
         Self {
             count: kept.len(),
-            of_row,
-            held_out,
+            fold_of_row: carried_forward(&assigned),
+            is_held_out: is_held_out.collect(),
         }
     }
 
@@ -130,29 +116,34 @@ impl Folds {
 
     /// For each row, the fold whose model answers for it.
     pub fn of_rows(&self) -> &[u8] {
-        &self.of_row
+        &self.fold_of_row
     }
 
-    /// The rows that the model of `fold` learns from, given every label there is, proposed ones included.
-    /// A rare class may be missing from them.
+    /// The rows that the model of `fold` learns from, given every label there is, proposed ones
+    /// included. A rare class may be missing from them.
     pub fn training(&self, fold: usize, labels: &[Option<Label>]) -> Vec<usize> {
-        let is_held_out = |row: usize| self.held_out[row] && usize::from(self.of_row[row]) == fold;
         (0..labels.len())
-            .filter(|&row| labels[row].is_some() && !is_held_out(row))
+            .filter(|&row| labels[row].is_some())
+            .filter(|&row| !(self.is_held_out[row] && self.is_in(fold, row)))
             .collect()
     }
 
     /// The rows that the model of `fold` answers for, with truth or without.
     pub fn answered(&self, fold: usize) -> impl Iterator<Item = usize> {
-        (0..self.of_row.len()).filter(move |&row| usize::from(self.of_row[row]) == fold)
+        (0..self.fold_of_row.len()).filter(move |&row| self.is_in(fold, row))
+    }
+
+    fn is_in(&self, fold: usize, row: usize) -> bool {
+        usize::from(self.fold_of_row[row]) == fold
     }
 }
 
 /// The rows of each calendar day that has any.
 pub fn days(dataset: &Dataset) -> Vec<Range<usize>> {
-    let (mut days, mut start) = (Vec::new(), 0);
-    while let Some(&first) = dataset.times.get(start) {
-        let midnight = first
+    let mut days = Vec::new();
+    let mut start = 0;
+    while let Some(&first_time) = dataset.times.get(start) {
+        let midnight = first_time
             .next_midnight(&dataset.time_zone)
             .unwrap_or(LabTime::MAX);
         let end = dataset
@@ -163,6 +154,34 @@ pub fn days(dataset: &Dataset) -> Vec<Range<usize>> {
         start = end;
     }
     days
+}
+
+pub(crate) fn has_several_classes(labels: &[Option<Label>], rows: &[usize]) -> bool {
+    rows.iter().any(|&row| labels[row] != labels[rows[0]])
+}
+
+/// The rows of each class, with the classes in the order of their first rows.
+fn rows_by_class(truth: &[Option<Label>]) -> Vec<Vec<usize>> {
+    let mut classes = vec![Vec::new(); Label::NONE.index() + 1];
+    for (row, label) in truth.iter().enumerate() {
+        if let Some(label) = label {
+            classes[label.index()].push(row);
+        }
+    }
+    classes.retain(|rows| !rows.is_empty());
+    classes.sort_by_key(|rows| rows[0]);
+    classes
+}
+
+/// A row without a fold goes with the row before it, or else into the first fold.
+fn carried_forward(assigned: &[Option<u8>]) -> Vec<u8> {
+    let mut folds = Vec::with_capacity(assigned.len());
+    let mut latest = 0;
+    for fold in assigned {
+        latest = fold.unwrap_or(latest);
+        folds.push(latest);
+    }
+    folds
 }
 
 #[cfg(test)]
@@ -178,11 +197,11 @@ mod tests {
         folds.of_rows().iter().map(u8::to_string).collect()
     }
 
-    /// One row every six hours from midnight UTC.
+    /// One row every six hours from midnight UTC. A `p` is a proposed 1.
     fn dataset(text: &str, time_zone: TimeZone) -> Dataset {
         Dataset {
             times: (0..text.len() as i64)
-                .map(|row| LabTime(0) + row * 6 * HOUR)
+                .map(|row| LabTime::default() + row * 6 * HOUR)
                 .collect(),
             columns: Vec::new(),
             target: Target {

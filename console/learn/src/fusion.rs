@@ -1,4 +1,5 @@
-//! From the classes that several nodes report to the class of their zone, and from zones to a room's head count.
+//! From the classes that several nodes report to the class of their zone, and from zones to a
+//! room's head count.
 
 use std::fmt;
 use std::str::FromStr;
@@ -22,6 +23,10 @@ pub enum Rule {
     #[default]
     Majority,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the rules are {}", Rule::ALL.map(Rule::name).join(", "))]
+pub struct UnknownRule;
 
 impl Rule {
     pub const ALL: [Self; 3] = [Self::Any, Self::All, Self::Majority];
@@ -47,10 +52,11 @@ impl Rule {
 
     /// What to believe of a zone with these `classes`, given its nodes. Stale nodes have no say.
     pub fn zone_belief(self, classes: &[String], nodes: &[&Belief]) -> Belief {
-        let named = nodes
+        let positions: Vec<_> = nodes
             .iter()
-            .filter_map(|belief| class_label(classes, belief.class()?));
-        let positions: Vec<_> = named.map(Label::index).collect();
+            .filter_map(|belief| class_label(classes, belief.class()?))
+            .map(Label::index)
+            .collect();
         match self.combine(&positions) {
             Some(position) => Belief::of_class(&classes[position]),
             None if nodes.contains(&&Belief::Stale) => Belief::Stale,
@@ -67,9 +73,11 @@ pub fn class_label(classes: &[String], class: &str) -> Option<Label> {
 
 /// The people in a room whose zones have these classes. `None` if any is unknown, or is no count.
 pub fn head_count<'a>(zones: impl IntoIterator<Item = Option<&'a str>>) -> Option<u32> {
-    zones
-        .into_iter()
-        .try_fold(0_u32, |sum, class| sum.checked_add(class_count(class?)?))
+    let mut people = 0_u32;
+    for class in zones {
+        people = people.checked_add(class_count(class?)?)?;
+    }
+    Some(people)
 }
 
 impl fmt::Display for Rule {
@@ -79,13 +87,13 @@ impl fmt::Display for Rule {
 }
 
 impl FromStr for Rule {
-    type Err = String;
+    type Err = UnknownRule;
 
-    fn from_str(name: &str) -> Result<Self, String> {
-        let named = Self::ALL
+    fn from_str(name: &str) -> Result<Self, UnknownRule> {
+        Self::ALL
             .into_iter()
-            .find(|rule| rule.name().eq_ignore_ascii_case(name));
-        named.ok_or_else(|| format!("the rules are {}", Self::ALL.map(Self::name).join(", ")))
+            .find(|rule| rule.name().eq_ignore_ascii_case(name))
+            .ok_or(UnknownRule)
     }
 }
 
@@ -94,10 +102,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn rules_combine_classes() {
-        let all = |classes: &[usize]| Rule::ALL.map(|rule| rule.combine(classes));
-        assert_eq!(all(&[0, 0, 1]), [Some(1), Some(0), Some(0)]);
-        assert_eq!(all(&[2, 1]), [Some(2), Some(1), Some(2)]);
-        assert_eq!(all(&[]), [None; 3]);
+    fn any_takes_the_highest_class_and_all_the_lowest() {
+        assert_eq!(Rule::Any.combine(&[0, 0, 1]), Some(1));
+        assert_eq!(Rule::Any.combine(&[2, 1]), Some(2));
+        assert_eq!(Rule::All.combine(&[0, 0, 1]), Some(0));
+        assert_eq!(Rule::All.combine(&[2, 1]), Some(1));
+    }
+
+    #[test]
+    fn the_majority_takes_the_higher_class_on_a_tie() {
+        assert_eq!(Rule::Majority.combine(&[0, 0, 1]), Some(0));
+        assert_eq!(Rule::Majority.combine(&[2, 1]), Some(2));
+    }
+
+    #[test]
+    fn no_node_gives_no_class() {
+        for rule in Rule::ALL {
+            assert_eq!(rule.combine(&[]), None);
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The families of models.
+//! The families of models, and where each of them runs.
 
 use std::fmt;
 use std::str::FromStr;
@@ -18,6 +18,36 @@ pub enum Kind {
     Forest,
     SvmRbf,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Runs {
+    OnNode,
+    AtSink,
+    Anywhere,
+}
+
+struct Entry {
+    kind: Kind,
+    name: &'static str,
+    runs: Runs,
+}
+
+/// In the order of a study's tables. The sink runs the paper's seven.
+#[rustfmt::skip]
+const KINDS: &[Entry] = &[
+    Entry { kind: Kind::Lda,      name: "lda",      runs: Runs::Anywhere },
+    Entry { kind: Kind::Qda,      name: "qda",      runs: Runs::Anywhere },
+    Entry { kind: Kind::Gnb,      name: "gnb",      runs: Runs::Anywhere },
+    Entry { kind: Kind::Svm,      name: "svm",      runs: Runs::Anywhere },
+    Entry { kind: Kind::Logistic, name: "logistic", runs: Runs::OnNode },
+    Entry { kind: Kind::Tree,     name: "tree",     runs: Runs::Anywhere },
+    Entry { kind: Kind::SvmRbf,   name: "svm-rbf",  runs: Runs::AtSink },
+    Entry { kind: Kind::Forest,   name: "forest",   runs: Runs::Anywhere },
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the models are {}", Vec::from_iter(Kind::all().map(Kind::name)).join(", "))]
+pub struct UnknownKind;
 
 impl Kind {
     pub const ON_NODE: [Self; 7] = [
@@ -41,17 +71,37 @@ impl Kind {
         Self::Forest,
     ];
 
+    /// Those that a node runs, and then the others.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        let sink_only = Self::at_sink().filter(|kind| !kind.runs_on_node());
+        Self::on_node().chain(sink_only)
+    }
+
+    pub fn on_node() -> impl Iterator<Item = Self> + Clone {
+        let kinds = KINDS.iter().map(|entry| entry.kind);
+        kinds.filter(|kind| kind.runs_on_node())
+    }
+
+    pub fn at_sink() -> impl Iterator<Item = Self> + Clone {
+        let kinds = KINDS.iter().map(|entry| entry.kind);
+        kinds.filter(|kind| kind.runs_at_sink())
+    }
+
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Lda => "lda",
-            Self::Qda => "qda",
-            Self::Gnb => "gnb",
-            Self::Svm => "svm",
-            Self::Logistic => "logistic",
-            Self::Tree => "tree",
-            Self::Forest => "forest",
-            Self::SvmRbf => "svm-rbf",
-        }
+        self.entry().name
+    }
+
+    pub fn runs_on_node(self) -> bool {
+        matches!(self.entry().runs, Runs::OnNode | Runs::Anywhere)
+    }
+
+    pub fn runs_at_sink(self) -> bool {
+        matches!(self.entry().runs, Runs::AtSink | Runs::Anywhere)
+    }
+
+    fn entry(self) -> &'static Entry {
+        let entry = KINDS.iter().find(|entry| entry.kind == self);
+        entry.expect("every kind has a line in KINDS")
     }
 }
 
@@ -62,17 +112,25 @@ impl fmt::Display for Kind {
 }
 
 impl FromStr for Kind {
-    type Err = String;
+    type Err = UnknownKind;
 
-    fn from_str(name: &str) -> Result<Self, String> {
-        let all = || Self::ON_NODE.into_iter().chain([Self::SvmRbf]);
-        all()
+    fn from_str(name: &str) -> Result<Self, UnknownKind> {
+        Self::all()
             .find(|kind| kind.name().eq_ignore_ascii_case(name))
-            .ok_or_else(|| {
-                format!(
-                    "the models are {}",
-                    all().map(Self::name).collect::<Vec<_>>().join(", ")
-                )
-            })
+            .ok_or(UnknownKind)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_parse_in_any_case_and_an_unknown_one_lists_them() {
+        assert_eq!("SVM-rbf".parse(), Ok(Kind::SvmRbf));
+        assert_eq!(
+            "knn".parse::<Kind>().unwrap_err().to_string(),
+            "the models are lda, qda, gnb, svm, logistic, tree, forest, svm-rbf"
+        );
     }
 }

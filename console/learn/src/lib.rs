@@ -1,4 +1,9 @@
-//! Training models and quantising them for Tacit's nodes.
+//! Training models, and quantising them for Tacit's nodes.
+//!
+//! [`train`] takes a dataset all the way to a [`SavedModel`]. On the way, a [`Trainer`] fits a
+//! floating-point model to [`Rows`], and [`quantise`] turns that into a node's program.
+//! [`out_of_fold`] and [`score`] tell how such a program does on rows that it has not seen.
+//! [`cluster`] needs no labels.
 
 mod belief;
 pub mod c_header;
@@ -8,7 +13,6 @@ mod fitted;
 pub mod folds;
 pub mod fusion;
 mod kind;
-
 pub mod quantise;
 mod rows;
 pub mod run;
@@ -17,15 +21,22 @@ mod scheme;
 pub mod score;
 #[cfg(test)]
 mod test_labels;
+mod thinning;
 mod training;
 
 pub use belief::Belief;
-pub use fit::{MAX_RBF_ROWS, Model, RbfSvm, Setup, fit, fit_with};
+pub use fit::{
+    DecisionTree, FittedRbf, Forest, Lda, LinearSvm, Logistic, MAX_RBF_ROWS, Model, NaiveBayes,
+    Qda, RbfSvm, Trainer, fit, standard_trainer,
+};
 pub use fitted::{Fitted, Gaussian, Plane, Tree, TreeNode};
-pub use kind::Kind;
+pub use kind::{Kind, UnknownKind};
 pub use rows::Rows;
 pub use saved_model::{Input, SavedModel};
 pub use scheme::{Scheme, UnknownScheme};
 pub use training::{
     MAX_NODE_ROWS, OutOfFold, Recipe, TrainError, default_max_delay, describe, out_of_fold, train,
 };
+
+/// One value for each class.
+type PerClass<T> = [T; tacit_protocol::MAX_CLASSES];

@@ -1,18 +1,19 @@
 //! The constants and the C code that each kind of program needs.
 
 use tacit_node::Inference;
-use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::{Kernel, Model};
 use tacit_node::settle::Rule;
-use tacit_protocol::BoardSpec;
 use tacit_recording::time::Length;
 
 use super::ExportError;
+use crate::cluster::LargestClusterer;
+use crate::quantise::parse;
 use crate::run::ModelRunner;
 
-/// As much memory as any clustering may take.
-type AnyClusterer = Clusterer<{ memory_bytes(BoardSpec::LARGEST) }>;
+/// A node heeds only these bits of a rule's cooling.
+const COOLING_MASK: u8 = 0x0F;
 
+/// Names are without the export's prefix.
 pub struct Parts {
     pub channels: usize,
     pub labels: usize,
@@ -22,104 +23,101 @@ pub struct Parts {
     pub code: Vec<&'static str>,
 }
 
-pub fn of_classifier(body: &[u8]) -> Result<Parts, ExportError> {
-    let model = Model::parse(body).ok_or(ExportError::Damaged)?;
-    let (rule, channels, classes) = (
-        model.rule(),
-        model.channels().len(),
-        usize::from(model.classes()),
-    );
-    let settles = rule != Rule::ON_CHANGE;
-    let by_pairs = classes == 2 || model.kernel() == Kernel::Pairs;
-    let mut constants = vec![
-        ("FEATURES", model.features()),
-        ("TRACES", model.features() - channels),
-        ("BY_PAIRS", by_pairs.into()),
-        (
-            "SCORES",
-            if by_pairs {
-                classes * (classes - 1) / 2
-            } else {
-                classes
-            },
-        ),
-        ("SETTLES", settles.into()),
-    ];
-    let mut arrays = vec![
-        ("parameters", model.parameters().to_vec()),
-        ("traces", model.traces().to_vec()),
-    ];
-    arrays.retain(|(_, bytes)| !bytes.is_empty());
-    if settles {
-        let Rule {
-            patience,
-            threshold,
-            cooling,
-            weights,
-        } = rule;
-        constants.extend([
-            ("PATIENCE", patience.into()),
-            ("THRESHOLD", threshold.into()),
-            ("COOLING", usize::from(cooling & 0x0F)),
-        ]);
-        arrays.push(("vote_weights", weights[..classes].to_vec()));
+impl Parts {
+    pub fn of_classifier(program: &[u8]) -> Result<Self, ExportError> {
+        let model = parse(program).map_err(|_| ExportError::Damaged)?;
+        let channels = model.channels().len();
+        let classes = usize::from(model.classes());
+        let by_pairs = classes == 2 || model.kernel() == Kernel::Pairs;
+        let pairs = classes * (classes - 1) / 2;
+        let rule = model.rule();
+        let settles = rule != Rule::ON_CHANGE;
+
+        let mut constants = vec![
+            ("FEATURES", model.features()),
+            ("TRACES", model.features() - channels),
+            ("BY_PAIRS", by_pairs.into()),
+            ("SCORES", if by_pairs { pairs } else { classes }),
+            ("SETTLES", settles.into()),
+        ];
+        let mut arrays = vec![("parameters", model.parameters().to_vec())];
+        if !model.traces().is_empty() {
+            arrays.push(("traces", model.traces().to_vec()));
+        }
+        if settles {
+            constants.push(("PATIENCE", rule.patience.into()));
+            constants.push(("THRESHOLD", rule.threshold.into()));
+            constants.push(("COOLING", (rule.cooling & COOLING_MASK).into()));
+            arrays.push(("vote_weights", rule.weights[..classes].to_vec()));
+        }
+
+        Ok(Self {
+            channels,
+            labels: classes,
+            constants,
+            arrays,
+            code: classifier_code(&model),
+        })
     }
-    let weights = include_str!("c/weights.h");
-    let kernel: &[&str] = match model.kernel() {
-        Kernel::Planes | Kernel::Pairs => &[weights, include_str!("c/planes.h")],
-        Kernel::Squares => &[weights, include_str!("c/squares.h")],
-        Kernel::Trees => &[include_str!("c/trees.h")],
-    };
-    let code = [
-        &[include_str!("c/verdict.h")],
-        kernel,
-        &[include_str!("c/settle.h")],
-    ]
-    .concat();
-    Ok(Parts {
-        channels,
-        labels: classes,
-        constants,
-        arrays,
-        code,
-    })
+
+    pub fn of_clusters(program: &[u8]) -> Result<Self, ExportError> {
+        let runner = ModelRunner::<LargestClusterer>::load(program, Length::ZERO)
+            .map_err(|_| ExportError::Damaged)?;
+        let node = runner.inference();
+        let plan = node.plan();
+        // Notes start with the zoom.
+        let zoom = node.notes()[0];
+
+        let mut parameters = Vec::new();
+        for channel in 0..plan.channels {
+            let axis = node.axis(channel.into());
+            parameters.extend(axis.origin.to_le_bytes());
+            parameters.extend(axis.gain.to_le_bytes());
+        }
+        let mut centres = 0;
+        for cluster in 0..plan.clusters {
+            let Some(centre) = node.exact_centre(cluster) else {
+                continue;
+            };
+            centres += 1;
+            parameters.push(cluster);
+            for place in centre.places {
+                parameters.extend(((place >> zoom) as i16).to_le_bytes());
+            }
+        }
+        if centres == 0 {
+            return Err(ExportError::NoCentres);
+        }
+
+        Ok(Self {
+            channels: plan.channels.into(),
+            labels: plan.clusters.into(),
+            constants: vec![
+                ("CENTRES", centres),
+                ("ZOOM", zoom.into()),
+                ("REACH", plan.reach().into()),
+            ],
+            arrays: vec![("parameters", parameters)],
+            code: vec![include_str!("c/centres.h")],
+        })
+    }
 }
 
-pub fn of_clusters(program: &[u8]) -> Result<Parts, ExportError> {
-    let runner = ModelRunner::<AnyClusterer>::load(program, Length::ZERO)
-        .map_err(|_| ExportError::Damaged)?;
-    let node = runner.inference();
-    // Notes start with the zoom.
-    let (plan, zoom) = (*node.plan(), node.notes()[0]);
-    let axes = (0..plan.channels.into()).map(|position| node.axis(position));
-    let mut parameters: Vec<u8> = axes
-        .flat_map(|axis| [axis.origin, axis.gain])
-        .flat_map(i16::to_le_bytes)
-        .collect();
-    let mut centres = 0;
-    for (label, centre) in
-        (0..plan.clusters).filter_map(|label| Some((label, node.exact_centre(label)?)))
-    {
-        parameters.push(label);
-        parameters.extend(
-            centre
-                .places
-                .flat_map(|place| ((place >> zoom) as i16).to_le_bytes()),
-        );
-        centres += 1;
+/// Only the pieces that this model uses, each after those that it calls.
+fn classifier_code(model: &Model) -> Vec<&'static str> {
+    let weights = include_str!("c/weights.h");
+    let mut code = vec![include_str!("c/verdict.h")];
+    match model.kernel() {
+        Kernel::Planes | Kernel::Pairs => code.extend([weights, include_str!("c/planes.h")]),
+        Kernel::Squares => code.extend([weights, include_str!("c/squares.h")]),
+        Kernel::Trees => code.push(include_str!("c/trees.h")),
     }
-    if centres == 0 {
-        return Err(ExportError::NoCentres);
+    if !model.traces().is_empty() {
+        code.push(include_str!("c/memory.h"));
     }
-    Ok(Parts {
-        channels: plan.channels.into(),
-        labels: plan.clusters.into(),
-        constants: vec![
-            ("CENTRES", centres),
-            ("ZOOM", zoom.into()),
-            ("REACH", plan.reach().into()),
-        ],
-        arrays: vec![("parameters", parameters)],
-        code: vec![include_str!("c/centres.h")],
-    })
+    if model.rule() != Rule::ON_CHANGE {
+        code.push(include_str!("c/evidence.h"));
+    }
+    code.push(include_str!("c/classifier.h"));
+    code
 }

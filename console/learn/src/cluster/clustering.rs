@@ -1,145 +1,85 @@
 //! A dataset, run through the node's code.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use serde::Serialize;
-use tacit_node::Step;
-use tacit_protocol::uplink::Answer;
-use tacit_protocol::{BoardSpec, Label};
-use tacit_recording::Dataset;
-use tacit_recording::time::LabTime;
+use tacit_protocol::BoardSpec;
+use tacit_recording::{Dataset, Origin, Span};
 
+use super::activity::NodeActivity;
+use super::error::ClusterError;
+use super::options::ClusterOptions;
+use super::points::Points;
+use super::program::{Centre, ClusterProgram, WarmStart};
+use super::quality::Quality;
+use super::runner::ClusterRunner;
+use super::space::Space;
+use super::stays::{Stay, find_stays};
+use super::timing::Timing;
 use crate::SavedModel;
-use crate::cluster::engine::Engine;
-use crate::cluster::program::{Program, Start};
-use crate::cluster::space::{Points, Space};
-use crate::cluster::timeline::{Stretch, timeline};
-use crate::cluster::{Centre, Config, Error, Timing};
 
 #[derive(Clone, Debug)]
 pub struct Clustering {
-    pub config: Config,
-    /// The final centres, by rising cluster number. A window that ends with fewer than k distinct points
-    /// has fewer.
+    pub config: ClusterOptions,
+    /// The final centres, by rising cluster number. A window that ends with fewer than k distinct
+    /// points has fewer.
     pub centres: Vec<Centre>,
     /// For each row, the cluster whose final centre is nearest, unless a reading is missing.
     pub membership: Vec<Option<u8>>,
     /// `membership` along time, without visits too short to settle.
-    pub timeline: Vec<Stretch>,
-    /// What a node would have reported as the samples came.
-    pub traffic: Traffic,
-    pub(crate) program: Program,
+    pub timeline: Vec<Stay>,
+    /// What a node would have done as the samples came.
+    pub traffic: NodeActivity,
+    program: ClusterProgram,
+    /// Those that the channels belong to.
     nodes: BTreeSet<String>,
-    start: Start,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Traffic {
-    /// The first answer, and each change of cluster, anomaly or drift.
-    pub reports: usize,
-    /// Centres sent because they had moved.
-    pub centres: usize,
-    /// Writes of the centres to lasting memory.
-    pub saves: usize,
-    /// When each anomaly began.
-    pub anomalies: Vec<LabTime>,
-    /// When each drift was declared.
-    pub drifts: Vec<LabTime>,
-}
-
-impl Traffic {
-    fn count(&mut self, time: LabTime, before: Option<Answer>, step: Step) {
-        self.reports += usize::from(before != Some(step.answer));
-        self.centres += step.moved_centres.count_ones() as usize;
-        self.saves += usize::from(step.save_notes);
-        let before = before.unwrap_or(Answer::of(Label(0)));
-        self.anomalies
-            .extend((step.answer.anomaly && !before.anomaly).then_some(time));
-        self.drifts
-            .extend((step.answer.drift && !before.drift).then_some(time));
-    }
+    learned: WarmStart,
 }
 
 impl Clustering {
     /// Feeds each row once, in order.
-    pub fn of(dataset: &Dataset, config: &Config) -> Result<Self, Error> {
-        let space = Space::of(dataset, config.scaling)?;
-        let mut engine = Engine::new(
-            Program::new(config, space, dataset.period, BoardSpec::LARGEST)?,
-            None,
-        );
-        let mut distinct = BTreeSet::new();
-        let (mut traffic, mut answer) = (Traffic::default(), None);
+    pub fn of(dataset: &Dataset, options: &ClusterOptions) -> Result<Self, ClusterError> {
+        let space = Space::of(dataset, options.scaling)?;
+        let program = ClusterProgram::new(options, space, dataset.period, BoardSpec::LARGEST)?;
+        check_distinct_points(dataset, &program.space, options.k)?;
+
+        let mut runner = ClusterRunner::new(program, None);
+        let mut activity = NodeActivity::default();
+        let mut previous_answer = None;
         for (row, &time) in dataset.times.iter().enumerate() {
-            let readings = engine.readings(dataset.values(row));
-            let step = engine.step(time, &readings);
-            traffic.count(time, answer.replace(step.answer), step);
-            if distinct.len() < config.k && dataset.is_complete(row) {
-                distinct.insert(readings);
-            }
-        }
-        if distinct.len() < config.k {
-            return Err(Error::FewPoints {
-                k: config.k,
-                distinct: distinct.len(),
-            });
+            let readings = runner.space().readings(dataset.values(row));
+            let step = runner.step(time, &readings);
+            activity.record(time, previous_answer, step);
+            previous_answer = Some(step.answer);
         }
 
-        let start = engine.start();
-        let mut clustering = Self {
-            config: config.clone(),
-            centres: start.centres.clone(),
-            membership: Vec::new(),
-            timeline: Vec::new(),
-            traffic,
-            program: engine.program,
-            nodes: dataset
-                .columns
-                .iter()
-                .map(|column| column.node.clone())
-                .collect(),
-            start,
-        };
-        clustering.membership = clustering.assign(dataset);
-        clustering.timeline = timeline(dataset, &clustering.membership, config.settle.into());
-        Ok(clustering)
-    }
-
-    /// For each row of a dataset with the same channels, the cluster whose centre is nearest.
-    pub fn assign(&self, dataset: &Dataset) -> Vec<Option<u8>> {
-        let centres = self.centre_points();
-        let points = self.program.space.dataset_points(dataset);
-        let mut nearest = points
-            .rows()
-            .map(|point| self.centres[centres.nearest(point).0].cluster);
-        (0..dataset.times.len())
-            .map(|row| dataset.is_complete(row).then(|| nearest.next()).flatten())
-            .collect()
+        let learned = runner.warm_start();
+        let membership = assign_rows(dataset, runner.space(), &learned.centres);
+        let nodes = dataset.columns.iter().map(|column| column.node.clone());
+        Ok(Self {
+            config: options.clone(),
+            centres: learned.centres.clone(),
+            timeline: find_stays(dataset, &membership, options.settle.into()),
+            membership,
+            traffic: activity,
+            program: runner.program,
+            nodes: nodes.collect(),
+            learned,
+        })
     }
 
     /// The cluster whose centre is nearest to one sample.
     pub fn nearest(&self, values: &[f64]) -> u8 {
-        let point = self
-            .program
-            .space
-            .points([values.iter().copied()].into_iter());
-        self.centres[self.centre_points().nearest(point.row(0)).0].cluster
-    }
-
-    pub(crate) fn centre_points(&self) -> Points {
-        self.program.space.points(
-            self.centres
-                .iter()
-                .map(|centre| centre.values.iter().copied()),
-        )
+        let space = &self.program.space;
+        let point: Vec<_> = space.point(values.iter().copied()).collect();
+        let nearest = centre_points(space, &self.centres).nearest(&point);
+        self.centres[nearest.index].cluster
     }
 
     /// How many rows are nearest to this cluster.
     pub fn size(&self, cluster: u8) -> usize {
-        self.membership
-            .iter()
-            .filter(|&&own| own == Some(cluster))
-            .count()
+        let clusters = self.membership.iter().flatten();
+        clusters.filter(|&&other| other == cluster).count()
     }
 
     /// All the memory that a node needs for it.
@@ -157,28 +97,90 @@ impl Clustering {
         self.program.space.scales()
     }
 
+    /// `dataset` has the clustering's channels. It may be other rows than those clustered, such as
+    /// the latest.
+    pub fn quality(&self, dataset: &Dataset) -> Quality {
+        let space = &self.program.space;
+        let points = space.complete_rows(dataset);
+        Quality::of(space, &points, &self.centres, self.config.k)
+    }
+
+    /// The stays in `cluster` as spans of `class`, for a user to accept or reject. They leave out
+    /// the time of `labelled`, a zone's spans, except where those came from clusters too.
+    pub fn propose(
+        &self,
+        cluster: usize,
+        class: &str,
+        labelled: &[Span],
+    ) -> Result<Vec<Span>, ClusterError> {
+        let k = self.config.k;
+        if cluster >= k {
+            return Err(ClusterError::NoCluster { cluster, k });
+        }
+        let class = Arc::<str>::from(class);
+        let spans = self
+            .timeline
+            .iter()
+            .filter(|stay| usize::from(stay.cluster) == cluster)
+            .flat_map(|stay| stay.unlabelled_parts(labelled))
+            .map(|part| Span {
+                start: part.start,
+                end: part.end,
+                class: class.clone(),
+                origin: Origin::Cluster,
+            });
+        Ok(spans.collect())
+    }
+
     /// How long a round takes on a board, or why the board cannot hold this clustering.
-    pub fn timing(&self, target: BoardSpec) -> Result<Timing, Error> {
-        let program = self.program_for(target)?;
-        Ok(Timing::of(&program.plan, target, program.period))
+    pub fn timing(&self, board: BoardSpec) -> Result<Timing, ClusterError> {
+        let program = self.program_for(board)?;
+        Ok(Timing::of(&program.plan, board, program.period))
     }
 
     /// A model that goes on from these centres, under the same numbers.
-    pub fn saved_model(&self, target: BoardSpec) -> Result<SavedModel, Error> {
+    pub fn saved_model(&self, board: BoardSpec) -> Result<SavedModel, ClusterError> {
         if self.nodes.len() > 1 {
-            return Err(Error::SeveralNodes(
-                Vec::from_iter(self.nodes.iter().cloned()).join(", "),
-            ));
+            let nodes = self.nodes.iter().cloned().collect();
+            return Err(ClusterError::SeveralNodes(nodes));
         }
-        Ok(self.program_for(target)?.saved_model(Some(&self.start)))
+        Ok(self.program_for(board)?.saved_model(&self.learned))
     }
 
-    fn program_for(&self, target: BoardSpec) -> Result<Program, Error> {
-        Program::new(
-            &self.config,
-            self.program.space.clone(),
-            self.program.period,
-            target,
-        )
+    fn program_for(&self, board: BoardSpec) -> Result<ClusterProgram, ClusterError> {
+        let space = self.program.space.clone();
+        ClusterProgram::new(&self.config, space, self.program.period, board)
     }
+}
+
+/// As a node sees them, which is after rounding to readings.
+fn check_distinct_points(dataset: &Dataset, space: &Space, k: usize) -> Result<(), ClusterError> {
+    let mut points = BTreeSet::new();
+    for row in (0..dataset.times.len()).filter(|&row| dataset.is_complete(row)) {
+        points.insert(space.readings(dataset.values(row)));
+        if points.len() == k {
+            return Ok(());
+        }
+    }
+    let distinct = points.len();
+    Err(ClusterError::FewPoints { k, distinct })
+}
+
+/// For each complete row, the cluster whose centre is nearest.
+fn assign_rows(dataset: &Dataset, space: &Space, centres: &[Centre]) -> Vec<Option<u8>> {
+    let centre_points = centre_points(space, centres);
+    let mut membership = vec![None; dataset.times.len()];
+    let mut point = Vec::new();
+    for (row, cluster) in membership.iter_mut().enumerate() {
+        if dataset.is_complete(row) {
+            point.clear();
+            point.extend(space.point(dataset.values(row)));
+            *cluster = Some(centres[centre_points.nearest(&point).index].cluster);
+        }
+    }
+    membership
+}
+
+fn centre_points(space: &Space, centres: &[Centre]) -> Points {
+    space.points(centres.iter().map(|centre| centre.values.iter().copied()))
 }

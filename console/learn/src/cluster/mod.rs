@@ -1,28 +1,39 @@
 //! Setting up and scoring the clustering that Tacit's nodes run.
 //!
-//! [`Clustering::of`] runs a dataset through the node's own code. From there come its [`Quality`], its time line,
-//! proposed labels and a model to upload. [`Stream`] takes points whose range nobody knows yet.
+//! [`Clustering::of`] runs a dataset through the node's own code. From there come its [`Quality`],
+//! its stays, proposed labels and a model to upload. [`Stream`] takes points whose range nobody
+//! knows yet.
 
+mod activity;
 mod batch;
 mod clustering;
-mod config;
-mod engine;
 mod error;
 mod magnitude;
+mod options;
+mod plan;
+mod points;
 mod program;
 mod quality;
+mod runner;
 mod space;
+mod stays;
 mod stream;
 mod suggest;
-mod timeline;
 mod timing;
 
-pub use clustering::{Clustering, Traffic};
-pub use config::{Config, Forgetting, Method, Scaling, Seeding};
-pub use engine::Centre;
-pub use error::Error;
+pub use activity::NodeActivity;
+pub use clustering::Clustering;
+pub use error::ClusterError;
+pub use options::{ClusterOptions, Forgetting, Method, Scaling, Seeding, UnknownChoice};
+pub use program::Centre;
 pub use quality::Quality;
+pub(crate) use runner::LargestClusterer;
+pub use stays::Stay;
 pub use stream::{Stream, Update};
 pub use suggest::{Candidate, Suggestion, suggest_k};
-pub use timeline::Stretch;
 pub use timing::Timing;
+
+pub type Config = ClusterOptions;
+pub type Error = ClusterError;
+pub type Stretch = Stay;
+pub type Traffic = NodeActivity;

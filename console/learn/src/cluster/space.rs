@@ -1,11 +1,16 @@
 //! The space that clusters live in: each channel, less its mean, over its scale.
+//!
+//! A sample has four forms. Its *values* are in the channels' own units, and its *readings* are
+//! those in 16 bits. A *point* is in this space, and *places* are the node's integers for a point.
 
 use tacit_node::cluster::Axis;
-use tacit_protocol::MAX_CHANNELS;
+use tacit_protocol::{MAX_CHANNELS, Readings};
 use tacit_recording::Dataset;
 
+use super::error::ClusterError;
+use super::options::Scaling;
+use super::points::Points;
 use crate::Input;
-use crate::cluster::{Error, Scaling};
 
 /// A scale finer than this many steps of a reading would make clusters out of rounding.
 const FINEST_SCALE: f64 = 0.5;
@@ -13,145 +18,136 @@ const FINEST_SCALE: f64 = 0.5;
 /// Values past this would overflow their variance.
 const LARGEST_VALUE: f64 = 1e100;
 
+/// This many decimals past a reading's hold all that the node knows of a centre, and print short.
+const EXTRA_DECIMALS: i32 = 3;
+
 /// A running mean, variance and range (Welford's method).
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Moments {
+pub struct Moments {
     count: f64,
     mean: f64,
-    squares: f64,
-    pub range: [f64; 2],
+    squared_offsets: f64,
+    pub lowest: f64,
+    pub highest: f64,
 }
 
 impl Moments {
-    pub const NONE: Self = Self {
+    pub const EMPTY: Self = Self {
         count: 0.0,
         mean: 0.0,
-        squares: 0.0,
-        range: [f64::INFINITY, f64::NEG_INFINITY],
+        squared_offsets: 0.0,
+        lowest: f64::INFINITY,
+        highest: f64::NEG_INFINITY,
     };
 
     pub fn add(&mut self, value: f64) {
+        let from_old_mean = value - self.mean;
         self.count += 1.0;
-        let before = value - self.mean;
-        self.mean += before / self.count;
-        self.squares += before * (value - self.mean);
-        self.range = [self.range[0].min(value), self.range[1].max(value)];
+        self.mean += from_old_mean / self.count;
+        self.squared_offsets += from_old_mean * (value - self.mean);
+        self.lowest = self.lowest.min(value);
+        self.highest = self.highest.max(value);
     }
 
     fn variance(&self) -> f64 {
-        self.squares / self.count
+        self.squared_offsets / self.count
     }
 }
 
-pub(crate) fn check_value(value: f64) -> Result<(), Error> {
-    if value.abs() <= LARGEST_VALUE {
-        Ok(())
-    } else {
-        Err(Error::Value(value))
+pub fn check_value(value: f64) -> Result<(), ClusterError> {
+    if value.is_nan() || value.abs() > LARGEST_VALUE {
+        return Err(ClusterError::Value(value));
     }
+    Ok(())
 }
 
-pub(crate) fn check_width(channels: usize) -> Result<(), Error> {
-    if (1..=MAX_CHANNELS).contains(&channels) {
-        Ok(())
-    } else {
-        Err(Error::Channels(channels))
+pub fn check_width(channels: usize) -> Result<(), ClusterError> {
+    if !(1..=MAX_CHANNELS).contains(&channels) {
+        return Err(ClusterError::Channels(channels));
     }
+    Ok(())
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Dimension {
+pub struct Dimension {
     pub input: Input,
-    pub mean: f64,
+    mean: f64,
     /// In the channel's unit.
     pub scale: f64,
     pub axis: Axis,
 }
 
 impl Dimension {
-    /// The value at one of the node's places, which are finer than readings.
-    pub fn value(&self, place: f64) -> f64 {
+    /// One step of a reading, in the channel's unit.
+    pub fn resolution(&self) -> f64 {
+        self.input.encoding.resolution()
+    }
+
+    fn value_at(&self, place: f64) -> f64 {
         let encoding = &self.input.encoding;
-        let value = encoding.value(self.axis.origin)
-            + place / f64::from(self.axis.gain) * encoding.resolution();
-        // Three decimals past a reading's hold all that the node knows, and print short.
-        let power = 10f64.powi(3 - i32::from(encoding.exponent));
+        let steps = place / f64::from(self.axis.gain);
+        let value = encoding.value(self.axis.origin) + steps * self.resolution();
+        let power = 10f64.powi(EXTRA_DECIMALS - i32::from(encoding.exponent));
         (value * power).round() / power
     }
 
-    pub fn place(&self, value: f64) -> f64 {
-        let encoding = &self.input.encoding;
-        (value - encoding.value(self.axis.origin)) / encoding.resolution()
-            * f64::from(self.axis.gain)
+    fn place_of(&self, value: f64) -> f64 {
+        let origin = self.input.encoding.value(self.axis.origin);
+        let steps = (value - origin) / self.resolution();
+        steps * f64::from(self.axis.gain)
     }
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Space {
+pub struct Space {
     pub dimensions: Vec<Dimension>,
-    /// The node's places in one unit of this space.
-    pub unit: f64,
+    pub places_per_unit: f64,
 }
 
 impl Space {
     pub fn new(inputs: Vec<Input>, moments: &[Moments], scaling: Scaling) -> Self {
-        let common =
-            (moments.iter().map(Moments::variance).sum::<f64>() / moments.len() as f64).sqrt();
-        let in_steps = |(input, moments): (&Input, &Moments)| {
-            let deviation = if scaling == Scaling::Raw {
-                common
-            } else {
-                moments.variance().sqrt()
-            };
-            (deviation > 0.0).then(|| (deviation / input.encoding.resolution()).max(FINEST_SCALE))
-        };
-        let steps: Vec<_> = inputs.iter().zip(moments).map(in_steps).collect();
-        // A channel that has not varied yet gets the least say.
-        let widest = steps.iter().flatten().copied().fold(FINEST_SCALE, f64::max);
-        let unit = f64::from(i16::MAX) * steps.iter().flatten().copied().fold(widest, f64::min);
-        let dimension = |((input, moments), steps): ((Input, &Moments), Option<f64>)| {
-            let (steps, encoding) = (steps.unwrap_or(widest), input.encoding);
-            let gain = ((unit / steps).round() as i16).max(1);
+        let scales = scales_in_steps(&inputs, moments, scaling);
+        // The finest channel gets the largest gain there is.
+        let finest = scales.iter().copied().fold(f64::INFINITY, f64::min);
+        let places_per_unit = f64::from(i16::MAX) * finest;
+
+        let mut dimensions = Vec::new();
+        for ((input, moments), steps) in inputs.into_iter().zip(moments).zip(scales) {
             let axis = Axis {
-                origin: encoding.reading(moments.mean),
-                gain,
+                origin: input.encoding.reading(moments.mean),
+                gain: ((places_per_unit / steps).round() as i16).max(1),
             };
-            Dimension {
-                input,
+            dimensions.push(Dimension {
                 mean: moments.mean,
-                scale: steps * encoding.resolution(),
+                scale: steps * input.encoding.resolution(),
                 axis,
-            }
-        };
+                input,
+            });
+        }
         Self {
-            dimensions: inputs
-                .into_iter()
-                .zip(moments)
-                .zip(steps)
-                .map(dimension)
-                .collect(),
-            unit,
+            dimensions,
+            places_per_unit,
         }
     }
 
-    pub fn of(dataset: &Dataset, scaling: Scaling) -> Result<Self, Error> {
+    pub fn of(dataset: &Dataset, scaling: Scaling) -> Result<Self, ClusterError> {
         check_width(dataset.columns.len())?;
-        if dataset.times.is_empty() {
-            return Err(Error::NoSamples);
+        if !(0..dataset.times.len()).any(|row| dataset.is_complete(row)) {
+            return Err(ClusterError::NoSamples);
         }
-        let (mut inputs, mut moments) = (Vec::new(), Vec::new());
+
+        let mut all_moments = Vec::new();
         for column in &dataset.columns {
-            let mut seen = Moments::NONE;
-            column
-                .values
-                .iter()
-                .filter(|value| !value.is_nan())
-                .for_each(|&value| seen.add(value));
-            seen.range.into_iter().try_for_each(check_value)?;
-            inputs.push(Input::from(column));
-            moments.push(seen);
+            let mut moments = Moments::EMPTY;
+            for &value in column.values.iter().filter(|value| !value.is_nan()) {
+                moments.add(value);
+            }
+            check_value(moments.lowest)?;
+            check_value(moments.highest)?;
+            all_moments.push(moments);
         }
-        Ok(Self::new(inputs, &moments, scaling))
+        let inputs = dataset.columns.iter().map(Input::from).collect();
+        Ok(Self::new(inputs, &all_moments, scaling))
     }
 
     pub fn width(&self) -> usize {
@@ -159,97 +155,77 @@ impl Space {
     }
 
     pub fn scales(&self) -> Vec<f64> {
-        self.dimensions
-            .iter()
-            .map(|dimension| dimension.scale)
-            .collect()
+        let dimensions = self.dimensions.iter();
+        dimensions.map(|dimension| dimension.scale).collect()
     }
 
-    pub fn readings(&self, values: impl IntoIterator<Item = f64>) -> impl Iterator<Item = i16> {
+    pub fn readings(&self, values: impl IntoIterator<Item = f64>) -> Readings {
         self.dimensions
             .iter()
             .zip(values)
             .map(|(dimension, value)| dimension.input.encoding.reading(value))
+            .collect()
     }
 
-    pub fn points<R: IntoIterator<Item = f64>>(&self, rows: impl Iterator<Item = R>) -> Points {
-        let scaled = |row: R| {
-            self.dimensions
-                .iter()
-                .zip(row)
-                .map(|(own, value)| (value - own.mean) / own.scale)
-        };
-        Points {
-            width: self.width(),
-            coordinates: rows.flat_map(scaled).collect(),
-        }
+    pub fn places(&self, values: &[f64]) -> Vec<f64> {
+        self.dimensions
+            .iter()
+            .zip(values)
+            .map(|(dimension, &value)| dimension.place_of(value))
+            .collect()
     }
 
-    /// Those of the complete rows.
-    pub fn dataset_points(&self, dataset: &Dataset) -> Points {
-        let complete = (0..dataset.times.len()).filter(|&row| dataset.is_complete(row));
-        self.points(complete.map(|row| dataset.values(row)))
+    pub fn values_at_places(&self, places: impl Iterator<Item = i64>) -> Vec<f64> {
+        self.dimensions
+            .iter()
+            .zip(places)
+            .map(|(dimension, place)| dimension.value_at(place as f64))
+            .collect()
     }
 
-    /// A point of this space, in the channels' own units.
-    pub fn values(&self, point: &[f64]) -> Vec<f64> {
+    pub fn point(&self, values: impl IntoIterator<Item = f64>) -> impl Iterator<Item = f64> {
+        self.dimensions
+            .iter()
+            .zip(values)
+            .map(|(dimension, value)| (value - dimension.mean) / dimension.scale)
+    }
+
+    pub fn values_at_point(&self, point: &[f64]) -> Vec<f64> {
         self.dimensions
             .iter()
             .zip(point)
-            .map(|(own, coordinate)| own.mean + coordinate * own.scale)
+            .map(|(dimension, coordinate)| dimension.mean + coordinate * dimension.scale)
             .collect()
     }
-}
 
-/// Points of a [`Space`], row by row.
-#[derive(Clone, Debug)]
-pub(crate) struct Points {
-    pub width: usize,
-    pub coordinates: Vec<f64>,
-}
-
-impl Points {
-    pub fn len(&self) -> usize {
-        self.coordinates.len() / self.width
-    }
-
-    pub fn row(&self, index: usize) -> &[f64] {
-        &self.coordinates[index * self.width..][..self.width]
-    }
-
-    pub fn rows(&self) -> impl Iterator<Item = &[f64]> {
-        self.coordinates.chunks_exact(self.width)
-    }
-
-    /// The index of the point nearest to `other`, and their squared distance.
-    pub fn nearest(&self, other: &[f64]) -> (usize, f64) {
-        let closer =
-            |best: (usize, f64), next: (usize, f64)| if next.1 < best.1 { next } else { best };
-        self.rows()
-            .map(|point| distance(point, other))
-            .enumerate()
-            .fold((0, f64::INFINITY), closer)
-    }
-
-    /// The sum of squared distances from each point to its nearest centre.
-    pub fn error(&self, centres: &Self) -> f64 {
-        self.rows().map(|point| centres.nearest(point).1).sum()
-    }
-
-    /// All points if there are at most `most`, or else one at random from each of `most` equal stretches.
-    pub fn sample(&self, most: usize) -> Self {
-        let (count, mut random) = (self.len().min(most), fastrand::Rng::with_seed(0));
-        let pick = |part| {
-            self.row(random.usize(part * self.len() / count..(part + 1) * self.len() / count))
-        };
-        Self {
-            width: self.width,
-            coordinates: (0..count).flat_map(pick).copied().collect(),
+    pub fn points(&self, rows: impl Iterator<Item: IntoIterator<Item = f64>>) -> Points {
+        Points {
+            width: self.width(),
+            coordinates: rows.flat_map(|values| self.point(values)).collect(),
         }
     }
+
+    pub fn complete_rows(&self, dataset: &Dataset) -> Points {
+        let complete = (0..dataset.times.len()).filter(|&row| dataset.is_complete(row));
+        self.points(complete.map(|row| dataset.values(row)))
+    }
 }
 
-/// Squared.
-pub(crate) fn distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+/// Each channel's scale, in steps of its readings.
+fn scales_in_steps(inputs: &[Input], moments: &[Moments], scaling: Scaling) -> Vec<f64> {
+    let mean_variance = moments.iter().map(Moments::variance).sum::<f64>() / moments.len() as f64;
+    let mut scales = Vec::new();
+    for (input, moments) in inputs.iter().zip(moments) {
+        let variance = match scaling {
+            Scaling::Standard => moments.variance(),
+            Scaling::Raw => mean_variance,
+        };
+        let steps = variance.sqrt() / input.encoding.resolution();
+        scales.push((variance > 0.0).then_some(steps.max(FINEST_SCALE)));
+    }
+
+    // A channel that has not varied yet gets the least say.
+    let known = scales.iter().flatten().copied();
+    let widest = known.fold(FINEST_SCALE, f64::max);
+    scales.iter().map(|scale| scale.unwrap_or(widest)).collect()
 }

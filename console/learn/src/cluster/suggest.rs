@@ -3,9 +3,11 @@
 use serde::Serialize;
 use tacit_recording::Dataset;
 
-use crate::cluster::batch::k_means;
-use crate::cluster::space::{Points, Space, distance};
-use crate::cluster::{Error, Scaling};
+use super::batch::k_means;
+use super::error::ClusterError;
+use super::options::Scaling;
+use super::points::{Points, squared_distance};
+use super::space::Space;
 
 const LARGEST_K: usize = 10;
 
@@ -33,55 +35,69 @@ pub struct Candidate {
     pub explained: f64,
 }
 
-pub fn suggest_k(dataset: &Dataset, scaling: Scaling) -> Result<Suggestion, Error> {
-    let points = Space::of(dataset, scaling)?
-        .dataset_points(dataset)
-        .sample(SAMPLE_ROWS);
+pub fn suggest_k(dataset: &Dataset, scaling: Scaling) -> Result<Suggestion, ClusterError> {
+    let space = Space::of(dataset, scaling)?;
+    let points = space.complete_rows(dataset).sample(SAMPLE_ROWS);
     let variance = points.error(&k_means(&points, 1));
-    let candidate = |k| {
+
+    let mut candidates = Vec::new();
+    for k in 2..=LARGEST_K {
         let centres = k_means(&points, k);
-        let explained = 1.0 - points.error(&centres) / variance;
-        (centres.len() == k).then(|| Candidate {
+        if centres.len() < k {
+            break;
+        }
+        candidates.push(Candidate {
             k,
-            silhouette: silhouette(&points, &centres),
-            explained,
-        })
-    };
-    let candidates: Vec<_> = (2..=LARGEST_K).map_while(candidate).collect();
+            silhouette: mean_silhouette(&points, &centres),
+            explained: 1.0 - points.error(&centres) / variance,
+        });
+    }
+
+    // Backwards, so that the smallest k wins a tie.
     let best = candidates
         .iter()
         .rev()
         .max_by(|a, b| a.silhouette.total_cmp(&b.silhouette));
-    let (k, is_clear) = best.map_or((1, true), |best| {
-        (best.k, best.silhouette >= CLEAR_SILHOUETTE)
-    });
     Ok(Suggestion {
-        k,
-        is_clear,
+        k: best.map_or(1, |best| best.k),
+        is_clear: best.is_none_or(|best| best.silhouette >= CLEAR_SILHOUETTE),
         candidates,
     })
 }
 
-fn silhouette(points: &Points, centres: &Points) -> f64 {
+fn mean_silhouette(points: &Points, centres: &Points) -> f64 {
     let clusters: Vec<_> = points
         .rows()
-        .map(|point| centres.nearest(point).0)
+        .map(|point| centres.nearest(point).index)
         .collect();
     let mut sizes = vec![0.0; centres.len()];
-    clusters.iter().for_each(|&cluster| sizes[cluster] += 1.0);
-    let width = |(point, &own): (&[f64], &usize)| {
-        let mut sums = vec![0.0; centres.len()];
-        points
-            .rows()
-            .zip(&clusters)
-            .for_each(|(other, &cluster)| sums[cluster] += distance(point, other).sqrt());
-        let others = (0..centres.len()).filter(|&cluster| cluster != own && sizes[cluster] > 0.0);
-        let next = others
-            .map(|cluster| sums[cluster] / sizes[cluster])
-            .reduce(f64::min)?;
-        let within = sums[own] / (sizes[own] - 1.0);
-        // A cluster of one has no width, and counts as 0.
-        (sizes[own] > 1.0).then(|| (next - within) / next.max(within))
-    };
-    points.rows().zip(&clusters).filter_map(width).sum::<f64>() / points.len() as f64
+    for &cluster in &clusters {
+        sizes[cluster] += 1.0;
+    }
+
+    let mut total = 0.0;
+    for (point, &cluster) in points.rows().zip(&clusters) {
+        let mut distance_sums = vec![0.0; centres.len()];
+        for (other, &other_cluster) in points.rows().zip(&clusters) {
+            distance_sums[other_cluster] += squared_distance(point, other).sqrt();
+        }
+        total += silhouette(cluster, &distance_sums, &sizes);
+    }
+    total / points.len() as f64
+}
+
+/// Of a point in `cluster`, given the sums of its distances to each cluster's points. It is 0 if
+/// the point is alone there, or there is no other cluster.
+fn silhouette(cluster: usize, distance_sums: &[f64], sizes: &[f64]) -> f64 {
+    let to_next_cluster = (0..sizes.len())
+        .filter(|&other| other != cluster && sizes[other] > 0.0)
+        .map(|other| distance_sums[other] / sizes[other])
+        .reduce(f64::min);
+    match to_next_cluster {
+        Some(next) if sizes[cluster] > 1.0 => {
+            let within = distance_sums[cluster] / (sizes[cluster] - 1.0);
+            (next - within) / next.max(within)
+        }
+        _ => 0.0,
+    }
 }

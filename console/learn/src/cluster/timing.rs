@@ -5,12 +5,29 @@ use tacit_node::cluster::Plan;
 use tacit_protocol::BoardSpec;
 use tacit_recording::time::Length;
 
-/// Cycles of an ATmega328P for one distance: so many, and so many a channel. They match simavr's
-/// slowest rounds on three channels.
-const DISTANCE_CYCLES: [f64; 2] = [300.0, 100.0];
+/// Cycles of an ATmega328P. They match simavr's slowest rounds on three channels.
+struct Cycles {
+    fixed: f64,
+    per_channel: f64,
+}
 
-/// Likewise for moving a centre towards one point.
-const BLEND_CYCLES: [f64; 2] = [2_300.0, 400.0];
+impl Cycles {
+    fn with_channels(&self, channels: u8) -> f64 {
+        self.fixed + self.per_channel * f64::from(channels)
+    }
+}
+
+/// One distance between two points.
+const DISTANCE: Cycles = Cycles {
+    fixed: 300.0,
+    per_channel: 100.0,
+};
+
+/// Moving a centre towards one point.
+const BLEND: Cycles = Cycles {
+    fixed: 2_300.0,
+    per_channel: 400.0,
+};
 
 /// Iterations of a slow round, from the last round's centres and from fresh ones.
 const WARM_ITERATIONS: f64 = 10.0;
@@ -28,10 +45,10 @@ pub struct Timing {
 }
 
 impl Timing {
-    pub(crate) fn of(plan: &Plan, board: BoardSpec, period: Length) -> Self {
+    pub(super) fn of(plan: &Plan, board: BoardSpec, period: Length) -> Self {
         // Taking the ATmega's count of cycles for a 32-bit chip errs on the slow side.
-        let hertz = f64::from(board.clock_hz);
-        let (round_seconds, period_seconds) = (round_cycles(plan) / hertz, period.as_seconds());
+        let round_seconds = round_cycles(plan) / f64::from(board.clock_hz);
+        let period_seconds = period.as_seconds();
         Self {
             points: plan.points,
             round_seconds,
@@ -42,10 +59,11 @@ impl Timing {
 }
 
 fn round_cycles(plan: &Plan) -> f64 {
-    let (points, k) = (f64::from(plan.points), f64::from(plan.clusters));
-    let [distance, blend] = [DISTANCE_CYCLES, BLEND_CYCLES]
-        .map(|[fixed, each]| fixed + each * f64::from(plan.channels));
-    let iteration = points * (k * distance + blend);
+    let points = f64::from(plan.points);
+    let k = f64::from(plan.clusters);
+    let distance = DISTANCE.with_channels(plan.channels);
+    let iteration = points * (k * distance + BLEND.with_channels(plan.channels));
+
     if !plan.is_window() {
         // Two trials of each centre come to about as many iterations as one warm round.
         points * points / 2.0 * distance + k * WARM_ITERATIONS * iteration

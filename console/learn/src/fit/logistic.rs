@@ -2,131 +2,228 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use super::algebra::{add_outer_product, add_scaled, dot, factorise};
 use super::moments::Scaling;
-use super::{NEVER, add_outer, add_scaled, dot, factorise, pairs};
-use crate::rows::PerClass;
-use crate::{Fitted, Rows};
+use super::{Model, Trainer};
+use crate::fitted::{ABSENT_CLASS_SCORE, class_pairs};
+use crate::{Fitted, PerClass, Rows};
 
-/// A problem with more rows starts from the answer for a sample of them.
-const SMALL: usize = 600;
-const MAX_STEPS: usize = 50;
+/// A problem with more rows starts from the answer for one in [`SAMPLE_STRIDE`] of them.
+const SMALL_PROBLEM: usize = 600;
+const SAMPLE_STRIDE: usize = 5;
+
+const MAX_NEWTON_STEPS: usize = 50;
+/// The last step is one that promises to lower the loss by less than this share.
+const TOLERANCE: f64 = 1e-3;
+/// A step that does not lower the loss is shortened by this factor, and tried again.
+const SHORTENING: f64 = 0.4;
+const MAX_TRIALS_OF_A_STEP: i32 = 12;
+
 /// A row adds next to no curvature between two classes whose probabilities have a smaller product.
-const FLAT: f64 = 1e-4;
+const NEGLIGIBLE_DOUBT: f64 = 1e-4;
 /// A score this far below the best has no probability worth an `exp`.
-const HOPELESS: f64 = -16.0;
+const NEGLIGIBLE_SCORE: f64 = -16.0;
+/// Moving every bias alike changes nothing, so they too need a little curvature.
+const BIAS_CURVATURE: f64 = 1e-2;
 
-pub(super) fn fit(rows: &Rows, penalty: f64) -> Fitted {
-    let (scaling, counts, width) = (Scaling::of(rows), rows.counts(), rows.width());
-    let present: Vec<_> = (0..rows.classes())
-        .filter(|&class| counts[class] > 0)
-        .collect();
-    let solution = solve(&scaling.apply(rows), &present, penalty);
-    let mut planes = vec![scaling.unscaled_plane(&vec![0.0; width], NEVER); rows.classes()];
-    for (&class, plane) in present
-        .iter()
-        .zip(solution.as_slice().chunks_exact(width + 1))
-    {
-        planes[class] = scaling.unscaled_plane(&plane[..width], plane[width]);
-    }
-    Fitted::Linear(planes)
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Logistic {
+    /// `C`: what a row's loss costs against the size of the weights.
+    pub penalty: f64,
 }
 
-/// The weights and then the bias, for each class that is present.
-fn solve(rows: &Rows, present: &[usize], penalty: f64) -> DVector<f64> {
-    let mut planes = if rows.len() > SMALL {
-        solve(&rows.thinned(rows.len() / 5), present, penalty)
-    } else {
-        DVector::zeros(present.len() * (rows.width() + 1))
-    };
-    if present.len() < 2 {
-        return planes;
+impl Default for Logistic {
+    fn default() -> Self {
+        Self { penalty: 1.0 }
     }
-    let mut here = Slope::at(&planes, rows, present, penalty);
-    for _ in 0..MAX_STEPS {
-        let step = factorise(&here.curvature).solve(&here.downhill);
-        if step.dot(&here.downhill) < 1e-3 * here.loss {
-            return planes + step;
+}
+
+impl Trainer for Logistic {
+    fn fit(&self, rows: &Rows) -> Model {
+        let scaling = Scaling::of(rows);
+        let counts = rows.class_counts();
+        let present: Vec<_> = (0..rows.classes())
+            .filter(|&class| counts[class] > 0)
+            .collect();
+        let problem = Problem {
+            rows: &scaling.scale_rows(rows),
+            present: &present,
+            penalty: self.penalty,
+        };
+        let solution = problem.solve();
+
+        let width = rows.width();
+        let solved_planes = solution.as_slice().chunks_exact(width + 1);
+        let mut planes = vec![scaling.flat_plane(ABSENT_CLASS_SCORE); rows.classes()];
+        for (&class, plane) in present.iter().zip(solved_planes) {
+            planes[class] = scaling.unscaled_plane(&plane[..width], plane[width]);
         }
-        let mut trials = (0..12).map(|shortened| &planes + &step * 0.4_f64.powi(shortened));
-        let better = trials.find_map(|trial| {
-            let there = Slope::at(&trial, rows, present, penalty);
-            (there.loss < here.loss).then_some((trial, there))
-        });
-        let Some(better) = better else { break };
-        (planes, here) = better;
+        Model::Plain(Fitted::Linear(planes))
     }
-    planes
 }
 
-struct Slope {
+/// Its unknowns are `planes`: the weights and then the bias, for each class that is present.
+#[derive(Clone, Copy)]
+struct Problem<'a> {
+    rows: &'a Rows,
+    /// The classes that have rows, in rising order.
+    present: &'a [usize],
+    penalty: f64,
+}
+
+/// The loss at some planes, and its derivatives there.
+struct Evaluation {
+    planes: DVector<f64>,
     loss: f64,
     downhill: DVector<f64>,
     curvature: DMatrix<f64>,
 }
 
-impl Slope {
-    fn at(planes: &DVector<f64>, rows: &Rows, present: &[usize], penalty: f64) -> Self {
-        let (width, size, classes) = (rows.width(), rows.width() + 1, present.len());
-        let mut downhill = planes
-            .map_with_location(|at, _, weight| if at % size == width { 0.0 } else { -weight });
+/// The loss's curvature is a sum over pairs of classes, and most rows are in doubt between one
+/// pair at most.
+struct PairCurvature {
+    first: usize,
+    second: usize,
+    lower_triangle: DMatrix<f64>,
+}
+
+impl Problem<'_> {
+    fn solve(&self) -> DVector<f64> {
+        let start = self.first_guess();
+        if self.present.len() < 2 {
+            return start;
+        }
+
+        let mut current = self.evaluate(start);
+        for _ in 0..MAX_NEWTON_STEPS {
+            let step = factorise(&current.curvature).solve(&current.downhill);
+            if step.dot(&current.downhill) < TOLERANCE * current.loss {
+                return current.planes + step;
+            }
+            let better = (0..MAX_TRIALS_OF_A_STEP)
+                .map(|trial| self.evaluate(&current.planes + &step * SHORTENING.powi(trial)))
+                .find(|trial| trial.loss < current.loss);
+            match better {
+                Some(better) => current = better,
+                None => break,
+            }
+        }
+        current.planes
+    }
+
+    fn first_guess(&self) -> DVector<f64> {
+        if self.rows.len() <= SMALL_PROBLEM {
+            return DVector::zeros(self.present.len() * self.plane_size());
+        }
+        let rows = &self.rows.thinned(self.rows.len() / SAMPLE_STRIDE);
+        Problem { rows, ..*self }.solve()
+    }
+
+    fn plane_size(&self) -> usize {
+        self.rows.width() + 1
+    }
+
+    fn is_bias(&self, unknown: usize) -> bool {
+        unknown % self.plane_size() == self.rows.width()
+    }
+
+    fn evaluate(&self, planes: DVector<f64>) -> Evaluation {
+        let width = self.rows.width();
+        let size = self.plane_size();
+        let mut downhill =
+            planes.map_with_location(
+                |unknown, _, weight| {
+                    if self.is_bias(unknown) { 0.0 } else { -weight }
+                },
+            );
         let mut loss = downhill.norm_squared() / 2.0;
-        // The loss's curvature is a sum over pairs of classes, and most rows are in doubt between one at most.
-        let mut between: Vec<_> = pairs(classes)
-            .map(|pair| (pair, DMatrix::zeros(size, size)))
+        let mut pairs: Vec<_> = class_pairs(self.present.len())
+            .map(|(first, second)| PairCurvature {
+                first,
+                second,
+                lower_triangle: DMatrix::zeros(size, size),
+            })
             .collect();
+
+        // A row followed by a one.
         let mut point = vec![1.0; size];
+        // For each class its score, then its odds against the best, and then its probability.
         let mut shares = PerClass::<f64>::default();
-        let shares = &mut shares[..classes];
-        for (row, class) in rows.iter() {
-            let own = present.partition_point(|&other| other < class);
+        let shares = &mut shares[..self.present.len()];
+        for (row, class) in self.rows.with_class_indices() {
+            let truth = self.present.partition_point(|&other| other < class);
             for (score, plane) in shares.iter_mut().zip(planes.as_slice().chunks_exact(size)) {
                 *score = dot(plane, row) + plane[width];
             }
             let best = shares.iter().copied().fold(f64::MIN, f64::max);
-            let behind = best - shares[own];
+            let behind_best = best - shares[truth];
             for share in shares.iter_mut() {
-                let gap = *share - best;
-                *share = if gap == 0.0 {
-                    1.0
-                } else if gap < HOPELESS {
-                    0.0
-                } else {
-                    gap.exp()
-                };
+                *share = odds(*share - best);
             }
             let total: f64 = shares.iter().sum();
-            if total == 1.0 && behind == 0.0 {
+            let is_surely_right = total == 1.0 && behind_best == 0.0;
+            if is_surely_right {
                 continue;
             }
-            let cost = penalty * rows.weights[class];
-            loss += cost * (behind + total.ln());
+
+            let cost = self.penalty * self.rows.weights[class];
+            loss += cost * (behind_best + total.ln());
             point[..width].copy_from_slice(row);
-            for (at, downhill) in downhill.as_mut_slice().chunks_exact_mut(size).enumerate() {
-                shares[at] /= total;
-                add_scaled(downhill, cost * (f64::from(at == own) - shares[at]), &point);
+            for (plane, downhill) in downhill.as_mut_slice().chunks_exact_mut(size).enumerate() {
+                shares[plane] /= total;
+                let wanted = if plane == truth { 1.0 } else { 0.0 };
+                add_scaled(downhill, cost * (wanted - shares[plane]), &point);
             }
-            for ((a, b), sum) in &mut between {
-                let doubt = shares[*a] * shares[*b];
-                if doubt > FLAT {
-                    add_outer(sum.as_mut_slice(), size, cost * doubt, &point);
+            for pair in &mut pairs {
+                let doubt = shares[pair.first] * shares[pair.second];
+                if doubt > NEGLIGIBLE_DOUBT {
+                    add_outer_product(&mut pair.lower_triangle, cost * doubt, &point);
                 }
             }
         }
-        // Moving every bias alike changes nothing, so they too need a little curvature.
-        let ridge =
-            planes.map_with_location(|at, _, _| if at % size == width { 1e-2 } else { 1.0 });
-        let mut curvature = DMatrix::from_diagonal(&ridge);
-        for ((a, b), mut sum) in between {
-            sum.fill_upper_triangle_with_lower_triangle();
-            for (down, across, sign) in [(a, a, 1.0), (b, b, 1.0), (b, a, -1.0)] {
-                let mut block = curvature.view_mut((down * size, across * size), (size, size));
-                block.zip_apply(&sum, |entry, sum| *entry += sign * sum);
-            }
-        }
-        Self {
+
+        Evaluation {
+            planes,
             loss,
             downhill,
-            curvature,
+            curvature: self.whole_curvature(pairs),
         }
+    }
+
+    /// Only the blocks on and below the diagonal are filled in.
+    fn whole_curvature(&self, pairs: Vec<PairCurvature>) -> DMatrix<f64> {
+        let size = self.plane_size();
+        let diagonal = DVector::from_fn(self.present.len() * size, |unknown, _| {
+            if self.is_bias(unknown) {
+                BIAS_CURVATURE
+            } else {
+                1.0
+            }
+        });
+        let mut curvature = DMatrix::from_diagonal(&diagonal);
+
+        for pair in pairs {
+            let mut block = pair.lower_triangle;
+            block.fill_upper_triangle_with_lower_triangle();
+            let mut add_block = |down: usize, across: usize, sign: f64| {
+                let mut place = curvature.view_mut((down * size, across * size), (size, size));
+                place.zip_apply(&block, |entry, term| *entry += sign * term);
+            };
+            add_block(pair.first, pair.first, 1.0);
+            add_block(pair.second, pair.second, 1.0);
+            add_block(pair.second, pair.first, -1.0);
+        }
+        curvature
+    }
+}
+
+/// `exp` of a score less the best one. Most rows need no call of it.
+fn odds(relative_score: f64) -> f64 {
+    if relative_score == 0.0 {
+        1.0
+    } else if relative_score < NEGLIGIBLE_SCORE {
+        0.0
+    } else {
+        relative_score.exp()
     }
 }

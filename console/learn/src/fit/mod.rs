@@ -1,33 +1,85 @@
-//! The trainers. Each is deterministic and uses one thread.
+//! The trainers: one for each family of models, which owns that family's parameters.
 //!
-//! smartcore has no LDA or QDA, its naive Bayes no variance floor, its trees skip splits among repeated
-//! values, and its SVMs and logistic regression are many times slower than scikit-learn's.
+//! smartcore has no LDA or QDA, its naive Bayes no variance floor, its trees skip splits among
+//! repeated values, and its SVMs and logistic regression are many times slower than scikit-learn's.
 
+mod algebra;
 mod gaussian;
+mod grow;
+mod hinge;
 mod linear_svm;
 mod logistic;
 mod moments;
+mod rbf_kernel;
 mod rbf_svm;
 mod smo;
 mod splits;
 mod tree;
 mod tune;
 
-use crate::{Fitted, Kind, Rows};
+pub use gaussian::{Lda, NaiveBayes, Qda};
+pub use linear_svm::LinearSvm;
+pub use logistic::Logistic;
 pub(crate) use moments::separation;
-pub use rbf_svm::{MAX_RBF_ROWS, RbfSvm};
-pub(crate) use tree::stump;
-pub(crate) use tune::tuned;
+pub use rbf_svm::{FittedRbf, MAX_RBF_ROWS, RbfSvm};
+pub(crate) use tree::best_single_threshold;
+pub use tree::{DecisionTree, Forest};
 
-/// The score of a class that had no training row.
-pub(crate) const NEVER: f64 = -1e9;
+use crate::fitted::ABSENT_CLASS_SCORE;
+use crate::{Fitted, Kind, Rows};
+
+/// Makes one family of models. It is deterministic, and uses one thread.
+///
+/// ```
+/// use tacit_learn::{LinearSvm, Rows, Trainer};
+///
+/// let mut rows = Rows::new(1, 2);
+/// rows.push([12.0], 0);
+/// rows.push([400.0], 1);
+///
+/// let model = LinearSvm { penalty: 10.0 }.fit(&rows);
+/// assert_eq!(model.predict(&[350.0]), 1);
+/// ```
+pub trait Trainer {
+    /// Trains with the parameters as they are.
+    fn fit(&self, rows: &Rows) -> Model;
+
+    /// First tries other parameters on folds of `rows`, if this family has any worth trying.
+    fn fit_tuned(&self, rows: &Rows) -> Model {
+        self.fit(rows)
+    }
+}
+
+/// The trainer of this kind, with its default parameters.
+pub fn standard_trainer(kind: Kind) -> Box<dyn Trainer> {
+    match kind {
+        Kind::Lda => Box::new(Lda::default()),
+        Kind::Qda => Box::new(Qda::default()),
+        Kind::Gnb => Box::new(NaiveBayes::default()),
+        Kind::Svm => Box::new(LinearSvm::default()),
+        Kind::Logistic => Box::new(Logistic::default()),
+        Kind::Tree => Box::new(DecisionTree::default()),
+        Kind::Forest => Box::new(Forest::default()),
+        Kind::SvmRbf => Box::new(RbfSvm::default()),
+    }
+}
+
+/// Trains a model, with the default parameters or with tuned ones.
+pub fn fit(kind: Kind, rows: &Rows, tune: bool) -> Model {
+    let trainer = standard_trainer(kind);
+    if tune {
+        trainer.fit_tuned(rows)
+    } else {
+        trainer.fit(rows)
+    }
+}
 
 /// A trained model of any kind.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Model {
     /// One that a node could run.
     Plain(Fitted),
-    Rbf(RbfSvm),
+    Rbf(FittedRbf),
 }
 
 impl Model {
@@ -47,98 +99,30 @@ impl Model {
     }
 }
 
-/// What a trainer can be told.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Setup {
-    /// What a row's loss costs against the weights' size: the SVMs' and logistic regression's `C`.
-    pub penalty: f64,
-    /// A tree's node is split only if it has this many rows.
-    pub min_split: f64,
-    /// For each tree.
-    pub max_splits: usize,
-    /// In a forest.
-    pub trees: usize,
-    /// The share of each feature's overall variance that is mixed into a class's own.
-    pub shrinkage: f64,
-}
-
-impl Setup {
-    pub fn standard(kind: Kind) -> Self {
-        let shrinkage = if kind == Kind::Qda { 1e-3 } else { 1e-6 };
-        Self {
-            penalty: 1.0,
-            min_split: 50.0,
-            max_splits: usize::MAX,
-            trees: 30,
-            shrinkage,
-        }
-    }
-}
-
-/// Trains a model. With `tune`, an SVM's penalty and a tree's minimum split are chosen on folds of `rows`.
-pub fn fit(kind: Kind, rows: &Rows, tune: bool) -> Model {
-    let setup = Setup::standard(kind);
-    fit_with(
-        kind,
-        rows,
-        &if tune {
-            tuned(kind, rows, setup)
-        } else {
-            setup
-        },
-    )
-}
-
-/// Trains a model just as `setup` says.
-pub fn fit_with(kind: Kind, rows: &Rows, setup: &Setup) -> Model {
-    Model::Plain(match kind {
-        Kind::Lda => gaussian::lda(rows, setup.shrinkage),
-        Kind::Qda => gaussian::qda(rows, setup.shrinkage),
-        Kind::Gnb => gaussian::naive_bayes(rows, setup.shrinkage),
-        Kind::Svm => linear_svm::fit(rows, setup.penalty),
-        Kind::Logistic => logistic::fit(rows, setup.penalty),
-        Kind::Tree => Fitted::Trees(vec![tree::grow(rows, setup)]),
-        Kind::Forest => tree::forest(rows, setup),
-        Kind::SvmRbf => return Model::Rbf(RbfSvm::fit(rows, setup.penalty)),
-    })
-}
-
-/// The pairs of classes, in the order of [`Fitted::Pairwise`].
-pub(crate) fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
-    (0..classes).flat_map(move |a| (a + 1..classes).map(move |b| (a, b)))
-}
-
 /// The constant score of a pair of which a class has no row: the other one wins.
-fn walkover(rows_of_a: usize, rows_of_b: usize) -> Option<f64> {
-    match (rows_of_a, rows_of_b) {
-        (_, 0) => Some(NEVER),
-        (0, _) => Some(-NEVER),
+fn empty_class_score(rows_of_first: usize, rows_of_second: usize) -> Option<f64> {
+    match (rows_of_first, rows_of_second) {
+        (_, 0) => Some(ABSENT_CLASS_SCORE),
+        (0, _) => Some(-ABSENT_CLASS_SCORE),
         _ => None,
     }
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+/// The rows of a pair of classes. The sign of the first class is -1, and that of the second 1.
+fn rows_of_pair(rows: &Rows, first: usize, second: usize) -> impl Iterator<Item = SignedRow<'_>> {
+    rows.with_class_indices()
+        .filter(move |&(_, class)| class == first || class == second)
+        .map(move |(values, class)| SignedRow {
+            values,
+            sign: if class == second { 1.0 } else { -1.0 },
+            weight: rows.weights[class],
+        })
 }
 
-/// `sum += scale * values`
-fn add_scaled(sum: &mut [f64], scale: f64, values: &[f64]) {
-    sum.iter_mut()
-        .zip(values)
-        .for_each(|(sum, value)| *sum += scale * value);
-}
-
-/// Adds `scale * values * values'` to the lower triangle of a column-major matrix with `height` rows.
-fn add_outer(matrix: &mut [f64], height: usize, scale: f64, values: &[f64]) {
-    for (at, (column, value)) in matrix.chunks_exact_mut(height).zip(values).enumerate() {
-        add_scaled(&mut column[at..], scale * value, &values[at..]);
-    }
-}
-
-/// Factorises a symmetric matrix, given its lower triangle. Rounding can leave one that should be positive
-/// definite just short of it, which a little more on the diagonal mends.
-fn factorise(matrix: &nalgebra::DMatrix<f64>) -> nalgebra::Cholesky<f64, nalgebra::Dyn> {
-    let least = 1e-12 * matrix.diagonal().amax().max(1.0);
-    nalgebra::Cholesky::new_with_substitute(matrix.clone(), least)
-        .expect("the substitute is positive")
+#[derive(Clone, Copy, PartialEq)]
+struct SignedRow<'a> {
+    values: &'a [f64],
+    sign: f64,
+    /// How many rows it stands for.
+    weight: f64,
 }

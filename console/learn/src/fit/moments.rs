@@ -2,10 +2,14 @@
 
 use nalgebra::DMatrix;
 
-use super::{add_outer, add_scaled, dot};
+use super::algebra::{add_outer_product, add_scaled, dot};
 use crate::{Plane, Rows};
 
-pub(crate) struct ClassMoments {
+/// Summing a constant leaves rounding errors. A deviation under this share of the mean is one of
+/// those, and must not pass for a signal.
+const ROUNDING_NOISE: f64 = 1e-9;
+
+pub struct ClassMoments {
     /// The rows that the class stands for.
     pub weight: f64,
     pub mean: Vec<f64>,
@@ -13,74 +17,88 @@ pub(crate) struct ClassMoments {
 }
 
 impl ClassMoments {
+    /// One for each class.
     pub fn of(rows: &Rows) -> Vec<Self> {
-        let (width, counts) = (rows.width(), rows.counts());
-        let empty = |class: usize| Self {
-            weight: counts[class] as f64 * rows.weights[class],
-            mean: vec![0.0; width],
-            variance: vec![0.0; width],
-        };
-        let mut classes: Vec<_> = (0..rows.classes()).map(empty).collect();
-        let shares = counts.map(|count| 1.0 / count.max(1) as f64);
-        for (row, class) in rows.iter() {
-            add_scaled(&mut classes[class].mean, shares[class], row);
+        let counts = rows.class_counts();
+        let row_shares = counts.map(|count| 1.0 / count.max(1) as f64);
+        let mut classes: Vec<_> = (0..rows.classes())
+            .map(|class| Self {
+                weight: counts[class] as f64 * rows.weights[class],
+                mean: vec![0.0; rows.width()],
+                variance: vec![0.0; rows.width()],
+            })
+            .collect();
+
+        for (row, class) in rows.with_class_indices() {
+            add_scaled(&mut classes[class].mean, row_shares[class], row);
         }
-        for (row, class) in rows.iter() {
+        for (row, class) in rows.with_class_indices() {
             let Self { mean, variance, .. } = &mut classes[class];
             for ((variance, mean), value) in variance.iter_mut().zip(&*mean).zip(row) {
-                *variance += shares[class] * (value - mean) * (value - mean);
+                *variance += row_shares[class] * (value - mean) * (value - mean);
             }
         }
         classes
     }
+
+    pub fn is_absent(&self) -> bool {
+        self.weight == 0.0
+    }
+}
+
+/// Never zero, so that it can divide.
+pub fn total_weight(classes: &[ClassMoments]) -> f64 {
+    let total: f64 = classes.iter().map(|class| class.weight).sum();
+    total.max(f64::MIN_POSITIVE)
+}
+
+/// The mean of `value` over the classes, each by its weight.
+fn weighted_mean(classes: &[ClassMoments], value: impl Fn(&ClassMoments) -> f64) -> f64 {
+    let total = total_weight(classes);
+    let terms = classes
+        .iter()
+        .map(|class| class.weight / total * value(class));
+    terms.sum()
 }
 
 /// For each feature, the share of its variance that lies between the classes.
-pub(crate) fn separation(rows: &Rows) -> Vec<f64> {
+pub fn separation(rows: &Rows) -> Vec<f64> {
     let classes = ClassMoments::of(rows);
-    let (scaling, total) = (
-        Scaling::of_classes(&classes, rows.width()),
-        classes.iter().map(|class| class.weight).sum::<f64>(),
-    );
-    let between = |feature: usize| {
-        classes
-            .iter()
-            .map(|class| class.weight / total * scaling.scale(feature, class.mean[feature]).powi(2))
-            .sum()
-    };
-    (0..rows.width()).map(between).collect()
+    let scaling = Scaling::of_classes(&classes, rows.width());
+    (0..rows.width())
+        .map(|feature| {
+            weighted_mean(&classes, |class| {
+                scaling.scale(feature, class.mean[feature]).powi(2)
+            })
+        })
+        .collect()
 }
 
 /// Each class's covariance, in the units of `scaling`. Only the lower triangles are filled in.
-pub(super) fn covariances(
-    rows: &Rows,
-    classes: &[ClassMoments],
-    scaling: &Scaling,
-) -> Vec<DMatrix<f64>> {
+pub fn covariances(rows: &Rows, classes: &[ClassMoments], scaling: &Scaling) -> Vec<DMatrix<f64>> {
     let width = rows.width();
-    let mut sums = vec![DMatrix::zeros(width, width); classes.len()];
+    let mut matrices = vec![DMatrix::zeros(width, width); classes.len()];
     let mut offsets = vec![0.0; width];
-    for (row, class) in rows.iter() {
-        let centred = row
-            .iter()
-            .zip(&classes[class].mean)
-            .map(|(value, mean)| value - mean);
+    for (row, class) in rows.with_class_indices() {
+        let means = &classes[class].mean;
+        let centred = row.iter().zip(means).map(|(value, mean)| value - mean);
         for ((offset, centred), gain) in offsets.iter_mut().zip(centred).zip(&scaling.gains) {
             *offset = centred * gain;
         }
-        add_outer(sums[class].as_mut_slice(), width, 1.0, &offsets);
+        add_outer_product(&mut matrices[class], 1.0, &offsets);
     }
-    sums.into_iter()
-        .zip(rows.counts())
-        .map(|(sum, count)| sum / count.max(1) as f64)
-        .collect()
+
+    for (matrix, count) in matrices.iter_mut().zip(rows.class_counts()) {
+        *matrix /= count.max(1) as f64;
+    }
+    matrices
 }
 
 /// To zero mean and unit variance.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Scaling {
+pub struct Scaling {
     pub means: Vec<f64>,
-    /// One over the standard deviation. Zero for a constant feature, which every model then ignores.
+    /// One over the standard deviation. Zero for a constant feature, which every model ignores.
     pub gains: Vec<f64>,
 }
 
@@ -90,42 +108,32 @@ impl Scaling {
     }
 
     pub fn of_classes(classes: &[ClassMoments], width: usize) -> Self {
-        let total = classes
-            .iter()
-            .map(|class| class.weight)
-            .sum::<f64>()
-            .max(f64::MIN_POSITIVE);
-        let mean_of = |value: &dyn Fn(&ClassMoments) -> f64| {
-            classes
-                .iter()
-                .map(|class| class.weight / total * value(class))
-                .sum::<f64>()
-        };
-        let means: Vec<_> = (0..width)
-            .map(|at| mean_of(&|class| class.mean[at]))
-            .collect();
-        let gain = |(at, mean): (usize, &f64)| {
-            let deviation =
-                mean_of(&|class| class.variance[at] + (class.mean[at] - mean).powi(2)).sqrt();
-            // Summing a constant leaves rounding errors, which must not pass for a signal.
-            if deviation > 1e-9 * mean.abs() && deviation.is_normal() {
-                1.0 / deviation
-            } else {
-                0.0
-            }
-        };
-        Self {
-            gains: means.iter().enumerate().map(gain).collect(),
-            means,
+        let mut means = Vec::new();
+        let mut gains = Vec::new();
+        for feature in 0..width {
+            let mean = weighted_mean(classes, |class| class.mean[feature]);
+            let variance = weighted_mean(classes, |class| {
+                class.variance[feature] + (class.mean[feature] - mean).powi(2)
+            });
+            let deviation = variance.sqrt();
+            let varies = deviation > ROUNDING_NOISE * mean.abs() && deviation.is_normal();
+            means.push(mean);
+            gains.push(if varies { 1.0 / deviation } else { 0.0 });
         }
+        Self { means, gains }
     }
 
     pub fn scale(&self, feature: usize, value: f64) -> f64 {
         (value - self.means[feature]) * self.gains[feature]
     }
 
-    pub fn apply(&self, rows: &Rows) -> Rows {
-        rows.map_columns(|feature, value| self.scale(feature, value))
+    pub fn scale_row(&self, row: &[f64]) -> impl Iterator<Item = f64> {
+        let values = row.iter().enumerate();
+        values.map(|(feature, &value)| self.scale(feature, value))
+    }
+
+    pub fn scale_rows(&self, rows: &Rows) -> Rows {
+        rows.map_values(|feature, value| self.scale(feature, value))
     }
 
     /// The plane that gives a row the score that `weights` and `bias` give its scaled form.
@@ -138,6 +146,14 @@ impl Scaling {
         Plane {
             bias: bias - dot(&weights, &self.means),
             weights,
+        }
+    }
+
+    /// The plane that gives every row the same score.
+    pub fn flat_plane(&self, score: f64) -> Plane {
+        Plane {
+            weights: vec![0.0; self.gains.len()],
+            bias: score,
         }
     }
 }

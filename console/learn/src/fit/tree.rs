@@ -1,155 +1,134 @@
-//! Decision trees and random forests. The best split anywhere goes first, so that a tree stopped by a
-//! budget has spent it well.
+//! Decision trees and random forests.
 
-use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
+use super::grow::{Grower, Limits};
+use super::tune::best_setting;
+use super::{Model, Trainer};
+use crate::{Fitted, Rows, Tree, TreeNode};
 
-use super::Setup;
-use super::splits::{Member, Split, Splitter};
-use crate::{Fitted, Kind, Rows, Tree, TreeNode};
+const DEFAULT_MIN_SPLIT: f64 = 50.0;
 
-pub(super) fn grow(rows: &Rows, setup: &Setup) -> Tree {
-    Grower::new(rows, setup, rows.width()).grow(&vec![1; rows.len()])
+/// Tuning tries these multiples of a tree's minimum split, on at most [`TUNING_ROWS`].
+const MIN_SPLIT_FACTORS: [f64; 5] = [0.1, 0.4, 1.0, 4.0, 10.0];
+const TUNING_ROWS: usize = 3000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DecisionTree {
+    /// A node is split only if it has this many rows.
+    pub min_split: f64,
+    pub max_splits: usize,
+}
+
+impl Default for DecisionTree {
+    fn default() -> Self {
+        Self {
+            min_split: DEFAULT_MIN_SPLIT,
+            max_splits: usize::MAX,
+        }
+    }
+}
+
+impl Trainer for DecisionTree {
+    fn fit(&self, rows: &Rows) -> Model {
+        lone_tree(self.grow(rows))
+    }
+
+    fn fit_tuned(&self, rows: &Rows) -> Model {
+        let min_split = best_setting(
+            &rows.thinned(TUNING_ROWS),
+            self.min_split,
+            &MIN_SPLIT_FACTORS,
+            |rows, min_splits| self.fit_each(rows, min_splits),
+        );
+        Self { min_split, ..*self }.fit(rows)
+    }
+}
+
+impl DecisionTree {
+    fn grow(&self, rows: &Rows) -> Tree {
+        let limits = Limits {
+            min_split: self.min_split,
+            max_splits: self.max_splits,
+            features_per_split: rows.width(),
+        };
+        Grower::new(rows, limits).grow_on_all_rows()
+    }
+
+    /// A model for each of the rising `min_splits`. Only the finest is grown.
+    fn fit_each(&self, rows: &Rows, min_splits: &[f64]) -> Vec<Model> {
+        let min_split = min_splits[0];
+        let finest = Self { min_split, ..*self }.grow(rows);
+        min_splits
+            .iter()
+            .map(|&min_split| lone_tree(cut_back(&finest, min_split)))
+            .collect()
+    }
+}
+
+/// Bootstrapped trees, which try the square root of the features at each split.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Forest {
+    pub trees: usize,
+    /// A node is split only if it has this many rows.
+    pub min_split: f64,
+    /// For each tree.
+    pub max_splits: usize,
+}
+
+impl Default for Forest {
+    fn default() -> Self {
+        Self {
+            trees: 30,
+            min_split: DEFAULT_MIN_SPLIT,
+            max_splits: usize::MAX,
+        }
+    }
+}
+
+impl Trainer for Forest {
+    fn fit(&self, rows: &Rows) -> Model {
+        let limits = Limits {
+            min_split: self.min_split,
+            max_splits: self.max_splits,
+            features_per_split: rows.width().isqrt(),
+        };
+        let mut grower = Grower::new(rows, limits);
+        let trees = (0..self.trees).map(|_| grower.grow_on_bootstrap());
+        Model::Plain(Fitted::Trees(trees.collect()))
+    }
 }
 
 /// The threshold of the best single split.
-pub(crate) fn stump(rows: &Rows) -> Option<f64> {
-    match grow(
-        rows,
-        &Setup {
-            max_splits: 1,
-            ..Setup::standard(Kind::Tree)
-        },
-    )
-    .nodes[0]
-    {
+pub fn best_single_threshold(rows: &Rows) -> Option<f64> {
+    let stump = DecisionTree {
+        max_splits: 1,
+        ..DecisionTree::default()
+    };
+    match stump.grow(rows).nodes[0] {
         TreeNode::Split { threshold, .. } => Some(threshold),
         TreeNode::Leaf { .. } => None,
     }
 }
 
-pub(super) fn forest(rows: &Rows, setup: &Setup) -> Fitted {
-    let mut grower = Grower::new(rows, setup, rows.width().isqrt());
-    let tree = |_| {
-        let mut copies = vec![0_u8; rows.len()];
-        for _ in 0..rows.len() {
-            let drawn = &mut copies[grower.random.u32(..rows.len() as u32) as usize];
-            *drawn = drawn.saturating_add(1);
-        }
-        grower.grow(&copies)
-    };
-    Fitted::Trees((0..setup.trees).map(tree).collect())
-}
-
-struct Grower<'a> {
-    rows: &'a Rows,
-    setup: &'a Setup,
-    splitter: Splitter,
-    features_per_split: usize,
-    features: Vec<usize>,
-    random: fastrand::Rng,
-}
-
-/// Leaves that could be split, with their members, by gain and then by place in the tree.
-type Frontier = BTreeMap<(u64, usize), (Split, Range<usize>)>;
-
-impl<'a> Grower<'a> {
-    fn new(rows: &'a Rows, setup: &'a Setup, features_per_split: usize) -> Self {
-        let (splitter, features) = (Splitter::new(rows), (0..rows.width()).collect());
-        Self {
-            rows,
-            setup,
-            splitter,
-            features_per_split,
-            features,
-            random: fastrand::Rng::with_seed(0),
-        }
-    }
-
-    fn grow(&mut self, copies: &[u8]) -> Tree {
-        let all = (0..).zip(self.rows.labels()).zip(copies);
-        let mut members: Vec<_> = all
-            .map(|((row, &class), &copies)| Member { row, class, copies })
-            .collect();
-        members.retain(|member| member.copies > 0);
-        let (mut nodes, mut frontier) = (Vec::new(), Frontier::new());
-        self.add_leaf(&members, 0..members.len(), &mut nodes, &mut frontier);
-        for _ in 0..self.setup.max_splits {
-            let Some(((_, at), (split, range))) = frontier.pop_last() else {
-                break;
-            };
-            let middle = range.start + self.splitter.partition(&split, &mut members[range.clone()]);
-            let (
-                Split {
-                    feature, threshold, ..
-                },
-                left,
-            ) = (split, nodes.len());
-            nodes[at] = TreeNode::Split {
-                feature,
-                threshold,
-                left,
-                right: left + 1,
-            };
-            self.add_leaf(&members, range.start..middle, &mut nodes, &mut frontier);
-            self.add_leaf(&members, middle..range.end, &mut nodes, &mut frontier);
-        }
-        Tree { nodes }
-    }
-
-    fn add_leaf(
-        &mut self,
-        all: &[Member],
-        range: Range<usize>,
-        nodes: &mut Vec<TreeNode>,
-        frontier: &mut Frontier,
-    ) {
-        let members = &all[range.clone()];
-        let totals = self.splitter.totals(members);
-        let is_mixed = totals.iter().filter(|&&rows| rows > 0.0).count() > 1;
-        // A set too small for the minimum split still deserves more than a single leaf.
-        let min_split = self.setup.min_split.min(all.len() as f64 / 2.0);
-        if is_mixed && totals.iter().sum::<f64>() >= min_split {
-            self.random.shuffle(&mut self.features);
-            let splits = self
-                .features
-                .iter()
-                .filter_map(|&at| self.splitter.best(at, members, &totals));
-            let best = splits
-                .take(self.features_per_split)
-                .reduce(|a, b| if b.beats(&a) { b } else { a });
-            if let Some(split) = best {
-                // Positive doubles sort as their bits do.
-                frontier.insert((split.gain.max(0.0).to_bits(), nodes.len()), (split, range));
-            }
-        }
-        let counts = totals[..self.rows.classes()]
-            .iter()
-            .map(|rows| rows.ceil() as u32)
-            .collect();
-        nodes.push(TreeNode::Leaf { counts });
-    }
+fn lone_tree(tree: Tree) -> Model {
+    Model::Plain(Fitted::Trees(vec![tree]))
 }
 
 /// The tree that a larger minimum split would have given. Its cut branches stay, out of reach.
-pub(super) fn cut_back(tree: &Tree, min_split: f64) -> Tree {
+fn cut_back(tree: &Tree, min_split: f64) -> Tree {
     let mut cut = tree.clone();
-    let mut below: HashMap<usize, Vec<u32>> = HashMap::new();
-    for (at, node) in tree.nodes.iter().enumerate().rev() {
-        let counts = match node {
-            TreeNode::Leaf { counts } => counts.clone(),
-            TreeNode::Split { left, right, .. } => below[left]
-                .iter()
-                .zip(&below[right])
-                .map(|(a, b)| a + b)
-                .collect(),
+    let mut counts_below: Vec<Vec<u32>> = vec![Vec::new(); tree.nodes.len()];
+    for (index, node) in tree.nodes.iter().enumerate().rev() {
+        let counts = match *node {
+            TreeNode::Leaf { ref counts } => counts.clone(),
+            TreeNode::Split { left, right, .. } => {
+                let children = counts_below[left].iter().zip(&counts_below[right]);
+                children.map(|(left, right)| left + right).collect()
+            }
         };
+        counts_below[index].clone_from(&counts);
         if f64::from(counts.iter().sum::<u32>()) < min_split {
-            cut.nodes[at] = TreeNode::Leaf {
-                counts: counts.clone(),
-            };
+            cut.nodes[index] = TreeNode::Leaf { counts };
         }
-        below.insert(at, counts);
     }
     cut
 }

@@ -1,104 +1,77 @@
-//! Choosing an SVM's penalty or a tree's minimum split, on unshuffled folds of the training rows.
+//! Choosing one of a trainer's parameters, on unshuffled folds of the training rows.
 
 use tacit_protocol::Label;
 
-use super::{Model, Setup, fit_with, linear_svm, rbf_svm, tree};
-use crate::rows::PerClass;
+use super::Model;
 use crate::score::Confusion;
-use crate::{Fitted, Kind, Rows};
+use crate::{PerClass, Rows};
 
 const FOLDS: usize = 3;
-/// Multiples of the standard setting, in rising order.
-const PENALTIES: [f64; 4] = [0.01, 0.1, 1.0, 10.0];
-const MIN_SPLITS: [f64; 5] = [0.1, 0.4, 1.0, 4.0, 10.0];
-/// Neighbouring rows are so alike that a smaller gain in F1 is luck.
-const WORTH_A_CHANGE: f64 = 0.005;
 
-/// The standard setup stays, unless another is better overall and no worse in any fold.
-pub(crate) fn tuned(kind: Kind, rows: &Rows, standard: Setup) -> Setup {
-    let with_penalty = |times| Setup {
-        penalty: standard.penalty * times,
-        ..standard
-    };
-    let with_min_split = |times| Setup {
-        min_split: standard.min_split * times,
-        ..standard
-    };
-    let (candidates, most_rows) = match kind {
-        Kind::Svm => (PENALTIES.map(with_penalty).to_vec(), 900),
-        Kind::SvmRbf => (PENALTIES.map(with_penalty)[1..].to_vec(), 600),
-        Kind::Tree => (MIN_SPLITS.map(with_min_split).to_vec(), 3000),
-        _ => return standard,
-    };
-    let sample = if kind == Kind::SvmRbf {
-        rbf_svm::subsample(rows)
-    } else {
-        None
-    };
-    let rows = sample.as_ref().unwrap_or(rows).thinned(most_rows);
-    let (counts, mut seen) = (rows.counts(), PerClass::<usize>::default());
-    let fold_of_next = |(_, class): (_, usize)| {
-        seen[class] += 1;
-        (seen[class] - 1) * FOLDS / counts[class]
-    };
-    let folds: Vec<_> = rows.iter().map(fold_of_next).collect();
-    let mut scores = vec![[0.0; FOLDS]; candidates.len()];
+/// Neighbouring rows are so alike that a smaller gain in F1 is luck.
+const LEAST_GAIN: f64 = 0.005;
+
+/// A confusion counts in whole numbers, so rows' weights are counted in sixteenths.
+const COUNTS_PER_ROW: f64 = 16.0;
+
+/// One of the multiples of `standard` that `factors` give, which must rise and include 1.
+///
+/// The standard stays, unless another is better overall and no worse in any fold. `fit_each` makes
+/// a model for each of the settings at once, so that it can share work between them.
+pub fn best_setting(
+    rows: &Rows,
+    standard: f64,
+    factors: &[f64],
+    fit_each: impl Fn(&Rows, &[f64]) -> Vec<Model>,
+) -> f64 {
+    let settings: Vec<_> = factors.iter().map(|factor| standard * factor).collect();
+
+    let fold_of_row = assign_folds(rows);
+    let mut scores = vec![[0.0; FOLDS]; settings.len()];
     for fold in 0..FOLDS {
-        let tested = rows.filter(|at, _| folds[at] == fold);
-        let models = fit_all(kind, &rows.filter(|at, _| folds[at] != fold), &candidates);
-        for (scores, model) in scores.iter_mut().zip(models) {
-            let mut confusion = Confusion::new(rows.classes());
-            for (row, class) in tested.iter() {
-                confusion.add(
-                    Label(class as u8),
-                    Label(model.predict(row)),
-                    (rows.weights[class] * 16.0) as u64,
-                );
-            }
-            scores[fold] = confusion.macro_f1();
+        let training = rows.filter(|row| fold_of_row[row] != fold);
+        let tested = rows.filter(|row| fold_of_row[row] == fold);
+        for (scores, model) in scores.iter_mut().zip(fit_each(&training, &settings)) {
+            scores[fold] = macro_f1(&model, &tested);
         }
     }
-    let to_beat = scores[candidates
-        .iter()
-        .position(|&setup| setup == standard)
-        .unwrap_or(0)];
-    let gains = scores.iter().map(|scores| {
-        let gains = scores
-            .iter()
-            .zip(to_beat)
-            .map(|(score, to_beat)| score - to_beat);
-        if gains.clone().all(|gain| gain >= 0.0) {
-            gains.sum::<f64>() / FOLDS as f64
-        } else {
-            0.0
-        }
-    });
-    let better = candidates
+
+    let standard_position = factors.iter().position(|&factor| factor == 1.0);
+    let to_beat = scores[standard_position.expect("the factors include 1")];
+    settings
         .into_iter()
-        .zip(gains)
-        .filter(|&(_, gain)| gain > WORTH_A_CHANGE);
-    better
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .map_or(standard, |(setup, _)| setup)
+        .zip(scores)
+        .filter_map(|(setting, scores)| Some((setting, sure_gain(scores, to_beat)?)))
+        .max_by(|(_, a), (_, b)| a.total_cmp(b))
+        .map_or(standard, |(setting, _)| setting)
 }
 
-fn fit_all(kind: Kind, rows: &Rows, candidates: &[Setup]) -> Vec<Model> {
-    match kind {
-        Kind::Svm => {
-            let penalties: Vec<_> = candidates.iter().map(|setup| setup.penalty).collect();
-            linear_svm::fit_roughly(rows, &penalties)
-                .into_iter()
-                .map(Model::Plain)
-                .collect()
-        }
-        Kind::Tree => {
-            let grown = tree::grow(rows, &candidates[0]);
-            let cut = |setup: &Setup| Fitted::Trees(vec![tree::cut_back(&grown, setup.min_split)]);
-            candidates.iter().map(cut).map(Model::Plain).collect()
-        }
-        _ => candidates
-            .iter()
-            .map(|setup| fit_with(kind, rows, setup))
-            .collect(),
+/// Cuts each class into consecutive blocks.
+fn assign_folds(rows: &Rows) -> Vec<usize> {
+    let counts = rows.class_counts();
+    let mut seen = PerClass::<usize>::default();
+    let mut folds = Vec::with_capacity(rows.len());
+    for label in rows.labels() {
+        let class = label.index();
+        folds.push(seen[class] * FOLDS / counts[class]);
+        seen[class] += 1;
     }
+    folds
+}
+
+fn macro_f1(model: &Model, rows: &Rows) -> f64 {
+    let mut confusion = Confusion::new(rows.classes());
+    for (row, truth) in rows.labelled() {
+        let weight = rows.weights[truth.index()] * COUNTS_PER_ROW;
+        confusion.add(truth, Label(model.predict(row)), weight as u64);
+    }
+    confusion.macro_f1()
+}
+
+/// The mean gain over the folds, unless it is small or any fold loses.
+fn sure_gain(scores: [f64; FOLDS], to_beat: [f64; FOLDS]) -> Option<f64> {
+    let gains: [f64; FOLDS] = std::array::from_fn(|fold| scores[fold] - to_beat[fold]);
+    let mean = gains.iter().sum::<f64>() / FOLDS as f64;
+    let never_loses = gains.iter().all(|&gain| gain >= 0.0);
+    (never_loses && mean > LEAST_GAIN).then_some(mean)
 }

@@ -1,177 +1,222 @@
-//! Rebuilds a tree to give the same labels after fewer tests. Its leaves no longer say how sure they are.
+//! Rebuilds a tree to give the same labels after fewer tests. Its leaves no longer say how sure
+//! they are.
 
 use crate::{Tree, TreeNode};
 
 /// A split is worth moving up if that spares this many tests per training row.
 const LEAST_SAVING: f64 = 0.1;
 
-/// Goes to the first child unless the feature is above the threshold.
+/// The result has no more splits than `tree`.
+pub fn shortened(tree: &Tree, classes: usize, rows: &[&[i16]]) -> Tree {
+    let pruned = Branch::of(tree, 0);
+    let original_splits = tree.nodes.len() / 2;
+    let mut reordering = Reordering {
+        least_saving: (LEAST_SAVING * rows.len() as f64).max(1.0) as usize,
+        spare_splits: original_splits.saturating_sub(pruned.count_splits()),
+    };
+    let reordered = reordering.apply(pruned, rows);
+
+    let mut nodes = Vec::new();
+    reordered.append_to(&mut nodes, classes);
+    Tree { nodes }
+}
+
+#[derive(Clone, Copy)]
+enum Side {
+    Left,
+    Right,
+}
+
 #[derive(Clone, Copy)]
 struct Test {
     feature: usize,
     threshold: f64,
 }
 
+impl Test {
+    fn side(self, row: &[i16]) -> Side {
+        if f64::from(row[self.feature]) > self.threshold {
+            Side::Right
+        } else {
+            Side::Left
+        }
+    }
+
+    /// The rows that go left, and those that go right.
+    fn partition<'a>(self, rows: &[&'a [i16]]) -> (Vec<&'a [i16]>, Vec<&'a [i16]>) {
+        rows.iter()
+            .partition(|row| matches!(self.side(row), Side::Left))
+    }
+}
+
 #[derive(Clone)]
 enum Branch {
-    Leaf(usize),
-    Split(Test, Box<[Branch; 2]>),
-}
-
-/// The result has no more splits than `tree`.
-pub fn shortened(tree: &Tree, classes: usize, rows: &[&[i16]]) -> Tree {
-    let pruned = Branch::of(tree, 0);
-    let mut spare_splits = (tree.nodes.len() / 2).saturating_sub(pruned.splits());
-    let least_saving = (LEAST_SAVING * rows.len() as f64).max(1.0) as usize;
-    let mut nodes = Vec::new();
-    pruned
-        .hastened(rows, least_saving, &mut spare_splits)
-        .append_to(&mut nodes, classes);
-    Tree { nodes }
-}
-
-impl Test {
-    fn side(self, row: &[i16]) -> usize {
-        usize::from(f64::from(row[self.feature]) > self.threshold)
-    }
-
-    fn part<'a>(self, rows: &[&'a [i16]]) -> [Vec<&'a [i16]>; 2] {
-        [0, 1].map(|side| {
-            rows.iter()
-                .copied()
-                .filter(|row| self.side(row) == side)
-                .collect()
-        })
-    }
+    Leaf {
+        class: usize,
+    },
+    Split {
+        test: Test,
+        left: Box<Self>,
+        right: Box<Self>,
+    },
 }
 
 impl Branch {
-    fn of(tree: &Tree, at: usize) -> Self {
-        match tree.nodes[at] {
-            TreeNode::Leaf { ref counts } => Self::Leaf(
-                (0..counts.len())
-                    .rev()
-                    .max_by_key(|&class| counts[class])
-                    .unwrap_or(0),
-            ),
+    fn of(tree: &Tree, node: usize) -> Self {
+        match tree.nodes[node] {
+            TreeNode::Leaf { ref counts } => {
+                // Backwards, so that the lowest class wins a tie.
+                let commonest = (0..counts.len()).rev().max_by_key(|&class| counts[class]);
+                let class = commonest.unwrap_or(0);
+                Self::Leaf { class }
+            }
             TreeNode::Split {
                 feature,
                 threshold,
                 left,
                 right,
-            } => Self::split(
-                Test { feature, threshold },
-                [left, right].map(|child| Self::of(tree, child)),
-            ),
+            } => {
+                let test = Test { feature, threshold };
+                Self::split(test, Self::of(tree, left), Self::of(tree, right))
+            }
         }
     }
 
-    fn split(test: Test, children: [Self; 2]) -> Self {
-        match children {
-            [Self::Leaf(left), Self::Leaf(right)] if left == right => Self::Leaf(left),
-            children => Self::Split(test, Box::new(children)),
+    /// Two leaves of one class need no test.
+    fn split(test: Test, left: Self, right: Self) -> Self {
+        match (&left, &right) {
+            (Self::Leaf { class }, Self::Leaf { class: other }) if class == other => left,
+            _ => Self::Split {
+                test,
+                left: Box::new(left),
+                right: Box::new(right),
+            },
         }
     }
 
-    fn splits(&self) -> usize {
+    fn count_splits(&self) -> usize {
         match self {
-            Self::Leaf(_) => 0,
-            Self::Split(_, children) => 1 + children[0].splits() + children[1].splits(),
+            Self::Leaf { .. } => 0,
+            Self::Split { left, right, .. } => 1 + left.count_splits() + right.count_splits(),
         }
     }
 
-    /// The tests that a row meets.
-    fn path<'a>(&'a self, row: &'a [i16]) -> impl Iterator<Item = Test> {
-        let mut at = self;
-        std::iter::from_fn(move || {
-            let Self::Split(test, children) = at else {
-                return None;
-            };
-            at = &children[test.side(row)];
-            Some(*test)
-        })
-    }
-
-    fn tests(&self, rows: &[&[i16]]) -> usize {
-        rows.iter().map(|row| self.path(row).count()).sum()
+    /// How many tests it takes to label all of `rows`.
+    fn count_tests(&self, rows: &[&[i16]]) -> usize {
+        let mut tests = 0;
+        for row in rows {
+            let mut branch = self;
+            while let Self::Split { test, left, right } = branch {
+                tests += 1;
+                branch = match test.side(row) {
+                    Side::Left => left,
+                    Side::Right => right,
+                };
+            }
+        }
+        tests
     }
 
     /// The tests on the way that most rows take.
     fn busiest_path(&self, rows: &[&[i16]]) -> Vec<Test> {
-        let Self::Split(test, children) = self else {
+        let Self::Split { test, left, right } = self else {
             return Vec::new();
         };
-        let parts = test.part(rows);
-        let side = usize::from(parts[1].len() > parts[0].len());
-        [vec![*test], children[side].busiest_path(&parts[side])].concat()
+        let (left_rows, right_rows) = test.partition(rows);
+        let mut path = if right_rows.len() > left_rows.len() {
+            right.busiest_path(&right_rows)
+        } else {
+            left.busiest_path(&left_rows)
+        };
+        path.insert(0, *test);
+        path
+    }
+
+    /// The same labels, with `test` at the root.
+    fn starting_with(&self, test: Test) -> Self {
+        let left = self.given(test, Side::Left);
+        let right = self.given(test, Side::Right);
+        Self::split(test, left, right)
     }
 
     /// For the rows on one side of `known`, without the tests that this settles.
-    fn given(&self, known: Test, side: usize) -> Self {
-        let Self::Split(test, children) = self else {
+    fn given(&self, known: Test, side: Side) -> Self {
+        let Self::Split { test, left, right } = self else {
             return self.clone();
         };
-        let is_implied = [
-            known.threshold <= test.threshold,
-            known.threshold >= test.threshold,
-        ][side];
-        if test.feature == known.feature && is_implied {
-            children[side].given(known, side)
-        } else {
-            Self::split(
-                *test,
-                children.each_ref().map(|child| child.given(known, side)),
-            )
+        if test.feature == known.feature {
+            match side {
+                Side::Left if known.threshold <= test.threshold => return left.given(known, side),
+                Side::Right if known.threshold >= test.threshold => {
+                    return right.given(known, side);
+                }
+                _ => {}
+            }
         }
-    }
-
-    fn hastened(mut self, rows: &[&[i16]], least_saving: usize, spare_splits: &mut usize) -> Self {
-        if rows.len() < least_saving {
-            return self;
-        }
-        let (most_splits, tests) = (self.splits() + *spare_splits, self.tests(rows));
-        let starting_with = |test| Self::split(test, [0, 1].map(|side| self.given(test, side)));
-        let rivals = self.busiest_path(rows).into_iter().map(starting_with);
-        let best = rivals
-            .filter(|rival| rival.splits() <= most_splits)
-            .min_by_key(|rival| rival.tests(rows));
-        if let Some(best) = best.filter(|best| best.tests(rows) + least_saving <= tests) {
-            *spare_splits = most_splits - best.splits();
-            self = best;
-        }
-        let Self::Split(test, children) = self else {
-            return self;
-        };
-        let ([left, right], [left_rows, right_rows]) = (*children, test.part(rows));
-        let left = left.hastened(&left_rows, least_saving, spare_splits);
-        Self::split(
-            test,
-            [
-                left,
-                right.hastened(&right_rows, least_saving, spare_splits),
-            ],
-        )
+        Self::split(*test, left.given(known, side), right.given(known, side))
     }
 
     fn append_to(&self, nodes: &mut Vec<TreeNode>, classes: usize) {
         match self {
-            Self::Leaf(label) => {
-                nodes.push(TreeNode::Leaf {
-                    counts: (0..classes).map(|class| (class == *label).into()).collect(),
-                });
+            Self::Leaf { class } => {
+                let mut counts = vec![0; classes];
+                counts[*class] = 1;
+                nodes.push(TreeNode::Leaf { counts });
             }
-            &Self::Split(Test { feature, threshold }, ref children) => {
-                let left = nodes.len() + 1;
+            Self::Split { test, left, right } => {
+                let left_start = nodes.len() + 1;
+                let left_nodes = 2 * left.count_splits() + 1;
                 nodes.push(TreeNode::Split {
-                    feature,
-                    threshold,
-                    left,
-                    right: left + 2 * children[0].splits() + 1,
+                    feature: test.feature,
+                    threshold: test.threshold,
+                    left: left_start,
+                    right: left_start + left_nodes,
                 });
-                children
-                    .iter()
-                    .for_each(|child| child.append_to(nodes, classes));
+                left.append_to(nodes, classes);
+                right.append_to(nodes, classes);
             }
         }
+    }
+}
+
+/// Moves up the tests that most rows need. That can copy other splits, so it has an allowance.
+struct Reordering {
+    /// In tests, over all the rows.
+    least_saving: usize,
+    spare_splits: usize,
+}
+
+impl Reordering {
+    fn apply(&mut self, branch: Branch, rows: &[&[i16]]) -> Branch {
+        if rows.len() < self.least_saving {
+            return branch;
+        }
+        match self.with_best_root(branch, rows) {
+            Branch::Split { test, left, right } => {
+                let (left_rows, right_rows) = test.partition(rows);
+                let left = self.apply(*left, &left_rows);
+                let right = self.apply(*right, &right_rows);
+                Branch::split(test, left, right)
+            }
+            leaf => leaf,
+        }
+    }
+
+    fn with_best_root(&mut self, branch: Branch, rows: &[&[i16]]) -> Branch {
+        let most_splits = branch.count_splits() + self.spare_splits;
+        let quickest = branch
+            .busiest_path(rows)
+            .into_iter()
+            .map(|test| branch.starting_with(test))
+            .filter(|rival| rival.count_splits() <= most_splits)
+            .min_by_key(|rival| rival.count_tests(rows));
+
+        if let Some(quickest) = quickest
+            && quickest.count_tests(rows) + self.least_saving <= branch.count_tests(rows)
+        {
+            self.spare_splits = most_splits - quickest.count_splits();
+            return quickest;
+        }
+        branch
     }
 }

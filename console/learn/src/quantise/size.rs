@@ -8,32 +8,30 @@ use super::QuantiseError;
 use crate::Kind;
 
 pub fn check_fits(program: &[u8], limit: usize) -> Result<(), QuantiseError> {
-    if program.len() > limit {
-        Err(QuantiseError::TooBig {
-            bytes: program.len(),
-            limit,
-        })
-    } else {
-        Ok(())
+    let bytes = program.len();
+    if bytes > limit {
+        return Err(QuantiseError::TooBig { bytes, limit });
     }
+    Ok(())
 }
 
-/// The bytes of a program without a rule, which adds up to [`Rule::BYTES`]. `None` for a kind whose size
-/// depends on its training. It is exact for linear models. A Gaussian model is smaller without its constant
-/// features, and larger where its classes are very narrow or alike in spread.
+/// The bytes of a program without a rule, which adds up to [`Rule::BYTES`]. `None` for a kind whose
+/// size depends on its training.
+///
+/// It is exact for linear models. A Gaussian model is smaller without its constant features, and
+/// larger where its classes are very narrow or alike in spread.
 pub fn program_bytes(kind: Kind, classes: usize, channels: usize, traces: usize) -> Option<usize> {
     let features = channels + traces;
     let scores = if classes == 2 { 1 } else { classes };
-    let gaussians = |rows: usize| scores * (squares::BIAS_BYTES + rows);
+    let pairs = classes * (classes - 1) / 2;
     let parameters = match kind {
         Kind::Lda | Kind::Logistic => planes::bytes(scores, features),
-        Kind::Svm => planes::bytes(classes * (classes - 1) / 2, features),
-        Kind::Qda => gaussians(
-            (1..=features)
-                .map(|weights| squares::row_bytes(weights, false))
-                .sum(),
-        ),
-        Kind::Gnb => gaussians(features * squares::row_bytes(1, false)),
+        Kind::Svm => planes::bytes(pairs, features),
+        Kind::Qda => {
+            let triangle: usize = (1..=features).map(square_bytes).sum();
+            scores * (squares::BIAS_BYTES + triangle)
+        }
+        Kind::Gnb => scores * (squares::BIAS_BYTES + features * square_bytes(1)),
         Kind::Tree | Kind::Forest | Kind::SvmRbf => return None,
     };
     Some(head_bytes(channels, traces) + parameters)
@@ -50,6 +48,12 @@ pub fn tree_program_bytes(
     head_bytes(channels, traces) + Rule::BYTES + trees::bytes(classes, trees, splits)
 }
 
+/// All that comes before the rule.
 fn head_bytes(channels: usize, traces: usize) -> usize {
     HEADER_BYTES + PREAMBLE_BYTES + channels + Trace::BYTES * traces
+}
+
+/// With the usual, narrow constant.
+fn square_bytes(weights: usize) -> usize {
+    squares::row_bytes(weights, false)
 }

@@ -1,143 +1,130 @@
-//! Trees and forests.
+//! Encodes trees and forests.
+
+use std::mem::take;
 
 use tacit_node::model::Kernel;
 use tacit_node::model::trees::{LEAF, MAX_TREES, TIE};
 
-use super::{Encoded, Sample, first_faithful};
+use super::fidelity::first_faithful;
+use super::program::Encoded;
+use super::sample::Sample;
 use crate::{Fitted, Tree, TreeNode};
 
 /// The margin of leaves that all agree, in 2^-16 nats.
-const UNANIMOUS: f64 = 4.0 * 65_536.0;
+const UNANIMOUS_MARGIN: f64 = 4.0 * 65_536.0;
 
-/// How many slightly coarser units of a share are tried for a forest.
+/// How many slightly coarser units of a share are tried for a forest. Many rows reach the same
+/// leaves, so one near tie that rounding turns can cost them all.
 const OTHER_ROUNDINGS: u8 = 11;
 
-pub fn classes(forest: &[Tree]) -> usize {
-    let counts = |node: &TreeNode| {
-        if let TreeNode::Leaf { counts } = node {
-            Some(counts.len())
-        } else {
-            None
-        }
-    };
-    forest
-        .iter()
-        .flat_map(|tree| &tree.nodes)
-        .find_map(counts)
-        .unwrap_or(0)
+pub fn are_sound(forest: &[Tree], classes: usize, width: usize) -> bool {
+    forest.len() <= MAX_TREES && forest.iter().all(|tree| is_sound(tree, classes, width))
 }
 
-pub fn are_usable(forest: &[Tree], width: usize) -> bool {
-    let classes = classes(forest);
-    let is_usable = |tree: &Tree| {
-        tree.nodes.iter().enumerate().all(|(at, node)| match node {
-            TreeNode::Leaf { counts } => counts.len() == classes,
-            TreeNode::Split {
-                feature,
-                threshold,
-                left,
-                right,
-            } => {
-                let later = at + 1..tree.nodes.len();
-                *feature < width
-                    && !threshold.is_nan()
-                    && later.contains(left)
-                    && later.contains(right)
-            }
-        })
-    };
-    forest.len() <= MAX_TREES
-        && forest
-            .iter()
-            .all(|tree| !tree.nodes.is_empty() && is_usable(tree))
+fn is_sound(tree: &Tree, classes: usize, width: usize) -> bool {
+    let mut nodes = tree.nodes.iter().enumerate();
+    let are_nodes_sound = nodes.all(|(index, node)| match node {
+        TreeNode::Leaf { counts } => counts.len() == classes,
+        TreeNode::Split {
+            feature,
+            threshold,
+            left,
+            right,
+        } => {
+            let later = index + 1..tree.nodes.len();
+            *feature < width && !threshold.is_nan() && later.contains(left) && later.contains(right)
+        }
+    });
+    !tree.nodes.is_empty() && are_nodes_sound
 }
 
 pub fn encode(fitted: &Fitted, forest: &[Tree], sample: &Sample) -> Encoded {
-    let finest = if classes(forest) == 2 {
-        TIE - 1
-    } else {
-        LEAF - 1
+    let finest = match fitted.classes() {
+        2 => TIE - 1,
+        _ => LEAF - 1,
     };
-    // Many rows reach the same leaves, so one near tie that rounding turns can cost them all.
-    let wholes = (finest - OTHER_ROUNDINGS..=finest)
+    let coarsest = match forest {
+        [_] => finest,
+        _ => finest - OTHER_ROUNDINGS,
+    };
+    let encodings = (coarsest..=finest)
         .rev()
-        .take(if forest.len() == 1 { 1 } else { usize::MAX });
-    first_faithful(
-        wholes.map(|whole| encode_shares_of(whole.into(), forest)),
-        fitted,
-        sample,
-    )
+        .map(|full_share| encode_forest(forest, full_share.into()));
+    first_faithful(encodings, fitted, sample)
 }
 
-fn encode_shares_of(whole: f64, forest: &[Tree]) -> Encoded {
-    let gain = (UNANIMOUS / whole / forest.len() as f64).round() as i16;
-    let mut bytes = gain.to_le_bytes().to_vec();
-    bytes.push(forest.len() as u8);
+/// `full_share` is the share of a class that has a leaf to itself.
+fn encode_forest(forest: &[Tree], full_share: f64) -> Encoded {
+    let gain = (UNANIMOUS_MARGIN / full_share / forest.len() as f64).round() as i16;
+    let mut parameters = gain.to_le_bytes().to_vec();
+    parameters.push(forest.len() as u8);
     for tree in forest {
-        let nodes = encode_nodes(tree, whole);
-        bytes.extend((nodes.len() as u16).to_le_bytes());
-        bytes.extend(nodes);
+        let nodes = encode_tree(tree, full_share);
+        parameters.extend((nodes.len() as u16).to_le_bytes());
+        parameters.extend(nodes);
     }
     Encoded {
         kernel: Kernel::Trees,
-        bytes,
+        parameters,
     }
 }
 
 /// From the leaves up, since children come after their parent.
-fn encode_nodes(tree: &Tree, whole: f64) -> Vec<u8> {
+fn encode_tree(tree: &Tree, full_share: f64) -> Vec<u8> {
     let mut subtrees = vec![Vec::new(); tree.nodes.len()];
-    for (at, node) in tree.nodes.iter().enumerate().rev() {
-        subtrees[at] = match *node {
-            TreeNode::Leaf { ref counts } => encode_leaf(counts, whole),
+    for (index, node) in tree.nodes.iter().enumerate().rev() {
+        subtrees[index] = match *node {
+            TreeNode::Leaf { ref counts } => encode_leaf(counts, full_share),
             TreeNode::Split {
                 feature,
                 threshold,
                 left,
                 right,
             } => {
-                let [left, right] = [left, right].map(|child| std::mem::take(&mut subtrees[child]));
-                let (threshold, skip) = (threshold.floor() as i16, left.len() as u16);
-                match left == right {
-                    true => left,
-                    false => [
-                        &[2 * feature as u8][..],
-                        &threshold.to_be_bytes(),
-                        &skip.to_le_bytes(),
-                        &left,
-                        &right,
-                    ]
-                    .concat(),
-                }
+                let left = take(&mut subtrees[left]);
+                let right = take(&mut subtrees[right]);
+                encode_split(feature, threshold, left, right)
             }
         };
     }
     subtrees.swap_remove(0)
 }
 
+fn encode_split(feature: usize, threshold: f64, left: Vec<u8>, right: Vec<u8>) -> Vec<u8> {
+    if left == right {
+        return left;
+    }
+    let mut bytes = vec![2 * feature as u8];
+    bytes.extend((threshold.floor() as i16).to_be_bytes());
+    bytes.extend((left.len() as u16).to_le_bytes());
+    bytes.extend(left);
+    bytes.extend(right);
+    bytes
+}
+
 /// Rounding never makes a tie where the counts had a winner.
-fn encode_leaf(counts: &[u32], whole: f64) -> Vec<u8> {
+fn encode_leaf(counts: &[u32], full_share: f64) -> Vec<u8> {
     let rows = counts.iter().copied().map(f64::from).sum::<f64>().max(1.0);
-    let share = |count: u32| whole * f64::from(count) / rows;
+    let share = |count: u32| full_share * f64::from(count) / rows;
+
     if let &[first, second] = counts {
-        let lead = share(first) - share(second);
-        let lead = if first < second {
-            lead.round().min(-1.0)
-        } else {
-            lead.round()
-        };
+        let mut lead = (share(first) - share(second)).round();
+        if first < second {
+            lead = lead.min(-1.0);
+        }
         return vec![LEAF | TIE.wrapping_add_signed(lead as i8)];
     }
+
     let most = counts.iter().copied().max().unwrap_or(0);
-    let below_most = (share(most).round() - 1.0).max(0.0);
-    let rounded = |&count: &u32| {
-        if count == most {
-            share(count).round()
-        } else {
-            share(count).round().min(below_most)
+    let below_winner = (share(most).round() - 1.0).max(0.0);
+    let mut bytes = Vec::new();
+    for &count in counts {
+        let mut rounded = share(count).round();
+        if count < most {
+            rounded = rounded.min(below_winner);
         }
-    };
-    let mut bytes: Vec<u8> = counts.iter().map(|count| rounded(count) as u8).collect();
+        bytes.push(rounded as u8);
+    }
     bytes[0] |= LEAF;
     bytes
 }

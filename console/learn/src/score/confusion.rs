@@ -33,19 +33,24 @@ impl Confusion {
 
     /// `weight` is a number of rows, or of any unit of time.
     pub fn add(&mut self, truth: Label, given: Label, weight: u64) {
-        let truth = truth.index();
-        let given = (given != Label::NONE).then_some(given.index());
-        let classes = truth.max(given.unwrap_or(0)) + 1;
-        if classes > self.classes() {
-            self.unanswered.resize(classes, 0);
-            self.counts.resize(classes, Vec::new());
-            self.counts
-                .iter_mut()
-                .for_each(|line| line.resize(classes, 0));
+        self.make_room_for(truth);
+        if given == Label::NONE {
+            self.unanswered[truth.index()] += weight;
+        } else {
+            self.make_room_for(given);
+            self.counts[truth.index()][given.index()] += weight;
         }
-        match given {
-            Some(given) => self.counts[truth][given] += weight,
-            None => self.unanswered[truth] += weight,
+    }
+
+    fn make_room_for(&mut self, label: Label) {
+        let classes = label.index() + 1;
+        if classes <= self.classes() {
+            return;
+        }
+        self.unanswered.resize(classes, 0);
+        self.counts.resize(classes, Vec::new());
+        for line in &mut self.counts {
+            line.resize(classes, 0);
         }
     }
 
@@ -90,10 +95,16 @@ impl Confusion {
         (both > 0).then(|| 2.0 * self.count(class, class) as f64 / both as f64)
     }
 
-    /// The mean over the classes that were true or given, as in scikit-learn. 0 while [`Self::total`] is.
+    /// The mean over the classes that were true or given, as in scikit-learn. 0 while
+    /// [`Self::total`] is.
     pub fn macro_f1(&self) -> f64 {
-        let scores = || (0..self.classes()).filter_map(|class| self.f1(class));
-        scores().fold(0.0, |sum, score| sum + score) / scores().count().max(1) as f64
+        let scores: Vec<_> = (0..self.classes())
+            .filter_map(|class| self.f1(class))
+            .collect();
+        if scores.is_empty() {
+            return 0.0;
+        }
+        scores.iter().sum::<f64>() / scores.len() as f64
     }
 }
 
@@ -112,9 +123,8 @@ mod tests {
     #[test]
     fn no_answer_is_wrong() {
         let confusion = Confusion::of(&truth("0011"), &given("0-11"));
-        assert_eq!(
-            (confusion.total(), confusion.accuracy(), confusion.f1(0)),
-            (4, 0.75, Some(2.0 / 3.0))
-        );
+        assert_eq!(confusion.total(), 4);
+        assert_eq!(confusion.accuracy(), 0.75);
+        assert_eq!(confusion.f1(0), Some(2.0 / 3.0));
     }
 }

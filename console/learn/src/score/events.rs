@@ -8,62 +8,74 @@ pub fn change_packets(labels: &[Label]) -> usize {
     labels.chunk_by(Label::eq).count()
 }
 
-/// How a line of labels follows the events in the truth. An event is a stretch of one true class; rows
-/// without truth neither end it nor belong to it.
+/// How a line of labels follows the events in the truth. An event is a stretch of one true class;
+/// rows without truth neither end it nor belong to it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Events {
     /// Also the ideal count of packets: one for each event.
     pub count: usize,
     /// Events during which the label was never right.
     pub missed: usize,
-    /// Changes on rows with truth that were not the first to get an event right. A flicker makes two.
+    /// Changes on rows with truth that were not the first to get an event right. A flicker makes
+    /// two.
     pub false_changes: usize,
-    /// From the start of each event that was caught to its first right label, shortest first. The first
-    /// event has no known start, and so no delay. A gap counts as one period.
+    /// From the start of each event that was caught to its first right label, shortest first. The
+    /// first event has no known start, and so no delay. A gap counts as one period.
     pub delays: Vec<Length>,
 }
 
 impl Events {
     pub fn of(times: &[LabTime], period: Length, truth: &[Option<Label>], given: &[Label]) -> Self {
         let mut events = Self::default();
-        let (mut class, mut waited) = (None, None);
-        let mut change_is_unearned = false;
+        let mut event_class = None;
+        // How long the event has lasted, until a right label catches it.
+        let mut uncaught_for = None;
+        // Each event counts as missed, and each change as false, until it proves otherwise.
+        let mut last_change_is_false = false;
+
         for (row, (&truth, &label)) in truth.iter().zip(given).enumerate() {
             if row > 0 && label != given[row - 1] {
-                events.false_changes += usize::from(change_is_unearned);
-                change_is_unearned = truth.is_some();
+                last_change_is_false = truth.is_some();
+                if last_change_is_false {
+                    events.false_changes += 1;
+                }
             }
-            if truth.is_none() {
+            let Some(truth) = truth else {
                 continue;
-            }
-            if truth != class {
+            };
+
+            if event_class != Some(truth) {
+                event_class = Some(truth);
+                uncaught_for = Some(Length::ZERO);
                 events.count += 1;
-                events.missed += usize::from(waited.is_some());
-                (class, waited) = (truth, Some(Length::ZERO));
-            } else if let Some(waited) = &mut waited {
+                events.missed += 1;
+            } else if let Some(delay) = &mut uncaught_for {
                 let step = times[row] - times[row - 1];
-                *waited += if step > period.longest_step() {
-                    period
-                } else {
-                    step
-                };
+                let is_gap = step > period.longest_step();
+                *delay += if is_gap { period } else { step };
             }
-            if truth == Some(label)
-                && let Some(delay) = waited.take()
+
+            if label == truth
+                && let Some(delay) = uncaught_for.take()
             {
-                events.delays.extend((events.count > 1).then_some(delay));
-                change_is_unearned = false;
+                events.missed -= 1;
+                if events.count > 1 {
+                    events.delays.push(delay);
+                }
+                if last_change_is_false {
+                    last_change_is_false = false;
+                    events.false_changes -= 1;
+                }
             }
         }
-        events.missed += usize::from(waited.is_some());
-        events.false_changes += usize::from(change_is_unearned);
         events.delays.sort_unstable();
         events
     }
 
     /// [`Self::count`], which the truth alone decides.
     pub fn ideal_packets(truth: &[Option<Label>]) -> usize {
-        change_packets(&truth.iter().flatten().copied().collect::<Vec<_>>())
+        let known: Vec<_> = truth.iter().flatten().copied().collect();
+        change_packets(&known)
     }
 
     pub fn median_delay(&self) -> Option<Length> {
@@ -103,10 +115,8 @@ mod tests {
                 delays: vec![Length::ZERO, Length(20)]
             }
         );
-        assert_eq!(
-            (found.median_delay(), found.worst_delay()),
-            (Some(Length(10)), Some(Length(20)))
-        );
+        assert_eq!(found.median_delay(), Some(Length(10)));
+        assert_eq!(found.worst_delay(), Some(Length(20)));
         assert_eq!(change_packets(&given("010111111100")), 5);
     }
 

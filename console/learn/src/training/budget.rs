@@ -2,96 +2,161 @@
 
 use tacit_node::settle::{Rule, Trace};
 
-use super::Recipe;
-use super::samples::{Samples, to_bytes};
-use crate::fit::{Setup, fit_with, tuned};
+use super::recipe::Recipe;
+use super::samples::{Samples, Subsample};
 use crate::quantise::{
-    QuantiseError, check_fits, program_bytes, quantise, quantise_on_change, tree_program_bytes,
+    QuantiseError, program_bytes, quantise, quantise_on_change, traces_to_bytes, tree_program_bytes,
 };
-use crate::{Kind, Model, Scheme};
+use crate::{DecisionTree, Forest, Kind, Model, Scheme, Trainer, standard_trainer};
 
-/// A model of a few hundred bytes learns nothing more from more rows, so they are thinned to this many.
+/// A model of a few hundred bytes learns nothing more from more rows, so they are thinned to this
+/// many.
 pub const MAX_NODE_ROWS: usize = 50_000;
 
 /// Each tree costs a node time on every sample.
 const MAX_TREES: usize = 15;
-/// For each class beyond the first. A forest has fewer trees before it has smaller ones.
-const FOREST_SPLITS: usize = 6;
-/// For each class beyond the first. Deeper branches fit the accidents of single days, and their pure leaves
-/// would pass for strong evidence.
-const SETTLED_SPLITS: usize = 8;
 
-/// A program without a rule, with as many of `traces` as `max_bytes` allow.
-pub(super) fn fit_within(
+/// The splits of a forest's trees, for each class beyond the first. A forest has fewer trees before
+/// it has smaller ones than the least.
+const LEAST_FOREST_SPLITS: usize = 6;
+const MOST_FOREST_SPLITS: usize = 24;
+
+/// The splits of a `settled` tree, for each class beyond the first. Deeper branches fit the
+/// accidents of single days, and their pure leaves would pass for strong evidence.
+const SETTLED_TREE_SPLITS: usize = 8;
+
+/// A trace is worth keeping only beside a tree with this many splits for each class.
+const SPLITS_BEFORE_TRACES: usize = 2;
+
+/// A program without a rule, which leaves `rule_bytes` of the recipe's bytes for one. The last of
+/// `traces` are dropped until it fits.
+pub fn fit_within(
     samples: &Samples,
     rows: &[usize],
-    mut traces: &[Trace],
+    traces: &[Trace],
     recipe: &Recipe,
-    max_bytes: usize,
+    rule_bytes: usize,
 ) -> Result<Vec<u8>, QuantiseError> {
-    let (classes, channels) = (samples.dataset.target.classes.len(), samples.channels());
-    let ids: Vec<_> = samples
-        .dataset
-        .columns
-        .iter()
-        .map(|column| column.encoding.id)
-        .collect();
-    let sample = samples.subsample(rows, MAX_NODE_ROWS);
-    loop {
-        let least_bytes = program_bytes(recipe.kind, classes, channels, traces.len())
-            .unwrap_or_else(|| tree_program_bytes(classes, channels, traces.len(), 1, 2 * classes));
-        if traces.is_empty() || least_bytes <= max_bytes {
-            let features = samples.features(&to_bytes(traces), &sample.rows);
-            let rows = samples.labelled(&sample, &features, channels + traces.len());
-            let tree_bytes =
-                |trees, splits| tree_program_bytes(classes, channels, traces.len(), trees, splits);
-            let setup = sized(recipe, classes, |trees, splits| {
-                tree_bytes(trees, trees * splits) <= max_bytes
-            });
-            let setup = if recipe.tune {
-                tuned(recipe.kind, &rows, setup)
-            } else {
-                setup
-            };
-            let Model::Plain(fitted) = fit_with(recipe.kind, &rows, &setup) else {
-                unreachable!("only kinds that run on a node get here")
-            };
-            let program = match recipe.scheme {
-                Scheme::Settled => quantise(&fitted, &ids, traces, &Rule::ON_CHANGE, &features)?,
-                _ => quantise_on_change(&fitted, &ids, &features)?,
-            };
-            match check_fits(&program, max_bytes) {
-                Err(_) if !traces.is_empty() => {}
-                fits => return fits.map(|()| program),
+    let subsample = samples.subsample(rows, MAX_NODE_ROWS);
+    let max_bytes = recipe.max_bytes.saturating_sub(rule_bytes);
+    let attempt_with = |traces| Attempt {
+        samples,
+        subsample: &subsample,
+        recipe,
+        traces,
+        max_bytes,
+    };
+
+    for count in (1..=traces.len()).rev() {
+        let attempt = attempt_with(&traces[..count]);
+        if attempt.least_bytes() <= max_bytes {
+            let program = attempt.train()?;
+            if program.len() <= max_bytes {
+                return Ok(program);
             }
         }
-        traces = &traces[..traces.len() - 1];
+    }
+
+    let program = attempt_with(&[]).train()?;
+    if program.len() > max_bytes {
+        return Err(QuantiseError::TooBig {
+            bytes: program.len() + rule_bytes,
+            limit: recipe.max_bytes,
+        });
+    }
+    Ok(program)
+}
+
+/// Training with one choice of traces.
+struct Attempt<'a> {
+    samples: &'a Samples<'a>,
+    subsample: &'a Subsample,
+    recipe: &'a Recipe,
+    traces: &'a [Trace],
+    max_bytes: usize,
+}
+
+impl Attempt<'_> {
+    /// About the smallest program that is worth training.
+    fn least_bytes(&self) -> usize {
+        let classes = self.samples.classes();
+        let channels = self.samples.channels();
+        program_bytes(self.recipe.kind, classes, channels, self.traces.len())
+            .unwrap_or_else(|| self.forest_bytes(1, SPLITS_BEFORE_TRACES * classes))
+    }
+
+    fn train(&self) -> Result<Vec<u8>, QuantiseError> {
+        let samples = self.samples;
+        let features = samples.features(&traces_to_bytes(self.traces), &self.subsample.rows);
+        let width = samples.channels() + self.traces.len();
+        let rows = samples.training_rows(self.subsample, &features, width);
+
+        let trainer = self.trainer();
+        let model = if self.recipe.tune {
+            trainer.fit_tuned(&rows)
+        } else {
+            trainer.fit(&rows)
+        };
+        let Model::Plain(fitted) = model else {
+            unreachable!("only kinds that run on a node get here")
+        };
+
+        let ids = samples.channel_ids();
+        match self.recipe.scheme {
+            Scheme::Settled => quantise(&fitted, &ids, self.traces, &Rule::ON_CHANGE, &features),
+            _ => quantise_on_change(&fitted, &ids, &features),
+        }
+    }
+
+    /// Trees grow to the bytes that there are. Other kinds have one size.
+    fn trainer(&self) -> Box<dyn Trainer> {
+        match self.recipe.kind {
+            Kind::Tree => Box::new(self.largest_tree()),
+            Kind::Forest => Box::new(self.largest_forest()),
+            kind => standard_trainer(kind),
+        }
+    }
+
+    fn largest_tree(&self) -> DecisionTree {
+        let wanted_splits = match self.recipe.scheme {
+            Scheme::Settled => SETTLED_TREE_SPLITS * (self.samples.classes() - 1),
+            // Only the bytes limit it, and a program's length fits 16 bits.
+            _ => u16::MAX.into(),
+        };
+        DecisionTree {
+            max_splits: largest_count(wanted_splits, |splits| self.has_room_for(1, splits)),
+            ..DecisionTree::default()
+        }
+    }
+
+    fn largest_forest(&self) -> Forest {
+        let other_classes = self.samples.classes() - 1;
+        let least_splits = LEAST_FOREST_SPLITS * other_classes;
+        let most_splits = MOST_FOREST_SPLITS * other_classes;
+        let trees = largest_count(MAX_TREES, |trees| self.has_room_for(trees, least_splits));
+        Forest {
+            trees,
+            max_splits: largest_count(most_splits, |splits| self.has_room_for(trees, splits)),
+            ..Forest::default()
+        }
+    }
+
+    fn has_room_for(&self, trees: usize, splits_in_each: usize) -> bool {
+        self.forest_bytes(trees, splits_in_each) <= self.max_bytes
+    }
+
+    fn forest_bytes(&self, trees: usize, splits_in_each: usize) -> usize {
+        tree_program_bytes(
+            self.samples.classes(),
+            self.samples.channels(),
+            self.traces.len(),
+            trees,
+            trees * splits_in_each,
+        )
     }
 }
 
-/// The largest tree or forest for which `fits(trees, splits in each)`, and never less than one split.
-fn sized(recipe: &Recipe, classes: usize, fits: impl Fn(usize, usize) -> bool) -> Setup {
-    let most = |limit: usize, fits: &dyn Fn(usize) -> bool| {
-        (1..=limit)
-            .take_while(|&count| fits(count))
-            .last()
-            .unwrap_or(1)
-    };
-    let standard = Setup::standard(recipe.kind);
-    let (trees, wanted_splits) = match (recipe.kind, recipe.scheme) {
-        (Kind::Forest, _) => (
-            most(MAX_TREES, &|trees| {
-                fits(trees, FOREST_SPLITS * (classes - 1))
-            }),
-            4 * FOREST_SPLITS * (classes - 1),
-        ),
-        (Kind::Tree, Scheme::Settled) => (1, SETTLED_SPLITS * (classes - 1)),
-        (Kind::Tree, Scheme::OnChange) => (1, recipe.max_bytes.min(u16::MAX.into())),
-        _ => return standard,
-    };
-    Setup {
-        trees,
-        max_splits: most(wanted_splits, &|splits| fits(trees, splits)),
-        ..standard
-    }
+/// The largest count up to `limit` that `fits`, and never less than one.
+fn largest_count(limit: usize, fits: impl Fn(usize) -> bool) -> usize {
+    (1..=limit).take_while(|&count| fits(count)).count().max(1)
 }

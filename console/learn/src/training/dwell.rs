@@ -1,41 +1,50 @@
-//! How long labels last. Every time constant of the `settled` scheme is a multiple of these, so that it
-//! suits any sampling period and any pace of life.
+//! How long labels last. Every time constant of the `settled` scheme is a multiple of these, so
+//! that it suits any sampling period and any pace of life.
 
-use crate::rows::PerClass;
+use tacit_protocol::Label;
 
-/// In samples.
-pub(super) struct Dwell {
-    /// The lower quartile of the spans of one label: events that must not be slept through.
-    pub short: f64,
+use crate::PerClass;
+
+/// The quickest and the slowest running average: over 2 samples, and over 4,096.
+const QUICKEST_RATE: f64 = 1.0;
+const SLOWEST_RATE: f64 = 12.0;
+
+/// A span is a run of one label. Lengths are in samples.
+pub struct Dwell {
+    /// The lower quartile of the spans' lengths: events that must not be slept through.
+    pub short_span: f64,
     /// The length of the span that a row is in, on average, for the class where that is least.
-    pub usual: f64,
-    pub spans: usize,
+    pub usual_span: f64,
+    pub span_count: usize,
 }
 
 impl Dwell {
-    pub fn of(labels: impl Iterator<Item = u8>) -> Self {
-        let labels: Vec<_> = labels.collect();
-        let (mut lengths, mut sums) = (Vec::new(), PerClass::<(f64, f64)>::default());
-        for span in labels.chunk_by(u8::eq) {
-            let (length, (rows, squares)) = (span.len() as f64, &mut sums[usize::from(span[0])]);
-            *rows += length;
-            *squares += length * length;
+    pub fn of(labels: &[Label]) -> Self {
+        let mut lengths = Vec::new();
+        let mut rows = PerClass::<f64>::default();
+        let mut squared_lengths = PerClass::<f64>::default();
+        for span in labels.chunk_by(Label::eq) {
+            let class = span[0].index();
+            let length = span.len() as f64;
             lengths.push(length);
+            rows[class] += length;
+            squared_lengths[class] += length * length;
         }
         lengths.sort_by(f64::total_cmp);
-        let usual = sums
-            .iter()
-            .filter(|(rows, _)| *rows > 0.0)
-            .map(|(rows, squares)| squares / rows);
+
+        let usual_spans = (0..rows.len())
+            .filter(|&class| rows[class] > 0.0)
+            .map(|class| squared_lengths[class] / rows[class]);
         Self {
-            short: lengths.get(lengths.len() / 4).copied().unwrap_or(1.0),
-            usual: usual.reduce(f64::min).unwrap_or(1.0),
-            spans: lengths.len(),
+            short_span: lengths.get(lengths.len() / 4).copied().unwrap_or(1.0),
+            usual_span: usual_spans.reduce(f64::min).unwrap_or(1.0),
+            span_count: lengths.len(),
         }
     }
 
     /// The rate of a running average that remembers about `share` of a usual span.
     pub fn rate(&self, share: f64) -> u8 {
-        (self.usual * share).log2().round().clamp(1.0, 12.0) as u8
+        let rate = (self.usual_span * share).log2().round();
+        rate.clamp(QUICKEST_RATE, SLOWEST_RATE) as u8
     }
 }

@@ -1,153 +1,185 @@
 //! Chooses what a model remembers: at most one trace for each channel, and only where it helps.
 
-use tacit_node::Next;
 use tacit_node::settle::{Form, MAX_TRACES, Trace};
 
 use super::dwell::Dwell;
-use super::samples::{Samples, Subsample, from_bytes, to_bytes};
-use super::trends;
-use crate::fit::{separation, stump};
+use super::samples::{Samples, Subsample};
+use super::trends::{WORTH_A_FEATURE, useful_trends};
+use crate::fit::{best_single_threshold, separation};
+use crate::quantise::{traces_from_bytes, traces_to_bytes};
 
 /// Neighbouring rows are much alike, so this many say nearly all that the rest would.
-const SAMPLE_ROWS: usize = 2000;
+const SUBSAMPLE_ROWS: usize = 2000;
+
 /// A channel is rough if this share of its variance is new from one sample to the next.
-const ROUGH: f64 = 0.1;
+const ROUGH_SHARE: f64 = 0.1;
+
+const SMOOTHING_FORMS: [Form; 3] = [Form::Level, Form::Share, Form::Jitter];
+
 /// Smoothing delays every change, so the quickest that does this well against the best is taken.
-const NEARLY: f64 = 0.9;
-/// A trace must explain this share of what its channel leaves unexplained.
-pub(super) const WORTH_A_FEATURE: f64 = 0.05;
+const NEARLY_AS_GOOD: f64 = 0.9;
+
 /// The longest memories, as shares of a usual span.
 const SMOOTHING_SPAN: f64 = 1.0 / 8.0;
 const TREND_SPAN: f64 = 1.0 / 4.0;
 
-/// The traces for a model of `rows`, the most useful first. None lags by more than `max_lag` samples.
-pub(super) fn choose(samples: &Samples, rows: &[usize], dwell: &Dwell, max_lag: u16) -> Vec<Trace> {
-    let sample = samples.subsample(rows, SAMPLE_ROWS);
-    let slowest = dwell.rate(SMOOTHING_SPAN).min((max_lag + 1).ilog2() as u8);
-    let (mut smoothing, mut trends) = (Vec::new(), Vec::new());
+/// The range that was seen may fill this much of a 16-bit feature, which leaves room for twice it.
+const FEATURE_RANGE: u16 = 1 << 14;
+
+/// The traces for a model of `rows`, the most useful first. None lags by more than `max_lag`
+/// samples.
+pub fn choose_traces(samples: &Samples, rows: &[usize], dwell: &Dwell, max_lag: u16) -> Vec<Trace> {
+    let subsample = samples.subsample(rows, SUBSAMPLE_ROWS);
+    let slowest_rate = dwell.rate(SMOOTHING_SPAN).min((max_lag + 1).ilog2() as u8);
+
+    let mut smoothings = Vec::new();
+    let mut trends = Vec::new();
     for source in 0..samples.channels() {
-        let channel = Channel::of(samples, &sample, source);
-        if channel.is_rough && slowest == 0 {
-            // A model would rebuild the slow average from a trend, and smooth past the cap.
-            continue;
+        let channel = Channel::of(samples, &subsample, source);
+        if channel.is_rough() {
+            if slowest_rate == 0 {
+                // A model would rebuild the slow average from a trend, and smooth past the cap.
+                continue;
+            }
+            if let Some(smoothing) = channel.best_smoothing(slowest_rate) {
+                smoothings.push(smoothing);
+                continue;
+            }
         }
-        match channel
-            .is_rough
-            .then(|| channel.best_smoothing(samples, &sample, slowest))
-            .flatten()
-        {
-            Some(smoothed) => smoothing.push(smoothed),
-            None => trends.push(channel.trace(Form::Trend, dwell.rate(TREND_SPAN))),
-        }
+        trends.push(channel.trace(Form::Trend, dwell.rate(TREND_SPAN)));
     }
-    smoothing.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut traces: Vec<_> = smoothing.into_iter().map(|(trace, _)| trace).collect();
-    traces.extend(trends::useful(samples, &sample, &traces, &trends));
+
+    smoothings.sort_by(|a, b| b.improvement.total_cmp(&a.improvement));
+    let mut traces: Vec<_> = smoothings.iter().map(|smoothing| smoothing.trace).collect();
+    traces.extend(useful_trends(samples, &subsample, &traces, &trends));
     traces
 }
 
-/// The samples by which the slowest smoothing trails its channel, on average. A trend responds at once.
-pub(super) fn lag(traces: &[u8]) -> u16 {
-    let smoothing = from_bytes(traces).filter(|trace| trace.form != Form::Trend);
-    smoothing
+/// The samples by which the slowest smoothing trails its channel, on average. A trend responds at
+/// once.
+pub fn smoothing_lag(traces: &[u8]) -> u16 {
+    traces_from_bytes(traces)
+        .filter(|trace| trace.form != Form::Trend)
         .map(|trace| (1 << trace.rate) - 1)
         .max()
         .unwrap_or(0)
 }
 
-struct Channel {
-    source: usize,
-    readings: Vec<i16>,
-    low: i16,
-    high: i16,
-    is_rough: bool,
+struct Smoothing {
+    trace: Trace,
+    /// How much more of its variance lies between the classes than of the plain readings'.
+    improvement: f64,
 }
 
-impl Channel {
-    fn of(samples: &Samples, sample: &Subsample, source: usize) -> Self {
-        let readings: Vec<_> = sample
-            .rows
-            .iter()
-            .map(|&row| samples.readings(row)[source])
-            .collect();
-        let mean = readings
-            .iter()
-            .map(|&reading| f64::from(reading))
-            .sum::<f64>()
-            / readings.len() as f64;
-        let (mut squares, mut squared_steps) = (0.0, 0.0);
-        for (&row, &reading) in
-            sample.rows.iter().zip(&readings).filter(|(row, _)| {
-                samples.next(**row) == Next::Step && samples.is_complete(**row - 1)
-            })
-        {
-            squares += (f64::from(reading) - mean).powi(2);
-            squared_steps +=
-                (f64::from(reading) - f64::from(samples.readings(row - 1)[source])).powi(2);
-        }
+/// One channel, on the rows of a subsample.
+struct Channel<'a> {
+    samples: &'a Samples<'a>,
+    subsample: &'a Subsample,
+    source: usize,
+    readings: Vec<i16>,
+    lowest: i16,
+    highest: i16,
+}
+
+impl<'a> Channel<'a> {
+    fn of(samples: &'a Samples, subsample: &'a Subsample, source: usize) -> Self {
+        let rows = subsample.rows.iter();
+        let readings: Vec<_> = rows.map(|&row| samples.readings(row)[source]).collect();
         Self {
+            samples,
+            subsample,
             source,
-            low: readings.iter().copied().min().unwrap_or(0),
-            high: readings.iter().copied().max().unwrap_or(0),
-            // Between independent readings, a squared step is twice the variance.
-            is_rough: squared_steps > 2.0 * ROUGH * squares,
+            lowest: readings.iter().copied().min().unwrap_or(0),
+            highest: readings.iter().copied().max().unwrap_or(0),
             readings,
         }
     }
 
-    /// With as many fractional bits as leave room for twice the range that was seen.
+    fn is_rough(&self) -> bool {
+        let readings = self.readings.iter().copied().map(f64::from);
+        let mean = readings.clone().sum::<f64>() / self.readings.len() as f64;
+
+        let mut squared_offsets = 0.0;
+        let mut squared_steps = 0.0;
+        for (&row, reading) in self.subsample.rows.iter().zip(readings) {
+            if let Some(previous) = self.samples.readings_just_before(row) {
+                squared_offsets += (reading - mean).powi(2);
+                squared_steps += (reading - f64::from(previous[self.source])).powi(2);
+            }
+        }
+        // Between independent readings, a squared step is twice the variance.
+        squared_steps > 2.0 * ROUGH_SHARE * squared_offsets
+    }
+
+    /// With as many fractional bits as its range allows.
     fn trace(&self, form: Form, rate: u8) -> Trace {
-        let range = if form == Form::Share {
-            1
-        } else {
-            self.high.abs_diff(self.low).max(1)
+        let range = match form {
+            Form::Share => 1,
+            _ => self.highest.abs_diff(self.lowest).max(1),
         };
-        let gain = ((1 << 14) / range).checked_ilog2().unwrap_or(0) as u8;
         Trace {
             source: self.source as u8,
             form,
             rate,
-            gain,
-            pivot: self.low.midpoint(self.high),
+            gain: (FEATURE_RANGE / range).checked_ilog2().unwrap_or(0) as u8,
+            pivot: self.lowest.midpoint(self.highest),
         }
     }
 
-    /// The trace that best tells the classes apart by itself, and how much better than the readings do.
-    fn best_smoothing(
-        &self,
-        samples: &Samples,
-        sample: &Subsample,
-        slowest: u8,
-    ) -> Option<(Trace, f64)> {
-        let alone = samples.labelled(sample, &self.readings, 1);
-        let pivot = stump(&alone).map_or(self.low, |threshold| threshold.floor() as i16);
-        let forms = [Form::Level, Form::Share, Form::Jitter];
-        let rates = slowest.saturating_sub((MAX_TRACES / forms.len()) as u8) + 1..=slowest;
-        let candidate = |form, rate| match self.trace(form, rate) {
-            trace if form == Form::Share => Trace { pivot, ..trace },
-            trace => trace,
+    /// The trace that best tells the classes apart by itself, if it beats the plain readings.
+    fn best_smoothing(&self, slowest_rate: u8) -> Option<Smoothing> {
+        let plain = self
+            .samples
+            .training_rows(self.subsample, &self.readings, 1);
+        let share_pivot = match best_single_threshold(&plain) {
+            Some(threshold) => threshold.floor() as i16,
+            None => self.lowest,
         };
-        let candidates: Vec<_> = forms
-            .iter()
-            .flat_map(|&form| rates.clone().map(move |rate| candidate(form, rate)))
-            .collect();
-        let mut features = Vec::new();
-        samples.visit(&to_bytes(&candidates), &sample.rows, |_, all| {
-            features.extend(&all[samples.channels()..])
-        });
-        let merits = separation(&samples.labelled(sample, &features, candidates.len()));
+        let candidates = self.smoothing_candidates(slowest_rate, share_pivot);
+        let separations = self.separations(&candidates);
 
-        let (best, &merit) = candidates
-            .iter()
-            .zip(&merits)
-            .reduce(|a, b| if b.1 > a.1 { b } else { a })?;
-        let unexplained = 1.0 - separation(&alone)[0];
-        let relief = unexplained - (1.0 - merit);
-        let mut quickest_first = candidates
-            .iter()
-            .zip(&merits)
-            .filter(|(trace, _)| trace.form == best.form);
-        let (&trace, _) = quickest_first.find(|&(_, &own)| own >= NEARLY * merit)?;
-        (relief > WORTH_A_FEATURE * unexplained.max(WORTH_A_FEATURE)).then_some((trace, relief))
+        let best_separation = separations.iter().copied().reduce(f64::max)?;
+        let unexplained = 1.0 - separation(&plain)[0];
+        let improvement = unexplained - (1.0 - best_separation);
+        if improvement <= WORTH_A_FEATURE * unexplained.max(WORTH_A_FEATURE) {
+            return None;
+        }
+
+        let mut rated = candidates.into_iter().zip(separations);
+        let (best, _) = rated
+            .clone()
+            .find(|&(_, separation)| separation == best_separation)?;
+        let (trace, _) = rated.find(|&(trace, separation)| {
+            trace.form == best.form && separation >= NEARLY_AS_GOOD * best_separation
+        })?;
+        Some(Smoothing { trace, improvement })
+    }
+
+    /// As many as a node's memory runs at once. Within a form, the quickest comes first.
+    fn smoothing_candidates(&self, slowest_rate: u8, share_pivot: i16) -> Vec<Trace> {
+        let rates_per_form = (MAX_TRACES / SMOOTHING_FORMS.len()) as u8;
+        let quickest_rate = slowest_rate.saturating_sub(rates_per_form) + 1;
+        let mut candidates = Vec::new();
+        for form in SMOOTHING_FORMS {
+            for rate in quickest_rate..=slowest_rate {
+                let mut trace = self.trace(form, rate);
+                if form == Form::Share {
+                    trace.pivot = share_pivot;
+                }
+                candidates.push(trace);
+            }
+        }
+        candidates
+    }
+
+    /// For each of `traces`, the share of its variance that lies between the classes.
+    fn separations(&self, traces: &[Trace]) -> Vec<f64> {
+        let samples = self.samples;
+        let trace_bytes = traces_to_bytes(traces);
+        let mut values = Vec::new();
+        samples.visit_features(&trace_bytes, &self.subsample.rows, |_, features| {
+            values.extend(&features[samples.channels()..]);
+        });
+        separation(&samples.training_rows(self.subsample, &values, traces.len()))
     }
 }

@@ -2,28 +2,43 @@
 
 use tacit_node::model::Model;
 use tacit_node::settle::{Evidence, FULL_VOTE, MARGIN_UNIT, Rule};
-use tacit_protocol::{Label, MAX_CLASSES};
+use tacit_protocol::Label;
+use tacit_recording::time::LabTime;
 
 use super::dwell::Dwell;
 use super::samples::Samples;
-use crate::rows::PerClass;
+use crate::PerClass;
 use crate::score::{Confusion, Events, change_packets};
 
 /// The thresholds to try, in full votes for each square root of a short span's samples.
 const THRESHOLDS: [f64; 6] = [0.03125, 0.0625, 0.125, 0.25, 0.5, 1.0];
-/// What twice the threshold is worth, in F1: a model flickers less on its training rows than it will later.
-const CAUTION: f64 = 0.001;
+
+/// What twice the threshold is worth, in F1: a model flickers less on its training rows than it
+/// will later.
+const CAUTION_BONUS: f64 = 0.001;
 /// What e times the packets cost, in F1.
 const PACKETS_COST: f64 = 0.02;
 /// What missing every event would cost, in F1.
 const MISSES_COST: f64 = 0.3;
+
 /// The heat of a change lasts this share of a usual span.
 const COOLING_SPAN: f64 = 1.0 / 4.0;
-/// In nats. A Gaussian model's margins reach thousands, and mean no more than this does.
-const SUREST: f64 = 8.0;
-const SAMPLE_ROWS: usize = 600;
 
-pub(super) fn choose(
+/// In nats. A Gaussian model's margins reach thousands, and mean no more than this does.
+const SUREST_MARGIN: f64 = 8.0;
+/// The weight that makes a lead of one nat a full vote.
+const UNIT_WEIGHT: f64 = 256.0;
+/// Enough for a median.
+const WEIGHING_ROWS: usize = 600;
+
+/// One rule, on its way through the training rows.
+struct Trial {
+    rule: Rule,
+    evidence: Evidence,
+    labels: Vec<Label>,
+}
+
+pub fn choose_rule(
     samples: &Samples,
     rows: &[usize],
     model: &Model,
@@ -33,93 +48,92 @@ pub(super) fn choose(
     if patience == 0 {
         return Rule::ON_CHANGE;
     }
-    let (weights, cooling) = (weights(samples, rows, model), dwell.rate(COOLING_SPAN));
-    let mut trials = THRESHOLDS.map(|votes| {
-        let threshold = (votes * dwell.short.sqrt() * f64::from(FULL_VOTE)) as u16;
-        (
-            Rule {
-                patience,
-                threshold,
-                cooling,
-                weights,
-            },
-            Evidence::EMPTY,
-            Vec::with_capacity(rows.len()),
-        )
+    let weights = vote_weights(samples, rows, model);
+    let mut trials = THRESHOLDS.map(|votes| Trial {
+        rule: Rule {
+            patience,
+            threshold: (votes * dwell.short_span.sqrt() * f64::from(FULL_VOTE)) as u16,
+            cooling: dwell.rate(COOLING_SPAN),
+            weights,
+        },
+        evidence: Evidence::EMPTY,
+        labels: Vec::with_capacity(rows.len()),
     });
+    run_trials(&mut trials, samples, rows, model);
+
+    let dataset = samples.dataset;
+    let times: Vec<LabTime> = rows.iter().map(|&row| dataset.times[row]).collect();
+    let truth: Vec<_> = rows.iter().map(|&row| dataset.target.labels[row]).collect();
+    let mut best_rule = Rule::ON_CHANGE;
+    let mut best_merit = f64::NEG_INFINITY;
+    for Trial { rule, labels, .. } in trials {
+        let missed = Events::of(&times, dataset.period, &truth, &labels).missed;
+        let merit = Confusion::of(&truth, &labels).macro_f1()
+            - PACKETS_COST * (change_packets(&labels) as f64).ln()
+            - MISSES_COST * missed as f64 / dwell.span_count as f64
+            + CAUTION_BONUS * f64::from(rule.threshold).log2();
+        if merit >= best_merit {
+            best_merit = merit;
+            best_rule = rule;
+        }
+    }
+    best_rule
+}
+
+/// All at once, so that the model judges each row only once.
+fn run_trials(trials: &mut [Trial], samples: &Samples, rows: &[usize], model: &Model) {
     let mut last_row = None;
-    let mut behind = [0; MAX_CLASSES];
-    samples.visit(model.traces(), rows, |row, features| {
+    let mut margins_over_winner = PerClass::<i16>::default();
+    samples.visit_features(model.traces(), rows, |row, features| {
+        let restarts = last_row.is_none_or(|last| samples.restarts_between(last, row));
+        last_row = Some(row);
+
         let verdict = model.judge(features);
-        let (classes, winner) = (verdict.classes(), verdict.winner());
+        let classes = verdict.classes();
+        let winner = verdict.winner();
         // On most rows every trial holds the winner, and asks for the same margins.
-        (0..classes)
-            .zip(&mut behind)
-            .for_each(|(rival, margin)| *margin = verdict.margin(rival, winner));
+        for (rival, margin) in (0..classes).zip(&mut margins_over_winner) {
+            *margin = verdict.margin(rival, winner);
+        }
         let margin = |rival, held| {
             if held == winner {
-                behind[usize::from(rival)]
+                margins_over_winner[usize::from(rival)]
             } else {
                 verdict.margin(rival, held)
             }
         };
-        let restarts = last_row
-            .replace(row)
-            .is_none_or(|last| samples.restarts_between(last, row));
-        for (rule, evidence, labels) in &mut trials {
+
+        for trial in &mut *trials {
             if restarts {
-                evidence.restart();
+                trial.evidence.restart();
             }
-            labels.push(Label(evidence.step(rule, classes, winner, margin)));
+            let class = trial.evidence.step(&trial.rule, classes, winner, margin);
+            trial.labels.push(Label(class));
         }
     });
-
-    let truth: Vec<_> = rows
-        .iter()
-        .map(|&row| samples.dataset.target.labels[row])
-        .collect();
-    let times: Vec<_> = rows.iter().map(|&row| samples.dataset.times[row]).collect();
-    let merit = |labels: &[Label]| {
-        let missed = Events::of(&times, samples.dataset.period, &truth, labels).missed as f64;
-        Confusion::of(&truth, labels).macro_f1()
-            - PACKETS_COST * (change_packets(labels) as f64).ln()
-            - MISSES_COST * missed / dwell.spans as f64
-    };
-    let merits = trials.iter().map(|(rule, _, labels)| {
-        (
-            *rule,
-            merit(labels) + CAUTION * f64::from(rule.threshold).log2(),
-        )
-    });
-    merits
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .map_or(Rule::ON_CHANGE, |(rule, _)| rule)
 }
 
 /// Scales margins so that each class's median lead over its nearest rival is a full vote.
-fn weights(samples: &Samples, rows: &[usize], model: &Model) -> PerClass<u8> {
-    let mut leads = PerClass::<Vec<i16>>::default();
-    samples.visit(
-        model.traces(),
-        &samples.subsample(rows, SAMPLE_ROWS).rows,
-        |row, features| {
-            let (verdict, class) = (model.judge(features), samples.label(row));
-            let rivals = (0..model.classes()).filter(|&rival| rival != class);
-            let lead = rivals.map(|rival| verdict.margin(class, rival)).min();
-            leads[usize::from(class)].extend(lead.filter(|&lead| lead > 0));
-        },
-    );
-    let mut weights = [0; MAX_CLASSES];
-    for (weight, leads) in weights
-        .iter_mut()
-        .zip(&mut leads)
-        .take(model.classes().into())
-    {
+fn vote_weights(samples: &Samples, rows: &[usize], model: &Model) -> PerClass<u8> {
+    let subsample = samples.subsample(rows, WEIGHING_ROWS);
+    let mut leads_by_class = vec![Vec::new(); model.classes().into()];
+    samples.visit_features(model.traces(), &subsample.rows, |row, features| {
+        let verdict = model.judge(features);
+        let Label(class) = samples.label(row);
+        let rivals = (0..model.classes()).filter(|&rival| rival != class);
+        if let Some(lead) = rivals.map(|rival| verdict.margin(class, rival)).min()
+            && lead > 0
+        {
+            leads_by_class[usize::from(class)].push(lead);
+        }
+    });
+
+    let mut weights = PerClass::<u8>::default();
+    for (weight, mut leads) in weights.iter_mut().zip(leads_by_class) {
         leads.sort_unstable();
-        let nats = leads
-            .get(leads.len() / 2)
-            .map_or(1.0, |&lead| f64::from(lead) / f64::from(MARGIN_UNIT));
-        *weight = (256.0 / nats.min(SUREST)).ceil() as u8;
+        let median = leads.get(leads.len() / 2).copied().unwrap_or(MARGIN_UNIT);
+        let nats = f64::from(median) / f64::from(MARGIN_UNIT);
+        *weight = (UNIT_WEIGHT / nats.min(SUREST_MARGIN)).ceil() as u8;
     }
     weights
 }

@@ -2,62 +2,51 @@
 
 use tacit_node::settle::{Memory, Trace};
 use tacit_node::{Continuity, Next};
-use tacit_protocol::{MAX_FEATURES, MISSING};
+use tacit_protocol::{Label, MAX_FEATURES, MISSING};
 use tacit_recording::Dataset;
 
-use crate::Rows;
-use crate::rows::{PerClass, Thinning, count_classes};
 use crate::run::interval;
+use crate::thinning::{Thinning, count_classes};
+use crate::{PerClass, Rows};
 
-pub(super) struct Samples<'a> {
+pub struct Samples<'a> {
     pub dataset: &'a Dataset,
+    /// Row by row.
     readings: Vec<i16>,
     /// What the node does with each row.
-    next: Vec<Next>,
+    actions: Vec<Next>,
 }
 
 /// Some labelled rows, which stand for more.
-pub(super) struct Subsample {
+pub struct Subsample {
     pub rows: Vec<usize>,
+    /// How many rows one of each class stands for.
     pub weights: PerClass<f64>,
-}
-
-pub(super) fn to_bytes(traces: &[Trace]) -> Vec<u8> {
-    traces.iter().flat_map(|trace| trace.to_bytes()).collect()
-}
-
-pub(super) fn from_bytes(traces: &[u8]) -> impl Iterator<Item = Trace> {
-    traces
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&bytes| Trace::from_bytes(bytes))
 }
 
 impl<'a> Samples<'a> {
     pub fn of(dataset: &'a Dataset) -> Self {
-        let (count, channels) = (dataset.times.len(), dataset.columns.len());
-        let mut readings = vec![0; count * channels];
+        let channels = dataset.columns.len();
+        let mut readings = vec![0; dataset.times.len() * channels];
         for (channel, column) in dataset.columns.iter().enumerate() {
             for (row, &value) in readings.chunks_exact_mut(channels).zip(&column.values) {
                 row[channel] = column.encoding.reading(value);
             }
         }
+
+        let mut actions = Vec::with_capacity(dataset.times.len());
         let mut continuity = Continuity::default();
-        let mut last = None;
-        let rows = dataset.times.iter().zip(readings.chunks_exact(channels));
-        let next = rows
-            .map(|(&time, readings)| {
-                continuity.next(
-                    interval(last.replace(time), time, dataset.period),
-                    !readings.contains(&MISSING),
-                )
-            })
-            .collect();
+        let mut last_time = None;
+        for (&time, row) in dataset.times.iter().zip(readings.chunks_exact(channels)) {
+            let is_complete = !row.contains(&MISSING);
+            actions.push(continuity.next(interval(last_time, time, dataset.period), is_complete));
+            last_time = Some(time);
+        }
+
         Self {
             dataset,
             readings,
-            next,
+            actions,
         }
     }
 
@@ -65,64 +54,86 @@ impl<'a> Samples<'a> {
         self.dataset.columns.len()
     }
 
+    pub fn channel_ids(&self) -> Vec<u8> {
+        let columns = self.dataset.columns.iter();
+        columns.map(|column| column.encoding.id).collect()
+    }
+
+    pub fn classes(&self) -> usize {
+        self.dataset.target.classes.len()
+    }
+
     pub fn readings(&self, row: usize) -> &[i16] {
         &self.readings[row * self.channels()..][..self.channels()]
     }
 
-    pub fn next(&self, row: usize) -> Next {
-        self.next[row]
+    /// Those of the previous row, unless it lacks one or a gap lies between.
+    pub fn readings_just_before(&self, row: usize) -> Option<&[i16]> {
+        let follows_on = self.actions[row] == Next::Step && self.is_complete(row - 1);
+        follows_on.then(|| self.readings(row - 1))
+    }
+
+    pub fn action(&self, row: usize) -> Next {
+        self.actions[row]
     }
 
     /// Whether the model runs on this row, which it does if no reading is missing.
     pub fn is_complete(&self, row: usize) -> bool {
-        matches!(self.next[row], Next::Step | Next::Restart)
+        matches!(self.actions[row], Next::Step | Next::Restart)
     }
 
-    /// Whether a node that saw only the complete rows `last` and `row` would restart its model at the second,
-    /// or the real one restarts it after the first.
+    /// Whether a model that skips from the complete row `last` to `row` must restart: either the
+    /// skip is a gap, or the real node restarts on the way.
     pub fn restarts_between(&self, last: usize, row: usize) -> bool {
-        let times = &self.dataset.times;
-        let mut unbroken = Continuity::Running;
-        unbroken.next(
-            interval(Some(times[last]), times[row], self.dataset.period),
-            true,
-        ) == Next::Restart
-            || self.next[last + 1..=row].contains(&Next::Restart)
+        let Dataset { times, period, .. } = self.dataset;
+        let skip = interval(Some(times[last]), times[row], *period);
+        let mut continuity = Continuity::Running;
+        continuity.next(skip, true) == Next::Restart
+            || self.actions[last + 1..=row].contains(&Next::Restart)
     }
 
-    pub fn label(&self, row: usize) -> u8 {
-        self.dataset.target.labels[row]
-            .expect("training rows have labels")
-            .0
+    pub fn label(&self, row: usize) -> Label {
+        self.dataset.target.labels[row].expect("training rows have labels")
+    }
+
+    pub fn labels(&self, rows: &[usize]) -> Vec<Label> {
+        rows.iter().map(|&row| self.label(row)).collect()
     }
 
     /// At most `most` of `rows`.
     pub fn subsample(&self, rows: &[usize], most: usize) -> Subsample {
-        let mut thinning =
-            Thinning::new(count_classes(rows.iter().map(|&row| self.label(row))), most);
-        let rows = rows
-            .iter()
-            .copied()
-            .filter(|&row| thinning.keeps(self.label(row).into()))
-            .collect();
+        let counts = count_classes(rows.iter().map(|&row| self.label(row)));
+        let mut thinning = Thinning::new(counts, most);
+        let mut rows = rows.to_vec();
+        rows.retain(|&row| thinning.keeps(self.label(row)));
         Subsample {
             rows,
             weights: thinning.weights(),
         }
     }
 
-    /// Hands over the features of each of the rising, complete `rows`. The memory runs through the rows between them too.
-    pub fn visit(&self, traces: &[u8], rows: &[usize], mut take: impl FnMut(usize, &[i16])) {
+    /// Hands `visit` each of the rising, complete `rows` and its features. The memory runs through
+    /// the rows between them too.
+    pub fn visit_features(
+        &self,
+        traces: &[u8],
+        rows: &[usize],
+        mut visit: impl FnMut(usize, &[i16]),
+    ) {
         if traces.is_empty() {
-            return rows.iter().for_each(|&row| take(row, self.readings(row)));
+            for &row in rows {
+                visit(row, self.readings(row));
+            }
+            return;
         }
-        let (channels, mut memory, mut features) =
-            (self.channels(), Memory::EMPTY, [0; MAX_FEATURES]);
-        let features = &mut features[..channels + traces.len() / Trace::BYTES];
-        let mut next = 0;
+
+        let channels = self.channels();
+        let mut memory = Memory::EMPTY;
+        let features = &mut [0; MAX_FEATURES][..self.width(traces)];
+        let mut first_unseen = 0;
         for &wanted in rows {
-            for row in next..=wanted {
-                match self.next[row] {
+            for row in first_unseen..=wanted {
+                match self.actions[row] {
                     Next::Hold | Next::Fault => continue,
                     Next::Restart => memory.restart(),
                     Next::Step => {}
@@ -130,29 +141,30 @@ impl<'a> Samples<'a> {
                 features[..channels].copy_from_slice(self.readings(row));
                 memory.step(traces, channels, features);
             }
-            take(wanted, features);
-            next = wanted + 1;
+            visit(wanted, features);
+            first_unseen = wanted + 1;
         }
     }
 
-    /// The features of the rising `rows`, one row after another.
+    /// The features of the rising, complete `rows`, one row after another.
     pub fn features(&self, traces: &[u8], rows: &[usize]) -> Vec<i16> {
-        let mut all =
-            Vec::with_capacity(rows.len() * (self.channels() + traces.len() / Trace::BYTES));
-        self.visit(traces, rows, |_, features| all.extend_from_slice(features));
+        let mut all = Vec::with_capacity(rows.len() * self.width(traces));
+        self.visit_features(traces, rows, |_, features| all.extend_from_slice(features));
         all
     }
 
-    /// `features` of the rows of `sample`, with their labels.
-    pub fn labelled(&self, sample: &Subsample, features: &[i16], width: usize) -> Rows {
-        let mut rows = Rows::new(width, self.dataset.target.classes.len());
-        rows.weights = sample.weights;
-        for (&row, features) in sample.rows.iter().zip(features.chunks_exact(width)) {
-            rows.push(
-                features.iter().map(|&feature| feature.into()),
-                self.label(row),
-            );
+    /// `features` of the rows of `subsample`, with their labels and weights.
+    pub fn training_rows(&self, subsample: &Subsample, features: &[i16], width: usize) -> Rows {
+        let mut rows = Rows::new(width, self.classes());
+        rows.weights = subsample.weights;
+        for (&row, features) in subsample.rows.iter().zip(features.chunks_exact(width)) {
+            rows.push(features.iter().copied().map(f64::from), self.label(row).0);
         }
         rows
+    }
+
+    /// How many features a row has.
+    fn width(&self, traces: &[u8]) -> usize {
+        self.channels() + traces.len() / Trace::BYTES
     }
 }

@@ -1,101 +1,133 @@
 //! Which trends tell a model something that its other features do not.
 //!
-//! This is forward selection by least squares. Slow channels drift, and thousands of rows can agree with a
-//! drift by chance, so each span of one label counts as a single observation.
+//! This is forward selection by least squares. Slow channels drift, and thousands of rows can agree
+//! with a drift by chance, so each span of one label counts as a single observation.
 
 use nalgebra::DVector;
 use tacit_node::settle::Trace;
+use tacit_protocol::Label;
 
-use super::memory::WORTH_A_FEATURE;
-use super::samples::{Samples, Subsample, to_bytes};
+use super::samples::{Samples, Subsample};
+use crate::quantise::traces_to_bytes;
+
+/// A trace must explain this share of what is unexplained without it.
+pub const WORTH_A_FEATURE: f64 = 0.05;
 
 /// The standard errors by which a trend must help. It takes at least seven spans to get there.
 const SIGNIFICANT: f64 = 2.5;
 
+/// Features are whole numbers, so a shorter column is a rounding error, and has no direction.
+const SHORTEST_COLUMN: f64 = 0.5;
+
+/// One value for each row, scaled so that its square carries the row's weight.
+type Column = DVector<f64>;
+
 /// Those of `trends` that add to the readings and the `kept` traces, the most useful first.
-pub(super) fn useful(
+pub fn useful_trends(
     samples: &Samples,
-    sample: &Subsample,
+    subsample: &Subsample,
     kept: &[Trace],
     trends: &[Trace],
 ) -> Vec<Trace> {
-    let labels: Vec<_> = sample
-        .rows
-        .iter()
-        .map(|&row| usize::from(samples.label(row)))
-        .collect();
-    let spans: Vec<_> = labels.chunk_by(usize::eq).map(<[_]>::len).collect();
-    if trends.is_empty() || (spans.len() as f64).sqrt() <= SIGNIFICANT {
+    let labels = samples.labels(&subsample.rows);
+    let span_lengths: Vec<_> = labels.chunk_by(Label::eq).map(<[_]>::len).collect();
+    if trends.is_empty() || (span_lengths.len() as f64).sqrt() <= SIGNIFICANT {
         return Vec::new();
     }
-    let known = samples.channels() + kept.len();
-    let (features, width) = (
-        samples.features(&to_bytes(&[kept, trends].concat()), &sample.rows),
-        known + trends.len(),
-    );
-    let scales = sample.weights.map(f64::sqrt);
-    let column = |value: &dyn Fn(usize) -> f64| {
-        DVector::from_fn(labels.len(), |at, _| scales[labels[at]] * value(at))
-    };
-    let feature = |feature: usize| column(&|at| features[at * width + feature].into());
-    let class = |class: usize| column(&|at| f64::from(labels[at] == class));
 
-    // Each vector keeps only what the features taken so far do not explain.
-    let mut classes: Vec<_> = (0..samples.dataset.target.classes.len())
-        .map(class)
-        .collect();
-    let mut waiting: Vec<_> = (0..width)
-        .rev()
-        .map(feature)
-        .chain([column(&|_| 1.0)])
-        .collect();
-    for _ in 0..=known {
-        take(waiting.len() - 1, &mut waiting, &mut classes);
+    let traces = [kept, trends].concat();
+    let mut regression = Regression::new(samples, subsample, &labels, &traces);
+    // The constant, the readings and the kept traces are in the model already.
+    for _ in 0..1 + samples.channels() + kept.len() {
+        regression.take(0);
     }
-    let (mut trends, mut chosen) = (trends.iter().copied().rev().collect::<Vec<_>>(), Vec::new());
-    loop {
-        let unexplained: f64 = classes.iter().map(DVector::norm_squared).sum();
-        let gains = waiting
-            .iter()
-            .enumerate()
-            .filter_map(|(at, trend)| Some((at, sure_gain(trend, &classes, &spans)?)));
-        let best = gains
-            .filter(|&(_, gain)| gain > WORTH_A_FEATURE * unexplained)
-            .max_by(|a, b| a.1.total_cmp(&b.1));
-        let Some((at, _)) = best else { return chosen };
-        take(at, &mut waiting, &mut classes);
-        chosen.push(trends.remove(at));
+
+    let mut waiting = trends.to_vec();
+    let mut chosen = Vec::new();
+    while let Some(best) = regression.most_useful(&span_lengths) {
+        regression.take(best);
+        chosen.push(waiting.remove(best));
     }
+    chosen
 }
 
-/// Features are whole numbers, so what is shorter than one is a rounding error, and has no direction.
-fn direction(feature: &DVector<f64>) -> Option<DVector<f64>> {
-    feature.try_normalize(0.5)
+/// Each column keeps only what the features taken so far do not explain.
+struct Regression {
+    /// For each class, whether a row is of it.
+    targets: Vec<Column>,
+    /// The features that are not taken yet: at first a constant, the readings and the traces.
+    candidates: Vec<Column>,
 }
 
-fn take(at: usize, waiting: &mut Vec<DVector<f64>>, classes: &mut [DVector<f64>]) {
-    if let Some(taken) = direction(&waiting.remove(at)) {
-        waiting
-            .iter_mut()
-            .chain(classes)
-            .for_each(|other| other.axpy(-taken.dot(other), &taken, 1.0));
-    }
-}
+impl Regression {
+    fn new(samples: &Samples, subsample: &Subsample, labels: &[Label], traces: &[Trace]) -> Self {
+        let class_scales = subsample.weights.map(f64::sqrt);
+        let constant = Column::from_fn(labels.len(), |row, _| class_scales[labels[row].index()]);
 
-/// The squared error that `trend` removes, if enough of the `spans` agree on it.
-fn sure_gain(trend: &DVector<f64>, classes: &[DVector<f64>], spans: &[usize]) -> Option<f64> {
-    let trend = direction(trend)?;
-    let slopes: Vec<_> = classes.iter().map(|class| class.dot(&trend)).collect();
-    let (mut start, mut gain, mut variance) = (0, 0.0, 0.0);
-    for &length in spans {
-        let within =
-            |class: &DVector<f64>| class.rows(start, length).dot(&trend.rows(start, length));
-        let own: f64 = classes
-            .iter()
-            .zip(&slopes)
-            .map(|(class, slope)| slope * within(class))
-            .sum();
-        (start, gain, variance) = (start + length, gain + own, variance + own * own);
+        let mut targets = vec![Column::zeros(labels.len()); samples.classes()];
+        for (row, label) in labels.iter().enumerate() {
+            targets[label.index()][row] = constant[row];
+        }
+
+        let features = samples.features(&traces_to_bytes(traces), &subsample.rows);
+        let width = samples.channels() + traces.len();
+        let mut candidates = vec![constant.clone()];
+        for feature in 0..width {
+            candidates.push(Column::from_fn(labels.len(), |row, _| {
+                constant[row] * f64::from(features[row * width + feature])
+            }));
+        }
+        Self {
+            targets,
+            candidates,
+        }
     }
-    (gain > SIGNIFICANT * variance.sqrt()).then_some(gain)
+
+    /// Removes a candidate, and what it explains of every other column.
+    fn take(&mut self, candidate: usize) {
+        let taken = self.candidates.remove(candidate);
+        if let Some(direction) = taken.try_normalize(SHORTEST_COLUMN) {
+            for other in self.candidates.iter_mut().chain(&mut self.targets) {
+                other.axpy(-direction.dot(other), &direction, 1.0);
+            }
+        }
+    }
+
+    /// The first of the candidates that explain most, if that is enough.
+    fn most_useful(&self, span_lengths: &[usize]) -> Option<usize> {
+        let unexplained: f64 = self.targets.iter().map(Column::norm_squared).sum();
+        let mut best = None;
+        let mut gain_to_beat = WORTH_A_FEATURE * unexplained;
+        for (position, candidate) in self.candidates.iter().enumerate() {
+            if let Some(gain) = self.significant_gain(candidate, span_lengths)
+                && gain > gain_to_beat
+            {
+                best = Some(position);
+                gain_to_beat = gain;
+            }
+        }
+        best
+    }
+
+    /// The squared error that `candidate` removes, if enough of the spans agree on it.
+    fn significant_gain(&self, candidate: &Column, span_lengths: &[usize]) -> Option<f64> {
+        let direction = candidate.try_normalize(SHORTEST_COLUMN)?;
+        let targets = self.targets.iter();
+        let slopes: Vec<_> = targets.map(|target| target.dot(&direction)).collect();
+
+        let mut gain = 0.0;
+        let mut variance = 0.0;
+        let mut start = 0;
+        for &length in span_lengths {
+            let direction = direction.rows(start, length);
+            let mut span_gain = 0.0;
+            for (target, slope) in self.targets.iter().zip(&slopes) {
+                span_gain += slope * target.rows(start, length).dot(&direction);
+            }
+            gain += span_gain;
+            variance += span_gain * span_gain;
+            start += length;
+        }
+        (gain > SIGNIFICANT * f64::sqrt(variance)).then_some(gain)
+    }
 }

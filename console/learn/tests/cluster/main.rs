@@ -1,6 +1,10 @@
+//! Clustering, on the console and in the node's code.
+
 mod limits;
 mod quality;
 mod scheme;
+mod shapes;
+mod stays;
 mod stream;
-mod streams;
-mod timeline;
+#[path = "../support/mod.rs"]
+mod support;

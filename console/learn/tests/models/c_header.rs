@@ -2,173 +2,170 @@
 
 use rayon::prelude::*;
 use tacit_learn::c_header::{ExportError, export};
-use tacit_learn::cluster::{Clustering, Config};
+use tacit_learn::cluster::{ClusterOptions, Clustering};
 use tacit_learn::{Input, Kind, Recipe, SavedModel, Scheme, train};
 use tacit_node::Inference;
 use tacit_node::cluster::Clusterer;
 use tacit_node::settle::{Form, Rule, Trace};
-use tacit_protocol::program::{self, HEADER_BYTES, MAX_BYTES};
+use tacit_protocol::program::{self, MAX_BYTES};
 use tacit_protocol::{BoardSpec, Label, MISSING};
 
-use crate::c_compilers::{Chip, Folder, STRICT, labels};
-use crate::cases::{Case, corners, patient_rule, public, simulated};
+use crate::c_compilers::{Chip, Folder, STRICT, header_labels};
+use crate::cases::{Case, PATIENT_RULE, corners, node_labels};
+use crate::support::boot_clusterer;
 
 fn saved_model(case: &Case, kind: Kind, rule: &Rule) -> SavedModel {
     let dataset = case.dataset();
-
     SavedModel {
         scheme: Scheme::Settled,
         model: kind.name().into(),
         classes: dataset.target.classes,
         period: dataset.period,
-        program: case.train(kind, rule, |_| true).1,
+        program: case.train_with(kind, rule, |_| true).program,
         inputs: dataset.columns.iter().map(Input::from).collect(),
         probes: vec![case.readings(0)],
     }
 }
 
-/// The first `rows` rows and some extreme ones. `node` gives the labels of a run of readings from a fresh start.
-fn assert_same(
+/// On the first `rows` rows and some extreme ones. `on_node` gives a program's labels for a run of
+/// readings, from a fresh start.
+fn assert_same_labels(
     chip: Chip,
     model: &SavedModel,
     case: &Case,
     rows: usize,
-    node: impl Fn(&[Vec<i16>]) -> Vec<u8>,
+    on_node: fn(&[u8], &[Vec<i16>]) -> Vec<Label>,
 ) {
-    let usual: Vec<_> = (0..rows.min(case.labels.len()))
-        .map(|row| case.readings(row))
-        .collect();
+    let context = format!("{chip:?}, {}, {}", model.model, case.name);
+    let usual: Vec<_> = (0..rows).map(|row| case.readings(row)).collect();
     let raw = [usual.clone(), corners(&usual[0])].concat();
-    let value = |row: usize, at: usize| match chip {
-        Chip::Host => case.channels[at].values[row],
-        // Its 32-bit floats can round a value that lies between two readings the other way.
-        Chip::Atmega => case.channels[at].encoding.value(usual[row][at]),
-    };
-    let values: Vec<Vec<f64>> = (0..usual.len())
-        .map(|row| (0..case.channels.len()).map(|at| value(row, at)).collect())
-        .collect();
-    let expected = [node(&raw), node(&usual)].concat();
-    assert!(
-        expected.iter().any(|&label| label != expected[0]),
-        "{}, {}: one label",
-        model.model,
-        case.name
-    );
-    let found = labels(chip, model, &raw, &values);
-    let first_fault = found
-        .iter()
-        .zip(&expected)
-        .position(|(found, expected)| found != expected);
-    assert_eq!(
-        (first_fault, found.len()),
-        (None, expected.len()),
-        "{chip:?}, {}, {}",
-        model.model,
-        case.name
-    );
+    let values: Vec<_> = (0..rows).map(|row| values_for(chip, case, row)).collect();
+
+    let mut expected = on_node(&model.program, &raw);
+    expected.extend(on_node(&model.program, &usual));
+    let varies = expected.iter().any(|&label| label != expected[0]);
+    assert!(varies, "{context}: one label");
+
+    let found = header_labels(chip, model, &raw, &values);
+    assert_eq!(found.len(), expected.len(), "{context}");
+    let first_difference = (0..found.len()).find(|&row| found[row] != expected[row]);
+    assert_eq!(first_difference, None, "{context}");
 }
 
-fn assert_same_classes(chip: Chip, model: &SavedModel, case: &Case, rows: usize) {
-    assert_same(chip, model, case, rows, |rows| {
-        let mut node = crate::cases::host(&model.program);
-        rows.iter()
-            .map(|row| node.step_on_time(row).answer.label.0)
-            .collect()
-    });
+fn values_for(chip: Chip, case: &Case, row: usize) -> Vec<f64> {
+    match chip {
+        Chip::Host => case.values(row),
+        // Its 32-bit floats can round a value that lies between two readings the other way.
+        Chip::Atmega => {
+            let readings = case.channels.iter().zip(case.readings(row));
+            let values = readings.map(|(channel, reading)| channel.encoding.value(reading));
+            values.collect()
+        }
+    }
+}
+
+fn case_with_every_form_of_trace() -> Case {
+    let trace = |source, form, rate, gain| Trace {
+        source,
+        form,
+        rate,
+        gain,
+        pivot: -900,
+    };
+    let mut case = Case::simulated(4, 2, 400);
+    case.traces = vec![
+        trace(0, Form::Level, 1, 0),
+        trace(1, Form::Trend, 2, 1),
+        trace(0, Form::Share, 3, 12),
+        trace(1, Form::Jitter, 4, 1),
+    ];
+    case
 }
 
 #[test]
 fn every_kind_gives_the_nodes_labels_on_both_chips() {
-    let mut remembering = simulated(4, 2, 400);
-    for (at, form) in (0..).zip([Form::Level, Form::Trend, Form::Share, Form::Jitter]) {
-        let gain = if form == Form::Share { 12 } else { at % 2 };
-        remembering.traces.push(Trace {
-            source: at % 2,
-            form,
-            rate: 1 + at,
-            gain,
-            pivot: -900,
-        });
-    }
+    let remembering = case_with_every_form_of_trace();
     let cases = [
-        (simulated(2, 2, 400).with_switch(), Rule::ON_CHANGE),
-        (remembering.binary(), patient_rule()),
-        (remembering, patient_rule()),
+        (Case::simulated(2, 2, 400).with_switch(), Rule::ON_CHANGE),
+        (remembering.binary(), PATIENT_RULE),
+        (remembering, PATIENT_RULE),
     ];
-    let pairs: Vec<_> = cases
-        .iter()
-        .flat_map(|case| Kind::ON_NODE.map(|kind| (case, kind)))
-        .collect();
-    pairs.par_iter().for_each(|&((case, rule), kind)| {
-        let model = saved_model(case, kind, rule);
-        assert_same_classes(Chip::Host, &model, case, 400);
-        assert_same_classes(Chip::Atmega, &model, case, 120);
-    });
+    Vec::from_iter(Kind::on_node())
+        .par_iter()
+        .for_each(|&kind| {
+            for (case, rule) in &cases {
+                let model = saved_model(case, kind, rule);
+                assert_same_labels(Chip::Host, &model, case, 400, node_labels);
+                assert_same_labels(Chip::Atmega, &model, case, 120, node_labels);
+            }
+        });
 }
 
 #[test]
+fn memory_needs_no_rule() {
+    let case = case_with_every_form_of_trace();
+    let model = saved_model(&case, Kind::Lda, &Rule::ON_CHANGE);
+    assert_same_labels(Chip::Host, &model, &case, 400, node_labels);
+}
+
+#[test]
+#[ignore = "needs the public recordings in TACIT_DATA"]
 fn trained_models_give_the_nodes_labels_on_every_row_of_a_recording() {
-    let Some([_, room]) = public() else { return };
-    let case = room.only(&["S1", "Slope", "S7"]);
-    Kind::ON_NODE.par_iter().for_each(|&kind| {
-        let recipe = Recipe {
-            kind,
-            scheme: Scheme::Settled,
-            max_bytes: MAX_BYTES,
-            max_delay: None,
-            tune: false,
-        };
-        assert_same_classes(
-            Chip::Host,
-            &train(&case.dataset(), &recipe).unwrap(),
-            &case,
-            usize::MAX,
-        );
-    });
+    let case = Case::room().only(&["S1", "Slope", "S7"]);
+    Vec::from_iter(Kind::on_node())
+        .par_iter()
+        .for_each(|&kind| {
+            let recipe = Recipe {
+                max_bytes: MAX_BYTES,
+                ..Recipe::new(kind, Scheme::Settled)
+            };
+            let model = train(&case.dataset(), &recipe).unwrap();
+            assert_same_labels(Chip::Host, &model, &case, case.rows(), node_labels);
+        });
+}
+
+/// For each row, what a node answers if that row is its first.
+fn first_clusters(program: &[u8], rows: &[Vec<i16>]) -> Vec<Label> {
+    let mut labels = Vec::new();
+    for readings in rows {
+        let mut node: Clusterer<4_096> = boot_clusterer(program);
+        labels.push(node.step(readings).answer.label);
+    }
+    labels
 }
 
 #[test]
 fn fixed_centres_give_the_label_of_a_node_that_starts_from_them() {
-    for case in [simulated(4, 2, 400), simulated(4, 5, 400)] {
-        let model = Clustering::of(&case.dataset(), &Config::default())
-            .unwrap()
-            .saved_model(BoardSpec::ESP32_C3)
-            .unwrap();
-        let body = &model.program[HEADER_BYTES..];
-        let first_label = |row: &Vec<i16>| {
-            let mut node = Clusterer::<4_096>::EMPTY;
-            node.load(program::ProgramKind::Clusters, body.len(), |place| {
-                place.copy_from_slice(body)
-            })
-            .unwrap();
-            node.step(row).answer.label.0
-        };
+    for case in [Case::simulated(4, 2, 400), Case::simulated(4, 5, 400)] {
+        let clustering = Clustering::of(&case.dataset(), &ClusterOptions::default()).unwrap();
+        let model = clustering.saved_model(BoardSpec::ESP32_C3).unwrap();
         for chip in [Chip::Host, Chip::Atmega] {
-            assert_same(chip, &model, &case, 200, |rows| {
-                rows.iter().map(first_label).collect()
-            });
+            assert_same_labels(chip, &model, &case, 200, first_clusters);
         }
     }
 }
 
 #[test]
 fn one_missed_sample_keeps_the_label_and_two_forget_the_past() {
-    let case = simulated(2, 1, 400).with("leak", |row, _| (row / 20 % 2) as f64);
-    let model = saved_model(&case, Kind::Tree, &patient_rule());
+    let case = Case::simulated(2, 1, 400).with_leak();
+    let model = saved_model(&case, Kind::Tree, &PATIENT_RULE);
+
+    // Row 0 is of class 0, and row 20 of class 1.
     let rows = [None, Some(0), None, Some(20), None, None, Some(20)];
+    let expected = [Label::NONE.0, 0, 0, 0, 0, Label::NONE.0, 1].map(Label);
     let raw = rows.map(|row| row.map_or(vec![0, MISSING], |row| case.readings(row)));
-    let values = rows.map(|row| {
-        case.channels
-            .iter()
-            .map(|channel| row.map_or(f64::NAN, |row| channel.values[row]))
-            .collect()
-    });
+    let values = rows.map(|row| row.map_or(vec![f64::NAN; 2], |row| case.values(row)));
     for chip in [Chip::Host, Chip::Atmega] {
-        assert_eq!(
-            labels(chip, &model, &raw, &values),
-            [Label::NONE.0, 0, 0, 0, 0, Label::NONE.0, 1].repeat(2)
-        );
+        let found = header_labels(chip, &model, &raw, &values);
+        assert_eq!(found, expected.repeat(2));
     }
+}
+
+#[test]
+fn the_period_is_in_milliseconds() {
+    let model = saved_model(&Case::simulated(2, 2, 100), Kind::Lda, &Rule::ON_CHANGE);
+    let header = export(&model, "room").unwrap().header;
+    assert!(header.contains("#define ROOM_PERIOD_MS 30000UL\n"));
 }
 
 /// As much of the Arduino core as the sketch uses, on a clock that leaps.
@@ -185,17 +182,19 @@ int main() { setup(); for (; now < 200000; now += 100) loop(); }
 #[test]
 fn the_sketch_prints_an_awkward_name_as_it_is_beside_another_model() {
     let awkward = "*/ \"a\\\" ??/\n#error é1 /* \u{202e} model_ %s \\";
-    let case = simulated(2, 1, 400);
-    let mut model = saved_model(&case.remembering(), Kind::Qda, &patient_rule());
+    let case = Case::simulated(2, 1, 400);
+    let mut model = saved_model(&case.with_memory(), Kind::Qda, &PATIENT_RULE);
+    model.model = awkward.into();
     model.classes = vec![awkward.into(); 2];
-    (model.inputs[0].name, model.inputs[0].unit, model.model) =
-        (awkward.into(), awkward.into(), awkward.into());
+    model.inputs[0].name = awkward.into();
+    model.inputs[0].unit = awkward.into();
+
     let exported = export(&model, &format!("../3 Küche{awkward}")).unwrap();
     assert_eq!(exported.name, "model_3_k_che_a_error_1_model_s");
+
     let other = export(&saved_model(&case, Kind::Qda, &Rule::ON_CHANGE), "other").unwrap();
-    let header = format!("{}.h", exported.name);
     let folder = Folder::with(&[
-        (&header, &exported.header),
+        (&format!("{}.h", exported.name), &exported.header),
         ("other.h", &other.header),
         ("sketch.ino", &exported.sketch),
         ("main.cpp", ARDUINO),
@@ -209,27 +208,17 @@ fn the_sketch_prints_an_awkward_name_as_it_is_beside_another_model() {
 
 #[test]
 fn what_cannot_be_exported_is_refused() {
-    let model = saved_model(&simulated(2, 2, 100), Kind::Lda, &Rule::ON_CHANGE);
-    let refusal = |model: SavedModel| export(&model, "room").unwrap_err();
-    assert_eq!(
-        refusal(SavedModel {
-            program: program::FULL.into(),
-            ..model.clone()
-        }),
-        ExportError::NoModel
-    );
-    assert_eq!(
-        refusal(SavedModel {
-            program: model.program[..9].into(),
-            ..model.clone()
-        }),
-        ExportError::Damaged
-    );
-    assert_eq!(
-        refusal(SavedModel {
-            inputs: Vec::new(),
-            ..model
-        }),
-        ExportError::Damaged
-    );
+    let sound = saved_model(&Case::simulated(2, 2, 100), Kind::Lda, &Rule::ON_CHANGE);
+
+    let mut streaming = sound.clone();
+    streaming.program = program::FULL.into();
+    assert_eq!(export(&streaming, "room"), Err(ExportError::NoModel));
+
+    let mut cut_short = sound.clone();
+    cut_short.program.truncate(9);
+    assert_eq!(export(&cut_short, "room"), Err(ExportError::Damaged));
+
+    let mut without_inputs = sound;
+    without_inputs.inputs.clear();
+    assert_eq!(export(&without_inputs, "room"), Err(ExportError::Damaged));
 }

@@ -1,5 +1,5 @@
-/* Steps the model in `room.h` through the rows in `rows.h`, raw and then in their own units, and prints a
- * letter for each label between brackets. */
+/* Steps the model in `room.h` through the rows in `rows.h`, raw and then in their own units.
+ * Prints a letter for each label between brackets. */
 #include <math.h>
 
 #include "room.h"

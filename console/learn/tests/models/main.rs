@@ -5,3 +5,6 @@ mod c_header;
 mod cases;
 mod fidelity;
 mod format;
+mod robustness;
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,77 +1,79 @@
-//! What `settled` promises against `on-change`.
+//! What `settled` promises against `on-change`, on the paper's folds.
 
 use tacit_learn::folds::Folds;
 
-use crate::comparison::{KINDS, Outcome, both_schemes};
-use crate::recordings::{Recordings, Task, columns};
+use crate::comparison::{Comparison, KINDS};
 use crate::simulated;
+use crate::tasks::{Task, other_tasks, reference_tasks, with_channels};
 
-#[derive(Debug)]
+/// Over all tasks and kinds.
+#[derive(Debug, Default)]
 struct Summary {
-    times_fewer: f64,
-    f1_gain: f64,
-    least_gain_of_a_best_f1: f64,
-    missed: [usize; 2],
+    /// A geometric mean.
+    times_fewer_packets: f64,
+    mean_f1_gain: f64,
+    /// The most that any task's best F1 falls by.
+    worst_loss_of_best_f1: f64,
+    missed_on_change: usize,
+    missed_settled: usize,
 }
 
-fn compare(tasks: &[Task]) -> Summary {
-    let run = |(_, dataset): &Task| {
-        KINDS.map(|kind| both_schemes(dataset, &Folds::paper(dataset).unwrap(), kind))
-    };
-    let by_task: Vec<_> = tasks.iter().map(run).collect();
-    let all = by_task.as_flattened();
-    let mean =
-        |value: fn(&[Outcome; 2]) -> f64| all.iter().map(value).sum::<f64>() / all.len() as f64;
-    let best = |task: &[[Outcome; 2]], scheme: usize| {
-        task.iter().map(|it| it[scheme].f1).fold(0.0, f64::max)
-    };
-    Summary {
-        times_fewer: mean(|[plain, settled]| (plain.packets as f64 / settled.packets as f64).ln())
-            .exp(),
-        f1_gain: mean(|[plain, settled]| settled.f1 - plain.f1),
-        least_gain_of_a_best_f1: by_task
-            .iter()
-            .map(|it| best(it, 1) - best(it, 0))
-            .fold(1.0, f64::min),
-        missed: [0, 1].map(|scheme| all.iter().map(|it| it[scheme].missed).sum()),
+impl Summary {
+    fn of(tasks: &[Task]) -> Self {
+        let count = (tasks.len() * KINDS.len()) as f64;
+        let mut summary = Self {
+            times_fewer_packets: 1.0,
+            ..Self::default()
+        };
+        for Task { dataset, .. } in tasks {
+            let folds = Folds::paper(dataset).unwrap();
+            let mut best_on_change = 0.0_f64;
+            let mut best_settled = 0.0_f64;
+            for kind in KINDS {
+                let Comparison { on_change, settled } = Comparison::of(dataset, &folds, kind);
+                let times_fewer = on_change.packets as f64 / settled.packets as f64;
+                summary.times_fewer_packets *= times_fewer.powf(1.0 / count);
+                summary.mean_f1_gain += (settled.f1 - on_change.f1) / count;
+                summary.missed_on_change += on_change.missed;
+                summary.missed_settled += settled.missed;
+                best_on_change = best_on_change.max(on_change.f1);
+                best_settled = best_settled.max(settled.f1);
+            }
+            let loss = best_on_change - best_settled;
+            summary.worst_loss_of_best_f1 = summary.worst_loss_of_best_f1.max(loss);
+        }
+        summary
+    }
+
+    fn assert_gains(&self, times_fewer_packets: f64, mean_f1_gain: f64) {
+        assert!(self.times_fewer_packets >= times_fewer_packets, "{self:?}");
+        assert!(self.mean_f1_gain >= mean_f1_gain, "{self:?}");
+        assert!(self.worst_loss_of_best_f1 <= 0.005, "{self:?}");
     }
 }
 
-fn assert_fewer_packets_and_a_better_f1(summary: &Summary, times_fewer: f64, f1_gain: f64) {
-    assert!(summary.times_fewer >= times_fewer, "{summary:?}");
-    assert!(summary.f1_gain >= f1_gain, "{summary:?}");
-    assert!(summary.least_gain_of_a_best_f1 >= -0.005, "{summary:?}");
-}
-
 #[test]
+#[ignore = "needs the public recordings in TACIT_DATA"]
 fn the_reference_tasks_take_a_quarter_of_the_packets_and_miss_no_more_events() {
-    let Some(recordings) = Recordings::read() else {
-        return;
-    };
-    let summary = compare(&recordings.reference());
-    assert_fewer_packets_and_a_better_f1(&summary, 4.0, 0.01);
-    assert!(summary.missed[1] <= summary.missed[0], "{summary:?}");
+    let summary = Summary::of(&reference_tasks());
+    summary.assert_gains(4.0, 0.01);
+    assert!(
+        summary.missed_settled <= summary.missed_on_change,
+        "{summary:?}"
+    );
 }
 
 #[test]
+#[ignore = "needs the public recordings in TACIT_DATA"]
 fn other_channels_and_periods_gain_too() {
-    let Some(recordings) = Recordings::read() else {
-        return;
-    };
-    assert_fewer_packets_and_a_better_f1(&compare(&recordings.others()), 3.0, 0.01);
+    Summary::of(&other_tasks()).assert_gains(3.0, 0.01);
 }
 
 #[test]
 fn simulated_offices_gain_at_any_period() {
-    for (period, days, times_fewer) in [(4, 2, 10.0), (60, 6, 2.0), (300, 20, 1.0)] {
-        let dataset = columns(
-            &simulated::office(7, period, days, 1),
-            &["temperature", "light", "sound"],
-        );
-        assert_fewer_packets_and_a_better_f1(
-            &compare(&[(String::new(), dataset)]),
-            times_fewer,
-            0.0,
-        );
+    for (period_seconds, days, times_fewer) in [(4, 2, 10.0), (60, 6, 2.0), (300, 20, 1.0)] {
+        let office = simulated::office(7, period_seconds, days, 1);
+        let dataset = with_channels(&office, &["temperature", "light", "sound"]);
+        Summary::of(&[Task::new("office", dataset)]).assert_gains(times_fewer, 0.0);
     }
 }

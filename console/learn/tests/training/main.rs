@@ -3,6 +3,9 @@
 mod comparison;
 mod headline;
 mod programs;
-mod recordings;
+mod settling;
 mod simulated;
+#[path = "../support/mod.rs"]
+mod support;
+mod tasks;
 mod trainers;

@@ -8,6 +8,7 @@ void setup() {
 
 void loop() {
     static int last_label = -1;
+    // The signed difference stays right when millis() wraps.
     if ((long)(millis() - due_ms) < 0) return;
     due_ms += MODEL_PERIOD_MS;
 

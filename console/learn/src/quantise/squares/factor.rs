@@ -1,22 +1,23 @@
 //! Writes a quadratic function as a constant and a signed sum of squares.
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
 use crate::Gaussian;
-use crate::quantise::Sample;
 
 /// A term of fewer nats than this, one standard deviation out, is rounding noise.
 const NEGLIGIBLE: f64 = 1e-7;
 
-/// A pivot may make a root's other terms this large, in roots of a nat. Squares that then cancel each other
-/// would cost their sum its precision.
+/// A pivot is weak if the other entries of its row are this many times larger.
+const WEAK_PIVOT: f64 = 4.0;
+
+/// A pivot may make a root's other terms this large, in roots of a nat. Squares that then cancel
+/// each other would cost their sum its precision.
 const LARGEST_TERM: f64 = 24.0;
 
 /// About how many standard deviations a sample lies from the origin.
 const REACH: f64 = 3.0;
 
 /// `(constant + weights . x)^2`, over the features of its chain so far.
-#[derive(Default)]
 pub struct Square {
     /// The feature that it adds to the chain. With one weight, it starts a chain.
     pub feature: usize,
@@ -25,7 +26,18 @@ pub struct Square {
     pub is_added: bool,
 }
 
-/// `[z, 1]' matrix [z, 1]`, where `z` is `features` in standard deviations from `origin`.
+impl Square {
+    pub fn zero() -> Self {
+        Self {
+            feature: 0,
+            weights: vec![0.0],
+            constant: 0.0,
+            is_added: false,
+        }
+    }
+}
+
+/// `[z, 1]' matrix [z, 1]`, where `z` is `features` in `spreads` from `origin`.
 pub struct Quadratic<'a> {
     features: &'a [usize],
     origin: &'a [f64],
@@ -33,103 +45,127 @@ pub struct Quadratic<'a> {
     matrix: DMatrix<f64>,
 }
 
-pub fn precision(gaussian: &Gaussian, row: usize, column: usize) -> f64 {
-    let width = gaussian.mean.len();
-    match gaussian.precision.len() == width * width {
-        true => gaussian.precision[row * width + column],
-        false if row == column => gaussian.precision[row],
-        false => 0.0,
-    }
+/// `(line . [z, 1])^2`
+struct Root {
+    line: DVector<f64>,
+    is_added: bool,
 }
 
 impl<'a> Quadratic<'a> {
-    pub fn zero(features: &'a [usize], origin: &'a [f64], sample: &'a Sample) -> Self {
+    pub fn zero(features: &'a [usize], origin: &'a [f64], spreads: &'a [f64]) -> Self {
         let size = features.len() + 1;
         Self {
             features,
             origin,
-            spreads: &sample.spreads,
+            spreads,
             matrix: DMatrix::zeros(size, size),
         }
     }
 
     /// Adds `sign` times the part of a Gaussian's score that depends on these features.
-    pub fn plus(mut self, sign: f64, gaussian: &Gaussian) -> Self {
+    pub fn add(&mut self, sign: f64, gaussian: &Gaussian) {
         let last = self.features.len();
         let offset = |feature: usize| self.origin[feature] - gaussian.mean[feature];
         for (i, &row) in self.features.iter().enumerate() {
             for (j, &column) in self.features.iter().enumerate() {
-                let entry = -sign * precision(gaussian, row, column) / 2.0;
+                let entry = -sign * gaussian.precision_at(row, column) / 2.0;
                 self.matrix[(i, j)] += entry * self.spreads[row] * self.spreads[column];
                 self.matrix[(i, last)] += entry * self.spreads[row] * offset(column);
                 self.matrix[(last, last)] += entry * offset(row) * offset(column);
             }
             self.matrix[(last, i)] = self.matrix[(i, last)];
         }
-        self
     }
 
-    /// Completes the square on one feature after another, the largest first. Appends the squares in the
-    /// node's order, and gives the constant that is left.
-    pub fn factor(mut self, squares: &mut Vec<Square>) -> f64 {
+    /// Completes the square on one feature after another, the largest first. Appends the squares in
+    /// the node's order, and gives the constant that is left.
+    pub fn factor_into(mut self, squares: &mut Vec<Square>) -> f64 {
         let last = self.features.len();
-        let mut left: Vec<usize> = (0..last).collect();
-        let (mut lines, mut lone) = (Vec::new(), Vec::new());
+        // Pivots gather at its end, so each root covers a beginning of it.
+        let mut chain: Vec<usize> = (0..last).collect();
+        let mut roots = Vec::new();
+        let mut repayments = Vec::new();
         for end in (0..last).rev() {
-            let size = |at: &usize| self.matrix[(left[*at], left[*at])].abs();
-            let largest = (0..=end)
-                .max_by(|a, b| size(a).total_cmp(&size(b)))
-                .unwrap_or(end);
-            left.swap(largest, end);
-            let pivot = left[end];
-            let others = left[..end]
-                .iter()
-                .map(|&other| self.matrix[(pivot, other)].abs());
-            let coupling = others.fold(self.matrix[(pivot, last)].abs() / REACH, f64::max);
-            let mut diagonal = self.matrix[(pivot, pivot)];
-            if coupling.max(diagonal.abs()) < NEGLIGIBLE {
-                lines.push((vec![0.0; last + 1], false));
-                continue;
-            }
-            // Classes with equal variances leave no square to complete. Borrow one, and pay it back apart.
-            if coupling > 4.0 * diagonal.abs()
-                && REACH * coupling > LARGEST_TERM * diagonal.abs().sqrt()
-            {
-                let mut line = vec![0.0; last + 1];
-                line[pivot] = coupling.sqrt();
-                lone.push(self.square(&[pivot], &line, diagonal < 0.0));
-                diagonal += coupling.copysign(if diagonal < 0.0 { -1.0 } else { 1.0 });
-                self.matrix[(pivot, pivot)] = diagonal;
-            }
-            let line = self.matrix.column(pivot) / diagonal.abs().sqrt();
-            self.matrix.ger(-diagonal.signum(), &line, &line, 1.0);
-            lines.push((line.as_slice().to_vec(), diagonal > 0.0));
+            let largest = self.position_of_largest_pivot(&chain[..=end]);
+            chain.swap(largest, end);
+            roots.push(self.complete_square(chain[end], &chain[..end], &mut repayments));
         }
-        let chain = lines.iter().rev().enumerate();
-        squares.extend(
-            chain.map(|(end, (line, is_added))| self.square(&left[..=end], line, *is_added)),
-        );
-        squares.append(&mut lone);
+
+        for (end, root) in roots.iter().rev().enumerate() {
+            squares.push(self.square(&chain[..=end], root));
+        }
+        squares.append(&mut repayments);
         self.matrix[(last, last)]
     }
 
-    /// The square of `line . [z, 1]`, of which only the entries in `chain` count.
-    fn square(&self, chain: &[usize], line: &[f64], is_added: bool) -> Square {
-        let weights: Vec<f64> = chain
-            .iter()
-            .map(|&at| line[at] / self.spreads[self.features[at]])
-            .collect();
-        let at_origin: f64 = chain
-            .iter()
-            .zip(&weights)
-            .map(|(&at, weight)| weight * self.origin[self.features[at]])
-            .sum();
-        let feature = self.features[chain[chain.len() - 1]];
+    fn position_of_largest_pivot(&self, candidates: &[usize]) -> usize {
+        let sizes = candidates.iter().map(|&i| self.matrix[(i, i)].abs());
+        let largest = sizes.enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b));
+        largest.map_or(0, |(position, _)| position)
+    }
+
+    /// Takes every term that has `pivot` out of the matrix, as one square.
+    fn complete_square(
+        &mut self,
+        pivot: usize,
+        others: &[usize],
+        repayments: &mut Vec<Square>,
+    ) -> Root {
+        let last = self.features.len();
+        let linear_term = self.matrix[(pivot, last)].abs() / REACH;
+        let cross_terms = others.iter().map(|&i| self.matrix[(pivot, i)].abs());
+        let coupling = cross_terms.fold(linear_term, f64::max);
+        let size = self.matrix[(pivot, pivot)].abs();
+        if coupling.max(size) < NEGLIGIBLE {
+            return Root {
+                line: DVector::zeros(last + 1),
+                is_added: false,
+            };
+        }
+        if coupling > WEAK_PIVOT * size && REACH * coupling > LARGEST_TERM * size.sqrt() {
+            repayments.push(self.borrow_square(pivot, coupling));
+        }
+
+        let diagonal = self.matrix[(pivot, pivot)];
+        let line = self.matrix.column(pivot) / diagonal.abs().sqrt();
+        self.matrix.ger(-diagonal.signum(), &line, &line, 1.0);
+        Root {
+            line,
+            is_added: diagonal > 0.0,
+        }
+    }
+
+    /// Classes with equal variances leave no square to complete. This strengthens the pivot by
+    /// `amount`, and gives the square that pays it back.
+    fn borrow_square(&mut self, pivot: usize, amount: f64) -> Square {
+        let diagonal = &mut self.matrix[(pivot, pivot)];
+        let is_negative = *diagonal < 0.0;
+        *diagonal += if is_negative { -amount } else { amount };
+
+        let mut line = DVector::zeros(self.features.len() + 1);
+        line[pivot] = amount.sqrt();
+        let repayment = Root {
+            line,
+            is_added: is_negative,
+        };
+        self.square(&[pivot], &repayment)
+    }
+
+    /// In the features' own units. Of the root's entries, only those in `chain` count.
+    fn square(&self, chain: &[usize], root: &Root) -> Square {
+        let mut weights = Vec::new();
+        let mut at_origin = 0.0;
+        for &i in chain {
+            let feature = self.features[i];
+            let weight = root.line[i] / self.spreads[feature];
+            weights.push(weight);
+            at_origin += weight * self.origin[feature];
+        }
         Square {
-            feature,
+            feature: self.features[chain[chain.len() - 1]],
             weights,
-            constant: line[self.features.len()] - at_origin,
-            is_added,
+            constant: root.line[self.features.len()] - at_origin,
+            is_added: root.is_added,
         }
     }
 }

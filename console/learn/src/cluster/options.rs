@@ -4,28 +4,26 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::Serialize;
-use tacit_recording::time::{HOUR, Length};
-
-/// A month is long beside a week's rhythm, and short beside a season.
-const NODE_HALF_LIFE: Length = Length::days(30);
+use tacit_recording::time::{HOUR, Length, LengthError};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Config {
+pub struct ClusterOptions {
+    /// How many clusters to find.
     pub k: usize,
     pub method: Method,
     pub scaling: Scaling,
-    /// `summary`: all the memory that it may take. By default 768 for up to three channels and ten
-    /// clusters, and more beyond that.
+    /// For `summary`: all the memory that it may take. By default 768 for up to three channels and
+    /// ten clusters, and more beyond that.
     pub bytes: Option<usize>,
-    /// `summary`.
+    /// For `summary`.
     pub forgetting: Forgetting,
-    /// `window`: W.
+    /// For `window`: W, the points that it holds.
     pub window: usize,
-    /// `window`: p.
+    /// For `window`: p, the points that a round replaces.
     pub evict: usize,
-    /// `window`.
+    /// For `window`.
     pub seeding: Seeding,
-    /// `window`: seed every round anew, and not from the last round's centres.
+    /// For `window`: seed every round anew, and not from the last round's centres.
     pub fresh: bool,
     /// Another cluster must be the nearest for this many samples in a row to be reported.
     pub settle: u8,
@@ -35,7 +33,7 @@ pub struct Config {
     pub drift_after: Length,
 }
 
-impl Default for Config {
+impl Default for ClusterOptions {
     fn default() -> Self {
         Self {
             k: 5,
@@ -54,12 +52,25 @@ impl Default for Config {
     }
 }
 
+/// A word that names no [`Method`], [`Seeding`] or [`Scaling`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("choose {}", .choices.join(" or "))]
+pub struct UnknownChoice {
+    pub choices: &'static [&'static str],
+}
+
+/// An enum whose variants each have one word, on the command line and in JSON alike.
 macro_rules! choices {
-    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal),* $(,)? }) => {
-        $(#[$meta])*
+    (
+        $(#[$enum_doc:meta])*
+        $name:ident {
+            $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)*
+        }
+    ) => {
+        $(#[$enum_doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
         pub enum $name {
-            $($(#[$variant_meta])* #[serde(rename = $word)] $variant),*
+            $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)*
         }
 
         impl $name {
@@ -67,7 +78,7 @@ macro_rules! choices {
 
             pub const fn name(self) -> &'static str {
                 match self {
-                    $(Self::$variant => $word),*
+                    $(Self::$variant => $word,)*
                 }
             }
         }
@@ -79,17 +90,21 @@ macro_rules! choices {
         }
 
         impl FromStr for $name {
-            type Err = String;
+            type Err = UnknownChoice;
 
-            fn from_str(word: &str) -> Result<Self, String> {
-                let found = Self::ALL.iter().find(|choice| choice.name().eq_ignore_ascii_case(word));
-                found.copied().ok_or_else(|| format!("choose {}", [$($word),*].join(" or ")))
+            fn from_str(word: &str) -> Result<Self, UnknownChoice> {
+                Self::ALL
+                    .iter()
+                    .copied()
+                    .find(|choice| choice.name().eq_ignore_ascii_case(word))
+                    .ok_or(UnknownChoice { choices: &[$($word),*] })
             }
         }
     };
 }
 
 choices! {
+    /// What a node keeps of its stream.
     Method {
         /// Weighted points that stand for the whole stream.
         Summary = "summary",
@@ -99,7 +114,11 @@ choices! {
 }
 
 choices! {
-    Seeding { PlusPlus = "k-means++", Uniform = "k-means" }
+    /// How the window method picks its first centres.
+    Seeding {
+        PlusPlus = "k-means++",
+        Uniform = "k-means",
+    }
 }
 
 choices! {
@@ -120,24 +139,13 @@ pub enum Forgetting {
     HalfLife(Length),
 }
 
-impl Forgetting {
-    pub fn half_life(self, on_node: bool) -> Option<Length> {
-        match self {
-            Self::OnNodes => on_node.then_some(NODE_HALF_LIFE),
-            Self::Off => None,
-            Self::HalfLife(half_life) => Some(half_life),
-        }
-    }
-}
-
 impl FromStr for Forgetting {
-    type Err = tacit_recording::time::LengthError;
+    type Err = LengthError;
 
-    fn from_str(text: &str) -> Result<Self, tacit_recording::time::LengthError> {
-        if text == "off" {
-            Ok(Self::Off)
-        } else {
-            text.parse::<Length>().map(Self::HalfLife)
+    fn from_str(text: &str) -> Result<Self, LengthError> {
+        match text {
+            "off" => Ok(Self::Off),
+            _ => text.parse().map(Self::HalfLife),
         }
     }
 }

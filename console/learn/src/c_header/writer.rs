@@ -1,0 +1,165 @@
+//! Writes the text of a header and of its sketch.
+
+use tacit_recording::time::Length;
+
+use super::parts::Parts;
+use super::text;
+use crate::{Input, SavedModel};
+
+pub struct Writer<'a> {
+    model: &'a SavedModel,
+    /// The prefix of functions, types and arrays.
+    lower: String,
+    /// The prefix of macros.
+    upper: String,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(model: &'a SavedModel, prefix: &str) -> Self {
+        Self {
+            model,
+            lower: prefix.into(),
+            upper: prefix.to_uppercase(),
+        }
+    }
+
+    pub fn header(&self, parts: &Parts) -> String {
+        let upper = &self.upper;
+        let mut sections = vec![
+            self.opening_comment(),
+            format!("#ifndef {upper}_TACIT_H\n#define {upper}_TACIT_H\n"),
+            "#include <stdint.h>\n".into(),
+            self.public_constants(parts),
+            self.prefixed(include_str!("c/interface.h")),
+            self.defines(&parts.constants),
+            self.class_names(),
+        ];
+        for (name, bytes) in &parts.arrays {
+            sections.push(self.array(name, bytes));
+        }
+        for code in &parts.code {
+            sections.push(self.prefixed(code));
+        }
+        sections.push(self.prefixed(include_str!("c/step.h")));
+        sections.push(self.step_function());
+        sections.push("#endif\n".into());
+        sections.join("\n")
+    }
+
+    pub fn sketch(&self) -> String {
+        let Self { lower, upper, .. } = self;
+        let mut sketch = format!(
+            "// Prints the label whenever it changes.\n\n\
+             #include \"{lower}.h\"\n\n\
+             // Replace these example values with your sensors' readings. \
+             Give NAN for a sensor that fails.\n\
+             static void read_sensors(double values[{upper}_CHANNELS]) {{\n"
+        );
+        let example = self.model.probes.first().map_or(&[][..], Vec::as_slice);
+        for (channel, input) in self.model.inputs.iter().enumerate() {
+            let reading = example.get(channel).copied().unwrap_or(0);
+            let value = input.encoding.value(reading);
+            let title = channel_title(input);
+            sketch += &format!("    values[{channel}] = {value:?}; /* {title} */\n");
+        }
+        sketch += "}\n\n";
+        sketch + &self.prefixed(include_str!("c/sketch.ino"))
+    }
+
+    fn opening_comment(&self) -> String {
+        let Self { lower, upper, .. } = self;
+        let id = self.model.id().0;
+        let kind = text::comment(&self.model.model);
+        let scheme = self.model.scheme;
+        let version = env!("CARGO_PKG_VERSION");
+
+        let mut comment = format!(
+            "/* Model {id:08x} ({kind}, {scheme}), exported by Tacit {version}. C99 or C++.\n \
+             *\n \
+             *   static {lower}_state state;\n \
+             *   uint8_t label = {lower}_step(&state, values);    once every {upper}_PERIOD_MS\n \
+             *\n \
+             * Channels, in the order of `values`:\n"
+        );
+        for (channel, input) in self.model.inputs.iter().enumerate() {
+            let title = channel_title(input);
+            let offset = input.encoding.offset;
+            let step = input.encoding.resolution();
+            comment +=
+                &format!(" *   {channel:2}  {title}: value = (raw reading + {offset}) * {step}\n");
+        }
+        comment += " *\n * Labels:\n";
+        for (label, class) in self.model.classes.iter().enumerate() {
+            comment += &format!(" *   {label:2}  {}\n", text::comment(class));
+        }
+        comment + " */\n"
+    }
+
+    fn public_constants(&self, parts: &Parts) -> String {
+        let longest_name = self.model.classes.iter().map(String::len).max();
+        let sizes = self.defines(&[
+            ("CHANNELS", parts.channels),
+            ("CLASSES", parts.labels),
+            ("NAME_BYTES", longest_name.unwrap_or(0) + 1),
+        ]);
+        let Length(period_ms) = self.model.period.max(Length::ZERO);
+        format!("{sizes}#define {}_PERIOD_MS {period_ms}UL\n", self.upper)
+    }
+
+    fn defines(&self, constants: &[(&str, usize)]) -> String {
+        let mut lines = String::new();
+        for (name, value) in constants {
+            lines += &format!("#define {}_{name} {value}\n", self.upper);
+        }
+        lines
+    }
+
+    fn class_names(&self) -> String {
+        let Self { lower, upper, .. } = self;
+        let mut array =
+            format!("static const char {lower}_names[][{upper}_NAME_BYTES] {upper}_FLASH = {{\n");
+        for class in &self.model.classes {
+            array += &format!("    {},\n", text::string(class));
+        }
+        array + "};\n"
+    }
+
+    fn array(&self, name: &str, bytes: &[u8]) -> String {
+        let Self { lower, upper, .. } = self;
+        let lines = text::byte_lines(bytes);
+        format!("static const uint8_t {lower}_{name}[] {upper}_FLASH = {{\n{lines}}};\n")
+    }
+
+    /// Scales are code, since an AVR would copy a table of them to its RAM.
+    fn step_function(&self) -> String {
+        let mut code = String::from(
+            "static inline uint8_t model_step(model_state *state, \
+             const double values[MODEL_CHANNELS]) {\n",
+        );
+        code += "    const int16_t readings[MODEL_CHANNELS] = {\n";
+        for (channel, input) in self.model.inputs.iter().enumerate() {
+            let step = input.encoding.resolution();
+            let offset = input.encoding.offset;
+            code += &format!("        model_reading(values[{channel}] / {step:e} - {offset}.0),\n");
+        }
+        code += "    };\n";
+        code += "    return model_step_raw(state, readings);\n";
+        code += "}\n";
+        self.prefixed(&code)
+    }
+
+    /// Only for our own code: a user's names must stay as they are.
+    fn prefixed(&self, code: &str) -> String {
+        code.replace("model_", &format!("{}_", self.lower))
+            .replace("MODEL_", &format!("{}_", self.upper))
+    }
+}
+
+/// For a comment.
+fn channel_title(Input { name, unit, .. }: &Input) -> String {
+    if unit.is_empty() {
+        text::comment(name)
+    } else {
+        text::comment(&format!("{name} ({unit})"))
+    }
+}

@@ -1,0 +1,75 @@
+//! Puts a classifier's program together, and takes it apart. `docs/models.md` has the format.
+
+use tacit_node::model::{Kernel, Model};
+use tacit_node::settle::{Rule, Trace};
+use tacit_protocol::program::ProgramKind;
+
+use super::QuantiseError;
+
+/// What each family's encoder makes.
+pub struct Encoded {
+    pub kernel: Kernel,
+    pub parameters: Vec<u8>,
+}
+
+pub struct Parts<'a> {
+    pub kernel: Kernel,
+    pub classes: u8,
+    /// Of the channels.
+    pub ids: &'a [u8],
+    pub traces: &'a [u8],
+    pub rule: &'a Rule,
+    pub parameters: &'a [u8],
+}
+
+impl Parts<'_> {
+    pub fn assemble(&self) -> Vec<u8> {
+        // A node takes the bytes that a rule lacks for zeros.
+        let mut rule = self.rule.to_bytes().to_vec();
+        while rule.last() == Some(&0) {
+            rule.pop();
+        }
+
+        let mut program = ProgramKind::Classifier.header().to_vec();
+        program.push((self.kernel as u8) << 4 | self.classes);
+        program.push(self.ids.len() as u8);
+        program.push((self.traces.len() / Trace::BYTES) as u8);
+        program.push(rule.len() as u8);
+        program.extend(self.ids);
+        program.extend(self.traces);
+        program.extend(rule);
+        program.extend(self.parameters);
+        program
+    }
+}
+
+/// Checks a program as a node would.
+pub fn parse(program: &[u8]) -> Result<Model<'_>, QuantiseError> {
+    program
+        .strip_prefix(&ProgramKind::Classifier.header())
+        .and_then(Model::parse)
+        .ok_or(QuantiseError::NotAClassifier)
+}
+
+/// The same model under another rule.
+pub fn with_rule(program: &[u8], rule: &Rule) -> Result<Vec<u8>, QuantiseError> {
+    let model = parse(program)?;
+    let parts = Parts {
+        kernel: model.kernel(),
+        classes: model.classes(),
+        ids: model.channels(),
+        traces: model.traces(),
+        rule,
+        parameters: model.parameters(),
+    };
+    Ok(parts.assemble())
+}
+
+pub fn traces_to_bytes(traces: &[Trace]) -> Vec<u8> {
+    traces.iter().flat_map(|trace| trace.to_bytes()).collect()
+}
+
+pub fn traces_from_bytes(bytes: &[u8]) -> impl Iterator<Item = Trace> {
+    let (traces, _) = bytes.as_chunks();
+    traces.iter().copied().map(Trace::from_bytes)
+}
