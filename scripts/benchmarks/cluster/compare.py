@@ -1,4 +1,6 @@
-"""Tacit's stream clustering beside its Python peers, with k = 5. Takes the `measure` example, and prints CSV.
+"""Tacit's stream clustering beside its Python peers, with k = 5.
+
+Takes the path of the `cluster_measure` example, and prints CSV.
 
 A method's ratio is the squared error of its final centres over the standardised stream, divided by that of
 scikit-learn's batch k-means++. Tacit gets the stream in its own units, and the peers get it standardised.
@@ -11,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,6 +24,14 @@ from sklearn.cluster import KMeans, MiniBatchKMeans
 Points = NDArray[np.float64]
 K = 5
 CHUNK = 256
+
+
+class Result(NamedTuple):
+    centres: Points
+    """Standardised."""
+    seconds: float
+    state_bytes: str = ""
+    """Only Tacit says."""
 
 
 def streams() -> Iterator[tuple[str, Points]]:
@@ -46,13 +57,13 @@ def ratio(points: Points, centres: Points) -> float:
     return float(error / KMeans(K, n_init=10, random_state=0).fit(points).inertia_)
 
 
-def tacit(raw: Points, *options: str) -> tuple[Points, float, str]:
-    """The standardised centres, the seconds taken and the bytes of state."""
+def tacit(raw: Points, *options: str) -> Result:
     with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
         pd.DataFrame(raw, columns=list("abc")[: raw.shape[1]]).to_csv(file.name, index=False)
         printed = subprocess.check_output([sys.argv[1], "centres", file.name, *options], text=True)
-    (seconds, state), *centres = (line.split(",") for line in printed.splitlines())
-    return standardised(np.array(centres, dtype=float), raw), float(seconds), state
+    costs, *centres = (line.split(",") for line in printed.splitlines())
+    seconds, state_bytes = costs
+    return Result(standardised(np.array(centres, dtype=float), raw), float(seconds), state_bytes)
 
 
 def standardised(points: Points, stream: Points) -> Points:
@@ -69,7 +80,8 @@ def mini_batch(points: Points) -> Points:
 def river(model: cluster.CluStream | cluster.STREAMKMeans, points: Points) -> Points:
     for point in points.tolist():
         model.learn_one(dict(enumerate(point)))  # type: ignore[no-untyped-call]
-    return np.array([[centre[at] for at in range(points.shape[1])] for centre in model.centers.values()])
+    channels = range(points.shape[1])
+    return np.array([[centre[channel] for channel in channels] for centre in model.centers.values()])
 
 
 def clustream(points: Points) -> Points:
@@ -104,21 +116,24 @@ def compare() -> None:
         results = {f"tacit {method}": tacit(raw, method) for method in ("summary", "window")}
         for peer, run in PEERS.items():
             start = time.process_time()
-            results[peer] = (run(points), time.process_time() - start, "")
+            centres = run(points)
+            results[peer] = Result(centres, time.process_time() - start)
         for method, (centres, seconds, state) in results.items():
-            rate, lead = len(points) / seconds, results["river clustream"][1] / seconds
+            rate = len(points) / seconds
+            lead = results["river clustream"].seconds / seconds
             print(f"{name},{method},{ratio(points, centres):.3f},{rate:.0f},{lead:.1f},{state}", flush=True)
 
 
 def forgetting() -> None:
     """Five groups of unit spread that move 60 units in 50,000 samples, judged on the last 2,000."""
     random = np.random.default_rng(1)
-    count, recent = 50_000, 2_000
+    count = 50_000
+    recent = 2_000
     homes = random.uniform(0, 20, (K, 2))[random.integers(K, size=count)]
     raw = homes + random.normal(size=(count, 2)) + np.linspace([0, 0], [48, 36], count)
     print("\nhalf_life_samples,ratio_on_last_2000")
     for half_life in ([], ["8000"], ["2000"], ["500"]):
-        centres = tacit(raw, "summary", *half_life)[0]
+        centres = tacit(raw, "summary", *half_life).centres
         print(f"{''.join(half_life) or 'off'},{ratio(standardised(raw[-recent:], raw), centres):.3f}")
 
 

@@ -35,8 +35,10 @@ def on_change(model: str, readings: pd.DataFrame, truth: pd.Series) -> list[floa
     given = pd.Series(
         cross_val_predict(PEERS[model], readings.to_numpy(float), truth, cv=StratifiedKFold(10))
     )
-    caught = given.eq(truth).groupby(truth.ne(truth.shift()).cumsum()).any()
-    return [given.ne(given.shift()).sum(), metrics.f1_score(truth, given, average="macro"), (~caught).sum()]
+    packets = given.ne(given.shift()).sum()
+    event_numbers = truth.ne(truth.shift()).cumsum()
+    caught = given.eq(truth).groupby(event_numbers).any()
+    return [packets, metrics.f1_score(truth, given, average="macro"), (~caught).sum()]
 
 
 def summary(group: str, rows: pd.DataFrame) -> dict[str, object]:
@@ -60,7 +62,8 @@ def main() -> None:
             rows.loc[index, BASELINE] = on_change(row["model"], *tasks[row["task"]])
     rows["times_fewer"] = rows["on_change_packets"] / rows["packets"]
     rows["f1_gain"] = rows["f1"] - rows["on_change_f1"]
-    summaries = pd.DataFrame(summary(group, own) for group, own in rows.groupby("group", sort=False))
+    groups = rows.groupby("group", sort=False)
+    summaries = pd.DataFrame(summary(name, group) for name, group in groups)
     pd.concat([rows, summaries]).to_csv(sys.stdout, index=False, float_format="%.4f")
 
 
