@@ -12,7 +12,7 @@ use std::path::Path;
 use tacit_learn::cluster::{ClusterOptions, Clustering, Forgetting, Stream};
 use tacit_learn::score::Confusion;
 use tacit_learn::{Kind, Rows, fit};
-use tacit_protocol::{BoardSpec, Label};
+use tacit_protocol::BoardSpec;
 use tacit_recording::time::Length;
 use tacit_recording::{Dataset, ReadOptions, ZoneLog, read};
 
@@ -147,10 +147,10 @@ fn name_clusters(week: &Dataset) -> Result<ZoneLog> {
 
 fn f1_on(test: &Dataset, kind: Kind, training: &Dataset) -> f64 {
     let all_rows = |dataset: &Dataset| Rows::of_dataset(dataset, 0..dataset.times.len());
-    let model = fit(kind, &all_rows(training), false);
+    let model = fit(kind, &all_rows(training));
     let mut confusion = Confusion::default();
     for (row, truth) in all_rows(test).labelled() {
-        confusion.add(truth, Label(model.predict(row)), 1);
+        confusion.add(truth, model.predict(row), 1);
     }
     confusion.macro_f1()
 }

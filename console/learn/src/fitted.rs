@@ -2,6 +2,8 @@
 //!
 //! Parameters are in the features' own units: a trainer folds its scaling in.
 
+use tacit_protocol::Label;
+
 use crate::PerClass;
 
 /// The score of a class that had no training row.
@@ -59,7 +61,7 @@ pub enum TreeNode {
 }
 
 impl Fitted {
-    pub fn predict(&self, row: &[f64]) -> u8 {
+    pub fn predict(&self, row: &[f64]) -> Label {
         match self {
             Self::Linear(planes) => first_highest(planes.iter().map(|plane| plane.score(row))),
             Self::Pairwise { classes, planes } => {
@@ -165,7 +167,7 @@ pub(crate) fn class_pairs(classes: usize) -> impl Iterator<Item = (usize, usize)
 }
 
 /// The class that wins most pairs, given each pair's score.
-pub(crate) fn most_voted(classes: usize, scores: impl Iterator<Item = f64>) -> u8 {
+pub(crate) fn most_voted(classes: usize, scores: impl Iterator<Item = f64>) -> Label {
     let mut votes = PerClass::<f64>::default();
     for ((first, second), score) in class_pairs(classes).zip(scores) {
         let winner = if score > 0.0 { second } else { first };
@@ -187,7 +189,7 @@ fn summed_leaf_shares(trees: &[Tree], row: &[f64]) -> PerClass<f64> {
 }
 
 /// The lowest of the classes that have the highest score.
-fn first_highest(scores: impl IntoIterator<Item = f64>) -> u8 {
+fn first_highest(scores: impl IntoIterator<Item = f64>) -> Label {
     let mut winner = 0;
     let mut highest = f64::NEG_INFINITY;
     for (class, score) in (0..).zip(scores) {
@@ -196,5 +198,5 @@ fn first_highest(scores: impl IntoIterator<Item = f64>) -> u8 {
             highest = score;
         }
     }
-    winner
+    Label(winner)
 }

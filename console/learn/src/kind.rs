@@ -50,27 +50,6 @@ const KINDS: &[Entry] = &[
 pub struct UnknownKind;
 
 impl Kind {
-    pub const ON_NODE: [Self; 7] = [
-        Self::Lda,
-        Self::Qda,
-        Self::Gnb,
-        Self::Svm,
-        Self::Logistic,
-        Self::Tree,
-        Self::Forest,
-    ];
-
-    /// The paper's seven.
-    pub const AT_SINK: [Self; 7] = [
-        Self::Lda,
-        Self::Qda,
-        Self::Gnb,
-        Self::Svm,
-        Self::Tree,
-        Self::SvmRbf,
-        Self::Forest,
-    ];
-
     /// Those that a node runs, and then the others.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         let sink_only = Self::at_sink().filter(|kind| !kind.runs_on_node());

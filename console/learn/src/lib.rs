@@ -27,7 +27,7 @@ mod training;
 pub use belief::Belief;
 pub use fit::{
     DecisionTree, FittedRbf, Forest, Lda, LinearSvm, Logistic, MAX_RBF_ROWS, Model, NaiveBayes,
-    Qda, RbfSvm, Trainer, fit, standard_trainer,
+    Qda, RbfSvm, Trainer, fit, fit_tuned, standard_trainer,
 };
 pub use fitted::{Fitted, Gaussian, Plane, Tree, TreeNode};
 pub use kind::{Kind, UnknownKind};

@@ -43,14 +43,13 @@ impl Rows {
 
         for row in rows {
             if let Some(label) = labels[row] {
-                chosen.push(dataset.values(row), label.0);
+                chosen.push(dataset.values(row), label);
             }
         }
         chosen
     }
 
-    pub fn push(&mut self, values: impl IntoIterator<Item = f64>, label: u8) {
-        let label = Label(label);
+    pub fn push(&mut self, values: impl IntoIterator<Item = f64>, label: Label) {
         self.values.extend(values);
         self.labels.push(label);
         debug_assert_eq!(self.values.len(), self.len() * self.width);
@@ -81,10 +80,6 @@ impl Rows {
         &self.values[row * self.width..][..self.width]
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&[f64], usize)> + Clone {
-        self.with_class_indices()
-    }
-
     /// Each row's values and label.
     pub fn labelled(&self) -> impl Iterator<Item = (&[f64], Label)> + Clone {
         let labels = self.labels.iter().copied();
@@ -107,7 +102,7 @@ impl Rows {
         kept.weights = self.weights;
         for (row, (values, label)) in self.labelled().enumerate() {
             if keep(row) {
-                kept.push(values.iter().copied(), label.0);
+                kept.push(values.iter().copied(), label);
             }
         }
         kept
@@ -145,11 +140,11 @@ mod tests {
         for _ in 0..100 {
             let mut rows = Rows::new(1, MAX_CLASSES);
             for _ in 0..3 {
-                rows.push([0.0], 0);
+                rows.push([0.0], Label(0));
             }
             let classes = random.u8(2..=8);
             for _ in 0..random.usize(..3000) {
-                rows.push([0.0], random.u8(1..classes));
+                rows.push([0.0], Label(random.u8(1..classes)));
             }
             let most = random.usize(24..2000);
 

@@ -20,16 +20,16 @@ use crate::SavedModel;
 
 #[derive(Clone, Debug)]
 pub struct Clustering {
-    pub config: ClusterOptions,
+    pub options: ClusterOptions,
     /// The final centres, by rising cluster number. A window that ends with fewer than k distinct
     /// points has fewer.
     pub centres: Vec<Centre>,
     /// For each row, the cluster whose final centre is nearest, unless a reading is missing.
     pub membership: Vec<Option<u8>>,
     /// `membership` along time, without visits too short to settle.
-    pub timeline: Vec<Stay>,
+    pub stays: Vec<Stay>,
     /// What a node would have done as the samples came.
-    pub traffic: NodeActivity,
+    pub activity: NodeActivity,
     program: ClusterProgram,
     /// Those that the channels belong to.
     nodes: BTreeSet<String>,
@@ -57,11 +57,11 @@ impl Clustering {
         let membership = assign_rows(dataset, runner.space(), &learned.centres);
         let nodes = dataset.columns.iter().map(|column| column.node.clone());
         Ok(Self {
-            config: options.clone(),
+            options: options.clone(),
             centres: learned.centres.clone(),
-            timeline: find_stays(dataset, &membership, options.settle.into()),
+            stays: find_stays(dataset, &membership, options.settle.into()),
             membership,
-            traffic: activity,
+            activity,
             program: runner.program,
             nodes: nodes.collect(),
             learned,
@@ -102,7 +102,7 @@ impl Clustering {
     pub fn quality(&self, dataset: &Dataset) -> Quality {
         let space = &self.program.space;
         let points = space.complete_rows(dataset);
-        Quality::of(space, &points, &self.centres, self.config.k)
+        Quality::of(space, &points, &self.centres, self.options.k)
     }
 
     /// The stays in `cluster` as spans of `class`, for a user to accept or reject. They leave out
@@ -113,13 +113,13 @@ impl Clustering {
         class: &str,
         labelled: &[Span],
     ) -> Result<Vec<Span>, ClusterError> {
-        let k = self.config.k;
+        let k = self.options.k;
         if cluster >= k {
             return Err(ClusterError::NoCluster { cluster, k });
         }
         let class = Arc::<str>::from(class);
         let spans = self
-            .timeline
+            .stays
             .iter()
             .filter(|stay| usize::from(stay.cluster) == cluster)
             .flat_map(|stay| stay.unlabelled_parts(labelled))
@@ -149,7 +149,7 @@ impl Clustering {
 
     fn program_for(&self, board: BoardSpec) -> Result<ClusterProgram, ClusterError> {
         let space = self.program.space.clone();
-        ClusterProgram::new(&self.config, space, self.program.period, board)
+        ClusterProgram::new(&self.options, space, self.program.period, board)
     }
 }
 

@@ -32,8 +32,3 @@ pub use stays::Stay;
 pub use stream::{Stream, Update};
 pub use suggest::{Candidate, Suggestion, suggest_k};
 pub use timing::Timing;
-
-pub type Config = ClusterOptions;
-pub type Error = ClusterError;
-pub type Stretch = Stay;
-pub type Traffic = NodeActivity;

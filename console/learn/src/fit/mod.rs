@@ -22,6 +22,7 @@ pub use linear_svm::LinearSvm;
 pub use logistic::Logistic;
 pub(crate) use moments::separation;
 pub use rbf_svm::{FittedRbf, MAX_RBF_ROWS, RbfSvm};
+use tacit_protocol::Label;
 pub(crate) use tree::best_single_threshold;
 pub use tree::{DecisionTree, Forest};
 
@@ -32,13 +33,14 @@ use crate::{Fitted, Kind, Rows};
 ///
 /// ```
 /// use tacit_learn::{LinearSvm, Rows, Trainer};
+/// use tacit_protocol::Label;
 ///
 /// let mut rows = Rows::new(1, 2);
-/// rows.push([12.0], 0);
-/// rows.push([400.0], 1);
+/// rows.push([12.0], Label(0));
+/// rows.push([400.0], Label(1));
 ///
 /// let model = LinearSvm { penalty: 10.0 }.fit(&rows);
-/// assert_eq!(model.predict(&[350.0]), 1);
+/// assert_eq!(model.predict(&[350.0]), Label(1));
 /// ```
 pub trait Trainer {
     /// Trains with the parameters as they are.
@@ -64,14 +66,14 @@ pub fn standard_trainer(kind: Kind) -> Box<dyn Trainer> {
     }
 }
 
-/// Trains a model, with the default parameters or with tuned ones.
-pub fn fit(kind: Kind, rows: &Rows, tune: bool) -> Model {
-    let trainer = standard_trainer(kind);
-    if tune {
-        trainer.fit_tuned(rows)
-    } else {
-        trainer.fit(rows)
-    }
+/// Trains a model with the default parameters.
+pub fn fit(kind: Kind, rows: &Rows) -> Model {
+    standard_trainer(kind).fit(rows)
+}
+
+/// The same, after trying other parameters on folds of `rows`.
+pub fn fit_tuned(kind: Kind, rows: &Rows) -> Model {
+    standard_trainer(kind).fit_tuned(rows)
 }
 
 /// A trained model of any kind.
@@ -83,7 +85,7 @@ pub enum Model {
 }
 
 impl Model {
-    pub fn predict(&self, row: &[f64]) -> u8 {
+    pub fn predict(&self, row: &[f64]) -> Label {
         match self {
             Self::Plain(fitted) => fitted.predict(row),
             Self::Rbf(svm) => svm.predict(row),

@@ -1,5 +1,7 @@
 //! The SVM with a Gaussian kernel, one against one. Too large for a node: only the sink runs it.
 
+use tacit_protocol::Label;
+
 use super::moments::Scaling;
 use super::rbf_kernel::{Points, fold_lanes};
 use super::tune::best_setting;
@@ -110,7 +112,7 @@ pub struct FittedRbf {
 }
 
 impl FittedRbf {
-    pub fn predict(&self, row: &[f64]) -> u8 {
+    pub fn predict(&self, row: &[f64]) -> Label {
         let scores = self
             .machines
             .iter()
@@ -143,7 +145,7 @@ fn subsample(rows: &Rows) -> Option<Rows> {
         return None;
     }
     let mut sample = rows.thinned(MAX_RBF_ROWS / 2);
-    // The classes keep their proportions, but the penalty does not grow: that would slow the solver.
+    // The classes keep their proportions. The penalty does not grow: that would slow the solver.
     let kept_share = sample.len() as f64 / rows.len() as f64;
     sample.weights = sample.weights.map(|weight| weight * kept_share);
     Some(sample)

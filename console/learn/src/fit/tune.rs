@@ -1,7 +1,5 @@
 //! Choosing one of a trainer's parameters, on unshuffled folds of the training rows.
 
-use tacit_protocol::Label;
-
 use super::Model;
 use crate::score::Confusion;
 use crate::{PerClass, Rows};
@@ -63,7 +61,7 @@ fn macro_f1(model: &Model, rows: &Rows) -> f64 {
     let mut confusion = Confusion::new(rows.classes());
     for (row, truth) in rows.labelled() {
         let weight = rows.weights[truth.index()] * COUNTS_PER_ROW;
-        confusion.add(truth, Label(model.predict(row)), weight as u64);
+        confusion.add(truth, model.predict(row), weight as u64);
     }
     confusion.macro_f1()
 }

@@ -1,7 +1,7 @@
 //! Chooses between encodings of one model, by running them in the node's code.
 
 use tacit_node::settle::{Rule, Trace};
-use tacit_protocol::MAX_CHANNELS;
+use tacit_protocol::{Label, MAX_CHANNELS};
 
 use super::program::{Encoded, Parts, parse};
 use super::sample::Sample;
@@ -54,7 +54,7 @@ fn count_disagreements(encoded: &Encoded, fitted: &Fitted, sample: &Sample) -> u
     for row in &sample.rows {
         values.clear();
         values.extend(row.iter().copied().map(f64::from));
-        if model.judge(row).winner() != fitted.predict(&values) {
+        if Label(model.judge(row).winner()) != fitted.predict(&values) {
             disagreements += 1;
         }
     }

@@ -158,7 +158,7 @@ impl<'a> Samples<'a> {
         let mut rows = Rows::new(width, self.classes());
         rows.weights = subsample.weights;
         for (&row, features) in subsample.rows.iter().zip(features.chunks_exact(width)) {
-            rows.push(features.iter().copied().map(f64::from), self.label(row).0);
+            rows.push(features.iter().copied().map(f64::from), self.label(row));
         }
         rows
     }

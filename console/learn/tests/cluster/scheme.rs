@@ -174,7 +174,7 @@ fn restless_centres_are_saved_at_most_once_an_hour() {
         ..ClusterOptions::default()
     };
     let dataset = dataset(&Shape::Uniform.points(5 * DAY, 2, 1));
-    let activity = Clustering::of(&dataset, &options).unwrap().traffic;
+    let activity = Clustering::of(&dataset, &options).unwrap().activity;
     assert!(activity.centres > 500, "{activity:?}");
     assert!((60..=5 * 24).contains(&activity.saves), "{activity:?}");
 }

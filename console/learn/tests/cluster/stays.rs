@@ -42,7 +42,7 @@ fn span(start: i64, end: i64, origin: Origin) -> Span {
 #[test]
 fn stays_pass_over_a_dip_and_stop_at_a_gap() {
     let expected = [stay(0, 10, 0), stay(10, 30, 1), stay(130, 140, 1)];
-    assert_eq!(clustering().timeline, expected);
+    assert_eq!(clustering().stays, expected);
 }
 
 #[test]

@@ -245,7 +245,7 @@ impl Case {
         let mut all_features = Vec::new();
         for (row, features) in self.features().into_iter().enumerate() {
             if is_training(row) {
-                rows.push(to_floats(&features), Label(self.classes[row]).0);
+                rows.push(to_floats(&features), Label(self.classes[row]));
                 all_features.extend(features);
             }
         }

@@ -20,7 +20,7 @@ fn agreement(case: &Case, kind: Kind) -> f64 {
     let mut agreed = 0.0;
     for (row, features) in case.features().iter().enumerate() {
         let on_node = node.step_on_time(&case.readings(row)).answer.label;
-        if on_node == Label(parent.predict(&case.unrounded(row, features))) {
+        if on_node == parent.predict(&case.unrounded(row, features)) {
             agreed += 1.0;
         }
     }
@@ -153,7 +153,7 @@ fn assert_faithful_at_the_extremes(case: &Case) {
         let model = parse(&program).unwrap();
         for corner in corners(&case.readings(0)) {
             let on_node = Label(model.judge(&corner).winner());
-            let expected = Label(parent.predict(&to_floats(&corner)));
+            let expected = parent.predict(&to_floats(&corner));
             assert_eq!(on_node, expected, "{kind}, {}: {corner:?}", case.name);
         }
     }

@@ -13,7 +13,7 @@ use smartcore::tree::decision_tree_classifier::{
 };
 use tacit_learn::folds::Folds;
 use tacit_learn::score::Confusion;
-use tacit_learn::{Fitted, Kind, MAX_RBF_ROWS, Model, Rows, fit};
+use tacit_learn::{Fitted, Kind, MAX_RBF_ROWS, Model, Rows, fit, fit_tuned};
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
@@ -29,7 +29,7 @@ fn clouds(classes: u8, count: usize) -> Rows {
         let spread = 0.6 + 0.1 * f64::from(class);
         let x = angle.sin() + spread * normal(random);
         let y = angle.cos() + spread * normal(random);
-        rows.push([x, y, normal(random)], Label(class).0);
+        rows.push([x, y, normal(random)], Label(class));
     }
     rows
 }
@@ -45,7 +45,7 @@ fn smartcore_classes(rows: &Rows) -> Vec<u8> {
 
 /// The share of `rows` to which `model` gives these labels.
 fn agreement(model: &Model, rows: &Rows, labels: &[Label]) -> f64 {
-    let agreed = (0..rows.len()).filter(|&row| Label(model.predict(rows.row(row))) == labels[row]);
+    let agreed = (0..rows.len()).filter(|&row| model.predict(rows.row(row)) == labels[row]);
     agreed.count() as f64 / rows.len() as f64
 }
 
@@ -55,7 +55,7 @@ fn accuracy(model: &Model, rows: &Rows) -> f64 {
 
 fn assert_agrees(kind: Kind, rows: &Rows, their_classes: Vec<u8>, least_agreement: f64) {
     let theirs: Vec<_> = their_classes.into_iter().map(Label).collect();
-    let agreement = agreement(&fit(kind, rows, false), rows, &theirs);
+    let agreement = agreement(&fit(kind, rows), rows, &theirs);
     assert!(agreement >= least_agreement, "{kind}: {agreement}");
 }
 
@@ -107,13 +107,13 @@ fn both_svms_agree_with_smartcore() {
 fn the_svm_takes_the_widest_margin_however_unbalanced_the_classes() {
     let mut rows = Rows::new(1, 2);
     for row in 0..3000 {
-        rows.push([100.0 - f64::from(row % 100) / 100.0], Label(0).0);
+        rows.push([100.0 - f64::from(row % 100) / 100.0], Label(0));
     }
     for value in [110.0, 111.0, 140.0] {
-        rows.push([value], Label(1).0);
+        rows.push([value], Label(1));
     }
 
-    let Model::Plain(Fitted::Pairwise { planes, .. }) = fit(Kind::Svm, &rows, false) else {
+    let Model::Plain(Fitted::Pairwise { planes, .. }) = fit(Kind::Svm, &rows) else {
         panic!("an SVM has a plane for each pair")
     };
     assert!((planes[0].score(&[100.0]) + 1.0).abs() < 0.03, "{planes:?}");
@@ -126,21 +126,21 @@ fn qda_sees_a_difference_in_correlation_alone() {
     let mut rows = Rows::new(2, 2);
     for (class, slope) in [(0, -1.0), (1, 1.0)].repeat(1000) {
         let x = normal(random);
-        rows.push([x, x * slope + 0.05 * normal(random)], Label(class).0);
+        rows.push([x, x * slope + 0.05 * normal(random)], Label(class));
     }
-    assert!(accuracy(&fit(Kind::Qda, &rows, false), &rows) > 0.97);
-    assert!(accuracy(&fit(Kind::Lda, &rows, false), &rows) < 0.6);
+    assert!(accuracy(&fit(Kind::Qda, &rows), &rows) > 0.97);
+    assert!(accuracy(&fit(Kind::Lda, &rows), &rows) < 0.6);
 }
 
 #[test]
 fn a_tree_splits_between_repeated_values() {
     let mut rows = Rows::new(1, 2);
     for (value, class) in [(0.0, 0), (0.0, 0), (0.0, 1), (1.0, 1), (1.0, 1), (1.0, 1)] {
-        rows.push([value], Label(class).0);
+        rows.push([value], Label(class));
     }
-    let tree = fit(Kind::Tree, &rows, false);
-    assert_eq!(Label(tree.predict(&[0.0])), Label(0));
-    assert_eq!(Label(tree.predict(&[1.0])), Label(1));
+    let tree = fit(Kind::Tree, &rows);
+    assert_eq!(tree.predict(&[0.0]), Label(0));
+    assert_eq!(tree.predict(&[1.0]), Label(1));
 }
 
 /// A large channel, its duplicate, a constant and a tiny one.
@@ -157,16 +157,16 @@ fn constant_and_duplicate_channels_and_rare_and_absent_classes_train() {
     let mut rows = Rows::new(4, 8);
     for (class, count) in [(1, 2000), (7, 3), (3, 200)] {
         for _ in 0..count {
-            rows.push(awkward_row(class, random), Label(class).0);
+            rows.push(awkward_row(class, random), Label(class));
         }
     }
 
     for kind in Kind::all() {
-        for fit_model in [fit_plain, fit_tuned] {
+        for fit_model in [fit, fit_tuned] {
             let model = fit_model(kind, &rows);
             assert_eq!(accuracy(&model, &rows), 1.0, "{kind}");
             for class in 0..8 {
-                let answer = Label(model.predict(&awkward_row(class, random)));
+                let answer = model.predict(&awkward_row(class, random));
                 assert!(rows.labels().contains(&answer), "{kind}");
             }
             assert_eq!(model, fit_model(kind, &rows), "{kind}");
@@ -174,25 +174,17 @@ fn constant_and_duplicate_channels_and_rare_and_absent_classes_train() {
     }
 }
 
-fn fit_plain(kind: Kind, rows: &Rows) -> Model {
-    tacit_learn::fit(kind, rows, false)
-}
-
-fn fit_tuned(kind: Kind, rows: &Rows) -> Model {
-    tacit_learn::fit(kind, rows, true)
-}
-
 #[test]
 fn a_single_class_is_the_answer_to_everything() {
     for count in [1, 100] {
         let mut rows = Rows::new(1, 3);
         for row in 0..count {
-            rows.push([f64::from(row)], Label(1).0);
+            rows.push([f64::from(row)], Label(1));
         }
         for kind in Kind::all() {
             let model = fit_tuned(kind, &rows);
             for value in [-1e3, 0.0, 1e3] {
-                assert_eq!(Label(model.predict(&[value])), Label(1), "{kind}");
+                assert_eq!(model.predict(&[value]), Label(1), "{kind}");
             }
         }
     }
@@ -203,9 +195,9 @@ fn tuning_finds_a_finer_tree_where_one_is_needed() {
     let mut stripes = Rows::new(1, 2);
     for row in 0..900_u32 {
         let stripe = (row * 7 % 45) as u8;
-        stripes.push([f64::from(stripe)], Label(stripe % 2).0);
+        stripes.push([f64::from(stripe)], Label(stripe % 2));
     }
-    assert!(accuracy(&fit(Kind::Tree, &stripes, false), &stripes) < 1.0);
+    assert!(accuracy(&fit(Kind::Tree, &stripes), &stripes) < 1.0);
     assert_eq!(accuracy(&fit_tuned(Kind::Tree, &stripes), &stripes), 1.0);
 }
 
@@ -215,9 +207,9 @@ fn tuning_raises_the_penalty_where_the_margin_is_thin() {
     let mut rows = Rows::new(2, 2);
     for class in [0, 1].repeat(300) {
         let x = normal(random);
-        rows.push([x, x + 0.02 * f64::from(class)], Label(class).0);
+        rows.push([x, x + 0.02 * f64::from(class)], Label(class));
     }
-    let standard = accuracy(&fit(Kind::Svm, &rows, false), &rows);
+    let standard = accuracy(&fit(Kind::Svm, &rows), &rows);
     let tuned = accuracy(&fit_tuned(Kind::Svm, &rows), &rows);
     assert!(tuned > standard + 0.1);
 }
@@ -227,17 +219,17 @@ fn ramp(count: usize) -> Rows {
     let mut rows = Rows::new(1, 2);
     for row in 0..count {
         let class = if row < 3000 { 1 } else { 0 };
-        rows.push([row as f64], Label(class).0);
+        rows.push([row as f64], Label(class));
     }
     rows
 }
 
 #[test]
 fn the_rbf_svm_says_when_it_subsamples() {
-    assert_eq!(fit(Kind::SvmRbf, &ramp(4000), false).subsampled_to(), None);
+    assert_eq!(fit(Kind::SvmRbf, &ramp(4000)).subsampled_to(), None);
 
     let many = ramp(3 * MAX_RBF_ROWS);
-    let model = fit(Kind::SvmRbf, &many, false);
+    let model = fit(Kind::SvmRbf, &many);
     assert_eq!(model.subsampled_to(), Some(MAX_RBF_ROWS / 2));
     assert!(accuracy(&model, &many) > 0.995);
 }
@@ -247,9 +239,9 @@ fn f1_on_the_papers_folds(kind: Kind, dataset: &Dataset) -> f64 {
     let mut confusion = Confusion::default();
     for fold in 0..folds.count() {
         let training = Rows::of_dataset(dataset, folds.training(fold, &dataset.target.labels));
-        let model = fit(kind, &training, false);
+        let model = fit(kind, &training);
         for (row, truth) in Rows::of_dataset(dataset, folds.answered(fold)).labelled() {
-            confusion.add(truth, Label(model.predict(row)), 1);
+            confusion.add(truth, model.predict(row), 1);
         }
     }
     confusion.macro_f1()
@@ -260,7 +252,7 @@ fn f1_on_the_papers_folds(kind: Kind, dataset: &Dataset) -> f64 {
 fn the_public_recordings_score_as_in_scikit_learn() {
     let room = with_channels(&public_room(), &["Temp", "Light"]);
     let office = with_channels(&public_office(), &["Temperature", "Humidity", "Light"]);
-    // What `scripts/bench study` gets from scikit-learn for those two, and how far below is allowed.
+    // What `scripts/bench study` gets from scikit-learn for those two, and our tolerance.
     let theirs = [
         (Kind::Lda, 0.9290, 0.9710, 0.002),
         (Kind::Qda, 0.9224, 0.9691, 0.002),
