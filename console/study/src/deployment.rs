@@ -12,6 +12,9 @@ use tacit_recording::{Mark, Timeline};
 
 use crate::text;
 
+const JSON_TIME_FORMAT: &str = "%FT%T%:z";
+const SUMMARY_TIME_FORMAT: &str = "%F %H:%M";
+
 /// Packets that reached the sink, and those that it found missing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Packets {
@@ -25,6 +28,7 @@ pub struct Packets {
     pub lost: usize,
 }
 
+/// What the lab logged of a node.
 #[derive(Clone, Debug, Default)]
 pub struct NodeRecord {
     pub name: String,
@@ -36,6 +40,7 @@ pub struct NodeRecord {
     pub beliefs: Timeline<Belief>,
 }
 
+/// What the lab knows of a zone.
 #[derive(Clone, Debug)]
 pub struct ZoneRecord {
     pub name: String,
@@ -45,6 +50,7 @@ pub struct ZoneRecord {
     pub rule: Rule,
 }
 
+/// How each node and zone fared during `span`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Deployment {
     #[serde(skip)]
@@ -84,7 +90,8 @@ pub struct ZoneOutcome {
     pub(crate) belief: Timeline<Belief>,
 }
 
-/// How a belief fared. Accuracy and F1 are over the time that had both a label and a fresh belief.
+/// How a belief fared. Accuracy and F1 are over the time that had both a label and a fresh
+/// belief.
 #[derive(Clone, Debug, Serialize)]
 pub struct TrackRecord {
     pub stale_s: f64,
@@ -100,18 +107,15 @@ pub struct TrackRecord {
 }
 
 impl TrackRecord {
-    fn of(span: &Range<LabTime>, belief: &Timeline<Belief>, zone: Option<&ZoneRecord>) -> Self {
+    /// A belief outside any `zone` has no labels to be judged by.
+    fn new(span: &Range<LabTime>, belief: &Timeline<Belief>, zone: Option<&ZoneRecord>) -> Self {
         let truth = zone.map_or(Timeline::EMPTY, |zone| &zone.truth);
         let label_of = |class: &str| class_label(&zone?.classes, class);
         let score = Score::by_time(span.clone(), truth, belief, label_of);
-        let stale = belief
-            .stretches(span.clone())
-            .filter(|(_, belief)| **belief == Belief::Stale);
-        let stale: Length = stale.map(|(stretch, _)| stretch.end - stretch.start).sum();
         let Score { confusion, events } = &score;
         let is_judged = confusion.total() > 0;
         Self {
-            stale_s: stale.as_seconds(),
+            stale_s: stale_time(span, belief).as_seconds(),
             judged_s: score.judged().as_seconds(),
             accuracy: is_judged.then(|| confusion.accuracy()),
             macro_f1: is_judged.then(|| confusion.macro_f1()),
@@ -124,6 +128,55 @@ impl TrackRecord {
     }
 }
 
+fn stale_time(span: &Range<LabTime>, belief: &Timeline<Belief>) -> Length {
+    belief
+        .stretches(span.clone())
+        .filter(|(_, belief)| **belief == Belief::Stale)
+        .map(|(stretch, _)| stretch.end - stretch.start)
+        .sum()
+}
+
+impl NodeRecord {
+    fn is_in(&self, zone: &ZoneRecord) -> bool {
+        self.zone.as_ref() == Some(&zone.name)
+    }
+}
+
+impl NodeOutcome {
+    fn new(span: &Range<LabTime>, node: &NodeRecord, zones: &[ZoneRecord]) -> Self {
+        let zone = zones.iter().find(|zone| node.is_in(zone));
+        Self {
+            name: node.name.clone(),
+            zone: node.zone.clone(),
+            models: node.models.clone(),
+            packets: node.packets,
+            resets: node.resets,
+            record: TrackRecord::new(span, &node.beliefs, zone),
+        }
+    }
+}
+
+impl ZoneOutcome {
+    fn new(span: &Range<LabTime>, zone: &ZoneRecord, nodes: &[NodeRecord]) -> Self {
+        let node_beliefs: Vec<_> = nodes
+            .iter()
+            .filter(|node| node.is_in(zone))
+            .map(|node| &node.beliefs)
+            .collect();
+        let belief = Timeline::merge(span.clone(), &node_beliefs, |beliefs| {
+            zone.rule.zone_belief(&zone.classes, beliefs)
+        });
+        Self {
+            name: zone.name.clone(),
+            classes: zone.classes.clone(),
+            rule: zone.rule,
+            record: TrackRecord::new(span, &belief, Some(zone)),
+            truth: zone.truth.clone(),
+            belief,
+        }
+    }
+}
+
 impl Deployment {
     pub fn new(
         span: Range<LabTime>,
@@ -131,78 +184,53 @@ impl Deployment {
         nodes: &[NodeRecord],
         zones: &[ZoneRecord],
     ) -> Self {
-        let is_in = |node: &NodeRecord, zone: &ZoneRecord| node.zone.as_ref() == Some(&zone.name);
-        let of_node = |node: &NodeRecord| NodeOutcome {
-            name: node.name.clone(),
-            zone: node.zone.clone(),
-            models: node.models.clone(),
-            packets: node.packets,
-            resets: node.resets,
-            record: TrackRecord::of(
-                &span,
-                &node.beliefs,
-                zones.iter().find(|zone| is_in(node, zone)),
-            ),
-        };
-        let of_zone = |zone: &ZoneRecord| {
-            let members = nodes.iter().filter(|node| is_in(node, zone));
-            let members: Vec<_> = members.map(|node| &node.beliefs).collect();
-            let belief = Timeline::merge(span.clone(), &members, |beliefs| {
-                zone.rule.zone_belief(&zone.classes, beliefs)
-            });
-            ZoneOutcome {
-                name: zone.name.clone(),
-                classes: zone.classes.clone(),
-                rule: zone.rule,
-                record: TrackRecord::of(&span, &belief, Some(zone)),
-                truth: zone.truth.clone(),
-                belief,
-            }
-        };
-        let [from, to] = [span.start, span.end].map(|time| time.format(&time_zone, "%FT%T%:z"));
-        let (nodes, zones) = (
-            nodes.iter().map(of_node).collect(),
-            zones.iter().map(of_zone).collect(),
-        );
         Self {
-            span,
-            time_zone,
-            from,
-            to,
+            from: span.start.format(&time_zone, JSON_TIME_FORMAT),
+            to: span.end.format(&time_zone, JSON_TIME_FORMAT),
             simulated: false,
             collector_off_s: 0.0,
-            nodes,
-            zones,
+            nodes: nodes
+                .iter()
+                .map(|node| NodeOutcome::new(&span, node, zones))
+                .collect(),
+            zones: zones
+                .iter()
+                .map(|zone| ZoneOutcome::new(&span, zone, nodes))
+                .collect(),
+            span,
+            time_zone,
         }
     }
 
     /// What happened, in a sentence.
     pub fn summary(&self) -> String {
-        let total = |count: fn(&Packets) -> usize| {
-            self.nodes
-                .iter()
-                .map(|node| count(&node.packets))
-                .sum::<usize>()
-        };
-        let [from, to] =
-            [self.span.start, self.span.end].map(|time| time.format(&self.time_zone, "%F %H:%M"));
-        let off = (self.collector_off_s >= 1.0).then(|| {
-            format!(
-                " The collector was off for {}.",
-                text::delay(Some(self.collector_off_s))
-            )
-        });
-        format!(
-            "{}rom {from} to {to} the sink received {} from {}, and {} for audits. It found {} missing.{}",
-            if self.simulated { "Simulated: f" } else { "F" },
-            text::counted(
-                total(|it| it.changes + it.heartbeats + it.streamed),
-                "packet"
-            ),
+        let mut received = 0;
+        let mut audited = 0;
+        let mut lost = 0;
+        for NodeOutcome { packets, .. } in &self.nodes {
+            received += packets.changes + packets.heartbeats + packets.streamed;
+            audited += packets.audit;
+            lost += packets.lost;
+        }
+
+        let mut summary = format!(
+            "{} {} to {} the sink received {} from {}, and {} for audits. It found {} missing.",
+            if self.simulated {
+                "Simulated: from"
+            } else {
+                "From"
+            },
+            self.span.start.format(&self.time_zone, SUMMARY_TIME_FORMAT),
+            self.span.end.format(&self.time_zone, SUMMARY_TIME_FORMAT),
+            text::counted(received, "packet"),
             text::counted(self.nodes.len(), "node"),
-            text::counted(total(|it| it.audit), "sample"),
-            text::count(total(|it| it.lost)),
-            off.unwrap_or_default()
-        )
+            text::counted(audited, "sample"),
+            text::count(lost),
+        );
+        if self.collector_off_s >= 1.0 {
+            let length = text::delay(Some(self.collector_off_s));
+            summary += &format!(" The collector was off for {length}.");
+        }
+        summary
     }
 }

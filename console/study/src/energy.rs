@@ -10,20 +10,22 @@ use crate::Traffic;
 const HOURS_PER_YEAR: f64 = 8_766.0;
 
 /// The firmware leaves a sensor on if it would be powered for more than this share of the time.
-const MOST_SWITCHED: f64 = 0.25;
+const MAX_SWITCHED_SHARE: f64 = 0.25;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ProfileError {
     #[error(
         "{} is neither a built-in profile ({}) nor a file that can be read: {cause}",
-        .path.display(), Profile::names().collect::<Vec<_>>().join(", ")
+        .path.display(),
+        Profile::names().collect::<Vec<_>>().join(", ")
     )]
     Unreadable {
         path: PathBuf,
         cause: std::io::Error,
     },
     #[error(
-        "{name} is not an energy profile; `tacit study --show-profile bare` prints one to start from.\n{cause}"
+        "{name} is not an energy profile; `tacit study --show-profile bare` prints one to \
+         start from.\n{cause}"
     )]
     Malformed {
         name: String,
@@ -82,6 +84,11 @@ struct Sensor {
     board_ms: Amount,
 }
 
+#[derive(Deserialize)]
+struct SensorList {
+    sensors: Vec<Sensor>,
+}
+
 /// Finite and not negative.
 #[derive(Clone, Copy, Debug, Serialize)]
 struct Amount(f64);
@@ -103,117 +110,160 @@ impl Default for Profile {
 }
 
 impl Profile {
+    /// Those of the built-in profiles.
     pub fn names() -> impl Iterator<Item = &'static str> {
         PROFILES.into_iter().map(|(name, _)| name)
     }
 
     /// A built-in profile as one file to edit, its sensors included.
     pub fn text(name: &str) -> Option<String> {
-        let (_, text) = PROFILES
-            .into_iter()
-            .find(|(own, _)| own.eq_ignore_ascii_case(name))?;
+        let (_, text) = find_built_in(name)?;
         Some(format!("{text}\n{SENSORS}"))
     }
 
     /// A built-in profile, or else a file.
     pub fn load(name: &str) -> Result<Self, ProfileError> {
-        if let Some((name, text)) = PROFILES
-            .into_iter()
-            .find(|(own, _)| own.eq_ignore_ascii_case(name))
-        {
+        if let Some((name, text)) = find_built_in(name) {
             return Self::parse(name, text);
         }
         let bytes = std::fs::read(name).map_err(|cause| ProfileError::Unreadable {
             path: name.into(),
             cause,
         })?;
-        Self::parse(name, &encoding_rs::UTF_8.decode(&bytes).0)
+        // A byte order mark overrides UTF-8.
+        let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
+        Self::parse(name, &text)
     }
 
+    /// The profile's own sensors come before the built-in ones, and so override them.
     fn parse(name: &str, text: &str) -> Result<Self, ProfileError> {
-        #[derive(Deserialize)]
-        struct Known {
-            sensors: Vec<Sensor>,
-        }
         let malformed = |cause| ProfileError::Malformed {
             name: name.to_owned(),
             cause: Box::new(cause),
         };
         let mut profile: Self = toml::from_str(text).map_err(malformed)?;
-        profile
-            .sensors
-            .extend(toml::from_str::<Known>(SENSORS).map_err(malformed)?.sensors);
-        Ok(Self {
-            name: name.to_owned(),
-            ..profile
-        })
-    }
-
-    /// The mean current that reading `channel` every `period_s` adds.
-    pub(crate) fn sensor_ua(&self, channel: &str, period_s: f64) -> f64 {
-        let channel = channel.to_lowercase();
-        let is_its = |sensor: &&Sensor| {
-            sensor
-                .words
-                .iter()
-                .any(|word| channel.contains(&word.to_lowercase()))
-        };
-        self.sensors.iter().find(is_its).map_or(0.0, |sensor| {
-            // Milliamperes times milliseconds are microcoulombs.
-            let charge = sensor.awake_ma.0 * sensor.ms_per_sample.0
-                + self.board.awake_ma.0 * sensor.board_ms.0;
-            let powered = sensor
-                .powered_ms
-                .map(|ms| ms.0 / 1e3 / period_s)
-                .filter(|&share| share <= MOST_SWITCHED);
-            sensor.idle_ua.0 * powered.unwrap_or(1.0) + charge / period_s
-        })
+        let built_in: SensorList = toml::from_str(SENSORS).map_err(malformed)?;
+        profile.sensors.extend(built_in.sensors);
+        profile.name = name.to_owned();
+        Ok(profile)
     }
 
     /// The mean current of a node that powers only `channels`, the battery's own leak included.
     pub(crate) fn current_ua(&self, channels: &[String], traffic: &Traffic) -> f64 {
-        let Self {
-            battery,
-            board,
-            radio,
-            ..
-        } = self;
         let period_s = traffic.seconds / traffic.samples as f64;
-        let leak_per_hour = battery.self_discharge_percent_per_year.0 / 100.0 / HOURS_PER_YEAR;
-        let standing = board.idle_ua.0
-            + board.sleep_ua.0
-            + radio.sleep_ua.0
-            + battery.capacity_mah.0 * 1e3 * leak_per_hour;
-        let sensing: f64 = channels
-            .iter()
-            .map(|channel| self.sensor_ua(channel, period_s))
-            .sum();
-        let radio_ms = traffic.sent() as f64 * radio.ms_per_packet.0
-            + traffic.timeouts as f64 * radio.ms_per_timeout.0;
-        let talking = (radio.awake_ma.0 + board.awake_ma.0) * radio_ms / traffic.seconds;
-        standing + board.awake_ma.0 * board.ms_per_sample.0 / period_s + sensing + talking
+        let waking_ua = self.board.awake_ma.0 * self.board.ms_per_sample.0 / period_s;
+        self.standing_ua()
+            + waking_ua
+            + self.sensors_ua(channels, period_s)
+            + self.radio_ua(traffic)
     }
 
     pub(crate) fn battery_days(&self, current_ua: f64) -> f64 {
-        self.battery.capacity_mah.0 * 1e3 / current_ua.max(f64::EPSILON) / 24.0
+        let hours = self.battery.capacity_uah() / current_ua.max(f64::EPSILON);
+        hours / 24.0
     }
+
+    /// The mean current that reading `channels` every `period_s` adds.
+    pub(crate) fn sensors_ua<'a>(
+        &self,
+        channels: impl IntoIterator<Item = &'a String>,
+        period_s: f64,
+    ) -> f64 {
+        channels
+            .into_iter()
+            .map(|channel| self.sensor_ua(channel, period_s))
+            .sum()
+    }
+
+    fn sensor_ua(&self, channel: &str, period_s: f64) -> f64 {
+        let Some(sensor) = self.sensors.iter().find(|sensor| sensor.measures(channel)) else {
+            return 0.0;
+        };
+        // Milliamperes times milliseconds are microcoulombs.
+        let sensor_uc = sensor.awake_ma.0 * sensor.ms_per_sample.0;
+        let board_uc = self.board.awake_ma.0 * sensor.board_ms.0;
+        sensor.idle_ua.0 * sensor.powered_share(period_s) + (sensor_uc + board_uc) / period_s
+    }
+
+    /// What flows even in sleep.
+    fn standing_ua(&self) -> f64 {
+        self.board.idle_ua.0
+            + self.board.sleep_ua.0
+            + self.radio.sleep_ua.0
+            + self.battery.leak_ua()
+    }
+
+    /// The processor stays awake for as long as the radio.
+    fn radio_ua(&self, traffic: &Traffic) -> f64 {
+        let sending_ms = traffic.sent() as f64 * self.radio.ms_per_packet.0;
+        let waiting_ms = traffic.timeouts as f64 * self.radio.ms_per_timeout.0;
+        let awake_ma = self.radio.awake_ma.0 + self.board.awake_ma.0;
+        awake_ma * (sending_ms + waiting_ms) / traffic.seconds
+    }
+}
+
+impl Battery {
+    fn capacity_uah(&self) -> f64 {
+        self.capacity_mah.0 * 1e3
+    }
+
+    fn leak_ua(&self) -> f64 {
+        let share_per_hour = self.self_discharge_percent_per_year.0 / 100.0 / HOURS_PER_YEAR;
+        self.capacity_uah() * share_per_hour
+    }
+}
+
+impl Sensor {
+    fn measures(&self, channel: &str) -> bool {
+        let channel = channel.to_lowercase();
+        self.words
+            .iter()
+            .any(|word| channel.contains(&word.to_lowercase()))
+    }
+
+    /// The share of the time for which it is on.
+    fn powered_share(&self, period_s: f64) -> f64 {
+        let Some(Amount(powered_ms)) = self.powered_ms else {
+            return 1.0;
+        };
+        let share = powered_ms / 1e3 / period_s;
+        if share <= MAX_SWITCHED_SHARE {
+            share
+        } else {
+            1.0
+        }
+    }
+}
+
+/// A built-in profile's name and text.
+fn find_built_in(name: &str) -> Option<(&'static str, &'static str)> {
+    PROFILES
+        .into_iter()
+        .find(|(known, _)| known.eq_ignore_ascii_case(name))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const ROUND: &str = r#"
+    const ROUND_FIGURES: &str = r#"
         description = "round figures"
         battery = { capacity_mah = 876.6, self_discharge_percent_per_year = 2 }
         board = { idle_ua = 3, sleep_ua = 4, awake_ma = 5, ms_per_sample = 2 }
         radio = { awake_ma = 25, sleep_ua = 1, ms_per_packet = 50, ms_per_timeout = 100 }
-        sensors = [{ part = "x", words = ["TEMP"], awake_ma = 1, ms_per_sample = 90, idle_ua = 5, board_ms = 2 }]
+
+        [[sensors]]
+        part = "x"
+        words = ["TEMP"]
+        awake_ma = 1
+        ms_per_sample = 90
+        idle_ua = 5
+        board_ms = 2
     "#;
 
     #[test]
     fn the_current_is_the_sum_of_its_parts() {
-        let profile = Profile::parse("round", ROUND).unwrap();
+        let profile = Profile::parse("round", ROUND_FIGURES).unwrap();
         let traffic = Traffic {
             samples: 100,
             seconds: 1e3,
@@ -222,7 +272,11 @@ mod tests {
             timeouts: 1,
             ..Traffic::default()
         };
-        let (standing, waking, sensing, talking) = (3.0 + 4.0 + 1.0 + 2.0, 1.0, 15.0, 9.0);
+        let standing = 3.0 + 4.0 + 1.0 + 2.0;
+        let waking = 1.0;
+        let sensing = 15.0;
+        let talking = 9.0;
+
         let current = |channels: &[String]| profile.current_ua(channels, &traffic);
         assert!((current(&[]) - (standing + waking + talking)).abs() < 1e-9);
         assert!((current(&["Air_temp".into()]) - current(&[]) - sensing).abs() < 1e-9);
@@ -231,15 +285,10 @@ mod tests {
 
     #[test]
     fn a_sensor_idles_only_while_it_is_powered() {
-        let profile = Profile::parse(
-            "round",
-            &ROUND.replace("board_ms", "powered_ms = 2000, board_ms"),
-        )
-        .unwrap();
-        assert_eq!(
-            [10.0, 5.0].map(|period_s| profile.sensor_ua("temp", period_s)),
-            [1.0 + 10.0, 5.0 + 20.0]
-        );
+        let profile =
+            Profile::parse("round", &format!("{ROUND_FIGURES}powered_ms = 2000")).unwrap();
+        assert_eq!(profile.sensor_ua("temp", 10.0), 1.0 + 10.0);
+        assert_eq!(profile.sensor_ua("temp", 5.0), 5.0 + 20.0);
     }
 
     #[test]
@@ -253,7 +302,7 @@ mod tests {
     #[test]
     fn a_mistyped_or_negative_field_is_named() {
         let error = |from, to| {
-            Profile::parse("mine", &ROUND.replace(from, to))
+            Profile::parse("mine", &ROUND_FIGURES.replace(from, to))
                 .unwrap_err()
                 .to_string()
         };

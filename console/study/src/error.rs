@@ -14,63 +14,40 @@ pub enum Error {
     #[error("a threshold names no channel: {0}")]
     ThresholdName(#[from] UnknownFeature),
     #[error(
-        "{given} thresholds do not fit the channels {}. Give one for each, or name them, as in {}=0.5",
-        .channels.join(", "), .channels[0]
+        "{given} thresholds do not fit the channels {}. Give one for each, or name them, as in \
+         {}=0.5",
+        .channels.join(", "),
+        .channels[0]
     )]
     ThresholdCount { given: usize, channels: Vec<String> },
     #[error("there are no samples yet. Collect and label some first")]
     NoSamples,
     #[error(
-        "every label came from a cluster, so there is nothing to test on. Label some of the time yourself, in \
-         each class"
+        "every label came from a cluster, so there is nothing to test on. Label some of the time \
+         yourself, in each class"
     )]
     NoTruth,
     #[error(
-        "\"{class}\" in {zone} is not a count, so it does not say who is present. Leave out --presence"
+        "\"{class}\" in {zone} is not a count, so it does not say who is present. Leave out \
+         --presence"
     )]
     NotACount { zone: String, class: String },
     #[error(
-        "a node runs the schemes on-change and settled, with any model but svm-rbf. Choose among those"
+        "a node runs the schemes on-change and settled, with any model but svm-rbf. Choose among \
+         those"
     )]
     NotOnNode,
-    #[error("nothing could be compared. {0}")]
-    NothingToCompare(String),
+    #[error("nothing could be compared. {}", .notes.join(" "))]
+    NothingToCompare { notes: Vec<String> },
     #[error("could not start threads: {0}. Close other programs, or set RAYON_NUM_THREADS=1")]
     Threads(#[from] rayon::ThreadPoolBuildError),
 }
 
-impl Error {
-    /// Sets one model's failure apart from those that end all work.
-    pub(crate) fn apart<T>(result: Result<T, Self>) -> Result<Result<T, TrainError>, Self> {
-        match result {
-            Err(Self::Train(error)) => Ok(Err(error)),
-            result => result.map(Ok),
-        }
-    }
-}
-
-/// One sentence for each cause among named failures.
-pub(crate) fn failure_notes(mut failures: Vec<(String, TrainError)>) -> Vec<String> {
-    let mut notes = Vec::new();
-    while let Some((_, cause)) = failures.first().cloned() {
-        let names: Vec<_> = failures
-            .extract_if(.., |(_, error)| *error == cause)
-            .map(|(name, _)| name)
-            .collect();
-        notes.push(format!(
-            "No result for {}: {cause}.",
-            crate::text::list(&names)
-        ));
-    }
-    notes
-}
-
 impl From<TrainError> for Error {
     fn from(error: TrainError) -> Self {
-        if matches!(error, TrainError::Cancelled) {
-            Self::Cancelled
-        } else {
-            Self::Train(error)
+        match error {
+            TrainError::Cancelled => Self::Cancelled,
+            error => Self::Train(error),
         }
     }
 }

@@ -1,39 +1,47 @@
 //! What Tacit's nodes should run, and what it will cost.
 //!
-//! [`train`] compares models for each node and recommends one. [`study`] compares whole schemes for the room.
-//! Both take a [`Recording`](tacit_recording::Recording) and [`Options`], and tell a [`Watch`] how far they
-//! are.
+//! [`train()`] compares models for each node and recommends one. [`study()`] compares whole schemes
+//! for the room. Both take a [`Recording`](tacit_recording::Recording) and [`Options`], and report
+//! their [`Progress`]. They share the rules for what a node tries, how that is scored and which
+//! model wins, so on one node they agree.
 
-mod at_sink;
+mod attempts;
 mod channels;
+mod cost;
 pub mod deployment;
 mod energy;
 mod error;
-mod on_node;
+mod folds;
+mod node_choice;
+mod node_columns;
+mod node_data;
+mod node_evaluation;
 mod options;
-mod outcome;
-mod packed;
+mod parallel;
+mod presence;
 mod progress;
 mod provenance;
 mod recommend;
 pub mod report;
-mod room;
-mod row;
+mod score;
 mod study;
 pub mod text;
 mod thresholds;
 mod traffic;
 mod train;
 
+pub use NodeResult as NodeShare;
+pub use OnProgress as Watch;
+pub use SchemeResult as Row;
+pub use cost::Cost;
 pub use energy::{Profile, ProfileError};
 pub use error::Error;
 pub use options::Options;
-pub use outcome::{Cost, Score};
-pub use progress::{Progress, Watch};
+pub use presence::to_presence;
+pub use progress::{OnProgress, Progress};
 pub use provenance::{LabelSource, Provenance};
-pub use room::to_presence;
-pub use row::{NodeShare, Row};
-pub use study::{Study, study};
-pub use thresholds::{Threshold, Thresholds};
+pub use score::Score;
+pub use study::{NodeResult, SchemeResult, Study, study};
+pub use thresholds::{ParseThresholdsError, Threshold, Thresholds};
 pub use traffic::Traffic;
 pub use train::{Candidate, NodeTraining, Training, train};

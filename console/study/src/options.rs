@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tacit_learn::fusion::Rule;
-use tacit_learn::{Kind, Scheme, TrainError};
+use tacit_learn::{Kind, Scheme};
 use tacit_protocol::Settings;
 use tacit_recording::time::Length;
 
@@ -12,22 +12,22 @@ use crate::{Profile, Thresholds};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Options {
-    /// None means all.
+    /// Empty means all.
     pub models: Vec<Kind>,
-    /// None means all in a study, and `settled` in training.
+    /// Empty means all in a study, and `settled` in training.
     pub schemes: Vec<Scheme>,
     /// The names that the user chose channels by, if any. Thresholds may follow their order.
     pub features: Vec<String>,
     /// Training drops no channel.
     pub keep_channels: bool,
-    /// None means four sets derived from the data.
+    /// Empty means four sets derived from the data.
     pub thresholds: Vec<Thresholds>,
     /// Choose penalties and minimum splits inside the training folds.
     pub tune: bool,
     /// The most delay that settling may add, in place of its default.
     #[serde(rename = "max_delay_ms")]
     pub max_delay: Option<Length>,
-    /// The largest program that each node holds, by its name. Training takes any other for an ATmega328P.
+    /// The largest program that each node holds, by its name. Any other node's board is unknown.
     pub max_bytes: BTreeMap<String, usize>,
     /// How the nodes of each zone are combined, by its name. Any other takes the majority.
     pub rules: BTreeMap<String, Rule>,
@@ -63,57 +63,29 @@ impl Options {
     /// What the costs rest on, in sentences.
     pub fn conditions(&self) -> String {
         let heartbeat = Length::seconds(self.heartbeat_s.into());
-        let loss = match self.loss > 0.0 {
-            true => format!(
-                ", and a simulated loss of {}% each way",
-                (self.loss * 100.0) as f32
-            ),
-            false => String::new(),
+        let loss = if self.loss > 0.0 {
+            // As an f32, 7% does not print as 7.000000000000001%.
+            let percent = (self.loss * 100.0) as f32;
+            format!(", and a simulated loss of {percent}% each way")
+        } else {
+            String::new()
         };
-        let Profile {
-            name, description, ..
-        } = &self.profile;
         format!(
-            "Packets are replayed with a heartbeat every {heartbeat}{loss}. Battery life is an estimate from the \
-             profile \"{name}\": {description}."
+            "Packets are replayed with a heartbeat every {heartbeat}{loss}. Battery life is an \
+             estimate from the profile \"{}\": {}.",
+            self.profile.name, self.profile.description
         )
     }
 
-    /// Refuses by name any model or scheme that no node can run.
-    pub(crate) fn check_on_node(&self) -> Result<(), TrainError> {
-        if let Some(&kind) = self
-            .models
-            .iter()
-            .find(|kind| !Kind::ON_NODE.contains(kind))
-        {
-            return Err(TrainError::SinkOnly(kind));
-        }
-        match self.schemes.iter().find(|scheme| !scheme.is_on_node()) {
-            Some(&scheme) => Err(TrainError::NoClassifier(scheme)),
-            None => Ok(()),
-        }
-    }
-
-    pub(crate) fn wants(&self, scheme: Scheme) -> bool {
+    pub(crate) fn allows_scheme(&self, scheme: Scheme) -> bool {
         self.schemes.is_empty() || self.schemes.contains(&scheme)
     }
 
-    pub(crate) fn kinds_on_node(&self) -> Vec<Kind> {
-        Kind::ON_NODE
-            .into_iter()
-            .filter(|kind| self.models.is_empty() || self.models.contains(kind))
-            .collect()
+    pub(crate) fn allows_model(&self, kind: Kind) -> bool {
+        self.models.is_empty() || self.models.contains(&kind)
     }
 
-    /// The paper's seven, and logistic regression if it is asked for.
-    pub(crate) fn kinds_at_sink(&self) -> Vec<Kind> {
-        if self.models.is_empty() {
-            return Kind::AT_SINK.to_vec();
-        }
-        Kind::AT_SINK
-            .into_iter()
-            .chain([Kind::Logistic])
-            .filter(|kind| self.models.contains(kind))
-            .collect()
+    pub(crate) fn allows_sink_scheme(&self) -> bool {
+        self.allows_scheme(Scheme::Full) || self.allows_scheme(Scheme::Shewhart)
     }
 }

@@ -1,8 +1,11 @@
 //! What a result came from, so that it can be told from another and made again.
 
 use serde::Serialize;
+use serde_json::{Map, Value, json};
 use tacit_protocol::program::CRC;
 use tacit_recording::{Origin, Recording, ZoneLog};
+
+use crate::Options;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Provenance {
@@ -10,7 +13,7 @@ pub struct Provenance {
     pub version: &'static str,
     pub sources: Vec<String>,
     pub labels: Vec<LabelSource>,
-    pub settings: serde_json::Value,
+    pub settings: Value,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -23,7 +26,7 @@ pub struct LabelSource {
 }
 
 impl Provenance {
-    pub fn new(sources: Vec<String>, zones: &[ZoneLog], settings: serde_json::Value) -> Self {
+    pub fn new(sources: Vec<String>, zones: &[ZoneLog], settings: Value) -> Self {
         Self {
             version: env!("CARGO_PKG_VERSION"),
             sources,
@@ -32,40 +35,35 @@ impl Provenance {
         }
     }
 
-    /// `result` as JSON, with this as one more field.
-    pub fn beside(&self, result: &impl Serialize) -> serde_json::Value {
-        let mut fields = serde_json::json!(result);
-        fields["provenance"] = serde_json::json!(self);
-        fields
-    }
-
     /// Of a study or a training.
-    pub fn of_run(sources: Vec<String>, recording: &Recording, options: &crate::Options) -> Self {
-        let channels = recording.nodes.iter().map(|node| {
-            (
-                node.name.clone(),
-                node.channels
-                    .iter()
-                    .map(|channel| channel.name.as_str())
-                    .collect(),
-            )
-        });
-        let mut settings = serde_json::json!(options);
-        settings["channels"] = serde_json::Value::Object(channels.collect());
+    pub fn of_run(sources: Vec<String>, recording: &Recording, options: &Options) -> Self {
+        let mut channels = Map::new();
+        for node in &recording.nodes {
+            let names = node.channels.iter().map(|channel| channel.name.as_str());
+            channels.insert(node.name.clone(), names.collect());
+        }
+
+        let mut settings = json!(options);
+        settings["channels"] = channels.into();
         settings["simulated"] = recording.simulated.into();
         Self::new(sources, &recording.zones, settings)
+    }
+
+    /// `result` as JSON, with this as one more field.
+    pub fn beside(&self, result: &impl Serialize) -> Value {
+        let mut fields = json!(result);
+        fields["provenance"] = json!(self);
+        fields
     }
 }
 
 impl LabelSource {
     fn of(zone: &ZoneLog) -> Self {
-        let (mut digest, mut origins) = (CRC.digest(), Vec::new());
+        let mut digest = CRC.digest();
+        let mut origins = Vec::new();
         for span in &zone.spans {
-            digest.update(
-                [span.start, span.end]
-                    .map(|time| time.0.to_le_bytes())
-                    .as_flattened(),
-            );
+            digest.update(&span.start.0.to_le_bytes());
+            digest.update(&span.end.0.to_le_bytes());
             digest.update(span.class.as_bytes());
             if !origins.contains(&span.origin) {
                 origins.push(span.origin);

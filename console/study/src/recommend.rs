@@ -2,81 +2,134 @@
 
 use crate::{Cost, Score, text};
 
-/// Estimates of battery life within this ratio are taken as equal, and traffic decides between them.
+/// Estimates of battery life within this ratio are taken as equal, and traffic decides.
 const SAME_LIFE: f64 = 0.98;
 
 /// Traffic within this ratio is taken as equal too, and F1 decides.
 const SAME_TRAFFIC: f64 = 1.25;
 
 /// Scores are shown to three decimals. Of models that look the same, the smallest wins.
-pub(crate) const SAME_F1: f64 = 0.000_5;
+const SAME_F1: f64 = 0.000_5;
 
 /// A model is any good if it gets this share of the way from guessing to a perfect macro F1.
 const LEAST_SKILL: f64 = 0.3;
 
-pub(crate) struct Choice {
-    pub chosen: usize,
-    pub best_f1: f64,
+#[derive(Clone, Copy)]
+pub(crate) struct Contender<'a> {
+    pub score: &'a Score,
+    pub cost: &'a Cost,
+    /// The largest program of any fold. A study trains no final program, so its size cannot count.
+    pub tested_bytes: usize,
 }
 
-pub(crate) fn choose(options: &[(&Score, &Cost)], tolerance: f64) -> Option<Choice> {
-    let f1 = |at: usize| options[at].0.deciding_f1();
-    let days = |at: usize| options[at].1.battery_days;
-    let best_f1 = (0..options.len()).map(f1).reduce(f64::max)?;
-    let good = || (0..options.len()).filter(|&at| f1(at) >= best_f1 - tolerance);
-    let longest = good().map(days).reduce(f64::max)?;
-    let lasting = || good().filter(|&at| days(at) >= longest * SAME_LIFE);
-    let sent = |at: usize| options[at].1.traffic.sent() as f64;
-    let fewest = lasting().map(sent).reduce(f64::min)?;
-    let quiet = || lasting().filter(|&at| sent(at) <= fewest * SAME_TRAFFIC);
-    let highest = quiet().map(f1).reduce(f64::max)?;
-    let chosen = quiet()
-        .filter(|&at| f1(at) >= highest - SAME_F1)
-        .min_by_key(|&at| options[at].1.model_bytes)?;
-    Some(Choice { chosen, best_f1 })
-}
-
-impl Choice {
-    /// A sentence, if even the best model is little better than guessing among `classes`.
-    pub fn no_good(&self, classes: usize) -> Option<String> {
-        let guessing = 1.0 / classes as f64;
-        (self.best_f1 < guessing + LEAST_SKILL * (1.0 - guessing)).then(|| {
-            format!(
-                "No model is any good: the best macro F1 is {:.3}, where guessing gives about {guessing:.2}. Check \
-                 the labels and their times, or try other sensors or places.",
-                self.best_f1
-            )
-        })
+impl Contender<'_> {
+    fn f1(&self) -> f64 {
+        self.score.deciding_f1()
     }
 
-    /// Why the chosen one, which has this `score` and `cost`, was chosen.
-    pub fn reason(
-        &self,
-        score: &Score,
-        cost: &Cost,
-        streaming: Option<&Cost>,
-        tolerance: f64,
-    ) -> String {
-        let f1 = score.deciding_f1();
-        let folds = if score.macro_f1_by_day.is_some() {
-            "on days left out"
-        } else {
-            "on the paper's folds"
+    fn battery_days(&self) -> f64 {
+        self.cost.battery_days
+    }
+
+    fn packets_sent(&self) -> f64 {
+        self.cost.traffic.sent() as f64
+    }
+}
+
+pub(crate) enum Verdict<'a> {
+    Recommended(Recommendation<'a>),
+    /// Even the best model is little better than guessing.
+    NoGood {
+        sentence: String,
+    },
+}
+
+pub(crate) struct Recommendation<'a> {
+    /// Where the winner stands among the contenders.
+    pub index: usize,
+    winner: Contender<'a>,
+    best_f1: f64,
+    tolerance: f64,
+}
+
+/// Judges models that tell `class_count` classes apart. `None` if there are no contenders.
+pub(crate) fn recommend<'a>(
+    contenders: &[Contender<'a>],
+    class_count: usize,
+    tolerance: f64,
+) -> Option<Verdict<'a>> {
+    let best_f1 = contenders.iter().map(Contender::f1).reduce(f64::max)?;
+    let guessing = 1.0 / class_count as f64;
+    if best_f1 < guessing + LEAST_SKILL * (1.0 - guessing) {
+        let sentence = format!(
+            "No model is any good: the best macro F1 is {best_f1:.3}, where guessing gives about \
+             {guessing:.2}. Check the labels and their times, or try other sensors or places."
+        );
+        return Some(Verdict::NoGood { sentence });
+    }
+
+    let index = winner_index(contenders, best_f1 - tolerance)?;
+    Some(Verdict::Recommended(Recommendation {
+        index,
+        winner: contenders[index],
+        best_f1,
+        tolerance,
+    }))
+}
+
+fn winner_index(contenders: &[Contender], least_f1: f64) -> Option<usize> {
+    let f1 = |&index: &usize| contenders[index].f1();
+    let battery_days = |&index: &usize| contenders[index].battery_days();
+    let packets_sent = |&index: &usize| contenders[index].packets_sent();
+
+    let mut remaining: Vec<usize> = (0..contenders.len()).collect();
+    remaining.retain(|index| f1(index) >= least_f1);
+
+    let longest_life = remaining.iter().map(battery_days).reduce(f64::max)?;
+    remaining.retain(|index| battery_days(index) >= longest_life * SAME_LIFE);
+
+    let fewest_packets = remaining.iter().map(packets_sent).reduce(f64::min)?;
+    remaining.retain(|index| packets_sent(index) <= fewest_packets * SAME_TRAFFIC);
+
+    let highest_f1 = remaining.iter().map(f1).reduce(f64::max)?;
+    remaining.retain(|index| f1(index) >= highest_f1 - SAME_F1);
+
+    remaining
+        .into_iter()
+        .min_by_key(|&index| contenders[index].tested_bytes)
+}
+
+impl Recommendation<'_> {
+    /// How far the winner's F1 lies below the best, if that shows in three decimals.
+    pub fn f1_given_up(&self) -> Option<f64> {
+        let shortfall = self.best_f1 - self.winner.f1();
+        (shortfall > SAME_F1).then_some(shortfall)
+    }
+
+    /// Why the winner won, as the end of a sentence. `streaming` is the cost to compare with.
+    pub fn reason(&self, streaming: Option<&Cost>) -> String {
+        let folds = match self.winner.score.macro_f1_by_day {
+            Some(_) => "on days left out",
+            None => "on the paper's folds",
         };
-        let rank = match self.best_f1 - f1 > SAME_F1 {
-            true => format!("within {tolerance} of the best ({:.3})", self.best_f1),
-            false => "as good as any".to_owned(),
+        let rank = match self.f1_given_up() {
+            Some(_) => format!(
+                "within {} of the best ({:.3})",
+                self.tolerance, self.best_f1
+            ),
+            None => "as good as any".to_owned(),
         };
-        let gain = streaming.map(|streaming| {
-            format!(
-                ", {:.1} times that of streaming",
-                cost.battery_days / streaming.battery_days
-            )
-        });
+        let gain = match streaming {
+            Some(streaming) => {
+                let ratio = self.winner.battery_days() / streaming.battery_days;
+                format!(", {ratio:.1} times that of streaming")
+            }
+            None => String::new(),
+        };
         format!(
-            "its F1 {folds} is {f1:.3}, {rank}, and its estimated battery life is {}{}.",
-            text::life(cost.battery_days),
-            gain.unwrap_or_default()
+            "its F1 {folds} is {:.3}, {rank}, and its estimated battery life is {}{gain}.",
+            self.winner.f1(),
+            text::life(self.winner.battery_days()),
         )
     }
 }

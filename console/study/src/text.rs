@@ -3,6 +3,12 @@
 pub use tacit_recording::text::{count, counted, list};
 use tacit_recording::time::Length;
 
+/// Stands for a figure that does not exist.
+pub(crate) const DASH: &str = "-";
+
+/// Longer delays are shown in whole seconds.
+const PRECISE_DELAY_S: f64 = 10.0;
+
 /// A battery's life: `31 hours`, `45 days`, `2.3 years`.
 pub fn life(days: f64) -> String {
     match days {
@@ -14,19 +20,17 @@ pub fn life(days: f64) -> String {
 
 /// `0.943`, or a dash.
 pub fn score(score: Option<f64>) -> String {
-    score.map_or("-".to_owned(), |score| format!("{score:.3}"))
+    match score {
+        Some(score) => format!("{score:.3}"),
+        None => DASH.to_owned(),
+    }
 }
 
 /// `2min 30s`, or a dash.
 pub fn delay(seconds: Option<f64>) -> String {
-    let rounded = |seconds: f64| {
-        if seconds < 10.0 {
-            seconds
-        } else {
-            seconds.round()
-        }
-    };
-    seconds.map_or("-".to_owned(), |seconds| {
-        Length::from_seconds(rounded(seconds)).to_string()
-    })
+    match seconds {
+        Some(seconds @ ..PRECISE_DELAY_S) => Length::from_seconds(seconds).to_string(),
+        Some(seconds) => Length::from_seconds(seconds.round()).to_string(),
+        None => DASH.to_owned(),
+    }
 }

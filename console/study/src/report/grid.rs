@@ -1,179 +1,156 @@
 //! A table of text, for a terminal, a page or a spreadsheet.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
-use super::page::escaped;
+use super::escape::{for_html, for_spreadsheet, for_terminal};
 
 #[derive(Clone, Debug, Default)]
 pub struct Grid {
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
     /// So many columns hold names. The others hold figures, and are set to the right.
-    pub names: usize,
-    /// Cells, by row and column, that a page sets in bold.
-    pub strong: Vec<(usize, usize)>,
+    name_columns: usize,
+    bold_cells: Vec<CellPosition>,
 }
 
-/// A spreadsheet takes text behind an apostrophe as text, and would run it otherwise.
-pub(super) fn inert(text: &str) -> Cow<'_, str> {
-    let is_formula =
-        text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
-    if is_formula {
-        format!("'{text}").into()
-    } else {
-        text.into()
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct CellPosition {
+    row: usize,
+    column: usize,
 }
 
 impl Grid {
-    pub(super) fn new(
-        names: usize,
-        header: &[&str],
-        rows: impl IntoIterator<Item = Vec<String>>,
-    ) -> Self {
-        let header = header.iter().map(|&name| name.to_owned()).collect();
+    /// With these headings, and no rows yet.
+    pub(super) fn new(names: &[&str], figures: &[&str]) -> Self {
+        let headings = names.iter().chain(figures);
         Self {
-            header,
-            rows: rows.into_iter().collect(),
-            names,
-            strong: Vec::new(),
+            header: headings.map(|&heading| heading.to_owned()).collect(),
+            name_columns: names.len(),
+            ..Self::default()
         }
     }
 
-    /// The plain fields and lists of `objects`, unrounded and under the names that they have in JSON.
-    pub(super) fn of_fields(objects: &[Value]) -> Self {
-        fn cell(value: &Value) -> Option<String> {
-            match value {
-                Value::Null => Some(String::new()),
-                Value::String(text) => Some(text.clone()),
-                Value::Array(items) => Some(
-                    items
-                        .iter()
-                        .map(cell)
-                        .collect::<Option<Vec<_>>>()?
-                        .join("; "),
-                ),
-                Value::Object(_) => None,
-                plain => Some(plain.to_string()),
+    /// The plain fields and lists of `objects`, unrounded and under their names in JSON.
+    pub(super) fn of_json(objects: impl IntoIterator<Item = Value>) -> Self {
+        let objects: Vec<_> = objects.into_iter().collect();
+        let mut fields = Vec::new();
+        for (field, value) in objects.iter().filter_map(Value::as_object).flatten() {
+            if json_cell(value).is_some() && !fields.contains(&field.as_str()) {
+                fields.push(field);
             }
         }
-        let mut header = Vec::new();
-        for (name, value) in objects.iter().filter_map(Value::as_object).flatten() {
-            if cell(value).is_some() && !header.contains(&name.as_str()) {
-                header.push(name);
-            }
-        }
-        let row = |object: &Value| {
-            header
+
+        let mut grid = Self::new(&[], &fields);
+        for object in &objects {
+            let cells = fields
                 .iter()
-                .map(|name| cell(&object[name]).unwrap_or_default())
-                .collect()
-        };
-        Self::new(0, &header, objects.iter().map(row))
+                .map(|field| json_cell(&object[field]).unwrap_or_default());
+            grid.rows.push(cells.collect());
+        }
+        grid
     }
 
-    fn lines(&self) -> impl Iterator<Item = &Vec<String>> {
-        [&self.header].into_iter().chain(&self.rows)
+    /// A page sets this cell in bold.
+    pub(super) fn embolden(&mut self, row: usize, column: usize) {
+        self.bold_cells.push(CellPosition { row, column });
     }
 
     pub(super) fn csv(&self) -> String {
         let mut writer = csv::Writer::from_writer(Vec::new());
-        for line in self.lines() {
-            writer
-                .write_record(line.iter().map(|cell| inert(cell).into_owned()))
-                .expect("lines are equally long");
+        for line in [&self.header].into_iter().chain(&self.rows) {
+            let cells = line.iter().map(|cell| for_spreadsheet(cell).into_owned());
+            writer.write_record(cells).expect("lines are equally long");
         }
-        String::from_utf8_lossy(&writer.into_inner().expect("memory takes any write")).into_owned()
+        let bytes = writer.into_inner().expect("memory takes any write");
+        String::from_utf8_lossy(&bytes).into_owned()
     }
 
     pub(super) fn html(&self) -> String {
-        let line = |tag: &str, row: Option<usize>, cells: &[String]| {
-            let cell = |(column, text): (usize, &String)| {
-                let is_strong = row.is_some_and(|row| self.strong.contains(&(row, column)));
-                let class = if column < self.names {
-                    "name"
-                } else if is_strong {
-                    "best"
-                } else {
-                    "figure"
-                };
-                format!("<{tag} class=\"{class}\">{}</{tag}>", escaped(text))
+        let mut html = String::from("<div class=\"wide\"><table>\n");
+        html += &self.html_line(None, &self.header);
+        for (row, cells) in self.rows.iter().enumerate() {
+            html += &self.html_line(Some(row), cells);
+        }
+        html + "</table></div>\n"
+    }
+
+    /// `row` is `None` for the header.
+    fn html_line(&self, row: Option<usize>, cells: &[String]) -> String {
+        let tag = if row.is_some() { "td" } else { "th" };
+        let mut html = String::from("<tr>");
+        for (column, text) in cells.iter().enumerate() {
+            let is_bold =
+                row.is_some_and(|row| self.bold_cells.contains(&CellPosition { row, column }));
+            let class = if column < self.name_columns {
+                "name"
+            } else if is_bold {
+                "best"
+            } else {
+                "figure"
             };
-            format!(
-                "<tr>{}</tr>\n",
-                cells.iter().enumerate().map(cell).collect::<String>()
-            )
-        };
-        let body: String = self
-            .rows
-            .iter()
-            .enumerate()
-            .map(|(row, cells)| line("td", Some(row), cells))
-            .collect();
-        format!(
-            "<div class=\"wide\"><table>\n{}{body}</table></div>\n",
-            line("th", None, &self.header)
-        )
+            html += &format!("<{tag} class=\"{class}\">{}</{tag}>", for_html(text));
+        }
+        html + "</tr>\n"
+    }
+
+    /// A heading with a line break takes both of the first two lines, and any other the second.
+    fn terminal_lines(&self) -> Vec<Vec<String>> {
+        let mut upper = Vec::new();
+        let mut lower = Vec::new();
+        for heading in &self.header {
+            let (first, second) = heading.split_once('\n').unwrap_or(("", heading));
+            upper.push(for_terminal(first));
+            lower.push(for_terminal(second));
+        }
+
+        let mut lines = vec![upper, lower];
+        for row in &self.rows {
+            lines.push(row.iter().map(|cell| for_terminal(cell)).collect());
+        }
+        lines.retain(|line| line.iter().any(|cell| !cell.is_empty()));
+        lines
+    }
+
+    fn padded(&self, cell: &str, column: usize, width: usize) -> String {
+        let padding = " ".repeat(width - cell.width());
+        if column < self.name_columns {
+            format!("{cell}{padding}")
+        } else {
+            format!("{padding}{cell}")
+        }
     }
 }
 
-/// In columns. A heading's words go on two lines where it has a line break.
+/// In columns, for a terminal.
 impl fmt::Display for Grid {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (upper, lower): (Vec<_>, Vec<_>) = self
-            .header
-            .iter()
-            .map(|name| name.split_once('\n').unwrap_or(("", name)))
-            .unzip();
-        let rows = self
-            .rows
-            .iter()
-            .map(|row| row.iter().map(String::as_str).collect());
-        let printable = |line: Vec<&str>| {
-            line.iter()
-                .map(|cell| cell.replace(char::is_control, "\u{fffd}"))
-                .collect()
-        };
-        let lines: Vec<Vec<String>> = [upper, lower]
-            .into_iter()
-            .chain(rows)
-            .map(printable)
-            .collect();
-        let widths: Vec<_> = (0..self.header.len())
-            .map(|column| {
-                lines
-                    .iter()
-                    .map(|line| line[column].width())
-                    .max()
-                    .unwrap_or(0)
-            })
-            .collect();
-        for line in lines
-            .iter()
-            .filter(|line| line.iter().any(|cell| !cell.is_empty()))
-        {
-            let padded = line
-                .iter()
-                .zip(&widths)
-                .enumerate()
-                .map(|(column, (cell, width))| {
-                    let padding = " ".repeat(width - cell.width());
-                    if column < self.names {
-                        format!("{cell}{padding}")
-                    } else {
-                        format!("{padding}{cell}")
-                    }
-                });
-            writeln!(
-                formatter,
-                "{}",
-                padded.collect::<Vec<_>>().join("  ").trim_end()
-            )?;
+        let lines = self.terminal_lines();
+        let width_of = |column: usize| lines.iter().map(|line| line[column].width()).max();
+        let widths: Vec<_> = (0..self.header.len()).filter_map(width_of).collect();
+
+        for line in &lines {
+            let cells: Vec<_> = (0..widths.len())
+                .map(|column| self.padded(&line[column], column, widths[column]))
+                .collect();
+            writeln!(formatter, "{}", cells.join("  ").trim_end())?;
         }
         Ok(())
+    }
+}
+
+/// `None` for a value that holds an object.
+fn json_cell(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => Some(String::new()),
+        Value::String(text) => Some(text.clone()),
+        Value::Array(items) => {
+            let cells: Option<Vec<_>> = items.iter().map(json_cell).collect();
+            Some(cells?.join("; "))
+        }
+        Value::Object(_) => None,
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
     }
 }

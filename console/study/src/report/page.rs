@@ -1,45 +1,60 @@
-//! One HTML page that needs no other file, and the figures and tables that go beside it.
+//! Building one HTML page that needs no other file.
 
-use std::borrow::Cow;
+use super::escape::for_html;
+use super::files::{Report, ReportFile};
+use super::grid::Grid;
+use crate::{LabelSource, Provenance, text};
 
-use super::{Grid, Report};
-use crate::Provenance;
+pub(super) const SIMULATED_NOTE: &str = "The data are simulated, and so is every figure here.";
 
-pub(super) const SIMULATED: &str = "The data are simulated, and so is every figure here.";
-
-pub(super) fn escaped(text: &str) -> Cow<'_, str> {
-    html_escape::encode_text(text)
-}
+const STYLE: &str = include_str!("page.css");
 
 pub(super) struct Page {
+    /// What every file's name starts with.
     stem: &'static str,
     html: String,
-    files: Vec<(String, String)>,
+    attachments: Vec<ReportFile>,
 }
 
 impl Page {
     pub fn new(stem: &'static str, title: &str) -> Self {
-        let (title, style) = (escaped(title), include_str!("page.css"));
+        let title = for_html(title);
         let html = format!(
-            "<!doctype html>\n<html lang=\"en-GB\">\n<meta charset=\"utf-8\">\n\
-             <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n\
-             <style>\n{style}</style>\n<h1>{title}</h1>\n"
+            "<!doctype html>\n\
+             <html lang=\"en-GB\">\n\
+             <meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width\">\n\
+             <title>{title}</title>\n\
+             <style>\n{STYLE}</style>\n\
+             <h1>{title}</h1>\n"
         );
         Self {
             stem,
             html,
-            files: Vec::new(),
+            attachments: Vec::new(),
         }
     }
 
-    /// `class` is `lead`, `note` or `plain`.
-    pub fn paragraph(&mut self, class: &str, text: &str) {
-        self.html += &format!("<p class=\"{class}\">{}</p>\n", escaped(text));
+    pub fn section(&mut self, heading: &str, introduction: &str) {
+        self.html += &format!("<h2>{}</h2>\n", for_html(heading));
+        self.paragraph(introduction);
     }
 
-    pub fn section(&mut self, heading: &str, introduction: &str) {
-        self.html += &format!("<h2>{}</h2>\n", escaped(heading));
-        self.paragraph("plain", introduction);
+    pub fn paragraph(&mut self, text: &str) {
+        self.styled_paragraph("plain", text);
+    }
+
+    /// The page's main finding.
+    pub fn lead(&mut self, text: &str) {
+        self.styled_paragraph("lead", text);
+    }
+
+    pub fn note(&mut self, text: &str) {
+        self.styled_paragraph("note", text);
+    }
+
+    fn styled_paragraph(&mut self, class: &str, text: &str) {
+        self.html += &format!("<p class=\"{class}\">{}</p>\n", for_html(text));
     }
 
     pub fn table(&mut self, grid: &Grid) {
@@ -52,45 +67,53 @@ impl Page {
         self.attach(&format!("{name}.svg"), svg);
     }
 
+    /// Saves a file beside the page.
     pub fn attach(&mut self, name: &str, content: String) {
-        self.files.push((format!("{}-{name}", self.stem), content));
+        let name = format!("{}-{name}", self.stem);
+        self.attachments.push(ReportFile { name, content });
     }
 
     pub fn finish(mut self, provenance: &Provenance) -> Report {
-        let made = format!(
-            "Made by Tacit {} from {}.",
-            provenance.version,
-            crate::text::list(&provenance.sources)
-        );
-        self.section("Where this came from", &made);
-        let labels = provenance.labels.iter().map(|labels| {
-            let origins: Vec<_> = labels
-                .origins
-                .iter()
-                .map(|origin| format!("{origin:?}").to_lowercase())
-                .collect();
-            vec![
-                labels.zone.clone(),
-                origins.join(", "),
-                labels.spans.to_string(),
-                labels.checksum.clone(),
-            ]
-        });
-        self.table(&Grid::new(
-            2,
-            &["labels of", "origin", "spans", "checksum"],
-            labels,
-        ));
-        let settings = format!("{:#}", provenance.settings);
-        self.html += &format!(
-            "<details><summary>Settings</summary><pre>{}</pre></details>\n</html>\n",
-            escaped(&settings)
-        );
-        let page = format!("{}.html", self.stem);
-        self.files.push((page.clone(), self.html));
+        self.add_provenance(provenance);
+        self.html += "</html>\n";
         Report {
-            page,
-            files: self.files,
+            page: ReportFile {
+                name: format!("{}.html", self.stem),
+                content: self.html,
+            },
+            attachments: self.attachments,
         }
     }
+
+    fn add_provenance(&mut self, provenance: &Provenance) {
+        let sources = text::list(&provenance.sources);
+        let origin = format!("Made by Tacit {} from {sources}.", provenance.version);
+        self.section("Where this came from", &origin);
+
+        let mut labels = Grid::new(&["labels of", "origin"], &["spans", "checksum"]);
+        labels
+            .rows
+            .extend(provenance.labels.iter().map(label_source_cells));
+        self.table(&labels);
+
+        let settings = format!("{:#}", provenance.settings);
+        self.html += &format!(
+            "<details><summary>Settings</summary><pre>{}</pre></details>\n",
+            for_html(&settings)
+        );
+    }
+}
+
+fn label_source_cells(source: &LabelSource) -> Vec<String> {
+    let origins: Vec<_> = source
+        .origins
+        .iter()
+        .map(|origin| format!("{origin:?}").to_lowercase())
+        .collect();
+    vec![
+        source.zone.clone(),
+        origins.join(", "),
+        source.spans.to_string(),
+        source.checksum.clone(),
+    ]
 }

@@ -1,9 +1,12 @@
 //! Studies, training and reports, on a small invented room and on the public recordings.
 
+mod agreement;
 mod clusters;
 mod deployment;
+mod faults;
 mod public;
 mod report;
 mod room;
-mod schemes;
+mod study;
+mod traffic;
 mod train;

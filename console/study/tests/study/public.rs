@@ -4,188 +4,187 @@ use std::path::PathBuf;
 
 use tacit_learn::{Kind, Scheme};
 use tacit_recording::{ReadOptions, Recording};
-use tacit_study::{Options, Row};
+use tacit_study::{Options, SchemeResult};
 
-use crate::room::study;
+use crate::room::{recommended, study, train};
 
-const ROOM: &[&str] = &["room-occupancy/Occupancy_Estimation.csv"];
-const OFFICE: &[&str] = &[
+const ROOM_FILES: &[&str] = &["room-occupancy/Occupancy_Estimation.csv"];
+const OFFICE_FILES: &[&str] = &[
     "office-occupancy/datatest.txt",
     "office-occupancy/datatraining.txt",
     "office-occupancy/datatest2.txt",
 ];
 
-fn read(files: &[&str], features: &[&str], one_node: bool) -> Option<Recording> {
-    let Some(folder) = std::env::var_os("TACIT_DATA").map(PathBuf::from) else {
-        println!("skipped: TACIT_DATA is not set");
-        return None;
-    };
+/// No `features` means all.
+fn read(files: &[&str], features: &[&str], options: &ReadOptions) -> Recording {
+    let folder = PathBuf::from(std::env::var_os("TACIT_DATA").expect("TACIT_DATA is not set"));
     let paths: Vec<_> = files.iter().map(|file| folder.join(file)).collect();
-    let features = features
-        .iter()
-        .map(|&name| name.to_owned())
-        .collect::<Vec<_>>();
-    let (mut recording, _) = tacit_recording::read(
-        &paths,
-        &ReadOptions {
-            one_node,
-            ..ReadOptions::default()
-        },
-    )
-    .unwrap();
+    let (mut recording, _) = tacit_recording::read(&paths, options).unwrap();
+
+    let features: Vec<_> = features.iter().map(|&name| name.to_owned()).collect();
     recording.select(&features).unwrap();
-    Some(recording)
+    recording
 }
 
-fn assert_as_good(rows: &[Row], reference: &[f64]) {
-    assert_eq!(rows.len(), reference.len());
-    for (row, reference) in rows.iter().zip(reference) {
-        let allowed = if matches!(row.model, Kind::Tree | Kind::Forest) {
-            0.03
-        } else {
-            0.01
+fn room(features: &[&str]) -> Recording {
+    read(ROOM_FILES, features, &ReadOptions::default())
+}
+
+fn office() -> Recording {
+    let features = ["Temperature", "Humidity", "Light"];
+    read(OFFICE_FILES, &features, &ReadOptions::default())
+}
+
+fn assert_as_good(results: &[SchemeResult], reference_f1s: &[f64]) {
+    assert_eq!(results.len(), reference_f1s.len());
+    for (result, reference) in results.iter().zip(reference_f1s) {
+        let tolerance = match result.model {
+            Kind::Tree | Kind::Forest => 0.03,
+            _ => 0.01,
         };
+        let f1 = result.score.macro_f1;
         assert!(
-            row.score.macro_f1 >= reference - allowed,
-            "{}: {} against {reference}",
-            row.title(),
-            row.score.macro_f1
+            f1 >= reference - tolerance,
+            "{}: {f1} against {reference}",
+            result.title()
         );
     }
 }
 
-fn check_at_sink(
+struct Reference {
+    packets: usize,
+    /// In the order of [`Kind::AT_SINK`].
+    f1s: [f64; 7],
+}
+
+/// There is a reference for `full`, and then one for each set of `thresholds`.
+fn assert_at_sink(
     recording: &Recording,
     thresholds: &[&str],
-    ideal: usize,
-    reference: &[(usize, [f64; 7])],
+    ideal_packets: usize,
+    references: &[Reference],
 ) {
-    let thresholds = thresholds.iter().map(|set| set.parse().unwrap()).collect();
     let options = Options {
         schemes: vec![Scheme::Full, Scheme::Shewhart],
-        thresholds,
+        thresholds: thresholds.iter().map(|set| set.parse().unwrap()).collect(),
         tune: false,
         ..Options::default()
     };
     let study = study(recording, &options);
-    assert_eq!(
-        (study.ideal_packets, study.experiments().count()),
-        (ideal, reference.len())
-    );
-    for (rows, (packets, scores)) in study.experiments().zip(reference) {
-        assert_eq!(rows[0].cost.traffic.packets, *packets);
-        assert_as_good(rows, scores);
+
+    assert_eq!(study.ideal_packets, ideal_packets);
+    assert_eq!(study.experiments().count(), references.len());
+    for (results, reference) in study.experiments().zip(references) {
+        assert_eq!(results[0].cost.traffic.packets, reference.packets);
+        assert_as_good(results, &reference.f1s);
     }
 }
 
-fn check_on_node(recording: &Recording, reference: [f64; 5]) {
-    let models = Kind::AT_SINK[..5].to_vec();
+fn assert_on_node(recording: &Recording, reference_f1s: [f64; 5]) {
     let options = Options {
         schemes: vec![Scheme::OnChange],
-        models,
+        models: vec![Kind::Lda, Kind::Qda, Kind::Gnb, Kind::Svm, Kind::Tree],
         tune: false,
         ..Options::default()
     };
-    assert_as_good(&study(recording, &options).results, &reference);
+    assert_as_good(&study(recording, &options).results, &reference_f1s);
 }
 
 #[test]
+#[ignore = "needs the public recordings in TACIT_DATA"]
 fn the_room_at_the_sink() {
-    let Some(room) = read(ROOM, &["Temp", "Light"], false) else {
-        return;
-    };
-    check_at_sink(
-        &room,
+    let references = [
+        Reference {
+            packets: 40_516,
+            f1s: [0.9290, 0.9224, 0.7086, 0.9358, 0.8837, 0.9492, 0.9183],
+        },
+        Reference {
+            packets: 1_602,
+            f1s: [0.9290, 0.9163, 0.6859, 0.8518, 0.8400, 0.9498, 0.8974],
+        },
+        Reference {
+            packets: 227,
+            f1s: [0.9203, 0.8693, 0.7369, 0.8499, 0.7805, 0.9256, 0.8549],
+        },
+    ];
+    assert_at_sink(
+        &room(&["Temp", "Light"]),
         &["0.5,1", "0.5,10"],
         29,
-        &[
-            (
-                40_516,
-                [0.9290, 0.9224, 0.7086, 0.9358, 0.8837, 0.9492, 0.9183],
-            ),
-            (
-                1_602,
-                [0.9290, 0.9163, 0.6859, 0.8518, 0.8400, 0.9498, 0.8974],
-            ),
-            (
-                227,
-                [0.9203, 0.8693, 0.7369, 0.8499, 0.7805, 0.9256, 0.8549],
-            ),
-        ],
+        &references,
     );
 }
 
 #[test]
-fn the_office() {
-    let Some(office) = read(OFFICE, &["Temperature", "Humidity", "Light"], false) else {
-        return;
-    };
-    check_at_sink(
-        &office,
-        &["0.5,1,1", "0.5,2,1", "0.5,1,10", "0.5,2,10"],
-        115,
-        &[
-            (
-                20_560,
-                [0.9710, 0.9691, 0.9510, 0.9833, 0.9289, 0.9652, 0.9525],
-            ),
-            (
-                5_160,
-                [0.9710, 0.9691, 0.9510, 0.9833, 0.9249, 0.9630, 0.9517],
-            ),
-            (
-                5_092,
-                [0.9710, 0.9691, 0.9510, 0.9833, 0.9263, 0.9630, 0.9513],
-            ),
-            (
-                1_945,
-                [0.9715, 0.9691, 0.9508, 0.9833, 0.9259, 0.9641, 0.9513],
-            ),
-            (
-                1_855,
-                [0.9715, 0.9691, 0.9508, 0.9833, 0.9307, 0.9636, 0.9505],
-            ),
-        ],
-    );
-    check_on_node(&office, [0.9710, 0.9691, 0.9510, 0.9833, 0.9289]);
+#[ignore = "needs the public recordings in TACIT_DATA"]
+fn the_office_at_the_sink() {
+    let thresholds = ["0.5,1,1", "0.5,2,1", "0.5,1,10", "0.5,2,10"];
+    let references = [
+        Reference {
+            packets: 20_560,
+            f1s: [0.9710, 0.9691, 0.9510, 0.9833, 0.9289, 0.9652, 0.9525],
+        },
+        Reference {
+            packets: 5_160,
+            f1s: [0.9710, 0.9691, 0.9510, 0.9833, 0.9249, 0.9630, 0.9517],
+        },
+        Reference {
+            packets: 5_092,
+            f1s: [0.9710, 0.9691, 0.9510, 0.9833, 0.9263, 0.9630, 0.9513],
+        },
+        Reference {
+            packets: 1_945,
+            f1s: [0.9715, 0.9691, 0.9508, 0.9833, 0.9259, 0.9641, 0.9513],
+        },
+        Reference {
+            packets: 1_855,
+            f1s: [0.9715, 0.9691, 0.9508, 0.9833, 0.9307, 0.9636, 0.9505],
+        },
+    ];
+    assert_at_sink(&office(), &thresholds, 115, &references);
 }
 
 #[test]
+#[ignore = "needs the public recordings in TACIT_DATA"]
+fn the_office_on_its_node() {
+    assert_on_node(&office(), [0.9710, 0.9691, 0.9510, 0.9833, 0.9289]);
+}
+
+#[test]
+#[ignore = "needs the public recordings in TACIT_DATA"]
 fn the_room_on_one_node() {
-    let Some(room) = read(ROOM, &[], true) else {
-        return;
+    let one_node = ReadOptions {
+        one_node: true,
+        ..ReadOptions::default()
     };
-    check_on_node(&room, [0.9458, 0.9278, 0.8174, 0.9289, 0.8959]);
+    let room = read(ROOM_FILES, &[], &one_node);
+    assert_on_node(&room, [0.9458, 0.9278, 0.8174, 0.9289, 0.8959]);
 }
 
 #[test]
+#[ignore = "needs the public recordings in TACIT_DATA"]
 fn presence_from_each_node() {
-    for (node, reference) in [
+    for (node, reference_f1s) in [
         ("S1", [0.9684, 0.9604, 0.9603, 0.9671, 0.9439]),
         ("S2", [0.7890, 0.9124, 0.9156, 0.9271, 0.9254]),
         ("S3", [0.7991, 0.8284, 0.8329, 0.8729, 0.8317]),
     ] {
-        let Some(mut room) = read(ROOM, &[node], false) else {
-            return;
-        };
+        let mut room = room(&[node]);
         tacit_study::to_presence(&mut room).unwrap();
-        check_on_node(&room, reference);
+        assert_on_node(&room, reference_f1s);
     }
 }
 
 #[test]
+#[ignore = "needs the public recordings in TACIT_DATA"]
 fn the_recommendation_for_the_office_drops_sensors_and_keeps_its_f1() {
-    let Some(office) = read(OFFICE, &["Temperature", "Humidity", "Light"], false) else {
-        return;
-    };
     let options = Options {
         models: vec![Kind::Lda, Kind::Svm],
         ..Options::default()
     };
-    let node = &tacit_study::train(&office, &options, &|_| true)
-        .unwrap()
-        .nodes[0];
-    let chosen = &node.candidates[node.recommended.unwrap()];
+    let node = &train(&office(), &options)[0];
+
+    let chosen = recommended(node);
     assert_eq!(chosen.channels, ["Light"]);
     assert!(chosen.score.as_ref().unwrap().deciding_f1() > 0.97);
     assert!(node.notes.is_empty(), "{:?}", node.notes);

@@ -1,57 +1,40 @@
+//! The pages, their files and the predictions.
+
 use std::collections::BTreeMap;
-use std::fs;
 
-use tacit_study::Provenance;
-use tacit_study::report::{self, Report};
+use tacit_recording::Recording;
+use tacit_study::{Provenance, report};
 
-use crate::room::{quick, recording, study, visits};
+use crate::deployment::deployment;
+use crate::room::{
+    assert_starts_with, only_lda, prediction_rows, recording, study, visits, written_files,
+};
 
-fn files(report: &Report) -> BTreeMap<String, String> {
-    let folder = tempfile::tempdir().unwrap();
-    assert!(report.write(&folder.path().join("new")).unwrap().exists());
-    let files = fs::read_dir(folder.path().join("new")).unwrap().flatten();
-    files
-        .map(|file| {
-            (
-                file.file_name().into_string().unwrap(),
-                fs::read_to_string(file.path()).unwrap(),
-            )
-        })
-        .collect()
+/// Of one column of the predictions file, without the library's help.
+fn macro_f1(rows: &[BTreeMap<String, String>], column: &str, classes: &[String]) -> f64 {
+    let mut sum = 0.0;
+    for class in classes {
+        let truly = || rows.iter().filter(|row| row["truth"] == *class);
+        let given = rows.iter().filter(|row| row[column] == *class).count();
+        let rightly_given = truly().filter(|row| row[column] == *class).count();
+        sum += 2.0 * rightly_given as f64 / (truly().count() + given) as f64;
+    }
+    sum / classes.len() as f64
 }
 
 #[test]
 fn predictions_give_back_every_score() {
-    let study = study(&recording(&[visits(0), visits(20)]), &quick(&[]));
-    let mut text = Vec::new();
-    report::write_predictions(&study, &mut text).unwrap();
-    let rows: Vec<BTreeMap<String, String>> = csv::Reader::from_reader(&text[..])
-        .deserialize()
-        .map(Result::unwrap)
-        .collect();
-    assert_eq!(
-        (rows.len(), &*rows[1]["time"]),
-        (study.rows, "1970-01-01T00:05:00.000+00:00")
-    );
-    let macro_f1 = |column: &str| {
-        let f1 = |class: &String| {
-            let count = |columns: &[&str]| {
-                rows.iter()
-                    .filter(|row| columns.iter().all(|&it| row[it] == *class))
-                    .count() as f64
-            };
-            2.0 * count(&["truth", column]) / (count(&["truth"]) + count(&[column]))
-        };
-        study.classes.iter().map(f1).sum::<f64>() / 3.0
-    };
+    let study = study(&recording(&[visits(0), visits(20)]), &only_lda(&[]));
+    let rows = prediction_rows(&study);
+    assert_eq!(rows.len(), study.rows);
+    assert_eq!(rows[1]["time"], "1970-01-01T00:05:00.000+00:00");
+
     for result in &study.results {
-        assert!((macro_f1(&result.title()) - result.score.macro_f1).abs() < 1e-12);
-        assert!(
-            (macro_f1(&format!("{} by day", result.title()))
-                - result.score.macro_f1_by_day.unwrap())
-            .abs()
-                < 1e-12
-        );
+        let f1 = macro_f1(&rows, &result.title(), &study.classes);
+        assert!((f1 - result.score.macro_f1).abs() < 1e-12);
+
+        let f1_by_day = macro_f1(&rows, &format!("{} by day", result.title()), &study.classes);
+        assert!((f1_by_day - result.score.macro_f1_by_day.unwrap()).abs() < 1e-12);
     }
 }
 
@@ -60,63 +43,54 @@ fn a_report_stands_alone_says_where_it_came_from_and_keeps_names_as_text() {
     let mut room = recording(&[visits(0)]);
     room.nodes[0].name = "=1+<script>\x1b".to_owned();
     room.nodes[0].channels[0].name = "</svg>&".to_owned();
-    let options = quick(&[]);
+    let options = only_lda(&[]);
     let provenance = Provenance::of_run(vec!["<b>.csv".to_owned()], &room, &options);
-    let files = files(&report::of_study(&study(&room, &options), &options, &provenance).unwrap());
+    let report = report::of_study(&study(&room, &options), &options, &provenance).unwrap();
+    let files = written_files(&report);
 
     let page = &files["study.html"];
-    assert!(
-        !["<script", "<b>", "src=", "href="]
-            .iter()
-            .any(|markup| page.contains(markup))
-    );
-    assert_eq!(
-        (page.matches("<svg").count(), page.matches("</svg>").count()),
-        (4, 4)
-    );
-    for expected in [
-        env!("CARGO_PKG_VERSION"),
-        &provenance.labels[0].checksum,
-        "capacity_mah",
-        "estimate",
-    ] {
-        assert!(page.contains(expected), "{expected}");
+    for markup in ["<script", "<b>", "src=", "href="] {
+        assert!(!page.contains(markup), "{markup}");
     }
+    assert_eq!(page.matches("<svg").count(), 4);
+    assert_eq!(page.matches("</svg>").count(), 4);
+
+    assert!(page.contains(env!("CARGO_PKG_VERSION")));
+    assert!(page.contains(&provenance.labels[0].checksum));
+    assert!(page.contains("capacity_mah"));
+    assert!(page.contains("estimate"));
+
     for (name, svg) in files.iter().filter(|(name, _)| name.ends_with(".svg")) {
-        assert!(svg.contains("simulated") && !svg.contains('\x1b'), "{name}");
+        assert!(svg.contains("simulated"), "{name}");
+        assert!(!svg.contains('\x1b'), "{name}");
     }
     assert!(files["study-nodes.csv"].contains(",'=1+<script>"));
-    assert!(files["study-results.csv"].starts_with("scheme,model,experiment,accuracy,macro_f1,"));
+    assert_starts_with(
+        &files["study-results.csv"],
+        "scheme,model,experiment,accuracy,macro_f1,",
+    );
+}
+
+fn label_checksum(room: &Recording) -> String {
+    let provenance = Provenance::of_run(Vec::new(), room, &only_lda(&[]));
+    provenance.labels[0].checksum.clone()
 }
 
 #[test]
 fn an_edited_label_changes_the_checksum() {
     let mut room = recording(&[visits(0)]);
-    let checksum = |room: &_| {
-        Provenance::of_run(Vec::new(), room, &quick(&[]))
-            .labels
-            .remove(0)
-            .checksum
-    };
-    let before = checksum(&room);
+    let before = label_checksum(&room);
     room.zones[0].spans[3].class = "occupied".into();
-    assert_ne!(checksum(&room), before);
+    assert_ne!(label_checksum(&room), before);
 }
 
 #[test]
 fn a_deployment_has_its_page_figure_and_tables() {
     let provenance = Provenance::new(vec!["lab".to_owned()], &[], serde_json::Value::Null);
-    let files =
-        files(&report::of_deployment(&crate::deployment::deployment(), &provenance).unwrap());
-    assert!(
-        files["deployment.html"].contains("2min 20s")
-            && files["deployment-zone-1.svg"].contains("stale")
-    );
-    assert!(
-        files["deployment-nodes.csv"]
-            .lines()
-            .next()
-            .unwrap()
-            .ends_with("changes,heartbeats,streamed,audit,lost")
-    );
+    let files = written_files(&report::of_deployment(&deployment(), &provenance).unwrap());
+
+    assert!(files["deployment.html"].contains("2min 20s"));
+    assert!(files["deployment-zone-1.svg"].contains("stale"));
+    let header = files["deployment-nodes.csv"].lines().next().unwrap();
+    assert!(header.ends_with("changes,heartbeats,streamed,audit,lost"));
 }

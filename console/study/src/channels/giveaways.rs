@@ -1,0 +1,61 @@
+//! Warning of columns that were probably made from the label.
+
+use std::collections::HashSet;
+
+use tacit_learn::Kind;
+use tacit_protocol::MAX_CLASSES;
+use tacit_recording::{Column, Dataset, Recording};
+
+use super::quick_test::QuickTest;
+
+/// The macro F1 at which one column alone is too good to be a sensor.
+const TOO_GOOD_F1: f64 = 0.995;
+
+const TESTED_MODELS: [Kind; 2] = [Kind::Gnb, Kind::Tree];
+
+/// A sentence for each column that tells the label by itself.
+pub(crate) fn giveaway_notes(dataset: &Dataset, recording: &Recording) -> Vec<String> {
+    let mut rows_with_truth = dataset.target.labelled_rows();
+    rows_with_truth.retain(|&row| !dataset.target.proposed[row]);
+    let Some(test) = QuickTest::new(dataset, &rows_with_truth) else {
+        return Vec::new();
+    };
+
+    let mut notes = Vec::new();
+    for (position, column) in dataset.columns.iter().enumerate() {
+        let is_too_good = |kind| test.macro_f1(kind, &[position]) >= TOO_GOOD_F1;
+        if !is_known_sensor(column, recording) && TESTED_MODELS.into_iter().any(is_too_good) {
+            notes.push(format!(
+                "The column {} of {} gives the label away: alone it scores an F1 of {TOO_GOOD_F1} \
+                 or more. If it was made from the label and is no sensor, leave it out with \
+                 --features.",
+                column.name, column.node
+            ));
+        }
+    }
+    notes
+}
+
+/// Whether a node of ours measured `column`, and it has more values than a switch or a class could.
+/// It cannot have been made from the label then.
+fn is_known_sensor(column: &Column, recording: &Recording) -> bool {
+    let Some(node) = recording.node(&column.node) else {
+        return false;
+    };
+    let is_from_our_node = node
+        .channels
+        .iter()
+        .any(|channel| channel.name == column.name && channel.encoding.is_some());
+    is_from_our_node && has_more_values_than_classes(&column.values)
+}
+
+fn has_more_values_than_classes(values: &[f64]) -> bool {
+    let mut distinct = HashSet::new();
+    for value in values.iter().filter(|value| !value.is_nan()) {
+        distinct.insert(value.to_bits());
+        if distinct.len() > MAX_CLASSES {
+            return true;
+        }
+    }
+    false
+}

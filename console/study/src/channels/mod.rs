@@ -1,0 +1,8 @@
+//! Which channels earn their energy, and which give the label away.
+
+mod giveaways;
+mod quick_test;
+mod selection;
+
+pub(crate) use giveaways::giveaway_notes;
+pub(crate) use selection::ChosenColumns;

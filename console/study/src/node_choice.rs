@@ -1,0 +1,100 @@
+//! Which schemes and models a node tries, and how many bytes each may take.
+
+use std::fmt;
+
+use tacit_learn::{Kind, Recipe, Scheme, TrainError};
+use tacit_protocol::BoardSpec;
+
+use crate::Options;
+
+/// Why models are tried. Whatever training and a study do differently for a node follows from it,
+/// in this file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// To upload one.
+    Training,
+    /// To see what is possible.
+    Study,
+}
+
+/// A scheme and a model that a node can run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct NodeChoice {
+    pub scheme: Scheme,
+    pub kind: Kind,
+}
+
+impl NodeChoice {
+    /// Those that `options` ask for. Ties go to the first, so the order is always the same.
+    pub fn all(purpose: Purpose, options: &Options) -> Result<Vec<Self>, TrainError> {
+        let has_sink = purpose == Purpose::Study && options.allows_sink_scheme();
+        if !has_sink {
+            refuse_what_no_node_runs(options)?;
+        }
+
+        let mut schemes = Scheme::ON_NODE.to_vec();
+        schemes.retain(|&scheme| options.allows_scheme(scheme));
+        if purpose == Purpose::Training && options.schemes.is_empty() {
+            schemes = vec![Scheme::Settled];
+        }
+
+        let mut choices = Vec::new();
+        for scheme in schemes {
+            for kind in Kind::ON_NODE {
+                if options.allows_model(kind) {
+                    choices.push(Self { scheme, kind });
+                }
+            }
+        }
+        Ok(choices)
+    }
+
+    /// How to train this for the node called `node`.
+    pub fn recipe(self, node: &str, purpose: Purpose, options: &Options) -> Recipe {
+        let max_bytes = match options.max_bytes.get(node) {
+            Some(&known) => known,
+            None => assumed_board(self.kind, purpose, options).program_bytes,
+        };
+        Recipe {
+            kind: self.kind,
+            scheme: self.scheme,
+            max_bytes,
+            max_delay: options.max_delay,
+            tune: options.tune,
+        }
+    }
+}
+
+impl fmt::Display for NodeChoice {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} {}", self.scheme, self.kind)
+    }
+}
+
+/// The board that a node is taken for when its own is unknown.
+///
+/// Training makes a model to upload, which must fit whatever the node turns out to be. A study
+/// shows which boards each result fits, and so allows the larger one. But trees grow to fill their
+/// budget and would then never fit the smaller, so they get that, except the paper's untuned tree.
+fn assumed_board(kind: Kind, purpose: Purpose, options: &Options) -> BoardSpec {
+    let fills_its_budget = kind == Kind::Forest || (kind == Kind::Tree && options.tune);
+    if purpose == Purpose::Study && !fills_its_budget {
+        BoardSpec::ESP32_C3
+    } else {
+        BoardSpec::ATMEGA328P
+    }
+}
+
+fn refuse_what_no_node_runs(options: &Options) -> Result<(), TrainError> {
+    for &kind in &options.models {
+        if !Kind::ON_NODE.contains(&kind) {
+            return Err(TrainError::SinkOnly(kind));
+        }
+    }
+    for &scheme in &options.schemes {
+        if !scheme.is_on_node() {
+            return Err(TrainError::NoClassifier(scheme));
+        }
+    }
+    Ok(())
+}

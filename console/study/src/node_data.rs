@@ -1,0 +1,80 @@
+//! What one node learns its zone's label from.
+
+use tacit_learn::MAX_NODE_ROWS;
+use tacit_recording::{Dataset, DatasetError, NodeLog, Recording, class_count};
+
+use crate::folds::TestFolds;
+use crate::text;
+
+#[derive(Debug)]
+pub(crate) struct NodeData {
+    pub name: String,
+    pub zone: String,
+    pub dataset: Dataset,
+    pub folds: TestFolds,
+    /// If not, the labels came from clusters. They then stand in for truth, and no score may be
+    /// shown.
+    pub has_truth: bool,
+    pub notes: Vec<String>,
+}
+
+impl NodeData {
+    pub fn new(recording: &Recording, node: &NodeLog) -> Result<Self, DatasetError> {
+        let (mut dataset, alignment) = Dataset::of_node(recording, node)?;
+        let zone = node.zone.clone().unwrap_or_default();
+
+        let mut folds = TestFolds::of(&dataset);
+        let has_truth = folds.is_some();
+        if !has_truth {
+            dataset.target.proposed.fill(false);
+            folds = TestFolds::of(&dataset);
+        }
+        let Some(folds) = folds else {
+            return Err(DatasetError::NothingLabelled(zone));
+        };
+
+        let mut notes = alignment.notes();
+        if dataset.target.labels.iter().flatten().count() > MAX_NODE_ROWS {
+            notes.push(format!(
+                "A node's models learn from a subsample of {} rows.",
+                text::count(MAX_NODE_ROWS)
+            ));
+        }
+        Ok(Self {
+            name: node.name.clone(),
+            zone,
+            dataset,
+            folds,
+            has_truth,
+            notes,
+        })
+    }
+
+    /// Rows times columns.
+    pub fn value_count(&self) -> usize {
+        self.dataset.times.len() * self.dataset.columns.len()
+    }
+
+    pub fn all_columns(&self) -> Vec<usize> {
+        (0..self.dataset.columns.len()).collect()
+    }
+
+    pub fn channel_names(&self, columns: &[usize]) -> Vec<String> {
+        columns
+            .iter()
+            .map(|&column| self.dataset.columns[column].name.clone())
+            .collect()
+    }
+}
+
+/// Why [`NodeData::new`] failed, as a sentence.
+pub(crate) fn why_node_cannot_learn(node: &NodeLog, error: &DatasetError) -> String {
+    match error {
+        DatasetError::OneClass { zone, class } if class_count(class) == Some(0) => format!(
+            "{zone} was never occupied while it was labelled, so {} has nothing to learn. Label \
+             some time with someone there.",
+            node.name
+        ),
+        error => format!("{} cannot learn: {error}.", node.name),
+    }
+}

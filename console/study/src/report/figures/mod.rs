@@ -1,0 +1,18 @@
+//! The figures of the reports, as SVG. Sizes and offsets are in pixels.
+
+mod canvas;
+mod clusters;
+mod excerpts;
+mod packet_bars;
+mod strips;
+mod trade_off;
+mod zone_history;
+
+pub use clusters::clusters_svg;
+pub(super) use excerpts::{beliefs_svg, readings_svg};
+pub(super) use packet_bars::packet_bars_svg;
+pub(super) use trade_off::trade_off_svg;
+pub(super) use zone_history::zone_history_svg;
+
+/// More nodes than this would leave the bars too thin to read. The tables have them all.
+pub(super) const MAX_NODES: usize = 8;

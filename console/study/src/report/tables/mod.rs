@@ -1,0 +1,11 @@
+//! The tables of a study, a training and a deployment.
+
+mod confusion;
+mod deployment;
+mod study;
+mod training;
+
+pub use confusion::confusion_grid;
+pub use deployment::{packet_grid, record_grid};
+pub use study::{MARKS, cost_grids, highlights, score_grid, threshold_grid};
+pub use training::{candidate_grid, choice_grid};

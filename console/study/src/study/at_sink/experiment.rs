@@ -1,0 +1,161 @@
+//! What reaches the sink under `full` or one set of thresholds, and what a model makes of it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use tacit_learn::{Input, Model, SavedModel, Scheme};
+use tacit_protocol::Label;
+use tacit_recording::{Dataset, Origin};
+
+use super::heard_rows::HeardRows;
+use crate::Cost;
+use crate::node_columns::NodeColumns;
+use crate::study::context::StudyContext;
+use crate::study::result::NodeResult;
+use crate::thresholds::ColumnThresholds;
+use crate::traffic::{NO_ROW, Replay, Transmission};
+
+pub(super) struct ExperimentPlan {
+    pub name: String,
+    /// `None` under `full`.
+    pub thresholds: Option<ColumnThresholds>,
+    /// The title of the result whose packets the thresholds were scaled to.
+    pub equal_packets_to: Option<String>,
+}
+
+impl ExperimentPlan {
+    pub fn scheme(&self) -> Scheme {
+        match self.thresholds {
+            Some(_) => Scheme::Shewhart,
+            None => Scheme::Full,
+        }
+    }
+
+    fn replay_node(&self, node: &NodeColumns, context: &StudyContext) -> Replay {
+        let transmission = match &self.thresholds {
+            Some(thresholds) => Transmission::Moves(
+                node.columns,
+                &thresholds.moves(node, context.dataset.times.len()),
+            ),
+            None => Transmission::EverySample(node.columns),
+        };
+        Replay::run(context.dataset, node.name, transmission, context.options)
+    }
+
+    fn saved_model(&self, node: &NodeColumns, dataset: &Dataset) -> SavedModel {
+        let mut model = SavedModel {
+            scheme: self.scheme(),
+            period: dataset.period,
+            inputs: node.columns.iter().map(Input::from).collect(),
+            ..SavedModel::full()
+        };
+        if let Some(thresholds) = &self.thresholds {
+            model.program = thresholds.program(node);
+        }
+        model
+    }
+}
+
+/// A plan whose traffic has been replayed. That is the same for every model.
+pub(super) struct SinkExperiment {
+    pub plan: ExperimentPlan,
+    pub nodes: Vec<NodeResult>,
+    /// Each node's name and program.
+    pub programs: Arc<[(String, SavedModel)]>,
+    receptions: Vec<Reception>,
+}
+
+/// What the sink has of one node.
+struct Reception {
+    columns: Range<usize>,
+    heard_rows: HeardRows,
+}
+
+impl SinkExperiment {
+    pub fn replay(plan: ExperimentPlan, context: &StudyContext) -> Self {
+        let mut nodes = Vec::new();
+        let mut programs = Vec::new();
+        let mut receptions = Vec::new();
+        for node in NodeColumns::split(context.dataset) {
+            let replay = plan.replay_node(&node, context);
+            let model = plan.saved_model(&node, context.dataset);
+            let cost = Cost::new(
+                replay.traffic,
+                ideal_packets(&node, context),
+                model.program.len(),
+                &node.channel_names(),
+                &context.options.profile,
+            );
+
+            nodes.push(NodeResult {
+                name: node.name.to_owned(),
+                score: None,
+                cost,
+            });
+            programs.push((node.name.to_owned(), model));
+            receptions.push(Reception {
+                columns: node.positions,
+                heard_rows: HeardRows::new(&replay.heard_rows),
+            });
+        }
+        Self {
+            plan,
+            nodes,
+            programs: programs.into(),
+            receptions,
+        }
+    }
+
+    /// The sink's label on each of the rising `rows`. It asks `model` only when it holds something
+    /// new, and keeps its last label while a reading is missing.
+    pub fn predict(&self, dataset: &Dataset, model: &Model, rows: &[usize]) -> Vec<Label> {
+        let mut held_rows = vec![NO_ROW; self.receptions.len()];
+        let mut held_values = vec![f64::NAN; dataset.columns.len()];
+        let mut label = Label::NONE;
+        let mut labels = Vec::with_capacity(rows.len());
+
+        for &row in rows {
+            let mut has_news = false;
+            for (reception, held_row) in self.receptions.iter().zip(&mut held_rows) {
+                let heard_row = reception.heard_rows.latest_at(row);
+                if heard_row == *held_row {
+                    continue;
+                }
+                has_news = true;
+                *held_row = heard_row;
+                for column in reception.columns.clone() {
+                    held_values[column] = dataset.columns[column].values[heard_row as usize];
+                }
+            }
+            if has_news && !held_values.iter().any(|value| value.is_nan()) {
+                label = Label(model.predict(&held_values));
+            }
+            labels.push(label);
+        }
+        labels
+    }
+}
+
+/// One for each event in the node's own zone that the node had readings of, so that it compares
+/// with the schemes that run on nodes.
+fn ideal_packets(node: &NodeColumns, context: &StudyContext) -> usize {
+    let recording = context.recording;
+    let Some(zone) = recording
+        .node(node.name)
+        .and_then(|log| recording.zone_of(log))
+    else {
+        return 1;
+    };
+
+    let mut events = 0;
+    let mut last_class = None;
+    for (row, span) in zone.along(&context.dataset.times).enumerate() {
+        let Some(span) = span else { continue };
+        let is_new_event = span.origin != Origin::Cluster && last_class != Some(&span.class);
+        if is_new_event && node.is_complete(row) {
+            events += 1;
+            last_class = Some(&span.class);
+        }
+    }
+    events
+}

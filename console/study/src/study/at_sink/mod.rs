@@ -1,0 +1,150 @@
+//! The experiments in which the sink runs the model: on complete data, and on what Shewhart leaves
+//! of it.
+
+mod cross_validation;
+mod experiment;
+mod heard_rows;
+
+use std::sync::Arc;
+
+pub(super) use cross_validation::MAX_TRAINING_VALUES;
+use cross_validation::cross_validate;
+use experiment::{ExperimentPlan, SinkExperiment};
+use rayon::prelude::*;
+use tacit_learn::{Kind, Scheme};
+
+use super::context::StudyContext;
+use super::result::{Programs, SchemeResult};
+use crate::thresholds::ColumnThresholds;
+use crate::{Error, Options, parallel, text};
+
+/// The paper's seven, and logistic regression if it is asked for. None if no scheme needs them.
+pub(super) fn models(options: &Options) -> Vec<Kind> {
+    if !options.allows_sink_scheme() {
+        return Vec::new();
+    }
+    let mut kinds = Kind::AT_SINK.to_vec();
+    kinds.retain(|&kind| options.allows_model(kind));
+    if options.models.contains(&Kind::Logistic) {
+        kinds.push(Kind::Logistic);
+    }
+    kinds
+}
+
+/// A result for each of `models` in each experiment, one experiment after another.
+pub(super) fn run(
+    context: &StudyContext,
+    models: &[Kind],
+    threshold_sets: &[ColumnThresholds],
+    node_results: &[SchemeResult],
+    notes: &mut Vec<String>,
+) -> Result<Vec<SchemeResult>, Error> {
+    let experiments: Vec<_> = plan_experiments(context, threshold_sets, node_results)
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|plan| SinkExperiment::replay(plan, context))
+        .collect();
+    let results_of_model = parallel::map_jobs(models, context.value_count(), |&kind| {
+        test_model(context, kind, &experiments)
+    })?;
+    notes.extend(subsample_note(&results_of_model));
+
+    let mut remaining: Vec<_> = results_of_model.into_iter().map(Vec::into_iter).collect();
+    let mut results = Vec::new();
+    for _ in &experiments {
+        results.extend(remaining.iter_mut().filter_map(Iterator::next));
+    }
+    Ok(results)
+}
+
+/// Streaming, each set of thresholds, and the first set scaled to the packets of the best model of
+/// each scheme on the nodes.
+fn plan_experiments(
+    context: &StudyContext,
+    threshold_sets: &[ColumnThresholds],
+    node_results: &[SchemeResult],
+) -> Vec<ExperimentPlan> {
+    let mut plans = Vec::new();
+    if context.options.allows_scheme(Scheme::Full) {
+        plans.push(ExperimentPlan {
+            name: Scheme::Full.name().to_owned(),
+            thresholds: None,
+            equal_packets_to: None,
+        });
+    }
+    if !context.options.allows_scheme(Scheme::Shewhart) {
+        return plans;
+    }
+
+    for (number, thresholds) in (1..).zip(threshold_sets) {
+        plans.push(ExperimentPlan {
+            name: format!("shewhart {number}"),
+            thresholds: Some(thresholds.clone()),
+            equal_packets_to: None,
+        });
+    }
+    for rival in SchemeResult::by_experiment(node_results).filter_map(SchemeResult::best) {
+        let thresholds = threshold_sets[0].scaled_to_packets(context.dataset, rival.packets());
+        plans.push(ExperimentPlan {
+            name: format!("shewhart as {}", rival.scheme),
+            thresholds: Some(thresholds),
+            equal_packets_to: Some(rival.title()),
+        });
+    }
+    plans
+}
+
+/// One result for each of `experiments`.
+fn test_model(
+    context: &StudyContext,
+    kind: Kind,
+    experiments: &[SinkExperiment],
+) -> Result<Vec<SchemeResult>, Error> {
+    let tested = context
+        .folds
+        .try_map(|folds| cross_validate(context, folds, kind, experiments))?;
+
+    let mut results = Vec::new();
+    for (index, experiment) in experiments.iter().enumerate() {
+        let plan = &experiment.plan;
+        let result = SchemeResult::new(
+            plan.scheme(),
+            kind,
+            context.dataset,
+            &tested.map(|tested| tested.labels(index)),
+            experiment.nodes.clone(),
+            Programs::Ready(Arc::clone(&experiment.programs)),
+            tested.paper.seconds(index),
+        )?;
+        results.push(SchemeResult {
+            experiment: plan.name.clone(),
+            thresholds: plan
+                .thresholds
+                .as_ref()
+                .map(|set| set.named(context.dataset)),
+            equal_packets_to: plan.equal_packets_to.clone(),
+            subsampled_to: tested.paper.subsampled_to(),
+            ..result
+        });
+    }
+    Ok(results)
+}
+
+fn subsample_note(results_of_model: &[Vec<SchemeResult>]) -> Option<String> {
+    let mut subsampled = Vec::new();
+    for result in results_of_model
+        .iter()
+        .filter_map(|results| results.first())
+    {
+        if let Some(rows) = result.subsampled_to {
+            subsampled.push(format!("{} from {} rows", result.model, text::count(rows)));
+        }
+    }
+    if subsampled.is_empty() {
+        return None;
+    }
+    let models = text::list(&subsampled);
+    Some(format!(
+        "At the sink, models learned from a subsample: {models}."
+    ))
+}

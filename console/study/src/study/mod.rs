@@ -1,0 +1,164 @@
+//! Every scheme with every model, scored on the room's label.
+
+mod at_sink;
+mod conclusion;
+mod context;
+mod on_nodes;
+mod packed_labels;
+mod result;
+mod room;
+
+use conclusion::Conclusion;
+use context::StudyContext;
+use on_nodes::Learners;
+use result::Programs;
+pub use result::{NodeResult, SchemeResult};
+use serde::Serialize;
+use tacit_learn::SavedModel;
+use tacit_learn::folds::Folds;
+use tacit_learn::score::Events;
+use tacit_recording::{Dataset, Recording};
+
+use crate::channels::giveaway_notes;
+use crate::folds::TestFolds;
+use crate::node_choice::{NodeChoice, Purpose};
+use crate::node_columns::NodeColumns;
+use crate::node_data::NodeData;
+use crate::progress::ProgressCounter;
+use crate::thresholds::threshold_sets;
+use crate::{Error, OnProgress, Options, parallel, text};
+
+#[derive(Debug, Serialize)]
+pub struct Study {
+    pub rows: usize,
+    /// Those that were scored.
+    pub labelled_rows: usize,
+    /// One packet for each stretch of one true class of the room.
+    pub ideal_packets: usize,
+    pub simulated: bool,
+    /// What the confusion matrices count.
+    pub classes: Vec<String>,
+    /// How many folds `macro_f1_by_day` has. They are days, or blocks of days in a recording of
+    /// over a month.
+    pub day_folds: Option<usize>,
+    pub results: Vec<SchemeResult>,
+    /// An index into `results`. `None` if no model is any good.
+    pub recommended: Option<usize>,
+    /// What is recommended and why, or why nothing is.
+    pub sentence: String,
+    pub notes: Vec<String>,
+    /// All nodes' channels, with the room's label.
+    #[serde(skip)]
+    pub(crate) dataset: Dataset,
+    #[serde(skip)]
+    pub(crate) folds: TestFolds,
+    /// The nodes that ran models of their own.
+    #[serde(skip)]
+    pub(crate) learners: Vec<NodeData>,
+}
+
+/// Runs every experiment that `options` allow, and recommends one result.
+pub fn study(
+    recording: &Recording,
+    options: &Options,
+    on_progress: OnProgress,
+) -> Result<Study, Error> {
+    let logs: Vec<_> = recording.nodes.iter().collect();
+    if logs.is_empty() {
+        return Err(Error::NoSamples);
+    }
+    let (dataset, alignment) = Dataset::of_nodes(recording, &logs)?;
+    let folds = TestFolds::of(&dataset).ok_or(Error::NoTruth)?;
+    let mut notes = alignment.notes();
+
+    let thresholds = threshold_sets(&dataset, &options.thresholds, &options.features)?;
+    let node_choices = NodeChoice::all(Purpose::Study, options).map_err(|_| Error::NotOnNode)?;
+    let sink_models = at_sink::models(options);
+    let learners = if node_choices.is_empty() {
+        Learners::default()
+    } else {
+        Learners::of(recording, &mut notes)
+    };
+
+    let steps = node_choices.len() * learners.fold_count() + sink_models.len() * folds.count();
+    let context = StudyContext {
+        recording,
+        dataset: &dataset,
+        folds: &folds,
+        options,
+        progress: ProgressCounter::new(on_progress, steps),
+    };
+    let room = learners.room(&context);
+    let value_count = context.value_count().min(at_sink::MAX_TRAINING_VALUES);
+    let mut results = parallel::within_memory(value_count, || {
+        let on_nodes = on_nodes::run(&context, &learners, &room, &node_choices, &mut notes)?;
+        let mut results = at_sink::run(&context, &sink_models, &thresholds, &on_nodes, &mut notes)?;
+        results.extend(on_nodes);
+        Ok(results)
+    })?;
+    notes.extend(giveaway_notes(&dataset, recording));
+
+    let Some(conclusion) = Conclusion::draw(&mut results, &dataset, options) else {
+        return Err(Error::NothingToCompare { notes });
+    };
+    let day_folds = folds.by_day.as_ref().filter(|_| conclusion.goes_by_days);
+    let truth = dataset.target.truth();
+    Ok(Study {
+        rows: dataset.times.len(),
+        labelled_rows: truth.iter().flatten().count(),
+        ideal_packets: Events::ideal_packets(&truth),
+        simulated: recording.simulated,
+        classes: room.classes,
+        day_folds: day_folds.map(Folds::count),
+        results,
+        recommended: conclusion.recommended,
+        sentence: conclusion.sentence,
+        notes,
+        dataset,
+        folds,
+        learners: learners.nodes,
+    })
+}
+
+impl Study {
+    /// Each node's name and program for the result at `index`, trained on all rows. Under `full`
+    /// and `shewhart` the model belongs to the sink, and the nodes get only their scheme.
+    pub fn saved_models(&self, index: usize) -> Result<Vec<(String, SavedModel)>, Error> {
+        let recipes = match &self.results[index].programs {
+            Programs::Ready(programs) => return Ok(programs.to_vec()),
+            Programs::ToTrain(recipes) => recipes,
+        };
+        let mut models = Vec::new();
+        for (node, recipe) in self.learners.iter().zip(recipes) {
+            let model = tacit_learn::train(&node.dataset, recipe)?;
+            models.push((node.name.clone(), model));
+        }
+        Ok(models)
+    }
+
+    /// The results in runs that differ only in their model.
+    pub fn experiments(&self) -> impl Iterator<Item = &[SchemeResult]> {
+        SchemeResult::by_experiment(&self.results)
+    }
+
+    /// What was studied, in a sentence.
+    pub fn summary(&self) -> String {
+        format!(
+            "{}{} rows of {} from {}, with {} classes and {} events.",
+            if self.simulated { "Simulated: " } else { "" },
+            text::count(self.rows),
+            text::counted(self.dataset.columns.len(), "channel"),
+            text::counted(NodeColumns::split(&self.dataset).len(), "node"),
+            self.dataset.target.classes.len(),
+            text::count(self.ideal_packets)
+        )
+    }
+
+    pub(crate) fn best_of_each_experiment(&self) -> impl Iterator<Item = &SchemeResult> {
+        self.experiments().filter_map(SchemeResult::best)
+    }
+
+    pub(crate) fn recommended_result(&self) -> Option<&SchemeResult> {
+        self.recommended.map(|index| &self.results[index])
+    }
+}

@@ -1,0 +1,129 @@
+//! One result of a study: a scheme and a model, with its score and its whole cost.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use tacit_learn::{Kind, Recipe, SavedModel, Scheme};
+use tacit_recording::Dataset;
+
+use super::packed_labels::PackedLabels;
+use crate::folds::PerFoldKind;
+use crate::score::Predictions;
+use crate::{Cost, Error, Score, Threshold};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SchemeResult {
+    pub scheme: Scheme,
+    pub model: Kind,
+    /// The scheme's name, and which set of thresholds: `shewhart 2`, or `shewhart as on-change`.
+    pub experiment: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thresholds: Option<Vec<Threshold>>,
+    /// The result whose number of packets these thresholds were scaled to come nearest to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub equal_packets_to: Option<String>,
+    /// On the room's label.
+    #[serde(flatten)]
+    pub score: Score,
+    /// Of all nodes together.
+    #[serde(flatten)]
+    pub cost: Cost,
+    /// Fitting and predicting, added over the paper's folds and over nodes.
+    pub seconds: f64,
+    /// The model learned from only this many rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subsampled_to: Option<usize>,
+    /// No other result has both as few packets and as high a [deciding F1](Score::deciding_f1).
+    pub best_trade_off: bool,
+    pub nodes: Vec<NodeResult>,
+    #[serde(skip)]
+    pub(crate) predictions: PerFoldKind<PackedLabels>,
+    #[serde(skip)]
+    pub(super) programs: Programs,
+}
+
+/// One node's part in a [`SchemeResult`].
+#[derive(Clone, Debug, Serialize)]
+pub struct NodeResult {
+    pub name: String,
+    /// On its zone's label, if the node runs the model.
+    #[serde(flatten)]
+    pub score: Option<Score>,
+    #[serde(flatten)]
+    pub cost: Cost,
+}
+
+/// What the nodes would run.
+#[derive(Clone, Debug)]
+pub(super) enum Programs {
+    /// Each node's name and program.
+    Ready(Arc<[(String, SavedModel)]>),
+    /// One for each of the study's learners.
+    ToTrain(Vec<Recipe>),
+}
+
+impl SchemeResult {
+    /// Scores `predictions` of the room's label, in an experiment named after `scheme`.
+    pub(super) fn new(
+        scheme: Scheme,
+        model: Kind,
+        dataset: &Dataset,
+        predictions: &Predictions,
+        nodes: Vec<NodeResult>,
+        programs: Programs,
+        seconds: f64,
+    ) -> Result<Self, Error> {
+        let costs = nodes.iter().map(|node| node.cost.clone());
+        Ok(Self {
+            scheme,
+            model,
+            experiment: scheme.name().to_owned(),
+            thresholds: None,
+            equal_packets_to: None,
+            score: Score::new(dataset, predictions),
+            cost: costs.reduce(Cost::combine).ok_or(Error::NoSamples)?,
+            seconds,
+            subsampled_to: None,
+            best_trade_off: false,
+            nodes,
+            predictions: predictions.map(|labels| PackedLabels::new(labels)),
+            programs,
+        })
+    }
+
+    /// Unique within a study: `settled svm`, `shewhart 2 lda`.
+    pub fn title(&self) -> String {
+        format!("{} {}", self.experiment, self.model)
+    }
+
+    /// `Temp=0.5,Light=10`, as `--thresholds` takes them. Empty under other schemes.
+    pub fn thresholds_text(&self) -> String {
+        let named: Vec<_> = self
+            .thresholds
+            .iter()
+            .flatten()
+            .map(|threshold| format!("{}={}", threshold.channel, threshold.value))
+            .collect();
+        named.join(",")
+    }
+
+    /// The first with the highest deciding F1.
+    pub fn best(results: &[Self]) -> Option<&Self> {
+        // `max_by` would give the last of equals.
+        results.iter().min_by(|a, b| b.f1().total_cmp(&a.f1()))
+    }
+
+    pub(super) fn by_experiment(results: &[Self]) -> impl Iterator<Item = &[Self]> {
+        results.chunk_by(|a, b| a.experiment == b.experiment)
+    }
+
+    /// The deciding one.
+    pub(crate) fn f1(&self) -> f64 {
+        self.score.deciding_f1()
+    }
+
+    /// Without heartbeats.
+    pub(crate) fn packets(&self) -> usize {
+        self.cost.traffic.packets
+    }
+}

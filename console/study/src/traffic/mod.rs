@@ -1,0 +1,64 @@
+//! What crosses the air: the real node's state machine, run against a sink over a lossy link.
+
+mod board;
+mod link;
+mod replay;
+
+use std::ops::AddAssign;
+
+pub(crate) use replay::{Replay, Transmission};
+use serde::Serialize;
+
+/// In place of a row, while the sink has heard nothing.
+pub(crate) const NO_ROW: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Traffic {
+    /// The first packet and every change, a fault's start and end included. Under `full`, every
+    /// sample.
+    pub packets: usize,
+    /// Packets that only say that the node is alive.
+    pub heartbeats: usize,
+    /// Packets sent again for want of an acknowledgement.
+    pub retries: usize,
+    /// From the sink.
+    pub acknowledgements: usize,
+    /// The nodes' packets that did not arrive.
+    pub lost: usize,
+    /// In all the nodes' packets, before a link wraps them.
+    pub bytes_sent: usize,
+    /// Waits for an acknowledgement that never came.
+    #[serde(skip)]
+    pub(crate) timeouts: usize,
+    #[serde(skip)]
+    pub(crate) samples: usize,
+    /// A gap counts as one period.
+    #[serde(skip)]
+    pub(crate) seconds: f64,
+}
+
+impl Traffic {
+    /// All that the nodes transmit.
+    pub fn sent(&self) -> usize {
+        self.packets + self.heartbeats + self.retries
+    }
+
+    /// All packets in both directions.
+    pub fn on_air(&self) -> usize {
+        self.sent() + self.acknowledgements
+    }
+}
+
+impl AddAssign for Traffic {
+    fn add_assign(&mut self, other: Self) {
+        self.packets += other.packets;
+        self.heartbeats += other.heartbeats;
+        self.retries += other.retries;
+        self.acknowledgements += other.acknowledgements;
+        self.lost += other.lost;
+        self.bytes_sent += other.bytes_sent;
+        self.timeouts += other.timeouts;
+        self.samples += other.samples;
+        self.seconds += other.seconds;
+    }
+}

@@ -1,0 +1,151 @@
+//! Taking one node along the rows of a dataset.
+
+use tacit_node::Node;
+use tacit_protocol::program::ProgramKind;
+use tacit_protocol::uplink::ResetCause;
+use tacit_protocol::{BoardId, Label, Settings};
+use tacit_recording::{Column, Dataset};
+
+use super::Traffic;
+use super::board::{ReadingAsLabel, ScriptedBoard};
+use super::link::LossyLink;
+use crate::Options;
+
+const NODE_ID: BoardId = BoardId(1);
+
+/// What a node sends. A slice of flags has one for each row.
+#[derive(Clone, Copy)]
+pub(crate) enum Transmission<'a> {
+    /// These columns, on every row.
+    EverySample(&'a [Column]),
+    /// These columns, on the rows where one has moved.
+    Moves(&'a [Column], &'a [bool]),
+    /// Its answer, on the rows where that has changed.
+    AnswerChanges(&'a [bool]),
+}
+
+impl Transmission<'_> {
+    fn program_kind(self) -> ProgramKind {
+        match self {
+            Self::EverySample(_) => ProgramKind::Full,
+            Self::Moves(..) => ProgramKind::Shewhart,
+            Self::AnswerChanges(_) => ProgramKind::Classifier,
+        }
+    }
+
+    fn channel_count(self) -> usize {
+        match self {
+            Self::EverySample(columns) | Self::Moves(columns, _) => columns.len(),
+            Self::AnswerChanges(_) => 1,
+        }
+    }
+
+    /// Sets the readings that make the node do on `row` what the real one would.
+    fn script(self, board: &mut ScriptedBoard, row: usize) {
+        match self {
+            Self::EverySample(columns) => board.copy_misses(columns, row),
+            Self::Moves(columns, moves) => {
+                if moves[row] {
+                    board.toggle_readings();
+                }
+                board.copy_misses(columns, row);
+            }
+            Self::AnswerChanges(changes) => {
+                if changes[row] {
+                    board.toggle_readings();
+                }
+            }
+        }
+    }
+}
+
+pub(crate) struct Replay {
+    pub traffic: Traffic,
+    /// For each row, the row that the sink has last heard of by the time of the next, or
+    /// [`NO_ROW`](super::NO_ROW).
+    pub heard_rows: Vec<u32>,
+}
+
+impl Replay {
+    /// Takes the node called `name` along the rows of `dataset`.
+    pub fn run(
+        dataset: &Dataset,
+        name: &str,
+        transmission: Transmission,
+        options: &Options,
+    ) -> Self {
+        let mut testbed = Testbed::boot(dataset, name, transmission, options);
+        let mut heard_rows = Vec::with_capacity(dataset.times.len());
+        for (row, &time) in dataset.times.iter().enumerate() {
+            transmission.script(&mut testbed.board, row);
+            testbed.sample_and_wait((dataset.row_end(row) - time).as_node_ms());
+            heard_rows.push(testbed.link.heard_row);
+        }
+        Self {
+            traffic: testbed.link.traffic,
+            heard_rows,
+        }
+    }
+
+    /// What the sink believes on each row, of a node that gave these `labels`.
+    pub fn heard_labels(&self, labels: &[Label]) -> Vec<Label> {
+        let label_of = |&row: &u32| labels.get(row as usize).copied().unwrap_or(Label::NONE);
+        self.heard_rows.iter().map(label_of).collect()
+    }
+}
+
+/// One node, and its link to the sink.
+struct Testbed {
+    node: Node<ReadingAsLabel>,
+    board: ScriptedBoard,
+    link: LossyLink,
+}
+
+impl Testbed {
+    fn boot(dataset: &Dataset, name: &str, transmission: Transmission, options: &Options) -> Self {
+        let period_ms = dataset.period.as_node_ms();
+        let settings = Settings {
+            node: NODE_ID,
+            period_ms: period_ms.clamp(Settings::MIN_PERIOD_MS, Settings::MAX_PERIOD_MS),
+            heartbeat_s: options.heartbeat_s,
+            ..Settings::FACTORY
+        };
+
+        let program_kind = transmission.program_kind();
+        let mut board = ScriptedBoard::new(transmission.channel_count(), program_kind);
+        let mut node = Node::OFF;
+        node.boot(&mut board, ResetCause::PowerOn, &settings);
+        Self {
+            node,
+            board,
+            link: LossyLink::new(name, program_kind, options.loss),
+        }
+    }
+
+    /// Takes a sample, and lives through the time until the next.
+    fn sample_and_wait(&mut self, length_ms: u32) {
+        self.node.sample(&mut self.board);
+        self.link.traffic.samples += 1;
+        self.link.traffic.seconds += f64::from(length_ms) / 1e3;
+
+        let mut remaining_ms = length_ms;
+        let mut wait_ms = self.exchange_packets(0);
+        while remaining_ms > 0 {
+            let elapsed_ms = wait_ms.min(remaining_ms);
+            remaining_ms -= elapsed_ms;
+            wait_ms = self.exchange_packets(elapsed_ms);
+        }
+    }
+
+    /// Lets time pass, and carries packets both ways until the node is quiet. Returns how many
+    /// milliseconds it then waits.
+    fn exchange_packets(&mut self, elapsed_ms: u32) -> u32 {
+        let mut wait = self.node.run(&mut self.board, elapsed_ms, None);
+        while let Some(packet) = self.board.outgoing.pop_front() {
+            if let Some(reply) = self.link.carry(&packet) {
+                wait = self.node.run(&mut self.board, 0, Some(&reply));
+            }
+        }
+        wait.ms
+    }
+}

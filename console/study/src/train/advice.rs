@@ -1,0 +1,118 @@
+//! Which of a node's candidates to run, and why, in words.
+
+use tacit_learn::Kind;
+
+use super::candidate::{Candidate, TrainedCandidate};
+use crate::node_data::NodeData;
+use crate::recommend::{Recommendation, Verdict, recommend};
+use crate::{Cost, Options, text};
+
+/// What a node gets when there is no truth to choose by. It has few parameters to overfit.
+const UNTESTED_CHOICE: Kind = Kind::Lda;
+
+/// More dropped channels than this are counted, and not named.
+const MAX_NAMED_CHANNELS: usize = 4;
+
+pub(super) struct Advice {
+    /// An index into the candidates.
+    pub recommended: Option<usize>,
+    pub sentence: String,
+}
+
+impl Advice {
+    pub fn new(
+        node: &NodeData,
+        trained: &[TrainedCandidate],
+        streaming: &Cost,
+        options: &Options,
+    ) -> Self {
+        if trained.is_empty() {
+            return Self::against_all(format!(
+                "No model fits {}. Choose fewer channels with --features.",
+                node.name
+            ));
+        }
+
+        // Either all candidates have a score or none has, so the indexes agree.
+        let contenders: Vec<_> = trained
+            .iter()
+            .filter_map(TrainedCandidate::contender)
+            .collect();
+        let class_count = node.dataset.target.classes.len();
+        let recommendation = match recommend(&contenders, class_count, options.tolerance) {
+            Some(Verdict::Recommended(recommendation)) => recommendation,
+            Some(Verdict::NoGood { sentence }) => return Self::against_all(sentence),
+            None => return Self::untested(trained),
+        };
+
+        let winner = &trained[recommendation.index].candidate;
+        let mut sentence = format!(
+            "Run {}, {}, on {}: {}",
+            winner.model,
+            winner.scheme,
+            text::list(&winner.channels),
+            recommendation.reason(Some(streaming))
+        );
+        if let Some(saving) = about_dropped_channels(node, winner, &recommendation, options) {
+            sentence = format!("{sentence} {saving}");
+        }
+        Self {
+            recommended: Some(recommendation.index),
+            sentence,
+        }
+    }
+
+    fn against_all(sentence: String) -> Self {
+        Self {
+            recommended: None,
+            sentence,
+        }
+    }
+
+    fn untested(trained: &[TrainedCandidate]) -> Self {
+        let index = trained
+            .iter()
+            .position(|trained| trained.candidate.model == UNTESTED_CHOICE)
+            .unwrap_or(0);
+        let sentence = format!(
+            "Run {}, untested: the labels came from clusters, and those are no test. Label some \
+             time in each class yourself to get scores.",
+            trained[index].candidate.model
+        );
+        Self {
+            recommended: Some(index),
+            sentence,
+        }
+    }
+}
+
+/// What the channels that `winner` leaves off would cost and bring, if there are any.
+fn about_dropped_channels(
+    node: &NodeData,
+    winner: &Candidate,
+    recommendation: &Recommendation,
+    options: &Options,
+) -> Option<String> {
+    let mut dropped = node.channel_names(&node.all_columns());
+    dropped.retain(|channel| !winner.channels.contains(channel));
+    if dropped.is_empty() {
+        return None;
+    }
+
+    let channels = if dropped.len() > MAX_NAMED_CHANNELS {
+        format!("the other {} channels", dropped.len())
+    } else {
+        text::list(&dropped)
+    };
+    let added_ua = options
+        .profile
+        .sensors_ua(&dropped, node.dataset.period.as_seconds());
+    let gain = match recommendation.f1_given_up() {
+        Some(f1) => format!("at most {f1:.3} of F1"),
+        None => "no gain in F1".to_owned(),
+    };
+    Some(format!(
+        "Powering {channels} too would add {added_ua:.1} µA to its {:.1}, for {gain}.",
+        winner.cost.current_ua
+    ))
+}
