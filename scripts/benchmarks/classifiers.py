@@ -1,18 +1,22 @@
-"""scikit-learn's counterparts of Tacit's models."""
+"""scikit-learn's counterparts of Tacit's models, with the settings of `--no-tune`."""
 
-from sklearn import discriminant_analysis, ensemble, naive_bayes, svm, tree
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 
-# The settings of `--no-tune`.
+MIN_SPLIT = 50
+
+# By the name that Tacit gives the model.
 PEERS = {
-    "lda": discriminant_analysis.LinearDiscriminantAnalysis(),
-    "qda": make_pipeline(
-        StandardScaler(), discriminant_analysis.QuadraticDiscriminantAnalysis(reg_param=1e-3)
-    ),
-    "gnb": naive_bayes.GaussianNB(),
-    "svm": make_pipeline(StandardScaler(), svm.SVC(kernel="linear")),
-    "tree": tree.DecisionTreeClassifier(min_samples_split=50, random_state=0),
-    "svm-rbf": make_pipeline(StandardScaler(), svm.SVC()),
-    "forest": ensemble.RandomForestClassifier(n_estimators=30, min_samples_split=50, random_state=0),
+    "lda": LinearDiscriminantAnalysis(),
+    "qda": make_pipeline(StandardScaler(), QuadraticDiscriminantAnalysis(reg_param=1e-3)),
+    "gnb": GaussianNB(),
+    "svm": make_pipeline(StandardScaler(), SVC(kernel="linear")),
+    "tree": DecisionTreeClassifier(min_samples_split=MIN_SPLIT, random_state=0),
+    "svm-rbf": make_pipeline(StandardScaler(), SVC()),
+    "forest": RandomForestClassifier(n_estimators=30, min_samples_split=MIN_SPLIT, random_state=0),
 }
