@@ -116,7 +116,7 @@ impl Profile {
     }
 
     /// A built-in profile as one file to edit, its sensors included.
-    pub fn text(name: &str) -> Option<String> {
+    pub fn built_in_text(name: &str) -> Option<String> {
         let (_, text) = find_built_in(name)?;
         Some(format!("{text}\n{SENSORS}"))
     }
@@ -295,7 +295,7 @@ mod tests {
     fn every_built_in_profile_loads_and_charges_for_an_unknown_sensor() {
         for name in Profile::names() {
             assert!(Profile::load(name).unwrap().sensor_ua("strain", 30.0) > 0.0);
-            Profile::parse(name, &Profile::text(name).unwrap()).unwrap();
+            Profile::parse(name, &Profile::built_in_text(name).unwrap()).unwrap();
         }
     }
 

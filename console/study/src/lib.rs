@@ -30,9 +30,6 @@ mod thresholds;
 mod traffic;
 mod train;
 
-pub use NodeResult as NodeShare;
-pub use OnProgress as Watch;
-pub use SchemeResult as Row;
 pub use cost::Cost;
 pub use energy::{Profile, ProfileError};
 pub use error::Error;

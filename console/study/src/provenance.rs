@@ -50,7 +50,7 @@ impl Provenance {
     }
 
     /// `result` as JSON, with this as one more field.
-    pub fn beside(&self, result: &impl Serialize) -> Value {
+    pub fn added_to(&self, result: &impl Serialize) -> Value {
         let mut fields = json!(result);
         fields["provenance"] = json!(self);
         fields

@@ -129,7 +129,7 @@ impl Recommendation<'_> {
         format!(
             "its F1 {folds} is {:.3}, {rank}, and its estimated battery life is {}{gain}.",
             self.winner.f1(),
-            text::life(self.winner.battery_days()),
+            text::battery_life(self.winner.battery_days()),
         )
     }
 }

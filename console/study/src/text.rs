@@ -10,7 +10,7 @@ pub(crate) const DASH: &str = "-";
 const PRECISE_DELAY_S: f64 = 10.0;
 
 /// A battery's life: `31 hours`, `45 days`, `2.3 years`.
-pub fn life(days: f64) -> String {
+pub fn battery_life(days: f64) -> String {
     match days {
         ..3.0 => format!("{:.0} hours", days * 24.0),
         ..730.0 => format!("{days:.0} days"),

@@ -17,6 +17,6 @@ pub use grid::Grid;
 pub use predictions::{holds_predictions, write_predictions};
 pub use study_page::of_study;
 pub use tables::{
-    MARKS, candidate_grid, choice_grid, confusion_grid, cost_grids, highlights, packet_grid,
+    MARKS_LEGEND, candidate_grid, choice_grid, confusion_grid, cost_grids, highlights, packet_grid,
     record_grid, score_grid, threshold_grid,
 };

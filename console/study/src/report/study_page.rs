@@ -8,7 +8,9 @@ use super::figures::{MAX_NODES, beliefs_svg, packet_bars_svg, readings_svg, trad
 use super::files::{Report, ReportError};
 use super::grid::Grid;
 use super::page::{Page, SIMULATED_NOTE};
-use super::tables::{MARKS, confusion_grid, cost_grids, highlights, score_grid, threshold_grid};
+use super::tables::{
+    MARKS_LEGEND, confusion_grid, cost_grids, highlights, score_grid, threshold_grid,
+};
 use crate::{NodeResult, Options, Provenance, SchemeResult, Score, Study};
 
 struct ScoreTable {
@@ -149,7 +151,7 @@ fn add_readings(page: &mut Page, study: &Study) -> Result<(), ReportError> {
 
 fn add_highlights(page: &mut Page, study: &Study, options: &Options) {
     page.section("The whole cost", &options.conditions());
-    page.paragraph(MARKS);
+    page.paragraph(MARKS_LEGEND);
     for grid in cost_grids(study, &highlights(study)) {
         page.table(&grid);
     }
@@ -166,7 +168,7 @@ fn add_confusion(page: &mut Page, study: &Study) {
 }
 
 fn add_every_result(page: &mut Page, study: &Study) {
-    page.section("Every result", MARKS);
+    page.section("Every result", MARKS_LEGEND);
     let all: Vec<_> = (0..study.results.len()).collect();
     for grid in cost_grids(study, &all) {
         page.table(&grid);

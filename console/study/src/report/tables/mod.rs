@@ -7,5 +7,5 @@ mod training;
 
 pub use confusion::confusion_grid;
 pub use deployment::{packet_grid, record_grid};
-pub use study::{MARKS, cost_grids, highlights, score_grid, threshold_grid};
+pub use study::{MARKS_LEGEND, cost_grids, highlights, score_grid, threshold_grid};
 pub use training::{candidate_grid, choice_grid};

@@ -6,7 +6,8 @@ use crate::report::grid::Grid;
 use crate::{SchemeResult, Score, Study, text};
 
 /// What the marks of [`cost_grids`] mean.
-pub const MARKS: &str = "> is recommended, and * marks the best trade-offs between packets and F1.";
+pub const MARKS_LEGEND: &str =
+    "> is recommended, and * marks the best trade-offs between packets and F1.";
 
 /// The paper's table 2: one of the scores, by experiment and model. Each experiment's best is bold.
 pub fn score_grid(study: &Study, pick_score: impl Fn(&Score) -> Option<f64>) -> Grid {
@@ -71,7 +72,7 @@ pub fn cost_grids(study: &Study, indexes: &[usize]) -> [Grid; 2] {
     ]
 }
 
-/// The results at `indexes`, each behind its [`MARKS`].
+/// The results at `indexes`, each behind its [`MARKS_LEGEND`].
 fn marked_grid(
     study: &Study,
     indexes: &[usize],
@@ -139,6 +140,6 @@ fn consequence_cells(SchemeResult { score, cost, .. }: &SchemeResult) -> Vec<Str
         text::delay(score.worst_delay_s),
         cost.model_bytes.to_string(),
         fits.to_owned(),
-        text::life(cost.battery_days),
+        text::battery_life(cost.battery_days),
     ]
 }

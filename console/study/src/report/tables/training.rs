@@ -55,7 +55,7 @@ fn candidate_cells(Candidate { score, cost, .. }: &Candidate) -> Vec<String> {
         missed_events,
         text::delay(score.and_then(|score| score.median_delay_s)),
         cost.model_bytes.to_string(),
-        text::life(cost.battery_days),
+        text::battery_life(cost.battery_days),
     ]
 }
 
@@ -83,7 +83,7 @@ fn choice_cells(candidate: &Candidate) -> Vec<String> {
         channels_cell(&candidate.channels),
         text::score(candidate.score.as_ref().map(Score::deciding_f1)),
         text::count(candidate.cost.traffic.packets),
-        text::life(candidate.cost.battery_days),
+        text::battery_life(candidate.cost.battery_days),
     ]
 }
 
