@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tacit::sim::pty::Pty;
 use tacit::sim::{SimBoard, SimInference};
-use tacit_lab::Event;
+use tacit_lab::{Event, Lab};
 use tacit_link::Transport;
 use tacit_node::Node;
 use tacit_protocol::uplink::ResetCause;
@@ -14,32 +14,37 @@ use tacit_recording::time::{LabTime, Length};
 use tacit_sink::NodeState;
 
 use crate::common::broker::Mosquitto;
-use crate::common::{Scratch, wait_for};
-use crate::open_files;
+use crate::common::{Process, Scratch, wait_for};
+use crate::{assert_contains, sample_rows};
+
+/// A round is five readings and then two missed ones, which are a fault. The fault and its end are
+/// changes, which must be acknowledged.
+const ROUND: usize = 7;
+const READINGS_IN_ROUND: usize = 5;
 
 /// The real node code, which samples when it is told to.
-struct Desk {
+struct SerialNode {
     node: Box<Node<SimInference>>,
     board: SimBoard,
     port: Pty,
-    ran: Instant,
+    last_run: Instant,
     /// When each sample was taken. Its reading is its position here.
-    times: Vec<LabTime>,
+    sample_times: Vec<LabTime>,
 }
 
-impl Desk {
+impl SerialNode {
     fn plug_in(scratch: &Scratch) -> Self {
-        let scale = Scale {
-            step: 1,
-            exponent: 0,
-            offset: 0,
-        };
-        let mut board = SimBoard::new(vec![Channel {
+        let counter = Channel {
             id: 1,
-            scale,
+            scale: Scale {
+                step: 1,
+                exponent: 0,
+                offset: 0,
+            },
             name: clipped("count"),
             unit: clipped(""),
-        }]);
+        };
+        let mut board = SimBoard::new(vec![counter]);
         board.paces_samples = true;
         let mut node = Box::new(Node::OFF);
         node.boot(&mut board, ResetCause::PowerOn, &Settings::FACTORY);
@@ -47,133 +52,120 @@ impl Desk {
             node,
             board,
             port: Pty::open(Some(&scratch.path("port"))).unwrap(),
-            ran: Instant::now(),
-            times: Vec::new(),
+            last_run: Instant::now(),
+            sample_times: Vec::new(),
+        }
+    }
+
+    fn run_once(&mut self) {
+        let command = self.port.receive(Duration::from_millis(1)).unwrap();
+        let elapsed_ms = self.last_run.elapsed().as_millis() as u32;
+        self.last_run = Instant::now();
+        self.node
+            .run(&mut self.board, elapsed_ms, command.as_deref());
+        for packet in self.board.sent.drain(..) {
+            self.port.send(BoardId::UNNAMED, &packet).unwrap();
         }
     }
 
     fn run_until(&mut self, what: &str, mut is_done: impl FnMut(&Self) -> bool) {
         wait_for(what, || {
-            let command = self.port.receive(Duration::from_millis(1)).unwrap();
-            let elapsed = std::mem::replace(&mut self.ran, Instant::now()).elapsed();
-            self.node.run(
-                &mut self.board,
-                elapsed.as_millis() as u32,
-                command.as_deref(),
-            );
-            self.board
-                .sent
-                .drain(..)
-                .for_each(|packet| self.port.send(BoardId(0), &packet).unwrap());
+            self.run_once();
             is_done(self).then_some(())
         });
     }
 
-    /// Five samples and then a fault, which is a change that must be acknowledged, as is its end.
-    fn take_samples(&mut self) {
-        for step in 0..7 {
-            self.board.readings[0] = if step < 5 {
-                self.times.len() as i16
+    fn sample_one_round(&mut self) {
+        for step in 0..ROUND {
+            self.board.readings[0] = if step < READINGS_IN_ROUND {
+                self.sample_times.len() as i16
             } else {
                 MISSING
             };
-            self.times.push(LabTime::wall_clock());
+            self.sample_times.push(LabTime::wall_clock());
             self.node.sample(&mut self.board);
-            self.run_until("an acknowledgement", |desk| !desk.node.has_news());
+            self.run_until("an acknowledgement", |serial| !serial.node.has_news());
         }
     }
 }
 
+fn start_bridge(scratch: &Scratch) -> Process {
+    let mut bridge = scratch.spawn(&["bridge", "pass", "--serial", "port"]);
+    bridge.wait_to_print("Listening on");
+    bridge
+}
+
+/// Each reading in the lab, which is its sample's position, with the time that it was logged at.
+fn logged_readings(lab: &Lab) -> Vec<(usize, LabTime)> {
+    let log = &lab.recording(LabTime::ALWAYS).unwrap().nodes[0];
+    let rows = log.channels[0].values.iter().zip(&log.times);
+    let mut readings: Vec<_> = rows
+        .filter(|(value, _)| !value.is_nan())
+        .map(|(&value, &time)| (value as usize, time))
+        .collect();
+    readings.sort();
+    readings
+}
+
 #[test]
 fn a_bridge_delivers_every_sample_once_with_its_true_time() {
-    let (mut broker, scratch) = (Mosquitto::start(), Scratch::new());
+    let mut broker = Mosquitto::start();
+    let scratch = Scratch::new();
     let _collector = scratch.collect(&["--mqtt", &broker.url()]);
-    scratch.run(&["provision", "--bridge", "pass"]);
-    assert!(
-        scratch
-            .error(&["provision", "--bridge", "pass"])
-            .contains("exists")
-    );
-    let mut desk = Desk::plug_in(&scratch);
-    let start_bridge = || {
-        let mut bridge = scratch.spawn(&["bridge", "pass", "--serial", "port"]);
-        bridge.wait_to_print("Listening on");
-        bridge
-    };
-    let bridge = start_bridge();
-    assert!(
-        scratch
-            .error(&["bridge", "pass", "--serial", "other"])
-            .contains("another bridge")
-    );
+    let provision = ["provision", "--bridge", "pass"];
+    scratch.run(&provision);
+    assert_contains(&scratch.error(&provision), "exists");
+
+    let mut node = SerialNode::plug_in(&scratch);
+    let bridge = start_bridge(&scratch);
+    let second_bridge = scratch.error(&["bridge", "pass", "--serial", "other"]);
+    assert_contains(&second_bridge, "another bridge");
     let mut client = scratch.client();
-    desk.run_until("the node to join", |_| {
-        client
-            .snapshot()
-            .unwrap()
-            .nodes
-            .first()
-            .is_some_and(|node| node.state == NodeState::Streaming)
+    node.run_until("the node to join", |_| {
+        let nodes = client.snapshot().unwrap().nodes;
+        nodes.first().map(|view| view.state) == Some(NodeState::Streaming)
     });
-    desk.take_samples();
+    node.sample_one_round();
 
+    // Two rounds without the broker, and a restart of the bridge between them.
     broker.kill();
-    desk.take_samples();
+    node.sample_one_round();
     drop(bridge);
-    desk.port.receive(Duration::ZERO).unwrap();
-    let _bridge = start_bridge();
-    desk.take_samples();
-    let rows = || {
-        open_files(&scratch.folder().join("samples"))
-            .lines()
-            .count()
-            - 1
-    };
-    let held_until = LabTime::wall_clock() + Length(2_000);
-    desk.run_until("the backlog to age", |_| LabTime::wall_clock() > held_until);
+    node.port.receive(Duration::ZERO).unwrap();
+    let _bridge = start_bridge(&scratch);
+    node.sample_one_round();
+    let held_until = LabTime::wall_clock() + Length::seconds(2);
+    node.run_until("the backlog to age", |_| LabTime::wall_clock() > held_until);
     broker.restart();
-    desk.run_until("the backlog", |_| rows() >= 21);
+    node.run_until("the backlog", |_| sample_rows(&scratch) >= 3 * ROUND);
 
+    // A round without the console, and a last one with everything up.
     scratch.run(&["stop"]);
-    desk.take_samples();
+    node.sample_one_round();
     let _collector = scratch.collect(&[]);
-    desk.run_until("the second backlog", |_| rows() >= 28);
-    desk.take_samples();
-    desk.run_until("the last samples", |_| rows() >= 35);
+    node.run_until("the second backlog", |_| sample_rows(&scratch) >= 4 * ROUND);
+    node.sample_one_round();
+    node.run_until("the last samples", |_| sample_rows(&scratch) >= 5 * ROUND);
     scratch.run(&["stop"]);
+    assert_eq!(sample_rows(&scratch), 5 * ROUND);
 
-    assert_eq!(rows(), 35);
     let lab = scratch.lab();
-    let log = &lab.recording(LabTime::ALWAYS).unwrap().nodes[0];
-    let mut logged: Vec<_> = log.channels[0]
-        .values
-        .iter()
-        .zip(&log.times)
-        .filter(|(value, _)| !value.is_nan())
+    let logged = logged_readings(&lab);
+    let positions: Vec<_> = logged.iter().map(|&(position, _)| position).collect();
+    let expected: Vec<_> = (0..5 * ROUND)
+        .filter(|position| position % ROUND < READINGS_IN_ROUND)
         .collect();
-    logged.sort_by(|a, b| a.0.total_cmp(b.0));
-    let positions: Vec<_> = logged.iter().map(|(value, _)| **value as usize).collect();
-    assert_eq!(
-        positions,
-        (0..35)
-            .filter(|position| position % 7 < 5)
-            .collect::<Vec<_>>()
-    );
-    for (&position, (_, time)) in positions
-        .iter()
-        .zip(logged)
-        .filter(|(position, _)| (7..21).contains(*position))
-    {
-        assert!(
-            (desk.times[position] - Length(50)..held_until).contains(time),
-            "sample {position}"
-        );
+    assert_eq!(positions, expected);
+
+    let without_broker = ROUND..3 * ROUND;
+    for (position, time) in logged {
+        if without_broker.contains(&position) {
+            let earliest = node.sample_times[position] - 50 * Length::MILLISECOND;
+            assert!((earliest..held_until).contains(&time), "sample {position}");
+        }
     }
-    let changes = lab
-        .reports(LabTime::ALWAYS)
-        .unwrap()
-        .iter()
-        .filter(|row| row.event == Event::Change)
-        .count();
-    assert_eq!(changes, 9);
+
+    let reports = lab.reports(LabTime::ALWAYS).unwrap();
+    let changes = reports.iter().filter(|row| row.event == Event::Change);
+    assert_eq!(changes.count(), 9);
 }

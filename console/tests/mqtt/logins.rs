@@ -2,50 +2,59 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::process::Command;
 
 use tacit_sink::NodeState;
 
 use crate::common::Scratch;
 use crate::common::broker::Mosquitto;
-use crate::{open_files, sim, wait_for_nodes};
+use crate::{assert_contains, public_text, start_stand_ins, wait_for_nodes};
 
 const PASSWORD: &str = "horse-battery";
 
-fn tool(broker: &Mosquitto, line: &str) {
+/// Runs a command line in the broker's folder.
+fn run_tool(broker: &Mosquitto, line: &str) {
     let mut words = line.split(' ');
     let output = Command::new(words.next().unwrap())
         .args(words)
         .current_dir(broker.path(""))
         .output()
         .unwrap();
-    assert!(
-        output.status.success(),
-        "{line}: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{line}: {complaint}");
 }
 
-fn with_logins(broker: &Mosquitto) -> &'static str {
-    tool(
+/// The file `passwords`, with the users `console` and `device`.
+fn make_logins(broker: &Mosquitto) {
+    run_tool(
         broker,
         &format!("mosquitto_passwd -c -b passwords console {PASSWORD}"),
     );
-    tool(
+    run_tool(
         broker,
         &format!("mosquitto_passwd -b passwords device {PASSWORD}"),
     );
-    "password_file passwords\n"
 }
 
-/// Gives all that it printed.
-fn with_password(scratch: &Scratch, password: &str, args: &[&str]) -> Result<String, String> {
-    let mut command = scratch.command(args);
+/// Two authorities, `ca.crt` and `other.crt`, and the broker's certificate, signed by the first.
+fn make_certificates(broker: &Mosquitto) {
+    let request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
+    for subject in [
+        "/CN=lab -keyout ca.key -out ca.crt",
+        "/CN=other -keyout other.key -out other.crt",
+        "/CN=broker -keyout key -out crt -CA ca.crt -CAkey ca.key \
+         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
+    ] {
+        run_tool(broker, &format!("{request} -subj {subject}"));
+    }
+}
+
+/// Gives all that the command printed, as an error if it failed.
+fn run_with_password(mut command: Command, password: &str) -> Result<String, String> {
     let output = command
-        .envs([
-            ("TACIT_MQTT_PASSWORD", password),
-            ("TACIT_DEVICE_PASSWORD", password),
-        ])
+        .env("TACIT_MQTT_PASSWORD", password)
+        .env("TACIT_DEVICE_PASSWORD", password)
         .output()
         .unwrap();
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
@@ -59,90 +68,53 @@ fn with_password(scratch: &Scratch, password: &str, args: &[&str]) -> Result<Str
 #[test]
 fn tls_checks_the_authority_and_the_name_and_no_secret_shows() {
     let broker = Mosquitto::start_with(|broker| {
-        let new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
-        tool(
-            broker,
-            &format!("{new} -subj /CN=lab -keyout ca.key -out ca.crt"),
-        );
-        tool(
-            broker,
-            &format!("{new} -subj /CN=other -keyout other.key -out other.crt"),
-        );
-        let extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
-        tool(
-            broker,
-            &format!(
-                "{new} -subj /CN=broker -keyout key -out crt -CA ca.crt -CAkey ca.key {extensions}"
-            ),
-        );
-        format!("certfile crt\nkeyfile key\n{}", with_logins(broker))
+        make_certificates(broker);
+        make_logins(broker);
+        "certfile crt\nkeyfile key\npassword_file passwords\n".to_owned()
     });
-    let (scratch, url) = (Scratch::new(), broker.url().replace("mqtt:", "mqtts:"));
+    let url = broker.url().replace("mqtt:", "mqtts:");
+    let scratch = Scratch::new();
     scratch.run(&["init"]);
-    let add = |url: &str, authority: &str, password: &str| {
-        let ca = broker.path(authority);
-        let args = [
-            "link",
-            "add",
-            "--mqtt",
-            url,
-            "--mqtt-user",
-            "console",
-            "--mqtt-ca",
-            ca.to_str().unwrap(),
-        ];
-        with_password(&scratch, password, &args)
+    let refusal_of = |url: &str| scratch.error(&["link", "add", "--mqtt", url]);
+    let log_in = |url: &str, authority: &str, password: &str| {
+        let mut command = scratch.command(&["link", "add", "--mqtt", url]);
+        command.args(["--mqtt-user", "console"]);
+        command.arg("--mqtt-ca").arg(broker.path(authority));
+        run_with_password(command, password)
     };
-    assert!(
-        scratch
-            .error(&["link", "add", "--mqtt", &url])
-            .contains("--mqtt-ca")
-    );
-    assert!(
-        scratch
-            .error(&["link", "add", "--mqtt", &broker.url()])
-            .contains("mqtts://")
-    );
-    assert!(
-        add(&url, "other.crt", PASSWORD)
-            .unwrap_err()
-            .contains("trusted authority")
-    );
-    assert!(
-        add(&url, "ca.key", PASSWORD)
-            .unwrap_err()
-            .contains("no certificate")
-    );
-    assert!(
-        add(&url.replace("127.0.0.1", "localhost"), "ca.crt", PASSWORD)
-            .unwrap_err()
-            .contains("subjectAltName")
-    );
-    let mut shown = scratch.error(&[
-        "link",
-        "add",
-        "--mqtt",
-        &url.replace("//", &format!("//console:{PASSWORD}@")),
-    ]);
-    shown += &add(&url, "ca.crt", PASSWORD).unwrap();
-    // A mistyped password does not replace the one that works.
-    assert!(
-        add(&url, "ca.crt", "wrong")
-            .unwrap_err()
-            .contains("refused the login")
-    );
 
-    let (collector, stand_ins) = (
-        scratch.collect(&[]),
-        sim(&scratch, &url, &["--live", "--period", "50ms"]),
-    );
+    assert_contains(&refusal_of(&url), "--mqtt-ca");
+    assert_contains(&refusal_of(&broker.url()), "mqtts://");
+    let wrong_authority = log_in(&url, "other.crt", PASSWORD).unwrap_err();
+    assert_contains(&wrong_authority, "trusted authority");
+    let key_for_certificate = log_in(&url, "ca.key", PASSWORD).unwrap_err();
+    assert_contains(&key_for_certificate, "no certificate");
+    let url_by_name = url.replace("127.0.0.1", "localhost");
+    let wrong_name = log_in(&url_by_name, "ca.crt", PASSWORD).unwrap_err();
+    assert_contains(&wrong_name, "subjectAltName");
+
+    let url_with_login = url.replace("//", &format!("//console:{PASSWORD}@"));
+    let mut shown = refusal_of(&url_with_login);
+    shown += &log_in(&url, "ca.crt", PASSWORD).unwrap();
+    // A mistyped password does not replace the one that works.
+    let wrong_password = log_in(&url, "ca.crt", "wrong").unwrap_err();
+    assert_contains(&wrong_password, "refused the login");
+
+    let collector = scratch.collect(&[]);
+    let stand_ins = start_stand_ins(&scratch, &url, "--live --period 50ms");
     wait_for_nodes(&scratch, 4, NodeState::Streaming);
-    shown += &(scratch.run(&["status", "--json"]) + &scratch.run(&["link", "--json"]));
+    shown += &scratch.run(&["status", "--json"]);
+    shown += &scratch.run(&["link", "--json"]);
     scratch.run(&["stop"]);
-    shown += &(collector.printed() + &stand_ins.printed() + &open_files(&scratch.folder()));
-    let key = scratch.folder().join(".tacit/mqtt.key");
-    assert!(!shown.contains(PASSWORD) && !shown.contains(fs::read_to_string(&key).unwrap().trim()));
-    assert_eq!(key.metadata().unwrap().permissions().mode() & 0o077, 0);
+    shown += &collector.printed();
+    shown += &stand_ins.printed();
+    shown += &public_text(&scratch.folder());
+
+    let key_file = scratch.folder().join(".tacit/mqtt.key");
+    let key = fs::read_to_string(&key_file).unwrap();
+    assert!(!shown.contains(PASSWORD));
+    assert!(!shown.contains(key.trim()));
+    assert_eq!(key_file.metadata().unwrap().permissions().mode() & 0o077, 0);
 
     // The lab still opens and collects without its certificate.
     fs::remove_file(broker.path("ca.crt")).unwrap();
@@ -154,40 +126,27 @@ fn tls_checks_the_authority_and_the_name_and_no_secret_shows() {
 
 #[test]
 fn the_examples_access_rules_let_a_bridge_and_a_console_work() {
-    let examples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/mosquitto");
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/mosquitto");
     let broker = Mosquitto::start_with(|broker| {
-        with_logins(broker);
+        make_logins(broker);
         fs::copy(examples.join("tacit.acl"), broker.path("tacit.acl")).unwrap();
-        let example = fs::read_to_string(examples.join("tacit.conf")).unwrap();
-        example
+        fs::read_to_string(examples.join("tacit.conf"))
+            .unwrap()
             .replace("/etc/mosquitto/", "")
             .replace("\nlistener 1883\n", "\n")
     });
+    let url = broker.url();
     let scratch = Scratch::new();
     scratch.run(&["init"]);
-    assert!(
-        scratch
-            .error(&["link", "add", "--mqtt", &broker.url()])
-            .contains("refused the login")
-    );
-    let login = [
-        "--mqtt",
-        &broker.url(),
-        "--mqtt-user",
-        "console",
-        "--device-user",
-        "device",
-    ];
-    with_password(
-        &scratch,
-        PASSWORD,
-        &[&["provision", "--bridge", "pass"], &login[..]].concat(),
-    )
-    .unwrap();
+    let anonymous = scratch.error(&["link", "add", "--mqtt", &url]);
+    assert_contains(&anonymous, "refused the login");
+
+    let mut provision = scratch.command(&["provision", "--bridge", "pass", "--mqtt", &url]);
+    provision.args(["--mqtt-user", "console", "--device-user", "device"]);
+    run_with_password(provision, PASSWORD).unwrap();
+
     let _node = scratch.sim("port", &["--live", "--nodes", "1", "--period", "50ms"]);
-    let (_bridge, _collector) = (
-        scratch.spawn(&["bridge", "pass", "--serial", "port"]),
-        scratch.collect(&[]),
-    );
+    let _bridge = scratch.spawn(&["bridge", "pass", "--serial", "port"]);
+    let _collector = scratch.collect(&[]);
     wait_for_nodes(&scratch, 1, NodeState::Streaming);
 }

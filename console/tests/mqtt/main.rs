@@ -7,20 +7,26 @@ mod common;
 
 mod bridge;
 mod chip;
+mod flash;
 mod foreign;
 mod logins;
 mod nodes;
 mod station;
 
+use std::fs;
+use std::path::Path;
+
 use common::{Process, Scratch};
 use tacit::collector::Snapshot;
 use tacit_sink::NodeState;
 
-/// Stand-ins on the broker at `url`.
-fn sim(scratch: &Scratch, url: &str, args: &[&str]) -> Process {
-    let mut sim = scratch.spawn(&[&["sim", "--mqtt", url], args].concat());
-    sim.wait_to_print("tacit run");
-    sim
+/// Stand-ins on the broker at `url`. `options` are separated by spaces.
+fn start_stand_ins(scratch: &Scratch, url: &str, options: &str) -> Process {
+    let mut args = vec!["sim", "--mqtt", url];
+    args.extend(options.split(' '));
+    let mut stand_ins = scratch.spawn(&args);
+    stand_ins.wait_to_print("tacit run");
+    stand_ins
 }
 
 #[track_caller]
@@ -30,16 +36,41 @@ fn wait_for_nodes(scratch: &Scratch, count: usize, state: NodeState) -> Snapshot
     })
 }
 
-/// Every file of the lab outside its private folder, as text.
-fn open_files(folder: &std::path::Path) -> String {
-    let paths = folder
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .filter(|path| !path.ends_with(".tacit"));
-    let read = |path: std::path::PathBuf| match std::fs::read(&path) {
-        Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
-        Err(_) => open_files(&path),
-    };
-    paths.map(read).collect()
+#[track_caller]
+fn wait_for_refusal(scratch: &Scratch, words: &str) -> Snapshot {
+    scratch.wait_until(&format!("a refusal with `{words}`"), |now| {
+        let refusal = now.links[0].last_refusal.as_ref();
+        refusal.is_some_and(|reason| reason.contains(words))
+    })
+}
+
+#[track_caller]
+fn assert_contains(text: &str, words: &str) {
+    assert!(text.contains(words), "`{words}` is not in:\n{text}");
+}
+
+/// The text of every file under `folder`, but for a lab's private folder.
+fn public_text(folder: &Path) -> String {
+    let mut text = String::new();
+    for entry in folder.read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        if path.ends_with(".tacit") {
+            continue;
+        }
+        match fs::read(&path) {
+            Ok(bytes) => text += &String::from_utf8_lossy(&bytes),
+            Err(_) => text += &public_text(&path),
+        }
+    }
+    text
+}
+
+/// Counted in the files themselves, since reading a lab merges rows that repeat.
+fn sample_rows(scratch: &Scratch) -> usize {
+    let folder = scratch.folder().join("samples");
+    if !folder.exists() {
+        return 0;
+    }
+    let text = public_text(&folder);
+    text.lines().filter(|row| !row.starts_with("time")).count()
 }

@@ -1,170 +1,133 @@
 //! Our own nodes on a broker that fails, and that others can use.
 
+use std::fs;
+use std::process::Command;
+
 use tacit_lab::Event;
 use tacit_link::mqtt::secrets;
 use tacit_recording::time::LabTime;
 use tacit_sink::{NodeState, Upload};
 
-use crate::common::Scratch;
 use crate::common::broker::Mosquitto;
-use crate::{sim, wait_for_nodes};
+use crate::common::{Process, Scratch};
+use crate::{assert_contains, sample_rows, start_stand_ins, wait_for_nodes, wait_for_refusal};
 
-const LIVE: [&str; 5] = ["--live", "--nodes", "2", "--period", "50ms"];
+const TWO_LIVE_NODES: &str = "--live --nodes 2 --period 50ms";
+
+fn send_signal(process: &Process, signal: &str) {
+    let status = Command::new("kill")
+        .args([signal, &process.child.id().to_string()])
+        .status();
+    assert!(status.unwrap().success());
+}
 
 #[test]
 fn the_whole_loop_outlasts_a_broker_killed_during_collection_and_during_an_upload() {
-    let (mut broker, scratch) = (Mosquitto::start(), Scratch::new());
-    let mut sim = sim(
-        &scratch,
-        &broker.url(),
-        &[
-            "--for",
-            "30h",
-            "--pause-after",
-            "1d",
-            "--period",
-            "2m",
-            "--speed",
-            "max",
-        ],
-    );
+    const SAMPLES_IN_A_DAY: usize = 720;
+
+    let mut broker = Mosquitto::start();
+    let scratch = Scratch::new();
+    let options = "--for 30h --pause-after 1d --period 2m --speed max";
+    let mut stand_ins = start_stand_ins(&scratch, &broker.url(), options);
     let _collector = scratch.collect(&["--mqtt", &broker.url()]);
     scratch.wait_until("some samples", |now| now.links[0].received > 200);
+
     broker.kill();
-    let down = scratch.wait_until("the outage", |now| !now.links[0].is_up);
-    assert!(down.alerts[0].contains(&broker.url()), "{:?}", down.alerts);
+    let outage = scratch.wait_until("the outage", |now| !now.links[0].is_up);
+    assert_contains(&outage.alerts[0], &broker.url());
     broker.restart();
-    sim.wait_to_print("Paused");
+    stand_ins.wait_to_print("Paused");
     scratch.run(&["train", "--model", "qda"]);
 
     // With the stand-ins held, the broker dies with the first chunks under way.
-    let signal = |name: &str| {
-        assert!(
-            std::process::Command::new("kill")
-                .args([name, &sim.child.id().to_string()])
-                .status()
-                .unwrap()
-                .success()
-        );
-    };
-    signal("-STOP");
+    send_signal(&stand_ins, "-STOP");
     scratch.run(&["upload", "--wait", "0s"]);
-    assert!(
-        scratch
-            .client()
-            .snapshot()
-            .unwrap()
-            .nodes
-            .iter()
-            .all(|node| node.upload != Upload::Done)
-    );
+    for node in scratch.client().snapshot().unwrap().nodes {
+        assert_ne!(node.upload, Upload::Done);
+    }
     broker.restart();
-    signal("-CONT");
+    send_signal(&stand_ins, "-CONT");
     scratch.wait_until("verified models", |now| {
         now.nodes.iter().all(|node| node.entry.verified)
     });
-    sim.wait_to_print("Finished");
+    stand_ins.wait_to_print("Finished");
     wait_for_nodes(&scratch, 4, NodeState::Quiet);
     scratch.run(&["stop"]);
 
-    // The files themselves, since reading a lab merges rows that repeat.
-    let lab = scratch.lab();
-    let rows = crate::open_files(&scratch.folder().join("samples"));
-    assert_eq!(
-        rows.lines().filter(|row| !row.starts_with("time")).count(),
-        4 * 720
-    );
-    assert!(
-        lab.recording(LabTime::ALWAYS)
-            .unwrap()
-            .nodes
-            .iter()
-            .all(|node| node.times.len() == 720)
-    );
+    assert_eq!(sample_rows(&scratch), 4 * SAMPLES_IN_A_DAY);
+    for node in scratch.lab().recording(LabTime::ALWAYS).unwrap().nodes {
+        assert_eq!(node.times.len(), SAMPLES_IN_A_DAY);
+    }
 }
 
 #[test]
 fn forgeries_and_replays_are_refused_even_by_a_console_that_has_restarted() {
-    let (broker, scratch) = (Mosquitto::start(), Scratch::new());
+    let broker = Mosquitto::start();
+    let scratch = Scratch::new();
     let spy = broker.listen("tacit/+/up/+");
     let _collector = scratch.collect(&["--mqtt", &broker.url()]);
-    let stand_ins = sim(&scratch, &broker.url(), &LIVE);
+    let stand_ins = start_stand_ins(&scratch, &broker.url(), TWO_LIVE_NODES);
     scratch.wait_until("samples", |now| now.links[0].received > 50);
     drop(stand_ins);
-    let before = wait_for_nodes(&scratch, 2, NodeState::Offline).links[0].received;
+    let before = wait_for_nodes(&scratch, 2, NodeState::Offline);
     let overheard: Vec<_> = spy.messages().collect();
     assert!(overheard.len() > 50);
 
-    let replay = || {
-        let outbox = spy.connection.outbox();
-        overheard
-            .iter()
-            .for_each(|message| outbox.publish(&message.topic, &message.payload, false));
-        let mut forged = overheard[20].payload.to_vec();
-        forged[30] ^= 1;
-        outbox.publish(&overheard[20].topic, &forged, false);
-        let now = scratch.wait_until("the forgery", |now| {
-            now.links[0]
-                .last_refusal
-                .as_ref()
-                .is_some_and(|why| why.contains("not signed"))
-        });
-        (now.links[0].received, now.nodes[0].state)
+    // The forgery goes last, so its refusal shows that the console has seen all the rest.
+    let mut forged = overheard[20].payload.to_vec();
+    forged[30] ^= 1;
+    let replay_and_forge = || {
+        spy.replay(&overheard);
+        spy.publish(&overheard[20].topic, &forged);
+        wait_for_refusal(&scratch, "not signed")
     };
-    assert_eq!(replay(), (before, NodeState::Offline));
+
+    let after = replay_and_forge();
+    assert_eq!(after.links[0].received, before.links[0].received);
+    assert_eq!(after.nodes[0].state, NodeState::Offline);
+
     scratch.run(&["stop"]);
     let _collector = scratch.collect(&[]);
     scratch.wait_until("the broker", |now| now.links[0].is_up);
-    assert_eq!(replay(), (0, NodeState::Unheard));
+    let after_restart = replay_and_forge();
+    assert_eq!(after_restart.links[0].received, 0);
+    assert_eq!(after_restart.nodes[0].state, NodeState::Unheard);
 }
 
 #[test]
 fn two_labs_share_a_broker_and_one_of_them_mixes_links() {
-    let (broker, ours, theirs) = (Mosquitto::start(), Scratch::new(), Scratch::new());
-    std::fs::write(
-        ours.path("shed.csv"),
-        "time,wind\n2026-01-01 10:00,1\n2026-01-01 10:01,2\n",
-    )
-    .unwrap();
-    let _wired = ours.sim(
-        "port",
-        &[
-            "shed.csv",
-            "--node-name",
-            "shed",
-            "--live",
-            "--period",
-            "50ms",
-        ],
-    );
-    let _our_collector =
-        ours.collect(&["--serial", "port", "--mqtt", &broker.url(), "--topic", "#"]);
-    let _their_collector = theirs.collect(&["--mqtt", &broker.url()]);
-    let _our_nodes = sim(&ours, &broker.url(), &LIVE);
-    let _their_nodes = sim(
-        &theirs,
-        &broker.url(),
-        &["--live", "--nodes", "3", "--period", "50ms"],
-    );
-    assert_eq!(
-        wait_for_nodes(&theirs, 3, NodeState::Streaming).links[0].refused,
-        0
-    );
+    let broker = Mosquitto::start();
+    let url = broker.url();
+
+    let ours = Scratch::new();
+    let wind = "time,wind\n2026-01-01 10:00,1\n2026-01-01 10:01,2\n";
+    fs::write(ours.path("shed.csv"), wind).unwrap();
+    let shed: Vec<_> = "shed.csv --node-name shed --live --period 50ms"
+        .split(' ')
+        .collect();
+    let _wired_node = ours.sim("port", &shed);
+    let _our_collector = ours.collect(&["--serial", "port", "--mqtt", &url, "--topic", "#"]);
+
+    let theirs = Scratch::new();
+    let _their_collector = theirs.collect(&["--mqtt", &url]);
+    let _our_nodes = start_stand_ins(&ours, &url, TWO_LIVE_NODES);
+    let _their_nodes = start_stand_ins(&theirs, &url, "--live --nodes 3 --period 50ms");
+
+    let their_view = wait_for_nodes(&theirs, 3, NodeState::Streaming);
+    assert_eq!(their_view.links[0].refused, 0);
+
     wait_for_nodes(&ours, 3, NodeState::Streaming);
     broker.publish("cellar/damp", "71");
-    let now = wait_for_nodes(&ours, 4, NodeState::Streaming);
-    assert_eq!((now.nodes.len(), now.links[1].refused), (4, 0));
-    assert_ne!(
-        secrets::lab_key(&ours.lab()).unwrap().lab(),
-        secrets::lab_key(&theirs.lab()).unwrap().lab()
-    );
+    let our_view = wait_for_nodes(&ours, 4, NodeState::Streaming);
+    assert_eq!(our_view.nodes.len(), 4);
+    assert_eq!(our_view.links[1].refused, 0);
+
+    let our_key = secrets::lab_key(&ours.lab()).unwrap();
+    let their_key = secrets::lab_key(&theirs.lab()).unwrap();
+    assert_ne!(our_key.lab(), their_key.lab());
+
     ours.run(&["stop"]);
-    assert!(
-        !ours
-            .lab()
-            .reports(LabTime::ALWAYS)
-            .unwrap()
-            .iter()
-            .any(|row| row.event == Event::Stale)
-    );
+    for row in ours.lab().reports(LabTime::ALWAYS).unwrap() {
+        assert_ne!(row.event, Event::Stale);
+    }
 }
