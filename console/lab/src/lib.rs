@@ -1,8 +1,11 @@
 //! A lab on disk. `docs/lab-format.md` describes the files.
 //!
-//! Anyone may read a lab at any time. Only the collector, which holds its lock, changes the files that exist.
+//! Anyone may read a lab at any time. Only the collector, which holds its lock, changes the files
+//! that exist.
 
 mod config;
+mod error;
+mod files;
 pub mod import;
 mod labels;
 pub mod links;
@@ -12,32 +15,40 @@ pub mod names;
 mod reports;
 mod roster;
 mod samples;
+mod settings;
 pub mod time;
-
-mod toml_patch;
 mod writer;
+mod zone;
 
-use std::fs;
-use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
-pub use config::{Clock, Config, FORMAT, Zone};
-pub use labels::{Action, LabelEvent, Labels};
-pub use log::word;
-pub use models::{FULL, StoredModel};
 use rayon::prelude::*;
-pub use reports::{Event, ReportRow};
-pub use roster::{
-    BoardEntry, BoardLimits, ChannelEntry, MAX_NODES, NodeEntry, NodeNumber, NodeSettings, Roster,
-    XbeeMode,
-};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Recording, ZoneLog};
-pub use writer::Writer;
+
+pub use crate::config::{Clock, Config};
+use crate::error::Result;
+pub use crate::error::{ContentError, LabError, RowError};
+pub use crate::files::{read_text, replace_file, write_secret};
+pub use crate::labels::{Action, LabelEvent, Labels};
+pub use crate::models::{FULL, StoredModel};
+pub use crate::reports::{Event, ReportRow};
+pub use crate::roster::{
+    BoardEntry, BoardLimits, ChannelEntry, MAX_NODES, NodeEntry, NodeNumber, Roster,
+};
+pub use crate::settings::{NodeSettings, SettingsError, XbeeMode};
+pub use crate::writer::Writer;
+pub use crate::zone::{Zone, ZoneError};
+
+/// The version of every file in a lab. Each format only adds to the one before, so older labs open
+/// as they are.
+pub const FORMAT: u32 = 2;
 
 const CONFIG_FILE: &str = "lab.toml";
+const ROSTER_FILE: &str = "nodes.toml";
+const PRIVATE_FOLDER: &str = ".tacit";
 
 #[derive(Clone, Debug)]
 pub struct Lab {
@@ -52,23 +63,23 @@ impl Lab {
     }
 
     pub fn create(folder: &Path, config: Config) -> Result<Self> {
-        ensure!(
-            !Self::exists(folder),
-            "{} is a lab already. Open it with `tacit`",
-            folder.display()
-        );
-        fs::create_dir_all(folder)
-            .wrap_err_with(|| format!("cannot make the folder {}", folder.display()))?;
-        replace_file(&folder.join(CONFIG_FILE), config.to_new_file()?.as_bytes())?;
+        if Self::exists(folder) {
+            return Err(LabError::AlreadyALab(folder.to_owned()));
+        }
+        fs::create_dir_all(folder).map_err(|cause| LabError::MakeFolder {
+            folder: folder.to_owned(),
+            cause,
+        })?;
+        config.write_new(&folder.join(CONFIG_FILE))?;
         Self::open(folder)
     }
 
     pub fn open(folder: &Path) -> Result<Self> {
         let folder = std::path::absolute(folder)?;
-        must_exist(&folder)?;
+        check_is_lab(&folder)?;
         Ok(Self {
             config: Config::read(&folder.join(CONFIG_FILE))?,
-            roster: Roster::read(&folder)?,
+            roster: Roster::read(&folder.join(ROSTER_FILE))?,
             folder,
         })
     }
@@ -95,27 +106,36 @@ impl Lab {
         }
     }
 
+    pub fn save_roster(&mut self) -> Result<()> {
+        // So that an older Tacit asks for a newer one, and does not call the file broken.
+        if self.config.format < FORMAT {
+            self.edit_config(|config| config.format = FORMAT)?;
+        }
+        self.roster.write(&self.folder.join(ROSTER_FILE))
+    }
+
     /// The samples and labels of `span`, raw as they were logged.
     pub fn recording(&self, span: Range<LabTime>) -> Result<Recording> {
-        self.recording_of(&self.roster.nodes.iter().collect::<Vec<_>>(), span)
+        let nodes: Vec<_> = self.roster.nodes.iter().collect();
+        self.recording_of(&nodes, span)
     }
 
     /// The same for some of the nodes.
     pub fn recording_of(&self, nodes: &[&NodeEntry], span: Range<LabTime>) -> Result<Recording> {
-        let logs = nodes
+        let mut logs = nodes
             .par_iter()
             .map(|node| self.samples(node, span.clone()))
             .collect::<Result<Vec<_>>>()?;
+        logs.retain(|log| !log.times.is_empty());
+
         let labels = self.labels()?;
         let zones = self.config.zones.iter().map(|zone| ZoneLog {
             name: zone.name.clone(),
             spans: labels.timeline(&zone.name).spans(span.clone()),
         });
+
         Ok(Recording {
-            nodes: logs
-                .into_iter()
-                .filter(|log| !log.times.is_empty())
-                .collect(),
+            nodes: logs,
             zones: zones.collect(),
             time_zone: self.config.time_zone.clone(),
             simulated: nodes.iter().any(|node| node.simulated),
@@ -123,66 +143,61 @@ impl Lab {
     }
 }
 
-fn must_exist(folder: &Path) -> Result<()> {
-    ensure!(
-        Lab::exists(folder),
-        "{} is not a lab: it has no {CONFIG_FILE}. Make one with `tacit init`, or name one with --lab",
-        std::path::absolute(folder)?.display()
-    );
+fn check_is_lab(folder: &Path) -> Result<()> {
+    if !Lab::exists(folder) {
+        return Err(LabError::NotALab(std::path::absolute(folder)?));
+    }
     Ok(())
 }
 
 /// [`Lab::private_folder`] of a lab that may not open.
 pub fn private_folder(lab: &Path) -> Result<PathBuf> {
-    must_exist(lab)?;
-    let folder = lab.join(".tacit");
+    check_is_lab(lab)?;
+    let folder = lab.join(PRIVATE_FOLDER);
     if !folder.exists() {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        let made = builder
-            .recursive(true)
-            .create(&folder)
-            .and_then(|()| fs::write(folder.join(".gitignore"), "*\n"));
-        made.wrap_err_with(|| {
-            format!(
-                "cannot write in {}. Check its permissions and the free space",
-                lab.display()
-            )
+        make_private_folder(&folder).map_err(|cause| LabError::Unwritable {
+            lab: lab.to_owned(),
+            cause,
         })?;
     }
     Ok(folder)
 }
 
-/// Writes a whole file so that a crash leaves the old one or the new one.
-pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace_through(&path.with_added_extension("new"), path, bytes)
+fn make_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)?;
+    fs::write(folder.join(".gitignore"), "*\n")
 }
 
-fn replace_through(draft: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        let mut file = fs::File::create(draft)?;
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        fs::rename(draft, path)
-    };
-    write().wrap_err_with(|| format!("cannot write {}", path.display()))
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The text of a settings file, in whatever encoding an editor saved it.
-pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = fs::read(path).wrap_err_with(|| format!("cannot read {}", path.display()))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
+    fn lab_of_format(format: u32) -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        let text = format!("# Ours.\nformat = {format}\n");
+        fs::write(folder.path().join(CONFIG_FILE), text).unwrap();
+        folder
+    }
 
-/// Writes a file that only its owner can read, even if the lab was copied into a folder open to all.
-pub fn write_secret(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        // tempfile creates its files for the owner alone.
-        let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-        draft.write_all(bytes)?;
-        draft.as_file().sync_all()?;
-        draft.persist(path).map(drop).map_err(std::io::Error::from)
-    };
-    write().wrap_err_with(|| format!("cannot write {}", path.display()))
+    #[test]
+    fn an_older_format_is_raised_only_when_the_roster_is_saved() {
+        let folder = lab_of_format(1);
+        let on_disk = || fs::read_to_string(folder.path().join(CONFIG_FILE)).unwrap();
+
+        let mut lab = Lab::open(folder.path()).unwrap();
+        assert_eq!(on_disk(), "# Ours.\nformat = 1\n");
+
+        lab.save_roster().unwrap();
+        assert_eq!(on_disk(), format!("# Ours.\nformat = {FORMAT}\n"));
+    }
+
+    #[test]
+    fn a_newer_format_is_refused() {
+        let folder = lab_of_format(99);
+        let error = Lab::open(folder.path()).unwrap_err();
+        assert!(matches!(error, LabError::NewerFormat { format: 99, .. }));
+    }
 }

@@ -3,13 +3,16 @@
 use std::fs;
 use std::path::PathBuf;
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tacit_learn::SavedModel;
 use tacit_protocol::{ProgramId, program};
 
-use super::{Lab, read_text, replace_through};
+use crate::error::{LabError, Result};
+use crate::{Lab, files, names};
+
+const FOLDER: &str = "models";
 
 /// The id of the built-in program that streams every sample.
 pub const FULL: &str = "full";
@@ -22,12 +25,12 @@ pub struct StoredModel {
     /// The version of Tacit that made it.
     pub tacit: String,
     /// How it was made and how it scored, for people.
-    pub about: serde_json::Value,
+    pub about: Value,
     pub model: SavedModel,
 }
 
 impl StoredModel {
-    fn new(id: String, model: SavedModel, about: serde_json::Value) -> Self {
+    fn new(id: String, model: SavedModel, about: Value) -> Self {
         Self {
             id,
             created: Timestamp::now(),
@@ -38,46 +41,47 @@ impl StoredModel {
     }
 
     pub fn full() -> Self {
-        Self::new(FULL.to_owned(), SavedModel::full(), serde_json::Value::Null)
+        Self::new(FULL.to_owned(), SavedModel::full(), Value::Null)
     }
 
     /// As in `svm, settled`.
     pub fn title(&self) -> String {
         let SavedModel { model, scheme, .. } = &self.model;
-        crate::names::printable(&if model.is_empty() {
+        if model.is_empty() {
             scheme.to_string()
         } else {
-            format!("{model}, {scheme}")
-        })
+            names::printable(&format!("{model}, {scheme}"))
+        }
     }
 }
 
-fn id_of(model: &serde_json::Value) -> String {
-    format!("m{:08x}", ProgramId::of(model.to_string().as_bytes()).0)
+fn id_of(model: &Value) -> String {
+    let ProgramId(checksum) = ProgramId::of(model.to_string().as_bytes());
+    format!("m{checksum:08x}")
 }
 
 impl Lab {
     fn model_path(&self, id: &str) -> PathBuf {
-        self.folder
-            .join("models")
-            .join(crate::names::slug(id))
-            .with_extension("json")
+        let name = format!("{}.json", names::slug(id));
+        self.folder.join(FOLDER).join(name)
     }
 
     /// Gives the model's id. Any process may store one, since no file that exists is touched.
-    pub fn store_model(&self, model: &SavedModel, about: serde_json::Value) -> Result<String> {
+    pub fn store_model(&self, model: &SavedModel, about: Value) -> Result<String> {
         if model.program == program::FULL {
             return Ok(FULL.to_owned());
         }
-        let stored = StoredModel::new(id_of(&serde_json::to_value(model)?), model.clone(), about);
-        if self.model(&stored.id).is_err() {
-            fs::create_dir_all(self.folder.join("models"))
-                .wrap_err("cannot make the lab's models folder")?;
-            // Two processes may store the same model at once.
-            let path = self.model_path(&stored.id);
-            let draft = path.with_added_extension(fastrand::u64(..).to_string());
-            replace_through(&draft, &path, &serde_json::to_vec_pretty(&stored)?)?;
+        let id = id_of(&serde_json::to_value(model)?);
+        if self.model(&id).is_ok() {
+            return Ok(id);
         }
+
+        fs::create_dir_all(self.folder.join(FOLDER)).map_err(LabError::MakeModelsFolder)?;
+        let path = self.model_path(&id);
+        // Two processes may store the same model at once.
+        let draft = path.with_added_extension(fastrand::u64(..).to_string());
+        let stored = StoredModel::new(id, model.clone(), about);
+        files::replace_through(&draft, &path, &serde_json::to_vec_pretty(&stored)?)?;
         Ok(stored.id)
     }
 
@@ -86,29 +90,31 @@ impl Lab {
             return Ok(StoredModel::full());
         }
         let path = self.model_path(id);
-        ensure!(
-            path.exists(),
-            "the lab has no model `{id}`. `tacit models` lists them"
-        );
-        let damaged = || format!("{} is damaged. Restore it, or train again", path.display());
-        let file: serde_json::Value =
-            serde_json::from_str(&read_text(&path)?).wrap_err_with(damaged)?;
-        ensure!(id_of(&file["model"]) == id, damaged());
-        serde_json::from_value(file).wrap_err_with(damaged)
+        if !path.exists() {
+            return Err(LabError::UnknownModel(id.to_owned()));
+        }
+
+        let unreadable = |cause| LabError::UnreadableModel {
+            path: path.clone(),
+            cause,
+        };
+        let json: Value = serde_json::from_str(&files::read_text(&path)?).map_err(unreadable)?;
+        if id_of(&json["model"]) != id {
+            return Err(LabError::AlteredModel(path));
+        }
+        serde_json::from_value(json).map_err(unreadable)
     }
 
     /// All stored models, oldest first.
     pub fn models(&self) -> Result<Vec<StoredModel>> {
-        let files = self
-            .folder
-            .join("models")
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten();
-        let ids = files
-            .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned()));
-        let mut models = ids.map(|id| self.model(&id)).collect::<Result<Vec<_>>>()?;
+        let mut models = Vec::new();
+        for entry in files::entries(&self.folder.join(FOLDER)) {
+            if let Some(name) = entry.file_name().to_str()
+                && let Some(id) = name.strip_suffix(".json")
+            {
+                models.push(self.model(id)?);
+            }
+        }
         models.sort_by_key(|model| model.created);
         Ok(models)
     }

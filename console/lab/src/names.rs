@@ -1,65 +1,81 @@
 //! Names from people and from nodes, which end up in terminals, paths, topics and spreadsheets.
 
-use color_eyre::eyre::{Result, ensure};
+use serde::Serialize;
 pub use tacit_recording::text::{counted, same_name as same};
 
 pub const MAX_NAME: usize = 64;
 
-/// `text` as a name: what is not a letter, a digit or mild punctuation becomes `_`, and no formula starts it.
-pub fn tidy(text: &str) -> String {
-    let is_plain = |letter: char| letter.is_alphanumeric() || " _-./%°()+#&".contains(letter);
-    let letters = text
-        .trim()
-        .chars()
-        .take(MAX_NAME)
-        .map(|letter| if is_plain(letter) { letter } else { '_' });
-    let mut name = letters.collect::<String>().trim_end().to_owned();
-    if name.starts_with(['-', '+']) && name.parse::<f64>().is_err() {
+const PUNCTUATION: &str = " _-./%°()+#&";
+
+/// `kind` is what was to be named, such as a zone.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NameError {
+    #[error("a {kind} needs a name")]
+    Empty { kind: &'static str },
+    #[error(
+        "`{}` cannot name a {kind}: use up to {MAX_NAME} letters, digits, spaces and _-./%()+#&, \
+         as in `{}`",
+        printable(name),
+        sanitise(name)
+    )]
+    Unsuitable { kind: &'static str, name: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{text}` is not one of {}", choices.join(", "))]
+pub struct UnknownChoice {
+    pub text: String,
+    pub choices: Vec<&'static str>,
+}
+
+/// `text` as a name: what is not a letter, a digit or mild punctuation becomes `_`, and no
+/// spreadsheet takes it for a formula.
+pub fn sanitise(text: &str) -> String {
+    let shortened: String = text.trim().chars().take(MAX_NAME).collect();
+    let is_allowed = |letter: char| letter.is_alphanumeric() || PUNCTUATION.contains(letter);
+    let replaced = shortened.replace(|letter| !is_allowed(letter), "_");
+    let mut name = replaced.trim_end().to_owned();
+
+    let is_formula = name.starts_with(['-', '+']) && name.parse::<f64>().is_err();
+    if is_formula {
         name.replace_range(..1, "_");
     }
     name
 }
 
-/// Refuses a name that a person typed and that [`tidy`] would change.
-pub fn check(what: &str, name: &str) -> Result<()> {
-    ensure!(!name.is_empty(), "a {what} needs a name");
-    ensure!(
-        tidy(name) == name,
-        "`{}` cannot name a {what}: use up to {MAX_NAME} letters, digits, spaces and _-./%()+#&, as in `{}`",
-        printable(name),
-        tidy(name)
-    );
+/// Refuses a name that a person typed and that [`sanitise`] would change.
+pub fn check(kind: &'static str, name: &str) -> Result<(), NameError> {
+    if name.is_empty() {
+        return Err(NameError::Empty { kind });
+    }
+    if sanitise(name) != name {
+        let name = name.to_owned();
+        return Err(NameError::Unsuitable { kind, name });
+    }
     Ok(())
 }
 
 /// `name`, or `name-2`, `name-3`... if it is taken.
 pub fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{name}-{number}"));
-    std::iter::once(name.to_owned())
-        .chain(numbered)
-        .find(|name| !is_taken(name))
-        .unwrap_or_default()
+    let mut candidate = name.to_owned();
+    let mut number = 1;
+    while is_taken(&candidate) {
+        number += 1;
+        candidate = format!("{name}-{number}");
+    }
+    candidate
 }
 
 /// `name` as one part of a path or a topic, on any system.
 pub fn slug(name: &str) -> String {
-    name.chars()
-        .map(|letter| {
-            if letter.is_ascii_alphanumeric() || letter == '-' {
-                letter
-            } else {
-                '_'
-            }
-        })
-        .collect()
+    let is_unsafe = |letter: char| !letter.is_ascii_alphanumeric() && letter != '-';
+    name.replace(is_unsafe, "_")
 }
 
 /// `text` with nothing that a terminal would act on. Line ends stay.
 pub fn printable(text: &str) -> String {
-    text.replace(
-        |letter: char| letter.is_control() && letter != '\n',
-        "\u{fffd}",
-    )
+    let is_unsafe = |letter: char| letter.is_control() && letter != '\n';
+    text.replace(is_unsafe, "\u{fffd}")
 }
 
 /// The first few of `names`, for a message that offers the choices.
@@ -73,22 +89,44 @@ pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     }
 }
 
+/// The name that serde gives a variant of an enum, as in the lab's files and in JSON.
+pub fn of_variant(variant: impl Serialize) -> String {
+    let json = serde_json::json!(variant);
+    json.as_str().unwrap_or_default().to_owned()
+}
+
+/// The one of `choices` that `text` names.
+pub(crate) fn choose<T: Copy>(
+    text: &str,
+    choices: &[T],
+    name_of: fn(T) -> &'static str,
+) -> Result<T, UnknownChoice> {
+    let chosen = choices
+        .iter()
+        .copied()
+        .find(|&choice| name_of(choice) == text);
+    chosen.ok_or_else(|| UnknownChoice {
+        text: text.to_owned(),
+        choices: choices.iter().copied().map(name_of).collect(),
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn hostile_names_become_text() {
-        assert_eq!(tidy("\x1b[2Jdesk"), "__2Jdesk");
-        assert_eq!(tidy("=SUM(A1)"), "_SUM(A1)");
-        assert_eq!(tidy("-2+3"), "_2+3");
-        assert_eq!(slug(&tidy("../../etc")), "______etc");
+        assert_eq!(sanitise("\x1b[2Jdesk"), "__2Jdesk");
+        assert_eq!(sanitise("=SUM(A1)"), "_SUM(A1)");
+        assert_eq!(sanitise("-2+3"), "_2+3");
+        assert_eq!(slug(&sanitise("../../etc")), "______etc");
     }
 
     #[test]
     fn ordinary_names_stay() {
         for name in ["desk 1", "Küche", "-1", "living/sensor", "Temp (°C)"] {
-            assert_eq!(tidy(name), name);
+            assert_eq!(sanitise(name), name);
         }
     }
 }

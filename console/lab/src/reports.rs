@@ -1,19 +1,19 @@
 //! `reports/DATE.csv`: what nodes reported, and what happened to them and to the collector.
 
+use std::fs;
 use std::ops::Range;
 
-use color_eyre::eyre::Result;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use tacit_recording::time::LabTime;
 
-use super::Lab;
-use super::log::{self, LogFile, Row};
-use super::samples::daily_files;
-use crate::{NodeNumber, names};
+use crate::error::{Result, RowError};
+use crate::log::{self, LogFile, Row};
+use crate::roster::NodeNumber;
+use crate::{Lab, names};
 
-pub(super) const FOLDER: &str = "reports";
-pub(super) const HEADER: &[u8] = b"time,heard,node,name,class,model,streamed,lost,detail,event\n";
+pub const FOLDER: &str = "reports";
+pub const HEADER: &[u8] = b"time,heard,node,name,class,model,streamed,lost,detail,event\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,7 +28,7 @@ pub enum Event {
     Centre,
     /// The node is overdue, and its class is unknown until its next report.
     Stale,
-    /// The node is heard again, or with no node, the clock has jumped. `time` is when the gap began.
+    /// The node is heard again, or with no node, the clock has jumped. `time` is the gap's start.
     Gap,
     Reset,
     /// An upload was verified or has failed.
@@ -51,7 +51,7 @@ impl Event {
     }
 
     pub fn name(self) -> String {
-        log::word(self)
+        names::of_variant(self)
     }
 }
 
@@ -67,9 +67,9 @@ pub struct ReportRow {
     /// Empty without a model, or with a failed sensor.
     pub class: String,
     pub model: String,
-    /// Streamed samples received, and packets of any kind found missing, since the node's last row. A packet
-    /// that turns up late counts as -1.
+    /// Streamed samples received since the node's last row.
     pub streamed: u64,
+    /// Packets of any kind found missing since then. One that turns up late counts as -1.
     pub lost: i64,
     pub detail: String,
     pub event: Event,
@@ -77,28 +77,25 @@ pub struct ReportRow {
 
 impl ReportRow {
     pub fn new(event: Event, time: LabTime) -> Self {
-        let [name, class, model, detail] = [const { String::new() }; 4];
         Self {
             time,
             heard: time,
             node: None,
-            name,
-            class,
-            model,
+            name: String::new(),
+            class: String::new(),
+            model: String::new(),
             streamed: 0,
             lost: 0,
-            detail,
+            detail: String::new(),
             event,
         }
     }
 
-    pub(super) fn line(&self, zone: &TimeZone) -> Vec<u8> {
+    pub(crate) fn line(&self, time_zone: &TimeZone) -> Vec<u8> {
         log::line([
-            self.time.rfc3339(zone).to_string(),
-            self.heard.rfc3339(zone).to_string(),
-            self.node
-                .map(|number| number.to_string())
-                .unwrap_or_default(),
+            self.time.rfc3339(time_zone).to_string(),
+            self.heard.rfc3339(time_zone).to_string(),
+            self.node.map(|node| node.to_string()).unwrap_or_default(),
             self.name.clone(),
             self.class.clone(),
             self.model.clone(),
@@ -109,18 +106,18 @@ impl ReportRow {
         ])
     }
 
-    fn parse(row: &Row) -> Result<Self> {
+    fn parse(row: &Row) -> Result<Self, RowError> {
         Ok(Self {
             time: row.time("time")?,
             heard: row.time("heard")?,
-            node: row.parse("node")?.map(NodeNumber),
-            name: names::tidy(row.get("name")?),
-            class: names::tidy(row.get("class")?),
-            model: names::tidy(row.get("model")?),
-            streamed: row.parse("streamed")?.unwrap_or(0),
-            lost: row.parse("lost")?.unwrap_or(0),
-            detail: names::printable(row.get("detail")?),
-            event: row.word("event")?,
+            node: row.integer("node")?.map(NodeNumber),
+            name: names::sanitise(row.text("name")?),
+            class: names::sanitise(row.text("class")?),
+            model: names::sanitise(row.text("model")?),
+            streamed: row.integer("streamed")?.unwrap_or(0),
+            lost: row.integer("lost")?.unwrap_or(0),
+            detail: names::printable(row.text("detail")?),
+            event: row.variant("event")?,
         })
     }
 }
@@ -129,34 +126,36 @@ impl Lab {
     /// The rows that were heard in `span`, in the order of hearing.
     pub fn reports(&self, span: Range<LabTime>) -> Result<Vec<ReportRow>> {
         let mut rows = Vec::new();
-        for (_, path) in daily_files(&self.folder.join(FOLDER), &span)? {
-            LogFile::read(&path)?
-                .for_each_row(|row| ReportRow::parse(row).map(|row| rows.push(row)))?;
+        for day in log::days(&self.folder.join(FOLDER), &span)? {
+            for path in &day.paths {
+                rows.extend(LogFile::read(path)?.parse_rows(ReportRow::parse)?);
+            }
         }
         rows.retain(|row| span.contains(&row.heard));
         rows.sort_by_key(|row| row.heard);
         Ok(rows)
     }
 
-    pub fn remove_reports(&self) -> Result<()> {
-        log::files(&self.folder.join(FOLDER))?
-            .into_iter()
-            .try_for_each(|(_, path)| Ok(std::fs::remove_file(path)?))
-    }
-
     pub fn last_report(&self) -> Result<Option<ReportRow>> {
-        let files = daily_files(&self.folder.join(FOLDER), &LabTime::ALWAYS)?;
+        let days = log::days(&self.folder.join(FOLDER), &LabTime::ALWAYS)?;
         let mut rows = Vec::new();
         // A full disk or a power cut leaves the last day's file empty.
-        for day in files.chunk_by(|a, b| a.0 == b.0).rev() {
-            for (_, path) in day {
-                LogFile::read_end(path, 4_096)?
-                    .for_each_row(|row| ReportRow::parse(row).map(|row| rows.push(row)))?;
+        for day in days.iter().rev() {
+            for path in &day.paths {
+                let end = LogFile::read_end(path, log::LAST_ROW_BYTES)?;
+                rows.extend(end.parse_rows(ReportRow::parse)?);
             }
             if !rows.is_empty() {
                 break;
             }
         }
         Ok(rows.into_iter().max_by_key(|row| row.heard))
+    }
+
+    pub fn remove_reports(&self) -> Result<()> {
+        for part in log::parts(&self.folder.join(FOLDER))? {
+            fs::remove_file(part.path)?;
+        }
+        Ok(())
     }
 }

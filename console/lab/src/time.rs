@@ -2,7 +2,6 @@
 
 use std::ops::{Add, Sub};
 
-use color_eyre::eyre::{Result, eyre};
 use jiff::Timestamp;
 use jiff::civil::{DateTime, Time};
 use jiff::tz::TimeZone;
@@ -28,41 +27,54 @@ impl Sub for RealTime {
     }
 }
 
-/// Reads `2026-03-14T12:58:00Z`, `2026-03-14 12:58`, `2026-03-14`, or `12:58` for the last time that the
-/// clock showed it.
-pub fn parse(text: &str, now: LabTime, zone: &TimeZone) -> Result<LabTime> {
-    let local = |time: DateTime| Ok(LabTime::from(zone.to_timestamp(time)?));
-    if let Ok(time) = text.parse::<Timestamp>() {
-        Ok(time.into())
-    } else if let Ok(time) = text.parse::<DateTime>() {
-        local(time)
-    } else if let Ok(time) =
-        Time::strptime("%H:%M", text).or_else(|_| Time::strptime("%H:%M:%S", text))
-    {
-        let today = now.date(zone);
-        let is_ahead = local(today.to_datetime(time))? > now;
-        local(if is_ahead { today.yesterday()? } else { today }.to_datetime(time))
-    } else {
-        Err(eyre!(
-            "`{text}` is not a time. Write it as 14:30, 2026-03-14 or \"2026-03-14 14:30\""
-        ))
-    }
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum TimeError {
+    #[error("`{0}` is not a time. Write it as 14:30, 2026-03-14 or \"2026-03-14 14:30\"")]
+    NotATime(String),
+    #[error(transparent)]
+    OffTheCalendar(#[from] jiff::Error),
 }
 
-/// Reads the ends of a span. A bare time of day for its end is the first one after its start.
+/// Reads `2026-03-14T12:58:00Z`, `2026-03-14 12:58`, `2026-03-14`, or `12:58` for the last time
+/// that the clock showed it.
+pub fn parse(text: &str, now: LabTime, zone: &TimeZone) -> Result<LabTime, TimeError> {
+    if let Ok(instant) = text.parse::<Timestamp>() {
+        return Ok(instant.into());
+    }
+    if let Ok(local) = text.parse::<DateTime>() {
+        return from_local(local, zone);
+    }
+    let time_of_day = Time::strptime("%H:%M", text)
+        .or_else(|_| Time::strptime("%H:%M:%S", text))
+        .map_err(|_| TimeError::NotATime(text.to_owned()))?;
+
+    let mut date = now.date(zone);
+    if from_local(date.to_datetime(time_of_day), zone)? > now {
+        date = date.yesterday()?;
+    }
+    from_local(date.to_datetime(time_of_day), zone)
+}
+
+fn from_local(local: DateTime, zone: &TimeZone) -> Result<LabTime, TimeError> {
+    Ok(zone.to_timestamp(local)?.into())
+}
+
+/// Reads the start and the end of a span. A bare time of day for its end is the first one after its
+/// start.
 pub fn parse_span(
     from: Option<&str>,
     to: Option<&str>,
     now: LabTime,
     zone: &TimeZone,
-) -> Result<(Option<LabTime>, Option<LabTime>)> {
+) -> Result<(Option<LabTime>, Option<LabTime>), TimeError> {
     let start = from.map(|text| parse(text, now, zone)).transpose()?;
-    // Not 24 hours later: the day that summer time begins has 23.
-    let day_later = start
-        .map(|start| start.zoned(zone).tomorrow())
-        .transpose()?;
-    let latest = day_later.map_or(now, |time| time.timestamp().into());
-    Ok((start, to.map(|text| parse(text, latest, zone)).transpose()?))
+    let latest_end = match start {
+        // Not 24 hours later: the day that summer time begins has 23.
+        Some(start) => start.zoned(zone).tomorrow()?.timestamp().into(),
+        None => now,
+    };
+    let end = to.map(|text| parse(text, latest_end, zone)).transpose()?;
+    Ok((start, end))
 }
 
 /// For `#[serde(with)]`: a [`Length`] as `"30s"`, in files that people edit.
@@ -104,18 +116,23 @@ pub(crate) mod in_words {
 mod tests {
     use super::*;
 
+    fn length_in_paris(from: &str, to: &str) -> Length {
+        let paris = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
+        let now = LabTime::wall_clock();
+        let (start, end) = parse_span(Some(from), Some(to), now, &paris).unwrap();
+        end.unwrap() - start.unwrap()
+    }
+
     #[test]
     fn a_bare_end_is_the_first_after_the_start() {
-        let paris = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
-        let length =
-            |from, to| match parse_span(Some(from), Some(to), LabTime::wall_clock(), &paris)
-                .unwrap()
-            {
-                (Some(start), Some(end)) => end - start,
-                other => panic!("{other:?}"),
-            };
-        assert_eq!(length("2026-03-28 14:00", "14:30"), Length::minutes(30));
-        assert_eq!(length("2026-03-28 23:00", "06:00"), Length::hours(6));
-        assert_eq!(length("2026-03-14", "2026-03-16"), Length::days(2));
+        assert_eq!(
+            length_in_paris("2026-03-28 14:00", "14:30"),
+            Length::minutes(30)
+        );
+        assert_eq!(
+            length_in_paris("2026-03-28 23:00", "06:00"),
+            Length::hours(6)
+        );
+        assert_eq!(length_in_paris("2026-03-14", "2026-03-16"), Length::days(2));
     }
 }

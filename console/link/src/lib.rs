@@ -1,22 +1,31 @@
-//! Ways to reach nodes. Each link has its own thread, and tells the collector what happens through [`Events`].
+//! Ways to reach nodes. Each link has its own thread, and tells the collector what happens through
+//! [`Events`].
+//!
+//! A new kind of link is a variant of [`LinkConfig`], a module here that implements [`Link`], and
+//! an arm in [`start`]. One on a serial port needs only a [`serial::Codec`].
 
 pub mod bridge;
 pub mod memory;
 pub mod mqtt;
 pub mod ports;
 pub mod serial;
+mod shared;
 pub mod text;
 pub mod xbee;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
+use std::{io, thread};
 
-use color_eyre::eyre::{OptionExt, Result};
 use tacit_lab::Lab;
 use tacit_lab::links::LinkConfig;
+use tacit_protocol::downlink::Query;
+use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::{BoardId, Packet};
 use tacit_recording::time::LabTime;
-use text::{FramesOrHint, Lines};
+
+/// A link that another replaces takes a moment to let go of its port.
+const PORT_FREE_AFTER: Duration = Duration::from_millis(600);
 
 /// What to do when a link cannot connect at its start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,44 +36,50 @@ pub enum IfDown {
     KeepTrying,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum LinkError {
+    #[error("only a lab can listen to a broker")]
+    NeedsLab,
+    #[error(transparent)]
+    Port(#[from] ports::PortError),
+    #[error(transparent)]
+    Broker(#[from] mqtt::BrokerError),
+}
+
 pub fn start(
     config: &LinkConfig,
     lab: &Lab,
     events: Events,
     if_down: IfDown,
-) -> Result<Box<dyn Link>> {
-    let start = || start_in(config, Some(lab), events.clone(), if_down);
-    start().or_else(|error| {
-        if matches!(config, LinkConfig::Mqtt(_)) {
-            return Err(error);
+) -> Result<Box<dyn Link>, LinkError> {
+    match start_once(config, Some(lab), events.clone(), if_down) {
+        Err(LinkError::Port(_)) => {
+            thread::sleep(PORT_FREE_AFTER);
+            start_once(config, Some(lab), events, if_down)
         }
-        // A link that this one replaces takes a moment to let go of its port.
-        std::thread::sleep(std::time::Duration::from_millis(600));
-        start()
-    })
+        started => started,
+    }
 }
 
 /// A bridge has no lab.
-fn start_in(
+fn start_once(
     config: &LinkConfig,
     lab: Option<&Lab>,
     events: Events,
     if_down: IfDown,
-) -> Result<Box<dyn Link>> {
-    match config {
-        LinkConfig::Serial(config) => serial::start(config, FramesOrHint::default, events, if_down),
-        LinkConfig::Xbee(config) => xbee::start(config, events, if_down),
-        LinkConfig::Text(config) => {
-            let port = config.port.clone();
-            serial::start(config, move || Lines::new(&port), events, if_down)
+) -> Result<Box<dyn Link>, LinkError> {
+    let link = match config {
+        LinkConfig::Serial(config) => {
+            serial::start(config, serial::FramesWithHint::default, events, if_down)?
         }
-        LinkConfig::Mqtt(config) => mqtt::start(
-            config,
-            lab.ok_or_eyre("only a lab can listen to a broker")?,
-            events,
-            if_down,
-        ),
-    }
+        LinkConfig::Xbee(config) => xbee::start(config, events, if_down)?,
+        LinkConfig::Text(config) => text::start(config, events, if_down)?,
+        LinkConfig::Mqtt(config) => {
+            let lab = lab.ok_or(LinkError::NeedsLab)?;
+            mqtt::start(config, lab, events, if_down)?
+        }
+    };
+    Ok(link)
 }
 
 /// The collector's end of a running link. Dropping it ends the link. No method may block.
@@ -81,11 +96,24 @@ pub trait Link: Send {
 
 /// The stand-ins' end of a link.
 pub trait Transport {
-    /// `node` is the sender's id, and 0 for the virtual clock. Packets must arrive in order.
-    fn send(&mut self, node: BoardId, packet: &Packet) -> Result<()>;
+    /// `node` is the sender's id, and [`BoardId::UNNAMED`] for the virtual clock. Packets must
+    /// arrive in order.
+    fn send(&mut self, node: BoardId, packet: &Packet) -> Result<(), TransportError>;
 
     /// The next packet from the console, if one comes within `wait`.
-    fn receive(&mut self, wait: Duration) -> Result<Option<Packet>>;
+    fn receive(&mut self, wait: Duration) -> Result<Option<Packet>, TransportError>;
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TransportError {
+    #[error("the collector has stopped")]
+    CollectorStopped,
+    #[error("cannot add to the backlog: {0}")]
+    Backlog(bridge::BacklogError),
+    #[error(transparent)]
+    Port(#[from] serialport::Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
 }
 
 /// What a link may tell other systems of a zone.
@@ -102,18 +130,22 @@ pub enum LinkEvent {
     Up,
     /// With the cause and the next step. The link keeps trying.
     Down(String),
-    /// One of our packets, unchecked. `at` is given by a gateway that held it back.
+    /// One of our packets, unchecked.
     Packet {
         address: Arc<str>,
         packet: Packet,
-        at: Option<LabTime>,
+        /// Given by a gateway that held the packet back.
+        heard_at: Option<LabTime>,
     },
-    /// A sample from a board without our firmware. `address` identifies it, and `name` is for a new one.
+    /// A sample from a board without our firmware.
     Values {
+        /// What identifies the board.
         address: Arc<str>,
+        /// What to call it, if it is new.
         name: String,
+        /// By channel. NaN is a reading that the board says it has missed.
         values: Vec<(String, f64)>,
-        at: Option<LabTime>,
+        heard_at: Option<LabTime>,
     },
     LastWill {
         address: Arc<str>,
@@ -127,13 +159,24 @@ pub enum LinkEvent {
     Refused(String),
 }
 
+impl LinkEvent {
+    /// A packet that has only just been sent.
+    fn fresh_packet(address: &str, packet: Packet) -> Self {
+        Self::Packet {
+            address: address.into(),
+            packet,
+            heard_at: None,
+        }
+    }
+}
+
 /// Where a link reports. It blocks while the receiver is far behind.
 #[derive(Clone)]
 pub struct Events(Arc<dyn Fn(LinkEvent) + Send + Sync>);
 
 impl Events {
-    pub fn new(take: impl Fn(LinkEvent) + Send + Sync + 'static) -> Self {
-        Self(Arc::new(take))
+    pub fn new(receive: impl Fn(LinkEvent) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(receive))
     }
 
     pub fn emit(&self, event: LinkEvent) {
@@ -141,7 +184,15 @@ impl Events {
     }
 }
 
-/// A panic on another thread leaves nothing half done that a link could not go on with.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// Asks every node that hears it for its state.
+fn roll_call() -> Packet {
+    let everyone = Recipient {
+        node: BoardId::UNNAMED,
+    };
+    packet::encode(&everyone, &Query { report: true })
+}
+
+/// An address has a part for each hop, joined by `/`. Gives the first hop, and the rest.
+fn split_address(address: &str) -> (&str, &str) {
+    address.split_once('/').unwrap_or((address, ""))
 }

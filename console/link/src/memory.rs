@@ -3,13 +3,14 @@
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use color_eyre::eyre::{Result, bail};
 use tacit_protocol::{BoardId, Packet};
 
-use super::{Events, Link, LinkEvent};
-use crate::Transport;
+use crate::{Events, Link, LinkEvent, Transport, TransportError};
 
-pub struct MemoryLink(Sender<Packet>);
+/// The collector's end.
+pub struct MemoryLink {
+    commands: Sender<Packet>,
+}
 
 /// The nodes' end.
 pub struct MemoryTransport {
@@ -18,32 +19,35 @@ pub struct MemoryTransport {
 }
 
 pub fn pair(events: Events) -> (MemoryLink, MemoryTransport) {
-    let (sender, commands) = mpsc::channel();
     events.emit(LinkEvent::Up);
-    (MemoryLink(sender), MemoryTransport { commands, events })
+    let (sender, receiver) = mpsc::channel();
+    let link = MemoryLink { commands: sender };
+    let transport = MemoryTransport {
+        commands: receiver,
+        events,
+    };
+    (link, transport)
 }
 
 impl Link for MemoryLink {
     fn send(&mut self, _address: &str, packet: &Packet) {
         // The stand-ins may have finished.
-        let _ = self.0.send(packet.clone());
+        let _ = self.commands.send(packet.clone());
     }
 }
 
 impl Transport for MemoryTransport {
-    fn send(&mut self, _node: BoardId, packet: &Packet) -> Result<()> {
-        self.events.emit(LinkEvent::Packet {
-            address: "".into(),
-            packet: packet.clone(),
-            at: None,
-        });
+    fn send(&mut self, _node: BoardId, packet: &Packet) -> Result<(), TransportError> {
+        self.events
+            .emit(LinkEvent::fresh_packet("", packet.clone()));
         Ok(())
     }
 
-    fn receive(&mut self, wait: Duration) -> Result<Option<Packet>> {
+    fn receive(&mut self, wait: Duration) -> Result<Option<Packet>, TransportError> {
         match self.commands.recv_timeout(wait) {
-            Err(RecvTimeoutError::Disconnected) => bail!("the collector has stopped"),
-            packet => Ok(packet.ok()),
+            Ok(packet) => Ok(Some(packet)),
+            Err(RecvTimeoutError::Timeout) => Ok(None),
+            Err(RecvTimeoutError::Disconnected) => Err(TransportError::CollectorStopped),
         }
     }
 }

@@ -1,23 +1,36 @@
 //! Sketches that print their readings on a serial port.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
+use tacit_lab::links::SerialConfig;
 use tacit_protocol::Packet;
-use tacit_protocol::packet::{self, DecodeError, Sender};
-use tacit_protocol::uplink::Uplink;
 use tacit_recording::{NamedValue, json_values, sketch_values};
 
-use super::LinkEvent;
-use super::serial::{Codec, Frames};
+use crate::ports::PortError;
+use crate::serial::{self, Codec};
+use crate::{Events, IfDown, Link, LinkEvent};
 
 /// What Edge Impulse's forwarder and most sketches use.
 pub const BAUD: u32 = 115_200;
 
 const MAX_LINE: usize = 4_096;
 
+const NOT_TEXT: &str =
+    "bytes that are no line of text. Is --baud the speed in the sketch's Serial.begin?";
+
+pub(crate) fn start(
+    config: &SerialConfig,
+    events: Events,
+    if_down: IfDown,
+) -> Result<Box<dyn Link>, PortError> {
+    let port = config.port.clone();
+    serial::start(config, move || Lines::new(&port), events, if_down)
+}
+
 /// The readings in a line or a payload. Chatter has none.
-pub fn values(text: &str) -> Vec<(String, f64)> {
+pub(crate) fn values(text: &str) -> Vec<(String, f64)> {
     let values = json_values(text.as_bytes()).unwrap_or_else(|| sketch_values(text.trim()));
     values
         .into_iter()
@@ -25,117 +38,80 @@ pub fn values(text: &str) -> Vec<(String, f64)> {
         .collect()
 }
 
-pub struct Lines {
+struct Lines {
     port: Arc<str>,
-    /// `None` in a line whose start is missing, as the first one's usually is.
-    line: Option<Vec<u8>>,
-    /// Bytes since the last line end.
-    length: usize,
+    /// The bytes since the last line end.
+    line: Vec<u8>,
+    /// Whether the start of `line` is missing, as the first one's usually is.
+    is_cut: bool,
 }
 
 impl Lines {
-    pub fn new(port: &str) -> Self {
+    fn new(port: &str) -> Self {
         Self {
             port: port.into(),
-            line: None,
-            length: 0,
+            line: Vec::new(),
+            is_cut: true,
         }
     }
 
-    fn event(&self, line: &[u8]) -> Option<LinkEvent> {
-        // Older sketches print a degree sign in Latin-1.
-        let text =
-            str::from_utf8(line).map_or_else(|_| encoding_rs::mem::decode_latin1(line), Into::into);
+    fn parse_line(&self) -> Option<LinkEvent> {
+        let text = match str::from_utf8(&self.line) {
+            Ok(text) => Cow::Borrowed(text),
+            // Older sketches print a degree sign in Latin-1.
+            Err(_) => encoding_rs::mem::decode_latin1(&self.line),
+        };
         if text.contains(|letter: char| letter.is_control() && letter != '\t') {
-            return Some(no_text());
+            return Some(LinkEvent::Refused(NOT_TEXT.to_owned()));
         }
-        let name = Path::new(&*self.port)
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        let values = Some(values(&text)).filter(|values| !values.is_empty())?;
+        let values = values(&text);
+        if values.is_empty() {
+            return None;
+        }
+
+        let name = Path::new(&*self.port).file_name().unwrap_or_default();
         Some(LinkEvent::Values {
             address: Arc::clone(&self.port),
-            name,
+            name: name.to_string_lossy().into_owned(),
             values,
-            at: None,
+            heard_at: None,
         })
     }
 }
 
-fn no_text() -> LinkEvent {
-    LinkEvent::Refused(
-        "bytes that are no line of text. Is --baud the speed in the sketch's Serial.begin?"
-            .to_owned(),
-    )
-}
-
 impl Codec for Lines {
-    fn decode(&mut self, bytes: &[u8], emit: &mut dyn FnMut(LinkEvent)) {
+    fn decode(&mut self, bytes: &[u8], events: &mut Vec<LinkEvent>) {
         for &byte in bytes {
-            self.length += 1;
             if byte == b'\n' || byte == b'\r' {
-                self.length = 0;
-                self.line
-                    .replace(Vec::new())
-                    .and_then(|line| self.event(&line))
-                    .into_iter()
-                    .for_each(&mut *emit);
-            } else if self.length > MAX_LINE {
-                (self.line, self.length) = (None, 0);
-                emit(no_text());
-            } else if let Some(line) = &mut self.line {
-                line.push(byte);
+                if !self.is_cut {
+                    events.extend(self.parse_line());
+                }
+                self.line.clear();
+                self.is_cut = false;
+            } else if self.line.len() == MAX_LINE {
+                events.push(LinkEvent::Refused(NOT_TEXT.to_owned()));
+                self.line.clear();
+                self.is_cut = true;
+            } else {
+                self.line.push(byte);
             }
         }
     }
 
-    fn encode(&mut self, _address: &str, _packet: &Packet, _out: &mut Vec<u8>) {}
-}
-
-/// Our own frames, and a hint if the port never carries one.
-#[derive(Default)]
-pub struct FramesOrHint {
-    frames: Frames,
-    has_packet: bool,
-    stray_bytes: usize,
-}
-
-impl Codec for FramesOrHint {
-    fn decode(&mut self, bytes: &[u8], emit: &mut dyn FnMut(LinkEvent)) {
-        /// More than any frame.
-        const ENOUGH: usize = 80;
-        let is_sound =
-            |bytes: &Packet| packet::decode::<Sender, Uplink>(bytes) != Err(DecodeError::Checksum);
-        self.frames.decode(bytes, &mut |event| {
-            self.has_packet |=
-                matches!(&event, LinkEvent::Packet { packet, .. } if is_sound(packet));
-            emit(event);
-        });
-        self.stray_bytes = self.stray_bytes.saturating_add(bytes.len());
-        if !self.has_packet && self.stray_bytes > ENOUGH {
-            emit(LinkEvent::Refused(
-                "nothing on this port is from Tacit's firmware. For a sketch that prints numbers, use --text instead of --serial"
-                    .to_owned(),
-            ));
-        }
-    }
-
-    fn encode(&mut self, address: &str, packet: &Packet, out: &mut Vec<u8>) {
-        self.frames.encode(address, packet, out);
-    }
+    /// A sketch takes no commands.
+    fn encode(&mut self, _address: &str, _packet: &Packet, _output: &mut Vec<u8>) {}
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn heard(bytes: &[u8]) -> Vec<String> {
-        let (mut lines, mut events) = (Lines::new("/dev/ttyUSB0"), Vec::new());
-        bytes
-            .chunks(3)
-            .for_each(|chunk| lines.decode(chunk, &mut |event| events.push(event)));
+    fn decoded(bytes: &[u8]) -> Vec<String> {
+        let mut lines = Lines::new("/dev/ttyUSB0");
+        let mut events = Vec::new();
+        for chunk in bytes.chunks(3) {
+            lines.decode(chunk, &mut events);
+        }
         let describe = |event| match event {
             LinkEvent::Values { values, .. } => format!("{values:?}"),
             _ => "refused".to_owned(),
@@ -146,7 +122,7 @@ mod tests {
     #[test]
     fn cut_lines_and_chatter_are_no_samples() {
         assert_eq!(
-            heard(b"1.5,40\r\nStarting up\r\n21.5,40\r\nT:21\xb0C\n{\"lux\":3}\r22"),
+            decoded(b"1.5,40\r\nStarting up\r\n21.5,40\r\nT:21\xb0C\n{\"lux\":3}\r22"),
             [
                 r#"[("value1", 21.5), ("value2", 40.0)]"#,
                 r#"[("T", 21.0)]"#,
@@ -159,7 +135,7 @@ mod tests {
     fn noise_and_endless_lines_are_refused() {
         let bytes = [b"\n\x80\x005\n", &[b'7'; MAX_LINE + 2][..], b"\n1\n"].concat();
         assert_eq!(
-            heard(&bytes),
+            decoded(&bytes),
             ["refused", "refused", r#"[("value1", 1.0)]"#]
         );
     }

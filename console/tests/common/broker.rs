@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver};
 
 use rumqttc::Publish;
 use tacit_link::IfDown;
-use tacit_link::mqtt::{Broker, Connection, Heard};
+use tacit_link::mqtt::{Broker, Connection, ConnectionEvent};
 use tempfile::TempDir;
 
 use super::{DEADLINE, wait_for};
@@ -138,7 +138,7 @@ impl Mosquitto {
         let filters = [filter.to_owned()];
         let connection = Connection::open(broker, &filters, IfDown::Fail, sender).unwrap();
 
-        while !matches!(events.recv_timeout(DEADLINE).unwrap(), Heard::Up) {}
+        while !matches!(events.recv_timeout(DEADLINE).unwrap(), ConnectionEvent::Up) {}
         Subscriber { connection, events }
     }
 }
@@ -157,14 +157,14 @@ fn free_port() -> u16 {
 /// Someone else on the broker.
 pub struct Subscriber {
     connection: Connection,
-    events: Receiver<Heard>,
+    events: Receiver<ConnectionEvent>,
 }
 
 impl Subscriber {
     /// What has come since the last call.
     pub fn messages(&self) -> impl Iterator<Item = Publish> {
         self.events.try_iter().filter_map(|event| match event {
-            Heard::Message(message) => Some(message),
+            ConnectionEvent::Message(message) => Some(message),
             _ => None,
         })
     }
@@ -175,7 +175,7 @@ impl Subscriber {
     }
 
     pub fn publish(&self, topic: &str, payload: &[u8]) {
-        self.connection.outbox().publish(topic, payload, false);
+        self.connection.outbox().publish(topic, payload);
     }
 
     /// Publishes messages again, each on its own topic.

@@ -3,12 +3,14 @@
 mod url;
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use tacit_protocol::frame;
-pub use url::Url;
+pub use url::{Url, UrlError};
 
-/// A link as `lab.toml` holds it.
+use crate::names::{self, UnknownChoice};
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum LinkConfig {
@@ -25,9 +27,8 @@ impl LinkConfig {
     /// What people call it. A lab has one link of each name.
     pub fn name(&self) -> String {
         match self {
-            Self::Serial(serial) | Self::Text(serial) | Self::Xbee(XbeeConfig { serial, .. }) => {
-                serial.port.clone()
-            }
+            Self::Serial(serial) | Self::Text(serial) => serial.port.clone(),
+            Self::Xbee(xbee) => xbee.serial.port.clone(),
             Self::Mqtt(mqtt) => mqtt.url.to_string(),
         }
     }
@@ -41,22 +42,26 @@ impl LinkConfig {
         }
     }
 
+    /// The serial port that it uses, if any.
+    pub fn serial(&self) -> Option<&SerialConfig> {
+        match self {
+            Self::Serial(serial) | Self::Text(serial) => Some(serial),
+            Self::Xbee(xbee) => Some(&xbee.serial),
+            Self::Mqtt(_) => None,
+        }
+    }
+
     /// Whether it will still mean the same thing when the collector next starts.
     pub fn is_lasting(&self) -> bool {
-        match self {
-            Self::Serial(serial) | Self::Text(serial) | Self::Xbee(XbeeConfig { serial, .. }) => {
-                is_lasting_port(&serial.port)
-            }
-            Self::Mqtt(_) => true,
-        }
+        self.serial()
+            .is_none_or(|serial| is_lasting_port(&serial.port))
     }
 }
 
 /// A pseudo-terminal's name does not last: it goes to the next terminal that anyone opens.
 pub fn is_lasting_port(path: &str) -> bool {
-    !["/dev/pts/", "/dev/ttys"]
-        .iter()
-        .any(|prefix| path.starts_with(prefix))
+    let is_pseudo_terminal = path.starts_with("/dev/pts/") || path.starts_with("/dev/ttys");
+    !is_pseudo_terminal
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,11 +96,30 @@ pub struct XbeeConfig {
 }
 
 /// The coordinator's `AP` setting.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ApiMode {
     Ap1,
     Ap2,
+}
+
+impl ApiMode {
+    pub const ALL: [Self; 2] = [Self::Ap1, Self::Ap2];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ap1 => "ap1",
+            Self::Ap2 => "ap2",
+        }
+    }
+}
+
+impl FromStr for ApiMode {
+    type Err = UnknownChoice;
+
+    fn from_str(text: &str) -> Result<Self, UnknownChoice> {
+        names::choose(text, &Self::ALL, Self::name)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

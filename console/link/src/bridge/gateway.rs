@@ -1,12 +1,9 @@
-//! A device that speaks for many nodes, and gets each of their packets to the console once and in order.
+//! A device that speaks for many nodes, and gets each of their packets to the console once and in
+//! order.
 
 use std::collections::VecDeque;
-use std::io;
-use std::sync::mpsc::Sender;
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use color_eyre::eyre::Result;
 use rumqttc::{LastWill, QoS};
 use tacit_net::envelope::{Body, Place};
 use tacit_net::identity::{Identity, Topic};
@@ -14,29 +11,88 @@ use tacit_net::session::DeviceSession;
 use tacit_protocol::Packet;
 use tacit_recording::time::LabTime;
 
-use super::backlog::Backlog;
-use crate::mqtt::{Broker, Connection, Heard, Listener, Outbox, secrets};
-use crate::{IfDown, lock};
+use super::backlog::{Backlog, WaitingPacket};
+use super::error::BacklogError;
+use crate::IfDown;
+use crate::mqtt::{
+    Broker, BrokerError, Connection, ConnectionEvent, ConnectionHandler, Outbox, secrets,
+};
+use crate::shared::Shared;
 
-/// Packets under way at once. Mosquitto drops what passes 1,000 in a client's queue.
-const WINDOW: usize = 900;
+/// Mosquitto drops what passes 1,000 in a client's queue.
+const MAX_UNDER_WAY: usize = 900;
 
 /// A receipt takes half a second at most, and a node sends again after one.
-const OVERDUE: Duration = Duration::from_millis(900);
+const RECEIPT_OVERDUE: Duration = Duration::from_millis(900);
 
 /// How often a gateway that hears nothing says hello.
 const HELLO_EVERY: Duration = Duration::from_secs(2);
 
-pub enum News {
-    /// For the node at this address, or for all if it is empty.
-    Command(String, Packet),
+pub enum GatewayEvent {
+    /// For the node at `address`, or for all if that is empty.
+    Command { address: String, packet: Packet },
     /// With the cause and the next step.
     Trouble(String),
 }
 
 pub struct Gateway {
-    state: Arc<Mutex<State>>,
+    state: Shared<State>,
     connection: Connection,
+}
+
+impl Gateway {
+    pub fn open(
+        broker: Broker,
+        identity: Identity,
+        backlog: Backlog,
+        if_down: IfDown,
+        emit: impl Fn(GatewayEvent) + Send + 'static,
+    ) -> Result<Self, BrokerError> {
+        let filters = [
+            identity.down_topic().to_string(),
+            identity.lab.call_topic().to_string(),
+        ];
+        let state = Shared::new(State {
+            up_topic: identity.up_topic(),
+            session: DeviceSession::new(&identity.key, secrets::random()?),
+            identity,
+            backlog,
+            next_to_send: 0,
+            first_unsaved: 0,
+            under_way: VecDeque::new(),
+            last_hello: Instant::now(),
+            emit: Box::new(emit),
+        });
+        let connection = Connection::open(broker, &filters, if_down, state.clone())?;
+        Ok(Self { state, connection })
+    }
+
+    /// Whether the console is taking packets as they come.
+    pub fn reaches_console(&self) -> bool {
+        self.state.lock().reaches_console()
+    }
+
+    /// How many packets the console has yet to save.
+    pub fn unsaved(&self) -> u64 {
+        let state = self.state.lock();
+        state.backlog.count_from(state.first_unsaved)
+    }
+
+    pub fn forward(
+        &self,
+        time: Option<LabTime>,
+        address: &str,
+        packet: &[u8],
+    ) -> Result<(), BacklogError> {
+        let mut state = self.state.lock();
+        state.backlog.push(time, address, packet)?;
+        state.send_backlog(self.connection.outbox())
+    }
+
+    /// Returns once all that was forwarded would outlast a power cut.
+    pub fn sync(&self) -> Result<(), BacklogError> {
+        self.state.lock().backlog.sync()
+    }
 }
 
 struct State {
@@ -44,164 +100,124 @@ struct State {
     up_topic: Topic,
     session: DeviceSession,
     backlog: Backlog,
-    /// The next index to send, and the first that the console has not saved.
-    next: u64,
-    saved: u64,
+    next_to_send: u64,
+    first_unsaved: u64,
     /// Sent in this session, and not yet in a receipt.
-    under_way: VecDeque<(u64, Instant)>,
-    greeted: Instant,
-    tell: Box<dyn Fn(News) + Send>,
+    under_way: VecDeque<SentPacket>,
+    last_hello: Instant,
+    emit: Box<dyn Fn(GatewayEvent) + Send>,
 }
 
-impl Gateway {
-    pub fn open<T: From<News> + Send + 'static>(
-        broker: Broker,
-        identity: Identity,
-        backlog: Backlog,
-        if_down: IfDown,
-        news: Sender<T>,
-    ) -> Result<Self> {
-        let filters = [
-            identity.down_topic().to_string(),
-            identity.lab.call_topic().to_string(),
-        ];
-        let state = Arc::new(Mutex::new(State {
-            up_topic: identity.up_topic(),
-            session: DeviceSession::new(&identity.key, secrets::random()?),
-            identity,
-            backlog,
-            next: 0,
-            saved: 0,
-            under_way: VecDeque::new(),
-            greeted: Instant::now(),
-            tell: Box::new(move |item| drop(news.send(item.into()))),
-        }));
-        Ok(Self {
-            connection: Connection::open(broker, &filters, if_down, Arc::clone(&state))?,
-            state,
-        })
-    }
-
-    /// Whether the console is taking packets as they come.
-    pub fn is_through(&self) -> bool {
-        let state = lock(&self.state);
-        state.session.is_welcome() && !state.is_overdue()
-    }
-
-    /// How many packets the console has yet to save.
-    pub fn unsaved(&self) -> u64 {
-        let state = lock(&self.state);
-        state.backlog.count_from(state.saved)
-    }
-
-    pub fn forward(&self, time: Option<LabTime>, address: &str, packet: &[u8]) -> io::Result<()> {
-        let mut state = lock(&self.state);
-        state.backlog.push(time, address, packet)?;
-        state.send_more(self.connection.outbox())
-    }
-
-    /// Returns once all that was forwarded would outlast a power cut.
-    pub fn sync(&self) -> io::Result<()> {
-        lock(&self.state).backlog.sync()
-    }
+struct SentPacket {
+    index: u64,
+    sent_at: Instant,
 }
 
 impl State {
-    fn is_overdue(&self) -> bool {
-        self.under_way
-            .front()
-            .is_some_and(|(_, sent)| sent.elapsed() > OVERDUE)
+    fn reaches_console(&self) -> bool {
+        let oldest = self.under_way.front();
+        let is_overdue = oldest.is_some_and(|packet| packet.sent_at.elapsed() > RECEIPT_OVERDUE);
+        self.session.is_welcome() && !is_overdue
     }
 
-    fn say(&mut self, body: Body, outbox: &Outbox) {
-        outbox.publish(&self.up_topic, &self.session.close(body), false);
+    fn send(&mut self, body: Body, outbox: &Outbox) {
+        outbox.publish(&self.up_topic, &self.session.close(body));
     }
 
-    fn greet(&mut self, outbox: &Outbox) {
-        self.greeted = Instant::now();
-        self.say(Body::Hello, outbox);
+    fn say_hello(&mut self, outbox: &Outbox) {
+        self.last_hello = Instant::now();
+        self.send(Body::Hello, outbox);
     }
 
-    fn send_more(&mut self, outbox: &Outbox) -> io::Result<()> {
-        // What waits in the backlog ages by the gateway's clock, and what waits in the broker does not.
-        while self.session.is_welcome()
-            && self.under_way.len() < WINDOW
-            && !self.is_overdue()
-            && let Some(record) = self.backlog.read(self.next, LabTime::wall_clock())?
+    fn send_backlog(&mut self, outbox: &Outbox) -> Result<(), BacklogError> {
+        // What waits in the backlog ages by the gateway's clock, and what waits in the broker does
+        // not.
+        while self.reaches_console()
+            && self.under_way.len() < MAX_UNDER_WAY
+            && let Some(waiting) = self
+                .backlog
+                .read(self.next_to_send, LabTime::wall_clock())?
         {
-            let (address, packet, age_ms) = (&*record.address, &*record.packet, record.age_ms);
-            let place = Some(Place {
-                backlog: self.backlog.id,
-                index: record.index,
-            });
-            self.say(
-                Body::Uplink {
-                    address,
-                    packet,
-                    age_ms,
-                    place,
-                },
-                outbox,
-            );
-            self.under_way.push_back((record.index, Instant::now()));
-            self.next = record.index + 1;
+            self.send_uplink(&waiting, outbox);
         }
         Ok(())
     }
 
-    fn take(&mut self, envelope: &[u8], outbox: &Outbox) -> io::Result<()> {
+    fn send_uplink(&mut self, waiting: &WaitingPacket, outbox: &Outbox) {
+        let index = waiting.index;
+        let backlog = self.backlog.id;
+        let uplink = Body::Uplink {
+            address: &waiting.address,
+            packet: &waiting.packet,
+            age_ms: waiting.age.as_duration().as_millis() as u64,
+            place: Some(Place { backlog, index }),
+        };
+        self.send(uplink, outbox);
+
+        let sent_at = Instant::now();
+        self.under_way.push_back(SentPacket { index, sent_at });
+        self.next_to_send = index + 1;
+    }
+
+    fn receive(&mut self, envelope: &[u8], outbox: &Outbox) -> Result<(), BacklogError> {
         match self.session.open(envelope) {
             Ok(Some(Body::Welcome)) => {
-                self.next = self.saved;
+                self.next_to_send = self.first_unsaved;
                 self.under_way.clear();
-                self.greet(outbox);
+                self.say_hello(outbox);
             }
             Ok(Some(Body::Receipt { received, saved })) if received.backlog == self.backlog.id => {
-                self.under_way.retain(|&(index, _)| index >= received.index);
-                (self.next, self.saved) = (self.next.max(received.index), self.saved.max(saved));
+                self.under_way.retain(|sent| sent.index >= received.index);
+                self.next_to_send = self.next_to_send.max(received.index);
+                self.first_unsaved = self.first_unsaved.max(saved);
                 self.backlog.discard_before(saved)?;
             }
             Ok(Some(Body::Downlink { address, packet })) => {
                 if let Ok(packet) = Packet::from_slice(packet) {
-                    (self.tell)(News::Command(address.to_owned(), packet));
+                    let address = address.to_owned();
+                    (self.emit)(GatewayEvent::Command { address, packet });
                 }
             }
             _ => {}
         }
-        self.send_more(outbox)
+        self.send_backlog(outbox)
     }
 }
 
-impl Listener for Arc<Mutex<State>> {
+impl ConnectionHandler for Shared<State> {
     fn will(&mut self) -> Option<LastWill> {
-        let state = lock(self);
+        let state = self.lock();
+        let envelope = state.session.will();
+        let retain = false;
         Some(LastWill::new(
-            &*state.up_topic,
-            &*state.session.will(),
+            state.up_topic.as_str(),
+            envelope.as_slice(),
             QoS::AtMostOnce,
-            false,
+            retain,
         ))
     }
 
-    fn hear(&mut self, heard: Heard, outbox: &Outbox) {
-        let state = &mut *lock(self);
-        match heard {
-            Heard::Up => state.greet(outbox),
-            Heard::Down(why) => {
+    fn handle(&mut self, event: ConnectionEvent, outbox: &Outbox) {
+        let mut state = self.lock();
+        match event {
+            ConnectionEvent::Up => state.say_hello(outbox),
+            ConnectionEvent::Down(reason) => {
                 state.session = DeviceSession::new(&state.identity.key, state.session.nonce());
-                (state.tell)(News::Trouble(why));
+                (state.emit)(GatewayEvent::Trouble(reason));
             }
-            Heard::Message(message) if message.payload.is_empty() => state.greet(outbox),
-            Heard::Message(message) => {
-                if let Err(error) = state.take(&message.payload, outbox) {
-                    (state.tell)(News::Trouble(format!("cannot read the backlog ({error})")));
+            // A console that has connected asks devices to speak.
+            ConnectionEvent::Message(message) if message.payload.is_empty() => {
+                state.say_hello(outbox);
+            }
+            ConnectionEvent::Message(message) => {
+                if let Err(error) = state.receive(&message.payload, outbox) {
+                    let reason = format!("cannot read the backlog ({error})");
+                    (state.emit)(GatewayEvent::Trouble(reason));
                 }
             }
-            Heard::Lull | Heard::Oversized(_) => {
-                if (!state.session.is_welcome() || state.is_overdue())
-                    && state.greeted.elapsed() > HELLO_EVERY
-                {
-                    state.greet(outbox);
+            ConnectionEvent::Idle | ConnectionEvent::Oversized(_) => {
+                if !state.reaches_console() && state.last_hello.elapsed() > HELLO_EVERY {
+                    state.say_hello(outbox);
                 }
             }
         }

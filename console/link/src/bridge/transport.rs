@@ -1,68 +1,72 @@
 //! Stand-ins on a broker. They all share one connection, as a bridge's nodes do.
 
 use std::sync::mpsc::{self, Receiver};
+use std::thread;
 use std::time::{Duration, Instant};
 
-use color_eyre::eyre::{Result, WrapErr};
 use tacit_lab::Lab;
 use tacit_protocol::{BoardId, Packet};
 use tacit_recording::time::LabTime;
 use tempfile::TempDir;
 
-use super::backlog::Backlog;
-use super::gateway::{Gateway, News};
+use super::backlog::{Backlog, Lifetime};
+use super::error::BridgeError;
+use super::gateway::{Gateway, GatewayEvent};
 use crate::mqtt::{Broker, secrets};
-use crate::{IfDown, Transport};
+use crate::{IfDown, Transport, TransportError};
+
+const SAVE_TIMEOUT: Duration = Duration::from_secs(10);
+const POLL_EVERY: Duration = Duration::from_millis(20);
 
 pub struct MqttTransport {
     gateway: Gateway,
-    news: Receiver<News>,
+    events: Receiver<GatewayEvent>,
     /// On a virtual clock, a packet that is held back is none the older for it.
     is_live: bool,
-    _folder: TempDir,
+    _backlog_folder: TempDir,
 }
 
 impl MqttTransport {
     /// It signs with the key of `lab`, and so reaches that lab alone.
-    pub fn connect(broker: Broker, lab: &Lab) -> Result<Self> {
-        let (folder, (sender, news)) = (tempfile::tempdir()?, mpsc::channel());
-        let backlog = Backlog::open(folder.path(), false)?;
-        let gateway = Gateway::open(
-            broker,
-            secrets::new_device(lab)?,
-            backlog,
-            IfDown::Fail,
-            sender,
-        )?;
+    pub fn connect(broker: Broker, lab: &Lab) -> Result<Self, BridgeError> {
+        let folder = tempfile::tempdir()?;
+        let backlog = Backlog::open(folder.path(), Lifetime::Temporary)?;
+        let identity = secrets::new_device(lab)?;
+        let (sender, events) = mpsc::channel();
+        let gateway = Gateway::open(broker, identity, backlog, IfDown::Fail, move |event| {
+            // The stand-ins may have finished.
+            let _ = sender.send(event);
+        })?;
         Ok(Self {
             gateway,
-            news,
+            events,
             is_live: true,
-            _folder: folder,
+            _backlog_folder: folder,
         })
     }
 }
 
 impl Transport for MqttTransport {
-    fn send(&mut self, node: BoardId, packet: &Packet) -> Result<()> {
-        self.is_live &= node != BoardId::UNNAMED;
-        // The clock repeats itself until it is answered.
-        if node == BoardId::UNNAMED && !self.gateway.is_through() {
-            return Ok(());
+    fn send(&mut self, node: BoardId, packet: &Packet) -> Result<(), TransportError> {
+        let is_virtual_clock = node == BoardId::UNNAMED;
+        if is_virtual_clock {
+            self.is_live = false;
+            // The clock repeats itself until it is answered.
+            if !self.gateway.reaches_console() {
+                return Ok(());
+            }
         }
+        let time = self.is_live.then(LabTime::wall_clock);
         self.gateway
-            .forward(self.is_live.then(LabTime::wall_clock), "", packet)
-            .wrap_err("cannot add to the backlog")
+            .forward(time, "", packet)
+            .map_err(TransportError::Backlog)
     }
 
-    fn receive(&mut self, wait: Duration) -> Result<Option<Packet>> {
-        Ok(
-            if let Ok(News::Command(_, packet)) = self.news.recv_timeout(wait) {
-                Some(packet)
-            } else {
-                None
-            },
-        )
+    fn receive(&mut self, wait: Duration) -> Result<Option<Packet>, TransportError> {
+        match self.events.recv_timeout(wait) {
+            Ok(GatewayEvent::Command { packet, .. }) => Ok(Some(packet)),
+            Ok(GatewayEvent::Trouble(_)) | Err(_) => Ok(None),
+        }
     }
 }
 
@@ -70,11 +74,11 @@ impl Drop for MqttTransport {
     /// The backlog goes with it, so a console that is listening gets time to save the last of it.
     fn drop(&mut self) {
         let start = Instant::now();
-        while self.gateway.is_through()
+        while self.gateway.reaches_console()
             && self.gateway.unsaved() > 0
-            && start.elapsed() < Duration::from_secs(10)
+            && start.elapsed() < SAVE_TIMEOUT
         {
-            std::thread::sleep(Duration::from_millis(20));
+            thread::sleep(POLL_EVERY);
         }
     }
 }

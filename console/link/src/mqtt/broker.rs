@@ -1,23 +1,21 @@
-//! Reaching a broker and logging in, and what to tell the user when that fails.
+//! Reaching a broker and logging in.
 
 use std::io;
-use std::path::Path;
-use std::sync::Arc;
 
 use bytes::BytesMut;
-use color_eyre::eyre::{Report, Result, WrapErr, bail, ensure, eyre};
-use rumqttc::tokio_rustls::TlsConnector;
 use rumqttc::{Connect, ConnectReturnCode, Login, Packet};
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName};
-use rustls::{CertificateError, ClientConfig, RootCertStore};
 use serde::{Deserialize, Serialize};
 use tacit_lab::Lab;
 use tacit_lab::links::{MqttConfig, Url};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use super::secrets;
+use super::error::BrokerError;
+use super::{secrets, tls};
+
+/// A fixed header of two bytes, and a body of two.
+const CONNACK_BYTES: usize = 4;
+const CONNACK_BODY_BYTES: usize = 2;
 
 /// It has no `Debug`, so that the password cannot end up in a message.
 #[derive(Clone, Serialize, Deserialize)]
@@ -29,38 +27,38 @@ pub struct Broker {
     pub authority: Option<String>,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "{0} refused the login. Check --mqtt-user and its password, which is asked for or taken from TACIT_MQTT_PASSWORD"
-)]
-pub struct LoginRefused(Url);
+pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
 
-pub(super) trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
 impl<S: AsyncRead + AsyncWrite + Unpin + Send> Stream for S {}
 
-/// The bytes, inside TLS if there is any, and the socket that carries them.
-pub(super) type Wire = (Box<dyn Stream>, std::net::TcpStream);
+pub struct Wire {
+    /// The bytes, inside TLS if there is any.
+    pub stream: Box<dyn Stream>,
+    /// What carries them, for setting its options.
+    pub socket: std::net::TcpStream,
+}
 
 impl Broker {
     /// With the password that the lab has stored, if there is a lab.
-    pub fn of(config: &MqttConfig, lab: Option<&Lab>) -> Result<Self> {
-        let MqttConfig { url, user, ca, .. } = config;
-        ensure!(
-            url.tls || ca.is_none(),
-            "a certificate is of no use without TLS. Write the broker as mqtts://"
-        );
-        let password = lab
-            .zip(user.as_ref())
-            .map(|(lab, user)| secrets::password(lab, url, user));
-        let ca = ca
-            .as_ref()
-            .map(|ca| lab.map_or(ca.clone(), |lab| lab.folder().join(ca)));
-        Ok(Self {
-            url: url.clone(),
-            user: user.clone(),
-            password: password.transpose()?.flatten(),
-            authority: ca.as_deref().map(read_authority).transpose()?,
-        })
+    pub fn from_config(config: &MqttConfig, lab: Option<&Lab>) -> Result<Self, BrokerError> {
+        if config.ca.is_some() && !config.url.tls {
+            return Err(BrokerError::CertificateWithoutTls);
+        }
+        let mut broker = Self::anonymous(config.url.clone());
+        broker.user = config.user.clone();
+        if let Some(lab) = lab
+            && let Some(user) = &config.user
+        {
+            broker.password = secrets::password(lab, &config.url, user)?;
+        }
+        if let Some(file) = &config.ca {
+            let path = match lab {
+                Some(lab) => lab.folder().join(file),
+                None => file.clone(),
+            };
+            broker.authority = Some(tls::read_authority(&path)?);
+        }
+        Ok(broker)
     }
 
     pub fn anonymous(url: Url) -> Self {
@@ -72,120 +70,53 @@ impl Broker {
         }
     }
 
-    pub(super) async fn log_in(&self, mut connect: Connect) -> Result<Wire> {
-        let url = &self.url;
-        let (mut stream, socket) = self.reach().await?;
-        connect.login = self
-            .user
-            .as_ref()
-            .map(|user| Login::new(user, self.password.clone().unwrap_or_default()));
-        let mut bytes = BytesMut::new();
-        connect.write(&mut bytes)?;
-        let mut answer = [0; 4];
-        let exchange = async {
-            stream.write_all(&bytes).await?;
-            stream.flush().await?;
-            stream.read_exact(&mut answer).await
-        };
-        let answer = exchange
-            .await
-            .ok()
-            .and_then(|_| Packet::read(&mut answer[..].into(), 2).ok());
-        let Some(Packet::ConnAck(answer)) = answer else {
-            bail!(
-                "{url} did not answer as an MQTT broker. Check the port, and whether it needs mqtts://"
-            );
+    pub(super) async fn log_in(&self, mut connect: Connect) -> Result<Wire, BrokerError> {
+        let mut wire = self.open_wire().await?;
+        if let Some(user) = &self.user {
+            let password = self.password.clone().unwrap_or_default();
+            connect.login = Some(Login::new(user, password));
+        }
+        let mut request = BytesMut::new();
+        connect.write(&mut request)?;
+
+        let url = self.url.clone();
+        let Ok(Packet::ConnAck(answer)) = exchange(&mut wire.stream, &request).await else {
+            return Err(BrokerError::NotABroker(url));
         };
         match answer.code {
-            ConnectReturnCode::Success => Ok((stream, socket)),
+            ConnectReturnCode::Success => Ok(wire),
             ConnectReturnCode::BadUserNamePassword | ConnectReturnCode::NotAuthorized => {
-                Err(LoginRefused(url.clone()).into())
+                Err(BrokerError::LoginRefused(url))
             }
-            code => bail!("{url} refused the connection ({code:?}). Its log says why"),
+            code => Err(BrokerError::ConnectionRefused { url, code }),
         }
     }
 
-    async fn reach(&self) -> Result<Wire> {
-        let Url { tls, host, port } = &self.url;
-        let stream = TcpStream::connect((host.as_str(), *port))
-            .await
-            .map_err(|error| {
-                eyre!(
-                    "cannot reach {} ({error}). Check the address, and that the broker runs",
-                    self.url
-                )
-            })?;
-        stream.set_nodelay(true)?;
-        let socket = stream.into_std()?;
-        let stream = TcpStream::from_std(socket.try_clone()?)?;
-        if !tls {
-            return Ok((Box::new(stream), socket));
-        }
-        #[allow(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but is far quicker to build"
-        )]
-        let provider = rustls::crypto::ring::default_provider();
-        let config = ClientConfig::builder_with_provider(provider.into())
-            .with_safe_default_protocol_versions()?
-            .with_root_certificates(self.roots()?)
-            .with_no_client_auth();
-        let secured = TlsConnector::from(Arc::new(config))
-            .connect(ServerName::try_from(host.clone())?, stream);
-        Ok((
-            Box::new(secured.await.map_err(|error| self.explain_tls(&error))?),
-            socket,
-        ))
-    }
-
-    fn roots(&self) -> Result<RootCertStore> {
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(match &self.authority {
-            Some(pem) => CertificateDer::pem_slice_iter(pem.as_bytes())
-                .flatten()
-                .collect(),
-            None => rustls_native_certs::load_native_certs().certs,
-        });
-        Ok(roots)
-    }
-
-    fn explain_tls(&self, error: &io::Error) -> Report {
+    async fn open_wire(&self) -> Result<Wire, BrokerError> {
         let url = &self.url;
-        match error.get_ref().and_then(|inner| inner.downcast_ref()) {
-            Some(rustls::Error::InvalidCertificate(
-                CertificateError::UnknownIssuer | CertificateError::BadSignature,
-            )) => eyre!(
-                "the certificate of {url} is not signed by a trusted authority. Give the authority's own with --mqtt-ca FILE"
-            ),
-            Some(rustls::Error::InvalidCertificate(why)) => eyre!(
-                "the certificate of {url} is refused ({why}). It must be in date, be no authority's own, and have `{}` as a subjectAltName",
-                url.host
-            ),
-            _ => {
-                eyre!(
-                    "{url} did not agree on TLS ({error}). Check the port, or use mqtt:// if it has no TLS"
-                )
-            }
-        }
+        let connected = TcpStream::connect((url.host.as_str(), url.port)).await;
+        let tcp = connected.map_err(|cause| BrokerError::Unreachable {
+            url: url.clone(),
+            cause,
+        })?;
+        tcp.set_nodelay(true)?;
+
+        let socket = tcp.into_std()?;
+        let tcp = TcpStream::from_std(socket.try_clone()?)?;
+        let stream: Box<dyn Stream> = if url.tls {
+            Box::new(tls::connect(tcp, url, self.authority.as_deref()).await?)
+        } else {
+            Box::new(tcp)
+        };
+        Ok(Wire { stream, socket })
     }
 }
 
-/// The text of a PEM file. It is copied to bridges, so it must hold no key.
-pub fn read_authority(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path).wrap_err_with(|| format!("cannot read {}", path.display()))?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
-    ensure!(
-        CertificateDer::pem_slice_iter(text.as_bytes())
-            .flatten()
-            .next()
-            .is_some(),
-        "{} holds no certificate. Give the authority's, in PEM format",
-        path.display()
-    );
-    ensure!(
-        !text.contains("PRIVATE KEY"),
-        "{} holds a private key. Give the certificate alone",
-        path.display()
-    );
-    Ok(text)
+/// Reads no more than a CONNACK, so that what follows it stays in the stream.
+async fn exchange(stream: &mut impl Stream, request: &[u8]) -> io::Result<Packet> {
+    stream.write_all(request).await?;
+    stream.flush().await?;
+    let mut answer = BytesMut::zeroed(CONNACK_BYTES);
+    stream.read_exact(&mut answer).await?;
+    Packet::read(&mut answer, CONNACK_BODY_BYTES).map_err(io::Error::other)
 }

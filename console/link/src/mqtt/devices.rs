@@ -1,105 +1,68 @@
 //! The console's sessions with the devices on one broker.
 //!
-//! A node's address on the link is its device's name, and then its address behind that device if it has one.
+//! A node's address on the link is its device's name, and then its address behind that device if it
+//! has one.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
 use tacit_lab::MAX_NODES;
 use tacit_net::envelope::{Body, MAX_ADDRESS, Place, Refusal, VERSION};
 use tacit_net::identity::{Id, Key, Topic};
 use tacit_net::session::{Arrival, ConsoleSession, Tickets};
-use tacit_protocol::downlink::Query;
-use tacit_protocol::packet::{self, Recipient};
-use tacit_protocol::{BoardId, Packet};
+use tacit_protocol::Packet;
 use tacit_recording::time::{LabTime, Length};
 
+use super::connection::Outbox;
 use super::progress::Progress;
-use super::{Outbox, secrets};
-use crate::LinkEvent;
+use super::secrets::{self, SecretError};
+use crate::{LinkEvent, roll_call, split_address};
 
 pub struct Devices {
     key: Key,
+    /// A device publishes under this and its name.
     pub up_prefix: Topic,
     tickets: Tickets,
     /// Only those that have completed a session, so that strangers cost no memory.
     known: HashMap<Id, Device>,
     /// The gateways that have sent something since their last receipt.
-    owed: Vec<Id>,
+    awaiting_receipt: Vec<Id>,
     progress_folder: PathBuf,
     /// How many `Packet` and `Values` events the link has made.
-    pub told: u64,
-}
-
-struct Device {
-    session: ConsoleSession,
-    down_topic: Topic,
-    /// By each node's address behind the device.
-    addresses: HashMap<Box<str>, Arc<str>>,
-    /// Whether its nodes have been asked for their state since it was last gone.
-    was_called: bool,
-    progress: Option<Progress>,
-}
-
-impl Device {
-    fn say(&mut self, body: Body, outbox: &Outbox) {
-        if let Some(envelope) = self.session.close(body) {
-            outbox.publish(&self.down_topic, &envelope, false);
-        }
-    }
-
-    fn address(&mut self, id: Id, behind: &str) -> Arc<str> {
-        if let Some(address) = self.addresses.get(behind) {
-            return Arc::clone(address);
-        }
-        let address = Arc::from(if behind.is_empty() {
-            id.to_string()
-        } else {
-            format!("{id}/{behind}")
-        });
-        if self.addresses.len() < MAX_NODES {
-            self.addresses.insert(behind.into(), Arc::clone(&address));
-        }
-        address
-    }
+    pub events_made: u64,
 }
 
 impl Devices {
-    pub fn new(key: Key, progress_folder: PathBuf) -> Result<Self> {
-        let (up_prefix, tickets) = (key.lab().topic("up", ""), Tickets::new(secrets::random()?));
+    pub fn new(key: Key, progress_folder: PathBuf) -> Result<Self, SecretError> {
         Ok(Self {
+            up_prefix: key.lab().topic("up", ""),
             key,
-            up_prefix,
-            tickets,
+            tickets: Tickets::new(secrets::random()?),
             known: HashMap::new(),
-            owed: Vec::new(),
+            awaiting_receipt: Vec::new(),
             progress_folder,
-            told: 0,
+            events_made: 0,
         })
     }
 
     pub fn send(&mut self, address: &str, packet: &Packet, outbox: &Outbox) {
-        let (name, behind) = address.split_once('/').unwrap_or((address, ""));
-        let body = Body::Downlink {
-            address: behind,
-            packet,
-        };
+        let (name, behind) = split_address(address);
         if address.is_empty() {
-            outbox.publish(&self.key.lab().call_topic(), &[], false);
-            self.known
-                .values_mut()
-                .for_each(|device| device.say(body, outbox));
-        } else if let Some(device) = Id::parse(name).and_then(|id| self.known.get_mut(&id))
+            outbox.publish(&self.key.lab().call_topic(), &[]);
+            for device in self.known.values_mut() {
+                device.send_packet("", packet, outbox);
+            }
+        } else if let Some(id) = Id::parse(name)
+            && let Some(device) = self.known.get_mut(&id)
             && behind.len() <= MAX_ADDRESS
         {
-            device.say(body, outbox);
+            device.send_packet(behind, packet, outbox);
         }
     }
 
     /// `name` is the last level of the topic.
-    pub fn hear(
+    pub fn receive(
         &mut self,
         name: &str,
         envelope: &[u8],
@@ -107,20 +70,20 @@ impl Devices {
         events: &mut Vec<LinkEvent>,
     ) {
         let Some(id) = Id::parse(name) else {
-            return events.push(LinkEvent::Refused(format!(
-                "a message under `{name}`, which names no device"
-            )));
+            let reason = format!("a message under `{name}`, which names no device");
+            events.push(LinkEvent::Refused(reason));
+            return;
         };
-        match self.open(id, envelope) {
-            Ok(Arrival::Taken(body)) => self.take(id, body, outbox, events),
+        match self.open_envelope(id, envelope) {
+            Ok(Arrival::Taken(body)) => self.handle(id, body, outbox, events),
             Ok(Arrival::Outside(welcome)) => {
-                outbox.publish(&self.key.lab().topic("down", id), &welcome, false)
+                outbox.publish(&self.key.lab().topic("down", id), &welcome);
             }
-            Err(refusal) => events.push(LinkEvent::Refused(explain(refusal, id))),
+            Err(refusal) => events.push(refusal_event(refusal, id)),
         }
     }
 
-    fn open<'a>(&mut self, id: Id, envelope: &'a [u8]) -> Result<Arrival<'a>, Refusal> {
+    fn open_envelope<'a>(&mut self, id: Id, envelope: &'a [u8]) -> Result<Arrival<'a>, Refusal> {
         if let Some(device) = self.known.get_mut(&id) {
             return device.session.open(envelope, &mut self.tickets);
         }
@@ -128,50 +91,22 @@ impl Devices {
         let mut session = ConsoleSession::new(&identity.key);
         let arrival = session.open(envelope, &mut self.tickets)?;
         if matches!(arrival, Arrival::Taken(_)) {
-            let (down_topic, addresses) = (identity.down_topic(), HashMap::new());
-            self.known.insert(
-                id,
-                Device {
-                    session,
-                    down_topic,
-                    addresses,
-                    was_called: false,
-                    progress: None,
-                },
-            );
+            let device = Device::new(id, session, identity.down_topic());
+            self.known.insert(id, device);
         }
         Ok(arrival)
     }
 
-    fn take(&mut self, id: Id, body: Body, outbox: &Outbox, events: &mut Vec<LinkEvent>) {
+    fn handle(&mut self, id: Id, body: Body, outbox: &Outbox, events: &mut Vec<LinkEvent>) {
         let Some(device) = self.known.get_mut(&id) else {
             return;
         };
         if body == Body::Will {
-            device.was_called = false;
-            return events.extend(
-                device
-                    .addresses
-                    .values()
-                    .cloned()
-                    .map(|address| LinkEvent::LastWill { address }),
-            );
+            device.note_gone(events);
+            return;
         }
-        if !std::mem::replace(&mut device.was_called, true) {
-            let packet = &packet::encode(
-                &Recipient {
-                    node: BoardId::UNNAMED,
-                },
-                &Query { report: true },
-            );
-            device.say(
-                Body::Downlink {
-                    address: "",
-                    packet,
-                },
-                outbox,
-            );
-        }
+        device.note_present(outbox);
+
         let Body::Uplink {
             address,
             packet,
@@ -180,74 +115,145 @@ impl Devices {
         } = body
         else {
             // A gateway says hello when it misses a receipt.
-            if let Some(receipt) = device.progress.as_mut().map(Progress::receipt) {
-                device.say(receipt, outbox);
-            }
+            device.send_receipt(outbox, |progress| Some(progress.receipt()));
             return;
         };
-        if let Some(place @ Place { backlog, .. }) = place {
-            let file = || self.progress_folder.join(id.to_string());
-            device
-                .progress
-                .take_if(|progress| progress.backlog() != backlog);
-            let is_new = device
-                .progress
-                .get_or_insert_with(|| Progress::load(file(), backlog))
-                .admit(place, self.told + 1);
-            if !self.owed.contains(&id) {
-                self.owed.push(id);
+        if let Some(place) = place {
+            if !self.awaiting_receipt.contains(&id) {
+                self.awaiting_receipt.push(id);
             }
+            let progress = device.progress_at(place, &self.progress_folder);
+            let is_new = progress.admit(place, self.events_made + 1);
             if !is_new {
                 return;
             }
         }
+
         let Ok(packet) = Packet::from_slice(packet) else {
-            return events.push(LinkEvent::Refused(explain(Refusal::Malformed, id)));
+            events.push(refusal_event(Refusal::Malformed, id));
+            return;
         };
-        let at = i64::try_from(age_ms)
-            .ok()
-            .filter(|&age| age > 0)
-            .map(|age| (LabTime::wall_clock() - Length(age)).max(LabTime(0)));
         events.push(LinkEvent::Packet {
-            address: device.address(id, address),
+            address: device.link_address(address),
             packet,
-            at,
+            heard_at: time_before_now(age_ms),
         });
-        self.told += 1;
+        self.events_made += 1;
     }
 
     pub fn send_receipts(&mut self, outbox: &Outbox) {
-        for id in self.owed.drain(..) {
-            if let Some(device) = self.known.get_mut(&id)
-                && let Some(receipt) = device.progress.as_mut().and_then(Progress::receipt_if_due)
-            {
-                device.say(receipt, outbox);
+        for id in self.awaiting_receipt.drain(..) {
+            if let Some(device) = self.known.get_mut(&id) {
+                device.send_receipt(outbox, Progress::receipt_if_due);
             }
         }
     }
 
+    /// The link's first `count` events are in the lab's files.
     pub fn note_saved(&mut self, count: u64, outbox: &Outbox) {
         for device in self.known.values_mut() {
-            if let Some(receipt) = device
-                .progress
-                .as_mut()
-                .and_then(|progress| progress.save(count))
-            {
-                device.say(receipt, outbox);
-            }
+            device.send_receipt(outbox, |progress| progress.note_saved(count));
         }
     }
 }
 
-fn explain(refusal: Refusal, id: Id) -> String {
-    match refusal {
+/// `None` for a packet that was not held back.
+fn time_before_now(age_ms: u64) -> Option<LabTime> {
+    const UNIX_EPOCH: LabTime = LabTime(0);
+    let age = Length(age_ms.try_into().ok()?);
+    (age > Length::ZERO).then(|| (LabTime::wall_clock() - age).max(UNIX_EPOCH))
+}
+
+fn refusal_event(refusal: Refusal, id: Id) -> LinkEvent {
+    LinkEvent::Refused(match refusal {
         Refusal::Forged => format!("a message in the name of {id} that is not signed with its key"),
         Refusal::Replayed => format!("a replay of a message from {id}"),
         Refusal::Malformed => format!("a malformed message from {id}"),
-        Refusal::Version(version) => {
-            format!(
-                "{id} sends envelopes of version {version}, and this Tacit reads {VERSION}. Update the older one"
-            )
+        Refusal::Version(version) => format!(
+            "{id} sends envelopes of version {version}, and this Tacit reads {VERSION}. Update the \
+             older one"
+        ),
+    })
+}
+
+struct Device {
+    id: Id,
+    session: ConsoleSession,
+    down_topic: Topic,
+    /// Each node's address on the link, by its address behind the device.
+    link_addresses: HashMap<Box<str>, Arc<str>>,
+    /// Whether its nodes have been asked for their state since it was last gone.
+    had_roll_call: bool,
+    /// Only a gateway has any.
+    progress: Option<Progress>,
+}
+
+impl Device {
+    fn new(id: Id, session: ConsoleSession, down_topic: Topic) -> Self {
+        Self {
+            id,
+            session,
+            down_topic,
+            link_addresses: HashMap::new(),
+            had_roll_call: false,
+            progress: None,
         }
+    }
+
+    fn send(&mut self, body: Body, outbox: &Outbox) {
+        if let Some(envelope) = self.session.close(body) {
+            outbox.publish(&self.down_topic, &envelope);
+        }
+    }
+
+    fn send_packet(&mut self, address: &str, packet: &Packet, outbox: &Outbox) {
+        self.send(Body::Downlink { address, packet }, outbox);
+    }
+
+    fn send_receipt(
+        &mut self,
+        outbox: &Outbox,
+        make_receipt: impl FnOnce(&mut Progress) -> Option<Body<'static>>,
+    ) {
+        if let Some(receipt) = self.progress.as_mut().and_then(make_receipt) {
+            self.send(receipt, outbox);
+        }
+    }
+
+    fn note_present(&mut self, outbox: &Outbox) {
+        if !self.had_roll_call {
+            self.had_roll_call = true;
+            self.send_packet("", &roll_call(), outbox);
+        }
+    }
+
+    fn note_gone(&mut self, events: &mut Vec<LinkEvent>) {
+        self.had_roll_call = false;
+        for address in self.link_addresses.values().cloned() {
+            events.push(LinkEvent::LastWill { address });
+        }
+    }
+
+    /// The progress through the backlog that `place` is in.
+    fn progress_at(&mut self, place: Place, folder: &Path) -> &mut Progress {
+        self.progress
+            .take_if(|progress| progress.backlog() != place.backlog);
+        self.progress
+            .get_or_insert_with(|| Progress::load(folder.join(self.id.to_string()), place.backlog))
+    }
+
+    fn link_address(&mut self, behind: &str) -> Arc<str> {
+        if let Some(address) = self.link_addresses.get(behind) {
+            return Arc::clone(address);
+        }
+        let address: Arc<str> = match behind {
+            "" => self.id.to_string().into(),
+            _ => format!("{}/{behind}", self.id).into(),
+        };
+        if self.link_addresses.len() < MAX_NODES {
+            self.link_addresses
+                .insert(behind.into(), Arc::clone(&address));
+        }
+        address
     }
 }

@@ -1,39 +1,48 @@
 //! Topic filters. rumqttc's own matching panics on a topic that starts with a letter outside ASCII.
 
-use color_eyre::eyre::{Result, ensure};
-
 /// Far below MQTT's limit, and above any in use.
 const MAX_BYTES: usize = 1_024;
 
-pub fn check(filter: &str) -> Result<()> {
-    ensure!(
-        rumqttc::valid_filter(filter)
-            && filter.len() <= MAX_BYTES
-            && !filter.contains(char::is_control),
-        "`{filter}` is no MQTT topic. Write it as in tele/plug/SENSOR, with + for any one level and a last # for all below"
-    );
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "`{0}` is no MQTT topic. Write it as in tele/plug/SENSOR, with + for any one level and a last \
+     # for all below"
+)]
+pub struct InvalidFilter(pub String);
+
+pub fn check(filter: &str) -> Result<(), InvalidFilter> {
+    let is_valid = rumqttc::valid_filter(filter)
+        && filter.len() <= MAX_BYTES
+        && !filter.contains(char::is_control);
+    if !is_valid {
+        return Err(InvalidFilter(filter.to_owned()));
+    }
     Ok(())
 }
 
 /// Whether `filter` takes in `other`, which is a topic or a filter.
 pub fn covers(filter: &str, other: &str) -> bool {
+    // No wildcard reaches a broker's own topics.
     if other.starts_with('$') && !filter.starts_with('$') {
         return false;
     }
     let mut levels = other.split('/');
     for wanted in filter.split('/') {
-        match (wanted, levels.next()) {
+        let is_match = match (wanted, levels.next()) {
             ("#", _) => return true,
-            ("+", Some(level)) if level != "#" => {}
-            (wanted, level) if level == Some(wanted) => {}
-            _ => return false,
+            (_, None) => false,
+            ("+", Some(level)) => level != "#",
+            (_, Some(level)) => level == wanted,
+        };
+        if !is_match {
+            return false;
         }
     }
     levels.next().is_none()
 }
 
 /// Leaves out the filters that others take in, since a broker may deliver a message once for each.
-pub fn widest(filters: &[String]) -> Vec<String> {
+pub(super) fn widest(filters: &[String]) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
     for filter in filters {
         if !kept.iter().any(|other| covers(other, filter)) {
@@ -50,26 +59,21 @@ mod tests {
 
     #[test]
     fn wildcards_follow_the_standard() {
-        for (filter, topic) in [
-            ("a/#", "a"),
-            ("a/+/c", "a//c"),
-            ("#", "Küche/x"),
-            ("+/b", "é/b"),
-        ] {
-            assert!(covers(filter, topic), "{filter} {topic}");
-        }
-        for (filter, topic) in [
-            ("a/+", "a"),
-            ("a/+", "a/b/c"),
-            ("#", "$SYS/x"),
-            ("a/+", "a/#"),
-            ("a/b", "a/+"),
-        ] {
-            assert!(!covers(filter, topic), "{filter} {topic}");
-        }
-        assert_eq!(
-            widest(&["a/b", "c", "a/#", "a/+", "c"].map(String::from)),
-            ["c", "a/#"]
-        );
+        assert!(covers("a/#", "a"));
+        assert!(covers("a/+/c", "a//c"));
+        assert!(covers("#", "Küche/x"));
+        assert!(covers("+/b", "é/b"));
+
+        assert!(!covers("a/+", "a"));
+        assert!(!covers("a/+", "a/b/c"));
+        assert!(!covers("#", "$SYS/x"));
+        assert!(!covers("a/+", "a/#"));
+        assert!(!covers("a/b", "a/+"));
+    }
+
+    #[test]
+    fn no_filter_is_kept_that_another_covers() {
+        let filters = ["a/b", "c", "a/#", "a/+", "c"].map(String::from);
+        assert_eq!(widest(&filters), ["c", "a/#"]);
     }
 }

@@ -4,134 +4,155 @@ use serde::Deserialize;
 
 use crate::{LinkEvent, text};
 
-pub struct Reading<'a> {
+/// What a family of devices puts before each one's name.
+const FAMILY_PREFIXES: [&str; 2] = ["tele/", "zigbee2mqtt/"];
+
+pub struct Readings<'a> {
     /// The part of the topic that all of one device's readings share.
     pub device: &'a str,
-    pub name: &'a str,
     pub values: Vec<(String, f64)>,
 }
 
-/// Whether the topic is for commands or housekeeping, which a wildcard takes in beside the readings.
-fn is_upkeep(levels: &[&str]) -> bool {
+impl<'a> Readings<'a> {
+    /// `None` for a topic that never has any. A payload without a number has no values.
+    pub fn parse(topic: &'a str, payload: &[u8]) -> Option<Self> {
+        let levels: Vec<_> = topic.split('/').collect();
+        if is_housekeeping(&levels) {
+            return None;
+        }
+        let payload = str::from_utf8(payload).unwrap_or_default().trim();
+        let mut values = values_in(payload);
+        let has_names = payload.contains([':', '=']);
+
+        let levels_below_device = match &mut values[..] {
+            [(name, _)] if !has_names => {
+                let (channel, levels_used) = channel_in(&levels);
+                *name = channel.to_owned();
+                levels_used
+            }
+            [(first, _), (second, _)] if !has_names => {
+                *first = "x".to_owned();
+                *second = "y".to_owned();
+                0
+            }
+            _ if matches!(levels[..], ["tele", _, .., "SENSOR" | "STATE"]) => 1,
+            _ => 0,
+        };
+        let device = without_last_levels(topic, levels_below_device);
+        Some(Self { device, values })
+    }
+
+    /// What the device is called until someone gives it a better name.
+    pub fn node_name(&self) -> &'a str {
+        FAMILY_PREFIXES
+            .iter()
+            .find_map(|prefix| self.device.strip_prefix(prefix))
+            .unwrap_or(self.device)
+    }
+}
+
+/// Whether the topic is for commands or discovery, which a wildcard takes in beside the readings.
+fn is_housekeeping(levels: &[&str]) -> bool {
     matches!(
         levels,
         ["tacit", _, "up" | "down" | "zone", _]
             | ["tacit", _, "status"]
             | ["homeassistant", .., "config"]
+            // Zigbee2MQTT
             | ["zigbee2mqtt", "bridge", ..]
             | ["zigbee2mqtt", .., "set" | "get" | "availability"]
             | ["zigbee2mqtt", .., "set", _]
+            // Tasmota
             | ["cmnd", ..]
             | ["tasmota", "discovery", ..]
+            | ["tele", .., "LWT" | "INFO1" | "INFO2" | "INFO3"]
+            // ESPHome
             | ["esphome", "discover", ..]
             | [_, .., _, _, "command"]
             | [_, "debug"]
-            | ["tele", .., "LWT" | "INFO1" | "INFO2" | "INFO3"]
     )
 }
 
-/// `None` for upkeep. A payload without a number has no values.
-pub fn read<'a>(topic: &'a str, payload: &[u8]) -> Option<Reading<'a>> {
-    let levels: Vec<_> = topic.split('/').collect();
-    if is_upkeep(&levels) {
-        return None;
+fn values_in(payload: &str) -> Vec<(String, f64)> {
+    match payload {
+        "ON" | "on" | "true" => vec![(String::new(), 1.0)],
+        "OFF" | "off" | "false" => vec![(String::new(), 0.0)],
+        _ => text::values(payload),
     }
-    let payload = str::from_utf8(payload).unwrap_or_default().trim();
-    let (mut values, is_bare) = match payload {
-        "ON" | "on" | "true" => (vec![(String::new(), 1.0)], true),
-        "OFF" | "off" | "false" => (vec![(String::new(), 0.0)], true),
-        _ => (text::values(payload), !payload.contains([':', '='])),
-    };
-    let without = |count: usize| topic.rsplitn(count + 1, '/').last().unwrap_or(topic);
-    let device = match (&levels[..], &mut values[..]) {
-        // ESPHome, and most others, give each channel a topic of its own.
-        (
-            [
-                _,
-                ..,
-                "sensor" | "binary_sensor" | "switch" | "number",
-                channel,
-                "state",
-            ],
-            [(name, _)],
-        ) if is_bare => {
-            *name = (*channel).to_owned();
-            without(3)
-        }
-        ([.., channel], [(name, _)]) if is_bare => {
-            *name = (*channel).to_owned();
-            without(1)
-        }
-        (_, [(x, _), (y, _)]) if is_bare => {
-            (*x, *y) = ("x".to_owned(), "y".to_owned());
-            topic
-        }
-        (["tele", _, .., "SENSOR" | "STATE"], _) => without(1),
-        _ => topic,
-    };
-    let name = ["tele/", "zigbee2mqtt/"]
-        .iter()
-        .find_map(|prefix| device.strip_prefix(prefix))
-        .unwrap_or(device);
-    Some(Reading {
-        device,
-        name,
-        values,
-    })
 }
 
-pub fn sample(topic: &str, payload: &[u8]) -> Option<LinkEvent> {
-    let Reading {
-        device,
-        name,
-        values,
-    } = read(topic, payload)?;
-    Some(if values.is_empty() {
-        LinkEvent::Refused(format!("a message with no number in it, on {topic}"))
-    } else {
-        LinkEvent::Values {
-            address: format!("mqtt:{device}").into(),
-            name: name.to_owned(),
-            values,
-            at: None,
+/// ESPHome, and most others, give each channel a topic of its own. Gives the channel's name, and
+/// how many of the last levels are the channel's.
+fn channel_in<'a>(levels: &[&'a str]) -> (&'a str, usize) {
+    const ESPHOME_COMPONENTS: [&str; 4] = ["sensor", "binary_sensor", "switch", "number"];
+    match *levels {
+        [_, .., component, channel, "state"] if ESPHOME_COMPONENTS.contains(&component) => {
+            (channel, 3)
         }
+        [.., channel] => (channel, 1),
+        [] => ("", 0),
+    }
+}
+
+/// The first level always stays.
+fn without_last_levels(topic: &str, count: usize) -> &str {
+    topic.rsplitn(count + 1, '/').last().unwrap_or(topic)
+}
+
+pub fn sample_event(topic: &str, payload: &[u8]) -> Option<LinkEvent> {
+    let readings = Readings::parse(topic, payload)?;
+    if readings.values.is_empty() {
+        let reason = format!("a message with no number in it, on {topic}");
+        return Some(LinkEvent::Refused(reason));
+    }
+    Some(LinkEvent::Values {
+        address: format!("mqtt:{}", readings.device).into(),
+        name: readings.node_name().to_owned(),
+        values: readings.values,
+        heard_at: None,
     })
 }
 
 /// What follows `root` in `topic`, which is nothing for `root` itself.
-pub fn below<'a>(root: &str, topic: &'a str) -> Option<&'a str> {
-    topic.strip_prefix(root).and_then(|rest| {
-        if rest.is_empty() {
-            Some(rest)
-        } else {
-            rest.strip_prefix('/')
-        }
-    })
+pub fn subtopic<'a>(root: &str, topic: &'a str) -> Option<&'a str> {
+    match topic.strip_prefix(root)? {
+        "" => Some(""),
+        rest => rest.strip_prefix('/'),
+    }
+}
+
+#[derive(Deserialize)]
+struct JsonLabel {
+    #[serde(alias = "label")]
+    class: serde_json::Value,
+    zone: Option<String>,
 }
 
 /// The payload is a class, or an object with a `class` and perhaps a `zone`.
-pub fn label(zone: &str, payload: &[u8]) -> LinkEvent {
-    #[derive(Deserialize)]
-    struct Label {
-        #[serde(alias = "label")]
-        class: serde_json::Value,
-        zone: Option<String>,
+pub fn label_event(zone_in_topic: &str, payload: &[u8]) -> LinkEvent {
+    let mut zone = (!zone_in_topic.is_empty()).then(|| zone_in_topic.to_owned());
+    let mut class = String::from_utf8_lossy(payload).into_owned();
+    if let Ok(label) = serde_json::from_str::<JsonLabel>(&class) {
+        zone = label.zone.or(zone);
+        class = label.class.to_string();
     }
-    let text = String::from_utf8_lossy(payload);
-    let (class, named) = match serde_json::from_str(&text) {
-        Ok(Label { class, zone }) => (class.to_string(), zone),
-        Err(_) => (text.into_owned(), None),
-    };
-    let zone = named.or_else(|| (!zone.is_empty()).then(|| zone.to_owned()));
-    LinkEvent::Label {
-        zone,
-        class: class.trim().trim_matches('"').to_owned(),
-    }
+    let class = class.trim().trim_matches('"').to_owned();
+    LinkEvent::Label { zone, class }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// As in `desk light=3`.
+    fn described(topic: &str, payload: &str) -> String {
+        let readings = Readings::parse(topic, payload.as_bytes()).unwrap();
+        let mut text = readings.node_name().to_owned();
+        for (name, value) in readings.values {
+            text += &format!(" {name}={value}");
+        }
+        text
+    }
 
     #[test]
     fn each_familys_topics_give_a_device_and_its_channels() {
@@ -161,12 +182,36 @@ mod tests {
             ),
             ("notes", "hello", "notes"),
         ] {
-            let Reading { name, values, .. } = read(topic, payload.as_bytes()).unwrap();
-            let found = values.iter().fold(name.to_owned(), |text, (name, value)| {
-                format!("{text} {name}={value}")
-            });
-            assert_eq!(found, expected);
+            assert_eq!(described(topic, payload), expected);
         }
-        assert!(read("zigbee2mqtt/lamp/set", br#"{"brightness":9}"#).is_none());
+    }
+
+    #[test]
+    fn nan_and_null_are_missed_readings() {
+        assert_eq!(
+            described("office/sensor/light/state", "nan"),
+            "office light=NaN"
+        );
+        assert_eq!(
+            described("zigbee2mqtt/hall", r#"{"lux":null}"#),
+            "hall lux=NaN"
+        );
+    }
+
+    #[test]
+    fn zigbee2mqtts_commands_are_no_readings() {
+        let command = br#"{"brightness":9}"#;
+        assert_eq!(sample_event("zigbee2mqtt/lamp/set", command), None);
+    }
+
+    #[test]
+    fn esphomes_commands_and_log_are_no_readings() {
+        assert_eq!(sample_event("office/switch/fan/command", b"ON"), None);
+        assert_eq!(
+            sample_event("floor2/office/number/level/command", b"7"),
+            None
+        );
+        assert_eq!(sample_event("office/debug", b"uptime: 12"), None);
+        assert_eq!(described("office/switch/fan/state", "ON"), "office fan=1");
     }
 }

@@ -1,11 +1,12 @@
 //! How much of a gateway's backlog has arrived, and how much of that is in the lab's files.
 //!
-//! A gateway keeps a packet until it is saved, and sends it again in each new session. The saved place is on
-//! disk here too, so that a console that restarts takes nothing twice.
+//! A gateway keeps a packet until it is saved, and sends it again in each new session. The saved
+//! place is on disk here too, so that a console that restarts takes nothing twice.
 
 use std::collections::VecDeque;
-use std::fs;
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use tacit_net::envelope::{Body, Place};
@@ -15,31 +16,41 @@ const RECEIPT_PACKETS: u64 = 256;
 const RECEIPT_EVERY: Duration = Duration::from_millis(100);
 
 /// So many pile up only while the lab's disk refuses writes.
-const MAX_MARKS: usize = 1 << 20;
+const MAX_UNSAVED: usize = 1 << 20;
+
+/// More than the longest place takes as JSON.
+const STORED_WIDTH: usize = 63;
 
 pub struct Progress {
     file: PathBuf,
+    /// The first place that has not arrived.
     received: Place,
+    /// The first index that is not in the lab's files.
     saved: u64,
-    /// For each unsaved packet, the count of the link's events up to it, and the index after it.
-    marks: VecDeque<(u64, u64)>,
-    last_receipt: (u64, Instant),
+    unsaved: VecDeque<UnsavedPacket>,
+    index_in_last_receipt: u64,
+    last_receipt_at: Instant,
+}
+
+struct UnsavedPacket {
+    /// Which of the link's events it became, counting from 1.
+    event_number: u64,
+    next_index: u64,
 }
 
 impl Progress {
     pub fn load(file: PathBuf, backlog: u32) -> Self {
-        let stored = fs::read(&file)
-            .ok()
-            .and_then(|bytes| serde_json::from_slice::<Place>(&bytes).ok());
-        let received = stored
-            .filter(|place| place.backlog == backlog)
-            .unwrap_or(Place { backlog, index: 0 });
+        let index = match read_place(&file) {
+            Some(stored) if stored.backlog == backlog => stored.index,
+            _ => 0,
+        };
         Self {
             file,
-            received,
-            saved: received.index,
-            marks: VecDeque::new(),
-            last_receipt: (0, Instant::now()),
+            received: Place { backlog, index },
+            saved: index,
+            unsaved: VecDeque::new(),
+            index_in_last_receipt: 0,
+            last_receipt_at: Instant::now(),
         }
     }
 
@@ -48,18 +59,23 @@ impl Progress {
     }
 
     /// Whether the packet at `place` is new. The session has shown that none before it is missing.
-    pub fn admit(&mut self, place: Place, event: u64) -> bool {
-        let is_new = place.index >= self.received.index;
-        if is_new {
-            self.received.index = place.index.saturating_add(1);
-            self.marks.truncate(MAX_MARKS);
-            self.marks.push_back((event, self.received.index));
+    pub fn admit(&mut self, place: Place, event_number: u64) -> bool {
+        if place.index < self.received.index {
+            return false;
         }
-        is_new
+        let next_index = place.index.saturating_add(1);
+        self.received.index = next_index;
+        self.unsaved.truncate(MAX_UNSAVED);
+        self.unsaved.push_back(UnsavedPacket {
+            event_number,
+            next_index,
+        });
+        true
     }
 
     pub fn receipt(&mut self) -> Body<'static> {
-        self.last_receipt = (self.received.index, Instant::now());
+        self.index_in_last_receipt = self.received.index;
+        self.last_receipt_at = Instant::now();
         Body::Receipt {
             received: self.received,
             saved: self.saved,
@@ -67,35 +83,49 @@ impl Progress {
     }
 
     pub fn receipt_if_due(&mut self) -> Option<Body<'static>> {
-        let (index, time) = self.last_receipt;
-        (self.received.index - index >= RECEIPT_PACKETS || time.elapsed() >= RECEIPT_EVERY)
-            .then(|| self.receipt())
+        let is_due = self.packets_since_receipt() >= RECEIPT_PACKETS
+            || self.last_receipt_at.elapsed() >= RECEIPT_EVERY;
+        is_due.then(|| self.receipt())
+    }
+
+    fn packets_since_receipt(&self) -> u64 {
+        self.received.index - self.index_in_last_receipt
     }
 
     /// The link's first `count` events are saved. Gives a receipt if there is news for the gateway.
-    pub fn save(&mut self, count: u64) -> Option<Body<'static>> {
-        let passed = self.marks.partition_point(|&(told, _)| told <= count);
-        let Some((_, index)) = self.marks.drain(..passed).next_back() else {
-            return (self.last_receipt.0 != self.received.index).then(|| self.receipt());
-        };
-        self.saved = index;
-        // If this fails the receipt still tells the gateway, so it matters only should that be lost too.
-        let _ = self.write();
-        Some(self.receipt())
+    pub fn note_saved(&mut self, count: u64) -> Option<Body<'static>> {
+        let newly_saved = self
+            .unsaved
+            .partition_point(|packet| packet.event_number <= count);
+        let last_saved = self.unsaved.drain(..newly_saved).next_back();
+        if let Some(packet) = &last_saved {
+            self.saved = packet.next_index;
+            // If this fails the receipt still tells the gateway, so it matters only should that be
+            // lost too.
+            let _ = self.write_place();
+        }
+        let has_news = last_saved.is_some() || self.packets_since_receipt() > 0;
+        has_news.then(|| self.receipt())
     }
 
-    fn write(&self) -> std::io::Result<()> {
-        fs::create_dir_all(self.file.parent().unwrap_or(&self.file))?;
-        // Padded and written over in place, so that a kill never leaves it empty.
-        let text = serde_json::to_string(&Place {
+    fn write_place(&self) -> io::Result<()> {
+        let json = serde_json::to_string(&Place {
+            backlog: self.backlog(),
             index: self.saved,
-            ..self.received
         })?;
-        let mut file = fs::File::options()
+        if let Some(folder) = self.file.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        // Padded and written over in place, so that a kill never leaves it empty.
+        let mut file = File::options()
             .write(true)
             .create(true)
             .truncate(false)
             .open(&self.file)?;
-        std::io::Write::write_all(&mut file, format!("{text:63}\n").as_bytes())
+        file.write_all(format!("{json:STORED_WIDTH$}\n").as_bytes())
     }
+}
+
+fn read_place(file: &Path) -> Option<Place> {
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
 }

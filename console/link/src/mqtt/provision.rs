@@ -1,9 +1,9 @@
 //! Giving an ESP32 its provision over USB, and following its first attempt to connect.
 
 use std::io::{self, Read, Write};
+use std::thread;
 use std::time::{Duration, Instant};
 
-use color_eyre::eyre::{OptionExt, Result, WrapErr, bail, ensure};
 use serialport::SerialPort;
 use tacit_lab::links::Url;
 use tacit_net::identity::Identity;
@@ -12,12 +12,12 @@ use tacit_protocol::BoardId;
 use tacit_protocol::downlink::CHUNK_BYTES;
 use tacit_protocol::frame::{self, Deframer};
 use tacit_protocol::packet::{self, Message, Recipient};
-use tacit_protocol::wire::List;
 
-use super::Broker;
-use crate::ports;
+use super::broker::Broker;
+use crate::ports::{self, PortError};
 
-const RETRY: Duration = Duration::from_millis(500);
+const REPEAT_AFTER: Duration = Duration::from_millis(500);
+const POLL_EVERY: Duration = Duration::from_millis(100);
 
 /// Longer than a node is deaf while it starts or reads a DHT22.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
@@ -28,23 +28,70 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(45);
 /// A console that listens has answered by then.
 const CONSOLE_TIMEOUT: Duration = Duration::from_secs(3);
 
+const GIVE_VIA: &str =
+    "Give its address on the node's network with --via, as in --via mqtt://192.168.1.10";
+
+#[derive(Debug, thiserror::Error)]
+pub enum ProvisionError {
+    #[error(
+        "the ESP32's firmware has no TLS, so the broker needs a plain listener too. {GIVE_VIA}"
+    )]
+    TlsBroker,
+    #[error("to a node, `{0}` means the node itself, and not the broker. {GIVE_VIA}")]
+    LoopbackBroker(String),
+    #[error("the ESP32's firmware has no IPv6. {GIVE_VIA}")]
+    Ipv6Broker,
+    #[error("a Wi-Fi network's name has 1 to 32 bytes, and `{0}` has not")]
+    SsidLength(String),
+    #[error("a Wi-Fi password has 8 to 64 characters, or none on an open network")]
+    WifiPasswordLength,
+    #[error("the broker's name and login are too long for a node, which has 350 bytes for them")]
+    TooLong,
+
+    #[error(
+        "no ESP32 with Tacit's firmware answers on {0}. Use the chip's own USB port, press its \
+         reset button, or write the firmware with `tacit flash`"
+    )]
+    NoAnswer(String),
+    #[error("{path} hung up. Plug it in again: {cause}")]
+    HungUp { path: String, cause: io::Error },
+    #[error("the node could not store its settings. Write the firmware again with `tacit flash`")]
+    NotStored,
+    #[error(
+        "the node cannot join `{0}`, and keeps trying. Check the name and the password, and that \
+         it is a 2.4 GHz network"
+    )]
+    NoWifi(String),
+    #[error(
+        "the node has joined `{ssid}` but cannot reach {url}, and keeps trying. Mosquitto takes \
+         other machines only with a `listener` in its configuration"
+    )]
+    NoBroker { ssid: String, url: Url },
+    #[error("{0} refused the node's login. Check the user and the password, and provision again")]
+    LoginRefused(Url),
+    #[error(transparent)]
+    Port(#[from] PortError),
+}
+
+/// How far a node has got with its new provision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reached {
+    /// No console has answered it there.
+    Broker,
+    Console,
+}
+
 /// Refuses a broker that an ESP32 could not reach.
-pub fn check_reach(url: &Url) -> Result<()> {
-    let next = "Give its address on the node's network with --via, as in --via mqtt://192.168.1.10";
-    ensure!(
-        !url.tls,
-        "the ESP32's firmware has no TLS, so the broker needs a plain listener too. {next}"
-    );
-    ensure!(
-        !url.is_loopback(),
-        "to a node, `{}` means the node itself, and not the broker. {next}",
-        url.host
-    );
-    ensure!(
-        !url.host.contains(':'),
-        "the ESP32's firmware has no IPv6. {next}"
-    );
-    Ok(())
+pub fn check_reach(url: &Url) -> Result<(), ProvisionError> {
+    if url.tls {
+        Err(ProvisionError::TlsBroker)
+    } else if url.is_loopback() {
+        Err(ProvisionError::LoopbackBroker(url.host.clone()))
+    } else if url.is_ipv6() {
+        Err(ProvisionError::Ipv6Broker)
+    } else {
+        Ok(())
+    }
 }
 
 pub struct UsbNode {
@@ -55,14 +102,13 @@ pub struct UsbNode {
 
 impl UsbNode {
     /// Succeeds only for a board that takes a provision, so that no secret goes to another device.
-    pub fn open(path: &str) -> Result<Self> {
-        let port = ports::open(path, frame::BAUD, RETRY)?;
+    pub fn open(path: &str) -> Result<Self, ProvisionError> {
         let mut node = Self {
             path: path.to_owned(),
-            port,
+            port: ports::open(path, frame::BAUD, REPEAT_AFTER)?,
             deframer: Deframer::new(),
         };
-        node.exchange(&Ask {}, |_| true)?;
+        node.ask_stage()?;
         Ok(node)
     }
 
@@ -72,112 +118,118 @@ impl UsbNode {
         wifi_password: &str,
         broker: &Broker,
         identity: Identity,
-    ) -> Result<()> {
-        ensure!(
-            (1..=32).contains(&ssid.len()),
-            "a Wi-Fi network's name has 1 to 32 bytes, and `{ssid}` has not"
-        );
-        ensure!(
-            matches!(wifi_password.len(), 0 | 8..=64),
-            "a Wi-Fi password has 8 to 64 characters, or none on an open network"
-        );
-        let (host, port) = (&*broker.url.host, broker.url.port);
-        let [user, password] =
-            [&broker.user, &broker.password].map(|text| text.as_deref().unwrap_or_default());
-        let bytes = Provision {
+    ) -> Result<(), ProvisionError> {
+        if !matches!(ssid.len(), 1..=32) {
+            return Err(ProvisionError::SsidLength(ssid.to_owned()));
+        }
+        if !matches!(wifi_password.len(), 0 | 8..=64) {
+            return Err(ProvisionError::WifiPasswordLength);
+        }
+        let provision = Provision {
             identity,
             ssid,
             wifi_password,
-            host,
-            port,
-            user,
-            password,
-        }
-        .to_bytes()
-        .ok_or_eyre(
-            "the broker's name and login are too long for a node, which has 350 bytes for them",
-        )?;
-        for (offset, chunk) in (0..).step_by(CHUNK_BYTES).zip(bytes.chunks(CHUNK_BYTES)) {
+            host: &broker.url.host,
+            port: broker.url.port,
+            user: broker.user.as_deref().unwrap_or_default(),
+            password: broker.password.as_deref().unwrap_or_default(),
+        };
+        let bytes = provision.to_bytes().ok_or(ProvisionError::TooLong)?;
+        self.send_in_parts(&bytes)
+    }
+
+    fn send_in_parts(&mut self, bytes: &[u8]) -> Result<(), ProvisionError> {
+        let mut offset = 0;
+        for chunk in bytes.chunks(CHUNK_BYTES) {
             let part = Part {
                 total: bytes.len() as u16,
                 offset,
-                bytes: List::from_slice(chunk)?,
+                bytes: chunk.iter().copied().collect(),
             };
-            self.exchange(&part, |state| state.received == offset + chunk.len() as u16)?;
+            offset += chunk.len() as u16;
+            self.exchange(&part, |state| state.received == offset)?;
         }
         Ok(())
     }
 
-    /// Waits until the node is on its broker, and says whether a console has answered it there.
-    pub fn wait_until_connected(&mut self, ssid: &str, url: &Url) -> Result<bool> {
-        let (start, mut on_broker) = (Instant::now(), None);
+    /// Waits until the node is on its broker.
+    pub fn wait_until_connected(
+        &mut self,
+        ssid: &str,
+        url: &Url,
+    ) -> Result<Reached, ProvisionError> {
+        let start = Instant::now();
+        let mut on_broker_since = None;
         loop {
             let is_late = start.elapsed() > CONNECT_TIMEOUT;
-            match self.exchange(&Ask {}, |_| true)?.stage {
-                Stage::Online => return Ok(true),
-                Stage::NoConsole
-                    if on_broker.get_or_insert_with(Instant::now).elapsed() > CONSOLE_TIMEOUT =>
-                {
-                    return Ok(false);
+            match self.ask_stage()? {
+                Stage::Online => return Ok(Reached::Console),
+                Stage::NoConsole => {
+                    let since = on_broker_since.get_or_insert_with(Instant::now);
+                    if since.elapsed() > CONSOLE_TIMEOUT {
+                        return Ok(Reached::Broker);
+                    }
                 }
-                Stage::Unprovisioned | Stage::NotStored => {
-                    bail!(
-                        "the node could not store its settings. Write the firmware again with `tacit flash`"
-                    )
+                Stage::Unprovisioned | Stage::NotStored => return Err(ProvisionError::NotStored),
+                Stage::LoginRefused => return Err(ProvisionError::LoginRefused(url.clone())),
+                Stage::NoWifi | Stage::Starting if is_late => {
+                    return Err(ProvisionError::NoWifi(ssid.to_owned()));
                 }
-                Stage::LoginRefused => {
-                    bail!(
-                        "{url} refused the node's login. Check the user and the password, and provision again"
-                    )
+                Stage::NoBroker if is_late => {
+                    return Err(ProvisionError::NoBroker {
+                        ssid: ssid.to_owned(),
+                        url: url.clone(),
+                    });
                 }
-                Stage::NoWifi | Stage::Starting if is_late => bail!(
-                    "the node cannot join `{ssid}`, and keeps trying. Check the name and the password, and that it is a 2.4 GHz network"
-                ),
-                Stage::NoBroker if is_late => bail!(
-                    "the node has joined `{ssid}` but cannot reach {url}, and keeps trying. Mosquitto takes other machines only with a `listener` in its configuration"
-                ),
-                _ => std::thread::sleep(RETRY / 5),
+                _ => {}
             }
+            thread::sleep(POLL_EVERY);
         }
     }
 
+    fn ask_stage(&mut self) -> Result<Stage, ProvisionError> {
+        Ok(self.exchange(&Ask {}, |_| true)?.stage)
+    }
+
+    /// Repeats `request` until the node answers it.
     fn exchange(
         &mut self,
         request: &impl Message,
         is_answer: impl Fn(&State) -> bool,
-    ) -> Result<State> {
-        let (start, mut bytes) = (Instant::now(), Vec::new());
-        frame::write(
-            &packet::encode(
-                &Recipient {
-                    node: BoardId::UNNAMED,
-                },
-                request,
-            ),
-            |part| bytes.extend(part),
-        );
+    ) -> Result<State, ProvisionError> {
+        let recipient = Recipient {
+            node: BoardId::UNNAMED,
+        };
+        let packet = packet::encode(&recipient, request);
+        let mut framed = Vec::new();
+        frame::write(&packet, |piece| framed.extend(piece));
+
+        let start = Instant::now();
         while start.elapsed() < ANSWER_TIMEOUT {
-            match self.attempt(&bytes, &is_answer) {
-                Err(error) if error.kind() == io::ErrorKind::TimedOut => {}
-                answered => {
-                    return answered
-                        .wrap_err_with(|| format!("{} hung up. Plug it in again", self.path));
+            match self.exchange_once(&framed, &is_answer) {
+                Ok(state) => return Ok(state),
+                Err(cause) if cause.kind() == io::ErrorKind::TimedOut => {}
+                Err(cause) => {
+                    let path = self.path.clone();
+                    return Err(ProvisionError::HungUp { path, cause });
                 }
             }
         }
-        bail!(
-            "no ESP32 with Tacit's firmware answers on {}. Use the chip's own USB port, press its reset button, or write the firmware with `tacit flash`",
-            self.path
-        )
+        Err(ProvisionError::NoAnswer(self.path.clone()))
     }
 
-    fn attempt(&mut self, frame: &[u8], is_answer: impl Fn(&State) -> bool) -> io::Result<State> {
-        self.port.write_all(frame)?;
-        let (start, mut byte) = (Instant::now(), [0]);
-        while start.elapsed() < RETRY {
+    fn exchange_once(
+        &mut self,
+        framed: &[u8],
+        is_answer: impl Fn(&State) -> bool,
+    ) -> io::Result<State> {
+        self.port.write_all(framed)?;
+        let start = Instant::now();
+        while start.elapsed() < REPEAT_AFTER {
+            let mut byte = [0];
             self.port.read_exact(&mut byte)?;
-            if let Some(Ok(frame)) = self.deframer.push(byte[0])
-                && let Ok((Recipient { .. }, Answer::State(state))) = packet::decode(frame)
+            if let Some(Ok(packet)) = self.deframer.push(byte[0])
+                && let Ok((Recipient { .. }, Answer::State(state))) = packet::decode(packet)
                 && is_answer(&state)
             {
                 return Ok(state);

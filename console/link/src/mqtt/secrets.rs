@@ -4,67 +4,83 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, WrapErr, eyre};
+use hex::FromHex;
 use tacit_lab::links::Url;
-use tacit_lab::{Lab, names, write_secret};
-use tacit_net::identity::{Id, Identity, KEY_BYTES, Key};
+use tacit_lab::{Lab, LabError, names, write_secret};
+use tacit_net::identity::{Id, Identity, Key};
 
-pub fn random() -> Result<u64> {
+const KEY_FILE: &str = "mqtt.key";
+
+#[derive(Debug, thiserror::Error)]
+pub enum SecretError {
+    #[error("the system gives no random numbers ({0})")]
+    NoRandomness(getrandom::Error),
+    #[error("{0} is damaged. Restore it, or delete it and provision every device again")]
+    DamagedKey(PathBuf),
+    #[error(transparent)]
+    Lab(#[from] LabError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+pub fn random() -> Result<u64, SecretError> {
     random_bytes().map(u64::from_le_bytes)
 }
 
-fn random_bytes<const N: usize>() -> Result<[u8; N]> {
+fn random_bytes<const N: usize>() -> Result<[u8; N], SecretError> {
     let mut bytes = [0; N];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| eyre!("the system gives no random numbers ({error})"))?;
+    getrandom::fill(&mut bytes).map_err(SecretError::NoRandomness)?;
     Ok(bytes)
 }
 
 /// Made when it is first needed.
-pub fn lab_key(lab: &Lab) -> Result<Key> {
-    let path = lab.private_folder()?.join("mqtt.key");
+pub fn lab_key(lab: &Lab) -> Result<Key, SecretError> {
+    let path = lab.private_folder()?.join(KEY_FILE);
     // The collector and a command may both be the first.
-    let guard = File::create(path.with_added_extension("lock"))?;
-    guard.lock()?;
-    let Some(text) = read(&path)? else {
-        let key = random_bytes()?;
-        write_secret(&path, format!("{}\n", hex::encode(key)).as_bytes())?;
-        return Ok(Key(key));
-    };
-    let mut key = [0; KEY_BYTES];
-    hex::decode_to_slice(text.trim(), &mut key).map_err(|_| {
-        eyre!(
-            "{} is damaged. Restore it, or delete it and provision every device again",
-            path.display()
-        )
-    })?;
-    Ok(Key(key))
+    let lock_file = File::create(path.with_added_extension("lock"))?;
+    lock_file.lock()?;
+
+    match read_if_present(&path)? {
+        Some(text) => FromHex::from_hex(text.trim())
+            .map(Key)
+            .map_err(|_| SecretError::DamagedKey(path)),
+        None => make_key(&path),
+    }
 }
 
-pub fn new_device(lab: &Lab) -> Result<Identity> {
-    Ok(lab_key(lab)?.identity_of(Id(random_bytes()?)))
+fn make_key(path: &Path) -> Result<Key, SecretError> {
+    let bytes = random_bytes()?;
+    write_secret(path, format!("{}\n", hex::encode(bytes)).as_bytes())?;
+    Ok(Key(bytes))
 }
 
-/// Each broker and user has its own, so that a changed address is never sent another's password.
-fn password_file(lab: &Lab, url: &Url, user: &str) -> Result<PathBuf> {
-    let login = crc32fast::hash(format!("{user}@{url}").as_bytes());
-    let name = format!("{}-{login:08x}.password", names::slug(&url.host));
-    Ok(lab.private_folder()?.join(name))
+pub fn new_device(lab: &Lab) -> Result<Identity, SecretError> {
+    let key = lab_key(lab)?;
+    Ok(key.identity_of(Id(random_bytes()?)))
 }
 
-pub fn password(lab: &Lab, url: &Url, user: &str) -> Result<Option<String>> {
-    read(&password_file(lab, url, user)?)
+pub fn password(lab: &Lab, url: &Url, user: &str) -> Result<Option<String>, LabError> {
+    read_if_present(&password_file(lab, url, user)?)
 }
 
-pub fn save_password(lab: &Lab, url: &Url, user: &str, password: &str) -> Result<()> {
+pub fn save_password(lab: &Lab, url: &Url, user: &str, password: &str) -> Result<(), LabError> {
     write_secret(&password_file(lab, url, user)?, password.as_bytes())
 }
 
-fn read(path: &Path) -> Result<Option<String>> {
+/// Each broker and user has its own, so that a changed address is never sent another's password.
+fn password_file(lab: &Lab, url: &Url, user: &str) -> Result<PathBuf, LabError> {
+    let checksum = crc32fast::hash(format!("{user}@{url}").as_bytes());
+    let name = format!("{}-{checksum:08x}.password", names::slug(&url.host));
+    Ok(lab.private_folder()?.join(name))
+}
+
+fn read_if_present(path: &Path) -> Result<Option<String>, LabError> {
     match fs::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        text => text
-            .map(Some)
-            .wrap_err_with(|| format!("cannot read {}", path.display())),
+        Ok(text) => Ok(Some(text)),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(LabError::Read {
+            path: path.to_owned(),
+            cause,
+        }),
     }
 }

@@ -1,20 +1,24 @@
 //! The topics on a broker that carry readings, for a person to choose from.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
 
-use color_eyre::eyre::Result;
+use rumqttc::Publish;
 use serde::Serialize;
 use tacit_lab::{MAX_NODES, names};
 
-use super::{Broker, Connection, Heard, Listener, Outbox, filter, foreign};
-use crate::{IfDown, lock};
+use super::broker::Broker;
+use super::connection::{Connection, ConnectionEvent, ConnectionHandler, Outbox};
+use super::error::BrokerError;
+use super::filter;
+use super::foreign::Readings;
+use crate::IfDown;
+use crate::shared::Shared;
 
 /// What a line of a list can show.
 const MAX_VALUES: usize = 16;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct HeardTopic {
+pub struct SurveyedTopic {
     pub topic: String,
     /// What the node would be called.
     pub node: String,
@@ -24,68 +28,72 @@ pub struct HeardTopic {
     pub messages: u64,
 }
 
-#[derive(Default)]
-struct Findings {
-    topics: BTreeMap<String, HeardTopic>,
-    problem: Option<String>,
-}
-
 /// It listens until it is dropped.
 pub struct Survey {
-    findings: Arc<Mutex<Findings>>,
+    findings: Shared<Findings>,
     _connection: Connection,
 }
 
 impl Survey {
     /// With [`IfDown::KeepTrying`] it does not block.
-    pub fn start(broker: Broker, filter: &str, if_down: IfDown) -> Result<Self> {
-        let findings = Arc::default();
-        let _connection =
-            Connection::open(broker, &[filter.to_owned()], if_down, Arc::clone(&findings))?;
+    pub fn start(broker: Broker, filter: &str, if_down: IfDown) -> Result<Self, BrokerError> {
+        let findings = Shared::new(Findings::default());
+        let connection = Connection::open(broker, &[filter.to_owned()], if_down, findings.clone())?;
         Ok(Self {
             findings,
-            _connection,
+            _connection: connection,
         })
     }
 
     /// In alphabetical order.
-    pub fn topics(&self) -> Vec<HeardTopic> {
-        lock(&self.findings).topics.values().cloned().collect()
+    pub fn topics(&self) -> Vec<SurveyedTopic> {
+        self.findings.lock().topics.values().cloned().collect()
     }
 
     /// Why the broker cannot be heard just now.
     pub fn problem(&self) -> Option<String> {
-        lock(&self.findings).problem.clone()
+        self.findings.lock().problem.clone()
     }
 }
 
-impl Listener for Arc<Mutex<Findings>> {
-    fn hear(&mut self, heard: Heard, _outbox: &Outbox) {
-        let Findings { topics, problem } = &mut *lock(self);
-        match heard {
-            Heard::Up => *problem = None,
-            Heard::Down(why) => *problem = Some(why),
-            Heard::Message(message) => {
-                let topic = &message.topic;
-                let has_room = topics.len() < MAX_NODES || topics.contains_key(topic);
-                if let Some(reading) = foreign::read(topic, &message.payload)
-                    && has_room
-                    && !reading.values.is_empty()
-                    && filter::check(topic).is_ok()
-                {
-                    let values = reading.values.iter().take(MAX_VALUES);
-                    let found = topics.entry(topic.clone()).or_default();
-                    *found = HeardTopic {
-                        topic: topic.clone(),
-                        node: names::tidy(reading.name),
-                        values: values
-                            .map(|(name, value)| (names::tidy(name), *value))
-                            .collect(),
-                        messages: found.messages + u64::from(!message.retain),
-                    };
-                }
-            }
-            Heard::Oversized(_) | Heard::Lull => {}
+#[derive(Default)]
+struct Findings {
+    topics: BTreeMap<String, SurveyedTopic>,
+    problem: Option<String>,
+}
+
+impl Findings {
+    fn add(&mut self, message: &Publish) {
+        let topic = &message.topic;
+        let Some(readings) = Readings::parse(topic, &message.payload) else {
+            return;
+        };
+        let has_room = self.topics.len() < MAX_NODES || self.topics.contains_key(topic);
+        if !has_room || readings.values.is_empty() || filter::check(topic).is_err() {
+            return;
+        }
+
+        let entry = self.topics.entry(topic.clone()).or_default();
+        entry.topic = topic.clone();
+        entry.node = names::sanitise(readings.node_name());
+        entry.values.clear();
+        for (name, value) in readings.values.into_iter().take(MAX_VALUES) {
+            entry.values.push((names::sanitise(&name), value));
+        }
+        if !message.retain {
+            entry.messages += 1;
+        }
+    }
+}
+
+impl ConnectionHandler for Shared<Findings> {
+    fn handle(&mut self, event: ConnectionEvent, _outbox: &Outbox) {
+        let mut findings = self.lock();
+        match event {
+            ConnectionEvent::Up => findings.problem = None,
+            ConnectionEvent::Down(reason) => findings.problem = Some(reason),
+            ConnectionEvent::Message(message) => findings.add(&message),
+            ConnectionEvent::Oversized(_) | ConnectionEvent::Idle => {}
         }
     }
 }

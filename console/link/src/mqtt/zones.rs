@@ -1,111 +1,153 @@
 //! Each zone's state for other systems, retained, with Home Assistant's discovery.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
 
 use rumqttc::{LastWill, QoS};
-use serde_json::json;
+use serde_json::{Value, json};
 use tacit_lab::names;
 use tacit_net::identity::Id;
 
-use super::Outbox;
-use crate::{ZoneBelief, lock};
+use super::connection::Outbox;
+use crate::ZoneBelief;
+use crate::shared::Shared;
 
 /// The words that Home Assistant expects by default.
 const ONLINE: &[u8] = b"online";
 const OFFLINE: &[u8] = b"offline";
 
+/// One of the things that Home Assistant shows of a zone.
+struct Entity {
+    component: &'static str,
+    name_suffix: &'static str,
+    device_class: Option<&'static str>,
+    value_template: &'static str,
+}
+
+const OCCUPANCY: Entity = Entity {
+    component: "binary_sensor",
+    name_suffix: "",
+    device_class: Some("occupancy"),
+    // Home Assistant shows `None` as unknown.
+    value_template: "{{ 'None' if value_json.occupied is none \
+                     else 'ON' if value_json.occupied else 'OFF' }}",
+};
+
+const CLASS: Entity = Entity {
+    component: "sensor",
+    name_suffix: " class",
+    device_class: None,
+    value_template: "{{ value_json.class }}",
+};
+
+struct Message {
+    topic: String,
+    payload: Value,
+}
+
 #[derive(Clone)]
-pub struct Zones {
+pub struct ZonePublisher {
     lab: Id,
     lab_name: String,
     pub status_topic: String,
-    /// What the broker retains, by topic. A message is empty if it must be sent again.
-    published: Arc<Mutex<HashMap<String, String>>>,
+    /// What the broker retains, by topic. It is `None` where that is no longer certain.
+    retained: Shared<HashMap<String, Option<Value>>>,
 }
 
-impl Zones {
-    pub fn new(lab: Id, name: &str) -> Self {
+impl ZonePublisher {
+    pub fn new(lab: Id, lab_name: &str) -> Self {
         Self {
             lab,
-            lab_name: name.to_owned(),
+            lab_name: lab_name.to_owned(),
             status_topic: format!("tacit/{lab}/status"),
-            published: Arc::default(),
+            retained: Shared::default(),
         }
     }
 
     pub fn will(&self) -> LastWill {
-        LastWill::new(&self.status_topic, OFFLINE, QoS::AtMostOnce, true)
+        let retain = true;
+        LastWill::new(&self.status_topic, OFFLINE, QoS::AtMostOnce, retain)
     }
 
-    /// A broker that has restarted may have forgotten everything.
-    pub fn greet(&self, outbox: &Outbox) {
-        lock(&self.published).values_mut().for_each(String::clear);
-        outbox.publish(&self.status_topic, ONLINE, true);
+    pub fn go_online(&self, outbox: &Outbox) {
+        // A broker that has restarted may have forgotten everything.
+        for payload in self.retained.lock().values_mut() {
+            *payload = None;
+        }
+        outbox.publish_retained(&self.status_topic, ONLINE);
     }
 
-    /// The will of an earlier connection may come after this one's greeting.
-    pub fn hear_status(&self, status: &[u8], outbox: &Outbox) {
+    /// The will of an earlier connection may come after this one has gone online.
+    pub fn handle_status(&self, status: &[u8], outbox: &Outbox) {
         if status == OFFLINE {
-            outbox.publish(&self.status_topic, ONLINE, true);
+            outbox.publish_retained(&self.status_topic, ONLINE);
         }
     }
 
+    /// Publishes what has changed.
     pub fn announce(&self, zones: &[ZoneBelief], outbox: &Outbox) {
-        let messages: Vec<_> = zones.iter().flat_map(|zone| self.messages(zone)).collect();
-        let mut published = lock(&self.published);
-        for (topic, payload) in &messages {
-            if published.remove(topic).as_ref() != Some(payload) {
-                outbox.publish(topic, payload.as_bytes(), true);
+        let mut retained = self.retained.lock();
+        let mut before = std::mem::take(&mut *retained);
+        for Message { topic, payload } in zones.iter().flat_map(|zone| self.messages(zone)) {
+            if before.remove(&topic).flatten().as_ref() != Some(&payload) {
+                outbox.publish_retained(&topic, payload.to_string().as_bytes());
             }
+            retained.insert(topic, Some(payload));
         }
+
         // An empty message takes back what a removed zone left.
-        published
-            .keys()
-            .for_each(|topic| outbox.publish(topic, &[], true));
-        *published = messages.into_iter().collect();
+        for topic in before.keys() {
+            outbox.publish_retained(topic, &[]);
+        }
     }
 
-    fn messages(&self, zone: &ZoneBelief) -> [(String, String); 3] {
-        let (lab, mut id) = (self.lab, names::slug(&zone.name));
-        if id != zone.name {
-            // Two names may have one slug.
-            id += &format!("-{:08x}", crc32fast::hash(zone.name.as_bytes()));
-        }
-        let state_topic = format!("tacit/{lab}/zone/{id}");
-        let discovery = |component: &str, name: &str, class: Option<&str>, template: &str| {
-            let mut config = json!({
-                "name": name,
-                "unique_id": format!("tacit_{lab}_{id}_{component}"),
-                "state_topic": state_topic,
-                "value_template": template,
-                "availability_topic": self.status_topic,
-                "device": { "identifiers": [format!("tacit_{lab}")], "name": self.lab_name, "model": "Tacit lab" },
-            });
-            if let Some(class) = class {
-                config["device_class"] = class.into();
-            }
-            (
-                format!("homeassistant/{component}/tacit_{lab}/{id}/config"),
-                config.to_string(),
-            )
-        };
-        // Home Assistant shows `None` as unknown.
-        let presence = "{{ 'None' if value_json.occupied is none else 'ON' if value_json.occupied else 'OFF' }}";
-        let occupied = zone
-            .belief
-            .as_ref()
-            .map(|class| zone.classes.first() != Some(class));
-        let state = json!({ "zone": zone.name, "class": zone.belief, "occupied": occupied });
+    fn messages(&self, zone: &ZoneBelief) -> [Message; 3] {
         [
-            discovery("binary_sensor", &zone.name, Some("occupancy"), presence),
-            discovery(
-                "sensor",
-                &format!("{} class", zone.name),
-                None,
-                "{{ value_json.class }}",
-            ),
-            (state_topic.clone(), state.to_string()),
+            self.discovery(zone, &OCCUPANCY),
+            self.discovery(zone, &CLASS),
+            self.state(zone),
         ]
     }
+
+    fn state_topic(&self, zone: &ZoneBelief) -> String {
+        format!("tacit/{}/zone/{}", self.lab, topic_level(zone))
+    }
+
+    fn state(&self, zone: &ZoneBelief) -> Message {
+        let nobody = zone.classes.first();
+        let is_occupied = zone.belief.as_ref().map(|class| Some(class) != nobody);
+        Message {
+            topic: self.state_topic(zone),
+            payload: json!({ "zone": zone.name, "class": zone.belief, "occupied": is_occupied }),
+        }
+    }
+
+    fn discovery(&self, zone: &ZoneBelief, entity: &Entity) -> Message {
+        let device = format!("tacit_{}", self.lab);
+        let zone_id = topic_level(zone);
+        let component = entity.component;
+        let mut payload = json!({
+            "name": format!("{}{}", zone.name, entity.name_suffix),
+            "unique_id": format!("{device}_{zone_id}_{component}"),
+            "state_topic": self.state_topic(zone),
+            "value_template": entity.value_template,
+            "availability_topic": self.status_topic,
+            "device": { "identifiers": [device], "name": self.lab_name, "model": "Tacit lab" },
+        });
+        if let Some(device_class) = entity.device_class {
+            payload["device_class"] = device_class.into();
+        }
+        Message {
+            topic: format!("homeassistant/{component}/{device}/{zone_id}/config"),
+            payload,
+        }
+    }
+}
+
+fn topic_level(zone: &ZoneBelief) -> String {
+    let slug = names::slug(&zone.name);
+    if slug == zone.name {
+        return slug;
+    }
+    // Two names may have one slug.
+    format!("{slug}-{:08x}", crc32fast::hash(zone.name.as_bytes()))
 }

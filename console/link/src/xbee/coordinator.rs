@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use hex::FromHex;
 use tacit_lab::MAX_NODES;
 use tacit_protocol::Packet;
 use tacit_protocol::xbee::{Address, BROADCAST, Deframer, Frame, Mode, UNKNOWN_NETWORK_ADDRESS};
@@ -13,14 +14,20 @@ use crate::serial::Codec;
 const API_MODE: [u8; 2] = *b"AP";
 const ENCRYPTION: [u8; 2] = *b"EE";
 
-/// A parent keeps a packet for a sleeping node, and has room for few. So a packet is not sent again until
-/// the radio has told its fate, or for this long.
+/// The status of a delivery that succeeded.
+const DELIVERED: u8 = 0;
+
+/// A parent keeps a packet for a sleeping node, and has room for few. So a packet is not sent again
+/// until the radio has told its fate, or for this long.
 const AWAIT_DELIVERY: Duration = Duration::from_secs(10);
 
-struct Sent {
+const NO_ENCRYPTION: &str = "encryption is off, so anyone in range can reprogram the nodes. Set \
+                             EE and KY on every radio, as in docs/hardware.md";
+
+struct Transmission {
     to: Address,
     packet: Packet,
-    at: Instant,
+    sent_at: Instant,
 }
 
 pub struct Coordinator {
@@ -29,20 +36,19 @@ pub struct Coordinator {
     /// Without a node's 16-bit address, the radio would first broadcast for it.
     network_addresses: HashMap<Address, u16>,
     /// By frame id.
-    under_way: HashMap<u8, Sent>,
-    last_id: u8,
+    under_way: HashMap<u8, Transmission>,
+    last_frame_id: u8,
 }
 
 impl Coordinator {
-    /// The radio's own word on its `mode` counts for more.
+    /// The radio's own answer overrides `mode`.
     pub fn new(mode: Option<Mode>) -> Self {
-        let (deframer, network_addresses, under_way) = Default::default();
         Self {
             mode,
-            deframer,
-            network_addresses,
-            under_way,
-            last_id: 0,
+            deframer: Deframer::new(),
+            network_addresses: HashMap::new(),
+            under_way: HashMap::new(),
+            last_frame_id: 0,
         }
     }
 
@@ -50,7 +56,7 @@ impl Coordinator {
         self.mode.is_some()
     }
 
-    fn take(&mut self, frame: Frame) -> Option<LinkEvent> {
+    fn handle(&mut self, frame: Frame, events: &mut Vec<LinkEvent>) {
         match frame {
             Frame::Receive {
                 from,
@@ -58,116 +64,108 @@ impl Coordinator {
                 payload,
                 ..
             } => {
-                if self.network_addresses.len() > MAX_NODES {
-                    self.network_addresses.clear();
+                self.note_network_address(from, network_address);
+                if let Ok(packet) = Packet::from_slice(payload) {
+                    events.push(LinkEvent::fresh_packet(&hex::encode_upper(from), packet));
                 }
-                self.network_addresses.insert(from, network_address);
-                let (address, packet) = (
-                    hex::encode_upper(from).into(),
-                    Packet::from_slice(payload).ok()?,
-                );
-                return Some(LinkEvent::Packet {
-                    address,
-                    packet,
-                    at: None,
-                });
             }
             Frame::Delivery { id, status, .. } => {
-                // A node that joins again gets another address.
-                let failed = self.under_way.remove(&id).filter(|_| status != 0)?;
-                self.network_addresses.remove(&failed.to);
+                if let Some(transmission) = self.under_way.remove(&id)
+                    && status != DELIVERED
+                {
+                    // A node that joins again gets another address.
+                    self.network_addresses.remove(&transmission.to);
+                }
             }
-            Frame::Response {
-                name: API_MODE,
-                value: [1],
-                ..
-            } => self.mode = Some(Mode::Plain),
-            Frame::Response {
-                name: API_MODE,
-                value: [2],
-                ..
-            } => self.mode = Some(Mode::Escaped),
-            Frame::Response {
-                name: ENCRYPTION,
-                value: [0],
-                ..
-            } => {
-                let why = "encryption is off, so anyone in range can reprogram the nodes. Set EE and KY on every radio, as in docs/hardware.md";
-                return Some(LinkEvent::Refused(why.to_owned()));
-            }
+            Frame::Response { name, value, .. } => match (name, value) {
+                (API_MODE, [1]) => self.mode = Some(Mode::Plain),
+                (API_MODE, [2]) => self.mode = Some(Mode::Escaped),
+                (ENCRYPTION, [0]) => events.push(LinkEvent::Refused(NO_ENCRYPTION.to_owned())),
+                _ => {}
+            },
             _ => {}
         }
-        None
+    }
+
+    fn note_network_address(&mut self, node: Address, network_address: u16) {
+        if self.network_addresses.len() > MAX_NODES {
+            self.network_addresses.clear();
+        }
+        self.network_addresses.insert(node, network_address);
+    }
+
+    /// Gives the frame id to send with, or `None` if the same packet is still under way.
+    fn begin_transmission(&mut self, to: Address, packet: &Packet) -> Option<u8> {
+        self.under_way
+            .retain(|_, earlier| earlier.sent_at.elapsed() < AWAIT_DELIVERY);
+        let is_same = |earlier: &Transmission| earlier.to == to && earlier.packet == *packet;
+        if self.under_way.values().any(is_same) {
+            return None;
+        }
+
+        // The radio would not report on a frame with the id 0.
+        self.last_frame_id = self.last_frame_id % u8::MAX + 1;
+        let transmission = Transmission {
+            to,
+            packet: packet.clone(),
+            sent_at: Instant::now(),
+        };
+        self.under_way.insert(self.last_frame_id, transmission);
+        Some(self.last_frame_id)
+    }
+}
+
+fn parse_address(address: &str) -> Option<Address> {
+    match address {
+        "" => Some(BROADCAST),
+        digits => Address::from_hex(digits).ok(),
     }
 }
 
 impl Codec for Coordinator {
-    /// These frames and their answers hold no byte that is escaped, so they are the same in both modes.
-    fn greet(&mut self, out: &mut Vec<u8>) {
+    /// These frames and their answers hold no byte that is escaped, so they are the same in both
+    /// modes.
+    fn greeting(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
         for name in [ENCRYPTION, API_MODE] {
-            Frame::Command {
+            let question = Frame::Command {
                 id: 1,
                 name,
                 value: &[],
-            }
-            .write(Mode::Plain, |byte| out.push(byte));
+            };
+            question.write(Mode::Plain, |byte| bytes.push(byte));
         }
+        bytes
     }
 
-    fn decode(&mut self, bytes: &[u8], emit: &mut dyn FnMut(LinkEvent)) {
+    fn decode(&mut self, bytes: &[u8], events: &mut Vec<LinkEvent>) {
         for &byte in bytes {
-            let data = self
-                .deframer
-                .push(self.mode.unwrap_or(Mode::Plain), byte)
-                .map(<[u8]>::to_vec);
-            if let Some(event) = data
-                .as_deref()
-                .and_then(Frame::parse)
-                .and_then(|frame| self.take(frame))
+            let mode = self.mode.unwrap_or(Mode::Plain);
+            if let Some(data) = self.deframer.push(mode, byte).map(<[u8]>::to_vec)
+                && let Some(frame) = Frame::parse(&data)
             {
-                emit(event);
+                self.handle(frame, events);
             }
         }
     }
 
-    fn encode(&mut self, address: &str, packet: &Packet, out: &mut Vec<u8>) {
+    fn encode(&mut self, address: &str, packet: &Packet, output: &mut Vec<u8>) {
         let Some(mode) = self.mode else {
-            return self.greet(out);
+            output.extend(self.greeting());
+            return;
         };
-        let mut to = BROADCAST;
-        if !address.is_empty() && hex::decode_to_slice(address, &mut to).is_err() {
-            return;
-        }
-        self.under_way
-            .retain(|_, sent| sent.at.elapsed() < AWAIT_DELIVERY);
-        if self
-            .under_way
-            .values()
-            .any(|sent| sent.to == to && sent.packet == *packet)
+        if let Some(to) = parse_address(address)
+            && let Some(id) = self.begin_transmission(to, packet)
         {
-            return;
-        }
-        self.last_id = self.last_id % u8::MAX + 1;
-        self.under_way.insert(
-            self.last_id,
-            Sent {
+            let known = self.network_addresses.get(&to).copied();
+            let frame = Frame::Transmit {
+                id,
                 to,
-                packet: packet.clone(),
-                at: Instant::now(),
-            },
-        );
-        let network_address = self
-            .network_addresses
-            .get(&to)
-            .copied()
-            .unwrap_or(UNKNOWN_NETWORK_ADDRESS);
-        Frame::Transmit {
-            id: self.last_id,
-            to,
-            network_address,
-            payload: packet,
+                network_address: known.unwrap_or(UNKNOWN_NETWORK_ADDRESS),
+                payload: packet,
+            };
+            frame.write(mode, |byte| output.push(byte));
         }
-        .write(mode, |byte| out.push(byte));
     }
 }
 
@@ -175,132 +173,146 @@ impl Codec for Coordinator {
 mod tests {
     use super::*;
 
-    const WINDOW: Address = [0x00, 0x13, 0xA2, 0x00, 0x40, 0x7E, 0x7D, 0x11];
-    const DOOR: Address = [0x00, 0x13, 0xA2, 0x00, 0x41, 0x00, 0x00, 0x02];
-
-    fn hear(coordinator: &mut Coordinator, mode: Mode, frame: Frame) -> Vec<LinkEvent> {
-        let mut events = Vec::new();
-        frame.write(mode, |byte| {
-            coordinator.decode(&[byte], &mut |event| events.push(event))
-        });
-        events
+    struct Radio {
+        name: &'static str,
+        address: Address,
+        network_address: u16,
     }
 
-    /// The id and both addresses of the frame that it sends, if that is a packet.
-    fn send(
-        coordinator: &mut Coordinator,
+    const WINDOW: Radio = Radio {
+        name: "0013A200407E7D11",
+        address: [0x00, 0x13, 0xA2, 0x00, 0x40, 0x7E, 0x7D, 0x11],
+        network_address: 0x7D84,
+    };
+    const DOOR: Radio = Radio {
+        name: "0013A20041000002",
+        address: [0x00, 0x13, 0xA2, 0x00, 0x41, 0x00, 0x00, 0x02],
+        network_address: 0x1113,
+    };
+    const EVERYONE: Radio = Radio {
+        name: "",
+        address: BROADCAST,
+        network_address: UNKNOWN_NETWORK_ADDRESS,
+    };
+
+    /// A coordinator, and the mode that its radio is really in.
+    struct Rig {
+        coordinator: Coordinator,
         mode: Mode,
-        address: &str,
-        byte: u8,
-    ) -> Option<(u8, Address, u16)> {
-        let (mut bytes, mut deframer) = (Vec::new(), Deframer::new());
-        coordinator.encode(address, &Packet::from_array([byte]), &mut bytes);
-        bytes
-            .into_iter()
-            .find_map(|next| match Frame::parse(deframer.push(mode, next)?)? {
-                Frame::Transmit {
+    }
+
+    #[derive(Debug, PartialEq)]
+    struct Sent {
+        id: u8,
+        network_address: u16,
+    }
+
+    fn sent(id: u8, network_address: u16) -> Option<Sent> {
+        Some(Sent {
+            id,
+            network_address,
+        })
+    }
+
+    impl Rig {
+        fn receive(&mut self, frame: Frame) -> Vec<LinkEvent> {
+            let mut events = Vec::new();
+            frame.write(self.mode, |byte| {
+                self.coordinator.decode(&[byte], &mut events)
+            });
+            events
+        }
+
+        fn receive_hi(&mut self, radio: &Radio) -> Vec<LinkEvent> {
+            self.receive(Frame::Receive {
+                from: radio.address,
+                network_address: radio.network_address,
+                options: 1,
+                payload: b"Hi",
+            })
+        }
+
+        fn receive_setting(&mut self, name: [u8; 2], value: u8) -> Vec<LinkEvent> {
+            self.receive(Frame::Response {
+                id: 1,
+                name,
+                status: 0,
+                value: &[value],
+            })
+        }
+
+        /// `None` if the packet does not go out.
+        fn send(&mut self, radio: &Radio, content: u8) -> Option<Sent> {
+            let packet = Packet::from_array([content]);
+            let mut bytes = Vec::new();
+            self.coordinator.encode(radio.name, &packet, &mut bytes);
+
+            let mut deframer = Deframer::new();
+            for byte in bytes {
+                let frame = deframer.push(self.mode, byte).and_then(Frame::parse);
+                if let Some(Frame::Transmit {
                     id,
                     to,
                     network_address,
                     payload,
-                } if payload == [byte] => Some((id, to, network_address)),
-                _ => None,
-            })
-    }
-
-    fn receive(from: Address, network_address: u16) -> Frame<'static> {
-        Frame::Receive {
-            from,
-            network_address,
-            options: 1,
-            payload: b"Hi",
+                }) = frame
+                {
+                    assert_eq!(to, radio.address);
+                    assert_eq!(payload, [content]);
+                    return sent(id, network_address);
+                }
+            }
+            None
         }
     }
 
     #[test]
     fn it_learns_the_mode_and_answers_each_node_of_a_star() {
         for mode in [Mode::Plain, Mode::Escaped] {
-            let coordinator = &mut Coordinator::new(None);
-            assert_eq!(send(coordinator, mode, "", 1), None);
-            hear(
-                coordinator,
-                mode,
-                Frame::Response {
-                    id: 1,
-                    name: API_MODE,
-                    status: 0,
-                    value: &[mode as u8],
-                },
-            );
-            assert_eq!(
-                send(coordinator, mode, "", 1),
-                Some((1, BROADCAST, UNKNOWN_NETWORK_ADDRESS))
-            );
+            let coordinator = Coordinator::new(None);
+            let mut rig = Rig { coordinator, mode };
+            assert_eq!(rig.send(&EVERYONE, 1), None);
+            rig.receive_setting(API_MODE, mode as u8);
+            assert_eq!(rig.send(&EVERYONE, 1), sent(1, UNKNOWN_NETWORK_ADDRESS));
 
-            let star = [
-                (WINDOW, 0x7D84, "0013A200407E7D11"),
-                (DOOR, 0x1113, "0013A20041000002"),
-            ];
-            for (from, network_address, address) in star {
-                let packet = LinkEvent::Packet {
-                    address: address.into(),
-                    packet: Packet::from_array(*b"Hi"),
-                    at: None,
-                };
-                assert_eq!(
-                    hear(coordinator, mode, receive(from, network_address)),
-                    [packet]
-                );
+            for radio in [WINDOW, DOOR] {
+                let hi = LinkEvent::fresh_packet(radio.name, Packet::from_array(*b"Hi"));
+                assert_eq!(rig.receive_hi(&radio), [hi]);
             }
-            for (id, (to, network_address, address)) in (2..).zip(star) {
-                assert_eq!(
-                    send(coordinator, mode, address, 1),
-                    Some((id, to, network_address))
-                );
-            }
+            assert_eq!(rig.send(&WINDOW, 1), sent(2, WINDOW.network_address));
+            assert_eq!(rig.send(&DOOR, 1), sent(3, DOOR.network_address));
         }
     }
 
     #[test]
     fn a_packet_is_repeated_only_once_its_fate_is_known() {
-        let (mode, address) = (Mode::Plain, "0013A200407E7D11");
-        let coordinator = &mut Coordinator::new(Some(mode));
-        hear(coordinator, mode, receive(WINDOW, 0x7D84));
-        assert_eq!(
-            send(coordinator, mode, address, 1),
-            Some((1, WINDOW, 0x7D84))
-        );
-        assert_eq!(send(coordinator, mode, address, 1), None);
-        assert_eq!(
-            send(coordinator, mode, address, 2),
-            Some((2, WINDOW, 0x7D84))
-        );
+        let mode = Mode::Plain;
+        let coordinator = Coordinator::new(Some(mode));
+        let mut rig = Rig { coordinator, mode };
+        rig.receive_hi(&WINDOW);
+        assert_eq!(rig.send(&WINDOW, 1), sent(1, WINDOW.network_address));
+        assert_eq!(rig.send(&WINDOW, 1), None);
+        assert_eq!(rig.send(&WINDOW, 2), sent(2, WINDOW.network_address));
+
         let failure = Frame::Delivery {
             id: 1,
-            network_address: 0x7D84,
+            network_address: WINDOW.network_address,
             retries: 0,
             status: 0x21,
             discovery: 0,
         };
-        hear(coordinator, mode, failure);
-        assert_eq!(
-            send(coordinator, mode, address, 1),
-            Some((3, WINDOW, UNKNOWN_NETWORK_ADDRESS))
-        );
+        rig.receive(failure);
+        assert_eq!(rig.send(&WINDOW, 1), sent(3, UNKNOWN_NETWORK_ADDRESS));
     }
 
     #[test]
     fn a_network_without_encryption_is_pointed_out() {
-        let answer = |value| Frame::Response {
-            id: 1,
-            name: ENCRYPTION,
-            status: 0,
-            value,
+        let mut rig = Rig {
+            coordinator: Coordinator::new(None),
+            mode: Mode::Escaped,
         };
-        let coordinator = &mut Coordinator::new(None);
-        assert_eq!(hear(coordinator, Mode::Escaped, answer(&[1])), []);
-        assert!(
-            matches!(&hear(coordinator, Mode::Escaped, answer(&[0]))[..], [LinkEvent::Refused(why)] if why.contains("EE"))
-        );
+        let warning = LinkEvent::Refused(NO_ENCRYPTION.to_owned());
+        assert_eq!(rig.receive_setting(ENCRYPTION, 1), []);
+        assert_eq!(rig.receive_setting(ENCRYPTION, 0), [warning]);
     }
 }

@@ -5,58 +5,54 @@ mod coordinator;
 use std::io::{ErrorKind, Read, Write};
 use std::time::{Duration, Instant};
 
-use color_eyre::eyre::{Result, bail};
 use coordinator::Coordinator;
 use tacit_lab::links::{ApiMode, SerialConfig, XbeeConfig};
 use tacit_protocol::xbee::Mode;
 
-use super::serial::{self, Codec};
-use super::{Events, IfDown, Link, ports};
+use crate::ports::{self, PortError};
+use crate::serial::{self, Codec};
+use crate::{Events, IfDown, Link};
 
 /// A radio answers within milliseconds, unless opening its port has reset it.
 const ANSWER_WITHIN: Duration = Duration::from_secs(5);
 const ASK_EVERY: Duration = Duration::from_millis(250);
 
-pub fn start(config: &XbeeConfig, events: Events, if_down: IfDown) -> Result<Box<dyn Link>> {
-    let mode = config.mode.map(|mode| {
-        if mode == ApiMode::Ap1 {
-            Mode::Plain
-        } else {
-            Mode::Escaped
-        }
+pub fn start(
+    config: &XbeeConfig,
+    events: Events,
+    if_down: IfDown,
+) -> Result<Box<dyn Link>, PortError> {
+    let mode = config.mode.map(|mode| match mode {
+        ApiMode::Ap1 => Mode::Plain,
+        ApiMode::Ap2 => Mode::Escaped,
     });
     if if_down == IfDown::Fail && mode.is_none() {
-        check_radio(&config.serial)?;
+        check_radio_answers(&config.serial)?;
     }
-    serial::start(
-        &config.serial,
-        move || Coordinator::new(mode),
-        events,
-        if_down,
-    )
+    let new_codec = move || Coordinator::new(mode);
+    serial::start(&config.serial, new_codec, events, if_down)
 }
 
 /// A radio as it leaves the factory is silent, which would look like a network without nodes.
-fn check_radio(
-    SerialConfig {
-        port: path, baud, ..
-    }: &SerialConfig,
-) -> Result<()> {
-    let (mut port, mut coordinator) =
-        (ports::open(path, *baud, ASK_EVERY)?, Coordinator::new(None));
-    let (start, mut question, mut answer) = (Instant::now(), Vec::new(), [0; 256]);
-    coordinator.greet(&mut question);
+fn check_radio_answers(config: &SerialConfig) -> Result<(), PortError> {
+    let mut port = ports::open(&config.port, config.baud, ASK_EVERY)?;
+    let mut coordinator = Coordinator::new(None);
+    let question = coordinator.greeting();
+    let start = Instant::now();
     port.write_all(&question)?;
+
+    let mut answer = [0; 256];
     while !coordinator.knows_mode() {
         if start.elapsed() > ANSWER_WITHIN {
-            bail!(
-                "no XBee in API mode answers on {path} at {baud} baud. Set its AP to 1 or 2 and its BD to 5 (38400) \
-                 as in docs/hardware.md, or give its speed with --baud"
-            );
+            return Err(PortError::NoXbee {
+                path: config.port.clone(),
+                baud: config.baud,
+            });
         }
         match port.read(&mut answer) {
+            Ok(count) => coordinator.decode(&answer[..count], &mut Vec::new()),
             Err(error) if error.kind() == ErrorKind::TimedOut => port.write_all(&question)?,
-            count => coordinator.decode(&answer[..count?], &mut drop),
+            Err(error) => return Err(error.into()),
         }
     }
     Ok(())

@@ -1,0 +1,56 @@
+//! Reading and replacing whole files.
+
+use std::fs::{self, DirEntry, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use crate::error::{LabError, Result};
+
+/// The text of a settings file, in whatever encoding an editor saved it.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = fs::read(path).map_err(LabError::reading(path))?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(text.into_owned())
+}
+
+/// Writes a whole file so that a crash leaves the old one or the new one.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_through(&path.with_added_extension("new"), path, bytes)
+}
+
+/// [`replace_file`] for writers that each need a draft of their own.
+pub fn replace_through(draft: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    write_synced(draft, bytes)
+        .and_then(|()| fs::rename(draft, path))
+        .map_err(LabError::writing(path))
+}
+
+pub fn write_synced(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = File::create(path)?;
+    file.write_all(bytes)?;
+    file.sync_all()
+}
+
+/// Writes a file that only its owner can read, even if the lab was copied into a folder open to
+/// all.
+pub fn write_secret(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_privately(path, bytes).map_err(LabError::writing(path))
+}
+
+fn replace_privately(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // tempfile creates its files for the owner alone.
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// What can be listed of a folder, which is nothing if it does not exist yet.
+pub fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+pub fn name_starts_with(entry: &DirEntry, prefix: &str) -> bool {
+    entry.file_name().to_string_lossy().starts_with(prefix)
+}

@@ -1,0 +1,100 @@
+//! One row of `labels.csv`.
+
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+use tacit_recording::time::LabTime;
+use tacit_recording::{Mark, Origin};
+
+use crate::error::RowError;
+use crate::log::{self, Row};
+use crate::names;
+
+/// `action` comes last, so that a row cut short never reads as a whole one.
+pub const HEADER: &[u8] = b"edit,recorded,zone,start,end,class,origin,undoes,action\n";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Label,
+    /// A label until someone returns, which is never queried for its length.
+    Away,
+    /// Not watching.
+    Unwatch,
+    Exclude,
+    Undo,
+    /// The collector stopped, and all open labels end.
+    Stop,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LabelEvent {
+    /// Events of one edit share this number, and are undone together.
+    pub edit: u64,
+    pub recorded: LabTime,
+    pub zone: String,
+    pub start: LabTime,
+    /// Without one, the event holds until a later one covers it.
+    pub end: Option<LabTime>,
+    pub class: String,
+    pub origin: Origin,
+    pub undoes: Option<u64>,
+    pub action: Action,
+}
+
+impl LabelEvent {
+    /// An open event. Recording it gives it its number and its time of recording.
+    pub fn new(action: Action, zone: &str, start: LabTime) -> Self {
+        Self {
+            edit: 0,
+            recorded: LabTime(0),
+            zone: zone.to_owned(),
+            start,
+            end: None,
+            class: String::new(),
+            origin: Origin::Person,
+            undoes: None,
+            action,
+        }
+    }
+
+    pub fn mark(&self) -> Mark {
+        match self.action {
+            Action::Label | Action::Away => Mark::Class(self.class.as_str().into(), self.origin),
+            Action::Exclude => Mark::Excluded,
+            Action::Unwatch | Action::Undo | Action::Stop => Mark::Unknown,
+        }
+    }
+
+    pub(super) fn parse(row: &Row) -> Result<Self, RowError> {
+        let event = Self {
+            edit: row.integer("edit")?.ok_or(RowError::NoEditNumber)?,
+            recorded: row.time("recorded")?,
+            zone: names::sanitise(row.text("zone")?),
+            start: row.time("start")?,
+            end: row.optional_time("end")?,
+            class: names::sanitise(row.text("class")?),
+            origin: row.variant("origin")?,
+            undoes: row.integer("undoes")?,
+            action: row.variant("action")?,
+        };
+        if event.mark().class().is_some_and(|class| class.is_empty()) {
+            return Err(RowError::NoClass);
+        }
+        Ok(event)
+    }
+
+    pub(super) fn line(&self, time_zone: &TimeZone) -> Vec<u8> {
+        let format_time = |time: LabTime| time.rfc3339(time_zone).to_string();
+        log::line([
+            self.edit.to_string(),
+            format_time(self.recorded),
+            self.zone.clone(),
+            format_time(self.start),
+            self.end.map(format_time).unwrap_or_default(),
+            self.class.clone(),
+            names::of_variant(self.origin),
+            self.undoes.map(|edit| edit.to_string()).unwrap_or_default(),
+            names::of_variant(self.action),
+        ])
+    }
+}

@@ -1,0 +1,74 @@
+//! One row of a log, whose fields are found by the names of their columns.
+
+use std::str::FromStr;
+
+use csv::StringRecord;
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use tacit_recording::time::LabTime;
+
+use crate::error::RowError;
+
+pub struct Row<'a> {
+    header: &'a StringRecord,
+    pub fields: &'a StringRecord,
+}
+
+impl<'a> Row<'a> {
+    pub fn new(header: &'a StringRecord, fields: &'a StringRecord) -> Result<Self, RowError> {
+        if fields.len() != header.len() {
+            return Err(RowError::FieldCount {
+                found: fields.len(),
+                expected: header.len(),
+            });
+        }
+        Ok(Self { header, fields })
+    }
+
+    pub fn text(&self, column: &'static str) -> Result<&str, RowError> {
+        let position = self
+            .header
+            .iter()
+            .position(|name| name.eq_ignore_ascii_case(column))
+            .ok_or(RowError::MissingColumn(column))?;
+        Ok(self.fields[position].trim())
+    }
+
+    /// `None` for an empty field.
+    pub fn integer<T: FromStr>(&self, column: &'static str) -> Result<Option<T>, RowError> {
+        // pandas saves a column of whole numbers with gaps as 1.0.
+        let text = self.text(column)?.trim_end_matches(".0");
+        if text.is_empty() {
+            return Ok(None);
+        }
+        let integer = text.parse().map_err(|_| RowError::BadField {
+            column,
+            text: text.to_owned(),
+        })?;
+        Ok(Some(integer))
+    }
+
+    pub fn time(&self, column: &'static str) -> Result<LabTime, RowError> {
+        parse_time(self.text(column)?)
+    }
+
+    pub fn optional_time(&self, column: &'static str) -> Result<Option<LabTime>, RowError> {
+        match self.text(column)? {
+            "" => Ok(None),
+            text => parse_time(text).map(Some),
+        }
+    }
+
+    /// A variant of an enum, by the name that serde gives it.
+    pub fn variant<T: DeserializeOwned>(&self, column: &'static str) -> Result<T, RowError> {
+        let name = self.text(column)?.to_lowercase();
+        serde_json::from_value(name.into()).map_err(RowError::UnknownVariant)
+    }
+}
+
+pub fn parse_time(text: &str) -> Result<LabTime, RowError> {
+    match text.parse::<Timestamp>() {
+        Ok(time) => Ok(time.into()),
+        Err(_) => Err(RowError::BadTime(text.to_owned())),
+    }
+}

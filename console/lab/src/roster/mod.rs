@@ -1,0 +1,93 @@
+//! `nodes.toml`: the nodes that the lab knows, and what each should run.
+
+mod assignment;
+mod node;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+pub use node::{BoardEntry, BoardLimits, ChannelEntry, NodeEntry, NodeNumber};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{ContentError, LabError, Result};
+use crate::files::{read_text, replace_file};
+use crate::names;
+
+/// More than a building has. It bounds what a faulty sender can make the sink hold.
+pub const MAX_NODES: usize = 5_000;
+
+const HEADING: &str = "# Tacit rewrites this file. Change it with `tacit node`.";
+
+/// What a name leaves free for a suffix such as `-4999`.
+const SUFFIX_LENGTH: usize = 6;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Roster {
+    #[serde(default)]
+    pub nodes: Vec<NodeEntry>,
+}
+
+impl Roster {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        let roster: Self = toml::from_str(&read_text(path)?).map_err(LabError::broken(path))?;
+        roster.check().map_err(LabError::broken(path))?;
+        Ok(roster)
+    }
+
+    pub(crate) fn write(&self, path: &Path) -> Result<()> {
+        let text = format!("{HEADING}\n\n{}", toml::to_string(self)?);
+        replace_file(path, text.as_bytes())
+    }
+
+    fn check(&self) -> Result<(), ContentError> {
+        let mut numbers = HashSet::new();
+        for node in &self.nodes {
+            if !numbers.insert(node.number) {
+                return Err(ContentError::RepeatedNodeNumber(node.number.0));
+            }
+            names::check("node", &node.name)?;
+            if let Some(settings) = node.settings() {
+                settings.check()?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn position(&self, name: &str) -> Result<usize> {
+        self.find(name).ok_or_else(|| LabError::UnknownNode {
+            name: name.to_owned(),
+            known: names::listed(self.nodes.iter().map(|node| node.name.as_str())),
+        })
+    }
+
+    fn find(&self, name: &str) -> Option<usize> {
+        self.nodes
+            .iter()
+            .position(|node| names::same(&node.name, name))
+    }
+
+    pub fn node(&self, name: &str) -> Result<&NodeEntry> {
+        Ok(&self.nodes[self.position(name)?])
+    }
+
+    pub fn next_number(&self) -> NodeNumber {
+        let numbers = self.nodes.iter().map(|node| node.number);
+        let NodeNumber(highest) = numbers.max().unwrap_or_default();
+        NodeNumber(highest + 1)
+    }
+
+    /// `wanted` as a name that no node has yet.
+    pub fn free_name(&self, wanted: &str) -> String {
+        let shortened: String = wanted
+            .chars()
+            .take(names::MAX_NAME - SUFFIX_LENGTH)
+            .collect();
+        let is_taken = |name: &str| name.is_empty() || self.find(name).is_some();
+        let free = names::unique(&names::sanitise(&shortened), is_taken);
+        names::sanitise(&free)
+    }
+}

@@ -1,0 +1,147 @@
+//! What the lab knows of one node.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use tacit_protocol::{BoardId, BoardSpec};
+use tacit_recording::Encoding;
+use tacit_recording::time::Length;
+
+use crate::names;
+use crate::settings::NodeSettings;
+
+/// How a lab's files refer to a node. It outlives names and boards.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct NodeNumber(pub u32);
+
+impl fmt::Display for NodeNumber {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NodeEntry {
+    pub number: NodeNumber,
+    pub name: String,
+    pub zone: Option<String>,
+    /// What it should run. Without one, it keeps whatever it came with.
+    pub model: Option<String>,
+    /// Whether the board has scored the model's probes as the console does.
+    #[serde(default)]
+    pub verified: bool,
+    /// What a rollback returns to.
+    pub previous: Option<String>,
+    /// The period that goes with `previous`, if the upload changed it.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        with = "crate::time::in_words::optional"
+    )]
+    pub previous_period: Option<Length>,
+    /// What `tacit upload` would send.
+    pub trained: Option<String>,
+    #[serde(default)]
+    pub simulated: bool,
+    /// Its samples stay, and nobody waits for more.
+    #[serde(default)]
+    pub retired: bool,
+    /// The port or topic of a board without our firmware.
+    pub source: Option<String>,
+    /// A board with our firmware.
+    pub board: Option<BoardEntry>,
+    #[serde(default)]
+    pub channels: Vec<ChannelEntry>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BoardEntry {
+    pub id: BoardId,
+    /// The digest of the channels that it described.
+    pub layout: Option<u16>,
+    pub limits: Option<BoardLimits>,
+    /// Unknown until the board has said what it has.
+    pub settings: Option<NodeSettings>,
+}
+
+/// What a board said that it can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BoardLimits {
+    pub schemes: u8,
+    pub program_bytes: u16,
+    pub cluster_bytes: u16,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ChannelEntry {
+    pub name: String,
+    #[serde(default)]
+    pub unit: String,
+    pub encoding: Option<Encoding>,
+}
+
+impl NodeEntry {
+    /// The name that a node has until someone gives it a better one.
+    pub fn default_name(number: NodeNumber) -> String {
+        format!("node-{number}")
+    }
+
+    pub fn settings(&self) -> Option<&NodeSettings> {
+        self.board.as_ref()?.settings.as_ref()
+    }
+
+    pub fn limits(&self) -> Option<BoardLimits> {
+        self.board.as_ref()?.limits
+    }
+
+    /// Whether something speaks for it: a board with our firmware, or another device.
+    pub fn is_connected(&self) -> bool {
+        self.board.is_some() || self.source.is_some()
+    }
+
+    pub fn is_in_use(&self) -> bool {
+        self.is_connected() && !self.retired
+    }
+
+    /// What its clustering must fit. A board that has announced no memory for one is an ATmega that
+    /// lacks the cluster image yet, or has not been heard, and is taken for the smallest.
+    pub fn clustering_board(&self) -> BoardSpec {
+        if self.source.is_some() {
+            return BoardSpec::CONSOLE;
+        }
+        let announced = self
+            .limits()
+            .map_or(0, |limits| usize::from(limits.cluster_bytes));
+        let mut board = BoardSpec::CHIPS
+            .into_iter()
+            .find(|chip| announced <= chip.cluster_bytes)
+            .unwrap_or(BoardSpec::CONSOLE);
+        if announced > 0 {
+            board.cluster_bytes = announced;
+        }
+        board
+    }
+}
+
+impl ChannelEntry {
+    /// `wanted` as a column that a file with `channels` does not have yet.
+    pub fn free_name(channels: &[Self], wanted: &str) -> String {
+        let mut name = names::sanitise(wanted);
+        if name.is_empty() {
+            name = "value".to_owned();
+        }
+        names::unique(&name, |candidate| {
+            let mut columns = channels
+                .iter()
+                .map(|channel| &*channel.name)
+                .chain(["time"]);
+            columns.any(|column| names::same(column, candidate))
+        })
+    }
+}

@@ -1,0 +1,139 @@
+//! `samples/NUMBER-NAME/DATE.csv`: each node's samples, a file a day.
+
+mod format;
+mod merge;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+pub use format::{header, push_row};
+use jiff::civil::Date;
+use merge::Merger;
+use rayon::prelude::*;
+use tacit_recording::NodeLog;
+use tacit_recording::time::LabTime;
+
+use crate::error::Result;
+use crate::log::{self, Day, LogFile};
+use crate::roster::NodeEntry;
+use crate::{Lab, files, names};
+
+const FOLDER: &str = "samples";
+
+/// In the name of a file that came from an import.
+pub const IMPORTED: &str = "import";
+
+/// Few, so that their parsed copies stay small beside the result.
+const FILES_AT_ONCE: usize = 16;
+
+impl Lab {
+    /// The folder as it is named after the node's present name.
+    pub(crate) fn named_sample_folder(&self, node: &NodeEntry) -> PathBuf {
+        let name = format!("{}-{}", node.number, names::slug(&node.name));
+        self.folder.join(FOLDER).join(name)
+    }
+
+    /// The folder that has the node's number, whatever name follows it.
+    pub(crate) fn sample_folder(&self, node: &NodeEntry) -> PathBuf {
+        let named = self.named_sample_folder(node);
+        if named.exists() {
+            return named;
+        }
+        let prefix = format!("{}-", node.number);
+        files::entries(&self.folder.join(FOLDER))
+            .find(|entry| files::name_starts_with(entry, &prefix))
+            .map_or(named, |entry| entry.path())
+    }
+
+    fn all_sample_days(&self, node: &NodeEntry) -> Result<Vec<Day>> {
+        log::days(&self.sample_folder(node), &LabTime::ALWAYS)
+    }
+
+    /// The days on which the node has samples, in order.
+    pub fn sample_days(&self, node: &NodeEntry) -> Result<Vec<Date>> {
+        let days = self.all_sample_days(node)?;
+        Ok(days.iter().map(|day| day.date).collect())
+    }
+
+    pub fn samples(&self, node: &NodeEntry, span: Range<LabTime>) -> Result<NodeLog> {
+        let days = log::days(&self.sample_folder(node), &span)?;
+        let paths: Vec<_> = days.into_iter().flat_map(|day| day.paths).collect();
+
+        let mut merger = Merger::new(node);
+        for paths in paths.chunks(FILES_AT_ONCE) {
+            let parts = paths
+                .par_iter()
+                .map(|path| format::parse(LogFile::read(path)?, &span))
+                .collect::<Result<Vec<_>>>()?;
+            for part in parts {
+                merger.add(part);
+            }
+        }
+        Ok(merger.finish())
+    }
+
+    /// The samples of one of [`Self::sample_days`].
+    pub fn samples_of_day(&self, node: &NodeEntry, day: Date) -> Result<NodeLog> {
+        let mut merger = Merger::new(node);
+        for path in log::paths_of(&self.sample_folder(node), &day.to_string())? {
+            merger.add(format::parse(LogFile::read(&path)?, &LabTime::ALWAYS)?);
+        }
+        Ok(merger.finish())
+    }
+
+    /// The latest samples, from about the last `bytes` of the node's last two days. Quick in a lab
+    /// of any size.
+    pub fn latest_samples(&self, node: &NodeEntry, bytes: u64) -> Result<NodeLog> {
+        read_latest(node, &self.all_sample_days(node)?, bytes)
+    }
+
+    /// The time of the node's last sample that was collected and not imported.
+    pub fn last_collected(&self, node: &NodeEntry) -> Result<Option<LabTime>> {
+        let mut days = self.all_sample_days(node)?;
+        for day in &mut days {
+            day.paths.retain(|path| !is_imported(path));
+        }
+        days.retain(|day| !day.paths.is_empty());
+
+        let latest = read_latest(node, &days, log::LAST_ROW_BYTES)?;
+        Ok(latest.times.last().copied())
+    }
+}
+
+fn is_imported(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().contains(IMPORTED)
+}
+
+fn read_latest(node: &NodeEntry, days: &[Day], bytes: u64) -> Result<NodeLog> {
+    let mut merger = Merger::new(node);
+    let mut bytes_read = 0;
+    // Files of one day may overlap. Before the first row of one that was cut, samples are missing.
+    let mut complete_from = LabTime::MIN;
+
+    for day in days.iter().rev().take(2) {
+        if bytes_read >= bytes {
+            break;
+        }
+        let bytes_wanted = bytes - bytes_read;
+        for path in &day.paths {
+            let length = path.metadata()?.len();
+            let part = format::parse(LogFile::read_end(path, bytes_wanted)?, &LabTime::ALWAYS)?;
+            if length > bytes_wanted
+                && let Some(&first) = part.times.first()
+            {
+                complete_from = complete_from.max(first);
+            }
+            bytes_read += length;
+            merger.add(part);
+        }
+    }
+
+    let mut log = merger.finish();
+    let incomplete = log.times.partition_point(|&time| time < complete_from);
+    log.times.drain(..incomplete);
+    for channel in &mut log.channels {
+        channel.values.drain(..incomplete);
+    }
+    Ok(log)
+}
