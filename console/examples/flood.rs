@@ -16,8 +16,8 @@ use rumqttc::{Connect, Publish, QoS};
 use tacit::sim::{Room, Sampling, Testbed};
 use tacit_lab::Lab;
 use tacit_link::IfDown;
-use tacit_link::mqtt::{Broker, Connection, Heard, secrets};
-use tacit_net::envelope::{Body, Envelope, Place};
+use tacit_link::mqtt::{Broker, Connection, ConnectionEvent, secrets};
+use tacit_net::envelope::{BacklogPosition, Body, Envelope};
 use tacit_net::session::DeviceSession;
 use tacit_recording::time::{LabTime, Length};
 
@@ -42,7 +42,7 @@ struct Flood {
     /// A bare connection, which takes all messages in one write.
     publisher: TcpStream,
     _listener: Connection,
-    heard: Receiver<Heard>,
+    heard: Receiver<ConnectionEvent>,
     sealed_count: u64,
 }
 
@@ -85,7 +85,7 @@ impl Flood {
         let (sender, heard) = mpsc::sync_channel(100_000);
         let topics = [identity.down_topic().to_string()];
         let listener = Connection::open(broker, &topics, IfDown::Fail, sender)?;
-        while !matches!(heard.recv()?, Heard::Up) {}
+        while !matches!(heard.recv()?, ConnectionEvent::Up) {}
         Ok(Self {
             testbed: testbed()?,
             session: DeviceSession::new(&identity.key, secrets::random()?),
@@ -99,9 +99,9 @@ impl Flood {
 
     /// Returns when the console has met every node, has saved all that they said, and asks no more.
     fn join(&mut self) -> Result<()> {
-        let hello = self.session.close(Body::Hello);
+        let hello = self.session.sign(Body::Hello);
         self.publisher.write_all(&encode(&self.topic, &[hello])?)?;
-        while !self.session.is_welcome() {
+        while !self.session.is_established() {
             self.listen()?;
         }
         self.testbed.advance_to(LabTime(0) + PERIOD);
@@ -118,16 +118,16 @@ impl Flood {
     fn seal_sent(&mut self) -> Vec<Envelope> {
         let mut envelopes = Vec::new();
         for (_, packet) in self.testbed.take_sent() {
-            let place = Place {
+            let position = BacklogPosition {
                 backlog: 1,
                 index: self.sealed_count,
             };
             self.sealed_count += 1;
-            envelopes.push(self.session.close(Body::Uplink {
+            envelopes.push(self.session.sign(Body::Uplink {
                 address: "",
                 packet: &packet,
                 age_ms: 0,
-                place: Some(place),
+                position: Some(position),
             }));
         }
         envelopes
@@ -144,10 +144,10 @@ impl Flood {
 
     /// Takes one message, and gives how much the console has saved if it is a receipt.
     fn listen(&mut self) -> Result<Option<u64>> {
-        let Heard::Message(message) = self.heard.recv()? else {
+        let ConnectionEvent::Message(message) = self.heard.recv()? else {
             return Ok(None);
         };
-        match self.session.open(&message.payload) {
+        match self.session.receive(&message.payload) {
             Ok(Some(Body::Downlink { packet, .. })) => self.testbed.receive(packet),
             Ok(Some(Body::Receipt { saved, .. })) => return Ok(Some(saved)),
             Ok(Some(Body::Welcome)) if self.sealed_count > 0 => {

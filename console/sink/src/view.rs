@@ -59,7 +59,7 @@ pub enum NodeState {
 
 impl NodeState {
     pub fn name(self) -> String {
-        tacit_lab::word(self)
+        tacit_lab::names::of_variant(self)
     }
 }
 

@@ -100,7 +100,8 @@ impl Claim {
     }
 
     pub fn publish(&self, endpoint: &Endpoint) -> Result<()> {
-        tacit_lab::write_secret(&self.endpoint_path, &serde_json::to_vec(endpoint)?)
+        let json = serde_json::to_vec(endpoint)?;
+        Ok(tacit_lab::write_secret(&self.endpoint_path, &json)?)
     }
 }
 

@@ -118,7 +118,7 @@ impl Labeller {
                 if gives_way(timeline.at(piece.start), span) {
                     events.push(LabelEvent {
                         end: Some(piece.end),
-                        class: names::tidy(&span.class),
+                        class: names::sanitise(&span.class),
                         origin: span.origin,
                         ..LabelEvent::new(Action::Label, zone, piece.start)
                     });

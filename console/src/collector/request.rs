@@ -117,7 +117,7 @@ pub struct NodeEdit {
     /// Stream every sample beside the model's label
     #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub audit: Option<bool>,
-    /// NodeContext the radio off and power down between samples
+    /// Turn the radio off and power down between samples
     #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub sleep: Option<bool>,
     /// Take samples from the console instead of sensors

@@ -2,7 +2,7 @@
 
 use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::Classifier;
-use tacit_node::store::{Memory, Slot, eeprom};
+use tacit_node::store::{Slot, Storage, eeprom};
 use tacit_node::{Board, Either};
 use tacit_protocol::uplink::BoardKind;
 use tacit_protocol::wire::clipped;
@@ -59,7 +59,7 @@ impl SimBoard {
     }
 }
 
-impl Memory for SimBoard {
+impl Storage for SimBoard {
     const PROGRAM_BYTES: u16 = eeprom::PROGRAM_BYTES;
 
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use color_eyre::eyre::{Result, WrapErr, ensure};
 use serialport::{ClearBuffer, SerialPort, TTYPort};
 use tacit_lab::links::is_lasting_port;
-use tacit_link::Transport;
+use tacit_link::{Transport, TransportError};
 use tacit_protocol::frame::{self, Deframer};
 use tacit_protocol::{BoardId, Packet};
 
@@ -81,7 +81,7 @@ impl Drop for Pty {
 }
 
 impl Transport for Pty {
-    fn send(&mut self, _node: BoardId, packet: &Packet) -> Result<()> {
+    fn send(&mut self, _node: BoardId, packet: &Packet) -> Result<(), TransportError> {
         self.ours.set_timeout(WRITE_TIMEOUT)?;
         let mut frame = Vec::new();
         frame::write(packet, |piece| frame.extend(piece));
@@ -94,7 +94,7 @@ impl Transport for Pty {
         }
     }
 
-    fn receive(&mut self, wait: Duration) -> Result<Option<Packet>> {
+    fn receive(&mut self, wait: Duration) -> Result<Option<Packet>, TransportError> {
         let start = Instant::now();
         let mut bytes = [0; 4_096];
         while self.received.is_empty() {

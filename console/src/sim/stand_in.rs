@@ -157,7 +157,7 @@ impl StandIn {
         asked_wait: Length,
     ) -> Option<Length> {
         let until_row = *log.times.get(self.next_row)? - scene;
-        if self.node.has_news() {
+        if self.node.awaits_ack() {
             Some(until_row.min(asked_wait).min(SECOND))
         } else {
             Some(until_row)

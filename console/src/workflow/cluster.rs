@@ -3,7 +3,9 @@
 use color_eyre::eyre::{Result, ensure};
 use serde_json::json;
 use tacit_lab::Lab;
-use tacit_learn::cluster::{self, Clustering, Config, Quality, Suggestion, suggest_k};
+use tacit_learn::cluster::{
+    ClusterError, ClusterOptions, Clustering, Quality, Suggestion, suggest_k,
+};
 use tacit_protocol::BoardSpec;
 use tacit_recording::{Dataset, Recording};
 
@@ -30,22 +32,22 @@ pub enum ClusterCount {
 pub fn run(
     recording: &Recording,
     features: &[String],
-    mut config: Config,
+    mut options: ClusterOptions,
     count: ClusterCount,
 ) -> Result<Clustered> {
     let nodes = recording.nodes.iter();
     let nodes: Vec<_> = nodes
         .filter(|node| !node.times.is_empty() && !node.channels.is_empty())
         .collect();
-    ensure!(!nodes.is_empty(), cluster::Error::NoSamples);
+    ensure!(!nodes.is_empty(), ClusterError::NoSamples);
     let (mut dataset, alignment) = Dataset::unlabelled(recording, &nodes)?;
     dataset.select(features)?;
 
-    let suggestion = suggest_k(&dataset, config.scaling)?;
+    let suggestion = suggest_k(&dataset, options.scaling)?;
     if count == ClusterCount::Suggested {
-        config.k = suggestion.k;
+        options.k = suggestion.k;
     }
-    let clustering = Clustering::of(&dataset, &config)?;
+    let clustering = Clustering::of(&dataset, &options)?;
     Ok(Clustered {
         quality: clustering.quality(&dataset),
         dataset,
@@ -67,8 +69,8 @@ impl Clustered {
         let mut model = self.clustering.saved_model(board)?;
         rename(&mut model.classes);
         let about = json!({
-            "k": self.clustering.config.k,
-            "method": self.clustering.config.method,
+            "k": self.clustering.options.k,
+            "method": self.clustering.options.method,
             "rows": self.dataset.times.len(),
             "ratio": self.quality.ratio,
             "simulated": self.simulated,

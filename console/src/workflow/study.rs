@@ -2,7 +2,7 @@
 
 use color_eyre::eyre::Result;
 use tacit_lab::Lab;
-use tacit_study::{Options, Provenance, Study, Watch};
+use tacit_study::{OnProgress, Options, Provenance, Study};
 
 use super::{Experiment, NotStorable};
 use crate::collector::ModelChoice;
@@ -14,7 +14,7 @@ pub struct Studied {
     home: Result<Lab, NotStorable>,
 }
 
-pub fn run(experiment: &Experiment, watch: Watch) -> Result<Studied> {
+pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Studied> {
     Ok(Studied {
         study: tacit_study::study(&experiment.recording, &experiment.options, watch)?,
         options: experiment.options.clone(),
@@ -27,7 +27,7 @@ impl Studied {
     /// Trains the nodes' models of the result at `index` on all rows, and stores them.
     pub fn store(&self, index: usize) -> Result<Vec<ModelChoice>> {
         let lab = self.home.as_ref().map_err(Clone::clone)?;
-        let about = self.provenance.beside(&self.study.results[index]);
+        let about = self.provenance.added_to(&self.study.results[index]);
         let mut choices = Vec::new();
         for (node, model) in self.study.saved_models(index)? {
             let model = lab.store_model(&model, about.clone())?;

@@ -2,7 +2,7 @@
 
 use color_eyre::eyre::Result;
 use tacit_lab::Lab;
-use tacit_study::{Candidate, NodeTraining, Provenance, Training, Watch};
+use tacit_study::{Candidate, NodeTraining, OnProgress, Provenance, Training};
 
 use super::{Experiment, NotStorable};
 use crate::collector::{ModelChoice, Request};
@@ -19,7 +19,7 @@ pub struct Trained {
 }
 
 /// Trains every candidate for every node, and stores the chosen ones.
-pub fn run(experiment: &Experiment, watch: Watch) -> Result<Trained> {
+pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Trained> {
     let mut trained = Trained {
         training: tacit_study::train(&experiment.recording, &experiment.options, watch)?,
         provenance: experiment.provenance(),
@@ -48,7 +48,7 @@ impl Trained {
     /// Stores any candidate, with its scores and what it was made from.
     pub fn store(&self, node: &str, candidate: &Candidate) -> Result<ModelChoice> {
         let lab = self.home.as_ref().map_err(Clone::clone)?;
-        let model = lab.store_model(&candidate.saved_model, self.provenance.beside(candidate))?;
+        let model = lab.store_model(&candidate.saved_model, self.provenance.added_to(candidate))?;
         Ok(ModelChoice {
             node: node.to_owned(),
             model,

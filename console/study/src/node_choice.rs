@@ -40,7 +40,7 @@ impl NodeChoice {
 
         let mut choices = Vec::new();
         for scheme in schemes {
-            for kind in Kind::ON_NODE {
+            for kind in Kind::on_node() {
                 if options.allows_model(kind) {
                     choices.push(Self { scheme, kind });
                 }
@@ -87,7 +87,7 @@ fn assumed_board(kind: Kind, purpose: Purpose, options: &Options) -> BoardSpec {
 
 fn refuse_what_no_node_runs(options: &Options) -> Result<(), TrainError> {
     for &kind in &options.models {
-        if !Kind::ON_NODE.contains(&kind) {
+        if !kind.runs_on_node() {
             return Err(TrainError::SinkOnly(kind));
         }
     }

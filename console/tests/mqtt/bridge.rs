@@ -84,7 +84,7 @@ impl SerialNode {
             };
             self.sample_times.push(LabTime::wall_clock());
             self.node.sample(&mut self.board);
-            self.run_until("an acknowledgement", |serial| !serial.node.has_news());
+            self.run_until("an acknowledgement", |serial| !serial.node.awaits_ack());
         }
     }
 }

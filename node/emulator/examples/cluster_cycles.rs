@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use tacit_board::{Image, Session};
-use tacit_learn::cluster::{Config, Method, Stream};
+use tacit_learn::cluster::{ClusterOptions, Method, Stream};
 use tacit_protocol::BoardSpec;
 use tacit_recording::time::Length;
 
@@ -21,7 +21,7 @@ const TIME_FOR_CENTRES: Duration = Duration::from_millis(100);
 
 struct Case {
     name: &'static str,
-    config: Config,
+    options: ClusterOptions,
     /// The first samples, which are not counted.
     warm_up: u16,
     samples: u16,
@@ -43,31 +43,31 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// A summary's work falls as it ages, and a window's is steady once it is full.
 fn cases() -> [Case; 3] {
-    let window = Config {
+    let window = ClusterOptions {
         method: Method::Window,
         window: 56,
-        ..Config::default()
+        ..ClusterOptions::default()
     };
-    let fresh_window = Config {
+    let fresh_window = ClusterOptions {
         fresh: true,
         ..window.clone()
     };
     [
         Case {
             name: "window",
-            config: window,
+            options: window,
             warm_up: 60,
             samples: 210,
         },
         Case {
             name: "window fresh",
-            config: fresh_window,
+            options: fresh_window,
             warm_up: 60,
             samples: 210,
         },
         Case {
             name: "summary",
-            config: Config::default(),
+            options: ClusterOptions::default(),
             warm_up: 1_000,
             samples: 1_500,
         },
@@ -76,7 +76,7 @@ fn cases() -> [Case; 3] {
 
 fn print_row(image: &Image, case: &Case) -> Result<(), Box<dyn Error>> {
     let names = CHANNELS.map(String::from);
-    let mut stream = Stream::new(&case.config, &names, Length::from(PERIOD), BOARD)?;
+    let mut stream = Stream::new(&case.options, &names, Length::from(PERIOD), BOARD)?;
     let mut cycles = cycles_per_sample(image, &mut stream, case)?;
     cycles.sort_by(f64::total_cmp);
 

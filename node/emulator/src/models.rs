@@ -30,7 +30,7 @@ pub fn train(
     examples: &[Example],
 ) -> Vec<u8> {
     let rows = training_rows(kind, ids.len() + traces.len(), examples);
-    let Model::Plain(mut fitted) = fit(kind, &rows, false) else {
+    let Model::Plain(mut fitted) = fit(kind, &rows) else {
         panic!("no node runs {kind}");
     };
     if let Fitted::Trees(trees) = &mut fitted {
@@ -64,7 +64,7 @@ fn training_rows(kind: Kind, feature_count: usize, examples: &[Example]) -> Rows
     let mut rows = Rows::new(feature_count, class_count);
     for example in examples.iter().step_by(stride) {
         let features = example.features.iter().copied().map(f64::from);
-        rows.push(features, example.label.0);
+        rows.push(features, example.label);
     }
     rows
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tacit_learn::Kind;
-use tacit_learn::cluster::{Clustering, Config, Forgetting, Method};
+use tacit_learn::cluster::{ClusterOptions, Clustering, Forgetting, Method};
 use tacit_node::settle::{Form, Rule, Trace};
 use tacit_node::shewhart;
 use tacit_protocol::downlink::{Blink, Describe};
@@ -160,7 +160,7 @@ fn classifiers(dataset: &Dataset) -> Vec<Vec<u8>> {
     });
 
     let mut programs = Vec::new();
-    for kind in Kind::ON_NODE {
+    for kind in Kind::on_node() {
         for classes in [2, CLASSES] {
             let examples: Vec<_> = (0..ROWS)
                 .map(|row| example(dataset, row, classes))
@@ -192,16 +192,16 @@ fn clustering(dataset: &Dataset, method: Method) -> Vec<u8> {
         Method::Summary => Forgetting::HalfLife(40 * dataset.period),
         _ => Forgetting::Off,
     };
-    let config = Config {
+    let options = ClusterOptions {
         k: CLASSES.into(),
         method,
         forgetting,
         window: 24,
         evict: 8,
         drift_after: 10 * dataset.period,
-        ..Config::default()
+        ..ClusterOptions::default()
     };
-    let clustering = Clustering::of(dataset, &config).expect("the rows can be clustered");
+    let clustering = Clustering::of(dataset, &options).expect("the rows can be clustered");
     let model = clustering.saved_model(BoardSpec::ATMEGA328P);
     model.expect("a small clustering fits").program
 }

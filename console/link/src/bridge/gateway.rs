@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use rumqttc::{LastWill, QoS};
-use tacit_net::envelope::{Body, Place};
+use tacit_net::envelope::{BacklogPosition, Body};
 use tacit_net::identity::{Identity, Topic};
 use tacit_net::session::DeviceSession;
 use tacit_protocol::Packet;
@@ -117,11 +117,11 @@ impl State {
     fn reaches_console(&self) -> bool {
         let oldest = self.under_way.front();
         let is_overdue = oldest.is_some_and(|packet| packet.sent_at.elapsed() > RECEIPT_OVERDUE);
-        self.session.is_welcome() && !is_overdue
+        self.session.is_established() && !is_overdue
     }
 
     fn send(&mut self, body: Body, outbox: &Outbox) {
-        outbox.publish(&self.up_topic, &self.session.close(body));
+        outbox.publish(&self.up_topic, &self.session.sign(body));
     }
 
     fn say_hello(&mut self, outbox: &Outbox) {
@@ -150,7 +150,7 @@ impl State {
             address: &waiting.address,
             packet: &waiting.packet,
             age_ms: waiting.age.as_duration().as_millis() as u64,
-            place: Some(Place { backlog, index }),
+            position: Some(BacklogPosition { backlog, index }),
         };
         self.send(uplink, outbox);
 
@@ -160,7 +160,7 @@ impl State {
     }
 
     fn receive(&mut self, envelope: &[u8], outbox: &Outbox) -> Result<(), BacklogError> {
-        match self.session.open(envelope) {
+        match self.session.receive(envelope) {
             Ok(Some(Body::Welcome)) => {
                 self.next_to_send = self.first_unsaved;
                 self.under_way.clear();

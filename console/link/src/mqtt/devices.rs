@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tacit_lab::MAX_NODES;
-use tacit_net::envelope::{Body, MAX_ADDRESS, Place, Refusal, VERSION};
+use tacit_net::envelope::{BacklogPosition, Body, MAX_ADDRESS, Refusal, VERSION};
 use tacit_net::identity::{Id, Key, Topic};
 use tacit_net::session::{Arrival, ConsoleSession, Tickets};
 use tacit_protocol::Packet;
@@ -85,11 +85,11 @@ impl Devices {
 
     fn open_envelope<'a>(&mut self, id: Id, envelope: &'a [u8]) -> Result<Arrival<'a>, Refusal> {
         if let Some(device) = self.known.get_mut(&id) {
-            return device.session.open(envelope, &mut self.tickets);
+            return device.session.receive(envelope, &mut self.tickets);
         }
         let identity = self.key.identity_of(id);
         let mut session = ConsoleSession::new(&identity.key);
-        let arrival = session.open(envelope, &mut self.tickets)?;
+        let arrival = session.receive(envelope, &mut self.tickets)?;
         if matches!(arrival, Arrival::Taken(_)) {
             let device = Device::new(id, session, identity.down_topic());
             self.known.insert(id, device);
@@ -111,19 +111,19 @@ impl Devices {
             address,
             packet,
             age_ms,
-            place,
+            position,
         } = body
         else {
             // A gateway says hello when it misses a receipt.
             device.send_receipt(outbox, |progress| Some(progress.receipt()));
             return;
         };
-        if let Some(place) = place {
+        if let Some(position) = position {
             if !self.awaiting_receipt.contains(&id) {
                 self.awaiting_receipt.push(id);
             }
-            let progress = device.progress_at(place, &self.progress_folder);
-            let is_new = progress.admit(place, self.events_made + 1);
+            let progress = device.progress_at(position, &self.progress_folder);
+            let is_new = progress.admit(position, self.events_made + 1);
             if !is_new {
                 return;
             }
@@ -201,7 +201,7 @@ impl Device {
     }
 
     fn send(&mut self, body: Body, outbox: &Outbox) {
-        if let Some(envelope) = self.session.close(body) {
+        if let Some(envelope) = self.session.sign(body) {
             outbox.publish(&self.down_topic, &envelope);
         }
     }
@@ -235,11 +235,12 @@ impl Device {
     }
 
     /// The progress through the backlog that `place` is in.
-    fn progress_at(&mut self, place: Place, folder: &Path) -> &mut Progress {
+    fn progress_at(&mut self, position: BacklogPosition, folder: &Path) -> &mut Progress {
         self.progress
-            .take_if(|progress| progress.backlog() != place.backlog);
-        self.progress
-            .get_or_insert_with(|| Progress::load(folder.join(self.id.to_string()), place.backlog))
+            .take_if(|progress| progress.backlog() != position.backlog);
+        self.progress.get_or_insert_with(|| {
+            Progress::load(folder.join(self.id.to_string()), position.backlog)
+        })
     }
 
     fn link_address(&mut self, behind: &str) -> Arc<str> {

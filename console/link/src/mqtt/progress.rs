@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use tacit_net::envelope::{Body, Place};
+use tacit_net::envelope::{BacklogPosition, Body};
 
 /// A receipt goes out after this many packets or this long, and after every save.
 const RECEIPT_PACKETS: u64 = 256;
@@ -24,7 +24,7 @@ const STORED_WIDTH: usize = 63;
 pub struct Progress {
     file: PathBuf,
     /// The first place that has not arrived.
-    received: Place,
+    received: BacklogPosition,
     /// The first index that is not in the lab's files.
     saved: u64,
     unsaved: VecDeque<UnsavedPacket>,
@@ -46,7 +46,7 @@ impl Progress {
         };
         Self {
             file,
-            received: Place { backlog, index },
+            received: BacklogPosition { backlog, index },
             saved: index,
             unsaved: VecDeque::new(),
             index_in_last_receipt: 0,
@@ -59,11 +59,11 @@ impl Progress {
     }
 
     /// Whether the packet at `place` is new. The session has shown that none before it is missing.
-    pub fn admit(&mut self, place: Place, event_number: u64) -> bool {
-        if place.index < self.received.index {
+    pub fn admit(&mut self, position: BacklogPosition, event_number: u64) -> bool {
+        if position.index < self.received.index {
             return false;
         }
-        let next_index = place.index.saturating_add(1);
+        let next_index = position.index.saturating_add(1);
         self.received.index = next_index;
         self.unsaved.truncate(MAX_UNSAVED);
         self.unsaved.push_back(UnsavedPacket {
@@ -109,7 +109,7 @@ impl Progress {
     }
 
     fn write_place(&self) -> io::Result<()> {
-        let json = serde_json::to_string(&Place {
+        let json = serde_json::to_string(&BacklogPosition {
             backlog: self.backlog(),
             index: self.saved,
         })?;
@@ -126,6 +126,6 @@ impl Progress {
     }
 }
 
-fn read_place(file: &Path) -> Option<Place> {
+fn read_place(file: &Path) -> Option<BacklogPosition> {
     serde_json::from_slice(&fs::read(file).ok()?).ok()
 }

@@ -59,7 +59,7 @@ impl NodeContext<'_> {
             Uplink::Fed(fed) => self.hear_fed(fed.number),
             Uplink::Truth(truth) => self.effects.push(Effect::Truth {
                 node: self.position,
-                class: Some(names::tidy(&truth.class)).filter(|class| !class.is_empty()),
+                class: Some(names::sanitise(&truth.class)).filter(|class| !class.is_empty()),
             }),
             Uplink::StandIn(_) => self.peer.is_stand_in = true,
             Uplink::Clock(_) => {}

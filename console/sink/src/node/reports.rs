@@ -31,7 +31,7 @@ impl NodeContext<'_> {
             .and_then(|program| program.model().class(answer.label));
         let answer = LastAnswer {
             answer,
-            class: class.map(|class| names::tidy(class).into()),
+            class: class.map(|class| names::sanitise(class).into()),
             heard,
             fresh_until: heard + self.peer.answer_lifetime(self.entry, self.config),
         };

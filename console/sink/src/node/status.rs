@@ -86,7 +86,7 @@ impl NodeContext<'_> {
         let channel = &description.channel;
         self.peer.described.push(ChannelEntry {
             name: ChannelEntry::free_name(&self.peer.described, &channel.name),
-            unit: names::tidy(&channel.unit),
+            unit: names::sanitise(&channel.unit),
             encoding: Some(Encoding::new(channel.id, channel.scale)),
         });
         self.finish_description();

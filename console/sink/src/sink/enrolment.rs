@@ -56,7 +56,7 @@ impl Sink {
         let position = match self.by_board.get(&id) {
             Some(&position) => position,
             None => {
-                let name = stand_in.map(|stand_in| names::tidy(&stand_in.name));
+                let name = stand_in.map(|stand_in| names::sanitise(&stand_in.name));
                 self.enrol_board(context, id, name.unwrap_or_default())?
             }
         };
@@ -75,7 +75,7 @@ impl Sink {
         if let Some(&position) = self.by_source.get(source) {
             return Ok(position);
         }
-        let position = self.enrol(context, names::tidy(name))?;
+        let position = self.enrol(context, names::sanitise(name))?;
         context.roster.nodes[position].source = Some(source.to_owned());
         self.by_source.insert(source.to_owned(), position);
         Ok(position)
@@ -135,7 +135,7 @@ impl Sink {
             roster.nodes[position].name = roster.free_name(&stand_in.name);
         }
         let node = &mut roster.nodes[position];
-        node.zone = Some(names::tidy(&stand_in.zone)).filter(|zone| !zone.is_empty());
+        node.zone = Some(names::sanitise(&stand_in.zone)).filter(|zone| !zone.is_empty());
         node.simulated = stand_in.simulated;
         self.effects.push(Effect::NewName { node: position });
         self.effects.push(Effect::RosterChanged);

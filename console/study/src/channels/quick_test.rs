@@ -46,7 +46,7 @@ impl<'a> QuickTest<'a> {
             for sample in self.folds.answered(fold) {
                 values.clear();
                 values.extend(self.values(sample, columns));
-                predicted[sample] = Label(model.predict(&values));
+                predicted[sample] = model.predict(&values);
             }
         }
         Confusion::of(&self.labels, &predicted).macro_f1()
@@ -55,12 +55,11 @@ impl<'a> QuickTest<'a> {
     fn fit_fold(&self, fold: usize, kind: Kind, columns: &[usize]) -> Model {
         let mut training = Rows::new(columns.len(), self.dataset.target.classes.len());
         for sample in self.folds.training(fold, &self.labels) {
-            if let Some(Label(class)) = self.labels[sample] {
+            if let Some(class) = self.labels[sample] {
                 training.push(self.values(sample, columns), class);
             }
         }
-        let tune = false;
-        fit(kind, &training, tune)
+        fit(kind, &training)
     }
 
     fn values(&self, sample: usize, columns: &[usize]) -> impl Iterator<Item = f64> {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use tacit_node::store::{self, Area, Memory, Record, Slot};
+use tacit_node::store::{self, Area, Record, Slot, Storage};
 use tacit_node::{Board, Inference, Step, shewhart};
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{BoardKind, Limits, Outcome, Scores};
@@ -70,7 +70,7 @@ impl ScriptedBoard {
     }
 }
 
-impl Memory for ScriptedBoard {
+impl Storage for ScriptedBoard {
     const PROGRAM_BYTES: u16 = SLOT_BYTES as u16 - store::HEADER_BYTES;
 
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {

@@ -1,7 +1,7 @@
 //! The picture of a clustering.
 
 use jiff::tz::TimeZone;
-use tacit_learn::cluster::{Clustering, Config};
+use tacit_learn::cluster::{ClusterOptions, Clustering};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Dataset, NodeLog, Recording};
 use tacit_study::report::clusters_svg;
@@ -10,7 +10,7 @@ use crate::room::{channel, recording, visits};
 
 fn picture(recording: &Recording) -> String {
     let (dataset, _) = Dataset::unlabelled(recording, &[&recording.nodes[0]]).unwrap();
-    let clustering = Clustering::of(&dataset, &Config::default()).unwrap();
+    let clustering = Clustering::of(&dataset, &ClusterOptions::default()).unwrap();
     clusters_svg(&clustering, &dataset, 0, 1)
 }
 

@@ -53,7 +53,7 @@ fn assert_as_good(results: &[SchemeResult], reference_f1s: &[f64]) {
 
 struct Reference {
     packets: usize,
-    /// In the order of [`Kind::AT_SINK`].
+    /// In the order of [`Kind::at_sink()`].
     f1s: [f64; 7],
 }
 

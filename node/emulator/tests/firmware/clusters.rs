@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tacit_board::Session;
 use tacit_learn::SavedModel;
-use tacit_learn::cluster::{Config, Forgetting, Method, Stream};
+use tacit_learn::cluster::{ClusterOptions, Forgetting, Method, Stream};
 use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::{Inference, Step};
 use tacit_protocol::program::{HEADER_BYTES, ProgramKind};
@@ -45,13 +45,13 @@ fn wandering_room() -> Vec<Point> {
     points
 }
 
-fn train(config: Config, points: &[Point]) -> SavedModel {
-    let config = Config {
+fn train(options: ClusterOptions, points: &[Point]) -> SavedModel {
+    let options = ClusterOptions {
         k: CLUSTERS.into(),
-        ..config
+        ..options
     };
     let names = ["temperature", "light", "co2"].map(String::from);
-    let mut stream = Stream::new(&config, &names, Length::from(PERIOD), BOARD).unwrap();
+    let mut stream = Stream::new(&options, &names, Length::from(PERIOD), BOARD).unwrap();
     let mut latest = None;
     for point in points {
         latest = stream.push(point).unwrap().model.or(latest);
@@ -101,9 +101,9 @@ fn feed_both(session: &mut Session, host: &mut Host, number: u16, readings: &[i1
     step
 }
 
-fn assert_the_chip_matches_the_host(config: Config) {
+fn assert_the_chip_matches_the_host(options: ClusterOptions) {
     let points = wandering_room();
-    let model = train(config, &points[..TRAINING_POINTS]);
+    let model = train(options, &points[..TRAINING_POINTS]);
     let mut session = Session::start(&images::clusters(16), Session::FED);
     assert_eq!(session.upload(&model.program), Outcome::Running);
 
@@ -130,18 +130,18 @@ fn assert_the_chip_matches_the_host(config: Config) {
 
 #[test]
 fn the_summary_gives_the_hosts_centres_before_and_after_a_power_cut() {
-    assert_the_chip_matches_the_host(Config {
+    assert_the_chip_matches_the_host(ClusterOptions {
         forgetting: Forgetting::HalfLife(Length::from(200 * PERIOD)),
-        ..Config::default()
+        ..ClusterOptions::default()
     });
 }
 
 #[test]
 fn the_window_gives_the_hosts_centres_before_and_after_a_power_cut() {
-    assert_the_chip_matches_the_host(Config {
+    assert_the_chip_matches_the_host(ClusterOptions {
         method: Method::Window,
         window: 48,
         fresh: true,
-        ..Config::default()
+        ..ClusterOptions::default()
     });
 }

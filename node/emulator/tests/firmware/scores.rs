@@ -103,7 +103,7 @@ impl FedNode {
 #[test]
 fn every_kind_scores_and_answers_exactly_as_the_host() {
     let mut node = FedNode::start();
-    for kind in Kind::ON_NODE {
+    for kind in Kind::on_node() {
         for classes in [2, 4] {
             let examples = synthetic::examples(3, classes);
             let programs = [
@@ -173,7 +173,7 @@ fn every_kind_scores_the_office_recording_exactly() {
     let examples = office_examples();
     let every_third_hour: Vec<_> = examples.iter().step_by(180).cloned().collect();
     let mut node = FedNode::start();
-    for kind in Kind::ON_NODE {
+    for kind in Kind::on_node() {
         let program = synthetic::on_change_program(kind, &examples);
         node.assert_same_scores(kind.name(), &program, &examples);
         node.assert_same_changes(kind.name(), &program, &every_third_hour);

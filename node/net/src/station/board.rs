@@ -1,7 +1,7 @@
 //! The station, as the node's state machine sees it.
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
-use tacit_node::store::{Memory, Slot};
+use tacit_node::store::{Slot, Storage};
 use tacit_protocol::packet::Message;
 use tacit_protocol::uplink::{BoardKind, Centre, Report, Sample};
 use tacit_protocol::{Channel, Packet, Settings};
@@ -74,7 +74,7 @@ impl<C: Chip, F: MultiwriteNorFlash> tacit_node::Board for Board<'_, '_, C, F> {
     }
 }
 
-impl<C, F: MultiwriteNorFlash> Memory for Board<'_, '_, C, F> {
+impl<C, F: MultiwriteNorFlash> Storage for Board<'_, '_, C, F> {
     const PROGRAM_BYTES: u16 = Slots::<F>::PROGRAM_BYTES;
 
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {

@@ -145,7 +145,7 @@ impl RadioUse<'_, '_> {
         if !self.shared.is_online() {
             return is_within(ATTEMPT, self.trying_since);
         }
-        let listen_time = if node.has_news() {
+        let listen_time = if node.awaits_ack() {
             LISTEN_FOR_ACK
         } else {
             LISTEN_FOR_COMMAND

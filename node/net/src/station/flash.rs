@@ -1,7 +1,7 @@
 //! The node's store on NOR flash. Each slot has a sector to itself, so a cut write spoils no other.
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
-use tacit_node::store::{Area, HEADER_BYTES, Memory, Record, Slot};
+use tacit_node::store::{Area, HEADER_BYTES, Record, Slot, Storage};
 
 use super::SPEC;
 use crate::provision::Bytes;
@@ -117,7 +117,7 @@ impl<F: MultiwriteNorFlash> Slots<F> {
     }
 }
 
-impl<F: MultiwriteNorFlash> Memory for Slots<F> {
+impl<F: MultiwriteNorFlash> Storage for Slots<F> {
     const PROGRAM_BYTES: u16 = SPEC.program_bytes as u16;
 
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {
@@ -134,7 +134,7 @@ impl<F: MultiwriteNorFlash> Memory for Slots<F> {
 /// The provision's pair of sectors, which hold their record as a program's do.
 struct ProvisionSlots<'a, F>(&'a mut Slots<F>);
 
-impl<F: MultiwriteNorFlash> Memory for ProvisionSlots<'_, F> {
+impl<F: MultiwriteNorFlash> Storage for ProvisionSlots<'_, F> {
     const PROGRAM_BYTES: u16 = Slots::<F>::PROGRAM_BYTES;
 
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {

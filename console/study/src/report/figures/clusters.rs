@@ -89,7 +89,7 @@ impl ClusterPlot<'_> {
             "{} clusters of {} samples, by {}",
             self.clustering.centres.len(),
             ys.len(),
-            self.clustering.config.method
+            self.clustering.options.method
         );
         let mut chart = ChartBuilder::on(area)
             .caption(title, (FONT_FAMILY, 22))
@@ -152,7 +152,7 @@ impl ClusterPlot<'_> {
         let times = &self.dataset.times;
         let LabTime(start) = times[0];
         let LabTime(end) = times[times.len() - 1] + self.dataset.period.max(Length::MILLISECOND);
-        let lanes = self.clustering.config.k;
+        let lanes = self.clustering.options.k;
         let mut chart = ChartBuilder::on(area)
             .margin(MARGIN)
             .x_label_area_size(32)
@@ -171,7 +171,7 @@ impl ClusterPlot<'_> {
 
         let area = chart.plotting_area();
         let mut drawn = HashSet::new();
-        for stay in &self.clustering.timeline {
+        for stay in &self.clustering.stays {
             let lane = f64::from(stay.cluster);
             let corners = [
                 (stay.start.0, lane - STAY_HALF_HEIGHT),

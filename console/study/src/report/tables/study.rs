@@ -11,7 +11,7 @@ pub const MARKS_LEGEND: &str =
 
 /// The paper's table 2: one of the scores, by experiment and model. Each experiment's best is bold.
 pub fn score_grid(study: &Study, pick_score: impl Fn(&Score) -> Option<f64>) -> Grid {
-    let mut kinds = Kind::AT_SINK.to_vec();
+    let mut kinds: Vec<_> = Kind::at_sink().collect();
     kinds.push(Kind::Logistic);
     kinds.retain(|&kind| study.results.iter().any(|result| result.model == kind));
     let kind_names: Vec<_> = kinds.iter().map(|kind| kind.name()).collect();

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use tacit_learn::folds::Folds;
-use tacit_learn::{Kind, Rows, fit};
+use tacit_learn::{Kind, Rows, fit, fit_tuned};
 use tacit_protocol::Label;
 
 use super::experiment::SinkExperiment;
@@ -71,7 +71,11 @@ fn test_fold(
     let thinned_to = (stride > 1).then_some(training_rows.len().div_ceil(stride));
     let model = {
         let training = Rows::of_dataset(dataset, training_rows.into_iter().step_by(stride));
-        fit(kind, &training, context.options.tune)
+        if context.options.tune {
+            fit_tuned(kind, &training)
+        } else {
+            fit(kind, &training)
+        }
     };
     let test_rows: Vec<_> = folds.answered(fold).collect();
     let fitting_time = fitting_start.elapsed();

@@ -128,7 +128,7 @@ impl SinkExperiment {
                 }
             }
             if has_news && !held_values.iter().any(|value| value.is_nan()) {
-                label = Label(model.predict(&held_values));
+                label = model.predict(&held_values);
             }
             labels.push(label);
         }

@@ -23,7 +23,7 @@ pub(super) fn models(options: &Options) -> Vec<Kind> {
     if !options.allows_sink_scheme() {
         return Vec::new();
     }
-    let mut kinds = Kind::AT_SINK.to_vec();
+    let mut kinds: Vec<_> = Kind::at_sink().collect();
     kinds.retain(|&kind| options.allows_model(kind));
     if options.models.contains(&Kind::Logistic) {
         kinds.push(Kind::Logistic);
