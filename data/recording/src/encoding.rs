@@ -12,58 +12,56 @@ pub struct Encoding {
     pub offset: i32,
 }
 
-/// A fitted range takes at most half of the readings, which leaves room for values not yet seen.
+/// A fitted range takes at most half of the readings, to leave room for values not yet seen.
 const FITTED_READINGS: f64 = 32_000.0;
 
 impl Encoding {
-    pub fn new(
-        id: u8,
-        Scale {
-            step,
-            exponent,
-            offset,
-        }: Scale,
-    ) -> Self {
+    pub fn new(id: u8, scale: Scale) -> Self {
         Self {
             id,
-            step,
-            exponent,
-            offset,
+            step: scale.step,
+            exponent: scale.exponent,
+            offset: scale.offset,
         }
     }
 
-    /// The finest step of 1, 2 or 5 times a power of ten that holds `values`, centred on their range.
+    /// The finest step of 1, 2 or 5 times a power of ten that holds `values`, centred on them.
     pub fn fit(id: u8, values: &[f64]) -> Self {
         let finite = || values.iter().copied().filter(|value| value.is_finite());
-        let (low, high) = (
-            finite().reduce(f64::min).unwrap_or(0.0),
-            finite().reduce(f64::max).unwrap_or(0.0),
-        );
+        let low = finite().reduce(f64::min).unwrap_or(0.0);
+        let high = finite().reduce(f64::max).unwrap_or(0.0);
         let middle = low.midpoint(high);
         let range = if high > low {
             high - low
         } else {
             middle.abs().max(1.0)
         };
-        let finest = (range / FITTED_READINGS).max(middle.abs() / f64::from(i32::MAX / 2));
-        let steps = (i8::MIN..=i8::MAX).flat_map(|exponent| [1, 2, 5].map(|step| (step, exponent)));
-        let mut unshifted = steps.map(|(step, exponent)| Self {
+
+        let finest_for_range = range / FITTED_READINGS;
+        let finest_for_offset = middle.abs() / f64::from(i32::MAX / 2);
+        let mut fitted = Self::no_finer_than(id, finest_for_range.max(finest_for_offset));
+        fitted.offset = (middle / fitted.resolution()).round() as i32;
+        fitted
+    }
+
+    /// The coarsest there is, if none is coarse enough.
+    fn no_finer_than(id: u8, resolution: f64) -> Self {
+        let mut encoding = Self {
             id,
-            step,
-            exponent,
+            step: 1,
+            exponent: 0,
             offset: 0,
-        });
-        let fitted = unshifted.find(|encoding| encoding.resolution() >= finest);
-        let fitted = fitted.unwrap_or(Self {
-            id,
-            step: 5,
-            exponent: i8::MAX,
-            offset: 0,
-        });
-        Self {
-            offset: (middle / fitted.resolution()).round() as i32,
-            ..fitted
+        };
+        for exponent in i8::MIN..=i8::MAX {
+            for step in [1, 2, 5] {
+                encoding.exponent = exponent;
+                encoding.step = step;
+                if encoding.resolution() >= resolution {
+                    return encoding;
+                }
+            }
         }
+        encoding
     }
 
     pub fn scale(&self) -> Scale {
@@ -84,7 +82,8 @@ impl Encoding {
         if value.is_nan() {
             return MISSING;
         }
-        ((value / self.resolution() - f64::from(self.offset)).round() as i16).max(MISSING + 1)
+        let steps = value / self.resolution() - f64::from(self.offset);
+        (steps.round() as i16).max(MISSING + 1)
     }
 
     pub fn value(&self, reading: i16) -> f64 {
@@ -97,10 +96,8 @@ impl Encoding {
 
     fn steps_to_value(&self, steps: f64) -> f64 {
         // Dividing by an exact power of ten gives the double that prints as the short decimal.
-        let (digits, power) = (
-            steps * f64::from(self.step),
-            10f64.powi(i32::from(self.exponent).abs()),
-        );
+        let digits = steps * f64::from(self.step);
+        let power = 10f64.powi(i32::from(self.exponent).abs());
         if self.exponent < 0 {
             digits / power
         } else {

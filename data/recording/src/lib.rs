@@ -1,16 +1,16 @@
 //! Sensor recordings: people's logs in, aligned datasets out.
 //!
-//! [`read`] turns files into a [`Recording`], and [`Dataset::of_node`] or [`Dataset::of_nodes`] turns that into
-//! rows for a model.
+//! [`read`] turns files into a [`Recording`], and [`Dataset::of_node`] or [`Dataset::of_nodes`]
+//! turns that into rows for a model.
 
 mod align;
 mod clean;
-
 mod dataset;
 mod encoding;
 mod export;
+mod extremes;
+mod findings;
 mod inspect;
-mod labelling;
 pub mod limits;
 mod mark;
 mod names;
@@ -20,23 +20,24 @@ mod quantity;
 mod read;
 mod recording;
 mod select;
-
+mod steps;
 pub mod text;
 pub mod time;
 mod timeline;
+mod unit;
 
-pub use align::Alignment;
-pub use dataset::{Column, Dataset, Target};
+pub use dataset::{Alignment, Column, Dataset, DatasetError, Target, class_count};
 pub use encoding::Encoding;
-pub use export::{EdgeImpulseSample, write_table};
+pub use export::{EdgeImpulseSample, LabelColumn, write_table};
+pub use findings::{Findings, Skipped};
 pub use inspect::{
     ChannelSummary, ClassSummary, Gap, Inspection, NodeSummary, ZoneSummary, inspect,
 };
-pub use labelling::{DatasetError, class_count};
 pub use mark::Mark;
+pub use number::{DecimalMark, UnknownDecimalMark};
 pub use payload::{NamedValue, json_values, sketch_values};
 pub use read::{
-    DateOrder, DecimalMark, Findings, Problem, ReadError, ReadOptions, Skipped, read, read_bytes,
+    DateOrder, IntervalFault, Problem, ReadError, ReadOptions, UnknownDateOrder, read, read_bytes,
 };
 pub use recording::{Channel, NodeLog, Origin, Recording, Span, ZoneLog, compare_classes};
 pub use select::UnknownFeature;

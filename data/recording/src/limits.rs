@@ -1,7 +1,5 @@
 //! The sizes past which a file is refused. All are well above real use.
 
-use crate::Problem;
-
 /// Bytes in a line.
 pub const LINE: usize = 1 << 20;
 /// Bytes in a line of a JSON document, which is often written without any line end.
@@ -14,28 +12,9 @@ pub const NESTING: usize = 32;
 pub const SERIES: usize = 20_000;
 /// Bytes of text in a file, after unpacking.
 pub const FILE: usize = 1 << 30;
-/// How many times larger than its gzip a text may be. Logs reach about 50, and gzip itself about 1,000.
+/// How many times larger than its gzip a text may be. Logs reach about 50, and gzip about 1,000.
 pub const EXPANSION: usize = 200;
 /// Bytes of text that any gzip may unpack to.
 pub const FREE_EXPANSION: usize = 16 << 20;
 /// Rows times channels in one recording, counting the missing readings.
 pub const CELLS: usize = 400_000_000;
-
-/// Fails now if `bytes` more are not to be had, since a failed allocation later would abort.
-pub(crate) fn afford(bytes: usize) -> Result<(), Problem> {
-    let mut probe = Vec::<u8>::new();
-    probe
-        .try_reserve_exact(bytes)
-        .map_err(|_| Problem::OutOfMemory)?;
-    std::hint::black_box(&mut probe);
-    Ok(())
-}
-
-/// Checks that a table of this many readings is allowed, and fits in memory.
-pub(crate) fn afford_cells(cells: usize) -> Result<(), Problem> {
-    if cells > CELLS {
-        Err(Problem::TooManyCells)
-    } else {
-        afford(cells * 2 * size_of::<f64>())
-    }
-}

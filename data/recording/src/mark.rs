@@ -50,17 +50,17 @@ impl Timeline<Mark> {
 
     /// The stretches that have a class, cut to `span`.
     pub fn spans(&self, span: Range<LabTime>) -> Vec<Span> {
-        let labelled = self
-            .stretches(span)
-            .filter_map(|(Range { start, end }, mark)| match mark {
-                Mark::Class(class, origin) => Some(Span {
-                    start,
-                    end,
+        let mut spans = Vec::new();
+        for (stretch, mark) in self.stretches(span) {
+            if let Mark::Class(class, origin) = mark {
+                spans.push(Span {
+                    start: stretch.start,
+                    end: stretch.end,
                     class: Arc::clone(class),
                     origin: *origin,
-                }),
-                _ => None,
-            });
-        labelled.collect()
+                });
+            }
+        }
+        spans
     }
 }

@@ -1,6 +1,6 @@
 //! Comparing and showing the names that people give to columns, channels and nodes.
 
-/// A name without its case, spaces and punctuation: `S1_Temp`, `s1.temp` and `S1 Temp` have one key.
+/// A name without its case, spaces and punctuation: `S1_Temp` and `s1.temp` have one key.
 pub(crate) fn key(name: &str) -> String {
     name.chars()
         .filter(|letter| letter.is_alphanumeric())
@@ -11,45 +11,60 @@ pub(crate) fn key(name: &str) -> String {
 /// A name's words in lower case, split at punctuation and at the capitals of `camelCase`.
 pub(crate) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
-    let mut after_lower = false;
+    let mut is_after_lower_case = false;
     for letter in name.chars() {
-        if after_lower && letter.is_uppercase() {
+        if is_after_lower_case && letter.is_uppercase() {
             spaced.push(' ');
         }
-        after_lower = letter.is_lowercase();
-        spaced.push(if letter.is_alphanumeric() {
-            letter
-        } else {
-            ' '
-        });
+        spaced.push(letter);
+        is_after_lower_case = letter.is_lowercase();
     }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
+    spaced
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
+}
+
+/// Whether `word` is in a list of words that are separated by spaces.
+pub(crate) fn is_one_of(word: &str, list: &str) -> bool {
+    list.as_bytes()
+        .split(|&byte| byte == b' ')
+        .any(|known| known == word.as_bytes())
+}
+
+pub(crate) fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+#[inline]
+pub(crate) fn starts_with_digit(text: &str) -> bool {
+    text.as_bytes().first().is_some_and(u8::is_ascii_digit)
+}
+
+pub(crate) fn starts_with_letter(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
 }
 
 /// A user's text made short and harmless, for a message.
 pub(crate) fn shown(text: &str) -> String {
-    const LONGEST: usize = 60;
-    let letters = text
-        .chars()
-        .take(LONGEST)
-        .map(|letter| if letter.is_control() { ' ' } else { letter });
-    letters
-        .chain(text.chars().nth(LONGEST).map(|_| '…'))
-        .collect()
+    const MOST_LETTERS: usize = 60;
+    let mut letters = text.chars();
+    let mut start: String = letters.by_ref().take(MOST_LETTERS).collect();
+    if letters.next().is_some() {
+        start.push('…');
+    }
+    start.replace(char::is_control, " ")
 }
 
 /// The first few names, for a message.
 pub(crate) fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
-    const MOST: usize = 24;
+    const MOST_NAMES: usize = 24;
     let mut names = names.into_iter();
-    let first = names
-        .by_ref()
-        .take(MOST)
-        .map(|name| shown(name.as_ref()))
-        .collect::<Vec<_>>()
-        .join(", ");
+    let first = names.by_ref().take(MOST_NAMES);
+    let first: Vec<_> = first.map(|name| shown(name.as_ref())).collect();
     match names.count() {
-        0 => first,
-        more => format!("{first} and {more} more"),
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
     }
 }

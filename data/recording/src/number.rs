@@ -1,191 +1,139 @@
 //! Readings as people and their spreadsheets write them.
 
-use crate::DecimalMark;
-use crate::quantity::{among, is_unit};
+use std::str::FromStr;
+
+use crate::names::starts_with_digit;
+use crate::unit::is_unit;
+
+const MISSING_WORDS: &str = "nan -nan na n/a n.a. <na> null none nil unavailable unknown \
+    undefined missing inf -inf +inf infinity -infinity ovf err error - -- --- --.- – — ? . \\n \
+    #n/a #nv #div/0! #value! #ref! #num!";
+const ON_WORDS: &str = "true on yes open detected home wahr vrai verdadero waar";
+const OFF_WORDS: &str = "false off no closed clear not_home falsch faux falso onwaar";
+const LONGEST_WORD: usize = "unavailable".len();
+
+/// Besides points and commas, these may stand between thousands.
+const GROUPING: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+const MINUS_SIGNS: [char; 2] = ['-', '−'];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("choose point or comma")]
+pub struct UnknownDecimalMark;
+
+impl DecimalMark {
+    pub(crate) fn letter(self) -> char {
+        match self {
+            Self::Point => '.',
+            Self::Comma => ',',
+        }
+    }
+
+    pub(crate) fn other(self) -> Self {
+        match self {
+            Self::Point => Self::Comma,
+            Self::Comma => Self::Point,
+        }
+    }
+}
+
+impl FromStr for DecimalMark {
+    type Err = UnknownDecimalMark;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.to_lowercase().as_str() {
+            "point" | "." => Ok(Self::Point),
+            "comma" | "," => Ok(Self::Comma),
+            _ => Err(UnknownDecimalMark),
+        }
+    }
+}
 
 /// Whether a cell says that there is no reading.
 pub(crate) fn is_missing(cell: &str) -> bool {
-    const WORDS: &str = "nan -nan na n/a n.a. <na> null none nil unavailable unknown undefined missing inf -inf +inf \
-                         infinity -infinity ovf err error - -- --- --.- – — ? . \\n #n/a #nv #div/0! #value! #ref! #num!";
-    cell.is_empty()
-        || (cell.len() < 12
-            && !cell.starts_with(|it: char| it.is_ascii_digit())
-            && among(WORDS, &cell.to_lowercase()))
+    cell.is_empty() || is_word(cell, MISSING_WORDS)
 }
 
 /// The reading of a switch, a contact or a motion sensor.
-pub(crate) fn switch(cell: &str) -> Option<f64> {
-    let is = |list: &str| list.split(' ').any(|word| word.eq_ignore_ascii_case(cell));
-    let on = is("true on yes open detected home wahr vrai verdadero waar").then_some(1.0);
-    on.or_else(|| is("false off no closed clear not_home falsch faux falso onwaar").then_some(0.0))
-}
-
-/// The mark as [`leading_decimal`] takes it. For none it is a digit, which never ends a run of digits.
-pub(crate) fn mark_byte(mark: Option<DecimalMark>) -> u8 {
-    mark.map_or(b'0', |mark| {
-        if mark == DecimalMark::Point {
-            b'.'
-        } else {
-            b','
-        }
-    })
-}
-
-/// Each of these is exact as a double.
-const POWERS: [f64; 20] = [
-    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
-    1e17, 1e18, 1e19,
-];
-
-/// The plain decimal at the start of `bytes`, and what follows it.
-///
-/// Digits below 2^53 over an exact power of ten round just as `str::parse` does, and much sooner.
-#[inline(always)]
-pub(crate) fn leading_decimal(bytes: &[u8], mark: u8) -> Option<(f64, &[u8])> {
-    if let [b'-', text @ ..] = bytes {
-        negative(text, mark)
+pub(crate) fn switch_reading(cell: &str) -> Option<f64> {
+    if is_word(cell, ON_WORDS) {
+        Some(1.0)
+    } else if is_word(cell, OFF_WORDS) {
+        Some(0.0)
     } else {
-        unsigned(bytes, mark)
+        None
     }
 }
 
-/// Kept apart so that the sign is a branch, which the next cell need not wait for.
-#[inline(never)]
-fn negative(text: &[u8], mark: u8) -> Option<(f64, &[u8])> {
-    unsigned(text, mark).map(|(value, rest)| (-value, rest))
-}
-
-#[inline(always)]
-fn unsigned(text: &[u8], mark: u8) -> Option<(f64, &[u8])> {
-    let (digits, places, length) = short_digits(text, mark).or_else(|| long_digits(text, mark))?;
-    Some((digits as i64 as f64 / POWERS[places], &text[length..]))
-}
-
-const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
-
-/// The first eight bytes with each digit as its value, and the top bits of those that are not digits.
-#[inline(always)]
-fn first_eight(text: &[u8]) -> Option<(u64, u64)> {
-    let word = u64::from_le_bytes(*text.first_chunk()?) ^ (EACH_BYTE * u64::from(b'0'));
-    Some((
-        word,
-        (word.wrapping_add(EACH_BYTE * (0x7F - 9)) | word) & (EACH_BYTE * 0x80),
-    ))
-}
-
-/// The number in eight digits, of which the lowest byte is the first. Pairs are joined, then fours, then all.
-#[inline(always)]
-fn join_digits(word: u64) -> u64 {
-    let pairs = (word.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
-    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
-    fours.wrapping_mul(10_000 << 32 | 1) >> 32
-}
-
-/// The digits, decimal places and length of a number of up to seven bytes. Lengths vary from row to row, and
-/// a loop over the digits would mispredict its end.
-#[inline(always)]
-fn short_digits(text: &[u8], mark: u8) -> Option<(u64, usize, usize)> {
-    let (word, others) = first_eight(text)?;
-    let unlike_mark = word ^ (EACH_BYTE * u64::from(mark ^ b'0'));
-    let ends = others & (unlike_mark.wrapping_add(EACH_BYTE * 0x7F) | unlike_mark);
-    let (whole, length) = (others.trailing_zeros() / 8, ends.trailing_zeros() / 8);
-    let second = (others & others.wrapping_sub(1)).trailing_zeros() / 8;
-    if whole == 0 || length == 8 || second < length {
-        return None;
-    }
-    let (before_mark, count) = ((1 << (8 * whole)) - 1, length - u32::from(whole < length));
-    let closed_up = word & before_mark | (word >> 8) & !before_mark;
-    Some((
-        join_digits(closed_up << (64 - 8 * count)),
-        (count - whole) as usize,
-        length as usize,
-    ))
-}
-
-#[inline]
-fn long_digits(text: &[u8], mark: u8) -> Option<(u64, usize, usize)> {
-    let all_digits = first_eight(text).filter(|&(_, others)| others == 0);
-    let (mut at, mut digits) = all_digits.map_or((0, 0), |(word, _)| (8, join_digits(word)));
-    let mut take_digits = |at: &mut usize| {
-        while let Some(digit @ 0..=9) = text.get(*at).map(|byte| byte.wrapping_sub(b'0')) {
-            digits = digits.wrapping_mul(10).wrapping_add(u64::from(digit));
-            *at += 1;
-        }
-        *at
-    };
-    let (whole, mut places) = (take_digits(&mut at), 0);
-    if text.get(at) == Some(&mark) {
-        at += 1;
-        places = take_digits(&mut at) - whole - 1;
-    }
-    (whole > 0 && whole + places < POWERS.len() && digits < 1 << 53).then_some((digits, places, at))
+fn is_word(cell: &str, list: &str) -> bool {
+    let mut words = list.as_bytes().split(|&byte| byte == b' ');
+    cell.len() <= LONGEST_WORD
+        && !starts_with_digit(cell)
+        && words.any(|word| word.eq_ignore_ascii_case(cell.as_bytes()))
 }
 
 /// A number whose points and commas are yet to be understood, and the unit beside it.
 #[derive(Clone, Copy)]
 pub(crate) struct Numeral<'a> {
-    pub digits: &'a str,
+    number: &'a str,
     pub unit: &'a str,
 }
 
-const GROUPING: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
-
 impl<'a> Numeral<'a> {
-    pub(crate) fn new(cell: &'a str) -> Option<Self> {
-        let within =
-            |it: char| it.is_ascii_digit() || ".,+-−eE".contains(it) || GROUPING.contains(&it);
-        let run = &cell[..cell.find(|it| !within(it)).unwrap_or(cell.len())];
-        let (digits, unit) = cell.split_at(run.rfind(|it: char| it.is_ascii_digit())? + 1);
-        let numeral = Self {
-            digits,
-            unit: unit.trim(),
+    pub fn parse(cell: &'a str) -> Option<Self> {
+        let may_be_in_number = |letter: char| {
+            letter.is_ascii_digit() || ".,+-−eE".contains(letter) || GROUPING.contains(&letter)
         };
-        let readable = || {
-            numeral
-                .value(DecimalMark::Point)
-                .or_else(|| numeral.value(DecimalMark::Comma))
-                .is_some()
-        };
-        ((numeral.unit.is_empty() || is_unit(numeral.unit)) && readable()).then_some(numeral)
+        let furthest = cell.find(|letter| !may_be_in_number(letter));
+        let last_digit =
+            cell[..furthest.unwrap_or(cell.len())].rfind(|letter: char| letter.is_ascii_digit())?;
+        let (number, unit) = cell.split_at(last_digit + 1);
+        let unit = unit.trim();
+        if !unit.is_empty() && !is_unit(unit) {
+            return None;
+        }
+
+        let numeral = Self { number, unit };
+        let is_readable = |mark| numeral.value(mark).is_some();
+        (is_readable(DecimalMark::Point) || is_readable(DecimalMark::Comma)).then_some(numeral)
     }
 
     /// The value if `mark` comes before the fraction, and any other mark stands between thousands.
-    pub(crate) fn value(&self, mark: DecimalMark) -> Option<f64> {
-        let (mark, other) = if mark == DecimalMark::Point {
-            ('.', ',')
-        } else {
-            (',', '.')
+    pub fn value(self, mark: DecimalMark) -> Option<f64> {
+        let (sign, unsigned) = match self.number.strip_prefix(MINUS_SIGNS) {
+            Some(unsigned) => ("-", unsigned),
+            None => ("+", self.number.strip_prefix('+').unwrap_or(self.number)),
         };
-        let unsigned = self
-            .digits
-            .strip_prefix(['-', '−', '+'])
-            .unwrap_or(self.digits);
-        let (whole, fraction) = unsigned.split_once(mark).unwrap_or((unsigned, ""));
-        let mut groups = whole.split(|it| it == other || GROUPING.contains(&it));
-        let first = groups.next()?;
-        let mut plain = String::with_capacity(self.digits.len());
-        plain.extend([
-            if self.digits.starts_with(['-', '−']) {
-                "-"
-            } else {
-                "+"
-            },
-            first,
-        ]);
+        let (whole, fraction) = unsigned.split_once(mark.letter()).unwrap_or((unsigned, ""));
+        let mut groups =
+            whole.split(|letter| letter == mark.other().letter() || GROUPING.contains(&letter));
+        let first_group = groups.next()?;
+        let may_have_thousands =
+            (1..=3).contains(&first_group.len()) && !first_group.starts_with('0');
+
+        let mut plain = String::with_capacity(self.number.len() + 1);
+        plain.push_str(sign);
+        plain.push_str(first_group);
         for group in groups {
-            if group.len() != 3 || !(1..=3).contains(&first.len()) || first.starts_with('0') {
+            if !may_have_thousands || group.len() != 3 {
                 return None;
             }
             plain.push_str(group);
         }
         if !fraction.is_empty() {
-            plain.extend([".", fraction]);
+            plain.push('.');
+            plain.push_str(fraction);
         }
         plain.parse().ok().filter(|value: &f64| value.is_finite())
     }
 
     /// The only mark under which this is a number: none for `12`, and none for `1,234`.
-    pub(crate) fn mark(&self) -> Option<DecimalMark> {
+    pub fn proven_mark(self) -> Option<DecimalMark> {
         match (
             self.value(DecimalMark::Point),
             self.value(DecimalMark::Comma),

@@ -1,13 +1,15 @@
 //! Samples and ground truth in memory, whether they came from a lab or from someone's files.
 
 use std::cmp::Ordering;
-use std::ops::{Range, Sub};
+use std::ops::Range;
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::Encoding;
+use crate::names::key;
+use crate::steps::median_step;
 use crate::time::{LabTime, Length};
 
 pub(crate) const UNNAMED_NODE: &str = "node";
@@ -72,61 +74,37 @@ pub enum Origin {
 }
 
 /// The order of classes everywhere: numbers by value, then names by letter.
-pub fn compare_classes(a: &str, b: &str) -> Ordering {
+pub fn compare_classes(one: &str, other: &str) -> Ordering {
     let number = |class: &str| class.parse::<f64>().unwrap_or(f64::INFINITY);
-    number(a).total_cmp(&number(b)).then_with(|| a.cmp(b))
+    let by_value = number(one).total_cmp(&number(other));
+    by_value.then_with(|| one.cmp(other))
 }
 
-/// The median step between rising `times`.
-pub(crate) fn median_step<Time, Step>(times: &[Time]) -> Option<Step>
-where
-    Time: Copy + Sub<Output = Step>,
-    Step: Copy + Ord,
-{
-    step_at(times, 2)
-}
-
-/// The step that is longer than one in `share` of them.
-pub(crate) fn step_at<Time, Step>(times: &[Time], share: usize) -> Option<Step>
-where
-    Time: Copy + Sub<Output = Step>,
-    Step: Copy + Ord,
-{
-    // Most logs are regular enough for one pass to show the answer.
-    let &[a, b] = times
-        .get(times.len() / 2..)?
-        .first_chunk()
-        .or(times.first_chunk())?;
-    let (guess, rank) = (b - a, (times.len() - 1) / share);
-    let tally = |(under, up_to), &[a, b]: &[Time; 2]| {
-        (
-            under + usize::from(b - a < guess),
-            up_to + usize::from(b - a <= guess),
-        )
-    };
-    let (under, up_to) = times.array_windows().fold((0, 0), tally);
-    if (under..up_to).contains(&rank) {
-        return Some(guess);
-    }
-    let mut steps: Vec<_> = times.windows(2).map(|pair| pair[1] - pair[0]).collect();
-
-    Some(*steps.select_nth_unstable(rank).1)
+/// Keeps the items whose flag is set.
+pub(crate) fn keep<T>(items: &mut Vec<T>, flags: &[bool]) {
+    let mut flags = flags.iter();
+    items.retain(|_| flags.next() == Some(&true));
 }
 
 impl Recording {
     /// From the first sample to just after the last.
     pub fn covered(&self) -> Option<Range<LabTime>> {
-        let first = self
-            .nodes
-            .iter()
-            .filter_map(|node| node.times.first())
-            .min()?;
-        let last = self
-            .nodes
-            .iter()
-            .filter_map(|node| node.times.last())
-            .max()?;
+        let times = self.nodes.iter().map(|node| &node.times);
+        let first = times.clone().filter_map(|times| times.first()).min()?;
+        let last = times.filter_map(|times| times.last()).max()?;
         Some(*first..last.just_after())
+    }
+
+    /// The node of that name, in any letter case.
+    pub fn node(&self, name: &str) -> Option<&NodeLog> {
+        let exact = self.nodes.iter().find(|node| node.name == name);
+        exact.or_else(|| self.nodes.iter().find(|node| key(&node.name) == key(name)))
+    }
+
+    /// The zone whose label `node` should learn.
+    pub fn zone_of(&self, node: &NodeLog) -> Option<&ZoneLog> {
+        let name = node.zone.as_ref()?;
+        self.zones.iter().find(|zone| zone.name == *name)
     }
 }
 
@@ -139,70 +117,54 @@ impl NodeLog {
     /// How the channel at `position` travels: as its node sends it, or else as a stand-in would.
     pub fn encoding(&self, position: usize) -> Encoding {
         let channel = &self.channels[position];
+        // Ids go from 1 to 255.
+        let id = (position % 255) as u8 + 1;
         channel
             .encoding
-            .unwrap_or_else(|| Encoding::fit((position % 255) as u8 + 1, &channel.values))
+            .unwrap_or_else(|| Encoding::fit(id, &channel.values))
     }
 }
 
-/// Loops over this many readings at once become vector instructions.
-const LANES: usize = 8;
-
 impl Channel {
-    /// Whether it is read with each of its node's samples, and does not take turns with other channels.
+    /// Whether it is read with each of its node's samples, and does not take turns with others.
     pub fn is_on_most_rows(&self) -> bool {
-        let readings = self.values.iter().filter(|value| !value.is_nan()).count();
-        readings * 3 > self.values.len() * 2
+        self.readings().count() * 3 > self.values.len() * 2
+    }
+
+    /// Its values without the missing ones.
+    pub(crate) fn readings(&self) -> impl Iterator<Item = f64> {
+        self.values.iter().copied().filter(|value| !value.is_nan())
+    }
+
+    /// Those of its node's times at which it has a reading.
+    pub(crate) fn reading_times(&self, node_times: &[LabTime]) -> Vec<LabTime> {
+        let rows = node_times.iter().zip(&self.values);
+        rows.filter(|(_, value)| !value.is_nan())
+            .map(|(&time, _)| time)
+            .collect()
     }
 
     /// Whether no reading is missing.
     pub(crate) fn is_whole(&self) -> bool {
-        self.values.chunks(1024).all(|values| {
-            !values
-                .iter()
-                .fold(false, |missing, value| missing | value.is_nan())
-        })
-    }
-
-    /// The lowest and the highest reading, which are infinite if there is none.
-    pub(crate) fn range(&self) -> (f64, f64) {
-        let (mut low, mut high) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
-        let (whole, rest) = self.values.as_chunks::<LANES>();
-        for values in whole {
-            low = std::array::from_fn(|lane| {
-                if values[lane] < low[lane] {
-                    values[lane]
-                } else {
-                    low[lane]
-                }
-            });
-            high = std::array::from_fn(|lane| {
-                if values[lane] > high[lane] {
-                    values[lane]
-                } else {
-                    high[lane]
-                }
-            });
-        }
-        let low = low
-            .iter()
-            .chain(rest)
-            .copied()
-            .fold(f64::INFINITY, f64::min);
-        (
-            low,
-            high.iter()
-                .chain(rest)
-                .copied()
-                .fold(f64::NEG_INFINITY, f64::max),
-        )
+        // With no early exit inside a chunk, it becomes vector instructions.
+        let has_missing =
+            |chunk: &[f64]| chunk.iter().fold(false, |any, value| any | value.is_nan());
+        !self.values.chunks(1024).any(has_missing)
     }
 }
 
 impl ZoneLog {
     pub fn at(&self, time: LabTime) -> Option<&Span> {
-        self.spans
-            .get(self.spans.partition_point(|span| span.end <= time))
-            .filter(|span| span.start <= time)
+        let ended = self.spans.partition_point(|span| span.end <= time);
+        self.spans.get(ended).filter(|span| span.start <= time)
+    }
+
+    /// The span at each of the rising `times`.
+    pub fn along<'a>(&'a self, times: &'a [LabTime]) -> impl Iterator<Item = Option<&'a Span>> {
+        let mut spans = self.spans.iter().peekable();
+        times.iter().map(move |&time| {
+            while spans.next_if(|span| span.end <= time).is_some() {}
+            spans.peek().copied().filter(|span| span.start <= time)
+        })
     }
 }

@@ -1,13 +1,30 @@
 //! Choosing channels by the names that people type.
 
+use std::collections::{HashMap, HashSet};
+use std::mem;
+
 use crate::names::{key, listed, shown, words};
-use crate::{Dataset, NodeLog, Recording};
+use crate::{Channel, NodeLog, Recording};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("there is no channel called \"{}\". Choose from: {}", shown(.feature), listed(.channels))]
 pub struct UnknownFeature {
     pub feature: String,
     pub channels: Vec<String>,
+}
+
+/// The ways in which a feature may name a channel, the closest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Fit {
+    /// But for letter case.
+    Exact,
+    /// With other punctuation, or with its node or unit.
+    Respelled,
+    /// The same after a domain, as in Home Assistant's `sensor.desk_temperature`.
+    Entity,
+    LastWords,
+    /// It names the node, and so all of its channels.
+    WholeNode,
 }
 
 #[derive(Clone, Copy)]
@@ -17,37 +34,45 @@ pub(crate) struct ChannelName<'a> {
     pub unit: &'a str,
 }
 
-impl ChannelName<'_> {
-    /// How loosely `feature` names this channel, from 0 for exactly.
-    pub(crate) fn looseness(&self, feature: &str) -> Option<u8> {
-        let (wanted, node, name) = (key(feature), key(self.node), key(self.name));
-        let whole = |wanted: &str| {
-            let bare = wanted.strip_suffix(&key(self.unit)).unwrap_or(wanted);
-            [wanted, bare].iter().any(|&wanted| {
-                wanted == name
-                    || wanted == format!("{node}{name}")
-                    || wanted == format!("{name}{node}")
-            })
-        };
-        let ways: [&dyn Fn() -> bool; 5] = [
-            &|| feature.trim().to_lowercase() == self.name.to_lowercase(),
-            &|| whole(&wanted),
-            // Home Assistant's `sensor.desk_temperature`.
-            &|| {
-                feature
-                    .split_once('.')
-                    .is_some_and(|(_, entity)| whole(&key(entity)))
-            },
-            &|| !wanted.is_empty() && words(self.name).ends_with(&words(feature)),
-            &|| wanted == node,
-        ];
-        (0..)
-            .zip(ways)
-            .find_map(|(looseness, fits)| fits().then_some(looseness))
+impl<'a> ChannelName<'a> {
+    pub fn of(node: &'a str, channel: &'a Channel) -> Self {
+        Self {
+            node,
+            name: &channel.name,
+            unit: &channel.unit,
+        }
+    }
+
+    pub fn fit(self, feature: &str) -> Option<Fit> {
+        let wanted = key(feature);
+        if feature.trim().to_lowercase() == self.name.to_lowercase() {
+            Some(Fit::Exact)
+        } else if self.has_key(&wanted) {
+            Some(Fit::Respelled)
+        } else if let Some((_, entity)) = feature.split_once('.')
+            && self.has_key(&key(entity))
+        {
+            Some(Fit::Entity)
+        } else if !wanted.is_empty() && words(self.name).ends_with(&words(feature)) {
+            Some(Fit::LastWords)
+        } else if wanted == key(self.node) {
+            Some(Fit::WholeNode)
+        } else {
+            None
+        }
+    }
+
+    fn has_key(self, wanted: &str) -> bool {
+        let node = key(self.node);
+        let name = key(self.name);
+        let without_unit = wanted.strip_suffix(&key(self.unit)).unwrap_or(wanted);
+        [format!("{node}{name}"), format!("{name}{node}"), name]
+            .iter()
+            .any(|spelling| spelling == wanted || spelling == without_unit)
     }
 }
 
-/// The positions in `names` that `features` choose, in the order of `features`. No features choose all.
+/// The positions in `names` that `features` choose, in their order. No features choose all.
 pub(crate) fn choose(
     names: &[ChannelName],
     features: &[String],
@@ -55,110 +80,78 @@ pub(crate) fn choose(
     if features.is_empty() {
         return Ok((0..names.len()).collect());
     }
-    let (mut chosen, mut taken) = (Vec::new(), vec![false; names.len()]);
+    let mut chosen = Vec::new();
     for feature in features {
-        let looseness: Vec<_> = names.iter().map(|name| name.looseness(feature)).collect();
-        let Some(&closest) = looseness.iter().flatten().min() else {
-            let several = names.iter().any(|name| name.node != names[0].node);
-            let full = |name: &ChannelName| match several {
-                true => format!("{}.{}", name.node, name.name),
-                false => name.name.to_owned(),
-            };
-            let mut channels: Vec<_> = names.iter().map(full).collect();
-            channels.dedup();
-            return Err(UnknownFeature {
-                feature: feature.clone(),
-                channels,
-            });
+        let fits: Vec<_> = names.iter().map(|name| name.fit(feature)).collect();
+        let Some(&closest) = fits.iter().flatten().min() else {
+            return Err(unknown(feature, names));
         };
-        let fitting = (0..names.len()).filter(|&at| looseness[at] == Some(closest));
-        chosen.extend(fitting.filter(|&at| !std::mem::replace(&mut taken[at], true)));
+        chosen.extend((0..names.len()).filter(|&position| fits[position] == Some(closest)));
     }
+
+    let mut seen = HashSet::new();
+    chosen.retain(|&position| seen.insert(position));
     Ok(chosen)
 }
 
-impl Recording {
-    /// The node of that name, in any letter case.
-    pub fn node(&self, name: &str) -> Option<&NodeLog> {
-        let exact = self.nodes.iter().find(|node| node.name == name);
-        exact.or_else(|| self.nodes.iter().find(|node| key(&node.name) == key(name)))
-    }
-
-    /// The zone whose label `node` should learn.
-    pub fn zone_of(&self, node: &NodeLog) -> Option<&crate::ZoneLog> {
-        self.zones
-            .iter()
-            .find(|zone| Some(&zone.name) == node.zone.as_ref())
-    }
-
-    /// The positions of the node and of its channel for everything that `features` name, in their order.
-    ///
-    /// `Temp` names that channel of every node, `S1_Temp` or `S1.Temp` of one, and `S1` all of a node's
-    /// channels, in any letter case. No features name every channel.
-    pub fn find(&self, features: &[String]) -> Result<Vec<(usize, usize)>, UnknownFeature> {
-        let (mut places, mut names) = (Vec::new(), Vec::new());
-        for (at, node) in self.nodes.iter().enumerate() {
-            for (position, channel) in node.channels.iter().enumerate() {
-                places.push((at, position));
-                names.push(ChannelName {
-                    node: &node.name,
-                    name: &channel.name,
-                    unit: &channel.unit,
-                });
-            }
+fn unknown(feature: &str, names: &[ChannelName]) -> UnknownFeature {
+    let has_several_nodes = names.iter().any(|name| name.node != names[0].node);
+    let mut channels = Vec::new();
+    for ChannelName { node, name, .. } in names {
+        if has_several_nodes {
+            channels.push(format!("{node}.{name}"));
+        } else {
+            channels.push(name.to_string());
         }
-        Ok(choose(&names, features)?
-            .into_iter()
-            .map(|at| places[at])
-            .collect())
     }
+    channels.dedup();
+    UnknownFeature {
+        feature: feature.to_owned(),
+        channels,
+    }
+}
 
-    /// Keeps what [`find`](Self::find) finds, with nodes and their channels in the order of `features`.
+impl Recording {
+    /// Keeps what `features` name, with nodes and their channels in that order.
+    ///
+    /// `Temp` names that channel of every node, `S1_Temp` or `S1.Temp` of one, and `S1` all of a
+    /// node's channels, in any letter case. No features name every channel.
     pub fn select(&mut self, features: &[String]) -> Result<(), UnknownFeature> {
         if features.is_empty() {
             return Ok(());
         }
         let mut kept: Vec<NodeLog> = Vec::new();
-        let mut places = vec![None; self.nodes.len()];
-        for (at, position) in self.find(features)? {
-            let node = &mut self.nodes[at];
-            let place = *places[at].get_or_insert_with(|| {
-                let (name, zone, times) = (
-                    node.name.clone(),
-                    node.zone.take(),
-                    std::mem::take(&mut node.times),
-                );
+        let mut new_positions = HashMap::new();
+        for (node, channel) in self.find(features)? {
+            let position = *new_positions.entry(node).or_insert(kept.len());
+            let node = &mut self.nodes[node];
+            if position == kept.len() {
                 kept.push(NodeLog {
-                    name,
-                    zone,
-                    times,
+                    name: mem::take(&mut node.name),
+                    zone: node.zone.take(),
+                    times: mem::take(&mut node.times),
                     channels: Vec::new(),
                 });
-                kept.len() - 1
-            });
-            kept[place]
+            }
+            kept[position]
                 .channels
-                .push(std::mem::take(&mut node.channels[position]));
+                .push(mem::take(&mut node.channels[channel]));
         }
         self.nodes = kept;
         Ok(())
     }
-}
 
-impl Dataset {
-    /// Keeps the columns that `features` name, in that order even across nodes.
-    pub fn select(&mut self, features: &[String]) -> Result<(), UnknownFeature> {
-        let names = self.columns.iter().map(|it| ChannelName {
-            node: &it.node,
-            name: &it.name,
-            unit: &it.unit,
-        });
-        let chosen = choose(&names.collect::<Vec<_>>(), features)?;
-        let mut columns: Vec<_> = self.columns.drain(..).map(Some).collect();
-        self.columns = chosen
-            .into_iter()
-            .filter_map(|at| columns[at].take())
-            .collect();
-        Ok(())
+    /// The positions of the node and of its channel, for each that [`select`](Self::select) keeps.
+    fn find(&self, features: &[String]) -> Result<Vec<(usize, usize)>, UnknownFeature> {
+        let mut places = Vec::new();
+        let mut names = Vec::new();
+        for (node_position, node) in self.nodes.iter().enumerate() {
+            for (position, channel) in node.channels.iter().enumerate() {
+                places.push((node_position, position));
+                names.push(ChannelName::of(&node.name, channel));
+            }
+        }
+        let chosen = choose(&names, features)?.into_iter();
+        Ok(chosen.map(|position| places[position]).collect())
     }
 }

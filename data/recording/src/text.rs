@@ -14,11 +14,10 @@ pub fn count(number: usize) -> String {
 
 /// `1 node`, `4 nodes`
 pub fn counted(number: usize, thing: &str) -> String {
-    format!(
-        "{} {thing}{}",
-        count(number),
-        if number == 1 { "" } else { "s" }
-    )
+    match number {
+        1 => format!("1 {thing}"),
+        _ => format!("{} {thing}s", count(number)),
+    }
 }
 
 /// `a, b and c`
@@ -32,11 +31,11 @@ pub fn list<T: AsRef<str>>(names: &[T]) -> String {
 }
 
 /// Names are the same in any letter case.
-pub fn same_name(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() {
-        return a.eq_ignore_ascii_case(b);
+pub fn same_name(one: &str, other: &str) -> bool {
+    if one.is_ascii() && other.is_ascii() {
+        return one.eq_ignore_ascii_case(other);
     }
-    a.chars()
-        .flat_map(char::to_lowercase)
-        .eq(b.chars().flat_map(char::to_lowercase))
+    let one = one.chars().flat_map(char::to_lowercase);
+    let other = other.chars().flat_map(char::to_lowercase);
+    one.eq(other)
 }

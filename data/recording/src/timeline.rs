@@ -15,8 +15,9 @@ use crate::time::LabTime;
 /// door.paint(LabTime(10)..LabTime::MAX, Some("shut"));
 /// door.paint(LabTime(20)..LabTime(30), Some("open"));
 ///
-/// let seen = [5, 15, 25, 35].map(|time| *door.at(LabTime(time)));
-/// assert_eq!(seen, [None, Some("shut"), Some("open"), Some("shut")]);
+/// assert_eq!(*door.at(LabTime(5)), None);
+/// assert_eq!(*door.at(LabTime(25)), Some("open"));
+/// assert_eq!(*door.at(LabTime(35)), Some("shut"));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Timeline<T> {
@@ -42,9 +43,9 @@ impl<T: Clone + PartialEq> Timeline<T> {
             return;
         }
         let after = self.at(span.end).clone();
-        self.values
-            .extract_if(span.start..=span.end, |_, _| true)
-            .for_each(drop);
+        let covered = self.values.extract_if(span.start..=span.end, |_, _| true);
+        covered.for_each(drop);
+
         if span.end != LabTime::MAX && after != value {
             self.values.insert(span.end, after);
         }
@@ -83,14 +84,15 @@ impl<T: Clone + PartialEq> Timeline<T> {
 
     /// `span` cut wherever the value changes.
     pub fn pieces(&self, span: Range<LabTime>) -> impl Iterator<Item = Range<LabTime>> {
+        let starts = [span.start].into_iter().chain(self.changes(span.clone()));
         let ends = self.changes(span.clone()).chain([span.end]);
-        ends.scan(span.start, |start, end| {
-            Some(std::mem::replace(start, end)..end)
-        })
-        .filter(|piece| !piece.is_empty())
+        starts
+            .zip(ends)
+            .map(|(start, end)| start..end)
+            .filter(|piece| !piece.is_empty())
     }
 
-    /// The pieces of `span` that are known, with their values. One that still holds ends with `span`.
+    /// The known pieces of `span`, with their values. One that still holds ends with `span`.
     pub fn stretches(&self, span: Range<LabTime>) -> impl Iterator<Item = (Range<LabTime>, &T)> {
         self.pieces(span)
             .map(|piece| (piece.clone(), self.at(piece.start)))
@@ -115,7 +117,8 @@ impl<T: Clone + PartialEq> Timeline<T> {
 }
 
 impl<T: Clone + Default + PartialEq> Timeline<T> {
-    /// What `combine` makes of the values that `parts` have at each time in `span`. Other times are unknown.
+    /// What `combine` makes of the values that `parts` have at each time in `span`. Other times are
+    /// unknown.
     pub fn merge<Part: Clone + PartialEq>(
         span: Range<LabTime>,
         parts: &[&Timeline<Part>],

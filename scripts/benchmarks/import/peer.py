@@ -94,22 +94,28 @@ SHAPES = [
 def compare(reader: str, shape: Shape, rows: int, path: Path) -> tuple[float, float]:
     """The best seconds of Tacit and of pandas."""
     shape.write(simulate(rows), path)
-    ours, theirs = math.inf, math.inf
+    ours = math.inf
+    theirs = math.inf
     for _ in range(REPEATS):
         start = time.perf_counter()
         log = shape.read(path)
         theirs = min(theirs, time.perf_counter() - start)
+
         printed = subprocess.run([reader, path, "2"], check=True, capture_output=True, text=True).stdout
         our_rows, our_sum, seconds = map(float, printed.split())
         ours = min(ours, seconds)
-        same = our_rows == len(log) == rows and math.isclose(our_sum, log[CHANNELS].to_numpy().sum())
-        if not same or not pd.api.types.is_datetime64_any_dtype(log["time"]):
+
+        same_rows = our_rows == len(log) == rows
+        same_sum = math.isclose(our_sum, log[CHANNELS].to_numpy().sum())
+        has_times = pd.api.types.is_datetime64_any_dtype(log["time"])
+        if not (same_rows and same_sum and has_times):
             sys.exit(f"Tacit and pandas read the {shape.name} log differently")
     return ours, theirs
 
 
 def main() -> None:
-    reader, rows = sys.argv[1], int(sys.argv[2])
+    reader = sys.argv[1]
+    rows = int(sys.argv[2])
     print("shape,rows,megabytes,tacit_seconds,pandas_seconds,speedup,growth")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "log"

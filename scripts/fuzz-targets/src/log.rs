@@ -2,41 +2,42 @@
 
 #![no_main]
 
-use tacit_recording::{Dataset, ReadOptions};
+use tacit_recording::time::{LabTime, SECOND};
+use tacit_recording::{Dataset, NodeLog, ReadOptions, Recording, read_bytes};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for period in [None, Some(1_000)] {
-        let Ok((recording, _)) = tacit_recording::read_bytes(
-            bytes,
-            &ReadOptions {
-                period,
-                ..ReadOptions::default()
-            },
-        ) else {
-            continue;
+    for period in [None, Some(SECOND)] {
+        let options = ReadOptions {
+            period,
+            ..ReadOptions::default()
         };
-        for node in &recording.nodes {
-            assert!(node.times.is_sorted_by(|earlier, later| earlier < later));
-            assert!(
-                node.channels
-                    .iter()
-                    .all(|channel| channel.values.len() == node.times.len())
-            );
-            if let Ok((dataset, _)) = Dataset::of_node(&recording, node) {
-                assert!(
-                    dataset
-                        .columns
-                        .iter()
-                        .flat_map(|column| &column.values)
-                        .all(|value| value.is_finite())
-                );
-            }
-        }
-        for zone in &recording.zones {
-            assert!(
-                zone.spans
-                    .is_sorted_by(|earlier, later| earlier.end <= later.start)
-            );
+        if let Ok((recording, _)) = read_bytes(bytes, &options) {
+            check_recording(&recording);
         }
     }
 });
+
+fn check_recording(recording: &Recording) {
+    for node in &recording.nodes {
+        check_node(recording, node);
+    }
+    for zone in &recording.zones {
+        for [earlier, later] in zone.spans.array_windows() {
+            assert!(earlier.end <= later.start);
+        }
+    }
+}
+
+fn check_node(recording: &Recording, node: &NodeLog) {
+    assert!(node.times.is_sorted_by(LabTime::lt));
+    for channel in &node.channels {
+        assert_eq!(channel.values.len(), node.times.len());
+    }
+
+    if let Ok((mut dataset, _)) = Dataset::of_node(recording, node) {
+        dataset.drop_incomplete_rows();
+        for row in 0..dataset.times.len() {
+            assert!(dataset.values(row).all(f64::is_finite));
+        }
+    }
+}

@@ -1,120 +1,142 @@
 //! A JSON value as flat, named cells.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::quantity::among;
-use crate::{Problem, limits};
+use crate::limits;
+use crate::names::is_one_of;
 
-/// Parses JSON, and forgives what Python and Arduino sketches print: `NaN`, `nan`, and a comma too many.
-pub(crate) fn parse(text: &str) -> Result<Value, Problem> {
-    serde_json::from_str(text).or_else(|error| {
-        let words = ["NaN", "nan", "-Infinity", "Infinity"]
-            .iter()
-            .flat_map(|it| [format!(":{it}"), format!(": {it}")]);
-        let mended = words.fold(text.replace(",}", "}").replace(", }", "}"), |text, word| {
-            text.replace(&word, ":null")
-        });
-        serde_json::from_str(&mended).map_err(|_| problem(&error))
-    })
+/// Every leaf repeats its path, so long names above many leaves would take quadratic time.
+const LONGEST_NAME: usize = 100;
+
+#[derive(Debug)]
+pub(crate) enum JsonError {
+    Broken(serde_json::Error),
+    TooDeep,
+    TooManyValues,
 }
 
-pub(crate) fn problem(error: &serde_json::Error) -> Problem {
-    let cause = error.to_string();
-    // The parser's own limit on depth has no category to match on.
-    if cause.starts_with("recursion limit") {
-        Problem::TooDeep
-    } else {
-        Problem::Json(cause)
+impl From<serde_json::Error> for JsonError {
+    fn from(error: serde_json::Error) -> Self {
+        // The parser's own limit on depth has no category to match on.
+        if error.to_string().starts_with("recursion limit") {
+            Self::TooDeep
+        } else {
+            Self::Broken(error)
+        }
     }
 }
 
-/// Calls `cell` with the dotted path and the text of each leaf. Items of an array count from 1.
-pub(crate) fn flatten(value: &Value, cell: &mut impl FnMut(&str, &str)) -> Result<(), Problem> {
-    Walk {
+/// Parses JSON, and forgives what Python and Arduino sketches print: `NaN`, and a comma too many.
+pub(crate) fn parse(text: &str) -> Result<Value, JsonError> {
+    serde_json::from_str(text)
+        .or_else(|error| serde_json::from_str(&mended(text)).map_err(|_| error.into()))
+}
+
+fn mended(text: &str) -> String {
+    let mut text = text.replace(",}", "}").replace(", }", "}");
+    for word in ["NaN", "nan", "-Infinity", "Infinity"] {
+        text = text.replace(&format!(":{word}"), ":null");
+        text = text.replace(&format!(": {word}"), ":null");
+    }
+    text
+}
+
+/// Calls `take_leaf` with the dotted path and the text of each leaf. An array's items count from 1.
+pub(crate) fn flatten(value: &Value, take_leaf: impl FnMut(&str, &str)) -> Result<(), JsonError> {
+    let mut walk = Walk {
         path: String::with_capacity(64),
-        number: Vec::with_capacity(32),
+        buffer: Vec::with_capacity(32),
         leaves: 0,
-        cell,
-    }
-    .visit(value, 0)
+        take_leaf,
+    };
+    walk.visit(value, 0)
 }
 
-struct Walk<'a, F> {
+struct Walk<TakeLeaf> {
     path: String,
     /// Room for the text of a number.
-    number: Vec<u8>,
+    buffer: Vec<u8>,
     leaves: usize,
-    cell: &'a mut F,
+    take_leaf: TakeLeaf,
 }
 
-impl<F: FnMut(&str, &str)> Walk<'_, F> {
-    fn visit(&mut self, value: &Value, depth: usize) -> Result<(), Problem> {
+impl<TakeLeaf: FnMut(&str, &str)> Walk<TakeLeaf> {
+    fn visit(&mut self, value: &Value, depth: usize) -> Result<(), JsonError> {
         if depth > limits::NESTING {
-            return Err(Problem::TooDeep);
+            return Err(JsonError::TooDeep);
         }
         match value {
-            Value::Object(members) => match members.get("value") {
-                Some(value)
-                    if depth > 0 && members.keys().all(|name| among("value unit units", name)) =>
-                {
-                    self.visit(value, depth + 1)
-                }
-                _ => members
-                    .iter()
-                    .try_for_each(|(name, value)| self.enter(name, value, depth)),
-            },
-            Value::Array(items) => (1usize..).zip(items).try_for_each(|(at, item)| {
-                // Items that name themselves need not keep their order from one record to the next.
-                let name = ["name", "n", "type", "sensor", "id"]
-                    .iter()
-                    .find_map(|key| item.get(key)?.as_str());
-                let value = item
-                    .get("value")
-                    .or(item.get("v"))
-                    .filter(|_| name.is_some());
-                self.enter(
-                    &name.map_or_else(|| at.to_string(), str::to_owned),
-                    value.unwrap_or(item),
-                    depth,
-                )
-            }),
+            Value::Object(members) => self.visit_object(members, depth),
+            Value::Array(items) => self.visit_array(items, depth),
             // MQTT loggers keep a payload as a string of JSON.
             Value::String(text) if text.starts_with('{') => match parse(text) {
                 Ok(inner) => self.visit(&inner, depth + 1),
                 Err(_) => self.leaf(text),
             },
             Value::String(text) => self.leaf(text.trim()),
-            other => {
-                let mut text = std::mem::take(&mut self.number);
-                text.clear();
-                serde_json::to_writer(&mut text, other).map_err(|error| problem(&error))?;
-                let visited = self.leaf(str::from_utf8(&text).unwrap_or(""));
-                self.number = text;
-                visited
+            Value::Null | Value::Bool(_) | Value::Number(_) => {
+                let mut buffer = std::mem::take(&mut self.buffer);
+                buffer.clear();
+                serde_json::to_writer(&mut buffer, value)?;
+                self.leaf(str::from_utf8(&buffer).unwrap_or_default())?;
+                self.buffer = buffer;
+                Ok(())
             }
         }
     }
 
-    fn enter(&mut self, name: &str, value: &Value, depth: usize) -> Result<(), Problem> {
-        // Every leaf repeats the path, so long names above many leaves would take quadratic time.
-        const LONGEST_NAME: usize = 100;
-        let parent = self.path.len();
-        self.path.extend([
-            if parent == 0 { "" } else { "." },
-            &name[..name.floor_char_boundary(LONGEST_NAME)],
-        ]);
-        let visited = self.visit(value, depth + 1);
-        self.path.truncate(parent);
-        visited
+    fn visit_object(
+        &mut self,
+        members: &Map<String, Value>,
+        depth: usize,
+    ) -> Result<(), JsonError> {
+        // `"temp": {"value": 21, "unit": "C"}` is one reading, called `temp`.
+        if depth > 0
+            && let Some(value) = members.get("value")
+            && members
+                .keys()
+                .all(|name| is_one_of(name, "value unit units"))
+        {
+            return self.visit(value, depth + 1);
+        }
+        for (name, value) in members {
+            self.enter(name, value, depth)?;
+        }
+        Ok(())
     }
 
-    fn leaf(&mut self, text: &str) -> Result<(), Problem> {
-        self.leaves += 1;
-        (self.cell)(&self.path, text);
-        if self.leaves > limits::COLUMNS {
-            Err(Problem::TooManyColumns)
-        } else {
-            Ok(())
+    fn visit_array(&mut self, items: &[Value], depth: usize) -> Result<(), JsonError> {
+        for (position, item) in items.iter().enumerate() {
+            // Items that name themselves need not keep their order from one record to the next.
+            let mut name_keys = ["name", "n", "type", "sensor", "id"].into_iter();
+            if let Some(name) = name_keys.find_map(|key| item.get(key)?.as_str()) {
+                let value = item.get("value").or(item.get("v"));
+                self.enter(name, value.unwrap_or(item), depth)?;
+            } else {
+                self.enter(&(position + 1).to_string(), item, depth)?;
+            }
         }
+        Ok(())
+    }
+
+    fn enter(&mut self, name: &str, value: &Value, depth: usize) -> Result<(), JsonError> {
+        let parent_length = self.path.len();
+        if parent_length > 0 {
+            self.path.push('.');
+        }
+        self.path
+            .push_str(&name[..name.floor_char_boundary(LONGEST_NAME)]);
+        self.visit(value, depth + 1)?;
+        self.path.truncate(parent_length);
+        Ok(())
+    }
+
+    fn leaf(&mut self, text: &str) -> Result<(), JsonError> {
+        self.leaves += 1;
+        if self.leaves > limits::COLUMNS {
+            return Err(JsonError::TooManyValues);
+        }
+        (self.take_leaf)(&self.path, text);
+        Ok(())
     }
 }

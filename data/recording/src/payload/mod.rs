@@ -4,7 +4,7 @@ pub(crate) mod json;
 pub(crate) mod sketch;
 
 use crate::DecimalMark;
-use crate::number::{Numeral, is_missing, switch};
+use crate::number::{Numeral, is_missing, switch_reading};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NamedValue {
@@ -20,47 +20,47 @@ pub struct NamedValue {
 /// Bare numbers between commas, semicolons, tabs or spaces are called `value1`, `value2` and so on.
 /// `name:value` and `name = value unit` keep their names.
 pub fn sketch_values(line: &str) -> Vec<NamedValue> {
-    let cells = sketch::bare(line).map(|cells| {
-        (1..)
+    match sketch::bare_cells(line) {
+        Some(cells) => (1..)
             .zip(cells)
-            .map(|(at, cell)| named(&format!("value{at}"), cell))
-    });
-    match cells {
-        Some(values) => values.flatten().collect(),
+            .filter_map(|(number, cell)| NamedValue::parse(&format!("value{number}"), cell))
+            .collect(),
         None => sketch::pairs(line)
             .iter()
-            .filter_map(|(name, cell)| named(name, cell))
+            .filter_map(|pair| NamedValue::parse(&pair.name, pair.cell))
             .collect(),
     }
 }
 
-/// The readings in a JSON object, under names such as `AM2301.Temperature`, or `None` if it is not one or
-/// is past the [`limits`](crate::limits).
+/// The readings in a JSON object, under names such as `AM2301.Temperature`, or `None` if it is not
+/// one or is past the [`limits`](crate::limits).
 ///
 /// Booleans and words such as `ON` are 1 and 0, `null` is missing, and other text is left out.
 pub fn json_values(payload: &[u8]) -> Option<Vec<NamedValue>> {
-    let object = json::parse(str::from_utf8(payload).ok()?)
-        .ok()
-        .filter(serde_json::Value::is_object)?;
+    let message = json::parse(str::from_utf8(payload).ok()?).ok()?;
+    if !message.is_object() {
+        return None;
+    }
     let mut values = Vec::new();
-    json::flatten(&object, &mut |name, cell| values.extend(named(name, cell))).ok()?;
+    json::flatten(&message, |name, cell| {
+        values.extend(NamedValue::parse(name, cell))
+    })
+    .ok()?;
     Some(values)
 }
 
-fn named(name: &str, cell: &str) -> Option<NamedValue> {
-    let (value, unit) = match Numeral::new(cell) {
-        Some(numeral) => (
-            numeral.value(numeral.mark().unwrap_or(DecimalMark::Point))?,
-            numeral.unit,
-        ),
-        None => (
-            switch(cell).or((!cell.is_empty() && is_missing(cell)).then_some(f64::NAN))?,
-            "",
-        ),
-    };
-    Some(NamedValue {
-        name: name.to_owned(),
-        unit: unit.to_owned(),
-        value,
-    })
+impl NamedValue {
+    fn parse(name: &str, cell: &str) -> Option<Self> {
+        let numeral = Numeral::parse(cell);
+        let value = match numeral {
+            Some(numeral) => numeral.value(numeral.proven_mark().unwrap_or(DecimalMark::Point))?,
+            None if !cell.is_empty() && is_missing(cell) => f64::NAN,
+            None => switch_reading(cell)?,
+        };
+        Some(Self {
+            name: name.to_owned(),
+            unit: numeral.map_or("", |numeral| numeral.unit).to_owned(),
+            value,
+        })
+    }
 }

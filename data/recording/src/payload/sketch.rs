@@ -1,173 +1,212 @@
 //! The cells in a line that an Arduino sketch printed.
 
 use crate::limits;
+use crate::names::{is_one_of, starts_with_digit, starts_with_letter};
 use crate::number::{Numeral, is_missing};
-use crate::quantity::{among, is_unit};
+use crate::unit::is_unit;
 
-const BETWEEN: [char; 4] = [',', ';', '\t', '|'];
+pub(crate) const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
+/// Between a name and its value.
+const ASSIGNMENTS: [char; 2] = [':', '='];
 const LONGEST_NAME: usize = 60;
 
-fn is_reading(cell: &str) -> bool {
-    Numeral::new(cell).is_some() || cell.eq_ignore_ascii_case("nan")
+pub(crate) struct Pair<'a> {
+    pub name: String,
+    /// It keeps its unit, and may be a word.
+    pub cell: &'a str,
+}
+
+impl<'a> Pair<'a> {
+    pub fn new(name: impl Into<String>, cell: &'a str) -> Self {
+        let name = name.into();
+        Self { name, cell }
+    }
+}
+
+pub(crate) fn is_reading(cell: &str) -> bool {
+    Numeral::parse(cell).is_some() || cell.eq_ignore_ascii_case("nan")
 }
 
 /// The cells of a line that holds nothing but readings.
-pub(crate) fn bare(line: &str) -> Option<Vec<&str>> {
-    let line = line.trim().trim_end_matches(BETWEEN);
-    let split = |marks: &[char]| line.split(marks).map(str::trim).collect::<Vec<_>>();
+pub(crate) fn bare_cells(line: &str) -> Option<Vec<&str>> {
+    let line = line.trim().trim_end_matches(SEPARATORS);
     // An empty cell keeps its place, so that the readings after it keep their names.
-    let mut ways = [&[';'][..], &BETWEEN]
-        .into_iter()
-        .filter(|marks| line.contains(*marks))
-        .map(split);
-    let readings = |cells: &Vec<&str>| {
-        cells.iter().any(|cell| is_reading(cell))
-            && cells.iter().all(|it| is_reading(it) || is_missing(it))
+    let between = |separators: &[char]| {
+        if !line.contains(separators) {
+            return None;
+        }
+        if_readings(line.split(separators).map(str::trim).collect())
     };
-    let spaced = || Some(line.split_whitespace().collect()).filter(readings);
-    let with_unit = || Some(vec![line]).filter(readings);
-    ways.find(readings)
-        .or_else(spaced)
-        .or_else(with_unit)
+    // Between semicolons, a comma is a decimal one.
+    between(&[';'])
+        .or_else(|| between(&SEPARATORS))
+        .or_else(|| if_readings(line.split_whitespace().collect()))
+        .or_else(|| if_readings(vec![line]))
         .filter(|cells| cells.len() <= limits::COLUMNS)
 }
 
-/// The `name: value` and `name=value` pairs of a line. A value keeps its unit, and may be a word.
-pub(crate) fn pairs(line: &str) -> Vec<(String, &str)> {
-    let (mut pairs, mut group) = (Vec::new(), "");
+fn if_readings(cells: Vec<&str>) -> Option<Vec<&str>> {
+    let are_readings = cells.iter().any(|cell| is_reading(cell))
+        && cells
+            .iter()
+            .all(|cell| is_reading(cell) || is_missing(cell));
+    are_readings.then_some(cells)
+}
+
+/// The `name: value` and `name=value` pairs of a line.
+pub(crate) fn pairs(line: &str) -> Vec<Pair<'_>> {
+    let mut pairs = Vec::new();
+    // A name with no value of its own, as in `dht: temp=21`.
+    let mut group = None;
     let mut rest = without_log_tags(line);
-    while let Some((before, after)) = rest
-        .split_once([':', '='])
-        .filter(|_| pairs.len() <= limits::COLUMNS)
+    while pairs.len() <= limits::COLUMNS
+        && let Some(sign) = rest.find(ASSIGNMENTS)
     {
-        // The colons of a clock name nothing.
-        let is_clock = matches!(
-            after.as_bytes(),
-            [b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', ..]
-        );
-        if is_clock
-            && before.ends_with(|it: char| it.is_ascii_digit())
-            && rest[before.len()..].starts_with(':')
-        {
-            rest = after[3..].trim_start_matches(|it: char| it.is_ascii_digit() || it == '.');
+        let (before, from_sign) = rest.split_at(sign);
+        if let Some(after_clock) = skip_clock(before, from_sign) {
+            rest = after_clock;
             continue;
         }
-        let name = name_in(before);
-        let after = after.trim_start_matches([' ', '\t', '=']);
+        let from_value = from_sign[1..].trim_start_matches([' ', '\t', '=']);
         // Only boot loaders print hexadecimal, and the numbers beside it are not readings.
-        if after.starts_with("0x") {
+        if from_value.starts_with("0x") {
             return Vec::new();
         }
-        let (cells, following) = value_in(after);
-        rest = following;
-        if !name.starts_with(char::is_alphabetic) || name.len() > LONGEST_NAME {
+        let (cells, after_value) = split_value(from_value);
+        rest = after_value;
+
+        let name = name_at_end(before);
+        if !starts_with_letter(name) || name.len() > LONGEST_NAME {
             continue;
         }
-        let full = if group.is_empty() {
-            name.to_owned()
-        } else {
-            format!("{group}.{name}")
+        let full_name = match group {
+            Some(group) => format!("{group}.{name}"),
+            None => name.to_owned(),
         };
         match cells[..] {
-            [] => group = name,
-            [cell] => pairs.push((full, cell)),
-            _ => pairs.extend(
-                (1..)
-                    .zip(cells)
-                    .map(|(at, cell)| (format!("{full}.{at}"), cell)),
-            ),
+            [] => group = Some(name),
+            [cell] => pairs.push(Pair::new(full_name, cell)),
+            _ => {
+                for (number, cell) in (1..).zip(cells) {
+                    pairs.push(Pair::new(format!("{full_name}.{number}"), cell));
+                }
+            }
         }
     }
     pairs
 }
 
-/// Drops `[D][sensor:094]` and ESP-IDF's `I (1234)` from the front.
-fn without_log_tags(line: &str) -> &str {
-    let mut rest = line.trim();
-    while let Some((_, after)) = rest.strip_prefix('[').and_then(|tag| tag.split_once(']')) {
-        rest = after.trim_start_matches([' ', ':']);
+/// What follows a clock, if this is the first colon of one. Its colons name nothing.
+fn skip_clock<'a>(before: &str, from_colon: &'a str) -> Option<&'a str> {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let has_minutes_and_seconds = matches!(
+        from_colon.as_bytes(),
+        [
+            b':',
+            b'0'..=b'5',
+            b'0'..=b'9',
+            b':',
+            b'0'..=b'5',
+            b'0'..=b'9',
+            ..
+        ]
+    );
+    if !has_minutes_and_seconds || !before.ends_with(is_digit) {
+        return None;
     }
-    let level = rest
-        .strip_prefix(['E', 'W', 'I', 'D', 'V'])
-        .and_then(|rest| rest.strip_prefix(" ("));
-    level
-        .and_then(|rest| rest.split_once(") "))
-        .map_or(rest, |(_, after)| after)
+    let from_seconds = &from_colon[":00:".len()..];
+    Some(from_seconds.trim_start_matches(|letter| is_digit(letter) || letter == '.'))
 }
 
-/// The name at the end of `text`, without a reading that the last pair gave in a second unit.
-fn name_in(text: &str) -> &str {
-    let mut name = text
-        .trim_end()
-        .rsplit(BETWEEN)
-        .next()
-        .unwrap_or("")
-        .trim_start_matches([' ', '-'])
-        .trim_end();
-    while let Some((_, after)) = name
-        .split_once(' ')
-        .filter(|(word, _)| Numeral::new(word).is_some() || word.starts_with(['°', '*', '%']))
+/// Drops ESPHome's `[D][sensor:094]` and ESP-IDF's `I (1234)` from the front.
+fn without_log_tags(line: &str) -> &str {
+    let mut rest = line.trim();
+    while let Some(from_tag) = rest.strip_prefix('[')
+        && let Some((_, after_tag)) = from_tag.split_once(']')
+    {
+        rest = after_tag.trim_start_matches([' ', ':']);
+    }
+    if let Some(after_level) = rest.strip_prefix(['E', 'W', 'I', 'D', 'V'])
+        && let Some(from_uptime) = after_level.strip_prefix(" (")
+        && let Some((_, message)) = from_uptime.split_once(") ")
+    {
+        return message;
+    }
+    rest
+}
+
+fn name_at_end(text: &str) -> &str {
+    let text = text.trim_end();
+    let last_cell = text.rsplit_once(SEPARATORS).map_or(text, |(_, last)| last);
+    let mut name = last_cell.trim_start_matches([' ', '-']).trim_end();
+    // The pair before may have given its reading again, in a second unit.
+    while let Some((word, after)) = name.split_once(' ')
+        && (Numeral::parse(word).is_some() || word.starts_with(['°', '*', '%']))
     {
         name = after.trim_start();
     }
-    if let Some((_, after)) = name
-        .split_once(' ')
-        .filter(|(level, _)| among("INFO DEBUG NOTICE", level))
+    if let Some((level, after)) = name.split_once(' ')
+        && is_one_of(level, "INFO DEBUG NOTICE")
     {
         name = after;
     }
-    name.trim_matches(|it: char| !it.is_alphanumeric() && !")]%".contains(it))
+    name.trim_matches(|letter: char| !letter.is_alphanumeric() && !")]%".contains(letter))
 }
 
-/// The value at the start of `text`, or the several of `1,2,3`, and what follows. There is none if the text
-/// goes straight on to another pair.
-fn value_in(text: &str) -> (Vec<&str>, &str) {
-    let ends = |(at, it): &(usize, char)| match it {
-        ',' => !text[at + 1..].starts_with(|next: char| next.is_ascii_digit() || next == '-'),
-        _ => {
-            it.is_whitespace()
-                || BETWEEN.contains(it)
-                || (*it == '=')
-                || (*it == ':' && !text.starts_with(char::is_numeric))
-        }
-    };
-    let (word, rest) = text.split_at(
-        text.char_indices()
-            .find(ends)
-            .map_or(text.len(), |(at, _)| at),
-    );
-    if word.is_empty() || rest.starts_with([':', '=']) && !is_reading(word) {
+/// The value at the start of `text`, or the several of `1,2,3`, and what follows. There is none if
+/// the text goes straight on to another pair.
+fn split_value(text: &str) -> (Vec<&str>, &str) {
+    let (word, rest) = text.split_at(word_length(text));
+    if word.is_empty() || (rest.starts_with(ASSIGNMENTS) && !is_reading(word)) {
         return (Vec::new(), text);
     }
-    if word.contains(',')
-        && Numeral::new(word).is_none_or(|_| word.matches(',').count() > 1 || word.contains('.'))
-    {
+
+    let numeral = Numeral::parse(word);
+    let commas = word.matches(',').count();
+    let has_decimal_comma = numeral.is_some() && commas == 1 && !word.contains('.');
+    if commas > 0 && !has_decimal_comma {
         return (word.split(',').collect(), rest);
     }
-    let spaced = rest.trim_start_matches(' ');
-    let (unit, after) = spaced.split_at(
-        spaced
-            .find(|it: char| " :=".contains(it) || BETWEEN.contains(&it))
-            .unwrap_or(spaced.len()),
-    );
-    // In `T: 21 H: 40`, H is a name and not hours.
-    if Numeral::new(word).is_some_and(|it| it.unit.is_empty())
-        && is_unit(unit)
-        && !after.trim_start().starts_with([':', '='])
+    if numeral.is_some_and(|numeral| numeral.unit.is_empty())
+        && let Some(after_unit) = skip_unit(rest)
     {
-        return (vec![&text[..text.len() - after.len()]], after);
+        return (vec![&text[..text.len() - after_unit.len()]], after_unit);
     }
+
     // InfluxDB's line protocol marks integers with an `i`.
-    let integer = word
-        .strip_suffix('i')
-        .filter(|digits| digits.parse::<i64>().is_ok());
-    (
-        vec![
-            integer
-                .unwrap_or(word)
-                .trim_matches('"')
-                .trim_end_matches('.'),
-        ],
-        rest,
-    )
+    let cell = match word.strip_suffix('i') {
+        Some(digits) if digits.parse::<i64>().is_ok() => digits,
+        _ => word.trim_matches('"').trim_end_matches('.'),
+    };
+    (vec![cell], rest)
+}
+
+/// Of the word at the start of `text`. It takes in commas between numbers, and a clock's colons.
+fn word_length(text: &str) -> usize {
+    for (position, letter) in text.char_indices() {
+        let ends_word = match letter {
+            ',' => {
+                let after = &text[position + 1..];
+                !starts_with_digit(after) && !after.starts_with('-')
+            }
+            ':' => !text.starts_with(char::is_numeric),
+            _ => letter == '=' || letter.is_whitespace() || SEPARATORS.contains(&letter),
+        };
+        if ends_word {
+            return position;
+        }
+    }
+    text.len()
+}
+
+/// What follows the unit at the start of `text`, if there is one.
+fn skip_unit(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches(' ');
+    let ends_word = |letter: char| {
+        letter == ' ' || ASSIGNMENTS.contains(&letter) || SEPARATORS.contains(&letter)
+    };
+    let (word, rest) = text.split_at(text.find(ends_word).unwrap_or(text.len()));
+    // In `T: 21 H: 40`, H is a name and not hours.
+    let is_name = rest.trim_start().starts_with(ASSIGNMENTS);
+    (is_unit(word) && !is_name).then_some(rest)
 }

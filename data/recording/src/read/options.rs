@@ -1,24 +1,25 @@
 //! What a user can tell the reader.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use crate::read::Millis;
+use super::stamp::DateOrder;
+use crate::DecimalMark;
+use crate::time::Length;
 
 /// The defaults work everything out from the files, and stop where they are ambiguous.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
-    /// The columns of ground truth, one for each zone. By default, those with a name such as `label`.
+    /// The columns of ground truth, one for each zone. By default, those named like `label`.
     pub labels: Vec<String>,
-    /// The channels to keep, as [`Recording::find`](crate::Recording::find) takes them.
+    /// The channels to keep, as [`Recording::select`](crate::Recording::select) takes them.
     pub features: Vec<String>,
     /// The time column, or `DATE,TIME` where they are apart.
     pub time: Option<String>,
     /// The time between rows that have no time, or between the rows made from reports of changes.
-    pub period: Option<Millis>,
+    pub period: Option<Length>,
     /// The column that says which node a row is from.
     pub node: Option<String>,
     /// Takes all channels as one node's, under names such as `S1_Temp`, in the order of `features`.
@@ -28,7 +29,7 @@ pub struct ReadOptions {
     pub date_order: Option<DateOrder>,
     /// The zone of times that have no offset. By default they stay as written, which is to say UTC.
     pub time_zone: Option<TimeZone>,
-    /// What 1 means in a time column of plain numbers, in milliseconds.
+    /// What 1 means in a time column of plain numbers, in milliseconds. It may be a fraction.
     pub time_unit: Option<f64>,
     /// The first day of a log that has no dates. By default, 1970-01-01.
     pub date: Option<Date>,
@@ -41,40 +42,9 @@ pub struct ReadOptions {
     pub as_reported: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DateOrder {
-    DayFirst,
-    MonthFirst,
-    YearFirst,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DecimalMark {
-    Point,
-    Comma,
-}
-
-impl FromStr for DateOrder {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.to_lowercase().as_str() {
-            "dmy" | "day-first" => Ok(Self::DayFirst),
-            "mdy" | "month-first" => Ok(Self::MonthFirst),
-            "ymd" | "year-first" => Ok(Self::YearFirst),
-            _ => Err("choose dmy, mdy or ymd"),
-        }
-    }
-}
-
-impl FromStr for DecimalMark {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.to_lowercase().as_str() {
-            "point" | "." => Ok(Self::Point),
-            "comma" | "," => Ok(Self::Comma),
-            _ => Err("choose point or comma"),
-        }
+impl ReadOptions {
+    /// Whether ground truth is to be found by its name, since the user named none.
+    pub(super) fn guesses_labels(&self) -> bool {
+        self.labels.is_empty() && self.truth.is_none()
     }
 }

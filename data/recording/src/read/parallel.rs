@@ -1,59 +1,120 @@
-//! Sharing the blocks of a file among the cores.
+//! Sharing work among the cores.
+//!
+//! These are plain threads, because rayon's pool panics where a memory cap leaves no room for its
+//! stacks. Here a thread that cannot start leaves its share to the others.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use crate::{Problem, limits};
+use super::{Problem, memory};
 
-/// Bytes in a block, which stays in a core's cache.
-pub(super) const BLOCK: usize = 256 << 10;
-/// More than the work on any block allocates.
-const BLOCK_MEMORY: usize = 16 << 20;
-/// The address space that glibc takes for a new thread's heap, which counts against a memory cap.
-const THREAD_MEMORY: usize = 128 << 20;
+/// Rows in one job. A job takes far longer than starting a thread does.
+pub const ROWS_PER_JOB: usize = 1 << 15;
+/// The address space that glibc takes to make a thread's heap. It counts against a memory cap.
+const THREAD_MEMORY: usize = 256 << 20;
 /// Results are taken one at a time, so more threads than this only wait.
 const MOST_THREADS: usize = 8;
 
-/// Does `work` on blocks `0..count`, and gives the results to `take` in that order, until either fails.
+/// Does `work` on each job, and gives the results to `take` in the jobs' order until it fails.
 ///
-/// These are plain threads because a pool panics where a memory cap leaves no room for its stacks.
-pub(super) fn in_order<T: Send, E: Send + From<Problem>>(
-    count: usize,
-    work: impl Fn(usize) -> Result<T, E> + Sync,
-    take: impl FnMut(T) -> Result<(), E> + Send,
-) -> Result<(), E> {
-    let (next, queue) = (
-        AtomicUsize::new(0),
-        Mutex::new((BTreeMap::new(), 0, take, Ok(()))),
-    );
-    let worker = || {
-        while let Some(block) = Some(next.fetch_add(1, Relaxed)).filter(|&block| block < count) {
-            let result = limits::afford(BLOCK_MEMORY)
-                .map_err(E::from)
-                .and_then(|()| work(block));
-            let (waiting, due, take, outcome) =
-                &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
-            if result.is_err() || outcome.is_err() {
-                next.store(count, Relaxed);
-            }
-            waiting.insert(block, result);
-            while let Some(result) = waiting.remove(due).filter(|_| outcome.is_ok()) {
-                (*outcome, *due) = (result.and_then(&mut *take), *due + 1);
-            }
+/// Other threads join in once there is a second job.
+pub fn in_order<Job, Done: Send>(
+    jobs: impl Iterator<Item = Job> + Send,
+    work: impl Fn(Job) -> Done + Sync,
+    take: impl FnMut(Done) -> Result<(), Problem> + Send,
+) -> Result<(), Problem> {
+    let jobs = Mutex::new(jobs.fuse().enumerate());
+    let results = Mutex::new(Results {
+        waiting: BTreeMap::new(),
+        next_due: 0,
+        take,
+        outcome: Ok(()),
+    });
+    let has_failed = AtomicBool::new(false);
+
+    let next_job = || {
+        if has_failed.load(Ordering::Relaxed) {
+            return None;
+        }
+        lock(&jobs).next()
+    };
+    let run = |(position, job)| {
+        let done = work(job);
+        let mut results = lock(&results);
+        results.hand_in(position, done);
+        has_failed.store(results.outcome.is_err(), Ordering::Relaxed);
+    };
+    let run_the_rest = || {
+        while let Some(job) = next_job() {
+            run(job);
         }
     };
+
     thread::scope(|scope| {
-        let threads = thread::available_parallelism()
-            .map_or(1, usize::from)
-            .min(count / 2)
-            .min(MOST_THREADS);
-        if threads > 1 && limits::afford(threads * 2 * THREAD_MEMORY).is_ok() {
-            // A thread that does not start leaves its share to the others.
-            (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, worker)));
+        let first = next_job();
+        let second = next_job();
+        if second.is_some() {
+            for _ in 1..thread_count() {
+                let _ = thread::Builder::new().spawn_scoped(scope, run_the_rest);
+            }
         }
-        worker();
+        for job in first.into_iter().chain(second) {
+            run(job);
+        }
+        run_the_rest();
     });
-    queue.into_inner().unwrap_or_else(PoisonError::into_inner).3
+    let results = results.into_inner();
+    results.unwrap_or_else(PoisonError::into_inner).outcome
+}
+
+/// The results of `work` on each job. The jobs go over `rows`, and few are not worth a thread.
+pub fn map<Job: Send, Done: Send>(
+    jobs: Vec<Job>,
+    rows: usize,
+    work: impl Fn(Job) -> Done + Sync,
+) -> Result<Vec<Done>, Problem> {
+    if rows < ROWS_PER_JOB {
+        return Ok(jobs.into_iter().map(work).collect());
+    }
+    let mut results = Vec::new();
+    in_order(jobs.into_iter(), work, |done| {
+        results.push(done);
+        Ok(())
+    })?;
+    Ok(results)
+}
+
+fn thread_count() -> usize {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let wanted = cores.min(MOST_THREADS);
+    match memory::afford(wanted * THREAD_MEMORY) {
+        Ok(()) => wanted,
+        Err(_) => 1,
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Results<Done, Take> {
+    /// Those that came before their turn.
+    waiting: BTreeMap<usize, Done>,
+    next_due: usize,
+    take: Take,
+    outcome: Result<(), Problem>,
+}
+
+impl<Done, Take: FnMut(Done) -> Result<(), Problem>> Results<Done, Take> {
+    fn hand_in(&mut self, position: usize, done: Done) {
+        self.waiting.insert(position, done);
+        while self.outcome.is_ok()
+            && let Some(due) = self.waiting.remove(&self.next_due)
+        {
+            self.outcome = (self.take)(due);
+            self.next_due += 1;
+        }
+    }
 }

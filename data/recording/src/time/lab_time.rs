@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Length;
 
-/// Milliseconds since 1970 in UTC, on the clock of a lab or a recording. In a replay, that is not the
-/// wall clock. Arithmetic stops at [`Self::MIN`] and [`Self::MAX`], which stand for open ends.
+/// Milliseconds since 1970 in UTC, on the clock of a lab or a recording. In a replay, that is not
+/// the wall clock. Arithmetic stops at [`Self::MIN`] and [`Self::MAX`], which stand for open ends.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -20,6 +20,7 @@ pub struct LabTime(pub i64);
 impl LabTime {
     pub const MIN: Self = Self(i64::MIN);
     pub const MAX: Self = Self(i64::MAX);
+    pub const UNIX_EPOCH: Self = Self(0);
     pub const ALWAYS: Range<Self> = Self::MIN..Self::MAX;
 
     pub fn wall_clock() -> Self {
@@ -80,7 +81,7 @@ impl LabTime {
         Self::day_start(self.date(zone).tomorrow().ok()?, zone)
     }
 
-    /// With an offset. The milliseconds are always there, since pandas wants one format for a column.
+    /// With an offset, and always with milliseconds, since pandas wants one format for a column.
     pub fn rfc3339(self, zone: &TimeZone) -> impl fmt::Display + use<> {
         let time = self.timestamp();
         let offset = zone.to_offset(time);

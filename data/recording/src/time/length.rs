@@ -23,7 +23,8 @@ pub struct Length(pub i64);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "{0:?} is not a length of time. Give a number above zero and a unit, such as 500ms, 30s, 5min or 1h"
+    "{0:?} is not a length of time. Give a number above zero and a unit, such as 500ms, 30s, \
+     5min or 1h"
 )]
 pub struct LengthError(String);
 
@@ -116,16 +117,17 @@ impl FromStr for Length {
     type Err = LengthError;
 
     fn from_str(text: &str) -> Result<Self, LengthError> {
-        text.trim()
-            .to_lowercase()
-            .parse::<Span>()
-            .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()))
-            .ok()
-            .and_then(|duration| i64::try_from(duration.as_millis()).ok())
+        parse_millis(text)
             .filter(|&millis| millis > 0)
             .map(Self)
             .ok_or_else(|| LengthError(text.to_owned()))
     }
+}
+
+fn parse_millis(text: &str) -> Option<i64> {
+    let span: Span = text.trim().to_lowercase().parse().ok()?;
+    let duration = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
+    duration.as_millis().try_into().ok()
 }
 
 impl fmt::Display for Length {

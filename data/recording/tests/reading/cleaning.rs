@@ -1,24 +1,20 @@
 //! Error codes and impossible readings go, and genuine readings stay.
 
-use tacit_recording::ReadOptions;
+use tacit_recording::{ReadOptions, Recording};
 
-use crate::{check_all, readings, timed, with};
+use crate::support::*;
 
-fn column(case: &str) -> String {
-    let (name, values) = case.split_once('=').unwrap();
-    timed(
-        &format!("{name},k"),
-        &values
-            .split(',')
-            .map(|value| format!("{value},0"))
-            .collect::<Vec<_>>()
-            .iter()
-            .map(String::as_str)
-            .collect::<Vec<_>>(),
-    )
+/// A log with the channel in `name=1,2,3`, and a second one that keeps every row in the recording.
+fn log_of(channel: &str) -> String {
+    let (name, values) = channel.split_once('=').unwrap();
+    let rows: Vec<_> = values
+        .split(',')
+        .map(|value| format!("{value},0"))
+        .collect();
+    timed(&format!("{name},k"), &rows)
 }
 
-fn first_channel(recording: &tacit_recording::Recording) -> String {
+fn first_channel(recording: &Recording) -> String {
     readings(recording).split(" k=").next().unwrap().to_owned()
 }
 
@@ -41,11 +37,8 @@ fn codes_and_impossible_readings_are_set_aside() {
         ("light=0,300,-2,400", "light=0,300,NaN,400"),
         ("CO2=450,0,460,65535,470", "CO2=450,NaN,460,NaN,470"),
     ];
-    check_all(
-        &cases.map(|(case, cleaned)| (column(case), cleaned)),
-        &ReadOptions::default(),
-        first_channel,
-    );
+    let cases = cases.map(|(channel, cleaned)| (log_of(channel), cleaned));
+    check_all(&cases, &ReadOptions::default(), first_channel);
 }
 
 #[test]
@@ -66,26 +59,19 @@ fn genuine_readings_stay() {
         "light=-1.2,-1.1,0.3,2",
         "CO2=800,999,2000",
     ];
-    check_all(
-        &cases.map(|case| (column(case), case)),
-        &ReadOptions::default(),
-        first_channel,
-    );
+    let cases = cases.map(|channel| (log_of(channel), channel));
+    check_all(&cases, &ReadOptions::default(), first_channel);
 }
 
 #[test]
 fn a_raw_recording_can_be_cleaned_later_with_the_same_count() {
-    let text = column("temp=21,85,22");
-    let (mut raw, _) = with(
-        &text,
-        &ReadOptions {
-            raw: true,
-            ..ReadOptions::default()
-        },
-    );
+    let text = log_of("temp=21,85,22");
+    let (mut raw, _) = load_with(&text, &uncleaned());
     assert_eq!(first_channel(&raw), "temp=21,85,22");
+
+    let (_, findings) = load_with(&text, &ReadOptions::default());
     let skipped = raw.clean();
-    assert_eq!(skipped, with(&text, &ReadOptions::default()).1.skipped);
+    assert_eq!(skipped, findings.skipped);
     assert_eq!(
         skipped[0].to_string(),
         "temp: the power-on value of a DS18B20 (1, at 2026-03-14 12:01:00)"

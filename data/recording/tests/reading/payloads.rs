@@ -3,11 +3,8 @@
 use tacit_recording::{NamedValue, json_values, sketch_values};
 
 fn brief(values: &[NamedValue]) -> String {
-    values
-        .iter()
-        .map(|it| format!("{}={}{}", it.name, it.value, it.unit))
-        .collect::<Vec<_>>()
-        .join(" ")
+    let describe = |value: &NamedValue| format!("{}={}{}", value.name, value.value, value.unit);
+    values.iter().map(describe).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -47,15 +44,14 @@ fn lines_from_sketches() {
 
 #[test]
 fn json_objects() {
-    let payload = br#"{"Time":"2026-03-14T12:58:00","AM2301":{"Temperature":21.5},"contact":true,"state":"OFF","a":[1,null],"t":NaN}"#;
+    let payload = br#"{"Time":"2026-03-14T12:58:00","AM2301":{"Temperature":21.5},
+        "contact":true,"state":"OFF","a":[1,null],"t":NaN}"#;
     assert_eq!(
         brief(&json_values(payload).unwrap()),
         "AM2301.Temperature=21.5 contact=1 state=0 a.1=1 a.2=NaN t=NaN"
     );
     let deep = "{\"a\":".repeat(40) + "1" + &"}".repeat(40);
-    assert!(
-        [&b"21.5"[..], b"{\"a\":", b"\xff", deep.as_bytes()]
-            .iter()
-            .all(|payload| json_values(payload).is_none())
-    );
+    for payload in [&b"21.5"[..], b"{\"a\":", b"\xff", deep.as_bytes()] {
+        assert_eq!(json_values(payload), None);
+    }
 }

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::Path;
 
 use flate2::write::GzEncoder;
-use tacit_recording::time::{LabTime, Length};
+use tacit_recording::time::MINUTE;
 use tacit_recording::{ReadOptions, Recording, inspect, read};
 
-use crate::{at, check_all, every, load, readings};
+use crate::support::*;
 
 const CLEAN: &str = include_str!("../shapes/clean.csv");
 
@@ -20,6 +20,38 @@ fn values(recording: &Recording) -> Vec<&Vec<f64>> {
         .collect()
 }
 
+fn load_shape(file: &str, options: ReadOptions) -> Recording {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/shapes")
+        .join(file);
+    let options = ReadOptions {
+        date: "2026-03-14".parse().ok(),
+        ..options
+    };
+    let (recording, _) = read(&[path], &options).unwrap();
+    recording
+}
+
+/// The first node's name, and those of its channels with their units.
+fn names(recording: &Recording) -> String {
+    let node = &recording.nodes[0];
+    let mut names = node.name.clone();
+    for channel in &node.channels {
+        names += &format!(" {}{}", channel.name, channel.unit);
+    }
+    names
+}
+
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(to_bytes).collect()
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
+
 #[test]
 fn every_shape_gives_the_clean_readings_at_the_clean_times() {
     let clean = load(CLEAN);
@@ -27,7 +59,8 @@ fn every_shape_gives_the_clean_readings_at_the_clean_times() {
         readings(&clean),
         "temperature=21.5,21.56,21.62,21.75,21.81,21.94 humidity=40.25,40.5,41,41.75,42.5,43"
     );
-    assert_eq!(clean.nodes[0].times[0], at("2026-03-14T12:58:00Z"));
+    assert_eq!(clean.nodes[0].times[0], instant("2026-03-14T12:58:00Z"));
+
     let shapes = [
         ("home-assistant.csv", "desk temperature humidity"),
         ("influxdb.csv", "desk temperature humidity"),
@@ -35,65 +68,31 @@ fn every_shape_gives_the_clean_readings_at_the_clean_times() {
         ("mqtt.jsonl", "node AM2301.Temperature AM2301.Humidity"),
         ("no-header-epoch.csv", "node column2 column3"),
         ("serial-monitor.txt", "node Temperature°C Humidity%"),
-        ("serial-plotter.txt", "node temperature humidity"),
         ("spreadsheet-de.csv", "node Temperatur°C Feuchte%"),
         ("thingspeak.csv", "node field1 field2"),
     ];
-    for (file, names) in shapes {
-        let options = if file.contains("plotter") {
-            every(Length(60_000))
-        } else {
-            ReadOptions::default()
-        };
-        let options = ReadOptions {
-            date: "2026-03-14".parse().ok(),
-            ..options
-        };
-        let (recording, _) = read(
-            &[Path::new(env!("CARGO_MANIFEST_DIR"))
-                .join("tests/shapes")
-                .join(file)],
-            &options,
-        )
-        .unwrap();
+    for (file, expected_names) in shapes {
+        let recording = load_shape(file, ReadOptions::default());
         assert_eq!(values(&recording), values(&clean), "{file}");
-        let node = &recording.nodes[0];
-        assert_eq!(
-            node.channels
-                .iter()
-                .fold(node.name.clone(), |all, it| format!(
-                    "{all} {}{}",
-                    it.name, it.unit
-                )),
-            names
-        );
-        let shift = if file.contains("plotter") {
-            at("1970-01-01T12:58:00Z") - LabTime(0)
-        } else {
-            Length::ZERO
-        };
-        assert_eq!(
-            node.times
-                .iter()
-                .map(|time| time + shift)
-                .collect::<Vec<_>>(),
-            clean.nodes[0].times,
-            "{file}"
-        );
+        assert_eq!(names(&recording), expected_names);
+        assert_eq!(recording.nodes[0].times, clean.nodes[0].times, "{file}");
     }
 }
 
 #[test]
+fn a_plotter_has_no_times_so_its_log_starts_at_midnight() {
+    let clean = load(CLEAN);
+    let recording = load_shape("serial-plotter.txt", every(MINUTE));
+
+    assert_eq!(values(&recording), values(&clean));
+    assert_eq!(names(&recording), "node temperature humidity");
+    assert_eq!(recording.nodes[0].times[0], instant("2026-03-14T00:00:00Z"));
+    assert_eq!(seconds(&recording), seconds(&clean));
+}
+
+#[test]
 fn encodings_line_ends_and_gzip_change_nothing() {
-    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
-        text.encode_utf16().flat_map(bytes).collect::<Vec<_>>()
-    };
-    let gzip = |bytes: &[u8]| {
-        let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::fast());
-        packer.write_all(bytes).unwrap();
-        packer.finish().unwrap()
-    };
-    let (marked, expected) = (format!("\u{feff}{CLEAN}"), readings(&load(CLEAN)));
+    let marked = format!("\u{feff}{CLEAN}");
     let variants = [
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
@@ -104,32 +103,23 @@ fn encodings_line_ends_and_gzip_change_nothing() {
         CLEAN.replace('\n', "\r\r\n").into(),
         format!("{marked}{marked}\0\0\0\0").into(),
     ];
-    check_all(
-        &variants.map(|bytes| (bytes, &*expected)),
-        &ReadOptions::default(),
-        readings,
-    );
+    let expected = readings(&load(CLEAN));
+    check_readings(&variants.map(|bytes| (bytes, &*expected)));
 }
 
 #[test]
 fn inspection_says_what_was_understood_and_skipped() {
-    let (recording, findings) = crate::with(
-        include_bytes!("../shapes/logger-title-row.csv"),
-        &ReadOptions::default(),
-    );
+    let file = include_bytes!("../shapes/logger-title-row.csv");
+    let (recording, findings) = load_with(file, &ReadOptions::default());
     let inspection = inspect(&recording, findings);
+
     let json = serde_json::to_value(&inspection).unwrap();
-    assert_eq!(
-        [&json["start"], &json["end"]],
-        ["2026-03-14T12:58:00Z", "2026-03-14T13:03:00Z"]
-    );
-    assert_eq!(
-        (
-            &json["nodes"][0]["channels"][1]["count"],
-            &json["nodes"][0]["channels"][1]["mean"]
-        ),
-        (&6.into(), &41.5.into())
-    );
+    let humidity = &json["nodes"][0]["channels"][1];
+    assert_eq!(json["start"], "2026-03-14T12:58:00Z");
+    assert_eq!(json["end"], "2026-03-14T13:03:00Z");
+    assert_eq!(humidity["count"], 6);
+    assert_eq!(humidity["mean"], 41.5);
+
     let expected = "\
 2026-03-14 12:58:00 to 2026-03-14 13:03:00 UTC (5min)
 

@@ -1,18 +1,18 @@
 //! Dates, clocks and zones.
 
 use jiff::tz::TimeZone;
-use tacit_recording::{DateOrder, ReadOptions, Recording};
+use tacit_recording::time::Length;
+use tacit_recording::{DateOrder, Problem, ReadOptions, Recording};
 
-use crate::{at, check_all, from_files, load, readings, refusal, seconds, with};
+use crate::support::*;
 
 /// A log with a reading at each of these times.
-fn log(heading: &str, times: &[&str]) -> String {
-    times
-        .iter()
-        .enumerate()
-        .fold(format!("{heading};temp\n"), |text, (row, time)| {
-            format!("{text}{time};2{row}.5\n")
-        })
+fn log(heading: &str, times: &[impl AsRef<str>]) -> String {
+    let mut text = format!("{heading};temp\n");
+    for (row, time) in times.iter().enumerate() {
+        text += &format!("{};2{row}.5\n", time.as_ref());
+    }
+    text
 }
 
 fn start(recording: &Recording) -> String {
@@ -70,70 +70,74 @@ fn one_instant_in_many_spellings() {
         .into_iter()
         .map(|text| (text, "2026-03-14T13:05:00Z temp=20.5"))
         .collect();
-    check_all(&cases, &ReadOptions::default(), |it| {
-        format!("{} {}", start(it), readings(it))
+    check_all(&cases, &ReadOptions::default(), |recording| {
+        format!("{} {}", start(recording), readings(recording))
     });
 }
 
 #[test]
 fn twelve_o_clock_is_midnight_in_the_morning() {
-    assert_eq!(
-        seconds(&load(log(
-            "time",
-            &["3/14/26 12:00 AM", "3/14/26 11:00 AM", "3/14/26 12:00 PM"]
-        ))),
-        [0.0, 39_600.0, 43_200.0]
+    let text = log(
+        "time",
+        &["3/14/26 12:00 AM", "3/14/26 11:00 AM", "3/14/26 12:00 PM"],
     );
+    assert_eq!(seconds(&load(text)), [0.0, 39_600.0, 43_200.0]);
 }
 
 #[test]
 fn an_ambiguous_date_stops_until_something_settles_it() {
     let unclear = log("time", &["03/04/2026 10:00", "04/04/2026 10:00"]);
-    assert!(
-        refusal(&unclear, &ReadOptions::default())
-            .contains("\"03/04/2026\" on line 2 is ambiguous")
+    assert_error!(
+        refusal(&unclear),
+        Problem::AmbiguousDate { .. },
+        "\"03/04/2026\" on line 2 is ambiguous"
     );
+
     let month_first = ReadOptions {
         date_order: Some(DateOrder::MonthFirst),
         ..ReadOptions::default()
     };
-    assert_eq!(
-        start(&with(&unclear, &month_first).0),
-        "2026-03-04T10:00:00Z"
-    );
-    assert_eq!(
-        start(&load(unclear.clone() + "13/04/2026 10:00;22\n")),
-        "2026-04-03T10:00:00Z"
-    );
-    assert_eq!(
-        start(&load(unclear.replace("time", "Time(DD/MM/YYYY H:mm)"))),
-        "2026-04-03T10:00:00Z"
-    );
-    let later = log("time", &["13/04/2026 10:00"]);
-    let (both, _) = from_files(
-        &[("a.csv", &unclear), ("b.csv", &later)],
-        ReadOptions::default(),
-    )
-    .unwrap();
-    assert_eq!(start(&both), "2026-04-03T10:00:00Z");
+    let (by_option, _) = load_with(&unclear, &month_first);
+    assert_eq!(start(&by_option), "2026-03-04T10:00:00Z");
 
-    assert_eq!(
-        start(&load(log("time", &["26/03/14 10:00", "26/03/15 10:00"]))),
-        "2026-03-14T10:00:00Z"
+    let by_later_row = load(unclear.clone() + "13/04/2026 10:00;22\n");
+    assert_eq!(start(&by_later_row), "2026-04-03T10:00:00Z");
+
+    let by_heading = load(unclear.replace("time", "Time(DD/MM/YYYY H:mm)"));
+    assert_eq!(start(&by_heading), "2026-04-03T10:00:00Z");
+
+    let later = log("time", &["13/04/2026 10:00"]);
+    let by_later_file = load_files(&[("a.csv", &unclear), ("b.csv", &later)]).unwrap();
+    assert_eq!(start(&by_later_file), "2026-04-03T10:00:00Z");
+}
+
+#[test]
+fn the_next_day_shows_which_end_a_short_year_is_at() {
+    let two_days = log("time", &["26/03/14 10:00", "26/03/15 10:00"]);
+    assert_eq!(start(&load(two_days)), "2026-03-14T10:00:00Z");
+
+    let one_day = log("time", &["26-03-14 10:00"]);
+    assert_error!(
+        refusal(one_day),
+        Problem::AmbiguousDate { .. },
+        "--date-order"
     );
-    assert!(
-        refusal(log("time", &["26-03-14 10:00"]), &ReadOptions::default()).contains("--date-order")
+}
+
+#[test]
+fn mixed_and_unreadable_dates_are_refused() {
+    let mixed = log("time", &["13/04/2026 10:00", "04/14/2026 10:00"]);
+    assert_error!(
+        refusal(mixed),
+        Problem::MixedDates { .. },
+        "line 3 the month"
     );
-    assert!(
-        refusal(
-            log("time", &["13/04/2026 10:00", "04/14/2026 10:00"]),
-            &ReadOptions::default()
-        )
-        .contains("line 3 the month")
-    );
-    assert!(
-        refusal(log("time", &["soon", "later"]), &ReadOptions::default())
-            .contains("\"soon\" on line 2 is not a time")
+
+    let words = log("time", &["soon", "later"]);
+    assert_error!(
+        refusal(words),
+        Problem::BadTimes { .. },
+        "\"soon\" on line 2 is not a time"
     );
 }
 
@@ -142,18 +146,17 @@ fn a_clock_without_a_date_passes_midnight() {
     let recording = load(
         "23:59:00.000 -> t:1\n23:58:00.000 -> t:0\n00:00:00.000 -> t:2\n00:01:00.000 -> t:3\n",
     );
-    assert_eq!(
-        (seconds(&recording), readings(&recording)),
-        (vec![0.0, 60.0, 120.0, 180.0], "t=0,1,2,3".into())
-    );
+    assert_eq!(seconds(&recording), [0.0, 60.0, 120.0, 180.0]);
+    assert_eq!(readings(&recording), "t=0,1,2,3");
 }
 
 #[test]
 fn a_node_that_first_speaks_after_midnight_is_on_the_second_day() {
     let recording = load(
-        "23:59:00 -> node=a t=1\n00:00:10 -> node=b t=2\n00:00:30 -> node=a t=3\n00:01:10 -> node=b t=4\n",
+        "23:59:00 -> node=a t=1\n00:00:10 -> node=b t=2\n00:00:30 -> node=a t=3\n\
+         00:01:10 -> node=b t=4\n",
     );
-    assert_eq!(recording.nodes[1].times[0], at("1970-01-02T00:00:10Z"));
+    assert_eq!(recording.nodes[1].times[0], instant("1970-01-02T00:00:10Z"));
 }
 
 #[test]
@@ -163,10 +166,7 @@ fn changes_of_summer_time_lose_no_row_and_make_no_gap() {
             .split(' ')
             .map(|clock| format!("{date} {clock}"))
             .collect();
-        log(
-            "time",
-            &times.iter().map(String::as_str).collect::<Vec<_>>(),
-        )
+        log("time", &times)
     };
     let autumn = day("2026-10-25", "01:30 02:00 02:30 02:00 02:30 03:00");
     let changes = [
@@ -184,48 +184,39 @@ fn changes_of_summer_time_lose_no_row_and_make_no_gap() {
             "[0.0, 1800.0, 3600.0, 5400.0, 7200.0, 9000.0] temp=20.5,21.5,22.5,23.5,24.5,25.5",
         )
     });
-    check_all(&cases, &ReadOptions::default(), |it| {
-        format!("{:?} {}", seconds(it), readings(it))
+    check_all(&cases, &ReadOptions::default(), |recording| {
+        format!("{:?} {}", seconds(recording), readings(recording))
     });
 
     let paris = ReadOptions {
         time_zone: TimeZone::get("Europe/Paris").ok(),
         ..ReadOptions::default()
     };
-    assert_eq!(
-        with(autumn, &paris).0.nodes[0].times[5],
-        at("2026-10-25T02:00:00Z")
-    );
+    let (recording, _) = load_with(autumn, &paris);
+    assert_eq!(recording.nodes[0].times[5], instant("2026-10-25T02:00:00Z"));
 }
 
 #[test]
 fn counted_time_needs_a_unit_and_survives_a_restart() {
-    assert_eq!(
-        seconds(&load(log(
-            "millis",
-            &["5000", "6000", "7000", "1000", "2000"]
-        ))),
-        [0.0, 1.0, 2.0, 13.0, 14.0]
+    let restarted = log("millis", &["5000", "6000", "7000", "1000", "2000"]);
+    assert_eq!(seconds(&load(restarted)), [0.0, 1.0, 2.0, 13.0, 14.0]);
+
+    let fractions = log("Time (s)", &["0,0", "0,5", "1,0"]);
+    assert_eq!(seconds(&load(fractions)), [0.0, 0.5, 1.0]);
+
+    let without_unit = log("timestamp", &["0", "16", "32"]);
+    assert_error!(
+        refusal(&without_unit),
+        Problem::UnknownTimeUnit { .. },
+        "--time-unit"
     );
-    assert_eq!(
-        seconds(&load(log("Time (s)", &["0,0", "0,5", "1,0"]))),
-        [0.0, 0.5, 1.0]
-    );
-    let bare = log("timestamp", &["0", "16", "32"]);
-    assert!(refusal(&bare, &ReadOptions::default()).contains("--time-unit"));
-    assert_eq!(
-        seconds(
-            &with(
-                &bare,
-                &ReadOptions {
-                    time_unit: Some(1.0),
-                    ..ReadOptions::default()
-                }
-            )
-            .0
-        ),
-        [0.0, 0.016, 0.032]
-    );
+
+    let in_milliseconds = ReadOptions {
+        time_unit: Some(1.0),
+        ..ReadOptions::default()
+    };
+    let (recording, _) = load_with(&without_unit, &in_milliseconds);
+    assert_eq!(seconds(&recording), [0.0, 0.016, 0.032]);
 }
 
 #[test]
@@ -240,4 +231,23 @@ fn rows_faster_than_their_clock_are_all_kept() {
         ],
     ));
     assert_eq!(seconds(&recording), [0.0, 30.0, 60.0, 90.0]);
+}
+
+#[test]
+fn lengths_read_as_they_are_written() {
+    let lengths = [
+        ("500ms", Length(500)),
+        ("1.5s", Length(1500)),
+        ("30s", Length(30_000)),
+        ("5min", Length(300_000)),
+        ("1h 30min", Length(5_400_000)),
+        ("2d", Length(172_800_000)),
+    ];
+    for (text, length) in lengths {
+        assert_eq!(text.parse(), Ok(length));
+        assert_eq!(length.to_string(), text);
+    }
+    for text in ["30", "0s", "-5s", "soon"] {
+        assert!(text.parse::<Length>().is_err(), "{text}");
+    }
 }

@@ -1,278 +1,225 @@
 //! Files in which each line names its own values: JSON Lines, MQTT dumps and what sketches print.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::records::{end_row, set};
-use super::stamped;
-use crate::number::Numeral;
-use crate::payload::{json, sketch};
-use crate::quantity::among;
-use crate::read::Reader;
-use crate::read::parallel::{BLOCK, in_order};
-use crate::read::sheet::{Cells, Kind, Sheet};
-use crate::{Problem, limits};
+use super::line::{Content, Line, TOPIC_HEADING};
+use super::line_time::LINE_TIME_HEADING;
+use crate::limits;
+use crate::payload::json::{self, JsonError};
+use crate::read::sheet::{Cell, Cells, Sheet, SheetBuilder};
+use crate::read::text::Blocks;
+use crate::read::{Problem, Reader, parallel};
 
-/// The heading of the time that stands in front of a line.
-pub(super) const MONITOR_TIME: &str = "received";
+pub(super) fn sheet(blocks: impl Blocks, reader: &mut Reader) -> Result<Sheet, Problem> {
+    let mut log = Log {
+        sheet: SheetBuilder::default(),
+        line: 0,
+        printed_columns: HashSet::new(),
+        may_join_row: false,
+        first_broken: None,
+    };
+    parallel::in_order(
+        blocks,
+        |text| text.map(|text| Block::parse(&text)),
+        |block| log.add_block(block?, reader),
+    )?;
 
-/// What a line holds after its time.
-enum Content<'a> {
-    /// Its topic, and where its values are in the block's `leaves`.
-    Object(Option<&'a str>, Range<usize>),
-    Printed(Vec<(String, &'a str)>),
+    if let Some(problem) = log.first_broken
+        && log.sheet.rows() == 0
+    {
+        return Err(problem);
+    }
+    let mut sheet = log.sheet.finish(None)?;
+    drop_seldom_printed(&mut sheet, &log.printed_columns, reader);
+    Ok(sheet)
+}
+
+/// Some lines, parsed without regard to those above them.
+#[derive(Default)]
+struct Block {
+    lines: Vec<ParsedLine>,
+    /// The named values of all the lines.
+    names: Cells,
+    values: Cells,
+    text_bytes: usize,
+}
+
+/// The ranges are in the block's values.
+enum ParsedLine {
+    Object(Range<usize>),
+    /// If it has a time, that is the last of its values.
+    Printed {
+        values: Range<usize>,
+        has_time: bool,
+    },
     Blank,
     Chatter,
     TooLong,
-    Failed(Box<Problem>),
+    Failed(JsonError),
 }
 
-#[derive(Default)]
-struct Block<'a> {
-    lines: Vec<(Option<&'a str>, Content<'a>)>,
-    /// The name and then the cell of each value in the objects.
-    leaves: Cells,
-    count: usize,
-}
-
-/// The MQTT topic before a JSON object that ends the line, if there is one, and the object.
-pub(super) fn object_in(line: &str) -> Option<(Option<&str>, &str)> {
-    let (before, object) = line
-        .trim_end()
-        .trim_end_matches(',')
-        .split_at_checked(line.find('{')?)?;
-    // As Zigbee2MQTT logs it.
-    if let Some((_, topic)) = before
-        .strip_suffix("', payload '")
-        .and_then(|it| it.split_once("topic '"))
-    {
-        return Some((Some(topic), object.strip_suffix('\'')?));
-    }
-    (object.ends_with('}') && !before.ends_with('"')).then(|| (topic_in(before), object))
-}
-
-/// `mosquitto_sub -v` prints the topic alone, and it may have spaces. Tasmota prints `MQT: topic =`.
-fn topic_in(before: &str) -> Option<&str> {
-    let before = before.trim().trim_end_matches([' ', '=']);
-    let Some(slash) = before.find('/').filter(|_| before.contains(' ')) else {
-        return Some(before).filter(|word| !word.is_empty() && !word.contains(' '));
-    };
-    Some(&before[before[..slash].rfind(' ').map_or(0, |space| space + 1)..])
-        .filter(|topic| topic.starts_with(char::is_alphabetic))
-}
-
-/// The cells in `home/desk/temperature 21.5`.
-fn bare_message(line: &str) -> Option<Vec<(String, &str)>> {
-    let (topic, cell) = line
-        .trim()
-        .split_once(' ')
-        .filter(|(topic, _)| !topic.contains([':', '=']))?;
-    let (node, name) = topic
-        .rsplit_once('/')
-        .filter(|_| topic.starts_with(char::is_alphabetic))?;
-    (Kind::of(cell) == Kind::Number)
-        .then(|| vec![("topic".to_owned(), node), (name.to_owned(), cell)])
-}
-
-impl<'a> Block<'a> {
-    /// The lines that start in the block at this position.
-    fn parse(text: &'a str, position: usize) -> Self {
-        let [start, end] = [position, position + 1].map(|position| {
-            let Some(before) = (position * BLOCK).min(text.len()).checked_sub(1) else {
-                return 0;
-            };
-            memchr::memchr(b'\n', &text.as_bytes()[before..])
-                .map_or(text.len(), |end| before + end + 1)
-        });
-        let mut block = Self::default();
-        for line in text[start..end].lines() {
-            let parsed = if line.len() > limits::LINE {
-                (None, Content::TooLong)
-            } else {
-                block.line(line)
-            };
+impl Block {
+    fn parse(text: &str) -> Self {
+        let mut block = Self {
+            text_bytes: text.len(),
+            ..Self::default()
+        };
+        for line in text.lines() {
+            let parsed = block.parse_line(line).unwrap_or_else(ParsedLine::Failed);
             block.lines.push(parsed);
         }
         block
     }
 
-    fn line(&mut self, line: &'a str) -> (Option<&'a str>, Content<'a>) {
-        let (stamp, body) = stamped(line);
-        if let Some((topic, object)) = object_in(body) {
-            let first = self.count;
-            let mut add = |name: &str, cell: &str| {
-                self.leaves.set(2 * self.count, name);
-                self.leaves.set(2 * self.count + 1, cell);
-                self.count += 1;
-            };
-            return match json::parse(object).and_then(|object| json::flatten(&object, &mut add)) {
-                Ok(()) => (stamp, Content::Object(topic, first..self.count)),
-                Err(problem) => (stamp, Content::Failed(problem.into())),
-            };
-        } else if let Some(cells) = bare_message(body) {
-            return (stamp, Content::Printed(cells));
+    fn parse_line(&mut self, line: &str) -> Result<ParsedLine, JsonError> {
+        if line.len() > limits::LINE {
+            return Ok(ParsedLine::TooLong);
         }
-        let (prefix, body) = prefix(body);
-        let pairs = if body.starts_with('{') {
-            Vec::new()
-        } else {
-            sketch::pairs(body)
-        };
-        if !pairs
-            .iter()
-            .any(|(_, cell)| Numeral::new(cell).is_some() || cell.eq_ignore_ascii_case("nan"))
-        {
-            return (
-                stamp,
-                if body.trim().is_empty() {
-                    Content::Blank
-                } else {
-                    Content::Chatter
-                },
-            );
+        let first = self.values.len();
+        let Line { time, content } = Line::parse(line);
+        match content {
+            Content::Object(object) => {
+                json::flatten(&json::parse(object.json)?, |name, cell| {
+                    self.push(name, cell)
+                })?;
+                self.push_if_any(TOPIC_HEADING, object.topic);
+                self.push_if_any(LINE_TIME_HEADING, time);
+                Ok(ParsedLine::Object(first..self.values.len()))
+            }
+            Content::Pairs(pairs) => {
+                for pair in pairs {
+                    self.push(&pair.name, pair.cell);
+                }
+                self.push_if_any(LINE_TIME_HEADING, time);
+                Ok(ParsedLine::Printed {
+                    values: first..self.values.len(),
+                    has_time: time.is_some(),
+                })
+            }
+            Content::Blank => Ok(ParsedLine::Blank),
+            Content::Chatter => Ok(ParsedLine::Chatter),
         }
-        // InfluxDB's line protocol ends with the time.
-        let last = body
-            .rsplit(' ')
-            .next()
-            .filter(|last| last.len() >= 10 && last.parse::<u64>().is_ok());
-        let prefix = prefix.map(|(name, cell)| (name.to_owned(), cell));
-        (
-            stamp.or(last),
-            Content::Printed(prefix.into_iter().chain(pairs).collect()),
-        )
+    }
+
+    fn push(&mut self, name: &str, cell: &str) {
+        self.names.push(Cell::Text(name));
+        self.values.push(Cell::new(cell));
+    }
+
+    fn push_if_any(&mut self, name: &str, cell: Option<&str>) {
+        if let Some(cell) = cell {
+            self.push(name, cell);
+        }
     }
 }
 
-pub(super) fn sheet(text: &str, reader: &mut Reader) -> Result<Sheet, Problem> {
-    let (mut sheet, mut broken) = (Sheet::default(), None);
-    let (mut printed, mut open, mut number) = (Vec::new(), false, 0);
-    let take = |Block { lines, leaves, .. }| {
-        for (stamp, content) in lines {
-            number += 1;
-            let mut row = sheet.rows();
-            match content {
-                Content::Object(topic, values) => {
-                    for at in values {
-                        set(&mut sheet, row, leaves.get(2 * at), leaves.get(2 * at + 1))?;
-                    }
-                    topic
-                        .map(|topic| set(&mut sheet, row, "topic", topic))
-                        .transpose()?;
+/// The blocks so far.
+struct Log {
+    sheet: SheetBuilder,
+    line: u32,
+    /// Those that a sketch's names made.
+    printed_columns: HashSet<usize>,
+    /// Whether the last printed line had no time, so that the next may be more of its sample.
+    may_join_row: bool,
+    first_broken: Option<Problem>,
+}
+
+impl Log {
+    fn add_block(&mut self, mut block: Block, reader: &mut Reader) -> Result<(), Problem> {
+        self.sheet.add_text_bytes(block.text_bytes);
+        for parsed in std::mem::take(&mut block.lines) {
+            self.line += 1;
+            match parsed {
+                ParsedLine::Object(values) => self.add_row(&block, values)?,
+                ParsedLine::Printed { values, has_time } if has_time => {
+                    self.printed_columns_of(&block, values.start..values.end - 1)?;
+                    self.add_row(&block, values)?;
+                    self.may_join_row = false;
                 }
-                Content::Printed(pairs) => {
-                    let places = pairs
-                        .iter()
-                        .map(|(name, _)| sheet.place(name))
-                        .collect::<Result<Vec<_>, _>>()?;
-                    // A sketch may print one sample on several lines. With times, merging joins them later.
-                    if open
-                        && stamp.is_none()
-                        && !places.iter().any(|&at| sheet.columns[at].reaches(row - 1))
-                    {
-                        row -= 1;
-                    }
-                    printed.resize(sheet.columns.len(), false);
-                    for (&at, (_, cell)) in places.iter().zip(&pairs) {
-                        sheet.columns[at].set(row, cell);
-                        printed[at] = true;
-                    }
-                    open = stamp.is_none();
-                }
-                Content::Blank => continue,
-                Content::Chatter => {
-                    reader.skip_row("chatter, with no reading", number);
-                    continue;
-                }
-                Content::TooLong => {
+                ParsedLine::Printed { values, .. } => self.add_untimed(&block, values)?,
+                ParsedLine::Blank => {}
+                ParsedLine::Chatter => reader.skip_row("chatter, with no reading", self.line),
+                ParsedLine::TooLong => {
                     return Err(Problem::LongLine {
-                        line: number as usize,
+                        line: self.line as usize,
                         limit: limits::LINE,
                     });
                 }
-                Content::Failed(problem) => {
-                    let Problem::Json(cause) = *problem else {
-                        return Err(*problem);
-                    };
-                    broken.get_or_insert(Problem::Json(
-                        cause.replace("line 1", &format!("line {number}")),
-                    ));
-                    reader.skip_row("broken JSON", number);
-                    continue;
+                ParsedLine::Failed(JsonError::Broken(cause)) => {
+                    // The parser saw only this line.
+                    let place = format!("line {}", self.line);
+                    let problem = Problem::Json(cause.to_string().replace("line 1", &place));
+                    self.first_broken.get_or_insert(problem);
+                    reader.skip_row("broken JSON", self.line);
                 }
-            }
-            if let Some(stamp) = stamp {
-                set(&mut sheet, row, MONITOR_TIME, stamp)?;
-            }
-            if row == sheet.rows() {
-                end_row(&mut sheet, number, text)?;
+                ParsedLine::Failed(past_limit) => return Err(past_limit.into()),
             }
         }
         Ok(())
-    };
-    in_order(
-        text.len().div_ceil(BLOCK),
-        |position| Ok(Block::parse(text, position)),
-        take,
-    )?;
-    if let Some(problem) = broken.filter(|_| sheet.rows() == 0) {
-        return Err(problem);
     }
-    drop_chatter(&mut sheet, &printed, reader);
-    Ok(sheet)
-}
 
-/// The `Node 1` or `[kitchen]` in front of a line's pairs, under its heading, and the rest of the line.
-fn prefix(line: &str) -> (Option<(&'static str, &str)>, &str) {
-    let is_node = |word: &str| among("node device board mote", &word.to_lowercase());
-    if let Some((tag, rest)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
-        return (
-            tag.starts_with(char::is_alphabetic).then_some(("tag", tag)),
-            rest,
-        );
+    fn add_row(&mut self, block: &Block, values: Range<usize>) -> Result<(), Problem> {
+        self.fill_row(self.sheet.rows(), block, values)?;
+        self.sheet.end_row(self.line)
     }
-    let (word, rest) = line.split_at(line.find(|it: char| !it.is_alphabetic()).unwrap_or(0));
-    let number = rest.trim_start_matches([' ', '#', '_']);
-    let after = number.trim_start_matches(|it: char| it.is_ascii_digit());
-    let pairs = after.trim_start_matches([' ', ':', ',', '-', '>', '|']);
-    // In `Node 1: 21.5` and in `node1_temp=21 node2_temp=22` it is part of a name.
-    if is_node(word)
-        && after.len() < number.len()
-        && pairs.starts_with(char::is_alphabetic)
-        && !pairs.contains(word)
-    {
-        (Some(("node", &line[..line.len() - after.len()])), pairs)
-    } else {
-        (None, line)
+
+    fn fill_row(&mut self, row: usize, block: &Block, values: Range<usize>) -> Result<(), Problem> {
+        for value in values {
+            let name = block.names.get(value).text();
+            self.sheet.set_under(row, &name, block.values.get(value))?;
+        }
+        Ok(())
+    }
+
+    /// A sketch may print one sample on several lines. Where they have times, merging joins them.
+    fn add_untimed(&mut self, block: &Block, values: Range<usize>) -> Result<(), Problem> {
+        let columns = self.printed_columns_of(block, values.clone())?;
+        if self.may_join_row {
+            let last_row = self.sheet.rows() - 1;
+            if !columns
+                .iter()
+                .any(|&column| self.sheet.is_set(last_row, column))
+            {
+                return self.fill_row(last_row, block, values);
+            }
+        }
+        self.may_join_row = true;
+        self.add_row(block, values)
+    }
+
+    /// Finds the columns of `values`, and notes that a sketch printed them.
+    fn printed_columns_of(
+        &mut self,
+        block: &Block,
+        values: Range<usize>,
+    ) -> Result<Vec<usize>, Problem> {
+        let columns: Vec<_> = values
+            .map(|value| self.sheet.column(&block.names.get(value).text()))
+            .collect::<Result<_, _>>()?;
+        self.printed_columns.extend(&columns);
+        Ok(columns)
     }
 }
 
 /// Drops the names that a sketch printed only when it started, or that a cut line mangled.
-fn drop_chatter(sheet: &mut Sheet, printed: &[bool], reader: &mut Reader) {
-    let counts: Vec<_> = sheet
-        .columns
+fn drop_seldom_printed(sheet: &mut Sheet, printed: &HashSet<usize>, reader: &mut Reader) {
+    const RARER_BY: usize = 500;
+    let count = |column: usize| sheet.columns[column].cells.filled().count();
+    let most = printed
         .iter()
-        .map(|column| column.filled().count())
-        .collect();
-    let most = counts
-        .iter()
-        .zip(printed)
-        .filter(|(_, printed)| **printed)
-        .map(|(&count, _)| count)
+        .map(|&column| count(column))
         .max()
         .unwrap_or(0);
-    let mut at = 0;
-    sheet.columns.retain(|column| {
-        let rare = printed.get(at) == Some(&true)
-            && ((counts[at] == 1 && most >= 3) || counts[at] * 500 < most);
-        if rare {
-            reader.findings.skip(
-                &column.heading.name,
-                "printed too seldom to be a reading",
-                counts[at],
-                || None,
-            );
+    let is_seldom = |count: usize| (count == 1 && most >= 3) || count * RARER_BY < most;
+
+    for (position, column) in std::mem::take(&mut sheet.columns).into_iter().enumerate() {
+        let count = column.cells.filled().count();
+        if printed.contains(&position) && is_seldom(count) {
+            let why = "printed too seldom to be a reading";
+            reader.skip(&column.heading.name, why, count, None);
+        } else {
+            sheet.columns.push(column);
         }
-        at += 1;
-        !rare
-    });
+    }
 }

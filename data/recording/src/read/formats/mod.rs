@@ -1,145 +1,139 @@
 //! Telling the formats apart, and turning each into a [`Sheet`].
 
-mod delimited;
-mod dialect;
-mod header;
+mod document;
+mod line;
+mod line_time;
 mod lines;
-mod records;
+mod table;
 
-use super::Reader;
-use super::sheet::{Cells, Kind, Sheet};
-use super::time::is_stamp;
-use crate::Problem;
+use std::iter;
+
+use line_time::{LINE_TIME_HEADING, split_monitor_time, split_time};
+
+use super::sheet::{Cell, Column, Heading, Kind, Sheet};
+use super::text::Blocks;
+use super::{Problem, Reader, memory};
+use crate::names::has_digit;
 use crate::payload::sketch;
-use crate::quantity::among;
 
 /// Formats are judged by this much of the text, which is more than any preamble.
 const SAMPLE_LINES: usize = 400;
 const SAMPLE_BYTES: usize = 256 << 10;
+const FEWEST_SAMPLE_LINES: usize = 3;
 /// Of those, this many at the end tell a table from lines that name their values.
 const JUDGED_LINES: usize = 64;
 
-pub(super) fn sheet(text: &str, reader: &mut Reader) -> Result<Sheet, Problem> {
-    if records::is_document(text) {
-        return records::from_document(text);
+pub(super) fn sheet(mut blocks: impl Blocks, reader: &mut Reader) -> Result<Sheet, Problem> {
+    let head = read_head(&mut blocks)?;
+    if head.trim().is_empty() {
+        return Err(Problem::Empty);
     }
-    let lines: Vec<_> = sample(text)
-        .lines()
-        .filter(|line| line.contains(|it: char| it.is_ascii_digit()))
-        .collect();
-    // The upper lines may all be preamble.
-    let lines = &lines[(lines.len() / 2).max(lines.len().saturating_sub(JUDGED_LINES))..];
-    let mostly =
-        |test: fn(&str) -> bool| lines.iter().filter(|line| test(line)).count() * 2 > lines.len();
-    let named = lines.iter().filter(|line| has_names(line)).count();
-    if named > lines.iter().filter(|line| is_row(line)).count() {
-        lines::sheet(text, reader)
-    } else if mostly(|line| monitor_stamp(line).is_some()) {
-        from_monitor(text, reader)
+    if document::is_document(&head) {
+        return document::sheet(&read_rest(head, blocks)?);
+    }
+
+    memory::afford_block(&head)?;
+    let judged = judged_lines(sample(&head));
+    let count = |test: fn(&str) -> bool| judged.iter().filter(|line| test(line)).count();
+    if count(names_its_values) > count(is_table_row) {
+        lines::sheet(iter::once(Ok(head)).chain(blocks), reader)
+    } else if count(|line| split_monitor_time(line).is_some()) * 2 > judged.len() {
+        monitored_table(&read_rest(head, blocks)?, reader)
     } else {
-        delimited::sheet(text, reader)
+        table::sheet(head, blocks, reader)
     }
 }
 
-/// The first lines of the text, whole, and at least three of them.
+/// Enough blocks to hold a whole sample, below any blank lines and comments.
+fn read_head(blocks: &mut impl Blocks) -> Result<String, Problem> {
+    let mut head = String::new();
+    let mut next_look = 0;
+    for block in blocks {
+        memory::append(&mut head, &block?)?;
+        if head.len() >= next_look {
+            let content = document::content(&head);
+            if sample(content).len() < content.len() {
+                break;
+            }
+            // Doubling keeps the work linear in a file of nothing but comments.
+            next_look = 2 * head.len();
+        }
+    }
+    Ok(head)
+}
+
+fn read_rest(mut text: String, blocks: impl Blocks) -> Result<String, Problem> {
+    for block in blocks {
+        memory::append(&mut text, &block?)?;
+    }
+    Ok(text)
+}
+
+/// The first lines of the text, whole.
 fn sample(text: &str) -> &str {
-    let ends = memchr::memchr_iter(b'\n', text.as_bytes())
-        .map(|end| end + 1)
-        .chain([text.len()]);
-    let mut lines = ends
-        .enumerate()
-        .skip_while(|&(count, end)| count < 2 || (count < SAMPLE_LINES && end < SAMPLE_BYTES));
-    &text[..lines.next().map_or(text.len(), |(_, end)| end)]
+    for (above, end) in memchr::memchr_iter(b'\n', text.as_bytes()).enumerate() {
+        let is_enough = above >= SAMPLE_LINES || end + 1 >= SAMPLE_BYTES;
+        if is_enough && above + 1 >= FEWEST_SAMPLE_LINES {
+            return &text[..=end];
+        }
+    }
+    text
+}
+
+/// The lower lines that have digits. The upper ones may all be preamble.
+fn judged_lines(sample: &str) -> Vec<&str> {
+    let mut lines: Vec<_> = sample.lines().filter(|line| has_digit(line)).collect();
+    let first = (lines.len() / 2).max(lines.len().saturating_sub(JUDGED_LINES));
+    lines.split_off(first)
 }
 
 /// Whether a line names its own values, as JSON or as `name:value`.
-fn has_names(line: &str) -> bool {
-    let body = stamped(line).1;
-    let is_number = |cell: &str| Kind::of(cell.trim()) == Kind::Number;
-    let in_table = || {
-        body.split([';', '\t']).any(is_number)
-            || body.split(',').filter(|cell| is_number(cell)).count() > 2
-    };
+fn names_its_values(line: &str) -> bool {
+    let (_, body) = split_time(line);
+    if line::find_object(body).is_some() {
+        return true;
+    }
+
+    let is_number = |cell: &&str| Kind::of(cell.trim()) == Kind::Number;
     let pairs = sketch::pairs(body);
+    let is_in_pair = |number: &&str| pairs.iter().any(|pair| pair.cell.ends_with(number));
     // A table may have `node:1` or a note among its cells, but then it has bare numbers too.
-    let bare_cell = || {
-        body.split(',')
-            .any(|cell| is_number(cell) && !pairs.iter().any(|(_, it)| it.ends_with(cell)))
-    };
-    lines::object_in(body).is_some()
-        || (pairs.iter().any(|(_, cell)| is_number(cell)) && !in_table() && !bare_cell())
+    let between_commas: Vec<_> = body.split(',').filter(is_number).collect();
+    let has_bare_numbers = body.split([';', '\t']).any(|cell| is_number(&cell))
+        || between_commas.len() > 2
+        || !between_commas.iter().all(is_in_pair);
+    pairs.iter().any(|pair| is_number(&pair.cell)) && !has_bare_numbers
 }
 
 /// Whether a line looks like a row of a table, rather than chatter with a number in it.
-fn is_row(line: &str) -> bool {
-    let body = stamped(line).1;
-    let mut cells = body
-        .split([',', ';', '\t', '|'])
-        .map(|cell| Kind::of(cell.trim().trim_matches('"')));
-    !has_names(line) && (sketch::bare(body).is_some() || cells.any(Kind::is_data))
-}
-
-/// The time that a serial monitor put in front of a line, and the rest of the line.
-fn monitor_stamp(line: &str) -> Option<(&str, &str)> {
-    let line = line.trim_start();
-    let arrow = || {
-        line.split_once('>')
-            .map(|(stamp, rest)| (stamp.trim_end_matches([' ', '-']), rest))
-    };
-    let (stamp, rest) = line
-        .strip_prefix('[')
-        .map_or_else(arrow, |line| line.split_once(']'))?;
-    is_stamp(stamp).then(|| (stamp, rest.trim_start_matches(' ')))
-}
-
-/// The time in front of a line, in any form, and the rest of the line.
-fn stamped(line: &str) -> (Option<&str>, &str) {
-    if line.starts_with('{') {
-        return (None, line);
-    }
-    let is_level = |word: &str| {
-        among(
-            "info debug warn warning error",
-            &word.rsplit(':').next().unwrap_or("").to_lowercase(),
-        )
-    };
-    let dated = line
-        .split_once(' ')
-        .map(|(word, rest)| (word, rest.trim_start()));
-    let dated = dated.filter(|(word, rest)| rest.starts_with("20") && is_level(word));
-    let (whole, line) = (line, dated.map_or(line, |(_, rest)| rest));
-    let leading = || {
-        let head = &line[..line.floor_char_boundary(48)];
-        let ends = head
-            .rmatch_indices([' ', ',', ';', '\t'])
-            .map(|(end, _)| end);
-        let is_epoch = |text: &str| text.parse::<f64>().is_ok_and(|number| number >= 1e9);
-        let mut stamps = ends.map(|end| {
-            (
-                line[..end].trim_end_matches([':', ' ', ',', '-']),
-                &line[end + 1..],
-            )
-        });
-        stamps.find(|(stamp, _)| is_stamp(stamp) || is_epoch(stamp))
-    };
-    let may_lead = line.starts_with(|it: char| it.is_ascii_digit());
-    monitor_stamp(line)
-        .or_else(|| may_lead.then(leading)?)
-        .map_or((None, whole), |(stamp, rest)| (Some(stamp), rest))
+fn is_table_row(line: &str) -> bool {
+    let (_, body) = split_time(line);
+    let has_data = body
+        .split(sketch::SEPARATORS)
+        .any(|cell| Kind::of(cell.trim().trim_matches('"')).is_data());
+    (has_data || sketch::bare_cells(body).is_some()) && !names_its_values(line)
 }
 
 /// A table that was saved from a serial monitor, with the monitor's clock as one more column.
-fn from_monitor(text: &str, reader: &mut Reader) -> Result<Sheet, Problem> {
-    let (stamps, bodies): (Vec<_>, Vec<_>) = text
+fn monitored_table(text: &str, reader: &mut Reader) -> Result<Sheet, Problem> {
+    // The lists below take up to 32 bytes for each line, and the table is a copy.
+    memory::afford(text.len() + 64 * super::text::count_lines(text))?;
+    let (times, bodies): (Vec<_>, Vec<_>) = text
         .lines()
-        .map(|line| monitor_stamp(line).unwrap_or(("", line)))
+        .map(|line| split_monitor_time(line).unwrap_or(("", line)))
         .unzip();
-    let mut sheet = delimited::sheet(&bodies.join("\n"), reader)?;
-    let mut clock = Cells::new(lines::MONITOR_TIME);
-    for (row, &line) in sheet.lines.iter().enumerate() {
-        clock.set(row, stamps.get(line as usize - 1).unwrap_or(&""));
-    }
-    sheet.columns.push(clock);
-    sheet.fewest_cells = None;
+    let mut blocks = bodies
+        .chunks(SAMPLE_LINES + 1)
+        .map(|lines| Ok(lines.join("\n") + "\n"));
+    let head = read_head(&mut blocks)?;
+    let mut sheet = table::sheet(head, blocks, reader)?;
+
+    let time_of = |row| {
+        let line = sheet.lines.of(row) as usize;
+        Cell::new(times.get(line - 1).unwrap_or(&""))
+    };
+    let cells = (0..sheet.rows()).map(time_of).collect();
+    let heading = Heading::new(LINE_TIME_HEADING);
+    sheet.columns.push(Column::new(heading, cells));
     Ok(sheet)
 }

@@ -1,233 +1,221 @@
 //! A column of written dates and clocks.
 
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use jiff::civil::Date;
+use jiff::tz::TimeZone;
 
-use super::stamp::{Clock, DAY, Setting, offset, with_colons};
-use super::{Basis, NO_TIME, Times, midnight};
-use crate::DateOrder::{self, DayFirst, MonthFirst, YearFirst};
-use crate::Problem;
-use crate::names::key;
-use crate::read::heading::Heading;
-use crate::read::sheet::Cells;
-use crate::read::{Millis, Reader};
+use super::date_order::{self, WrittenDate};
+use super::raw::{Basis, NO_TIME, RawTime, RowTimes, blank_times, midnight};
+use super::zone;
+use crate::read::parallel::{self, ROWS_PER_JOB};
+use crate::read::sheet::{Cells, Column, Heading, LineNumbers};
+use crate::read::stamp::{Clock, LONGEST_STAMP, Setting, Surroundings, utc_offset, with_colons};
+use crate::read::{DateOrder, Problem, Reader};
+use crate::time::{DAY, Length};
 
-/// Consecutive rows with the same text around their clocks.
-struct Stretch {
-    start: usize,
-    setting: Option<Rc<Setting>>,
-}
+pub fn times(
+    column: &Column,
+    lines: &LineNumbers,
+    reader: &mut Reader,
+) -> Result<RowTimes, Problem> {
+    let mut times = blank_times(lines.rows());
+    let mut clocks = Clocks::new();
+    parallel::in_order(
+        times.chunks_mut(ROWS_PER_JOB).enumerate(),
+        |(job, times)| Clocks::read(&column.cells, job * ROWS_PER_JOB, times),
+        |later| {
+            clocks.append(later);
+            Ok(())
+        },
+    )?;
 
-pub(super) fn times(cells: &Cells, lines: &[u32], reader: &mut Reader) -> Result<Times, Problem> {
-    let (mut millis, mut stretches) = (Vec::with_capacity(lines.len()), Vec::new());
-    let (mut tick, mut around) = (DAY, None::<(String, String)>);
-    let mut known = HashMap::new();
-    for row in 0..lines.len() {
-        let text = with_colons(cells.get(row));
-        let Some(clock) = Clock::find(&text).filter(|_| !text.is_empty() && text.len() <= 80)
-        else {
-            millis.push(NO_TIME);
-            continue;
-        };
-        if around
-            .as_ref()
-            .is_none_or(|(before, after)| before != clock.before || after != clock.after)
-        {
-            let sides = around.insert((clock.before.to_owned(), clock.after.to_owned()));
-            let setting = known
-                .entry(sides.clone())
-                .or_insert_with(|| Setting::parse(&clock).map(Rc::new));
-            stretches.push(Stretch {
-                start: row,
-                setting: setting.clone(),
-            });
-        }
-        tick = tick.min(clock.tick);
-        millis.push(clock.millis);
+    let calendar = Calendar::of(&clocks.stretches, &column.heading, lines, reader)?;
+    let mut stretches = clocks.stretches.iter().peekable();
+    while let Some(stretch) = stretches.next() {
+        let end = stretches.peek().map_or(times.len(), |next| next.first_row);
+        let line = lines.of(stretch.first_row);
+        calendar.add_day(stretch.setting(), &mut times[stretch.first_row..end], line)?;
     }
-
-    let settings = || {
-        stretches
-            .iter()
-            .filter_map(|it| Some((lines[it.start], it.setting.as_deref()?)))
-    };
-    let dated: Vec<_> = settings()
-        .filter(|(_, setting)| !setting.written.is_empty())
-        .collect();
-    let order = date_order(&dated, &cells.heading, reader)?;
-    let in_heading = offset_in(&cells.heading);
-    let first_offset = settings()
-        .find_map(|(_, setting)| setting.offset)
-        .or(in_heading)
-        .filter(|_| !dated.is_empty());
-
-    let ends = stretches
-        .iter()
-        .skip(1)
-        .map(|next| next.start)
-        .chain([lines.len()]);
-    for (Stretch { start, setting }, end) in stretches.iter().zip(ends) {
-        let day = setting.as_ref().and_then(|it| {
-            if dated.is_empty() {
-                Some(0)
-            } else {
-                it.date(order).map(midnight)
-            }
-        });
-        let Some((setting, day)) = setting.as_ref().zip(day) else {
-            millis[*start..end].fill(NO_TIME);
-            continue;
-        };
-        let offset = match (
-            first_offset,
-            setting.offset.or(in_heading),
-            &reader.options.time_zone,
-        ) {
-            (None, ..) => 0,
-            (_, Some(offset), _) => offset,
-            (_, None, Some(zone)) => super::zone::offset_at_wall(zone, day + millis[*start].max(0)),
-            (_, None, None) => {
-                return Err(Problem::MixedOffsets {
-                    line: lines[*start],
-                });
-            }
-        };
-        for time in millis[*start..end]
-            .iter_mut()
-            .filter(|time| **time != NO_TIME)
-        {
-            *time = day + setting.on_24_hours(*time) - offset;
-        }
-    }
-    if dated.is_empty() {
-        return Ok(Times {
-            millis,
-            tick,
-            basis: Basis::ClockAlone,
-        });
-    }
-    Ok(Times {
-        millis,
-        tick,
-        basis: first_offset.map_or(Basis::Wall, Basis::Offset),
+    Ok(RowTimes {
+        times,
+        tick: clocks.tick,
+        basis: calendar.basis,
     })
 }
 
-/// The offset in `Date Time, GMT+01:00`, `time (UTC)` or `Date-Time (EDT)`.
-pub(super) fn offset_in(heading: &Heading) -> Option<Millis> {
-    let words = heading.written.split([' ', ',', '(', ')', '[', ']', '_']);
-    let in_capitals =
-        |word: &str| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase());
-    let named = words.map(|word| (in_capitals(word), word.to_lowercase()));
-    named
-        .filter(|(in_capitals, word)| {
-            *in_capitals || word.starts_with("gmt") || word.starts_with("utc")
-        })
-        .find_map(|(_, word)| offset(&word))
+/// Consecutive rows with the same text around their clocks.
+struct Stretch {
+    first_row: usize,
+    context: Arc<Context>,
 }
 
-/// The order that the user or the heading gave, or the only one that these dates, or those of another file, allow.
-fn date_order(
-    dated: &[(u32, &Setting)],
-    heading: &Heading,
-    reader: &mut Reader,
-) -> Result<DateOrder, Problem> {
-    let differ = |a, b| {
-        dated
-            .iter()
-            .find(|(_, setting)| setting.date(a) != setting.date(b))
-    };
-    let Some(&(line, example)) =
-        differ(DayFirst, MonthFirst).or_else(|| differ(DayFirst, YearFirst))
-    else {
-        return Ok(DayFirst);
-    };
-    if let Some(order) = reader.options.date_order {
-        return Ok(order);
-    }
-    let stated = [
-        ("ddmmyy", DayFirst),
-        ("mmddyy", MonthFirst),
-        ("yymmdd", YearFirst),
-    ];
-    if let Some(&(_, order)) = stated
-        .iter()
-        .find(|(pattern, _)| key(&heading.written).contains(pattern))
-    {
-        return Ok(*reader.date_order.insert(order));
-    }
-    let dates = |order| {
-        dated
-            .iter()
-            .filter_map(move |(_, setting)| setting.date(order))
-    };
-    let only = |a, b| {
-        dated
-            .iter()
-            .find(|(_, it)| it.date(a).is_some() && it.date(b).is_none())
-            .map(|&(line, _)| line)
-    };
-    let most = [DayFirst, MonthFirst, YearFirst]
-        .map(|order| dates(order).count())
-        .into_iter()
-        .max()
-        .unwrap_or(0);
-    let mut orders = vec![DayFirst, MonthFirst, YearFirst];
-    orders.retain(|&order| dates(order).count() == most);
+struct Context {
+    surroundings: Surroundings,
+    /// `None` if they make no sense.
+    setting: Option<Setting>,
+}
 
-    // With two-digit years, the wrong end for the year makes each day a year long.
-    let days = |order| {
-        let (first, last): (Option<Date>, _) = (dates(order).min(), dates(order).max());
-        first
-            .zip(last)
-            .map_or(0, |(first, last)| (midnight(last) - midnight(first)) / DAY)
-    };
-    if let [year_last, .., YearFirst] = orders[..] {
-        if days(YearFirst) * 20 < days(year_last)
-            && orders.iter().all(|&it| it == YearFirst || days(it) > 300)
-        {
-            orders = vec![YearFirst];
-        } else if days(year_last) * 2 < days(YearFirst) || !example.written.contains('-') {
-            orders.pop();
+impl Stretch {
+    fn setting(&self) -> Option<&Setting> {
+        self.context.setting.as_ref()
+    }
+}
+
+/// What reading the clocks of some rows showed.
+struct Clocks {
+    stretches: Vec<Stretch>,
+    tick: Length,
+}
+
+impl Clocks {
+    fn new() -> Self {
+        Self {
+            stretches: Vec::new(),
+            tick: DAY,
         }
     }
-    // Nobody puts the month first between points.
-    if orders.contains(&DayFirst) && example.written.contains('.') {
-        orders.retain(|&order| order != MonthFirst);
+
+    /// Fills `times` with the clocks of the rows from `first_row` on.
+    fn read(cells: &Cells, first_row: usize, times: &mut [RawTime]) -> Self {
+        let mut clocks = Self::new();
+        let mut known = HashMap::new();
+        for (row, time) in (first_row..).zip(times) {
+            *time = NO_TIME;
+            let cell = cells.get(row).text();
+            let text = with_colons(&cell);
+            if text.is_empty() || text.len() > LONGEST_STAMP {
+                continue;
+            }
+            let Some(clock) = Clock::find(&text) else {
+                continue;
+            };
+            *time = clock.since_midnight;
+            clocks.tick = clocks.tick.min(clock.tick);
+
+            if !clocks
+                .last_surroundings()
+                .is_some_and(|last| last.are_of(&clock))
+            {
+                let context = known.entry(Surroundings::of(&clock)).or_insert_with(|| {
+                    Arc::new(Context {
+                        surroundings: Surroundings::of(&clock),
+                        setting: Setting::parse(&clock),
+                    })
+                });
+                clocks.stretches.push(Stretch {
+                    first_row: row,
+                    context: Arc::clone(context),
+                });
+            }
+        }
+        clocks
     }
-    if let (Some(day_first), Some(month_first)) =
-        (only(DayFirst, MonthFirst), only(MonthFirst, DayFirst))
-        && orders != [YearFirst]
-    {
-        return Err(Problem::MixedDates {
-            day_first,
-            month_first,
-        });
+
+    fn last_surroundings(&self) -> Option<&Surroundings> {
+        Some(&self.stretches.last()?.context.surroundings)
     }
-    let order = match orders[..] {
-        [order] => *reader.date_order.insert(order),
-        [a, b] if differ(a, b).is_none() => return Ok(a),
-        _ => reader
-            .date_order
-            .filter(|order| orders.contains(order))
-            .ok_or_else(|| {
-                let choices = if orders.contains(&YearFirst) {
-                    "dmy, mdy or ymd"
-                } else {
-                    "dmy (day first) or mdy (month first)"
-                };
-                Problem::AmbiguousDate {
-                    line,
-                    date: example.written.clone(),
-                    choices,
-                }
-            })?,
-    };
-    let part = ["day", "month", "year"][order as usize];
-    reader
-        .findings
-        .note(format!("Dates have the {part} first."));
-    Ok(order)
+
+    fn append(&mut self, later: Self) {
+        self.tick = self.tick.min(later.tick);
+        for stretch in later.stretches {
+            if self.last_surroundings() != Some(&stretch.context.surroundings) {
+                self.stretches.push(stretch);
+            }
+        }
+    }
+}
+
+/// How a column's dates and offsets are to be taken.
+struct Calendar<'a> {
+    basis: Basis,
+    order: DateOrder,
+    heading_offset: Option<Length>,
+    given_zone: Option<&'a TimeZone>,
+}
+
+impl<'a> Calendar<'a> {
+    fn of(
+        stretches: &[Stretch],
+        heading: &Heading,
+        lines: &LineNumbers,
+        reader: &mut Reader<'a>,
+    ) -> Result<Self, Problem> {
+        let mut dates = Vec::new();
+        for stretch in stretches {
+            if let Some(setting) = stretch.setting().filter(|setting| setting.has_date()) {
+                dates.push(WrittenDate {
+                    line: lines.of(stretch.first_row),
+                    setting,
+                });
+            }
+        }
+
+        let heading_offset = offset_in(heading);
+        let written_offset = stretches
+            .iter()
+            .find_map(|stretch| stretch.setting()?.offset);
+        let basis = match written_offset.or(heading_offset) {
+            _ if dates.is_empty() => Basis::ClockAlone,
+            Some(first_offset) => Basis::Utc { first_offset },
+            None => Basis::Wall,
+        };
+        Ok(Self {
+            basis,
+            order: date_order::decide(&dates, heading, reader)?,
+            heading_offset,
+            given_zone: reader.options.time_zone.as_ref(),
+        })
+    }
+
+    /// Turns the clocks of one stretch, which starts on `line`, into times on the column's basis.
+    fn add_day(
+        &self,
+        setting: Option<&Setting>,
+        times: &mut [RawTime],
+        line: u32,
+    ) -> Result<(), Problem> {
+        let day = setting.and_then(|setting| self.day(setting));
+        let (Some(setting), Some(day)) = (setting, day) else {
+            times.fill(NO_TIME);
+            return Ok(());
+        };
+        let offset = self.offset(setting, day + times[0]);
+        let start = day - offset.ok_or(Problem::MixedOffsets { line })?;
+        for time in times {
+            if *time != NO_TIME {
+                *time = start + setting.on_24_hours(*time);
+            }
+        }
+        Ok(())
+    }
+
+    fn day(&self, setting: &Setting) -> Option<RawTime> {
+        match self.basis {
+            Basis::ClockAlone => Some(Length::ZERO),
+            _ => setting.dates.in_order(self.order).map(midnight),
+        }
+    }
+
+    fn offset(&self, setting: &Setting, wall: RawTime) -> Option<Length> {
+        let Basis::Utc { .. } = self.basis else {
+            return Some(Length::ZERO);
+        };
+        let stated = setting.offset.or(self.heading_offset);
+        stated.or_else(|| Some(zone::offset_at(self.given_zone?, wall)))
+    }
+}
+
+/// The offset in `Date Time, GMT+01:00`, `time (UTC)` or `Date-Time (EDT)`.
+fn offset_in(heading: &Heading) -> Option<Length> {
+    let mut words = heading.written.split([' ', ',', '(', ')', '[', ']', '_']);
+    words.find_map(|word| {
+        let is_abbreviation = word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+        let lower = word.to_lowercase();
+        if is_abbreviation || lower.starts_with("gmt") || lower.starts_with("utc") {
+            utc_offset(&lower)
+        } else {
+            None
+        }
+    })
 }

@@ -2,10 +2,9 @@
 
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
-use super::stamp::HOUR;
-use crate::read::Millis;
-use crate::recording::median_step;
-use crate::time::LabTime;
+use super::raw::{RawTime, instant};
+use crate::steps::median_step;
+use crate::time::{HOUR, LabTime, Length, SECOND};
 
 /// One zone for each rule of summer time that most people live under.
 const USUAL_ZONES: [&str; 6] = [
@@ -17,77 +16,92 @@ const USUAL_ZONES: [&str; 6] = [
     "Pacific/Auckland",
 ];
 
-pub fn fixed(offset: Millis) -> TimeZone {
-    Offset::from_seconds((offset / 1000) as i32).map_or(TimeZone::UTC, TimeZone::fixed)
+pub fn fixed(offset: Length) -> TimeZone {
+    Offset::from_seconds((offset / SECOND) as i32).map_or(TimeZone::UTC, TimeZone::fixed)
 }
 
-fn offsets(zone: &TimeZone, wall: Millis) -> AmbiguousOffset {
-    let civil = Offset::UTC.to_datetime(LabTime(wall).timestamp());
+/// In an hour that is skipped or repeated, it is the offset from before the change.
+pub fn offset_at(zone: &TimeZone, wall: RawTime) -> Length {
+    match possible_offsets(zone, wall) {
+        AmbiguousOffset::Unambiguous { offset } => length_of(offset),
+        AmbiguousOffset::Gap { before, .. } | AmbiguousOffset::Fold { before, .. } => {
+            length_of(before)
+        }
+    }
+}
+
+fn possible_offsets(zone: &TimeZone, wall: RawTime) -> AmbiguousOffset {
+    let civil = Offset::UTC.to_datetime(instant(wall, Length::ZERO).timestamp());
     zone.to_ambiguous_timestamp(civil).offset()
 }
 
-fn millis(offset: Offset) -> Millis {
-    Millis::from(offset.seconds()) * 1000
-}
-
-pub fn offset_at_wall(zone: &TimeZone, wall: Millis) -> Millis {
-    use AmbiguousOffset::{Fold, Gap, Unambiguous};
-    let (Unambiguous { offset } | Gap { before: offset, .. } | Fold { before: offset, .. }) =
-        offsets(zone, wall);
-    millis(offset)
+fn length_of(offset: Offset) -> Length {
+    Length::seconds(offset.seconds().into())
 }
 
 /// A zone whose clocks changed just where these times, in the file's order, skip or repeat an hour.
-pub fn explaining(walls: &[Millis]) -> Option<TimeZone> {
-    let is_jump = |pair: &&[Millis; 2]| pair[1] - pair[0] <= 0 || pair[1] - pair[0] >= HOUR;
-    let jumps: Vec<_> = walls.array_windows().filter(is_jump).collect();
-    let step = (!jumps.is_empty())
-        .then(|| median_step(walls))?
-        .filter(|step| (1..=HOUR).contains(step))?;
-    let slack = (step / 2).clamp(2000, HOUR / 4);
-    let mut jumps = jumps
-        .into_iter()
-        .filter(|[from, to]| ((to - from - step).abs() - HOUR).abs() <= slack)
-        .peekable();
-    jumps.peek()?;
+pub fn explaining_jumps(walls: &[RawTime]) -> Option<TimeZone> {
+    let is_jump = |&&[from, to]: &&[RawTime; 2]| to <= from || to - from >= HOUR;
+    let mut jumps: Vec<_> = walls.array_windows().filter(is_jump).collect();
+    if jumps.is_empty() {
+        return None;
+    }
+    let step = median_step(walls).filter(|&step| Length::ZERO < step && step <= HOUR)?;
+    let slack = (step / 2).clamp(2 * SECOND, HOUR / 4);
+    jumps.retain(|&&[from, to]| ((to - from - step).abs() - HOUR).abs() <= slack);
+    if jumps.is_empty() {
+        return None;
+    }
+
     let usual = USUAL_ZONES
         .iter()
         .filter_map(|name| TimeZone::get(name).ok());
     let zones: Vec<_> = [TimeZone::system()].into_iter().chain(usual).collect();
-    jumps.find_map(|&[from, to]| {
-        let is_fold =
-            |zone: &TimeZone, wall| matches!(offsets(zone, wall), AmbiguousOffset::Fold { .. });
-        let explains = |zone: &&TimeZone| match to > from {
-            true => {
-                offset_at_wall(zone, to) - offset_at_wall(zone, from) == HOUR
-                    && [from, to]
-                        .iter()
-                        .all(|&wall| !matches!(offsets(zone, wall), AmbiguousOffset::Gap { .. }))
-            }
-            false => is_fold(zone, from) && is_fold(zone, to),
-        };
-        zones.iter().find(explains).cloned()
-    })
+    jumps
+        .into_iter()
+        .find_map(|&[from, to]| zones.iter().find(|zone| changes_between(zone, from, to)))
+        .cloned()
 }
 
-/// Turns times on the wall, in the file's order, into instants.
-pub fn to_instants(times: &mut [Millis], zone: &TimeZone) {
+fn changes_between(zone: &TimeZone, from: RawTime, to: RawTime) -> bool {
+    let is_skipped = |wall| matches!(possible_offsets(zone, wall), AmbiguousOffset::Gap { .. });
+    let is_repeated = |wall| matches!(possible_offsets(zone, wall), AmbiguousOffset::Fold { .. });
+    if to > from {
+        offset_at(zone, to) - offset_at(zone, from) == HOUR && !is_skipped(from) && !is_skipped(to)
+    } else {
+        is_repeated(from) && is_repeated(to)
+    }
+}
+
+/// The instants of times on the wall, which are in the file's order.
+pub fn instants(walls: Vec<RawTime>, zone: &TimeZone) -> Vec<LabTime> {
     if let Ok(offset) = zone.to_fixed_offset() {
-        let offset = millis(offset);
-        times.iter_mut().for_each(|time| *time -= offset);
-        return;
+        return at_offset(walls, length_of(offset));
     }
-    let (mut last, mut step) = (None::<Millis>, 0);
-    for time in times {
-        *time -= match (offsets(zone, *time), last) {
-            // In the hour that happens twice, a row is the one nearer to where the rows above were heading.
-            (AmbiguousOffset::Fold { before, after }, Some(last)) => {
-                let distance = |offset: &Millis| Millis::abs(*time - offset - last - step);
-                std::cmp::min_by_key(millis(before), millis(after), distance)
-            }
-            _ => offset_at_wall(zone, *time),
+
+    let mut last: Option<LabTime> = None;
+    let mut step = Length::ZERO;
+    let next_instant = |wall| {
+        let time = match (possible_offsets(zone, wall), last) {
+            // In the hour that happens twice, a row is nearest to where those above were heading.
+            (AmbiguousOffset::Fold { before, after }, Some(last)) => std::cmp::min_by_key(
+                instant(wall, length_of(before)),
+                instant(wall, length_of(after)),
+                |&time| (time - (last + step)).abs(),
+            ),
+            _ => instant(wall, offset_at(zone, wall)),
         };
-        step = last.map_or(0, |last| (*time - last).clamp(0, HOUR));
-        last = Some(*time);
-    }
+        step = last.map_or(Length::ZERO, |last| (time - last).clamp(Length::ZERO, HOUR));
+        last = Some(time);
+        time
+    };
+    walls.into_iter().map(next_instant).collect()
+}
+
+/// The instants of times on a clock that is always `offset` ahead of UTC.
+pub fn at_offset(times: Vec<RawTime>, offset: Length) -> Vec<LabTime> {
+    times
+        .into_iter()
+        .map(|time| instant(time, offset))
+        .collect()
 }

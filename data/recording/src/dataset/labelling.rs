@@ -1,0 +1,91 @@
+//! Giving a dataset's rows the labels of a zone.
+
+use std::collections::HashSet;
+
+use tacit_protocol::{Label, MAX_CLASSES};
+
+use super::{Alignment, Dataset, DatasetError, Target};
+use crate::names::shown;
+use crate::{NodeLog, Origin, Recording, Span, ZoneLog, compare_classes};
+
+impl Dataset {
+    /// One node's rows with its zone's labels, of which there are two to eight classes.
+    pub fn of_node(
+        recording: &Recording,
+        node: &NodeLog,
+    ) -> Result<(Self, Alignment), DatasetError> {
+        match recording.zone_of(node) {
+            Some(zone) => Self::for_learning(recording, &[node], zone),
+            None if recording.zones.is_empty() => Err(DatasetError::NoLabels),
+            None => Err(DatasetError::NoZone(node.name.clone())),
+        }
+    }
+
+    /// Several nodes on common rows, as [`unlabelled`](Self::unlabelled) aligns them, with the
+    /// label of their [`room`](ZoneLog::room).
+    pub fn of_nodes(
+        recording: &Recording,
+        nodes: &[&NodeLog],
+    ) -> Result<(Self, Alignment), DatasetError> {
+        let room = ZoneLog::room(recording, nodes)?.ok_or(DatasetError::NoLabels)?;
+        Self::for_learning(recording, nodes, &room)
+    }
+
+    fn for_learning(
+        recording: &Recording,
+        nodes: &[&NodeLog],
+        zone: &ZoneLog,
+    ) -> Result<(Self, Alignment), DatasetError> {
+        let (mut dataset, alignment) = Self::unlabelled(recording, nodes)?;
+        dataset.label(zone)?;
+        match &dataset.target.classes[..] {
+            [] => Err(DatasetError::NothingLabelled(shown(&zone.name))),
+            [class] => Err(DatasetError::OneClass {
+                zone: shown(&zone.name),
+                class: class.clone(),
+            }),
+            _ => Ok((dataset, alignment)),
+        }
+    }
+
+    /// Gives the complete rows the labels of `zone`, even if that is one class or none.
+    pub fn label(&mut self, zone: &ZoneLog) -> Result<(), DatasetError> {
+        let spans: Vec<_> = zone
+            .along(&self.times)
+            .enumerate()
+            .map(|(row, span)| span.filter(|_| self.is_complete(row)))
+            .collect();
+        let classes = classes_in(&spans);
+        if classes.len() > MAX_CLASSES {
+            let zone = shown(&zone.name);
+            return Err(DatasetError::TooManyClasses { zone, classes });
+        }
+
+        self.target = Target::unlabelled(spans.len());
+        for (row, span) in spans.into_iter().enumerate() {
+            let Some(span) = span else {
+                continue;
+            };
+            let position = classes.iter().position(|class| **class == *span.class);
+            self.target.labels[row] = position.map(|position| Label(position as u8));
+            self.target.proposed[row] = span.origin == Origin::Cluster;
+        }
+        self.target.classes = classes;
+        Ok(())
+    }
+}
+
+fn classes_in(row_spans: &[Option<&Span>]) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let mut last_start = None;
+    for span in row_spans.iter().flatten() {
+        // A span has many rows, and needs hashing only once.
+        if last_start != Some(span.start) {
+            seen.insert(&*span.class);
+            last_start = Some(span.start);
+        }
+    }
+    let mut classes: Vec<_> = seen.into_iter().map(str::to_owned).collect();
+    classes.sort_by(|one, other| compare_classes(one, other));
+    classes
+}

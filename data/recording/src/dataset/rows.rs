@@ -1,0 +1,134 @@
+//! A dataset's rows, from the logs of one node or several.
+
+use serde::Serialize;
+
+use super::{Column, Dataset, DatasetError, Target};
+use crate::align::{Aligned, align, common_times};
+use crate::names::listed;
+use crate::steps::{LONE_PERIOD, median_step};
+use crate::time::Length;
+use crate::{NodeLog, Recording};
+
+/// What it took to make a dataset. Show its [`notes`](Self::notes) to the user.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Alignment {
+    /// No reading is further than this from its row: three quarters of its channel's period.
+    pub tolerance: Length,
+    /// The furthest that a reading really is from its row.
+    pub largest_shift: Length,
+    /// Rows for which a channel has no reading.
+    pub incomplete_rows: usize,
+    /// Channels, as `node.channel`, that would have cost more than half of the rows.
+    pub left_out: Vec<String>,
+}
+
+impl Alignment {
+    /// Sentences for the user. There are none when every row was whole.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if !self.left_out.is_empty() {
+            let channels = listed(&self.left_out);
+            notes.push(format!(
+                "Left out, for want of readings on most rows: {channels}."
+            ));
+        }
+        if self.incomplete_rows > 0 {
+            let count = self.incomplete_rows;
+            notes.push(format!(
+                "Rows left out because they lack a reading: {count}."
+            ));
+        }
+        if self.largest_shift > Length::ZERO {
+            let tolerance = self.tolerance;
+            notes.push(format!(
+                "Each row takes a channel's nearest reading within {tolerance}."
+            ));
+        }
+        notes
+    }
+}
+
+impl Dataset {
+    /// The channels of `nodes` on common rows, with no labels.
+    ///
+    /// The node with the most samples gives the times. Each channel gives its nearest reading
+    /// within three quarters of its own period, so nothing is carried across a gap. If most rows
+    /// would still lack a reading, the emptiest channels are left out.
+    pub fn unlabelled(
+        recording: &Recording,
+        nodes: &[&NodeLog],
+    ) -> Result<(Self, Alignment), DatasetError> {
+        let times = common_times(nodes);
+        if times.is_empty() {
+            let names = listed(nodes.iter().map(|node| &node.name));
+            return Err(DatasetError::NoSamples(names));
+        }
+        let channels = align(nodes, &times);
+        let choice = Choice::among(&channels, times.len());
+
+        let mut alignment = Alignment {
+            incomplete_rows: times.len() - choice.complete_rows,
+            ..Alignment::default()
+        };
+        let mut columns = Vec::new();
+        for (aligned, is_kept) in channels.into_iter().zip(choice.are_kept) {
+            if is_kept {
+                alignment.tolerance = alignment.tolerance.max(aligned.tolerance);
+                alignment.largest_shift = alignment.largest_shift.max(aligned.largest_shift);
+                columns.push(column(aligned));
+            } else {
+                let name = format!("{}.{}", aligned.node.name, aligned.channel().name);
+                alignment.left_out.push(name);
+            }
+        }
+
+        let dataset = Self {
+            columns,
+            target: Target::unlabelled(times.len()),
+            period: median_step(&times).unwrap_or(LONE_PERIOD),
+            time_zone: recording.time_zone.clone(),
+            times,
+        };
+        Ok((dataset, alignment))
+    }
+}
+
+fn column(aligned: Aligned) -> Column {
+    Column {
+        node: aligned.node.name.clone(),
+        name: aligned.channel().name.clone(),
+        unit: aligned.channel().unit.clone(),
+        encoding: aligned.node.encoding(aligned.position),
+        values: aligned.values,
+    }
+}
+
+/// The channels that together leave at least half of the rows complete.
+struct Choice {
+    are_kept: Vec<bool>,
+    complete_rows: usize,
+}
+
+impl Choice {
+    fn among(channels: &[Aligned], rows: usize) -> Self {
+        let mut fullest_first: Vec<_> = (0..channels.len()).collect();
+        fullest_first.sort_by_cached_key(|&channel| {
+            let values = channels[channel].values.iter();
+            values.filter(|value| value.is_nan()).count()
+        });
+
+        let mut are_kept = vec![false; channels.len()];
+        let mut complete: Vec<_> = (0..rows).collect();
+        for channel in fullest_first {
+            let has_reading = |row: &usize| !channels[channel].values[*row].is_nan();
+            if complete.iter().copied().filter(has_reading).count() * 2 >= rows {
+                complete.retain(has_reading);
+                are_kept[channel] = true;
+            }
+        }
+        Self {
+            are_kept,
+            complete_rows: complete.len(),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! A dataset in the layouts that Edge Impulse takes.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use super::{CsvWriter, heading};
+use crate::Dataset;
+use crate::time::Length;
+
+/// A stretch of rows with one label and no gap: what Edge Impulse calls a sample.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EdgeImpulseSample {
+    /// `label.number.csv`, from which the uploader takes the label. It is safe in a path.
+    pub file_name: String,
+    pub rows: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LabelColumn {
+    /// For the CSV Wizard, which splits the rows by it. Those without a label are left out.
+    Included,
+    Omitted,
+}
+
+impl Dataset {
+    /// The labelled stretches, or all of them if there are no labels.
+    pub fn edge_impulse_samples(&self) -> Vec<EdgeImpulseSample> {
+        let names = names_for_files(&self.target.classes);
+        let mut samples = Vec::new();
+        for run in self.runs() {
+            let mut end = run.start;
+            for labels in self.target.labels[run].chunk_by(|label, next| label == next) {
+                let rows = end..end + labels.len();
+                end = rows.end;
+                let name = match labels[0] {
+                    // A lone row is not a time series.
+                    _ if rows.len() == 1 => continue,
+                    Some(label) => &names[label.index()],
+                    None if names.is_empty() => "unlabelled",
+                    None => continue,
+                };
+                let file_name = format!("{name}.{}.csv", samples.len() + 1);
+                samples.push(EdgeImpulseSample { file_name, rows });
+            }
+        }
+        samples
+    }
+
+    /// `timestamp` counts milliseconds from 0 in steps of the period, as jitter is not allowed.
+    pub fn write_edge_impulse(
+        &self,
+        rows: Range<usize>,
+        label_column: LabelColumn,
+        out: impl Write,
+    ) -> io::Result<()> {
+        let mut csv = CsvWriter::new(out);
+        let has_several_nodes = self
+            .columns
+            .iter()
+            .any(|column| column.node != self.columns[0].node);
+        csv.text("timestamp")?;
+        for column in &self.columns {
+            csv.text(&heading(
+                has_several_nodes.then_some(&column.node),
+                &column.name,
+            ))?;
+        }
+        if label_column == LabelColumn::Included {
+            csv.text("label")?;
+        }
+        csv.end_row()?;
+
+        let mut elapsed = Length::ZERO;
+        for row in rows {
+            let class = match (label_column, self.target.labels[row]) {
+                (LabelColumn::Omitted, _) => None,
+                (LabelColumn::Included, Some(label)) => Some(&self.target.classes[label.index()]),
+                (LabelColumn::Included, None) => continue,
+            };
+            csv.value(elapsed / Length::MILLISECOND)?;
+            for value in self.values(row) {
+                csv.value(value)?;
+            }
+            if let Some(class) = class {
+                csv.text(class)?;
+            }
+            csv.end_row()?;
+            elapsed += self.period;
+        }
+        csv.finish()
+    }
+}
+
+/// Distinct, and safe in a path.
+fn names_for_files(classes: &[String]) -> Vec<String> {
+    const MOST_LETTERS: usize = 48;
+    let mut names = Vec::new();
+    for (position, class) in classes.iter().enumerate() {
+        let start: String = class.chars().take(MOST_LETTERS).collect();
+        let mut name = start.replace(|letter: char| !letter.is_alphanumeric(), "_");
+        if names.contains(&name) {
+            name = format!("{name}-{position}");
+        }
+        names.push(name);
+    }
+    names
+}

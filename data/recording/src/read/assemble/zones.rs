@@ -1,0 +1,115 @@
+//! The zones that label columns describe, and the zone that each node is in.
+
+use std::collections::HashMap;
+
+use super::agreement::{Account, agreed_spans};
+use super::grouped;
+use super::track::{Lasting, Source, Track};
+use crate::names::{key, words};
+use crate::read::part::Part;
+use crate::steps::{LONE_PERIOD, median_step};
+use crate::time::LabTime;
+use crate::{Recording, ZoneLog};
+
+/// One zone for each label column, or for each node where the nodes of one column disagree.
+pub fn from_labels(parts: &[Part]) -> Vec<ZoneLog> {
+    let last_time = parts.iter().filter_map(|part| part.times.last()).max();
+    let end = last_time.map_or(LabTime::MIN, |last| last.just_after());
+    let sources = parts.iter().flat_map(|part| {
+        part.labels
+            .iter()
+            .map(move |labels| Source { part, labels })
+    });
+    let columns = grouped(sources, |source| key(&source.labels.name));
+
+    let mut zones = Vec::new();
+    for sources in &columns {
+        let column = &sources[0].labels.name;
+        let by_node = grouped(sources.iter().copied(), |source| {
+            source.part.node.as_deref().map(key)
+        });
+        let tracks: Vec<_> = by_node.iter().map(|sources| Track::of(sources)).collect();
+        let lasting = if sources[0].labels.are_held {
+            Lasting::Held { until: end }
+        } else {
+            let periods = tracks.iter().filter_map(|track| median_step(&track.times));
+            let period = periods.max().unwrap_or(LONE_PERIOD);
+            Lasting::Sampled { period }
+        };
+        let mut accounts: Vec<_> = tracks
+            .iter()
+            .map(|track| Account {
+                times: &track.times,
+                spans: track.spans(lasting),
+            })
+            .collect();
+
+        let agreed = match accounts.len() {
+            1 => accounts.pop().map(|only| only.spans),
+            _ => agreed_spans(&accounts),
+        };
+        if let Some(spans) = agreed {
+            let name = column.clone();
+            zones.push(ZoneLog { name, spans });
+            continue;
+        }
+        for (track, Account { spans, .. }) in tracks.iter().zip(accounts) {
+            let name = match track.node {
+                Some(node) if columns.len() > 1 => format!("{node}_{column}"),
+                Some(node) => node.to_owned(),
+                None => column.clone(),
+            };
+            zones.push(ZoneLog { name, spans });
+        }
+    }
+    zones
+}
+
+/// Puts each node in the only zone, or in the one that bears its name or its number.
+pub fn place_in_zones(recording: &mut Recording) {
+    let zones: Vec<_> = recording
+        .zones
+        .iter()
+        .map(|zone| Name::new(&zone.name))
+        .collect();
+    let by_key: HashMap<_, _> = zones.iter().map(|zone| (key(zone.text), zone)).collect();
+    for node in &mut recording.nodes {
+        let name = Name::new(&node.name);
+        let zone = match &zones[..] {
+            [only] => Some(only),
+            _ => (by_key.get(&key(name.text)).copied())
+                .or_else(|| zones.iter().find(|zone| zone.mentions(&name)))
+                .or_else(|| zones.iter().find(|zone| zone.has_number_of(&name))),
+        };
+        node.zone = zone.map(|zone| zone.text.to_owned());
+    }
+}
+
+struct Name<'a> {
+    text: &'a str,
+    words: Vec<String>,
+    number: Option<u32>,
+}
+
+impl<'a> Name<'a> {
+    fn new(text: &'a str) -> Self {
+        let mut digit_groups = text.split(|letter: char| !letter.is_ascii_digit());
+        Self {
+            text,
+            words: words(text),
+            number: digit_groups.find_map(|digits| digits.parse().ok()),
+        }
+    }
+
+    fn mentions(&self, other: &Name) -> bool {
+        !other.words.is_empty()
+            && self
+                .words
+                .windows(other.words.len())
+                .any(|words| words == other.words)
+    }
+
+    fn has_number_of(&self, other: &Name) -> bool {
+        self.number.is_some() && self.number == other.number
+    }
+}

@@ -1,0 +1,67 @@
+//! The time that a serial monitor or a logger puts in front of a line.
+
+use crate::names::{is_one_of, starts_with_digit};
+use crate::read::stamp::is_stamp;
+
+/// The heading of the column that these times make.
+pub const LINE_TIME_HEADING: &str = "received";
+
+/// A time in front of a line ends within so many bytes.
+const LONGEST_TIME: usize = 48;
+/// In seconds, this is in 2001.
+const SMALLEST_EPOCH_TIME: f64 = 1e9;
+
+/// The time in `12:00:01 -> text` or `[12:00:01] text`, and the text.
+pub fn split_monitor_time(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim_start();
+    let (time, rest) = match line.strip_prefix('[') {
+        Some(bracketed) => bracketed.split_once(']')?,
+        None => {
+            let (before_arrow, rest) = line.split_once('>')?;
+            (before_arrow.trim_end_matches([' ', '-']), rest)
+        }
+    };
+    is_stamp(time).then(|| (time, rest.trim_start_matches(' ')))
+}
+
+/// The time in front of a line, in any form, and the rest of the line.
+pub fn split_time(line: &str) -> (Option<&str>, &str) {
+    if line.starts_with('{') {
+        return (None, line);
+    }
+    let timed = without_log_level(line);
+    match split_monitor_time(timed).or_else(|| split_bare_time(timed)) {
+        Some((time, rest)) => (Some(time), rest),
+        None => (None, line),
+    }
+}
+
+/// Drops a word such as `Zigbee2MQTT:info` that stands before a date.
+fn without_log_level(line: &str) -> &str {
+    let Some((word, rest)) = line.split_once(' ') else {
+        return line;
+    };
+    let rest = rest.trim_start();
+    let level = word.rsplit_once(':').map_or(word, |(_, level)| level);
+    if rest.starts_with("20") && is_one_of(&level.to_lowercase(), "info debug warn warning error") {
+        rest
+    } else {
+        line
+    }
+}
+
+/// The longest start of the line that is a time.
+fn split_bare_time(line: &str) -> Option<(&str, &str)> {
+    if !starts_with_digit(line) {
+        return None;
+    }
+    let start = &line[..line.floor_char_boundary(LONGEST_TIME)];
+    for (end, _) in start.rmatch_indices([' ', ',', ';', '\t']) {
+        let time = line[..end].trim_end_matches([':', ' ', ',', '-']);
+        let is_epoch = |number: f64| number >= SMALLEST_EPOCH_TIME;
+        if is_stamp(time) || time.parse().is_ok_and(is_epoch) {
+            return Some((time, &line[end + 1..]));
+        }
+    }
+    None
+}

@@ -1,0 +1,89 @@
+//! Making one distinct heading for each column, from the rows of a header.
+
+use std::collections::HashSet;
+
+use super::top_row::TopRow;
+use crate::names::{is_one_of, key};
+use crate::read::sheet::Heading;
+use crate::unit::is_unit;
+
+/// What Campbell Scientific's loggers put under `TIMESTAMP`, in their row of units.
+const CAMPBELL_TIME_UNIT: &str = "TS";
+
+pub fn names_time(name: &str) -> bool {
+    Heading::new(name).names_time()
+}
+
+pub fn is_units(row: &TopRow) -> bool {
+    let looks_like_unit = |cell: &str| {
+        cell.starts_with(['(', '['])
+            || is_unit(cell)
+            || is_one_of(&cell.to_lowercase(), "unit units -")
+    };
+    let filled = row.cells.iter().filter(|cell| !cell.is_empty());
+    let units = filled.clone().filter(|cell| looks_like_unit(cell)).count();
+    units * 2 >= filled.count().max(1) || row.cells[0] == CAMPBELL_TIME_UNIT
+}
+
+pub fn add_units(names: &mut [String], units: &TopRow) {
+    for (name, cell) in names.iter_mut().zip(&units.cells) {
+        let unit = cell.trim_matches(['(', ')', '[', ']']);
+        if is_unit(unit) {
+            *name = format!("{name} ({unit})");
+        }
+    }
+}
+
+pub fn has_repeats(names: &[String]) -> bool {
+    let mut seen = HashSet::new();
+    names
+        .iter()
+        .any(|name| !name.is_empty() && !seen.insert(name.to_lowercase()))
+}
+
+/// Puts the names of merged cells, such as `S1` over `Temp` and `Light`, before those under them.
+pub fn add_groups(names: &mut [String], groups: &TopRow) {
+    // A single cell is a title.
+    if groups.width() <= 1 {
+        return;
+    }
+    let mut group = "";
+    for (column, name) in names.iter_mut().enumerate() {
+        if let Some(cell) = groups.cells.get(column)
+            && !cell.is_empty()
+        {
+            group = cell;
+        }
+        if !group.is_empty() && !names_time(name) {
+            *name = format!("{group}_{name}");
+        }
+    }
+}
+
+/// Between spaces, a date and its time are one cell under two names.
+pub fn join_date_and_time(names: &mut Vec<String>) {
+    let both_name_time = |[date, time]: &[String; 2]| names_time(date) && names_time(time);
+    if let Some(date) = names.array_windows().position(both_name_time) {
+        let time = names.remove(date + 1);
+        names[date] = format!("{} {time}", names[date]);
+    }
+}
+
+/// Calls nameless columns `column1` and so on, and numbers the names that repeat.
+pub fn distinct(names: Vec<String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let mut headings = Vec::new();
+    for (number, written) in (1..).zip(names) {
+        let Heading { name, unit, .. } = Heading::new(&written);
+        headings.push(if written.is_empty() {
+            format!("column{number}")
+        } else if seen.insert(key(&name)) {
+            written
+        } else if unit.is_empty() {
+            format!("{name} {number}")
+        } else {
+            format!("{name} {number} ({unit})")
+        });
+    }
+    headings
+}

@@ -1,0 +1,207 @@
+//! Finding a table's header and first row, below whatever titles and notes stand above them.
+
+use std::collections::HashMap;
+
+use super::dialect::Dialect;
+use super::headings::{self, is_units, names_time};
+use super::top_row::TopRow;
+use crate::read::Problem;
+use crate::read::sheet::Kind;
+
+pub struct Layout {
+    /// Distinct, and one for each column.
+    pub headings: Vec<String>,
+    /// The rows that gave the headings and units. There are none if the headings are made up.
+    pub header_rows: Vec<usize>,
+    pub first_data: usize,
+    /// A row with fewer cells than this was cut short.
+    pub fewest_cells: usize,
+}
+
+impl Layout {
+    pub fn find(rows: &[TopRow], dialect: Dialect) -> Result<Self, Problem> {
+        let body = Body::of(rows, dialect).ok_or(Problem::NoReadings)?;
+        let first_data = rows.iter().position(|row| body.fits(row));
+        let first_data = first_data.ok_or(Problem::NoReadings)?;
+        let above = &rows[..first_data];
+
+        let without_header = |columns| Self {
+            headings: headings::distinct(vec![String::new(); columns]),
+            header_rows: Vec::new(),
+            first_data,
+            fewest_cells: body.fewest_cells,
+        };
+        let Some(header) = body.find_header(above) else {
+            return Ok(without_header(body.widest));
+        };
+        let mut names = body.names_in(&above[header], dialect);
+        if dialect == Dialect::Spaces && names.len() > body.width {
+            return Ok(without_header(body.width));
+        }
+
+        let mut header_rows = vec![header];
+        if let Some(units) = (header + 1..first_data).find(|&row| is_units(&above[row])) {
+            headings::add_units(&mut names, &above[units]);
+            header_rows.push(units);
+        }
+        if header > 0 && headings::has_repeats(&names) {
+            headings::add_groups(&mut names, &above[header - 1]);
+        }
+        if names.len() + 1 == body.width && body.has_row_names(&names) {
+            names.insert(0, String::new());
+        }
+        Ok(Self {
+            headings: headings::distinct(names),
+            header_rows,
+            first_data,
+            fewest_cells: body.fewest_cells,
+        })
+    }
+}
+
+/// What the rows of data are like.
+struct Body<'a> {
+    /// The lower rows that have the commonest number of cells.
+    typical: Vec<&'a TopRow>,
+    /// One for each of those cells.
+    kinds: Vec<Kind>,
+    /// The number of them without those at the end that are always empty.
+    width: usize,
+    /// The same, judged by all rows of data.
+    widest: usize,
+    fewest_cells: usize,
+}
+
+impl<'a> Body<'a> {
+    fn of(rows: &'a [TopRow], dialect: Dialect) -> Option<Self> {
+        let data: Vec<_> = rows.iter().filter(|row| row.has_data()).collect();
+        let lower = &data[data.len() / 3..];
+        let mut rows_by_length = HashMap::<usize, usize>::new();
+        for row in lower {
+            *rows_by_length.entry(row.cells.len()).or_default() += 1;
+        }
+        let lengths = rows_by_length.keys().copied();
+        let length = lengths.max_by_key(|length| (rows_by_length[length], *length))?;
+
+        let mut typical = lower.to_vec();
+        typical.retain(|row| row.cells.len() == length);
+        let kinds = (0..length)
+            .map(|column| Kind::commonest(typical.iter().map(|row| row.kinds[column])))
+            .collect();
+        let width = typical.iter().map(|row| row.width()).max()?;
+
+        let mut widest = width;
+        let mut fewest_cells = width;
+        if dialect != Dialect::Spaces {
+            widest = data.iter().map(|row| row.width()).max()?.min(length);
+            // Some programs leave out the empty cells at the end of a row, but then do so often.
+            let is_often = |rows: &usize| rows * 4 > lower.len().max(4);
+            let shorter = (2..width).find(|cells| rows_by_length.get(cells).is_some_and(is_often));
+            fewest_cells = shorter.unwrap_or(width);
+        }
+        Some(Self {
+            typical,
+            kinds,
+            width,
+            widest,
+            fewest_cells,
+        })
+    }
+
+    fn first_stamp_column(&self) -> Option<usize> {
+        self.kinds.iter().position(|&kind| kind == Kind::Stamp)
+    }
+
+    /// Whether a row has the kinds of cell that the columns have.
+    fn fits(&self, row: &TopRow) -> bool {
+        if !row.has_data() || row.cells.len() < self.fewest_cells {
+            return false;
+        }
+        if let Some(column) = self.first_stamp_column() {
+            let is_title = row.width() == 1 && row.cells.len() > 1 && !row.cells[0].contains(':');
+            return row.kinds.get(column) == Some(&Kind::Stamp) && !is_title;
+        }
+
+        let in_place_of_numbers: Vec<Kind> = (row.kinds.iter().zip(&self.kinds))
+            .filter(|(_, column)| **column == Kind::Number)
+            .map(|(&kind, _)| kind)
+            .collect();
+        in_place_of_numbers.contains(&Kind::Number)
+            && !in_place_of_numbers.contains(&Kind::Text)
+            && !in_place_of_numbers.contains(&Kind::Stamp)
+    }
+
+    /// The row of names: the nearest above the data, unless only one further up names the time.
+    fn find_header(&self, above: &[TopRow]) -> Option<usize> {
+        let nearest = |test: &dyn Fn(&TopRow) -> bool| {
+            let mut rows = above.iter();
+            rows.rposition(|row| self.may_be_header(row) && test(row))
+        };
+        let has_time = |row: &TopRow| row.cells.iter().any(|cell| names_time(cell));
+        let is_prose = |row: &TopRow| {
+            row.cells.len() + 1 < self.width || (row.is_comment() && row.width() < self.width)
+        };
+        let is_names = |row: &TopRow| !is_prose(row) && !is_units(row);
+
+        nearest(&|row| is_names(row) && has_time(row) && row.width() + 1 >= self.width)
+            .or_else(|| nearest(&is_names))
+            .or_else(|| nearest(&|row| !is_prose(row) || has_time(row)))
+    }
+
+    fn may_be_header(&self, row: &TopRow) -> bool {
+        let names = row.count(Kind::Text);
+        let numbers = row.count(Kind::Number);
+        let is_lone_name = names == 1 && numbers == 0;
+        let is_title =
+            is_lone_name && self.width > 1 && (row.cells.len() == 1 || !row.cells[0].is_empty());
+        // Such as `Serial,12345`.
+        let is_detail = names <= numbers && self.first_stamp_column().is_none();
+        names > 0
+            && !is_title
+            && !is_detail
+            && row.cells.len() * 2 > self.width
+            && row.count(Kind::Stamp) == 0
+    }
+
+    fn names_in(&self, header: &TopRow, dialect: Dialect) -> Vec<String> {
+        // An empty heading at the end is a column's only if the rows below are no longer.
+        let mut count = header.width();
+        if header.cells.len() >= self.kinds.len() {
+            count = count.max(self.width);
+        }
+        let mut names = header.cells[..count].to_vec();
+
+        let has_too_many =
+            |names: &[String]| dialect == Dialect::Spaces && names.len() > self.width;
+        if has_too_many(&names) && matches!(names[0].as_str(), "#" | "%") {
+            names.remove(0);
+        } else if let Some(name) = names[0].strip_prefix('#')
+            && !name.is_empty()
+        {
+            names[0] = name.trim().to_owned();
+        }
+        if has_too_many(&names) {
+            headings::join_date_and_time(&mut names);
+        }
+        names
+    }
+
+    /// Whether the column that lacks a heading is the first, as R writes it.
+    fn has_row_names(&self, names: &[String]) -> bool {
+        /// More digits than this would be a time since 1970.
+        const LONGEST_ROW_NUMBER: usize = 8;
+        let named_time = names.iter().position(|name| names_time(name));
+        match (self.first_stamp_column(), named_time) {
+            (Some(stamp), Some(named)) => stamp == named + 1,
+            (Some(0), None) => true,
+            _ => {
+                let number = |row: &TopRow| row.cells[0].parse::<u64>().ok();
+                let rises = self.typical.is_sorted_by(|upper, lower| {
+                    number(upper).is_some() && number(upper) < number(lower)
+                });
+                let is_numbered = rises && self.typical[0].cells[0].len() <= LONGEST_ROW_NUMBER;
+                is_numbered || self.typical.iter().all(|row| row.kinds[0] == Kind::Text)
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! A column of labels.
+
+use std::collections::HashMap;
+use std::iter;
+use std::sync::Arc;
+
+use super::sheet::Cell;
+use crate::number::is_missing;
+
+/// `None` is a row without a label.
+pub type Class = Option<Arc<str>>;
+
+/// Consecutive rows of one class.
+#[derive(Clone)]
+pub struct Run {
+    pub class: Class,
+    pub rows: usize,
+}
+
+/// One label column on the rows of one part.
+pub struct Labels {
+    pub name: String,
+    pub runs: Vec<Run>,
+    /// Each lasts until the next, however long that is.
+    pub are_held: bool,
+}
+
+impl Labels {
+    pub fn read<'a>(name: &str, cells: impl Iterator<Item = Cell<'a>>) -> Self {
+        let mut known = HashMap::new();
+        let mut runs: Vec<Run> = Vec::new();
+        let mut last_cell = None;
+        for cell in cells {
+            if let Some(run) = runs.last_mut()
+                && last_cell == Some(cell)
+            {
+                run.rows += 1;
+                continue;
+            }
+            let class: &Class = known
+                .entry(cell)
+                .or_insert_with(|| class_name(&cell.text()).map(Arc::from));
+            let class = class.clone();
+            runs.push(Run { class, rows: 1 });
+            last_cell = Some(cell);
+        }
+        Self {
+            name: name.to_owned(),
+            runs,
+            are_held: false,
+        }
+    }
+
+    /// Each row's class.
+    pub fn classes(&self) -> impl Iterator<Item = &Class> {
+        self.runs
+            .iter()
+            .flat_map(|run| iter::repeat_n(&run.class, run.rows))
+    }
+}
+
+/// The runs in each row's class.
+pub fn runs_of<'a>(classes: impl Iterator<Item = &'a Class>) -> Vec<Run> {
+    let mut runs: Vec<Run> = Vec::new();
+    for class in classes {
+        match runs.last_mut() {
+            Some(run) if run.class == *class => run.rows += 1,
+            _ => runs.push(Run {
+                class: class.clone(),
+                rows: 1,
+            }),
+        }
+    }
+    runs
+}
+
+/// A label in its one spelling: `Occupied.` is `occupied`, and `1.0` is `1`.
+pub fn class_name(cell: &str) -> Option<String> {
+    /// Larger numbers would lose digits.
+    const LARGEST_NUMBER: f64 = 1e15;
+    let lower = cell.trim_end_matches('.').to_lowercase();
+    // These two are fair names for a class.
+    if is_missing(&lower) && lower != "none" && lower != "error" {
+        return None;
+    }
+    match lower.replace(',', ".").parse::<f64>() {
+        // Adding zero turns -0 into 0.
+        Ok(number) if number.abs() < LARGEST_NUMBER => Some((number + 0.0).to_string()),
+        _ => Some(lower.split_whitespace().collect::<Vec<_>>().join(" ")),
+    }
+}

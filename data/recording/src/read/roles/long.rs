@@ -1,0 +1,83 @@
+//! The columns of a table that has one reading on each row.
+
+use super::unassigned::Unassigned;
+use crate::read::sheet::{Column, Kind};
+
+/// In order of preference. With these a table is long whatever else it holds.
+const SERIES: &str = "entityid statisticid field variable metric parameter quantity";
+/// With these it is long if it has one column of numbers.
+const MAYBE_SERIES: &str =
+    "channel sensortype type kind measurement measure key feed topic sensor sensorname name tag";
+const UNITS: &str = "unit units uom unitofmeasurement";
+
+pub struct LongColumns {
+    /// Together they say what a row's reading is of.
+    pub series: Vec<usize>,
+    pub value: usize,
+    pub unit: Option<usize>,
+    /// Home Assistant logs a state only when it changes.
+    pub is_of_changes: bool,
+}
+
+impl LongColumns {
+    /// `None` if the table is not long.
+    pub(super) fn take_from(left: &mut Unassigned) -> Option<Self> {
+        Self::take_topic_and_number(left).or_else(|| Self::take_named(left))
+    }
+
+    /// `mosquitto_sub -v` prints a topic and a number, under no header.
+    fn take_topic_and_number(left: &mut Unassigned) -> Option<Self> {
+        let topics = left.find(|column| {
+            is_text(column) && column.heading.is_made_up() && column.cells.text_contains('/')
+        });
+        let (&[topic], &[value]) = (&topics[..], &left.find(is_number)[..]) else {
+            return None;
+        };
+        left.remove(&[topic, value]);
+        Some(Self {
+            series: vec![topic],
+            value,
+            unit: None,
+            is_of_changes: false,
+        })
+    }
+
+    fn take_named(left: &mut Unassigned) -> Option<Self> {
+        let mut value = left.find_called(super::VALUES, is_number);
+        let mut main = left.find_called(SERIES, is_text);
+        let numbers = left.find(|column| is_number(column) && !column.heading.is(super::NODE_IDS));
+        if main.is_some() {
+            value = value.or_else(|| left.find_called(super::VALUES, |_| true));
+        } else if numbers.len() == 1 {
+            main = left.find_called(MAYBE_SERIES, is_text);
+        }
+        let value = value?;
+        let main = main.filter(|&main| main != value)?;
+        left.remove(&[value, main]);
+
+        // InfluxDB names a series by its measurement and its field together.
+        let mut series =
+            left.take(|column| matches!(&*column.heading.name, "_measurement" | "_field"));
+        let is_of_changes = left.sheet.columns[main].heading.is("entityid");
+        if is_of_changes {
+            series.insert(0, main);
+        } else {
+            series.push(main);
+        }
+        let units = left.take(|column| column.heading.is(UNITS));
+        Some(Self {
+            series,
+            value,
+            unit: units.first().copied(),
+            is_of_changes,
+        })
+    }
+}
+
+fn is_text(column: &Column) -> bool {
+    column.kind == Kind::Text
+}
+
+fn is_number(column: &Column) -> bool {
+    column.kind == Kind::Number
+}

@@ -1,0 +1,177 @@
+//! A plain decimal such as `-21.50`, packed into a word without losing how it was written.
+
+use std::fmt;
+
+use crate::DecimalMark;
+
+/// So many digits are exact as a double.
+const MOST_DIGITS: usize = 15;
+const POWERS_OF_TEN: [f64; MOST_DIGITS] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14,
+];
+
+const DIGITS_MASK: u64 = (1 << 50) - 1;
+const COUNT_MASK: u64 = 0xF;
+const WHOLE_SHIFT: u32 = 50;
+const PLACES_SHIFT: u32 = 54;
+const POINT: u64 = 1 << 58;
+const COMMA: u64 = 1 << 59;
+const MINUS: u64 = 1 << 60;
+const TAG: u64 = 1 << 63;
+
+/// | Bits  | Meaning                                 |
+/// |-------|-----------------------------------------|
+/// | 0-49  | All the digits, as one integer          |
+/// | 50-53 | How many of them stand before the mark  |
+/// | 54-57 | How many stand after it                 |
+/// | 58-60 | It has a point, a comma, a minus sign   |
+/// | 63    | Set, to tell it from other words        |
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Decimal(u64);
+
+impl Decimal {
+    #[inline]
+    pub fn parse(text: &[u8]) -> Option<Self> {
+        let (sign, unsigned) = match text {
+            [b'-', rest @ ..] => (MINUS, rest),
+            _ => (0, text),
+        };
+        if unsigned.len() > MOST_DIGITS + 1 {
+            return None;
+        }
+
+        let mut digits = 0;
+        let whole = append_digits(&mut digits, unsigned);
+        let (mark, fraction) = match &unsigned[whole..] {
+            [] => (0, &[][..]),
+            [b'.', fraction @ ..] => (POINT, fraction),
+            [b',', fraction @ ..] => (COMMA, fraction),
+            _ => return None,
+        };
+        let places = append_digits(&mut digits, fraction);
+        if whole == 0 || whole > MOST_DIGITS || places < fraction.len() {
+            return None;
+        }
+
+        let counts = (whole as u64) << WHOLE_SHIFT | (places as u64) << PLACES_SHIFT;
+        Some(Self(TAG | sign | mark | counts | digits))
+    }
+
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        (bits & TAG != 0).then_some(Self(bits))
+    }
+
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// Taking its mark, whichever it is, as the decimal one.
+    ///
+    /// Exact digits over an exact power of ten round just as `str::parse` does.
+    #[inline]
+    pub fn value(self) -> f64 {
+        let magnitude = self.digits() as f64 / POWERS_OF_TEN[self.places()];
+        if self.is_negative() {
+            -magnitude
+        } else {
+            magnitude
+        }
+    }
+
+    pub fn is_negative(self) -> bool {
+        self.0 & MINUS != 0
+    }
+
+    #[inline]
+    pub fn has(self, mark: DecimalMark) -> bool {
+        match mark {
+            DecimalMark::Point => self.0 & POINT != 0,
+            DecimalMark::Comma => self.0 & COMMA != 0,
+        }
+    }
+
+    pub fn has_no_mark(self) -> bool {
+        self.0 & (POINT | COMMA) == 0
+    }
+
+    /// Whether it has `mark`, and that cannot be between thousands as it can in `1,234`.
+    pub fn proves(self, mark: DecimalMark) -> bool {
+        let leads_with_zero = self.digits() < 10_i64.pow((self.whole() + self.places() - 1) as u32);
+        let may_be_thousands = self.places() == 3 && self.whole() <= 3 && !leads_with_zero;
+        self.has(mark) && self.places() > 0 && !may_be_thousands
+    }
+
+    /// Whether it is three digits and nothing else.
+    pub fn is_hundreds(self) -> bool {
+        self.whole() == 3 && self.has_no_mark() && !self.is_negative()
+    }
+
+    fn digits(self) -> i64 {
+        (self.0 & DIGITS_MASK) as i64
+    }
+
+    fn whole(self) -> usize {
+        (self.0 >> WHOLE_SHIFT & COUNT_MASK) as usize
+    }
+
+    fn places(self) -> usize {
+        (self.0 >> PLACES_SHIFT & COUNT_MASK) as usize
+    }
+}
+
+/// Shifts the digits at the start of `text` into `number`, and returns how many there were.
+#[inline]
+fn append_digits(number: &mut u64, text: &[u8]) -> usize {
+    let mut count = 0;
+    while let Some(digit @ 0..=9) = text.get(count).map(|byte| byte.wrapping_sub(b'0')) {
+        *number = *number * 10 + u64::from(digit);
+        count += 1;
+    }
+    count
+}
+
+/// Just as it was written.
+impl fmt::Display for Decimal {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let digits = format!("{:01$}", self.digits(), self.whole() + self.places());
+        let (whole, fraction) = digits.split_at(self.whole());
+        let sign = if self.is_negative() { "-" } else { "" };
+        let mark = match self.0 & (POINT | COMMA) {
+            POINT => ".",
+            COMMA => ",",
+            _ => "",
+        };
+        write!(formatter, "{sign}{whole}{mark}{fraction}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::number::Numeral;
+
+    #[test]
+    fn a_packed_decimal_behaves_as_its_text_does() {
+        const LETTERS: &[u8] = b"0001234567899..,,-e ";
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut packed = 0;
+        for _ in 0..50_000 {
+            let text: String = (0..random.usize(..19))
+                .map(|_| char::from(LETTERS[random.usize(..LETTERS.len())]))
+                .collect();
+            let Some(decimal) = Decimal::parse(text.as_bytes()) else {
+                continue;
+            };
+            packed += 1;
+
+            let value: f64 = text.replace(',', ".").parse().unwrap();
+            let mark = Numeral::parse(&text).and_then(Numeral::proven_mark);
+            assert_eq!(decimal.to_string(), text);
+            assert_eq!(decimal.value().to_bits(), value.to_bits(), "{text}");
+            for candidate in [DecimalMark::Point, DecimalMark::Comma] {
+                assert_eq!(decimal.proves(candidate), mark == Some(candidate), "{text}");
+            }
+        }
+        assert!(packed > 5_000);
+    }
+}

@@ -1,0 +1,47 @@
+//! The usual step between the times of samples.
+
+use std::ops::Sub;
+
+use crate::time::{Length, SECOND};
+
+/// The period of a node that has a single sample.
+pub(crate) const LONE_PERIOD: Length = SECOND;
+
+pub(crate) fn median_step<Time: Copy + Sub<Output = Length>>(times: &[Time]) -> Option<Length> {
+    ranked_step(times, times.len().checked_sub(1)? / 2)
+}
+
+/// The period even of a channel that misses more than half of its readings.
+pub(crate) fn lower_quartile_step<Time: Copy + Sub<Output = Length>>(
+    times: &[Time],
+) -> Option<Length> {
+    ranked_step(times, times.len().checked_sub(1)? / 4)
+}
+
+/// The step that would have this position if they were sorted.
+fn ranked_step<Time: Copy + Sub<Output = Length>>(times: &[Time], rank: usize) -> Option<Length> {
+    let steps = || {
+        times
+            .array_windows()
+            .map(|&[earlier, later]| later - earlier)
+    };
+
+    // Most logs are regular enough for any step to be the answer, and one pass shows that.
+    let guess = steps().nth(rank)?;
+    let mut shorter = 0;
+    let mut equal = 0;
+    for step in steps() {
+        if step == guess {
+            equal += 1;
+        } else if step < guess {
+            shorter += 1;
+        }
+    }
+    if (shorter..shorter + equal).contains(&rank) {
+        return Some(guess);
+    }
+
+    let mut steps: Vec<_> = steps().collect();
+    let (_, step, _) = steps.select_nth_unstable(rank);
+    Some(*step)
+}
