@@ -65,6 +65,7 @@ pub fn read(
 /// Reads the bytes of one file.
 pub fn read_bytes(bytes: &[u8], options: &ReadOptions) -> Result<(Recording, Findings), ReadError> {
     let mut reader = Reader::new(options);
+    reader.file_bytes = bytes.len();
     let sheet = formats::sheet(TextBlocks::open(bytes)?, &mut reader)?;
     let parts = cut::into_parts(sheet, 0, &mut reader)?;
     reader.finish(parts, &[])
@@ -76,6 +77,8 @@ struct Reader<'a> {
     findings: Findings,
     /// Of the file being read.
     file_name: String,
+    /// Its size, as a hint. It is 0 for a pipe.
+    file_bytes: usize,
     /// If so, findings name the file as well as the line.
     has_several_files: bool,
     /// The order of dates that an earlier file showed.
@@ -92,6 +95,7 @@ impl<'a> Reader<'a> {
             options,
             findings: Findings::default(),
             file_name: String::new(),
+            file_bytes: 0,
             has_several_files: false,
             date_order: None,
             labels_found: HashSet::new(),
@@ -120,7 +124,9 @@ impl<'a> Reader<'a> {
 
     fn open_sheet(&mut self, path: &Path) -> Result<Sheet, Problem> {
         self.file_name = shown(&path.file_name().unwrap_or_default().to_string_lossy());
-        formats::sheet(TextBlocks::open(File::open(path)?)?, self)
+        let file = File::open(path)?;
+        self.file_bytes = file.metadata()?.len() as usize;
+        formats::sheet(TextBlocks::open(file)?, self)
     }
 
     /// `file` is the position of `path` among those given.

@@ -7,6 +7,7 @@ use super::{Cell, Cells, Column, Heading, LineNumbers, Sheet};
 use crate::limits;
 use crate::read::{Problem, memory};
 
+/// The size is checked after this many rows, and then whenever it has grown by an eighth.
 const ROWS_BETWEEN_CHECKS: usize = 4096;
 
 #[derive(Default)]
@@ -18,6 +19,7 @@ pub struct SheetBuilder {
     last_found: usize,
     /// The size of the text that the rows came from.
     text_bytes: usize,
+    rows_at_last_check: usize,
 }
 
 impl SheetBuilder {
@@ -87,10 +89,21 @@ impl SheetBuilder {
         self.text_bytes += bytes;
     }
 
+    /// Makes room for a whole file that goes on as it began, since growing would copy the columns.
+    pub fn reserve_for(&mut self, file_bytes: usize) {
+        const MARGIN: f64 = 1.05;
+        let factor = MARGIN * file_bytes.min(limits::FILE) as f64 / self.text_bytes as f64;
+        for column in &mut self.columns {
+            column.reserve_times(factor);
+        }
+    }
+
     #[inline]
     pub fn end_row(&mut self, line: u32) -> Result<(), Problem> {
         self.lines.push(line);
-        if self.rows().is_multiple_of(ROWS_BETWEEN_CHECKS) {
+        let unchecked = self.rows() - self.rows_at_last_check;
+        if unchecked >= ROWS_BETWEEN_CHECKS.max(self.rows_at_last_check / 8) {
+            self.rows_at_last_check = self.rows();
             self.check_size()?;
         }
         Ok(())

@@ -61,6 +61,11 @@ impl Slot {
     /// For this part of `text`, without the spaces around it.
     #[inline]
     fn of_trimmed(text: &str, part: Range<usize>) -> Self {
+        if let Some(&bytes) = text.as_bytes()[part.start..].first_chunk()
+            && let Some(decimal) = Decimal::parse_short(bytes, part.len())
+        {
+            return Self(decimal.to_bits());
+        }
         let bytes = &text.as_bytes()[part.clone()];
         if let Some(decimal) = Decimal::parse(bytes) {
             return Self(decimal.to_bits());
@@ -121,6 +126,13 @@ impl Cells {
 
     pub fn len(&self) -> usize {
         self.slots.len()
+    }
+
+    /// Makes room for `factor` times what it holds, if that is to be had.
+    pub fn reserve_times(&mut self, factor: f64) {
+        let more = |length: usize| (length as f64 * (factor - 1.0)) as usize;
+        let _ = self.slots.try_reserve_exact(more(self.slots.len()));
+        let _ = self.text.try_reserve_exact(more(self.text.len()));
     }
 
     pub fn memory(&self) -> usize {

@@ -53,8 +53,45 @@ impl Decimal {
             return None;
         }
 
+        Some(Self::pack(digits, whole, places, sign | mark))
+    }
+
+    /// The same for the first `length` of `bytes`, if it has no sign, in about half the time.
+    ///
+    /// All the bytes are handled at once, as one word whose lowest byte is the first.
+    #[inline]
+    pub fn parse_short(bytes: [u8; 8], length: usize) -> Option<Self> {
+        const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+        if !(1..=8).contains(&length) {
+            return None;
+        }
+        // Each digit becomes its value. The shift drops what follows, and adds leading zeros.
+        let word = (u64::from_le_bytes(bytes) ^ (EACH_BYTE * u64::from(b'0'))) << (64 - 8 * length);
+        // This has the top bit of each byte that is above 9.
+        let not_digits = (word.wrapping_add(EACH_BYTE * (0x7F - 9)) | word) & (EACH_BYTE * 0x80);
+        if not_digits == 0 {
+            return Some(Self::pack(join_digits(word), length, 0, 0));
+        }
+
+        let mark_shift = not_digits.trailing_zeros() - 7;
+        let mark = match (word >> mark_shift) as u8 ^ b'0' {
+            b'.' => POINT,
+            b',' => COMMA,
+            _ => return None,
+        };
+        let places = 7 - mark_shift as usize / 8;
+        let whole = length - places - 1;
+        if whole == 0 || !not_digits.is_power_of_two() {
+            return None;
+        }
+        let from_mark = u64::MAX << mark_shift;
+        let without_mark = (word & !from_mark) << 8 | word & (from_mark << 8);
+        Some(Self::pack(join_digits(without_mark), whole, places, mark))
+    }
+
+    fn pack(digits: u64, whole: usize, places: usize, flags: u64) -> Self {
         let counts = (whole as u64) << WHOLE_SHIFT | (places as u64) << PLACES_SHIFT;
-        Some(Self(TAG | sign | mark | counts | digits))
+        Self(TAG | flags | counts | digits)
     }
 
     pub fn from_bits(bits: u64) -> Option<Self> {
@@ -130,6 +167,14 @@ fn append_digits(number: &mut u64, text: &[u8]) -> usize {
     count
 }
 
+/// The number in eight digits, one to a byte. Pairs are joined, then fours, then all.
+#[inline]
+fn join_digits(word: u64) -> u64 {
+    let pairs = (word.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    fours.wrapping_mul(10_000 << 32 | 1) >> 32
+}
+
 /// Just as it was written.
 impl fmt::Display for Decimal {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -173,5 +218,17 @@ mod tests {
             }
         }
         assert!(packed > 5_000);
+    }
+
+    #[test]
+    fn the_short_way_gives_what_the_long_way_does() {
+        const BYTES: &[u8] = b"0012345678999..,/:\0\xB0\xFF";
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..50_000 {
+            let bytes = std::array::from_fn(|_| BYTES[random.usize(..BYTES.len())]);
+            let length = random.usize(..=8);
+            let expected = Decimal::parse(&bytes[..length]);
+            assert_eq!(Decimal::parse_short(bytes, length), expected, "{bytes:?}");
+        }
     }
 }

@@ -101,6 +101,10 @@ impl Table {
             }
             self.add_rows(block, &records[copied..])?;
         }
+
+        if self.lines_above == 0 {
+            self.sheet.reserve_for(reader.file_bytes);
+        }
         self.lines_above += block.lines;
         Ok(())
     }
