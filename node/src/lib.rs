@@ -14,6 +14,7 @@
 #![no_std]
 #![cfg_attr(target_arch = "avr", feature(asm_experimental_arch))]
 
+pub mod arithmetic;
 mod board;
 pub mod cluster;
 mod continuity;

@@ -13,7 +13,7 @@ use tacit_learn::cluster::{ClusterOptions, Clustering, Forgetting, Stream};
 use tacit_learn::score::Confusion;
 use tacit_learn::{Kind, Rows, fit};
 use tacit_protocol::BoardSpec;
-use tacit_recording::time::Length;
+use tacit_recording::time::{Length, SECOND};
 use tacit_recording::{Dataset, ReadOptions, ZoneLog, read};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -42,7 +42,7 @@ fn main() -> Result {
 
 fn centres(file: &str, method: &str, half_life_rows: Option<i64>) -> Result {
     let read_options = ReadOptions {
-        period: Some(1_000),
+        period: Some(SECOND),
         one_node: true,
         raw: true,
         ..ReadOptions::default()

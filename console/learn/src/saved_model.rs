@@ -3,10 +3,9 @@
 use serde::{Deserialize, Serialize};
 use tacit_protocol::{Label, ProgramId, program};
 use tacit_recording::time::Length;
-use tacit_recording::{Column, Encoding, Mark, NodeLog, Timeline};
+use tacit_recording::{Column, Encoding};
 
 use crate::Scheme;
-use crate::run::{LoadError, ModelRunner, Pacing, Replay};
 
 /// ```
 /// use tacit_learn::{Kind, Recipe, Scheme, train};
@@ -85,17 +84,5 @@ impl SavedModel {
 
     pub fn class(&self, label: Label) -> Option<&str> {
         self.classes.get(label.index()).map(String::as_str)
-    }
-
-    /// Loads it into the node's own code, for samples at its own period.
-    pub fn runner(&self) -> Result<ModelRunner, LoadError> {
-        ModelRunner::load(&self.program, self.period)
-    }
-
-    /// What a node that took these samples would have answered.
-    pub fn run(&self, samples: &NodeLog) -> Result<Timeline<Mark>, LoadError> {
-        let mut replay = Replay::new(self.clone(), Pacing::EverySample)?;
-        replay.extend(samples);
-        Ok(replay.answers().clone())
     }
 }

@@ -52,18 +52,18 @@ impl Collector {
             LinkEvent::Packet {
                 address,
                 packet,
-                at,
+                heard_at,
             } => self.with_sink(|sink, context| {
-                let arrived = arrival(at, queued, context.now.lab);
+                let arrived = arrival(heard_at, queued, context.now.lab);
                 sink.hear(context, Route { link, address }, &packet, arrived);
             }),
             LinkEvent::Values {
                 address,
                 name,
                 values,
-                at,
+                heard_at,
             } => self.with_sink(|sink, context| {
-                let arrived = arrival(at, queued, context.now.lab);
+                let arrived = arrival(heard_at, queued, context.now.lab);
                 sink.hear_values(context, Route { link, address }, &name, &values, arrived);
             }),
             LinkEvent::LastWill { address } => self

@@ -5,7 +5,7 @@ use std::sync::mpsc::SyncSender;
 use std::time::Instant;
 
 use color_eyre::eyre::{Result, bail};
-use tacit_lab::links::{LinkConfig, Usb, XbeeConfig};
+use tacit_lab::links::{LinkConfig, Usb};
 use tacit_lab::{Lab, names};
 use tacit_link::{Events, IfDown, Link, ZoneBelief, serial};
 use tacit_protocol::Packet;
@@ -207,12 +207,6 @@ fn is_same_place(first: &LinkConfig, second: &LinkConfig) -> bool {
 
 /// Its USB device, if a serial number tells that from others of its make.
 fn unique_device(link: &LinkConfig) -> Option<&Usb> {
-    match link {
-        LinkConfig::Serial(serial)
-        | LinkConfig::Text(serial)
-        | LinkConfig::Xbee(XbeeConfig { serial, .. }) => {
-            serial.usb.as_ref().filter(|usb| usb.serial.is_some())
-        }
-        LinkConfig::Mqtt(_) => None,
-    }
+    let usb = link.serial()?.usb.as_ref();
+    usb.filter(|usb| usb.serial.is_some())
 }

@@ -22,6 +22,7 @@ mod presence;
 mod progress;
 mod provenance;
 mod recommend;
+mod replay;
 pub mod report;
 mod score;
 mod study;

@@ -13,8 +13,8 @@ use crate::channels::ChosenColumns;
 use crate::folds::PerFoldKind;
 use crate::node_data::NodeData;
 use crate::progress::ProgressCounter;
+use crate::replay::{Replay, Transmission};
 use crate::score::Predictions;
-use crate::traffic::{Replay, Transmission};
 use crate::{Cost, Error, Options, Score, Traffic};
 
 /// What the sink believes of one node, and at what cost.

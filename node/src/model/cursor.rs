@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::arithmetic::{dot, next_byte, next_word, skip_if_above};
+use crate::arithmetic::{dot, next_byte, next_word, skip_if_above};
 
 /// A place in a slice of bytes. Nothing stops it at the end: callers of the unsafe methods must
 /// know that the bytes are there.

@@ -19,7 +19,6 @@
 //! `scripts/firmware` trades cycles for flash only in those functions here and in
 //! [`settle`](crate::settle) that have `validate` or `probe` in their names.
 
-pub mod arithmetic;
 mod classifier;
 mod cursor;
 mod layout;

@@ -5,10 +5,10 @@
 //! the weights are. A score is the constant plus the weighted sum, shifted right, and counts 2^-(8
 //! + `extra_bits`) of a nat.
 
-use super::arithmetic::{join, shift_right};
 use super::cursor::Cursor;
 use super::verdict::Verdict;
 use super::weights::{self, Weighting};
+use crate::arithmetic::{join, shift_right};
 
 pub const GRADED: u8 = 0x80;
 pub const MAX_SHIFT: u8 = 31;

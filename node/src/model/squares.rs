@@ -19,11 +19,11 @@ use core::mem::MaybeUninit;
 
 use tacit_protocol::MAX_FEATURES;
 
-pub use super::arithmetic::ADDED;
-use super::arithmetic::{add_square, are_short, join, keep_in_registers, shift_right, word_at};
 use super::cursor::Cursor;
 use super::verdict::{Scratch, Verdict};
 use super::weights::{self, Weighting};
+pub use crate::arithmetic::ADDED;
+use crate::arithmetic::{add_square, are_short, join, keep_in_registers, shift_right, word_at};
 
 // A row's first byte.
 pub const FEATURE_MASK: u8 = 0x3F;

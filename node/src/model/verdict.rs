@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 
 use tacit_protocol::{MAX_CLASSES, MAX_FEATURES};
 
-use super::arithmetic::{multiply_add, saturate, shift_right};
+use crate::arithmetic::{multiply_add, saturate, shift_right};
 
 /// One for each pair of classes.
 pub const MAX_SCORES: usize = MAX_CLASSES * (MAX_CLASSES - 1) / 2;

@@ -4,8 +4,8 @@
 //! that is slower, and lets a switch that reads 0 or 1 share a row with a sensor that spans
 //! thousands of steps.
 
-use super::arithmetic::{multiply_add, shift_right};
 use super::cursor::Cursor;
+use crate::arithmetic::{multiply_add, shift_right};
 
 /// The bits of a graded weight that also say how far its product is shifted.
 pub const GRADE_MASK: i16 = 7;

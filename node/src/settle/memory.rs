@@ -2,7 +2,7 @@
 
 use tacit_protocol::{MAX_CHANNELS, MAX_FEATURES};
 
-use crate::model::arithmetic::{saturate, shift_right};
+use crate::arithmetic::{saturate, shift_right};
 
 pub const MAX_TRACES: usize = MAX_FEATURES - MAX_CHANNELS;
 

@@ -13,6 +13,23 @@ pub use sampler::{Sample, Sampler};
 use tacit_node::Interval;
 use tacit_protocol::Settings;
 use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Mark, NodeLog, Timeline};
+
+use crate::SavedModel;
+
+impl SavedModel {
+    /// Loads it into the node's own code, for samples at its own period.
+    pub fn runner(&self) -> Result<ModelRunner, LoadError> {
+        ModelRunner::load(&self.program, self.period)
+    }
+
+    /// What a node that took these samples would have answered.
+    pub fn run(&self, samples: &NodeLog) -> Result<Timeline<Mark>, LoadError> {
+        let mut replay = Replay::new(self.clone(), Pacing::EverySample)?;
+        replay.extend(samples);
+        Ok(replay.answers().clone())
+    }
+}
 
 /// How a sample at `time` follows the `last`, as a node counts it. The first follows a gap.
 pub(crate) fn interval(last: Option<LabTime>, time: LabTime, period: Length) -> Interval {

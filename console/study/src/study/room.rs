@@ -7,7 +7,7 @@ use tacit_protocol::Label;
 use tacit_recording::{Dataset, class_count, compare_classes};
 
 use crate::node_data::NodeData;
-use crate::traffic::NO_ROW;
+use crate::replay::NO_ROW;
 
 /// A label is a byte, and its last value means none.
 const MAX_ROOM_CLASSES: usize = Label::NONE.0 as usize;

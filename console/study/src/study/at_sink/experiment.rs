@@ -10,10 +10,10 @@ use tacit_recording::{Dataset, Origin};
 use super::heard_rows::HeardRows;
 use crate::Cost;
 use crate::node_columns::NodeColumns;
+use crate::replay::{NO_ROW, Replay, Transmission};
 use crate::study::context::StudyContext;
 use crate::study::result::NodeResult;
 use crate::thresholds::ColumnThresholds;
-use crate::traffic::{NO_ROW, Replay, Transmission};
 
 pub(super) struct ExperimentPlan {
     pub name: String,

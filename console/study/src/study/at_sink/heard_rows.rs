@@ -2,7 +2,7 @@
 //!
 //! A study holds this for every node in every experiment, over up to millions of rows.
 
-use crate::traffic::NO_ROW;
+use crate::replay::NO_ROW;
 
 const BLOCK_ROWS: usize = u64::BITS as usize;
 

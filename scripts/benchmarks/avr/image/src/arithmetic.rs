@@ -2,7 +2,7 @@
 
 use core::hint::black_box;
 
-use tacit_node::model::arithmetic::{self as assembly, join, portable};
+use tacit_node::arithmetic::{self as assembly, join, portable};
 
 use crate::chip;
 

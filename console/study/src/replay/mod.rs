@@ -1,15 +1,18 @@
-//! Taking one node along the rows of a dataset.
+//! What crosses the air: the real node's state machine, run against a sink over a lossy link.
 
+mod board;
+mod link;
+
+use board::{ReadingAsLabel, ScriptedBoard};
+use link::LossyLink;
+pub(crate) use link::NO_ROW;
 use tacit_node::Node;
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::ResetCause;
 use tacit_protocol::{BoardId, Label, Settings};
 use tacit_recording::{Column, Dataset};
 
-use super::Traffic;
-use super::board::{ReadingAsLabel, ScriptedBoard};
-use super::link::LossyLink;
-use crate::Options;
+use crate::{Options, Traffic};
 
 const NODE_ID: BoardId = BoardId(1);
 

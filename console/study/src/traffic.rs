@@ -1,16 +1,8 @@
-//! What crosses the air: the real node's state machine, run against a sink over a lossy link.
-
-mod board;
-mod link;
-mod replay;
+//! Counts of what crosses the air.
 
 use std::ops::AddAssign;
 
-pub(crate) use replay::{Replay, Transmission};
 use serde::Serialize;
-
-/// In place of a row, while the sink has heard nothing.
-pub(crate) const NO_ROW: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Traffic {

@@ -6,7 +6,10 @@ use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{Reason, Uplink};
 
-use super::{NO_ROW, Traffic};
+use crate::Traffic;
+
+/// In place of a row, while the sink has heard nothing.
+pub(crate) const NO_ROW: u32 = u32::MAX;
 
 pub(super) struct LossyLink {
     random: fastrand::Rng,
