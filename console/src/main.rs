@@ -1,17 +1,16 @@
+//! The `tacit` program: runs a command, and prints its error on one line.
+
 use std::io::Write;
 use std::process::ExitCode;
 
+use tacit_lab::names::printable;
+
 fn main() -> ExitCode {
-    match color_eyre::install().and_then(|()| tacit::cli::run()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            // The terminal may be gone.
-            let _ = writeln!(
-                std::io::stderr(),
-                "error: {}",
-                tacit_lab::names::printable(&format!("{error:#}"))
-            );
-            ExitCode::FAILURE
-        }
-    }
+    let Err(error) = color_eyre::install().and_then(|()| tacit::cli::run()) else {
+        return ExitCode::SUCCESS;
+    };
+    let message = printable(&format!("{error:#}"));
+    // The terminal may be gone.
+    let _ = writeln!(std::io::stderr(), "error: {message}");
+    ExitCode::FAILURE
 }

@@ -2,136 +2,154 @@
 
 mod common;
 
-use std::fmt::Write;
-use std::fs;
-
-use common::Scratch;
+use common::{Scratch, assert_contains, wait_for, words};
 use serde_json::Value;
+use tacit_learn::Scheme;
 
-/// Three days of two desks in the long shape, a row for each node every ten minutes.
-fn long_file(scratch: &Scratch) {
+const ROWS_A_DAY: u32 = 144;
+
+/// `desks.csv` has three days of two desks in the long shape: a row for each node every ten
+/// minutes. The window's desk is taken two hours before the door's.
+fn with_desks() -> Scratch {
     let mut text = "time,node,temp,light,occupancy\n".to_owned();
-    for row in 0..432 {
-        for (node, shift) in [("door", 0), ("window", 12)] {
-            let present = u32::from((54..90).contains(&((row + shift) % 144)));
-            let (day, hour, minute) = (1 + row / 144, row % 144 / 6, row % 6 * 10);
-            let (temp, light) = (20 + row * 7 % 5, 10 + 200 * present + row * 13 % 20);
-            writeln!(
-                text,
-                "2026-03-0{day} {hour:02}:{minute:02}:00,{node},{temp},{light},{present}"
-            )
-            .unwrap();
+    for row in 0..3 * ROWS_A_DAY {
+        let day = 1 + row / ROWS_A_DAY;
+        let hour = row % ROWS_A_DAY / 6;
+        let minute = row % 6 * 10;
+        let time = format!("2026-03-0{day} {hour:02}:{minute:02}:00");
+        for (node, working_hours) in [("door", 9..15), ("window", 7..13)] {
+            let people = u32::from(working_hours.contains(&hour));
+            let temp = 20 + row * 7 % 5;
+            let light = 10 + 200 * people + row * 13 % 20;
+            text += &format!("{time},{node},{temp},{light},{people}\n");
         }
     }
-    fs::write(scratch.path("desks.csv"), text).unwrap();
+    let scratch = Scratch::new();
+    scratch.write("desks.csv", &text);
+    scratch
 }
 
-fn result<'a>(study: &'a Value, scheme: &str) -> &'a Value {
-    study["results"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|result| result["scheme"] == scheme)
-        .unwrap()
+fn study_desks(scratch: &Scratch, options: &str) -> Value {
+    scratch.json(&words(&format!("study desks.csv --models lda {options}")))
+}
+
+fn result_of<'a>(study: &'a Value, scheme: &str) -> &'a Value {
+    let mut results = study["results"].as_array().unwrap().iter();
+    results.find(|result| result["scheme"] == scheme).unwrap()
 }
 
 #[test]
 fn a_long_file_gives_several_nodes_whose_zones_are_summed() {
-    let scratch = Scratch::new();
-    long_file(&scratch);
-    let study = scratch.json(&[
-        "study",
-        "desks.csv",
-        "--models",
-        "lda",
-        "--thresholds",
-        "9,50",
-        "--report",
-        "out",
-    ]);
-    assert_eq!(
-        (&study["rows"], &study["ideal_packets"]),
-        (&432.into(), &13.into())
-    );
-    let packets = ["full", "shewhart", "on-change", "settled"]
-        .map(|scheme| &result(&study, scheme)["packets"]);
-    assert_eq!(packets, [864, 14, 14, 14]);
-    assert_eq!(result(&study, "on-change")["macro_f1"], 1.0);
+    let scratch = with_desks();
+    let study = study_desks(&scratch, "--thresholds 9,50 --report out");
+    assert_eq!(study["rows"], 432);
+    assert_eq!(study["ideal_packets"], 13);
+    assert_eq!(result_of(&study, "full")["packets"], 864);
+    assert_eq!(result_of(&study, "shewhart")["packets"], 14);
+    assert_eq!(result_of(&study, "on-change")["packets"], 14);
+    assert_eq!(result_of(&study, "settled")["packets"], 14);
+    assert_eq!(result_of(&study, "on-change")["macro_f1"], 1.0);
     assert_eq!(study["provenance"]["sources"][0], "desks.csv");
     assert!(scratch.path("out/study.html").exists());
 
-    let two_days = scratch.json(&[
-        "study",
-        "desks.csv",
-        "--models",
-        "lda",
-        "--from",
-        "2026-03-02",
-    ]);
-    assert_eq!(
-        (
-            &two_days["rows"],
-            &result(&two_days, "full")["macro_f1_by_day"]
-        ),
-        (&288.into(), &Value::Null)
-    );
+    let two_days = study_desks(&scratch, "--from 2026-03-02");
+    assert_eq!(two_days["rows"], 288);
+    assert_eq!(result_of(&two_days, "full")["macro_f1_by_day"], Value::Null);
 }
 
 #[test]
-fn mistakes_name_their_cause_and_overwrite_nothing() {
-    let scratch = Scratch::new();
-    long_file(&scratch);
-    let error = |options: &[&str]| scratch.error(&[&["study", "desks.csv"], options].concat());
-    let before = fs::read(scratch.path("desks.csv")).unwrap();
-    assert!(error(&["--predictions", "desks.csv"]).contains("other than predictions"));
-    assert_eq!(fs::read(scratch.path("desks.csv")).unwrap(), before);
-    assert!(error(&["--thresholds", "1,2,3"]).contains("temp, light"));
-    assert!(error(&["--loss", "20"]).contains("10%"));
-    assert!(error(&["--profile", "mega"]).contains("pro-mini"));
-    assert!(error(&["--from", "2027-01-01"]).contains("They run from 2026-03-01"));
-    assert!(
-        error(&["--models", "svm-rbf", "--schemes", "settled"]).contains("any model but svm-rbf")
-    );
-    for _ in 0..2 {
-        scratch.run(&[
-            "study",
-            "desks.csv",
-            "--models",
-            "lda",
-            "--predictions",
-            "labels.csv",
-        ]);
+fn mistakes_name_their_cause() {
+    let scratch = with_desks();
+    for (options, expected) in [
+        ("--thresholds 1,2,3", "temp, light"),
+        ("--loss 20", "10%"),
+        ("--profile mega", "pro-mini"),
+        ("--from 2027-01-01", "They run from 2026-03-01"),
+        (
+            "--models svm-rbf --schemes settled",
+            "any model but svm-rbf",
+        ),
+    ] {
+        let error = scratch.error(&words(&format!("study desks.csv {options}")));
+        assert_contains(&error, expected);
     }
 }
 
 #[test]
+fn predictions_replace_only_other_predictions() {
+    let scratch = with_desks();
+    let before = scratch.read("desks.csv");
+    let error = scratch.error(&["study", "desks.csv", "--predictions", "desks.csv"]);
+    assert_contains(&error, "other than predictions");
+    assert_eq!(scratch.read("desks.csv"), before);
+
+    study_desks(&scratch, "--predictions labels.csv");
+    study_desks(&scratch, "--predictions labels.csv");
+}
+
+#[test]
 fn an_edited_profile_changes_the_estimate() {
-    let scratch = Scratch::new();
-    long_file(&scratch);
-    let profile = scratch
-        .run(&["study", "--show-profile", "bare"])
-        .replace("idle_ua = 0\n", "idle_ua = 5000\n");
-    fs::write(
-        scratch.path("mine.toml"),
-        format!("\u{feff}{}", profile.replace('\n', "\r\n")),
-    )
-    .unwrap();
-    let study = scratch.json(&[
-        "study",
-        "desks.csv",
-        "--models",
-        "lda",
-        "--profile",
-        "mine.toml",
-    ]);
+    let scratch = with_desks();
+    let built_in = scratch.run(&["study", "--show-profile", "bare"]);
+    let edited = built_in.replace("idle_ua = 0\n", "idle_ua = 5000\n");
+    let saved_by_notepad = format!("\u{feff}{}", edited.replace('\n', "\r\n"));
+    scratch.write("mine.toml", &saved_by_notepad);
+
+    let study = study_desks(&scratch, "--profile mine.toml");
+    let days = &result_of(&study, "settled")["estimated_battery_days"];
     // 1,200 mAh at a little over 5 mA.
-    assert!(
-        (9.9..10.0).contains(
-            &result(&study, "settled")["estimated_battery_days"]
-                .as_f64()
-                .unwrap()
-        )
-    );
+    assert!((9.9..10.0).contains(&days.as_f64().unwrap()), "{days}");
+}
+
+#[test]
+fn train_refuses_by_name_a_model_that_no_node_can_run() {
+    let scratch = with_desks();
+    let error = scratch.error(&["train", "desks.csv", "--model", "lda,svm-rbf"]);
+    assert_contains(&error, "svm-rbf is too large for a node");
+}
+
+#[test]
+fn a_model_of_another_zone_s_labels_is_not_stored() {
+    let scratch = with_desks();
+    scratch.run(&["import", "desks.csv"]);
+
+    let printed = scratch.run(&words("train --model lda --label door"));
+    let reason = "`window` stands in window, and learned the labels of door";
+    assert_contains(&printed, &format!("Nothing was stored: {reason}"));
+    assert!(scratch.lab().models().unwrap().is_empty());
+
+    let printed = scratch.run(&words("train --model lda --label door --node door"));
+    assert_contains(&printed, "Stored 1 model");
+}
+
+#[test]
+fn train_and_study_say_what_they_skipped_in_a_lab() {
+    let scratch = with_desks();
+    // A DS18B20 that has come loose reads -127.
+    let with_error_code = scratch.read("desks.csv") + "2026-03-04 00:00:00,door,-127,10,0\n";
+    scratch.write("desks.csv", &with_error_code);
+    scratch.run(&["import", "desks.csv"]);
+
+    assert_contains(&scratch.notes(&["train", "--model", "lda"]), "Skipped");
+    assert_contains(&scratch.notes(&["study", "--models", "lda"]), "Skipped");
+}
+
+/// Trains LDA on one node's light, checks what the lab stored, and gives the model's id.
+fn train_on_light(scratch: &Scratch, node: &str) -> String {
+    let command = format!("train --node {node} --model lda --features light");
+    let trained = scratch.json(&words(&command));
+    let id = trained["stored"][0]["model"].as_str().unwrap();
+
+    let lab = scratch.lab();
+    let nodes = lab.roster.nodes.iter();
+    let chosen = nodes.filter_map(|node| node.trained.as_deref());
+    assert_eq!(Vec::from_iter(chosen), [id]);
+
+    let stored = lab.model(id).unwrap().model;
+    assert_eq!(stored.model, "lda");
+    assert_eq!(stored.scheme, Scheme::Settled);
+    assert_eq!(stored.inputs.len(), 1);
+    id.to_owned()
 }
 
 #[test]
@@ -139,55 +157,30 @@ fn the_demo_trains_uploads_and_reports_what_its_nodes_then_did() {
     let scratch = Scratch::new();
     let mut demo = scratch.spawn(&["demo", "--keep", "lab", "--headless", "--speed", "3000"]);
     demo.wait_to_print("runs in");
-    let name = scratch.lab().roster.nodes[0].name.clone();
-    let trained = scratch.json(&[
-        "train",
-        "--node",
-        &name,
-        "--model",
-        "lda",
-        "--features",
-        "light",
-    ]);
-    let id = trained["stored"][0]["model"].as_str().unwrap();
     let lab = scratch.lab();
-    assert_eq!(
-        lab.roster
-            .nodes
-            .iter()
-            .filter_map(|node| node.trained.as_deref())
-            .collect::<Vec<_>>(),
-        [id]
-    );
-    let stored = lab.model(id).unwrap();
-    assert_eq!(
-        (
-            &*stored.model.model,
-            stored.model.scheme.name(),
-            stored.model.inputs.len()
-        ),
-        ("lda", "settled", 1)
-    );
+    let node = &lab.roster.nodes[0].name;
+    let model_id = train_on_light(&scratch, node);
+    scratch.run(&["upload", node]);
 
-    scratch.run(&["upload", &name]);
-    common::wait_for("a packet on the disk", || lab.last_report().unwrap());
-    let report = common::wait_for("an hour under the model", || {
+    wait_for("a packet on the disk", || lab.last_report().unwrap());
+    let report = wait_for("an hour under the model", || {
         let report = scratch.json(&["report", "--out", "week"]);
-        (report["nodes"][0]["judged_s"].as_f64()? > 3_600.0).then_some(report)
+        let judged_s = report["nodes"][0]["judged_s"].as_f64()?;
+        (judged_s > 3_600.0).then_some(report)
     });
-    let [quiet, streaming] = [0, 1].map(|node| &report["nodes"][node]);
-    assert!(quiet["models"].to_string().contains(id) && quiet["macro_f1"].is_f64());
-    assert!(quiet["packets"]["changes"].as_u64() >= Some(1) && quiet["packets"]["audit"] == 0);
-    assert!(streaming["macro_f1"].is_null() && streaming["packets"]["changes"] == 0);
     assert_eq!(report["simulated"], true);
-    assert!(
-        fs::read_to_string(scratch.path("week/deployment.html"))
-            .unwrap()
-            .contains(id)
-    );
-    assert!(
-        scratch
-            .error(&["report", "--to", "2001-01-01"])
-            .contains("no packets between")
-    );
+    assert_contains(&scratch.read("week/deployment.html"), &model_id);
+
+    let quiet = &report["nodes"][0];
+    assert_contains(&quiet["models"].to_string(), &model_id);
+    assert!(quiet["macro_f1"].is_f64());
+    assert!(quiet["packets"]["changes"].as_u64().unwrap() >= 1);
+    assert_eq!(quiet["packets"]["audit"], 0);
+
+    let streaming = &report["nodes"][1];
+    assert!(streaming["macro_f1"].is_null());
+    assert_eq!(streaming["packets"]["changes"], 0);
+
+    let error = scratch.error(&["report", "--to", "2001-01-01"]);
+    assert_contains(&error, "no packets between");
 }

@@ -4,86 +4,83 @@
 
 mod common;
 
-use common::{Process, Scratch, public_data};
-use tacit::collector::Snapshot;
-use tacit_lab::Event;
-use tacit_recording::ReadOptions;
+use common::{Process, Scratch, assert_contains, public_data, words};
+use tacit_lab::{Event, ReportRow};
 use tacit_recording::time::{LabTime, Length};
-use tacit_sink::{NodeState, Upload};
+use tacit_recording::{ReadOptions, Recording};
+use tacit_sink::{NodeState, NodeView, Upload};
+
+/// At how many of the recording's times the last of `answers` is the recording's label.
+fn count_right(recording: &Recording, answers: &[ReportRow]) -> usize {
+    let is_right = |time: LabTime| {
+        let answer = answers.iter().rfind(|row| row.heard <= time);
+        let belief = answer.map(|row| row.class.as_str());
+        let truth = recording.zones[0].at(time).map(|span| &*span.class);
+        belief == truth
+    };
+    let times = recording.nodes[0].times.iter();
+    times.filter(|&&time| is_right(time)).count()
+}
 
 #[test]
+#[ignore = "needs the public recordings in TACIT_DATA"]
 fn a_node_trained_on_one_office_week_reports_the_next_in_few_packets() {
-    let Some(data) = public_data() else { return };
-    let [first, second] =
-        ["datatraining.txt", "datatest2.txt"].map(|name| data.join("office-occupancy").join(name));
+    let office = public_data().join("office-occupancy");
+    let first_week = office.join("datatraining.txt");
+    let second_week = office.join("datatest2.txt");
+    let replay = [
+        first_week.to_str().unwrap(),
+        "--then",
+        second_week.to_str().unwrap(),
+        "--label",
+        "Occupancy",
+    ];
+
     let scratch = Scratch::new();
-    let mut sim = scratch.sim(
-        "port",
-        &[
-            first.to_str().unwrap(),
-            "--then",
-            second.to_str().unwrap(),
-            "--label",
-            "Occupancy",
-        ],
-    );
+    let mut sim = scratch.sim("port", &replay);
     let _collector = scratch.collect(&["--serial", "port"]);
     sim.wait_to_print("Paused");
-    scratch.run(&[
-        "train",
-        "--model",
-        "svm",
-        "--scheme",
-        "on-change",
-        "--features",
-        "Temperature,Humidity,Light",
-    ]);
-    assert!(scratch.run(&["upload"]).contains("verified"));
+    let train = "train --model svm --scheme on-change --features Temperature,Humidity,Light";
+    scratch.run(&words(train));
+    assert_contains(&scratch.run(&["upload"]), "verified");
     sim.wait_to_print("Finished");
     scratch.run(&["stop"]);
+    assert_eq!(scratch.recording().nodes[0].times.len(), 8_143);
 
-    let lab = scratch.lab();
-    assert_eq!(
-        lab.recording(LabTime::ALWAYS).unwrap().nodes[0].times.len(),
-        8_143
-    );
     // The truth comes from the file again, and the belief from the lab's reports.
-    let (test, _) = tacit_recording::read(&[second], &ReadOptions::default()).unwrap();
-    let times = &test.nodes[0].times;
-    let mut answers = lab.reports(times[0]..LabTime::MAX).unwrap();
+    let (truth, _) = tacit_recording::read(&[second_week], &ReadOptions::default()).unwrap();
+    let times = &truth.nodes[0].times;
+    assert_eq!(times.len(), 9_752);
+    let mut answers = scratch.lab().reports(times[0]..LabTime::MAX).unwrap();
     answers.retain(|row| row.event.is_answer() || row.event == Event::Stale);
-    let is_right = |&&time: &&LabTime| {
-        let belief = answers
-            .iter()
-            .rfind(|row| row.heard <= time)
-            .map(|row| row.class.as_str());
-        belief == test.zones[0].at(time).map(|span| &*span.class)
-    };
-    let right = times.iter().filter(is_right).count();
+
+    let right = count_right(&truth, &answers);
     let changes = answers
         .iter()
         .filter(|row| matches!(row.event, Event::First | Event::Change))
         .count();
-    println!(
-        "right on {right} of {} samples, from {changes} change packets",
-        times.len()
-    );
-    assert_eq!(times.len(), 9_752);
-    assert!(
-        right as f64 >= 0.985 * 9_752.0 && changes < 100,
-        "{right} right from {changes} packets"
-    );
+    println!("right on {right} of 9752 samples, from {changes} change packets");
+    assert!(right as f64 >= 0.985 * 9_752.0);
+    assert!(changes < 100);
 }
 
-/// The simulated room, paused after two days.
+/// Three days of the simulated room and its collector, paused after two.
 fn paused_room(scratch: &Scratch) -> (Process, Process) {
-    let mut sim = scratch.sim(
-        "port",
-        &["--for", "3d", "--pause-after", "2d", "--speed", "max"],
-    );
+    let mut sim = scratch.sim("port", &words("--for 3d --pause-after 2d --speed max"));
     let collector = scratch.collect(&["--serial", "port"]);
     sim.wait_to_print("Paused");
     (sim, collector)
+}
+
+#[track_caller]
+fn assert_had_a_quiet_and_right_day(node: &NodeView) {
+    assert!(node.entry.verified, "{node:#?}");
+    assert!(node.traffic.sampled > 2_800, "{node:#?}");
+    assert!(node.traffic.scheme_packets() < 80, "{node:#?}");
+    assert!(node.score.unwrap().macro_f1 > 0.85, "{node:#?}");
+    assert_eq!(node.traffic.lost, 0);
+    assert_eq!(node.traffic.repeats, 0);
+    assert_eq!(node.traffic.disagreements, 0);
 }
 
 #[test]
@@ -95,61 +92,64 @@ fn four_nodes_fall_silent_and_the_room_stays_right() {
     scratch.run(&["upload"]);
     sim.wait_to_print("Finished");
 
-    let Snapshot {
-        nodes,
-        room,
-        zones,
-        simulated,
-        ..
-    } = scratch.client().snapshot().unwrap();
-    assert!(simulated && zones.len() == 4);
-    for node in &nodes {
-        let traffic = node.traffic;
-        assert!(
-            node.entry.verified && traffic.sampled > 2_800 && traffic.scheme_packets() < 80,
-            "{node:#?}"
-        );
-        assert!(node.score.unwrap().macro_f1 > 0.85, "{node:#?}");
-        assert_eq!(
-            node.state,
-            if node.entry.name == "door" {
-                NodeState::Auditing
-            } else {
-                NodeState::Quiet
-            }
-        );
-        assert_eq!(
-            (traffic.lost, traffic.repeats, traffic.disagreements),
-            (0, 0, 0)
-        );
-    }
-    assert!(nodes[0].traffic.audited > 2_800 && nodes[1].traffic.streamed == 0);
+    let finished = scratch.snapshot();
+    assert!(finished.simulated);
+    assert_eq!(finished.zones.len(), 4);
+    let room = &finished.room;
     assert!(room.score.unwrap().accuracy > 0.8, "{room:?}");
+    for node in &finished.nodes {
+        assert_had_a_quiet_and_right_day(node);
+        if node.entry.name == "door" {
+            assert_eq!(node.state, NodeState::Auditing);
+            assert!(node.traffic.audited > 2_800);
+        } else {
+            assert_eq!(node.state, NodeState::Quiet);
+            assert_eq!(node.traffic.streamed, 0);
+        }
+    }
+    assert!(!scratch.run(&["status"]).contains("suspended"));
 
+    let window = scratch.lab().roster.position("window").unwrap();
     scratch.run(&["upload", "window", "--rollback"]);
-    assert_eq!(
-        scratch.client().snapshot().unwrap().nodes[2].state,
-        NodeState::Streaming
-    );
+    assert_eq!(scratch.snapshot().nodes[window].state, NodeState::Streaming);
     scratch.run(&["upload", "window", "--rollback"]);
-    assert_eq!(
-        scratch.client().snapshot().unwrap().nodes[2].running,
-        nodes[2].running
-    );
+    let restored = &scratch.snapshot().nodes[window];
+    assert_eq!(restored.running, finished.nodes[window].running);
+}
+
+#[test]
+fn status_says_when_an_audit_is_suspended() {
+    let scratch = Scratch::new();
+    let mut sim = scratch.sim("port", &words("--nodes 1 --pause-after 2d --speed max"));
+    let _collector = scratch.collect(&["--serial", "port"]);
+    sim.wait_to_print("Paused");
+    scratch.run(&["node", "set", "door", "--audit", "on"]);
+    scratch.run(&["train", "--model", "lda"]);
+    scratch.run(&["upload"]);
+    scratch.wait_until("the audit", |now| now.nodes[0].traffic.audited > 0);
+
+    // A new collector has missed the samples that the node's model remembers.
+    scratch.run(&["stop"]);
+    let _collector = scratch.collect(&[]);
+    scratch.wait_until("the suspension", |now| {
+        let door = &now.nodes[0];
+        door.state == NodeState::Auditing && door.traffic.is_audit_suspended
+    });
+    assert_contains(&scratch.run(&["status"]), "audit suspended");
 }
 
 #[test]
 fn an_upload_made_with_no_collector_happens_when_one_starts() {
     let scratch = Scratch::new();
-    let (_sim, _collector) = paused_room(&scratch);
+    let _running = paused_room(&scratch);
     scratch.run(&["stop"]);
     scratch.run(&["train", "--model", "lda"]);
-    assert!(scratch.run(&["upload"]).contains("waits"));
+    assert_contains(&scratch.run(&["upload"]), "waits");
+
     let _collector = scratch.collect(&[]);
     scratch.wait_until("four verified models", |now| {
-        now.nodes
-            .iter()
-            .all(|node| node.entry.verified && node.upload == Upload::Done)
+        let mut nodes = now.nodes.iter();
+        nodes.all(|node| node.entry.verified && node.upload == Upload::Done)
     });
 }
 
@@ -159,48 +159,32 @@ fn a_new_board_takes_the_name_zone_and_settings_of_the_one_that_it_replaces() {
     let _sim = scratch.sim("port", &["--live", "--nodes", "2", "--period", "50ms"]);
     let _collector = scratch.collect(&["--serial", "port"]);
     scratch.wait_until("two nodes", |now| {
-        now.nodes
-            .iter()
-            .filter(|node| node.state == NodeState::Streaming)
-            .count()
-            == 2
+        let states = now.nodes.iter().map(|node| node.state);
+        states.eq([NodeState::Streaming; 2])
     });
-    scratch.run(&[
-        "node",
-        "set",
-        "door",
-        "--name",
-        "front desk",
-        "--zone",
-        "hall",
-        "--period",
-        "80ms",
-    ]);
-    assert!(
-        scratch
-            .error(&["node", "set", "middle", "--name", "Front Desk"])
-            .contains("another node")
-    );
+    let mut edit = words("node set door --zone hall --period 80ms");
+    edit.extend(["--name", "front desk"]);
+    scratch.run(&edit);
+    let error = scratch.error(&["node", "set", "middle", "--name", "Front Desk"]);
+    assert_contains(&error, "another node");
 
     scratch.run(&["node", "replace", "front desk", "middle"]);
     // Live nodes join in the order in which they are heard.
-    let [old, new] =
-        ["front desk", "middle"].map(|name| scratch.lab().roster.position(name).unwrap());
-    let now = scratch.wait_until("the replacement", |now| {
+    let roster = scratch.lab().roster;
+    let old = roster.position("front desk").unwrap();
+    let new = roster.position("middle").unwrap();
+    let replaced = scratch.wait_until("the replacement", |now| {
         now.nodes[old].state == NodeState::Streaming && now.nodes[old].upload == Upload::Done
     });
-    let place = &now.nodes[old].entry;
-    assert_eq!(
-        (place.zone.as_deref(), place.settings().unwrap().period),
-        (Some("hall"), Length(80))
-    );
-    assert_eq!(now.nodes[new].state, NodeState::Retired);
+    let front_desk = &replaced.nodes[old].entry;
+    assert_eq!(front_desk.zone.as_deref(), Some("hall"));
+    let period = front_desk.settings().unwrap().period;
+    assert_eq!(period, 80 * Length::MILLISECOND);
+    assert_eq!(replaced.nodes[new].state, NodeState::Retired);
+
     scratch.run(&["stop"]);
-    let has_folder = |name| {
-        scratch
-            .folder()
-            .join(format!("samples/{}-{name}", place.number))
-            .exists()
-    };
-    assert!(has_folder("front_desk") && !has_folder("door"));
+    let samples = scratch.path("lab/samples");
+    let number = front_desk.number;
+    assert!(samples.join(format!("{number}-front_desk")).exists());
+    assert!(!samples.join(format!("{number}-door")).exists());
 }

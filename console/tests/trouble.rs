@@ -5,73 +5,75 @@
 mod common;
 
 use std::fs;
+use std::io::{Read, Write};
+use std::net::{Ipv4Addr, TcpStream};
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
 use std::process::Command;
 
-use common::{Process, Scratch, wait_for};
-use tacit_lab::Event;
+use common::{Process, Scratch, assert_contains, wait_for, words};
+use tacit::collector::Snapshot;
+use tacit_lab::{Clock, Event};
 use tacit_recording::time::LabTime;
 use tacit_sink::NodeState;
 
 const ONE_FAST_NODE: [&str; 5] = ["--live", "--nodes", "1", "--period", "20ms"];
+const CONFIG: &str = "lab/lab.toml";
+const LABELS: &str = "lab/labels.csv";
 
+/// A stand-in called `door` and its collector, once samples reach the disk.
 fn streaming(scratch: &Scratch) -> (Process, Process) {
-    let (sim, collector) = (
-        scratch.sim("port", &ONE_FAST_NODE),
-        scratch.collect(&["--serial", "port"]),
-    );
-    wait_for("samples on the disk", || {
-        (logged(scratch) > 0).then_some(())
-    });
+    let sim = scratch.sim("port", &ONE_FAST_NODE);
+    let collector = scratch.collect(&["--serial", "port"]);
+    wait_for_samples_beyond(scratch, 0);
     (sim, collector)
 }
 
-fn logged(scratch: &Scratch) -> usize {
-    scratch
-        .lab()
-        .recording(LabTime::ALWAYS)
-        .unwrap()
-        .nodes
-        .iter()
-        .map(|node| node.times.len())
-        .sum()
+fn samples_on_disk(scratch: &Scratch) -> usize {
+    let nodes = scratch.recording().nodes;
+    nodes.iter().map(|node| node.times.len()).sum()
 }
 
-fn wait_for_more_samples(scratch: &Scratch) {
-    let before = logged(scratch);
-    wait_for("more samples", || {
-        (logged(scratch) > before + 30).then_some(())
+fn wait_for_samples_beyond(scratch: &Scratch, count: usize) {
+    wait_for("samples on the disk", || {
+        (samples_on_disk(scratch) > count).then_some(())
     });
 }
 
-fn shell(program: &str, args: &[&str]) {
+fn wait_for_more_samples(scratch: &Scratch) {
+    wait_for_samples_beyond(scratch, samples_on_disk(scratch) + 30);
+}
+
+fn wait_for_alert(scratch: &Scratch, part: &str) -> Snapshot {
+    scratch.wait_until(part, |now| {
+        now.alerts.iter().any(|alert| alert.contains(part))
+    })
+}
+
+/// The latest day's file in a folder of daily logs.
+fn latest_log(scratch: &Scratch, folder: &str) -> PathBuf {
+    let entries = scratch.path(folder).read_dir().unwrap();
+    entries.map(|entry| entry.unwrap().path()).max().unwrap()
+}
+
+fn run_program(program: &str, args: &[&str]) {
     assert!(Command::new(program).args(args).status().unwrap().success());
 }
 
 #[test]
 fn a_port_that_is_missing_busy_or_no_port_is_explained() {
-    let (scratch, other) = (Scratch::new(), Scratch::new());
-    assert!(
-        scratch
-            .error(&["run", "--headless", "--serial", "nowhere"])
-            .contains("tacit ports")
-    );
-    assert!(
-        scratch
-            .error(&["run", "--detach", "--serial", "lab/lab.toml"])
-            .contains("as a serial port")
-    );
-    assert!(scratch.run(&["status"]).contains("not collecting"));
+    let scratch = Scratch::new();
+    let missing = scratch.error(&["run", "--headless", "--serial", "nowhere"]);
+    assert_contains(&missing, "tacit ports");
+    let no_port = scratch.error(&["run", "--detach", "--serial", CONFIG]);
+    assert_contains(&no_port, "as a serial port");
+    assert_contains(&scratch.run(&["status"]), "not collecting");
+
     let _running = streaming(&scratch);
-    assert!(
-        other
-            .error(&[
-                "run",
-                "--headless",
-                "--serial",
-                scratch.path("port").to_str().unwrap()
-            ])
-            .contains("is busy")
-    );
+    let port = scratch.path("port");
+    let other = Scratch::new();
+    let busy = other.error(&["run", "--headless", "--serial", port.to_str().unwrap()]);
+    assert_contains(&busy, "is busy");
     assert!(other.lab().config.links.is_empty());
 }
 
@@ -79,27 +81,19 @@ fn a_port_that_is_missing_busy_or_no_port_is_explained() {
 fn a_broken_or_newer_lab_file_is_refused_and_left_alone() {
     let scratch = Scratch::new();
     scratch.run(&["init"]);
-    let path = scratch.folder().join("lab.toml");
-    let good = fs::read_to_string(&path).unwrap();
-    for (text, expected) in [
-        (
-            good.replace("format = 1", "format = 2"),
-            "Install a newer Tacit",
-        ),
-        (good.replace("period =", "perod ="), "unknown field `perod`"),
-        (good.replace("\"30s\"", "\"30s"), "line 12"),
-        (
-            good.replace("\"30s\"", "\"1ms\""),
-            "a period must be from 10ms",
-        ),
+    let good = scratch.read(CONFIG);
+    for (original, edited, expected) in [
+        ("format = 1", "format = 2", "Install a newer Tacit"),
+        ("period =", "perod =", "unknown field `perod`"),
+        ("\"30s\"", "\"30s", "line 12"),
+        ("\"30s\"", "\"1ms\"", "a period must be from 10ms"),
     ] {
-        fs::write(&path, &text).unwrap();
+        let broken = good.replace(original, edited);
+        scratch.write(CONFIG, &broken);
         let error = scratch.error(&["run", "--headless"]);
-        assert!(
-            error.contains(expected) && error.contains("lab.toml"),
-            "{error}"
-        );
-        assert_eq!(fs::read_to_string(&path).unwrap(), text);
+        assert_contains(&error, expected);
+        assert_contains(&error, "lab.toml");
+        assert_eq!(scratch.read(CONFIG), broken);
     }
 }
 
@@ -107,36 +101,25 @@ fn a_broken_or_newer_lab_file_is_refused_and_left_alone() {
 fn edits_and_comments_made_by_hand_outlive_the_collector_s_own() {
     let scratch = Scratch::new();
     let _running = streaming(&scratch);
-    let path = scratch.folder().join("lab.toml");
-    fs::write(
-        &path,
-        fs::read_to_string(&path).unwrap().replace(
-            "heartbeat = \"1h\"",
-            "heartbeat = \"2h\" # the battery is small",
-        ),
-    )
-    .unwrap();
-    let by_hand =
-        "[[zones]]\n# Seats three.\nname = \"meeting\"\nclasses = [\"0\", \"1\", \"2\"] # heads\n";
-    fs::write(&path, fs::read_to_string(&path).unwrap() + by_hand).unwrap();
+    let heartbeat = "heartbeat = \"2h\" # the battery is small";
+    let zone = r#"[[zones]]
+# Seats three.
+name = "meeting"
+classes = ["0", "1", "2"] # heads
+"#;
+    let original = scratch.read(CONFIG);
+    let edited = original.replace("heartbeat = \"1h\"", heartbeat) + zone;
+    scratch.write(CONFIG, &edited);
+
     scratch.run(&["node", "set", "door", "--zone", "meeting"]);
     scratch.run(&["zone", "set", "hall", "--classes", "0,1,2"]);
     scratch.run(&["zone", "set", "meeting", "--rule", "any"]);
-    assert!(fs::read_to_string(&path).unwrap().contains(by_hand));
-    assert!(
-        fs::read_to_string(&path)
-            .unwrap()
-            .contains("heartbeat = \"2h\" # the battery is small")
-    );
-    assert_eq!(
-        (
-            scratch.lab().config.zones.len(),
-            scratch.lab().config.links.len()
-        ),
-        (3, 1)
-    );
+    assert_contains(&scratch.read(CONFIG), zone);
+    assert_contains(&scratch.read(CONFIG), heartbeat);
+    assert_eq!(scratch.lab().config.zones.len(), 3);
+    assert_eq!(scratch.lab().config.links.len(), 1);
 
-    fs::write(&path, "format = ").unwrap();
+    scratch.write(CONFIG, "format = ");
     assert_eq!(scratch.run(&["stop"]), "Stopped.\n");
 }
 
@@ -144,34 +127,41 @@ fn edits_and_comments_made_by_hand_outlive_the_collector_s_own() {
 fn a_second_collector_is_refused_by_name_and_a_hang_up_stops_nothing() {
     let scratch = Scratch::new();
     let (_sim, collector) = streaming(&scratch);
-    let process = collector.child.id().to_string();
+    let process_id = collector.child.id().to_string();
     let error = scratch.error(&["run", "--headless"]);
-    assert!(
-        error.contains("`lab`") && error.contains(&process),
-        "{error}"
-    );
-    shell("kill", &["-HUP", &process]);
+    assert_contains(&error, "`lab`");
+    assert_contains(&error, &process_id);
+
+    run_program("kill", &["-HUP", &process_id]);
     wait_for_more_samples(&scratch);
 }
 
 #[test]
 fn only_the_token_s_holder_can_attach() {
-    use std::io::{Read, Write};
-    use std::os::unix::fs::PermissionsExt;
-
     let scratch = Scratch::new();
     let _collector = scratch.collect(&[]);
-    let path = scratch.folder().join(".tacit/collector.json");
-    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0);
-    let endpoint: serde_json::Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
-    let mut stream =
-        std::net::TcpStream::connect(("127.0.0.1", endpoint["port"].as_u64().unwrap() as u16))
-            .unwrap();
-    stream
-        .write_all(format!("{}\"Stop\"\n", "0".repeat(48)).as_bytes())
-        .unwrap();
-    assert_eq!(stream.read(&mut [0]).unwrap_or(0), 0);
-    assert!(scratch.client().snapshot().unwrap().process.is_some());
+    let path = scratch.path("lab/.tacit/collector.json");
+    let mode = path.metadata().unwrap().permissions().mode();
+    assert_eq!(mode & 0o077, 0, "others may read the token");
+
+    let endpoint: serde_json::Value = serde_json::from_str(&scratch.read(path)).unwrap();
+    let port = endpoint["port"].as_u64().unwrap() as u16;
+    let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).unwrap();
+    let wrong_token = "0".repeat(48);
+    let request = format!("{wrong_token}\"Stop\"\n");
+    stream.write_all(request.as_bytes()).unwrap();
+
+    let bytes_answered = stream.read(&mut [0]).unwrap_or(0);
+    assert_eq!(bytes_answered, 0);
+    assert!(scratch.snapshot().process.is_some());
+}
+
+/// A limit on the size of files fails writes part of the way through, as a full disk does.
+#[cfg(target_os = "linux")]
+fn limit_file_size(process: &Process, bytes: &str) {
+    let process_id = process.child.id().to_string();
+    let limit = format!("--fsize={bytes}:unlimited");
+    run_program("prlimit", &["--pid", &process_id, &limit]);
 }
 
 #[test]
@@ -179,36 +169,21 @@ fn only_the_token_s_holder_can_attach() {
 fn a_disk_that_refuses_writes_is_shown_and_nothing_is_lost_when_it_clears() {
     let scratch = Scratch::new();
     let (sim, collector) = streaming(&scratch);
-    // A limit on the size of files fails writes part of the way through, as a full disk does.
-    let limit = |bytes: &str| {
-        shell(
-            "prlimit",
-            &[
-                "--pid",
-                &collector.child.id().to_string(),
-                &format!("--fsize={bytes}:unlimited"),
-            ],
-        )
-    };
-    limit("100");
+    limit_file_size(&collector, "100");
     scratch.wait_until("the alert", |now| {
-        now.alerts
-            .iter()
-            .any(|alert| alert.starts_with("NOT SAVING"))
+        let mut alerts = now.alerts.iter();
+        alerts.any(|alert| alert.starts_with("NOT SAVING"))
     });
-    assert!(scratch.error(&["label", "occupied"]).contains("NOT saved"));
-    assert!(scratch.error(&["stop"]).contains("would lose"));
-    limit("unlimited");
-    scratch.wait_until("the alert to go", |now| now.alerts.is_empty());
+    assert_contains(&scratch.error(&["label", "occupied"]), "NOT saved");
+    assert_contains(&scratch.error(&["stop"]), "would lose");
 
+    limit_file_size(&collector, "unlimited");
+    scratch.wait_until("the alert to go", |now| now.alerts.is_empty());
     drop(sim);
-    let heard = scratch
-        .wait_until("the hang-up", |now| !now.links[0].is_up)
-        .nodes[0]
-        .traffic
-        .streamed;
+    let hung_up = scratch.wait_until("the hang-up", |now| !now.links[0].is_up);
     scratch.run(&["stop"]);
-    assert_eq!(logged(&scratch) as u64, heard);
+    let samples_heard = hung_up.nodes[0].traffic.streamed;
+    assert_eq!(samples_on_disk(&scratch) as u64, samples_heard);
 }
 
 #[test]
@@ -218,22 +193,20 @@ fn an_unplugged_node_goes_stale_comes_back_by_itself_and_leaves_a_gap() {
     drop(sim);
     // A killed stand-in leaves its link behind, and that name could go to another test's terminal.
     fs::remove_file(scratch.path("port")).unwrap();
-    let now = scratch.wait_until("a stale node", |now| now.nodes[0].state == NodeState::Stale);
-    assert!(!now.links[0].is_up && !now.alerts.is_empty());
+    let stale = scratch.wait_until("a stale node", |now| now.nodes[0].state == NodeState::Stale);
+    assert!(!stale.links[0].is_up);
+    assert!(!stale.alerts.is_empty());
 
     let _sim = scratch.sim("port", &ONE_FAST_NODE);
-    let now = scratch.wait_until("its return", |now| {
+    let returned = scratch.wait_until("its return", |now| {
         now.nodes[0].state == NodeState::Streaming
     });
-    assert!(now.nodes.len() == 1 && now.alerts.is_empty());
+    assert_eq!(returned.nodes.len(), 1);
+    assert!(returned.alerts.is_empty());
+
     scratch.run(&["stop"]);
-    let mut events: Vec<_> = scratch
-        .lab()
-        .reports(LabTime::ALWAYS)
-        .unwrap()
-        .iter()
-        .map(|row| row.event)
-        .collect();
+    let reports = scratch.lab().reports(LabTime::ALWAYS).unwrap();
+    let mut events: Vec<_> = reports.iter().map(|row| row.event).collect();
     events.retain(|event| matches!(event, Event::Stale | Event::Gap | Event::Reset));
     assert_eq!(events, [Event::Stale, Event::Gap, Event::Reset]);
 }
@@ -244,97 +217,74 @@ fn a_replay_cannot_join_a_lab_with_live_nodes() {
     let _running = streaming(&scratch);
     let _replay = scratch.sim("replay", &[]);
     scratch.run(&["link", "add", "--serial", "replay"]);
-    let now = scratch.wait_until("the refusal", |now| {
-        now.alerts.iter().any(|alert| alert.contains("cannot join"))
-    });
-    assert_eq!((now.clock, now.nodes.len()), (tacit_lab::Clock::Wall, 1));
+
+    let refused = wait_for_alert(&scratch, "cannot join");
+    assert_eq!(refused.clock, Clock::Wall);
+    assert_eq!(refused.nodes.len(), 1);
+}
+
+/// With a byte order mark, semicolons, decimal commas, quoted text, CRLF and an empty last row.
+fn as_a_german_spreadsheet_saves(csv: &str) -> String {
+    let mut saved = "\u{feff}".to_owned();
+    for line in csv.lines() {
+        let cells = line.split(',').map(|cell| match cell.parse::<f64>() {
+            Ok(_) => cell.replace('.', ","),
+            Err(_) => format!("\"{cell}\""),
+        });
+        saved += &Vec::from_iter(cells).join(";");
+        saved += "\r\n";
+    }
+    saved + ";;;\r\n"
 }
 
 #[test]
 fn logs_that_a_spreadsheet_saved_again_open_and_grow_or_the_line_is_named() {
     let scratch = Scratch::new();
-    let (_sim, _collector) = streaming(&scratch);
+    let _running = streaming(&scratch);
     scratch.run(&["label", "occupied"]);
     scratch.run(&["stop"]);
-    let read = || {
-        let recording = scratch.lab().recording(LabTime::ALWAYS).unwrap();
-        (
-            recording.nodes[0].times.clone(),
-            recording.nodes[0].channels[0].values.clone(),
-            recording.zones,
-        )
-    };
-    let before = read();
-    let samples = fs::read_dir(scratch.folder().join("samples/1-door"))
-        .unwrap()
-        .next()
-        .unwrap()
-        .unwrap()
-        .path();
-    for path in [&samples, &scratch.folder().join("labels.csv")] {
-        let cell = |cell: &str| {
-            if cell.parse::<f64>().is_ok() {
-                cell.replace('.', ",")
-            } else {
-                format!("\"{cell}\"")
-            }
-        };
-        let line = |line: &str| line.split(',').map(cell).collect::<Vec<_>>().join(";") + "\r\n";
-        fs::write(
-            path,
-            format!(
-                "\u{feff}{};;;\r\n",
-                fs::read_to_string(path)
-                    .unwrap()
-                    .lines()
-                    .map(line)
-                    .collect::<String>()
-            ),
-        )
-        .unwrap();
+
+    let before = scratch.recording();
+    let samples = latest_log(&scratch, "lab/samples/1-door");
+    for path in [&samples, &scratch.path(LABELS)] {
+        scratch.write(path, &as_a_german_spreadsheet_saves(&scratch.read(path)));
     }
-    assert_eq!(read(), before);
+    let after = scratch.recording();
+    assert_eq!(after.nodes[0].times, before.nodes[0].times);
+    assert_eq!(
+        after.nodes[0].channels[0].values,
+        before.nodes[0].channels[0].values
+    );
+    assert_eq!(after.zones, before.zones);
 
     let _collector = scratch.collect(&[]);
     scratch.run(&["label", "empty"]);
     wait_for_more_samples(&scratch);
-    assert!(read().2[0].spans.len() > before.2[0].spans.len());
+    assert!(scratch.recording().zones[0].spans.len() > before.zones[0].spans.len());
 
-    fs::write(&samples, "time,temperature\n14.03.2026 12:58,21.5\n").unwrap();
+    scratch.write(&samples, "time,temperature\n14.03.2026 12:58,21.5\n");
     let error = scratch.error(&["inspect"]);
-    assert!(
-        error.contains("line 2") && error.contains("14.03.2026 12:58"),
-        "{error}"
-    );
+    assert_contains(&error, "line 2");
+    assert_contains(&error, "14.03.2026 12:58");
 }
 
 #[test]
 fn half_a_row_after_a_power_cut_is_never_a_value() {
     let scratch = Scratch::new();
-    let (_sim, _collector) = streaming(&scratch);
+    let _running = streaming(&scratch);
     scratch.run(&["label", "occupied"]);
     scratch.run(&["stop"]);
-    let (rows, edits) = (
-        logged(&scratch),
-        scratch.lab().labels().unwrap().last_edit(),
-    );
-    let samples = fs::read_dir(scratch.folder().join("samples/1-door"))
-        .unwrap()
-        .last()
-        .unwrap()
-        .unwrap()
-        .path();
-    for path in [samples, scratch.folder().join("labels.csv")] {
-        let bytes = fs::read(&path).unwrap();
-        fs::write(&path, &bytes[..bytes.len() - 2]).unwrap();
+    let rows = samples_on_disk(&scratch);
+    let edits = scratch.lab().labels().unwrap().last_edit();
+
+    let samples = latest_log(&scratch, "lab/samples/1-door");
+    for path in [samples, scratch.path(LABELS)] {
+        let text = scratch.read(&path);
+        scratch.write(&path, &text[..text.len() - 2]);
     }
-    assert_eq!(
-        (
-            logged(&scratch),
-            scratch.lab().labels().unwrap().last_edit()
-        ),
-        (rows - 1, edits - 1)
-    );
+    assert_eq!(samples_on_disk(&scratch), rows - 1);
+    assert_eq!(scratch.lab().labels().unwrap().last_edit(), edits - 1);
+
     let _collector = scratch.collect(&[]);
     wait_for_more_samples(&scratch);
 }
@@ -345,15 +295,14 @@ fn a_link_outlives_a_failed_attempt_to_add_it_again_and_takes_new_settings() {
     let (sim, _collector) = streaming(&scratch);
     scratch.run(&["link", "add", "--serial", "port", "--baud", "9600"]);
     wait_for_more_samples(&scratch);
+
     let port = scratch.path("port");
     fs::remove_file(&port).unwrap();
     drop(sim);
     scratch.wait_until("the hang-up", |now| !now.links[0].is_up);
-    assert!(
-        scratch
-            .error(&["link", "add", "--serial", port.to_str().unwrap()])
-            .contains("there is no port")
-    );
+    let error = scratch.error(&["link", "add", "--serial", port.to_str().unwrap()]);
+    assert_contains(&error, "there is no port");
+
     let _sim = scratch.sim("port", &ONE_FAST_NODE);
     wait_for_more_samples(&scratch);
 }
@@ -361,20 +310,15 @@ fn a_link_outlives_a_failed_attempt_to_add_it_again_and_takes_new_settings() {
 #[test]
 fn a_live_stand_in_leaves_a_person_s_labels_alone() {
     let scratch = Scratch::new();
-    scratch.run(&[
-        "init",
-        "--zones",
-        "door",
-        "--classes",
-        "empty,occupied,cleaning",
-    ]);
-    let (_sim, _collector) = (scratch.sim("port", &ONE_FAST_NODE), scratch.collect(&[]));
+    let init = words("init --zones door --classes empty,occupied,cleaning");
+    scratch.run(&init);
+    let _sim = scratch.sim("port", &ONE_FAST_NODE);
+    let _collector = scratch.collect(&[]);
     scratch.run(&["label", "cleaning"]);
     scratch.run(&["link", "add", "--serial", "port"]);
-    let now = scratch.wait_until("the warning", |now| {
-        now.alerts.iter().any(|alert| alert.contains("ignored"))
-    });
-    assert_eq!(now.zones[0].truth.as_deref(), Some("cleaning"));
+
+    let warned = wait_for_alert(&scratch, "ignored");
+    assert_eq!(warned.zones[0].truth.as_deref(), Some("cleaning"));
 }
 
 #[test]
@@ -384,24 +328,20 @@ fn an_empty_or_damaged_reports_file_neither_shortens_a_label_nor_stops_collectio
     scratch.run(&["label", "--away"]);
     wait_for_more_samples(&scratch);
     drop(collector);
-    let reports = scratch.folder().join("reports");
-    let path = reports.read_dir().unwrap().next().unwrap().unwrap().path();
-    let text = fs::read_to_string(&path).unwrap();
-    let row = text.lines().last().unwrap().to_owned() + "\n";
-    fs::write(&path, format!("{text}{}noon{row}", row.repeat(200))).unwrap();
-    fs::write(reports.join("2999-01-01.csv"), "").unwrap();
 
-    assert!(
-        scratch
-            .run(&["status"])
-            .contains(&format!("line {}", text.lines().count() + 201))
-    );
-    let recording = scratch.lab().recording(LabTime::ALWAYS).unwrap();
-    assert!(
-        recording.zones[0]
-            .at(*recording.nodes[0].times.last().unwrap())
-            .is_some()
-    );
+    let reports = latest_log(&scratch, "lab/reports");
+    let text = scratch.read(&reports);
+    let row = format!("{}\n", text.lines().last().unwrap());
+    let intact = text + &row.repeat(200);
+    scratch.write(&reports, &format!("{intact}noon{row}"));
+    scratch.write("lab/reports/2999-01-01.csv", "");
+
+    let damaged_line = intact.lines().count() + 1;
+    assert_contains(&scratch.run(&["status"]), &format!("line {damaged_line}"));
+    let recording = scratch.recording();
+    let last_sample = *recording.nodes[0].times.last().unwrap();
+    assert!(recording.zones[0].at(last_sample).is_some());
+
     let _collector = scratch.collect(&[]);
     wait_for_more_samples(&scratch);
 }

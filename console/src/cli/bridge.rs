@@ -1,10 +1,13 @@
-use std::path::{Path, PathBuf};
+//! `tacit bridge`
+
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use color_eyre::eyre::{Result, ensure};
 use tacit_link::bridge::{self, Pass};
 
-use super::link::PortArgs;
+use super::options::links::PortArgs;
+use super::signals;
 
 /// Join this machine's serial and XBee nodes to a lab's broker
 ///
@@ -16,28 +19,25 @@ use super::link::PortArgs;
 pub struct Args {
     /// The file from `tacit provision --bridge`
     file: PathBuf,
+
     #[command(flatten)]
     ports: PortArgs,
 }
 
-pub fn run(args: Args, _lab: &Path) -> Result<()> {
-    let (pass, links, stop) = (
-        Pass::read(&args.file)?,
-        args.ports.configs(),
-        Arc::default(),
-    );
+pub fn run(args: Args) -> Result<()> {
+    let pass = Pass::read(&args.file)?;
+    let backlog = args.file.with_added_extension("backlog");
+    let links = args.ports.configs();
     ensure!(
         !links.is_empty(),
         "a bridge needs nodes. Name their ports with --serial or --xbee"
     );
-    super::stop_on_signals(&stop)?;
-    #[cfg(unix)]
-    signal_hook::flag::register(signal_hook::consts::SIGHUP, Arc::default())?;
-    bridge::run(
-        pass,
-        &args.file.with_added_extension("backlog"),
-        &links,
-        &stop,
-        &mut |news| say!("{news}"),
-    )
+
+    let stop = Arc::default();
+    signals::set_on_interrupt(&stop)?;
+    signals::ignore_hang_up()?;
+    bridge::run(pass, &backlog, &links, &stop, &mut |news| {
+        print_line!("{news}");
+    })?;
+    Ok(())
 }

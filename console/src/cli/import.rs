@@ -1,65 +1,76 @@
+//! `tacit import`
+
 use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure};
 use tacit_lab::{Config, Lab, import};
-use tacit_recording::ReadOptions;
-use tacit_recording::time::{DAY, LabTime};
+use tacit_recording::Recording;
+use tacit_recording::time::{LabTime, Length};
 
-use super::output;
-use super::source::SourceArgs;
+use super::lab_folder;
+use super::options::source::SourceArgs;
+use super::output::Format;
 use crate::collector::{Request, Session};
+
+/// A log without dates is read as if it began on the first day of 1970.
+const END_OF_1970: LabTime = LabTime(Length::days(365).0);
 
 /// Add recordings to the lab, with their labels
 ///
-/// Importing the same rows twice adds nothing, and an import that fails leaves the lab as it was. Times
-/// without an offset are taken in the lab's time zone. A folder that is not a lab yet becomes one.
+/// Importing the same rows twice adds nothing, and an import that fails leaves the lab as it was.
+/// Times without an offset are taken in the lab's time zone. A folder that is not a lab yet
+/// becomes one.
 #[derive(clap::Args)]
-#[command(
-    arg_required_else_help = true,
-    after_help = "Examples:
+#[command(arg_required_else_help = true)]
+#[command(after_help = "Examples:
   tacit import desk.csv --node-name desk --label Occupancy
-  tacit import logs/ --truth visits.csv --lab office"
-)]
+  tacit import logs/ --truth visits.csv --lab office")]
 pub struct Args {
-    /// The zone that the labels belong to [default: that of the lab's node of the same name, or the label column's name]
+    /// The zone that the labels belong to [default: that of the lab's node of the same name, or
+    /// the label column's name]
     #[arg(long, value_name = "NAME")]
     zone: Option<String>,
-    #[arg(long)]
-    json: bool,
+
+    #[command(flatten)]
+    format: Format,
+
     #[command(flatten)]
     source: SourceArgs,
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     ensure!(!args.source.sources.is_empty(), "name the files to import");
-    let config = if Lab::exists(folder) {
-        Lab::open(folder)?.config
-    } else {
-        Config::for_folder(folder)
-    };
-    let options = args.source.options();
-    // A lab keeps what was measured. Cleaning happens whenever it is read.
-    let options = ReadOptions {
-        raw: true,
-        time_zone: options.time_zone.clone().or(Some(config.time_zone.clone())),
-        ..options
-    };
-    let (mut recording, findings) = args.source.load_with(folder, &options)?;
-    ensure!(
-        recording
-            .covered()
-            .is_none_or(|span| span.start >= LabTime(0) + 365 * DAY)
-            || options.date.is_some(),
-        "this log has no dates, and a lab needs them. Give its first day, as in --date 2026-03-14"
-    );
-    findings
-        .skipped
-        .iter()
-        .for_each(|skipped| note!("Skipped {skipped}"));
-    super::open_or_make_lab(folder)?;
+    // It is read first, so that a bad file leaves no empty lab behind.
+    let mut recording = read_as_measured(&args.source, folder)?;
+    lab_folder::open_or_create(folder)?;
+
     let mut session = Session::open(folder)?;
     let lab = Lab::open(folder)?;
     import::choose_zones(&lab, &mut recording, args.zone.as_deref())?;
-    let (staged, _files) = import::stage(&lab, &recording)?;
-    output::done(&session.request(Request::Import(staged))?, args.json)
+    let (staged, _staging_folder) = import::stage(&lab, &recording)?;
+    let done = session.request(Request::Import(staged))?;
+    args.format.print_done(&done)
+}
+
+/// A lab keeps what was measured. Cleaning happens whenever it is read.
+fn read_as_measured(source: &SourceArgs, folder: &Path) -> Result<Recording> {
+    let config = match lab_folder::open_if_present(folder)? {
+        Some(lab) => lab.config,
+        None => Config::for_folder(folder),
+    };
+    let mut options = source.read_options();
+    options.raw = true;
+    options.time_zone.get_or_insert(config.time_zone);
+    let (recording, findings) = source.read(folder, &options)?;
+
+    let covered = recording.covered();
+    let is_undated = covered.is_some_and(|span| span.start < END_OF_1970);
+    ensure!(
+        !is_undated || options.date.is_some(),
+        "this log has no dates, and a lab needs them. Give its first day, as in --date 2026-03-14"
+    );
+    for skipped in &findings.skipped {
+        eprint_line!("Skipped {skipped}");
+    }
+    Ok(recording)
 }

@@ -1,10 +1,12 @@
+//! `tacit inspect`
+
 use std::path::Path;
 
 use color_eyre::eyre::Result;
-use tacit_recording::{ReadOptions, inspect};
+use tacit_recording::inspect;
 
-use super::output;
-use super::source::SourceArgs;
+use super::options::source::SourceArgs;
+use super::output::{self, Format};
 
 /// Say what is in a lab or a recording, how it was understood, and what was skipped
 #[derive(clap::Args)]
@@ -13,24 +15,22 @@ use super::source::SourceArgs;
   tacit inspect monday.csv tuesday.csv --label Occupancy --json
   tacit inspect plotter.txt --period 2s")]
 pub struct Args {
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: Format,
+
     #[command(flatten)]
     source: SourceArgs,
 }
 
-pub fn run(Args { json, source }: Args, lab: &Path) -> Result<()> {
-    let (recording, findings) = source.load_with(
-        lab,
-        &ReadOptions {
-            as_reported: true,
-            ..source.options()
-        },
-    )?;
+pub fn run(args: Args, folder: &Path) -> Result<()> {
+    let mut options = args.source.read_options();
+    options.as_reported = true;
+    let (recording, findings) = args.source.read(folder, &options)?;
+
     let inspection = inspect(&recording, findings);
-    if json {
-        return output::json(&inspection);
+    if args.format.json {
+        return output::print_json(&inspection);
     }
-    say!("{}", inspection.to_string().trim_end());
+    print_line!("{}", inspection.to_string().trim_end());
     Ok(())
 }

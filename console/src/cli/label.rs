@@ -1,143 +1,198 @@
+//! `tacit label`
+
 use std::path::Path;
 
 use color_eyre::eyre::{Result, bail, ensure};
-use serde_json::json;
-use tacit_lab::{self, Action, Lab, time};
-use tacit_recording::Mark;
+use jiff::tz::TimeZone;
+use serde_json::{Value, json};
+use tacit_lab::{Action, Lab, time};
 use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Mark, Origin};
 
-use super::output::{self, cell};
+use super::output::table::{Table, left, or_dash, right};
+use super::output::{self, Format};
 use crate::collector::{Labelling, Request, Session, When};
 
 /// Say what is happening in a zone, or what was. With no arguments, list the labels
 #[derive(clap::Args)]
-#[command(
-    override_usage = "tacit label [OPTIONS] [ZONE] [CLASS]",
-    after_help = "Examples:
+#[command(override_usage = "tacit label [OPTIONS] [ZONE] [CLASS]")]
+#[command(after_help = "Examples:
   tacit label window occupied
   tacit label window empty --ago 10m
   tacit label window occupied --from 09:00 --to 10:30
   tacit label --away                 every zone is empty until you return
-  tacit label window --exclude --from 14:00 --to 14:20"
-)]
+  tacit label window --exclude --from 14:00 --to 14:20")]
 pub struct Args {
     /// The zone and its class. Without a zone, all zones
     #[arg(value_name = "ZONE CLASS", num_args = 0..=2, allow_negative_numbers = true)]
     words: Vec<String>,
+
     /// Empty until you return
     #[arg(long, group = "action")]
     away: bool,
+
     /// Not watching: the class is unknown
     #[arg(long, group = "action")]
     unwatch: bool,
+
     /// Keep this time out of training and scores
     #[arg(long, group = "action")]
     exclude: bool,
+
     /// Take back the last label
     #[arg(long, group = "action", conflicts_with_all = ["words", "ago", "from"])]
     undo: bool,
+
     /// It began this long ago, as in 10m
     #[arg(long, conflicts_with = "from")]
     ago: Option<Length>,
+
     /// It began at this time, as in 14:30 or "2026-03-14 14:30"
     #[arg(long, value_name = "TIME")]
     from: Option<String>,
+
     /// It ended at this time
     #[arg(long, value_name = "TIME", requires = "from")]
     to: Option<String>,
-    #[arg(long)]
-    json: bool,
+
+    #[command(flatten)]
+    format: Format,
 }
 
-pub fn run(mut args: Args, folder: &Path) -> Result<()> {
+pub fn run(args: Args, folder: &Path) -> Result<()> {
     let mut session = Session::open(folder)?;
     if args.undo {
-        return output::done(&session.request(Request::Undo)?, args.json);
+        return args.format.print_done(&session.request(Request::Undo)?);
     }
-    let (lab, now) = (Lab::open(folder)?, session.snapshot()?.now);
-    let flags = [
-        (args.away, Action::Away),
-        (args.unwatch, Action::Unwatch),
-        (args.exclude, Action::Exclude),
-    ];
-    let (action, class) = match flags.into_iter().find(|(is_set, _)| *is_set) {
-        Some((_, action)) => (action, None),
-        None if !args.words.is_empty() => (Action::Label, args.words.pop()),
-        None if args.ago.is_some() || args.from.is_some() => {
-            bail!("name the class, as in `tacit label window occupied --ago 10m`")
-        }
-        None => return list(&lab, now, args.json),
+
+    let lab = Lab::open(folder)?;
+    let now = session.snapshot()?.now;
+    let Some(action) = args.action()? else {
+        return list(&lab, now, args.format);
     };
-    ensure!(
-        args.words.len() <= 1,
-        "that option takes a zone, and no class"
-    );
-    let (from, to) = time::parse_span(
-        args.from.as_deref(),
-        args.to.as_deref(),
-        now,
-        &lab.config.time_zone,
-    )?;
-    let when = match (args.ago, from, to) {
-        (Some(ago), ..) => When::Ago(ago),
-        (_, Some(from), Some(to)) => When::Between(from, to),
-        (_, Some(from), None) => When::Since(from),
-        _ => When::Now,
-    };
-    output::done(
-        &session.request(Request::Label(Labelling {
-            zones: args.words,
-            action,
-            class,
-            when,
-        }))?,
-        args.json,
-    )
+    let request = Request::Label(args.labelling(action, now, &lab.config.time_zone)?);
+    args.format.print_done(&session.request(request)?)
 }
 
-fn list(lab: &Lab, now: LabTime, as_json: bool) -> Result<()> {
-    let (labels, time_zone) = (lab.labels()?, &lab.config.time_zone);
-    let stretches = lab.config.zones.iter().flat_map(|zone| {
-        labels
-            .timeline(&zone.name)
-            .stretches(LabTime::ALWAYS)
-            .map(|(span, mark)| {
-                let (class, origin) = match mark {
-                    Mark::Class(class, origin) => {
-                        (Some(class.clone()), Some(tacit_lab::word(origin)))
-                    }
-                    _ => (None, None),
-                };
-                (
-                    &zone.name,
-                    span.start,
-                    Some(span.end).filter(|&end| end != LabTime::MAX),
-                    class,
-                    origin,
-                )
-            })
-    });
-    if as_json {
-        let time = |time: LabTime| time.rfc3339(time_zone).to_string();
-        let rows = stretches.map(|(zone, start, end, class, origin)| {
-            json!({ "zone": zone, "start": time(start), "end": end.map(time), "excluded": class.is_none(), "class": class, "origin": origin })
-        });
-        return output::json(&rows.collect::<Vec<_>>());
+impl Args {
+    /// None if the labels are only to be listed.
+    fn action(&self) -> Result<Option<Action>> {
+        if self.away {
+            Ok(Some(Action::Away))
+        } else if self.unwatch {
+            Ok(Some(Action::Unwatch))
+        } else if self.exclude {
+            Ok(Some(Action::Exclude))
+        } else if !self.words.is_empty() {
+            Ok(Some(Action::Label))
+        } else if self.ago.is_some() || self.from.is_some() {
+            bail!("name the class, as in `tacit label window occupied --ago 10m`")
+        } else {
+            Ok(None)
+        }
     }
-    let rows = stretches.map(|(zone, start, end, class, origin)| {
-        let (length, class) = (
-            (end.unwrap_or(now) - start).roughly(),
-            class.as_deref().unwrap_or("(excluded)").to_owned(),
-        );
-        vec![
-            zone.clone(),
-            start.readable(time_zone),
-            cell(end.map(|end| end.readable(time_zone))),
-            length,
+
+    fn labelling(&self, action: Action, now: LabTime, time_zone: &TimeZone) -> Result<Labelling> {
+        let mut zones = self.words.clone();
+        let class = match action {
+            Action::Label => zones.pop(),
+            _ => None,
+        };
+        ensure!(zones.len() <= 1, "that option takes a zone, and no class");
+        Ok(Labelling {
+            zones,
+            action,
             class,
-            cell(origin),
-        ]
-    });
-    output::table(&["zone", "from", "to", ">for", "class", "origin"], rows);
+            when: self.when(now, time_zone)?,
+        })
+    }
+
+    fn when(&self, now: LabTime, time_zone: &TimeZone) -> Result<When> {
+        if let Some(ago) = self.ago {
+            return Ok(When::Ago(ago));
+        }
+        let span = time::parse_span(self.from.as_deref(), self.to.as_deref(), now, time_zone)?;
+        Ok(match span {
+            (Some(start), Some(end)) => When::Between(start, end),
+            (Some(start), None) => When::Since(start),
+            (None, _) => When::Now,
+        })
+    }
+}
+
+/// A time in which one zone's label stays the same.
+struct Stretch {
+    zone: String,
+    start: LabTime,
+    /// None while it lasts.
+    end: Option<LabTime>,
+    /// Excluded time has neither a class nor an origin.
+    class: Option<String>,
+    origin: Option<Origin>,
+}
+
+fn list(lab: &Lab, now: LabTime, format: Format) -> Result<()> {
+    let time_zone = &lab.config.time_zone;
+    let stretches = stretches(lab)?;
+    if format.json {
+        let rows = stretches.iter().map(|stretch| stretch.to_json(time_zone));
+        return output::print_json(&Value::from_iter(rows));
+    }
+
+    let mut table = Table::new([
+        left("zone"),
+        left("from"),
+        left("to"),
+        right("for"),
+        left("class"),
+        left("origin"),
+    ]);
+    for stretch in stretches {
+        let length = stretch.end.unwrap_or(now) - stretch.start;
+        table.add_row([
+            stretch.zone,
+            stretch.start.readable(time_zone),
+            or_dash(stretch.end.map(|end| end.readable(time_zone))),
+            length.roughly(),
+            stretch.class.unwrap_or_else(|| "(excluded)".to_owned()),
+            or_dash(stretch.origin.map(tacit_lab::word)),
+        ]);
+    }
+    table.print();
     Ok(())
+}
+
+fn stretches(lab: &Lab) -> Result<Vec<Stretch>> {
+    let labels = lab.labels()?;
+    let mut stretches = Vec::new();
+    for zone in &lab.config.zones {
+        for (span, mark) in labels.timeline(&zone.name).stretches(LabTime::ALWAYS) {
+            let mut stretch = Stretch {
+                zone: zone.name.clone(),
+                start: span.start,
+                end: (span.end != LabTime::MAX).then_some(span.end),
+                class: None,
+                origin: None,
+            };
+            if let Mark::Class(class, origin) = mark {
+                stretch.class = Some(class.to_string());
+                stretch.origin = Some(*origin);
+            }
+            stretches.push(stretch);
+        }
+    }
+    Ok(stretches)
+}
+
+impl Stretch {
+    fn to_json(&self, time_zone: &TimeZone) -> Value {
+        json!({
+            "zone": self.zone,
+            "start": self.start.rfc3339(time_zone).to_string(),
+            "end": self.end.map(|end| end.rfc3339(time_zone).to_string()),
+            "excluded": self.class.is_none(),
+            "class": self.class,
+            "origin": self.origin,
+        })
+    }
 }

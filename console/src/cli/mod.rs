@@ -1,10 +1,13 @@
-//! The commands, a file each. They parse, call the library and print.
+//! The commands, a file or a folder each. A command parses its arguments, calls one
+//! [workflow](crate::workflow) or sends one [request](crate::collector::Request), and prints.
+//!
+//! `options` holds the arguments that several commands share, and `output` how they print.
 
+// It comes first, so that every command sees its macros.
 #[macro_use]
 mod output;
 
 mod bridge;
-mod broker;
 mod cluster;
 mod demo;
 mod doctor;
@@ -13,119 +16,134 @@ mod flash;
 mod import;
 mod init;
 mod inspect;
+mod lab_folder;
 mod label;
 mod link;
 mod models;
 mod node;
+mod options;
 mod ports;
 mod provision;
 mod report;
 mod run;
+mod signals;
 mod sim;
-mod source;
 mod status;
 mod stop;
 mod study;
 mod train;
-mod trial;
 mod upload;
 mod zone;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 use color_eyre::eyre::Result;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use tacit_lab::{Config, Lab};
+use tacit_lab::Lab;
 
 /// A terminal lab console for wireless sensor testbeds
 ///
 /// With no command, it opens the console for the lab in this folder, or the demo if there is none.
 #[derive(Parser)]
-#[command(
-    name = "tacit",
-    version,
-    after_help = "Examples:
+#[command(name = "tacit", version)]
+#[command(after_help = "Examples:
   tacit demo                           a simulated room, with nothing to plug in
   tacit study log.csv --label Occupancy   what nodes could save on your own recording
-  tacit run --serial /dev/ttyUSB0      collect from a board into this folder"
-)]
+  tacit run --serial /dev/ttyUSB0      collect from a board into this folder")]
 struct Cli {
     /// The lab's folder [default: this one]
-    #[arg(
-        long,
-        global = true,
-        env = "TACIT_LAB",
-        value_name = "DIR",
-        display_order = 100
-    )]
+    #[arg(long, value_name = "DIR", env = "TACIT_LAB")]
+    #[arg(global = true, display_order = 100)]
     lab: Option<PathBuf>,
+
     #[command(subcommand)]
     command: Option<Command>,
 }
 
-macro_rules! commands {
-    ($($variant:ident => $module:ident),* $(,)?) => {
-        #[derive(Subcommand)]
-        enum Command {
-            $($variant(Box<$module::Args>),)*
-            /// Print a script that completes commands in a shell
-            #[command(after_help = "Example:\n  tacit completions bash > ~/.local/share/bash-completion/completions/tacit")]
-            Completions { shell: clap_complete::Shell },
-        }
-
-        impl Command {
-            fn run(self, lab: &Path) -> Result<()> {
-                match self {
-                    $(Self::$variant(args) => $module::run(*args, lab),)*
-                    Self::Completions { shell } => {
-                        let mut script = Vec::new();
-                        clap_complete::generate(shell, &mut Cli::command(), "tacit", &mut script);
-                        output::raw(&script)
-                    }
-                }
-            }
-        }
-    };
+#[derive(Subcommand)]
+enum Command {
+    Demo(demo::Args),
+    Init(init::Args),
+    Run(run::Args),
+    /// End the lab's collector, once it has saved everything
+    Stop,
+    Status(status::Args),
+    Ports(ports::Args),
+    Link(link::Args),
+    Node(node::Args),
+    Zone(zone::Args),
+    Label(label::Args),
+    Train(train::Args),
+    Upload(upload::Args),
+    Models(models::Args),
+    Report(report::Args),
+    Sim(sim::Args),
+    Study(study::Args),
+    Cluster(cluster::Args),
+    Inspect(inspect::Args),
+    Import(import::Args),
+    Export(export::Args),
+    Flash(flash::Args),
+    Provision(provision::Args),
+    Bridge(bridge::Args),
+    Doctor(doctor::Args),
+    /// Print a script that completes commands in a shell
+    #[command(after_help = "Example:
+  tacit completions bash > ~/.local/share/bash-completion/completions/tacit")]
+    Completions {
+        shell: Shell,
+    },
 }
 
-commands! {
-    Demo => demo, Init => init, Run => run, Stop => stop, Status => status,
-    Ports => ports, Link => link, Node => node, Zone => zone,
-    Label => label, Train => train, Upload => upload, Models => models, Report => report,
-    Sim => sim, Study => study, Cluster => cluster,
-    Inspect => inspect, Import => import, Export => export,
-    Flash => flash, Provision => provision, Bridge => bridge, Doctor => doctor,
-}
-
+/// Runs the command that the process's arguments name.
 pub fn run() -> Result<()> {
-    let Cli { lab, command } = Cli::parse();
-    let folder = lab.clone().unwrap_or_else(|| PathBuf::from("."));
-    match command {
-        Some(command) => command.run(&folder),
-        None if lab.is_some() || Lab::exists(&folder) => run::open_console(&folder, &[]),
-        None => demo::run(demo::Args::default(), &folder),
+    let cli = Cli::parse();
+    let folder = cli.lab.as_deref().unwrap_or(Path::new("."));
+    match cli.command {
+        Some(command) => command.run(folder),
+        None if cli.lab.is_some() || Lab::exists(folder) => run::open_console(folder, &[]),
+        None => demo::run(demo::Args::default()),
     }
 }
 
-fn open_or_make_lab(folder: &Path) -> Result<Lab> {
-    if Lab::exists(folder) {
-        return Lab::open(folder);
+impl Command {
+    /// `folder` is the lab's, though no lab need be there.
+    fn run(self, folder: &Path) -> Result<()> {
+        match self {
+            Self::Demo(args) => demo::run(args),
+            Self::Init(args) => init::run(args, folder),
+            Self::Run(args) => run::run(args, folder),
+            Self::Stop => stop::run(folder),
+            Self::Status(args) => status::run(args, folder),
+            Self::Ports(args) => ports::run(args),
+            Self::Link(args) => link::run(args, folder),
+            Self::Node(args) => node::run(args, folder),
+            Self::Zone(args) => zone::run(args, folder),
+            Self::Label(args) => label::run(args, folder),
+            Self::Train(args) => train::run(args, folder),
+            Self::Upload(args) => upload::run(args, folder),
+            Self::Models(args) => models::run(args, folder),
+            Self::Report(args) => report::run(args, folder),
+            Self::Sim(args) => sim::run(args, folder),
+            Self::Study(args) => study::run(args, folder),
+            Self::Cluster(args) => cluster::run(args, folder),
+            Self::Inspect(args) => inspect::run(args, folder),
+            Self::Import(args) => import::run(args, folder),
+            Self::Export(args) => export::run(args, folder),
+            Self::Flash(args) => flash::run(args),
+            Self::Provision(args) => provision::run(args, folder),
+            Self::Bridge(args) => bridge::run(args),
+            Self::Doctor(args) => doctor::run(args, folder),
+            Self::Completions { shell } => print_completions(shell),
+        }
     }
-    let lab = Lab::create(folder, Config::for_folder(folder))?;
-    note!("Made a lab in {}.", lab.folder().display());
-    Ok(lab)
 }
 
-/// Makes Ctrl-C and a polite kill set `flag`. A second one ends the process at once.
-fn stop_on_signals(flag: &Arc<AtomicBool>) -> Result<()> {
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_shutdown(signal, 1, Arc::clone(flag))?;
-        signal_hook::flag::register(signal, Arc::clone(flag))?;
-    }
-    Ok(())
+fn print_completions(shell: Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "tacit", &mut script);
+    output::print_bytes(&script)
 }
 
 #[test]

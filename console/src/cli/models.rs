@@ -1,54 +1,54 @@
+//! `tacit models`
+
 use std::path::Path;
 
 use color_eyre::eyre::Result;
 use tacit_lab::{Lab, NodeEntry, names};
 use tacit_recording::time::LabTime;
 
-use super::output;
+use super::output::table::{Table, left, right};
+use super::output::{self, Format};
 
 /// List the lab's stored models
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    format: Format,
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     let lab = Lab::open(folder)?;
     let models = lab.models()?;
-    if args.json {
-        return output::json(&models);
+    if args.format.json {
+        return output::print_json(&models);
     }
-    let rows = models.iter().map(|stored| {
-        let users = |role: fn(&NodeEntry) -> &Option<String>| {
-            let nodes = lab
-                .roster
-                .nodes
-                .iter()
-                .filter(|node| role(node).as_ref() == Some(&stored.id));
-            names::listed(nodes.map(|node| node.name.as_str()))
-        };
-        vec![
+
+    let mut table = Table::new([
+        left("id"),
+        left("stored"),
+        left("model"),
+        left("reads"),
+        right("bytes"),
+        left("chosen for"),
+        left("uploaded to"),
+    ]);
+    for stored in &models {
+        let inputs = stored.model.inputs.iter().map(|input| input.name.as_str());
+        table.add_row([
             stored.id.clone(),
             LabTime::from(stored.created).readable(&lab.config.time_zone),
             stored.title(),
-            names::listed(stored.model.inputs.iter().map(|input| input.name.as_str())),
+            names::listed(inputs),
             stored.model.program.len().to_string(),
-            users(|node| &node.trained),
-            users(|node| &node.model),
-        ]
-    });
-    output::table(
-        &[
-            "id",
-            "stored",
-            "model",
-            "reads",
-            ">bytes",
-            "chosen for",
-            "uploaded to",
-        ],
-        rows,
-    );
+            nodes_where(&lab, |node| node.trained.as_ref() == Some(&stored.id)),
+            nodes_where(&lab, |node| node.model.as_ref() == Some(&stored.id)),
+        ]);
+    }
+    table.print();
     Ok(())
+}
+
+fn nodes_where(lab: &Lab, is_wanted: impl Fn(&NodeEntry) -> bool) -> String {
+    let nodes = lab.roster.nodes.iter().filter(|node| is_wanted(node));
+    names::listed(nodes.map(|node| node.name.as_str()))
 }

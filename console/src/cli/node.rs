@@ -1,9 +1,17 @@
+//! `tacit node`
+
 use std::path::Path;
 
 use color_eyre::eyre::Result;
+use tacit_recording::time::LabTime;
+use tacit_sink::{NodeState, NodeView, Upload};
 
-use super::{output, status};
-use crate::collector::{NodeEdit, Request, Session};
+use super::output::table::{Table, left, or_dash, right};
+use super::output::{self, Format};
+use crate::collector::{NodeEdit, Request, Session, Snapshot};
+
+const AUDIT_SUSPENDED: &str =
+    "audit suspended: a sample was lost, so labels cannot be checked until the model restarts";
 
 /// List nodes, tell them apart, name, place, configure and replace them
 #[derive(clap::Args)]
@@ -15,8 +23,9 @@ use crate::collector::{NodeEdit, Request, Session};
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
-    #[arg(long, global = true)]
-    json: bool,
+
+    #[command(flatten)]
+    format: Format,
 }
 
 #[derive(clap::Subcommand)]
@@ -27,9 +36,11 @@ enum Action {
     Set {
         #[arg(required_unless_present = "all")]
         nodes: Vec<String>,
+
         /// Every node that is in use
         #[arg(long, conflicts_with = "nodes")]
         all: bool,
+
         #[command(flatten)]
         edit: NodeEdit,
     },
@@ -41,19 +52,64 @@ enum Action {
     Retire { node: String },
 }
 
-pub fn run(args: Args, lab: &Path) -> Result<()> {
-    let mut session = Session::open(lab)?;
+pub fn run(args: Args, folder: &Path) -> Result<()> {
+    let mut session = Session::open(folder)?;
     let request = match args.action.unwrap_or(Action::List) {
-        Action::List if args.json => return output::json(&session.snapshot()?.nodes),
-        Action::List => {
-            return session
-                .snapshot()
-                .map(|snapshot| status::print_nodes(&snapshot));
-        }
+        Action::List => return list(&session.snapshot()?, args.format),
+        // With --all there are no names, which the collector takes to mean all.
         Action::Set { nodes, edit, .. } => Request::EditNodes { nodes, edit },
         Action::Blink { node } => Request::Blink(node),
         Action::Replace { old, new } => Request::Replace { old, new },
         Action::Retire { node } => Request::Retire(node),
     };
-    output::done(&session.request(request)?, args.json)
+    args.format.print_done(&session.request(request)?)
+}
+
+fn list(snapshot: &Snapshot, format: Format) -> Result<()> {
+    if format.json {
+        return output::print_json(&snapshot.nodes);
+    }
+    print_table(&snapshot.nodes, snapshot.now);
+    Ok(())
+}
+
+pub fn print_table(nodes: &[NodeView], now: LabTime) {
+    let mut table = Table::new([
+        left("node"),
+        left("zone"),
+        left("state"),
+        right("heard"),
+        left("runs"),
+        left("says"),
+        right("samples"),
+        right("packets"),
+        left(""),
+    ]);
+    for node in nodes {
+        let silence = node.last_heard.map(|heard| now - heard);
+        let packets = node.traffic.scheme_packets() + node.traffic.streamed;
+        table.add_row([
+            node.entry.name.clone(),
+            or_dash(node.entry.zone.as_ref()),
+            node.state.name(),
+            or_dash(silence.map(|length| length.roughly() + " ago")),
+            or_dash(node.running_title.as_ref()),
+            or_dash(node.belief.as_ref()),
+            node.traffic.sampled.to_string(),
+            packets.to_string(),
+            remarks(node, now),
+        ]);
+    }
+    table.print();
+}
+
+fn remarks(node: &NodeView, now: LabTime) -> String {
+    if node.upload != Upload::Done {
+        return node.upload.describe(now);
+    }
+    let mut remarks = Vec::from_iter(node.trouble.as_deref());
+    if node.state == NodeState::Auditing && node.traffic.is_audit_suspended {
+        remarks.push(AUDIT_SUSPENDED);
+    }
+    remarks.join("; ")
 }

@@ -1,18 +1,21 @@
+//! `tacit provision`
+
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, ensure};
+use color_eyre::eyre::{Result, bail, ensure};
 use tacit_lab::Lab;
-use tacit_lab::links::LinkConfig;
+use tacit_lab::links::{LinkConfig, MqttConfig, Url};
 use tacit_link::bridge::Pass;
 use tacit_link::mqtt::provision::{UsbNode, check_reach};
-use tacit_link::mqtt::{Broker, secrets};
+use tacit_link::mqtt::secrets;
 
-use super::broker::{self, BrokerArgs};
+use super::options::broker::{self, BrokerArgs, read_password};
 use crate::collector::{Request, Session};
 
 /// Give an ESP32 or a bridge the broker and a key of this lab
 ///
-/// Passwords are asked for, or taken from TACIT_WIFI_PASSWORD, TACIT_MQTT_PASSWORD and TACIT_DEVICE_PASSWORD.
+/// Passwords are asked for, or taken from TACIT_WIFI_PASSWORD, TACIT_MQTT_PASSWORD and
+/// TACIT_DEVICE_PASSWORD.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit provision /dev/ttyACM0 --wifi Lab --mqtt mqtt://192.168.1.10
@@ -21,17 +24,22 @@ pub struct Args {
     /// The ESP32's USB port
     #[arg(required_unless_present = "bridge", requires = "wifi")]
     port: Option<String>,
+
     /// The Wi-Fi network's name
     #[arg(long, value_name = "NAME")]
     wifi: Option<String>,
+
     /// Write this file for `tacit bridge`
     #[arg(long, value_name = "FILE", conflicts_with_all = ["port", "wifi"])]
     bridge: Option<PathBuf>,
+
     #[command(flatten)]
     broker: BrokerArgs,
+
     /// The broker as the device reaches it, if not as the console does
     #[arg(long, value_name = "URL")]
     via: Option<String>,
+
     /// Who the device logs in as, if not as the console does
     #[arg(long, value_name = "NAME")]
     device_user: Option<String>,
@@ -40,63 +48,79 @@ pub struct Args {
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     let lab = Lab::open(folder)?;
     let config = args.broker.config(Some(&lab))?;
-    let url = args
-        .via
-        .as_deref()
-        .map_or(Ok(config.url.clone()), str::parse)?;
-    match &args.bridge {
-        Some(file) => {
+    let device_url = match &args.via {
+        Some(url) => url.parse()?,
+        None => config.url.clone(),
+    };
+
+    // The device is checked first, so that a mistake there changes nothing in the lab.
+    match (&args.bridge, &args.port, &args.wifi) {
+        (Some(file), ..) => {
             ensure!(
                 !file.exists(),
                 "{} exists, and each bridge needs a file of its own",
                 file.display()
-            )
-        }
-        None => check_reach(&url)?,
-    }
-    let mut node = args.port.as_deref().map(UsbNode::open).transpose()?;
-    let mut broker = Broker {
-        url,
-        ..broker::log_in(&config, Some(&lab))?
-    };
-    if let Some(user) = args.device_user {
-        broker.password = Some(broker::secret(
-            &format!("Password of {user}"),
-            "TACIT_DEVICE_PASSWORD",
-        )?);
-        broker.user = Some(user);
-    }
-    let (identity, link) = (secrets::new_device(&lab)?, LinkConfig::Mqtt(config));
-    if !lab.config.links.contains(&link) {
-        Session::open(folder)?.request(Request::AddLink(link))?;
-    }
-    if let Some((node, ssid)) = node.as_mut().zip(args.wifi) {
-        let password = broker::secret(
-            &format!("Password of the network {ssid}"),
-            "TACIT_WIFI_PASSWORD",
-        )?;
-        node.provision(&ssid, &password, &broker, identity)?;
-        note!("Stored. Waiting for the node to connect.");
-        if node.wait_until_connected(&ssid, &broker.url)? {
-            say!("The node has reached this lab through {}.", broker.url);
-        } else {
-            say!(
-                "The node is on {}. `tacit run` collects from it.",
-                broker.url
             );
+            let pass = args.issue_pass(&lab, config, device_url)?;
+            write_pass(&pass, file)
         }
-    } else if let Some(file) = args.bridge {
-        if broker.url.is_loopback() {
-            note!(
-                "{} serves only a bridge on this machine. For another, give --via.",
-                broker.url
-            );
+        (None, Some(port), Some(network)) => {
+            check_reach(&device_url)?;
+            let node = UsbNode::open(port)?;
+            let pass = args.issue_pass(&lab, config, device_url)?;
+            provision_node(node, network, pass)
         }
-        Pass { broker, identity }.write(&file)?;
-        let file = file.display();
-        say!(
-            "Wrote {file}, which is secret. Copy it to the bridge, and run `tacit bridge {file} --serial PORT`."
-        );
+        _ => bail!("name an ESP32's port and its --wifi, or a file with --bridge"),
     }
+}
+
+impl Args {
+    /// A login and a new key for a device. The lab listens on that broker from now on.
+    fn issue_pass(&self, lab: &Lab, config: MqttConfig, device_url: Url) -> Result<Pass> {
+        let mut broker = broker::log_in(&config, Some(lab))?;
+        broker.url = device_url;
+        if let Some(user) = &self.device_user {
+            let prompt = format!("Password of {user}");
+            broker.password = Some(read_password(&prompt, "TACIT_DEVICE_PASSWORD")?);
+            broker.user = Some(user.clone());
+        }
+        let identity = secrets::new_device(lab)?;
+
+        let link = LinkConfig::Mqtt(config);
+        if !lab.config.links.contains(&link) {
+            Session::open(lab.folder())?.request(Request::AddLink(link))?;
+        }
+        Ok(Pass { broker, identity })
+    }
+}
+
+fn provision_node(mut node: UsbNode, network: &str, pass: Pass) -> Result<()> {
+    let prompt = format!("Password of the network {network}");
+    let password = read_password(&prompt, "TACIT_WIFI_PASSWORD")?;
+    node.provision(network, &password, &pass.broker, pass.identity)?;
+    eprint_line!("Stored. Waiting for the node to connect.");
+
+    let url = &pass.broker.url;
+    let has_reached_lab = node.wait_until_connected(network, url)?;
+    if has_reached_lab {
+        print_line!("The node has reached this lab through {url}.");
+    } else {
+        print_line!("The node is on {url}. `tacit run` collects from it.");
+    }
+    Ok(())
+}
+
+fn write_pass(pass: &Pass, file: &Path) -> Result<()> {
+    let url = &pass.broker.url;
+    if url.is_loopback() {
+        eprint_line!("{url} serves only a bridge on this machine. For another, give --via.");
+    }
+    pass.write(file)?;
+
+    let file = file.display();
+    print_line!(
+        "Wrote {file}, which is secret. \
+         Copy it to the bridge, and run `tacit bridge {file} --serial PORT`."
+    );
     Ok(())
 }

@@ -1,20 +1,22 @@
+//! `tacit train`
+
 use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure};
 use serde_json::json;
 use tacit_learn::{Kind, Scheme};
 use tacit_study::report::{candidate_grid, choice_grid, confusion_grid};
-use tacit_study::{NodeTraining, text};
+use tacit_study::{NodeTraining, Options, text};
 
-use super::output;
-use super::trial::{TrialArgs, with_progress};
+use super::options::experiment::ExperimentArgs;
+use super::output::{self, Format, with_progress_bar};
 use crate::collector::Session;
-use crate::workflow;
+use crate::workflow::train::{self, Trained};
 
 /// Choose each node's model and channels
 ///
-/// It takes the longest battery life within a tolerance of the best F1. In a lab it stores that for
-/// `tacit upload`, and --features fixes the channels.
+/// It takes the longest battery life within a tolerance of the best F1. In a lab it stores that
+/// for `tacit upload`, and --features fixes the channels.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit train
@@ -25,93 +27,95 @@ pub struct Args {
     /// Choose among these only: lda, qda, gnb, svm, logistic, tree, forest
     #[arg(long, alias = "models", value_name = "A,B", value_delimiter = ',')]
     model: Vec<Kind>,
+
     /// settled, or on-change for the paper's rule [default: settled]
     #[arg(long, alias = "schemes", value_name = "SCHEME", value_delimiter = ',')]
     scheme: Vec<Scheme>,
+
     /// Drop no channel, whatever it costs
     #[arg(long)]
     keep_channels: bool,
-    #[arg(long)]
-    json: bool,
+
     #[command(flatten)]
-    trial: TrialArgs,
+    format: Format,
+
+    #[command(flatten)]
+    experiment: ExperimentArgs,
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
-    let mut trial = args.trial.load(folder)?;
-    (trial.options.models, trial.options.schemes) = (args.model, args.scheme);
-    trial.options.keep_channels =
-        args.keep_channels || trial.home().is_ok() && !trial.options.features.is_empty();
-    let options = &trial.options;
-    let outcome = with_progress("Training", |watch| workflow::train::run(&trial, watch))?;
-    if let (Ok(lab), Some(request)) = (&outcome.home, outcome.note_request()) {
+    let mut experiment = args.experiment.load(folder)?;
+    let are_channels_fixed = experiment.home().is_ok() && !experiment.options.features.is_empty();
+    experiment.options.keep_channels = args.keep_channels || are_channels_fixed;
+    experiment.options.models = args.model;
+    experiment.options.schemes = args.scheme;
+
+    let trained = with_progress_bar("Training", |watch| train::run(&experiment, watch))?;
+    if let Ok(lab) = &trained.home
+        && let Some(request) = trained.note_request()
+    {
         Session::open(lab.folder())?.request(request)?;
     }
-    let workflow::train::Trained {
-        training: trained,
-        provenance,
-        stored,
-        ..
-    } = &outcome;
-    let chosen = |node: &NodeTraining| outcome.chosen(node);
-    if args.json {
-        let mut result = provenance.beside(&trained);
-        result["stored"] = stored.iter().map(|choice| json!(choice)).collect();
-        output::json(&result)?;
+
+    if args.format.json {
+        let mut result = trained.provenance.beside(&trained.training);
+        result["stored"] = json!(trained.stored);
+        output::print_json(&result)?;
     } else {
-        trained
-            .nodes
-            .iter()
-            .for_each(|node| print(node, chosen(node)));
-        say!(
-            "{}{}",
-            if trained.simulated {
-                "The data are simulated. "
-            } else {
-                ""
-            },
-            options.conditions()
-        );
-        if trained.nodes.len() > 1 {
-            say!(
-                "\n{}",
-                choice_grid(trained.nodes.iter().map(|node| (node, chosen(node))))
-            );
-        }
-        match &outcome.home {
-            Ok(_) if stored.is_empty() => say!("Nothing was stored."),
-            Ok(_) => say!(
-                "Stored {}. Send with `tacit upload`.",
-                text::counted(stored.len(), "model")
-            ),
-            Err(why) => say!("Nothing was stored: {why}."),
-        }
+        print_training(&trained, &experiment.options);
     }
-    let has_result = |node: &NodeTraining| !node.candidates.is_empty();
+
+    let nodes = &trained.training.nodes;
     ensure!(
-        trained.nodes.iter().any(has_result),
+        nodes.iter().any(|node| !node.candidates.is_empty()),
         "no node could be trained. {}",
-        trained.nodes[0].sentence
+        nodes[0].sentence
     );
     Ok(())
 }
 
-fn print(node: &NodeTraining, chosen: Option<usize>) {
+fn print_training(trained: &Trained, options: &Options) {
+    let nodes = &trained.training.nodes;
+    for node in nodes {
+        print_node(node, trained.chosen(node));
+    }
+
+    if trained.training.simulated {
+        print_line!("The data are simulated. {}", options.conditions());
+    } else {
+        print_line!("{}", options.conditions());
+    }
+    if nodes.len() > 1 {
+        let choices = nodes.iter().map(|node| (node, trained.chosen(node)));
+        print_line!("\n{}", choice_grid(choices));
+    }
+
+    match &trained.home {
+        Err(reason) => print_line!("Nothing was stored: {reason}."),
+        Ok(_) if trained.stored.is_empty() => print_line!("Nothing was stored."),
+        Ok(_) => {
+            let models = text::counted(trained.stored.len(), "model");
+            print_line!("Stored {models}. Send with `tacit upload`.");
+        }
+    }
+}
+
+fn print_node(node: &NodeTraining, chosen_index: Option<usize>) {
     if !node.candidates.is_empty() {
-        say!(
-            "{}: {} rows\n{}",
-            node.name,
-            text::count(node.rows),
-            candidate_grid(node, chosen)
-        );
+        print_line!("{}: {} rows", node.name, text::count(node.rows));
+        print_line!("{}", candidate_grid(node, chosen_index));
     }
-    let candidate = chosen.map(|at| &node.candidates[at]);
-    if let Some(score) = candidate.and_then(|candidate| candidate.score.as_ref()) {
-        say!("{}", confusion_grid(&score.confusion, &node.classes));
+    let chosen = chosen_index.map(|index| &node.candidates[index]);
+    if let Some(score) = chosen.and_then(|candidate| candidate.score.as_ref()) {
+        print_line!("{}", confusion_grid(&score.confusion, &node.classes));
     }
-    let behaviour = candidate.and_then(|candidate| candidate.behaviour.as_ref());
-    for sentence in node.notes.iter().chain([&node.sentence]).chain(behaviour) {
-        say!("{sentence}");
+
+    for note in &node.notes {
+        print_line!("{note}");
     }
-    say!("");
+    print_line!("{}", node.sentence);
+    if let Some(behaviour) = chosen.and_then(|candidate| candidate.behaviour.as_ref()) {
+        print_line!("{behaviour}");
+    }
+    print_line!();
 }

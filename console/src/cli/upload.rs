@@ -1,17 +1,20 @@
+//! `tacit upload`
+
 use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure};
-use serde_json::json;
-use tacit_recording::time::Length;
-use tacit_sink::NodeView;
+use serde_json::{Value, json};
+use tacit_recording::time::{Length, LengthError};
 
-use super::output::{self, cell};
+use super::output::table::{Table, left, or_dash};
+use super::output::{self, Format};
 use crate::collector::{Request, Session, UploadOrder};
-use crate::workflow;
+use crate::workflow::upload::{self, UploadStatus};
 
 /// Send nodes their trained models, and verify that they score as the console does
 ///
-/// The lab remembers what each node should run, so one that is asleep or unplugged gets it when it next speaks.
+/// The lab remembers what each node should run, so one that is asleep or unplugged gets it when it
+/// next speaks.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit upload                      each node gets what `tacit train` chose for it
@@ -20,60 +23,85 @@ use crate::workflow;
 pub struct Args {
     /// The nodes [default: all]
     nodes: Vec<String>,
+
     /// A stored model's id from `tacit models`, or `full`
     #[arg(long, value_name = "ID")]
     model: Option<String>,
+
     /// Return to the model before
     #[arg(long, conflicts_with = "model")]
     rollback: bool,
+
     /// How long to wait for the nodes. 0s returns at once
-    #[arg(long, default_value = "60s", value_parser = parse_wait)]
+    #[arg(long, default_value = "60s", value_parser = parse_length_or_zero)]
     wait: Length,
-    #[arg(long)]
-    json: bool,
+
+    #[command(flatten)]
+    format: Format,
 }
 
-fn parse_wait(text: &str) -> Result<Length, tacit_recording::time::LengthError> {
-    if matches!(text, "0" | "0s") {
-        Ok(Length(0))
-    } else {
-        text.parse()
+fn parse_length_or_zero(text: &str) -> Result<Length, LengthError> {
+    match text {
+        "0" | "0s" => Ok(Length::ZERO),
+        _ => text.parse(),
     }
 }
 
-pub fn run(args: Args, lab: &Path) -> Result<()> {
+pub fn run(args: Args, folder: &Path) -> Result<()> {
     let nodes = args.nodes;
     let order = match args.model {
         Some(model) => UploadOrder::Model { nodes, model },
         None if args.rollback => UploadOrder::Previous { nodes },
         None => UploadOrder::Trained { nodes },
     };
-    let mut session = Session::open(lab)?;
-    note!("{}", session.request(Request::Upload(order.clone()))?);
-    let status = workflow::upload::wait(&mut session, &order, args.wait)?;
-    if args.json {
-        let report = |node: &NodeView| json!({ "name": node.entry.name, "model": node.entry.model, "verified": node.entry.verified, "upload": node.upload });
-        output::json(&json!({ "nodes": status.nodes.iter().map(report).collect::<Vec<_>>() }))?;
+    let mut session = Session::open(folder)?;
+    let done = session.request(Request::Upload(order.clone()))?;
+    eprint_line!("{done}");
+
+    let status = upload::wait(&mut session, &order, args.wait)?;
+    if args.format.json {
+        output::print_json(&to_json(&status))?;
     } else {
-        let row = |node: &NodeView| {
-            vec![
-                node.entry.name.clone(),
-                cell(node.entry.model.as_ref()),
-                node.upload.describe(status.now),
-            ]
-        };
-        output::table(&["node", "model", "upload"], status.nodes.iter().map(row));
+        print_table(&status);
     }
+
     let total = status.nodes.len();
+    let failed = status.failed();
     ensure!(
-        status.failed() == 0,
-        "the upload failed on {} of {total} nodes",
-        status.failed()
+        failed == 0,
+        "the upload failed on {failed} of {total} nodes"
     );
+
+    let unfinished = status.unfinished();
+    let has_waited = status.is_collecting && args.wait > Length::ZERO;
     ensure!(
-        status.unfinished() == 0 || args.wait == Length::ZERO || !status.is_collecting,
-        "{} of {total} nodes have not finished. The collector keeps trying; see `tacit status`",
-        status.unfinished()
+        unfinished == 0 || !has_waited,
+        "{unfinished} of {total} nodes have not finished. \
+         The collector keeps trying; see `tacit status`"
     );
     Ok(())
+}
+
+fn to_json(status: &UploadStatus) -> Value {
+    let nodes = status.nodes.iter().map(|node| {
+        json!({
+            "name": node.entry.name,
+            "model": node.entry.model,
+            "verified": node.entry.verified,
+            "upload": node.upload,
+        })
+    });
+    json!({ "nodes": Value::from_iter(nodes) })
+}
+
+fn print_table(status: &UploadStatus) {
+    let mut table = Table::new([left("node"), left("model"), left("upload")]);
+    for node in &status.nodes {
+        table.add_row([
+            node.entry.name.clone(),
+            or_dash(node.entry.model.as_ref()),
+            node.upload.describe(status.now),
+        ]);
+    }
+    table.print();
 }

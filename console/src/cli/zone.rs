@@ -1,11 +1,18 @@
+//! `tacit zone`
+
 use std::path::Path;
 
 use color_eyre::eyre::Result;
 use tacit_lab::{Lab, Zone};
 use tacit_learn::fusion::Rule;
+use tacit_sink::ZoneView;
 
-use super::{output, status};
+use super::options::values::trimmed;
+use super::output::table::{Table, left, or_dash, right};
+use super::output::{self, Format};
 use crate::collector::{Request, Session};
+
+const DOUBT: &str = "is that label still right? Give it again to confirm it";
 
 /// List, add, change or remove zones
 #[derive(clap::Args)]
@@ -15,8 +22,9 @@ use crate::collector::{Request, Session};
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
-    #[arg(long, global = true)]
-    json: bool,
+
+    #[command(flatten)]
+    format: Format,
 }
 
 #[derive(clap::Subcommand)]
@@ -24,51 +32,82 @@ enum Action {
     /// List the zones. This is the default
     List,
     /// Add a zone, or change one
-    Set {
-        name: String,
-        /// Two to eight. The first means that nobody is there
-        #[arg(long, value_delimiter = ',', value_name = "NAMES")]
-        classes: Option<Vec<String>>,
-        /// How several nodes decide: any, all or majority
-        #[arg(long)]
-        rule: Option<Rule>,
-    },
+    Set(ZoneEdit),
     /// Remove a zone. Its labels stay in the lab's files
     Remove { name: String },
 }
 
-pub fn run(args: Args, lab: &Path) -> Result<()> {
-    let mut session = Session::open(lab)?;
+#[derive(clap::Args)]
+struct ZoneEdit {
+    name: String,
+
+    /// Two to eight. The first means that nobody is there
+    #[arg(long, value_delimiter = ',', value_name = "NAMES")]
+    classes: Option<Vec<String>>,
+
+    /// How several nodes decide: any, all or majority
+    #[arg(long)]
+    rule: Option<Rule>,
+}
+
+pub fn run(args: Args, folder: &Path) -> Result<()> {
+    let mut session = Session::open(folder)?;
     let request = match args.action.unwrap_or(Action::List) {
-        Action::List if args.json => return output::json(&session.snapshot()?.zones),
-        Action::List => {
-            return session
-                .snapshot()
-                .map(|snapshot| status::print_zones(&snapshot));
-        }
-        Action::Set {
-            name,
-            classes,
-            rule,
-        } => {
-            let zone = Lab::open(lab)?
-                .config
-                .zone(&name)
-                .cloned()
-                .unwrap_or_else(|_| Zone::new(&name));
-            let classes = classes.map(|classes| {
-                classes
-                    .iter()
-                    .map(|class| class.trim().to_owned())
-                    .collect()
-            });
-            Request::SetZone(Zone {
-                classes: classes.unwrap_or(zone.classes),
-                rule: rule.unwrap_or(zone.rule),
-                ..zone
-            })
-        }
+        Action::List => return list(&session.snapshot()?.zones, args.format),
+        Action::Set(edit) => Request::SetZone(edit.edited_zone(&Lab::open(folder)?)),
         Action::Remove { name } => Request::RemoveZone(name),
     };
-    output::done(&session.request(request)?, args.json)
+    args.format.print_done(&session.request(request)?)
+}
+
+impl ZoneEdit {
+    /// What is not given stays as the lab has it.
+    fn edited_zone(self, lab: &Lab) -> Zone {
+        let mut zone = match lab.config.zone(&self.name) {
+            Ok(existing) => existing.clone(),
+            Err(_) => Zone::new(&self.name),
+        };
+        if let Some(classes) = self.classes {
+            zone.classes = trimmed(classes);
+        }
+        if let Some(rule) = self.rule {
+            zone.rule = rule;
+        }
+        zone
+    }
+}
+
+fn list(zones: &[ZoneView], format: Format) -> Result<()> {
+    if format.json {
+        return output::print_json(&zones);
+    }
+    print_table(zones);
+    Ok(())
+}
+
+pub fn print_table(zones: &[ZoneView]) {
+    let mut table = Table::new([
+        left("zone"),
+        left("classes"),
+        right("nodes"),
+        left("truth"),
+        left("belief"),
+        right("accuracy"),
+        right("F1"),
+        left(""),
+    ]);
+    for zone in zones {
+        let remark = if zone.is_doubtful { DOUBT } else { "" };
+        table.add_row([
+            zone.name.clone(),
+            zone.classes.join(","),
+            zone.nodes.to_string(),
+            or_dash(zone.truth.as_ref()),
+            or_dash(zone.belief.as_ref()),
+            or_dash(zone.score.map(|score| format!("{:.3}", score.accuracy))),
+            or_dash(zone.score.map(|score| format!("{:.3}", score.macro_f1))),
+            remark.to_owned(),
+        ]);
+    }
+    table.print();
 }

@@ -3,6 +3,7 @@
 
 pub mod cluster;
 mod experiment;
+pub mod report;
 pub mod source;
 pub mod study;
 pub mod train;

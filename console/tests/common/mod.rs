@@ -7,34 +7,39 @@ pub mod broker;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use tacit::collector::{Client, Snapshot};
 use tacit_lab::Lab;
+use tacit_recording::Recording;
+use tacit_recording::time::LabTime;
 use tempfile::TempDir;
 
 pub const TACIT: &str = env!("CARGO_BIN_EXE_tacit");
 
 /// Far more than anything takes, so that a loaded machine fails no test.
 const DEADLINE: Duration = Duration::from_secs(120);
+const POLL: Duration = Duration::from_millis(15);
 
-/// The folder of public recordings, or `None` after saying that the test is skipped.
-pub fn public_data() -> Option<PathBuf> {
-    let folder = std::env::var_os("TACIT_DATA").map(PathBuf::from);
-    if folder.is_none() {
-        // Straight to the stream, which the test harness does not capture.
-        let name = std::thread::current().name().unwrap_or_default().to_owned();
-        std::io::Write::write_all(
-            &mut std::io::stderr(),
-            format!("skipped {name}: TACIT_DATA is not set\n").as_bytes(),
-        )
-        .unwrap();
-    }
-    folder
+/// The folder of public recordings. A test that calls this is marked `#[ignore]`.
+pub fn public_data() -> PathBuf {
+    let folder = std::env::var_os("TACIT_DATA");
+    PathBuf::from(folder.expect("TACIT_DATA names the folder of public recordings"))
 }
 
+/// The arguments in a command line that needs no quotes.
+pub fn words(line: &str) -> Vec<&str> {
+    line.split_whitespace().collect()
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, part: &str) {
+    assert!(text.contains(part), "`{part}` is not in:\n{text}");
+}
+
+/// Calls `look` until it finds something.
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
@@ -43,7 +48,7 @@ pub fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
             return found;
         }
         assert!(start.elapsed() < DEADLINE, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(15));
+        std::thread::sleep(POLL);
     }
 }
 
@@ -63,13 +68,12 @@ impl Process {
     pub fn wait_to_print(&mut self, text: &str) {
         wait_for(text, || {
             let has_ended = self.child.try_wait().unwrap().is_some();
-            let has_printed = self.printed().contains(text);
-            assert!(
-                has_printed || !has_ended,
-                "it ended before `{text}`:\n{}",
-                self.printed()
-            );
-            has_printed.then_some(())
+            let printed = self.printed();
+            if printed.contains(text) {
+                return Some(());
+            }
+            assert!(!has_ended, "it ended before `{text}`:\n{printed}");
+            None
         });
     }
 }
@@ -81,17 +85,24 @@ impl Drop for Process {
     }
 }
 
+/// How a command ended.
+struct Outcome {
+    is_success: bool,
+    stdout: String,
+    stderr: String,
+}
+
 /// Commands run in a scratch folder, on the lab inside it. A collector that is left is stopped.
 pub struct Scratch {
     root: TempDir,
-    processes: AtomicUsize,
+    processes_started: AtomicUsize,
 }
 
 impl Scratch {
     pub fn new() -> Self {
         Self {
             root: tempfile::tempdir().unwrap(),
-            processes: AtomicUsize::new(0),
+            processes_started: AtomicUsize::new(0),
         }
     }
 
@@ -99,6 +110,17 @@ impl Scratch {
         self.root.path().join(name)
     }
 
+    #[track_caller]
+    pub fn read(&self, name: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn write(&self, name: impl AsRef<Path>, text: &str) {
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    /// The lab's folder.
     pub fn folder(&self) -> PathBuf {
         self.path("lab")
     }
@@ -107,52 +129,68 @@ impl Scratch {
         Lab::open(&self.folder()).unwrap()
     }
 
+    /// All the samples and labels that the lab has on the disk.
+    pub fn recording(&self) -> Recording {
+        self.lab().recording(LabTime::ALWAYS).unwrap()
+    }
+
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(TACIT);
         command
             .args(args)
             .current_dir(self.root.path())
             .env("TACIT_LAB", self.folder())
-            .env("TZ", "UTC");
-        command.stdin(Stdio::null());
+            .env("TZ", "UTC")
+            .stdin(Stdio::null());
         command
     }
 
     #[track_caller]
-    fn outcome(&self, args: &[&str], should_succeed: bool) -> [String; 2] {
-        let Output {
-            status,
-            stdout,
+    fn outcome(&self, args: &[&str]) -> Outcome {
+        let output = self.command(args).output().unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(!stderr.contains("panicked"), "{stderr}");
+        Outcome {
+            is_success: output.status.success(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
             stderr,
-        } = self.command(args).output().unwrap();
-        let printed = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(
-            status.success(),
-            should_succeed,
-            "tacit {args:?}:\n{}",
-            printed.concat()
-        );
-        assert!(!printed[1].contains("panicked"), "{}", printed[1]);
-        printed
+        }
+    }
+
+    #[track_caller]
+    fn success(&self, args: &[&str]) -> Outcome {
+        let outcome = self.outcome(args);
+        let Outcome { stdout, stderr, .. } = &outcome;
+        assert!(outcome.is_success, "{args:?} failed:\n{stdout}{stderr}");
+        outcome
     }
 
     /// The standard output of a command that must succeed.
     #[track_caller]
     pub fn run(&self, args: &[&str]) -> String {
-        let [output, _] = self.outcome(args, true);
-        output
+        self.success(args).stdout
     }
 
+    /// The standard error of a command that must succeed.
+    #[track_caller]
+    pub fn notes(&self, args: &[&str]) -> String {
+        self.success(args).stderr
+    }
+
+    /// What a command prints with `--json`.
     #[track_caller]
     pub fn json(&self, args: &[&str]) -> serde_json::Value {
-        serde_json::from_str(&self.run(&[args, &["--json"]].concat())).unwrap()
+        let printed = self.run(&[args, &["--json"]].concat());
+        serde_json::from_str(&printed).unwrap()
     }
 
-    /// The error of a command that must fail.
+    /// The standard error of a command that must fail.
     #[track_caller]
     pub fn error(&self, args: &[&str]) -> String {
-        let [_, error] = self.outcome(args, false);
-        error
+        let outcome = self.outcome(args);
+        let Outcome { stdout, stderr, .. } = &outcome;
+        assert!(!outcome.is_success, "{args:?} succeeded:\n{stdout}{stderr}");
+        outcome.stderr
     }
 
     pub fn spawn(&self, args: &[&str]) -> Process {
@@ -160,17 +198,12 @@ impl Scratch {
     }
 
     pub fn spawn_command(&self, mut command: Command) -> Process {
-        let log = self.path(format!(
-            "process-{}.log",
-            self.processes.fetch_add(1, Ordering::Relaxed)
-        ));
+        let number = self.processes_started.fetch_add(1, Ordering::Relaxed);
+        let log = self.path(format!("process-{number}.log"));
         let file = File::create(&log).unwrap();
+        command.stdout(file.try_clone().unwrap()).stderr(file);
         Process {
-            child: command
-                .stdout(file.try_clone().unwrap())
-                .stderr(file)
-                .spawn()
-                .unwrap(),
+            child: command.spawn().unwrap(),
             log,
         }
     }
@@ -193,24 +226,33 @@ impl Scratch {
 
     #[track_caller]
     pub fn client(&self) -> Client {
-        Client::attach(&self.folder())
-            .unwrap()
-            .expect("a collector runs")
+        let client = Client::attach(&self.folder()).unwrap();
+        client.expect("a collector runs")
+    }
+
+    /// The running collector's state.
+    #[track_caller]
+    pub fn snapshot(&self) -> Snapshot {
+        self.client().snapshot().unwrap()
     }
 
     /// The first snapshot that `is_ready`.
     #[track_caller]
     pub fn wait_until(&self, what: &str, is_ready: impl Fn(&Snapshot) -> bool) -> Snapshot {
-        let (mut client, start) = (self.client(), Instant::now());
-        wait_for(what, || {
+        let mut client = self.client();
+        let start = Instant::now();
+        loop {
             let snapshot = client.snapshot().unwrap();
+            if is_ready(&snapshot) {
+                return snapshot;
+            }
             assert!(
                 start.elapsed() < DEADLINE,
                 "gave up waiting for {what}:\n{}",
                 self.run(&["status"])
             );
-            is_ready(&snapshot).then_some(snapshot)
-        })
+            std::thread::sleep(POLL);
+        }
     }
 }
 

@@ -2,121 +2,121 @@
 
 use std::path::Path;
 
-use color_eyre::eyre::{Result, bail, eyre};
+use color_eyre::eyre::{Result, bail, ensure, eyre};
 use tacit_lab::{FULL, Lab, NodeEntry, names};
-use tacit_learn::SavedModel;
-use tacit_learn::c_header::{Export, export};
-use tacit_study::Options;
+use tacit_learn::c_header::{self, Export};
+use tacit_learn::{Kind, SavedModel};
 
-use super::Args;
-use crate::cli::trial::with_progress;
+use super::writer::Writer;
+use crate::cli::options::source::SourceArgs;
+use crate::cli::output::with_progress_bar;
+use crate::workflow::{Experiment, train};
 
 const DEFAULT_NAME: &str = "tacit_model";
 
-pub fn run(args: &Args, folder: &Path) -> Result<()> {
-    let model = match args.source.lab(folder) {
-        Some(folder) => stored(args, &Lab::open(folder)?)?,
-        None => trained(args, folder)?,
+pub fn export(model: &SavedModel, output: Option<&Path>, writer: &Writer) -> Result<()> {
+    let name = match output.and_then(Path::file_stem) {
+        Some(stem) => stem.to_string_lossy(),
+        None => DEFAULT_NAME.into(),
     };
-    let path = args.output.as_deref();
-    let stem = path
-        .and_then(Path::file_stem)
-        .map_or(DEFAULT_NAME.into(), |stem| stem.to_string_lossy());
-    let Export {
-        name,
-        header,
-        sketch,
-    } = export(&model, &stem)?;
-    let write =
-        |path: Option<&Path>, text: &str| args.write(path, |out| out.write_all(text.as_bytes()));
+    let export = c_header::export(model, &name)?;
 
-    let Some(folder) =
-        path.filter(|path| path.extension().is_none_or(|extension| extension != "h"))
-    else {
-        write(path, &header)?;
-        note!("That is the header alone. Name a folder with -o to get an example sketch too.");
-        return Ok(());
-    };
-    let files = [("ino", sketch), ("h", header)]
-        .map(|(extension, text)| (folder.join(&name).with_extension(extension), text));
-    files
-        .iter()
-        .try_for_each(|(path, _)| args.check_replacing(path))?;
+    if let Some(folder) = output
+        && folder.extension() != Some("h".as_ref())
+    {
+        return write_sketch_folder(&export, folder, writer);
+    }
+    writer.write_text(output, &export.header)?;
+    eprint_line!("That is the header alone. Name a folder with -o to get an example sketch too.");
+    Ok(())
+}
+
+/// Writes neither file unless both may be written.
+fn write_sketch_folder(export: &Export, folder: &Path, writer: &Writer) -> Result<()> {
+    let stem = folder.join(&export.name);
+    let files = [
+        (stem.with_extension("ino"), &export.sketch),
+        (stem.with_extension("h"), &export.header),
+    ];
+    for (path, _) in &files {
+        writer.check_writable(path)?;
+    }
     for (path, text) in &files {
-        write(Some(path), text)?;
-        say!("Wrote {}.", path.display());
+        writer.write_text(Some(path), text)?;
+        print_line!("Wrote {}.", path.display());
     }
     Ok(())
 }
 
-/// The model that was named, or the one that was last trained for the node.
-fn stored(args: &Args, lab: &Lab) -> Result<SavedModel> {
-    if let Some(id) = &args.model {
-        return Ok(lab.model(id)?.model);
-    }
-    let nodes = match &args.source.node {
+/// `wanted` is a stored model's id for a lab, and the kind to train for files.
+pub fn choose_model(
+    source: &SourceArgs,
+    wanted: Option<&str>,
+    folder: &Path,
+) -> Result<SavedModel> {
+    let Some(lab) = source.open_lab(folder)? else {
+        return train_on_files(source, wanted, folder);
+    };
+    let id = match wanted {
+        Some(id) => id,
+        None => only_model_id(&lab, source.node.as_deref())?,
+    };
+    Ok(lab.model(id)?.model)
+}
+
+/// The model of the named node, or of the only node that has one.
+fn only_model_id<'a>(lab: &'a Lab, node_name: Option<&str>) -> Result<&'a str> {
+    let mut nodes = match node_name {
         Some(name) => vec![lab.roster.node(name)?],
         None => lab.roster.nodes.iter().collect(),
     };
-    let model_of = |node: &NodeEntry| {
-        node.trained
-            .clone()
-            .or_else(|| node.model.clone())
-            .filter(|id| id != FULL)
-    };
-    let with_models: Vec<_> = nodes
-        .into_iter()
-        .filter_map(|node| Some((node.name.as_str(), model_of(node)?)))
-        .collect();
-    match &with_models[..] {
-        [] => bail!(
+    nodes.retain(|node| latest_model_id(node).is_some());
+    ensure!(
+        nodes.len() <= 1,
+        "each node has its own model. Choose with --node: {}",
+        names::listed(nodes.iter().map(|node| node.name.as_str()))
+    );
+    match nodes.pop().and_then(latest_model_id) {
+        Some(id) => Ok(id),
+        None => bail!(
             "there is no model to export. Make one with `tacit train`, or `tacit cluster --store`"
-        ),
-        [(_, id)] => Ok(lab.model(id)?.model),
-        several => bail!(
-            "each node has its own model. Choose with --node: {}",
-            names::listed(several.iter().map(|it| it.0))
         ),
     }
 }
 
+/// What was last trained for the node, or else what it runs.
+fn latest_model_id(node: &NodeEntry) -> Option<&str> {
+    let id = node.trained.as_deref().or(node.model.as_deref());
+    id.filter(|&id| id != FULL)
+}
+
 /// What `tacit train` would choose for a recording of one node.
-fn trained(args: &Args, folder: &Path) -> Result<SavedModel> {
-    let (recording, _) = args.source.load(folder)?;
-    if recording.nodes.len() > 1 {
-        let nodes = names::listed(recording.nodes.iter().map(|node| node.name.as_str()));
-        bail!(
-            "the recording has several nodes: {nodes}. Name one in --features, or join them with --one-node"
-        );
+fn train_on_files(source: &SourceArgs, kind: Option<&str>, folder: &Path) -> Result<SavedModel> {
+    let recording = source.load(folder)?;
+    ensure!(
+        recording.nodes.len() <= 1,
+        "the recording has several nodes: {}. Name one in --features, or join them with --one-node",
+        names::listed(recording.nodes.iter().map(|node| node.name.as_str()))
+    );
+
+    let mut experiment = Experiment::of_files(recording, Vec::new());
+    experiment.options.features = source.features.clone();
+    experiment.options.keep_channels = !source.features.is_empty();
+    if let Some(kind) = kind {
+        let kind: Kind = kind.parse().map_err(|error| eyre!("{error}"))?;
+        experiment.options.models = vec![kind];
     }
-    let models = args
-        .model
-        .iter()
-        .map(|kind| kind.parse().map_err(|error| eyre!("{error}")))
-        .collect::<Result<_>>()?;
-    let features = args.source.features.clone();
-    let options = Options {
-        models,
-        keep_channels: !features.is_empty(),
-        features,
-        ..Options::default()
+    let trained = with_progress_bar("Training", |watch| train::run(&experiment, watch))?;
+
+    let Some(node) = trained.training.nodes.first() else {
+        bail!(tacit_study::Error::NoSamples);
     };
-    let training = with_progress("Training", |watch| {
-        tacit_study::train(&recording, &options, watch)
-    })?;
-    let node = training
-        .nodes
-        .first()
-        .ok_or(tacit_study::Error::NoSamples)?;
-    // Whoever names a model gets it, however it scores.
-    let chosen = node
-        .recommended
-        .or(args.model.is_some().then_some(0))
-        .and_then(|at| node.candidates.get(at));
-    let chosen = chosen.ok_or_else(|| eyre!("{}", node.sentence))?;
-    node.notes
-        .iter()
-        .chain([&node.sentence])
-        .for_each(|line| note!("{line}"));
-    Ok(chosen.saved_model.clone())
+    let Some(chosen) = trained.chosen(node) else {
+        bail!("{}", node.sentence);
+    };
+    for note in &node.notes {
+        eprint_line!("{note}");
+    }
+    eprint_line!("{}", node.sentence);
+    Ok(node.candidates[chosen].saved_model.clone())
 }

@@ -1,34 +1,29 @@
 //! A first word with a board that has just been flashed.
 
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use color_eyre::eyre::{Result, eyre};
+use color_eyre::eyre::{OptionExt, Result};
 use tacit_link::serial::{self, Frames};
 use tacit_link::{Events, IfDown, Link, LinkEvent};
-use tacit_protocol::BoardId;
 use tacit_protocol::downlink::{Describe, Query};
 use tacit_protocol::packet::{self, Message, Recipient, Sender};
 use tacit_protocol::uplink::Uplink;
+use tacit_protocol::{BoardId, frame};
 
 /// A boot loader, the search for sensors and a first sample take under ten seconds.
 const PATIENCE: Duration = Duration::from_secs(30);
 const ASK_EVERY: Duration = Duration::from_secs(1);
 
-/// The names of the channels of the node on `port`.
-pub fn channels(port: &str) -> Result<Vec<String>> {
-    let (heard, events) = mpsc::channel();
-    let config = tacit_link::serial::config_for(port, tacit_protocol::frame::BAUD);
-    // An ESP32's port vanishes for a moment when it restarts.
-    let link = serial::start(
-        &config,
-        Frames::default,
-        Events::new(move |event| drop(heard.send(event))),
-        IfDown::KeepTrying,
-    )?;
-    Conversation { link, events }.channels().ok_or_else(|| {
-        eyre!("the firmware is written, but the node does not answer. Check that --board names its clock: an 8 MHz board needs pro-mini-8mhz")
-    })
+/// A serial line has one node, which needs no address.
+const NO_ADDRESS: &str = "";
+
+/// What the node on `port` measures.
+pub fn channel_names(port: &str) -> Result<Vec<String>> {
+    Conversation::open(port)?.channel_names().ok_or_eyre(
+        "the firmware is written, but the node does not answer. \
+         Check that --board names its clock: an 8 MHz board needs pro-mini-8mhz",
+    )
 }
 
 struct Conversation {
@@ -37,54 +32,64 @@ struct Conversation {
 }
 
 impl Conversation {
-    fn channels(&mut self) -> Option<Vec<String>> {
-        let status = self.ask(
-            BoardId::UNNAMED,
-            &Query { report: false },
-            |reply| match reply {
-                Uplink::Status(status) => Some(status),
-                _ => None,
-            },
+    fn open(port: &str) -> Result<Self> {
+        let (sender, events) = mpsc::channel();
+        let link = serial::start(
+            &serial::config_for(port, frame::BAUD),
+            Frames::default,
+            Events::new(move |event| drop(sender.send(event))),
+            // An ESP32's port vanishes for a moment when it restarts.
+            IfDown::KeepTrying,
         )?;
-        let name = |position| {
-            self.ask(
-                status.settings.node,
-                &Describe { position },
-                |reply| match reply {
-                    Uplink::Description(reply) if reply.position == position => {
-                        Some(reply.channel.name.to_string())
-                    }
-                    _ => None,
-                },
-            )
-        };
-        (0..status.channels).map(name).collect()
+        Ok(Self { link, events })
     }
 
+    fn channel_names(&mut self) -> Option<Vec<String>> {
+        let query = Query { report: false };
+        let status = self.ask(BoardId::UNNAMED, &query, |reply| match reply {
+            Uplink::Status(status) => Some(status),
+            _ => None,
+        })?;
+        (0..status.channels)
+            .map(|position| self.channel_name(status.settings.node, position))
+            .collect()
+    }
+
+    fn channel_name(&mut self, node: BoardId, position: u8) -> Option<String> {
+        self.ask(node, &Describe { position }, |reply| match reply {
+            Uplink::Description(description) if description.position == position => {
+                Some(description.channel.name.to_string())
+            }
+            _ => None,
+        })
+    }
+
+    /// Repeats `command` until `read_answer` takes a reply for its answer, or patience runs out.
     fn ask<T>(
         &mut self,
         node: BoardId,
         command: &impl Message,
-        pick: impl Fn(Uplink) -> Option<T>,
+        read_answer: impl Fn(Uplink) -> Option<T>,
     ) -> Option<T> {
-        let start = Instant::now();
-        while start.elapsed() < PATIENCE {
-            self.link
-                .send("", &packet::encode(&Recipient { node }, command));
-            let again = Instant::now() + ASK_EVERY;
-            while let Some(wait) = again.checked_duration_since(Instant::now()) {
-                match self.events.recv_timeout(wait) {
-                    Ok(LinkEvent::Packet { packet, .. }) => {
-                        let reply = packet::decode::<Sender, _>(&packet)
-                            .ok()
-                            .and_then(|(_, reply)| pick(reply));
-                        if reply.is_some() {
-                            return reply;
-                        }
+        let question = packet::encode(&Recipient { node }, command);
+        let deadline = Instant::now() + PATIENCE;
+        let mut next_ask = Instant::now();
+        while Instant::now() < deadline {
+            if Instant::now() >= next_ask {
+                self.link.send(NO_ADDRESS, &question);
+                next_ask = Instant::now() + ASK_EVERY;
+            }
+            let wait = next_ask.saturating_duration_since(Instant::now());
+            match self.events.recv_timeout(wait) {
+                Ok(LinkEvent::Packet { packet, .. }) => {
+                    if let Ok((_, reply)) = packet::decode::<Sender, _>(&packet)
+                        && let Some(answer) = read_answer(reply)
+                    {
+                        return Some(answer);
                     }
-                    Err(mpsc::RecvTimeoutError::Disconnected) => return None,
-                    _ => {}
                 }
+                Ok(_) | Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return None,
             }
         }
         None

@@ -1,0 +1,72 @@
+//! `export --edge-impulse`: a folder of samples, or one table for the CSV Wizard.
+
+use std::path::Path;
+
+use color_eyre::eyre::{Result, ensure};
+use tacit_recording::{Dataset, Recording, ZoneLog};
+
+use super::writer::Writer;
+use crate::cli::options::files::has_extension;
+
+pub fn export(
+    recording: &Recording,
+    features: &[String],
+    output: Option<&Path>,
+    writer: &Writer,
+) -> Result<()> {
+    let dataset = complete_rows(recording, features)?;
+    match output {
+        Some(folder) if !has_extension(folder, "csv") => write_samples(&dataset, folder, writer),
+        _ => write_table(&dataset, output, writer),
+    }
+}
+
+/// All nodes side by side, with the room's labels if it has any.
+fn complete_rows(recording: &Recording, features: &[String]) -> Result<Dataset> {
+    let nodes: Vec<_> = recording.nodes.iter().collect();
+    let (mut dataset, alignment) = Dataset::unlabelled(recording, &nodes)?;
+    if let Some(room) = ZoneLog::room(recording, &nodes)? {
+        dataset.label(&room)?;
+    }
+    dataset.drop_incomplete_rows();
+    dataset.select(features)?;
+    for note in alignment.notes() {
+        eprint_line!("{note}");
+    }
+    Ok(dataset)
+}
+
+fn write_table(dataset: &Dataset, output: Option<&Path>, writer: &Writer) -> Result<()> {
+    let all_rows = 0..dataset.times.len();
+    let with_labels = !dataset.target.classes.is_empty();
+    writer.write(output, |out| {
+        dataset.write_edge_impulse(all_rows, with_labels, out)
+    })
+}
+
+fn write_samples(dataset: &Dataset, folder: &Path, writer: &Writer) -> Result<()> {
+    // Samples left from another export would be uploaded with these, so --force does not help.
+    let has_files = folder
+        .read_dir()
+        .is_ok_and(|mut entries| entries.next().is_some());
+    ensure!(
+        !has_files,
+        "{} is not empty. Name a new folder, or empty this one",
+        folder.display()
+    );
+
+    let samples = dataset.edge_impulse_samples();
+    // A sample's label is in its file's name.
+    let with_labels = false;
+    for sample in &samples {
+        writer.write(Some(&folder.join(&sample.file_name)), |out| {
+            dataset.write_edge_impulse(sample.rows.clone(), with_labels, out)
+        })?;
+    }
+    print_line!(
+        "Wrote {} samples to {}. Upload them with the label taken from the file name.",
+        samples.len(),
+        folder.display()
+    );
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! What `study` and `train` share: the data that they take, and the conditions on the nodes.
+
+use std::path::Path;
+
+use color_eyre::eyre::{Result, bail};
+use tacit_protocol::program::MAX_BYTES;
+use tacit_recording::time::{Length, SECOND};
+use tacit_study::Profile;
+
+use super::source::{SourceArgs, print_skipped};
+use super::span::SpanArgs;
+use super::values::parse_share;
+use crate::workflow::Experiment;
+
+#[derive(clap::Args)]
+pub struct ExperimentArgs {
+    #[command(flatten)]
+    span: SpanArgs,
+
+    /// Read a head count as empty or occupied
+    #[arg(long)]
+    presence: bool,
+
+    /// Keep an SVM's penalty at 1 and a tree's minimum split at 50
+    #[arg(long)]
+    no_tune: bool,
+
+    /// The most delay that settling may add [default: 10min, or three samples]
+    #[arg(long, value_name = "LENGTH")]
+    max_delay: Option<Length>,
+
+    /// The largest model [default: what each node holds]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_BYTES as i64))]
+    max_bytes: Option<u16>,
+
+    /// How often a quiet node repeats its label [default: the lab's, or 1h]
+    #[arg(long = "heartbeat", value_name = "LENGTH", value_parser = parse_heartbeat)]
+    heartbeat_s: Option<u16>,
+
+    /// How much F1 the recommendation may give up for battery life [default: 0.01]
+    #[arg(long, value_name = "F1", value_parser = parse_share)]
+    tolerance: Option<f64>,
+
+    /// What a node draws: bare, pro-mini, uno, esp32-c3 or a TOML file [default: bare]
+    #[arg(long, value_name = "NAME|FILE")]
+    profile: Option<String>,
+
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+/// In seconds, of which a node holds 16 bits.
+fn parse_heartbeat(text: &str) -> Result<u16> {
+    let length: Length = text.parse()?;
+    match u16::try_from(length / SECOND) {
+        Ok(seconds) if seconds > 0 => Ok(seconds),
+        _ => bail!("a heartbeat is from 1s to 18h"),
+    }
+}
+
+impl ExperimentArgs {
+    pub fn load(&self, default_lab: &Path) -> Result<Experiment> {
+        // A mistake in the profile shows before a long recording is read.
+        let profile = match &self.profile {
+            Some(name) => Profile::load(name)?,
+            None => Profile::default(),
+        };
+
+        let mut experiment = self.read_source(default_lab)?;
+        if self.span.is_given() {
+            let description = self.span.trim(&mut experiment.recording)?;
+            experiment.sources.push(description);
+        }
+        if self.presence {
+            experiment.reduce_to_presence()?;
+        }
+        experiment.options.profile = profile;
+        self.set_conditions(&mut experiment);
+        Ok(experiment)
+    }
+
+    fn read_source(&self, default_lab: &Path) -> Result<Experiment> {
+        if let Some(lab) = self.source.open_lab(default_lab)? {
+            let (experiment, skipped) = Experiment::of_lab(lab, &self.source.selection())?;
+            print_skipped(&skipped);
+            return Ok(experiment);
+        }
+        let recording = self.source.load(default_lab)?;
+        let paths = self.source.sources.iter();
+        let names = paths.map(|path| path.display().to_string()).collect();
+        Ok(Experiment::of_files(recording, names))
+    }
+
+    /// What is not given stays as the lab has it.
+    fn set_conditions(&self, experiment: &mut Experiment) {
+        let options = &mut experiment.options;
+        options.features = self.source.features.clone();
+        options.tune = !self.no_tune;
+        options.max_delay = self.max_delay;
+        if let Some(seconds) = self.heartbeat_s {
+            options.heartbeat_s = seconds;
+        }
+        if let Some(tolerance) = self.tolerance {
+            options.tolerance = tolerance;
+        }
+        if let Some(bytes) = self.max_bytes {
+            options.max_bytes.clear();
+            for node in &experiment.recording.nodes {
+                options.max_bytes.insert(node.name.clone(), bytes.into());
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The options that name links: ports, brokers and topics.
+
+use clap::builder::BoolishValueParser;
+use color_eyre::eyre::{Result, ensure};
+use tacit_lab::Lab;
+use tacit_lab::links::{LinkConfig, MqttConfig, XbeeConfig};
+use tacit_link::mqtt::filter;
+use tacit_link::{serial, text};
+use tacit_protocol::frame;
+
+use super::broker::{self, BrokerArgs};
+
+/// Ports with our own firmware behind them.
+#[derive(clap::Args)]
+pub struct PortArgs {
+    /// A port with a board that runs Tacit's firmware
+    #[arg(long, value_name = "PORT")]
+    serial: Vec<String>,
+
+    /// A port with an XBee coordinator
+    #[arg(long, value_name = "PORT")]
+    xbee: Vec<String>,
+
+    /// The ports' speed [default: 38400]
+    #[arg(long)]
+    baud: Option<u32>,
+}
+
+impl PortArgs {
+    pub fn configs(&self) -> Vec<LinkConfig> {
+        let baud = self.baud.unwrap_or(frame::BAUD);
+        let mut configs = Vec::new();
+        for port in &self.serial {
+            configs.push(LinkConfig::Serial(serial::config_for(port, baud)));
+        }
+        for port in &self.xbee {
+            configs.push(LinkConfig::Xbee(XbeeConfig {
+                serial: serial::config_for(port, baud),
+                // The coordinator is asked for it.
+                mode: None,
+            }));
+        }
+        configs
+    }
+}
+
+/// Any kind of link. The lab remembers each that connects.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Links")]
+pub struct LinkArgs {
+    #[command(flatten)]
+    ports: PortArgs,
+
+    /// A port with any sketch that prints numbers, at 115200 baud unless --baud is given
+    #[arg(long, value_name = "PORT")]
+    text: Vec<String>,
+
+    #[command(flatten)]
+    broker: BrokerArgs,
+
+    /// Log the readings on this topic, which may have wildcards. `tacit link topics` lists them
+    #[arg(long)]
+    topic: Vec<String>,
+
+    /// Take labels from this topic, and from TOPIC/ZONE for one zone. "" for none
+    #[arg(long, value_name = "TOPIC")]
+    label_topic: Option<String>,
+
+    /// Publish each zone's state, with discovery for Home Assistant
+    #[arg(long, alias = "home-assistant", value_name = "on|off")]
+    #[arg(num_args = 0..=1, default_missing_value = "on")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    publish_zones: Option<bool>,
+}
+
+impl LinkArgs {
+    /// A broker among them has taken the login.
+    pub fn configs(&self, lab: &Lab) -> Result<Vec<LinkConfig>> {
+        let mut configs = self.ports.configs();
+        let text_baud = self.ports.baud.unwrap_or(text::BAUD);
+        for port in &self.text {
+            configs.push(LinkConfig::Text(serial::config_for(port, text_baud)));
+        }
+        if self.concerns_a_broker() {
+            let config = self.mqtt_config(lab)?;
+            broker::log_in(&config, Some(lab))?;
+            configs.push(LinkConfig::Mqtt(config));
+        }
+        Ok(configs)
+    }
+
+    fn concerns_a_broker(&self) -> bool {
+        self.broker.is_given()
+            || !self.topic.is_empty()
+            || self.label_topic.is_some()
+            || self.publish_zones.is_some()
+    }
+
+    fn mqtt_config(&self, lab: &Lab) -> Result<MqttConfig> {
+        let mut config = self.broker.config(Some(lab))?;
+        for topic in &self.topic {
+            filter::check(topic)?;
+            if !config.topics.contains(topic) {
+                config.topics.push(topic.clone());
+            }
+        }
+        if let Some(topic) = &self.label_topic {
+            ensure!(
+                !rumqttc::has_wildcards(topic),
+                "labels come from one topic, so `{topic}` takes no + or #"
+            );
+            config.label_topic = match topic.trim_end_matches('/') {
+                "" => None,
+                topic => Some(topic.to_owned()),
+            };
+        }
+        if let Some(publish_zones) = self.publish_zones {
+            config.publish_zones = publish_zones;
+        }
+        Ok(config)
+    }
+}

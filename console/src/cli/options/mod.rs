@@ -1,0 +1,9 @@
+//! The arguments that several commands share. Each group can turn itself into what a library takes.
+
+pub mod broker;
+pub mod experiment;
+pub mod files;
+pub mod links;
+pub mod source;
+pub mod span;
+pub mod values;

@@ -1,0 +1,232 @@
+//! What a deployment really did, from the lab's reports and labels.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use color_eyre::eyre::{OptionExt, Result, ensure};
+use serde_json::{Value, json};
+use tacit_lab::{Event, FULL, Lab, NodeEntry, ReportRow};
+use tacit_learn::Belief;
+use tacit_recording::time::{DAY, LabTime, Length};
+use tacit_recording::{Timeline, ZoneLog};
+use tacit_study::Provenance;
+use tacit_study::deployment::{Deployment, NodeRecord, Packets, ZoneRecord};
+
+use crate::collector::Client;
+
+pub struct Reported {
+    pub deployment: Deployment,
+    pub provenance: Provenance,
+}
+
+/// The latest time that a report can cover: the collector's present, or else the last row's.
+pub fn latest_time(lab: &Lab) -> Result<LabTime> {
+    let last_row = lab
+        .last_report()?
+        .ok_or_eyre("the lab heard no packets. `tacit run` collects them")?;
+    match Client::attach(lab.folder())? {
+        Some(mut collector) => Ok(collector.snapshot()?.now.max(last_row.heard)),
+        None => Ok(last_row.heard),
+    }
+}
+
+/// Judges the part of `wanted` that lies between the first packet and `now`.
+pub fn run(lab: &Lab, wanted: Range<LabTime>, now: LabTime) -> Result<Reported> {
+    // No heartbeat is longer than a day, so the day before holds what each node last said.
+    let rows = lab.reports(wanted.start - DAY..wanted.end)?;
+    let first_heard = rows.first().map_or(now, |row| row.heard);
+    let span = wanted.start.max(first_heard)..wanted.end.min(now.just_after());
+    ensure!(
+        !rows.is_empty() && !span.is_empty(),
+        "the lab heard no packets between --from and --to. `tacit run` collects them"
+    );
+
+    let entries = nodes_that_took_part(lab, &rows);
+    let nodes: Vec<_> = entries
+        .iter()
+        .map(|node| node_record(lab, node, &rows, &span))
+        .collect();
+    let zones = zone_records(lab)?;
+
+    let provenance = Provenance::new(
+        vec![lab.config.name.clone()],
+        &labels_within(&zones, &span),
+        settings(lab, &entries, &rows),
+    );
+    let deployment = Deployment {
+        simulated: entries.iter().any(|node| node.simulated),
+        collector_off_s: time_not_collecting(&rows, &span).as_seconds(),
+        ..Deployment::new(span, lab.config.time_zone.clone(), &nodes, &zones)
+    };
+    Ok(Reported {
+        deployment,
+        provenance,
+    })
+}
+
+/// A retired node took part only if it has a row.
+fn nodes_that_took_part<'a>(lab: &'a Lab, rows: &[ReportRow]) -> Vec<&'a NodeEntry> {
+    let has_row = |node: &NodeEntry| rows.iter().any(|row| row.node == Some(node.number));
+    let nodes = lab.roster.nodes.iter();
+    nodes
+        .filter(|node| !node.retired || has_row(node))
+        .collect()
+}
+
+fn zone_records(lab: &Lab) -> Result<Vec<ZoneRecord>> {
+    let labels = lab.labels()?;
+    let records = lab.config.zones.iter().map(|zone| ZoneRecord {
+        name: zone.name.clone(),
+        truth: labels.timeline(&zone.name).clone(),
+        classes: zone.classes.clone(),
+        rule: zone.rule,
+    });
+    Ok(records.collect())
+}
+
+fn node_record(
+    lab: &Lab,
+    node: &NodeEntry,
+    all_rows: &[ReportRow],
+    span: &Range<LabTime>,
+) -> NodeRecord {
+    // A collector's stop concerns every node.
+    let rows: Vec<_> = all_rows
+        .iter()
+        .filter(|row| row.node == Some(node.number) || row.event == Event::Stop)
+        .collect();
+    let rows_in_span = || rows.iter().copied().filter(|row| span.contains(&row.heard));
+    let resets = rows_in_span().filter(|row| row.event == Event::Reset);
+    let zone_name = node.zone.as_ref();
+    let zone = zone_name.and_then(|name| lab.config.zone(name).ok());
+
+    NodeRecord {
+        name: node.name.clone(),
+        zone: zone.map(|zone| zone.name.clone()),
+        packets: count_packets(&rows, span),
+        resets: resets.count(),
+        models: models_run(lab, rows_in_span()),
+        beliefs: beliefs(&rows),
+    }
+}
+
+/// The sink's belief counts from when it heard, so a delay includes the link's.
+fn beliefs(rows: &[&ReportRow]) -> Timeline<Belief> {
+    let mut beliefs = Timeline::default();
+    for row in rows {
+        let (start, belief) = match row.event {
+            event if event.is_answer() => (row.heard, Belief::of_class(&row.class)),
+            Event::Gap if *beliefs.last() == Belief::Stale => (row.heard, Belief::Unknown),
+            Event::Stale => (row.time, Belief::Stale),
+            Event::Stop => (row.time, Belief::Unknown),
+            _ => continue,
+        };
+        let last_change = beliefs.last_change().unwrap_or(LabTime::MIN);
+        beliefs.paint(start.max(last_change)..LabTime::MAX, belief);
+    }
+    beliefs
+}
+
+fn count_packets(rows: &[&ReportRow], span: &Range<LabTime>) -> Packets {
+    let mut packets = Packets::default();
+    let mut runs_model = false;
+    let mut lost = 0;
+    for row in rows {
+        // A row counts the samples that came before it, under the model of the row before.
+        let ran_model = runs_model;
+        if !row.model.is_empty() {
+            runs_model = row.model != FULL;
+        }
+        if !span.contains(&row.heard) {
+            continue;
+        }
+
+        if ran_model {
+            packets.audit += row.streamed as usize;
+        } else {
+            packets.streamed += row.streamed as usize;
+        }
+        if is_upkeep(row) {
+            packets.heartbeats += 1;
+        } else if row.event.is_packet() {
+            packets.changes += 1;
+        }
+        lost += row.lost;
+    }
+    // A packet that turns up late counts as -1, and its loss may lie before the span.
+    packets.lost = lost.max(0) as usize;
+    packets
+}
+
+/// Like a heartbeat, a first report without a class says nothing new of the room.
+fn is_upkeep(row: &ReportRow) -> bool {
+    match row.event {
+        Event::Heartbeat => true,
+        Event::First => row.class.is_empty(),
+        _ => false,
+    }
+}
+
+/// Each once and in order, with its title if the lab has it.
+fn models_run<'a>(lab: &Lab, rows: impl Iterator<Item = &'a ReportRow>) -> Vec<String> {
+    let mut ids = Vec::new();
+    for row in rows {
+        if !row.model.is_empty() && !ids.contains(&&row.model) {
+            ids.push(&row.model);
+        }
+    }
+    let described = ids.into_iter().map(|id| match lab.model(id) {
+        Ok(model) if id != FULL => format!("{id} ({})", model.title()),
+        _ => id.clone(),
+    });
+    described.collect()
+}
+
+/// The time in `span` between each of the collector's stops and the next row.
+fn time_not_collecting(rows: &[ReportRow], span: &Range<LabTime>) -> Length {
+    let mut total = Length::ZERO;
+    for (index, row) in rows.iter().enumerate() {
+        if row.event == Event::Stop {
+            let stopped = row.time.max(span.start);
+            let resumed = rows.get(index + 1).map_or(span.end, |next| next.heard);
+            total += (resumed - stopped).max(Length::ZERO);
+        }
+    }
+    total
+}
+
+fn labels_within(zones: &[ZoneRecord], span: &Range<LabTime>) -> Vec<ZoneLog> {
+    let logs = zones.iter().map(|zone| ZoneLog {
+        name: zone.name.clone(),
+        spans: zone.truth.spans(span.clone()),
+    });
+    logs.collect()
+}
+
+/// How the nodes and zones are set up, and where each model that ran came from.
+fn settings(lab: &Lab, nodes: &[&NodeEntry], rows: &[ReportRow]) -> Value {
+    let node_settings: serde_json::Map<_, _> = nodes
+        .iter()
+        .map(|node| (node.name.clone(), json!(node.settings())))
+        .collect();
+
+    let model_ids: BTreeSet<_> = rows
+        .iter()
+        .map(|row| &row.model)
+        .filter(|id| !id.is_empty() && *id != FULL)
+        .collect();
+    let models: Vec<_> = model_ids
+        .into_iter()
+        .filter_map(|id| lab.model(id).ok())
+        .map(|model| {
+            json!({
+                "id": model.id,
+                "tacit": model.tacit,
+                "created": model.created,
+                "about": model.about,
+            })
+        })
+        .collect();
+
+    json!({ "nodes": node_settings, "zones": lab.config.zones, "models": models })
+}
