@@ -1,21 +1,32 @@
-//! Turns the output of `tmux capture-pane -e -p` into an SVG: `picture [--light] < capture > picture.svg`.
+//! Turns the output of `tmux capture-pane -e -p` into an SVG:
+//! `picture [--light] < capture > picture.svg`.
 //!
-//! Dots, blocks and lines are drawn as shapes, so the picture needs no particular font. `scripts/picture` makes
-//! the README's with it.
+//! Dots, blocks and lines are drawn as shapes, so the picture needs no particular font.
+//! `scripts/picture` makes the README's with it.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
-use std::io;
+use std::fmt::{self, Display, Formatter};
+use std::{env, io};
 
 use ratatui::text::Span;
 
-/// A cell, in pixels.
-const WIDTH: f64 = 8.0;
-const HEIGHT: f64 = 16.0;
+/// In pixels.
+const CELL_WIDTH: f64 = 8.0;
+const CELL_HEIGHT: f64 = 16.0;
 const MARGIN: f64 = 12.0;
+const DOT_DIAMETER: f64 = 2.8;
 
-/// The background, red to cyan in the terminal's order, and the foreground.
+/// From the top of a cell, as a share of its height.
+const BASELINE: f64 = 0.78;
+
+const DIM_OPACITY: f64 = 0.5;
+const SHADE_OPACITY: f64 = 0.55;
+
+/// In the terminal's order, with the background for black and the foreground for white.
 type Palette = [&'static str; 8];
+const BACKGROUND: usize = 0;
+const FOREGROUND: usize = 7;
+
 const DARK: Palette = [
     "#14171f", "#f7768e", "#9ece6a", "#e0af68", "#7aa2f7", "#bb9af7", "#7dcfff", "#d5daea",
 ];
@@ -23,39 +34,29 @@ const LIGHT: Palette = [
     "#ffffff", "#cc0000", "#3e8a06", "#b08a00", "#3465a4", "#85508b", "#06888a", "#202428",
 ];
 
-/// Each line-drawing letter, as a path within its cell and the path's thickness.
-const LINES: [(char, &str, u8); 17] = [
-    ('─', "m0 8h8", 1),
-    ('━', "m0 8h8", 4),
-    ('│', "m4 0v16", 1),
-    ('┃', "m4 0v16", 3),
-    ('┊', "m4 1v3m0 5v3", 1),
-    ('╭', "m8 8q-4 0-4 4v4", 1),
-    ('╮', "m0 8q4 0 4 4v4", 1),
-    ('╰', "m8 8q-4 0-4-4v-4", 1),
-    ('╯', "m0 8q4 0 4-4v-4", 1),
-    ('┐', "m0 8h4v8", 1),
-    ('┘', "m0 8h4v-8", 1),
-    ('└', "m8 8h-4v-8", 1),
-    ('┤', "m0 8h4m0-8v16", 1),
-    ('┬', "m0 8h8m-4 0v8", 1),
-    ('╵', "m4 0v8", 1),
-    ('╷', "m4 8v8", 1),
-    ('▀', "m0 4h8", 8),
+/// For each of a Braille letter's bits, how far its dot is from the cell's left and top.
+const BRAILLE_DOTS: [(f64, f64); 8] = [
+    (2.0, 2.0),
+    (2.0, 6.0),
+    (2.0, 10.0),
+    (6.0, 2.0),
+    (6.0, 6.0),
+    (6.0, 10.0),
+    (2.0, 14.0),
+    (6.0, 14.0),
 ];
 
-/// The column and row of each of a Braille letter's bits.
-const DOTS: [(u8, u8); 8] = [
-    (0, 0),
-    (0, 1),
-    (0, 2),
-    (1, 0),
-    (1, 1),
-    (1, 2),
-    (0, 3),
-    (1, 3),
-];
+fn main() -> io::Result<()> {
+    let is_light = env::args().any(|argument| argument == "--light");
+    let mut picture = Picture::new(if is_light { LIGHT } else { DARK });
+    for line in io::read_to_string(io::stdin())?.lines() {
+        picture.add_line(line);
+    }
+    print!("{picture}");
+    Ok(())
+}
 
+/// The terminal's present style.
 #[derive(Clone, Copy, Default)]
 struct Pen {
     colour: Option<usize>,
@@ -75,135 +76,211 @@ impl Pen {
                 2 => self.is_dim = true,
                 7 => self.is_reversed = true,
                 30..=37 => self.colour = Some(code - 30),
+                // `38;5;N`. A bright colour is drawn as its plain one.
                 38 => self.colour = codes.nth(1).map(|colour| colour % 8),
                 39 => self.colour = None,
                 _ => {}
             }
         }
     }
+
+    fn opacity(self) -> f64 {
+        if self.is_dim { DIM_OPACITY } else { 1.0 }
+    }
+}
+
+/// The top left corner of a cell, in pixels.
+#[derive(Clone, Copy)]
+struct Corner {
+    x: f64,
+    y: f64,
+}
+
+/// The letters of one row that share their attributes.
+#[derive(Default)]
+struct TextRun {
+    /// Each letter's x, between spaces.
+    places: String,
+    letters: String,
 }
 
 /// Shapes and letters, gathered by their attributes to keep the file small.
-#[derive(Default)]
 struct Picture {
+    palette: Palette,
+    pen: Pen,
+    columns: usize,
+    rows: usize,
     paths: BTreeMap<String, String>,
-    /// By row and attributes: each letter's place, and the letters.
-    texts: BTreeMap<(usize, String), (String, String)>,
+    /// By row and attributes.
+    texts: BTreeMap<(usize, String), TextRun>,
 }
 
 impl Picture {
-    fn stroke(&mut self, attributes: &str, thickness: f64, path: String) {
-        *self
-            .paths
-            .entry(format!("{attributes} stroke-width=\"{thickness}\""))
-            .or_default() += &path;
-    }
-
-    fn add(&mut self, letter: char, (column, row): (usize, usize), pen: Pen, palette: Palette) {
-        let (x, y) = (column as f64 * WIDTH, row as f64 * HEIGHT);
-        let (mut colour, opacity) = (
-            palette[pen.colour.unwrap_or(7)],
-            if pen.is_dim { 0.5 } else { 1.0 },
-        );
-        let ink = |opacity| format!("stroke=\"{colour}\" opacity=\"{opacity}\"");
-        let block = |height: f64| format!("M{x} {}h{WIDTH}", y + HEIGHT - height / 2.0);
-        let (solid, shaded) = (ink(opacity), ink(0.55 * opacity));
-        if pen.is_reversed {
-            self.stroke(&solid, HEIGHT, block(HEIGHT));
-            colour = palette[0];
-        }
-        match letter {
-            ' ' => {}
-            '░' | '▒' => self.stroke(&shaded, HEIGHT - 2.0, block(HEIGHT)),
-            '▁'..='█' => {
-                let height = f64::from(u32::from(letter) - u32::from('▁') + 1) * HEIGHT / 8.0;
-                self.stroke(&solid, height, block(height));
-            }
-            '\u{2800}'..='\u{28ff}' => {
-                for (_, (across, down)) in (0..)
-                    .zip(DOTS)
-                    .filter(|(bit, _)| u32::from(letter) >> bit & 1 == 1)
-                {
-                    let path = format!(
-                        "M{} {}h0",
-                        x + f64::from(2 + 4 * across),
-                        y + f64::from(2 + 4 * down)
-                    );
-                    self.stroke(&format!("{solid} stroke-linecap=\"round\""), 2.8, path);
-                }
-            }
-            _ if let Some((_, path, thickness)) = LINES.iter().find(|line| line.0 == letter) => {
-                self.stroke(&solid, f64::from(*thickness), format!("M{x} {y}{path}"));
-            }
-            _ => {
-                let weight = if pen.is_bold { "bold" } else { "normal" };
-                let attributes =
-                    format!("fill=\"{colour}\" opacity=\"{opacity}\" font-weight=\"{weight}\"");
-                let (places, letters) = self.texts.entry((row, attributes)).or_default();
-                *places += &format!("{x} ");
-                *letters += &letter
-                    .to_string()
-                    .replace('&', "&amp;")
-                    .replace('<', "&lt;");
-            }
+    fn new(palette: Palette) -> Self {
+        Self {
+            palette,
+            pen: Pen::default(),
+            columns: 0,
+            rows: 0,
+            paths: BTreeMap::new(),
+            texts: BTreeMap::new(),
         }
     }
 
-    fn svg(
-        &self,
-        (columns, rows): (usize, usize),
-        palette: Palette,
-    ) -> Result<String, std::fmt::Error> {
-        let (width, height) = (
-            columns as f64 * WIDTH + 2.0 * MARGIN,
-            rows as f64 * HEIGHT + 2.0 * MARGIN,
-        );
-        let mut svg = format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-             viewBox=\"0 0 {width} {height}\">\n<rect width=\"100%\" height=\"100%\" rx=\"8\" fill=\"{}\"/>\n\
-             <g transform=\"translate({MARGIN} {MARGIN})\" fill=\"none\" font-size=\"13\" \
-             font-family=\"DejaVu Sans Mono,Menlo,Consolas,monospace\">\n",
-            palette[0]
-        );
-        for (attributes, path) in &self.paths {
-            writeln!(svg, "<path {attributes} d=\"{path}\"/>")?;
-        }
-        for ((row, attributes), (places, letters)) in &self.texts {
-            let baseline = (*row as f64 + 0.78) * HEIGHT;
-            writeln!(
-                svg,
-                "<text x=\"{places}\" y=\"{baseline:.1}\" {attributes}>{letters}</text>"
-            )?;
-        }
-        Ok(svg + "</g>\n</svg>\n")
-    }
-}
-
-fn main() -> color_eyre::Result<()> {
-    let palette = if std::env::args().any(|argument| argument == "--light") {
-        LIGHT
-    } else {
-        DARK
-    };
-    let capture = io::read_to_string(io::stdin())?;
-    let (mut picture, mut pen, mut columns) = (Picture::default(), Pen::default(), 0);
-    for (row, line) in capture.lines().enumerate() {
-        let (mut letters, mut column) = (line.chars(), 0);
+    fn add_line(&mut self, line: &str) {
+        let mut letters = line.chars();
+        let mut column = 0;
         while let Some(letter) = letters.next() {
             if letter == '\x1b' {
-                pen.set(&String::from_iter(
-                    letters.by_ref().skip(1).take_while(|&letter| letter != 'm'),
-                ));
+                // As in `ESC [ 1 ; 7 m`.
+                let after_bracket = letters.by_ref().skip(1);
+                let codes: String = after_bracket.take_while(|&letter| letter != 'm').collect();
+                self.pen.set(&codes);
             } else {
-                picture.add(letter, (column, row), pen, palette);
+                self.add_cell(letter, column);
                 column += Span::raw(letter.to_string()).width();
             }
         }
-        columns = columns.max(column);
+        self.columns = self.columns.max(column);
+        self.rows += 1;
     }
-    print!(
-        "{}",
-        picture.svg((columns, capture.lines().count()), palette)?
-    );
-    Ok(())
+
+    fn add_cell(&mut self, letter: char, column: usize) {
+        let corner = Corner {
+            x: column as f64 * CELL_WIDTH,
+            y: self.rows as f64 * CELL_HEIGHT,
+        };
+        let ink = self.ink(1.0);
+        if self.pen.is_reversed {
+            self.stroke(&ink, CELL_HEIGHT, &bar(corner, CELL_HEIGHT));
+        }
+        match letter {
+            ' ' => {}
+            '░' | '▒' => {
+                let shade = self.ink(SHADE_OPACITY);
+                self.stroke(&shade, CELL_HEIGHT - 2.0, &bar(corner, CELL_HEIGHT));
+            }
+            '▁'..='█' => {
+                let eighths = u32::from(letter) - u32::from('▁') + 1;
+                let height = f64::from(eighths) * CELL_HEIGHT / 8.0;
+                self.stroke(&ink, height, &bar(corner, height));
+            }
+            '\u{2800}'..='\u{28ff}' => self.add_dots(letter, corner),
+            _ => match line_shape(letter) {
+                Some((path, thickness)) => {
+                    self.stroke(
+                        &ink,
+                        thickness,
+                        &format!("M{} {}{path}", corner.x, corner.y),
+                    );
+                }
+                None => self.add_text(letter, corner),
+            },
+        }
+    }
+
+    fn add_dots(&mut self, braille: char, corner: Corner) {
+        let ink = format!(r#"{} stroke-linecap="round""#, self.ink(1.0));
+        for (bit, (across, down)) in BRAILLE_DOTS.into_iter().enumerate() {
+            if u32::from(braille) & (1 << bit) != 0 {
+                let dot = format!("M{} {}h0", corner.x + across, corner.y + down);
+                self.stroke(&ink, DOT_DIAMETER, &dot);
+            }
+        }
+    }
+
+    fn add_text(&mut self, letter: char, corner: Corner) {
+        let colour = if self.pen.is_reversed {
+            self.palette[BACKGROUND]
+        } else {
+            self.colour()
+        };
+        let opacity = self.pen.opacity();
+        let weight = if self.pen.is_bold { "bold" } else { "normal" };
+        let attributes = format!(r#"fill="{colour}" opacity="{opacity}" font-weight="{weight}""#);
+
+        let run = self.texts.entry((self.rows, attributes)).or_default();
+        run.places += &format!("{} ", corner.x);
+        match letter {
+            '&' => run.letters += "&amp;",
+            '<' => run.letters += "&lt;",
+            _ => run.letters.push(letter),
+        }
+    }
+
+    fn colour(&self) -> &'static str {
+        self.palette[self.pen.colour.unwrap_or(FOREGROUND)]
+    }
+
+    /// The attributes of a stroke with the pen, at a share of its opacity.
+    fn ink(&self, strength: f64) -> String {
+        let opacity = strength * self.pen.opacity();
+        format!(r#"stroke="{}" opacity="{opacity}""#, self.colour())
+    }
+
+    fn stroke(&mut self, ink: &str, thickness: f64, path: &str) {
+        let attributes = format!(r#"{ink} stroke-width="{thickness}""#);
+        self.paths.entry(attributes).or_default().push_str(path);
+    }
+}
+
+impl Display for Picture {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let width = self.columns as f64 * CELL_WIDTH + 2.0 * MARGIN;
+        let height = self.rows as f64 * CELL_HEIGHT + 2.0 * MARGIN;
+        let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
+        let background = self.palette[BACKGROUND];
+        let font = r#"font-size="13" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace""#;
+        writeln!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" {size}>"#)?;
+        writeln!(
+            out,
+            r#"<rect width="100%" height="100%" rx="8" fill="{background}"/>"#
+        )?;
+        writeln!(
+            out,
+            r#"<g transform="translate({MARGIN} {MARGIN})" fill="none" {font}>"#
+        )?;
+
+        for (attributes, path) in &self.paths {
+            writeln!(out, r#"<path {attributes} d="{path}"/>"#)?;
+        }
+        for ((row, attributes), TextRun { places, letters }) in &self.texts {
+            let y = (*row as f64 + BASELINE) * CELL_HEIGHT;
+            writeln!(
+                out,
+                r#"<text x="{places}" y="{y:.1}" {attributes}>{letters}</text>"#
+            )?;
+        }
+        writeln!(out, "</g>\n</svg>")
+    }
+}
+
+/// The path which, stroked `height` thick, fills the cell from its bottom up to that height.
+fn bar(corner: Corner, height: f64) -> String {
+    let middle = corner.y + CELL_HEIGHT - height / 2.0;
+    format!("M{} {middle}h{CELL_WIDTH}", corner.x)
+}
+
+/// A line-drawing letter, as a path within its cell and the path's thickness.
+fn line_shape(letter: char) -> Option<(&'static str, f64)> {
+    Some(match letter {
+        '─' => ("m0 8h8", 1.0),
+        '━' => ("m0 8h8", 4.0),
+        '│' => ("m4 0v16", 1.0),
+        '┃' => ("m4 0v16", 3.0),
+        '┊' => ("m4 1v3m0 5v3", 1.0),
+        '╭' => ("m8 8q-4 0-4 4v4", 1.0),
+        '╮' => ("m0 8q4 0 4 4v4", 1.0),
+        '╰' => ("m8 8q-4 0-4-4v-4", 1.0),
+        '╯' => ("m0 8q4 0 4-4v-4", 1.0),
+        '┐' => ("m0 8h4v8", 1.0),
+        '┘' => ("m0 8h4v-8", 1.0),
+        '└' => ("m8 8h-4v-8", 1.0),
+        '┤' => ("m0 8h4m0-8v16", 1.0),
+        '┬' => ("m0 8h8m-4 0v8", 1.0),
+        '╵' => ("m4 0v8", 1.0),
+        '╷' => ("m4 8v8", 1.0),
+        '▀' => ("m0 4h8", 8.0),
+        _ => return None,
+    })
 }

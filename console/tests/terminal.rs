@@ -6,20 +6,28 @@ mod common;
 #[path = "common/tmux.rs"]
 mod tmux;
 
+use std::collections::HashMap;
+
+use common::broker::Mosquitto;
 use common::{Scratch, wait_for};
 use tacit::collector::Client;
-use tacit_sink::{NodeState, Traffic};
+use tacit_sink::NodeState;
 use tmux::Tmux;
 
 const SMALL: (u16, u16) = (80, 24);
+const EMPTY_LAB: &str = "This lab has no node yet";
 
 /// A lab with the zone `desk` and no node, on the screen.
-fn open_lab(launcher: &[&str]) -> (Scratch, Tmux) {
+fn open_lab() -> (Scratch, Tmux) {
+    open_lab_under(&[])
+}
+
+fn open_lab_under(launcher: &[&str]) -> (Scratch, Tmux) {
     let scratch = Scratch::new();
     scratch.run(&["init"]);
     scratch.run(&["zone", "set", "desk"]);
     let tmux = Tmux::start_under(&scratch, SMALL, launcher, &["run"]);
-    tmux.wait_to_show("This lab has no node yet");
+    tmux.wait_to_show(EMPTY_LAB);
     (scratch, tmux)
 }
 
@@ -28,32 +36,33 @@ fn label_rows(scratch: &Scratch) -> Vec<String> {
     let Ok(mut file) = csv::Reader::from_path(scratch.folder().join("labels.csv")) else {
         return Vec::new();
     };
-    let rows = file
-        .deserialize::<std::collections::HashMap<String, String>>()
-        .map(Result::unwrap);
-    rows.map(|row| {
-        ["zone", "class", "action"]
-            .map(|column| row[column].as_str())
-            .join(",")
-    })
-    .collect()
+    let mut rows = Vec::new();
+    for row in file.deserialize() {
+        let row: HashMap<String, String> = row.unwrap();
+        rows.push(format!(
+            "{},{},{}",
+            row["zone"], row["class"], row["action"]
+        ));
+    }
+    rows
+}
+
+fn is_collecting(scratch: &Scratch) -> bool {
+    Client::attach(&scratch.folder()).unwrap().is_some()
 }
 
 #[track_caller]
 fn assert_restored(tmux: &Tmux) {
     let screen = tmux.wait_to_show("ended with");
     assert!(screen.contains("ended with 0, modes restored"), "{screen}");
-    assert_eq!(
-        tmux.run(&["display", "-p", "#{alternate_on} #{cursor_flag}"])
-            .trim(),
-        "0 1"
-    );
+    assert_eq!(tmux.variable("alternate_on"), "0");
+    assert_eq!(tmux.variable("cursor_flag"), "1");
 }
 
 #[test]
 fn a_key_becomes_a_label_and_pasted_text_does_not() {
-    let (scratch, tmux) = open_lab(&[]);
-    tmux.run(&["set-buffer", "11ew", ";", "paste-buffer", "-p"]);
+    let (scratch, tmux) = open_lab();
+    tmux.paste("11ew");
     tmux.press(&["1"]);
     tmux.wait_to_show("✓ desk: occupied.");
     assert_eq!(label_rows(&scratch), ["desk,occupied,label"]);
@@ -62,15 +71,13 @@ fn a_key_becomes_a_label_and_pasted_text_does_not() {
     tmux.wait_to_show("What of the labels of desk?");
     tmux.press(&["e"]);
     assert_restored(&tmux);
-    assert_eq!(
-        label_rows(&scratch)[1..],
-        [
-            "desk,empty,label",
-            "desk,occupied,label",
-            ",,undo",
-            "desk,empty,away"
-        ]
-    );
+    let later_rows = [
+        "desk,empty,label",
+        "desk,occupied,label",
+        ",,undo",
+        "desk,empty,away",
+    ];
+    assert_eq!(label_rows(&scratch)[1..], later_rows);
     assert!(scratch.client().snapshot().unwrap().zones[0].is_away);
 }
 
@@ -82,35 +89,45 @@ fn the_demo_goes_from_its_first_screen_to_quiet_nodes_in_two_keys() {
     tmux.press(&["t"]);
     tmux.wait_to_show("Press u to upload");
     tmux.press(&["u"]);
-    wait_for("four quiet nodes", || {
-        (tmux.screen().matches("● quiet").count() == 4).then_some(())
+    tmux.wait_until("four quiet nodes", |screen| {
+        screen.matches("● quiet").count() == 4
     });
-    let nodes = scratch
-        .wait_until("a while of silence", |it| {
-            it.nodes.iter().all(|node| node.traffic.sampled > 30)
-        })
-        .nodes;
-    assert!(
-        nodes
-            .iter()
-            .all(|node| node.state == NodeState::Quiet && node.entry.verified),
-        "{nodes:?}"
-    );
-    let total =
-        |count: fn(&Traffic) -> u64| nodes.iter().map(|node| count(&node.traffic)).sum::<u64>();
-    assert!(
-        4 * total(Traffic::scheme_packets) < total(|traffic| traffic.sampled),
-        "{nodes:?}"
-    );
+
+    let snapshot = scratch.wait_until("a while of silence", |snapshot| {
+        snapshot.nodes.iter().all(|node| node.traffic.sampled > 30)
+    });
+    let mut packets = 0;
+    let mut samples = 0;
+    for node in &snapshot.nodes {
+        assert_eq!(node.state, NodeState::Quiet, "{node:?}");
+        assert!(node.entry.verified, "{node:?}");
+        packets += node.traffic.scheme_packets();
+        samples += node.traffic.sampled;
+    }
+    assert!(4 * packets < samples, "{:?}", snapshot.nodes);
+
     tmux.press(&["q"]);
     assert_restored(&tmux);
-    assert!(Client::attach(&scratch.folder()).unwrap().is_none());
+    assert!(!is_collecting(&scratch));
+}
+
+#[test]
+fn ctrl_l_draws_again_what_was_printed_over() {
+    let (_scratch, tmux) = open_lab();
+    // It erases the screen first. Frames write only the cells that change, so none mends this.
+    tmux.print("\x1b[2J\x1b[5;10Ha broadcast message");
+    let spoiled = tmux.wait_to_show("a broadcast message");
+    assert!(!spoiled.contains(EMPTY_LAB), "{spoiled}");
+
+    tmux.press(&["C-l"]);
+    let redrawn = tmux.wait_to_show(EMPTY_LAB);
+    assert!(!redrawn.contains("broadcast"), "{redrawn}");
 }
 
 #[test]
 fn signals_restore_the_terminal_and_leave_the_collector() {
     for signal in ["TERM", "INT", "HUP"] {
-        let (scratch, tmux) = open_lab(&[]);
+        let (scratch, tmux) = open_lab();
         tmux.signal(signal);
         assert_restored(&tmux);
         tmux.wait_to_show("Still collecting");
@@ -120,55 +137,56 @@ fn signals_restore_the_terminal_and_leave_the_collector() {
 
 #[test]
 fn a_closed_terminal_ends_the_screen_and_not_the_collector() {
-    // In a session of its own, the screen is sent no hang-up and must notice by itself.
-    let launchers: &[&[&str]] = if cfg!(target_os = "linux") {
-        &[&[], &["setsid"]]
-    } else {
-        &[&[]]
-    };
-    for launcher in launchers {
-        let (scratch, tmux) = open_lab(launcher);
-        tmux.press(&["1"]);
-        tmux.wait_to_show("✓ desk: occupied.");
-        assert!(tmux.is_running());
-        tmux.close();
-        wait_for("the screen to end", || (!tmux.is_running()).then_some(()));
-        assert_eq!(
-            scratch.client().snapshot().unwrap().zones[0]
-                .truth
-                .as_deref(),
-            Some("occupied")
-        );
-    }
+    close_terminal_under(&[]);
+}
+
+/// In a session of its own, the screen is sent no hang-up.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_closed_terminal_is_noticed_without_a_signal() {
+    close_terminal_under(&["setsid"]);
+}
+
+fn close_terminal_under(launcher: &[&str]) {
+    let (scratch, tmux) = open_lab_under(launcher);
+    tmux.press(&["1"]);
+    tmux.wait_to_show("✓ desk: occupied.");
+    assert!(tmux.is_running());
+
+    tmux.close();
+    wait_for("the screen to end", || (!tmux.is_running()).then_some(()));
+    let snapshot = scratch.client().snapshot().unwrap();
+    assert_eq!(snapshot.zones[0].truth.as_deref(), Some("occupied"));
 }
 
 #[test]
 fn a_collector_that_stops_is_shown_and_can_be_started_again() {
-    let (scratch, tmux) = open_lab(&[]);
+    let (scratch, tmux) = open_lab();
     scratch.run(&["stop"]);
     tmux.wait_to_show("NOT COLLECTING");
     tmux.press(&["1"]);
     tmux.wait_to_show("NOT done");
     tmux.press(&["S"]);
     tmux.wait_to_show("Collecting again");
-    assert_eq!(label_rows(&scratch), [""; 0]);
+    assert_eq!(label_rows(&scratch), Vec::<String>::new());
 
     scratch.run(&["stop"]);
     tmux.wait_to_show("NOT COLLECTING");
     scratch.run(&["run", "--detach"]);
-    wait_for("the screen to attach", || {
-        (!tmux.screen().contains("NOT COLLECTING")).then_some(())
+    tmux.wait_until("the screen to attach", |screen| {
+        !screen.contains("NOT COLLECTING")
     });
+
     tmux.press(&["C-c"]);
     tmux.wait_to_show("Stop collecting");
     tmux.press(&["s"]);
     assert_restored(&tmux);
-    assert!(Client::attach(&scratch.folder()).unwrap().is_none());
+    assert!(!is_collecting(&scratch));
 }
 
 #[test]
 fn a_port_is_added_and_its_node_named_from_the_screen() {
-    let (scratch, tmux) = open_lab(&[]);
+    let (scratch, tmux) = open_lab();
     let _sim = scratch.sim("port", &[]);
     tmux.press(&["p"]);
     tmux.wait_to_show("Add another port");
@@ -176,6 +194,7 @@ fn a_port_is_added_and_its_node_named_from_the_screen() {
     tmux.wait_to_show("there is no port missing");
     tmux.press(&["C-u", "port", "Enter"]);
     tmux.wait_to_show("streaming");
+
     tmux.press(&["Enter", "by the door", "Enter"]);
     tmux.wait_to_show("Changed by the door.");
     assert!(scratch.lab().roster.node("by the door").is_ok());
@@ -183,40 +202,52 @@ fn a_port_is_added_and_its_node_named_from_the_screen() {
 
 #[test]
 fn a_topic_is_chosen_among_those_that_a_broker_carries() {
-    let ((scratch, tmux), broker) = (open_lab(&[]), common::broker::Mosquitto::start());
-    let publish_until = |text: &str| {
-        wait_for(text, || {
-            broker.publish("hall/sensor", r#"{"temperature": 21.5}"#);
-            tmux.screen().contains(text).then_some(())
-        });
-    };
+    let (scratch, tmux) = open_lab();
+    let broker = Mosquitto::start();
     tmux.press(&["p"]);
     tmux.wait_to_show("Add an MQTT broker");
     tmux.press(&["b", &broker.url(), "Enter"]);
     tmux.wait_to_show("✓ Listening on");
+
     tmux.press(&["p"]);
     tmux.wait_to_show("t  Choose topics");
     tmux.press(&["t"]);
-    publish_until("temperature 21.50");
+    publish_until_shown(&broker, &tmux, "temperature 21.50");
     assert!(scratch.lab().roster.nodes.is_empty());
+
     tmux.press(&["Enter"]);
     tmux.wait_to_show("● on");
     tmux.press(&["Escape"]);
-    publish_until("streaming");
-    assert_eq!(
-        scratch.lab().roster.nodes[0].channels[0].name,
-        "temperature"
-    );
+    publish_until_shown(&broker, &tmux, "streaming");
+    let node = &scratch.lab().roster.nodes[0];
+    assert_eq!(node.channels[0].name, "temperature");
+}
+
+/// What is published before the console has subscribed is lost.
+fn publish_until_shown(broker: &Mosquitto, tmux: &Tmux, text: &str) {
+    wait_for(text, || {
+        broker.publish("hall/sensor", r#"{"temperature": 21.5}"#);
+        tmux.screen().contains(text).then_some(())
+    });
 }
 
 #[test]
 fn no_color_leaves_no_colour_and_keeps_the_open_tab_marked() {
-    let styled = |launcher| open_lab(launcher).1.run(&["capture-pane", "-e", "-p"]);
-    let has_colour = |screen: &str| screen.contains("\x1b[38;") || screen.contains("\x1b[36m");
-    assert!(has_colour(&styled(&[])));
-    let plain = styled(&["env", "NO_COLOR=1"]);
+    let (_scratch, tmux) = open_lab();
+    assert!(has_colour(&tmux.styled_screen()));
+
+    let (_scratch, tmux) = open_lab_under(&["env", "NO_COLOR=1"]);
+    let plain = tmux.styled_screen();
+    let bold_and_reversed = "\x1b[1;7m";
+    assert!(!has_colour(&plain), "{plain:?}");
     assert!(
-        !has_colour(&plain) && plain.starts_with("\x1b[1;7m Collect"),
+        plain.starts_with(&format!("{bold_and_reversed} Collect")),
         "{plain:?}"
     );
+}
+
+fn has_colour(styled_screen: &str) -> bool {
+    let from_palette = "\x1b[38;";
+    let cyan = "\x1b[36m";
+    styled_screen.contains(from_palette) || styled_screen.contains(cyan)
 }

@@ -1,199 +1,367 @@
-//! All that the screens show, and what a message does to it.
+//! Routes each message to whoever it is for, and carries out the commands that come back.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::mpsc::Sender;
 
 use color_eyre::eyre::Result;
-use crossterm::event::{Event, KeyEventKind};
-use jiff::tz::TimeZone;
-use tacit_lab::{Lab, names};
-use tacit_sink::{NodeView, ZoneView};
+use crossterm::event::{Event, KeyEvent, KeyEventKind};
+use ratatui::Frame;
+use ratatui::layout::Rect;
 
-use super::Message;
-use super::actions::Labeller;
-use super::dialog::Dialog;
-use super::jobs::Jobs;
-use super::node_list::NodeList;
-use super::readings::Readings;
+use super::action::{Action, ConsoleAction, LabelAction};
+use super::command::{Command, Dialog, DialogEvent, DialogRole};
+use super::dialogs::{Help, Topics};
+use super::jobs::{Job, Outcome};
+use super::keys::{self, KeyContext};
+use super::labeller::Labeller;
+use super::message::{CollectorNews, Message, Purpose, Reply};
+use super::notice::{NoticeBoard, Tone};
 use super::remote::{Order, Remote};
-use super::screens::{Clusters, Review, Screen, Study, Train};
-use super::widgets::text;
-use crate::collector::{Request, Snapshot};
+use super::screen::Screen;
+use super::screens::clusters::{Clusters, ClustersEvent};
+use super::screens::review::{Review, ReviewEvent};
+use super::screens::study::{Study, StudyEvent};
+use super::screens::train::{Train, TrainEvent};
+use super::screens::{collect, empty_lab, live};
+use super::shared::{ClusteringResult, Mode, Shared};
+use super::surround::{self, Activity, Surround};
+use super::workers::Workers;
+use super::{format, prompts, theme};
+use crate::collector::Done;
 
-/// A refusal stays until the next key, since nobody may have been looking.
-const CONFIRMATION_STAYS: Duration = Duration::from_secs(5);
-
+/// Collect and Live show only what is shared, so they have no state here.
 pub struct App {
-    /// For its folder and its settings. The snapshot has the nodes and zones as they are now.
-    pub lab: Arc<Lab>,
-    pub snapshot: Snapshot,
-    pub snapshot_taken: Instant,
-    /// Why there is no collector to talk to.
-    pub lost: Option<String>,
-    pub is_demo: bool,
-    pub is_done: bool,
-    pub remote: Remote,
-    pub jobs: Jobs,
-    pub readings: Readings,
-    pub nodes: NodeList,
-    pub labeller: Labeller,
-    pub notice: Option<Notice>,
-    pub dialog: Option<Dialog>,
-    pub screen: Screen,
+    pub shared: Shared,
     pub review: Review,
     pub train: Train,
     pub study: Study,
     pub clusters: Clusters,
-}
-
-/// The answer to the last key.
-pub struct Notice {
-    pub text: String,
-    pub tone: Tone,
-    pub since: Instant,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tone {
-    Waiting,
-    Plain,
-    Confirmed,
-    Refused,
+    pub labeller: Labeller,
+    pub dialog: Option<Box<dyn Dialog>>,
+    pub notices: NoticeBoard,
+    pub remote: Remote,
+    pub workers: Workers,
+    pub is_done: bool,
 }
 
 impl App {
-    pub fn new(lab: Lab, snapshot: Snapshot, remote: Remote, jobs: Jobs, is_demo: bool) -> Self {
-        let mut nodes = NodeList::default();
-        nodes.update(&snapshot.nodes);
+    /// The outcomes of its jobs go to `messages`.
+    pub fn new(shared: Shared, remote: Remote, messages: Sender<Message>) -> Self {
         Self {
-            lab: Arc::new(lab),
-            snapshot,
-            snapshot_taken: Instant::now(),
-            lost: None,
-            is_demo,
-            is_done: false,
-            remote,
-            jobs,
-            readings: Readings::default(),
-            nodes,
-            labeller: Labeller::default(),
-            notice: None,
-            dialog: None,
-            screen: Screen::Collect,
+            workers: Workers::new(Arc::clone(&shared.lab), messages),
+            shared,
             review: Review::default(),
             train: Train::default(),
             study: Study::default(),
             clusters: Clusters::default(),
+            labeller: Labeller::default(),
+            dialog: None,
+            notices: NoticeBoard::default(),
+            remote,
+            is_done: false,
         }
     }
 
-    pub fn take(&mut self, message: Message) -> Result<()> {
-        match message {
+    pub fn handle(&mut self, message: Message) -> Result<()> {
+        let commands = match message {
             // Windows reports releases too.
-            Message::Input(Event::Key(key)) if key.kind == KeyEventKind::Press => {
-                self.notice.take_if(|notice| notice.tone != Tone::Waiting);
-                self.press(key);
-            }
-            Message::Input(Event::Paste(text)) => self.paste(&text),
-            Message::Input(_) => {}
-            Message::Update(update) => update(self),
+            Message::Input(Event::Key(key)) if key.kind == KeyEventKind::Press => self.press(key),
+            Message::Input(Event::Paste(text)) => self.tell_dialog(DialogEvent::Paste(text)),
+            Message::Input(_) => Vec::new(),
+            Message::Collector(news) => self.apply_news(*news),
+            Message::Finished(job) => match self.workers.take_outcome(*job) {
+                Some(outcome) => self.apply_outcome(outcome),
+                None => Vec::new(),
+            },
             Message::Failed(error) => return Err(error),
-        }
+        };
+        self.execute(commands);
         Ok(())
     }
 
-    pub fn see(&mut self, snapshot: Result<Snapshot>) {
-        self.snapshot_taken = Instant::now();
-        match snapshot {
-            Ok(snapshot) => {
-                (self.snapshot, self.lost) = (snapshot, None);
-                self.nodes.update(&self.snapshot.nodes);
-                self.follow_reports();
+    /// Before each drawing: lays the window out, and starts reading what the screen lacks.
+    pub fn prepare(&mut self, window: Rect) {
+        self.shared.body = self.surround(window).body;
+        let labels_job = self.shared.labels.next_job(&self.shared.snapshot);
+        self.run_if_needed(labels_job);
+
+        let commands = match self.shared.screen {
+            Screen::Collect => collect::refresh(&self.shared),
+            Screen::Review => self.review.refresh(&self.shared),
+            Screen::Live => live::refresh(&self.shared),
+            Screen::Clusters => self.clusters.refresh(&self.shared),
+            Screen::Train | Screen::Study => Vec::new(),
+        };
+        self.execute(commands);
+    }
+
+    pub fn draw(&self, frame: &mut Frame) {
+        if surround::is_too_small(frame.area()) {
+            surround::draw_too_small(frame);
+            return;
+        }
+        let shared = &self.shared;
+        let surround = self.surround(frame.area());
+        let body = surround.body;
+        match shared.screen {
+            _ if shared.snapshot.nodes.is_empty() => empty_lab::draw(frame, body, shared),
+            Screen::Collect => collect::draw(frame, body, shared),
+            Screen::Review => self.review.draw(frame, body, shared),
+            Screen::Train => self.train.draw(frame, body, shared),
+            Screen::Live => live::draw(frame, body, shared),
+            Screen::Study => self.study.draw(frame, body),
+            Screen::Clusters => self.clusters.draw(frame, body, shared),
+        }
+        surround.draw(frame);
+
+        // Without a collector, what the screen shows is no longer so.
+        let role = self.dialog_role();
+        if !shared.is_connected() || role.is_some_and(|role| role != DialogRole::Search) {
+            frame.buffer_mut().set_style(body, theme::FAINT);
+        }
+        if let Some(dialog) = &self.dialog {
+            surround.dim_footer(frame);
+            dialog.draw(frame, body, shared);
+        }
+    }
+
+    fn surround(&self, window: Rect) -> Surround {
+        let activity = Activity {
+            keys: self.key_context(),
+            notice: self.notices.current(),
+            labeller: &self.labeller,
+            training: self.train.share_done(),
+            study: self.study.share_done(),
+            has_training_results: !self.train.results.is_empty(),
+            has_study_results: self.study.results.is_some(),
+            proposal_question: self.review.proposal_question(&self.shared),
+        };
+        Surround::new(window, &self.shared, &activity)
+    }
+
+    fn key_context(&self) -> KeyContext {
+        KeyContext {
+            screen: self.shared.screen,
+            has_proposals: self.review.has_proposals(&self.shared),
+        }
+    }
+
+    fn dialog_role(&self) -> Option<DialogRole> {
+        self.dialog.as_ref().map(|dialog| dialog.role())
+    }
+
+    fn press(&mut self, key: KeyEvent) -> Vec<Command> {
+        self.notices.dismiss_unless_waiting();
+        if keys::is_ctrl(key, 'c') {
+            // It asks as `q` does. A second one leaves at once, and changes nothing.
+            return match self.dialog_role() {
+                Some(DialogRole::Quit) => vec![Command::Quit],
+                _ => vec![prompts::quit(&self.shared)],
+            };
+        }
+        if self.dialog.is_some() {
+            return self.tell_dialog(DialogEvent::Key(key));
+        }
+        Vec::from_iter(self.key_context().action(key).map(Command::Do))
+    }
+
+    fn tell_dialog(&mut self, event: DialogEvent) -> Vec<Command> {
+        match &mut self.dialog {
+            Some(dialog) => dialog.handle(event, &self.shared),
+            None => Vec::new(),
+        }
+    }
+
+    fn perform(&mut self, action: Action) -> Vec<Command> {
+        let shared = &self.shared;
+        let is_selecting = shared.screen == Screen::Review && self.review.has_selection();
+        match action {
+            Action::Console(action) => Vec::from_iter(self.perform_on_console(action)),
+            Action::Label(LabelAction::PressZone(_)) if is_selecting => vec![Command::refuse(
+                "Zone keys label the present. `enter` relabels the selection, and `esc` drops it.",
+            )],
+            Action::Label(action) => self.labeller.handle(action, shared),
+            Action::Collect(action) => collect::handle(action, shared),
+            Action::Node(action) => vec![prompts::nodes::change_program(action, shared)],
+            Action::Review(action) => self.review.handle(ReviewEvent::Asked(action), shared),
+            Action::Proposal(action) => self.review.handle(ReviewEvent::Judged(action), shared),
+            Action::Train(action) => self.train.handle(TrainEvent::Asked(action), shared),
+            Action::Study(action) => self.study.handle(StudyEvent::Asked(action), shared),
+            Action::Clusters(action) => self.clusters.handle(ClustersEvent::Asked(action), shared),
+        }
+    }
+
+    fn perform_on_console(&mut self, action: ConsoleAction) -> Option<Command> {
+        let keys = self.key_context();
+        let shared = &mut self.shared;
+        let nodes = &shared.snapshot.nodes;
+        match action {
+            ConsoleAction::Show(screen) => shared.screen = screen,
+            ConsoleAction::ShowNeighbour(way) => shared.screen = shared.screen.neighbour(way),
+            ConsoleAction::SelectNode(rows) => shared.node_list.move_selection(rows, nodes),
+            ConsoleAction::Search(search) => shared.node_list.set_search(search, nodes),
+            ConsoleAction::ZoomCharts(zoom) => shared.zoom_charts(zoom),
+            ConsoleAction::OpenSearch => return Some(prompts::search(shared)),
+            ConsoleAction::OpenAlerts => return Some(prompts::alerts(shared)),
+            ConsoleAction::OpenHelp => return Some(Command::open(Help::new(keys))),
+            ConsoleAction::OpenQuit => return Some(prompts::quit(shared)),
+            ConsoleAction::StartCollector => self.start_collector(),
+            ConsoleAction::Cancel => self.cancel(),
+        }
+        None
+    }
+
+    fn start_collector(&mut self) {
+        if self.shared.is_connected() {
+            self.notices.show(Tone::Plain, "The collector is running.");
+        } else {
+            self.notices.show(Tone::Waiting, "Starting the collector");
+            self.remote.send(Order::StartCollector);
+        }
+    }
+
+    /// Takes back one thing, the nearest at hand first.
+    fn cancel(&mut self) {
+        let shared = &mut self.shared;
+        match shared.screen {
+            _ if self.labeller.backdated_to().is_some() => self.labeller.cancel_backdating(),
+            Screen::Review if self.review.has_selection() => self.review.drop_selection(),
+            Screen::Train if self.train.is_working() => {
+                self.train.cancel();
+                self.notices.show(Tone::Plain, "Cancelled.");
             }
-            Err(error) => {
-                self.lost = Some(text::failure(&error));
-                self.is_done |= self.is_demo;
+            Screen::Study if self.study.is_working() => {
+                self.study.cancel();
+                self.notices.show(Tone::Plain, "Cancelled.");
+            }
+            _ => {
+                let nodes = &shared.snapshot.nodes;
+                shared.node_list.set_search(String::new(), nodes);
             }
         }
     }
 
-    pub fn time_zone(&self) -> &TimeZone {
-        &self.lab.config.time_zone
-    }
-
-    pub fn node(&self) -> Option<&NodeView> {
-        self.nodes.position().map(|node| &self.snapshot.nodes[node])
-    }
-
-    pub fn zone(&self, name: &str) -> Option<&ZoneView> {
-        self.snapshot
-            .zones
-            .iter()
-            .find(|zone| names::same(&zone.name, name))
-    }
-
-    pub fn zone_of(&self, node: &NodeView) -> Option<&ZoneView> {
-        self.zone(node.entry.zone.as_deref()?)
-    }
-
-    pub fn classes_of(&self, node: &NodeView) -> &[String] {
-        self.zone_of(node).map_or(&[], |zone| &zone.classes)
-    }
-
-    pub fn notice(&self) -> Option<&Notice> {
-        self.notice.as_ref().filter(|notice| {
-            matches!(notice.tone, Tone::Waiting | Tone::Refused)
-                || notice.since.elapsed() < CONFIRMATION_STAYS
-        })
-    }
-
-    /// Nothing takes the place of a refusal that may not have been read.
-    pub fn say(&mut self, tone: Tone, text: impl AsRef<str>) {
-        if tone == Tone::Refused
-            || self
-                .notice
-                .as_ref()
-                .is_none_or(|notice| notice.tone != Tone::Refused)
-        {
-            self.notice = Some(Notice {
-                text: names::printable(text.as_ref()),
-                tone,
-                since: Instant::now(),
-            });
+    fn execute(&mut self, commands: Vec<Command>) {
+        for command in commands {
+            match command {
+                Command::Do(action) => {
+                    let commands = self.perform(action);
+                    self.execute(commands);
+                }
+                Command::Notify(tone, text) => self.notices.show(tone, &text),
+                Command::ClearNotice => self.notices.clear(),
+                Command::Open(dialog) => self.dialog = Some(dialog),
+                Command::CloseDialog => {
+                    let job = self.dialog.take().and_then(|dialog| dialog.close());
+                    self.run_if_needed(job);
+                }
+                Command::Ask(request, purpose) => {
+                    self.notices.show(Tone::Waiting, "Asking the collector");
+                    self.remote.send(Order::Ask(request, purpose));
+                }
+                Command::Run(job) => self.workers.run(job),
+                Command::RunTask(job, progress) => self.workers.run_task(job, progress),
+                Command::FollowSamples { page_size } => {
+                    let job = self.shared.next_tails_job(page_size);
+                    self.run_if_needed(job);
+                }
+                Command::FollowReports => {
+                    let job = self.shared.reports.next_job(&self.shared.snapshot);
+                    self.run_if_needed(job);
+                }
+                Command::StopCollectorAndQuit => {
+                    self.notices.show(Tone::Waiting, "Stopping the collector");
+                    self.remote.send(Order::StopCollectorAndQuit);
+                }
+                Command::Quit => self.is_done = true,
+            }
         }
     }
 
-    pub fn or_complain<T>(&mut self, result: Result<T>) -> Option<T> {
-        result
-            .map_err(|error| self.say(Tone::Refused, format!("{error:#}")))
-            .ok()
+    fn run_if_needed(&mut self, job: Option<Job>) {
+        if let Some(job) = job {
+            self.workers.run(job);
+        }
     }
 
-    /// Shows the collector's reply, and gives whether it did what was asked.
-    pub fn report(&mut self, reply: Result<String>) -> bool {
-        self.readings.are_labels_urgent = true;
-        self.or_complain(reply)
-            .map(|sentence| self.say(Tone::Confirmed, sentence))
-            .is_some()
+    fn apply_news(&mut self, news: CollectorNews) -> Vec<Command> {
+        self.shared.apply_snapshot(news.snapshot);
+        if self.shared.mode == Mode::Demo && !self.shared.is_connected() {
+            self.is_done = true;
+        }
+
+        let Some(reply) = news.reply else {
+            return Vec::new();
+        };
+        self.shared.labels.hurry();
+        match reply {
+            Reply::Answered { purpose, answer } => self.apply_answer(purpose, answer),
+            Reply::Started(Ok(())) => vec![Command::confirm(
+                "Collecting again. Nobody knows what happened meanwhile, so give each zone its \
+                 label.",
+            )],
+            Reply::Started(Err(error)) => vec![Command::report(&error)],
+        }
     }
 
-    pub fn ask(&mut self, request: Request) {
-        self.ask_then(request, |_, _| {});
+    fn apply_answer(&mut self, purpose: Purpose, answer: Result<Done>) -> Vec<Command> {
+        match &answer {
+            Ok(done) => self.notices.show(Tone::Confirmed, &done.to_string()),
+            Err(error) => self.notices.show(Tone::Refused, &format::error(error)),
+        }
+
+        let shared = &self.shared;
+        match (purpose, answer) {
+            (Purpose::Label, _) => {
+                self.labeller.note_answered();
+                Vec::new()
+            }
+            (Purpose::Form, Ok(_)) => self.tell_dialog(DialogEvent::FormAccepted),
+            (Purpose::Form, Err(error)) => self.tell_dialog(DialogEvent::FormRefused(error)),
+            (Purpose::Plain, _) | (_, Err(_)) => Vec::new(),
+            (Purpose::ConfirmWith(sentence), _) => vec![Command::confirm(sentence)],
+            (Purpose::Relabel, _) => self.review.handle(ReviewEvent::Relabelled, shared),
+            (Purpose::NoteTrained, _) => self.train.handle(TrainEvent::Noted, shared),
+            (Purpose::Upload { from }, _) if from != shared.screen => Vec::new(),
+            (Purpose::Upload { .. }, _) => vec![Command::show(Screen::Live)],
+            (Purpose::Topics(broker), _) => self.tell_dialog(DialogEvent::TopicsSaved(broker)),
+            (Purpose::Quit, _) => vec![Command::Quit],
+        }
     }
 
-    /// `then` learns whether it was done.
-    pub fn ask_then(
-        &mut self,
-        request: Request,
-        then: impl FnOnce(&mut Self, bool) + Send + 'static,
-    ) {
-        self.say(Tone::Waiting, "Asking the collector");
-        self.remote.order(Order::Ask(
-            request,
-            Box::new(|app, reply| {
-                let is_done = app.report(reply);
-                then(app, is_done);
-            }),
-        ));
+    fn apply_outcome(&mut self, outcome: Outcome) -> Vec<Command> {
+        let shared = &mut self.shared;
+        match outcome {
+            Outcome::LabelsRead(labels) => Command::show_if_error(shared.labels.finish_job(labels)),
+            Outcome::ReportsRead(heard) => {
+                Command::show_if_error(shared.reports.finish_job(heard, &shared.snapshot))
+            }
+            Outcome::TailsRenewed(tails) => {
+                shared.tails.finish_job(tails);
+                Vec::new()
+            }
+            Outcome::LogScanned(log) => self.review.handle(ReviewEvent::Scanned(log), shared),
+            Outcome::SamplesRead(read) => self.review.handle(ReviewEvent::Read(read), shared),
+            Outcome::Trained(trained) => self.train.handle(TrainEvent::Trained(trained), shared),
+            Outcome::Studied(studied) => self.study.handle(StudyEvent::Studied(studied), shared),
+            Outcome::StudyResultStored(models) => {
+                self.study.handle(StudyEvent::Stored(models), shared)
+            }
+            Outcome::Clustered { node, clusters } => {
+                shared.last_clustering = Some(ClusteringResult { node, clusters });
+                self.clusters.handle(ClustersEvent::Clustered, shared)
+            }
+            Outcome::ModelStored(Ok(choice)) => vec![prompts::uploads::upload_one(choice)],
+            Outcome::ModelStored(Err(error)) | Outcome::SurveyStarted(Err(error)) => {
+                vec![Command::report(&error)]
+            }
+            // A dialog that was opened meanwhile is not taken from under the user.
+            Outcome::LinksFound(_) | Outcome::SurveyStarted(_) if self.dialog.is_some() => {
+                Vec::new()
+            }
+            Outcome::LinksFound(choices) => prompts::links::menu(choices, shared),
+            Outcome::SurveyStarted(Ok(survey)) => vec![Command::open(Topics::new(survey))],
+            Outcome::SurveyEnded => Vec::new(),
+        }
     }
 }

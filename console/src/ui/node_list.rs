@@ -1,83 +1,86 @@
 //! Which nodes are listed, and which of them is selected. All screens share it.
 
-use std::cell::Cell;
-
 use tacit_lab::NodeNumber;
 use tacit_sink::{NodeState, NodeView};
+
+use super::movement::stepped;
 
 #[derive(Default)]
 pub struct NodeList {
     /// Words that a node's name, zone, state or address must hold.
-    pub search: String,
+    search: String,
     /// Positions in the snapshot.
-    pub listed: Vec<usize>,
+    listed: Vec<usize>,
     /// A position in `listed`.
-    pub selected: usize,
-    /// The selected node's number, which holds while the list changes.
-    number: Option<NodeNumber>,
-    /// How many nodes the screen last drew charts of.
-    page_size: Cell<usize>,
+    selected_row: usize,
+    /// It keeps the selection on its node while the list changes.
+    selected_number: Option<NodeNumber>,
 }
 
 impl NodeList {
-    /// Retired nodes come last.
-    pub fn update(&mut self, nodes: &[NodeView]) {
-        let search = self.search.to_lowercase();
-        let matches = |node: &NodeView| {
-            let zone = node.entry.zone.as_deref().unwrap_or_default();
-            let text = format!(
-                "{} {zone} {} {}",
-                node.entry.name,
-                node.state.name(),
-                node.address
-            );
-            let text = text.to_lowercase();
-            search.split_whitespace().all(|word| text.contains(word))
-        };
-        self.listed = (0..nodes.len())
-            .filter(|&node| search.is_empty() || matches(&nodes[node]))
-            .collect();
-        self.listed
-            .sort_by_key(|&node| nodes[node].state == NodeState::Retired);
-        let kept = self
-            .listed
-            .iter()
-            .position(|&node| Some(nodes[node].entry.number) == self.number);
-        self.selected = kept.unwrap_or(0);
-        self.step(0, nodes);
+    pub fn search(&self) -> &str {
+        &self.search
     }
 
-    pub fn step(&mut self, steps: isize, nodes: &[NodeView]) {
-        self.selected = stepped(self.selected, steps, self.listed.len());
-        self.number = self
-            .position()
-            .map(|node| nodes[node].entry.number)
-            .or(self.number);
+    /// The positions in the snapshot of the nodes that are listed.
+    pub fn listed(&self) -> &[usize] {
+        &self.listed
+    }
+
+    pub fn selected_row(&self) -> usize {
+        self.selected_row
     }
 
     /// The selected node's position in the snapshot.
-    pub fn position(&self) -> Option<usize> {
-        self.listed.get(self.selected).copied()
+    pub fn selected(&self) -> Option<usize> {
+        self.listed.get(self.selected_row).copied()
     }
 
-    /// The page of `size` nodes that holds the selected one. Their samples are read for the next drawing.
+    /// The page of `size` nodes that holds the selected one.
     pub fn page(&self, size: usize) -> &[usize] {
-        self.page_size.set(size);
-        self.last_page()
+        let size = size.max(1);
+        let mut pages = self.listed.chunks(size);
+        pages.nth(self.selected_row / size).unwrap_or_default()
     }
 
-    pub fn last_page(&self) -> &[usize] {
-        let size = self.page_size.get().max(1);
+    pub fn set_search(&mut self, search: String, nodes: &[NodeView]) {
+        self.search = search;
+        self.update(nodes);
+    }
+
+    /// Retired nodes come last.
+    pub fn update(&mut self, nodes: &[NodeView]) {
+        let search = self.search.to_lowercase();
+        self.listed = (0..nodes.len())
+            .filter(|&position| search.is_empty() || is_found(&nodes[position], &search))
+            .collect();
         self.listed
-            .chunks(size)
-            .nth(self.selected / size)
-            .unwrap_or_default()
+            .sort_by_key(|&position| nodes[position].state == NodeState::Retired);
+
+        let mut numbers = self
+            .listed
+            .iter()
+            .map(|&position| nodes[position].entry.number);
+        let row = numbers.position(|number| Some(number) == self.selected_number);
+        self.select(row.unwrap_or(0), nodes);
+    }
+
+    pub fn move_selection(&mut self, rows: isize, nodes: &[NodeView]) {
+        self.select(stepped(self.selected_row, rows, self.listed.len()), nodes);
+    }
+
+    fn select(&mut self, row: usize, nodes: &[NodeView]) {
+        self.selected_row = row;
+        if let Some(position) = self.selected() {
+            self.selected_number = Some(nodes[position].entry.number);
+        }
     }
 }
 
-/// A position in a list of `length`, moved and stopped at the ends.
-pub fn stepped(position: usize, steps: isize, length: usize) -> usize {
-    position
-        .saturating_add_signed(steps)
-        .min(length.saturating_sub(1))
+/// `search` is in lower case.
+fn is_found(node: &NodeView, search: &str) -> bool {
+    let name = &node.entry.name;
+    let zone = node.entry.zone.as_deref().unwrap_or_default();
+    let text = format!("{name} {zone} {} {}", node.state.name(), node.address).to_lowercase();
+    search.split_whitespace().all(|word| text.contains(word))
 }

@@ -1,10 +1,9 @@
-//! Colours and marks. Only the terminal's own palette is used and no background is set, so that they suit dark
-//! and light terminals. Whatever a colour says, a shape or a word says too.
+//! Colours and marks. Only the terminal's own palette is used and no background is set, so that
+//! they suit dark and light terminals. Whatever a colour says, a shape or a word says too.
 
 use ratatui::style::{Color, Style};
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 use tacit_lab::names;
-use tacit_sink::NodeState;
 
 pub const PLAIN: Style = Style::new();
 pub const FAINT: Style = Style::new().dim();
@@ -16,7 +15,11 @@ pub const GOOD: Style = Style::new().green();
 pub const WARNING: Style = Style::new().yellow().bold();
 pub const BAD: Style = Style::new().red().bold();
 
-const PALETTE: [Color; 6] = [
+/// Stands before whatever is selected in a list.
+pub const POINTER: &str = "▸ ";
+
+/// For classes and clusters.
+const SERIES_COLOURS: [Color; 6] = [
     Color::Green,
     Color::Magenta,
     Color::Yellow,
@@ -24,69 +27,76 @@ const PALETTE: [Color; 6] = [
     Color::Red,
     Color::Cyan,
 ];
-const CHANNELS: [Color; 4] = [Color::Magenta, Color::Blue, Color::Yellow, Color::Cyan];
+const CHANNEL_COLOURS: [Color; 4] = [Color::Magenta, Color::Blue, Color::Yellow, Color::Cyan];
 
 /// A full block would run into the strip above it.
 const LEVELS: [&str; 7] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇"];
 
-pub fn channel(position: usize) -> Color {
-    CHANNELS[position % CHANNELS.len()]
+pub fn channel_colour(position: usize) -> Color {
+    CHANNEL_COLOURS[position % CHANNEL_COLOURS.len()]
 }
 
-pub fn series(position: usize) -> Color {
-    PALETTE[position % PALETTE.len()]
+pub fn cluster_colour(cluster: u8) -> Color {
+    series_colour(cluster.into())
+}
+
+fn series_colour(position: usize) -> Color {
+    SERIES_COLOURS[position % SERIES_COLOURS.len()]
 }
 
 /// The bar for a share above nothing.
 pub fn level(share: f64) -> &'static str {
-    LEVELS[((share * 6.0).ceil() as usize).clamp(1, 6)]
+    let highest = LEVELS.len() - 1;
+    let level = (share * highest as f64).ceil() as usize;
+    LEVELS[level.clamp(1, highest)]
 }
 
 /// A class is a bar whose height is its place among the zone's `classes`.
-pub fn class(class: &str, classes: &[String]) -> Span<'static> {
+pub fn class_mark(class: &str, classes: &[String]) -> Span<'static> {
     match classes.iter().position(|known| names::same(known, class)) {
         Some(0) => Span::styled(LEVELS[0], FAINT),
-        Some(place) => Span::styled(
-            level(place as f64 / (classes.len() - 1) as f64),
-            series(place - 1),
-        ),
-        // A cluster, which goes by its number.
-        None => {
-            let number = class
-                .rsplit(' ')
-                .next()
-                .and_then(|number| number.parse().ok());
-            number.map_or(Span::styled("?", FAINT), cluster)
+        Some(place) => {
+            let share = place as f64 / (classes.len() - 1) as f64;
+            Span::styled(level(share), series_colour(place - 1))
         }
+        None => match cluster_number(class) {
+            Some(cluster) => cluster_mark(cluster),
+            None => Span::styled("?", FAINT),
+        },
     }
 }
 
-/// The class's bar, and its name.
-pub fn named_class(name: Option<&str>, classes: &[String]) -> [Span<'static>; 2] {
-    let Some(name) = name else {
-        return [Span::styled("·", FAINT), Span::styled(" unknown", FAINT)];
+/// A cluster without a name is a class such as `cluster 2`.
+fn cluster_number(class: &str) -> Option<u8> {
+    class.rsplit(' ').next()?.parse().ok()
+}
+
+/// The class's name after a space, in the colour of its mark.
+pub fn class_name(class: Option<&str>, classes: &[String]) -> Span<'static> {
+    let Some(class) = class else {
+        return Span::styled(" unknown", FAINT);
     };
-    let bar = class(name, classes);
-    let style = if bar.style == FAINT {
+    let mark = class_mark(class, classes);
+    let style = if mark.style == FAINT {
         PLAIN
     } else {
-        bar.style.bold()
+        mark.style.bold()
     };
-    [bar, Span::styled(format!(" {name}"), style)]
+    Span::styled(format!(" {class}"), style)
 }
 
-pub fn cluster(number: u8) -> Span<'static> {
-    Span::styled(format!("{number:x}"), series(number.into()))
+pub fn class_mark_and_name(class: Option<&str>, classes: &[String]) -> Line<'static> {
+    let mark = match class {
+        Some(class) => class_mark(class, classes),
+        None => unknown_mark(),
+    };
+    Line::from_iter([mark, class_name(class, classes)])
 }
 
-pub fn state(state: NodeState) -> Span<'static> {
-    let (mark, style) = match state {
-        NodeState::Streaming => ("»", ACCENT),
-        NodeState::Auditing => ("»", GOOD),
-        NodeState::Quiet => ("●", GOOD),
-        NodeState::Joining | NodeState::Unheard => ("○", WARNING),
-        NodeState::Fault | NodeState::Stale | NodeState::Offline => ("!", BAD),
-        NodeState::Imported | NodeState::Retired => ("·", FAINT),
-    };
-    Span::styled(format!("{mark} {}", state.name()), style)
+pub fn unknown_mark() -> Span<'static> {
+    Span::styled("·", FAINT)
+}
+
+pub fn cluster_mark(cluster: u8) -> Span<'static> {
+    Span::styled(format!("{cluster:x}"), cluster_colour(cluster))
 }

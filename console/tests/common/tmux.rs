@@ -1,11 +1,14 @@
-//! The console in a real terminal: a tmux server of its own, on a socket in a scratch folder of its own.
+//! The console in a real terminal: a tmux server of its own, on a socket in a folder of its own.
 
 // Each test file uses its own part of this.
 #![allow(dead_code)]
 
-use std::fs;
+use std::fs::{self, OpenOptions};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command;
+
+use tempfile::TempDir;
 
 use crate::common::{Scratch, TACIT, wait_for};
 
@@ -20,9 +23,7 @@ exec cat
 "#;
 
 pub struct Tmux {
-    socket: PathBuf,
-    process_file: PathBuf,
-    _folder: tempfile::TempDir,
+    folder: TempDir,
 }
 
 impl Tmux {
@@ -38,61 +39,55 @@ impl Tmux {
         launcher: &[&str],
         args: &[&str],
     ) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let [socket, process_file] = ["socket", "process"].map(|name| folder.path().join(name));
         let tmux = Self {
-            socket,
-            process_file,
-            _folder: folder,
+            folder: tempfile::tempdir().unwrap(),
         };
-        let mut command = tmux.command(&[
-            "new-session",
-            "-d",
-            "-x",
-            &columns.to_string(),
-            "-y",
-            &rows.to_string(),
-        ]);
-        command
+        let status = tmux
+            .command(&["new-session", "-d"])
+            .args(["-x", &columns.to_string()])
+            .args(["-y", &rows.to_string()])
             .args(["sh", "-c", SCRIPT, "sh"])
-            .arg(&tmux.process_file)
+            .arg(tmux.process_file())
             .args(launcher)
             .arg(TACIT)
-            .args(args);
-        command
+            .args(args)
             .current_dir(scratch.path(""))
             .env("TACIT_LAB", scratch.folder())
-            .env("TZ", "UTC");
-        command
+            .env("TZ", "UTC")
             .env("TMPDIR", scratch.path(""))
-            .env_remove("NO_COLOR");
-        assert!(
-            command
-                .status()
-                .expect("scripts/test installs tmux")
-                .success()
-        );
+            .env_remove("NO_COLOR")
+            .status()
+            .expect("scripts/test installs tmux");
+        assert!(status.success());
         tmux
+    }
+
+    fn process_file(&self) -> PathBuf {
+        self.folder.path().join("process")
     }
 
     fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new("tmux");
         command
             .args(["-u", "-f", "/dev/null", "-S"])
-            .arg(&self.socket)
+            .arg(self.folder.path().join("socket"))
             .args(args);
         command
     }
 
+    /// Gives what tmux printed.
     #[track_caller]
     pub fn run(&self, args: &[&str]) -> String {
         let output = self.command(args).output().unwrap();
-        assert!(
-            output.status.success(),
-            "tmux {args:?}: {}",
-            String::from_utf8_lossy(&output.stderr)
-        );
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "tmux {args:?}: {errors}");
         String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// One of tmux's variables, such as `cursor_flag`.
+    pub fn variable(&self, name: &str) -> String {
+        let value = self.run(&["display", "-p", &format!("#{{{name}}}")]);
+        value.trim().to_owned()
     }
 
     /// Keys as tmux names them: `1`, `Enter`, `F4`, `C-c`.
@@ -100,42 +95,54 @@ impl Tmux {
         self.run(&[&["send-keys"], keys].concat());
     }
 
+    /// Marked as pasted, if the program has asked for that.
+    pub fn paste(&self, text: &str) {
+        self.run(&["set-buffer", text, ";", "paste-buffer", "-p"]);
+    }
+
+    /// Writes to the terminal, as another program on it might.
+    pub fn print(&self, text: &str) {
+        let device = self.variable("pane_tty");
+        let mut terminal = OpenOptions::new().write(true).open(device).unwrap();
+        terminal.write_all(text.as_bytes()).unwrap();
+    }
+
     pub fn screen(&self) -> String {
         self.run(&["capture-pane", "-p"])
+    }
+
+    /// With the escape sequences of its colours and styles.
+    pub fn styled_screen(&self) -> String {
+        self.run(&["capture-pane", "-e", "-p"])
     }
 
     /// The first screen that shows `text`.
     #[track_caller]
     pub fn wait_to_show(&self, text: &str) -> String {
-        wait_for(text, || {
-            Some(self.screen()).filter(|screen| screen.contains(text))
+        self.wait_until(text, |screen| screen.contains(text))
+    }
+
+    /// The first screen that passes `is_ready`.
+    #[track_caller]
+    pub fn wait_until(&self, what: &str, is_ready: impl Fn(&str) -> bool) -> String {
+        wait_for(what, || {
+            Some(self.screen()).filter(|screen| is_ready(screen))
         })
     }
 
     /// The id of the process that draws the screen.
     pub fn process(&self) -> u32 {
         wait_for("the screen's process", || {
-            fs::read_to_string(&self.process_file)
-                .ok()?
-                .trim()
-                .parse()
-                .ok()
+            let noted = fs::read_to_string(self.process_file()).ok()?;
+            noted.trim().parse().ok()
         })
     }
 
     /// Sends the screen's process a signal, such as `TERM`.
     pub fn signal(&self, name: &str) {
-        assert!(self.kill(name), "the screen has ended already");
-    }
-
-    fn kill(&self, signal: &str) -> bool {
-        let script = format!("kill -s {signal} {}", self.process());
-        Command::new("sh")
-            .args(["-c", &script])
-            .output()
-            .unwrap()
-            .status
-            .success()
+        let script = format!("kill -s {name} {}", self.process());
+        let output = Command::new("sh").args(["-c", &script]).output().unwrap();
+        assert!(output.status.success(), "the screen has ended already");
     }
 
     /// An orphan that nobody reaps still takes signals, so this asks for the process's state.
@@ -144,7 +151,8 @@ impl Tmux {
             .args(["-o", "stat=", "-p", &self.process().to_string()])
             .output()
             .unwrap();
-        state.status.success() && !state.stdout.trim_ascii().starts_with(b"Z")
+        let is_zombie = state.stdout.trim_ascii().starts_with(b"Z");
+        state.status.success() && !is_zombie
     }
 
     /// As when its window is closed, or an SSH connection drops.
@@ -156,12 +164,10 @@ impl Tmux {
 impl Drop for Tmux {
     fn drop(&mut self) {
         if std::thread::panicking()
-            && let Ok(screen) = self.command(&["capture-pane", "-p"]).output()
+            && let Ok(capture) = self.command(&["capture-pane", "-p"]).output()
         {
-            eprintln!(
-                "The terminal showed:\n{}",
-                String::from_utf8_lossy(&screen.stdout)
-            );
+            let screen = String::from_utf8_lossy(&capture.stdout);
+            eprintln!("The terminal showed:\n{screen}");
         }
         // It may be closed already.
         let _ = self.command(&["kill-server"]).output();

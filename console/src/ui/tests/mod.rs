@@ -2,5 +2,10 @@
 
 mod fixture;
 mod keys;
+mod labels;
+mod models;
+mod nodes;
 mod pictures;
+mod review;
 mod rig;
+mod scores;

@@ -2,31 +2,27 @@
 
 use crossterm::event::KeyCode::F;
 use insta::assert_snapshot;
-use tacit_lab::NodeNumber;
 use tacit_recording::time::HOUR;
 
-use super::fixture;
+use super::fixture::NOW;
 use super::rig::{LARGE, Rig, SMALL};
-use crate::ui::screens::Screen;
+use crate::ui::screen::Screen;
 
 fn assert_both_sizes(name: &str, rig: &mut Rig) {
     for size in [SMALL, LARGE] {
         rig.size = size;
-        assert_snapshot!(format!("{name}_{}x{}", size.0, size.1), rig.settled());
+        let name = format!("{name}_{}x{}", size.width, size.height);
+        assert_snapshot!(name, rig.settled());
     }
 }
 
 #[test]
 fn every_screen() {
     let mut rig = Rig::office();
-    rig.app
-        .train
-        .results
-        .extend((1..=4).map(|node| (NodeNumber(node), fixture::node_results())));
-    rig.app.study.outcome = Some(fixture::study_outcome());
+    rig.add_results(4);
     for screen in Screen::ALL {
-        rig.app.screen = screen;
-        assert_both_sizes(&format!("{screen:?}").to_lowercase(), &mut rig);
+        rig.app.shared.screen = screen;
+        assert_both_sizes(&screen.name().to_lowercase(), &mut rig);
     }
 }
 
@@ -55,14 +51,12 @@ fn quitting() {
 #[test]
 fn alerts() {
     let mut rig = Rig::office();
-    let snapshot = &mut rig.app.snapshot;
-    snapshot
-        .alerts
-        .push("NOT SAVING: free some space or mend the permissions".to_owned());
-    (snapshot.zones[0].is_doubtful, snapshot.zones[0].truth_since) =
-        (true, Some(fixture::NOW - 5 * HOUR));
-    (snapshot.links[0].refused, snapshot.links[0].last_refusal) =
-        (3, Some("a frame with a bad checksum".to_owned()));
+    let snapshot = rig.snapshot();
+    snapshot.alerts = vec!["NOT SAVING: free some space or mend the permissions".to_owned()];
+    snapshot.zones[0].is_doubtful = true;
+    snapshot.zones[0].truth_since = Some(NOW - 5 * HOUR);
+    snapshot.links[0].refused = 3;
+    snapshot.links[0].last_refusal = Some("a frame with a bad checksum".to_owned());
     assert_snapshot!(rig.settled());
 }
 

@@ -1,27 +1,37 @@
-//! The app with its real background work, on a screen in memory. The test plays the remote thread.
+//! The app with its real background work, on a screen in memory. The rig plays the remote thread.
 
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use crossterm::event::{Event, KeyCode};
+use color_eyre::eyre::Result;
+use crossterm::event::{Event, KeyCode, KeyEvent};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
-use tacit_lab::Lab;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Size;
+use tacit_lab::{Lab, NodeNumber};
 use tempfile::TempDir;
 
-use super::fixture;
-use crate::collector::{Collector, Labelling, Reply, Request, Snapshot, When};
+use super::{fixture, scores};
+use crate::collector::{Collector, Done, Labelling, Request, Snapshot, When};
 use crate::ui::app::App;
-use crate::ui::jobs::Jobs;
+use crate::ui::message::{CollectorNews, Message, Reply};
 use crate::ui::remote::{Order, Remote};
-use crate::ui::{Message, frame};
+use crate::ui::shared::{Mode, Shared};
 
-pub const SMALL: (u16, u16) = (80, 24);
-pub const LARGE: (u16, u16) = (160, 50);
+pub const SMALL: Size = Size::new(80, 24);
+pub const LARGE: Size = Size::new(160, 50);
+
+const LONGEST_JOB: Duration = Duration::from_secs(120);
+
+/// The reply to a request that the rig only notes.
+pub fn noted() -> Done {
+    Done::Listening("the rig".to_owned())
+}
 
 pub struct Rig {
     pub app: App,
-    pub size: (u16, u16),
+    pub size: Size,
     /// Every request that has been answered.
     pub asked: Vec<Request>,
     collector: Collector,
@@ -30,39 +40,32 @@ pub struct Rig {
     _folder: TempDir,
 }
 
-fn snapshot(collector: &mut Collector) -> Snapshot {
-    let Ok(Reply::Snapshot(snapshot)) = collector.answer(Request::Snapshot) else {
-        panic!("no snapshot")
-    };
-    Snapshot {
-        now: fixture::NOW,
-        ..*snapshot
-    }
-}
-
 impl Rig {
     pub fn office() -> Self {
-        Self::new(true)
+        let folder = tempfile::tempdir().unwrap();
+        let mut collector = fixture::empty_lab(folder.path());
+        fixture::fill(&mut collector);
+        let mut snapshot = take_snapshot(&mut collector);
+        fixture::enliven(&mut snapshot, collector.lab());
+        Self::new(folder, collector, snapshot)
     }
 
     pub fn empty() -> Self {
-        Self::new(false)
-    }
-
-    fn new(has_nodes: bool) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut collector = fixture::empty_lab(folder.path());
-        if has_nodes {
-            fixture::fill(&mut collector);
-        }
-        let (lab, mut snapshot) = (Lab::open(folder.path()).unwrap(), snapshot(&mut collector));
-        if has_nodes {
-            fixture::enliven(&mut snapshot, &lab);
-        }
-        let ((sender, messages), (remote, orders)) = (mpsc::channel(), mpsc::channel());
-        let app = App::new(lab, snapshot, Remote(remote), Jobs::new(sender), false);
+        let snapshot = take_snapshot(&mut collector);
+        Self::new(folder, collector, snapshot)
+    }
+
+    fn new(folder: TempDir, collector: Collector, snapshot: Snapshot) -> Self {
+        let shared = Shared::new(Lab::open(folder.path()).unwrap(), snapshot, Mode::Lab);
+        let (message_sender, messages) = mpsc::channel();
+        let (order_sender, orders) = mpsc::channel();
+        let remote = Remote {
+            orders: order_sender,
+        };
         Self {
-            app,
+            app: App::new(shared, remote, message_sender),
             size: SMALL,
             asked: Vec::new(),
             collector,
@@ -72,101 +75,152 @@ impl Rig {
         }
     }
 
-    /// The screen as it is, without waiting for anything.
-    pub fn screen(&mut self) -> String {
-        let mut terminal = Terminal::new(TestBackend::new(self.size.0, self.size.1)).unwrap();
+    /// As if a study had run, and the first so many nodes had been trained.
+    pub fn add_results(&mut self, nodes: u32) {
+        for number in 1..=nodes {
+            let results = scores::node_results();
+            self.app.train.results.insert(NodeNumber(number), results);
+        }
+        self.app.study.results = Some(scores::study_results());
+    }
+
+    pub fn snapshot(&mut self) -> &mut Snapshot {
+        &mut self.app.shared.snapshot
+    }
+
+    pub fn lab(&self) -> &Lab {
+        &self.app.shared.lab
+    }
+
+    /// Each label that was asked for: its class, and when it holds.
+    pub fn labels(&self) -> Vec<(&str, When)> {
+        let mut labels = Vec::new();
+        for request in &self.asked {
+            if let Request::Label(label) = request {
+                labels.push((label.class.as_deref().unwrap_or_default(), label.when));
+            }
+        }
+        labels
+    }
+
+    /// Draws one frame, without waiting for anything.
+    pub fn draw(&mut self) -> Buffer {
         // On a loaded machine, neither the snapshot nor a reply may age.
-        self.app.snapshot_taken = Instant::now();
-        self.app
-            .notice
-            .iter_mut()
-            .for_each(|notice| notice.since = Instant::now());
-        terminal
-            .draw(|frame| frame::draw(frame, &self.app))
-            .unwrap();
-        let rows = terminal
-            .backend()
-            .buffer()
-            .content
-            .chunks(self.size.0.into());
-        rows.map(|row| {
-            String::from_iter(row.iter().map(|cell| cell.symbol()))
-                .trim_end()
-                .to_owned()
-                + "\n"
-        })
-        .collect()
+        self.app.shared.last_contact = Instant::now();
+        if let Some(notice) = &mut self.app.notices.latest {
+            notice.since = Instant::now();
+        }
+        let backend = TestBackend::new(self.size.width, self.size.height);
+        let mut terminal = Terminal::new(backend).unwrap();
+        let drawn = terminal.draw(|frame| {
+            self.app.prepare(frame.area());
+            self.app.draw(frame);
+        });
+        drawn.unwrap().buffer.clone()
+    }
+
+    /// The text of one frame.
+    pub fn screen(&mut self) -> String {
+        let mut text = String::new();
+        for row in self.draw().content.chunks(self.size.width.into()) {
+            let line: String = row.iter().map(|cell| cell.symbol()).collect();
+            text += line.trim_end();
+            text += "\n";
+        }
+        text
     }
 
     /// The screen once every request is answered and all work is done.
     pub fn settled(&mut self) -> String {
         loop {
-            while let Ok(Order::Ask(request, then)) = self.orders.try_recv() {
-                let reply = self.answer(request);
-                then(&mut self.app, reply);
-            }
+            self.answer_requests();
             let screen = self.screen();
-            self.app.fetch();
-            if self.app.jobs.running == 0 {
+            if self.app.workers.running == 0 {
                 return screen;
             }
-            self.app
-                .take(
-                    self.messages
-                        .recv_timeout(Duration::from_secs(120))
-                        .unwrap(),
-                )
-                .unwrap();
+            let finished = self.messages.recv_timeout(LONGEST_JOB).unwrap();
+            self.app.handle(finished).unwrap();
+        }
+    }
+
+    fn answer_requests(&mut self) {
+        while let Ok(Order::Ask(request, purpose)) = self.orders.try_recv() {
+            self.asked.push(Request::clone(&request));
+            let answer = self.answer(*request);
+            let news = CollectorNews {
+                snapshot: Ok(self.updated_snapshot()),
+                reply: Some(Reply::Answered { purpose, answer }),
+            };
+            self.app.handle(Message::Collector(Box::new(news))).unwrap();
         }
     }
 
     /// The collector is not running, so what needs its clock or a board is only noted.
-    fn answer(&mut self, request: Request) -> color_eyre::Result<String> {
-        self.asked.push(request.clone());
-        let (Request::Label(Labelling {
-            when: When::Between(..),
-            ..
-        })
-        | Request::AcceptSpans { .. }
-        | Request::SetZone(_)
-        | Request::SetTrained(_)
-        | Request::Undo) = request
-        else {
-            return Ok("Noted.".to_owned());
-        };
-        let Reply::Done(sentence) = self.collector.answer(request)? else {
-            panic!("no sentence")
-        };
-        let fresh = snapshot(&mut self.collector);
-        self.app.snapshot.last_label_edit = fresh.last_label_edit;
-        for (node, fresh) in self.app.snapshot.nodes.iter_mut().zip(fresh.nodes) {
-            node.entry.trained = fresh.entry.trained;
+    fn answer(&mut self, request: Request) -> Result<Done> {
+        match request {
+            Request::Label(Labelling {
+                when: When::Between(..),
+                ..
+            })
+            | Request::AcceptSpans { .. }
+            | Request::SetZone(_)
+            | Request::SetTrained(_)
+            | Request::Undo => self.collector.answer(request)?.into_done(),
+            _ => Ok(noted()),
         }
-        Ok(sentence.to_string())
     }
 
-    pub fn tap(&mut self, key: KeyCode) {
-        self.app
-            .take(Message::Input(Event::Key(key.into())))
-            .unwrap();
+    /// The made-up snapshot, with what requests have really changed.
+    fn updated_snapshot(&mut self) -> Snapshot {
+        let real = take_snapshot(&mut self.collector);
+        let mut snapshot = self.snapshot().clone();
+        snapshot.last_label_edit = real.last_label_edit;
+        for (node, real) in snapshot.nodes.iter_mut().zip(real.nodes) {
+            node.entry.trained = real.entry.trained;
+        }
+        snapshot
     }
 
-    /// Lets the screen settle before and after each key.
+    /// Without waiting for what the key starts.
+    pub fn tap(&mut self, key: impl Into<KeyEvent>) {
+        let input = Message::Input(Event::Key(key.into()));
+        self.app.handle(input).unwrap();
+    }
+
+    /// Lets the screen settle before and after the key.
     pub fn press(&mut self, key: KeyCode) -> String {
         self.settled();
         self.tap(key);
         self.settled()
     }
 
-    /// A line end is Enter.
+    /// Presses each letter, and Enter for a line end.
     pub fn write(&mut self, text: &str) -> String {
-        let keys = text.chars().map(|letter| {
-            if letter == '\n' {
-                KeyCode::Enter
-            } else {
-                KeyCode::Char(letter)
-            }
-        });
-        keys.fold(String::new(), |_, key| self.press(key))
+        let mut screen = String::new();
+        for letter in text.chars() {
+            screen = match letter {
+                '\n' => self.press(KeyCode::Enter),
+                _ => self.press(KeyCode::Char(letter)),
+            };
+        }
+        screen
     }
+}
+
+fn take_snapshot(collector: &mut Collector) -> Snapshot {
+    let reply = collector.answer(Request::Snapshot).unwrap();
+    Snapshot {
+        now: fixture::NOW,
+        ..reply.into_snapshot().unwrap()
+    }
+}
+
+#[track_caller]
+pub fn assert_shows(screen: &str, text: &str) {
+    assert!(screen.contains(text), "`{text}` is missing:\n{screen}");
+}
+
+#[track_caller]
+pub fn assert_lacks(screen: &str, text: &str) {
+    assert!(!screen.contains(text), "`{text}` is shown:\n{screen}");
 }

@@ -1,17 +1,21 @@
 //! A node's channels over time, one above the other, with strips and a time axis under them.
 
+use std::ops::Range;
+
 use jiff::tz::TimeZone;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::style::{Color, Style};
+use ratatui::style::Color;
 use ratatui::text::{Line, Span};
-use tacit_recording::NodeLog;
 use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Channel, NodeLog};
 
-use super::plot::{Bounds, Dots};
+use super::bounds::Bounds;
+use super::dots::{DOTS_ACROSS, DOTS_DOWN, Dot, Dots};
+use super::layout::row;
+use super::text::{self, bold, faint};
 use super::time_axis::TimeAxis;
-use super::{faint, row, text};
-use crate::ui::theme;
+use crate::ui::{format, theme};
 
 /// For a channel's name and reading.
 const NAME_WIDTH: u16 = 12;
@@ -19,27 +23,43 @@ const NAME_WIDTH: u16 = 12;
 /// For the values at a chart's top and bottom.
 const SCALE_WIDTH: u16 = 8;
 
-/// The columns of `area` that time runs along.
+/// The columns of `area` that time runs along. Those to their left are the gutter.
 pub fn time_area(area: Rect) -> Rect {
     let gutter = (NAME_WIDTH + SCALE_WIDTH).min(area.width);
-    Rect {
-        x: area.x + gutter,
-        width: area.width - gutter,
-        ..area
+    Rect::new(area.x + gutter, area.y, area.width - gutter, area.height)
+}
+
+/// One row: a name in the gutter, and cells along time.
+pub struct NamedStrip<'a> {
+    name: Line<'a>,
+    cells: Line<'a>,
+}
+
+impl<'a> NamedStrip<'a> {
+    pub fn new(name: impl Into<Line<'a>>, cells: impl Into<Line<'a>>) -> Self {
+        Self {
+            name: name.into(),
+            cells: cells.into(),
+        }
+    }
+
+    pub fn draw(self, frame: &mut Frame, area: Rect) {
+        let time = time_area(area);
+        let width = (time.x - area.x).saturating_sub(1);
+        frame.render_widget(self.name, Rect { width, ..area });
+        frame.render_widget(self.cells, time);
     }
 }
 
-/// A strip's name in the gutter, and the strip beside it.
-pub fn strip<'a>(frame: &mut Frame, area: Rect, name: impl Into<Line<'a>>, strip: Line) {
-    let time = time_area(area);
-    frame.render_widget(
-        name.into(),
-        Rect {
-            width: (time.x - area.x).saturating_sub(1),
-            ..area
-        },
-    );
-    frame.render_widget(strip, time);
+/// One under the other, from the top of `area`.
+pub fn draw_strips<'a>(
+    frame: &mut Frame,
+    area: Rect,
+    strips: impl IntoIterator<Item = NamedStrip<'a>>,
+) {
+    for (line, strip) in (0..).zip(strips) {
+        strip.draw(frame, row(area, line));
+    }
 }
 
 pub struct Chart<'a> {
@@ -49,7 +69,6 @@ pub struct Chart<'a> {
     pub axis: TimeAxis,
     /// The readings of this time stand beside the charts.
     pub read_at: LabTime,
-    pub strips: Vec<(Line<'a>, Line<'a>)>,
     pub time_zone: &'a TimeZone,
     /// Said in place of charts that would be empty.
     pub if_empty: &'a str,
@@ -57,127 +76,176 @@ pub struct Chart<'a> {
 
 impl Chart<'_> {
     /// Gives the space that the channels took.
-    pub fn draw(self, frame: &mut Frame, area: Rect) -> Rect {
-        let heights = [
+    pub fn draw(&self, frame: &mut Frame, area: Rect, strips: Vec<NamedStrip>) -> Rect {
+        let [charts, strip_rows, ticks] = area.layout(&Layout::vertical([
             Constraint::Fill(1),
-            Constraint::Length(self.strips.len() as u16),
+            Constraint::Length(strips.len() as u16),
             Constraint::Length(1),
-        ];
-        let [charts, strips, ticks] = area.layout(&Layout::vertical(heights));
-        let (times, span) = (&self.samples.times, self.axis.span());
-        let rows = times.partition_point(|&time| time < span.start - self.longest_step)
-            ..times.partition_point(|&time| time < span.end + self.longest_step);
-        let read = times
-            .partition_point(|&time| time <= self.read_at)
-            .checked_sub(1);
-        let read = read.filter(|&row| self.read_at - times[row] <= self.longest_step);
+        ]));
 
-        let count = self.samples.channels.len().min(charts.height.into()) as u16;
-        let height = charts.height.checked_div(count).unwrap_or(0);
-        for (position, channel) in (0..count).zip(&self.samples.channels) {
+        let channels = &self.samples.channels;
+        let shown = channels.len().min(charts.height.into()) as u16;
+        let height = charts.height.checked_div(shown).unwrap_or(0);
+        for (position, channel) in (0..shown).zip(channels) {
             // Spare rows go above, so that the charts stand on their strips.
-            let place = Rect {
-                y: charts.bottom() - (count - position) * height,
-                height,
-                ..charts
-            };
-            let colour = theme::channel(position.into());
-            let name = Span::styled(text::clip(&channel.name, NAME_WIDTH.into()), colour);
-            let reading =
-                read.map(|row| format!("{} {}", text::reading(channel, row), channel.unit));
-            frame.render_widget(name, row(place, 0));
-            frame.render_widget(
-                Span::styled(reading.unwrap_or_default(), Style::new().bold()),
-                row(place, 1),
+            let y = charts.bottom() - (shown - position) * height;
+            let colour = theme::channel_colour(position.into());
+            self.draw_channel(
+                frame,
+                Rect {
+                    y,
+                    height,
+                    ..charts
+                },
+                channel,
+                colour,
             );
-            let envelope = self.envelope(&times[rows.clone()], &channel.values[rows.clone()]);
-            draw_envelope(frame, place, &envelope, colour);
         }
-        if rows.is_empty() {
-            let place = time_area(charts).centered_horizontally(Constraint::Max(72));
-            let lines = text::wrap(&text::with_keys(self.if_empty), place.width);
-            let place = place.centered_vertically(Constraint::Length(lines.len() as u16));
-            frame.render_widget(ratatui::text::Text::from(lines).centered(), place);
+        if self.rows_in_view().is_empty() {
+            self.draw_empty(frame, time_area(charts));
         }
-        for (position, (name, line)) in (0..).zip(self.strips) {
-            strip(frame, row(strips, position), name, line);
-        }
-        let hidden = self.samples.channels.len() - usize::from(count);
-        let hidden = if hidden > 0 {
-            format!("+{hidden} channels")
-        } else {
-            String::new()
+        draw_strips(frame, strip_rows, strips);
+
+        let left_out = match channels.len() - usize::from(shown) {
+            0 => String::new(),
+            count => format!("+{count} channels"),
         };
-        strip(frame, ticks, faint(hidden), self.axis.ticks(self.time_zone));
+        NamedStrip::new(faint(left_out), self.axis.ticks(self.time_zone)).draw(frame, ticks);
         charts
     }
 
-    /// What the line through the samples spans in each column of dots, so that no spike is lost.
-    fn envelope(&self, times: &[LabTime], values: &[f64]) -> Vec<Option<Bounds>> {
-        let mut columns = vec![None; 2 * usize::from(self.axis.cells)];
-        let count = columns.len() as i64;
-        let mut include = |column: i64, value| {
-            if let Some(bounds) = usize::try_from(column)
-                .ok()
-                .and_then(|column| columns.get_mut(column))
-            {
-                *bounds = Some(Bounds::with(*bounds, value));
-            }
-        };
-        let mut last = None;
-        for (&time, &value) in times
-            .iter()
-            .zip(values)
-            .filter(|(_, value)| value.is_finite())
-        {
-            let column = (2 * (time - self.axis.start))
-                .0
-                .div_euclid(self.axis.cell.0);
-            include(column, value);
-            if let Some((last_time, from, last_value)) = last.replace((time, column, value))
-                && time - last_time <= self.longest_step
-            {
-                for between in from.max(0)..column.min(count) {
-                    let share = (2 * (between - from) + 1) as f64 / (2 * (column - from)) as f64;
-                    let crossing = last_value + share * (value - last_value);
-                    include(between, crossing);
-                    include(between + 1, crossing);
-                }
-            }
+    /// With those just outside, so that the line reaches the edges.
+    fn rows_in_view(&self) -> Range<usize> {
+        let times = &self.samples.times;
+        let span = self.axis.span();
+        let first = times.partition_point(|&time| time < span.start - self.longest_step);
+        let end = times.partition_point(|&time| time < span.end + self.longest_step);
+        first..end
+    }
+
+    /// The sample that holds at `read_at`.
+    fn row_to_read(&self) -> Option<usize> {
+        let times = &self.samples.times;
+        let row = times
+            .partition_point(|&time| time <= self.read_at)
+            .checked_sub(1)?;
+        (self.read_at - times[row] <= self.longest_step).then_some(row)
+    }
+
+    fn draw_empty(&self, frame: &mut Frame, area: Rect) {
+        let area = area.centered_horizontally(Constraint::Max(text::PARAGRAPH_WIDTH));
+        let lines = text::wrap(&text::with_keys(self.if_empty), area.width);
+        text::draw_centred(frame, area, lines);
+    }
+
+    fn draw_channel(&self, frame: &mut Frame, area: Rect, channel: &Channel, colour: Color) {
+        let name = text::clip(&channel.name, NAME_WIDTH.into());
+        frame.render_widget(Span::styled(name, colour), row(area, 0));
+        if let Some(sample) = self.row_to_read() {
+            let reading = format!("{} {}", format::reading(channel, sample), channel.unit);
+            frame.render_widget(bold(reading), row(area, 1));
         }
-        columns
+
+        let envelope = self.envelope(channel);
+        let bounds = envelope.bounds();
+        draw_scale(frame, area, bounds);
+        if let Some(bounds) = bounds {
+            envelope.draw(frame, time_area(area), bounds, colour);
+        }
+    }
+
+    fn envelope(&self, channel: &Channel) -> Envelope {
+        let rows = self.rows_in_view();
+        let times = &self.samples.times[rows.clone()];
+        let mut envelope = Envelope::new(self.axis);
+        let mut previous: Option<Vertex> = None;
+        for (&time, &value) in times.iter().zip(&channel.values[rows]) {
+            if !value.is_finite() {
+                continue;
+            }
+            let vertex = Vertex {
+                time,
+                column: self.axis.dot_column(time),
+                value,
+            };
+            envelope.include(vertex.column, value);
+            if let Some(previous) = previous
+                && time - previous.time <= self.longest_step
+            {
+                envelope.join(previous, vertex);
+            }
+            previous = Some(vertex);
+        }
+        envelope
     }
 }
 
-fn draw_envelope(frame: &mut Frame, area: Rect, envelope: &[Option<Bounds>], colour: Color) {
-    let (time, bounds) = (
-        time_area(area),
-        Bounds::of(envelope.iter().flatten().flat_map(|it| [it.low, it.high])),
-    );
-    let scale = Rect {
-        x: area.x + NAME_WIDTH,
-        width: SCALE_WIDTH,
-        ..area
-    }
-    .intersection(area);
+fn draw_scale(frame: &mut Frame, area: Rect, bounds: Option<Bounds>) {
+    let scale = Rect::new(area.x + NAME_WIDTH, area.y, SCALE_WIDTH, area.height).intersection(area);
     for line in 0..area.height {
         let tick = match bounds {
-            Some(bounds) if line == 0 => format!("{}┐", text::number(bounds.high)),
-            Some(bounds) if line == area.height - 1 => format!("{}┘", text::number(bounds.low)),
+            Some(bounds) if line == 0 => format!("{}┐", format::number(bounds.high)),
+            Some(bounds) if line == area.height - 1 => format!("{}┘", format::number(bounds.low)),
             _ => "│".to_owned(),
         };
-        frame.render_widget(Line::from(faint(tick)).right_aligned(), row(scale, line));
+        frame.render_widget(faint(tick).into_right_aligned_line(), row(scale, line));
     }
-    let Some(bounds) = bounds else { return };
-    // The top and bottom dots stay free, to keep one channel's line from the next.
-    let height = (4 * usize::from(area.height)).saturating_sub(2);
-    let dots = envelope
-        .iter()
-        .enumerate()
-        .filter_map(|(x, column)| Some((x, (*column)?)))
-        .flat_map(|(x, it)| {
-            (bounds.place(it.low, height)..=bounds.place(it.high, height))
-                .map(move |up| (x, height - up, colour))
-        });
-    Dots(dots.collect()).show(frame, time);
+}
+
+/// A sample, in its column of dots.
+#[derive(Clone, Copy)]
+struct Vertex {
+    time: LabTime,
+    column: i64,
+    value: f64,
+}
+
+/// What the line through the samples spans in each column of dots, so that no spike is lost.
+struct Envelope {
+    columns: Vec<Option<Bounds>>,
+}
+
+impl Envelope {
+    fn new(axis: TimeAxis) -> Self {
+        Self {
+            columns: vec![None; DOTS_ACROSS * usize::from(axis.cells)],
+        }
+    }
+
+    fn include(&mut self, column: i64, value: f64) {
+        if let Ok(column) = usize::try_from(column)
+            && let Some(bounds) = self.columns.get_mut(column)
+        {
+            let added = Bounds::only(value);
+            *bounds = Some(bounds.unwrap_or(added).union(added));
+        }
+    }
+
+    /// Where the line crosses from one column to the next, both include it.
+    fn join(&mut self, from: Vertex, to: Vertex) {
+        let distance = (to.column - from.column) as f64;
+        for column in from.column.max(0)..to.column.min(self.columns.len() as i64) {
+            let share = ((column - from.column) as f64 + 0.5) / distance;
+            let crossing = from.value + share * (to.value - from.value);
+            self.include(column, crossing);
+            self.include(column + 1, crossing);
+        }
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        self.columns.iter().flatten().copied().reduce(Bounds::union)
+    }
+
+    fn draw(&self, frame: &mut Frame, area: Rect, bounds: Bounds, colour: Color) {
+        // The top and bottom dots stay free, to keep one channel's line from the next.
+        let height = (DOTS_DOWN * usize::from(area.height)).saturating_sub(2);
+        let mut dots = Dots::default();
+        for (x, column) in self.columns.iter().enumerate() {
+            let Some(column) = column else { continue };
+            for up in bounds.place(column.low, height)..=bounds.place(column.high, height) {
+                dots.add(Dot { x, y: height - up }, colour);
+            }
+        }
+        dots.draw(frame, area);
+    }
 }

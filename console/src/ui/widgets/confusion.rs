@@ -1,112 +1,109 @@
 //! A confusion matrix: as tiles where there is room, and else as a table.
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Rect};
+use ratatui::layout::{Rect, Size};
 use ratatui::style::Style;
-use ratatui::text::{Line, Text};
+use ratatui::text::Line;
 use tacit_learn::score::Confusion;
-use tacit_study::text as figure;
+use tacit_study::text::score;
 
-use super::{faint, table, text};
-use crate::ui::theme;
+use super::panel::Panel;
+use super::table::{Column, Table};
+use super::text::{self, faint};
+use crate::ui::{format, theme};
+
+const SMALLEST_TILE: Size = Size::new(11, 4);
+const LARGEST_TILE: Size = Size::new(22, 6);
+const SHORTEST_NAME: usize = 3;
+const F1_BAR_WIDTH: usize = 12;
 
 /// True classes down, and the model's across.
 pub fn draw(frame: &mut Frame, area: Rect, confusion: &Confusion, classes: &[String]) {
+    // The names take a column of tiles, and one row of cells.
     let count = classes.len().max(1) as u16;
-    let tile = (
-        (area.width / (count + 1)).min(22),
-        (area.height.saturating_sub(1) / count).min(6),
-    );
-    match tile {
-        (11.., 4..) => draw_tiles(frame, area, tile, confusion, classes),
-        _ => draw_matrix(frame, area, confusion, classes),
+    let tile = Size {
+        width: LARGEST_TILE.width.min(area.width / (count + 1)),
+        height: LARGEST_TILE
+            .height
+            .min(area.height.saturating_sub(1) / count),
+    };
+    if tile.width >= SMALLEST_TILE.width && tile.height >= SMALLEST_TILE.height {
+        draw_tiles(frame, area, tile, confusion, classes);
+    } else {
+        draw_table(frame, area, confusion, classes);
     }
 }
 
-fn count_style(confusion: &Confusion, truth: usize, given: usize) -> Style {
-    match confusion.count(truth, given) {
-        0 => theme::FAINT,
-        _ if given == truth => theme::GOOD,
-        _ => theme::PLAIN.red(),
+fn count_style(confusion: &Confusion, truth: usize, answer: usize) -> Style {
+    if confusion.count(truth, answer) == 0 {
+        theme::FAINT
+    } else if answer == truth {
+        theme::GOOD
+    } else {
+        theme::PLAIN.red()
     }
 }
 
 fn draw_tiles(
     frame: &mut Frame,
     area: Rect,
-    (width, height): (u16, u16),
+    tile: Size,
     confusion: &Confusion,
     classes: &[String],
 ) {
-    let middle = |place: Rect, lines: Vec<Line<'static>>| {
-        (
-            place.centered_vertically(Constraint::Length(lines.len() as u16)),
-            Text::from(lines).centered(),
-        )
-    };
+    let Size { width, height } = tile;
+    let x_of = |answer: usize| area.x + (answer as u16 + 1) * width;
     for (truth, class) in classes.iter().enumerate() {
-        let (name, along) = (text::clip(class, usize::from(width) - 5), truth as u16);
-        let start = Rect::new(area.x, area.y + 1 + along * height, width, height);
-        let f1 = faint(format!("F1 {}", figure::score(confusion.f1(truth))));
-        let mut texts = vec![
-            middle(
-                Rect::new(area.x + (along + 1) * width, area.y, width, 1),
-                vec![format!("said {name}").into()],
-            ),
-            middle(start, vec![format!("was {name}").into(), f1.into()]),
-        ];
-        for given in 0..classes.len() {
-            let (count, style) = (
-                confusion.count(truth, given),
-                count_style(confusion, truth, given),
-            );
-            let share = faint(text::percent(
-                count as f64 / confusion.support(truth).max(1) as f64,
-            ));
-            let place = Rect {
-                x: start.x + (given as u16 + 1) * width,
-                ..start
-            };
-            super::framed(frame, place, style, Line::default(), Line::default());
-            texts.push(middle(
-                place,
-                vec![Line::styled(text::count(count), style.bold()), share.into()],
-            ));
+        let name = text::clip(class, usize::from(width) - "said ".len());
+        let above = Rect::new(x_of(truth), area.y, width, 1);
+        text::draw_centred(frame, above, vec![format!("said {name}").into()]);
+
+        let y = area.y + 1 + truth as u16 * height;
+        let f1 = faint(format!("F1 {}", score(confusion.f1(truth))));
+        let beside = Rect::new(area.x, y, width, height);
+        text::draw_centred(frame, beside, vec![format!("was {name}").into(), f1.into()]);
+
+        for answer in 0..classes.len() {
+            let place = Rect::new(x_of(answer), y, width, height);
+            draw_tile(frame, place, confusion, truth, answer);
         }
-        texts
-            .into_iter()
-            .for_each(|(place, text)| frame.render_widget(text, place));
     }
 }
 
-fn draw_matrix(frame: &mut Frame, area: Rect, confusion: &Confusion, classes: &[String]) {
-    let width = (usize::from(area.width) / (classes.len() + 1))
-        .saturating_sub(2)
-        .max(3);
-    let titles: Vec<_> = classes
+fn draw_tile(frame: &mut Frame, area: Rect, confusion: &Confusion, truth: usize, answer: usize) {
+    let count = confusion.count(truth, answer);
+    let share = count as f64 / confusion.support(truth).max(1) as f64;
+    let style = count_style(confusion, truth, answer);
+    let lines = vec![
+        Line::styled(format::count(count), style.bold()),
+        faint(format::percent(share)).into(),
+    ];
+    Panel::untitled().border(style).draw(frame, area);
+    text::draw_centred(frame, area, lines);
+}
+
+fn draw_table(frame: &mut Frame, area: Rect, confusion: &Confusion, classes: &[String]) {
+    let column_width = usize::from(area.width) / (classes.len() + 1);
+    let name_width = column_width.saturating_sub(2).max(SHORTEST_NAME);
+    let names: Vec<_> = classes
         .iter()
-        .map(|class| format!(">{}", text::clip(class, width)))
+        .map(|class| text::clip(class, name_width))
         .collect();
-    let columns = [("was \\ said", 0)]
-        .into_iter()
-        .chain(titles.iter().map(|title| (title.as_str(), 0)));
-    let columns: Vec<_> = columns.chain([(">F1", 1), ("", 2)]).collect();
-    table::draw(frame, area, &columns, (classes.len(), None), |truth| {
-        let counts = (0..classes.len()).map(|given| {
-            Line::styled(
-                text::count(confusion.count(truth, given)),
-                count_style(confusion, truth, given),
-            )
-        });
+
+    let mut columns = vec![Column::left("was \\ said")];
+    columns.extend(names.iter().map(|name| Column::right(name)));
+    columns.push(Column::right("F1").optional(1));
+    columns.push(Column::left("").optional(2));
+
+    Table::new(&columns, classes.len()).draw(frame, area, |truth| {
+        let mut cells = vec![Line::raw(&names[truth])];
+        for answer in 0..classes.len() {
+            let count = format::count(confusion.count(truth, answer));
+            cells.push(Line::styled(count, count_style(confusion, truth, answer)));
+        }
         let f1 = confusion.f1(truth);
-        let last = [
-            figure::score(f1).into(),
-            Line::from_iter(super::bar(f1.unwrap_or(0.0), 12, theme::GOOD)),
-        ];
-        [text::clip(&classes[truth], width).into()]
-            .into_iter()
-            .chain(counts)
-            .chain(last)
-            .collect()
+        cells.push(score(f1).into());
+        cells.push(text::bar(f1.unwrap_or(0.0), F1_BAR_WIDTH, theme::GOOD));
+        cells
     });
 }

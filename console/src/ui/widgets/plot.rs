@@ -1,196 +1,137 @@
-//! Braille dots, two across and four up in each cell.
+//! Two axes, and marks between them.
 
 use ratatui::Frame;
+use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
-use ratatui::style::{Color, Style};
-use ratatui::symbols::Marker;
+use ratatui::style::Style;
 use ratatui::text::Span;
-use ratatui::widgets::Widget;
-use ratatui::widgets::canvas::{Canvas, Painter, Shape};
 
-use super::{faint, row};
+use super::bounds::{Bounds, LABEL_WIDTH, Tick};
+use super::dots::{self, DOTS_ACROSS, DOTS_DOWN, Dot};
+use super::layout::row;
+use super::text::faint;
 
-/// Dots count from the top left.
-pub struct Dots(pub Vec<(usize, usize, Color)>);
+/// Left of the plot: a label, a space and the axis.
+const LEFT_MARGIN: u16 = LABEL_WIDTH as u16 + 2;
 
-impl Shape for Dots {
-    fn draw(&self, painter: &mut Painter) {
-        self.0
-            .iter()
-            .for_each(|&(x, y, colour)| painter.paint(x, y, colour));
-    }
+/// Under it: the axis and its labels.
+const BOTTOM_MARGIN: u16 = 2;
+
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
 }
 
-impl Dots {
-    pub fn show(&self, frame: &mut Frame, area: Rect) {
-        frame.render_widget(
-            Canvas::default()
-                .marker(Marker::Braille)
-                .paint(|canvas| canvas.draw(self)),
-            area,
-        );
-    }
+pub struct Axis {
+    pub bounds: Bounds,
+    pub ticks: Vec<Tick>,
 }
 
-/// The lowest and the highest of some values.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    pub low: f64,
-    pub high: f64,
-}
-
-impl Bounds {
-    pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
-        let finite = values.into_iter().filter(|value| value.is_finite());
-        finite.fold(None, |bounds, value| Some(Self::with(bounds, value)))
-    }
-
-    pub fn with(bounds: Option<Self>, value: f64) -> Self {
-        let Self { low, high } = bounds.unwrap_or(Self {
-            low: value,
-            high: value,
-        });
-        Self {
-            low: low.min(value),
-            high: high.max(value),
-        }
-    }
-
-    /// Where `value` lies among `places`, from the low end. One outside is put at the edge.
-    pub fn place(self, value: f64, places: usize) -> usize {
-        let share = if self.high > self.low {
-            (value - self.low) / (self.high - self.low)
-        } else {
-            0.5
-        };
-        (share.clamp(0.0, 1.0) * places.saturating_sub(1) as f64).round() as usize
-    }
-
-    /// Round values within it, about `count` of them and evenly spaced, each with its text.
-    pub fn ticks(self, count: u16) -> Vec<(f64, String)> {
-        let least = (self.high - self.low) / f64::from(count.max(2));
-        if !least.is_normal() {
-            return vec![(self.low, super::text::number(self.low))];
-        }
-        let power = 10f64.powf(least.log10().floor());
-        let step = [1.0, 2.0, 5.0]
-            .map(|digit| digit * power)
-            .into_iter()
-            .find(|&step| step >= 0.99 * least);
-        let step = step.unwrap_or(10.0 * power);
-        let decimals = (-(1.01 * step).log10().floor()).max(0.0) as usize;
-        let ticks =
-            (self.low / step - 1e-6).ceil() as i64..=(self.high / step + 1e-6).floor() as i64;
-        let tick = |value: f64| match format!("{value:.decimals$}") {
-            text if text.len() < GUTTER.into() => (value, text),
-            _ => (value, super::text::number(value)),
-        };
-        ticks.map(|number| tick(number as f64 * step)).collect()
-    }
-}
-
-/// Two axes, and the space between them.
 pub struct Plot {
+    /// The space between the axes.
     pub area: Rect,
-    bounds: [Bounds; 2],
+    across: Bounds,
+    up: Bounds,
 }
-
-/// Room for a number and a tick.
-const GUTTER: u16 = 8;
 
 impl Plot {
-    /// Draws the axes, with `ticks` across and up.
-    pub fn new(
-        frame: &mut Frame,
-        whole: Rect,
-        bounds: [Bounds; 2],
-        ticks: [Vec<(f64, String)>; 2],
-    ) -> Self {
-        let area = Rect::new(
-            whole.x + GUTTER + 1,
-            whole.y,
-            whole.width,
-            whole.height.saturating_sub(2),
-        );
+    pub fn draw_axes(frame: &mut Frame, whole: Rect, across: &Axis, up: &Axis) -> Self {
+        let height = whole.height.saturating_sub(BOTTOM_MARGIN);
+        let area = Rect::new(whole.x + LEFT_MARGIN, whole.y, whole.width, height);
         let plot = Self {
             area: area.intersection(whole),
-            bounds,
+            across: across.bounds,
+            up: up.bounds,
         };
-        if plot.area.is_empty() {
-            return plot;
-        }
-        let [across, up] = ticks;
-        for line in 0..area.height {
-            let tick = up
-                .iter()
-                .find(|tick| plot.cell([0.0, tick.0]).y == whole.y + line);
-            let (label, edge) = tick.map_or(("", '│'), |tick| (&tick.1, '┤'));
-            frame.render_widget(faint(format!("{label:>7} {edge}")), row(whole, line));
-        }
-        let edge = format!("{:8}└{}", "", "─".repeat(plot.area.width.into()));
-        frame.render_widget(faint(edge), row(whole, area.height));
-        let mut free = whole.x;
-        for (value, label) in across {
-            let (x, width) = (plot.cell([value, 0.0]).x, label.len() as u16);
-            let start = x
-                .saturating_sub(width / 2)
-                .min(whole.right().saturating_sub(width));
-            if start >= free {
-                frame.render_widget(faint("┬"), Rect::new(x, area.bottom(), 1, 1));
-                frame.render_widget(faint(label), Rect::new(start, area.bottom() + 1, width, 1));
-                free = start + width + 1;
-            }
+        if !plot.area.is_empty() {
+            plot.draw_left_axis(frame, whole, &up.ticks);
+            plot.draw_bottom_axis(frame, whole, &across.ticks);
         }
         plot
     }
 
-    pub fn dot(&self, [x, y]: [f64; 2]) -> (usize, usize) {
-        let (width, height) = (
-            2 * usize::from(self.area.width),
-            4 * usize::from(self.area.height),
-        );
-        (
-            self.bounds[0].place(x, width),
-            height.saturating_sub(1) - self.bounds[1].place(y, height),
-        )
-    }
-
-    fn cell(&self, point: [f64; 2]) -> Position {
-        let (x, y) = self.dot(point);
-        Position::new(self.area.x + x as u16 / 2, self.area.y + y as u16 / 4)
-    }
-
-    /// Puts `mark` on the point, and `label` near it where it hides no other mark.
-    pub fn mark(&self, frame: &mut Frame, point: [f64; 2], mark: Span, label: Option<Span>) {
-        let (cell, buffer) = (self.cell(point), frame.buffer_mut());
-        let place_of = |x: u16, y: u16, span: &Span| Rect::new(x, y, span.width() as u16, 1);
-        let label = label.and_then(|label| {
-            let sides = [cell.x + 2, cell.x.saturating_sub(label.width() as u16 + 1)];
-            let rows = [cell.y, cell.y + 1, cell.y.saturating_sub(1), cell.y + 2];
-            let places = rows
-                .into_iter()
-                .flat_map(|y| sides.map(|x| place_of(x, y, &label)));
-            let is_mark = |position| {
-                buffer[position]
-                    .symbol()
-                    .chars()
-                    .any(|it| !matches!(it, ' ' | '⠀'..='⣿'))
+    fn draw_left_axis(&self, frame: &mut Frame, whole: Rect, ticks: &[Tick]) {
+        let row_of = |y| self.cell(Point { x: 0.0, y }).y - whole.y;
+        for line in 0..self.area.height {
+            let text = match ticks.iter().find(|tick| row_of(tick.value) == line) {
+                Some(tick) => format!("{:>LABEL_WIDTH$} ┤", tick.label),
+                None => format!("{:>LABEL_WIDTH$} │", ""),
             };
-            let inside = places.filter(|&place| place.intersection(self.area) == place);
-            Some((
-                inside.min_by_key(|place| place.positions().filter(|&it| is_mark(it)).count())?,
-                label,
-            ))
-        });
-        let place = place_of(
-            cell.x.saturating_sub(mark.width() as u16 / 2),
-            cell.y,
-            &mark,
-        )
-        .clamp(self.area);
-        for (place, span) in label.into_iter().chain([(place, mark)]) {
-            buffer.set_style(place, Style::reset());
-            span.render(place, buffer);
+            frame.render_widget(faint(text), row(whole, line));
         }
     }
+
+    /// A label that would touch the one before it is left out.
+    fn draw_bottom_axis(&self, frame: &mut Frame, whole: Rect, ticks: &[Tick]) {
+        let line = "─".repeat(self.area.width.into());
+        let axis = format!("{:LABEL_WIDTH$} └{line}", "");
+        frame.render_widget(faint(axis), row(whole, self.area.height));
+
+        let y = self.area.bottom();
+        let mut first_free = whole.x;
+        for &Tick { value, ref label } in ticks {
+            let x = self.cell(Point { x: value, y: 0.0 }).x;
+            let width = label.len() as u16;
+            let last_start = whole.right().saturating_sub(width);
+            let start = x.saturating_sub(width / 2).min(last_start);
+            if start >= first_free {
+                frame.render_widget(faint("┬"), Rect::new(x, y, 1, 1));
+                frame.render_widget(faint(label), Rect::new(start, y + 1, width, 1));
+                first_free = start + width + 1;
+            }
+        }
+    }
+
+    pub fn dot(&self, point: Point) -> Dot {
+        let width = DOTS_ACROSS * usize::from(self.area.width);
+        let height = DOTS_DOWN * usize::from(self.area.height);
+        Dot {
+            x: self.across.place(point.x, width),
+            y: height.saturating_sub(1) - self.up.place(point.y, height),
+        }
+    }
+
+    fn cell(&self, point: Point) -> Position {
+        let dot = self.dot(point);
+        Position {
+            x: self.area.x + (dot.x / DOTS_ACROSS) as u16,
+            y: self.area.y + (dot.y / DOTS_DOWN) as u16,
+        }
+    }
+
+    pub fn draw_mark(&self, frame: &mut Frame, point: Point, mark: Span) {
+        let cell = self.cell(point);
+        let width = mark.width() as u16;
+        let place = Rect::new(cell.x.saturating_sub(width / 2), cell.y, width, 1);
+        overwrite(frame, place.clamp(self.area), mark);
+    }
+
+    /// Near the point, where it hides the fewest marks.
+    pub fn draw_label(&self, frame: &mut Frame, point: Point, label: Span) {
+        let cell = self.cell(point);
+        let width = label.width() as u16;
+        let sides = [cell.x + 2, cell.x.saturating_sub(width + 1)];
+        let rows = [cell.y, cell.y + 1, cell.y.saturating_sub(1), cell.y + 2];
+        let best = rows
+            .into_iter()
+            .flat_map(|y| sides.map(|x| Rect::new(x, y, width, 1)))
+            .filter(|&place| place.intersection(self.area) == place)
+            .min_by_key(|&place| count_marks(frame.buffer_mut(), place));
+        if let Some(place) = best {
+            overwrite(frame, place, label);
+        }
+    }
+}
+
+fn count_marks(buffer: &Buffer, area: Rect) -> usize {
+    area.positions()
+        .filter(|&position| !dots::is_blank_or_dots(buffer[position].symbol()))
+        .count()
+}
+
+/// Without taking on the style of what was there.
+fn overwrite(frame: &mut Frame, area: Rect, span: Span) {
+    frame.buffer_mut().set_style(area, Style::reset());
+    frame.render_widget(span, area);
 }

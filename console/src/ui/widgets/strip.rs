@@ -1,117 +1,128 @@
 //! One row that shows what held along a time axis.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use ratatui::text::{Line, Span};
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Origin, Timeline};
 
-use super::faint;
 use super::time_axis::TimeAxis;
 use crate::ui::theme;
 
-/// The mark that holds for the longest part of `span`.
-fn prevailing<T: Clone + PartialEq>(timeline: &Timeline<T>, span: Range<LabTime>) -> &T {
-    let mut totals: Vec<(&T, Length)> = Vec::new();
-    for piece in timeline.pieces(span.clone()) {
-        let (mark, length) = (timeline.at(piece.start), piece.end - piece.start);
-        match totals.iter_mut().find(|total| total.0 == mark) {
-            Some(total) => total.1 += length,
-            None => totals.push((mark, length)),
-        }
-    }
-    totals
-        .into_iter()
-        .max_by_key(|total| total.1)
-        .map_or(timeline.at(span.start), |total| total.0)
-}
-
-/// Nothing is drawn after `now`, and the cell of `now` shows what holds then.
-pub fn of<T: Clone + PartialEq>(
+/// What each cell shows. There are none after `now`, and the cell of `now` shows what holds then.
+pub fn cell_values<T: Clone + PartialEq>(
     timeline: &Timeline<T>,
     axis: TimeAxis,
     now: LabTime,
-    draw: impl Fn(&T) -> Span<'static>,
-) -> Line<'static> {
-    let past = axis.spans().take_while(|span| span.start <= now);
-    past.map(|span| {
-        draw(if span.contains(&now) {
+) -> impl Iterator<Item = &T> {
+    let past = axis.cell_spans().take_while(move |cell| cell.start <= now);
+    past.map(move |cell| {
+        if cell.contains(&now) {
             timeline.at(now)
         } else {
-            prevailing(timeline, span)
-        })
+            prevailing(timeline, cell)
+        }
     })
-    .collect()
 }
 
-pub fn mark(mark: &Mark, classes: &[String]) -> Span<'static> {
-    match mark {
-        Mark::Unknown => faint("·"),
-        Mark::Excluded => Span::styled("×", theme::FAINT.red()),
-        Mark::Class(class, Origin::Cluster)
-            if classes.first().is_some_and(|first| **first != **class) =>
-        {
-            theme::class(class, classes).content("▒")
+/// The value that holds for the longest part of `span`.
+fn prevailing<T: Clone + PartialEq>(timeline: &Timeline<T>, span: Range<LabTime>) -> &T {
+    let mut totals: Vec<(&T, Length)> = Vec::new();
+    for piece in timeline.pieces(span.clone()) {
+        let value = timeline.at(piece.start);
+        let length = piece.end - piece.start;
+        match totals.iter_mut().find(|(known, _)| *known == value) {
+            Some((_, total)) => *total += length,
+            None => totals.push((value, length)),
         }
-        Mark::Class(class, _) => theme::class(class, classes),
+    }
+    match totals.into_iter().max_by_key(|&(_, total)| total) {
+        Some((value, _)) => value,
+        None => timeline.at(span.start),
     }
 }
 
-pub fn classes(
+pub fn of_classes(
     timeline: &Timeline<Mark>,
     classes: &[String],
     axis: TimeAxis,
     now: LabTime,
 ) -> Line<'static> {
-    let mut line = of(timeline, axis, now, |it| mark(it, classes));
-    // Zoomed far out, the first class would prevail in every cell and hide all that happened.
-    for (cell, span) in line.spans.iter_mut().zip(axis.spans()) {
-        if span.end <= now && timeline.changes(span.clone()).nth(1).is_some() {
-            let is_busy =
-                |class: &&Arc<str>| classes.first().is_some_and(|first| *first != ***class);
-            let busy = timeline
-                .pieces(span)
-                .filter_map(|it| Some((timeline.at(it.start).class().filter(is_busy)?, it)));
-            let (class, length) = busy.fold((None, Length::ZERO), |(_, length), (class, it)| {
-                (Some(class), length + (it.end - it.start))
-            });
-            if let Some(class) = class {
-                *cell =
-                    theme::class(class, classes).content(theme::level(length.share_of(axis.cell)));
-            }
+    let mut line = Line::default();
+    for (mark, cell) in cell_values(timeline, axis, now).zip(axis.cell_spans()) {
+        // Zoomed far out, the first class would prevail in every cell and hide all that happened.
+        let has_several_changes =
+            cell.end <= now && timeline.changes(cell.clone()).nth(1).is_some();
+        if has_several_changes && let Some(bar) = occupancy_bar(timeline, classes, cell) {
+            line.push_span(bar);
+        } else {
+            line.push_span(symbol(mark, classes));
         }
     }
     line
 }
 
+fn symbol(mark: &Mark, classes: &[String]) -> Span<'static> {
+    match mark {
+        Mark::Unknown => theme::unknown_mark(),
+        Mark::Excluded => Span::styled("×", theme::FAINT.red()),
+        Mark::Class(class, Origin::Cluster) if is_occupied(class, classes) => {
+            theme::class_mark(class, classes).content("▒")
+        }
+        Mark::Class(class, _) => theme::class_mark(class, classes),
+    }
+}
+
+/// A zone's first class means that nobody is there.
+fn is_occupied(class: &str, classes: &[String]) -> bool {
+    classes.first().is_some_and(|empty| empty != class)
+}
+
+/// As high as the share of `cell` that was occupied, and coloured as the last such class.
+fn occupancy_bar(
+    timeline: &Timeline<Mark>,
+    classes: &[String],
+    cell: Range<LabTime>,
+) -> Option<Span<'static>> {
+    let mut last_class = None;
+    let mut occupied = Length::ZERO;
+    for piece in timeline.pieces(cell.clone()) {
+        if let Some(class) = timeline.at(piece.start).class()
+            && is_occupied(class, classes)
+        {
+            last_class = Some(class);
+            occupied += piece.end - piece.start;
+        }
+    }
+    let level = theme::level(occupied.share_of(cell.end - cell.start));
+    Some(theme::class_mark(last_class?, classes).content(level))
+}
+
 /// Each stay in a cluster begins with the cluster's number.
-pub fn clusters(timeline: &Timeline<Option<u8>>, axis: TimeAxis, now: LabTime) -> Line<'static> {
-    let mut line = of(timeline, axis, now, |cluster| {
-        cluster.map_or(faint("·"), theme::cluster)
-    });
-    for stay in line
-        .spans
-        .chunk_by_mut(|a, b| a == b)
-        .filter(|stay| stay[0].style != theme::FAINT)
-    {
-        stay[0].style = stay[0].style.reversed();
-        stay[1..]
-            .iter_mut()
-            .for_each(|cell| cell.content = "█".into());
+pub fn of_clusters(stays: &Timeline<Option<u8>>, axis: TimeAxis, now: LabTime) -> Line<'static> {
+    let mut line = Line::default();
+    let mut previous = None;
+    for &cluster in cell_values(stays, axis, now) {
+        line.push_span(match cluster.map(theme::cluster_mark) {
+            None => theme::unknown_mark(),
+            Some(mark) if cluster == previous => mark.content("█"),
+            Some(mark) => mark.patch_style(theme::PLAIN.reversed()),
+        });
+        previous = cluster;
     }
     line
 }
 
 /// `mark` in each cell that one of `spans` touches, however short. They are in order.
-pub fn touched(spans: &[Range<LabTime>], axis: TimeAxis, mark: &Span<'static>) -> Line<'static> {
-    let cell = |cell: Range<LabTime>| {
+pub fn of_spans(spans: &[Range<LabTime>], axis: TimeAxis, mark: Span<'static>) -> Line<'static> {
+    let mut line = Line::default();
+    for cell in axis.cell_spans() {
         let next = spans.get(spans.partition_point(|span| span.end <= cell.start));
         if next.is_some_and(|span| span.start < cell.end) {
-            mark.clone()
+            line.push_span(mark.clone());
         } else {
-            Span::raw(" ")
+            line.push_span(" ");
         }
-    };
-    axis.spans().map(cell).collect()
+    }
+    line
 }

@@ -1,11 +1,22 @@
-//! Sentences and figures, made ready for the screen.
+//! Styling, wrapping and clipping text.
 
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Rect};
 use ratatui::style::Style;
-use ratatui::text::{Line, Span};
-use tacit_recording::Channel;
-use tacit_recording::time::LabTime;
+use ratatui::text::{Line, Span, Text};
 
 use crate::ui::theme;
+
+/// Longer lines are hard to read.
+pub const PARAGRAPH_WIDTH: u16 = 72;
+
+pub fn bold(text: impl Into<String>) -> Span<'static> {
+    Span::styled(text.into(), theme::STRONG)
+}
+
+pub fn faint(text: impl Into<String>) -> Span<'static> {
+    Span::styled(text.into(), theme::FAINT)
+}
 
 /// `text`, in which keys and commands stand in backticks.
 pub fn with_keys(text: &str) -> Line<'static> {
@@ -16,110 +27,92 @@ pub fn with_keys(text: &str) -> Line<'static> {
         .collect()
 }
 
-/// Breaks at spaces and line ends, and inside a word only if no line holds it. ratatui's own wrapping does not
-/// tell how many lines it needs.
-pub fn wrap(line: &Line, width: u16) -> Vec<Line<'static>> {
-    let (width, mut lines) = (usize::from(width.max(1)), vec![Line::default()]);
-    let mut used = 0;
-    for span in &line.spans {
-        for word in span.content.split_inclusive([' ', '\n']) {
-            let letters: Vec<_> = word.trim_end_matches('\n').chars().collect();
-            for piece in letters.chunks(width).map(String::from_iter) {
-                if used > 0 && used + Span::raw(piece.trim_end()).width() > width {
-                    lines.push(Line::default());
-                    used = 0;
-                }
-                let piece = Span::styled(piece, line.style.patch(span.style));
-                used += piece.width();
-                lines
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|line| line.spans.push(piece.clone()));
-            }
-            if word.ends_with('\n') {
-                lines.push(Line::default());
-                used = 0;
-            }
-        }
+/// A bar of `width` cells, filled to `share`. Any share above nothing shows.
+pub fn bar(share: f64, width: usize, style: Style) -> Line<'static> {
+    let mut filled = (share.clamp(0.0, 1.0) * width as f64).round() as usize;
+    if share > 0.0 {
+        filled = filled.max(1).min(width);
     }
-    lines
+    Line::from_iter([
+        Span::styled("━".repeat(filled), style),
+        faint("─".repeat(width - filled)),
+    ])
 }
 
-/// As [`wrap`], ending in an ellipsis if it would take more than `most` lines.
-pub fn wrap_within(line: &Line, width: u16, most: usize) -> Vec<Line<'static>> {
-    let mut lines = wrap(line, width);
-    if lines.len() > most {
-        lines = wrap(line, width.saturating_sub(1));
-        lines.truncate(most);
-        lines
-            .last_mut()
-            .into_iter()
-            .for_each(|line| line.spans.push(Span::raw("…")));
-    }
-    lines
+/// The cells that `text` takes.
+pub fn width(text: &str) -> usize {
+    Span::raw(text).width()
 }
 
-pub fn paragraph(text: &str, style: Style, width: u16) -> Vec<Line<'static>> {
-    wrap(&Line::styled(text, style), width)
-}
-
-/// `text`, cut to `width` cells with an ellipsis.
-pub fn clip(text: &str, width: usize) -> String {
-    if Span::raw(text).width() <= width {
+/// `text`, cut to so many cells with an ellipsis.
+pub fn clip(text: &str, cells: usize) -> String {
+    if width(text) <= cells {
         return text.to_owned();
     }
-    let ends = text.char_indices().map(|(end, _)| end);
-    let end = ends
-        .take_while(|&end| Span::raw(&text[..end]).width() < width)
-        .last()
-        .unwrap_or(0);
-    format!("{}…", &text[..end])
+    let starts = text.char_indices().map(|(end, _)| &text[..end]);
+    let longest = starts.take_while(|start| width(start) < cells).last();
+    format!("{}…", longest.unwrap_or_default())
 }
 
-/// A reading in at most seven cells.
-pub fn number(value: f64) -> String {
-    match value.abs() {
-        size if size.is_nan() => "-".to_owned(),
-        0.0 => "0".to_owned(),
-        ..0.001 | 1e6.. => format!("{value:.1e}"),
-        ..1.0 => format!("{value:.4}"),
-        ..100.0 if value.fract() != 0.0 => format!("{value:.2}"),
-        ..1e4 if value.fract() != 0.0 => format!("{value:.1}"),
-        _ => format!("{value:.0}"),
-    }
-}
-
-/// With the decimals that its sensor has, where those are known and few.
-pub fn reading(channel: &Channel, row: usize) -> String {
-    let value = channel.values[row];
-    match channel.encoding.map(|encoding| encoding.exponent) {
-        Some(exponent @ -2..=0) if value.abs() < 1e4 => {
-            format!("{value:.0$}", exponent.unsigned_abs().into())
+/// Breaks at spaces and line ends, and inside a word only if no line holds it. ratatui's own
+/// wrapping does not tell how many lines it needs.
+pub fn wrap(text: &Line, cells: u16) -> Vec<Line<'static>> {
+    let cells = usize::from(cells.max(1));
+    let mut lines = Vec::new();
+    let mut line = Line::default();
+    for span in &text.spans {
+        let style = text.style.patch(span.style);
+        for word in span.content.split_inclusive([' ', '\n']) {
+            let letters: Vec<char> = word.trim_end_matches('\n').chars().collect();
+            for piece in letters.chunks(cells).map(String::from_iter) {
+                let used = line.width();
+                if used > 0 && used + width(piece.trim_end()) > cells {
+                    lines.push(std::mem::take(&mut line));
+                }
+                line.push_span(Span::styled(piece, style));
+            }
+            if word.ends_with('\n') {
+                lines.push(std::mem::take(&mut line));
+            }
         }
-        _ => number(value),
     }
+    lines.push(line);
+    lines
 }
 
-/// Never rounds up to all, or down to none.
-pub fn percent(share: f64) -> String {
-    match share {
-        ..=0.0 => "0%".to_owned(),
-        1.0.. => "100%".to_owned(),
-        _ => format!("{:.1}%", (100.0 * share).clamp(0.1, 99.9)),
+/// As [`wrap`], ending in an ellipsis if it would take more than `most_lines`.
+pub fn wrap_within(text: &Line, cells: u16, most_lines: usize) -> Vec<Line<'static>> {
+    let lines = wrap(text, cells);
+    if lines.len() <= most_lines {
+        return lines;
     }
+    let mut lines = wrap(text, cells.saturating_sub(1));
+    lines.truncate(most_lines);
+    if let Some(last) = lines.last_mut() {
+        last.push_span("…");
+    }
+    lines
 }
 
-/// An error with its causes, safe to show.
-pub fn failure(error: &color_eyre::Report) -> String {
-    tacit_lab::names::printable(&format!("{error:#}"))
+pub fn paragraph(text: &str, style: Style, cells: u16) -> Vec<Line<'static>> {
+    wrap(&Line::styled(text, style), cells)
 }
 
-pub fn count(number: u64) -> String {
-    tacit_study::text::count(number as usize)
+/// In the middle of `area`, both ways.
+pub fn draw_centred(frame: &mut Frame, area: Rect, lines: Vec<Line>) {
+    let area = area.centered_vertically(Constraint::Length(lines.len() as u16));
+    frame.render_widget(Text::from(lines).centered(), area);
 }
 
-pub fn ago(time: Option<LabTime>, now: LabTime) -> String {
-    time.map_or("never".to_owned(), |time| (now - time).roughly() + " ago")
+/// Fills a space that has nothing else to show. Keys stand in backticks.
+pub fn draw_placeholder(frame: &mut Frame, area: Rect, heading: &str, paragraphs: &[&str]) {
+    let area = area.centered_horizontally(Constraint::Max(PARAGRAPH_WIDTH));
+    let mut lines = vec![Line::from(bold(heading))];
+    for paragraph in paragraphs {
+        lines.push(Line::default());
+        lines.extend(wrap(&with_keys(paragraph), area.width));
+    }
+    draw_centred(frame, area, lines);
 }
 
 #[cfg(test)]
@@ -137,15 +130,7 @@ mod tests {
     }
 
     #[test]
-    fn figures_stay_short_and_true() {
-        assert_eq!(
-            [0.004_79, 21.5, 430.0, -12_345.6, 1e7].map(number),
-            ["0.0048", "21.50", "430", "-12346", "1.0e7"]
-        );
-        assert_eq!(
-            [0.0, 0.000_1, 0.999_9, 1.0].map(percent),
-            ["0%", "0.1%", "99.9%", "100%"]
-        );
+    fn clipping_counts_cells_and_not_letters() {
         assert_eq!(clip("会議室の机", 6), "会議…");
     }
 }

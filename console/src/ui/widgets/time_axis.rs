@@ -6,10 +6,13 @@ use jiff::tz::TimeZone;
 use ratatui::text::{Line, Span};
 use tacit_recording::time::{DAY, HOUR, LabTime, Length, MINUTE, SECOND};
 
-use crate::ui::theme;
+use super::dots::DOTS_ACROSS;
+use super::text::faint;
 
-/// Round lengths of time.
-pub const STEPS: [Length; 24] = [
+const MONTH: Length = Length::days(28);
+const SEASON: Length = Length::days(91);
+
+pub const ROUND_LENGTHS: [Length; 24] = [
     SECOND,
     Length::seconds(2),
     Length::seconds(5),
@@ -32,9 +35,12 @@ pub const STEPS: [Length; 24] = [
     Length::days(3),
     Length::days(7),
     Length::days(14),
-    Length::days(28),
-    Length::days(91),
+    MONTH,
+    SEASON,
 ];
+
+/// A millisecond for each column of dots.
+const SHORTEST_CELL: Length = Length(DOTS_ACROSS as i64);
 
 /// Cells from one tick to the next, at the least.
 const TICK_CELLS: i64 = 12;
@@ -42,78 +48,71 @@ const TICK_CELLS: i64 = 12;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TimeAxis {
     pub start: LabTime,
-    /// The length of a cell.
-    pub cell: Length,
+    pub cell_length: Length,
     pub cells: u16,
 }
 
+/// The shortest round length of a cell that shows `length` in so many cells.
+pub fn round_cell_length(length: Length, cells: i64) -> Length {
+    let mut lengths = ROUND_LENGTHS.into_iter();
+    lengths
+        .find(|&cell| cell * cells >= length)
+        .unwrap_or(SEASON)
+}
+
 impl TimeAxis {
-    /// Its last cell holds `last`. Cells begin at multiples of their length, so a chart does not shimmer as it
-    /// moves.
-    pub fn ending(last: LabTime, cell: Length, cells: u16) -> Self {
+    /// Its last cell holds `last`. Cells begin at multiples of their length, so a chart does not
+    /// shimmer as it moves.
+    pub fn ending(last: LabTime, cell_length: Length, cells: u16) -> Self {
         Self {
-            start: last.rounded_down(cell) - (i64::from(cells) - 1) * cell,
-            cell,
+            start: last.rounded_down(cell_length) - (i64::from(cells) - 1) * cell_length,
+            cell_length,
             cells,
         }
     }
 
+    /// Shows `length`, up to `last`.
     pub fn showing(last: LabTime, length: Length, cells: u16) -> Self {
-        Self::ending(
-            last,
-            (length / i64::from(cells.max(1))).max(Length(2)),
-            cells,
-        )
+        let cell_length = length / i64::from(cells.max(1));
+        Self::ending(last, cell_length.max(SHORTEST_CELL), cells)
     }
 
     pub fn span(&self) -> Range<LabTime> {
-        self.start..self.start + self.cell * i64::from(self.cells)
+        self.start..self.start + self.cell_length * i64::from(self.cells)
     }
 
-    pub fn spans(&self) -> impl Iterator<Item = Range<LabTime>> + use<> {
-        let Self { start, cell, cells } = *self;
-        (0..i64::from(cells)).map(move |column| start + column * cell..start + (column + 1) * cell)
+    pub fn cell_spans(self) -> impl Iterator<Item = Range<LabTime>> {
+        (0..i64::from(self.cells)).map(move |column| {
+            let start = self.start + column * self.cell_length;
+            start..start + self.cell_length
+        })
     }
 
     pub fn column(&self, time: LabTime) -> Option<u16> {
         self.span()
             .contains(&time)
-            .then(|| ((time - self.start) / self.cell) as u16)
+            .then(|| ((time - self.start) / self.cell_length) as u16)
+    }
+
+    /// The column of dots that holds `time`, which may lie to either side of the axis.
+    pub fn dot_column(&self, time: LabTime) -> i64 {
+        let Length(stretched_ms) = DOTS_ACROSS as i64 * (time - self.start);
+        let Length(cell_ms) = self.cell_length;
+        stretched_ms.div_euclid(cell_ms)
     }
 
     /// Ticks at round times of the local day, each with its time to its right.
     pub fn ticks(&self, zone: &TimeZone) -> Line<'static> {
-        let least = self.cell * TICK_CELLS;
-        let step = STEPS
-            .into_iter()
-            .find(|&step| step >= least)
-            .unwrap_or(least / DAY * DAY);
-        let local = |time: LabTime| {
-            time + Length::seconds(zone.to_offset(time.timestamp()).seconds().into())
-        };
-        let (mut line, mut used) = (Line::default(), 0);
-        for (column, span) in self.spans().enumerate() {
-            let wait = local(span.start).rounded_up(step) - local(span.start);
-            if wait >= self.cell || column < used {
+        let step = self.tick_step();
+        let mut line = Line::default();
+        let mut used = 0;
+        for (column, cell) in self.cell_spans().enumerate() {
+            let local_start = on_local_clock(cell.start, zone);
+            let until_tick = local_start.rounded_up(step) - local_start;
+            if until_tick >= self.cell_length || column < used {
                 continue;
             }
-            let tick = local(span.start + wait);
-            let is_midnight = tick.rounded_down(DAY) == tick;
-            let format = match step {
-                _ if step >= STEPS[STEPS.len() - 2] => "%-d %b %Y",
-                _ if is_midnight => "%a %-d %b",
-                _ if step < MINUTE => "%H:%M:%S",
-                _ => "%H:%M",
-            };
-            let label = format!("╵{}", (span.start + wait).format(zone, format));
-            let label = Span::styled(
-                label,
-                if is_midnight {
-                    theme::PLAIN
-                } else {
-                    theme::FAINT
-                },
-            );
+            let label = tick_label(cell.start + until_tick, step, zone);
             if column + label.width() <= self.cells.into() {
                 line.push_span(" ".repeat(column - used));
                 used = column + label.width();
@@ -121,5 +120,38 @@ impl TimeAxis {
             }
         }
         line
+    }
+
+    fn tick_step(&self) -> Length {
+        let least = self.cell_length * TICK_CELLS;
+        let whole_days = least / DAY * DAY;
+        let mut steps = ROUND_LENGTHS.into_iter();
+        steps.find(|&step| step >= least).unwrap_or(whole_days)
+    }
+}
+
+/// Shifted by the zone's offset, so that local midnight is a whole number of days.
+fn on_local_clock(time: LabTime, zone: &TimeZone) -> LabTime {
+    let offset = zone.to_offset(time.timestamp());
+    time + Length::seconds(offset.seconds().into())
+}
+
+fn tick_label(time: LabTime, step: Length, zone: &TimeZone) -> Span<'static> {
+    let local = on_local_clock(time, zone);
+    let is_midnight = local.rounded_down(DAY) == local;
+    let format = if step >= MONTH {
+        "%-d %b %Y"
+    } else if is_midnight {
+        "%a %-d %b"
+    } else if step < MINUTE {
+        "%H:%M:%S"
+    } else {
+        "%H:%M"
+    };
+    let label = format!("╵{}", time.format(zone, format));
+    if is_midnight {
+        Span::raw(label)
+    } else {
+        faint(label)
     }
 }

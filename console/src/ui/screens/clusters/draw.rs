@@ -1,381 +1,148 @@
+//! Laying out the Clusters screen, and its time line.
+
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Span, Text};
-use tacit_lab::names;
-use tacit_learn::cluster::Method;
-use tacit_recording::time::{LabTime, Length};
+use ratatui::text::{Span, Text};
+use tacit_recording::time::Length;
 use tacit_sink::NodeView;
 
-use super::Clustered;
-use crate::ui::app::App;
-use crate::ui::screens::{is_tall, is_wide, status};
+use super::newer_samples::{self, NewerSample};
+use super::scatter::Scatter;
+use super::{Clusters, side_panels};
+use crate::ui::results::NodeClusters;
+use crate::ui::screens::node_panels::{self, place_in_list, truth_strip};
+use crate::ui::shared::Shared;
 use crate::ui::theme;
-use crate::ui::widgets::plot::{Dots, Plot};
+use crate::ui::widgets::chart::{self, NamedStrip};
+use crate::ui::widgets::layout::{is_tall, is_wide, split_bottom, split_right};
+use crate::ui::widgets::panel::{self, BORDER_ROWS, Panel};
+use crate::ui::widgets::text::{self, faint};
 use crate::ui::widgets::time_axis::TimeAxis;
-use crate::ui::widgets::{self, chart, faint, row, strip, table, text, title};
+use crate::ui::widgets::{strip, table};
 
-pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
-    let Some(node) = app.node() else {
-        return status::draw_no_match(frame, area);
-    };
-    app.nodes.page(1);
-    let Some(clustered) = app.clustered() else {
-        let inside = widgets::panel(
-            frame,
-            area,
-            title(&node.entry.name),
-            status::place_in_list(app),
-        );
-        return match app
-            .clusters_failure()
-            .filter(|_| app.clusters.task.is_none())
-        {
-            Some(why) => widgets::placard(
-                frame,
-                inside,
-                "No clusters",
-                &[why, "`o` changes the settings."],
-            ),
-            None => widgets::placard(frame, inside, "Clustering", &[]),
+/// Two strips and their axis.
+const TIME_LINE_HEIGHT: u16 = 3 + BORDER_ROWS;
+
+const WIDE_SIDE: u16 = 56;
+const NARROW_SIDE: u16 = 34;
+
+impl Clusters {
+    pub fn draw(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
+        let Some(node) = shared.selected_node() else {
+            node_panels::draw_no_match(frame, area);
+            return;
         };
-    };
-    let [top, below] = area.layout(&Layout::vertical([
-        Constraint::Fill(1),
-        Constraint::Length(5),
-    ]));
-    let side_width = if is_wide(area) { 56 } else { 34 };
-    let [scatter, side] = top.layout(&Layout::horizontal([
-        Constraint::Fill(1),
-        Constraint::Length(side_width),
-    ]));
-    draw_scatter(frame, scatter, app, node, clustered);
-    draw_time_line(frame, below, app, node, clustered);
-
-    let facts = facts(node, clustered, side_width - 4, is_tall(area));
-    let silhouettes = if is_tall(area) {
-        clustered.suggestion.candidates.len() as u16 + 3
-    } else {
-        0
-    };
-    let heights = [
-        Constraint::Fill(1),
-        Constraint::Length(facts.len() as u16 + 2),
-        Constraint::Length(silhouettes),
-    ];
-    let [centres, method, suggestion] = side.layout(&Layout::vertical(heights));
-    draw_centres(frame, centres, app, clustered);
-    let config = &clustered.clustering.config;
-    let remark = if app.clusters.task.is_some() {
-        Span::styled("working…", theme::WARNING)
-    } else {
-        faint("")
-    };
-    let inside = widgets::panel(
-        frame,
-        method,
-        title(format!("{}, k = {}", config.method, config.k)),
-        remark,
-    );
-    frame.render_widget(Text::from(facts), inside);
-    draw_suggestion(frame, suggestion, clustered);
-}
-
-/// The samples that have come since the clustering, with their times.
-fn newer<'a>(
-    app: &'a App,
-    node: &NodeView,
-    clustered: &'a Clustered,
-) -> impl Iterator<Item = (LabTime, Vec<f64>)> + use<'a> {
-    app.readings.tail(node).into_iter().flat_map(|tail| {
-        let samples = &tail.samples;
-        let column = |name: &String| {
-            samples
-                .channels
-                .iter()
-                .find(|channel| names::same(&channel.name, name))
+        let Some(clusters) = shared.clusters() else {
+            self.draw_no_clusters(frame, area, node, shared);
+            return;
         };
-        let columns: Vec<_> = clustered
-            .channels
-            .iter()
-            .filter_map(|(name, ..)| column(name))
-            .collect();
-        let first = samples
-            .times
-            .partition_point(|&time| time < clustered.span.end);
-        let rows = (first..samples.times.len())
-            .step_by((samples.times.len() - first) / super::MOST_POINTS + 1);
-        rows.map(move |row| {
-            (
-                samples.times[row],
-                Vec::from_iter(columns.iter().map(|column| column.values[row])),
-            )
-        })
-        .filter(|(_, values)| {
-            values.len() == clustered.channels.len() && values.iter().all(|it| it.is_finite())
-        })
-    })
-}
+        let newer = match shared.tails.of_node(node) {
+            Some(tail) => newer_samples::find(&tail.samples, clusters),
+            None => Vec::new(),
+        };
 
-fn draw_scatter(frame: &mut Frame, area: Rect, app: &App, node: &NodeView, clustered: &Clustered) {
-    let axes = app.clusters.axes(clustered.channels.len());
-    let [across, up] = axes.map(|axis| &clustered.channels[axis]);
-    let heading = [
-        title(&node.entry.name),
-        Span::raw(format!("  {} against {}", up.0, across.0)),
-    ];
-    let inside = widgets::panel(
-        frame,
-        area,
-        Line::from_iter(heading),
-        status::place_in_list(app),
-    );
-    let ticks = [
-        across.2.ticks(inside.width / 10),
-        up.2.ticks(inside.height / 3),
-    ];
-    let plot = Plot::new(frame, inside, [across.2, up.2], ticks);
-    let project = |values: &[f64]| axes.map(|axis| values[axis]);
-    let dot = |values: &[f64], cluster: u8| {
-        let (x, y) = plot.dot(project(values));
-        (x, y, theme::series(cluster.into()))
-    };
-    let (clustering, live) = (
-        &clustered.clustering,
-        Vec::from_iter(newer(app, node, clustered)),
-    );
-    let old = clustered
-        .points
-        .iter()
-        .map(|(values, cluster)| dot(values, *cluster));
-    let new = live
-        .iter()
-        .map(|(_, values)| dot(values, clustering.nearest(values)));
-    Dots(old.chain(new).collect()).show(frame, plot.area);
-
-    for (position, centre) in clustering.centres.iter().enumerate() {
-        let Span { content, style } = theme::cluster(centre.cluster);
-        let mark = if position == app.clusters.selected {
-            format!("[{content}]")
+        let [top, time_line] = split_bottom(area, TIME_LINE_HEIGHT);
+        let side_width = if is_wide(area) {
+            WIDE_SIDE
         } else {
-            format!(" {content} ")
+            NARROW_SIDE
         };
-        plot.mark(
-            frame,
-            project(&centre.values),
-            Span::styled(mark, style.reversed().bold()),
-            None,
-        );
+        let [plot, side] = split_right(top, side_width);
+        let scatter = Scatter {
+            node,
+            clusters,
+            newer: &newer,
+            axes: self.axes(clusters),
+            selected: self.selected,
+        };
+        scatter.draw(frame, plot, shared);
+        self.draw_side(frame, side, area, node, clusters);
+        draw_time_line(frame, time_line, node, clusters, &newer, shared);
     }
-    // A node that runs this clustering reports its own centres as they move.
-    for centre in node
-        .centres
-        .iter()
-        .filter(|centre| centre.len() == clustered.channels.len())
-    {
-        plot.mark(
-            frame,
-            project(centre),
-            Span::styled("◇", theme::STRONG),
-            None,
-        );
-    }
-    if let Some((time, values)) = live.last() {
-        let age = faint(format!(" {} ", text::ago(Some(*time), app.snapshot.now)));
-        plot.mark(
-            frame,
-            project(values),
-            Span::styled("◉", theme::STRONG),
-            Some(age),
-        );
-    }
-}
 
-fn draw_centres(frame: &mut Frame, area: Rect, app: &App, clustered: &Clustered) {
-    let inside = widgets::panel(frame, area, title("Centres"), "");
-    let width = if inside.width > 40 { 11 } else { 6 };
-    let titles: Vec<_> = clustered
-        .channels
-        .iter()
-        .map(|(name, ..)| format!(">{}", text::clip(name, width)))
-        .collect();
-    let axes = app.clusters.axes(titles.len());
-    let channels = titles
-        .iter()
-        .enumerate()
-        .map(|(axis, title)| (title.as_str(), if axes.contains(&axis) { 0 } else { 2 }));
-    let columns: Vec<_> = [("", 0), (">share", 1)]
-        .into_iter()
-        .chain(channels)
-        .collect();
-    let centres = &clustered.clustering.centres;
-    table::draw(
-        frame,
-        inside,
-        &columns,
-        (centres.len(), Some(app.clusters.selected)),
-        |row| {
-            let number = theme::cluster(centres[row].cluster);
-            let start = [
-                number.clone().style(number.style.reversed()).into(),
-                text::percent(clustered.shares[row]).into(),
-            ];
-            start
-                .into_iter()
-                .chain(
-                    centres[row]
-                        .values
-                        .iter()
-                        .map(|&value| text::number(value).into()),
-                )
-                .collect()
-        },
-    );
-}
-
-fn facts(node: &NodeView, clustered: &Clustered, width: u16, has_room: bool) -> Vec<Line<'static>> {
-    let (clustering, target, suggestion) = (
-        &clustered.clustering,
-        node.entry.clustering_board(),
-        &clustered.suggestion,
-    );
-    let (config, traffic) = (&clustering.config, &clustering.traffic);
-    let length = |seconds: f64| Length((seconds * 1e3).ceil() as i64);
-    let timing = match clustering.timing(target) {
-        Ok(timing) => {
-            let times = format!(
-                "{} a round; period {}",
-                length(timing.round_seconds),
-                length(timing.period_seconds)
-            );
-            match timing.keeps_up {
-                true => Line::raw(format!("~{times}")),
-                false => Line::styled(
-                    format!("! {times}: the {} cannot keep up", target.name),
-                    theme::BAD,
-                ),
+    fn draw_no_clusters(&self, frame: &mut Frame, area: Rect, node: &NodeView, shared: &Shared) {
+        let inside = Panel::titled(&node.entry.name)
+            .remark(place_in_list(shared))
+            .draw(frame, area);
+        match shared.clustering_failure() {
+            Some(why) if self.task.is_none() => {
+                let paragraphs = [&why, "`o` changes the settings."];
+                text::draw_placeholder(frame, inside, "No clusters", &paragraphs);
             }
+            _ => text::draw_placeholder(frame, inside, "Clustering", &[]),
         }
-        Err(error) => Line::styled(format!("! {error}"), theme::BAD),
-    };
-    let mut facts = vec![
-        timing,
-        format!(
-            "{} bytes, {:.2} × batch error",
-            clustering.bytes(),
-            clustered.ratio
-        )
-        .into(),
-    ];
-    if has_room {
-        let counts = [(traffic.reports, "report"), (traffic.centres, "centre")]
-            .map(|(count, thing)| tacit_study::text::counted(count, thing));
-        facts.push(
-            format!(
-                "{} and {} for {} samples",
-                counts[0],
-                counts[1],
-                text::count(clustering.membership.len() as u64)
-            )
-            .into(),
-        );
-        facts.push(
-            format!(
-                "anomalies: {}, drifts: {}",
-                traffic.anomalies.len(),
-                traffic.drifts.len()
-            )
-            .into(),
-        );
-        facts.extend((config.method == Method::Window).then(|| {
-            format!(
-                "W = {}, p = {}, {}",
-                config.window, config.evict, config.seeding
-            )
-            .into()
-        }));
-    } else {
-        facts.push(text::with_keys(&format!(
-            "`s` takes the suggested k = {}",
-            suggestion.k
-        )));
     }
-    facts
-        .iter()
-        .flat_map(|fact| text::wrap(fact, width))
-        .collect()
-}
 
-fn draw_suggestion(frame: &mut Frame, area: Rect, clustered: &Clustered) {
-    let suggestion = &clustered.suggestion;
-    let remark = faint(if suggestion.is_clear {
-        "they stand apart"
-    } else {
-        "no clear groups"
-    });
-    let inside = widgets::panel(
-        frame,
-        area,
-        title(format!("Suggested k = {}", suggestion.k)),
-        remark,
-    );
-    let columns = [("> k", 0), (">silhouette", 0), ("", 2), (">explained", 1)];
-    table::draw(
-        frame,
-        inside,
-        &columns,
-        (suggestion.candidates.len(), None),
-        |row| {
-            let candidate = &suggestion.candidates[row];
-            let (mark, style) = if candidate.k == suggestion.k {
-                ("★ ", theme::GOOD)
-            } else {
-                ("", theme::ACCENT)
-            };
-            vec![
-                Line::from_iter([Span::styled(mark, style), candidate.k.to_string().into()]),
-                format!("{:.2}", candidate.silhouette).into(),
-                Line::from_iter(widgets::bar(candidate.silhouette, 20, style)),
-                text::percent(candidate.explained).into(),
-            ]
-        },
-    );
+    fn draw_side(
+        &self,
+        frame: &mut Frame,
+        area: Rect,
+        screen: Rect,
+        node: &NodeView,
+        clusters: &NodeClusters,
+    ) {
+        let clustered = &clusters.clustered;
+        let mut facts = side_panels::cost_facts(clustered, node.entry.clustering_board());
+        let mut suggestion_height = 0;
+        if is_tall(screen) {
+            facts.extend(side_panels::traffic_facts(&clustered.clustering));
+            suggestion_height = table::panel_height(clustered.suggestion.candidates.len());
+        } else {
+            let k = clustered.suggestion.k;
+            facts.push(text::with_keys(&format!("`s` takes the suggested k = {k}")));
+        }
+        let width = panel::inside(area).width;
+        let facts: Text = facts
+            .iter()
+            .flat_map(|fact| text::wrap(fact, width))
+            .collect();
+
+        let [centres, method, suggestion] = area.layout(&Layout::vertical([
+            Constraint::Fill(1),
+            Constraint::Length(facts.height() as u16 + BORDER_ROWS),
+            Constraint::Length(suggestion_height),
+        ]));
+        side_panels::draw_centres(frame, centres, clusters, self.axes(clusters), self.selected);
+        side_panels::draw_suggestion(frame, suggestion, &clustered.suggestion);
+
+        let config = &clustered.clustering.config;
+        let mut panel = Panel::titled(format!("{}, k = {}", config.method, config.k));
+        if self.task.is_some() {
+            panel = panel.remark(Span::styled("working…", theme::WARNING));
+        }
+        let inside = panel.draw(frame, method);
+        frame.render_widget(facts, inside);
+    }
 }
 
 fn draw_time_line(
     frame: &mut Frame,
     area: Rect,
-    app: &App,
     node: &NodeView,
-    clustered: &Clustered,
+    clusters: &NodeClusters,
+    newer: &[NewerSample],
+    shared: &Shared,
 ) {
-    let (mut stays, mut end) = (clustered.stays.clone(), clustered.span.end);
-    let step = app
-        .readings
-        .tail(node)
-        .map_or(Length::ZERO, |tail| tail.period)
-        .longest_step();
-    for (time, values) in newer(app, node, clustered) {
+    let tail = shared.tails.of_node(node);
+    let longest_step = tail.map_or(Length::ZERO, |tail| tail.period).longest_step();
+    let mut stays = clusters.stays.clone();
+    for sample in newer {
         stays.paint(
-            time..time + step,
-            Some(clustered.clustering.nearest(&values)),
+            sample.time..sample.time + longest_step,
+            Some(sample.cluster),
         );
-        end = time;
     }
-    let length = end - clustered.span.start;
-    let inside = widgets::panel(frame, area, title("Along time"), faint(length.to_string()));
+    let end = newer.last().map_or(clusters.span.end, |last| last.time);
+    let length = end - clusters.span.start;
+
+    let inside = Panel::titled("Along time")
+        .remark(faint(length.to_string()))
+        .draw(frame, area);
     let axis = TimeAxis::showing(end, length, chart::time_area(inside).width);
-    let labels = strip::classes(
-        app.readings.truth(&node.entry),
-        app.classes_of(node),
-        axis,
-        end,
-    );
-    chart::strip(frame, row(inside, 0), "ground truth", labels);
-    chart::strip(
-        frame,
-        row(inside, 1),
-        "clusters",
-        strip::clusters(&stays, axis, end),
-    );
-    chart::strip(frame, row(inside, 2), "", axis.ticks(app.time_zone()));
+    let strips = [
+        NamedStrip::new("ground truth", truth_strip(node, shared, axis, end)),
+        NamedStrip::new("clusters", strip::of_clusters(&stays, axis, end)),
+        NamedStrip::new("", axis.ticks(shared.time_zone())),
+    ];
+    chart::draw_strips(frame, inside, strips);
 }

@@ -1,233 +1,150 @@
 //! Clusters: what a node's samples fall into, with no labels at all.
 
+mod axes;
 mod draw;
-mod settings;
+mod newer_samples;
+mod scatter;
+mod settings_form;
+mod side_panels;
 
 use std::sync::Arc;
 
-use color_eyre::eyre::{Result, eyre};
-pub use draw::draw;
-use tacit_lab::{Lab, NodeEntry, NodeNumber};
-use tacit_learn::cluster::{Clustering, Config, Suggestion, suggest_k};
+use tacit_lab::NodeNumber;
 use tacit_protocol::MAX_CLUSTERS;
-use tacit_recording::time::LabTime;
-use tacit_recording::{Dataset, Timeline};
 
-use crate::ui::app::{App, Tone};
-use crate::ui::jobs::Task;
-use crate::ui::node_list::stepped;
-use crate::ui::widgets::plot::Bounds;
-use crate::ui::widgets::text;
+use self::axes::Axes;
+use crate::ui::action::ClustersAction;
+use crate::ui::command::Command;
+use crate::ui::jobs::{Job, ModelToStore, Task};
+use crate::ui::movement::stepped;
+use crate::ui::prompts::{labels, uploads};
+use crate::ui::results::{ClusterSettings, NodeClusters};
+use crate::ui::shared::Shared;
 
-/// Of the days with samples, the latest so many are clustered. A node forgets at about that pace too.
-const DAYS: usize = 31;
-
-/// More would not show on a terminal's dots.
-const MOST_POINTS: usize = 10_000;
+pub enum ClustersEvent {
+    Asked(ClustersAction),
+    /// The result is among what is shared, since Review shows it too.
+    Clustered,
+}
 
 #[derive(Default)]
 pub struct Clusters {
-    settings: Settings,
-    /// The channels across and up, as positions among those clustered.
-    axes: Option<[usize; 2]>,
+    settings: ClusterSettings,
+    /// What the work that is running or done was asked for.
+    last_order: Option<ClusteringOrder>,
+    task: Option<Task>,
+    chosen_axes: Option<Axes>,
     /// A position among the centres.
     selected: usize,
-    /// The node and settings of the work that is running or done.
-    asked: Option<(NodeNumber, Settings)>,
-    task: Option<Task>,
-    /// With its node's number. It stays on the screen while other settings are worked out.
-    result: Option<(NodeNumber, Result<Clustered, String>)>,
 }
 
-#[derive(Clone, Default, PartialEq)]
-struct Settings {
-    config: Config,
-    /// None means all.
-    channels: Vec<String>,
-}
-
-pub struct Clustered {
-    pub clustering: Arc<Clustering>,
-    pub stays: Timeline<Option<u8>>,
-    span: std::ops::Range<LabTime>,
-    /// Each channel's name, unit and range.
-    channels: Vec<(String, String, Bounds)>,
-    /// Rows spread evenly over the dataset, each with its cluster.
-    points: Vec<(Vec<f64>, u8)>,
-    /// The share of the rows that each centre has.
-    shares: Vec<f64>,
-    suggestion: Suggestion,
-    /// Its squared error over batch k-means++'s.
-    ratio: f64,
-}
-
-fn cluster(lab: &Lab, node: &NodeEntry, settings: &Settings) -> Result<Clustered> {
-    let days = lab.sample_days(node)?;
-    let first = days
-        .get(days.len().saturating_sub(DAYS))
-        .and_then(|&day| LabTime::day_start(day, &lab.config.time_zone));
-    let nothing = || {
-        eyre!(
-            "{} has no samples yet. Let it stream for a while, and press `r`",
-            node.name
-        )
-    };
-    let mut recording = lab.recording_of(&[node], first.ok_or_else(nothing)?..LabTime::MAX)?;
-    recording.clean();
-    let (mut dataset, _) =
-        Dataset::unlabelled(&recording, &[recording.nodes.first().ok_or_else(nothing)?])?;
-    dataset.select(&settings.channels)?;
-    let clustering = Clustering::of(&dataset, &settings.config)?;
-
-    let (rows, mut stays) = (dataset.times.len(), Timeline::default());
-    clustering
-        .timeline
-        .iter()
-        .for_each(|stay| stays.paint(stay.start..stay.end, Some(stay.cluster)));
-    let point = |row: usize| Some((dataset.values(row).collect(), clustering.membership[row]?));
-    let channels = dataset.columns.iter().filter_map(|column| {
-        Some((
-            column.name.clone(),
-            column.unit.clone(),
-            Bounds::of(column.values.iter().copied())?,
-        ))
-    });
-    Ok(Clustered {
-        stays,
-        span: dataset.times[0]..dataset.times[rows - 1],
-        channels: channels.collect(),
-        points: (0..rows)
-            .step_by(rows.div_ceil(MOST_POINTS))
-            .filter_map(point)
-            .collect(),
-        shares: clustering
-            .centres
-            .iter()
-            .map(|centre| clustering.size(centre.cluster) as f64 / rows as f64)
-            .collect(),
-        suggestion: suggest_k(&dataset, settings.config.scaling)?,
-        ratio: clustering.quality(&dataset).ratio,
-        clustering: Arc::new(clustering),
-    })
+#[derive(PartialEq)]
+struct ClusteringOrder {
+    node: NodeNumber,
+    settings: ClusterSettings,
 }
 
 impl Clusters {
-    pub fn step(&mut self, steps: isize) {
-        let clustered = self
-            .result
-            .as_ref()
-            .and_then(|(_, result)| result.as_ref().ok());
-        self.selected = stepped(
-            self.selected,
-            steps,
-            clustered.map_or(0, |it| it.clustering.centres.len()),
-        );
+    pub fn handle(&mut self, event: ClustersEvent, shared: &Shared) -> Vec<Command> {
+        match event {
+            ClustersEvent::Asked(action) => self.perform(action, shared),
+            ClustersEvent::Clustered => {
+                self.task = None;
+                self.move_selection(0, shared);
+                Vec::new()
+            }
+        }
     }
 
-    /// The first and the last channel, until the user chooses.
-    fn axes(&self, channels: usize) -> [usize; 2] {
-        self.axes
-            .unwrap_or([channels - 1, 0])
-            .map(|axis| axis % channels)
-    }
-}
-
-impl App {
-    fn clusters_result(&self) -> Option<&Result<Clustered, String>> {
-        let (number, result) = self.clusters.result.as_ref()?;
-        (*number == self.node()?.entry.number).then_some(result)
+    pub fn refresh(&mut self, shared: &Shared) -> Vec<Command> {
+        let mut commands = vec![Command::FollowSamples { page_size: 1 }];
+        commands.extend(self.start_if_needed(shared));
+        commands
     }
 
-    /// The selected node's clusters.
-    pub fn clustered(&self) -> Option<&Clustered> {
-        self.clusters_result()?.as_ref().ok()
-    }
-
-    pub fn clusters_failure(&self) -> Option<&str> {
-        self.clusters_result()?.as_ref().err().map(String::as_str)
+    /// New settings take effect at the next refresh.
+    fn perform(&mut self, action: ClustersAction, shared: &Shared) -> Vec<Command> {
+        match (action, shared.clusters()) {
+            (ClustersAction::Find, _) => return Vec::from_iter(self.start_if_needed(shared)),
+            (ClustersAction::OpenSettings, _) => return vec![settings_form::open(&self.settings)],
+            (ClustersAction::Upload, _) => return self.upload(shared),
+            (ClustersAction::FindAgain, _) => self.last_order = None,
+            (ClustersAction::Configure(settings), _) => self.settings = *settings,
+            (ClustersAction::SelectCluster(way), _) => self.move_selection(way.step(), shared),
+            (ClustersAction::ChangeK(way), _) => {
+                let k = self.settings.config.k.saturating_add_signed(way.step());
+                self.settings.config.k = k.clamp(1, MAX_CLUSTERS);
+            }
+            (_, None) => {}
+            (ClustersAction::TakeSuggestedK, Some(clusters)) => {
+                self.settings.config.k = clusters.clustered.suggestion.k;
+            }
+            (ClustersAction::NextChannelAcross, Some(clusters)) => {
+                self.chosen_axes = Some(self.axes(clusters).next_across(clusters.channels.len()));
+            }
+            (ClustersAction::NextChannelUp, Some(clusters)) => {
+                self.chosen_axes = Some(self.axes(clusters).next_up(clusters.channels.len()));
+            }
+            (ClustersAction::NameSelected, Some(clusters)) => {
+                if let Some(centre) = clusters.clustering().centres.get(self.selected) {
+                    return vec![labels::cluster_menu(centre.cluster, shared)];
+                }
+            }
+        }
+        Vec::new()
     }
 
     /// One clustering runs at a time, however fast the keys come.
-    pub fn fetch_clusters(&mut self) {
-        let Some(node) = self.node().map(|node| node.entry.clone()) else {
-            return;
+    fn start_if_needed(&mut self, shared: &Shared) -> Option<Command> {
+        let node = &shared.selected_node()?.entry;
+        let order = ClusteringOrder {
+            node: node.number,
+            settings: self.settings.clone(),
         };
-        let (number, settings) = (node.number, self.clusters.settings.clone());
-        let wanted = Some((number, settings.clone()));
-        if self.clusters.asked == wanted || self.clusters.task.is_some() {
-            return;
+        if self.task.is_some() || self.last_order.as_ref() == Some(&order) {
+            return None;
         }
-        let lab = Arc::clone(&self.lab);
-        let take = move |app: &mut Self, result: Result<Clustered>| {
-            app.clusters.task = None;
-            app.clusters.result = Some((number, result.map_err(|error| text::failure(&error))));
-            app.clusters.step(0);
+        self.last_order = Some(order);
+        let job = Job::Cluster {
+            node: Box::new(node.clone()),
+            settings: self.settings.clone(),
         };
-        self.clusters.asked = wanted;
-        self.clusters.task = Some(
-            self.jobs
-                .start(move |_| cluster(&lab, &node, &settings), take),
-        );
+        let task = self.task.insert(Task::default());
+        Some(Command::RunTask(job, task.progress()))
     }
 
-    pub fn cluster_again(&mut self) {
-        self.clusters.asked = None;
+    fn move_selection(&mut self, steps: isize, shared: &Shared) {
+        let clusters = shared.clusters();
+        let count = clusters.map_or(0, |clusters| clusters.clustering().centres.len());
+        self.selected = stepped(self.selected, steps, count);
     }
 
-    /// It passes over the channel on the other axis.
-    pub fn next_axis(&mut self, axis: usize) {
-        let Some(count) = self.clustered().map(|clustered| clustered.channels.len()) else {
-            return;
-        };
-        let mut axes = self.clusters.axes(count);
-        axes[axis] = (axes[axis] + 1) % count;
-        if axes[0] == axes[1] {
-            axes[if count > 2 { axis } else { 1 - axis }] += 1;
-        }
-        self.clusters.axes = Some(axes);
-    }
-
-    pub fn change_k(&mut self, steps: isize) {
-        let k = &mut self.clusters.settings.config.k;
-        *k = k.saturating_add_signed(steps).clamp(1, MAX_CLUSTERS);
-    }
-
-    pub fn take_suggested_k(&mut self) {
-        if let Some(k) = self.clustered().map(|clustered| clustered.suggestion.k) {
-            self.clusters.settings.config.k = k;
+    fn axes(&self, clusters: &NodeClusters) -> Axes {
+        let count = clusters.channels.len();
+        match self.chosen_axes {
+            Some(axes) => axes.within(count),
+            None => Axes::last_and_first(count),
         }
     }
 
-    pub fn name_selected_cluster(&mut self) {
-        let centre = self
-            .clustered()
-            .and_then(|it| it.clustering.centres.get(self.clusters.selected));
-        centre
-            .map(|centre| centre.cluster)
-            .into_iter()
-            .for_each(|cluster| self.name_cluster(cluster));
+    /// Whether the clusters on the screen are those of the present settings.
+    fn is_up_to_date(&self) -> bool {
+        let order = self.last_order.as_ref();
+        self.task.is_none() && order.is_some_and(|order| order.settings == self.settings)
     }
 
-    pub fn upload_clustering(&mut self) {
-        let Clusters {
-            asked,
-            settings,
-            task,
-            ..
-        } = &self.clusters;
-        let is_current = task.is_none() && asked.as_ref().is_some_and(|asked| asked.1 == *settings);
-        let Some((clustered, node)) = self.clustered().zip(self.node()).filter(|_| is_current)
-        else {
-            return self.say(Tone::Refused, "There is no clustering to upload yet.");
-        };
-        let (lab, clustering, target) = (
-            Arc::clone(&self.lab),
-            Arc::clone(&clustered.clustering),
-            node.entry.clustering_board(),
-        );
-        let about = serde_json::json!({ "k": clustering.config.k, "ratio": clustered.ratio, "simulated": node.entry.simulated });
-        self.store_and_upload(node.entry.name.clone(), move || {
-            lab.store_model(&clustering.saved_model(target)?, about)
-        });
+    fn upload(&self, shared: &Shared) -> Vec<Command> {
+        if self.is_up_to_date()
+            && let Some(clusters) = shared.clusters()
+            && let Some(node) = shared.selected_node()
+        {
+            let model = ModelToStore::Clusters {
+                clusters: Arc::clone(clusters),
+                board: node.entry.clustering_board(),
+            };
+            uploads::store_and_upload(node.entry.name.clone(), model)
+        } else {
+            vec![Command::refuse("There is no clustering to upload yet.")]
+        }
     }
 }

@@ -4,109 +4,124 @@ use std::cmp::Reverse;
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
 use tacit_lab::{Event, ReportRow, names};
+use tacit_recording::NodeLog;
 use tacit_recording::time::LabTime;
+use tacit_sink::NodeView;
 
-use crate::ui::app::App;
-use crate::ui::theme;
-use crate::ui::widgets::{self, faint, text, title};
+use crate::ui::shared::Shared;
+use crate::ui::widgets::panel::Panel;
+use crate::ui::widgets::text::{self, faint};
+use crate::ui::{format, theme};
 
-type Entry<'a> = (LabTime, &'a str, Vec<Span<'static>>);
+const LONGEST_NAME: usize = 12;
 
-pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
-    let inside = widgets::panel(frame, area, title("Packets"), faint("newest first"));
-    let (rows, is_narrow) = (usize::from(inside.height), inside.width < 44);
-    let reports = app
-        .snapshot
-        .recent
-        .iter()
-        .take(rows)
-        .map(|row| report(row, app, is_narrow));
-    let mut entries: Vec<_> = reports.chain(samples(app, rows)).collect();
-    entries.sort_by_key(|entry| Reverse(entry.0));
+/// A narrower feed names a class without its mark.
+const WIDTH_WITH_MARKS: u16 = 44;
+
+struct Entry<'a> {
+    time: LabTime,
+    node: &'a str,
+    content: Line<'static>,
+}
+
+/// The reports of all nodes, and the samples of those in view.
+pub fn draw(frame: &mut Frame, area: Rect, in_view: &[&NodeView], shared: &Shared) {
+    let inside = Panel::titled("Packets")
+        .remark(faint("newest first"))
+        .draw(frame, area);
+    let rows = usize::from(inside.height);
+
+    let reports = shared.snapshot.recent.iter().take(rows);
+    let mut entries: Vec<_> = reports
+        .map(|report| report_entry(report, shared, inside.width))
+        .collect();
+    for node in in_view {
+        entries.extend(sample_entries(node, shared, rows));
+    }
+    entries.sort_by_key(|entry| Reverse(entry.time));
     entries.truncate(rows);
 
-    let width = entries
-        .iter()
-        .map(|entry| Span::raw(entry.1).width())
-        .max()
-        .unwrap_or(0)
-        .min(12);
-    let lines = entries.into_iter().map(|(time, name, what)| {
-        let name = Span::raw(text::clip(name, width));
-        let gap = Span::raw(" ".repeat(width + 1 - name.width()));
-        let start = [faint(time.format(app.time_zone(), "%H:%M:%S ")), name, gap];
-        // Only whole words and figures.
-        text::wrap(
-            &Line::from_iter(start.into_iter().chain(what)),
-            inside.width,
-        )
-        .swap_remove(0)
+    let widest_name = entries.iter().map(|entry| text::width(entry.node)).max();
+    let name_width = widest_name.unwrap_or(0).min(LONGEST_NAME);
+    let lines = entries.into_iter().map(|entry| {
+        let line = entry.into_line(name_width, shared);
+        // The first line of its wrapping has only whole words and figures.
+        text::wrap(&line, inside.width).swap_remove(0)
     });
     frame.render_widget(Text::from_iter(lines), inside);
 }
 
-fn report<'a>(row: &'a ReportRow, app: &App, is_narrow: bool) -> Entry<'a> {
-    let style = match row.event {
+impl Entry<'_> {
+    fn into_line(self, name_width: usize, shared: &Shared) -> Line<'static> {
+        let time = faint(self.time.format(shared.time_zone(), "%H:%M:%S "));
+        let name = Span::raw(text::clip(self.node, name_width));
+        let gap = Span::raw(" ".repeat(name_width + 1 - name.width()));
+        let mut line = Line::from_iter([time, name, gap]);
+        line.extend(self.content);
+        line
+    }
+}
+
+fn report_entry<'a>(report: &'a ReportRow, shared: &Shared, width: u16) -> Entry<'a> {
+    let event = format!("{:<6}", report.event.name());
+    let mut content = Line::from(Span::styled(event, event_style(report.event)));
+    if !report.class.is_empty() {
+        let mut nodes = shared.snapshot.nodes.iter();
+        let node = nodes.find(|node| Some(node.entry.number) == report.node);
+        let classes = node.map_or(&[][..], |node| shared.classes_of(node));
+        if width >= WIDTH_WITH_MARKS {
+            content.push_span(" ");
+            content.push_span(theme::class_mark(&report.class, classes));
+        }
+        content.push_span(theme::class_name(Some(&report.class), classes));
+    }
+    content.push_span(faint(format!(" {}", names::printable(&report.detail))));
+    Entry {
+        time: report.heard,
+        node: &report.name,
+        content,
+    }
+}
+
+fn event_style(event: Event) -> Style {
+    match event {
         Event::Change | Event::First => theme::KEY,
         Event::Stale | Event::Gap | Event::Reset | Event::Stop => theme::WARNING,
         Event::Heartbeat | Event::Moved | Event::Centre => theme::FAINT,
         Event::Upload | Event::Start | Event::Link => theme::PLAIN,
-    };
-    let mut what = vec![Span::styled(format!("{:<6}", row.event.name()), style)];
-    if !row.class.is_empty() {
-        let node = app
-            .snapshot
-            .nodes
-            .iter()
-            .find(|node| Some(node.entry.number) == row.node);
-        let [bar, name] = theme::named_class(
-            Some(&row.class),
-            node.map_or(&[], |node| app.classes_of(node)),
-        );
-        what.extend(
-            [Span::raw(" "), bar]
-                .into_iter()
-                .filter(|_| !is_narrow)
-                .chain([name]),
-        );
     }
-    what.push(faint(format!(" {}", names::printable(&row.detail))));
-    (row.heard, &row.name, what)
 }
 
-/// The last samples that the nodes in view have streamed. A Shewhart node's are among the reports already.
-fn samples(app: &App, rows: usize) -> impl Iterator<Item = Entry<'_>> {
-    let nodes = app
-        .nodes
-        .last_page()
-        .iter()
-        .map(|&node| &app.snapshot.nodes[node]);
-    let streaming = nodes.filter(|node| {
-        node.running_title
-            .as_deref()
-            .is_none_or(|it| !it.ends_with("shewhart"))
-    });
-    streaming
-        .filter_map(|node| Some((node, &app.readings.tail(node)?.samples)))
-        .flat_map(move |(node, samples)| {
-            let collected = samples.times.iter().enumerate().rev().take(rows);
-            collected
-                .take_while(|&(_, &time)| Some(time) >= app.snapshot.started)
-                .map(move |(row, &time)| {
-                    let values = samples
-                        .channels
-                        .iter()
-                        .map(|channel| format!("{:>6}", text::reading(channel, row)));
-                    (
-                        time,
-                        node.entry.name.as_str(),
-                        vec![faint(format!(
-                            "sample {}",
-                            Vec::from_iter(values).join(" ")
-                        ))],
-                    )
-                })
+/// Up to `count` of the last samples that the node has streamed to this collector.
+fn sample_entries<'a>(node: &'a NodeView, shared: &Shared, count: usize) -> Vec<Entry<'a>> {
+    let Some(tail) = shared.tails.of_node(node) else {
+        return Vec::new();
+    };
+    // A Shewhart node's samples are among the reports already.
+    let title = node.running_title.as_deref();
+    if title.is_some_and(|title| title.ends_with("shewhart")) {
+        return Vec::new();
+    }
+    let newest_first = tail.samples.times.iter().enumerate().rev();
+    newest_first
+        .take(count)
+        .take_while(|&(_, &time)| Some(time) >= shared.snapshot.started)
+        .map(|(row, &time)| Entry {
+            time,
+            node: &node.entry.name,
+            content: describe_sample(&tail.samples, row),
         })
+        .collect()
+}
+
+fn describe_sample(samples: &NodeLog, row: usize) -> Line<'static> {
+    let readings: Vec<_> = samples
+        .channels
+        .iter()
+        .map(|channel| format!("{:>6}", format::reading(channel, row)))
+        .collect();
+    faint(format!("sample {}", readings.join(" "))).into()
 }

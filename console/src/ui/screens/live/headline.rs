@@ -4,176 +4,177 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
-use tacit_sink::{NodeView, Score, ZoneView};
+use tacit_sink::{RoomView, Score};
 
-use super::{agreement, figures};
-use crate::ui::app::App;
-use crate::ui::theme;
-use crate::ui::widgets::{self, big, faint, text, title};
+use super::packets::Saving;
+use super::scores;
+use crate::collector::Snapshot;
+use crate::ui::widgets::big_figures;
+use crate::ui::widgets::panel::Panel;
+use crate::ui::widgets::text::{bold, faint};
+use crate::ui::{format, theme};
 
-/// Packets since each node took on its present program.
-#[derive(Default)]
-pub struct Saving {
-    pub sent: u64,
-    /// What streaming would have sent.
-    pub sampled: u64,
-    /// Part of it is what boards without our firmware would have done.
-    is_supposed: bool,
-}
+/// As cards with large figures, or as lines of text.
+pub const CARD_ROWS: u16 = 7;
+pub const BRIEF_ROWS: u16 = 2;
 
-impl Saving {
-    /// A node with a model is counted without its audit traffic.
-    pub fn of<'a>(nodes: impl IntoIterator<Item = &'a NodeView>) -> Self {
-        let mut saving = Self::default();
-        for NodeView {
-            traffic,
-            running,
-            entry,
-            ..
-        } in nodes
-        {
-            let has_model = running.as_deref().is_some_and(|id| id != tacit_lab::FULL);
-            saving.sent += if has_model {
-                traffic.scheme_packets()
-            } else {
-                traffic.sampled
-            };
-            saving.sampled += traffic.sampled;
-            saving.is_supposed |= has_model && entry.source.is_some();
-        }
-        saving
+/// In line with the text in the panels below.
+const BRIEF_MARGIN: Margin = Margin::new(2, 0);
+
+pub fn draw(frame: &mut Frame, area: Rect, snapshot: &Snapshot) {
+    let saving = Saving::of(&snapshot.nodes);
+    let zones_score = scores::mean(&snapshot.zones);
+    let room = &snapshot.room;
+    if area.height < CARD_ROWS {
+        let lines = vec![saving_line(&saving), scores_line(zones_score, room)];
+        frame.render_widget(Text::from(lines), area.inner(BRIEF_MARGIN));
+        return;
     }
 
-    fn share(&self) -> f64 {
-        self.sampled.saturating_sub(self.sent) as f64 / self.sampled.max(1) as f64
+    let cards = [
+        saving_card(&saving),
+        head_count_card(room),
+        accuracy_card(zones_score, room),
+        f1_card(zones_score, room),
+    ];
+    let widths = Constraint::from_fills([3, 2, 2, 2]);
+    let places = area.layout_vec(&Layout::horizontal(widths));
+    for (card, place) in cards.into_iter().zip(places) {
+        card.draw(frame, place);
     }
 }
 
-/// The mean of the zones that have a score.
-fn mean_score(zones: &[ZoneView]) -> Option<Score> {
-    let scores: Vec<_> = zones.iter().filter_map(|zone| zone.score).collect();
-    let mean =
-        |figure: fn(&Score) -> f64| scores.iter().map(figure).sum::<f64>() / scores.len() as f64;
-    let judged = scores.iter().map(|score| score.judged).max()?;
-    Some(Score {
-        accuracy: mean(|score| score.accuracy),
-        macro_f1: mean(|score| score.macro_f1),
-        judged,
-    })
+fn saving_line(saving: &Saving) -> Line<'static> {
+    let share = format::percent(saving.share_saved());
+    let sentence = format!("{share} of packets {}", verb(saving, "saved"));
+    Line::from_iter([
+        Span::styled(sentence, saving_style(saving).bold()),
+        faint(format!("  {}", packet_counts(saving))),
+    ])
 }
 
-pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
-    let (saving, room) = (Saving::of(&app.snapshot.nodes), &app.snapshot.room);
-    let saved = text::percent(saving.share());
-    let (verb, sent) = if saving.is_supposed {
-        ("would be saved", "would be sent")
-    } else {
-        ("saved", "sent")
+fn scores_line(zones_score: Option<Score>, room: &RoomView) -> Line<'static> {
+    let room_accuracy = scores::accuracy(room.score);
+    let room_f1 = scores::macro_f1(room.score);
+    Line::from_iter([
+        faint("Zones "),
+        bold(scores::accuracy(zones_score)),
+        faint(" right, F1 "),
+        bold(scores::macro_f1(zones_score)),
+        faint("   Room of "),
+        bold(head_count(room.truth)),
+        faint(", believed "),
+        bold(head_count(room.belief)),
+        Span::raw(" "),
+        head_count_agreement(room),
+        faint(format!(" {room_accuracy} right, F1 {room_f1}")),
+    ])
+}
+
+struct Card {
+    heading: String,
+    figure: String,
+    style: Style,
+    caption: Line<'static>,
+}
+
+impl Card {
+    fn draw(self, frame: &mut Frame, area: Rect) {
+        let mut lines = vec![Line::default()];
+        lines.extend(big_figures::lines(&self.figure, self.style));
+        lines.push(self.caption);
+        let inside = Panel::titled(self.heading).draw(frame, area);
+        frame.render_widget(Text::from(lines).centered(), inside);
+    }
+}
+
+fn saving_card(saving: &Saving) -> Card {
+    Card {
+        heading: format!("Packets {}", verb(saving, "saved")),
+        figure: format::percent(saving.share_saved()),
+        style: saving_style(saving),
+        caption: faint(packet_counts(saving)).into(),
+    }
+}
+
+fn head_count_card(room: &RoomView) -> Card {
+    Card {
+        heading: "In the room, by the sink".to_owned(),
+        figure: head_count(room.belief),
+        style: faint_if_unknown(room.belief),
+        caption: Line::from_iter([
+            faint("the truth is "),
+            bold(head_count(room.truth)),
+            Span::raw(" "),
+            head_count_agreement(room),
+        ]),
+    }
+}
+
+fn accuracy_card(zones_score: Option<Score>, room: &RoomView) -> Card {
+    let heading = match zones_score {
+        Some(score) => format!("Zones' accuracy over {}", score.judged.roughly()),
+        None => "Zones' accuracy".to_owned(),
     };
-    let counts = format!(
-        "{} {sent} where streaming sends {}",
-        text::count(saving.sent),
-        text::count(saving.sampled)
-    );
-    let [truth, belief] =
-        [room.truth, room.belief].map(|count| count.map_or("-".to_owned(), |it| it.to_string()));
-    let agrees = agreement(
-        room.truth
-            .zip(room.belief)
-            .map(|(truth, belief)| truth == belief),
-    );
-    let score = mean_score(&app.snapshot.zones);
-    let ([accuracy, f1], [room_accuracy, room_f1]) = (figures(score), figures(room.score));
-    let lively = if saving.share() > 0.0 {
+    Card {
+        heading,
+        figure: scores::accuracy(zones_score),
+        style: faint_if_unknown(zones_score),
+        caption: room_caption(&scores::accuracy(room.score)),
+    }
+}
+
+fn f1_card(zones_score: Option<Score>, room: &RoomView) -> Card {
+    Card {
+        heading: "Zones' macro F1".to_owned(),
+        figure: scores::macro_f1(zones_score),
+        style: faint_if_unknown(zones_score),
+        caption: room_caption(&scores::macro_f1(room.score)),
+    }
+}
+
+fn room_caption(figure: &str) -> Line<'static> {
+    faint(format!("of the room's count: {figure}")).into()
+}
+
+/// As in `saved`, or `would be saved`.
+fn verb(saving: &Saving, participle: &str) -> String {
+    if saving.is_supposed {
+        format!("would be {participle}")
+    } else {
+        participle.to_owned()
+    }
+}
+
+fn packet_counts(saving: &Saving) -> String {
+    let sent = format::count(saving.sent);
+    let sampled = format::count(saving.sampled);
+    format!(
+        "{sent} {} where streaming sends {sampled}",
+        verb(saving, "sent")
+    )
+}
+
+fn saving_style(saving: &Saving) -> Style {
+    if saving.share_saved() > 0.0 {
         theme::GOOD
     } else {
         theme::FAINT
-    };
-
-    if area.height < 7 {
-        let packets = [
-            Span::styled(
-                format!("{saved} of packets {verb}"),
-                theme::STRONG.patch(lively),
-            ),
-            faint(format!("  {counts}")),
-        ];
-        let room = [
-            faint("Zones "),
-            title(accuracy),
-            faint(" right, F1 "),
-            title(f1),
-            faint("   Room of "),
-            title(truth),
-            faint(", believed "),
-            title(belief),
-            " ".into(),
-            agrees,
-            faint(format!(" {room_accuracy} right, F1 {room_f1}")),
-        ];
-        let lines = vec![Line::from_iter(packets), Line::from_iter(room)];
-        return frame.render_widget(Text::from(lines), area.inner(Margin::new(2, 0)));
     }
-    let [first, second, third, fourth] =
-        area.layout(&Layout::horizontal([3, 2, 2, 2].map(Constraint::Fill)));
-    let remark = score
-        .map(|score| format!("over {}", score.judged.roughly()))
-        .unwrap_or_default();
-    let scored = if score.is_some() {
-        theme::ACCENT
-    } else {
-        theme::FAINT
-    };
-    let truth = Line::from_iter([faint("the truth is "), title(truth), " ".into(), agrees]);
-    card(
-        frame,
-        first,
-        &format!("Packets {verb}"),
-        (&saved, lively),
-        faint(counts).into(),
-    );
-    card(
-        frame,
-        second,
-        "In the room, by the sink",
-        (
-            &belief,
-            if room.belief.is_some() {
-                theme::ACCENT
-            } else {
-                theme::FAINT
-            },
-        ),
-        truth,
-    );
-    let of_room = |figure| Line::from(faint(format!("of the room's count: {figure}")));
-    card(
-        frame,
-        third,
-        &format!("Zones' accuracy {remark}"),
-        (&accuracy, scored),
-        of_room(room_accuracy),
-    );
-    card(
-        frame,
-        fourth,
-        "Zones' macro F1",
-        (&f1, scored),
-        of_room(room_f1),
-    );
 }
 
-fn card(
-    frame: &mut Frame,
-    area: Rect,
-    heading: &str,
-    (figure, style): (&str, Style),
-    caption: Line,
-) {
-    let inside = widgets::panel(frame, area, title(heading.trim_end()), "");
-    let lines = [Line::default()]
-        .into_iter()
-        .chain(big::figure(figure, style))
-        .chain([caption]);
-    frame.render_widget(Text::from_iter(lines).centered(), inside);
+fn faint_if_unknown<T>(figure: Option<T>) -> Style {
+    match figure {
+        Some(_) => theme::ACCENT,
+        None => theme::FAINT,
+    }
+}
+
+fn head_count(count: Option<u32>) -> String {
+    count.map_or("-".to_owned(), |count| count.to_string())
+}
+
+fn head_count_agreement(room: &RoomView) -> Span<'static> {
+    let both = room.truth.zip(room.belief);
+    scores::agreement_mark(both.map(|(truth, belief)| truth == belief))
 }

@@ -6,160 +6,206 @@ use ratatui::text::{Line, Span};
 use tacit_recording::Timeline;
 use tacit_sink::NodeView;
 
-use super::headline::Saving;
-use super::{figures, totals};
-use crate::ui::app::App;
-use crate::ui::screens::status;
-use crate::ui::theme;
+use super::packets::{self, Saving};
+use super::{scores, totals};
+use crate::ui::screens::node_panels::{place_in_list, truth_strip};
+use crate::ui::shared::Shared;
+use crate::ui::widgets::chart::{self, NamedStrip};
+use crate::ui::widgets::layout::row;
+use crate::ui::widgets::panel::{self, Panel};
+use crate::ui::widgets::strip;
+use crate::ui::widgets::text::{self, bold, faint};
 use crate::ui::widgets::time_axis::TimeAxis;
-use crate::ui::widgets::{self, chart, faint, row, strip, text, title};
+use crate::ui::{format, node_status, theme};
 
-/// A heading and three strips.
-const FULL_LANE: u16 = 4;
-
-/// Where there is no room for that, the node's name stands beside its belief and its packets.
-const SHORT_LANE: u16 = 2;
+/// Lanes are full only if this many fit, or all that there are.
+const FEWEST_FULL_LANES: usize = 4;
 
 /// Spare rows go to a chart of the packets, from this many on.
-const SHORTEST_TOTALS: u16 = 7;
+const FEWEST_TOTALS_ROWS: u16 = 7;
 
-pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
-    let mut remark = status::place_in_list(app);
-    remark.push_span(faint(format!(", last {}", app.window())));
-    let inside = widgets::panel(frame, area, title("Nodes"), remark);
-    let (room, count) = (
-        inside.height.saturating_sub(1),
-        app.nodes.listed.len().min(4) as u16,
-    );
-    let is_short = room < FULL_LANE * count;
-    let fitting = (room / if is_short { SHORT_LANE } else { FULL_LANE }).max(1);
-    let page = app.nodes.page(fitting.into());
-    let lanes = fitting.min(app.nodes.listed.len() as u16);
-    let pitch = (room / lanes).min(1 + if is_short { SHORT_LANE } else { FULL_LANE });
-    let spare = Some(room - lanes * pitch)
-        .filter(|&rows| rows >= SHORTEST_TOTALS)
-        .unwrap_or(0);
-    let axis = TimeAxis::showing(
-        app.snapshot.now,
-        app.window(),
-        chart::time_area(inside).width,
-    );
+/// What the gutter holds of a node's name.
+const FULL_LANE_NAME: usize = 17;
+const SHORT_LANE_NAME: usize = 10;
 
-    if spare > 0 {
-        let nodes: Vec<_> = page.iter().map(|&node| &app.snapshot.nodes[node]).collect();
-        totals::draw(
-            frame,
-            Rect {
-                height: spare,
-                ..inside
-            },
-            app,
-            &nodes,
-            axis,
-        );
-    }
-    let mut end = 0;
-    for (lane, &position) in (0..).zip(page) {
-        let node = &app.snapshot.nodes[position];
-        let pointer = Span::styled(
-            if Some(position) == app.nodes.position() {
-                "▸ "
-            } else {
-                "  "
-            },
-            theme::KEY,
-        );
-        let first = spare + lane * pitch + u16::from(pitch > FULL_LANE);
-        let (classes, now) = (app.classes_of(node), app.snapshot.now);
-        let said = app
-            .readings
-            .heard
-            .node(node.entry.number)
-            .map_or(Timeline::EMPTY, |heard| &heard.classes);
-        let (belief, packets) = (
-            strip::classes(said, classes, axis, now),
-            packets(node, app, axis),
-        );
-        let strips = if is_short {
-            let name = title(format!("{:<10} ", text::clip(&node.entry.name, 10)));
-            let note = Some(status::note(node, app)).filter(|note| note.width() > 0);
-            let state = Line::from_iter([Span::raw("  "), theme::state(node.state)]);
-            vec![
-                (Line::from_iter([pointer, name, faint("belief")]), belief),
-                (state, note.unwrap_or(packets)),
-            ]
-        } else {
-            draw_heading(frame, row(inside, first), app, node, pointer);
-            let truth = strip::classes(app.readings.truth(&node.entry), classes, axis, now);
-            let named = [
-                ("ground truth", truth),
-                ("belief", belief),
-                ("packets", packets),
-            ];
-            named
-                .map(|(name, strip)| (faint(format!("    {name}")).into(), strip))
-                .to_vec()
-        };
-        end = first + u16::from(!is_short);
-        for (name, strip) in strips {
-            chart::strip(frame, row(inside, end), name, strip);
-            end += 1;
+#[derive(Clone, Copy)]
+enum LaneKind {
+    /// A heading and three strips.
+    Full,
+    /// The node's name and state stand beside its belief and its packets.
+    Short,
+}
+
+impl LaneKind {
+    fn rows(self) -> u16 {
+        match self {
+            Self::Full => 4,
+            Self::Short => 2,
         }
     }
-    chart::strip(frame, row(inside, end), "", axis.ticks(app.time_zone()));
 }
 
-fn draw_heading(frame: &mut Frame, area: Rect, app: &App, node: &NodeView, pointer: Span<'static>) {
-    let mut about = Line::from_iter([theme::state(node.state), Span::raw("  ")]);
-    let note = status::note(node, app);
-    about.extend(if note.width() > 0 {
-        note.spans
-    } else {
-        status::model(node).spans
-    });
-    let (saving, [_, f1]) = (Saving::of([node]), figures(node.score));
-    let counts = format!(
-        "{} of {}",
-        text::count(saving.sent),
-        text::count(saving.sampled)
-    );
-    let figures = Line::from_iter([Span::raw(counts), faint(" packets   F1 "), Span::raw(f1)]);
-    if about.width() + figures.width() < chart::time_area(area).width.into() {
-        frame.render_widget(figures.right_aligned(), area);
+pub struct LaneLayout {
+    /// How many lanes fit.
+    pub page_size: usize,
+    kind: LaneKind,
+    /// The rows from one lane to the next, which leave a gap where there is room.
+    pitch: u16,
+    totals_rows: u16,
+}
+
+impl LaneLayout {
+    /// For a panel in `area`.
+    pub fn new(area: Rect, nodes: usize) -> Self {
+        // The time axis takes a row.
+        let room = panel::inside(area).height.saturating_sub(1);
+        let kind = if room >= LaneKind::Full.rows() * nodes.min(FEWEST_FULL_LANES) as u16 {
+            LaneKind::Full
+        } else {
+            LaneKind::Short
+        };
+        let page_size = usize::from(room / kind.rows()).max(1);
+        let lanes = nodes.clamp(1, page_size) as u16;
+        let pitch = (room / lanes).min(kind.rows() + 1);
+        let spare = room - lanes * pitch;
+        Self {
+            page_size,
+            kind,
+            pitch,
+            totals_rows: if spare >= FEWEST_TOTALS_ROWS {
+                spare
+            } else {
+                0
+            },
+        }
     }
-    chart::strip(
-        frame,
-        area,
-        Line::from_iter([pointer, title(text::clip(&node.entry.name, 17))]),
-        about,
-    );
+
+    /// A full lane has its gap above it, and a short one below.
+    fn first_row(&self, lane: usize) -> u16 {
+        let start = self.totals_rows + lane as u16 * self.pitch;
+        if self.pitch > LaneKind::Full.rows() {
+            start + 1
+        } else {
+            start
+        }
+    }
 }
 
-/// A sample that came with a report is one packet, so a cell has as many as it has of either.
-pub fn packets_per_cell<'a>(
-    node: &NodeView,
-    app: &'a App,
+pub fn draw(
+    frame: &mut Frame,
+    area: Rect,
+    layout: &LaneLayout,
+    nodes: &[&NodeView],
+    shared: &Shared,
+) {
+    let window = shared.chart_window();
+    let mut remark = place_in_list(shared);
+    remark.push_span(faint(format!(", last {window}")));
+    let inside = Panel::titled("Nodes").remark(remark).draw(frame, area);
+    let axis = TimeAxis::showing(shared.snapshot.now, window, chart::time_area(inside).width);
+
+    if layout.totals_rows > 0 {
+        let height = layout.totals_rows;
+        totals::draw(frame, Rect { height, ..inside }, nodes, shared, axis);
+    }
+    let mut next_row = 0;
+    for (position, node) in nodes.iter().enumerate() {
+        let lane = Lane { node, shared, axis };
+        next_row = layout.first_row(position);
+        let strips = match layout.kind {
+            LaneKind::Full => {
+                lane.draw_counts(frame, row(inside, next_row));
+                lane.full_strips()
+            }
+            LaneKind::Short => lane.short_strips(),
+        };
+        for strip in strips {
+            strip.draw(frame, row(inside, next_row));
+            next_row += 1;
+        }
+    }
+    NamedStrip::new("", axis.ticks(shared.time_zone())).draw(frame, row(inside, next_row));
+}
+
+struct Lane<'a> {
+    node: &'a NodeView,
+    shared: &'a Shared,
     axis: TimeAxis,
-) -> impl Iterator<Item = usize> + use<'a> {
-    let reports = app
-        .readings
-        .heard
-        .node(node.entry.number)
-        .map(|heard| &heard.packets);
-    let samples = app
-        .readings
-        .tail(node)
-        .map_or(&[][..], |tail| &tail.samples.times);
-    axis.spans().map(move |cell| {
-        let before = |end| samples.partition_point(|&time| time < end);
-        (before(cell.end) - before(cell.start))
-            .max(reports.map_or(0, |reports| reports.range(cell).count()))
-    })
 }
 
-/// Streamed samples make a solid band, and a report a single stroke.
-fn packets(node: &NodeView, app: &App, axis: TimeAxis) -> Line<'static> {
-    let marks =
-        packets_per_cell(node, app, axis).map(|packets| [" ", "│", "┃", "▒"][packets.min(3)]);
-    Line::styled(String::from_iter(marks), theme::ACCENT)
+impl Lane<'_> {
+    fn full_strips(&self) -> Vec<NamedStrip<'static>> {
+        let name = bold(text::clip(&self.node.entry.name, FULL_LANE_NAME));
+        let truth = truth_strip(self.node, self.shared, self.axis, self.shared.snapshot.now);
+        vec![
+            NamedStrip::new(vec![self.pointer(), name], self.status()),
+            NamedStrip::new(faint("    ground truth"), truth),
+            NamedStrip::new(faint("    belief"), self.belief()),
+            NamedStrip::new(faint("    packets"), self.packets()),
+        ]
+    }
+
+    /// A note takes the place of the packets.
+    fn short_strips(&self) -> Vec<NamedStrip<'static>> {
+        let name = text::clip(&self.node.entry.name, SHORT_LANE_NAME);
+        let name = bold(format!("{name:<SHORT_LANE_NAME$} "));
+        let state = vec![Span::raw("  "), node_status::state(self.node)];
+        vec![
+            NamedStrip::new(vec![self.pointer(), name, faint("belief")], self.belief()),
+            NamedStrip::new(state, self.note().unwrap_or_else(|| self.packets())),
+        ]
+    }
+
+    /// At the right end of the heading, if the status leaves room.
+    fn draw_counts(&self, frame: &mut Frame, area: Rect) {
+        let saving = Saving::of([self.node]);
+        let sent = format::count(saving.sent);
+        let sampled = format::count(saving.sampled);
+        let counts = Line::from_iter([
+            Span::raw(format!("{sent} of {sampled}")),
+            faint(" packets   F1 "),
+            Span::raw(scores::macro_f1(self.node.score)),
+        ]);
+        if self.status().width() + counts.width() < chart::time_area(area).width.into() {
+            frame.render_widget(counts.right_aligned(), area);
+        }
+    }
+
+    fn pointer(&self) -> Span<'static> {
+        if self.shared.is_selected(self.node.entry.number) {
+            Span::styled(theme::POINTER, theme::KEY)
+        } else {
+            Span::styled("  ", theme::KEY)
+        }
+    }
+
+    fn note(&self) -> Option<Line<'static>> {
+        node_status::note(self.node, self.shared.snapshot.now).map(Line::from)
+    }
+
+    /// Its state, and its note or else its model.
+    fn status(&self) -> Line<'static> {
+        let mut line = Line::from_iter([node_status::state(self.node), Span::raw("  ")]);
+        line.extend(self.note().unwrap_or_else(|| node_status::model(self.node)));
+        line
+    }
+
+    fn belief(&self) -> Line<'static> {
+        let Self { node, shared, axis } = *self;
+        let reports = shared.reports.of_node(node);
+        let answers = reports.map_or(Timeline::EMPTY, |reports| &reports.classes);
+        strip::of_classes(answers, shared.classes_of(node), axis, shared.snapshot.now)
+    }
+
+    /// Streamed samples make a solid band, and a report a single stroke.
+    fn packets(&self) -> Line<'static> {
+        let counts = packets::per_cell(self.node, self.shared, self.axis);
+        let marks = counts.into_iter().map(|count| match count {
+            0 => ' ',
+            1 => '│',
+            2 => '┃',
+            _ => '▒',
+        });
+        Line::styled(String::from_iter(marks), theme::ACCENT)
+    }
 }

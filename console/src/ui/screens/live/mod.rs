@@ -3,125 +3,83 @@
 mod feed;
 mod headline;
 mod lanes;
+mod packets;
+mod scores;
 mod totals;
+mod zones;
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Span};
-use tacit_lab::names;
-use tacit_sink::Score;
 
-use super::{is_tall, is_wide, status};
-use crate::ui::app::App;
-use crate::ui::theme;
-use crate::ui::widgets::{self, faint, table, text, title};
+use self::lanes::LaneLayout;
+use super::node_panels;
+use crate::ui::command::Command;
+use crate::ui::shared::Shared;
+use crate::ui::widgets::layout::{is_large, is_wide, split_bottom, split_right, split_top};
+use crate::ui::widgets::table;
 
-const FEED_WIDTH: u16 = 54;
+/// The feed's share of the screen, beside all else or beside the zones alone.
+const WIDE_FEED: u16 = 54;
+const NARROW_FEED: Constraint = Constraint::Percentage(47);
 
-pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
-    let is_large = is_wide(area) && is_tall(area);
-    let heights = [
-        Constraint::Length(if is_large { 7 } else { 2 }),
-        Constraint::Fill(1),
-    ];
-    let [top, rest] = area.layout(&Layout::vertical(heights));
-    headline::draw(frame, top, app);
+pub fn refresh(shared: &Shared) -> Vec<Command> {
+    let areas = Areas::new(shared.body, shared);
+    let page_size = LaneLayout::new(areas.lanes, shared.listed_count()).page_size;
+    vec![Command::FollowSamples { page_size }, Command::FollowReports]
+}
 
-    let zone_rows = app
-        .snapshot
-        .zones
-        .len()
-        .clamp(1, usize::from(area.height / 5)) as u16;
-    let halves = |area: Rect, right| area.layout(&Layout::horizontal([Constraint::Fill(1), right]));
-    let stacked = |area: Rect, rows| {
-        area.layout(&Layout::vertical([
-            Constraint::Fill(1),
-            Constraint::Length(rows),
-        ]))
-    };
-    let (lanes, zones, feed) = if is_wide(area) {
-        let [left, feed] = halves(rest, Constraint::Length(FEED_WIDTH));
-        let [lanes, zones] = stacked(left, zone_rows + 3);
-        (lanes, zones, feed)
+pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
+    let areas = Areas::new(area, shared);
+    let layout = LaneLayout::new(areas.lanes, shared.listed_count());
+    let nodes = shared.node_page(layout.page_size);
+
+    headline::draw(frame, areas.headline, &shared.snapshot);
+    if nodes.is_empty() {
+        node_panels::draw_no_match(frame, areas.lanes);
     } else {
-        let [lanes, below] = stacked(rest, (zone_rows + 3).max(rest.height / 3));
-        let [zones, feed] = halves(below, Constraint::Percentage(47));
-        (lanes, zones, feed)
-    };
-    match app.nodes.listed.is_empty() {
-        true => status::draw_no_match(frame, lanes),
-        false => lanes::draw(frame, lanes, app),
+        lanes::draw(frame, areas.lanes, &layout, &nodes, shared);
     }
-    draw_zones(frame, zones, app);
-    feed::draw(frame, feed, app);
+    zones::draw(frame, areas.zones, shared);
+    feed::draw(frame, areas.feed, &nodes, shared);
 }
 
-fn draw_zones(frame: &mut Frame, area: Rect, app: &App) {
-    let (inside, zones) = (
-        widgets::panel(frame, area, title("Zones"), ""),
-        &app.snapshot.zones,
-    );
-    let columns = [
-        ("zone", 0),
-        ("truth     ", 0),
-        ("belief    ", 0),
-        (" ", 0),
-        (">accuracy", 1),
-        (">   F1", 2),
-        ("decided by", 3),
-    ];
-    // The selected node's zone stays in view.
-    let own = app
-        .node()
-        .and_then(|node| app.zone_of(node))
-        .and_then(|own| zones.element_offset(own));
-    let height = usize::from(inside.height.saturating_sub(1)).max(1);
-    let zones = zones
-        .chunks(height)
-        .nth(own.unwrap_or(0) / height)
-        .unwrap_or_default();
-    table::draw(frame, inside, &columns, (zones.len(), None), |row| {
-        let zone = &zones[row];
-        let named = |class: &Option<String>| {
-            Line::from_iter(theme::named_class(class.as_deref(), &zone.classes))
-        };
-        let [accuracy, f1] = figures(zone.score);
-        let rule = match zone.nodes {
-            0 => "no node".to_owned(),
-            1 => "its node".to_owned(),
-            nodes => format!("{} of {nodes} nodes", zone.rule.name()),
-        };
-        vec![
-            text::clip(&zone.name, usize::from(inside.width / 4)).into(),
-            named(&zone.truth),
-            named(&zone.belief),
-            agreement(
-                zone.truth
-                    .as_deref()
-                    .zip(zone.belief.as_deref())
-                    .map(|(a, b)| names::same(a, b)),
-            )
-            .into(),
-            accuracy.into(),
-            f1.into(),
-            faint(rule).into(),
-        ]
-    });
+struct Areas {
+    headline: Rect,
+    lanes: Rect,
+    zones: Rect,
+    feed: Rect,
 }
 
-fn agreement(agrees: Option<bool>) -> Span<'static> {
-    match agrees {
-        Some(true) => Span::styled("✓", theme::GOOD),
-        Some(false) => Span::styled("✗", theme::BAD),
-        None => Span::raw(" "),
+impl Areas {
+    fn new(area: Rect, shared: &Shared) -> Self {
+        let headline_rows = if is_large(area) {
+            headline::CARD_ROWS
+        } else {
+            headline::BRIEF_ROWS
+        };
+        let [headline, rest] = split_top(area, headline_rows);
+        let zone_rows = shared
+            .snapshot
+            .zones
+            .len()
+            .min(usize::from(area.height / 5));
+        let zones_height = table::panel_height(zone_rows.max(1));
+
+        let [lanes, zones, feed] = if is_wide(area) {
+            let [left, feed] = split_right(rest, WIDE_FEED);
+            let [lanes, zones] = split_bottom(left, zones_height);
+            [lanes, zones, feed]
+        } else {
+            let [lanes, below] = split_bottom(rest, zones_height.max(rest.height / 3));
+            let [zones, feed] =
+                below.layout(&Layout::horizontal([Constraint::Fill(1), NARROW_FEED]));
+            [lanes, zones, feed]
+        };
+        Self {
+            headline,
+            lanes,
+            zones,
+            feed,
+        }
     }
-}
-
-/// Accuracy and macro F1.
-fn figures(score: Option<Score>) -> [String; 2] {
-    let accuracy = score.map_or("-".to_owned(), |score| text::percent(score.accuracy));
-    [
-        accuracy,
-        tacit_study::text::score(score.map(|score| score.macro_f1)),
-    ]
 }

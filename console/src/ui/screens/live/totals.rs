@@ -1,4 +1,5 @@
-//! Packets added up along time: a line that climbs while nodes stream, and lies flat once they are quiet.
+//! Packets added up along time: a line that climbs while nodes stream, and lies flat once they are
+//! quiet.
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -6,78 +7,103 @@ use ratatui::style::Color;
 use ratatui::text::Span;
 use tacit_sink::NodeView;
 
-use super::lanes::packets_per_cell;
-use crate::ui::app::App;
-use crate::ui::theme;
-use crate::ui::widgets::plot::{Bounds, Dots};
+use super::packets;
+use crate::ui::format;
+use crate::ui::shared::Shared;
+use crate::ui::widgets::bounds::Bounds;
+use crate::ui::widgets::chart;
+use crate::ui::widgets::dots::{DOTS_DOWN, Dot, Dots};
+use crate::ui::widgets::layout::row;
+use crate::ui::widgets::text::bold;
 use crate::ui::widgets::time_axis::TimeAxis;
-use crate::ui::widgets::{chart, faint, row, text, title};
 
-pub fn draw(frame: &mut Frame, area: Rect, app: &App, nodes: &[&NodeView], axis: TimeAxis) {
-    let (mut sent, mut streamed) = (vec![0.0; axis.cells.into()], vec![0.0; axis.cells.into()]);
-    for node in nodes {
-        let period = node.entry.settings().map(|settings| settings.period);
-        let said = app
-            .readings
-            .heard
-            .node(node.entry.number)
-            .map(|heard| &heard.classes);
-        for ((column, cell), packets) in axis
-            .spans()
-            .enumerate()
-            .zip(packets_per_cell(node, app, axis))
-        {
-            // A node is known to have sampled only while it had an answer.
-            let has_answer = said.is_some_and(|said| said.at(cell.start).class().is_some());
-            let passed = cell.end.min(app.snapshot.now) - cell.start;
-            sent[column] += packets as f64;
-            streamed[column] += period
-                .filter(|_| has_answer)
-                .map_or(packets as f64, |period| passed.share_of(period));
-        }
-    }
-    for totals in [&mut sent, &mut streamed] {
-        (1..totals.len()).for_each(|column| totals[column] += totals[column - 1]);
-    }
-    let [Some(&all_sent), Some(&all_streamed)] = [sent.last(), streamed.last()] else {
-        return;
-    };
+const STREAMING_COLOUR: Color = Color::Magenta;
+const RECEIVED_COLOUR: Color = Color::Cyan;
+
+/// The line of what streaming would send has only every so many dots.
+const DOTTED_STEP: usize = 3;
+
+pub fn draw(frame: &mut Frame, area: Rect, nodes: &[&NodeView], shared: &Shared, axis: TimeAxis) {
+    let Counts { received, streamed } = Counts::of(nodes, shared, axis);
+    let received = running_totals(&received);
+    let streamed = running_totals(&streamed);
+    let all_received = received.last().copied().unwrap_or(0.0);
+    let all_streamed = streamed.last().copied().unwrap_or(0.0);
+
     let bounds = Bounds {
         low: 0.0,
-        high: all_sent.max(all_streamed).max(1.0),
+        high: all_received.max(all_streamed).max(1.0),
     };
-    let height = 4 * usize::from(area.height);
-    let line = |totals: &[f64], colour, step| {
-        let ends = [0.0]
-            .into_iter()
-            .chain(totals.iter().copied())
-            .zip(totals.iter().copied());
-        let values = ends.flat_map(|(before, after): (f64, f64)| [before.midpoint(after), after]);
-        let dots = values
-            .enumerate()
-            .step_by(step)
-            .map(|(x, value)| (x, height - 1 - bounds.place(value, height), colour));
-        dots.collect::<Vec<_>>()
+    let height = DOTS_DOWN * usize::from(area.height);
+    let dot = |(x, total)| Dot {
+        x,
+        y: height - 1 - bounds.place(total, height),
     };
-    Dots(
-        [
-            line(&streamed, Color::Magenta, 3),
-            line(&sent, Color::Cyan, 1),
-        ]
-        .concat(),
-    )
-    .show(frame, chart::time_area(area));
+    let mut dots = Dots::default();
+    for point in streamed.into_iter().enumerate().step_by(DOTTED_STEP) {
+        dots.add(dot(point), STREAMING_COLOUR);
+    }
+    for point in received.into_iter().enumerate() {
+        dots.add(dot(point), RECEIVED_COLOUR);
+    }
+    dots.draw(frame, chart::time_area(area));
 
-    let total = |total: f64| format!("    {}", text::count(total.round() as u64));
     let legend = [
-        title("  Packets so far"),
-        faint(""),
-        Span::styled("  ⠂⠂ if streaming", Color::Magenta),
-        Span::raw(total(all_streamed)),
-        Span::styled("  ⠒⠒ received", theme::ACCENT),
-        title(total(all_sent)),
+        bold("  Packets so far"),
+        Span::default(),
+        Span::styled("  ⠂⠂ if streaming", STREAMING_COLOUR),
+        Span::raw(indented_count(all_streamed)),
+        Span::styled("  ⠒⠒ received", RECEIVED_COLOUR),
+        bold(indented_count(all_received)),
     ];
-    (0..)
-        .zip(legend)
-        .for_each(|(line, span)| frame.render_widget(span, row(area, line)));
+    for (line, span) in (0..).zip(legend) {
+        frame.render_widget(span, row(area, line));
+    }
+}
+
+/// The packets in each cell of an axis.
+struct Counts {
+    received: Vec<f64>,
+    /// What streaming would have sent.
+    streamed: Vec<f64>,
+}
+
+impl Counts {
+    fn of(nodes: &[&NodeView], shared: &Shared, axis: TimeAxis) -> Self {
+        let mut received = vec![0.0; axis.cells.into()];
+        let mut streamed = vec![0.0; axis.cells.into()];
+        for node in nodes {
+            let packets = packets::per_cell(node, shared, axis);
+            let reports = shared.reports.of_node(node);
+            for (column, cell) in axis.cell_spans().enumerate() {
+                let packets = packets[column] as f64;
+                received[column] += packets;
+
+                // A node is known to have sampled only while it had an answer.
+                let answer = reports.and_then(|reports| reports.classes.at(cell.start).class());
+                let passed = cell.end.min(shared.snapshot.now) - cell.start;
+                streamed[column] += match node.entry.settings() {
+                    Some(settings) if answer.is_some() => passed.share_of(settings.period),
+                    _ => packets,
+                };
+            }
+        }
+        Self { received, streamed }
+    }
+}
+
+/// One for each column of dots: halfway through each cell, and at its end.
+fn running_totals(counts: &[f64]) -> Vec<f64> {
+    let mut totals = Vec::new();
+    let mut before = 0.0_f64;
+    for count in counts {
+        let after = before + count;
+        totals.extend([before.midpoint(after), after]);
+        before = after;
+    }
+    totals
+}
+
+fn indented_count(total: f64) -> String {
+    format!("    {}", format::count(total.round() as u64))
 }

@@ -1,164 +1,185 @@
+//! The charts of the view, with their strips and the cursor.
+
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use tacit_recording::time::Length;
+use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Timeline};
 use tacit_sink::NodeView;
+use tacit_study::text::counted;
 
-use super::days;
-use crate::ui::app::App;
-use crate::ui::screens::{is_tall, status};
+use super::days::Days;
+use super::log::ChartSamples;
+use super::{Review, relabelling};
+use crate::ui::screens::node_panels::{self, place_in_list};
+use crate::ui::shared::Shared;
 use crate::ui::theme;
-use crate::ui::widgets::chart::{self, Chart};
-use crate::ui::widgets::time_axis::TimeAxis;
-use crate::ui::widgets::{self, faint, strip, title};
+use crate::ui::widgets::chart::{self, Chart, NamedStrip};
+use crate::ui::widgets::layout::{is_tall, split_bottom};
+use crate::ui::widgets::panel::Panel;
+use crate::ui::widgets::strip;
+use crate::ui::widgets::text::{self, bold, faint};
 
-pub fn draw(frame: &mut Frame, area: Rect, app: &App) {
-    let Some(node) = app.node() else {
-        return status::draw_no_match(frame, area);
-    };
-    let shows_days = is_tall(area) != app.review.are_days_toggled;
-    let day_rows = if shows_days {
-        days::height(app).min(area.height * if is_tall(area) { 3 } else { 5 } / 10)
-    } else {
-        0
-    };
-    let [log, below] = area.layout(&Layout::vertical([
-        Constraint::Fill(1),
-        Constraint::Length(day_rows),
-    ]));
-    draw_log(frame, log, app, node);
-    days::draw(frame, below, app, node);
-}
+const READING: &str = "Reading the log";
 
-fn draw_log(frame: &mut Frame, area: Rect, app: &App, node: &NodeView) {
-    app.review
-        .cells
-        .set(chart::time_area(area).width.saturating_sub(4));
-    let axis = app.review_axis();
-    let place = match app.selected_span() {
-        Some(span) => Span::styled(app.describe_span(&span), theme::KEY),
-        None => Span::raw(
-            app.cursor()
-                .format(app.time_zone(), "%a %-d %b %Y %H:%M:%S"),
-        ),
-    };
-    let heading = Line::from_iter([title(&node.entry.name), Span::raw("  "), place]);
-    let mut remark = Line::from(faint(format!("{} a cell, node ", axis.cell)));
-    remark.extend(status::place_in_list(app).spans);
-    let inside = widgets::panel(frame, area, heading, remark);
-    let Some((samples, longest_step)) = app
-        .samples_in(axis)
-        .filter(|_| app.review.log.failure.is_none())
-    else {
-        return match &app.review.log.failure {
-            Some(why) => widgets::placard(frame, inside, "The log cannot be read", &[why]),
-            None => widgets::placard(frame, inside, "Reading the log", &[]),
+impl Review {
+    pub fn draw(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
+        let Some(node) = shared.selected_node() else {
+            node_panels::draw_no_match(frame, area);
+            return;
         };
-    };
+        let days = Days {
+            node,
+            shared,
+            overview: self.log.overview.as_ref(),
+            extent: self.viewport.extent,
+            cursor: self.viewport.cursor(),
+        };
+        let [top, below] = split_bottom(area, days.height().min(self.room_for_days(area)));
+        self.draw_log(frame, top, node, shared);
+        days.draw(frame, below);
+    }
 
-    let strips = strips(app, node, axis);
-    let if_empty = match app.overview() {
-        Some(_) => "No samples here. `f` fits the whole log, and `home` goes to its start.",
-        None => "Reading the log",
-    };
-    let chart = Chart {
-        samples,
-        longest_step,
-        axis,
-        read_at: app.cursor(),
-        strips,
-        time_zone: app.time_zone(),
-        if_empty,
-    };
-    let charts = chart.draw(frame, inside);
-    draw_cursor(frame, chart::time_area(charts), app, axis);
-}
-
-/// The strips under the charts, each named with what it holds at the cursor.
-fn strips(app: &App, node: &NodeView, axis: TimeAxis) -> Vec<(Line<'static>, Line<'static>)> {
-    let (classes, end) = (app.classes_of(node), app.log_end());
-    let of_classes = |name: &str, timeline: &Timeline<Mark>| {
-        let mut heading = Line::from(faint(format!("{name:<7}")));
-        match timeline.at(app.cursor()) {
-            Mark::Excluded => heading.push_span("× excluded"),
-            mark => heading.extend(theme::named_class(
-                mark.class().map(|class| &**class),
-                classes,
-            )),
+    /// A tall screen shows the days unless they are toggled, and a short one only then.
+    fn room_for_days(&self, area: Rect) -> u16 {
+        match (is_tall(area), self.are_days_toggled) {
+            (true, false) => area.height * 3 / 10,
+            (false, true) => area.height / 2,
+            _ => 0,
         }
-        (heading, strip::classes(timeline, classes, axis, end))
-    };
-    let selected = Vec::from_iter(app.selected_span());
-    let mut ruler = strip::touched(&selected, axis, &Span::styled("━", theme::KEY));
-    if let Some(column) = axis.column(app.cursor()) {
-        ruler.spans[usize::from(column)] = Span::styled("▼", theme::KEY);
     }
-    let mut strips = vec![
-        (Line::default(), ruler),
-        of_classes("label", app.readings.truth(&node.entry)),
-    ];
-    if let Some(overview) = app
-        .overview()
-        .filter(|overview| overview.answers.since(end).is_some())
-    {
-        let found = app.disagreements();
-        let count = faint(tacit_study::text::counted(found.len(), "disagreement"));
-        strips.push(of_classes("model", &overview.answers));
-        strips.push((
-            count.into(),
-            strip::touched(found, axis, &Span::styled("▲", theme::BAD)),
-        ));
-    }
-    if let Some(clustered) = app.clustered() {
-        let here = clustered.stays.at(app.cursor()).map(theme::cluster);
-        let heading = Line::from_iter([faint("cluster ")].into_iter().chain(here));
-        strips.push((heading, strip::clusters(&clustered.stays, axis, end)));
-    }
-    if let Some(proposals) = app
-        .review
-        .proposals
-        .as_ref()
-        .filter(|_| app.is_judging_proposals())
-    {
-        let spans: Vec<_> = proposals
-            .spans
-            .iter()
-            .map(|span| span.start..span.end)
-            .collect();
-        let heading = Span::styled(format!("{}?", proposals.spans[0].class), theme::WARNING);
-        strips.push((
-            heading.into(),
-            strip::touched(&spans, axis, &Span::styled("░", theme::WARNING)),
-        ));
-    }
-    strips
-}
 
-/// The cursor, and the selection's ends, as lines behind the charts.
-fn draw_cursor(frame: &mut Frame, area: Rect, app: &App, axis: TimeAxis) {
-    let ends = app
-        .selected_span()
-        .into_iter()
-        .flat_map(|span| [span.start, span.end - Length::MILLISECOND]);
-    for (time, line) in [(app.cursor(), "│")]
-        .into_iter()
-        .chain(ends.map(|time| (time, "┊")))
-    {
-        let Some(column) = axis.column(time) else {
-            continue;
+    fn draw_log(&self, frame: &mut Frame, area: Rect, node: &NodeView, shared: &Shared) {
+        let axis = self.viewport.axis();
+        let heading = vec![bold(&node.entry.name), Span::raw("  "), self.place(shared)];
+        let mut remark = Line::from(faint(format!("{} a cell, node ", axis.cell_length)));
+        remark.extend(place_in_list(shared));
+        let inside = Panel::new(heading).remark(remark).draw(frame, area);
+
+        if let Some(why) = &self.log.failure {
+            text::draw_placeholder(frame, inside, "The log cannot be read", &[why]);
+            return;
+        }
+        let Some(ChartSamples {
+            samples,
+            longest_step,
+        }) = self.log.samples_for(axis)
+        else {
+            text::draw_placeholder(frame, inside, READING, &[]);
+            return;
         };
-        for position in (Rect {
-            x: area.x + column,
-            width: 1,
-            ..area
-        })
-        .intersection(area)
-        .positions()
+        let if_empty = match self.log.overview {
+            Some(_) => "No samples here. `f` fits the whole log, and `home` goes to its start.",
+            None => READING,
+        };
+        let chart = Chart {
+            samples,
+            longest_step,
+            axis,
+            read_at: self.viewport.cursor(),
+            time_zone: shared.time_zone(),
+            if_empty,
+        };
+        let channels = chart.draw(frame, inside, self.strips(node, shared));
+        self.draw_cursor_and_selection(frame, chart::time_area(channels));
+    }
+
+    /// The selection, or else the cursor's time.
+    fn place(&self, shared: &Shared) -> Span<'static> {
+        let zone = shared.time_zone();
+        match self.viewport.selected_span() {
+            Some(span) => Span::styled(relabelling::describe_span(&span, zone), theme::KEY),
+            None => Span::raw(self.viewport.cursor().format(zone, "%a %-d %b %Y %H:%M:%S")),
+        }
+    }
+
+    /// The strips under the charts, each named with what it holds at the cursor.
+    fn strips(&self, node: &NodeView, shared: &Shared) -> Vec<NamedStrip<'static>> {
+        let axis = self.viewport.axis();
+        let classes = shared.classes_of(node);
+        let mut strips = vec![
+            self.ruler(),
+            self.class_strip("label", shared.labels.of_node(node), classes),
+        ];
+        if let Some(overview) = &self.log.overview
+            && overview.answers.since(self.viewport.extent.end).is_some()
         {
+            strips.push(self.class_strip("model", &overview.answers, classes));
+            let found = self.log.disagreements();
+            strips.push(NamedStrip::new(
+                faint(counted(found.len(), "disagreement")),
+                strip::of_spans(found, axis, Span::styled("▲", theme::BAD)),
+            ));
+        }
+        if let Some(clusters) = shared.clusters() {
+            strips.push(self.cluster_strip(&clusters.stays));
+        }
+        if let Some(proposals) = self.open_proposals(shared) {
+            strips.push(NamedStrip::new(
+                Span::styled(format!("{}?", proposals.class()), theme::WARNING),
+                strip::of_spans(&proposals.spans(), axis, Span::styled("░", theme::WARNING)),
+            ));
+        }
+        strips
+    }
+
+    /// The selection and the cursor.
+    fn ruler(&self) -> NamedStrip<'static> {
+        let axis = self.viewport.axis();
+        let selected = self.viewport.selected_span();
+        let mut cells = strip::of_spans(selected.as_slice(), axis, Span::styled("━", theme::KEY));
+        if let Some(column) = axis.column(self.viewport.cursor()) {
+            cells.spans[usize::from(column)] = Span::styled("▼", theme::KEY);
+        }
+        NamedStrip::new("", cells)
+    }
+
+    fn class_strip(
+        &self,
+        name: &str,
+        timeline: &Timeline<Mark>,
+        classes: &[String],
+    ) -> NamedStrip<'static> {
+        let mut heading = Line::from(faint(format!("{name:<7}")));
+        match timeline.at(self.viewport.cursor()) {
+            Mark::Excluded => heading.push_span("× excluded"),
+            Mark::Unknown => heading.extend(theme::class_mark_and_name(None, classes)),
+            Mark::Class(class, _) => {
+                heading.extend(theme::class_mark_and_name(Some(class), classes))
+            }
+        }
+        let end = self.viewport.extent.end;
+        let cells = strip::of_classes(timeline, classes, self.viewport.axis(), end);
+        NamedStrip::new(heading, cells)
+    }
+
+    fn cluster_strip(&self, stays: &Timeline<Option<u8>>) -> NamedStrip<'static> {
+        let mut heading = Line::from(faint("cluster "));
+        if let Some(cluster) = *stays.at(self.viewport.cursor()) {
+            heading.push_span(theme::cluster_mark(cluster));
+        }
+        let cells = strip::of_clusters(stays, self.viewport.axis(), self.viewport.extent.end);
+        NamedStrip::new(heading, cells)
+    }
+
+    fn draw_cursor_and_selection(&self, frame: &mut Frame, area: Rect) {
+        self.draw_line_behind(frame, area, self.viewport.cursor(), "│");
+        if let Some(span) = self.viewport.selected_span() {
+            self.draw_line_behind(frame, area, span.start, "┊");
+            self.draw_line_behind(frame, area, span.end - Length::MILLISECOND, "┊");
+        }
+    }
+
+    /// From top to bottom at `time`, in the cells that are still blank.
+    fn draw_line_behind(&self, frame: &mut Frame, area: Rect, time: LabTime, symbol: &str) {
+        let Some(column) = self.viewport.axis().column(time) else {
+            return;
+        };
+        let line = Rect::new(area.x + column, area.y, 1, area.height);
+        for position in line.intersection(area).positions() {
             let cell = &mut frame.buffer_mut()[position];
             if cell.symbol() == " " {
-                cell.set_symbol(line).set_style(theme::ACCENT);
+                cell.set_symbol(symbol).set_style(theme::ACCENT);
             }
         }
     }

@@ -2,234 +2,231 @@
 
 mod days;
 mod draw;
-mod moving;
+mod log;
 mod proposals;
 mod relabelling;
-
-use std::cell::{Cell, OnceCell};
-use std::ops::Range;
-use std::sync::Arc;
+mod viewport;
 
 use color_eyre::eyre::Result;
-pub use draw::draw;
-use proposals::Proposals;
-use tacit_lab::{NodeEntry, NodeNumber};
-use tacit_recording::NodeLog;
-use tacit_recording::time::{LabTime, Length};
-use tacit_sink::NodeView;
+use tacit_lab::time;
+use tacit_recording::time::LabTime;
 
-use crate::review::{self, BIN, Overview, Scan};
-use crate::ui::app::App;
-use crate::ui::jobs::{Pace, Task};
-use crate::ui::widgets::text;
-use crate::ui::widgets::time_axis::TimeAxis;
+use self::log::Log;
+use self::proposals::Proposals;
+use self::viewport::Viewport;
+use crate::ui::action::{Action, ClustersAction, Move, ProposalAction, ReviewAction};
+use crate::ui::command::Command;
+use crate::ui::dialogs::{Field, Form, Submission};
+use crate::ui::jobs::{SamplesRead, ScannedLog};
+use crate::ui::movement::Direction;
+use crate::ui::prompts::labels;
+use crate::ui::screen::Screen;
+use crate::ui::shared::Shared;
+use crate::ui::widgets::{chart, panel};
 
-/// How often the log's end is read again.
-const RESCAN: Length = Length::seconds(5);
+pub enum ReviewEvent {
+    Asked(ReviewAction),
+    Judged(ProposalAction),
+    Scanned(Result<ScannedLog>),
+    Read(SamplesRead),
+    /// The collector has saved the selection's new label.
+    Relabelled,
+}
 
 #[derive(Default)]
 pub struct Review {
-    /// Without one, the view follows the log's end.
-    place: Option<Place>,
-    /// The length of a cell, once the user has zoomed.
-    cell: Option<Length>,
-    /// The cells that time had at the last drawing.
-    cells: Cell<u16>,
-    selection: Option<Selection>,
+    log: Log,
+    viewport: Viewport,
     proposals: Option<Proposals>,
     /// Whether the days are shown is the other way round from what the screen's size suggests.
     are_days_toggled: bool,
-    log: Log,
-}
-
-#[derive(Clone, Copy)]
-struct Place {
-    cursor: LabTime,
-    /// A time in the view's last cell.
-    last: LabTime,
-}
-
-#[derive(Clone)]
-enum Selection {
-    /// From this cell to the cursor's.
-    From(Range<LabTime>),
-    Exactly(Range<LabTime>),
-}
-
-/// What has been read of the selected node.
-#[derive(Default)]
-struct Log {
-    number: Option<NodeNumber>,
-    overview: Option<Overview>,
-    failure: Option<String>,
-    /// It is away while `task` runs.
-    scan: Option<Scan>,
-    task: Option<Task>,
-    scan_pace: Pace,
-    /// The node as it was at the last scan, and the time then in [`RESCAN`]s.
-    scanned: Option<(NodeEntry, LabTime)>,
-    /// Every sample of a span around the view.
-    detail: Option<(Range<LabTime>, NodeLog)>,
-    is_detail_stale: bool,
-    detail_pace: Pace,
-    disagreements: OnceCell<Vec<Range<LabTime>>>,
 }
 
 impl Review {
-    pub fn toggle_days(&mut self) {
-        self.are_days_toggled = !self.are_days_toggled;
+    pub fn handle(&mut self, event: ReviewEvent, shared: &Shared) -> Vec<Command> {
+        match event {
+            ReviewEvent::Asked(action) => {
+                self.catch_up(shared);
+                self.perform(action, shared)
+            }
+            ReviewEvent::Judged(action) => {
+                self.catch_up(shared);
+                self.judge(action, shared)
+            }
+            ReviewEvent::Scanned(scanned) => {
+                self.log.finish_scan(scanned);
+                Vec::new()
+            }
+            ReviewEvent::Read(read) => Command::show_if_error(self.log.finish_reading(read)),
+            ReviewEvent::Relabelled => {
+                self.drop_selection();
+                Vec::new()
+            }
+        }
+    }
+
+    pub fn refresh(&mut self, shared: &Shared) -> Vec<Command> {
+        self.catch_up(shared);
+        let Some(node) = shared.selected_node() else {
+            return Vec::new();
+        };
+        let axis = self.viewport.axis();
+        let log_end = self.viewport.extent.end;
+        let mut commands = Vec::new();
+        commands.extend(self.log.read_detail_if_needed(&node.entry, axis, log_end));
+        commands.extend(self.log.scan_if_needed(&node.entry, shared.snapshot.now));
+        commands
     }
 
     pub fn has_selection(&self) -> bool {
-        self.selection.is_some()
+        self.viewport.selected_span().is_some()
     }
 
-    /// Gives whether there was one.
-    pub fn drop_selection(&mut self) -> bool {
-        self.selection.take().is_some()
+    pub fn drop_selection(&mut self) {
+        self.viewport.drop_selection();
     }
 
-    pub fn forget_disagreements(&mut self) {
-        self.log.disagreements.take();
-    }
-}
-
-impl App {
-    /// The overview, if it is the selected node's.
-    fn overview(&self) -> Option<&Overview> {
-        self.review
-            .log
-            .overview
-            .as_ref()
-            .filter(|_| self.review.log.number == self.node().map(|it| it.entry.number))
+    pub fn has_proposals(&self, shared: &Shared) -> bool {
+        self.open_proposals(shared).is_some()
     }
 
-    fn disagreements(&self) -> &[Range<LabTime>] {
-        let (Some(node), Some(overview)) = (self.node(), self.overview()) else {
-            return &[];
-        };
-        self.review.log.disagreements.get_or_init(|| {
-            let (labels, classes) = (self.readings.truth(&node.entry), self.classes_of(node));
-            review::disagreements(
-                &overview.answers,
-                labels,
-                classes,
-                LabTime::ALWAYS.start..self.log_end(),
-                2 * overview.period,
-            )
-        })
+    /// What to ask of the selected proposal.
+    pub fn proposal_question(&self, shared: &Shared) -> Option<String> {
+        self.open_proposals(shared).map(Proposals::question)
     }
 
-    /// The samples to draw, and the longest step between them that is no gap.
-    fn samples_in(&self, axis: TimeAxis) -> Option<(&NodeLog, Length)> {
-        let (overview, span) = (self.overview(), axis.span());
-        let step = |samples: &NodeLog| {
-            overview
-                .map_or(Length::ZERO, |it| it.period)
-                .max(first_step(samples))
-                .longest_step()
-        };
-        match &self.review.log.detail {
-            Some((read, samples)) if read.start <= span.start && span.end <= read.end => {
-                Some((samples, step(samples)))
+    /// Proposals wait while another node is selected.
+    fn open_proposals(&self, shared: &Shared) -> Option<&Proposals> {
+        let proposals = self.proposals.as_ref()?;
+        shared.is_selected(proposals.node).then_some(proposals)
+    }
+
+    /// With the selected node, its labels, the clock and the size of the screen.
+    fn catch_up(&mut self, shared: &Shared) {
+        self.log.follow_selected_node(shared);
+        self.viewport.extent = self.log.extent(shared);
+        self.viewport.cells = chart::time_area(panel::inside(shared.body)).width;
+    }
+
+    fn perform(&mut self, action: ReviewAction, shared: &Shared) -> Vec<Command> {
+        let viewport = &mut self.viewport;
+        match action {
+            ReviewAction::Move(movement) => viewport.move_cursor(movement),
+            ReviewAction::Zoom(zoom) => viewport.zoom(zoom),
+            ReviewAction::FitLog => viewport.fit_log(),
+            ReviewAction::ToggleSelection => viewport.toggle_selection(),
+            ReviewAction::ToggleDays => self.are_days_toggled = !self.are_days_toggled,
+            ReviewAction::OpenGoTo => return vec![go_to_form(viewport.extent.end)],
+            ReviewAction::OpenRelabel => return vec![relabelling::menu(viewport, shared)],
+            ReviewAction::Exclude => return vec![relabelling::exclude(viewport, shared)],
+            ReviewAction::FindDisagreement(way) => return vec![self.find_disagreement(way)],
+            ReviewAction::NameCluster => return name_cluster_at(viewport.cursor(), shared),
+        }
+        Vec::new()
+    }
+
+    /// Past the last comes the first again.
+    fn find_disagreement(&mut self, direction: Direction) -> Command {
+        let found = self.log.disagreements();
+        if found.is_empty() && self.log.has_answers() {
+            return Command::say("Model and labels agree everywhere.");
+        } else if found.is_empty() {
+            return Command::say("There is no model yet. `t` trains.");
+        }
+
+        let count = found.len();
+        let cursor = self.viewport.cursor();
+        let position = match direction {
+            Direction::Back => found.partition_point(|span| span.start < cursor) + count - 1,
+            Direction::Forward => found.partition_point(|span| span.start <= cursor),
+        } % count;
+        let span = &found[position];
+        self.viewport.show_span(span.clone());
+
+        let number = position + 1;
+        let length = span.end - span.start;
+        Command::say(format!(
+            "Disagreement {number} of {count}, for {length}. `enter` relabels it, and `x` \
+             excludes it."
+        ))
+    }
+
+    fn judge(&mut self, action: ProposalAction, shared: &Shared) -> Vec<Command> {
+        let mut commands = Vec::new();
+        match (action, &mut self.proposals) {
+            (
+                ProposalAction::Propose {
+                    zone,
+                    cluster,
+                    class,
+                },
+                _,
+            ) => {
+                return self.propose(zone, cluster, &class, shared);
             }
-            _ => overview.map(|it| (&it.outline, it.period.longest_step().max(BIN))),
+            (_, None) => return commands,
+            (ProposalAction::Select(way), Some(proposals)) => proposals.select(way),
+            (ProposalAction::Accept, Some(proposals)) => commands.push(proposals.accept()),
+            (ProposalAction::AcceptAll, Some(proposals)) => commands.push(proposals.accept_all()),
+            (ProposalAction::Reject, Some(proposals)) => proposals.reject(),
+            (ProposalAction::RejectAll, Some(_)) => self.proposals = None,
         }
+        self.show_selected_proposal();
+        commands
     }
 
-    pub fn fetch_review(&mut self) {
-        let Some(node) = self.node().cloned() else {
-            return;
+    fn propose(&mut self, zone: String, cluster: u8, class: &str, shared: &Shared) -> Vec<Command> {
+        let (Some(node), Some(clusters)) = (shared.selected_node(), shared.clusters()) else {
+            return Vec::new();
         };
-        if self.review.log.number != Some(node.entry.number) {
-            self.review.log = Log {
-                number: Some(node.entry.number),
-                ..Log::default()
-            };
+        let labels = shared.labels.of_zone(&zone);
+        match proposals::unlabelled_spans(clusters.clustering(), cluster, class, labels) {
+            Ok(spans) if spans.is_empty() => vec![Command::say(format!(
+                "All of cluster {cluster:x} has labels already, so nothing is proposed."
+            ))],
+            Ok(spans) => {
+                self.proposals = Some(Proposals::new(node.entry.number, zone, spans));
+                self.show_selected_proposal();
+                vec![Command::show(Screen::Review)]
+            }
+            Err(error) => vec![Command::report(&error)],
         }
-        self.fetch_detail(&node);
-        self.fetch_overview(node);
     }
 
-    fn fetch_overview(&mut self, node: NodeView) {
-        let (log, state) = (
-            &mut self.review.log,
-            Some((node.entry.clone(), self.snapshot.now.rounded_down(RESCAN))),
-        );
-        if log.scanned == state || !log.scan_pace.begin(false) {
-            return;
+    /// When none is left, the judging is over.
+    fn show_selected_proposal(&mut self) {
+        if let Some(span) = self.proposals.as_ref().and_then(Proposals::selected_span) {
+            self.viewport.show_span(span);
+        } else {
+            self.proposals = None;
+            self.drop_selection();
         }
-        let (lab, now, mut scan) = (
-            Arc::clone(&self.lab),
-            self.snapshot.now,
-            log.scan.take().unwrap_or_default(),
-        );
-        let take = |app: &mut Self, scanned: Result<(Option<Overview>, Scan)>| {
-            let log = &mut app.review.log;
-            log.scan_pace.end();
-            log.failure = scanned.as_ref().err().map(text::failure);
-            (log.overview, log.scan) = scanned
-                .map(|(overview, scan)| (overview, Some(scan)))
-                .unwrap_or_default();
-            (log.task, log.is_detail_stale) = (None, true);
-            log.disagreements.take();
-        };
-        log.scanned = state;
-        log.task = Some(self.jobs.start(
-            move |gauge| {
-                Ok((
-                    scan.update(&lab, &node.entry, now, || gauge.goes_on())?,
-                    scan,
-                ))
-            },
-            take,
-        ));
-    }
-
-    fn fetch_detail(&mut self, node: &NodeView) {
-        let (axis, end) = (self.review_axis(), self.log_end());
-        let (view, log) = (axis.span(), &mut self.review.log);
-        if axis.cell > BIN {
-            log.detail = None;
-            return;
-        }
-        let read = log
-            .detail
-            .as_ref()
-            .map(|(read, _)| read)
-            .filter(|it| it.start <= view.start && view.end <= it.end);
-        let is_stale = log.is_detail_stale && read.is_some_and(|read| read.end > end);
-        if !(read.is_none() || is_stale) || !log.detail_pace.begin(true) {
-            return;
-        }
-        log.is_detail_stale = false;
-        // A screen to either side, so that scrolling finds its samples there.
-        let length = view.end - view.start;
-        let (lab, entry, span) = (
-            Arc::clone(&self.lab),
-            node.entry.clone(),
-            view.start - length..view.end + length,
-        );
-        self.jobs.spawn(
-            move || (lab.samples(&entry, span.clone()), span, entry.number),
-            |app, (samples, span, number)| {
-                if app.review.log.number == Some(number) {
-                    app.review.log.detail_pace.end();
-                    app.review.log.detail =
-                        Some((span, app.or_complain(samples).unwrap_or_default()));
-                }
-            },
-        );
     }
 }
 
-/// A node's period may have been another at the time of these samples.
-fn first_step(samples: &NodeLog) -> Length {
-    samples
-        .times
-        .array_windows()
-        .take(8)
-        .map(|[a, b]| b - a)
-        .min()
-        .unwrap_or(Length::ZERO)
+/// A time of day is taken to be the last such in the log.
+fn go_to_form(log_end: LabTime) -> Command {
+    let field = Field::text("time", "").help("As in 14:30, 2026-03-14 or 2026-03-14 14:30.");
+    Command::open(Form::new("Go to", vec![field], move |answers, shared| {
+        let time = time::parse(answers.text("time"), log_end, shared.time_zone())?;
+        let go = ReviewAction::Move(Move::To(time));
+        Ok(Submission::Do(Action::Review(go)))
+    }))
+}
+
+/// The first press has the clusters found and shown.
+fn name_cluster_at(cursor: LabTime, shared: &Shared) -> Vec<Command> {
+    let Some(clusters) = shared.clusters() else {
+        let notice = match shared.clustering_failure() {
+            Some(why) => Command::refuse(why),
+            None => Command::say("Move the cursor into a cluster, and press `k` again to name it."),
+        };
+        return vec![Command::Do(Action::Clusters(ClustersAction::Find)), notice];
+    };
+    match *clusters.stays.at(cursor) {
+        Some(cluster) => vec![labels::cluster_menu(cluster, shared)],
+        None => vec![Command::refuse(
+            "There is no cluster at the cursor. `← →` move it.",
+        )],
+    }
 }

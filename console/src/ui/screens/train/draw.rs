@@ -1,183 +1,188 @@
+//! Train's panels.
+
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Span, Text};
+use ratatui::text::{Line, Text};
 use tacit_sink::NodeView;
 
-use super::NodeResults;
-use crate::ui::app::App;
-use crate::ui::screens::results::{self, COLUMNS};
-use crate::ui::screens::{is_tall, is_wide, status};
-use crate::ui::theme;
-use crate::ui::widgets::{self, confusion, faint, table, text, title};
+use super::Train;
+use crate::ui::results::{NodeResults, ScoredModel};
+use crate::ui::screens::model_panels::{self, COLUMNS};
+use crate::ui::screens::node_panels::{self, place_in_list};
+use crate::ui::shared::Shared;
+use crate::ui::widgets::confusion;
+use crate::ui::widgets::layout::{is_large, is_tall, is_wide, split_bottom, split_top};
+use crate::ui::widgets::panel::Panel;
+use crate::ui::widgets::table::{self, Column, Table};
+use crate::ui::widgets::text::{self, bold, faint};
+use crate::ui::{format, theme};
 
-pub fn draw(frame: &mut Frame, mut area: Rect, app: &App) {
-    if let Some(task) = &app.train.task {
-        return results::draw_progress(frame, area, "Training every model on ten folds", task);
-    }
-    if app.train.results.is_empty() {
-        return draw_invitation(frame, area, app);
-    }
-    let Some(node) = app.node() else {
-        return status::draw_no_match(frame, area);
-    };
-    let is_large = is_tall(area) && is_wide(area);
-    if is_tall(area) {
-        let rows = app.nodes.listed.len().min(usize::from(area.height / 6)) as u16;
-        let nodes;
-        [nodes, area] = area.layout(&Layout::vertical([
-            Constraint::Length(rows + 3),
-            Constraint::Fill(1),
-        ]));
-        draw_nodes(frame, nodes, app);
-    }
-    let results = app.train.results.get(&node.entry.number);
-    let Some((results, selected)) = results.and_then(|it| Some((it, it.figures.get(it.selected)?)))
-    else {
-        let inside = widgets::panel(
-            frame,
-            area,
-            title(&node.entry.name),
-            status::place_in_list(app),
-        );
-        let why = results.map_or(
-            "It had no samples when the others were trained.",
-            |results| &results.sentence,
-        );
-        return widgets::placard(
-            frame,
-            inside,
-            "No model for this node",
-            &[why, "`← →` show the other nodes."],
-        );
-    };
+const INTRODUCTION: &str = "Every model that a node can run is scored on ten unshuffled folds, by \
+                            the integer code that the chip runs. The longest battery life among \
+                            the most accurate is recommended.";
 
-    area = results::draw_sentence(
-        frame,
-        area,
-        &results.sentence,
-        &results.notes,
-        if is_large { 5 } else { 3 },
-    );
-    let matrix_rows = results.classes.len() as u16 + 3;
-    let spare = area.height.saturating_sub(results.figures.len() as u16 + 3);
-    let rows = if is_large {
-        spare.max(matrix_rows).max(11)
-    } else {
-        matrix_rows
-    };
-    let heights = [Constraint::Fill(1), Constraint::Length(rows)];
-    let [models, mut matrix] = area.layout(&Layout::vertical(heights));
-    draw_models(frame, models, app, node, results);
-    if is_large {
-        let facts;
-        [matrix, facts] = matrix.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
-        let inside = widgets::panel(
-            frame,
-            facts,
-            title(format!("{}, {}", selected.title, selected.scheme)),
-            "",
-        );
-        let mut lines = selected.facts();
-        lines.push(Line::default());
-        lines.extend(
-            selected
-                .behaviour
-                .iter()
-                .flat_map(|it| text::paragraph(it, theme::PLAIN, inside.width)),
-        );
-        frame.render_widget(Text::from(lines), inside);
-    }
-    let remark = faint(format!("of {}, in rows", selected.title));
-    let inside = widgets::panel(frame, matrix, title("Confusion"), remark);
-    match &selected.score {
-        Some(score) => confusion::draw(frame, inside, &score.confusion, &results.classes),
-        None => frame.render_widget(faint("Labels from clusters are no test."), inside),
-    }
-}
+/// Of the recommendation, on a small screen and on a large one.
+const FEW_LINES: usize = 3;
+const MANY_LINES: usize = 5;
 
-fn draw_invitation(frame: &mut Frame, area: Rect, app: &App) {
-    let inside = widgets::panel(frame, area, "", "");
-    let what = "Every model that a node can run is scored on ten unshuffled folds, by the integer code that the chip \
-                runs. The longest battery life among the most accurate is recommended.";
-    match &app.train.failure {
-        Some(why) => widgets::placard(
-            frame,
-            inside,
-            "Nothing was trained",
-            &[why, "`t` tries again."],
-        ),
-        None => widgets::placard(
-            frame,
-            inside,
-            "Train a model for each node",
-            &[what, "`t` starts."],
-        ),
-    }
-}
+/// What the panel with a model's facts needs.
+const FACTS_HEIGHT: u16 = 11;
+const F1_BAR_WIDTH: usize = 30;
 
-fn draw_nodes(frame: &mut Frame, area: Rect, app: &App) {
-    let inside = widgets::panel(
-        frame,
-        area,
-        title("Recommended for each node"),
-        status::place_in_list(app),
-    );
-    let columns = [&[("node", 0)], &COLUMNS[..]].concat();
-    table::draw(
-        frame,
-        inside,
-        &columns,
-        (app.nodes.listed.len(), Some(app.nodes.selected)),
-        |row| {
-            let node = &app.snapshot.nodes[app.nodes.listed[row]].entry;
-            let figures = app
-                .train
-                .results
-                .get(&node.number)
-                .into_iter()
-                .flat_map(|results| &results.figures);
-            let best = figures.into_iter().find(|figures| figures.is_recommended);
-            let mut cells = best.map_or(vec![faint("  none").into()], |best| best.cells());
-            cells.insert(0, node.name.clone().into());
+impl Train {
+    pub fn draw(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
+        if let Some(share_done) = self.share_done() {
+            let doing = "Training every model on ten folds";
+            model_panels::draw_progress(frame, area, doing, share_done);
+        } else if self.results.is_empty() {
+            self.draw_invitation(frame, area);
+        } else if let Some(node) = shared.selected_node() {
+            self.draw_results(frame, area, node, shared);
+        } else {
+            node_panels::draw_no_match(frame, area);
+        }
+    }
+
+    fn draw_invitation(&self, frame: &mut Frame, area: Rect) {
+        let (heading, paragraphs) = match &self.failure {
+            Some(why) => ("Nothing was trained", [why, "`t` tries again."]),
+            None => ("Train a model for each node", [INTRODUCTION, "`t` starts."]),
+        };
+        let inside = Panel::untitled().draw(frame, area);
+        text::draw_placeholder(frame, inside, heading, &paragraphs);
+    }
+
+    fn draw_results(&self, frame: &mut Frame, screen: Rect, node: &NodeView, shared: &Shared) {
+        let mut area = screen;
+        if is_tall(screen) {
+            let rows = shared.listed_count().min(usize::from(screen.height / 6));
+            let [top, rest] = split_top(screen, table::panel_height(rows));
+            self.draw_all_nodes(frame, top, shared);
+            area = rest;
+        }
+
+        let Some(results) = self.results.get(&node.entry.number) else {
+            let why = "It had no samples when the others were trained.";
+            draw_no_model(frame, area, node, why, shared);
+            return;
+        };
+        let Some(model) = results.selected_model() else {
+            draw_no_model(frame, area, node, &results.sentence, shared);
+            return;
+        };
+
+        let lines = if is_large(screen) {
+            MANY_LINES
+        } else {
+            FEW_LINES
+        };
+        let NodeResults {
+            sentence, notes, ..
+        } = results;
+        let area = model_panels::draw_recommendation(frame, area, sentence, notes, lines);
+        let matrix_height = table::panel_height(results.classes.len());
+        if is_large(screen) {
+            let spare = area
+                .height
+                .saturating_sub(table::panel_height(results.models.len()));
+            let [models, below] = split_bottom(area, spare.max(matrix_height).max(FACTS_HEIGHT));
+            let [matrix, facts] = below.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
+            draw_models(frame, models, node, results, shared);
+            draw_confusion(frame, matrix, model, &results.classes);
+            draw_facts(frame, facts, model);
+        } else {
+            let [models, matrix] = split_bottom(area, matrix_height);
+            draw_models(frame, models, node, results, shared);
+            draw_confusion(frame, matrix, model, &results.classes);
+        }
+    }
+
+    fn draw_all_nodes(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
+        let mut columns = vec![Column::left("node")];
+        columns.extend(COLUMNS);
+        let inside = Panel::titled("Recommended for each node")
+            .remark(place_in_list(shared))
+            .draw(frame, area);
+        let table = Table::new(&columns, shared.listed_count());
+        let table = table.selected(shared.node_list.selected_row());
+        table.draw(frame, inside, |row| {
+            let node = &shared.listed_node(row).entry;
+            let results = self.results.get(&node.number);
+            let mut cells = vec![Line::from(node.name.clone())];
+            match results.and_then(NodeResults::recommended_model) {
+                Some(model) => cells.extend(model_panels::cells(model)),
+                None => cells.push(faint("  none").into()),
+            }
             cells.resize(columns.len(), Line::default());
             cells
-        },
-    );
+        });
+    }
 }
 
-fn draw_models(frame: &mut Frame, area: Rect, app: &App, node: &NodeView, results: &NodeResults) {
-    let scheme = results.figures[0].scheme;
-    let about = format!("  {scheme}, on {} rows", text::count(results.rows as u64));
-    let heading = Line::from_iter([
-        title(format!("Models for {}", node.entry.name)),
-        faint(about),
-    ]);
-    let inside = widgets::panel(frame, area, heading, status::place_in_list(app));
-    let has_bars = is_wide(area);
+fn draw_no_model(frame: &mut Frame, area: Rect, node: &NodeView, why: &str, shared: &Shared) {
+    let inside = Panel::titled(&node.entry.name)
+        .remark(place_in_list(shared))
+        .draw(frame, area);
+    let paragraphs = [why, "`← →` show the other nodes."];
+    text::draw_placeholder(frame, inside, "No model for this node", &paragraphs);
+}
+
+fn draw_models(
+    frame: &mut Frame,
+    area: Rect,
+    node: &NodeView,
+    results: &NodeResults,
+    shared: &Shared,
+) {
+    let scheme = results.models[0].scheme;
+    let rows = format::count(results.rows as u64);
+    let heading = vec![
+        bold(format!("Models for {}", node.entry.name)),
+        faint(format!("  {scheme}, on {rows} rows")),
+    ];
+    let inside = Panel::new(heading)
+        .remark(place_in_list(shared))
+        .draw(frame, area);
+
+    let bar_width = if is_wide(area) { F1_BAR_WIDTH } else { 0 };
     let mut columns = COLUMNS.to_vec();
-    columns.insert(1, ("", 8));
-    // From what guessing gives to a perfect score.
-    let guessing = 1.0 / results.classes.len() as f64;
-    table::draw(
-        frame,
-        inside,
-        &columns,
-        (results.figures.len(), Some(results.selected)),
-        |row| {
-            let figures = &results.figures[row];
-            let style = if figures.is_recommended {
-                theme::GOOD
-            } else {
-                theme::ACCENT
-            };
-            let bar: [Span; 2] = widgets::bar(
-                (figures.f1() - guessing) / (1.0 - guessing),
-                if has_bars { 30 } else { 0 },
-                style,
-            );
-            let mut cells = figures.cells();
-            cells.insert(1, Line::from_iter(bar));
-            cells
-        },
-    );
+    columns.insert(1, Column::left("").optional(8));
+    let table = Table::new(&columns, results.models.len()).selected(results.selected);
+    table.draw(frame, inside, |row| {
+        let model = &results.models[row];
+        let mut cells = model_panels::cells(model);
+        cells.insert(1, f1_bar(model, results.classes.len(), bar_width));
+        cells
+    });
+}
+
+/// From what guessing gives to a perfect score.
+fn f1_bar(model: &ScoredModel, classes: usize, width: usize) -> Line<'static> {
+    let guessing = 1.0 / classes as f64;
+    let share = (model.deciding_f1() - guessing) / (1.0 - guessing);
+    if model.is_recommended {
+        text::bar(share, width, theme::GOOD)
+    } else {
+        text::bar(share, width, theme::ACCENT)
+    }
+}
+
+fn draw_facts(frame: &mut Frame, area: Rect, model: &ScoredModel) {
+    let inside = Panel::titled(format!("{}, {}", model.title, model.scheme)).draw(frame, area);
+    let mut lines = model_panels::facts(model);
+    if let Some(behaviour) = &model.behaviour {
+        lines.push(Line::default());
+        lines.extend(text::paragraph(behaviour, theme::PLAIN, inside.width));
+    }
+    frame.render_widget(Text::from(lines), inside);
+}
+
+fn draw_confusion(frame: &mut Frame, area: Rect, model: &ScoredModel, classes: &[String]) {
+    let inside = Panel::titled("Confusion")
+        .remark(faint(format!("of {}, in rows", model.title)))
+        .draw(frame, area);
+    match &model.score {
+        Some(score) => confusion::draw(frame, inside, &score.confusion, classes),
+        None => frame.render_widget(faint("Labels from clusters are no test."), inside),
+    }
 }

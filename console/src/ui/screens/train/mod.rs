@@ -3,222 +3,225 @@
 mod draw;
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use color_eyre::eyre::Result;
-pub use draw::draw;
 use ratatui::text::Line;
-use tacit_lab::{Lab, NodeNumber};
+use tacit_lab::NodeNumber;
 use tacit_learn::Scheme;
-use tacit_study::{Candidate, NodeTraining};
 
-use super::Screen;
-use super::results::Figures;
-use crate::collector::{ModelChoice, Request};
-use crate::ui::app::{App, Tone};
-use crate::ui::dialog::Dialog;
-use crate::ui::jobs::{Gauge, Task};
-use crate::ui::node_list::stepped;
-use crate::ui::widgets::text;
-use crate::workflow::source::Selection;
-use crate::workflow::{self, Experiment};
+use super::model_panels;
+use crate::collector::{ModelChoice, Request, UploadOrder};
+use crate::ui::action::TrainAction;
+use crate::ui::command::Command;
+use crate::ui::dialogs::Page;
+use crate::ui::format;
+use crate::ui::jobs::{Job, ModelToStore, Task, Training};
+use crate::ui::message::Purpose;
+use crate::ui::movement::stepped;
+use crate::ui::prompts::uploads;
+use crate::ui::results::NodeResults;
+use crate::ui::screen::Screen;
+use crate::ui::shared::Shared;
+use crate::workflow::train::Trained;
 
-#[derive(Default)]
+pub enum TrainEvent {
+    Asked(TrainAction),
+    Trained(Result<Training>),
+    /// The collector knows what a plain upload should now send.
+    Noted,
+}
+
 pub struct Train {
-    pub task: Option<Task>,
-    pub uploads_when_done: bool,
+    scheme: Scheme,
+    task: Option<Task>,
+    uploads_when_done: bool,
     /// By the nodes' numbers, which outlast their names.
     pub results: HashMap<NodeNumber, NodeResults>,
+    /// What the results were made from, to store any of them.
+    trained: Option<Arc<Trained>>,
     /// Why the last training gave nothing.
     failure: Option<String>,
-    /// The paper's rule, in place of `settled`.
-    is_on_change: bool,
-    provenance: Option<Arc<workflow::train::Trained>>,
 }
 
-#[derive(Default)]
-pub struct NodeResults {
-    pub classes: Vec<String>,
-    pub rows: usize,
-    pub figures: Vec<Figures>,
-    pub selected: usize,
-    pub sentence: String,
-    pub notes: Vec<String>,
-    pub candidates: Vec<Candidate>,
-    /// The id of the recommended model, which is stored already.
-    pub stored: Option<String>,
-}
-
-impl NodeResults {
-    fn new(node: NodeTraining, stored: Option<String>) -> Self {
-        let most = node
-            .candidates
-            .iter()
-            .map(|candidate| candidate.channels.len())
-            .max();
-        let figures = node
-            .candidates
-            .iter()
-            .enumerate()
-            .map(|(position, candidate)| Figures {
-                title: candidate.model.to_string(),
-                scheme: candidate.scheme,
-                reads: match candidate.channels.len() {
-                    count @ 2.. if Some(count) == most => format!("all {count}"),
-                    _ => candidate.channels.join(", "),
-                },
-                behaviour: candidate.behaviour.clone(),
-                score: candidate.score.clone(),
-                cost: candidate.cost.clone(),
-                is_recommended: node.recommended == Some(position),
-                is_best_trade_off: false,
-            });
-        let figures = figures.collect();
-        let NodeTraining {
-            classes,
-            rows,
-            sentence,
-            notes,
-            candidates,
-            recommended,
-            ..
-        } = node;
+impl Default for Train {
+    fn default() -> Self {
         Self {
-            classes,
-            rows,
-            figures,
-            selected: recommended.unwrap_or(0),
-            sentence,
-            notes,
-            candidates,
-            stored,
+            scheme: Scheme::Settled,
+            task: None,
+            uploads_when_done: false,
+            results: HashMap::new(),
+            trained: None,
+            failure: None,
         }
     }
 }
 
-type Trained = (
-    HashMap<NodeNumber, NodeResults>,
-    Arc<workflow::train::Trained>,
-);
-
-fn train(folder: &Path, scheme: Scheme, gauge: &Gauge) -> Result<Trained> {
-    let lab = Lab::open(folder)?;
-    let (mut experiment, _) = Experiment::of_lab(lab.clone(), &Selection::default())?;
-    experiment.options.schemes = vec![scheme];
-    let trained = workflow::train::run(&experiment, &|progress| gauge.watch(progress))?;
-    let mut results = HashMap::new();
-    for node in &trained.training.nodes {
-        let stored = trained
-            .stored
-            .iter()
-            .find(|choice| choice.node == node.name);
-        results.insert(
-            lab.roster.node(&node.name)?.number,
-            NodeResults::new(node.clone(), stored.map(|choice| choice.model.clone())),
-        );
-    }
-    Ok((results, Arc::new(trained)))
-}
-
-impl App {
-    pub fn start_training(&mut self) {
-        self.screen = Screen::Train;
-        if self.train.task.is_some() {
-            return;
+impl Train {
+    pub fn handle(&mut self, event: TrainEvent, shared: &Shared) -> Vec<Command> {
+        match event {
+            TrainEvent::Asked(action) => self.perform(action, shared),
+            TrainEvent::Trained(training) => {
+                self.keep(training);
+                Vec::from_iter(self.follow_training(shared))
+            }
+            TrainEvent::Noted if shared.screen == Screen::Train => vec![Command::ClearNotice],
+            TrainEvent::Noted => vec![Command::confirm(
+                "Training is done. `F3` shows the models, and `u` uploads them.",
+            )],
         }
-        let folder = self.lab.folder().to_owned();
-        let scheme = if self.train.is_on_change {
-            Scheme::OnChange
+    }
+
+    pub fn is_working(&self) -> bool {
+        self.task.is_some()
+    }
+
+    /// While it is working.
+    pub fn share_done(&self) -> Option<f64> {
+        self.task.as_ref().map(Task::share_done)
+    }
+
+    pub fn cancel(&mut self) {
+        self.task = None;
+    }
+
+    fn perform(&mut self, action: TrainAction, shared: &Shared) -> Vec<Command> {
+        match action {
+            TrainAction::Start => self.start(),
+            TrainAction::StartOtherScheme => {
+                self.cancel();
+                self.scheme = other_scheme(self.scheme);
+                self.start()
+            }
+            TrainAction::SelectModel(rows) => {
+                self.select_model(rows, shared);
+                Vec::new()
+            }
+            TrainAction::UploadSelected => self.upload_selected(shared),
+            TrainAction::UploadRecommended => vec![self.upload_recommended(shared)],
+            TrainAction::OpenNotes => Vec::from_iter(self.selected_results(shared).map(notes_page)),
+        }
+    }
+
+    fn start(&mut self) -> Vec<Command> {
+        let mut commands = vec![Command::show(Screen::Train)];
+        if !self.is_working() {
+            let task = self.task.insert(Task::default());
+            commands.push(Command::RunTask(Job::Train(self.scheme), task.progress()));
+            self.uploads_when_done = false;
+        }
+        commands
+    }
+
+    fn keep(&mut self, training: Result<Training>) {
+        self.task = None;
+        match training {
+            Ok(Training { trained, results }) => {
+                self.results = results;
+                self.trained = Some(trained);
+                self.failure = None;
+            }
+            Err(error) => {
+                self.results.clear();
+                self.trained = None;
+                self.failure = Some(format::error(&error));
+            }
+        }
+    }
+
+    fn follow_training(&self, shared: &Shared) -> Option<Command> {
+        let models = self.recommended_models(shared);
+        if models.is_empty() {
+            let is_unseen = shared.screen != Screen::Train;
+            is_unseen.then(|| Command::refuse("Training gave no model. `F3` says why."))
+        } else if self.uploads_when_done {
+            Some(uploads::upload_each(models, shared))
         } else {
-            Scheme::Settled
-        };
-        let task = self.jobs.start(
-            move |gauge| train(&folder, scheme, gauge),
-            Self::take_training,
-        );
-        (self.train.task, self.train.uploads_when_done) = (Some(task), false);
-    }
-
-    pub fn train_other_scheme(&mut self) {
-        (self.train.task, self.train.is_on_change) = (None, !self.train.is_on_change);
-        self.start_training();
-    }
-
-    fn take_training(&mut self, trained: Result<Trained>) {
-        self.train.task = None;
-        self.train.failure = trained.as_ref().err().map(text::failure);
-        (self.train.results, self.train.provenance) =
-            trained.map(|it| (it.0, Some(it.1))).unwrap_or_default();
-        let Some(models) = self.recommended_models() else {
-            if self.screen != Screen::Train {
-                self.say(Tone::Refused, "Training gave no model. `F3` says why.");
-            }
-            return;
-        };
-        if self.train.uploads_when_done {
-            return self.upload_each(models);
+            let request = Request::SetTrained(models);
+            Some(Command::ask_for(Purpose::NoteTrained, request))
         }
-        self.ask_then(Request::SetTrained(models), |app, is_done| {
-            if is_done && app.screen == Screen::Train {
-                app.notice = None;
-            } else if is_done {
-                app.say(
-                    Tone::Confirmed,
-                    "Training is done. `F3` shows the models, and `u` uploads them.",
-                );
-            }
-        });
     }
 
-    /// Of the last training: each node's name and model, unless no node has one.
-    pub fn recommended_models(&self) -> Option<Vec<ModelChoice>> {
-        let models = self.snapshot.nodes.iter().filter_map(|node| {
+    /// Of the last training, under the names that the nodes have now.
+    fn recommended_models(&self, shared: &Shared) -> Vec<ModelChoice> {
+        let models = shared.snapshot.nodes.iter().filter_map(|node| {
+            let results = self.results.get(&node.entry.number)?;
             Some(ModelChoice {
                 node: node.entry.name.clone(),
-                model: self.train.results.get(&node.entry.number)?.stored.clone()?,
+                model: results.stored.clone()?,
             })
         });
-        Some(models.collect::<Vec<_>>()).filter(|models| !models.is_empty())
+        models.collect()
     }
 
-    fn node_results(&self) -> Option<&NodeResults> {
-        self.train
-            .results
-            .get(&self.node()?.entry.number)
-            .filter(|_| self.train.task.is_none())
+    /// The selected node's, unless they are about to be replaced.
+    fn selected_results(&self, shared: &Shared) -> Option<&NodeResults> {
+        if self.is_working() {
+            return None;
+        }
+        self.results.get(&shared.selected_node()?.entry.number)
     }
 
-    pub fn step_candidate(&mut self, steps: isize) {
-        let number = self.node().map(|node| node.entry.number);
-        if let Some(results) = number.and_then(|number| self.train.results.get_mut(&number)) {
-            results.selected = stepped(results.selected, steps, results.figures.len());
+    fn select_model(&mut self, rows: isize, shared: &Shared) {
+        if let Some(node) = shared.selected_node()
+            && let Some(results) = self.results.get_mut(&node.entry.number)
+        {
+            results.selected = stepped(results.selected, rows, results.models.len());
         }
     }
 
-    pub fn upload_candidate(&mut self) {
-        let candidate = self
-            .node_results()
-            .and_then(|results| results.candidates.get(results.selected).cloned());
-        let (Some(candidate), Some(node), Some(provenance)) =
-            (candidate, self.node(), self.train.provenance.clone())
-        else {
-            return self.say(Tone::Refused, "No model is selected. `t` trains.");
-        };
-        let name = node.entry.name.clone();
-        let store = move || Ok(provenance.store(&name, &candidate)?.model);
-        self.store_and_upload(node.entry.name.clone(), store);
+    /// During training, it waits for the new models.
+    fn upload_recommended(&mut self, shared: &Shared) -> Command {
+        if self.is_working() {
+            self.uploads_when_done = true;
+            return Command::say(
+                "The recommended models will be uploaded as soon as they are trained.",
+            );
+        }
+        let models = self.recommended_models(shared);
+        let mut nodes = shared.snapshot.nodes.iter();
+        if !models.is_empty() {
+            uploads::upload_each(models, shared)
+        } else if nodes.any(|node| node.entry.trained.is_some()) {
+            // They were trained by a command, or before this screen opened.
+            uploads::upload_and_watch(UploadOrder::Trained { nodes: Vec::new() }, shared)
+        } else {
+            Command::refuse("There is no trained model yet. `t` trains.")
+        }
     }
 
-    pub fn open_training_notes(&mut self) {
-        let Some(results) = self.node_results() else {
-            return;
-        };
-        let mut paragraphs = vec![Line::raw(results.sentence.clone())];
-        paragraphs.extend(results.notes.iter().cloned().map(Line::raw));
-        if let Some(figures) = results.figures.get(results.selected) {
-            paragraphs.push(figures.summary());
+    fn upload_selected(&self, shared: &Shared) -> Vec<Command> {
+        if let Some(node) = shared.selected_node()
+            && let Some(results) = self.selected_results(shared)
+            && results.selected_model().is_some()
+            && let Some(trained) = &self.trained
+        {
+            let model = ModelToStore::Candidate {
+                trained: Arc::clone(trained),
+                node_index: results.index,
+                candidate_index: results.selected,
+            };
+            uploads::store_and_upload(node.entry.name.clone(), model)
+        } else {
+            vec![Command::refuse("No model is selected. `t` trains.")]
         }
-        self.dialog = Some(Dialog::page("Recommendation", paragraphs));
     }
+}
+
+/// `settled`, or the paper's rule.
+fn other_scheme(scheme: Scheme) -> Scheme {
+    if scheme == Scheme::Settled {
+        Scheme::OnChange
+    } else {
+        Scheme::Settled
+    }
+}
+
+fn notes_page(results: &NodeResults) -> Command {
+    let mut paragraphs = vec![Line::raw(results.sentence.clone())];
+    paragraphs.extend(results.notes.iter().cloned().map(Line::raw));
+    if let Some(model) = results.selected_model() {
+        paragraphs.push(model_panels::summary(model));
+    }
+    Command::open(Page::new("Recommendation", paragraphs))
 }

@@ -1,0 +1,185 @@
+//! All that a user can ask for, by a key or in a dialog.
+
+use tacit_lab::Action as LabelKind;
+use tacit_recording::time::LabTime;
+
+use super::movement::{Direction, Zoom};
+use super::results::ClusterSettings;
+use super::screen::Screen;
+use crate::collector::{Labelling, Request, When};
+
+/// A count of rows is negative for going up.
+#[derive(Clone)]
+pub enum Action {
+    Console(ConsoleAction),
+    Label(LabelAction),
+    Collect(CollectAction),
+    Node(NodeAction),
+    Review(ReviewAction),
+    Proposal(ProposalAction),
+    Train(TrainAction),
+    Study(StudyAction),
+    Clusters(ClustersAction),
+}
+
+/// What belongs to no one screen.
+#[derive(Clone)]
+pub enum ConsoleAction {
+    Show(Screen),
+    ShowNeighbour(Direction),
+    SelectNode(isize),
+    Search(String),
+    ZoomCharts(Zoom),
+    OpenSearch,
+    OpenAlerts,
+    OpenHelp,
+    OpenQuit,
+    StartCollector,
+    Cancel,
+}
+
+/// Giving the ground truth of the present.
+#[derive(Clone)]
+pub enum LabelAction {
+    /// The key of the zone at this position.
+    PressZone(usize),
+    Give {
+        zone: String,
+        label: GivenLabel,
+    },
+    AllAway,
+    UnwatchAll,
+    Undo,
+    OpenZoneMenu,
+    OpenBackdating,
+    /// The next label holds from this time.
+    Backdate(LabTime),
+    ConfirmQueried,
+}
+
+/// What a person says of a zone.
+#[derive(Clone)]
+pub enum GivenLabel {
+    Class(String),
+    /// Empty until they return.
+    Away,
+    Unwatched,
+    Excluded,
+}
+
+#[derive(Clone)]
+pub enum CollectAction {
+    OpenNodeForm,
+    Blink,
+    OpenLinks,
+    OpenZones,
+    OpenReplace,
+    OpenRetire,
+}
+
+/// Changing what the selected node runs.
+#[derive(Clone)]
+pub enum NodeAction {
+    ToggleAudit,
+    RollBack,
+    StreamAgain,
+}
+
+#[derive(Clone)]
+pub enum ReviewAction {
+    Move(Move),
+    Zoom(Zoom),
+    FitLog,
+    OpenGoTo,
+    FindDisagreement(Direction),
+    ToggleSelection,
+    OpenRelabel,
+    Exclude,
+    ToggleDays,
+    NameCluster,
+}
+
+/// Of Review's cursor.
+#[derive(Clone, Copy)]
+pub enum Move {
+    Cell(Direction),
+    HalfScreen(Direction),
+    Day(Direction),
+    ToEnd(Direction),
+    To(LabTime),
+}
+
+/// Judging the labels that a cluster proposes.
+#[derive(Clone)]
+pub enum ProposalAction {
+    Propose {
+        zone: String,
+        cluster: u8,
+        class: String,
+    },
+    Select(Direction),
+    Accept,
+    Reject,
+    AcceptAll,
+    RejectAll,
+}
+
+#[derive(Clone)]
+pub enum TrainAction {
+    Start,
+    StartOtherScheme,
+    SelectModel(isize),
+    UploadSelected,
+    UploadRecommended,
+    OpenNotes,
+}
+
+#[derive(Clone)]
+pub enum StudyAction {
+    Start,
+    SelectResult(isize),
+    SelectTradeOff(Direction),
+    UploadSelected,
+    OpenNotes,
+}
+
+#[derive(Clone)]
+pub enum ClustersAction {
+    /// Clusters the selected node, unless that is done or under way.
+    Find,
+    FindAgain,
+    NextChannelAcross,
+    NextChannelUp,
+    ChangeK(Direction),
+    TakeSuggestedK,
+    OpenSettings,
+    Configure(Box<ClusterSettings>),
+    SelectCluster(Direction),
+    NameSelected,
+    Upload,
+}
+
+impl GivenLabel {
+    pub fn class(&self) -> Option<&str> {
+        match self {
+            Self::Class(class) => Some(class),
+            Self::Away | Self::Unwatched | Self::Excluded => None,
+        }
+    }
+
+    /// No zones means all of them.
+    pub fn request(&self, zones: Vec<String>, when: When) -> Request {
+        let action = match self {
+            Self::Class(_) => LabelKind::Label,
+            Self::Away => LabelKind::Away,
+            Self::Unwatched => LabelKind::Unwatch,
+            Self::Excluded => LabelKind::Exclude,
+        };
+        Request::Label(Labelling {
+            zones,
+            action,
+            class: self.class().map(str::to_owned),
+            when,
+        })
+    }
+}

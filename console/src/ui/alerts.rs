@@ -1,0 +1,65 @@
+//! All that needs a person.
+
+use std::time::Duration;
+
+use ratatui::style::Style;
+use ratatui::text::Line;
+use tacit_lab::names;
+use tacit_recording::time::LabTime;
+use tacit_sink::{Upload, ZoneView};
+
+use super::shared::Shared;
+use super::widgets::text;
+use super::{format, theme};
+
+/// A collector that takes longer over a snapshot is in trouble.
+const LONGEST_SILENCE: Duration = Duration::from_secs(4);
+
+/// The gravest first, each on one line of any length.
+pub fn lines(shared: &Shared) -> Vec<Line<'static>> {
+    if let Some(why) = &shared.disconnection {
+        // The client's advice, in its second sentence, is for the command line.
+        let why = why.split(". ").next().unwrap_or(why);
+        let alert = format!("NOT COLLECTING: {why}. `S` starts it again");
+        return vec![line(theme::BAD, &alert)];
+    }
+
+    let snapshot = &shared.snapshot;
+    let mut lines = Vec::new();
+    let silence = shared.last_contact.elapsed();
+    if silence > LONGEST_SILENCE {
+        let alert = format!("the collector has not answered for {}s", silence.as_secs());
+        lines.push(line(theme::BAD, &alert));
+    }
+    for alert in &snapshot.alerts {
+        lines.push(line(theme::BAD, alert));
+    }
+    for node in &snapshot.nodes {
+        if let Upload::Failed { why } = &node.upload {
+            let alert = format!("the upload to {} failed: {why}", node.entry.name);
+            lines.push(line(theme::BAD, &alert));
+        }
+    }
+    for zone in snapshot.zones.iter().filter(|zone| zone.is_doubtful) {
+        lines.push(line(theme::WARNING, &label_query(zone, snapshot.now)));
+    }
+    for link in &snapshot.links {
+        if let Some(why) = &link.last_refusal {
+            let count = format::count(link.refused);
+            let alert = format!("{count} refused on {}, the last: {why}", link.name);
+            lines.push(line(theme::FAINT, &alert));
+        }
+    }
+    lines
+}
+
+fn label_query(zone: &ZoneView, now: LabTime) -> String {
+    let name = &zone.name;
+    let class = zone.truth.as_deref().unwrap_or_default();
+    let length = (now - zone.truth_since.unwrap_or(now)).roughly();
+    format!("{name} has been {class} for {length}. Still so? `Y` confirms, `m` backdates a change")
+}
+
+fn line(style: Style, alert: &str) -> Line<'static> {
+    text::with_keys(&format!("! {}", names::printable(alert))).style(style)
+}

@@ -1,0 +1,219 @@
+//! Values to type or to choose. A form stays open, with all that was typed, until they are
+//! accepted.
+
+use color_eyre::eyre::Result;
+use crossterm::event::{KeyCode, KeyEvent};
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+use ratatui::widgets::Paragraph;
+
+use super::field::{Answers, Field};
+use super::popup::{self, Popup};
+use crate::collector::Request;
+use crate::ui::action::{Action, ConsoleAction};
+use crate::ui::command::{Command, Dialog, DialogEvent, DialogRole};
+use crate::ui::message::Purpose;
+use crate::ui::shared::Shared;
+use crate::ui::widgets::{layout, text};
+use crate::ui::{format, theme};
+
+/// A gap and two lines of help, so that the box keeps its size from field to field.
+const FOOTNOTE_LINES: usize = 3;
+
+/// The pointer before a field's name, and the gap after it.
+const NAME_MARGINS: usize = 4;
+
+/// A search takes this many rows at the bottom, and leaves the list in view.
+const SEARCH_ROWS: u16 = 5;
+
+/// What a form's answers come to.
+pub enum Submission {
+    NoChange,
+    Do(Action),
+    /// The form waits for the reply, and shows a refusal itself.
+    Ask(Box<Request>),
+}
+
+impl Submission {
+    pub fn ask(request: Request) -> Self {
+        Self::Ask(Box::new(request))
+    }
+}
+
+type ReadAnswers = dyn Fn(Answers, &Shared) -> Result<Submission>;
+
+pub struct Form {
+    title: String,
+    about: Option<String>,
+    role: DialogRole,
+    fields: Vec<Field>,
+    read_answers: Box<ReadAnswers>,
+    focus: usize,
+    error: Option<String>,
+    is_waiting: bool,
+}
+
+impl Form {
+    pub fn new(
+        title: impl Into<String>,
+        fields: Vec<Field>,
+        read_answers: impl Fn(Answers, &Shared) -> Result<Submission> + 'static,
+    ) -> Self {
+        Self {
+            title: title.into(),
+            about: None,
+            role: DialogRole::Ordinary,
+            fields,
+            read_answers: Box::new(read_answers),
+            focus: 0,
+            error: None,
+            is_waiting: false,
+        }
+    }
+
+    /// Adds a paragraph above the fields.
+    pub fn about(mut self, about: String) -> Self {
+        self.about = Some(about);
+        self
+    }
+
+    /// A search is submitted at every key, and Esc ends it.
+    pub fn with_role(mut self, role: DialogRole) -> Self {
+        self.role = role;
+        self
+    }
+
+    fn press(&mut self, key: KeyEvent, shared: &Shared) -> Vec<Command> {
+        let is_search = self.role == DialogRole::Search;
+        let count = self.fields.len();
+        match key.code {
+            KeyCode::Esc if is_search => {
+                let end_search = Action::Console(ConsoleAction::Search(String::new()));
+                return vec![Command::CloseDialog, Command::Do(end_search)];
+            }
+            KeyCode::Esc => return vec![Command::CloseDialog],
+            _ if self.is_waiting => return Vec::new(),
+            KeyCode::Enter => return self.submit(shared),
+            KeyCode::Up | KeyCode::BackTab => self.focus = (self.focus + count - 1) % count,
+            KeyCode::Down | KeyCode::Tab => self.focus = (self.focus + 1) % count,
+            _ => self.fields[self.focus].press(key),
+        }
+        if is_search && let Ok(Submission::Do(action)) = self.submission(shared) {
+            return vec![Command::Do(action)];
+        }
+        Vec::new()
+    }
+
+    fn submission(&self, shared: &Shared) -> Result<Submission> {
+        (self.read_answers)(Answers(&self.fields), shared)
+    }
+
+    fn submit(&mut self, shared: &Shared) -> Vec<Command> {
+        match self.submission(shared) {
+            Ok(Submission::NoChange) => vec![Command::CloseDialog],
+            Ok(Submission::Do(action)) => vec![Command::CloseDialog, Command::Do(action)],
+            Ok(Submission::Ask(request)) => {
+                self.is_waiting = true;
+                self.error = None;
+                vec![Command::Ask(request, Purpose::Form)]
+            }
+            Err(error) => {
+                self.error = Some(format::error(&error));
+                Vec::new()
+            }
+        }
+    }
+
+    fn introduction(&self, width: u16) -> Vec<Line<'static>> {
+        let Some(about) = &self.about else {
+            return Vec::new();
+        };
+        let mut lines = text::paragraph(about, theme::FAINT, width);
+        lines.push(Line::default());
+        lines
+    }
+
+    fn field_names(&self) -> impl Iterator<Item = Line<'static>> {
+        self.fields.iter().enumerate().map(|(position, field)| {
+            if position == self.focus {
+                Line::styled(format!("{}{}", theme::POINTER, field.name), theme::KEY)
+            } else {
+                Line::raw(format!("  {}", field.name))
+            }
+        })
+    }
+
+    /// The error, or else the help of the field that has the focus.
+    fn footnote(&self, width: u16) -> Vec<Line<'static>> {
+        let mut lines = vec![Line::default()];
+        lines.extend(match &self.error {
+            Some(error) => text::paragraph(&format!("✗ {error}"), theme::BAD, width),
+            None => text::paragraph(&self.fields[self.focus].help, theme::FAINT, width),
+        });
+        if self.fields.len() > 1 {
+            lines.resize(lines.len().max(FOOTNOTE_LINES), Line::default());
+        }
+        lines
+    }
+
+    fn draw_values(&self, frame: &mut Frame, inside: Rect, first_row: usize) {
+        let longest_name = self.fields.iter().map(|field| field.name.len()).max();
+        let indent = (longest_name.unwrap_or(0) + NAME_MARGINS) as u16;
+        for (position, field) in self.fields.iter().enumerate() {
+            let row = layout::row(inside, (first_row + position) as u16);
+            let x = row.x + indent;
+            let place = Rect { x, ..row }.intersection(row);
+            if position == self.focus {
+                field.draw_focused(frame, place);
+            } else {
+                field.draw(frame, place);
+            }
+        }
+    }
+}
+
+impl Dialog for Form {
+    fn handle(&mut self, event: DialogEvent, shared: &Shared) -> Vec<Command> {
+        match event {
+            DialogEvent::Key(key) => self.press(key, shared),
+            DialogEvent::Paste(text) => {
+                self.fields[self.focus].paste(&text);
+                Vec::new()
+            }
+            DialogEvent::FormAccepted if self.is_waiting => vec![Command::CloseDialog],
+            DialogEvent::FormRefused(error) if self.is_waiting => {
+                self.is_waiting = false;
+                self.error = Some(format::error(&error));
+                vec![Command::ClearNotice]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn draw(&self, frame: &mut Frame, mut area: Rect, _shared: &Shared) {
+        let width = popup::paragraph_width(area);
+        let mut lines = self.introduction(width);
+        let first_field_row = lines.len();
+        lines.extend(self.field_names());
+        lines.extend(self.footnote(width));
+
+        if self.role == DialogRole::Search {
+            area.y = area.bottom().saturating_sub(SEARCH_ROWS);
+            area.height = SEARCH_ROWS;
+        }
+        let popup = Popup {
+            title: &self.title,
+            keys: "`enter` accept  `esc` cancel",
+            width,
+            lines: lines.len(),
+        };
+        let inside = popup.draw(frame, area);
+        frame.render_widget(Paragraph::new(lines), inside);
+        self.draw_values(frame, inside, first_field_row);
+    }
+
+    fn role(&self) -> DialogRole {
+        self.role
+    }
+}

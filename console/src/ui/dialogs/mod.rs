@@ -1,0 +1,18 @@
+//! The kinds of [`Dialog`](super::command::Dialog). [`prompts`](super::prompts) fills them with
+//! questions.
+
+mod field;
+mod form;
+mod help;
+mod menu;
+mod page;
+mod popup;
+mod scroll;
+mod topics;
+
+pub use field::{Answers, Field};
+pub use form::{Form, Submission};
+pub use help::Help;
+pub use menu::Menu;
+pub use page::Page;
+pub use topics::Topics;

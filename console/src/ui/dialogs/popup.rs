@@ -1,0 +1,44 @@
+//! The box that a dialog stands in.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Rect};
+use ratatui::widgets::Clear;
+
+use crate::ui::theme;
+use crate::ui::widgets::panel::{BORDER_COLUMNS, BORDER_ROWS, Panel};
+use crate::ui::widgets::text;
+
+pub struct Popup<'a> {
+    pub title: &'a str,
+    /// What closes it, with the keys in backticks.
+    pub keys: &'a str,
+    /// Of the text inside.
+    pub width: u16,
+    pub lines: usize,
+}
+
+impl Popup<'_> {
+    /// Clears a box in the middle of `area`, and gives its inside.
+    pub fn draw(&self, frame: &mut Frame, area: Rect) -> Rect {
+        let lines = u16::try_from(self.lines).unwrap_or(u16::MAX);
+        let height = lines.saturating_add(BORDER_ROWS).min(area.height);
+        let area = area.centered(
+            Constraint::Length(self.width + BORDER_COLUMNS),
+            Constraint::Length(height),
+        );
+        frame.render_widget(Clear, area);
+        Panel::titled(self.title)
+            .remark(text::with_keys(self.keys))
+            .border(theme::ACCENT)
+            .draw(frame, area)
+    }
+}
+
+/// The widest text that a box in `area` holds.
+pub fn widest_text(area: Rect) -> u16 {
+    area.width.saturating_sub(BORDER_COLUMNS)
+}
+
+pub fn paragraph_width(area: Rect) -> u16 {
+    widest_text(area).min(text::PARAGRAPH_WIDTH)
+}

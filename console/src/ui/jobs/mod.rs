@@ -1,0 +1,167 @@
+//! Work that is done off the screen's thread. A [`Job`] says what to do, and its [`Outcome`] comes
+//! back as a message.
+
+mod links;
+mod models;
+mod progress;
+mod tails;
+mod throttle;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use color_eyre::eyre::Result;
+pub use links::{BrokerSurvey, LinkChoices};
+pub use models::Training;
+pub use progress::{JobProgress, Task};
+use tacit_lab::links::MqttConfig;
+use tacit_lab::{Lab, Labels, NodeEntry, NodeNumber};
+use tacit_learn::Scheme;
+use tacit_link::mqtt::Survey;
+use tacit_protocol::BoardSpec;
+use tacit_recording::NodeLog;
+use tacit_recording::time::{LabTime, Length};
+pub use tails::FollowedTail;
+pub use throttle::{RefreshThrottle, Urgency};
+
+use super::results::{ClusterSettings, NodeClusters};
+use crate::collector::ModelChoice;
+use crate::review::{Heard, Overview, Scan};
+use crate::workflow::study::Studied;
+use crate::workflow::train::Trained;
+
+pub enum Job {
+    ReadLabels,
+    ReadReports {
+        since: LabTime,
+    },
+    RenewTails {
+        tails: Vec<(NodeEntry, FollowedTail)>,
+        window: Length,
+    },
+    /// Brings a node's overview up to date.
+    ScanLog {
+        node: Box<NodeEntry>,
+        scan: Box<Scan>,
+        now: LabTime,
+    },
+    ReadSamples {
+        node: Box<NodeEntry>,
+        span: Range<LabTime>,
+    },
+    Train(Scheme),
+    Study,
+    Cluster {
+        node: Box<NodeEntry>,
+        settings: ClusterSettings,
+    },
+    /// Stores a model for the node that is now called `node`.
+    StoreModel {
+        node: String,
+        model: ModelToStore,
+    },
+    StoreStudyResult {
+        studied: Arc<Studied>,
+        index: usize,
+    },
+    FindLinks,
+    StartSurvey(Box<MqttConfig>),
+    /// Closing its connection may wait for the network.
+    EndSurvey(Survey),
+}
+
+pub enum ModelToStore {
+    Candidate {
+        trained: Arc<Trained>,
+        node_index: usize,
+        candidate_index: usize,
+    },
+    Clusters {
+        clusters: Arc<NodeClusters>,
+        board: BoardSpec,
+    },
+}
+
+pub enum Outcome {
+    LabelsRead(Result<Labels>),
+    ReportsRead(Result<Heard>),
+    TailsRenewed(Vec<(NodeNumber, FollowedTail)>),
+    LogScanned(Result<ScannedLog>),
+    SamplesRead(SamplesRead),
+    Trained(Result<Training>),
+    Studied(Result<Arc<Studied>>),
+    Clustered {
+        node: NodeNumber,
+        clusters: Result<Arc<NodeClusters>>,
+    },
+    ModelStored(Result<ModelChoice>),
+    StudyResultStored(Result<Vec<ModelChoice>>),
+    LinksFound(LinkChoices),
+    SurveyStarted(Result<BrokerSurvey>),
+    SurveyEnded,
+}
+
+pub struct ScannedLog {
+    /// A scan that was cancelled has none.
+    pub overview: Option<Overview>,
+    /// To go on from.
+    pub scan: Box<Scan>,
+}
+
+pub struct SamplesRead {
+    pub node: NodeNumber,
+    pub span: Range<LabTime>,
+    pub samples: Result<NodeLog>,
+}
+
+impl Job {
+    /// `lab` is as it was when the screen opened, so a job that needs its nodes or zones opens it
+    /// again.
+    pub fn run(self, lab: &Lab, progress: &JobProgress) -> Outcome {
+        let folder = lab.folder();
+        match self {
+            Self::ReadLabels => Outcome::LabelsRead(lab.labels()),
+            Self::ReadReports { since } => {
+                let rows = lab.reports(since..LabTime::MAX);
+                Outcome::ReportsRead(rows.map(|rows| Heard::of(&rows)))
+            }
+            Self::RenewTails { tails, window } => {
+                let renewed = tails
+                    .into_iter()
+                    .map(|(node, tail)| (node.number, tail.renewed(lab, &node, window)));
+                Outcome::TailsRenewed(renewed.collect())
+            }
+            Self::ScanLog {
+                node,
+                mut scan,
+                now,
+            } => {
+                let overview = scan.update(lab, &node, now, || !progress.is_cancelled());
+                Outcome::LogScanned(overview.map(|overview| ScannedLog { overview, scan }))
+            }
+            Self::ReadSamples { node, span } => Outcome::SamplesRead(SamplesRead {
+                node: node.number,
+                samples: lab.samples(&node, span.clone()),
+                span,
+            }),
+            Self::Train(scheme) => Outcome::Trained(models::train(folder, scheme, progress)),
+            Self::Study => Outcome::Studied(models::study(folder, progress).map(Arc::new)),
+            Self::Cluster { node, settings } => Outcome::Clustered {
+                node: node.number,
+                clusters: models::cluster(folder, &node, settings).map(Arc::new),
+            },
+            Self::StoreModel { node, model } => {
+                Outcome::ModelStored(models::store(lab, node, &model))
+            }
+            Self::StoreStudyResult { studied, index } => {
+                Outcome::StudyResultStored(studied.store(index))
+            }
+            Self::FindLinks => Outcome::LinksFound(LinkChoices::find(folder)),
+            Self::StartSurvey(broker) => Outcome::SurveyStarted(BrokerSurvey::start(lab, broker)),
+            Self::EndSurvey(survey) => {
+                drop(survey);
+                Outcome::SurveyEnded
+            }
+        }
+    }
+}

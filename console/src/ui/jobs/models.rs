@@ -1,0 +1,98 @@
+//! The jobs that make and store models, by the same workflows as the commands.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use color_eyre::eyre::{Result, ensure, eyre};
+use tacit_lab::{Lab, NodeEntry, NodeNumber};
+use tacit_learn::Scheme;
+use tacit_recording::time::LabTime;
+
+use super::{JobProgress, ModelToStore};
+use crate::collector::ModelChoice;
+use crate::ui::results::{ClusterSettings, NodeClusters, NodeResults};
+use crate::workflow::cluster::ClusterCount;
+use crate::workflow::source::Selection;
+use crate::workflow::study::Studied;
+use crate::workflow::train::Trained;
+use crate::workflow::{self, Experiment};
+
+/// Of the days with samples, the latest so many are clustered. A node forgets at about that pace.
+const CLUSTERED_DAYS: usize = 31;
+
+pub struct Training {
+    pub trained: Arc<Trained>,
+    /// By the nodes' numbers, which outlast their names.
+    pub results: HashMap<NodeNumber, NodeResults>,
+}
+
+pub fn train(folder: &Path, scheme: Scheme, progress: &JobProgress) -> Result<Training> {
+    let lab = Lab::open(folder)?;
+    let (mut experiment, _skipped) = Experiment::of_lab(lab.clone(), &Selection::default())?;
+    experiment.options.schemes = vec![scheme];
+    let trained = workflow::train::run(&experiment, &|step| progress.report(step))?;
+
+    let mut results = HashMap::new();
+    for (index, node) in trained.training.nodes.iter().enumerate() {
+        let number = lab.roster.node(&node.name)?.number;
+        let stored = trained
+            .stored
+            .iter()
+            .find(|choice| choice.node == node.name);
+        let stored = stored.map(|choice| choice.model.clone());
+        results.insert(number, NodeResults::new(index, node, stored));
+    }
+    Ok(Training {
+        trained: Arc::new(trained),
+        results,
+    })
+}
+
+pub fn study(folder: &Path, progress: &JobProgress) -> Result<Studied> {
+    let (experiment, _skipped) = Experiment::of_lab(Lab::open(folder)?, &Selection::default())?;
+    workflow::study::run(&experiment, &|step| progress.report(step))
+}
+
+pub fn cluster(folder: &Path, node: &NodeEntry, settings: ClusterSettings) -> Result<NodeClusters> {
+    let lab = Lab::open(folder)?;
+    let no_samples = || {
+        let name = &node.name;
+        eyre!("{name} has no samples yet. Let it stream for a while, and press `r`")
+    };
+    let start = clustering_start(&lab, node)?.ok_or_else(no_samples)?;
+    let selection = Selection {
+        nodes: vec![node.name.clone()],
+        ..Selection::default()
+    };
+    let (recording, _skipped) = selection.read(&lab, start..LabTime::MAX)?;
+    ensure!(!recording.nodes.is_empty(), no_samples());
+
+    let ClusterSettings { config, channels } = settings;
+    let count = ClusterCount::AsConfigured;
+    workflow::cluster::run(&recording, &channels, config, count).map(NodeClusters::new)
+}
+
+fn clustering_start(lab: &Lab, node: &NodeEntry) -> Result<Option<LabTime>> {
+    let days = lab.sample_days(node)?;
+    let first = days.get(days.len().saturating_sub(CLUSTERED_DAYS));
+    Ok(first.and_then(|&day| LabTime::day_start(day, &lab.config.time_zone)))
+}
+
+pub fn store(lab: &Lab, node: String, model: &ModelToStore) -> Result<ModelChoice> {
+    let stored = match model {
+        ModelToStore::Candidate {
+            trained,
+            node_index,
+            candidate_index,
+        } => {
+            let candidates = &trained.training.nodes[*node_index].candidates;
+            trained.store(&node, &candidates[*candidate_index])?
+        }
+        ModelToStore::Clusters { clusters, board } => {
+            clusters.clustered.store(lab, *board, |_names| {})?
+        }
+    };
+    // The node may have been renamed since the model was made.
+    Ok(ModelChoice { node, ..stored })
+}

@@ -1,0 +1,122 @@
+//! What several screens say of a node.
+
+use ratatui::text::{Line, Span};
+use tacit_lab::{FULL, names};
+use tacit_recording::time::LabTime;
+use tacit_sink::{NodeState, NodeView, Upload};
+
+use super::format::count;
+use super::theme;
+use super::widgets::text::faint;
+
+/// Whether more samples may come from it.
+pub fn has_board(node: &NodeView) -> bool {
+    !matches!(node.state, NodeState::Imported | NodeState::Retired)
+}
+
+/// Whether it runs a model, and does not just stream.
+pub fn runs_model(node: &NodeView) -> bool {
+    node.running.as_deref().is_some_and(|id| id != FULL)
+}
+
+/// A sample was lost, so its labels cannot be checked until its model restarts. A quiet node is not
+/// audited at all, however its last audit ended.
+pub fn is_audit_suspended(node: &NodeView) -> bool {
+    node.traffic.is_audit_suspended && node.state != NodeState::Quiet
+}
+
+pub fn state(node: &NodeView) -> Span<'static> {
+    let (mark, style) = match node.state {
+        NodeState::Auditing if is_audit_suspended(node) => {
+            return Span::styled("» suspended", theme::WARNING);
+        }
+        NodeState::Streaming => ("»", theme::ACCENT),
+        NodeState::Auditing => ("»", theme::GOOD),
+        NodeState::Quiet => ("●", theme::GOOD),
+        NodeState::Joining | NodeState::Unheard => ("○", theme::WARNING),
+        NodeState::Fault | NodeState::Stale | NodeState::Offline => ("!", theme::BAD),
+        NodeState::Imported | NodeState::Retired => ("·", theme::FAINT),
+    };
+    Span::styled(format!("{mark} {}", node.state.name()), style)
+}
+
+/// What most needs saying: an upload under way, trouble, or how an audit goes.
+pub fn note(node: &NodeView, now: LabTime) -> Option<Span<'static>> {
+    upload_note(&node.upload, now)
+        .or_else(|| trouble_note(node))
+        .or_else(|| audit_note(node))
+        .or_else(|| traffic_note(node))
+}
+
+fn upload_note(upload: &Upload, now: LabTime) -> Option<Span<'static>> {
+    Some(match upload {
+        Upload::Done => return None,
+        Upload::Failed { .. } => Span::styled("upload failed", theme::BAD),
+        Upload::Waiting {
+            expected: Some(time),
+        } => {
+            let wait = (time - now).roughly();
+            let note = format!("upload within {wait}, when it wakes");
+            Span::styled(note, theme::WARNING)
+        }
+        Upload::Waiting { expected: None } => {
+            Span::styled("upload waits until it is heard", theme::WARNING)
+        }
+        Upload::Configuring | Upload::Sending { .. } | Upload::Verifying => {
+            Span::styled(upload.describe(now), theme::ACCENT)
+        }
+    })
+}
+
+fn trouble_note(node: &NodeView) -> Option<Span<'static>> {
+    let trouble = node.trouble.as_ref()?;
+    Some(Span::styled(names::printable(trouble), theme::BAD))
+}
+
+fn audit_note(node: &NodeView) -> Option<Span<'static>> {
+    const SUSPENDED: &str = "suspended: sample lost";
+    let traffic = &node.traffic;
+    if traffic.disagreements > 0 {
+        let differing = count(traffic.disagreements);
+        let audited = count(traffic.audited);
+        let mut note = format!("audit: {differing} of {audited} labels differ");
+        if is_audit_suspended(node) {
+            note += &format!("; {SUSPENDED}");
+        }
+        Some(Span::styled(note, theme::BAD))
+    } else if is_audit_suspended(node) {
+        Some(Span::styled(format!("audit {SUSPENDED}"), theme::WARNING))
+    } else if traffic.audited > 0 {
+        let note = format!("audit: all {} labels agree", count(traffic.audited));
+        Some(Span::styled(note, theme::GOOD))
+    } else {
+        None
+    }
+}
+
+fn traffic_note(node: &NodeView) -> Option<Span<'static>> {
+    let traffic = &node.traffic;
+    if node.entry.source.is_some() && traffic.changes > 0 {
+        let changes = count(traffic.changes);
+        let sampled = count(traffic.sampled);
+        Some(Span::raw(format!("would have sent {changes} of {sampled}")))
+    } else if traffic.lost > 0 {
+        let note = format!("{} lost", count(traffic.lost));
+        Some(Span::styled(note, theme::WARNING))
+    } else {
+        None
+    }
+}
+
+/// The model that the node runs, ticked once it has scored the test samples as the console does.
+pub fn model(node: &NodeView) -> Line<'static> {
+    let Some(title) = node.running_title.as_ref().filter(|_| runs_model(node)) else {
+        return faint("no model").into();
+    };
+    let entry = &node.entry;
+    let mut line = Line::from(title.clone());
+    if entry.verified && entry.model == node.running && entry.board.is_some() {
+        line.push_span(Span::styled(" ✓", theme::GOOD));
+    }
+    line
+}

@@ -1,0 +1,125 @@
+//! Choosing a zone, a class, and the time that a label holds from.
+
+use color_eyre::eyre::{Result, eyre};
+use ratatui::text::Line;
+use tacit_lab::time;
+use tacit_recording::time::{LabTime, Length};
+use tacit_sink::ZoneView;
+
+use super::nodes::no_node_selected;
+use crate::ui::action::{Action, GivenLabel, LabelAction, ProposalAction};
+use crate::ui::command::Command;
+use crate::ui::dialogs::{Field, Form, Menu, Submission};
+use crate::ui::shared::Shared;
+use crate::ui::theme;
+
+/// With only one zone, it goes straight to its classes.
+pub fn zone_menu(shared: &Shared) -> Command {
+    match &shared.snapshot.zones[..] {
+        [] => Command::refuse("There is no zone yet. `o` in Collect adds one."),
+        [zone] => class_menu(zone),
+        zones => {
+            let mut menu = Menu::new("Label a zone");
+            for zone in zones {
+                let mut line = Line::from(format!("{:<20} ", zone.name));
+                line.extend(theme::class_mark_and_name(
+                    zone.truth.as_deref(),
+                    &zone.classes,
+                ));
+                menu.add_numbered(line, class_menu(zone));
+            }
+            Command::open(menu)
+        }
+    }
+}
+
+pub fn class_menu(zone: &ZoneView) -> Command {
+    let give = |label| {
+        let zone = zone.name.clone();
+        Command::Do(Action::Label(LabelAction::Give { zone, label }))
+    };
+    let mut menu = Menu::new(format!("Label {}", zone.name));
+    add_classes(&mut menu, zone, |class| give(GivenLabel::Class(class)));
+    let empty = zone.classes.first().map_or("empty", String::as_str);
+    menu.add(
+        'e',
+        format!("{empty} until I return"),
+        give(GivenLabel::Away),
+    );
+    menu.add('w', "not watching", give(GivenLabel::Unwatched));
+    Command::open(menu)
+}
+
+/// Adds a choice for each class of `zone`. Where they are all counts, each is its own key.
+pub fn add_classes(menu: &mut Menu, zone: &ZoneView, command: impl Fn(String) -> Command) {
+    let are_counts = zone.classes.iter().all(|class| as_digit(class).is_some());
+    for class in &zone.classes {
+        let line = theme::class_mark_and_name(Some(class), &zone.classes);
+        match as_digit(class) {
+            Some(digit) if are_counts => menu.add(digit, line, command(class.clone())),
+            _ => menu.add_numbered(line, command(class.clone())),
+        }
+    }
+}
+
+fn as_digit(class: &str) -> Option<char> {
+    class.parse().ok().filter(char::is_ascii_digit)
+}
+
+/// What `command` makes of the selected node's zone, or a refusal if there is none.
+pub fn with_selected_zone(shared: &Shared, command: impl FnOnce(&ZoneView) -> Command) -> Command {
+    let Some(node) = shared.selected_node() else {
+        return no_node_selected();
+    };
+    match shared.zone_of(node) {
+        Some(zone) => command(zone),
+        None => Command::refuse(format!(
+            "{} is in no zone. `enter` in Collect puts it in one.",
+            node.entry.name
+        )),
+    }
+}
+
+/// Asks which class one of the selected node's clusters is.
+pub fn cluster_menu(cluster: u8, shared: &Shared) -> Command {
+    with_selected_zone(shared, |zone| {
+        let mut menu = Menu::new(format!("What is cluster {cluster:x}?")).question(
+            "Its spans become proposed labels, wherever there is none yet. Those that you accept \
+             are trained on, and never tested on.",
+        );
+        add_classes(&mut menu, zone, |class| {
+            Command::Do(Action::Proposal(ProposalAction::Propose {
+                zone: zone.name.clone(),
+                cluster,
+                class,
+            }))
+        });
+        Command::open(menu)
+    })
+}
+
+pub fn backdating_form() -> Command {
+    let field = Field::text("minutes ago", "")
+        .help("Minutes, as in 5, or a time, as in 14:30. Then press the label's key.");
+    let form = Form::new("This happened earlier", vec![field], |answers, shared| {
+        let time = parse_past(answers.text("minutes ago"), shared)?;
+        Ok(Submission::Do(Action::Label(LabelAction::Backdate(time))))
+    });
+    Command::open(form)
+}
+
+/// Minutes, a length such as `1h 30min`, or a time of day.
+fn parse_past(text: &str, shared: &Shared) -> Result<LabTime> {
+    let now = shared.snapshot.now;
+    let time = match parse_length_or_minutes(text) {
+        Some(length) => Some(now - length),
+        None => time::parse(text, now, shared.time_zone()).ok(),
+    };
+    time.filter(|&time| time <= now)
+        .ok_or_else(|| eyre!("give minutes, as in 5, or a past time, as in 14:30"))
+}
+
+fn parse_length_or_minutes(text: &str) -> Option<Length> {
+    let as_minutes = format!("{}min", text.replace(',', "."));
+    text.parse().or_else(|_| as_minutes.parse()).ok()
+}

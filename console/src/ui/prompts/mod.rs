@@ -1,0 +1,12 @@
+//! The menus, forms and requests that belong to no one screen's state. Each is made from what is
+//! shared, and given as a command.
+
+mod console;
+pub mod labels;
+pub mod links;
+pub mod node_form;
+pub mod nodes;
+pub mod uploads;
+pub mod zones;
+
+pub use console::{alerts, quit, search};

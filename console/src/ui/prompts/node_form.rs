@@ -1,0 +1,119 @@
+//! Naming, placing and configuring a node.
+
+use color_eyre::eyre::Result;
+use tacit_lab::{NodeEntry, NodeSettings, names};
+use tacit_recording::time::Length;
+use tacit_sink::NodeView;
+
+use crate::collector::{NodeEdit, Request};
+use crate::ui::command::Command;
+use crate::ui::dialogs::{Answers, Field, Form, Submission};
+use crate::ui::node_status::is_audit_suspended;
+use crate::ui::shared::Shared;
+
+pub fn open(node: &NodeView, shared: &Shared) -> Command {
+    let entry = node.entry.clone();
+    let zones = names::listed(shared.snapshot.zones.iter().map(|zone| zone.name.as_str()));
+    let mut fields = vec![
+        Field::text("name", &entry.name).help("Its samples and models follow it."),
+        Field::text("zone", zone_name(&entry)).help(format!(
+            "Whose label it learns. A new name adds a zone. The lab has {zones}."
+        )),
+    ];
+    if let Some(settings) = entry.settings() {
+        fields.extend(setting_fields(settings));
+    }
+
+    let title = format!("Node {}", entry.name);
+    let form = Form::new(title, fields, move |answers, _| {
+        let edit = read_edit(&entry, answers)?;
+        if edit == NodeEdit::default() {
+            return Ok(Submission::NoChange);
+        }
+        let nodes = vec![entry.name.clone()];
+        Ok(Submission::ask(Request::EditNodes { nodes, edit }))
+    });
+    Command::open(form.about(describe(node, shared)))
+}
+
+/// Empty for a node in no zone.
+fn zone_name(node: &NodeEntry) -> &str {
+    node.zone.as_deref().unwrap_or_default()
+}
+
+fn describe(node: &NodeView, shared: &Shared) -> String {
+    let mut text = match (&node.hardware, &node.entry.source) {
+        (Some(hardware), _) => hardware.clone(),
+        (None, Some(_)) => "A board without Tacit's firmware".to_owned(),
+        (None, None) => "No board is heard".to_owned(),
+    };
+    if let Some(link) = node.link.and_then(|link| shared.snapshot.links.get(link)) {
+        text += format!(" on {} {}", link.name, node.address).trim_end();
+    }
+    text += ".";
+    if let Some(cause) = &node.last_reset {
+        text += &format!(" Last reset: {cause}.");
+    }
+    if let Some(trouble) = &node.trouble {
+        text += &format!(" Trouble: {trouble}.");
+    }
+    if is_audit_suspended(node) {
+        text += " Its audit is suspended: a sample was lost, so labels cannot be checked until \
+                 its model restarts.";
+    }
+    names::printable(&text)
+}
+
+fn setting_fields(settings: &NodeSettings) -> [Field; 6] {
+    [
+        Field::text("period", settings.period).help("The time between samples, as in 30s."),
+        Field::text("heartbeat", settings.heartbeat)
+            .help("How often a quiet node repeats its label, as in 1h."),
+        Field::switch("audit", settings.audit)
+            .help("Stream every sample beside the model's label. ← → choose."),
+        Field::switch("sleep", settings.sleep)
+            .help("Power down between samples. Uploads then wait until it speaks."),
+        Field::text("analog pins", pin_list(&settings.analog_pins))
+            .help("Analog inputs to read, as in 0, 1."),
+        Field::text("digital pins", pin_list(&settings.digital_pins))
+            .help("Digital pins to read, as in 2, 3."),
+    ]
+}
+
+fn pin_list(pins: &[u8]) -> String {
+    let pins: Vec<_> = pins.iter().map(u8::to_string).collect();
+    pins.join(", ")
+}
+
+/// Only what the user changed, so that an edit made elsewhere meanwhile stands.
+fn read_edit(node: &NodeEntry, answers: Answers) -> Result<NodeEdit> {
+    let placement = NodeEdit {
+        name: if_changed(answers.text("name"), &node.name.as_str()).map(str::to_owned),
+        zone: if_changed(answers.text("zone"), &zone_name(node)).map(str::to_owned),
+        ..NodeEdit::default()
+    };
+    let Some(old) = node.settings() else {
+        return Ok(placement);
+    };
+    Ok(NodeEdit {
+        period: length_if_changed(answers, "period", old.period)?,
+        heartbeat: length_if_changed(answers, "heartbeat", old.heartbeat)?,
+        audit: if_changed(answers.is_on("audit"), &old.audit),
+        sleep: if_changed(answers.is_on("sleep"), &old.sleep),
+        analog: if_changed(answers.whole_numbers("analog pins")?, &old.analog_pins),
+        digital: if_changed(answers.whole_numbers("digital pins")?, &old.digital_pins),
+        ..placement
+    })
+}
+
+fn if_changed<T: PartialEq>(new: T, old: &T) -> Option<T> {
+    (new != *old).then_some(new)
+}
+
+/// A length prints rounded, so only its text tells whether it was touched.
+fn length_if_changed(answers: Answers, name: &str, old: Length) -> Result<Option<Length>> {
+    if answers.text(name) == old.to_string() {
+        return Ok(None);
+    }
+    answers.parse(name).map(Some)
+}

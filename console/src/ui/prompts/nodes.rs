@@ -1,0 +1,88 @@
+//! Changing what a node runs, replacing its board and retiring it.
+
+use tacit_lab::{FULL, NodeEntry};
+use tacit_sink::NodeView;
+
+use super::uploads;
+use crate::collector::{ModelChoice, NodeEdit, Request, UploadOrder};
+use crate::ui::action::NodeAction;
+use crate::ui::command::Command;
+use crate::ui::dialogs::Menu;
+use crate::ui::format;
+use crate::ui::message::Purpose;
+use crate::ui::shared::Shared;
+
+pub fn no_node_selected() -> Command {
+    Command::refuse("No node is selected. `p` in Collect adds a port, and `esc` ends a search.")
+}
+
+/// Of the selected node.
+pub fn change_program(action: NodeAction, shared: &Shared) -> Command {
+    let Some(NodeView { entry, .. }) = shared.selected_node() else {
+        return no_node_selected();
+    };
+    match action {
+        NodeAction::ToggleAudit => toggle_audit(entry),
+        NodeAction::RollBack => Command::ask(Request::Upload(UploadOrder::Previous {
+            nodes: vec![entry.name.clone()],
+        })),
+        NodeAction::StreamAgain => uploads::upload_one(ModelChoice {
+            node: entry.name.clone(),
+            model: FULL.to_owned(),
+        }),
+    }
+}
+
+fn toggle_audit(node: &NodeEntry) -> Command {
+    let name = &node.name;
+    let is_auditing = node.settings().is_some_and(|settings| settings.audit);
+    let confirmation = if is_auditing {
+        format!("{name} will stop auditing.")
+    } else {
+        format!("{name} will send every sample beside its label, and each is checked here.")
+    };
+    let request = Request::EditNodes {
+        nodes: vec![name.clone()],
+        edit: NodeEdit {
+            audit: Some(!is_auditing),
+            ..NodeEdit::default()
+        },
+    };
+    Command::ask_for(Purpose::ConfirmWith(confirmation), request)
+}
+
+pub fn replace_menu(old: &NodeEntry, shared: &Shared) -> Command {
+    let newest_first = shared.snapshot.nodes.iter().rev();
+    let others: Vec<_> = newest_first
+        .filter(|node| node.entry.board.is_some() && node.entry.number != old.number)
+        .collect();
+    if others.is_empty() {
+        return Command::refuse(
+            "There is no other board. Plug the new one in first; `p` adds its port.",
+        );
+    }
+
+    let name = &old.name;
+    let mut menu = Menu::new(format!("Replace {name}")).question(format!(
+        "Which board takes over the name, zone, settings, samples and model of {name}?"
+    ));
+    for new in others {
+        let heard = format::ago(new.last_heard, shared.snapshot.now);
+        let line = format!("{:<20} heard {heard}", new.entry.name);
+        let request = Request::Replace {
+            old: name.clone(),
+            new: new.entry.name.clone(),
+        };
+        menu.add_numbered(line, Command::ask(request));
+    }
+    Command::open(menu)
+}
+
+pub fn retire_menu(node: &NodeEntry) -> Command {
+    let name = node.name.clone();
+    let mut menu = Menu::new(format!("Retire {name}"))
+        .question("Its samples stay, and nobody waits for more.");
+    menu.add('k', "Keep it", Command::CloseDialog);
+    menu.add('r', "Retire it", Command::ask(Request::Retire(name)));
+    Command::open(menu)
+}

@@ -1,0 +1,67 @@
+//! The models that were trained for one node.
+
+use tacit_study::{Candidate, NodeTraining};
+
+use super::ScoredModel;
+
+#[derive(Default)]
+pub struct NodeResults {
+    /// The node's position in the training.
+    pub index: usize,
+    pub classes: Vec<String>,
+    pub rows: usize,
+    /// One for each of its candidates, in their order.
+    pub models: Vec<ScoredModel>,
+    pub selected: usize,
+    pub sentence: String,
+    pub notes: Vec<String>,
+    /// The id of the recommended model, which is stored already.
+    pub stored: Option<String>,
+}
+
+impl NodeResults {
+    pub fn new(index: usize, node: &NodeTraining, stored: Option<String>) -> Self {
+        let mut models = Vec::new();
+        for (position, candidate) in node.candidates.iter().enumerate() {
+            models.push(ScoredModel {
+                title: candidate.model.to_string(),
+                scheme: candidate.scheme,
+                reads: channels_read(candidate, node),
+                behaviour: candidate.behaviour.clone(),
+                score: candidate.score.clone(),
+                cost: candidate.cost.clone(),
+                is_recommended: node.recommended == Some(position),
+                is_best_trade_off: false,
+            });
+        }
+        Self {
+            index,
+            classes: node.classes.clone(),
+            rows: node.rows,
+            models,
+            selected: node.recommended.unwrap_or(0),
+            sentence: node.sentence.clone(),
+            notes: node.notes.clone(),
+            stored,
+        }
+    }
+
+    pub fn selected_model(&self) -> Option<&ScoredModel> {
+        self.models.get(self.selected)
+    }
+
+    pub fn recommended_model(&self) -> Option<&ScoredModel> {
+        self.models.iter().find(|model| model.is_recommended)
+    }
+}
+
+fn channels_read(candidate: &Candidate, node: &NodeTraining) -> String {
+    let count = candidate.channels.len();
+    let mut others = node.candidates.iter();
+    let reads_all = others.all(|other| other.channels.len() <= count);
+    if reads_all && count > 1 {
+        format!("all {count}")
+    } else {
+        candidate.channels.join(", ")
+    }
+}

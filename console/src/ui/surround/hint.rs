@@ -1,0 +1,90 @@
+//! The next step, for whoever does not know it yet. Keys stand in backticks.
+
+use tacit_lab::{FULL, NodeEntry};
+use tacit_sink::{NodeView, Upload};
+
+use super::Activity;
+use crate::ui::node_status::has_board;
+use crate::ui::screen::Screen;
+use crate::ui::shared::{Mode, Shared};
+
+pub fn next_step<'a>(shared: &Shared, activity: &'a Activity) -> Option<&'a str> {
+    if !shared.is_connected() {
+        return Some("This is what was last known. No label can be given without a collector.");
+    }
+    if activity.training.is_some() || activity.study.is_some() {
+        return Some("Working in the background. Collection and every key go on meanwhile.");
+    }
+    Some(match shared.screen {
+        Screen::Review => activity.proposal_question.as_deref().unwrap_or(
+            "Mend a label: `space` starts a selection, `← →` stretch it, `enter` relabels it.",
+        ),
+        Screen::Study if activity.has_study_results => {
+            "Walk the best trade-offs with `← →`, and upload one with `enter`."
+        }
+        Screen::Study => "Press `s` to compare every scheme and model on this lab's log.",
+        Screen::Clusters => {
+            "No labels needed: `enter` uploads this. `n` names a cluster, to label by it."
+        }
+        Screen::Collect | Screen::Train | Screen::Live => return next_in_loop(shared, activity),
+    })
+}
+
+/// On the way from plugging a board in, through labels and training, to quiet nodes.
+fn next_in_loop(shared: &Shared, activity: &Activity) -> Option<&'static str> {
+    let nodes = &shared.snapshot.nodes;
+    let is_demo = shared.mode == Mode::Demo;
+    let any_board = nodes.iter().any(has_board);
+    let any_model = nodes.iter().any(is_assigned_model);
+    let can_upload = any_board && nodes.iter().any(has_model_to_upload);
+    let is_watched = shared
+        .snapshot
+        .zones
+        .iter()
+        .any(|zone| zone.truth.is_some());
+
+    Some(match shared.screen {
+        Screen::Collect if nodes.is_empty() => "Plug in a board, and press `p` to choose its port.",
+        _ if nodes.is_empty() => {
+            "There is no node yet. `F1` goes to Collect, where `p` adds a port."
+        }
+        screen if can_upload && (screen == Screen::Train || !any_model) => {
+            "Press `u` to upload the recommended models, and watch the nodes fall quiet."
+        }
+        _ if nodes.iter().any(is_uploading) => {
+            "Uploading. Each node must then score test samples exactly as the console does."
+        }
+        Screen::Live if any_model && is_demo => {
+            "The nodes now speak only when their answer changes. `tab` shows the Study."
+        }
+        Screen::Train if activity.has_training_results && !any_board => {
+            "These nodes have no board. In Collect, `p` adds a port and `r` gives a node its board."
+        }
+        Screen::Live if any_model => return None,
+        _ if any_model => "The nodes run their models. `F4` shows what that saves.",
+        _ if is_demo => "Two days are labelled already. Press `t` to train a model for each node.",
+        Screen::Collect if nodes.len() > 1 && nodes.iter().any(is_unnamed) => {
+            "Which board is which? `b` blinks the selected one, and `enter` names and places it."
+        }
+        _ if any_board && !is_watched => {
+            "Nothing is being labelled. Press a zone's number to say who is there."
+        }
+        _ => "Label each change as it happens. With a day or two of every class, `t` trains.",
+    })
+}
+
+fn is_assigned_model(node: &NodeView) -> bool {
+    node.entry.model.as_ref().is_some_and(|model| model != FULL)
+}
+
+fn has_model_to_upload(node: &NodeView) -> bool {
+    node.entry.trained.is_some() && node.entry.trained != node.entry.model
+}
+
+fn is_uploading(node: &NodeView) -> bool {
+    matches!(node.upload, Upload::Sending { .. } | Upload::Verifying)
+}
+
+fn is_unnamed(node: &NodeView) -> bool {
+    !node.entry.retired && node.entry.name == NodeEntry::default_name(node.entry.number)
+}

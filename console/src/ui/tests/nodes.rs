@@ -1,0 +1,92 @@
+//! Finding nodes, setting them up, and what is said of them.
+
+use crossterm::event::KeyCode::{Down, Enter, Esc, F};
+use tacit_lab::NodeNumber;
+use tacit_recording::time::SECOND;
+use tacit_sink::NodeState;
+
+use super::rig::{LARGE, Rig, SMALL, assert_lacks, assert_shows};
+use crate::collector::{NodeEdit, Request};
+
+#[test]
+fn a_form_sends_only_what_changed() {
+    let mut rig = Rig::office();
+    for key in [Enter, Down, Down] {
+        rig.press(key);
+    }
+    rig.write("10s\n");
+    let Some(Request::EditNodes { edit, .. }) = rig.asked.last() else {
+        panic!("{:?}", rig.asked)
+    };
+    let only_period = NodeEdit {
+        period: Some(10 * SECOND),
+        ..NodeEdit::default()
+    };
+    assert_eq!(*edit, only_period);
+    assert!(rig.app.dialog.is_none());
+}
+
+#[test]
+fn a_form_keeps_what_was_refused() {
+    let screen = Rig::office().write("oa=hall\n");
+    assert_shows(&screen, "cannot name a zone");
+    assert_shows(&screen, "name     =hall");
+}
+
+#[test]
+fn a_search_finds_one_node_among_a_thousand() {
+    let mut rig = Rig::office();
+    let mut snapshot = rig.snapshot().clone();
+    for number in 5..=1_000 {
+        let mut node = snapshot.nodes[1].clone();
+        node.entry.number = NodeNumber(number);
+        node.entry.name = format!("desk-{number}");
+        snapshot.nodes.push(node);
+    }
+    rig.app.shared.apply_snapshot(Ok(snapshot));
+
+    assert_shows(&rig.write("/K-777\nb"), "1 of 1 matching K-777");
+    assert!(matches!(rig.asked.last(), Some(Request::Blink(node)) if node == "desk-777"));
+    assert_shows(&rig.press(Esc), "777 of 1,000");
+}
+
+#[test]
+fn a_suspended_audit_says_why_and_claims_no_agreement() {
+    let mut rig = Rig::office();
+    assert_shows(&rig.settled(), "audit: all 300 labels agree");
+
+    rig.snapshot().nodes[0].traffic.is_audit_suspended = true;
+    for collect_or_live in [F(4), F(1)] {
+        for size in [LARGE, SMALL] {
+            rig.size = size;
+            let screen = rig.press(collect_or_live);
+            assert_shows(&screen, "» suspended");
+            assert_shows(&screen, "audit suspended: sample lost");
+            assert_lacks(&screen, "auditing");
+            assert_lacks(&screen, "labels agree");
+        }
+    }
+    assert_shows(&rig.press(Enter), "until its model restarts");
+}
+
+#[test]
+fn a_suspended_audit_still_shows_its_disagreements() {
+    let mut rig = Rig::office();
+    rig.size = LARGE;
+    let traffic = &mut rig.snapshot().nodes[0].traffic;
+    traffic.is_audit_suspended = true;
+    traffic.disagreements = 2;
+    assert_shows(
+        &rig.press(F(4)),
+        "2 of 300 labels differ; suspended: sample lost",
+    );
+}
+
+#[test]
+fn an_audit_that_was_turned_off_is_not_suspended() {
+    let mut rig = Rig::office();
+    let node = &mut rig.snapshot().nodes[0];
+    node.traffic.is_audit_suspended = true;
+    node.state = NodeState::Quiet;
+    assert_lacks(&rig.settled(), "suspended");
+}
