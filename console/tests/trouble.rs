@@ -83,7 +83,7 @@ fn a_broken_or_newer_lab_file_is_refused_and_left_alone() {
     scratch.run(&["init"]);
     let good = scratch.read(CONFIG);
     for (original, edited, expected) in [
-        ("format = 1", "format = 2", "Install a newer Tacit"),
+        ("format = 2", "format = 99", "Install a newer Tacit"),
         ("period =", "perod =", "unknown field `perod`"),
         ("\"30s\"", "\"30s", "line 12"),
         ("\"30s\"", "\"1ms\"", "a period must be from 10ms"),

@@ -155,7 +155,7 @@ fn list(lab: &Lab, now: LabTime, format: Format) -> Result<()> {
             or_dash(stretch.end.map(|end| end.readable(time_zone))),
             length.roughly(),
             stretch.class.unwrap_or_else(|| "(excluded)".to_owned()),
-            or_dash(stretch.origin.map(tacit_lab::word)),
+            or_dash(stretch.origin.map(tacit_lab::names::of_variant)),
         ]);
     }
     table.print();

@@ -6,7 +6,7 @@ use color_eyre::eyre::{Result, bail};
 use tacit_lab::links::{LinkConfig, Url};
 use tacit_lab::{Lab, names};
 use tacit_link::IfDown;
-use tacit_link::mqtt::{HeardTopic, Survey};
+use tacit_link::mqtt::{Survey, SurveyedTopic};
 use tacit_recording::time::Length;
 
 use super::lab_folder;
@@ -139,7 +139,7 @@ fn list_topics(args: &TopicsArgs, folder: &Path, format: Format) -> Result<()> {
     Ok(())
 }
 
-fn print_topics(topics: Vec<HeardTopic>) {
+fn print_topics(topics: Vec<SurveyedTopic>) {
     let mut table = Table::new([
         left("topic"),
         left("node"),

@@ -6,7 +6,7 @@ use color_eyre::eyre::{Result, bail, ensure};
 use tacit_lab::Lab;
 use tacit_lab::links::{LinkConfig, MqttConfig, Url};
 use tacit_link::bridge::Pass;
-use tacit_link::mqtt::provision::{UsbNode, check_reach};
+use tacit_link::mqtt::provision::{Reached, UsbNode, check_reach};
 use tacit_link::mqtt::secrets;
 
 use super::options::broker::{self, BrokerArgs, read_password};
@@ -101,11 +101,9 @@ fn provision_node(mut node: UsbNode, network: &str, pass: Pass) -> Result<()> {
     eprint_line!("Stored. Waiting for the node to connect.");
 
     let url = &pass.broker.url;
-    let has_reached_lab = node.wait_until_connected(network, url)?;
-    if has_reached_lab {
-        print_line!("The node has reached this lab through {url}.");
-    } else {
-        print_line!("The node is on {url}. `tacit run` collects from it.");
+    match node.wait_until_connected(network, url)? {
+        Reached::Console => print_line!("The node has reached this lab through {url}."),
+        Reached::Broker => print_line!("The node is on {url}. `tacit run` collects from it."),
     }
     Ok(())
 }

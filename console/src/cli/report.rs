@@ -51,7 +51,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         eprint_line!("Wrote {}", page.write(folder)?.display());
     }
     if args.format.json {
-        return output::print_json(&provenance.beside(&deployment));
+        return output::print_json(&provenance.added_to(&deployment));
     }
     print_line!("{}\n", deployment.summary());
     print_line!("{}", packet_grid(&deployment));

@@ -71,7 +71,7 @@ pub struct Args {
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     if let Some(name) = &args.show_profile {
-        let text = Profile::text(name).ok_or_eyre("there is no such profile")?;
+        let text = Profile::built_in_text(name).ok_or_eyre("there is no such profile")?;
         return output::print_bytes(text.as_bytes());
     }
     if let Some(path) = &args.predictions {
@@ -83,7 +83,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 
     // The result is printed first, so that a folder that cannot be written does not lose it.
     if args.format.json {
-        output::print_json(&studied.provenance.beside(&studied.study))?;
+        output::print_json(&studied.provenance.added_to(&studied.study))?;
     } else {
         print_study(&studied, &args.results_to_cost(&studied.study));
     }
@@ -160,9 +160,9 @@ fn print_study(studied: &Studied, results_to_cost: &[usize]) {
     }
     let result_count = study.results.len();
     if results_to_cost.len() < result_count {
-        print_line!("{} --all lists all {result_count}.", report::MARKS);
+        print_line!("{} --all lists all {result_count}.", report::MARKS_LEGEND);
     } else {
-        print_line!("{}", report::MARKS);
+        print_line!("{}", report::MARKS_LEGEND);
     }
 
     print_line!("{}", studied.options.conditions());

@@ -58,7 +58,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     }
 
     if args.format.json {
-        let mut result = trained.provenance.beside(&trained.training);
+        let mut result = trained.provenance.added_to(&trained.training);
         result["stored"] = json!(trained.stored);
         output::print_json(&result)?;
     } else {

@@ -1,6 +1,6 @@
 //! All that a screen or a command can ask of a collector.
 
-use clap::builder::BoolishValueParser;
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use serde::{Deserialize, Serialize};
 use tacit_lab::import::Staged;
 use tacit_lab::links::LinkConfig;
@@ -124,7 +124,7 @@ pub struct NodeEdit {
     #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub fed: Option<bool>,
     /// The API mode of the XBee on the board
-    #[arg(long)]
+    #[arg(long, value_parser = xbee_mode_parser())]
     pub xbee: Option<XbeeMode>,
     /// Analog inputs to read, as in 0,1. With no value, none
     #[arg(long, value_name = "PINS", value_delimiter = ',', num_args = 0..=1)]
@@ -132,6 +132,11 @@ pub struct NodeEdit {
     /// Digital pins to read, as in 2,3. With no value, none
     #[arg(long, value_name = "PINS", value_delimiter = ',', num_args = 0..=1)]
     pub digital: Option<Vec<u8>>,
+}
+
+fn xbee_mode_parser() -> impl TypedValueParser<Value = XbeeMode> {
+    PossibleValuesParser::new(XbeeMode::ALL.map(XbeeMode::name))
+        .try_map(|name| name.parse::<XbeeMode>())
 }
 
 impl NodeEdit {

@@ -1,7 +1,7 @@
 //! The options that say how to cluster.
 
 use color_eyre::eyre::{Result, ensure};
-use tacit_learn::cluster::{Config, Forgetting, Method, Scaling, Seeding};
+use tacit_learn::cluster::{ClusterOptions, Forgetting, Method, Scaling, Seeding};
 use tacit_recording::time::Length;
 
 use crate::workflow::cluster::ClusterCount;
@@ -16,11 +16,11 @@ pub struct MethodArgs {
     clusters: Clusters,
 
     /// summary, or window for Cérin and Sow's algorithm
-    #[arg(long, default_value_t = Config::default().method)]
+    #[arg(long, default_value_t = ClusterOptions::default().method)]
     method: Method,
 
     /// standard divides each channel by its standard deviation. raw suits channels with one unit
-    #[arg(long, default_value_t = Config::default().scaling, help_heading = HEADING)]
+    #[arg(long, default_value_t = ClusterOptions::default().scaling, help_heading = HEADING)]
     scaling: Scaling,
 
     /// summary: how fast it forgets, as 7d, or off [default: off, but 30d in a stored model]
@@ -49,19 +49,19 @@ pub struct MethodArgs {
 
     /// How many samples in a row make a change of cluster
     #[arg(long, value_name = "N", help_heading = HEADING)]
-    #[arg(default_value_t = Config::default().settle)]
+    #[arg(default_value_t = ClusterOptions::default().settle)]
     #[arg(value_parser = clap::value_parser!(u8).range(1..))]
     settle: u8,
 
     /// How many typical distances from every centre make an anomaly
     #[arg(long, value_name = "N", help_heading = HEADING)]
-    #[arg(default_value_t = Config::default().anomaly_radii)]
+    #[arg(default_value_t = ClusterOptions::default().anomaly_radii)]
     #[arg(value_parser = clap::value_parser!(u8).range(2..))]
     anomaly: u8,
 
     /// How long away from its clusters makes drift
     #[arg(long, value_name = "LENGTH", help_heading = HEADING)]
-    #[arg(default_value_t = Config::default().drift_after)]
+    #[arg(default_value_t = ClusterOptions::default().drift_after)]
     drift_after: Length,
 }
 
@@ -80,7 +80,7 @@ fn parse_clusters(text: &str) -> Result<Clusters, &'static str> {
 }
 
 impl MethodArgs {
-    /// Whether the `k` of [`config`](Self::config) counts.
+    /// Whether the `k` of [`options`](Self::options) counts.
     pub fn cluster_count(&self) -> ClusterCount {
         match self.clusters {
             Clusters::Exactly(_) => ClusterCount::AsConfigured,
@@ -88,10 +88,10 @@ impl MethodArgs {
         }
     }
 
-    pub fn config(&self) -> Result<Config> {
+    pub fn options(&self) -> Result<ClusterOptions> {
         self.check_options_suit_method()?;
-        let default = Config::default();
-        Ok(Config {
+        let default = ClusterOptions::default();
+        Ok(ClusterOptions {
             k: match self.clusters {
                 Clusters::Exactly(count) => count,
                 Clusters::Auto => default.k,

@@ -112,9 +112,9 @@ fn is_for_lack_of_times(error: &color_eyre::Report) -> bool {
 }
 
 fn find_clusters(args: &Args, recording: &Recording) -> Result<Clustered> {
-    let config = args.method.config()?;
+    let options = args.method.options()?;
     let count = args.method.cluster_count();
-    let clustered = cluster::run(recording, &args.source.features, config, count)?;
+    let clustered = cluster::run(recording, &args.source.features, options, count)?;
     for note in &clustered.notes {
         eprint_line!("{note}");
     }

@@ -34,7 +34,7 @@ impl Report<'_> {
             dataset,
             ..
         } = self.clustered;
-        let traffic = &clustering.traffic;
+        let traffic = &clustering.activity;
 
         self.print_headline();
         print_line!();
@@ -63,7 +63,7 @@ impl Report<'_> {
             }
         }
         let found = clustering.centres.len();
-        let k = clustering.config.k;
+        let k = clustering.options.k;
         if found < k {
             eprint_line!(
                 "Warning: the points held at the end make only {found} of the {k} clusters."
@@ -77,7 +77,7 @@ impl Report<'_> {
             dataset,
             ..
         } = self.clustered;
-        let traffic = &clustering.traffic;
+        let traffic = &clustering.activity;
         let stamp = |time: &LabTime| time.rfc3339(&dataset.time_zone).to_string();
 
         let centres = clustering.centres.iter().map(|centre| &centre.values);
@@ -89,7 +89,7 @@ impl Report<'_> {
             })
         });
         let boards = self.boards.iter().map(|&board| self.fit_to_json(board));
-        let stays = clustering.timeline.iter().map(|stay| {
+        let stays = clustering.stays.iter().map(|stay| {
             json!({
                 "start": stamp(&stay.start),
                 "end": stamp(&stay.end),
@@ -97,8 +97,8 @@ impl Report<'_> {
             })
         });
         json!({
-            "method": clustering.config.method,
-            "k": clustering.config.k,
+            "method": clustering.options.method,
+            "k": clustering.options.k,
             "rows": dataset.times.len(),
             "simulated": self.clustered.simulated,
             "features": self.channel_names(),
@@ -119,7 +119,7 @@ impl Report<'_> {
 
     fn print_headline(&self) {
         let clustering = &self.clustered.clustering;
-        let config = &clustering.config;
+        let options = &clustering.options;
         let rows = self.clustered.dataset.times.len();
         let samples = if self.clustered.simulated {
             "simulated samples"
@@ -127,11 +127,11 @@ impl Report<'_> {
             "samples"
         };
         let points = clustering.points();
-        let method = match config.method {
+        let method = match options.method {
             Method::Summary => format!("a summary of {points} points"),
-            Method::Window => format!("a window of {points} points that evicts {}", config.evict),
+            Method::Window => format!("a window of {points} points that evicts {}", options.evict),
         };
-        let k = config.k;
+        let k = options.k;
         let bytes = clustering.bytes();
         print_line!("{rows} {samples}, k = {k}, by {method}, in {bytes} bytes");
     }

@@ -43,7 +43,7 @@ fn print_table(checks: &[Check]) {
     let mut table = Table::new([left(""), left("what"), left("finding")]);
     for check in checks {
         table.add_row([
-            tacit_lab::word(check.verdict),
+            tacit_lab::names::of_variant(check.verdict),
             check.subject.clone(),
             check.finding.clone(),
         ]);

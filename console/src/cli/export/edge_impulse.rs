@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure};
-use tacit_recording::{Dataset, Recording, ZoneLog};
+use tacit_recording::{Dataset, LabelColumn, Recording, ZoneLog};
 
 use super::writer::Writer;
 use crate::cli::options::files::has_extension;
@@ -38,9 +38,13 @@ fn complete_rows(recording: &Recording, features: &[String]) -> Result<Dataset> 
 
 fn write_table(dataset: &Dataset, output: Option<&Path>, writer: &Writer) -> Result<()> {
     let all_rows = 0..dataset.times.len();
-    let with_labels = !dataset.target.classes.is_empty();
+    let label_column = if dataset.target.classes.is_empty() {
+        LabelColumn::Omitted
+    } else {
+        LabelColumn::Included
+    };
     writer.write(output, |out| {
-        dataset.write_edge_impulse(all_rows, with_labels, out)
+        dataset.write_edge_impulse(all_rows, label_column, out)
     })
 }
 
@@ -57,10 +61,9 @@ fn write_samples(dataset: &Dataset, folder: &Path, writer: &Writer) -> Result<()
 
     let samples = dataset.edge_impulse_samples();
     // A sample's label is in its file's name.
-    let with_labels = false;
     for sample in &samples {
         writer.write(Some(&folder.join(&sample.file_name)), |out| {
-            dataset.write_edge_impulse(sample.rows.clone(), with_labels, out)
+            dataset.write_edge_impulse(sample.rows.clone(), LabelColumn::Omitted, out)
         })?;
     }
     print_line!(

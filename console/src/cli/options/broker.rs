@@ -7,7 +7,7 @@ use color_eyre::eyre::{Result, bail, ensure};
 use tacit_lab::Lab;
 use tacit_lab::links::{LinkConfig, MqttConfig, Url};
 use tacit_lab::names::printable;
-use tacit_link::mqtt::{Broker, Connection, LoginRefused, secrets};
+use tacit_link::mqtt::{Broker, BrokerError, Connection, secrets};
 
 const PASSWORD_VARIABLE: &str = "TACIT_MQTT_PASSWORD";
 
@@ -76,7 +76,7 @@ fn brokers_of(lab: &Lab) -> Vec<&MqttConfig> {
 
 /// Finds a password that the broker takes, and stores it in the lab.
 pub fn log_in(config: &MqttConfig, lab: Option<&Lab>) -> Result<Broker> {
-    let mut broker = Broker::of(config, lab)?;
+    let mut broker = Broker::from_config(config, lab)?;
     let Some(user) = &config.user else {
         return Ok(broker);
     };
@@ -86,7 +86,7 @@ pub fn log_in(config: &MqttConfig, lab: Option<&Lab>) -> Result<Broker> {
     }
 
     match Connection::try_login(&broker) {
-        Err(error) if error.is::<LoginRefused>() && io::stdin().is_terminal() => {
+        Err(BrokerError::LoginRefused(_)) if io::stdin().is_terminal() => {
             let prompt = format!("Password of {user} at {}", config.url);
             broker.password = Some(ask_password(&prompt)?);
             Connection::try_login(&broker)?;

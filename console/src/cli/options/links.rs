@@ -1,9 +1,9 @@
 //! The options that name links: ports, brokers and topics.
 
-use clap::builder::BoolishValueParser;
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use color_eyre::eyre::{Result, ensure};
 use tacit_lab::Lab;
-use tacit_lab::links::{LinkConfig, MqttConfig, XbeeConfig};
+use tacit_lab::links::{ApiMode, LinkConfig, MqttConfig, XbeeConfig};
 use tacit_link::mqtt::filter;
 use tacit_link::{serial, text};
 use tacit_protocol::frame;
@@ -21,9 +21,18 @@ pub struct PortArgs {
     #[arg(long, value_name = "PORT")]
     xbee: Vec<String>,
 
+    /// The coordinator's AP setting [default: it is asked]
+    #[arg(long, value_name = "MODE", requires = "xbee", value_parser = api_mode_parser())]
+    xbee_mode: Option<ApiMode>,
+
     /// The ports' speed [default: 38400]
     #[arg(long)]
     baud: Option<u32>,
+}
+
+fn api_mode_parser() -> impl TypedValueParser<Value = ApiMode> {
+    PossibleValuesParser::new(ApiMode::ALL.map(ApiMode::name))
+        .try_map(|name| name.parse::<ApiMode>())
 }
 
 impl PortArgs {
@@ -36,8 +45,7 @@ impl PortArgs {
         for port in &self.xbee {
             configs.push(LinkConfig::Xbee(XbeeConfig {
                 serial: serial::config_for(port, baud),
-                // The coordinator is asked for it.
-                mode: None,
+                mode: self.xbee_mode,
             }));
         }
         configs

@@ -111,7 +111,7 @@ impl SourceArgs {
             one_node: self.one_node,
             raw: self.raw,
             time: files.time,
-            period: files.period.map(|period| period.0),
+            period: files.period,
             name: files.node_name,
             truth: files.truth,
             date_order: files.date_order,

@@ -1,11 +1,11 @@
 //! A progress bar, which shows only on a terminal.
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tacit_study::Watch;
+use tacit_study::OnProgress;
 
 const TEMPLATE: &str = "{msg} {bar:40} {percent}% {elapsed}";
 
-pub fn with_progress_bar<T>(title: &'static str, work: impl FnOnce(Watch) -> T) -> T {
+pub fn with_progress_bar<T>(title: &'static str, work: impl FnOnce(OnProgress) -> T) -> T {
     let style = ProgressStyle::with_template(TEMPLATE).expect("a valid template");
     let bar = ProgressBar::new(1).with_style(style).with_message(title);
     let result = work(&|progress| {

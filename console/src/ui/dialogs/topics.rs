@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span, Text};
 use tacit_lab::links::{LinkConfig, MqttConfig};
 use tacit_lab::names;
-use tacit_link::mqtt::{HeardTopic, Survey, filter};
+use tacit_link::mqtt::{Survey, SurveyedTopic, filter};
 
 use super::popup::{self, Popup};
 use super::scroll::rows_moved;
@@ -46,7 +46,7 @@ impl Topics {
         }
     }
 
-    fn selected_row(&self, topics: &[HeardTopic]) -> usize {
+    fn selected_row(&self, topics: &[SurveyedTopic]) -> usize {
         let mut names = topics.iter().map(|heard| &heard.topic);
         let row = names.position(|topic| Some(topic) == self.selected.as_ref());
         row.unwrap_or(0)
@@ -94,7 +94,7 @@ impl Topics {
         }
     }
 
-    fn cells(&self, heard: &HeardTopic) -> Vec<Line<'static>> {
+    fn cells(&self, heard: &SurveyedTopic) -> Vec<Line<'static>> {
         let logged = match self.filter_for(&heard.topic) {
             Some(_) => Span::styled("● on", theme::GOOD),
             None => faint("○"),

@@ -44,7 +44,7 @@ pub struct BrokerSurvey {
 
 impl BrokerSurvey {
     pub fn start(lab: &Lab, broker: Box<MqttConfig>) -> Result<Self> {
-        let login = Broker::of(&broker, Some(lab))?;
+        let login = Broker::from_config(&broker, Some(lab))?;
         let survey = Survey::start(login, ALL_TOPICS, IfDown::KeepTrying)?;
         Ok(Self { broker, survey })
     }

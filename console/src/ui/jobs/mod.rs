@@ -10,7 +10,7 @@ mod throttle;
 use std::ops::Range;
 use std::sync::Arc;
 
-use color_eyre::eyre::Result;
+use color_eyre::eyre::{Report, Result};
 pub use links::{BrokerSurvey, LinkChoices};
 pub use models::Training;
 pub use progress::{JobProgress, Task};
@@ -120,10 +120,10 @@ impl Job {
     pub fn run(self, lab: &Lab, progress: &JobProgress) -> Outcome {
         let folder = lab.folder();
         match self {
-            Self::ReadLabels => Outcome::LabelsRead(lab.labels()),
+            Self::ReadLabels => Outcome::LabelsRead(lab.labels().map_err(Report::from)),
             Self::ReadReports { since } => {
                 let rows = lab.reports(since..LabTime::MAX);
-                Outcome::ReportsRead(rows.map(|rows| Heard::of(&rows)))
+                Outcome::ReportsRead(rows.map(|rows| Heard::of(&rows)).map_err(Report::from))
             }
             Self::RenewTails { tails, window } => {
                 let renewed = tails
@@ -141,7 +141,7 @@ impl Job {
             }
             Self::ReadSamples { node, span } => Outcome::SamplesRead(SamplesRead {
                 node: node.number,
-                samples: lab.samples(&node, span.clone()),
+                samples: lab.samples(&node, span.clone()).map_err(Report::from),
                 span,
             }),
             Self::Train(scheme) => Outcome::Trained(models::train(folder, scheme, progress)),

@@ -68,9 +68,9 @@ pub fn cluster(folder: &Path, node: &NodeEntry, settings: ClusterSettings) -> Re
     let (recording, _skipped) = selection.read(&lab, start..LabTime::MAX)?;
     ensure!(!recording.nodes.is_empty(), no_samples());
 
-    let ClusterSettings { config, channels } = settings;
+    let ClusterSettings { options, channels } = settings;
     let count = ClusterCount::AsConfigured;
-    workflow::cluster::run(&recording, &channels, config, count).map(NodeClusters::new)
+    workflow::cluster::run(&recording, &channels, options, count).map(NodeClusters::new)
 }
 
 fn clustering_start(lab: &Lab, node: &NodeEntry) -> Result<Option<LabTime>> {

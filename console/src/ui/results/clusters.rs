@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tacit_learn::cluster::{Clustering, Config};
+use tacit_learn::cluster::{ClusterOptions, Clustering};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Dataset, Timeline};
 
@@ -14,7 +14,7 @@ pub const MOST_POINTS: usize = 10_000;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct ClusterSettings {
-    pub config: Config,
+    pub options: ClusterOptions,
     /// An empty list means all.
     pub channels: Vec<String>,
 }
@@ -49,7 +49,7 @@ impl NodeClusters {
         let rows = dataset.times.len();
 
         let mut stays = Timeline::default();
-        for stay in &clustering.timeline {
+        for stay in &clustering.stays {
             stays.paint(stay.start..stay.end, Some(stay.cluster));
         }
         let shares = clustering

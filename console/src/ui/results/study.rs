@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use tacit_study::Row;
+use tacit_study::SchemeResult;
 
 use super::ScoredModel;
 use crate::workflow::study::Studied;
@@ -70,7 +70,7 @@ impl StudyResults {
     }
 }
 
-fn thresholds_or_all(result: &Row) -> String {
+fn thresholds_or_all(result: &SchemeResult) -> String {
     let thresholds = result.thresholds_text();
     if thresholds.is_empty() {
         "all channels".to_owned()

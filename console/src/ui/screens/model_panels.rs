@@ -42,7 +42,7 @@ pub fn cells(model: &ScoredModel) -> Vec<Line<'static>> {
         figure::score(score.and_then(|score| score.macro_f1_by_day)).into(),
         figure::count(model.packets()).into(),
         figure::count(model.cost.model_bytes).into(),
-        figure::life(model.cost.battery_days).into(),
+        figure::battery_life(model.cost.battery_days).into(),
         missed.into(),
         figure::delay(score.and_then(|score| score.median_delay_s)).into(),
         faint(&model.reads).into(),
@@ -94,7 +94,7 @@ fn cost_facts(cost: &Cost) -> Vec<Line<'static>> {
     let ideal = figure::count(cost.ideal_packets);
     let heartbeats = figure::count(cost.packets_with_heartbeats);
     let acks = figure::count(cost.packets_with_acknowledgements);
-    let life = figure::life(cost.battery_days);
+    let life = figure::battery_life(cost.battery_days);
     let current = cost.current_ua;
     let bytes = figure::count(cost.model_bytes);
     let boards = if cost.fits.is_empty() {

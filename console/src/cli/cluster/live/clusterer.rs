@@ -2,7 +2,7 @@
 
 use color_eyre::eyre::Result;
 use serde_json::{Value, json};
-use tacit_learn::cluster::{Config, Error, Quality, Stream};
+use tacit_learn::cluster::{ClusterError, ClusterOptions, Quality, Stream};
 use tacit_protocol::BoardSpec;
 use tacit_recording::time::Length;
 
@@ -11,7 +11,7 @@ use super::point::Point;
 use crate::cli::cluster::wording::warn_if_slow;
 
 pub struct Clusterer {
-    config: Config,
+    options: ClusterOptions,
     period: Length,
     board: BoardSpec,
     /// Empty until the first point, unless --features gave them.
@@ -26,7 +26,7 @@ pub struct Clusterer {
 pub enum Taken {
     Clustered,
     /// It has a value that cannot be clustered. Later points still can be.
-    Refused(Error),
+    Refused(ClusterError),
 }
 
 /// The clusters at one moment.
@@ -51,7 +51,7 @@ impl Centres {
 
 impl Clusterer {
     pub fn new(
-        config: Config,
+        options: ClusterOptions,
         period: Length,
         channels: Vec<String>,
         fed_node: Option<FedNode>,
@@ -63,10 +63,10 @@ impl Clusterer {
         if trial_channels.is_empty() {
             trial_channels.push(String::new());
         }
-        Stream::new(&config, &trial_channels, period, board)?;
+        Stream::new(&options, &trial_channels, period, board)?;
 
         Ok(Self {
-            config,
+            options,
             period,
             board,
             channels,
@@ -76,8 +76,8 @@ impl Clusterer {
         })
     }
 
-    pub fn config(&self) -> &Config {
-        &self.config
+    pub fn options(&self) -> &ClusterOptions {
+        &self.options
     }
 
     pub fn channels(&self) -> &[String] {
@@ -100,23 +100,23 @@ impl Clusterer {
         self.stream.as_ref().map(Stream::scales).unwrap_or_default()
     }
 
-    pub fn quality(&self) -> Result<Quality, Error> {
+    pub fn quality(&self) -> Result<Quality, ClusterError> {
         let quality = self.stream.as_ref().and_then(Stream::quality);
-        quality.ok_or(Error::NoSamples)
+        quality.ok_or(ClusterError::NoSamples)
     }
 
     pub fn take(&mut self, point: Point) -> Result<Taken> {
         let stream = match &mut self.stream {
             Some(stream) => stream,
             None => {
-                let stream = Stream::new(&self.config, &point.channels, self.period, self.board)?;
+                let stream = Stream::new(&self.options, &point.channels, self.period, self.board)?;
                 warn_if_slow(&stream.timing(), self.board);
                 self.channels = point.channels;
                 self.stream.insert(stream)
             }
         };
         let update = match stream.push(&point.values) {
-            Err(error @ Error::Value(_)) => return Ok(Taken::Refused(error)),
+            Err(error @ ClusterError::Value(_)) => return Ok(Taken::Refused(error)),
             pushed => pushed?,
         };
         if update.moved {

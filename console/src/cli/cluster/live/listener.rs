@@ -9,7 +9,7 @@ use color_eyre::eyre::{Result, ensure};
 use rumqttc::Publish;
 use serde_json::json;
 use tacit_link::IfDown;
-use tacit_link::mqtt::{Broker, Connection, Heard};
+use tacit_link::mqtt::{Broker, Connection, ConnectionEvent};
 
 use super::clusterer::{Centres, Clusterer, Taken};
 use super::point::Point;
@@ -45,7 +45,7 @@ pub struct Listener {
     plan: Plan,
     clusterer: Clusterer,
     // It is dropped before the connection, whose thread may be waiting for room in it.
-    inbox: Receiver<Heard>,
+    inbox: Receiver<ConnectionEvent>,
     connection: Connection,
     /// What the broker is known to have.
     published: Vec<Vec<f64>>,
@@ -77,7 +77,10 @@ impl Listener {
     /// Listens until the plan's end or until `stop` is set, and publishes the final centres.
     pub fn run(mut self, stop: &AtomicBool) -> Result<Listened> {
         while !stop.load(Ordering::Relaxed) && !self.has_ended() {
-            let heard = self.inbox.recv_timeout(POLL).unwrap_or(Heard::Lull);
+            let heard = self
+                .inbox
+                .recv_timeout(POLL)
+                .unwrap_or(ConnectionEvent::Idle);
             self.handle(heard)?;
         }
         drop(self.inbox);
@@ -103,13 +106,13 @@ impl Listener {
         has_enough || self.ends_at.is_some_and(|end| Instant::now() >= end)
     }
 
-    fn handle(&mut self, heard: Heard) -> Result<()> {
+    fn handle(&mut self, heard: ConnectionEvent) -> Result<()> {
         match heard {
-            Heard::Up => self.handle_connected(),
-            Heard::Down(cause) => eprint_line!("Points are being missed: {cause}"),
-            Heard::Oversized(bytes) => self.skip(format!("it has {bytes} bytes")),
-            Heard::Message(message) => self.handle_message(&message)?,
-            Heard::Lull => self.publish_if_moved()?,
+            ConnectionEvent::Up => self.handle_connected(),
+            ConnectionEvent::Down(cause) => eprint_line!("Points are being missed: {cause}"),
+            ConnectionEvent::Oversized(bytes) => self.skip(format!("it has {bytes} bytes")),
+            ConnectionEvent::Message(message) => self.handle_message(&message)?,
+            ConnectionEvent::Idle => self.publish_if_moved()?,
         }
         Ok(())
     }
@@ -178,7 +181,7 @@ impl Listener {
 
 fn publish(connection: &Connection, topic: &str, centres: &Centres) {
     let payload = centres.to_json().to_string();
-    let is_retained = true;
+
     let outbox = connection.outbox();
-    outbox.publish(topic, payload.as_bytes(), is_retained);
+    outbox.publish_retained(topic, payload.as_bytes());
 }

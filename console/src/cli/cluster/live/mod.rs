@@ -12,7 +12,7 @@ use std::sync::atomic::AtomicBool;
 
 use color_eyre::eyre::{OptionExt, Result, ensure};
 use serde_json::json;
-use tacit_learn::cluster::{Error, Quality};
+use tacit_learn::cluster::{ClusterError, Quality};
 use tacit_link::mqtt::filter;
 use tacit_recording::time::SECOND;
 
@@ -71,9 +71,9 @@ pub fn run(args: &Args, folder: &Path) -> Result<()> {
         print_text(&listened, &quality);
     }
 
-    let k = listened.clusterer.config().k;
+    let k = listened.clusterer.options().k;
     let distinct = quality.batch_centres.len();
-    ensure!(distinct >= k, Error::FewPoints { k, distinct });
+    ensure!(distinct >= k, ClusterError::FewPoints { k, distinct });
     Ok(())
 }
 
@@ -109,20 +109,20 @@ fn new_clusterer(args: &Args, folder: &Path, stop: &Arc<AtomicBool>) -> Result<C
         Some(name) => Some(FedNode::attach(folder, name, Arc::clone(stop))?),
         None => None,
     };
-    let config = args.method.config()?;
+    let options = args.method.options()?;
     ensure!(
         args.method.cluster_count() == ClusterCount::AsConfigured,
         "no k can be suggested before the points come. Give a number"
     );
     let period = args.source.file_options.period.unwrap_or(SECOND);
-    Clusterer::new(config, period, args.source.features.clone(), fed_node)
+    Clusterer::new(options, period, args.source.features.clone(), fed_node)
 }
 
 fn print_json(listened: &Listened, quality: &Quality) -> Result<()> {
-    let config = listened.clusterer.config();
+    let options = listened.clusterer.options();
     let mut result = listened.centres.to_json();
-    result["method"] = json!(config.method);
-    result["k"] = json!(config.k);
+    result["method"] = json!(options.method);
+    result["k"] = json!(options.k);
     result["bytes"] = json!(listened.clusterer.bytes());
     result["skipped"] = json!(listened.skipped_messages);
     result["quality"] = json!(quality);

@@ -105,8 +105,8 @@ impl Clusters {
         side_panels::draw_centres(frame, centres, clusters, self.axes(clusters), self.selected);
         side_panels::draw_suggestion(frame, suggestion, &clustered.suggestion);
 
-        let config = &clustered.clustering.config;
-        let mut panel = Panel::titled(format!("{}, k = {}", config.method, config.k));
+        let options = &clustered.clustering.options;
+        let mut panel = Panel::titled(format!("{}, k = {}", options.method, options.k));
         if self.task.is_some() {
             panel = panel.remark(Span::styled("working…", theme::WARNING));
         }

@@ -72,12 +72,12 @@ impl Clusters {
             (ClustersAction::Configure(settings), _) => self.settings = *settings,
             (ClustersAction::SelectCluster(way), _) => self.move_selection(way.step(), shared),
             (ClustersAction::ChangeK(way), _) => {
-                let k = self.settings.config.k.saturating_add_signed(way.step());
-                self.settings.config.k = k.clamp(1, MAX_CLUSTERS);
+                let k = self.settings.options.k.saturating_add_signed(way.step());
+                self.settings.options.k = k.clamp(1, MAX_CLUSTERS);
             }
             (_, None) => {}
             (ClustersAction::TakeSuggestedK, Some(clusters)) => {
-                self.settings.config.k = clusters.clustered.suggestion.k;
+                self.settings.options.k = clusters.clustered.suggestion.k;
             }
             (ClustersAction::NextChannelAcross, Some(clusters)) => {
                 self.chosen_axes = Some(self.axes(clusters).next_across(clusters.channels.len()));

@@ -1,7 +1,7 @@
 //! Choosing and configuring the method.
 
 use color_eyre::eyre::Result;
-use tacit_learn::cluster::{Config, Forgetting, Method, Scaling, Seeding};
+use tacit_learn::cluster::{ClusterOptions, Forgetting, Method, Scaling, Seeding};
 
 use crate::ui::action::{Action, ClustersAction};
 use crate::ui::command::Command;
@@ -16,34 +16,34 @@ pub fn open(settings: &ClusterSettings) -> Command {
 }
 
 fn fields(settings: &ClusterSettings) -> Vec<Field> {
-    let ClusterSettings { config, channels } = settings;
-    let half_life = match config.forgetting {
+    let ClusterSettings { options, channels } = settings;
+    let half_life = match options.forgetting {
         Forgetting::OnNodes => String::new(),
         Forgetting::Off => "off".to_owned(),
         Forgetting::HalfLife(length) => length.to_string(),
     };
     vec![
-        Field::choice("method", config.method, Method::ALL).help(
+        Field::choice("method", options.method, Method::ALL).help(
             "summary: weighted points stand for the whole stream. window: Cérin and Sow's last W \
              points.",
         ),
-        Field::text("k", config.k).help("How many clusters."),
+        Field::text("k", options.k).help("How many clusters."),
         Field::text("channels", channels.join(", "))
             .help("The channels to cluster, between commas. Empty for all."),
-        Field::choice("scaling", config.scaling, Scaling::ALL)
+        Field::choice("scaling", options.scaling, Scaling::ALL)
             .help("raw suits only channels of one unit."),
         Field::text("half-life", half_life)
             .help("summary: how fast it forgets, as in 7d, or off. Empty for 30d on the node."),
-        Field::text("W", config.window).help("window: the points that it holds."),
-        Field::text("p", config.evict).help("window: the points that each round replaces."),
-        Field::choice("seeding", config.seeding, Seeding::ALL)
+        Field::text("W", options.window).help("window: the points that it holds."),
+        Field::text("p", options.evict).help("window: the points that each round replaces."),
+        Field::choice("seeding", options.seeding, Seeding::ALL)
             .help("window: how the first centres are drawn."),
-        Field::switch("fresh centres", config.fresh).help("window: seed every round anew."),
+        Field::switch("fresh centres", options.fresh).help("window: seed every round anew."),
     ]
 }
 
 fn read_settings(answers: Answers) -> Result<ClusterSettings> {
-    let config = Config {
+    let options = ClusterOptions {
         method: answers.parse("method")?,
         k: answers.whole_number("k")?,
         scaling: answers.parse("scaling")?,
@@ -55,10 +55,10 @@ fn read_settings(answers: Answers) -> Result<ClusterSettings> {
         evict: answers.whole_number("p")?,
         seeding: answers.parse("seeding")?,
         fresh: answers.is_on("fresh centres"),
-        ..Config::default()
+        ..ClusterOptions::default()
     };
     Ok(ClusterSettings {
-        config,
+        options,
         channels: answers.list("channels"),
     })
 }

@@ -3,7 +3,7 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use tacit_learn::cluster::{Candidate, Clustering, Config, Method, Suggestion};
+use tacit_learn::cluster::{Candidate, ClusterOptions, Clustering, Method, Suggestion};
 use tacit_protocol::BoardSpec;
 use tacit_recording::time::Length;
 use tacit_study::text::{count, counted};
@@ -93,7 +93,7 @@ fn whole_milliseconds(seconds: f64) -> Length {
 }
 
 pub fn traffic_facts(clustering: &Clustering) -> Vec<Line<'static>> {
-    let traffic = &clustering.traffic;
+    let traffic = &clustering.activity;
     let reports = counted(traffic.reports, "report");
     let centres = counted(traffic.centres, "centre");
     let samples = count(clustering.membership.len());
@@ -103,13 +103,13 @@ pub fn traffic_facts(clustering: &Clustering) -> Vec<Line<'static>> {
         format!("{reports} and {centres} for {samples} samples").into(),
         format!("anomalies: {anomalies}, drifts: {drifts}").into(),
     ];
-    if clustering.config.method == Method::Window {
-        let Config {
+    if clustering.options.method == Method::Window {
+        let ClusterOptions {
             window,
             evict,
             seeding,
             ..
-        } = &clustering.config;
+        } = &clustering.options;
         facts.push(format!("W = {window}, p = {evict}, {seeding}").into());
     }
     facts
