@@ -27,13 +27,15 @@ fn trained(dataset: &Dataset, recipe: &Recipe) -> (SavedModel, Vec<Label>) {
     (train(&without_fold, recipe).unwrap(), validated.labels)
 }
 
-/// A study shows no labels, but its packets and accuracy must be those of cross-validation's.
-fn check_study(recording: &Recording, dataset: &Dataset, recipe: &Recipe) {
+/// A study shows no labels, but its packets and accuracy must be those of cross-validation's. A
+/// node also speaks when another of its channels fails, whatever the model.
+fn check_study(recording: &Recording, dataset: &Dataset, recipe: &Recipe, failed_channels: &[u8]) {
     let folds = Folds::paper(dataset).unwrap();
     let labels = out_of_fold(dataset, recipe, &folds, &|| true)
         .unwrap()
         .labels;
-    let stretches = labels.chunk_by(|one, next| one == next).count();
+    let answers = Vec::from_iter(labels.iter().zip(failed_channels));
+    let stretches = answers.chunk_by(|one, next| one == next).count();
     let labelled = dataset.target.labelled_rows();
     let is_right = |&&row: &&usize| Some(labels[row]) == dataset.target.labels[row];
     let accuracy = labelled.iter().filter(is_right).count() as f64 / labelled.len() as f64;
@@ -97,5 +99,5 @@ fn check_every_path(seed: u64, recipe: &Recipe) {
         let differing = (0..rows.len()).find(|&row| labels[row] != live.on_node[row]);
         assert_eq!(differing, None, "{path} differs from the node in this row");
     }
-    check_study(&recording, &dataset, recipe);
+    check_study(&recording, &dataset, recipe, &live.failed_channels);
 }

@@ -27,6 +27,8 @@ fn labels_at(rows: &[Row], answers: &Timeline<Mark>) -> Vec<Label> {
 
 pub struct LiveRun {
     pub on_node: Vec<Label>,
+    /// The id of the channel that the node blames in each row, or 0.
+    pub failed_channels: Vec<u8>,
     pub believed_by_sink: Vec<Label>,
     pub traffic: Traffic,
 }
@@ -35,6 +37,7 @@ pub struct LiveRun {
 pub fn live(model: &SavedModel, rows: &[Row]) -> LiveRun {
     let mut bench = Bench::audited(model, rows[0].time - MINUTE);
     let mut on_node = Vec::new();
+    let mut failed_channels = Vec::new();
     let mut believed_by_sink = Vec::new();
     for row in rows {
         if row.follows == Follows::AfterPowerCut {
@@ -42,10 +45,12 @@ pub fn live(model: &SavedModel, rows: &[Row]) -> LiveRun {
         }
         bench.sample(row.time, &row.readings);
         on_node.push(bench.node.answer().label);
+        failed_channels.push(bench.node.answer().failed_channel);
         believed_by_sink.push(label_of(bench.console.view().belief.as_deref()));
     }
     LiveRun {
         on_node,
+        failed_channels,
         believed_by_sink,
         traffic: bench.console.view().traffic,
     }
