@@ -10,6 +10,7 @@ pub mod import;
 mod labels;
 pub mod links;
 mod log;
+pub mod machine_clock;
 mod models;
 pub mod names;
 mod reports;

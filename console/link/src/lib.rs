@@ -22,7 +22,7 @@ use tacit_lab::links::LinkConfig;
 use tacit_protocol::downlink::Query;
 use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::{BoardId, Packet};
-use tacit_recording::time::LabTime;
+use tacit_recording::time::Length;
 
 /// A link that another replaces takes a moment to let go of its port.
 const PORT_FREE_AFTER: Duration = Duration::from_millis(600);
@@ -134,8 +134,7 @@ pub enum LinkEvent {
     Packet {
         address: Arc<str>,
         packet: Packet,
-        /// Given by a gateway that held the packet back.
-        heard_at: Option<LabTime>,
+        waited: Waited,
     },
     /// A sample from a board without our firmware.
     Values {
@@ -145,7 +144,6 @@ pub enum LinkEvent {
         name: String,
         /// By channel. NaN is a reading that the board says it has missed.
         values: Vec<(String, f64)>,
-        heard_at: Option<LabTime>,
     },
     LastWill {
         address: Arc<str>,
@@ -159,13 +157,21 @@ pub enum LinkEvent {
     Refused(String),
 }
 
+/// How long a gateway held a packet back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Waited {
+    For(Length),
+    /// The gateway's clock cannot tell.
+    Unknown,
+}
+
 impl LinkEvent {
     /// A packet that has only just been sent.
     fn fresh_packet(address: &str, packet: Packet) -> Self {
         Self::Packet {
             address: address.into(),
             packet,
-            heard_at: None,
+            waited: Waited::For(Length::ZERO),
         }
     }
 }

@@ -74,7 +74,6 @@ impl Lines {
             address: Arc::clone(&self.port),
             name: name.to_string_lossy().into_owned(),
             values,
-            heard_at: None,
         })
     }
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use color_eyre::eyre::{Result, bail, ensure};
 use tacit_lab::{Action, Clock, Event, NodeEntry, ReportRow, names};
-use tacit_link::{LinkEvent, ZoneBelief};
+use tacit_link::{LinkEvent, Waited, ZoneBelief};
 use tacit_protocol::BoardId;
 use tacit_protocol::downlink::Ack;
 use tacit_protocol::packet::{self, Message, Recipient, Sender};
@@ -52,18 +52,17 @@ impl Collector {
             LinkEvent::Packet {
                 address,
                 packet,
-                heard_at,
+                waited,
             } => self.with_sink(|sink, context| {
-                let arrived = arrival(heard_at, queued, context.now.lab);
+                let arrived = arrival(waited, context.now.lab - queued);
                 sink.hear(context, Route { link, address }, &packet, arrived);
             }),
             LinkEvent::Values {
                 address,
                 name,
                 values,
-                heard_at,
             } => self.with_sink(|sink, context| {
-                let arrived = arrival(heard_at, queued, context.now.lab);
+                let arrived = context.now.lab - queued;
                 sink.hear_values(context, Route { link, address }, &name, &values, arrived);
             }),
             LinkEvent::LastWill { address } => self
@@ -289,7 +288,10 @@ fn is_replay_time(packet: &[u8]) -> bool {
     packet.get(1) == Some(&uplink::Clock::KIND)
 }
 
-/// When a link received something: as its gateway says, or else before it was queued here.
-fn arrival(told: Option<LabTime>, queued: Length, now: LabTime) -> LabTime {
-    told.map_or(now - queued, |told| told.min(now))
+/// When a packet reached its gateway, or else the link.
+fn arrival(waited: Waited, received: LabTime) -> LabTime {
+    match waited {
+        Waited::For(length) => (received - length).max(LabTime(0)),
+        Waited::Unknown => received,
+    }
 }

@@ -1,12 +1,16 @@
 //! `nodes.toml`: the nodes that the lab knows, and what each should run.
 
 mod assignment;
+mod board;
+mod channel;
 mod node;
 
 use std::collections::HashSet;
 use std::path::Path;
 
-pub use node::{BoardEntry, BoardLimits, ChannelEntry, NodeEntry, NodeNumber};
+pub use board::{BoardEntry, BoardLimits};
+pub use channel::ChannelEntry;
+pub use node::{NodeEntry, NodeNumber};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{ContentError, LabError, Result};

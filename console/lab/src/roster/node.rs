@@ -3,11 +3,10 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use tacit_protocol::{BoardId, BoardSpec};
-use tacit_recording::Encoding;
+use tacit_protocol::BoardSpec;
 use tacit_recording::time::Length;
 
-use crate::names;
+use super::{BoardEntry, BoardLimits, ChannelEntry};
 use crate::settings::NodeSettings;
 
 /// How a lab's files refer to a node. It outlives names and boards.
@@ -57,35 +56,6 @@ pub struct NodeEntry {
     pub channels: Vec<ChannelEntry>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct BoardEntry {
-    pub id: BoardId,
-    /// The digest of the channels that it described.
-    pub layout: Option<u16>,
-    pub limits: Option<BoardLimits>,
-    /// Unknown until the board has said what it has.
-    pub settings: Option<NodeSettings>,
-}
-
-/// What a board said that it can hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct BoardLimits {
-    pub schemes: u8,
-    pub program_bytes: u16,
-    pub cluster_bytes: u16,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ChannelEntry {
-    pub name: String,
-    #[serde(default)]
-    pub unit: String,
-    pub encoding: Option<Encoding>,
-}
-
 impl NodeEntry {
     /// The name that a node has until someone gives it a better one.
     pub fn default_name(number: NodeNumber) -> String {
@@ -126,22 +96,5 @@ impl NodeEntry {
             board.cluster_bytes = announced;
         }
         board
-    }
-}
-
-impl ChannelEntry {
-    /// `wanted` as a column that a file with `channels` does not have yet.
-    pub fn free_name(channels: &[Self], wanted: &str) -> String {
-        let mut name = names::sanitise(wanted);
-        if name.is_empty() {
-            name = "value".to_owned();
-        }
-        names::unique(&name, |candidate| {
-            let mut columns = channels
-                .iter()
-                .map(|channel| &*channel.name)
-                .chain(["time"]);
-            columns.any(|column| names::same(column, candidate))
-        })
     }
 }

@@ -12,12 +12,12 @@ use tacit_net::envelope::{BacklogPosition, Body, MAX_ADDRESS, Refusal, VERSION};
 use tacit_net::identity::{Id, Key, Topic};
 use tacit_net::session::{Arrival, ConsoleSession, Tickets};
 use tacit_protocol::Packet;
-use tacit_recording::time::{LabTime, Length};
+use tacit_recording::time::Length;
 
 use super::connection::Outbox;
 use super::progress::Progress;
 use super::secrets::{self, SecretError};
-use crate::{LinkEvent, roll_call, split_address};
+use crate::{LinkEvent, Waited, roll_call, split_address};
 
 pub struct Devices {
     key: Key,
@@ -136,7 +136,7 @@ impl Devices {
         events.push(LinkEvent::Packet {
             address: device.link_address(address),
             packet,
-            heard_at: time_before_now(age_ms),
+            waited: i64::try_from(age_ms).map_or(Waited::Unknown, |ms| Waited::For(Length(ms))),
         });
         self.events_made += 1;
     }
@@ -155,13 +155,6 @@ impl Devices {
             device.send_receipt(outbox, |progress| progress.note_saved(count));
         }
     }
-}
-
-/// `None` for a packet that was not held back.
-fn time_before_now(age_ms: u64) -> Option<LabTime> {
-    const UNIX_EPOCH: LabTime = LabTime(0);
-    let age = Length(age_ms.try_into().ok()?);
-    (age > Length::ZERO).then(|| (LabTime::wall_clock() - age).max(UNIX_EPOCH))
 }
 
 fn refusal_event(refusal: Refusal, id: Id) -> LinkEvent {

@@ -109,7 +109,6 @@ pub fn sample_event(topic: &str, payload: &[u8]) -> Option<LinkEvent> {
         address: format!("mqtt:{}", readings.device).into(),
         name: readings.node_name().to_owned(),
         values: readings.values,
-        heard_at: None,
     })
 }
 
