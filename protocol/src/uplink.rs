@@ -64,6 +64,17 @@ crate::messages! {
     0x42 => Truth { class: Text<40> }
 }
 
+impl Uplink {
+    /// Whether the node repeats it until it is acknowledged.
+    pub fn wants_ack(&self) -> bool {
+        match self {
+            Self::Sample(sample) => sample.stamp.reason != Reason::Stream,
+            Self::Report(_) | Self::Centre(_) => true,
+            _ => false,
+        }
+    }
+}
+
 crate::records! {
     /// Which sample a packet is about. A node has no clock, so the receiver subtracts the age from
     /// its own.

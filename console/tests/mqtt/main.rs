@@ -16,7 +16,7 @@ mod station;
 use std::fs;
 use std::path::Path;
 
-use common::{Process, Scratch};
+use common::{Process, Scratch, assert_contains};
 use tacit::collector::Snapshot;
 use tacit_sink::NodeState;
 
@@ -42,11 +42,6 @@ fn wait_for_refusal(scratch: &Scratch, words: &str) -> Snapshot {
         let refusal = now.links[0].last_refusal.as_ref();
         refusal.is_some_and(|reason| reason.contains(words))
     })
-}
-
-#[track_caller]
-fn assert_contains(text: &str, words: &str) {
-    assert!(text.contains(words), "`{words}` is not in:\n{text}");
 }
 
 /// The text of every file under `folder`, but for a lab's private folder.

@@ -25,7 +25,7 @@ use tacit_lab::links::LinkConfig;
 use tacit_net::envelope::MAX_ADDRESS;
 use tacit_protocol::downlink::Ack;
 use tacit_protocol::packet::{self, Recipient, Sender};
-use tacit_protocol::uplink::{Reason, Uplink};
+use tacit_protocol::uplink::Uplink;
 use tacit_protocol::{BoardId, Packet};
 use tacit_recording::time::LabTime;
 pub use transport::MqttTransport;
@@ -177,7 +177,7 @@ impl Bridge<'_> {
         }
 
         self.gateway.forward(Some(time), &address, packet)?;
-        if awaits_ack(&message) {
+        if message.wants_ack() {
             self.gateway.sync()?;
             self.ports[position].link.send(on_port, &ack_for(&sender));
         }
@@ -222,14 +222,6 @@ fn node_address(port_position: usize, on_port: &str) -> String {
     };
     address.truncate(address.floor_char_boundary(MAX_ADDRESS));
     address
-}
-
-fn awaits_ack(message: &Uplink) -> bool {
-    match message {
-        Uplink::Sample(sample) => sample.stamp.reason != Reason::Stream,
-        Uplink::Report(_) | Uplink::Centre(_) => true,
-        _ => false,
-    }
 }
 
 fn ack_for(sender: &Sender) -> Packet {

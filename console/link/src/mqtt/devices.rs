@@ -227,7 +227,7 @@ impl Device {
         }
     }
 
-    /// The progress through the backlog that `place` is in.
+    /// The progress through the backlog that `position` is in.
     fn progress_at(&mut self, position: BacklogPosition, folder: &Path) -> &mut Progress {
         self.progress
             .take_if(|progress| progress.backlog() != position.backlog);

@@ -1,7 +1,7 @@
 //! How much of a gateway's backlog has arrived, and how much of that is in the lab's files.
 //!
 //! A gateway keeps a packet until it is saved, and sends it again in each new session. The saved
-//! place is on disk here too, so that a console that restarts takes nothing twice.
+//! position is on disk here too, so that a console that restarts takes nothing twice.
 
 use std::collections::VecDeque;
 use std::fs::{self, File};
@@ -18,12 +18,12 @@ const RECEIPT_EVERY: Duration = Duration::from_millis(100);
 /// So many pile up only while the lab's disk refuses writes.
 const MAX_UNSAVED: usize = 1 << 20;
 
-/// More than the longest place takes as JSON.
+/// More than the longest position takes as JSON.
 const STORED_WIDTH: usize = 63;
 
 pub struct Progress {
     file: PathBuf,
-    /// The first place that has not arrived.
+    /// The first position that has not arrived.
     received: BacklogPosition,
     /// The first index that is not in the lab's files.
     saved: u64,
@@ -40,7 +40,7 @@ struct UnsavedPacket {
 
 impl Progress {
     pub fn load(file: PathBuf, backlog: u32) -> Self {
-        let index = match read_place(&file) {
+        let index = match read_position(&file) {
             Some(stored) if stored.backlog == backlog => stored.index,
             _ => 0,
         };
@@ -58,7 +58,7 @@ impl Progress {
         self.received.backlog
     }
 
-    /// Whether the packet at `place` is new. The session has shown that none before it is missing.
+    /// Whether the packet at `position` is new. The session has shown that none before it is lost.
     pub fn admit(&mut self, position: BacklogPosition, event_number: u64) -> bool {
         if position.index < self.received.index {
             return false;
@@ -102,13 +102,13 @@ impl Progress {
             self.saved = packet.next_index;
             // If this fails the receipt still tells the gateway, so it matters only should that be
             // lost too.
-            let _ = self.write_place();
+            let _ = self.write_position();
         }
         let has_news = last_saved.is_some() || self.packets_since_receipt() > 0;
         has_news.then(|| self.receipt())
     }
 
-    fn write_place(&self) -> io::Result<()> {
+    fn write_position(&self) -> io::Result<()> {
         let json = serde_json::to_string(&BacklogPosition {
             backlog: self.backlog(),
             index: self.saved,
@@ -126,6 +126,6 @@ impl Progress {
     }
 }
 
-fn read_place(file: &Path) -> Option<BacklogPosition> {
+fn read_position(file: &Path) -> Option<BacklogPosition> {
     serde_json::from_slice(&fs::read(file).ok()?).ok()
 }

@@ -3,21 +3,12 @@
 use tacit_lab::names;
 use tacit_protocol::downlink::Ack;
 use tacit_protocol::packet::Sender;
-use tacit_protocol::uplink::{Reason, Uplink};
+use tacit_protocol::uplink::Uplink;
 use tacit_recording::time::LabTime;
 
 use super::NodeContext;
 use crate::effect::{Effect, Route};
 use crate::order::Arrival;
-
-/// Whether the node repeats it until it is acknowledged.
-fn wants_ack(message: &Uplink) -> bool {
-    match message {
-        Uplink::Sample(sample) => sample.stamp.reason != Reason::Stream,
-        Uplink::Report(_) | Uplink::Centre(_) => true,
-        _ => false,
-    }
-}
 
 impl NodeContext<'_> {
     pub fn hear(&mut self, route: Route, sender: Sender, message: Uplink, arrived: LabTime) {
@@ -33,7 +24,7 @@ impl NodeContext<'_> {
             return;
         }
 
-        let wants_ack = wants_ack(&message);
+        let wants_ack = message.wants_ack();
         self.note_heard(route, arrived);
         self.count_sequence(sender.sequence, wants_ack);
         self.dispatch(sender, message, arrived);
