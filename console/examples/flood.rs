@@ -17,7 +17,8 @@ use tacit::sim::{Room, Sampling, Testbed};
 use tacit_lab::Lab;
 use tacit_link::IfDown;
 use tacit_link::mqtt::{Broker, Connection, ConnectionEvent, secrets};
-use tacit_net::envelope::{BacklogPosition, Body, Envelope};
+use tacit_net::cipher::Envelope;
+use tacit_net::envelope::{BacklogPosition, Body, Contents};
 use tacit_net::session::DeviceSession;
 use tacit_recording::time::{LabTime, Length};
 
@@ -99,7 +100,7 @@ impl Flood {
 
     /// Returns when the console has met every node, has saved all that they said, and asks no more.
     fn join(&mut self) -> Result<()> {
-        let hello = self.session.sign(Body::Hello);
+        let hello = self.session.seal(Body::Hello);
         self.publisher.write_all(&encode(&self.topic, &[hello])?)?;
         while !self.session.is_established() {
             self.listen()?;
@@ -123,10 +124,10 @@ impl Flood {
                 index: self.sealed_count,
             };
             self.sealed_count += 1;
-            envelopes.push(self.session.sign(Body::Uplink {
+            envelopes.push(self.session.seal(Body::Uplink {
                 address: "",
                 packet: &packet,
-                age_ms: 0,
+                age_ms: Some(0),
                 position: Some(position),
             }));
         }
@@ -147,7 +148,8 @@ impl Flood {
         let ConnectionEvent::Message(message) = self.heard.recv()? else {
             return Ok(None);
         };
-        match self.session.receive(&message.payload) {
+        let mut contents = Contents::EMPTY;
+        match self.session.receive(&message.payload, &mut contents) {
             Ok(Some(Body::Downlink { packet, .. })) => self.testbed.receive(packet),
             Ok(Some(Body::Receipt { saved, .. })) => return Ok(Some(saved)),
             Ok(Some(Body::Welcome)) if self.sealed_count > 0 => {

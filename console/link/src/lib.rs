@@ -90,6 +90,11 @@ pub trait Link: Send {
     /// Called when the link comes up, and whenever a zone's belief changes.
     fn announce(&mut self, _zones: &[ZoneBelief]) {}
 
+    /// What needs a person, for as long as it does.
+    fn alerts(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The first `count` of its `Packet` and `Values` events are in the lab's files.
     fn saved(&mut self, _count: u64) {}
 }

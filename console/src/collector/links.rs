@@ -162,6 +162,12 @@ impl Links {
             .map(|(&id, running)| (id, &running.view))
     }
 
+    pub fn alerts(&self) -> impl Iterator<Item = String> {
+        self.running
+            .values()
+            .flat_map(|running| running.link.alerts())
+    }
+
     pub fn send(&mut self, route: &Route, packet: &Packet) {
         if let Some(running) = self.get_mut(route.link) {
             running.link.send(&route.address, packet);

@@ -100,6 +100,7 @@ impl Collector {
                 .views()
                 .filter_map(|(_, view)| view.problem.clone()),
         );
+        alerts.extend(self.links.alerts());
         alerts.extend(self.warnings.iter().cloned());
         alerts
     }

@@ -11,6 +11,7 @@ mod flash;
 mod foreign;
 mod logins;
 mod nodes;
+mod released;
 mod station;
 
 use std::fs;

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use tacit_lab::Event;
 use tacit_link::mqtt::secrets;
+use tacit_net::cipher::ENVELOPE_BYTES;
 use tacit_recording::time::LabTime;
 use tacit_sink::{NodeState, Upload};
 
@@ -72,6 +73,10 @@ fn forgeries_and_replays_are_refused_even_by_a_console_that_has_restarted() {
     let before = wait_for_nodes(&scratch, 2, NodeState::Offline);
     let overheard: Vec<_> = spy.messages().collect();
     assert!(overheard.len() > 50);
+    for message in &overheard {
+        assert_eq!(message.payload.len(), ENVELOPE_BYTES);
+        assert!(!String::from_utf8_lossy(&message.payload).contains("window"));
+    }
 
     // The forgery goes last, so its refusal shows that the console has seen all the rest.
     let mut forged = overheard[20].payload.to_vec();
@@ -79,7 +84,7 @@ fn forgeries_and_replays_are_refused_even_by_a_console_that_has_restarted() {
     let replay_and_forge = || {
         spy.replay(&overheard);
         spy.publish(&overheard[20].topic, &forged);
-        wait_for_refusal(&scratch, "not signed")
+        wait_for_refusal(&scratch, "not sealed")
     };
 
     let after = replay_and_forge();

@@ -26,7 +26,7 @@ impl Key {
         Hmac::new_from_slice(&self.0).expect("HMAC takes a key of any length")
     }
 
-    fn derive(&self, purpose: &[u8], subject: &[u8]) -> [u8; KEY_BYTES] {
+    pub(crate) fn derive(&self, purpose: &[u8], subject: &[u8]) -> [u8; KEY_BYTES] {
         let mut digest = self.hmac();
         digest.update(purpose);
         digest.update(subject);
@@ -50,7 +50,7 @@ impl Key {
 }
 
 /// The name of a lab or a device, written as twelve hexadecimal digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Id(pub [u8; ID_BYTES]);
 
 impl Id {

@@ -4,16 +4,17 @@
 //! counted within it. Each side takes only what holds its own present value, so neither need store
 //! a counter on disk.
 //!
-//! The console answers a well-signed message from outside its session with a `Welcome`, which holds
+//! The console answers a well-sealed message from outside its session with a `Welcome`, which holds
 //! the device's next nonce and a new ticket. It changes nothing until the device uses that ticket,
 //! so a replay cannot end a session. A message that is lost does end one, which tells a gateway to
 //! send again.
 
-use crate::envelope::{Body, Direction, Envelope, Header, Refusal, Signer};
+use crate::cipher::{Cipher, Envelope};
+use crate::envelope::{Body, Contents, Direction, Header, Refusal};
 use crate::identity::Key;
 
 /// A nonce's low bits count the sessions of one connection to the broker, and the rest count
-/// connections. A last will is signed before any session, and so names only its connection.
+/// connections. A last will is sealed before any session, and so names only its connection.
 pub(crate) const SESSION_BITS: u32 = 16;
 
 /// A device's ticket before its first welcome.
@@ -25,7 +26,7 @@ fn connection_of(nonce: u64) -> u64 {
 
 /// The device's end.
 pub struct DeviceSession {
-    signer: Signer,
+    cipher: Cipher,
     last_sent: Header,
     last_heard_counter: u64,
 }
@@ -35,7 +36,7 @@ impl DeviceSession {
     pub fn new(key: &Key, last_nonce: u64) -> Self {
         let connection = connection_of(last_nonce).wrapping_add(1);
         Self {
-            signer: Signer::new(key),
+            cipher: Cipher::new(key),
             last_sent: Header {
                 nonce: connection << SESSION_BITS,
                 ticket: NO_TICKET,
@@ -56,21 +57,25 @@ impl DeviceSession {
 
     /// What the broker should publish if the connection breaks.
     pub fn will(&self) -> Envelope {
-        self.signer.sign(Direction::Up, self.last_sent, Body::Will)
+        self.cipher.seal(Direction::Up, self.last_sent, Body::Will)
     }
 
     /// The session's next message.
-    pub fn sign(&mut self, body: Body) -> Envelope {
+    pub fn seal(&mut self, body: Body) -> Envelope {
         self.last_sent.counter += 1;
-        self.signer.sign(Direction::Up, self.last_sent, body)
+        self.cipher.seal(Direction::Up, self.last_sent, body)
     }
 
     /// Takes a message from the console. `None` is a welcome that answers an earlier session.
     ///
     /// After a `Welcome` the device must speak, or the console will not know that the session has
     /// begun.
-    pub fn receive<'a>(&mut self, envelope: &'a [u8]) -> Result<Option<Body<'a>>, Refusal> {
-        let (header, body) = self.signer.verify(Direction::Down, envelope)?;
+    pub fn receive<'a>(
+        &mut self,
+        envelope: &[u8],
+        contents: &'a mut Contents,
+    ) -> Result<Option<Body<'a>>, Refusal> {
+        let (header, body) = self.cipher.open(Direction::Down, envelope, contents)?;
         if body == Body::Welcome {
             if header.nonce != self.nonce().wrapping_add(1) {
                 return Ok(None);
@@ -112,7 +117,7 @@ impl Tickets {
     }
 }
 
-/// What the console makes of a well-signed message.
+/// What the console makes of a well-sealed message.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Arrival<'a> {
     /// It is new.
@@ -123,7 +128,7 @@ pub enum Arrival<'a> {
 
 /// The console's end.
 pub struct ConsoleSession {
-    signer: Signer,
+    cipher: Cipher,
     last_heard: Header,
     last_sent_counter: u64,
     is_connected: bool,
@@ -132,7 +137,7 @@ pub struct ConsoleSession {
 impl ConsoleSession {
     pub fn new(key: &Key) -> Self {
         Self {
-            signer: Signer::new(key),
+            cipher: Cipher::new(key),
             last_heard: Header::default(),
             last_sent_counter: 0,
             is_connected: false,
@@ -140,7 +145,7 @@ impl ConsoleSession {
     }
 
     /// The session's next message, or `None` while the device is gone.
-    pub fn sign(&mut self, body: Body) -> Option<Envelope> {
+    pub fn seal(&mut self, body: Body) -> Option<Envelope> {
         self.last_sent_counter += 1;
         if !self.is_connected {
             return None;
@@ -149,16 +154,17 @@ impl ConsoleSession {
             counter: self.last_sent_counter,
             ..self.last_heard
         };
-        Some(self.signer.sign(Direction::Down, header, body))
+        Some(self.cipher.seal(Direction::Down, header, body))
     }
 
     /// Takes a message from the device.
     pub fn receive<'a>(
         &mut self,
-        envelope: &'a [u8],
+        envelope: &[u8],
+        contents: &'a mut Contents,
         tickets: &mut Tickets,
     ) -> Result<Arrival<'a>, Refusal> {
-        let (header, body) = self.signer.verify(Direction::Up, envelope)?;
+        let (header, body) = self.cipher.open(Direction::Up, envelope, contents)?;
         if body == Body::Will {
             self.end_connection(header)?;
             return Ok(Arrival::Taken(body));
@@ -208,6 +214,6 @@ impl ConsoleSession {
             ticket: tickets.issue(),
             counter: 0,
         };
-        self.signer.sign(Direction::Down, header, Body::Welcome)
+        self.cipher.seal(Direction::Down, header, Body::Welcome)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use rumqttc::{LastWill, QoS};
-use tacit_net::envelope::{BacklogPosition, Body};
+use tacit_net::envelope::{BacklogPosition, Body, Contents};
 use tacit_net::identity::{Identity, Topic};
 use tacit_net::session::DeviceSession;
 use tacit_protocol::Packet;
@@ -121,7 +121,7 @@ impl State {
     }
 
     fn send(&mut self, body: Body, outbox: &Outbox) {
-        outbox.publish(&self.up_topic, &self.session.sign(body));
+        outbox.publish(&self.up_topic, &self.session.seal(body));
     }
 
     fn say_hello(&mut self, outbox: &Outbox) {
@@ -149,7 +149,7 @@ impl State {
         let uplink = Body::Uplink {
             address: &waiting.address,
             packet: &waiting.packet,
-            age_ms: waiting.age.as_duration().as_millis() as u64,
+            age_ms: Some(waiting.age.as_duration().as_millis() as u64),
             position: Some(BacklogPosition { backlog, index }),
         };
         self.send(uplink, outbox);
@@ -160,7 +160,8 @@ impl State {
     }
 
     fn receive(&mut self, envelope: &[u8], outbox: &Outbox) -> Result<(), BacklogError> {
-        match self.session.receive(envelope) {
+        let mut contents = Contents::EMPTY;
+        match self.session.receive(envelope, &mut contents) {
             Ok(Some(Body::Welcome)) => {
                 self.next_to_send = self.first_unsaved;
                 self.under_way.clear();

@@ -27,7 +27,7 @@ pub struct MqttTransport {
 }
 
 impl MqttTransport {
-    /// It signs with the key of `lab`, and so reaches that lab alone.
+    /// It seals with the key of `lab`, and so reaches that lab alone.
     pub fn connect(broker: Broker, lab: &Lab) -> Result<Self, BridgeError> {
         let folder = tempfile::tempdir()?;
         let backlog = Backlog::open(folder.path(), Lifetime::Temporary)?;

@@ -3,21 +3,21 @@
 //! A node's address on the link is its device's name, and then its address behind that device if it
 //! has one.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 
-use tacit_lab::MAX_NODES;
-use tacit_net::envelope::{BacklogPosition, Body, MAX_ADDRESS, Refusal, VERSION};
+use tacit_net::envelope::{Body, Contents, MAX_ADDRESS, Refusal};
 use tacit_net::identity::{Id, Key, Topic};
 use tacit_net::session::{Arrival, ConsoleSession, Tickets};
 use tacit_protocol::Packet;
 use tacit_recording::time::Length;
 
 use super::connection::Outbox;
+use super::device::Device;
 use super::progress::Progress;
+use super::refused::Refused;
 use super::secrets::{self, SecretError};
-use crate::{LinkEvent, Waited, roll_call, split_address};
+use crate::{LinkEvent, Waited, split_address};
 
 pub struct Devices {
     key: Key,
@@ -26,6 +26,8 @@ pub struct Devices {
     tickets: Tickets,
     /// Only those that have completed a session, so that strangers cost no memory.
     known: HashMap<Id, Device>,
+    /// Those that have their key, but another version of Tacit.
+    other_versions: BTreeMap<Id, Refused>,
     /// The gateways that have sent something since their last receipt.
     awaiting_receipt: Vec<Id>,
     progress_folder: PathBuf,
@@ -40,6 +42,7 @@ impl Devices {
             key,
             tickets: Tickets::new(secrets::random()?),
             known: HashMap::new(),
+            other_versions: BTreeMap::new(),
             awaiting_receipt: Vec::new(),
             progress_folder,
             events_made: 0,
@@ -74,25 +77,47 @@ impl Devices {
             events.push(LinkEvent::Refused(reason));
             return;
         };
-        match self.open_envelope(id, envelope) {
+        let mut contents = Contents::EMPTY;
+        match self.open_envelope(id, envelope, &mut contents) {
             Ok(Arrival::Taken(body)) => self.handle(id, body, outbox, events),
             Ok(Arrival::Outside(welcome)) => {
                 outbox.publish(&self.key.lab().topic("down", id), &welcome);
             }
-            Err(refusal) => events.push(refusal_event(refusal, id)),
+            Err(refusal) => {
+                // From a device that has been updated since, it is a replay.
+                if matches!(refusal, Refusal::Version(_)) && !self.known.contains_key(&id) {
+                    self.other_versions.insert(id, Refused::new(refusal, id));
+                }
+                events.push(Refused::new(refusal, id).into());
+            }
         }
     }
 
-    fn open_envelope<'a>(&mut self, id: Id, envelope: &'a [u8]) -> Result<Arrival<'a>, Refusal> {
+    pub fn alerts(&self) -> Vec<String> {
+        self.other_versions
+            .values()
+            .map(Refused::to_string)
+            .collect()
+    }
+
+    fn open_envelope<'a>(
+        &mut self,
+        id: Id,
+        envelope: &[u8],
+        contents: &'a mut Contents,
+    ) -> Result<Arrival<'a>, Refusal> {
         if let Some(device) = self.known.get_mut(&id) {
-            return device.session.receive(envelope, &mut self.tickets);
+            return device
+                .session
+                .receive(envelope, contents, &mut self.tickets);
         }
         let identity = self.key.identity_of(id);
         let mut session = ConsoleSession::new(&identity.key);
-        let arrival = session.receive(envelope, &mut self.tickets)?;
+        let arrival = session.receive(envelope, contents, &mut self.tickets)?;
         if matches!(arrival, Arrival::Taken(_)) {
             let device = Device::new(id, session, identity.down_topic());
             self.known.insert(id, device);
+            self.other_versions.remove(&id);
         }
         Ok(arrival)
     }
@@ -130,13 +155,15 @@ impl Devices {
         }
 
         let Ok(packet) = Packet::from_slice(packet) else {
-            events.push(refusal_event(Refusal::Malformed, id));
+            events.push(Refused::Malformed(id).into());
             return;
         };
         events.push(LinkEvent::Packet {
             address: device.link_address(address),
             packet,
-            waited: i64::try_from(age_ms).map_or(Waited::Unknown, |ms| Waited::For(Length(ms))),
+            waited: age_ms
+                .and_then(|ms| i64::try_from(ms).ok())
+                .map_or(Waited::Unknown, |ms| Waited::For(Length(ms))),
         });
         self.events_made += 1;
     }
@@ -154,100 +181,5 @@ impl Devices {
         for device in self.known.values_mut() {
             device.send_receipt(outbox, |progress| progress.note_saved(count));
         }
-    }
-}
-
-fn refusal_event(refusal: Refusal, id: Id) -> LinkEvent {
-    LinkEvent::Refused(match refusal {
-        Refusal::Forged => format!("a message in the name of {id} that is not signed with its key"),
-        Refusal::Replayed => format!("a replay of a message from {id}"),
-        Refusal::Malformed => format!("a malformed message from {id}"),
-        Refusal::Version(version) => format!(
-            "{id} sends envelopes of version {version}, and this Tacit reads {VERSION}. Update the \
-             older one"
-        ),
-    })
-}
-
-struct Device {
-    id: Id,
-    session: ConsoleSession,
-    down_topic: Topic,
-    /// Each node's address on the link, by its address behind the device.
-    link_addresses: HashMap<Box<str>, Arc<str>>,
-    /// Whether its nodes have been asked for their state since it was last gone.
-    had_roll_call: bool,
-    /// Only a gateway has any.
-    progress: Option<Progress>,
-}
-
-impl Device {
-    fn new(id: Id, session: ConsoleSession, down_topic: Topic) -> Self {
-        Self {
-            id,
-            session,
-            down_topic,
-            link_addresses: HashMap::new(),
-            had_roll_call: false,
-            progress: None,
-        }
-    }
-
-    fn send(&mut self, body: Body, outbox: &Outbox) {
-        if let Some(envelope) = self.session.sign(body) {
-            outbox.publish(&self.down_topic, &envelope);
-        }
-    }
-
-    fn send_packet(&mut self, address: &str, packet: &Packet, outbox: &Outbox) {
-        self.send(Body::Downlink { address, packet }, outbox);
-    }
-
-    fn send_receipt(
-        &mut self,
-        outbox: &Outbox,
-        make_receipt: impl FnOnce(&mut Progress) -> Option<Body<'static>>,
-    ) {
-        if let Some(receipt) = self.progress.as_mut().and_then(make_receipt) {
-            self.send(receipt, outbox);
-        }
-    }
-
-    fn note_present(&mut self, outbox: &Outbox) {
-        if !self.had_roll_call {
-            self.had_roll_call = true;
-            self.send_packet("", &roll_call(), outbox);
-        }
-    }
-
-    fn note_gone(&mut self, events: &mut Vec<LinkEvent>) {
-        self.had_roll_call = false;
-        for address in self.link_addresses.values().cloned() {
-            events.push(LinkEvent::LastWill { address });
-        }
-    }
-
-    /// The progress through the backlog that `position` is in.
-    fn progress_at(&mut self, position: BacklogPosition, folder: &Path) -> &mut Progress {
-        self.progress
-            .take_if(|progress| progress.backlog() != position.backlog);
-        self.progress.get_or_insert_with(|| {
-            Progress::load(folder.join(self.id.to_string()), position.backlog)
-        })
-    }
-
-    fn link_address(&mut self, behind: &str) -> Arc<str> {
-        if let Some(address) = self.link_addresses.get(behind) {
-            return Arc::clone(address);
-        }
-        let address: Arc<str> = match behind {
-            "" => self.id.to_string().into(),
-            _ => format!("{}/{behind}", self.id).into(),
-        };
-        if self.link_addresses.len() < MAX_NODES {
-            self.link_addresses
-                .insert(behind.into(), Arc::clone(&address));
-        }
-        address
     }
 }

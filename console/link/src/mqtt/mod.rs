@@ -2,6 +2,7 @@
 
 mod broker;
 mod connection;
+mod device;
 mod devices;
 mod error;
 pub mod filter;
@@ -9,6 +10,7 @@ mod foreign;
 mod handler;
 mod progress;
 pub mod provision;
+mod refused;
 pub mod secrets;
 mod survey;
 mod tls;
@@ -93,6 +95,10 @@ impl Link for MqttLink {
         if let Some(zones) = &self.zones {
             zones.announce(beliefs, self.connection.outbox());
         }
+    }
+
+    fn alerts(&self) -> Vec<String> {
+        self.devices.lock().alerts()
     }
 
     fn saved(&mut self, count: u64) {

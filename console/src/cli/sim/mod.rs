@@ -170,7 +170,7 @@ impl Args {
         if !self.broker.is_given() {
             return open_pseudo_terminal(self.port.as_deref());
         }
-        // The stand-ins sign with the lab's key.
+        // The stand-ins seal their messages with the lab's key.
         let lab = lab_folder::open_or_create(folder)?;
         let broker = self.broker.log_in(Some(&lab))?;
         Ok(Endpoint {

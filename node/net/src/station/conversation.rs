@@ -7,7 +7,8 @@ use minimq::{Connection, Publication, TopicFilter};
 use tacit_protocol::Packet;
 
 use super::shared::Shared;
-use crate::envelope::{Body, Envelope};
+use crate::cipher::Envelope;
+use crate::envelope::{Body, Contents};
 use crate::identity::Identity;
 use crate::provision::Stage;
 use crate::session::DeviceSession;
@@ -83,7 +84,7 @@ impl Conversation<'_, '_> {
         if self.is_hello_due() {
             self.owes_hello = false;
             self.last_hello = Instant::now();
-            return Some(self.session.sign(Body::Hello));
+            return Some(self.session.seal(Body::Hello));
         }
         if !self.session.is_established() {
             return None;
@@ -91,10 +92,10 @@ impl Conversation<'_, '_> {
 
         let waiting = self.shared.next_for_broker()?;
         self.shared.awaits_reply_since.set(Some(Instant::now()));
-        Some(self.session.sign(Body::Uplink {
+        Some(self.session.seal(Body::Uplink {
             address: "",
             packet: &waiting.packet,
-            age_ms: self.shared.ms_since(waiting.sent_ms).into(),
+            age_ms: Some(self.shared.ms_since(waiting.sent_ms).into()),
             position: None,
         }))
     }
@@ -112,7 +113,8 @@ impl Conversation<'_, '_> {
             return;
         }
 
-        match self.session.receive(payload) {
+        let mut contents = Contents::EMPTY;
+        match self.session.receive(payload, &mut contents) {
             Ok(Some(Body::Welcome)) => {
                 self.shared.last_nonce.set(self.session.nonce());
                 self.shared.awaits_reply_since.set(Some(Instant::now()));
