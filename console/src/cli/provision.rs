@@ -6,6 +6,7 @@ use color_eyre::eyre::{Result, bail, ensure};
 use tacit_lab::Lab;
 use tacit_lab::links::{LinkConfig, MqttConfig, Url};
 use tacit_link::bridge::Pass;
+use tacit_link::mqtt::login::{self, DeviceKind};
 use tacit_link::mqtt::provision::{Reached, UsbNode, check_reach};
 use tacit_link::mqtt::secrets;
 
@@ -40,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "URL")]
     via: Option<String>,
 
-    /// Who the device logs in as, if not as the console does
+    /// Who the device logs in as, or "" for nobody. Without it, a bridge has the console's login
     #[arg(long, value_name = "NAME")]
     device_user: Option<String>,
 }
@@ -52,6 +53,9 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         Some(url) => url.parse()?,
         None => config.url.clone(),
     };
+    if args.device_user.is_none() {
+        login::check_sharing(&config, args.device_kind(), &device_url)?;
+    }
 
     // The device is checked first, so that a mistake there changes nothing in the lab.
     match (&args.bridge, &args.port, &args.wifi) {
@@ -75,14 +79,28 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 }
 
 impl Args {
+    fn device_kind(&self) -> DeviceKind {
+        match self.bridge {
+            Some(_) => DeviceKind::Bridge,
+            None => DeviceKind::Esp32,
+        }
+    }
+
     /// A login and a new key for a device. The lab listens on that broker from now on.
     fn issue_pass(&self, lab: &Lab, config: MqttConfig, device_url: Url) -> Result<Pass> {
         let mut broker = broker::log_in(&config, Some(lab))?;
         broker.url = device_url;
-        if let Some(user) = &self.device_user {
-            let prompt = format!("Password of {user}");
-            broker.password = Some(read_password(&prompt, "TACIT_DEVICE_PASSWORD")?);
-            broker.user = Some(user.clone());
+        match self.device_user.as_deref() {
+            Some("") => {
+                broker.user = None;
+                broker.password = None;
+            }
+            Some(user) => {
+                let prompt = format!("Password of {user}");
+                broker.password = Some(read_password(&prompt, "TACIT_DEVICE_PASSWORD")?);
+                broker.user = Some(user.to_owned());
+            }
+            None => {}
         }
         let identity = secrets::new_device(lab)?;
 

@@ -5,10 +5,12 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
+use tacit_link::bridge::Pass;
+use tacit_link::mqtt::secrets;
 use tacit_sink::NodeState;
 
-use crate::common::Scratch;
 use crate::common::broker::Mosquitto;
+use crate::common::{Scratch, words};
 use crate::{assert_contains, public_text, start_stand_ins, wait_for_nodes};
 
 const PASSWORD: &str = "horse-battery";
@@ -149,4 +151,66 @@ fn the_examples_access_rules_let_a_bridge_and_a_console_work() {
     let _bridge = scratch.spawn(&["bridge", "pass", "--serial", "port"]);
     let _collector = scratch.collect(&[]);
     wait_for_nodes(&scratch, 1, NodeState::Streaming);
+}
+
+#[test]
+fn a_login_that_tls_protects_is_not_sent_without_it_unasked() {
+    let broker = Mosquitto::start_with(|broker| {
+        make_certificates(broker);
+        make_logins(broker);
+        "certfile crt\nkeyfile key\npassword_file passwords\n".to_owned()
+    });
+    let plain = broker.url();
+    let url = plain.replace("mqtt:", "mqtts:");
+    let scratch = Scratch::new();
+    scratch.run(&["init"]);
+    let run = |line: &str| run_with_password(scratch.command(&words(line)), PASSWORD);
+    let login_in = |file: &str| Pass::read(&scratch.path(file)).unwrap().broker;
+    let authority = broker.path("ca.crt");
+    let authority = authority.display();
+    run(&format!(
+        "link add --mqtt {url} --mqtt-user console --mqtt-ca {authority}"
+    ))
+    .unwrap();
+
+    let bridge = run(&format!("provision --bridge plain.pass --via {plain}"));
+    assert_contains(&bridge.unwrap_err(), "--device-user");
+    assert!(!scratch.path("plain.pass").exists());
+    let board = run("provision no-port --wifi Lab --via mqtt://broker.test");
+    assert_contains(&board.unwrap_err(), "--device-user");
+    let mistyped = run(&format!("link add --mqtt {plain} --mqtt-user console"));
+    assert_contains(&mistyped.unwrap_err(), &format!("tacit link remove {url}"));
+
+    run("provision --bridge tls.pass").unwrap();
+    assert_eq!(login_in("tls.pass").password.as_deref(), Some(PASSWORD));
+    run(&format!(
+        "provision --bridge named.pass --via {plain} --device-user console"
+    ))
+    .unwrap();
+    assert_eq!(login_in("named.pass").password.as_deref(), Some(PASSWORD));
+    run(&format!(
+        "provision --bridge open.pass --via {plain} --device-user="
+    ))
+    .unwrap();
+    let open = login_in("open.pass");
+    assert_eq!((open.user, open.password), (None, None));
+
+    let stored = secrets::password(&scratch.lab(), &plain.parse().unwrap(), "console");
+    assert_eq!(stored.unwrap(), None);
+}
+
+#[test]
+fn a_login_that_never_left_the_machine_is_given_to_no_device_on_the_network() {
+    let broker = Mosquitto::start_with(|broker| {
+        make_logins(broker);
+        "password_file passwords\n".to_owned()
+    });
+    let scratch = Scratch::new();
+    scratch.run(&["init"]);
+    let login = format!("--mqtt {} --mqtt-user console", broker.url());
+    for device in ["--bridge pass", "no-port --wifi Lab"] {
+        let line = format!("provision {device} {login} --via mqtt://broker.test");
+        let refusal = run_with_password(scratch.command(&words(&line)), PASSWORD);
+        assert_contains(&refusal.unwrap_err(), "--device-user");
+    }
 }

@@ -8,6 +8,7 @@ mod error;
 pub mod filter;
 mod foreign;
 mod handler;
+pub mod login;
 mod progress;
 pub mod provision;
 mod refused;

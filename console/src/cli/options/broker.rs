@@ -7,7 +7,7 @@ use color_eyre::eyre::{Result, bail, ensure};
 use tacit_lab::Lab;
 use tacit_lab::links::{LinkConfig, MqttConfig, Url};
 use tacit_lab::names::printable;
-use tacit_link::mqtt::{Broker, BrokerError, Connection, secrets};
+use tacit_link::mqtt::{Broker, BrokerError, Connection, login, secrets};
 
 const PASSWORD_VARIABLE: &str = "TACIT_MQTT_PASSWORD";
 
@@ -34,7 +34,8 @@ impl BrokerArgs {
 
     /// What the options leave out stays as the lab has it.
     pub fn config(&self, lab: Option<&Lab>) -> Result<MqttConfig> {
-        let mut config = self.choose_broker(lab)?;
+        let known = lab.map(brokers_of).unwrap_or_default();
+        let mut config = self.choose_broker(&known)?;
         match self.mqtt_user.as_deref() {
             Some("") => config.user = None,
             Some(user) => config.user = Some(user.to_owned()),
@@ -43,16 +44,16 @@ impl BrokerArgs {
         if let Some(certificate) = &self.mqtt_ca {
             config.ca = Some(path::absolute(certificate)?);
         }
+        login::check_downgrade(&config, &known)?;
         Ok(config)
     }
 
     /// The named broker, or the lab's only one.
-    fn choose_broker(&self, lab: Option<&Lab>) -> Result<MqttConfig> {
-        let known = lab.map(brokers_of).unwrap_or_default();
-        match (&self.mqtt, &known[..]) {
+    fn choose_broker(&self, known: &[&MqttConfig]) -> Result<MqttConfig> {
+        match (&self.mqtt, known) {
             (Some(url), _) => {
                 let url: Url = url.parse()?;
-                let same = known.into_iter().find(|config| config.url == url);
+                let same = known.iter().copied().find(|config| config.url == url);
                 Ok(same.cloned().unwrap_or_else(|| MqttConfig::new(url)))
             }
             (None, &[only]) => Ok(only.clone()),
