@@ -4,13 +4,14 @@ use std::fs::{self, DirEntry, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+use tacit_recording::decode;
+
 use crate::error::{LabError, Result};
 
-/// The text of a settings file, in whatever encoding an editor saved it.
+/// The text of a lab's file, in whatever encoding an editor saved it.
 pub fn read_text(path: &Path) -> Result<String> {
     let bytes = fs::read(path).map_err(LabError::reading(path))?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    Ok(text.into_owned())
+    Ok(decode::file_text(bytes))
 }
 
 /// Writes a whole file so that a crash leaves the old one or the new one.
@@ -49,6 +50,11 @@ fn replace_privately(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// What can be listed of a folder, which is nothing if it does not exist yet.
 pub fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+/// Whether `text` is a CRC-32 as it stands in a file's name.
+pub fn is_checksum(text: &str) -> bool {
+    text.len() == 8 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 pub fn name_starts_with(entry: &DirEntry, prefix: &str) -> bool {

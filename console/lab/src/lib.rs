@@ -18,6 +18,7 @@ mod roster;
 mod samples;
 mod settings;
 pub mod time;
+mod unread;
 mod writer;
 mod zone;
 

@@ -12,7 +12,7 @@ use tacit_protocol::{ProgramId, program};
 use crate::error::{LabError, Result};
 use crate::{Lab, files, names};
 
-const FOLDER: &str = "models";
+pub(crate) const FOLDER: &str = "models";
 
 /// The id of the built-in program that streams every sample.
 pub const FULL: &str = "full";
@@ -58,6 +58,12 @@ impl StoredModel {
 fn id_of(model: &Value) -> String {
     let ProgramId(checksum) = ProgramId::of(model.to_string().as_bytes());
     format!("m{checksum:08x}")
+}
+
+/// The id of the model in a file of this name, which a copy has not.
+pub(crate) fn id_in(file_name: &str) -> Option<&str> {
+    let id = file_name.strip_suffix(".json")?;
+    files::is_checksum(id.strip_prefix('m')?).then_some(id)
 }
 
 impl Lab {
@@ -110,7 +116,7 @@ impl Lab {
         let mut models = Vec::new();
         for entry in files::entries(&self.folder.join(FOLDER)) {
             if let Some(name) = entry.file_name().to_str()
-                && let Some(id) = name.strip_suffix(".json")
+                && let Some(id) = id_in(name)
             {
                 models.push(self.model(id)?);
             }

@@ -19,6 +19,7 @@ impl Collector {
         if !matches!(request, Request::Snapshot | Request::Feed { .. }) {
             self.lab.refresh_config();
         }
+        self.labeller.take_in_hand_edits(&self.lab);
         let now = self.clock.now().lab;
         let done = match request {
             Request::Snapshot => return Ok(Reply::Snapshot(Box::new(self.snapshot(now)))),

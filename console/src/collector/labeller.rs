@@ -35,6 +35,10 @@ impl Labeller {
         &self.labels
     }
 
+    pub fn take_in_hand_edits(&mut self, lab: &Lab) {
+        self.labels.refresh(lab);
+    }
+
     pub fn label(&mut self, lab: &mut Lab, labelling: &Labelling, moment: Moment) -> Result<Done> {
         let (start, end) = moment.resolve(labelling.when)?;
         add_missing_zones(lab)?;

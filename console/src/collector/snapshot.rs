@@ -28,8 +28,9 @@ pub struct Snapshot {
     pub nodes: Vec<NodeView>,
     pub zones: Vec<ZoneView>,
     pub room: RoomView,
-    /// Changes whenever the labels do.
     pub last_label_edit: u64,
+    /// Changes whenever the labels do.
+    pub labels_version: u32,
     /// The latest rows of the reports, newest first.
     pub recent: Vec<ReportRow>,
 }
@@ -82,6 +83,7 @@ impl Collector {
                 .collect(),
             room: self.sink.room_view(lab),
             last_label_edit: lab.labels.last_edit(),
+            labels_version: lab.labels.version(),
             recent: self.journal.recent(),
         }
     }
@@ -101,6 +103,7 @@ impl Collector {
                 .filter_map(|(_, view)| view.problem.clone()),
         );
         alerts.extend(self.links.alerts());
+        alerts.extend(self.labeller.labels().mistake().map(str::to_owned));
         alerts.extend(self.warnings.iter().cloned());
         alerts
     }

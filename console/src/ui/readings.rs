@@ -18,8 +18,8 @@ pub struct LabelReader {
     labels: Labels,
     /// Counts the readings, for what is worked out from the labels.
     version: u64,
-    /// The last edit that they were read for.
-    last_edit: Option<u64>,
+    /// The collector's version that they were read for.
+    read_for: Option<u32>,
     urgency: Urgency,
     throttle: RefreshThrottle,
 }
@@ -47,11 +47,11 @@ impl LabelReader {
     }
 
     pub fn next_job(&mut self, snapshot: &Snapshot) -> Option<Job> {
-        let last_edit = Some(snapshot.last_label_edit);
-        if self.last_edit == last_edit || !self.throttle.try_begin(self.urgency) {
+        let wanted = Some(snapshot.labels_version);
+        if self.read_for == wanted || !self.throttle.try_begin(self.urgency) {
             return None;
         }
-        self.last_edit = last_edit;
+        self.read_for = wanted;
         self.urgency = Urgency::Routine;
         Some(Job::ReadLabels)
     }

@@ -6,6 +6,7 @@
 mod align;
 mod clean;
 mod dataset;
+pub mod decode;
 mod encoding;
 mod export;
 mod extremes;

@@ -7,7 +7,7 @@ use tacit_recording::{Mark, Origin};
 
 use crate::error::RowError;
 use crate::log::{self, Row};
-use crate::names;
+use crate::{Config, names};
 
 /// `action` comes last, so that a row cut short never reads as a whole one.
 pub const HEADER: &[u8] = b"edit,recorded,zone,start,end,class,origin,undoes,action\n";
@@ -28,7 +28,7 @@ pub enum Action {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LabelEvent {
-    /// Events of one edit share this number, and are undone together.
+    /// Events of one edit share this number and `recorded`, and are undone together.
     pub edit: u64,
     pub recorded: LabTime,
     pub zone: String,
@@ -81,6 +81,15 @@ impl LabelEvent {
             return Err(RowError::NoClass);
         }
         Ok(event)
+    }
+
+    /// Gives its class the zone's spelling, so that `Empty` typed by hand is no class of its own.
+    pub(super) fn respell(&mut self, config: &Config) {
+        if let Ok(zone) = config.zone(&self.zone)
+            && let Some(position) = zone.position(&self.class)
+        {
+            self.class.clone_from(&zone.classes[position]);
+        }
     }
 
     pub(super) fn line(&self, time_zone: &TimeZone) -> Vec<u8> {

@@ -2,18 +2,18 @@
 //! overwritten.
 
 mod event;
+mod file;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 pub use event::{Action, LabelEvent};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Origin, Timeline};
 
-use crate::error::Result;
-use crate::log::{self, Durability, LogFile};
-use crate::{Lab, names};
+use self::file::Stamp;
+use crate::names;
 
-const STEM: &str = "labels";
+pub const STEM: &str = "labels";
 
 /// The events that stand, and the time lines that they give.
 #[derive(Clone, Debug, Default)]
@@ -23,20 +23,9 @@ pub struct Labels {
     timelines: HashMap<String, Timeline<Mark>>,
     last_edit: u64,
     last_recorded: Option<LabTime>,
-}
-
-impl Lab {
-    pub fn labels(&self) -> Result<Labels> {
-        let mut events = Vec::new();
-        for path in log::paths_of(&self.folder, STEM)? {
-            events.extend(LogFile::read(&path)?.parse_rows(LabelEvent::parse)?);
-        }
-        events.sort_by_key(|event| event.edit);
-
-        let mut labels = Labels::default();
-        labels.apply(events);
-        Ok(labels)
-    }
+    /// Of the files that all this was read from.
+    stamp: Stamp,
+    mistake: Option<String>,
 }
 
 impl Labels {
@@ -44,6 +33,13 @@ impl Labels {
         self.timelines
             .get(&zone.to_lowercase())
             .unwrap_or(Timeline::EMPTY)
+    }
+
+    /// Each zone that has a class at some time, in the spelling of its rows.
+    pub fn labelled_zones(&self) -> BTreeSet<&str> {
+        let mut zones: BTreeSet<_> = self.events.iter().map(|event| &*event.zone).collect();
+        zones.retain(|zone| !self.timeline(zone).spans(LabTime::ALWAYS).is_empty());
+        zones
     }
 
     /// Counts up with every edit, so a report can name the labels that it used.
@@ -88,44 +84,41 @@ impl Labels {
             .rfind(|event| event.action != Action::Stop)
     }
 
-    /// Makes `events` one edit. They are on the disk before they take effect.
-    pub fn record(&mut self, lab: &Lab, now: LabTime, mut events: Vec<LabelEvent>) -> Result<()> {
-        if events.is_empty() {
-            return Ok(());
-        }
-        let mut rows = Vec::new();
-        for event in &mut events {
-            event.edit = self.last_edit + 1;
-            event.recorded = now;
-            rows.extend(event.line(&lab.config.time_zone));
-        }
-        log::append(&lab.folder, STEM, event::HEADER, &rows, Durability::Synced)?;
-        self.apply(events);
-        Ok(())
-    }
-
-    fn apply(&mut self, mut events: Vec<LabelEvent>) {
-        for event in &events {
-            self.last_edit = event.edit;
-            self.last_recorded = self.last_recorded.max(Some(event.recorded));
-        }
-
-        // What an undone edit covered shows again only if everything is painted anew.
-        let undone: HashSet<_> = events.iter().filter_map(|event| event.undoes).collect();
-        if !undone.is_empty() {
-            self.timelines.clear();
-            self.events.append(&mut events);
-            events = std::mem::take(&mut self.events);
-            events.retain(|event| event.action != Action::Undo && !undone.contains(&event.edit));
-        }
-
+    fn apply(&mut self, events: Vec<LabelEvent>) {
+        let mut painted = self.events.len();
         for event in events {
+            self.last_edit = self.last_edit.max(event.edit);
+            self.last_recorded = self.last_recorded.max(Some(event.recorded));
+            if let Some(edit) = event.undoes {
+                self.take_back(edit, event.recorded);
+                // What it covered shows again only if everything is painted anew.
+                self.timelines.clear();
+                painted = 0;
+            }
+            if event.action != Action::Undo {
+                self.events.push(event);
+            }
+        }
+
+        let events = std::mem::take(&mut self.events);
+        for event in &events[painted..] {
             match event.action {
                 Action::Stop => self.end_open_labels(event.start),
-                _ => self.paint(&event),
+                _ => self.paint(event),
             }
-            self.events.push(event);
         }
+        self.events = events;
+    }
+
+    /// A row added by hand may have the number of another edit. Of the two, an undo means the one
+    /// that was given last before it.
+    fn take_back(&mut self, edit: u64, undone_at: LabTime) {
+        let start = self.events.partition_point(|event| event.edit < edit);
+        let end = self.events.partition_point(|event| event.edit <= edit);
+        let times = self.events[start..end].iter().map(|event| event.recorded);
+        let meant = times.max_by_key(|&recorded| (recorded <= undone_at, recorded));
+        let is_meant = |event: &mut LabelEvent| Some(event.recorded) == meant;
+        self.events.extract_if(start..end, is_meant).for_each(drop);
     }
 
     fn paint(&mut self, event: &LabelEvent) {

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use super::read::ends_in_utf_8;
 use crate::error::{LabError, Result};
 
 /// How far rows have got when [`append`] returns.
@@ -32,17 +33,17 @@ pub fn append(
     rows: &[u8],
     durability: Durability,
 ) -> Result<()> {
-    let opened = open_part(folder, stem, header).or_else(|_| {
+    let opened = open_part(folder, stem, header, rows).or_else(|_| {
         fs::create_dir_all(folder)?;
-        open_part(folder, stem, header)
+        open_part(folder, stem, header, rows)
     });
     opened
         .and_then(|mut file| write_or_undo(&mut file, header, rows, durability))
         .map_err(LabError::writing(&folder.join(format!("{stem}.csv"))))
 }
 
-/// The first file of the log `stem` that takes rows under `header`.
-fn open_part(folder: &Path, stem: &str, header: &[u8]) -> io::Result<File> {
+/// The first file of the log `stem` that takes `rows` under `header`.
+fn open_part(folder: &Path, stem: &str, header: &[u8], rows: &[u8]) -> io::Result<File> {
     let mut number = 1;
     loop {
         let name = match number {
@@ -54,15 +55,15 @@ fn open_part(folder: &Path, stem: &str, header: &[u8]) -> io::Result<File> {
             .append(true)
             .create(true)
             .open(folder.join(name))?;
-        if can_continue(&mut file, header).unwrap_or(false) || file.metadata()?.len() == 0 {
+        if can_continue(&mut file, header, rows).unwrap_or(false) || file.metadata()?.len() == 0 {
             return Ok(file);
         }
         number += 1;
     }
 }
 
-/// Whether the file starts with `header`, and ends with a whole row.
-fn can_continue(file: &mut File, header: &[u8]) -> io::Result<bool> {
+/// Whether the file starts with `header`, ends with a whole row, and has the encoding of `rows`.
+fn can_continue(file: &mut File, header: &[u8], rows: &[u8]) -> io::Result<bool> {
     let mut start = vec![0; header.len()];
     file.read_exact(&mut start)?;
 
@@ -70,7 +71,7 @@ fn can_continue(file: &mut File, header: &[u8]) -> io::Result<bool> {
     file.seek(SeekFrom::End(-1))?;
     file.read_exact(&mut last_byte)?;
 
-    Ok(start == header && last_byte == *b"\n")
+    Ok(start == header && last_byte == *b"\n" && (rows.is_ascii() || ends_in_utf_8(file)?))
 }
 
 fn write_or_undo(

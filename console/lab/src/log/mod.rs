@@ -2,7 +2,8 @@
 //!
 //! A log is `STEM.csv`, and goes on in `STEM.2.csv` and so on when a file cannot be added to: its
 //! columns are others, a spreadsheet has saved it again, or a power cut left half a row. In a daily
-//! log, the stem is the date.
+//! log, the stem is the date, and an import adds `STEM.import-CHECKSUM.csv`. A file of any other
+//! name, such as a backup, is no part of a log.
 
 mod append;
 mod read;
@@ -10,6 +11,7 @@ mod row;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::{fs, io};
 
 pub use append::{Durability, append, line};
@@ -20,16 +22,64 @@ pub use row::{Row, parse_time};
 use tacit_recording::time::{DAY, LabTime};
 
 use crate::error::{LabError, Result};
+use crate::files;
+use crate::samples::IMPORTED;
 
 /// Enough of a file's end to hold its last row.
 pub const LAST_ROW_BYTES: u64 = 4_096;
+
+/// A higher number in a file's name is the year or the date of a backup.
+const PART_NUMBERS: Range<u32> = 2..1_000;
 
 /// One file of a log.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Part {
     /// Its name up to the first dot.
     pub stem: String,
+    place: Place,
     pub path: PathBuf,
+}
+
+/// In the order of reading.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    First,
+    Numbered(u32),
+    Imported,
+}
+
+impl Part {
+    /// `None` unless the file's name has a form that Tacit gives.
+    pub fn at(path: PathBuf) -> Option<Self> {
+        let name = path.file_name()?.to_str()?.strip_suffix(".csv")?;
+        let (stem, place) = match name.split_once('.') {
+            None => (name, Place::First),
+            Some((stem, suffix)) => (stem, Place::named(suffix)?),
+        };
+        let stem = stem.to_owned();
+        Some(Self { stem, place, path })
+    }
+
+    /// Its day, if it is part of a daily log.
+    pub fn date(&self) -> Option<Date> {
+        parse_exactly(&self.stem)
+    }
+}
+
+impl Place {
+    fn named(suffix: &str) -> Option<Self> {
+        if let Some((IMPORTED, checksum)) = suffix.split_once('-') {
+            return files::is_checksum(checksum).then_some(Self::Imported);
+        }
+        let number = parse_exactly(suffix).filter(|number| PART_NUMBERS.contains(number));
+        number.map(Self::Numbered)
+    }
+}
+
+/// Only the spelling that Tacit writes, so neither `02` nor `20260314`.
+fn parse_exactly<T: FromStr + ToString>(text: &str) -> Option<T> {
+    let value: T = text.parse().ok()?;
+    (value.to_string() == text).then_some(value)
 }
 
 /// The files of one day of a daily log.
@@ -38,8 +88,14 @@ pub struct Day {
     pub paths: Vec<PathBuf>,
 }
 
-/// The CSV files in `folder`, in order.
+/// The files of the daily log in `folder`, in order.
 pub fn parts(folder: &Path) -> Result<Vec<Part>> {
+    let mut parts = parts_of_any_stem(folder)?;
+    parts.retain(|part| part.date().is_some());
+    Ok(parts)
+}
+
+fn parts_of_any_stem(folder: &Path) -> Result<Vec<Part>> {
     let entries = match fs::read_dir(folder) {
         Ok(entries) => entries,
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
@@ -51,16 +107,7 @@ pub fn parts(folder: &Path) -> Result<Vec<Part>> {
 
     let mut parts = Vec::new();
     for entry in entries {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if name.ends_with(".csv")
-            && let Some((stem, _)) = name.split_once('.')
-        {
-            parts.push(Part {
-                stem: stem.to_owned(),
-                path: entry.path(),
-            });
-        }
+        parts.extend(Part::at(entry?.path()));
     }
     parts.sort();
     Ok(parts)
@@ -68,7 +115,8 @@ pub fn parts(folder: &Path) -> Result<Vec<Part>> {
 
 /// The files of the log `stem`, in order.
 pub fn paths_of(folder: &Path, stem: &str) -> Result<Vec<PathBuf>> {
-    let own = parts(folder)?.into_iter().filter(|part| part.stem == stem);
+    let all = parts_of_any_stem(folder)?.into_iter();
+    let own = all.filter(|part| part.stem == stem);
     Ok(own.map(|part| part.path).collect())
 }
 
@@ -79,10 +127,11 @@ pub fn days(folder: &Path, span: &Range<LabTime>) -> Result<Vec<Day>> {
     let last = (span.end + DAY).date(&TimeZone::UTC);
 
     let mut days: Vec<Day> = Vec::new();
-    for Part { stem, path } in parts(folder)? {
-        let Ok(date) = stem.parse::<Date>() else {
+    for part in parts_of_any_stem(folder)? {
+        let Some(date) = part.date() else {
             continue;
         };
+        let path = part.path;
         match days.last_mut() {
             Some(day) if day.date == date => day.paths.push(path),
             _ => days.push(Day {

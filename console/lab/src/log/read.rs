@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use csv::StringRecord;
+use tacit_recording::decode;
 
 use super::Row;
 use crate::error::{LabError, Result, RowError};
@@ -32,22 +33,19 @@ impl<'a> LogFile<'a> {
         let length = file.get_ref().metadata()?.len();
         let mut kept = Vec::new();
         let header_length = file.read_until(b'\n', &mut kept)? as u64;
-        // A header outside ASCII may start with the mark of another encoding.
-        if length <= header_length + bytes || !kept.is_ascii() {
+        // A header outside ASCII, or with zeros, may be in another encoding.
+        if length <= header_length + bytes || !kept.is_ascii() || kept.contains(&0) {
             return Self::read(path);
         }
 
         let cut_at = file.seek(SeekFrom::Start(length - bytes))?;
         let resumes_at = cut_at + file.skip_until(b'\n')? as u64;
         file.read_to_end(&mut kept)?;
-        Self::new(
-            path,
-            String::from_utf8_lossy(&kept).into_owned(),
-            resumes_at,
-        )
+        Self::new(path, decode::file_text(kept), resumes_at)
     }
 
     fn new(path: &'a Path, text: String, resumes_at: u64) -> Result<Self> {
+        let text = decode::with_joined_accents(text);
         let mut header = csv_reader(&text)
             .headers()
             .map_err(csv_error(path))?
@@ -106,6 +104,12 @@ impl<'a> LogFile<'a> {
         Ok(())
     }
 
+    /// The first field of each row, however wrong the rest of it is.
+    pub fn first_fields(&self) -> impl Iterator<Item = String> {
+        let rows = csv_reader(&self.text).into_records().flatten();
+        rows.filter_map(|fields| Some(fields.get(0)?.trim().to_owned()))
+    }
+
     fn lines_left_out(&self) -> io::Result<u64> {
         let mut start = Vec::new();
         File::open(self.path)?
@@ -115,6 +119,19 @@ impl<'a> LogFile<'a> {
         // The header is not left out.
         Ok(lines.saturating_sub(1))
     }
+}
+
+/// Whether UTF-8 can be added to the file. In two encodings, no editor would show all its names.
+pub fn ends_in_utf_8(file: &mut File) -> io::Result<bool> {
+    /// Thousands of rows, and quick enough for every write.
+    const CHECKED_BYTES: u64 = 1 << 20;
+    let start = file.metadata()?.len().saturating_sub(CHECKED_BYTES);
+    let mut file = BufReader::new(file);
+    file.seek(SeekFrom::Start(start))?;
+    file.skip_until(b'\n')?;
+    let mut end = Vec::new();
+    file.read_to_end(&mut end)?;
+    Ok(str::from_utf8(&end).is_ok())
 }
 
 fn csv_reader(text: &str) -> csv::Reader<&[u8]> {

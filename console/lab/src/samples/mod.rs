@@ -18,7 +18,7 @@ use crate::log::{self, Day, LogFile};
 use crate::roster::NodeEntry;
 use crate::{Lab, files, names};
 
-const FOLDER: &str = "samples";
+pub const FOLDER: &str = "samples";
 
 /// In the name of a file that came from an import.
 pub const IMPORTED: &str = "import";

@@ -1,21 +1,17 @@
 //! Checking a lab's files, its collector and its links.
 
-use std::io::Write;
 use std::path::Path;
 
-use color_eyre::eyre::{Result, WrapErr};
+use color_eyre::eyre::Result;
+use tacit_lab::Lab;
 use tacit_lab::links::LinkConfig;
-use tacit_lab::names::counted;
-use tacit_lab::{Lab, NodeEntry};
 use tacit_link::mqtt::Survey;
 use tacit_link::{Events, IfDown};
 
 use super::check::{Check, Verdict};
+use super::files;
 use crate::cli::options::broker;
 use crate::collector::Client;
-
-/// A whole block, since a full disk may still take an empty file.
-const TEST_WRITE: [u8; 4_096] = [0; 4_096];
 
 pub fn check(folder: &Path) -> Vec<Check> {
     if !Lab::exists(folder) {
@@ -27,48 +23,12 @@ pub fn check(folder: &Path) -> Vec<Check> {
         Err(error) => return vec![Check::failed("lab", error)],
     };
 
-    let mut checks = check_files(&lab);
+    let mut checks = files::check(&lab);
     match check_links(&lab) {
         Ok(links) => checks.extend(links),
         Err(error) => checks.push(Check::failed("collector", error)),
     }
     checks
-}
-
-fn check_files(lab: &Lab) -> Vec<Check> {
-    let mut checks = vec![
-        Check::of("lab", try_writing(lab)),
-        Check::of("labels", read_labels(lab)),
-        Check::of("models", read_models(lab)),
-    ];
-    for node in &lab.roster.nodes {
-        if let Err(error) = read_samples(lab, node) {
-            checks.push(Check::failed(&format!("samples of {}", node.name), error));
-        }
-    }
-    checks
-}
-
-fn try_writing(lab: &Lab) -> Result<String> {
-    tempfile::tempfile_in(lab.folder())
-        .and_then(|mut file| file.write_all(&TEST_WRITE))
-        .wrap_err("cannot write in the lab's folder. Check its permissions and the free space")?;
-    Ok(format!("{} takes writes", lab.folder().display()))
-}
-
-fn read_labels(lab: &Lab) -> Result<String> {
-    Ok(counted(lab.labels()?.last_edit() as usize, "edit"))
-}
-
-fn read_models(lab: &Lab) -> Result<String> {
-    Ok(format!("{} stored", lab.models()?.len()))
-}
-
-fn read_samples(lab: &Lab, node: &NodeEntry) -> Result<()> {
-    for day in lab.sample_days(node)? {
-        lab.samples_of_day(node, day)?;
-    }
-    Ok(())
 }
 
 /// A running collector has the links open already, so it is asked how they are.

@@ -1,6 +1,7 @@
 //! `tacit doctor`
 
 mod check;
+mod files;
 mod lab;
 mod machine;
 

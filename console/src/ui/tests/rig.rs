@@ -174,7 +174,7 @@ impl Rig {
     fn updated_snapshot(&mut self) -> Snapshot {
         let real = take_snapshot(&mut self.collector);
         let mut snapshot = self.snapshot().clone();
-        snapshot.last_label_edit = real.last_label_edit;
+        snapshot.labels_version = real.labels_version;
         for (node, real) in snapshot.nodes.iter_mut().zip(real.nodes) {
             node.entry.trained = real.entry.trained;
         }

@@ -6,10 +6,11 @@ mod tidy;
 
 use std::io::{self, BufRead, BufReader, Read, Take};
 
-use encoding_rs::{Decoder, Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::{Decoder, Encoding};
 use flate2::bufread::MultiGzDecoder;
 
 use super::{Problem, memory};
+use crate::decode::shown_encoding;
 use crate::limits;
 
 /// A block this size stays in a core's cache while it is parsed.
@@ -202,18 +203,6 @@ impl<R: Read> Iterator for TextBlocks<R> {
             self.has_ended = true;
         }
         Some(block)
-    }
-}
-
-/// The encoding that a byte-order mark shows, or the zeros of UTF-16 without one.
-fn shown_encoding(start: &[u8]) -> Option<&'static Encoding> {
-    if let Some((encoding, _)) = Encoding::for_bom(start) {
-        return Some(encoding);
-    }
-    match start {
-        [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
-        [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
-        _ => None,
     }
 }
 

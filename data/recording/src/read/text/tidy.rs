@@ -1,7 +1,6 @@
 //! Removing from a log's text what terminals, power cuts and joined files leave in it.
 
-use encoding_rs::WINDOWS_1252;
-use unicode_normalization::UnicodeNormalization;
+use crate::decode::{unmarked_text, with_joined_accents};
 
 const ESCAPE: char = '\x1b';
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -10,28 +9,13 @@ const FULL_WIDTH_OFFSET: u32 = 0xFEE0;
 
 /// Whole lines as text, with `\n` for every line end.
 pub fn plain_text(bytes: Vec<u8>) -> String {
-    let mut text = String::from_utf8(bytes).unwrap_or_else(|error| mended(error.as_bytes()));
+    let mut text = with_joined_accents(unmarked_text(bytes));
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text = with_unix_line_ends(&text);
-    }
-    // macOS stores an accent apart from its letter, and those accents start with these bytes.
-    if memchr::memchr2(0xCC, 0xCD, text.as_bytes()).is_some() {
-        text = text.nfc().collect();
     }
     // The last is the first byte of both a byte-order mark and the full-width forms.
     if memchr::memchr3(0, ESCAPE as u8, 0xEF, text.as_bytes()).is_some() {
         text = without_debris(&text);
-    }
-    text
-}
-
-/// Only stray bytes are Windows-1252, so that noise on a serial line spoils no UTF-8 around it.
-fn mended(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        let (stray, _) = WINDOWS_1252.decode_without_bom_handling(chunk.invalid());
-        text.push_str(chunk.valid());
-        text.push_str(&stray);
     }
     text
 }
