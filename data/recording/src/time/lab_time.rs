@@ -90,7 +90,17 @@ impl LabTime {
 
     /// To the second, for people.
     pub fn readable(self, zone: &TimeZone) -> String {
-        self.format(zone, "%Y-%m-%d %H:%M:%S")
+        self.unambiguous(zone, "%Y-%m-%d %H:%M:%S")
+    }
+
+    /// As [`format`](Self::format), and then its offset if the clocks repeat that hour.
+    pub fn unambiguous(self, zone: &TimeZone, format: &str) -> String {
+        let mut text = self.format(zone, format);
+        let local = zone.to_datetime(self.timestamp());
+        if zone.to_ambiguous_timestamp(local).is_ambiguous() {
+            text += &self.format(zone, "%:z");
+        }
+        text
     }
 
     /// In a format of `strftime`.
