@@ -2,11 +2,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use itertools::Itertools;
 use tacit_lab::Action;
 use tacit_lab::names::{counted, listed};
 use tacit_recording::time::Length;
 
-use crate::collector::{Done, LabelEdit};
+use crate::collector::{Done, LabelEdit, Placed};
 
 impl Display for Done {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -30,6 +31,7 @@ impl Display for Done {
                 "Removed the zone {zone}. Its labels stay, and return with a zone of that name."
             ),
             Self::EditedNodes(nodes) => write!(out, "Changed {}.", list_of(nodes)),
+            Self::Placed(placed) => write!(out, "{placed}"),
             Self::Blinking(node) => write!(out, "The LED of {node} blinks as soon as it hears."),
             Self::Replaced { old, new } => write!(out, "The board that was {new} is now {old}."),
             Self::Retired(node) => write!(
@@ -97,6 +99,29 @@ impl Display for LabelEdit {
             write!(out, " from {start} to {}", end.readable(&self.time_zone))?;
         } else if self.backdated > Length::ZERO {
             write!(out, " since {} ago", self.backdated.roughly())?;
+        }
+        Ok(())
+    }
+}
+
+/// As in `desk: in window from now. Earlier samples keep their labels.`
+impl Display for Placed {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let zone = self.zone.as_deref().unwrap_or("no zone");
+        let by_time = self.moves.iter().sorted_by_key(|moved| moved.since);
+        let groups = by_time.chunk_by(|moved| (moved.since, moved.is_from_now));
+        let mut sentences = groups.into_iter().map(|(when, moves)| {
+            let when = match when {
+                (None, _) => "for all its samples".to_owned(),
+                (_, true) => "from now".to_owned(),
+                (Some(time), _) => format!("since {}", time.readable(&self.time_zone)),
+            };
+            let nodes = listed(moves.map(|moved| moved.node.as_str()));
+            format!("{nodes}: in {zone} {when}.")
+        });
+        write!(out, "{}", sentences.join(" "))?;
+        if self.moves.iter().any(|moved| moved.since.is_some()) {
+            write!(out, " Earlier samples keep their labels.")?;
         }
         Ok(())
     }

@@ -129,6 +129,9 @@ impl Lab {
             .map(|node| self.samples(node, span.clone()))
             .collect::<Result<Vec<_>>>()?;
         logs.retain(|log| !log.times.is_empty());
+        for log in &mut logs {
+            log.change_zones(|name| Some(self.config.zone_spelling(name).to_owned()));
+        }
 
         let labels = self.labels()?;
         let zones = self.config.zones.iter().map(|zone| ZoneLog {

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use color_eyre::eyre::Result;
-use tacit_recording::time::LabTime;
+use tacit_lab::{Lab, time};
+use tacit_recording::time::{LabTime, Length};
 use tacit_sink::{NodeState, NodeView, Upload};
 
 use super::output::table::{Table, left, or_dash, right};
 use super::output::{self, Format};
-use crate::collector::{NodeEdit, Request, Session, Snapshot};
+use crate::collector::{Done, NodeEdit, Request, Session, Since, Snapshot};
 
 const AUDIT_SUSPENDED: &str =
     "audit suspended: a sample was lost, so labels cannot be checked until the model restarts";
@@ -18,6 +19,8 @@ const AUDIT_SUSPENDED: &str =
 #[command(after_help = "Examples:
   tacit node blink node-2
   tacit node set node-2 --name window --zone window
+  tacit node set window --zone door --from 14:30    it was carried there at 14:30
+  tacit node set window --zone door --always        it has stood there all along
   tacit node set --all --audit on
   tacit node replace window node-5")]
 pub struct Args {
@@ -43,6 +46,9 @@ enum Action {
 
         #[command(flatten)]
         edit: NodeEdit,
+
+        #[command(flatten)]
+        since: SinceArgs,
     },
     /// Flash a board's LED, to find out which one it is
     Blink { node: String },
@@ -52,17 +58,63 @@ enum Action {
     Retire { node: String },
 }
 
+#[derive(clap::Args)]
+#[group(multiple = false, requires = "zone")]
+struct SinceArgs {
+    /// It moved to the zone at this time, as in 14:30 or "2026-03-14 14:30"
+    #[arg(long, value_name = "TIME")]
+    from: Option<String>,
+
+    /// It moved to the zone this long ago, as in 10m
+    #[arg(long)]
+    ago: Option<Length>,
+
+    /// It has always stood in the zone, so all its samples take that zone's labels
+    #[arg(long)]
+    always: bool,
+}
+
+impl SinceArgs {
+    fn parse(&self, session: &mut Session, folder: &Path) -> Result<Option<Since>> {
+        let time = if let Some(text) = &self.from {
+            let time_zone = Lab::open(folder)?.config.time_zone;
+            time::parse(text, session.snapshot()?.now, &time_zone)?
+        } else if let Some(length) = self.ago {
+            session.snapshot()?.now - length
+        } else {
+            return Ok(self.always.then_some(Since::Always));
+        };
+        Ok(Some(Since::Time(time)))
+    }
+}
+
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     let mut session = Session::open(folder)?;
     let request = match args.action.unwrap_or(Action::List) {
         Action::List => return list(&session.snapshot()?, args.format),
         // With --all there are no names, which the collector takes to mean all.
-        Action::Set { nodes, edit, .. } => Request::EditNodes { nodes, edit },
+        Action::Set {
+            nodes, edit, since, ..
+        } => {
+            let since = since.parse(&mut session, folder)?;
+            let edit = NodeEdit { since, ..edit };
+            Request::EditNodes { nodes, edit }
+        }
         Action::Blink { node } => Request::Blink(node),
         Action::Replace { old, new } => Request::Replace { old, new },
         Action::Retire { node } => Request::Retire(node),
     };
-    args.format.print_done(&session.request(request)?)
+    let done = session.request(request)?;
+    args.format.print_done(&done)?;
+    if let Done::Placed(placed) = done
+        && placed.moves.iter().any(|moved| moved.is_from_now)
+        && !args.format.json
+    {
+        print_line!(
+            "If it moved earlier, add --from TIME. If it stood there all along, add --always."
+        );
+    }
+    Ok(())
 }
 
 fn list(snapshot: &Snapshot, format: Format) -> Result<()> {

@@ -3,7 +3,6 @@
 use std::sync::atomic::Ordering;
 
 use color_eyre::eyre::{Result, bail, ensure, eyre};
-use tacit_lab::Zone;
 use tacit_protocol::Readings;
 use tacit_recording::time::LabTime;
 use tacit_sink::Sink;
@@ -11,7 +10,7 @@ use tacit_sink::Sink;
 use super::labeller::Moment;
 use super::roster_editor::RosterEditor;
 use super::{
-    Collector, Done, Labelling, NodeEdit, Reply, Request, UploadOrder, importing, uploading,
+    Collector, Done, Labelling, NodeEdit, Placed, Reply, Request, UploadOrder, importing, uploading,
 };
 
 impl Collector {
@@ -29,9 +28,9 @@ impl Collector {
                 self.labeller.accept_spans(&self.lab, &zone, &spans, now)
             }
             Request::Undo => self.labeller.undo(&self.lab, now),
-            Request::SetZone(zone) => self.set_zone(zone),
-            Request::RemoveZone(zone) => self.remove_zone(&zone),
-            Request::EditNodes { nodes, edit } => self.edit_nodes(&nodes, &edit),
+            Request::SetZone(zone) => self.set_zone(zone, now),
+            Request::RemoveZone(zone) => self.remove_zone(&zone, now),
+            Request::EditNodes { nodes, edit } => self.edit_nodes(&nodes, &edit, now),
             Request::Blink(node) => self.blink(node),
             Request::Replace { old, new } => self.replace(old, new),
             Request::Retire(node) => {
@@ -78,12 +77,13 @@ impl Collector {
     }
 
     /// Makes the draft the lab's roster, if it can be saved.
-    fn adopt_roster(&mut self, editor: RosterEditor) -> Result<()> {
+    pub(super) fn adopt_roster(&mut self, editor: RosterEditor) -> Result<()> {
         let before = std::mem::replace(&mut self.lab.roster, editor.finish());
         if let Err(error) = self.save_roster() {
             self.lab.roster = before;
             return Err(error);
         }
+        self.forget_beliefs_from(&before);
         self.with_sink(Sink::roster_changed);
         // No loop follows that would save what the sink made of it.
         if self.started.is_none() {
@@ -92,7 +92,7 @@ impl Collector {
         Ok(())
     }
 
-    fn edit_nodes(&mut self, nodes: &[String], edit: &NodeEdit) -> Result<Done> {
+    fn edit_nodes(&mut self, nodes: &[String], edit: &NodeEdit, now: LabTime) -> Result<Done> {
         let mut editor = RosterEditor::new(&self.lab.roster);
         let positions = editor.positions(nodes)?;
         ensure!(
@@ -103,12 +103,10 @@ impl Collector {
             !positions.is_empty(),
             "the lab has no node yet. Plug one in, and start with `tacit run --serial PORT`"
         );
+        let mut moves = Vec::new();
         for &position in &positions {
             if edit.changes_settings() {
                 editor.configure(position, edit, self.sink.board_kind(position))?;
-            }
-            if let Some(zone) = &edit.zone {
-                editor.place(position, zone, &self.lab.config)?;
             }
             if let Some(name) = &edit.name {
                 ensure!(
@@ -117,17 +115,27 @@ impl Collector {
                 );
                 editor.rename(position, name)?;
             }
+            if let Some(zone) = &edit.zone {
+                moves.push(self.place(editor.node(position), zone, edit.since, now)?);
+            }
         }
         self.adopt_roster(editor)?;
-        self.drop_unused_default_zone()?;
+        self.drop_unused_default_zone(now)?;
 
         let mut edited = Vec::new();
-        for position in positions {
+        for &position in &positions {
             let node = &self.lab.roster.nodes[position];
             self.journal.writer.note_new_name(&self.lab, node);
             edited.push(node.name.clone());
         }
-        Ok(Done::EditedNodes(edited))
+        if moves.is_empty() {
+            return Ok(Done::EditedNodes(edited));
+        }
+        Ok(Done::Placed(Placed {
+            zone: self.lab.roster.nodes[positions[0]].zone.clone(),
+            moves,
+            time_zone: self.lab.config.time_zone.clone(),
+        }))
     }
 
     fn blink(&mut self, node: String) -> Result<Done> {
@@ -193,62 +201,5 @@ impl Collector {
             node,
             samples: samples.len(),
         })
-    }
-
-    fn set_zone(&mut self, zone: Zone) -> Result<Done> {
-        zone.check()?;
-        ensure!(
-            zone.classes.len() >= 2,
-            "a zone needs at least two classes, as in empty,occupied"
-        );
-        for span in self
-            .labeller
-            .labels()
-            .timeline(&zone.name)
-            .spans(LabTime::ALWAYS)
-        {
-            ensure!(
-                zone.position(&span.class).is_some(),
-                "zone `{}` has labels of the class `{}`. Keep that class, or relabel them first",
-                zone.name,
-                span.class
-            );
-        }
-        self.lab
-            .edit_config(|config| config.set_zone(zone.clone()))?;
-        if zone.name != Zone::DEFAULT_NAME {
-            self.drop_unused_default_zone()?;
-        }
-        self.with_sink(Sink::roster_changed);
-        Ok(Done::SetZone(zone))
-    }
-
-    fn remove_zone(&mut self, zone: &str) -> Result<Done> {
-        let name = self.lab.config.zone(zone)?.name.clone();
-        let mut editor = RosterEditor::new(&self.lab.roster);
-        editor.empty_zone(&name);
-        self.adopt_roster(editor)?;
-        self.lab
-            .edit_config(|config| config.zones.retain(|zone| zone.name != name))?;
-        Ok(Done::RemovedZone(name))
-    }
-
-    /// The zone that a new lab starts with would otherwise stay as an empty part of the room's sum.
-    fn drop_unused_default_zone(&mut self) -> Result<()> {
-        let name = Zone::DEFAULT_NAME;
-        let zones = &self.lab.config.zones;
-        let mut nodes = self.lab.roster.nodes.iter();
-        let has_node = nodes.any(|node| !node.retired && node.zone.as_deref() == Some(name));
-        let was_labelled = self
-            .labeller
-            .labels()
-            .timeline(name)
-            .last_change()
-            .is_some();
-        let is_untouched = zones.contains(&Zone::new(name));
-        if zones.len() > 1 && is_untouched && !has_node && !was_labelled {
-            self.remove_zone(name)?;
-        }
-        Ok(())
     }
 }

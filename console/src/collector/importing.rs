@@ -69,8 +69,12 @@ impl Import<'_> {
     /// Two devices' files may both call their column `label`. One must not cover the other's
     /// ground truth.
     fn check_one_place(&self, zone: &str, events: &[LabelEvent]) -> Result<()> {
+        let timeline = self.labeller.labels().timeline(zone);
+        let covering = events
+            .iter()
+            .find(|event| matches!(timeline.at(event.start), Mark::Class(_, Origin::Recording)));
         let other_node = self.lab.roster.nodes.iter().find(|node| {
-            let is_there = node.zone.as_ref().is_some_and(|own| names::same(own, zone));
+            let is_there = covering.is_some_and(|event| node.was_in(zone, event.start));
             let is_imported = self
                 .staged
                 .nodes
@@ -78,10 +82,6 @@ impl Import<'_> {
                 .any(|new| names::same(&new.name, &node.name));
             is_there && !is_imported
         });
-        let timeline = self.labeller.labels().timeline(zone);
-        let covering = events
-            .iter()
-            .find(|event| matches!(timeline.at(event.start), Mark::Class(_, Origin::Recording)));
         if let Some((node, event)) = other_node.zip(covering) {
             bail!(
                 "the zone `{zone}`, where `{}` stands, has another label at {}. \

@@ -4,7 +4,7 @@ use color_eyre::eyre::{Result, bail};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use tacit_lab::{LabelEvent, Zone};
-use tacit_recording::time::Length;
+use tacit_recording::time::{LabTime, Length};
 
 use super::Snapshot;
 
@@ -27,6 +27,7 @@ pub enum Done {
     SetZone(Zone),
     RemovedZone(String),
     EditedNodes(Vec<String>),
+    Placed(Placed),
     Blinking(String),
     Replaced {
         old: String,
@@ -61,6 +62,23 @@ pub struct LabelEdit {
     pub backdated: Length,
     #[serde(with = "jiff::fmt::serde::tz::required")]
     pub time_zone: TimeZone,
+}
+
+/// Nodes that were put in one zone, or in none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Placed {
+    pub zone: Option<String>,
+    pub moves: Vec<Move>,
+    #[serde(with = "jiff::fmt::serde::tz::required")]
+    pub time_zone: TimeZone,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Move {
+    pub node: String,
+    /// `None` if it has always stood there.
+    pub since: Option<LabTime>,
+    pub is_from_now: bool,
 }
 
 impl Reply {

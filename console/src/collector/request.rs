@@ -99,15 +99,25 @@ pub enum When {
     Between(LabTime, LabTime),
 }
 
+/// How long a node has stood in its zone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Since {
+    Always,
+    Time(LabTime),
+}
+
 /// What is not given stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 pub struct NodeEdit {
     /// A new name
     #[arg(long)]
     pub name: Option<String>,
-    /// The zone that it stands in, which is added if it is new. "" for none
+    /// The zone that it stands in from now on, which is added if it is new. "" for none
     #[arg(long)]
     pub zone: Option<String>,
+    /// Without it, a first placement covers the node's past and a move applies from now.
+    #[arg(skip)]
+    pub since: Option<Since>,
     /// The time between samples, as in 30s
     #[arg(long)]
     pub period: Option<Length>,
@@ -145,6 +155,7 @@ impl NodeEdit {
         let without_placement = Self {
             name: None,
             zone: None,
+            since: None,
             ..self.clone()
         };
         without_placement != Self::default()

@@ -3,8 +3,9 @@
 //! A request changes all the nodes that it names or none, so the lab takes the draft only whole.
 
 use color_eyre::eyre::{Result, WrapErr, bail, ensure};
-use tacit_lab::{BoardEntry, Config, Lab, NodeEntry, Roster, names};
+use tacit_lab::{BoardEntry, Lab, NodeEntry, Roster, names};
 use tacit_protocol::uplink::BoardKind;
+use tacit_recording::time::LabTime;
 use tacit_sensors::atmega;
 
 use super::NodeEdit;
@@ -51,21 +52,9 @@ impl RosterEditor {
         Ok(())
     }
 
-    /// An empty name is no zone. A zone that the lab has keeps its own spelling.
-    pub fn place(&mut self, position: usize, zone: &str, config: &Config) -> Result<()> {
-        if zone.is_empty() {
-            self.node(position).zone = None;
-            return Ok(());
-        }
-        names::check("zone", zone)?;
-        let spelling = config.zone(zone).map_or(zone, |known| &known.name);
-        self.node(position).zone = Some(spelling.to_owned());
-        Ok(())
-    }
-
-    pub fn empty_zone(&mut self, zone: &str) {
+    pub fn empty_zone(&mut self, zone: &str, since: LabTime) {
         for node in &mut self.draft.nodes {
-            node.zone.take_if(|own| names::same(own, zone));
+            node.leave(zone, since);
         }
     }
 
@@ -116,7 +105,8 @@ impl RosterEditor {
             return self.draft.nodes.len() - 1;
         };
         let known = self.node(position);
-        if known.zone.is_none() {
+        if known.zone.is_none() && known.earlier_zones.is_empty() {
+            known.earlier_zones.clone_from(&imported.earlier_zones);
             known.zone.clone_from(&imported.zone);
         }
         known.simulated |= imported.simulated;

@@ -8,7 +8,8 @@ use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Timeline};
 
 /// The stretches of `span`, in order, that differ for longer than `slack`: a model cannot follow a label until
-/// its next sample. An answer that is none of the zone's `classes`, such as a cluster's number, never differs.
+/// its next sample. What is none of the zone's `classes`, such as a cluster's number or a label of the node's
+/// earlier zone, never differs.
 pub fn disagreements(
     answers: &Timeline<Mark>,
     labels: &Timeline<Mark>,
@@ -18,7 +19,9 @@ pub fn disagreements(
 ) -> Vec<Range<LabTime>> {
     let is_class = |answer: &str| classes.iter().any(|class| names::same(class, answer));
     let differ_at = |time| match (answers.at(time).class(), labels.at(time).class()) {
-        (Some(answer), Some(label)) => is_class(answer) && !names::same(answer, label),
+        (Some(answer), Some(label)) => {
+            is_class(answer) && is_class(label) && !names::same(answer, label)
+        }
         _ => false,
     };
     let join_if_adjacent = |earlier: Range<LabTime>, later: Range<LabTime>| {

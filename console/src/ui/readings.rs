@@ -1,5 +1,6 @@
 //! What the screens hold of the lab's files, and keeping it fresh.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use color_eyre::eyre::Result;
@@ -29,12 +30,8 @@ impl LabelReader {
         self.labels.timeline(zone)
     }
 
-    /// Those of the node's zone.
-    pub fn of_node(&self, node: &NodeView) -> &Timeline<Mark> {
-        match &node.entry.zone {
-            Some(zone) => self.of_zone(zone),
-            None => Timeline::EMPTY,
-        }
+    pub fn of_node(&self, node: &NodeView) -> Cow<'_, Timeline<Mark>> {
+        self.labels.of_node(&node.entry)
     }
 
     pub fn version(&self) -> u64 {

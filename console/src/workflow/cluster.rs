@@ -2,12 +2,12 @@
 
 use color_eyre::eyre::{Result, ensure};
 use serde_json::json;
-use tacit_lab::Lab;
+use tacit_lab::{Lab, names};
 use tacit_learn::cluster::{
     ClusterError, ClusterOptions, Clustering, Quality, Suggestion, suggest_k,
 };
 use tacit_protocol::BoardSpec;
-use tacit_recording::{Dataset, Recording};
+use tacit_recording::{Dataset, Placement, Recording, Span, ZoneLog};
 
 use crate::collector::ModelChoice;
 
@@ -56,6 +56,17 @@ pub fn run(
         clustering,
         simulated: recording.simulated,
     })
+}
+
+/// The parts of a node's proposed `spans` in which it stood in `zone`. Its clusters say nothing of
+/// that zone at other times.
+pub fn while_in(zone: &str, placement: &Placement, spans: Vec<Span>) -> Vec<Span> {
+    let proposed = ZoneLog {
+        spans,
+        ..ZoneLog::default()
+    };
+    let stays = placement.stays().filter(|(_, own)| names::same(own, zone));
+    stays.flat_map(|(stay, _)| proposed.within(stay)).collect()
 }
 
 impl Clustered {

@@ -2,9 +2,9 @@
 //! can keep their models.
 
 use color_eyre::eyre::Result;
-use tacit_lab::{Lab, names};
+use tacit_lab::{Config, Lab, Zone, names};
 use tacit_recording::time::{LabTime, SECOND};
-use tacit_recording::{Recording, Skipped};
+use tacit_recording::{NodeLog, Recording, Skipped};
 use tacit_study::{Options, Provenance};
 
 use super::source::Selection;
@@ -55,6 +55,11 @@ impl Experiment {
             let is_retired = |name: &str| lab.roster.node(name).is_ok_and(|node| node.retired);
             recording.nodes.retain(|node| !is_retired(&node.name));
         }
+        if selection.zones.is_empty() {
+            for node in &mut recording.nodes {
+                leave_out_zones_of_other_classes(node, &lab.config);
+            }
+        }
         let experiment = Self {
             options: lab_options(&lab),
             sources: vec![lab.config.name.clone()],
@@ -83,6 +88,19 @@ impl Experiment {
     }
 }
 
+/// A model must answer in the classes of the zone that its node stands in now.
+fn leave_out_zones_of_other_classes(node: &mut NodeLog, config: &Config) {
+    let Some(Ok(present)) = node.zone.as_ref().map(|name| config.zone(name)) else {
+        return;
+    };
+    let fits = |zone: &Zone| {
+        zone.classes
+            .iter()
+            .all(|class| present.classes.contains(class))
+    };
+    node.change_zones(|name| config.zone(name).is_ok_and(fits).then(|| name.to_owned()));
+}
+
 fn lab_options(lab: &Lab) -> Options {
     let mut options = Options {
         heartbeat_s: (lab.config.heartbeat / SECOND).clamp(1, u16::MAX.into()) as u16,
@@ -109,9 +127,12 @@ fn check_nodes_are_own(
     if selection.one_node {
         return Err(NotStorable::JoinedNodes);
     }
+    let [learned] = &selection.zones[..] else {
+        return Ok(());
+    };
     for node in &recording.nodes {
         if let Ok(entry) = lab.roster.node(&node.name)
-            && let (Some(own), Some(learned)) = (&entry.zone, &node.zone)
+            && let Some(own) = &entry.zone
             && !names::same(own, learned)
         {
             return Err(NotStorable::OtherZone {

@@ -97,12 +97,12 @@ fn node_record(
         .collect();
     let rows_in_span = || rows.iter().copied().filter(|row| span.contains(&row.heard));
     let resets = rows_in_span().filter(|row| row.event == Event::Reset);
-    let zone_name = node.zone.as_ref();
-    let zone = zone_name.and_then(|name| lab.config.zone(name).ok());
-
+    let placement = node.placement().map(LabTime::ALWAYS, |name| {
+        Some(lab.config.zone(name.as_ref()?).ok()?.name.clone())
+    });
     NodeRecord {
         name: node.name.clone(),
-        zone: zone.map(|zone| zone.name.clone()),
+        placement: placement.during(span.clone()),
         packets: count_packets(&rows, span),
         resets: resets.count(),
         models: models_run(lab, rows_in_span()),

@@ -12,7 +12,7 @@ use tacit_recording::{Recording, Skipped};
 pub struct Selection {
     /// None means all.
     pub nodes: Vec<String>,
-    /// None means all. If there is one, every node is taken to stand in it.
+    /// None means all. If there is one, a node that never stood in it is taken to stand there.
     pub zones: Vec<String>,
     /// Channels, as `--features` names them. None means all.
     pub features: Vec<String>,
@@ -59,7 +59,12 @@ impl Selection {
         }
         if let [only] = &names[..] {
             for node in &mut recording.nodes {
-                node.zone = Some(only.clone());
+                if lab.roster.node(&node.name)?.was_ever_in(only) {
+                    node.change_zones(|zone| (zone == only).then(|| only.clone()));
+                } else {
+                    node.zone = Some(only.clone());
+                    node.earlier_zones.clear();
+                }
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use tacit_learn::Belief;
 use tacit_learn::fusion::{Rule, class_label};
 use tacit_learn::score::Score;
 use tacit_recording::time::{LabTime, Length};
-use tacit_recording::{Mark, Timeline};
+use tacit_recording::{Mark, Placement, Timeline};
 
 use crate::text;
 
@@ -32,7 +32,7 @@ pub struct Packets {
 #[derive(Clone, Debug, Default)]
 pub struct NodeRecord {
     pub name: String,
-    pub zone: Option<String>,
+    pub placement: Placement,
     pub packets: Packets,
     pub resets: usize,
     /// What it ran, in order.
@@ -69,6 +69,7 @@ pub struct Deployment {
 #[derive(Clone, Debug, Serialize)]
 pub struct NodeOutcome {
     pub name: String,
+    /// The last that it stood in.
     pub zone: Option<String>,
     pub models: Vec<String>,
     pub packets: Packets,
@@ -107,10 +108,13 @@ pub struct TrackRecord {
 }
 
 impl TrackRecord {
-    /// A belief outside any `zone` has no labels to be judged by.
-    fn new(span: &Range<LabTime>, belief: &Timeline<Belief>, zone: Option<&ZoneRecord>) -> Self {
-        let truth = zone.map_or(Timeline::EMPTY, |zone| &zone.truth);
-        let label_of = |class: &str| class_label(&zone?.classes, class);
+    fn new(
+        span: &Range<LabTime>,
+        belief: &Timeline<Belief>,
+        truth: &Timeline<Mark>,
+        classes: &[String],
+    ) -> Self {
+        let label_of = |class: &str| class_label(classes, class);
         let score = Score::by_time(span.clone(), truth, belief, label_of);
         let Score { confusion, events } = &score;
         let is_judged = confusion.total() > 0;
@@ -136,32 +140,39 @@ fn stale_time(span: &Range<LabTime>, belief: &Timeline<Belief>) -> Length {
         .sum()
 }
 
-impl NodeRecord {
-    fn is_in(&self, zone: &ZoneRecord) -> bool {
-        self.zone.as_ref() == Some(&zone.name)
-    }
-}
-
 impl NodeOutcome {
+    /// At each time, it is judged by the zone that it stood in. Outside any, it is not judged.
     fn new(span: &Range<LabTime>, node: &NodeRecord, zones: &[ZoneRecord]) -> Self {
-        let zone = zones.iter().find(|zone| node.is_in(zone));
+        let zone = |name: &str| zones.iter().find(|zone| zone.name == name);
+        let truth = node.placement.follow(|name| Some(&zone(name)?.truth));
+        let own_zones = node.placement.stays().filter_map(|(_, name)| zone(name));
+        let mut classes = Vec::new();
+        for class in own_zones.flat_map(|zone| &zone.classes) {
+            if !classes.contains(class) {
+                classes.push(class.clone());
+            }
+        }
         Self {
             name: node.name.clone(),
-            zone: node.zone.clone(),
+            zone: node.placement.last().clone(),
             models: node.models.clone(),
             packets: node.packets,
             resets: node.resets,
-            record: TrackRecord::new(span, &node.beliefs, zone),
+            record: TrackRecord::new(span, &node.beliefs, &truth, &classes),
         }
     }
 }
 
 impl ZoneOutcome {
     fn new(span: &Range<LabTime>, zone: &ZoneRecord, nodes: &[NodeRecord]) -> Self {
-        let node_beliefs: Vec<_> = nodes
+        let while_there = |node: &NodeRecord| {
+            let beliefs_if_there = |name: &str| (name == zone.name).then_some(&node.beliefs);
+            node.placement.follow(beliefs_if_there)
+        };
+        let all_beliefs: Vec<_> = nodes.iter().map(while_there).collect();
+        let node_beliefs: Vec<_> = all_beliefs
             .iter()
-            .filter(|node| node.is_in(zone))
-            .map(|node| &node.beliefs)
+            .filter(|beliefs| beliefs.last_change().is_some())
             .collect();
         let belief = Timeline::merge(span.clone(), &node_beliefs, |beliefs| {
             zone.rule.zone_belief(&zone.classes, beliefs)
@@ -170,7 +181,7 @@ impl ZoneOutcome {
             name: zone.name.clone(),
             classes: zone.classes.clone(),
             rule: zone.rule,
-            record: TrackRecord::new(span, &belief, Some(zone)),
+            record: TrackRecord::new(span, &belief, &zone.truth, &zone.classes),
             truth: zone.truth.clone(),
             belief,
         }

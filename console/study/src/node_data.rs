@@ -1,7 +1,10 @@
 //! What one node learns its zone's label from.
 
 use tacit_learn::MAX_NODE_ROWS;
-use tacit_recording::{Dataset, DatasetError, NodeLog, Recording, class_count};
+use tacit_recording::time::LabTime;
+use tacit_recording::{
+    Dataset, DatasetError, EarlierZone, NodeLog, Placement, Recording, class_count,
+};
 
 use crate::folds::TestFolds;
 use crate::text;
@@ -9,7 +12,7 @@ use crate::text;
 #[derive(Debug)]
 pub(crate) struct NodeData {
     pub name: String,
-    pub zone: String,
+    pub placement: Placement,
     pub dataset: Dataset,
     pub folds: TestFolds,
     /// If not, the labels came from clusters. They then stand in for truth, and no score may be
@@ -21,7 +24,6 @@ pub(crate) struct NodeData {
 impl NodeData {
     pub fn new(recording: &Recording, node: &NodeLog) -> Result<Self, DatasetError> {
         let (mut dataset, alignment) = Dataset::of_node(recording, node)?;
-        let zone = node.zone.clone().unwrap_or_default();
 
         let mut folds = TestFolds::of(&dataset);
         let has_truth = folds.is_some();
@@ -30,10 +32,12 @@ impl NodeData {
             folds = TestFolds::of(&dataset);
         }
         let Some(folds) = folds else {
+            let zone = node.zone.clone().unwrap_or_default();
             return Err(DatasetError::NothingLabelled(zone));
         };
 
         let mut notes = alignment.notes();
+        notes.extend(moves_note(recording, node));
         if dataset.target.labels.iter().flatten().count() > MAX_NODE_ROWS {
             notes.push(format!(
                 "A node's models learn from a subsample of {} rows.",
@@ -42,7 +46,7 @@ impl NodeData {
         }
         Ok(Self {
             name: node.name.clone(),
-            zone,
+            placement: node.placement(),
             dataset,
             folds,
             has_truth,
@@ -65,6 +69,26 @@ impl NodeData {
             .map(|&column| self.dataset.columns[column].name.clone())
             .collect()
     }
+}
+
+fn moves_note(recording: &Recording, node: &NodeLog) -> Option<String> {
+    let first_sample = *node.times.first()?;
+    let earlier = node.earlier_zones.iter();
+    let stays: Vec<_> = earlier
+        .filter(|earlier| earlier.until > first_sample.timestamp())
+        .map(|EarlierZone { zone, until }| {
+            let zone = zone.as_deref().unwrap_or("no zone that it learns from");
+            let until = LabTime::from(*until).readable(&recording.time_zone);
+            format!("in {zone} until {until}")
+        })
+        .collect();
+    (!stays.is_empty()).then(|| {
+        format!(
+            "{} stood {}. Each row has the label of its zone at the time.",
+            node.name,
+            stays.join(", ")
+        )
+    })
 }
 
 /// Why [`NodeData::new`] failed, as a sentence.

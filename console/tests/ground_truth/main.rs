@@ -4,6 +4,7 @@
 mod common;
 
 mod label_files;
+mod placement;
 
 use std::fmt::Write;
 

@@ -113,6 +113,7 @@ pub fn recording(rows: &[Row]) -> Recording {
         nodes: vec![NodeLog {
             name: "node".to_owned(),
             zone: Some(ZONE.to_owned()),
+            earlier_zones: Vec::new(),
             times: rows.iter().map(|row| row.time).collect(),
             channels: CHANNELS.iter().enumerate().map(channel).collect(),
         }],

@@ -141,8 +141,10 @@ impl Recording {
                 encoding: None,
             });
         }
-        if nodes.iter().all(|node| node.zone == nodes[0].zone) {
-            joined.zone.clone_from(&nodes[0].zone);
+        let first = nodes[0].placement();
+        if nodes.iter().all(|node| node.placement() == first) {
+            joined.earlier_zones = first.earlier_zones();
+            joined.zone.clone_from(first.last());
         }
         self.nodes = vec![joined];
     }

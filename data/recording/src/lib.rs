@@ -17,6 +17,7 @@ mod mark;
 mod names;
 mod number;
 mod payload;
+mod placement;
 mod quantity;
 mod read;
 mod recording;
@@ -27,7 +28,7 @@ pub mod time;
 mod timeline;
 mod unit;
 
-pub use dataset::{Alignment, Column, Dataset, DatasetError, Target, class_count};
+pub use dataset::{Alignment, Column, Dataset, DatasetError, Target, Watch, class_count};
 pub use encoding::Encoding;
 pub use export::{EdgeImpulseSample, LabelColumn, write_table};
 pub use findings::{Findings, Skipped};
@@ -37,6 +38,7 @@ pub use inspect::{
 pub use mark::Mark;
 pub use number::{DecimalMark, UnknownDecimalMark};
 pub use payload::{NamedValue, json_values, sketch_values};
+pub use placement::{EarlierZone, Placement};
 pub use read::{
     DateOrder, IntervalFault, Problem, ReadError, ReadOptions, UnknownDateOrder, read, read_bytes,
 };

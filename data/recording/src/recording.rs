@@ -7,10 +7,10 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use crate::Encoding;
 use crate::names::key;
 use crate::steps::median_step;
 use crate::time::{LabTime, Length};
+use crate::{EarlierZone, Encoding};
 
 pub(crate) const UNNAMED_NODE: &str = "node";
 
@@ -27,8 +27,9 @@ pub struct Recording {
 #[derive(Clone, Debug, Default)]
 pub struct NodeLog {
     pub name: String,
-    /// The zone whose label this node should learn.
+    /// The zone that it stands in now. [`Recording::labels_of`] gives the labels of its samples.
     pub zone: Option<String>,
+    pub earlier_zones: Vec<EarlierZone>,
     /// Strictly rising.
     pub times: Vec<LabTime>,
     pub channels: Vec<Channel>,
@@ -99,12 +100,6 @@ impl Recording {
     pub fn node(&self, name: &str) -> Option<&NodeLog> {
         let exact = self.nodes.iter().find(|node| node.name == name);
         exact.or_else(|| self.nodes.iter().find(|node| key(&node.name) == key(name)))
-    }
-
-    /// The zone whose label `node` should learn.
-    pub fn zone_of(&self, node: &NodeLog) -> Option<&ZoneLog> {
-        let name = node.zone.as_ref()?;
-        self.zones.iter().find(|zone| zone.name == *name)
     }
 }
 

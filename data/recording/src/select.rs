@@ -129,6 +129,7 @@ impl Recording {
                 kept.push(NodeLog {
                     name: mem::take(&mut node.name),
                     zone: node.zone.take(),
+                    earlier_zones: mem::take(&mut node.earlier_zones),
                     times: mem::take(&mut node.times),
                     channels: Vec::new(),
                 });

@@ -112,6 +112,12 @@ impl Config {
         }
     }
 
+    /// As the lab spells it, if it has that zone.
+    pub fn zone_spelling<'a>(&'a self, name: &'a str) -> &'a str {
+        self.zone_position(name)
+            .map_or(name, |position| &self.zones[position].name)
+    }
+
     fn zone_position(&self, name: &str) -> Option<usize> {
         self.zones
             .iter()

@@ -73,6 +73,7 @@ pub fn stage(lab: &Lab, recording: &Recording) -> Result<(Staged, TempDir), Impo
         let node = NodeEntry {
             name: staged.free_name(&log.name),
             zone: log.zone.as_deref().map(names::sanitise),
+            earlier_zones: log.earlier_zones.clone(),
             simulated: recording.simulated,
             channels: channel_entries(log),
             ..NodeEntry::default()

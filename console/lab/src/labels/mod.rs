@@ -4,6 +4,7 @@
 mod event;
 mod file;
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
 pub use event::{Action, LabelEvent};
@@ -11,7 +12,7 @@ use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Origin, Timeline};
 
 use self::file::Stamp;
-use crate::names;
+use crate::{NodeEntry, names};
 
 pub const STEM: &str = "labels";
 
@@ -33,6 +34,14 @@ impl Labels {
         self.timelines
             .get(&zone.to_lowercase())
             .unwrap_or(Timeline::EMPTY)
+    }
+
+    /// At each time, those of the zone that the node stood in.
+    pub fn of_node(&self, node: &NodeEntry) -> Cow<'_, Timeline<Mark>> {
+        match &node.zone {
+            Some(zone) if node.earlier_zones.is_empty() => Cow::Borrowed(self.timeline(zone)),
+            _ => Cow::Owned(node.placement().follow(|zone| Some(self.timeline(zone)))),
+        }
     }
 
     /// Each zone that has a class at some time, in the spelling of its rows.

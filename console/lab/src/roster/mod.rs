@@ -4,6 +4,7 @@ mod assignment;
 mod board;
 mod channel;
 mod node;
+mod placement;
 
 use std::collections::HashSet;
 use std::path::Path;

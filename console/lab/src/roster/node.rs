@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use tacit_protocol::BoardSpec;
+use tacit_recording::EarlierZone;
 use tacit_recording::time::Length;
 
 use super::{BoardEntry, BoardLimits, ChannelEntry};
@@ -26,7 +27,13 @@ impl fmt::Display for NodeNumber {
 pub struct NodeEntry {
     pub number: NodeNumber,
     pub name: String,
+    /// Where it stands now. [`Self::place`] changes it.
     pub zone: Option<String>,
+    /// It was the lab's only zone when the node was new, and nobody has chosen it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub zone_is_default: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_zones: Vec<EarlierZone>,
     /// What it should run. Without one, it keeps whatever it came with.
     pub model: Option<String>,
     /// Whether the board has scored the model's probes as the console does.

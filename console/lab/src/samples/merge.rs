@@ -21,6 +21,7 @@ impl Merger {
         let log = NodeLog {
             name: node.name.clone(),
             zone: node.zone.clone(),
+            earlier_zones: node.earlier_zones.clone(),
             times: Vec::new(),
             channels: channels.collect(),
         };

@@ -6,6 +6,9 @@ use tacit_protocol::downlink::Configure;
 use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::uplink::{StandIn, Status, Uplink};
 
+use tacit_recording::Placement;
+use tacit_recording::time::LabTime;
+
 use super::Sink;
 use crate::context::LabContext;
 use crate::effect::{Effect, Refusal, Route};
@@ -117,6 +120,7 @@ impl Sink {
             number,
             name: roster.free_name(&name),
             zone: context.config.only_zone().map(str::to_owned),
+            zone_is_default: context.config.only_zone().is_some(),
             ..NodeEntry::default()
         });
         self.peers.push(Peer::default());
@@ -135,7 +139,11 @@ impl Sink {
             roster.nodes[position].name = roster.free_name(&stand_in.name);
         }
         let node = &mut roster.nodes[position];
-        node.zone = Some(names::sanitise(&stand_in.zone)).filter(|zone| !zone.is_empty());
+        // One that carries on an import stays where the import's samples are.
+        if node.zone_is_default || node.placement() == Placement::default() {
+            let zone = Some(names::sanitise(&stand_in.zone)).filter(|zone| !zone.is_empty());
+            node.place(zone.as_deref(), LabTime::MIN);
+        }
         node.simulated = stand_in.simulated;
         self.effects.push(Effect::NewName { node: position });
         self.effects.push(Effect::RosterChanged);

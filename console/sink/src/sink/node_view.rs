@@ -59,7 +59,14 @@ impl Sink {
             centres: peer.centres.clone(),
             feed_backlog: peer.feed.len(),
             traffic: traffic_until(lab.now, peer, entry),
-            score: zone.and_then(|zone| score_in_zone(&peer.trail, zone, peer.traffic.since, lab)),
+            // Like a new model, a new place starts a new score.
+            score: zone.and_then(|zone| {
+                let since = entry
+                    .last_move()
+                    .unwrap_or(LabTime::MIN)
+                    .max(peer.traffic.since);
+                score_in_zone(&peer.trail, zone, since, lab)
+            }),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tacit_lab::{Action, NodeEntry, Roster, Zone, names};
+use tacit_lab::{Action, NodeEntry, Roster, Zone};
 use tacit_learn::Belief;
 use tacit_learn::fusion::{class_label, head_count};
 use tacit_protocol::Label;
@@ -19,11 +19,7 @@ use crate::view::{RoomView, Score, ZoneView};
 const MOST_PEOPLE: u32 = 200;
 
 fn is_in(node: &NodeEntry, zone: &Zone) -> bool {
-    let is_placed = node
-        .zone
-        .as_ref()
-        .is_some_and(|name| names::same(name, &zone.name));
-    is_placed && !node.retired
+    node.is_in(&zone.name) && !node.retired
 }
 
 /// When the last of these nodes began to run what it runs now.
@@ -89,6 +85,13 @@ impl Sink {
         trail.extend(belief, time, context.now.lab);
     }
 
+    /// Drops what was believed of a zone from `since` on, as it turns out to have had other nodes.
+    pub fn forget_zone_belief(&mut self, zone: &str, since: LabTime) {
+        if let Some(trail) = self.zone_trails.get_mut(&zone.to_lowercase()) {
+            trail.0.paint(since..LabTime::MAX, Belief::Unknown);
+        }
+    }
+
     pub fn zone_belief(&self, zone: &Zone) -> Option<&str> {
         self.zone_trail(zone)?.latest().class()
     }
@@ -132,6 +135,7 @@ impl Sink {
             .collect();
         let beliefs: Vec<_> = zones
             .iter()
+            .filter(|zone| lab.roster.nodes.iter().any(|node| is_in(node, zone)))
             .filter_map(|zone| self.zone_trail(zone))
             .filter(|trail| trail.last_change().is_some())
             .map(|trail| &trail.0)
@@ -142,7 +146,9 @@ impl Sink {
             room.truth = head_count(truths.iter().map(|truth| truth.at(lab.now).truth()));
         }
         if !beliefs.is_empty() {
-            let since = last_program_change(self.peers_where(lab.roster, |node| !node.retired));
+            let moves = lab.roster.nodes.iter().filter_map(NodeEntry::last_move);
+            let changed = last_program_change(self.peers_where(lab.roster, |node| !node.retired));
+            let since = moves.fold(changed, LabTime::max);
             room.belief = head_count(beliefs.iter().map(|belief| belief.at(lab.now).class()));
             room.score = score_head_counts(since..lab.now, &truths, &beliefs);
         }

@@ -5,9 +5,10 @@ use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 use tacit_lab::names;
 use tacit_learn::cluster::Clustering;
-use tacit_recording::{Span, ZoneLog};
+use tacit_recording::{Placement, Span, ZoneLog};
 
 use crate::cli::output::table::{Table, left, right};
+use crate::workflow::cluster::while_in;
 
 const HEADING: &str = "Labels from clusters";
 
@@ -51,7 +52,12 @@ impl NamingArgs {
     }
 
     /// The named clusters' stays where `zone` has no label yet, without the rejected ones.
-    pub fn propose(&self, clustering: &Clustering, zone: Option<&ZoneLog>) -> Result<Proposal> {
+    pub fn propose(
+        &self,
+        clustering: &Clustering,
+        zone: Option<&ZoneLog>,
+        placement: &Placement,
+    ) -> Result<Proposal> {
         let labelled = zone.map(|zone| &zone.spans[..]).unwrap_or_default();
         let mut named = Vec::new();
         let mut spans = Vec::new();
@@ -64,6 +70,9 @@ impl NamingArgs {
             spans.extend(clustering.propose(*cluster, class, labelled)?);
         }
         spans.sort_by_key(|span| span.start);
+        if let Some(zone) = zone {
+            spans = while_in(&zone.name, placement, spans);
+        }
 
         let count = spans.len();
         for number in &self.reject {

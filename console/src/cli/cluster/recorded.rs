@@ -1,5 +1,6 @@
 //! Clustering a SOURCE, and then drawing it, labelling from it or storing it.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use color_eyre::eyre::{OptionExt, Result, WrapErr, ensure};
@@ -33,8 +34,12 @@ pub fn run(args: &Args, folder: &Path) -> Result<()> {
         // This fails if the board cannot hold it.
         clustered.clustering.timing(boards[0])?;
     }
-    let zone = shared_zone(&recording);
-    let proposal = args.naming.propose(&clustered.clustering, zone)?;
+    let labels = shared_labels(&recording);
+    let zone = labels.as_deref();
+    let placement = recording.nodes[0].placement();
+    let proposal = args
+        .naming
+        .propose(&clustered.clustering, zone, &placement)?;
 
     if let Some(path) = &args.svg {
         draw(&clustered, path)?;
@@ -135,11 +140,14 @@ fn boards_to_check(args: &Args, lab: Option<&Lab>, dataset: &Dataset) -> Vec<Boa
     BoardSpec::CHIPS.to_vec()
 }
 
-/// The zone that all the recording's nodes stand in.
-fn shared_zone(recording: &Recording) -> Option<&ZoneLog> {
+/// The labels of the recording's nodes, if they all stood in the same zones.
+fn shared_labels(recording: &Recording) -> Option<Cow<'_, ZoneLog>> {
     let first = recording.nodes.first()?;
-    let is_shared = recording.nodes.iter().all(|node| node.zone == first.zone);
-    recording.zone_of(first).filter(|_| is_shared)
+    let is_shared = recording
+        .nodes
+        .iter()
+        .all(|node| node.placement() == first.placement());
+    recording.labels_of(first).filter(|_| is_shared)
 }
 
 /// Draws the first two channels against each other, or a single one against time.

@@ -57,7 +57,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         return header::export(&model, output, &writer);
     }
 
-    let recording = args.source.load(folder)?;
+    let mut recording = args.source.load(folder)?;
     ensure!(
         !recording.nodes.is_empty(),
         "there are no samples to export. Collect or import some first"
@@ -65,6 +65,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     if args.edge_impulse {
         return edge_impulse::export(&recording, &args.source.features, output, &writer);
     }
+    recording.add_labels_of_moved_nodes();
     let rows = writer.write(output, |out| write_table(&recording, out))?;
     if let Some(path) = output {
         print_line!("Wrote {rows} rows to {}.", path.display());

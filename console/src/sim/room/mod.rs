@@ -61,6 +61,7 @@ impl Room {
             .map(|desk| NodeLog {
                 name: desk.name.clone(),
                 zone: Some(desk.name.clone()),
+                earlier_zones: Vec::new(),
                 times: times.clone(),
                 channels: empty_channels(),
             })

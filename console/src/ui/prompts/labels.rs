@@ -109,7 +109,7 @@ pub fn backdating_form() -> Command {
 }
 
 /// Minutes, a length such as `1h 30min`, or a time of day.
-fn parse_past(text: &str, shared: &Shared) -> Result<LabTime> {
+pub fn parse_past(text: &str, shared: &Shared) -> Result<LabTime> {
     let now = shared.snapshot.now;
     let time = match parse_length_or_minutes(text) {
         Some(length) => Some(now - length),

@@ -5,7 +5,8 @@ use tacit_lab::{NodeEntry, NodeSettings, names};
 use tacit_recording::time::Length;
 use tacit_sink::NodeView;
 
-use crate::collector::{NodeEdit, Request};
+use super::labels::parse_past;
+use crate::collector::{NodeEdit, Request, Since};
 use crate::ui::command::Command;
 use crate::ui::dialogs::{Answers, Field, Form, Submission};
 use crate::ui::node_status::is_audit_suspended;
@@ -19,14 +20,18 @@ pub fn open(node: &NodeView, shared: &Shared) -> Command {
         Field::text("zone", zone_name(&entry)).help(format!(
             "Whose label it learns. A new name adds a zone. The lab has {zones}."
         )),
+        Field::text("there since", "").help(
+            "A time, as in 14:30, or: always. If empty, a move counts from now, and a first zone \
+             for all samples.",
+        ),
     ];
     if let Some(settings) = entry.settings() {
         fields.extend(setting_fields(settings));
     }
 
     let title = format!("Node {}", entry.name);
-    let form = Form::new(title, fields, move |answers, _| {
-        let edit = read_edit(&entry, answers)?;
+    let form = Form::new(title, fields, move |answers, shared| {
+        let edit = read_edit(&entry, answers, shared)?;
         if edit == NodeEdit::default() {
             return Ok(Submission::NoChange);
         }
@@ -51,6 +56,9 @@ fn describe(node: &NodeView, shared: &Shared) -> String {
         text += format!(" on {} {}", link.name, node.address).trim_end();
     }
     text += ".";
+    if let Some(moved) = node.entry.last_move() {
+        text += &format!(" It moved at {}.", moved.readable(shared.time_zone()));
+    }
     if let Some(cause) = &node.last_reset {
         text += &format!(" Last reset: {cause}.");
     }
@@ -86,10 +94,17 @@ fn pin_list(pins: &[u8]) -> String {
 }
 
 /// Only what the user changed, so that an edit made elsewhere meanwhile stands.
-fn read_edit(node: &NodeEntry, answers: Answers) -> Result<NodeEdit> {
+fn read_edit(node: &NodeEntry, answers: Answers, shared: &Shared) -> Result<NodeEdit> {
+    let since = match answers.text("there since") {
+        "" => None,
+        text if text.eq_ignore_ascii_case("always") => Some(Since::Always),
+        text => Some(Since::Time(parse_past(text, shared)?)),
+    };
+    let zone = answers.text("zone");
     let placement = NodeEdit {
         name: if_changed(answers.text("name"), &node.name.as_str()).map(str::to_owned),
-        zone: if_changed(answers.text("zone"), &zone_name(node)).map(str::to_owned),
+        zone: (since.is_some() || zone != zone_name(node)).then(|| zone.to_owned()),
+        since,
         ..NodeEdit::default()
     };
     let Some(old) = node.settings() else {

@@ -32,7 +32,7 @@ pub fn truth_strip(
     end: LabTime,
 ) -> Line<'static> {
     strip::of_classes(
-        shared.labels.of_node(node),
+        &shared.labels.of_node(node),
         shared.classes_of(node),
         axis,
         end,

@@ -120,6 +120,7 @@ impl Desk {
         NodeLog {
             name: self.name.to_owned(),
             zone: Some(self.name.to_owned()),
+            earlier_zones: Vec::new(),
             channels: channels.collect(),
             times,
         }

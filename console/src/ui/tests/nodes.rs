@@ -1,17 +1,17 @@
 //! Finding nodes, setting them up, and what is said of them.
 
-use crossterm::event::KeyCode::{Down, Enter, Esc, F};
+use crossterm::event::KeyCode::{Down, Enter, Esc, F, Home};
 use tacit_lab::NodeNumber;
-use tacit_recording::time::SECOND;
+use tacit_recording::time::{HOUR, SECOND};
 use tacit_sink::NodeState;
 
 use super::rig::{LARGE, Rig, SMALL, assert_lacks, assert_shows};
-use crate::collector::{NodeEdit, Request};
+use crate::collector::{NodeEdit, Request, Since};
 
 #[test]
 fn a_form_sends_only_what_changed() {
     let mut rig = Rig::office();
-    for key in [Enter, Down, Down] {
+    for key in [Enter, Down, Down, Down] {
         rig.press(key);
     }
     rig.write("10s\n");
@@ -24,6 +24,38 @@ fn a_form_sends_only_what_changed() {
     };
     assert_eq!(*edit, only_period);
     assert!(rig.app.dialog.is_none());
+}
+
+#[test]
+fn a_placement_is_corrected_for_all_time_only_if_that_is_asked_for() {
+    for (typed, since) in [("", None), ("always", Some(Since::Always))] {
+        let mut rig = Rig::office();
+        rig.press(Enter);
+        rig.press(Down);
+        rig.write("hall");
+        rig.press(Down);
+        rig.write(&format!("{typed}\n"));
+        let Some(Request::EditNodes { edit, .. }) = rig.asked.last() else {
+            panic!("{:?}", rig.asked)
+        };
+        assert_eq!((edit.zone.as_deref(), edit.since), (Some("hall"), since));
+    }
+}
+
+#[test]
+fn review_relabels_the_zone_that_the_node_stood_in_at_the_cursor() {
+    let mut rig = Rig::office();
+    let snapshot = rig.snapshot();
+    let [before, after] = [0, 1].map(|zone| snapshot.zones[zone].name.clone());
+    snapshot.nodes[0]
+        .entry
+        .place(Some(&after), snapshot.now - HOUR);
+    rig.press(F(2));
+    assert_shows(&rig.press(Enter), &format!("Relabel {after}"));
+    for key in [Esc, Esc, Home] {
+        rig.press(key);
+    }
+    assert_shows(&rig.press(Enter), &format!("Relabel {before}"));
 }
 
 #[test]

@@ -1,12 +1,10 @@
 //! The experiments in which each node runs its own model, and the sink combines their labels.
 
-use std::collections::BTreeMap;
-
-use tacit_recording::{DatasetError, Recording, class_count};
+use tacit_recording::{DatasetError, Recording, Watch, class_count};
 
 use super::context::StudyContext;
 use super::result::{NodeResult, Programs, SchemeResult};
-use super::room::Room;
+use super::room::{ConstantNode, Room};
 use crate::Error;
 use crate::attempts::attempt_all;
 use crate::node_choice::{NodeChoice, Purpose};
@@ -18,15 +16,14 @@ use crate::score::Predictions;
 #[derive(Default)]
 pub(super) struct Learners {
     pub nodes: Vec<NodeData>,
-    /// The head count of each zone that has none, because it was always in one class.
-    constant_counts: Vec<u32>,
+    constant_nodes: Vec<ConstantNode>,
 }
 
 impl Learners {
     /// Adds to `notes` what there is to say of each node.
     pub fn of(recording: &Recording, notes: &mut Vec<String>) -> Self {
         let mut nodes = Vec::new();
-        let mut constant_zones = BTreeMap::new();
+        let mut constant_nodes = Vec::new();
         for log in &recording.nodes {
             match NodeData::new(recording, log) {
                 Ok(node) => {
@@ -36,19 +33,18 @@ impl Learners {
                 Err(error) => {
                     notes.push(why_node_cannot_learn(log, &error));
                     if let DatasetError::OneClass { class, .. } = &error {
-                        constant_zones.insert(log.zone.clone(), class_count(class).unwrap_or(0));
+                        constant_nodes.push(ConstantNode {
+                            placement: log.placement(),
+                            count: class_count(class).unwrap_or(0),
+                        });
                     }
                 }
             }
         }
 
-        // One node of a zone may have seen it change while another did not.
-        for node in &nodes {
-            constant_zones.remove(&Some(node.zone.clone()));
-        }
         Self {
             nodes,
-            constant_counts: constant_zones.into_values().collect(),
+            constant_nodes,
         }
     }
 
@@ -58,10 +54,12 @@ impl Learners {
     }
 
     pub fn room(&self, context: &StudyContext) -> Room {
+        let logs: Vec<_> = context.recording.nodes.iter().collect();
         Room::new(
             context.dataset,
+            &Watch::all(context.recording, &logs),
             &self.nodes,
-            &self.constant_counts,
+            &self.constant_nodes,
             &context.options.rules,
         )
     }

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use std::ops::Range;
+
 use tacit_learn::fusion::{Rule, head_count};
 use tacit_protocol::Label;
-use tacit_recording::{Dataset, class_count, compare_classes};
+use tacit_recording::{Dataset, Placement, Watch, class_count, compare_classes};
 
 use crate::node_data::NodeData;
 use crate::replay::NO_ROW;
@@ -13,13 +15,20 @@ use crate::replay::NO_ROW;
 const MAX_ROOM_CLASSES: usize = Label::NONE.0 as usize;
 
 pub(super) struct Room {
-    zones: Vec<Zone>,
-    /// What the zones that never change add to the head count. `None` if the room is one zone,
-    /// whose class is the room's.
-    constant_count: Option<u32>,
+    /// In order, and together over all rows.
+    layouts: Vec<Layout>,
+    /// For each node and each of the room's rows, the node's own row, or [`NO_ROW`].
+    node_rows: Vec<Vec<u32>>,
+    /// If not, the room is one zone at a time, whose class is the room's.
+    is_summed: bool,
     /// The room's classes, and after them the sums that only a mistake can give.
     pub classes: Vec<String>,
-    row_count: usize,
+}
+
+/// A node that has nothing to learn, because its labels were always of one class.
+pub(super) struct ConstantNode {
+    pub placement: Placement,
+    pub count: u32,
 }
 
 pub(super) struct SharedZone {
@@ -27,47 +36,94 @@ pub(super) struct SharedZone {
     pub node_count: usize,
 }
 
-impl Room {
-    /// `constant_counts` are those of the zones that were always in one class.
-    pub fn new(
+/// The zones, on rows in which no node moves.
+struct Layout {
+    rows: Range<usize>,
+    zones: Vec<Zone>,
+    /// What the zones without a learner add to the head count.
+    constant_count: u32,
+}
+
+impl Layout {
+    fn new(
         dataset: &Dataset,
+        watch: &Watch,
         nodes: &[NodeData],
-        constant_counts: &[u32],
+        constant_nodes: &[ConstantNode],
         rules: &BTreeMap<String, Rule>,
     ) -> Self {
-        let zone_names: BTreeSet<_> = nodes.iter().map(|node| &node.zone).collect();
-        let mut zones = Vec::new();
-        for name in zone_names {
-            let rule = rules.get(name).copied().unwrap_or_default();
-            zones.push(Zone::new(name, rule, dataset, nodes));
-        }
-
-        let is_summed = !zones.is_empty() && zones.len() + constant_counts.len() > 1;
-        let constant_count =
-            is_summed.then(|| constant_counts.iter().copied().fold(0, u32::saturating_add));
-        let possible_classes = match constant_count {
-            Some(constant_count) => possible_sums(&zones, constant_count),
-            None => zones.iter().flat_map(|zone| zone.classes.clone()).collect(),
+        let rows_before = |end| dataset.times.partition_point(|&time| time < end);
+        let mut layout = Self {
+            rows: rows_before(watch.time.start)..rows_before(watch.time.end),
+            zones: Vec::new(),
+            constant_count: 0,
         };
+        for name in watch.zones.iter().map(|zone| &zone.name) {
+            let is_there = |node: &Placement| node.at(watch.time.start).as_ref() == Some(name);
+            let rule = rules.get(name).copied().unwrap_or_default();
+            let zone = Zone::new(rule, nodes, |node| is_there(&node.placement));
+            // One node of a zone may have seen it change while another did not.
+            if !zone.members.is_empty() {
+                layout.zones.push(zone);
+            } else if let Some(node) = constant_nodes
+                .iter()
+                .rfind(|node| is_there(&node.placement))
+            {
+                layout.constant_count = layout.constant_count.saturating_add(node.count);
+            }
+        }
+        layout
+    }
+}
+
+impl Room {
+    pub fn new(
+        dataset: &Dataset,
+        watches: &[Watch],
+        nodes: &[NodeData],
+        constant_nodes: &[ConstantNode],
+        rules: &BTreeMap<String, Rule>,
+    ) -> Self {
+        let layouts: Vec<_> = watches
+            .iter()
+            .map(|watch| Layout::new(dataset, watch, nodes, constant_nodes, rules))
+            .collect();
+        let is_summed = !nodes.is_empty() && watches.iter().any(|watch| watch.zones.len() > 1);
 
         let mut classes = dataset.target.classes.clone();
-        for class in possible_classes {
-            if !classes.contains(&class) {
-                classes.push(class);
+        for Layout {
+            zones,
+            constant_count,
+            ..
+        } in &layouts
+        {
+            let possible_classes = if is_summed {
+                possible_sums(zones, *constant_count)
+            } else {
+                zones.iter().flat_map(|zone| zone.classes.clone()).collect()
+            };
+            for class in possible_classes {
+                if !classes.contains(&class) {
+                    classes.push(class);
+                }
             }
         }
         classes.truncate(MAX_ROOM_CLASSES);
         Self {
-            zones,
-            constant_count,
+            layouts,
+            node_rows: nodes
+                .iter()
+                .map(|node| matching_rows(dataset, &node.dataset))
+                .collect(),
+            is_summed,
             classes,
-            row_count: dataset.times.len(),
         }
     }
 
     /// The first zone that has several nodes.
     pub fn first_shared_zone(&self) -> Option<SharedZone> {
-        let zone = self.zones.iter().find(|zone| zone.members.len() > 1)?;
+        let mut zones = self.layouts.iter().flat_map(|layout| &layout.zones);
+        let zone = zones.find(|zone| zone.members.len() > 1)?;
         Some(SharedZone {
             rule: zone.rule,
             node_count: zone.members.len(),
@@ -78,34 +134,33 @@ impl Room {
     pub fn labels(&self, labels_of_node: &[&[Label]]) -> Vec<Label> {
         let mut current = vec![Label::NONE; labels_of_node.len()];
         let mut room_label = Label::NONE;
-        let mut labels = Vec::with_capacity(self.row_count);
-        for row in 0..self.row_count {
-            let mut has_changed = false;
-            for member in self.zones.iter().flat_map(|zone| &zone.members) {
-                let label = member.label_at(row, labels_of_node[member.node]);
-                if label != current[member.node] {
-                    current[member.node] = label;
-                    has_changed = true;
+        let mut labels = Vec::new();
+        for layout in &self.layouts {
+            for row in layout.rows.clone() {
+                let mut has_changed = row == layout.rows.start;
+                for (node, own_labels) in labels_of_node.iter().enumerate() {
+                    let own_row = self.node_rows[node][row] as usize;
+                    let label = own_labels.get(own_row).copied().unwrap_or(Label::NONE);
+                    has_changed |= label != current[node];
+                    current[node] = label;
                 }
+                if has_changed {
+                    room_label = self.combine(layout, &current).unwrap_or(Label::NONE);
+                }
+                labels.push(room_label);
             }
-            if has_changed {
-                room_label = self.combine(&current).unwrap_or(Label::NONE);
-            }
-            labels.push(room_label);
         }
         labels
     }
 
     /// `None` if a zone has no node with a label.
-    fn combine(&self, label_of_node: &[Label]) -> Option<Label> {
-        let class = match self.constant_count {
-            None => self.zones.first()?.class(label_of_node)?.to_owned(),
-            Some(constant_count) => {
-                let zone_classes = self.zones.iter().map(|zone| zone.class(label_of_node));
-                head_count(zone_classes)?
-                    .checked_add(constant_count)?
-                    .to_string()
-            }
+    fn combine(&self, layout: &Layout, label_of_node: &[Label]) -> Option<Label> {
+        let mut zone_classes = layout.zones.iter().map(|zone| zone.class(label_of_node));
+        let class = if self.is_summed {
+            let count = head_count(zone_classes)?.checked_add(layout.constant_count)?;
+            count.to_string()
+        } else {
+            zone_classes.next()??.to_owned()
         };
         let position = self.classes.iter().position(|known| *known == class)?;
         Some(Label(position as u8))
@@ -138,13 +193,8 @@ struct Zone {
 }
 
 impl Zone {
-    fn new(name: &str, rule: Rule, room: &Dataset, nodes: &[NodeData]) -> Self {
-        let own_nodes = || {
-            nodes
-                .iter()
-                .enumerate()
-                .filter(|(_, node)| node.zone == name)
-        };
+    fn new(rule: Rule, nodes: &[NodeData], is_member: impl Fn(&NodeData) -> bool) -> Self {
+        let own_nodes = || nodes.iter().enumerate().filter(|(_, node)| is_member(node));
 
         let mut classes: Vec<_> = own_nodes()
             .flat_map(|(_, node)| node.dataset.target.classes.clone())
@@ -159,7 +209,7 @@ impl Zone {
         let members = own_nodes()
             .map(|(index, node)| Member {
                 node: index,
-                node_rows: matching_rows(room, &node.dataset),
+
                 class_positions: node
                     .dataset
                     .target
@@ -197,17 +247,8 @@ impl Zone {
 struct Member {
     /// Where it stands among the room's nodes.
     node: usize,
-    /// For each of the room's rows, the node's own, or [`NO_ROW`].
-    node_rows: Vec<u32>,
     /// Where each of the node's classes stands among the zone's.
     class_positions: Vec<usize>,
-}
-
-impl Member {
-    fn label_at(&self, room_row: usize, labels: &[Label]) -> Label {
-        let node_row = self.node_rows[room_row] as usize;
-        labels.get(node_row).copied().unwrap_or(Label::NONE)
-    }
 }
 
 /// For each row of `room`, the row of `node` that was aligned with it: the first at its time or up

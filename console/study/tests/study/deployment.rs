@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 use tacit_learn::Belief;
 use tacit_learn::fusion::Rule;
 use tacit_recording::time::LabTime;
-use tacit_recording::{Mark, Origin, Timeline};
+use tacit_recording::{Mark, Origin, Placement, Timeline};
 use tacit_study::deployment::{Deployment, NodeRecord, ZoneRecord};
 
 fn second(count: i64) -> LabTime {
@@ -24,9 +24,35 @@ fn node(name: &str, changes: &[(i64, &str)]) -> NodeRecord {
     }
     NodeRecord {
         name: name.to_owned(),
-        zone: Some("desk".to_owned()),
+        placement: Placement::of(&[], Some("desk")),
         beliefs,
         ..NodeRecord::default()
+    }
+}
+
+#[test]
+fn a_node_that_moved_is_judged_by_each_zone_and_speaks_for_it_only_while_there() {
+    let right_at_the_desk = [(0, "0"), (100, "1"), (200, "0"), (250, "1")];
+    let mut moved = node("moved", &right_at_the_desk);
+    let from_250_s = second(250)..LabTime::MAX;
+    moved.placement.paint(from_250_s, Some("door".to_owned()));
+    let mut door = desk();
+    door.name = "door".to_owned();
+    door.truth.paint(LabTime::ALWAYS, Mark::answer("1"));
+
+    let deployment = Deployment::new(
+        second(0)..second(500),
+        TimeZone::UTC,
+        &[moved],
+        &[desk(), door],
+    );
+    let node = &deployment.nodes[0].record;
+    assert_eq!((node.judged_s, node.accuracy), (500.0, Some(1.0)));
+    for zone in &deployment.zones {
+        assert_eq!(
+            (zone.record.judged_s, zone.record.accuracy),
+            (250.0, Some(1.0))
+        );
     }
 }
 

@@ -68,6 +68,7 @@ pub fn recording(zones: &[Vec<bool>]) -> Recording {
         recording.nodes.push(NodeLog {
             name: format!("S{number}"),
             zone: Some(zone.name.clone()),
+            earlier_zones: Vec::new(),
             times: times.clone(),
             channels: vec![temperature, humidity, light],
         });

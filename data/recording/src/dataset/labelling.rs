@@ -14,8 +14,8 @@ impl Dataset {
         recording: &Recording,
         node: &NodeLog,
     ) -> Result<(Self, Alignment), DatasetError> {
-        match recording.zone_of(node) {
-            Some(zone) => Self::for_learning(recording, &[node], zone),
+        match recording.labels_of(node) {
+            Some(labels) => Self::for_learning(recording, &[node], &labels),
             None if recording.zones.is_empty() => Err(DatasetError::NoLabels),
             None => Err(DatasetError::NoZone(node.name.clone())),
         }

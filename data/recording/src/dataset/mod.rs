@@ -9,7 +9,7 @@ use std::ops::Range;
 
 pub use error::DatasetError;
 use jiff::tz::TimeZone;
-pub use room::class_count;
+pub use room::{Watch, class_count};
 pub use rows::Alignment;
 use tacit_protocol::Label;
 

@@ -1,9 +1,11 @@
 //! The label of a room that several zones make up.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 
 use super::DatasetError;
-use crate::{NodeLog, Origin, Recording, Span, ZoneLog};
+use crate::time::LabTime;
+use crate::{NodeLog, Origin, Recording, Span, Timeline, ZoneLog};
 
 /// What a class adds to the room's count: its own number, 0 for `empty` and 1 for `occupied`.
 pub fn class_count(class: &str) -> Option<u32> {
@@ -40,22 +42,61 @@ impl Total {
     }
 }
 
-impl ZoneLog {
-    /// The labels of the zones that `nodes` are in, or of every zone if none of them is in one.
-    /// One zone gives its own, and several their [`sum`](Self::sum).
-    pub fn room(recording: &Recording, nodes: &[&NodeLog]) -> Result<Option<Self>, DatasetError> {
-        let watched: HashSet<_> = nodes.iter().filter_map(|node| node.zone.as_ref()).collect();
-        let zones: Vec<_> = recording
-            .zones
+/// A time in which no node moves.
+pub struct Watch<'a> {
+    pub time: Range<LabTime>,
+    /// The zones that have both a node and labels.
+    pub zones: Vec<&'a ZoneLog>,
+}
+
+impl<'a> Watch<'a> {
+    /// All time, cut wherever one of `nodes` moves. If none is ever in a zone, every zone counts.
+    pub fn all(recording: &'a Recording, nodes: &[&NodeLog]) -> Vec<Self> {
+        let placements: Vec<_> = nodes.iter().map(|node| node.placement()).collect();
+        let is_any_placed = placements.iter().any(|node| node.stays().next().is_some());
+        let mut moves = Timeline::default();
+        let changes = placements
             .iter()
-            .filter(|zone| !zone.spans.is_empty())
-            .filter(|zone| watched.is_empty() || watched.contains(&zone.name))
-            .collect();
-        match zones[..] {
-            [] => Ok(None),
-            [only] => Ok(Some(only.clone())),
-            _ => Self::sum(&zones).map(Some),
+            .flat_map(|node| node.changes(LabTime::ALWAYS));
+        for time in BTreeSet::from_iter(changes) {
+            moves.paint(time..LabTime::MAX, Some(time));
         }
+
+        let watches = moves.pieces(LabTime::ALWAYS).map(|time| {
+            let names: HashSet<_> = placements
+                .iter()
+                .flat_map(|node| node.at(time.start))
+                .collect();
+            let zones = recording
+                .zones
+                .iter()
+                .filter(|zone| !zone.spans.is_empty())
+                .filter(|zone| !is_any_placed || names.contains(&zone.name))
+                .collect();
+            Self { time, zones }
+        });
+        watches.collect()
+    }
+}
+
+impl ZoneLog {
+    /// The labels of the zones that `nodes` are in at each time. One zone gives its own, and if
+    /// there are ever several, all give their [`sum`](Self::sum).
+    pub fn room(recording: &Recording, nodes: &[&NodeLog]) -> Result<Option<Self>, DatasetError> {
+        let watches = Watch::all(recording, nodes);
+        let is_summed = watches.iter().any(|watch| watch.zones.len() > 1);
+        let mut room: Option<Self> = None;
+        for Watch { time, zones } in watches {
+            let part = match zones[..] {
+                [] => continue,
+                [only] if !is_summed => only,
+                _ => &Self::sum(&zones)?,
+            };
+            let room = room.get_or_insert_default();
+            room.name.clone_from(&part.name);
+            room.spans.extend(part.within(time));
+        }
+        Ok(room)
     }
 
     /// The room that `zones` make up: their counts added, wherever all of them have a label.

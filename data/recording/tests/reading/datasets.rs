@@ -17,6 +17,7 @@ fn node(name: &str, seconds: impl Iterator<Item = i64> + Clone) -> NodeLog {
     NodeLog {
         name: name.into(),
         zone: None,
+        earlier_zones: Vec::new(),
         times: seconds
             .map(|second| LabTime::UNIX_EPOCH + Length::seconds(second))
             .collect(),

@@ -8,7 +8,8 @@ use crate::support::*;
 fn labels(recording: &Recording) -> String {
     let mut nodes = Vec::new();
     for node in &recording.nodes {
-        let spans = recording.zone_of(node).unwrap().along(&node.times);
+        let labels = recording.labels_of(node).unwrap();
+        let spans = labels.along(&node.times);
         let classes: Vec<_> = spans
             .map(|span| span.map_or("-", |span| &span.class))
             .collect();

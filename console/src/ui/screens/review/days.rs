@@ -65,7 +65,7 @@ impl Days<'_> {
         let titles = faint("samples  labels").into_right_aligned_line();
         frame.render_widget(titles, row(inside, 0));
 
-        let labels = self.shared.labels.of_node(self.node);
+        let labels = &self.shared.labels.of_node(self.node);
         let span = self.span_in_view(inside.height - 1);
         let days = review::coverage(&overview.sampled, labels, span, self.shared.time_zone());
         for (line, coverage) in (1..inside.height).zip(&days) {

@@ -99,7 +99,7 @@ impl Review {
         let classes = shared.classes_of(node);
         let mut strips = vec![
             self.ruler(),
-            self.class_strip("label", shared.labels.of_node(node), classes),
+            self.class_strip("label", &shared.labels.of_node(node), classes),
         ];
         if let Some(overview) = &self.log.overview
             && overview.answers.since(self.viewport.extent.end).is_some()

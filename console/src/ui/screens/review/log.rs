@@ -89,7 +89,7 @@ impl Log {
         {
             let spans = review::disagreements(
                 &overview.answers,
-                shared.labels.of_node(node),
+                &shared.labels.of_node(node),
                 shared.classes_of(node),
                 LabTime::MIN..self.end(shared),
                 SLACK_PERIODS * overview.period,

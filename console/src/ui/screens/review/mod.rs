@@ -23,6 +23,7 @@ use crate::ui::prompts::labels;
 use crate::ui::screen::Screen;
 use crate::ui::shared::Shared;
 use crate::ui::widgets::{chart, panel};
+use crate::workflow::cluster::while_in;
 
 pub enum ReviewEvent {
     Asked(ReviewAction),
@@ -104,6 +105,10 @@ impl Review {
     /// With the selected node, its labels, the clock and the size of the screen.
     fn catch_up(&mut self, shared: &Shared) {
         self.log.follow_selected_node(shared);
+        if let Some(node) = shared.selected_node() {
+            self.proposals
+                .take_if(|proposals| proposals.are_outdated_by(&node.entry));
+        }
         self.viewport.extent = self.log.extent(shared);
         self.viewport.cells = chart::time_area(panel::inside(shared.body)).width;
     }
@@ -180,12 +185,14 @@ impl Review {
             return Vec::new();
         };
         let labels = shared.labels.of_zone(&zone);
-        match proposals::unlabelled_spans(clusters.clustering(), cluster, class, labels) {
+        let placement = node.entry.placement();
+        let spans = proposals::unlabelled_spans(clusters.clustering(), cluster, class, labels);
+        match spans.map(|spans| while_in(&zone, &placement, spans)) {
             Ok(spans) if spans.is_empty() => vec![Command::say(format!(
-                "All of cluster {cluster:x} has labels already, so nothing is proposed."
+                "All of cluster {cluster:x} in {zone} has labels already, so nothing is proposed."
             ))],
             Ok(spans) => {
-                self.proposals = Some(Proposals::new(node.entry.number, zone, spans));
+                self.proposals = Some(Proposals::new(&node.entry, zone, spans));
                 self.show_selected_proposal();
                 vec![Command::show(Screen::Review)]
             }

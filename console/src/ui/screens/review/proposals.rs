@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use color_eyre::eyre::Result;
-use tacit_lab::NodeNumber;
+use tacit_lab::{NodeEntry, NodeNumber};
 use tacit_learn::cluster::Clustering;
 use tacit_recording::time::LabTime;
-use tacit_recording::{Mark, Origin, Span, Timeline};
+use tacit_recording::{Mark, Origin, Placement, Span, Timeline};
 
 use crate::collector::Request;
 use crate::ui::command::Command;
@@ -17,6 +17,7 @@ use crate::ui::movement::{Direction, stepped};
 pub struct Proposals {
     /// The node whose clusters they are.
     pub node: NodeNumber,
+    placement: Placement,
     zone: String,
     /// In order, and all of one class.
     spans: Vec<Span>,
@@ -24,13 +25,19 @@ pub struct Proposals {
 }
 
 impl Proposals {
-    pub fn new(node: NodeNumber, zone: String, spans: Vec<Span>) -> Self {
+    pub fn new(node: &NodeEntry, zone: String, spans: Vec<Span>) -> Self {
         Self {
-            node,
+            node: node.number,
+            placement: node.placement(),
             zone,
             spans,
             selected: 0,
         }
+    }
+
+    /// Whether their node has been placed anew, so that they may be of another zone.
+    pub fn are_outdated_by(&self, node: &NodeEntry) -> bool {
+        node.number == self.node && node.placement() != self.placement
     }
 
     pub fn class(&self) -> &str {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use jiff::tz::TimeZone;
+use tacit_recording::Timeline;
 use tacit_recording::time::{LabTime, SECOND};
 use tacit_sink::ZoneView;
 
@@ -12,15 +13,15 @@ use crate::ui::action::GivenLabel;
 use crate::ui::command::Command;
 use crate::ui::dialogs::Menu;
 use crate::ui::message::Purpose;
-use crate::ui::prompts::labels::{add_classes, with_selected_zone};
+use crate::ui::prompts::labels::add_classes;
+use crate::ui::prompts::nodes::no_node_selected;
 use crate::ui::shared::Shared;
 
 const DATE_AND_TIME: &str = "%a %-d %b %H:%M:%S";
 const TIME: &str = "%H:%M:%S";
 
 pub fn menu(viewport: &mut Viewport, shared: &Shared) -> Command {
-    with_selected_zone(shared, |zone| {
-        let span = span_to_relabel(viewport, zone, shared);
+    with_span_to_relabel(viewport, shared, |zone, span| {
         let mut menu = Menu::new(format!("Relabel {}", zone.name))
             .question(describe_span(&span, shared.time_zone()));
         add_classes(&mut menu, zone, |class| {
@@ -35,20 +36,53 @@ pub fn menu(viewport: &mut Viewport, shared: &Shared) -> Command {
 }
 
 pub fn exclude(viewport: &mut Viewport, shared: &Shared) -> Command {
-    with_selected_zone(shared, |zone| {
-        let span = span_to_relabel(viewport, zone, shared);
+    with_span_to_relabel(viewport, shared, |zone, span| {
         relabel(zone, &span, GivenLabel::Excluded)
     })
 }
 
-/// Without a selection, it selects the stretch of one label that the cursor is in.
-fn span_to_relabel(viewport: &mut Viewport, zone: &ZoneView, shared: &Shared) -> Range<LabTime> {
-    let labels = shared.labels.of_zone(&zone.name);
-    let cursor = viewport.cursor();
-    let last_change = labels.since(cursor).unwrap_or(LabTime::MIN);
-    let next_change = labels.changes(cursor.just_after()..LabTime::MAX).next();
-    let start = last_change.max(viewport.extent.start);
-    viewport.selection_or(start..next_change.unwrap_or(LabTime::MAX))
+/// What `command` makes of the selection, and of the zone that the node stood in at that time.
+fn with_span_to_relabel(
+    viewport: &mut Viewport,
+    shared: &Shared,
+    command: impl FnOnce(&ZoneView, Range<LabTime>) -> Command,
+) -> Command {
+    let Some(node) = shared.selected_node() else {
+        return no_node_selected();
+    };
+    let name = &node.entry.name;
+    let placement = node.entry.placement();
+    let start = viewport
+        .selected_span()
+        .map_or(viewport.cursor(), |span| span.start);
+    let Some(zone) = placement
+        .at(start)
+        .as_ref()
+        .and_then(|zone| shared.zone(zone))
+    else {
+        return Command::refuse(format!(
+            "{name} is in no zone here. `enter` in Collect puts it in one."
+        ));
+    };
+
+    // Without a selection, it selects the stretch of one label that the cursor is in.
+    let stretch = stretch_at(shared.labels.of_zone(&zone.name), start);
+    let stay = stretch_at(&placement, start);
+    let first = stretch.start.max(stay.start).max(viewport.extent.start);
+    let span = viewport.selection_or(first..stretch.end.min(stay.end));
+    if span.end > stay.end {
+        let moved = stay.end.readable(shared.time_zone());
+        return Command::refuse(format!(
+            "{name} left {} at {moved}. Select one side of that time.",
+            zone.name
+        ));
+    }
+    command(zone, span)
+}
+
+fn stretch_at<T: Clone + PartialEq>(timeline: &Timeline<T>, time: LabTime) -> Range<LabTime> {
+    let next_change = timeline.changes(time.just_after()..LabTime::MAX).next();
+    timeline.since(time).unwrap_or(LabTime::MIN)..next_change.unwrap_or(LabTime::MAX)
 }
 
 fn relabel(zone: &ZoneView, span: &Range<LabTime>, label: GivenLabel) -> Command {

@@ -142,7 +142,7 @@ fn ideal_packets(node: &NodeColumns, context: &StudyContext) -> usize {
     let recording = context.recording;
     let Some(zone) = recording
         .node(node.name)
-        .and_then(|log| recording.zone_of(log))
+        .and_then(|log| recording.labels_of(log))
     else {
         return 1;
     };
