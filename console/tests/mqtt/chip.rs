@@ -6,14 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI16, AtomicUsize};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use embedded_hal::digital::{self, InputPin, OutputPin};
 use embedded_hal::i2c::{self, I2c};
 use embedded_io_adapters::tokio_1::FromTokio;
 use embedded_io_async::{Read, Write};
 use serialport::{SerialPort, TTYPort};
-use tacit_net::station::{self, Chip, Kept, Network, Slots};
+use tacit_net::station::{self, Chip, Kept, Network, Slots, Start};
 use tacit_protocol::uplink::ResetCause;
 use tacit_sensors::{Supply, Wiring};
 
@@ -69,11 +69,11 @@ impl Bench {
     /// Only `Kept` and the flash live through a sleep.
     async fn wake_and_sleep(self: &Arc<Self>, flash: &Flash, usb: &TTYPort) {
         let mut kept = Kept::OFF;
-        let mut reset = Some(ResetCause::PowerOn);
+        let mut start = Start::Reset(ResetCause::PowerOn);
         loop {
             let sleep_ms = station::run(
                 &mut kept,
-                reset.take(),
+                start,
                 &mut Host::on(self),
                 &mut Slots::new(flash.clone(), 0),
                 &mut Host::on(self),
@@ -81,7 +81,10 @@ impl Bench {
             )
             .await;
             self.sleeps.fetch_add(1, Relaxed);
+            let stopped = Instant::now();
             tokio::time::sleep(Duration::from_millis(sleep_ms.into())).await;
+            let after_ms = stopped.elapsed().as_millis() as u32;
+            start = Start::Wake { after_ms };
         }
     }
 }

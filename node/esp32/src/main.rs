@@ -6,6 +6,7 @@
 #![no_main]
 
 mod pins;
+mod sleep_clock;
 mod wifi;
 
 use core::mem::MaybeUninit;
@@ -22,7 +23,7 @@ use esp_hal::timer::timg::TimerGroup;
 use esp_hal::usb::usb_serial_jtag::UsbSerialJtag;
 use esp_hal::{ram, system};
 use esp_storage::FlashStorage;
-use tacit_net::station::{self, Kept, Slots};
+use tacit_net::station::{self, Kept, Slots, Start};
 use tacit_protocol::uplink::ResetCause;
 
 esp_bootloader_esp_idf::esp_app_desc!();
@@ -71,13 +72,20 @@ async fn main(_spawner: Spawner) -> ! {
     let (mut wifi, mut network_task) = wifi::Wifi::new(chip.WIFI, &mut resources);
     let mut rtc = Rtc::new(chip.RTC_TIMER);
 
+    let start = match reset {
+        Some(cause) => Start::Reset(cause),
+        None => Start::Wake {
+            after_ms: sleep_clock::ms_since_mark(&rtc),
+        },
+    };
     let Either3::First(sleep_ms) = select3(
-        station::run(kept, reset, &mut pins, &mut slots, &mut wifi, usb),
+        station::run(kept, start, &mut pins, &mut slots, &mut wifi, usb),
         network_task.run(),
         feed_watchdog(&mut rtc.rwdt),
     )
     .await;
 
+    sleep_clock::mark(&rtc);
     let alarm = Instant::now() + Duration::from_millis(sleep_ms.into());
     // Dropping the controller turns the radio off.
     drop(wifi);

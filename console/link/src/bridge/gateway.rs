@@ -5,19 +5,19 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use rumqttc::{LastWill, QoS};
+use tacit_lab::machine_clock;
 use tacit_net::envelope::{BacklogPosition, Body, Contents};
 use tacit_net::identity::{Identity, Topic};
 use tacit_net::session::DeviceSession;
 use tacit_protocol::Packet;
-use tacit_recording::time::LabTime;
 
-use super::backlog::{Backlog, WaitingPacket};
+use super::backlog::{Age, Backlog, BootTime, Heard, WaitingPacket};
 use super::error::BacklogError;
-use crate::IfDown;
 use crate::mqtt::{
     Broker, BrokerError, Connection, ConnectionEvent, ConnectionHandler, Outbox, secrets,
 };
 use crate::shared::Shared;
+use crate::{IfDown, Waited};
 
 /// Mosquitto drops what passes 1,000 in a client's queue.
 const MAX_UNDER_WAY: usize = 900;
@@ -61,6 +61,7 @@ impl Gateway {
             first_unsaved: 0,
             under_way: VecDeque::new(),
             last_hello: Instant::now(),
+            awaits_clock: false,
             emit: Box::new(emit),
         });
         let connection = Connection::open(broker, &filters, if_down, state.clone())?;
@@ -78,15 +79,21 @@ impl Gateway {
         state.backlog.count_from(state.first_unsaved)
     }
 
-    pub fn forward(
-        &self,
-        time: Option<LabTime>,
-        address: &str,
-        packet: &[u8],
-    ) -> Result<(), BacklogError> {
+    pub fn forward(&self, heard: Heard, address: &str, packet: &[u8]) -> Result<(), BacklogError> {
         let mut state = self.state.lock();
-        state.backlog.push(time, address, packet)?;
+        state.backlog.push(heard, address, packet)?;
         state.send_backlog(self.connection.outbox())
+    }
+
+    pub fn awaits_clock(&self) -> bool {
+        self.state.lock().awaits_clock
+    }
+
+    /// Looks whether the machine's clock has been set, and sends what waited for that.
+    pub fn check_clock(&self) -> Result<(), BacklogError> {
+        let mut state = self.state.lock();
+        let noted = state.backlog.note_clock(BootTime::read());
+        state.send_backlog(self.connection.outbox()).and(noted)
     }
 
     /// Returns once all that was forwarded would outlast a power cut.
@@ -105,6 +112,8 @@ struct State {
     /// Sent in this session, and not yet in a receipt.
     under_way: VecDeque<SentPacket>,
     last_hello: Instant,
+    /// Whether the next packet is held back until its age is known.
+    awaits_clock: bool,
     emit: Box<dyn Fn(GatewayEvent) + Send>,
 }
 
@@ -115,6 +124,10 @@ struct SentPacket {
 
 impl State {
     fn reaches_console(&self) -> bool {
+        self.is_answered() && !self.awaits_clock
+    }
+
+    fn is_answered(&self) -> bool {
         let oldest = self.under_way.front();
         let is_overdue = oldest.is_some_and(|packet| packet.sent_at.elapsed() > RECEIPT_OVERDUE);
         self.session.is_established() && !is_overdue
@@ -132,24 +145,32 @@ impl State {
     fn send_backlog(&mut self, outbox: &Outbox) -> Result<(), BacklogError> {
         // What waits in the backlog ages by the gateway's clock, and what waits in the broker does
         // not.
-        while self.reaches_console()
+        while self.is_answered()
             && self.under_way.len() < MAX_UNDER_WAY
             && let Some(waiting) = self
                 .backlog
-                .read(self.next_to_send, LabTime::wall_clock())?
+                .read(self.next_to_send, machine_clock::uptime())?
         {
-            self.send_uplink(&waiting, outbox);
+            let Age::Final(waited) = waiting.age else {
+                self.awaits_clock = true;
+                return Ok(());
+            };
+            self.send_uplink(&waiting, waited, outbox);
         }
+        self.awaits_clock = false;
         Ok(())
     }
 
-    fn send_uplink(&mut self, waiting: &WaitingPacket, outbox: &Outbox) {
+    fn send_uplink(&mut self, waiting: &WaitingPacket, waited: Waited, outbox: &Outbox) {
         let index = waiting.index;
         let backlog = self.backlog.id;
         let uplink = Body::Uplink {
             address: &waiting.address,
             packet: &waiting.packet,
-            age_ms: Some(waiting.age.as_duration().as_millis() as u64),
+            age_ms: match waited {
+                Waited::For(length) => u64::try_from(length.0).ok(),
+                Waited::Unknown => None,
+            },
             position: Some(BacklogPosition { backlog, index }),
         };
         self.send(uplink, outbox);
@@ -217,7 +238,7 @@ impl ConnectionHandler for Shared<State> {
                 }
             }
             ConnectionEvent::Idle | ConnectionEvent::Oversized(_) => {
-                if !state.reaches_console() && state.last_hello.elapsed() > HELLO_EVERY {
+                if !state.is_answered() && state.last_hello.elapsed() > HELLO_EVERY {
                     state.say_hello(outbox);
                 }
             }

@@ -8,6 +8,7 @@ mod backlog;
 mod error;
 mod gateway;
 mod pass;
+mod pauses;
 mod port;
 mod transport;
 
@@ -16,10 +17,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use backlog::{Backlog, Lifetime};
+use backlog::{Backlog, Heard, Lifetime};
 pub use error::{BacklogError, BridgeError};
 use gateway::{Gateway, GatewayEvent};
 pub use pass::Pass;
+use pauses::PauseWatch;
 use port::Port;
 use tacit_lab::links::LinkConfig;
 use tacit_net::envelope::MAX_ADDRESS;
@@ -27,10 +29,9 @@ use tacit_protocol::downlink::Ack;
 use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::uplink::Uplink;
 use tacit_protocol::{BoardId, Packet};
-use tacit_recording::time::LabTime;
 pub use transport::MqttTransport;
 
-use crate::{Events, IfDown, LinkError, LinkEvent, split_address};
+use crate::{Events, IfDown, LinkEvent, split_address};
 
 /// A power cut during an outage loses the samples of this long at most, and no change.
 const SYNC_EVERY: Duration = Duration::from_secs(1);
@@ -41,7 +42,7 @@ const IF_DOWN: IfDown = IfDown::KeepTrying;
 enum Input {
     Port {
         position: usize,
-        time: LabTime,
+        heard: Heard,
         event: LinkEvent,
     },
     Gateway(GatewayEvent),
@@ -72,10 +73,11 @@ pub fn run(
     let mut bridge = Bridge {
         gateway,
         ports,
-        reached_console: None,
+        last_news: "",
         last_trouble: String::new(),
         show,
     };
+    bridge.check_clock();
     let mut last_check = Instant::now();
     while !stop.load(Ordering::Relaxed) {
         if let Ok(input) = inputs.recv_timeout(SYNC_EVERY.saturating_sub(last_check.elapsed())) {
@@ -83,22 +85,28 @@ pub fn run(
         }
         if last_check.elapsed() >= SYNC_EVERY {
             last_check = Instant::now();
+            bridge.check_clock();
             bridge.check_console();
         }
     }
     bridge.gateway.sync().map_err(BridgeError::LastSync)
 }
 
-fn start_ports(links: &[LinkConfig], inputs: &mpsc::Sender<Input>) -> Result<Vec<Port>, LinkError> {
+fn start_ports(
+    links: &[LinkConfig],
+    inputs: &mpsc::Sender<Input>,
+) -> Result<Vec<Port>, BridgeError> {
+    let pauses = PauseWatch::start()?;
     let mut ports = Vec::new();
     for (position, config) in links.iter().enumerate() {
         let inputs = inputs.clone();
+        let pauses = pauses.clone();
         let events = Events::new(move |event| {
-            let time = LabTime::wall_clock();
+            let heard = pauses.stamp();
             // The bridge may have stopped.
             let _ = inputs.send(Input::Port {
                 position,
-                time,
+                heard,
                 event,
             });
         });
@@ -112,8 +120,8 @@ struct Bridge<'a> {
     gateway: Gateway,
     /// A node's address is its port's position, and then its address on that port.
     ports: Vec<Port>,
-    /// What the user was last told of the console, if anything.
-    reached_console: Option<bool>,
+    /// What the user was last told of the console.
+    last_news: &'static str,
     last_trouble: String,
     show: &'a mut dyn FnMut(&str),
 }
@@ -123,9 +131,9 @@ impl Bridge<'_> {
         match input {
             Input::Port {
                 position,
-                time,
+                heard,
                 event,
-            } => self.handle_port_event(position, time, event),
+            } => self.handle_port_event(position, heard, event),
             Input::Gateway(GatewayEvent::Command { address, packet }) => {
                 self.deliver(&address, &packet);
             }
@@ -133,12 +141,12 @@ impl Bridge<'_> {
         }
     }
 
-    fn handle_port_event(&mut self, position: usize, time: LabTime, event: LinkEvent) {
+    fn handle_port_event(&mut self, position: usize, heard: Heard, event: LinkEvent) {
         if let LinkEvent::Packet {
             address, packet, ..
         } = event
         {
-            if let Err(error) = self.forward(position, time, &address, &packet) {
+            if let Err(error) = self.forward(position, heard, &address, &packet) {
                 self.show_loss(&error);
             }
         } else if let Some(message) = self.ports[position].handle(event) {
@@ -159,13 +167,13 @@ impl Bridge<'_> {
     fn forward(
         &mut self,
         position: usize,
-        time: LabTime,
+        heard: Heard,
         on_port: &str,
         packet: &Packet,
     ) -> Result<(), BacklogError> {
         let address = node_address(position, on_port);
         if self.gateway.reaches_console() {
-            return self.gateway.forward(Some(time), &address, packet);
+            return self.gateway.forward(heard, &address, packet);
         }
 
         // Noise is worth no disk, and a new board repeats itself until it is named.
@@ -176,7 +184,7 @@ impl Bridge<'_> {
             return Ok(());
         }
 
-        self.gateway.forward(Some(time), &address, packet)?;
+        self.gateway.forward(heard, &address, packet)?;
         if message.wants_ack() {
             self.gateway.sync()?;
             self.ports[position].link.send(on_port, &ack_for(&sender));
@@ -184,15 +192,26 @@ impl Bridge<'_> {
         Ok(())
     }
 
+    fn check_clock(&mut self) {
+        if let Err(error) = self.gateway.check_clock() {
+            self.show_trouble(format!("the backlog cannot keep time ({error})"));
+        }
+    }
+
     fn check_console(&mut self) {
         let reaches_console = self.gateway.reaches_console();
-        if self.reached_console != Some(reaches_console) {
-            self.reached_console = Some(reaches_console);
+        let news = if reaches_console {
+            "The console is listening."
+        } else if self.gateway.awaits_clock() {
+            "Packets wait on disk until this machine's clock is set, for three minutes at most."
+        } else {
+            "The console is out of reach, so packets wait on disk."
+        };
+        if news != self.last_news {
+            self.last_news = news;
+            (self.show)(news);
             if reaches_console {
                 self.last_trouble.clear();
-                (self.show)("The console is listening.");
-            } else {
-                (self.show)("The console is out of reach, so packets wait on disk.");
             }
         }
         if !reaches_console && let Err(error) = self.gateway.sync() {

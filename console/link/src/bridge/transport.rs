@@ -4,12 +4,11 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use tacit_lab::Lab;
+use tacit_lab::{Lab, machine_clock};
 use tacit_protocol::{BoardId, Packet};
-use tacit_recording::time::LabTime;
 use tempfile::TempDir;
 
-use super::backlog::{Backlog, Lifetime};
+use super::backlog::{Backlog, Heard, Lifetime};
 use super::error::BridgeError;
 use super::gateway::{Gateway, GatewayEvent};
 use crate::mqtt::{Broker, secrets};
@@ -21,7 +20,6 @@ const POLL_EVERY: Duration = Duration::from_millis(20);
 pub struct MqttTransport {
     gateway: Gateway,
     events: Receiver<GatewayEvent>,
-    /// On a virtual clock, a packet that is held back is none the older for it.
     is_live: bool,
     _backlog_folder: TempDir,
 }
@@ -56,9 +54,13 @@ impl Transport for MqttTransport {
                 return Ok(());
             }
         }
-        let time = self.is_live.then(LabTime::wall_clock);
+        let heard = if self.is_live {
+            Heard::AtUptime(machine_clock::uptime())
+        } else {
+            Heard::Timeless
+        };
         self.gateway
-            .forward(time, "", packet)
+            .forward(heard, "", packet)
             .map_err(TransportError::Backlog)
     }
 

@@ -61,8 +61,8 @@ pub struct Kept {
     sensors: Sensors,
     backlog: Backlog,
     last_nonce: u64,
-    /// The station's clock at the start of this wake. It wraps.
-    woke_ms: u32,
+    /// The station's clock at the end of the last wake. It wraps.
+    stopped_ms: u32,
     /// Up to when the node has been told the time.
     lap_start_ms: u32,
     failures: Failures,
@@ -74,24 +74,35 @@ impl Kept {
         sensors: Sensors::NONE,
         backlog: Backlog::EMPTY,
         last_nonce: 0,
-        woke_ms: 0,
+        stopped_ms: 0,
         lap_start_ms: 0,
         failures: Failures::NONE,
     };
 }
 
+/// Why the chip has started.
+#[derive(Clone, Copy)]
+pub enum Start {
+    /// [`Kept`] is as [`run`] left it, this long ago. The chip's start-up takes part of that time.
+    Wake { after_ms: u32 },
+    /// [`Kept`] is [`Kept::OFF`].
+    Reset(ResetCause),
+}
+
 /// Runs the node until it wants deep sleep, and gives for how many milliseconds.
-///
-/// On waking, `kept` is as this left it and `reset` is `None`. Otherwise it is [`Kept::OFF`].
 pub async fn run(
     kept: &mut Kept,
-    reset: Option<ResetCause>,
+    start: Start,
     chip: &mut impl Chip,
     slots: &mut Slots<impl MultiwriteNorFlash>,
     network: &mut impl Network,
     (usb_in, usb_out): (impl Read, impl Write),
 ) -> u32 {
-    let shared = Shared::new(kept.woke_ms, &mut kept.backlog, &mut kept.last_nonce);
+    let woke_ms = match start {
+        Start::Wake { after_ms } => kept.stopped_ms.wrapping_add(after_ms),
+        Start::Reset(_) => 0,
+    };
+    let shared = Shared::new(woke_ms, &mut kept.backlog, &mut kept.last_nonce);
     let mut board = Board {
         chip,
         sensors: &mut kept.sensors,
@@ -100,7 +111,7 @@ pub async fn run(
         shared: &shared,
     };
 
-    if let Some(reset) = reset {
+    if let Start::Reset(reset) = start {
         board.sensors.find(board.chip);
         kept.node.boot(&mut board, reset, &Settings::FACTORY);
         let nonce = first_nonce(kept.node.boot_count(), board.chip.random());
@@ -116,7 +127,7 @@ pub async fn run(
 
     // Sleep cuts the sensors' power, so none may count on running free.
     board.sensors.power_off(board.chip);
-    kept.woke_ms = shared.now_ms().wrapping_add(sleep_ms);
+    kept.stopped_ms = shared.now_ms();
     sleep_ms
 }
 

@@ -6,7 +6,7 @@ use embassy_sync::blocking_mutex::raw::NoopRawMutex;
 use embassy_sync::pipe::Pipe;
 use embassy_time::{Duration, with_timeout};
 use embedded_io_async::{Read, Write};
-use tacit_net::station::{self, Kept, Network, Slots};
+use tacit_net::station::{self, Kept, Network, Slots, Start};
 use tacit_protocol::BoardId;
 use tacit_protocol::downlink::Query;
 use tacit_protocol::frame::{self, Deframer};
@@ -38,7 +38,7 @@ async fn power_on(usb_in: &Wire, usb_out: &Wire) {
     let mut slots = Slots::new(BlankFlash, 0);
     station::run(
         &mut kept,
-        Some(ResetCause::PowerOn),
+        Start::Reset(ResetCause::PowerOn),
         &mut BareChip,
         &mut slots,
         &mut NoNetwork,

@@ -3,7 +3,7 @@
 //! Each run starts a new segment, so no index is used twice, even if a power cut took records that
 //! had been sent.
 
-mod clock;
+mod boots;
 mod record;
 mod segment;
 
@@ -12,12 +12,14 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use clock::ClockSteps;
+use boots::Boots;
+pub use boots::{Age, BootTime};
+pub use record::Heard;
 use record::{RECORD_BYTES, Record};
 use segment::Segment;
-use tacit_lab::replace_file;
+use tacit_lab::{machine_clock, replace_file};
 use tacit_protocol::Packet;
-use tacit_recording::time::{LabTime, Length};
+use tacit_recording::time::Length;
 
 use super::error::{BacklogError, BridgeError};
 use crate::mqtt::secrets;
@@ -38,7 +40,7 @@ pub enum Lifetime {
 
 pub struct WaitingPacket {
     pub index: u64,
-    pub age: Length,
+    pub age: Age,
     pub address: String,
     pub packet: Packet,
 }
@@ -52,7 +54,7 @@ pub struct Backlog {
     segments: VecDeque<Segment>,
     writing: File,
     reading: Option<OpenSegment>,
-    clock_steps: ClockSteps,
+    boots: Boots,
     _lock: File,
 }
 
@@ -63,14 +65,23 @@ struct OpenSegment {
 
 impl Backlog {
     pub fn open(folder: &Path, lifetime: Lifetime) -> Result<Self, BridgeError> {
-        Self::load(folder, lifetime).map_err(|cause| BridgeError::NoBacklog {
-            folder: folder.to_owned(),
-            cause: Box::new(cause),
+        Self::load(folder, lifetime, machine_clock::boot_id()).map_err(|cause| {
+            BridgeError::NoBacklog {
+                folder: folder.to_owned(),
+                cause: Box::new(cause),
+            }
         })
     }
 
-    fn load(folder: &Path, lifetime: Lifetime) -> Result<Self, BacklogError> {
+    fn load(
+        folder: &Path,
+        lifetime: Lifetime,
+        boot_id: Option<String>,
+    ) -> Result<Self, BacklogError> {
         fs::create_dir_all(folder)?;
+        // Its packets are not sealed. A memory stick's file system has no permissions to set.
+        #[cfg(unix)]
+        let _ = fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let lock = File::create(folder.join(LOCK_FILE))?;
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             return Err(BacklogError::InUse);
@@ -84,12 +95,16 @@ impl Backlog {
         replace_file(&folder.join(ID_FILE), format!("{id}\n").as_bytes())?;
 
         let fresh = Segment::empty(segments.last().map_or(0, |last| last.number + 1));
+        let is_empty = |segment: &mut Segment| segment.records == 0;
+        let empty: Vec<_> = segments.extract_if(.., is_empty).collect();
+        // Before the segment, whose creation syncs the folder.
+        let boots = Boots::open(folder, boot_id, &segments, fresh.first_index())?;
         let writing = create_file(folder, fresh, lifetime)?;
-        // A bridge that is started again and again during an outage must not use up its segments.
-        for empty in segments.extract_if(.., |segment| segment.records == 0) {
-            fs::remove_file(empty.path(folder))?;
-        }
         segments.push(fresh);
+        // A bridge that is started again and again during an outage must not use up its segments.
+        for segment in empty {
+            fs::remove_file(segment.path(folder))?;
+        }
 
         Ok(Self {
             folder: folder.to_owned(),
@@ -98,7 +113,7 @@ impl Backlog {
             segments: segments.into(),
             writing,
             reading: None,
-            clock_steps: ClockSteps::new(fresh.first_index()),
+            boots,
             _lock: lock,
         })
     }
@@ -117,26 +132,18 @@ impl Backlog {
             .sum()
     }
 
-    fn observe_clock(&mut self, now: LabTime) {
-        let next_index = self.last_segment().end_index();
-        self.clock_steps.observe(now, next_index);
+    /// It must be told every so often, to know the ages of its packets after a reboot.
+    pub fn note_clock(&mut self, boot_time: BootTime) -> Result<(), BacklogError> {
+        Ok(self.boots.note_clock(boot_time)?)
     }
 
-    /// `time` is the system's. A packet without one never ages.
-    pub fn push(
-        &mut self,
-        time: Option<LabTime>,
-        address: &str,
-        packet: &[u8],
-    ) -> Result<(), BacklogError> {
-        // Not `time`: a packet that waited in a queue would look like a step of the clock.
-        self.observe_clock(LabTime::wall_clock());
+    pub fn push(&mut self, heard: Heard, address: &str, packet: &[u8]) -> Result<(), BacklogError> {
         if self.last_segment().records == segment::CAPACITY {
             self.start_segment()?;
         }
 
         let bytes = Record {
-            time,
+            heard,
             address,
             packet,
         }
@@ -168,22 +175,17 @@ impl Backlog {
         Ok(())
     }
 
-    /// The first undamaged record from `index` on. `now` is the system's time.
-    pub fn read(&mut self, mut index: u64, now: LabTime) -> io::Result<Option<WaitingPacket>> {
-        self.observe_clock(now);
+    /// The first undamaged record from `index` on.
+    pub fn read(&mut self, mut index: u64, uptime: Length) -> io::Result<Option<WaitingPacket>> {
         while let Some(segment) = self.first_segment_from(index) {
             index = index.max(segment.first_index());
             let bytes = self.read_record(segment, index)?;
             if let Some(record) = Record::decode(&bytes)
                 && let Ok(packet) = Packet::from_slice(record.packet)
             {
-                let age = match record.time {
-                    Some(time) => now - time - self.clock_steps.stepped_since(index),
-                    None => Length::ZERO,
-                };
                 return Ok(Some(WaitingPacket {
                     index,
-                    age: age.max(Length::ZERO),
+                    age: self.boots.age(index, record.heard, uptime),
                     address: record.address.to_owned(),
                     packet,
                 }));
@@ -240,5 +242,7 @@ fn create_file(folder: &Path, segment: Segment, lifetime: Lifetime) -> io::Resul
     Ok(file)
 }
 
+#[cfg(test)]
+mod age_tests;
 #[cfg(test)]
 mod tests;

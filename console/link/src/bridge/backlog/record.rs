@@ -2,13 +2,24 @@
 //! padded with zeros to a fixed size, so that its index gives its place.
 
 use serde::{Deserialize, Serialize};
-use tacit_recording::time::LabTime;
+use tacit_recording::time::{LabTime, Length};
 
 pub const RECORD_BYTES: usize = 128;
 
+/// When the gateway heard a packet. The order of the variants is part of the format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Heard {
+    /// On a virtual clock, where a packet that is held back is none the older for it.
+    Timeless,
+    /// Only in a backlog that Tacit 0.1.0 left.
+    AtWallTime(LabTime),
+    AtUptime(Length),
+    Unknown,
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Record<'a> {
-    pub time: Option<LabTime>,
+    pub heard: Heard,
     pub address: &'a str,
     pub packet: &'a [u8],
 }

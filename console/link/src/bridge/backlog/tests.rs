@@ -1,14 +1,12 @@
-//! The backlog through power cuts, queues and steps of the clock.
-
-use tacit_recording::time::{DAY, MINUTE};
+//! The backlog through power cuts and restarts.
 
 use super::segment::CAPACITY;
 use super::*;
 
-fn read_all(backlog: &mut Backlog, now: LabTime) -> Vec<WaitingPacket> {
+fn read_all(backlog: &mut Backlog) -> Vec<WaitingPacket> {
     let mut packets = Vec::new();
     let mut index = 0;
-    while let Some(waiting) = backlog.read(index, now).unwrap() {
+    while let Some(waiting) = backlog.read(index, Length::ZERO).unwrap() {
         index = waiting.index + 1;
         packets.push(waiting);
     }
@@ -19,7 +17,7 @@ fn read_all(backlog: &mut Backlog, now: LabTime) -> Vec<WaitingPacket> {
 fn only_one_bridge_can_use_a_backlog() {
     let folder = tempfile::tempdir().unwrap();
     let _first = Backlog::open(folder.path(), Lifetime::Durable).unwrap();
-    let second = Backlog::load(folder.path(), Lifetime::Durable);
+    let second = Backlog::load(folder.path(), Lifetime::Durable, None);
     assert!(matches!(second, Err(BacklogError::InUse)));
 }
 
@@ -28,7 +26,7 @@ fn a_torn_record_costs_only_itself_and_its_index_is_not_used_again() {
     let folder = tempfile::tempdir().unwrap();
     let mut backlog = Backlog::open(folder.path(), Lifetime::Durable).unwrap();
     for content in 0..4 {
-        backlog.push(None, "port", &[content]).unwrap();
+        backlog.push(Heard::Timeless, "port", &[content]).unwrap();
     }
     let id = backlog.id;
     drop(backlog);
@@ -41,8 +39,8 @@ fn a_torn_record_costs_only_itself_and_its_index_is_not_used_again() {
     fs::write(&file, bytes).unwrap();
 
     let mut backlog = Backlog::open(folder.path(), Lifetime::Durable).unwrap();
-    backlog.push(None, "port", &[4]).unwrap();
-    let found = read_all(&mut backlog, LabTime(0));
+    backlog.push(Heard::Timeless, "port", &[4]).unwrap();
+    let found = read_all(&mut backlog);
     let indices: Vec<_> = found.iter().map(|waiting| waiting.index).collect();
     let contents: Vec<_> = found.iter().map(|waiting| waiting.packet[0]).collect();
     assert_eq!(backlog.id, id);
@@ -55,7 +53,7 @@ fn saved_segments_are_deleted() {
     let folder = tempfile::tempdir().unwrap();
     let mut backlog = Backlog::open(folder.path(), Lifetime::Temporary).unwrap();
     for _ in 0..CAPACITY + 2 {
-        backlog.push(None, "", &[1]).unwrap();
+        backlog.push(Heard::Timeless, "", &[1]).unwrap();
     }
 
     backlog.discard_before(CAPACITY - 1).unwrap();
@@ -63,28 +61,6 @@ fn saved_segments_are_deleted() {
     assert_eq!(backlog.count_from(CAPACITY - 1), 3);
 
     backlog.discard_before(u64::MAX).unwrap();
-    assert_eq!(read_all(&mut backlog, LabTime(0)).len(), 2);
+    assert_eq!(read_all(&mut backlog).len(), 2);
     assert!(!folder.path().join("0").exists());
-}
-
-#[test]
-fn a_clock_that_is_set_during_an_outage_ages_nothing() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut backlog = Backlog::open(folder.path(), Lifetime::Temporary).unwrap();
-    backlog.push(Some(LabTime::wall_clock()), "", &[1]).unwrap();
-
-    let found = read_all(&mut backlog, LabTime::wall_clock() + DAY);
-    assert!(found[0].age < MINUTE);
-}
-
-#[test]
-fn a_packet_that_waited_in_a_queue_keeps_its_age() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut backlog = Backlog::open(folder.path(), Lifetime::Temporary).unwrap();
-    let heard_at = LabTime::wall_clock() - MINUTE;
-    backlog.push(Some(heard_at), "", &[1]).unwrap();
-
-    let now = LabTime::wall_clock();
-    let waiting = backlog.read(0, now).unwrap().unwrap();
-    assert_eq!(now - waiting.age, heard_at);
 }
