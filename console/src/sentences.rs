@@ -13,6 +13,7 @@ impl Display for Done {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match self {
             Self::Stopped => write!(out, "Stopped."),
+            Self::WroteFiles => write!(out, "The lab's files are up to date."),
             Self::Labelled(edit) => write!(out, "{edit}."),
             Self::Undid(edit) => write!(out, "Undid {edit}."),
             Self::AcceptedSpans { zone, spans } => write!(

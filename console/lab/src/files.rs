@@ -7,6 +7,7 @@ use std::path::Path;
 use tacit_recording::decode;
 
 use crate::error::{LabError, Result};
+use crate::unsynced::{Unsynced, sync_name};
 
 /// The text of a lab's file, in whatever encoding an editor saved it.
 pub fn read_text(path: &Path) -> Result<String> {
@@ -23,6 +24,7 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn replace_through(draft: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
     write_synced(draft, bytes)
         .and_then(|()| fs::rename(draft, path))
+        .and_then(|()| sync_name(path))
         .map_err(LabError::writing(path))
 }
 
@@ -44,7 +46,27 @@ fn replace_privately(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.write_all(bytes)?;
     draft.as_file().sync_all()?;
     draft.persist(path)?;
+    sync_name(path)
+}
+
+/// Makes `folder` inside `root`, but never `root` itself, which someone may have just moved away.
+pub fn make_folder_in(root: &Path, folder: &Path, unsynced: &mut Unsynced) -> io::Result<()> {
+    let mut path = root.to_owned();
+    for name in folder {
+        path.push(name);
+        if !path.exists() {
+            fs::create_dir(&path)?;
+            unsynced.add_name(&path)?;
+        }
+    }
     Ok(())
+}
+
+/// [`make_folder_in`], so that it outlasts a power cut.
+pub fn make_synced_folder(root: &Path, folder: &Path) -> io::Result<()> {
+    let mut unsynced = Unsynced::default();
+    make_folder_in(root, folder, &mut unsynced)?;
+    unsynced.sync()
 }
 
 /// What can be listed of a folder, which is nothing if it does not exist yet.

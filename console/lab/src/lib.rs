@@ -19,6 +19,7 @@ mod samples;
 mod settings;
 pub mod time;
 mod unread;
+mod unsynced;
 mod writer;
 mod zone;
 
@@ -41,6 +42,7 @@ pub use crate::roster::{
     BoardEntry, BoardLimits, ChannelEntry, MAX_NODES, NodeEntry, NodeNumber, Roster,
 };
 pub use crate::settings::{NodeSettings, SettingsError, XbeeMode};
+pub use crate::unsynced::Unsynced;
 pub use crate::writer::Writer;
 pub use crate::zone::{Zone, ZoneError};
 
@@ -50,7 +52,7 @@ pub const FORMAT: u32 = 2;
 
 const CONFIG_FILE: &str = "lab.toml";
 const ROSTER_FILE: &str = "nodes.toml";
-const PRIVATE_FOLDER: &str = ".tacit";
+pub const PRIVATE_FOLDER: &str = ".tacit";
 
 #[derive(Clone, Debug)]
 pub struct Lab {
@@ -88,6 +90,16 @@ impl Lab {
 
     pub fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// One of the lab's paths, without the lab's folder.
+    fn relative(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(&self.folder).unwrap_or(path).to_owned()
+    }
+
+    /// The lab's folder has been renamed or moved.
+    pub fn follow_move(&mut self, folder: PathBuf) {
+        self.folder = folder;
     }
 
     /// The folder for the lock and for secrets, which only the lab's owner can enter.

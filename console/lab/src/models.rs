@@ -1,7 +1,6 @@
 //! `models/ID.json`: every model that was stored, never changed afterwards.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -82,7 +81,8 @@ impl Lab {
             return Ok(id);
         }
 
-        fs::create_dir_all(self.folder.join(FOLDER)).map_err(LabError::MakeModelsFolder)?;
+        files::make_synced_folder(&self.folder, Path::new(FOLDER))
+            .map_err(LabError::MakeModelsFolder)?;
         let path = self.model_path(&id);
         // Two processes may store the same model at once.
         let draft = path.with_added_extension(fastrand::u64(..).to_string());

@@ -38,6 +38,8 @@ pub enum Event {
     Stop,
     /// A link came up or went down.
     Link,
+    /// Only `streamed` and `lost`, which no other row would have held.
+    Count,
 }
 
 impl Event {

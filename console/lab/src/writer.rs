@@ -1,21 +1,22 @@
 //! Samples and reports on their way to the disk.
 //!
-//! No file stays open, so a thousand nodes need no more descriptors than one. Rows that the disk
+//! Few files stay open, so a thousand nodes need no more descriptors than fifty. Rows that the disk
 //! refuses wait in memory until it takes them.
 
 use std::collections::HashMap;
 use std::fs;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
 use tacit_recording::time::LabTime;
 
-use crate::error::Result;
+use crate::error::{LabError, Result};
 use crate::log::{self, Durability};
 use crate::reports::{self, ReportRow};
 use crate::roster::{NodeEntry, NodeNumber};
-use crate::{Lab, samples};
+use crate::unsynced::Unsynced;
+use crate::{Lab, files, samples};
 
 /// A month of four nodes at 30 s is 17 MB.
 const MAX_WAITING_BYTES: usize = 64 << 20;
@@ -24,20 +25,60 @@ const MAX_WAITING_BYTES: usize = 64 << 20;
 pub struct Writer {
     queues: HashMap<LogId, Queue>,
     waiting_bytes: usize,
+    unsynced: Unsynced,
     /// Rows given up because too many were waiting.
     pub dropped: u64,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum LogId {
     Samples(NodeNumber),
+    UntimedSamples(NodeNumber),
     Reports,
+}
+
+impl LogId {
+    fn all_of(node: &NodeEntry) -> [Self; 2] {
+        [
+            Self::Samples(node.number),
+            Self::UntimedSamples(node.number),
+        ]
+    }
+
+    /// Within the lab.
+    fn sample_folder(self, lab: &Lab, node: &NodeEntry) -> PathBuf {
+        let folder = lab.relative(&lab.sample_folder(node));
+        match self {
+            Self::UntimedSamples(_) => folder.join(log::UNTIMED_FOLDER),
+            _ => folder,
+        }
+    }
 }
 
 impl Writer {
     pub fn push_sample(&mut self, lab: &Lab, node: &NodeEntry, time: LabTime, values: &[f64]) {
-        let Some(queue) = self.queue(LogId::Samples(node.number), || lab.sample_folder(node))
-        else {
+        self.push_to(LogId::Samples(node.number), lab, node, time, values);
+    }
+
+    /// Keeps a sample whose time is not known apart from the others, under the time of its arrival.
+    pub fn push_untimed_sample(
+        &mut self,
+        lab: &Lab,
+        node: &NodeEntry,
+        arrived: LabTime,
+        values: &[f64],
+    ) {
+        self.push_to(
+            LogId::UntimedSamples(node.number),
+            lab,
+            node,
+            arrived,
+            values,
+        );
+    }
+
+    fn push_to(&mut self, id: LogId, lab: &Lab, node: &NodeEntry, time: LabTime, values: &[f64]) {
+        let Some(queue) = self.queue(id, || id.sample_folder(lab, node)) else {
             return;
         };
         let time_zone = &lab.config.time_zone;
@@ -48,7 +89,7 @@ impl Writer {
     }
 
     pub fn push_report(&mut self, lab: &Lab, report: &ReportRow) {
-        let Some(queue) = self.queue(LogId::Reports, || lab.folder.join(reports::FOLDER)) else {
+        let Some(queue) = self.queue(LogId::Reports, || reports::FOLDER.into()) else {
             return;
         };
         let time_zone = &lab.config.time_zone;
@@ -72,19 +113,21 @@ impl Writer {
     }
 
     pub fn note_new_channels(&mut self, node: &NodeEntry) {
-        if let Some(queue) = self.queues.get_mut(&LogId::Samples(node.number)) {
-            queue.columns_changed = true;
+        for id in LogId::all_of(node) {
+            if let Some(queue) = self.queues.get_mut(&id) {
+                queue.columns_changed = true;
+            }
         }
     }
 
     /// Gives the node's folder its new name. If that fails, the folder is still found by its
     /// number.
     pub fn note_new_name(&mut self, lab: &Lab, node: &NodeEntry) {
-        let old = lab.sample_folder(node);
-        let new = lab.named_sample_folder(node);
-        let has_new_name = old == new || fs::rename(&old, &new).is_ok();
-        if let Some(queue) = self.queues.get_mut(&LogId::Samples(node.number)) {
-            queue.folder = if has_new_name { new } else { old };
+        let _ = fs::rename(lab.sample_folder(node), lab.named_sample_folder(node));
+        for id in LogId::all_of(node) {
+            if let Some(queue) = self.queues.get_mut(&id) {
+                queue.folder = id.sample_folder(lab, node);
+            }
         }
     }
 
@@ -94,18 +137,24 @@ impl Writer {
 
     /// Hands all rows to the operating system, where they outlive this process. A log that fails
     /// does not hold up the others.
-    pub fn flush(&mut self) -> Result<()> {
+    pub fn flush(&mut self, lab: &Lab) -> Result<()> {
         let mut first_failure = Ok(());
         for queue in self.queues.values_mut() {
-            let outcome = queue.flush(&mut self.waiting_bytes);
+            let outcome = queue.flush(&lab.folder, &mut self.waiting_bytes, &mut self.unsynced);
             first_failure = first_failure.and(outcome);
         }
         first_failure
+    }
+
+    /// What has been flushed since this was last asked, and could still be lost in a power cut.
+    pub fn take_unsynced(&mut self) -> Unsynced {
+        std::mem::take(&mut self.unsynced)
     }
 }
 
 /// The rows that wait for one daily log.
 struct Queue {
+    /// Within the lab, which may be moved.
     folder: PathBuf,
     /// In order. The last one stays when it is written, to take the next rows.
     batches: Vec<Batch>,
@@ -149,13 +198,23 @@ impl Queue {
         &mut self.batches[last].rows
     }
 
-    fn flush(&mut self, waiting_bytes: &mut usize) -> Result<()> {
+    fn flush(
+        &mut self,
+        lab: &Path,
+        waiting_bytes: &mut usize,
+        unsynced: &mut Unsynced,
+    ) -> Result<()> {
         for Batch {
             stem, header, rows, ..
         } in &mut self.batches
         {
             if !rows.is_empty() {
-                log::append(&self.folder, stem, header, rows, Durability::Written)?;
+                let folder = lab.join(&self.folder);
+                if !folder.exists() {
+                    files::make_folder_in(lab, &self.folder, unsynced)
+                        .map_err(LabError::writing(&folder))?;
+                }
+                log::append(&folder, stem, header, rows, Durability::Written(unsynced))?;
                 *waiting_bytes -= rows.len();
                 *rows = Vec::new();
             }

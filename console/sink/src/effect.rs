@@ -31,6 +31,8 @@ impl Route {
 #[derive(Debug)]
 pub enum Effect {
     Send(Route, Packet),
+    /// The node forgets what it sent when this arrives, so the rows before it must be safe first.
+    Acknowledge(Route, Packet),
     /// The values are in the order of the node's channels.
     Sample {
         node: usize,

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::Result;
-use tacit_lab::Lab;
 use tacit_study::report::{of_deployment, packet_grid, record_grid};
 
 use super::options::span::SpanArgs;
 use super::output::{self, Format};
+use crate::collector::open_up_to_date;
 use crate::workflow::report::{self, Reported};
 
 /// Show what a deployment really did
@@ -35,7 +35,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
-    let lab = Lab::open(folder)?;
+    let lab = open_up_to_date(folder)?;
     let now = report::latest_time(&lab)?;
     let span = SpanArgs {
         from: args.from,

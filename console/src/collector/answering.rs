@@ -1,7 +1,5 @@
 //! Each request, handed to the part that owns it.
 
-use std::sync::atomic::Ordering;
-
 use color_eyre::eyre::{Result, bail, ensure, eyre};
 use tacit_protocol::Readings;
 use tacit_recording::time::LabTime;
@@ -16,6 +14,7 @@ use super::{
 impl Collector {
     pub fn answer(&mut self, request: Request) -> Result<Reply> {
         if !matches!(request, Request::Snapshot | Request::Feed { .. }) {
+            self.follow_lab()?;
             self.lab.refresh_config();
         }
         self.labeller.take_in_hand_edits(&self.lab);
@@ -23,6 +22,10 @@ impl Collector {
         let done = match request {
             Request::Snapshot => return Ok(Reply::Snapshot(Box::new(self.snapshot(now)))),
             Request::Stop => self.prepare_to_stop(),
+            Request::WriteFiles => {
+                self.with_sink(Sink::log_traffic);
+                self.write_files().map(|()| Done::WroteFiles)
+            }
             Request::Label(labelling) => self.label(&labelling),
             Request::AcceptSpans { zone, spans } => {
                 self.labeller.accept_spans(&self.lab, &zone, &spans, now)
@@ -57,13 +60,13 @@ impl Collector {
     }
 
     fn prepare_to_stop(&mut self) -> Result<Done> {
-        if let Err(error) = self.flush() {
+        if let Err(error) = self.save() {
             bail!(
                 "{error:#}. Stopping now would lose the samples that wait in memory, \
                  so free some space first"
             );
         }
-        self.stop.store(true, Ordering::Relaxed);
+        self.ask_to_stop();
         Ok(Done::Stopped)
     }
 
@@ -87,7 +90,7 @@ impl Collector {
         self.with_sink(Sink::roster_changed);
         // No loop follows that would save what the sink made of it.
         if self.started.is_none() {
-            self.flush()?;
+            self.save()?;
         }
         Ok(())
     }

@@ -6,12 +6,21 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use color_eyre::eyre::Result;
+use same_file::Handle;
 use serde::{Deserialize, Serialize};
 use tacit_lab::Lab;
+
+use super::whereabouts::{self, is_at};
 
 /// A command that edits a lab with no collector holds the lock for a moment, and an import for longer.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 pub const POLL: Duration = Duration::from_millis(20);
+
+/// Time for `rm -r` to finish, which a new lock would keep from removing the lab.
+const RELOCK_AFTER: Duration = Duration::from_secs(2);
+
+const LOCK_FILE: &str = "lock";
+const ENDPOINT_FILE: &str = "collector.json";
 
 /// Kept in the lab's private folder, so only the lab's owner learns the token.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,8 +33,12 @@ pub struct Endpoint {
 
 /// The system releases the lock when the process ends, however that happens.
 pub struct Claim {
-    endpoint_path: PathBuf,
-    _lock: File,
+    lab: PathBuf,
+    /// The folder itself, whatever it comes to be called.
+    folder: Handle,
+    lock: Handle,
+    lock_seen: Instant,
+    published: Option<Endpoint>,
 }
 
 pub enum Holder {
@@ -46,6 +59,17 @@ pub enum ClaimError {
          Watch it with `tacit`, or end it with `tacit stop`"
     )]
     HasCollector { lab: String, process: u32 },
+    #[error("the lab {} has been deleted, or moved to another disk. Start again with `tacit run` where it is now", .0.display())]
+    LabGone(PathBuf),
+    #[error("the lab's lock has been deleted")]
+    LockGone,
+}
+
+impl ClaimError {
+    /// Whether a collector that meets it has no lab any more.
+    pub fn is_final(&self) -> bool {
+        matches!(self, Self::LabGone(_) | Self::HasCollector { .. })
+    }
 }
 
 fn read_endpoint(path: &Path) -> Option<Endpoint> {
@@ -58,12 +82,12 @@ pub fn find_holder(lab: &Path) -> Result<Holder> {
     let lock = File::options()
         .append(true)
         .create(true)
-        .open(private.join("lock"))
+        .open(private.join(LOCK_FILE))
         .map_err(|source| ClaimError::NoAccess {
             folder: private.clone(),
             source,
         })?;
-    let endpoint_path = private.join("collector.json");
+    let endpoint_path = private.join(ENDPOINT_FILE);
     let start = Instant::now();
     loop {
         match lock.try_lock() {
@@ -71,8 +95,11 @@ pub fn find_holder(lab: &Path) -> Result<Holder> {
                 // What a killed collector left.
                 let _ = fs::remove_file(&endpoint_path);
                 return Ok(Holder::Us(Claim {
-                    endpoint_path,
-                    _lock: lock,
+                    lab: std::path::absolute(lab)?,
+                    folder: Handle::from_path(lab)?,
+                    lock: Handle::from_file(lock)?,
+                    lock_seen: Instant::now(),
+                    published: None,
                 }));
             }
             Err(TryLockError::Error(error)) => return Err(ClaimError::NoLock(error).into()),
@@ -88,6 +115,17 @@ pub fn find_holder(lab: &Path) -> Result<Holder> {
     }
 }
 
+/// The lab's collector, for someone who only reads, and so waits for nothing and changes nothing.
+pub fn find_collector(lab: &Path) -> Option<Endpoint> {
+    let endpoint = read_endpoint(&private_file(lab, ENDPOINT_FILE))?;
+    let lock = File::open(private_file(lab, LOCK_FILE)).ok()?;
+    lock.try_lock_shared().is_err().then_some(endpoint)
+}
+
+fn private_file(lab: &Path, name: &str) -> PathBuf {
+    lab.join(tacit_lab::PRIVATE_FOLDER).join(name)
+}
+
 impl Claim {
     pub fn take(lab: &Lab) -> Result<Self> {
         match find_holder(lab.folder())? {
@@ -99,15 +137,55 @@ impl Claim {
         }
     }
 
-    pub fn publish(&self, endpoint: &Endpoint) -> Result<()> {
-        let json = serde_json::to_vec(endpoint)?;
-        Ok(tacit_lab::write_secret(&self.endpoint_path, &json)?)
+    pub fn publish(&mut self, endpoint: Endpoint) -> Result<()> {
+        let json = serde_json::to_vec(&endpoint)?;
+        tacit_lab::write_secret(&private_file(&self.lab, ENDPOINT_FILE), &json)?;
+        self.published = Some(endpoint);
+        Ok(())
+    }
+
+    /// Where the lab is now. After an error, nothing may be written to it.
+    pub fn find_lab(&mut self) -> Result<PathBuf> {
+        if !is_at(&self.folder, &self.lab) {
+            self.lab = whereabouts::find(&self.folder).ok_or_else(|| self.lab_gone())?;
+        }
+        if !self.holds_lock() {
+            self.lock_again()?;
+        }
+        self.lock_seen = Instant::now();
+        Ok(self.lab.clone())
+    }
+
+    /// Without its lock, nobody could reach this collector, and a second one could start.
+    fn lock_again(&mut self) -> Result<()> {
+        if !Lab::exists(&self.lab) {
+            return Err(self.lab_gone().into());
+        }
+        if self.lock_seen.elapsed() < RELOCK_AFTER {
+            return Err(ClaimError::LockGone.into());
+        }
+        let mut fresh = Self::take(&Lab::open(&self.lab)?)?;
+        if let Some(endpoint) = &self.published {
+            fresh.publish(endpoint.clone())?;
+        }
+        *self = fresh;
+        Ok(())
+    }
+
+    fn lab_gone(&self) -> ClaimError {
+        ClaimError::LabGone(self.lab.clone())
+    }
+
+    fn holds_lock(&self) -> bool {
+        is_at(&self.lock, &private_file(&self.lab, LOCK_FILE))
     }
 }
 
 impl Drop for Claim {
     fn drop(&mut self) {
         // The next holder removes it otherwise.
-        let _ = fs::remove_file(&self.endpoint_path);
+        if self.holds_lock() {
+            let _ = fs::remove_file(private_file(&self.lab, ENDPOINT_FILE));
+        }
     }
 }

@@ -3,12 +3,28 @@
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{Ipv4Addr, TcpStream};
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, WrapErr, bail, ensure, eyre};
 
+use tacit_lab::Lab;
+
 use super::claim::{self, Claim, Endpoint, Holder, PATIENCE, POLL};
 use super::{Collector, Done, Reply, Request, Snapshot};
+
+/// A collector that is paused or busy does not hold up a reader for longer.
+const READER_PATIENCE: Duration = Duration::from_secs(3);
+
+/// Opens a lab whose files hold all that its collector has heard so far.
+pub fn open_up_to_date(folder: &Path) -> Result<Lab> {
+    if let Some(endpoint) = claim::find_collector(folder)
+        && let Ok(mut client) = Client::connect(&endpoint, READER_PATIENCE)
+    {
+        // On a full disk, what is there can still be read.
+        let _ = client.request(Request::WriteFiles);
+    }
+    Ok(Lab::open(folder)?)
+}
 
 /// A connection to a running collector.
 pub struct Client(BufReader<TcpStream>);
@@ -22,10 +38,10 @@ impl Client {
         })
     }
 
-    fn connect(endpoint: &Endpoint) -> io::Result<Self> {
+    fn connect(endpoint: &Endpoint, patience: Duration) -> io::Result<Self> {
         let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, endpoint.port))?;
         stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.set_read_timeout(Some(patience))?;
         stream.write_all(endpoint.token.as_bytes())?;
         Ok(Self(BufReader::new(stream)))
     }
@@ -84,7 +100,7 @@ fn reach(folder: &Path) -> Result<Reached> {
             Holder::Us(claim) => return Ok(Reached::Lock(claim)),
             Holder::Collector(endpoint) => endpoint,
         };
-        match Client::connect(&endpoint) {
+        match Client::connect(&endpoint, PATIENCE) {
             Ok(client) => return Ok(Reached::Collector(client)),
             // It is stopping, or a killed one's address is about to be removed.
             Err(_) if start.elapsed() < PATIENCE => std::thread::sleep(POLL),

@@ -99,7 +99,13 @@ impl Collector {
         let nodes = &self.lab.roster.nodes;
         let writer = &mut self.journal.writer;
         match effect {
-            Effect::Send(route, packet) => self.links.send(&route, &packet),
+            Effect::Acknowledge(route, ack) if self.clock.is_wall() => {
+                self.unsent_acks.push((route, ack))
+            }
+            // A replay's clock does not wait for the disk, and a replay can be run again.
+            Effect::Acknowledge(route, packet) | Effect::Send(route, packet) => {
+                self.links.send(&route, &packet)
+            }
             Effect::Sample { node, time, values } => {
                 writer.push_sample(&self.lab, &nodes[node], time, &values)
             }
@@ -197,7 +203,8 @@ impl Collector {
         }
         // A replay repeats its time when it pauses or ends, and whoever waited for that reads the lab next.
         if time == self.clock.last() {
-            self.flush_or_alert();
+            let written = self.write_files();
+            self.journal.note_write(written);
         }
         self.clock.follow_replay(time);
 

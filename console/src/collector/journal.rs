@@ -25,16 +25,14 @@ impl Journal {
             _ => {}
         }
         self.writer.push_report(lab, &row);
-        self.recent.truncate(RECENT_ROWS - 1);
-        self.recent.push_front(row);
+        if row.event != Event::Count {
+            self.recent.truncate(RECENT_ROWS - 1);
+            self.recent.push_front(row);
+        }
     }
 
     pub fn recent(&self) -> Vec<ReportRow> {
         self.recent.iter().cloned().collect()
-    }
-
-    pub fn flush(&mut self) -> Result<()> {
-        Ok(self.writer.flush()?)
     }
 
     /// Raises an alert for a write that nobody waited for, or clears it.

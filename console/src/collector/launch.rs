@@ -1,6 +1,7 @@
 //! Starting a collector that outlives the terminal.
 
 use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Instant;
@@ -18,8 +19,12 @@ pub fn launch(folder: &Path) -> Result<Client> {
     }
     let lab = Lab::open(folder)?;
     let log_path = lab.private_folder()?.join("collector.log");
-    let log =
-        File::create(&log_path).wrap_err_with(|| format!("cannot write {}", log_path.display()))?;
+    let log = create_log(&log_path).wrap_err_with(|| {
+        format!(
+            "cannot write {}. Free some space or mend the permissions",
+            log_path.display()
+        )
+    })?;
     let mut collector = spawn_detached(&lab, log).wrap_err("cannot start the collector")?;
 
     let start = Instant::now();
@@ -39,7 +44,14 @@ pub fn launch(folder: &Path) -> Result<Client> {
     }
 }
 
-fn spawn_detached(lab: &Lab, log: File) -> std::io::Result<Child> {
+/// A full disk takes an empty file, but the collector could not say in it why it gave up.
+fn create_log(path: &Path) -> io::Result<File> {
+    let mut log = File::create(path)?;
+    log.write_all(b"\n")?;
+    Ok(log)
+}
+
+fn spawn_detached(lab: &Lab, log: File) -> io::Result<Child> {
     let mut command = Command::new(std::env::current_exe()?);
     command
         .args(["run", "--headless", "--lab"])

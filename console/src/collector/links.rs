@@ -140,6 +140,19 @@ impl Links {
         Ok(Done::StoppedListening(name.to_owned()))
     }
 
+    /// A broker's link keeps files in the lab, and must learn where that is now.
+    pub fn restart_brokers(&mut self, lab: &Lab) -> Result<()> {
+        let is_broker = |_: &LinkId, running: &mut RunningLink| {
+            matches!(running.config, Some(LinkConfig::Mqtt(_)))
+        };
+        let ended = self.running.extract_if(.., is_broker);
+        let configs: Vec<_> = ended.filter_map(|(_, running)| running.config).collect();
+        for config in &configs {
+            self.start(lab, config, IfDown::KeepTrying)?;
+        }
+        Ok(())
+    }
+
     pub fn end_all(&mut self) {
         self.running.clear();
     }
@@ -182,11 +195,16 @@ impl Links {
         }
     }
 
-    /// Tells each link for which `is_saved` that all it has delivered is in the lab's files.
-    pub fn confirm_saved(&mut self, is_saved: impl Fn(LinkId) -> bool) {
-        for (&id, running) in &mut self.running {
-            if is_saved(id) {
-                running.link.saved(running.view.received);
+    /// How many events each link has delivered.
+    pub fn received_counts(&self) -> Vec<(LinkId, u64)> {
+        self.views().map(|(id, view)| (id, view.received)).collect()
+    }
+
+    /// Tells links that so many of their events are on the disk.
+    pub fn confirm_saved(&mut self, counts: &[(LinkId, u64)]) {
+        for &(id, count) in counts {
+            if let Some(running) = self.get_mut(id) {
+                running.link.saved(count);
             }
         }
     }

@@ -19,10 +19,13 @@ mod placing;
 mod reply;
 mod request;
 mod roster_editor;
+mod saving;
 mod server;
 mod snapshot;
+mod syncer;
 mod uploading;
 mod warnings;
+mod whereabouts;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -31,7 +34,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
 use claim::Claim;
-pub use client::{Client, Session};
+pub use client::{Client, Session, open_up_to_date};
 use clock::LabClock;
 use color_eyre::eyre::{Result, WrapErr, eyre};
 use journal::Journal;
@@ -40,16 +43,17 @@ pub use launch::launch;
 use links::Links;
 pub use reply::{Done, LabelEdit, Move, Placed, Reply};
 pub use request::{Labelling, ModelChoice, NodeEdit, Request, Since, UploadOrder, When};
+use saving::SaveSchedule;
 pub use snapshot::{LinkView, Snapshot};
+use syncer::Syncer;
 use tacit_lab::{Event, Lab, Labels, ReportRow};
 use tacit_link::{Events, Link, LinkEvent};
+use tacit_protocol::Packet;
 use tacit_recording::time::LabTime;
-use tacit_sink::{LinkId, Sink};
+use tacit_sink::{LinkId, Route, Sink};
 use warnings::Warnings;
 
-/// Rows reach the operating system this often, so a kill loses less than a second.
 const TICK: Duration = Duration::from_millis(250);
-const FLUSH_EVERY: Duration = Duration::from_millis(400);
 
 /// Events that may wait for the collector before links are made to wait too.
 const BACKLOG: usize = 32_768;
@@ -64,6 +68,8 @@ enum Input {
         request: Request,
         reply_to: mpsc::Sender<Result<Reply, String>>,
     },
+    /// It only wakes the loop.
+    Synced,
 }
 
 pub struct Collector {
@@ -73,6 +79,10 @@ pub struct Collector {
     links: Links,
     labeller: Labeller,
     journal: Journal,
+    syncer: Syncer,
+    save_schedule: SaveSchedule,
+    /// They wait for their rows to reach the disk.
+    unsent_acks: Vec<(Route, Packet)>,
     warnings: Warnings,
     input_sender: SyncSender<Input>,
     inputs: Receiver<Input>,
@@ -106,6 +116,9 @@ impl Collector {
             links: Links::new(input_sender.clone()),
             labeller: Labeller::new(labels),
             journal: Journal::default(),
+            syncer: Syncer::new(input_sender.clone()),
+            save_schedule: SaveSchedule::after_write(Instant::now()),
+            unsent_acks: Vec::new(),
             lab,
             warnings,
             input_sender,
@@ -119,7 +132,7 @@ impl Collector {
             && let Some(time) = last_run.last_alive
         {
             collector.log_stop(time, "killed");
-            collector.flush()?;
+            collector.save()?;
         }
         uploading::register_assigned_models(
             &collector.lab,
@@ -138,6 +151,10 @@ impl Collector {
         Arc::clone(&self.stop)
     }
 
+    fn ask_to_stop(&self) {
+        self.stop.store(true, Ordering::Relaxed);
+    }
+
     /// Adds a link that `lab.toml` does not describe.
     pub fn add_link_with(
         &mut self,
@@ -153,7 +170,7 @@ impl Collector {
     pub fn run(mut self, on_ready: impl FnOnce(&Self)) -> Result<()> {
         self.links.start_saved(&self.lab)?;
         let server = server::start(self.input_sender.clone())?;
-        self.claim.publish(&server.endpoint)?;
+        self.claim.publish(server.endpoint.clone())?;
         let now = self.clock.now().lab;
         self.started = Some(now);
         if self.clock.is_wall() {
@@ -162,23 +179,18 @@ impl Collector {
         }
         on_ready(&self);
 
-        let mut ticked = Instant::now();
-        let mut flushed = ticked;
+        let mut next_tick = Instant::now() + TICK;
         while !self.stop.load(Ordering::Relaxed) {
-            if let Ok(input) = self
-                .inputs
-                .recv_timeout(TICK.saturating_sub(ticked.elapsed()))
-            {
+            let wake_at = self.next_save().map_or(next_tick, |due| due.min(next_tick));
+            let wait = wake_at.saturating_duration_since(Instant::now());
+            if let Ok(input) = self.inputs.recv_timeout(wait) {
                 self.take_input(input);
             }
-            if ticked.elapsed() >= TICK {
-                ticked = Instant::now();
+            if Instant::now() >= next_tick {
+                next_tick = Instant::now() + TICK;
                 self.tick();
-                if flushed.elapsed() >= FLUSH_EVERY {
-                    flushed = ticked;
-                    self.flush_or_alert();
-                }
             }
+            self.save_if_due();
         }
         self.finish()
     }
@@ -195,6 +207,7 @@ impl Collector {
                 // The asker may have left.
                 let _ = reply_to.send(reply);
             }
+            Input::Synced => {}
         }
     }
 
@@ -206,8 +219,9 @@ impl Collector {
 
     fn finish(&mut self) -> Result<()> {
         let now = self.clock.now().lab;
+        self.with_sink(Sink::log_traffic);
         self.log_stop(now, "");
-        let saved = self.flush().wrap_err("the last samples could not be saved");
+        let saved = self.save().wrap_err("the last samples could not be saved");
         // A link that waits for room in the queue could not end.
         self.inputs = mpsc::sync_channel(0).1;
         self.links.end_all();
@@ -225,36 +239,6 @@ impl Collector {
         }
         // A sample at that very time was still watched.
         self.labeller.end_open_labels(time.just_after());
-    }
-
-    /// Saves what it can, and gives the first error. What fails stays for the next time.
-    fn flush(&mut self) -> Result<()> {
-        // The roster goes first, so that no folder of samples has a number that a later node could get.
-        let roster = if self.is_roster_unsaved {
-            self.save_roster()
-        } else {
-            Ok(())
-        };
-        let labels = self.labeller.save_waiting(&self.lab);
-        let rows = self.journal.flush();
-        roster.and(labels).and(rows)?;
-
-        let now = self.clock.now();
-        self.links
-            .confirm_saved(|link| !self.sink.holds_samples(link, now));
-        Ok(())
-    }
-
-    fn flush_or_alert(&mut self) {
-        let flushed = self.flush();
-        self.journal.note_write(flushed);
-    }
-
-    fn save_roster(&mut self) -> Result<()> {
-        roster_editor::add_missing_zones(&mut self.lab)?;
-        self.lab.save_roster()?;
-        self.is_roster_unsaved = false;
-        Ok(())
     }
 }
 

@@ -18,6 +18,7 @@ pub enum Reply {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Done {
     Stopped,
+    WroteFiles,
     Labelled(LabelEdit),
     Undid(LabelEdit),
     AcceptedSpans {

@@ -13,6 +13,8 @@ use tacit_recording::time::{LabTime, Length};
 pub enum Request {
     Snapshot,
     Stop,
+    /// Puts all that has been heard into the lab's files, for someone who is about to read them.
+    WriteFiles,
     Label(Labelling),
     /// Labels that came from clusters, as one edit. They fill only time that has no label yet.
     AcceptSpans {

@@ -109,8 +109,10 @@ impl Connection {
 
     fn snapshot(&mut self) -> Result<Snapshot> {
         let snapshot = self.client().and_then(Client::snapshot);
-        if snapshot.is_err() {
-            self.client = None;
+        match &snapshot {
+            // The lab may have been moved.
+            Ok(snapshot) => self.folder.clone_from(&snapshot.folder),
+            Err(_) => self.client = None,
         }
         snapshot
     }

@@ -80,6 +80,9 @@ impl Shared {
         self.last_contact = Instant::now();
         self.disconnection = snapshot.as_ref().err().map(format::error);
         if let Ok(snapshot) = snapshot {
+            if snapshot.folder != self.snapshot.folder {
+                Arc::make_mut(&mut self.lab).follow_move(snapshot.folder.clone());
+            }
             self.node_list.update(&snapshot.nodes);
             self.reports.follow(&snapshot);
             self.snapshot = snapshot;

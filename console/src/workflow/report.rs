@@ -1,6 +1,6 @@
 //! What a deployment really did, from the lab's reports and labels.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use color_eyre::eyre::{OptionExt, Result, ensure};
@@ -26,7 +26,10 @@ pub fn latest_time(lab: &Lab) -> Result<LabTime> {
         .ok_or_eyre("the lab heard no packets. `tacit run` collects them")?;
     match Client::attach(lab.folder())? {
         Some(mut collector) => Ok(collector.snapshot()?.now.max(last_row.heard)),
-        None => Ok(last_row.heard),
+        // A collector that was killed wrote samples after its last row.
+        None => Ok(lab
+            .last_collected_of_any()?
+            .map_or(last_row.heard, |last| last.max(last_row.heard))),
     }
 }
 
@@ -42,10 +45,10 @@ pub fn run(lab: &Lab, wanted: Range<LabTime>, now: LabTime) -> Result<Reported> 
     );
 
     let entries = nodes_that_took_part(lab, &rows);
-    let nodes: Vec<_> = entries
+    let nodes = entries
         .iter()
         .map(|node| node_record(lab, node, &rows, &span))
-        .collect();
+        .collect::<Result<Vec<_>>>()?;
     let zones = zone_records(lab)?;
 
     let provenance = Provenance::new(
@@ -89,7 +92,7 @@ fn node_record(
     node: &NodeEntry,
     all_rows: &[ReportRow],
     span: &Range<LabTime>,
-) -> NodeRecord {
+) -> Result<NodeRecord> {
     // A collector's stop concerns every node.
     let rows: Vec<_> = all_rows
         .iter()
@@ -100,14 +103,14 @@ fn node_record(
     let placement = node.placement().map(LabTime::ALWAYS, |name| {
         Some(lab.config.zone(name.as_ref()?).ok()?.name.clone())
     });
-    NodeRecord {
+    Ok(NodeRecord {
         name: node.name.clone(),
         placement: placement.during(span.clone()),
-        packets: count_packets(&rows, span),
+        packets: count_packets(&rows, &lab.collected_times(node, span)?, span),
         resets: resets.count(),
         models: models_run(lab, rows_in_span()),
         beliefs: beliefs(&rows),
-    }
+    })
 }
 
 /// The sink's belief counts from when it heard, so a delay includes the link's.
@@ -127,25 +130,28 @@ fn beliefs(rows: &[&ReportRow]) -> Timeline<Belief> {
     beliefs
 }
 
-fn count_packets(rows: &[&ReportRow], span: &Range<LabTime>) -> Packets {
-    let mut packets = Packets::default();
-    let mut runs_model = false;
-    let mut lost = 0;
-    for row in rows {
-        // A row counts the samples that came before it, under the model of the row before.
-        let ran_model = runs_model;
-        if !row.model.is_empty() {
-            runs_model = row.model != FULL;
-        }
-        if !span.contains(&row.heard) {
-            continue;
-        }
+/// Samples are counted in their own files, which hold those since the node's last row too.
+fn count_packets(rows: &[&ReportRow], samples: &[LabTime], span: &Range<LabTime>) -> Packets {
+    let mut runs_model = Timeline::default();
+    for row in rows.iter().filter(|row| !row.model.is_empty()) {
+        // A sample that came with the row was sent before it.
+        runs_model.paint(row.heard.just_after()..LabTime::MAX, row.model != FULL);
+    }
+    // What Shewhart sends has a row of its own.
+    let moved = rows.iter().filter(|row| row.event == Event::Moved);
+    let moved: HashSet<_> = moved.map(|row| row.time).collect();
 
-        if ran_model {
-            packets.audit += row.streamed as usize;
+    let mut packets = Packets::default();
+    for &time in samples.iter().filter(|time| !moved.contains(time)) {
+        if *runs_model.at(time) {
+            packets.audit += 1;
         } else {
-            packets.streamed += row.streamed as usize;
+            packets.streamed += 1;
         }
+    }
+
+    let mut lost = 0;
+    for row in rows.iter().filter(|row| span.contains(&row.heard)) {
         if is_upkeep(row) {
             packets.heartbeats += 1;
         } else if row.event.is_packet() {

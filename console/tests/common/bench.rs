@@ -182,7 +182,7 @@ impl Bench {
 
     fn deliver(&mut self, effects: Vec<Effect>) {
         for effect in effects {
-            if let Effect::Send(_, packet) = effect {
+            if let Effect::Send(_, packet) | Effect::Acknowledge(_, packet) = effect {
                 self.node.run(&mut self.board, 0, Some(&packet));
             }
         }

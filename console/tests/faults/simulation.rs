@@ -260,7 +260,7 @@ impl<'a> Simulation<'a> {
         let now = self.now();
         for effect in effects {
             match effect {
-                Effect::Send(_, packet) => {
+                Effect::Send(_, packet) | Effect::Acknowledge(_, packet) => {
                     self.radio.send(now, Direction::ToNode, &packet);
                     self.sink_spoke_at = now;
                     self.next_tick = self.next_tick.min(now + SECOND);

@@ -1,20 +1,12 @@
 //! Adding rows to a log.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::read::ends_in_utf_8;
 use crate::error::{LabError, Result};
-
-/// How far rows have got when [`append`] returns.
-#[derive(Clone, Copy)]
-pub enum Durability {
-    /// With the operating system, where they outlive this process.
-    Written,
-    /// On the disk, where they outlive a power cut.
-    Synced,
-}
+use crate::unsynced::Unsynced;
 
 /// One line of CSV.
 pub fn line(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
@@ -25,6 +17,14 @@ pub fn line(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
     writer.into_inner().expect("memory takes any write")
 }
 
+/// How far rows have got when [`append`] returns.
+pub enum Durability<'a> {
+    /// With the operating system, where they outlive this process. The rest is left to the caller.
+    Written(&'a mut Unsynced),
+    /// On the disk, where they outlive a power cut.
+    Synced,
+}
+
 /// Adds `rows` whole or not at all.
 pub fn append(
     folder: &Path,
@@ -33,30 +33,27 @@ pub fn append(
     rows: &[u8],
     durability: Durability,
 ) -> Result<()> {
-    let opened = open_part(folder, stem, header, rows).or_else(|_| {
-        fs::create_dir_all(folder)?;
-        open_part(folder, stem, header, rows)
-    });
-    opened
-        .and_then(|mut file| write_or_undo(&mut file, header, rows, durability))
+    open_part(folder, stem, header, rows)
+        .and_then(|(path, file)| write_or_undo(&path, file, header, rows, durability))
         .map_err(LabError::writing(&folder.join(format!("{stem}.csv"))))
 }
 
 /// The first file of the log `stem` that takes `rows` under `header`.
-fn open_part(folder: &Path, stem: &str, header: &[u8], rows: &[u8]) -> io::Result<File> {
+fn open_part(folder: &Path, stem: &str, header: &[u8], rows: &[u8]) -> io::Result<(PathBuf, File)> {
     let mut number = 1;
     loop {
         let name = match number {
             1 => format!("{stem}.csv"),
             _ => format!("{stem}.{number}.csv"),
         };
+        let path = folder.join(name);
         let mut file = File::options()
             .read(true)
             .append(true)
             .create(true)
-            .open(folder.join(name))?;
+            .open(&path)?;
         if can_continue(&mut file, header, rows).unwrap_or(false) || file.metadata()?.len() == 0 {
-            return Ok(file);
+            return Ok((path, file));
         }
         number += 1;
     }
@@ -75,27 +72,32 @@ fn can_continue(file: &mut File, header: &[u8], rows: &[u8]) -> io::Result<bool>
 }
 
 fn write_or_undo(
-    file: &mut File,
+    path: &Path,
+    file: File,
     header: &[u8],
     rows: &[u8],
     durability: Durability,
 ) -> io::Result<()> {
     let length_before = file.metadata()?.len();
-    let outcome = match length_before {
-        0 => write(file, &[header, rows].concat(), durability),
-        _ => write(file, rows, durability),
+    let write = |unsynced: &mut Unsynced| {
+        if length_before == 0 {
+            unsynced.add_name(path)?;
+            (&file).write_all(&[header, rows].concat())?;
+        } else {
+            (&file).write_all(rows)?;
+        }
+        unsynced.add(&file)
+    };
+    let outcome = match durability {
+        Durability::Written(unsynced) => write(unsynced),
+        Durability::Synced => {
+            let mut unsynced = Unsynced::default();
+            write(&mut unsynced).and_then(|()| unsynced.sync())
+        }
     };
     if outcome.is_err() {
         // A full disk takes part of a row.
         file.set_len(length_before)?;
     }
     outcome
-}
-
-fn write(file: &mut File, bytes: &[u8], durability: Durability) -> io::Result<()> {
-    file.write_all(bytes)?;
-    match durability {
-        Durability::Written => Ok(()),
-        Durability::Synced => file.sync_data(),
-    }
 }

@@ -31,6 +31,9 @@ pub const LAST_ROW_BYTES: u64 = 4_096;
 /// A higher number in a file's name is the year or the date of a backup.
 const PART_NUMBERS: Range<u32> = 2..1_000;
 
+/// Beside a log's files. It holds the rows whose true time is not known, which nothing reads.
+pub const UNTIMED_FOLDER: &str = "untimed";
+
 /// One file of a log.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Part {

@@ -1,5 +1,6 @@
 //! `samples/NUMBER-NAME/DATE.csv`: each node's samples, a file a day.
 
+mod count;
 mod format;
 mod merge;
 
@@ -85,6 +86,14 @@ impl Lab {
     /// of any size.
     pub fn latest_samples(&self, node: &NodeEntry, bytes: u64) -> Result<NodeLog> {
         read_latest(node, &self.all_sample_days(node)?, bytes)
+    }
+
+    /// The latest of every node's [`Self::last_collected`].
+    pub fn last_collected_of_any(&self) -> Result<Option<LabTime>> {
+        let nodes = self.roster.nodes.par_iter();
+        nodes
+            .map(|node| self.last_collected(node))
+            .try_reduce(|| None, |one, other| Ok(one.max(other)))
     }
 
     /// The time of the node's last sample that was collected and not imported.

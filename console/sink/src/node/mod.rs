@@ -53,6 +53,13 @@ impl NodeContext<'_> {
         }));
     }
 
+    /// Logs the traffic that no row has counted yet.
+    pub fn log_traffic(&mut self) {
+        if self.peer.unlogged.streamed != 0 || self.peer.unlogged.lost != 0 {
+            self.log(Event::Count, self.now.lab, String::new());
+        }
+    }
+
     fn announce_new_channels(&mut self) {
         self.effects.push(Effect::NewChannels {
             node: self.position,

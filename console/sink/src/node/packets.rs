@@ -25,15 +25,20 @@ impl NodeContext<'_> {
         }
 
         let wants_ack = message.wants_ack();
-        self.note_heard(route, arrived);
+        let is_sample = matches!(message, Uplink::Sample(_));
+        self.note_heard(route.clone(), arrived);
+
         self.count_sequence(sender.sequence, wants_ack);
         self.dispatch(sender, message, arrived);
-        if wants_ack {
-            self.send(self.addressed(&Ack {
+        // A sample that waits for its channels is in no file, so the node must keep it.
+        let is_held = is_sample && !self.peer.held_samples.is_empty();
+        if wants_ack && !is_held {
+            let ack = self.addressed(&Ack {
                 boot: sender.boot,
                 sequence: sender.sequence,
                 more: self.next_command().is_some(),
-            }));
+            });
+            self.effects.push(Effect::Acknowledge(route, ack));
         }
         self.send_command_while_awake();
     }

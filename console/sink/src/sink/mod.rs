@@ -220,6 +220,10 @@ impl Sink {
         });
     }
 
+    pub fn log_traffic(&mut self, context: &mut LabContext) {
+        self.with_each_node(context, |node| node.log_traffic());
+    }
+
     pub fn check_overdue(&mut self, context: &mut LabContext) {
         self.with_each_node(context, |node| node.check_overdue());
     }

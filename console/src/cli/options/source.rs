@@ -9,6 +9,7 @@ use tacit_recording::{Findings, ReadOptions, Recording, Skipped};
 
 use super::files::{FileOptions, HEADING};
 use super::values::trimmed;
+use crate::collector::open_up_to_date;
 use crate::workflow::source::Selection;
 
 // `display_order` mixes these with the options for files in the help, the commonest first.
@@ -59,7 +60,7 @@ impl SourceArgs {
         let Some(folder) = self.lab_folder(default_lab) else {
             return Ok(None);
         };
-        let lab = Lab::open(folder)?;
+        let lab = open_up_to_date(folder)?;
         self.file_options.refuse_for_lab(folder)?;
         Ok(Some(lab))
     }

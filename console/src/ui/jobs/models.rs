@@ -11,6 +11,7 @@ use tacit_recording::time::LabTime;
 
 use super::{JobProgress, ModelToStore};
 use crate::collector::ModelChoice;
+use crate::collector::open_up_to_date;
 use crate::ui::results::{ClusterSettings, NodeClusters, NodeResults};
 use crate::workflow::cluster::ClusterCount;
 use crate::workflow::source::Selection;
@@ -28,7 +29,7 @@ pub struct Training {
 }
 
 pub fn train(folder: &Path, scheme: Scheme, progress: &JobProgress) -> Result<Training> {
-    let lab = Lab::open(folder)?;
+    let lab = open_up_to_date(folder)?;
     let (mut experiment, _skipped) = Experiment::of_lab(lab.clone(), &Selection::default())?;
     experiment.options.schemes = vec![scheme];
     let trained = workflow::train::run(&experiment, &|step| progress.report(step))?;
@@ -50,12 +51,13 @@ pub fn train(folder: &Path, scheme: Scheme, progress: &JobProgress) -> Result<Tr
 }
 
 pub fn study(folder: &Path, progress: &JobProgress) -> Result<Studied> {
-    let (experiment, _skipped) = Experiment::of_lab(Lab::open(folder)?, &Selection::default())?;
+    let (experiment, _skipped) =
+        Experiment::of_lab(open_up_to_date(folder)?, &Selection::default())?;
     workflow::study::run(&experiment, &|step| progress.report(step))
 }
 
 pub fn cluster(folder: &Path, node: &NodeEntry, settings: ClusterSettings) -> Result<NodeClusters> {
-    let lab = Lab::open(folder)?;
+    let lab = open_up_to_date(folder)?;
     let no_samples = || {
         let name = &node.name;
         eyre!("{name} has no samples yet. Let it stream for a while, and press `r`")

@@ -91,7 +91,7 @@ fn event_style(event: Event) -> Style {
         Event::Change | Event::First => theme::KEY,
         Event::Stale | Event::Gap | Event::Reset | Event::Stop => theme::WARNING,
         Event::Heartbeat | Event::Moved | Event::Centre => theme::FAINT,
-        Event::Upload | Event::Start | Event::Link => theme::PLAIN,
+        Event::Upload | Event::Start | Event::Link | Event::Count => theme::PLAIN,
     }
 }
 

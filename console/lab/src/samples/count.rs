@@ -1,0 +1,42 @@
+//! How many of a node's samples the collector has logged.
+
+use std::ops::Range;
+use std::path::Path;
+
+use rayon::prelude::*;
+use tacit_recording::time::LabTime;
+
+use super::is_imported;
+use crate::Lab;
+use crate::error::Result;
+use crate::log::{self, LogFile};
+use crate::roster::NodeEntry;
+
+impl Lab {
+    /// The times of the node's samples in `span` that came over a link, in no order. One whose
+    /// time is not known counts at its arrival.
+    pub fn collected_times(&self, node: &NodeEntry, span: &Range<LabTime>) -> Result<Vec<LabTime>> {
+        let folder = self.sample_folder(node);
+        let mut times = times_in(&folder, span)?;
+        times.extend(times_in(&folder.join(log::UNTIMED_FOLDER), span)?);
+        Ok(times)
+    }
+
+    /// How many of the node's samples are left out of everything, since their time is not known.
+    pub fn untimed_count(&self, node: &NodeEntry) -> Result<usize> {
+        let folder = self.sample_folder(node).join(log::UNTIMED_FOLDER);
+        Ok(times_in(&folder, &LabTime::ALWAYS)?.len())
+    }
+}
+
+fn times_in(folder: &Path, span: &Range<LabTime>) -> Result<Vec<LabTime>> {
+    let days = log::days(folder, span)?;
+    let paths = days.par_iter().flat_map(|day| &day.paths);
+    let files = paths.filter(|path| !is_imported(path)).map(|path| {
+        let file = LogFile::read(path)?.without_cut_row();
+        file.parse_rows(|row| row.time("time"))
+    });
+    let mut times = files.collect::<Result<Vec<_>>>()?.concat();
+    times.retain(|time| span.contains(time));
+    Ok(times)
+}

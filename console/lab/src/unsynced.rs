@@ -1,0 +1,67 @@
+//! What has been written, and is not yet safe from a power cut.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+/// Past this, syncing each file takes longer than syncing their file system.
+const MOST_FILES: usize = 32;
+
+/// Files and folders, held open so that they are found even if they are renamed.
+#[derive(Default)]
+pub struct Unsynced {
+    files: Vec<File>,
+    /// There were too many to hold, and those in `files` stand for their whole file system.
+    has_overflowed: bool,
+}
+
+impl Unsynced {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    pub(crate) fn add(&mut self, file: &File) -> io::Result<()> {
+        if self.files.len() < MOST_FILES {
+            self.files.push(file.try_clone()?);
+        } else if cfg!(target_os = "linux") {
+            self.has_overflowed = true;
+        } else {
+            file.sync_data()?;
+        }
+        Ok(())
+    }
+
+    /// A new name is on the disk only once the folder that holds it is. Windows has no such step.
+    pub(crate) fn add_name(&mut self, path: &Path) -> io::Result<()> {
+        match path.parent() {
+            Some(folder) if cfg!(unix) => self.add(&File::open(Path::new(".").join(folder))?),
+            _ => Ok(()),
+        }
+    }
+
+    /// Returns when the disk has it all.
+    pub fn sync(self) -> io::Result<()> {
+        #[cfg(target_os = "linux")]
+        if self.has_overflowed {
+            return sync_file_system(&self.files[0]);
+        }
+        self.files.iter().try_for_each(File::sync_all)
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn sync_file_system(any_file: &File) -> io::Result<()> {
+    use std::os::fd::AsRawFd;
+    // SAFETY: it takes no pointer, and the descriptor is open.
+    match unsafe { libc::syncfs(any_file.as_raw_fd()) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+/// Makes a file's creation or renaming outlast a power cut.
+pub(crate) fn sync_name(path: &Path) -> io::Result<()> {
+    let mut unsynced = Unsynced::default();
+    unsynced.add_name(path)?;
+    unsynced.sync()
+}
