@@ -39,7 +39,7 @@ pub use crate::labels::{Action, LabelEvent, Labels};
 pub use crate::models::{FULL, StoredModel};
 pub use crate::reports::{Event, ReportRow};
 pub use crate::roster::{
-    BoardEntry, BoardLimits, ChannelEntry, MAX_NODES, NodeEntry, NodeNumber, Roster,
+    BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry, NodeNumber, Roster,
 };
 pub use crate::settings::{NodeSettings, SettingsError, XbeeMode};
 pub use crate::unsynced::Unsynced;

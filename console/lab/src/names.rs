@@ -5,7 +5,7 @@ pub use tacit_recording::text::{counted, same_name as same};
 
 pub const MAX_NAME: usize = 64;
 
-const PUNCTUATION: &str = " _-./%°()+#&";
+const PUNCTUATION: &str = " _-./%°()+#&<>=";
 
 /// `kind` is what was to be named, such as a zone.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -13,7 +13,7 @@ pub enum NameError {
     #[error("a {kind} needs a name")]
     Empty { kind: &'static str },
     #[error(
-        "`{}` cannot name a {kind}: use up to {MAX_NAME} letters, digits, spaces and _-./%()+#&, \
+        "`{}` cannot name a {kind}: use up to {MAX_NAME} letters, digits, spaces and _-./%()+#&<>=, \
          as in `{}`",
         printable(name),
         sanitise(name)
@@ -30,17 +30,29 @@ pub struct UnknownChoice {
 
 /// `text` as a name: what is not a letter, a digit or mild punctuation becomes `_`, and no
 /// spreadsheet takes it for a formula.
+///
+/// Two texts may give one name. Whoever takes in names keeps them apart with [`unique`].
 pub fn sanitise(text: &str) -> String {
     let shortened: String = text.trim().chars().take(MAX_NAME).collect();
+    sanitise_whole(&shortened)
+}
+
+/// [`sanitise`] for a name of any length.
+pub(crate) fn sanitise_whole(text: &str) -> String {
     let is_allowed = |letter: char| letter.is_alphanumeric() || PUNCTUATION.contains(letter);
-    let replaced = shortened.replace(|letter| !is_allowed(letter), "_");
+    let replaced = text.replace(|letter| !is_allowed(letter), "_");
     let mut name = replaced.trim_end().to_owned();
 
-    let is_formula = name.starts_with(['-', '+']) && name.parse::<f64>().is_err();
+    let is_formula = name.starts_with(['-', '+', '=']) && name.parse::<f64>().is_err();
     if is_formula {
         name.replace_range(..1, "_");
     }
     name
+}
+
+/// What `text` is called in a lab that was begun in format 1, which had no `<`, `>` or `=`.
+pub(crate) fn in_format_1(text: &str) -> String {
+    sanitise(&text.replace(['<', '>', '='], "_"))
 }
 
 /// Refuses a name that a person typed and that [`sanitise`] would change.
@@ -55,13 +67,16 @@ pub fn check(kind: &'static str, name: &str) -> Result<(), NameError> {
     Ok(())
 }
 
-/// `name`, or `name-2`, `name-3`... if it is taken.
+/// `name`, or `name-2`, `name-3`... if it is taken. A long name gives up its end for the number.
 pub fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut candidate = name.to_owned();
     let mut number = 1;
     while is_taken(&candidate) {
         number += 1;
-        candidate = format!("{name}-{number}");
+        let suffix = format!("-{number}");
+        let start: String = name.chars().take(MAX_NAME - suffix.len()).collect();
+        // With a suffix, `-1` is no longer a number but a formula.
+        candidate = sanitise(&(start + &suffix));
     }
     candidate
 }
@@ -125,7 +140,15 @@ mod tests {
 
     #[test]
     fn ordinary_names_stay() {
-        for name in ["desk 1", "Küche", "-1", "living/sensor", "Temp (°C)"] {
+        for name in [
+            "desk 1",
+            "Küche",
+            "-1",
+            "living/sensor",
+            "Temp (°C)",
+            "<5",
+            ">=5",
+        ] {
             assert_eq!(sanitise(name), name);
         }
     }

@@ -22,6 +22,7 @@ use tacit_lab::links::LinkConfig;
 use tacit_protocol::downlink::Query;
 use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::{BoardId, Packet};
+use tacit_recording::NamedValue;
 use tacit_recording::time::Length;
 
 /// A link that another replaces takes a moment to let go of its port.
@@ -148,7 +149,7 @@ pub enum LinkEvent {
         /// What to call it, if it is new.
         name: String,
         /// By channel. NaN is a reading that the board says it has missed.
-        values: Vec<(String, f64)>,
+        values: Vec<NamedValue>,
     },
     LastWill {
         address: Arc<str>,

@@ -30,12 +30,8 @@ pub(crate) fn start(
 }
 
 /// The readings in a line or a payload. Chatter has none.
-pub(crate) fn values(text: &str) -> Vec<(String, f64)> {
-    let values = json_values(text.as_bytes()).unwrap_or_else(|| sketch_values(text.trim()));
-    values
-        .into_iter()
-        .map(|NamedValue { name, value, .. }| (name, value))
-        .collect()
+pub(crate) fn values(text: &str) -> Vec<NamedValue> {
+    json_values(text.as_bytes()).unwrap_or_else(|| sketch_values(text.trim()))
 }
 
 struct Lines {
@@ -112,7 +108,10 @@ mod tests {
             lines.decode(chunk, &mut events);
         }
         let describe = |event| match event {
-            LinkEvent::Values { values, .. } => format!("{values:?}"),
+            LinkEvent::Values { values, .. } => {
+                let brief = |NamedValue { name, value, unit }| format!("{name}={value}{unit} ");
+                values.into_iter().map(brief).collect()
+            }
             _ => "refused".to_owned(),
         };
         events.into_iter().map(describe).collect()
@@ -122,20 +121,13 @@ mod tests {
     fn cut_lines_and_chatter_are_no_samples() {
         assert_eq!(
             decoded(b"1.5,40\r\nStarting up\r\n21.5,40\r\nT:21\xb0C\n{\"lux\":3}\r22"),
-            [
-                r#"[("value1", 21.5), ("value2", 40.0)]"#,
-                r#"[("T", 21.0)]"#,
-                r#"[("lux", 3.0)]"#
-            ]
+            ["value1=21.5 value2=40 ", "T=21°C ", "lux=3 "]
         );
     }
 
     #[test]
     fn noise_and_endless_lines_are_refused() {
         let bytes = [b"\n\x80\x005\n", &[b'7'; MAX_LINE + 2][..], b"\n1\n"].concat();
-        assert_eq!(
-            decoded(&bytes),
-            ["refused", "refused", r#"[("value1", 1.0)]"#]
-        );
+        assert_eq!(decoded(&bytes), ["refused", "refused", "value1=1 "]);
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure};
+use tacit_lab::import::TypedNames;
 use tacit_lab::{Config, Lab, import};
 use tacit_recording::Recording;
 use tacit_recording::time::{LabTime, Length};
@@ -41,13 +42,18 @@ pub struct Args {
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     ensure!(!args.source.sources.is_empty(), "name the files to import");
     // It is read first, so that a bad file leaves no empty lab behind.
-    let mut recording = read_as_measured(&args.source, folder)?;
+    let recording = read_as_measured(&args.source, folder)?;
+    import::check_node_count(recording.nodes.len())?;
+    let node_name = args.source.read_options().name;
     lab_folder::open_or_create(folder)?;
 
     let mut session = Session::open(folder)?;
     let lab = Lab::open(folder)?;
-    import::choose_zones(&lab, &mut recording, args.zone.as_deref())?;
-    let (staged, _staging_folder) = import::stage(&lab, &recording)?;
+    let typed = TypedNames {
+        node: node_name.as_deref(),
+        zone: args.zone.as_deref(),
+    };
+    let (staged, _staging_folder) = import::stage_as(&lab, &recording, typed)?;
     let done = session.request(Request::Import(staged))?;
     args.format.print_done(&done)
 }

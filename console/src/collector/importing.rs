@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use color_eyre::eyre::{Result, WrapErr, bail, ensure};
-use tacit_lab::import::Staged;
-use tacit_lab::{Lab, LabelEvent, MAX_NODES, names};
+use color_eyre::eyre::{Result, WrapErr, bail};
+use tacit_lab::import::{Spellings, Staged, check_node_count};
+use tacit_lab::{Lab, LabelEvent, NodeEntry, names};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Origin, Span};
 
@@ -21,10 +21,12 @@ pub fn import(
     now: LabTime,
 ) -> Result<Done> {
     let before = lab.clone();
+    let spellings = Spellings::read(lab)?;
     let mut import = Import {
         lab,
         labeller,
         staged,
+        spellings_before: spellings,
         moved_files: Vec::new(),
     };
     let outcome = import.merge(now);
@@ -38,12 +40,19 @@ struct Import<'a> {
     lab: &'a mut Lab,
     labeller: &'a mut Labeller,
     staged: &'a Staged,
+    spellings_before: Spellings,
     moved_files: Vec<PathBuf>,
 }
 
 impl Import<'_> {
     /// The labels go last, since they alone cannot be taken back.
     fn merge(&mut self, now: LabTime) -> Result<Done> {
+        let mut spellings = self.spellings_before.clone();
+        spellings.extend(self.staged.spellings.clone());
+        if spellings != self.spellings_before {
+            spellings.write(self.lab)?;
+        }
+
         let mut events = Vec::new();
         for (zone, spans) in &self.staged.zones {
             events.extend(self.new_labels(zone, spans)?);
@@ -101,11 +110,11 @@ impl Import<'_> {
             .iter()
             .map(|node| editor.merge_imported(node))
             .collect();
-        let roster = editor.finish();
-        ensure!(
-            roster.nodes.len() <= MAX_NODES,
-            "a lab holds at most {MAX_NODES} nodes. Check the node column"
-        );
+        let mut roster = editor.finish();
+        check_node_count(roster.nodes.len())?;
+        for (imported, &position) in self.staged.nodes.iter().zip(&positions) {
+            update_channels(&mut roster.nodes[position], imported);
+        }
         if roster != self.lab.roster {
             self.lab.roster = roster;
             add_missing_zones(self.lab)?;
@@ -124,6 +133,9 @@ impl Import<'_> {
         for file in &self.moved_files {
             fs::remove_file(file)?;
         }
+        if Spellings::read(self.lab)? != self.spellings_before {
+            self.spellings_before.write(self.lab)?;
+        }
         if self.lab.roster != before.roster {
             self.lab.roster = before.roster;
             self.lab.save_roster()?;
@@ -133,6 +145,22 @@ impl Import<'_> {
                 .edit_config(|config| config.zones = before.config.zones)?;
         }
         Ok(())
+    }
+}
+
+/// Keeps the names and units that the file gave to channels that had none. A device gives its own.
+fn update_channels(node: &mut NodeEntry, imported: &NodeEntry) {
+    if node.is_connected() {
+        return;
+    }
+    for channel in &mut node.channels {
+        if let Some(newer) = imported
+            .channels
+            .iter()
+            .find(|newer| newer.name == channel.name)
+        {
+            channel.clone_from(newer);
+        }
     }
 }
 

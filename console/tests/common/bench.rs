@@ -12,6 +12,7 @@ use tacit_learn::SavedModel;
 use tacit_node::Node;
 use tacit_protocol::uplink::ResetCause;
 use tacit_protocol::{Packet, Settings};
+use tacit_recording::NamedValue;
 use tacit_recording::time::{LabTime, SECOND};
 use tacit_sink::{Effect, LabContext, LabView, LinkId, NodeView, Now, Program, Route, Sink};
 
@@ -56,7 +57,7 @@ impl Console {
     }
 
     /// From a device without our firmware.
-    pub fn hear_values(&mut self, time: LabTime, values: &[(String, f64)]) {
+    pub fn hear_values(&mut self, time: LabTime, values: &[NamedValue]) {
         let route = Route {
             link: LinkId(0),
             address: "device".into(),

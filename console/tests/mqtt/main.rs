@@ -12,6 +12,7 @@ mod flash;
 mod foreign;
 mod logins;
 mod nodes;
+mod readings;
 mod released;
 mod station;
 

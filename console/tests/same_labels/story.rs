@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use jiff::tz::TimeZone;
 use tacit_protocol::{GAP_PERIODS, MISSING, Scale};
+use tacit_recording::NamedValue;
 use tacit_recording::time::{DAY, HOUR, LabTime, Length};
 use tacit_recording::{Channel, Encoding, Mark, NodeLog, Origin, Recording, Timeline, ZoneLog};
 
@@ -32,11 +33,15 @@ pub struct Row {
 
 impl Row {
     /// As a device without our firmware would publish them.
-    pub fn values(&self) -> Vec<(String, f64)> {
+    pub fn values(&self) -> Vec<NamedValue> {
         let value = |channel: usize| encoding(channel).value(self.readings[channel]);
         let names = CHANNELS.iter().enumerate();
         names
-            .map(|(channel, &name)| (name.to_owned(), value(channel)))
+            .map(|(channel, &name)| NamedValue {
+                name: name.to_owned(),
+                unit: String::new(),
+                value: value(channel),
+            })
             .collect()
     }
 }
@@ -101,7 +106,10 @@ pub fn recording(rows: &[Row]) -> Recording {
     let channel = |(position, &name): (usize, &&str)| Channel {
         name: name.to_owned(),
         unit: String::new(),
-        values: rows.iter().map(|row| row.values()[position].1).collect(),
+        values: rows
+            .iter()
+            .map(|row| row.values()[position].value)
+            .collect(),
         encoding: Some(encoding(position)),
     };
     let mut labels = Timeline::default();

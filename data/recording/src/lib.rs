@@ -26,7 +26,7 @@ mod steps;
 pub mod text;
 pub mod time;
 mod timeline;
-mod unit;
+pub mod unit;
 
 pub use dataset::{Alignment, Column, Dataset, DatasetError, Target, Watch, class_count};
 pub use encoding::Encoding;

@@ -1,9 +1,10 @@
 //! Comparing and showing the names that people give to columns, channels and nodes.
 
 /// A name without its case, spaces and punctuation: `S1_Temp` and `s1.temp` have one key.
+/// `pm<5` and `pm>5` have two.
 pub(crate) fn key(name: &str) -> String {
     name.chars()
-        .filter(|letter| letter.is_alphanumeric())
+        .filter(|&letter| letter.is_alphanumeric() || "<>≤≥".contains(letter))
         .flat_map(char::to_lowercase)
         .collect()
 }

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::names::key;
-use crate::steps::median_step;
+use crate::steps;
 use crate::time::{LabTime, Length};
 use crate::{EarlierZone, Encoding};
 
@@ -30,7 +30,7 @@ pub struct NodeLog {
     /// The zone that it stands in now. [`Recording::labels_of`] gives the labels of its samples.
     pub zone: Option<String>,
     pub earlier_zones: Vec<EarlierZone>,
-    /// Strictly rising.
+    /// In order. Rows that came within one millisecond share a time.
     pub times: Vec<LabTime>,
     pub channels: Vec<Channel>,
 }
@@ -106,7 +106,7 @@ impl Recording {
 impl NodeLog {
     /// The median time between samples.
     pub fn period(&self) -> Option<Length> {
-        median_step(&self.times)
+        steps::period(&self.times)
     }
 
     /// How the channel at `position` travels: as its node sends it, or else as a stand-in would.

@@ -2,13 +2,19 @@
 
 use std::ops::Sub;
 
-use crate::time::{Length, SECOND};
+use crate::time::{LabTime, Length, SECOND};
 
 /// The period of a node that has a single sample.
 pub(crate) const LONE_PERIOD: Length = SECOND;
 
+/// Zero if most rows share their time with the next.
 pub(crate) fn median_step<Time: Copy + Sub<Output = Length>>(times: &[Time]) -> Option<Length> {
     ranked_step(times, times.len().checked_sub(1)? / 2)
+}
+
+/// The median step, but no less than times can tell apart.
+pub(crate) fn period(times: &[LabTime]) -> Option<Length> {
+    Some(median_step(times)?.max(Length::MILLISECOND))
 }
 
 /// The period even of a channel that misses more than half of its readings.

@@ -1,5 +1,7 @@
 //! Names, numbers and lists as people read them.
 
+use std::borrow::Cow;
+
 /// `12,345`
 pub fn count(number: usize) -> String {
     let digits = number.to_string();
@@ -38,4 +40,15 @@ pub fn same_name(one: &str, other: &str) -> bool {
     let one = one.chars().flat_map(char::to_lowercase);
     let other = other.chars().flat_map(char::to_lowercase);
     one.eq(other)
+}
+
+/// `name`, or if it is longer than `most_bytes`, its start and a checksum of the whole.
+pub fn shortened(name: &str, most_bytes: usize) -> Cow<'_, str> {
+    if name.len() <= most_bytes {
+        return name.into();
+    }
+    let mut checksum = flate2::Crc::new();
+    checksum.update(name.as_bytes());
+    let start = &name[..name.floor_char_boundary(most_bytes)];
+    format!("{start}-{:08x}", checksum.sum()).into()
 }

@@ -1,6 +1,6 @@
 //! The units in sensor logs.
 
-use crate::names::{is_one_of, key};
+use crate::names::is_one_of;
 
 const UNITS: &str = "c f k degc degf deg celsius fahrenheit kelvin *c *f rh pct percent lx lux \
     ppm ppb pa hpa kpa mbar bar psi mmhg inhg v mv volts a ma ua w mw kw wh kwh va hz khz rpm db \
@@ -11,18 +11,36 @@ const SYMBOLS: [char; 8] = ['°', 'º', '%', '℃', '℉', 'µ', 'μ', 'Ω'];
 const MOST_BYTES: usize = 12;
 
 /// Each spelling on the left means the same as that on the right.
-const SPELLINGS: [(&str, &str); 6] = [
+const SPELLINGS: [(&str, &str); 14] = [
+    ("℃", "c"),
+    ("℉", "f"),
+    ("º", ""),
+    ("μ", "u"),
+    ("µ", "u"),
     ("deg", ""),
     ("celsius", "c"),
     ("fahrenheit", "f"),
     ("lux", "lx"),
-    ("rh", ""),
+    ("percent", "%"),
+    ("pct", "%"),
+    ("rh", "%"),
+    ("%%", "%"),
     ("mbar", "hpa"),
 ];
 
-const UNITS_WITH_PREFIXES: &str = "W Wh V VA A Hz Pa g m s";
+const UNITS_WITH_PREFIXES: &str = "W Wh V VA A Hz Pa g m s Ω";
 /// With their powers of ten.
-const PREFIXES: [(&str, i32); 5] = [("", 0), ("k", 3), ("M", 6), ("m", -3), ("µ", -6)];
+const PREFIXES: [(&str, i32); 9] = [
+    ("", 0),
+    ("h", 2),
+    ("k", 3),
+    ("M", 6),
+    ("c", -2),
+    ("m", -3),
+    ("µ", -6),
+    ("μ", -6),
+    ("u", -6),
+];
 
 pub(crate) fn is_unit(text: &str) -> bool {
     let is_known = |unit: &str| is_one_of(&unit.to_lowercase(), UNITS);
@@ -36,11 +54,13 @@ pub(crate) fn is_unit(text: &str) -> bool {
 
 /// Whether two spellings, such as `°C`, `degC` and `*C`, are of one unit.
 pub(crate) fn same_unit(one: &str, other: &str) -> bool {
-    one == other || shortest_spelling(one) == shortest_spelling(other)
+    power_between(one, other) == Some(0)
 }
 
 fn shortest_spelling(unit: &str) -> String {
-    let mut unit = key(&unit.replace('℃', "c").replace('℉', "f").replace('º', ""));
+    let has_meaning = |letter: char| letter.is_alphanumeric() || "%/℃℉".contains(letter);
+    let mut unit = unit.to_lowercase();
+    unit.retain(has_meaning);
     for (long, short) in SPELLINGS {
         unit = unit.replace(long, short);
     }
@@ -48,19 +68,32 @@ fn shortest_spelling(unit: &str) -> String {
 }
 
 /// A value in another unit, if only the prefix differs. Grafana writes `950 W` and then `1.20 kW`.
-pub(crate) fn convert(value: f64, from: &str, to: &str) -> Option<f64> {
-    if from.is_empty() || from == to {
+///
+/// Where either unit is not stated, they are taken to be the same.
+pub fn convert(value: f64, from: &str, to: &str) -> Option<f64> {
+    if from.is_empty() || to.is_empty() {
         return Some(value);
+    }
+    let power = power_between(from, to)?;
+    if power == 0 || value.is_nan() {
+        return Some(value);
+    }
+    // Moving the point in the text adds no rounding error.
+    let moved: f64 = format!("{value}e{power}").parse().ok()?;
+    moved.is_finite().then_some(moved)
+}
+
+/// The power of ten that takes a value from one unit to the other.
+fn power_between(from: &str, to: &str) -> Option<i32> {
+    if from == to {
+        return Some(0);
     }
     if let Some((from_power, from_base)) = split_prefix(from)
         && let Some((to_power, to_base)) = split_prefix(to)
-        && from_base == to_base
     {
-        // Moving the point in the text adds no rounding error.
-        let moved: f64 = format!("{value}e{}", from_power - to_power).parse().ok()?;
-        return moved.is_finite().then_some(moved);
+        return (from_base == to_base).then_some(from_power - to_power);
     }
-    same_unit(from, to).then_some(value)
+    (shortest_spelling(from) == shortest_spelling(to)).then_some(0)
 }
 
 /// The power of ten and the bare unit.
@@ -69,4 +102,27 @@ fn split_prefix(unit: &str) -> Option<(i32, &str)> {
         let base = unit.strip_prefix(prefix)?;
         is_one_of(base, UNITS_WITH_PREFIXES).then_some((power, base))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_prefixes_and_spellings_convert() {
+        for (from, to, expected) in [
+            ("kW", "W", Some(1_200.0)),
+            ("mW", "MW", Some(1.2e-9)),
+            ("kPa", "hPa", Some(12.0)),
+            ("℃", "*C", Some(1.2)),
+            ("%RH", "%", Some(1.2)),
+            ("µg/m3", "ug/m3", Some(1.2)),
+            ("°F", "°C", None),
+            ("m/s", "ms", None),
+            ("°", "%", None),
+            ("kWh", "kW", None),
+        ] {
+            assert_eq!(convert(1.2, from, to), expected, "{from} to {to}");
+        }
+    }
 }

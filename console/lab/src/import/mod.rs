@@ -1,19 +1,24 @@
 //! Writing a recording's new samples beside a lab, from where the collector moves them in.
 
+mod naming;
 mod rows;
-mod zones;
+mod spellings;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+pub use naming::TypedNames;
+use naming::{NamedNode, Naming};
+use rayon::prelude::*;
+use rows::Rows;
 use serde::{Deserialize, Serialize};
-use tacit_recording::{NodeLog, Recording, Span, ZoneLog};
+pub use spellings::Spellings;
+use tacit_recording::{NodeLog, Recording, Span};
 use tempfile::TempDir;
-pub use zones::choose_zones;
 
 use crate::error::LabError;
-use crate::names::{self, NameError};
-use crate::roster::{ChannelEntry, NodeEntry};
+use crate::names::NameError;
+use crate::roster::{ChannelEntry, LetterCase, MAX_NODES, NodeEntry};
 use crate::{Lab, files, log};
 
 const FOLDER_PREFIX: &str = "import-";
@@ -22,6 +27,10 @@ const FOLDER_PREFIX: &str = "import-";
 pub enum ImportError {
     #[error("--zone names one zone, and the files have several. Choose one with --label")]
     SeveralZones,
+    #[error(
+        "a lab holds at most {MAX_NODES} nodes, and this would make {0}. Check the node column"
+    )]
+    TooManyNodes(usize),
     #[error(
         "`{node}` already has {channel} = {in_lab} at {time}, and the file has {in_file}. If it is \
          another device, name it with --node-name"
@@ -52,11 +61,26 @@ pub struct Staged {
     pub nodes: Vec<NodeEntry>,
     /// Each zone's name, and its labels.
     pub zones: Vec<(String, Vec<Span>)>,
+    pub spellings: Spellings,
     pub rows: usize,
 }
 
 /// Writes what `lab` does not have yet. The files last for as long as the folder is kept.
 pub fn stage(lab: &Lab, recording: &Recording) -> Result<(Staged, TempDir), ImportError> {
+    stage_as(lab, recording, TypedNames::default())
+}
+
+/// [`stage`] under names that the user gave.
+pub fn stage_as(
+    lab: &Lab,
+    recording: &Recording,
+    typed: TypedNames,
+) -> Result<(Staged, TempDir), ImportError> {
+    check_node_count(recording.nodes.len())?;
+    let naming = Naming::of(lab, recording, typed)?;
+    let new_nodes = naming.nodes.iter().filter(|node| node.known.is_none());
+    check_node_count(lab.roster.nodes.len() + new_nodes.count())?;
+
     let folder =
         TempDir::with_prefix_in(FOLDER_PREFIX, lab.private_folder()?).map_err(|cause| {
             let lab = lab.folder.clone();
@@ -65,45 +89,79 @@ pub fn stage(lab: &Lab, recording: &Recording) -> Result<(Staged, TempDir), Impo
     let mut staged = Staged {
         folder: folder.path().to_owned(),
         nodes: Vec::new(),
-        zones: recording.zones.iter().map(sanitise_zone).collect(),
+        zones: naming.zones,
+        spellings: naming.spellings,
         rows: 0,
     };
 
-    for log in &recording.nodes {
-        let node = NodeEntry {
-            name: staged.free_name(&log.name),
-            zone: log.zone.as_deref().map(names::sanitise),
-            earlier_zones: log.earlier_zones.clone(),
-            simulated: recording.simulated,
-            channels: channel_entries(log),
-            ..NodeEntry::default()
-        };
-        let new_rows = rows::find_new(lab, &node, log)?;
-        let node_folder = staged.node_folder(staged.nodes.len());
-        rows::write_days(&node_folder, &lab.config.time_zone, &node, log, &new_rows)
-            .map_err(ImportError::Staging)?;
-        staged.rows += new_rows.len();
+    let nodes = naming.nodes.into_par_iter().zip(&recording.nodes);
+    let outcomes: Vec<_> = nodes
+        .enumerate()
+        .map(|(index, (named, log))| stage_node(lab, named, log, &staged.node_folder(index)))
+        .collect();
+    for outcome in outcomes {
+        let (mut node, rows) = outcome?;
+        node.simulated = recording.simulated;
         staged.nodes.push(node);
+        staged.rows += rows;
     }
     Ok((staged, folder))
 }
 
-fn sanitise_zone(zone: &ZoneLog) -> (String, Vec<Span>) {
-    let spans = zone.spans.iter().map(|span| Span {
-        class: names::sanitise(&span.class).into(),
-        ..*span
-    });
-    (names::sanitise(&zone.name), spans.collect())
+pub fn check_node_count(count: usize) -> Result<(), ImportError> {
+    if count > MAX_NODES {
+        return Err(ImportError::TooManyNodes(count));
+    }
+    Ok(())
 }
 
-fn channel_entries(log: &NodeLog) -> Vec<ChannelEntry> {
+/// Gives the node, and how many of its rows are new.
+fn stage_node(
+    lab: &Lab,
+    named: NamedNode,
+    log: &NodeLog,
+    folder: &Path,
+) -> Result<(NodeEntry, usize), ImportError> {
+    let known_channels = named.known.map_or(&[][..], |known| &known.channels);
+    let node = NodeEntry {
+        name: named.name,
+        zone: named.placement.last().clone(),
+        earlier_zones: named.placement.earlier_zones(),
+        channels: channel_entries(known_channels, log),
+        ..NodeEntry::default()
+    };
+    let rows = Rows {
+        lab,
+        node: &node,
+        log,
+    };
+    let new = rows.find_new(named.known)?;
+    rows.write_days(folder, &new.to_write)
+        .map_err(ImportError::Staging)?;
+    Ok((node, new.count))
+}
+
+/// The lab's channel for each of `log`'s.
+fn channel_entries(known: &[ChannelEntry], log: &NodeLog) -> Vec<ChannelEntry> {
+    let wanted = Vec::from_iter(
+        log.channels
+            .iter()
+            .map(|channel| (&*channel.name, &*channel.unit)),
+    );
+    let positions = ChannelEntry::find_all(known, &wanted, LetterCase::MayVary);
+
+    let mut all = known.to_vec();
     let mut entries = Vec::new();
-    for channel in &log.channels {
-        entries.push(ChannelEntry {
-            name: ChannelEntry::free_name(&entries, &channel.name),
-            unit: names::sanitise(&channel.unit),
-            encoding: channel.encoding,
-        });
+    for (channel, position) in log.channels.iter().zip(positions) {
+        let entry = match position {
+            Some(position) => &mut all[position],
+            None => all.push_mut(ChannelEntry {
+                encoding: channel.encoding,
+                ..ChannelEntry::beside(&all, &channel.name, &channel.unit)
+            }),
+        };
+        entry.learn_from(&channel.name, &channel.unit);
+        entries.push(entry.clone());
     }
     entries
 }
@@ -111,12 +169,6 @@ fn channel_entries(log: &NodeLog) -> Vec<ChannelEntry> {
 impl Staged {
     fn node_folder(&self, index: usize) -> PathBuf {
         self.folder.join(index.to_string())
-    }
-
-    fn free_name(&self, wanted: &str) -> String {
-        names::unique(&names::sanitise(wanted), |name| {
-            self.nodes.iter().any(|node| names::same(&node.name, name))
-        })
     }
 
     /// Moves the files of the node at `index` into the lab as `node`'s, and lists them in `moved`.

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::{fs, io};
 
-use jiff::tz::TimeZone;
 use rayon::prelude::*;
 use tacit_recording::{Channel, NodeLog};
 
@@ -11,91 +10,111 @@ use super::ImportError;
 use crate::roster::NodeEntry;
 use crate::{Lab, files, names, samples};
 
-/// The rows of `log` with a time or a reading that the lab lacks. `node` has the names that its
-/// channels go by there.
-pub fn find_new(lab: &Lab, node: &NodeEntry, log: &NodeLog) -> Result<Vec<usize>, ImportError> {
-    let Some(known) = known_samples(lab, node, log)? else {
-        return Ok((0..log.times.len()).collect());
-    };
-    let known_channels: Vec<_> = node
-        .channels
-        .iter()
-        .map(|channel| channel_named(&known, &channel.name))
-        .collect();
+/// One node's rows on their way into a lab.
+pub struct Rows<'a> {
+    pub lab: &'a Lab,
+    /// It has the lab's channel for each of `log`'s.
+    pub node: &'a NodeEntry,
+    pub log: &'a NodeLog,
+}
 
-    let mut new_rows = Vec::new();
-    for (row, time) in log.times.iter().enumerate() {
-        let Ok(known_row) = known.times.binary_search(time) else {
-            new_rows.push(row);
-            continue;
+#[derive(Default)]
+pub struct NewRows {
+    pub count: usize,
+    /// Rows that share a time are told apart by their order, so they are written all or none.
+    pub to_write: Vec<usize>,
+}
+
+impl Rows<'_> {
+    /// The rows with a time or a reading that the lab's node lacks.
+    pub fn find_new(&self, known: Option<&NodeEntry>) -> Result<NewRows, ImportError> {
+        let times = &self.log.times;
+        let known = match (known, times.first(), times.last()) {
+            (Some(entry), Some(&first), Some(last)) => {
+                self.lab.samples(entry, first..last.just_after())?
+            }
+            _ => NodeLog::default(),
         };
+        let in_lab = |name: &str| {
+            known
+                .channels
+                .iter()
+                .find(|channel| names::same(&channel.name, name))
+        };
+        let known_channels = Vec::from_iter(
+            self.node
+                .channels
+                .iter()
+                .map(|channel| in_lab(&channel.name)),
+        );
 
+        let mut new = NewRows::default();
+        let mut start = 0;
+        for same_time in times.chunk_by(|time, next| time == next) {
+            let rows = start..start + same_time.len();
+            start = rows.end;
+            let count_before = new.count;
+            let first_known = known.times.partition_point(|&time| time < same_time[0]);
+            for (row, known_row) in rows.clone().zip(first_known..) {
+                let is_known = known.times.get(known_row) == Some(&times[row]);
+                if !is_known || self.fills_a_gap(row, &known_channels, known_row)? {
+                    new.count += 1;
+                }
+            }
+            if new.count > count_before {
+                new.to_write.extend(rows);
+            }
+        }
+        Ok(new)
+    }
+
+    fn fills_a_gap(
+        &self,
+        row: usize,
+        known_channels: &[Option<&Channel>],
+        known_row: usize,
+    ) -> Result<bool, ImportError> {
         let mut fills_a_gap = false;
-        for (channel, known_channel) in log.channels.iter().zip(&known_channels) {
-            let in_file = channel.values[row];
-            let in_lab = known_channel.map_or(f64::NAN, |known| known.values[known_row]);
+        for (position, in_file) in self.values(row).enumerate() {
+            let in_lab = known_channels[position].map_or(f64::NAN, |known| known.values[known_row]);
             if !in_file.is_finite() || in_file == in_lab {
                 continue;
             }
             if !in_lab.is_nan() {
                 return Err(ImportError::Conflict {
-                    node: node.name.clone(),
-                    channel: names::sanitise(&channel.name),
-                    time: time.readable(&lab.config.time_zone),
+                    node: self.node.name.clone(),
+                    channel: self.node.channels[position].name.clone(),
+                    time: self.log.times[row].readable(&self.lab.config.time_zone),
                     in_lab,
                     in_file,
                 });
             }
             fills_a_gap = true;
         }
-        if fills_a_gap {
-            new_rows.push(row);
-        }
+        Ok(fills_a_gap)
     }
-    Ok(new_rows)
-}
 
-/// What the lab has of that node, over the time that `log` covers.
-fn known_samples(
-    lab: &Lab,
-    node: &NodeEntry,
-    log: &NodeLog,
-) -> Result<Option<NodeLog>, ImportError> {
-    if let Ok(entry) = lab.roster.node(&node.name)
-        && let Some(&first) = log.times.first()
-        && let Some(&last) = log.times.last()
-    {
-        return Ok(Some(lab.samples(entry, first..last.just_after())?));
+    /// In the lab's units.
+    fn values(&self, row: usize) -> impl Iterator<Item = f64> {
+        let channels = self.log.channels.iter().zip(&self.node.channels);
+        channels.map(move |(channel, entry)| entry.in_own_unit(channel.values[row], &channel.unit))
     }
-    Ok(None)
-}
 
-fn channel_named<'a>(log: &'a NodeLog, name: &str) -> Option<&'a Channel> {
-    log.channels
-        .iter()
-        .find(|channel| names::same(&channel.name, name))
-}
+    pub fn write_days(&self, folder: &Path, rows: &[usize]) -> io::Result<()> {
+        fs::create_dir(folder)?;
+        let time_zone = &self.lab.config.time_zone;
+        let date_of = |row: usize| self.log.times[row].date(time_zone);
+        let days = rows.par_chunk_by(|&row, &next| date_of(row) == date_of(next));
+        days.try_for_each(|day| {
+            let mut text = samples::header(self.node);
+            for &row in day {
+                samples::push_row(&mut text, self.log.times[row], time_zone, self.values(row));
+            }
 
-pub fn write_days(
-    folder: &Path,
-    time_zone: &TimeZone,
-    node: &NodeEntry,
-    log: &NodeLog,
-    rows: &[usize],
-) -> io::Result<()> {
-    fs::create_dir(folder)?;
-    let date_of = |row: usize| log.times[row].date(time_zone);
-    let days = rows.par_chunk_by(|&row, &next| date_of(row) == date_of(next));
-    days.try_for_each(|day| {
-        let mut text = samples::header(node);
-        for &row in day {
-            let values = log.channels.iter().map(|channel| channel.values[row]);
-            samples::push_row(&mut text, log.times[row], time_zone, values);
-        }
-
-        let date = date_of(day[0]);
-        let checksum = crc32fast::hash(&text);
-        let name = format!("{date}.{}-{checksum:08x}.csv", samples::IMPORTED);
-        files::write_synced(&folder.join(name), &text)
-    })
+            let date = date_of(day[0]);
+            let checksum = crc32fast::hash(&text);
+            let name = format!("{date}.{}-{checksum:08x}.csv", samples::IMPORTED);
+            files::write_synced(&folder.join(name), &text)
+        })
+    }
 }

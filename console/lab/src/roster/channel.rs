@@ -1,32 +1,168 @@
-//! One of a node's channels, which is a column of its files.
+//! One of a node's channels, which is a column of its files, and which readings belong in it.
 
 use serde::{Deserialize, Serialize};
-use tacit_recording::Encoding;
+use tacit_recording::text::shortened;
+use tacit_recording::{Encoding, unit};
 
 use crate::names;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// It bounds what a faulty sender can put in the roster.
+const LONGEST_SOURCE_NAME: usize = 200;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ChannelEntry {
     pub name: String,
+    /// What the device or the file calls it. Format 1 did not keep that, and our boards need not.
+    pub source_name: Option<String>,
     #[serde(default)]
     pub unit: String,
     pub encoding: Option<Encoding>,
 }
 
+/// Whether `Temp` may go on in a channel that began as `temp`. Side by side, they are always two.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LetterCase {
+    /// A device spells a name in one way.
+    Counts,
+    /// People's files do not.
+    MayVary,
+}
+
 impl ChannelEntry {
-    /// `wanted` as a column that a file with `channels` does not have yet.
-    pub fn free_name(channels: &[Self], wanted: &str) -> String {
-        let mut name = names::sanitise(wanted);
-        if name.is_empty() {
-            name = "value".to_owned();
-        }
-        names::unique(&name, |candidate| {
-            let mut columns = channels
-                .iter()
-                .map(|channel| &*channel.name)
-                .chain(["time"]);
-            columns.any(|column| names::same(column, candidate))
-        })
+    /// A new channel, under a name that none of `channels` has.
+    pub fn beside(channels: &[Self], source_name: &str, unit: &str) -> Self {
+        let taken = channels.iter().map(|channel| &*channel.name);
+        let mut channel = Self {
+            name: free_name(taken, names::sanitise(source_name)),
+            ..Self::default()
+        };
+        channel.learn_from(source_name, unit);
+        channel
     }
+
+    /// The position among `channels` for each name and unit of one message or file. No two get the
+    /// same, and none gets a channel whose unit it cannot be converted to.
+    pub fn find_all(
+        channels: &[Self],
+        wanted: &[(&str, &str)],
+        letter_case: LetterCase,
+    ) -> Vec<Option<usize>> {
+        let mut search = Search {
+            channels,
+            wanted,
+            found: vec![None; wanted.len()],
+            are_taken: vec![false; channels.len()],
+        };
+        let name_of = |index: usize| shortened(wanted[index].0, LONGEST_SOURCE_NAME);
+
+        search.take(|channel, index| channel.source_name.as_deref() == Some(&name_of(index)));
+        search
+            .take(|channel, index| channel.source_name.is_none() && channel.name == name_of(index));
+        if letter_case == LetterCase::MayVary {
+            search.take(|channel, index| {
+                let own = channel.source_name.as_ref();
+                own.is_some_and(|own| names::same(own, &name_of(index)))
+            });
+        }
+        let is_unclaimed = |channel: &Self| channel.source_name.is_none();
+        if search.found.contains(&None) && channels.iter().any(is_unclaimed) {
+            let old_names = names_in_format_1(wanted);
+            search.take(|channel, index| {
+                is_unclaimed(channel) && names::same(&channel.name, &old_names[index])
+            });
+            search.take(|channel, index| {
+                is_unclaimed(channel) && is_numbered_twin(channel, index, &old_names)
+            });
+        }
+        search.found
+    }
+
+    /// Keeps the first name and the first unit that it is given. Says whether either was news.
+    pub fn learn_from(&mut self, source_name: &str, unit: &str) -> bool {
+        let is_first_name = self.source_name.is_none();
+        if is_first_name {
+            self.source_name = Some(shortened(source_name, LONGEST_SOURCE_NAME).into_owned());
+        }
+        let is_first_unit = self.unit.is_empty() && !unit.is_empty();
+        if is_first_unit {
+            self.unit = names::sanitise(&unit.replace('℃', "°C").replace('℉', "°F"));
+        }
+        is_first_name || is_first_unit
+    }
+
+    /// NaN if the value cannot be given in the channel's unit.
+    pub fn in_own_unit(&self, value: f64, unit: &str) -> f64 {
+        let converted = unit::convert(value, unit, &self.unit);
+        // Format 1 kept `℃` as `_`.
+        let as_it_is = || (names::in_format_1(unit) == self.unit).then_some(value);
+        converted.or_else(as_it_is).unwrap_or(f64::NAN)
+    }
+}
+
+struct Search<'a> {
+    channels: &'a [ChannelEntry],
+    wanted: &'a [(&'a str, &'a str)],
+    /// For each of `wanted`.
+    found: Vec<Option<usize>>,
+    /// For each of `channels`.
+    are_taken: Vec<bool>,
+}
+
+impl Search<'_> {
+    /// Gives each of `wanted` that has no channel yet the first free one that has its name.
+    fn take(&mut self, has_name_of: impl Fn(&ChannelEntry, usize) -> bool) {
+        for (index, &(_, unit)) in self.wanted.iter().enumerate() {
+            if self.found[index].is_some() {
+                continue;
+            }
+            let mut channels = self.channels.iter().zip(&self.are_taken);
+            self.found[index] = channels.position(|(channel, &is_taken)| {
+                !is_taken && has_name_of(channel, index) && !channel.in_own_unit(0.0, unit).is_nan()
+            });
+            if let Some(position) = self.found[index] {
+                self.are_taken[position] = true;
+            }
+        }
+    }
+}
+
+/// Format 1 imported the second of the headings `temp` and `Temp` with its column's number, as `Temp 3`.
+fn is_numbered_twin(channel: &ChannelEntry, index: usize, names: &[String]) -> bool {
+    let letters = |name: &str| {
+        name.to_lowercase()
+            .replace(|letter: char| !letter.is_alphanumeric(), "")
+    };
+    channel
+        .name
+        .rsplit_once(' ')
+        .is_some_and(|(start, number)| {
+            number.parse::<u16>().is_ok()
+                && names[index].starts_with(start)
+                && names[..index]
+                    .iter()
+                    .any(|name| letters(name) == letters(start))
+        })
+}
+
+fn names_in_format_1(wanted: &[(&str, &str)]) -> Vec<String> {
+    let mut given: Vec<String> = Vec::new();
+    for (name, _) in wanted {
+        given.push(free_name(
+            given.iter().map(String::as_str),
+            names::in_format_1(name),
+        ));
+    }
+    given
+}
+
+/// `name` as a column that a file with the columns `taken` does not have yet.
+fn free_name<'a>(taken: impl Iterator<Item = &'a str> + Clone, mut name: String) -> String {
+    if name.is_empty() {
+        name = "value".to_owned();
+    }
+    names::unique(&name, |candidate| {
+        let mut columns = taken.clone().chain(["time"]);
+        columns.any(|column| names::same(column, candidate))
+    })
 }

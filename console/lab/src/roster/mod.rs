@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 pub use board::{BoardEntry, BoardLimits};
-pub use channel::ChannelEntry;
+pub use channel::{ChannelEntry, LetterCase};
 pub use node::{NodeEntry, NodeNumber};
 use serde::{Deserialize, Serialize};
 

@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 use tacit_recording::time::LabTime;
 use tacit_recording::{Channel, NodeLog};
 
+use super::pushed;
 use crate::error::{Result, RowError};
 use crate::log::{self, LogFile};
 use crate::names;
@@ -44,17 +45,20 @@ pub fn parse(file: LogFile, span: &Range<LabTime>) -> Result<NodeLog> {
     let mut part = NodeLog::default();
     for name in file.header.iter().skip(1) {
         part.channels.push(Channel {
-            name: names::sanitise(name),
+            name: names::sanitise_whole(name),
             ..Channel::default()
         });
     }
 
+    // A burst is known by its shape, of which some may lie outside the span.
+    let margin = pushed::FURTHEST * 8;
+    let around_span = span.start - margin..span.end + margin;
     file.for_each_row(|row| {
         if !file.header[0].eq_ignore_ascii_case(TIME_COLUMN) {
             return Err(RowError::TimeNotFirst);
         }
         let time = log::parse_time(row.fields[0].trim())?;
-        if span.contains(&time) {
+        if around_span.contains(&time) {
             part.times.push(time);
             for (channel, text) in part.channels.iter_mut().zip(row.fields.iter().skip(1)) {
                 channel.values.push(parse_value(text.trim())?);
@@ -62,7 +66,21 @@ pub fn parse(file: LogFile, span: &Range<LabTime>) -> Result<NodeLog> {
         }
         Ok(())
     })?;
+    pushed::put_back(&mut part.times);
+    keep_within(&mut part, span);
     Ok(part)
+}
+
+fn keep_within(part: &mut NodeLog, span: &Range<LabTime>) {
+    if part.times.iter().all(|time| span.contains(time)) {
+        return;
+    }
+    for channel in &mut part.channels {
+        let mut times = part.times.iter();
+        let is_within = |_: &f64| times.next().is_some_and(|time| span.contains(time));
+        channel.values.retain(is_within);
+    }
+    part.times.retain(|time| span.contains(time));
 }
 
 fn parse_value(text: &str) -> Result<f64, RowError> {

@@ -1,12 +1,22 @@
 //! Joining a node's files, whose columns may differ and whose times may overlap.
 
+use std::path::Path;
+
 use tacit_recording::{Channel, NodeLog};
 
+use super::is_imported;
 use crate::names;
 use crate::roster::NodeEntry;
 
 pub struct Merger {
     log: NodeLog,
+    files: Vec<File>,
+}
+
+struct File {
+    /// Where its rows end among the log's.
+    end: usize,
+    is_imported: bool,
 }
 
 impl Merger {
@@ -25,10 +35,14 @@ impl Merger {
             times: Vec::new(),
             channels: channels.collect(),
         };
-        Self { log }
+        Self {
+            log,
+            files: Vec::new(),
+        }
     }
 
-    pub fn add(&mut self, part: NodeLog) {
+    /// Takes the rows of the file at `path`. A day's files come in the order in which they were begun.
+    pub fn add(&mut self, path: &Path, part: NodeLog) {
         for column in part.channels {
             if !column.name.is_empty() {
                 self.channel_named(column.name).values.extend(column.values);
@@ -38,6 +52,10 @@ impl Merger {
         for channel in &mut self.log.channels {
             channel.values.resize(self.log.times.len(), f64::NAN);
         }
+        self.files.push(File {
+            end: self.log.times.len(),
+            is_imported: is_imported(path),
+        });
     }
 
     /// One that is new has no readings in the rows so far.
@@ -56,31 +74,47 @@ impl Merger {
         }
     }
 
-    /// Sorts the rows. Those with the same time become one, with the first reading of each channel.
-    pub fn finish(self) -> NodeLog {
-        let mut log = self.log;
-        if log.times.is_sorted_by(|earlier, later| earlier < later) {
-            return log;
+    /// Sorts the rows. Those that were logged at one time all stay, in their order. An import only
+    /// fills in what they lack: its first row at that time joins the first, and so on.
+    pub fn finish(mut self) -> NodeLog {
+        let times = &self.log.times;
+        if times.is_sorted_by(|earlier, later| earlier < later) {
+            return self.log;
         }
 
-        let mut order: Vec<_> = (0..log.times.len()).collect();
-        order.sort_by_key(|&row| log.times[row]);
-        let groups: Vec<_> = order
-            .chunk_by(|&row, &next| log.times[row] == log.times[next])
-            .collect();
+        let file_of = |row: usize| self.files.partition_point(|file| file.end <= row);
+        let is_imported = |row: usize| self.files[file_of(row)].is_imported;
+        let mut order: Vec<_> = (0..times.len()).collect();
+        order.sort_by_key(|&row| (times[row], is_imported(row)));
 
-        for channel in &mut log.channels {
-            let merged = groups.iter().map(|rows| first_reading(channel, rows));
-            channel.values = merged.collect();
+        let mut kept = Vec::with_capacity(order.len());
+        for rows_at_time in order.chunk_by(|&row, &next| times[row] == times[next]) {
+            let first = kept.len();
+            for rows in rows_at_time.chunk_by(|&row, &next| file_of(row) == file_of(next)) {
+                let joining = if is_imported(rows[0]) {
+                    rows.len().min(kept.len() - first)
+                } else {
+                    0
+                };
+                for (&known, &row) in kept[first..].iter().zip(&rows[..joining]) {
+                    fill_in(&mut self.log.channels, known, row);
+                }
+                kept.extend(&rows[joining..]);
+            }
         }
-        log.times = groups.iter().map(|rows| log.times[rows[0]]).collect();
-        log
+
+        for channel in &mut self.log.channels {
+            channel.values = kept.iter().map(|&row| channel.values[row]).collect();
+        }
+        self.log.times = kept.iter().map(|&row| times[row]).collect();
+        self.log
     }
 }
 
-fn first_reading(channel: &Channel, rows: &[usize]) -> f64 {
-    rows.iter()
-        .map(|&row| channel.values[row])
-        .find(|value| !value.is_nan())
-        .unwrap_or(f64::NAN)
+fn fill_in(channels: &mut [Channel], row: usize, from_row: usize) {
+    for Channel { values, .. } in channels {
+        if values[row].is_nan() {
+            values[row] = values[from_row];
+        }
+    }
 }

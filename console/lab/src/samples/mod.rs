@@ -3,6 +3,7 @@
 mod count;
 mod format;
 mod merge;
+mod pushed;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -66,8 +67,8 @@ impl Lab {
                 .par_iter()
                 .map(|path| format::parse(LogFile::read(path)?, &span))
                 .collect::<Result<Vec<_>>>()?;
-            for part in parts {
-                merger.add(part);
+            for (path, part) in paths.iter().zip(parts) {
+                merger.add(path, part);
             }
         }
         Ok(merger.finish())
@@ -77,7 +78,10 @@ impl Lab {
     pub fn samples_of_day(&self, node: &NodeEntry, day: Date) -> Result<NodeLog> {
         let mut merger = Merger::new(node);
         for path in log::paths_of(&self.sample_folder(node), &day.to_string())? {
-            merger.add(format::parse(LogFile::read(&path)?, &LabTime::ALWAYS)?);
+            merger.add(
+                &path,
+                format::parse(LogFile::read(&path)?, &LabTime::ALWAYS)?,
+            );
         }
         Ok(merger.finish())
     }
@@ -134,7 +138,7 @@ fn read_latest(node: &NodeEntry, days: &[Day], bytes: u64) -> Result<NodeLog> {
                 complete_from = complete_from.max(first);
             }
             bytes_read += length;
-            merger.add(part);
+            merger.add(path, part);
         }
     }
 

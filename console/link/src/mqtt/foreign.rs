@@ -1,6 +1,7 @@
 //! What other people's devices publish: readings, and labels from a button.
 
 use serde::Deserialize;
+use tacit_recording::NamedValue;
 
 use crate::{LinkEvent, text};
 
@@ -10,7 +11,7 @@ const FAMILY_PREFIXES: [&str; 2] = ["tele/", "zigbee2mqtt/"];
 pub struct Readings<'a> {
     /// The part of the topic that all of one device's readings share.
     pub device: &'a str,
-    pub values: Vec<(String, f64)>,
+    pub values: Vec<NamedValue>,
 }
 
 impl<'a> Readings<'a> {
@@ -25,14 +26,14 @@ impl<'a> Readings<'a> {
         let has_names = payload.contains([':', '=']);
 
         let levels_below_device = match &mut values[..] {
-            [(name, _)] if !has_names => {
+            [only] if !has_names => {
                 let (channel, levels_used) = channel_in(&levels);
-                *name = channel.to_owned();
+                only.name = channel.to_owned();
                 levels_used
             }
-            [(first, _), (second, _)] if !has_names => {
-                *first = "x".to_owned();
-                *second = "y".to_owned();
+            [first, second] if !has_names => {
+                first.name = "x".to_owned();
+                second.name = "y".to_owned();
                 0
             }
             _ if matches!(levels[..], ["tele", _, .., "SENSOR" | "STATE"]) => 1,
@@ -73,12 +74,12 @@ fn is_housekeeping(levels: &[&str]) -> bool {
     )
 }
 
-fn values_in(payload: &str) -> Vec<(String, f64)> {
-    match payload {
-        "ON" | "on" | "true" => vec![(String::new(), 1.0)],
-        "OFF" | "off" | "false" => vec![(String::new(), 0.0)],
-        _ => text::values(payload),
-    }
+fn values_in(payload: &str) -> Vec<NamedValue> {
+    text::values(match payload {
+        "ON" | "on" | "true" => "1",
+        "OFF" | "off" | "false" => "0",
+        _ => payload,
+    })
 }
 
 /// ESPHome, and most others, give each channel a topic of its own. Gives the channel's name, and
@@ -147,7 +148,7 @@ mod tests {
     fn described(topic: &str, payload: &str) -> String {
         let readings = Readings::parse(topic, payload.as_bytes()).unwrap();
         let mut text = readings.node_name().to_owned();
-        for (name, value) in readings.values {
+        for NamedValue { name, value, .. } in readings.values {
             text += &format!(" {name}={value}");
         }
         text

@@ -77,8 +77,10 @@ impl Findings {
         entry.topic = topic.clone();
         entry.node = names::sanitise(readings.node_name());
         entry.values.clear();
-        for (name, value) in readings.values.into_iter().take(MAX_VALUES) {
-            entry.values.push((names::sanitise(&name), value));
+        for reading in readings.values.iter().take(MAX_VALUES) {
+            entry
+                .values
+                .push((names::sanitise(&reading.name), reading.value));
         }
         if !message.retain {
             entry.messages += 1;

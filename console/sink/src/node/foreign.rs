@@ -1,11 +1,13 @@
 //! Devices without our firmware. The console runs their model, and counts what they would have sent.
 
-use tacit_lab::{ChannelEntry, Event, names};
+use tacit_lab::{ChannelEntry, Event, LetterCase, names};
 use tacit_learn::Input;
 use tacit_protocol::ProgramId;
+use tacit_recording::NamedValue;
 use tacit_recording::time::LabTime;
 
 use super::NodeContext;
+use super::samples::in_order;
 use crate::effect::{Effect, LinkId, Refusal, Route};
 use crate::foreign_model::{ForeignModel, ForeignStep};
 
@@ -13,7 +15,9 @@ use crate::foreign_model::{ForeignModel, ForeignStep};
 const MAX_CHANNELS: usize = 64;
 
 impl NodeContext<'_> {
-    pub fn hear_values(&mut self, route: Route, values: &[(String, f64)], time: LabTime) {
+    pub fn hear_values(&mut self, route: Route, values: &[NamedValue], arrived: LabTime) {
+        let last_sample = self.peer.last_sample.as_ref();
+        let time = in_order(arrived, last_sample.map(|last| last.time));
         let message = self.sort_into_channels(route.link, values);
         if let Some(last_heard) = self.peer.last_heard {
             let silence = (time - last_heard).min(self.config.heartbeat);
@@ -30,15 +34,25 @@ impl NodeContext<'_> {
     }
 
     /// Gives a value for each channel that `values` mentions. A name becomes a channel with its first reading.
-    fn sort_into_channels(&mut self, link: LinkId, values: &[(String, f64)]) -> Vec<Option<f64>> {
+    fn sort_into_channels(&mut self, link: LinkId, values: &[NamedValue]) -> Vec<Option<f64>> {
+        let wanted = Vec::from_iter(
+            values
+                .iter()
+                .map(|reading| (&*reading.name, &*reading.unit)),
+        );
+        let positions = ChannelEntry::find_all(&self.entry.channels, &wanted, LetterCase::Counts);
+
         let mut message = vec![None; self.entry.channels.len()];
-        for &(ref name, value) in values {
-            let name = ChannelEntry::free_name(&[], name);
-            if let Some(position) = self.channel_position(&name) {
-                message[position] = Some(value);
+        for (NamedValue { name, unit, value }, position) in values.iter().zip(positions) {
+            if let Some(position) = position {
+                let channel = &mut self.entry.channels[position];
+                if channel.learn_from(name, unit) {
+                    self.effects.push(Effect::RosterChanged);
+                }
+                message[position] = Some(channel.in_own_unit(*value, unit));
             } else if !value.is_nan() {
-                match self.add_channel(name) {
-                    Ok(()) => message.push(Some(value)),
+                match self.add_channel(name, unit) {
+                    Ok(()) => message.push(Some(*value)),
                     Err(why) => self.effects.push(Effect::Refused { link, why }),
                 }
             }
@@ -51,19 +65,16 @@ impl NodeContext<'_> {
         channels.position(|channel| names::same(&channel.name, name))
     }
 
-    fn add_channel(&mut self, name: String) -> Result<(), Refusal> {
+    fn add_channel(&mut self, name: &str, unit: &str) -> Result<(), Refusal> {
+        let channel = ChannelEntry::beside(&self.entry.channels, name, unit);
         if self.entry.channels.len() >= MAX_CHANNELS {
             return Err(Refusal::TooManyChannels {
                 node: self.entry.name.clone(),
-                channel: name,
+                channel: channel.name,
                 limit: MAX_CHANNELS,
             });
         }
-        self.entry.channels.push(ChannelEntry {
-            name,
-            unit: String::new(),
-            encoding: None,
-        });
+        self.entry.channels.push(channel);
         self.announce_new_channels();
         Ok(())
     }

@@ -15,19 +15,27 @@ use crate::peer::{LastSample, LastStamp};
 /// A minute and more at the highest rate, or days at the usual one.
 const MAX_HELD_SAMPLES: usize = 8_192;
 
-/// How far a burst of samples may push their times ahead.
-const LONGEST_BURST: Length = Length(250);
+/// A time that steps back by less than this does so from uneven delays, and not from a change of
+/// the clock.
+const LONGEST_JITTER: Length = Length(250);
+
+/// The time of a sample that is known to follow the one at `last`. They may share it.
+pub(super) fn in_order(time: LabTime, last: Option<LabTime>) -> LabTime {
+    last.filter(|&last| last - time < LONGEST_JITTER)
+        .map_or(time, |last| time.max(last))
+}
 
 impl NodeContext<'_> {
     /// Counts the samples that the node has taken up to `stamp`, and gives the time of that one.
     pub(super) fn note_stamp(&mut self, stamp: &Stamp, arrived: LabTime) -> LabTime {
-        let time = arrived - Length(stamp.age_ms.into());
+        let mut time = arrived - Length(stamp.age_ms.into());
         let index = stamp.index;
         let taken = match self.peer.last_stamp {
             Some(last) => index.wrapping_sub(last.index).cast_signed(),
             None => 1,
         };
         if taken > 0 {
+            time = in_order(time, self.peer.last_stamp.map(|last| last.time));
             self.peer.traffic.sampled += u64::from(taken.unsigned_abs());
             self.peer.last_stamp = Some(LastStamp { index, time });
         }
@@ -85,14 +93,7 @@ impl NodeContext<'_> {
         self.audit(time, sample);
     }
 
-    pub(super) fn log_sample(&mut self, mut time: LabTime, values: Vec<f64>) {
-        // Samples that a buffer delivers together would share a time, and read back as one.
-        if let Some(last) = &self.peer.last_sample
-            && time <= last.time
-            && last.time - time < LONGEST_BURST
-        {
-            time = last.time.just_after();
-        }
+    pub(super) fn log_sample(&mut self, time: LabTime, values: Vec<f64>) {
         self.peer.last_sample = Some(LastSample {
             time,
             values: values.clone(),

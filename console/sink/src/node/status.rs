@@ -1,6 +1,6 @@
 //! What a node says of itself: its limits, settings and channels.
 
-use tacit_lab::{BoardLimits, ChannelEntry, Event, NodeSettings, names};
+use tacit_lab::{BoardLimits, ChannelEntry, Event, NodeSettings};
 use tacit_protocol::downlink::Blink;
 use tacit_protocol::packet::Sender;
 use tacit_protocol::uplink::{Description, ResetCause, Status};
@@ -85,9 +85,9 @@ impl NodeContext<'_> {
         }
         let channel = &description.channel;
         self.peer.described.push(ChannelEntry {
-            name: ChannelEntry::free_name(&self.peer.described, &channel.name),
-            unit: names::sanitise(&channel.unit),
+            source_name: None,
             encoding: Some(Encoding::new(channel.id, channel.scale)),
+            ..ChannelEntry::beside(&self.peer.described, &channel.name, &channel.unit)
         });
         self.finish_description();
     }

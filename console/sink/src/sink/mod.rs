@@ -13,6 +13,7 @@ use tacit_protocol::downlink::Query;
 use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::uplink::{BoardKind, Uplink};
 use tacit_protocol::{BoardId, Readings};
+use tacit_recording::NamedValue;
 use tacit_recording::time::{LabTime, Length, MINUTE, SECOND};
 
 use crate::context::{LabContext, Now};
@@ -125,7 +126,7 @@ impl Sink {
         context: &mut LabContext,
         route: Route,
         name: &str,
-        values: &[(String, f64)],
+        values: &[NamedValue],
         time: LabTime,
     ) {
         self.roll_calls.remove(&route.link);

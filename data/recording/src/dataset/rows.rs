@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Column, Dataset, DatasetError, Target};
 use crate::align::{Aligned, align, common_times};
 use crate::names::listed;
-use crate::steps::{LONE_PERIOD, median_step};
+use crate::steps::{self, LONE_PERIOD};
 use crate::time::Length;
 use crate::{NodeLog, Recording};
 
@@ -85,7 +85,7 @@ impl Dataset {
         let dataset = Self {
             columns,
             target: Target::unlabelled(times.len()),
-            period: median_step(&times).unwrap_or(LONE_PERIOD),
+            period: steps::period(&times).unwrap_or(LONE_PERIOD),
             time_zone: recording.time_zone.clone(),
             times,
         };

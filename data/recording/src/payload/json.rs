@@ -1,9 +1,13 @@
 //! A JSON value as flat, named cells.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 
 use crate::limits;
 use crate::names::is_one_of;
+use crate::text::shortened;
+use crate::unit::is_unit;
 
 /// Every leaf repeats its path, so long names above many leaves would take quadratic time.
 const LONGEST_NAME: usize = 100;
@@ -52,6 +56,25 @@ pub(crate) fn flatten(value: &Value, take_leaf: impl FnMut(&str, &str)) -> Resul
     walk.visit(value, 0)
 }
 
+/// The unit that an object gives for its value.
+pub(crate) fn stated_unit(members: &Map<String, Value>) -> Option<&str> {
+    let mut keys = ["unit", "units", "u", "unit_of_measurement"].into_iter();
+    keys.find_map(|key| members.get(key)?.as_str())
+        .filter(|unit| is_unit(unit))
+}
+
+/// A number as the text `21 C`, if the object around it states a unit.
+fn with_unit<'a>(value: &'a Value, members: &Map<String, Value>) -> Cow<'a, Value> {
+    let number = match value {
+        Value::String(text) => text.parse().ok(),
+        _ => value.as_number().cloned(),
+    };
+    match number.zip(stated_unit(members)) {
+        Some((number, unit)) => Cow::Owned(format!("{number} {unit}").into()),
+        None => Cow::Borrowed(value),
+    }
+}
+
 struct Walk<TakeLeaf> {
     path: String,
     /// Room for the text of a number.
@@ -97,7 +120,7 @@ impl<TakeLeaf: FnMut(&str, &str)> Walk<TakeLeaf> {
                 .keys()
                 .all(|name| is_one_of(name, "value unit units"))
         {
-            return self.visit(value, depth + 1);
+            return self.visit(&with_unit(value, members), depth + 1);
         }
         for (name, value) in members {
             self.enter(name, value, depth)?;
@@ -110,8 +133,12 @@ impl<TakeLeaf: FnMut(&str, &str)> Walk<TakeLeaf> {
             // Items that name themselves need not keep their order from one record to the next.
             let mut name_keys = ["name", "n", "type", "sensor", "id"].into_iter();
             if let Some(name) = name_keys.find_map(|key| item.get(key)?.as_str()) {
-                let value = item.get("value").or(item.get("v"));
-                self.enter(name, value.unwrap_or(item), depth)?;
+                match item.get("value").or(item.get("v")).zip(item.as_object()) {
+                    Some((value, members)) => {
+                        self.enter(name, &with_unit(value, members), depth)?
+                    }
+                    None => self.enter(name, item, depth)?,
+                }
             } else {
                 self.enter(&(position + 1).to_string(), item, depth)?;
             }
@@ -124,8 +151,7 @@ impl<TakeLeaf: FnMut(&str, &str)> Walk<TakeLeaf> {
         if parent_length > 0 {
             self.path.push('.');
         }
-        self.path
-            .push_str(&name[..name.floor_char_boundary(LONGEST_NAME)]);
+        self.path.push_str(&shortened(name, LONGEST_NAME));
         self.visit(value, depth + 1)?;
         self.path.truncate(parent_length);
         Ok(())

@@ -4,6 +4,7 @@ pub(crate) mod json;
 pub(crate) mod sketch;
 
 use crate::DecimalMark;
+use crate::names::is_one_of;
 use crate::number::{Numeral, is_missing, switch_reading};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,14 +39,19 @@ pub fn sketch_values(line: &str) -> Vec<NamedValue> {
 /// Booleans and words such as `ON` are 1 and 0, `null` is missing, and other text is left out.
 pub fn json_values(payload: &[u8]) -> Option<Vec<NamedValue>> {
     let message = json::parse(str::from_utf8(payload).ok()?).ok()?;
-    if !message.is_object() {
-        return None;
-    }
+    let unit = json::stated_unit(message.as_object()?);
     let mut values = Vec::new();
     json::flatten(&message, |name, cell| {
         values.extend(NamedValue::parse(name, cell))
     })
     .ok()?;
+    if let Some(unit) = unit
+        && let Some(reading) = values
+            .iter_mut()
+            .find(|reading| is_one_of(&reading.name, "value v state"))
+    {
+        reading.unit = unit.to_owned();
+    }
     Some(values)
 }
 

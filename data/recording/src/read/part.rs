@@ -51,4 +51,23 @@ impl Part {
     pub fn has_one_row_at_each_time(&self) -> bool {
         self.times.is_sorted_by(|earlier, later| earlier < later)
     }
+
+    /// Whether this row has the time of the one above, but other readings.
+    pub fn clashes_with_row_above(&self, row: usize) -> bool {
+        let differs =
+            |channel: &Channel| (channel.values[row] - channel.values[row - 1]).abs() > 0.0;
+        self.times[row] == self.times[row - 1] && self.channels.iter().any(differs)
+    }
+
+    /// Whether rows share a time because they came faster than milliseconds can show. Then each is
+    /// a sample, and neither a repeat nor another node's.
+    pub fn outruns_milliseconds(&self) -> bool {
+        const NEXT_MOMENT: Length = Length(2);
+        let is_last_of_a_rush = |&row: &usize| {
+            let step = self.times[row + 1] - self.times[row];
+            Length::ZERO < step && step <= NEXT_MOMENT && self.clashes_with_row_above(row)
+        };
+        let rows = 1..self.times.len().saturating_sub(1);
+        rows.filter(is_last_of_a_rush).nth(1).is_some()
+    }
 }

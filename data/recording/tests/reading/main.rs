@@ -3,6 +3,7 @@
 mod cleaning;
 mod datasets;
 mod dialects;
+mod distinct;
 mod exports;
 mod labels;
 mod large;

@@ -77,9 +77,13 @@ fn are_rivals(long: &Part, short: &Part) -> bool {
     }
 
     let is_repeat = |&short_row: &usize| {
-        let Ok(long_row) = long.times.binary_search(&short.times[short_row]) else {
+        let time = short.times[short_row];
+        let first_row_in = |part: &Part| part.times.partition_point(|&other| other < time);
+        // Rows that share a time are paired in their order.
+        let long_row = first_row_in(long) + short_row - first_row_in(short);
+        if long.times.get(long_row) != Some(&time) {
             return false;
-        };
+        }
         let mut channels = shared_channels.iter();
         !channels.any(|(short, long)| (short[short_row] - long[long_row]).abs() > 0.0)
     };

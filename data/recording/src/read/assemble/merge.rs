@@ -1,19 +1,20 @@
 //! One node's log from its parts.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::tz::TimeZone;
 
+use super::staggered::join_staggered_rows;
 use crate::names::key;
 use crate::read::part::{Part, Shape};
 use crate::read::{Problem, memory};
 use crate::recording::keep;
-use crate::steps::median_step;
 use crate::time::LabTime;
-use crate::unit::same_unit;
+use crate::unit::convert;
 use crate::{Channel, Findings, NodeLog, limits};
 
-/// Of two rows at one time the first is kept, and the second fills in what it lacks.
+/// Of two rows at one time the first is kept, and the second fills in what it lacks, unless they
+/// came faster than milliseconds can show.
 pub fn node(
     name: String,
     mut parts: Vec<Part>,
@@ -80,9 +81,7 @@ struct Merger<'a> {
 
 impl<'a> Merger<'a> {
     fn merge(node: &'a mut NodeLog, parts: &[Part]) -> Result<Self, Problem> {
-        node.times = parts.iter().flat_map(|part| &part.times).copied().collect();
-        node.times.sort();
-        node.times.dedup();
+        node.times = all_times(parts);
 
         let mut merger = Self {
             node,
@@ -92,60 +91,72 @@ impl<'a> Merger<'a> {
             clashes: Tally::default(),
         };
         for part in parts {
-            let mut targets = Vec::new();
-            for channel in &part.channels {
-                targets.push(merger.target_for(channel, &targets)?);
-            }
+            let targets = merger.targets_for(&part.channels)?;
             merger.add_rows(part, &targets);
         }
         Ok(merger)
     }
 
-    /// The node's channel that takes this one, which is added if it is new.
-    fn target_for(&mut self, channel: &Channel, taken: &[usize]) -> Result<usize, Problem> {
-        let count = self.node.channels.len();
-        let mut target = *self.by_key.entry(key(&channel.name)).or_insert(count);
-        // Names side by side in one table are different channels, however alike.
-        if taken.contains(&target) {
-            target = *self
-                .by_exact_name
-                .entry(channel.name.clone())
-                .or_insert(count);
-        }
-        if target == count {
-            self.add_channel(&channel.name)?;
-        }
+    /// The node's channel that takes each of these, which is added if it is new. Names side by side
+    /// are different channels, however alike.
+    fn targets_for(&mut self, channels: &[Channel]) -> Result<Vec<usize>, Problem> {
+        let exact = |channel: &Channel| self.by_exact_name.get(&channel.name).copied();
+        let exact: Vec<_> = channels.iter().map(exact).collect();
 
+        let mut targets = Vec::new();
+        for (channel, &namesake) in channels.iter().zip(&exact) {
+            let alike = self.by_key.get(&key(&channel.name)).copied();
+            let known = namesake.or(alike.filter(|&alike| !exact.contains(&Some(alike))));
+            let target = match known.filter(|known| !targets.contains(known)) {
+                Some(known) => known,
+                None => self.add_channel(&channel.name)?,
+            };
+            self.agree_on_unit(channel, target)?;
+            targets.push(target);
+        }
+        Ok(targets)
+    }
+
+    fn agree_on_unit(&mut self, channel: &Channel, target: usize) -> Result<(), Problem> {
         let unit = &mut self.node.channels[target].unit;
         if unit.is_empty() {
             unit.clone_from(&channel.unit);
-        } else if !channel.unit.is_empty() && !same_unit(unit, &channel.unit) {
+        } else if convert(0.0, &channel.unit, unit).is_none() {
             return Err(Problem::MixedUnits {
                 channel: channel.name.clone(),
                 units: [unit.clone(), channel.unit.clone()],
             });
         }
-        Ok(target)
+        Ok(())
     }
 
-    fn add_channel(&mut self, name: &str) -> Result<(), Problem> {
+    fn add_channel(&mut self, name: &str) -> Result<usize, Problem> {
         let rows = self.node.times.len();
         memory::afford_cells(rows)?;
         if rows * self.node.channels.len() > limits::CELLS {
             return Err(Problem::TooManyCells);
         }
+        let position = self.node.channels.len();
+        self.by_key.entry(key(name)).or_insert(position);
+        self.by_exact_name
+            .entry(name.to_owned())
+            .or_insert(position);
         self.node.channels.push(Channel {
             name: name.to_owned(),
             values: vec![f64::NAN; rows],
             ..Channel::default()
         });
-        Ok(())
+        Ok(position)
     }
 
     fn add_rows(&mut self, part: &Part, targets: &[usize]) {
         let first = part.times.first();
         let mut node_row = self.node.times.partition_point(|time| Some(time) < first);
+        let keeps_every_row = part.outruns_milliseconds();
         for (row, &time) in part.times.iter().enumerate() {
+            if keeps_every_row && row > 0 {
+                node_row += 1;
+            }
             while self.node.times[node_row] < time {
                 node_row += 1;
             }
@@ -153,8 +164,9 @@ impl<'a> Merger<'a> {
             let mut repeats = false;
             let mut clashes = false;
             for (channel, &target) in part.channels.iter().zip(targets) {
-                let value = channel.values[row];
-                let known = &mut self.node.channels[target].values[node_row];
+                let Channel { unit, values, .. } = &mut self.node.channels[target];
+                let value = convert(channel.values[row], &channel.unit, unit).unwrap_or(f64::NAN);
+                let known = &mut values[node_row];
                 if known.is_nan() {
                     *known = value;
                 } else if *known == value {
@@ -188,7 +200,24 @@ impl<'a> Merger<'a> {
     }
 }
 
-fn keep_rows(node: &mut NodeLog, are_kept: &[bool]) {
+/// Each time as often as any one part has a sample at it.
+fn all_times(parts: &[Part]) -> Vec<LabTime> {
+    let mut times: Vec<_> = parts.iter().flat_map(|part| &part.times).copied().collect();
+    times.sort();
+    times.dedup();
+
+    let mut repeats = BTreeSet::new();
+    for part in parts.iter().filter(|part| part.outruns_milliseconds()) {
+        for same_time in part.times.chunk_by(LabTime::eq) {
+            repeats.extend(same_time.iter().copied().zip(0..).skip(1));
+        }
+    }
+    times.extend(repeats.into_iter().map(|(time, _): (_, u32)| time));
+    times.sort();
+    times
+}
+
+pub(super) fn keep_rows(node: &mut NodeLog, are_kept: &[bool]) {
     if are_kept.contains(&false) {
         keep(&mut node.times, are_kept);
         for channel in &mut node.channels {
@@ -212,35 +241,4 @@ fn drop_empty_rows(node: &mut NodeLog) -> Tally {
     }
     keep_rows(node, &are_kept);
     empty_rows
-}
-
-/// Makes one row of a sample whose channels were logged a moment apart, at the time of the first.
-fn join_staggered_rows(node: &mut NodeLog) {
-    let fullest = node
-        .channels
-        .iter()
-        .max_by_key(|channel| channel.readings().count());
-    let Some(fullest) = fullest.filter(|channel| !channel.is_whole()) else {
-        return;
-    };
-    let period = median_step(&fullest.reading_times(&node.times));
-    let moment = period.unwrap_or_default() / 4;
-
-    let mut are_kept = vec![true; node.times.len()];
-    let mut first = 0;
-    for (row, is_kept) in are_kept.iter_mut().enumerate().skip(1) {
-        let has_room =
-            |channel: &Channel| channel.values[first].is_nan() || channel.values[row].is_nan();
-        if node.times[row] - node.times[first] > moment || !node.channels.iter().all(has_room) {
-            first = row;
-            continue;
-        }
-        for channel in &mut node.channels {
-            if channel.values[first].is_nan() {
-                channel.values[first] = channel.values[row];
-            }
-        }
-        *is_kept = false;
-    }
-    keep_rows(node, &are_kept);
 }

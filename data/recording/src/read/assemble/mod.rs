@@ -5,6 +5,7 @@ mod channel_nodes;
 mod file_nodes;
 mod hold;
 mod merge;
+mod staggered;
 mod track;
 mod true_time;
 mod zones;

@@ -144,7 +144,7 @@ fn sort(part: &mut Part, reader: &mut Reader) {
 
 /// Spaces out rows that came faster than their clock ticks, as 10 Hz does under whole seconds.
 fn spread(part: &mut Part, reader: &mut Reader) {
-    if !is_crowded(part) {
+    if !is_crowded(part) || part.outruns_milliseconds() {
         return;
     }
     let mut ticks = part.times.clone();
@@ -170,12 +170,8 @@ fn spread(part: &mut Part, reader: &mut Reader) {
 
 /// Whether more than a stray few rows have the time of the row above, but other readings.
 fn is_crowded(part: &Part) -> bool {
-    let has_other_readings = |row: usize| {
-        let mut channels = part.channels.iter();
-        channels.any(|channel| (channel.values[row] - channel.values[row - 1]).abs() > 0.0)
-    };
     let crowded = (1..part.times.len())
-        .filter(|&row| part.times[row] == part.times[row - 1] && has_other_readings(row))
+        .filter(|&row| part.clashes_with_row_above(row))
         .count();
     crowded >= 2 && crowded * 20 >= part.times.len()
 }

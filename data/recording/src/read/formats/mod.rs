@@ -35,7 +35,7 @@ pub(super) fn sheet(mut blocks: impl Blocks, reader: &mut Reader) -> Result<Shee
     memory::afford_block(&head)?;
     let judged = judged_lines(sample(&head));
     let count = |test: fn(&str) -> bool| judged.iter().filter(|line| test(line)).count();
-    if count(names_its_values) > count(is_table_row) {
+    if count(names_its_values) > count(is_table_row) && !are_under_header(&judged, &head) {
         lines::sheet(iter::once(Ok(head)).chain(blocks), reader)
     } else if count(|line| split_monitor_time(line).is_some()) * 2 > judged.len() {
         monitored_table(&read_rest(head, blocks)?, reader)
@@ -103,6 +103,26 @@ fn names_its_values(line: &str) -> bool {
         || between_commas.len() > 2
         || !between_commas.iter().all(is_in_pair);
     pairs.iter().any(|pair| is_number(&pair.cell)) && !has_bare_numbers
+}
+
+/// Whether the first line names the time and every other cell of `rows`, of which one is a number.
+/// Then the colons in a cell such as a MAC address name no value.
+fn are_under_header(rows: &[&str], text: &str) -> bool {
+    let first_line = text.lines().next().unwrap_or_default();
+    let header: Vec<_> = first_line.split(sketch::SEPARATORS).collect();
+    let fits = |row: &&str| {
+        let mut cells = row.split(sketch::SEPARATORS);
+        cells.clone().count() == header.len()
+            && !row.contains('{')
+            && cells.any(|cell| Kind::of(cell.trim()) == Kind::Number)
+    };
+    header
+        .iter()
+        .all(|name| Kind::of(name.trim()) == Kind::Text)
+        && header.iter().any(|name| Heading::new(name).names_time())
+        && header.len() > 2
+        && !names_its_values(first_line)
+        && rows.iter().all(fits)
 }
 
 /// Whether a line looks like a row of a table, rather than chatter with a number in it.

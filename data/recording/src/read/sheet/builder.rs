@@ -40,26 +40,19 @@ impl SheetBuilder {
         } else if let Some(&column) = self.by_heading.get(heading) {
             column
         } else {
-            self.add_spelling(heading)?
+            self.add_column(heading)?
         };
         Ok(self.last_found)
     }
 
-    fn add_spelling(&mut self, heading: &str) -> Result<usize, Problem> {
-        // Letter case tells only symbols apart, such as `t` and `T`.
-        let folded = match heading.len() {
-            1 => heading.to_owned(),
-            _ => heading.to_lowercase(),
-        };
-        let column = *self.by_heading.entry(folded).or_insert(self.columns.len());
+    fn add_column(&mut self, heading: &str) -> Result<usize, Problem> {
+        let column = self.columns.len();
         if column == limits::COLUMNS {
             return Err(Problem::TooManyColumns);
         }
         self.by_heading.insert(heading.to_owned(), column);
-        if column == self.columns.len() {
-            self.headings.push(Heading::new(heading));
-            self.columns.push(Cells::default());
-        }
+        self.headings.push(Heading::new(heading));
+        self.columns.push(Cells::default());
         Ok(column)
     }
 

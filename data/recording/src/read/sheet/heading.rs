@@ -1,9 +1,10 @@
 //! A column's name and unit.
 
 use crate::names::{is_one_of, key, starts_with_digit, words};
+use crate::text::shortened;
 use crate::unit::is_unit;
 
-const MOST_LETTERS: usize = 200;
+const MOST_BYTES: usize = 200;
 
 const TIME_KEYS: &str = "createdat lastchanged lastupdated received receivedat recordedat";
 const TIME_WORDS: &str = "time timestamp timestamps date datetime ts tst epoch unix unixtime \
@@ -72,7 +73,7 @@ fn on_one_line(text: &str) -> String {
         .split(|letter: char| letter.is_whitespace() || letter.is_control())
         .filter(|word| !word.is_empty())
         .collect();
-    words.join(" ").chars().take(MOST_LETTERS).collect()
+    shortened(&words.join(" "), MOST_BYTES).into_owned()
 }
 
 /// HOBO loggers add theirs in brackets.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::top_row::TopRow;
-use crate::names::{is_one_of, key};
+use crate::names::is_one_of;
 use crate::read::sheet::Heading;
 use crate::unit::is_unit;
 
@@ -77,7 +77,7 @@ pub fn distinct(names: Vec<String>) -> Vec<String> {
         let Heading { name, unit, .. } = Heading::new(&written);
         headings.push(if written.is_empty() {
             format!("column{number}")
-        } else if seen.insert(key(&name)) {
+        } else if seen.insert(name.clone()) {
             written
         } else if unit.is_empty() {
             format!("{name} {number}")

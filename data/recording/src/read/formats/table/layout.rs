@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::dialect::Dialect;
 use super::headings::{self, is_units, names_time};
 use super::top_row::TopRow;
+use crate::names::starts_with_letter;
 use crate::read::Problem;
 use crate::read::sheet::Kind;
 
@@ -149,8 +150,14 @@ impl<'a> Body<'a> {
     }
 
     fn may_be_header(&self, row: &TopRow) -> bool {
-        let names = row.count(Kind::Text);
-        let numbers = row.count(Kind::Number);
+        let mut names = row.count(Kind::Text);
+        let mut numbers = row.count(Kind::Number);
+        // Over a column each, `open` and `error` are names, though they could be readings.
+        let are_words = row.cells.iter().all(|cell| starts_with_letter(cell));
+        if names > 0 && are_words && row.cells.len() == self.width {
+            names = self.width;
+            numbers = 0;
+        }
         let is_lone_name = names == 1 && numbers == 0;
         let is_title =
             is_lone_name && self.width > 1 && (row.cells.len() == 1 || !row.cells[0].is_empty());

@@ -1,0 +1,36 @@
+//! Samples whose channels were logged a moment apart.
+
+use super::merge::keep_rows;
+use crate::steps::median_step;
+use crate::{Channel, NodeLog};
+
+/// Makes one row of a sample whose channels were logged a moment apart, at the time of the first.
+pub fn join_staggered_rows(node: &mut NodeLog) {
+    let fullest = node
+        .channels
+        .iter()
+        .max_by_key(|channel| channel.readings().count());
+    let Some(fullest) = fullest.filter(|channel| !channel.is_whole()) else {
+        return;
+    };
+    let period = median_step(&fullest.reading_times(&node.times));
+    let moment = period.unwrap_or_default() / 4;
+
+    let mut are_kept = vec![true; node.times.len()];
+    let mut first = 0;
+    for (row, is_kept) in are_kept.iter_mut().enumerate().skip(1) {
+        let has_room =
+            |channel: &Channel| channel.values[first].is_nan() || channel.values[row].is_nan();
+        if node.times[row] - node.times[first] > moment || !node.channels.iter().all(has_room) {
+            first = row;
+            continue;
+        }
+        for channel in &mut node.channels {
+            if channel.values[first].is_nan() {
+                channel.values[first] = channel.values[row];
+            }
+        }
+        *is_kept = false;
+    }
+    keep_rows(node, &are_kept);
+}
