@@ -2,7 +2,7 @@
 
 use color_eyre::eyre::{Result, eyre};
 use ratatui::text::Line;
-use tacit_lab::time;
+use tacit_lab::time::{self, TimeError};
 use tacit_recording::time::{LabTime, Length};
 use tacit_sink::ZoneView;
 
@@ -113,7 +113,10 @@ pub fn parse_past(text: &str, shared: &Shared) -> Result<LabTime> {
     let now = shared.snapshot.now;
     let time = match parse_length_or_minutes(text) {
         Some(length) => Some(now - length),
-        None => time::parse(text, now, shared.time_zone()).ok(),
+        None => match time::parse(text, now, shared.time_zone()) {
+            Err(TimeError::NotATime(_)) => None,
+            parsed => Some(parsed?),
+        },
     };
     time.filter(|&time| time <= now)
         .ok_or_else(|| eyre!("give minutes, as in 5, or a past time, as in 14:30"))

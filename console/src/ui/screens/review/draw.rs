@@ -89,7 +89,11 @@ impl Review {
         let zone = shared.time_zone();
         match self.viewport.selected_span() {
             Some(span) => Span::styled(relabelling::describe_span(&span, zone), theme::KEY),
-            None => Span::raw(self.viewport.cursor().format(zone, "%a %-d %b %Y %H:%M:%S")),
+            None => Span::raw(
+                self.viewport
+                    .cursor()
+                    .unambiguous(zone, "%a %-d %b %Y %H:%M:%S"),
+            ),
         }
     }
 

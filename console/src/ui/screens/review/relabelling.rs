@@ -92,11 +92,11 @@ fn relabel(zone: &ZoneView, span: &Range<LabTime>, label: GivenLabel) -> Command
 }
 
 pub fn describe_span(span: &Range<LabTime>, zone: &TimeZone) -> String {
-    let start = span.start.format(zone, DATE_AND_TIME);
+    let start = span.start.unambiguous(zone, DATE_AND_TIME);
     let end = if span.start.date(zone) == span.end.date(zone) {
-        span.end.format(zone, TIME)
+        span.end.unambiguous(zone, TIME)
     } else {
-        span.end.format(zone, DATE_AND_TIME)
+        span.end.unambiguous(zone, DATE_AND_TIME)
     };
     let whole_seconds = ((span.end - span.start) / SECOND).max(1);
     format!("{start} to {end} ({})", whole_seconds * SECOND)
