@@ -7,7 +7,7 @@ use tacit_lab::Action;
 use tacit_lab::names::{counted, listed};
 use tacit_recording::time::Length;
 
-use crate::collector::{Done, LabelEdit, Placed};
+use crate::collector::{Done, LabelEdit, Placed, Removal, Samples};
 
 impl Display for Done {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -39,6 +39,8 @@ impl Display for Done {
                 out,
                 "Retired {node}. Its samples stay, and it returns if it speaks again."
             ),
+            Self::Removed(removal) => write!(out, "{removal}"),
+            Self::Restored(nodes) => write!(out, "Restored {}.", list_of(nodes)),
             Self::NotedTrained => write!(out, "`tacit upload` sends what was trained."),
             Self::Uploading {
                 title,
@@ -125,6 +127,34 @@ impl Display for Placed {
             write!(out, " Earlier samples keep their labels.")?;
         }
         Ok(())
+    }
+}
+
+/// The names come last, since the screen cuts a long line.
+impl Display for Removal {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let samples = match self.samples {
+            Samples::Keep => "kept",
+            Samples::Delete => "deleted",
+        };
+        write!(
+            out,
+            "Removed {}, and {samples} the samples. ",
+            counted(self.nodes.len(), "node")
+        )?;
+        if !self.wildcards.is_empty() {
+            let topics: Vec<_> = self
+                .wildcards
+                .iter()
+                .map(|topic| format!("`{topic}`"))
+                .collect();
+            write!(out, "New devices still join through {}. ", list_of(&topics))?;
+        }
+        write!(
+            out,
+            "Ignored until `tacit node restore`: {}.",
+            list_of(&self.nodes)
+        )
     }
 }
 

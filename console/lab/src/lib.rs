@@ -59,6 +59,8 @@ pub struct Lab {
     folder: PathBuf,
     pub config: Config,
     pub roster: Roster,
+    /// The names of the nodes that `nodes.toml` lacked, and that were found by their samples.
+    pub recovered_nodes: Vec<String>,
 }
 
 impl Lab {
@@ -81,11 +83,14 @@ impl Lab {
     pub fn open(folder: &Path) -> Result<Self> {
         let folder = std::path::absolute(folder)?;
         check_is_lab(&folder)?;
-        Ok(Self {
+        let mut lab = Self {
             config: Config::read(&folder.join(CONFIG_FILE))?,
             roster: Roster::read(&folder.join(ROSTER_FILE))?,
+            recovered_nodes: Vec::new(),
             folder,
-        })
+        };
+        lab.recover_nodes();
+        Ok(lab)
     }
 
     pub fn folder(&self) -> &Path {

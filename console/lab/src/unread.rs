@@ -12,7 +12,7 @@ impl Lab {
         let mut unread = self.copies_of_labels();
         unread.extend(outside_daily_log(&self.folder.join(reports::FOLDER)));
 
-        let nodes = self.roster.nodes.iter();
+        let nodes = self.roster.all_nodes();
         let own_folders: HashSet<_> = nodes.map(|node| self.sample_folder(node)).collect();
         for path in paths_in(&self.folder.join(samples::FOLDER)) {
             if own_folders.contains(&path) {

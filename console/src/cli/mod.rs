@@ -21,6 +21,7 @@ mod label;
 mod link;
 mod models;
 mod node;
+mod node_removal;
 mod options;
 mod ports;
 mod provision;

@@ -7,6 +7,7 @@ use tacit_lab::{Lab, time};
 use tacit_recording::time::{LabTime, Length};
 use tacit_sink::{NodeState, NodeView, Upload};
 
+use super::node_removal::{RemoveArgs, list_removed, restore_request};
 use super::output::table::{Table, left, or_dash, right};
 use super::output::{self, Format};
 use crate::collector::{Done, NodeEdit, Request, Session, Since, Snapshot};
@@ -14,7 +15,7 @@ use crate::collector::{Done, NodeEdit, Request, Session, Since, Snapshot};
 const AUDIT_SUSPENDED: &str =
     "audit suspended: a sample was lost, so labels cannot be checked until the model restarts";
 
-/// List nodes, tell them apart, name, place, configure and replace them
+/// List nodes, tell them apart, name, place, configure, replace and remove them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit node blink node-2
@@ -22,7 +23,8 @@ const AUDIT_SUSPENDED: &str =
   tacit node set window --zone door --from 14:30    it was carried there at 14:30
   tacit node set window --zone door --always        it has stood there all along
   tacit node set --all --audit on
-  tacit node replace window node-5")]
+  tacit node replace window node-5
+  tacit node remove 'junk/*'")]
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
@@ -34,7 +36,11 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// List the nodes. This is the default
-    List,
+    List {
+        /// Those that were removed, and no others
+        #[arg(long)]
+        removed: bool,
+    },
     /// Change a node's name, zone or settings
     Set {
         #[arg(required_unless_present = "all")]
@@ -56,6 +62,14 @@ enum Action {
     Replace { old: String, new: String },
     /// Stop waiting for a node. Its samples stay
     Retire { node: String },
+    /// Take nodes out of the lab, and ignore what they send. Their samples stay
+    Remove(RemoveArgs),
+    /// Take removed nodes back, with their samples and settings
+    Restore {
+        /// Names, in which * stands for any text
+        #[arg(required = true)]
+        nodes: Vec<String>,
+    },
 }
 
 #[derive(clap::Args)]
@@ -90,8 +104,11 @@ impl SinceArgs {
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     let mut session = Session::open(folder)?;
-    let request = match args.action.unwrap_or(Action::List) {
-        Action::List => return list(&session.snapshot()?, args.format),
+    let request = match args.action.unwrap_or(Action::List { removed: false }) {
+        Action::List { removed: true } => {
+            return list_removed(&Lab::open(folder)?.roster.removed, args.format);
+        }
+        Action::List { .. } => return list(&session.snapshot()?, args.format),
         // With --all there are no names, which the collector takes to mean all.
         Action::Set {
             nodes, edit, since, ..
@@ -103,6 +120,13 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         Action::Blink { node } => Request::Blink(node),
         Action::Replace { old, new } => Request::Replace { old, new },
         Action::Retire { node } => Request::Retire(node),
+        Action::Remove(removal) => {
+            // The roster on the disk may lag behind the collector's.
+            let views = session.snapshot()?.nodes.into_iter();
+            let nodes: Vec<_> = views.map(|view| view.entry).collect();
+            removal.request(&nodes, &Lab::open(folder)?.config)?
+        }
+        Action::Restore { nodes } => restore_request(&nodes, &Lab::open(folder)?.roster.removed)?,
     };
     let done = session.request(request)?;
     args.format.print_done(&done)?;

@@ -41,6 +41,8 @@ impl Collector {
                 editor.node(editor.position(&node)?).retired = true;
                 self.adopt_roster(editor).map(|()| Done::Retired(node))
             }
+            Request::RemoveNodes { nodes, samples } => self.remove_nodes(&nodes, samples),
+            Request::RestoreNodes(nodes) => self.restore_nodes(&nodes),
             Request::SetTrained(choices) => {
                 let mut editor = RosterEditor::new(&self.lab.roster);
                 uploading::set_trained(&mut editor, &self.lab, &choices)?;

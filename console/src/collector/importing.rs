@@ -111,7 +111,7 @@ impl Import<'_> {
             .map(|node| editor.merge_imported(node))
             .collect();
         let mut roster = editor.finish();
-        check_node_count(roster.nodes.len())?;
+        check_node_count(roster.chosen_count(&self.lab.config))?;
         for (imported, &position) in self.staged.nodes.iter().zip(&positions) {
             update_channels(&mut roster.nodes[position], imported);
         }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tacit_lab::{LabelEvent, Zone};
 use tacit_recording::time::{LabTime, Length};
 
-use super::Snapshot;
+use super::{Samples, Snapshot};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Reply {
@@ -35,6 +35,8 @@ pub enum Done {
         new: String,
     },
     Retired(String),
+    Removed(Removal),
+    Restored(Vec<String>),
     NotedTrained,
     Uploading {
         /// The model's title, if the nodes' models share one.
@@ -80,6 +82,14 @@ pub struct Move {
     /// `None` if it has always stood there.
     pub since: Option<LabTime>,
     pub is_from_now: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Removal {
+    pub nodes: Vec<String>,
+    pub samples: Samples,
+    /// The topics that may bring in more nodes like these.
+    pub wildcards: Vec<String>,
 }
 
 impl Reply {

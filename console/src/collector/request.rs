@@ -4,7 +4,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use serde::{Deserialize, Serialize};
 use tacit_lab::import::Staged;
 use tacit_lab::links::LinkConfig;
-use tacit_lab::{Action, XbeeMode, Zone};
+use tacit_lab::{Action, NodeNumber, XbeeMode, Zone};
 use tacit_recording::Span;
 use tacit_recording::time::{LabTime, Length};
 
@@ -37,6 +37,12 @@ pub enum Request {
         new: String,
     },
     Retire(String),
+    /// By number, since there may be thousands. Here an empty list means none.
+    RemoveNodes {
+        nodes: Vec<NodeNumber>,
+        samples: Samples,
+    },
+    RestoreNodes(Vec<NodeNumber>),
     /// Notes what [`UploadOrder::Trained`] will send.
     SetTrained(Vec<ModelChoice>),
     Upload(UploadOrder),
@@ -48,6 +54,13 @@ pub enum Request {
     AddLink(LinkConfig),
     RemoveLink(String),
     Import(Staged),
+}
+
+/// What becomes of the samples of a node that is removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Samples {
+    Keep,
+    Delete,
 }
 
 /// A node, and the id of a stored model for it.

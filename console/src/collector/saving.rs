@@ -114,7 +114,7 @@ impl Collector {
     pub(super) fn write_files(&mut self) -> Result<()> {
         self.follow_lab()?;
         // The roster goes first, so that no folder of samples has a number that a later node could get.
-        let roster = if self.is_roster_unsaved {
+        let roster = if self.is_roster_unsaved || self.lab.has_lost_roster() {
             self.save_roster()
         } else {
             Ok(())

@@ -5,6 +5,7 @@ mod common;
 
 mod label_files;
 mod placement;
+mod removal;
 
 use std::fmt::Write;
 

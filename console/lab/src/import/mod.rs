@@ -79,7 +79,7 @@ pub fn stage_as(
     check_node_count(recording.nodes.len())?;
     let naming = Naming::of(lab, recording, typed)?;
     let new_nodes = naming.nodes.iter().filter(|node| node.known.is_none());
-    check_node_count(lab.roster.nodes.len() + new_nodes.count())?;
+    check_node_count(lab.roster.chosen_count(&lab.config) + new_nodes.count())?;
 
     let folder =
         TempDir::with_prefix_in(FOLDER_PREFIX, lab.private_folder()?).map_err(|cause| {

@@ -46,7 +46,7 @@ impl Stamp {
 
     /// Even among rows that have mistakes.
     fn highest_edit(&self) -> u64 {
-        let of_file = |file: LogFile| file.first_fields().flat_map(|text| text.parse()).max();
+        let of_file = |file: LogFile| file.column("edit").flat_map(|text| text.parse()).max();
         self.read().flatten().filter_map(of_file).max().unwrap_or(0)
     }
 }

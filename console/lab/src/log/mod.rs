@@ -80,7 +80,7 @@ impl Place {
 }
 
 /// Only the spelling that Tacit writes, so neither `02` nor `20260314`.
-fn parse_exactly<T: FromStr + ToString>(text: &str) -> Option<T> {
+pub fn parse_exactly<T: FromStr + ToString>(text: &str) -> Option<T> {
     let value: T = text.parse().ok()?;
     (value.to_string() == text).then_some(value)
 }

@@ -104,10 +104,14 @@ impl<'a> LogFile<'a> {
         Ok(())
     }
 
-    /// The first field of each row, however wrong the rest of it is.
-    pub fn first_fields(&self) -> impl Iterator<Item = String> {
+    /// That field of each row, however wrong the rest of it is.
+    pub fn column(&self, name: &str) -> impl Iterator<Item = String> {
+        let position = self
+            .header
+            .iter()
+            .position(|own| own.eq_ignore_ascii_case(name));
         let rows = csv_reader(&self.text).into_records().flatten();
-        rows.filter_map(|fields| Some(fields.get(0)?.trim().to_owned()))
+        rows.filter_map(move |fields| Some(fields.get(position?)?.trim().to_owned()))
     }
 
     fn lines_left_out(&self) -> io::Result<u64> {

@@ -5,6 +5,8 @@ mod board;
 mod channel;
 mod node;
 mod placement;
+mod recovery;
+mod removal;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -29,8 +31,14 @@ const SUFFIX_LENGTH: usize = 6;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Roster {
+    /// No number up to this one is given again, even if its node is gone.
+    #[serde(default)]
+    pub last_number: NodeNumber,
     #[serde(default)]
     pub nodes: Vec<NodeEntry>,
+    /// They keep their numbers and their samples, and whatever they send is dropped.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<NodeEntry>,
 }
 
 impl Roster {
@@ -43,14 +51,15 @@ impl Roster {
         Ok(roster)
     }
 
-    pub(crate) fn write(&self, path: &Path) -> Result<()> {
+    pub(crate) fn write(&mut self, path: &Path) -> Result<()> {
+        self.last_number = self.highest_number();
         let text = format!("{HEADING}\n\n{}", toml::to_string(self)?);
         replace_file(path, text.as_bytes())
     }
 
     fn check(&self) -> Result<(), ContentError> {
         let mut numbers = HashSet::new();
-        for node in &self.nodes {
+        for node in self.all_nodes() {
             if !numbers.insert(node.number) {
                 return Err(ContentError::RepeatedNodeNumber(node.number.0));
             }
@@ -79,10 +88,18 @@ impl Roster {
         Ok(&self.nodes[self.position(name)?])
     }
 
+    /// The removed ones too.
+    pub fn all_nodes(&self) -> impl Iterator<Item = &NodeEntry> {
+        self.nodes.iter().chain(&self.removed)
+    }
+
+    fn highest_number(&self) -> NodeNumber {
+        let numbers = self.all_nodes().map(|node| node.number);
+        numbers.fold(self.last_number, NodeNumber::max)
+    }
+
     pub fn next_number(&self) -> NodeNumber {
-        let numbers = self.nodes.iter().map(|node| node.number);
-        let NodeNumber(highest) = numbers.max().unwrap_or_default();
-        NodeNumber(highest + 1)
+        NodeNumber(self.highest_number().0 + 1)
     }
 
     /// `wanted` as a name that no node has yet.

@@ -89,7 +89,7 @@ impl Roster {
     /// whether there was any, in which case the roster needs saving.
     pub fn shift_times(&mut self, span: Range<LabTime>, shift: Length) -> bool {
         let mut has_shifted = false;
-        for node in &mut self.nodes {
+        for node in self.nodes.iter_mut().chain(&mut self.removed) {
             // A move may not pass the one after it, or their order would be lost.
             let mut latest = LabTime::MAX;
             for earlier in node.earlier_zones.iter_mut().rev() {

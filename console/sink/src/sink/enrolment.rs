@@ -1,5 +1,7 @@
 //! How a board or a device that the lab has not met gets its place in the roster.
 
+use std::collections::HashMap;
+
 use tacit_lab::{BoardEntry, MAX_NODES, NodeEntry, NodeSettings, Roster, names};
 use tacit_protocol::BoardId;
 use tacit_protocol::downlink::Configure;
@@ -16,10 +18,13 @@ use crate::peer::Peer;
 
 impl Sink {
     pub(super) fn index(&mut self, roster: &Roster) {
-        self.peers.resize_with(roster.nodes.len(), Peer::default);
+        let mut peers: HashMap<_, _> = self.numbers.drain(..).zip(self.peers.drain(..)).collect();
         self.by_board.clear();
         self.by_source.clear();
         for (position, node) in roster.nodes.iter().enumerate() {
+            self.numbers.push(node.number);
+            self.peers
+                .push(peers.remove(&node.number).unwrap_or_default());
             if let Some(board) = &node.board {
                 self.by_board.insert(board.id, position);
             }
@@ -27,6 +32,14 @@ impl Sink {
                 self.by_source.insert(source.clone(), position);
             }
         }
+
+        let removed = || roster.removed.iter();
+        self.removed_boards = removed()
+            .filter_map(|node| Some((node.board.as_ref()?.id, node.name.clone())))
+            .collect();
+        self.removed_sources = removed()
+            .filter_map(|node| Some((node.source.clone()?, node.name.clone())))
+            .collect();
     }
 
     /// The board joins the roster when it speaks under its new id, so a lost command leaves no trace.
@@ -78,6 +91,12 @@ impl Sink {
         if let Some(&position) = self.by_source.get(source) {
             return Ok(position);
         }
+        if let Some(name) = self.removed_sources.get(source) {
+            return Err(Refusal::Removed(name.clone()));
+        }
+        if context.roster.nodes.len() >= MAX_NODES && context.config.is_from_wildcard(source) {
+            return Err(Refusal::FullOfStrays(names::sanitise(name)));
+        }
         let position = self.enrol(context, names::sanitise(name))?;
         context.roster.nodes[position].source = Some(source.to_owned());
         self.by_source.insert(source.to_owned(), position);
@@ -90,6 +109,9 @@ impl Sink {
         id: BoardId,
         name: String,
     ) -> Result<usize, Refusal> {
+        if let Some(name) = self.removed_boards.get(&id) {
+            return Err(Refusal::Removed(name.clone()));
+        }
         // A stand-in carries on where an import of the same node ends.
         let is_its_import =
             |node: &NodeEntry| !node.is_connected() && names::same(&node.name, &name);
@@ -109,7 +131,7 @@ impl Sink {
     fn enrol(&mut self, context: &mut LabContext, mut name: String) -> Result<usize, Refusal> {
         let roster = &mut *context.roster;
         let position = roster.nodes.len();
-        if position >= MAX_NODES {
+        if position >= MAX_NODES && roster.chosen_count(context.config) >= MAX_NODES {
             return Err(Refusal::LabFull);
         }
         let number = roster.next_number();
@@ -123,6 +145,7 @@ impl Sink {
             zone_is_default: context.config.only_zone().is_some(),
             ..NodeEntry::default()
         });
+        self.numbers.push(number);
         self.peers.push(Peer::default());
         self.effects.push(Effect::RosterChanged);
         Ok(position)

@@ -7,8 +7,8 @@ mod zones;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use tacit_lab::Roster;
 use tacit_lab::time::RealTime;
+use tacit_lab::{NodeNumber, Roster};
 use tacit_protocol::downlink::Query;
 use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::uplink::{BoardKind, Uplink};
@@ -36,8 +36,13 @@ pub struct FeedOverflow;
 pub struct Sink {
     /// One for each node of the roster.
     peers: Vec<Peer>,
+    /// Those of the peers' nodes, by which a peer follows its node to another position.
+    numbers: Vec<NodeNumber>,
     by_board: HashMap<BoardId, usize>,
     by_source: HashMap<String, usize>,
+    /// The names of the nodes that were removed.
+    removed_boards: HashMap<BoardId, String>,
+    removed_sources: HashMap<String, String>,
     programs: Programs,
     /// By the zone's name in lower case.
     zone_trails: HashMap<String, Trail>,
@@ -57,8 +62,11 @@ impl Sink {
     pub fn new(roster: &Roster, seed: u64) -> Self {
         let mut sink = Self {
             peers: Vec::new(),
+            numbers: Vec::new(),
             by_board: HashMap::new(),
             by_source: HashMap::new(),
+            removed_boards: HashMap::new(),
+            removed_sources: HashMap::new(),
             programs: Programs::new(),
             zone_trails: HashMap::new(),
             roll_calls: HashMap::new(),
@@ -131,6 +139,8 @@ impl Sink {
     ) {
         self.roll_calls.remove(&route.link);
         match self.find_or_enrol_device(context, &route.address, name) {
+            // Its topic was never asked for, so there is nothing to tell.
+            Err(Refusal::Removed(_)) if context.config.is_from_wildcard(&route.address) => {}
             Ok(position) => self.with_node(context, position, |node| {
                 node.hear_values(route, values, time);
             }),

@@ -25,6 +25,7 @@ pub fn check(lab: &Lab) -> Vec<Check> {
             checks.push(Check::failed(&format!("samples of {}", node.name), error));
         }
     }
+    checks.extend(note_nodes_out_of_use(lab));
     checks.extend(note_unread_files(lab));
     checks
 }
@@ -71,6 +72,24 @@ fn read_samples(lab: &Lab, node: &NodeEntry) -> Result<()> {
         lab.samples_of_day(node, day)?;
     }
     Ok(())
+}
+
+fn note_nodes_out_of_use(lab: &Lab) -> impl Iterator<Item = Check> {
+    let mut findings = Vec::new();
+    if !lab.recovered_nodes.is_empty() {
+        findings.push(format!(
+            "nodes.toml lacks {}, whose samples are still read. Restore the file, or give them \
+             zones with `tacit node set`",
+            listed(lab.recovered_nodes.iter().map(String::as_str))
+        ));
+    }
+    if !lab.roster.removed.is_empty() {
+        let removed = counted(lab.roster.removed.len(), "removed node");
+        findings.push(format!("{removed}; `tacit node list --removed` names them"));
+    }
+    findings
+        .into_iter()
+        .map(|finding| Check::new(Verdict::Note, "nodes", finding))
 }
 
 fn note_unread_files(lab: &Lab) -> Option<Check> {

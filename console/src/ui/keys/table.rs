@@ -76,7 +76,8 @@ fn collect() -> Group {
                 .key(Char('o'), Collect(CollectAction::OpenZones)),
             Binding::new("r", "Replace the node's board with a new one")
                 .key(Char('r'), Collect(CollectAction::OpenReplace)),
-            Binding::new("x", "Retire the node").key(Char('x'), Collect(CollectAction::OpenRetire)),
+            Binding::new("x", "Retire or remove the node, or all found")
+                .key(Char('x'), Collect(CollectAction::OpenRetire)),
         ],
     }
 }

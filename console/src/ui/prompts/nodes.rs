@@ -1,10 +1,11 @@
-//! Changing what a node runs, replacing its board and retiring it.
+//! Changing what a node runs, replacing its board, and retiring or removing it.
 
-use tacit_lab::{FULL, NodeEntry};
+use tacit_lab::names::counted;
+use tacit_lab::{FULL, NodeEntry, NodeNumber};
 use tacit_sink::NodeView;
 
 use super::uploads;
-use crate::collector::{ModelChoice, NodeEdit, Request, UploadOrder};
+use crate::collector::{ModelChoice, NodeEdit, Request, Samples, UploadOrder};
 use crate::ui::action::NodeAction;
 use crate::ui::command::Command;
 use crate::ui::dialogs::Menu;
@@ -78,11 +79,27 @@ pub fn replace_menu(old: &NodeEntry, shared: &Shared) -> Command {
     Command::open(menu)
 }
 
-pub fn retire_menu(node: &NodeEntry) -> Command {
+pub fn retire_menu(node: &NodeEntry, shared: &Shared) -> Command {
     let name = node.name.clone();
-    let mut menu = Menu::new(format!("Retire {name}"))
-        .question("Its samples stay, and nobody waits for more.");
+    let mut menu = Menu::new(format!("Retire or remove {name}")).question(
+        "Samples stay either way. A retired node returns when it speaks. A removed one is ignored \
+         until `tacit node restore`. After a search with `/`, all that it finds can be removed.",
+    );
     menu.add('k', "Keep it", Command::CloseDialog);
     menu.add('r', "Retire it", Command::ask(Request::Retire(name)));
+    menu.add('d', "Remove it", removal(vec![node.number]));
+
+    let search = shared.node_list.search();
+    let count = shared.listed_count();
+    if !search.is_empty() && count > 1 {
+        let found = (0..count).map(|row| shared.listed_node(row).entry.number);
+        let line = format!("Remove all {} matching {search}", counted(count, "node"));
+        menu.add('A', line, removal(found.collect()));
+    }
     Command::open(menu)
+}
+
+fn removal(nodes: Vec<NodeNumber>) -> Command {
+    let samples = Samples::Keep;
+    Command::ask(Request::RemoveNodes { nodes, samples })
 }

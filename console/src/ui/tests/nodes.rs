@@ -6,7 +6,7 @@ use tacit_recording::time::{HOUR, SECOND};
 use tacit_sink::NodeState;
 
 use super::rig::{LARGE, Rig, SMALL, assert_lacks, assert_shows};
-use crate::collector::{NodeEdit, Request, Since};
+use crate::collector::{NodeEdit, Request, Samples, Since};
 
 #[test]
 fn a_form_sends_only_what_changed() {
@@ -80,6 +80,24 @@ fn a_search_finds_one_node_among_a_thousand() {
     assert_shows(&rig.write("/K-777\nb"), "1 of 1 matching K-777");
     assert!(matches!(rig.asked.last(), Some(Request::Blink(node)) if node == "desk-777"));
     assert_shows(&rig.press(Esc), "777 of 1,000");
+}
+
+#[test]
+fn all_nodes_that_a_search_finds_are_removed_at_once() {
+    let mut rig = Rig::office();
+    for node in &mut rig.snapshot().nodes[1..3] {
+        node.entry.name.insert_str(0, "junk/");
+    }
+    assert_lacks(&rig.write("x"), "Remove all");
+    rig.press(Esc);
+
+    assert_shows(&rig.write("/junk\nx"), "Remove all 2 nodes matching junk");
+    rig.write("A");
+    let Some(Request::RemoveNodes { nodes, samples }) = rig.asked.last() else {
+        panic!("{:?}", rig.asked)
+    };
+    assert_eq!(*nodes, [2, 3].map(NodeNumber));
+    assert_eq!(*samples, Samples::Keep);
 }
 
 #[test]

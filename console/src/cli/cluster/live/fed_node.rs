@@ -56,6 +56,7 @@ impl FedNode {
         let views = collector.snapshot()?.nodes;
         let roster = Roster {
             nodes: views.into_iter().map(|view| view.entry).collect(),
+            ..Roster::default()
         };
         let node = roster.node(name)?;
         let name = node.name.clone();

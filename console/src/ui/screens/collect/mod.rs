@@ -28,7 +28,7 @@ pub fn handle(action: CollectAction, shared: &Shared) -> Vec<Command> {
         (CollectAction::OpenNodeForm, Some(node)) => node_form::open(node, shared),
         (CollectAction::Blink, Some(node)) => Command::ask(Request::Blink(node.entry.name.clone())),
         (CollectAction::OpenReplace, Some(node)) => nodes::replace_menu(&node.entry, shared),
-        (CollectAction::OpenRetire, Some(node)) => nodes::retire_menu(&node.entry),
+        (CollectAction::OpenRetire, Some(node)) => nodes::retire_menu(&node.entry, shared),
     };
     vec![command]
 }

@@ -1,0 +1,127 @@
+//! `tacit node remove` and `restore`: choosing among thousands of nodes.
+
+use std::collections::BTreeSet;
+
+use color_eyre::eyre::{Result, ensure};
+use tacit_lab::{Config, NodeEntry, NodeNumber, names};
+
+use super::output::table::{Table, left, or_dash, right};
+use super::output::{self, Format};
+use crate::collector::{Request, Samples};
+
+#[derive(clap::Args)]
+pub struct RemoveArgs {
+    /// Names, in which * stands for any text, as in 'junk/*'
+    #[arg(required_unless_present = "strays")]
+    nodes: Vec<String>,
+
+    /// Every node that a wildcard brought in, and that was given neither a zone nor a model
+    #[arg(long, conflicts_with = "nodes")]
+    strays: bool,
+
+    /// Keep these nodes
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    except: Vec<String>,
+
+    /// Delete their samples too. This cannot be undone
+    #[arg(long)]
+    delete_samples: bool,
+}
+
+impl RemoveArgs {
+    pub fn request(&self, nodes: &[NodeEntry], config: &Config) -> Result<Request> {
+        let mut chosen = numbers_of(&self.nodes, nodes, "node")?;
+        if self.strays {
+            let strays = nodes.iter().filter(|node| node.is_stray(config));
+            chosen.extend(strays.map(|node| node.number));
+        }
+        let kept = numbers_of(&self.except, nodes, "node")?;
+        Ok(Request::RemoveNodes {
+            nodes: chosen.difference(&kept).copied().collect(),
+            samples: if self.delete_samples {
+                Samples::Delete
+            } else {
+                Samples::Keep
+            },
+        })
+    }
+}
+
+pub fn restore_request(patterns: &[String], removed: &[NodeEntry]) -> Result<Request> {
+    let numbers = numbers_of(patterns, removed, "removed node")?;
+    Ok(Request::RestoreNodes(Vec::from_iter(numbers)))
+}
+
+pub fn list_removed(removed: &[NodeEntry], format: Format) -> Result<()> {
+    if format.json {
+        return output::print_json(&removed);
+    }
+    let mut table = Table::new([right("number"), left("node"), left("source")]);
+    for node in removed {
+        table.add_row([
+            node.number.to_string(),
+            node.name.clone(),
+            or_dash(node.source.as_ref()),
+        ]);
+    }
+    table.print();
+    Ok(())
+}
+
+/// A pattern that fits no node is a mistake. One that is a node's very name means only that node.
+fn numbers_of(
+    patterns: &[String],
+    nodes: &[NodeEntry],
+    kind: &str,
+) -> Result<BTreeSet<NodeNumber>> {
+    let mut numbers = BTreeSet::new();
+    for pattern in patterns {
+        let lower_case = pattern.to_lowercase();
+        let mut found: Vec<_> = nodes
+            .iter()
+            .filter(|node| names::same(&node.name, pattern))
+            .collect();
+        if found.is_empty() {
+            found.extend(
+                nodes
+                    .iter()
+                    .filter(|node| fits(&lower_case, &node.name.to_lowercase())),
+            );
+        }
+        ensure!(
+            !found.is_empty(),
+            "there is no {kind} `{pattern}` (the lab has {})",
+            names::listed(nodes.iter().map(|node| node.name.as_str()))
+        );
+        numbers.extend(found.iter().map(|node| node.number));
+    }
+    Ok(numbers)
+}
+
+fn fits(pattern: &str, name: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let first = parts.next().unwrap_or_default();
+    let Some(last) = parts.next_back() else {
+        return pattern == name;
+    };
+    let middle = name
+        .strip_prefix(first)
+        .and_then(|rest| rest.strip_suffix(last));
+    let after = |rest, part| Some(str::split_once(rest, part)?.1);
+    middle.is_some_and(|middle| parts.try_fold(middle, after).is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_stands_for_any_text() {
+        for pattern in ["*", "junk/*", "*/12", "j*k*2", "junk/12*", "junk/12"] {
+            assert!(fits(pattern, "junk/12"), "{pattern}");
+        }
+        for pattern in ["junk", "*/1", "k*", "junk/12*2", "*2*1*"] {
+            assert!(!fits(pattern, "junk/12"), "{pattern}");
+        }
+    }
+}
