@@ -7,7 +7,7 @@ use tacit_lab::Action;
 use tacit_lab::names::{counted, listed};
 use tacit_recording::time::Length;
 
-use crate::collector::{Done, LabelEdit, Placed, Removal, Samples};
+use crate::collector::{Done, LabelEdit, OutdatedModel, Placed, Removal, Samples};
 
 impl Display for Done {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -46,6 +46,7 @@ impl Display for Done {
                 title,
                 nodes,
                 is_collecting,
+                outdated,
             } => {
                 let what = title.as_deref().unwrap_or("their models");
                 let when = if *is_collecting {
@@ -53,7 +54,12 @@ impl Display for Done {
                 } else {
                     " when the collector next runs"
                 };
-                write!(out, "Uploading {what} to {}{when}.", list_of(nodes))
+                write!(out, "Uploading {what} to {}{when}.", list_of(nodes))?;
+                write_outdated(out, outdated)
+            }
+            Self::HeldBack { outdated, .. } => {
+                write!(out, "Nothing was uploaded.")?;
+                write_outdated(out, outdated)
             }
             Self::Fed { node, samples } => write!(out, "{samples} samples wait for {node}."),
             Self::Listening(link) => write!(out, "Listening on {link}."),
@@ -156,6 +162,16 @@ impl Display for Removal {
             list_of(&self.nodes)
         )
     }
+}
+
+/// A sentence for each reason.
+fn write_outdated(out: &mut Formatter, models: &[OutdatedModel]) -> fmt::Result {
+    for why in models.iter().map(|model| &model.why).unique() {
+        let concerned = models.iter().filter(|model| model.why == *why);
+        let nodes = listed(concerned.map(|model| model.node.as_str()));
+        write!(out, " The model for {nodes} {why}.")?;
+    }
+    Ok(())
 }
 
 fn list_of(names: &[String]) -> String {

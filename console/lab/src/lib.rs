@@ -8,6 +8,7 @@ mod error;
 mod files;
 pub mod import;
 mod labels;
+mod learned;
 pub mod links;
 mod log;
 pub mod machine_clock;
@@ -36,6 +37,7 @@ use crate::error::Result;
 pub use crate::error::{ContentError, LabError, RowError};
 pub use crate::files::{read_text, replace_file, write_secret};
 pub use crate::labels::{Action, LabelEvent, Labels};
+pub use crate::learned::{Learned, Outdated};
 pub use crate::models::{FULL, StoredModel};
 pub use crate::reports::{Event, ReportRow};
 pub use crate::roster::{

@@ -31,8 +31,17 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         right("bytes"),
         left("chosen for"),
         left("uploaded to"),
+        left(""),
     ]);
+    let labels = lab.labels()?;
     for stored in &models {
+        let id = Some(&stored.id);
+        let mut users = lab
+            .roster
+            .nodes
+            .iter()
+            .filter(|node| node.trained.as_ref() == id || node.model.as_ref() == id);
+        let outdated = users.find_map(|node| lab.outdated(stored, node, &labels));
         let inputs = stored.model.inputs.iter().map(|input| input.name.as_str());
         table.add_row([
             stored.id.clone(),
@@ -40,8 +49,9 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
             stored.title(),
             names::listed(inputs),
             stored.model.program.len().to_string(),
-            nodes_where(&lab, |node| node.trained.as_ref() == Some(&stored.id)),
-            nodes_where(&lab, |node| node.model.as_ref() == Some(&stored.id)),
+            nodes_where(&lab, |node| node.trained.as_ref() == id),
+            nodes_where(&lab, |node| node.model.as_ref() == id),
+            outdated.map(|why| why.to_string()).unwrap_or_default(),
         ]);
     }
     table.print();

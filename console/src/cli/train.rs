@@ -45,16 +45,16 @@ pub struct Args {
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     let mut experiment = args.experiment.load(folder)?;
-    let are_channels_fixed = experiment.home().is_ok() && !experiment.options.features.is_empty();
+    let are_channels_fixed = experiment.is_storable() && !experiment.options.features.is_empty();
     experiment.options.keep_channels = args.keep_channels || are_channels_fixed;
     experiment.options.models = args.model;
     experiment.options.schemes = args.scheme;
 
     let trained = with_progress_bar("Training", |watch| train::run(&experiment, watch))?;
-    if let Ok(lab) = &trained.home
+    if let Ok(home) = &trained.home
         && let Some(request) = trained.note_request()
     {
-        Session::open(lab.folder())?.request(request)?;
+        Session::open(home.lab.folder())?.request(request)?;
     }
 
     if args.format.json {

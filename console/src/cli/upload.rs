@@ -8,7 +8,7 @@ use tacit_recording::time::{Length, LengthError};
 
 use super::output::table::{Table, left, or_dash};
 use super::output::{self, Format};
-use crate::collector::{Request, Session, UploadOrder};
+use crate::collector::{Done, Request, Session, UploadOrder};
 use crate::workflow::upload::{self, UploadStatus};
 
 /// Send nodes their trained models, and verify that they score as the console does
@@ -31,6 +31,10 @@ pub struct Args {
     /// Return to the model before
     #[arg(long, conflicts_with = "model")]
     rollback: bool,
+
+    /// Upload a model even if its labels or its node's zone have changed since it was trained
+    #[arg(long)]
+    force: bool,
 
     /// How long to wait for the nodes. 0s returns at once
     #[arg(long, default_value = "60s", value_parser = parse_length_or_zero)]
@@ -55,7 +59,16 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         None => UploadOrder::Trained { nodes },
     };
     let mut session = Session::open(folder)?;
-    let done = session.request(Request::Upload(order.clone()))?;
+    let request = if args.force {
+        Request::ForceUpload(order.clone())
+    } else {
+        Request::Upload(order.clone())
+    };
+    let done = session.request(request)?;
+    ensure!(
+        !matches!(done, Done::HeldBack { .. }),
+        "{done} Run `tacit train` again, or add --force"
+    );
     eprint_line!("{done}");
 
     let status = upload::wait(&mut session, &order, args.wait)?;

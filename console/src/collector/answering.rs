@@ -7,9 +7,8 @@ use tacit_sink::Sink;
 
 use super::labeller::Moment;
 use super::roster_editor::RosterEditor;
-use super::{
-    Collector, Done, Labelling, NodeEdit, Placed, Reply, Request, UploadOrder, importing, uploading,
-};
+use super::uploading::IfOutdated;
+use super::{Collector, Done, Labelling, NodeEdit, Placed, Reply, Request, importing, uploading};
 
 impl Collector {
     pub fn answer(&mut self, request: Request) -> Result<Reply> {
@@ -48,7 +47,8 @@ impl Collector {
                 uploading::set_trained(&mut editor, &self.lab, &choices)?;
                 self.adopt_roster(editor).map(|()| Done::NotedTrained)
             }
-            Request::Upload(order) => self.upload(&order),
+            Request::Upload(order) => self.upload(order, IfOutdated::HoldBack),
+            Request::ForceUpload(order) => self.upload(order, IfOutdated::Upload),
             Request::Feed { node, samples } => self.feed(node, &samples),
             Request::AddLink(config) => self.links.add(&mut self.lab, &config),
             Request::RemoveLink(name) => self.links.remove(&mut self.lab, &name),
@@ -164,28 +164,6 @@ impl Collector {
         self.sink.move_board(from, to);
         self.adopt_roster(editor)?;
         Ok(Done::Replaced { old, new })
-    }
-
-    fn upload(&mut self, order: &UploadOrder) -> Result<Done> {
-        let mut editor = RosterEditor::new(&self.lab.roster);
-        let assignments = uploading::assign_models(&mut editor, &self.lab, &mut self.sink, order)?;
-        for assignment in &assignments {
-            self.sink.forget_failure(assignment.position);
-        }
-        self.adopt_roster(editor)?;
-
-        let title = assignments[0].title.clone();
-        let is_shared = assignments
-            .iter()
-            .all(|assignment| assignment.title == title);
-        Ok(Done::Uploading {
-            title: is_shared.then_some(title),
-            nodes: assignments
-                .into_iter()
-                .map(|assignment| assignment.node)
-                .collect(),
-            is_collecting: self.started.is_some(),
-        })
     }
 
     fn feed(&mut self, node: String, samples: &[Vec<i16>]) -> Result<Done> {

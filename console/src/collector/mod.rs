@@ -42,7 +42,7 @@ use journal::Journal;
 use labeller::Labeller;
 pub use launch::launch;
 use links::Links;
-pub use reply::{Done, LabelEdit, Move, Placed, Removal, Reply};
+pub use reply::{Done, LabelEdit, Move, OutdatedModel, Placed, Removal, Reply};
 pub use request::{Labelling, ModelChoice, NodeEdit, Request, Samples, Since, UploadOrder, When};
 use saving::SaveSchedule;
 pub use snapshot::{LinkView, Snapshot};

@@ -3,10 +3,10 @@
 use color_eyre::eyre::{Result, bail};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
-use tacit_lab::{LabelEvent, Zone};
+use tacit_lab::{LabelEvent, Outdated, Zone};
 use tacit_recording::time::{LabTime, Length};
 
-use super::{Samples, Snapshot};
+use super::{Samples, Snapshot, UploadOrder};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Reply {
@@ -43,6 +43,12 @@ pub enum Done {
         title: Option<String>,
         nodes: Vec<String>,
         is_collecting: bool,
+        outdated: Vec<OutdatedModel>,
+    },
+    /// Nothing was uploaded. [`Request::ForceUpload`](super::Request::ForceUpload) would.
+    HeldBack {
+        order: UploadOrder,
+        outdated: Vec<OutdatedModel>,
     },
     Fed {
         node: String,
@@ -90,6 +96,12 @@ pub struct Removal {
     pub samples: Samples,
     /// The topics that may bring in more nodes like these.
     pub wildcards: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OutdatedModel {
+    pub node: String,
+    pub why: Outdated,
 }
 
 impl Reply {

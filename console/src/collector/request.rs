@@ -45,7 +45,9 @@ pub enum Request {
     RestoreNodes(Vec<NodeNumber>),
     /// Notes what [`UploadOrder::Trained`] will send.
     SetTrained(Vec<ModelChoice>),
+    /// Unless it is a rollback, it does nothing if one of the models is outdated.
     Upload(UploadOrder),
+    ForceUpload(UploadOrder),
     /// Samples for a fed node, in the order of its model's inputs.
     Feed {
         node: String,

@@ -105,7 +105,7 @@ impl RosterEditor {
             return self.draft.nodes.len() - 1;
         };
         let known = self.node(position);
-        if known.zone.is_none() && known.earlier_zones.is_empty() {
+        if known.has_never_had_a_zone() {
             known.earlier_zones.clone_from(&imported.earlier_zones);
             known.zone.clone_from(&imported.zone);
         }

@@ -3,18 +3,67 @@
 use std::sync::Arc;
 
 use color_eyre::eyre::{Result, bail, ensure};
-use tacit_lab::{Lab, NodeEntry};
+use itertools::Itertools;
+use tacit_lab::{Lab, Labels, NodeEntry, Outdated};
 use tacit_sink::{Program, Sink};
 
 use super::roster_editor::RosterEditor;
 use super::warnings::Warnings;
-use super::{ModelChoice, UploadOrder};
+use super::{Collector, Done, ModelChoice, OutdatedModel, UploadOrder};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IfOutdated {
+    HoldBack,
+    Upload,
+}
+
+impl Collector {
+    pub(super) fn upload(&mut self, order: UploadOrder, if_outdated: IfOutdated) -> Result<Done> {
+        let mut editor = RosterEditor::new(&self.lab.roster);
+        let labels = self.labeller.labels();
+        let assignments = assign_models(&mut editor, &self.lab, labels, &mut self.sink, &order)?;
+        let outdated: Vec<_> = assignments
+            .iter()
+            .filter_map(Assignment::outdated_model)
+            .collect();
+        // A rollback is the way out of a bad upload, so nothing may stand in it.
+        let is_rollback = matches!(order, UploadOrder::Previous { .. });
+        if !outdated.is_empty() && if_outdated == IfOutdated::HoldBack && !is_rollback {
+            return Ok(Done::HeldBack { order, outdated });
+        }
+
+        for assignment in &assignments {
+            self.sink.forget_failure(assignment.position);
+        }
+        self.adopt_roster(editor)?;
+        let titles = assignments.iter().map(|assignment| &assignment.title);
+        Ok(Done::Uploading {
+            title: titles.cloned().all_equal_value().ok(),
+            nodes: assignments
+                .into_iter()
+                .map(|assignment| assignment.node)
+                .collect(),
+            is_collecting: self.started.is_some(),
+            outdated,
+        })
+    }
+}
 
 /// A node, by its position, and what it was given.
-pub struct Assignment {
-    pub position: usize,
-    pub node: String,
-    pub title: String,
+struct Assignment {
+    position: usize,
+    node: String,
+    title: String,
+    outdated: Option<Outdated>,
+}
+
+impl Assignment {
+    fn outdated_model(&self) -> Option<OutdatedModel> {
+        Some(OutdatedModel {
+            node: self.node.clone(),
+            why: self.outdated.clone()?,
+        })
+    }
 }
 
 /// A node whose model cannot be read is left with what it runs.
@@ -47,9 +96,10 @@ pub fn set_trained(editor: &mut RosterEditor, lab: &Lab, choices: &[ModelChoice]
 
 /// Gives each node its model, if all of them fit. When all nodes are meant, one for which there
 /// is no model is passed over.
-pub fn assign_models(
+fn assign_models(
     editor: &mut RosterEditor,
     lab: &Lab,
+    labels: &Labels,
     sink: &mut Sink,
     order: &UploadOrder,
 ) -> Result<Vec<Assignment>> {
@@ -82,6 +132,7 @@ pub fn assign_models(
             position,
             node: node.name.clone(),
             title: program.stored.title(),
+            outdated: lab.outdated(&program.stored, node, labels),
         });
     }
     if assignments.is_empty() {

@@ -27,7 +27,7 @@ use super::shared::{ClusteringResult, Mode, Shared};
 use super::surround::{self, Activity, Surround};
 use super::workers::Workers;
 use super::{format, prompts, theme};
-use crate::collector::Done;
+use crate::collector::{Done, UploadOrder};
 
 /// Collect and Live show only what is shared, so they have no state here.
 pub struct App {
@@ -306,6 +306,7 @@ impl App {
 
     fn apply_answer(&mut self, purpose: Purpose, answer: Result<Done>) -> Vec<Command> {
         match &answer {
+            Ok(done @ Done::HeldBack { order, .. }) => return self.ask_about_outdated(order, done),
             Ok(done) => self.notices.show(Tone::Confirmed, &done.to_string()),
             Err(error) => self.notices.show(Tone::Refused, &format::error(error)),
         }
@@ -327,6 +328,16 @@ impl App {
             (Purpose::Topics(broker), _) => self.tell_dialog(DialogEvent::TopicsSaved(broker)),
             (Purpose::Quit, _) => vec![Command::Quit],
         }
+    }
+
+    /// A dialog that was opened meanwhile is not taken from under the user.
+    fn ask_about_outdated(&self, order: &UploadOrder, done: &Done) -> Vec<Command> {
+        let why = done.to_string();
+        if self.dialog.is_some() {
+            return vec![Command::refuse(why)];
+        }
+        let menu = prompts::uploads::outdated_menu(order.clone(), why, &self.shared);
+        vec![Command::ClearNotice, menu]
     }
 
     fn apply_outcome(&mut self, outcome: Outcome) -> Vec<Command> {

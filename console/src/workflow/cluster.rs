@@ -2,7 +2,7 @@
 
 use color_eyre::eyre::{Result, ensure};
 use serde_json::json;
-use tacit_lab::{Lab, names};
+use tacit_lab::{Lab, Learned, names};
 use tacit_learn::cluster::{
     ClusterError, ClusterOptions, Clustering, Quality, Suggestion, suggest_k,
 };
@@ -86,9 +86,11 @@ impl Clustered {
             "ratio": self.quality.ratio,
             "simulated": self.simulated,
         });
-        Ok(ModelChoice {
-            node: self.dataset.columns[0].node.clone(),
-            model: lab.store_model(&model, about)?,
-        })
+        let node = self.dataset.columns[0].node.clone();
+        let id = lab.store_model(&model, about)?;
+        if let Ok(entry) = lab.roster.node(&node) {
+            lab.note_learned(&id, &Learned::without_labels(entry))?;
+        }
+        Ok(ModelChoice { node, model: id })
     }
 }

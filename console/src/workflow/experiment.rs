@@ -2,11 +2,12 @@
 //! can keep their models.
 
 use color_eyre::eyre::Result;
-use tacit_lab::{Config, Lab, Zone, names};
+use tacit_lab::{Config, Lab, Labels, Zone, names};
 use tacit_recording::time::{LabTime, SECOND};
 use tacit_recording::{NodeLog, Recording, Skipped};
 use tacit_study::{Options, Provenance};
 
+use super::Home;
 use super::source::Selection;
 
 pub struct Experiment {
@@ -14,7 +15,7 @@ pub struct Experiment {
     pub options: Options,
     /// Where the recording came from, for people.
     pub sources: Vec<String>,
-    home: Result<Lab, NotStorable>,
+    home: Result<(Lab, Labels), NotStorable>,
 }
 
 /// Why a model from an experiment would be wrong on a lab's nodes.
@@ -50,6 +51,7 @@ impl Experiment {
     /// With the lab's heartbeat, its zones' rules and what its nodes can hold. A retired node
     /// takes part only if it is named. Also gives the readings that were set aside.
     pub fn of_lab(lab: Lab, selection: &Selection) -> Result<(Self, Vec<Skipped>)> {
+        let labels = lab.labels()?;
         let (mut recording, skipped) = selection.read(&lab, LabTime::ALWAYS)?;
         if selection.nodes.is_empty() {
             let is_retired = |name: &str| lab.roster.node(name).is_ok_and(|node| node.retired);
@@ -63,7 +65,7 @@ impl Experiment {
         let experiment = Self {
             options: lab_options(&lab),
             sources: vec![lab.config.name.clone()],
-            home: check_nodes_are_own(&lab, &recording, selection).map(|()| lab),
+            home: check_nodes_are_own(&lab, &recording, selection).map(|()| (lab, labels)),
             recording,
         };
         Ok((experiment, skipped))
@@ -78,9 +80,14 @@ impl Experiment {
         Ok(())
     }
 
-    /// The lab that keeps its models.
-    pub fn home(&self) -> Result<&Lab, NotStorable> {
-        self.home.as_ref().map_err(Clone::clone)
+    pub fn is_storable(&self) -> bool {
+        self.home.is_ok()
+    }
+
+    /// Where the models go that are made from the recording as it is now.
+    pub fn home(&self) -> Result<Home, NotStorable> {
+        let (lab, labels) = self.home.as_ref().map_err(Clone::clone)?;
+        Ok(Home::new(lab, labels, &self.recording))
     }
 
     pub fn provenance(&self) -> Provenance {

@@ -3,6 +3,7 @@
 
 pub mod cluster;
 mod experiment;
+mod home;
 pub mod report;
 pub mod source;
 pub mod study;
@@ -10,3 +11,4 @@ pub mod train;
 pub mod upload;
 
 pub use experiment::{Experiment, NotStorable};
+pub use home::Home;

@@ -1,17 +1,16 @@
 //! Comparing schemes, and storing the models of any result.
 
 use color_eyre::eyre::Result;
-use tacit_lab::Lab;
 use tacit_study::{OnProgress, Options, Provenance, Study};
 
-use super::{Experiment, NotStorable};
+use super::{Experiment, Home, NotStorable};
 use crate::collector::ModelChoice;
 
 pub struct Studied {
     pub study: Study,
     pub options: Options,
     pub provenance: Provenance,
-    home: Result<Lab, NotStorable>,
+    home: Result<Home, NotStorable>,
 }
 
 pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Studied> {
@@ -19,19 +18,18 @@ pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Studied> {
         study: tacit_study::study(&experiment.recording, &experiment.options, watch)?,
         options: experiment.options.clone(),
         provenance: experiment.provenance(),
-        home: experiment.home().cloned(),
+        home: experiment.home(),
     })
 }
 
 impl Studied {
     /// Trains the nodes' models of the result at `index` on all rows, and stores them.
     pub fn store(&self, index: usize) -> Result<Vec<ModelChoice>> {
-        let lab = self.home.as_ref().map_err(Clone::clone)?;
+        let home = self.home.as_ref().map_err(Clone::clone)?;
         let about = self.provenance.added_to(&self.study.results[index]);
         let mut choices = Vec::new();
         for (node, model) in self.study.saved_models(index)? {
-            let model = lab.store_model(&model, about.clone())?;
-            choices.push(ModelChoice { node, model });
+            choices.push(home.store(&node, &model, about.clone())?);
         }
         Ok(choices)
     }

@@ -1,10 +1,9 @@
 //! Choosing each node's model, and storing it.
 
 use color_eyre::eyre::Result;
-use tacit_lab::Lab;
 use tacit_study::{Candidate, NodeTraining, OnProgress, Provenance, Training};
 
-use super::{Experiment, NotStorable};
+use super::{Experiment, Home, NotStorable};
 use crate::collector::{ModelChoice, Request};
 
 pub struct Trained {
@@ -13,7 +12,7 @@ pub struct Trained {
     /// The chosen models, which the lab has by now.
     pub stored: Vec<ModelChoice>,
     /// The lab that keeps the models.
-    pub home: Result<Lab, NotStorable>,
+    pub home: Result<Home, NotStorable>,
     /// Whoever names a model gets it, however it scores.
     are_models_named: bool,
 }
@@ -24,7 +23,7 @@ pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Trained> {
         training: tacit_study::train(&experiment.recording, &experiment.options, watch)?,
         provenance: experiment.provenance(),
         stored: Vec::new(),
-        home: experiment.home().cloned(),
+        home: experiment.home(),
         are_models_named: !experiment.options.models.is_empty(),
     };
     if trained.home.is_ok() {
@@ -47,12 +46,12 @@ impl Trained {
 
     /// Stores any candidate, with its scores and what it was made from.
     pub fn store(&self, node: &str, candidate: &Candidate) -> Result<ModelChoice> {
-        let lab = self.home.as_ref().map_err(Clone::clone)?;
-        let model = lab.store_model(&candidate.saved_model, self.provenance.added_to(candidate))?;
-        Ok(ModelChoice {
-            node: node.to_owned(),
-            model,
-        })
+        let home = self.home.as_ref().map_err(Clone::clone)?;
+        home.store(
+            node,
+            &candidate.saved_model,
+            self.provenance.added_to(candidate),
+        )
     }
 
     /// Tells the collector what a plain upload should send, if anything was stored.

@@ -4,6 +4,7 @@
 mod common;
 
 mod label_files;
+mod outdated_models;
 mod placement;
 mod removal;
 

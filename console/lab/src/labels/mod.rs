@@ -51,6 +51,14 @@ impl Labels {
         zones
     }
 
+    /// The zone of each event that was given after `time`, and reaches back before it.
+    pub(crate) fn zones_relabelled_after(&self, time: LabTime) -> impl Iterator<Item = &str> {
+        let events = self.events.iter();
+        events
+            .filter(move |event| event.start < time && time < event.recorded)
+            .map(|event| event.zone.as_str())
+    }
+
     /// Counts up with every edit, so a report can name the labels that it used.
     pub fn last_edit(&self) -> u64 {
         self.last_edit

@@ -59,6 +59,10 @@ impl NodeEntry {
         Some(self.earlier_zones.last()?.until.into())
     }
 
+    pub fn has_never_had_a_zone(&self) -> bool {
+        self.zone.is_none() && self.earlier_zones.is_empty()
+    }
+
     /// Whether nobody has said where it stands. It may be in a zone by default.
     pub fn is_unplaced(&self) -> bool {
         // Format 1 did not note which zones were defaults.

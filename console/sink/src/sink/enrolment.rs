@@ -8,7 +8,6 @@ use tacit_protocol::downlink::Configure;
 use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::uplink::{StandIn, Status, Uplink};
 
-use tacit_recording::Placement;
 use tacit_recording::time::LabTime;
 
 use super::Sink;
@@ -163,7 +162,7 @@ impl Sink {
         }
         let node = &mut roster.nodes[position];
         // One that carries on an import stays where the import's samples are.
-        if node.zone_is_default || node.placement() == Placement::default() {
+        if node.zone_is_default || node.has_never_had_a_zone() {
             let zone = Some(names::sanitise(&stand_in.zone)).filter(|zone| !zone.is_empty());
             node.place(zone.as_deref(), LabTime::MIN);
         }

@@ -61,7 +61,21 @@ pub fn choose_model(
         Some(id) => id,
         None => only_model_id(&lab, source.node.as_deref())?,
     };
-    Ok(lab.model(id)?.model)
+    let stored = lab.model(id)?;
+    let labels = lab.labels()?;
+    let mut users = lab
+        .roster
+        .nodes
+        .iter()
+        .filter(|node| latest_model_id(node) == Some(id));
+    if let Some(why) = users.find_map(|node| lab.outdated(&stored, node, &labels)) {
+        ensure!(
+            wanted.is_some(),
+            "the model {why}. Run `tacit train` again, or ask for it with --model {id}"
+        );
+        eprint_line!("The model {why}.");
+    }
+    Ok(stored.model)
 }
 
 /// The model of the named node, or of the only node that has one.

@@ -88,11 +88,12 @@ pub fn store(lab: &Lab, node: String, model: &ModelToStore) -> Result<ModelChoic
             node_index,
             candidate_index,
         } => {
-            let candidates = &trained.training.nodes[*node_index].candidates;
-            trained.store(&node, &candidates[*candidate_index])?
+            let learner = &trained.training.nodes[*node_index];
+            trained.store(&learner.name, &learner.candidates[*candidate_index])?
         }
         ModelToStore::Clusters { clusters, board } => {
-            clusters.clustered.store(lab, *board, |_names| {})?
+            let lab = Lab::open(lab.folder())?;
+            clusters.clustered.store(&lab, *board, |_names| {})?
         }
     };
     // The node may have been renamed since the model was made.

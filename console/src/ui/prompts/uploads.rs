@@ -3,10 +3,13 @@
 use std::collections::HashSet;
 
 use crate::collector::{ModelChoice, Request, UploadOrder};
+use crate::ui::action::{Action, StudyAction, TrainAction};
 use crate::ui::command::Command;
+use crate::ui::dialogs::Menu;
 use crate::ui::jobs::{Job, ModelToStore};
 use crate::ui::message::Purpose;
 use crate::ui::notice::Tone;
+use crate::ui::screen::Screen;
 use crate::ui::shared::Shared;
 
 /// Live opens once the collector has taken it on.
@@ -30,6 +33,22 @@ pub fn upload_each(mut models: Vec<ModelChoice>, shared: &Shared) -> Command {
         );
     }
     upload_and_watch(UploadOrder::Chosen(models), shared)
+}
+
+/// What to do about an upload that the collector held back, as `why` says.
+pub fn outdated_menu(order: UploadOrder, why: String, shared: &Shared) -> Command {
+    let from = shared.screen;
+    let mut menu = Menu::new("Outdated models").question(why);
+    if from == Screen::Study {
+        let study = Action::Study(StudyAction::Start);
+        menu.add('s', "Run the study again", Command::Do(study));
+    } else {
+        let train = Action::Train(TrainAction::Start);
+        menu.add('t', "Train again", Command::Do(train));
+    }
+    let force = Command::ask_for(Purpose::Upload { from }, Request::ForceUpload(order));
+    menu.add('U', "Upload them as they are", force);
+    Command::open(menu)
 }
 
 /// Once it is stored, [`upload_one`] follows.

@@ -1,6 +1,7 @@
 //! Training, studying and clustering, and uploading what they give.
 
-use crossterm::event::KeyCode::{Char, Enter, Esc, F};
+use crossterm::event::KeyCode::{Char, Enter, Esc, F, Up};
+use tacit_lab::Lab;
 use tacit_learn::Scheme;
 
 use super::rig::{Rig, assert_shows};
@@ -15,6 +16,30 @@ fn a_cancelled_training_leaves_nothing() {
     }
     assert_shows(&rig.settled(), "Train a model for each node");
     assert!(rig.asked.is_empty(), "{:?}", rig.asked);
+}
+
+#[test]
+fn after_relabelling_neither_training_nor_a_study_is_uploaded_unasked() {
+    let mut rig = Rig::office_of_devices();
+    rig.write("t");
+    rig.press(F(5));
+    rig.write("s");
+    rig.press(F(2));
+    assert_shows(&rig.write("x"), "door: excluded from");
+    for key in [F(5), Up] {
+        rig.press(key);
+    }
+    assert_shows(&rig.press(Enter), "Run the study again");
+    for key in [Esc, F(3)] {
+        rig.press(key);
+    }
+    assert_shows(&rig.press(Enter), "Outdated models");
+    rig.press(Esc);
+    assert_shows(&rig.write("u"), "Outdated models");
+    let lab = Lab::open(rig.lab().folder()).unwrap();
+    assert!(lab.roster.nodes.iter().all(|node| node.model.is_none()));
+
+    assert_shows(&rig.write("tu"), "Uploading");
 }
 
 #[test]

@@ -34,6 +34,7 @@ pub struct Rig {
     pub size: Size,
     /// Every request that has been answered.
     pub asked: Vec<Request>,
+    answers_uploads: bool,
     collector: Collector,
     messages: Receiver<Message>,
     orders: Receiver<Order>,
@@ -48,6 +49,20 @@ impl Rig {
         let mut snapshot = take_snapshot(&mut collector);
         fixture::enliven(&mut snapshot, collector.lab());
         Self::new(folder, collector, snapshot)
+    }
+
+    /// The office with devices of topics for its nodes, so that the collector can take uploads.
+    pub fn office_of_devices() -> Self {
+        let mut rig = Self::office();
+        let mut lab = rig.collector.lab().clone();
+        for node in &mut lab.roster.nodes {
+            node.source = Some(format!("mqtt:{}", node.name));
+        }
+        lab.save_roster().unwrap();
+        drop(rig.collector);
+        rig.collector = Collector::open(lab.folder()).unwrap();
+        rig.answers_uploads = true;
+        rig
     }
 
     pub fn empty() -> Self {
@@ -68,6 +83,7 @@ impl Rig {
             app: App::new(shared, remote, message_sender),
             size: SMALL,
             asked: Vec::new(),
+            answers_uploads: false,
             collector,
             messages,
             orders,
@@ -166,6 +182,9 @@ impl Rig {
             | Request::SetZone(_)
             | Request::SetTrained(_)
             | Request::Undo => self.collector.answer(request)?.into_done(),
+            Request::Upload(_) if self.answers_uploads => {
+                self.collector.answer(request)?.into_done()
+            }
             _ => Ok(noted()),
         }
     }

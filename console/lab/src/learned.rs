@@ -1,0 +1,172 @@
+//! `models/learned/ID/NODE.json`: what a model was last made from, to tell when that has changed.
+//!
+//! It is apart from the model's own file, since training on other labels may give the same model.
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tacit_recording::time::LabTime;
+
+use crate::error::{LabError, Result};
+use crate::{FULL, Lab, Labels, NodeEntry, NodeNumber, StoredModel, files, models, names};
+
+const FOLDER: &str = "learned";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Learned {
+    node: NodeNumber,
+    /// The zone that the model is for.
+    zone: Option<String>,
+    /// From its first row to just after its last labelled one. Clusters have none.
+    rows: Option<Range<Timestamp>>,
+    /// Of the node's labels in that time.
+    checksum: u32,
+}
+
+/// Why a model is not what training would give now.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, thiserror::Error)]
+pub enum Outdated {
+    #[error("learned labels that have changed since")]
+    Relabelled,
+    #[error("was made for the zone {0}, which its node has left")]
+    LeftZone(String),
+    #[error("was made before its node moved")]
+    Moved,
+}
+
+impl Learned {
+    /// `zone` is that of the labels, for a node that has never had one.
+    pub fn from_labels(
+        node: &NodeEntry,
+        zone: &str,
+        rows: Range<LabTime>,
+        labels: &Labels,
+    ) -> Self {
+        let mut learned = Self {
+            node: node.number,
+            zone: node.zone.clone(),
+            rows: Some(rows.start.timestamp()..rows.end.timestamp()),
+            checksum: 0,
+        };
+        if node.has_never_had_a_zone() {
+            learned.zone = Some(zone.to_owned());
+        }
+        learned.checksum = learned.checksum_of(node, labels);
+        learned
+    }
+
+    pub fn without_labels(node: &NodeEntry) -> Self {
+        Self {
+            node: node.number,
+            zone: node.zone.clone().filter(|_| !node.is_unplaced()),
+            rows: None,
+            checksum: 0,
+        }
+    }
+
+    /// Of when the class changes, and to what. Who gave a label is nothing that a model learns.
+    fn checksum_of(&self, node: &NodeEntry, labels: &Labels) -> u32 {
+        let Some(rows) = &self.rows else { return 0 };
+        let rows = rows.start.into()..rows.end.into();
+        let marks = match &self.zone {
+            Some(zone) if node.has_never_had_a_zone() => labels.timeline(zone),
+            _ => &labels.of_node(node),
+        };
+        let classes = marks.map(rows.clone(), |mark| mark.class().cloned());
+        let mut hasher = crc32fast::Hasher::new();
+        for piece in classes.pieces(rows) {
+            hasher.update(&piece.start.0.to_le_bytes());
+            hasher.update(
+                classes
+                    .at(piece.start)
+                    .as_deref()
+                    .unwrap_or_default()
+                    .as_bytes(),
+            );
+        }
+        hasher.finalize()
+    }
+
+    fn left_zone(&self, node: &NodeEntry) -> Option<Outdated> {
+        match &self.zone {
+            Some(zone) if node.is_in(zone) || node.has_never_had_a_zone() => None,
+            Some(zone) => Some(Outdated::LeftZone(zone.clone())),
+            None => node
+                .last_move()
+                .and(node.zone.as_ref())
+                .map(|_| Outdated::Moved),
+        }
+    }
+
+    fn read(path: &Path) -> Option<Self> {
+        serde_json::from_str(&files::read_text(path).ok()?).ok()
+    }
+}
+
+impl Lab {
+    fn learned_folder(&self, id: &str) -> PathBuf {
+        let folder = self.folder.join(models::FOLDER).join(FOLDER);
+        folder.join(names::slug(id))
+    }
+
+    fn learned_path(&self, id: &str, node: NodeNumber) -> PathBuf {
+        self.learned_folder(id).join(format!("{node}.json"))
+    }
+
+    /// Any process may note it, and the last one stands.
+    pub fn note_learned(&self, id: &str, learned: &Learned) -> Result<()> {
+        if id == FULL {
+            return Ok(());
+        }
+        fs::create_dir_all(self.learned_folder(id)).map_err(LabError::MakeModelsFolder)?;
+        let path = self.learned_path(id, learned.node);
+        let draft = path.with_added_extension(fastrand::u64(..).to_string());
+        files::replace_through(&draft, &path, &serde_json::to_vec_pretty(learned)?)
+    }
+
+    /// What has changed since `model` was made, if it is to run on `node`.
+    pub fn outdated(
+        &self,
+        model: &StoredModel,
+        node: &NodeEntry,
+        labels: &Labels,
+    ) -> Option<Outdated> {
+        let relabelled = |learned: &Learned, teacher| {
+            (learned.checksum_of(teacher, labels) != learned.checksum)
+                .then_some(Outdated::Relabelled)
+        };
+        if let Some(own) = Learned::read(&self.learned_path(&model.id, node.number)) {
+            return own.left_zone(node).or_else(|| relabelled(&own, node));
+        }
+
+        // Whoever gives a node the model of another knows that it comes from another place.
+        let mut notes = files::entries(&self.learned_folder(&model.id));
+        match notes.find_map(|entry| Learned::read(&entry.path())) {
+            Some(other) => {
+                let teacher = self
+                    .roster
+                    .all_nodes()
+                    .find(|node| node.number == other.node)?;
+                relabelled(&other, teacher)
+            }
+            None => outdated_by_age(model, node, labels),
+        }
+    }
+}
+
+/// Format 1 did not note what a model learned, so all that came before it counts.
+fn outdated_by_age(model: &StoredModel, node: &NodeEntry, labels: &Labels) -> Option<Outdated> {
+    // Only training and studies give a model one.
+    model.about.get("provenance")?;
+    let created = model.created.into();
+    if node.last_move() > Some(created) {
+        return Some(Outdated::Moved);
+    }
+    let mut zones = labels.zones_relabelled_after(created);
+    zones
+        .any(|zone| node.was_ever_in(zone))
+        .then_some(Outdated::Relabelled)
+}
