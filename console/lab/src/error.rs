@@ -144,3 +144,15 @@ pub enum RowError {
     #[error(transparent)]
     UnknownVariant(serde_json::Error),
 }
+
+impl RowError {
+    /// A row that was cut short lacks fields, or part of the word that ends it. Any other mistake
+    /// in a last row without a line end was typed, in an editor that adds none.
+    pub(crate) fn may_come_from_a_cut(&self) -> bool {
+        match self {
+            Self::FieldCount { found, expected } => found < expected,
+            Self::UnknownVariant(_) => true,
+            _ => false,
+        }
+    }
+}

@@ -152,6 +152,21 @@ fn a_row_added_under_a_number_that_is_taken_is_an_edit_of_its_own() {
 }
 
 #[test]
+fn a_mistake_in_a_last_row_without_a_line_end_is_told_from_a_cut() {
+    let scratch = labelled_lab("room");
+    add_by_hand(&scratch, 2, 11, "empty");
+    let whole = scratch.read("lab/labels.csv");
+    scratch.write("lab/labels.csv", &whole[..whole.len() - 3]);
+    assert_eq!(classes(&scratch), ["occupied"]);
+
+    scratch.write(
+        "lab/labels.csv",
+        &whole.trim_end().replace("11:10:00Z", "11:10"),
+    );
+    assert_contains(&scratch.error(&words("label")), "line 3");
+}
+
+#[test]
 fn labels_are_still_taken_while_the_file_has_a_mistake() {
     let scratch = labelled_lab("room");
     let _collector = scratch.collect(&[]);

@@ -91,7 +91,7 @@ impl<'a> LogFile<'a> {
             };
 
             let is_last = reader.position().byte() == self.text.len() as u64;
-            if is_last && !self.text.ends_with('\n') {
+            if is_last && !self.text.ends_with('\n') && cause.may_come_from_a_cut() {
                 break;
             }
             let line_in_text = fields.position().map_or(0, csv::Position::line);
