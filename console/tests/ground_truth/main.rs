@@ -10,9 +10,11 @@ mod removal;
 
 use std::fmt::Write;
 
-use common::{Scratch, words};
+use common::broker::Mosquitto;
+use common::{Process, Scratch, words};
 
 const ROWS: usize = 240;
+const TRAIN: &str = "train --node desk --model tree --scheme on-change";
 
 /// Runs a command line that needs no quotes, and gives its output.
 #[track_caller]
@@ -41,6 +43,21 @@ fn lab_with_two_zones() -> Scratch {
     import_morning(&scratch, "desk", "2026-03-14", 20, "--zone A");
     import_morning(&scratch, "shelf", "2026-03-14", 13, "--zone B");
     scratch
+}
+
+/// The same, with `desk` as a topic's device, which can be given a model while nothing collects.
+fn lab_to_upload_in() -> Scratch {
+    let scratch = lab_with_two_zones();
+    let mut lab = scratch.lab();
+    lab.roster.nodes[0].source = Some("mqtt:desk".to_owned());
+    lab.save_roster().unwrap();
+    scratch
+}
+
+fn collect_all_topics(scratch: &Scratch, broker: &Mosquitto) -> Process {
+    let collector = scratch.collect(&["--mqtt", &broker.url(), "--topic", "#"]);
+    scratch.wait_until("the link", |now| now.links[0].is_up);
+    collector
 }
 
 /// What `doctor` prints, whether or not it finds a problem.

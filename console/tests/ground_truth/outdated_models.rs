@@ -1,19 +1,9 @@
 //! A model is not uploaded unawares once the labels that it learned have changed.
 
 use crate::common::{Scratch, assert_contains, words};
-use crate::{import_morning, lab_with_two_zones, run};
+use crate::{TRAIN, import_morning, lab_to_upload_in, run};
 
-const TRAIN: &str = "train --node desk --model tree --scheme on-change";
 const RELABEL: &str = "label A occupied --from 2026-03-14T08:00 --to 08:05";
-
-/// `desk` is a topic's device, so it can be given a model while nothing collects.
-fn lab_to_upload_in() -> Scratch {
-    let scratch = lab_with_two_zones();
-    let mut lab = scratch.lab();
-    lab.roster.nodes[0].source = Some("mqtt:desk".to_owned());
-    lab.save_roster().unwrap();
-    scratch
-}
 
 fn trained_model(scratch: &Scratch) -> String {
     scratch.lab().roster.nodes[0].trained.clone().unwrap()
@@ -75,6 +65,19 @@ fn a_move_stops_an_upload_that_is_not_forced() {
         scratch.lab().roster.nodes[0].model,
         Some(trained_model(&scratch))
     );
+}
+
+#[test]
+fn named_clusters_are_outdated_by_a_move_and_not_by_labels() {
+    let scratch = lab_to_upload_in();
+    run(
+        &scratch,
+        "cluster --node desk -k 2 --name 0=empty,1=occupied --store",
+    );
+    run(&scratch, RELABEL);
+    run(&scratch, "upload");
+    run(&scratch, "node set desk --zone B");
+    assert_refused(&scratch, "upload", "was made for the zone A");
 }
 
 #[test]

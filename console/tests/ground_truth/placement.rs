@@ -4,9 +4,7 @@ use serde_json::Value;
 
 use crate::common::broker::Mosquitto;
 use crate::common::{Scratch, assert_contains, wait_for, words};
-use crate::{import_morning, lab_with_two_zones, run};
-
-const TRAIN: &str = "train --node desk --model tree --scheme on-change";
+use crate::{TRAIN, collect_all_topics, import_morning, lab_to_upload_in, lab_with_two_zones, run};
 
 /// The F1 of the first result in a JSON list of them.
 fn first_f1(results: &Value) -> f64 {
@@ -130,12 +128,36 @@ fn clusters_propose_no_labels_for_the_time_before_a_move() {
 }
 
 #[test]
+fn live_scores_judge_no_answer_by_a_zone_that_the_node_was_not_in() {
+    let broker = Mosquitto::start();
+    let scratch = lab_to_upload_in();
+    run(&scratch, TRAIN);
+    run(&scratch, "upload");
+    let _collector = collect_all_topics(&scratch, &broker);
+    run(&scratch, "label A occupied");
+    run(&scratch, "label B empty");
+    broker.publish("desk/light", "400");
+    scratch.wait_until("a score", |now| now.zones[0].score.is_some());
+
+    run(&scratch, "label B occupied");
+    run(&scratch, "node set desk --zone B");
+    let moved = scratch.wait_until("a new score", |now| now.zones[1].score.is_some());
+    assert_eq!(moved.nodes[0].score.unwrap().accuracy, 1.0);
+    assert_eq!(moved.zones[0].score.unwrap().accuracy, 1.0);
+    assert_eq!(moved.room.belief, Some(1));
+
+    run(&scratch, "node set desk --zone B --always");
+    let corrected = scratch.snapshot();
+    assert!(corrected.nodes[0].score.unwrap().accuracy < 1.0);
+    assert_eq!(corrected.zones[0].score, None);
+}
+
+#[test]
 fn a_first_placement_covers_the_past_unless_the_default_zone_was_labelled() {
     let broker = Mosquitto::start();
     let scratch = Scratch::new();
     run(&scratch, "init --zones hall");
-    let _collector = scratch.collect(&["--mqtt", &broker.url(), "--topic", "#"]);
-    scratch.wait_until("the link", |now| now.links[0].is_up);
+    let _collector = collect_all_topics(&scratch, &broker);
     broker.publish("desk/light", "1");
     broker.publish("shelf/light", "1");
     wait_for("the samples", || {

@@ -6,8 +6,8 @@ use std::fs;
 use tacit_lab::MAX_NODES;
 
 use crate::common::broker::Mosquitto;
-use crate::common::{Process, Scratch, assert_contains, words};
-use crate::{ROWS, doctor, import_morning, lab_with_two_zones, run};
+use crate::common::{Scratch, assert_contains, words};
+use crate::{ROWS, collect_all_topics, doctor, import_morning, lab_with_two_zones, run};
 
 /// Each node's number, name and count of samples.
 fn sampled(scratch: &Scratch) -> Vec<String> {
@@ -18,12 +18,6 @@ fn sampled(scratch: &Scratch) -> Vec<String> {
         format!("{number} {} {}", log.name, log.times.len())
     })
     .collect()
-}
-
-fn collect_everything(scratch: &Scratch, broker: &Mosquitto) -> Process {
-    let collector = scratch.collect(&["--mqtt", &broker.url(), "--topic", "#"]);
-    scratch.wait_until("the link", |now| now.links[0].is_up);
-    collector
 }
 
 #[test]
@@ -86,7 +80,7 @@ fn a_removed_node_keeps_its_number_and_samples_and_can_be_restored() {
 fn strays_that_are_removed_while_collecting_stay_out() {
     let broker = Mosquitto::start();
     let scratch = Scratch::new();
-    let _collector = collect_everything(&scratch, &broker);
+    let _collector = collect_all_topics(&scratch, &broker);
     let publish_all = |received| {
         for device in ["junk/a", "desk", "junk/b"] {
             broker.publish(&format!("{device}/light"), "1");
@@ -121,7 +115,7 @@ fn a_lab_full_of_strays_still_takes_boards_and_named_topics() {
         writeln!(roster, "[[nodes]]\n{entry}").unwrap();
     }
     scratch.write("lab/nodes.toml", &roster);
-    let _collector = collect_everything(&scratch, &broker);
+    let _collector = collect_all_topics(&scratch, &broker);
 
     broker.publish("desk/light", "1");
     let refused = scratch.wait_until("the refusal", |now| now.links[0].refused > 0);
