@@ -2,7 +2,6 @@
 //!
 //! It is apart from the model's own file, since training on other labels may give the same model.
 
-use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -121,7 +120,8 @@ impl Lab {
         if id == FULL {
             return Ok(());
         }
-        fs::create_dir_all(self.learned_folder(id)).map_err(LabError::MakeModelsFolder)?;
+        let folder = self.relative(&self.learned_folder(id));
+        files::make_synced_folder(&self.folder, &folder).map_err(LabError::MakeModelsFolder)?;
         let path = self.learned_path(id, learned.node);
         let draft = path.with_added_extension(fastrand::u64(..).to_string());
         files::replace_through(&draft, &path, &serde_json::to_vec_pretty(learned)?)

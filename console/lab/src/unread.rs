@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::log::Part;
+use crate::log::{Part, UNTIMED_FOLDER};
 use crate::{Lab, files, labels, models, reports, samples};
 
 impl Lab {
@@ -43,7 +43,9 @@ impl Lab {
 }
 
 fn outside_daily_log(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    paths_in(folder).filter(|path| Part::at(path.clone()).is_none_or(|part| part.date().is_none()))
+    paths_in(folder)
+        .filter(|path| !path.ends_with(UNTIMED_FOLDER))
+        .filter(|path| Part::at(path.clone()).is_none_or(|part| part.date().is_none()))
 }
 
 /// Without the hidden files that file managers and editors leave.

@@ -91,7 +91,8 @@ impl Labels {
     pub fn refresh(&mut self, lab: &Lab) {
         // An editor may have taken a file away for a moment, to replace it.
         let Ok(stamp) = Stamp::of(lab) else { return };
-        if stamp == self.stamp {
+        // A lab that is being moved has not lost its labels.
+        if stamp == self.stamp || !Lab::exists(&lab.folder) {
             return;
         }
         let last_edit = self.last_edit;
