@@ -7,6 +7,7 @@ mod on_nodes;
 mod packed_labels;
 mod result;
 mod room;
+mod zone;
 
 use conclusion::Conclusion;
 use context::StudyContext;

@@ -6,8 +6,9 @@ use std::ops::Range;
 
 use tacit_learn::fusion::{Rule, head_count};
 use tacit_protocol::Label;
-use tacit_recording::{Dataset, Placement, Watch, class_count, compare_classes};
+use tacit_recording::{Dataset, Placement, Watch, class_count};
 
+use super::zone::Zone;
 use crate::node_data::NodeData;
 use crate::replay::NO_ROW;
 
@@ -183,72 +184,6 @@ fn possible_sums(zones: &[Zone], constant_count: u32) -> Vec<String> {
             .collect();
     }
     sums.iter().map(u32::to_string).collect()
-}
-
-struct Zone {
-    rule: Rule,
-    /// The emptiest first.
-    classes: Vec<String>,
-    members: Vec<Member>,
-}
-
-impl Zone {
-    fn new(rule: Rule, nodes: &[NodeData], is_member: impl Fn(&NodeData) -> bool) -> Self {
-        let own_nodes = || nodes.iter().enumerate().filter(|(_, node)| is_member(node));
-
-        let mut classes: Vec<_> = own_nodes()
-            .flat_map(|(_, node)| node.dataset.target.classes.clone())
-            .collect();
-        classes.sort_by(|a, b| {
-            let by_count = class_count(a).cmp(&class_count(b));
-            by_count.then_with(|| compare_classes(a, b))
-        });
-        classes.dedup();
-
-        let position = |class: &String| classes.iter().position(|known| known == class);
-        let members = own_nodes()
-            .map(|(index, node)| Member {
-                node: index,
-
-                class_positions: node
-                    .dataset
-                    .target
-                    .classes
-                    .iter()
-                    .filter_map(position)
-                    .collect(),
-            })
-            .collect();
-        Self {
-            rule,
-            classes,
-            members,
-        }
-    }
-
-    /// A node without a label has no say.
-    fn class(&self, label_of_node: &[Label]) -> Option<&str> {
-        let votes: Vec<usize> = self
-            .members
-            .iter()
-            .filter_map(|member| {
-                member
-                    .class_positions
-                    .get(label_of_node[member.node].index())
-            })
-            .copied()
-            .collect();
-        let position = self.rule.combine(&votes)?;
-        Some(&self.classes[position])
-    }
-}
-
-/// A node in a zone.
-struct Member {
-    /// Where it stands among the room's nodes.
-    node: usize,
-    /// Where each of the node's classes stands among the zone's.
-    class_positions: Vec<usize>,
 }
 
 /// For each row of `room`, the row of `node` that was aligned with it: the first at its time or up
