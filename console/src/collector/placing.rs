@@ -22,15 +22,13 @@ impl Collector {
         if let Some(zone) = zone {
             names::check("zone", zone)?;
         }
+        // In a replay, the last sample is of this very time, and was still taken in the old zone.
+        let now = now.just_after();
+        let labels = self.labeller.labels();
         let start = match since {
             Some(Since::Always) => LabTime::MIN,
             Some(Since::Time(time)) => time,
-            None if self
-                .lab
-                .awaits_first_placement(node, self.labeller.labels())? =>
-            {
-                LabTime::MIN
-            }
+            None if self.lab.awaits_first_placement(node, labels)? => LabTime::MIN,
             None => now,
         };
         // An imported recording may reach past the time of a replay.
@@ -94,7 +92,7 @@ impl Collector {
     pub(super) fn remove_zone(&mut self, zone: &str, now: LabTime) -> Result<Done> {
         let name = self.lab.config.zone(zone)?.name.clone();
         let since = if self.was_labelled(&name) {
-            now
+            now.just_after()
         } else {
             LabTime::MIN
         };

@@ -9,7 +9,10 @@ use tacit_recording::time::LabTime;
 pub enum TimeError {
     #[error("`{0}` is not a time. Write it as 14:30, 2026-03-14 or \"2026-03-14 14:30\"")]
     NotATime(String),
-    #[error("the clocks skipped {}. Give a time before or after they went forward", .0.strftime("%F %H:%M"))]
+    #[error(
+        "the clocks skipped {}. Give a time before or after they went forward",
+        .0.strftime("%F %H:%M")
+    )]
     Skipped(DateTime),
     #[error("the clocks showed that time twice. Write \"{first}\" or \"{second}\"")]
     Repeated { first: String, second: String },
@@ -65,12 +68,14 @@ impl Typed {
             Self::Instant(time) => Ok(time),
             Self::Local(local) => Showings::of(local, zone)?.only(start, now, zone),
             Self::OfDay(time) => {
-                let mut local = start.date(zone).to_datetime(time);
-                if LabTime::from(zone.to_ambiguous_timestamp(local).later()?) <= start
-                    || is_skipped(local, zone) && local <= zone.to_datetime(start.timestamp())
-                {
-                    local = local.tomorrow()?;
-                }
+                let same_day = start.date(zone).to_datetime(time);
+                let is_to_come = same_day > zone.to_datetime(start.timestamp())
+                    || Showings::of(same_day, zone).is_ok_and(|showings| showings.last > start);
+                let local = if is_to_come {
+                    same_day
+                } else {
+                    same_day.tomorrow()?
+                };
                 let showings = Showings::of(local, zone)?;
                 Ok(if showings.first > start {
                     showings.first
@@ -82,11 +87,6 @@ impl Typed {
     }
 }
 
-fn is_skipped(local: DateTime, zone: &TimeZone) -> bool {
-    let offset = zone.to_ambiguous_timestamp(local).offset();
-    matches!(offset, AmbiguousOffset::Gap { .. })
-}
-
 /// When the clock showed a date and time. The two differ only in an hour that is repeated.
 struct Showings {
     first: LabTime,
@@ -95,10 +95,10 @@ struct Showings {
 
 impl Showings {
     fn of(local: DateTime, zone: &TimeZone) -> Result<Self> {
-        if is_skipped(local, zone) {
+        let ambiguous = zone.to_ambiguous_timestamp(local);
+        if let AmbiguousOffset::Gap { .. } = ambiguous.offset() {
             return Err(TimeError::Skipped(local));
         }
-        let ambiguous = zone.to_ambiguous_timestamp(local);
         Ok(Self {
             first: ambiguous.earlier()?.into(),
             last: ambiguous.later()?.into(),
