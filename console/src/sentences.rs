@@ -7,7 +7,7 @@ use tacit_lab::Action;
 use tacit_lab::names::{counted, listed};
 use tacit_recording::time::Length;
 
-use crate::collector::{Done, LabelEdit, OutdatedModel, Placed, Removal, Samples};
+use crate::collector::{Done, LabelEdit, OutdatedModel, Placed, Removal};
 
 impl Display for Done {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -139,15 +139,7 @@ impl Display for Placed {
 /// The names come last, since the screen cuts a long line.
 impl Display for Removal {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let samples = match self.samples {
-            Samples::Keep => "kept",
-            Samples::Delete => "deleted",
-        };
-        write!(
-            out,
-            "Removed {}, and {samples} the samples. ",
-            counted(self.nodes.len(), "node")
-        )?;
+        write!(out, "Removed {}. ", counted(self.nodes.len(), "node"))?;
         if !self.wildcards.is_empty() {
             let topics: Vec<_> = self
                 .wildcards

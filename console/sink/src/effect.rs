@@ -78,8 +78,8 @@ pub enum Refusal {
     #[error("a lab holds at most {MAX_NODES} nodes. Make room with `tacit node remove`")]
     LabFull,
     #[error(
-        "`{0}` is left out, since a wildcard fills a lab only up to {MAX_NODES} nodes. Run \
-         `tacit node remove --strays`, or name its topic with `tacit link add --topic`"
+        "`{0}` is left out, since a wildcard fills a lab only up to {MAX_NODES} nodes. Make room \
+         with `tacit node remove 'NAME*'`, or name its topic with `tacit link add --topic`"
     )]
     FullOfStrays(String),
     #[error("`{0}` was removed, and still speaks. `tacit node restore` takes it back")]

@@ -121,10 +121,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         Action::Replace { old, new } => Request::Replace { old, new },
         Action::Retire { node } => Request::Retire(node),
         Action::Remove(removal) => {
-            // The roster on the disk may lag behind the collector's.
-            let views = session.snapshot()?.nodes.into_iter();
-            let nodes: Vec<_> = views.map(|view| view.entry).collect();
-            removal.request(&nodes, &Lab::open(folder)?.config)?
+            return removal.run(&mut session, &Lab::open(folder)?, args.format);
         }
         Action::Restore { nodes } => restore_request(&nodes, &Lab::open(folder)?.roster.removed)?,
     };

@@ -2,22 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use color_eyre::eyre::{Result, ensure};
-use tacit_lab::{Config, NodeEntry, NodeNumber, names};
+use color_eyre::eyre::{Result, WrapErr, ensure};
+use tacit_lab::{Lab, NodeEntry, NodeNumber, names};
 
 use super::output::table::{Table, left, or_dash, right};
 use super::output::{self, Format};
-use crate::collector::{Request, Samples};
+use crate::collector::{Request, Session};
 
 #[derive(clap::Args)]
 pub struct RemoveArgs {
     /// Names, in which * stands for any text, as in 'junk/*'
-    #[arg(required_unless_present = "strays")]
+    #[arg(required = true)]
     nodes: Vec<String>,
-
-    /// Every node that a wildcard brought in, and that was given neither a zone nor a model
-    #[arg(long, conflicts_with = "nodes")]
-    strays: bool,
 
     /// Keep these nodes
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
@@ -29,21 +25,35 @@ pub struct RemoveArgs {
 }
 
 impl RemoveArgs {
-    pub fn request(&self, nodes: &[NodeEntry], config: &Config) -> Result<Request> {
-        let mut chosen = numbers_of(&self.nodes, nodes, "node")?;
-        if self.strays {
-            let strays = nodes.iter().filter(|node| node.is_stray(config));
-            chosen.extend(strays.map(|node| node.number));
+    pub fn run(&self, session: &mut Session, lab: &Lab, format: Format) -> Result<()> {
+        // The roster on the disk may lag behind the collector's.
+        let views = session.snapshot()?.nodes.into_iter();
+        let mut nodes: Vec<_> = views.map(|view| view.entry).collect();
+        let named = numbers_of(&self.nodes, &nodes, "node")?;
+        let kept = numbers_of(&self.except, &nodes, "node")?;
+        nodes.retain(|node| named.contains(&node.number) && !kept.contains(&node.number));
+
+        let numbers = nodes.iter().map(|node| node.number).collect();
+        let done = session.request(Request::RemoveNodes(numbers))?;
+        // Thousands of files take seconds to delete, for which a collector must not wait.
+        if self.delete_samples {
+            for node in &nodes {
+                lab.delete_samples(node)
+                    .wrap_err("the nodes are removed, but some of their samples are left")?;
+            }
         }
-        let kept = numbers_of(&self.except, nodes, "node")?;
-        Ok(Request::RemoveNodes {
-            nodes: chosen.difference(&kept).copied().collect(),
-            samples: if self.delete_samples {
-                Samples::Delete
-            } else {
-                Samples::Keep
-            },
-        })
+        format.print_done(&done)?;
+        if !format.json {
+            print_line!(
+                "Their samples are {}.",
+                if self.delete_samples {
+                    "deleted"
+                } else {
+                    "kept"
+                }
+            );
+        }
+        Ok(())
     }
 }
 

@@ -40,7 +40,7 @@ impl Collector {
                 editor.node(editor.position(&node)?).retired = true;
                 self.adopt_roster(editor).map(|()| Done::Retired(node))
             }
-            Request::RemoveNodes { nodes, samples } => self.remove_nodes(&nodes, samples),
+            Request::RemoveNodes(nodes) => self.remove_nodes(&nodes),
             Request::RestoreNodes(nodes) => self.restore_nodes(&nodes),
             Request::SetTrained(choices) => {
                 let mut editor = RosterEditor::new(&self.lab.roster);

@@ -43,7 +43,7 @@ use labeller::Labeller;
 pub use launch::launch;
 use links::Links;
 pub use reply::{Done, LabelEdit, Move, OutdatedModel, Placed, Removal, Reply};
-pub use request::{Labelling, ModelChoice, NodeEdit, Request, Samples, Since, UploadOrder, When};
+pub use request::{Labelling, ModelChoice, NodeEdit, Request, Since, UploadOrder, When};
 use saving::SaveSchedule;
 pub use snapshot::{LinkView, Snapshot};
 use syncer::Syncer;

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
+use color_eyre::eyre::{Result, ensure};
 use tacit_lab::{MAX_NODES, NodeEntry, NodeNumber};
 
 use super::roster_editor::RosterEditor;
-use super::{Collector, Done, Removal, Samples, uploading};
+use super::{Collector, Done, Removal, uploading};
 
 impl Collector {
-    pub(super) fn remove_nodes(&mut self, nodes: &[NodeNumber], samples: Samples) -> Result<Done> {
+    pub(super) fn remove_nodes(&mut self, nodes: &[NodeNumber]) -> Result<Done> {
         let numbers = HashSet::from_iter(nodes.iter().copied());
         let is_meant = |node: &&NodeEntry| numbers.contains(&node.number);
         let mut roster = self.lab.roster.clone();
@@ -26,26 +26,23 @@ impl Collector {
         ensure!(!names.is_empty(), "there is no node to remove");
         self.adopt_roster(RosterEditor::new(&roster))?;
 
-        if samples == Samples::Delete {
-            self.delete_samples(&numbers)
-                .wrap_err("the nodes are removed, but some of their samples are left")?;
-        }
+        self.forget_refusals();
+        // Whoever goes on to delete their samples must find them all.
+        self.write_files()?;
         Ok(Done::Removed(Removal {
             nodes: names,
-            samples,
             wildcards,
         }))
     }
 
-    fn delete_samples(&mut self, numbers: &HashSet<NodeNumber>) -> Result<()> {
-        // Rows that still waited would make their folders again.
-        self.save()?;
-        for node in &self.lab.roster.removed {
-            if numbers.contains(&node.number) {
-                self.lab.delete_samples(node)?;
+    /// One that told of a full lab or a removed node may no longer hold. If it does, it returns.
+    fn forget_refusals(&mut self) {
+        let links: Vec<_> = self.links.views().map(|(link, _)| link).collect();
+        for link in links {
+            if let Some(running) = self.links.get_mut(link) {
+                running.view.last_refusal = None;
             }
         }
-        Ok(())
     }
 
     pub(super) fn restore_nodes(&mut self, nodes: &[NodeNumber]) -> Result<Done> {
@@ -58,6 +55,7 @@ impl Collector {
         );
         self.adopt_roster(RosterEditor::new(&roster))?;
         uploading::register_assigned_models(&self.lab, &mut self.sink, &mut self.warnings);
+        self.forget_refusals();
         Ok(Done::Restored(names))
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tacit_lab::{LabelEvent, Outdated, Zone};
 use tacit_recording::time::{LabTime, Length};
 
-use super::{Samples, Snapshot, UploadOrder};
+use super::{Snapshot, UploadOrder};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Reply {
@@ -93,7 +93,6 @@ pub struct Move {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Removal {
     pub nodes: Vec<String>,
-    pub samples: Samples,
     /// The topics that may bring in more nodes like these.
     pub wildcards: Vec<String>,
 }

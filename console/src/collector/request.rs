@@ -38,10 +38,7 @@ pub enum Request {
     },
     Retire(String),
     /// By number, since there may be thousands. Here an empty list means none.
-    RemoveNodes {
-        nodes: Vec<NodeNumber>,
-        samples: Samples,
-    },
+    RemoveNodes(Vec<NodeNumber>),
     RestoreNodes(Vec<NodeNumber>),
     /// Notes what [`UploadOrder::Trained`] will send.
     SetTrained(Vec<ModelChoice>),
@@ -56,13 +53,6 @@ pub enum Request {
     AddLink(LinkConfig),
     RemoveLink(String),
     Import(Staged),
-}
-
-/// What becomes of the samples of a node that is removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Samples {
-    Keep,
-    Delete,
 }
 
 /// A node, and the id of a stored model for it.

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::fs;
 
 use tacit_lab::MAX_NODES;
+use tacit_sink::{NodeState, Upload};
 
 use crate::common::broker::Mosquitto;
 use crate::common::{Scratch, assert_contains, words};
@@ -88,8 +89,7 @@ fn strays_that_are_removed_while_collecting_stay_out() {
         scratch.wait_until("the messages", |now| now.links[0].received == received)
     };
     publish_all(3);
-    run(&scratch, "node set desk --zone desk");
-    let removed = run(&scratch, "node remove --strays");
+    let removed = run(&scratch, "node remove junk/*");
     assert_contains(&removed, "junk/a, junk/b");
     assert_contains(&removed, "`#`");
 
@@ -101,6 +101,31 @@ fn strays_that_are_removed_while_collecting_stay_out() {
     publish_all(9);
     run(&scratch, "stop");
     assert_eq!(sampled(&scratch), ["2 desk 3", "3 junk/b 2"]);
+}
+
+#[test]
+fn a_removed_board_that_speaks_on_is_refused_until_it_is_restored() {
+    let scratch = Scratch::new();
+    let _board = scratch.sim("port", &["--live", "--nodes", "1"]);
+    let _collector = scratch.collect(&["--serial", "port"]);
+    scratch.wait_until("the board", |now| {
+        now.nodes.iter().any(|node| node.entry.settings().is_some())
+    });
+    run(&scratch, "node set --all --period 100ms");
+    scratch.wait_until("its settings", |now| now.nodes[0].upload == Upload::Done);
+
+    run(&scratch, "node remove *");
+    let refused = scratch.wait_until("the refusal", |now| now.links[0].last_refusal.is_some());
+    assert_contains(
+        refused.links[0].last_refusal.as_ref().unwrap(),
+        "tacit node restore",
+    );
+    assert!(refused.nodes.is_empty());
+
+    run(&scratch, "node restore *");
+    scratch.wait_until("its samples", |now| {
+        now.nodes[0].state == NodeState::Streaming
+    });
 }
 
 #[test]
@@ -134,5 +159,7 @@ fn a_lab_full_of_strays_still_takes_boards_and_named_topics() {
     scratch.wait_until("the board", |now| now.nodes.len() == MAX_NODES + 2);
 
     assert_contains(&run(&scratch, "node remove junk/*"), "5,000 nodes");
-    assert_eq!(scratch.snapshot().nodes.len(), 2);
+    let emptied = scratch.snapshot();
+    assert_eq!(emptied.nodes.len(), 2);
+    assert_eq!(emptied.links[0].last_refusal, None);
 }

@@ -39,12 +39,6 @@ impl NodeEntry {
         let source = self.source.as_ref();
         source.is_some_and(|source| config.is_from_wildcard(source))
     }
-
-    /// A wildcard brought it in, and nobody has placed it or given it a model.
-    pub fn is_stray(&self, config: &Config) -> bool {
-        let has_model = self.model.is_some() || self.trained.is_some();
-        self.is_from_wildcard(config) && self.is_unplaced() && !has_model
-    }
 }
 
 impl Roster {

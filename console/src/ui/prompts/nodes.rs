@@ -5,7 +5,7 @@ use tacit_lab::{FULL, NodeEntry, NodeNumber};
 use tacit_sink::NodeView;
 
 use super::uploads;
-use crate::collector::{ModelChoice, NodeEdit, Request, Samples, UploadOrder};
+use crate::collector::{ModelChoice, NodeEdit, Request, UploadOrder};
 use crate::ui::action::NodeAction;
 use crate::ui::command::Command;
 use crate::ui::dialogs::Menu;
@@ -100,6 +100,5 @@ pub fn retire_menu(node: &NodeEntry, shared: &Shared) -> Command {
 }
 
 fn removal(nodes: Vec<NodeNumber>) -> Command {
-    let samples = Samples::Keep;
-    Command::ask(Request::RemoveNodes { nodes, samples })
+    Command::ask(Request::RemoveNodes(nodes))
 }

@@ -6,7 +6,7 @@ use tacit_recording::time::{HOUR, SECOND};
 use tacit_sink::NodeState;
 
 use super::rig::{LARGE, Rig, SMALL, assert_lacks, assert_shows};
-use crate::collector::{NodeEdit, Request, Samples, Since};
+use crate::collector::{NodeEdit, Request, Since};
 
 #[test]
 fn a_form_sends_only_what_changed() {
@@ -93,11 +93,10 @@ fn all_nodes_that_a_search_finds_are_removed_at_once() {
 
     assert_shows(&rig.write("/junk\nx"), "Remove all 2 nodes matching junk");
     rig.write("A");
-    let Some(Request::RemoveNodes { nodes, samples }) = rig.asked.last() else {
+    let Some(Request::RemoveNodes(nodes)) = rig.asked.last() else {
         panic!("{:?}", rig.asked)
     };
     assert_eq!(*nodes, [2, 3].map(NodeNumber));
-    assert_eq!(*samples, Samples::Keep);
 }
 
 #[test]
