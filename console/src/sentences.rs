@@ -14,6 +14,7 @@ impl Display for Done {
         match self {
             Self::Stopped => write!(out, "Stopped."),
             Self::WroteFiles => write!(out, "The lab's files are up to date."),
+            Self::TrustedClock => write!(out, "The lab follows the system's clock."),
             Self::Labelled(edit) => write!(out, "{edit}."),
             Self::Undid(edit) => write!(out, "Undid {edit}."),
             Self::AcceptedSpans { zone, spans } => write!(

@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirEntry, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tacit_recording::decode;
 
@@ -67,6 +67,11 @@ pub fn make_synced_folder(root: &Path, folder: &Path) -> io::Result<()> {
     let mut unsynced = Unsynced::default();
     make_folder_in(root, folder, &mut unsynced)?;
     unsynced.sync()
+}
+
+/// `path` within `root`.
+pub fn relative(root: &Path, path: &Path) -> PathBuf {
+    path.strip_prefix(root).unwrap_or(path).to_owned()
 }
 
 /// What can be listed of a folder, which is nothing if it does not exist yet.

@@ -120,7 +120,7 @@ impl Lab {
         if id == FULL {
             return Ok(());
         }
-        let folder = self.relative(&self.learned_folder(id));
+        let folder = files::relative(&self.folder, &self.learned_folder(id));
         files::make_synced_folder(&self.folder, &folder).map_err(LabError::MakeModelsFolder)?;
         let path = self.learned_path(id, learned.node);
         let draft = path.with_added_extension(fastrand::u64(..).to_string());

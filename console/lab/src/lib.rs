@@ -4,6 +4,7 @@
 //! that exist.
 
 mod config;
+mod correction;
 mod error;
 mod files;
 pub mod import;
@@ -33,6 +34,7 @@ use tacit_recording::time::LabTime;
 use tacit_recording::{Recording, ZoneLog};
 
 pub use crate::config::{Clock, Config};
+pub use crate::correction::{Correction, finish_correction};
 use crate::error::Result;
 pub use crate::error::{ContentError, LabError, RowError};
 pub use crate::files::{read_text, replace_file, write_secret};
@@ -97,11 +99,6 @@ impl Lab {
 
     pub fn folder(&self) -> &Path {
         &self.folder
-    }
-
-    /// One of the lab's paths, without the lab's folder.
-    fn relative(&self, path: &Path) -> PathBuf {
-        path.strip_prefix(&self.folder).unwrap_or(path).to_owned()
     }
 
     /// The lab's folder has been renamed or moved.

@@ -47,7 +47,7 @@ impl LogId {
 
     /// Within the lab.
     fn sample_folder(self, lab: &Lab, node: &NodeEntry) -> PathBuf {
-        let folder = lab.relative(&lab.sample_folder(node));
+        let folder = files::relative(&lab.folder, &lab.sample_folder(node));
         match self {
             Self::UntimedSamples(_) => folder.join(log::UNTIMED_FOLDER),
             _ => folder,

@@ -7,6 +7,7 @@
 pub mod bridge;
 pub mod memory;
 pub mod mqtt;
+pub mod pauses;
 pub mod ports;
 pub mod serial;
 mod shared;

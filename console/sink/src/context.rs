@@ -26,3 +26,20 @@ pub struct LabView<'a> {
     pub labels: &'a Labels,
     pub now: LabTime,
 }
+
+/// When something reached its link or its gateway.
+#[derive(Clone, Copy, Debug)]
+pub struct Arrived {
+    pub time: LabTime,
+    /// It had waited for an unknown time, so `time` is only the latest that it can have been.
+    pub is_untimed: bool,
+}
+
+impl Arrived {
+    pub fn at(time: LabTime) -> Self {
+        Self {
+            time,
+            is_untimed: false,
+        }
+    }
+}

@@ -39,6 +39,12 @@ pub enum Effect {
         time: LabTime,
         values: Vec<f64>,
     },
+    /// The same for a sample that was taken at `time` or at any time before.
+    UntimedSample {
+        node: usize,
+        time: LabTime,
+        values: Vec<f64>,
+    },
     Report(ReportRow),
     /// The roster needs saving.
     RosterChanged,

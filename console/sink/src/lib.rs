@@ -18,7 +18,7 @@ mod sink;
 mod trail;
 mod view;
 
-pub use context::{LabContext, LabView, Now};
+pub use context::{Arrived, LabContext, LabView, Now};
 pub use effect::{Effect, LinkId, Refusal, Route};
 pub use peer::heartbeat_bound;
 pub use program::{Program, UploadError};

@@ -10,6 +10,7 @@ use tacit_protocol::{Packet, ProgramId, Readings};
 use tacit_recording::time::{LabTime, Length, SECOND};
 
 use crate::audit::Audit;
+use crate::context::Arrived;
 use crate::effect::Route;
 use crate::foreign_model::ForeignModel;
 use crate::order::{Latest, Window};
@@ -58,7 +59,7 @@ pub struct Peer {
     /// The channels of `status.layout` so far.
     pub described: Vec<ChannelEntry>,
     /// Samples that came before their channels were known.
-    pub held_samples: VecDeque<(LabTime, Sample)>,
+    pub held_samples: VecDeque<(Arrived, Sample)>,
     pub last_held_at: RealTime,
 
     pub pending_command: Option<PendingCommand>,

@@ -8,7 +8,7 @@ use tacit_lab::links::LinkConfig;
 
 use super::options::links::LinkArgs;
 use super::{lab_folder, output, signals};
-use crate::collector::{self, Client, Collector, Request};
+use crate::collector::{self, Client, Collector, Request, Session};
 
 /// Collect from nodes, and show the console
 ///
@@ -28,6 +28,10 @@ pub struct Args {
     #[arg(long, conflicts_with = "headless")]
     detach: bool,
 
+    /// Believe the system's clock, although the lab's files lie in its future
+    #[arg(long)]
+    trust_clock: bool,
+
     #[command(flatten)]
     links: LinkArgs,
 }
@@ -38,6 +42,10 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     }
     let lab = lab_folder::open_or_create(folder)?;
     let links = args.links.configs(&lab)?;
+
+    if args.trust_clock {
+        Session::open(folder)?.request(Request::TrustClock)?;
+    }
 
     if args.headless {
         collect_in_foreground(folder, links)

@@ -15,6 +15,7 @@ impl Collector {
         if !matches!(request, Request::Snapshot | Request::Feed { .. }) {
             self.follow_lab()?;
             self.lab.refresh_config();
+            self.keep_time();
         }
         self.labeller.take_in_hand_edits(&self.lab);
         let now = self.clock.now().lab;
@@ -25,6 +26,7 @@ impl Collector {
                 self.with_sink(Sink::log_traffic);
                 self.write_files().map(|()| Done::WroteFiles)
             }
+            Request::TrustClock => self.trust_clock(),
             Request::Label(labelling) => self.label(&labelling),
             Request::AcceptSpans { zone, spans } => {
                 self.labeller.accept_spans(&self.lab, &zone, &spans, now)
@@ -72,13 +74,17 @@ impl Collector {
         Ok(Done::Stopped)
     }
 
-    pub(super) fn label(&mut self, labelling: &Labelling) -> Result<Done> {
-        let moment = Moment {
+    fn label(&mut self, labelling: &Labelling) -> Result<Done> {
+        let moment = self.moment();
+        self.labeller.label(&mut self.lab, labelling, moment)
+    }
+
+    pub(super) fn moment(&mut self) -> Moment {
+        Moment {
             now: self.clock.now().lab,
             is_wall_clock: self.clock.is_wall(),
             is_collecting: self.started.is_some(),
-        };
-        self.labeller.label(&mut self.lab, labelling, moment)
+        }
     }
 
     /// Makes the draft the lab's roster, if it can be saved.

@@ -1,9 +1,8 @@
 //! What links report goes to the sink, and what the sink asks for is carried out.
 
-use std::time::Instant;
-
 use color_eyre::eyre::{Result, bail, ensure};
 use tacit_lab::{Action, Clock, Event, NodeEntry, ReportRow, names};
+use tacit_link::pauses::Receipt;
 use tacit_link::{LinkEvent, Waited, ZoneBelief};
 use tacit_protocol::BoardId;
 use tacit_protocol::downlink::Ack;
@@ -22,7 +21,7 @@ const NO_REPLAY: &str = "a replay on its own clock cannot join a lab with live n
                          Give it a new lab, or use `tacit sim --live`";
 
 impl Collector {
-    pub(super) fn take_link_event(&mut self, link: LinkId, received: Instant, event: LinkEvent) {
+    pub(super) fn take_link_event(&mut self, link: LinkId, receipt: Receipt, event: LinkEvent) {
         let Some(running) = self.links.get_mut(link) else {
             return;
         };
@@ -30,10 +29,16 @@ impl Collector {
             running.view.received += 1;
         }
         let follows_lab_clock = running.has_told_time || self.clock.is_wall();
-        let queued = if self.clock.is_wall() {
-            received.elapsed().into()
-        } else {
-            Length::ZERO
+        if event == LinkEvent::Up {
+            running.connected_at = receipt.read_at;
+        }
+        // A connection that is newer than the pause holds nothing from it.
+        let paused_at = receipt
+            .paused_at
+            .filter(|&start| running.connected_at <= start);
+        let receipt = Receipt {
+            paused_at,
+            ..receipt
         };
 
         match event {
@@ -53,33 +58,54 @@ impl Collector {
                 address,
                 packet,
                 waited,
-            } => self.with_sink(|sink, context| {
-                let arrived = arrival(waited, context.now.lab - queued);
-                sink.hear(context, Route { link, address }, &packet, arrived);
-            }),
+            } => {
+                let arrived = self.arrival(receipt, waited);
+                self.with_sink(|sink, context| {
+                    sink.hear(context, Route { link, address }, &packet, arrived);
+                });
+            }
             LinkEvent::Values {
                 address,
                 name,
                 values,
-            } => self.with_sink(|sink, context| {
-                let arrived = context.now.lab - queued;
-                sink.hear_values(context, Route { link, address }, &name, &values, arrived);
-            }),
+            } => {
+                let arrived = self.arrival(receipt, Waited::For(Length::ZERO));
+                self.with_sink(|sink, context| {
+                    sink.hear_values(context, Route { link, address }, &name, &values, arrived);
+                });
+            }
             LinkEvent::LastWill { address } => self
                 .with_sink(|sink, context| sink.hear_last_will(context, &Route { link, address })),
             LinkEvent::Label { zone, class } => {
-                let labelling = Labelling {
-                    zones: Vec::from_iter(zone),
-                    action: Action::Label,
-                    class: Some(class),
-                    when: When::Now,
-                };
-                if let Err(error) = self.label(&labelling) {
+                if let Err(error) = self.take_button_label(zone, class, receipt) {
                     self.links.count_refusal(link, &format!("{error:#}"));
                 }
             }
             LinkEvent::Refused(why) => self.links.count_refusal(link, &why),
         }
+    }
+
+    fn take_button_label(
+        &mut self,
+        zone: Option<String>,
+        class: String,
+        receipt: Receipt,
+    ) -> Result<()> {
+        let labelling = Labelling {
+            zones: Vec::from_iter(zone),
+            action: Action::Label,
+            class: Some(class),
+            when: When::Since(self.time_at(receipt.read_at)),
+        };
+        let pressed_after = receipt
+            .paused_at
+            .map(|start| self.time_at(start).just_after());
+        let moment = self.moment();
+        self.labeller
+            .queue_label(&mut self.lab, &labelling, moment, pressed_after)?;
+        let saved = self.labeller.save_waiting(&self.lab);
+        self.journal.note_write(saved);
+        Ok(())
     }
 
     /// Runs `act` on the sink at the present time, and carries out what it asks for.
@@ -108,6 +134,9 @@ impl Collector {
             }
             Effect::Sample { node, time, values } => {
                 writer.push_sample(&self.lab, &nodes[node], time, &values)
+            }
+            Effect::UntimedSample { node, time, values } => {
+                writer.push_untimed_sample(&self.lab, &nodes[node], time, &values)
             }
             // With no collection under way, a row would read as a collector that was killed.
             Effect::Report(_) if self.started.is_none() => {}
@@ -159,31 +188,6 @@ impl Collector {
             self.links.announce(self.zone_beliefs());
         } else {
             self.sink.link_down(link);
-        }
-    }
-
-    /// A Raspberry Pi boots on an old time until the network corrects it, and a laptop sleeps.
-    /// Either way every node now looks overdue, so all are asked again.
-    pub(super) fn follow_clock_jump(&mut self) {
-        let Some(jump) = self.clock.take_jump() else {
-            return;
-        };
-        let now = self.clock.now();
-        let detail = format!("the clock jumped {} forward", jump.roughly());
-        let when = now.lab.readable(&self.lab.config.time_zone);
-        self.warnings.add(format!(
-            "{detail} at {when}: the machine slept, or earlier times are off by that"
-        ));
-        let row = ReportRow {
-            detail,
-            time: now.lab - jump,
-            ..ReportRow::new(Event::Gap, now.lab)
-        };
-        self.journal.log(&self.lab, row);
-        for (link, view) in self.links.views() {
-            if view.is_up {
-                self.sink.link_up(link, now);
-            }
         }
     }
 
@@ -293,12 +297,4 @@ impl Collector {
 
 fn is_replay_time(packet: &[u8]) -> bool {
     packet.get(1) == Some(&uplink::Clock::KIND)
-}
-
-/// When a packet reached its gateway, or else the link.
-fn arrival(waited: Waited, received: LabTime) -> LabTime {
-    match waited {
-        Waited::For(length) => (received - length).max(LabTime(0)),
-        Waited::Unknown => received,
-    }
 }

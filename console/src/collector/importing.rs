@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use color_eyre::eyre::{Result, WrapErr, bail};
 use tacit_lab::import::{Spellings, Staged, check_node_count};
-use tacit_lab::{Lab, LabelEvent, NodeEntry, names};
+use tacit_lab::{Lab, LabelEvent, NodeEntry, Unsynced, names};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Origin, Span};
 
@@ -120,12 +120,13 @@ impl Import<'_> {
             add_missing_zones(self.lab)?;
             self.lab.save_roster()?;
         }
+        let mut unsynced = Unsynced::default();
         for (index, position) in positions.into_iter().enumerate() {
             let node = &self.lab.roster.nodes[position];
             self.staged
-                .move_files(index, self.lab, node, &mut self.moved_files)?;
+                .move_files(index, self.lab, node, &mut self.moved_files, &mut unsynced)?;
         }
-        Ok(())
+        Ok(unsynced.sync()?)
     }
 
     /// Each step frees space or writes less than was there, so it works on a full disk.

@@ -31,6 +31,10 @@ impl Journal {
         }
     }
 
+    pub fn forget_recent(&mut self) {
+        self.recent.clear();
+    }
+
     pub fn recent(&self) -> Vec<ReportRow> {
         self.recent.iter().cloned().collect()
     }

@@ -1,5 +1,7 @@
 //! Ground truth coming in: from people, from clusters, from files and from stand-ins.
 
+use std::collections::VecDeque;
+
 use color_eyre::eyre::{Result, bail, ensure, eyre};
 use tacit_lab::{Action, Lab, LabelEvent, Labels, Zone, names};
 use tacit_protocol::MAX_CLASSES;
@@ -12,7 +14,12 @@ use super::{Done, LabelEdit, Labelling, When};
 pub struct Labeller {
     labels: Labels,
     /// Nobody is there to repeat a label from a link, so it waits here if the disk refuses it.
-    waiting: Vec<LabelEvent>,
+    waiting: VecDeque<WaitingEdit>,
+}
+
+struct WaitingEdit {
+    given: LabTime,
+    events: Vec<LabelEvent>,
 }
 
 /// The time at which a label is given, which limits the times that it may cover.
@@ -27,7 +34,7 @@ impl Labeller {
     pub fn new(labels: Labels) -> Self {
         Self {
             labels,
-            waiting: Vec::new(),
+            waiting: VecDeque::new(),
         }
     }
 
@@ -40,31 +47,37 @@ impl Labeller {
     }
 
     pub fn label(&mut self, lab: &mut Lab, labelling: &Labelling, moment: Moment) -> Result<Done> {
-        let (start, end) = moment.resolve(labelling.when)?;
-        add_missing_zones(lab)?;
-        let means_default_zone = labelling
-            .zones
-            .iter()
-            .all(|zone| names::same(zone, Zone::DEFAULT_NAME));
-        if lab.config.zones.is_empty() && means_default_zone {
-            lab.edit_config(|config| config.add_zone_if_new(Zone::DEFAULT_NAME))?;
-        }
-
-        let mut events = Vec::new();
-        for zone in zones_meant(lab, &labelling.zones)? {
-            let class = class_meant(zone, labelling)?.to_owned();
-            events.push(LabelEvent {
-                end,
-                class,
-                ..LabelEvent::new(labelling.action, &zone.name, start)
-            });
-        }
+        let events = events_of(lab, labelling, moment)?;
+        let start = events.first().map_or(moment.now, |event| event.start);
         self.record(lab, moment.now, events.clone())?;
         Ok(Done::Labelled(LabelEdit {
             events,
             backdated: moment.now - start,
             time_zone: lab.config.time_zone.clone(),
         }))
+    }
+
+    /// Queues a label from a link. If it may have been given at any time after `given_after`, the
+    /// zone's class is unknown from then until the label starts.
+    pub fn queue_label(
+        &mut self,
+        lab: &mut Lab,
+        labelling: &Labelling,
+        moment: Moment,
+        given_after: Option<LabTime>,
+    ) -> Result<()> {
+        let mut events = Vec::new();
+        for event in events_of(lab, labelling, moment)? {
+            events.extend(
+                given_after.map(|time| LabelEvent::new(Action::Unwatch, &event.zone, time)),
+            );
+            events.push(event);
+        }
+        self.waiting.push_back(WaitingEdit {
+            given: moment.now,
+            events,
+        });
+        Ok(())
     }
 
     pub fn accept_spans(
@@ -162,27 +175,35 @@ impl Labeller {
             origin,
             ..LabelEvent::new(action, zone, now)
         };
-        let present = self
-            .labels
-            .open_event(zone)
+        let mut queued = self.waiting.iter().flat_map(|edit| &edit.events);
+        let latest = queued.rfind(|event| names::same(&event.zone, zone));
+        let present = latest
+            .or(self.labels.open_event(zone))
             .map_or(Mark::Unknown, LabelEvent::mark);
         let is_news = present != event.mark();
         if is_news {
-            self.waiting.push(event);
+            self.queue_event(event);
         }
         is_news
     }
 
     pub fn end_open_labels(&mut self, time: LabTime) {
         if self.labels.has_open_events() || !self.waiting.is_empty() {
-            self.waiting.push(LabelEvent::new(Action::Stop, "", time));
+            self.queue_event(LabelEvent::new(Action::Stop, "", time));
         }
     }
 
+    fn queue_event(&mut self, event: LabelEvent) {
+        self.waiting.push_back(WaitingEdit {
+            given: event.start,
+            events: vec![event],
+        });
+    }
+
     pub fn save_waiting(&mut self, lab: &Lab) -> Result<()> {
-        if let Some(last) = self.waiting.last() {
-            self.labels.record(lab, last.start, self.waiting.clone())?;
-            self.waiting.clear();
+        while let Some(edit) = self.waiting.front() {
+            self.labels.record(lab, edit.given, edit.events.clone())?;
+            self.waiting.pop_front();
         }
         Ok(())
     }
@@ -246,6 +267,30 @@ impl Moment {
         );
         Ok((start, end))
     }
+}
+
+/// One for each zone that is meant.
+fn events_of(lab: &mut Lab, labelling: &Labelling, moment: Moment) -> Result<Vec<LabelEvent>> {
+    let (start, end) = moment.resolve(labelling.when)?;
+    add_missing_zones(lab)?;
+    let means_default_zone = labelling
+        .zones
+        .iter()
+        .all(|zone| names::same(zone, Zone::DEFAULT_NAME));
+    if lab.config.zones.is_empty() && means_default_zone {
+        lab.edit_config(|config| config.add_zone_if_new(Zone::DEFAULT_NAME))?;
+    }
+
+    let mut events = Vec::new();
+    for zone in zones_meant(lab, &labelling.zones)? {
+        let class = class_meant(zone, labelling)?.to_owned();
+        events.push(LabelEvent {
+            end,
+            class,
+            ..LabelEvent::new(labelling.action, &zone.name, start)
+        });
+    }
+    Ok(events)
 }
 
 fn zones_meant<'a>(lab: &'a Lab, names: &[String]) -> Result<Vec<&'a Zone>> {

@@ -1,14 +1,15 @@
 //! The running links: starting and ending them, and what each has carried.
 
 use std::collections::BTreeMap;
-use std::sync::mpsc::SyncSender;
-use std::time::Instant;
+use std::sync::mpsc::{SyncSender, TrySendError};
 
 use color_eyre::eyre::{Result, bail};
 use tacit_lab::links::{LinkConfig, Usb};
 use tacit_lab::{Lab, names};
+use tacit_link::pauses::PauseWatch;
 use tacit_link::{Events, IfDown, Link, ZoneBelief, serial};
 use tacit_protocol::Packet;
+use tacit_recording::time::Length;
 use tacit_sink::{LinkId, Route};
 
 use super::{Done, Input, LinkView};
@@ -23,6 +24,8 @@ pub struct RunningLink {
     pub view: LinkView,
     /// Whether it has told the time of a replay.
     pub has_told_time: bool,
+    /// The uptime at which it last connected. Nothing older can be waiting in it.
+    pub connected_at: Length,
 }
 
 pub struct Links {
@@ -32,16 +35,18 @@ pub struct Links {
     inputs: SyncSender<Input>,
     /// The beliefs that links were last told of.
     announced: Vec<ZoneBelief>,
+    pub pause_watch: PauseWatch,
 }
 
 impl Links {
-    pub fn new(inputs: SyncSender<Input>) -> Self {
-        Self {
+    pub fn new(inputs: SyncSender<Input>) -> Result<Self> {
+        Ok(Self {
             running: BTreeMap::new(),
             next_id: LinkId(0),
             inputs,
             announced: Vec::new(),
-        }
+            pause_watch: PauseWatch::start()?,
+        })
     }
 
     /// Starts those of the lab's links that do not run yet.
@@ -69,13 +74,19 @@ impl Links {
         let id = self.next_id;
         self.next_id.0 += 1;
         let inputs = self.inputs.clone();
+        let pause_watch = self.pause_watch.clone();
         let link = start(Events::new(move |event| {
-            // A link's thread may outlive the collector by a moment.
-            let _ = inputs.send(Input::Link {
+            let receipt = pause_watch.receipt();
+            let input = Input::Link {
                 link: id,
-                received: Instant::now(),
+                receipt,
                 event,
-            });
+            };
+            // A link's thread may outlive the collector by a moment, so neither result is an error.
+            if let Err(TrySendError::Full(input)) = inputs.try_send(input) {
+                let _ = inputs.send(input);
+                pause_watch.note_held_up(receipt.read_at);
+            }
         }))?;
         let view = LinkView {
             name: names::printable(name),
@@ -89,6 +100,7 @@ impl Links {
                 config,
                 view,
                 has_told_time: false,
+                connected_at: Length::ZERO,
             },
         );
         Ok(())

@@ -15,6 +15,7 @@ mod journal;
 mod labeller;
 mod launch;
 mod links;
+
 mod placing;
 mod removing;
 mod reply;
@@ -24,6 +25,7 @@ mod saving;
 mod server;
 mod snapshot;
 mod syncer;
+mod timekeeping;
 mod uploading;
 mod warnings;
 mod whereabouts;
@@ -48,6 +50,7 @@ use saving::SaveSchedule;
 pub use snapshot::{LinkView, Snapshot};
 use syncer::Syncer;
 use tacit_lab::{Event, Lab, Labels, ReportRow};
+use tacit_link::pauses::Receipt;
 use tacit_link::{Events, Link, LinkEvent};
 use tacit_protocol::Packet;
 use tacit_recording::time::LabTime;
@@ -62,7 +65,7 @@ const BACKLOG: usize = 32_768;
 enum Input {
     Link {
         link: LinkId,
-        received: Instant,
+        receipt: Receipt,
         event: LinkEvent,
     },
     Request {
@@ -77,6 +80,8 @@ pub struct Collector {
     lab: Lab,
     sink: Sink,
     clock: LabClock,
+    /// No correction of the clock is tried before this.
+    next_correction: Instant,
     links: Links,
     labeller: Labeller,
     journal: Journal,
@@ -102,19 +107,21 @@ impl Collector {
     }
 
     fn with_claim(folder: &Path, claim: Claim) -> Result<Self> {
+        tacit_lab::finish_correction(folder)?;
         // Read under the lock, since its last holder may have changed the lab just before leaving.
         let lab = Lab::open(folder)?;
         tacit_lab::import::remove_leftovers(&lab)?;
         let labels = lab.labels()?;
         let mut warnings = Warnings::default();
         let last_run = LastRun::of(&lab, &labels, &mut warnings);
-        let seed = getrandom::u64().map_err(|error| eyre!(error))?;
+
         let (input_sender, inputs) = mpsc::sync_channel(BACKLOG);
 
         let mut collector = Self {
-            sink: Sink::new(&lab.roster, seed),
-            clock: LabClock::new(lab.config.clock, last_run.last_alive),
-            links: Links::new(input_sender.clone()),
+            sink: new_sink(&lab, &mut warnings)?,
+            clock: LabClock::new(&lab, last_run.last_alive),
+            next_correction: Instant::now(),
+            links: Links::new(input_sender.clone())?,
             labeller: Labeller::new(labels),
             journal: Journal::default(),
             syncer: Syncer::new(input_sender.clone()),
@@ -135,12 +142,13 @@ impl Collector {
             collector.log_stop(time, "killed");
             collector.save()?;
         }
-        uploading::register_assigned_models(
-            &collector.lab,
-            &mut collector.sink,
-            &mut collector.warnings,
-        );
         Ok(collector)
+    }
+
+    /// It forgets all that it has heard, and asks the nodes again.
+    fn restart_sink(&mut self) -> Result<()> {
+        self.sink = new_sink(&self.lab, &mut self.warnings)?;
+        Ok(())
     }
 
     pub fn lab(&self) -> &Lab {
@@ -172,8 +180,9 @@ impl Collector {
         self.links.start_saved(&self.lab)?;
         let server = server::start(self.input_sender.clone())?;
         self.claim.publish(server.endpoint.clone())?;
+        self.started = Some(self.clock.now().lab);
+        self.settle_clock_at_start();
         let now = self.clock.now().lab;
-        self.started = Some(now);
         if self.clock.is_wall() {
             self.journal
                 .log(&self.lab, ReportRow::new(Event::Start, now));
@@ -200,9 +209,9 @@ impl Collector {
         match input {
             Input::Link {
                 link,
-                received,
+                receipt,
                 event,
-            } => self.take_link_event(link, received, event),
+            } => self.take_link_event(link, receipt, event),
             Input::Request { request, reply_to } => {
                 let reply = self.answer(request).map_err(|error| format!("{error:#}"));
                 // The asker may have left.
@@ -213,8 +222,8 @@ impl Collector {
     }
 
     fn tick(&mut self) {
+        self.keep_time();
         self.with_sink(Sink::tick);
-        self.follow_clock_jump();
         self.links.announce_if_changed(self.zone_beliefs());
     }
 
@@ -243,6 +252,13 @@ impl Collector {
     }
 }
 
+fn new_sink(lab: &Lab, warnings: &mut Warnings) -> Result<Sink> {
+    let seed = getrandom::u64().map_err(|error| eyre!(error))?;
+    let mut sink = Sink::new(&lab.roster, seed);
+    uploading::register_assigned_models(lab, &mut sink, warnings);
+    Ok(sink)
+}
+
 /// What the lab's files say of the collector before this one.
 struct LastRun {
     last_alive: Option<LabTime>,
@@ -261,10 +277,8 @@ impl LastRun {
             .max(last_report.as_ref().map(|row| row.heard));
         let was_killed =
             labels.has_open_events() || last_report.is_some_and(|row| row.event != Event::Stop);
-        if was_killed {
-            for node in &lab.roster.nodes {
-                last_alive = last_alive.max(lab.last_collected(node).unwrap_or_default());
-            }
+        if was_killed || last_alive.is_none() {
+            last_alive = last_alive.max(lab.last_collected_of_any().unwrap_or_default());
         }
         Self {
             last_alive,

@@ -19,6 +19,7 @@ pub enum Reply {
 pub enum Done {
     Stopped,
     WroteFiles,
+    TrustedClock,
     Labelled(LabelEdit),
     Undid(LabelEdit),
     AcceptedSpans {

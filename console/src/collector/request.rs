@@ -15,6 +15,8 @@ pub enum Request {
     Stop,
     /// Puts all that has been heard into the lab's files, for someone who is about to read them.
     WriteFiles,
+    /// The system's clock is right, whatever the lab's files say.
+    TrustClock,
     Label(Labelling),
     /// Labels that came from clusters, as one edit. They fill only time that has no label yet.
     AcceptSpans {

@@ -113,6 +113,7 @@ impl Collector {
     /// the next time.
     pub(super) fn write_files(&mut self) -> Result<()> {
         self.follow_lab()?;
+        let clock = self.clock.store(&self.lab);
         // The roster goes first, so that no folder of samples has a number that a later node could get.
         let roster = if self.is_roster_unsaved || self.lab.has_lost_roster() {
             self.save_roster()
@@ -121,7 +122,7 @@ impl Collector {
         };
         let labels = self.labeller.save_waiting(&self.lab);
         let rows = self.journal.writer.flush(&self.lab);
-        roster.and(labels)?;
+        clock.and(roster).and(labels)?;
         Ok(rows?)
     }
 

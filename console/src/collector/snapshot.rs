@@ -9,8 +9,6 @@ use tacit_sink::{LabView, NodeView, RoomView, ZoneView};
 
 use super::Collector;
 
-const NOTICEABLE_LEAD: Length = Length::seconds(10);
-
 /// Times are milliseconds since 1970, on the lab's clock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -90,13 +88,11 @@ impl Collector {
 
     fn alerts(&self) -> Vec<String> {
         let mut alerts = self.journal.alerts();
-        let lead = self.clock.lead();
-        if lead > NOTICEABLE_LEAD {
-            let lead = lead.roughly();
-            alerts.push(format!(
-                "the system's clock is {lead} behind the lab's, which runs 5% slow until they meet"
-            ));
-        }
+        match self.clock.disagreement() {
+    Some(ahead) if ahead > Length::ZERO => alerts.push(format!("the system's clock has jumped {} forward. The lab's follows if that lasts", ahead.roughly())),
+    Some(behind) => alerts.push(format!("the system's clock is {} behind the lab's. Set it, or if it is right, use `tacit run --trust-clock`", behind.abs().roughly())),
+    None => {}
+}
         alerts.extend(
             self.links
                 .views()

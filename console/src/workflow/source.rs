@@ -25,17 +25,17 @@ pub struct Selection {
 impl Selection {
     /// Gives the recording, and the readings that were set aside.
     pub fn read(&self, lab: &Lab, span: Range<LabTime>) -> Result<(Recording, Vec<Skipped>)> {
-        let mut recording = lab.recording_of(&self.entries(lab)?, span)?;
+        let entries = self.entries(lab)?;
+        let mut recording = lab.recording_of(&entries, span)?;
         self.keep_zones(lab, &mut recording)?;
         if self.one_node {
             recording.join_nodes();
         }
         recording.select(&self.features)?;
-        let skipped = if self.raw {
-            Vec::new()
-        } else {
-            recording.clean()
-        };
+        let mut skipped = untimed(lab, &entries)?;
+        if !self.raw {
+            skipped.extend(recording.clean());
+        }
         Ok((recording, skipped))
     }
 
@@ -69,4 +69,21 @@ impl Selection {
         }
         Ok(())
     }
+}
+
+/// The samples that no recording holds, since nobody knows when they were taken.
+fn untimed(lab: &Lab, nodes: &[&NodeEntry]) -> Result<Vec<Skipped>> {
+    let mut skipped = Vec::new();
+    for node in nodes {
+        let count = lab.untimed_count(node)?;
+        if count > 0 {
+            skipped.push(Skipped {
+                what: format!("rows of {}", node.name),
+                why: "their time is not known, so they are in its folder `untimed`".to_owned(),
+                count,
+                first: None,
+            });
+        }
+    }
+    Ok(skipped)
 }

@@ -14,7 +14,9 @@ use tacit_protocol::uplink::ResetCause;
 use tacit_protocol::{Packet, Settings};
 use tacit_recording::NamedValue;
 use tacit_recording::time::{LabTime, SECOND};
-use tacit_sink::{Effect, LabContext, LabView, LinkId, NodeView, Now, Program, Route, Sink};
+use tacit_sink::{
+    Arrived, Effect, LabContext, LabView, LinkId, NodeView, Now, Program, Route, Sink,
+};
 
 /// A sink, with the parts of a lab that it needs.
 pub struct Console {
@@ -53,7 +55,9 @@ impl Console {
 
     pub fn hear(&mut self, packet: &[u8]) -> Vec<Effect> {
         let route = Route::whole_link(LinkId(0));
-        self.with_sink(|sink, context| sink.hear(context, route, packet, context.now.lab))
+        self.with_sink(|sink, context| {
+            sink.hear(context, route, packet, Arrived::at(context.now.lab))
+        })
     }
 
     /// From a device without our firmware.
@@ -65,7 +69,7 @@ impl Console {
         self.now = time;
         self.with_sink(|sink, context| {
             sink.tick(context);
-            sink.hear_values(context, route, "device", values, time);
+            sink.hear_values(context, route, "device", values, Arrived::at(time));
         });
     }
 

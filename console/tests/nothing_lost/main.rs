@@ -2,10 +2,12 @@
 
 #![cfg(target_os = "linux")]
 
+mod clock;
 #[path = "../common/mod.rs"]
 mod common;
 mod counts;
 mod moved_lab;
+mod pause;
 mod power_cut;
 
 use common::broker::Mosquitto;
@@ -17,6 +19,12 @@ fn collect_topic(scratch: &Scratch, broker: &Mosquitto) -> Process {
     let collector = scratch.collect(&["--mqtt", &broker.url(), "--topic", TOPIC]);
     wait_for_link(scratch);
     collector
+}
+
+/// The levels that training would see.
+fn levels(scratch: &Scratch) -> Vec<f64> {
+    let mut nodes = scratch.recording().nodes;
+    nodes.remove(0).channels.remove(0).values
 }
 
 fn wait_for_link(scratch: &Scratch) {

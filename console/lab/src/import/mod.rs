@@ -19,7 +19,7 @@ use tempfile::TempDir;
 use crate::error::LabError;
 use crate::names::NameError;
 use crate::roster::{ChannelEntry, LetterCase, MAX_NODES, NodeEntry};
-use crate::{Lab, files, log};
+use crate::{Lab, Unsynced, files, log};
 
 const FOLDER_PREFIX: &str = "import-";
 
@@ -178,6 +178,7 @@ impl Staged {
         lab: &Lab,
         node: &NodeEntry,
         moved: &mut Vec<PathBuf>,
+        unsynced: &mut Unsynced,
     ) -> Result<(), ImportError> {
         let source = self.node_folder(index);
         if !source.is_dir() {
@@ -185,18 +186,19 @@ impl Staged {
         }
         let destination = lab.sample_folder(node);
         for part in log::parts(&source)? {
-            moved.push(move_into(&destination, &part.path)?);
+            let target = destination.join(part.path.file_name().unwrap_or_default());
+            move_file(&part.path, lab, &target, unsynced).map_err(LabError::writing(&target))?;
+            moved.push(target);
         }
         Ok(())
     }
 }
 
-/// Gives the file's new path.
-fn move_into(folder: &Path, file: &Path) -> Result<PathBuf, LabError> {
-    let target = folder.join(file.file_name().unwrap_or_default());
-    fs::create_dir_all(folder).map_err(LabError::writing(&target))?;
-    fs::rename(file, &target).map_err(LabError::writing(&target))?;
-    Ok(target)
+fn move_file(file: &Path, lab: &Lab, target: &Path, unsynced: &mut Unsynced) -> io::Result<()> {
+    let folder = files::relative(&lab.folder, target.parent().unwrap_or(target));
+    files::make_folder_in(&lab.folder, &folder, unsynced)?;
+    unsynced.add_name(target)?;
+    fs::rename(file, target)
 }
 
 /// Removes what an import that was killed had staged. Only the holder of the lab's lock may.

@@ -65,7 +65,7 @@ impl LabelEvent {
         }
     }
 
-    pub(super) fn parse(row: &Row) -> Result<Self, RowError> {
+    pub(crate) fn parse(row: &Row) -> Result<Self, RowError> {
         let event = Self {
             edit: row.integer("edit")?.ok_or(RowError::NoEditNumber)?,
             recorded: row.time("recorded")?,
@@ -92,7 +92,7 @@ impl LabelEvent {
         }
     }
 
-    pub(super) fn line(&self, time_zone: &TimeZone) -> Vec<u8> {
+    pub(crate) fn line(&self, time_zone: &TimeZone) -> Vec<u8> {
         let format_time = |time: LabTime| time.rfc3339(time_zone).to_string();
         log::line([
             self.edit.to_string(),

@@ -7,7 +7,7 @@ mod file;
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
-pub use event::{Action, LabelEvent};
+pub use event::{Action, HEADER, LabelEvent};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Origin, Timeline};
 

@@ -25,13 +25,15 @@ impl<'a> Row<'a> {
         Ok(Self { header, fields })
     }
 
-    pub fn text(&self, column: &'static str) -> Result<&str, RowError> {
-        let position = self
-            .header
+    pub fn position(&self, column: &'static str) -> Result<usize, RowError> {
+        self.header
             .iter()
             .position(|name| name.eq_ignore_ascii_case(column))
-            .ok_or(RowError::MissingColumn(column))?;
-        Ok(self.fields[position].trim())
+            .ok_or(RowError::MissingColumn(column))
+    }
+
+    pub fn text(&self, column: &'static str) -> Result<&str, RowError> {
+        Ok(self.fields[self.position(column)?].trim())
     }
 
     /// `None` for an empty field.

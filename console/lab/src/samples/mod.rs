@@ -113,7 +113,7 @@ impl Lab {
     }
 }
 
-fn is_imported(path: &Path) -> bool {
+pub fn is_imported(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default();
     name.to_string_lossy().contains(IMPORTED)
 }

@@ -8,7 +8,7 @@ mod backlog;
 mod error;
 mod gateway;
 mod pass;
-mod pauses;
+
 mod port;
 mod transport;
 
@@ -21,7 +21,7 @@ use backlog::{Backlog, Heard, Lifetime};
 pub use error::{BacklogError, BridgeError};
 use gateway::{Gateway, GatewayEvent};
 pub use pass::Pass;
-use pauses::PauseWatch;
+
 use port::Port;
 use tacit_lab::links::LinkConfig;
 use tacit_net::envelope::MAX_ADDRESS;
@@ -31,6 +31,7 @@ use tacit_protocol::uplink::Uplink;
 use tacit_protocol::{BoardId, Packet};
 pub use transport::MqttTransport;
 
+use crate::pauses::PauseWatch;
 use crate::{Events, IfDown, LinkEvent, split_address};
 
 /// A power cut during an outage loses the samples of this long at most, and no change.
@@ -102,7 +103,11 @@ fn start_ports(
         let inputs = inputs.clone();
         let pauses = pauses.clone();
         let events = Events::new(move |event| {
-            let heard = pauses.stamp();
+            let receipt = pauses.receipt();
+            let heard = match receipt.paused_at {
+                Some(_) => Heard::Unknown,
+                None => Heard::AtUptime(receipt.read_at),
+            };
             // The bridge may have stopped.
             let _ = inputs.send(Input::Port {
                 position,

@@ -113,8 +113,9 @@ impl Progress {
             backlog: self.backlog(),
             index: self.saved,
         })?;
-        if let Some(folder) = self.file.parent() {
-            fs::create_dir_all(folder)?;
+        // Not its parents, since the lab may have just been moved.
+        if let Some(folder) = self.file.parent().filter(|folder| !folder.exists()) {
+            fs::create_dir(folder)?;
         }
         // Padded and written over in place, so that a kill never leaves it empty.
         let mut file = File::options()

@@ -8,6 +8,7 @@ use tacit_recording::time::LabTime;
 
 use super::NodeContext;
 use super::samples::in_order;
+use crate::context::Arrived;
 use crate::effect::{Effect, LinkId, Refusal, Route};
 use crate::foreign_model::{ForeignModel, ForeignStep};
 
@@ -30,7 +31,8 @@ impl NodeContext<'_> {
         self.peer.traffic.streamed += u64::from(self.peer.foreign_model.is_none());
         self.peer.traffic.sampled += 1;
         let row = message.into_iter().map(|value| value.unwrap_or(f64::NAN));
-        self.log_sample(time, row.collect());
+        let is_untimed = self.is_untimed;
+        self.log_sample(Arrived { time, is_untimed }, row.collect());
     }
 
     /// Gives a value for each channel that `values` mentions. A name becomes a channel with its first reading.

@@ -21,6 +21,9 @@ use crate::effect::Effect;
 use crate::peer::Peer;
 use crate::program::{Program, Programs};
 
+/// In a row's detail.
+const UNTIMED: &str = "(untimed)";
+
 /// One node, with all that it takes to deal with it.
 pub struct NodeContext<'a> {
     /// In the roster.
@@ -31,11 +34,16 @@ pub struct NodeContext<'a> {
     pub effects: &'a mut Vec<Effect>,
     pub config: &'a Config,
     pub now: Now,
+    /// Whether the message in hand has waited for an unknown time.
+    pub is_untimed: bool,
 }
 
 impl NodeContext<'_> {
     /// Logs a row about this node, with the traffic since its last one.
-    fn log(&mut self, event: Event, time: LabTime, detail: String) {
+    fn log(&mut self, event: Event, time: LabTime, mut detail: String) {
+        if self.is_untimed && event.is_packet() {
+            detail = format!("{UNTIMED} {detail}").trim_end().to_owned();
+        }
         let answer = self.peer.last_answer.as_ref().filter(|_| event.is_answer());
         let class = answer.and_then(|answer| answer.class.as_deref());
         let model = self.running().map(|program| program.stored.id.clone());

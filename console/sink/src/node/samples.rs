@@ -8,6 +8,7 @@ use tacit_recording::time::{LabTime, Length};
 
 use super::NodeContext;
 use crate::audit::{Audit, AuditedSample};
+use crate::context::Arrived;
 use crate::effect::Effect;
 use crate::order::Arrival;
 use crate::peer::{LastSample, LastStamp};
@@ -61,20 +62,24 @@ impl NodeContext<'_> {
         self.peer
             .status
             .take_if(|status| status.layout != sample.layout);
+        let taken = Arrived {
+            time,
+            is_untimed: self.is_untimed,
+        };
         if self.knows_channels_of(&sample) {
-            self.take_sample(time, &sample);
+            self.take_sample(taken, &sample);
         } else {
             self.peer.held_samples.truncate(MAX_HELD_SAMPLES - 1);
-            self.peer.held_samples.push_back((time, sample));
+            self.peer.held_samples.push_back((taken, sample));
             self.peer.last_held_at = self.now.real;
         }
     }
 
     /// What is still not understood belongs to channels that the node no longer has, and is dropped.
     pub(super) fn take_held_samples(&mut self) {
-        for (time, sample) in std::mem::take(&mut self.peer.held_samples) {
+        for (taken, sample) in std::mem::take(&mut self.peer.held_samples) {
             if self.knows_channels_of(&sample) {
-                self.take_sample(time, &sample);
+                self.take_sample(taken, &sample);
             }
         }
     }
@@ -84,24 +89,26 @@ impl NodeContext<'_> {
         layout == Some(sample.layout) && self.entry.channels.len() == sample.readings.len()
     }
 
-    fn take_sample(&mut self, time: LabTime, sample: &Sample) {
+    fn take_sample(&mut self, taken: Arrived, sample: &Sample) {
         let encodings = self.entry.channels.iter().map(|channel| channel.encoding);
         let values = encodings
             .zip(&sample.readings)
             .map(|(encoding, &reading)| encoding.map_or(f64::NAN, |known| known.value(reading)));
-        self.log_sample(time, values.collect());
-        self.audit(time, sample);
+        self.log_sample(taken, values.collect());
+        self.audit(taken.time, sample);
     }
 
-    pub(super) fn log_sample(&mut self, time: LabTime, values: Vec<f64>) {
+    pub(super) fn log_sample(&mut self, taken: Arrived, values: Vec<f64>) {
+        let node = self.position;
+        let time = taken.time;
         self.peer.last_sample = Some(LastSample {
             time,
             values: values.clone(),
         });
-        self.effects.push(Effect::Sample {
-            node: self.position,
-            time,
-            values,
+        self.effects.push(if taken.is_untimed {
+            Effect::UntimedSample { node, time, values }
+        } else {
+            Effect::Sample { node, time, values }
         });
     }
 

@@ -14,9 +14,9 @@ use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::uplink::{BoardKind, Uplink};
 use tacit_protocol::{BoardId, Readings};
 use tacit_recording::NamedValue;
-use tacit_recording::time::{LabTime, Length, MINUTE, SECOND};
+use tacit_recording::time::{Length, MINUTE, SECOND};
 
-use crate::context::{LabContext, Now};
+use crate::context::{Arrived, LabContext, Now};
 use crate::effect::{Effect, LinkId, Refusal, Route};
 use crate::node::NodeContext;
 use crate::peer::Peer;
@@ -105,7 +105,7 @@ impl Sink {
         context: &mut LabContext,
         route: Route,
         packet: &[u8],
-        arrived: LabTime,
+        arrived: Arrived,
     ) {
         let link = route.link;
         let (sender, message): (Sender, Uplink) = match packet::decode(packet) {
@@ -121,7 +121,8 @@ impl Sink {
         }
         match self.find_or_enrol_board(context, sender.node, &message) {
             Ok(position) => self.with_node(context, position, |node| {
-                node.hear(route, sender, message, arrived);
+                node.is_untimed = arrived.is_untimed;
+                node.hear(route, sender, message, arrived.time);
             }),
             Err(why) => self.refuse(link, why),
         }
@@ -135,14 +136,15 @@ impl Sink {
         route: Route,
         name: &str,
         values: &[NamedValue],
-        time: LabTime,
+        arrived: Arrived,
     ) {
         self.roll_calls.remove(&route.link);
         match self.find_or_enrol_device(context, &route.address, name) {
             // Its topic was never asked for, so there is nothing to tell.
             Err(Refusal::Removed(_)) if context.config.is_from_wildcard(&route.address) => {}
             Ok(position) => self.with_node(context, position, |node| {
-                node.hear_values(route, values, time);
+                node.is_untimed = arrived.is_untimed;
+                node.hear_values(route, values, arrived.time);
             }),
             Err(why) => self.refuse(route.link, why),
         }
@@ -280,6 +282,7 @@ impl Sink {
             effects: &mut self.effects,
             config: context.config,
             now: context.now,
+            is_untimed: false,
         });
         if let Some(time) = self.peers[position].class_changed.take()
             && let Some(zone) = &context.roster.nodes[position].zone

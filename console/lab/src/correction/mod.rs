@@ -1,0 +1,144 @@
+//! Putting right the times that a wrong clock gave to samples, reports, labels and moves.
+
+mod labels;
+mod rewrite;
+
+use std::ops::Range;
+use std::path::Path;
+
+use jiff::tz::TimeZone;
+use tacit_recording::time::{LabTime, Length, SECOND};
+
+use self::rewrite::Rewrite;
+pub use self::rewrite::finish_correction;
+use crate::error::{Result, RowError};
+use crate::log::{self, LogFile, Row, UNTIMED_FOLDER};
+use crate::{Lab, ROSTER_FILE, files, reports, samples};
+
+/// A smaller one comes from reading two clocks one after the other.
+const SMALLEST_OVERRUN: Length = SECOND;
+
+/// The latest part of a lab was stamped by a clock that was off by a known length.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Correction {
+    /// It begins just after the last row that another clock stamped.
+    pub stamped: Range<LabTime>,
+    /// The first time that the wrong clock showed. Only a packet that had waited lies before it.
+    pub first_shown: LabTime,
+    pub by: Length,
+}
+
+impl Correction {
+    /// Earlier rows that claim a time at which the later ones were really taken. They are wrong
+    /// too, by a length that nobody knows.
+    pub fn overrun(&self) -> Range<LabTime> {
+        let end = self.stamped.start;
+        let start = self.first_shown + self.by;
+        if start < end - SMALLEST_OVERRUN {
+            start..end
+        } else {
+            end..end
+        }
+    }
+
+    /// `None` if it cannot be known.
+    fn true_time(&self, time: LabTime) -> Option<LabTime> {
+        let earliest = self.overrun().start;
+        if (self.first_shown..self.stamped.end).contains(&time) {
+            Some((time + self.by).max(earliest))
+        } else if self.stamped.contains(&time) {
+            Some(time + self.by).filter(|&moved| moved >= earliest)
+        } else {
+            Some(time).filter(|time| !self.overrun().contains(time))
+        }
+    }
+
+    /// The same, or else the last time before all doubt.
+    fn nearest_time(&self, time: LabTime) -> LabTime {
+        let undoubted = self.overrun().start - Length::MILLISECOND;
+        self.true_time(time).unwrap_or(undoubted)
+    }
+}
+
+/// The columns of a daily log that hold times. The first says which day's file a row is in.
+const SAMPLE_TIMES: &[&str] = &["time"];
+const REPORT_TIMES: &[&str] = &["heard", "time"];
+
+impl Lab {
+    /// Rewrites the files all together or not at all, and with them the private file `note`.
+    pub fn correct_times(&mut self, correction: &Correction, note: (&str, &[u8])) -> Result<()> {
+        let mut rewrite = Rewrite::begin(&self.folder)?;
+        for entry in files::entries(&self.folder.join(samples::FOLDER)) {
+            if entry.path().is_dir() {
+                self.correct_daily_log(&entry.path(), SAMPLE_TIMES, correction, &mut rewrite)?;
+            }
+        }
+        let reports = self.folder.join(reports::FOLDER);
+        self.correct_daily_log(&reports, REPORT_TIMES, correction, &mut rewrite)?;
+        labels::correct(self, correction, &mut rewrite)?;
+
+        let mut roster = self.roster.clone();
+        if roster.shift_times(correction.stamped.clone(), correction.by) {
+            roster.write(&rewrite.draft_of(&self.folder.join(ROSTER_FILE))?)?;
+        }
+        let (name, bytes) = note;
+        files::replace_file(
+            &rewrite.draft_of(&self.private_folder()?.join(name))?,
+            bytes,
+        )?;
+
+        rewrite.commit()?;
+        self.roster = roster;
+        Ok(())
+    }
+
+    fn correct_daily_log(
+        &self,
+        folder: &Path,
+        time_columns: &'static [&'static str],
+        correction: &Correction,
+        rewrite: &mut Rewrite,
+    ) -> Result<()> {
+        let affected = correction.overrun().start..correction.stamped.end;
+        let days = log::days(folder, &affected)?.into_iter();
+        let mut paths: Vec<_> = days.flat_map(|day| day.paths).collect();
+        paths.retain(|path| !samples::is_imported(path));
+        rewrite.replace(&paths);
+
+        let time_zone = &self.config.time_zone;
+        let untimed_folder = folder.join(UNTIMED_FOLDER);
+        for path in &paths {
+            let file = LogFile::read(path)?.without_cut_row();
+            let header = log::line(&file.header);
+            file.for_each_row(|row| {
+                let stamped = row.time(time_columns[0])?;
+                let (folder, time, line) = match correction.true_time(stamped) {
+                    Some(time) => (
+                        folder,
+                        time,
+                        corrected_line(row, time_columns, correction, time_zone)?,
+                    ),
+                    None => (&*untimed_folder, stamped, log::line(row.fields)),
+                };
+                rewrite.push_row(folder, time.date(time_zone).to_string(), &header, &line);
+                Ok(())
+            })?;
+            rewrite.write_rows()?;
+        }
+        Ok(())
+    }
+}
+
+fn corrected_line(
+    row: &Row,
+    time_columns: &'static [&'static str],
+    correction: &Correction,
+    time_zone: &TimeZone,
+) -> Result<Vec<u8>, RowError> {
+    let mut fields: Vec<_> = row.fields.iter().map(str::to_owned).collect();
+    for column in time_columns {
+        let time = correction.nearest_time(row.time(column)?);
+        fields[row.position(column)?] = time.rfc3339(time_zone).to_string();
+    }
+    Ok(log::line(fields))
+}
