@@ -80,7 +80,7 @@ fn encode(topic: &str, envelopes: &[Envelope]) -> Result<BytesMut> {
 
 impl Flood {
     fn connect(lab: &Lab, port: u16) -> Result<Self> {
-        let identity = secrets::new_device(lab)?;
+        let identity = secrets::new_stand_ins(lab)?;
         let address = format!("127.0.0.1:{port}");
         let broker = Broker::anonymous(address.parse()?);
         let (sender, heard) = mpsc::sync_channel(100_000);

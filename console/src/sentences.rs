@@ -42,6 +42,11 @@ impl Display for Done {
             ),
             Self::Removed(removal) => write!(out, "{removal}"),
             Self::Restored(nodes) => write!(out, "Restored {}.", list_of(nodes)),
+            Self::AcceptedNodes { via, nodes } => write!(
+                out,
+                "From now on, only {via} speaks for {}.",
+                list_of(nodes)
+            ),
             Self::NotedTrained => write!(out, "`tacit upload` sends what was trained."),
             Self::Uploading {
                 title,

@@ -44,6 +44,7 @@ pub use crate::models::{FULL, StoredModel};
 pub use crate::reports::{Event, ReportRow};
 pub use crate::roster::{
     BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry, NodeNumber, Roster,
+    Via,
 };
 pub use crate::settings::{NodeSettings, SettingsError, XbeeMode};
 pub use crate::unsynced::Unsynced;

@@ -10,6 +10,7 @@ mod output;
 mod bridge;
 mod cluster;
 mod demo;
+mod device;
 mod doctor;
 mod export;
 mod flash;
@@ -88,6 +89,7 @@ enum Command {
     Flash(flash::Args),
     Provision(provision::Args),
     Bridge(bridge::Args),
+    Device(device::Args),
     Doctor(doctor::Args),
     /// Print a script that completes commands in a shell
     #[command(after_help = "Example:
@@ -135,6 +137,7 @@ impl Command {
             Self::Flash(args) => flash::run(args),
             Self::Provision(args) => provision::run(args, folder),
             Self::Bridge(args) => bridge::run(args),
+            Self::Device(args) => device::run(args, folder),
             Self::Doctor(args) => doctor::run(args, folder),
             Self::Completions { shell } => print_completions(shell),
         }

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, bail, ensure};
-use tacit_lab::Lab;
 use tacit_lab::links::{LinkConfig, MqttConfig, Url};
+use tacit_lab::{Lab, Via};
 use tacit_link::bridge::Pass;
 use tacit_link::mqtt::login::{self, DeviceKind};
 use tacit_link::mqtt::provision::{Reached, UsbNode, check_reach};
-use tacit_link::mqtt::secrets;
+use tacit_link::mqtt::{Register, secrets};
+use tacit_protocol::BoardId;
+use tacit_recording::time::LabTime;
 
 use super::options::broker::{self, BrokerArgs, read_password};
 use crate::collector::{Request, Session};
@@ -66,13 +68,13 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
                 file.display()
             );
             let pass = args.issue_pass(&lab, config, device_url)?;
-            write_pass(&pass, file)
+            write_pass(&lab, &pass, file)
         }
         (None, Some(port), Some(network)) => {
             check_reach(&device_url)?;
             let node = UsbNode::open(port)?;
             let pass = args.issue_pass(&lab, config, device_url)?;
-            provision_node(node, network, pass)
+            provision_node(&lab, node, network, pass)
         }
         _ => bail!("name an ESP32's port and its --wifi, or a file with --bridge"),
     }
@@ -112,10 +114,12 @@ impl Args {
     }
 }
 
-fn provision_node(mut node: UsbNode, network: &str, pass: Pass) -> Result<()> {
+fn provision_node(lab: &Lab, mut node: UsbNode, network: &str, pass: Pass) -> Result<()> {
     let prompt = format!("Password of the network {network}");
     let password = read_password(&prompt, "TACIT_WIFI_PASSWORD")?;
-    node.provision(network, &password, &pass.broker, pass.identity)?;
+    node.provision(network, &password, &pass.broker, pass.identity.clone())?;
+    register(lab, &pass, "ESP32")?;
+    move_known_board(lab, node.board, Via::Device(pass.identity.device))?;
     eprint_line!("Stored. Waiting for the node to connect.");
 
     let url = &pass.broker.url;
@@ -126,7 +130,7 @@ fn provision_node(mut node: UsbNode, network: &str, pass: Pass) -> Result<()> {
     Ok(())
 }
 
-fn write_pass(pass: &Pass, file: &Path) -> Result<()> {
+fn write_pass(lab: &Lab, pass: &Pass, file: &Path) -> Result<()> {
     let url = &pass.broker.url;
     if url.is_loopback() {
         eprint_line!("{url} serves only a bridge on this machine. For another, give --via.");
@@ -134,9 +138,27 @@ fn write_pass(pass: &Pass, file: &Path) -> Result<()> {
     pass.write(file)?;
 
     let file = file.display();
+    register(lab, pass, &format!("bridge {file}"))?;
     print_line!(
         "Wrote {file}, which is secret. \
          Copy it to the bridge, and run `tacit bridge {file} --serial PORT`."
     );
+    Ok(())
+}
+
+fn register(lab: &Lab, pass: &Pass, what: &str) -> Result<()> {
+    let when = LabTime::wall_clock().readable(&lab.config.time_zone);
+    Ok(Register::of(lab)?.add(pass.identity.device, &format!("{when}, {what}"))?)
+}
+
+/// The board is on this machine's cable, so its move needs nobody's word.
+fn move_known_board(lab: &Lab, id: BoardId, via: Via) -> Result<()> {
+    let mut session = Session::open(lab.folder())?;
+    let mut entries = session.snapshot()?.nodes.into_iter().map(|node| node.entry);
+    let known = entries.find(|entry| entry.board.as_ref().is_some_and(|board| board.id == id));
+    if let Some(entry) = known {
+        let nodes = vec![entry.name];
+        print_line!("{}", session.request(Request::AcceptNodes { via, nodes })?);
+    }
     Ok(())
 }

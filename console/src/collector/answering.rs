@@ -44,6 +44,7 @@ impl Collector {
             }
             Request::RemoveNodes(nodes) => self.remove_nodes(&nodes),
             Request::RestoreNodes(nodes) => self.restore_nodes(&nodes),
+            Request::AcceptNodes { via, nodes } => self.accept_nodes(via, nodes),
             Request::SetTrained(choices) => {
                 let mut editor = RosterEditor::new(&self.lab.roster);
                 uploading::set_trained(&mut editor, &self.lab, &choices)?;

@@ -12,6 +12,7 @@ use tacit_recording::Origin;
 use tacit_recording::time::{LabTime, Length};
 use tacit_sink::{Effect, LabContext, LinkId, Route, Sink};
 
+use super::binding::Arrived;
 use super::journal::Journal;
 use super::{Collector, Labelling, When};
 
@@ -28,7 +29,6 @@ impl Collector {
         if matches!(event, LinkEvent::Packet { .. } | LinkEvent::Values { .. }) {
             running.view.received += 1;
         }
-        let follows_lab_clock = running.has_told_time || self.clock.is_wall();
         if event == LinkEvent::Up {
             running.connected_at = receipt.read_at;
         }
@@ -40,6 +40,23 @@ impl Collector {
             paused_at,
             ..receipt
         };
+        self.hear_if_entitled(Arrived {
+            link,
+            receipt,
+            event,
+        });
+    }
+
+    pub(super) fn hear(&mut self, arrived: Arrived) {
+        let Arrived {
+            link,
+            receipt,
+            event,
+        } = arrived;
+        let Some(running) = self.links.get_mut(link) else {
+            return;
+        };
+        let follows_lab_clock = running.has_told_time || self.clock.is_wall();
 
         match event {
             LinkEvent::Up => self.note_link_state(link, None),

@@ -20,7 +20,7 @@ const MOST_REFUSAL_LETTERS: usize = 300;
 pub struct RunningLink {
     link: Box<dyn Link>,
     /// `None` for a link that `lab.toml` does not describe.
-    config: Option<LinkConfig>,
+    pub config: Option<LinkConfig>,
     pub view: LinkView,
     /// Whether it has told the time of a replay.
     pub has_told_time: bool,

@@ -5,7 +5,9 @@
 //! ground truth, and `Journal` the rows on their way to the disk. A `RosterEditor` drafts each
 //! change to the nodes.
 
+mod accepting;
 mod answering;
+mod binding;
 mod claim;
 mod client;
 mod clock;
@@ -17,6 +19,7 @@ mod launch;
 mod links;
 
 mod placing;
+mod refused_claims;
 mod removing;
 mod reply;
 mod request;
@@ -44,6 +47,7 @@ use journal::Journal;
 use labeller::Labeller;
 pub use launch::launch;
 use links::Links;
+use refused_claims::RefusedClaims;
 pub use reply::{Done, LabelEdit, Move, OutdatedModel, Placed, Removal, Reply};
 pub use request::{Labelling, ModelChoice, NodeEdit, Request, Since, UploadOrder, When};
 use saving::SaveSchedule;
@@ -90,6 +94,7 @@ pub struct Collector {
     /// They wait for their rows to reach the disk.
     unsent_acks: Vec<(Route, Packet)>,
     warnings: Warnings,
+    refused_claims: RefusedClaims,
     input_sender: SyncSender<Input>,
     inputs: Receiver<Input>,
     is_roster_unsaved: bool,
@@ -129,6 +134,7 @@ impl Collector {
             unsent_acks: Vec::new(),
             lab,
             warnings,
+            refused_claims: RefusedClaims::default(),
             input_sender,
             inputs,
             is_roster_unsaved: false,

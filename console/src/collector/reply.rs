@@ -3,7 +3,7 @@
 use color_eyre::eyre::{Result, bail};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
-use tacit_lab::{LabelEvent, Outdated, Zone};
+use tacit_lab::{LabelEvent, Outdated, Via, Zone};
 use tacit_recording::time::{LabTime, Length};
 
 use super::{Snapshot, UploadOrder};
@@ -38,6 +38,10 @@ pub enum Done {
     Retired(String),
     Removed(Removal),
     Restored(Vec<String>),
+    AcceptedNodes {
+        via: Via,
+        nodes: Vec<String>,
+    },
     NotedTrained,
     Uploading {
         /// The model's title, if the nodes' models share one.

@@ -4,7 +4,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use serde::{Deserialize, Serialize};
 use tacit_lab::import::Staged;
 use tacit_lab::links::LinkConfig;
-use tacit_lab::{Action, NodeNumber, XbeeMode, Zone};
+use tacit_lab::{Action, NodeNumber, Via, XbeeMode, Zone};
 use tacit_recording::Span;
 use tacit_recording::time::{LabTime, Length};
 
@@ -42,6 +42,11 @@ pub enum Request {
     /// By number, since there may be thousands. Here an empty list means none.
     RemoveNodes(Vec<NodeNumber>),
     RestoreNodes(Vec<NodeNumber>),
+    /// The nodes are heard through `via` alone from now on. No names mean those that it has claimed.
+    AcceptNodes {
+        via: Via,
+        nodes: Vec<String>,
+    },
     /// Notes what [`UploadOrder::Trained`] will send.
     SetTrained(Vec<ModelChoice>),
     /// Unless it is a rollback, it does nothing if one of the models is outdated.

@@ -8,6 +8,7 @@ mod common;
 mod ages;
 mod bridge;
 mod chip;
+mod devices;
 mod flash;
 mod foreign;
 mod logins;

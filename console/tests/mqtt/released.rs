@@ -33,6 +33,7 @@ fn an_older_device_is_pointed_out_until_it_is_updated_and_keeps_its_key() {
     let status = scratch.run(&["status"]);
     assert_contains(&status, "! the device 010203040506 runs an older Tacit");
     assert_contains(&status, "tacit flash");
+    assert_contains(&scratch.run(&["device"]), "010203040506");
 
     scratch.write("pass", &PASS.replace("URL", &broker.url()));
     let _node = scratch.sim("port", &["--live", "--nodes", "1", "--period", "50ms"]);

@@ -73,6 +73,31 @@ fn without_a_provision_it_is_a_serial_node() {
 }
 
 #[test]
+fn a_board_stays_its_node_from_usb_to_wifi_and_when_it_is_provisioned_again() {
+    let broker = Mosquitto::start();
+    let scratch = Scratch::new();
+    let (usb, port) = TTYPort::pair().unwrap();
+    let port_name = port.name().unwrap();
+    let bench = Arc::new(Bench::default());
+    bench.power_on(&Flash::erased(), &usb);
+    let _wired = scratch.collect(&["--serial", &port_name]);
+    wait_for_nodes(&scratch, 1, NodeState::Streaming);
+    scratch.run(&["stop"]);
+
+    let _collector = scratch.collect(&["--mqtt", &broker.url()]);
+    for _ in 0..2 {
+        provision(&scratch, &port_name, &broker);
+        let now = scratch.wait_until("its new device", |now| {
+            let via = now.nodes[0].entry.via();
+            via.is_some_and(|via| via.to_string() == now.nodes[0].address)
+        });
+        assert_eq!(now.nodes.len(), 1);
+        assert_eq!(now.alerts, [""; 0]);
+    }
+    bench.cut_power();
+}
+
+#[test]
 fn a_provisioned_node_learns_sleeps_and_obeys_no_replay() {
     let mut broker = Mosquitto::start();
     let scratch = Scratch::new();

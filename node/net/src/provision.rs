@@ -1,6 +1,7 @@
 //! Giving a Wi-Fi node its network, broker and key, in packets on USB. No packet reads them back.
 //!
-//! Both directions have a [`Recipient`](tacit_protocol::packet::Recipient) header of 0.
+//! Both directions have a [`Recipient`](tacit_protocol::packet::Recipient) header. It is 0 in a
+//! request, and the board's own id in an answer.
 
 use serde::{Deserialize, Serialize};
 use tacit_protocol::downlink::CHUNK_BYTES;

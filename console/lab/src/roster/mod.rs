@@ -11,7 +11,7 @@ mod removal;
 use std::collections::HashSet;
 use std::path::Path;
 
-pub use board::{BoardEntry, BoardLimits};
+pub use board::{BoardEntry, BoardLimits, Via};
 pub use channel::{ChannelEntry, LetterCase};
 pub use node::{NodeEntry, NodeNumber};
 use serde::{Deserialize, Serialize};

@@ -29,7 +29,7 @@ impl MqttTransport {
     pub fn connect(broker: Broker, lab: &Lab) -> Result<Self, BridgeError> {
         let folder = tempfile::tempdir()?;
         let backlog = Backlog::open(folder.path(), Lifetime::Temporary)?;
-        let identity = secrets::new_device(lab)?;
+        let identity = secrets::new_stand_ins(lab)?;
         let (sender, events) = mpsc::channel();
         let gateway = Gateway::open(broker, identity, backlog, IfDown::Fail, move |event| {
             // The stand-ins may have finished.

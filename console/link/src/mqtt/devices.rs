@@ -3,8 +3,9 @@
 //! A node's address on the link is its device's name, and then its address behind that device if it
 //! has one.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use tacit_net::envelope::{Body, Contents, MAX_ADDRESS, Refusal};
 use tacit_net::identity::{Id, Key, Topic};
@@ -16,14 +17,20 @@ use super::connection::Outbox;
 use super::device::Device;
 use super::progress::Progress;
 use super::refused::Refused;
+use super::register::Register;
 use super::secrets::{self, SecretError};
 use crate::{LinkEvent, Waited, split_address};
+
+const READ_REVOKED_EVERY: Duration = Duration::from_millis(200);
 
 pub struct Devices {
     key: Key,
     /// A device publishes under this and its name.
     pub up_prefix: Topic,
     tickets: Tickets,
+    register: Register,
+    revoked: BTreeSet<Id>,
+    revoked_read_at: Instant,
     /// Only those that have completed a session, so that strangers cost no memory.
     known: HashMap<Id, Device>,
     /// Those that have their key, but another version of Tacit.
@@ -36,11 +43,18 @@ pub struct Devices {
 }
 
 impl Devices {
-    pub fn new(key: Key, progress_folder: PathBuf) -> Result<Self, SecretError> {
+    pub fn new(
+        key: Key,
+        register: Register,
+        progress_folder: PathBuf,
+    ) -> Result<Self, SecretError> {
         Ok(Self {
             up_prefix: key.lab().topic("up", ""),
             key,
             tickets: Tickets::new(secrets::random()?),
+            revoked: register.revoked()?,
+            revoked_read_at: Instant::now(),
+            register,
             known: HashMap::new(),
             other_versions: BTreeMap::new(),
             awaiting_receipt: Vec::new(),
@@ -77,6 +91,10 @@ impl Devices {
             events.push(LinkEvent::Refused(reason));
             return;
         };
+        if self.revoked.contains(&id) {
+            events.push(Refused::Revoked(id).into());
+            return;
+        }
         let mut contents = Contents::EMPTY;
         match self.open_envelope(id, envelope, &mut contents) {
             Ok(Arrival::Taken(body)) => self.handle(id, body, outbox, events),
@@ -86,9 +104,26 @@ impl Devices {
             Err(refusal) => {
                 // From a device that has been updated since, it is a replay.
                 if matches!(refusal, Refusal::Version(_)) && !self.known.contains_key(&id) {
+                    self.register.note_heard(id);
                     self.other_versions.insert(id, Refused::new(refusal, id));
                 }
                 events.push(Refused::new(refusal, id).into());
+            }
+        }
+    }
+
+    /// Ends the sessions of the devices that a command has revoked meanwhile.
+    pub fn drop_revoked(&mut self, events: &mut Vec<LinkEvent>) {
+        if self.revoked_read_at.elapsed() < READ_REVOKED_EVERY {
+            return;
+        }
+        self.revoked_read_at = Instant::now();
+        // A list that cannot be read, or has gone, lets nobody back in.
+        for id in self.register.revoked().unwrap_or_default() {
+            self.revoked.insert(id);
+            self.other_versions.remove(&id);
+            if let Some(mut device) = self.known.remove(&id) {
+                device.note_gone(events);
             }
         }
     }
@@ -117,6 +152,7 @@ impl Devices {
         if matches!(arrival, Arrival::Taken(_)) {
             let device = Device::new(id, session, identity.down_topic());
             self.known.insert(id, device);
+            self.register.note_heard(id);
             self.other_versions.remove(&id);
         }
         Ok(arrival)

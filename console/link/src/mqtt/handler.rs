@@ -90,7 +90,11 @@ impl ConnectionHandler for MessageHandler {
                 let reason = format!("a message of {bytes} bytes, over the limit of {MAX_MESSAGE}");
                 self.pending.push(LinkEvent::Refused(reason));
             }
-            ConnectionEvent::Idle => self.devices.lock().send_receipts(outbox),
+            ConnectionEvent::Idle => {
+                let mut devices = self.devices.lock();
+                devices.drop_revoked(&mut self.pending);
+                devices.send_receipts(outbox);
+            }
             ConnectionEvent::Up => {
                 if let Some(zones) = &self.zones {
                     zones.go_online(outbox);

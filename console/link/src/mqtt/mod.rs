@@ -12,6 +12,7 @@ pub mod login;
 mod progress;
 pub mod provision;
 mod refused;
+mod register;
 pub mod secrets;
 mod survey;
 mod tls;
@@ -22,14 +23,16 @@ pub use connection::{Connection, ConnectionEvent, ConnectionHandler, MAX_MESSAGE
 use devices::Devices;
 pub use error::BrokerError;
 use handler::MessageHandler;
+pub use register::Register;
 pub use survey::{Survey, SurveyedTopic};
-use tacit_lab::Lab;
 use tacit_lab::links::MqttConfig;
+use tacit_lab::{Lab, Via};
+use tacit_net::identity::Id;
 use tacit_protocol::Packet;
 use zones::ZonePublisher;
 
 use crate::shared::Shared;
-use crate::{Events, IfDown, Link, LinkEvent, ZoneBelief};
+use crate::{Events, IfDown, Link, LinkEvent, ZoneBelief, split_address};
 
 pub fn start(
     config: &MqttConfig,
@@ -46,6 +49,15 @@ pub fn start(
             events.emit(LinkEvent::Down(reason));
             Ok(Box::new(UnusableLink))
         }
+    }
+}
+
+/// Who has spoken for the node at `address` on such a link. Stand-ins hold the lab's own key.
+pub fn via(address: &str) -> Via {
+    let (device, _) = split_address(address);
+    match Id::parse(device) {
+        Some(device) if !secrets::is_stand_ins(device) => Via::Device(device),
+        _ => Via::Local,
     }
 }
 
@@ -73,7 +85,7 @@ impl MqttLink {
             .publish_zones
             .then(|| ZonePublisher::new(key.lab(), &lab.config.name));
         let progress_folder = lab.private_folder()?.join("gateways");
-        let devices = Shared::new(Devices::new(key, progress_folder)?);
+        let devices = Shared::new(Devices::new(key, Register::of(lab)?, progress_folder)?);
 
         let handler = MessageHandler::new(config, devices.clone(), zones.clone(), events);
         let broker = Broker::from_config(config, Some(lab))?;

@@ -40,10 +40,7 @@ struct UnsavedPacket {
 
 impl Progress {
     pub fn load(file: PathBuf, backlog: u32) -> Self {
-        let index = match read_position(&file) {
-            Some(stored) if stored.backlog == backlog => stored.index,
-            _ => 0,
-        };
+        let index = saved_index(&file, backlog).unwrap_or(0);
         Self {
             file,
             received: BacklogPosition { backlog, index },
@@ -127,6 +124,29 @@ impl Progress {
     }
 }
 
+/// It looks in every device's file, since a bridge keeps its backlog when it is given a new pass.
+fn saved_index(file: &Path, backlog: u32) -> Option<u64> {
+    let entries = fs::read_dir(file.parent()?).ok()?.flatten();
+    entries
+        .filter_map(|entry| read_position(&entry.path()))
+        .filter(|stored| stored.backlog == backlog)
+        .map(|stored| stored.index)
+        .max()
+}
+
 fn read_position(file: &Path) -> Option<BacklogPosition> {
     serde_json::from_slice(&fs::read(file).ok()?).ok()
+}
+
+#[test]
+fn a_bridge_with_a_new_pass_delivers_nothing_twice() {
+    let folder = tempfile::tempdir().unwrap();
+    let position = |index| BacklogPosition { backlog: 9, index };
+    let mut before = Progress::load(folder.path().join("old"), 9);
+    before.admit(position(0), 1);
+    before.note_saved(1);
+
+    let mut after = Progress::load(folder.path().join("new"), 9);
+    assert!(!after.admit(position(0), 1));
+    assert!(after.admit(position(1), 1));
 }

@@ -98,6 +98,8 @@ pub struct UsbNode {
     path: String,
     port: Box<dyn SerialPort>,
     deframer: Deframer,
+    /// What it has said that its id is.
+    pub board: BoardId,
 }
 
 impl UsbNode {
@@ -107,6 +109,7 @@ impl UsbNode {
             path: path.to_owned(),
             port: ports::open(path, frame::BAUD, REPEAT_AFTER)?,
             deframer: Deframer::new(),
+            board: BoardId::UNNAMED,
         };
         node.ask_stage()?;
         Ok(node)
@@ -229,9 +232,10 @@ impl UsbNode {
             let mut byte = [0];
             self.port.read_exact(&mut byte)?;
             if let Some(Ok(packet)) = self.deframer.push(byte[0])
-                && let Ok((Recipient { .. }, Answer::State(state))) = packet::decode(packet)
+                && let Ok((Recipient { node }, Answer::State(state))) = packet::decode(packet)
                 && is_answer(&state)
             {
+                self.board = node;
                 return Ok(state);
             }
         }

@@ -14,6 +14,8 @@ pub enum Refused {
     Replayed(Id),
     #[error("a malformed message from {0}")]
     Malformed(Id),
+    #[error("a message from {0}, which is revoked")]
+    Revoked(Id),
     #[error(
         "the device {0} runs an older Tacit, and is not heard. Update an ESP32 with `tacit flash`, \
          or install this Tacit on a bridge. Its key, settings, model and backlog stay"

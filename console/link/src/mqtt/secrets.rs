@@ -11,6 +11,9 @@ use tacit_net::identity::{Id, Identity, Key};
 
 const KEY_FILE: &str = "mqtt.key";
 
+/// No provisioned device's id starts so, and only the lab's key makes the key of another id.
+const STAND_INS_PREFIX: [u8; 3] = [0; 3];
+
 #[derive(Debug, thiserror::Error)]
 pub enum SecretError {
     #[error("the system gives no random numbers ({0})")]
@@ -54,9 +57,25 @@ fn make_key(path: &Path) -> Result<Key, SecretError> {
     Ok(Key(bytes))
 }
 
+/// For an ESP32 or a bridge.
 pub fn new_device(lab: &Lab) -> Result<Identity, SecretError> {
-    let key = lab_key(lab)?;
-    Ok(key.identity_of(Id(random_bytes()?)))
+    loop {
+        let device = Id(random_bytes()?);
+        if !is_stand_ins(device) {
+            return Ok(lab_key(lab)?.identity_of(device));
+        }
+    }
+}
+
+/// For one run of stand-ins.
+pub fn new_stand_ins(lab: &Lab) -> Result<Identity, SecretError> {
+    let mut device = Id(random_bytes()?);
+    device.0[..STAND_INS_PREFIX.len()].copy_from_slice(&STAND_INS_PREFIX);
+    Ok(lab_key(lab)?.identity_of(device))
+}
+
+pub fn is_stand_ins(device: Id) -> bool {
+    device.0.starts_with(&STAND_INS_PREFIX)
 }
 
 pub fn password(lab: &Lab, url: &Url, user: &str) -> Result<Option<String>, LabError> {

@@ -95,6 +95,15 @@ impl Sink {
         self.peers[node].is_stand_in
     }
 
+    pub fn position_of(&self, board: BoardId) -> Option<usize> {
+        self.by_board.get(&board).copied()
+    }
+
+    /// The node gets no command until it is next heard.
+    pub fn forget_route(&mut self, node: usize) {
+        self.peers[node].route = None;
+    }
+
     pub fn board_kind(&self, node: usize) -> Option<BoardKind> {
         Some(self.peers[node].status.as_ref()?.board)
     }

@@ -96,7 +96,9 @@ pub async fn run(
         );
         command = match event.await {
             Either4::First(packet) => Some(packet),
-            Either4::Second(packet) => provisioner.intercept(packet, board.slots, shared),
+            Either4::Second(packet) => {
+                provisioner.intercept(packet, node.settings().node, board.slots, shared)
+            }
             Either4::Third(()) | Either4::Fourth(()) => None,
         };
     }

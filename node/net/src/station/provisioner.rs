@@ -8,10 +8,6 @@ use super::flash::Slots;
 use super::shared::Shared;
 use crate::provision::{Bytes, Part, Provision, Request, Stage, State};
 
-const NO_RECIPIENT: Recipient = Recipient {
-    node: BoardId::UNNAMED,
-};
-
 pub struct Provisioner {
     /// The parts that have arrived so far.
     received: Bytes,
@@ -39,6 +35,7 @@ impl Provisioner {
     pub fn intercept(
         &mut self,
         packet: Packet,
+        node: BoardId,
         slots: &mut Slots<impl MultiwriteNorFlash>,
         shared: &Shared,
     ) -> Option<Packet> {
@@ -58,7 +55,7 @@ impl Provisioner {
             received: self.received.len() as u16,
             stage: shared.stage.get(),
         };
-        let answer = packet::encode(&NO_RECIPIENT, &state);
+        let answer = packet::encode(&Recipient { node }, &state);
         let _ = shared.to_usb.try_send(answer);
         None
     }

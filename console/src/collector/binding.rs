@@ -1,0 +1,136 @@
+//! Who may speak for which node. A board belongs where it is first heard, until a person moves it.
+//!
+//! The sink sends a node's commands to where it last heard the node, so what is kept from the sink
+//! here draws no command either.
+
+use tacit_lab::links::LinkConfig;
+use tacit_lab::{NodeEntry, Via, names};
+use tacit_link::{LinkEvent, mqtt};
+use tacit_protocol::BoardId;
+use tacit_protocol::packet::{self, Sender};
+use tacit_protocol::uplink::{BoardKind, Uplink};
+use tacit_sink::LinkId;
+
+use super::Collector;
+use tacit_link::pauses::Receipt;
+
+pub struct Arrived {
+    pub link: LinkId,
+    pub receipt: Receipt,
+    pub event: LinkEvent,
+}
+
+/// Where a packet has come from.
+#[derive(Clone, Copy)]
+struct Origin {
+    via: Via,
+    /// Whoever can plug a board into this machine needs no permission.
+    is_cable: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Refusal {
+    #[error("{via} speaks for `{node}`, which belongs to {owner}")]
+    OthersNode { via: Via, node: String, owner: Via },
+    #[error(
+        "{via} sent {what}. Only stand-ins may, on a port of the lab or with `tacit sim --mqtt`"
+    )]
+    NoStandIn { via: Via, what: &'static str },
+}
+
+impl Collector {
+    /// Hears the event, unless it is a packet that its sender has no right to.
+    pub(super) fn hear_if_entitled(&mut self, arrived: Arrived) {
+        let Some((origin, board, message)) = self.read_packet(&arrived) else {
+            return self.hear(arrived);
+        };
+        match self.check_right(origin, board, &message) {
+            Ok(()) => {
+                self.hear(arrived);
+                self.bind(board, origin);
+            }
+            Err(refusal) => {
+                self.links.count_refusal(arrived.link, &refusal.to_string());
+                if let Refusal::OthersNode { via, .. } = refusal {
+                    self.refused_claims.hold(via, board, arrived);
+                }
+            }
+        }
+    }
+
+    fn read_packet(&mut self, arrived: &Arrived) -> Option<(Origin, BoardId, Uplink)> {
+        let LinkEvent::Packet {
+            address, packet, ..
+        } = &arrived.event
+        else {
+            return None;
+        };
+        let config = &self.links.get_mut(arrived.link)?.config;
+        let origin = Origin {
+            via: match config {
+                Some(LinkConfig::Mqtt(_)) => mqtt::via(address),
+                _ => Via::Local,
+            },
+            is_cable: matches!(config, Some(LinkConfig::Serial(_))),
+        };
+        let (sender, message) = packet::decode::<Sender, Uplink>(packet).ok()?;
+        Some((origin, sender.node, message))
+    }
+
+    fn check_right(&self, origin: Origin, board: BoardId, message: &Uplink) -> Result<(), Refusal> {
+        let via = origin.via;
+        let node = self.node_of(board);
+        if via != Via::Local
+            && let Some(what) = self.stand_in_privilege(message, node)
+        {
+            return Err(Refusal::NoStandIn { via, what });
+        }
+        if let Some(node) = node
+            && let Some(owner) = node.via()
+            && owner != via
+            && !origin.is_cable
+        {
+            let node = node.name.clone();
+            return Err(Refusal::OthersNode { via, node, owner });
+        }
+        Ok(())
+    }
+
+    /// A stand-in behind a bridge may still name itself, and say that it is simulated.
+    fn stand_in_privilege(
+        &self,
+        message: &Uplink,
+        node: Option<&NodeEntry>,
+    ) -> Option<&'static str> {
+        match message {
+            Uplink::Clock(_) => Some("a clock"),
+            Uplink::Truth(_) => Some("a label"),
+            Uplink::StandIn(stand_in) if node.is_none() => {
+                let namesake = self.lab.roster.node(&names::sanitise(&stand_in.name));
+                let is_import = namesake.is_ok_and(|node| !node.is_connected());
+                is_import.then_some("the name of an imported node")
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn node_of(&self, board: BoardId) -> Option<&NodeEntry> {
+        Some(&self.lab.roster.nodes[self.sink.position_of(board)?])
+    }
+
+    fn bind(&mut self, board: BoardId, origin: Origin) {
+        let Some(position) = self.sink.position_of(board) else {
+            return;
+        };
+        // An ESP32 speaks on USB and on Wi-Fi at once. Any other board on a cable has left its bridge.
+        let kind = self.sink.board_kind(position);
+        let has_moved = origin.is_cable && kind.is_some_and(|kind| kind != BoardKind::Esp32c3);
+        if let Some(board) = &mut self.lab.roster.nodes[position].board
+            && board.via != Some(origin.via)
+            && (board.via.is_none() || has_moved)
+        {
+            board.via = Some(origin.via);
+            self.is_roster_unsaved = true;
+        }
+    }
+}
