@@ -20,7 +20,7 @@ impl Unsynced {
         self.files.is_empty()
     }
 
-    pub(crate) fn add(&mut self, file: &File) -> io::Result<()> {
+    pub fn add(&mut self, file: &File) -> io::Result<()> {
         if self.files.len() < MOST_FILES {
             self.files.push(file.try_clone()?);
         } else if cfg!(target_os = "linux") {
@@ -32,7 +32,7 @@ impl Unsynced {
     }
 
     /// A new name is on the disk only once the folder that holds it is. Windows has no such step.
-    pub(crate) fn add_name(&mut self, path: &Path) -> io::Result<()> {
+    pub fn add_name(&mut self, path: &Path) -> io::Result<()> {
         match path.parent() {
             Some(folder) if cfg!(unix) => self.add(&File::open(Path::new(".").join(folder))?),
             _ => Ok(()),

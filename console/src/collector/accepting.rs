@@ -1,20 +1,26 @@
 //! Asking a person whether nodes have moved to another device, and moving them.
 
-use std::collections::BTreeSet;
-
 use color_eyre::eyre::{Result, bail, ensure};
+use itertools::Itertools;
 use tacit_lab::{LabError, Via, names};
 use tacit_link::mqtt::Register;
-use tacit_protocol::BoardId;
+use tacit_sink::{Arrived, LinkId, Route, Sink};
 
+use super::refused_claims::Claim;
 use super::roster_editor::RosterEditor;
 use super::{Collector, Done};
+
+/// Held packets may be from an earlier run, so their answers go nowhere.
+const NO_LINK: LinkId = LinkId(usize::MAX);
+
+/// Rows that wait in memory have a limit.
+const PACKETS_PER_WRITE: usize = 10_000;
 
 impl Collector {
     pub(super) fn claim_alerts(&self) -> Vec<String> {
         let mut alerts = Vec::new();
-        for (via, boards) in self.refused_claims.current() {
-            let nodes = self.claimed_nodes(via, boards);
+        for via in self.refused_claims.all().map(|claim| claim.via).dedup() {
+            let nodes = self.claimed_nodes(via);
             if nodes.is_empty() || self.is_revoked(via).unwrap_or(false) {
                 continue;
             }
@@ -31,13 +37,10 @@ impl Collector {
         alerts
     }
 
-    /// The names of those of `boards` that still belong elsewhere.
-    fn claimed_nodes(&self, via: Via, boards: &BTreeSet<BoardId>) -> Vec<String> {
-        let nodes = boards.iter().filter_map(|&board| self.node_of(board));
-        nodes
-            .filter(|node| node.via() != Some(via))
-            .map(|node| node.name.clone())
-            .collect()
+    fn claimed_nodes(&self, via: Via) -> Vec<String> {
+        let claims = self.refused_claims.all().filter(|claim| claim.via == via);
+        let nodes = claims.filter_map(|claim| self.node_of(claim.board));
+        nodes.map(|node| node.name.clone()).collect()
     }
 
     fn is_revoked(&self, via: Via) -> Result<bool, LabError> {
@@ -52,8 +55,7 @@ impl Collector {
             "{via} is revoked. Give it a new key with `tacit provision`"
         );
         if nodes.is_empty() {
-            let claim = self.refused_claims.current().find(|claim| claim.0 == via);
-            nodes = claim.map_or_else(Vec::new, |(_, boards)| self.claimed_nodes(via, boards));
+            nodes = self.claimed_nodes(via);
         }
         ensure!(
             !nodes.is_empty(),
@@ -62,27 +64,68 @@ impl Collector {
 
         let mut editor = RosterEditor::new(&self.lab.roster);
         let positions = editor.positions(&nodes)?;
-        let mut boards = BTreeSet::new();
-        let mut moved = Vec::new();
-        for position in positions {
+        let mut claims = Vec::new();
+        for &position in &positions {
             let node = editor.node(position);
             let Some(board) = &mut node.board else {
                 bail!("`{}` has no board with Tacit's firmware", node.name)
             };
-            boards.insert(board.id);
-            if board.via.replace(via) != Some(via) {
-                moved.push(position);
-            }
+            board.via = Some(via);
+            claims.push(Claim {
+                via,
+                board: board.id,
+            });
         }
+        let held: Vec<_> = self
+            .refused_claims
+            .all()
+            .filter(|claim| claims.contains(claim))
+            .collect();
+        ensure!(
+            held.is_empty() || self.started.is_some(),
+            "only a collector can log what {via} has sent meanwhile. Start one with `tacit run`"
+        );
+
         // First, since a new roster sends what commands are due.
-        for position in moved {
+        for &position in &positions {
             self.sink.forget_route(position);
         }
         self.adopt_roster(editor)?;
-
-        for arrived in self.refused_claims.release(via, &boards) {
-            self.hear(arrived);
-        }
+        self.hear_held_packets(&held)?;
+        self.call_roll();
         Ok(Done::AcceptedNodes { via, nodes })
+    }
+
+    fn hear_held_packets(&mut self, claims: &[Claim]) -> Result<()> {
+        self.save()?;
+        for claim in claims {
+            for (count, held) in (1..).zip(claim.packets(&self.lab)?) {
+                let held = held?;
+                let arrived = Arrived {
+                    time: held.time,
+                    is_untimed: held.is_untimed,
+                };
+                self.with_sink(|sink, context| {
+                    sink.hear(context, Route::whole_link(NO_LINK), &held.packet, arrived);
+                });
+                if count % PACKETS_PER_WRITE == 0 {
+                    self.write_files()?;
+                }
+            }
+        }
+        self.save()?;
+        for &claim in claims {
+            self.refused_claims.remove(&self.lab, claim)?;
+        }
+        Ok(())
+    }
+
+    /// So that a quiet node shows where it is now.
+    fn call_roll(&mut self) {
+        let now = self.clock.now();
+        for (link, _) in self.links.views().filter(|(_, view)| view.is_up) {
+            self.sink.link_up(link, now);
+        }
+        self.with_sink(Sink::tick);
     }
 }

@@ -5,6 +5,7 @@
 
 use tacit_lab::links::LinkConfig;
 use tacit_lab::{NodeEntry, Via, names};
+use tacit_link::pauses::Receipt;
 use tacit_link::{LinkEvent, mqtt};
 use tacit_protocol::BoardId;
 use tacit_protocol::packet::{self, Sender};
@@ -12,9 +13,9 @@ use tacit_protocol::uplink::{BoardKind, Uplink};
 use tacit_sink::LinkId;
 
 use super::Collector;
-use tacit_link::pauses::Receipt;
+use super::refused_claims::{Claim, HeldPacket};
 
-pub struct Arrived {
+pub struct Delivery {
     pub link: LinkId,
     pub receipt: Receipt,
     pub event: LinkEvent,
@@ -40,32 +41,48 @@ enum Refusal {
 
 impl Collector {
     /// Hears the event, unless it is a packet that its sender has no right to.
-    pub(super) fn hear_if_entitled(&mut self, arrived: Arrived) {
-        let Some((origin, board, message)) = self.read_packet(&arrived) else {
-            return self.hear(arrived);
+    pub(super) fn hear_if_entitled(&mut self, delivery: Delivery) {
+        let Some((origin, board, message)) = self.read_packet(&delivery) else {
+            return self.hear(delivery);
         };
         match self.check_right(origin, board, &message) {
             Ok(()) => {
-                self.hear(arrived);
+                self.hear(delivery);
                 self.bind(board, origin);
             }
             Err(refusal) => {
-                self.links.count_refusal(arrived.link, &refusal.to_string());
+                self.links
+                    .count_refusal(delivery.link, &refusal.to_string());
                 if let Refusal::OthersNode { via, .. } = refusal {
-                    self.refused_claims.hold(via, board, arrived);
+                    self.hold(Claim { via, board }, delivery);
                 }
             }
         }
     }
 
-    fn read_packet(&mut self, arrived: &Arrived) -> Option<(Origin, BoardId, Uplink)> {
+    fn hold(&mut self, claim: Claim, delivery: Delivery) {
+        // A replay has no time for a live node.
+        if let LinkEvent::Packet { packet, waited, .. } = delivery.event
+            && self.clock.is_wall()
+        {
+            let arrived = self.arrival(delivery.receipt, waited);
+            let held = HeldPacket {
+                time: arrived.time,
+                is_untimed: arrived.is_untimed,
+                packet: packet.to_vec(),
+            };
+            self.refused_claims.hold(claim, held);
+        }
+    }
+
+    fn read_packet(&mut self, delivery: &Delivery) -> Option<(Origin, BoardId, Uplink)> {
         let LinkEvent::Packet {
             address, packet, ..
-        } = &arrived.event
+        } = &delivery.event
         else {
             return None;
         };
-        let config = &self.links.get_mut(arrived.link)?.config;
+        let config = &self.links.get_mut(delivery.link)?.config;
         let origin = Origin {
             via: match config {
                 Some(LinkConfig::Mqtt(_)) => mqtt::via(address),
@@ -122,7 +139,7 @@ impl Collector {
         let Some(position) = self.sink.position_of(board) else {
             return;
         };
-        // An ESP32 speaks on USB and on Wi-Fi at once. Any other board on a cable has left its bridge.
+        // An ESP32 speaks on USB and on Wi-Fi at once. Any other board has left its bridge.
         let kind = self.sink.board_kind(position);
         let has_moved = origin.is_cable && kind.is_some_and(|kind| kind != BoardKind::Esp32c3);
         if let Some(board) = &mut self.lab.roster.nodes[position].board

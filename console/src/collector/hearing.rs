@@ -12,7 +12,7 @@ use tacit_recording::Origin;
 use tacit_recording::time::{LabTime, Length};
 use tacit_sink::{Effect, LabContext, LinkId, Route, Sink};
 
-use super::binding::Arrived;
+use super::binding::Delivery;
 use super::journal::Journal;
 use super::{Collector, Labelling, When};
 
@@ -40,19 +40,19 @@ impl Collector {
             paused_at,
             ..receipt
         };
-        self.hear_if_entitled(Arrived {
+        self.hear_if_entitled(Delivery {
             link,
             receipt,
             event,
         });
     }
 
-    pub(super) fn hear(&mut self, arrived: Arrived) {
-        let Arrived {
+    pub(super) fn hear(&mut self, delivery: Delivery) {
+        let Delivery {
             link,
             receipt,
             event,
-        } = arrived;
+        } = delivery;
         let Some(running) = self.links.get_mut(link) else {
             return;
         };

@@ -123,6 +123,7 @@ impl Collector {
         let (input_sender, inputs) = mpsc::sync_channel(BACKLOG);
 
         let mut collector = Self {
+            refused_claims: RefusedClaims::load(&lab)?,
             sink: new_sink(&lab, &mut warnings)?,
             clock: LabClock::new(&lab, last_run.last_alive),
             next_correction: Instant::now(),
@@ -134,7 +135,7 @@ impl Collector {
             unsent_acks: Vec::new(),
             lab,
             warnings,
-            refused_claims: RefusedClaims::default(),
+
             input_sender,
             inputs,
             is_roster_unsaved: false,

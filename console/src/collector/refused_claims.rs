@@ -1,71 +1,121 @@
 //! Packets in the name of a node that belongs elsewhere. They are kept, so that a node that was
 //! only carried to another bridge loses nothing while its move waits for a person's word.
+//!
+//! Each claim is a file of JSON lines in the lab's private folder, named `VIA-BOARD`.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::time::{Duration, Instant};
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::PathBuf;
 
-use tacit_lab::Via;
+use color_eyre::eyre::{Result, WrapErr};
+use serde::{Deserialize, Serialize};
+use tacit_lab::{Lab, Unsynced, Via};
 use tacit_protocol::BoardId;
-use tacit_sink::LinkId;
+use tacit_recording::time::LabTime;
 
-use super::binding::Arrived;
+const FOLDER: &str = "claims";
 
-/// For each device: a month of one node at the usual period, in about 15 MB.
-const MAX_HELD: usize = 100_000;
+/// So many pile up only while the disk refuses writes.
+const MAX_UNWRITTEN: usize = 100_000;
 
-/// Longer than a quiet node takes to speak again. After it, the node has presumably gone back.
-const CURRENT_FOR: Duration = Duration::from_secs(24 * 3_600);
-
-struct Claim {
-    boards: BTreeSet<BoardId>,
-    packets: Vec<(BoardId, Arrived)>,
-    last_made: Instant,
-    /// A link that is started again has a new id, and the old one takes no packets.
-    last_link: LinkId,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Claim {
+    pub via: Via,
+    pub board: BoardId,
 }
 
-#[derive(Default)]
-pub struct RefusedClaims(BTreeMap<Via, Claim>);
+#[derive(Serialize, Deserialize)]
+pub struct HeldPacket {
+    pub time: LabTime,
+    pub is_untimed: bool,
+    #[serde(with = "hex")]
+    pub packet: Vec<u8>,
+}
+
+impl Claim {
+    fn from_file_name(name: &str) -> Option<Self> {
+        let (via, board) = name.split_once('-')?;
+        Some(Self {
+            via: via.parse().ok()?,
+            board: BoardId(board.parse().ok()?),
+        })
+    }
+
+    fn path(self, lab: &Lab) -> Result<PathBuf> {
+        let name = format!("{}-{}", self.via, self.board.0);
+        Ok(lab.private_folder()?.join(FOLDER).join(name))
+    }
+
+    /// Those that have been written, in order. A line that was cut costs only itself.
+    pub fn packets(
+        self,
+        lab: &Lab,
+    ) -> Result<impl Iterator<Item = io::Result<HeldPacket>> + use<>> {
+        let lines = BufReader::new(File::open(self.path(lab)?)?).split(b'\n');
+        Ok(lines.filter_map(|line| match line {
+            Ok(line) => serde_json::from_slice(&line).ok().map(Ok),
+            Err(error) => Some(Err(error)),
+        }))
+    }
+
+    fn append(self, lab: &Lab, packets: &[HeldPacket], unsynced: &mut Unsynced) -> Result<()> {
+        // It starts a new line, in case the last write was cut.
+        let mut lines = Vec::new();
+        for packet in packets {
+            lines.push(b'\n');
+            serde_json::to_writer(&mut lines, packet)?;
+        }
+        let path = self.path(lab)?;
+        let folder = path.with_file_name("");
+        fs::create_dir_all(&folder)?;
+        let mut file = File::options().append(true).create(true).open(&path)?;
+        if file.metadata()?.len() == 0 {
+            unsynced.add_name(&folder)?;
+            unsynced.add_name(&path)?;
+        }
+        file.write_all(&lines)?;
+        Ok(unsynced.add(&file)?)
+    }
+}
+
+/// Each with its packets that are not written yet.
+pub struct RefusedClaims(BTreeMap<Claim, Vec<HeldPacket>>);
 
 impl RefusedClaims {
-    pub fn hold(&mut self, via: Via, board: BoardId, packet: Arrived) {
-        let claim = self.0.entry(via).or_insert_with(|| Claim {
-            boards: BTreeSet::new(),
-            packets: Vec::new(),
-            last_made: Instant::now(),
-            last_link: packet.link,
-        });
-        claim.boards.insert(board);
-        claim.last_made = Instant::now();
-        claim.last_link = packet.link;
-        if claim.packets.len() < MAX_HELD {
-            claim.packets.push((board, packet));
+    pub fn load(lab: &Lab) -> Result<Self> {
+        let entries = fs::read_dir(lab.private_folder()?.join(FOLDER));
+        let names = entries.into_iter().flatten().flatten();
+        let claims = names.filter_map(|entry| Claim::from_file_name(entry.file_name().to_str()?));
+        Ok(Self(claims.map(|claim| (claim, Vec::new())).collect()))
+    }
+
+    /// In the order of their devices.
+    pub fn all(&self) -> impl Iterator<Item = Claim> {
+        self.0.keys().copied()
+    }
+
+    pub fn hold(&mut self, claim: Claim, packet: HeldPacket) {
+        let unwritten = self.0.entry(claim).or_default();
+        if unwritten.len() < MAX_UNWRITTEN {
+            unwritten.push(packet);
         }
     }
 
-    pub fn current(&self) -> impl Iterator<Item = (Via, &BTreeSet<BoardId>)> {
-        let claims = self.0.iter();
-        claims
-            .filter(|(_, claim)| claim.last_made.elapsed() < CURRENT_FOR)
-            .map(|(&via, claim)| (via, &claim.boards))
+    pub fn write(&mut self, lab: &Lab, unsynced: &mut Unsynced) -> Result<()> {
+        for (claim, unwritten) in &mut self.0 {
+            if !unwritten.is_empty() {
+                let appended = claim.append(lab, unwritten, unsynced);
+                appended.wrap_err("cannot keep a refused device's packets")?;
+                unwritten.clear();
+            }
+        }
+        Ok(())
     }
 
-    /// Ends the claims of `via` to `boards`, and gives their packets in order.
-    pub fn release(&mut self, via: Via, boards: &BTreeSet<BoardId>) -> Vec<Arrived> {
-        let Some(claim) = self.0.get_mut(&via) else {
-            return Vec::new();
-        };
-        claim.boards.retain(|board| !boards.contains(board));
-        let released = claim
-            .packets
-            .extract_if(.., |(board, _)| boards.contains(board));
-        let link = claim.last_link;
-        let packets = released
-            .map(|(_, packet)| Arrived { link, ..packet })
-            .collect();
-        if claim.boards.is_empty() {
-            self.0.remove(&via);
-        }
-        packets
+    pub fn remove(&mut self, lab: &Lab, claim: Claim) -> Result<()> {
+        fs::remove_file(claim.path(lab)?)?;
+        self.0.remove(&claim);
+        Ok(())
     }
 }

@@ -42,7 +42,7 @@ pub enum Request {
     /// By number, since there may be thousands. Here an empty list means none.
     RemoveNodes(Vec<NodeNumber>),
     RestoreNodes(Vec<NodeNumber>),
-    /// The nodes are heard through `via` alone from now on. No names mean those that it has claimed.
+    /// The nodes are heard through `via` alone from now on. No names mean those it has claimed.
     AcceptNodes {
         via: Via,
         nodes: Vec<String>,

@@ -71,6 +71,8 @@ impl Collector {
         // If the write fails, these are dropped, and their nodes try again.
         let acks = std::mem::take(&mut self.unsent_acks);
         let written = self.write_files();
+        let mut unsynced = self.journal.writer.take_unsynced();
+        let written = written.and_then(|()| self.refused_claims.write(&self.lab, &mut unsynced));
 
         let now = self.clock.now();
         let mut received = self.links.received_counts();
@@ -80,7 +82,6 @@ impl Collector {
             Err(_) => Confirmations::default(),
         };
 
-        let unsynced = self.journal.writer.take_unsynced();
         if unsynced.is_empty() {
             self.confirm(Ok(confirmations))?;
         } else {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tacit::sim::pty::Pty;
+use tacit_lab::Via;
 use tacit_link::Transport;
 use tacit_link::bridge::Pass;
 use tacit_protocol::BoardId;
@@ -14,7 +15,7 @@ use tacit_sink::NodeState;
 
 use crate::common::broker::Mosquitto;
 use crate::common::{Process, Scratch};
-use crate::{assert_contains, start_stand_ins, wait_for_nodes, wait_for_refusal};
+use crate::{assert_contains, sample_rows, start_stand_ins, wait_for_nodes, wait_for_refusal};
 
 const ONE_LIVE_NODE: [&str; 5] = ["--live", "--nodes", "1", "--period", "50ms"];
 
@@ -149,16 +150,20 @@ fn a_node_is_carried_to_another_bridge_and_then_to_a_cable() {
     let now = scratch.wait_until("claims", |now| now.links[0].refused > refused);
     assert_eq!(now.nodes[0].state, NodeState::Offline);
 
-    // What it said meanwhile was kept.
+    // What it said meanwhile is kept, though the collector stops.
     drop(bridge);
-    assert_contains(&scratch.run(&["device", "accept", &second]), "door");
-    let now = scratch.snapshot();
-    assert!(now.nodes[0].traffic.streamed > before.nodes[0].traffic.streamed + 10);
-    assert_eq!(now.alerts, [""; 0]);
+    scratch.run(&["stop"]);
+    let rows_before = sample_rows(&scratch);
+    let accept = ["device", "accept", &second];
+    assert_contains(&scratch.error(&accept), "tacit run");
+    let _collector = scratch.collect(&[]);
+    assert_contains(&scratch.run(&accept), "door");
+    assert!(sample_rows(&scratch) > rows_before + 10);
+    assert_eq!(scratch.snapshot().alerts, [""; 0]);
 
     scratch.run(&["link", "add", "--serial", "port"]);
     scratch.wait_until("the cable to have it", |now| {
-        now.nodes[0].entry.board.as_ref().unwrap().via == Some(tacit_lab::Via::Local)
+        now.nodes[0].entry.via() == Some(Via::Local)
     });
 }
 

@@ -22,11 +22,9 @@ pub use error::{BacklogError, BridgeError};
 use gateway::{Gateway, GatewayEvent};
 pub use pass::Pass;
 
-use port::Port;
+use port::{Port, ack_for, node_address};
 use tacit_lab::links::LinkConfig;
-use tacit_net::envelope::MAX_ADDRESS;
-use tacit_protocol::downlink::Ack;
-use tacit_protocol::packet::{self, Recipient, Sender};
+use tacit_protocol::packet::{self, Sender};
 use tacit_protocol::uplink::Uplink;
 use tacit_protocol::{BoardId, Packet};
 pub use transport::MqttTransport;
@@ -237,22 +235,4 @@ impl Bridge<'_> {
             self.last_trouble = reason;
         }
     }
-}
-
-fn node_address(port_position: usize, on_port: &str) -> String {
-    let mut address = match on_port {
-        "" => port_position.to_string(),
-        _ => format!("{port_position}/{on_port}"),
-    };
-    address.truncate(address.floor_char_boundary(MAX_ADDRESS));
-    address
-}
-
-fn ack_for(sender: &Sender) -> Packet {
-    let ack = Ack {
-        boot: sender.boot,
-        sequence: sender.sequence,
-        more: false,
-    };
-    packet::encode(&Recipient { node: sender.node }, &ack)
 }

@@ -1,4 +1,9 @@
-//! One of a bridge's ports, and what its user is told of it.
+//! One of a bridge's ports: its nodes' addresses and acknowledgements, and what its user is told.
+
+use tacit_net::envelope::MAX_ADDRESS;
+use tacit_protocol::Packet;
+use tacit_protocol::downlink::Ack;
+use tacit_protocol::packet::{self, Recipient, Sender};
 
 use crate::{Link, LinkEvent, roll_call};
 
@@ -48,6 +53,24 @@ impl Port {
         self.refusals.push(reason);
         Some(message)
     }
+}
+
+pub fn node_address(port_position: usize, on_port: &str) -> String {
+    let mut address = match on_port {
+        "" => port_position.to_string(),
+        _ => format!("{port_position}/{on_port}"),
+    };
+    address.truncate(address.floor_char_boundary(MAX_ADDRESS));
+    address
+}
+
+pub fn ack_for(sender: &Sender) -> Packet {
+    let ack = Ack {
+        boot: sender.boot,
+        sequence: sender.sequence,
+        more: false,
+    };
+    packet::encode(&Recipient { node: sender.node }, &ack)
 }
 
 #[cfg(test)]
