@@ -170,3 +170,18 @@ fn stand_ins_that_go_round_a_lab_take_a_period() {
     let _live = scratch.sim("live", &["lab", "--live", "--period", "1s"]);
     let _copies = scratch.sim("copies", &["lab", "--nodes", "2", "--period", "1s"]);
 }
+
+#[test]
+fn too_many_nodes_are_refused_before_a_lab_is_made() {
+    let scratch = Scratch::new();
+    let rows = (0..5_001).map(|node| format!("2026-03-14T09:00:00Z,n{node},20\n"));
+    scratch.write(
+        "many.csv",
+        &format!("time,node,temp\n{}", String::from_iter(rows)),
+    );
+    assert_contains(
+        &scratch.error(&["import", "many.csv"]),
+        "at most 5000 nodes",
+    );
+    assert!(!scratch.folder().exists());
+}

@@ -12,6 +12,8 @@ pub type Result<T, E = LabError> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LabError {
+    #[error(transparent)]
+    Destination(#[from] crate::DestinationError),
     #[error("{0} is a lab already. Open it with `tacit`")]
     AlreadyALab(PathBuf),
     #[error(

@@ -15,6 +15,7 @@ mod log;
 pub mod machine_clock;
 mod models;
 pub mod names;
+mod own_files;
 mod reports;
 mod roster;
 mod samples;
@@ -41,6 +42,7 @@ pub use crate::files::{read_text, replace_file, write_secret};
 pub use crate::labels::{Action, LabelEvent, Labels};
 pub use crate::learned::{Learned, Outdated};
 pub use crate::models::{FULL, StoredModel};
+pub use crate::own_files::{DestinationError, check_destination};
 pub use crate::reports::{Event, ReportRow};
 pub use crate::roster::{
     BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry, NodeNumber, Roster,
@@ -77,6 +79,7 @@ impl Lab {
         if Self::exists(folder) {
             return Err(LabError::AlreadyALab(folder.to_owned()));
         }
+        check_destination(folder, folder)?;
         fs::create_dir_all(folder).map_err(|cause| LabError::MakeFolder {
             folder: folder.to_owned(),
             cause,

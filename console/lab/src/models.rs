@@ -43,6 +43,12 @@ impl StoredModel {
         Self::new(FULL.to_owned(), SavedModel::full(), Value::Null)
     }
 
+    /// Whether it learned from simulated data.
+    pub fn is_simulated(&self) -> bool {
+        // A clustering says so itself, and a trained model among its settings.
+        self.about["simulated"] == true || self.about["provenance"]["settings"]["simulated"] == true
+    }
+
     /// As in `svm, settled`.
     pub fn title(&self) -> String {
         let SavedModel { model, scheme, .. } = &self.model;

@@ -49,6 +49,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
+    if let Some(path) = &args.bridge {
+        tacit_lab::check_destination(path, folder)?;
+    }
     let lab = Lab::open(folder)?;
     let config = args.broker.config(Some(&lab))?;
     let device_url = match &args.via {

@@ -35,6 +35,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
+    if let Some(path) = &args.out {
+        tacit_lab::check_destination(path, folder)?;
+    }
     let lab = open_up_to_date(folder)?;
     let now = report::latest_time(&lab)?;
     let span = SpanArgs {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
-use color_eyre::eyre::{OptionExt, Result, WrapErr, ensure};
+use color_eyre::eyre::{OptionExt, Result, ensure};
 use tacit_learn::fusion::Rule;
 use tacit_learn::{Kind, Scheme};
 use tacit_study::{Profile, Study, Thresholds, report};
@@ -70,6 +70,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
+    let lab = args.experiment.source.lab_folder(folder).unwrap_or(folder);
+    for path in args.report.iter().chain(&args.predictions) {
+        tacit_lab::check_destination(path, lab)?;
+    }
     if let Some(name) = &args.show_profile {
         let text = Profile::built_in_text(name).ok_or_eyre("there is no such profile")?;
         return output::print_bytes(text.as_bytes());
@@ -136,9 +140,7 @@ fn check_holds_no_data(path: &Path) -> Result<()> {
 }
 
 fn write_predictions(study: &Study, path: &Path) -> Result<()> {
-    File::create(path)
-        .and_then(|file| report::write_predictions(study, file))
-        .wrap_err_with(|| format!("cannot write {}. Choose another place", path.display()))?;
+    output::write_file(path, |out| report::write_predictions(study, out))?;
     eprint_line!("Wrote {}", path.display());
     Ok(())
 }

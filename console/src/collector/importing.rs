@@ -6,13 +6,13 @@ use std::path::PathBuf;
 
 use color_eyre::eyre::{Result, WrapErr, bail};
 use tacit_lab::import::{Spellings, Staged, check_node_count};
-use tacit_lab::{Lab, LabelEvent, NodeEntry, Unsynced, names};
+use tacit_lab::{Lab, LabelEvent, NodeEntry, names};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Origin, Span};
 
 use super::Done;
 use super::labeller::Labeller;
-use super::roster_editor::{RosterEditor, add_missing_zones};
+use super::roster_editor::add_missing_zones;
 
 pub fn import(
     lab: &mut Lab,
@@ -53,6 +53,7 @@ impl Import<'_> {
             spellings.write(self.lab)?;
         }
 
+        self.learn_classes()?;
         let mut events = Vec::new();
         for (zone, spans) in &self.staged.zones {
             events.extend(self.new_labels(zone, spans)?);
@@ -66,10 +67,24 @@ impl Import<'_> {
         Ok(done)
     }
 
-    fn new_labels(&mut self, zone: &str, spans: &[Span]) -> Result<Vec<LabelEvent>> {
-        let classes: BTreeSet<_> = spans.iter().map(|span| &*span.class).collect();
-        self.labeller
-            .learn_classes(self.lab, zone, &Vec::from_iter(classes))?;
+    /// In one edit of `lab.toml`, since each node may bring a zone of its own.
+    fn learn_classes(&mut self) -> Result<()> {
+        self.lab.refresh_config();
+        let mut zones = Vec::new();
+        for (name, spans) in &self.staged.zones {
+            let classes: BTreeSet<_> = spans.iter().map(|span| &*span.class).collect();
+            zones.push(self.labeller.zone_with_classes(
+                self.lab,
+                name,
+                &Vec::from_iter(classes),
+            )?);
+        }
+        self.lab
+            .edit_config(|config| zones.into_iter().for_each(|zone| config.set_zone(zone)))?;
+        Ok(())
+    }
+
+    fn new_labels(&self, zone: &str, spans: &[Span]) -> Result<Vec<LabelEvent>> {
         let events = self.labeller.events_filling(zone, spans, gives_way_to_file);
         self.check_one_place(zone, &events)?;
         Ok(events)
@@ -82,16 +97,18 @@ impl Import<'_> {
         let covering = events
             .iter()
             .find(|event| matches!(timeline.at(event.start), Mark::Class(_, Origin::Recording)));
-        let other_node = self.lab.roster.nodes.iter().find(|node| {
-            let is_there = covering.is_some_and(|event| node.was_in(zone, event.start));
-            let is_imported = self
-                .staged
+        let Some(event) = covering else {
+            return Ok(());
+        };
+        let is_imported = |node: &NodeEntry| {
+            self.staged
                 .nodes
                 .iter()
-                .any(|new| names::same(&new.name, &node.name));
-            is_there && !is_imported
-        });
-        if let Some((node, event)) = other_node.zip(covering) {
+                .any(|new| names::same(&new.name, &node.name))
+        };
+        let mut nodes = self.lab.roster.nodes.iter();
+        if let Some(node) = nodes.find(|node| node.was_in(zone, event.start) && !is_imported(node))
+        {
             bail!(
                 "the zone `{zone}`, where `{}` stands, has another label at {}. \
                  If this is another place, name it with --zone",
@@ -103,30 +120,17 @@ impl Import<'_> {
     }
 
     fn merge_nodes(&mut self) -> Result<()> {
-        let mut editor = RosterEditor::new(&self.lab.roster);
-        let positions: Vec<_> = self
-            .staged
-            .nodes
-            .iter()
-            .map(|node| editor.merge_imported(node))
-            .collect();
-        let mut roster = editor.finish();
+        let mut roster = self.lab.roster.clone();
+        let positions = self.staged.add_nodes_to(&mut roster);
         check_node_count(roster.chosen_count(&self.lab.config))?;
-        for (imported, &position) in self.staged.nodes.iter().zip(&positions) {
-            update_channels(&mut roster.nodes[position], imported);
-        }
         if roster != self.lab.roster {
             self.lab.roster = roster;
             add_missing_zones(self.lab)?;
             self.lab.save_roster()?;
         }
-        let mut unsynced = Unsynced::default();
-        for (index, position) in positions.into_iter().enumerate() {
-            let node = &self.lab.roster.nodes[position];
-            self.staged
-                .move_files(index, self.lab, node, &mut self.moved_files, &mut unsynced)?;
-        }
-        Ok(unsynced.sync()?)
+        self.staged
+            .move_files(self.lab, &positions, &mut self.moved_files)?;
+        Ok(())
     }
 
     /// Each step frees space or writes less than was there, so it works on a full disk.
@@ -146,22 +150,6 @@ impl Import<'_> {
                 .edit_config(|config| config.zones = before.config.zones)?;
         }
         Ok(())
-    }
-}
-
-/// Keeps the names and units that the file gave to channels that had none. A device gives its own.
-fn update_channels(node: &mut NodeEntry, imported: &NodeEntry) {
-    if node.is_connected() {
-        return;
-    }
-    for channel in &mut node.channels {
-        if let Some(newer) = imported
-            .channels
-            .iter()
-            .find(|newer| newer.name == channel.name)
-        {
-            channel.clone_from(newer);
-        }
     }
 }
 

@@ -216,6 +216,14 @@ impl Labeller {
             return Ok(());
         }
         lab.refresh_config();
+        let zone = self.zone_with_classes(lab, name, classes)?;
+        lab.edit_config(|config| config.set_zone(zone))?;
+        Ok(())
+    }
+
+    /// The zone as [`Self::learn_classes`] would leave it.
+    pub fn zone_with_classes(&self, lab: &Lab, name: &str, classes: &[&str]) -> Result<Zone> {
+        let has_all = |zone: &Zone| classes.iter().all(|class| zone.position(class).is_some());
         let fresh = Zone::new(name);
         let mut zone = lab.config.zone(name).unwrap_or(&fresh).clone();
         let was_labelled = self.labels.timeline(name).last_change().is_some();
@@ -232,8 +240,7 @@ impl Labeller {
             zone.classes.len(),
             names::listed(zone.classes.iter().map(String::as_str))
         );
-        lab.edit_config(|config| config.set_zone(zone))?;
-        Ok(())
+        Ok(zone)
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! A request changes all the nodes that it names or none, so the lab takes the draft only whole.
 
+use std::collections::HashSet;
+
 use color_eyre::eyre::{Result, WrapErr, bail, ensure};
 use tacit_lab::{BoardEntry, Lab, NodeEntry, Roster, names};
 use tacit_protocol::uplink::BoardKind;
@@ -93,51 +95,16 @@ impl RosterEditor {
         taker.retired = false;
         Ok(())
     }
-
-    /// Adds an imported node, or what it adds to the node of its name. Gives its position.
-    pub fn merge_imported(&mut self, imported: &NodeEntry) -> usize {
-        let Ok(position) = self.draft.position(&imported.name) else {
-            let number = self.draft.next_number();
-            self.draft.nodes.push(NodeEntry {
-                number,
-                ..imported.clone()
-            });
-            return self.draft.nodes.len() - 1;
-        };
-        let known = self.node(position);
-        if known.has_never_had_a_zone() {
-            known.earlier_zones.clone_from(&imported.earlier_zones);
-            known.zone.clone_from(&imported.zone);
-        }
-        known.simulated |= imported.simulated;
-        // A board says for itself which channels it has.
-        if !known.is_connected() {
-            for channel in &imported.channels {
-                if !known
-                    .channels
-                    .iter()
-                    .any(|own| names::same(&own.name, &channel.name))
-                {
-                    known.channels.push(channel.clone());
-                }
-            }
-        }
-        position
-    }
 }
 
 /// Adds to `lab.toml` every zone that a node stands in.
 pub fn add_missing_zones(lab: &mut Lab) -> Result<()> {
-    let zones: Vec<_> = lab
-        .roster
-        .nodes
-        .iter()
-        .filter_map(|node| node.zone.clone())
-        .collect();
-    for zone in zones {
-        if lab.config.zone(&zone).is_err() {
-            lab.edit_config(|config| config.add_zone_if_new(&zone))?;
-        }
+    let known = lab.config.zones.iter().map(|zone| zone.name.to_lowercase());
+    let mut seen: HashSet<_> = known.collect();
+    let mut missing = Vec::from_iter(lab.roster.nodes.iter().filter_map(|node| node.zone.clone()));
+    missing.retain(|zone| seen.insert(zone.to_lowercase()));
+    if !missing.is_empty() {
+        lab.edit_config(|config| missing.iter().for_each(|zone| config.add_zone_if_new(zone)))?;
     }
     Ok(())
 }

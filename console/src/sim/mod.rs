@@ -1,6 +1,7 @@
 //! Stand-in nodes: the real node code, with a recording or a simulated room for sensors.
 
 mod board;
+mod names;
 mod play;
 #[cfg(unix)]
 pub mod pty;

@@ -76,7 +76,7 @@ impl StandIn {
             introduction: uplink::StandIn {
                 name: clipped(name),
                 zone: clipped(log.zone.as_deref().unwrap_or_default()),
-                simulated: recording.simulated,
+                simulated: log.channels.iter().any(|channel| channel.simulated),
             },
             last_run: start,
             next_row: log.times.partition_point(|&time| time < start),

@@ -76,7 +76,8 @@ fn recorded_span(recording: &Recording) -> Option<Range<LabTime>> {
 }
 
 impl Testbed {
-    pub fn new(recording: Recording, sampling: Sampling) -> Result<Self, TestbedError> {
+    pub fn new(mut recording: Recording, sampling: Sampling) -> Result<Self, TestbedError> {
+        super::names::keep_apart(&mut recording);
         let recorded = recorded_span(&recording).ok_or(TestbedError::NoSamples)?;
         let (now, looping, period, nodes) = match sampling {
             Sampling::Recorded => (recorded.start, None, None, None),

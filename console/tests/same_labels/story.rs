@@ -111,6 +111,7 @@ pub fn recording(rows: &[Row]) -> Recording {
             .map(|row| row.values()[position].value)
             .collect(),
         encoding: Some(encoding(position)),
+        simulated: false,
     };
     let mut labels = Timeline::default();
     for row in rows {

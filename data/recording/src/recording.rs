@@ -43,6 +43,8 @@ pub struct Channel {
     pub values: Vec<f64>,
     /// Known where a node of ours measured the channel.
     pub encoding: Option<Encoding>,
+    /// Exports must say so.
+    pub simulated: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -17,13 +17,6 @@ pub(crate) fn period(times: &[LabTime]) -> Option<Length> {
     Some(median_step(times)?.max(Length::MILLISECOND))
 }
 
-/// The period even of a channel that misses more than half of its readings.
-pub(crate) fn lower_quartile_step<Time: Copy + Sub<Output = Length>>(
-    times: &[Time],
-) -> Option<Length> {
-    ranked_step(times, times.len().checked_sub(1)? / 4)
-}
-
 /// The step that would have this position if they were sorted.
 fn ranked_step<Time: Copy + Sub<Output = Length>>(times: &[Time], rank: usize) -> Option<Length> {
     let steps = || {

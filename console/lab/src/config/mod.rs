@@ -2,6 +2,7 @@
 
 mod patch;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -152,9 +153,10 @@ impl Config {
 
     fn check(&self) -> Result<(), ContentError> {
         NodeSettings::new(self.period, self.heartbeat).check()?;
-        for (position, zone) in self.zones.iter().enumerate() {
+        let mut seen = HashSet::new();
+        for zone in &self.zones {
             zone.check()?;
-            if self.zone_position(&zone.name) != Some(position) {
+            if !seen.insert(zone.name.to_lowercase()) {
                 return Err(ContentError::RepeatedZone(zone.name.clone()));
             }
         }

@@ -1,10 +1,12 @@
 //! Writing a recording's new samples beside a lab, from where the collector moves them in.
 
+mod joining;
 mod naming;
 mod rows;
 mod spellings;
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::{fs, io};
 
 pub use naming::TypedNames;
@@ -12,14 +14,15 @@ use naming::{NamedNode, Naming};
 use rayon::prelude::*;
 use rows::Rows;
 use serde::{Deserialize, Serialize};
-pub use spellings::Spellings;
+pub use spellings::{SPELLINGS_FILE, Spellings};
 use tacit_recording::{NodeLog, Recording, Span};
 use tempfile::TempDir;
 
 use crate::error::LabError;
 use crate::names::NameError;
 use crate::roster::{ChannelEntry, LetterCase, MAX_NODES, NodeEntry};
-use crate::{Lab, Unsynced, files, log};
+use crate::unsynced::Unsynced;
+use crate::{Lab, files};
 
 const FOLDER_PREFIX: &str = "import-";
 
@@ -94,17 +97,21 @@ pub fn stage_as(
         rows: 0,
     };
 
+    let unsynced = Mutex::default();
     let nodes = naming.nodes.into_par_iter().zip(&recording.nodes);
     let outcomes: Vec<_> = nodes
         .enumerate()
-        .map(|(index, (named, log))| stage_node(lab, named, log, &staged.node_folder(index)))
+        .map(|(index, (named, log))| {
+            stage_node(lab, named, log, &staged.node_folder(index), &unsynced)
+        })
         .collect();
     for outcome in outcomes {
-        let (mut node, rows) = outcome?;
-        node.simulated = recording.simulated;
+        let (node, rows) = outcome?;
         staged.nodes.push(node);
         staged.rows += rows;
     }
+    let unsynced: Unsynced = unsynced.into_inner().expect("no thread has panicked");
+    unsynced.sync().map_err(ImportError::Staging)?;
     Ok((staged, folder))
 }
 
@@ -121,12 +128,14 @@ fn stage_node(
     named: NamedNode,
     log: &NodeLog,
     folder: &Path,
+    unsynced: &Mutex<Unsynced>,
 ) -> Result<(NodeEntry, usize), ImportError> {
     let known_channels = named.known.map_or(&[][..], |known| &known.channels);
     let node = NodeEntry {
         name: named.name,
         zone: named.placement.last().clone(),
         earlier_zones: named.placement.earlier_zones(),
+        simulated: log.channels.iter().any(|channel| channel.simulated),
         channels: channel_entries(known_channels, log),
         ..NodeEntry::default()
     };
@@ -136,7 +145,7 @@ fn stage_node(
         log,
     };
     let new = rows.find_new(named.known)?;
-    rows.write_days(folder, &new.to_write)
+    rows.write_days(folder, &new.to_write, unsynced)
         .map_err(ImportError::Staging)?;
     Ok((node, new.count))
 }
@@ -170,35 +179,6 @@ impl Staged {
     fn node_folder(&self, index: usize) -> PathBuf {
         self.folder.join(index.to_string())
     }
-
-    /// Moves the files of the node at `index` into the lab as `node`'s, and lists them in `moved`.
-    pub fn move_files(
-        &self,
-        index: usize,
-        lab: &Lab,
-        node: &NodeEntry,
-        moved: &mut Vec<PathBuf>,
-        unsynced: &mut Unsynced,
-    ) -> Result<(), ImportError> {
-        let source = self.node_folder(index);
-        if !source.is_dir() {
-            return Err(ImportError::CollectorRestarted);
-        }
-        let destination = lab.sample_folder(node);
-        for part in log::parts(&source)? {
-            let target = destination.join(part.path.file_name().unwrap_or_default());
-            move_file(&part.path, lab, &target, unsynced).map_err(LabError::writing(&target))?;
-            moved.push(target);
-        }
-        Ok(())
-    }
-}
-
-fn move_file(file: &Path, lab: &Lab, target: &Path, unsynced: &mut Unsynced) -> io::Result<()> {
-    let folder = files::relative(&lab.folder, target.parent().unwrap_or(target));
-    files::make_folder_in(&lab.folder, &folder, unsynced)?;
-    unsynced.add_name(target)?;
-    fs::rename(file, target)
 }
 
 /// Removes what an import that was killed had staged. Only the holder of the lab's lock may.

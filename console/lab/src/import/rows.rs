@@ -1,14 +1,17 @@
 //! Finding the rows of a recording that a lab lacks, and writing them as day files.
 
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::Path;
-use std::{fs, io};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 use tacit_recording::{Channel, NodeLog};
 
 use super::ImportError;
 use crate::roster::NodeEntry;
-use crate::{Lab, files, names, samples};
+use crate::unsynced::Unsynced;
+use crate::{Lab, names, samples};
 
 /// One node's rows on their way into a lab.
 pub struct Rows<'a> {
@@ -100,8 +103,15 @@ impl Rows<'_> {
         channels.map(move |(channel, entry)| entry.in_own_unit(channel.values[row], &channel.unit))
     }
 
-    pub fn write_days(&self, folder: &Path, rows: &[usize]) -> io::Result<()> {
-        fs::create_dir(folder)?;
+    pub fn write_days(
+        &self,
+        folder: &Path,
+        rows: &[usize],
+        unsynced: &Mutex<Unsynced>,
+    ) -> io::Result<()> {
+        if !rows.is_empty() {
+            fs::create_dir(folder)?;
+        }
         let time_zone = &self.lab.config.time_zone;
         let date_of = |row: usize| self.log.times[row].date(time_zone);
         let days = rows.par_chunk_by(|&row, &next| date_of(row) == date_of(next));
@@ -114,7 +124,9 @@ impl Rows<'_> {
             let date = date_of(day[0]);
             let checksum = crc32fast::hash(&text);
             let name = format!("{date}.{}-{checksum:08x}.csv", samples::IMPORTED);
-            files::write_synced(&folder.join(name), &text)
+            let mut file = File::create(folder.join(name))?;
+            file.write_all(&text)?;
+            unsynced.lock().expect("no thread has panicked").add(&file)
         })
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{LabError, Result};
 use crate::{Lab, files, names};
 
-pub const FILE: &str = "imported.toml";
+pub const SPELLINGS_FILE: &str = "imported.toml";
 
 const HEADING: &str = "# Tacit rewrites this file. It says what imported names are called here.";
 
@@ -29,7 +29,7 @@ pub(super) struct Table(BTreeMap<String, String>);
 
 impl Spellings {
     pub fn read(lab: &Lab) -> Result<Self> {
-        let path = lab.folder.join(FILE);
+        let path = lab.folder.join(SPELLINGS_FILE);
         if !path.exists() {
             return Ok(Self::default());
         }
@@ -37,7 +37,7 @@ impl Spellings {
     }
 
     pub fn write(&self, lab: &Lab) -> Result<()> {
-        let path = lab.folder.join(FILE);
+        let path = lab.folder.join(SPELLINGS_FILE);
         if *self == Self::default() {
             return match fs::remove_file(&path) {
                 Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause.into()),

@@ -10,6 +10,7 @@ use crate::roster::NodeEntry;
 
 pub struct Merger {
     log: NodeLog,
+    is_simulated: bool,
     files: Vec<File>,
 }
 
@@ -27,6 +28,7 @@ impl Merger {
             unit: channel.unit.clone(),
             values: Vec::new(),
             encoding: channel.encoding,
+            simulated: node.simulated,
         });
         let log = NodeLog {
             name: node.name.clone(),
@@ -37,6 +39,7 @@ impl Merger {
         };
         Self {
             log,
+            is_simulated: node.simulated,
             files: Vec::new(),
         }
     }
@@ -69,6 +72,7 @@ impl Merger {
             None => channels.push_mut(Channel {
                 name,
                 values: vec![f64::NAN; self.log.times.len()],
+                simulated: self.is_simulated,
                 ..Channel::default()
             }),
         }

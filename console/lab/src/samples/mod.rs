@@ -5,6 +5,7 @@ mod format;
 mod merge;
 mod pushed;
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -45,6 +46,22 @@ impl Lab {
         files::entries(&self.folder.join(FOLDER))
             .find(|entry| files::name_starts_with(entry, &prefix))
             .map_or(named, |entry| entry.path())
+    }
+
+    /// [`Self::sample_folder`] of every node, from one listing.
+    pub(crate) fn sample_folders(&self) -> Vec<PathBuf> {
+        let mut by_number = HashMap::new();
+        for entry in files::entries(&self.folder.join(FOLDER)) {
+            if let Some((number, _)) = entry.file_name().to_string_lossy().split_once('-') {
+                by_number.entry(number.to_owned()).or_insert(entry.path());
+            }
+        }
+        let folder_of = |node: &NodeEntry| {
+            let named = self.named_sample_folder(node);
+            let other = by_number.remove(&node.number.to_string());
+            other.filter(|_| !named.exists()).unwrap_or(named)
+        };
+        self.roster.nodes.iter().map(folder_of).collect()
     }
 
     fn all_sample_days(&self, node: &NodeEntry) -> Result<Vec<Day>> {

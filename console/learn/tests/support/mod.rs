@@ -30,6 +30,7 @@ pub fn column(id: u8, name: &str, values: Vec<f64>) -> Column {
         name: name.into(),
         unit: String::new(),
         encoding: Encoding::fit(id, &values),
+        simulated: false,
         values,
     }
 }

@@ -64,6 +64,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
+    if let Some(path) = &args.svg {
+        tacit_lab::check_destination(path, args.source.lab_folder(folder).unwrap_or(folder))?;
+    }
     if args.live.is_given() {
         live::run(&args, folder)
     } else {

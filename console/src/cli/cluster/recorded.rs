@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use color_eyre::eyre::{OptionExt, Result, WrapErr, ensure};
+use color_eyre::eyre::{OptionExt, Result, ensure};
 use serde_json::json;
 use tacit_lab::Lab;
 use tacit_protocol::BoardSpec;
@@ -161,7 +161,7 @@ fn draw(clustered: &Clustered, path: &Path) -> Result<()> {
     let x_column = 0;
     let y_column = if dataset.columns.len() > 1 { 1 } else { 0 };
     let svg = clusters_svg(&clustered.clustering, dataset, x_column, y_column);
-    std::fs::write(path, svg).wrap_err_with(|| format!("cannot write {}", path.display()))
+    crate::cli::output::write_file(path, |out| out.write_all(svg.as_bytes()))
 }
 
 fn accept(

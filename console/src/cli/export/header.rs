@@ -14,12 +14,22 @@ use crate::workflow::{Experiment, train};
 
 const DEFAULT_NAME: &str = "tacit_model";
 
-pub fn export(model: &SavedModel, output: Option<&Path>, writer: &Writer) -> Result<()> {
+const SIMULATED_NOTE: &str = "/* This model was made from simulated data. */\n";
+
+pub struct ChosenModel {
+    model: SavedModel,
+    is_simulated: bool,
+}
+
+pub fn export(chosen: &ChosenModel, output: Option<&Path>, writer: &Writer) -> Result<()> {
     let name = match output.and_then(Path::file_stem) {
         Some(stem) => stem.to_string_lossy(),
         None => DEFAULT_NAME.into(),
     };
-    let export = c_header::export(model, &name)?;
+    let mut export = c_header::export(&chosen.model, &name)?;
+    if chosen.is_simulated {
+        export.header.insert_str(0, SIMULATED_NOTE);
+    }
 
     if let Some(folder) = output
         && folder.extension() != Some("h".as_ref())
@@ -53,7 +63,7 @@ pub fn choose_model(
     source: &SourceArgs,
     wanted: Option<&str>,
     folder: &Path,
-) -> Result<SavedModel> {
+) -> Result<ChosenModel> {
     let Some(lab) = source.open_lab(folder)? else {
         return train_on_files(source, wanted, folder);
     };
@@ -75,7 +85,10 @@ pub fn choose_model(
         );
         eprint_line!("The model {why}.");
     }
-    Ok(stored.model)
+    Ok(ChosenModel {
+        is_simulated: stored.is_simulated(),
+        model: stored.model,
+    })
 }
 
 /// The model of the named node, or of the only node that has one.
@@ -105,7 +118,7 @@ fn latest_model_id(node: &NodeEntry) -> Option<&str> {
 }
 
 /// What `tacit train` would choose for a recording of one node.
-fn train_on_files(source: &SourceArgs, kind: Option<&str>, folder: &Path) -> Result<SavedModel> {
+fn train_on_files(source: &SourceArgs, kind: Option<&str>, folder: &Path) -> Result<ChosenModel> {
     let recording = source.load(folder)?;
     ensure!(
         recording.nodes.len() <= 1,
@@ -132,5 +145,8 @@ fn train_on_files(source: &SourceArgs, kind: Option<&str>, folder: &Path) -> Res
         eprint_line!("{note}");
     }
     eprint_line!("{}", node.sentence);
-    Ok(node.candidates[chosen].saved_model.clone())
+    Ok(ChosenModel {
+        model: node.candidates[chosen].saved_model.clone(),
+        is_simulated: trained.training.simulated,
+    })
 }

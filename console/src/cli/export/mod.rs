@@ -7,6 +7,7 @@ mod writer;
 use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, ensure};
+use tacit_lab::check_destination;
 use tacit_recording::write_table;
 
 use self::writer::Writer;
@@ -48,6 +49,10 @@ pub struct Args {
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     let output = args.output.as_deref();
+    let lab = args.source.lab_folder(folder).unwrap_or(folder);
+    if let Some(path) = output {
+        check_destination(path, lab)?;
+    }
     let writer = Writer {
         may_replace: args.force,
         inputs: input_files(&args.source, folder)?,

@@ -1,12 +1,12 @@
 //! Writing an export without harming a file that exists.
 
-use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
+use color_eyre::eyre::{Result, ensure};
 
 use crate::cli::options::files::is_same_file;
+use crate::cli::output::write_file;
 
 pub struct Writer {
     pub may_replace: bool,
@@ -47,33 +47,10 @@ impl Writer {
         };
         self.check_writable(path)?;
 
-        let is_device_or_pipe = path.exists() && !path.is_file();
-        let written = if is_device_or_pipe {
-            File::create(path).and_then(|mut device| fill(&mut device))
-        } else {
-            write_atomically(path, fill)
-        };
-        written.wrap_err_with(|| format!("cannot write {}", path.display()))
+        write_file(path, fill)
     }
 
     pub fn write_text(&self, path: Option<&Path>, text: &str) -> Result<()> {
         self.write(path, |out| out.write_all(text.as_bytes()))
     }
-}
-
-/// The file appears only when it is whole.
-fn write_atomically<T>(
-    path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<T>,
-) -> io::Result<T> {
-    let folder = match path.parent() {
-        Some(folder) if folder != Path::new("") => folder,
-        _ => Path::new("."),
-    };
-    fs::create_dir_all(folder)?;
-    // Made this way, the file gets the user's usual permissions.
-    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-    let filled = fill(draft.as_file_mut())?;
-    draft.persist(path)?;
-    Ok(filled)
 }

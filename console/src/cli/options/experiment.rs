@@ -47,7 +47,7 @@ pub struct ExperimentArgs {
     profile: Option<String>,
 
     #[command(flatten)]
-    source: SourceArgs,
+    pub source: SourceArgs,
 }
 
 /// In seconds, of which a node holds 16 bits.

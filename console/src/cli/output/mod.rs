@@ -16,12 +16,14 @@ macro_rules! eprint_line {
     };
 }
 
+mod file;
 mod progress;
 pub mod table;
 
 use std::io::{self, IsTerminal, Write};
 
 use color_eyre::eyre::{Result, ensure};
+pub use file::write_file;
 pub use progress::with_progress_bar;
 use serde::Serialize;
 use serde_json::json;

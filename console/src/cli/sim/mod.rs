@@ -82,6 +82,9 @@ struct Endpoint {
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
+    if let Some(path) = &args.port {
+        tacit_lab::check_destination(path, folder)?;
+    }
     let scene = args.scene(folder)?;
     let time_zone = scene.recording.time_zone.clone();
     let sampling = args.sampling(&scene.recording);

@@ -25,6 +25,7 @@ fn empty_channels() -> Vec<Channel> {
             unit: unit.to_owned(),
             values: Vec::new(),
             encoding: Some(Encoding::new(id, scale)),
+            simulated: true,
         }
     };
     vec![

@@ -140,6 +140,7 @@ impl Desk {
             unit: sensor.unit.to_owned(),
             values,
             encoding: None,
+            simulated: true,
         }
     }
 

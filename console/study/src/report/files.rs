@@ -43,6 +43,8 @@ impl Report {
 impl ReportFile {
     fn write(&self, folder: &Path) -> Result<PathBuf, ReportError> {
         let path = folder.join(&self.name);
+        // It may be a link, and what that leads to is not ours to replace.
+        let _ = fs::remove_file(&path);
         match fs::write(&path, &self.content) {
             Ok(()) => Ok(path),
             Err(cause) => Err(ReportError::Write { path, cause }),

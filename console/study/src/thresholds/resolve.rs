@@ -94,6 +94,7 @@ fn without_values(column: &Column) -> Column {
         name: column.name.clone(),
         unit: column.unit.clone(),
         encoding: column.encoding,
+        simulated: column.simulated,
         values: Vec::new(),
     }
 }

@@ -52,6 +52,7 @@ pub struct Column {
     pub name: String,
     pub unit: String,
     pub encoding: Encoding,
+    pub simulated: bool,
     /// NaN is a missed reading.
     pub values: Vec<f64>,
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Column, Dataset, DatasetError, Target};
-use crate::align::{Aligned, align, common_times};
+use crate::align::{Aligned, Signal, rows};
 use crate::names::listed;
 use crate::steps::{self, LONE_PERIOD};
 use crate::time::Length;
@@ -12,10 +12,8 @@ use crate::{NodeLog, Recording};
 /// What it took to make a dataset. Show its [`notes`](Self::notes) to the user.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Alignment {
-    /// No reading is further than this from its row: three quarters of its channel's period.
-    pub tolerance: Length,
-    /// The furthest that a reading really is from its row.
-    pub largest_shift: Length,
+    /// The greatest age that a reading has on its row.
+    pub oldest_reading: Length,
     /// Rows for which a channel has no reading.
     pub incomplete_rows: usize,
     /// Channels, as `node.channel`, that would have cost more than half of the rows.
@@ -38,10 +36,10 @@ impl Alignment {
                 "Rows left out because they lack a reading: {count}."
             ));
         }
-        if self.largest_shift > Length::ZERO {
-            let tolerance = self.tolerance;
+        if self.oldest_reading > Length::ZERO {
+            let age = self.oldest_reading;
             notes.push(format!(
-                "Each row takes a channel's nearest reading within {tolerance}."
+                "Each row takes a channel's latest reading, which is at most {age} old."
             ));
         }
         notes
@@ -51,19 +49,21 @@ impl Alignment {
 impl Dataset {
     /// The channels of `nodes` on common rows, with no labels.
     ///
-    /// The node with the most samples gives the times. Each channel gives its nearest reading
-    /// within three quarters of its own period, so nothing is carried across a gap. If most rows
-    /// would still lack a reading, the emptiest channels are left out.
+    /// The node with the most samples gives the times. Each channel gives its latest reading, and
+    /// none is carried across a gap. If most rows would still lack a reading, the emptiest channels
+    /// are left out.
     pub fn unlabelled(
         recording: &Recording,
         nodes: &[&NodeLog],
     ) -> Result<(Self, Alignment), DatasetError> {
-        let times = common_times(nodes);
+        let signals = Signal::all(nodes);
+        let rows = rows::for_models(&signals);
+        let times: Vec<_> = rows.iter().map(|row| row.time).collect();
         if times.is_empty() {
             let names = listed(nodes.iter().map(|node| &node.name));
             return Err(DatasetError::NoSamples(names));
         }
-        let channels = align(nodes, &times);
+        let channels: Vec<_> = signals.iter().map(|signal| signal.on(&rows)).collect();
         let choice = Choice::among(&channels, times.len());
 
         let mut alignment = Alignment {
@@ -71,13 +71,12 @@ impl Dataset {
             ..Alignment::default()
         };
         let mut columns = Vec::new();
-        for (aligned, is_kept) in channels.into_iter().zip(choice.are_kept) {
+        for ((signal, aligned), is_kept) in signals.iter().zip(channels).zip(choice.are_kept) {
             if is_kept {
-                alignment.tolerance = alignment.tolerance.max(aligned.tolerance);
-                alignment.largest_shift = alignment.largest_shift.max(aligned.largest_shift);
-                columns.push(column(aligned));
+                alignment.oldest_reading = alignment.oldest_reading.max(aligned.oldest);
+                columns.push(column(signal, aligned.values));
             } else {
-                let name = format!("{}.{}", aligned.node.name, aligned.channel().name);
+                let name = format!("{}.{}", signal.node.name, signal.channel().name);
                 alignment.left_out.push(name);
             }
         }
@@ -93,13 +92,15 @@ impl Dataset {
     }
 }
 
-fn column(aligned: Aligned) -> Column {
+fn column(signal: &Signal, values: Vec<f64>) -> Column {
+    let channel = signal.channel();
     Column {
-        node: aligned.node.name.clone(),
-        name: aligned.channel().name.clone(),
-        unit: aligned.channel().unit.clone(),
-        encoding: aligned.node.encoding(aligned.position),
-        values: aligned.values,
+        node: signal.node.name.clone(),
+        name: channel.name.clone(),
+        unit: channel.unit.clone(),
+        encoding: signal.node.encoding(signal.position),
+        simulated: channel.simulated,
+        values,
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::{CsvWriter, heading};
+use super::{CsvWriter, heading, marked};
 use crate::Dataset;
 use crate::time::Length;
 
@@ -60,10 +60,8 @@ impl Dataset {
             .any(|column| column.node != self.columns[0].node);
         csv.text("timestamp")?;
         for column in &self.columns {
-            csv.text(&heading(
-                has_several_nodes.then_some(&column.node),
-                &column.name,
-            ))?;
+            let name = heading(has_several_nodes.then_some(&column.node), &column.name);
+            csv.text(&marked(name, column.simulated))?;
         }
         if label_column == LabelColumn::Included {
             csv.text("label")?;

@@ -9,6 +9,9 @@ use std::io::{self, Write};
 pub use edge_impulse::{EdgeImpulseSample, LabelColumn};
 pub use table::write_table;
 
+/// Ends the heading of a column that no real sensor measured. The reader knows it too.
+pub(crate) const SIMULATED_MARK: &str = " [simulated]";
+
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 /// CSV whose text is safe in a spreadsheet and in a terminal.
@@ -42,6 +45,10 @@ impl<W: Write> CsvWriter<W> {
         self.csv.write_field(&self.buffer).map_err(io_error)
     }
 
+    fn empty(&mut self) -> io::Result<()> {
+        self.csv.write_field("").map_err(io_error)
+    }
+
     fn end_row(&mut self) -> io::Result<()> {
         self.csv.write_record(None::<&str>).map_err(io_error)
     }
@@ -64,5 +71,13 @@ fn heading(owner: Option<&str>, name: &str) -> String {
     match owner {
         Some(owner) => format!("{owner}_{name}"),
         None => name.to_owned(),
+    }
+}
+
+fn marked(heading: String, is_simulated: bool) -> String {
+    if is_simulated {
+        heading + SIMULATED_MARK
+    } else {
+        heading
     }
 }

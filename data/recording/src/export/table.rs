@@ -2,20 +2,21 @@
 
 use std::io::{self, Write};
 
-use super::{CsvWriter, heading};
+use super::{CsvWriter, heading, marked};
 use crate::Recording;
-use crate::align::{Aligned, align, all_times};
+use crate::align::{Signal, rows};
 use crate::time::SECOND;
 
 /// Writes every channel and a label column for each zone, and returns the number of rows.
 ///
 /// Rows are aligned as in [`Dataset::unlabelled`](crate::Dataset::unlabelled), but every channel
-/// stays. A missing reading is an empty cell.
-pub fn write_table(recording: &Recording, mut out: impl Write) -> io::Result<usize> {
+/// and every reading stays. A missing reading is an empty cell. The table is never in memory.
+pub fn write_table(recording: &Recording, out: &mut dyn Write) -> io::Result<usize> {
     let nodes: Vec<_> = recording.nodes.iter().collect();
-    let times = all_times(&nodes);
-    let channels = align(&nodes, &times);
-    let headings = headings(recording, &channels);
+    let signals = Signal::all(&nodes);
+    let rows = rows::for_every_reading(&signals);
+    let times: Vec<_> = rows.iter().map(|row| row.time).collect();
+    let headings = headings(recording, &signals);
 
     // Excel takes a file as UTF-8 only if it has this mark, and some scripts trip over the mark.
     let mut spans = recording.zones.iter().flat_map(|zone| &zone.spans);
@@ -39,13 +40,14 @@ pub fn write_table(recording: &Recording, mut out: impl Write) -> io::Result<usi
         .iter()
         .map(|zone| zone.along(&times))
         .collect();
-    for (row, time) in times.iter().enumerate() {
-        let time = time.timestamp().display_with_offset(offset);
+    let mut channels: Vec<_> = signals.iter().map(Signal::follow).collect();
+    for &row in &rows {
+        let time = row.time.timestamp().display_with_offset(offset);
         csv.value(format_args!("{time:.places$}"))?;
-        for channel in &channels {
-            match channel.values[row] {
-                missing if missing.is_nan() => csv.value("")?,
-                reading => csv.value(reading)?,
+        for reading_at in &mut channels {
+            match reading_at(row) {
+                Some((_, reading)) => csv.value(reading)?,
+                None => csv.empty()?,
             }
         }
         for spans in &mut zones {
@@ -58,20 +60,21 @@ pub fn write_table(recording: &Recording, mut out: impl Write) -> io::Result<usi
     Ok(times.len())
 }
 
-fn headings(recording: &Recording, channels: &[Aligned]) -> Vec<String> {
+fn headings(recording: &Recording, signals: &[Signal]) -> Vec<String> {
     let has_several_nodes = recording.nodes.len() > 1;
     let has_several_zones = recording.zones.len() > 1;
     let mut headings = vec!["time".to_owned()];
-    for aligned in channels {
-        let channel = aligned.channel();
+    for signal in signals {
+        let channel = signal.channel();
         let name = heading(
-            has_several_nodes.then_some(&aligned.node.name),
+            has_several_nodes.then_some(&signal.node.name),
             &channel.name,
         );
-        headings.push(match channel.unit.as_str() {
+        let name = match channel.unit.as_str() {
             "" => name,
             unit => format!("{name} ({unit})"),
-        });
+        };
+        headings.push(marked(name, channel.simulated));
     }
     for zone in &recording.zones {
         headings.push(heading(has_several_zones.then_some(&zone.name), "label"));

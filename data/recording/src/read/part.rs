@@ -59,6 +59,16 @@ impl Part {
         self.times[row] == self.times[row - 1] && self.channels.iter().any(differs)
     }
 
+    /// For each row, whether it is a further sample at the time of the row above, and no repeat.
+    pub fn further_samples(&self) -> impl Iterator<Item = bool> {
+        let is_fast = self.outruns_milliseconds();
+        (0..self.times.len()).map(move |row| {
+            row > 0
+                && self.times[row] == self.times[row - 1]
+                && (is_fast || self.clashes_with_row_above(row))
+        })
+    }
+
     /// Whether rows share a time because they came faster than milliseconds can show. Then each is
     /// a sample, and neither a repeat nor another node's.
     pub fn outruns_milliseconds(&self) -> bool {

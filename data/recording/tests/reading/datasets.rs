@@ -32,7 +32,7 @@ fn room(header: &str, rows: &[impl AsRef<str>]) -> Result<Dataset, DatasetError>
 }
 
 #[test]
-fn other_clocks_are_aligned_within_the_tolerance_and_not_across_a_gap() {
+fn other_clocks_are_aligned_to_their_latest_reading_and_not_across_a_gap() {
     let steady = (0..3000).step_by(30);
     let with_gap = (14..3000)
         .step_by(30)
@@ -46,18 +46,17 @@ fn other_clocks_are_aligned_within_the_tolerance_and_not_across_a_gap() {
 
     let (mut dataset, alignment) = Dataset::unlabelled(&recording, &all_nodes(&recording)).unwrap();
     assert_eq!(dataset.times.len(), 100);
-    assert_eq!(alignment.tolerance, Length::from_seconds(22.5));
-    assert_eq!(alignment.largest_shift, Length::seconds(16));
-    assert_eq!(alignment.incomplete_rows, 19);
+    assert_eq!(alignment.oldest_reading, Length::seconds(16));
+    assert_eq!(alignment.incomplete_rows, 21);
 
     dataset.drop_incomplete_rows();
-    assert_eq!(dataset.runs(), [0..21, 21..81]);
+    assert_eq!(dataset.runs(), [0..20, 20..79]);
     for (steady, shifted) in dataset.columns[0]
         .values
         .iter()
         .zip(&dataset.columns[1].values)
     {
-        assert!((steady - shifted).abs() <= 16.0);
+        assert_eq!(steady - shifted, 16.0);
     }
 }
 

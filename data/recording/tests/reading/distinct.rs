@@ -67,3 +67,10 @@ fn rows_faster_than_a_kilohertz_are_all_kept() {
         assert_eq!(node.times[99] - node.times[0], Length(49));
     }
 }
+
+#[test]
+fn a_door_that_opens_and_shuts_within_a_second_keeps_both_rows() {
+    let text = "time,door\n2026-03-14 12:00:00,0\n2026-03-14 12:05:00,1\n2026-03-14 12:05:00,0\n\
+                2026-03-14 12:05:00,0\n2026-03-14 12:10:00,0\n";
+    check_readings(&[(text, "door=0,1,0,0")]);
+}

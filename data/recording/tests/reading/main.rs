@@ -1,5 +1,6 @@
 //! The reader and what is made from its recordings, through the public interface.
 
+mod alignment;
 mod cleaning;
 mod datasets;
 mod dialects;

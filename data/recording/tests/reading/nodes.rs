@@ -194,7 +194,7 @@ fn influx_tables_may_differ_and_their_fields_be_a_moment_apart() {
 ,,1,2026-03-14T12:00:00.2Z,desk,40,hum,air\n,,1,2026-03-14T12:01:00.3Z,desk,41,hum,air\n";
     let recording = load(text);
     assert_eq!(readings(&recording), "desk.temp=20,21 desk.hum=40,41");
-    assert_eq!(seconds(&recording), [0.0, 60.0]);
+    assert_eq!(seconds(&recording), [0.0, 60.1]);
 }
 
 #[test]

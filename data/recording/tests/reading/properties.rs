@@ -170,7 +170,7 @@ fn damaged(files: &[Vec<u8>], random: &mut Rng) -> Vec<u8> {
 
 fn assert_well_formed(recording: &Recording, seed: u64) {
     for node in &recording.nodes {
-        assert!(node.times.is_sorted_by(LabTime::lt), "seed {seed}");
+        assert!(node.times.is_sorted(), "seed {seed}");
         for channel in &node.channels {
             assert_eq!(channel.values.len(), node.times.len(), "seed {seed}");
         }
@@ -210,7 +210,7 @@ fn damaged_files_never_panic_and_keep_the_recording_whole() {
         let report = match read_bytes(&bytes, &options) {
             Ok((recording, findings)) => {
                 assert_well_formed(&recording, seed);
-                write_table(&recording, io::sink()).unwrap();
+                write_table(&recording, &mut io::sink()).unwrap();
                 inspect(&recording, findings).to_string()
             }
             Err(error) => error.to_string(),

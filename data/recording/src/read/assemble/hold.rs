@@ -1,6 +1,7 @@
 //! Regular rows from a log that reports a value only when it changes.
 
 use crate::Channel;
+use crate::align::is_switch;
 use crate::read::part::{Part, Shape};
 use crate::read::{Problem, Reader, memory};
 use crate::steps::median_step;
@@ -26,7 +27,11 @@ pub(super) fn hold_changes(parts: &mut Vec<Part>, reader: &mut Reader) -> Result
         return Ok(());
     }
 
-    let times = regular_times(parts, period)?;
+    let mut times = regular_times(parts, period)?;
+    let between_rows = Vec::from_iter(series(parts).flat_map(|part| brief_states(part, &times)));
+    times.extend(between_rows);
+    times.sort();
+    times.dedup();
     let mut held_parts = Vec::new();
     for part in parts.iter_mut().filter(|part| part.shape != Shape::Wide) {
         if let Some(mut channel) = part.channels.pop() {
@@ -124,6 +129,24 @@ fn regular_times(parts: &[Part], period: Length) -> Result<Vec<LabTime>, Problem
     Ok(stretches
         .flat_map(|span| LabTime::every(period, span))
         .collect())
+}
+
+/// When a switch took a state that it had left again by the next of `rows`.
+fn brief_states(part: &Part, rows: &[LabTime]) -> Vec<LabTime> {
+    let channel = &part.channels[0];
+    if !is_switch(channel) {
+        return Vec::new();
+    }
+    let mut changes: Vec<_> = part.times.iter().zip(&channel.values).collect();
+    changes.dedup_by_key(|(_, value)| value.to_bits());
+    let rows_before = |time: &LabTime| rows.partition_point(|row| row < time);
+    changes
+        .array_windows()
+        .filter(|[(start, value), (end, _)]| {
+            !value.is_nan() && rows_before(start) == rows_before(end)
+        })
+        .map(|[(start, _), _]| **start)
+        .collect()
 }
 
 /// A missing reading is held like any other.

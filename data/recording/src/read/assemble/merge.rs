@@ -13,8 +13,8 @@ use crate::time::LabTime;
 use crate::unit::convert;
 use crate::{Channel, Findings, NodeLog, limits};
 
-/// Of two rows at one time the first is kept, and the second fills in what it lacks, unless they
-/// came faster than milliseconds can show.
+/// Rows at one time become one, unless one part gives them different readings. Where two parts do,
+/// the first counts.
 pub fn node(
     name: String,
     mut parts: Vec<Part>,
@@ -75,8 +75,10 @@ struct Merger<'a> {
     by_exact_name: HashMap<String, usize>,
     /// Rows with the time and the readings of another.
     repeats: Tally,
-    /// Rows with the time of another, but other readings.
+    /// Rows with the time of one in another part, but other readings.
     clashes: Tally,
+    /// The same within one part. These are kept.
+    shared_times: Tally,
 }
 
 impl<'a> Merger<'a> {
@@ -89,6 +91,7 @@ impl<'a> Merger<'a> {
             by_exact_name: HashMap::new(),
             repeats: Tally::default(),
             clashes: Tally::default(),
+            shared_times: Tally::default(),
         };
         for part in parts {
             let targets = merger.targets_for(&part.channels)?;
@@ -112,6 +115,7 @@ impl<'a> Merger<'a> {
                 None => self.add_channel(&channel.name)?,
             };
             self.agree_on_unit(channel, target)?;
+            self.node.channels[target].simulated |= channel.simulated;
             targets.push(target);
         }
         Ok(targets)
@@ -152,10 +156,14 @@ impl<'a> Merger<'a> {
     fn add_rows(&mut self, part: &Part, targets: &[usize]) {
         let first = part.times.first();
         let mut node_row = self.node.times.partition_point(|time| Some(time) < first);
-        let keeps_every_row = part.outruns_milliseconds();
-        for (row, &time) in part.times.iter().enumerate() {
-            if keeps_every_row && row > 0 {
+        let is_fast = part.outruns_milliseconds();
+        for (row, (&time, is_further)) in part.times.iter().zip(part.further_samples()).enumerate()
+        {
+            if is_further {
                 node_row += 1;
+            }
+            if is_further && !is_fast {
+                self.shared_times.add(time);
             }
             while self.node.times[node_row] < time {
                 node_row += 1;
@@ -185,12 +193,17 @@ impl<'a> Merger<'a> {
 
     /// Fails if so many rows clash that they must be from several nodes.
     fn report(self, zone: &TimeZone, findings: &mut Findings) -> Result<(), Problem> {
-        let count = self.clashes.count;
-        if count >= 3 && count * 5 > self.node.times.len() {
+        let count = self.clashes.count + self.shared_times.count;
+        let distinct_times = self.node.times.chunk_by(LabTime::eq).count();
+        if count >= 3 && count * 5 > distinct_times {
             return Err(Problem::Clash {
                 node: self.node.name.clone(),
                 count,
-                first: self.clashes.first(zone).unwrap_or_default(),
+                first: self
+                    .clashes
+                    .first(zone)
+                    .or(self.shared_times.first(zone))
+                    .unwrap_or_default(),
             });
         }
         self.repeats.report("repeated", zone, findings);
@@ -207,9 +220,13 @@ fn all_times(parts: &[Part]) -> Vec<LabTime> {
     times.dedup();
 
     let mut repeats = BTreeSet::new();
-    for part in parts.iter().filter(|part| part.outruns_milliseconds()) {
-        for same_time in part.times.chunk_by(LabTime::eq) {
-            repeats.extend(same_time.iter().copied().zip(0..).skip(1));
+    for part in parts {
+        let further = part.times.iter().zip(part.further_samples());
+        let further: Vec<_> = further
+            .filter_map(|(&time, is_further)| is_further.then_some(time))
+            .collect();
+        for same_time in further.chunk_by(LabTime::eq) {
+            repeats.extend(same_time.iter().copied().zip(0..));
         }
     }
     times.extend(repeats.into_iter().map(|(time, _): (_, u32)| time));

@@ -23,7 +23,7 @@ use crate::clean::clean_channel;
 use crate::names::key;
 use crate::recording::UNNAMED_NODE;
 use crate::select::{ChannelName, choose};
-use crate::{NodeLog, Recording};
+use crate::{NodeLog, Origin, Recording};
 
 pub(super) fn recording(
     parts: Vec<RawPart>,
@@ -58,7 +58,19 @@ pub(super) fn recording(
         return Err(Problem::NoReadings);
     }
     recording.select(&options.features)?;
+    mark_simulated(&mut recording);
     Ok(recording)
+}
+
+/// Labels are simulated too where no channel is real.
+fn mark_simulated(recording: &mut Recording) {
+    let mut channels = recording.nodes.iter().flat_map(|node| &node.channels);
+    recording.simulated = channels.clone().any(|channel| channel.simulated);
+    if channels.all(|channel| channel.simulated) {
+        for span in recording.zones.iter_mut().flat_map(|zone| &mut zone.spans) {
+            span.origin = Origin::Simulated;
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

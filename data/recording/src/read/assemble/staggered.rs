@@ -4,7 +4,7 @@ use super::merge::keep_rows;
 use crate::steps::median_step;
 use crate::{Channel, NodeLog};
 
-/// Makes one row of a sample whose channels were logged a moment apart, at the time of the first.
+/// Makes one row of a sample whose channels were logged a moment apart, at the time of the last.
 pub fn join_staggered_rows(node: &mut NodeLog) {
     let fullest = node
         .channels
@@ -18,11 +18,13 @@ pub fn join_staggered_rows(node: &mut NodeLog) {
 
     let mut are_kept = vec![true; node.times.len()];
     let mut first = 0;
+    let mut start = node.times.first().copied().unwrap_or_default();
     for (row, is_kept) in are_kept.iter_mut().enumerate().skip(1) {
         let has_room =
             |channel: &Channel| channel.values[first].is_nan() || channel.values[row].is_nan();
-        if node.times[row] - node.times[first] > moment || !node.channels.iter().all(has_room) {
+        if node.times[row] - start > moment || !node.channels.iter().all(has_room) {
             first = row;
+            start = node.times[row];
             continue;
         }
         for channel in &mut node.channels {
@@ -30,6 +32,7 @@ pub fn join_staggered_rows(node: &mut NodeLog) {
                 channel.values[first] = channel.values[row];
             }
         }
+        node.times[first] = node.times[row];
         *is_kept = false;
     }
     keep_rows(node, &are_kept);

@@ -14,8 +14,8 @@ use super::roles::Roles;
 use super::sheet::{Cells, Kind, Rows, Sheet};
 use super::time::{self, RowTimes};
 use super::{Problem, Reader, parallel};
-use crate::DecimalMark;
 use crate::names::listed;
+use crate::{Channel, DecimalMark};
 
 /// `file` is the position of the sheet's file among those given.
 pub(super) fn into_parts(
@@ -179,7 +179,10 @@ fn fill(
     for (readings, &column) in readings.into_iter().zip(&roles.channels) {
         let heading = &sheet.columns[column].heading;
         let channel = readings.into_channel(&heading.name, &heading.unit, line_of_row, reader)?;
-        part.channels.push(channel);
+        part.channels.push(Channel {
+            simulated: heading.simulated,
+            ..channel
+        });
     }
     for &column in &roles.labels {
         let column = &sheet.columns[column];

@@ -77,7 +77,7 @@ impl Readings {
             name: name.to_owned(),
             unit: unit.to_owned(),
             values: self.values,
-            encoding: None,
+            ..Channel::default()
         };
         let mut unreadable = 0;
         let mut first_unreadable = None;

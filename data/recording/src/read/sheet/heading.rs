@@ -1,5 +1,6 @@
 //! A column's name and unit.
 
+use crate::export::SIMULATED_MARK;
 use crate::names::{is_one_of, key, starts_with_digit, words};
 use crate::text::shortened;
 use crate::unit::is_unit;
@@ -19,17 +20,21 @@ pub struct Heading {
     pub written: String,
     pub name: String,
     pub unit: String,
+    /// An export has marked it so.
+    pub simulated: bool,
     /// The key of the name's last dotted part, by which roles such as time and node are known.
     pub key: String,
 }
 
 impl Heading {
     pub fn new(written: &str) -> Self {
-        let written = on_one_line(written);
+        let unmarked = written.trim_end().strip_suffix(SIMULATED_MARK);
+        let written = on_one_line(unmarked.unwrap_or(written));
         let (name, unit) = split_off_unit(without_serial_number(&written));
         Self {
             name: name.to_owned(),
             unit: unit.to_owned(),
+            simulated: unmarked.is_some(),
             key: key(last_dotted_part(name.trim_end_matches('.'))),
             written,
         }

@@ -1,0 +1,125 @@
+//! One channel as the value that it has at each moment.
+
+use std::iter;
+use std::ops::Range;
+
+use super::Moment;
+use super::pace::Pace;
+use crate::time::Length;
+use crate::{Channel, NodeLog};
+
+pub(crate) struct Signal<'a> {
+    pub node: &'a NodeLog,
+    /// Among the node's channels.
+    pub position: usize,
+    pub(super) pace: Pace,
+}
+
+/// A reading, and the moments at which it is the channel's value.
+pub(crate) struct Held {
+    pub during: Range<Moment>,
+    pub value: f64,
+}
+
+/// One channel on common rows.
+pub(crate) struct Aligned {
+    /// NaN where no reading holds.
+    pub values: Vec<f64>,
+    /// The greatest age that a reading has on a row.
+    pub oldest: Length,
+}
+
+impl<'a> Signal<'a> {
+    /// Every channel of `nodes`, in order.
+    pub fn all(nodes: &[&'a NodeLog]) -> Vec<Self> {
+        let mut signals = Vec::new();
+        for &node in nodes {
+            let node_period = node.period().unwrap_or_default();
+            let mut pace_of_whole = None;
+            for (position, channel) in node.channels.iter().enumerate() {
+                let own_pace = || Pace::of(channel, node, node_period);
+                // Most channels are read on every row, and need not each be judged.
+                let pace = if channel.is_whole() && !super::is_switch(channel) {
+                    *pace_of_whole.get_or_insert_with(own_pace)
+                } else {
+                    own_pace()
+                };
+                signals.push(Self {
+                    node,
+                    position,
+                    pace,
+                });
+            }
+        }
+        signals
+    }
+
+    pub fn channel(&self) -> &'a Channel {
+        &self.node.channels[self.position]
+    }
+
+    /// Each reading, in order.
+    pub fn held(&self) -> impl Iterator<Item = Held> {
+        // Silence tells nothing of such a sensor, so it takes an empty message to say that it failed.
+        let is_failure = |row: usize| {
+            let mut channels = self.node.channels.iter();
+            matches!(self.pace, Pace::OnEvents { .. })
+                && self.channel().values[row].is_nan()
+                && channels.all(|channel| channel.values[row].is_nan())
+        };
+        let mut reports = Moment::of_rows(self.node)
+            .zip(&self.channel().values)
+            .enumerate()
+            .filter(move |&(row, (_, value))| !value.is_nan() || is_failure(row))
+            .map(|(_, report)| report)
+            .peekable();
+
+        let all = iter::from_fn(move || {
+            let (start, &value) = reports.next()?;
+            let next = reports.peek().map(|&(next, _)| next);
+            let lifetime = self.pace.lifetime(next.map(|next| next.time - start.time));
+            let expiry = Moment::first_at((start.time + lifetime).just_after());
+            let during = start..next.map_or(expiry, |next| next.min(expiry));
+            Some(Held { during, value })
+        });
+        all.filter(|held| !held.value.is_nan())
+    }
+
+    /// Gives the reading that holds at each moment that it is called with. Those must rise.
+    pub fn follow(&self) -> impl FnMut(Moment) -> Option<(Moment, f64)> {
+        let mut later = self.held();
+        let mut present = later.next();
+        move |row| {
+            while present.as_ref()?.during.end <= row {
+                present = later.next();
+            }
+            let Held { during, value } = present.as_ref()?;
+            (during.start <= row).then_some((during.start, *value))
+        }
+    }
+
+    /// Whether it has a reading of its own on each of `rows`, and no other.
+    pub(super) fn is_on(&self, rows: &[Moment]) -> bool {
+        self.node.times.len() == rows.len()
+            && self.channel().is_whole()
+            && self.node.times.iter().eq(rows.iter().map(|row| &row.time))
+    }
+
+    pub fn on(&self, rows: &[Moment]) -> Aligned {
+        let mut oldest = Length::ZERO;
+        if self.is_on(rows) {
+            let values = self.channel().values.clone();
+            return Aligned { values, oldest };
+        }
+        let mut reading_at = self.follow();
+        let values = rows.iter().map(|&row| {
+            let Some((read, value)) = reading_at(row) else {
+                return f64::NAN;
+            };
+            oldest = oldest.max(row.time - read.time);
+            value
+        });
+        let values = values.collect();
+        Aligned { values, oldest }
+    }
+}
