@@ -66,6 +66,7 @@ fn what_cannot_be_clustered_held_or_drawn_is_refused() {
         ("--method window -W 400 --board ESP32-C3", "at most 337"),
         ("--board uno", "atmega328p, esp32-c3"),
         ("--svg day.csv", "End it in .svg"),
+        ("--svg day.svg --plot noise", "noise"),
     ] {
         let error = scratch.error(&words(&format!("cluster day.csv {options}")));
         assert_contains(&error, expected);

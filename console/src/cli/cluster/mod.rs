@@ -42,6 +42,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "topic")]
     svg: Option<PathBuf>,
 
+    /// The channels to draw against each other. One alone is drawn against time [default: the first two]
+    #[arg(long, value_name = "X,Y", value_delimiter = ',', requires = "svg")]
+    plot: Vec<String>,
+
     #[arg(long, help = board::help(), value_parser = board::parse)]
     #[arg(conflicts_with_all = ["topic", "store"])]
     board: Option<BoardSpec>,

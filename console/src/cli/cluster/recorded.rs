@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use color_eyre::eyre::{OptionExt, Result, ensure};
+use color_eyre::eyre::{OptionExt, Result, bail, ensure};
 use serde_json::json;
 use tacit_lab::Lab;
 use tacit_protocol::BoardSpec;
@@ -42,7 +42,7 @@ pub fn run(args: &Args, folder: &Path) -> Result<()> {
         .propose(&clustered.clustering, zone, &placement)?;
 
     if let Some(path) = &args.svg {
-        draw(&clustered, path)?;
+        draw(&clustered, &args.plot, path)?;
     }
     let mut accepted = None;
     if args.naming.accept {
@@ -150,16 +150,20 @@ fn shared_labels(recording: &Recording) -> Option<Cow<'_, ZoneLog>> {
     recording.labels_of(first).filter(|_| is_shared)
 }
 
-/// Draws the first two channels against each other, or a single one against time.
-fn draw(clustered: &Clustered, path: &Path) -> Result<()> {
+/// Draws two channels against each other, or a single one against time.
+fn draw(clustered: &Clustered, channels: &[String], path: &Path) -> Result<()> {
     ensure!(
         has_extension(path, "svg"),
         "{} is no name for a picture. End it in .svg",
         path.display()
     );
     let dataset = &clustered.dataset;
-    let x_column = 0;
-    let y_column = if dataset.columns.len() > 1 { 1 } else { 0 };
+    let (x_column, y_column) = match dataset.positions_of(channels)?[..] {
+        [only] => (only, only),
+        [x, y] => (x, y),
+        [x, y, ..] if channels.is_empty() => (x, y),
+        ref more => bail!("--plot names {} channels. Choose one or two", more.len()),
+    };
     let svg = clusters_svg(&clustered.clustering, dataset, x_column, y_column);
     crate::cli::output::write_file(path, |out| out.write_all(svg.as_bytes()))
 }

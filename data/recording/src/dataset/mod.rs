@@ -151,13 +151,18 @@ impl Dataset {
 
     /// Keeps the columns that `features` name, in that order even across nodes.
     pub fn select(&mut self, features: &[String]) -> Result<(), UnknownFeature> {
-        let names: Vec<_> = self.columns.iter().map(Column::full_name).collect();
-        let chosen = choose(&names, features)?;
+        let chosen = self.positions_of(features)?;
         let mut columns: Vec<_> = self.columns.drain(..).map(Some).collect();
         for position in chosen {
             self.columns.extend(columns[position].take());
         }
         Ok(())
+    }
+
+    /// The columns that `features` name, in that order. None names all.
+    pub fn positions_of(&self, features: &[String]) -> Result<Vec<usize>, UnknownFeature> {
+        let names: Vec<_> = self.columns.iter().map(Column::full_name).collect();
+        choose(&names, features)
     }
 
     /// The same rows with only these columns.
