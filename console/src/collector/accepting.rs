@@ -4,7 +4,7 @@ use color_eyre::eyre::{Result, bail, ensure};
 use itertools::Itertools;
 use tacit_lab::{LabError, Via, names};
 use tacit_link::mqtt::Register;
-use tacit_sink::{Arrived, LinkId, Route, Sink};
+use tacit_sink::{Arrived, LinkId, Route};
 
 use super::refused_claims::Claim;
 use super::roster_editor::RosterEditor;
@@ -92,6 +92,7 @@ impl Collector {
         }
         self.adopt_roster(editor)?;
         self.hear_held_packets(&held)?;
+        // So that a quiet node shows where it is now.
         self.call_roll();
         Ok(Done::AcceptedNodes { via, nodes })
     }
@@ -118,14 +119,5 @@ impl Collector {
             self.refused_claims.remove(&self.lab, claim)?;
         }
         Ok(())
-    }
-
-    /// So that a quiet node shows where it is now.
-    fn call_roll(&mut self) {
-        let now = self.clock.now();
-        for (link, _) in self.links.views().filter(|(_, view)| view.is_up) {
-            self.sink.link_up(link, now);
-        }
-        self.with_sink(Sink::tick);
     }
 }

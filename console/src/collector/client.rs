@@ -9,7 +9,7 @@ use color_eyre::eyre::{Result, WrapErr, bail, ensure, eyre};
 
 use tacit_lab::Lab;
 
-use super::claim::{self, Claim, Endpoint, Holder, PATIENCE, POLL};
+use super::lock::{self, Endpoint, Holder, LabLock, PATIENCE, POLL};
 use super::{Collector, Done, Reply, Request, Snapshot};
 
 /// A collector that is paused or busy does not hold up a reader for longer.
@@ -17,7 +17,7 @@ const READER_PATIENCE: Duration = Duration::from_secs(3);
 
 /// Opens a lab whose files hold all that its collector has heard so far.
 pub fn open_up_to_date(folder: &Path) -> Result<Lab> {
-    if let Some(endpoint) = claim::find_collector(folder)
+    if let Some(endpoint) = lock::find_collector(folder)
         && let Ok(mut client) = Client::connect(&endpoint, READER_PATIENCE)
     {
         // On a full disk, what is there can still be read.
@@ -76,7 +76,7 @@ impl Client {
         // It may be gone before its reply is out, so an error is a refusal only if it stays.
         let refusal = self.request(Request::Stop).err();
         let start = Instant::now();
-        while let Holder::Collector(_) = claim::find_holder(folder)? {
+        while let Holder::Collector(_) = lock::find_holder(folder)? {
             let has_refused = refusal.is_some() && self.snapshot().is_ok();
             if has_refused || start.elapsed() > PATIENCE {
                 let unexplained = || eyre!("the collector has not stopped. See `tacit status`");
@@ -90,14 +90,14 @@ impl Client {
 
 enum Reached {
     Collector(Client),
-    Lock(Claim),
+    Lock(LabLock),
 }
 
 fn reach(folder: &Path) -> Result<Reached> {
     let start = Instant::now();
     loop {
-        let endpoint = match claim::find_holder(folder)? {
-            Holder::Us(claim) => return Ok(Reached::Lock(claim)),
+        let endpoint = match lock::find_holder(folder)? {
+            Holder::Us(lock) => return Ok(Reached::Lock(lock)),
             Holder::Collector(endpoint) => endpoint,
         };
         match Client::connect(&endpoint, PATIENCE) {
@@ -122,7 +122,7 @@ impl Session {
     pub fn open(folder: &Path) -> Result<Self> {
         Ok(match reach(folder)? {
             Reached::Collector(client) => Self::Attached(client),
-            Reached::Lock(claim) => Self::Alone(Box::new(Collector::with_claim(folder, claim)?)),
+            Reached::Lock(lock) => Self::Alone(Box::new(Collector::with_lock(folder, lock)?)),
         })
     }
 

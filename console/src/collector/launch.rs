@@ -10,7 +10,7 @@ use color_eyre::eyre::{Result, WrapErr, bail};
 use tacit_lab::Lab;
 
 use super::Client;
-use super::claim::{PATIENCE, POLL};
+use super::lock::{PATIENCE, POLL};
 
 /// Attaches to the lab's collector, after starting one in the background if there is none.
 pub fn launch(folder: &Path) -> Result<Client> {

@@ -8,7 +8,6 @@
 mod accepting;
 mod answering;
 mod binding;
-mod claim;
 mod client;
 mod clock;
 mod hearing;
@@ -17,6 +16,7 @@ mod journal;
 mod labeller;
 mod launch;
 mod links;
+mod lock;
 
 mod placing;
 mod refused_claims;
@@ -27,6 +27,7 @@ mod roster_editor;
 mod saving;
 mod server;
 mod snapshot;
+mod stand_ins;
 mod syncer;
 mod timekeeping;
 mod uploading;
@@ -39,7 +40,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
-use claim::Claim;
 pub use client::{Client, Session, open_up_to_date};
 use clock::LabClock;
 use color_eyre::eyre::{Result, WrapErr, eyre};
@@ -47,6 +47,7 @@ use journal::Journal;
 use labeller::Labeller;
 pub use launch::launch;
 use links::Links;
+use lock::LabLock;
 use refused_claims::RefusedClaims;
 pub use reply::{Done, LabelEdit, Move, OutdatedModel, Placed, Removal, Reply};
 pub use request::{Labelling, ModelChoice, NodeEdit, Request, Since, UploadOrder, When};
@@ -101,17 +102,17 @@ pub struct Collector {
     /// When it began to collect. A collector that only serves one command never does.
     started: Option<LabTime>,
     stop: Arc<AtomicBool>,
-    claim: Claim,
+    lock: LabLock,
 }
 
 impl Collector {
     /// Takes the lab's lock, and tidies up after a collector that was killed.
     pub fn open(folder: &Path) -> Result<Self> {
-        let claim = Claim::take(&Lab::open(folder)?)?;
-        Self::with_claim(folder, claim)
+        let lock = LabLock::take(&Lab::open(folder)?)?;
+        Self::with_lock(folder, lock)
     }
 
-    fn with_claim(folder: &Path, claim: Claim) -> Result<Self> {
+    fn with_lock(folder: &Path, lock: LabLock) -> Result<Self> {
         tacit_lab::finish_correction(folder)?;
         // Read under the lock, since its last holder may have changed the lab just before leaving.
         let lab = Lab::open(folder)?;
@@ -141,7 +142,7 @@ impl Collector {
             is_roster_unsaved: false,
             started: None,
             stop: Arc::default(),
-            claim,
+            lock,
         };
         if last_run.was_killed
             && let Some(time) = last_run.last_alive
@@ -186,7 +187,7 @@ impl Collector {
     pub fn run(mut self, on_ready: impl FnOnce(&Self)) -> Result<()> {
         self.links.start_saved(&self.lab)?;
         let server = server::start(self.input_sender.clone())?;
-        self.claim.publish(server.endpoint.clone())?;
+        self.lock.publish(server.endpoint.clone())?;
         self.started = Some(self.clock.now().lab);
         self.settle_clock_at_start();
         let now = self.clock.now().lab;

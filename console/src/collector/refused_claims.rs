@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use color_eyre::eyre::{Result, WrapErr};
 use serde::{Deserialize, Serialize};
-use tacit_lab::{Lab, Unsynced, Via};
+use tacit_lab::{Correction, Lab, Unsynced, Via};
 use tacit_protocol::BoardId;
 use tacit_recording::time::LabTime;
 
@@ -60,12 +60,6 @@ impl Claim {
     }
 
     fn append(self, lab: &Lab, packets: &[HeldPacket], unsynced: &mut Unsynced) -> Result<()> {
-        // It starts a new line, in case the last write was cut.
-        let mut lines = Vec::new();
-        for packet in packets {
-            lines.push(b'\n');
-            serde_json::to_writer(&mut lines, packet)?;
-        }
         let path = self.path(lab)?;
         let folder = path.with_file_name("");
         fs::create_dir_all(&folder)?;
@@ -74,9 +68,19 @@ impl Claim {
             unsynced.add_name(&folder)?;
             unsynced.add_name(&path)?;
         }
-        file.write_all(&lines)?;
+        file.write_all(&to_lines(packets)?)?;
         Ok(unsynced.add(&file)?)
     }
+}
+
+/// Each starts a new line, in case the last write was cut.
+fn to_lines(packets: &[HeldPacket]) -> Result<Vec<u8>> {
+    let mut lines = Vec::new();
+    for packet in packets {
+        lines.push(b'\n');
+        serde_json::to_writer(&mut lines, packet)?;
+    }
+    Ok(lines)
 }
 
 /// Each with its packets that are not written yet.
@@ -109,6 +113,20 @@ impl RefusedClaims {
                 appended.wrap_err("cannot keep a refused device's packets")?;
                 unwritten.clear();
             }
+        }
+        Ok(())
+    }
+
+    /// Puts right the times of the packets that have been written.
+    pub fn correct_times(&self, lab: &Lab, correction: &Correction) -> Result<()> {
+        for claim in self.all() {
+            let mut packets = claim.packets(lab)?.collect::<io::Result<Vec<_>>>()?;
+            for packet in &mut packets {
+                let true_time = correction.true_time(packet.time);
+                packet.is_untimed |= true_time.is_none();
+                packet.time = true_time.unwrap_or(packet.time);
+            }
+            tacit_lab::replace_file(&claim.path(lab)?, &to_lines(&packets)?)?;
         }
         Ok(())
     }

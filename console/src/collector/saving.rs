@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, WrapErr};
 
-use super::claim::ClaimError;
+use super::lock::LockError;
 use super::syncer::Confirmations;
 use super::{Collector, roster_editor};
 
@@ -136,8 +136,8 @@ impl Collector {
 
     /// Goes on in the lab's new place if it has been moved, and stops if it is gone.
     pub(super) fn follow_lab(&mut self) -> Result<()> {
-        let folder = self.claim.find_lab().inspect_err(|error| {
-            if error.downcast_ref().is_some_and(ClaimError::is_final) {
+        let folder = self.lock.find_lab().inspect_err(|error| {
+            if error.downcast_ref().is_some_and(LockError::is_final) {
                 self.ask_to_stop();
             }
         })?;

@@ -11,7 +11,7 @@ use std::time::Duration;
 use color_eyre::eyre::{Result, WrapErr, eyre};
 
 use super::Input;
-use super::claim::Endpoint;
+use super::lock::Endpoint;
 use super::reply::Reply;
 
 const TOKEN_BYTES: usize = 24;

@@ -11,6 +11,7 @@ use tacit_recording::time::{LabTime, Length, MINUTE};
 use tacit_sink::{Arrived, Sink};
 
 use super::clock::{Evidence, Step};
+
 use super::labeller::Labeller;
 use super::{Collector, Done};
 
@@ -149,17 +150,14 @@ impl Collector {
         self.warnings.add(detail.clone());
         let now = self.clock.now().lab;
         self.note_lost_time(now, detail);
-        Ok(())
+        self.refused_claims.correct_times(&self.lab, &correction)
     }
 
     /// Every node may now look overdue, so all are asked again.
     fn note_lost_time(&mut self, since: LabTime, detail: String) {
         if self.clock.is_wall() {
             self.log_gap(since, detail);
-            let now = self.clock.now();
-            for (link, _) in self.links.views().filter(|(_, view)| view.is_up) {
-                self.sink.link_up(link, now);
-            }
+            self.call_roll();
         }
     }
 

@@ -42,7 +42,7 @@ impl Correction {
     }
 
     /// `None` if it cannot be known.
-    fn true_time(&self, time: LabTime) -> Option<LabTime> {
+    pub fn true_time(&self, time: LabTime) -> Option<LabTime> {
         let earliest = self.overrun().start;
         if (self.first_shown..self.stamped.end).contains(&time) {
             Some((time + self.by).max(earliest))

@@ -32,22 +32,22 @@ pub struct Endpoint {
 }
 
 /// The system releases the lock when the process ends, however that happens.
-pub struct Claim {
+pub struct LabLock {
     lab: PathBuf,
     /// The folder itself, whatever it comes to be called.
     folder: Handle,
-    lock: Handle,
+    file: Handle,
     lock_seen: Instant,
     published: Option<Endpoint>,
 }
 
 pub enum Holder {
-    Us(Claim),
+    Us(LabLock),
     Collector(Endpoint),
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum ClaimError {
+pub enum LockError {
     #[error("cannot open the lock in {}. Only the lab's owner can change it or attach", .folder.display())]
     NoAccess { folder: PathBuf, source: io::Error },
     #[error("cannot lock the lab")]
@@ -65,7 +65,7 @@ pub enum ClaimError {
     LockGone,
 }
 
-impl ClaimError {
+impl LockError {
     /// Whether a collector that meets it has no lab any more.
     pub fn is_final(&self) -> bool {
         matches!(self, Self::LabGone(_) | Self::HasCollector { .. })
@@ -83,7 +83,7 @@ pub fn find_holder(lab: &Path) -> Result<Holder> {
         .append(true)
         .create(true)
         .open(private.join(LOCK_FILE))
-        .map_err(|source| ClaimError::NoAccess {
+        .map_err(|source| LockError::NoAccess {
             folder: private.clone(),
             source,
         })?;
@@ -94,22 +94,22 @@ pub fn find_holder(lab: &Path) -> Result<Holder> {
             Ok(()) => {
                 // What a killed collector left.
                 let _ = fs::remove_file(&endpoint_path);
-                return Ok(Holder::Us(Claim {
+                return Ok(Holder::Us(LabLock {
                     lab: std::path::absolute(lab)?,
                     folder: Handle::from_path(lab)?,
-                    lock: Handle::from_file(lock)?,
+                    file: Handle::from_file(lock)?,
                     lock_seen: Instant::now(),
                     published: None,
                 }));
             }
-            Err(TryLockError::Error(error)) => return Err(ClaimError::NoLock(error).into()),
+            Err(TryLockError::Error(error)) => return Err(LockError::NoLock(error).into()),
             Err(TryLockError::WouldBlock) => {}
         }
         if let Some(endpoint) = read_endpoint(&endpoint_path) {
             return Ok(Holder::Collector(endpoint));
         }
         if start.elapsed() > PATIENCE {
-            return Err(ClaimError::Busy.into());
+            return Err(LockError::Busy.into());
         }
         std::thread::sleep(POLL);
     }
@@ -126,13 +126,13 @@ fn private_file(lab: &Path, name: &str) -> PathBuf {
     lab.join(tacit_lab::PRIVATE_FOLDER).join(name)
 }
 
-impl Claim {
+impl LabLock {
     pub fn take(lab: &Lab) -> Result<Self> {
         match find_holder(lab.folder())? {
-            Holder::Us(claim) => Ok(claim),
+            Holder::Us(lock) => Ok(lock),
             Holder::Collector(Endpoint { process, .. }) => {
                 let lab = lab.config.name.clone();
-                Err(ClaimError::HasCollector { lab, process }.into())
+                Err(LockError::HasCollector { lab, process }.into())
             }
         }
     }
@@ -162,7 +162,7 @@ impl Claim {
             return Err(self.lab_gone().into());
         }
         if self.lock_seen.elapsed() < RELOCK_AFTER {
-            return Err(ClaimError::LockGone.into());
+            return Err(LockError::LockGone.into());
         }
         let mut fresh = Self::take(&Lab::open(&self.lab)?)?;
         if let Some(endpoint) = &self.published {
@@ -172,16 +172,16 @@ impl Claim {
         Ok(())
     }
 
-    fn lab_gone(&self) -> ClaimError {
-        ClaimError::LabGone(self.lab.clone())
+    fn lab_gone(&self) -> LockError {
+        LockError::LabGone(self.lab.clone())
     }
 
     fn holds_lock(&self) -> bool {
-        is_at(&self.lock, &private_file(&self.lab, LOCK_FILE))
+        is_at(&self.file, &private_file(&self.lab, LOCK_FILE))
     }
 }
 
-impl Drop for Claim {
+impl Drop for LabLock {
     fn drop(&mut self) {
         // The next holder removes it otherwise.
         if self.holds_lock() {
