@@ -188,3 +188,20 @@ fn a_new_board_takes_the_name_zone_and_settings_of_the_one_that_it_replaces() {
     assert!(samples.join(format!("{number}-front_desk")).exists());
     assert!(!samples.join(format!("{number}-door")).exists());
 }
+
+#[test]
+fn a_replay_plays_each_of_the_rows_that_share_a_time() {
+    let scratch = Scratch::new();
+    let rows = (0..12).map(|row| format!("2026-03-14T12:00:00.{:03}Z,{}\n", row / 2, row * row));
+    scratch.write(
+        "fast.csv",
+        &format!("time,lux\n{}", String::from_iter(rows)),
+    );
+    let mut sim = scratch.sim("port", &["fast.csv"]);
+    let _collector = scratch.collect(&["--serial", "port"]);
+    sim.wait_to_print("Finished");
+    scratch.run(&["stop"]);
+
+    let squares = Vec::from_iter((0..12).map(|row| f64::from(row * row)));
+    assert_eq!(scratch.recording().nodes[0].channels[0].values, squares);
+}

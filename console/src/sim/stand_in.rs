@@ -183,7 +183,11 @@ impl StandIn {
 
     /// In a gap of the recording, every sensor fails.
     fn set_sensors(&mut self, log: &NodeLog, scene: LabTime) {
-        let rows_so_far = log.times.partition_point(|&time| time <= scene);
+        let mut rows_so_far = log.times.partition_point(|&time| time <= scene);
+        if self.board.paces_samples {
+            // Rows that share a time are played one by one.
+            rows_so_far = rows_so_far.min(self.next_row + 1);
+        }
         let is_recent =
             |&row: &usize| scene - log.times[row] <= self.recorded_period.longest_step();
         let row = rows_so_far.checked_sub(1).filter(is_recent);

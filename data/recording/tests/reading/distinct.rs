@@ -1,5 +1,6 @@
 //! What a file keeps apart stays apart: names, units and rows.
 
+use tacit_recording::ReadOptions;
 use tacit_recording::time::Length;
 
 use crate::support::*;
@@ -73,4 +74,23 @@ fn a_door_that_opens_and_shuts_within_a_second_keeps_both_rows() {
     let text = "time,door\n2026-03-14 12:00:00,0\n2026-03-14 12:05:00,1\n2026-03-14 12:05:00,0\n\
                 2026-03-14 12:05:00,0\n2026-03-14 12:10:00,0\n";
     check_readings(&[(text, "door=0,1,0,0")]);
+}
+
+#[test]
+fn nodes_and_label_columns_that_differ_in_punctuation_keep_their_own_labels() {
+    let rows = ["1-11,1,empty", "11-1,2,occupied"].repeat(3);
+    let by_node = load(timed("node,lux,label", &rows));
+    let options = ReadOptions {
+        labels: strings(&["1-11", "11-1"]),
+        ..ReadOptions::default()
+    };
+    let (by_column, _) = load_with(timed("lux,1-11,11-1", &["1,empty,occupied"; 2]), &options);
+
+    for recording in [&by_node, &by_column] {
+        let classes = recording.zones.iter().map(|zone| &*zone.spans[0].class);
+        assert_eq!(Vec::from_iter(classes), ["empty", "occupied"]);
+    }
+    for node in &by_node.nodes {
+        assert_eq!(node.zone.as_ref(), Some(&node.name));
+    }
 }

@@ -20,7 +20,6 @@ pub use zones::place_in_zones;
 use super::part::{Part, RawPart};
 use super::{Problem, ReadOptions, Reader};
 use crate::clean::clean_channel;
-use crate::names::key;
 use crate::recording::UNNAMED_NODE;
 use crate::select::{ChannelName, choose};
 use crate::{NodeLog, Origin, Recording};
@@ -92,7 +91,7 @@ impl<'a> Naming<'a> {
         let names: HashSet<_> = parts
             .iter()
             .filter(|part| !part.channels.is_empty())
-            .map(|part| part.node.as_deref().map(key))
+            .map(|part| part.node.as_deref().map(str::to_lowercase))
             .collect();
         let nodes = match names.len() {
             ..=1 => Nodes::One,

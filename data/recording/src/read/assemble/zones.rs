@@ -20,13 +20,13 @@ pub fn from_labels(parts: &[Part]) -> Vec<ZoneLog> {
             .iter()
             .map(move |labels| Source { part, labels })
     });
-    let columns = grouped(sources, |source| key(&source.labels.name));
+    let columns = grouped(sources, column_key);
 
     let mut zones = Vec::new();
     for sources in &columns {
         let column = &sources[0].labels.name;
         let by_node = grouped(sources.iter().copied(), |source| {
-            source.part.node.as_deref().map(key)
+            source.part.node.as_deref().map(str::to_lowercase)
         });
         let tracks: Vec<_> = by_node.iter().map(|sources| Track::of(sources)).collect();
         let lasting = if sources[0].labels.are_held {
@@ -65,6 +65,20 @@ pub fn from_labels(parts: &[Part]) -> Vec<ZoneLog> {
     zones
 }
 
+/// Files may spell one column differently, but columns side by side are different zones.
+fn column_key(source: &Source) -> String {
+    let own = key(&source.labels.name);
+    let mut alike = source
+        .part
+        .labels
+        .iter()
+        .filter(|labels| key(&labels.name) == own);
+    match alike.nth(1) {
+        Some(_) => source.labels.name.clone(),
+        None => own,
+    }
+}
+
 /// Puts each node in the only zone, or in the one that bears its name or its number.
 pub fn place_in_zones(recording: &mut Recording) {
     let zones: Vec<_> = recording
@@ -72,12 +86,14 @@ pub fn place_in_zones(recording: &mut Recording) {
         .iter()
         .map(|zone| Name::new(&zone.name))
         .collect();
+    let by_name: HashMap<_, _> = zones.iter().map(|zone| (zone.text, zone)).collect();
     let by_key: HashMap<_, _> = zones.iter().map(|zone| (key(zone.text), zone)).collect();
     for node in &mut recording.nodes {
         let name = Name::new(&node.name);
         let zone = match &zones[..] {
             [only] => Some(only),
-            _ => (by_key.get(&key(name.text)).copied())
+            _ => (by_name.get(name.text).copied())
+                .or_else(|| by_key.get(&key(name.text)).copied())
                 .or_else(|| zones.iter().find(|zone| zone.mentions(&name)))
                 .or_else(|| zones.iter().find(|zone| zone.has_number_of(&name))),
         };
