@@ -32,3 +32,20 @@ pub fn append(text: &mut String, more: &str) -> Result<(), Problem> {
     text.push_str(more);
     Ok(())
 }
+
+/// Asks for huge pages for the room that `items` has left. Faults for small ones take a tenth of
+/// the time of reading a large table.
+#[cfg(target_os = "linux")]
+pub fn prefer_huge_pages<T>(items: &mut Vec<T>) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let room = items.spare_capacity_mut().as_mut_ptr_range();
+    let start = room
+        .start
+        .map_addr(|address| address.next_multiple_of(HUGE_PAGE));
+    let whole_pages = room.end.addr().saturating_sub(start.addr()) / HUGE_PAGE;
+    // SAFETY: the range lies within the vector's own memory, and this advice changes no byte of it.
+    unsafe { libc::madvise(start.cast(), whole_pages * HUGE_PAGE, libc::MADV_HUGEPAGE) };
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn prefer_huge_pages<T>(_: &mut Vec<T>) {}

@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::decimal::Decimal;
 use crate::DecimalMark;
 use crate::number::is_missing;
+use crate::read::memory;
 
 /// Two cells are equal if their text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -133,6 +134,7 @@ impl Cells {
         let more = |length: usize| (length as f64 * (factor - 1.0)) as usize;
         let _ = self.slots.try_reserve_exact(more(self.slots.len()));
         let _ = self.text.try_reserve_exact(more(self.text.len()));
+        memory::prefer_huge_pages(&mut self.slots);
     }
 
     pub fn memory(&self) -> usize {

@@ -10,6 +10,7 @@ const POWERS_OF_TEN: [f64; MOST_DIGITS] = [
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14,
 ];
 
+const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 const DIGITS_MASK: u64 = (1 << 50) - 1;
 const COUNT_MASK: u64 = 0xF;
 const WHOLE_SHIFT: u32 = 50;
@@ -31,7 +32,7 @@ pub struct Decimal(u64);
 
 impl Decimal {
     #[inline]
-    pub fn parse(text: &[u8]) -> Option<Self> {
+pub fn parse(text: &[u8]) -> Option<Self> {
         let (sign, unsigned) = match text {
             [b'-', rest @ ..] => (MINUS, rest),
             _ => (0, text),
@@ -58,17 +59,15 @@ impl Decimal {
 
     /// The same for the first `length` of `bytes`, if it has no sign, in about half the time.
     ///
-    /// All the bytes are handled at once, as one word whose lowest byte is the first.
+    /// All the bytes are handled at once, as one word.
     #[inline]
     pub fn parse_short(bytes: [u8; 8], length: usize) -> Option<Self> {
-        const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
         if !(1..=8).contains(&length) {
             return None;
         }
-        // Each digit becomes its value. The shift drops what follows, and adds leading zeros.
-        let word = (u64::from_le_bytes(bytes) ^ (EACH_BYTE * u64::from(b'0'))) << (64 - 8 * length);
-        // This has the top bit of each byte that is above 9.
-        let not_digits = (word.wrapping_add(EACH_BYTE * (0x7F - 9)) | word) & (EACH_BYTE * 0x80);
+        // The shift drops what follows, and adds leading zeros.
+        let word = digit_values(bytes) << (64 - 8 * length);
+        let not_digits = not_digits(word);
         if not_digits == 0 {
             return Some(Self::pack(join_digits(word), length, 0, 0));
         }
@@ -160,11 +159,37 @@ impl Decimal {
 #[inline]
 fn append_digits(number: &mut u64, text: &[u8]) -> usize {
     let mut count = 0;
+    // Times since 1970 have ten digits or more.
+    if let Some(&bytes) = text.first_chunk()
+        && let Some(eight) = eight_digits(bytes)
+    {
+        *number = *number * 100_000_000 + eight;
+        count = 8;
+    }
     while let Some(digit @ 0..=9) = text.get(count).map(|byte| byte.wrapping_sub(b'0')) {
         *number = *number * 10 + u64::from(digit);
         count += 1;
     }
     count
+}
+
+/// Their number, if all are digits.
+#[inline]
+fn eight_digits(bytes: [u8; 8]) -> Option<u64> {
+    let word = digit_values(bytes);
+    (not_digits(word) == 0).then(|| join_digits(word))
+}
+
+/// One word, whose lowest byte is the first, and in which each digit has become its value.
+#[inline]
+fn digit_values(bytes: [u8; 8]) -> u64 {
+    u64::from_le_bytes(bytes) ^ (EACH_BYTE * u64::from(b'0'))
+}
+
+/// The top bit of each byte that is above 9.
+#[inline]
+fn not_digits(word: u64) -> u64 {
+    (word.wrapping_add(EACH_BYTE * (0x7F - 9)) | word) & (EACH_BYTE * 0x80)
 }
 
 /// The number in eight digits, one to a byte. Pairs are joined, then fours, then all.
