@@ -32,7 +32,7 @@ pub struct Decimal(u64);
 
 impl Decimal {
     #[inline]
-pub fn parse(text: &[u8]) -> Option<Self> {
+    pub fn parse(text: &[u8]) -> Option<Self> {
         let (sign, unsigned) = match text {
             [b'-', rest @ ..] => (MINUS, rest),
             _ => (0, text),
