@@ -138,3 +138,23 @@ fn the_mark_is_read_back() {
     let header = scratch.run(&words("export --c all.csv --features toy --model tree"));
     assert_contains(&header, "simulated");
 }
+
+#[test]
+fn classes_can_be_told_apart_in_the_names_of_edge_impulse_s_files() {
+    let scratch = Scratch::new();
+    let mut text = "time,light,label\n".to_owned();
+    for minute in 0..20 {
+        let class = ["<5", ">5", "a b", "a_b"][minute / 5];
+        text += &format!("2026-03-14T09:{minute:02}:00Z,{},{class}\n", minute % 3);
+    }
+    scratch.write("log.csv", &text);
+
+    let notes = scratch.notes(&words("export log.csv --edge-impulse -o samples"));
+    assert_contains(&notes, "`a b` is called `a_b_`");
+    for name in ["lt5.1", "gt5.2", "a_b_.3", "a_b.4"] {
+        assert!(
+            scratch.path(format!("samples/{name}.csv")).exists(),
+            "{name}"
+        );
+    }
+}

@@ -35,7 +35,7 @@ use tacit_recording::time::LabTime;
 use tacit_recording::{Recording, ZoneLog};
 
 pub use crate::config::{Clock, Config};
-pub use crate::correction::{Correction, finish_correction};
+pub use crate::correction::{Correction, finish_correction, has_unfinished_correction};
 use crate::error::Result;
 pub use crate::error::{ContentError, LabError, RowError};
 pub use crate::files::{read_text, replace_file, write_secret};

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use crate::log::Part;
+use crate::log::{Part, UNTIMED_FOLDER};
 use crate::{
     CONFIG_FILE, Lab, PRIVATE_FOLDER, ROSTER_FILE, files, import, labels, models, reports, samples,
 };
@@ -12,13 +12,14 @@ use crate::{
 /// Linux gives up on a path at this many too.
 const MOST_LINKS: usize = 40;
 
-const OWN_NAMES: [&str; 7] = [
+const OWN_NAMES: [&str; 8] = [
     CONFIG_FILE,
     ROSTER_FILE,
     import::SPELLINGS_FILE,
     samples::FOLDER,
     reports::FOLDER,
     models::FOLDER,
+    UNTIMED_FOLDER,
     PRIVATE_FOLDER,
 ];
 

@@ -3,9 +3,10 @@
 use std::fs;
 use std::ops::Range;
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
-use tacit_recording::time::LabTime;
+use tacit_recording::time::{LabTime, Length};
 
 use crate::error::{Result, RowError};
 use crate::log::{self, LogFile, Row};
@@ -152,6 +153,21 @@ impl Lab {
             }
         }
         Ok(rows.into_iter().max_by_key(|row| row.heard))
+    }
+
+    /// How much later the last row says that it was heard than its file was changed.
+    pub fn lead_of_last_report(&self) -> Result<Option<Length>> {
+        let Some(last) = self.last_report()? else {
+            return Ok(None);
+        };
+        let mut changed = LabTime::MIN;
+        for day in log::days(&self.folder.join(FOLDER), &(last.heard..last.heard))? {
+            for path in day.paths {
+                let time = Timestamp::try_from(path.metadata()?.modified()?);
+                changed = changed.max(time.map_or(LabTime::MAX, LabTime::from));
+            }
+        }
+        Ok(Some(last.heard - changed))
     }
 
     pub fn remove_reports(&self) -> Result<()> {

@@ -51,6 +51,11 @@ pub enum Effect {
     NewChannels {
         node: usize,
     },
+    /// The channel's earlier rows had no unit, and now count as having its new one.
+    AssumedUnit {
+        node: usize,
+        channel: usize,
+    },
     NewName {
         node: usize,
     },

@@ -28,7 +28,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "headless")]
     detach: bool,
 
-    /// Believe the system's clock, although the lab's files lie in its future
+    /// Believe the system's clock, although the lab's files lie in its future. Those rows are then
+    /// kept apart, and no longer trained on
     #[arg(long)]
     trust_clock: bool,
 

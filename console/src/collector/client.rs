@@ -10,18 +10,22 @@ use color_eyre::eyre::{Result, WrapErr, bail, ensure, eyre};
 use tacit_lab::Lab;
 
 use super::lock::{self, Endpoint, Holder, LabLock, PATIENCE, POLL};
-use super::{Collector, Done, Reply, Request, Snapshot};
+use super::{Collector, Done, Reply, Request, Snapshot, clock};
 
 /// A collector that is paused or busy does not hold up a reader for longer.
 const READER_PATIENCE: Duration = Duration::from_secs(3);
 
-/// Opens a lab whose files hold all that its collector has heard so far.
+/// Opens a lab whose files hold all that its collector has heard so far, at times that are
+/// right as far as can be known. What cannot be written, as on a full disk, does not keep it shut.
 pub fn open_up_to_date(folder: &Path) -> Result<Lab> {
-    if let Some(endpoint) = lock::find_collector(folder)
-        && let Ok(mut client) = Client::connect(&endpoint, READER_PATIENCE)
+    if let Some(endpoint) = lock::find_collector(folder) {
+        if let Ok(mut client) = Client::connect(&endpoint, READER_PATIENCE) {
+            let _ = client.request(Request::WriteFiles);
+        }
+    } else if (clock::is_disputed(folder) || tacit_lab::has_unfinished_correction(folder))
+        && let Ok(mut session) = Session::open(folder)
     {
-        // On a full disk, what is there can still be read.
-        let _ = client.request(Request::WriteFiles);
+        let _ = session.request(Request::WriteFiles);
     }
     Ok(Lab::open(folder)?)
 }

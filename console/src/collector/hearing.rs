@@ -1,7 +1,7 @@
 //! What links report goes to the sink, and what the sink asks for is carried out.
 
 use color_eyre::eyre::Result;
-use tacit_lab::{Action, Event, ReportRow, names};
+use tacit_lab::{Action, ChannelEntry, Event, ReportRow, names};
 use tacit_link::pauses::Receipt;
 use tacit_link::{LinkEvent, Waited, ZoneBelief};
 use tacit_recording::time::Length;
@@ -155,6 +155,11 @@ impl Collector {
             Effect::RosterChanged => self.is_roster_unsaved = true,
             Effect::NewChannels { node } => writer.note_new_channels(&nodes[node]),
             Effect::NewName { node } => writer.note_new_name(&self.lab, &nodes[node]),
+            Effect::AssumedUnit { node, channel } => {
+                let node = &nodes[node];
+                let ChannelEntry { name, unit, .. } = &node.channels[channel];
+                self.warnings.add(format!("`{name}` of {} is in {unit}. Its earlier rows were logged without their unit, so check that they are too", node.name));
+            }
             Effect::Truth { node, class } => self.take_stand_in_truth(node, class),
             Effect::Refused { link, why } => self.links.count_refusal(link, &why.to_string()),
         }

@@ -90,7 +90,8 @@ impl Collector {
         let mut alerts = self.journal.alerts();
         match self.clock.disagreement() {
     Some(ahead) if ahead > Length::ZERO => alerts.push(format!("the system's clock has jumped {} forward. The lab's follows if that lasts", ahead.roughly())),
-    Some(behind) => alerts.push(format!("the system's clock is {} behind the lab's. Set it, or if it is right, use `tacit run --trust-clock`", behind.abs().roughly())),
+    Some(behind) => alerts.push(format!("the lab's time is {} ahead of the system's clock. Set that, or if it is right, use \
+                 `tacit run --trust-clock`, which sets rows from the future aside", behind.abs().roughly())),
     None => {}
 }
         alerts.extend(

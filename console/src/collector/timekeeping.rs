@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, WrapErr};
+use tacit_lab::names::counted;
 use tacit_lab::time::RealTime;
 use tacit_lab::{Correction, Event, ReportRow, machine_clock};
 use tacit_link::Waited;
@@ -74,7 +75,7 @@ impl Collector {
     /// Before the first row of a run. A lab whose files lie in the future has to choose.
     pub(super) fn settle_clock_at_start(&mut self) {
         if self.clock.is_guess()
-            && self.is_future_brief()
+            && (self.is_future_brief() || self.was_written_ahead())
             && let Err(error) = self.settle_clock(Evidence::Certain)
         {
             self.warnings.add_error(error);
@@ -95,6 +96,13 @@ impl Collector {
     pub(super) fn trust_clock(&mut self) -> Result<Done> {
         self.settle_clock(Evidence::Certain)?;
         Ok(Done::TrustedClock)
+    }
+
+    /// Format 1 kept no record of its clock, and stayed ahead of the system's once that had been wrong.
+    /// Its reports then claim times after the one at which their file was written.
+    fn was_written_ahead(&self) -> bool {
+        let lead = self.lab.lead_of_last_report().ok().flatten();
+        !self.clock.had_record && lead.is_some_and(|lead| lead > MINUTE)
     }
 
     fn is_future_brief(&self) -> bool {
@@ -137,7 +145,7 @@ impl Collector {
             stamped: correction.stamped.start..correction.stamped.end.max(now.just_after()),
             ..*correction
         };
-        self.clock.correct(&mut self.lab, &correction)?;
+        let set_aside = self.clock.correct(&mut self.lab, &correction)?;
 
         // All that is remembered has the wrong times too.
         self.labeller = Labeller::new(self.lab.labels()?);
@@ -145,7 +153,7 @@ impl Collector {
         self.started = self.started.map(|started| started + correction.by);
         self.restart_sink()?;
 
-        let detail = describe(&correction);
+        let detail = describe(&correction, set_aside);
         tracing::info!("{detail}");
         self.warnings.add(detail.clone());
         let now = self.clock.now().lab;
@@ -174,11 +182,12 @@ impl Collector {
     }
 }
 
-fn describe(correction: &Correction) -> String {
+fn describe(correction: &Correction, set_aside: usize) -> String {
     let length = correction.by.abs().roughly();
-    if !correction.overrun().is_empty() {
+    if set_aside > 0 {
+        let rows = counted(set_aside, "row");
         format!(
-            "the lab's last rows lay up to {length} in the future, and are now in folders called `untimed`"
+            "the lab lay up to {length} in the future, so the folders called `untimed` now hold {rows} of it"
         )
     } else if correction.by > Length::ZERO {
         format!("the clock was {length} behind, and the times that it gave have been put right")

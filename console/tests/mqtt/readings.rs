@@ -49,6 +49,21 @@ fn a_channel_keeps_its_first_unit_and_another_quantity_gets_a_channel_of_its_own
 }
 
 #[test]
+fn rows_without_a_unit_do_not_take_on_one_with_a_prefix() {
+    let broker = Mosquitto::start();
+    let scratch = Scratch::new();
+    collect(
+        &scratch,
+        &broker,
+        &[("plug/power", "950"), ("plug/power", "1.2 kW")],
+    );
+    assert_eq!(
+        described(&scratch.recording().nodes[0]),
+        ["power  [950.0, NaN]", "power-2 kW [NaN, 1.2]"]
+    );
+}
+
+#[test]
 fn names_that_look_alike_keep_their_own_channels_across_a_restart() {
     let broker = Mosquitto::start();
     let scratch = Scratch::new();

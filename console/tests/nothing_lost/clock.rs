@@ -5,10 +5,10 @@ use std::ops::Range;
 use std::process::Command;
 
 use tacit_lab::Event;
-use tacit_recording::time::{LabTime, SECOND};
+use tacit_recording::time::{HOUR, LabTime, MINUTE, SECOND};
 
 use crate::common::broker::Mosquitto;
-use crate::common::{Process, Scratch, assert_contains};
+use crate::common::{Process, Scratch, assert_contains, wait_for};
 use crate::{TOPIC, collect_topic, levels, publish, wait_for_link};
 
 /// Its clock is off by `offset`, until [`set_clock`] says otherwise.
@@ -174,4 +174,53 @@ fn rows_from_the_future_of_another_boot_are_set_aside() {
     assert_eq!(check_all_is_within(&scratch, since), classes("e-"));
     assert_contains(&scratch.run(&["inspect"]), "time is not known");
     assert_contains(&scratch.read("lab/untimed/labels.csv"), "occupied");
+}
+
+#[test]
+fn a_lab_that_format_1_left_in_the_future_follows_the_clock_at_once() {
+    let since = LabTime::wall_clock();
+    let broker = Mosquitto::start();
+    let scratch = Scratch::new();
+    let _ahead = collect_with_clock(&scratch, &broker, "+2h");
+    publish(&scratch, &broker, [0]);
+    scratch.run(&["stop"]);
+    // So that the future holds more than a brief run.
+    forget_uptime(&scratch);
+    let _further_ahead = collect_with_clock(&scratch, &broker, "+3h");
+    scratch.run(&["stop"]);
+
+    forget_uptime(&scratch);
+    let _collector = collect_topic(&scratch, &broker);
+    publish(&scratch, &broker, [1]);
+    assert_contains(&scratch.run(&["status"]), "now hold 1 row");
+    scratch.run(&["stop"]);
+
+    assert_eq!(levels(&scratch), [1.]);
+    check_all_is_within(&scratch, since);
+    let refusal = scratch.error(&["export", "-o", "lab/untimed/labels.csv", "--force"]);
+    assert_contains(&refusal, "own files");
+}
+
+#[test]
+fn a_reader_finds_times_put_right_and_a_typed_span_where_it_was() {
+    let broker = Mosquitto::start();
+    let scratch = Scratch::new();
+    let ago = |minutes: i64| {
+        (LabTime::wall_clock() + 2 * HOUR - minutes * MINUTE)
+            .timestamp()
+            .to_string()
+    };
+    let [from, to] = [20, 10].map(ago);
+    let _wrong = collect_with_clock(&scratch, &broker, "+2h");
+    publish(&scratch, &broker, [0]);
+    scratch.run(&["label", "empty", "--from", &from, "--to", &to]);
+    scratch.run(&["stop"]);
+
+    wait_for("the correction", || {
+        scratch.run(&["inspect"]);
+        let sampled = scratch.recording().nodes[0].times[0];
+        (sampled < LabTime::wall_clock()).then_some(())
+    });
+    let span = &scratch.recording().zones[0].spans[0];
+    assert_eq!(span.start.timestamp().to_string(), from);
 }

@@ -83,6 +83,11 @@ pub fn convert(value: f64, from: &str, to: &str) -> Option<f64> {
     moved.is_finite().then_some(moved)
 }
 
+/// Whether a device that uses it may well use its base unit too, as with `kW`.
+pub fn has_prefix(unit: &str) -> bool {
+    split_prefix(unit).is_some_and(|(power, _)| power != 0)
+}
+
 /// The power of ten that takes a value from one unit to the other.
 fn power_between(from: &str, to: &str) -> Option<i32> {
     if from == to {

@@ -12,7 +12,8 @@ use crate::log::{self, LogFile, UNTIMED_FOLDER};
 /// A label that reaches further back than this, before the wrong clock began, was typed as a date.
 const LONGEST_BACKDATING: Length = HOUR;
 
-pub fn correct(lab: &Lab, correction: &Correction, rewrite: &mut Rewrite) -> Result<()> {
+/// Gives how many became untimed.
+pub fn correct(lab: &Lab, correction: &Correction, rewrite: &mut Rewrite) -> Result<usize> {
     let paths = log::paths_of(&lab.folder, STEM)?;
     let mut events = Vec::new();
     for path in &paths {
@@ -22,20 +23,25 @@ pub fn correct(lab: &Lab, correction: &Correction, rewrite: &mut Rewrite) -> Res
         .iter()
         .all(|event| corrected(event, correction).as_ref() == Some(event))
     {
-        return Ok(());
+        return Ok(0);
     }
 
     rewrite.replace(&paths);
     let untimed_folder = lab.folder.join(UNTIMED_FOLDER);
+    let mut set_aside = 0;
     for event in events {
         let (folder, event) = match corrected(&event, correction) {
             Some(event) => (&lab.folder, event),
-            None => (&untimed_folder, event),
+            None => {
+                set_aside += 1;
+                (&untimed_folder, event)
+            }
         };
         let line = event.line(&lab.config.time_zone);
         rewrite.push_row(folder, STEM.to_owned(), HEADER, &line);
     }
-    rewrite.write_rows()
+    rewrite.write_rows()?;
+    Ok(set_aside)
 }
 
 /// `None` if the time that it is about cannot be known.
@@ -50,8 +56,10 @@ fn corrected(event: &LabelEvent, correction: &Correction) -> Option<LabelEvent> 
     }
 
     let earliest_shown = correction.first_shown - LONGEST_BACKDATING;
+    // Then it is about rows that were there before, such as imported ones.
+    let had_ended = event.end.is_some_and(|end| end <= correction.first_shown);
     let correct = |time: LabTime| {
-        let was_typed = correction.stamped.contains(&time) && time < earliest_shown;
+        let was_typed = correction.stamped.contains(&time) && (had_ended || time < earliest_shown);
         if was_typed {
             time
         } else {

@@ -10,7 +10,7 @@ use jiff::tz::TimeZone;
 use tacit_recording::time::{LabTime, Length, SECOND};
 
 use self::rewrite::Rewrite;
-pub use self::rewrite::finish_correction;
+pub use self::rewrite::{finish_correction, has_unfinished_correction};
 use crate::error::{Result, RowError};
 use crate::log::{self, LogFile, Row, UNTIMED_FOLDER};
 use crate::{Lab, ROSTER_FILE, files, reports, samples};
@@ -66,16 +66,19 @@ const REPORT_TIMES: &[&str] = &["heard", "time"];
 
 impl Lab {
     /// Rewrites the files all together or not at all, and with them the private file `note`.
-    pub fn correct_times(&mut self, correction: &Correction, note: (&str, &[u8])) -> Result<()> {
+    /// Gives how many samples and labels became untimed.
+    pub fn correct_times(&mut self, correction: &Correction, note: (&str, &[u8])) -> Result<usize> {
         let mut rewrite = Rewrite::begin(&self.folder)?;
+        let mut set_aside = 0;
         for entry in files::entries(&self.folder.join(samples::FOLDER)) {
             if entry.path().is_dir() {
-                self.correct_daily_log(&entry.path(), SAMPLE_TIMES, correction, &mut rewrite)?;
+                set_aside +=
+                    self.correct_daily_log(&entry.path(), SAMPLE_TIMES, correction, &mut rewrite)?;
             }
         }
         let reports = self.folder.join(reports::FOLDER);
         self.correct_daily_log(&reports, REPORT_TIMES, correction, &mut rewrite)?;
-        labels::correct(self, correction, &mut rewrite)?;
+        set_aside += labels::correct(self, correction, &mut rewrite)?;
 
         let mut roster = self.roster.clone();
         if roster.shift_times(correction.stamped.clone(), correction.by) {
@@ -89,7 +92,7 @@ impl Lab {
 
         rewrite.commit()?;
         self.roster = roster;
-        Ok(())
+        Ok(set_aside)
     }
 
     fn correct_daily_log(
@@ -98,7 +101,7 @@ impl Lab {
         time_columns: &'static [&'static str],
         correction: &Correction,
         rewrite: &mut Rewrite,
-    ) -> Result<()> {
+    ) -> Result<usize> {
         let affected = correction.overrun().start..correction.stamped.end;
         let days = log::days(folder, &affected)?.into_iter();
         let mut paths: Vec<_> = days.flat_map(|day| day.paths).collect();
@@ -107,6 +110,7 @@ impl Lab {
 
         let time_zone = &self.config.time_zone;
         let untimed_folder = folder.join(UNTIMED_FOLDER);
+        let mut set_aside = 0;
         for path in &paths {
             let file = LogFile::read(path)?.without_cut_row();
             let header = log::line(&file.header);
@@ -118,14 +122,17 @@ impl Lab {
                         time,
                         corrected_line(row, time_columns, correction, time_zone)?,
                     ),
-                    None => (&*untimed_folder, stamped, log::line(row.fields)),
+                    None => {
+                        set_aside += 1;
+                        (&*untimed_folder, stamped, log::line(row.fields))
+                    }
                 };
                 rewrite.push_row(folder, time.date(time_zone).to_string(), &header, &line);
                 Ok(())
             })?;
             rewrite.write_rows()?;
         }
-        Ok(())
+        Ok(set_aside)
     }
 }
 

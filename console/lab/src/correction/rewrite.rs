@@ -151,6 +151,10 @@ fn drafts_folder(lab: &Path) -> PathBuf {
     lab.join(PRIVATE_FOLDER).join(DRAFTS_FOLDER)
 }
 
+pub fn has_unfinished_correction(lab: &Path) -> bool {
+    drafts_folder(lab).join(PLAN_FILE).exists()
+}
+
 /// Finishes a correction that was cut short, or drops it if it had no plan yet. Only the holder of
 /// the lab's lock may.
 pub fn finish_correction(lab: &Path) -> Result<()> {

@@ -56,7 +56,13 @@ impl ChannelEntry {
         };
         let name_of = |index: usize| shortened(wanted[index].0, LONGEST_SOURCE_NAME);
 
-        search.take(|channel, index| channel.source_name.as_deref() == Some(&name_of(index)));
+        // A device that sent `950`, and now sends `1.2 kW`, has not said what the first was.
+        let is_doubtful = |channel: &Self, index: usize| {
+            letter_case == LetterCase::Counts && channel.would_assume(wanted[index].1)
+        };
+        search.take(|channel, index| {
+            channel.source_name.as_deref() == Some(&name_of(index)) && !is_doubtful(channel, index)
+        });
         search
             .take(|channel, index| channel.source_name.is_none() && channel.name == name_of(index));
         if letter_case == LetterCase::MayVary {
@@ -76,6 +82,11 @@ impl ChannelEntry {
             });
         }
         search.found
+    }
+
+    /// Whether taking on `unit` would be a guess about the readings that it has.
+    pub fn would_assume(&self, unit: &str) -> bool {
+        self.unit.is_empty() && unit::has_prefix(unit)
     }
 
     /// Keeps the first name and the first unit that it is given. Says whether either was news.

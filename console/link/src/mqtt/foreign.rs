@@ -1,7 +1,7 @@
 //! What other people's devices publish: readings, and labels from a button.
 
 use serde::Deserialize;
-use tacit_recording::NamedValue;
+use tacit_recording::{NamedValue, value_with_unit};
 
 use crate::{LinkEvent, text};
 
@@ -75,6 +75,9 @@ fn is_housekeeping(levels: &[&str]) -> bool {
 }
 
 fn values_in(payload: &str) -> Vec<NamedValue> {
+    if let Some(only) = value_with_unit(payload) {
+        return vec![only];
+    }
     text::values(match payload {
         "ON" | "on" | "true" => "1",
         "OFF" | "off" | "false" => "0",
@@ -175,6 +178,8 @@ mod tests {
                 "home/Küche temperature=21",
             ),
             ("level", "3", "level level=3"),
+            ("meter/power", "1,200 W", "meter power=1200"),
+            ("meter/power", "21,5 W", "meter power=21.5"),
             (
                 "date/celsius",
                 "0.0,10000000",

@@ -48,6 +48,13 @@ impl NodeContext<'_> {
         for (NamedValue { name, unit, value }, position) in values.iter().zip(positions) {
             if let Some(position) = position {
                 let channel = &mut self.entry.channels[position];
+                // Only one of format 1, which dropped units, and whose models need it to go on.
+                if channel.would_assume(unit) {
+                    self.effects.push(Effect::AssumedUnit {
+                        node: self.position,
+                        channel: position,
+                    });
+                }
                 if channel.learn_from(name, unit) {
                     self.effects.push(Effect::RosterChanged);
                 }

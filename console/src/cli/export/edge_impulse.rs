@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure};
+use tacit_lab::names;
 use tacit_recording::{Dataset, LabelColumn, Recording, ZoneLog};
 
 use super::writer::Writer;
@@ -65,6 +66,19 @@ fn write_samples(dataset: &Dataset, folder: &Path, writer: &Writer) -> Result<()
         writer.write(Some(&folder.join(&sample.file_name)), |out| {
             dataset.write_edge_impulse(sample.rows.clone(), LabelColumn::Omitted, out)
         })?;
+    }
+    for (class, label) in dataset
+        .target
+        .classes
+        .iter()
+        .zip(dataset.edge_impulse_labels())
+    {
+        if *class != label {
+            eprint_line!(
+                "The class `{}` is called `{label}` in the names of files.",
+                names::printable(class)
+            );
+        }
     }
     print_line!(
         "Wrote {} samples to {}. Upload them with the label taken from the file name.",

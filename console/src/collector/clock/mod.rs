@@ -4,10 +4,11 @@
 mod stretch;
 
 use std::fs;
+use std::path::Path;
 
 use color_eyre::eyre::Result;
 use tacit_lab::time::RealTime;
-use tacit_lab::{Clock, Correction, Lab, machine_clock};
+use tacit_lab::{Clock, Correction, Lab, PRIVATE_FOLDER, machine_clock};
 use tacit_recording::time::{LabTime, Length};
 use tacit_sink::Now;
 
@@ -28,6 +29,8 @@ pub struct LabClock {
     anchor: Option<Now>,
     last: LabTime,
     has_begun: bool,
+    /// Whether the lab came with a note of how its last rows were stamped.
+    pub had_record: bool,
 }
 
 /// What the lab must do about a step of the system's clock.
@@ -50,13 +53,14 @@ impl LabClock {
     pub fn new(lab: &Lab, floor: Option<LabTime>) -> Self {
         let reading = read_machine();
         let boot = machine_clock::boot_id();
-        let stored = read_stretch(lab);
+        let stored = read_stretch(lab.folder());
         let resumed = stored
             .clone()
             .and_then(|stretch| stretch.resumed(boot.as_deref(), floor, reading));
         Self {
             kind: lab.config.clock,
             stretch: resumed.unwrap_or_else(|| Stretch::begin(boot, floor, reading)),
+            had_record: stored.is_some(),
             stored,
             anchor: floor.map(|floor| Now {
                 lab: floor.just_after(),
@@ -110,15 +114,16 @@ impl LabClock {
         }
     }
 
-    /// Rewrites the lab's files, and goes on by the system's clock.
-    pub fn correct(&mut self, lab: &mut Lab, correction: &Correction) -> Result<()> {
+    /// Rewrites the lab's files, and goes on by the system's clock. Gives how many rows became untimed.
+    pub fn correct(&mut self, lab: &mut Lab, correction: &Correction) -> Result<usize> {
         let stretch = self.stretch.corrected(correction, read_machine());
-        lab.correct_times(correction, (STRETCH_FILE, &serde_json::to_vec(&stretch)?))?;
+        let set_aside =
+            lab.correct_times(correction, (STRETCH_FILE, &serde_json::to_vec(&stretch)?))?;
         self.stored = Some(stretch.clone());
         self.stretch = stretch;
         self.last += correction.by;
         self.anchor = None;
-        Ok(())
+        Ok(set_aside)
     }
 
     /// It must be on the disk before the rows that it stamped are.
@@ -172,8 +177,14 @@ impl LabClock {
     }
 }
 
+/// Whether a collector that opened the lab now might have times to put right.
+pub fn is_disputed(lab: &Path) -> bool {
+    let boot = machine_clock::boot_id();
+    read_stretch(lab).is_some_and(|stretch| stretch.is_disputed(boot.as_deref(), read_machine()))
+}
+
 /// A damaged file only means that a new stretch begins.
-fn read_stretch(lab: &Lab) -> Option<Stretch> {
-    let path = lab.private_folder().ok()?.join(STRETCH_FILE);
+fn read_stretch(lab: &Path) -> Option<Stretch> {
+    let path = lab.join(PRIVATE_FOLDER).join(STRETCH_FILE);
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }

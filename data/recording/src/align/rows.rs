@@ -21,7 +21,7 @@ pub(crate) fn for_every_reading(signals: &[Signal]) -> Vec<Moment> {
     rows.finish()
 }
 
-/// A model counts time in samples, so only a switch that is on or off for less than one adds a row.
+/// A model counts time in samples, so only a state that lasts for less than one adds a row.
 pub(crate) fn for_models(signals: &[Signal]) -> Vec<Moment> {
     let mut rows = Rows::new(signals);
     let times: Vec<_> = rows.samples.iter().map(|row| row.time).collect();
@@ -32,7 +32,7 @@ pub(crate) fn for_models(signals: &[Signal]) -> Vec<Moment> {
     };
 
     for signal in signals {
-        if !is_switch(signal.channel()) || signal.is_on(&rows.samples) {
+        if signal.is_on(&rows.samples) || !has_states(signal) {
             continue;
         }
         let states = signal.held().coalesce(|mut state, next| {
@@ -47,6 +47,14 @@ pub(crate) fn for_models(signals: &[Signal]) -> Vec<Moment> {
         }
     }
     rows.finish()
+}
+
+/// Whether it is a switch, or reports on events with a few values, such as 0 and 255.
+fn has_states(signal: &Signal) -> bool {
+    const MOST_STATES: usize = 8;
+    let values = signal.channel().readings().map(f64::to_bits);
+    let has_few_values = || values.unique().nth(MOST_STATES).is_none();
+    is_switch(signal.channel()) || matches!(signal.pace, Pace::OnEvents { .. }) && has_few_values()
 }
 
 struct Rows {

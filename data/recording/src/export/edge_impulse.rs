@@ -23,9 +23,29 @@ pub enum LabelColumn {
 }
 
 impl Dataset {
+    /// What each class is called in the names of files: distinct, and safe in a path.
+    pub fn edge_impulse_labels(&self) -> Vec<String> {
+        const MOST_LETTERS: usize = 48;
+        let classes = &self.target.classes;
+        let mut names = Vec::new();
+        for class in classes {
+            let start: String = class.chars().take(MOST_LETTERS).collect();
+            let in_words = start.replace('<', "lt").replace('>', "gt");
+            let mut name = in_words.replace(
+                |letter: char| !letter.is_alphanumeric() && letter != '-',
+                "_",
+            );
+            while name != *class && (names.contains(&name) || classes.contains(&name)) {
+                name.push('_');
+            }
+            names.push(name);
+        }
+        names
+    }
+
     /// The labelled stretches, or all of them if there are no labels.
     pub fn edge_impulse_samples(&self) -> Vec<EdgeImpulseSample> {
-        let names = names_for_files(&self.target.classes);
+        let names = self.edge_impulse_labels();
         let mut samples = Vec::new();
         for run in self.runs() {
             let mut end = run.start;
@@ -87,19 +107,4 @@ impl Dataset {
         }
         csv.finish()
     }
-}
-
-/// Distinct, and safe in a path.
-fn names_for_files(classes: &[String]) -> Vec<String> {
-    const MOST_LETTERS: usize = 48;
-    let mut names = Vec::new();
-    for (position, class) in classes.iter().enumerate() {
-        let start: String = class.chars().take(MOST_LETTERS).collect();
-        let mut name = start.replace(|letter: char| !letter.is_alphanumeric(), "_");
-        if names.contains(&name) {
-            name = format!("{name}-{position}");
-        }
-        names.push(name);
-    }
-    names
 }

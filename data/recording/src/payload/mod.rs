@@ -55,6 +55,11 @@ pub fn json_values(payload: &[u8]) -> Option<Vec<NamedValue>> {
     Some(values)
 }
 
+/// A message that is one number with its unit. A comma in it then parts no values, as in `21,5 °C`.
+pub fn value_with_unit(payload: &str) -> Option<NamedValue> {
+    NamedValue::parse("value1", payload).filter(|reading| !reading.unit.is_empty())
+}
+
 impl NamedValue {
     fn parse(name: &str, cell: &str) -> Option<Self> {
         let numeral = Numeral::parse(cell);

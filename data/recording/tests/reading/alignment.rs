@@ -50,6 +50,20 @@ fn openings(door: &[f64]) -> usize {
 }
 
 #[test]
+fn a_sensor_with_other_codes_for_its_states_shows_them_to_training_too() {
+    let desk = node("desk", (0..240).map(|row| (row * 30, 21.0)));
+    let quarters = (0..8).map(|quarter| quarter * 900);
+    let rows =
+        quarters.flat_map(|start| [(start + 7, 255.0), (start + 12, 0.0), (start + 457, 0.0)]);
+    let recording = recording(vec![desk, node("door", rows)]);
+
+    let nodes: Vec<_> = recording.nodes.iter().collect();
+    let (dataset, _) = Dataset::unlabelled(&recording, &nodes).unwrap();
+    let door = dataset.columns[1].values.iter();
+    assert_eq!(door.filter(|&&value| value == 255.0).count(), 8);
+}
+
+#[test]
 fn every_opening_of_a_door_shows_in_the_table_and_to_training() {
     for phase in [0, 3, 10] {
         let desk = node("desk", (0..240).map(|row| (phase + row * 30, 21.0)));

@@ -9,10 +9,9 @@ use tacit_recording::time::{LabTime, Length, MINUTE};
 const SMALLEST_STEP: Length = Length::seconds(2);
 const LARGEST_DRIFT: Length = MINUTE;
 
-/// A new setting must last a tenth as long as the old one did, within these limits. So a clock that
-/// is wrong for a moment changes no file.
-const LEAST_PATIENCE: Length = Length::seconds(2);
-const MOST_PATIENCE: Length = MINUTE;
+/// A new setting must outlast the old one, or [`SETTLED_AFTER`], so that a clock that is wrong for a
+/// moment changes no file. An old one that held for less than this was that moment.
+const MOMENT: Length = Length::seconds(2);
 
 /// A wrong clock is nearly always set within this time of a machine's start.
 const SETTLED_AFTER: Length = Length::minutes(10);
@@ -120,10 +119,7 @@ impl Stretch {
         reading: Reading,
     ) -> Option<Self> {
         let last_used = last_row.map_or(Length::ZERO, |time| time - self.setting.origin);
-        if boot.is_none()
-            || boot != self.boot.as_deref()
-            || last_used > reading.uptime + LARGEST_DRIFT
-        {
+        if !self.is_of(boot) || last_used > reading.uptime + LARGEST_DRIFT {
             return None;
         }
         if self.rival.is_none() {
@@ -138,6 +134,15 @@ impl Stretch {
         } else {
             self.setting.origin + reading.uptime
         }
+    }
+
+    /// Whether the system's clock has stepped since this stretch began, in the same boot.
+    pub fn is_disputed(&self, boot: Option<&str>, reading: Reading) -> bool {
+        self.is_of(boot) && !self.is_guess && !self.setting.explains(reading)
+    }
+
+    fn is_of(&self, boot: Option<&str>) -> bool {
+        boot.is_some() && boot == self.boot.as_deref()
     }
 
     pub fn disagreement(&self) -> Option<Length> {
@@ -175,7 +180,7 @@ impl Stretch {
             .previous
             .is_some_and(|previous| previous.explains(reading) && previous.held() > held);
         let is_newly_synchronised = is_synchronised && !self.was_synchronised;
-        if self.is_guess || is_return || is_newly_synchronised || held < LEAST_PATIENCE {
+        if self.is_guess || is_return || is_newly_synchronised || held < MOMENT {
             return Verdict::Correct;
         }
         if is_settled && is_forward {
@@ -186,7 +191,7 @@ impl Stretch {
         }
         // Setting a clock by hand ends its synchronisation.
         let is_set_by_hand = self.was_synchronised && !is_synchronised;
-        let has_lasted = rival.held() >= (held / 10).clamp(LEAST_PATIENCE, MOST_PATIENCE);
+        let has_lasted = rival.held() >= held.min(SETTLED_AFTER);
         if has_lasted && !(is_settled && is_set_by_hand) {
             Verdict::Correct
         } else {

@@ -39,7 +39,18 @@ fn a_step_back_that_lasts_corrects_all_before_it() {
     let mut stretch = held(DAY, 2 * HOUR, Evidence::None);
     let mut verdict = |uptime| stretch.judge(reading(uptime, Length::ZERO), Evidence::None);
     assert_eq!(verdict(DAY + SECOND), Verdict::Keep);
-    assert_eq!(verdict(DAY + 2 * MINUTE), Verdict::Correct);
+    assert_eq!(verdict(DAY + 9 * MINUTE), Verdict::Keep);
+    assert_eq!(verdict(DAY + 11 * MINUTE), Verdict::Correct);
+}
+
+#[test]
+fn a_young_setting_yields_only_to_one_that_outlasts_it() {
+    let mut stretch = held(15 * SECOND, Length::ZERO, Evidence::None);
+    let mut verdict = |seconds| stretch.judge(reading(seconds * SECOND, 2 * HOUR), Evidence::None);
+    assert_eq!(
+        [16, 30, 31].map(&mut verdict),
+        [Verdict::Keep, Verdict::Keep, Verdict::Correct]
+    );
 }
 
 #[test]

@@ -138,7 +138,7 @@ fn keep_features(parts: &mut [Part], naming: &Naming, features: &[String]) -> Re
         );
     }
     if names.is_empty() {
-        return Err(Problem::NoReadings);
+        return Err(Problem::NoChannels);
     }
 
     let chosen: HashSet<_> = choose(&names, features)?.into_iter().collect();
