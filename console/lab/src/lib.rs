@@ -16,6 +16,7 @@ pub mod machine_clock;
 mod models;
 pub mod names;
 mod own_files;
+mod recovery;
 mod reports;
 mod roster;
 mod samples;

@@ -11,7 +11,7 @@ use tacit_recording::{Channel, NodeLog};
 use super::ImportError;
 use crate::roster::NodeEntry;
 use crate::unsynced::Unsynced;
-use crate::{Lab, names, samples};
+use crate::{Lab, log, names, samples};
 
 /// One node's rows on their way into a lab.
 pub struct Rows<'a> {
@@ -123,7 +123,7 @@ impl Rows<'_> {
 
             let date = date_of(day[0]);
             let checksum = crc32fast::hash(&text);
-            let name = format!("{date}.{}-{checksum:08x}.csv", samples::IMPORTED);
+            let name = format!("{date}.{}-{checksum:08x}.csv", log::IMPORTED);
             let mut file = File::create(folder.join(name))?;
             file.write_all(&text)?;
             unsynced.lock().expect("no thread has panicked").add(&file)

@@ -23,13 +23,15 @@ use tacit_recording::time::{DAY, LabTime};
 
 use crate::error::{LabError, Result};
 use crate::files;
-use crate::samples::IMPORTED;
 
 /// Enough of a file's end to hold its last row.
 pub const LAST_ROW_BYTES: u64 = 4_096;
 
 /// A higher number in a file's name is the year or the date of a backup.
 const PART_NUMBERS: Range<u32> = 2..1_000;
+
+/// In the name of a file that came from an import.
+pub const IMPORTED: &str = "import";
 
 /// Beside a log's files. It holds the rows whose true time is not known, which nothing reads.
 pub const UNTIMED_FOLDER: &str = "untimed";

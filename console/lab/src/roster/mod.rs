@@ -5,7 +5,7 @@ mod board;
 mod channel;
 mod node;
 mod placement;
-mod recovery;
+
 mod removal;
 
 use std::collections::HashSet;

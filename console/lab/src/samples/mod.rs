@@ -23,9 +23,6 @@ use crate::{Lab, files, names};
 
 pub const FOLDER: &str = "samples";
 
-/// In the name of a file that came from an import.
-pub const IMPORTED: &str = "import";
-
 /// Few, so that their parsed copies stay small beside the result.
 const FILES_AT_ONCE: usize = 16;
 
@@ -132,7 +129,7 @@ impl Lab {
 
 pub fn is_imported(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default();
-    name.to_string_lossy().contains(IMPORTED)
+    name.to_string_lossy().contains(log::IMPORTED)
 }
 
 fn read_latest(node: &NodeEntry, days: &[Day], bytes: u64) -> Result<NodeLog> {

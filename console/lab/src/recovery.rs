@@ -4,8 +4,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::{ChannelEntry, NodeEntry, NodeNumber};
 use crate::log::{self, LogFile};
+use crate::roster::{ChannelEntry, NodeEntry, NodeNumber};
 use crate::{Lab, ROSTER_FILE, files, reports, samples};
 
 impl Lab {
