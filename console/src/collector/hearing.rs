@@ -8,7 +8,6 @@ use tacit_recording::time::Length;
 use tacit_sink::{Effect, LabContext, LinkId, Route, Sink};
 
 use super::binding::Delivery;
-
 use super::stand_ins::is_replay_time;
 use super::{Collector, Labelling, When};
 

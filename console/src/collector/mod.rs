@@ -17,7 +17,6 @@ mod labeller;
 mod launch;
 mod links;
 mod lock;
-
 mod placing;
 mod refused_claims;
 mod removing;
@@ -120,7 +119,6 @@ impl Collector {
         let labels = lab.labels()?;
         let mut warnings = Warnings::default();
         let last_run = LastRun::of(&lab, &labels, &mut warnings);
-
         let (input_sender, inputs) = mpsc::sync_channel(BACKLOG);
 
         let mut collector = Self {

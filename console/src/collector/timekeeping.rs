@@ -12,7 +12,6 @@ use tacit_recording::time::{LabTime, Length, MINUTE};
 use tacit_sink::{Arrived, Sink};
 
 use super::clock::{Evidence, Step};
-
 use super::labeller::Labeller;
 use super::{Collector, Done};
 
@@ -75,7 +74,7 @@ impl Collector {
     /// Before the first row of a run. A lab whose files lie in the future has to choose.
     pub(super) fn settle_clock_at_start(&mut self) {
         if self.clock.is_guess()
-            && (self.is_future_brief() || self.was_written_ahead())
+            && self.is_future_brief()
             && let Err(error) = self.settle_clock(Evidence::Certain)
         {
             self.warnings.add_error(error);
@@ -96,13 +95,6 @@ impl Collector {
     pub(super) fn trust_clock(&mut self) -> Result<Done> {
         self.settle_clock(Evidence::Certain)?;
         Ok(Done::TrustedClock)
-    }
-
-    /// Format 1 kept no record of its clock, and stayed ahead of the system's once that had been wrong.
-    /// Its reports then claim times after the one at which their file was written.
-    fn was_written_ahead(&self) -> bool {
-        let lead = self.lab.lead_of_last_report().ok().flatten();
-        !self.clock.had_record && lead.is_some_and(|lead| lead > MINUTE)
     }
 
     fn is_future_brief(&self) -> bool {
@@ -139,13 +131,8 @@ impl Collector {
     fn correct_times(&mut self, correction: &Correction) -> Result<()> {
         self.with_sink(Sink::log_traffic);
         self.save()?;
-        let now = self.clock.now().lab;
-        let correction = Correction {
-            // Saving has taken time.
-            stamped: correction.stamped.start..correction.stamped.end.max(now.just_after()),
-            ..*correction
-        };
-        let set_aside = self.clock.correct(&mut self.lab, &correction)?;
+
+        let set_aside = self.clock.correct(&mut self.lab, correction)?;
 
         // All that is remembered has the wrong times too.
         self.labeller = Labeller::new(self.lab.labels()?);
@@ -153,12 +140,12 @@ impl Collector {
         self.started = self.started.map(|started| started + correction.by);
         self.restart_sink()?;
 
-        let detail = describe(&correction, set_aside);
+        let detail = describe(correction, set_aside);
         tracing::info!("{detail}");
         self.warnings.add(detail.clone());
         let now = self.clock.now().lab;
         self.note_lost_time(now, detail);
-        self.refused_claims.correct_times(&self.lab, &correction)
+        self.refused_claims.correct_times(&self.lab, correction)
     }
 
     /// Every node may now look overdue, so all are asked again.

@@ -2,7 +2,6 @@
 
 #[path = "../common/mod.rs"]
 mod common;
-
 mod label_files;
 mod outdated_models;
 mod placement;

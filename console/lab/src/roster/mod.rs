@@ -5,7 +5,6 @@ mod board;
 mod channel;
 mod node;
 mod placement;
-
 mod removal;
 
 use std::collections::HashSet;

@@ -8,7 +8,6 @@ mod backlog;
 mod error;
 mod gateway;
 mod pass;
-
 mod port;
 mod transport;
 

@@ -9,7 +9,7 @@ use std::path::Path;
 use color_eyre::eyre::Result;
 use tacit_lab::time::RealTime;
 use tacit_lab::{Clock, Correction, Lab, PRIVATE_FOLDER, machine_clock};
-use tacit_recording::time::{LabTime, Length};
+use tacit_recording::time::{LabTime, Length, MINUTE};
 use tacit_sink::Now;
 
 pub use self::stretch::Evidence;
@@ -29,8 +29,6 @@ pub struct LabClock {
     anchor: Option<Now>,
     last: LabTime,
     has_begun: bool,
-    /// Whether the lab came with a note of how its last rows were stamped.
-    pub had_record: bool,
 }
 
 /// What the lab must do about a step of the system's clock.
@@ -49,7 +47,7 @@ fn read_machine() -> Reading {
 }
 
 impl LabClock {
-    /// `floor` is the last time in the lab's files.
+    /// `floor` is the last time in the lab's files, to which nothing has been added since they were opened.
     pub fn new(lab: &Lab, floor: Option<LabTime>) -> Self {
         let reading = read_machine();
         let boot = machine_clock::boot_id();
@@ -57,10 +55,12 @@ impl LabClock {
         let resumed = stored
             .clone()
             .and_then(|stretch| stretch.resumed(boot.as_deref(), floor, reading));
+        let mut stretch = resumed.unwrap_or_else(|| Stretch::begin(boot, floor, reading));
+        stretch.files_are_wrong |= stored.is_none() && stretch.is_guess && was_written_ahead(lab);
         Self {
             kind: lab.config.clock,
-            stretch: resumed.unwrap_or_else(|| Stretch::begin(boot, floor, reading)),
-            had_record: stored.is_some(),
+            stretch,
+
             stored,
             anchor: floor.map(|floor| Now {
                 lab: floor.just_after(),
@@ -175,6 +175,12 @@ impl LabClock {
     pub fn is_beyond_correction(&self, time: LabTime) -> bool {
         self.is_wall() && self.stretch.is_beyond_correction(time)
     }
+}
+
+/// Format 1 kept no stretch, and stayed ahead of the system's clock once that had been wrong. Its
+/// reports then claim times after the one at which their file was written.
+fn was_written_ahead(lab: &Lab) -> bool {
+    matches!(lab.lead_of_last_report(), Ok(Some(lead)) if lead > MINUTE)
 }
 
 /// Whether a collector that opened the lab now might have times to put right.

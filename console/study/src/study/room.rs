@@ -1,7 +1,6 @@
 //! Distributed detection: from each node's label to its zone's, and from the zones to the room's.
 
 use std::collections::{BTreeMap, BTreeSet};
-
 use std::ops::Range;
 
 use tacit_learn::fusion::{Rule, head_count};

@@ -60,7 +60,10 @@ pub struct Stretch {
     previous: Option<Setting>,
     /// The system's, while it differs.
     rival: Option<Setting>,
+    /// It counts on from the files, since the system's clock was behind them.
     pub is_guess: bool,
+    /// It is those files that are wrong, and not the clock.
+    pub files_are_wrong: bool,
     was_synchronised: bool,
 }
 
@@ -107,6 +110,7 @@ impl Stretch {
             previous: None,
             rival: None,
             is_guess: guess.is_some(),
+            files_are_wrong: false,
             was_synchronised: false,
         }
     }
@@ -173,7 +177,8 @@ impl Stretch {
         let is_forward = rival.origin > self.setting.origin;
         let is_settled = held >= SETTLED_AFTER;
 
-        if !is_synchronised && !self.correction(reading).overrun().is_empty() {
+        let may_overrun = is_synchronised || self.is_guess && self.files_are_wrong;
+        if !may_overrun && !self.correction(reading).overrun().is_empty() {
             return Verdict::Keep;
         }
         let is_return = self
@@ -219,6 +224,7 @@ impl Stretch {
             previous: Some(self.setting).filter(|_| !self.is_guess),
             rival: None,
             is_guess: false,
+            files_are_wrong: false,
             was_synchronised: false,
         }
     }
