@@ -50,7 +50,7 @@ pub use crate::roster::{
     Via,
 };
 pub use crate::settings::{NodeSettings, SettingsError, XbeeMode};
-pub use crate::unsynced::Unsynced;
+pub use crate::unsynced::{Unsynced, sync_name};
 pub use crate::writer::Writer;
 pub use crate::zone::{Zone, ZoneError};
 

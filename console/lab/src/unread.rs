@@ -28,8 +28,8 @@ impl Lab {
         unread.sort();
         let relative = unread
             .iter()
-            .flat_map(|path| path.strip_prefix(&self.folder));
-        relative.map(Path::to_owned).collect()
+            .map(|path| files::relative(&self.folder, path));
+        relative.collect()
     }
 
     /// People keep files of their own in the lab's folder, so only these may be mistaken there.

@@ -60,7 +60,7 @@ fn sync_file_system(any_file: &File) -> io::Result<()> {
 }
 
 /// Makes a file's creation or renaming outlast a power cut.
-pub(crate) fn sync_name(path: &Path) -> io::Result<()> {
+pub fn sync_name(path: &Path) -> io::Result<()> {
     let mut unsynced = Unsynced::default();
     unsynced.add_name(path)?;
     unsynced.sync()

@@ -157,7 +157,11 @@ impl Collector {
             Effect::AssumedUnit { node, channel } => {
                 let node = &nodes[node];
                 let ChannelEntry { name, unit, .. } = &node.channels[channel];
-                self.warnings.add(format!("`{name}` of {} is in {unit}. Its earlier rows were logged without their unit, so check that they are too", node.name));
+                self.warnings.add(format!(
+                    "`{name}` of {} is in {unit}. Its earlier rows were logged without their \
+                     unit, so check that they are too",
+                    node.name
+                ));
             }
             Effect::Truth { node, class } => self.take_stand_in_truth(node, class),
             Effect::Refused { link, why } => self.links.count_refusal(link, &why.to_string()),

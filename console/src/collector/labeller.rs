@@ -226,7 +226,7 @@ impl Labeller {
         let has_all = |zone: &Zone| classes.iter().all(|class| zone.position(class).is_some());
         let fresh = Zone::new(name);
         let mut zone = lab.config.zone(name).unwrap_or(&fresh).clone();
-        let was_labelled = self.labels.timeline(name).last_change().is_some();
+        let was_labelled = self.labels.was_labelled(name);
         if !was_labelled && zone.classes == fresh.classes && !has_all(&zone) {
             zone.classes.clear();
         }

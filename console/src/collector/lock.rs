@@ -59,7 +59,11 @@ pub enum LockError {
          Watch it with `tacit`, or end it with `tacit stop`"
     )]
     HasCollector { lab: String, process: u32 },
-    #[error("the lab {} has been deleted, or moved to another disk. Start again with `tacit run` where it is now", .0.display())]
+    #[error(
+        "the lab {} has been deleted, or moved to another disk. \
+         Start again with `tacit run` where it is now",
+        .0.display()
+    )]
     LabGone(PathBuf),
     #[error("the lab's lock has been deleted")]
     LockGone,

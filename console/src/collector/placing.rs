@@ -91,7 +91,7 @@ impl Collector {
     /// Its labels return with a zone of that name, and then belong to the same samples again.
     pub(super) fn remove_zone(&mut self, zone: &str, now: LabTime) -> Result<Done> {
         let name = self.lab.config.zone(zone)?.name.clone();
-        let since = if self.was_labelled(&name) {
+        let since = if self.labeller.labels().was_labelled(&name) {
             now.just_after()
         } else {
             LabTime::MIN
@@ -111,14 +111,13 @@ impl Collector {
         let mut nodes = self.lab.roster.nodes.iter();
         let had_node = nodes.any(|node| !node.retired && node.was_ever_in(name));
         let is_untouched = zones.contains(&Zone::new(name));
-        if zones.len() > 1 && is_untouched && !had_node && !self.was_labelled(name) {
+        if zones.len() > 1
+            && is_untouched
+            && !had_node
+            && !self.labeller.labels().was_labelled(name)
+        {
             self.remove_zone(name, now)?;
         }
         Ok(())
-    }
-
-    fn was_labelled(&self, zone: &str) -> bool {
-        let labels = self.labeller.labels().timeline(zone);
-        labels.last_change().is_some()
     }
 }

@@ -88,12 +88,7 @@ impl Collector {
 
     fn alerts(&self) -> Vec<String> {
         let mut alerts = self.journal.alerts();
-        match self.clock.disagreement() {
-    Some(ahead) if ahead > Length::ZERO => alerts.push(format!("the system's clock has jumped {} forward. The lab's follows if that lasts", ahead.roughly())),
-    Some(behind) => alerts.push(format!("the lab's time is {} ahead of the system's clock. Set that, or if it is right, use \
-                 `tacit run --trust-clock`, which sets rows from the future aside", behind.abs().roughly())),
-    None => {}
-}
+        alerts.extend(self.clock.disagreement().map(clock_alert));
         alerts.extend(
             self.links
                 .views()
@@ -104,5 +99,18 @@ impl Collector {
         alerts.extend(self.claim_alerts());
         alerts.extend(self.warnings.iter().cloned());
         alerts
+    }
+}
+
+/// For a system's clock that is `ahead` of the lab's, or behind it.
+fn clock_alert(ahead: Length) -> String {
+    let length = ahead.abs().roughly();
+    if ahead > Length::ZERO {
+        format!("the system's clock has jumped {length} forward. The lab's follows if that lasts")
+    } else {
+        format!(
+            "the lab's time is {length} ahead of the system's clock. Set that, or if it is right, \
+             use `tacit run --trust-clock`, which sets rows from the future aside"
+        )
     }
 }

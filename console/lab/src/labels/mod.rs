@@ -36,6 +36,10 @@ impl Labels {
             .unwrap_or(Timeline::EMPTY)
     }
 
+    pub fn was_labelled(&self, zone: &str) -> bool {
+        self.timeline(zone).last_change().is_some()
+    }
+
     /// At each time, those of the zone that the node stood in.
     pub fn of_node(&self, node: &NodeEntry) -> Cow<'_, Timeline<Mark>> {
         match &node.zone {

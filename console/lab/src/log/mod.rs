@@ -65,6 +65,10 @@ impl Part {
         Some(Self { stem, place, path })
     }
 
+    pub fn is_imported(&self) -> bool {
+        self.place == Place::Imported
+    }
+
     /// Its day, if it is part of a daily log.
     pub fn date(&self) -> Option<Date> {
         parse_exactly(&self.stem)

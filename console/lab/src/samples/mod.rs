@@ -128,8 +128,7 @@ impl Lab {
 }
 
 pub fn is_imported(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default();
-    name.to_string_lossy().contains(log::IMPORTED)
+    log::Part::at(path.to_owned()).is_some_and(|part| part.is_imported())
 }
 
 fn read_latest(node: &NodeEntry, days: &[Day], bytes: u64) -> Result<NodeLog> {

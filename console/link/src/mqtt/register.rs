@@ -4,11 +4,10 @@
 //! a lock, and no damage to one can let a revoked device back in.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use tacit_lab::{Lab, LabError, write_secret};
+use tacit_lab::{Lab, LabError, sync_name, write_secret};
 use tacit_net::identity::Id;
 
 use super::secrets;
@@ -61,12 +60,8 @@ impl Register {
         let folder = self.private_folder.join(folder);
         fs::create_dir_all(&folder)?;
         write_secret(&folder.join(device.to_string()), text.as_bytes())?;
-        // A new file's name is on the disk only once its folder is.
-        if cfg!(unix) {
-            File::open(&folder)?.sync_all()?;
-            File::open(&self.private_folder)?.sync_all()?;
-        }
-        Ok(())
+        // The folder may be new too.
+        Ok(sync_name(&folder)?)
     }
 
     fn list(&self, folder: &str) -> Result<BTreeSet<Id>, LabError> {

@@ -30,7 +30,8 @@ pub enum Problem {
     )]
     NoReadings,
     #[error(
-        "there are no readings: every column of numbers is a time, a node, a label or a counter. Name a channel with --features"
+        "there are no readings: every column of numbers is a time, a node, a label or a \
+         counter. Name a channel with --features"
     )]
     NoChannels,
     #[error("the JSON is broken: {}. Mend it, or write one object on each line", shown(.0))]

@@ -17,7 +17,7 @@ pub use boots::{Age, BootTime};
 pub use record::Heard;
 use record::{RECORD_BYTES, Record};
 use segment::Segment;
-use tacit_lab::{machine_clock, replace_file};
+use tacit_lab::{machine_clock, replace_file, sync_name};
 use tacit_protocol::Packet;
 use tacit_recording::time::Length;
 
@@ -97,7 +97,8 @@ impl Backlog {
         let fresh = Segment::empty(segments.last().map_or(0, |last| last.number + 1));
         let is_empty = |segment: &mut Segment| segment.records == 0;
         let empty: Vec<_> = segments.extract_if(.., is_empty).collect();
-        // Before the segment, whose creation syncs the folder.
+        // Before the segment, so that no record is of a boot that is not noted.
+
         let boots = Boots::open(folder, boot_id, &segments, fresh.first_index())?;
         let writing = create_file(folder, fresh, lifetime)?;
         segments.push(fresh);
@@ -234,10 +235,10 @@ fn stored_id(folder: &Path) -> Option<u32> {
 }
 
 fn create_file(folder: &Path, segment: Segment, lifetime: Lifetime) -> io::Result<File> {
-    let file = File::create(segment.path(folder))?;
-    // A new file's name is on the disk only once its folder is.
-    if lifetime == Lifetime::Durable && cfg!(unix) {
-        File::open(folder)?.sync_all()?;
+    let path = segment.path(folder);
+    let file = File::create(&path)?;
+    if lifetime == Lifetime::Durable {
+        sync_name(&path)?;
     }
     Ok(file)
 }
