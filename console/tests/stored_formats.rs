@@ -75,7 +75,7 @@ fn the_lab_opens_whole() {
 
 /// One digit for each of 24 samples, in which the lamp goes on twice.
 fn labels_of(model: &SavedModel) -> String {
-    let mut runner = model.runner().unwrap();
+    let mut runner = model.runner(&jiff::tz::TimeZone::UTC).unwrap();
     let label = |step: i32| {
         let temperature = 336 + step % 7 * 4;
         let humidity = 420 + step % 5 * 9;

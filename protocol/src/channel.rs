@@ -10,7 +10,8 @@ pub type Readings = List<i16, MAX_CHANNELS>;
 
 crate::records! {
     Channel {
-        /// How a model names this channel. Never 0, and the same on every board with this sensor.
+        /// How a model names this channel. It is the same on every board with this sensor, and never
+        /// 0 or [`CLOCK_CHANNEL`](crate::CLOCK_CHANNEL).
         id: u8,
         scale: Scale,
         name: Text<24>,

@@ -9,7 +9,13 @@
 
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 
+/// Of every program that can do without [`FORMAT_2`], so that its bytes and its id stay the same.
 pub const FORMAT: u8 = 1;
+
+/// Of a classifier that the first firmware would misread, such as one that reads the clock. That
+/// firmware refuses it by this byte. The layout is the same.
+pub const FORMAT_2: u8 = 2;
+
 pub const HEADER_BYTES: usize = 2;
 
 /// The largest program that is stored or run anywhere. A chip holds less: see
@@ -31,8 +37,26 @@ impl ProgramKind {
         [FORMAT, self as u8]
     }
 
+    pub const fn header_2(self) -> [u8; HEADER_BYTES] {
+        [FORMAT_2, self as u8]
+    }
+
+    /// `None` for a format or a kind that this version does not know.
+    pub const fn from_header(header: [u8; HEADER_BYTES]) -> Option<Self> {
+        match header {
+            [FORMAT | FORMAT_2, code] => Self::from_code(code),
+            _ => None,
+        }
+    }
+
     /// This kind's place in the set that a node announces.
     pub const fn bit(self) -> u8 {
         1 << self as u8
     }
+}
+
+/// A program's kind and its body, if this version knows its header.
+pub fn split(program: &[u8]) -> Option<(ProgramKind, &[u8])> {
+    let (&header, body) = program.split_first_chunk()?;
+    Some((ProgramKind::from_header(header)?, body))
 }

@@ -22,7 +22,7 @@ use crate::Scheme;
 /// let (dataset, _) = Dataset::of_node(&recording, node)?;
 /// let model = train(&dataset, &Recipe::new(Kind::Lda, Scheme::OnChange))?;
 ///
-/// let answers = model.run(node)?;
+/// let answers = model.run(node, &recording.time_zone)?;
 /// let class_at = |row: usize| answers.at(node.times[row]).class().map(|class| class.to_string());
 /// assert_eq!(class_at(1).as_deref(), Some("empty"));
 /// assert_eq!(class_at(2).as_deref(), Some("occupied"));
@@ -41,9 +41,10 @@ pub struct SavedModel {
     /// The bytes that the node gets, header included.
     #[serde(with = "hex")]
     pub program: Vec<u8>,
-    /// The channels that it reads, in its own order.
+    /// The sensors that it reads, in its own order. The clock is not among them.
     pub inputs: Vec<Input>,
-    /// Real readings of every class, which a node must score exactly as the console does.
+    /// Real readings of every class, which a node must score exactly as the console does. Each
+    /// ends in the clock's reading, if the model reads that.
     pub probes: Vec<Vec<i16>>,
 }
 
@@ -80,6 +81,11 @@ impl SavedModel {
 
     pub fn id(&self) -> ProgramId {
         ProgramId::of(&self.program)
+    }
+
+    /// Whether it takes the minute of the week after its [`inputs`](Self::inputs).
+    pub fn reads_clock(&self) -> bool {
+        crate::quantise::reads_clock(&self.program)
     }
 
     pub fn class(&self, label: Label) -> Option<&str> {

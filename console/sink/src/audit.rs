@@ -46,7 +46,7 @@ impl Audit {
     /// `None` for a model that this Tacit cannot run.
     pub fn starting_at(first: &AuditedSample, model: &SavedModel) -> Option<Self> {
         Some(Self {
-            runner: model.runner().ok()?,
+            runner: ModelRunner::load(&model.program, model.period).ok()?,
             scheme: model.scheme,
             first_index: first.index,
             last_index: first.index,

@@ -1,5 +1,6 @@
 //! The console's run of a model, in the place of a device that cannot run it.
 
+use jiff::tz::TimeZone;
 use tacit_learn::SavedModel;
 use tacit_learn::run::{ModelRunner, Sample, Sampler};
 use tacit_node::Inference;
@@ -22,11 +23,11 @@ pub struct ForeignStep {
 
 impl ForeignModel {
     /// `None` for a program that gives no labels.
-    pub fn load(model: &SavedModel) -> Option<Self> {
+    pub fn load(model: &SavedModel, zone: &TimeZone) -> Option<Self> {
         Some(Self {
             program: model.id(),
             sampler: Sampler::new(model.inputs.len(), model.period),
-            runner: model.runner().ok()?,
+            runner: model.runner(zone).ok()?,
         })
     }
 

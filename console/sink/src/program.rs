@@ -105,10 +105,11 @@ impl Program {
     pub fn new(stored: StoredModel) -> Result<Self, LoadError> {
         let model = &stored.model;
         let kind = model.scheme.program_kind();
+        let load = || ModelRunner::load(&model.program, model.period);
         let probes = match kind {
-            ProgramKind::Classifier => probe_cases(model, &model.runner()?),
+            ProgramKind::Classifier => probe_cases(model, &load()?),
             // A clusterer learns as it goes, so it has no fixed answers to test.
-            ProgramKind::Clusters => model.runner().map(|_| Vec::new())?,
+            ProgramKind::Clusters => load().map(|_| Vec::new())?,
             ProgramKind::Full | ProgramKind::Shewhart => Vec::new(),
         };
         Ok(Self {

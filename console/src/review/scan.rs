@@ -79,7 +79,7 @@ impl Scan {
                     Pacing::EverySample
                 };
                 scan.overview.model = Some(stored.title());
-                scan.replay = Some(Replay::new(stored.model, pacing)?);
+                scan.replay = Some(Replay::new(stored.model, pacing, &lab.config.time_zone)?);
                 break;
             }
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fastrand::Rng;
+use jiff::tz::TimeZone;
 use tacit::sim::{SimBoard, SimInference};
 use tacit_learn::run::ModelRunner;
 use tacit_node::{Node, Wait};
@@ -79,7 +80,7 @@ impl<'a> Simulation<'a> {
         let runners = desk
             .programs
             .iter()
-            .map(|program| program.model().runner().unwrap());
+            .map(|program| program.model().runner(&TimeZone::UTC).unwrap());
         Self {
             desk,
             radio: Radio::new(random.fork(), START + HOUR),

@@ -91,7 +91,10 @@ pub fn review(model: &SavedModel, rows: &[Row]) -> Vec<Label> {
 }
 
 pub fn saved_model(model: &SavedModel, rows: &[Row]) -> Vec<Label> {
-    let answers = model.run(&story::recording(rows).nodes[0]).unwrap();
+    let recording = story::recording(rows);
+    let answers = model
+        .run(&recording.nodes[0], &recording.time_zone)
+        .unwrap();
     labels_at(rows, &answers)
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
+use tacit_protocol::CLOCK_CHANNEL;
 
 use crate::names::key;
 use crate::steps;
@@ -114,10 +115,11 @@ impl NodeLog {
     /// How the channel at `position` travels: as its node sends it, or else as a stand-in would.
     pub fn encoding(&self, position: usize) -> Encoding {
         let channel = &self.channels[position];
-        // Ids go from 1 to 255.
-        let id = (position % 255) as u8 + 1;
+        // Ids start at 1, and stop short of the clock's.
+        let id = (position % usize::from(CLOCK_CHANNEL - 1)) as u8 + 1;
         channel
             .encoding
+            .filter(|encoding| encoding.id != CLOCK_CHANNEL)
             .unwrap_or_else(|| Encoding::fit(id, &channel.values))
     }
 }

@@ -2,7 +2,7 @@
 
 use tacit_protocol::ProgramId;
 use tacit_protocol::downlink::Chunk;
-use tacit_protocol::program::{FORMAT, HEADER_BYTES, ProgramKind};
+use tacit_protocol::program::{HEADER_BYTES, ProgramKind};
 use tacit_protocol::uplink::{Limits, Outcome, Progress};
 
 use crate::inference::Inference;
@@ -90,10 +90,8 @@ impl<I: Inference> Program<I> {
     fn supported_kind<S: Storage>(storage: &mut S, record: &Record) -> Option<ProgramKind> {
         let mut header = [0; HEADER_BYTES];
         record.read(storage, 0, &mut header);
-        let [FORMAT, code] = header else {
-            return None;
-        };
-        ProgramKind::from_code(code).filter(|kind| Self::limits::<S>().schemes & kind.bit() != 0)
+        ProgramKind::from_header(header)
+            .filter(|kind| Self::limits::<S>().schemes & kind.bit() != 0)
     }
 
     /// Stores a chunk if it is the next one, and switches after the last.

@@ -2,7 +2,8 @@
 
 use tacit_node::model::{Kernel, Model};
 use tacit_node::settle::{Rule, Trace};
-use tacit_protocol::program::ProgramKind;
+use tacit_protocol::CLOCK_CHANNEL;
+use tacit_protocol::program::{self, FORMAT_2, HEADER_BYTES, ProgramKind};
 
 use super::QuantiseError;
 
@@ -30,7 +31,7 @@ impl Parts<'_> {
             rule.pop();
         }
 
-        let mut program = ProgramKind::Classifier.header().to_vec();
+        let mut program = self.header().to_vec();
         program.push((self.kernel as u8) << 4 | self.classes);
         program.push(self.ids.len() as u8);
         program.push((self.traces.len() / Trace::BYTES) as u8);
@@ -41,14 +42,29 @@ impl Parts<'_> {
         program.extend(self.parameters);
         program
     }
+
+    /// The oldest format that holds the model, so that as many nodes as possible take it.
+    fn header(&self) -> [u8; HEADER_BYTES] {
+        if self.ids.ends_with(&[CLOCK_CHANNEL]) {
+            ProgramKind::Classifier.header_2()
+        } else {
+            ProgramKind::Classifier.header()
+        }
+    }
 }
 
 /// Checks a program as a node would.
 pub fn parse(program: &[u8]) -> Result<Model<'_>, QuantiseError> {
-    program
-        .strip_prefix(&ProgramKind::Classifier.header())
-        .and_then(Model::parse)
+    program::split(program)
+        .filter(|&(kind, _)| kind == ProgramKind::Classifier)
+        .and_then(|(_, body)| Model::parse(body))
         .ok_or(QuantiseError::NotAClassifier)
+}
+
+/// Whether it is a classifier whose last channel is the clock.
+pub fn reads_clock(program: &[u8]) -> bool {
+    program.starts_with(&[FORMAT_2])
+        && parse(program).is_ok_and(|model| model.channels().ends_with(&[CLOCK_CHANNEL]))
 }
 
 /// The same model under another rule.

@@ -7,6 +7,7 @@ mod replay;
 mod runner;
 mod sampler;
 
+use jiff::tz::TimeZone;
 pub use replay::{Pacing, Replay};
 pub use runner::{ConsoleInference, LoadError, ModelRunner};
 pub use sampler::{Sample, Sampler};
@@ -18,14 +19,14 @@ use tacit_recording::{Mark, NodeLog, Timeline};
 use crate::SavedModel;
 
 impl SavedModel {
-    /// Loads it into the node's own code, for samples at its own period.
-    pub fn runner(&self) -> Result<ModelRunner, LoadError> {
-        ModelRunner::load(&self.program, self.period)
+    /// Loads it into the node's own code, for samples at its own period, with its clock in `zone`.
+    pub fn runner(&self, zone: &TimeZone) -> Result<ModelRunner, LoadError> {
+        Ok(ModelRunner::load(&self.program, self.period)?.in_zone(zone))
     }
 
-    /// What a node that took these samples would have answered.
-    pub fn run(&self, samples: &NodeLog) -> Result<Timeline<Mark>, LoadError> {
-        let mut replay = Replay::new(self.clone(), Pacing::EverySample)?;
+    /// What a node that took these samples would have answered, with its clock in `zone`.
+    pub fn run(&self, samples: &NodeLog, zone: &TimeZone) -> Result<Timeline<Mark>, LoadError> {
+        let mut replay = Replay::new(self.clone(), Pacing::EverySample, zone)?;
         replay.extend(samples);
         Ok(replay.answers().clone())
     }

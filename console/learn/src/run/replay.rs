@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use jiff::tz::TimeZone;
 use tacit_protocol::Label;
 use tacit_recording::text::same_name;
 use tacit_recording::time::LabTime;
@@ -30,9 +31,9 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn new(model: SavedModel, pacing: Pacing) -> Result<Self, LoadError> {
+    pub fn new(model: SavedModel, pacing: Pacing, zone: &TimeZone) -> Result<Self, LoadError> {
         Ok(Self {
-            runner: model.runner()?,
+            runner: model.runner(zone)?,
             sampler: (pacing == Pacing::Messages)
                 .then(|| Sampler::new(model.inputs.len(), model.period)),
             model,

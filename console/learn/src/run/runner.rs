@@ -1,15 +1,17 @@
 //! The node's [`Runner`], on the console's clock.
 
+use jiff::tz::TimeZone;
 use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::Classifier;
 use tacit_node::{Continuity, Either, Inference, Runner, Step};
-use tacit_protocol::program::{FORMAT, ProgramKind};
+use tacit_protocol::program;
 use tacit_protocol::uplink::{Outcome, SCORES_PER_PACKET, Scores};
 use tacit_protocol::wire::List;
-use tacit_protocol::{BoardSpec, Label};
+use tacit_protocol::{BoardSpec, Label, MAX_CHANNELS, NO_TIME, Readings};
 use tacit_recording::time::{LabTime, Length};
 
 use super::Sample;
+use crate::quantise::reads_clock;
 
 /// Holds any program that any board can.
 pub type ConsoleInference = Either<
@@ -30,16 +32,16 @@ pub struct ModelRunner<I = ConsoleInference> {
     /// Gaps are judged by it.
     pub period: Length,
     last_sample: Option<LabTime>,
+    reads_clock: bool,
+    /// Without one, the clock reads [`NO_TIME`].
+    zone: Option<TimeZone>,
 }
 
 impl<I: Inference> ModelRunner<I> {
     /// Checks `program` as a node would.
     pub fn load(program: &[u8], period: Length) -> Result<Self, LoadError> {
-        let unsupported = LoadError::Refused(Outcome::Unsupported);
-        let [FORMAT, code, body @ ..] = program else {
-            return Err(unsupported);
-        };
-        let kind = ProgramKind::from_code(*code).ok_or(unsupported)?;
+        let (kind, body) =
+            program::split(program).ok_or(LoadError::Refused(Outcome::Unsupported))?;
         if I::LIMITS.schemes & kind.bit() == 0 {
             return Err(LoadError::NoModel);
         }
@@ -54,21 +56,45 @@ impl<I: Inference> ModelRunner<I> {
             runner,
             period,
             last_sample: None,
+            reads_clock: reads_clock(program),
+            zone: None,
         })
     }
 
-    /// Takes one reading for each of the model's inputs. Any may be missing.
+    /// Sets the clock, for a model that reads it.
+    pub fn in_zone(mut self, zone: &TimeZone) -> Self {
+        self.zone = Some(zone.clone());
+        self
+    }
+
+    /// Takes one reading for each of the model's inputs. Any may be missing. The clock's follows from `time`.
     pub fn step(&mut self, time: LabTime, readings: &[i16]) -> Step {
+        let zone = self.zone.as_ref().filter(|_| self.reads_clock);
+        let minute = zone.map_or(NO_TIME, |zone| time.minute_of_week(zone));
+        self.step_at_minute(time, readings, minute)
+    }
+
+    /// The same with the `minute` of the week that a node's own clock showed.
+    pub fn step_at_minute(&mut self, time: LabTime, readings: &[i16], minute: i16) -> Step {
+        if !self.reads_clock {
+            return self.step_channels(time, readings);
+        }
+        let with_clock = readings.iter().copied().chain([minute]);
+        self.step_channels(time, &Readings::from_iter(with_clock.take(MAX_CHANNELS)))
+    }
+
+    fn step_channels(&mut self, time: LabTime, readings: &[i16]) -> Step {
         let interval = super::interval(self.last_sample.replace(time), time, self.period);
         self.runner.step(interval, readings)
     }
 
-    /// The same for a sample that has no time, and follows the last by one period.
+    /// Takes a sample that has no time, and follows the last by one period. As in a probe, the clock's
+    /// reading is among `readings`.
     pub fn step_on_time(&mut self, readings: &[i16]) -> Step {
-        self.step(self.last_sample.unwrap_or_default() + self.period, readings)
+        self.step_channels(self.last_sample.unwrap_or_default() + self.period, readings)
     }
 
-    /// The same for a sample that a [`Sampler`](super::Sampler) made.
+    /// Takes a sample that a [`Sampler`](super::Sampler) made.
     pub fn step_sample(&mut self, sample: &Sample) -> Step {
         if sample.follows_gap {
             self.start_afresh();

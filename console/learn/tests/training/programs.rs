@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use fastrand::Rng;
+use jiff::tz::TimeZone;
 use tacit_learn::folds::Folds;
 use tacit_learn::quantise::{QuantiseError, parse};
 use tacit_learn::score::Confusion;
@@ -22,7 +23,7 @@ fn every_recipe() -> impl Iterator<Item = Recipe> {
 
 /// What the node's own code says, from a boot at the first row.
 fn replay(model: &SavedModel, dataset: &Dataset) -> Vec<Label> {
-    let mut node = model.runner().unwrap();
+    let mut node = model.runner(&TimeZone::UTC).unwrap();
     let mut labels = Vec::new();
     for (row, &time) in dataset.times.iter().enumerate() {
         let readings: Vec<_> = dataset

@@ -100,7 +100,7 @@ impl NodeContext<'_> {
         let readings: Vec<_> = program.model().inputs.iter().map(reading).collect();
 
         if self.peer.foreign_model.is_none() {
-            self.peer.foreign_model = ForeignModel::load(program.model());
+            self.peer.foreign_model = ForeignModel::load(program.model(), &self.config.time_zone);
         }
         let Some(model) = &mut self.peer.foreign_model else {
             return self.believe(None, time);

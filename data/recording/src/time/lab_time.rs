@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
-use super::Length;
+use super::{Length, MINUTE};
 
 /// Milliseconds since 1970 in UTC, on the clock of a lab or a recording. In a replay, that is not
 /// the wall clock. Arithmetic stops at [`Self::MIN`] and [`Self::MAX`], which stand for open ends.
@@ -69,6 +69,34 @@ impl LabTime {
 
     pub fn date(self, zone: &TimeZone) -> Date {
         zone.to_datetime(self.timestamp()).date()
+    }
+
+    /// What a clock on the wall shows, as a length from Monday 00:00.
+    pub fn time_of_week(self, zone: &TimeZone) -> Length {
+        const WEEK: Length = Length::days(7);
+        const FIRST_MONDAY: LabTime = LabTime(Length::days(4).0);
+
+        let offset = Length::seconds(zone.to_offset(self.timestamp()).seconds().into());
+        Length((self + offset - FIRST_MONDAY).0.rem_euclid(WEEK.0))
+    }
+
+    /// The reading of the [clock's channel](tacit_protocol::CLOCK_CHANNEL) at this time.
+    ///
+    /// ```
+    /// use jiff::{Timestamp, tz::TimeZone};
+    /// use tacit_recording::time::LabTime;
+    ///
+    /// let berlin = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3")?;
+    /// let minute = |utc: &str| LabTime::from(utc.parse::<Timestamp>().unwrap()).minute_of_week(&berlin);
+    ///
+    /// assert_eq!(minute("2026-03-22T22:59:59Z"), 10_079);
+    /// assert_eq!(minute("2026-03-22T23:00:00Z"), 0);
+    /// // Daylight saving skips an hour on the next Sunday.
+    /// assert_eq!(minute("2026-03-29T01:00:00Z") - minute("2026-03-29T00:59:00Z"), 61);
+    /// # Ok::<(), jiff::Error>(())
+    /// ```
+    pub fn minute_of_week(self, zone: &TimeZone) -> i16 {
+        (self.time_of_week(zone).0 / MINUTE.0) as i16
     }
 
     /// When its day began.
