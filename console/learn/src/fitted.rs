@@ -9,6 +9,9 @@ use crate::PerClass;
 /// The score of a class that had no training row.
 pub(crate) const ABSENT_CLASS_SCORE: f64 = -1e9;
 
+/// The unit of a boosted tree's leaves.
+pub const POINTS_PER_NAT: f64 = 16.0;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fitted {
     /// One score per class, in nats. LDA and logistic regression.
@@ -22,6 +25,8 @@ pub enum Fitted {
     Diagonal(Vec<Gaussian>),
     /// The class with the highest mean share in the leaves wins. A tree or a forest.
     Trees(Vec<Tree>),
+    /// The class with the most points from the leaves wins. See [`POINTS_PER_NAT`].
+    Boosted(Vec<Tree>),
 }
 
 /// `bias + weights . x`
@@ -56,7 +61,7 @@ pub enum TreeNode {
         left: usize,
         right: usize,
     },
-    /// The training rows of each class that ended here.
+    /// The training rows of each class that ended here or, in a boosted tree, its points.
     Leaf { counts: Vec<u32> },
 }
 
@@ -74,6 +79,7 @@ impl Fitted {
                 first_highest(classes.iter().map(|class| class.diagonal_score(row)))
             }
             Self::Trees(trees) => first_highest(summed_leaf_shares(trees, row)),
+            Self::Boosted(trees) => first_highest(summed_points(trees, row)),
         }
     }
 
@@ -82,7 +88,7 @@ impl Fitted {
             Self::Linear(planes) => planes.len(),
             Self::Pairwise { classes, .. } => *classes,
             Self::Quadratic(gaussians) | Self::Diagonal(gaussians) => gaussians.len(),
-            Self::Trees(trees) => {
+            Self::Trees(trees) | Self::Boosted(trees) => {
                 let mut nodes = trees.iter().flat_map(|tree| &tree.nodes);
                 let first_leaf = nodes.find_map(|node| match node {
                     TreeNode::Leaf { counts } => Some(counts),
@@ -186,6 +192,16 @@ fn summed_leaf_shares(trees: &[Tree], row: &[f64]) -> PerClass<f64> {
         }
     }
     shares
+}
+
+fn summed_points(trees: &[Tree], row: &[f64]) -> PerClass<f64> {
+    let mut sums = PerClass::<f64>::default();
+    for tree in trees {
+        for (sum, &points) in sums.iter_mut().zip(tree.leaf(row)) {
+            *sum += f64::from(points);
+        }
+    }
+    sums
 }
 
 /// The lowest of the classes that have the highest score.

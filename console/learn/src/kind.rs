@@ -16,6 +16,8 @@ pub enum Kind {
     Tree,
     /// At the sink, 30 trees. On a node, as many small ones as its bytes allow.
     Forest,
+    /// Small trees that each correct those before. On a node, as many as its bytes allow.
+    Boost,
     SvmRbf,
 }
 
@@ -32,7 +34,7 @@ struct Entry {
     runs: Runs,
 }
 
-/// In the order of a study's tables. The sink runs the paper's seven.
+/// In the order of a study's tables. The sink runs the paper's seven, and `boost`.
 #[rustfmt::skip]
 const KINDS: &[Entry] = &[
     Entry { kind: Kind::Lda,      name: "lda",      runs: Runs::Anywhere },
@@ -43,6 +45,7 @@ const KINDS: &[Entry] = &[
     Entry { kind: Kind::Tree,     name: "tree",     runs: Runs::Anywhere },
     Entry { kind: Kind::SvmRbf,   name: "svm-rbf",  runs: Runs::AtSink },
     Entry { kind: Kind::Forest,   name: "forest",   runs: Runs::Anywhere },
+    Entry { kind: Kind::Boost,    name: "boost",    runs: Runs::Anywhere },
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -109,7 +112,7 @@ mod tests {
         assert_eq!("SVM-rbf".parse(), Ok(Kind::SvmRbf));
         assert_eq!(
             "knn".parse::<Kind>().unwrap_err().to_string(),
-            "the models are lda, qda, gnb, svm, logistic, tree, forest, svm-rbf"
+            "the models are lda, qda, gnb, svm, logistic, tree, forest, boost, svm-rbf"
         );
     }
 }

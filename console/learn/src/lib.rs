@@ -26,10 +26,10 @@ mod training;
 
 pub use belief::Belief;
 pub use fit::{
-    DecisionTree, FittedRbf, Forest, Lda, LinearSvm, Logistic, MAX_RBF_ROWS, Model, NaiveBayes,
-    Qda, RbfSvm, Trainer, fit, fit_tuned, standard_trainer,
+    Boost, DecisionTree, FittedRbf, Forest, Lda, LinearSvm, Logistic, MAX_RBF_ROWS, Model,
+    NaiveBayes, Qda, RbfSvm, Trainer, fit, fit_tuned, standard_trainer,
 };
-pub use fitted::{Fitted, Gaussian, Plane, Tree, TreeNode};
+pub use fitted::{Fitted, Gaussian, POINTS_PER_NAT, Plane, Tree, TreeNode};
 pub use kind::{Kind, UnknownKind};
 pub use rows::Rows;
 pub use saved_model::{Input, SavedModel};

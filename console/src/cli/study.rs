@@ -24,7 +24,7 @@ use crate::workflow::study::{self, Studied};
   tacit study room.csv --features S1 --presence    is anyone there, from one node?
   tacit study --schemes settled --loss 20%         this lab, on a poor link")]
 pub struct Args {
-    /// Of lda, qda, gnb, svm, logistic, tree, forest and svm-rbf [default: all]
+    /// Of lda, qda, gnb, svm, logistic, tree, forest, boost and svm-rbf [default: all]
     #[arg(long, alias = "model", value_name = "A,B", value_delimiter = ',')]
     models: Vec<Kind>,
 

@@ -24,7 +24,7 @@ use crate::workflow::train::{self, Trained};
   tacit train --scheme on-change --from 2026-03-14
   tacit train office.csv --label Occupancy    only shows what it would choose")]
 pub struct Args {
-    /// Choose among these only: lda, qda, gnb, svm, logistic, tree, forest
+    /// Choose among these only: lda, qda, gnb, svm, logistic, tree, forest, boost
     #[arg(long, alias = "models", value_name = "A,B", value_delimiter = ',')]
     model: Vec<Kind>,
 

@@ -77,7 +77,8 @@ impl fmt::Display for NodeChoice {
 /// shows which boards each result fits, and so allows the larger one. But trees grow to fill their
 /// budget and would then never fit the smaller, so they get that, except the paper's untuned tree.
 fn assumed_board(kind: Kind, purpose: Purpose, options: &Options) -> BoardSpec {
-    let fills_its_budget = kind == Kind::Forest || (kind == Kind::Tree && options.tune);
+    let fills_its_budget =
+        matches!(kind, Kind::Forest | Kind::Boost) || (kind == Kind::Tree && options.tune);
     if purpose == Purpose::Study && !fills_its_budget {
         BoardSpec::ESP32_C3
     } else {

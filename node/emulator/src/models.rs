@@ -1,13 +1,16 @@
 //! Small classifiers to put on a board.
 
 use tacit_learn::quantise::quantise;
-use tacit_learn::{Fitted, Kind, Model, Rows, fit};
+use tacit_learn::{Boost, Fitted, Kind, Model, Rows, Trainer, fit};
 use tacit_node::settle::{Rule, Trace};
 use tacit_protocol::Label;
 
 // This many trees, grown on this many rows, fit an ATmega's slot.
 const MAX_TREES: usize = 3;
 const MAX_TREE_ROWS: usize = 300;
+
+/// Leaves room in the slot for the channels, the traces and the rule.
+const BOOST_BYTES: usize = 400;
 
 /// One row to train on.
 #[derive(Clone, Debug)]
@@ -30,7 +33,11 @@ pub fn train(
     examples: &[Example],
 ) -> Vec<u8> {
     let rows = training_rows(kind, ids.len() + traces.len(), examples);
-    let Model::Plain(mut fitted) = fit(kind, &rows) else {
+    let model = match kind {
+        Kind::Boost => Boost::within(BOOST_BYTES).fit(&rows),
+        _ => fit(kind, &rows),
+    };
+    let Model::Plain(mut fitted) = model else {
         panic!("no node runs {kind}");
     };
     if let Fitted::Trees(trees) = &mut fitted {

@@ -4,6 +4,7 @@
 //! repeated values, and its SVMs and logistic regression are many times slower than scikit-learn's.
 
 mod algebra;
+mod boost;
 mod gaussian;
 mod grow;
 mod hinge;
@@ -17,6 +18,7 @@ mod splits;
 mod tree;
 mod tune;
 
+pub use boost::Boost;
 pub use gaussian::{Lda, NaiveBayes, Qda};
 pub use linear_svm::LinearSvm;
 pub use logistic::Logistic;
@@ -62,6 +64,7 @@ pub fn standard_trainer(kind: Kind) -> Box<dyn Trainer> {
         Kind::Logistic => Box::new(Logistic::default()),
         Kind::Tree => Box::new(DecisionTree::default()),
         Kind::Forest => Box::new(Forest::default()),
+        Kind::Boost => Box::new(Boost::default()),
         Kind::SvmRbf => Box::new(RbfSvm::default()),
     }
 }

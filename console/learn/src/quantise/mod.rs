@@ -18,9 +18,10 @@ use program::Parts;
 pub use program::{parse, reads_clock, with_rule};
 pub(crate) use program::{traces_from_bytes, traces_to_bytes};
 use sample::Sample;
-pub use size::{check_fits, program_bytes, tree_program_bytes};
+pub use size::{check_fits, head_bytes, program_bytes, tree_program_bytes};
 use tacit_node::settle::{Rule, Trace};
 use tacit_protocol::{MAX_CHANNELS, MAX_CLASSES, MAX_FEATURES};
+pub(crate) use trees::most_in_leaf;
 
 use crate::fitted::ABSENT_CLASS_SCORE;
 use crate::{Fitted, Gaussian};
@@ -53,6 +54,7 @@ pub fn quantise(
             squares::encode(fitted, gaussians, sample)
         }
         Fitted::Trees(forest) => trees::encode(fitted, forest, sample),
+        Fitted::Boosted(boosted) => trees::encode_boosted(boosted),
     };
     let parts = Parts {
         kernel: encoded.kernel,
@@ -113,6 +115,9 @@ fn has_sound_parameters(fitted: &Fitted, width: usize) -> bool {
         Fitted::Quadratic(gaussians) => are_sound_gaussians(gaussians, width, width * width),
         Fitted::Diagonal(gaussians) => are_sound_gaussians(gaussians, width, width),
         Fitted::Trees(forest) => trees::are_sound(forest, fitted.classes(), width),
+        Fitted::Boosted(boosted) => {
+            trees::are_sound(boosted, fitted.classes(), width) && trees::points_fit(boosted)
+        }
     }
 }
 

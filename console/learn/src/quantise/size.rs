@@ -32,7 +32,7 @@ pub fn program_bytes(kind: Kind, classes: usize, channels: usize, traces: usize)
             scores * (squares::BIAS_BYTES + triangle)
         }
         Kind::Gnb => scores * (squares::BIAS_BYTES + features * square_bytes(1)),
-        Kind::Tree | Kind::Forest | Kind::SvmRbf => return None,
+        Kind::Tree | Kind::Forest | Kind::Boost | Kind::SvmRbf => return None,
     };
     Some(head_bytes(channels, traces) + parameters)
 }
@@ -49,7 +49,7 @@ pub fn tree_program_bytes(
 }
 
 /// All that comes before the rule.
-fn head_bytes(channels: usize, traces: usize) -> usize {
+pub fn head_bytes(channels: usize, traces: usize) -> usize {
     HEADER_BYTES + PREAMBLE_BYTES + channels + Trace::BYTES * traces
 }
 

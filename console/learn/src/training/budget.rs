@@ -5,9 +5,10 @@ use tacit_node::settle::{Rule, Trace};
 use super::recipe::Recipe;
 use super::samples::{Samples, Subsample};
 use crate::quantise::{
-    QuantiseError, program_bytes, quantise, quantise_on_change, traces_to_bytes, tree_program_bytes,
+    QuantiseError, head_bytes, program_bytes, quantise, quantise_on_change, traces_to_bytes,
+    tree_program_bytes,
 };
-use crate::{DecisionTree, Forest, Kind, Model, Scheme, Trainer, standard_trainer};
+use crate::{Boost, DecisionTree, Forest, Kind, Model, Scheme, Trainer, standard_trainer};
 
 /// A model of a few hundred bytes learns nothing more from more rows, so they are thinned to this
 /// many.
@@ -113,6 +114,7 @@ impl Attempt<'_> {
         match self.recipe.kind {
             Kind::Tree => Box::new(self.largest_tree()),
             Kind::Forest => Box::new(self.largest_forest()),
+            Kind::Boost => Box::new(self.largest_boost()),
             kind => standard_trainer(kind),
         }
     }
@@ -139,6 +141,11 @@ impl Attempt<'_> {
             max_splits: largest_count(most_splits, |splits| self.has_room_for(trees, splits)),
             ..Forest::default()
         }
+    }
+
+    fn largest_boost(&self) -> Boost {
+        let head = head_bytes(self.samples.channels(), self.traces.len());
+        Boost::within(self.max_bytes.saturating_sub(head))
     }
 
     fn has_room_for(&self, trees: usize, splits_in_each: usize) -> bool {

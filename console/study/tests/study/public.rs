@@ -53,7 +53,7 @@ fn assert_as_good(results: &[SchemeResult], reference_f1s: &[f64]) {
 
 struct Reference {
     packets: usize,
-    /// In the order of [`Kind::at_sink()`].
+    /// Of the paper's models, in the order of [`Kind::at_sink()`].
     f1s: [f64; 7],
 }
 
@@ -66,6 +66,9 @@ fn assert_at_sink(
 ) {
     let options = Options {
         schemes: vec![Scheme::Full, Scheme::Shewhart],
+        models: Kind::at_sink()
+            .filter(|&kind| kind != Kind::Boost)
+            .collect(),
         thresholds: thresholds.iter().map(|set| set.parse().unwrap()).collect(),
         tune: false,
         ..Options::default()

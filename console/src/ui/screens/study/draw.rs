@@ -15,7 +15,7 @@ use crate::ui::widgets::table::Table;
 use crate::ui::widgets::text::{self, faint};
 
 const INTRODUCTION: &str = "Sending every sample, Shewhart's thresholds, and models on the nodes, \
-                            each with seven kinds of model: how right is the sink, and for how \
+                            each with eight kinds of model: how right is the sink, and for how \
                             many packets?";
 
 const RECOMMENDATION_LINES: usize = 2;

@@ -18,7 +18,7 @@ use super::result::{Programs, SchemeResult};
 use crate::thresholds::ColumnThresholds;
 use crate::{Error, Options, parallel, text};
 
-/// The paper's seven, and logistic regression if it is asked for. None if no scheme needs them.
+/// The paper's seven, `boost`, and logistic regression if it is asked for. None if no scheme needs them.
 pub(super) fn models(options: &Options) -> Vec<Kind> {
     if !options.allows_sink_scheme() {
         return Vec::new();

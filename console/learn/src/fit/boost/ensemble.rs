@@ -1,0 +1,118 @@
+//! The trees so far, kept in as few of the node's bytes as they can be.
+
+use tacit_node::model::trees::{self, MAX_TREES};
+
+use super::branch::Branch;
+use crate::quantise::most_in_leaf;
+use crate::{Fitted, PerClass, Rows, Tree, TreeNode};
+
+/// For each class. Only their differences matter.
+pub type Points = PerClass<i16>;
+
+pub fn add(some: &Points, more: &Points) -> Points {
+    std::array::from_fn(|class| some[class].saturating_add(more[class]))
+}
+
+pub fn most_points(classes: usize) -> i16 {
+    most_in_leaf(classes).into()
+}
+
+pub struct Ensemble {
+    /// For each class.
+    has_rows: Vec<bool>,
+    max_bytes: usize,
+    /// Their leaves are [levelled](Self::levelled).
+    trees: Vec<Branch<Points>>,
+}
+
+impl Ensemble {
+    /// The prior starts as a lone leaf, and costs nothing once a tree is merged into that.
+    pub fn new(rows: &Rows, prior: Points, max_bytes: usize) -> Self {
+        let counts = &rows.class_counts()[..rows.classes()];
+        let mut ensemble = Self {
+            has_rows: counts.iter().map(|&count| count > 0).collect(),
+            max_bytes,
+            trees: Vec::new(),
+        };
+        ensemble.trees.push(Branch::Leaf(ensemble.levelled(&prior)));
+        ensemble
+    }
+
+    /// Adds the tree if there is room, and says whether there was.
+    pub fn try_add(&mut self, tree: &Branch<Points>) -> bool {
+        let tree = tree.map(&|points| self.levelled(points)).pruned();
+        let mut trees = self.trees.clone();
+        match self.best_merger(&tree) {
+            Some((place, merged)) => trees[place] = merged,
+            None => trees.push(tree),
+        }
+
+        let splits = trees.iter().map(Branch::splits).sum();
+        let bytes = trees::bytes(self.classes(), trees.len(), splits);
+        let fits = bytes <= self.max_bytes && trees.len() <= MAX_TREES;
+        if fits {
+            self.trees = trees;
+        }
+        fits
+    }
+
+    pub fn into_fitted(self) -> Fitted {
+        let flattened = self.trees.iter().map(|tree| {
+            let mut nodes = Vec::new();
+            self.append_nodes(tree, &mut nodes);
+            Tree { nodes }
+        });
+        Fitted::Boosted(flattened.collect())
+    }
+
+    fn classes(&self) -> usize {
+        self.has_rows.len()
+    }
+
+    /// The place of the tree that takes `tree` in with the fewest new splits, and what it becomes.
+    fn best_merger(&self, tree: &Branch<Points>) -> Option<(usize, Branch<Points>)> {
+        let add_leaves = |some: &Points, more: &Points| self.levelled(&add(some, more));
+        let mergers = self.trees.iter().enumerate().filter_map(|(place, host)| {
+            let merged = host.merged(tree, &add_leaves)?.pruned();
+            let highest = merged.leaves().into_iter().flatten().copied().max()?;
+            (highest <= most_points(self.classes())).then_some((place, merged))
+        });
+        mergers.min_by_key(|(place, merged)| {
+            merged.splits().cast_signed() - self.trees[*place].splits().cast_signed()
+        })
+    }
+
+    /// The same differences, counted from zero. A class without rows is put last, so it never wins.
+    fn levelled(&self, points: &Points) -> Points {
+        let classes = (0..self.classes()).filter(|&class| self.has_rows[class]);
+        let lowest = classes.clone().map(|class| points[class]).min();
+        let floor = i16::from(self.has_rows.contains(&false));
+        let mut levelled = Points::default();
+        for class in classes {
+            levelled[class] = floor + points[class] - lowest.unwrap_or(0);
+        }
+        levelled
+    }
+
+    fn append_nodes(&self, branch: &Branch<Points>, nodes: &mut Vec<TreeNode>) {
+        match branch {
+            Branch::Leaf(points) => {
+                let points = points[..self.classes()].iter();
+                let counts = points.map(|points| points.unsigned_abs().into()).collect();
+                nodes.push(TreeNode::Leaf { counts });
+            }
+            Branch::Split(test, sides) => {
+                let left = nodes.len() + 1;
+                nodes.push(TreeNode::Split {
+                    feature: test.feature,
+                    threshold: test.threshold,
+                    left,
+                    right: left + 2 * sides[0].splits() + 1,
+                });
+                for side in sides.iter() {
+                    self.append_nodes(side, nodes);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! The loss for classes: minus the log of the probability that the points give the true class.
+
+use tacit_protocol::Label;
+
+use super::ensemble::{Points, most_points};
+use super::sums::{FULL_SCALE, Sums};
+use crate::fitted::POINTS_PER_NAT;
+use crate::{PerClass, Rows};
+
+/// No round moves a score by more nats. Newton's step is far too long for a rare class.
+const LONGEST_STEP: f64 = 1.9;
+
+/// A class that trails by this many points has no chance worth counting.
+const HOPELESS_POINTS: usize = 16 * POINTS_PER_NAT as usize;
+
+pub struct LogLoss<'a> {
+    labels: &'a [Label],
+    /// Those that have rows.
+    classes: Vec<usize>,
+    /// Of each class, with its weight.
+    shares: PerClass<f64>,
+    /// Of one row of each class. Either adds up to [`FULL_SCALE`], and sizes do so equally by class.
+    weights: PerClass<f32>,
+    sizes: PerClass<i32>,
+    /// The odds of a class against the leader, by the points that it trails.
+    odds: Vec<f32>,
+    prior: Points,
+    /// For each row, from the prior and the trees so far.
+    points: Vec<Points>,
+}
+
+impl<'a> LogLoss<'a> {
+    pub fn new(rows: &'a Rows) -> Self {
+        let counts = rows.class_counts().map(|count| count as f64);
+        let classes: Vec<_> = (0..rows.classes())
+            .filter(|&class| counts[class] > 0.0)
+            .collect();
+        let weighted = |class: usize| counts[class] * rows.weights[class];
+        let total: f64 = classes.iter().copied().map(weighted).sum();
+        let shares = std::array::from_fn(|class| weighted(class) / total);
+
+        let commonest = shares.into_iter().fold(0.0, f64::max);
+        let mut prior = Points::default();
+        let mut sizes = PerClass::default();
+        for &class in &classes {
+            // What does not fit one leaf is left to the trees.
+            let points = to_points((shares[class] / commonest).ln());
+            prior[class] = points.max(1 - most_points(rows.classes()));
+            sizes[class] = (FULL_SCALE / classes.len() as f64 / counts[class]) as i32;
+        }
+
+        let odds = (0..=HOPELESS_POINTS).map(|points| (-(points as f64) / POINTS_PER_NAT).exp());
+        Self {
+            labels: rows.labels(),
+            classes,
+            shares,
+            weights: rows
+                .weights
+                .map(|weight| (FULL_SCALE * weight / total) as f32),
+            sizes,
+            odds: odds.map(|odds| odds as f32).collect(),
+            prior,
+            points: vec![prior; rows.len()],
+        }
+    }
+
+    pub fn prior(&self) -> Points {
+        self.prior
+    }
+
+    pub fn scores(&self) -> usize {
+        self.scored_classes().len()
+    }
+
+    /// Of two classes only the second needs a score, which is its lead.
+    fn scored_classes(&self) -> &[usize] {
+        match &self.classes[..] {
+            [_, second] => std::slice::from_ref(second),
+            all => all,
+        }
+    }
+
+    pub fn size_of_share(&self, share: f64) -> i32 {
+        ((share * FULL_SCALE) as i32).max(1)
+    }
+
+    /// For each score, under the prior.
+    pub fn curvature_of_share(&self, share: f64) -> Vec<f32> {
+        let chances = self
+            .scored_classes()
+            .iter()
+            .map(|&class| self.shares[class]);
+        let curvatures = chances.map(|chance| share * FULL_SCALE * chance * (1.0 - chance));
+        curvatures
+            .map(|curvature| curvature.max(1.0) as f32)
+            .collect()
+    }
+
+    /// That share of the prior's loss.
+    pub fn gain_of_share(&self, share: f64) -> f32 {
+        let chances = self.classes.iter().map(|&class| self.shares[class]);
+        let entropy: f64 = chances.map(|chance| -chance * chance.ln()).sum();
+        (share * FULL_SCALE * entropy) as f32
+    }
+
+    /// For each row, as the points stand.
+    pub fn slopes<const LANES: usize>(&self) -> Vec<Sums<LANES>> {
+        let mut last_row = None;
+        let mut slopes = Sums::ZERO;
+        let rows = self.points.iter().zip(self.labels);
+        rows.map(|row @ (points, label)| {
+            // Neighbours in time mostly reach the same leaves.
+            if last_row != Some(row) {
+                last_row = Some(row);
+                slopes = self.slopes_of_row(points, label.index());
+            }
+            slopes
+        })
+        .collect()
+    }
+
+    fn slopes_of_row<const LANES: usize>(&self, points: &Points, truth: usize) -> Sums<LANES> {
+        let all_points = self.classes.iter().map(|&class| points[class]);
+        let highest = all_points.max().unwrap_or(0);
+        let odds = |class: usize| {
+            let behind = usize::from(highest.abs_diff(points[class]));
+            self.odds[behind.min(HOPELESS_POINTS)]
+        };
+        let chance_per_odds = self.classes.iter().copied().map(odds).sum::<f32>().recip();
+
+        let weight = self.weights[truth];
+        let mut sums = Sums::of_size(self.sizes[truth]);
+        for (score, &class) in self.scored_classes().iter().enumerate() {
+            let chance = odds(class) * chance_per_odds;
+            let slope = f32::from(class == truth) - chance;
+            let curvature = chance * (1.0 - chance);
+            sums.set(score, (weight * slope) as i32, (weight * curvature) as i32);
+        }
+        sums
+    }
+
+    /// A leaf that takes `rate` of each score's step.
+    pub fn points(&self, newton_steps: impl Iterator<Item = f32>, rate: f64) -> Points {
+        // Each step supposes that the other scores stay, so together they overshoot (Friedman, 2001).
+        let damping = match self.scores() as f64 {
+            1.0 => 1.0,
+            scores => (scores - 1.0) / scores,
+        };
+        let mut points = Points::default();
+        for (&class, step) in self.scored_classes().iter().zip(newton_steps) {
+            let nats = rate * damping * f64::from(step);
+            points[class] = to_points(nats.clamp(-LONGEST_STEP, LONGEST_STEP));
+        }
+        points
+    }
+
+    /// Gives a leaf's points to its rows.
+    pub fn add(&mut self, rows: &[u32], leaf: &Points) {
+        for &row in rows {
+            let points = &mut self.points[row as usize];
+            *points = super::ensemble::add(points, leaf);
+        }
+    }
+}
+
+fn to_points(nats: f64) -> i16 {
+    (nats * POINTS_PER_NAT).round() as i16
+}
