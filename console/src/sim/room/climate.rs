@@ -3,16 +3,18 @@
 use std::f64::consts::{PI, TAU};
 
 use fastrand::Rng;
-use tacit_recording::time::{DAY, Length, MINUTE};
+use tacit_recording::time::{DAY, Length};
 
+use super::chance::{approach, normal, wander};
 use super::description::Room;
+use super::plant::PlantOutput;
+use super::seasons::Drift;
 
-pub const PERIOD: Length = Length::seconds(30);
+/// Clouds pass in half an hour, and the weather turns in a day.
+const CLOUD_MEMORY: Length = Length::minutes(30);
+const WEATHER_MEMORY: Length = DAY;
 
-/// In periods: clouds pass in half an hour, and the weather turns in a day.
-const CLOUD_MEMORY: f64 = 60.0;
-const WEATHER_MEMORY: f64 = 2_880.0;
-
+/// At the equinox.
 const SUNRISE_HOUR: f64 = 6.5;
 const DAYLIGHT_HOURS: f64 = 12.0;
 /// About four in the morning.
@@ -23,6 +25,12 @@ const HEAT_OF_ANOTHER_PERSON: f64 = 0.25;
 const HEAT_OF_FULL_SUN: f64 = 1.2;
 const MOISTURE_OF_ANOTHER_PERSON: f64 = 0.45;
 
+/// Walls take hours to follow the weather, and an hour to follow the heating.
+const WALL_LAG_MIN: f64 = 180.0;
+const PLANT_LAG_MIN: f64 = 60.0;
+/// Relative humidity falls by about this much for each degree of heating.
+const PERCENT_PER_PLANT_C: f64 = 2.3;
+
 #[derive(Clone, Copy, Default)]
 pub struct Outdoors {
     share_of_day: f64,
@@ -31,17 +39,23 @@ pub struct Outdoors {
     warm_weather: f64,
     /// From 0 at night to 1 at a clear noon.
     sun: f64,
+    pub drift: Drift,
 }
 
 impl Outdoors {
-    pub fn step(&mut self, time_of_day: Length, random: &mut Rng) {
+    pub fn step(&mut self, time_of_day: Length, drift: Drift, random: &mut Rng) {
         self.share_of_day = time_of_day.share_of(DAY);
-        self.clear_sky = wander(self.clear_sky, CLOUD_MEMORY, random);
-        self.warm_weather = wander(self.warm_weather, WEATHER_MEMORY, random);
+        self.drift = drift;
+        wander(&mut self.clear_sky, CLOUD_MEMORY, random);
+        wander(&mut self.warm_weather, WEATHER_MEMORY, random);
 
-        let hours_since_sunrise = self.share_of_day * 24.0 - SUNRISE_HOUR;
-        let height = (PI * hours_since_sunrise / DAYLIGHT_HOURS).sin().max(0.0);
-        let through_clouds = (0.7 + 0.17 * self.clear_sky).clamp(0.15, 1.0);
+        let daylight_hours = DAYLIGHT_HOURS + drift.daylight_hours;
+        let sunrise_hour = SUNRISE_HOUR - drift.daylight_hours / 2.0;
+        let share_of_daylight = (self.share_of_day * 24.0 - sunrise_hour) / daylight_hours;
+        // The sun of a long day also climbs higher.
+        let noon_height = (daylight_hours / DAYLIGHT_HOURS).powi(2);
+        let height = noon_height * (PI * share_of_daylight.clamp(0.0, 1.0)).sin();
+        let through_clouds = (0.7 + 0.17 * self.clear_sky - 0.25 * drift.overcast).clamp(0.15, 1.0);
         self.sun = height * through_clouds;
     }
 }
@@ -49,6 +63,7 @@ impl Outdoors {
 /// What acts on one desk at one moment. People and lamps are counts.
 pub struct Surroundings {
     pub outdoors: Outdoors,
+    pub plant: PlantOutput,
     /// The share of the daylight that reaches the desk.
     pub window: f64,
     pub own_person: f64,
@@ -57,11 +72,15 @@ pub struct Surroundings {
     pub other_lamps: f64,
 }
 
-/// What people and sun have added to the air at one desk.
+/// What people, sun, plant and seasons have added to the air at one desk.
 #[derive(Clone, Copy, Default)]
 pub struct Air {
     heat_c: f64,
     moisture_percent: f64,
+    plant_c: f64,
+    /// The seasons' share, which starts where they stand.
+    drift_c: Option<f64>,
+    drift_percent: Option<f64>,
 }
 
 impl Air {
@@ -78,6 +97,13 @@ impl Air {
         let moisture_sources = around.own_person + MOISTURE_OF_ANOTHER_PERSON * around.other_people;
         let moisture = room.humidity_percent * moisture_sources;
         approach(&mut self.moisture_percent, moisture, room.humidity_lag_min);
+
+        approach(&mut self.plant_c, around.plant.heat_c, PLANT_LAG_MIN);
+        let drift = around.outdoors.drift;
+        let follow =
+            |felt: &mut Option<f64>, goal| approach(felt.get_or_insert(goal), goal, WALL_LAG_MIN);
+        follow(&mut self.drift_c, drift.temperature_c);
+        follow(&mut self.drift_percent, drift.humidity_percent);
     }
 
     /// Temperature, humidity and light, with noise.
@@ -88,28 +114,15 @@ impl Air {
         // Warmer air is drier, in relative terms.
         let humidity =
             43.0 - 1.2 * outdoors.warm_weather - 1.1 * self.heat_c + self.moisture_percent;
+        let temperature = temperature + self.plant_c + self.drift_c.unwrap_or(0.0);
+        let humidity =
+            humidity - PERCENT_PER_PLANT_C * self.plant_c + self.drift_percent.unwrap_or(0.0);
         let lamplight = room.lamp_lux * (around.own_lamp + room.spill * around.other_lamps);
         let daylight = room.daylight_lux * around.window * outdoors.sun;
         [
             temperature + 0.04 * normal(random),
-            humidity + 0.2 * normal(random),
+            (humidity + 0.2 * normal(random)).clamp(0.0, 100.0),
             ((lamplight + daylight) * (1.0 + 0.05 * normal(random))).max(0.0),
         ]
     }
-}
-
-/// One period of a first-order lag.
-fn approach(value: &mut f64, goal: f64, lag_minutes: f64) {
-    let share = (PERIOD.share_of(MINUTE) / lag_minutes).clamp(0.0, 1.0);
-    *value += (goal - *value) * share;
-}
-
-/// Box and Muller's transform.
-fn normal(random: &mut Rng) -> f64 {
-    (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (TAU * random.f64()).cos()
-}
-
-/// The next value of a random walk with unit variance, which forgets in about `steps`.
-fn wander(value: f64, steps: f64, random: &mut Rng) -> f64 {
-    value * (1.0 - 1.0 / steps) + (2.0 / steps).sqrt() * normal(random)
 }

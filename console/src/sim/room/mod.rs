@@ -1,94 +1,127 @@
-//! A simulated office: people who come and go, lamps that spill, daylight, and heat that lags.
+//! A simulated room: people who come and go, lamps that spill, daylight, and heat that lags.
+//!
+//! Its file may add what makes models age: seasons, holidays, a timer's heating, and a sensor that is moved.
 
+mod calendar;
+mod chance;
 mod climate;
 mod description;
+mod indoors;
 mod people;
+mod plant;
+mod seasons;
+mod sensors;
+#[cfg(test)]
+mod tests;
 
 use climate::{Air, Outdoors, Surroundings};
 pub use description::{Room, RoomError};
 use fastrand::Rng;
+use indoors::{Indoors, Moment};
 use jiff::tz::TimeZone;
-use tacit_protocol::Scale;
-use tacit_recording::time::{DAY, LabTime};
-use tacit_recording::{Channel, Encoding, NodeLog, Recording};
-
-/// The resolutions of a DS18B20, a DHT22 and a BH1750, in the order of [`Air::measure`].
-fn empty_channels() -> Vec<Channel> {
-    let channel = |id, name: &str, unit: &str, step, exponent| {
-        let scale = Scale {
-            step,
-            exponent,
-            offset: 0,
-        };
-        Channel {
-            name: name.to_owned(),
-            unit: unit.to_owned(),
-            values: Vec::new(),
-            encoding: Some(Encoding::new(id, scale)),
-            simulated: true,
-        }
-    };
-    vec![
-        channel(1, "temperature", "°C", 625, -4),
-        channel(2, "humidity", "%", 1, -1),
-        channel(3, "light", "lx", 1, 0),
-    ]
-}
-
-/// Rounds each value as its sensor would.
-fn log_sample(node: &mut NodeLog, values: [f64; 3]) {
-    for (channel, value) in node.channels.iter_mut().zip(values) {
-        let rounded = |encoding: Encoding| encoding.value(encoding.reading(value));
-        channel.values.push(channel.encoding.map_or(value, rounded));
-    }
-}
+use people::Presence;
+use seasons::Weather;
+use sensors::Sensor;
+use tacit_recording::time::{DAY, HOUR, LabTime, Length};
+use tacit_recording::{NodeLog, Recording};
 
 impl Room {
+    /// The time between its samples.
+    pub const PERIOD: Length = chance::PERIOD;
+
     /// `days` of samples from `midnight` on, a node and a zone for each desk.
     pub fn record(&self, midnight: LabTime, days: u32, time_zone: TimeZone) -> Recording {
         let mut random = Rng::with_seed(self.seed);
         let span = midnight..midnight + i64::from(days) * DAY;
-        let times: Vec<_> = LabTime::every(climate::PERIOD, span.clone()).collect();
+        let times: Vec<_> = LabTime::every(Self::PERIOD, span.clone()).collect();
+        let days = calendar::days(self.calendar.as_ref(), midnight, days, &time_zone);
 
         let desks = || self.desks.iter();
+        let presences: Vec<_> = desks()
+            .map(|desk| Presence::of(desk, &days, self.calendar.as_ref(), &mut random.fork()))
+            .collect();
         let zones: Vec<_> = desks()
-            .map(|desk| people::schedule(desk, span.clone(), &mut random.fork()))
+            .zip(&presences)
+            .map(|(desk, presence)| presence.zone(desk, span.clone()))
             .collect();
         let lamps: Vec<_> = zones
             .iter()
-            .map(|zone| people::lamp(zone, self.forgotten, &mut random.fork()))
+            .map(|zone| {
+                people::lamp(
+                    zone,
+                    self.forgotten,
+                    self.lights.as_ref(),
+                    &mut random.fork(),
+                )
+            })
             .collect();
+        let sensors = self.sensors();
         let mut nodes: Vec<_> = desks()
             .map(|desk| NodeLog {
                 name: desk.name.clone(),
                 zone: Some(desk.name.clone()),
                 earlier_zones: Vec::new(),
                 times: times.clone(),
-                channels: empty_channels(),
+                channels: sensors
+                    .iter()
+                    .map(|sensor| sensor.empty_channel())
+                    .collect(),
             })
             .collect();
 
         let mut airs = vec![Air::default(); nodes.len()];
         let mut outdoors = Outdoors::default();
+        let mut indoors = Indoors::default();
+        let mut weather = self
+            .seasons
+            .as_ref()
+            .map(|seasons| (seasons, Weather::new(&mut random)));
         for &time in &times {
-            outdoors.step((time - midnight) % DAY, &mut random);
-            let present: Vec<_> = zones
-                .iter()
-                .map(|zone| f64::from(people::is_in(zone, time)))
-                .collect();
+            let day = &days[((time - midnight) / DAY) as usize];
+            let hour = (time - day.midnight).share_of(HOUR);
+            let drift = weather
+                .as_mut()
+                .map(|(seasons, weather)| weather.step(seasons, day, hour, &mut random));
+            outdoors.step(time - day.midnight, drift.unwrap_or_default(), &mut random);
+            let plant = self
+                .plant
+                .as_ref()
+                .map(|plant| plant.output(day, hour))
+                .unwrap_or_default();
+            let present: Vec<_> = presences.iter().map(|presence| presence.at(time)).collect();
             let lit: Vec<_> = lamps.iter().map(|lamp| f64::from(*lamp.at(time))).collect();
+            let now = Moment {
+                day,
+                hour,
+                people: present.iter().sum(),
+                outdoors,
+                plant,
+            };
+            if let Some(building) = &self.building {
+                indoors.step(building, &now, &mut random);
+            }
+
             for (position, desk) in desks().enumerate() {
                 let surroundings = Surroundings {
                     outdoors,
+                    plant,
                     window: desk.window,
                     own_person: present[position],
-                    other_people: present.iter().sum::<f64>() - present[position],
+                    other_people: now.people - present[position],
                     own_lamp: lit[position],
                     other_lamps: lit.iter().sum::<f64>() - lit[position],
                 };
                 airs[position].step(self, &surroundings);
-                let values = airs[position].measure(self, &surroundings, &mut random);
-                log_sample(&mut nodes[position], values);
+                let at_desk = airs[position].measure(self, &surroundings, &mut random);
+                let in_room = self
+                    .building
+                    .iter()
+                    .flat_map(|building| indoors.measure(building, &now, &mut random));
+                let moved = desk.moved.as_ref().filter(|moved| moved.day <= day.number);
+                let channels = sensors.iter().zip(&mut nodes[position].channels);
+                for ((sensor, channel), value) in channels.zip(at_desk.into_iter().chain(in_room)) {
+                    sensor.log(channel, value, moved);
+                }
             }
         }
         Recording {
@@ -97,5 +130,10 @@ impl Room {
             time_zone,
             simulated: true,
         }
+    }
+
+    fn sensors(&self) -> Vec<Sensor> {
+        let of_building = self.building.iter().flat_map(|_| Sensor::OF_A_BUILDING);
+        Sensor::OF_A_DESK.into_iter().chain(of_building).collect()
     }
 }
