@@ -8,7 +8,7 @@ mod text;
 mod writer;
 
 use parts::Parts;
-use tacit_protocol::program::{FORMAT, ProgramKind};
+use tacit_protocol::program::{self, ProgramKind};
 use writer::Writer;
 
 use crate::SavedModel;
@@ -42,15 +42,13 @@ pub enum ExportError {
 }
 
 pub fn export(model: &SavedModel, name: &str) -> Result<Export, ExportError> {
-    let [FORMAT, kind, ..] = model.program[..] else {
-        return Err(ExportError::Damaged);
-    };
-    let parts = match ProgramKind::from_code(kind).ok_or(ExportError::Damaged)? {
+    let (kind, _) = program::split(&model.program).ok_or(ExportError::Damaged)?;
+    let parts = match kind {
         ProgramKind::Full | ProgramKind::Shewhart => return Err(ExportError::NoModel),
         ProgramKind::Classifier => Parts::of_classifier(&model.program)?,
         ProgramKind::Clusters => Parts::of_clusters(&model.program)?,
     };
-    let is_consistent = model.inputs.len() == parts.channels
+    let is_consistent = model.inputs.len() + usize::from(model.reads_clock()) == parts.channels
         && model.classes.len() == parts.labels
         && model.inputs.iter().all(|input| input.encoding.step > 0);
     if !is_consistent {

@@ -53,7 +53,7 @@ impl<'a> Writer<'a> {
              #include \"{lower}.h\"\n\n\
              // Replace these example values with your sensors' readings. \
              Give NAN for a sensor that fails.\n\
-             static void read_sensors(double values[{upper}_CHANNELS]) {{\n"
+             static void read_sensors(double values[{upper}_SENSORS]) {{\n"
         );
         let example = self.model.probes.first().map_or(&[][..], Vec::as_slice);
         for (channel, input) in self.model.inputs.iter().enumerate() {
@@ -63,6 +63,10 @@ impl<'a> Writer<'a> {
             sketch += &format!("    values[{channel}] = {value:?}; /* {title} */\n");
         }
         sketch += "}\n\n";
+        if self.model.reads_clock() {
+            sketch += &self.prefixed(include_str!("c/sketch_clock.ino"));
+            sketch += "\n";
+        }
         sketch + &self.prefixed(include_str!("c/sketch.ino"))
     }
 
@@ -73,13 +77,19 @@ impl<'a> Writer<'a> {
         let scheme = self.model.scheme;
         let version = env!("CARGO_PKG_VERSION");
 
+        let set_time = if self.model.reads_clock() {
+            format!(" *   {lower}_set_time(&state, weekday, hour, minute);    before each step\n")
+        } else {
+            String::new()
+        };
         let mut comment = format!(
             "/* Model {id:08x} ({kind}, {scheme}), exported by Tacit {version}. C99 or C++.\n \
              *\n \
-             *   static {lower}_state state;\n \
+             *   static {lower}_state state;\n\
+             {set_time} \
              *   uint8_t label = {lower}_step(&state, values);    once every {upper}_PERIOD_MS\n \
              *\n \
-             * Channels, in the order of `values`:\n"
+             * Sensors, in the order of `values`:\n"
         );
         for (channel, input) in self.model.inputs.iter().enumerate() {
             let title = channel_title(input);
@@ -98,6 +108,8 @@ impl<'a> Writer<'a> {
     fn public_constants(&self, parts: &Parts) -> String {
         let longest_name = self.model.classes.iter().map(String::len).max();
         let sizes = self.defines(&[
+            ("SENSORS", self.model.inputs.len()),
+            ("READS_CLOCK", self.model.reads_clock().into()),
             ("CHANNELS", parts.channels),
             ("CLASSES", parts.labels),
             ("NAME_BYTES", longest_name.unwrap_or(0) + 1),
@@ -134,9 +146,9 @@ impl<'a> Writer<'a> {
     fn step_function(&self) -> String {
         let mut code = String::from(
             "static inline uint8_t model_step(model_state *state, \
-             const double values[MODEL_CHANNELS]) {\n",
+             const double values[MODEL_SENSORS]) {\n",
         );
-        code += "    const int16_t readings[MODEL_CHANNELS] = {\n";
+        code += "    const int16_t readings[MODEL_SENSORS] = {\n";
         for (channel, input) in self.model.inputs.iter().enumerate() {
             let step = input.encoding.resolution();
             let offset = input.encoding.offset;

@@ -8,7 +8,7 @@ use tacit_node::Inference;
 use tacit_node::cluster::Clusterer;
 use tacit_node::settle::{Form, Rule, Trace};
 use tacit_protocol::program::{self, MAX_BYTES};
-use tacit_protocol::{BoardSpec, Label, MISSING};
+use tacit_protocol::{BoardSpec, CLOCK_CHANNEL, Label, MISSING};
 
 use crate::c_compilers::{Chip, Folder, STRICT, header_labels};
 use crate::cases::{Case, PATIENT_RULE, corners, node_labels};
@@ -201,6 +201,31 @@ fn the_sketch_prints_an_awkward_name_as_it_is_beside_another_model() {
     ]);
     folder.run(&format!("g++ -std=c++11 {STRICT} main.cpp -o sketch"));
     assert_eq!(folder.run("./sketch"), format!("{awkward}\n"));
+    folder.run(&format!(
+        "avr-g++ -std=gnu++11 {STRICT} -Os -mmcu=atmega328p main.cpp -o sketch.elf"
+    ));
+}
+
+#[test]
+fn the_sketch_of_a_model_that_reads_the_clock_sets_the_time() {
+    let mut model = saved_model(&Case::simulated(2, 1, 100), Kind::Lda, &Rule::ON_CHANGE);
+    let other = export(&model, "other").unwrap();
+    // One split: the second class after Monday 09:29.
+    let tree = [0, 1, 1, 7, 0, 2, 0x02, 0x39, 1, 0, 0xE0, 0xA0];
+    model.program = [&[2, 2, 0x32, 2, 0, 0, 1, CLOCK_CHANNEL][..], &tree].concat();
+    model.inputs.truncate(1);
+
+    let exported = export(&model, "room").unwrap();
+    let folder = Folder::with(&[
+        ("room.h", &exported.header),
+        ("other.h", &other.header),
+        ("sketch.ino", &exported.sketch),
+        ("main.cpp", ARDUINO),
+    ]);
+    folder.run(&format!(
+        "g++ -std=c++11 {STRICT} -Wconversion main.cpp -o sketch"
+    ));
+    assert_eq!(folder.run("./sketch").trim(), model.classes[1]);
     folder.run(&format!(
         "avr-g++ -std=gnu++11 {STRICT} -Os -mmcu=atmega328p main.cpp -o sketch.elf"
     ));

@@ -6,15 +6,20 @@
 /* The model's memory of the recent past. A static one is ready as it is; restart any other. */
 typedef struct model_state model_state;
 
-/* Forgets the past. Call it after a pause of more than five periods. */
+/* Forgets the past and the time. Call it after a pause of more than five periods. */
 static inline void model_restart(model_state *state);
 
-/* Takes the next sample, in the channels' own units with NAN for a failed sensor, and gives the
+/* Sets the local time, which holds until the next call. Weekday 1 is Monday, and both 0 and 7 are
+ * Sunday. Before the first call, and after one that is out of range, the model does without the
+ * time. Only a model with MODEL_READS_CLOCK uses it. */
+static inline void model_set_time(model_state *state, uint8_t weekday, uint8_t hour, uint8_t minute);
+
+/* Takes the next sample, in the sensors' own units with NAN for a failed sensor, and gives the
  * label. One missed sample keeps the last label, and a second in a row gives MODEL_NO_LABEL. */
-static inline uint8_t model_step(model_state *state, const double values[MODEL_CHANNELS]);
+static inline uint8_t model_step(model_state *state, const double values[MODEL_SENSORS]);
 
 /* The same for raw readings, without any floating point. */
-static inline uint8_t model_step_raw(model_state *state, const int16_t readings[MODEL_CHANNELS]);
+static inline uint8_t model_step_raw(model_state *state, const int16_t readings[MODEL_SENSORS]);
 
 /* Writes a label's name, in UTF-8, into `text`, and returns `text`. MODEL_NO_LABEL has an empty
  * name. */

@@ -12,7 +12,10 @@ void loop() {
     if ((long)(millis() - due_ms) < 0) return;
     due_ms += MODEL_PERIOD_MS;
 
-    double values[MODEL_CHANNELS];
+#if MODEL_READS_CLOCK
+    read_clock(&history);
+#endif
+    double values[MODEL_SENSORS];
     read_sensors(values);
     uint8_t label = model_step(&history, values);
     if (label == last_label) return;
