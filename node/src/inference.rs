@@ -2,7 +2,7 @@
 
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{Answer, Limits, Outcome, Scores};
-use tacit_protocol::{Label, Readings};
+use tacit_protocol::{CLOCK_CHANNEL, Label, Readings};
 
 /// What one sample led to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +36,9 @@ pub trait Inference {
     /// Holds nothing. All zeros, so that a static node costs no flash.
     const EMPTY: Self;
 
+    /// A firmware without it holds no code for the time of week.
+    const CAN_READ_CLOCK: bool = Self::LIMITS.schemes & ProgramKind::Classifier.bit() != 0;
+
     /// Takes the `length` bytes of a program's body, which `fill` writes into the slice that it is
     /// given, and checks them. `kind` is one that [`Self::LIMITS`] lists. After an error, nothing
     /// is loaded.
@@ -57,6 +60,12 @@ pub trait Inference {
 
     /// Scores test readings without touching any state, and fills in `reply` from score `first` on.
     fn probe(&self, readings: &[i16], first: u8, reply: &mut Scores);
+
+    /// Whether the last of its channels is the clock.
+    #[inline(never)]
+    fn reads_clock(&self) -> bool {
+        self.channels().last() == Some(&CLOCK_CHANNEL)
+    }
 
     /// A cluster's centre, as it was when [`Step::moved_centres`] last named it.
     fn centre(&self, _cluster: u8) -> Readings {

@@ -1,7 +1,7 @@
 //! From samples to answers. A chip, the console and every simulation run a model through this.
 
 use tacit_protocol::uplink::Answer;
-use tacit_protocol::{Label, MISSING};
+use tacit_protocol::{Label, MISSING, NO_TIME};
 
 use crate::continuity::{Continuity, Interval, Next};
 use crate::inference::{Inference, Step};
@@ -40,6 +40,8 @@ use crate::inference::{Inference, Step};
 pub struct Runner<I> {
     continuity: Continuity,
     answer: Answer,
+    /// The model last ran on a clock that read [`NO_TIME`].
+    lacked_time: bool,
     pub inference: I,
 }
 
@@ -48,6 +50,7 @@ impl<I: Inference> Runner<I> {
     pub const EMPTY: Self = Self {
         continuity: Continuity::Broken,
         answer: Answer::of(Label(0)),
+        lacked_time: false,
         inference: I::EMPTY,
     };
 
@@ -69,6 +72,9 @@ impl<I: Inference> Runner<I> {
     #[inline]
     pub fn step(&mut self, interval: Interval, readings: &[i16]) -> Step {
         let failed = first_missing(self.inference.channels(), readings);
+        if I::CAN_READ_CLOCK && failed.is_none() {
+            self.notice_first_time(readings);
+        }
         self.advance(interval, failed, Some(readings))
     }
 
@@ -77,6 +83,15 @@ impl<I: Inference> Runner<I> {
     pub fn step_without_model(&mut self, interval: Interval, ids: &[u8], readings: &[i16]) -> Step {
         let failed = first_missing(ids, readings);
         self.advance(interval, failed, None)
+    }
+
+    /// What a model has settled on without the time must not hold back its first answer with it.
+    fn notice_first_time(&mut self, readings: &[i16]) {
+        let lacks_time = readings.last() == Some(&NO_TIME) && self.inference.reads_clock();
+        if self.lacked_time && !lacks_time {
+            self.inference.restart();
+        }
+        self.lacked_time = lacks_time;
     }
 
     fn advance(&mut self, interval: Interval, failed: Option<u8>, inputs: Option<&[i16]>) -> Step {

@@ -9,3 +9,13 @@ pub const MINUTES_PER_WEEK: i16 = 7 * 24 * 60;
 /// The clock's reading until a node has been told the time. It is not
 /// [`MISSING`](crate::MISSING), so the model still runs.
 pub const NO_TIME: i16 = -1;
+
+crate::records! {
+    /// A local time, to the millisecond.
+    #[derive(Copy)]
+    TimeOfWeek {
+        /// As the clock reads it.
+        minute: i16,
+        ms_into_minute: u16,
+    }
+}

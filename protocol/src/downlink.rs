@@ -3,7 +3,7 @@
 //! A command does no harm when repeated, so the console sends one again until its reply arrives.
 
 use crate::wire::List;
-use crate::{ProgramId, Readings, Settings};
+use crate::{ProgramId, Readings, Settings, TimeOfWeek};
 
 pub const CHUNK_BYTES: usize = 40;
 
@@ -37,7 +37,11 @@ crate::messages! {
     /// Flashes the board's LED, so that a person can tell which one it is.
     0x87 => Blink {}
 
-    /// One sample for a fed node, in the order of its program's channels. A repeated `number` is
-    /// not taken twice.
+    /// One sample for a fed node, in the order of its program's channels, without the clock. A
+    /// repeated `number` is not taken twice.
     0x88 => Feed { number: u16, readings: Readings }
+
+    /// In place of the `Ack` of a `Report`, if its program reads the clock. It tells when the
+    /// report's sample was taken, which stays true however late it arrives.
+    0x89 => AckWithTime { ack: Ack, sampled_at: TimeOfWeek }
 }

@@ -22,7 +22,7 @@ pub mod xbee;
 
 pub use board_spec::BoardSpec;
 pub use channel::{Channel, MISSING, Readings, Scale};
-pub use clock::{CLOCK_CHANNEL, MINUTES_PER_WEEK, NO_TIME};
+pub use clock::{CLOCK_CHANNEL, MINUTES_PER_WEEK, NO_TIME, TimeOfWeek};
 pub use ids::{BoardId, Label, ProgramId};
 pub use link_spec::LinkSpec;
 pub use settings::{Radio, Settings};

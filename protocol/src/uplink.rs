@@ -54,6 +54,10 @@ crate::messages! {
     /// The reply to `Feed`.
     0x08 => Fed { number: u16 }
 
+    /// In place of a streamed `Sample`, if the program reads the clock. The audit needs the
+    /// `minute` that the model saw. It is sent as it is taken, so it needs no age.
+    0x09 => SampleWithTime { index: u32, layout: u16, label: Label, minute: i16, readings: Readings }
+
     /// From stand-ins only: the virtual time of the packets that follow.
     0x40 => Clock { unix_ms: i64 }
 
@@ -75,9 +79,26 @@ impl Uplink {
     }
 }
 
+impl SampleWithTime {
+    /// The sample that it stands for, and the clock's reading.
+    pub fn split(self) -> (Sample, i16) {
+        let sample = Sample {
+            stamp: Stamp {
+                reason: Reason::Stream,
+                index: self.index,
+                age_ms: 0,
+            },
+            layout: self.layout,
+            label: self.label,
+            readings: self.readings,
+        };
+        (sample, self.minute)
+    }
+}
+
 crate::records! {
-    /// Which sample a packet is about. A node has no clock, so the receiver subtracts the age from
-    /// its own.
+    /// Which sample a packet is about. A node does not know the date, so the receiver subtracts the
+    /// age from its own time.
     #[derive(Copy, Default)]
     Stamp { reason: Reason, index: u32, age_ms: u32 }
 

@@ -9,6 +9,7 @@ use tacit_protocol::uplink::*;
 use tacit_protocol::wire::{List, clipped};
 use tacit_protocol::{
     BoardId, Channel, Label, MAX_CHANNELS, MISSING, Packet, ProgramId, Radio, Scale, Settings,
+    TimeOfWeek,
 };
 
 const SENDER: Sender = Sender {
@@ -106,6 +107,16 @@ fn samples_and_reports_keep_their_bytes() {
     };
     let hex = "01 | 01 09000000 e8030000 efbe 02 02 feff 0080";
     pin_uplink(sample, Uplink::Sample, hex);
+
+    let sample = SampleWithTime {
+        index: 9,
+        layout: 0xBEEF,
+        label: Label(2),
+        minute: 10_079,
+        readings: list(&[-2]),
+    };
+    let hex = "09 | 09000000 efbe 02 5f27 01 feff";
+    pin_uplink(sample, Uplink::SampleWithTime, hex);
 
     let report = Report {
         stamp: STAMP,
@@ -207,7 +218,15 @@ fn downlinks_keep_their_bytes() {
         sequence: 2,
         more: true,
     };
-    pin_downlink(ack, Downlink::Ack, "81 | 0100 0200 01");
+    pin_downlink(ack.clone(), Downlink::Ack, "81 | 0100 0200 01");
+
+    let sampled_at = TimeOfWeek {
+        minute: 10_079,
+        ms_into_minute: 59_999,
+    };
+    let hex = "89 | 0100 0200 01 5f27 5fea";
+    pin_downlink(AckWithTime { ack, sampled_at }, Downlink::AckWithTime, hex);
+
     pin_downlink(Query { report: true }, Downlink::Query, "82 | 01");
     pin_downlink(Describe { position: 3 }, Downlink::Describe, "83 | 03");
 
@@ -254,6 +273,13 @@ fn the_longest_uplinks_fit_one_packet() {
         stamp: STAMP,
         layout: 0,
         label: Label(0),
+        readings: list(&[1; MAX_CHANNELS]),
+    });
+    assert_uplink_fits(SampleWithTime {
+        index: 0,
+        layout: 0,
+        label: Label(0),
+        minute: 0,
         readings: list(&[1; MAX_CHANNELS]),
     });
     assert_uplink_fits(Scores {

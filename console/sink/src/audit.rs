@@ -9,6 +9,8 @@ use tacit_recording::time::{LabTime, Length};
 pub struct AuditedSample {
     pub index: u32,
     pub time: LabTime,
+    /// By the node's own clock, which drifts from the lab's.
+    pub minute: i16,
     /// One for each of the model's inputs.
     pub readings: Vec<i16>,
     /// What the node answered.
@@ -71,7 +73,9 @@ impl Audit {
         self.last_index = sample.index;
         self.last_time = sample.time;
 
-        let step = self.runner.step(sample.time, &sample.readings);
+        let step = self
+            .runner
+            .step_at_minute(sample.time, &sample.readings, sample.minute);
         self.tally.checked += 1;
         self.tally.disagreements += u64::from(step.answer.label != sample.label);
     }

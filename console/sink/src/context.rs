@@ -16,6 +16,8 @@ pub struct LabContext<'a> {
     pub config: &'a Config,
     pub roster: &'a mut Roster,
     pub now: Now,
+    /// If not, no node is told the time.
+    pub is_clock_trusted: bool,
 }
 
 /// For calls that only describe the lab.

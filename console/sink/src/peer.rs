@@ -59,7 +59,7 @@ pub struct Peer {
     /// The channels of `status.layout` so far.
     pub described: Vec<ChannelEntry>,
     /// Samples that came before their channels were known.
-    pub held_samples: VecDeque<(Arrived, Sample)>,
+    pub held_samples: VecDeque<HeardSample>,
     pub last_held_at: RealTime,
 
     pub pending_command: Option<PendingCommand>,
@@ -92,6 +92,13 @@ pub struct Boot {
     pub number: u16,
     /// Which of its samples have arrived.
     pub samples: Window,
+}
+
+pub struct HeardSample {
+    pub taken: Arrived,
+    pub sample: Sample,
+    /// What the node's clock read, if its model reads that.
+    pub minute: i16,
 }
 
 /// A command that awaits its reply.

@@ -8,7 +8,7 @@ use tacit_learn::run::{LoadError, ModelRunner};
 use tacit_learn::{Input, SavedModel, Scheme};
 use tacit_node::Inference;
 use tacit_protocol::downlink::Probe;
-use tacit_protocol::program::ProgramKind;
+use tacit_protocol::program::{FORMAT_2, ProgramKind};
 use tacit_protocol::uplink::{SCORES_PER_PACKET, Scores};
 use tacit_protocol::{MISSING, ProgramId, Readings};
 
@@ -23,6 +23,7 @@ pub struct Program {
     /// What the node calls it.
     pub id: ProgramId,
     pub kind: ProgramKind,
+    pub reads_clock: bool,
     pub probes: Vec<ProbeCase>,
 }
 
@@ -78,6 +79,11 @@ pub enum UploadError {
     Corrupt,
     #[error("the node's firmware cannot run this kind of model. Update it with `tacit flash`")]
     Unsupported,
+    #[error(
+        "the node's firmware is too old for this model, so it goes on with the one that it had. \
+         Run `tacit flash`, which keeps its id, settings and model, and upload again"
+    )]
+    OldFirmware,
     #[error("the node found the model invalid. Update it with `tacit flash`, and train again")]
     Invalid,
     #[error(
@@ -98,6 +104,7 @@ impl Program {
             stored: StoredModel::full(),
             id: ProgramId::FULL,
             kind: ProgramKind::Full,
+            reads_clock: false,
             probes: Vec::new(),
         }
     }
@@ -115,6 +122,7 @@ impl Program {
         Ok(Self {
             id: model.id(),
             kind,
+            reads_clock: model.reads_clock(),
             probes,
             stored,
         })
@@ -122,6 +130,11 @@ impl Program {
 
     pub fn model(&self) -> &SavedModel {
         &self.stored.model
+    }
+
+    /// Whether the first firmware refuses it.
+    pub fn needs_format_2(&self) -> bool {
+        self.model().program.starts_with(&[FORMAT_2])
     }
 
     /// Says why `node` cannot run it, as far as the lab knows the node.

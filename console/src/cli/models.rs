@@ -43,11 +43,12 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
             .filter(|node| node.trained.as_ref() == id || node.model.as_ref() == id);
         let outdated = users.find_map(|node| lab.outdated(stored, node, &labels));
         let inputs = stored.model.inputs.iter().map(|input| input.name.as_str());
+        let clock = stored.model.reads_clock().then_some("the clock");
         table.add_row([
             stored.id.clone(),
             LabTime::from(stored.created).readable(&lab.config.time_zone),
             stored.title(),
-            names::listed(inputs),
+            names::listed(inputs.chain(clock)),
             stored.model.program.len().to_string(),
             nodes_where(&lab, |node| node.trained.as_ref() == id),
             nodes_where(&lab, |node| node.model.as_ref() == id),

@@ -124,6 +124,7 @@ impl Collector {
             config: &self.lab.config,
             roster: &mut self.lab.roster,
             now: self.clock.now(),
+            is_clock_trusted: self.clock.is_trusted(),
         };
         act(&mut self.sink, &mut context);
         for effect in self.sink.take_effects() {

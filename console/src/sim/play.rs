@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use color_eyre::eyre::Result;
 use tacit_link::Transport;
-use tacit_protocol::downlink::Downlink;
+use tacit_protocol::downlink::{AckWithTime, Downlink};
 use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::uplink::Clock;
 use tacit_protocol::{BoardId, Packet};
@@ -235,7 +235,9 @@ impl Player<'_> {
     /// Gives `false` if the console falls silent first.
     fn await_clock_ack(&mut self) -> Result<bool> {
         while let Some(packet) = self.transport.receive(LONGEST_WAIT)? {
-            if let Ok((Recipient { node }, Downlink::Ack(ack))) = packet::decode(&packet) {
+            if let Ok((Recipient { node }, command)) = packet::decode(&packet)
+                && let Downlink::Ack(ack) | Downlink::AckWithTime(AckWithTime { ack, .. }) = command
+            {
                 if node == BoardId::UNNAMED && ack.sequence == self.clock_sequence {
                     return Ok(true);
                 }

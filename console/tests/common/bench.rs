@@ -24,6 +24,7 @@ pub struct Console {
     pub config: Config,
     pub roster: Roster,
     pub now: LabTime,
+    pub is_clock_trusted: bool,
 }
 
 impl Console {
@@ -37,6 +38,7 @@ impl Console {
             },
             roster,
             now,
+            is_clock_trusted: true,
         }
     }
 
@@ -48,6 +50,7 @@ impl Console {
                 lab: self.now,
                 real: RealTime(self.now.0),
             },
+            is_clock_trusted: self.is_clock_trusted,
         };
         act(&mut self.sink, &mut context);
         self.sink.take_effects()
@@ -111,6 +114,10 @@ pub struct Bench {
     pub console: Console,
     pub node: Box<Node<SimInference>>,
     pub board: SimBoard,
+    /// How much faster the node's timer runs than the lab's clock.
+    pub drift_percent: i64,
+    /// This many of the next acknowledgements never arrive.
+    pub acks_to_lose: usize,
 }
 
 impl Bench {
@@ -126,24 +133,34 @@ impl Bench {
                 paces_samples: true,
                 ..SimBoard::new(channels)
             },
+            drift_percent: 0,
+            acks_to_lose: 0,
         };
         bench.reboot();
         bench
     }
 
-    /// The node runs `model`, and streams its samples too.
-    pub fn audited(model: &SavedModel, now: LabTime) -> Self {
-        let mut bench = Self::new(model, now);
-        bench.console.settings().audit = true;
-        bench.upload(model);
-        assert_eq!(bench.node.program_id(), model.id());
-        bench
+    /// Has the node run `model`, and stream its samples too.
+    pub fn audit(&mut self, model: &SavedModel) {
+        self.console.settings().audit = true;
+        self.upload(model);
+        assert_eq!(self.node.program_id(), model.id());
     }
 
     pub fn reboot(&mut self) {
         *self.node = Node::OFF;
         self.node
             .boot(&mut self.board, ResetCause::PowerOn, &Settings::FACTORY);
+        self.exchange();
+    }
+
+    /// As a collector does when it starts, or has put its clock right.
+    pub fn ask_for_report(&mut self) {
+        let effects = self.console.with_sink(|sink, context| {
+            sink.link_up(LinkId(0), context.now);
+            sink.tick(context);
+        });
+        self.deliver(effects);
         self.exchange();
     }
 
@@ -167,9 +184,9 @@ impl Bench {
     }
 
     fn take_sample(&mut self, time: LabTime, readings: &[i16]) {
-        let elapsed_ms = (time - self.console.now).as_node_ms();
+        let elapsed = (time - self.console.now) * (100 + self.drift_percent) / 100;
         self.console.now = time;
-        self.node.run(&mut self.board, elapsed_ms, None);
+        self.node.run(&mut self.board, elapsed.as_node_ms(), None);
         self.exchange();
         self.board.readings.copy_from_slice(readings);
         self.node.sample(&mut self.board);
@@ -187,8 +204,12 @@ impl Bench {
 
     fn deliver(&mut self, effects: Vec<Effect>) {
         for effect in effects {
-            if let Effect::Send(_, packet) | Effect::Acknowledge(_, packet) = effect {
-                self.node.run(&mut self.board, 0, Some(&packet));
+            match effect {
+                Effect::Acknowledge(..) if self.acks_to_lose > 0 => self.acks_to_lose -= 1,
+                Effect::Send(_, packet) | Effect::Acknowledge(_, packet) => {
+                    self.node.run(&mut self.board, 0, Some(&packet));
+                }
+                _ => {}
             }
         }
     }

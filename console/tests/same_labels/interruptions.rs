@@ -14,7 +14,7 @@ const EMPTY: [i16; 2] = [100, 50];
 const OCCUPIED: [i16; 2] = [130, 65];
 const MISSED: [i16; 2] = [MISSING, 50];
 
-fn settled_model() -> SavedModel {
+pub fn settled_model() -> SavedModel {
     let recording = story::recording(&story::rows(1));
     let (dataset, _) = Dataset::of_node(&recording, &recording.nodes[0]).unwrap();
     train(&dataset, &Recipe::new(Kind::Lda, Scheme::Settled)).unwrap()
@@ -45,7 +45,7 @@ fn an_audit_goes_on_after_a_missed_reading() {
 #[test]
 fn an_audit_says_when_a_lost_packet_suspends_it_and_resumes_at_a_reboot() {
     let rows = rows(&[(30, EMPTY)]);
-    let mut bench = Bench::audited(&settled_model(), rows[0].time - MINUTE);
+    let mut bench = paths::audited_node(&settled_model(), rows[0].time - MINUTE);
     let run = |bench: &mut Bench, rows: &[Row]| {
         for row in rows {
             bench.sample(row.time, &row.readings);

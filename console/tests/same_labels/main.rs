@@ -3,8 +3,10 @@
 #[path = "../common/bench.rs"]
 mod bench;
 mod interruptions;
+mod night_shift;
 mod paths;
 mod story;
+mod telling_time;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -33,9 +33,16 @@ pub struct LiveRun {
     pub traffic: Traffic,
 }
 
+pub fn audited_node(model: &SavedModel, now: LabTime) -> Bench {
+    let mut bench = Bench::new(model, now);
+    bench.console.config.time_zone = story::time_zone();
+    bench.audit(model);
+    bench
+}
+
 /// The node's own state machine, which got the model by upload and is audited.
 pub fn live(model: &SavedModel, rows: &[Row]) -> LiveRun {
-    let mut bench = Bench::audited(model, rows[0].time - MINUTE);
+    let mut bench = audited_node(model, rows[0].time - MINUTE);
     let mut on_node = Vec::new();
     let mut failed_channels = Vec::new();
     let mut believed_by_sink = Vec::new();
@@ -59,6 +66,7 @@ pub fn live(model: &SavedModel, rows: &[Row]) -> LiveRun {
 /// The console, in the place of a device that only publishes values.
 pub fn foreign_device(model: &SavedModel, rows: &[Row]) -> Vec<Label> {
     let mut console = Console::new(rows[0].time - MINUTE);
+    console.config.time_zone = story::time_zone();
     console.hear_values(console.now, &rows[0].values());
     console.assign(model);
     let label = |row: &Row| {
@@ -98,14 +106,24 @@ pub fn saved_model(model: &SavedModel, rows: &[Row]) -> Vec<Label> {
     labels_at(rows, &answers)
 }
 
-/// The exported header, compiled. Its caller restarts it after a gap, as its comments ask.
+/// The exported header, compiled. Its caller restarts it after a gap and sets its time, as its comments ask.
 pub fn c_header(model: &SavedModel, rows: &[Row]) -> Vec<Label> {
+    c_header_with_time_from(LabTime::MIN, model, rows)
+}
+
+/// The same for a caller that does not know the time before `start`.
+pub fn c_header_with_time_from(start: LabTime, model: &SavedModel, rows: &[Row]) -> Vec<Label> {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
     let line = |row: &Row| {
         let follows_gap = u8::from(row.follows != Follows::OnTime);
         let [first, second] = row.readings;
-        format!("{follows_gap} {first} {second}\n")
+        let time = if row.time < start {
+            "-1 0 0".to_owned()
+        } else {
+            row.time.format(&story::time_zone(), "%w %H %M")
+        };
+        format!("{follows_gap} {first} {second} {time}\n")
     };
     fs::write(
         path("desk.h"),

@@ -46,7 +46,7 @@ impl Row {
     }
 }
 
-fn encoding(channel: usize) -> Encoding {
+pub fn encoding(channel: usize) -> Encoding {
     let whole_units = Scale {
         step: 1,
         exponent: 0,
@@ -55,16 +55,21 @@ fn encoding(channel: usize) -> Encoding {
     Encoding::new(channel as u8 + 1, whole_units)
 }
 
+/// Berlin's, which has daylight saving.
+pub fn time_zone() -> TimeZone {
+    TimeZone::get("Europe/Berlin").unwrap()
+}
+
 /// The classes overlap, so that a model's memory of the last samples changes its answers.
 fn readings(class: usize, random: &mut Rng) -> [i16; 2] {
     let level = 100 + 40 * class as i16;
     [level, level / 2].map(|level| level + random.i16(-35..=35) + random.i16(-20..=20))
 }
 
-/// It starts two hours before a midnight, so that a lab keeps it in two files.
+/// It starts at 22:00 on a Thursday, so that a lab keeps it in two files.
 pub fn rows(seed: u64) -> Vec<Row> {
     let mut random = Rng::with_seed(seed);
-    let mut time = LabTime(0) + 20_000 * DAY - 2 * HOUR;
+    let mut time = LabTime(0) + 20_000 * DAY - 4 * HOUR;
     let mut class = 0;
     let mut misses_left = 0;
     let mut rows = Vec::new();
@@ -130,7 +135,7 @@ pub fn recording(rows: &[Row]) -> Recording {
             name: ZONE.to_owned(),
             spans: labels.spans(LabTime::ALWAYS),
         }],
-        time_zone: TimeZone::UTC,
+        time_zone: time_zone(),
         simulated: true,
     }
 }

@@ -10,7 +10,7 @@ use tacit_protocol::downlink::{Blink, Describe};
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{Outcome, Uplink};
 use tacit_protocol::xbee::Mode;
-use tacit_protocol::{BoardSpec, Channel, Label, Settings};
+use tacit_protocol::{BoardSpec, CLOCK_CHANNEL, Channel, Label, Settings, TimeOfWeek};
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Column, Dataset, Encoding, Target};
 use tacit_sensors::{atmega, id};
@@ -55,6 +55,14 @@ pub fn peak_stack_bytes(image: &Image) -> usize {
     exercise(&mut session, &shewhart_program(), &dataset);
     for program in &programs {
         exercise(&mut session, program, &dataset);
+    }
+    if !runs_clusters {
+        session.time = Some(TimeOfWeek {
+            minute: 0,
+            ms_into_minute: 0,
+        });
+        exercise(&mut session, &clock_classifier(&dataset), &dataset);
+        session.time = None;
     }
 
     session.move_to_radio(XbeePair::new(Mode::Escaped, 0.0));
@@ -170,6 +178,25 @@ fn classifiers(dataset: &Dataset) -> Vec<Vec<u8>> {
         }
     }
     programs
+}
+
+/// It takes the paths of a model that reads the clock.
+fn clock_classifier(dataset: &Dataset) -> Vec<u8> {
+    let columns = dataset.columns.iter();
+    let ids = Vec::from_iter(
+        columns
+            .map(|column| column.encoding.id)
+            .chain([CLOCK_CHANNEL]),
+    );
+    let trace = Trace {
+        source: 0,
+        form: Form::Trend,
+        rate: 2,
+        gain: 2,
+        pivot: 0,
+    };
+    let examples = Vec::from_iter((0..ROWS).map(|row| example(dataset, row, CLASSES)));
+    models::train(Kind::Qda, &ids, &[trace], &RULE, &examples)
 }
 
 fn example(dataset: &Dataset, row: usize, classes: u8) -> Example {

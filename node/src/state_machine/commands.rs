@@ -1,12 +1,13 @@
 //! What a node does with each packet from the console.
 
-use tacit_protocol::downlink::{Ack, Chunk, Downlink, Feed, Probe};
+use tacit_protocol::downlink::{Ack, AckWithTime, Chunk, Downlink, Feed, Probe};
 use tacit_protocol::packet::{self, DecodeError, Recipient};
 use tacit_protocol::uplink::{Description, Fed, Scores};
 use tacit_protocol::wire::List;
-use tacit_protocol::{BoardId, Label, Settings};
+use tacit_protocol::{BoardId, Label, Readings, Settings, TimeOfWeek};
 
 use super::timers::Timer;
+use super::week_clock::WeekClock;
 use super::{LINK, Node};
 use crate::board::Board;
 use crate::inference::Inference;
@@ -15,7 +16,7 @@ impl<I: Inference> Node<I> {
     /// The ATmega's stack is deepest below this, so the larger handlers have frames of their own.
     #[inline(never)]
     pub(super) fn handle_packet(&mut self, board: &mut impl Board, packet: &[u8]) {
-        let Ok((recipient, command)) = &decode(packet) else {
+        let Ok((recipient, command)) = &mut decode(packet) else {
             return;
         };
         let is_roll_call =
@@ -24,9 +25,17 @@ impl<I: Inference> Node<I> {
             return;
         }
 
+        if I::CAN_READ_CLOCK
+            && let Downlink::AckWithTime(AckWithTime { ack, sampled_at }) = command
+            && self.awaits(ack)
+        {
+            self.set_clock(*sampled_at);
+        }
         match command {
-            Downlink::Ack(ack) => {
-                self.acknowledge(ack);
+            Downlink::Ack(ack) | Downlink::AckWithTime(AckWithTime { ack, .. }) => {
+                if self.awaits(ack) {
+                    self.outbox.acknowledge();
+                }
                 // A Zigbee parent may hand over an old acknowledgement first, and the right one
                 // after it.
                 if !ack.more && !self.awaits_ack() {
@@ -60,10 +69,20 @@ impl<I: Inference> Node<I> {
         self.timers.extend(Timer::Listen, LINK.conversation_ms);
     }
 
-    fn acknowledge(&mut self, ack: &Ack) {
-        if ack.boot == self.boot_count {
-            self.outbox.acknowledge(ack.sequence);
+    #[inline(never)]
+    fn awaits(&self, ack: &Ack) -> bool {
+        ack.boot == self.boot_count && self.outbox.is_in_flight(ack.sequence)
+    }
+
+    /// Takes the time of the sample that the report in flight is about.
+    #[inline(never)]
+    fn set_clock(&mut self, sampled_at: TimeOfWeek) {
+        if !self.week_clock.is_set() {
+            // Its answer was made without the time.
+            self.timers.set(Timer::Sample, 0);
         }
+        let age_ms = self.outbox.report.stamp(self.clock_ms).age_ms;
+        self.week_clock.set(sampled_at, age_ms);
     }
 
     /// `None` if there is no such channel.
@@ -93,6 +112,10 @@ impl<I: Inference> Node<I> {
         if self.program.id != old_program {
             self.start_afresh();
         }
+        if I::CAN_READ_CLOCK && !self.program.reads_clock() {
+            // Nobody would correct it, and a later model would start on a time that has drifted.
+            self.week_clock = WeekClock::UNSET;
+        }
         self.reply(board, &progress);
     }
 
@@ -111,7 +134,10 @@ impl<I: Inference> Node<I> {
         self.reply(board, &reply);
     }
 
-    fn feed(&mut self, board: &mut impl Board, feed: &Feed) {
+    fn feed(&mut self, board: &mut impl Board, feed: &mut Feed) {
+        if I::CAN_READ_CLOCK {
+            self.add_clock_reading(&mut feed.readings);
+        }
         let number = feed.number;
         let is_repeat = self.has_answer && number == self.last_feed_number;
         if self.settings.fed && self.program.takes(&feed.readings) && !is_repeat {
@@ -119,6 +145,14 @@ impl<I: Inference> Node<I> {
             self.update_answer(board, &feed.readings);
         }
         self.reply(board, &Fed { number });
+    }
+
+    #[inline(never)]
+    fn add_clock_reading(&self, readings: &mut Readings) {
+        if self.program.reads_clock() && readings.push(self.minute_of_week()).is_err() {
+            // There were too many, so the model must not take them.
+            readings.clear();
+        }
     }
 }
 

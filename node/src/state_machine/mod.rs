@@ -7,6 +7,7 @@ mod program;
 mod sampling;
 mod sending;
 mod timers;
+mod week_clock;
 
 use tacit_protocol::uplink::{Answer, ResetCause};
 use tacit_protocol::wire::List;
@@ -16,6 +17,7 @@ pub use self::outbox::retry_delay_ms;
 use self::outbox::{Moment, Outbox};
 use self::program::Program;
 use self::timers::{Timer, Timers};
+use self::week_clock::WeekClock;
 use crate::board::Board;
 use crate::inference::Inference;
 
@@ -41,6 +43,7 @@ pub struct Node<I> {
     sequence: u16,
     /// Since the boot. It wraps.
     clock_ms: u32,
+    week_clock: WeekClock,
     timers: Timers,
     outbox: Outbox,
     /// The board's channels, by position.
@@ -68,6 +71,7 @@ impl<I: Inference> Node<I> {
         reset_cause: ResetCause::PowerOn,
         sequence: 0,
         clock_ms: 0,
+        week_clock: WeekClock::UNSET,
         timers: Timers::EXPIRED,
         outbox: Outbox::EMPTY,
         channel_ids: List::new(),
@@ -121,6 +125,11 @@ impl<I: Inference> Node<I> {
         self.program.runner.answer()
     }
 
+    /// What a model that reads the clock would be given now.
+    pub fn minute_of_week(&self) -> i16 {
+        self.week_clock.reading()
+    }
+
     /// Whether a packet waits for its acknowledgement.
     pub fn awaits_ack(&self) -> bool {
         self.outbox.first().is_some()
@@ -130,6 +139,9 @@ impl<I: Inference> Node<I> {
     fn advance_clock(&mut self, ms: u32) {
         self.clock_ms = self.clock_ms.wrapping_add(ms);
         self.timers.advance(ms);
+        if I::CAN_READ_CLOCK {
+            self.week_clock.advance(ms);
+        }
     }
 
     fn announce_if_due(&mut self, board: &mut impl Board) {

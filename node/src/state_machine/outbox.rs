@@ -128,11 +128,12 @@ impl Outbox {
         }
     }
 
-    /// Drops the item in flight, if it went under this number.
-    pub fn acknowledge(&mut self, sequence: u16) {
-        if self.attempts == 0 || sequence != self.sequence {
-            return;
-        }
+    pub fn is_in_flight(&self, sequence: u16) -> bool {
+        self.attempts != 0 && sequence == self.sequence
+    }
+
+    /// Drops the item in flight.
+    pub fn acknowledge(&mut self) {
         match self.first() {
             Some(Item::Report) => self.report.is_due = false,
             Some(Item::Sample) => self.sample.is_due = false,

@@ -45,6 +45,13 @@ impl<I: Inference> Program<I> {
         matches!(self.kind, ProgramKind::Classifier | ProgramKind::Clusters)
     }
 
+    #[inline(always)]
+    pub fn reads_clock(&self) -> bool {
+        I::CAN_READ_CLOCK
+            && self.kind == ProgramKind::Classifier
+            && self.runner.inference.reads_clock()
+    }
+
     /// Whether there is a model, and these are as many readings as it has channels.
     pub fn takes(&self, readings: &[i16]) -> bool {
         self.has_model() && readings.len() == self.runner.inference.channels().len()

@@ -25,6 +25,11 @@ impl<I: Inference> Node<I> {
             self.sense_all(board, inputs)
         };
         self.advance_clock(board.lap_ms());
+        if self.program.reads_clock()
+            && let Some(clock) = inputs.last_mut()
+        {
+            *clock = self.minute_of_week();
+        }
         self.update_answer(board, inputs);
 
         match reason_to_send {

@@ -2,7 +2,7 @@
 
 use tacit_protocol::Packet;
 use tacit_protocol::packet::{self, Message, Sender};
-use tacit_protocol::uplink::{Centre, Reason, Report, Sample, Status};
+use tacit_protocol::uplink::{Centre, Reason, Report, Sample, SampleWithTime, Status};
 
 use super::outbox::{Item, retry_delay_ms};
 use super::program::Program;
@@ -69,7 +69,11 @@ impl<I: Inference> Node<I> {
         self.outbox.sample.reason = Reason::Stream;
         self.outbox.sample.moment = self.last_sample;
         let sequence = self.next_sequence();
-        self.send_sample(board, sequence);
+        if self.program.reads_clock() {
+            self.send_sample_with_time(board, sequence);
+        } else {
+            self.send_sample(board, sequence);
+        }
     }
 
     #[inline(never)]
@@ -93,6 +97,18 @@ impl<I: Inference> Node<I> {
             stamp: self.outbox.sample.stamp(self.clock_ms),
             layout: self.layout,
             label: self.answer().label,
+            readings: self.sent_readings.clone(),
+        };
+        self.send(board, sequence, &sample);
+    }
+
+    #[inline(never)]
+    fn send_sample_with_time(&mut self, board: &mut impl Board, sequence: u16) {
+        let sample = SampleWithTime {
+            index: self.last_sample.index,
+            layout: self.layout,
+            label: self.answer().label,
+            minute: self.minute_of_week(),
             readings: self.sent_readings.clone(),
         };
         self.send(board, sequence, &sample);

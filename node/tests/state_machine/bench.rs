@@ -21,6 +21,8 @@ pub struct Bench {
     pub wait: Wait,
     /// Whether the console acknowledges.
     pub is_heard: bool,
+    /// It fits the last report, whether that was heard or not.
+    pub report_ack: Option<Ack>,
 }
 
 impl Bench {
@@ -40,6 +42,7 @@ impl Bench {
                 listen: true,
             },
             is_heard: true,
+            report_ack: None,
         }
     }
 
@@ -54,13 +57,16 @@ impl Bench {
         self.wait = self.node.run(&mut self.board, elapsed_ms, packet);
         let mut heard = Vec::new();
         for (sender, message) in std::mem::take(&mut self.board.sent) {
+            let ack = Ack {
+                boot: sender.boot,
+                sequence: sender.sequence,
+                more: false,
+            };
+            if matches!(message, Uplink::Report(_)) {
+                self.report_ack = Some(ack.clone());
+            }
             heard.push(message);
             if self.is_heard {
-                let ack = Ack {
-                    boot: sender.boot,
-                    sequence: sender.sequence,
-                    more: false,
-                };
                 heard.extend(self.command(&ack));
             }
         }

@@ -5,3 +5,4 @@ mod board;
 mod model;
 mod schemes;
 mod uploads;
+mod week_clock;

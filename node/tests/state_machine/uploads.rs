@@ -34,7 +34,7 @@ fn a_refused_program_leaves_the_old_one_running() {
     let old = threshold(LIGHT, 100, 4);
     let mut bench = Bench::running(&old, SETTINGS);
 
-    let newer_format = [2, 2, LIGHT, 1];
+    let newer_format = [3, 2, LIGHT, 1];
     let clustering = [1, 3, LIGHT, 1];
     assert_eq!(bench.upload(&threshold(LIGHT, 1, 479)), Outcome::TooLarge);
     assert_eq!(bench.upload(&threshold(0, 1, 100)), Outcome::Invalid);

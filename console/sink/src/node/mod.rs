@@ -1,5 +1,6 @@
 //! Dealing with one node: each module here takes one kind of news, or decides what to send.
 
+mod acknowledgements;
 mod commands;
 mod foreign;
 mod liveness;
@@ -34,6 +35,7 @@ pub struct NodeContext<'a> {
     pub effects: &'a mut Vec<Effect>,
     pub config: &'a Config,
     pub now: Now,
+    pub is_clock_trusted: bool,
     /// Whether the message in hand has waited for an unknown time.
     pub is_untimed: bool,
 }

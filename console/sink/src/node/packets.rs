@@ -1,7 +1,7 @@
 //! Every packet from a node: whether it is new, who takes it, and its acknowledgement.
 
 use tacit_lab::names;
-use tacit_protocol::downlink::Ack;
+use tacit_protocol::NO_TIME;
 use tacit_protocol::packet::Sender;
 use tacit_protocol::uplink::Uplink;
 use tacit_recording::time::LabTime;
@@ -12,20 +12,24 @@ use crate::order::Arrival;
 
 impl NodeContext<'_> {
     pub fn hear(&mut self, route: Route, sender: Sender, message: Uplink, arrived: LabTime) {
+        let is_sample = matches!(message, Uplink::Sample(_) | Uplink::SampleWithTime(_));
         let is_latest = self.peer.latest_packet.admit(sender, self.now.real);
         if is_latest && !self.peer.is_in_boot(sender.boot) {
             self.peer.begin_boot(sender.boot);
         }
         if !self.peer.is_in_boot(sender.boot) {
             // From an earlier boot, only samples are still worth having.
-            if let Uplink::Sample(sample) = message {
-                self.hear_sample(sender.boot, sample, arrived);
+            if is_sample {
+                self.dispatch(sender, message, arrived);
             }
             return;
         }
 
         let wants_ack = message.wants_ack();
-        let is_sample = matches!(message, Uplink::Sample(_));
+        let report = match &message {
+            Uplink::Report(report) => Some(report.clone()),
+            _ => None,
+        };
         self.note_heard(route.clone(), arrived);
 
         self.count_sequence(sender.sequence, wants_ack);
@@ -33,11 +37,7 @@ impl NodeContext<'_> {
         // A sample that waits for its channels is in no file, so the node must keep it.
         let is_held = is_sample && !self.peer.held_samples.is_empty();
         if wants_ack && !is_held {
-            let ack = self.addressed(&Ack {
-                boot: sender.boot,
-                sequence: sender.sequence,
-                more: self.next_command().is_some(),
-            });
+            let ack = self.acknowledgement(sender, report.as_ref(), arrived);
             self.effects.push(Effect::Acknowledge(route, ack));
         }
         self.send_command_while_awake();
@@ -45,7 +45,11 @@ impl NodeContext<'_> {
 
     fn dispatch(&mut self, sender: Sender, message: Uplink, arrived: LabTime) {
         match message {
-            Uplink::Sample(sample) => self.hear_sample(sender.boot, sample, arrived),
+            Uplink::Sample(sample) => self.hear_sample(sender.boot, sample, NO_TIME, arrived),
+            Uplink::SampleWithTime(with_time) => {
+                let (sample, minute) = with_time.split();
+                self.hear_sample(sender.boot, sample, minute, arrived);
+            }
             Uplink::Report(report) => self.hear_report(sender, &report, arrived),
             Uplink::Status(status) => self.hear_status(sender, status),
             Uplink::Description(description) => self.hear_description(&description),

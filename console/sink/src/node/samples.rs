@@ -11,7 +11,7 @@ use crate::audit::{Audit, AuditedSample};
 use crate::context::Arrived;
 use crate::effect::Effect;
 use crate::order::Arrival;
-use crate::peer::{LastSample, LastStamp};
+use crate::peer::{HeardSample, LastSample, LastStamp};
 
 /// A minute and more at the highest rate, or days at the usual one.
 const MAX_HELD_SAMPLES: usize = 8_192;
@@ -43,7 +43,7 @@ impl NodeContext<'_> {
         time
     }
 
-    pub(super) fn hear_sample(&mut self, boot: u16, sample: Sample, arrived: LabTime) {
+    pub(super) fn hear_sample(&mut self, boot: u16, sample: Sample, minute: i16, arrived: LabTime) {
         let Some(seen) = self.peer.samples_of_boot(boot) else {
             return;
         };
@@ -66,20 +66,25 @@ impl NodeContext<'_> {
             time,
             is_untimed: self.is_untimed,
         };
-        if self.knows_channels_of(&sample) {
-            self.take_sample(taken, &sample);
+        let heard = HeardSample {
+            taken,
+            sample,
+            minute,
+        };
+        if self.knows_channels_of(&heard.sample) {
+            self.take_sample(&heard);
         } else {
             self.peer.held_samples.truncate(MAX_HELD_SAMPLES - 1);
-            self.peer.held_samples.push_back((taken, sample));
+            self.peer.held_samples.push_back(heard);
             self.peer.last_held_at = self.now.real;
         }
     }
 
     /// What is still not understood belongs to channels that the node no longer has, and is dropped.
     pub(super) fn take_held_samples(&mut self) {
-        for (taken, sample) in std::mem::take(&mut self.peer.held_samples) {
-            if self.knows_channels_of(&sample) {
-                self.take_sample(taken, &sample);
+        for heard in std::mem::take(&mut self.peer.held_samples) {
+            if self.knows_channels_of(&heard.sample) {
+                self.take_sample(&heard);
             }
         }
     }
@@ -89,13 +94,13 @@ impl NodeContext<'_> {
         layout == Some(sample.layout) && self.entry.channels.len() == sample.readings.len()
     }
 
-    fn take_sample(&mut self, taken: Arrived, sample: &Sample) {
+    fn take_sample(&mut self, heard: &HeardSample) {
         let encodings = self.entry.channels.iter().map(|channel| channel.encoding);
         let values = encodings
-            .zip(&sample.readings)
+            .zip(&heard.sample.readings)
             .map(|(encoding, &reading)| encoding.map_or(f64::NAN, |known| known.value(reading)));
-        self.log_sample(taken, values.collect());
-        self.audit(taken.time, sample);
+        self.log_sample(heard.taken, values.collect());
+        self.audit(heard);
     }
 
     pub(super) fn log_sample(&mut self, taken: Arrived, values: Vec<f64>) {
@@ -112,7 +117,8 @@ impl NodeContext<'_> {
         });
     }
 
-    fn audit(&mut self, time: LabTime, sample: &Sample) {
+    fn audit(&mut self, heard: &HeardSample) {
+        let sample = &heard.sample;
         let running = self.running();
         let Some(program) = running.filter(|program| program.kind == ProgramKind::Classifier)
         else {
@@ -122,7 +128,8 @@ impl NodeContext<'_> {
         let inputs = model.inputs.iter();
         let sample = AuditedSample {
             index: sample.stamp.index,
-            time,
+            time: heard.taken.time,
+            minute: heard.minute,
             readings: inputs
                 .map(|input| self.reading(sample, input.encoding.id))
                 .collect(),

@@ -19,6 +19,8 @@ impl NodeContext<'_> {
             program,
             bytes_received: progress.received,
         });
+        let wanted = self.wanted().filter(|wanted| wanted.id == program);
+        let needs_format_2 = wanted.as_deref().is_some_and(Program::needs_format_2);
         let refusal = match progress.outcome {
             Outcome::Receiving => return,
             Outcome::Running => {
@@ -31,10 +33,11 @@ impl NodeContext<'_> {
             }
             Outcome::TooLarge => UploadError::RefusedAsTooLarge,
             Outcome::Corrupt => UploadError::Corrupt,
+            Outcome::Unsupported if needs_format_2 => UploadError::OldFirmware,
             Outcome::Unsupported => UploadError::Unsupported,
             Outcome::Invalid => UploadError::Invalid,
         };
-        if self.wanted().is_some_and(|wanted| wanted.id == program) {
+        if wanted.is_some() {
             self.fail_upload(refusal);
         }
     }

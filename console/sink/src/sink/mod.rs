@@ -291,6 +291,7 @@ impl Sink {
             effects: &mut self.effects,
             config: context.config,
             now: context.now,
+            is_clock_trusted: context.is_clock_trusted,
             is_untimed: false,
         });
         if let Some(time) = self.peers[position].class_changed.take()

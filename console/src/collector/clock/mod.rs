@@ -170,6 +170,11 @@ impl LabClock {
         self.is_wall() && self.stretch.is_guess
     }
 
+    /// Whether nodes may be told its time.
+    pub fn is_trusted(&self) -> bool {
+        !self.is_wall() || self.stretch.is_trusted()
+    }
+
     /// Whether a packet that has waited since `time` would be left wrong by a correction that may
     /// well come.
     pub fn is_beyond_correction(&self, time: LabTime) -> bool {

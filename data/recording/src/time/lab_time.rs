@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
-use super::{Length, MINUTE};
+use super::{Length, MINUTE, WEEK};
 
 /// Milliseconds since 1970 in UTC, on the clock of a lab or a recording. In a replay, that is not
 /// the wall clock. Arithmetic stops at [`Self::MIN`] and [`Self::MAX`], which stand for open ends.
@@ -73,7 +73,6 @@ impl LabTime {
 
     /// What a clock on the wall shows, as a length from Monday 00:00.
     pub fn time_of_week(self, zone: &TimeZone) -> Length {
-        const WEEK: Length = Length::days(7);
         const FIRST_MONDAY: LabTime = LabTime(Length::days(4).0);
 
         let offset = Length::seconds(zone.to_offset(self.timestamp()).seconds().into());

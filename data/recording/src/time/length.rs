@@ -14,6 +14,7 @@ pub const SECOND: Length = Length::seconds(1);
 pub const MINUTE: Length = Length::minutes(1);
 pub const HOUR: Length = Length::hours(1);
 pub const DAY: Length = Length::days(1);
+pub const WEEK: Length = Length::days(7);
 
 /// A length of time in milliseconds. It reads and prints as `500ms`, `30s` or `1h 30min`.
 #[derive(

@@ -4,4 +4,4 @@ mod lab_time;
 mod length;
 
 pub use lab_time::LabTime;
-pub use length::{DAY, HOUR, Length, LengthError, MINUTE, SECOND};
+pub use length::{DAY, HOUR, Length, LengthError, MINUTE, SECOND, WEEK};

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 pub use commands::Probed;
 use framing::{Deframer, Framing};
-use tacit_protocol::downlink::Ack;
+use tacit_protocol::downlink::{Ack, AckWithTime};
 use tacit_protocol::packet::{self, Message, Recipient, Sender};
-use tacit_protocol::uplink::{Reason, Uplink};
+use tacit_protocol::uplink::Uplink;
 use tacit_protocol::xbee::Mode;
-use tacit_protocol::{BoardId, Radio, Settings};
+use tacit_protocol::{BoardId, Radio, Settings, TimeOfWeek};
 
 use crate::{Board, Image, Port, XbeePair};
 
@@ -26,6 +26,8 @@ pub struct Session {
     pub heard: Vec<Uplink>,
     /// What the node last accepted.
     pub settings: Settings,
+    /// If set, each report's sample is said to have been taken at this time.
+    pub time: Option<TimeOfWeek>,
     last_header: Option<Sender>,
     deframer: Deframer,
 }
@@ -49,6 +51,7 @@ impl Session {
             port: Port::Usb,
             heard: Vec::new(),
             settings: Settings::FACTORY,
+            time: None,
             last_header: None,
             deframer: Deframer::default(),
         }
@@ -152,23 +155,23 @@ impl Session {
         let is_repeat = self.last_header == Some(header);
         self.last_header = Some(header);
 
-        if wants_ack(&message) {
-            self.send(&Ack {
-                boot: header.boot,
-                sequence: header.sequence,
-                more: false,
-            });
+        if message.wants_ack() {
+            self.acknowledge(header, &message);
         }
         if !is_repeat {
             self.heard.push(message);
         }
     }
-}
 
-fn wants_ack(message: &Uplink) -> bool {
-    match message {
-        Uplink::Sample(sample) => sample.stamp.reason != Reason::Stream,
-        Uplink::Report(_) | Uplink::Centre(_) => true,
-        _ => false,
+    fn acknowledge(&mut self, header: Sender, message: &Uplink) {
+        let ack = Ack {
+            boot: header.boot,
+            sequence: header.sequence,
+            more: false,
+        };
+        match (message, self.time) {
+            (Uplink::Report(_), Some(sampled_at)) => self.send(&AckWithTime { ack, sampled_at }),
+            _ => self.send(&ack),
+        }
     }
 }

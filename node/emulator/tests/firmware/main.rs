@@ -11,6 +11,7 @@ mod resets;
 mod scores;
 mod sensors;
 mod synthetic;
+mod week_clock;
 
 use std::time::Duration;
 

@@ -3,7 +3,7 @@
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 use tacit_node::store::{Slot, Storage};
 use tacit_protocol::packet::Message;
-use tacit_protocol::uplink::{BoardKind, Centre, Report, Sample};
+use tacit_protocol::uplink::{BoardKind, Centre, Report, Sample, SampleWithTime};
 use tacit_protocol::{Channel, Packet, Settings};
 use tacit_sensors::Sensors;
 
@@ -91,5 +91,8 @@ fn is_news(packet: &[u8]) -> bool {
     let [_version, kind, ..] = *packet else {
         return false;
     };
-    matches!(kind, Sample::KIND | Report::KIND | Centre::KIND)
+    matches!(
+        kind,
+        Sample::KIND | SampleWithTime::KIND | Report::KIND | Centre::KIND
+    )
 }

@@ -1,4 +1,7 @@
-//! A chip with nothing on its pins, and flash that stays blank.
+//! A chip with one analog input and no sensor, and its flash.
+
+use std::cell::Cell;
+use std::rc::Rc;
 
 use embedded_hal::digital::{self, InputPin, OutputPin};
 use embedded_hal::i2c::{self, I2c};
@@ -9,7 +12,11 @@ use tacit_net::station::{Chip, FLASH_BYTES};
 use tacit_sensors::{Supply, Wiring};
 
 /// It stands for its own lines too, on which every operation fails.
-pub struct BareChip;
+#[derive(Default)]
+pub struct BareChip {
+    pub analog: i16,
+    pub is_on_battery: Rc<Cell<bool>>,
+}
 
 impl digital::ErrorType for BareChip {
     type Error = digital::ErrorKind;
@@ -46,7 +53,7 @@ impl I2c for BareChip {
 }
 
 impl Wiring for BareChip {
-    const ANALOG_PINS: u8 = 0;
+    const ANALOG_PINS: u8 = 1;
     const DIGITAL_PINS: u16 = 0;
 
     fn one_wire(&mut self) -> &mut (impl InputPin + OutputPin) {
@@ -64,7 +71,7 @@ impl Wiring for BareChip {
     fn power(&mut self, _supply: Supply, _on: bool) {}
 
     fn analog(&mut self, _input: u8) -> Option<i16> {
-        None
+        Some(self.analog)
     }
 
     fn digital(&mut self, _pin: u8) -> bool {
@@ -88,7 +95,7 @@ impl Chip for BareChip {
     fn led(&mut self, _on: bool) {}
 
     fn is_plugged_in(&mut self) -> bool {
-        true
+        !self.is_on_battery.get()
     }
 
     fn random(&mut self) -> u32 {
@@ -96,17 +103,23 @@ impl Chip for BareChip {
     }
 }
 
-pub struct BlankFlash;
+pub struct Flash(Vec<u8>);
 
-impl nor_flash::ErrorType for BlankFlash {
+impl Flash {
+    pub fn erased() -> Self {
+        Self(vec![0xFF; FLASH_BYTES as usize])
+    }
+}
+
+impl nor_flash::ErrorType for Flash {
     type Error = NorFlashErrorKind;
 }
 
-impl ReadNorFlash for BlankFlash {
+impl ReadNorFlash for Flash {
     const READ_SIZE: usize = 1;
 
-    fn read(&mut self, _offset: u32, bytes: &mut [u8]) -> Result<(), Self::Error> {
-        bytes.fill(0xFF);
+    fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Self::Error> {
+        bytes.copy_from_slice(&self.0[offset as usize..][..bytes.len()]);
         Ok(())
     }
 
@@ -115,17 +128,21 @@ impl ReadNorFlash for BlankFlash {
     }
 }
 
-impl NorFlash for BlankFlash {
+impl NorFlash for Flash {
     const WRITE_SIZE: usize = 4;
     const ERASE_SIZE: usize = 4_096;
 
-    fn erase(&mut self, _from: u32, _to: u32) -> Result<(), Self::Error> {
+    fn erase(&mut self, from: u32, to: u32) -> Result<(), Self::Error> {
+        self.0[from as usize..to as usize].fill(0xFF);
         Ok(())
     }
 
-    fn write(&mut self, _offset: u32, _bytes: &[u8]) -> Result<(), Self::Error> {
+    fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), Self::Error> {
+        for (cell, byte) in self.0[offset as usize..].iter_mut().zip(bytes) {
+            *cell &= byte;
+        }
         Ok(())
     }
 }
 
-impl MultiwriteNorFlash for BlankFlash {}
+impl MultiwriteNorFlash for Flash {}

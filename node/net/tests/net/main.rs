@@ -1,6 +1,7 @@
 //! What can be tested without a broker. The console's `mqtt` tests run a station against one.
 
 mod bare_chip;
+mod deep_sleep;
 mod envelopes;
 mod sessions;
 mod station;

@@ -10,18 +10,18 @@ use tacit_net::station::{self, Kept, Network, Slots, Start};
 use tacit_protocol::BoardId;
 use tacit_protocol::downlink::Query;
 use tacit_protocol::frame::{self, Deframer};
-use tacit_protocol::packet::{self, Recipient, Sender};
+use tacit_protocol::packet::{self, Message, Recipient, Sender};
 use tacit_protocol::uplink::{BoardKind, ResetCause, Status, Uplink};
 
-use crate::bare_chip::{BareChip, BlankFlash};
+use crate::bare_chip::{BareChip, Flash};
 
 /// Far more than an answer takes, so that a loaded machine fails no test.
-const DEADLINE: Duration = Duration::from_secs(60);
+pub const DEADLINE: Duration = Duration::from_secs(60);
 
 /// One direction of a cable.
-type Wire = Pipe<NoopRawMutex, 256>;
+pub type Wire = Pipe<NoopRawMutex, 256>;
 
-struct NoNetwork;
+pub struct NoNetwork;
 
 impl Network for NoNetwork {
     async fn join(&mut self, _ssid: &str, _password: &str) -> bool {
@@ -35,11 +35,11 @@ impl Network for NoNetwork {
 
 async fn power_on(usb_in: &Wire, usb_out: &Wire) {
     let mut kept = Kept::OFF;
-    let mut slots = Slots::new(BlankFlash, 0);
+    let mut slots = Slots::new(Flash::erased(), 0);
     station::run(
         &mut kept,
         Start::Reset(ResetCause::PowerOn),
-        &mut BareChip,
+        &mut BareChip::default(),
         &mut slots,
         &mut NoNetwork,
         (usb_in, usb_out),
@@ -47,22 +47,30 @@ async fn power_on(usb_in: &Wire, usb_out: &Wire) {
     .await;
 }
 
-async fn ask_status(to_station: &Wire, from_station: &Wire) -> Status {
-    let recipient = Recipient {
-        node: BoardId::UNNAMED,
-    };
-    let query = packet::encode(&recipient, &Query { report: false });
+pub async fn send(to_station: &Wire, node: BoardId, command: &impl Message) {
+    let packet = packet::encode(&Recipient { node }, command);
     let mut framed = Vec::new();
-    frame::write(&query, |part| framed.extend_from_slice(part));
+    frame::write(&packet, |part| framed.extend_from_slice(part));
     to_station.write_all(&framed).await;
+}
 
+pub async fn receive(from_station: &Wire) -> (Sender, Uplink) {
     let mut deframer = Deframer::new();
     loop {
         let mut byte = [0];
         from_station.read(&mut byte).await;
         if let Some(Ok(packet)) = deframer.push(byte[0])
-            && let Ok((_, Uplink::Status(status))) = packet::decode::<Sender, Uplink>(packet)
+            && let Ok(decoded) = packet::decode(packet)
         {
+            return decoded;
+        }
+    }
+}
+
+async fn ask_status(to_station: &Wire, from_station: &Wire) -> Status {
+    send(to_station, BoardId::UNNAMED, &Query { report: false }).await;
+    loop {
+        if let (_, Uplink::Status(status)) = receive(from_station).await {
             return status;
         }
     }

@@ -153,6 +153,11 @@ impl Stretch {
         Some(self.rival?.origin - self.setting.origin)
     }
 
+    /// It is no guess, and the system's clock contradicts it only if a time service has vouched for it.
+    pub fn is_trusted(&self) -> bool {
+        !self.is_guess && (self.rival.is_none() || self.was_synchronised)
+    }
+
     pub fn judge(&mut self, reading: Reading, evidence: Evidence) -> Verdict {
         if self.setting.explains(reading) {
             self.setting.origin = reading.origin();

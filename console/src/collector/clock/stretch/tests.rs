@@ -141,3 +141,16 @@ fn a_stretch_is_resumed_only_in_its_own_boot() {
     assert!(!resumes(Some("another"), BOOTED + HOUR));
     assert!(!resumes(Some("boot"), BOOTED + DAY));
 }
+
+#[test]
+fn a_guess_is_not_trusted_nor_is_a_disputed_clock_that_no_service_has_kept() {
+    let now = reading(SECOND, Length::ZERO);
+    assert!(!Stretch::begin(None, Some(BOOTED + DAY), now).is_trusted());
+
+    for (evidence, stays_trusted) in [(Evidence::None, false), (Evidence::Synchronised, true)] {
+        let mut stretch = held(DAY, Length::ZERO, evidence);
+        assert!(stretch.is_trusted());
+        stretch.judge(reading(DAY + SECOND, Length::hours(-2)), Evidence::None);
+        assert_eq!(stretch.is_trusted(), stays_trusted);
+    }
+}

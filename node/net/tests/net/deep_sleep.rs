@@ -1,0 +1,154 @@
+//! What a station on battery keeps from one wake to the next. Its sleeps take no time here.
+
+use embassy_futures::block_on;
+use embassy_futures::select::select;
+use embassy_time::with_timeout;
+use tacit_net::station::{self, Kept, Slots, Start};
+use tacit_protocol::downlink::{Ack, AckWithTime, Chunk, Configure, Query};
+use tacit_protocol::uplink::{ResetCause, Uplink};
+use tacit_protocol::wire::List;
+use tacit_protocol::{BoardId, CLOCK_CHANNEL, Label, ProgramId, Settings, TimeOfWeek};
+use tacit_sensors::id;
+
+use crate::bare_chip::{BareChip, Flash};
+use crate::station::{DEADLINE, NoNetwork, Wire, receive, send};
+
+const NODE: BoardId = BoardId(7);
+
+/// Long, so that the real time of the wakes does not count.
+const PERIOD_MS: u32 = 10 * 60_000;
+
+/// Label 1 while the third feature, or the clock, is above 500.
+const ON_THIRD_FEATURE: [u8; 12] = [0, 1, 1, 7, 0, 4, 0x01, 0xF4, 1, 0, 0xE0, 0xA0];
+const ON_CLOCK: [u8; 12] = [0, 1, 1, 7, 0, 2, 0x01, 0xF4, 1, 0, 0xE0, 0xA0];
+
+/// It reads A0, the clock, and an average of A0 that moves a quarter of the way to each sample.
+fn program(tree: [u8; 12]) -> Vec<u8> {
+    let head = [
+        2,
+        2,
+        0x32,
+        2,
+        1,
+        0,
+        id::ANALOG,
+        CLOCK_CHANNEL,
+        0,
+        0x20,
+        0,
+        0,
+    ];
+    [head, tree].concat()
+}
+
+struct Station {
+    kept: Box<Kept>,
+    slots: Slots<Flash>,
+    chip: BareChip,
+}
+
+impl Station {
+    /// It has been given `program` and told that the week is 455 minutes old, and has gone to sleep.
+    fn asleep(program: &[u8]) -> Self {
+        let mut station = Self {
+            kept: Box::new(Kept::OFF),
+            slots: Slots::new(Flash::erased(), 0),
+            chip: BareChip::default(),
+        };
+        let settings = Settings {
+            node: NODE,
+            period_ms: PERIOD_MS,
+            sleep: true,
+            analog_pins: 1,
+            ..Settings::FACTORY
+        };
+        let chunk = Chunk {
+            program: ProgramId::of(program),
+            total: program.len() as u16,
+            offset: 0,
+            bytes: List::from_slice(program).unwrap(),
+        };
+        let time = TimeOfWeek {
+            minute: 455,
+            ms_into_minute: 0,
+        };
+        let usb = Wire::new();
+        block_on(send(&usb, BoardId::UNNAMED, &chunk));
+        block_on(send(&usb, BoardId::UNNAMED, &Configure { settings }));
+        station.wake(Start::Reset(ResetCause::PowerOn), &usb, Some(time));
+        station
+    }
+
+    /// Sleeps for a period, and asks for the label of the sample that follows.
+    fn next_label(&mut self) -> Label {
+        let usb = Wire::new();
+        block_on(send(&usb, NODE, &Query { report: true }));
+        self.wake(
+            Start::Wake {
+                after_ms: PERIOD_MS,
+            },
+            &usb,
+            None,
+        )
+    }
+
+    /// Acknowledges reports until the station sleeps again, and gives the last one's label.
+    fn wake(&mut self, start: Start, to_station: &Wire, time: Option<TimeOfWeek>) -> Label {
+        let from_station = Wire::new();
+        // It would not listen on battery, so it stays plugged in until it has reported.
+        let is_on_battery = self.chip.is_on_battery.clone();
+        is_on_battery.set(false);
+        let mut label = Label::NONE;
+        let console = async {
+            loop {
+                let (sender, Uplink::Report(report)) = receive(&from_station).await else {
+                    continue;
+                };
+                label = report.answer.label;
+                is_on_battery.set(true);
+                let ack = Ack {
+                    boot: sender.boot,
+                    sequence: sender.sequence,
+                    more: false,
+                };
+                match time {
+                    Some(sampled_at) => {
+                        send(to_station, NODE, &AckWithTime { ack, sampled_at }).await
+                    }
+                    None => send(to_station, NODE, &ack).await,
+                }
+            }
+        };
+        let Self { kept, slots, chip } = self;
+        let network = &mut NoNetwork;
+        let awake = station::run(
+            kept,
+            start,
+            chip,
+            slots,
+            network,
+            (to_station, &from_station),
+        );
+        block_on(with_timeout(DEADLINE, select(awake, console)))
+            .expect("the station goes to sleep");
+        label
+    }
+}
+
+#[test]
+fn the_time_goes_on_through_deep_sleep() {
+    let mut station = Station::asleep(&program(ON_CLOCK));
+    let labels = [(); 6].map(|()| station.next_label().0);
+    assert_eq!(labels, [0, 0, 0, 0, 1, 1]);
+}
+
+#[test]
+fn a_running_average_goes_on_through_deep_sleep() {
+    let mut station = Station::asleep(&program(ON_THIRD_FEATURE));
+    for _ in 0..5 {
+        assert_eq!(station.next_label(), Label(0));
+    }
+    // The average reaches 250, 438 and 578. One that began afresh would be 1,000 at once.
+    station.chip.analog = 1_000;
+    assert_eq!([(); 3].map(|()| station.next_label().0), [0, 0, 1]);
+}
