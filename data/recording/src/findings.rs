@@ -1,16 +1,17 @@
 //! What was understood of a recording's files, and what was passed over.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
 
 use crate::names::shown;
-use crate::time::Length;
+use crate::time::{LabTime, Length};
 
 /// Past this many kinds, what is skipped is only counted.
 const MOST_KINDS: usize = 100;
 
-/// All of its text is safe to print.
+/// Its notes, and what it says was skipped, are safe to print.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Findings {
     /// Sentences on how the files were taken.
@@ -20,6 +21,12 @@ pub struct Findings {
     /// For a log of changes, the period of the rows on which its values are held.
     #[serde(skip)]
     pub held: Option<Length>,
+    /// How the files first wrote each class, as `Occupied` for `occupied`.
+    #[serde(skip)]
+    pub spellings: BTreeMap<String, String>,
+    /// For each node, the times of the rows that were skipped for having no reading.
+    #[serde(skip)]
+    pub empty_rows: BTreeMap<String, Vec<LabTime>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -37,6 +44,14 @@ impl Findings {
     pub(crate) fn note(&mut self, note: String) {
         if self.notes.len() < MOST_KINDS && !self.notes.contains(&note) {
             self.notes.push(note);
+        }
+    }
+
+    pub(crate) fn note_spelling(&mut self, class: &str, written: &str) {
+        if self.spellings.len() < MOST_KINDS {
+            self.spellings
+                .entry(class.to_owned())
+                .or_insert_with(|| written.to_owned());
         }
     }
 

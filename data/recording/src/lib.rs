@@ -30,7 +30,7 @@ pub mod unit;
 
 pub use dataset::{Alignment, Column, Dataset, DatasetError, Target, Watch, class_count};
 pub use encoding::Encoding;
-pub use export::{EdgeImpulseSample, LabelColumn, write_table};
+pub use export::{EdgeImpulseSample, LabelColumn, write_labels, write_table};
 pub use findings::{Findings, Skipped};
 pub use inspect::{
     ChannelSummary, ClassSummary, Gap, Inspection, NodeSummary, ZoneSummary, inspect,

@@ -111,6 +111,20 @@ fn unknown(feature: &str, names: &[ChannelName]) -> UnknownFeature {
     }
 }
 
+impl NodeLog {
+    /// The position of the one channel that `name` means, as a feature would.
+    pub fn channel_called(&self, name: &str) -> Option<usize> {
+        let channels = self.channels.iter();
+        let names: Vec<_> = channels
+            .map(|channel| ChannelName::of(&self.name, channel))
+            .collect();
+        match choose(&names, &[name.to_owned()]).ok()?[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+}
+
 impl Recording {
     /// Keeps what `features` name, with nodes and their channels in that order.
     ///

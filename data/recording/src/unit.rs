@@ -83,6 +83,47 @@ pub fn convert(value: f64, from: &str, to: &str) -> Option<f64> {
     moved.is_finite().then_some(moved)
 }
 
+/// `gain` and `offset` take a value from one unit to another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Conversion {
+    gain: f64,
+    offset: f64,
+}
+
+impl Conversion {
+    pub const NONE: Self = Self {
+        gain: 1.0,
+        offset: 0.0,
+    };
+
+    /// What [`convert`] can do, and also between the scales of temperature.
+    pub fn between(from: &str, to: &str) -> Option<Self> {
+        if let Some(gain) = convert(1.0, from, to) {
+            return Some(Self { gain, offset: 0.0 });
+        }
+        let (from, to) = (Self::of_celsius_to(from)?, Self::of_celsius_to(to)?);
+        let gain = to.gain / from.gain;
+        Some(Self {
+            gain,
+            offset: to.offset - from.offset * gain,
+        })
+    }
+
+    fn of_celsius_to(unit: &str) -> Option<Self> {
+        let (gain, offset) = match shortest_spelling(unit).as_str() {
+            "c" => (1.0, 0.0),
+            "f" => (1.8, 32.0),
+            "k" | "kelvin" => (1.0, 273.15),
+            _ => return None,
+        };
+        Some(Self { gain, offset })
+    }
+
+    pub fn apply(self, value: f64) -> f64 {
+        value * self.gain + self.offset
+    }
+}
+
 /// Whether a device that uses it may well use its base unit too, as with `kW`.
 pub fn has_prefix(unit: &str) -> bool {
     split_prefix(unit).is_some_and(|(power, _)| power != 0)
@@ -112,6 +153,15 @@ fn split_prefix(unit: &str) -> Option<(i32, &str)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn temperatures_convert_between_their_scales() {
+        let converted =
+            |value, from, to| Conversion::between(from, to).unwrap().apply(value).round();
+        assert_eq!(converted(212.0, "°F", "degC"), 100.0);
+        assert_eq!(converted(273.15, "K", "F"), 32.0);
+        assert_eq!(Conversion::between("°F", "%"), None);
+    }
 
     #[test]
     fn only_prefixes_and_spellings_convert() {

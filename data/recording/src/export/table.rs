@@ -1,11 +1,13 @@
-//! A whole recording as one table.
+//! A whole recording, or only its labels, as one table.
 
 use std::io::{self, Write};
 
+use jiff::tz::{Offset, TimeZone};
+
 use super::{CsvWriter, heading, marked};
-use crate::Recording;
 use crate::align::{Signal, rows};
-use crate::time::SECOND;
+use crate::time::{LabTime, SECOND};
+use crate::{Recording, ZoneLog};
 
 /// Writes every channel and a label column for each zone, and returns the number of rows.
 ///
@@ -18,22 +20,8 @@ pub fn write_table(recording: &Recording, out: &mut dyn Write) -> io::Result<usi
     let times: Vec<_> = rows.iter().map(|row| row.time).collect();
     let headings = headings(recording, &signals);
 
-    // Excel takes a file as UTF-8 only if it has this mark, and some scripts trip over the mark.
-    let mut spans = recording.zones.iter().flat_map(|zone| &zone.spans);
-    if !headings.concat().is_ascii() || spans.any(|span| !span.class.is_ascii()) {
-        out.write_all("\u{feff}".as_bytes())?;
-    }
-    let mut csv = CsvWriter::new(out);
-    for heading in &headings {
-        csv.text(heading)?;
-    }
-    csv.end_row()?;
-
-    // pandas parses a column of times only if they all have one offset.
-    let start = times.first().copied().unwrap_or_default();
-    let offset = recording.time_zone.to_offset(start.timestamp());
-    let are_whole_seconds = times.iter().all(|&time| time.rounded_down(SECOND) == time);
-    let places = if are_whole_seconds { 0 } else { 3 };
+    let mut csv = start_table(&headings, &recording.zones, out)?;
+    let time_format = TimeFormat::of(&times, &recording.time_zone);
 
     let mut zones: Vec<_> = recording
         .zones
@@ -42,8 +30,7 @@ pub fn write_table(recording: &Recording, out: &mut dyn Write) -> io::Result<usi
         .collect();
     let mut channels: Vec<_> = signals.iter().map(Signal::follow).collect();
     for &row in &rows {
-        let time = row.time.timestamp().display_with_offset(offset);
-        csv.value(format_args!("{time:.places$}"))?;
+        time_format.write(row.time, &mut csv)?;
         for reading_at in &mut channels {
             match reading_at(row) {
                 Some((_, reading)) => csv.value(reading)?,
@@ -58,6 +45,69 @@ pub fn write_table(recording: &Recording, out: &mut dyn Write) -> io::Result<usi
     }
     csv.finish()?;
     Ok(times.len())
+}
+
+/// Writes the column `time`, and one named after each of `columns` with its class at that time.
+pub fn write_labels(
+    times: &[LabTime],
+    zone: &TimeZone,
+    columns: &[ZoneLog],
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut headings = vec!["time".to_owned()];
+    headings.extend(columns.iter().map(|column| column.name.clone()));
+    let mut csv = start_table(&headings, columns, out)?;
+    let time_format = TimeFormat::of(times, zone);
+
+    let mut columns: Vec<_> = columns.iter().map(|column| column.along(times)).collect();
+    for &time in times {
+        time_format.write(time, &mut csv)?;
+        for spans in &mut columns {
+            csv.text(spans.next().flatten().map_or("", |span| &span.class))?;
+        }
+        csv.end_row()?;
+    }
+    csv.finish()
+}
+
+fn start_table<W: Write>(
+    headings: &[String],
+    zones: &[ZoneLog],
+    mut out: W,
+) -> io::Result<CsvWriter<W>> {
+    // Excel takes a file as UTF-8 only if it has this mark, and some scripts trip over the mark.
+    let mut spans = zones.iter().flat_map(|zone| &zone.spans);
+    if !headings.concat().is_ascii() || spans.any(|span| !span.class.is_ascii()) {
+        out.write_all("\u{feff}".as_bytes())?;
+    }
+    let mut csv = CsvWriter::new(out);
+    for heading in headings {
+        csv.text(heading)?;
+    }
+    csv.end_row()?;
+    Ok(csv)
+}
+
+/// pandas parses a column of times only if they all have one offset, and as many decimals.
+struct TimeFormat {
+    offset: Offset,
+    places: usize,
+}
+
+impl TimeFormat {
+    fn of(times: &[LabTime], zone: &TimeZone) -> Self {
+        let start = times.first().copied().unwrap_or_default();
+        let are_whole_seconds = times.iter().all(|&time| time.rounded_down(SECOND) == time);
+        Self {
+            offset: zone.to_offset(start.timestamp()),
+            places: if are_whole_seconds { 0 } else { 3 },
+        }
+    }
+
+    fn write(&self, time: LabTime, csv: &mut CsvWriter<impl Write>) -> io::Result<()> {
+        let time = time.timestamp().display_with_offset(self.offset);
+        csv.value(format_args!("{time:.*}", self.places))
+    }
 }
 
 fn headings(recording: &Recording, signals: &[Signal]) -> Vec<String> {

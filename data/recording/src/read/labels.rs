@@ -5,6 +5,7 @@ use std::iter;
 use std::sync::Arc;
 
 use super::sheet::Cell;
+use crate::Findings;
 use crate::number::is_missing;
 
 /// `None` is a row without a label.
@@ -26,7 +27,11 @@ pub struct Labels {
 }
 
 impl Labels {
-    pub fn read<'a>(name: &str, cells: impl Iterator<Item = Cell<'a>>) -> Self {
+    pub fn read<'a>(
+        name: &str,
+        cells: impl Iterator<Item = Cell<'a>>,
+        findings: &mut Findings,
+    ) -> Self {
         let mut known = HashMap::new();
         let mut runs: Vec<Run> = Vec::new();
         let mut last_cell = None;
@@ -39,7 +44,7 @@ impl Labels {
             }
             let class: &Class = known
                 .entry(cell)
-                .or_insert_with(|| class_name(&cell.text()).map(Arc::from));
+                .or_insert_with(|| class_of(cell, findings));
             let class = class.clone();
             runs.push(Run { class, rows: 1 });
             last_cell = Some(cell);
@@ -57,6 +62,14 @@ impl Labels {
             .iter()
             .flat_map(|run| iter::repeat_n(&run.class, run.rows))
     }
+}
+
+/// The class in a cell, whose spelling is noted.
+pub fn class_of(cell: Cell, findings: &mut Findings) -> Class {
+    let written = cell.text();
+    let class = class_name(&written)?;
+    findings.note_spelling(&class, &written);
+    Some(class.into())
 }
 
 /// The runs in each row's class.

@@ -87,6 +87,12 @@ impl Length {
         Self(self.0.saturating_mul(GAP_PERIODS.into()))
     }
 
+    /// Whether a model made for this period may run at the `other`. A recording's period is an
+    /// estimate, so one within a fifth is taken for the same.
+    pub fn is_period_like(self, other: Self) -> bool {
+        (self - other).abs() <= other / 5
+    }
+
     /// Rounded down to one unit, as in "heard 5m ago".
     pub fn roughly(self) -> String {
         let (unit, name) = [(DAY, "d"), (HOUR, "h"), (MINUTE, "m")]

@@ -40,7 +40,9 @@ pub fn node(
 
     let empty_rows = drop_empty_rows(&mut node);
     if is_wide {
-        empty_rows.report("no reading", zone, findings);
+        let first = || Some(empty_rows.first()?.readable(zone));
+        findings.skip("rows", "no reading", empty_rows.len(), first);
+        findings.empty_rows.insert(node.name.clone(), empty_rows);
     }
     join_staggered_rows(&mut node);
     Ok(node)
@@ -243,8 +245,9 @@ pub(super) fn keep_rows(node: &mut NodeLog, are_kept: &[bool]) {
     }
 }
 
-fn drop_empty_rows(node: &mut NodeLog) -> Tally {
-    let mut empty_rows = Tally::default();
+/// Gives their times.
+fn drop_empty_rows(node: &mut NodeLog) -> Vec<LabTime> {
+    let mut empty_rows = Vec::new();
     let mut are_kept = vec![true; node.times.len()];
     for (row, &time) in node.times.iter().enumerate() {
         if node
@@ -252,7 +255,7 @@ fn drop_empty_rows(node: &mut NodeLog) -> Tally {
             .iter()
             .all(|channel| channel.values[row].is_nan())
         {
-            empty_rows.add(time);
+            empty_rows.push(time);
             are_kept[row] = false;
         }
     }

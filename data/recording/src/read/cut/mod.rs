@@ -187,7 +187,11 @@ fn fill(
     for &column in &roles.labels {
         let column = &sheet.columns[column];
         let cells = rows.iter().map(|row| column.cells.get(row));
-        part.labels.push(Labels::read(&column.heading.name, cells));
+        part.labels.push(Labels::read(
+            &column.heading.name,
+            cells,
+            &mut reader.findings,
+        ));
     }
     Ok(())
 }

@@ -71,7 +71,11 @@ impl<'a> LongTable<'a> {
 
         if claim_as_label(series, &full_name, reader) {
             let cells = values.to_cells();
-            let mut labels = Labels::read(series.name, (0..cells.len()).map(|row| cells.get(row)));
+            let mut labels = Labels::read(
+                series.name,
+                (0..cells.len()).map(|row| cells.get(row)),
+                &mut reader.findings,
+            );
             labels.are_held = true;
             part.labels.push(labels);
         } else if series.name.is_empty() || values.are_text() {

@@ -8,7 +8,8 @@ use crate::names::{is_one_of, starts_with_digit};
 
 const YEARS: std::ops::Range<i16> = 1900..2200;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum DateOrder {
     DayFirst,
     MonthFirst,

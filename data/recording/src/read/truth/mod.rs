@@ -8,12 +8,12 @@ use std::sync::Arc;
 use columns::IntervalColumns;
 
 use super::groups::{self, Group};
-use super::labels::class_name;
+use super::labels::class_of;
 use super::sheet::{Column, Kind, Rows, Sheet};
 use super::time::{self, Basis, FIRST_DAY, NO_TIME, RowTimes, midnight, zone};
 use super::{IntervalFault, Problem, Reader};
 use crate::time::{DAY, LabTime, Length};
-use crate::{Origin, Recording, Span, ZoneLog};
+use crate::{Findings, Origin, Recording, Span, ZoneLog};
 
 /// The zones in a sheet of intervals, whose times are in the zone of `recording` unless they say.
 pub(super) fn zones(
@@ -35,7 +35,7 @@ pub(super) fn zones(
         };
         zones.push(ZoneLog {
             name: name.clone(),
-            spans: intervals.spans(&group.rows)?,
+            spans: intervals.spans(&group.rows, &mut reader.findings)?,
         });
     }
     Ok(zones)
@@ -70,7 +70,7 @@ impl<'a> Intervals<'a> {
     }
 
     /// The spans of one zone's rows.
-    fn spans(&self, rows: &Rows) -> Result<Vec<Span>, Problem> {
+    fn spans(&self, rows: &Rows, findings: &mut Findings) -> Result<Vec<Span>, Problem> {
         let mut rows: Vec<_> = rows.iter().collect();
         rows.sort_by_key(|&row| self.starts[row]);
 
@@ -79,10 +79,8 @@ impl<'a> Intervals<'a> {
             let next_start = rows.get(position + 1).and_then(|&next| self.starts[next]);
             let label = self.sheet.columns[self.columns.label].cells.get(row);
             let outcome = self.interval(row, next_start).and_then(|interval| {
-                match class_name(&label.text()) {
-                    Some(class) if !interval.is_empty() => {
-                        add_span(&mut spans, interval, class.into())
-                    }
+                match class_of(label, findings) {
+                    Some(class) if !interval.is_empty() => add_span(&mut spans, interval, class),
                     _ => Ok(()),
                 }
             });
