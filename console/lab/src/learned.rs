@@ -127,6 +127,11 @@ impl Lab {
         files::replace_through(&draft, &path, &serde_json::to_vec_pretty(learned)?)
     }
 
+    /// The time that the model with this id learned from on `node`, if it was made for that.
+    pub fn learned_rows(&self, id: &str, node: &NodeEntry) -> Option<Range<Timestamp>> {
+        Learned::read(&self.learned_path(id, node.number))?.rows
+    }
+
     /// What has changed since `model` was made, if it is to run on `node`.
     pub fn outdated(
         &self,

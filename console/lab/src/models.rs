@@ -43,6 +43,21 @@ impl StoredModel {
         Self::new(FULL.to_owned(), SavedModel::full(), Value::Null)
     }
 
+    /// Whether `json` is meant as a stored model, whole or not.
+    pub fn is_meant_by(json: &Value) -> bool {
+        ["id", "tacit", "model"]
+            .iter()
+            .all(|field| json.get(field).is_some())
+    }
+
+    /// From what the file at `path` holds, in a lab or copied out of one.
+    pub fn of_json(json: Value, path: &Path) -> Result<Self> {
+        if json["id"] != id_of(&json["model"]) {
+            return Err(LabError::AlteredModel(path.to_owned()));
+        }
+        serde_json::from_value(json).map_err(unreadable(path))
+    }
+
     /// Whether it learned from simulated data.
     pub fn is_simulated(&self) -> bool {
         // A clustering says so itself, and a trained model among its settings.
@@ -58,6 +73,11 @@ impl StoredModel {
             names::printable(&format!("{model}, {scheme}"))
         }
     }
+}
+
+fn unreadable(path: &Path) -> impl FnOnce(serde_json::Error) -> LabError {
+    let path = path.to_owned();
+    |cause| LabError::UnreadableModel { path, cause }
 }
 
 fn id_of(model: &Value) -> String {
@@ -106,15 +126,12 @@ impl Lab {
             return Err(LabError::UnknownModel(id.to_owned()));
         }
 
-        let unreadable = |cause| LabError::UnreadableModel {
-            path: path.clone(),
-            cause,
-        };
-        let json: Value = serde_json::from_str(&files::read_text(&path)?).map_err(unreadable)?;
-        if id_of(&json["model"]) != id {
+        let json = serde_json::from_str(&files::read_text(&path)?).map_err(unreadable(&path))?;
+        let stored = StoredModel::of_json(json, &path)?;
+        if stored.id != id {
             return Err(LabError::AlteredModel(path));
         }
-        serde_json::from_value(json).map_err(unreadable)
+        Ok(stored)
     }
 
     /// All stored models, oldest first.

@@ -25,6 +25,7 @@ mod node;
 mod node_removal;
 mod options;
 mod ports;
+mod predict;
 mod provision;
 mod report;
 mod run;
@@ -77,6 +78,7 @@ enum Command {
     Zone(zone::Args),
     Label(label::Args),
     Train(train::Args),
+    Predict(predict::Args),
     Upload(upload::Args),
     Models(models::Args),
     Report(report::Args),
@@ -125,6 +127,7 @@ impl Command {
             Self::Zone(args) => zone::run(args, folder),
             Self::Label(args) => label::run(args, folder),
             Self::Train(args) => train::run(args, folder),
+            Self::Predict(args) => predict::run(args, folder),
             Self::Upload(args) => upload::run(args, folder),
             Self::Models(args) => models::run(args, folder),
             Self::Report(args) => report::run(args, folder),

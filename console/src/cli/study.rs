@@ -1,10 +1,9 @@
 //! `tacit study`
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
-use color_eyre::eyre::{OptionExt, Result, ensure};
+use color_eyre::eyre::{OptionExt, Result};
 use tacit_learn::fusion::Rule;
 use tacit_learn::{Kind, Scheme};
 use tacit_study::{Profile, Study, Thresholds, report};
@@ -79,7 +78,8 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         return output::print_bytes(text.as_bytes());
     }
     if let Some(path) = &args.predictions {
-        check_holds_no_data(path)?;
+        let is_own = |start: &str| report::holds_predictions(start.as_bytes());
+        output::check_replaceable(path, lab, &[], "predictions", is_own)?;
     }
 
     let experiment = args.load_experiment(folder)?;
@@ -124,19 +124,6 @@ impl Args {
             report::highlights(study)
         }
     }
-}
-
-/// `--predictions *.csv`, or the recording's own name, would otherwise overwrite data.
-fn check_holds_no_data(path: &Path) -> Result<()> {
-    let has_contents = path
-        .metadata()
-        .is_ok_and(|file| file.is_file() && file.len() > 0);
-    ensure!(
-        !has_contents || report::holds_predictions(File::open(path)?),
-        "{} exists, and holds something other than predictions. Choose another name, or remove it",
-        path.display()
-    );
-    Ok(())
 }
 
 fn write_predictions(study: &Study, path: &Path) -> Result<()> {

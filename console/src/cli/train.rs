@@ -1,10 +1,11 @@
 //! `tacit train`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 use tacit_learn::{Kind, Scheme};
+use tacit_study::model_file::ModelFile;
 use tacit_study::report::{candidate_grid, choice_grid, confusion_grid};
 use tacit_study::{NodeTraining, Options, text};
 
@@ -22,7 +23,8 @@ use crate::workflow::train::{self, Trained};
   tacit train
   tacit train --node window --model svm --features light
   tacit train --scheme on-change --from 2026-03-14
-  tacit train office.csv --label Occupancy    only shows what it would choose")]
+  tacit train office.csv --label Occupancy    only shows what it would choose
+  tacit train office.csv --save office.json   for `tacit predict`")]
 pub struct Args {
     /// Choose among these only: lda, qda, gnb, svm, logistic, tree, forest, boost
     #[arg(long, alias = "models", value_name = "A,B", value_delimiter = ',')]
@@ -36,6 +38,10 @@ pub struct Args {
     #[arg(long)]
     keep_channels: bool,
 
+    /// Write the chosen models of all nodes as one file, for `tacit predict`
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
     #[command(flatten)]
     format: Format,
 
@@ -44,6 +50,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
+    if let Some(path) = &args.save {
+        let source = &args.experiment.source;
+        let lab = source.lab_folder(folder).unwrap_or(folder);
+        output::check_replaceable(
+            path,
+            lab,
+            &source.input_files(folder)?,
+            "saved models",
+            ModelFile::is_meant_by,
+        )?;
+    }
     let mut experiment = args.experiment.load(folder)?;
     let are_channels_fixed = experiment.is_storable() && !experiment.options.features.is_empty();
     experiment.options.keep_channels = args.keep_channels || are_channels_fixed;
@@ -57,12 +74,26 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         Session::open(home.lab.folder())?.request(request)?;
     }
 
+    let saved = match &args.save {
+        Some(path) => save(trained.model_file(&experiment), path)?,
+        None => None,
+    };
+
     if args.format.json {
         let mut result = trained.provenance.added_to(&trained.training);
         result["stored"] = json!(trained.stored);
+        if let Some(saved) = &saved {
+            result["saved"] = saved.to_json();
+        }
         output::print_json(&result)?;
     } else {
         print_training(&trained, &experiment.options);
+        if trained.home.is_ok() || saved.is_none() {
+            print_stored(&trained);
+        }
+        if let Some(saved) = &saved {
+            saved.print();
+        }
     }
 
     let nodes = &trained.training.nodes;
@@ -72,6 +103,43 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         nodes[0].sentence
     );
     Ok(())
+}
+
+struct Saved<'a> {
+    file: ModelFile,
+    path: &'a Path,
+}
+
+/// Writes nothing if no node has a model.
+fn save(file: ModelFile, path: &Path) -> Result<Option<Saved<'_>>> {
+    if file.nodes.is_empty() {
+        return Ok(None);
+    }
+    output::write_file(path, |out| out.write_all(file.to_text().as_bytes()))?;
+    for node in file.nodes.iter().filter(|node| node.poor) {
+        eprint_line!(
+            "The model saved for {}, {}, is poor: it is not recommended, and its answers should not be trusted.",
+            node.name,
+            node.model.model
+        );
+    }
+    Ok(Some(Saved { file, path }))
+}
+
+impl Saved<'_> {
+    fn to_json(&self) -> Value {
+        let nodes =
+            self.file.nodes.iter().map(
+                |node| json!({ "name": node.name, "model": node.model.model, "poor": node.poor }),
+            );
+        json!({ "file": self.path.to_string_lossy(), "nodes": Value::from_iter(nodes) })
+    }
+
+    fn print(&self) {
+        let models = text::counted(self.file.nodes.len(), "model");
+        let path = self.path.display();
+        print_line!("Saved {models} in {path}. Run `tacit predict {path} SOURCE`.");
+    }
 }
 
 fn print_training(trained: &Trained, options: &Options) {
@@ -89,7 +157,9 @@ fn print_training(trained: &Trained, options: &Options) {
         let choices = nodes.iter().map(|node| (node, trained.chosen(node)));
         print_line!("\n{}", choice_grid(choices));
     }
+}
 
+fn print_stored(trained: &Trained) {
     match &trained.home {
         Err(reason) => print_line!("Nothing was stored: {reason}."),
         Ok(_) if trained.stored.is_empty() => print_line!("Nothing was stored."),

@@ -4,11 +4,13 @@ use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure};
 use serde_json::{Value, json};
+use tacit_lab::Lab;
 use tacit_recording::time::{Length, LengthError};
 
 use super::output::table::{Table, left, or_dash};
 use super::output::{self, Format};
 use crate::collector::{Done, Request, Session, UploadOrder};
+use crate::workflow::saved_models;
 use crate::workflow::upload::{self, UploadStatus};
 
 /// Send nodes their trained models, and verify that they score as the console does
@@ -24,8 +26,8 @@ pub struct Args {
     /// The nodes [default: all]
     nodes: Vec<String>,
 
-    /// A stored model's id from `tacit models`, or `full`
-    #[arg(long, value_name = "ID")]
+    /// A stored model's id from `tacit models`, a file from `tacit train --save`, or `full`
+    #[arg(long, value_name = "ID|FILE")]
     model: Option<String>,
 
     /// Return to the model before
@@ -54,6 +56,10 @@ fn parse_length_or_zero(text: &str) -> Result<Length, LengthError> {
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     let nodes = args.nodes;
     let order = match args.model {
+        Some(file) if Path::new(&file).is_file() => {
+            let models = saved_models::read(Path::new(&file))?;
+            UploadOrder::Chosen(saved_models::store(&models, &nodes, &Lab::open(folder)?)?)
+        }
         Some(model) => UploadOrder::Model { nodes, model },
         None if args.rollback => UploadOrder::Previous { nodes },
         None => UploadOrder::Trained { nodes },

@@ -1,10 +1,13 @@
 //! What training and a study work on: a recording, the conditions on its nodes, and the lab that
 //! can keep their models.
 
+use std::collections::BTreeMap;
+
 use color_eyre::eyre::Result;
 use tacit_lab::{Config, Lab, Labels, Zone, names};
 use tacit_recording::time::{LabTime, SECOND};
 use tacit_recording::{NodeLog, Recording, Skipped};
+use tacit_study::model_file::Reading;
 use tacit_study::{Options, Provenance};
 
 use super::Home;
@@ -15,6 +18,10 @@ pub struct Experiment {
     pub options: Options,
     /// Where the recording came from, for people.
     pub sources: Vec<String>,
+    /// How it was read, for a model file to remember.
+    pub reading: Reading,
+    /// How its files wrote each class.
+    pub spellings: BTreeMap<String, String>,
     home: Result<(Lab, Labels), NotStorable>,
 }
 
@@ -44,6 +51,8 @@ impl Experiment {
             recording,
             options: Options::default(),
             sources,
+            reading: Reading::default(),
+            spellings: BTreeMap::new(),
             home: Err(NotStorable::Files),
         }
     }
@@ -65,6 +74,12 @@ impl Experiment {
         let experiment = Self {
             options: lab_options(&lab),
             sources: vec![lab.config.name.clone()],
+            reading: Reading {
+                one_node: selection.one_node,
+                raw: selection.raw,
+                ..Reading::default()
+            },
+            spellings: BTreeMap::new(),
             home: check_nodes_are_own(&lab, &recording, selection).map(|()| (lab, labels)),
             recording,
         };
@@ -74,6 +89,8 @@ impl Experiment {
     /// Reads every head count as empty or occupied.
     pub fn reduce_to_presence(&mut self) -> Result<()> {
         tacit_study::to_presence(&mut self.recording)?;
+        self.reading.presence = true;
+        self.spellings.clear();
         if self.home.is_ok() {
             self.home = Err(NotStorable::OtherClasses);
         }
@@ -108,7 +125,7 @@ fn leave_out_zones_of_other_classes(node: &mut NodeLog, config: &Config) {
     node.change_zones(|name| config.zone(name).is_ok_and(fits).then(|| name.to_owned()));
 }
 
-fn lab_options(lab: &Lab) -> Options {
+pub(super) fn lab_options(lab: &Lab) -> Options {
     let mut options = Options {
         heartbeat_s: (lab.config.heartbeat / SECOND).clamp(1, u16::MAX.into()) as u16,
         ..Options::default()

@@ -4,7 +4,9 @@
 pub mod cluster;
 mod experiment;
 mod home;
+pub mod predict;
 pub mod report;
+pub mod saved_models;
 pub mod source;
 pub mod study;
 pub mod train;

@@ -1,6 +1,7 @@
 //! Choosing each node's model, and storing it.
 
 use color_eyre::eyre::Result;
+use tacit_study::model_file::ModelFile;
 use tacit_study::{Candidate, NodeTraining, OnProgress, Provenance, Training};
 
 use super::{Experiment, Home, NotStorable};
@@ -44,6 +45,25 @@ impl Trained {
         node.recommended.or(is_forced.then_some(0))
     }
 
+    /// The chosen models as one file. A script needs one even if none is any good, so a node
+    /// without a choice gets its best.
+    pub fn model_file(&self, experiment: &Experiment) -> ModelFile {
+        let saved = self.training.nodes.iter().filter_map(|node| {
+            let index = self.chosen(node).or_else(|| best_scoring(node))?;
+            Some((node, &node.candidates[index]))
+        });
+        ModelFile {
+            reading: experiment.reading.clone(),
+            spellings: experiment.spellings.clone(),
+            ..ModelFile::of_training(
+                saved,
+                &experiment.recording,
+                &experiment.options,
+                &self.provenance,
+            )
+        }
+    }
+
     /// Stores any candidate, with its scores and what it was made from.
     pub fn store(&self, node: &str, candidate: &Candidate) -> Result<ModelChoice> {
         let home = self.home.as_ref().map_err(Clone::clone)?;
@@ -58,4 +78,14 @@ impl Trained {
     pub fn note_request(&self) -> Option<Request> {
         (!self.stored.is_empty()).then(|| Request::SetTrained(self.stored.clone()))
     }
+}
+
+fn best_scoring(node: &NodeTraining) -> Option<usize> {
+    let f1 = |index: usize| {
+        node.candidates[index]
+            .score
+            .as_ref()
+            .map_or(0.0, |score| score.deciding_f1())
+    };
+    (0..node.candidates.len()).max_by(|&one, &other| f1(one).total_cmp(&f1(other)))
 }

@@ -155,7 +155,7 @@ fn out_of_fold_on_columns(
 
 /// For each row, whether the node's answer is new. In a fault there is no label, and the answer
 /// names the first of `columns` that failed.
-fn answer_changes(dataset: &Dataset, columns: &[usize], labels: &[Label]) -> Vec<bool> {
+pub(crate) fn answer_changes(dataset: &Dataset, columns: &[usize], labels: &[Label]) -> Vec<bool> {
     let failed_column = |row: usize| {
         let has_failed = |&column: &usize| dataset.columns[column].values[row].is_nan();
         columns.iter().position(has_failed)

@@ -1,27 +1,25 @@
 //! Asking whether anyone is there, of a recording that says how many are.
 
-use std::sync::Arc;
-
 use tacit_recording::{Recording, class_count};
 
 use crate::Error;
 
+/// `None` for a class that is no count.
+pub fn presence_of(class: &str) -> Option<&'static str> {
+    class_count(class).map(|count| if count == 0 { "empty" } else { "occupied" })
+}
+
 /// Turns every zone's head count into `empty` or `occupied`.
 pub fn to_presence(recording: &mut Recording) -> Result<(), Error> {
-    let empty = Arc::<str>::from("empty");
-    let occupied = Arc::<str>::from("occupied");
     for zone in &mut recording.zones {
         for span in &mut zone.spans {
-            span.class = match class_count(&span.class) {
-                Some(0) => empty.clone(),
-                Some(_) => occupied.clone(),
-                None => {
-                    return Err(Error::NotACount {
-                        zone: zone.name.clone(),
-                        class: span.class.to_string(),
-                    });
-                }
+            let Some(presence) = presence_of(&span.class) else {
+                return Err(Error::NotACount {
+                    zone: zone.name.clone(),
+                    class: span.class.to_string(),
+                });
             };
+            span.class = presence.into();
         }
     }
     Ok(())

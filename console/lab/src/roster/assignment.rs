@@ -7,6 +7,12 @@ use crate::models::{FULL, StoredModel};
 use crate::settings::NodeSettings;
 
 impl NodeEntry {
+    /// The id of what was last trained for it, or else of the model that it runs.
+    pub fn latest_model(&self) -> Option<&str> {
+        let id = self.trained.as_deref().or(self.model.as_deref());
+        id.filter(|&id| id != FULL)
+    }
+
     /// Makes `stored` what the node should run, at the period that it was made for.
     pub fn assign_model(&mut self, stored: &StoredModel) {
         let period_before = self.period();
@@ -46,11 +52,10 @@ impl NodeEntry {
     }
 
     /// Memory and settling count in samples, so they only mean the same at the period that they
-    /// were made for. A recording's period is an estimate, so one within a fifth of the node's is
-    /// taken for the same.
+    /// were made for.
     fn adopt_period(&mut self, wanted: Length) {
         if let Some(present) = self.period()
-            && (wanted - present).abs() > present / 5
+            && !wanted.is_period_like(present)
             && NodeSettings::PERIODS.contains(&wanted)
         {
             self.set_period(wanted);

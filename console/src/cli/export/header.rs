@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use color_eyre::eyre::{Result, bail, ensure, eyre};
-use tacit_lab::{FULL, Lab, NodeEntry, names};
+use tacit_lab::{Lab, NodeEntry, names};
 use tacit_learn::c_header::{self, Export};
 use tacit_learn::{Kind, SavedModel};
 
 use super::writer::Writer;
 use crate::cli::options::source::SourceArgs;
 use crate::cli::output::with_progress_bar;
-use crate::workflow::{Experiment, train};
+use crate::workflow::{Experiment, saved_models, train};
 
 const DEFAULT_NAME: &str = "tacit_model";
 
@@ -58,12 +58,18 @@ fn write_sketch_folder(export: &Export, folder: &Path, writer: &Writer) -> Resul
     Ok(())
 }
 
-/// `wanted` is a stored model's id for a lab, and the kind to train for files.
+/// `wanted` is a file of models, or else a stored model's id for a lab, and the kind to train for files.
 pub fn choose_model(
     source: &SourceArgs,
     wanted: Option<&str>,
     folder: &Path,
 ) -> Result<ChosenModel> {
+    if let Some(path) = wanted
+        .map(Path::new)
+        .filter(|path| path.is_file() && source.sources.is_empty())
+    {
+        return of_file(path, source.node.as_deref());
+    }
     let Some(lab) = source.open_lab(folder)? else {
         return train_on_files(source, wanted, folder);
     };
@@ -77,7 +83,7 @@ pub fn choose_model(
         .roster
         .nodes
         .iter()
-        .filter(|node| latest_model_id(node) == Some(id));
+        .filter(|node| node.latest_model() == Some(id));
     if let Some(why) = users.find_map(|node| lab.outdated(&stored, node, &labels)) {
         ensure!(
             wanted.is_some(),
@@ -97,13 +103,13 @@ fn only_model_id<'a>(lab: &'a Lab, node_name: Option<&str>) -> Result<&'a str> {
         Some(name) => vec![lab.roster.node(name)?],
         None => lab.roster.nodes.iter().collect(),
     };
-    nodes.retain(|node| latest_model_id(node).is_some());
+    nodes.retain(|node| node.latest_model().is_some());
     ensure!(
         nodes.len() <= 1,
         "each node has its own model. Choose with --node: {}",
         names::listed(nodes.iter().map(|node| node.name.as_str()))
     );
-    match nodes.pop().and_then(latest_model_id) {
+    match nodes.pop().and_then(NodeEntry::latest_model) {
         Some(id) => Ok(id),
         None => bail!(
             "there is no model to export. Make one with `tacit train`, or `tacit cluster --store`"
@@ -111,10 +117,18 @@ fn only_model_id<'a>(lab: &'a Lab, node_name: Option<&str>) -> Result<&'a str> {
     }
 }
 
-/// What was last trained for the node, or else what it runs.
-fn latest_model_id(node: &NodeEntry) -> Option<&str> {
-    let id = node.trained.as_deref().or(node.model.as_deref());
-    id.filter(|&id| id != FULL)
+fn of_file(path: &Path, node_name: Option<&str>) -> Result<ChosenModel> {
+    let file = saved_models::read(path)?;
+    let Some(node) = file.model_for(node_name.unwrap_or_default()) else {
+        bail!(
+            "each node has its own model. Choose with --node: {}",
+            names::listed(file.nodes.iter().map(|node| node.name.as_str()))
+        );
+    };
+    Ok(ChosenModel {
+        model: node.model.clone(),
+        is_simulated: file.simulated,
+    })
 }
 
 /// What `tacit train` would choose for a recording of one node.

@@ -35,8 +35,9 @@ pub struct Args {
     #[arg(long = "c", conflicts_with = "edge_impulse")]
     c_header: bool,
 
-    /// In a lab, an id from `tacit models`. For a recording, the kind to train, such as svm
-    #[arg(long, value_name = "ID|KIND", requires = "c_header")]
+    /// A file from `tacit train --save`, or an id from `tacit models`. For a recording, the kind to
+    /// train, such as svm
+    #[arg(long, value_name = "FILE|ID|KIND", requires = "c_header")]
     model: Option<String>,
 
     /// Replace files that exist
@@ -55,7 +56,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     }
     let writer = Writer {
         may_replace: args.force,
-        inputs: input_files(&args.source, folder)?,
+        inputs: args.source.input_files(folder)?,
     };
     if args.c_header {
         let model = header::choose_model(&args.source, args.model.as_deref(), folder)?;
@@ -76,13 +77,4 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         print_line!("Wrote {rows} rows to {}.", path.display());
     }
     Ok(())
-}
-
-fn input_files(source: &SourceArgs, folder: &Path) -> Result<Vec<PathBuf>> {
-    if source.lab_folder(folder).is_some() {
-        return Ok(Vec::new());
-    }
-    let mut files = source.files()?;
-    files.extend(source.file_options.truth.clone());
-    Ok(files)
 }

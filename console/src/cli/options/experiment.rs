@@ -6,6 +6,7 @@ use color_eyre::eyre::{Result, bail};
 use tacit_protocol::program::MAX_BYTES;
 use tacit_recording::time::{Length, SECOND};
 use tacit_study::Profile;
+use tacit_study::model_file::Reading;
 
 use super::source::{SourceArgs, print_skipped};
 use super::span::SpanArgs;
@@ -86,10 +87,15 @@ impl ExperimentArgs {
             print_skipped(&skipped);
             return Ok(experiment);
         }
-        let recording = self.source.load(default_lab)?;
+        let read_options = self.source.read_options();
+        let (recording, findings) = self.source.read(default_lab, &read_options)?;
+        print_skipped(&findings.skipped);
         let paths = self.source.sources.iter();
         let names = paths.map(|path| path.display().to_string()).collect();
-        Ok(Experiment::of_files(recording, names))
+        let mut experiment = Experiment::of_files(recording, names);
+        experiment.reading = Reading::of(read_options);
+        experiment.spellings = findings.spellings;
+        Ok(experiment)
     }
 
     /// What is not given stays as the lab has it.

@@ -124,6 +124,16 @@ impl SourceArgs {
         }
     }
 
+    /// Every file that is read, which no output may replace. A lab guards its own.
+    pub fn input_files(&self, default_lab: &Path) -> Result<Vec<PathBuf>> {
+        if self.lab_folder(default_lab).is_some() {
+            return Ok(Vec::new());
+        }
+        let mut files = self.files()?;
+        files.extend(self.file_options.truth.clone());
+        Ok(files)
+    }
+
     /// The sources, with each folder replaced by the logs in it.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
         let mut files = Vec::new();

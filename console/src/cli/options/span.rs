@@ -35,10 +35,16 @@ impl SpanArgs {
         Ok(span)
     }
 
+    /// A time of day alone is read from the end of `recording`.
+    pub fn within(&self, recording: &Recording) -> Result<Range<LabTime>> {
+        let whole = Extent::of(recording).ok_or(tacit_study::Error::NoSamples)?;
+        self.parse(whole.last, &recording.time_zone)
+    }
+
     /// Drops the samples outside the span, and describes what is left.
     pub fn trim(&self, recording: &mut Recording) -> Result<String> {
         let whole = Extent::of(recording).ok_or(tacit_study::Error::NoSamples)?;
-        let span = self.parse(whole.last, &recording.time_zone)?;
+        let span = self.within(recording)?;
         for node in &mut recording.nodes {
             keep_samples(node, &span);
         }

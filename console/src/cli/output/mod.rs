@@ -23,7 +23,7 @@ pub mod table;
 use std::io::{self, IsTerminal, Write};
 
 use color_eyre::eyre::{Result, ensure};
-pub use file::write_file;
+pub use file::{check_replaceable, write_file};
 pub use progress::with_progress_bar;
 use serde::Serialize;
 use serde_json::json;
@@ -54,9 +54,13 @@ pub fn write_line(mut stream: impl Write, text: &str) {
     let _ = writeln!(stream, "{}", printable(text));
 }
 
-/// A reader that has had enough, as `head` does, is no error.
 pub fn print_bytes(bytes: &[u8]) -> Result<()> {
-    match io::stdout().write_all(bytes) {
+    print_with(|out| out.write_all(bytes))
+}
+
+/// A reader that has had enough, as `head` does, is no error.
+pub fn print_with(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    match fill(&mut io::stdout().lock()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }

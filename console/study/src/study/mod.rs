@@ -7,7 +7,6 @@ mod on_nodes;
 mod packed_labels;
 mod result;
 mod room;
-mod zone;
 
 use conclusion::Conclusion;
 use context::StudyContext;

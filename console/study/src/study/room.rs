@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use tacit_learn::fusion::{Rule, head_count};
+use tacit_learn::fusion::Rule;
 use tacit_protocol::Label;
 use tacit_recording::{Dataset, Placement, Watch, class_count};
 
-use super::zone::Zone;
 use crate::node_data::NodeData;
 use crate::replay::NO_ROW;
+use crate::vote::{Zone, room_class};
 
 /// A label is a byte, and its last value means none.
 const MAX_ROOM_CLASSES: usize = Label::NONE.0 as usize;
@@ -61,7 +61,14 @@ impl Layout {
         for name in watch.zones.iter().map(|zone| &zone.name) {
             let is_there = |node: &Placement| node.at(watch.time.start).as_ref() == Some(name);
             let rule = rules.get(name).copied().unwrap_or_default();
-            let zone = Zone::new(rule, nodes, |node| is_there(&node.placement));
+            let members = nodes
+                .iter()
+                .enumerate()
+                .filter(|(_, node)| is_there(&node.placement));
+            let zone = Zone::new(
+                rule,
+                members.map(|(index, node)| (index, &node.dataset.target.classes[..])),
+            );
             // One node of a zone may have seen it change while another did not.
             if !zone.members.is_empty() {
                 layout.zones.push(zone);
@@ -155,13 +162,11 @@ impl Room {
 
     /// `None` if a zone has no node with a label.
     fn combine(&self, layout: &Layout, label_of_node: &[Label]) -> Option<Label> {
-        let mut zone_classes = layout.zones.iter().map(|zone| zone.class(label_of_node));
-        let class = if self.is_summed {
-            let count = head_count(zone_classes)?.checked_add(layout.constant_count)?;
-            count.to_string()
-        } else {
-            zone_classes.next()??.to_owned()
-        };
+        let zone_classes = layout.zones.iter().map(|zone| zone.class(label_of_node));
+        let class = room_class(
+            zone_classes,
+            self.is_summed.then_some(layout.constant_count),
+        )?;
         let position = self.classes.iter().position(|known| *known == class)?;
         Some(Label(position as u8))
     }

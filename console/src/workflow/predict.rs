@@ -1,0 +1,137 @@
+//! Running saved models on a lab or on files.
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use color_eyre::eyre::{Result, WrapErr};
+use tacit_lab::Lab;
+use tacit_recording::time::LabTime;
+use tacit_recording::{Findings, Problem, ReadError, ReadOptions, Recording, Skipped, class_count};
+use tacit_study::model_file::ModelFile;
+use tacit_study::predict::{Prediction, Rename, Source, predict};
+use tempfile::NamedTempFile;
+
+use super::source::Selection;
+
+pub struct Job {
+    models: ModelFile,
+    pub source: Source,
+    /// The rows and readings that were left out.
+    pub skipped: Vec<Skipped>,
+}
+
+impl Job {
+    pub fn of_lab(models: ModelFile, lab: &Lab, mut selection: Selection) -> Result<Self> {
+        selection.one_node |= models.reading.one_node;
+        selection.raw |= models.reading.raw;
+        let (recording, skipped) = selection.read(lab, LabTime::ALWAYS)?;
+        let findings = Findings {
+            skipped,
+            ..Findings::default()
+        };
+        Ok(Self::new(models, recording, findings))
+    }
+
+    /// What `given` leaves open is read as the training source was.
+    pub fn of_files(models: ModelFile, files: &[PathBuf], given: &ReadOptions) -> Result<Self> {
+        // Reading may take a second try, and a pipe gives its rows only once.
+        let mut files = files.to_vec();
+        let mut copies = Vec::new();
+        for pipe in files
+            .iter_mut()
+            .filter(|path| path.exists() && !path.is_file())
+        {
+            let copy = copy_of(pipe).wrap_err_with(|| format!("cannot read {}", pipe.display()))?;
+            *pipe = copy.path().to_owned();
+            copies.push(copy);
+        }
+        let (recording, findings) = read_as_trained(&models, &files, given)?;
+        Ok(Self::new(models, recording, findings))
+    }
+
+    fn new(models: ModelFile, recording: Recording, findings: Findings) -> Self {
+        let empty_rows = findings.empty_rows;
+        Self {
+            models,
+            source: Source {
+                recording,
+                empty_rows,
+            },
+            skipped: findings.skipped,
+        }
+    }
+
+    /// To follow a cut of the recording to the same `span`.
+    pub fn keep_empty_rows_in(&mut self, span: &Range<LabTime>) {
+        for times in self.source.empty_rows.values_mut() {
+            times.retain(|time| span.contains(time));
+        }
+    }
+
+    /// With `presence`, or if they learned that, head counts are read as empty or occupied.
+    pub fn run(mut self, renames: &[Rename], presence: bool) -> Result<Prediction> {
+        self.source.rename(renames)?;
+        if presence || self.models.reading.presence {
+            tacit_study::to_presence(&mut self.source.recording)?;
+            self.answer_presence();
+        }
+        Ok(predict(&self.models, &self.source)?)
+    }
+
+    fn answer_presence(&mut self) {
+        for node in &mut self.models.nodes {
+            let classes = &mut node.model.classes;
+            if classes.iter().any(|class| class_count(class) > Some(1)) {
+                for class in classes {
+                    *class = tacit_study::presence_of(class).unwrap_or(class).to_owned();
+                }
+                // What training promised was about the counts.
+                node.scores.take();
+            }
+        }
+    }
+}
+
+fn copy_of(pipe: &Path) -> io::Result<NamedTempFile> {
+    let mut copy = NamedTempFile::with_prefix("piped-")?;
+    io::copy(&mut File::open(pipe)?, &mut copy)?;
+    Ok(copy)
+}
+
+/// A column that training was told of may be absent here, as labels often are.
+fn read_as_trained(
+    models: &ModelFile,
+    files: &[PathBuf],
+    given: &ReadOptions,
+) -> Result<(Recording, Findings)> {
+    let mut reading = models.reading.clone();
+    let may_choose_features = given.features.is_empty() && !reading.features.is_empty();
+    loop {
+        let mut options = reading.fill(given.clone());
+        match tacit_recording::read(files, &options) {
+            Err(ReadError {
+                problem: Problem::UnknownColumn { option, name, .. },
+                ..
+            }) if reading.forget_column(option, &name) => {}
+            Ok(read) if may_choose_features && lacks_an_input(models, &read.0) => {
+                // Only --features makes a channel of a column that looks like labels or a counter.
+                options.features = reading.features;
+                return Ok(tacit_recording::read(files, &options).unwrap_or(read));
+            }
+            outcome => return Ok(outcome?),
+        }
+    }
+}
+
+fn lacks_an_input(models: &ModelFile, recording: &Recording) -> bool {
+    let is_there = |name| {
+        recording
+            .nodes
+            .iter()
+            .any(|log| log.channel_called(name).is_some())
+    };
+    let mut inputs = models.nodes.iter().flat_map(|node| &node.model.inputs);
+    inputs.any(|input| !is_there(&input.name))
+}

@@ -1,0 +1,181 @@
+//! The file of `tacit train --save`: a room's models, with all that it takes to run them again.
+
+mod reading;
+mod trained;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use jiff::Timestamp;
+pub use reading::Reading;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use tacit_learn::SavedModel;
+use tacit_learn::fusion::Rule;
+use tacit_protocol::program::CRC;
+use tacit_recording::text::same_name;
+
+/// The first field, whose value is the format's number.
+const MARK: &str = "tacit_model_file";
+const FORMAT: u64 = 1;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ModelFile {
+    pub nodes: Vec<NodeModel>,
+    /// Each node is in one of them.
+    pub zones: Vec<SavedZone>,
+    pub heartbeat_s: u16,
+    /// It learned from simulated data.
+    pub simulated: bool,
+    pub reading: Reading,
+    /// How the training source wrote each class.
+    pub spellings: BTreeMap<String, String>,
+    pub provenance: Value,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NodeModel {
+    pub name: String,
+    pub zone: String,
+    pub model: SavedModel,
+    /// From its first labelled row to just after its last.
+    pub learned_from: Option<Range<Timestamp>>,
+    /// The least and the greatest value that it learned from, by the name of the input.
+    pub ranges: BTreeMap<String, [f64; 2]>,
+    /// Training found no model any good, and this was the best of them.
+    pub poor: bool,
+    /// The candidate, as `train --json` has it.
+    pub scores: Value,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SavedZone {
+    pub name: String,
+    #[serde(flatten)]
+    pub decision: Decision,
+}
+
+/// How a zone comes by its class.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "decided_by", rename_all = "kebab-case")]
+pub enum Decision {
+    /// Each of its nodes gives a label, and the rule combines them.
+    Vote { rule: Rule },
+    /// It only ever had one class, so its nodes had nothing to learn.
+    Constant { class: String },
+}
+
+/// The F1 that training promised for days still to come.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Promise {
+    pub macro_f1: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// Each follows the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum ModelFileError {
+    #[error("holds no models. Name a file that `tacit train --save` wrote, and then the source")]
+    Foreign,
+    #[error("has format {0}, and this Tacit reads format {FORMAT}. Update Tacit, or train again")]
+    Newer(u64),
+    #[error("is damaged or cut short ({0}). Copy it again, or train again")]
+    Damaged(String),
+}
+
+impl ModelFile {
+    /// Whether a file that starts like this is meant as one, whole or not.
+    pub fn is_meant_by(start: &str) -> bool {
+        let fields = start.trim_start().strip_prefix('{');
+        fields.is_some_and(|fields| fields.contains(&format!("\"{MARK}\"")))
+    }
+
+    pub fn parse(text: &str) -> Result<Self, ModelFileError> {
+        if !Self::is_meant_by(text) {
+            return Err(ModelFileError::Foreign);
+        }
+        let damaged = |cause: serde_json::Error| ModelFileError::Damaged(cause.to_string());
+        let json: Value = serde_json::from_str(text).map_err(damaged)?;
+        match json[MARK].as_u64() {
+            Some(FORMAT) => {}
+            Some(format @ FORMAT..) => return Err(ModelFileError::Newer(format)),
+            _ => {
+                return Err(ModelFileError::Damaged(
+                    "it has no format number".to_owned(),
+                ));
+            }
+        }
+
+        let file = Self::deserialize(&json).map_err(damaged)?;
+        match file.fault(&json["checksum"]) {
+            Some(fault) => Err(ModelFileError::Damaged(fault)),
+            None => Ok(file),
+        }
+    }
+
+    pub fn to_text(&self) -> String {
+        let mut fields = Map::new();
+        fields.insert(MARK.to_owned(), FORMAT.into());
+        fields.insert("checksum".to_owned(), self.checksum().into());
+        if let Value::Object(own) = json!(self) {
+            fields.extend(own);
+        }
+        format!("{:#}\n", Value::Object(fields))
+    }
+
+    /// Of what each node runs. Names, zones and rules are left for people to edit.
+    fn checksum(&self) -> String {
+        let mut digest = CRC.digest();
+        for NodeModel { model, .. } in &self.nodes {
+            let encodings = model.inputs.iter().map(|input| input.encoding);
+            digest.update(&model.program);
+            digest.update(&model.period.0.to_le_bytes());
+            digest.update(
+                json!([model.classes, Vec::from_iter(encodings)])
+                    .to_string()
+                    .as_bytes(),
+            );
+        }
+        format!("{:08x}", digest.finalize())
+    }
+
+    fn fault(&self, checksum: &Value) -> Option<String> {
+        if self.nodes.is_empty() || *checksum != self.checksum() {
+            return Some("its models do not match its checksum".to_owned());
+        }
+        if self.heartbeat_s == 0 {
+            return Some("its heartbeat is 0".to_owned());
+        }
+        let has_zone = |node: &&NodeModel| self.zones.iter().any(|zone| zone.name == node.zone);
+        let stray = self.nodes.iter().find(|node| !has_zone(node))?;
+        Some(format!("it lacks the zone of `{}`", stray.name))
+    }
+
+    /// The model of the node with that name, or else the only one.
+    pub fn model_for(&self, node: &str) -> Option<&NodeModel> {
+        match &self.nodes[..] {
+            [only] => Some(only),
+            nodes => nodes.iter().find(|saved| same_name(&saved.name, node)),
+        }
+    }
+
+    /// Adds its zone too, if that is new.
+    pub fn add_node(&mut self, node: NodeModel, rule: Rule) {
+        self.add_zone(&node.zone, Decision::Vote { rule });
+        self.nodes.push(node);
+    }
+
+    fn add_zone(&mut self, name: &str, decision: Decision) {
+        if !self.zones.iter().any(|zone| zone.name == name) {
+            let name = name.to_owned();
+            self.zones.push(SavedZone { name, decision });
+        }
+    }
+}
+
+impl NodeModel {
+    pub fn promise(&self) -> Option<Promise> {
+        Promise::deserialize(&self.scores["expected"]).ok()
+    }
+}

@@ -1,0 +1,105 @@
+//! What a prediction found. `--json` prints it.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use jiff::tz::TimeZone;
+use serde::Serialize;
+use tacit_learn::Scheme;
+use tacit_recording::time::LabTime;
+use tacit_recording::{ZoneLog, write_labels};
+
+use super::Scores;
+use crate::Traffic;
+use crate::model_file::Promise;
+
+/// The heading of the room's column. A zone's ends in it.
+pub(super) const LABEL: &str = "label";
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Prediction {
+    pub rows: usize,
+    /// By the room's class.
+    pub rows_of_class: BTreeMap<String, usize>,
+    /// Those in a fault or a gap.
+    pub unanswered_rows: usize,
+    #[serde(flatten)]
+    pub packets: Packets,
+    /// Of the room's label. `None` without labels.
+    #[serde(flatten)]
+    pub scores: Option<Scores>,
+    pub nodes: Vec<NodePrediction>,
+    /// The source was simulated, or the models learned from one that was.
+    pub simulated: bool,
+    /// What was done to make the source fit, and what to be wary of.
+    pub notes: Vec<String>,
+    #[serde(skip)]
+    pub times: Vec<LabTime>,
+    #[serde(skip)]
+    pub time_zone: TimeZone,
+    /// The room's labels, and then each zone's if there are several.
+    #[serde(skip)]
+    pub(super) columns: Vec<ZoneLog>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct NodePrediction {
+    pub name: String,
+    pub zone: String,
+    pub model: String,
+    pub scheme: Scheme,
+    pub channels: Vec<String>,
+    pub model_bytes: usize,
+    /// Training found no model any good.
+    pub poor: bool,
+    #[serde(flatten)]
+    pub packets: Packets,
+    /// Against the labels of its own zone.
+    #[serde(flatten)]
+    pub scores: Option<Scores>,
+    pub expected: Option<Promise>,
+    /// Whether `macro_f1` lies in the range of `expected`, if there are both.
+    pub within_expected: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Packets {
+    /// Each node's first label, its changes and its reports of faults.
+    pub packets: usize,
+    pub heartbeats: usize,
+    pub packets_with_heartbeats: usize,
+}
+
+impl From<Traffic> for Packets {
+    fn from(traffic: Traffic) -> Self {
+        Self {
+            packets: traffic.packets,
+            heartbeats: traffic.heartbeats,
+            packets_with_heartbeats: traffic.sent(),
+        }
+    }
+}
+
+impl Prediction {
+    /// CSV: `time`, `label` and, if there are several zones, `ZONE_label` for each.
+    pub fn write_labels(&self, out: &mut dyn Write) -> io::Result<()> {
+        write_labels(&self.times, &self.time_zone, &self.columns, out)
+    }
+
+    /// Whether a file that starts like this could be from [`write_labels`](Self::write_labels).
+    pub fn could_have_written(start: &str) -> bool {
+        let mut lines = start
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .map(|line| line.split(','));
+        let (Some(mut headings), Some(mut cells)) = (lines.next(), lines.next()) else {
+            return false;
+        };
+        headings.next() == Some("time")
+            && headings.next() == Some(LABEL)
+            && headings.all(|heading| heading.ends_with(LABEL))
+            && cells
+                .next()
+                .is_some_and(|time| time.parse::<jiff::Timestamp>().is_ok())
+    }
+}

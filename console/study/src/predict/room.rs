@@ -1,0 +1,51 @@
+//! What the sink makes of the nodes' answers.
+
+use tacit_learn::fusion::class_label;
+use tacit_protocol::Label;
+use tacit_recording::time::LabTime;
+use tacit_recording::{Mark, Timeline};
+
+use crate::model_file::{Decision, NodeModel, SavedZone};
+use crate::vote::{Zone, room_class};
+
+/// `None` if none of `nodes` is in it. `answers` has a time line for each node.
+pub(super) fn zone_answers(
+    zone: &SavedZone,
+    nodes: &[&NodeModel],
+    answers: &[&Timeline<Mark>],
+) -> Option<Timeline<Mark>> {
+    let rule = match &zone.decision {
+        Decision::Vote { rule } => *rule,
+        Decision::Constant { class } => {
+            let mut constant = Timeline::default();
+            constant.paint(LabTime::ALWAYS, Mark::answer(class));
+            return Some(constant);
+        }
+    };
+    let members = nodes
+        .iter()
+        .enumerate()
+        .filter(|(_, node)| node.zone == zone.name);
+    let vote = Zone::new(
+        rule,
+        members.map(|(index, node)| (index, &node.model.classes[..])),
+    );
+    if vote.members.is_empty() {
+        return None;
+    }
+    Some(Timeline::merge(LabTime::ALWAYS, answers, |marks| {
+        let label =
+            |(node, mark): (&&NodeModel, &&Mark)| class_label(&node.model.classes, mark.class()?);
+        let labels = nodes.iter().zip(marks).map(label);
+        let labels: Vec<_> = labels.map(|label| label.unwrap_or(Label::NONE)).collect();
+        Mark::answer(vote.class(&labels).unwrap_or_default())
+    }))
+}
+
+pub(super) fn room_answers(zones: &[&Timeline<Mark>]) -> Timeline<Mark> {
+    let summed_from = (zones.len() > 1).then_some(0);
+    Timeline::merge(LabTime::ALWAYS, zones, |marks| {
+        let classes = marks.iter().map(|mark| mark.class().map(|class| &**class));
+        Mark::answer(&room_class(classes, summed_from).unwrap_or_default())
+    })
+}

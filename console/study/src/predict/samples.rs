@@ -1,0 +1,162 @@
+//! A node's log as its model takes it: the model's channels, in the model's order and units.
+
+use tacit_learn::Input;
+use tacit_recording::text::same_name;
+use tacit_recording::time::LabTime;
+use tacit_recording::unit::Conversion;
+use tacit_recording::{Channel, Column, Dataset, NodeLog, Target};
+
+use super::{PredictError, Source};
+use crate::model_file::NodeModel;
+
+/// A few readings beyond the trained range are to be expected of any new day.
+const NOTABLE_SHARE_BEYOND: f64 = 0.05;
+
+/// The rows are aligned as they are for training.
+pub(super) fn of(
+    node: &NodeModel,
+    log: &NodeLog,
+    source: &Source,
+    notes: &mut Vec<String>,
+) -> Result<Dataset, PredictError> {
+    let channels = find_channels(&node.model.inputs, log)?;
+    let (mut samples, _) = Dataset::unlabelled(&source.recording, &[log])?;
+    let aligned = std::mem::take(&mut samples.columns);
+
+    for (input, channel) in node.model.inputs.iter().zip(channels) {
+        let conversion = conversion(input, channel, log, notes)?;
+        let values = match aligned.iter().find(|column| column.name == channel.name) {
+            Some(column) => column.values.clone(),
+            None => own_readings(channel, log, &samples.times),
+        };
+        let column = Column {
+            node: log.name.clone(),
+            name: input.name.clone(),
+            unit: input.unit.clone(),
+            encoding: input.encoding,
+            simulated: channel.simulated,
+            values: values
+                .into_iter()
+                .map(|value| conversion.apply(value))
+                .collect(),
+        };
+        notes.extend(
+            node.ranges
+                .get(&input.name)
+                .and_then(|&range| range_note(&column, range)),
+        );
+        samples.columns.push(column);
+    }
+    if let Some(times) = source.empty_rows.get(&log.name) {
+        add_missed_samples(&mut samples, times);
+    }
+    Ok(samples)
+}
+
+fn find_channels<'a>(inputs: &[Input], log: &'a NodeLog) -> Result<Vec<&'a Channel>, PredictError> {
+    let mut channels = Vec::new();
+    let mut missing = Vec::new();
+    for input in inputs {
+        match log.channel_called(&input.name) {
+            Some(position) => channels.push(&log.channels[position]),
+            None => missing.push(input.name.clone()),
+        }
+    }
+    if missing.is_empty() {
+        return Ok(channels);
+    }
+    Err(PredictError::MissingChannels {
+        node: log.name.clone(),
+        missing,
+        found: log
+            .channels
+            .iter()
+            .map(|channel| channel.name.clone())
+            .collect(),
+    })
+}
+
+/// From `channel` to `input`. Notes where the two are not plainly the same.
+fn conversion(
+    input: &Input,
+    channel: &Channel,
+    log: &NodeLog,
+    notes: &mut Vec<String>,
+) -> Result<Conversion, PredictError> {
+    let Some(conversion) = Conversion::between(&channel.unit, &input.unit) else {
+        return Err(PredictError::OtherUnit {
+            node: log.name.clone(),
+            channel: input.name.clone(),
+            wanted: input.unit.clone(),
+            found: channel.unit.clone(),
+        });
+    };
+    let Channel { name, unit, .. } = channel;
+    if !same_name(name, &input.name) {
+        notes.push(format!("{}: {name} is taken for {}.", log.name, input.name));
+    }
+    if conversion != Conversion::NONE {
+        notes.push(format!(
+            "{}: {name} is converted from {unit} to {}.",
+            log.name, input.unit
+        ));
+    }
+    Ok(conversion)
+}
+
+/// Of a channel that alignment left out, since it failed for most of the time.
+fn own_readings(channel: &Channel, log: &NodeLog, times: &[LabTime]) -> Vec<f64> {
+    let reading_at = |time| {
+        log.times
+            .binary_search(time)
+            .map_or(f64::NAN, |row| channel.values[row])
+    };
+    times.iter().map(reading_at).collect()
+}
+
+fn range_note(column: &Column, [least, greatest]: [f64; 2]) -> Option<String> {
+    let beyond = column
+        .values
+        .iter()
+        .filter(|&&value| value < least || value > greatest);
+    let share = beyond.count() as f64 / column.values.len() as f64;
+    let rounded = |value| column.encoding.value(column.encoding.reading(value));
+    (share >= NOTABLE_SHARE_BEYOND).then(|| {
+        format!(
+            "{}: {:.0}% of {} lies outside the {} to {} that the model learned from.",
+            column.node,
+            100.0 * share,
+            column.name,
+            rounded(least),
+            rounded(greatest)
+        )
+    })
+}
+
+/// A row without any reading is a sample that the node missed, if one was due by then.
+fn add_missed_samples(samples: &mut Dataset, empty_rows: &[LabTime]) {
+    if empty_rows.is_empty() {
+        return;
+    }
+    let least_step = samples.period.times(0.75);
+    let mut rows: Vec<(LabTime, Option<usize>)> = Vec::new();
+    let mut empty_rows = empty_rows.iter().copied().peekable();
+    for (row, &next) in samples.times.iter().chain([&LabTime::MAX]).enumerate() {
+        while let Some(time) = empty_rows.next_if(|&time| time < next) {
+            let last = rows.last().map_or(LabTime::MIN, |&(last, _)| last);
+            if time - last >= least_step && next - time >= least_step {
+                rows.push((time, None));
+            }
+        }
+        if next != LabTime::MAX {
+            rows.push((next, Some(row)));
+        }
+    }
+
+    for column in &mut samples.columns {
+        let value = |&(_, row): &(_, Option<usize>)| row.map_or(f64::NAN, |row| column.values[row]);
+        column.values = rows.iter().map(value).collect();
+    }
+    samples.times = rows.iter().map(|&(time, _)| time).collect();
+    samples.target = Target::unlabelled(rows.len());
+}
