@@ -9,7 +9,7 @@ use crate::{Fitted, PerClass, Rows, Tree, TreeNode};
 /// For each class. Only their differences matter.
 pub type Points = PerClass<i16>;
 
-pub fn add(some: &Points, more: &Points) -> Points {
+pub fn add_points(some: &Points, more: &Points) -> Points {
     std::array::from_fn(|class| some[class].saturating_add(more[class]))
 }
 
@@ -38,9 +38,13 @@ impl Ensemble {
         ensemble
     }
 
-    /// Adds the tree if there is room, and says whether there was.
+    /// Adds the tree if it changes anything and there is room, and says whether it did.
     pub fn try_add(&mut self, tree: &Branch<Points>) -> bool {
         let tree = tree.map(&|points| self.levelled(points)).pruned();
+        if tree == Branch::Leaf(self.levelled(&Points::default())) {
+            return false;
+        }
+
         let mut trees = self.trees.clone();
         match self.best_merger(&tree) {
             Some((place, merged)) => trees[place] = merged,
@@ -71,7 +75,7 @@ impl Ensemble {
 
     /// The place of the tree that takes `tree` in with the fewest new splits, and what it becomes.
     fn best_merger(&self, tree: &Branch<Points>) -> Option<(usize, Branch<Points>)> {
-        let add_leaves = |some: &Points, more: &Points| self.levelled(&add(some, more));
+        let add_leaves = |some: &Points, more: &Points| self.levelled(&add_points(some, more));
         let mergers = self.trees.iter().enumerate().filter_map(|(place, host)| {
             let merged = host.merged(tree, &add_leaves)?.pruned();
             let highest = merged.leaves().into_iter().flatten().copied().max()?;

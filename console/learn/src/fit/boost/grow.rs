@@ -2,16 +2,18 @@
 
 use std::ops::Range;
 
-use super::bins::{BINS, Bins};
+use super::bins::Bins;
 use super::branch::{Branch, Test};
+use super::histogram::{Counter, Histogram, subtract};
 use super::sums::Sums;
+use crate::PerClass;
 
 /// In the units of the loss's [`Sums`].
 pub struct Limits {
     /// Of a leaf.
     pub min_size: i32,
-    /// Added to a leaf's curvature, for each score.
-    pub ridge: Vec<f32>,
+    /// Added to a leaf's curvature, for each score. It is above zero even for unused ones.
+    pub ridge: PerClass<f32>,
     /// The least fall in the loss for a split.
     pub min_gain: f32,
 }
@@ -22,9 +24,6 @@ pub struct Leaf<const LANES: usize> {
     places: Range<usize>,
 }
 
-/// For each column, the sums of a leaf's rows in each bin.
-type Histogram<const LANES: usize> = Vec<[Sums<LANES>; BINS]>;
-
 struct Cut<const LANES: usize> {
     column: usize,
     last_left_bin: u8,
@@ -34,6 +33,7 @@ struct Cut<const LANES: usize> {
 pub struct Grower<'a, const LANES: usize> {
     bins: &'a Bins,
     limits: Limits,
+    counter: Counter<'a, LANES>,
     /// The rows' numbers. Those of each leaf lie together, and in time order.
     order: Vec<u32>,
     /// Holds the rows that go right while a leaf is split.
@@ -41,30 +41,30 @@ pub struct Grower<'a, const LANES: usize> {
 }
 
 impl<'a, const LANES: usize> Grower<'a, LANES> {
-    pub fn new(bins: &'a Bins, mut limits: Limits) -> Self {
-        // Unused scores have no curvature, and must not divide by zero.
-        limits.ridge.resize(Sums::<LANES>::SCORES, 1.0);
+    pub fn new(bins: &'a Bins, limits: Limits) -> Self {
         Self {
             bins,
             limits,
+            counter: Counter::new(bins),
             order: Vec::new(),
             aside: vec![0; bins.rows()],
         }
     }
 
-    /// `slopes` has an entry for each row.
-    pub fn grow(&mut self, slopes: &[Sums<LANES>], depth: usize) -> Branch<Leaf<LANES>> {
+    /// `slopes` has an entry for each row, and the tree reads only `columns`.
+    pub fn grow(
+        &mut self,
+        slopes: impl Iterator<Item = Sums<LANES>>,
+        columns: &[usize],
+        depth: usize,
+    ) -> Branch<Leaf<LANES>> {
+        let sums = self.counter.start_tree(slopes, columns);
         self.order.clear();
-        self.order.extend(0..slopes.len() as u32);
-        let mut root = Leaf {
-            sums: Sums::ZERO,
-            places: 0..slopes.len(),
-        };
-        for &row in slopes {
-            root.sums += row;
-        }
-        let histogram = self.count(&root, slopes);
-        self.split(root, histogram, slopes, depth)
+        self.order.extend(0..self.bins.rows() as u32);
+
+        let places = 0..self.order.len();
+        let histogram = self.counter.count(&self.order);
+        self.split(Leaf { sums, places }, histogram, depth)
     }
 
     /// Of a leaf of the last tree.
@@ -92,10 +92,10 @@ impl<'a, const LANES: usize> Grower<'a, LANES> {
         &mut self,
         leaf: Leaf<LANES>,
         histogram: Histogram<LANES>,
-        slopes: &[Sums<LANES>],
         depth: usize,
     ) -> Branch<Leaf<LANES>> {
         let Some(cut) = self.best_cut(leaf.sums, &histogram) else {
+            self.counter.give_back(histogram);
             return Branch::Leaf(leaf);
         };
         let test = Test {
@@ -104,40 +104,39 @@ impl<'a, const LANES: usize> Grower<'a, LANES> {
         };
         let [left, right] = self.partition(leaf, &cut);
         if depth == 1 {
+            self.counter.give_back(histogram);
             return Branch::Split(test, Box::new([left, right].map(Branch::Leaf)));
         }
 
-        // Only the smaller side is counted. The other has what remains.
-        let (of_left, of_right);
-        if left.places.len() <= right.places.len() {
-            of_left = self.count(&left, slopes);
-            of_right = subtract(histogram, &of_left);
-        } else {
-            of_right = self.count(&right, slopes);
-            of_left = subtract(histogram, &of_right);
-        }
-        let left = self.split(left, of_left, slopes, depth - 1);
-        let right = self.split(right, of_right, slopes, depth - 1);
+        let [of_left, of_right] = self.share_out(histogram, &left, &right);
+        let left = self.split(left, of_left, depth - 1);
+        let right = self.split(right, of_right, depth - 1);
         Branch::Split(test, Box::new([left, right]))
     }
 
-    fn count(&self, leaf: &Leaf<LANES>, slopes: &[Sums<LANES>]) -> Histogram<LANES> {
-        let mut histogram = vec![[Sums::ZERO; BINS]; self.bins.columns()];
-        for &row in self.rows_in(leaf) {
-            let sums = slopes[row as usize];
-            for (column, &bin) in histogram.iter_mut().zip(self.bins.row(row)) {
-                // The remainder spares a bounds check.
-                column[usize::from(bin) % BINS] += sums;
-            }
+    /// The histograms of two sides. Only the smaller is counted, and the other has what remains.
+    fn share_out(
+        &mut self,
+        mut histogram: Histogram<LANES>,
+        left: &Leaf<LANES>,
+        right: &Leaf<LANES>,
+    ) -> [Histogram<LANES>; 2] {
+        let is_left_smaller = left.places.len() <= right.places.len();
+        let smaller = if is_left_smaller { left } else { right };
+        let counted = self.counter.count(&self.order[smaller.places.clone()]);
+        subtract(&mut histogram, &counted);
+        if is_left_smaller {
+            [counted, histogram]
+        } else {
+            [histogram, counted]
         }
-        histogram
     }
 
     fn best_cut(&self, all: Sums<LANES>, histogram: &Histogram<LANES>) -> Option<Cut<LANES>> {
         let min_size = self.limits.min_size;
         let mut best = None;
         let mut gain_to_beat = self.gain(&all) + self.limits.min_gain;
-        for (column, bins) in histogram.iter().enumerate() {
+        for (&column, bins) in self.counter.columns().iter().zip(histogram) {
             let mut left = Sums::ZERO;
             for (last_left_bin, &bin) in (0..).zip(bins) {
                 left += bin;
@@ -149,17 +148,27 @@ impl<'a, const LANES: usize> Grower<'a, LANES> {
                     continue;
                 }
                 let gain = self.gain(&left) + self.gain(&right);
-                if gain > gain_to_beat {
+                if gain < gain_to_beat {
+                    continue;
+                }
+                let cut = Cut {
+                    column,
+                    last_left_bin,
+                    left,
+                };
+                // Of equal cuts, the one with most room for a sensor to drift wins.
+                let is_clearer = |best| self.clearance(&cut) > self.clearance(best);
+                if gain > gain_to_beat || best.as_ref().is_some_and(is_clearer) {
                     gain_to_beat = gain;
-                    best = Some(Cut {
-                        column,
-                        last_left_bin,
-                        left,
-                    });
+                    best = Some(cut);
                 }
             }
         }
         best
+    }
+
+    fn clearance(&self, cut: &Cut<LANES>) -> f64 {
+        self.bins.clearance(cut.column, cut.last_left_bin)
     }
 
     fn partition(&mut self, leaf: Leaf<LANES>, cut: &Cut<LANES>) -> [Leaf<LANES>; 2] {
@@ -183,14 +192,4 @@ impl<'a, const LANES: usize> Grower<'a, LANES> {
         ];
         sides.map(|(sums, places)| Leaf { sums, places })
     }
-}
-
-fn subtract<const LANES: usize>(
-    mut whole: Histogram<LANES>,
-    part: &Histogram<LANES>,
-) -> Histogram<LANES> {
-    for (bin, &of_part) in whole.as_flattened_mut().iter_mut().zip(part.as_flattened()) {
-        *bin = *bin - of_part;
-    }
-    whole
 }

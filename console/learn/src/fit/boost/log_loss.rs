@@ -2,12 +2,13 @@
 
 use tacit_protocol::Label;
 
-use super::ensemble::{Points, most_points};
+use super::ensemble::{Points, add_points, most_points};
 use super::sums::{FULL_SCALE, Sums};
 use crate::fitted::POINTS_PER_NAT;
 use crate::{PerClass, Rows};
 
-/// No round moves a score by more nats. Newton's step is far too long for a rare class.
+/// No round moves a score by more nats, since Newton's step is far too long for a rare class. Any
+/// round's leaf then fits the node's seven bits.
 const LONGEST_STEP: f64 = 1.9;
 
 /// A class that trails by this many points has no chance worth counting.
@@ -85,15 +86,13 @@ impl<'a> LogLoss<'a> {
     }
 
     /// For each score, under the prior.
-    pub fn curvature_of_share(&self, share: f64) -> Vec<f32> {
-        let chances = self
-            .scored_classes()
-            .iter()
-            .map(|&class| self.shares[class]);
-        let curvatures = chances.map(|chance| share * FULL_SCALE * chance * (1.0 - chance));
+    pub fn curvature_of_share(&self, share: f64) -> PerClass<f32> {
+        let mut curvatures = [1.0; _];
+        for (curvature, &class) in curvatures.iter_mut().zip(self.scored_classes()) {
+            let chance = self.shares[class];
+            *curvature += (share * FULL_SCALE * chance * (1.0 - chance)) as f32;
+        }
         curvatures
-            .map(|curvature| curvature.max(1.0) as f32)
-            .collect()
     }
 
     /// That share of the prior's loss.
@@ -104,11 +103,11 @@ impl<'a> LogLoss<'a> {
     }
 
     /// For each row, as the points stand.
-    pub fn slopes<const LANES: usize>(&self) -> Vec<Sums<LANES>> {
+    pub fn slopes<const LANES: usize>(&self) -> impl Iterator<Item = Sums<LANES>> {
         let mut last_row = None;
         let mut slopes = Sums::ZERO;
         let rows = self.points.iter().zip(self.labels);
-        rows.map(|row @ (points, label)| {
+        rows.map(move |row @ (points, label)| {
             // Neighbours in time mostly reach the same leaves.
             if last_row != Some(row) {
                 last_row = Some(row);
@@ -116,7 +115,6 @@ impl<'a> LogLoss<'a> {
             }
             slopes
         })
-        .collect()
     }
 
     fn slopes_of_row<const LANES: usize>(&self, points: &Points, truth: usize) -> Sums<LANES> {
@@ -158,7 +156,7 @@ impl<'a> LogLoss<'a> {
     pub fn add(&mut self, rows: &[u32], leaf: &Points) {
         for &row in rows {
             let points = &mut self.points[row as usize];
-            *points = super::ensemble::add(points, leaf);
+            *points = add_points(points, leaf);
         }
     }
 }

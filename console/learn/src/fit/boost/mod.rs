@@ -7,29 +7,38 @@
 
 mod bins;
 mod branch;
+mod dealer;
 mod ensemble;
 mod grow;
+mod histogram;
 mod log_loss;
 mod sums;
 
-use bins::Bins;
+use bins::{BINS, Bins};
+use dealer::Dealer;
 use ensemble::Ensemble;
 use grow::{Grower, Limits};
 use log_loss::LogLoss;
+use tacit_node::model::trees;
 
 use super::{Model, Trainer};
 use crate::Rows;
 
+/// The rates of the trees that fit should add up to this, or the model stops far short of the rows.
+const LEAST_TOTAL_RATE: f64 = 5.0;
+
 /// Rows are a time series, in which thousands may tell of one event. So every limit on them is a
-/// share, and sampling a room more often changes nothing.
+/// share, which sampling a room more often does not loosen.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Boost {
     /// Each adds one tree for all the classes, unless that can be merged into an earlier tree.
     pub rounds: usize,
     /// The most splits on the way to a leaf.
     pub depth: usize,
-    /// The share of Newton's step that a leaf takes.
+    /// The share of Newton's step that a leaf takes. It is raised if few trees fit.
     pub rate: f64,
+    /// The features are dealt into up to this many hands, and each tree reads one.
+    pub hands: usize,
     /// The least share of the rows in a leaf, where every class counts alike.
     pub min_leaf: f64,
     /// Draws leaves towards zero, as this share of the rows would if they were already fitted.
@@ -43,10 +52,11 @@ pub struct Boost {
 impl Default for Boost {
     fn default() -> Self {
         Self {
-            rounds: 40,
+            rounds: 100,
             depth: 2,
             rate: 0.3,
-            min_leaf: 0.03,
+            hands: 2,
+            min_leaf: 0.05,
             ridge: 0.02,
             min_gain: 0.002,
             max_bytes: usize::MAX,
@@ -61,8 +71,8 @@ impl Trainer for Boost {
         let ensemble = match loss.scores() {
             ..=1 => self.boost::<4>(rows, loss),
             2..=3 => self.boost::<8>(rows, loss),
-            4..=5 => self.boost::<12>(rows, loss),
-            6.. => self.boost::<20>(rows, loss),
+            4 => self.boost::<12>(rows, loss),
+            5.. => self.boost::<20>(rows, loss),
         };
         Model::Plain(ensemble.into_fitted())
     }
@@ -78,7 +88,6 @@ impl Boost {
     }
 
     fn boost<const LANES: usize>(&self, rows: &Rows, mut loss: LogLoss) -> Ensemble {
-        let mut ensemble = Ensemble::new(rows, loss.prior(), self.max_bytes);
         let bins = Bins::new(rows);
         let limits = Limits {
             min_size: loss.size_of_share(self.min_leaf),
@@ -86,27 +95,61 @@ impl Boost {
             min_gain: loss.gain_of_share(self.min_gain),
         };
         let mut grower = Grower::<LANES>::new(&bins, limits);
+        let mut dealer = Dealer::new(bins.columns(), self.hands);
+        let mut ensemble = Ensemble::new(rows, loss.prior(), self.max_bytes);
+        let rate = self.rate_for(rows.classes());
 
         let mut depth = self.depth;
         let mut rounds_left = self.rounds;
         while rounds_left > 0 && depth > 0 {
-            let grown = grower.grow(&loss.slopes(), depth);
-            let points = |leaf: &_| loss.points(grower.newton_steps(leaf), self.rate);
-            let tree = grown.map(&points);
-            if tree.leaves().iter().all(|&points| *points == [0; _]) {
-                break;
-            }
-
-            if ensemble.try_add(&tree) {
-                for (leaf, points) in grown.leaves().into_iter().zip(tree.leaves()) {
-                    loss.add(grower.rows_in(leaf), points);
+            let rounds_before = rounds_left;
+            for hand in dealer.deal().iter().take(rounds_left) {
+                let grown = grower.grow(loss.slopes(), hand, depth);
+                let tree = grown.map(&|leaf| loss.points(grower.newton_steps(leaf), rate));
+                if ensemble.try_add(&tree) {
+                    for (leaf, points) in grown.leaves().into_iter().zip(tree.leaves()) {
+                        loss.add(grower.rows_in(leaf), points);
+                    }
+                    rounds_left -= 1;
                 }
-                rounds_left -= 1;
-            } else {
-                // The last bytes may still hold a smaller tree.
+            }
+            // No tree was taken, but the last bytes may still hold a smaller one.
+            if rounds_left == rounds_before {
                 depth -= 1;
             }
         }
         ensemble
+    }
+
+    /// Where the bytes hold only a few trees, each must go further.
+    fn rate_for(&self, classes: usize) -> f64 {
+        let splits = 2_usize.saturating_pow(self.depth as u32).min(BINS) - 1;
+        let tree_bytes = trees::bytes(classes, 1, splits) - trees::bytes(classes, 0, 0);
+        let room = self.max_bytes as f64 / tree_bytes as f64;
+        self.rate.max((LEAST_TOTAL_RATE / room).min(1.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tacit_protocol::Label;
+
+    use super::*;
+
+    #[test]
+    fn a_row_counts_as_its_weight() {
+        // The second class leads two to one at the first reading, and eight to one at the second.
+        let mut rows = Rows::new(1, 2);
+        for (reading, class, count) in [(0.0, 0, 200), (0.0, 1, 400), (1.0, 0, 50), (1.0, 1, 400)] {
+            (0..count).for_each(|_| rows.push([reading], Label(class)));
+        }
+        let labels = |rows: &Rows| {
+            let model = Boost::default().fit(rows);
+            [0.0, 1.0].map(|reading| model.predict(&[reading]).0)
+        };
+
+        assert_eq!(labels(&rows), [1, 1]);
+        rows.weights[0] = 4.0;
+        assert_eq!(labels(&rows), [0, 1]);
     }
 }

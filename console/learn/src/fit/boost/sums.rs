@@ -18,7 +18,12 @@ impl<const LANES: usize> Sums<LANES> {
     pub const ZERO: Self = Self([0; LANES]);
 
     /// How many there is room for. Those that a loss does not use stay zero.
-    pub const SCORES: usize = (LANES - 1) / 2;
+    /// Past three they come in fours, so that slopes and curvatures each fill whole registers.
+    pub const SCORES: usize = match LANES {
+        4 => 1,
+        8 => 3,
+        _ => (LANES - 4) / 2,
+    };
 
     pub fn of_size(size: i32) -> Self {
         let mut sums = Self::ZERO;
