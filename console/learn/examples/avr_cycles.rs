@@ -35,13 +35,14 @@ const ROWS: usize = 100;
 const COLUMNS: &str = "task,model,cycles,worst_cycles,features,bytes,fits";
 
 /// In the order of the table's rows.
-const KINDS: [Kind; 7] = [
+const KINDS: [Kind; 8] = [
     Kind::Lda,
     Kind::Svm,
     Kind::Qda,
     Kind::Gnb,
     Kind::Tree,
     Kind::Forest,
+    Kind::Boost,
     Kind::Logistic,
 ];
 

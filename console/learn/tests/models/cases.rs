@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use tacit_learn::quantise::{quantise, quantise_on_change};
 use tacit_learn::run::ModelRunner;
-use tacit_learn::{Fitted, Forest, Kind, Model, Rows, Trainer, standard_trainer};
+use tacit_learn::{Boost, Fitted, Forest, Kind, Model, Rows, Trainer, standard_trainer};
 use tacit_node::model::Classifier;
 use tacit_node::settle::{Form, Memory, Rule, Trace};
 use tacit_protocol::Label;
@@ -21,6 +21,9 @@ const SMALL_FOREST: Forest = Forest {
     min_split: 2.0,
     max_splits: 11,
 };
+
+/// About what an ATmega has left for the trees.
+const BOOST_BYTES: usize = 400;
 
 /// A change takes a few samples' evidence.
 pub const PATIENT_RULE: Rule = Rule {
@@ -252,6 +255,7 @@ impl Case {
 
         let model = match kind {
             Kind::Forest => SMALL_FOREST.fit(&rows),
+            Kind::Boost => Boost::within(BOOST_BYTES).fit(&rows),
             _ => standard_trainer(kind).fit(&rows),
         };
         let Model::Plain(parent) = model else {

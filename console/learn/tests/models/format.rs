@@ -1,6 +1,6 @@
 //! The format's bytes, and the faults in them that a node must refuse.
 
-use tacit_learn::quantise::{parse, quantise, with_rule};
+use tacit_learn::quantise::{QuantiseError, parse, quantise, with_rule};
 use tacit_learn::{Fitted, Gaussian, Plane, Tree, TreeNode};
 use tacit_node::Inference;
 use tacit_node::model::Classifier;
@@ -82,6 +82,33 @@ fn a_tree_has_these_bytes() {
     assert_eq!(program_of(&Fitted::Trees(vec![Tree { nodes }])), program);
     assert_eq!(winner_and_scores(&program, &[0, 258]), (0, vec![127, 0, 0]));
     assert_eq!(winner_and_scores(&program, &[0, 259]), (2, vec![0, 32, 95]));
+}
+
+#[test]
+fn boosted_trees_have_these_bytes_unless_a_leaf_has_too_many_points() {
+    let with_points = |points| {
+        let split = TreeNode::Split {
+            feature: 1,
+            threshold: 258.5,
+            left: 1,
+            right: 2,
+        };
+        let leaf = |counts| TreeNode::Leaf { counts };
+        let stump = vec![split, leaf(vec![16, 0]), leaf(vec![0, points])];
+        Fitted::Boosted(
+            [stump, vec![leaf(vec![0, 2])]]
+                .map(|nodes| Tree { nodes })
+                .into(),
+        )
+    };
+
+    let program = bytes("0102 32020000 0709  0010 02  0700 02 0102 0100 d0 81  0100 be");
+    assert_eq!(program_of(&with_points(63)), program);
+    assert_eq!(winner_and_scores(&program, &[0, 258]), (0, vec![14]));
+    assert_eq!(winner_and_scores(&program, &[0, 259]), (1, vec![-65]));
+
+    let refused = quantise(&with_points(64), &[7, 9], &[], &Rule::ON_CHANGE, &[]);
+    assert_eq!(refused, Err(QuantiseError::Parameters));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Quantised models against their floating-point parents, and exported ones against the node.
 
+mod boost;
 mod c_compilers;
 mod c_header;
 mod cases;
