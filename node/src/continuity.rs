@@ -1,6 +1,12 @@
 //! The one rule for gaps and missed readings.
 
+use core::num::NonZeroU32;
+
 use tacit_protocol::GAP_PERIODS;
+
+/// The longest time between two complete samples that a slow average outlasts. After longer, it
+/// would tell of another part of the day.
+pub const SHORT_PAUSE_MS: u32 = 2 * 3_600_000;
 
 /// How a sample follows the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +28,8 @@ impl Interval {
 pub enum Next {
     /// Run the model.
     Step,
+    /// Forget all but the slow averages, and then run the model.
+    Resume,
     /// Forget the past, and then run the model.
     Restart,
     /// Keep the last answer. A DHT22 drops a reading now and then, which is not worth a packet.
@@ -30,53 +38,88 @@ pub enum Next {
     Fault,
 }
 
+impl Next {
+    pub fn runs_model(self) -> bool {
+        matches!(self, Self::Step | Self::Resume | Self::Restart)
+    }
+
+    /// Whether the model runs for the first time, or after a gap or a fault.
+    pub fn follows_break(self) -> bool {
+        matches!(self, Self::Resume | Self::Restart)
+    }
+}
+
 /// Whether a model's past still counts.
 ///
 /// ```
 /// use tacit_node::{Continuity, Interval, Next};
 ///
-/// let on_time = Interval { elapsed_ms: 30_000, period_ms: 30_000 };
-/// let mut continuity = Continuity::default();
-/// let mut take = |is_complete| continuity.next(on_time, is_complete);
+/// let mut continuity = Continuity::FRESH;
+/// let mut take = |minutes: u32, is_complete| {
+///     let interval = Interval { elapsed_ms: minutes * 60_000, period_ms: 60_000 };
+///     continuity.next(interval, is_complete)
+/// };
 ///
-/// assert_eq!(take(true), Next::Restart);
+/// assert_eq!(take(1, true), Next::Restart);
 /// // One missed reading is forgiven.
-/// assert_eq!(take(false), Next::Hold);
-/// assert_eq!(take(true), Next::Step);
+/// assert_eq!(take(1, false), Next::Hold);
+/// assert_eq!(take(1, true), Next::Step);
 /// // Two in a row are not.
-/// assert_eq!(take(false), Next::Hold);
-/// assert_eq!(take(false), Next::Fault);
-/// assert_eq!(take(true), Next::Restart);
+/// assert_eq!(take(1, false), Next::Hold);
+/// assert_eq!(take(1, false), Next::Fault);
+/// assert_eq!(take(1, true), Next::Resume);
+/// // Slow averages outlast a gap too, unless it is long.
+/// assert_eq!(take(120, true), Next::Resume);
+/// assert_eq!(take(121, true), Next::Restart);
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Continuity {
+    state: State,
+    /// How much longer a pause may last and be short. `None` once it is not.
+    short_pause_left_ms: Option<NonZeroU32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
-pub enum Continuity {
+enum State {
     /// Before the first sample, and after a gap or a fault.
-    #[default]
     Broken = 0,
     Running,
     MissedOne,
 }
 
 impl Continuity {
+    /// Before the first sample. All zeros.
+    pub const FRESH: Self = Self {
+        state: State::Broken,
+        short_pause_left_ms: None,
+    };
+
     /// Takes a sample, which is complete if none of its readings is missing.
     #[inline]
     pub fn next(&mut self, interval: Interval, is_complete: bool) -> Next {
         if interval.is_gap() {
-            *self = Self::Broken;
+            self.state = State::Broken;
         }
+        self.short_pause_left_ms = self
+            .short_pause_left_ms
+            .and_then(|left_ms| NonZeroU32::new(left_ms.get().saturating_sub(interval.elapsed_ms)));
 
-        let next = match (*self, is_complete) {
-            (Self::Broken, true) => Next::Restart,
-            (Self::Running | Self::MissedOne, true) => Next::Step,
-            (Self::Running, false) => Next::Hold,
-            (Self::Broken | Self::MissedOne, false) => Next::Fault,
+        let next = match (self.state, is_complete) {
+            (State::Broken, true) if self.short_pause_left_ms.is_some() => Next::Resume,
+            (State::Broken, true) => Next::Restart,
+            (State::Running | State::MissedOne, true) => Next::Step,
+            (State::Running, false) => Next::Hold,
+            (State::Broken | State::MissedOne, false) => Next::Fault,
         };
-        *self = match next {
-            Next::Step | Next::Restart => Self::Running,
-            Next::Hold => Self::MissedOne,
-            Next::Fault => Self::Broken,
+        self.state = match next {
+            Next::Step | Next::Resume | Next::Restart => State::Running,
+            Next::Hold => State::MissedOne,
+            Next::Fault => State::Broken,
         };
+        if is_complete {
+            self.short_pause_left_ms = NonZeroU32::new(SHORT_PAUSE_MS + 1);
+        }
         next
     }
 }

@@ -59,6 +59,10 @@ impl<A: Inference, B: Inference> Inference for Either<A, B> {
         delegate!(self.restart());
     }
 
+    fn resume(&mut self) {
+        delegate!(self.resume());
+    }
+
     fn step(&mut self, readings: &[i16]) -> Step {
         delegate!(self.step(readings))
     }

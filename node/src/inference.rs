@@ -52,8 +52,13 @@ pub trait Inference {
     /// The ids of the channels that it reads, in the order that [`Self::step`] takes them.
     fn channels(&self) -> &[u8];
 
-    /// Forgets the recent past, after a gap.
+    /// Forgets the recent past, after a long gap or fault.
     fn restart(&mut self);
+
+    /// The same after a short one, which slow averages outlast.
+    fn resume(&mut self) {
+        self.restart();
+    }
 
     /// Takes the next sample, in which no reading is missing.
     fn step(&mut self, readings: &[i16]) -> Step;

@@ -28,7 +28,7 @@ mod state_machine;
 pub mod store;
 
 pub use board::Board;
-pub use continuity::{Continuity, Interval, Next};
+pub use continuity::{Continuity, Interval, Next, SHORT_PAUSE_MS};
 pub use either::Either;
 pub use inference::{Inference, Step};
 pub use runner::Runner;

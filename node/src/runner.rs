@@ -48,7 +48,7 @@ pub struct Runner<I> {
 impl<I: Inference> Runner<I> {
     /// Holds no model. All zeros.
     pub const EMPTY: Self = Self {
-        continuity: Continuity::Broken,
+        continuity: Continuity::FRESH,
         answer: Answer::of(Label(0)),
         lacked_time: false,
         inference: I::EMPTY,
@@ -56,16 +56,12 @@ impl<I: Inference> Runner<I> {
 
     /// Drops the answer, and takes the next sample for the first.
     pub fn start_afresh(&mut self) {
-        self.continuity = Continuity::Broken;
+        self.continuity = Continuity::FRESH;
         self.answer = Answer::of(Label::NONE);
     }
 
     pub fn answer(&self) -> Answer {
         self.answer
-    }
-
-    pub fn continuity(&self) -> Continuity {
-        self.continuity
     }
 
     /// Takes one reading for each of the model's channels. Any may be [`MISSING`].
@@ -98,9 +94,11 @@ impl<I: Inference> Runner<I> {
         let next = self.continuity.next(interval, failed.is_none());
         let step = match (next, inputs) {
             (Next::Hold, _) => Step::answer(self.answer),
-            (Next::Step | Next::Restart, Some(inputs)) => {
-                if next == Next::Restart {
-                    self.inference.restart();
+            (Next::Step | Next::Resume | Next::Restart, Some(inputs)) => {
+                match next {
+                    Next::Restart => self.inference.restart(),
+                    Next::Resume => self.inference.resume(),
+                    _ => {}
                 }
                 self.inference.step(inputs)
             }

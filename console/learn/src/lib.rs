@@ -8,6 +8,8 @@
 mod belief;
 pub mod c_header;
 pub mod cluster;
+mod dwell;
+pub mod features;
 mod fit;
 mod fitted;
 pub mod folds;
@@ -16,12 +18,14 @@ mod kind;
 pub mod quantise;
 mod rows;
 pub mod run;
+mod samples;
 mod saved_model;
 mod scheme;
 pub mod score;
 #[cfg(test)]
 mod test_labels;
 mod thinning;
+mod timetable;
 mod training;
 
 pub use belief::Belief;
@@ -34,8 +38,10 @@ pub use kind::{Kind, UnknownKind};
 pub use rows::Rows;
 pub use saved_model::{Input, SavedModel};
 pub use scheme::{Scheme, UnknownScheme};
+pub use timetable::Timetable;
 pub use training::{
-    MAX_NODE_ROWS, OutOfFold, Recipe, TrainError, default_max_delay, describe, out_of_fold, train,
+    Firmness, ForwardRun, MAX_NODE_ROWS, OutOfFold, Recipe, TrainError, default_max_delay,
+    describe, forward_run, max_lag, out_of_fold, train,
 };
 
 /// One value for each class.

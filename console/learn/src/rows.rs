@@ -80,6 +80,10 @@ impl Rows {
         &self.values[row * self.width..][..self.width]
     }
 
+    pub(crate) fn row_mut(&mut self, row: usize) -> &mut [f64] {
+        &mut self.values[row * self.width..][..self.width]
+    }
+
     /// Each row's values and label.
     pub fn labelled(&self) -> impl Iterator<Item = (&[f64], Label)> + Clone {
         let labels = self.labels.iter().copied();
@@ -97,7 +101,7 @@ impl Rows {
     }
 
     /// The rows whose numbers `keep` accepts.
-    pub(crate) fn filter(&self, mut keep: impl FnMut(usize) -> bool) -> Self {
+    pub fn filter(&self, mut keep: impl FnMut(usize) -> bool) -> Self {
         let mut kept = Self::new(self.width, self.classes);
         kept.weights = self.weights;
         for (row, (values, label)) in self.labelled().enumerate() {

@@ -15,6 +15,8 @@ pub enum Scheme {
     Shewhart,
     /// The label, whenever the model changes it.
     OnChange,
+    /// The label, when the model has disagreed with it for a fixed time.
+    Debounced,
     /// The label, when a model that may remember earlier readings has given enough evidence.
     Settled,
     /// The nearest cluster when it changes, and centres that have moved.
@@ -27,16 +29,23 @@ pub struct UnknownScheme;
 
 impl Scheme {
     /// Those that learn from labels, and so can be compared.
-    pub const WITH_LABELS: [Self; 4] = [Self::Full, Self::Shewhart, Self::OnChange, Self::Settled];
+    pub const WITH_LABELS: [Self; 5] = [
+        Self::Full,
+        Self::Shewhart,
+        Self::OnChange,
+        Self::Debounced,
+        Self::Settled,
+    ];
 
     /// Those whose classifier runs on the node, and not at the sink.
-    pub const ON_NODE: [Self; 2] = [Self::OnChange, Self::Settled];
+    pub const ON_NODE: [Self; 3] = [Self::OnChange, Self::Debounced, Self::Settled];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Full => "full",
             Self::Shewhart => "shewhart",
             Self::OnChange => "on-change",
+            Self::Debounced => "debounced",
             Self::Settled => "settled",
             Self::Clusters => "clusters",
         }
@@ -50,7 +59,7 @@ impl Scheme {
         match self {
             Self::Full => ProgramKind::Full,
             Self::Shewhart => ProgramKind::Shewhart,
-            Self::OnChange | Self::Settled => ProgramKind::Classifier,
+            Self::OnChange | Self::Debounced | Self::Settled => ProgramKind::Classifier,
             Self::Clusters => ProgramKind::Clusters,
         }
     }

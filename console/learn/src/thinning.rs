@@ -1,5 +1,7 @@
 //! Picks some rows to stand for many.
 
+use std::cmp::Reverse;
+
 use tacit_protocol::{Label, MAX_CLASSES};
 
 use crate::PerClass;
@@ -10,6 +12,20 @@ pub(crate) fn count_classes(labels: impl IntoIterator<Item = Label>) -> PerClass
         counts[label.index()] += 1;
     }
     counts
+}
+
+/// The lowest of the classes that have most rows.
+pub(crate) fn commonest_class(labels: impl IntoIterator<Item = Label>) -> Label {
+    let mut counts = [0_usize; Label::NONE.0 as usize];
+    for label in labels {
+        counts[label.index()] += 1;
+    }
+    let classes = 0..Label::NONE.0;
+    Label(
+        classes
+            .min_by_key(|&class| Reverse(counts[usize::from(class)]))
+            .unwrap_or(0),
+    )
 }
 
 /// Picks rows evenly through time. It takes from the largest classes first, so that a rare one

@@ -9,6 +9,9 @@ use crate::Traffic;
 
 const HOURS_PER_YEAR: f64 = 8_766.0;
 
+/// Ten years, which is as long as makers say that a lithium cell keeps on the shelf.
+pub(crate) const SHELF_LIFE_DAYS: f64 = 10.0 * 365.25;
+
 /// The firmware leaves a sensor on if it would be powered for more than this share of the time.
 const MAX_SWITCHED_SHARE: f64 = 0.25;
 
@@ -151,16 +154,27 @@ impl Profile {
     /// The mean current of a node that powers only `channels`, the battery's own leak included.
     pub(crate) fn current_ua(&self, channels: &[String], traffic: &Traffic) -> f64 {
         let period_s = traffic.seconds / traffic.samples as f64;
-        let waking_ua = self.board.awake_ma.0 * self.board.ms_per_sample.0 / period_s;
-        self.standing_ua()
-            + waking_ua
-            + self.sensors_ua(channels, period_s)
-            + self.radio_ua(traffic)
+        self.silent_ua(channels, period_s) + self.radio_ua(traffic)
     }
 
+    /// At most [`SHELF_LIFE_DAYS`].
     pub(crate) fn battery_days(&self, current_ua: f64) -> f64 {
         let hours = self.battery.capacity_uah() / current_ua.max(f64::EPSILON);
-        hours / 24.0
+        (hours / 24.0).min(SHELF_LIFE_DAYS)
+    }
+
+    /// Of a node that reads `channels` every `period_s`, and sends nothing.
+    pub(crate) fn silent_battery_days<'a>(
+        &self,
+        channels: impl IntoIterator<Item = &'a String>,
+        period_s: f64,
+    ) -> f64 {
+        self.battery_days(self.silent_ua(channels, period_s))
+    }
+
+    fn silent_ua<'a>(&self, channels: impl IntoIterator<Item = &'a String>, period_s: f64) -> f64 {
+        let waking_ua = self.board.awake_ma.0 * self.board.ms_per_sample.0 / period_s;
+        self.standing_ua() + waking_ua + self.sensors_ua(channels, period_s)
     }
 
     /// The mean current that reading `channels` every `period_s` adds.

@@ -56,11 +56,10 @@ impl NodeChoice {
             None => assumed_board(self.kind, purpose, options).program_bytes,
         };
         Recipe {
-            kind: self.kind,
-            scheme: self.scheme,
             max_bytes,
             max_delay: options.max_delay,
             tune: options.tune,
+            ..Recipe::new(self.kind, self.scheme)
         }
     }
 }

@@ -7,6 +7,7 @@ use tacit_recording::{
 };
 
 use crate::folds::TestFolds;
+use crate::forward::ForwardTest;
 use crate::text;
 
 #[derive(Debug)]
@@ -14,7 +15,10 @@ pub(crate) struct NodeData {
     pub name: String,
     pub placement: Placement,
     pub dataset: Dataset,
+    /// The paper's, and days left out.
     pub folds: TestFolds,
+    /// `None` if there is too little truth to test forward on.
+    pub forward: Option<ForwardTest>,
     /// If not, the labels came from clusters. They then stand in for truth, and no score may be
     /// shown.
     pub has_truth: bool,
@@ -47,11 +51,16 @@ impl NodeData {
         Ok(Self {
             name: node.name.clone(),
             placement: node.placement(),
+            forward: ForwardTest::of(&dataset).filter(|_| has_truth),
             dataset,
             folds,
             has_truth,
             notes,
         })
+    }
+
+    pub fn forward_fold_count(&self) -> usize {
+        self.forward.as_ref().map_or(0, |test| test.folds.count())
     }
 
     /// Rows times columns.

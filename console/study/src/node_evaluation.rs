@@ -3,14 +3,13 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use tacit_learn::folds::Folds;
-use tacit_learn::score::Events;
-use tacit_learn::{OutOfFold, Recipe, TrainError, out_of_fold};
+use tacit_learn::score::{Events, ForwardScore};
+use tacit_learn::{Recipe, TrainError, forward_run, out_of_fold};
 use tacit_protocol::{Label, program};
 use tacit_recording::Dataset;
 
 use crate::channels::ChosenColumns;
-use crate::folds::PerFoldKind;
+use crate::forward::ForwardTest;
 use crate::node_data::NodeData;
 use crate::progress::ProgressCounter;
 use crate::replay::{Replay, Transmission};
@@ -28,25 +27,84 @@ pub(crate) struct NodeEvaluation {
     pub seconds: f64,
 }
 
-/// Cross-validates `recipe` on the `chosen` columns, or else on all.
+/// The same, forward in time.
+pub(crate) struct ForwardEvaluation {
+    /// For each fold, on every row.
+    pub beliefs: Vec<Vec<Label>>,
+    pub score: Score,
+    /// Of a node that gets each fold's model in turn. Its bytes are those of the largest.
+    pub cost: Cost,
+    /// With the settling that did best.
+    pub recipe: Recipe,
+}
+
+/// Tests `recipe` on the rows after those that it learns from.
+pub(crate) fn evaluate_forward(
+    node: &NodeData,
+    test: &ForwardTest,
+    recipe: &Recipe,
+    columns: &ChosenColumns,
+    options: &Options,
+    progress: &ProgressCounter,
+) -> Result<ForwardEvaluation, Error> {
+    let dataset = &node.dataset;
+    let folds = &test.folds;
+    let run = counting_folds(folds.count(), progress, |after_fold| {
+        forward_run(dataset, recipe, folds, &columns.in_folds, after_fold)
+    })?;
+
+    let columns = &columns.on_all_rows;
+    let newest: Vec<_> = (0..folds.count())
+        .flat_map(|fold| &run.labels[fold][folds.newest_on(fold, dataset)])
+        .copied()
+        .collect();
+    let newest_replay = replay(node, columns, &newest, options);
+    let mut beliefs = run.labels;
+    if options.loss > 0.0 {
+        for labels in &mut beliefs {
+            *labels = replay(node, columns, labels, options).heard_labels(labels);
+        }
+    }
+
+    let score = ForwardScore::of_labels(dataset, folds, &beliefs);
+    let outlook = test.outlook(&score, recipe.features());
+    Ok(ForwardEvaluation {
+        beliefs,
+        score: Score::forward(
+            dataset,
+            folds,
+            &newest_replay.heard_labels(&newest),
+            &score,
+            outlook,
+        ),
+        cost: cost(
+            node,
+            newest_replay.traffic,
+            run.program_bytes,
+            columns,
+            options,
+        ),
+        recipe: Recipe {
+            firmness: Some(run.firmness),
+            ..*recipe
+        },
+    })
+}
+
+/// Tests `recipe` on these `columns`, on the paper's folds and on days left out.
 pub(crate) fn evaluate(
     node: &NodeData,
     recipe: &Recipe,
-    chosen: Option<&ChosenColumns>,
+    columns: &[usize],
     options: &Options,
     progress: &ProgressCounter,
 ) -> Result<NodeEvaluation, Error> {
-    let tested = cross_validate(node, recipe, chosen, progress)?;
-
-    let columns = match chosen {
-        Some(chosen) => chosen.on_all_rows.clone(),
-        None => node.all_columns(),
-    };
-    let replays = tested.map(|tested| {
-        let changes = answer_changes(&node.dataset, &columns, &tested.labels);
-        let transmission = Transmission::AnswerChanges(&changes);
-        Replay::run(&node.dataset, &node.name, transmission, options)
-    });
+    let tested = counting_folds(node.folds.count(), progress, |after_fold| {
+        let dataset = &node.dataset.with_columns(columns);
+        node.folds
+            .try_map(|folds| out_of_fold(dataset, recipe, folds, after_fold))
+    })?;
+    let replays = tested.map(|tested| replay(node, columns, &tested.labels, options));
     let predictions = replays
         .zip(&tested)
         .map(|(replay, tested)| replay.heard_labels(&tested.labels));
@@ -57,7 +115,7 @@ pub(crate) fn evaluate(
             .has_truth
             .then(|| Score::new(&node.dataset, &predictions)),
         predictions,
-        cost: cost(node, traffic, tested.paper.program_bytes, &columns, options),
+        cost: cost(node, traffic, tested.paper.program_bytes, columns, options),
         seconds: tested.paper.seconds,
     })
 }
@@ -93,64 +151,27 @@ fn cost(
     )
 }
 
-/// Advances `progress` by the number of folds, even if the model cannot be trained.
-fn cross_validate(
-    node: &NodeData,
-    recipe: &Recipe,
-    chosen: Option<&ChosenColumns>,
+/// Runs `test`, which reports each fold to the function that it is given. `progress` advances by
+/// `fold_count`, even if the model cannot be trained.
+fn counting_folds<T>(
+    fold_count: usize,
     progress: &ProgressCounter,
-) -> Result<PerFoldKind<OutOfFold>, Error> {
+    test: impl FnOnce(&(dyn Fn() -> bool + Sync)) -> Result<T, TrainError>,
+) -> Result<T, Error> {
     let folds_done = AtomicUsize::new(0);
-    let after_fold = || {
+    let tested = test(&|| {
         folds_done.fetch_add(1, Relaxed);
         progress.advance(1).is_ok()
-    };
-
-    let dataset = &node.dataset;
-    let tested = match chosen {
-        None => node
-            .folds
-            .try_map(|folds| out_of_fold(dataset, recipe, folds, &after_fold)),
-        Some(chosen) => node
-            .folds
-            .zip(&chosen.in_folds)
-            .try_map(|(folds, columns)| {
-                out_of_fold_on_columns(dataset, recipe, folds, columns, &after_fold)
-            }),
-    };
-
-    let folds_skipped = node.folds.count().saturating_sub(folds_done.into_inner());
-    progress.advance(folds_skipped)?;
+    });
+    progress.advance(fold_count.saturating_sub(folds_done.into_inner()))?;
     Ok(tested?)
 }
 
-/// Folds that chose the same columns run together along the whole time line, and each keeps the
-/// labels of its own rows.
-fn out_of_fold_on_columns(
-    dataset: &Dataset,
-    recipe: &Recipe,
-    folds: &Folds,
-    columns_of_fold: &[Vec<usize>],
-    after_fold: &(dyn Fn() -> bool + Sync),
-) -> Result<OutOfFold, TrainError> {
-    let mut by_columns: Vec<usize> = (0..folds.count()).collect();
-    by_columns.sort_by_key(|&fold| &columns_of_fold[fold]);
-
-    let mut whole = OutOfFold {
-        labels: vec![Label::NONE; dataset.times.len()],
-        program_bytes: 0,
-        seconds: 0.0,
-    };
-    for group in by_columns.chunk_by(|&a, &b| columns_of_fold[a] == columns_of_fold[b]) {
-        let narrowed = dataset.with_columns(&columns_of_fold[group[0]]);
-        let part = out_of_fold(&narrowed, recipe, &folds.only(group), after_fold)?;
-        for row in group.iter().flat_map(|&fold| folds.answered(fold)) {
-            whole.labels[row] = part.labels[row];
-        }
-        whole.program_bytes = whole.program_bytes.max(part.program_bytes);
-        whole.seconds += part.seconds;
-    }
-    Ok(whole)
+/// What crosses the air if a node that reads `columns` gives these `labels`.
+fn replay(node: &NodeData, columns: &[usize], labels: &[Label], options: &Options) -> Replay {
+    let changes = answer_changes(&node.dataset, columns, labels);
+    let transmission = Transmission::AnswerChanges(&changes);
+    Replay::run(&node.dataset, &node.name, transmission, options)
 }
 
 /// For each row, whether the node's answer is new. In a fault there is no label, and the answer

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use tacit_learn::features::Features;
 use tacit_learn::fusion::Rule;
 use tacit_learn::{Kind, Scheme};
 use tacit_protocol::Settings;
@@ -18,6 +19,8 @@ pub struct Options {
     pub schemes: Vec<Scheme>,
     /// The names that the user chose channels by, if any. Thresholds may follow their order.
     pub features: Vec<String>,
+    /// What a model is shown of its channels. `None` leaves that to forward validation.
+    pub inputs: Option<Features>,
     /// Training drops no channel.
     pub keep_channels: bool,
     /// Empty means four sets derived from the data.
@@ -45,6 +48,7 @@ impl Default for Options {
             models: Vec::new(),
             schemes: Vec::new(),
             features: Vec::new(),
+            inputs: None,
             keep_channels: false,
             thresholds: Vec::new(),
             tune: true,

@@ -3,13 +3,17 @@
 use crate::{Cost, Score, text};
 
 /// Estimates of battery life within this ratio are taken as equal, and traffic decides.
-const SAME_LIFE: f64 = 0.98;
+pub(crate) const SAME_LIFE: f64 = 0.98;
 
 /// Traffic within this ratio is taken as equal too, and F1 decides.
 const SAME_TRAFFIC: f64 = 1.25;
 
 /// Scores are shown to three decimals. Of models that look the same, the smallest wins.
 const SAME_F1: f64 = 0.000_5;
+
+/// On the days that break the routine, a model that reads the clock may be this much less accurate
+/// than the best.
+const OFF_ROUTINE_TOLERANCE: f64 = 0.02;
 
 /// A model is any good if it gets this share of the way from guessing to a perfect macro F1.
 const LEAST_SKILL: f64 = 0.3;
@@ -25,6 +29,17 @@ pub(crate) struct Contender<'a> {
 impl Contender<'_> {
     fn f1(&self) -> f64 {
         self.score.deciding_f1()
+    }
+
+    fn reads_clock(&self) -> bool {
+        self.score
+            .outlook
+            .as_ref()
+            .is_some_and(|outlook| outlook.features.reads_clock())
+    }
+
+    fn off_routine_accuracy(&self) -> Option<f64> {
+        Some(self.score.outlook.as_ref()?.off_routine?.accuracy)
     }
 
     fn battery_days(&self) -> f64 {
@@ -85,6 +100,12 @@ fn winner_index(contenders: &[Contender], least_f1: f64) -> Option<usize> {
     let mut remaining: Vec<usize> = (0..contenders.len()).collect();
     remaining.retain(|index| f1(index) >= least_f1);
 
+    let off_routine = |&index: &usize| contenders[index].off_routine_accuracy();
+    if let Some(best) = remaining.iter().filter_map(off_routine).reduce(f64::max) {
+        let keeps_up = |index: &usize| off_routine(index) >= Some(best - OFF_ROUTINE_TOLERANCE);
+        remaining.retain(|index| !contenders[*index].reads_clock() || keeps_up(index));
+    }
+
     let longest_life = remaining.iter().map(battery_days).reduce(f64::max)?;
     remaining.retain(|index| battery_days(index) >= longest_life * SAME_LIFE);
 
@@ -108,10 +129,7 @@ impl Recommendation<'_> {
 
     /// Why the winner won, as the end of a sentence. `streaming` is the cost to compare with.
     pub fn reason(&self, streaming: Option<&Cost>) -> String {
-        let folds = match self.winner.score.macro_f1_by_day {
-            Some(_) => "on days left out",
-            None => "on the paper's folds",
-        };
+        let folds = self.winner.score.deciding_test();
         let rank = match self.f1_given_up() {
             Some(_) => format!(
                 "within {} of the best ({:.3})",

@@ -1,17 +1,20 @@
 //! How good a model's labels are.
 
 use serde::Serialize;
-use tacit_learn::score::{self, Confusion};
+use tacit_learn::folds::ForwardFolds;
+use tacit_learn::score::{self, Confusion, Events, Expected, ForwardScore};
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 use tacit_recording::time::Length;
 
+use crate::Outlook;
 use crate::folds::PerFoldKind;
 
 /// What the sink believes on every row, from models that did not learn from that row.
 pub(crate) type Predictions = PerFoldKind<Vec<Label>>;
 
-/// The sink's belief against the truth, on the paper's folds unless a field says otherwise.
+/// The sink's belief against the truth. In a study it is on the paper's folds, unless a field says
+/// otherwise. In training it is forward in time, if there is an outlook.
 #[derive(Clone, Debug, Serialize)]
 pub struct Score {
     pub accuracy: f64,
@@ -26,6 +29,9 @@ pub struct Score {
     pub median_delay_s: Option<f64>,
     pub worst_delay_s: Option<f64>,
     pub confusion: Confusion,
+    /// `None` if there was too little to test forward on.
+    #[serde(flatten)]
+    pub outlook: Option<Outlook>,
 }
 
 impl Score {
@@ -34,8 +40,41 @@ impl Score {
             let labels = bridge_faults(dataset, labels);
             score::Score::by_rows(dataset, &labels)
         });
-        let score::Score { confusion, events } = scores.paper;
-        let by_day = scores.by_day.as_ref().map(|score| &score.confusion);
+        let by_day = scores.by_day.map(|score| score.confusion);
+        Self::of_parts(
+            scores.paper.confusion,
+            &scores.paper.events,
+            by_day.as_ref(),
+            None,
+        )
+    }
+
+    /// Events are counted on the `newest` model's labels, from the first test on.
+    pub(crate) fn forward(
+        dataset: &Dataset,
+        folds: &ForwardFolds,
+        newest: &[Label],
+        score: &ForwardScore,
+        outlook: Outlook,
+    ) -> Self {
+        let tested = folds.start(0, dataset)..;
+        let events = Events::of(
+            &dataset.times[tested.clone()],
+            dataset.period,
+            &dataset.target.truth()[tested.clone()],
+            &bridge_faults(dataset, newest)[tested],
+        );
+        let confusion = score.confusion();
+        let by_day = folds.tests_whole_days().then(|| confusion.clone());
+        Self::of_parts(confusion, &events, by_day.as_ref(), Some(outlook))
+    }
+
+    fn of_parts(
+        confusion: Confusion,
+        events: &Events,
+        by_day: Option<&Confusion>,
+        outlook: Option<Outlook>,
+    ) -> Self {
         Self {
             accuracy: confusion.accuracy(),
             macro_f1: confusion.macro_f1(),
@@ -47,12 +86,33 @@ impl Score {
             median_delay_s: events.median_delay().map(Length::as_seconds),
             worst_delay_s: events.worst_delay().map(Length::as_seconds),
             confusion,
+            outlook,
         }
     }
 
-    /// The F1 that choices go by: that of days left out, where there is one.
+    /// The F1 that choices go by: forward in time, or else that of days left out, if there is one.
     pub fn deciding_f1(&self) -> f64 {
-        self.macro_f1_by_day.unwrap_or(self.macro_f1)
+        let forward = self.outlook.as_ref().map(|outlook| outlook.macro_f1);
+        forward.or(self.macro_f1_by_day).unwrap_or(self.macro_f1)
+    }
+
+    /// What the [deciding F1](Self::deciding_f1) was measured on, to follow "its F1".
+    pub fn deciding_test(&self) -> &'static str {
+        match (&self.outlook, self.macro_f1_by_day) {
+            (
+                Some(Outlook {
+                    expected: Some(_), ..
+                }),
+                _,
+            ) => "on later days",
+            (Some(_), _) => "on later rows",
+            (None, Some(_)) => "on days left out",
+            (None, None) => "on the paper's folds",
+        }
+    }
+
+    pub fn expected(&self) -> Option<Expected> {
+        self.outlook.as_ref()?.expected
     }
 }
 

@@ -1,7 +1,10 @@
 //! Figures as people read them, the same in a terminal, on a screen and on a page.
 
+use tacit_learn::score::Expected;
 pub use tacit_recording::text::{count, counted, list};
 use tacit_recording::time::Length;
+
+use crate::energy::SHELF_LIFE_DAYS;
 
 /// Stands for a figure that does not exist.
 pub(crate) const DASH: &str = "-";
@@ -9,11 +12,12 @@ pub(crate) const DASH: &str = "-";
 /// Longer delays are shown in whole seconds.
 const PRECISE_DELAY_S: f64 = 10.0;
 
-/// A battery's life: `31 hours`, `45 days`, `2.3 years`.
+/// A battery's life: `31 hours`, `45 days`, `2.3 years`, or `10+ years` where its shelf life decides.
 pub fn battery_life(days: f64) -> String {
     match days {
         ..3.0 => format!("{:.0} hours", days * 24.0),
         ..730.0 => format!("{days:.0} days"),
+        SHELF_LIFE_DAYS.. => format!("{:.0}+ years", SHELF_LIFE_DAYS / 365.25),
         _ => format!("{:.1} years", days / 365.25),
     }
 }
@@ -24,6 +28,13 @@ pub fn score(score: Option<f64>) -> String {
         Some(score) => format!("{score:.3}"),
         None => DASH.to_owned(),
     }
+}
+
+/// `0.71 to 0.88`, rounded outwards.
+pub fn range(expected: &Expected) -> String {
+    let low = (expected.low * 100.0).floor() / 100.0;
+    let high = (expected.high * 100.0).ceil() / 100.0;
+    format!("{low:.2} to {high:.2}")
 }
 
 /// `2min 30s`, or a dash.

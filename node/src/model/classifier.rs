@@ -114,6 +114,11 @@ impl<const N: usize> Inference for Classifier<N> {
         self.evidence.restart();
     }
 
+    fn resume(&mut self) {
+        self.memory.resume();
+        self.evidence.restart();
+    }
+
     #[inline(always)]
     fn step(&mut self, readings: &[i16]) -> Step {
         if !self.takes(readings) {

@@ -4,8 +4,12 @@
 //! features, and [`Evidence`] decides whether that is reason enough to change the label. With no
 //! [`Trace`] and [`Rule::ON_CHANGE`], the label is the model's own.
 
+mod calendar;
 mod evidence;
 mod memory;
+mod trace;
 
+pub use calendar::MINUTES_PER_DAY;
 pub use evidence::{Evidence, FULL_VOTE, MARGIN_UNIT, Rule};
-pub use memory::{Form, MAX_TRACES, Memory, Trace};
+pub use memory::Memory;
+pub use trace::{Form, MAX_TRACES, Trace};

@@ -45,7 +45,8 @@ impl Parts<'_> {
 
     /// The oldest format that holds the model, so that as many nodes as possible take it.
     fn header(&self) -> [u8; HEADER_BYTES] {
-        if self.ids.ends_with(&[CLOCK_CHANNEL]) {
+        let has_lasting_trace = traces_from_bytes(self.traces).any(|trace| trace.form.is_lasting());
+        if has_lasting_trace || self.ids.ends_with(&[CLOCK_CHANNEL]) {
             ProgramKind::Classifier.header_2()
         } else {
             ProgramKind::Classifier.header()

@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::Classifier;
-use tacit_node::{Continuity, Either, Inference, Runner, Step};
+use tacit_node::{Either, Inference, Runner, Step};
 use tacit_protocol::program;
 use tacit_protocol::uplink::{Outcome, SCORES_PER_PACKET, Scores};
 use tacit_protocol::wire::List;
@@ -105,10 +105,6 @@ impl<I: Inference> ModelRunner<I> {
     /// Takes the next sample for the first, as a node does after a reset.
     pub fn start_afresh(&mut self) {
         self.runner.start_afresh();
-    }
-
-    pub fn continuity(&self) -> Continuity {
-        self.runner.continuity()
     }
 
     pub fn inference(&self) -> &I {

@@ -42,6 +42,24 @@ impl Confusion {
         }
     }
 
+    /// Adds `other` that many times.
+    pub fn merge(&mut self, other: &Self, times: u64) {
+        for (truth, line) in (0..).map(Label).zip(&other.counts) {
+            for (given, count) in (0..).map(Label).zip(line) {
+                self.add(truth, given, count * times);
+            }
+            self.add(truth, Label::NONE, other.unanswered[truth.index()] * times);
+        }
+    }
+
+    /// To the nearest whole counts.
+    pub fn divided_by(mut self, divisor: u64) -> Self {
+        for count in self.counts.iter_mut().flatten().chain(&mut self.unanswered) {
+            *count = (*count + divisor / 2) / divisor;
+        }
+        self
+    }
+
     fn make_room_for(&mut self, label: Label) {
         let classes = label.index() + 1;
         if classes <= self.classes() {

@@ -2,11 +2,13 @@
 
 mod confusion;
 mod events;
+mod forward;
 
 use std::ops::Range;
 
 pub use confusion::Confusion;
 pub use events::{Events, change_packets};
+pub use forward::{Expected, ForwardScore};
 use tacit_protocol::Label;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Dataset, Mark, Timeline};
@@ -40,7 +42,7 @@ impl Score {
         label_of: impl Fn(&str) -> Option<Label>,
     ) -> Self {
         let mut confusion = Confusion::default();
-        let mut expected = Expected::default();
+        let mut watched = Watched::default();
         let mut held = Label::NONE;
         for piece in truth.pieces(span).flat_map(|piece| belief.pieces(piece)) {
             let belief = belief.at(piece.start);
@@ -52,14 +54,14 @@ impl Score {
             let length = piece.end - piece.start;
             if let Some(fresh) = fresh {
                 confusion.add(truth, fresh, length.0.unsigned_abs());
-                expected.push(length, truth, fresh, held);
+                watched.push(length, truth, fresh, held);
             } else if *belief == Belief::Stale && held != Label::NONE {
-                expected.push(length, truth, Label::NONE, held);
+                watched.push(length, truth, Label::NONE, held);
             }
         }
         Self {
             confusion,
-            events: expected.events(),
+            events: watched.events(),
         }
     }
 
@@ -71,7 +73,7 @@ impl Score {
 
 /// The stretches in which an answer was expected, end to end: delays run on a clock that stops between them.
 #[derive(Default)]
-struct Expected {
+struct Watched {
     clock: LabTime,
     starts: Vec<LabTime>,
     truth: Vec<Option<Label>>,
@@ -80,7 +82,7 @@ struct Expected {
     held: Vec<Label>,
 }
 
-impl Expected {
+impl Watched {
     fn push(&mut self, length: Length, truth: Label, fresh: Label, held: Label) {
         self.starts.push(self.clock);
         self.truth.push(Some(truth));

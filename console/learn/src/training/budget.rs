@@ -1,14 +1,15 @@
 //! Fits and quantises a model within a node's bytes.
 
-use tacit_node::settle::{Rule, Trace};
+use tacit_node::settle::Rule;
 
 use super::recipe::Recipe;
-use super::samples::{Samples, Subsample};
+use crate::features::{Design, Features, cautious_trainer};
 use crate::quantise::{
     QuantiseError, head_bytes, program_bytes, quantise, quantise_on_change, traces_to_bytes,
     tree_program_bytes,
 };
-use crate::{Boost, DecisionTree, Forest, Kind, Model, Scheme, Trainer, standard_trainer};
+use crate::samples::{Samples, Subsample};
+use crate::{Boost, DecisionTree, Forest, Kind, Model, Rows, Scheme, Trainer, standard_trainer};
 
 /// A model of a few hundred bytes learns nothing more from more rows, so they are thinned to this
 /// many.
@@ -30,11 +31,11 @@ const SETTLED_TREE_SPLITS: usize = 8;
 const SPLITS_BEFORE_TRACES: usize = 2;
 
 /// A program without a rule, which leaves `rule_bytes` of the recipe's bytes for one. The last of
-/// `traces` are dropped until it fits.
+/// the design's traces are dropped until it fits.
 pub fn fit_within(
     samples: &Samples,
     rows: &[usize],
-    traces: &[Trace],
+    design: &Design,
     recipe: &Recipe,
     rule_bytes: usize,
 ) -> Result<Vec<u8>, QuantiseError> {
@@ -44,12 +45,12 @@ pub fn fit_within(
         samples,
         subsample: &subsample,
         recipe,
-        traces,
+        design: design.shortened(traces),
         max_bytes,
     };
 
-    for count in (1..=traces.len()).rev() {
-        let attempt = attempt_with(&traces[..count]);
+    for count in (1..=design.traces.len()).rev() {
+        let attempt = attempt_with(count);
         if attempt.least_bytes() <= max_bytes {
             let program = attempt.train()?;
             if program.len() <= max_bytes {
@@ -58,7 +59,7 @@ pub fn fit_within(
         }
     }
 
-    let program = attempt_with(&[]).train()?;
+    let program = attempt_with(0).train()?;
     if program.len() > max_bytes {
         return Err(QuantiseError::TooBig {
             bytes: program.len() + rule_bytes,
@@ -73,7 +74,7 @@ struct Attempt<'a> {
     samples: &'a Samples<'a>,
     subsample: &'a Subsample,
     recipe: &'a Recipe,
-    traces: &'a [Trace],
+    design: Design,
     max_bytes: usize,
 }
 
@@ -82,18 +83,25 @@ impl Attempt<'_> {
     fn least_bytes(&self) -> usize {
         let classes = self.samples.classes();
         let channels = self.samples.channels();
-        program_bytes(self.recipe.kind, classes, channels, self.traces.len())
-            .unwrap_or_else(|| self.forest_bytes(1, SPLITS_BEFORE_TRACES * classes))
+        program_bytes(
+            self.recipe.kind,
+            classes,
+            channels,
+            self.design.traces.len(),
+        )
+        .unwrap_or_else(|| self.forest_bytes(1, SPLITS_BEFORE_TRACES * classes))
     }
 
     fn train(&self) -> Result<Vec<u8>, QuantiseError> {
         let samples = self.samples;
-        let features = samples.features(&traces_to_bytes(self.traces), &self.subsample.rows);
-        let width = samples.channels() + self.traces.len();
-        let rows = samples.training_rows(self.subsample, &features, width);
+        let features =
+            samples.features(&traces_to_bytes(&self.design.traces), &self.subsample.rows);
+        let rows = self
+            .design
+            .training_rows(samples, self.subsample, &features);
 
-        let trainer = self.trainer();
-        let model = if self.recipe.tune {
+        let trainer = self.trainer(&rows);
+        let model = if self.recipe.tune && self.has_plain_features() {
             trainer.fit_tuned(&rows)
         } else {
             trainer.fit(&rows)
@@ -104,19 +112,30 @@ impl Attempt<'_> {
 
         let ids = samples.channel_ids();
         match self.recipe.scheme {
-            Scheme::Settled => quantise(&fitted, &ids, self.traces, &Rule::ON_CHANGE, &features),
+            Scheme::Settled => quantise(
+                &fitted,
+                &ids,
+                &self.design.traces,
+                &Rule::ON_CHANGE,
+                &features,
+            ),
             _ => quantise_on_change(&fitted, &ids, &features),
         }
     }
 
     /// Trees grow to the bytes that there are. Other kinds have one size.
-    fn trainer(&self) -> Box<dyn Trainer> {
+    fn trainer(&self, rows: &Rows) -> Box<dyn Trainer> {
         match self.recipe.kind {
             Kind::Tree => Box::new(self.largest_tree()),
             Kind::Forest => Box::new(self.largest_forest()),
             Kind::Boost => Box::new(self.largest_boost()),
-            kind => standard_trainer(kind),
+            kind if self.has_plain_features() => standard_trainer(kind),
+            kind => cautious_trainer(kind, rows),
         }
+    }
+
+    fn has_plain_features(&self) -> bool {
+        self.design.features == Features::READINGS
     }
 
     fn largest_tree(&self) -> DecisionTree {
@@ -144,7 +163,7 @@ impl Attempt<'_> {
     }
 
     fn largest_boost(&self) -> Boost {
-        let head = head_bytes(self.samples.channels(), self.traces.len());
+        let head = head_bytes(self.samples.channels(), self.design.traces.len());
         Boost::within(self.max_bytes.saturating_sub(head))
     }
 
@@ -156,7 +175,7 @@ impl Attempt<'_> {
         tree_program_bytes(
             self.samples.classes(),
             self.samples.channels(),
-            self.traces.len(),
+            self.design.traces.len(),
             trees,
             trees * splits_in_each,
         )

@@ -2,35 +2,34 @@
 
 mod budget;
 mod describe;
-mod dwell;
-mod memory;
+mod forward;
 mod out_of_fold;
 mod program;
 mod recipe;
 mod rule;
-mod samples;
-mod trends;
 
 pub use budget::MAX_NODE_ROWS;
 pub use describe::describe;
+pub use forward::{ForwardRun, forward_run};
 pub use out_of_fold::{OutOfFold, out_of_fold};
 use program::train_program;
-pub use recipe::{Recipe, TrainError, default_max_delay};
-use samples::Samples;
+pub use recipe::{Recipe, TrainError, default_max_delay, max_lag};
+pub use rule::Firmness;
 use tacit_recording::Dataset;
 
 use crate::folds::has_several_classes;
+use crate::samples::Samples;
 use crate::{Input, SavedModel};
 
 /// The program for a node, from all of the labelled rows.
 pub fn train(dataset: &Dataset, recipe: &Recipe) -> Result<SavedModel, TrainError> {
-    recipe.check(dataset)?;
+    recipe.check(dataset, dataset.columns.len())?;
     let rows = dataset.target.labelled_rows();
     if !has_several_classes(&dataset.target.labels, &rows) {
         return Err(TrainError::OneClass);
     }
 
-    let samples = Samples::of(dataset);
+    let samples = Samples::of(dataset, recipe.features().clock);
     Ok(SavedModel {
         scheme: recipe.scheme,
         model: recipe.kind.name().into(),

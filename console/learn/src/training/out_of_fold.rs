@@ -12,9 +12,9 @@ use tacit_recording::Dataset;
 
 use super::program::train_program;
 use super::recipe::{Recipe, TrainError};
-use super::samples::Samples;
 use crate::folds::Folds;
 use crate::quantise::{QuantiseError, parse};
+use crate::samples::Samples;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct OutOfFold {
@@ -38,8 +38,8 @@ pub fn out_of_fold(
     folds: &Folds,
     carry_on: &(dyn Fn() -> bool + Sync),
 ) -> Result<OutOfFold, TrainError> {
-    recipe.check(dataset)?;
-    let samples = Samples::of(dataset);
+    recipe.check(dataset, dataset.columns.len())?;
+    let samples = Samples::of(dataset, recipe.features().clock);
     let trained = (0..folds.count())
         .into_par_iter()
         .map(|fold| {
@@ -133,7 +133,7 @@ fn run_through(
         label = match samples.action(row) {
             Next::Hold => label,
             Next::Fault => Label::NONE,
-            Next::Restart => {
+            Next::Resume | Next::Restart => {
                 evidence.restart();
                 fold.step(&mut evidence)
             }

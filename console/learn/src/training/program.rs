@@ -1,16 +1,22 @@
-//! The steps from training rows to a program: memory, then the model, then its rule.
+//! The steps from training rows to a program: features, then the model, then its rule.
 
 use tacit_node::settle::Rule;
 use tacit_protocol::MAX_CLASSES;
 
 use super::budget::fit_within;
-use super::dwell::Dwell;
-use super::memory::{choose_traces, smoothing_lag};
-use super::recipe::Recipe;
-use super::rule::choose_rule;
-use super::samples::Samples;
+use super::recipe::{Recipe, max_delay_samples, max_lag};
+use super::rule::Ladder;
 use crate::Scheme;
+use crate::dwell::Dwell;
+use crate::features::{Design, smoothing_lag};
 use crate::quantise::{QuantiseError, parse, with_rule};
+use crate::samples::Samples;
+
+/// A program that has no rule yet, and the rules that it could have.
+pub struct Unsettled {
+    pub program: Vec<u8>,
+    pub ladder: Ladder,
+}
 
 /// Looks at no label but those of `rows`.
 pub fn train_program(
@@ -18,21 +24,45 @@ pub fn train_program(
     rows: &[usize],
     recipe: &Recipe,
 ) -> Result<Vec<u8>, QuantiseError> {
-    if recipe.scheme == Scheme::OnChange {
-        return fit_within(samples, rows, &[], recipe, 0);
-    }
+    let Unsettled { program, ladder } = train_unsettled(samples, rows, recipe)?;
+    let firmness = match recipe.firmness {
+        Some(firmness) => firmness,
+        None => ladder.best_on_training_rows(samples, rows, &parse(&program)?),
+    };
+    with_rule(&program, ladder.rule(firmness))
+}
 
-    // Half of the delay may go to smoothing, and what that leaves goes to evidence.
-    let max_delay = recipe.max_delay_samples(samples.dataset.period);
-    let dwell = Dwell::of(&samples.labels(rows));
-    let traces = choose_traces(samples, rows, &dwell, max_delay / 2);
-
-    // A rule ends in a weight for each class, and those of unused classes are left out.
-    let rule_bytes = Rule::BYTES - MAX_CLASSES + samples.classes();
-    let program = fit_within(samples, rows, &traces, recipe, rule_bytes)?;
+pub fn train_unsettled(
+    samples: &Samples,
+    rows: &[usize],
+    recipe: &Recipe,
+) -> Result<Unsettled, QuantiseError> {
+    let period = samples.dataset.period;
+    let design = match recipe.scheme {
+        Scheme::Settled => Design::choose(
+            samples,
+            rows,
+            recipe.features,
+            max_lag(recipe.max_delay, period),
+        ),
+        _ => Design::plain(samples),
+    };
+    let rule_bytes = match recipe.scheme {
+        Scheme::OnChange => 0,
+        // A rule ends in a weight for each class, and those of unused classes are left out.
+        _ => Rule::BYTES - MAX_CLASSES + samples.classes(),
+    };
+    let program = fit_within(samples, rows, &design, recipe, rule_bytes)?;
 
     let model = parse(&program)?;
-    let patience = max_delay - smoothing_lag(model.traces());
-    let rule = choose_rule(samples, rows, &model, &dwell, patience);
-    with_rule(&program, &rule)
+    let patience = max_delay_samples(recipe.max_delay, period) - smoothing_lag(model.traces());
+    let ladder = match recipe.scheme {
+        Scheme::Settled if patience > 0 => {
+            let dwell = Dwell::of(&samples.labels(rows));
+            Ladder::of_evidence(samples, rows, &model, &dwell, patience)
+        }
+        Scheme::Debounced => Ladder::of_hold_times(patience),
+        _ => Ladder::on_change(),
+    };
+    Ok(Unsettled { program, ladder })
 }

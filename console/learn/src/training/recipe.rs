@@ -4,6 +4,8 @@ use tacit_protocol::{BoardSpec, MAX_CHANNELS};
 use tacit_recording::Dataset;
 use tacit_recording::time::Length;
 
+use super::rule::Firmness;
+use crate::features::Features;
 use crate::quantise::QuantiseError;
 use crate::{Kind, Scheme};
 
@@ -18,6 +20,10 @@ pub struct Recipe {
     pub max_delay: Option<Length>,
     /// Whether to choose an SVM's penalty and a tree's minimum split.
     pub tune: bool,
+    /// Under `settled`. The other schemes take the readings alone.
+    pub features: Features,
+    /// `None` leaves it to the training rows, on which a model flickers less than it will later.
+    pub firmness: Option<Firmness>,
 }
 
 impl Recipe {
@@ -29,10 +35,13 @@ impl Recipe {
             max_bytes: BoardSpec::ATMEGA328P.program_bytes,
             max_delay: None,
             tune: false,
+            features: Features::READINGS,
+            firmness: None,
         }
     }
 
-    pub(super) fn check(&self, dataset: &Dataset) -> Result<(), TrainError> {
+    /// Whether it can be trained on that many of the dataset's columns.
+    pub(super) fn check(&self, dataset: &Dataset, columns: usize) -> Result<(), TrainError> {
         if !self.kind.runs_on_node() {
             return Err(TrainError::SinkOnly(self.kind));
         }
@@ -42,19 +51,32 @@ impl Recipe {
         if dataset.target.classes.len() < 2 {
             return Err(TrainError::OneClass);
         }
-        let channels = dataset.columns.len();
+        let channels = columns + usize::from(self.features().reads_clock());
         if !(1..=MAX_CHANNELS).contains(&channels) {
             return Err(QuantiseError::Channels(channels).into());
         }
         Ok(())
     }
 
-    /// The cap on delay, in samples.
-    pub(super) fn max_delay_samples(&self, period: Length) -> u16 {
-        let period = period.max(Length::MILLISECOND);
-        let max_delay = self.max_delay.unwrap_or(default_max_delay(period));
-        (max_delay / period).clamp(0, u16::MAX.into()) as u16
+    /// Those that its scheme allows.
+    pub fn features(&self) -> Features {
+        match self.scheme {
+            Scheme::Settled => self.features,
+            _ => Features::READINGS,
+        }
     }
+}
+
+/// The cap on delay, in samples. `None` is [`default_max_delay`].
+pub(super) fn max_delay_samples(max_delay: Option<Length>, period: Length) -> u16 {
+    let period = period.max(Length::MILLISECOND);
+    let max_delay = max_delay.unwrap_or(default_max_delay(period));
+    (max_delay / period).clamp(0, u16::MAX.into()) as u16
+}
+
+/// The samples by which smoothing may lag: half of the delay. What it leaves goes to evidence.
+pub fn max_lag(max_delay: Option<Length>, period: Length) -> u16 {
+    max_delay_samples(max_delay, period) / 2
 }
 
 /// Ten minutes, or three samples if those take longer.
@@ -75,7 +97,7 @@ pub enum TrainError {
     )]
     SinkOnly(Kind),
 
-    #[error("under {0}, a node runs no classifier. Choose on-change or settled")]
+    #[error("under {0}, a node runs no classifier. Choose on-change, debounced or settled")]
     NoClassifier(Scheme),
 
     #[error(transparent)]

@@ -1,19 +1,23 @@
-//! Chooses how much evidence a change needs, by running the node's own code over the training rows.
+//! Chooses how much evidence a change needs, by running the node's own code under each rule.
 
 use tacit_node::model::Model;
 use tacit_node::settle::{Evidence, FULL_VOTE, MARGIN_UNIT, Rule};
 use tacit_protocol::Label;
+use tacit_recording::Dataset;
 use tacit_recording::time::LabTime;
 
-use super::dwell::Dwell;
-use super::samples::Samples;
 use crate::PerClass;
+use crate::dwell::Dwell;
+use crate::samples::Samples;
 use crate::score::{Confusion, Events, change_packets};
 
 /// The thresholds to try, in full votes for each square root of a short span's samples.
 const THRESHOLDS: [f64; 6] = [0.03125, 0.0625, 0.125, 0.25, 0.5, 1.0];
 
-/// What twice the threshold is worth, in F1: a model flickers less on its training rows than it
+/// The hold times to try under `debounced`, as shares of the cap on delay.
+const HOLD_TIMES: [f64; 6] = [0.0, 0.0625, 0.125, 0.25, 0.5, 1.0];
+
+/// What a rung of the ladder is worth, in F1: a model flickers less on its training rows than it
 /// will later.
 const CAUTION_BONUS: f64 = 0.001;
 /// What e times the packets cost, in F1.
@@ -31,53 +35,113 @@ const UNIT_WEIGHT: f64 = 256.0;
 /// Enough for a median.
 const WEIGHING_ROWS: usize = 600;
 
-/// One rule, on its way through the training rows.
-struct Trial {
-    rule: Rule,
-    evidence: Evidence,
-    labels: Vec<Label>,
+/// A rung of a [`Ladder`]. It means the same to a model that has learned from more rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Firmness(pub(super) usize);
+
+impl Firmness {
+    /// The firmest of those with the highest of `merits`, which has one for each rung.
+    pub(super) fn with_highest(merits: impl Iterator<Item = f64>) -> Self {
+        let best = merits.enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b));
+        Self(best.map_or(0, |(rung, _)| rung))
+    }
 }
 
-pub fn choose_rule(
-    samples: &Samples,
-    rows: &[usize],
-    model: &Model,
-    dwell: &Dwell,
-    patience: u16,
-) -> Rule {
-    if patience == 0 {
-        return Rule::ON_CHANGE;
+/// The rules that one model could have, from the quickest to the firmest.
+pub struct Ladder {
+    rules: Vec<Rule>,
+}
+
+impl Ladder {
+    pub fn on_change() -> Self {
+        Self {
+            rules: vec![Rule::ON_CHANGE],
+        }
     }
-    let weights = vote_weights(samples, rows, model);
-    let mut trials = THRESHOLDS.map(|votes| Trial {
-        rule: Rule {
+
+    /// Without weights there are no votes, so only patience changes the label.
+    pub fn of_hold_times(longest: u16) -> Self {
+        let rule = |share: f64| match (share * f64::from(longest)).ceil() as u16 {
+            0 => Rule::ON_CHANGE,
+            patience => Rule {
+                patience,
+                threshold: 1,
+                ..Rule::ON_CHANGE
+            },
+        };
+        Self {
+            rules: HOLD_TIMES.map(rule).into(),
+        }
+    }
+
+    pub fn of_evidence(
+        samples: &Samples,
+        rows: &[usize],
+        model: &Model,
+        dwell: &Dwell,
+        patience: u16,
+    ) -> Self {
+        let weights = vote_weights(samples, rows, model);
+        let rule = |votes: f64| Rule {
             patience,
             threshold: (votes * dwell.short_span.sqrt() * f64::from(FULL_VOTE)) as u16,
             cooling: dwell.rate(COOLING_SPAN),
             weights,
-        },
-        evidence: Evidence::EMPTY,
-        labels: Vec::with_capacity(rows.len()),
-    });
-    run_trials(&mut trials, samples, rows, model);
-
-    let dataset = samples.dataset;
-    let times: Vec<LabTime> = rows.iter().map(|&row| dataset.times[row]).collect();
-    let truth: Vec<_> = rows.iter().map(|&row| dataset.target.labels[row]).collect();
-    let mut best_rule = Rule::ON_CHANGE;
-    let mut best_merit = f64::NEG_INFINITY;
-    for Trial { rule, labels, .. } in trials {
-        let missed = Events::of(&times, dataset.period, &truth, &labels).missed;
-        let merit = Confusion::of(&truth, &labels).macro_f1()
-            - PACKETS_COST * (change_packets(&labels) as f64).ln()
-            - MISSES_COST * missed as f64 / dwell.span_count as f64
-            + CAUTION_BONUS * f64::from(rule.threshold).log2();
-        if merit >= best_merit {
-            best_merit = merit;
-            best_rule = rule;
+        };
+        Self {
+            rules: THRESHOLDS.map(rule).into(),
         }
     }
-    best_rule
+
+    pub fn rule(&self, firmness: Firmness) -> &Rule {
+        &self.rules[firmness.0.min(self.rules.len() - 1)]
+    }
+
+    pub fn best_on_training_rows(
+        &self,
+        samples: &Samples,
+        rows: &[usize],
+        model: &Model,
+    ) -> Firmness {
+        if self.rules.len() == 1 {
+            return Firmness(0);
+        }
+        let labels = self.run(samples, rows, model);
+        let merits = (0..).zip(&labels).map(|(rung, labels)| {
+            merit(samples.dataset, rows, labels) + CAUTION_BONUS * f64::from(rung)
+        });
+        Firmness::with_highest(merits)
+    }
+
+    /// For each rung, the labels of the rising, complete `rows`.
+    pub fn run(&self, samples: &Samples, rows: &[usize], model: &Model) -> Vec<Vec<Label>> {
+        let trial = |&rule| Trial {
+            rule,
+            evidence: Evidence::EMPTY,
+            labels: Vec::with_capacity(rows.len()),
+        };
+        let mut trials: Vec<_> = self.rules.iter().map(trial).collect();
+        run_trials(&mut trials, samples, rows, model);
+        trials.into_iter().map(|trial| trial.labels).collect()
+    }
+}
+
+/// What it is worth to give `labels` on the labelled `rows`: their F1, less their packets and the
+/// events that they miss.
+pub fn merit(dataset: &Dataset, rows: &[usize], labels: &[Label]) -> f64 {
+    let times: Vec<LabTime> = rows.iter().map(|&row| dataset.times[row]).collect();
+    let truth: Vec<_> = rows.iter().map(|&row| dataset.target.labels[row]).collect();
+    let events = Events::of(&times, dataset.period, &truth, labels);
+    Confusion::of(&truth, labels).macro_f1()
+        - PACKETS_COST * (change_packets(labels).max(1) as f64).ln()
+        - MISSES_COST * events.missed as f64 / events.count.max(1) as f64
+}
+
+/// One rule, on its way through some rows.
+struct Trial {
+    rule: Rule,
+    evidence: Evidence,
+    labels: Vec<Label>,
 }
 
 /// All at once, so that the model judges each row only once.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use color_eyre::eyre::{Result, bail};
+use tacit_learn::features::Features;
 use tacit_protocol::program::MAX_BYTES;
 use tacit_recording::time::{Length, SECOND};
 use tacit_study::Profile;
@@ -21,6 +22,11 @@ pub struct ExperimentArgs {
     /// Read a head count as empty or occupied
     #[arg(long)]
     presence: bool,
+
+    /// What models are shown: readings, trends or readings+trends, and then +time or +week for the
+    /// clock [default: what does best on later days]
+    #[arg(long, value_name = "SET")]
+    inputs: Option<Features>,
 
     /// Keep an SVM's penalty at 1 and a tree's minimum split at 50
     #[arg(long)]
@@ -102,6 +108,7 @@ impl ExperimentArgs {
     fn set_conditions(&self, experiment: &mut Experiment) {
         let options = &mut experiment.options;
         options.features = self.source.features.clone();
+        options.inputs = self.inputs;
         options.tune = !self.no_tune;
         options.max_delay = self.max_delay;
         if let Some(seconds) = self.heartbeat_s {

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use tacit_learn::Kind;
+use tacit_learn::features::Features;
 use tacit_protocol::MAX_CLASSES;
 use tacit_recording::{Column, Dataset, Recording};
 
-use super::quick_test::QuickTest;
+use crate::quick_test::QuickTest;
 
 /// The macro F1 at which one column alone is too good to be a sensor.
 const TOO_GOOD_F1: f64 = 0.995;
@@ -15,9 +16,7 @@ const TESTED_MODELS: [Kind; 2] = [Kind::Gnb, Kind::Tree];
 
 /// A sentence for each column that tells the label by itself.
 pub(crate) fn giveaway_notes(dataset: &Dataset, recording: &Recording) -> Vec<String> {
-    let mut rows_with_truth = dataset.target.labelled_rows();
-    rows_with_truth.retain(|&row| !dataset.target.proposed[row]);
-    let Some(test) = QuickTest::new(dataset, &rows_with_truth) else {
+    let Some(test) = QuickTest::new(dataset, dataset.times.len(), Features::READINGS, 0) else {
         return Vec::new();
     };
 

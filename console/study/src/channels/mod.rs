@@ -1,7 +1,7 @@
 //! Which channels earn their energy, and which give the label away.
 
 mod giveaways;
-mod quick_test;
+
 mod selection;
 
 pub(crate) use giveaways::giveaway_notes;

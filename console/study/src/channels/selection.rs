@@ -1,53 +1,59 @@
-//! Finding the channels that draw the least current and still tell the label.
+//! Finding the channels that give the longest battery life and still tell the label.
 
 use rayon::prelude::*;
-use tacit_learn::Kind;
-use tacit_learn::folds::Folds;
+use tacit_learn::features::Features;
+use tacit_learn::max_lag;
 use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 
-use super::quick_test::QuickTest;
-use crate::folds::PerFoldKind;
 use crate::node_data::NodeData;
 use crate::progress::ProgressCounter;
+use crate::quick_test::{QuickTest, STAND_INS};
+use crate::recommend::SAME_LIFE;
 use crate::{Error, Options};
-
-/// Quick stand-ins for the real models: one draws a line and one draws boxes. A subset is as good
-/// as the better of them.
-const STAND_INS: [Kind; 2] = [Kind::Lda, Kind::Tree];
 
 /// The search stops after this many more channels have brought no better F1.
 const MAX_ROUNDS_WITHOUT_GAIN: usize = 2;
 
-/// The columns that earn their energy.
+/// The columns that a model reads.
 pub(crate) struct ChosenColumns {
-    /// Each fold chooses from its own training rows, so the scores pay for a wrong choice.
-    pub in_folds: PerFoldKind<Vec<Vec<usize>>>,
+    /// Each forward fold chooses from its own past, so the scores pay for a wrong choice.
+    pub in_folds: Vec<Vec<usize>>,
     /// For the model that a node would get.
     pub on_all_rows: Vec<usize>,
 }
 
 impl ChosenColumns {
-    /// Advances `progress` once for each fold, and once more.
-    pub fn of(
+    pub fn all(node: &NodeData) -> Self {
+        Self {
+            in_folds: vec![node.all_columns(); node.forward_fold_count()],
+            on_all_rows: node.all_columns(),
+        }
+    }
+
+    /// Those that earn their energy. Advances `progress` once for each forward fold, and once more.
+    pub fn cheapest(
         node: &NodeData,
+        features: Features,
         options: &Options,
         progress: &ProgressCounter,
     ) -> Result<Self, Error> {
-        let target = &node.dataset.target;
-        let choose = |rows: Vec<usize>| -> Result<Vec<usize>, Error> {
+        let dataset = &node.dataset;
+        let mut ends = Vec::new();
+        if let Some(test) = &node.forward {
+            ends.extend((0..test.folds.count()).map(|fold| test.folds.start(fold, dataset)));
+        }
+        let choose = |end: usize| -> Result<Vec<usize>, Error> {
             progress.advance(1)?;
-            Ok(cheapest_good_columns(&node.dataset, &rows, options))
+            Ok(cheapest_good_columns(dataset, end, features, options))
         };
-        let choose_in_folds = |folds: &Folds| -> Result<Vec<_>, Error> {
-            (0..folds.count())
-                .into_par_iter()
-                .map(|fold| choose(folds.training(fold, &target.labels)))
-                .collect()
-        };
+        let (in_folds, on_all_rows) = rayon::join(
+            || ends.into_par_iter().map(choose).collect::<Result<_, _>>(),
+            || choose(dataset.times.len()),
+        );
         Ok(Self {
-            in_folds: node.folds.try_map(choose_in_folds)?,
-            on_all_rows: choose(target.labelled_rows())?,
+            in_folds: in_folds?,
+            on_all_rows: on_all_rows?,
         })
     }
 }
@@ -57,51 +63,55 @@ struct Subset {
     f1: f64,
 }
 
-/// The columns that draw the least current, of the subsets within the tolerance of the best F1 on
-/// the labelled `rows`. No other row is looked at.
-fn cheapest_good_columns(dataset: &Dataset, rows: &[usize], options: &Options) -> Vec<usize> {
+/// Of the subsets within the tolerance of the best F1, the best of those that last longest. No row
+/// from `end` on is looked at.
+fn cheapest_good_columns(
+    dataset: &Dataset,
+    end: usize,
+    features: Features,
+    options: &Options,
+) -> Vec<usize> {
     let column_count = dataset.columns.len();
-    let Some(test) = QuickTest::new(dataset, rows) else {
-        return (0..column_count.min(MAX_CHANNELS)).collect();
+    let max_columns = column_count.min(MAX_CHANNELS - usize::from(features.reads_clock()));
+    let max_lag = max_lag(options.max_delay, dataset.period);
+    let Some(test) = QuickTest::new(dataset, end, features, max_lag) else {
+        return (0..max_columns).collect();
     };
 
-    let mut subsets = grow_subsets(&test, column_count);
+    let mut subsets = grow_subsets(&test, column_count, max_columns);
     let best_f1 = subsets.iter().map(|subset| subset.f1).fold(0.0, f64::max);
     subsets.retain(|subset| subset.f1 >= best_f1 - options.tolerance);
 
-    let current_ua = |subset: &Subset| {
-        let channels = subset
-            .columns
-            .iter()
-            .map(|&column| &dataset.columns[column].name);
+    let battery_days = |subset: &Subset| {
+        let columns = subset.columns.iter();
+        let channels = columns.map(|&column| &dataset.columns[column].name);
         options
             .profile
-            .sensors_ua(channels, dataset.period.as_seconds())
+            .silent_battery_days(channels, dataset.period.as_seconds())
     };
-    let cheapest = subsets.into_iter().min_by(|a, b| {
-        let by_current = current_ua(a).total_cmp(&current_ua(b));
-        by_current.then(b.f1.total_cmp(&a.f1))
-    });
-    match cheapest {
+    let longest_life = subsets.iter().map(battery_days).fold(0.0, f64::max);
+    subsets.retain(|subset| battery_days(subset) >= longest_life * SAME_LIFE);
+
+    // The first of equals, which has the fewest columns.
+    match subsets.into_iter().min_by(|a, b| b.f1.total_cmp(&a.f1)) {
         Some(subset) => subset.columns,
-        None => (0..column_count).collect(),
+        None => (0..max_columns).collect(),
     }
 }
 
 /// Every subset that is tried while growing one by its best next column at a time.
-fn grow_subsets(test: &QuickTest, column_count: usize) -> Vec<Subset> {
-    let max_columns = column_count.min(MAX_CHANNELS);
+fn grow_subsets(test: &QuickTest, column_count: usize, max_columns: usize) -> Vec<Subset> {
     let mut tried = Vec::new();
     let mut grown = Vec::new();
+    let mut waiting: Vec<_> = (0..column_count).collect();
     let mut best_f1 = 0.0;
     let mut rounds_without_gain = 0;
 
     while grown.len() < max_columns && rounds_without_gain < MAX_ROUNDS_WITHOUT_GAIN {
-        let round: Vec<_> = (0..column_count)
-            .filter(|column| !grown.contains(column))
-            .map(|column| test_with_column(test, &grown, column))
-            .collect();
-        let Some(winner) = round.iter().max_by(|a, b| a.f1.total_cmp(&b.f1)) else {
+        let with_column = |&column: &usize| (column, test_with_column(test, &grown, column));
+        let mut round: Vec<_> = waiting.par_iter().map(with_column).collect();
+        round.sort_by(|(_, a), (_, b)| b.f1.total_cmp(&a.f1));
+        let Some((_, winner)) = round.first() else {
             break;
         };
 
@@ -112,11 +122,15 @@ fn grow_subsets(test: &QuickTest, column_count: usize) -> Vec<Subset> {
             rounds_without_gain += 1;
         }
         grown = winner.columns.clone();
-        tried.extend(round);
+        // Of hundreds of columns, only the most promising stay in the running.
+        let runners_up = round.iter().skip(1).take(MAX_CHANNELS);
+        waiting = runners_up.map(|&(column, _)| column).collect();
+        tried.extend(round.into_iter().map(|(_, subset)| subset));
     }
     tried
 }
 
+/// A subset is as good as the better of the stand-ins.
 fn test_with_column(test: &QuickTest, columns: &[usize], added: usize) -> Subset {
     let mut columns = columns.to_vec();
     columns.push(added);

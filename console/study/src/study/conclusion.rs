@@ -1,14 +1,16 @@
 //! Weighing a study's results against each other.
 
 use tacit_learn::Scheme;
+use tacit_learn::folds::missing_days;
 use tacit_recording::Dataset;
 
 use super::result::SchemeResult;
-use crate::Options;
+use crate::forward::promise;
 use crate::recommend::{Contender, Recommendation, Verdict, recommend};
+use crate::{Baseline, Options};
 
 pub(super) struct Conclusion {
-    /// Whether the scores of days left out decided.
+    /// Whether every result has a score on days left out.
     pub goes_by_days: bool,
     /// An index into the results.
     pub recommended: Option<usize>,
@@ -19,6 +21,7 @@ impl Conclusion {
     /// Also marks the best trade-offs among `results`. `None` if there are no results.
     pub fn draw(
         results: &mut [SchemeResult],
+        baselines: &[Baseline],
         dataset: &Dataset,
         options: &Options,
     ) -> Option<Self> {
@@ -34,11 +37,16 @@ impl Conclusion {
         let contenders: Vec<_> = results.iter().map(contender).collect();
         let class_count = dataset.target.classes.len();
         let conclusion = match recommend(&contenders, class_count, options.tolerance)? {
-            Verdict::Recommended(recommendation) => Self {
-                goes_by_days,
-                recommended: Some(recommendation.index),
-                sentence: explain(&recommendation, results, dataset),
-            },
+            Verdict::Recommended(recommendation) => {
+                let score = &results[recommendation.index].score;
+                let reason = explain(&recommendation, results, dataset);
+                let promise = promise(score, baselines, missing_days(dataset), options.tolerance);
+                Self {
+                    goes_by_days,
+                    recommended: Some(recommendation.index),
+                    sentence: format!("{reason} {promise}"),
+                }
+            }
             Verdict::NoGood { sentence } => Self {
                 goes_by_days,
                 recommended: None,
@@ -74,8 +82,8 @@ fn mark_best_trade_offs(results: &mut [SchemeResult]) {
 fn contender(result: &SchemeResult) -> Contender<'_> {
     Contender {
         score: &result.score,
-        cost: &result.cost,
-        tested_bytes: result.cost.model_bytes,
+        cost: result.deciding_cost(),
+        tested_bytes: result.deciding_cost().model_bytes,
     }
 }
 

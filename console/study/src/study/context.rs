@@ -4,6 +4,7 @@ use tacit_recording::{Dataset, Recording};
 
 use crate::Options;
 use crate::folds::TestFolds;
+use crate::forward::ForwardTest;
 use crate::progress::ProgressCounter;
 
 pub(super) struct StudyContext<'a> {
@@ -11,6 +12,7 @@ pub(super) struct StudyContext<'a> {
     /// All nodes' channels, with the room's label.
     pub dataset: &'a Dataset,
     pub folds: &'a TestFolds,
+    pub forward: Option<&'a ForwardTest>,
     pub options: &'a Options,
     pub progress: ProgressCounter<'a>,
 }

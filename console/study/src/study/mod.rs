@@ -21,12 +21,13 @@ use tacit_recording::{Dataset, Recording};
 
 use crate::channels::giveaway_notes;
 use crate::folds::TestFolds;
+use crate::forward::ForwardTest;
 use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_columns::NodeColumns;
 use crate::node_data::NodeData;
 use crate::progress::ProgressCounter;
 use crate::thresholds::threshold_sets;
-use crate::{Error, OnProgress, Options, parallel, text};
+use crate::{Baseline, Error, OnProgress, Options, parallel, text};
 
 #[derive(Debug, Serialize)]
 pub struct Study {
@@ -42,6 +43,8 @@ pub struct Study {
     /// over a month.
     pub day_folds: Option<usize>,
     pub results: Vec<SchemeResult>,
+    /// What needs no sensor, tested forward. Empty if there is too little for that.
+    pub baselines: Vec<Baseline>,
     /// An index into `results`. `None` if no model is any good.
     pub recommended: Option<usize>,
     /// What is recommended and why, or why nothing is.
@@ -69,6 +72,7 @@ pub fn study(
     }
     let (dataset, alignment) = Dataset::of_nodes(recording, &logs)?;
     let folds = TestFolds::of(&dataset).ok_or(Error::NoTruth)?;
+    let forward = ForwardTest::of(&dataset);
     let mut notes = alignment.notes();
 
     let thresholds = threshold_sets(&dataset, &options.thresholds, &options.features)?;
@@ -77,14 +81,16 @@ pub fn study(
     let learners = if node_choices.is_empty() {
         Learners::default()
     } else {
-        Learners::of(recording, &mut notes)
+        Learners::of(recording, forward.as_ref(), options, &mut notes)
     };
 
-    let steps = node_choices.len() * learners.fold_count() + sink_models.len() * folds.count();
+    let sink_folds = folds.count() + forward.as_ref().map_or(0, |test| test.folds.count());
+    let steps = node_choices.len() * learners.fold_count() + sink_models.len() * sink_folds;
     let context = StudyContext {
         recording,
         dataset: &dataset,
         folds: &folds,
+        forward: forward.as_ref(),
         options,
         progress: ProgressCounter::new(on_progress, steps),
     };
@@ -98,7 +104,11 @@ pub fn study(
     })?;
     notes.extend(giveaway_notes(&dataset, recording));
 
-    let Some(conclusion) = Conclusion::draw(&mut results, &dataset, options) else {
+    let baselines = forward
+        .iter()
+        .flat_map(ForwardTest::baselines)
+        .collect::<Vec<_>>();
+    let Some(conclusion) = Conclusion::draw(&mut results, &baselines, &dataset, options) else {
         return Err(Error::NothingToCompare { notes });
     };
     let day_folds = folds.by_day.as_ref().filter(|_| conclusion.goes_by_days);
@@ -111,6 +121,7 @@ pub fn study(
         classes: room.classes,
         day_folds: day_folds.map(Folds::count),
         results,
+        baselines,
         recommended: conclusion.recommended,
         sentence: conclusion.sentence,
         notes,

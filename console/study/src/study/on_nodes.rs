@@ -1,32 +1,48 @@
 //! The experiments in which each node runs its own model, and the sink combines their labels.
 
-use tacit_recording::{DatasetError, Recording, Watch, class_count};
+use itertools::Itertools;
+use rayon::prelude::*;
+use tacit_learn::features::Features;
+use tacit_learn::score::ForwardScore;
+use tacit_learn::{Recipe, Scheme};
+use tacit_recording::{Dataset, DatasetError, Recording, Watch, class_count};
 
 use super::context::StudyContext;
 use super::result::{NodeResult, Programs, SchemeResult};
 use super::room::{ConstantNode, Room};
-use crate::Error;
 use crate::attempts::attempt_all;
+use crate::channels::ChosenColumns;
+use crate::forward::{ForwardTest, features_for};
 use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::{NodeData, why_node_cannot_learn};
-use crate::node_evaluation::{NodeEvaluation, evaluate};
+use crate::node_evaluation::{ForwardEvaluation, NodeEvaluation, evaluate, evaluate_forward};
 use crate::score::Predictions;
+use crate::{Cost, Error, Options, Outlook, Score};
 
 /// The nodes that have something to learn.
 #[derive(Default)]
 pub(super) struct Learners {
     pub nodes: Vec<NodeData>,
+    /// For each of them, what a `settled` model is shown when it is tested forward.
+    features: Vec<Features>,
     constant_nodes: Vec<ConstantNode>,
 }
 
 impl Learners {
-    /// Adds to `notes` what there is to say of each node.
-    pub fn of(recording: &Recording, notes: &mut Vec<String>) -> Self {
+    /// They are tested forward on the room's folds. Adds to `notes` what there is to say of each.
+    pub fn of(
+        recording: &Recording,
+        forward: Option<&ForwardTest>,
+        options: &Options,
+        notes: &mut Vec<String>,
+    ) -> Self {
         let mut nodes = Vec::new();
         let mut constant_nodes = Vec::new();
         for log in &recording.nodes {
             match NodeData::new(recording, log) {
-                Ok(node) => {
+                Ok(mut node) => {
+                    node.forward =
+                        forward.map(|room| ForwardTest::new(&node.dataset, room.folds.clone()));
                     add_new_notes(notes, &node.notes);
                     nodes.push(node);
                 }
@@ -42,7 +58,15 @@ impl Learners {
             }
         }
 
+        let features = |node: &NodeData| {
+            if options.allows_scheme(Scheme::Settled) {
+                features_for(&node.dataset, options)
+            } else {
+                Features::READINGS
+            }
+        };
         Self {
+            features: nodes.par_iter().map(features).collect(),
             nodes,
             constant_nodes,
         }
@@ -50,7 +74,10 @@ impl Learners {
 
     /// Of all nodes together.
     pub fn fold_count(&self) -> usize {
-        self.nodes.iter().map(|node| node.folds.count()).sum()
+        self.nodes
+            .iter()
+            .map(|node| node.folds.count() + node.forward_fold_count())
+            .sum()
     }
 
     pub fn room(&self, context: &StudyContext) -> Room {
@@ -85,7 +112,7 @@ pub(super) fn run(
         return Ok(Vec::new());
     }
     let attempts = attempt_all(choices, context.value_count(), |&choice| {
-        run_choice(context, &learners.nodes, room, choice)
+        run_choice(context, learners, room, choice)
     })?;
 
     notes.extend(attempts.notes);
@@ -95,57 +122,128 @@ pub(super) fn run(
 
 fn run_choice(
     context: &StudyContext,
-    nodes: &[NodeData],
+    learners: &Learners,
     room: &Room,
     choice: NodeChoice,
 ) -> Result<SchemeResult, Error> {
-    let mut recipes = Vec::new();
-    let mut outcomes = Vec::new();
+    let nodes = &learners.nodes;
     // Every node is tried even if one fails, so that the progress reaches its total.
-    for node in nodes {
-        let recipe = choice.recipe(&node.name, Purpose::Study, context.options);
-        outcomes.push(evaluate(
-            node,
-            &recipe,
-            None,
-            context.options,
-            &context.progress,
-        ));
-        recipes.push(recipe);
-    }
-    let evaluations = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let outcomes: Vec<_> = nodes
+        .iter()
+        .zip(&learners.features)
+        .map(|(node, &features)| test_node(context, node, choice, features))
+        .collect();
+    let tested = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
 
-    let predictions = room_predictions(context, room, &evaluations);
-    let seconds = evaluations
-        .iter()
-        .map(|evaluation| evaluation.seconds)
-        .sum();
-    let node_results = nodes
-        .iter()
-        .zip(evaluations)
-        .map(|(node, evaluation)| NodeResult {
-            name: node.name.clone(),
-            score: evaluation.score,
-            cost: evaluation.cost,
-        });
-    SchemeResult::new(
+    let predictions = room_predictions(context, room, &tested);
+    let result = SchemeResult::new(
         choice.scheme,
         choice.kind,
         context.dataset,
         &predictions,
-        node_results.collect(),
-        Programs::ToTrain(recipes),
-        seconds,
-    )
+        nodes
+            .iter()
+            .zip(&tested)
+            .map(|(node, tested)| tested.result(node))
+            .collect(),
+        Programs::ToTrain(tested.iter().map(|tested| tested.recipe).collect()),
+        tested
+            .iter()
+            .map(|tested| tested.reproduction.seconds)
+            .sum(),
+    )?;
+
+    let forward: Option<Vec<_>> = tested
+        .iter()
+        .map(|tested| tested.forward.as_ref())
+        .collect();
+    let (Some(test), Some(forward)) = (context.forward, forward) else {
+        return Ok(result);
+    };
+    let costs = forward.iter().map(|node| node.cost.clone());
+    Ok(SchemeResult {
+        forward_cost: costs.reduce(Cost::combine),
+        ..result.with_outlook(room_outlook(context.dataset, test, room, &forward))
+    })
+}
+
+struct TestedNode {
+    /// On the paper's folds and on days left out, with the readings alone.
+    reproduction: NodeEvaluation,
+    forward: Option<ForwardEvaluation>,
+    /// For the program that the node would get.
+    recipe: Recipe,
+}
+
+impl TestedNode {
+    fn result(&self, node: &NodeData) -> NodeResult {
+        let outlook = self
+            .forward
+            .as_ref()
+            .and_then(|forward| forward.score.outlook.clone());
+        NodeResult {
+            name: node.name.clone(),
+            score: self
+                .reproduction
+                .score
+                .clone()
+                .map(|score| Score { outlook, ..score }),
+            cost: self.reproduction.cost.clone(),
+        }
+    }
+}
+
+fn test_node(
+    context: &StudyContext,
+    node: &NodeData,
+    choice: NodeChoice,
+    features: Features,
+) -> Result<TestedNode, Error> {
+    let StudyContext {
+        options, progress, ..
+    } = context;
+    let plain = choice.recipe(&node.name, Purpose::Study, options);
+    let recipe = Recipe { features, ..plain };
+    let columns = ChosenColumns::all(node);
+
+    let reproduction = evaluate(node, &plain, &columns.on_all_rows, options, progress);
+    let forward = node
+        .forward
+        .as_ref()
+        .map(|test| evaluate_forward(node, test, &recipe, &columns, options, progress));
+    let forward = forward.transpose()?;
+    Ok(TestedNode {
+        reproduction: reproduction?,
+        recipe: forward.as_ref().map_or(recipe, |forward| forward.recipe),
+        forward,
+    })
+}
+
+/// Its features are those of the first node that reads the clock, or else of the first.
+fn room_outlook(
+    dataset: &Dataset,
+    test: &ForwardTest,
+    room: &Room,
+    nodes: &[&ForwardEvaluation],
+) -> Outlook {
+    let of_fold = |fold: usize| {
+        let beliefs: Vec<_> = nodes
+            .iter()
+            .map(|node| node.beliefs[fold].as_slice())
+            .collect();
+        room.labels(&beliefs)
+    };
+    let labels: Vec<_> = (0..test.folds.count()).map(of_fold).collect();
+    let score = ForwardScore::of_labels(dataset, &test.folds, &labels);
+
+    let features = nodes.iter().map(|node| node.recipe.features());
+    let features = features.find_or_first(|features| features.reads_clock());
+    test.outlook(&score, features.unwrap_or(Features::READINGS))
 }
 
 /// There are predictions for days left out only if the room and every node have enough days.
-fn room_predictions(
-    context: &StudyContext,
-    room: &Room,
-    evaluations: &[NodeEvaluation],
-) -> Predictions {
-    let of_nodes = || evaluations.iter().map(|evaluation| &evaluation.predictions);
+fn room_predictions(context: &StudyContext, room: &Room, tested: &[TestedNode]) -> Predictions {
+    let of_nodes = || tested.iter().map(|node| &node.reproduction.predictions);
     let paper: Vec<_> = of_nodes().map(|node| node.paper.as_slice()).collect();
     let by_day: Option<Vec<_>> = match context.folds.by_day {
         Some(_) => of_nodes().map(|node| node.by_day.as_deref()).collect(),

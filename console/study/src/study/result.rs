@@ -9,7 +9,7 @@ use tacit_recording::Dataset;
 use super::packed_labels::PackedLabels;
 use crate::folds::PerFoldKind;
 use crate::score::Predictions;
-use crate::{Cost, Error, Score, Threshold};
+use crate::{Cost, Error, Outlook, Score, Threshold};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct SchemeResult {
@@ -28,6 +28,9 @@ pub struct SchemeResult {
     /// Of all nodes together.
     #[serde(flatten)]
     pub cost: Cost,
+    /// Of the nodes' models that were tested forward, which may be shown more than those above.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forward_cost: Option<Cost>,
     /// Fitting and predicting, added over the paper's folds and over nodes.
     pub seconds: f64,
     /// The model learned from only this many rows.
@@ -82,6 +85,7 @@ impl SchemeResult {
             equal_packets_to: None,
             score: Score::new(dataset, predictions),
             cost: costs.reduce(Cost::combine).ok_or(Error::NoSamples)?,
+            forward_cost: None,
             seconds,
             subsampled_to: None,
             best_trade_off: false,
@@ -89,6 +93,16 @@ impl SchemeResult {
             predictions: predictions.map(|labels| PackedLabels::new(labels)),
             programs,
         })
+    }
+
+    pub(super) fn with_outlook(mut self, outlook: Outlook) -> Self {
+        self.score.outlook = Some(outlook);
+        self
+    }
+
+    /// The cost that goes with the [deciding F1](Score::deciding_f1).
+    pub fn deciding_cost(&self) -> &Cost {
+        self.forward_cost.as_ref().unwrap_or(&self.cost)
     }
 
     /// Unique within a study: `settled svm`, `shewhart 2 lda`.
@@ -122,8 +136,8 @@ impl SchemeResult {
         self.score.deciding_f1()
     }
 
-    /// Without heartbeats.
+    /// The deciding ones, without heartbeats.
     pub(crate) fn packets(&self) -> usize {
-        self.cost.traffic.packets
+        self.deciding_cost().traffic.packets
     }
 }

@@ -1,11 +1,14 @@
 //! Which of a node's candidates to run, and why, in words.
 
 use tacit_learn::Kind;
+use tacit_learn::folds::{MIN_EVENTFUL_DAYS, missing_days};
+use tacit_learn::score::Expected;
 
 use super::candidate::{Candidate, TrainedCandidate};
+use crate::forward::promise;
 use crate::node_data::NodeData;
 use crate::recommend::{Recommendation, Verdict, recommend};
-use crate::{Cost, Options, text};
+use crate::{Baseline, Cost, Options, Score, text};
 
 /// What a node gets when there is no truth to choose by. It has few parameters to overfit.
 const UNTESTED_CHOICE: Kind = Kind::Lda;
@@ -17,10 +20,57 @@ pub(super) struct Advice {
     /// An index into the candidates.
     pub recommended: Option<usize>,
     pub sentence: String,
+    /// Of the recommended candidate, or else of the best.
+    pub expected: Option<Expected>,
+    pub days_needed: usize,
+}
+
+/// A verdict on a node's candidates.
+struct Choice {
+    recommended: Option<usize>,
+    sentence: String,
 }
 
 impl Advice {
     pub fn new(
+        node: &NodeData,
+        trained: &[TrainedCandidate],
+        baselines: &[Baseline],
+        streaming: &Cost,
+        options: &Options,
+    ) -> Self {
+        let Choice {
+            recommended,
+            mut sentence,
+        } = Choice::among(node, trained, streaming, options);
+        let scores = trained
+            .iter()
+            .filter_map(|trained| trained.candidate.score.as_ref());
+        let score = match recommended {
+            Some(index) => trained[index].candidate.score.as_ref(),
+            None => scores.min_by(|a, b| b.deciding_f1().total_cmp(&a.deciding_f1())),
+        };
+
+        let days_needed = if node.has_truth {
+            missing_days(&node.dataset)
+        } else {
+            MIN_EVENTFUL_DAYS
+        };
+        if let Some(score) = score {
+            let promise = promise(score, baselines, days_needed, options.tolerance);
+            sentence = format!("{sentence} {promise}");
+        }
+        Self {
+            recommended,
+            sentence,
+            expected: score.and_then(Score::expected),
+            days_needed,
+        }
+    }
+}
+
+impl Choice {
+    fn among(
         node: &NodeData,
         trained: &[TrainedCandidate],
         streaming: &Cost,

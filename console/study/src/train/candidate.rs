@@ -3,12 +3,13 @@
 use std::fmt;
 
 use serde::Serialize;
-use tacit_learn::{Kind, SavedModel, Scheme};
+use tacit_learn::features::Features;
+use tacit_learn::{Kind, Recipe, SavedModel, Scheme};
 
 use crate::channels::ChosenColumns;
 use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::NodeData;
-use crate::node_evaluation::evaluate;
+use crate::node_evaluation::{evaluate, evaluate_forward};
 use crate::progress::ProgressCounter;
 use crate::recommend::Contender;
 use crate::{Cost, Error, Options, Score};
@@ -19,6 +20,9 @@ pub struct Candidate {
     pub model: Kind,
     /// The channels that it reads. The node powers no other.
     pub channels: Vec<String>,
+    /// What it is shown of them.
+    #[serde(skip)]
+    pub features: Features,
     /// What it remembers, and how soon it reports a change, in a sentence.
     pub behaviour: Option<String>,
     /// `None` where all labels came from clusters.
@@ -47,13 +51,54 @@ impl TrainedCandidate {
     }
 }
 
+/// What a group of candidates reads.
+pub(super) struct Reading {
+    pub columns: ChosenColumns,
+    pub features: Features,
+    pub drops_columns: bool,
+}
+
 pub(super) struct CandidatePlan<'a> {
     pub choice: NodeChoice,
-    /// `None` for all.
-    pub columns: Option<&'a ChosenColumns>,
+    pub reading: &'a Reading,
+}
+
+/// A model's score and cost, and the recipe that they stand for.
+pub(super) struct Tested {
+    pub score: Option<Score>,
+    pub cost: Cost,
+    recipe: Recipe,
 }
 
 impl CandidatePlan<'_> {
+    /// Forward in time if the node has enough rows for that, and otherwise on the paper's folds.
+    pub fn test(
+        &self,
+        node: &NodeData,
+        options: &Options,
+        progress: &ProgressCounter,
+    ) -> Result<Tested, Error> {
+        let columns = &self.reading.columns;
+        let recipe = Recipe {
+            features: self.reading.features,
+            ..self.choice.recipe(&node.name, Purpose::Training, options)
+        };
+        let Some(test) = &node.forward else {
+            let tested = evaluate(node, &recipe, &columns.on_all_rows, options, progress)?;
+            return Ok(Tested {
+                score: tested.score,
+                cost: tested.cost,
+                recipe,
+            });
+        };
+        let tested = evaluate_forward(node, test, &recipe, columns, options, progress)?;
+        Ok(Tested {
+            score: Some(tested.score),
+            cost: tested.cost,
+            recipe: tested.recipe,
+        })
+    }
+
     pub fn train(
         &self,
         node: &NodeData,
@@ -62,27 +107,19 @@ impl CandidatePlan<'_> {
     ) -> Result<TrainedCandidate, Error> {
         // The step for the final model comes first, so that it counts even if a fold fails.
         progress.advance(1)?;
-        let recipe = self.choice.recipe(&node.name, Purpose::Training, options);
-        let evaluation = evaluate(node, &recipe, self.columns, options, progress)?;
-        let tested_bytes = evaluation.cost.model_bytes;
+        let tested = self.test(node, options, progress)?;
+        let tested_bytes = tested.cost.model_bytes;
 
-        let dataset = match self.columns {
-            Some(chosen) => &node.dataset.with_columns(&chosen.on_all_rows),
-            None => &node.dataset,
-        };
-        let saved_model = tacit_learn::train(dataset, &recipe)?;
-
+        let columns = &self.reading.columns.on_all_rows;
+        let saved_model = tacit_learn::train(&node.dataset.with_columns(columns), &tested.recipe)?;
         let candidate = Candidate {
             scheme: self.choice.scheme,
             model: self.choice.kind,
-            channels: dataset
-                .columns
-                .iter()
-                .map(|column| column.name.clone())
-                .collect(),
+            channels: node.channel_names(columns),
+            features: tested.recipe.features(),
             behaviour: tacit_learn::describe(&saved_model),
-            score: evaluation.score,
-            cost: evaluation.cost.with_model_bytes(saved_model.program.len()),
+            score: tested.score,
+            cost: tested.cost.with_model_bytes(saved_model.program.len()),
             saved_model,
         };
         Ok(TrainedCandidate {
@@ -94,9 +131,10 @@ impl CandidatePlan<'_> {
 
 impl fmt::Display for CandidatePlan<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self.columns {
-            Some(_) => write!(formatter, "{} on fewer channels", self.choice),
-            None => write!(formatter, "{}", self.choice),
+        if self.reading.drops_columns {
+            write!(formatter, "{} on fewer channels", self.choice)
+        } else {
+            write!(formatter, "{}", self.choice)
         }
     }
 }

@@ -5,17 +5,22 @@ mod candidate;
 
 use advice::Advice;
 pub use candidate::Candidate;
-use candidate::CandidatePlan;
+use candidate::{CandidatePlan, Reading};
+use itertools::Itertools;
 use serde::Serialize;
-use tacit_recording::{DatasetError, NodeLog, Recording};
+use tacit_learn::Scheme;
+use tacit_learn::features::Features;
+use tacit_learn::score::Expected;
+use tacit_recording::{Dataset, DatasetError, NodeLog, Recording};
 
 use crate::attempts::attempt_all;
 use crate::channels::{ChosenColumns, giveaway_notes};
+use crate::forward::features_for;
 use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::{NodeData, why_node_cannot_learn};
 use crate::node_evaluation::streaming_cost;
 use crate::progress::ProgressCounter;
-use crate::{Cost, Error, OnProgress, Options, parallel};
+use crate::{Baseline, Cost, Error, OnProgress, Options, parallel};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Training {
@@ -35,6 +40,13 @@ pub struct NodeTraining {
     pub candidates: Vec<Candidate>,
     /// An index into `candidates`. `None` if there are none, or none is any good.
     pub recommended: Option<usize>,
+    /// What the recommended model, or else the best, should score on days to come. `None` with too
+    /// few days.
+    pub expected: Option<Expected>,
+    /// How many more days on which the label changes it would take to know that.
+    pub days_needed: usize,
+    /// What simpler ways score in the same test. Empty if that was not forward in time.
+    pub baselines: Vec<Baseline>,
     /// What is recommended and why, or why nothing is.
     pub sentence: String,
     /// Models that did not fit, columns that give the label away, and rows that were left out.
@@ -93,10 +105,15 @@ struct Trainer<'a> {
 
 impl Trainer<'_> {
     fn train_node(&self, log: &NodeLog, node: &NodeData) -> Result<NodeTraining, Error> {
-        let fewer_columns = self.fewer_columns(node)?;
-        let mut plans: Vec<_> = self.plans(None).collect();
-        if let Some(columns) = &fewer_columns {
-            plans.extend(self.plans(Some(columns)));
+        let on_all = Reading {
+            columns: ChosenColumns::all(node),
+            features: self.features_for(node, &node.dataset),
+            drops_columns: false,
+        };
+        let on_fewer = self.on_fewer_columns(node, on_all.features)?;
+        let mut plans = plan_all(&self.choices, &on_all);
+        if let Some(reading) = &on_fewer {
+            plans.extend(plan_all(&self.choices, reading));
         }
         let attempts = attempt_all(&plans, node.value_count(), |plan| {
             plan.train(node, self.options, &self.progress)
@@ -110,7 +127,8 @@ impl Trainer<'_> {
 
         let trained = attempts.successes;
         let streaming = streaming_cost(node, self.options);
-        let advice = Advice::new(node, &trained, &streaming, self.options);
+        let baselines = self.baselines(node, &on_all)?;
+        let advice = Advice::new(node, &trained, &baselines, &streaming, self.options);
         Ok(NodeTraining {
             name: log.name.clone(),
             zone: log.zone.clone(),
@@ -121,34 +139,85 @@ impl Trainer<'_> {
                 .map(|trained| trained.candidate)
                 .collect(),
             recommended: advice.recommended,
+            expected: advice.expected,
+            days_needed: advice.days_needed,
+            baselines,
             sentence: advice.sentence,
             notes,
             streaming: Some(streaming),
         })
     }
 
+    /// Only `settled` takes more than readings, and labels from clusters can choose nothing.
+    fn features_for(&self, node: &NodeData, dataset: &Dataset) -> Features {
+        let has_settled = self
+            .choices
+            .iter()
+            .any(|choice| choice.scheme == Scheme::Settled);
+        if has_settled && (node.has_truth || self.options.inputs.is_some()) {
+            features_for(dataset, self.options)
+        } else {
+            Features::READINGS
+        }
+    }
+
     /// The columns that earn their energy, unless the node must keep them all or all of them do.
-    fn fewer_columns(&self, node: &NodeData) -> Result<Option<ChosenColumns>, Error> {
+    fn on_fewer_columns(
+        &self,
+        node: &NodeData,
+        features: Features,
+    ) -> Result<Option<Reading>, Error> {
         if !may_drop_channels(node, self.options) {
             return Ok(None);
         }
-        let chosen = ChosenColumns::of(node, self.options, &self.progress)?;
-        if chosen.on_all_rows.len() < node.dataset.columns.len() {
-            return Ok(Some(chosen));
+        let columns = ChosenColumns::cheapest(node, features, self.options, &self.progress)?;
+        if columns.on_all_rows.len() == node.dataset.columns.len() {
+            self.progress
+                .advance(self.choices.len() * steps_per_candidate(node))?;
+            return Ok(None);
         }
-        let skipped_steps = self.choices.len() * steps_per_pass(node);
-        self.progress.advance(skipped_steps)?;
-        Ok(None)
+        Ok(Some(Reading {
+            features: self.features_for(node, &node.dataset.with_columns(&columns.on_all_rows)),
+            columns,
+            drops_columns: true,
+        }))
     }
 
-    fn plans<'a>(
-        &self,
-        columns: Option<&'a ChosenColumns>,
-    ) -> impl Iterator<Item = CandidatePlan<'a>> {
-        self.choices
-            .iter()
-            .map(move |&choice| CandidatePlan { choice, columns })
+    /// Those that need no sensor, and the best of the same models under `debounced`.
+    fn baselines(&self, node: &NodeData, on_all: &Reading) -> Result<Vec<Baseline>, Error> {
+        let Some(test) = &node.forward else {
+            return Ok(Vec::new());
+        };
+        let plans = plan_all(&debounced(&self.choices), on_all);
+        let attempts = attempt_all(&plans, node.value_count(), |plan| {
+            let tested = plan.test(node, self.options, &self.progress)?;
+            let outlook = tested.score.and_then(|score| score.outlook);
+            Ok(outlook.map(|outlook| Baseline::of_model(plan.to_string(), &outlook, &tested.cost)))
+        })?;
+
+        let mut baselines = test.baselines();
+        let debounced = attempts.successes.into_iter().flatten();
+        baselines.extend(debounced.min_by(|a, b| b.macro_f1.total_cmp(&a.macro_f1)));
+        Ok(baselines)
     }
+}
+
+fn plan_all<'a>(choices: &[NodeChoice], reading: &'a Reading) -> Vec<CandidatePlan<'a>> {
+    choices
+        .iter()
+        .map(|&choice| CandidatePlan { choice, reading })
+        .collect()
+}
+
+/// The models of `choices`, each once, under `debounced`.
+fn debounced(choices: &[NodeChoice]) -> Vec<NodeChoice> {
+    let kinds = choices.iter().map(|choice| choice.kind).unique();
+    kinds
+        .map(|kind| NodeChoice {
+            scheme: Scheme::Debounced,
+            kind,
+        })
+        .collect()
 }
 
 fn untrained(log: &NodeLog, error: &DatasetError) -> NodeTraining {
@@ -164,16 +233,20 @@ fn may_drop_channels(node: &NodeData, options: &Options) -> bool {
     node.has_truth && !options.keep_channels && node.dataset.columns.len() > 1
 }
 
-/// A pass trains one model, or chooses columns, in every fold and then on all rows.
-fn steps_per_pass(node: &NodeData) -> usize {
-    node.folds.count() + 1
+/// It is trained in every fold, and then on all rows.
+fn steps_per_candidate(node: &NodeData) -> usize {
+    match &node.forward {
+        Some(test) => test.folds.count() + 1,
+        None => node.folds.count() + 1,
+    }
 }
 
 fn step_count(node: &NodeData, choices: &[NodeChoice], options: &Options) -> usize {
-    let mut passes = choices.len();
+    let candidate_steps = choices.len() * steps_per_candidate(node);
+    let mut steps = candidate_steps + debounced(choices).len() * node.forward_fold_count();
     if may_drop_channels(node, options) {
-        // One to choose the columns, and then every model again.
-        passes += 1 + choices.len();
+        // To choose the columns, and then for every model again.
+        steps += node.forward_fold_count() + 1 + candidate_steps;
     }
-    passes * steps_per_pass(node)
+    steps
 }

@@ -89,9 +89,13 @@ impl Target {
 
     /// The labels that may be tested on.
     pub fn truth(&self) -> Vec<Option<Label>> {
-        let rows = self.labels.iter().zip(&self.proposed);
-        rows.map(|(&label, &is_proposed)| label.filter(|_| !is_proposed))
+        (0..self.labels.len())
+            .map(|row| self.truth_of(row))
             .collect()
+    }
+
+    pub fn truth_of(&self, row: usize) -> Option<Label> {
+        self.labels[row].filter(|_| !self.proposed[row])
     }
 
     /// The rows that have a label.

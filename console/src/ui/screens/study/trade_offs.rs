@@ -165,6 +165,7 @@ fn scheme_mark(scheme: Scheme) -> Span<'static> {
         Scheme::Full | Scheme::Clusters => Span::styled("■", Color::Magenta),
         Scheme::Shewhart => Span::styled("△", Color::Yellow),
         Scheme::OnChange => Span::styled("○", Color::Blue),
-        Scheme::Settled => Span::styled("●", Color::Green),
+        Scheme::Debounced => Span::styled("◇", Color::Magenta),
+Scheme::Settled => Span::styled("●", Color::Green),
     }
 }

@@ -29,6 +29,7 @@ const ENTRY_SPACING: i32 = 20;
 // Okabe and Ito's colours, which stay apart for colour-blind readers.
 pub(super) const BLUE: RGBColor = RGBColor(0, 114, 178);
 pub(super) const GREEN: RGBColor = RGBColor(0, 158, 115);
+pub(super) const PURPLE: RGBColor = RGBColor(204, 121, 167);
 pub(super) const ORANGE: RGBColor = RGBColor(230, 159, 0);
 
 pub(super) const GREY: RGBColor = RGBColor(120, 128, 140);
@@ -40,7 +41,7 @@ pub(super) fn scheme_colour(scheme: Scheme) -> RGBColor {
         Scheme::Full | Scheme::Clusters => GREY,
         Scheme::Shewhart => ORANGE,
         Scheme::OnChange => BLUE,
-        Scheme::Settled => GREEN,
+        Scheme::Debounced => PURPLE, Scheme::Settled => GREEN,
     }
 }
 

@@ -106,6 +106,23 @@ impl SinkExperiment {
         }
     }
 
+    /// `dataset` as the sink knows it: each row has the last readings that had arrived by then.
+    pub fn held_readings(&self, dataset: &Dataset) -> Dataset {
+        let mut held = dataset.clone();
+        for reception in &self.receptions {
+            let heard_rows: Vec<_> = (0..dataset.times.len())
+                .map(|row| reception.heard_rows.latest_at(row))
+                .collect();
+            for column in reception.columns.clone() {
+                let sent = &dataset.columns[column].values;
+                for (value, &row) in held.columns[column].values.iter_mut().zip(&heard_rows) {
+                    *value = sent.get(row as usize).copied().unwrap_or(f64::NAN);
+                }
+            }
+        }
+        held
+    }
+
     /// The sink's label on each of the rising `rows`. It asks `model` only when it holds something
     /// new, and keeps its last label while a reading is missing.
     pub fn predict(&self, dataset: &Dataset, model: &Model, rows: &[usize]) -> Vec<Label> {

@@ -3,6 +3,7 @@
 
 mod cross_validation;
 mod experiment;
+mod forward;
 mod heard_rows;
 
 use std::sync::Arc;
@@ -44,10 +45,16 @@ pub(super) fn run(
         .with_max_len(1)
         .map(|plan| SinkExperiment::replay(plan, context))
         .collect();
-    let results_of_model = parallel::map_jobs(models, context.value_count(), |&kind| {
+    let mut results_of_model = parallel::map_jobs(models, context.value_count(), |&kind| {
         test_model(context, kind, &experiments)
     })?;
     notes.extend(subsample_note(&results_of_model));
+    if let Some(test) = context.forward.filter(|_| !models.is_empty()) {
+        let outlooks = forward::outlooks(context, test, models, &experiments)?;
+        for (result, outlook) in results_of_model.iter_mut().flatten().zip(outlooks) {
+            result.score.outlook = Some(outlook);
+        }
+    }
 
     let mut remaining: Vec<_> = results_of_model.into_iter().map(Vec::into_iter).collect();
     let mut results = Vec::new();
@@ -84,7 +91,8 @@ fn plan_experiments(
         });
     }
     for rival in SchemeResult::by_experiment(node_results).filter_map(SchemeResult::best) {
-        let thresholds = threshold_sets[0].scaled_to_packets(context.dataset, rival.packets());
+        let thresholds =
+            threshold_sets[0].scaled_to_packets(context.dataset, rival.cost.traffic.packets);
         plans.push(ExperimentPlan {
             name: format!("shewhart as {}", rival.scheme),
             thresholds: Some(thresholds),

@@ -2,16 +2,20 @@
 
 use tacit_node::settle::{Memory, Trace};
 use tacit_node::{Continuity, Next};
-use tacit_protocol::{Label, MAX_FEATURES, MISSING};
-use tacit_recording::Dataset;
+use tacit_protocol::{CLOCK_CHANNEL, Label, MAX_FEATURES, MISSING};
+use tacit_recording::{Column, Dataset};
 
+use crate::features::Clock;
 use crate::run::interval;
 use crate::thinning::{Thinning, count_classes};
 use crate::{PerClass, Rows};
 
 pub struct Samples<'a> {
     pub dataset: &'a Dataset,
-    /// Row by row.
+    /// Those of its columns that the node reads.
+    columns: Vec<&'a Column>,
+    reads_clock: bool,
+    /// Row by row, with the clock last.
     readings: Vec<i16>,
     /// What the node does with each row.
     actions: Vec<Next>,
@@ -25,38 +29,59 @@ pub struct Subsample {
 }
 
 impl<'a> Samples<'a> {
-    pub fn of(dataset: &'a Dataset) -> Self {
-        let channels = dataset.columns.len();
-        let mut readings = vec![0; dataset.times.len() * channels];
-        for (channel, column) in dataset.columns.iter().enumerate() {
-            for (row, &value) in readings.chunks_exact_mut(channels).zip(&column.values) {
-                row[channel] = column.encoding.reading(value);
-            }
-        }
+    pub fn of(dataset: &'a Dataset, clock: Clock) -> Self {
+        Self::new(dataset, &Vec::from_iter(0..dataset.columns.len()), clock)
+    }
 
+    /// Of only these `columns`.
+    pub fn new(dataset: &'a Dataset, columns: &[usize], clock: Clock) -> Self {
+        let columns: Vec<_> = columns
+            .iter()
+            .map(|&column| &dataset.columns[column])
+            .collect();
+        let reads_clock = clock != Clock::Unread;
+        let mut readings = Vec::with_capacity(dataset.times.len() * (columns.len() + 1));
         let mut actions = Vec::with_capacity(dataset.times.len());
-        let mut continuity = Continuity::default();
+        let mut continuity = Continuity::FRESH;
         let mut last_time = None;
-        for (&time, row) in dataset.times.iter().zip(readings.chunks_exact(channels)) {
-            let is_complete = !row.contains(&MISSING);
+        for (row, &time) in dataset.times.iter().enumerate() {
+            let first = readings.len();
+            readings.extend(
+                columns
+                    .iter()
+                    .map(|column| column.encoding.reading(column.values[row])),
+            );
+            if reads_clock {
+                readings.push(time.minute_of_week(&dataset.time_zone));
+            }
+            let is_complete = !readings[first..].contains(&MISSING);
             actions.push(continuity.next(interval(last_time, time, dataset.period), is_complete));
             last_time = Some(time);
         }
 
         Self {
             dataset,
+            columns,
+            reads_clock,
             readings,
             actions,
         }
     }
 
+    pub fn sensors(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// The sensors, and the clock if it is read.
     pub fn channels(&self) -> usize {
-        self.dataset.columns.len()
+        self.sensors() + usize::from(self.reads_clock)
     }
 
     pub fn channel_ids(&self) -> Vec<u8> {
-        let columns = self.dataset.columns.iter();
-        columns.map(|column| column.encoding.id).collect()
+        let sensors = self.columns.iter().map(|column| column.encoding.id);
+        sensors
+            .chain(self.reads_clock.then_some(CLOCK_CHANNEL))
+            .collect()
     }
 
     pub fn classes(&self) -> usize {
@@ -79,17 +104,17 @@ impl<'a> Samples<'a> {
 
     /// Whether the model runs on this row, which it does if no reading is missing.
     pub fn is_complete(&self, row: usize) -> bool {
-        matches!(self.actions[row], Next::Step | Next::Restart)
+        self.actions[row].runs_model()
     }
 
     /// Whether a model that skips from the complete row `last` to `row` must restart: either the
     /// skip is a gap, or the real node restarts on the way.
     pub fn restarts_between(&self, last: usize, row: usize) -> bool {
         let Dataset { times, period, .. } = self.dataset;
-        let skip = interval(Some(times[last]), times[row], *period);
-        let mut continuity = Continuity::Running;
-        continuity.next(skip, true) == Next::Restart
-            || self.actions[last + 1..=row].contains(&Next::Restart)
+        times[row] - times[last] > period.longest_step()
+            || self.actions[last + 1..=row]
+                .iter()
+                .any(|action| action.follows_break())
     }
 
     pub fn label(&self, row: usize) -> Label {
@@ -136,6 +161,7 @@ impl<'a> Samples<'a> {
                 match self.actions[row] {
                     Next::Hold | Next::Fault => continue,
                     Next::Restart => memory.restart(),
+                    Next::Resume => memory.resume(),
                     Next::Step => {}
                 }
                 features[..channels].copy_from_slice(self.readings(row));

@@ -1,15 +1,12 @@
-//! Chooses what a model remembers: at most one trace for each channel, and only where it helps.
+//! What a model remembers of the last minutes: at most one trace for each channel, where it helps.
 
 use tacit_node::settle::{Form, MAX_TRACES, Trace};
 
-use super::dwell::Dwell;
-use super::samples::{Samples, Subsample};
 use super::trends::{WORTH_A_FEATURE, useful_trends};
+use crate::dwell::Dwell;
 use crate::fit::{best_single_threshold, separation};
 use crate::quantise::{traces_from_bytes, traces_to_bytes};
-
-/// Neighbouring rows are much alike, so this many say nearly all that the rest would.
-const SUBSAMPLE_ROWS: usize = 2000;
+use crate::samples::{Samples, Subsample};
 
 /// A channel is rough if this share of its variance is new from one sample to the next.
 const ROUGH_SHARE: f64 = 0.1;
@@ -26,40 +23,62 @@ const TREND_SPAN: f64 = 1.0 / 4.0;
 /// The range that was seen may fill this much of a 16-bit feature, which leaves room for twice it.
 const FEATURE_RANGE: u16 = 1 << 14;
 
-/// The traces for a model of `rows`, the most useful first. None lags by more than `max_lag`
-/// samples.
-pub fn choose_traces(samples: &Samples, rows: &[usize], dwell: &Dwell, max_lag: u16) -> Vec<Trace> {
-    let subsample = samples.subsample(rows, SUBSAMPLE_ROWS);
-    let slowest_rate = dwell.rate(SMOOTHING_SPAN).min((max_lag + 1).ilog2() as u8);
+/// A smoothing or a trend for each channel that gains by one, the most useful first.
+pub(super) fn recent_traces(
+    samples: &Samples,
+    subsample: &Subsample,
+    channels: &[Channel],
+    dwell: &Dwell,
+    max_lag: u16,
+) -> Vec<Trace> {
+    let mut traces = best_smoothings(channels.iter(), dwell, max_lag);
 
-    let mut smoothings = Vec::new();
-    let mut trends = Vec::new();
-    for source in 0..samples.channels() {
-        let channel = Channel::of(samples, &subsample, source);
-        if channel.is_rough() {
-            if slowest_rate == 0 {
-                // A model would rebuild the slow average from a trend, and smooth past the cap.
-                continue;
-            }
-            if let Some(smoothing) = channel.best_smoothing(slowest_rate) {
-                smoothings.push(smoothing);
-                continue;
-            }
-        }
-        trends.push(channel.trace(Form::Trend, dwell.rate(TREND_SPAN)));
-    }
-
-    smoothings.sort_by(|a, b| b.improvement.total_cmp(&a.improvement));
-    let mut traces: Vec<_> = smoothings.iter().map(|smoothing| smoothing.trace).collect();
-    traces.extend(useful_trends(samples, &subsample, &traces, &trends));
+    let is_smoothed = |channel: &Channel| {
+        traces
+            .iter()
+            .any(|trace| usize::from(trace.source) == channel.source)
+    };
+    // A model would rebuild a rough channel's slow average from a trend, and smooth past the cap.
+    let would_smooth = |channel: &Channel| max_lag == 0 && channel.is_rough();
+    let trends: Vec<_> = channels
+        .iter()
+        .filter(|channel| !is_smoothed(channel) && !would_smooth(channel))
+        .map(|channel| channel.trace(Form::Trend, dwell.rate(TREND_SPAN)))
+        .collect();
+    traces.extend(useful_trends(samples, subsample, &traces, &trends));
     traces
+}
+
+/// One for each rough channel that gains by it, the most useful first. None lags by more than
+/// `max_lag` samples.
+pub(super) fn best_smoothings<'a>(
+    channels: impl Iterator<Item = &'a Channel<'a>>,
+    dwell: &Dwell,
+    max_lag: u16,
+) -> Vec<Trace> {
+    let slowest_rate = dwell.rate(SMOOTHING_SPAN).min((max_lag + 1).ilog2() as u8);
+    let mut smoothings: Vec<_> = channels
+        .filter(|channel| slowest_rate > 0 && channel.is_rough())
+        .filter_map(|channel| channel.best_smoothing(slowest_rate))
+        .collect();
+    smoothings.sort_by(|a, b| b.improvement.total_cmp(&a.improvement));
+    smoothings.iter().map(|smoothing| smoothing.trace).collect()
+}
+
+/// For each of `traces`, the share of its variance that lies between the classes.
+pub(super) fn separations(samples: &Samples, subsample: &Subsample, traces: &[Trace]) -> Vec<f64> {
+    let mut values = Vec::new();
+    samples.visit_features(&traces_to_bytes(traces), &subsample.rows, |_, features| {
+        values.extend(&features[samples.channels()..]);
+    });
+    separation(&samples.training_rows(subsample, &values, traces.len()))
 }
 
 /// The samples by which the slowest smoothing trails its channel, on average. A trend responds at
 /// once.
 pub fn smoothing_lag(traces: &[u8]) -> u16 {
     traces_from_bytes(traces)
-        .filter(|trace| trace.form != Form::Trend)
+        .filter(|trace| trace.form.smooths())
         .map(|trace| (1 << trace.rate) - 1)
         .max()
         .unwrap_or(0)
@@ -72,17 +91,17 @@ struct Smoothing {
 }
 
 /// One channel, on the rows of a subsample.
-struct Channel<'a> {
+pub(super) struct Channel<'a> {
     samples: &'a Samples<'a>,
     subsample: &'a Subsample,
     source: usize,
-    readings: Vec<i16>,
-    lowest: i16,
-    highest: i16,
+    pub readings: Vec<i16>,
+    pub lowest: i16,
+    pub highest: i16,
 }
 
 impl<'a> Channel<'a> {
-    fn of(samples: &'a Samples, subsample: &'a Subsample, source: usize) -> Self {
+    pub fn of(samples: &'a Samples, subsample: &'a Subsample, source: usize) -> Self {
         let rows = subsample.rows.iter();
         let readings: Vec<_> = rows.map(|&row| samples.readings(row)[source]).collect();
         Self {
@@ -112,7 +131,7 @@ impl<'a> Channel<'a> {
     }
 
     /// With as many fractional bits as its range allows.
-    fn trace(&self, form: Form, rate: u8) -> Trace {
+    pub fn trace(&self, form: Form, rate: u8) -> Trace {
         let range = match form {
             Form::Share => 1,
             _ => self.highest.abs_diff(self.lowest).max(1),
@@ -136,7 +155,7 @@ impl<'a> Channel<'a> {
             None => self.lowest,
         };
         let candidates = self.smoothing_candidates(slowest_rate, share_pivot);
-        let separations = self.separations(&candidates);
+        let separations = separations(self.samples, self.subsample, &candidates);
 
         let best_separation = separations.iter().copied().reduce(f64::max)?;
         let unexplained = 1.0 - separation(&plain)[0];
@@ -170,16 +189,5 @@ impl<'a> Channel<'a> {
             }
         }
         candidates
-    }
-
-    /// For each of `traces`, the share of its variance that lies between the classes.
-    fn separations(&self, traces: &[Trace]) -> Vec<f64> {
-        let samples = self.samples;
-        let trace_bytes = traces_to_bytes(traces);
-        let mut values = Vec::new();
-        samples.visit_features(&trace_bytes, &self.subsample.rows, |_, features| {
-            values.extend(&features[samples.channels()..]);
-        });
-        separation(&samples.training_rows(self.subsample, &values, traces.len()))
     }
 }

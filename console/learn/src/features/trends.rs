@@ -7,8 +7,8 @@ use nalgebra::DVector;
 use tacit_node::settle::Trace;
 use tacit_protocol::Label;
 
-use super::samples::{Samples, Subsample};
 use crate::quantise::traces_to_bytes;
+use crate::samples::{Samples, Subsample};
 
 /// A trace must explain this share of what is unexplained without it.
 pub const WORTH_A_FEATURE: f64 = 0.05;

@@ -3,8 +3,11 @@
 //! Every row belongs to a fold, labelled or not, so that a scheme can run along the true time line
 //! with some model always in force.
 
+mod forward;
+
 use std::ops::Range;
 
+pub use forward::{ForwardFolds, MIN_EVENTFUL_DAYS, missing_days};
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 use tacit_recording::time::LabTime;
@@ -88,26 +91,6 @@ impl Folds {
         let labels = &dataset.target.labels;
         let can_learn = |fold| has_several_classes(labels, &folds.training(fold, labels));
         (0..count).all(can_learn).then_some(folds)
-    }
-
-    /// Only the `kept` folds, with the same training rows. Their models answer for the other folds'
-    /// rows too, having learned from them, so those answers are no test.
-    pub fn only(&self, kept: &[usize]) -> Self {
-        let assigned: Vec<_> = self
-            .fold_of_row
-            .iter()
-            .map(|&fold| kept.iter().position(|&kept| kept == usize::from(fold)))
-            .map(|position| Some(position? as u8))
-            .collect();
-        let is_held_out = assigned
-            .iter()
-            .zip(&self.is_held_out)
-            .map(|(fold, &was_held_out)| was_held_out && fold.is_some());
-        Self {
-            count: kept.len(),
-            fold_of_row: carried_forward(&assigned),
-            is_held_out: is_held_out.collect(),
-        }
     }
 
     pub fn count(&self) -> usize {
@@ -227,16 +210,6 @@ mod tests {
         assert_eq!(digits(&folds), "00111011");
         assert_eq!(folds.training(0, &dataset.target.labels), [2, 4, 6]);
         assert_eq!(folds.training(1, &dataset.target.labels), [1, 4, 5]);
-    }
-
-    #[test]
-    fn some_folds_train_on_what_they_did_among_all() {
-        let labels = labels("0000111100-11");
-        let folds = Folds::stratified(&labels, 4).unwrap();
-        let some = folds.only(&[1, 3]);
-        assert_eq!(some.training(0, &labels), folds.training(1, &labels));
-        assert_eq!(some.training(1, &labels), folds.training(3, &labels));
-        assert!(folds.answered(3).all(|row| some.of_rows()[row] == 1));
     }
 
     #[test]

@@ -1,0 +1,164 @@
+//! How a model did on what followed its training, day by day, and what that says of days to come.
+
+use serde::{Deserialize, Serialize};
+use tacit_protocol::Label;
+use tacit_recording::Dataset;
+
+use super::Confusion;
+use crate::folds::{ForwardFolds, days};
+
+/// A day is shared out among the folds that were tested on it. Any number up to five divides this.
+const WHOLE_DAY: u64 = 60;
+
+/// The range reaches this many standard errors to each side.
+const STANDARD_ERRORS: f64 = 1.65;
+
+/// Seasons and habits move on after a recording ends, and the best of many models was also lucky.
+/// So this share of a model's shortfall from a perfect F1 is expected to be lost again.
+const WEAR: f64 = 0.1;
+
+/// The spread that no recording shows, as a share of that shortfall and in F1.
+const UNSEEN_SPREAD_SHARE: f64 = 0.15;
+const LEAST_SPREAD: f64 = 0.01;
+
+/// A wider range would tell a user nothing.
+const WIDEST_REACH: f64 = 0.145;
+
+/// The macro F1 to expect over the weeks after training.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Expected {
+    pub macro_f1: f64,
+    pub low: f64,
+    pub high: f64,
+    /// The days differ more than the range shows.
+    #[serde(default)]
+    pub is_rough: bool, pub dbg: [f64;2],
+}
+
+#[derive(Clone, Debug)]
+pub struct ForwardScore {
+    /// For each calendar day of the dataset, one for each fold. It is empty where the fold was not
+    /// tested.
+    by_day: Vec<Vec<Confusion>>,
+    tests_whole_days: bool,
+}
+
+impl ForwardScore {
+    /// `answers` gives a fold's labels on some or all of the rows that it is
+    /// [tested](ForwardFolds::tested) on, in their order.
+    pub fn new<Answers: IntoIterator<Item = (usize, Label)>>(
+        dataset: &Dataset,
+        folds: &ForwardFolds,
+        mut answers: impl FnMut(usize) -> Answers,
+    ) -> Self {
+        let days = days(dataset);
+        let mut by_day = vec![vec![Confusion::default(); folds.count()]; days.len()];
+        for fold in 0..folds.count() {
+            let mut day = 0;
+            for (row, given) in answers(fold) {
+                while row >= days[day].end {
+                    day += 1;
+                }
+                if let Some(truth) = dataset.target.labels[row] {
+                    by_day[day][fold].add(truth, given, 1);
+                }
+            }
+        }
+        Self {
+            by_day,
+            tests_whole_days: folds.tests_whole_days(),
+        }
+    }
+
+    /// Of a label for every row, from each fold.
+    pub fn of_labels(dataset: &Dataset, folds: &ForwardFolds, labels: &[Vec<Label>]) -> Self {
+        Self::new(dataset, folds, |fold| {
+            let rows = folds.tested(fold, dataset).into_iter();
+            rows.map(move |row| (row, labels[fold][row]))
+        })
+    }
+
+    /// The places among the dataset's [`days`] of those that were tested on.
+    pub fn tested_days(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.by_day.len()).filter(|&day| self.tested_folds(day).next().is_some())
+    }
+
+    /// Of all the tested days.
+    pub fn confusion(&self) -> Confusion {
+        self.confusion_on(self.tested_days())
+    }
+
+    /// Each of `days` counts once, with the mean of the folds that were tested on it.
+    pub fn confusion_on(&self, days: impl IntoIterator<Item = usize>) -> Confusion {
+        let mut sum = Confusion::default();
+        for day in days {
+            let folds = self.tested_folds(day);
+            let share = WHOLE_DAY / folds.clone().count().max(1) as u64;
+            folds.for_each(|confusion| sum.merge(confusion, share));
+        }
+        sum.divided_by(WHOLE_DAY)
+    }
+
+    /// `None` if the days were too few.
+    pub fn expected(&self) -> Option<Expected> {
+        if !self.tests_whole_days {
+            return None;
+        }
+        let measured = self.confusion().macro_f1();
+        let shortfall = 1.0 - measured;
+        let macro_f1 = measured - WEAR * shortfall;
+
+        // The days that were tested were a matter of luck, and so are those to come.
+        let variance = 2.0 * self.variance_between_days()
+            + self.variance_between_starts()
+            + (UNSEEN_SPREAD_SHARE * shortfall + LEAST_SPREAD).powi(2);
+        let reach = STANDARD_ERRORS * variance.sqrt();
+        Some(Expected {
+            macro_f1,
+            low: (macro_f1 - reach.min(WIDEST_REACH)).max(0.0),
+            high: (macro_f1 + reach.min(WIDEST_REACH)).min(1.0),
+            is_rough: reach > WIDEST_REACH, dbg: [self.variance_between_days(), self.variance_between_starts()],
+        })
+    }
+
+    /// Of the F1 of all days together, by leaving out each in turn: the jackknife.
+    pub fn variance_between_days(&self) -> f64 {
+        let days: Vec<_> = self
+            .tested_days()
+            .map(|day| self.confusion_on([day]))
+            .collect();
+        let without = |left_out: usize| {
+            let mut others = Confusion::default();
+            for (_, day) in days.iter().enumerate().filter(|&(day, _)| day != left_out) {
+                others.merge(day, 1);
+            }
+            others.macro_f1()
+        };
+        let scores: Vec<_> = (0..days.len()).map(without).collect();
+        let count = scores.len() as f64;
+        let mean = scores.iter().sum::<f64>() / count;
+        let squares: f64 = scores.iter().map(|score| (score - mean).powi(2)).sum();
+        squares * (count - 1.0) / count
+    }
+
+    /// Of each fold's F1 from that of all the folds, on the same days.
+    pub fn variance_between_starts(&self) -> f64 {
+        let folds = self.by_day[0].len();
+        let offset = |fold: usize| {
+            let days = self
+                .tested_days()
+                .filter(|&day| self.by_day[day][fold].total() > 0);
+            let mut own = Confusion::default();
+            days.clone()
+                .for_each(|day| own.merge(&self.by_day[day][fold], 1));
+            own.macro_f1() - self.confusion_on(days).macro_f1()
+        };
+        (0..folds).map(|fold| offset(fold).powi(2)).sum::<f64>() / folds as f64
+    }
+
+    fn tested_folds(&self, day: usize) -> impl Iterator<Item = &Confusion> + Clone {
+        self.by_day[day]
+            .iter()
+            .filter(|confusion| confusion.total() > 0)
+    }
+}

@@ -1,0 +1,53 @@
+//! Testing forward in time, which decides everything that is recommended.
+
+mod feature_choice;
+mod outlook;
+mod promise;
+mod routine;
+
+pub(crate) use feature_choice::features_for;
+pub use outlook::{Baseline, OffRoutine, Outlook};
+pub(crate) use promise::promise;
+use routine::Routine;
+use tacit_learn::features::Features;
+use tacit_learn::folds::ForwardFolds;
+use tacit_learn::score::ForwardScore;
+use tacit_recording::Dataset;
+
+/// What every model of one dataset is tested against.
+#[derive(Debug)]
+pub(crate) struct ForwardTest {
+    pub folds: ForwardFolds,
+    routine: Routine,
+}
+
+impl ForwardTest {
+    /// On the dataset's own folds, if it is long enough for any.
+    pub fn of(dataset: &Dataset) -> Option<Self> {
+        Some(Self::new(dataset, ForwardFolds::of(dataset)?))
+    }
+
+    pub fn new(dataset: &Dataset, folds: ForwardFolds) -> Self {
+        Self {
+            routine: Routine::of(dataset, &folds),
+            folds,
+        }
+    }
+
+    /// What a model with these `features` promises, given its `score`.
+    pub fn outlook(&self, score: &ForwardScore, features: Features) -> Outlook {
+        let confusion = score.confusion();
+        Outlook {
+            features,
+            macro_f1: confusion.macro_f1(),
+            accuracy: confusion.accuracy(),
+            expected: score.expected(),
+            off_routine: self.routine.off_routine(score),
+        }
+    }
+
+    /// The answers that need no sensor.
+    pub fn baselines(&self) -> Vec<Baseline> {
+        self.routine.baselines()
+    }
+}

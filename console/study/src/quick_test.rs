@@ -1,0 +1,156 @@
+//! A rough score for some columns and features, cheap enough to ask for hundreds of times.
+
+use itertools::Itertools;
+use tacit_learn::features::{FeatureMap, FeatureTable, Features};
+use tacit_learn::folds::{Folds, ForwardFolds};
+use tacit_learn::score::{Confusion, ForwardScore};
+use tacit_learn::{Kind, Model, Rows};
+use tacit_protocol::Label;
+use tacit_recording::Dataset;
+
+/// Where there is too little to test forward on.
+const STRATIFIED_FOLDS: usize = 4;
+
+/// Neighbouring rows say much the same, so this many, evenly spread, are enough.
+const MAX_ROWS: usize = 2_000;
+
+/// Quick stand-ins for the real models: one draws a line and one draws boxes.
+pub(crate) const STAND_INS: [Kind; 2] = [Kind::Lda, Kind::Boost];
+
+/// Folds of a sample of rows, without settling.
+pub(crate) struct QuickTest<'a> {
+    dataset: &'a Dataset,
+    /// The dataset's row for each sample.
+    rows: Vec<usize>,
+    pub table: FeatureTable,
+    folds: Vec<Fold>,
+    /// What the folds were cut by, if they go forward.
+    forward: Option<ForwardFolds>,
+}
+
+/// A flag for each sample.
+struct Fold {
+    is_learned: Vec<bool>,
+    is_tested: Vec<bool>,
+}
+
+/// Rising rows of the dataset, and a fold's labels for them.
+type Answers = Vec<(usize, Label)>;
+
+impl<'a> QuickTest<'a> {
+    /// Looks at no row from `end` on. `None` if its sample has fewer than two classes.
+    pub fn new(dataset: &'a Dataset, end: usize, features: Features, max_lag: u16) -> Option<Self> {
+        let mut labelled = dataset.target.labelled_rows();
+        labelled.retain(|&row| row < end);
+        let rows = evenly_spread(&labelled, MAX_ROWS);
+        if rows
+            .iter()
+            .filter_map(|&row| dataset.target.truth_of(row))
+            .all_equal()
+        {
+            return None;
+        }
+
+        let forward = ForwardFolds::before(dataset, end);
+        let folds = match &forward {
+            Some(forward) => forward_folds(dataset, &rows, forward),
+            None => stratified_folds(dataset, &rows)?,
+        };
+        let map = FeatureMap::choose(dataset, &labelled, features, max_lag);
+        Some(Self {
+            dataset,
+            table: map.table(dataset, &rows),
+            rows,
+            folds,
+            forward,
+        })
+    }
+
+    pub fn macro_f1(&self, kind: Kind, columns: &[usize]) -> f64 {
+        if let Some(score) = self.forward_score(kind, columns) {
+            return score.confusion().macro_f1();
+        }
+        let mut confusion = Confusion::default();
+        for (row, given) in self.answers(kind, columns).into_iter().flatten() {
+            if let Some(truth) = self.dataset.target.labels[row] {
+                confusion.add(truth, given, 1);
+            }
+        }
+        confusion.macro_f1()
+    }
+
+    /// `None` if the folds do not go forward.
+    pub fn forward_score(&self, kind: Kind, columns: &[usize]) -> Option<ForwardScore> {
+        let forward = self.forward.as_ref()?;
+        let mut answers = self.answers(kind, columns);
+        let of_fold = |fold: usize| std::mem::take(&mut answers[fold]);
+        Some(ForwardScore::new(self.dataset, forward, of_fold))
+    }
+
+    /// Of a model that learns from all the samples.
+    pub fn filled_on_holiday(&self, kind: Kind, columns: &[usize]) -> f64 {
+        let samples = self.table.rows(columns);
+        let model = self.table.fit(kind, &samples);
+        self.table.filled_on_holiday(&model, &samples)
+    }
+
+    fn answers(&self, kind: Kind, columns: &[usize]) -> Vec<Answers> {
+        let samples = self.table.rows(columns);
+        let test = |fold: &Fold| {
+            let training = samples.filter(|sample| fold.is_learned[sample]);
+            if training.is_empty() {
+                return Answers::new();
+            }
+            self.predict(&self.table.fit(kind, &training), &samples, fold)
+        };
+        self.folds.iter().map(test).collect()
+    }
+
+    fn predict(&self, model: &Model, samples: &Rows, fold: &Fold) -> Answers {
+        let tested = fold.is_tested.iter().positions(|&is_tested| is_tested);
+        tested
+            .map(|sample| (self.rows[sample], model.predict(samples.row(sample))))
+            .collect()
+    }
+}
+
+/// At most `most` of `rows`.
+pub(crate) fn evenly_spread(rows: &[usize], most: usize) -> Vec<usize> {
+    let stride = rows.len().div_ceil(most).max(1);
+    rows.iter().copied().step_by(stride).collect()
+}
+
+fn forward_folds(dataset: &Dataset, rows: &[usize], forward: &ForwardFolds) -> Vec<Fold> {
+    let fold = |fold| {
+        let start = forward.start(fold, dataset);
+        let tested = forward.tested(fold, dataset);
+        Fold {
+            is_learned: rows.iter().map(|&row| row < start).collect(),
+            is_tested: rows
+                .iter()
+                .map(|row| tested.binary_search(row).is_ok())
+                .collect(),
+        }
+    };
+    (0..forward.count()).map(fold).collect()
+}
+
+fn stratified_folds(dataset: &Dataset, rows: &[usize]) -> Option<Vec<Fold>> {
+    let truth: Vec<_> = rows
+        .iter()
+        .map(|&row| dataset.target.truth_of(row))
+        .collect();
+    let folds = Folds::stratified(&truth, STRATIFIED_FOLDS)?;
+    let fold = |fold: usize| {
+        let is_tested = folds
+            .of_rows()
+            .iter()
+            .zip(&truth)
+            .map(|(&own, truth)| usize::from(own) == fold && truth.is_some());
+        Fold {
+            is_learned: is_tested.clone().map(|is_tested| !is_tested).collect(),
+            is_tested: is_tested.collect(),
+        }
+    };
+    Some((0..folds.count()).map(fold).collect())
+}

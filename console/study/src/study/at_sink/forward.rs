@@ -1,0 +1,100 @@
+//! Testing the sink's models forward in time, on the features that a node's model would get.
+
+use rayon::prelude::*;
+use tacit_learn::features::{FeatureMap, Features};
+use tacit_learn::score::ForwardScore;
+use tacit_learn::{Kind, Model, max_lag};
+use tacit_protocol::Label;
+use tacit_recording::Dataset;
+
+use super::experiment::SinkExperiment;
+use crate::forward::{ForwardTest, features_for};
+use crate::quick_test::evenly_spread;
+use crate::study::context::StudyContext;
+use crate::{Error, Outlook};
+
+/// Neighbouring rows say much the same, so a fold learns from this many, and is tested on as many.
+const MAX_ROWS: usize = 4_000;
+
+/// For each of `models`, one for each of `experiments`.
+pub(super) fn outlooks(
+    context: &StudyContext,
+    test: &ForwardTest,
+    models: &[Kind],
+    experiments: &[SinkExperiment],
+) -> Result<Vec<Outlook>, Error> {
+    let dataset = context.dataset;
+    let features = features_for(dataset, context.options);
+    // The same rows in every fold, so that a day weighs the same in each.
+    let mut later_rows = dataset.target.labelled_rows();
+    let first_start = test.folds.start(0, dataset);
+    later_rows.retain(|&row| row >= first_start);
+    let sampled = evenly_spread(&later_rows, MAX_ROWS);
+    let folds = (0..test.folds.count())
+        .into_par_iter()
+        .map(|fold| TrainedFold::new(context, test, fold, features, models, &sampled))
+        .collect::<Result<Vec<_>, _>>()?;
+
+    let mut outlooks = vec![Vec::new(); models.len()];
+    for experiment in experiments {
+        context.progress.check_cancelled()?;
+        let held = experiment.held_readings(dataset);
+        let answers: Vec<_> = folds.par_iter().map(|fold| fold.answers(&held)).collect();
+        for (model, outlooks) in outlooks.iter_mut().enumerate() {
+            let score = ForwardScore::new(dataset, &test.folds, |fold| {
+                folds[fold]
+                    .tested
+                    .iter()
+                    .copied()
+                    .zip(answers[fold][model].iter().copied())
+            });
+            outlooks.push(test.outlook(&score, features));
+        }
+    }
+    Ok(outlooks.concat())
+}
+
+/// Every model, trained on one fold's complete data.
+struct TrainedFold {
+    map: FeatureMap,
+    models: Vec<Model>,
+    tested: Vec<usize>,
+}
+
+impl TrainedFold {
+    fn new(
+        context: &StudyContext,
+        test: &ForwardTest,
+        fold: usize,
+        features: Features,
+        kinds: &[Kind],
+        sampled: &[usize],
+    ) -> Result<Self, Error> {
+        let dataset = context.dataset;
+        let training = test.folds.training(fold, dataset);
+        let max_lag = max_lag(context.options.max_delay, dataset.period);
+        let map = FeatureMap::choose(dataset, &training, features, max_lag);
+        let table = map.table(dataset, &evenly_spread(&training, MAX_ROWS));
+        let rows = table.all_rows();
+
+        let mut models = Vec::new();
+        for &kind in kinds {
+            models.push(table.fit(kind, &rows));
+            context.progress.advance(1)?;
+        }
+        let mut tested = test.folds.tested(fold, dataset);
+        tested.retain(|row| sampled.binary_search(row).is_ok());
+        Ok(Self {
+            map,
+            models,
+            tested,
+        })
+    }
+
+    /// For each model, its labels of the tested rows, from the readings that the sink `held`.
+    fn answers(&self, held: &Dataset) -> Vec<Vec<Label>> {
+        let rows = self.map.table(held, &self.tested).all_rows();
+        let answer = |model: &Model| rows.labelled().map(|(row, _)| model.predict(row)).collect();
+        self.models.iter().map(answer).collect()
+    }
+}
