@@ -9,7 +9,7 @@ use tacit_protocol::{Label, program};
 use tacit_recording::Dataset;
 
 use crate::channels::ChosenColumns;
-use crate::forward::ForwardTest;
+use crate::forward::{ForwardTest, Inputs};
 use crate::node_data::NodeData;
 use crate::progress::ProgressCounter;
 use crate::replay::{Replay, Transmission};
@@ -35,20 +35,19 @@ pub(crate) struct ForwardEvaluation {
     /// Of a node that gets each fold's model in turn. Its bytes are those of the largest.
     pub cost: Cost,
     /// With the settling that did best.
-    pub recipe: Recipe,
-}
+    pub recipe: Recipe, pub inputs: Inputs, }
 
-/// Tests `recipe` on the rows after those that it learns from.
+/// Tests `recipe`, with these `inputs`, on the rows after those that it learns from.
 pub(crate) fn evaluate_forward(
     node: &NodeData,
     test: &ForwardTest,
-    recipe: &Recipe,
-    columns: &ChosenColumns,
+    recipe: &Recipe, inputs: Inputs, columns: &ChosenColumns,
     options: &Options,
     progress: &ProgressCounter,
 ) -> Result<ForwardEvaluation, Error> {
     let dataset = &node.dataset;
     let folds = &test.folds;
+let recipe = &Recipe { features: inputs.features, ..*recipe };
     let run = counting_folds(folds.count(), progress, |after_fold| {
         forward_run(dataset, recipe, folds, &columns.in_folds, after_fold)
     })?;
@@ -67,7 +66,7 @@ pub(crate) fn evaluate_forward(
     }
 
     let score = ForwardScore::of_labels(dataset, folds, &beliefs);
-    let outlook = test.outlook(&score, recipe.features());
+    let outlook = test.outlook(&score, inputs);
     Ok(ForwardEvaluation {
         beliefs,
         score: Score::forward(
@@ -86,9 +85,7 @@ pub(crate) fn evaluate_forward(
         ),
         recipe: Recipe {
             firmness: Some(run.firmness),
-            ..*recipe
-        },
-    })
+            ..*recipe }, inputs, })
 }
 
 /// Tests `recipe` on these `columns`, on the paper's folds and on days left out.

@@ -15,7 +15,7 @@ const STRATIFIED_FOLDS: usize = 4;
 const MAX_ROWS: usize = 2_000;
 
 /// Quick stand-ins for the real models: one draws a line and one draws boxes.
-pub(crate) const STAND_INS: [Kind; 2] = [Kind::Lda, Kind::Boost];
+pub(crate) const STAND_INS: [Kind; 2] = [Kind::Svm, Kind::Boost];
 
 /// Folds of a sample of rows, without settling.
 pub(crate) struct QuickTest<'a> {
@@ -79,7 +79,14 @@ impl<'a> QuickTest<'a> {
         confusion.macro_f1()
     }
 
-    /// `None` if the folds do not go forward.
+    /// How much F1 the stand-ins lose, on average, when one drifting sensor goes wrong.
+pub fn fragility(&self, columns: &[usize]) -> f64 {
+    let selection = self.table.select(columns);
+    let losses = STAND_INS.map(|kind| selection.fragility(kind));
+    losses.iter().sum::<f64>() / losses.len() as f64
+}
+
+/// `None` if the folds do not go forward.
     pub fn forward_score(&self, kind: Kind, columns: &[usize]) -> Option<ForwardScore> {
         let forward = self.forward.as_ref()?;
         let mut answers = self.answers(kind, columns);
@@ -87,21 +94,15 @@ impl<'a> QuickTest<'a> {
         Some(ForwardScore::new(self.dataset, forward, of_fold))
     }
 
-    /// Of a model that learns from all the samples.
-    pub fn filled_on_holiday(&self, kind: Kind, columns: &[usize]) -> f64 {
-        let samples = self.table.rows(columns);
-        let model = self.table.fit(kind, &samples);
-        self.table.filled_on_holiday(&model, &samples)
-    }
-
     fn answers(&self, kind: Kind, columns: &[usize]) -> Vec<Answers> {
-        let samples = self.table.rows(columns);
-        let test = |fold: &Fold| {
+        let selection = self.table.select(columns);
+let samples = &selection.rows;
+let test = |fold: &Fold| {
             let training = samples.filter(|sample| fold.is_learned[sample]);
             if training.is_empty() {
                 return Answers::new();
             }
-            self.predict(&self.table.fit(kind, &training), &samples, fold)
+            self.predict(&selection.fit(kind, training), samples, fold)
         };
         self.folds.iter().map(test).collect()
     }

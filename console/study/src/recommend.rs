@@ -1,4 +1,7 @@
-//! Choosing the longest battery life within a tolerance of the best F1.
+//! Choosing the longest battery life among the models that are likely to hold up best.
+
+use tacit_learn::Kind;
+use tacit_learn::score::worn_f1;
 
 use crate::{Cost, Score, text};
 
@@ -15,6 +18,10 @@ const SAME_F1: f64 = 0.000_5;
 /// than the best.
 const OFF_ROUTINE_TOLERANCE: f64 = 0.02;
 
+/// A few days rank models mostly by luck, so one that leaves sensors off must prove that it can.
+/// Its errors count for this share more.
+const DOUBT_OF_FEWER_CHANNELS: f64 = 0.3;
+
 /// A model is any good if it gets this share of the way from guessing to a perfect macro F1.
 const LEAST_SKILL: f64 = 0.3;
 
@@ -22,14 +29,28 @@ const LEAST_SKILL: f64 = 0.3;
 pub(crate) struct Contender<'a> {
     pub score: &'a Score,
     pub cost: &'a Cost,
+pub kind: Kind,
+pub drops_channels: bool,
     /// The largest program of any fold. A study trains no final program, so its size cannot count.
     pub tested_bytes: usize,
 }
 
 impl Contender<'_> {
     fn f1(&self) -> f64 {
-        self.score.deciding_f1()
+    self.score.deciding_f1()
+}
+
+/// Its F1, less what it stands to lose after the days that it was tested on.
+fn lasting_f1(&self) -> f64 {
+    let Some(outlook) = &self.score.outlook else {
+        return self.f1();
+    };
+    let mut doubt = doubt_of(self.kind);
+    if self.drops_channels {
+        doubt += DOUBT_OF_FEWER_CHANNELS;
     }
+    worn_f1(self.f1(), outlook.fragility) - doubt * (1.0 - self.f1())
+}
 
     fn reads_clock(&self) -> bool {
         self.score
@@ -48,6 +69,16 @@ impl Contender<'_> {
 
     fn packets_sent(&self) -> f64 {
         self.cost.traffic.sent() as f64
+    }
+}
+
+/// The share by which a kind's errors count for more. Over many rooms, the first kept most of their
+/// scores on later weeks, and the last least.
+fn doubt_of(kind: Kind) -> f64 {
+    match kind {
+        Kind::Boost | Kind::Lda => 0.0,
+        Kind::Svm | Kind::Logistic | Kind::Forest | Kind::SvmRbf => 0.1,
+        Kind::Tree | Kind::Qda | Kind::Gnb => 0.2,
     }
 }
 
@@ -83,7 +114,7 @@ pub(crate) fn recommend<'a>(
         return Some(Verdict::NoGood { sentence });
     }
 
-    let index = winner_index(contenders, best_f1 - tolerance)?;
+    let index = winner_index(contenders, tolerance)?;
     Some(Verdict::Recommended(Recommendation {
         index,
         winner: contenders[index],
@@ -92,13 +123,13 @@ pub(crate) fn recommend<'a>(
     }))
 }
 
-fn winner_index(contenders: &[Contender], least_f1: f64) -> Option<usize> {
-    let f1 = |&index: &usize| contenders[index].f1();
+fn winner_index(contenders: &[Contender], tolerance: f64) -> Option<usize> { let f1 = |&index: &usize| contenders[index].lasting_f1();
     let battery_days = |&index: &usize| contenders[index].battery_days();
     let packets_sent = |&index: &usize| contenders[index].packets_sent();
 
     let mut remaining: Vec<usize> = (0..contenders.len()).collect();
-    remaining.retain(|index| f1(index) >= least_f1);
+    let best_f1 = remaining.iter().map(f1).reduce(f64::max)?;
+remaining.retain(|index| f1(index) >= best_f1 - tolerance);
 
     let off_routine = |&index: &usize| contenders[index].off_routine_accuracy();
     if let Some(best) = remaining.iter().filter_map(off_routine).reduce(f64::max) {
@@ -131,8 +162,8 @@ impl Recommendation<'_> {
     pub fn reason(&self, streaming: Option<&Cost>) -> String {
         let folds = self.winner.score.deciding_test();
         let rank = match self.f1_given_up() {
-            Some(_) => format!(
-                "within {} of the best ({:.3})",
+            Some(shortfall) if shortfall > self.tolerance => format!("below the best ({:.3}) but likelier to last", self.best_f1),
+Some(_) => format!("within {} of the best ({:.3})",
                 self.tolerance, self.best_f1
             ),
             None => "as good as any".to_owned(),

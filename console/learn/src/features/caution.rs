@@ -1,7 +1,11 @@
-//! How a model with many features is kept from learning the accidents of a few days.
+//! How a model with many features is kept from trusting the accidents of a few days.
+//!
+//! In training, the clock and every sensor that may drift now and then tell of another row. So the
+//! model learns that a working day can be a holiday, and that one sensor alone can be wrong.
 
 use std::ops::Range;
 
+use fastrand::Rng;
 use tacit_protocol::Label;
 use tacit_recording::{Target, class_count};
 
@@ -13,15 +17,18 @@ const HOLIDAY_SHARE: f64 = 0.5;
 /// They take the place of at most one empty row in this many.
 const LEAST_HOLIDAY_STRIDE: usize = 3;
 
+/// A sensor that may drift is wrong on one training row in this many.
+const WRONG_SENSOR_STRIDE: usize = 20;
+
 /// Thousands of rows tell of a few dozen events, so a linear model is penalised as if it had only
 /// this many.
-const INDEPENDENT_ROWS: f64 = 100.0;
+const INDEPENDENT_ROWS: f64 = 50.0;
 
 /// Trends of one channel are much alike, so a Gaussian model trusts their covariance less.
 const SHRINKAGE: f64 = 0.1;
 
 /// The class of a room with nobody in it: the one that is named so, or else the commonest.
-pub fn empty_class(target: &Target) -> Label {
+pub(super) fn empty_class(target: &Target) -> Label {
     let mut classes = target.classes.iter();
     match classes.position(|class| class_count(class) == Some(0)) {
         Some(position) => Label(position as u8),
@@ -29,8 +36,11 @@ pub fn empty_class(target: &Target) -> Label {
     }
 }
 
+/// Which features of some rows may mislead.
 pub(super) struct Caution {
     pub clock_features: Range<usize>,
+    /// The features of each sensor that has no true zero.
+    pub drifting_sensors: Vec<Vec<usize>>,
     pub empty: Label,
 }
 
@@ -42,10 +52,14 @@ impl Caution {
             .collect();
         let total: f64 = sizes.iter().sum();
 
-        if !self.clock_features.is_empty() {
-            let empty_size = sizes[self.empty.index()];
-            let stride = empty_size / (HOLIDAY_SHARE * (total - empty_size));
-            rows = self.with_holidays(&rows, (stride as usize).max(LEAST_HOLIDAY_STRIDE));
+        let empty_size = sizes[self.empty.index()];
+        let holiday_stride = (empty_size / (HOLIDAY_SHARE * (total - empty_size))) as usize;
+        self.add_holidays(&mut rows, holiday_stride.max(LEAST_HOLIDAY_STRIDE));
+        for (sensor, features) in self.drifting_sensors.iter().enumerate() {
+            // A lone sensor has nothing to be checked against.
+            if features.len() < rows.width() {
+                self.make_sensor_wrong(&mut rows, sensor, WRONG_SENSOR_STRIDE);
+            }
         }
 
         // Macro F1 counts every class alike, and accuracy every row. This is halfway between.
@@ -57,29 +71,47 @@ impl Caution {
     }
 
     /// Gives one empty row in `stride` the clock of a busy row, as if nobody had come that day.
-    pub fn with_holidays(&self, rows: &Rows, stride: usize) -> Rows {
+    pub fn add_holidays(&self, rows: &mut Rows, stride: usize) {
         let is_empty = |&row: &usize| rows.labels()[row] == self.empty;
         let (empty_rows, busy_rows): (Vec<_>, Vec<_>) = (0..rows.len()).partition(is_empty);
+        let changed = empty_rows.into_iter().step_by(stride);
+        let features = Vec::from_iter(self.clock_features.clone());
+        borrow_features(rows, changed, &features, &busy_rows, 0);
+    }
 
-        let mut changed = rows.clone();
-        // Seeded, so that training is deterministic.
-        let mut random = fastrand::Rng::with_seed(0);
-        for &row in empty_rows.iter().step_by(stride) {
-            if let Some(&busy_row) = random.choice(&busy_rows) {
-                let clock = &rows.row(busy_row)[self.clock_features.clone()];
-                changed.row_mut(row)[self.clock_features.clone()].copy_from_slice(clock);
-            }
+    /// Gives one row in `stride` what one of the drifting sensors read at another time.
+    pub fn make_sensor_wrong(&self, rows: &mut Rows, sensor: usize, stride: usize) {
+        let changed = (sensor % stride..rows.len()).step_by(stride);
+        let lenders = Vec::from_iter(0..rows.len());
+        let features = &self.drifting_sensors[sensor];
+        borrow_features(rows, changed, features, &lenders, sensor as u64);
+    }
+}
+
+/// Gives each of the `changed` rows the `features` of one of the `lenders`. The choice is seeded,
+/// so that training is deterministic.
+fn borrow_features(
+    rows: &mut Rows,
+    changed: impl Iterator<Item = usize>,
+    features: &[usize],
+    lenders: &[usize],
+    seed: u64,
+) {
+    let mut random = Rng::with_seed(seed);
+    let mut borrowed = Vec::new();
+    for row in changed {
+        if let Some(&lender) = random.choice(lenders) {
+            borrowed.extend(features.iter().map(|&feature| (row, feature, rows.row(lender)[feature])));
         }
-        changed
+    }
+    for (row, feature, value) in borrowed {
+        rows.row_mut(row)[feature] = value;
     }
 }
 
 /// The trainer for any features but plain readings. Trees have limits of their own.
 pub fn cautious_trainer(kind: Kind, rows: &Rows) -> Box<dyn Trainer> {
-    let weights = rows
-        .labels()
-        .iter()
-        .map(|label| rows.weights[label.index()]);
+    let weights = rows.labels().iter().map(|label| rows.weights[label.index()]);
     let penalty = INDEPENDENT_ROWS / weights.sum::<f64>().max(1.0);
     let shrinkage = SHRINKAGE;
     match kind {

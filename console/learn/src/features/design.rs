@@ -1,5 +1,6 @@
 //! The features of one node's model.
 
+use itertools::Itertools;
 use tacit_node::settle::{MAX_TRACES, Trace};
 
 use super::caution::{Caution, empty_class};
@@ -19,8 +20,8 @@ pub struct Design {
     pub features: Features,
     /// Those of the clock, and then the others, the most useful first.
     pub traces: Vec<Trace>,
-    /// For each channel, whether the model may use its reading as it is.
-    pub shows_reading: Vec<bool>,
+    /// For each sensor, whether it lacks a true zero.
+pub may_drift: Vec<bool>,
 }
 
 impl Design {
@@ -29,7 +30,7 @@ impl Design {
         Self {
             features: Features::READINGS,
             traces: Vec::new(),
-            shows_reading: vec![true; samples.channels()],
+            may_drift: vec![false; samples.sensors()],
         }
     }
 
@@ -41,27 +42,26 @@ impl Design {
             .map(|source| Channel::of(samples, subsample, source))
             .collect();
 
-        let is_shown =
-            |channel: &Channel| features.senses != Senses::Trends || has_true_zero(channel);
-        let mut shows_reading: Vec<_> = channels.iter().map(is_shown).collect();
-        // The clock's own reading would let a tree learn single hours of single days.
-        shows_reading.resize(samples.channels(), false);
+        let may_drift: Vec<_> = channels.iter().map(|channel| !has_true_zero(channel)).collect();
+let mut design = Self { features, traces: Vec::new(), may_drift };
 
-        let mut traces = clock_traces(samples, subsample, features.clock);
+let mut traces = clock_traces(samples, subsample, features.clock);
         if features.senses == Senses::Readings {
             traces.extend(recent_traces(samples, subsample, &channels, dwell, max_lag));
         } else {
-            let shown = channels.iter().filter(|channel| is_shown(channel));
+            let shown = channels.iter().filter(|channel| design.shows_reading(channel.source));
             traces.extend(best_smoothings(shown, dwell, max_lag));
             traces.extend(lasting_traces(samples, subsample, &channels));
         }
         traces.truncate(MAX_TRACES);
-        Self {
-            features,
-            traces,
-            shows_reading,
-        }
-    }
+        design.traces = traces; design }
+
+/// Whether the model may use a channel's reading as it is. The clock's own would let a tree learn
+/// single hours of single days.
+pub fn shows_reading(&self, channel: usize) -> bool {
+    let may_drift = self.may_drift.get(channel);
+    may_drift.is_some_and(|&may_drift| !may_drift || self.features.senses != Senses::Trends)
+}
 
     /// With only the first `count` traces.
     pub fn shortened(&self, count: usize) -> Self {
@@ -70,27 +70,30 @@ impl Design {
         shortened
     }
 
-    /// How many features a row has.
-    pub fn width(&self) -> usize {
-        self.shows_reading.len() + self.traces.len()
-    }
+    
 
     /// What a trainer learns from, given the `values` of the features on the rows of `subsample`.
     pub fn training_rows(&self, samples: &Samples, subsample: &Subsample, values: &[i16]) -> Rows {
-        let rows = samples.training_rows(subsample, values, self.width());
+        let first_trace = samples.channels();
+let rows = samples.training_rows(subsample, values, first_trace + self.traces.len());
         if self.features == Features::READINGS {
             return rows;
         }
 
         // Every trainer ignores a constant feature.
-        let is_hidden = |feature| self.shows_reading.get(feature) == Some(&false);
+        let is_hidden = |feature| feature < first_trace && !self.shows_reading(feature);
         let rows = rows.map_values(|feature, value| if is_hidden(feature) { 0.0 } else { value });
 
         let clock_traces = self.traces.iter().filter(|trace| trace.form.reads_clock());
-        let first_trace = self.shows_reading.len();
+        let features_of = |sensor: usize| {
+    let own = self.traces.iter().positions(|trace| usize::from(trace.source) == sensor);
+    own.map(|trace| first_trace + trace).chain([sensor]).collect()
+};
+let drifting = self.may_drift.iter().positions(|&may_drift| may_drift);
         let caution = Caution {
             clock_features: first_trace..first_trace + clock_traces.count(),
-            empty: empty_class(&samples.dataset.target),
+            drifting_sensors: drifting.map(features_of).collect(),
+empty: empty_class(&samples.dataset.target),
         };
         caution.apply_to(rows)
     }

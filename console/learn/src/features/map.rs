@@ -1,17 +1,18 @@
 //! A node's features for a model that runs in the console, where channels and bytes have no limit.
 
-use std::ops::Range;
+
 
 use tacit_node::settle::Trace;
-use tacit_protocol::Label;
+
 use tacit_recording::Dataset;
 
-use super::caution::{Caution, cautious_trainer, empty_class};
+use super::caution::empty_class;
 use super::clock::clock_traces;
+use super::table::{FeatureTable, SensorFeatures};
 use super::{Clock, Design, Features};
 use crate::quantise::traces_to_bytes;
 use crate::samples::Samples;
-use crate::{Kind, Model, Rows, fit};
+
 
 /// Enough to find the busy hours and the quiet days.
 const CLOCK_ROWS: usize = 2000;
@@ -22,20 +23,6 @@ pub struct FeatureMap {
     clock: Vec<Trace>,
     /// One for each of the dataset's columns.
     designs: Vec<Design>,
-}
-
-/// The features of some rows.
-pub struct FeatureTable {
-    features: Features,
-    /// Feature by feature, with a value for each row. Those of the clock come first.
-    values: Vec<Vec<i16>>,
-
-    /// For each of the dataset's columns.
-    features_of_column: Vec<Range<usize>>,
-    labels: Vec<Label>,
-    classes: usize,
-    caution: Caution,
-    hides_a_reading: bool,
 }
 
 impl FeatureMap {
@@ -59,26 +46,20 @@ impl FeatureMap {
         let mut values = by_feature(&clock, &self.clock, rows);
         values.drain(..clock.channels());
 
-        let mut features_of_column = Vec::new();
+        let mut sensors = Vec::new();
         for (column, design) in self.designs.iter().enumerate() {
             let samples = Samples::new(dataset, &[column], Clock::Unread);
             let own = by_feature(&samples, &design.traces, rows);
             let first = values.len();
-            values.extend(own.into_iter().skip(usize::from(!design.shows_reading[0])));
-            features_of_column.push(first..values.len());
+            values.extend(own.into_iter().skip(usize::from(!design.shows_reading(0))));
+            sensors.push(SensorFeatures { places: first..values.len(), may_drift: design.may_drift[0] });
         }
         FeatureTable {
             features: self.features,
-            values,
-
-            features_of_column,
+            values, clock_features: self.clock.len(), sensors,
             labels: clock.labels(rows),
             classes: clock.classes(),
-            caution: Caution {
-                clock_features: 0..self.clock.len(),
-                empty: empty_class(&dataset.target),
-            },
-            hides_a_reading: self.designs.iter().any(|design| !design.shows_reading[0]),
+            empty: empty_class(&dataset.target),
         }
     }
 }
@@ -92,58 +73,4 @@ fn by_feature(samples: &Samples, traces: &[Trace], rows: &[usize]) -> Vec<Vec<i1
         }
     });
     values
-}
-
-impl FeatureTable {
-    /// With the features of the clock and of these of the dataset's `columns`.
-    pub fn rows(&self, columns: &[usize]) -> Rows {
-        let of_columns = columns
-            .iter()
-            .flat_map(|&column| self.features_of_column[column].clone());
-        let chosen: Vec<_> = self
-            .caution
-            .clock_features
-            .clone()
-            .chain(of_columns)
-            .collect();
-
-        let mut rows = Rows::new(chosen.len(), self.classes);
-        for (row, &label) in self.labels.iter().enumerate() {
-            let values = chosen.iter().map(|&feature| self.values[feature][row]);
-            rows.push(values.map(f64::from), label);
-        }
-        rows
-    }
-
-    /// With every feature.
-    pub fn all_rows(&self) -> Rows {
-        self.rows(&Vec::from_iter(0..self.features_of_column.len()))
-    }
-
-    /// Whether a channel's level is left out, since it may move with the season.
-    pub fn hides_a_reading(&self) -> bool {
-        self.hides_a_reading
-    }
-
-    /// Trains on some of [`Self::rows`], as a node's model is trained.
-    pub fn fit(&self, kind: Kind, rows: &Rows) -> Model {
-        if self.features == Features::READINGS {
-            return fit(kind, rows);
-        }
-        let rows = self.caution.apply_to(rows.clone());
-        cautious_trainer(kind, &rows).fit(&rows)
-    }
-
-    /// The share of the empty ones among some [`Self::rows`] that `model` fills on a holiday: when
-    /// the sensors read the same, but the clock shows a time at which the room is often busy.
-    pub fn filled_on_holiday(&self, model: &Model, rows: &Rows) -> f64 {
-        let holiday = self.caution.with_holidays(rows, 1);
-        let empty_rows = holiday
-            .labelled()
-            .filter(|&(_, label)| label == self.caution.empty);
-        let filled = empty_rows
-            .clone()
-            .filter(|&(row, label)| model.predict(row) != label);
-        filled.count() as f64 / empty_rows.count().max(1) as f64
-    }
 }

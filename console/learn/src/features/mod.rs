@@ -9,6 +9,7 @@ mod design;
 mod lasting;
 mod map;
 mod memory;
+mod table;
 mod trends;
 
 use std::fmt;
@@ -16,7 +17,8 @@ use std::str::FromStr;
 
 pub(crate) use caution::cautious_trainer;
 pub(crate) use design::Design;
-pub use map::{FeatureMap, FeatureTable};
+pub use map::FeatureMap;
+pub use table::{FeatureTable, Selection};
 pub(crate) use memory::smoothing_lag;
 use serde::{Serialize, Serializer};
 

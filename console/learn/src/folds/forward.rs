@@ -15,7 +15,7 @@ pub const MIN_EVENTFUL_DAYS: usize = 4;
 const EVENTFUL_DAYS_TO_LEARN_FROM: usize = 2;
 
 /// With too few days, the folds start within spans of one label, if there are this many.
-const MIN_SPANS: usize = 8;
+const MIN_SPANS: usize = 5;
 
 /// How far through the days, or the spans, the folds start.
 const STARTS: [f64; 5] = [2.0 / 7.0, 3.0 / 7.0, 4.0 / 7.0, 5.0 / 7.0, 6.0 / 7.0];

@@ -10,19 +10,37 @@ use crate::folds::{ForwardFolds, days};
 /// A day is shared out among the folds that were tested on it. Any number up to five divides this.
 const WHOLE_DAY: u64 = 60;
 
-/// The range reaches this many standard errors to each side.
-const STANDARD_ERRORS: f64 = 1.65;
+/// A model is expected to lose this share of its fragility: sensors drift, and are moved.
+const SENSOR_WEAR: f64 = 0.25;
 
-/// Seasons and habits move on after a recording ends, and the best of many models was also lucky.
-/// So this share of a model's shortfall from a perfect F1 is expected to be lost again.
-const WEAR: f64 = 0.1;
+/// How far the range reaches below and above the measured F1. Real rooms change more from month to
+/// month than any few days show, and mostly for the worse.
+const REACH_DOWN: Reach = Reach {
+    least: 0.02,
+    of_spread: 1.65,
+    of_shortfall: 0.5,
+    of_fragility: 0.75,
+};
+const REACH_UP: Reach = Reach {
+    least: 0.005,
+    of_spread: 1.0,
+    of_shortfall: 0.1,
+    of_fragility: 0.0,
+};
 
-/// The spread that no recording shows, as a share of that shortfall and in F1.
-const UNSEEN_SPREAD_SHARE: f64 = 0.15;
-const LEAST_SPREAD: f64 = 0.01;
+/// A wider range would tell a user nothing. At most the second lies above the measured F1.
+const WIDEST_RANGE: f64 = 0.29;
+const MOST_UP: f64 = 0.08;
 
-/// A wider range would tell a user nothing.
-const WIDEST_REACH: f64 = 0.145;
+/// A length in F1, as a sum of shares.
+struct Reach {
+    least: f64,
+    /// Of the standard deviation that the days and the starting points give.
+    of_spread: f64,
+    /// Of what the measured F1 lacks of 1.
+    of_shortfall: f64,
+    of_fragility: f64,
+}
 
 /// The macro F1 to expect over the weeks after training.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,9 +48,15 @@ pub struct Expected {
     pub macro_f1: f64,
     pub low: f64,
     pub high: f64,
-    /// The days differ more than the range shows.
-    #[serde(default)]
-    pub is_rough: bool, pub dbg: [f64;2],
+    /// The tested days differed by more than the range is wide.
+#[serde(default)]
+pub is_rough: bool,
+}
+
+/// What is likely to be left, after some weeks, of the `measured` macro F1 of a model with this
+/// [fragility](crate::features::Selection::fragility).
+pub fn worn_f1(measured: f64, fragility: f64) -> f64 {
+    (measured - SENSOR_WEAR * fragility).max(0.0)
 }
 
 #[derive(Clone, Debug)]
@@ -99,30 +123,32 @@ impl ForwardScore {
         sum.divided_by(WHOLE_DAY)
     }
 
-    /// `None` if the days were too few.
-    pub fn expected(&self) -> Option<Expected> {
+    
+
+/// `None` if the days were too few.
+pub fn expected(&self, fragility: f64) -> Option<Expected> {
         if !self.tests_whole_days {
             return None;
         }
         let measured = self.confusion().macro_f1();
-        let shortfall = 1.0 - measured;
-        let macro_f1 = measured - WEAR * shortfall;
-
         // The days that were tested were a matter of luck, and so are those to come.
-        let variance = 2.0 * self.variance_between_days()
-            + self.variance_between_starts()
-            + (UNSEEN_SPREAD_SHARE * shortfall + LEAST_SPREAD).powi(2);
-        let reach = STANDARD_ERRORS * variance.sqrt();
+        let spread = (2.0 * self.variance_between_days() + self.variance_between_starts()).sqrt();
+        let length = |reach: Reach| {
+            reach.least + reach.of_spread * spread + reach.of_shortfall * (1.0 - measured) + reach.of_fragility * fragility
+        };
+
+        let high = in_hundredths((measured + length(REACH_UP).min(MOST_UP)).min(1.0), f64::ceil);
+        let low = in_hundredths((measured - length(REACH_DOWN)).max(0.0), f64::floor);
         Some(Expected {
-            macro_f1,
-            low: (macro_f1 - reach.min(WIDEST_REACH)).max(0.0),
-            high: (macro_f1 + reach.min(WIDEST_REACH)).min(1.0),
-            is_rough: reach > WIDEST_REACH, dbg: [self.variance_between_days(), self.variance_between_starts()],
+            macro_f1: worn_f1(measured, fragility),
+            low: low.max(in_hundredths(high - WIDEST_RANGE, f64::round)),
+            high,
+            is_rough: 2.0 * REACH_DOWN.of_spread * spread > WIDEST_RANGE,
         })
     }
 
     /// Of the F1 of all days together, by leaving out each in turn: the jackknife.
-    pub fn variance_between_days(&self) -> f64 {
+    fn variance_between_days(&self) -> f64 {
         let days: Vec<_> = self
             .tested_days()
             .map(|day| self.confusion_on([day]))
@@ -142,7 +168,7 @@ impl ForwardScore {
     }
 
     /// Of each fold's F1 from that of all the folds, on the same days.
-    pub fn variance_between_starts(&self) -> f64 {
+    fn variance_between_starts(&self) -> f64 {
         let folds = self.by_day[0].len();
         let offset = |fold: usize| {
             let days = self
@@ -162,3 +188,5 @@ impl ForwardScore {
             .filter(|confusion| confusion.total() > 0)
     }
 }
+
+fn in_hundredths(value: f64, round: fn(f64) -> f64) -> f64 { round(value * 100.0) / 100.0 }

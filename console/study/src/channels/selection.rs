@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use tacit_learn::features::Features;
 use tacit_learn::max_lag;
+use tacit_learn::score::worn_f1;
 use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 
@@ -130,7 +131,7 @@ fn grow_subsets(test: &QuickTest, column_count: usize, max_columns: usize) -> Ve
     tried
 }
 
-/// A subset is as good as the better of the stand-ins.
+/// A subset is as good as the better of the stand-ins, less what it stands to lose to one sensor.
 fn test_with_column(test: &QuickTest, columns: &[usize], added: usize) -> Subset {
     let mut columns = columns.to_vec();
     columns.push(added);
@@ -140,5 +141,5 @@ fn test_with_column(test: &QuickTest, columns: &[usize], added: usize) -> Subset
         .into_iter()
         .map(|kind| test.macro_f1(kind, &columns))
         .fold(0.0, f64::max);
-    Subset { columns, f1 }
+Subset { f1: worn_f1(f1, test.fragility(&columns)), columns }
 }

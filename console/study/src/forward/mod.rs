@@ -1,15 +1,15 @@
 //! Testing forward in time, which decides everything that is recommended.
 
-mod feature_choice;
+mod inputs;
 mod outlook;
 mod promise;
 mod routine;
 
-pub(crate) use feature_choice::features_for;
+pub(crate) use inputs::{Inputs, SchemeInputs};
 pub use outlook::{Baseline, OffRoutine, Outlook};
 pub(crate) use promise::promise;
 use routine::Routine;
-use tacit_learn::features::Features;
+
 use tacit_learn::folds::ForwardFolds;
 use tacit_learn::score::ForwardScore;
 use tacit_recording::Dataset;
@@ -34,14 +34,13 @@ impl ForwardTest {
         }
     }
 
-    /// What a model with these `features` promises, given its `score`.
-    pub fn outlook(&self, score: &ForwardScore, features: Features) -> Outlook {
+    /// What a model with these `inputs` promises, given its `score`.
+    pub fn outlook(&self, score: &ForwardScore, inputs: Inputs) -> Outlook {
         let confusion = score.confusion();
-        Outlook {
-            features,
+        Outlook { features: inputs.features, fragility: inputs.fragility,
             macro_f1: confusion.macro_f1(),
             accuracy: confusion.accuracy(),
-            expected: score.expected(),
+            expected: score.expected(inputs.fragility),
             off_routine: self.routine.off_routine(score),
         }
     }

@@ -15,7 +15,9 @@ pub struct Outlook {
     pub macro_f1: f64,
     #[serde(rename = "accuracy_forward")]
     pub accuracy: f64,
-    /// `None` if the days are too few to tell.
+    /// The F1 that such a model loses when one drifting sensor goes wrong.
+pub fragility: f64,
+/// `None` if the days are too few to tell.
     pub expected: Option<Expected>,
     /// `None` if every day kept to the timetable.
     pub off_routine: Option<OffRoutine>,

@@ -82,7 +82,7 @@ fn mark_best_trade_offs(results: &mut [SchemeResult]) {
 fn contender(result: &SchemeResult) -> Contender<'_> {
     Contender {
         score: &result.score,
-        cost: result.deciding_cost(),
+        cost: result.deciding_cost(), kind: result.model, drops_channels: false,
         tested_bytes: result.deciding_cost().model_bytes,
     }
 }

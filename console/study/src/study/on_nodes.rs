@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use tacit_learn::features::Features;
+
 use tacit_learn::score::ForwardScore;
-use tacit_learn::{Recipe, Scheme};
+use tacit_learn::Recipe;
 use tacit_recording::{Dataset, DatasetError, Recording, Watch, class_count};
 
 use super::context::StudyContext;
@@ -12,7 +12,7 @@ use super::result::{NodeResult, Programs, SchemeResult};
 use super::room::{ConstantNode, Room};
 use crate::attempts::attempt_all;
 use crate::channels::ChosenColumns;
-use crate::forward::{ForwardTest, features_for};
+use crate::forward::{ForwardTest, Inputs, SchemeInputs};
 use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::{NodeData, why_node_cannot_learn};
 use crate::node_evaluation::{ForwardEvaluation, NodeEvaluation, evaluate, evaluate_forward};
@@ -23,8 +23,8 @@ use crate::{Cost, Error, Options, Outlook, Score};
 #[derive(Default)]
 pub(super) struct Learners {
     pub nodes: Vec<NodeData>,
-    /// For each of them, what a `settled` model is shown when it is tested forward.
-    features: Vec<Features>,
+    /// For each of them, what a model is shown when it is tested forward.
+inputs: Vec<SchemeInputs>,
     constant_nodes: Vec<ConstantNode>,
 }
 
@@ -58,15 +58,8 @@ impl Learners {
             }
         }
 
-        let features = |node: &NodeData| {
-            if options.allows_scheme(Scheme::Settled) {
-                features_for(&node.dataset, options)
-            } else {
-                Features::READINGS
-            }
-        };
-        Self {
-            features: nodes.par_iter().map(features).collect(),
+        let inputs = |node: &NodeData| SchemeInputs::choose(&node.dataset, options);
+Self { inputs: nodes.par_iter().map(inputs).collect(),
             nodes,
             constant_nodes,
         }
@@ -130,8 +123,7 @@ fn run_choice(
     // Every node is tried even if one fails, so that the progress reaches its total.
     let outcomes: Vec<_> = nodes
         .iter()
-        .zip(&learners.features)
-        .map(|(node, &features)| test_node(context, node, choice, features))
+        .zip(&learners.inputs).map(|(node, inputs)| test_node(context, node, choice, inputs.under(choice.scheme)))
         .collect();
     let tested = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
 
@@ -197,20 +189,19 @@ fn test_node(
     context: &StudyContext,
     node: &NodeData,
     choice: NodeChoice,
-    features: Features,
-) -> Result<TestedNode, Error> {
+    inputs: Inputs) -> Result<TestedNode, Error> {
     let StudyContext {
         options, progress, ..
     } = context;
     let plain = choice.recipe(&node.name, Purpose::Study, options);
-    let recipe = Recipe { features, ..plain };
+    let recipe = Recipe { features: inputs.features, ..plain };
     let columns = ChosenColumns::all(node);
 
     let reproduction = evaluate(node, &plain, &columns.on_all_rows, options, progress);
     let forward = node
         .forward
         .as_ref()
-        .map(|test| evaluate_forward(node, test, &recipe, &columns, options, progress));
+        .map(|test| evaluate_forward(node, test, &recipe, inputs, &columns, options, progress));
     let forward = forward.transpose()?;
     Ok(TestedNode {
         reproduction: reproduction?,
@@ -219,7 +210,7 @@ fn test_node(
     })
 }
 
-/// Its features are those of the first node that reads the clock, or else of the first.
+/// Its inputs are those of the first node that reads the clock, or else of the first.
 fn room_outlook(
     dataset: &Dataset,
     test: &ForwardTest,
@@ -236,9 +227,9 @@ fn room_outlook(
     let labels: Vec<_> = (0..test.folds.count()).map(of_fold).collect();
     let score = ForwardScore::of_labels(dataset, &test.folds, &labels);
 
-    let features = nodes.iter().map(|node| node.recipe.features());
-    let features = features.find_or_first(|features| features.reads_clock());
-    test.outlook(&score, features.unwrap_or(Features::READINGS))
+    let inputs = nodes.iter().map(|node| node.inputs);
+let inputs = inputs.find_or_first(|inputs| inputs.features.reads_clock());
+test.outlook(&score, inputs.expect("a study of no learners runs nothing on nodes"))
 }
 
 /// There are predictions for days left out only if the room and every node have enough days.

@@ -7,6 +7,7 @@ use tacit_learn::features::Features;
 use tacit_learn::{Kind, Recipe, SavedModel, Scheme};
 
 use crate::channels::ChosenColumns;
+use crate::forward::SchemeInputs;
 use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::NodeData;
 use crate::node_evaluation::{evaluate, evaluate_forward};
@@ -37,8 +38,7 @@ pub struct Candidate {
 
 pub(super) struct TrainedCandidate {
     pub candidate: Candidate,
-    tested_bytes: usize,
-}
+    tested_bytes: usize, drops_columns: bool, }
 
 impl TrainedCandidate {
     /// `None` if it has no score.
@@ -46,7 +46,7 @@ impl TrainedCandidate {
         Some(Contender {
             score: self.candidate.score.as_ref()?,
             cost: &self.candidate.cost,
-            tested_bytes: self.tested_bytes,
+            kind: self.candidate.model, drops_channels: self.drops_columns, tested_bytes: self.tested_bytes,
         })
     }
 }
@@ -54,8 +54,7 @@ impl TrainedCandidate {
 /// What a group of candidates reads.
 pub(super) struct Reading {
     pub columns: ChosenColumns,
-    pub features: Features,
-    pub drops_columns: bool,
+    pub inputs: SchemeInputs, pub drops_columns: bool,
 }
 
 pub(super) struct CandidatePlan<'a> {
@@ -79,8 +78,8 @@ impl CandidatePlan<'_> {
         progress: &ProgressCounter,
     ) -> Result<Tested, Error> {
         let columns = &self.reading.columns;
-        let recipe = Recipe {
-            features: self.reading.features,
+        let inputs = self.reading.inputs.under(self.choice.scheme);
+let recipe = Recipe { features: inputs.features,
             ..self.choice.recipe(&node.name, Purpose::Training, options)
         };
         let Some(test) = &node.forward else {
@@ -91,7 +90,7 @@ impl CandidatePlan<'_> {
                 recipe,
             });
         };
-        let tested = evaluate_forward(node, test, &recipe, columns, options, progress)?;
+        let tested = evaluate_forward(node, test, &recipe, inputs, columns, options, progress)?;
         Ok(Tested {
             score: Some(tested.score),
             cost: tested.cost,
@@ -123,9 +122,7 @@ impl CandidatePlan<'_> {
             saved_model,
         };
         Ok(TrainedCandidate {
-            candidate,
-            tested_bytes,
-        })
+            candidate, tested_bytes, drops_columns: self.reading.drops_columns })
     }
 }
 

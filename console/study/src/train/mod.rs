@@ -11,11 +11,11 @@ use serde::Serialize;
 use tacit_learn::Scheme;
 use tacit_learn::features::Features;
 use tacit_learn::score::Expected;
-use tacit_recording::{Dataset, DatasetError, NodeLog, Recording};
+use tacit_recording::{DatasetError, NodeLog, Recording};
 
 use crate::attempts::attempt_all;
 use crate::channels::{ChosenColumns, giveaway_notes};
-use crate::forward::features_for;
+use crate::forward::SchemeInputs;
 use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::{NodeData, why_node_cannot_learn};
 use crate::node_evaluation::streaming_cost;
@@ -107,10 +107,10 @@ impl Trainer<'_> {
     fn train_node(&self, log: &NodeLog, node: &NodeData) -> Result<NodeTraining, Error> {
         let on_all = Reading {
             columns: ChosenColumns::all(node),
-            features: self.features_for(node, &node.dataset),
+            inputs: SchemeInputs::choose(&node.dataset, self.options),
             drops_columns: false,
         };
-        let on_fewer = self.on_fewer_columns(node, on_all.features)?;
+        let on_fewer = self.on_fewer_columns(node, on_all.inputs.under(Scheme::Settled).features)?;
         let mut plans = plan_all(&self.choices, &on_all);
         if let Some(reading) = &on_fewer {
             plans.extend(plan_all(&self.choices, reading));
@@ -148,19 +148,6 @@ impl Trainer<'_> {
         })
     }
 
-    /// Only `settled` takes more than readings, and labels from clusters can choose nothing.
-    fn features_for(&self, node: &NodeData, dataset: &Dataset) -> Features {
-        let has_settled = self
-            .choices
-            .iter()
-            .any(|choice| choice.scheme == Scheme::Settled);
-        if has_settled && (node.has_truth || self.options.inputs.is_some()) {
-            features_for(dataset, self.options)
-        } else {
-            Features::READINGS
-        }
-    }
-
     /// The columns that earn their energy, unless the node must keep them all or all of them do.
     fn on_fewer_columns(
         &self,
@@ -177,7 +164,7 @@ impl Trainer<'_> {
             return Ok(None);
         }
         Ok(Some(Reading {
-            features: self.features_for(node, &node.dataset.with_columns(&columns.on_all_rows)),
+            inputs: SchemeInputs::choose(&node.dataset.with_columns(&columns.on_all_rows), self.options),
             columns,
             drops_columns: true,
         }))

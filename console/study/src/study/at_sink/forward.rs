@@ -8,7 +8,7 @@ use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
 use super::experiment::SinkExperiment;
-use crate::forward::{ForwardTest, features_for};
+use crate::forward::{ForwardTest, Inputs};
 use crate::quick_test::evenly_spread;
 use crate::study::context::StudyContext;
 use crate::{Error, Outlook};
@@ -24,7 +24,7 @@ pub(super) fn outlooks(
     experiments: &[SinkExperiment],
 ) -> Result<Vec<Outlook>, Error> {
     let dataset = context.dataset;
-    let features = features_for(dataset, context.options);
+    let inputs = Inputs::choose(dataset, context.options);
     // The same rows in every fold, so that a day weighs the same in each.
     let mut later_rows = dataset.target.labelled_rows();
     let first_start = test.folds.start(0, dataset);
@@ -32,7 +32,7 @@ pub(super) fn outlooks(
     let sampled = evenly_spread(&later_rows, MAX_ROWS);
     let folds = (0..test.folds.count())
         .into_par_iter()
-        .map(|fold| TrainedFold::new(context, test, fold, features, models, &sampled))
+        .map(|fold| TrainedFold::new(context, test, fold, inputs.features, models, &sampled))
         .collect::<Result<Vec<_>, _>>()?;
 
     let mut outlooks = vec![Vec::new(); models.len()];
@@ -48,7 +48,7 @@ pub(super) fn outlooks(
                     .copied()
                     .zip(answers[fold][model].iter().copied())
             });
-            outlooks.push(test.outlook(&score, features));
+            outlooks.push(test.outlook(&score, inputs));
         }
     }
     Ok(outlooks.concat())
@@ -74,12 +74,11 @@ impl TrainedFold {
         let training = test.folds.training(fold, dataset);
         let max_lag = max_lag(context.options.max_delay, dataset.period);
         let map = FeatureMap::choose(dataset, &training, features, max_lag);
-        let table = map.table(dataset, &evenly_spread(&training, MAX_ROWS));
-        let rows = table.all_rows();
+        let selection = map.table(dataset, &evenly_spread(&training, MAX_ROWS)).select_all();
 
         let mut models = Vec::new();
         for &kind in kinds {
-            models.push(table.fit(kind, &rows));
+            models.push(selection.fit(kind, selection.rows.clone()));
             context.progress.advance(1)?;
         }
         let mut tested = test.folds.tested(fold, dataset);
@@ -93,7 +92,7 @@ impl TrainedFold {
 
     /// For each model, its labels of the tested rows, from the readings that the sink `held`.
     fn answers(&self, held: &Dataset) -> Vec<Vec<Label>> {
-        let rows = self.map.table(held, &self.tested).all_rows();
+        let rows = self.map.table(held, &self.tested).select_all().rows;
         let answer = |model: &Model| rows.labelled().map(|(row, _)| model.predict(row)).collect();
         self.models.iter().map(answer).collect()
     }
