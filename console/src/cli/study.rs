@@ -6,6 +6,7 @@ use clap::builder::PossibleValuesParser;
 use color_eyre::eyre::{OptionExt, Result};
 use tacit_learn::fusion::Rule;
 use tacit_learn::{Kind, Scheme};
+use tacit_study::report::captions;
 use tacit_study::{Profile, Study, Thresholds, report};
 
 use super::options::experiment::ExperimentArgs;
@@ -15,19 +16,24 @@ use crate::workflow::Experiment;
 use crate::workflow::study::{self, Studied};
 
 /// Compare schemes and models by F1, packets and battery life
+///
+/// The recommendation goes by a test on days after those that each model learned from. The paper's
+/// ten folds follow, as its reproduction.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit study room.csv --label Occupancy --report out
   tacit study room.csv --features Temp,Light --thresholds 0.5,1 --thresholds 0.5,10 --no-tune
   tacit study room.csv --one-node                  every column on one board
   tacit study room.csv --features S1 --presence    is anyone there, from one node?
+  tacit study room.csv --inputs trends             without levels that drift, or the clock
   tacit study --schemes settled --loss 20%         this lab, on a poor link")]
 pub struct Args {
     /// Of lda, qda, gnb, svm, logistic, tree, forest, boost and svm-rbf [default: all]
     #[arg(long, alias = "model", value_name = "A,B", value_delimiter = ',')]
     models: Vec<Kind>,
 
-    /// Of full, shewhart, on-change and settled [default: all]
+    /// Of full, shewhart, on-change, debounced (on-change with a hold time) and settled
+    /// [default: all]
     #[arg(long, alias = "scheme", value_name = "A,B", value_delimiter = ',')]
     schemes: Vec<Scheme>,
 
@@ -49,7 +55,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
 
-    /// Write every row's out-of-fold label under every result, as CSV
+    /// Write every row's label in the paper's folds under every result, as CSV
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
 
@@ -135,28 +141,64 @@ fn write_predictions(study: &Study, path: &Path) -> Result<()> {
 fn print_study(studied: &Studied, results_to_cost: &[usize]) {
     let study = &studied.study;
     print_line!("{}\n", study.summary());
-    print_line!("Macro F1 on ten stratified folds");
-    let scores = report::score_grid(study, |score| Some(score.macro_f1));
-    print_line!("{scores}");
-
-    let thresholds = report::threshold_grid(study);
-    if !thresholds.rows.is_empty() {
-        print_line!("{thresholds}");
-    }
-
-    for costs in report::cost_grids(study, results_to_cost) {
-        print_line!("{costs}");
-    }
-    let result_count = study.results.len();
-    if results_to_cost.len() < result_count {
-        print_line!("{} --all lists all {result_count}.", report::MARKS_LEGEND);
-    } else {
-        print_line!("{}", report::MARKS_LEGEND);
-    }
+    print_deciding_scores(study);
+    print_costs(study, results_to_cost);
+    print_reproduction(study, results_to_cost);
 
     print_line!("{}", studied.options.conditions());
     for note in &study.notes {
         print_line!("{note}");
     }
     print_line!("\n{}", study.sentence);
+}
+
+fn print_deciding_scores(study: &Study) {
+    let score = study.any_score();
+    print_heading("The test that decides");
+    print_line!("{}", captions::test(score));
+    for line in captions::shown_by_scheme(study) {
+        print_line!("{line}");
+    }
+    print_line!("\nMacro F1 {}", score.deciding_test());
+    let scores = report::score_grid(study, |score| Some(score.deciding_f1()));
+    print_line!("{scores}");
+    if !study.baselines.is_empty() {
+        print_line!("{}", report::baseline_grid(study));
+    }
+
+    let thresholds = report::threshold_grid(study);
+    if !thresholds.rows.is_empty() {
+        print_line!("{thresholds}");
+    }
+}
+
+fn print_costs(study: &Study, results_to_cost: &[usize]) {
+    for costs in report::cost_grids(study, results_to_cost) {
+        print_line!("{costs}");
+    }
+    let result_count = study.results.len();
+    if results_to_cost.len() < result_count {
+        print_line!("{} --all lists all {result_count}.", captions::MARKS);
+    } else {
+        print_line!("{}", captions::MARKS);
+    }
+    if let Some(line) = captions::unusual_days(study.any_score()) {
+        print_line!("{line}");
+    }
+    print_line!();
+}
+
+fn print_reproduction(study: &Study, results_to_cost: &[usize]) {
+    print_heading("The reproduction of the paper");
+    print_line!("{}\n", captions::PAPER);
+    print_line!("Macro F1 on ten stratified folds");
+    print_line!(
+        "{}",
+        report::score_grid(study, |score| Some(score.macro_f1))
+    );
+    print_line!("{}", report::paper_grid(study, results_to_cost));
+}
+
+fn print_heading(heading: &str) {
+    print_line!("{heading}\n{}", "-".repeat(heading.len()));
 }

@@ -6,8 +6,8 @@ use color_eyre::eyre::{Result, ensure};
 use serde_json::{Value, json};
 use tacit_learn::{Kind, Scheme};
 use tacit_study::model_file::ModelFile;
-use tacit_study::report::{candidate_grid, choice_grid, confusion_grid};
-use tacit_study::{NodeTraining, Options, text};
+use tacit_study::report::{candidate_grid, captions, choice_grid, confusion_grid};
+use tacit_study::{Candidate, NodeTraining, Options, text};
 
 use super::options::experiment::ExperimentArgs;
 use super::output::{self, Format, with_progress_bar};
@@ -16,13 +16,15 @@ use crate::workflow::train::{self, Trained};
 
 /// Choose each node's model and channels
 ///
-/// It takes the longest battery life within a tolerance of the best F1. In a lab it stores that
-/// for `tacit upload`, and --features fixes the channels.
+/// It tests each model on days after those that it learned from, and takes the longest battery life
+/// within a tolerance of the best F1. In a lab it stores that for `tacit upload`, and --features
+/// fixes the channels.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit train
   tacit train --node window --model svm --features light
   tacit train --scheme on-change --from 2026-03-14
+  tacit train --model boost --inputs trends+time
   tacit train office.csv --label Occupancy    only shows what it would choose
   tacit train office.csv --save office.json   for `tacit predict`")]
 pub struct Args {
@@ -30,7 +32,8 @@ pub struct Args {
     #[arg(long, alias = "models", value_name = "A,B", value_delimiter = ',')]
     model: Vec<Kind>,
 
-    /// settled, or on-change for the paper's rule [default: settled]
+    /// settled, on-change for the paper's rule, or debounced for that with a plain hold time
+    /// [default: settled]
     #[arg(long, alias = "schemes", value_name = "SCHEME", value_delimiter = ',')]
     scheme: Vec<Scheme>,
 
@@ -174,10 +177,11 @@ fn print_node(node: &NodeTraining, chosen_index: Option<usize>) {
     if !node.candidates.is_empty() {
         print_line!("{}: {} rows", node.name, text::count(node.rows));
         print_line!("{}", candidate_grid(node, chosen_index));
+        print_line!("{}\n", captions::of_candidates(node).join("\n"));
     }
     let chosen = chosen_index.map(|index| &node.candidates[index]);
-    if let Some(score) = chosen.and_then(|candidate| candidate.score.as_ref()) {
-        print_line!("{}", confusion_grid(&score.confusion, &node.classes));
+    if let Some(candidate) = chosen {
+        print_details(candidate, &node.classes);
     }
 
     for note in &node.notes {
@@ -188,4 +192,23 @@ fn print_node(node: &NodeTraining, chosen_index: Option<usize>) {
         print_line!("{behaviour}");
     }
     print_line!();
+}
+
+/// What the table of all models has no room for.
+fn print_details(candidate: &Candidate, classes: &[String]) {
+    let Some(score) = &candidate.score else {
+        return;
+    };
+    print_line!(
+        "Where {} errs, {}:",
+        candidate.model,
+        captions::confusion(score)
+    );
+    print_line!("{}", confusion_grid(&score.confusion, classes));
+    print_line!(
+        "Its accuracy is {}, its median delay {}, and with heartbeats it sends {}.",
+        text::score(Some(score.deciding_accuracy())),
+        text::delay(score.median_delay_s),
+        text::counted(candidate.cost.packets_with_heartbeats, "packet")
+    );
 }

@@ -1,14 +1,15 @@
 //! How good a model's labels are.
 
 use serde::Serialize;
+use tacit_learn::features::Features;
 use tacit_learn::folds::ForwardFolds;
 use tacit_learn::score::{self, Confusion, Events, Expected, ForwardScore};
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 use tacit_recording::time::Length;
 
-use crate::Outlook;
 use crate::folds::PerFoldKind;
+use crate::{OffRoutine, Outlook};
 
 /// What the sink believes on every row, from models that did not learn from that row.
 pub(crate) type Predictions = PerFoldKind<Vec<Label>>;
@@ -113,6 +114,21 @@ impl Score {
 
     pub fn expected(&self) -> Option<Expected> {
         self.outlook.as_ref()?.expected
+    }
+
+    pub fn off_routine(&self) -> Option<OffRoutine> {
+        self.outlook.as_ref()?.off_routine
+    }
+
+    /// What the model was shown when it was tested forward.
+    pub fn features(&self) -> Option<Features> {
+        Some(self.outlook.as_ref()?.features)
+    }
+
+    /// In the same test as the [deciding F1](Self::deciding_f1).
+    pub fn deciding_accuracy(&self) -> f64 {
+        let forward = self.outlook.as_ref().map(|outlook| outlook.accuracy);
+        forward.or(self.accuracy_by_day).unwrap_or(self.accuracy)
     }
 }
 

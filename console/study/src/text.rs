@@ -37,6 +37,11 @@ pub fn range(expected: &Expected) -> String {
     format!("{low:.2} to {high:.2}")
 }
 
+/// A [`range`], or a dash.
+pub fn range_or_dash(expected: Option<Expected>) -> String {
+    expected.as_ref().map_or_else(|| DASH.to_owned(), range)
+}
+
 /// `2min 30s`, or a dash.
 pub fn delay(seconds: Option<f64>) -> String {
     match seconds {

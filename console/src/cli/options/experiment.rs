@@ -23,8 +23,8 @@ pub struct ExperimentArgs {
     #[arg(long)]
     presence: bool,
 
-    /// What models are shown: readings, trends or readings+trends, and then +time or +week for the
-    /// clock [default: what does best on later days]
+    /// What models are shown: readings, trends (how they rise and fall) or readings+trends. Add
+    /// +time for the time of day, or +week for the weekday too [default: what does best on later days]
     #[arg(long, value_name = "SET")]
     inputs: Option<Features>,
 

@@ -1,5 +1,6 @@
 //! A table of text, for a terminal, a page or a spreadsheet.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde_json::Value;
@@ -14,6 +15,8 @@ pub struct Grid {
     /// So many columns hold names. The others hold figures, and are set to the right.
     name_columns: usize,
     bold_cells: Vec<CellPosition>,
+    /// By the row that each stands above.
+    subheadings: BTreeMap<usize, String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +59,11 @@ impl Grid {
     /// A page sets this cell in bold.
     pub(super) fn embolden(&mut self, row: usize, column: usize) {
         self.bold_cells.push(CellPosition { row, column });
+    }
+
+    /// A terminal prints this across all columns, above the next row that is added.
+    pub(super) fn add_subheading(&mut self, text: String) {
+        self.subheadings.insert(self.rows.len(), text);
     }
 
     pub(super) fn csv(&self) -> String {
@@ -107,10 +115,10 @@ impl Grid {
         }
 
         let mut lines = vec![upper, lower];
+        lines.retain(|line| line.iter().any(|cell| !cell.is_empty()));
         for row in &self.rows {
             lines.push(row.iter().map(|cell| for_terminal(cell)).collect());
         }
-        lines.retain(|line| line.iter().any(|cell| !cell.is_empty()));
         lines
     }
 
@@ -131,7 +139,13 @@ impl fmt::Display for Grid {
         let width_of = |column: usize| lines.iter().map(|line| line[column].width()).max();
         let widths: Vec<_> = (0..self.header.len()).filter_map(width_of).collect();
 
-        for line in &lines {
+        let header_lines = lines.len() - self.rows.len();
+        for (index, line) in lines.iter().enumerate() {
+            if let Some(row) = index.checked_sub(header_lines)
+                && let Some(subheading) = self.subheadings.get(&row)
+            {
+                writeln!(formatter, "{}", for_terminal(subheading))?;
+            }
             let cells: Vec<_> = (0..widths.len())
                 .map(|column| self.padded(&line[column], column, widths[column]))
                 .collect();

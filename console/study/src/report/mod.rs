@@ -1,5 +1,6 @@
 //! Results for people: tables for a terminal, and a folder with one page, its figures and tables.
 
+pub mod captions;
 mod deployment_page;
 mod escape;
 mod figures;
@@ -7,6 +8,7 @@ mod files;
 mod grid;
 mod page;
 mod predictions;
+mod study_csv;
 mod study_page;
 mod tables;
 
@@ -17,6 +19,6 @@ pub use grid::Grid;
 pub use predictions::{holds_predictions, write_predictions};
 pub use study_page::of_study;
 pub use tables::{
-    MARKS_LEGEND, candidate_grid, choice_grid, confusion_grid, cost_grids, highlights, packet_grid,
-    record_grid, score_grid, threshold_grid,
+    baseline_grid, candidate_grid, choice_grid, confusion_grid, cost_grids, highlights,
+    packet_grid, paper_grid, record_grid, score_grid, threshold_grid,
 };

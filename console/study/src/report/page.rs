@@ -40,6 +40,11 @@ impl Page {
         self.paragraph(introduction);
     }
 
+    pub fn subsection(&mut self, heading: &str, introduction: &str) {
+        self.html += &format!("<h3>{}</h3>\n", for_html(heading));
+        self.paragraph(introduction);
+    }
+
     pub fn paragraph(&mut self, text: &str) {
         self.styled_paragraph("plain", text);
     }

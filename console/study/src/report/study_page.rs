@@ -1,17 +1,14 @@
-//! A study's page: the paper's table 2 and figures 4 and 5 on the user's own data, and the
-//! trade-off plot.
-
-use serde::Serialize;
-use serde_json::{Value, json};
+//! A study's page: the forward test that decides, and then the paper's table 2 and figures 4 and 5
+//! on the user's own data.
 
 use super::figures::{MAX_NODES, beliefs_svg, packet_bars_svg, readings_svg, trade_off_svg};
 use super::files::{Report, ReportError};
-use super::grid::Grid;
 use super::page::{Page, SIMULATED_NOTE};
 use super::tables::{
-    MARKS_LEGEND, confusion_grid, cost_grids, highlights, score_grid, threshold_grid,
+    baseline_grid, confusion_grid, cost_grids, highlights, paper_grid, score_grid, threshold_grid,
 };
-use crate::{NodeResult, Options, Provenance, SchemeResult, Score, Study};
+use super::{captions, study_csv};
+use crate::{Options, Provenance, Score, Study};
 
 struct ScoreTable {
     heading: &'static str,
@@ -19,14 +16,20 @@ struct ScoreTable {
     pick_score: fn(&Score) -> Option<f64>,
 }
 
-const SCORE_TABLES: [ScoreTable; 3] = [
+const FORWARD_TABLE: ScoreTable = ScoreTable {
+    heading: "macro F1, forward in time",
+    file: "f1-forward.csv",
+    pick_score: |score| Some(score.outlook.as_ref()?.macro_f1),
+};
+
+const PAPER_TABLES: [ScoreTable; 3] = [
     ScoreTable {
-        heading: "macro F1",
+        heading: "macro F1, ten folds",
         file: "f1.csv",
         pick_score: |score| Some(score.macro_f1),
     },
     ScoreTable {
-        heading: "accuracy",
+        heading: "accuracy, ten folds",
         file: "accuracy.csv",
         pick_score: |score| Some(score.accuracy),
     },
@@ -44,15 +47,20 @@ pub fn of_study(
 ) -> Result<Report, ReportError> {
     let mut page = Page::new("study", "What should these nodes run?");
     add_introduction(&mut page, study);
+
+    add_deciding_test(&mut page, study);
     add_trade_off(&mut page, study)?;
-    add_scores(&mut page, study);
+    add_highlights(&mut page, study, options);
+
+    add_reproduction(&mut page, study);
     add_packets(&mut page, study)?;
     add_beliefs(&mut page, study)?;
     add_readings(&mut page, study)?;
-    add_highlights(&mut page, study, options);
     add_confusion(&mut page, study);
+
     add_every_result(&mut page, study);
-    attach_tables(&mut page, study);
+    page.attach("results.csv", study_csv::results(study));
+    page.attach("nodes.csv", study_csv::nodes(study));
     Ok(page.finish(provenance))
 }
 
@@ -75,8 +83,32 @@ fn add_introduction(page: &mut Page, study: &Study) {
     }
 }
 
+fn add_deciding_test(page: &mut Page, study: &Study) {
+    let score = study.any_score();
+    page.section("The test that decides", captions::test(score));
+    add_score_table(page, study, &FORWARD_TABLE);
+    page.paragraph(
+        "Under full and shewhart the model runs at the sink, and otherwise on the nodes.",
+    );
+    for line in captions::shown_by_scheme(study) {
+        page.paragraph(&line);
+    }
+    if !study.baselines.is_empty() {
+        page.table(&baseline_grid(study));
+        page.attach("baselines.csv", study_csv::baselines(study));
+    }
+    if let Some(line) = captions::unusual_days(score) {
+        page.paragraph(&line);
+    }
+
+    let thresholds = threshold_grid(study);
+    if !thresholds.rows.is_empty() {
+        page.table(&thresholds);
+    }
+}
+
 fn add_trade_off(page: &mut Page, study: &Study) -> Result<(), ReportError> {
-    page.section(
+    page.subsection(
         "Packets against F1",
         "Each dot is one model in one experiment. A ring marks a best trade-off: no other result \
          has both as few packets and as high an F1. Results far below every experiment's best are \
@@ -86,34 +118,41 @@ fn add_trade_off(page: &mut Page, study: &Study) -> Result<(), ReportError> {
     Ok(())
 }
 
-fn add_scores(page: &mut Page, study: &Study) {
-    page.section(
-        "Scores",
-        "Ten stratified folds without shuffling, as in Singh and Chaudhari's table 2, and then \
-         whole days left out where there are three or more. Under full and shewhart the model runs \
-         at the sink.",
+fn add_highlights(page: &mut Page, study: &Study, options: &Options) {
+    page.subsection("The whole cost", &options.conditions());
+    page.paragraph(captions::MARKS);
+    for grid in cost_grids(study, &highlights(study)) {
+        page.table(&grid);
+    }
+}
+
+fn add_reproduction(page: &mut Page, study: &Study) {
+    page.section("The reproduction of the paper", captions::PAPER);
+    page.paragraph(
+        "The folds are stratified and not shuffled, as in Singh and Chaudhari's table 2. Whole \
+         days are left out where there are three or more.",
     );
-    for table in SCORE_TABLES {
-        // Either all results have a score or none has.
-        if (table.pick_score)(&study.results[0].score).is_none() {
-            continue;
-        }
+    for table in &PAPER_TABLES {
+        add_score_table(page, study, table);
+    }
+    page.table(&paper_grid(study, &highlights(study)));
+}
+
+/// Adds nothing if the study has no such score.
+fn add_score_table(page: &mut Page, study: &Study, table: &ScoreTable) {
+    if (table.pick_score)(study.any_score()).is_some() {
         let mut grid = score_grid(study, table.pick_score);
         page.attach(table.file, grid.csv());
         grid.header[0] = table.heading.to_owned();
         page.table(&grid);
     }
-
-    let thresholds = threshold_grid(study);
-    if !thresholds.rows.is_empty() {
-        page.table(&thresholds);
-    }
 }
 
 fn add_packets(page: &mut Page, study: &Study) -> Result<(), ReportError> {
-    page.section(
+    page.subsection(
         "Packets by node",
-        "Without heartbeats. On a node, the model is the scheme's best.",
+        "On the paper's folds, without heartbeats. On a node, the model is the scheme's best in the \
+         test that decides.",
     );
     page.figure("packets", packet_bars_svg(study)?);
     Ok(())
@@ -121,9 +160,10 @@ fn add_packets(page: &mut Page, study: &Study) -> Result<(), ReportError> {
 
 fn add_beliefs(page: &mut Page, study: &Study) -> Result<(), ReportError> {
     if let Some(svg) = beliefs_svg(study)? {
-        page.section(
+        page.subsection(
             "What the sink believes",
-            "Each scheme's best model, out of fold, while the label changed most often.",
+            "Each scheme's best model while the label changed most often: with that day left out, \
+             or on the ten folds if the days are too few.",
         );
         page.figure("beliefs", svg);
     }
@@ -132,7 +172,7 @@ fn add_beliefs(page: &mut Page, study: &Study) -> Result<(), ReportError> {
 
 /// The page shows the first node, and the folder has the others too.
 fn add_readings(page: &mut Page, study: &Study) -> Result<(), ReportError> {
-    page.section(
+    page.subsection(
         "Readings and truth",
         "The stretch in which the label changed most often, as in the paper's figure 4.",
     );
@@ -149,17 +189,9 @@ fn add_readings(page: &mut Page, study: &Study) -> Result<(), ReportError> {
     Ok(())
 }
 
-fn add_highlights(page: &mut Page, study: &Study, options: &Options) {
-    page.section("The whole cost", &options.conditions());
-    page.paragraph(MARKS_LEGEND);
-    for grid in cost_grids(study, &highlights(study)) {
-        page.table(&grid);
-    }
-}
-
 fn add_confusion(page: &mut Page, study: &Study) {
     if let Some(result) = study.recommended_result() {
-        page.section(
+        page.subsection(
             &format!("Where {} errs", result.title()),
             "Rows by true and given class, on the paper's folds.",
         );
@@ -168,36 +200,11 @@ fn add_confusion(page: &mut Page, study: &Study) {
 }
 
 fn add_every_result(page: &mut Page, study: &Study) {
-    page.section("Every result", MARKS_LEGEND);
     let all: Vec<_> = (0..study.results.len()).collect();
+    page.section("Every result in the test that decides", captions::MARKS);
     for grid in cost_grids(study, &all) {
         page.table(&grid);
     }
-}
-
-fn attach_tables(page: &mut Page, study: &Study) {
-    let results = study.results.iter().map(result_fields);
-    page.attach("results.csv", Grid::of_json(results).csv());
-
-    let mut nodes = Vec::new();
-    for result in &study.results {
-        for node in &result.nodes {
-            let result = result.title();
-            nodes.push(json!(NodeFields { result, node }));
-        }
-    }
-    page.attach("nodes.csv", Grid::of_json(nodes).csv());
-}
-
-fn result_fields(result: &SchemeResult) -> Value {
-    let mut fields = json!(result);
-    fields["thresholds"] = result.thresholds_text().into();
-    fields
-}
-
-#[derive(Serialize)]
-struct NodeFields<'a> {
-    result: String,
-    #[serde(flatten)]
-    node: &'a NodeResult,
+    page.section("Every result in the reproduction", captions::PAPER);
+    page.table(&paper_grid(study, &all));
 }

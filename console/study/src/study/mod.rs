@@ -15,7 +15,7 @@ use result::Programs;
 pub use result::{NodeResult, SchemeResult};
 use serde::Serialize;
 use tacit_learn::SavedModel;
-use tacit_learn::folds::Folds;
+use tacit_learn::folds::{Folds, missing_days};
 use tacit_learn::score::Events;
 use tacit_recording::{Dataset, Recording};
 
@@ -27,7 +27,7 @@ use crate::node_columns::NodeColumns;
 use crate::node_data::NodeData;
 use crate::progress::ProgressCounter;
 use crate::thresholds::threshold_sets;
-use crate::{Baseline, Error, OnProgress, Options, parallel, text};
+use crate::{Baseline, Error, OnProgress, Options, Score, parallel, text};
 
 #[derive(Debug, Serialize)]
 pub struct Study {
@@ -45,6 +45,8 @@ pub struct Study {
     pub results: Vec<SchemeResult>,
     /// What needs no sensor, tested forward. Empty if there is too little for that.
     pub baselines: Vec<Baseline>,
+    /// How many more days on which the label changes it would take to know what to expect.
+    pub days_needed: usize,
     /// An index into `results`. `None` if no model is any good.
     pub recommended: Option<usize>,
     /// What is recommended and why, or why nothing is.
@@ -122,6 +124,7 @@ pub fn study(
         day_folds: day_folds.map(Folds::count),
         results,
         baselines,
+        days_needed: missing_days(&dataset),
         recommended: conclusion.recommended,
         sentence: conclusion.sentence,
         notes,
@@ -150,6 +153,11 @@ impl Study {
     /// The results in runs that differ only in their model.
     pub fn experiments(&self) -> impl Iterator<Item = &[SchemeResult]> {
         SchemeResult::by_experiment(&self.results)
+    }
+
+    /// All results are tested alike, so any score tells how.
+    pub fn any_score(&self) -> &Score {
+        &self.results[0].score
     }
 
     /// What was studied, in a sentence.

@@ -181,6 +181,7 @@ impl TestedNode {
                 .clone()
                 .map(|score| Score { outlook, ..score }),
             cost: self.reproduction.cost.clone(),
+            forward_cost: self.forward.as_ref().map(|forward| forward.cost.clone()),
         }
     }
 }

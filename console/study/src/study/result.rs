@@ -54,6 +54,9 @@ pub struct NodeResult {
     pub score: Option<Score>,
     #[serde(flatten)]
     pub cost: Cost,
+    /// Of its model that was tested forward.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forward_cost: Option<Cost>,
 }
 
 /// What the nodes would run.

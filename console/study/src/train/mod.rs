@@ -20,7 +20,7 @@ use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::{NodeData, why_node_cannot_learn};
 use crate::node_evaluation::streaming_cost;
 use crate::progress::ProgressCounter;
-use crate::{Baseline, Cost, Error, OnProgress, Options, parallel};
+use crate::{Baseline, Cost, Error, OnProgress, Options, Score, parallel};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Training {
@@ -53,6 +53,13 @@ pub struct NodeTraining {
     pub notes: Vec<String>,
     /// The cost of sending every sample.
     pub streaming: Option<Cost>,
+}
+
+impl NodeTraining {
+    /// All of a node's candidates are tested alike, so any score tells how.
+    pub fn any_score(&self) -> Option<&Score> {
+        self.candidates.first()?.score.as_ref()
+    }
 }
 
 /// Trains every model for every node. A node that cannot train says why, and the others still do.

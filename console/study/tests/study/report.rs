@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use tacit_learn::Scheme;
 use tacit_recording::Recording;
-use tacit_study::{Provenance, report};
+use tacit_study::{Provenance, Study, report};
 
 use crate::deployment::deployment;
 use crate::room::{
@@ -69,6 +70,66 @@ fn a_report_stands_alone_says_where_it_came_from_and_keeps_names_as_text() {
         &files["study-results.csv"],
         "scheme,model,experiment,accuracy,macro_f1,",
     );
+}
+
+/// A study whose `settled` model sent other packets in the reproduction than in the forward test,
+/// and that result's index.
+fn study_with_two_costs() -> (Study, usize) {
+    let mut study = study(
+        &recording(&[visits(0)]),
+        &only_lda(&[Scheme::Full, Scheme::Settled]),
+    );
+    let index = study
+        .results
+        .iter()
+        .position(|result| result.scheme == Scheme::Settled)
+        .unwrap();
+    let result = &mut study.results[index];
+    result.score.macro_f1 = 0.111;
+    result.cost.traffic.packets = 111;
+    result.score.outlook.as_mut().unwrap().macro_f1 = 0.777;
+    result.forward_cost.as_mut().unwrap().traffic.packets = 777;
+    (study, index)
+}
+
+#[test]
+fn each_table_pairs_an_f1_with_the_packets_of_its_own_test() {
+    let (study, index) = study_with_two_costs();
+    let has = |grid: &report::Grid, cell: &str| grid.rows[0].iter().any(|other| other == cell);
+
+    let [deciding, _] = report::cost_grids(&study, &[index]);
+    let paper = report::paper_grid(&study, &[index]);
+    for forward_figure in ["0.777", "777"] {
+        assert!(has(&deciding, forward_figure) && !has(&paper, forward_figure));
+    }
+    for paper_figure in ["0.111", "111"] {
+        assert!(has(&paper, paper_figure) && !has(&deciding, paper_figure));
+    }
+}
+
+#[test]
+fn the_page_leads_with_the_forward_test_and_its_files_have_plain_columns() {
+    let (study, index) = study_with_two_costs();
+    let provenance = Provenance::new(Vec::new(), &[], serde_json::Value::Null);
+    let files = written_files(&report::of_study(&study, &only_lda(&[]), &provenance).unwrap());
+
+    let (forward, paper) = files["study.html"]
+        .split_once("The reproduction of the paper")
+        .unwrap();
+    assert!(forward.contains(">0.777<") && !forward.contains(">0.111<"));
+    assert!(forward.contains(">timetable<"));
+    assert!(paper.contains(">0.111<"));
+    assert!(files["study-trade-off.svg"].contains("F1 on later days"));
+    assert!(files["study-f1-forward.csv"].contains("settled,0.777"));
+    assert!(files["study-f1.csv"].contains("settled,0.111"));
+
+    let mut results = csv::Reader::from_reader(files["study-results.csv"].as_bytes());
+    let rows: Vec<BTreeMap<String, String>> = results.deserialize().map(Result::unwrap).collect();
+    let low = study.results[index].score.expected().unwrap().low;
+    assert_eq!(rows[index]["expected_low"].parse(), Ok(low));
+    assert_eq!(rows[index]["packets"], "111");
+    assert_eq!(rows[index]["forward_cost_packets"], "777");
+    assert_eq!(rows[0]["forward_cost_packets"], study.rows.to_string());
 }
 
 fn label_checksum(room: &Recording) -> String {

@@ -41,7 +41,8 @@ pub(super) fn scheme_colour(scheme: Scheme) -> RGBColor {
         Scheme::Full | Scheme::Clusters => GREY,
         Scheme::Shewhart => ORANGE,
         Scheme::OnChange => BLUE,
-        Scheme::Debounced => PURPLE, Scheme::Settled => GREEN,
+        Scheme::Debounced => PURPLE,
+        Scheme::Settled => GREEN,
     }
 }
 
@@ -109,7 +110,10 @@ pub(super) fn draw_legend<'a>(
     let style = anchored_font(17, HPos::Left, VPos::Center);
     let middle = LEGEND_HEIGHT as i32 / 2;
 
-    let mut left = LEGEND_LEFT;
+    let width_of = |entry: &LegendEntry| NAME_OFFSET + estimated_width(&entry.name) + ENTRY_SPACING;
+    // A long legend starts further left, so that its last name is not cut off.
+    let spare = WIDTH as i32 - entries.iter().map(width_of).sum::<i32>();
+    let mut left = spare.clamp(0, LEGEND_LEFT);
     for entry in entries {
         let swatch = [
             (left, SWATCH_TOP),
@@ -117,7 +121,7 @@ pub(super) fn draw_legend<'a>(
         ];
         legend.draw(&Rectangle::new(swatch, entry.colour.filled()))?;
         legend.draw_text(&entry.name, &style, (left + NAME_OFFSET, middle))?;
-        left += NAME_OFFSET + estimated_width(&entry.name) + ENTRY_SPACING;
+        left += width_of(entry);
     }
     Ok(rest)
 }

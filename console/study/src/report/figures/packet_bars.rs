@@ -157,7 +157,7 @@ fn draw_axes(chart: &mut Chart) -> DrawResult {
         .axis_style(GREY)
         .label_style(font(18))
         .y_label_formatter(&count_label)
-        .y_desc("packets")
+        .y_desc("packets on the paper's folds")
         .axis_desc_style(font(20))
         .draw()?;
     Ok(())

@@ -108,10 +108,7 @@ impl<'a> TradeOffPlot<'a> {
     }
 
     fn draw_axes(&self, chart: &mut Chart) -> DrawResult {
-        let f1_description = match self.study.day_folds {
-            Some(_) => "macro F1, days left out",
-            None => "macro F1",
-        };
+        let f1_description = format!("macro F1 {}", self.study.any_score().deciding_test());
         chart
             .configure_mesh()
             .x_labels(9)
@@ -183,6 +180,9 @@ impl<'a> TradeOffPlot<'a> {
             }
 
             let fits_on_left = x - NAME_GAP - estimated_width(&title) > F1_AXIS_WIDTH;
+            if !fits_on_left && self.would_cross_pointer(chart, (x, y), &title) {
+                continue;
+            }
             let name = if fits_on_left {
                 let style = anchored_font(NAME_SIZE, HPos::Right, VPos::Bottom);
                 Text::new(title, (-NAME_GAP, -NAME_GAP), style)
@@ -194,6 +194,15 @@ impl<'a> TradeOffPlot<'a> {
             lowest_free_y = y - NAME_SIZE as i32;
         }
         Ok(())
+    }
+
+    /// Whether a name to the right of this place would run into the recommended result's pointer.
+    fn would_cross_pointer(&self, chart: &Chart, (x, y): (i32, i32), name: &str) -> bool {
+        self.study.recommended_result().is_some_and(|result| {
+            let (pointer_x, pointer_y) = chart.backend_coord(&position(result));
+            let is_level = (y - pointer_y).abs() < NAME_GAP + NAME_SIZE as i32;
+            is_level && (x..x + estimated_width(name)).contains(&pointer_x)
+        })
     }
 }
 

@@ -1,11 +1,12 @@
 //! The tables of a study, a training and a deployment.
 
 mod confusion;
+mod deciding;
 mod deployment;
 mod study;
 mod training;
 
 pub use confusion::confusion_grid;
 pub use deployment::{packet_grid, record_grid};
-pub use study::{MARKS_LEGEND, cost_grids, highlights, score_grid, threshold_grid};
+pub use study::{baseline_grid, cost_grids, highlights, paper_grid, score_grid, threshold_grid};
 pub use training::{candidate_grid, choice_grid};

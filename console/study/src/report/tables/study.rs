@@ -1,15 +1,13 @@
 //! The tables of a study.
 
 use tacit_learn::Kind;
+use tacit_learn::features::Features;
 
+use super::deciding::DecidingColumns;
 use crate::report::grid::Grid;
 use crate::{SchemeResult, Score, Study, text};
 
-/// What the marks of [`cost_grids`] mean.
-pub const MARKS_LEGEND: &str =
-    "> is recommended, and * marks the best trade-offs between packets and F1.";
-
-/// The paper's table 2: one of the scores, by experiment and model. Each experiment's best is bold.
+/// One of the scores by experiment and model, as in the paper's table 2. Each row's best is bold.
 pub fn score_grid(study: &Study, pick_score: impl Fn(&Score) -> Option<f64>) -> Grid {
     let mut kinds: Vec<_> = Kind::at_sink().collect();
     kinds.push(Kind::Logistic);
@@ -32,6 +30,18 @@ pub fn score_grid(study: &Study, pick_score: impl Fn(&Score) -> Option<f64>) -> 
             }
             cells.push(text::score(score));
         }
+        grid.rows.push(cells);
+    }
+    grid
+}
+
+/// What needs no sensor, in the forward test.
+pub fn baseline_grid(study: &Study) -> Grid {
+    let deciding = DecidingColumns::like(Some(study.any_score())).without_expected();
+    let mut grid = Grid::new(&["with no sensor"], &deciding.headings_before(&[]));
+    for baseline in &study.baselines {
+        let mut cells = vec![baseline.name.clone()];
+        cells.extend(deciding.of_baseline(baseline));
         grid.rows.push(cells);
     }
     grid
@@ -64,82 +74,94 @@ pub fn highlights(study: &Study) -> Vec<usize> {
     (0..study.results.len()).filter(stands_out).collect()
 }
 
-/// The whole cost of the results at `indexes`: on the air, and then to the user and the node.
+/// The results at `indexes` in the test that decides: what they give, and the rest of their cost.
 pub fn cost_grids(study: &Study, indexes: &[usize]) -> [Grid; 2] {
-    [
-        marked_grid(study, indexes, &TRAFFIC_HEADINGS, traffic_cells),
-        marked_grid(study, indexes, &CONSEQUENCE_HEADINGS, consequence_cells),
-    ]
-}
+    let deciding = DecidingColumns::like(Some(study.any_score()));
+    let headings = deciding.headings_before(&["packets", "battery\n(estimate)"]);
+    let mut outcomes = Grid::new(&["", "result"], &headings);
+    let mut costs = Grid::new(&["", "result", "shown"], &COST_HEADINGS);
 
-/// The results at `indexes`, each behind its [`MARKS_LEGEND`].
-fn marked_grid(
-    study: &Study,
-    indexes: &[usize],
-    headings: &[&str],
-    figure_cells: fn(&SchemeResult) -> Vec<String>,
-) -> Grid {
-    let mut grid = Grid::new(&["", "result"], headings);
     for &index in indexes {
         let result = &study.results[index];
-        let mut marks = String::new();
-        if study.recommended == Some(index) {
-            marks.push('>');
-        }
-        if result.best_trade_off {
-            marks.push('*');
-        }
-
-        let mut cells = vec![marks, result.title()];
-        cells.extend(figure_cells(result));
-        grid.rows.push(cells);
+        let cost = result.deciding_cost();
+        let name = vec![marks(study, index), result.title()];
+        let outcome = vec![
+            text::count(cost.traffic.packets),
+            text::battery_life(cost.battery_days),
+        ];
+        let scores = deciding.of_model(Some(&result.score));
+        outcomes.rows.push([name.clone(), scores, outcome].concat());
+        costs.rows.push([name, cost_cells(result)].concat());
     }
-    grid
+    [outcomes, costs]
 }
 
-const TRAFFIC_HEADINGS: [&str; 6] = [
-    "F1",
-    "F1\nby day",
-    "packets",
-    "ideal",
+/// [`MARKS`](crate::report::captions::MARKS) explains them.
+fn marks(study: &Study, index: usize) -> String {
+    let mut marks = String::new();
+    if study.recommended == Some(index) {
+        marks.push('>');
+    }
+    if study.results[index].best_trade_off {
+        marks.push('*');
+    }
+    marks
+}
+
+const COST_HEADINGS: [&str; 5] = [
+    "ideal\npackets",
     "with\nheartbeats",
     "with\nacks",
-];
-
-fn traffic_cells(SchemeResult { score, cost, .. }: &SchemeResult) -> Vec<String> {
-    vec![
-        text::score(Some(score.macro_f1)),
-        text::score(score.macro_f1_by_day),
-        text::count(cost.traffic.packets),
-        text::count(cost.ideal_packets),
-        text::count(cost.packets_with_heartbeats),
-        text::count(cost.packets_with_acknowledgements),
-    ]
-}
-
-const CONSEQUENCE_HEADINGS: [&str; 7] = [
-    "events\nmissed",
-    "false\nchanges",
-    "median\ndelay",
-    "worst\ndelay",
     "bytes",
     "fits",
-    "battery\n(estimate)",
 ];
 
-fn consequence_cells(SchemeResult { score, cost, .. }: &SchemeResult) -> Vec<String> {
+fn cost_cells(result: &SchemeResult) -> Vec<String> {
+    let cost = result.deciding_cost();
+    let features = result.score.features().unwrap_or(Features::READINGS);
     let fits = match cost.fits.as_slice() {
         [] => "none",
         [board] => board,
         _ => "any",
     };
     vec![
+        features.to_string(),
+        text::count(cost.ideal_packets),
+        text::count(cost.packets_with_heartbeats),
+        text::count(cost.packets_with_acknowledgements),
+        cost.model_bytes.to_string(),
+        fits.to_owned(),
+    ]
+}
+
+/// The results at `indexes` in the reproduction of the paper, with the packets that they sent there.
+pub fn paper_grid(study: &Study, indexes: &[usize]) -> Grid {
+    let mut grid = Grid::new(&["result"], &PAPER_HEADINGS);
+    let results = indexes.iter().map(|&index| &study.results[index]);
+    grid.rows.extend(results.map(paper_cells));
+    grid
+}
+
+const PAPER_HEADINGS: [&str; 7] = [
+    "F1 on\nten folds",
+    "F1 on days\nleft out",
+    "packets",
+    "events\nmissed",
+    "false\nchanges",
+    "median\ndelay",
+    "worst\ndelay",
+];
+
+fn paper_cells(result: &SchemeResult) -> Vec<String> {
+    let SchemeResult { score, cost, .. } = result;
+    vec![
+        result.title(),
+        text::score(Some(score.macro_f1)),
+        text::score(score.macro_f1_by_day),
+        text::count(cost.traffic.packets),
         format!("{}/{}", score.missed_events, score.events),
         text::count(score.false_changes),
         text::delay(score.median_delay_s),
         text::delay(score.worst_delay_s),
-        cost.model_bytes.to_string(),
-        fits.to_owned(),
-        text::battery_life(cost.battery_days),
     ]
 }

@@ -1,69 +1,92 @@
 //! The tables of a training.
 
+use itertools::Itertools;
+
+use super::deciding::DecidingColumns;
 use crate::report::grid::Grid;
-use crate::{Candidate, NodeTraining, Score, text};
+use crate::{Baseline, Candidate, NodeTraining, Score, text};
 
-/// More channels than this are counted, and not named.
-const MAX_NAMED_CHANNELS: usize = 2;
+/// More channels than this are counted, and not named: in a cell, and in a line of their own.
+const MAX_CHANNELS_IN_CELL: usize = 2;
+const MAX_CHANNELS_IN_LINE: usize = 5;
 
-/// One node's models side by side. `>` marks the one at `chosen`.
+/// One node's models, under what they read and are shown, and then the baselines. `>` marks the
+/// model at `chosen`.
 pub fn candidate_grid(node: &NodeTraining, chosen: Option<usize>) -> Grid {
-    let mut grid = Grid::new(&["", "model", "reads"], &CANDIDATE_HEADINGS);
+    let deciding = DecidingColumns::like(node.any_score());
+    let mut grid = Grid::new(&["", "model"], &deciding.headings_before(&COST_HEADINGS));
+    let schemes = node.candidates.iter().map(|candidate| candidate.scheme);
+    let has_one_scheme = schemes.dedup().count() == 1;
+
+    let mut last_inputs = String::new();
     for (index, candidate) in node.candidates.iter().enumerate() {
+        let inputs = inputs_line(candidate);
+        if inputs != last_inputs {
+            grid.add_subheading(inputs.clone());
+            last_inputs = inputs;
+        }
+
         let mark = if chosen == Some(index) { ">" } else { "" };
-        let is_only_scheme = node
-            .candidates
-            .iter()
-            .all(|other| other.scheme == candidate.scheme);
-        let name = if is_only_scheme {
+        let name = if has_one_scheme {
             candidate.model.to_string()
         } else {
             format!("{} {}", candidate.scheme, candidate.model)
         };
-
-        let mut cells = vec![mark.to_owned(), name, channels_cell(&candidate.channels)];
-        cells.extend(candidate_cells(candidate));
+        let mut cells = vec![mark.to_owned(), name];
+        cells.extend(deciding.of_model(candidate.score.as_ref()));
+        cells.extend(cost_cells(candidate));
         grid.rows.push(cells);
     }
+    add_baselines(&mut grid, &node.baselines, &deciding);
     grid
 }
 
-const CANDIDATE_HEADINGS: [&str; 9] = [
-    "accuracy",
-    "F1",
-    "F1\nby day",
-    "packets",
-    "with\nheartbeats",
-    "events\nmissed",
-    "median\ndelay",
-    "bytes",
-    "battery\n(estimate)",
-];
+fn inputs_line(
+    Candidate {
+        channels, features, ..
+    }: &Candidate,
+) -> String {
+    let channels = if channels.len() > MAX_CHANNELS_IN_LINE {
+        text::counted(channels.len(), "channel")
+    } else {
+        text::list(channels)
+    };
+    format!("On {channels}, shown {features}:")
+}
 
-fn candidate_cells(Candidate { score, cost, .. }: &Candidate) -> Vec<String> {
-    let score = score.as_ref();
+const COST_HEADINGS: [&str; 4] = ["packets", "events\nmissed", "bytes", "battery\n(estimate)"];
+
+fn cost_cells(Candidate { score, cost, .. }: &Candidate) -> [String; 4] {
     let missed_events = match score {
         Some(score) => format!("{}/{}", score.missed_events, score.events),
         None => text::DASH.to_owned(),
     };
-    vec![
-        text::score(score.map(|score| score.accuracy)),
-        text::score(score.map(|score| score.macro_f1)),
-        text::score(score.and_then(|score| score.macro_f1_by_day)),
+    [
         text::count(cost.traffic.packets),
-        text::count(cost.packets_with_heartbeats),
         missed_events,
-        text::delay(score.and_then(|score| score.median_delay_s)),
         cost.model_bytes.to_string(),
         text::battery_life(cost.battery_days),
     ]
+}
+
+fn add_baselines(grid: &mut Grid, baselines: &[Baseline], deciding: &DecidingColumns) {
+    if !baselines.is_empty() {
+        grid.add_subheading("Baselines, which a model should beat:".to_owned());
+    }
+    for baseline in baselines {
+        let mut cells = vec![String::new(), baseline.name.clone()];
+        cells.extend(deciding.of_baseline(baseline));
+        cells.extend(baseline.packets.map(text::count));
+        cells.resize(grid.header.len(), String::new());
+        grid.rows.push(cells);
+    }
 }
 
 /// One line for each node, with the candidate that was chosen for it.
 pub fn choice_grid<'a>(choices: impl Iterator<Item = (&'a NodeTraining, Option<usize>)>) -> Grid {
     let mut grid = Grid::new(
         &["node", "model", "reads"],
-        &["F1", "packets", "battery\n(estimate)"],
+        &["F1", "F1 to\nexpect", "packets", "battery\n(estimate)"],
     );
     for (node, chosen) in choices {
         let mut cells = vec![node.name.clone()];
@@ -82,13 +105,14 @@ fn choice_cells(candidate: &Candidate) -> Vec<String> {
         candidate.model.to_string(),
         channels_cell(&candidate.channels),
         text::score(candidate.score.as_ref().map(Score::deciding_f1)),
+        text::range_or_dash(candidate.score.as_ref().and_then(Score::expected)),
         text::count(candidate.cost.traffic.packets),
         text::battery_life(candidate.cost.battery_days),
     ]
 }
 
 fn channels_cell(channels: &[String]) -> String {
-    if channels.len() > MAX_NAMED_CHANNELS {
+    if channels.len() > MAX_CHANNELS_IN_CELL {
         format!("{} channels", channels.len())
     } else {
         channels.join(",")

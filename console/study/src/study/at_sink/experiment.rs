@@ -91,6 +91,7 @@ impl SinkExperiment {
                 name: node.name.to_owned(),
                 score: None,
                 cost,
+                forward_cost: None,
             });
             programs.push((node.name.to_owned(), model));
             receptions.push(Reception {

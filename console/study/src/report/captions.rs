@@ -1,0 +1,93 @@
+//! What the tables' figures mean, in the same words in a terminal, on a screen and on a page.
+
+use itertools::Itertools;
+use tacit_learn::features::{Clock, Features, Senses};
+
+use crate::{NodeTraining, Score, Study, text};
+
+/// What the marks of [`cost_grids`](super::cost_grids) mean.
+pub const MARKS: &str = "> is recommended, and * marks the best trade-offs between packets and F1.";
+
+/// Why the reproduction is not what choices go by.
+pub const PAPER: &str = "The paper's ten folds, and days left out, test a model on the neighbours \
+                         of rows that it learned from, and show it the readings alone.";
+
+/// How the models were tested, given the score of any of them.
+pub fn test(score: &Score) -> &'static str {
+    match score.outlook {
+        Some(_) => {
+            "Each model learned from the past and was tested on what followed, from several \
+             starting points."
+        }
+        None => {
+            "There is too little to test forward in time, so these are the paper's tests, which \
+             flatter a model."
+        }
+    }
+}
+
+/// `None` if every day kept to the routine.
+pub fn unusual_days(score: &Score) -> Option<String> {
+    let days = text::counted(score.off_routine()?.days, "day");
+    Some(format!(
+        "Unusual days break the room's routine, as a holiday does. The test had {days} like that."
+    ))
+}
+
+/// What a model with these `features` is shown, without our terms.
+pub fn shown(features: Features) -> String {
+    let senses = match features.senses {
+        Senses::Readings => "the sensors' levels",
+        Senses::ReadingsAndTrends => "the sensors' levels, and how they rise and fall",
+        Senses::Trends => "how the readings rise and fall, without levels that drift",
+    };
+    let clock = match features.clock {
+        Clock::Unread => "",
+        Clock::TimeOfDay => ", with the time of day",
+        Clock::TimeOfWeek => ", with the time and weekday",
+    };
+    format!("{senses}{clock}")
+}
+
+/// The lines under a node's [`candidate_grid`](super::candidate_grid).
+pub fn of_candidates(node: &NodeTraining) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(score) = node.any_score() {
+        lines.push(test(score).to_owned());
+        if score.outlook.is_some() {
+            lines.push(
+                "Packets are over the whole recording, and events over the tested part.".to_owned(),
+            );
+        }
+        lines.extend(unusual_days(score));
+    }
+    let features = node.candidates.iter().map(|candidate| candidate.features);
+    for features in features.unique().filter(|&set| set != Features::READINGS) {
+        lines.push(format!("{features}: {}.", shown(features)));
+    }
+    lines
+}
+
+/// A line for each set of features in a study's forward test, with the schemes that had it.
+pub fn shown_by_scheme(study: &Study) -> Vec<String> {
+    let results = || study.results.iter();
+    let line = |features: Features| {
+        let alike = results().filter(|result| result.score.features() == Some(features));
+        let schemes = alike.map(|result| result.scheme.to_string()).unique();
+        let schemes = text::list(&schemes.collect_vec());
+        format!(
+            "Under {schemes}, models are shown {features}: {}.",
+            shown(features)
+        )
+    };
+    let features = results().filter_map(|result| result.score.features());
+    features.unique().map(line).collect()
+}
+
+/// What the confusion matrix of a trained model counts.
+pub fn confusion(score: &Score) -> &'static str {
+    match score.outlook {
+        Some(_) => "in rows, averaged over the starting points",
+        None => "in rows",
+    }
+}
