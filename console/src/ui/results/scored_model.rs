@@ -1,6 +1,7 @@
 //! A row of Train's and of Study's table.
 
 use tacit_learn::Scheme;
+use tacit_learn::features::Features;
 use tacit_study::{Cost, Score};
 
 /// One model under one scheme.
@@ -10,9 +11,14 @@ pub struct ScoredModel {
     pub scheme: Scheme,
     /// The channels that it reads, or its thresholds.
     pub reads: String,
+    /// What it is shown of them.
+    pub features: Features,
     pub behaviour: Option<String>,
     pub score: Option<Score>,
+    /// In the test that decides.
     pub cost: Cost,
+    /// What it sent in a study's reproduction of the paper, which also gave the score's events.
+    pub paper_packets: Option<usize>,
     pub is_recommended: bool,
     pub is_best_trade_off: bool,
 }

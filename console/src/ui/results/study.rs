@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 
+use tacit_learn::features::Features;
 use tacit_study::SchemeResult;
 
-use super::ScoredModel;
+use super::{Advice, ScoredModel};
 use crate::workflow::study::Studied;
 
 pub struct StudyResults {
@@ -13,8 +14,7 @@ pub struct StudyResults {
     pub selected: usize,
     pub classes: Vec<String>,
     pub summary: String,
-    pub sentence: String,
-    pub notes: Vec<String>,
+    pub advice: Advice,
 }
 
 pub struct StudyRow {
@@ -32,11 +32,13 @@ impl StudyResults {
                 title: result.title(),
                 scheme: result.scheme,
                 reads: thresholds_or_all(result),
+                features: result.score.features().unwrap_or(Features::READINGS),
                 behaviour: result
                     .subsampled_to
                     .map(|rows| format!("It learned from only {rows} rows.")),
                 score: Some(result.score.clone()),
-                cost: result.cost.clone(),
+                cost: result.deciding_cost().clone(),
+                paper_packets: Some(result.cost.traffic.packets),
                 is_recommended: study.recommended == Some(index),
                 is_best_trade_off: result.best_trade_off,
             };
@@ -45,6 +47,10 @@ impl StudyResults {
         rows.sort_by(|a, b| listing_order(&a.model, &b.model));
         let recommended = rows.iter().position(|row| row.model.is_recommended);
 
+        let promising = match study.recommended {
+            Some(index) => study.results.get(index),
+            None => SchemeResult::best(&study.results),
+        };
         let mut notes = study.notes.clone();
         notes.push(studied.options.conditions());
         Self {
@@ -52,8 +58,13 @@ impl StudyResults {
             selected: recommended.unwrap_or(0),
             classes: study.classes.clone(),
             summary: study.summary(),
-            sentence: study.sentence.clone(),
-            notes,
+            advice: Advice {
+                sentence: study.sentence.clone(),
+                expected: promising.and_then(|result| result.score.expected()),
+                days_needed: study.days_needed,
+                baselines: study.baselines.clone(),
+                notes,
+            },
         }
     }
 

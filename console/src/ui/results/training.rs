@@ -2,7 +2,7 @@
 
 use tacit_study::{Candidate, NodeTraining};
 
-use super::ScoredModel;
+use super::{Advice, ScoredModel};
 
 #[derive(Default)]
 pub struct NodeResults {
@@ -13,8 +13,7 @@ pub struct NodeResults {
     /// One for each of its candidates, in their order.
     pub models: Vec<ScoredModel>,
     pub selected: usize,
-    pub sentence: String,
-    pub notes: Vec<String>,
+    pub advice: Advice,
     /// The id of the recommended model, which is stored already.
     pub stored: Option<String>,
 }
@@ -27,6 +26,8 @@ impl NodeResults {
                 title: candidate.model.to_string(),
                 scheme: candidate.scheme,
                 reads: channels_read(candidate, node),
+                features: candidate.features,
+                paper_packets: None,
                 behaviour: candidate.behaviour.clone(),
                 score: candidate.score.clone(),
                 cost: candidate.cost.clone(),
@@ -40,8 +41,13 @@ impl NodeResults {
             rows: node.rows,
             models,
             selected: node.recommended.unwrap_or(0),
-            sentence: node.sentence.clone(),
-            notes: node.notes.clone(),
+            advice: Advice {
+                sentence: node.sentence.clone(),
+                expected: node.expected,
+                days_needed: node.days_needed,
+                baselines: node.baselines.clone(),
+                notes: node.notes.clone(),
+            },
             stored,
         }
     }

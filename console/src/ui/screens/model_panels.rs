@@ -1,68 +1,26 @@
-//! Scored models, as Train and Study both show them.
+//! The facts of a scored model, and the wait for them, as Train and Study both show them.
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Rect};
-use ratatui::text::{Line, Span, Text};
+use ratatui::text::Line;
+use tacit_study::report::captions;
 use tacit_study::{Cost, Score, text as figure};
 
 use crate::ui::results::ScoredModel;
-use crate::ui::widgets::layout;
-use crate::ui::widgets::panel::{self, BORDER_ROWS, Panel};
-use crate::ui::widgets::table::Column;
+use crate::ui::widgets::panel::Panel;
 use crate::ui::widgets::text::{self, bold, faint};
 use crate::ui::{format, theme};
-
-pub const COLUMNS: [Column; 10] = [
-    Column::left("  model"),
-    Column::right("accuracy").optional(2),
-    Column::right("macro F1"),
-    Column::right("by day").optional(3),
-    Column::right("packets"),
-    Column::right("bytes").optional(1),
-    Column::right("est. life").optional(4),
-    Column::right("missed").optional(6),
-    Column::right("delay").optional(7),
-    Column::left("reads"),
-];
 
 const FACT_NAME_WIDTH: usize = 9;
 const PROGRESS_BAR_WIDTH: u16 = 60;
 
-/// For [`COLUMNS`].
-pub fn cells(model: &ScoredModel) -> Vec<Line<'static>> {
-    let score = model.score.as_ref();
-    let missed = match score {
-        Some(score) => format!("{} of {}", score.missed_events, score.events),
-        None => "-".to_owned(),
-    };
-    vec![
-        marked_title(model),
-        format::percent_or_dash(score.map(|score| score.accuracy)).into(),
-        figure::score(score.map(|score| score.macro_f1)).into(),
-        figure::score(score.and_then(|score| score.macro_f1_by_day)).into(),
-        figure::count(model.packets()).into(),
-        figure::count(model.cost.model_bytes).into(),
-        figure::battery_life(model.cost.battery_days).into(),
-        missed.into(),
-        figure::delay(score.and_then(|score| score.median_delay_s)).into(),
-        faint(&model.reads).into(),
-    ]
-}
-
-fn marked_title(model: &ScoredModel) -> Line<'static> {
-    let mark = if model.is_recommended {
-        Span::styled("★ ", theme::GOOD)
-    } else if model.is_best_trade_off {
-        Span::styled("◆ ", theme::ACCENT)
-    } else {
-        Span::raw("  ")
-    };
-    Line::from_iter([mark, Span::raw(model.title.clone())])
-}
-
-/// Its title, facts and behaviour, as one paragraph with line ends in it.
+/// Its title, scores, facts and behaviour, as one paragraph with line ends in it.
 pub fn summary(model: &ScoredModel) -> Line<'static> {
-    let mut lines = vec![fact("reads", model.reads.clone())];
+    let mut lines = vec![
+        fact("reads", model.reads.clone()),
+        fact("shown", captions::shown(model.features)),
+    ];
+    lines.extend(model.score.iter().flat_map(score_facts));
     lines.extend(facts(model));
     if let Some(behaviour) = &model.behaviour {
         lines.push(Line::raw(behaviour.clone()));
@@ -80,6 +38,9 @@ pub fn summary(model: &ScoredModel) -> Line<'static> {
 pub fn facts(model: &ScoredModel) -> Vec<Line<'static>> {
     let mut facts = cost_facts(&model.cost);
     if let Some(score) = &model.score {
+        if let Some(packets) = model.paper_packets {
+            facts.extend(paper_facts(score, packets));
+        }
         facts.extend(event_facts(score));
     }
     facts
@@ -87,6 +48,40 @@ pub fn facts(model: &ScoredModel) -> Vec<Line<'static>> {
 
 pub fn fact(name: &str, fact: String) -> Line<'static> {
     Line::from_iter([faint(format!("{name:<FACT_NAME_WIDTH$}")), fact.into()])
+}
+
+fn score_facts(score: &Score) -> Vec<Line<'static>> {
+    let mut f1 = format!("{:.3} {}", score.deciding_f1(), score.deciding_test());
+    if let Some(expected) = score.expected() {
+        f1 += &format!("; expect {}", figure::range(&expected));
+    }
+    let mut right = format::percent_or_dash(Some(score.deciding_accuracy()));
+    if let Some(unusual) = score.off_routine() {
+        let accuracy = format::percent_or_dash(Some(unusual.accuracy));
+        right += &format!(
+            ", and {accuracy} on {}",
+            figure::counted(unusual.days, "unusual day")
+        );
+    }
+    vec![fact("F1", f1), fact("accuracy", right)]
+}
+
+fn paper_facts(score: &Score, packets: usize) -> Vec<Line<'static>> {
+    let packets = figure::counted(packets, "packet");
+    let mut facts = vec![
+        Line::default(),
+        bold("In the reproduction of the paper").into(),
+        fact(
+            "F1",
+            format!("{:.3} on ten folds, for {packets}", score.macro_f1),
+        ),
+    ];
+    facts.extend(
+        score
+            .macro_f1_by_day
+            .map(|f1| fact("", format!("{f1:.3} on days left out"))),
+    );
+    facts
 }
 
 fn cost_facts(cost: &Cost) -> Vec<Line<'static>> {
@@ -142,30 +137,4 @@ pub fn draw_progress(frame: &mut Frame, area: Rect, doing: &str, share_done: f64
         text::with_keys("`esc` cancels"),
     ];
     text::draw_centred(frame, place, lines);
-}
-
-/// Draws it at the bottom of `area`, in up to `most_lines`, and gives the space above it.
-pub fn draw_recommendation(
-    frame: &mut Frame,
-    area: Rect,
-    sentence: &str,
-    notes: &[String],
-    most_lines: usize,
-) -> Rect {
-    let width = panel::inside(area).width;
-    let mut lines = text::wrap_within(&Line::raw(sentence), width, most_lines);
-    for note in notes {
-        lines.extend(text::paragraph(note, theme::FAINT, width));
-    }
-    let mut panel = Panel::titled("Recommendation");
-    if lines.len() > most_lines {
-        lines.truncate(most_lines);
-        let notes = figure::counted(notes.len(), "note");
-        panel = panel.remark(text::with_keys(&format!("`i` {notes}")));
-    }
-
-    let [above, place] = layout::split_bottom(area, lines.len() as u16 + BORDER_ROWS);
-    let inside = panel.draw(frame, place);
-    frame.render_widget(Text::from(lines), inside);
-    above
 }

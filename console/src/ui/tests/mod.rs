@@ -1,5 +1,6 @@
 //! The screens on a lab of fixed data, with no terminal. `tests/terminal.rs` has the real one.
 
+mod advice;
 mod fixture;
 mod keys;
 mod labels;

@@ -1,18 +1,23 @@
 //! Made-up results of a training and of a study, which no change to the trainers can move.
 
 use tacit_learn::Scheme;
-use tacit_learn::score::Confusion;
+use tacit_learn::features::{Clock, Features, Senses};
+use tacit_learn::score::{Confusion, Expected};
 use tacit_protocol::Label;
-use tacit_study::{Cost, Score, Traffic};
+use tacit_study::{Baseline, Cost, OffRoutine, Outlook, Score, Traffic};
 
-use crate::ui::results::{NodeResults, ScoredModel, StudyResults, StudyRow};
+use crate::ui::results::{Advice, NodeResults, ScoredModel, StudyResults, StudyRow};
 
 const EMPTY: Label = Label(0);
 const OCCUPIED: Label = Label(1);
 
-const SENTENCE: &str = "Run svm, settled, on temperature, humidity and light: its F1 on days left \
-                        out is 0.984, the best.";
+const SENTENCE: &str = "Run svm, settled, on temperature, humidity and light: its F1 on later \
+                        days is 0.984, as good as any.";
 const NOTE: &str = "3 rows lacked a reading and were left out.";
+const FEATURES: Features = Features {
+    senses: Senses::Trends,
+    clock: Clock::TimeOfDay,
+};
 
 pub fn node_results() -> NodeResults {
     let mut models = vec![
@@ -28,8 +33,7 @@ pub fn node_results() -> NodeResults {
         rows: 2_880,
         models,
         selected: recommended,
-        sentence: SENTENCE.to_owned(),
-        notes: vec![NOTE.to_owned()],
+        advice: advice(),
         ..NodeResults::default()
     }
 }
@@ -40,6 +44,7 @@ pub fn study_results() -> StudyResults {
         model("settled svm", Scheme::Settled, 75, 20),
         model("full forest", Scheme::Full, 11_520, 8),
         model("on-change svm", Scheme::OnChange, 310, 50),
+        model("debounced svm", Scheme::Debounced, 95, 70),
         model("shewhart 2 tree", Scheme::Shewhart, 1_400, 120),
         model("shewhart 4 gnb", Scheme::Shewhart, 120, 900),
     ];
@@ -47,6 +52,9 @@ pub fn study_results() -> StudyResults {
     models[recommended].is_recommended = true;
     for model in &mut models[..3] {
         model.is_best_trade_off = true;
+    }
+    for model in &mut models {
+        model.paper_packets = Some(model.packets() + 7);
     }
     let rows = models.into_iter().enumerate();
     StudyResults {
@@ -56,8 +64,43 @@ pub fn study_results() -> StudyResults {
         selected: recommended,
         classes: classes(),
         summary: String::new(),
+        advice: advice(),
+    }
+}
+
+fn advice() -> Advice {
+    Advice {
         sentence: SENTENCE.to_owned(),
+        expected: Some(expected(0.984)),
+        days_needed: 0,
+        baselines: vec![
+            baseline("commonest class", 0.41),
+            baseline("timetable", 0.83),
+        ],
         notes: vec![NOTE.to_owned()],
+    }
+}
+
+fn baseline(name: &str, macro_f1: f64) -> Baseline {
+    Baseline {
+        name: name.to_owned(),
+        macro_f1,
+        accuracy: 0.5 + macro_f1 / 2.0,
+        off_routine: Some(OffRoutine {
+            days: 2,
+            accuracy: 0.6,
+        }),
+        packets: None,
+    }
+}
+
+fn expected(macro_f1: f64) -> Expected {
+    Expected {
+        macro_f1,
+        low: macro_f1 - 0.05,
+        high: macro_f1 + 0.005,
+        is_rough: false,
+        dbg: [0.0; 2],
     }
 }
 
@@ -70,9 +113,11 @@ fn model(title: &str, scheme: Scheme, packets: usize, errors: u64) -> ScoredMode
         title: title.to_owned(),
         scheme,
         reads: "all 3".to_owned(),
+        features: FEATURES,
         behaviour: None,
         score: Some(score(errors)),
         cost: cost(packets, 28 + 9 * title.len()),
+        paper_packets: None,
         is_recommended: false,
         is_best_trade_off: false,
     }
@@ -84,16 +129,27 @@ fn score(errors: u64) -> Score {
     confusion.add(EMPTY, OCCUPIED, errors);
     confusion.add(OCCUPIED, EMPTY, errors / 2);
     confusion.add(OCCUPIED, OCCUPIED, 880 - errors / 2);
+    let forward_f1 = confusion.macro_f1() - 0.004;
     Score {
         accuracy: confusion.accuracy(),
         macro_f1: confusion.macro_f1(),
-        macro_f1_by_day: Some(confusion.macro_f1() - 0.004),
+        macro_f1_by_day: Some(confusion.macro_f1() - 0.002),
         accuracy_by_day: None,
         events: 16,
         missed_events: errors as usize / 100,
         false_changes: 2,
         median_delay_s: Some(60.0),
         worst_delay_s: Some(300.0),
+        outlook: Some(Outlook {
+            features: FEATURES,
+            macro_f1: forward_f1,
+            accuracy: confusion.accuracy() - 0.003,
+            expected: Some(expected(forward_f1)),
+            off_routine: Some(OffRoutine {
+                days: 2,
+                accuracy: confusion.accuracy() - 0.02,
+            }),
+        }),
         confusion,
     }
 }

@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use color_eyre::eyre::Result;
 use ratatui::text::Line;
+use tacit_study::report::captions;
 
-use super::model_panels;
+use super::advice_panel;
 use crate::collector::ModelChoice;
 use crate::ui::action::StudyAction;
 use crate::ui::command::Command;
@@ -126,11 +127,9 @@ impl Study {
 }
 
 fn notes_page(results: &StudyResults) -> Command {
-    let mut paragraphs = vec![
-        Line::raw(results.summary.clone()),
-        Line::raw(results.sentence.clone()),
-    ];
-    paragraphs.extend(results.notes.iter().cloned().map(Line::raw));
-    paragraphs.push(model_panels::summary(&results.selected_row().model));
+    let selected = &results.selected_row().model;
+    let mut paragraphs = vec![Line::raw(results.summary.clone())];
+    paragraphs.extend(advice_panel::paragraphs(&results.advice, Some(selected)));
+    paragraphs.push(Line::raw(captions::PAPER));
     Command::open(Page::new("Study", paragraphs))
 }

@@ -20,11 +20,12 @@ const F1_RANGE: f64 = 0.15;
 /// To either side of the results, in powers of ten.
 const PACKETS_MARGIN: f64 = 0.15;
 
+const FULL_HEADING_WIDTH: u16 = 100;
 const ROWS_PER_TICK: u16 = 3;
 const FRONTIER_COLOUR: Color = Color::Cyan;
 
 pub fn draw(frame: &mut Frame, area: Rect, results: &StudyResults) {
-    let inside = Panel::titled(heading(results))
+    let inside = Panel::titled(heading(results, area))
         .remark(legend())
         .draw(frame, area);
     let points: Vec<_> = results.models().map(point).collect();
@@ -52,12 +53,13 @@ pub fn draw(frame: &mut Frame, area: Rect, results: &StudyResults) {
     plot.draw_mark(frame, point(selected), Span::styled("◉", theme::KEY));
 }
 
-fn heading(results: &StudyResults) -> &'static str {
-    let mut scores = results.models().filter_map(|model| model.score.as_ref());
-    if scores.any(|score| score.macro_f1_by_day.is_some()) {
-        "F1 by day against packets"
-    } else {
-        "Macro F1 against packets"
+/// On a narrow screen the legend leaves no room to name the test, and the list below does.
+fn heading(results: &StudyResults, area: Rect) -> String {
+    match &results.selected_row().model.score {
+        Some(score) if area.width >= FULL_HEADING_WIDTH => {
+            format!("F1 {} against packets", score.deciding_test())
+        }
+        _ => "F1 against packets".to_owned(),
     }
 }
 
@@ -165,7 +167,7 @@ fn scheme_mark(scheme: Scheme) -> Span<'static> {
         Scheme::Full | Scheme::Clusters => Span::styled("■", Color::Magenta),
         Scheme::Shewhart => Span::styled("△", Color::Yellow),
         Scheme::OnChange => Span::styled("○", Color::Blue),
-        Scheme::Debounced => Span::styled("◇", Color::Magenta),
-Scheme::Settled => Span::styled("●", Color::Green),
+        Scheme::Debounced => Span::styled("▽", Color::Cyan),
+        Scheme::Settled => Span::styled("●", Color::Green),
     }
 }

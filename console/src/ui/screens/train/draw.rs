@@ -4,11 +4,14 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Text};
 use tacit_sink::NodeView;
+use tacit_study::Baseline;
+use tacit_study::report::captions;
 
 use super::Train;
 use crate::ui::results::{NodeResults, ScoredModel};
-use crate::ui::screens::model_panels::{self, COLUMNS};
+use crate::ui::screens::model_columns::ModelColumns;
 use crate::ui::screens::node_panels::{self, place_in_list};
+use crate::ui::screens::{advice_panel, model_panels};
 use crate::ui::shared::Shared;
 use crate::ui::widgets::confusion;
 use crate::ui::widgets::layout::{is_large, is_tall, is_wide, split_bottom, split_top};
@@ -17,9 +20,9 @@ use crate::ui::widgets::table::{self, Column, Table};
 use crate::ui::widgets::text::{self, bold, faint};
 use crate::ui::{format, theme};
 
-const INTRODUCTION: &str = "Every model that a node can run is scored on ten unshuffled folds, by \
-                            the integer code that the chip runs. The longest battery life among \
-                            the most accurate is recommended.";
+const INTRODUCTION: &str = "Every model that a node can run learns from the past and is tested on \
+                            what follows, by the integer code that the chip runs. The longest \
+                            battery life among the most accurate is recommended.";
 
 /// Of the recommendation, on a small screen and on a large one.
 const FEW_LINES: usize = 3;
@@ -27,12 +30,12 @@ const MANY_LINES: usize = 5;
 
 /// What the panel with a model's facts needs.
 const FACTS_HEIGHT: u16 = 11;
-const F1_BAR_WIDTH: usize = 30;
+const F1_BAR_WIDTH: usize = 16;
 
 impl Train {
     pub fn draw(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
         if let Some(share_done) = self.share_done() {
-            let doing = "Training every model on ten folds";
+            let doing = "Training and testing every model";
             model_panels::draw_progress(frame, area, doing, share_done);
         } else if self.results.is_empty() {
             self.draw_invitation(frame, area);
@@ -67,39 +70,39 @@ impl Train {
             return;
         };
         let Some(model) = results.selected_model() else {
-            draw_no_model(frame, area, node, &results.sentence, shared);
+            draw_no_model(frame, area, node, &results.advice.sentence, shared);
             return;
         };
 
-        let lines = if is_large(screen) {
-            MANY_LINES
-        } else {
-            FEW_LINES
-        };
-        let NodeResults {
-            sentence, notes, ..
-        } = results;
-        let area = model_panels::draw_recommendation(frame, area, sentence, notes, lines);
+        let advice = &results.advice;
+        let baselines = advice.baselines.as_slice();
         let matrix_height = table::panel_height(results.classes.len());
+        // The baselines stand under the models where there is room, and otherwise in one line.
         if is_large(screen) {
-            let spare = area
-                .height
-                .saturating_sub(table::panel_height(results.models.len()));
+            let area = advice_panel::draw(frame, area, advice, &[], MANY_LINES);
+            let rows = results.models.len() + baselines.len();
+            let spare = area.height.saturating_sub(table::panel_height(rows));
             let [models, below] = split_bottom(area, spare.max(matrix_height).max(FACTS_HEIGHT));
             let [matrix, facts] = below.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
-            draw_models(frame, models, node, results, shared);
+            draw_models(frame, models, node, results, baselines, shared);
             draw_confusion(frame, matrix, model, &results.classes);
             draw_facts(frame, facts, model);
         } else {
+            let area = advice_panel::draw(frame, area, advice, baselines, FEW_LINES);
             let [models, matrix] = split_bottom(area, matrix_height);
-            draw_models(frame, models, node, results, shared);
+            draw_models(frame, models, node, results, &[], shared);
             draw_confusion(frame, matrix, model, &results.classes);
         }
     }
 
     fn draw_all_nodes(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
+        let recommended = self
+            .results
+            .values()
+            .filter_map(NodeResults::recommended_model);
+        let model_columns = ModelColumns::of(recommended);
         let mut columns = vec![Column::left("node")];
-        columns.extend(COLUMNS);
+        columns.extend(model_columns.columns());
         let inside = Panel::titled("Recommended for each node")
             .remark(place_in_list(shared))
             .draw(frame, area);
@@ -110,7 +113,7 @@ impl Train {
             let results = self.results.get(&node.number);
             let mut cells = vec![Line::from(node.name.clone())];
             match results.and_then(NodeResults::recommended_model) {
-                Some(model) => cells.extend(model_panels::cells(model)),
+                Some(model) => cells.extend(model_columns.cells(model)),
                 None => cells.push(faint("  none").into()),
             }
             cells.resize(columns.len(), Line::default());
@@ -132,26 +135,44 @@ fn draw_models(
     area: Rect,
     node: &NodeView,
     results: &NodeResults,
+    baselines: &[Baseline],
     shared: &Shared,
 ) {
-    let scheme = results.models[0].scheme;
-    let rows = format::count(results.rows as u64);
+    let ScoredModel {
+        scheme, features, ..
+    } = &results.models[results.selected];
+    // A narrow table has no column for what a model is shown.
+    let detail = if is_wide(area) {
+        format!("on {} rows", format::count(results.rows as u64))
+    } else {
+        format!("shown {features}")
+    };
     let heading = vec![
         bold(format!("Models for {}", node.entry.name)),
-        faint(format!("  {scheme}, on {rows} rows")),
+        faint(format!("  {scheme}, {detail}")),
     ];
     let inside = Panel::new(heading)
         .remark(place_in_list(shared))
         .draw(frame, area);
 
     let bar_width = if is_wide(area) { F1_BAR_WIDTH } else { 0 };
-    let mut columns = COLUMNS.to_vec();
-    columns.insert(1, Column::left("").optional(8));
-    let table = Table::new(&columns, results.models.len()).selected(results.selected);
+    let model_columns = ModelColumns::of(results.models.iter());
+    let mut columns = model_columns.columns();
+    columns.insert(1, Column::left("").optional(9));
+    let model_count = results.models.len();
+    let table = Table::new(&columns, model_count + baselines.len()).selected(results.selected);
     table.draw(frame, inside, |row| {
-        let model = &results.models[row];
-        let mut cells = model_panels::cells(model);
-        cells.insert(1, f1_bar(model, results.classes.len(), bar_width));
+        let (mut cells, bar) = match results.models.get(row) {
+            Some(model) => (
+                model_columns.cells(model),
+                f1_bar(model, results.classes.len(), bar_width),
+            ),
+            None => (
+                model_columns.baseline_cells(&baselines[row - model_count]),
+                Line::default(),
+            ),
+        };
+        cells.insert(1, bar);
         cells
     });
 }
@@ -178,8 +199,9 @@ fn draw_facts(frame: &mut Frame, area: Rect, model: &ScoredModel) {
 }
 
 fn draw_confusion(frame: &mut Frame, area: Rect, model: &ScoredModel, classes: &[String]) {
+    let unit = model.score.as_ref().map_or("in rows", captions::confusion);
     let inside = Panel::titled("Confusion")
-        .remark(faint(format!("of {}, in rows", model.title)))
+        .remark(faint(format!("of {}, {unit}", model.title)))
         .draw(frame, area);
     match &model.score {
         Some(score) => confusion::draw(frame, inside, &score.confusion, classes),

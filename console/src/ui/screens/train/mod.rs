@@ -6,11 +6,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use color_eyre::eyre::Result;
-use ratatui::text::Line;
 use tacit_lab::NodeNumber;
 use tacit_learn::Scheme;
 
-use super::model_panels;
+use super::advice_panel;
 use crate::collector::{ModelChoice, Request, UploadOrder};
 use crate::ui::action::TrainAction;
 use crate::ui::command::Command;
@@ -218,10 +217,6 @@ fn other_scheme(scheme: Scheme) -> Scheme {
 }
 
 fn notes_page(results: &NodeResults) -> Command {
-    let mut paragraphs = vec![Line::raw(results.sentence.clone())];
-    paragraphs.extend(results.notes.iter().cloned().map(Line::raw));
-    if let Some(model) = results.selected_model() {
-        paragraphs.push(model_panels::summary(model));
-    }
+    let paragraphs = advice_panel::paragraphs(&results.advice, results.selected_model());
     Command::open(Page::new("Recommendation", paragraphs))
 }
