@@ -8,15 +8,19 @@ use tacit_learn::Scheme;
 
 const ROWS_A_DAY: u32 = 144;
 
-/// `desks.csv` has three days of two desks in the long shape: a row for each node every ten
-/// minutes. The window's desk is taken two hours before the door's.
 fn with_desks() -> Scratch {
+    with_desks_for(3)
+}
+
+/// `desks.csv` has so many days of two desks in the long shape: a row for each node every ten
+/// minutes. The window's desk is taken two hours before the door's.
+fn with_desks_for(days: u32) -> Scratch {
     let mut text = "time,node,temp,light,occupancy\n".to_owned();
-    for row in 0..3 * ROWS_A_DAY {
+    for row in 0..days * ROWS_A_DAY {
         let day = 1 + row / ROWS_A_DAY;
         let hour = row % ROWS_A_DAY / 6;
         let minute = row % 6 * 10;
-        let time = format!("2026-03-0{day} {hour:02}:{minute:02}:00");
+        let time = format!("2026-03-{day:02} {hour:02}:{minute:02}:00");
         for (node, working_hours) in [("door", 9..15), ("window", 7..13)] {
             let people = u32::from(working_hours.contains(&hour));
             let temp = 20 + row * 7 % 5;
@@ -120,6 +124,35 @@ fn a_model_of_another_zone_s_labels_is_not_stored() {
 
     let printed = scratch.run(&words("train --model lda --label door --node door"));
     assert_contains(&printed, "Stored 1 model");
+}
+
+#[test]
+fn train_prints_a_range_and_baselines_within_100_columns_and_the_lab_keeps_the_range() {
+    let scratch = with_desks_for(10);
+    scratch.run(&["import", "desks.csv"]);
+    let printed = scratch.run(&words("train --node door --model lda,logistic"));
+    for expected in ["later days", "commonest class", "timetable", "debounced"] {
+        assert_contains(&printed, expected);
+    }
+    let table = printed.lines().take_while(|line| !line.is_empty());
+    assert!(table.map(str::len).max().unwrap() <= 100, "{printed}");
+
+    let expected = scratch.lab().models().unwrap()[0].expected().unwrap();
+    let range = tacit_study::text::range(&expected);
+    let chosen = printed.lines().find(|line| line.starts_with('>'));
+    assert_contains(chosen.unwrap(), &range);
+    assert_contains(&scratch.run(&["models"]), &range);
+}
+
+#[test]
+fn with_too_little_to_test_forward_the_paper_s_folds_are_named() {
+    let scratch = with_desks();
+    for command in ["train", "study"] {
+        let few_hours = "desks.csv --model lda --to 2026-03-01T11:00";
+        let printed = scratch.run(&words(&format!("{command} {few_hours}")));
+        assert_contains(&printed, "too little to test forward");
+        assert!(!printed.contains("F1 on later"), "{printed}");
+    }
 }
 
 #[test]

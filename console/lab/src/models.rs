@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tacit_learn::SavedModel;
+use tacit_learn::score::Expected;
 use tacit_protocol::{ProgramId, program};
 
 use crate::error::{LabError, Result};
@@ -62,6 +63,16 @@ impl StoredModel {
     pub fn is_simulated(&self) -> bool {
         // A clustering says so itself, and a trained model among its settings.
         self.about["simulated"] == true || self.about["provenance"]["settings"]["simulated"] == true
+    }
+
+    /// The F1 that it should score on days to come, if that was known when it was stored.
+    pub fn expected(&self) -> Option<Expected> {
+        // A study scores the room, which says little of one node among several.
+        let is_of_several = self.about["nodes"][1].is_object();
+        if is_of_several {
+            return None;
+        }
+        Expected::deserialize(&self.about["expected"]).ok()
     }
 
     /// As in `svm, settled`.

@@ -5,6 +5,7 @@ use std::path::Path;
 use color_eyre::eyre::Result;
 use tacit_lab::{Lab, NodeEntry, names};
 use tacit_recording::time::LabTime;
+use tacit_study::text;
 
 use super::output::table::{Table, left, right};
 use super::output::{self, Format};
@@ -29,6 +30,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         left("model"),
         left("reads"),
         right("bytes"),
+        left("F1 to expect"),
         left("chosen for"),
         left("uploaded to"),
         left(""),
@@ -50,6 +52,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
             stored.title(),
             names::listed(inputs.chain(clock)),
             stored.model.program.len().to_string(),
+            text::range_or_dash(stored.expected()),
             nodes_where(&lab, |node| node.trained.as_ref() == id),
             nodes_where(&lab, |node| node.model.as_ref() == id),
             outdated.map(|why| why.to_string()).unwrap_or_default(),

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use color_eyre::eyre::{OptionExt, Result, ensure};
 use serde_json::{Value, json};
-use tacit_lab::{Event, FULL, Lab, NodeEntry, ReportRow};
+use tacit_lab::{Event, FULL, Lab, NodeEntry, ReportRow, StoredModel};
 use tacit_learn::Belief;
 use tacit_recording::time::{DAY, LabTime, Length};
 use tacit_recording::{Timeline, ZoneLog};
-use tacit_study::Provenance;
 use tacit_study::deployment::{Deployment, NodeRecord, Packets, ZoneRecord};
+use tacit_study::{Provenance, text};
 
 use crate::collector::Client;
 
@@ -182,10 +182,18 @@ fn models_run<'a>(lab: &Lab, rows: impl Iterator<Item = &'a ReportRow>) -> Vec<S
         }
     }
     let described = ids.into_iter().map(|id| match lab.model(id) {
-        Ok(model) if id != FULL => format!("{id} ({})", model.title()),
+        Ok(model) if id != FULL => format!("{id} ({})", title_and_promise(&model)),
         _ => id.clone(),
     });
     described.collect()
+}
+
+/// The promise stands beside what the model then delivered.
+fn title_and_promise(model: &StoredModel) -> String {
+    match model.expected() {
+        Some(expected) => format!("{}; expected F1 {}", model.title(), text::range(&expected)),
+        None => model.title(),
+    }
 }
 
 /// The time in `span` between each of the collector's stops and the next row.
