@@ -30,10 +30,9 @@ pub fn score(score: Option<f64>) -> String {
     }
 }
 
-/// `0.71 to 0.88`, rounded outwards.
+/// `0.71 to 0.88`
 pub fn range(expected: &Expected) -> String {
-    let low = (expected.low * 100.0).floor() / 100.0;
-    let high = (expected.high * 100.0).ceil() / 100.0;
+    let Expected { low, high, .. } = expected;
     format!("{low:.2} to {high:.2}")
 }
 

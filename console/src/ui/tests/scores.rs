@@ -100,7 +100,6 @@ fn expected(macro_f1: f64) -> Expected {
         low: macro_f1 - 0.05,
         high: macro_f1 + 0.005,
         is_rough: false,
-        dbg: [0.0; 2],
     }
 }
 
