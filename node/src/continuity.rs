@@ -1,7 +1,5 @@
 //! The one rule for gaps and missed readings.
 
-use core::num::NonZeroU32;
-
 use tacit_protocol::GAP_PERIODS;
 
 /// The longest time between two complete samples that a slow average outlasts. After longer, it
@@ -75,8 +73,8 @@ impl Next {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Continuity {
     state: State,
-    /// How much longer a pause may last and be short. `None` once it is not.
-    short_pause_left_ms: Option<NonZeroU32>,
+    /// How much longer a pause must last to be long.
+    until_long_pause_ms: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +90,7 @@ impl Continuity {
     /// Before the first sample. All zeros.
     pub const FRESH: Self = Self {
         state: State::Broken,
-        short_pause_left_ms: None,
+        until_long_pause_ms: 0,
     };
 
     /// Takes a sample, which is complete if none of its readings is missing.
@@ -101,12 +99,10 @@ impl Continuity {
         if interval.is_gap() {
             self.state = State::Broken;
         }
-        self.short_pause_left_ms = self
-            .short_pause_left_ms
-            .and_then(|left_ms| NonZeroU32::new(left_ms.get().saturating_sub(interval.elapsed_ms)));
+        self.until_long_pause_ms = self.until_long_pause_ms.saturating_sub(interval.elapsed_ms);
 
         let next = match (self.state, is_complete) {
-            (State::Broken, true) if self.short_pause_left_ms.is_some() => Next::Resume,
+            (State::Broken, true) if self.until_long_pause_ms > 0 => Next::Resume,
             (State::Broken, true) => Next::Restart,
             (State::Running | State::MissedOne, true) => Next::Step,
             (State::Running, false) => Next::Hold,
@@ -118,7 +114,7 @@ impl Continuity {
             Next::Fault => State::Broken,
         };
         if is_complete {
-            self.short_pause_left_ms = NonZeroU32::new(SHORT_PAUSE_MS + 1);
+            self.until_long_pause_ms = SHORT_PAUSE_MS + 1;
         }
         next
     }

@@ -7,6 +7,7 @@ use tacit_protocol::uplink::{Limits, Outcome, Scores};
 use crate::inference::{Inference, Step};
 
 /// Whichever of two the program asks for, on a board with room for both.
+#[derive(Clone)]
 pub struct Either<A, B> {
     first: A,
     second: B,

@@ -36,6 +36,7 @@ use crate::inference::{Inference, Step};
 /// assert_eq!(answer(MISSING).label, Label(1));
 /// assert_eq!(answer(MISSING).failed_channel, LIGHT);
 /// ```
+#[derive(Clone)]
 #[repr(C)]
 pub struct Runner<I> {
     continuity: Continuity,
@@ -85,7 +86,7 @@ impl<I: Inference> Runner<I> {
     fn notice_first_time(&mut self, readings: &[i16]) {
         let lacks_time = readings.last() == Some(&NO_TIME) && self.inference.reads_clock();
         if self.lacked_time && !lacks_time {
-            self.inference.restart();
+            self.inference.resume();
         }
         self.lacked_time = lacks_time;
     }

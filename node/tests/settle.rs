@@ -1,7 +1,14 @@
 //! The memory and the evidence of the `settled` scheme.
 
 use fastrand::Rng;
+use tacit_node::model::Classifier;
 use tacit_node::settle::{Evidence, FULL_VOTE, Form, MARGIN_UNIT, Memory, Rule, Trace};
+use tacit_node::{Inference, Interval, Runner};
+use tacit_protocol::program::ProgramKind;
+use tacit_protocol::{Label, MISSING};
+
+const DARK: i16 = 100;
+const LIT: i16 = 200;
 
 fn trace(form: Form, rate: u8, gain: u8, pivot: i16) -> Trace {
     Trace {
@@ -92,6 +99,24 @@ fn a_trace_must_be_whole_and_follow_a_reading() {
 }
 
 #[test]
+fn the_forms_codes_are_pinned_and_any_other_is_refused() {
+    let known = [
+        (0x00, Form::Level),
+        (0x10, Form::LastingTrend),
+        (0x20, Form::TimeOfDay),
+        (0x40, Form::Trend),
+        (0x50, Form::Rise),
+        (0x60, Form::TimeAway),
+        (0x80, Form::Share),
+        (0xA0, Form::DayOfWeek),
+        (0xC0, Form::Jitter),
+    ];
+    let valid = (0..=u8::MAX).filter(|&first| Trace::are_valid(&[first, 0, 0, 0], 1));
+    let decoded = valid.map(|first| (first, Trace::from_bytes([first, 0, 0, 0]).form));
+    assert_eq!(Vec::from_iter(decoded), known);
+}
+
+#[test]
 fn each_form_gives_what_it_says() {
     let readings = [100, 100, 180, 180, 100];
 
@@ -106,6 +131,117 @@ fn each_form_gives_what_it_says() {
 
     let jitter = follow(trace(Form::Jitter, 1, 0, 0), &readings);
     assert_eq!(jitter, [0, 0, 40, 20, 50]);
+
+    let lasting_trend = follow(trace(Form::LastingTrend, 1, 0, 90), &readings);
+    assert_eq!(lasting_trend, trend);
+
+    // The floor climbs by 1/128 of the way, and falls by half.
+    let rise = follow(trace(Form::Rise, 7, 0, 90), &[100, 228, 61, 81]);
+    assert_eq!(rise, [0, 127, -20, 0]);
+}
+
+#[test]
+fn the_lasting_forms_stay_within_a_step_of_floating_point() {
+    let mut random = Rng::with_seed(2);
+    let wave = |sample: i16| 3_000.0 * (f64::from(sample) / 400.0).sin();
+    let readings = (0..20_000).map(|sample| wave(sample) as i16 + random.i16(..) / 100);
+    let readings = Vec::from_iter(readings);
+
+    for rate in [3, 8, 12] {
+        let trends = follow(trace(Form::LastingTrend, rate, 0, 70), &readings);
+        let rises = follow(trace(Form::Rise, rate, 0, 70), &readings);
+        let share = |rate: u8| 0.5_f64.powi(rate.into());
+        let mut average = f64::from(readings[0]);
+        let mut floor = average;
+        for (sample, reading) in readings.iter().copied().map(f64::from).enumerate() {
+            average += (reading - average) * share(rate.min((sample + 1).ilog2() as u8));
+            let fall_bits = if reading < floor { 6 } else { 0 };
+            floor += (reading - floor) * share(rate.saturating_sub(fall_bits));
+
+            for (found, exact) in [(&trends, reading - average), (&rises, reading - floor)] {
+                let error = f64::from(found[sample]) - exact;
+                assert!(error.abs() < 1.01, "rate {rate}, sample {sample}: {error}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_clocks_forms_follow_the_calendar_at_any_reading() {
+    let feature = |form, pivot, minute| trace(form, 0, 0, pivot).after_two(0, minute);
+    for minute in i16::MIN..=i16::MAX {
+        let if_known = |value: i32| if minute < 0 { 0 } else { value as i16 };
+        for pivot in [0, 570, 1439, i16::MAX] {
+            let after = (i32::from(minute) - i32::from(pivot) + 720).rem_euclid(1440) - 720;
+            assert_eq!(feature(Form::TimeOfDay, pivot, minute), if_known(after));
+            assert_eq!(
+                feature(Form::TimeAway, pivot, minute),
+                if_known(after.abs())
+            );
+        }
+        let is_weekend = matches!(minute / 1440, 5 | 6);
+        assert_eq!(
+            feature(Form::DayOfWeek, 0b110_0000, minute),
+            is_weekend.into()
+        );
+    }
+}
+
+#[test]
+fn resuming_forgets_all_but_the_lasting_forms() {
+    let after_resuming = |form| {
+        let trace = trace(form, 1, 0, 0);
+        let mut memory = Memory::EMPTY;
+        step(&mut memory, trace, 100);
+        memory.resume();
+        step(&mut memory, trace, 180)
+    };
+    assert_eq!(after_resuming(Form::Level), 180);
+    assert_eq!(after_resuming(Form::Trend), 0);
+    assert_eq!(after_resuming(Form::Jitter), 0);
+    assert_eq!(after_resuming(Form::LastingTrend), 40);
+    assert_eq!(after_resuming(Form::Rise), 40);
+}
+
+/// Whether a model that has seen only the dark still knows it after these samples, each so many
+/// minutes after the last.
+fn remembers_after(samples: &[(u32, i16)]) -> bool {
+    #[rustfmt::skip]
+    const BODY: [u8; 21] = [
+        0x32, 1, 1, 0, 3,          // trees for two classes, of one channel and one trace
+        0x10, 0xA0, 0, 0,          // a lasting trend
+        0, 1, 1, 7, 0,             // the gain, and one tree of seven bytes
+        2, 0, 50, 1, 0,            // skip a byte if the trend is above 50
+        0xE0, 0xA0,                // the leaves
+    ];
+    let mut runner = Runner::<Classifier<64>>::EMPTY;
+    let fill = |memory: &mut [u8]| memory.copy_from_slice(&BODY);
+    let kind = ProgramKind::Classifier;
+    runner.inference.load(kind, BODY.len(), fill).unwrap();
+
+    let mut label = Label::NONE;
+    for &(minutes, reading) in [(1, DARK); 8].iter().chain(samples) {
+        let interval = Interval {
+            elapsed_ms: minutes * 60_000,
+            period_ms: 60_000,
+        };
+        label = runner.step(interval, &[reading]).answer.label;
+    }
+    assert_ne!(label, Label::NONE);
+    label == Label(1)
+}
+
+#[test]
+fn a_lasting_average_survives_two_hours_without_a_complete_sample() {
+    let fault = |minutes: usize| [vec![(1, MISSING); minutes - 1], vec![(1, LIT)]].concat();
+    assert!(remembers_after(&fault(2)));
+    assert!(remembers_after(&fault(120)));
+    assert!(!remembers_after(&fault(121)));
+
+    assert!(remembers_after(&[(120, LIT)]));
+    assert!(!remembers_after(&[(121, LIT)]));
+    assert!(!remembers_after(&[(100, MISSING), (21, LIT)]));
+    assert!(remembers_after(&[(100, DARK), (100, LIT)]));
 }
 
 #[test]
@@ -132,6 +268,7 @@ fn no_readings_overflow_and_a_restart_forgets_them_all() {
     for _ in 0..2000 {
         let trace = Trace {
             source: 0,
+            pivot: extreme_or_any(&mut random),
             ..Trace::from_bytes(random.u32(..).to_le_bytes())
         };
         let mut memory = Memory::EMPTY;

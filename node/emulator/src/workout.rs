@@ -160,13 +160,7 @@ fn shewhart_program() -> Vec<u8> {
 fn classifiers(dataset: &Dataset) -> Vec<Vec<u8>> {
     let columns = dataset.columns.iter();
     let ids: Vec<u8> = columns.map(|column| column.encoding.id).collect();
-    let traces = [Form::Trend, Form::Jitter].map(|form| Trace {
-        source: 0,
-        form,
-        rate: 2,
-        gain: 2,
-        pivot: 0,
-    });
+    let traces = [Form::Rise, Form::Jitter].map(|form| trace(0, form));
 
     let mut programs = Vec::new();
     for kind in Kind::on_node() {
@@ -188,15 +182,30 @@ fn clock_classifier(dataset: &Dataset) -> Vec<u8> {
             .map(|column| column.encoding.id)
             .chain([CLOCK_CHANNEL]),
     );
-    let trace = Trace {
-        source: 0,
-        form: Form::Trend,
+    let clock = dataset.columns.len() as u8;
+    let traces = [
+        (0, Form::LastingTrend),
+        (clock, Form::TimeAway),
+        (clock, Form::DayOfWeek),
+    ]
+    .map(|(source, form)| trace(source, form));
+    let with_all_features = |row| {
+        let mut example = example(dataset, row, CLASSES);
+        example.features.extend([row as i16 % 11, row as i16 % 2]);
+        example
+    };
+    let examples = Vec::from_iter((0..ROWS).map(with_all_features));
+    models::train(Kind::Qda, &ids, &traces, &RULE, &examples)
+}
+
+fn trace(source: u8, form: Form) -> Trace {
+    Trace {
+        source,
+        form,
         rate: 2,
         gain: 2,
         pivot: 0,
-    };
-    let examples = Vec::from_iter((0..ROWS).map(|row| example(dataset, row, CLASSES)));
-    models::train(Kind::Qda, &ids, &[trace], &RULE, &examples)
+    }
 }
 
 fn example(dataset: &Dataset, row: usize, classes: u8) -> Example {

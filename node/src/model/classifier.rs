@@ -57,6 +57,7 @@ impl Route {
 }
 
 /// Runs a model whose body is at most `N` bytes.
+#[derive(Clone)]
 #[repr(C)]
 pub struct Classifier<const N: usize> {
     route: Route,

@@ -13,11 +13,13 @@ pub(super) fn minutes_after(time_of_day: i16, minute_of_week: i16) -> i16 {
         return 0;
     }
     let mut minutes = minute_of_week - time_of_day;
-    while minutes < -HALF_DAY {
-        minutes += MINUTES_PER_DAY;
-    }
-    while minutes >= HALF_DAY {
-        minutes -= MINUTES_PER_DAY;
+    // One loop for both ways, since the compiler turns one for each back into a division.
+    while !(-HALF_DAY..HALF_DAY).contains(&minutes) {
+        minutes += if minutes < 0 {
+            MINUTES_PER_DAY
+        } else {
+            -MINUTES_PER_DAY
+        };
     }
     minutes
 }

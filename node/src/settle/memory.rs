@@ -14,37 +14,50 @@ pub struct Memory {
     averages: [i32; MAX_TRACES],
 }
 
-/// Saturates.
 #[derive(Clone, Copy, Debug)]
-struct SampleCount(u16);
+struct SampleCount {
+    /// Saturates.
+    samples: u16,
+    /// The bits that `samples` takes. An ATmega is slow to count them.
+    bits: u8,
+}
 
 impl SampleCount {
+    const ZERO: Self = Self {
+        samples: 0,
+        bits: 0,
+    };
+
     /// Counts a sample, and gives the slowest rate at which it may be averaged. The nth weighs
     /// about 1/n, so that a slow average does not cling to its first reading.
     #[cfg_attr(target_arch = "avr", inline(never))]
     fn next_rate(&mut self) -> u8 {
-        self.0 = self.0.saturating_add(1);
-        self.0.checked_ilog2().unwrap_or(0) as u8
+        if let Some(samples) = self.samples.checked_add(1) {
+            let is_power_of_two = samples & self.samples == 0;
+            self.bits += u8::from(is_power_of_two);
+            self.samples = samples;
+        }
+        self.bits - 1
     }
 }
 
 impl Memory {
     pub const EMPTY: Self = Self {
-        recent_samples: SampleCount(0),
-        all_samples: SampleCount(0),
+        recent_samples: SampleCount::ZERO,
+        all_samples: SampleCount::ZERO,
         previous: [0; MAX_CHANNELS],
         averages: [0; MAX_TRACES],
     };
 
     /// Forgets everything.
     pub fn restart(&mut self) {
-        self.all_samples = SampleCount(0);
+        self.all_samples = SampleCount::ZERO;
         self.resume();
     }
 
     /// Forgets all but the [lasting](super::Form::is_lasting) averages.
     pub fn resume(&mut self) {
-        self.recent_samples = SampleCount(0);
+        self.recent_samples = SampleCount::ZERO;
     }
 
     /// Takes a sample. `features` starts with its `readings` values, and gets one more for each

@@ -149,15 +149,13 @@ impl Trace {
         previous: i16,
         slowest_rate: u8,
     ) -> i16 {
+        if self.form.reads_clock() {
+            return self.of_clock(reading);
+        }
         let sample = match self.form {
-            Form::Level | Form::Trend | Form::LastingTrend | Form::Rise => {
-                reading.saturating_sub(self.pivot)
-            }
             Form::Share => (reading > self.pivot).into(),
             Form::Jitter => reading.saturating_sub(previous).saturating_abs(),
-            Form::TimeOfDay => return minutes_after(self.pivot, reading),
-            Form::TimeAway => return minutes_after(self.pivot, reading).abs(),
-            Form::DayOfWeek => return is_on_day_of(self.pivot as u8, reading).into(),
+            _ => reading.saturating_sub(self.pivot),
         };
 
         let target = i32::from(sample) << FRACTION_BITS;
@@ -175,5 +173,17 @@ impl Trace {
             target - *average
         };
         saturate(shift_right(value, FRACTION_BITS - self.gain))
+    }
+
+    fn of_clock(self, minute_of_week: i16) -> i16 {
+        if self.form == Form::DayOfWeek {
+            return is_on_day_of(self.pivot as u8, minute_of_week).into();
+        }
+        let minutes = minutes_after(self.pivot, minute_of_week);
+        if self.form == Form::TimeAway {
+            minutes.abs()
+        } else {
+            minutes
+        }
     }
 }

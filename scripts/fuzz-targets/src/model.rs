@@ -36,6 +36,9 @@ fn load_and_run<I: Inference>(kind: ProgramKind, body: &[u8], label_count: usize
     let mut values = endless_readings(body);
     inference.restart();
     for sample in 0..SAMPLES {
+        if sample == SAMPLES / 2 {
+            inference.resume();
+        }
         let readings: Vec<_> = values.by_ref().take(channel_count).collect();
         let label = inference.step(&readings).answer.label;
         assert!(label.index() < label_count || label == Label::NONE);

@@ -5,9 +5,10 @@ use std::path::Path;
 use tacit_board::models::Example;
 use tacit_board::{Image, Probed, Session};
 use tacit_learn::Kind;
+use tacit_learn::quantise::has_lasting_trace;
 use tacit_learn::run::{ConsoleInference, ModelRunner};
-use tacit_protocol::MISSING;
 use tacit_protocol::uplink::Outcome;
+use tacit_protocol::{MINUTES_PER_WEEK, MISSING};
 use tacit_recording::{Dataset, ReadOptions};
 
 use crate::{SECOND, answer_in, images, synthetic};
@@ -115,6 +116,43 @@ fn every_kind_scores_and_answers_exactly_as_the_host() {
                 node.assert_same_scores(&what, &program, &examples);
                 node.assert_same_changes(&what, &program, &examples[..36]);
             }
+        }
+    }
+}
+
+#[test]
+fn trained_lasting_models_score_and_answer_exactly() {
+    let examples = synthetic::examples(3, 2);
+    let mut with_fault = examples[..72].to_vec();
+    for example in &mut with_fault[30..34] {
+        example.features[0] = MISSING;
+    }
+    let mut node = FedNode::start();
+    for kind in [Kind::Logistic, Kind::Boost] {
+        let program = synthetic::trained_model(kind, "readings+trends", &examples).program;
+        assert!(has_lasting_trace(&program), "{kind}");
+        node.assert_same_scores(kind.name(), &program, &examples);
+        node.assert_same_changes(kind.name(), &program, &with_fault);
+    }
+}
+
+#[test]
+fn trained_clock_models_pass_the_probes_of_an_upload_and_score_exactly() {
+    let mut node = FedNode::start();
+    for kind in [Kind::Logistic, Kind::Boost] {
+        let mut examples = synthetic::examples(3, 2);
+        let model = synthetic::trained_model(kind, "trends+week", &examples);
+        assert!(model.reads_clock(), "{kind}");
+        let rows = examples.len() as i16;
+        for (row, example) in (0..).zip(&mut examples) {
+            example.features.push(MINUTES_PER_WEEK / rows * row);
+        }
+        node.assert_same_scores(kind.name(), &model.program, &examples);
+
+        let host = load_on_host(&model.program);
+        assert!(!model.probes.is_empty());
+        for readings in &model.probes {
+            assert_eq!(node.session.probe(readings), probe_host(&host, readings));
         }
     }
 }

@@ -1,9 +1,11 @@
 //! Made-up readings, and programs that are trained on any readings.
 
 use tacit_board::models::{self, Example};
-use tacit_learn::Kind;
+use tacit_learn::{Kind, Recipe, SavedModel, Scheme, train};
 use tacit_node::settle::{Form, Memory, Rule, Trace};
-use tacit_protocol::Label;
+use tacit_protocol::{Label, Scale};
+use tacit_recording::time::{DAY, LabTime, Length};
+use tacit_recording::{Column, Dataset, Encoding, Target};
 
 const ROWS: usize = 480;
 const ROWS_PER_RUN: usize = 12;
@@ -53,6 +55,50 @@ pub fn settled_program(kind: Kind, examples: &[Example]) -> Vec<u8> {
         memory.step(&trace_bytes, ids.len(), &mut example.features);
     }
     models::train(kind, &ids, &traces, &SETTLING_RULE, &examples)
+}
+
+/// What training makes of `examples`, with these `features`. The rows are a quarter of an hour apart
+/// from a Thursday on, and the weekend is all of the first class.
+pub fn trained_model(kind: Kind, features: &str, examples: &[Example]) -> SavedModel {
+    let period = Length::minutes(15);
+    let times = Vec::from_iter((0..examples.len() as i64).map(|row| LabTime(0) + row * period));
+    let weekend = LabTime(0) + 2 * DAY..LabTime(0) + 4 * DAY;
+    let label = |(example, time): (&Example, _)| {
+        Some(if weekend.contains(time) {
+            Label(0)
+        } else {
+            example.label
+        })
+    };
+    let whole_units = Scale {
+        step: 1,
+        exponent: 0,
+        offset: 0,
+    };
+    let column = |(position, id): (usize, u8)| Column {
+        simulated: true,
+        node: String::new(),
+        name: id.to_string(),
+        unit: String::new(),
+        encoding: Encoding::new(id, whole_units),
+        values: Vec::from_iter(examples.iter().map(|row| row.features[position].into())),
+    };
+    let dataset = Dataset {
+        columns: Vec::from_iter(channel_ids(examples).into_iter().enumerate().map(column)),
+        target: Target {
+            labels: examples.iter().zip(&times).map(label).collect(),
+            proposed: vec![false; examples.len()],
+            classes: vec!["empty".into(), "occupied".into()],
+        },
+        times,
+        period,
+        time_zone: jiff::tz::TimeZone::UTC,
+    };
+    let recipe = Recipe {
+        features: features.parse().unwrap(),
+        ..Recipe::new(kind, Scheme::Settled)
+    };
+    train(&dataset, &recipe).unwrap()
 }
 
 fn trace(source: u8, form: Form) -> Trace {

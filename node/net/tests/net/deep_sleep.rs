@@ -22,7 +22,8 @@ const PERIOD_MS: u32 = 10 * 60_000;
 const ON_THIRD_FEATURE: [u8; 12] = [0, 1, 1, 7, 0, 4, 0x01, 0xF4, 1, 0, 0xE0, 0xA0];
 const ON_CLOCK: [u8; 12] = [0, 1, 1, 7, 0, 2, 0x01, 0xF4, 1, 0, 0xE0, 0xA0];
 
-/// It reads A0, the clock, and an average of A0 that moves a quarter of the way to each sample.
+/// It reads A0, the clock, and how far A0 is above a lasting average that moves a quarter of the
+/// way to each sample.
 fn program(tree: [u8; 12]) -> Vec<u8> {
     let head = [
         2,
@@ -33,7 +34,7 @@ fn program(tree: [u8; 12]) -> Vec<u8> {
         0,
         id::ANALOG,
         CLOCK_CHANNEL,
-        0,
+        0x10,
         0x20,
         0,
         0,
@@ -81,15 +82,13 @@ impl Station {
 
     /// Sleeps for a period, and asks for the label of the sample that follows.
     fn next_label(&mut self) -> Label {
+        self.label_after(PERIOD_MS)
+    }
+
+    fn label_after(&mut self, after_ms: u32) -> Label {
         let usb = Wire::new();
         block_on(send(&usb, NODE, &Query { report: true }));
-        self.wake(
-            Start::Wake {
-                after_ms: PERIOD_MS,
-            },
-            &usb,
-            None,
-        )
+        self.wake(Start::Wake { after_ms }, &usb, None)
     }
 
     /// Acknowledges reports until the station sleeps again, and gives the last one's label.
@@ -143,12 +142,24 @@ fn the_time_goes_on_through_deep_sleep() {
 }
 
 #[test]
-fn a_running_average_goes_on_through_deep_sleep() {
+fn a_lasting_average_goes_on_through_deep_sleep() {
     let mut station = Station::asleep(&program(ON_THIRD_FEATURE));
     for _ in 0..5 {
         assert_eq!(station.next_label(), Label(0));
     }
-    // The average reaches 250, 438 and 578. One that began afresh would be 1,000 at once.
+    // The trend is 750, 562 and 422. One that began afresh would be 0 at once.
     station.chip.analog = 1_000;
-    assert_eq!([(); 3].map(|()| station.next_label().0), [0, 0, 1]);
+    assert_eq!([(); 3].map(|()| station.next_label().0), [1, 1, 0]);
+}
+
+#[test]
+fn it_outlasts_a_sleep_that_is_a_short_gap_but_not_a_long_one() {
+    for (periods, label) in [(11, Label(1)), (13, Label(0))] {
+        let mut station = Station::asleep(&program(ON_THIRD_FEATURE));
+        for _ in 0..5 {
+            station.next_label();
+        }
+        station.chip.analog = 1_000;
+        assert_eq!(station.label_after(periods * PERIOD_MS), label);
+    }
 }
