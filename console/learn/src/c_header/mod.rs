@@ -45,7 +45,7 @@ pub fn export(model: &SavedModel, name: &str) -> Result<Export, ExportError> {
     let (kind, _) = program::split(&model.program).ok_or(ExportError::Damaged)?;
     let parts = match kind {
         ProgramKind::Full | ProgramKind::Shewhart => return Err(ExportError::NoModel),
-        ProgramKind::Classifier => Parts::of_classifier(&model.program)?,
+        ProgramKind::Classifier => Parts::of_classifier(&model.program, model.period)?,
         ProgramKind::Clusters => Parts::of_clusters(&model.program)?,
     };
     let is_consistent = model.inputs.len() + usize::from(model.reads_clock()) == parts.channels

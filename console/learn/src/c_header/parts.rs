@@ -1,13 +1,14 @@
 //! The constants and the C code that each kind of program needs.
 
-use tacit_node::Inference;
 use tacit_node::model::{Kernel, Model};
 use tacit_node::settle::Rule;
+use tacit_node::{Inference, SHORT_PAUSE_MS};
+use tacit_protocol::GAP_PERIODS;
 use tacit_recording::time::Length;
 
 use super::ExportError;
 use crate::cluster::LargestClusterer;
-use crate::quantise::parse;
+use crate::quantise::{has_lasting_trace, parse, traces_from_bytes};
 use crate::run::ModelRunner;
 
 /// A node heeds only these bits of a rule's cooling.
@@ -24,7 +25,7 @@ pub struct Parts {
 }
 
 impl Parts {
-    pub fn of_classifier(program: &[u8]) -> Result<Self, ExportError> {
+    pub fn of_classifier(program: &[u8], period: Length) -> Result<Self, ExportError> {
         let model = parse(program).map_err(|_| ExportError::Damaged)?;
         let channels = model.channels().len();
         let classes = usize::from(model.classes());
@@ -32,6 +33,7 @@ impl Parts {
         let pairs = classes * (classes - 1) / 2;
         let rule = model.rule();
         let settles = rule != Rule::ON_CHANGE;
+        let lasts = has_lasting_trace(program);
 
         let mut constants = vec![
             ("FEATURES", model.features()),
@@ -39,10 +41,17 @@ impl Parts {
             ("BY_PAIRS", by_pairs.into()),
             ("SCORES", if by_pairs { pairs } else { classes }),
             ("SETTLES", settles.into()),
+            ("LASTS", lasts.into()),
+            ("GAP_PERIODS", GAP_PERIODS as usize),
         ];
         let mut arrays = vec![("parameters", model.parameters().to_vec())];
         if !model.traces().is_empty() {
             arrays.push(("traces", model.traces().to_vec()));
+            constants.push(("HAS_CALENDAR", has_calendar(&model).into()));
+        }
+        if lasts {
+            let periods = SHORT_PAUSE_MS / period.as_node_ms().max(1);
+            constants.push(("SHORT_PAUSE_PERIODS", periods as usize));
         }
         if settles {
             constants.push(("PATIENCE", rule.patience.into()));
@@ -96,11 +105,18 @@ impl Parts {
                 ("CENTRES", centres),
                 ("ZOOM", zoom.into()),
                 ("REACH", plan.reach().into()),
+                ("LASTS", 0),
+                ("GAP_PERIODS", GAP_PERIODS as usize),
             ],
             arrays: vec![("parameters", parameters)],
             code: vec![include_str!("c/centres.h")],
         })
     }
+}
+
+/// Whether it turns the clock into a time of day or a day.
+fn has_calendar(model: &Model) -> bool {
+    traces_from_bytes(model.traces()).any(|trace| trace.form.reads_clock())
 }
 
 /// Only the pieces that this model uses, each after those that it calls.
@@ -111,6 +127,9 @@ fn classifier_code(model: &Model) -> Vec<&'static str> {
         Kernel::Planes | Kernel::Pairs => code.extend([weights, include_str!("c/planes.h")]),
         Kernel::Squares => code.extend([weights, include_str!("c/squares.h")]),
         Kernel::Trees => code.push(include_str!("c/trees.h")),
+    }
+    if has_calendar(model) {
+        code.push(include_str!("c/calendar.h"));
     }
     if !model.traces().is_empty() {
         code.push(include_str!("c/memory.h"));

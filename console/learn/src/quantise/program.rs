@@ -45,8 +45,7 @@ impl Parts<'_> {
 
     /// The oldest format that holds the model, so that as many nodes as possible take it.
     fn header(&self) -> [u8; HEADER_BYTES] {
-        let has_lasting_trace = traces_from_bytes(self.traces).any(|trace| trace.form.is_lasting());
-        if has_lasting_trace || self.ids.ends_with(&[CLOCK_CHANNEL]) {
+        if any_lasts(self.traces) || self.ids.ends_with(&[CLOCK_CHANNEL]) {
             ProgramKind::Classifier.header_2()
         } else {
             ProgramKind::Classifier.header()
@@ -66,6 +65,15 @@ pub fn parse(program: &[u8]) -> Result<Model<'_>, QuantiseError> {
 pub fn reads_clock(program: &[u8]) -> bool {
     program.starts_with(&[FORMAT_2])
         && parse(program).is_ok_and(|model| model.channels().ends_with(&[CLOCK_CHANNEL]))
+}
+
+/// Whether it is a classifier with an average that outlasts a short pause.
+pub fn has_lasting_trace(program: &[u8]) -> bool {
+    parse(program).is_ok_and(|model| any_lasts(model.traces()))
+}
+
+fn any_lasts(traces: &[u8]) -> bool {
+    traces_from_bytes(traces).any(|trace| trace.form.is_lasting())
 }
 
 /// The same model under another rule.

@@ -57,11 +57,18 @@ pub fn header_labels(
     raw: &[Vec<i16>],
     values: &[Vec<f64>],
 ) -> Vec<Label> {
-    let rows = c_array("int16_t raw_rows", raw) + &c_array("double value_rows", values);
+    let rows = c_array("int16_t raw_rows[][ROOM_CHANNELS]", raw)
+        + &c_array("double value_rows[][ROOM_CHANNELS]", values);
+    driver_labels(chip, model, include_str!("driver.c"), &rows)
+}
+
+/// The labels that the C of `driver` prints, with `rows` as its `rows.h`.
+pub fn driver_labels(chip: Chip, model: &SavedModel, driver: &str, rows: &str) -> Vec<Label> {
     let folder = Folder::with(&[
         ("room.h", &export(model, "room").unwrap().header),
-        ("rows.h", &rows),
-        ("driver.c", include_str!("driver.c")),
+        ("rows.h", rows),
+        ("output.h", include_str!("output.h")),
+        ("driver.c", driver),
     ]);
     let printed = match chip {
         Chip::Host => run_on_host(&folder),
@@ -77,12 +84,12 @@ pub fn header_labels(
         .collect()
 }
 
-fn c_array(declaration: &str, rows: &[Vec<impl Debug>]) -> String {
+pub fn c_array(declaration: &str, rows: &[Vec<impl Debug>]) -> String {
     let initialiser = format!("{rows:?}")
         .replace('[', "{")
         .replace(']', "}\n")
         .replace("NaN", "NAN");
-    format!("static const {declaration}[][ROOM_CHANNELS] ROOM_FLASH = {initialiser};\n")
+    format!("static const {declaration} ROOM_FLASH = {initialiser};\n")
 }
 
 fn run_on_host(folder: &Folder) -> String {

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use tacit_learn::c_header::{ExportError, export};
 use tacit_learn::cluster::{ClusterOptions, Clustering};
+use tacit_learn::quantise::with_rule;
 use tacit_learn::{Input, Kind, Recipe, SavedModel, Scheme, train};
 use tacit_node::Inference;
 use tacit_node::cluster::Clusterer;
@@ -64,6 +65,7 @@ fn values_for(chip: Chip, case: &Case, row: usize) -> Vec<f64> {
     }
 }
 
+/// Those of the clock are in `c_memory.rs`.
 fn case_with_every_form_of_trace() -> Case {
     let trace = |source, form, rate, gain| Trace {
         source,
@@ -78,6 +80,8 @@ fn case_with_every_form_of_trace() -> Case {
         trace(1, Form::Trend, 2, 1),
         trace(0, Form::Share, 3, 12),
         trace(1, Form::Jitter, 4, 1),
+        trace(0, Form::LastingTrend, 5, 1),
+        trace(1, Form::Rise, 8, 0),
     ];
     case
 }
@@ -106,6 +110,20 @@ fn memory_needs_no_rule() {
     let case = case_with_every_form_of_trace();
     let model = saved_model(&case, Kind::Lda, &Rule::ON_CHANGE);
     assert_same_labels(Chip::Host, &model, &case, 400, node_labels);
+}
+
+#[test]
+fn a_debounced_model_gives_the_nodes_labels_on_both_chips() {
+    let case = Case::simulated(2, 2, 400);
+    let mut model = train(&case.dataset(), &Recipe::new(Kind::Lda, Scheme::Debounced)).unwrap();
+    let hold_time = Rule {
+        patience: 3,
+        threshold: 1,
+        ..Rule::ON_CHANGE
+    };
+    model.program = with_rule(&model.program, &hold_time).unwrap();
+    assert_same_labels(Chip::Host, &model, &case, 400, node_labels);
+    assert_same_labels(Chip::Atmega, &model, &case, 120, node_labels);
 }
 
 #[test]

@@ -4,30 +4,8 @@
 
 #include "room.h"
 
-#ifdef __AVR__
-#include <avr/interrupt.h>
-#include <avr/sleep.h>
-#define COPY memcpy_P
-static void put(char letter) {
-    UCSR0B = 1 << TXEN0;
-    while (!(UCSR0A & 1 << UDRE0)) {}
-    UDR0 = (uint8_t)letter;
-}
-#else
-#include <stdio.h>
-#include <string.h>
-#define COPY memcpy
-#define put putchar
-#endif
-
+#include "output.h"
 #include "rows.h"
-
-static void print(uint8_t label) {
-    put('<');
-    put((char)(label == ROOM_NO_LABEL ? 'z' : 'a' + label));
-    put('>');
-    put('\n');
-}
 
 int main(void) {
     static room_state state;
@@ -42,10 +20,6 @@ int main(void) {
         COPY(values, value_rows[row], sizeof values);
         print(room_step(&state, values));
     }
-#ifdef __AVR__
-    /* simavr quits when the chip sleeps with interrupts off. */
-    cli();
-    sleep_mode();
-#endif
+    finish();
     return 0;
 }

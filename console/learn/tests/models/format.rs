@@ -5,9 +5,9 @@ use tacit_learn::{Fitted, Gaussian, Plane, Tree, TreeNode};
 use tacit_node::Inference;
 use tacit_node::model::Classifier;
 use tacit_node::settle::{Form, Rule, Trace};
-use tacit_protocol::Label;
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::Outcome;
+use tacit_protocol::{CLOCK_CHANNEL, Label};
 
 fn bytes(spaced_hex: &str) -> Vec<u8> {
     hex::decode(spaced_hex.replace(' ', "")).unwrap()
@@ -138,14 +138,38 @@ fn traces_and_the_rule_come_before_the_parameters() {
     assert_eq!(with_rule(&without_rule, &rule).unwrap(), program);
 }
 
+#[test]
+fn lasting_traces_and_those_of_the_clock_take_format_2() {
+    let cases = [
+        (7, Form::Trend, "0102 12010100 07 40b23a02"),
+        (7, Form::LastingTrend, "0202 12010100 07 10b23a02"),
+        (7, Form::Rise, "0202 12010100 07 50b23a02"),
+        (CLOCK_CHANNEL, Form::TimeOfDay, "0202 12010100 ff 20b23a02"),
+        (CLOCK_CHANNEL, Form::TimeAway, "0202 12010100 ff 60b23a02"),
+        (CLOCK_CHANNEL, Form::DayOfWeek, "0202 12010100 ff a0b23a02"),
+    ];
+    for (id, form, head) in cases {
+        let trace = Trace {
+            source: 0,
+            form,
+            rate: 11,
+            gain: 2,
+            pivot: 570,
+        };
+        let program = quantise(&one_plane(), &[id], &[trace], &Rule::ON_CHANGE, &[]).unwrap();
+        assert_eq!(program[..11], bytes(head), "{form:?}");
+    }
+}
+
 #[rustfmt::skip]
-const UNSAFE_BODIES: [(&str, &str); 12] = [
+const UNSAFE_BODIES: [(&str, &str); 13] = [
     ("a sum that can overflow",      "12020000 0709  00  00 00000000 ff7f 0080"),
     ("a constant that can overflow", "12010000 07  00  00 ffffff7f 0100"),
     ("a shift of 32",                "12010000 07  00  20 00000000 0100"),
     ("a byte too many",              "12010000 07  00  00 00000000 0100 00"),
     ("nine classes",                 "39010000 07  0001 01 0900 800000000000000000"),
     ("a trace of no channel",        "32010100 07 01000000  0001 01 0100 c0"),
+    ("a trace of no known form",     "32010100 07 30000000  0001 01 0100 c0"),
     ("a square of no feature",       "22010000 07  000000  41 80 0100 000000"),
     ("a sum without an end",         "22010000 07  000000  40 00 0100 000000"),
     ("a split on no feature",        "32010000 07  0001 01 0700 02 0000 0100 c0 80"),

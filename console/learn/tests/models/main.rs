@@ -3,6 +3,7 @@
 mod boost;
 mod c_compilers;
 mod c_header;
+mod c_memory;
 mod cases;
 mod fidelity;
 mod format;

@@ -6,8 +6,12 @@
 /* The model's memory of the recent past. A static one is ready as it is; restart any other. */
 typedef struct model_state model_state;
 
-/* Forgets the past and the time. Call it after a pause of more than five periods. */
+/* Forgets the past and the time. */
 static inline void model_restart(model_state *state);
+
+/* Says that the next step comes this many periods after the last. After more than five, the model
+ * forgets the past, except that any lasting averages survive up to two hours. */
+static inline void model_pause(model_state *state, uint32_t periods);
 
 /* Sets the local time, which holds until the next call. Weekday 1 is Monday, and both 0 and 7 are
  * Sunday. Before the first call, and after one that is out of range, the model does without the

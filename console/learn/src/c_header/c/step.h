@@ -7,6 +7,10 @@ struct model_state {
     int16_t minute_number;
     uint8_t lacked_time;
 #endif
+#if MODEL_LASTS
+    /* Since the last complete sample. It stops counting once the pause is long. */
+    uint32_t idle_periods;
+#endif
     model_past past;
 };
 
@@ -17,6 +21,40 @@ static inline void model_clear(void *memory, unsigned length) {
 
 static inline void model_restart(model_state *state) {
     model_clear(state, sizeof *state);
+}
+
+/* Forgets all of the past but its lasting averages. */
+static inline void model_resume(model_past *past) {
+#if MODEL_LASTS
+    past->memory.recent_samples = 0;
+#if MODEL_SETTLES
+    model_clear(&past->evidence, sizeof past->evidence);
+#endif
+#else
+    model_clear(past, sizeof *past);
+#endif
+}
+
+/* At a gap or a fault. */
+static inline void model_break_off(model_state *state) {
+    model_resume(&state->past);
+    state->has_answered = 0;
+    state->label = MODEL_NO_LABEL;
+}
+
+#if MODEL_LASTS
+static inline void model_count_idle(model_state *state, uint32_t periods) {
+    uint32_t until_long = MODEL_SHORT_PAUSE_PERIODS + UINT32_C(1) - state->idle_periods;
+    state->idle_periods += periods < until_long ? periods : until_long;
+}
+#endif
+
+static inline void model_pause(model_state *state, uint32_t periods) {
+    if (periods > MODEL_GAP_PERIODS) model_break_off(state);
+#if MODEL_LASTS
+    /* The next step counts its own period. */
+    if (periods > 0) model_count_idle(state, periods - 1);
+#endif
 }
 
 #if MODEL_READS_CLOCK
@@ -34,7 +72,7 @@ static inline uint8_t model_answer(model_state *state, const int16_t *readings) 
 
     /* What it has settled on without the time must not hold back its first answer with it. */
     uint8_t lacks_time = state->minute_number == 0;
-    if (state->lacked_time && !lacks_time) model_clear(&state->past, sizeof state->past);
+    if (state->lacked_time && !lacks_time) model_resume(&state->past);
     state->lacked_time = lacks_time;
     return model_label(&state->past, channels);
 }
@@ -54,13 +92,19 @@ static inline uint8_t model_step_raw(model_state *state, const int16_t readings[
         if (readings[sensor] == MODEL_MISSING) is_missed = 1;
     }
 
+#if MODEL_LASTS
+    model_count_idle(state, 1);
+    if (!state->has_answered && state->idle_periods > MODEL_SHORT_PAUSE_PERIODS) {
+        state->past.memory.all_samples = 0;
+    }
+    if (!is_missed) state->idle_periods = 0;
+#endif
+
     if (!is_missed) {
         state->label = model_answer(state, readings);
         state->has_answered = 1;
     } else if (state->missed_last || !state->has_answered) {
-        model_clear(&state->past, sizeof state->past);
-        state->has_answered = 0;
-        state->label = MODEL_NO_LABEL;
+        model_break_off(state);
     }
     state->missed_last = is_missed;
     return state->label;
