@@ -15,7 +15,6 @@ pub struct Dwell {
     pub short_span: f64,
     /// The length of the span that a row is in, on average, for the class where that is least.
     pub usual_span: f64,
-    
 }
 
 impl Dwell {
@@ -38,7 +37,6 @@ impl Dwell {
         Self {
             short_span: lengths.get(lengths.len() / 4).copied().unwrap_or(1.0),
             usual_span: usual_spans.reduce(f64::min).unwrap_or(1.0),
-            
         }
     }
 

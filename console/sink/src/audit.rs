@@ -1,9 +1,14 @@
 //! Checking the labels that an audited node streams against the console's own run of its model.
 
+use tacit_learn::quantise::has_lasting_trace;
 use tacit_learn::run::ModelRunner;
 use tacit_learn::{SavedModel, Scheme};
+use tacit_node::SHORT_PAUSE_MS;
 use tacit_protocol::{Label, MISSING};
 use tacit_recording::time::{LabTime, Length};
+
+/// A pause that is long by the node's timer too, which may be an eighth slow.
+const SURELY_LONG_PAUSE: Length = Length(SHORT_PAUSE_MS as i64 * 8 / 7);
 
 /// A streamed sample, as the audit needs it.
 pub struct AuditedSample {
@@ -35,9 +40,12 @@ pub struct Tally {
 pub struct Audit {
     runner: ModelRunner,
     scheme: Scheme,
+    has_lasting_trace: bool,
     first_index: u32,
     last_index: u32,
     last_time: LabTime,
+    /// The latest that the node's model can have run.
+    last_run: LabTime,
     /// If not, the node's model has a past that the console did not see, and may rightly differ.
     is_in_step: bool,
     /// What has been found since the last [`Self::take_tally`].
@@ -50,9 +58,11 @@ impl Audit {
         Some(Self {
             runner: ModelRunner::load(&model.program, model.period).ok()?,
             scheme: model.scheme,
+            has_lasting_trace: has_lasting_trace(&model.program),
             first_index: first.index,
             last_index: first.index,
             last_time: first.time,
+            last_run: first.time,
             is_in_step: false,
             tally: Tally::default(),
         })
@@ -72,6 +82,9 @@ impl Audit {
         }
         self.last_index = sample.index;
         self.last_time = sample.time;
+        if sample.is_complete() {
+            self.last_run = sample.time;
+        }
 
         let step = self
             .runner
@@ -95,6 +108,8 @@ impl Audit {
         let has_no_memory = self.scheme == Scheme::OnChange && sample.is_complete();
         let follows_gap = sample.time - self.last_time > self.runner.period.longest_step();
         let is_fault = sample.label == Label::NONE;
-        has_no_memory || follows_gap || is_fault || sample.is_fresh_start
+        let keeps_averages =
+            self.has_lasting_trace && sample.time - self.last_run <= SURELY_LONG_PAUSE;
+        has_no_memory || sample.is_fresh_start || ((follows_gap || is_fault) && !keeps_averages)
     }
 }

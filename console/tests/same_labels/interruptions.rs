@@ -3,11 +3,11 @@
 use tacit_learn::{Kind, Recipe, SavedModel, Scheme, train};
 use tacit_protocol::{Label, MISSING};
 use tacit_recording::Dataset;
-use tacit_recording::time::{DAY, LabTime, MINUTE};
+use tacit_recording::time::MINUTE;
 
 use crate::bench::{Bench, Console};
 use crate::paths;
-use crate::story::{self, Follows, PERIOD, Row};
+use crate::story::{self, PERIOD, Row, steady_rows};
 
 const EMPTY: [i16; 2] = [100, 50];
 /// Enough for a fresh model to say so, and too little to turn a settled one at once.
@@ -20,23 +20,9 @@ pub fn settled_model() -> SavedModel {
     train(&dataset, &Recipe::new(Kind::Lda, Scheme::Settled)).unwrap()
 }
 
-/// One row in each period, from runs of equal readings.
-fn rows(runs: &[(usize, [i16; 2])]) -> Vec<Row> {
-    let readings = runs
-        .iter()
-        .flat_map(|&(count, readings)| vec![readings; count]);
-    let row = |(readings, index): (_, i64)| Row {
-        time: LabTime(0) + 20_000 * DAY + index * PERIOD,
-        follows: Follows::OnTime,
-        class: 0,
-        readings,
-    };
-    readings.zip(0..).map(row).collect()
-}
-
 #[test]
 fn an_audit_goes_on_after_a_missed_reading() {
-    let rows = rows(&[(10, EMPTY), (1, MISSED), (10, OCCUPIED)]);
+    let rows = steady_rows(&[(10, EMPTY), (1, MISSED), (10, OCCUPIED)]);
     let traffic = paths::live(&settled_model(), &rows).traffic;
     assert_eq!(traffic.audited, 21);
     assert_eq!(traffic.disagreements, 0);
@@ -44,7 +30,7 @@ fn an_audit_goes_on_after_a_missed_reading() {
 
 #[test]
 fn an_audit_says_when_a_lost_packet_suspends_it_and_resumes_at_a_reboot() {
-    let rows = rows(&[(30, EMPTY)]);
+    let rows = steady_rows(&[(30, EMPTY)]);
     let mut bench = paths::audited_node(&settled_model(), rows[0].time - MINUTE);
     let run = |bench: &mut Bench, rows: &[Row]| {
         for row in rows {
@@ -64,7 +50,7 @@ fn an_audit_says_when_a_lost_packet_suspends_it_and_resumes_at_a_reboot() {
 fn review_forgets_the_past_after_two_missed_readings_and_not_after_one() {
     let model = settled_model();
     for (misses, expected) in [(1, Label(0)), (2, Label(1)), (3, Label(1)), (4, Label(1))] {
-        let rows = rows(&[(20, EMPTY), (misses, MISSED), (1, OCCUPIED)]);
+        let rows = steady_rows(&[(20, EMPTY), (misses, MISSED), (1, OCCUPIED)]);
         let labels = paths::review(&model, &rows);
         assert_eq!(labels.last(), Some(&expected), "after {misses} misses");
     }
@@ -73,7 +59,7 @@ fn review_forgets_the_past_after_two_missed_readings_and_not_after_one() {
 #[test]
 fn a_foreign_device_that_talks_faster_does_not_settle_sooner() {
     let model = settled_model();
-    let rows = rows(&[(20, EMPTY), (20, OCCUPIED)]);
+    let rows = steady_rows(&[(20, EMPTY), (20, OCCUPIED)]);
     let first_occupied = |labels: &[Label]| labels.iter().position(|&label| label == Label(1));
     let on_node = first_occupied(&paths::live(&model, &rows).on_node).unwrap();
     assert!(on_node > 21, "the model does not settle");

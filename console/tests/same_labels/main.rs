@@ -3,6 +3,7 @@
 #[path = "../common/bench.rs"]
 mod bench;
 mod interruptions;
+mod lasting;
 mod night_shift;
 mod paths;
 mod story;
@@ -10,23 +11,28 @@ mod telling_time;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tacit_learn::folds::Folds;
-use tacit_learn::{Kind, Recipe, SavedModel, Scheme, out_of_fold, train};
+use tacit_learn::folds::{Folds, ForwardFolds};
+use tacit_learn::quantise::has_lasting_trace;
+use tacit_learn::{Kind, Recipe, SavedModel, Scheme, forward_run, out_of_fold, train};
 use tacit_protocol::Label;
 use tacit_recording::{Dataset, Recording};
 use tacit_study::Options;
 
-/// The model of the first fold, and the labels that cross-validation gives when it answers for every row.
-fn trained(dataset: &Dataset, recipe: &Recipe) -> (SavedModel, Vec<Label>) {
-    let fold = Folds::paper(dataset).unwrap().only(&[0]);
-    let validated = out_of_fold(dataset, recipe, &fold, &|| true).unwrap();
+const KINDS: [Kind; 5] = [Kind::Lda, Kind::Qda, Kind::Svm, Kind::Tree, Kind::Boost];
 
-    let mut without_fold = dataset.clone();
-    without_fold.target.labels.fill(None);
-    for row in fold.training(0, &dataset.target.labels) {
-        without_fold.target.labels[row] = dataset.target.labels[row];
-    }
-    (train(&without_fold, recipe).unwrap(), validated.labels)
+/// The model of the first forward fold, and the labels that validation has it give for every row.
+fn trained(dataset: &Dataset, recipe: &Recipe) -> (SavedModel, Vec<Label>) {
+    let folds = ForwardFolds::of(dataset).unwrap();
+    let columns = vec![Vec::from_iter(0..dataset.columns.len()); folds.count()];
+    let mut validated = forward_run(dataset, recipe, &folds, &columns, &|| true).unwrap();
+
+    let mut past = dataset.clone();
+    past.target.labels[folds.start(0, dataset)..].fill(None);
+    let recipe = Recipe {
+        firmness: Some(validated.firmness),
+        ..*recipe
+    };
+    (train(&past, &recipe).unwrap(), validated.labels.remove(0))
 }
 
 /// A study shows no labels, but its packets and accuracy must be those of cross-validation's. A
@@ -56,7 +62,7 @@ fn check_study(recording: &Recording, dataset: &Dataset, recipe: &Recipe, failed
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 24,
+        cases: 12,
         rng_seed: RngSeed::Fixed(11),
         max_shrink_iters: 0,
         failure_persistence: None,
@@ -66,40 +72,55 @@ proptest! {
     #[test]
     fn gaps_missed_readings_and_restarts_mean_the_same_everywhere(
         seed: u64,
-        kind in prop::sample::select(vec![Kind::Lda, Kind::Qda, Kind::Svm, Kind::Tree]),
-        scheme in prop::sample::select(vec![Scheme::OnChange, Scheme::Settled, Scheme::Settled]),
+        kind in prop::sample::select(&KINDS),
     ) {
-        check_every_path(seed, &Recipe::new(kind, scheme));
+        for scheme in Scheme::ON_NODE {
+            let recipe = Recipe::new(kind, scheme);
+            let run = check_every_path(seed, &recipe);
+            check_study(&run.recording, &run.dataset, &recipe, &run.failed_channels);
+        }
+    }
+
+    #[test]
+    fn so_do_lasting_features_and_the_clock(
+        seed: u64,
+        kind in prop::sample::select(&KINDS),
+        features in prop::sample::select(&["trends", "trends+week", "readings+trends+time"]),
+    ) {
+        let recipe = Recipe {
+            features: features.parse().unwrap(),
+            ..Recipe::new(kind, Scheme::Settled)
+        };
+        let model = check_every_path(seed, &recipe).model;
+        assert!(has_lasting_trace(&model.program));
     }
 }
 
-fn check_every_path(seed: u64, recipe: &Recipe) {
+struct CheckedRun {
+    recording: Recording,
+    dataset: Dataset,
+    model: SavedModel,
+    failed_channels: Vec<u8>,
+}
+
+fn check_every_path(seed: u64, recipe: &Recipe) -> CheckedRun {
     let rows = story::rows(seed);
     let recording = story::recording(&rows);
     let (dataset, _) = Dataset::of_node(&recording, &recording.nodes[0]).unwrap();
     let (model, validated) = trained(&dataset, recipe);
 
-    let live = paths::live(&model, &rows);
+    let live = paths::agreed(&model, &rows);
+    live.assert_same("training", &validated);
     for label in [Label(0), Label(1), Label::NONE] {
         assert!(
             live.on_node.contains(&label),
             "the story never gives {label:?}"
         );
     }
-    assert_eq!(live.traffic.audited, rows.len() as u64);
-    assert_eq!(live.traffic.disagreements, 0);
-
-    for (path, labels) in [
-        ("the sink", live.believed_by_sink),
-        ("a foreign device", paths::foreign_device(&model, &rows)),
-        ("Review", paths::review(&model, &rows)),
-        ("a saved model", paths::saved_model(&model, &rows)),
-        ("the C header", paths::c_header(&model, &rows)),
-        ("training", validated),
-    ] {
-        assert_eq!(labels.len(), rows.len(), "{path}");
-        let differing = (0..rows.len()).find(|&row| labels[row] != live.on_node[row]);
-        assert_eq!(differing, None, "{path} differs from the node in this row");
+    CheckedRun {
+        recording,
+        dataset,
+        model,
+        failed_channels: live.failed_channels,
     }
-    check_study(&recording, &dataset, recipe, &live.failed_channels);
 }

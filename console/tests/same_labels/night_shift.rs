@@ -1,16 +1,19 @@
 //! A model that reads the clock, and its labels in every part of Tacit.
 
 use tacit_learn::quantise::quantise;
-use tacit_learn::{Fitted, Input, SavedModel, Scheme, Tree, TreeNode};
+use tacit_learn::{Fitted, SavedModel, Tree, TreeNode};
 use tacit_node::settle::{FULL_VOTE, Rule};
 use tacit_protocol::{CLOCK_CHANNEL, Label, NO_TIME};
 use tacit_recording::time::MINUTE;
 
 use crate::paths;
-use crate::story::{self, CHANNELS, CLASSES, Follows, PERIOD, Row};
+use crate::story::{self, Follows, PERIOD, Row};
 
 /// Friday 00:30, as the clock reads it.
 const SHIFT_BEGINS: i16 = 4 * 24 * 60 + 30;
+
+/// Of a story that has no long pause before the shift.
+const SEED: u64 = 3;
 
 const LIT: [i16; 2] = [140, 70];
 
@@ -40,20 +43,8 @@ pub fn model() -> SavedModel {
     };
     let probes = vec![vec![100, 50, NO_TIME], vec![140, 70, SHIFT_BEGINS]];
     let tree = Fitted::Trees(vec![Tree { nodes }]);
-    let input = |(position, name): (usize, &str)| Input {
-        name: name.to_owned(),
-        unit: String::new(),
-        encoding: story::encoding(position),
-    };
-    SavedModel {
-        scheme: Scheme::Settled,
-        model: "tree".to_owned(),
-        classes: CLASSES.map(str::to_owned).into(),
-        period: PERIOD,
-        program: quantise(&tree, &[1, 2, CLOCK_CHANNEL], &[], &rule, &probes.concat()).unwrap(),
-        inputs: CHANNELS.into_iter().enumerate().map(input).collect(),
-        probes,
-    }
+    let program = quantise(&tree, &[1, 2, CLOCK_CHANNEL], &[], &rule, &probes.concat());
+    story::saved_model("tree", program.unwrap(), probes)
 }
 
 fn has_begun(row: &Row) -> bool {
@@ -63,32 +54,20 @@ fn has_begun(row: &Row) -> bool {
 #[test]
 fn every_path_reads_the_same_clock() {
     let model = model();
-    let rows = story::rows(3);
-    let live = paths::live(&model, &rows);
-    assert_eq!(live.traffic.audited, rows.len() as u64);
-    assert_eq!(live.traffic.disagreements, 0);
+    let rows = story::rows(SEED);
+    let live = paths::agreed(&model, &rows);
 
     let (before, after) = live
         .on_node
         .split_at(rows.partition_point(|row| !has_begun(row)));
     assert!(before.len() > 100 && !before.contains(&Label(1)));
     assert!(after[..60].contains(&Label(1)));
-
-    for (path, labels) in [
-        ("the sink", live.believed_by_sink),
-        ("a foreign device", paths::foreign_device(&model, &rows)),
-        ("Review", paths::review(&model, &rows)),
-        ("a saved model", paths::saved_model(&model, &rows)),
-        ("the C header", paths::c_header(&model, &rows)),
-    ] {
-        assert_eq!(labels, live.on_node, "{path}");
-    }
 }
 
 #[test]
 fn what_was_settled_without_the_time_does_not_delay_the_first_answer_with_it() {
     let model = model();
-    let first = story::rows(3).into_iter().find(has_begun).unwrap();
+    let first = story::rows(SEED).into_iter().find(has_begun).unwrap();
     let rows = Vec::from_iter((0..20).map(|index| Row {
         time: first.time + index * PERIOD,
         follows: Follows::OnTime,

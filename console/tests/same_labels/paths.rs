@@ -13,7 +13,7 @@ use tacit_recording::{Mark, Timeline};
 use tacit_sink::Traffic;
 
 use crate::bench::{Bench, Console};
-use crate::story::{self, CLASSES, Follows, Row};
+use crate::story::{self, CLASSES, Follows, PERIOD, Row};
 
 fn label_of(class: Option<&str>) -> Label {
     let position = CLASSES.iter().position(|&known| Some(known) == class);
@@ -31,6 +31,14 @@ pub struct LiveRun {
     pub failed_channels: Vec<u8>,
     pub believed_by_sink: Vec<Label>,
     pub traffic: Traffic,
+}
+
+impl LiveRun {
+    pub fn assert_same(&self, path: &str, labels: &[Label]) {
+        assert_eq!(labels.len(), self.on_node.len(), "{path}");
+        let differing = (0..labels.len()).find(|&row| labels[row] != self.on_node[row]);
+        assert_eq!(differing, None, "{path} differs from the node in this row");
+    }
 }
 
 pub fn audited_node(model: &SavedModel, now: LabTime) -> Bench {
@@ -61,6 +69,23 @@ pub fn live(model: &SavedModel, rows: &[Row]) -> LiveRun {
         believed_by_sink,
         traffic: bench.console.view().traffic,
     }
+}
+
+/// Panics unless the audit and every other part of Tacit that runs `model` agree with the node.
+pub fn agreed(model: &SavedModel, rows: &[Row]) -> LiveRun {
+    let live = live(model, rows);
+    assert_eq!(live.traffic.audited, rows.len() as u64);
+    assert_eq!(live.traffic.disagreements, 0);
+    for (path, labels) in [
+        ("the sink", live.believed_by_sink.clone()),
+        ("a foreign device", foreign_device(model, rows)),
+        ("Review", review(model, rows)),
+        ("a saved model", saved_model(model, rows)),
+        ("the C header", c_header(model, rows)),
+    ] {
+        live.assert_same(path, &labels);
+    }
+    live
 }
 
 /// The console, in the place of a device that only publishes values.
@@ -106,7 +131,7 @@ pub fn saved_model(model: &SavedModel, rows: &[Row]) -> Vec<Label> {
     labels_at(rows, &answers)
 }
 
-/// The exported header, compiled. Its caller restarts it after a gap and sets its time, as its comments ask.
+/// The exported header, compiled. Its caller tells it of pauses and sets its time, as its comments ask.
 pub fn c_header(model: &SavedModel, rows: &[Row]) -> Vec<Label> {
     c_header_with_time_from(LabTime::MIN, model, rows)
 }
@@ -115,15 +140,20 @@ pub fn c_header(model: &SavedModel, rows: &[Row]) -> Vec<Label> {
 pub fn c_header_with_time_from(start: LabTime, model: &SavedModel, rows: &[Row]) -> Vec<Label> {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
+    let mut last_time = rows[0].time;
     let line = |row: &Row| {
-        let follows_gap = u8::from(row.follows != Follows::OnTime);
+        let elapsed = row.time - std::mem::replace(&mut last_time, row.time);
+        let periods = match row.follows {
+            Follows::AfterPowerCut => 0,
+            _ => elapsed / PERIOD,
+        };
         let [first, second] = row.readings;
         let time = if row.time < start {
             "-1 0 0".to_owned()
         } else {
             row.time.format(&story::time_zone(), "%w %H %M")
         };
-        format!("{follows_gap} {first} {second} {time}\n")
+        format!("{periods} {first} {second} {time}\n")
     };
     fs::write(
         path("desk.h"),

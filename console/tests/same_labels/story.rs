@@ -1,7 +1,9 @@
-//! A few simulated hours of one node, in which sensors fail, samples stop and the power is cut.
+//! A simulated day of one node, in which sensors fail, samples stop and the power is cut.
 
 use fastrand::Rng;
 use jiff::tz::TimeZone;
+use tacit_learn::{Input, SavedModel, Scheme};
+use tacit_node::SHORT_PAUSE_MS;
 use tacit_protocol::{GAP_PERIODS, MISSING, Scale};
 use tacit_recording::NamedValue;
 use tacit_recording::time::{DAY, HOUR, LabTime, Length};
@@ -10,6 +12,9 @@ use tacit_recording::{Channel, Encoding, Mark, NodeLog, Origin, Recording, Timel
 pub const PERIOD: Length = Length::seconds(30);
 pub const CLASSES: [&str; 2] = ["empty", "occupied"];
 pub const CHANNELS: [&str; 2] = ["light", "sound"];
+
+/// The most periods between two complete samples that a lasting average survives.
+pub const SHORT_PAUSE: i64 = SHORT_PAUSE_MS as i64 / PERIOD.0;
 
 const ROWS: usize = 700;
 const ZONE: &str = "desk";
@@ -20,6 +25,7 @@ pub enum Follows {
     OnTime,
     /// The node kept its memory, and took no samples.
     AfterGap,
+    /// It is long, since a recording cannot tell a short one from a gap.
     AfterPowerCut,
 }
 
@@ -66,7 +72,7 @@ fn readings(class: usize, random: &mut Rng) -> [i16; 2] {
     [level, level / 2].map(|level| level + random.i16(-35..=35) + random.i16(-20..=20))
 }
 
-/// It starts at 22:00 on a Thursday, so that a lab keeps it in two files.
+/// It starts at 22:00 on a Thursday, so that a lab keeps it in several files.
 pub fn rows(seed: u64) -> Vec<Row> {
     let mut random = Rng::with_seed(seed);
     let mut time = LabTime(0) + 20_000 * DAY - 4 * HOUR;
@@ -74,14 +80,14 @@ pub fn rows(seed: u64) -> Vec<Row> {
     let mut misses_left = 0;
     let mut rows = Vec::new();
     for row in 0..ROWS {
-        let follows = match random.u8(..80) {
-            0 => Follows::AfterGap,
-            1 => Follows::AfterPowerCut,
-            _ => Follows::OnTime,
-        };
-        let periods = match follows {
-            Follows::OnTime => 1,
-            _ => i64::from(GAP_PERIODS) + random.i64(1..10),
+        let (follows, periods) = match random.u8(..240) {
+            0..4 => (
+                Follows::AfterGap,
+                i64::from(GAP_PERIODS) + random.i64(1..10),
+            ),
+            4 => (Follows::AfterGap, SHORT_PAUSE + random.i64(-2..=2)),
+            5 => (Follows::AfterPowerCut, SHORT_PAUSE + random.i64(1..10)),
+            _ => (Follows::OnTime, 1),
         };
         time += periods * PERIOD;
         if random.u8(..35) == 0 {
@@ -105,6 +111,38 @@ pub fn rows(seed: u64) -> Vec<Row> {
         });
     }
     rows
+}
+
+/// One row in each period, from runs of equal readings.
+pub fn steady_rows(runs: &[(usize, [i16; 2])]) -> Vec<Row> {
+    let readings = runs
+        .iter()
+        .flat_map(|&(count, readings)| vec![readings; count]);
+    let row = |(readings, index): (_, i64)| Row {
+        time: LabTime(0) + 20_000 * DAY + index * PERIOD,
+        follows: Follows::OnTime,
+        class: 0,
+        readings,
+    };
+    readings.zip(0..).map(row).collect()
+}
+
+/// A settled `program` for the story's node.
+pub fn saved_model(kind: &str, program: Vec<u8>, probes: Vec<Vec<i16>>) -> SavedModel {
+    let input = |(position, name): (usize, &str)| Input {
+        name: name.to_owned(),
+        unit: String::new(),
+        encoding: encoding(position),
+    };
+    SavedModel {
+        scheme: Scheme::Settled,
+        model: kind.to_owned(),
+        classes: CLASSES.map(str::to_owned).into(),
+        period: PERIOD,
+        program,
+        inputs: CHANNELS.into_iter().enumerate().map(input).collect(),
+        probes,
+    }
 }
 
 pub fn recording(rows: &[Row]) -> Recording {

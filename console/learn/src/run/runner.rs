@@ -11,7 +11,7 @@ use tacit_protocol::{BoardSpec, Label, MAX_CHANNELS, NO_TIME, Readings};
 use tacit_recording::time::{LabTime, Length};
 
 use super::Sample;
-use crate::quantise::reads_clock;
+use crate::quantise::{has_lasting_trace, reads_clock};
 
 /// Holds any program that any board can.
 pub type ConsoleInference = Either<
@@ -27,6 +27,7 @@ pub enum LoadError {
     Refused(Outcome),
 }
 
+#[derive(Clone)]
 pub struct ModelRunner<I = ConsoleInference> {
     runner: Box<Runner<I>>,
     /// Gaps are judged by it.
@@ -35,6 +36,9 @@ pub struct ModelRunner<I = ConsoleInference> {
     reads_clock: bool,
     /// Without one, the clock reads [`NO_TIME`].
     zone: Option<TimeZone>,
+    has_lasting_trace: bool,
+    /// As it was at a device's last message, while held values fill the silence since.
+    before_silence: Option<Box<Self>>,
 }
 
 impl<I: Inference> ModelRunner<I> {
@@ -58,6 +62,8 @@ impl<I: Inference> ModelRunner<I> {
             last_sample: None,
             reads_clock: reads_clock(program),
             zone: None,
+            has_lasting_trace: has_lasting_trace(program),
+            before_silence: None,
         })
     }
 
@@ -95,11 +101,29 @@ impl<I: Inference> ModelRunner<I> {
     }
 
     /// Takes a sample that a [`Sampler`](super::Sampler) made.
-    pub fn step_sample(&mut self, sample: &Sample) -> Step {
+    pub fn step_sample(&mut self, sample: &Sample) -> Step
+    where
+        I: Clone,
+    {
         if sample.follows_gap {
-            self.start_afresh();
+            self.enter_gap(sample.time);
+        }
+        if !sample.fills_silence {
+            self.before_silence = None;
+        } else if self.has_lasting_trace && self.before_silence.is_none() {
+            self.before_silence = Some(Box::new(self.clone()));
         }
         self.step(sample.time, &sample.readings)
+    }
+
+    /// A silence has turned out to be a gap that lasts until `end`. A node takes no samples in a gap, so
+    /// those that filled it must not stay in a lasting average.
+    fn enter_gap(&mut self, end: LabTime) {
+        if let Some(before_silence) = self.before_silence.take() {
+            *self = *before_silence;
+        }
+        let latest_start = end - self.period.longest_step() - Length::MILLISECOND;
+        self.last_sample = self.last_sample.min(Some(latest_start));
     }
 
     /// Takes the next sample for the first, as a node does after a reset.

@@ -11,8 +11,10 @@ pub struct Sample {
     pub time: LabTime,
     /// One for each of the model's inputs.
     pub readings: Vec<i16>,
-    /// The device fell silent for too long before it, so the model's past no longer counts.
+    /// The device fell silent for too long before it.
     pub follows_gap: bool,
+    /// The device has said nothing since the last sample, so it only repeats what was held.
+    pub fills_silence: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -29,6 +31,8 @@ pub struct Sampler {
     /// `None` before the first message, and in a gap.
     due: Option<LabTime>,
     follows_gap: bool,
+    /// A message has come since the last sample.
+    has_news: bool,
 }
 
 impl Sampler {
@@ -44,6 +48,7 @@ impl Sampler {
             ],
             due: None,
             follows_gap: true,
+            has_news: false,
         }
     }
 
@@ -62,6 +67,7 @@ impl Sampler {
                 };
             }
         }
+        self.has_news = true;
         let due = *self.due.get_or_insert(time);
         let window_start = due - self.period / 2;
         if self.held.iter().all(|held| held.heard >= window_start) {
@@ -106,6 +112,7 @@ impl Sampler {
             time,
             readings: self.held.iter().map(reading).collect(),
             follows_gap: std::mem::take(&mut self.follows_gap),
+            fills_silence: !std::mem::take(&mut self.has_news),
         }
     }
 }
@@ -160,7 +167,11 @@ mod tests {
     fn a_silence_is_filled_until_it_is_a_gap() {
         let mut sampler = Sampler::new(1, PERIOD);
         sampler.hear(LabTime(0), &[Some(1)]);
-        assert_eq!(sampler.pass_time(LabTime(1_000_000)).len(), 5);
-        assert!(sampler.hear(LabTime(1_000_000), &[Some(1)])[0].follows_gap);
+        let fillers = sampler.pass_time(LabTime(1_000_000));
+        assert_eq!(fillers.len(), 5);
+        assert!(fillers.iter().all(|sample| sample.fills_silence));
+
+        let next = &sampler.hear(LabTime(1_000_000), &[Some(1)])[0];
+        assert!(next.follows_gap && !next.fills_silence);
     }
 }
