@@ -75,6 +75,15 @@ fn a_fault_and_a_gap_add_up() {
 }
 
 #[test]
+fn what_filled_a_foreign_devices_gap_does_not_stay_in_it() {
+    // The average is 106 before the gap. Five more of the last sample would make it 132.
+    let mut rows = steady_rows(&[(20, DARK), (1, LIT), (1, [170, 50])]);
+    rows[21].time += HOUR;
+    rows[21].follows = Follows::AfterGap;
+    assert_eq!(paths::agreed(&model(), &rows).on_node[21], REMEMBERS);
+}
+
+#[test]
 fn it_survives_first_getting_the_time() {
     let model = model();
     let rows = steady_rows(&[(20, DARK), (1, LIT)]);

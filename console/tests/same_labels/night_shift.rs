@@ -12,9 +12,6 @@ use crate::story::{self, Follows, PERIOD, Row};
 /// Friday 00:30, as the clock reads it.
 const SHIFT_BEGINS: i16 = 4 * 24 * 60 + 30;
 
-/// Of a story that has no long pause before the shift.
-const SEED: u64 = 3;
-
 const LIT: [i16; 2] = [140, 70];
 
 /// Occupied while the light is on, but only once the shift has begun. A change takes four samples.
@@ -54,7 +51,7 @@ fn has_begun(row: &Row) -> bool {
 #[test]
 fn every_path_reads_the_same_clock() {
     let model = model();
-    let rows = story::rows(SEED);
+    let rows = story::rows(3);
     let live = paths::agreed(&model, &rows);
 
     let (before, after) = live
@@ -67,7 +64,7 @@ fn every_path_reads_the_same_clock() {
 #[test]
 fn what_was_settled_without_the_time_does_not_delay_the_first_answer_with_it() {
     let model = model();
-    let first = story::rows(SEED).into_iter().find(has_begun).unwrap();
+    let first = story::rows(3).into_iter().find(has_begun).unwrap();
     let rows = Vec::from_iter((0..20).map(|index| Row {
         time: first.time + index * PERIOD,
         follows: Follows::OnTime,
