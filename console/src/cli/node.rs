@@ -13,7 +13,7 @@ use super::output::{self, Format};
 use crate::collector::{Done, NodeEdit, Request, Session, Since, Snapshot};
 
 const AUDIT_SUSPENDED: &str =
-    "audit suspended: a sample was lost, so labels cannot be checked until the model restarts";
+    "audit suspended: a sample was lost, so labels cannot be checked. Turn it off and on again";
 
 /// List nodes, tell them apart, name, place, configure, replace and remove them
 #[derive(clap::Args)]

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use tacit_learn::features::Features;
 use tacit_learn::{Kind, Recipe, Scheme, TrainError};
 use tacit_protocol::BoardSpec;
 
@@ -36,6 +37,13 @@ impl NodeChoice {
         schemes.retain(|&scheme| options.allows_scheme(scheme));
         if purpose == Purpose::Training && options.schemes.is_empty() {
             schemes = vec![Scheme::Settled];
+        }
+
+        let wants_more = options
+            .inputs
+            .is_some_and(|inputs| inputs != Features::READINGS);
+        if wants_more && !has_sink && !schemes.contains(&Scheme::Settled) {
+            return Err(TrainError::ReadingsOnly);
         }
 
         let mut choices = Vec::new();

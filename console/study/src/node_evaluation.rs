@@ -35,19 +35,25 @@ pub(crate) struct ForwardEvaluation {
     /// Of a node that gets each fold's model in turn. Its bytes are those of the largest.
     pub cost: Cost,
     /// With the settling that did best.
-    pub recipe: Recipe, pub inputs: Inputs, }
+    pub recipe: Recipe,
+}
 
 /// Tests `recipe`, with these `inputs`, on the rows after those that it learns from.
 pub(crate) fn evaluate_forward(
     node: &NodeData,
     test: &ForwardTest,
-    recipe: &Recipe, inputs: Inputs, columns: &ChosenColumns,
+    recipe: &Recipe,
+    inputs: &Inputs,
+    columns: &ChosenColumns,
     options: &Options,
     progress: &ProgressCounter,
 ) -> Result<ForwardEvaluation, Error> {
     let dataset = &node.dataset;
     let folds = &test.folds;
-let recipe = &Recipe { features: inputs.features, ..*recipe };
+    let recipe = &Recipe {
+        features: inputs.features,
+        ..*recipe
+    };
     let run = counting_folds(folds.count(), progress, |after_fold| {
         forward_run(dataset, recipe, folds, &columns.in_folds, after_fold)
     })?;
@@ -66,7 +72,7 @@ let recipe = &Recipe { features: inputs.features, ..*recipe };
     }
 
     let score = ForwardScore::of_labels(dataset, folds, &beliefs);
-    let outlook = test.outlook(&score, inputs);
+    let outlook = test.outlook(&score, inputs.features, inputs.risks(recipe.kind));
     Ok(ForwardEvaluation {
         beliefs,
         score: Score::forward(
@@ -75,6 +81,7 @@ let recipe = &Recipe { features: inputs.features, ..*recipe };
             &newest_replay.heard_labels(&newest),
             &score,
             outlook,
+            node.folds.by_day.is_some(),
         ),
         cost: cost(
             node,
@@ -85,7 +92,9 @@ let recipe = &Recipe { features: inputs.features, ..*recipe };
         ),
         recipe: Recipe {
             firmness: Some(run.firmness),
-            ..*recipe }, inputs, })
+            ..*recipe
+        },
+    })
 }
 
 /// Tests `recipe` on these `columns`, on the paper's folds and on days left out.

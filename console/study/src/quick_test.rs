@@ -14,14 +14,11 @@ const STRATIFIED_FOLDS: usize = 4;
 /// Neighbouring rows say much the same, so this many, evenly spread, are enough.
 const MAX_ROWS: usize = 2_000;
 
-/// Quick stand-ins for the real models: one draws a line and one draws boxes.
-pub(crate) const STAND_INS: [Kind; 2] = [Kind::Svm, Kind::Boost];
-
 /// Folds of a sample of rows, without settling.
 pub(crate) struct QuickTest<'a> {
     dataset: &'a Dataset,
     /// The dataset's row for each sample.
-    rows: Vec<usize>,
+    pub rows: Vec<usize>,
     pub table: FeatureTable,
     folds: Vec<Fold>,
     /// What the folds were cut by, if they go forward.
@@ -79,14 +76,7 @@ impl<'a> QuickTest<'a> {
         confusion.macro_f1()
     }
 
-    /// How much F1 the stand-ins lose, on average, when one drifting sensor goes wrong.
-pub fn fragility(&self, columns: &[usize]) -> f64 {
-    let selection = self.table.select(columns);
-    let losses = STAND_INS.map(|kind| selection.fragility(kind));
-    losses.iter().sum::<f64>() / losses.len() as f64
-}
-
-/// `None` if the folds do not go forward.
+    /// `None` if the folds do not go forward.
     pub fn forward_score(&self, kind: Kind, columns: &[usize]) -> Option<ForwardScore> {
         let forward = self.forward.as_ref()?;
         let mut answers = self.answers(kind, columns);
@@ -96,8 +86,8 @@ pub fn fragility(&self, columns: &[usize]) -> f64 {
 
     fn answers(&self, kind: Kind, columns: &[usize]) -> Vec<Answers> {
         let selection = self.table.select(columns);
-let samples = &selection.rows;
-let test = |fold: &Fold| {
+        let samples = &selection.rows;
+        let test = |fold: &Fold| {
             let training = samples.filter(|sample| fold.is_learned[sample]);
             if training.is_empty() {
                 return Answers::new();

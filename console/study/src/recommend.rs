@@ -1,7 +1,7 @@
 //! Choosing the longest battery life among the models that are likely to hold up best.
 
 use tacit_learn::Kind;
-use tacit_learn::score::worn_f1;
+use tacit_learn::features::Risks;
 
 use crate::{Cost, Score, text};
 
@@ -22,6 +22,9 @@ const OFF_ROUTINE_TOLERANCE: f64 = 0.02;
 /// Its errors count for this share more.
 const DOUBT_OF_FEWER_CHANNELS: f64 = 0.3;
 
+/// Errors are counted from this F1 down, since the rest are mostly the labels' own.
+const BEYOND_DOUBT: f64 = 0.98;
+
 /// A model is any good if it gets this share of the way from guessing to a perfect macro F1.
 const LEAST_SKILL: f64 = 0.3;
 
@@ -29,34 +32,42 @@ const LEAST_SKILL: f64 = 0.3;
 pub(crate) struct Contender<'a> {
     pub score: &'a Score,
     pub cost: &'a Cost,
-pub kind: Kind,
-pub drops_channels: bool,
+    pub kind: Kind,
+    pub drops_channels: bool,
     /// The largest program of any fold. A study trains no final program, so its size cannot count.
     pub tested_bytes: usize,
 }
 
 impl Contender<'_> {
     fn f1(&self) -> f64 {
-    self.score.deciding_f1()
-}
-
-/// Its F1, less what it stands to lose after the days that it was tested on.
-fn lasting_f1(&self) -> f64 {
-    let Some(outlook) = &self.score.outlook else {
-        return self.f1();
-    };
-    let mut doubt = doubt_of(self.kind);
-    if self.drops_channels {
-        doubt += DOUBT_OF_FEWER_CHANNELS;
+        self.score.deciding_f1()
     }
-    worn_f1(self.f1(), outlook.fragility) - doubt * (1.0 - self.f1())
-}
+
+    /// Its F1, less what it stands to lose after the days that it was tested on.
+    fn lasting_f1(&self) -> f64 {
+        let Some(outlook) = &self.score.outlook else {
+            return self.f1();
+        };
+        let mut doubt = doubt_of(self.kind);
+        if self.drops_channels {
+            doubt += DOUBT_OF_FEWER_CHANNELS;
+        }
+        outlook.risks.worn_f1(self.f1()) - doubt * (BEYOND_DOUBT - self.f1()).max(0.0)
+    }
 
     fn reads_clock(&self) -> bool {
         self.score
             .outlook
             .as_ref()
             .is_some_and(|outlook| outlook.features.reads_clock())
+    }
+
+    fn risks(&self) -> Risks {
+        self.score
+            .outlook
+            .as_ref()
+            .map(|outlook| outlook.risks)
+            .unwrap_or_default()
     }
 
     fn off_routine_accuracy(&self) -> Option<f64> {
@@ -123,13 +134,24 @@ pub(crate) fn recommend<'a>(
     }))
 }
 
-fn winner_index(contenders: &[Contender], tolerance: f64) -> Option<usize> { let f1 = |&index: &usize| contenders[index].lasting_f1();
+fn winner_index(contenders: &[Contender], tolerance: f64) -> Option<usize> {
+    let f1 = |&index: &usize| contenders[index].lasting_f1();
     let battery_days = |&index: &usize| contenders[index].battery_days();
     let packets_sent = |&index: &usize| contenders[index].packets_sent();
 
     let mut remaining: Vec<usize> = (0..contenders.len()).collect();
+    let risks = |&index: &usize| contenders[index].risks();
+    let filled = remaining.iter().map(|index| risks(index).filled_on_holiday);
+    let least_filled = filled.reduce(f64::min)?;
+    let is_safe = |index: &usize| {
+        !contenders[*index].reads_clock() || risks(index).allow_the_clock(least_filled)
+    };
+    if remaining.iter().any(is_safe) {
+        remaining.retain(is_safe);
+    }
+
     let best_f1 = remaining.iter().map(f1).reduce(f64::max)?;
-remaining.retain(|index| f1(index) >= best_f1 - tolerance);
+    remaining.retain(|index| f1(index) >= best_f1 - tolerance);
 
     let off_routine = |&index: &usize| contenders[index].off_routine_accuracy();
     if let Some(best) = remaining.iter().filter_map(off_routine).reduce(f64::max) {
@@ -162,8 +184,11 @@ impl Recommendation<'_> {
     pub fn reason(&self, streaming: Option<&Cost>) -> String {
         let folds = self.winner.score.deciding_test();
         let rank = match self.f1_given_up() {
-            Some(shortfall) if shortfall > self.tolerance => format!("below the best ({:.3}) but likelier to last", self.best_f1),
-Some(_) => format!("within {} of the best ({:.3})",
+            Some(shortfall) if shortfall > self.tolerance => {
+                format!("below the best ({:.3}) but likelier to last", self.best_f1)
+            }
+            Some(_) => format!(
+                "within {} of the best ({:.3})",
                 self.tolerance, self.best_f1
             ),
             None => "as good as any".to_owned(),

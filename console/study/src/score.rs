@@ -50,13 +50,15 @@ impl Score {
         )
     }
 
-    /// Events are counted on the `newest` model's labels, from the first test on.
+    /// Events are counted on the `newest` model's labels, from the first test on. The score by day is
+    /// the same as the other, if the dataset `has_days` enough for one.
     pub(crate) fn forward(
         dataset: &Dataset,
         folds: &ForwardFolds,
         newest: &[Label],
         score: &ForwardScore,
         outlook: Outlook,
+        has_days: bool,
     ) -> Self {
         let tested = folds.start(0, dataset)..;
         let events = Events::of(
@@ -66,7 +68,7 @@ impl Score {
             &bridge_faults(dataset, newest)[tested],
         );
         let confusion = score.confusion();
-        let by_day = folds.tests_whole_days().then(|| confusion.clone());
+        let by_day = has_days.then(|| confusion.clone());
         Self::of_parts(confusion, &events, by_day.as_ref(), Some(outlook))
     }
 

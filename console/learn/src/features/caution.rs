@@ -10,25 +10,34 @@ use tacit_protocol::Label;
 use tacit_recording::{Target, class_count};
 
 use crate::thinning::commonest_class;
-use crate::{Kind, Lda, LinearSvm, Logistic, NaiveBayes, Qda, Rows, Trainer, standard_trainer};
+use crate::{
+    Boost, Kind, Lda, LinearSvm, Logistic, NaiveBayes, Qda, Rows, Trainer, standard_trainer,
+};
 
 /// A model that reads the clock learns from this many rows of made-up holidays for each busy row.
 const HOLIDAY_SHARE: f64 = 0.5;
 /// They take the place of at most one empty row in this many.
 const LEAST_HOLIDAY_STRIDE: usize = 3;
 
+/// One row in this many of a quiet day, with its daylight and heating, passes for a working day's.
+/// With weekends of two days, that makes one working day in eleven a holiday.
+const QUIET_DAY_STRIDE: usize = 4;
+
 /// A sensor that may drift is wrong on one training row in this many.
 const WRONG_SENSOR_STRIDE: usize = 20;
 
 /// Thousands of rows tell of a few dozen events, so a linear model is penalised as if it had only
 /// this many.
-const INDEPENDENT_ROWS: f64 = 50.0;
+const INDEPENDENT_ROWS: f64 = 100.0;
 
 /// Trends of one channel are much alike, so a Gaussian model trusts their covariance less.
-const SHRINKAGE: f64 = 0.1;
+const SHRINKAGE: f64 = 0.03;
+
+/// Boosted trees of one split each add their features up, and so learn no coincidence of two.
+pub const CAUTIOUS_DEPTH: usize = 1;
 
 /// The class of a room with nobody in it: the one that is named so, or else the commonest.
-pub(super) fn empty_class(target: &Target) -> Label {
+pub fn empty_class(target: &Target) -> Label {
     let mut classes = target.classes.iter();
     match classes.position(|class| class_count(class) == Some(0)) {
         Some(position) => Label(position as u8),
@@ -39,6 +48,8 @@ pub(super) fn empty_class(target: &Target) -> Label {
 /// Which features of some rows may mislead.
 pub(super) struct Caution {
     pub clock_features: Range<usize>,
+    /// The one of those that is 1 on the quiet days of the week.
+    pub weekday_feature: Option<usize>,
     /// The features of each sensor that has no true zero.
     pub drifting_sensors: Vec<Vec<usize>>,
     pub empty: Label,
@@ -52,6 +63,7 @@ impl Caution {
             .collect();
         let total: f64 = sizes.iter().sum();
 
+        self.make_working_days(&mut rows, QUIET_DAY_STRIDE);
         let empty_size = sizes[self.empty.index()];
         let holiday_stride = (empty_size / (HOLIDAY_SHARE * (total - empty_size))) as usize;
         self.add_holidays(&mut rows, holiday_stride.max(LEAST_HOLIDAY_STRIDE));
@@ -68,6 +80,15 @@ impl Caution {
             *weight *= (even_size / size.max(1.0)).sqrt();
         }
         rows
+    }
+
+    /// Moves one row in `stride` to the same time on a working day.
+    pub fn make_working_days(&self, rows: &mut Rows, stride: usize) {
+        if let Some(feature) = self.weekday_feature {
+            for row in (0..rows.len()).step_by(stride) {
+                rows.row_mut(row)[feature] = 0.0;
+            }
+        }
     }
 
     /// Gives one empty row in `stride` the clock of a busy row, as if nobody had come that day.
@@ -101,7 +122,11 @@ fn borrow_features(
     let mut borrowed = Vec::new();
     for row in changed {
         if let Some(&lender) = random.choice(lenders) {
-            borrowed.extend(features.iter().map(|&feature| (row, feature, rows.row(lender)[feature])));
+            borrowed.extend(
+                features
+                    .iter()
+                    .map(|&feature| (row, feature, rows.row(lender)[feature])),
+            );
         }
     }
     for (row, feature, value) in borrowed {
@@ -111,7 +136,10 @@ fn borrow_features(
 
 /// The trainer for any features but plain readings. Trees have limits of their own.
 pub fn cautious_trainer(kind: Kind, rows: &Rows) -> Box<dyn Trainer> {
-    let weights = rows.labels().iter().map(|label| rows.weights[label.index()]);
+    let weights = rows
+        .labels()
+        .iter()
+        .map(|label| rows.weights[label.index()]);
     let penalty = INDEPENDENT_ROWS / weights.sum::<f64>().max(1.0);
     let shrinkage = SHRINKAGE;
     match kind {
@@ -120,6 +148,10 @@ pub fn cautious_trainer(kind: Kind, rows: &Rows) -> Box<dyn Trainer> {
         Kind::Gnb => Box::new(NaiveBayes { shrinkage }),
         Kind::Svm => Box::new(LinearSvm { penalty }),
         Kind::Logistic => Box::new(Logistic { penalty }),
-        Kind::Tree | Kind::Forest | Kind::Boost | Kind::SvmRbf => standard_trainer(kind),
+        Kind::Boost => Box::new(Boost {
+            depth: CAUTIOUS_DEPTH,
+            ..Boost::default()
+        }),
+        Kind::Tree | Kind::Forest | Kind::SvmRbf => standard_trainer(kind),
     }
 }

@@ -48,6 +48,12 @@ pub(super) fn clock_traces(samples: &Samples, subsample: &Subsample, clock: Cloc
     traces
 }
 
+pub(super) fn weekday_place(traces: &[Trace]) -> Option<usize> {
+    traces
+        .iter()
+        .position(|trace| trace.form == Form::DayOfWeek)
+}
+
 /// Around the clock's face, so that 23:00 and 01:00 give midnight.
 fn mean_time_of_day(minutes: &[i16]) -> i16 {
     let radians_per_minute = TAU / f64::from(MINUTES_PER_DAY);

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use tacit_node::settle::{MAX_TRACES, Trace};
 
 use super::caution::{Caution, empty_class};
-use super::clock::clock_traces;
+use super::clock::{clock_traces, weekday_place};
 use super::lasting::{has_true_zero, lasting_traces};
 use super::memory::{Channel, best_smoothings, recent_traces};
 use super::{Features, Senses};
@@ -21,7 +21,7 @@ pub struct Design {
     /// Those of the clock, and then the others, the most useful first.
     pub traces: Vec<Trace>,
     /// For each sensor, whether it lacks a true zero.
-pub may_drift: Vec<bool>,
+    pub may_drift: Vec<bool>,
 }
 
 impl Design {
@@ -42,26 +42,37 @@ impl Design {
             .map(|source| Channel::of(samples, subsample, source))
             .collect();
 
-        let may_drift: Vec<_> = channels.iter().map(|channel| !has_true_zero(channel)).collect();
-let mut design = Self { features, traces: Vec::new(), may_drift };
+        let may_drift: Vec<_> = channels
+            .iter()
+            .map(|channel| !has_true_zero(channel))
+            .collect();
+        let mut design = Self {
+            features,
+            traces: Vec::new(),
+            may_drift,
+        };
 
-let mut traces = clock_traces(samples, subsample, features.clock);
+        let mut traces = clock_traces(samples, subsample, features.clock);
         if features.senses == Senses::Readings {
             traces.extend(recent_traces(samples, subsample, &channels, dwell, max_lag));
         } else {
-            let shown = channels.iter().filter(|channel| design.shows_reading(channel.source));
+            let shown = channels
+                .iter()
+                .filter(|channel| design.shows_reading(channel.source));
             traces.extend(best_smoothings(shown, dwell, max_lag));
             traces.extend(lasting_traces(samples, subsample, &channels));
         }
         traces.truncate(MAX_TRACES);
-        design.traces = traces; design }
+        design.traces = traces;
+        design
+    }
 
-/// Whether the model may use a channel's reading as it is. The clock's own would let a tree learn
-/// single hours of single days.
-pub fn shows_reading(&self, channel: usize) -> bool {
-    let may_drift = self.may_drift.get(channel);
-    may_drift.is_some_and(|&may_drift| !may_drift || self.features.senses != Senses::Trends)
-}
+    /// Whether the model may use a channel's reading as it is. The clock's own would let a tree learn
+    /// single hours of single days.
+    pub fn shows_reading(&self, channel: usize) -> bool {
+        let may_drift = self.may_drift.get(channel);
+        may_drift.is_some_and(|&may_drift| !may_drift || self.features.senses != Senses::Trends)
+    }
 
     /// With only the first `count` traces.
     pub fn shortened(&self, count: usize) -> Self {
@@ -70,12 +81,10 @@ pub fn shows_reading(&self, channel: usize) -> bool {
         shortened
     }
 
-    
-
     /// What a trainer learns from, given the `values` of the features on the rows of `subsample`.
     pub fn training_rows(&self, samples: &Samples, subsample: &Subsample, values: &[i16]) -> Rows {
         let first_trace = samples.channels();
-let rows = samples.training_rows(subsample, values, first_trace + self.traces.len());
+        let rows = samples.training_rows(subsample, values, first_trace + self.traces.len());
         if self.features == Features::READINGS {
             return rows;
         }
@@ -86,14 +95,20 @@ let rows = samples.training_rows(subsample, values, first_trace + self.traces.le
 
         let clock_traces = self.traces.iter().filter(|trace| trace.form.reads_clock());
         let features_of = |sensor: usize| {
-    let own = self.traces.iter().positions(|trace| usize::from(trace.source) == sensor);
-    own.map(|trace| first_trace + trace).chain([sensor]).collect()
-};
-let drifting = self.may_drift.iter().positions(|&may_drift| may_drift);
+            let own = self
+                .traces
+                .iter()
+                .positions(|trace| usize::from(trace.source) == sensor);
+            own.map(|trace| first_trace + trace)
+                .chain([sensor])
+                .collect()
+        };
+        let drifting = self.may_drift.iter().positions(|&may_drift| may_drift);
         let caution = Caution {
             clock_features: first_trace..first_trace + clock_traces.count(),
+            weekday_feature: weekday_place(&self.traces).map(|trace| first_trace + trace),
             drifting_sensors: drifting.map(features_of).collect(),
-empty: empty_class(&samples.dataset.target),
+            empty: empty_class(&samples.dataset.target),
         };
         caution.apply_to(rows)
     }

@@ -36,7 +36,8 @@ pub(super) fn has_true_zero(channel: &Channel) -> bool {
     })
 }
 
-/// Each channel's trends and its rise above its floor. Those that best tell the classes apart by
+/// Each channel's trends and its rise above its floor, or only the quickest trend if it has a true zero.
+/// Those that best tell the classes apart by
 /// themselves come first.
 pub(super) fn lasting_traces(
     samples: &Samples,
@@ -49,6 +50,11 @@ pub(super) fn lasting_traces(
     };
     let mut traces = Vec::new();
     for channel in channels {
+        if has_true_zero(channel) {
+            // Its level says the rest, and is right at once on a node that starts in a busy room.
+            traces.push(channel.trace(Form::LastingTrend, rate(TREND_SPANS[0])));
+            continue;
+        }
         let rates = TREND_SPANS.into_iter().map(rate).dedup();
         traces.extend(rates.map(|rate| channel.trace(Form::LastingTrend, rate)));
         traces.push(channel.trace(Form::Rise, rate(FLOOR_SPAN)));

@@ -1,18 +1,15 @@
 //! A node's features for a model that runs in the console, where channels and bytes have no limit.
 
-
-
 use tacit_node::settle::Trace;
 
 use tacit_recording::Dataset;
 
 use super::caution::empty_class;
-use super::clock::clock_traces;
+use super::clock::{clock_traces, weekday_place};
 use super::table::{FeatureTable, SensorFeatures};
 use super::{Clock, Design, Features};
 use crate::quantise::traces_to_bytes;
 use crate::samples::Samples;
-
 
 /// Enough to find the busy hours and the quiet days.
 const CLOCK_ROWS: usize = 2000;
@@ -52,11 +49,17 @@ impl FeatureMap {
             let own = by_feature(&samples, &design.traces, rows);
             let first = values.len();
             values.extend(own.into_iter().skip(usize::from(!design.shows_reading(0))));
-            sensors.push(SensorFeatures { places: first..values.len(), may_drift: design.may_drift[0] });
+            sensors.push(SensorFeatures {
+                places: first..values.len(),
+                may_drift: design.may_drift[0],
+            });
         }
         FeatureTable {
             features: self.features,
-            values, clock_features: self.clock.len(), sensors,
+            values,
+            clock_features: self.clock.len(),
+            weekday_feature: weekday_place(&self.clock),
+            sensors,
             labels: clock.labels(rows),
             classes: clock.classes(),
             empty: empty_class(&dataset.target),

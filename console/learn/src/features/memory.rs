@@ -94,7 +94,8 @@ struct Smoothing {
 pub(super) struct Channel<'a> {
     samples: &'a Samples<'a>,
     subsample: &'a Subsample,
-    pub source: usize, pub readings: Vec<i16>,
+    pub source: usize,
+    pub readings: Vec<i16>,
     pub lowest: i16,
     pub highest: i16,
 }

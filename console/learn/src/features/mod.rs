@@ -9,18 +9,21 @@ mod design;
 mod lasting;
 mod map;
 mod memory;
+mod risks;
 mod table;
 mod trends;
 
 use std::fmt;
 use std::str::FromStr;
 
-pub(crate) use caution::cautious_trainer;
+pub use caution::empty_class;
+pub(crate) use caution::{CAUTIOUS_DEPTH, cautious_trainer};
 pub(crate) use design::Design;
 pub use map::FeatureMap;
-pub use table::{FeatureTable, Selection};
 pub(crate) use memory::smoothing_lag;
+pub use risks::Risks;
 use serde::{Serialize, Serializer};
+pub use table::{FeatureTable, Selection};
 
 /// One of the sets of features that training compares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

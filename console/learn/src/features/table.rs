@@ -4,13 +4,10 @@ use std::ops::Range;
 
 use tacit_protocol::Label;
 
-use super::Features;
 use super::caution::{Caution, cautious_trainer};
-use crate::score::Confusion;
-use crate::{Kind, Model, Rows, fit};
+use super::{Features, Risks};
 
-/// With more sensors that may drift, none is taken to matter alone.
-const MAX_TESTED_SENSORS: usize = 16;
+use crate::{Kind, Model, Rows, fit};
 
 /// Made by a [`FeatureMap`](super::FeatureMap).
 pub struct FeatureTable {
@@ -18,6 +15,7 @@ pub struct FeatureTable {
     /// Feature by feature, with a value for each row. Those of the clock come first.
     pub(super) values: Vec<Vec<i16>>,
     pub(super) clock_features: usize,
+    pub(super) weekday_feature: Option<usize>,
     /// For each of the dataset's columns.
     pub(super) sensors: Vec<SensorFeatures>,
     pub(super) labels: Vec<Label>,
@@ -59,6 +57,7 @@ impl FeatureTable {
             features: self.features,
             caution: Caution {
                 clock_features: 0..self.clock_features,
+                weekday_feature: self.weekday_feature,
                 drifting_sensors,
                 empty: self.empty,
             },
@@ -67,6 +66,11 @@ impl FeatureTable {
 
     pub fn select_all(&self) -> Selection {
         self.select(&Vec::from_iter(0..self.sensors.len()))
+    }
+
+    /// How many features a row has.
+    pub fn width(&self) -> usize {
+        self.values.len()
     }
 
     /// Whether any sensor lacks a true zero, so that its level may move with the season.
@@ -85,37 +89,10 @@ impl Selection {
         cautious_trainer(kind, &rows).fit(&rows)
     }
 
-    /// The share of the empty rows that such a model fills on a holiday: when the sensors read the
-    /// same, but the clock shows a time at which the room is often busy.
-    pub fn filled_on_holiday(&self, kind: Kind) -> f64 {
+    /// Of a model that learns from all the rows. `is_holiday` tells those of days on which nobody
+    /// came, in the hours in which somebody usually does.
+    pub fn risks(&self, kind: Kind, is_holiday: impl Fn(usize) -> bool) -> Risks {
         let model = self.fit(kind, self.rows.clone());
-        let mut holiday = self.rows.clone();
-        self.caution.add_holidays(&mut holiday, 1);
-        let empty_rows = holiday.filter(|row| holiday.labels()[row] == self.caution.empty);
-        1.0 - confusion(&model, &empty_rows).accuracy()
+        Risks::of(&model, &self.rows, &self.caution, is_holiday)
     }
-
-    /// The most macro F1 that such a model loses when one sensor that may drift tells nothing true.
-    pub fn fragility(&self, kind: Kind) -> f64 {
-        let sensors = self.caution.drifting_sensors.len();
-        if !(1..=MAX_TESTED_SENSORS).contains(&sensors) {
-            return 0.0;
-        }
-        let model = self.fit(kind, self.rows.clone());
-        let sound_f1 = confusion(&model, &self.rows).macro_f1();
-        let loss = |sensor| {
-            let mut rows = self.rows.clone();
-            self.caution.make_sensor_wrong(&mut rows, sensor, 1);
-            sound_f1 - confusion(&model, &rows).macro_f1()
-        };
-        (0..sensors).map(loss).fold(0.0, f64::max)
-    }
-}
-
-fn confusion(model: &Model, rows: &Rows) -> Confusion {
-    let mut confusion = Confusion::default();
-    for (row, truth) in rows.labelled() {
-        confusion.add(truth, model.predict(row), 1);
-    }
-    confusion
 }

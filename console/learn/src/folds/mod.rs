@@ -242,6 +242,43 @@ mod tests {
         assert_eq!(Folds::by_day(&dataset("010100000000", TimeZone::UTC)), None);
     }
 
+    fn forward_starts(text: &str) -> Option<Vec<usize>> {
+        let dataset = dataset(text, TimeZone::UTC);
+        let folds = ForwardFolds::of(&dataset)?;
+        Some(
+            (0..folds.count())
+                .map(|fold| folds.start(fold, &dataset))
+                .collect(),
+        )
+    }
+
+    #[test]
+    fn forward_folds_start_at_midnights_between_eventful_days() {
+        assert_eq!(
+            forward_starts(&"0100".repeat(7)),
+            Some(vec![8, 12, 16, 20, 24])
+        );
+        // Nothing happens on the first two days, nor on the last.
+        assert_eq!(
+            forward_starts(&format!("00000000{}0000", "0100".repeat(4))),
+            Some(vec![16, 20])
+        );
+    }
+
+    #[test]
+    fn with_few_days_forward_folds_start_within_spans_or_not_at_all() {
+        assert_eq!(forward_starts("001100011000"), Some(vec![5, 8]));
+        assert_eq!(forward_starts("000111000"), None);
+    }
+
+    #[test]
+    fn a_forward_fold_learns_from_proposed_labels_and_is_not_tested_on_them() {
+        let dataset = dataset("01p0010001000-p1", TimeZone::UTC);
+        let folds = ForwardFolds::of(&dataset).unwrap();
+        assert_eq!(folds.training(0, &dataset), Vec::from_iter(0..8));
+        assert_eq!(folds.tested(1, &dataset), [12, 15]);
+    }
+
     #[test]
     fn many_days_are_left_out_in_blocks() {
         let folds = Folds::by_day(&dataset(&"0101".repeat(40), TimeZone::UTC)).unwrap();

@@ -5,13 +5,11 @@ use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
 use super::Confusion;
+use crate::features::Risks;
 use crate::folds::{ForwardFolds, days};
 
 /// A day is shared out among the folds that were tested on it. Any number up to five divides this.
 const WHOLE_DAY: u64 = 60;
-
-/// A model is expected to lose this share of its fragility: sensors drift, and are moved.
-const SENSOR_WEAR: f64 = 0.25;
 
 /// How far the range reaches below and above the measured F1. Real rooms change more from month to
 /// month than any few days show, and mostly for the worse.
@@ -49,14 +47,8 @@ pub struct Expected {
     pub low: f64,
     pub high: f64,
     /// The tested days differed by more than the range is wide.
-#[serde(default)]
-pub is_rough: bool,
-}
-
-/// What is likely to be left, after some weeks, of the `measured` macro F1 of a model with this
-/// [fragility](crate::features::Selection::fragility).
-pub fn worn_f1(measured: f64, fragility: f64) -> f64 {
-    (measured - SENSOR_WEAR * fragility).max(0.0)
+    #[serde(default)]
+    pub is_rough: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -76,16 +68,17 @@ impl ForwardScore {
         mut answers: impl FnMut(usize) -> Answers,
     ) -> Self {
         let days = days(dataset);
-        let mut by_day = vec![vec![Confusion::default(); folds.count()]; days.len()];
+        let mut by_day = vec![Vec::new(); days.len()];
         for fold in 0..folds.count() {
-            let mut day = 0;
-            for (row, given) in answers(fold) {
-                while row >= days[day].end {
-                    day += 1;
+            let mut answers = answers(fold).into_iter().peekable();
+            for (day, confusions) in days.iter().zip(&mut by_day) {
+                let mut confusion = Confusion::default();
+                while let Some((row, given)) = answers.next_if(|&(row, _)| row < day.end) {
+                    if let Some(truth) = dataset.target.labels[row] {
+                        confusion.add(truth, given, 1);
+                    }
                 }
-                if let Some(truth) = dataset.target.labels[row] {
-                    by_day[day][fold].add(truth, given, 1);
-                }
+                confusions.push(confusion);
             }
         }
         Self {
@@ -123,10 +116,8 @@ impl ForwardScore {
         sum.divided_by(WHOLE_DAY)
     }
 
-    
-
-/// `None` if the days were too few.
-pub fn expected(&self, fragility: f64) -> Option<Expected> {
+    /// `None` if the days were too few.
+    pub fn expected(&self, risks: Risks) -> Option<Expected> {
         if !self.tests_whole_days {
             return None;
         }
@@ -134,14 +125,21 @@ pub fn expected(&self, fragility: f64) -> Option<Expected> {
         // The days that were tested were a matter of luck, and so are those to come.
         let spread = (2.0 * self.variance_between_days() + self.variance_between_starts()).sqrt();
         let length = |reach: Reach| {
-            reach.least + reach.of_spread * spread + reach.of_shortfall * (1.0 - measured) + reach.of_fragility * fragility
+            reach.least
+                + reach.of_spread * spread
+                + reach.of_shortfall * (1.0 - measured)
+                + reach.of_fragility * risks.fragility
         };
 
-        let high = in_hundredths((measured + length(REACH_UP).min(MOST_UP)).min(1.0), f64::ceil);
-        let low = in_hundredths((measured - length(REACH_DOWN)).max(0.0), f64::floor);
+        let high = in_hundredths(
+            (measured + length(REACH_UP).min(MOST_UP)).min(1.0),
+            f64::ceil,
+        );
+        let lowest = in_hundredths(high - WIDEST_RANGE, f64::round).max(0.0);
+        let low = in_hundredths(measured - length(REACH_DOWN), f64::floor).max(lowest);
         Some(Expected {
-            macro_f1: worn_f1(measured, fragility),
-            low: low.max(in_hundredths(high - WIDEST_RANGE, f64::round)),
+            macro_f1: risks.worn_f1(measured).max(low),
+            low,
             high,
             is_rough: 2.0 * REACH_DOWN.of_spread * spread > WIDEST_RANGE,
         })
@@ -189,4 +187,6 @@ pub fn expected(&self, fragility: f64) -> Option<Expected> {
     }
 }
 
-fn in_hundredths(value: f64, round: fn(f64) -> f64) -> f64 { round(value * 100.0) / 100.0 }
+fn in_hundredths(value: f64, round: fn(f64) -> f64) -> f64 {
+    round(value * 100.0) / 100.0
+}

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 pub use confusion::Confusion;
 pub use events::{Events, change_packets};
-pub use forward::{Expected, ForwardScore, worn_f1};
+pub use forward::{Expected, ForwardScore};
 use tacit_protocol::Label;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Dataset, Mark, Timeline};

@@ -3,7 +3,7 @@
 use tacit_node::settle::Rule;
 
 use super::recipe::Recipe;
-use crate::features::{Design, Features, cautious_trainer};
+use crate::features::{CAUTIOUS_DEPTH, Design, Features, cautious_trainer};
 use crate::quantise::{
     QuantiseError, head_bytes, program_bytes, quantise, quantise_on_change, traces_to_bytes,
     tree_program_bytes,
@@ -164,7 +164,15 @@ impl Attempt<'_> {
 
     fn largest_boost(&self) -> Boost {
         let head = head_bytes(self.samples.channels(), self.design.traces.len());
-        Boost::within(self.max_bytes.saturating_sub(head))
+        let largest = Boost::within(self.max_bytes.saturating_sub(head));
+        if self.has_plain_features() {
+            largest
+        } else {
+            Boost {
+                depth: CAUTIOUS_DEPTH,
+                ..largest
+            }
+        }
     }
 
     fn has_room_for(&self, trees: usize, splits_in_each: usize) -> bool {

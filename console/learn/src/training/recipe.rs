@@ -100,6 +100,11 @@ pub enum TrainError {
     #[error("under {0}, a node runs no classifier. Choose on-change, debounced or settled")]
     NoClassifier(Scheme),
 
+    #[error(
+        "on a node, only settled takes more than readings. Choose that scheme, or leave out --inputs"
+    )]
+    ReadingsOnly,
+
     #[error(transparent)]
     Unfit(#[from] QuantiseError),
 

@@ -33,7 +33,7 @@ pub struct ExperimentArgs {
     no_tune: bool,
 
     /// The most delay that settling may add [default: 10min, or three samples]
-    #[arg(long, value_name = "LENGTH")]
+    #[arg(long, value_name = "LENGTH", value_parser = parse_delay)]
     max_delay: Option<Length>,
 
     /// The largest model [default: what each node holds]
@@ -55,6 +55,14 @@ pub struct ExperimentArgs {
 
     #[command(flatten)]
     pub source: SourceArgs,
+}
+
+/// Unlike other lengths, it may be none at all.
+fn parse_delay(text: &str) -> Result<Length> {
+    match text.trim().trim_end_matches(char::is_alphabetic) {
+        "0" => Ok(Length::ZERO),
+        _ => Ok(text.parse()?),
+    }
 }
 
 /// In seconds, of which a node holds 16 bits.

@@ -66,8 +66,8 @@ fn describe(node: &NodeView, shared: &Shared) -> String {
         text += &format!(" Trouble: {trouble}.");
     }
     if is_audit_suspended(node) {
-        text += " Its audit is suspended: a sample was lost, so labels cannot be checked until \
-                 its model restarts.";
+        text += " Its audit is suspended: a sample was lost, so labels cannot be checked. Turn \
+                 it off and on again.";
     }
     names::printable(&text)
 }

@@ -140,6 +140,7 @@ fn score(errors: u64) -> Score {
         median_delay_s: Some(60.0),
         worst_delay_s: Some(300.0),
         outlook: Some(Outlook {
+            risks: Default::default(),
             features: FEATURES,
             macro_f1: forward_f1,
             accuracy: confusion.accuracy() - 0.003,

@@ -1,17 +1,21 @@
 //! Finding the channels that give the longest battery life and still tell the label.
 
+use itertools::Itertools;
 use rayon::prelude::*;
-use tacit_learn::features::Features;
-use tacit_learn::max_lag;
-use tacit_learn::score::worn_f1;
+use tacit_learn::features::{Features, Senses};
+use tacit_learn::{Kind, max_lag};
+
 use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 
 use crate::node_data::NodeData;
 use crate::progress::ProgressCounter;
-use crate::quick_test::{QuickTest, STAND_INS};
+use crate::quick_test::QuickTest;
 use crate::recommend::SAME_LIFE;
-use crate::{Error, Options};
+use crate::{Error, Options, text};
+
+/// Quick stand-ins for the real models: one draws a line and one draws boxes.
+const STAND_INS: [Kind; 2] = [Kind::Svm, Kind::Boost];
 
 /// The search stops after this many more channels have brought no better F1.
 const MAX_ROUNDS_WITHOUT_GAIN: usize = 2;
@@ -26,16 +30,45 @@ pub(crate) struct ChosenColumns {
 
 impl ChosenColumns {
     pub fn all(node: &NodeData) -> Self {
+        Self::fixed(node, node.all_columns())
+    }
+
+    /// All but those that never change or repeat another, which it adds to `notes`.
+    pub fn distinct(node: &NodeData, notes: &mut Vec<String>) -> Self {
+        let columns = &node.dataset.columns;
+        let bits = |column: usize| columns[column].values.iter().map(|value| value.to_bits());
+        let is_constant = |column: usize| {
+            columns[column]
+                .values
+                .iter()
+                .filter(|value| !value.is_nan())
+                .all_equal()
+        };
+        let tells_something = |&column: &usize| {
+            !is_constant(column) && !(0..column).any(|earlier| bits(earlier).eq(bits(column)))
+        };
+        let (kept, idle): (Vec<_>, Vec<_>) = (0..columns.len()).partition(tells_something);
+        if kept.is_empty() || idle.is_empty() {
+            return Self::all(node);
+        }
+        let names = text::list(&node.channel_names(&idle));
+        notes.push(format!(
+            "Left off, since they never change or repeat another channel: {names}."
+        ));
+        Self::fixed(node, kept)
+    }
+
+    fn fixed(node: &NodeData, columns: Vec<usize>) -> Self {
         Self {
-            in_folds: vec![node.all_columns(); node.forward_fold_count()],
-            on_all_rows: node.all_columns(),
+            in_folds: vec![columns.clone(); node.forward_fold_count()],
+            on_all_rows: columns,
         }
     }
 
     /// Those that earn their energy. Advances `progress` once for each forward fold, and once more.
     pub fn cheapest(
         node: &NodeData,
-        features: Features,
+        senses: Senses,
         options: &Options,
         progress: &ProgressCounter,
     ) -> Result<Self, Error> {
@@ -46,7 +79,7 @@ impl ChosenColumns {
         }
         let choose = |end: usize| -> Result<Vec<usize>, Error> {
             progress.advance(1)?;
-            Ok(cheapest_good_columns(dataset, end, features, options))
+            Ok(cheapest_good_columns(dataset, end, senses, options))
         };
         let (in_folds, on_all_rows) = rayon::join(
             || ends.into_par_iter().map(choose).collect::<Result<_, _>>(),
@@ -65,17 +98,17 @@ struct Subset {
 }
 
 /// Of the subsets within the tolerance of the best F1, the best of those that last longest. No row
-/// from `end` on is looked at.
+/// from `end` on is looked at, and no clock, beside which any sensor would look good enough.
 fn cheapest_good_columns(
     dataset: &Dataset,
     end: usize,
-    features: Features,
+    senses: Senses,
     options: &Options,
 ) -> Vec<usize> {
     let column_count = dataset.columns.len();
-    let max_columns = column_count.min(MAX_CHANNELS - usize::from(features.reads_clock()));
+    let max_columns = column_count.min(MAX_CHANNELS);
     let max_lag = max_lag(options.max_delay, dataset.period);
-    let Some(test) = QuickTest::new(dataset, end, features, max_lag) else {
+    let Some(test) = QuickTest::new(dataset, end, Features::of(senses), max_lag) else {
         return (0..max_columns).collect();
     };
 
@@ -131,7 +164,7 @@ fn grow_subsets(test: &QuickTest, column_count: usize, max_columns: usize) -> Ve
     tried
 }
 
-/// A subset is as good as the better of the stand-ins, less what it stands to lose to one sensor.
+/// A subset is as good as the better of the stand-ins.
 fn test_with_column(test: &QuickTest, columns: &[usize], added: usize) -> Subset {
     let mut columns = columns.to_vec();
     columns.push(added);
@@ -141,5 +174,5 @@ fn test_with_column(test: &QuickTest, columns: &[usize], added: usize) -> Subset
         .into_iter()
         .map(|kind| test.macro_f1(kind, &columns))
         .fold(0.0, f64::max);
-Subset { f1: worn_f1(f1, test.fragility(&columns)), columns }
+    Subset { columns, f1 }
 }

@@ -1,19 +1,19 @@
 //! Which features are likely to last: first those of the sensors, and then those of the clock.
 
+use itertools::Itertools;
+use tacit_learn::features::{Clock, Features, Risks, Selection, Senses};
 
-use tacit_learn::features::{Clock, Features, Senses};
-use tacit_learn::folds::{MIN_EVENTFUL_DAYS, missing_days};
-use tacit_learn::score::worn_f1;
-use tacit_learn::{Scheme, max_lag};
+use tacit_learn::{Kind, Scheme, max_lag};
 use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 
 use super::ForwardTest;
+use super::quiet_days::holiday_rows;
 use crate::Options;
-use crate::quick_test::{QuickTest, STAND_INS};
+use crate::quick_test::QuickTest;
 
-/// A slow average says nothing before it has seen a night and a day.
-const EVENTFUL_DAYS_FOR_TRENDS: usize = 2;
+/// A set of features is as good as these are with it, on average.
+const JUDGES: [Kind; 3] = [Kind::Lda, Kind::Svm, Kind::Boost];
 
 /// A few weeks show little of a season, so levels that may drift must remove this share of the error.
 const COST_OF_LEVELS: f64 = 1.0 / 3.0;
@@ -21,56 +21,82 @@ const COST_OF_LEVELS: f64 = 1.0 / 3.0;
 /// More features must gain this much, or the gain may be luck.
 const COST_OF_MORE: f64 = 0.005;
 
-/// A model may read the clock only if it then fills no more than this share of a holiday.
-const MOST_FILLED: f64 = 0.25;
+/// One weekend teaches the quiet days, but it takes a second to prove them. So the day of the week
+/// may lose this much against the time of day alone.
+const CREDIT_OF_WEEK: f64 = 0.01;
 
 /// What a model is shown.
-#[derive(Clone, Copy, Debug)]
 pub(crate) struct Inputs {
     pub features: Features,
-    /// The F1 that such a model loses when one drifting sensor goes wrong.
-    pub fragility: f64,
+    /// Of some rows, if they have several classes.
+    sample: Option<Sample>,
+}
+
+struct Sample {
+    selection: Selection,
+    is_holiday: Vec<bool>,
+}
+
+impl Sample {
+    fn of(test: &QuickTest, dataset: &Dataset) -> Self {
+        let is_holiday = holiday_rows(dataset);
+        Self {
+            selection: test.table.select_all(),
+            is_holiday: test.rows.iter().map(|&row| is_holiday[row]).collect(),
+        }
+    }
+
+    fn risks(&self, kind: Kind) -> Risks {
+        self.selection.risks(kind, |sample| self.is_holiday[sample])
+    }
 }
 
 impl Inputs {
     /// Those that `options` name, or else those that are likely to do best on the days after `dataset`.
     pub fn choose(dataset: &Dataset, options: &Options) -> Self {
-        let features = options.inputs.or_else(|| Judge::of(dataset, options)?.best_features());
+        let features = options
+            .inputs
+            .or_else(|| Judge::of(dataset, options)?.best_features());
         Self::of(features.unwrap_or(Features::READINGS), dataset, options)
     }
 
-    pub fn of(features: Features, dataset: &Dataset, options: &Options) -> Self {
+    fn of(features: Features, dataset: &Dataset, options: &Options) -> Self {
         let max_lag = max_lag(options.max_delay, dataset.period);
         let test = QuickTest::new(dataset, dataset.times.len(), features, max_lag);
-        let columns = Vec::from_iter(0..dataset.columns.len());
         Self {
             features,
-            fragility: test.map_or(0.0, |test| test.fragility(&columns)),
+            sample: test.map(|test| Sample::of(&test, dataset)),
         }
+    }
+
+    pub fn risks(&self, kind: Kind) -> Risks {
+        self.sample
+            .as_ref()
+            .map(|sample| sample.risks(kind))
+            .unwrap_or_default()
     }
 }
 
 /// What a node's model is shown under each scheme.
-#[derive(Clone, Copy, Debug)]
 pub(crate) struct SchemeInputs {
-    settled: Inputs,
+    /// `None` if that scheme is not wanted.
+    settled: Option<Inputs>,
     others: Inputs,
 }
 
 impl SchemeInputs {
     pub fn choose(dataset: &Dataset, options: &Options) -> Self {
-        let others = Inputs::of(Features::READINGS, dataset, options);
         let is_settled_wanted = options.allows_scheme(Scheme::Settled);
         Self {
-            settled: if is_settled_wanted { Inputs::choose(dataset, options) } else { others },
-            others,
+            settled: is_settled_wanted.then(|| Inputs::choose(dataset, options)),
+            others: Inputs::of(Features::READINGS, dataset, options),
         }
     }
 
-    pub fn under(&self, scheme: Scheme) -> Inputs {
-        match scheme {
-            Scheme::Settled => self.settled,
-            _ => self.others,
+    pub fn under(&self, scheme: Scheme) -> &Inputs {
+        match &self.settled {
+            Some(settled) if scheme == Scheme::Settled => settled,
+            _ => &self.others,
         }
     }
 }
@@ -82,35 +108,36 @@ struct Judge<'a> {
     max_lag: u16,
 }
 
-struct Trial<'a> {
+struct Trial {
     features: Features,
-    test: QuickTest<'a>,
+    feature_count: usize,
+    may_drift: bool,
+    risks: [Risks; JUDGES.len()],
     merit: f64,
 }
 
 impl<'a> Judge<'a> {
-/// `None` if there is too little truth to judge by.
-fn of(dataset: &'a Dataset, options: &Options) -> Option<Self> {
-    if MIN_EVENTFUL_DAYS - missing_days(dataset) < EVENTFUL_DAYS_FOR_TRENDS {
-        return None;
+    /// `None` if there are too few days to tell what lasts from what was luck.
+    fn of(dataset: &'a Dataset, options: &Options) -> Option<Self> {
+        Some(Self {
+            dataset,
+            forward: ForwardTest::of(dataset).filter(|test| test.folds.tests_whole_days())?,
+            columns: (0..dataset.columns.len()).collect(),
+            max_lag: max_lag(options.max_delay, dataset.period),
+        })
     }
-    Some(Self {
-        dataset,
-        forward: ForwardTest::of(dataset)?,
-        columns: (0..dataset.columns.len()).collect(),
-        max_lag: max_lag(options.max_delay, dataset.period),
-    })
-}
-
 
     fn best_features(&self) -> Option<Features> {
         let sensors_alone = self.best_senses()?;
-        let has_room = self.columns.len() < MAX_CHANNELS;
-        if !has_room || !self.forward.folds.tests_whole_days() {
+        // The clock takes the place of a channel.
+        if self.columns.len() >= MAX_CHANNELS {
             return Some(sensors_alone.features);
         }
 
-        // The last of equals wins. One weekend teaches the quiet days, but takes a second to prove them.
+        let worth = |trial: &Trial| match trial.features.clock {
+            Clock::TimeOfWeek => trial.merit + CREDIT_OF_WEEK,
+            _ => trial.merit,
+        };
         let with_clock = [Clock::TimeOfDay, Clock::TimeOfWeek]
             .into_iter()
             .filter_map(|clock| {
@@ -119,18 +146,18 @@ fn of(dataset: &'a Dataset, options: &Options) -> Option<Self> {
                     ..sensors_alone.features
                 })
             })
+            // Without a quiet day, the week adds no feature.
+            .unique_by(|trial| trial.feature_count)
             .filter(|trial| trial.merit > sensors_alone.merit + COST_OF_MORE)
-            .filter(|trial| self.filled_on_holiday(trial) <= MOST_FILLED)
-            .max_by(|a, b| a.merit.total_cmp(&b.merit));
+            .filter(|trial| trial.keeps_holidays_empty(&sensors_alone))
+            .max_by(|a, b| worth(a).total_cmp(&worth(b)));
         Some(with_clock.unwrap_or(sensors_alone).features)
     }
 
-    fn best_senses(&self) -> Option<Trial<'a>> {
+    fn best_senses(&self) -> Option<Trial> {
         let trials = Senses::ALL.map(|senses| self.try_features(Features::of(senses)));
         let trials: Vec<_> = trials.into_iter().collect::<Option<_>>()?;
-        let may_drift = trials
-            .iter()
-            .any(|trial| trial.test.table.may_drift());
+        let may_drift = trials.iter().any(|trial| trial.may_drift);
         let worth = |trial: &Trial| {
             let cost = match (trial.features.senses, may_drift) {
                 (Senses::Trends, true) | (Senses::Readings, false) => 0.0,
@@ -144,34 +171,39 @@ fn of(dataset: &'a Dataset, options: &Options) -> Option<Self> {
             .max_by(|a, b| worth(a).total_cmp(&worth(b)))
     }
 
-    /// Its merit is the stand-ins' mean F1, with the days that break the routine counted twice, after wear.
-    fn try_features(&self, features: Features) -> Option<Trial<'a>> {
+    /// Its merit is the judges' mean F1, with the days that break the routine counted twice, after wear.
+    fn try_features(&self, features: Features) -> Option<Trial> {
         let test = QuickTest::new(
             self.dataset,
             self.dataset.times.len(),
             features,
             self.max_lag,
         )?;
-        let mut merit = 0.0;
-        for kind in STAND_INS {
+        let sample = Sample::of(&test, self.dataset);
+        let risks = JUDGES.map(|kind| sample.risks(kind));
+        let mut f1 = 0.0;
+        for kind in JUDGES {
             let score = test.forward_score(kind, &self.columns)?;
             let days = score
                 .tested_days()
                 .chain(self.forward.routine.broken_days.clone());
-            merit += score.confusion_on(days).macro_f1() / STAND_INS.len() as f64;
+            f1 += score.confusion_on(days).macro_f1() / JUDGES.len() as f64;
         }
-        let merit = worn_f1(merit, test.fragility(&self.columns));
-if std::env::var("DBG").is_ok() { eprintln!("DBG {} {features} {merit:.4} fr {:.3} hol {:.3}", self.columns.len(), test.fragility(&self.columns), test.table.select_all().filled_on_holiday(STAND_INS[1])); }
+
         Some(Trial {
             features,
-            test,
-            merit,
+            feature_count: test.table.width(),
+            may_drift: test.table.may_drift(),
+            risks,
+            merit: Risks::mean(&risks).worn_f1(f1),
         })
     }
+}
 
-    fn filled_on_holiday(&self, trial: &Trial) -> f64 {
-        let selection = trial.test.table.select_all();
-let filled = STAND_INS.map(|kind| selection.filled_on_holiday(kind));
-        filled.into_iter().fold(0.0, f64::max)
+impl Trial {
+    /// With at least one of the judges. The recommendation holds each model to the same rule.
+    fn keeps_holidays_empty(&self, without_clock: &Self) -> bool {
+        let mut pairs = self.risks.iter().zip(&without_clock.risks);
+        pairs.any(|(with, without)| with.allow_the_clock(without.filled_on_holiday))
     }
 }

@@ -3,13 +3,15 @@
 mod inputs;
 mod outlook;
 mod promise;
+mod quiet_days;
 mod routine;
 
 pub(crate) use inputs::{Inputs, SchemeInputs};
 pub use outlook::{Baseline, OffRoutine, Outlook};
-pub(crate) use promise::promise;
+pub(crate) use promise::{limits, promise};
 use routine::Routine;
 
+use tacit_learn::features::{Features, Risks};
 use tacit_learn::folds::ForwardFolds;
 use tacit_learn::score::ForwardScore;
 use tacit_recording::Dataset;
@@ -34,13 +36,15 @@ impl ForwardTest {
         }
     }
 
-    /// What a model with these `inputs` promises, given its `score`.
-    pub fn outlook(&self, score: &ForwardScore, inputs: Inputs) -> Outlook {
+    /// What a model with these `features` and `risks` promises, given its `score`.
+    pub fn outlook(&self, score: &ForwardScore, features: Features, risks: Risks) -> Outlook {
         let confusion = score.confusion();
-        Outlook { features: inputs.features, fragility: inputs.fragility,
+        Outlook {
+            features,
+            risks,
             macro_f1: confusion.macro_f1(),
             accuracy: confusion.accuracy(),
-            expected: score.expected(inputs.fragility),
+            expected: score.expected(risks),
             off_routine: self.routine.off_routine(score),
         }
     }

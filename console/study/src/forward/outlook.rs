@@ -1,7 +1,7 @@
 //! What testing forward found of a model, and of the baselines that it should beat.
 
 use serde::Serialize;
-use tacit_learn::features::Features;
+use tacit_learn::features::{Features, Risks};
 use tacit_learn::score::Expected;
 
 use crate::Cost;
@@ -15,9 +15,9 @@ pub struct Outlook {
     pub macro_f1: f64,
     #[serde(rename = "accuracy_forward")]
     pub accuracy: f64,
-    /// The F1 that such a model loses when one drifting sensor goes wrong.
-pub fragility: f64,
-/// `None` if the days are too few to tell.
+    #[serde(flatten)]
+    pub risks: Risks,
+    /// `None` if the days are too few to tell.
     pub expected: Option<Expected>,
     /// `None` if every day kept to the timetable.
     pub off_routine: Option<OffRoutine>,

@@ -1,15 +1,39 @@
 //! What a recommendation promises, in words.
 
-use crate::{Baseline, Score, text};
+use tacit_learn::features::Senses;
+use tacit_recording::Dataset;
 
-/// What to expect of a model with this `score`, or how many more days it would take to know, and
-/// whether a timetable among the `baselines` comes within `tolerance` of it.
+use super::quiet_days::has_quiet_day;
+use crate::{Baseline, Outlook, Score, text};
+
+/// An hour of a working day.
+const NOTABLY_FILLED: f64 = 0.125;
+
+/// `advice`, with what to expect of a model with this `score`, or how many more days it would take
+/// to know. It starts by saying so if a timetable among the `baselines` comes within `tolerance`.
 pub(crate) fn promise(
+    advice: &str,
     score: &Score,
     baselines: &[Baseline],
     days_needed: usize,
     tolerance: f64,
 ) -> String {
+    let mut sentences = Vec::new();
+    let mut baselines = baselines.iter();
+    if let Some(timetable) = baselines.find(|baseline| baseline.name == Baseline::TIMETABLE)
+        && score.deciding_f1() <= timetable.macro_f1 + tolerance
+    {
+        sentences.push(format!(
+            "The sensors add nothing to a timetable, which scores {:.3} with no node at all.",
+            timetable.macro_f1
+        ));
+    }
+    sentences.push(advice.to_owned());
+    sentences.push(expectation(score, days_needed));
+    sentences.join(" ")
+}
+
+fn expectation(score: &Score, days_needed: usize) -> String {
     let Some(expected) = score.expected() else {
         return format!(
             "With so few days, Tacit cannot know how it will do on others: that takes {} on which \
@@ -18,23 +42,41 @@ pub(crate) fn promise(
         );
     };
 
-    let mut sentences = format!(
-        "On days to come, expect an F1 of {}",
+    let doubt = if expected.is_rough {
+        ", though the days differ so much that it may fall outside that"
+    } else {
+        ""
+    };
+    format!(
+        "On days to come, expect an F1 of {}{doubt}.",
         text::range(&expected)
-    );
-    if expected.is_rough {
-        sentences += ", though the days differ so much that it may fall outside that";
-    }
-    sentences += ".";
+    )
+}
 
-    let mut baselines = baselines.iter();
-    if let Some(timetable) = baselines.find(|baseline| baseline.name == Baseline::TIMETABLE)
-        && score.deciding_f1() <= timetable.macro_f1 + tolerance
-    {
-        sentences += &format!(
-            " The sensors add nothing to a timetable, which scores {:.3} with no node at all.",
-            timetable.macro_f1
+/// What a model with this `outlook` on `dataset` cannot do, a sentence for each.
+pub(crate) fn limits(outlook: &Outlook, dataset: &Dataset) -> Vec<String> {
+    let features = outlook.features;
+    let mut limits = Vec::new();
+    if outlook.risks.filled_on_holiday > NOTABLY_FILLED {
+        limits.push(format!(
+        "On days on which nobody came, the model calls {:.0}% of the usual hours busy. Its sensors \
+         may feel the sun or a timer more than they feel people.",
+        100.0 * outlook.risks.filled_on_holiday
+    ));
+    }
+    if features.reads_clock() && !has_quiet_day(dataset) {
+        limits.push(
+            "The model reads the clock and has seen no day on which nobody came, so it may fill a \
+             weekend or a holiday. Label such a day, or leave the clock out with --inputs trends."
+                .to_owned(),
         );
     }
-    sentences
+    if features.senses == Senses::Trends {
+        limits.push(
+            "A sensor that may drift is judged against its own recent past. It tells little if the \
+             node starts in a busy room, or of a stay that lasts for days."
+                .to_owned(),
+        );
+    }
+    limits
 }

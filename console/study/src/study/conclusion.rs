@@ -40,11 +40,17 @@ impl Conclusion {
             Verdict::Recommended(recommendation) => {
                 let score = &results[recommendation.index].score;
                 let reason = explain(&recommendation, results, dataset);
-                let promise = promise(score, baselines, missing_days(dataset), options.tolerance);
+                let sentence = promise(
+                    &reason,
+                    score,
+                    baselines,
+                    missing_days(dataset),
+                    options.tolerance,
+                );
                 Self {
                     goes_by_days,
                     recommended: Some(recommendation.index),
-                    sentence: format!("{reason} {promise}"),
+                    sentence,
                 }
             }
             Verdict::NoGood { sentence } => Self {
@@ -82,7 +88,9 @@ fn mark_best_trade_offs(results: &mut [SchemeResult]) {
 fn contender(result: &SchemeResult) -> Contender<'_> {
     Contender {
         score: &result.score,
-        cost: result.deciding_cost(), kind: result.model, drops_channels: false,
+        cost: result.deciding_cost(),
+        kind: result.model,
+        drops_channels: false,
         tested_bytes: result.deciding_cost().model_bytes,
     }
 }

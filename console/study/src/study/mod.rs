@@ -14,9 +14,9 @@ use on_nodes::Learners;
 use result::Programs;
 pub use result::{NodeResult, SchemeResult};
 use serde::Serialize;
-use tacit_learn::SavedModel;
 use tacit_learn::folds::{Folds, missing_days};
 use tacit_learn::score::Events;
+use tacit_learn::{SavedModel, TrainError};
 use tacit_recording::{Dataset, Recording};
 
 use crate::channels::giveaway_notes;
@@ -78,7 +78,10 @@ pub fn study(
     let mut notes = alignment.notes();
 
     let thresholds = threshold_sets(&dataset, &options.thresholds, &options.features)?;
-    let node_choices = NodeChoice::all(Purpose::Study, options).map_err(|_| Error::NotOnNode)?;
+    let node_choices = NodeChoice::all(Purpose::Study, options).map_err(|error| match error {
+        TrainError::ReadingsOnly => error.into(),
+        _ => Error::NotOnNode,
+    })?;
     let sink_models = at_sink::models(options);
     let learners = if node_choices.is_empty() {
         Learners::default()

@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use tacit_learn::score::ForwardScore;
 use tacit_learn::Recipe;
+use tacit_learn::features::{Features, Risks};
+use tacit_learn::score::ForwardScore;
 use tacit_recording::{Dataset, DatasetError, Recording, Watch, class_count};
 
 use super::context::StudyContext;
@@ -24,7 +25,7 @@ use crate::{Cost, Error, Options, Outlook, Score};
 pub(super) struct Learners {
     pub nodes: Vec<NodeData>,
     /// For each of them, what a model is shown when it is tested forward.
-inputs: Vec<SchemeInputs>,
+    inputs: Vec<SchemeInputs>,
     constant_nodes: Vec<ConstantNode>,
 }
 
@@ -59,7 +60,8 @@ impl Learners {
         }
 
         let inputs = |node: &NodeData| SchemeInputs::choose(&node.dataset, options);
-Self { inputs: nodes.par_iter().map(inputs).collect(),
+        Self {
+            inputs: nodes.par_iter().map(inputs).collect(),
             nodes,
             constant_nodes,
         }
@@ -123,7 +125,8 @@ fn run_choice(
     // Every node is tried even if one fails, so that the progress reaches its total.
     let outcomes: Vec<_> = nodes
         .iter()
-        .zip(&learners.inputs).map(|(node, inputs)| test_node(context, node, choice, inputs.under(choice.scheme)))
+        .zip(&learners.inputs)
+        .map(|(node, inputs)| test_node(context, node, choice, inputs.under(choice.scheme)))
         .collect();
     let tested = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
 
@@ -190,12 +193,16 @@ fn test_node(
     context: &StudyContext,
     node: &NodeData,
     choice: NodeChoice,
-    inputs: Inputs) -> Result<TestedNode, Error> {
+    inputs: &Inputs,
+) -> Result<TestedNode, Error> {
     let StudyContext {
         options, progress, ..
     } = context;
     let plain = choice.recipe(&node.name, Purpose::Study, options);
-    let recipe = Recipe { features: inputs.features, ..plain };
+    let recipe = Recipe {
+        features: inputs.features,
+        ..plain
+    };
     let columns = ChosenColumns::all(node);
 
     let reproduction = evaluate(node, &plain, &columns.on_all_rows, options, progress);
@@ -211,7 +218,7 @@ fn test_node(
     })
 }
 
-/// Its inputs are those of the first node that reads the clock, or else of the first.
+/// Its risks are the nodes' mean, and its features are those of the first node that reads the clock, or else of the first.
 fn room_outlook(
     dataset: &Dataset,
     test: &ForwardTest,
@@ -228,9 +235,12 @@ fn room_outlook(
     let labels: Vec<_> = (0..test.folds.count()).map(of_fold).collect();
     let score = ForwardScore::of_labels(dataset, &test.folds, &labels);
 
-    let inputs = nodes.iter().map(|node| node.inputs);
-let inputs = inputs.find_or_first(|inputs| inputs.features.reads_clock());
-test.outlook(&score, inputs.expect("a study of no learners runs nothing on nodes"))
+    let outlooks = nodes.iter().filter_map(|node| node.score.outlook.as_ref());
+    let risks = Risks::mean(&Vec::from_iter(outlooks.clone().map(|node| node.risks)));
+    let features = outlooks
+        .map(|node| node.features)
+        .find_or_first(|features| features.reads_clock());
+    test.outlook(&score, features.unwrap_or(Features::READINGS), risks)
 }
 
 /// There are predictions for days left out only if the room and every node have enough days.

@@ -57,8 +57,7 @@ impl Advice {
             MIN_EVENTFUL_DAYS
         };
         if let Some(score) = score {
-            let promise = promise(score, baselines, days_needed, options.tolerance);
-            sentence = format!("{sentence} {promise}");
+            sentence = promise(&sentence, score, baselines, days_needed, options.tolerance);
         }
         Self {
             recommended,

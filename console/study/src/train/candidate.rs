@@ -38,7 +38,9 @@ pub struct Candidate {
 
 pub(super) struct TrainedCandidate {
     pub candidate: Candidate,
-    tested_bytes: usize, drops_columns: bool, }
+    tested_bytes: usize,
+    drops_columns: bool,
+}
 
 impl TrainedCandidate {
     /// `None` if it has no score.
@@ -46,7 +48,9 @@ impl TrainedCandidate {
         Some(Contender {
             score: self.candidate.score.as_ref()?,
             cost: &self.candidate.cost,
-            kind: self.candidate.model, drops_channels: self.drops_columns, tested_bytes: self.tested_bytes,
+            kind: self.candidate.model,
+            drops_channels: self.drops_columns,
+            tested_bytes: self.tested_bytes,
         })
     }
 }
@@ -54,7 +58,19 @@ impl TrainedCandidate {
 /// What a group of candidates reads.
 pub(super) struct Reading {
     pub columns: ChosenColumns,
-    pub inputs: SchemeInputs, pub drops_columns: bool,
+    pub inputs: SchemeInputs,
+    pub drops_columns: bool,
+}
+
+impl Reading {
+    pub fn of(node: &NodeData, columns: ChosenColumns, options: &Options) -> Self {
+        let dataset = node.dataset.with_columns(&columns.on_all_rows);
+        Self {
+            inputs: SchemeInputs::choose(&dataset, options),
+            columns,
+            drops_columns: false,
+        }
+    }
 }
 
 pub(super) struct CandidatePlan<'a> {
@@ -79,7 +95,8 @@ impl CandidatePlan<'_> {
     ) -> Result<Tested, Error> {
         let columns = &self.reading.columns;
         let inputs = self.reading.inputs.under(self.choice.scheme);
-let recipe = Recipe { features: inputs.features,
+        let recipe = Recipe {
+            features: inputs.features,
             ..self.choice.recipe(&node.name, Purpose::Training, options)
         };
         let Some(test) = &node.forward else {
@@ -122,7 +139,10 @@ let recipe = Recipe { features: inputs.features,
             saved_model,
         };
         Ok(TrainedCandidate {
-            candidate, tested_bytes, drops_columns: self.reading.drops_columns })
+            candidate,
+            tested_bytes,
+            drops_columns: self.reading.drops_columns,
+        })
     }
 }
 

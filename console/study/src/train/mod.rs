@@ -9,13 +9,13 @@ use candidate::{CandidatePlan, Reading};
 use itertools::Itertools;
 use serde::Serialize;
 use tacit_learn::Scheme;
-use tacit_learn::features::Features;
+
 use tacit_learn::score::Expected;
 use tacit_recording::{DatasetError, NodeLog, Recording};
 
 use crate::attempts::attempt_all;
 use crate::channels::{ChosenColumns, giveaway_notes};
-use crate::forward::SchemeInputs;
+use crate::forward::limits;
 use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::{NodeData, why_node_cannot_learn};
 use crate::node_evaluation::streaming_cost;
@@ -112,12 +112,14 @@ struct Trainer<'a> {
 
 impl Trainer<'_> {
     fn train_node(&self, log: &NodeLog, node: &NodeData) -> Result<NodeTraining, Error> {
-        let on_all = Reading {
-            columns: ChosenColumns::all(node),
-            inputs: SchemeInputs::choose(&node.dataset, self.options),
-            drops_columns: false,
+        let mut notes = node.notes.clone();
+        let columns = if self.options.keep_channels {
+            ChosenColumns::all(node)
+        } else {
+            ChosenColumns::distinct(node, &mut notes)
         };
-        let on_fewer = self.on_fewer_columns(node, on_all.inputs.under(Scheme::Settled).features)?;
+        let on_all = Reading::of(node, columns, self.options);
+        let on_fewer = self.on_fewer_columns(node, &on_all)?;
         let mut plans = plan_all(&self.choices, &on_all);
         if let Some(reading) = &on_fewer {
             plans.extend(plan_all(&self.choices, reading));
@@ -126,7 +128,6 @@ impl Trainer<'_> {
             plan.train(node, self.options, &self.progress)
         })?;
 
-        let mut notes = node.notes.clone();
         notes.extend(attempts.notes);
         if node.has_truth {
             notes.extend(giveaway_notes(&node.dataset, self.recording));
@@ -136,6 +137,12 @@ impl Trainer<'_> {
         let streaming = streaming_cost(node, self.options);
         let baselines = self.baselines(node, &on_all)?;
         let advice = Advice::new(node, &trained, &baselines, &streaming, self.options);
+        let score = advice
+            .recommended
+            .and_then(|index| trained[index].candidate.score.as_ref());
+        if let Some(outlook) = score.and_then(|score| score.outlook.as_ref()) {
+            notes.extend(limits(outlook, &node.dataset));
+        }
         Ok(NodeTraining {
             name: log.name.clone(),
             zone: log.zone.clone(),
@@ -159,21 +166,21 @@ impl Trainer<'_> {
     fn on_fewer_columns(
         &self,
         node: &NodeData,
-        features: Features,
+        on_all: &Reading,
     ) -> Result<Option<Reading>, Error> {
         if !may_drop_channels(node, self.options) {
             return Ok(None);
         }
-        let columns = ChosenColumns::cheapest(node, features, self.options, &self.progress)?;
-        if columns.on_all_rows.len() == node.dataset.columns.len() {
+        let senses = on_all.inputs.under(Scheme::Settled).features.senses;
+        let columns = ChosenColumns::cheapest(node, senses, self.options, &self.progress)?;
+        if columns.on_all_rows.len() >= on_all.columns.on_all_rows.len() {
             self.progress
                 .advance(self.choices.len() * steps_per_candidate(node))?;
             return Ok(None);
         }
         Ok(Some(Reading {
-            inputs: SchemeInputs::choose(&node.dataset.with_columns(&columns.on_all_rows), self.options),
-            columns,
             drops_columns: true,
+            ..Reading::of(node, columns, self.options)
         }))
     }
 

@@ -26,10 +26,13 @@ fn assert_train_and_study_agree(room: &Recording, options: Options) {
     for candidate in &node.candidates {
         let title = format!("{} {}", candidate.scheme, candidate.model);
         let studied = result(&study, &title);
-        assert_eq!(json!(candidate.score), json!(studied.score), "{title}");
-        assert_eq!(candidate.cost.traffic, studied.cost.traffic, "{title}");
+        let outlook = &candidate.score.as_ref().unwrap().outlook;
+        assert!(outlook.is_some());
+        assert_eq!(json!(outlook), json!(studied.score.outlook), "{title}");
+        let studied_cost = studied.deciding_cost();
+        assert_eq!(candidate.cost.traffic, studied_cost.traffic, "{title}");
         assert_eq!(
-            candidate.cost.battery_days, studied.cost.battery_days,
+            candidate.cost.battery_days, studied_cost.battery_days,
             "{title}"
         );
     }

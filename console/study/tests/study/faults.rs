@@ -69,12 +69,15 @@ fn training_scores_no_incomplete_row_and_a_sensor_that_is_off_cannot_fail() {
         models: vec![Kind::Lda, Kind::Tree],
         ..only_lda(&[Scheme::OnChange])
     };
-    let node = &train(&faulty_room(&[visits(0)]), &options)[0];
+    let mut room = faulty_room(&[visits(0)]);
+    // The last two days are tested on.
+    lose_readings(&mut room, TEMP, 600..605);
+    let node = &train(&room, &options)[0];
 
     assert!(!format!("{node:?}").contains("NaN"));
     for candidate in &node.candidates {
         let scored_rows = candidate.score.as_ref().unwrap().confusion.total();
-        assert_eq!(scored_rows, (ROWS - INCOMPLETE_ROWS) as u64);
+        assert_eq!(scored_rows, (ROWS / 2 - 5) as u64);
     }
     let lda_on_light = &node.candidates[2];
     assert_eq!(lda_on_light.channels, ["Light"]);

@@ -4,6 +4,7 @@ mod agreement;
 mod clusters;
 mod deployment;
 mod faults;
+mod lasting;
 mod public;
 mod report;
 mod room;

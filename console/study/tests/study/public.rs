@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
+use tacit_learn::score::change_packets;
 use tacit_learn::{Kind, Scheme};
+
 use tacit_recording::{ReadOptions, Recording};
 use tacit_study::{Options, SchemeResult};
 
+use crate::lasting::{answers, delivered_f1};
 use crate::room::{recommended, study, train};
 
 const ROOM_FILES: &[&str] = &["room-occupancy/Occupancy_Estimation.csv"];
@@ -182,7 +185,7 @@ fn presence_from_each_node() {
 #[ignore = "needs the public recordings in TACIT_DATA"]
 fn the_recommendation_for_the_office_drops_sensors_and_keeps_its_f1() {
     let options = Options {
-        models: vec![Kind::Lda, Kind::Svm],
+        models: vec![Kind::Lda, Kind::Boost],
         ..Options::default()
     };
     let node = &train(&office(), &options)[0];
@@ -191,4 +194,62 @@ fn the_recommendation_for_the_office_drops_sensors_and_keeps_its_f1() {
     assert_eq!(chosen.channels, ["Light"]);
     assert!(chosen.score.as_ref().unwrap().deciding_f1() > 0.97);
     assert!(node.notes.is_empty(), "{:?}", node.notes);
+}
+
+/// Trains with the defaults on the first half of the rows, and runs the model on the second.
+fn assert_lasts(whole: &Recording, least_f1: f64, most_packets: usize) {
+    let rows = whole.nodes[0].times.len();
+    let [past, later] = [0..rows / 2, rows / 2..rows].map(|kept| {
+        let mut half = whole.clone();
+        let node = &mut half.nodes[0];
+        node.times = node.times[kept.clone()].to_vec();
+        for channel in &mut node.channels {
+            channel.values = channel.values[kept.clone()].to_vec();
+        }
+        half
+    });
+
+    let node = &train(&past, &Options::default())[0];
+    let delivered = delivered_f1(recommended(node), &later);
+    let packets = change_packets(&answers(recommended(node), &later));
+    let expected = node.expected.unwrap();
+    assert!(delivered >= least_f1, "{delivered}");
+    assert!(packets <= most_packets, "{packets}");
+    assert!(
+        (expected.low..=expected.high).contains(&delivered),
+        "{delivered} of {expected:?}"
+    );
+}
+
+#[test]
+#[ignore = "needs the public recordings in TACIT_DATA"]
+fn the_office_model_lasts_with_light_and_without() {
+    let office = |features| read(OFFICE_FILES, features, &ReadOptions::default());
+    assert_lasts(
+        &office(&["Temperature", "Humidity", "Light", "CO2"]),
+        0.98,
+        40,
+    );
+    assert_lasts(&office(&["Temperature", "Humidity", "CO2"]), 0.78, 73);
+}
+
+#[test]
+#[ignore = "needs the public recordings in TACIT_DATA"]
+fn the_lecture_room_model_lasts_from_september_to_december() {
+    let options = ReadOptions {
+        labels: vec!["occupant_presence".to_owned()],
+        ..ReadOptions::default()
+    };
+    let sensors = [
+        "sound_pressure_level",
+        "indoor_relative_humidity",
+        "air_temperature",
+        "illuminance",
+        "indoor_co2",
+    ];
+    assert_lasts(
+        &read(&["lecture-room/lecture-room.csv"], &sensors, &options),
+        0.76,
+        62,
+    );
 }

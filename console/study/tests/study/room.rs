@@ -77,6 +77,17 @@ pub fn recording(zones: &[Vec<bool>]) -> Recording {
     recording
 }
 
+/// One node with these `channels`, from the row `first_row` of all time on.
+pub fn of_channels(first_row: usize, presence: &[bool], channels: Vec<Channel>) -> Recording {
+    let all_times = LabTime::every(PERIOD, LabTime(0)..LabTime::MAX);
+    let times: Vec<_> = all_times.skip(first_row).take(presence.len()).collect();
+    let mut room = recording(&[no_visits()]);
+    room.zones[0] = zone_log(room.zones[0].name.clone(), &times, presence);
+    room.nodes[0].times = times;
+    room.nodes[0].channels = channels;
+    room
+}
+
 fn light(presence: &[bool], random: &mut fastrand::Rng) -> Channel {
     let values = (0..ROWS).map(|row| {
         let is_lit = presence[row] != is_flicker(row);

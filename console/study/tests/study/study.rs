@@ -90,7 +90,7 @@ fn a_node_that_died_has_no_more_say() {
 }
 
 fn is_as_good(result: &SchemeResult, other: &SchemeResult) -> bool {
-    result.cost.traffic.packets <= other.cost.traffic.packets
+    result.deciding_cost().traffic.packets <= other.deciding_cost().traffic.packets
         && result.score.deciding_f1() >= other.score.deciding_f1()
 }
 

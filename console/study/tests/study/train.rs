@@ -1,16 +1,48 @@
 //! Which channels and model training recommends, and what it warns of.
 
+use std::fs;
+
 use tacit_learn::Kind;
+use tacit_learn::features::Features;
 use tacit_recording::Origin;
-use tacit_study::{Options, Profile};
+use tacit_study::{Candidate, Options, Profile};
 
 use crate::room::{
     ROWS, assert_starts_with, channel, no_visits, only_lda, recommended, recording, train, visits,
 };
 
+/// LDA, on a battery that runs out within its shelf life.
+fn on_a_coin_cell() -> Options {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("coin.toml");
+    let bare = Profile::built_in_text("bare").unwrap();
+    fs::write(
+        &path,
+        bare.replace("capacity_mah = 1200", "capacity_mah = 200"),
+    )
+    .unwrap();
+    Options {
+        profile: Profile::load(path.to_str().unwrap()).unwrap(),
+        ..only_lda(&[])
+    }
+}
+
+#[test]
+fn no_accuracy_is_given_up_for_years_past_the_shelf_life() {
+    let node = &train(&recording(&[visits(0)]), &only_lda(&[]))[0];
+    let f1 = |candidate: &Candidate| candidate.score.as_ref().unwrap().deciding_f1();
+    let [on_all, on_light] = &node.candidates[..] else {
+        panic!("{node:?}")
+    };
+
+    assert!(on_light.cost.current_ua < on_all.cost.current_ua);
+    assert!((0.0..0.01).contains(&(f1(on_all) - f1(on_light))));
+    assert_eq!(node.recommended, Some(0));
+}
+
 #[test]
 fn sensors_that_tell_nothing_are_dropped_and_an_idle_zone_stops_no_other() {
-    let nodes = train(&recording(&[no_visits(), visits(0)]), &only_lda(&[]));
+    let nodes = train(&recording(&[no_visits(), visits(0)]), &on_a_coin_cell());
     let idle = &nodes[0];
     assert_starts_with(&idle.sentence, "zone 1 was never occupied");
     assert!(idle.candidates.is_empty());
@@ -42,7 +74,7 @@ fn a_costly_sensor_stays_if_it_is_the_one_that_tells() {
     room.nodes[0].channels[1].name = "Light".to_owned();
     room.nodes[0].channels[2].name = "Humidity".to_owned();
 
-    let node = &train(&room, &only_lda(&[]))[0];
+    let node = &train(&room, &on_a_coin_cell())[0];
     assert_eq!(recommended(node).channels, ["Humidity"]);
 }
 
@@ -106,6 +138,7 @@ fn a_model_too_big_for_its_node_is_a_note() {
         models: vec![Kind::Lda, Kind::Qda],
         keep_channels: true,
         max_bytes: [("S1".to_owned(), 40)].into(),
+        inputs: Some(Features::READINGS),
         ..Options::default()
     };
     let node = &train(&recording(&[visits(0)]), &options)[0];

@@ -35,6 +35,7 @@ pub(super) fn outlooks(
         .map(|fold| TrainedFold::new(context, test, fold, inputs.features, models, &sampled))
         .collect::<Result<Vec<_>, _>>()?;
 
+    let risks: Vec<_> = models.par_iter().map(|&kind| inputs.risks(kind)).collect();
     let mut outlooks = vec![Vec::new(); models.len()];
     for experiment in experiments {
         context.progress.check_cancelled()?;
@@ -48,7 +49,7 @@ pub(super) fn outlooks(
                     .copied()
                     .zip(answers[fold][model].iter().copied())
             });
-            outlooks.push(test.outlook(&score, inputs));
+            outlooks.push(test.outlook(&score, inputs.features, risks[model]));
         }
     }
     Ok(outlooks.concat())
@@ -74,7 +75,9 @@ impl TrainedFold {
         let training = test.folds.training(fold, dataset);
         let max_lag = max_lag(context.options.max_delay, dataset.period);
         let map = FeatureMap::choose(dataset, &training, features, max_lag);
-        let selection = map.table(dataset, &evenly_spread(&training, MAX_ROWS)).select_all();
+        let selection = map
+            .table(dataset, &evenly_spread(&training, MAX_ROWS))
+            .select_all();
 
         let mut models = Vec::new();
         for &kind in kinds {

@@ -65,7 +65,7 @@ pub(super) fn run(
 }
 
 /// Streaming, each set of thresholds, and the first set scaled to the packets of the best model of
-/// each scheme on the nodes.
+/// `on-change` and of `settled`.
 fn plan_experiments(
     context: &StudyContext,
     threshold_sets: &[ColumnThresholds],
@@ -90,7 +90,8 @@ fn plan_experiments(
             equal_packets_to: None,
         });
     }
-    for rival in SchemeResult::by_experiment(node_results).filter_map(SchemeResult::best) {
+    let rivals = SchemeResult::by_experiment(node_results).filter_map(SchemeResult::best);
+    for rival in rivals.filter(|rival| rival.scheme != Scheme::Debounced) {
         let thresholds =
             threshold_sets[0].scaled_to_packets(context.dataset, rival.cost.traffic.packets);
         plans.push(ExperimentPlan {
