@@ -78,6 +78,12 @@ impl Contender<'_> {
         self.cost.battery_days
     }
 
+    /// Whether it scores higher, from clearly fewer changes.
+    fn beats(&self, other: &Self) -> bool {
+        self.f1() > other.f1()
+            && self.cost.traffic.packets as f64 * SAME_TRAFFIC < other.cost.traffic.packets as f64
+    }
+
     fn packets_sent(&self) -> f64 {
         self.cost.traffic.sent() as f64
     }
@@ -164,6 +170,13 @@ fn winner_index(contenders: &[Contender], tolerance: f64) -> Option<usize> {
 
     let fewest_packets = remaining.iter().map(packets_sent).reduce(f64::min)?;
     remaining.retain(|index| packets_sent(index) <= fewest_packets * SAME_TRAFFIC);
+
+    let rivals = remaining.clone();
+    remaining.retain(|&index| {
+        !rivals
+            .iter()
+            .any(|&rival| contenders[rival].beats(&contenders[index]))
+    });
 
     let highest_f1 = remaining.iter().map(f1).reduce(f64::max)?;
     remaining.retain(|index| f1(index) >= highest_f1 - SAME_F1);
