@@ -5,7 +5,6 @@ use tacit_node::{Continuity, Next};
 use tacit_protocol::{CLOCK_CHANNEL, Label, MAX_FEATURES, MISSING};
 use tacit_recording::{Column, Dataset};
 
-use crate::features::Clock;
 use crate::run::interval;
 use crate::thinning::{Thinning, count_classes};
 use crate::{PerClass, Rows};
@@ -29,17 +28,21 @@ pub struct Subsample {
 }
 
 impl<'a> Samples<'a> {
-    pub fn of(dataset: &'a Dataset, clock: Clock) -> Self {
-        Self::new(dataset, &Vec::from_iter(0..dataset.columns.len()), clock)
+    pub fn of(dataset: &'a Dataset, reads_clock: bool) -> Self {
+        Self::new(
+            dataset,
+            &Vec::from_iter(0..dataset.columns.len()),
+            reads_clock,
+        )
     }
 
     /// Of only these `columns`.
-    pub fn new(dataset: &'a Dataset, columns: &[usize], clock: Clock) -> Self {
+    pub fn new(dataset: &'a Dataset, columns: &[usize], reads_clock: bool) -> Self {
         let columns: Vec<_> = columns
             .iter()
             .map(|&column| &dataset.columns[column])
             .collect();
-        let reads_clock = clock != Clock::Unread;
+
         let mut readings = Vec::with_capacity(dataset.times.len() * (columns.len() + 1));
         let mut actions = Vec::with_capacity(dataset.times.len());
         let mut continuity = Continuity::FRESH;

@@ -1,7 +1,7 @@
 //! Choosing the longest battery life among the models that are likely to hold up best.
 
 use tacit_learn::Kind;
-use tacit_learn::features::Risks;
+use tacit_learn::score::Risks;
 
 use crate::{Cost, Score, text};
 

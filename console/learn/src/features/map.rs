@@ -1,13 +1,12 @@
 //! A node's features for a model that runs in the console, where channels and bytes have no limit.
 
 use tacit_node::settle::Trace;
-
 use tacit_recording::Dataset;
 
 use super::caution::empty_class;
 use super::clock::{clock_traces, weekday_place};
 use super::table::{FeatureTable, SensorFeatures};
-use super::{Clock, Design, Features};
+use super::{Design, Features};
 use crate::quantise::traces_to_bytes;
 use crate::samples::Samples;
 
@@ -26,10 +25,10 @@ impl FeatureMap {
     /// Looks at no label but those of `rows`. No trace lags by more than `max_lag` samples.
     pub fn choose(dataset: &Dataset, rows: &[usize], features: Features, max_lag: u16) -> Self {
         let design = |column| {
-            let samples = Samples::new(dataset, &[column], Clock::Unread);
+            let samples = Samples::new(dataset, &[column], false);
             Design::choose(&samples, rows, Features::of(features.senses), max_lag)
         };
-        let clock = Samples::new(dataset, &[], features.clock);
+        let clock = Samples::new(dataset, &[], features.reads_clock());
         Self {
             features,
             clock: clock_traces(&clock, &clock.subsample(rows, CLOCK_ROWS), features.clock),
@@ -39,13 +38,13 @@ impl FeatureMap {
 
     /// Of the rising, labelled `rows`. `dataset` has the columns that the map was chosen on.
     pub fn table(&self, dataset: &Dataset, rows: &[usize]) -> FeatureTable {
-        let clock = Samples::new(dataset, &[], self.features.clock);
+        let clock = Samples::new(dataset, &[], self.features.reads_clock());
         let mut values = by_feature(&clock, &self.clock, rows);
         values.drain(..clock.channels());
 
         let mut sensors = Vec::new();
         for (column, design) in self.designs.iter().enumerate() {
-            let samples = Samples::new(dataset, &[column], Clock::Unread);
+            let samples = Samples::new(dataset, &[column], false);
             let own = by_feature(&samples, &design.traces, rows);
             let first = values.len();
             values.extend(own.into_iter().skip(usize::from(!design.shows_reading(0))));

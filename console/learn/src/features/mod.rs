@@ -9,9 +9,10 @@ mod design;
 mod lasting;
 mod map;
 mod memory;
-mod risks;
+
 mod table;
 mod trends;
+mod trials;
 
 use std::fmt;
 use std::str::FromStr;
@@ -21,7 +22,7 @@ pub(crate) use caution::{CAUTIOUS_DEPTH, cautious_trainer};
 pub(crate) use design::Design;
 pub use map::FeatureMap;
 pub(crate) use memory::smoothing_lag;
-pub use risks::Risks;
+
 use serde::{Serialize, Serializer};
 pub use table::{FeatureTable, Selection};
 

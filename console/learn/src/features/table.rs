@@ -5,7 +5,8 @@ use std::ops::Range;
 use tacit_protocol::Label;
 
 use super::caution::{Caution, cautious_trainer};
-use super::{Features, Risks};
+use super::{Features, trials};
+use crate::score::Risks;
 
 use crate::{Kind, Model, Rows, fit};
 
@@ -93,6 +94,6 @@ impl Selection {
     /// came, in the hours in which somebody usually does.
     pub fn risks(&self, kind: Kind, is_holiday: impl Fn(usize) -> bool) -> Risks {
         let model = self.fit(kind, self.rows.clone());
-        Risks::of(&model, &self.rows, &self.caution, is_holiday)
+        trials::risks(&model, &self.rows, &self.caution, is_holiday)
     }
 }

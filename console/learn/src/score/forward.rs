@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
-use super::Confusion;
-use crate::features::Risks;
+use super::{Confusion, Risks};
+
 use crate::folds::{ForwardFolds, days};
 
 /// A day is shared out among the folds that were tested on it. Any number up to five divides this.

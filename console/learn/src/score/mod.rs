@@ -3,12 +3,14 @@
 mod confusion;
 mod events;
 mod forward;
+mod risks;
 
 use std::ops::Range;
 
 pub use confusion::Confusion;
 pub use events::{Events, change_packets};
 pub use forward::{Expected, ForwardScore};
+pub use risks::Risks;
 use tacit_protocol::Label;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Dataset, Mark, Timeline};

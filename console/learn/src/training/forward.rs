@@ -36,7 +36,7 @@ pub fn forward_run(
         .into_par_iter()
         .map(|fold| {
             recipe.check(dataset, columns[fold].len())?;
-            let samples = Samples::new(dataset, &columns[fold], recipe.features().clock);
+            let samples = Samples::new(dataset, &columns[fold], recipe.features().reads_clock());
             let tested = TestedFold::new(&samples, recipe, folds, fold)?;
             carry_on().then_some(tested).ok_or(TrainError::Cancelled)
         })

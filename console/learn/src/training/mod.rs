@@ -29,7 +29,7 @@ pub fn train(dataset: &Dataset, recipe: &Recipe) -> Result<SavedModel, TrainErro
         return Err(TrainError::OneClass);
     }
 
-    let samples = Samples::of(dataset, recipe.features().clock);
+    let samples = Samples::of(dataset, recipe.features().reads_clock());
     Ok(SavedModel {
         scheme: recipe.scheme,
         model: recipe.kind.name().into(),

@@ -39,7 +39,7 @@ pub fn out_of_fold(
     carry_on: &(dyn Fn() -> bool + Sync),
 ) -> Result<OutOfFold, TrainError> {
     recipe.check(dataset, dataset.columns.len())?;
-    let samples = Samples::of(dataset, recipe.features().clock);
+    let samples = Samples::of(dataset, recipe.features().reads_clock());
     let trained = (0..folds.count())
         .into_par_iter()
         .map(|fold| {

@@ -115,7 +115,7 @@ fn a_suspended_audit_says_why_and_claims_no_agreement() {
             assert_lacks(&screen, "labels agree");
         }
     }
-    assert_shows(&rig.press(Enter), "until its model restarts");
+    assert_shows(&rig.press(Enter), "off and on again");
 }
 
 #[test]

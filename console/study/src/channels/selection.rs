@@ -4,7 +4,6 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use tacit_learn::features::{Features, Senses};
 use tacit_learn::{Kind, max_lag};
-
 use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 

@@ -1,19 +1,20 @@
 //! Testing forward in time, which decides everything that is recommended.
 
 mod inputs;
+mod judge;
 mod outlook;
 mod promise;
 mod quiet_days;
 mod routine;
+mod sample;
 
 pub(crate) use inputs::{Inputs, SchemeInputs};
 pub use outlook::{Baseline, OffRoutine, Outlook};
 pub(crate) use promise::{limits, promise};
 use routine::Routine;
-
-use tacit_learn::features::{Features, Risks};
+use tacit_learn::features::Features;
 use tacit_learn::folds::ForwardFolds;
-use tacit_learn::score::ForwardScore;
+use tacit_learn::score::{ForwardScore, Risks};
 use tacit_recording::Dataset;
 
 /// What every model of one dataset is tested against.

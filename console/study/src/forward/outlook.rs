@@ -1,8 +1,8 @@
 //! What testing forward found of a model, and of the baselines that it should beat.
 
 use serde::Serialize;
-use tacit_learn::features::{Features, Risks};
-use tacit_learn::score::Expected;
+use tacit_learn::features::Features;
+use tacit_learn::score::{Expected, Risks};
 
 use crate::Cost;
 

@@ -2,10 +2,9 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-
 use tacit_learn::Recipe;
-use tacit_learn::features::{Features, Risks};
-use tacit_learn::score::ForwardScore;
+use tacit_learn::features::Features;
+use tacit_learn::score::{ForwardScore, Risks};
 use tacit_recording::{Dataset, DatasetError, Recording, Watch, class_count};
 
 use super::context::StudyContext;

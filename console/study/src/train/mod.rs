@@ -9,7 +9,6 @@ use candidate::{CandidatePlan, Reading};
 use itertools::Itertools;
 use serde::Serialize;
 use tacit_learn::Scheme;
-
 use tacit_learn::score::Expected;
 use tacit_recording::{DatasetError, NodeLog, Recording};
 

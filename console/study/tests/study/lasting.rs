@@ -7,10 +7,10 @@ use fastrand::Rng;
 use tacit_learn::features::{Features, Senses};
 use tacit_learn::folds::ForwardFolds;
 use tacit_learn::score::Confusion;
-use tacit_learn::{Kind, Recipe, Scheme, forward_run, train as train_one};
+use tacit_learn::{Kind, Recipe, Scheme, TrainError, forward_run, train as train_one};
 use tacit_protocol::Label;
 use tacit_recording::{Dataset, Recording};
-use tacit_study::{Baseline, Candidate, NodeTraining, Options, text};
+use tacit_study::{Baseline, Candidate, Error, NodeTraining, Options, text};
 
 use crate::room::{
     EVENTS, ROWS_PER_DAY, channel, of_channels, only_lda, recommended, recording, result, study,
@@ -129,6 +129,57 @@ fn a_model_that_reads_the_clock_leaves_a_holiday_empty() {
         assert!(occupied_rows(holiday - 1) > 80);
         assert!(occupied_rows(holiday) < 20, "{}", occupied_rows(holiday));
     }
+}
+
+/// The sun shines on holidays too, so beside a clock it tells the working hours and nothing more.
+#[test]
+fn a_sensor_that_feels_only_the_sun_gets_no_clock_and_a_warning() {
+    let mut room = office(TRAINING_DAYS);
+    let mut random = Rng::with_seed(4);
+    for (row, value) in room.nodes[0].channels[0].values.iter_mut().enumerate() {
+        let height = -(TAU * row as f64 / ROWS_PER_DAY as f64).cos();
+        *value = (200.0 * height.max(0.0)).round() + f64::from(random.u8(..20));
+    }
+
+    let node = &train(&room, &only_lda(&[]))[0];
+    assert!(!recommended(node).saved_model.reads_clock());
+    assert!(
+        node.notes
+            .iter()
+            .any(|note| note.starts_with("On days on which nobody came")),
+        "{:?}",
+        node.notes
+    );
+}
+
+#[test]
+fn a_clock_model_that_has_seen_no_quiet_day_says_so() {
+    let options = Options {
+        inputs: Some("trends+time".parse().unwrap()),
+        ..only_lda(&[])
+    };
+    let warns = |days| {
+        let notes = train(&office(days), &options).remove(0).notes;
+        notes
+            .iter()
+            .any(|note| note.contains("no day on which nobody came"))
+    };
+    // From a Monday to its Friday, and to its Saturday.
+    assert!(warns(4..9));
+    assert!(!warns(4..10));
+}
+
+#[test]
+fn inputs_that_a_scheme_cannot_take_are_refused() {
+    let options = Options {
+        inputs: Some("trends".parse().unwrap()),
+        ..only_lda(&[Scheme::Debounced])
+    };
+    let error = tacit_study::train(&office(0..6), &options, &|_| true).unwrap_err();
+    assert!(
+        matches!(error, Error::Train(TrainError::ReadingsOnly)),
+        "{error}"
+    );
 }
 
 #[test]

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use tacit_learn::score::change_packets;
 use tacit_learn::{Kind, Scheme};
-
 use tacit_recording::{ReadOptions, Recording};
 use tacit_study::{Options, SchemeResult};
 

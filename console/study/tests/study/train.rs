@@ -5,7 +5,7 @@ use std::fs;
 use tacit_learn::Kind;
 use tacit_learn::features::Features;
 use tacit_recording::Origin;
-use tacit_study::{Candidate, Options, Profile};
+use tacit_study::{Options, Profile};
 
 use crate::room::{
     ROWS, assert_starts_with, channel, no_visits, only_lda, recommended, recording, train, visits,
@@ -29,15 +29,22 @@ fn on_a_coin_cell() -> Options {
 
 #[test]
 fn no_accuracy_is_given_up_for_years_past_the_shelf_life() {
-    let node = &train(&recording(&[visits(0)]), &only_lda(&[]))[0];
-    let f1 = |candidate: &Candidate| candidate.score.as_ref().unwrap().deciding_f1();
-    let [on_all, on_light] = &node.candidates[..] else {
-        panic!("{node:?}")
+    // A temperature that helps a little, where the light flickers.
+    let mut room = recording(&[visits(0)]);
+    for (value, is_present) in room.nodes[0].channels[0].values.iter_mut().zip(visits(0)) {
+        *value += 3.0 * f64::from(is_present);
+    }
+    let reads = |options: Options| {
+        let options = Options {
+            tolerance: 0.1,
+            inputs: Some(Features::READINGS),
+            ..options
+        };
+        recommended(&train(&room, &options)[0]).channels.clone()
     };
 
-    assert!(on_light.cost.current_ua < on_all.cost.current_ua);
-    assert!((0.0..0.01).contains(&(f1(on_all) - f1(on_light))));
-    assert_eq!(node.recommended, Some(0));
+    assert_eq!(reads(on_a_coin_cell()), ["Light"]);
+    assert!(reads(only_lda(&[])).contains(&"Temp".to_owned()));
 }
 
 #[test]
@@ -66,6 +73,18 @@ fn sensors_that_tell_nothing_are_dropped_and_an_idle_zone_stops_no_other() {
         sentence.contains("Powering Temp and Humidity too"),
         "{sentence}"
     );
+}
+
+#[test]
+fn a_channel_that_never_changes_or_repeats_another_is_left_off() {
+    let mut room = recording(&[visits(0)]);
+    let channels = &mut room.nodes[0].channels;
+    channels[0].values.fill(20.0);
+    channels.push(channel("Lux", channels[2].values.iter().copied()));
+
+    let node = &train(&room, &only_lda(&[]))[0];
+    assert_eq!(node.candidates[0].channels, ["Humidity", "Light"]);
+    assert!(node.notes[0].ends_with("Temp and Lux."), "{:?}", node.notes);
 }
 
 #[test]
@@ -104,7 +123,11 @@ fn noise_gets_no_recommendation_however_many_channels_there_are_to_pick_from() {
 
     let node = &train(&room, &options)[0];
     assert_eq!(node.recommended, None);
-    assert_starts_with(&node.sentence, "No model is any good");
+    assert!(
+        node.sentence.contains("No model is any good"),
+        "{}",
+        node.sentence
+    );
 }
 
 #[test]
@@ -126,10 +149,16 @@ fn a_perfect_sensor_on_a_node_of_ours_is_no_giveaway() {
         level + (row % 30) as f64
     });
     room.nodes[0].channels = vec![channel("Light", light)];
-    assert_eq!(train(&room, &only_lda(&[]))[0].notes.len(), 1);
+    let is_named = |room: &_| {
+        let notes = train(room, &only_lda(&[])).remove(0).notes;
+        notes
+            .iter()
+            .any(|note| note.contains("gives the label away"))
+    };
+    assert!(is_named(&room));
 
     room.nodes[0].channels[0].encoding = Some(room.nodes[0].encoding(0));
-    assert_eq!(train(&room, &only_lda(&[]))[0].notes.len(), 0);
+    assert!(!is_named(&room));
 }
 
 #[test]
