@@ -90,7 +90,7 @@ fn a_bad_day_shows_and_is_held_against_the_promise() {
     assert_eq!(result["missed_events"], 1);
     assert_contains(
         &scratch.run(&words("predict room.json lit.csv")),
-        "is below the 0.800 to 1.000",
+        "is below the 0.80 to 1.00",
     );
     assert_eq!(
         predict(&scratch, "room.json lit.csv --to 2026-03-07")["nodes"][0]["within_expected"],

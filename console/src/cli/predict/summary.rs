@@ -157,9 +157,8 @@ fn print_verdict(node: &NodePrediction) {
         _ => "above",
     };
     print_line!(
-        "{name}: its F1 of {:.3} is {place} the {:.3} to {:.3} that training expected.",
+        "{name}: its F1 of {:.3} is {place} the {} that training expected.",
         scores.macro_f1,
-        promise.low,
-        promise.high
+        text::range(&promise)
     );
 }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tacit_learn::SavedModel;
 use tacit_learn::fusion::Rule;
+use tacit_learn::score::Expected;
 use tacit_protocol::program::CRC;
 use tacit_recording::text::same_name;
 
@@ -63,14 +64,6 @@ pub enum Decision {
     Vote { rule: Rule },
     /// It only ever had one class, so its nodes had nothing to learn.
     Constant { class: String },
-}
-
-/// The F1 that training promised for days still to come.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Promise {
-    pub macro_f1: f64,
-    pub low: f64,
-    pub high: f64,
 }
 
 /// Each follows the file's name.
@@ -175,7 +168,7 @@ impl ModelFile {
 }
 
 impl NodeModel {
-    pub fn promise(&self) -> Option<Promise> {
-        Promise::deserialize(&self.scores["expected"]).ok()
+    pub fn promise(&self) -> Option<Expected> {
+        Expected::deserialize(&self.scores["expected"]).ok()
     }
 }

@@ -6,12 +6,12 @@ use std::io::{self, Write};
 use jiff::tz::TimeZone;
 use serde::Serialize;
 use tacit_learn::Scheme;
+use tacit_learn::score::Expected;
 use tacit_recording::time::LabTime;
 use tacit_recording::{ZoneLog, write_labels};
 
 use super::Scores;
 use crate::Traffic;
-use crate::model_file::Promise;
 
 /// The heading of the room's column. A zone's ends in it.
 pub(super) const LABEL: &str = "label";
@@ -57,7 +57,7 @@ pub struct NodePrediction {
     /// Against the labels of its own zone.
     #[serde(flatten)]
     pub scores: Option<Scores>,
-    pub expected: Option<Promise>,
+    pub expected: Option<Expected>,
     /// Whether `macro_f1` lies in the range of `expected`, if there are both.
     pub within_expected: Option<bool>,
 }
