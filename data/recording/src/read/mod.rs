@@ -83,6 +83,8 @@ struct Reader<'a> {
     has_several_files: bool,
     /// The order of dates that an earlier file showed.
     date_order: Option<DateOrder>,
+    /// From all files so far, to find their zone by.
+    written_offsets: Vec<time::zone::WrittenOffset>,
     /// Those of the user's labels that some file had.
     labels_found: HashSet<String>,
     /// Every column and series so far, to offer in place of a label that no file had.
@@ -98,6 +100,7 @@ impl<'a> Reader<'a> {
             file_bytes: 0,
             has_several_files: false,
             date_order: None,
+            written_offsets: Vec::new(),
             labels_found: HashSet::new(),
             column_names: Vec::new(),
         }

@@ -159,6 +159,50 @@ fn a_node_that_first_speaks_after_midnight_is_on_the_second_day() {
     assert_eq!(recording.nodes[1].times[0], instant("1970-01-02T00:00:10Z"));
 }
 
+fn local_times(recording: &Recording) -> Vec<String> {
+    let times = recording.nodes[0].times.iter();
+    times
+        .map(|time| time.format(&recording.time_zone, "%F %R%:z"))
+        .collect()
+}
+
+#[test]
+fn offsets_that_change_keep_each_rows_local_time() {
+    let paris = [
+        "2026-03-29 01:30+01:00",
+        "2026-03-29 03:00+02:00",
+        "2026-10-26 09:00+01:00",
+    ];
+    let adelaide = [
+        "2026-04-04 09:00+10:30",
+        "2026-04-05 09:00+09:30",
+        "2026-04-06 09:00+09:30",
+    ];
+    for written in [paris, adelaide] {
+        assert_eq!(local_times(&load(log("time", &written))), written);
+
+        let (earlier, later) = (log("time", &written[..1]), log("time", &written[1..]));
+        let of_two_files = load_files(&[("1.csv", &earlier), ("2.csv", &later)]).unwrap();
+        assert_eq!(local_times(&of_two_files), written);
+    }
+}
+
+#[test]
+fn offsets_that_fit_no_zone_are_pointed_out() {
+    let text = log(
+        "time",
+        &["2026-01-10 09:00+01:00", "2026-01-11 09:00+05:00"],
+    );
+    let (recording, findings) = load_with(text, &ReadOptions::default());
+    assert_eq!(local_times(&recording)[1], "2026-01-11 05:00+01:00");
+    assert!(
+        findings
+            .notes
+            .iter()
+            .any(|note| note.contains("no known zone"))
+    );
+}
+
 #[test]
 fn changes_of_summer_time_lose_no_row_and_make_no_gap() {
     let day = |date: &str, clocks: &str| {

@@ -18,7 +18,7 @@ pub(super) fn arrange(mut raw_parts: Vec<RawPart>, reader: &mut Reader) -> (Vec<
     give_dates(&mut raw_parts, first_day, reader);
     let time_zone = match &reader.options.time_zone {
         Some(given) => given.clone(),
-        None => guess_zone(&raw_parts, reader),
+        None => zone_of_changing_offsets(reader).unwrap_or_else(|| guess_zone(&raw_parts, reader)),
     };
 
     let mut parts = Vec::new();
@@ -73,6 +73,30 @@ fn date_file(parts: &mut [RawPart], mut start: RawTime) -> RawTime {
     end
 }
 
+/// Models read the time of day, so a row must keep its local time after a change to summer time.
+fn zone_of_changing_offsets(reader: &mut Reader) -> Option<TimeZone> {
+    let written = mem::take(&mut reader.written_offsets);
+    if written.iter().all(|row| row.offset == written[0].offset) {
+        return None;
+    }
+    let found = zone::agreeing_with(&written);
+    reader.note(match &found {
+        Some(zone) => format!(
+            "The offsets change as in {}, so the times are taken to be there. \
+             --time-zone names another zone.",
+            name_of(zone)
+        ),
+        None => "The offsets change as in no known zone, so some rows get another time of day \
+                 than is written. --time-zone names their zone."
+            .to_owned(),
+    });
+    found
+}
+
+fn name_of(zone: &TimeZone) -> String {
+    shown(zone.iana_name().unwrap_or("this computer's zone"))
+}
+
 fn guess_zone(parts: &[RawPart], reader: &mut Reader) -> TimeZone {
     let on_wall: Vec<_> = parts
         .iter()
@@ -82,7 +106,7 @@ fn guess_zone(parts: &[RawPart], reader: &mut Reader) -> TimeZone {
         .iter()
         .find_map(|part| zone::explaining_jumps(&part.times))
     {
-        let name = shown(zone.iana_name().unwrap_or("this computer's zone"));
+        let name = name_of(&zone);
         reader.note(format!(
             "The clock follows summer time as in {name}, so the times are taken to be there. \
              --time-zone names another zone."

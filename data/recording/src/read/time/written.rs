@@ -6,8 +6,8 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 
 use super::date_order::{self, WrittenDate};
-use super::raw::{Basis, NO_TIME, RawTime, RowTimes, blank_times, midnight};
-use super::zone;
+use super::raw::{Basis, NO_TIME, RawTime, RowTimes, blank_times, instant, midnight};
+use super::zone::{self, WrittenOffset};
 use crate::read::parallel::{self, ROWS_PER_JOB};
 use crate::read::sheet::{Cells, Column, Heading, LineNumbers};
 use crate::read::stamp::{Clock, LONGEST_STAMP, Setting, Surroundings, utc_offset, with_colons};
@@ -35,7 +35,13 @@ pub fn times(
     while let Some(stretch) = stretches.next() {
         let end = stretches.peek().map_or(times.len(), |next| next.first_row);
         let line = lines.of(stretch.first_row);
-        calendar.add_day(stretch.setting(), &mut times[stretch.first_row..end], line)?;
+        let times = &mut times[stretch.first_row..end];
+        calendar.add_day(stretch.setting(), times, line)?;
+        if let Basis::Utc { .. } = calendar.basis {
+            reader
+                .written_offsets
+                .extend(stretch.offsets_at_ends(times));
+        }
     }
     Ok(RowTimes {
         times,
@@ -59,6 +65,19 @@ struct Context {
 impl Stretch {
     fn setting(&self) -> Option<&Setting> {
         self.context.setting.as_ref()
+    }
+
+    /// Its rows share a day and an offset, so the first and the last stand for all.
+    fn offsets_at_ends(&self, utc_times: &[RawTime]) -> impl Iterator<Item = WrittenOffset> {
+        let mut times = utc_times.iter().filter(|&&time| time != NO_TIME);
+        [times.next(), times.next_back()]
+            .into_iter()
+            .filter_map(|time| {
+                Some(WrittenOffset {
+                    time: instant(*time?, Length::ZERO),
+                    offset: self.setting()?.offset?,
+                })
+            })
     }
 }
 

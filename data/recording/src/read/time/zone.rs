@@ -16,6 +16,12 @@ const USUAL_ZONES: [&str; 6] = [
     "Pacific/Auckland",
 ];
 
+/// The offset that a file gives for one of its times.
+pub struct WrittenOffset {
+    pub time: LabTime,
+    pub offset: Length,
+}
+
 pub fn fixed(offset: Length) -> TimeZone {
     Offset::from_seconds((offset / SECOND) as i32).map_or(TimeZone::UTC, TimeZone::fixed)
 }
@@ -53,14 +59,29 @@ pub fn explaining_jumps(walls: &[RawTime]) -> Option<TimeZone> {
         return None;
     }
 
-    let usual = USUAL_ZONES
-        .iter()
-        .filter_map(|name| TimeZone::get(name).ok());
-    let zones: Vec<_> = [TimeZone::system()].into_iter().chain(usual).collect();
+    let zones: Vec<_> = likely_zones().collect();
     jumps
         .into_iter()
         .find_map(|&[from, to]| zones.iter().find(|zone| changes_between(zone, from, to)))
         .cloned()
+}
+
+/// A zone in which each of these times reads as it was written.
+pub fn agreeing_with(written: &[WrittenOffset]) -> Option<TimeZone> {
+    let names = jiff::tz::db().available();
+    let all_zones = names.filter_map(|name| TimeZone::get(name.as_str()).ok());
+    likely_zones().chain(all_zones).find(|zone| {
+        written
+            .iter()
+            .all(|row| length_of(zone.to_offset(row.time.timestamp())) == row.offset)
+    })
+}
+
+fn likely_zones() -> impl Iterator<Item = TimeZone> {
+    let usual = USUAL_ZONES
+        .iter()
+        .filter_map(|name| TimeZone::get(name).ok());
+    [TimeZone::system()].into_iter().chain(usual)
 }
 
 fn changes_between(zone: &TimeZone, from: RawTime, to: RawTime) -> bool {
