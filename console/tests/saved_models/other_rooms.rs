@@ -132,3 +132,29 @@ fn a_sensor_named_like_labels_stays_a_sensor() {
     )));
     assert_eq!(predict(&scratch, "m.json a.csv")["macro_f1"], 1.0);
 }
+
+#[test]
+fn a_class_that_the_model_lacks_or_never_gives_is_named() {
+    let scratch = trained();
+    assert!(
+        !scratch
+            .run(&words("predict room.json later.csv"))
+            .contains("never")
+    );
+
+    let headings = "temp (°C),light,state";
+    let in_the_dark = |row: Row| Row { light: 10, ..row }.labelled();
+    scratch.write("dark.csv", &log(6..8, headings, in_the_dark));
+    assert_contains(
+        &scratch.run(&words("predict room.json dark.csv")),
+        "96 rows of \"in use\", and the models never gave that answer",
+    );
+
+    scratch.write(
+        "party.csv",
+        &scratch.read("later.csv").replace("In Use", "Party"),
+    );
+    let said = scratch.run(&words("predict room.json party.csv"));
+    assert_contains(&said, "never learned, which count as mistakes: party");
+    assert!(!said.contains("never gave"));
+}

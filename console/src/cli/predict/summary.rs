@@ -134,6 +134,13 @@ fn print_scores(scores: &Scores) {
             text::count(scores.scored_rows)
         );
     }
+    for (class, rows) in scores.unanswered_classes() {
+        print_line!(
+            "The source has {} of \"{class}\", and the models never gave that answer. \
+             They may not have learned it: train on more of it, from several days.",
+            text::counted(rows as usize, "row")
+        );
+    }
     if !scores.unknown_classes.is_empty() {
         print_line!(
             "The source has classes that the models never learned, which count as mistakes: {}. \

@@ -40,6 +40,20 @@ pub struct Scores {
     pub weeks: Vec<Stretch>,
 }
 
+impl Scores {
+    /// The model's own classes that the source has and that no row was given, each with its rows.
+    pub fn unanswered_classes(&self) -> impl Iterator<Item = (&str, u64)> {
+        let confusion = &self.confusion;
+        let is_never_given = move |&class: &usize| {
+            (0..confusion.classes()).all(|truth| confusion.count(truth, class) == 0)
+        };
+        (0..self.classes.len() - self.unknown_classes.len())
+            .filter(is_never_given)
+            .map(move |class| (self.classes[class].as_str(), confusion.support(class)))
+            .filter(|&(_, rows)| rows > 0)
+    }
+}
+
 /// What always answering one class would score.
 #[derive(Clone, Debug, Serialize)]
 pub struct Baseline {
