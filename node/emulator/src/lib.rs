@@ -33,7 +33,7 @@ pub use fault::Fault;
 pub use image::Image;
 pub use meter::Meter;
 pub use parts::Pace;
-pub use room::{Health, Room, Sensor};
+pub use room::{Frost, Health, Room, Sensor};
 pub use server::Server;
 pub use session::{Probed, Session};
 pub use xbee::XbeePair;

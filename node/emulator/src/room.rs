@@ -44,6 +44,14 @@ pub enum Health {
     Shorted,
 }
 
+/// How a DHT22 sends a temperature below zero. Both kinds are sold under that name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Frost {
+    /// As the data sheet has it.
+    SignAndMagnitude,
+    TwosComplement,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Room {
     pub celsius: f64,
@@ -55,6 +63,7 @@ pub struct Room {
     pub digital: u16,
     /// In the order of [`Sensor::ALL`].
     pub health: [Health; 3],
+    pub dht22_frost: Frost,
 }
 
 impl Room {
@@ -65,6 +74,7 @@ impl Room {
         analog: [0; 8],
         digital: 0,
         health: [Health::Working; 3],
+        dht22_frost: Frost::SignAndMagnitude,
     };
 
     /// Someone brings light, warmth and breath, and trips the motion sensor.

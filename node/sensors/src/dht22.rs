@@ -15,7 +15,9 @@ const LONGEST_LEVEL_US: u8 = 250;
 /// A zero is high for 22-30 µs and then low for at least 48. A one is high for 68-75.
 const SAMPLE_AFTER_US: u16 = 35;
 
-/// The temperature is a sign and a magnitude. This is in its high byte.
+/// By the data sheet, frost is a sign bit and a magnitude, so its high byte is below this.
+/// Some sensors send two's complement, where it is above.
+const TWOS_COMPLEMENT_FROM: u8 = 0xC0;
 const SIGN_BIT: u8 = 0x80;
 
 // 100 % and 125 °C. These limits also refuse a DHT11, whose bytes mean something else.
@@ -91,11 +93,15 @@ fn wait_for(wiring: &mut impl Wiring, level: PinState) -> Option<()> {
 fn decode(reply: Reply) -> Option<Values> {
     let [humidity_high, humidity_low, celsius_high, celsius_low, sum] = reply;
     let humidity = i16::from_be_bytes([humidity_high, humidity_low]);
-    let magnitude = i16::from_be_bytes([celsius_high & !SIGN_BIT, celsius_low]);
-    let is_negative = celsius_high & SIGN_BIT != 0;
-    let temperature = if is_negative { -magnitude } else { magnitude };
+    let temperature = match celsius_high {
+        SIGN_BIT..TWOS_COMPLEMENT_FROM => {
+            -i16::from_be_bytes([celsius_high & !SIGN_BIT, celsius_low])
+        }
+        _ => i16::from_be_bytes([celsius_high, celsius_low]),
+    };
 
-    let is_possible = (1..=MAX_HUMIDITY).contains(&humidity) && magnitude <= MAX_MAGNITUDE;
+    let is_possible = (1..=MAX_HUMIDITY).contains(&humidity)
+        && (-MAX_MAGNITUDE..=MAX_MAGNITUDE).contains(&temperature);
     let expected_sum = humidity_high
         .wrapping_add(humidity_low)
         .wrapping_add(celsius_high)
@@ -111,6 +117,18 @@ mod tests {
     fn the_data_sheets_examples_are_read() {
         assert_eq!(decode([0x02, 0x8C, 0x01, 0x5F, 0xEE]), Some([652, 351]));
         assert_eq!(decode([0x02, 0x8C, 0x80, 0x65, 0x73]), Some([652, -101]));
+    }
+
+    #[test]
+    fn frost_in_twos_complement_is_read() {
+        assert_eq!(decode([0x02, 0x33, 0xFF, 0xF7, 0x2B]), Some([563, -9]));
+        assert_eq!(decode([0x02, 0x33, 0xFE, 0x70, 0xA3]), Some([563, -400]));
+    }
+
+    #[test]
+    fn impossible_frost_is_refused_in_both_forms() {
+        assert_eq!(decode([0x02, 0x33, 0x85, 0x00, 0xBA]), None);
+        assert_eq!(decode([0x02, 0x33, 0xFB, 0x00, 0x30]), None);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Context, Edge, Output, Part, Timing};
-use crate::room::Room;
+use crate::room::{Frost, Room};
 use crate::time::{MS, SECOND, Ticks};
 
 const SHORTEST_START_SIGNAL: Ticks = MS;
@@ -16,7 +16,6 @@ const BIT_LOW: Timing = Timing(48, 50, 55);
 const ZERO_HIGH: Timing = Timing(22, 26, 30);
 const ONE_HIGH: Timing = Timing(68, 70, 75);
 
-/// The temperature is a sign and a magnitude.
 const SIGN_BIT: u16 = 0x8000;
 
 /// `humidity u16 | temperature u16`, in tenths and with the high byte first.
@@ -93,10 +92,14 @@ fn answer(measurement: Measurement, context: &Context) -> Vec<Range<Ticks>> {
 fn measure(room: &Room) -> Measurement {
     let humidity = to_tenths(room.humidity_percent.clamp(0.0, 99.9));
     let magnitude = to_tenths(room.celsius.clamp(-40.0, 80.0).abs());
-    let sign = if room.celsius < 0.0 { SIGN_BIT } else { 0 };
+    let temperature = match room.dht22_frost {
+        _ if room.celsius >= 0.0 => magnitude,
+        Frost::SignAndMagnitude => SIGN_BIT | magnitude,
+        Frost::TwosComplement => magnitude.wrapping_neg(),
+    };
 
     let [humidity_high, humidity_low] = humidity.to_be_bytes();
-    let [celsius_high, celsius_low] = (sign | magnitude).to_be_bytes();
+    let [celsius_high, celsius_low] = temperature.to_be_bytes();
     [humidity_high, humidity_low, celsius_high, celsius_low]
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tacit_board::{Board, Health, Pace, Port, Room, Sensor, Session, XbeePair, models};
+use tacit_board::{Board, Frost, Health, Pace, Port, Room, Sensor, Session, XbeePair, models};
 use tacit_protocol::downlink::Blink;
 use tacit_protocol::uplink::{Answer, Outcome, Uplink};
 use tacit_protocol::xbee::Mode;
@@ -233,6 +233,22 @@ fn sensors_that_are_absent_at_boot_shift_nothing() {
     set_health(&mut session, Sensor::Bh1750, Health::Working);
     assert_eq!(next_answer(&mut session), OCCUPIED);
     assert_eq!(session.status().program, ProgramId::of(&light_model()));
+}
+
+#[test]
+fn a_dht22_may_send_frost_in_twos_complement() {
+    let mut session = Session::new(Board::new(&images::classifiers(16)));
+    session.configure(Session::SETTINGS);
+    let channels = session.channels();
+    session.board.room = Room {
+        celsius: -10.5,
+        dht22_frost: Frost::TwosComplement,
+        ..Room::EMPTY
+    };
+    assert_eq!(
+        next_values(&mut session, &channels)[..3],
+        [-10.5, 38.0, -10.5]
+    );
 }
 
 #[test]
