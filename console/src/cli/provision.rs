@@ -8,7 +8,7 @@ use tacit_lab::{Lab, Via};
 use tacit_link::bridge::Pass;
 use tacit_link::mqtt::login::{self, DeviceKind};
 use tacit_link::mqtt::provision::{Reached, UsbNode, check_reach};
-use tacit_link::mqtt::{Register, secrets};
+use tacit_link::mqtt::{Broker, Register, secrets};
 use tacit_protocol::BoardId;
 use tacit_recording::time::LabTime;
 
@@ -76,8 +76,9 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         (None, Some(port), Some(network)) => {
             check_reach(&device_url)?;
             let node = UsbNode::open(port)?;
+            let console_url = config.url.clone();
             let pass = args.issue_pass(&lab, config, device_url)?;
-            provision_node(&lab, node, network, pass)
+            provision_node(&lab, node, network, pass, console_url)
         }
         _ => bail!("name an ESP32's port and its --wifi, or a file with --bridge"),
     }
@@ -117,7 +118,13 @@ impl Args {
     }
 }
 
-fn provision_node(lab: &Lab, mut node: UsbNode, network: &str, pass: Pass) -> Result<()> {
+fn provision_node(
+    lab: &Lab,
+    mut node: UsbNode,
+    network: &str,
+    pass: Pass,
+    console_url: Url,
+) -> Result<()> {
     let prompt = format!("Password of the network {network}");
     let password = read_password(&prompt, "TACIT_WIFI_PASSWORD")?;
     node.provision(network, &password, &pass.broker, pass.identity.clone())?;
@@ -126,7 +133,11 @@ fn provision_node(lab: &Lab, mut node: UsbNode, network: &str, pass: Pass) -> Re
     eprint_line!("Stored. Waiting for the node to connect.");
 
     let url = &pass.broker.url;
-    match node.wait_until_connected(network, url)? {
+    let from_console = Broker {
+        url: console_url,
+        ..pass.broker.clone()
+    };
+    match node.wait_until_connected(network, url, &from_console)? {
         Reached::Console => print_line!("The node has reached this lab through {url}."),
         Reached::Broker => print_line!("The node is on {url}. `tacit run` collects from it."),
     }

@@ -1,7 +1,10 @@
 //! The ESP32's firmware, but for its registers, against the real console.
 
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
 
 use serialport::{SerialPort, TTYPort};
 use tacit_lab::Event;
@@ -69,6 +72,53 @@ fn without_a_provision_it_is_a_serial_node() {
     let now = wait_for_nodes(&scratch, 1, NodeState::Streaming);
     assert_eq!(now.nodes[0].hardware.as_deref(), Some("ESP32-C3"));
     assert_eq!(bench.joins.load(Relaxed), 0);
+    bench.cut_power();
+}
+
+/// The port of a front for `broker` that turns MQTT 5 away, as 3.1.1 says that it must.
+fn without_mqtt_5(broker: &Mosquitto) -> u16 {
+    const UNACCEPTABLE_VERSION: [u8; 4] = [0x20, 2, 0, 1];
+    let broker_port = broker.port;
+    let serve = move |mut client: TcpStream| -> io::Result<()> {
+        let mut connect = vec![0; 1_024];
+        let length = client.read(&mut connect)?;
+        connect.truncate(length);
+        if connect.windows(5).any(|bytes| bytes == b"MQTT\x05") {
+            return client.write_all(&UNACCEPTABLE_VERSION);
+        }
+        let mut behind = TcpStream::connect(("127.0.0.1", broker_port))?;
+        behind.write_all(&connect)?;
+        let (mut from_broker, mut to_client) = (behind.try_clone()?, client.try_clone()?);
+        thread::spawn(move || io::copy(&mut from_broker, &mut to_client));
+        io::copy(&mut client, &mut behind)?;
+        behind.shutdown(Shutdown::Write)
+    };
+
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
+    thread::spawn(move || {
+        for client in listener.incoming().flatten() {
+            thread::spawn(move || serve(client));
+        }
+    });
+    port
+}
+
+#[test]
+fn a_broker_without_mqtt_5_is_named_as_the_cause() {
+    let broker = Mosquitto::start();
+    let old_port = without_mqtt_5(&broker);
+    let scratch = Scratch::new();
+    let (usb, port) = TTYPort::pair().unwrap();
+    let bench = Arc::new(Bench::default());
+    bench.power_on(&Flash::erased(), &usb);
+    let _collector = scratch.collect(&["--mqtt", &format!("mqtt://127.0.0.1:{old_port}")]);
+
+    let mut command = scratch.command(&["provision", &port.name().unwrap(), "--wifi", SSID]);
+    command.args(["--via", &format!("{BROKER_HOST}:{old_port}")]);
+    command.env("TACIT_WIFI_PASSWORD", WIFI_PASSWORD);
+    let said = String::from_utf8(command.output().unwrap().stderr).unwrap();
+    assert_contains(&said, "speaks only MQTT 3.1.1");
     bench.cut_power();
 }
 

@@ -1,6 +1,7 @@
 //! Reaching a broker and logging in.
 
 use std::io;
+use std::time::Duration;
 
 use bytes::BytesMut;
 use rumqttc::{Connect, ConnectReturnCode, Login, Packet};
@@ -9,6 +10,7 @@ use tacit_lab::Lab;
 use tacit_lab::links::{MqttConfig, Url};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
+use tokio::time::timeout;
 
 use super::error::BrokerError;
 use super::{secrets, tls};
@@ -16,6 +18,10 @@ use super::{secrets, tls};
 /// A fixed header of two bytes, and a body of two.
 const CONNACK_BYTES: usize = 4;
 const CONNACK_BODY_BYTES: usize = 2;
+
+/// Version 5, a clean start, a keep-alive of 10 s, and no properties, client id or login.
+const MQTT_5_CONNECT: &[u8] = b"\x10\x0D\x00\x04MQTT\x05\x02\x00\x0A\x00\x00\x00";
+const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// It has no `Debug`, so that the password cannot end up in a message.
 #[derive(Clone, Serialize, Deserialize)]
@@ -90,6 +96,23 @@ impl Broker {
             }
             code => Err(BrokerError::ConnectionRefused { url, code }),
         }
+    }
+
+    /// Whether it says that it lacks MQTT 5, which an ESP32 needs and the console does not.
+    pub(super) fn refuses_mqtt_5(&self) -> bool {
+        let ask = async {
+            let mut wire = self.open_wire().await.ok()?;
+            exchange(&mut wire.stream, MQTT_5_CONNECT).await.ok()
+        };
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build();
+        let answer =
+            runtime.map(|runtime| runtime.block_on(async { timeout(PROBE_TIMEOUT, ask).await }));
+        matches!(
+            answer,
+            Ok(Ok(Some(Packet::ConnAck(answer)))) if answer.code == ConnectReturnCode::RefusedProtocolVersion
+        )
     }
 
     async fn open_wire(&self) -> Result<Wire, BrokerError> {

@@ -1,5 +1,6 @@
 //! Giving an ESP32 its provision over USB, and following its first attempt to connect.
 
+use std::cell::LazyCell;
 use std::io::{self, Read, Write};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -67,6 +68,11 @@ pub enum ProvisionError {
          other machines only with a `listener` in its configuration"
     )]
     NoBroker { ssid: String, url: Url },
+    #[error(
+        "{0} speaks only MQTT 3.1.1, and the node needs MQTT 5. Turn that on, or use a newer \
+         broker, such as Mosquitto from 1.6 on. The node keeps trying"
+    )]
+    NoMqtt5(Url),
     #[error("{0} refused the node's login. Check the user and the password, and provision again")]
     LoginRefused(Url),
     #[error(transparent)]
@@ -155,12 +161,15 @@ impl UsbNode {
         Ok(())
     }
 
-    /// Waits until the node is on its broker.
+    /// Waits until the node is on its broker, which it reaches at `url` and the console as `broker`.
     pub fn wait_until_connected(
         &mut self,
         ssid: &str,
         url: &Url,
+        broker: &Broker,
     ) -> Result<Reached, ProvisionError> {
+        // The node cannot tell an old broker from none, so the console asks, once.
+        let is_too_old = LazyCell::new(|| broker.refuses_mqtt_5());
         let start = Instant::now();
         let mut on_broker_since = None;
         loop {
@@ -177,6 +186,9 @@ impl UsbNode {
                 Stage::LoginRefused => return Err(ProvisionError::LoginRefused(url.clone())),
                 Stage::NoWifi | Stage::Starting if is_late => {
                     return Err(ProvisionError::NoWifi(ssid.to_owned()));
+                }
+                Stage::NoBroker if *is_too_old => {
+                    return Err(ProvisionError::NoMqtt5(broker.url.clone()));
                 }
                 Stage::NoBroker if is_late => {
                     return Err(ProvisionError::NoBroker {
