@@ -3,13 +3,14 @@
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use color_eyre::eyre::{OptionExt, Result};
+use color_eyre::eyre::Result;
+use tacit_lab::links::SerialConfig;
 use tacit_link::serial::{self, Frames};
 use tacit_link::{Events, IfDown, Link, LinkEvent};
+use tacit_protocol::BoardId;
 use tacit_protocol::downlink::{Describe, Query};
 use tacit_protocol::packet::{self, Message, Recipient, Sender};
 use tacit_protocol::uplink::Uplink;
-use tacit_protocol::{BoardId, frame};
 
 /// A boot loader, the search for sensors and a first sample take under ten seconds.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -18,12 +19,9 @@ const ASK_EVERY: Duration = Duration::from_secs(1);
 /// A serial line has one node, which needs no address.
 const NO_ADDRESS: &str = "";
 
-/// What the node on `port` measures.
-pub fn channel_names(port: &str) -> Result<Vec<String>> {
-    Conversation::open(port)?.channel_names().ok_or_eyre(
-        "the firmware is written, but the node does not answer. \
-         Check that --board names its clock: an 8 MHz board needs pro-mini-8mhz",
-    )
+/// What the node on `port` measures, or `None` if it does not answer.
+pub fn channel_names(port: &SerialConfig) -> Result<Option<Vec<String>>> {
+    Ok(Conversation::open(port)?.channel_names())
 }
 
 struct Conversation {
@@ -32,10 +30,10 @@ struct Conversation {
 }
 
 impl Conversation {
-    fn open(port: &str) -> Result<Self> {
+    fn open(port: &SerialConfig) -> Result<Self> {
         let (sender, events) = mpsc::channel();
         let link = serial::start(
-            &serial::config_for(port, frame::BAUD),
+            port,
             Frames::default,
             Events::new(move |event| drop(sender.send(event))),
             // An ESP32's port vanishes for a moment when it restarts.

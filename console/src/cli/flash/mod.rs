@@ -2,13 +2,16 @@
 
 mod board;
 mod greet;
+mod restart;
 
 use std::io::{self, ErrorKind};
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
 use color_eyre::eyre::{Result, WrapErr, bail, ensure};
+use tacit_lab::links::Usb;
 use tacit_lab::names;
+use tacit_link::serial;
 use tacit_protocol::frame;
 
 use self::board::{Board, Image, Inference};
@@ -55,14 +58,22 @@ pub fn run(args: Args) -> Result<()> {
         None => only_usb_port()?,
     };
 
-    write_image(args.board, &port, &image)?;
+    // Looked up now, since an ESP32's port is gone for a moment after the write.
+    let device = serial::config_for(&port, frame::BAUD);
+    let usb = device.usb.as_ref();
+    write_image(args.board, &port, usb, &image)?;
 
-    let channels = greet::channel_names(&port)?;
+    let Some(channels) = greet::channel_names(&device)? else {
+        let advice = restart::advice(args.board, usb);
+        bail!("the firmware is written, but the node does not answer. {advice}");
+    };
     if channels.is_empty() {
         print_line!("The node answers, and found no sensor. docs/hardware.md shows the wiring.");
     } else {
         print_line!("The node answers, and measures {}.", channels.join(", "));
     }
+    let ports = usb_ports();
+    let port = restart::port_afterwards(&device, &ports);
     print_line!("Collect from it with `tacit run --serial {port}`.");
     Ok(())
 }
@@ -108,11 +119,12 @@ fn only_usb_port() -> Result<String> {
     }
 }
 
-fn write_image(board: Board, port: &str, image: &Path) -> Result<()> {
+fn write_image(board: Board, port: &str, usb: Option<&Usb>, image: &Path) -> Result<()> {
     // The tools' own messages about a missing or busy port name no next step.
     tacit_link::ports::open(port, frame::BAUD, Duration::ZERO)?;
 
     let mut command = board.flash_command(port, image);
+    command.args(restart::tool_options(board, usb));
     let tool = command.get_program().display().to_string();
     eprint_line!("Writing {} to {port} with {tool}.", image.display());
     let status = match command.stdout(io::stderr()).status() {
