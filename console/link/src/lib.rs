@@ -23,8 +23,8 @@ use tacit_lab::links::LinkConfig;
 use tacit_protocol::downlink::Query;
 use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::{BoardId, Packet};
-use tacit_recording::NamedValue;
 use tacit_recording::time::Length;
+use tacit_recording::{NamedValue, OwnLabel};
 
 /// A link that another replaces takes a moment to let go of its port.
 const PORT_FREE_AFTER: Duration = Duration::from_millis(600);
@@ -97,7 +97,7 @@ pub trait Link: Send {
         Vec::new()
     }
 
-    /// The first `count` of its `Packet` and `Values` events are in the lab's files.
+    /// The first `count` of its events that are [from a node](LinkEvent::is_from_node) are in the lab's files.
     fn saved(&mut self, _count: u64) {}
 }
 
@@ -152,6 +152,12 @@ pub enum LinkEvent {
         /// By channel. NaN is a reading that the board says it has missed.
         values: Vec<NamedValue>,
     },
+    /// From a board without our firmware that runs a model by itself. The rest is as in `Values`.
+    OwnLabel {
+        address: Arc<str>,
+        name: String,
+        label: OwnLabel,
+    },
     LastWill {
         address: Arc<str>,
     },
@@ -173,6 +179,14 @@ pub enum Waited {
 }
 
 impl LinkEvent {
+    /// The link and the collector both count these, to agree on what is saved.
+    pub fn is_from_node(&self) -> bool {
+        matches!(
+            self,
+            Self::Packet { .. } | Self::Values { .. } | Self::OwnLabel { .. }
+        )
+    }
+
     /// A packet that has only just been sent.
     fn fresh_packet(address: &str, packet: Packet) -> Self {
         Self::Packet {

@@ -7,6 +7,7 @@ use tacit_lab::time::RealTime;
 use tacit_lab::{ChannelEntry, Config, FULL, NodeEntry};
 use tacit_protocol::uplink::{Answer, Sample, Status};
 use tacit_protocol::{Packet, ProgramId, Readings};
+use tacit_recording::OwnLabel;
 use tacit_recording::time::{LabTime, Length, SECOND};
 
 use crate::audit::Audit;
@@ -77,6 +78,8 @@ pub struct Peer {
     pub class_changed: Option<LabTime>,
     pub last_sample: Option<LastSample>,
     pub foreign_model: Option<ForeignModel>,
+    /// The last word of a device that runs a model by itself. The console then runs none for it.
+    pub own_label: Option<OwnLabel>,
     pub centres: Vec<Vec<f64>>,
     pub audit: Option<Audit>,
     /// The index of the sample with which its model last started afresh, in this boot.
@@ -223,6 +226,9 @@ impl Peer {
 
     /// When the node counts as stale, if nothing more is heard.
     pub fn overdue_at(&self, entry: &NodeEntry, config: &Config) -> Option<LabTime> {
+        if self.own_label.is_some() {
+            return Some(self.last_answer.as_ref()?.fresh_until);
+        }
         let lifetime = self.answer_lifetime(entry, config);
         let longest_silence = if let Some(period) = self.streaming_period() {
             streaming_bound(period).min(lifetime)

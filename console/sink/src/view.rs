@@ -23,6 +23,9 @@ pub struct NodeView {
     /// The id and title of the model that it runs.
     pub running: Option<String>,
     pub running_title: Option<String>,
+    /// It lacks our firmware, and sends the labels of a model that the lab does not know.
+    #[serde(default)]
+    pub runs_own_model: bool,
     pub upload: Upload,
     /// Never a stale one.
     pub belief: Option<String>,

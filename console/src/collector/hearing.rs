@@ -19,7 +19,7 @@ impl Collector {
         let Some(running) = self.links.get_mut(link) else {
             return;
         };
-        if matches!(event, LinkEvent::Packet { .. } | LinkEvent::Values { .. }) {
+        if event.is_from_node() {
             running.view.received += 1;
         }
         if event == LinkEvent::Up {
@@ -61,7 +61,7 @@ impl Collector {
                     self.links.count_refusal(link, &error.to_string());
                 }
             }
-            LinkEvent::Packet { .. } | LinkEvent::Values { .. } if !follows_lab_clock => {
+            _ if event.is_from_node() && !follows_lab_clock => {
                 self.links.count_refusal(link, NO_LIVE_NODES)
             }
             LinkEvent::Packet {
@@ -82,6 +82,16 @@ impl Collector {
                 let arrived = self.arrival(receipt, Waited::For(Length::ZERO));
                 self.with_sink(|sink, context| {
                     sink.hear_values(context, Route { link, address }, &name, &values, arrived);
+                });
+            }
+            LinkEvent::OwnLabel {
+                address,
+                name,
+                label,
+            } => {
+                let arrived = self.arrival(receipt, Waited::For(Length::ZERO));
+                self.with_sink(|sink, context| {
+                    sink.hear_own_label(context, Route { link, address }, &name, label, arrived);
                 });
             }
             LinkEvent::LastWill { address } => self

@@ -16,7 +16,12 @@ pub fn has_board(node: &NodeView) -> bool {
 
 /// Whether it runs a model, and does not just stream.
 pub fn runs_model(node: &NodeView) -> bool {
-    node.running.as_deref().is_some_and(|id| id != FULL)
+    node.runs_own_model || node.running.as_deref().is_some_and(|id| id != FULL)
+}
+
+/// Whether the console runs its model, and counts the packets that it would have sent.
+pub fn is_traffic_supposed(node: &NodeView) -> bool {
+    node.entry.source.is_some() && !node.runs_own_model
 }
 
 /// A sample was lost, so its labels cannot be checked until its model restarts. A quiet node is not
@@ -96,7 +101,7 @@ fn audit_note(node: &NodeView) -> Option<Span<'static>> {
 
 fn traffic_note(node: &NodeView) -> Option<Span<'static>> {
     let traffic = &node.traffic;
-    if node.entry.source.is_some() && traffic.changes > 0 {
+    if is_traffic_supposed(node) && traffic.changes > 0 {
         let changes = count(traffic.changes);
         let sampled = count(traffic.sampled);
         Some(Span::raw(format!("would have sent {changes} of {sampled}")))

@@ -2,8 +2,12 @@
 
 #![cfg(unix)]
 
+#[path = "../common/bench.rs"]
+mod bench;
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/tmux.rs"]
+mod tmux;
 
 mod ages;
 mod bridge;
@@ -15,6 +19,7 @@ mod logins;
 mod nodes;
 mod readings;
 mod released;
+mod sketch;
 mod station;
 
 use std::fs;

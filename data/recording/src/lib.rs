@@ -37,7 +37,7 @@ pub use inspect::{
 };
 pub use mark::Mark;
 pub use number::{DecimalMark, UnknownDecimalMark};
-pub use payload::{NamedValue, json_values, sketch_values, value_with_unit};
+pub use payload::{NamedValue, OwnLabel, json_values, sketch_values, value_with_unit};
 pub use placement::{EarlierZone, Placement};
 pub use read::{
     DateOrder, IntervalFault, Problem, ReadError, ReadOptions, UnknownDateOrder, read, read_bytes,

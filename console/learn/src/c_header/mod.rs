@@ -21,6 +21,8 @@ pub struct Export {
     pub header: String,
     /// For `<name>.ino`, in a folder of that name along with the header.
     pub sketch: String,
+    /// In the place of `sketch`: one for an ESP32, which publishes its labels over MQTT.
+    pub esp32_sketch: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -60,6 +62,7 @@ pub fn export(model: &SavedModel, name: &str) -> Result<Export, ExportError> {
     Ok(Export {
         header: writer.header(&parts),
         sketch: writer.sketch(),
+        esp32_sketch: writer.esp32_sketch(),
         name,
     })
 }

@@ -1,4 +1,4 @@
-//! Writes the text of a header and of its sketch.
+//! Writes the text of a header and of its sketches.
 
 use tacit_recording::time::Length;
 
@@ -47,11 +47,51 @@ impl<'a> Writer<'a> {
     }
 
     pub fn sketch(&self) -> String {
-        let Self { lower, upper, .. } = self;
-        let mut sketch = format!(
-            "// Prints the label whenever it changes.\n\n\
-             #include \"{lower}.h\"\n\n\
-             // Replace these example values with your sensors' readings. \
+        let mut sections = vec![
+            "// Prints the label whenever it changes.\n".into(),
+            format!("#include \"{}.h\"\n", self.lower),
+            self.read_sensors_function(),
+        ];
+        if self.model.reads_clock() {
+            sections.push(self.prefixed(include_str!("c/sketch_clock.ino")));
+        }
+        sections.push(self.prefixed(include_str!("c/sketch.ino")));
+        sections.join("\n")
+    }
+
+    pub fn esp32_sketch(&self) -> String {
+        let lower = &self.lower;
+        let mut sections = vec![
+            include_str!("c/esp32_opening.ino").into(),
+            format!("#include \"{lower}.h\"\n"),
+            include_str!("c/esp32_settings.ino").into(),
+            format!(
+                "// What follows the slash is the node's name. Give each board its own.\n\
+                 static const char TOPIC[] = \"tacit-sketch/{lower}\";\n"
+            ),
+        ];
+        if self.model.reads_clock() {
+            sections.push(include_str!("c/esp32_clock.ino").into());
+        }
+        sections.push(self.read_sensors_function());
+        sections.push("// The rest needs no change.\n".into());
+        sections.push(self.sensor_titles());
+        sections.push(self.prefixed(include_str!("c/esp32.ino")));
+        sections.join("\n")
+    }
+
+    fn sensor_titles(&self) -> String {
+        let mut array = String::from("static const char *const SENSOR_TITLES[] = {\n");
+        for input in &self.model.inputs {
+            array += &format!("    {},\n", text::string(&input.name));
+        }
+        array + "};\n"
+    }
+
+    fn read_sensors_function(&self) -> String {
+        let upper = &self.upper;
+        let mut code = format!(
+            "// Replace these example values with your sensors' readings. \
              Give NAN for a sensor that fails.\n\
              static void read_sensors(double values[{upper}_SENSORS]) {{\n"
         );
@@ -60,14 +100,9 @@ impl<'a> Writer<'a> {
             let reading = example.get(channel).copied().unwrap_or(0);
             let value = input.encoding.value(reading);
             let title = channel_title(input);
-            sketch += &format!("    values[{channel}] = {value:?}; /* {title} */\n");
+            code += &format!("    values[{channel}] = {value:?}; /* {title} */\n");
         }
-        sketch += "}\n\n";
-        if self.model.reads_clock() {
-            sketch += &self.prefixed(include_str!("c/sketch_clock.ino"));
-            sketch += "\n";
-        }
-        sketch + &self.prefixed(include_str!("c/sketch.ino"))
+        code + "}\n"
     }
 
     fn opening_comment(&self) -> String {

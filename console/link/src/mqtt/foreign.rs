@@ -3,10 +3,11 @@
 use serde::Deserialize;
 use tacit_recording::{NamedValue, value_with_unit};
 
+use super::own_label;
 use crate::{LinkEvent, text};
 
 /// What a family of devices puts before each one's name.
-const FAMILY_PREFIXES: [&str; 2] = ["tele/", "zigbee2mqtt/"];
+const FAMILY_PREFIXES: [&str; 3] = ["tele/", "zigbee2mqtt/", "tacit-sketch/"];
 
 pub struct Readings<'a> {
     /// The part of the topic that all of one device's readings share.
@@ -105,13 +106,25 @@ fn without_last_levels(topic: &str, count: usize) -> &str {
 
 pub fn sample_event(topic: &str, payload: &[u8]) -> Option<LinkEvent> {
     let readings = Readings::parse(topic, payload)?;
+    let address = format!("mqtt:{}", readings.device).into();
+    let name = readings.node_name().to_owned();
+    if let Some(parsed) = own_label::parse(payload) {
+        return Some(match parsed {
+            Ok(label) => LinkEvent::OwnLabel {
+                address,
+                name,
+                label,
+            },
+            Err(error) => LinkEvent::Refused(format!("a label on {topic}, in which {error}")),
+        });
+    }
     if readings.values.is_empty() {
         let reason = format!("a message with no number in it, on {topic}");
         return Some(LinkEvent::Refused(reason));
     }
     Some(LinkEvent::Values {
-        address: format!("mqtt:{}", readings.device).into(),
-        name: readings.node_name().to_owned(),
+        address,
+        name,
         values: readings.values,
     })
 }

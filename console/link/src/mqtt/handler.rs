@@ -63,7 +63,7 @@ impl MessageHandler {
         {
             self.pending.push(foreign::label_event(zone, payload));
         } else if let Some(event) = foreign::sample_event(topic, payload) {
-            if matches!(event, LinkEvent::Values { .. }) {
+            if event.is_from_node() {
                 devices.events_made += 1;
             }
             self.pending.push(event);

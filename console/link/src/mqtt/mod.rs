@@ -9,6 +9,7 @@ pub mod filter;
 mod foreign;
 mod handler;
 pub mod login;
+mod own_label;
 mod progress;
 pub mod provision;
 mod refused;

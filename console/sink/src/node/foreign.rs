@@ -24,9 +24,15 @@ impl NodeContext<'_> {
             let silence = (time - last_heard).min(self.config.heartbeat);
             self.peer.longest_silence = self.peer.longest_silence.max(silence);
         }
+        if self.peer.is_stale {
+            // Its labels have stopped, so it may have been given a sketch that only streams.
+            self.peer.own_label = None;
+        }
         self.note_heard(route, time);
         self.peer.unlogged.streamed += 1;
-        self.run_model(time, &message);
+        if self.peer.own_label.is_none() {
+            self.run_model(time, &message);
+        }
         // Under a model, the traffic is what a node with our firmware would have sent.
         self.peer.traffic.streamed += u64::from(self.peer.foreign_model.is_none());
         self.peer.traffic.sampled += 1;

@@ -4,6 +4,7 @@ mod acknowledgements;
 mod commands;
 mod foreign;
 mod liveness;
+mod own_label;
 mod packets;
 mod reports;
 mod samples;
@@ -12,7 +13,7 @@ mod uploads;
 
 use std::sync::Arc;
 
-pub use reports::trouble;
+pub use reports::{no_reading_from, trouble};
 pub use status::reset_cause;
 use tacit_lab::{Config, Event, NodeEntry, ReportRow};
 use tacit_recording::time::LabTime;

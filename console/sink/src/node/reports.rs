@@ -119,7 +119,7 @@ fn agrees(status: &Status, report: &Report) -> bool {
 pub fn trouble(entry: &NodeEntry, running: Option<&Program>, answer: Answer) -> Option<String> {
     if answer.failed_channel != 0 {
         let channel = channel_name(entry, running, answer.failed_channel);
-        Some(format!("no reading from {channel}"))
+        Some(no_reading_from(&channel))
     } else if answer.drift {
         Some("drift".to_owned())
     } else if answer.anomaly {
@@ -127,6 +127,10 @@ pub fn trouble(entry: &NodeEntry, running: Option<&Program>, answer: Answer) -> 
     } else {
         None
     }
+}
+
+pub fn no_reading_from(channel: &str) -> String {
+    format!("no reading from {channel}")
 }
 
 fn channel_name(entry: &NodeEntry, running: Option<&Program>, wanted: u8) -> String {

@@ -13,8 +13,8 @@ use tacit_protocol::downlink::Query;
 use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::uplink::{BoardKind, Uplink};
 use tacit_protocol::{BoardId, Readings};
-use tacit_recording::NamedValue;
 use tacit_recording::time::{Length, MINUTE, SECOND};
+use tacit_recording::{NamedValue, OwnLabel};
 
 use crate::context::{Arrived, LabContext, Now};
 use crate::effect::{Effect, LinkId, Refusal, Route};
@@ -147,14 +147,39 @@ impl Sink {
         values: &[NamedValue],
         arrived: Arrived,
     ) {
+        self.with_device(context, route, name, |node, route| {
+            node.is_untimed = arrived.is_untimed;
+            node.hear_values(route, values, arrived.time);
+        });
+    }
+
+    /// The same for such a device that runs a model by itself.
+    pub fn hear_own_label(
+        &mut self,
+        context: &mut LabContext,
+        route: Route,
+        name: &str,
+        label: OwnLabel,
+        arrived: Arrived,
+    ) {
+        self.with_device(context, route, name, |node, route| {
+            node.is_untimed = arrived.is_untimed;
+            node.hear_own_label(route, label, arrived.time);
+        });
+    }
+
+    fn with_device(
+        &mut self,
+        context: &mut LabContext,
+        route: Route,
+        name: &str,
+        act: impl FnOnce(&mut NodeContext, Route),
+    ) {
         self.roll_calls.remove(&route.link);
         match self.find_or_enrol_device(context, &route.address, name) {
             // Its topic was never asked for, so there is nothing to tell.
             Err(Refusal::Removed(_)) if context.config.is_from_wildcard(&route.address) => {}
-            Ok(position) => self.with_node(context, position, |node| {
-                node.is_untimed = arrived.is_untimed;
-                node.hear_values(route, values, arrived.time);
-            }),
+            Ok(position) => self.with_node(context, position, |node| act(node, route)),
             Err(why) => self.refuse(route.link, why),
         }
     }

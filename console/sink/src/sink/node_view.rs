@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use tacit_lab::{NodeEntry, names};
+use tacit_lab::{NodeEntry, Zone, names};
+use tacit_learn::fusion::class_label;
 use tacit_protocol::{BoardSpec, ProgramId};
+use tacit_recording::OwnLabel;
 use tacit_recording::time::LabTime;
 
 use super::Sink;
 use super::zones::score_in_zone;
 use crate::context::LabView;
 use crate::effect::LinkId;
-use crate::node::{reset_cause, trouble};
+use crate::node::{no_reading_from, reset_cause, trouble};
 use crate::peer::{Peer, PendingCommand};
 use crate::view::{NodeState, NodeView, Traffic, Upload};
 
@@ -39,6 +41,9 @@ impl Sink {
         if trouble.is_none() && runs_unknown_model {
             trouble = Some("runs a model from another lab: upload one, or `full`".to_owned());
         }
+        if let Some(label) = peer.own_label.as_ref().filter(|_| !peer.is_stale) {
+            trouble = own_trouble(label, zone);
+        }
         NodeView {
             entry: entry.clone(),
             state: state(peer, entry),
@@ -52,7 +57,11 @@ impl Sink {
                 .map(|&value| value.is_finite().then_some(value))
                 .collect(),
             running: running.map(|program| program.stored.id.clone()),
-            running_title: running.map(|program| program.stored.title()),
+            running_title: match peer.own_label {
+                Some(_) => Some("its own model".to_owned()),
+                None => running.map(|program| program.stored.title()),
+            },
+            runs_own_model: peer.own_label.is_some(),
             upload: self.upload(peer, entry, lab.now),
             belief: answer.and_then(|last| last.class.as_deref().map(str::to_owned)),
             belief_since: answer.and(peer.trail.last_change()),
@@ -101,6 +110,20 @@ impl Sink {
     }
 }
 
+/// Nothing has checked such a device's classes against its zone's, as an upload would have.
+fn own_trouble(label: &OwnLabel, zone: Option<&Zone>) -> Option<String> {
+    if let Some(sensor) = &label.failed_sensor {
+        return Some(no_reading_from(sensor));
+    }
+    let (class, zone) = label.class.as_ref().zip(zone)?;
+    class_label(&zone.classes, class).is_none().then(|| {
+        format!(
+            "`{class}` is no class of {}: add it with `tacit zone set`",
+            zone.name
+        )
+    })
+}
+
 /// With the samples that a quiet node must have taken since its last packet.
 fn traffic_until(now: LabTime, peer: &Peer, entry: &NodeEntry) -> Traffic {
     let mut traffic = peer.traffic;
@@ -140,6 +163,11 @@ fn state(peer: &Peer, entry: &NodeEntry) -> NodeState {
         NodeState::Offline
     } else if peer.is_stale {
         NodeState::Stale
+    } else if let Some(label) = &peer.own_label {
+        match label.failed_sensor {
+            Some(_) => NodeState::Fault,
+            None => NodeState::Quiet,
+        }
     } else if entry.source.is_some() {
         NodeState::Streaming
     } else if has_failed_sensor {

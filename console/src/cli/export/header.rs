@@ -21,7 +21,24 @@ pub struct ChosenModel {
     is_simulated: bool,
 }
 
-pub fn export(chosen: &ChosenModel, output: Option<&Path>, writer: &Writer) -> Result<()> {
+#[derive(Clone, Copy)]
+pub enum Sketch {
+    /// For any Arduino, on its serial port.
+    Printing,
+    Esp32,
+}
+
+/// Any other output takes the header alone.
+pub fn sketch_folder(output: Option<&Path>) -> Option<&Path> {
+    output.filter(|path| path.extension() != Some("h".as_ref()))
+}
+
+pub fn export(
+    chosen: &ChosenModel,
+    sketch: Sketch,
+    output: Option<&Path>,
+    writer: &Writer,
+) -> Result<()> {
     let name = match output.and_then(Path::file_stem) {
         Some(stem) => stem.to_string_lossy(),
         None => DEFAULT_NAME.into(),
@@ -31,10 +48,8 @@ pub fn export(chosen: &ChosenModel, output: Option<&Path>, writer: &Writer) -> R
         export.header.insert_str(0, SIMULATED_NOTE);
     }
 
-    if let Some(folder) = output
-        && folder.extension() != Some("h".as_ref())
-    {
-        return write_sketch_folder(&export, folder, writer);
+    if let Some(folder) = sketch_folder(output) {
+        return write_sketch_folder(&export, sketch, folder, writer);
     }
     writer.write_text(output, &export.header)?;
     eprint_line!("That is the header alone. Name a folder with -o to get an example sketch too.");
@@ -42,10 +57,25 @@ pub fn export(chosen: &ChosenModel, output: Option<&Path>, writer: &Writer) -> R
 }
 
 /// Writes neither file unless both may be written.
-fn write_sketch_folder(export: &Export, folder: &Path, writer: &Writer) -> Result<()> {
+fn write_sketch_folder(
+    export: &Export,
+    sketch: Sketch,
+    folder: &Path,
+    writer: &Writer,
+) -> Result<()> {
+    let (code, next_step) = match sketch {
+        Sketch::Printing => (
+            &export.sketch,
+            "With --esp32, the sketch reports to the console over MQTT.",
+        ),
+        Sketch::Esp32 => (
+            &export.esp32_sketch,
+            "Fill in the settings and the sensors at the top of the sketch.",
+        ),
+    };
     let stem = folder.join(&export.name);
     let files = [
-        (stem.with_extension("ino"), &export.sketch),
+        (stem.with_extension("ino"), code),
         (stem.with_extension("h"), &export.header),
     ];
     for (path, _) in &files {
@@ -55,6 +85,7 @@ fn write_sketch_folder(export: &Export, folder: &Path, writer: &Writer) -> Resul
         writer.write_text(Some(path), text)?;
         print_line!("Wrote {}.", path.display());
     }
+    eprint_line!("{next_step}");
     Ok(())
 }
 

@@ -10,6 +10,7 @@ use color_eyre::eyre::{Result, ensure};
 use tacit_lab::check_destination;
 use tacit_recording::write_table;
 
+use self::header::Sketch;
 use self::writer::Writer;
 use super::options::source::SourceArgs;
 
@@ -20,6 +21,7 @@ use super::options::source::SourceArgs;
   tacit export history.csv > tidy.csv
   tacit export --edge-impulse -o samples       a file for each labelled stretch
   tacit export --c --node window -o window     its trained model, and an Arduino sketch
+  tacit export --c --esp32 -o window           a sketch that reports to the console over MQTT
   tacit export --c log.csv -o room             train on a recording, and export that")]
 pub struct Args {
     /// The file or folder to write [default: standard output]
@@ -34,6 +36,10 @@ pub struct Args {
     /// A model as one C99 header: with an example sketch in a folder, or alone if PATH ends in .h
     #[arg(long = "c", conflicts_with = "edge_impulse")]
     c_header: bool,
+
+    /// Make the sketch one for an ESP32, which publishes its label over MQTT as a quiet node
+    #[arg(long, requires = "c_header")]
+    esp32: bool,
 
     /// A file from `tacit train --save`, or an id from `tacit models`. For a recording, the kind to
     /// train, such as svm
@@ -59,8 +65,17 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         inputs: args.source.input_files(folder)?,
     };
     if args.c_header {
+        ensure!(
+            !args.esp32 || header::sketch_folder(output).is_some(),
+            "a sketch and its header need a folder. Name one with -o, as in -o window"
+        );
+        let sketch = if args.esp32 {
+            Sketch::Esp32
+        } else {
+            Sketch::Printing
+        };
         let model = header::choose_model(&args.source, args.model.as_deref(), folder)?;
-        return header::export(&model, output, &writer);
+        return header::export(&model, sketch, output, &writer);
     }
 
     let mut recording = args.source.load(folder)?;

@@ -6,6 +6,7 @@ pub(crate) mod sketch;
 use crate::DecimalMark;
 use crate::names::is_one_of;
 use crate::number::{Numeral, is_missing, switch_reading};
+use crate::time::Length;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NamedValue {
@@ -14,6 +15,18 @@ pub struct NamedValue {
     pub unit: String,
     /// NaN where the board said that it has no reading.
     pub value: f64,
+}
+
+/// What a board says that runs a model by itself, and speaks only on a change or as a heartbeat.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OwnLabel {
+    /// `None` while it has none. Like `failed_sensor`, it is not yet safe for a terminal.
+    pub class: Option<String>,
+    pub failed_sensor: Option<String>,
+    /// It will speak again within this time.
+    pub heartbeat: Length,
+    /// How many it has taken since its last message.
+    pub samples: u32,
 }
 
 /// The readings in one line from a sketch. Chatter has none.

@@ -112,6 +112,8 @@ fn why_empty<'a>(node: &NodeView, shared: &'a Shared) -> &'a str {
     } else if shared.tails.of_node(node).is_none() {
         // Its samples are still being read.
         ""
+    } else if node.runs_own_model {
+        "Its sketch sends only labels. Live shows them."
     } else if node.state == NodeState::Quiet {
         "A quiet node sends no samples. `a` audits it, and `f` makes it stream."
     } else {

@@ -2,7 +2,7 @@
 
 use tacit_sink::NodeView;
 
-use crate::ui::node_status::runs_model;
+use crate::ui::node_status::{is_traffic_supposed, runs_model};
 use crate::ui::shared::Shared;
 use crate::ui::widgets::time_axis::TimeAxis;
 
@@ -27,7 +27,7 @@ impl Saving {
                 continue;
             }
             saving.sent += node.traffic.scheme_packets();
-            if node.entry.source.is_some() {
+            if is_traffic_supposed(node) {
                 saving.is_supposed = true;
             }
         }

@@ -84,6 +84,11 @@ impl Counts {
                 let passed = cell.end.min(shared.snapshot.now) - cell.start;
                 streamed[column] += match node.entry.settings() {
                     Some(settings) if answer.is_some() => passed.share_of(settings.period),
+                    // A sketch names no period, so each packet stands for its share of the samples.
+                    None if node.runs_own_model => {
+                        packets * node.traffic.sampled as f64
+                            / node.traffic.scheme_packets().max(1) as f64
+                    }
                     _ => packets,
                 };
             }
