@@ -5,6 +5,8 @@
 #![no_std]
 #![no_main]
 
+extern crate alloc;
+
 mod pins;
 mod sleep_clock;
 mod wifi;
@@ -12,8 +14,7 @@ mod wifi;
 use core::mem::MaybeUninit;
 
 use embassy_executor::Spawner;
-use embassy_futures::select::{Either3, select3};
-use embassy_net::StackResources;
+use embassy_futures::select::{Either, select};
 use embassy_time::Timer;
 use esp_hal::clock::CpuClock;
 use esp_hal::rtc_cntl::sleep::{LowPower, RtcSleepConfig};
@@ -47,7 +48,7 @@ const HEAP_BYTES: usize = 36 * 1_024;
 static mut KEPT: MaybeUninit<Kept> = MaybeUninit::uninit();
 
 #[esp_rtos::main]
-async fn main(_spawner: Spawner) -> ! {
+async fn main(spawner: Spawner) -> ! {
     let chip = esp_hal::init(esp_hal::Config::default().with_cpu_clock(CpuClock::max()));
     esp_alloc::heap_allocator!(#[ram(reclaimed)] size: RECLAIMED_HEAP_BYTES);
     esp_alloc::heap_allocator!(size: HEAP_BYTES);
@@ -68,8 +69,7 @@ async fn main(_spawner: Spawner) -> ! {
     let mut pins = pins::take!(chip);
     let mut slots = Slots::new(FlashStorage::new(chip.FLASH), STORE_ADDRESS);
     let usb = UsbSerialJtag::new(chip.USB_DEVICE).into_async().split();
-    let mut resources = StackResources::new();
-    let (mut wifi, mut network_task) = wifi::Wifi::new(chip.WIFI, &mut resources);
+    let mut wifi = wifi::Wifi::new(chip.WIFI, spawner);
     let mut rtc = Rtc::new(chip.RTC_TIMER);
 
     let start = match reset {
@@ -78,9 +78,8 @@ async fn main(_spawner: Spawner) -> ! {
             after_ms: sleep_clock::ms_since_mark(&rtc),
         },
     };
-    let Either3::First(sleep_ms) = select3(
+    let Either::First(sleep_ms) = select(
         station::run(kept, start, &mut pins, &mut slots, &mut wifi, usb),
-        network_task.run(),
         feed_watchdog(&mut rtc.rwdt),
     )
     .await;

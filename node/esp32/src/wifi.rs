@@ -1,5 +1,8 @@
 //! Wi-Fi, DHCP, DNS and one TCP socket. The radio stays off until it is first needed.
 
+use alloc::boxed::Box;
+
+use embassy_executor::Spawner;
 use embassy_net::dns::DnsQueryType;
 use embassy_net::tcp::TcpSocket;
 use embassy_net::{Runner, Stack, StackResources};
@@ -22,35 +25,32 @@ const SOCKET_TIMEOUT: Duration = Duration::from_secs(45);
 /// 15 dBm, in quarters. esp-radio starts at 5 dBm, and warns that some boards fail above 16.
 const TX_POWER: i8 = 60;
 
-pub struct Wifi<'a> {
+pub struct Wifi {
     /// Until the radio starts, when it becomes the controller.
     peripheral: Option<WIFI<'static>>,
     controller: Option<WifiController<'static>>,
     /// The network that the controller was last set to.
     station: Option<StationConfig>,
-    stack: Stack<'a>,
+    stack: Stack<'static>,
     receive_buffer: [u8; BUFFER_BYTES],
     send_buffer: [u8; BUFFER_BYTES],
 }
 
-impl<'a> Wifi<'a> {
-    /// The runner must be polled for as long as the network is used.
-    pub fn new(
-        peripheral: WIFI<'static>,
-        resources: &'a mut StackResources<SOCKETS>,
-    ) -> (Self, Runner<'a, Interface>) {
+impl Wifi {
+    pub fn new(peripheral: WIFI<'static>, spawner: Spawner) -> Self {
+        let resources = Box::leak(Box::new(StackResources::<SOCKETS>::new()));
         let config = embassy_net::Config::dhcpv4(Default::default());
         let seed = esp_hal::rng::Rng::new().random().into();
         let (stack, runner) = embassy_net::new(Interface::station(), config, resources, seed);
-        let wifi = Self {
+        spawner.spawn(run_stack(runner).expect("there is one radio"));
+        Self {
             peripheral: Some(peripheral),
             controller: None,
             station: None,
             stack,
             receive_buffer: [0; BUFFER_BYTES],
             send_buffer: [0; BUFFER_BYTES],
-        };
-        (wifi, runner)
+        }
     }
 
     fn start_radio(&mut self) {
@@ -82,6 +82,12 @@ impl<'a> Wifi<'a> {
     }
 }
 
+/// Every look at a socket wakes the stack, so a task that held both would never rest.
+#[embassy_executor::task]
+async fn run_stack(mut runner: Runner<'static, Interface>) -> ! {
+    runner.run().await
+}
+
 /// `None` if Wi-Fi allows no such name or password.
 fn station_config(ssid: &str, password: &str) -> Option<StationConfig> {
     let authentication = match password {
@@ -94,7 +100,7 @@ fn station_config(ssid: &str, password: &str) -> Option<StationConfig> {
     Some(config)
 }
 
-impl Network for Wifi<'_> {
+impl Network for Wifi {
     async fn join(&mut self, ssid: &str, password: &str) -> bool {
         let is_associated = self.associate(ssid, password).await.is_some();
         if is_associated {
