@@ -50,6 +50,11 @@ static mut KEPT: MaybeUninit<Kept> = MaybeUninit::uninit();
 #[esp_rtos::main]
 async fn main(spawner: Spawner) -> ! {
     let chip = esp_hal::init(esp_hal::Config::default().with_cpu_clock(CpuClock::max()));
+    // `init` has turned the watchdog off. A quiet wake ends before `feed_watchdog` is first polled.
+    let mut rtc = Rtc::new(chip.RTC_TIMER);
+    rtc.rwdt.set_timeout(RwdtStage::Stage0, WATCHDOG_TIMEOUT);
+    rtc.rwdt.enable();
+
     esp_alloc::heap_allocator!(#[ram(reclaimed)] size: RECLAIMED_HEAP_BYTES);
     esp_alloc::heap_allocator!(size: HEAP_BYTES);
     esp_rtos::start(TimerGroup::new(chip.TIMG0).timer0, chip.FROM_CPU_INTR0);
@@ -70,7 +75,6 @@ async fn main(spawner: Spawner) -> ! {
     let mut slots = Slots::new(FlashStorage::new(chip.FLASH), STORE_ADDRESS);
     let usb = UsbSerialJtag::new(chip.USB_DEVICE).into_async().split();
     let mut wifi = wifi::Wifi::new(chip.WIFI, spawner);
-    let mut rtc = Rtc::new(chip.RTC_TIMER);
 
     let start = match reset {
         Some(cause) => Start::Reset(cause),
@@ -106,8 +110,6 @@ fn reset_cause() -> Option<ResetCause> {
 }
 
 async fn feed_watchdog(watchdog: &mut Rwdt) -> ! {
-    watchdog.set_timeout(RwdtStage::Stage0, WATCHDOG_TIMEOUT);
-    watchdog.enable();
     loop {
         watchdog.feed();
         Timer::after_secs(WATCHDOG_FEED_S).await;
