@@ -4,7 +4,7 @@
 
 use embedded_hal::digital::{InputPin, OutputPin};
 use esp_hal::Blocking;
-use esp_hal::analog::adc::{Adc, AdcPin};
+use esp_hal::analog::adc::{Adc, AdcCalBasic, AdcPin};
 use esp_hal::gpio::{DriveMode, Flex, Input, Output, OutputConfig, Pin};
 use esp_hal::i2c::master::I2c;
 use esp_hal::peripherals::{ADC1, GPIO0, GPIO1, USB_DEVICE};
@@ -18,10 +18,13 @@ const SURPLUS_ADC_BITS: u32 = 2;
 /// A computer sends a start-of-frame every millisecond.
 const USB_FRAME_WAIT_US: u32 = 2_500;
 
+/// The factory's zero point. The converter clips before software could take the bias off.
+type Calibration = AdcCalBasic<ADC1<'static>>;
+
 pub struct Pins {
     pub adc: Adc<'static, ADC1<'static>, Blocking>,
-    pub a0: AdcPin<GPIO0<'static>, ADC1<'static>>,
-    pub a1: AdcPin<GPIO1<'static>, ADC1<'static>>,
+    pub a0: AdcPin<GPIO0<'static>, ADC1<'static>, Calibration>,
+    pub a1: AdcPin<GPIO1<'static>, ADC1<'static>, Calibration>,
     pub one_wire: Flex<'static>,
     pub dht: Flex<'static>,
     pub i2c: I2c<'static, Blocking>,
@@ -40,8 +43,8 @@ macro_rules! take {
         let mut analog = AdcConfig::new();
         let i2c = I2c::new($chip.I2C0, Config::default()).expect("100 kHz is in range");
         $crate::pins::Pins {
-            a0: analog.enable_pin($chip.GPIO0, Attenuation::_11dB),
-            a1: analog.enable_pin($chip.GPIO1, Attenuation::_11dB),
+            a0: analog.enable_pin_with_cal($chip.GPIO0, Attenuation::_11dB),
+            a1: analog.enable_pin_with_cal($chip.GPIO1, Attenuation::_11dB),
             adc: Adc::new($chip.ADC1, analog),
             one_wire: $crate::pins::open_drain($chip.GPIO3),
             dht: $crate::pins::open_drain($chip.GPIO4),
