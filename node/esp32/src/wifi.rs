@@ -13,7 +13,7 @@ use esp_radio::wifi::sta::StationConfig;
 use esp_radio::wifi::{
     AuthenticationMethodConfig, Config, ControllerConfig, Interface, WifiController,
 };
-use tacit_net::station::Network;
+use tacit_net::station::{Network, dhcp_config};
 
 /// One each for DHCP, DNS and the broker.
 const SOCKETS: usize = 3;
@@ -39,9 +39,9 @@ pub struct Wifi {
 impl Wifi {
     pub fn new(peripheral: WIFI<'static>, spawner: Spawner) -> Self {
         let resources = Box::leak(Box::new(StackResources::<SOCKETS>::new()));
-        let config = embassy_net::Config::dhcpv4(Default::default());
         let seed = esp_hal::rng::Rng::new().random().into();
-        let (stack, runner) = embassy_net::new(Interface::station(), config, resources, seed);
+        let (stack, runner) =
+            embassy_net::new(Interface::station(), dhcp_config(), resources, seed);
         spawner.spawn(run_stack(runner).expect("there is one radio"));
         Self {
             peripheral: Some(peripheral),

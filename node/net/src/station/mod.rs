@@ -7,6 +7,7 @@
 mod backlog;
 mod board;
 mod conversation;
+mod dhcp;
 mod duty;
 mod flash;
 mod provisioner;
@@ -16,6 +17,7 @@ mod usb;
 
 use backlog::Backlog;
 use board::Board;
+pub use dhcp::dhcp_config;
 use duty::Failures;
 use embassy_futures::select::{Either3, select3};
 use embedded_io_async::{Read, Write};

@@ -2,6 +2,7 @@
 
 mod bare_chip;
 mod deep_sleep;
+mod dhcp;
 mod envelopes;
 mod sessions;
 mod station;
