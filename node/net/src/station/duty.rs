@@ -5,6 +5,7 @@ use embassy_time::{Duration, Instant, Timer, with_timeout};
 use embedded_io_async::Read;
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 use tacit_node::{Board as _, Node, Wait, retry_delay_ms};
+use tacit_protocol::Packet;
 
 use super::board::Board;
 use super::provisioner::Provisioner;
@@ -55,12 +56,13 @@ impl Failures {
     }
 }
 
-/// Runs the node for one wake, and gives the milliseconds to sleep for.
+/// Runs the node for one wake, starting with `command`, and gives the milliseconds to sleep for.
 pub async fn run(
     node: &mut Node<Inference>,
     board: &mut Board<'_, '_, impl Chip, impl MultiwriteNorFlash>,
     failures: &mut Failures,
     usb: impl Read,
+    mut command: Option<Packet>,
 ) -> u32 {
     let shared = board.shared;
     let mut usb = PacketReader::new(usb);
@@ -71,7 +73,6 @@ pub async fn run(
         trying_since: None,
     };
 
-    let mut command = None;
     loop {
         let elapsed_ms = board.lap_ms();
         let wait = node.run(board, elapsed_ms, command.as_deref());

@@ -27,9 +27,12 @@ use shared::Shared;
 use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::Classifier;
 use tacit_node::{Either, Node};
+use tacit_protocol::downlink::Query;
+use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::uplink::ResetCause;
-use tacit_protocol::{BoardSpec, Settings};
+use tacit_protocol::{BoardId, BoardSpec, Packet, Settings};
 use tacit_sensors::{Sensors, Wiring};
+use usb::UsbReader;
 
 use crate::session::SESSION_BITS;
 
@@ -113,15 +116,23 @@ pub async fn run(
         shared: &shared,
     };
 
+    let mut first_command = None;
     if let Start::Reset(reset) = start {
         board.sensors.find(board.chip);
         kept.node.boot(&mut board, reset, &Settings::FACTORY);
         let nonce = first_nonce(kept.node.boot_count(), board.chip.random());
         shared.last_nonce.set(nonce);
+        first_command = greet_usb(kept.node.settings().node, &shared);
     }
 
     let Either3::First(sleep_ms) = select3(
-        duty::run(&mut kept.node, &mut board, &mut kept.failures, usb_in),
+        duty::run(
+            &mut kept.node,
+            &mut board,
+            &mut kept.failures,
+            usb_in,
+            first_command,
+        ),
         radio::run(network, &shared),
         usb::write_packets(usb_out, &shared),
     )
@@ -131,6 +142,19 @@ pub async fn run(
     board.sensors.power_off(board.chip);
     kept.stopped_ms = shared.now_ms();
     sleep_ms
+}
+
+/// The command that makes a node tell a console on USB that it is back. No console waits for a
+/// board that has no id.
+fn greet_usb(node: BoardId, shared: &Shared) -> Option<Packet> {
+    if node == BoardId::UNNAMED {
+        return None;
+    }
+    shared.usb_reader.set(UsbReader::Unknown);
+    Some(packet::encode(
+        &Recipient { node },
+        &Query { report: false },
+    ))
 }
 
 /// `boot count u16 | connection u32 | session u16`, which no earlier boot has used.

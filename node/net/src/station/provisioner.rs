@@ -6,6 +6,7 @@ use tacit_protocol::{BoardId, Packet};
 
 use super::flash::Slots;
 use super::shared::Shared;
+use super::usb::UsbReader;
 use crate::provision::{Bytes, Part, Provision, Request, Stage, State};
 
 pub struct Provisioner {
@@ -40,7 +41,7 @@ impl Provisioner {
         shared: &Shared,
     ) -> Option<Packet> {
         let Ok((_, request)) = packet::decode::<Recipient, Request>(&packet) else {
-            shared.is_usb_read.set(true);
+            shared.usb_reader.set(UsbReader::Present);
             return Some(packet);
         };
 

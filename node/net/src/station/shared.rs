@@ -9,6 +9,7 @@ use embassy_time::Instant;
 use tacit_protocol::Packet;
 
 use super::backlog::{Backlog, WaitingPacket};
+use super::usb::UsbReader;
 use crate::provision::{Bytes, Stage};
 
 pub struct Shared<'kept> {
@@ -22,8 +23,7 @@ pub struct Shared<'kept> {
     pub awaits_reply_since: Cell<Option<Instant>>,
     /// Whether the radio should say goodbye to the broker.
     pub is_leaving: Cell<bool>,
-    /// Whether a console is reading the USB port. Packets would otherwise grow old in its buffer.
-    pub is_usb_read: Cell<bool>,
+    pub usb_reader: Cell<UsbReader>,
 
     pub from_broker: Channel<NoopRawMutex, Packet, 4>,
     pub to_usb: Channel<NoopRawMutex, Packet, 8>,
@@ -46,7 +46,7 @@ impl<'kept> Shared<'kept> {
             stage: Cell::new(Stage::Unprovisioned),
             awaits_reply_since: Cell::new(None),
             is_leaving: Cell::new(false),
-            is_usb_read: Cell::new(false),
+            usb_reader: Cell::new(UsbReader::Absent),
             from_broker: Channel::new(),
             to_usb: Channel::new(),
             start_radio: Signal::new(),

@@ -4,7 +4,8 @@ use embassy_time::{Duration, Timer, with_timeout};
 use embedded_io_async::{Read, Write};
 use tacit_protocol::Packet;
 use tacit_protocol::frame::{self, Deframer};
-use tacit_protocol::packet::MAX_PACKET;
+use tacit_protocol::packet::{MAX_PACKET, Message};
+use tacit_protocol::uplink::Status;
 
 use super::shared::Shared;
 
@@ -16,6 +17,26 @@ const READ_RETRY: Duration = Duration::from_secs(2);
 
 /// Framing adds only a few bytes to a packet.
 type Frame = heapless::Vec<u8, { 2 * MAX_PACKET }>;
+
+/// Whether a console is reading the port. Packets would otherwise grow old in its buffer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum UsbReader {
+    Absent,
+    /// A reset leaves the port open, so a console may be waiting. The first write shows if one is.
+    Unknown,
+    Present,
+}
+
+impl UsbReader {
+    pub fn is_sent(self, packet: &[u8]) -> bool {
+        match self {
+            Self::Absent => false,
+            // It holds no time, so it does no harm if it is read much later.
+            Self::Unknown => matches!(packet, [_version, Status::KIND, ..]),
+            Self::Present => true,
+        }
+    }
+}
 
 pub struct PacketReader<R> {
     port: R,
@@ -59,8 +80,10 @@ pub async fn write_packets(mut port: impl Write, shared: &Shared<'_>) -> ! {
 
         let written = with_timeout(WRITE_TIMEOUT, port.write_all(&framed)).await;
         if !matches!(written, Ok(Ok(()))) {
-            shared.is_usb_read.set(false);
+            shared.usb_reader.set(UsbReader::Absent);
             shared.to_usb.clear();
+        } else if shared.usb_reader.get() == UsbReader::Unknown {
+            shared.usb_reader.set(UsbReader::Present);
         }
     }
 }

@@ -7,11 +7,11 @@ use embassy_sync::pipe::Pipe;
 use embassy_time::{Duration, with_timeout};
 use embedded_io_async::{Read, Write};
 use tacit_net::station::{self, Kept, Network, Slots, Start};
-use tacit_protocol::BoardId;
-use tacit_protocol::downlink::Query;
+use tacit_protocol::downlink::{Configure, Query};
 use tacit_protocol::frame::{self, Deframer};
 use tacit_protocol::packet::{self, Message, Recipient, Sender};
 use tacit_protocol::uplink::{BoardKind, ResetCause, Status, Uplink};
+use tacit_protocol::{BoardId, Settings};
 
 use crate::bare_chip::{BareChip, Flash};
 
@@ -33,14 +33,13 @@ impl Network for NoNetwork {
     }
 }
 
-async fn power_on(usb_in: &Wire, usb_out: &Wire) {
+async fn power_on(slots: &mut Slots<Flash>, usb_in: &Wire, usb_out: &Wire) {
     let mut kept = Kept::OFF;
-    let mut slots = Slots::new(Flash::erased(), 0);
     station::run(
         &mut kept,
         Start::Reset(ResetCause::PowerOn),
         &mut BareChip::default(),
-        &mut slots,
+        slots,
         &mut NoNetwork,
         (usb_in, usb_out),
     )
@@ -67,8 +66,21 @@ pub async fn receive(from_station: &Wire) -> (Sender, Uplink) {
     }
 }
 
-async fn ask_status(to_station: &Wire, from_station: &Wire) -> Status {
-    send(to_station, BoardId::UNNAMED, &Query { report: false }).await;
+/// Resets the station, and runs it until `console` is done with the wires to and from it.
+fn after_reset<T>(slots: &mut Slots<Flash>, console: impl AsyncFnOnce(&Wire, &Wire) -> T) -> T {
+    let to_station = Wire::new();
+    let from_station = Wire::new();
+    let exchange = select(
+        power_on(slots, &to_station, &from_station),
+        console(&to_station, &from_station),
+    );
+    let Ok(Either::Second(result)) = block_on(with_timeout(DEADLINE, exchange)) else {
+        panic!("the station does not answer");
+    };
+    result
+}
+
+async fn next_status(from_station: &Wire) -> Status {
     loop {
         if let (_, Uplink::Status(status)) = receive(from_station).await {
             return status;
@@ -78,16 +90,35 @@ async fn ask_status(to_station: &Wire, from_station: &Wire) -> Status {
 
 #[test]
 fn the_status_announces_the_room_that_an_esp32_c3_has() {
-    let to_station = Wire::new();
-    let from_station = Wire::new();
-    let exchange = select(
-        power_on(&to_station, &from_station),
-        ask_status(&to_station, &from_station),
-    );
-    let Ok(Either::Second(status)) = block_on(with_timeout(DEADLINE, exchange)) else {
-        panic!("the station does not answer");
-    };
+    let slots = &mut Slots::new(Flash::erased(), 0);
+    let status = after_reset(slots, async |to_station, from_station| {
+        send(to_station, BoardId::UNNAMED, &Query { report: false }).await;
+        next_status(from_station).await
+    });
 
     assert_eq!(status.board, BoardKind::Esp32c3);
     assert_eq!(status.limits.program_bytes, 2_048);
+}
+
+#[test]
+fn after_a_reset_it_streams_to_a_console_that_only_reads() {
+    let slots = &mut Slots::new(Flash::erased(), 0);
+    let settings = Settings {
+        node: BoardId(7),
+        period_ms: 50,
+        ..Settings::FACTORY
+    };
+    after_reset(slots, async |to_station, from_station| {
+        send(to_station, BoardId::UNNAMED, &Configure { settings }).await;
+        next_status(from_station).await;
+    });
+
+    after_reset(slots, async |_, from_station| {
+        let (_, first) = receive(from_station).await;
+        assert!(
+            matches!(first, Uplink::Status(_)),
+            "{first:?} could grow old"
+        );
+        while !matches!(receive(from_station).await, (_, Uplink::Sample(_))) {}
+    });
 }
