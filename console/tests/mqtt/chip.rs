@@ -191,6 +191,8 @@ impl Chip for Host {
         !self.bench.is_on_battery.load(Relaxed)
     }
 
+    fn allow_light_sleep(&mut self, _is_allowed: bool) {}
+
     /// The worst that a generator could do.
     fn random(&mut self) -> u32 {
         0

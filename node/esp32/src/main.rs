@@ -7,6 +7,7 @@
 
 extern crate alloc;
 
+mod light_sleep;
 mod pins;
 mod sleep_clock;
 mod wifi;
@@ -57,7 +58,10 @@ async fn main(spawner: Spawner) -> ! {
 
     esp_alloc::heap_allocator!(#[ram(reclaimed)] size: RECLAIMED_HEAP_BYTES);
     esp_alloc::heap_allocator!(size: HEAP_BYTES);
-    esp_rtos::start(TimerGroup::new(chip.TIMG0).timer0, chip.FROM_CPU_INTR0);
+    // SAFETY: light sleep happens only within `station::run`, and deep sleep only after it.
+    let idle_hook = light_sleep::idle_hook(unsafe { chip.LPWR.clone_unchecked() });
+    let timer = TimerGroup::new(chip.TIMG0).timer0;
+    esp_rtos::start_with_idle_hook(timer, chip.FROM_CPU_INTR0, idle_hook);
 
     let reset = reset_cause();
     // SAFETY: this is the only reference. Deep sleep is entered nowhere but below, by this same

@@ -12,6 +12,8 @@ use esp_hal::time::{Duration, Instant};
 use tacit_net::station::Chip;
 use tacit_sensors::{Supply, Wiring};
 
+use crate::light_sleep;
+
 /// The converter gives 12 bits, and a reading has 10.
 const SURPLUS_ADC_BITS: u32 = 2;
 
@@ -31,6 +33,7 @@ pub struct Pins {
     pub dht_supply: Output<'static>,
     pub led: Output<'static>,
     pub d10: Input<'static>,
+    pub may_sleep: bool,
 }
 
 /// A macro, so that it moves only its own fields out of the peripherals.
@@ -52,6 +55,7 @@ macro_rules! take {
             dht_supply: Output::new($chip.GPIO7, Level::Low, OutputConfig::default()),
             led: Output::new($chip.GPIO8, Level::High, OutputConfig::default()),
             d10: Input::new($chip.GPIO10, InputConfig::default().with_pull(Pull::Up)),
+            may_sleep: false,
         }
     }};
 }
@@ -107,9 +111,14 @@ impl Wiring for Pins {
         esp_hal::rom::ets_delay_us(us.into());
     }
 
-    /// Wi-Fi's own threads run meanwhile.
     fn pause_ms(&mut self, ms: u16) {
-        esp_rtos::CurrentThreadHandle::get().delay(Duration::from_millis(ms.into()));
+        // Wi-Fi's own threads run meanwhile.
+        let wait = || esp_rtos::CurrentThreadHandle::get().delay(Duration::from_millis(ms.into()));
+        if self.may_sleep {
+            light_sleep::during(wait);
+        } else {
+            wait();
+        }
     }
 
     fn now_ms(&mut self) -> u32 {
@@ -132,6 +141,10 @@ impl Chip for Pins {
         usb.int_clr().write(|clear| clear.sof().clear_bit_by_one());
         esp_hal::rom::ets_delay_us(USB_FRAME_WAIT_US);
         usb.int_raw().read().sof().bit_is_set()
+    }
+
+    fn allow_light_sleep(&mut self, is_allowed: bool) {
+        self.may_sleep = is_allowed;
     }
 
     fn random(&mut self) -> u32 {

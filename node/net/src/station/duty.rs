@@ -74,9 +74,12 @@ pub async fn run(
     };
 
     loop {
+        let may_sleep = !radio.has_started() && is_on_battery(node, board.chip);
+        board.chip.allow_light_sleep(may_sleep);
+
         let elapsed_ms = board.lap_ms();
         let wait = node.run(board, elapsed_ms, command.as_deref());
-        let is_on_battery = node.settings().sleep && !board.chip.is_plugged_in();
+        let is_on_battery = is_on_battery(node, board.chip);
 
         if !is_on_battery || radio.is_worth_starting(node) {
             radio.start(&mut provisioner);
@@ -105,6 +108,10 @@ pub async fn run(
     }
 }
 
+fn is_on_battery(node: &Node<Inference>, chip: &mut impl Chip) -> bool {
+    node.settings().sleep && !chip.is_plugged_in()
+}
+
 fn timer_for(node: &Node<Inference>, wait: Wait) -> Timer {
     let wait_ms = if node.settings().sleep {
         wait.ms.min(SLEEP_CHECK_MS)
@@ -123,6 +130,10 @@ struct RadioUse<'a, 'kept> {
 }
 
 impl RadioUse<'_, '_> {
+    fn has_started(&self) -> bool {
+        self.trying_since.is_some()
+    }
+
     fn is_worth_starting(&self, node: &Node<Inference>) -> bool {
         let now_ms = self.shared.now_ms();
         let heartbeat_s = node.settings().heartbeat_s;
@@ -160,7 +171,7 @@ impl RadioUse<'_, '_> {
     async fn stop(&mut self) {
         if self.shared.is_online() {
             self.say_goodbye().await;
-        } else if self.trying_since.is_some() {
+        } else if self.has_started() {
             self.failures.record(self.shared.now_ms());
         }
     }

@@ -48,6 +48,10 @@ pub trait Chip: Wiring {
     /// Whether a computer is on the USB port. Sleep would drop it, so the node then stays awake.
     fn is_plugged_in(&mut self) -> bool;
 
+    /// Whether [`Wiring::pause_ms`] may stop the clocks, which Wi-Fi and USB would not survive. At
+    /// first it may not.
+    fn allow_light_sleep(&mut self, is_allowed: bool);
+
     fn random(&mut self) -> u32;
 }
 

@@ -16,6 +16,15 @@ use tacit_sensors::{Supply, Wiring};
 pub struct BareChip {
     pub analog: i16,
     pub is_on_battery: Rc<Cell<bool>>,
+    pub may_sleep: bool,
+    pub paused: Paused,
+}
+
+/// The time spent waiting for sensors.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Paused {
+    pub awake_ms: u32,
+    pub asleep_ms: u32,
 }
 
 impl digital::ErrorType for BareChip {
@@ -80,7 +89,13 @@ impl Wiring for BareChip {
 
     fn delay_us(&mut self, _us: u16) {}
 
-    fn pause_ms(&mut self, _ms: u16) {}
+    fn pause_ms(&mut self, ms: u16) {
+        if self.may_sleep {
+            self.paused.asleep_ms += u32::from(ms);
+        } else {
+            self.paused.awake_ms += u32::from(ms);
+        }
+    }
 
     fn now_ms(&mut self) -> u32 {
         0
@@ -96,6 +111,10 @@ impl Chip for BareChip {
 
     fn is_plugged_in(&mut self) -> bool {
         !self.is_on_battery.get()
+    }
+
+    fn allow_light_sleep(&mut self, is_allowed: bool) {
+        self.may_sleep = is_allowed;
     }
 
     fn random(&mut self) -> u32 {

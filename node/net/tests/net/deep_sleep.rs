@@ -10,7 +10,7 @@ use tacit_protocol::wire::List;
 use tacit_protocol::{BoardId, CLOCK_CHANNEL, Label, ProgramId, Settings, TimeOfWeek};
 use tacit_sensors::id;
 
-use crate::bare_chip::{BareChip, Flash};
+use crate::bare_chip::{BareChip, Flash, Paused};
 use crate::station::{DEADLINE, NoNetwork, Wire, receive, send};
 
 const NODE: BoardId = BoardId(7);
@@ -91,6 +91,18 @@ impl Station {
         self.wake(Start::Wake { after_ms }, &usb, None)
     }
 
+    /// Sleeps for a period, and takes a sample that nobody asks about.
+    fn wake_quietly(&mut self) {
+        let Self { kept, slots, chip } = self;
+        let start = Start::Wake {
+            after_ms: PERIOD_MS,
+        };
+        let network = &mut NoNetwork;
+        let usb = (&Wire::new(), &Wire::new());
+        let awake = station::run(kept, start, chip, slots, network, usb);
+        block_on(with_timeout(DEADLINE, awake)).expect("the station goes to sleep");
+    }
+
     /// Acknowledges reports until the station sleeps again, and gives the last one's label.
     fn wake(&mut self, start: Start, to_station: &Wire, time: Option<TimeOfWeek>) -> Label {
         let from_station = Wire::new();
@@ -162,4 +174,29 @@ fn it_outlasts_a_sleep_that_is_a_short_gap_but_not_a_long_one() {
         station.chip.analog = 1_000;
         assert_eq!(station.label_after(periods * PERIOD_MS), label);
     }
+}
+
+#[test]
+fn it_sleeps_through_a_sensors_warm_up_unless_it_is_on_usb() {
+    let mut station = Station::asleep(&program(ON_THIRD_FEATURE));
+
+    station.chip.paused = Paused::default();
+    station.wake_quietly();
+    assert_eq!(
+        station.chip.paused,
+        Paused {
+            awake_ms: 0,
+            asleep_ms: 100
+        }
+    );
+
+    station.chip.paused = Paused::default();
+    station.next_label();
+    assert_eq!(
+        station.chip.paused,
+        Paused {
+            awake_ms: 100,
+            asleep_ms: 0
+        }
+    );
 }
