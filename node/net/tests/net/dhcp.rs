@@ -71,11 +71,14 @@ fn a_lost_discovery_leaves_most_of_an_attempt() {
     let mut resources = StackResources::<2>::new();
     let (_, mut runner) = embassy_net::new(LossyNetwork(&sent), dhcp_config(), &mut resources, 0);
     let until_repeated = async {
-        let first = sent.receive().await;
-        sent.receive().await - first
+        // The stack starts over when it first sees the link, so two go out at once.
+        sent.receive().await;
+        let lost = sent.receive().await;
+        sent.receive().await - lost
     };
 
     let both = select(runner.run(), until_repeated);
     let Either::Second(wait) = block_on(with_timeout(DEADLINE, both)).expect("it is repeated");
-    assert!(wait < Duration::from_secs(6), "it waited for {wait}");
+    let expected = Duration::from_secs(1)..Duration::from_secs(6);
+    assert!(expected.contains(&wait), "it waited for {wait}");
 }
