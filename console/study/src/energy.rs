@@ -64,6 +64,9 @@ struct Board {
     sleep_ua: Amount,
     awake_ma: Amount,
     ms_per_sample: Amount,
+    /// What waiting for a sensor adds, on a board that cannot sleep fully meanwhile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiting_ua: Option<Amount>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -183,14 +186,26 @@ impl Profile {
         channels: impl IntoIterator<Item = &'a String>,
         period_s: f64,
     ) -> f64 {
-        channels
-            .into_iter()
-            .map(|channel| self.sensor_ua(channel, period_s))
-            .sum()
+        let mut total_ua = 0.0;
+        let mut longest_wait_ms: f64 = 0.0;
+        for channel in channels {
+            total_ua += self.sensor_ua(channel, period_s);
+            // The firmware waits for all of them at once.
+            let wait_ms = self.sensor(channel).map_or(0.0, Sensor::wait_ms);
+            longest_wait_ms = longest_wait_ms.max(wait_ms);
+        }
+        let Some(Amount(waiting_ua)) = self.board.waiting_ua else {
+            return total_ua;
+        };
+        total_ua + waiting_ua * (longest_wait_ms / 1e3 / period_s).min(1.0)
+    }
+
+    fn sensor(&self, channel: &str) -> Option<&Sensor> {
+        self.sensors.iter().find(|sensor| sensor.measures(channel))
     }
 
     fn sensor_ua(&self, channel: &str, period_s: f64) -> f64 {
-        let Some(sensor) = self.sensors.iter().find(|sensor| sensor.measures(channel)) else {
+        let Some(sensor) = self.sensor(channel) else {
             return 0.0;
         };
         // Milliamperes times milliseconds are microcoulombs.
@@ -233,6 +248,11 @@ impl Sensor {
         self.words
             .iter()
             .any(|word| channel.contains(&word.to_lowercase()))
+    }
+
+    /// From switching it on to its reading.
+    fn wait_ms(&self) -> f64 {
+        self.powered_ms.unwrap_or(self.ms_per_sample).0
     }
 
     /// The share of the time for which it is on.
@@ -303,6 +323,21 @@ mod tests {
             Profile::parse("round", &format!("{ROUND_FIGURES}powered_ms = 2000")).unwrap();
         assert_eq!(profile.sensor_ua("temp", 10.0), 1.0 + 10.0);
         assert_eq!(profile.sensor_ua("temp", 5.0), 5.0 + 20.0);
+    }
+
+    #[test]
+    fn a_board_that_sleeps_lightly_pays_for_its_longest_wait() {
+        let text = ROUND_FIGURES.replace("sleep_ua = 4,", "sleep_ua = 4, waiting_ua = 300,");
+        let lightly = Profile::parse("lightly", &text).unwrap();
+        let fully = Profile::parse("fully", ROUND_FIGURES).unwrap();
+        let channels = ["humidity".to_owned(), "light".to_owned()];
+        let added_ua = |period_s| {
+            lightly.sensors_ua(&channels, period_s) - fully.sensors_ua(&channels, period_s)
+        };
+
+        // The DHT22's 4 s cover the light sensor's wait.
+        assert!((added_ua(40.0) - 30.0).abs() < 1e-9);
+        assert!((added_ua(2.0) - 300.0).abs() < 1e-9);
     }
 
     #[test]
