@@ -7,6 +7,7 @@ mod outcome;
 mod radio;
 mod refused_upload;
 mod simulation;
+mod stale_node;
 
 use desk::Desk;
 use outcome::{HEARTBEAT, Outcome};

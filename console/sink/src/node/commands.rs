@@ -31,7 +31,7 @@ impl NodeContext<'_> {
     pub(super) fn next_command(&self) -> Option<Packet> {
         let peer = &*self.peer;
         let board = self.entry.board.as_ref()?;
-        let lacks_answer = peer.last_answer.is_none() && !peer.is_stale;
+        let lacks_answer = peer.last_answer.is_none() && self.may_be_listening();
         let query = Query {
             report: lacks_answer,
         };
@@ -65,6 +65,12 @@ impl NodeContext<'_> {
             number: peer.feed_number,
             readings: peer.feed.front()?.clone(),
         }))
+    }
+
+    /// A stale node is called too, since it may have restarted and be waiting to be spoken to.
+    fn may_be_listening(&self) -> bool {
+        let peer = &*self.peer;
+        !peer.is_stale || !(peer.is_offline || peer.sleeps(self.entry))
     }
 
     fn next_chunk(&self, wanted: &Program) -> Chunk {
