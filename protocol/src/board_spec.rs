@@ -45,6 +45,13 @@ impl BoardSpec {
         cluster_bytes: 2_560,
     };
 
+    /// The original, as in the WROOM-32. It has as much RTC memory as the C3.
+    pub const ESP32: Self = Self {
+        kind: BoardKind::Esp32,
+        name: "ESP32",
+        ..Self::ESP32_C3
+    };
+
     /// A simulated node: an ATmega's models, and an ESP32's clustering.
     pub const STAND_IN: Self = Self {
         kind: BoardKind::StandIn,
@@ -68,7 +75,7 @@ impl BoardSpec {
         ..Self::CONSOLE
     };
 
-    /// Those that have a firmware, the smallest first.
+    /// One chip of each size that has a firmware, the smallest first. The C3 stands for the ESP32 too.
     pub const CHIPS: [Self; 2] = [Self::ATMEGA328P, Self::ESP32_C3];
 
     pub const fn of(kind: BoardKind) -> Self {
@@ -76,6 +83,7 @@ impl BoardSpec {
             BoardKind::StandIn => Self::STAND_IN,
             BoardKind::Atmega328p => Self::ATMEGA328P,
             BoardKind::Esp32c3 => Self::ESP32_C3,
+            BoardKind::Esp32 => Self::ESP32,
         }
     }
 

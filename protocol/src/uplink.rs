@@ -150,7 +150,13 @@ crate::codes! {
 }
 
 crate::codes! {
-    BoardKind { StandIn = 0, Atmega328p = 1, Esp32c3 = 2 }
+    BoardKind { StandIn = 0, Atmega328p = 1, Esp32c3 = 2, Esp32 = 3 }
+}
+
+impl BoardKind {
+    pub const fn has_wifi(self) -> bool {
+        matches!(self, Self::Esp32c3 | Self::Esp32)
+    }
 }
 
 crate::codes! {

@@ -9,7 +9,7 @@ use tacit_link::pauses::Receipt;
 use tacit_link::{LinkEvent, mqtt};
 use tacit_protocol::BoardId;
 use tacit_protocol::packet::{self, Sender};
-use tacit_protocol::uplink::{BoardKind, Uplink};
+use tacit_protocol::uplink::Uplink;
 use tacit_sink::LinkId;
 
 use super::Collector;
@@ -141,7 +141,7 @@ impl Collector {
         };
         // An ESP32 speaks on USB and on Wi-Fi at once. Any other board has left its bridge.
         let kind = self.sink.board_kind(position);
-        let has_moved = origin.is_cable && kind.is_some_and(|kind| kind != BoardKind::Esp32c3);
+        let has_moved = origin.is_cable && kind.is_some_and(|kind| !kind.has_wifi());
         if let Some(board) = &mut self.lab.roster.nodes[position].board
             && board.via != Some(origin.via)
             && (board.via.is_none() || has_moved)

@@ -13,8 +13,8 @@ use embedded_hal::i2c::{self, I2c};
 use embedded_io_adapters::tokio_1::FromTokio;
 use embedded_io_async::{Read, Write};
 use serialport::{SerialPort, TTYPort};
-use tacit_net::station::{self, Chip, Kept, Network, Slots, Start};
-use tacit_protocol::uplink::ResetCause;
+use tacit_net::station::{self, Chip, Kept, Network, Slots, Start, UsbPort};
+use tacit_protocol::uplink::{BoardKind, ResetCause};
 use tacit_sensors::{Supply, Wiring};
 
 use crate::flash::Flash;
@@ -185,10 +185,16 @@ impl Wiring for Host {
 }
 
 impl Chip for Host {
+    const KIND: BoardKind = BoardKind::Esp32c3;
+
     fn led(&mut self, _on: bool) {}
 
-    fn is_plugged_in(&mut self) -> bool {
-        !self.bench.is_on_battery.load(Relaxed)
+    fn usb_port(&mut self) -> UsbPort {
+        if self.bench.is_on_battery.load(Relaxed) {
+            UsbPort::Unplugged
+        } else {
+            UsbPort::Plugged
+        }
     }
 
     fn allow_light_sleep(&mut self, _is_allowed: bool) {}

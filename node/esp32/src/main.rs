@@ -1,4 +1,4 @@
-//! Tacit on the ESP32-C3: starting, sleeping and the watchdog.
+//! Tacit on an ESP32: starting, sleeping and the watchdog.
 //!
 //! What the node does is in `tacit_net::station`.
 
@@ -7,6 +7,7 @@
 
 extern crate alloc;
 
+mod chip;
 mod light_sleep;
 mod pins;
 mod sleep_clock;
@@ -22,7 +23,6 @@ use esp_hal::rtc_cntl::sleep::{LowPower, RtcSleepConfig};
 use esp_hal::rtc_cntl::{Rtc, Rwdt, RwdtStage, SocResetReason};
 use esp_hal::time::{Duration, Instant};
 use esp_hal::timer::timg::TimerGroup;
-use esp_hal::usb::usb_serial_jtag::UsbSerialJtag;
 use esp_hal::{ram, system};
 use esp_storage::FlashStorage;
 use tacit_net::station::{self, Kept, Slots, Start};
@@ -50,18 +50,18 @@ static mut KEPT: MaybeUninit<Kept> = MaybeUninit::uninit();
 
 #[esp_rtos::main]
 async fn main(spawner: Spawner) -> ! {
-    let chip = esp_hal::init(esp_hal::Config::default().with_cpu_clock(CpuClock::max()));
+    let peripherals = esp_hal::init(esp_hal::Config::default().with_cpu_clock(CpuClock::max()));
     // `init` has turned the watchdog off. A quiet wake ends before `feed_watchdog` is first polled.
-    let mut rtc = Rtc::new(chip.RTC_TIMER);
+    let mut rtc = Rtc::new(peripherals.RTC_TIMER);
     rtc.rwdt.set_timeout(RwdtStage::Stage0, WATCHDOG_TIMEOUT);
     rtc.rwdt.enable();
 
     esp_alloc::heap_allocator!(#[ram(reclaimed)] size: RECLAIMED_HEAP_BYTES);
     esp_alloc::heap_allocator!(size: HEAP_BYTES);
     // SAFETY: light sleep happens only within `station::run`, and deep sleep only after it.
-    let idle_hook = light_sleep::idle_hook(unsafe { chip.LPWR.clone_unchecked() });
-    let timer = TimerGroup::new(chip.TIMG0).timer0;
-    esp_rtos::start_with_idle_hook(timer, chip.FROM_CPU_INTR0, idle_hook);
+    let idle_hook = light_sleep::idle_hook(unsafe { peripherals.LPWR.clone_unchecked() });
+    let timer = TimerGroup::new(peripherals.TIMG0).timer0;
+    esp_rtos::start_with_idle_hook(timer, peripherals.FROM_CPU_INTR0, idle_hook);
 
     let reset = reset_cause();
     // SAFETY: this is the only reference. Deep sleep is entered nowhere but below, by this same
@@ -75,10 +75,11 @@ async fn main(spawner: Spawner) -> ! {
         &mut *kept
     };
 
-    let mut pins = pins::take!(chip);
-    let mut slots = Slots::new(FlashStorage::new(chip.FLASH), STORE_ADDRESS);
-    let usb = UsbSerialJtag::new(chip.USB_DEVICE).into_async().split();
-    let mut wifi = wifi::Wifi::new(chip.WIFI, spawner);
+    let pinout = chip::take_pins!(peripherals);
+    let mut pins = pins::Pins::new(pinout, peripherals.ADC1, peripherals.I2C0);
+    let mut slots = Slots::new(FlashStorage::new(peripherals.FLASH), STORE_ADDRESS);
+    let usb = chip::take_usb!(peripherals);
+    let mut wifi = wifi::Wifi::new(peripherals.WIFI, spawner);
 
     let start = match reset {
         Some(cause) => Start::Reset(cause),
@@ -97,19 +98,15 @@ async fn main(spawner: Spawner) -> ! {
     // Dropping the controller turns the radio off.
     drop(wifi);
     rtc.rwdt.disable();
-    sleep_until(alarm, LowPower::new(chip.LPWR))
+    sleep_until(alarm, LowPower::new(peripherals.LPWR))
 }
 
-/// `None` on a wake from deep sleep. The chip reports its reset pin as power-on.
+/// `None` on a wake from deep sleep.
 fn reset_cause() -> Option<ResetCause> {
-    use SocResetReason as Reason;
-
     match system::reset_reason() {
-        Some(Reason::CoreDeepSleep) => None,
-        Some(Reason::ChipPowerOn) | None => Some(ResetCause::PowerOn),
-        Some(Reason::CoreUsbUart | Reason::CoreUsbJtag) => Some(ResetCause::Pin),
-        Some(Reason::SysBrownOut | Reason::CorePwrGlitch) => Some(ResetCause::BrownOut),
-        Some(_) => Some(ResetCause::Hang),
+        Some(SocResetReason::CoreDeepSleep) => None,
+        Some(reason) => Some(chip::reset_cause(reason)),
+        None => Some(ResetCause::PowerOn),
     }
 }
 

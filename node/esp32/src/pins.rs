@@ -1,68 +1,72 @@
-//! What is wired where.
-//!
-//! GPIO 9 and 2 must be high at reset, 11-17 carry the flash, and 18 and 19 are USB.
+//! The sensors' lines and the LED, as the drivers use them.
 
 use embedded_hal::digital::{InputPin, OutputPin};
 use esp_hal::Blocking;
-use esp_hal::analog::adc::{Adc, AdcCalBasic, AdcPin};
-use esp_hal::gpio::{DriveMode, Flex, Input, Output, OutputConfig, Pin};
-use esp_hal::i2c::master::I2c;
-use esp_hal::peripherals::{ADC1, GPIO0, GPIO1, USB_DEVICE};
+use esp_hal::analog::adc::{Adc, AdcConfig, AdcPin, Attenuation};
+use esp_hal::gpio::{
+    AnyPin, DriveMode, Flex, Input, InputConfig, Level, Output, OutputConfig, Pull,
+};
+use esp_hal::i2c::master::{Config, I2c};
+use esp_hal::peripherals::{ADC1, I2C0};
 use esp_hal::time::{Duration, Instant};
-use tacit_net::station::Chip;
+use tacit_net::station::{Chip, UsbPort};
+use tacit_protocol::uplink::BoardKind;
 use tacit_sensors::{Supply, Wiring};
 
-use crate::light_sleep;
+use crate::{chip, light_sleep};
 
-/// The converter gives 12 bits, and a reading has 10.
-const SURPLUS_ADC_BITS: u32 = 2;
+/// A reading has 10 bits.
+const ANALOG_STEPS: u32 = 1_024;
 
-/// A computer sends a start-of-frame every millisecond.
-const USB_FRAME_WAIT_US: u32 = 2_500;
+/// What is wired where. Each chip's file fills it in.
+pub struct Pinout {
+    pub first_analog: chip::FirstAnalog,
+    pub second_analog: chip::SecondAnalog,
+    pub one_wire: AnyPin<'static>,
+    pub dht: AnyPin<'static>,
+    pub sda: AnyPin<'static>,
+    pub scl: AnyPin<'static>,
+    pub dht_supply: AnyPin<'static>,
+    pub led: AnyPin<'static>,
+    pub digital: AnyPin<'static>,
+}
 
-/// The factory's zero point. The converter clips before software could take the bias off.
-type Calibration = AdcCalBasic<ADC1<'static>>;
+type Analog<P> = AdcPin<P, ADC1<'static>, chip::Calibration>;
 
 pub struct Pins {
-    pub adc: Adc<'static, ADC1<'static>, Blocking>,
-    pub a0: AdcPin<GPIO0<'static>, ADC1<'static>, Calibration>,
-    pub a1: AdcPin<GPIO1<'static>, ADC1<'static>, Calibration>,
-    pub one_wire: Flex<'static>,
-    pub dht: Flex<'static>,
-    pub i2c: I2c<'static, Blocking>,
-    pub dht_supply: Output<'static>,
-    pub led: Output<'static>,
-    pub d10: Input<'static>,
-    pub may_sleep: bool,
+    adc: Adc<'static, ADC1<'static>, Blocking>,
+    first_analog: Analog<chip::FirstAnalog>,
+    second_analog: Analog<chip::SecondAnalog>,
+    one_wire: Flex<'static>,
+    dht: Flex<'static>,
+    i2c: I2c<'static, Blocking>,
+    dht_supply: Output<'static>,
+    led: Output<'static>,
+    digital: Input<'static>,
+    may_sleep: bool,
 }
 
-/// A macro, so that it moves only its own fields out of the peripherals.
-macro_rules! take {
-    ($chip:ident) => {{
-        use esp_hal::analog::adc::{Adc, AdcConfig, Attenuation};
-        use esp_hal::gpio::{Input, InputConfig, Level, Output, OutputConfig, Pull};
-        use esp_hal::i2c::master::{Config, I2c};
-
+impl Pins {
+    pub fn new(pinout: Pinout, adc: ADC1<'static>, i2c: I2C0<'static>) -> Self {
         let mut analog = AdcConfig::new();
-        let i2c = I2c::new($chip.I2C0, Config::default()).expect("100 kHz is in range");
-        $crate::pins::Pins {
-            a0: analog.enable_pin_with_cal($chip.GPIO0, Attenuation::_11dB),
-            a1: analog.enable_pin_with_cal($chip.GPIO1, Attenuation::_11dB),
-            adc: Adc::new($chip.ADC1, analog),
-            one_wire: $crate::pins::open_drain($chip.GPIO3),
-            dht: $crate::pins::open_drain($chip.GPIO4),
-            i2c: i2c.with_sda($chip.GPIO5).with_scl($chip.GPIO6),
-            dht_supply: Output::new($chip.GPIO7, Level::Low, OutputConfig::default()),
-            led: Output::new($chip.GPIO8, Level::High, OutputConfig::default()),
-            d10: Input::new($chip.GPIO10, InputConfig::default().with_pull(Pull::Up)),
+        let i2c = I2c::new(i2c, Config::default()).expect("100 kHz is in range");
+        Self {
+            first_analog: analog.enable_pin_with_cal(pinout.first_analog, Attenuation::_11dB),
+            second_analog: analog.enable_pin_with_cal(pinout.second_analog, Attenuation::_11dB),
+            adc: Adc::new(adc, analog),
+            one_wire: open_drain(pinout.one_wire),
+            dht: open_drain(pinout.dht),
+            i2c: i2c.with_sda(pinout.sda).with_scl(pinout.scl),
+            dht_supply: Output::new(pinout.dht_supply, Level::Low, OutputConfig::default()),
+            led: Output::new(pinout.led, !chip::LED_ON, OutputConfig::default()),
+            digital: Input::new(pinout.digital, InputConfig::default().with_pull(Pull::Up)),
             may_sleep: false,
         }
-    }};
+    }
 }
-pub(crate) use take;
 
 /// With no pull-up of the chip's, which would feed a sensor that is off.
-pub fn open_drain(pin: impl Pin + 'static) -> Flex<'static> {
+fn open_drain(pin: AnyPin<'static>) -> Flex<'static> {
     let mut line = Flex::new(pin);
     line.apply_output_config(&OutputConfig::default().with_drive_mode(DriveMode::OpenDrain));
     line.set_high();
@@ -72,8 +76,8 @@ pub fn open_drain(pin: impl Pin + 'static) -> Flex<'static> {
 }
 
 impl Wiring for Pins {
-    const ANALOG_PINS: u8 = 0b11;
-    const DIGITAL_PINS: u16 = 1 << 10;
+    const ANALOG_PINS: u8 = (1 << chip::ANALOG_INPUTS[0]) | (1 << chip::ANALOG_INPUTS[1]);
+    const DIGITAL_PINS: u16 = 1 << chip::DIGITAL_PIN;
 
     fn one_wire(&mut self) -> &mut (impl InputPin + OutputPin) {
         &mut self.one_wire
@@ -95,16 +99,18 @@ impl Wiring for Pins {
     }
 
     fn analog(&mut self, input: u8) -> Option<i16> {
-        let conversion = match input {
-            0 => nb::block!(self.adc.read_oneshot(&mut self.a0)),
-            _ => nb::block!(self.adc.read_oneshot(&mut self.a1)),
+        let conversion = if input == chip::ANALOG_INPUTS[0] {
+            nb::block!(self.adc.read_oneshot(&mut self.first_analog))
+        } else {
+            nb::block!(self.adc.read_oneshot(&mut self.second_analog))
         };
-        Some((conversion.ok()? >> SURPLUS_ADC_BITS).cast_signed())
+        let steps = u32::from(conversion.ok()?) * ANALOG_STEPS / chip::ANALOG_FULL_SCALE;
+        Some(steps.min(ANALOG_STEPS - 1) as i16)
     }
 
     /// There is only one.
     fn digital(&mut self, _pin: u8) -> bool {
-        self.d10.is_high()
+        self.digital.is_high()
     }
 
     fn delay_us(&mut self, us: u16) {
@@ -131,16 +137,15 @@ impl Wiring for Pins {
 }
 
 impl Chip for Pins {
-    /// GPIO 8 must not be pulled low at reset, so its LED hangs from 3.3 V.
+    const KIND: BoardKind = chip::KIND;
+
     fn led(&mut self, on: bool) {
-        self.led.set_level((!on).into());
+        self.led
+            .set_level(if on { chip::LED_ON } else { !chip::LED_ON });
     }
 
-    fn is_plugged_in(&mut self) -> bool {
-        let usb = USB_DEVICE::regs();
-        usb.int_clr().write(|clear| clear.sof().clear_bit_by_one());
-        esp_hal::rom::ets_delay_us(USB_FRAME_WAIT_US);
-        usb.int_raw().read().sof().bit_is_set()
+    fn usb_port(&mut self) -> UsbPort {
+        chip::usb_port()
     }
 
     fn allow_light_sleep(&mut self, is_allowed: bool) {

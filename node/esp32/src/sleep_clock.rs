@@ -1,7 +1,8 @@
 //! How long a deep sleep lasted, with the start-up after it. Only the RTC timer runs through both.
 
-use esp_hal::peripherals::RTC_TIMER;
 use esp_hal::rtc_cntl::Rtc;
+
+use crate::chip;
 
 /// Nothing loads or clears this section on a wake from deep sleep.
 #[unsafe(link_section = ".rtc_fast.persistent")]
@@ -15,8 +16,7 @@ struct Reading {
 fn read(rtc: &Rtc) -> Reading {
     // This latches the count in the two registers.
     let microseconds = rtc.time_since_power_up().as_micros();
-    let high = RTC_TIMER::regs().time_high0().read().bits();
-    let low = RTC_TIMER::regs().time_low0().read().bits();
+    let (high, low) = chip::latched_rtc_ticks();
     Reading {
         ticks: (u64::from(high) << u32::BITS) | u64::from(low),
         microseconds,

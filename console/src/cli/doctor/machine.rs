@@ -25,7 +25,7 @@ const TOOLS: [Tool; 5] = [
     Tool {
         program: "espflash",
         harmless_argument: "--version",
-        needed_for: "flashing an ESP32-C3",
+        needed_for: "flashing an ESP32",
         how_to_get: "cargo install espflash --locked",
     },
     Tool {

@@ -18,6 +18,8 @@ pub enum Board {
     /// The 3.3 V, 8 MHz Pro Mini
     #[value(name = "pro-mini-8mhz")]
     ProMini8Mhz,
+    /// The original ESP32, as in the WROOM-32
+    Esp32,
     Esp32c3,
 }
 
@@ -42,11 +44,8 @@ impl Board {
         match self {
             Self::Uno | Self::Nano | Self::NanoOld | Self::ProMini => atmega_image(16, inference),
             Self::ProMini8Mhz => atmega_image(8, inference),
-            Self::Esp32c3 => Image {
-                path: "node/esp32/target/tacit-esp32c3.bin".to_owned(),
-                extension: "bin",
-                build_target: "esp32",
-            },
+            Self::Esp32 => esp_image("esp32"),
+            Self::Esp32c3 => esp_image("esp32c3"),
         }
     }
 
@@ -56,13 +55,14 @@ impl Board {
             Self::NanoOld | Self::ProMini | Self::ProMini8Mhz => {
                 avrdude(port, OLD_BOOT_LOADER_BAUD, image)
             }
-            Self::Esp32c3 => espflash(port, image),
+            Self::Esp32 => espflash("esp32", port, image),
+            Self::Esp32c3 => espflash("esp32c3", port, image),
         }
     }
 
     pub fn tool_installer(self) -> &'static str {
         match self {
-            Self::Esp32c3 => "cargo install",
+            Self::Esp32 | Self::Esp32c3 => "cargo install",
             _ => "sudo apt install",
         }
     }
@@ -70,7 +70,7 @@ impl Board {
     /// What to try after a write has failed.
     pub fn advice(self) -> &'static str {
         match self {
-            Self::Esp32c3 => "Hold BOOT while you plug the board in, and try again",
+            Self::Esp32 | Self::Esp32c3 => "Hold BOOT while you plug the board in, and try again",
             Self::Nano => "Take any XBee off the board. Most clones need --board nano-old",
             Self::NanoOld => "Take any XBee off the board. A newer Nano needs --board nano",
             _ => "Take any XBee off the board, and check --board",
@@ -90,6 +90,14 @@ fn atmega_image(clock_mhz: u32, inference: Inference) -> Image {
     }
 }
 
+fn esp_image(chip: &'static str) -> Image {
+    Image {
+        path: format!("node/esp32/target/tacit-{chip}.bin"),
+        extension: "bin",
+        build_target: chip,
+    }
+}
+
 fn avrdude(port: &str, baud: &str, image: &Path) -> Command {
     let mut write_intel_hex = OsString::from("flash:w:");
     write_intel_hex.push(image);
@@ -104,9 +112,9 @@ fn avrdude(port: &str, baud: &str, image: &Path) -> Command {
     command
 }
 
-fn espflash(port: &str, image: &Path) -> Command {
+fn espflash(chip: &str, port: &str, image: &Path) -> Command {
     let mut command = Command::new("espflash");
-    command.args(["write-bin", "--chip", "esp32c3", "--port", port]);
+    command.args(["write-bin", "--chip", chip, "--port", port]);
     command.arg("0x0").arg(image);
     command
 }

@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long)]
     clusters: bool,
 
-    /// Write this file: .hex for an ATmega, .bin for an ESP32-C3
+    /// Write this file: .hex for an ATmega, .bin for an ESP32
     #[arg(long, value_name = "FILE", conflicts_with = "clusters")]
     image: Option<PathBuf>,
 }

@@ -49,7 +49,7 @@ pub struct ExperimentArgs {
     #[arg(long, value_name = "F1", value_parser = parse_share)]
     tolerance: Option<f64>,
 
-    /// What a node draws: bare, pro-mini, uno, esp32-c3 or a TOML file [default: bare]
+    /// What a node draws: bare, pro-mini, uno, esp32, esp32-c3 or a TOML file [default: bare]
     #[arg(long, value_name = "NAME|FILE")]
     profile: Option<String>,
 

@@ -7,9 +7,9 @@ use tacit_protocol::uplink::{BoardKind, Centre, Report, Sample, SampleWithTime};
 use tacit_protocol::{Channel, Packet, Settings};
 use tacit_sensors::Sensors;
 
+use super::Chip;
 use super::flash::Slots;
 use super::shared::Shared;
-use super::{Chip, SPEC};
 use crate::provision::Stage;
 
 const BLINKS: u8 = 10;
@@ -25,7 +25,7 @@ pub struct Board<'a, 'kept, C, F> {
 }
 
 impl<C: Chip, F: MultiwriteNorFlash> tacit_node::Board for Board<'_, '_, C, F> {
-    const KIND: BoardKind = SPEC.kind;
+    const KIND: BoardKind = C::KIND;
 
     fn configure(&mut self, settings: &Settings) {
         self.sensors.configure(self.chip, settings);

@@ -8,10 +8,12 @@ use tacit_node::{Board as _, Node, Wait, retry_delay_ms};
 use tacit_protocol::Packet;
 
 use super::board::Board;
+use super::cable::Cable;
 use super::provisioner::Provisioner;
 use super::shared::Shared;
 use super::usb::PacketReader;
 use super::{Chip, Inference};
+use crate::provision::Stage;
 
 /// How long a node on battery tries to reach the console. Joining a network takes a few seconds.
 const ATTEMPT: Duration = Duration::from_secs(12);
@@ -62,6 +64,7 @@ pub async fn run(
     board: &mut Board<'_, '_, impl Chip, impl MultiwriteNorFlash>,
     failures: &mut Failures,
     usb: impl Read,
+    mut cable: Cable,
     mut command: Option<Packet>,
 ) -> u32 {
     let shared = board.shared;
@@ -74,12 +77,12 @@ pub async fn run(
     };
 
     loop {
-        let may_sleep = !radio.has_started() && is_on_battery(node, board.chip);
+        let may_sleep = !radio.has_started() && is_on_battery(node, board.chip, &cable, shared);
         board.chip.allow_light_sleep(may_sleep);
 
         let elapsed_ms = board.lap_ms();
         let wait = node.run(board, elapsed_ms, command.as_deref());
-        let is_on_battery = is_on_battery(node, board.chip);
+        let is_on_battery = is_on_battery(node, board.chip, &cable, shared);
 
         if !is_on_battery || radio.is_worth_starting(node) {
             radio.start(&mut provisioner);
@@ -101,6 +104,7 @@ pub async fn run(
         command = match event.await {
             Either4::First(packet) => Some(packet),
             Either4::Second(packet) => {
+                cable.note_packet(shared.now_ms());
                 provisioner.intercept(packet, node.settings().node, board.slots, shared)
             }
             Either4::Third(()) | Either4::Fourth(()) => None,
@@ -108,8 +112,14 @@ pub async fn run(
     }
 }
 
-fn is_on_battery(node: &Node<Inference>, chip: &mut impl Chip) -> bool {
-    node.settings().sleep && !chip.is_plugged_in()
+fn is_on_battery(
+    node: &Node<Inference>,
+    chip: &mut impl Chip,
+    cable: &Cable,
+    shared: &Shared,
+) -> bool {
+    let is_provisioned = shared.stage.get() != Stage::Unprovisioned;
+    node.settings().sleep && !cable.is_in_use(chip.usb_port(), is_provisioned, shared.now_ms())
 }
 
 fn timer_for(node: &Node<Inference>, wait: Wait) -> Timer {

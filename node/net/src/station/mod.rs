@@ -6,6 +6,7 @@
 
 mod backlog;
 mod board;
+mod cable;
 mod conversation;
 mod dhcp;
 mod duty;
@@ -17,6 +18,8 @@ mod usb;
 
 use backlog::Backlog;
 use board::Board;
+use cable::Cable;
+pub use cable::UsbPort;
 pub use dhcp::dhcp_config;
 use duty::Failures;
 use embassy_futures::select::{Either3, select3};
@@ -29,24 +32,26 @@ use tacit_node::model::Classifier;
 use tacit_node::{Either, Node};
 use tacit_protocol::downlink::Query;
 use tacit_protocol::packet::{self, Recipient};
-use tacit_protocol::uplink::ResetCause;
+use tacit_protocol::uplink::{BoardKind, ResetCause};
 use tacit_protocol::{BoardId, BoardSpec, Packet, Settings};
 use tacit_sensors::{Sensors, Wiring};
 use usb::UsbReader;
 
 use crate::session::SESSION_BITS;
 
-/// The chip that this runs on. The model's buffers and its slots in flash are sized from it.
+/// The model's buffers and its slots in flash are sized from this. Every ESP32 holds the same.
 const SPEC: BoardSpec = BoardSpec::ESP32_C3;
 
 type Inference = Either<Classifier<{ SPEC.body_bytes() }>, Clusterer<{ memory_bytes(SPEC) }>>;
 
 /// What a station needs of its chip, besides the sensors' pins.
 pub trait Chip: Wiring {
+    const KIND: BoardKind;
+
     fn led(&mut self, on: bool);
 
-    /// Whether a computer is on the USB port. Sleep would drop it, so the node then stays awake.
-    fn is_plugged_in(&mut self) -> bool;
+    /// Sleep would drop a computer that is on the port, so the node then stays awake.
+    fn usb_port(&mut self) -> UsbPort;
 
     /// Whether [`Wiring::pause_ms`] may stop the clocks, which Wi-Fi and USB would not survive. At
     /// first it may not.
@@ -129,12 +134,14 @@ pub async fn run(
         first_command = greet_usb(kept.node.settings().node, &shared);
     }
 
+    let cable = Cable::new(start, shared.now_ms());
     let Either3::First(sleep_ms) = select3(
         duty::run(
             &mut kept.node,
             &mut board,
             &mut kept.failures,
             usb_in,
+            cable,
             first_command,
         ),
         radio::run(network, &shared),

@@ -8,7 +8,8 @@ use embedded_hal::i2c::{self, I2c};
 use embedded_storage::nor_flash::{
     self, MultiwriteNorFlash, NorFlash, NorFlashErrorKind, ReadNorFlash,
 };
-use tacit_net::station::{Chip, FLASH_BYTES};
+use tacit_net::station::{Chip, FLASH_BYTES, UsbPort};
+use tacit_protocol::uplink::BoardKind;
 use tacit_sensors::{Supply, Wiring};
 
 /// It stands for its own lines too, on which every operation fails.
@@ -16,6 +17,7 @@ use tacit_sensors::{Supply, Wiring};
 pub struct BareChip {
     pub analog: i16,
     pub is_on_battery: Rc<Cell<bool>>,
+    pub has_uart_bridge: bool,
     pub may_sleep: bool,
     pub paused: Paused,
 }
@@ -107,10 +109,18 @@ impl Wiring for BareChip {
 }
 
 impl Chip for BareChip {
+    const KIND: BoardKind = BoardKind::Esp32;
+
     fn led(&mut self, _on: bool) {}
 
-    fn is_plugged_in(&mut self) -> bool {
-        !self.is_on_battery.get()
+    fn usb_port(&mut self) -> UsbPort {
+        if self.has_uart_bridge {
+            UsbPort::Unknown
+        } else if self.is_on_battery.get() {
+            UsbPort::Unplugged
+        } else {
+            UsbPort::Plugged
+        }
     }
 
     fn allow_light_sleep(&mut self, is_allowed: bool) {

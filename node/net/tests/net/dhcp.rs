@@ -2,13 +2,13 @@
 
 use std::task::Context;
 
-use embassy_futures::block_on;
 use embassy_futures::select::{Either, select};
 use embassy_net::StackResources;
 use embassy_net::driver::{Capabilities, Driver, HardwareAddress, LinkState, RxToken, TxToken};
 use embassy_sync::blocking_mutex::raw::NoopRawMutex;
 use embassy_sync::channel::Channel;
 use embassy_time::{Duration, Instant, with_timeout};
+use pollster::block_on;
 use tacit_net::station::dhcp_config;
 
 use crate::station::DEADLINE;

@@ -6,6 +6,7 @@ mod dhcp;
 mod envelopes;
 mod sessions;
 mod station;
+mod uart_bridge;
 
 use tacit_net::envelope::Body;
 use tacit_net::identity::{Id, Identity, Key};

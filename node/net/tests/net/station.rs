@@ -67,7 +67,7 @@ pub async fn receive(from_station: &Wire) -> (Sender, Uplink) {
 }
 
 /// Resets the station, and runs it until `console` is done with the wires to and from it.
-fn after_reset<T>(slots: &mut Slots<Flash>, console: impl AsyncFnOnce(&Wire, &Wire) -> T) -> T {
+pub fn after_reset<T>(slots: &mut Slots<Flash>, console: impl AsyncFnOnce(&Wire, &Wire) -> T) -> T {
     let to_station = Wire::new();
     let from_station = Wire::new();
     let exchange = select(
@@ -80,7 +80,7 @@ fn after_reset<T>(slots: &mut Slots<Flash>, console: impl AsyncFnOnce(&Wire, &Wi
     result
 }
 
-async fn next_status(from_station: &Wire) -> Status {
+pub async fn next_status(from_station: &Wire) -> Status {
     loop {
         if let (_, Uplink::Status(status)) = receive(from_station).await {
             return status;
@@ -89,14 +89,14 @@ async fn next_status(from_station: &Wire) -> Status {
 }
 
 #[test]
-fn the_status_announces_the_room_that_an_esp32_c3_has() {
+fn the_status_announces_the_room_that_its_chip_has() {
     let slots = &mut Slots::new(Flash::erased(), 0);
     let status = after_reset(slots, async |to_station, from_station| {
         send(to_station, BoardId::UNNAMED, &Query { report: false }).await;
         next_status(from_station).await
     });
 
-    assert_eq!(status.board, BoardKind::Esp32c3);
+    assert_eq!(status.board, BoardKind::Esp32);
     assert_eq!(status.limits.program_bytes, 2_048);
 }
 
