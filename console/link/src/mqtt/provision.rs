@@ -50,8 +50,8 @@ pub enum ProvisionError {
     TooLong,
 
     #[error(
-        "no ESP32 with Tacit's firmware answers on {0}. Use the chip's own USB port, press its \
-         reset button, or write the firmware with `tacit flash`"
+        "no ESP32 with Tacit's firmware answers on {0}. Press its reset button, use the chip's \
+         own USB port if it is a C3, or write the firmware with `tacit flash`"
     )]
     NoAnswer(String),
     #[error("{path} hung up. Plug it in again: {cause}")]

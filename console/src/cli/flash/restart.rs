@@ -43,6 +43,7 @@ pub fn advice(board: Board, usb: Option<&Usb>) -> &'static str {
         Board::Esp32c3 => {
             "Press its reset button without holding BOOT, and check that this is the chip's own USB port"
         }
+        Board::Esp32 => "Press its reset button without holding BOOT",
         Board::Uno | Board::Nano | Board::NanoOld | Board::ProMini | Board::ProMini8Mhz => {
             "Check that --board names its clock: an 8 MHz board needs pro-mini-8mhz"
         }
