@@ -84,6 +84,8 @@ fn read_endpoint(path: &Path) -> Option<Endpoint> {
 pub fn find_holder(lab: &Path) -> Result<Holder> {
     let private = tacit_lab::private_folder(lab)?;
     let lock = File::options()
+        // Windows does not lock a file that is open only for appending.
+        .read(true)
         .append(true)
         .create(true)
         .open(private.join(LOCK_FILE))

@@ -97,7 +97,15 @@ fn write_or_undo(
     };
     if outcome.is_err() {
         // A full disk takes part of a row.
-        file.set_len(length_before)?;
+        truncate(path, &file, length_before)?;
     }
     outcome
+}
+
+fn truncate(path: &Path, appending: &File, length: u64) -> io::Result<()> {
+    if cfg!(windows) {
+        // There, the right to append is not the right to shorten.
+        return File::options().write(true).open(path)?.set_len(length);
+    }
+    appending.set_len(length)
 }
