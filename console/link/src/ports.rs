@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use serialport::{ErrorKind, SerialPort, SerialPortInfo, SerialPortType};
-use tacit_lab::links::Usb;
+use tacit_lab::links::{Usb, is_lasting_port};
 use tacit_lab::names;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -78,9 +78,28 @@ pub fn list() -> Vec<Port> {
         return Vec::new();
     }
     let available = serialport::available_ports().unwrap_or_default();
-    let mut ports: Vec<_> = available.into_iter().map(Port::from).collect();
+    arrange(available.into_iter().map(Port::from).collect())
+}
+
+fn arrange(mut ports: Vec<Port>) -> Vec<Port> {
+    for port in &mut ports {
+        port.path = usual_name(&port.path);
+    }
     ports.sort_by_key(|port| (port.usb.is_none(), port.path.clone()));
+    ports.dedup();
     ports
+}
+
+/// The name under which [`list`] has a port that goes by several.
+pub(crate) fn usual_name(path: &str) -> String {
+    // macOS has each port twice. The `tty.` one is for a modem that waits for calls.
+    if let Some(device) = path.strip_prefix("/dev/tty.") {
+        return format!("/dev/cu.{device}");
+    }
+    if cfg!(windows) {
+        return path.trim_start_matches(r"\\.\").to_ascii_uppercase();
+    }
+    path.to_owned()
 }
 
 /// Where the device that was at `path` is now. One without a serial number is looked for only among
@@ -97,10 +116,13 @@ pub(crate) fn find(path: &str, usb: &Usb, ports: &[Port], others: &[Port]) -> Op
 
 /// Without opening the port, which would reset an Arduino.
 pub fn check_permission(path: &str) -> Result<(), PortError> {
+    // Windows has no permissions on ports, and the `test` of Git Bash would say no to all of them.
+    if cfg!(windows) {
+        return Ok(());
+    }
     let is_usable = ["-r", path, "-a", "-w", path];
     match Command::new("test").args(is_usable).status() {
         Ok(status) if !status.success() => Err(PortError::NoPermission(path.to_owned())),
-        // Windows has neither that program nor permissions on ports.
         _ => Ok(()),
     }
 }
@@ -110,12 +132,20 @@ pub fn open(path: &str, baud: u32, timeout: Duration) -> Result<Box<dyn SerialPo
     if is_leftover_alias(Path::new(path)).unwrap_or(false) {
         return Err(PortError::LeftoverAlias(path.to_owned()));
     }
-    serialport::new(path, baud)
+    // macOS refuses to set a pseudo-terminal's speed, and serialport sets none when it is 0.
+    let has_no_speed = cfg!(target_os = "macos") && is_pseudo_terminal(Path::new(path));
+    serialport::new(path, if has_no_speed { 0 } else { baud })
         .timeout(timeout)
         // Some boards send nothing until DTR is set.
         .dtr_on_open(true)
         .open()
         .map_err(|cause| explain(path.to_owned(), cause))
+}
+
+/// Also behind an alias.
+fn is_pseudo_terminal(path: &Path) -> bool {
+    path.canonicalize()
+        .is_ok_and(|device| !is_lasting_port(&device.to_string_lossy()))
 }
 
 fn explain(path: String, cause: serialport::Error) -> PortError {
@@ -133,7 +163,7 @@ fn explain(path: String, cause: serialport::Error) -> PortError {
 fn is_leftover_alias(path: &Path) -> io::Result<bool> {
     use std::os::unix::fs::MetadataExt;
 
-    if tacit_lab::links::is_lasting_port(&path.read_link()?.to_string_lossy()) {
+    if is_lasting_port(&path.read_link()?.to_string_lossy()) {
         return Ok(false);
     }
     let alias_made_s = path.symlink_metadata()?.mtime();
@@ -159,6 +189,30 @@ mod tests {
             usb: Some(usb.clone()),
             product: None,
         }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn each_port_of_a_mac_is_listed_once() {
+        let usb = ch340(None);
+        let found = ["tty.usb-2", "cu.usb-1", "tty.usb-1", "cu.usb-2", "ttyUSB0"];
+        let found = found.map(|name| port(&format!("/dev/{name}"), &usb));
+
+        let listed = arrange(found.into()).into_iter().map(|port| port.path);
+        let listed: Vec<_> = listed.collect();
+        assert_eq!(listed, ["/dev/cu.usb-1", "/dev/cu.usb-2", "/dev/ttyUSB0"]);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_pseudo_terminal_is_known_behind_an_alias() {
+        let (_ours, theirs) = serialport::TTYPort::pair().unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let alias = folder.path().join("room");
+        std::os::unix::fs::symlink(theirs.name().unwrap(), &alias).unwrap();
+
+        assert!(is_pseudo_terminal(&alias));
+        assert!(!is_pseudo_terminal(Path::new("/dev/null")));
     }
 
     #[test]

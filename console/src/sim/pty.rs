@@ -64,6 +64,23 @@ fn link(alias: &Path, port: &str) -> Result<()> {
     symlink(port, alias).wrap_err_with(|| format!("cannot make {}", alias.display()))
 }
 
+/// A console takes a link that is older than its terminal for a leftover, and on macOS a terminal
+/// looks as new as the last write to it.
+#[cfg(target_os = "macos")]
+fn renew(alias: &Path) -> rustix::io::Result<()> {
+    use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, utimensat};
+
+    let now = Timespec {
+        tv_sec: 0,
+        tv_nsec: UTIME_NOW,
+    };
+    let times = Timestamps {
+        last_access: now,
+        last_modification: now,
+    };
+    utimensat(CWD, alias, &times, AtFlags::SYMLINK_NOFOLLOW)
+}
+
 fn is_silence(error: &io::Error) -> bool {
     matches!(
         error.kind(),
@@ -108,6 +125,11 @@ impl Transport for Pty {
                 }
                 count => count?,
             };
+            #[cfg(target_os = "macos")]
+            if let Some(alias) = &self.alias {
+                // Someone may have deleted it.
+                let _ = renew(alias);
+            }
             for &byte in &bytes[..count] {
                 if let Some(Ok(frame)) = self.deframer.push(byte) {
                     self.received.extend(Packet::from_slice(frame));

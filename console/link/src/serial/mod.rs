@@ -47,8 +47,11 @@ pub fn config_for(port: &str, baud: u32) -> SerialConfig {
         Ok(path) if cfg!(unix) && path.exists() => path.to_string_lossy().into_owned(),
         _ => port.to_owned(),
     };
-    let listed = ports::list().into_iter().find(|listed| listed.path == port);
-    let usb = listed.and_then(|listed| listed.usb);
+    let name = ports::usual_name(&port);
+    let (port, usb) = match ports::list().into_iter().find(|listed| listed.path == name) {
+        Some(listed) => (listed.path, listed.usb),
+        None => (port, None),
+    };
     SerialConfig { port, baud, usb }
 }
 

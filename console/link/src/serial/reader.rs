@@ -1,6 +1,6 @@
 //! The thread that reads a serial port, and opens it again when it has gone.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, TryRecvError};
 use std::time::Duration;
 
@@ -13,6 +13,9 @@ use crate::shared::Shared;
 use crate::{Events, LinkEvent};
 
 const REOPEN_AFTER: Duration = Duration::from_millis(500);
+
+/// On Windows, how often an idle port is asked whether it has bytes.
+const ASK_EVERY: Duration = Duration::from_millis(4);
 
 pub struct Reader<C> {
     pub config: SerialConfig,
@@ -86,7 +89,7 @@ impl<C: Codec> Reader<C> {
         let mut bytes = [0; 4_096];
         let mut decoded = Vec::new();
         while self.link_alive.try_recv() != Err(TryRecvError::Disconnected) {
-            match port.read(&mut bytes) {
+            match read(&mut *port, &mut bytes) {
                 Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),
                 Ok(count) => codec.lock().decode(&bytes[..count], &mut decoded),
                 Err(error) if is_harmless(&error) => {}
@@ -98,6 +101,21 @@ impl<C: Codec> Reader<C> {
         }
         Ok(())
     }
+}
+
+/// Windows lets one call at a time use a port, so a read that waited would hold up every write. A
+/// shorter time-out is no cure, since it would also cut writes short.
+fn read(port: &mut dyn SerialPort, bytes: &mut [u8]) -> io::Result<usize> {
+    if !cfg!(windows) {
+        return port.read(bytes);
+    }
+    // Asked for more than it has, a driver may wait out the time-out.
+    let count = bytes.len().min(port.bytes_to_read()? as usize);
+    if count == 0 {
+        std::thread::sleep(ASK_EVERY);
+        return Err(ErrorKind::TimedOut.into());
+    }
+    port.read(&mut bytes[..count])
 }
 
 fn is_harmless(error: &io::Error) -> bool {
