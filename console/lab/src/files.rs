@@ -3,11 +3,17 @@
 use std::fs::{self, DirEntry, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use tacit_recording::decode;
 
 use crate::error::{LabError, Result};
-use crate::unsynced::{Unsynced, sync_name};
+use crate::owner_only;
+use crate::unsynced::{Unsynced, sync_all, sync_name};
+
+/// How long a virus scanner or a search index may keep a file from being renamed on Windows.
+const HELD_FOR_AT_MOST: Duration = Duration::from_secs(1);
+const RENAME_AGAIN_AFTER: Duration = Duration::from_millis(20);
 
 /// The text of a lab's file, in whatever encoding an editor saved it.
 pub fn read_text(path: &Path) -> Result<String> {
@@ -23,7 +29,7 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
 /// [`replace_file`] for writers that each need a draft of their own.
 pub fn replace_through(draft: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
     write_synced(draft, bytes)
-        .and_then(|()| fs::rename(draft, path))
+        .and_then(|()| rename(draft, path))
         .and_then(|()| sync_name(path))
         .map_err(LabError::writing(path))
 }
@@ -31,7 +37,30 @@ pub fn replace_through(draft: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn write_synced(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = File::create(path)?;
     file.write_all(bytes)?;
-    file.sync_all()
+    sync_all(&file)
+}
+
+/// [`fs::rename`], with patience for the programs that open every new file on Windows.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let start = Instant::now();
+    loop {
+        match fs::rename(from, to) {
+            Err(error) if is_held_open(&error) && start.elapsed() < HELD_FOR_AT_MOST => {
+                std::thread::sleep(RENAME_AGAIN_AFTER);
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+fn is_held_open(error: &io::Error) -> bool {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    cfg!(windows)
+        && matches!(
+            error.raw_os_error(),
+            Some(ACCESS_DENIED | SHARING_VIOLATION)
+        )
 }
 
 /// Writes a file that only its owner can read, even if the lab was copied into a folder open to
@@ -41,11 +70,12 @@ pub fn write_secret(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 fn replace_privately(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // tempfile creates its files for the owner alone.
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    let mut draft = owner_only::create_draft(path.parent().unwrap_or(path))?;
     draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
+    sync_all(draft.as_file())?;
+    // On Windows, tempfile's `persist` cannot replace a file that someone is reading.
+    let (_, draft) = draft.keep()?;
+    rename(&draft, path).inspect_err(|_| _ = fs::remove_file(&draft))?;
     sync_name(path)
 }
 

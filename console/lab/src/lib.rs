@@ -16,6 +16,7 @@ pub mod machine_clock;
 mod models;
 pub mod names;
 mod own_files;
+pub mod owner_only;
 mod recovery;
 mod reports;
 mod roster;
@@ -50,7 +51,7 @@ pub use crate::roster::{
     Via,
 };
 pub use crate::settings::{NodeSettings, SettingsError, XbeeMode};
-pub use crate::unsynced::{Unsynced, sync_name};
+pub use crate::unsynced::{Unsynced, sync_data, sync_name};
 pub use crate::writer::Writer;
 pub use crate::zone::{Zone, ZoneError};
 
@@ -190,10 +191,7 @@ pub fn private_folder(lab: &Path) -> Result<PathBuf> {
 }
 
 fn make_private_folder(folder: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)?;
+    owner_only::create_folder(folder)?;
     fs::write(folder.join(".gitignore"), "*\n")
 }
 

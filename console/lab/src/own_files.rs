@@ -94,6 +94,11 @@ impl Route {
     fn follow(&mut self, path: &Path) -> io::Result<()> {
         for component in path.components() {
             match component {
+                // `C:` by itself would be the current folder of that drive, which may be a link.
+                Component::Prefix(drive) => {
+                    self.end = drive.as_os_str().into();
+                    continue;
+                }
                 Component::CurDir => {}
                 Component::ParentDir => _ = self.end.pop(),
                 _ => self.end.push(component),

@@ -26,7 +26,7 @@ impl Unsynced {
         } else if cfg!(target_os = "linux") {
             self.has_overflowed = true;
         } else {
-            file.sync_data()?;
+            sync_ahead(file)?;
         }
         Ok(())
     }
@@ -45,8 +45,42 @@ impl Unsynced {
         if self.has_overflowed {
             return sync_file_system(&self.files[0]);
         }
-        self.files.iter().try_for_each(File::sync_all)
+        self.files.iter().try_for_each(sync_all)
     }
+}
+
+/// [`File::sync_all`], on any file system.
+pub fn sync_all(file: &File) -> io::Result<()> {
+    file.sync_all().or_else(|error| sync_weakly(file, error))
+}
+
+/// [`File::sync_data`], on any file system.
+pub fn sync_data(file: &File) -> io::Result<()> {
+    file.sync_data().or_else(|error| sync_weakly(file, error))
+}
+
+/// On macOS, std also has the drive empty its cache, which a network share refuses.
+#[cfg(target_os = "macos")]
+fn sync_weakly(file: &File, error: io::Error) -> io::Result<()> {
+    use rustix::io::Errno;
+    match Errno::from_io_error(&error) {
+        Some(Errno::NOTSUP | Errno::NOTTY | Errno::INVAL) => Ok(rustix::fs::fsync(file)?),
+        _ => Err(error),
+    }
+}
+
+#[cfg(not(target_os = "macos"))]
+fn sync_weakly(_: &File, error: io::Error) -> io::Result<()> {
+    Err(error)
+}
+
+/// For a file that there is no room to hold until [`Unsynced::sync`].
+fn sync_ahead(file: &File) -> io::Result<()> {
+    // Emptying the drive's cache is slow, and doing so for the held files covers this one.
+    #[cfg(target_os = "macos")]
+    return Ok(rustix::fs::fsync(file)?);
+    #[cfg(not(target_os = "macos"))]
+    return file.sync_data();
 }
 
 #[cfg(target_os = "linux")]

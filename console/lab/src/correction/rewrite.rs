@@ -143,6 +143,8 @@ impl Rewrite {
 impl Drop for Rewrite {
     /// Drafts that filled the disk would keep the collector from writing.
     fn drop(&mut self) {
+        // On Windows, a draft that is still open may keep its folder from being removed.
+        self.unsynced = Unsynced::default();
         let _ = finish_correction(&self.lab);
     }
 }
@@ -179,7 +181,7 @@ fn carry_out(plan: &Plan, lab: &Path) -> io::Result<()> {
         let draft = drafts_folder(lab).join(path);
         if draft.exists() {
             files::make_folder_in(lab, path.parent().unwrap_or(path), &mut unsynced)?;
-            fs::rename(draft, lab.join(path))?;
+            files::rename(&draft, &lab.join(path))?;
         }
         unsynced.add_name(&lab.join(path))?;
     }
@@ -216,7 +218,10 @@ mod tests {
     #[test]
     fn a_crash_before_the_plan_changes_nothing() {
         let lab = tempfile::tempdir().unwrap();
-        std::mem::forget(half_done(lab.path()));
+        let mut crashed = half_done(lab.path());
+        // A crash closes files, and does nothing else.
+        crashed.unsynced = Unsynced::default();
+        std::mem::forget(crashed);
         let before = contents(lab.path());
 
         finish_correction(lab.path()).unwrap();

@@ -1,8 +1,8 @@
 //! Giving a lab the nodes and the files that were staged.
 
 use std::collections::HashMap;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use super::{ImportError, Staged};
 use crate::error::LabError;
@@ -83,5 +83,5 @@ fn move_in(lab: &Lab, file: &Path, target: &Path, unsynced: &mut Unsynced) -> io
     let folder = files::relative(&lab.folder, target.parent().unwrap_or(target));
     files::make_folder_in(&lab.folder, &folder, unsynced)?;
     unsynced.add_name(target)?;
-    fs::rename(file, target)
+    files::rename(file, target)
 }

@@ -17,7 +17,7 @@ pub use boots::{Age, BootTime};
 pub use record::Heard;
 use record::{RECORD_BYTES, Record};
 use segment::Segment;
-use tacit_lab::{machine_clock, replace_file, sync_name};
+use tacit_lab::{machine_clock, owner_only, replace_file, sync_data, sync_name};
 use tacit_protocol::Packet;
 use tacit_recording::time::Length;
 
@@ -80,8 +80,7 @@ impl Backlog {
     ) -> Result<Self, BacklogError> {
         fs::create_dir_all(folder)?;
         // Its packets are not sealed. A memory stick's file system has no permissions to set.
-        #[cfg(unix)]
-        let _ = fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let _ = owner_only::restrict_folder(folder);
         let lock = File::create(folder.join(LOCK_FILE))?;
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             return Err(BacklogError::InUse);
@@ -171,7 +170,7 @@ impl Backlog {
 
     pub fn sync(&self) -> Result<(), BacklogError> {
         if self.lifetime == Lifetime::Durable {
-            self.writing.sync_data()?;
+            sync_data(&self.writing)?;
         }
         Ok(())
     }

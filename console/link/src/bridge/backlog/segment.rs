@@ -27,7 +27,8 @@ impl Segment {
             if let Ok(number) = entry.file_name().to_string_lossy().parse::<u32>() {
                 segments.push(Self {
                     number: number.into(),
-                    records: entry.metadata()?.len() / RECORD_BYTES as u64,
+                    // On Windows, the length in a folder's listing may be an old one.
+                    records: entry.path().metadata()?.len() / RECORD_BYTES as u64,
                 });
             }
         }
