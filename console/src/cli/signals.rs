@@ -9,9 +9,17 @@ use signal_hook::flag;
 
 const FORCED_EXIT_CODE: i32 = 1;
 
+const INTERRUPTS: &[i32] = &[
+    SIGINT,
+    SIGTERM,
+    // Ctrl-Break, which is also how one Windows program asks another to end.
+    #[cfg(windows)]
+    signal_hook::consts::SIGBREAK,
+];
+
 /// Makes Ctrl-C and a polite kill set `stop`. A second one ends the process at once.
 pub fn set_on_interrupt(stop: &Arc<AtomicBool>) -> io::Result<()> {
-    for signal in [SIGINT, SIGTERM] {
+    for &signal in INTERRUPTS {
         flag::register_conditional_shutdown(signal, FORCED_EXIT_CODE, Arc::clone(stop))?;
         flag::register(signal, Arc::clone(stop))?;
     }

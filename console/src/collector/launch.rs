@@ -60,11 +60,39 @@ fn spawn_detached(lab: &Lab, log: File) -> io::Result<Child> {
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(log);
+    detach(&mut command)
+}
+
+#[cfg(unix)]
+fn detach(command: &mut Command) -> io::Result<Child> {
+    use std::os::unix::process::CommandExt;
+
     // In a group of its own, it gets neither the terminal's Ctrl-C nor its hang-up.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    // DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0000_0208);
-    command.spawn()
+    command.process_group(0).spawn()
+}
+
+#[cfg(windows)]
+fn detach(command: &mut Command) -> io::Result<Child> {
+    use std::os::windows::io::AsRawHandle;
+    use std::os::windows::process::CommandExt;
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+    use windows_sys::Win32::System::Threading::{
+        CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS,
+    };
+
+    // A child would get these beside its own, and a script that reads our output would wait for it.
+    for stream in [
+        io::stdin().as_raw_handle(),
+        io::stdout().as_raw_handle(),
+        io::stderr().as_raw_handle(),
+    ] {
+        // SAFETY: it only clears a flag, and fails harmlessly on a stream that we were not given.
+        unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+    }
+
+    let mut spawn = |flags| command.creation_flags(flags).spawn();
+    let detached = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;
+    // An SSH session ends every process of its job. Not every job may be left.
+    spawn(detached | CREATE_BREAKAWAY_FROM_JOB).or_else(|_| spawn(detached))
 }

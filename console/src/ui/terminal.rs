@@ -28,6 +28,8 @@ const ENDING_SIGNALS: &[i32] = &[
     consts::SIGHUP,
     #[cfg(unix)]
     consts::SIGQUIT,
+    #[cfg(windows)]
+    consts::SIGBREAK,
 ];
 
 /// A whole frame goes out in one write, so that it never shows half drawn.
@@ -103,7 +105,7 @@ fn take_over() -> Result<()> {
     enable_raw_mode().wrap_err("cannot read keys from this terminal")?;
     IS_TAKEN.store(true, Ordering::SeqCst);
     execute!(io::stdout(), EnterAlternateScreen)?;
-    // Pasted text would otherwise be taken for keys, and make labels. Old Windows consoles cannot
+    // Pasted text would otherwise be taken for keys, and make labels. On Windows, crossterm cannot
     // tell the two apart.
     let _ = execute!(io::stdout(), EnableBracketedPaste);
     Ok(())
