@@ -105,6 +105,22 @@ impl<'a> Samples<'a> {
         self.actions[row]
     }
 
+    /// A node's label on every row. From `first_row` on, it asks `answer` on each row on which its
+    /// model runs.
+    pub fn answers(&self, first_row: usize, mut answer: impl FnMut(usize) -> Label) -> Vec<Label> {
+        let mut labels = vec![Label::NONE; self.actions.len()];
+        let mut label = Label::NONE;
+        for (row, slot) in labels.iter_mut().enumerate().skip(first_row) {
+            label = match self.actions[row] {
+                Next::Hold => label,
+                Next::Fault => Label::NONE,
+                Next::Step | Next::Resume | Next::Restart => answer(row),
+            };
+            *slot = label;
+        }
+        labels
+    }
+
     /// Whether the model runs on this row, which it does if no reading is missing.
     pub fn is_complete(&self, row: usize) -> bool {
         self.actions[row].runs_model()

@@ -38,7 +38,7 @@ pub(crate) struct ForwardEvaluation {
     pub recipe: Recipe,
 }
 
-/// Tests `recipe`, with these `inputs`, on the rows after those that it learns from.
+/// Tests `recipe`, whose features are those of `inputs`, on the rows after those that it learns from.
 pub(crate) fn evaluate_forward(
     node: &NodeData,
     test: &ForwardTest,
@@ -50,10 +50,7 @@ pub(crate) fn evaluate_forward(
 ) -> Result<ForwardEvaluation, Error> {
     let dataset = &node.dataset;
     let folds = &test.folds;
-    let recipe = &Recipe {
-        features: inputs.features,
-        ..*recipe
-    };
+
     let run = counting_folds(folds.count(), progress, |after_fold| {
         forward_run(dataset, recipe, folds, &columns.in_folds, after_fold)
     })?;

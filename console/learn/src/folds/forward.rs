@@ -30,8 +30,7 @@ const STARTS: [f64; 5] = [2.0 / 7.0, 3.0 / 7.0, 4.0 / 7.0, 5.0 / 7.0, 6.0 / 7.0]
 pub struct ForwardFolds {
     /// When each fold's test starts. They rise.
     starts: Vec<LabTime>,
-    /// How many more eventful days it would take for the folds to start at midnights.
-    missing_days: usize,
+    starts_at_midnights: bool,
 }
 
 impl ForwardFolds {
@@ -44,8 +43,8 @@ impl ForwardFolds {
     pub fn before(dataset: &Dataset, end: usize) -> Option<Self> {
         let truth = &dataset.target.truth()[..end];
         let days = LabelledDay::all(dataset, truth);
-        let missing_days = missing_days_among(&days);
-        let first_rows = if missing_days == 0 {
+        let starts_at_midnights = missing_days_among(&days) == 0;
+        let first_rows = if starts_at_midnights {
             starts_of_days(&days)
         } else {
             starts_within_spans(truth)?
@@ -55,7 +54,7 @@ impl ForwardFolds {
                 .into_iter()
                 .map(|row| dataset.times[row])
                 .collect(),
-            missing_days,
+            starts_at_midnights,
         })
     }
 
@@ -65,7 +64,7 @@ impl ForwardFolds {
 
     /// Whether the tests are of whole days, and enough of them to tell what others will bring.
     pub fn tests_whole_days(&self) -> bool {
-        self.missing_days == 0
+        self.starts_at_midnights
     }
 
     /// The first row that `fold` is tested on. The dataset may be another node's.

@@ -1,7 +1,6 @@
 //! What a node would have answered on the rows after those that its program had learned from.
 
 use rayon::prelude::*;
-use tacit_node::Next;
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
@@ -99,7 +98,13 @@ impl TestedFold {
 
         let mut rungs = Vec::new();
         for answers in ladder.run(samples, &answered, &parse(&program)?) {
-            let labels = on_every_row(samples, first_row, answers);
+            let mut answers = answers.into_iter();
+            let next_answer = |_| {
+                answers
+                    .next()
+                    .expect("there is an answer for each complete row")
+            };
+            let labels = samples.answers(first_row, next_answer);
             let given: Vec<_> = tested.iter().map(|&row| labels[row]).collect();
             let rule = ladder.rule(Firmness(rungs.len()));
             rungs.push(TestedRung {
@@ -125,20 +130,4 @@ impl TestedFold {
     fn rung(&self, firmness: Firmness) -> &TestedRung {
         &self.rungs[firmness.0.min(self.rungs.len() - 1)]
     }
-}
-
-/// Spreads the `answers` of the complete rows from `first_row` on over all the rows.
-fn on_every_row(samples: &Samples, first_row: usize, answers: Vec<Label>) -> Vec<Label> {
-    let mut answers = answers.into_iter();
-    let mut labels = vec![Label::NONE; samples.dataset.times.len()];
-    let mut label = Label::NONE;
-    for (row, slot) in labels.iter_mut().enumerate().skip(first_row) {
-        label = match samples.action(row) {
-            Next::Hold => label,
-            Next::Fault => Label::NONE,
-            Next::Step | Next::Resume | Next::Restart => answers.next().unwrap_or(label),
-        };
-        *slot = label;
-    }
-    labels
 }

@@ -4,7 +4,6 @@ use std::slice::ChunksExact;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use tacit_node::Next;
 use tacit_node::model::Model;
 use tacit_node::settle::{Evidence, Rule};
 use tacit_protocol::Label;
@@ -126,20 +125,10 @@ fn run_through(
     let mut loaded = loaded.collect::<Result<Vec<_>, _>>()?;
 
     let mut evidence = Evidence::EMPTY;
-    let mut label = Label::NONE;
-    let mut labels = Vec::with_capacity(folds.of_rows().len());
-    for (row, &fold) in folds.of_rows().iter().enumerate() {
-        let fold = &mut loaded[usize::from(fold)];
-        label = match samples.action(row) {
-            Next::Hold => label,
-            Next::Fault => Label::NONE,
-            Next::Resume | Next::Restart => {
-                evidence.restart();
-                fold.step(&mut evidence)
-            }
-            Next::Step => fold.step(&mut evidence),
-        };
-        labels.push(label);
-    }
-    Ok(labels)
+    Ok(samples.answers(0, |row| {
+        if samples.action(row).follows_break() {
+            evidence.restart();
+        }
+        loaded[usize::from(folds.of_rows()[row])].step(&mut evidence)
+    }))
 }
