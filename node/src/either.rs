@@ -2,7 +2,7 @@
 
 use tacit_protocol::Readings;
 use tacit_protocol::program::ProgramKind;
-use tacit_protocol::uplink::{Limits, Outcome, Scores};
+use tacit_protocol::uplink::{Limits, Outcome, Part, Scores};
 
 use crate::inference::{Inference, Step};
 
@@ -70,6 +70,10 @@ impl<A: Inference, B: Inference> Inference for Either<A, B> {
 
     fn probe(&self, readings: &[i16], first: u8, reply: &mut Scores) {
         delegate!(self.probe(readings, first, reply));
+    }
+
+    fn part(&self) -> Part {
+        delegate!(self.part())
     }
 
     fn centre(&self, cluster: u8) -> Readings {

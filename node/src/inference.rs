@@ -1,7 +1,7 @@
 //! What turns readings into an answer. A firmware image picks one, and so links only its code.
 
 use tacit_protocol::program::ProgramKind;
-use tacit_protocol::uplink::{Answer, Limits, Outcome, Scores};
+use tacit_protocol::uplink::{Answer, Limits, Outcome, Part, Scores};
 use tacit_protocol::{CLOCK_CHANNEL, Label, Readings};
 
 /// What one sample led to.
@@ -12,6 +12,8 @@ pub struct Step {
     pub moved_centres: u16,
     /// It is time to store [`Inference::notes`].
     pub save_notes: bool,
+    /// [`Inference::part`] is new.
+    pub part_moved: bool,
 }
 
 impl Step {
@@ -24,6 +26,7 @@ impl Step {
             answer,
             moved_centres: 0,
             save_notes: false,
+            part_moved: false,
         }
     }
 }
@@ -70,6 +73,11 @@ pub trait Inference {
     #[inline(never)]
     fn reads_clock(&self) -> bool {
         self.channels().last() == Some(&CLOCK_CHANNEL)
+    }
+
+    /// Its part of a model's scores, as it was when [`Step::part_moved`] last held.
+    fn part(&self) -> Part {
+        Part::new()
     }
 
     /// A cluster's centre, as it was when [`Step::moved_centres`] last named it.

@@ -6,6 +6,8 @@
 //! | `Shewhart` | for each watched channel, `id u8 \| threshold u16`, in steps of its scale |
 //! | `Classifier` | see `tacit_node::model`. Its rule makes it `on-change` or `settled` |
 //! | `Clusters` | see `tacit_node::cluster` |
+//! | `Part` | a classifier's. Its rule is a dead band, and the node sends scores for a label |
+//! | `Idle` | none. The node powers no sensor, and sends only heartbeats |
 
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 
@@ -28,8 +30,11 @@ pub const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 /// The program of a node that was never given one.
 pub const FULL: [u8; HEADER_BYTES] = ProgramKind::Full.header();
 
+/// The program of a node that its zone's model has no use for.
+pub const IDLE: [u8; HEADER_BYTES] = ProgramKind::Idle.header_2();
+
 crate::codes! {
-    ProgramKind { Full = 0, Shewhart = 1, Classifier = 2, Clusters = 3 }
+    ProgramKind { Full = 0, Shewhart = 1, Classifier = 2, Clusters = 3, Part = 4, Idle = 5 }
 }
 
 impl ProgramKind {
@@ -47,6 +52,11 @@ impl ProgramKind {
             [FORMAT | FORMAT_2, code] => Self::from_code(code),
             _ => None,
         }
+    }
+
+    /// Whether its body is a model of `tacit_node::model`.
+    pub const fn has_kernel(self) -> bool {
+        matches!(self, Self::Classifier | Self::Part)
     }
 
     /// This kind's place in the set that a node announces.

@@ -1,9 +1,12 @@
 //! What nodes say, behind a [`Sender`](crate::packet::Sender) header.
 
 use crate::wire::{List, Text};
-use crate::{Channel, Label, ProgramId, Readings, Settings};
+use crate::{Channel, Label, MAX_CLASSES, ProgramId, Readings, Settings};
 
 pub const SCORES_PER_PACKET: usize = 8;
+
+/// One node's share of a model's scores: each later class's lead over the first, or one number.
+pub type Part = List<i16, { MAX_CLASSES - 1 }>;
 
 crate::messages! {
     Uplink;
@@ -58,6 +61,10 @@ crate::messages! {
     /// `minute` that the model saw. It is sent as it is taken, so it needs no age.
     0x09 => SampleWithTime { index: u32, layout: u16, label: Label, minute: i16, readings: Readings }
 
+    /// In place of a `Report`, if the program is a part and no sensor has failed. A heartbeat
+    /// repeats the part as it was when it last moved.
+    0x0A => PartialScores { report: Report, part: Part }
+
     /// From stand-ins only: the virtual time of the packets that follow.
     0x40 => Clock { unix_ms: i64 }
 
@@ -73,7 +80,7 @@ impl Uplink {
     pub fn wants_ack(&self) -> bool {
         match self {
             Self::Sample(sample) => sample.stamp.reason != Reason::Stream,
-            Self::Report(_) | Self::Centre(_) => true,
+            Self::Report(_) | Self::PartialScores(_) | Self::Centre(_) => true,
             _ => false,
         }
     }

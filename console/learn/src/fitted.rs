@@ -2,6 +2,7 @@
 //!
 //! Parameters are in the features' own units: a trainer folds its scaling in.
 
+use serde::{Deserialize, Serialize};
 use tacit_protocol::Label;
 
 use crate::PerClass;
@@ -12,7 +13,8 @@ pub(crate) const ABSENT_CLASS_SCORE: f64 = -1e9;
 /// The unit of a boosted tree's leaves.
 pub const POINTS_PER_NAT: f64 = 16.0;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Fitted {
     /// One score per class, in nats. LDA and logistic regression.
     Linear(Vec<Plane>),
@@ -30,14 +32,14 @@ pub enum Fitted {
 }
 
 /// `bias + weights . x`
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plane {
     pub weights: Vec<f64>,
     pub bias: f64,
 }
 
 /// `bias - (x - mean)' precision (x - mean) / 2`, in nats.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gaussian {
     pub mean: Vec<f64>,
     /// Row by row, or only the diagonal.
@@ -47,12 +49,13 @@ pub struct Gaussian {
 }
 
 /// The root is the first node, and children come after their parent.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tree {
     pub nodes: Vec<TreeNode>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum TreeNode {
     /// Goes `left` if `x[feature] <= threshold`.
     Split {
@@ -205,7 +208,7 @@ fn summed_points(trees: &[Tree], row: &[f64]) -> PerClass<f64> {
 }
 
 /// The lowest of the classes that have the highest score.
-fn first_highest(scores: impl IntoIterator<Item = f64>) -> Label {
+pub(crate) fn first_highest(scores: impl IntoIterator<Item = f64>) -> Label {
     let mut winner = 0;
     let mut highest = f64::NEG_INFINITY;
     for (class, score) in (0..).zip(scores) {

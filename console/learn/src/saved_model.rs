@@ -79,6 +79,15 @@ impl SavedModel {
         }
     }
 
+    /// The program that powers no sensor.
+    pub fn idle() -> Self {
+        Self {
+            scheme: Scheme::Idle,
+            program: program::IDLE.to_vec(),
+            ..Self::full()
+        }
+    }
+
     pub fn id(&self) -> ProgramId {
         ProgramId::of(&self.program)
     }

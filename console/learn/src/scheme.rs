@@ -21,6 +21,10 @@ pub enum Scheme {
     Settled,
     /// The nearest cluster when it changes, and centres that have moved.
     Clusters,
+    /// Its part of the scores of a model that spans its zone, when that has moved past a dead band.
+    Fused,
+    /// Nothing but heartbeats, since its zone's model has no use for it.
+    Idle,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,12 +33,13 @@ pub struct UnknownScheme;
 
 impl Scheme {
     /// Those that learn from labels, and so can be compared.
-    pub const WITH_LABELS: [Self; 5] = [
+    pub const WITH_LABELS: [Self; 6] = [
         Self::Full,
         Self::Shewhart,
         Self::OnChange,
         Self::Debounced,
         Self::Settled,
+        Self::Fused,
     ];
 
     /// Those whose classifier runs on the node, and not at the sink.
@@ -48,11 +53,18 @@ impl Scheme {
             Self::Debounced => "debounced",
             Self::Settled => "settled",
             Self::Clusters => "clusters",
+            Self::Fused => "fused",
+            Self::Idle => "idle",
         }
     }
 
     pub fn is_on_node(self) -> bool {
         Self::ON_NODE.contains(&self)
+    }
+
+    /// Whether the sink decides, with a model that spans the zone.
+    pub fn spans_zone(self) -> bool {
+        matches!(self, Self::Full | Self::Shewhart | Self::Fused)
     }
 
     pub fn program_kind(self) -> ProgramKind {
@@ -61,6 +73,8 @@ impl Scheme {
             Self::Shewhart => ProgramKind::Shewhart,
             Self::OnChange | Self::Debounced | Self::Settled => ProgramKind::Classifier,
             Self::Clusters => ProgramKind::Clusters,
+            Self::Fused => ProgramKind::Part,
+            Self::Idle => ProgramKind::Idle,
         }
     }
 }

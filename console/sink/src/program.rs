@@ -114,10 +114,10 @@ impl Program {
         let kind = model.scheme.program_kind();
         let load = || ModelRunner::load(&model.program, model.period);
         let probes = match kind {
-            ProgramKind::Classifier => probe_cases(model, &load()?),
+            ProgramKind::Classifier | ProgramKind::Part => probe_cases(model, &load()?),
             // A clusterer learns as it goes, so it has no fixed answers to test.
             ProgramKind::Clusters => load().map(|_| Vec::new())?,
-            ProgramKind::Full | ProgramKind::Shewhart => Vec::new(),
+            ProgramKind::Full | ProgramKind::Shewhart | ProgramKind::Idle => Vec::new(),
         };
         Ok(Self {
             id: model.id(),

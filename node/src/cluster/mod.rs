@@ -195,6 +195,7 @@ impl<const BYTES: usize> Inference for Clusterer<BYTES> {
         self.update_notes();
         let save_notes = self.is_time_to_save() && self.notes_fit_the_store();
         Step {
+            part_moved: false,
             answer: self.answer(),
             moved_centres,
             save_notes,

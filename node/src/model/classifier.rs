@@ -1,7 +1,7 @@
-//! A model as a node runs it: memory, kernel, evidence.
+//! A model as a node runs it: memory, kernel, and then evidence or a dead band.
 
 use tacit_protocol::program::{HEADER_BYTES, ProgramKind};
-use tacit_protocol::uplink::{Limits, Outcome, Scores};
+use tacit_protocol::uplink::{Limits, Outcome, Part, Scores};
 use tacit_protocol::{Label, MAX_FEATURES};
 
 use super::cursor::Cursor;
@@ -9,7 +9,7 @@ use super::layout::{Kernel, Layout};
 use super::verdict::Verdict;
 use super::{planes, squares, trees};
 use crate::inference::{Inference, Step};
-use crate::settle::{Evidence, Memory, Rule, Trace};
+use crate::settle::{DeadBand, Evidence, Memory, Rule, Trace};
 
 /// A probe follows one earlier sample: the same with these bits flipped, so that no trace is idle.
 const PROBE_FLIPS: i16 = 0b101;
@@ -33,11 +33,11 @@ enum Route {
 }
 
 impl Route {
-    fn choose(layout: &Layout, parameters: &[u8]) -> Self {
+    fn choose(layout: &Layout, parameters: &[u8], is_part: bool) -> Self {
         if layout.features > layout.channels {
             return Self::WithTraces;
         }
-        if layout.classes > 2 || layout.has_rule() {
+        if layout.classes > 2 || layout.has_rule() || is_part {
             return Self::WithoutTraces;
         }
         match layout.kernel {
@@ -63,15 +63,19 @@ pub struct Classifier<const N: usize> {
     route: Route,
     /// Of `body`, unless the route is `Unloaded`.
     layout: Layout,
+    is_part: bool,
+    /// By the last sample.
+    part_moved: bool,
     rule: Rule,
     evidence: Evidence,
+    dead_band: DeadBand,
     body: [u8; N],
     memory: Memory,
 }
 
 impl<const N: usize> Inference for Classifier<N> {
     const LIMITS: Limits = Limits {
-        schemes: ProgramKind::Classifier.bit(),
+        schemes: ProgramKind::Classifier.bit() | ProgramKind::Part.bit(),
         program_bytes: (N + HEADER_BYTES) as u16,
         cluster_bytes: 0,
     };
@@ -79,20 +83,25 @@ impl<const N: usize> Inference for Classifier<N> {
     const EMPTY: Self = Self {
         route: Route::Unloaded,
         layout: Layout::NONE,
+        is_part: false,
+        part_moved: false,
         rule: Rule::ON_CHANGE,
         evidence: Evidence::EMPTY,
+        dead_band: DeadBand::EMPTY,
         body: [0; N],
         memory: Memory::EMPTY,
     };
 
     fn load(
         &mut self,
-        _: ProgramKind,
+        kind: ProgramKind,
         length: usize,
         fill: impl FnOnce(&mut [u8]),
     ) -> Result<(), Outcome> {
         self.route = Route::Unloaded;
         self.layout.channels = 0;
+        self.is_part = kind == ProgramKind::Part;
+        self.part_moved = false;
 
         let body = self.body.get_mut(..length).ok_or(Outcome::TooLarge)?;
         fill(body);
@@ -100,7 +109,7 @@ impl<const N: usize> Inference for Classifier<N> {
         self.rule = self.layout.rule(body);
         // SAFETY: the layout is this body's.
         let parameters = unsafe { self.layout.parameters(body) };
-        self.route = Route::choose(&self.layout, parameters);
+        self.route = Route::choose(&self.layout, parameters, self.is_part);
 
         self.restart();
         Ok(())
@@ -112,12 +121,13 @@ impl<const N: usize> Inference for Classifier<N> {
 
     fn restart(&mut self) {
         self.memory.restart();
-        self.evidence.restart();
+        self.resume();
     }
 
     fn resume(&mut self) {
         self.memory.resume();
         self.evidence.restart();
+        self.dead_band.restart();
     }
 
     #[inline(always)]
@@ -145,7 +155,14 @@ impl<const N: usize> Inference for Classifier<N> {
                 self.label_with_traces(readings)
             }
         };
-        Step::label(Label(label))
+        Step {
+            part_moved: self.part_moved,
+            ..Step::label(Label(label))
+        }
+    }
+
+    fn part(&self) -> Part {
+        self.dead_band.held().clone()
     }
 
     fn probe(&self, readings: &[i16], first: u8, reply: &mut Scores) {
@@ -207,7 +224,10 @@ impl<const N: usize> Classifier<N> {
     #[inline(never)]
     unsafe fn label_features(&mut self, features: *const i16) -> u8 {
         let label = |verdict: &Verdict| {
-            if self.layout.has_rule() {
+            if self.is_part {
+                self.part_moved = move_part(&mut self.dead_band, &self.rule, verdict);
+                Label::NONE.0
+            } else if self.layout.has_rule() {
                 weigh_evidence(&mut self.evidence, &self.rule, verdict)
             } else {
                 verdict.winner()
@@ -238,6 +258,11 @@ impl<const N: usize> Classifier<N> {
 fn weigh_evidence(evidence: &mut Evidence, rule: &Rule, verdict: &Verdict) -> u8 {
     let margin = |rival, held| verdict.margin(rival, held);
     evidence.step(rule, verdict.classes(), verdict.winner(), margin)
+}
+
+#[inline(never)]
+fn move_part(dead_band: &mut DeadBand, rule: &Rule, verdict: &Verdict) -> bool {
+    dead_band.step(rule, &verdict.part())
 }
 
 #[inline(always)]

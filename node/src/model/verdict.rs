@@ -3,6 +3,7 @@
 use core::cmp::Ordering;
 use core::mem::MaybeUninit;
 
+use tacit_protocol::uplink::Part;
 use tacit_protocol::{MAX_CLASSES, MAX_FEATURES};
 
 use crate::arithmetic::{multiply_add, saturate, shift_right};
@@ -155,6 +156,16 @@ impl Verdict {
         let lead = for_rival.saturating_sub(for_held);
         let lead = saturate(shift_right(lead, self.extra_bits));
         saturate(multiply_add(0, lead, self.gain) >> 8)
+    }
+
+    /// Each later class's margin over the first. The margins of a model's parts add up.
+    pub fn part(&self) -> Part {
+        let mut part = Part::new();
+        for class in 1..self.classes {
+            // There is room for every class.
+            let _ = part.push(self.margin(class, 0));
+        }
+        part
     }
 
     /// The lead of the earlier of two different classes.

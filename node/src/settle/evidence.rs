@@ -44,6 +44,16 @@ impl Rule {
         weights: [0; MAX_CLASSES],
     };
 
+    /// For a part: it is sent once it has been more than `width` from the one that was last sent,
+    /// for more than `patience` samples in a row.
+    pub const fn dead_band(width: u16, patience: u16) -> Self {
+        Self {
+            patience,
+            threshold: width,
+            ..Self::ON_CHANGE
+        }
+    }
+
     pub fn from_bytes(bytes: &[u8; Self::BYTES]) -> Self {
         Self::from_trimmed_bytes(bytes)
     }

@@ -33,23 +33,30 @@ impl<I: Inference> Program<I> {
     /// A firmware without it holds no code for centres or notes.
     pub const CAN_CLUSTER: bool = I::LIMITS.schemes & ProgramKind::Clusters.bit() != 0;
 
+    /// Nor does one without this hold any for parts.
+    pub const CAN_FUSE: bool = I::LIMITS.schemes & ProgramKind::Part.bit() != 0;
+
     pub fn limits<S: Storage>() -> Limits {
+        let without_model =
+            ProgramKind::Full.bit() | ProgramKind::Shewhart.bit() | ProgramKind::Idle.bit();
         Limits {
-            schemes: I::LIMITS.schemes | ProgramKind::Full.bit() | ProgramKind::Shewhart.bit(),
+            schemes: I::LIMITS.schemes | without_model,
             program_bytes: I::LIMITS.program_bytes.min(S::PROGRAM_BYTES),
             cluster_bytes: I::LIMITS.cluster_bytes,
         }
     }
 
     pub fn has_model(&self) -> bool {
-        matches!(self.kind, ProgramKind::Classifier | ProgramKind::Clusters)
+        self.kind.has_kernel() || self.kind == ProgramKind::Clusters
+    }
+
+    pub fn sends_only_answers(&self) -> bool {
+        !matches!(self.kind, ProgramKind::Full | ProgramKind::Shewhart)
     }
 
     #[inline(always)]
     pub fn reads_clock(&self) -> bool {
-        I::CAN_READ_CLOCK
-            && self.kind == ProgramKind::Classifier
-            && self.runner.inference.reads_clock()
+        I::CAN_READ_CLOCK && self.kind.has_kernel() && self.runner.inference.reads_clock()
     }
 
     /// Whether there is a model, and these are as many readings as it has channels.
@@ -78,10 +85,12 @@ impl<I: Inference> Program<I> {
         let kind = Self::supported_kind(storage, record).ok_or(Outcome::Unsupported)?;
 
         match kind {
-            ProgramKind::Full if body_bytes == 0 => {}
+            ProgramKind::Full | ProgramKind::Idle if body_bytes == 0 => {}
             ProgramKind::Shewhart if shewhart::is_valid_length(body_bytes) => {}
-            ProgramKind::Full | ProgramKind::Shewhart => return Err(Outcome::Invalid),
-            ProgramKind::Classifier | ProgramKind::Clusters => {
+            ProgramKind::Full | ProgramKind::Shewhart | ProgramKind::Idle => {
+                return Err(Outcome::Invalid);
+            }
+            ProgramKind::Classifier | ProgramKind::Clusters | ProgramKind::Part => {
                 let read_body = |body: &mut [u8]| record.read(storage, HEADER_BYTES as u16, body);
                 self.runner.inference.load(kind, body_bytes, read_body)?;
             }

@@ -18,7 +18,7 @@ impl<I: Inference> Node<I> {
         let mut inputs = [MISSING; MAX_CHANNELS];
         let inputs = &mut inputs[..ids.len().min(MAX_CHANNELS)];
 
-        let reason_to_send = if self.program.has_model() && !self.settings.audit {
+        let reason_to_send = if self.program.sends_only_answers() && !self.settings.audit {
             board.sense(ids, inputs);
             None
         } else {
@@ -39,10 +39,12 @@ impl<I: Inference> Node<I> {
         }
     }
 
-    /// The channels that the answer depends on: the model's, or else all.
+    /// The channels that the answer depends on: the model's, none if it is idle, or else all.
     fn input_ids(&self) -> &[u8] {
         if self.program.has_model() {
             self.program.runner.inference.channels()
+        } else if self.program.kind == ProgramKind::Idle {
+            &[]
         } else {
             &self.channel_ids
         }
@@ -121,7 +123,7 @@ impl<I: Inference> Node<I> {
         if !self.has_answer {
             self.has_answer = true;
             self.outbox.post_report(Reason::First, &self.last_sample);
-        } else if step.answer != old_answer {
+        } else if step.answer != old_answer || step.part_moved {
             self.outbox.post_report(Reason::Change, &self.last_sample);
         }
     }

@@ -2,7 +2,10 @@
 
 use tacit_protocol::Packet;
 use tacit_protocol::packet::{self, Message, Sender};
-use tacit_protocol::uplink::{Centre, Reason, Report, Sample, SampleWithTime, Status};
+use tacit_protocol::program::ProgramKind;
+use tacit_protocol::uplink::{
+    Centre, PartialScores, Reason, Report, Sample, SampleWithTime, Status,
+};
 
 use super::outbox::{Item, retry_delay_ms};
 use super::program::Program;
@@ -88,7 +91,15 @@ impl<I: Inference> Node<I> {
             settings: packet::digest(&self.settings),
             layout: self.layout,
         };
-        self.send(board, sequence, &report);
+        if Program::<I>::CAN_FUSE
+            && self.program.kind == ProgramKind::Part
+            && report.answer.failed_channel == 0
+        {
+            let part = self.program.runner.inference.part();
+            self.send(board, sequence, &PartialScores { report, part });
+        } else {
+            self.send(board, sequence, &report);
+        }
     }
 
     #[inline(never)]

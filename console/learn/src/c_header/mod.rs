@@ -46,7 +46,9 @@ pub enum ExportError {
 pub fn export(model: &SavedModel, name: &str) -> Result<Export, ExportError> {
     let (kind, _) = program::split(&model.program).ok_or(ExportError::Damaged)?;
     let parts = match kind {
-        ProgramKind::Full | ProgramKind::Shewhart => return Err(ExportError::NoModel),
+        ProgramKind::Full | ProgramKind::Shewhart | ProgramKind::Part | ProgramKind::Idle => {
+            return Err(ExportError::NoModel);
+        }
         ProgramKind::Classifier => Parts::of_classifier(&model.program, model.period)?,
         ProgramKind::Clusters => Parts::of_clusters(&model.program)?,
     };

@@ -24,6 +24,7 @@ pub use linear_svm::LinearSvm;
 pub use logistic::Logistic;
 pub(crate) use moments::separation;
 pub use rbf_svm::{FittedRbf, MAX_RBF_ROWS, RbfSvm};
+use serde::{Deserialize, Serialize};
 use tacit_protocol::Label;
 pub(crate) use tree::best_single_threshold;
 pub use tree::{DecisionTree, Forest};
@@ -80,7 +81,8 @@ pub fn fit_tuned(kind: Kind, rows: &Rows) -> Model {
 }
 
 /// A trained model of any kind.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Model {
     /// One that a node could run.
     Plain(Fitted),

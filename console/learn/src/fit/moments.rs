@@ -1,6 +1,7 @@
 //! Means and variances of rows, overall and by class.
 
 use nalgebra::DMatrix;
+use serde::{Deserialize, Serialize};
 
 use super::algebra::{add_outer_product, add_scaled, dot};
 use crate::{Plane, Rows};
@@ -95,7 +96,7 @@ pub fn covariances(rows: &Rows, classes: &[ClassMoments], scaling: &Scaling) -> 
 }
 
 /// To zero mean and unit variance.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scaling {
     pub means: Vec<f64>,
     /// One over the standard deviation. Zero for a constant feature, which every model ignores.

@@ -2,8 +2,10 @@
 
 use std::f32::consts::{LN_2, LOG2_E};
 
+use serde::{Deserialize, Serialize};
+
 /// Points stored feature by feature.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Points {
     features: Vec<Vec<f32>>,
 }

@@ -1,5 +1,6 @@
 //! The SVM with a Gaussian kernel, one against one. Too large for a node: only the sink runs it.
 
+use serde::{Deserialize, Serialize};
 use tacit_protocol::Label;
 
 use super::moments::Scaling;
@@ -102,7 +103,7 @@ impl RbfSvm {
 }
 
 /// What [`RbfSvm`] trains.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FittedRbf {
     scaling: Scaling,
     classes: usize,
@@ -121,7 +122,7 @@ impl FittedRbf {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Machine {
     support: Points,
     weights: Vec<f32>,

@@ -56,7 +56,7 @@ impl Parts<'_> {
 /// Checks a program as a node would.
 pub fn parse(program: &[u8]) -> Result<Model<'_>, QuantiseError> {
     program::split(program)
-        .filter(|&(kind, _)| kind == ProgramKind::Classifier)
+        .filter(|&(kind, _)| kind.has_kernel())
         .and_then(|(_, body)| Model::parse(body))
         .ok_or(QuantiseError::NotAClassifier)
 }
@@ -88,6 +88,13 @@ pub fn with_rule(program: &[u8], rule: &Rule) -> Result<Vec<u8>, QuantiseError> 
         parameters: model.parameters(),
     };
     Ok(parts.assemble())
+}
+
+/// The same model as a part of a larger one, whose `rule` is a [dead band](Rule::dead_band).
+pub fn as_part(program: &[u8], rule: &Rule) -> Result<Vec<u8>, QuantiseError> {
+    let mut part = with_rule(program, rule)?;
+    part[..HEADER_BYTES].copy_from_slice(&ProgramKind::Part.header_2());
+    Ok(part)
 }
 
 pub fn traces_to_bytes(traces: &[Trace]) -> Vec<u8> {

@@ -3,7 +3,7 @@
 use tacit_lab::names;
 use tacit_protocol::NO_TIME;
 use tacit_protocol::packet::Sender;
-use tacit_protocol::uplink::Uplink;
+use tacit_protocol::uplink::{PartialScores, Uplink};
 use tacit_recording::time::LabTime;
 
 use super::NodeContext;
@@ -27,7 +27,9 @@ impl NodeContext<'_> {
 
         let wants_ack = message.wants_ack();
         let report = match &message {
-            Uplink::Report(report) => Some(report.clone()),
+            Uplink::Report(report) | Uplink::PartialScores(PartialScores { report, .. }) => {
+                Some(report.clone())
+            }
             _ => None,
         };
         self.note_heard(route.clone(), arrived);
@@ -50,7 +52,9 @@ impl NodeContext<'_> {
                 let (sample, minute) = with_time.split();
                 self.hear_sample(sender.boot, sample, minute, arrived);
             }
-            Uplink::Report(report) => self.hear_report(sender, &report, arrived),
+            Uplink::Report(report) | Uplink::PartialScores(PartialScores { report, .. }) => {
+                self.hear_report(sender, &report, arrived)
+            }
             Uplink::Status(status) => self.hear_status(sender, status),
             Uplink::Description(description) => self.hear_description(&description),
             Uplink::Progress(progress) => self.hear_progress(sender, &progress),

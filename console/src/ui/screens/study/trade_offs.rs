@@ -26,7 +26,7 @@ const FRONTIER_COLOUR: Color = Color::Cyan;
 
 pub fn draw(frame: &mut Frame, area: Rect, results: &StudyResults) {
     let inside = Panel::titled(heading(results, area))
-        .remark(legend())
+        .remark(legend(results))
         .draw(frame, area);
     let points: Vec<_> = results.models().map(point).collect();
     let Some(powers) = Bounds::of(points.iter().map(|point| point.x)) else {
@@ -63,9 +63,10 @@ fn heading(results: &StudyResults, area: Rect) -> String {
     }
 }
 
-fn legend() -> Line<'static> {
+fn legend(results: &StudyResults) -> Line<'static> {
+    let is_shown = |scheme: &Scheme| results.models().any(|model| model.scheme == *scheme);
     let mut legend = Line::default();
-    for scheme in Scheme::WITH_LABELS {
+    for scheme in Scheme::WITH_LABELS.into_iter().filter(is_shown) {
         if !legend.spans.is_empty() {
             legend.push_span(" ");
         }
@@ -164,10 +165,11 @@ fn model_mark(model: &ScoredModel) -> Span<'static> {
 
 fn scheme_mark(scheme: Scheme) -> Span<'static> {
     match scheme {
-        Scheme::Full | Scheme::Clusters => Span::styled("■", Color::Magenta),
+        Scheme::Full | Scheme::Clusters | Scheme::Idle => Span::styled("■", Color::Magenta),
         Scheme::Shewhart => Span::styled("△", Color::Yellow),
         Scheme::OnChange => Span::styled("○", Color::Blue),
         Scheme::Debounced => Span::styled("▽", Color::Cyan),
         Scheme::Settled => Span::styled("●", Color::Green),
+        Scheme::Fused => Span::styled("◆", Color::Red),
     }
 }

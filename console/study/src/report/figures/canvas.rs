@@ -31,6 +31,7 @@ pub(super) const BLUE: RGBColor = RGBColor(0, 114, 178);
 pub(super) const GREEN: RGBColor = RGBColor(0, 158, 115);
 pub(super) const PURPLE: RGBColor = RGBColor(204, 121, 167);
 pub(super) const ORANGE: RGBColor = RGBColor(230, 159, 0);
+const VERMILION: RGBColor = RGBColor(213, 94, 0);
 
 pub(super) const GREY: RGBColor = RGBColor(120, 128, 140);
 pub(super) const INK: RGBColor = RGBColor(28, 36, 48);
@@ -38,11 +39,12 @@ pub(super) const GRID_LINE: RGBColor = RGBColor(228, 232, 238);
 
 pub(super) fn scheme_colour(scheme: Scheme) -> RGBColor {
     match scheme {
-        Scheme::Full | Scheme::Clusters => GREY,
+        Scheme::Full | Scheme::Clusters | Scheme::Idle => GREY,
         Scheme::Shewhart => ORANGE,
         Scheme::OnChange => BLUE,
         Scheme::Debounced => PURPLE,
         Scheme::Settled => GREEN,
+        Scheme::Fused => VERMILION,
     }
 }
 

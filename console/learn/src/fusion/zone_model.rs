@@ -1,0 +1,108 @@
+//! One model that spans a zone's nodes, with what each of them runs.
+
+use serde::{Deserialize, Serialize};
+use tacit_protocol::Label;
+use tacit_recording::text::same_name;
+use tacit_recording::time::Length;
+
+use crate::fitted::first_highest;
+use crate::{Model, SavedModel, Scheme};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ZoneModel {
+    /// Under `fused` each member works out its part of the scores. Under `full` and `shewhart` they
+    /// send readings, and the whole model runs at the sink.
+    pub scheme: Scheme,
+    /// The name of a [`Kind`](crate::Kind).
+    pub model: String,
+    /// What each label means.
+    pub classes: Vec<String>,
+    #[serde(rename = "period_ms")]
+    pub period: Length,
+    pub members: Vec<Member>,
+    /// The zone's other nodes, which add nothing and run [`SavedModel::idle`].
+    pub idle: Vec<String>,
+    /// The traces of the clock that a sink's model is shown, before its members' features.
+    #[serde(with = "hex")]
+    pub clock: Vec<u8>,
+    /// The first needs every member. The others stand in for it, the best first.
+    pub deciders: Vec<Decider>,
+    /// For how long the model must disagree with the label before that changes.
+    #[serde(rename = "hold_ms")]
+    pub hold: Length,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub node: String,
+    /// What the node runs. Its inputs are the channels that the zone's model reads.
+    pub program: SavedModel,
+    /// What a sink's model is shown of each input. Empty under `fused`, where the node sees to that.
+    pub shown: Vec<Shown>,
+}
+
+/// The features of one channel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shown {
+    pub reading: bool,
+    #[serde(with = "hex")]
+    pub traces: Vec<u8>,
+}
+
+/// A way to tell the class from some of the members.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Decider {
+    /// Rising places in [`ZoneModel::members`].
+    pub members: Vec<usize>,
+    pub combination: Combination,
+    /// What it scored when it was tested.
+    pub macro_f1: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Combination {
+    /// The members' parts add up to the scores.
+    Sum,
+    /// It takes the clock's features, and then each member's part or features in turn.
+    Model(Model),
+}
+
+impl ZoneModel {
+    /// The place among the members of the node with this name.
+    pub fn member(&self, node: &str) -> Option<usize> {
+        let mut members = self.members.iter();
+        members.position(|member| same_name(&member.node, node))
+    }
+
+    /// Every node of the zone, with what it should run.
+    pub fn programs(&self) -> impl Iterator<Item = (&str, SavedModel)> {
+        let members = self.members.iter();
+        let members = members.map(|member| (&*member.node, member.program.clone()));
+        members.chain(self.idle.iter().map(|node| (&**node, SavedModel::idle())))
+    }
+
+    /// The place of the best decider that needs only members that are there.
+    pub fn decider_with(&self, is_there: impl Fn(usize) -> bool) -> Option<usize> {
+        let can_run = |decider: &Decider| decider.members.iter().all(|&member| is_there(member));
+        self.deciders.iter().position(can_run)
+    }
+
+    pub fn class(&self, label: Label) -> Option<&str> {
+        self.classes.get(label.index()).map(String::as_str)
+    }
+}
+
+impl Combination {
+    /// `features` are those of the clock, and then of each of the decider's members.
+    pub(super) fn winner(&self, classes: usize, features: &[f64]) -> Label {
+        match self {
+            Self::Model(model) => model.predict(features),
+            Self::Sum => {
+                let leads = classes - 1;
+                let lead = |class| features.iter().skip(class).step_by(leads).sum();
+                first_highest([0.0].into_iter().chain((0..leads).map(lead)))
+            }
+        }
+    }
+}
