@@ -159,6 +159,7 @@ impl Lab {
         let zones = self.config.zones.iter().map(|zone| ZoneLog {
             name: zone.name.clone(),
             spans: labels.timeline(&zone.name).spans(span.clone()),
+            holds_numbers: false,
         });
 
         Ok(Recording {

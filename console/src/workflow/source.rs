@@ -20,6 +20,8 @@ pub struct Selection {
     pub one_node: bool,
     /// Keep error codes and impossible readings.
     pub raw: bool,
+    /// Take labels as numbers, even where a zone has them as classes.
+    pub number: bool,
 }
 
 impl Selection {
@@ -28,6 +30,9 @@ impl Selection {
         let entries = self.entries(lab)?;
         let mut recording = lab.recording_of(&entries, span)?;
         self.keep_zones(lab, &mut recording)?;
+        if self.number {
+            recording.take_labels_as_numbers()?;
+        }
         if self.one_node {
             recording.join_nodes();
         }

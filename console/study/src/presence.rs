@@ -12,6 +12,7 @@ pub fn presence_of(class: &str) -> Option<&'static str> {
 /// Turns every zone's head count into `empty` or `occupied`.
 pub fn to_presence(recording: &mut Recording) -> Result<(), Error> {
     for zone in &mut recording.zones {
+        zone.holds_numbers = false;
         for span in &mut zone.spans {
             let Some(presence) = presence_of(&span.class) else {
                 return Err(Error::NotACount {

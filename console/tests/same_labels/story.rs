@@ -172,6 +172,7 @@ pub fn recording(rows: &[Row]) -> Recording {
         zones: vec![ZoneLog {
             name: ZONE.to_owned(),
             spans: labels.spans(LabTime::ALWAYS),
+            holds_numbers: false,
         }],
         time_zone: time_zone(),
         simulated: true,

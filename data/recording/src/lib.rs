@@ -12,10 +12,12 @@ mod export;
 mod extremes;
 mod findings;
 mod inspect;
+mod label_number;
 pub mod limits;
 mod mark;
 mod names;
 mod number;
+mod number_zones;
 mod payload;
 mod placement;
 mod quantity;
@@ -35,8 +37,10 @@ pub use findings::{Findings, Skipped};
 pub use inspect::{
     ChannelSummary, ClassSummary, Gap, Inspection, NodeSummary, ZoneSummary, inspect,
 };
+pub use label_number::{LabelNumber, NumberError};
 pub use mark::Mark;
 pub use number::{DecimalMark, UnknownDecimalMark};
+pub use number_zones::NotNumbers;
 pub use payload::{NamedValue, OwnLabel, json_values, sketch_values, value_with_unit};
 pub use placement::{EarlierZone, Placement};
 pub use read::{

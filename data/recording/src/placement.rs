@@ -126,6 +126,7 @@ impl Recording {
             if let Some(zone) = self.zone(name) {
                 let own: &mut ZoneLog = own.get_or_insert_default();
                 own.name.clone_from(&zone.name);
+                own.holds_numbers |= zone.holds_numbers;
                 own.spans.extend(zone.within(stay));
             }
         }
@@ -143,7 +144,7 @@ impl Recording {
         {
             added.extend(self.labels_of(node).map(|labels| ZoneLog {
                 name: format!("{}_own", node.name),
-                spans: labels.into_owned().spans,
+                ..labels.into_owned()
             }));
         }
         self.zones.extend(added);

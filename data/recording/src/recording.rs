@@ -53,6 +53,8 @@ pub struct ZoneLog {
     pub name: String,
     /// In order and without overlap. Time outside them has no label.
     pub spans: Vec<Span>,
+    /// Each span's class is the text of a [`LabelNumber`](crate::LabelNumber), to be estimated.
+    pub holds_numbers: bool,
 }
 
 /// A zone's class from `start` up to, but not including, `end`.

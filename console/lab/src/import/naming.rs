@@ -120,6 +120,7 @@ impl<'a> Naming<'a> {
                 None => zones.push_mut(ZoneLog {
                     name,
                     spans: Vec::new(),
+                    holds_numbers: false,
                 }),
             };
             zone.spans.extend(recorded.within(stay));
@@ -147,7 +148,7 @@ impl<'a> Naming<'a> {
         }
         let renamed = recording.zones.iter().map(|zone| ZoneLog {
             name: name_of(&zone.name),
-            spans: zone.spans.clone(),
+            ..zone.clone()
         });
         renamed.collect()
     }

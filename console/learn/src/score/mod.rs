@@ -1,6 +1,7 @@
 //! How well labels match the truth. Training, the study, the live screen and reports all score here.
 
 mod confusion;
+mod deviation;
 mod events;
 mod forward;
 mod risks;
@@ -8,6 +9,7 @@ mod risks;
 use std::ops::Range;
 
 pub use confusion::Confusion;
+pub use deviation::Deviation;
 pub use events::{Events, change_packets};
 pub use forward::{Expected, ForwardScore};
 pub use risks::Risks;

@@ -20,7 +20,7 @@ pub struct ExperimentArgs {
     span: SpanArgs,
 
     /// Read a head count as empty or occupied
-    #[arg(long)]
+    #[arg(long, conflicts_with = "number")]
     presence: bool,
 
     /// What models are shown: readings, trends (how they rise and fall) or readings+trends. Add

@@ -24,6 +24,10 @@ pub struct SourceArgs {
     #[arg(help_heading = HEADING, display_order = 1)]
     pub labels: Vec<String>,
 
+    /// Take the labels as numbers to estimate, even if they are few enough to be classes
+    #[arg(long, help_heading = HEADING, display_order = 1)]
+    pub number: bool,
+
     /// The channels to use: Temp for every node's, S1_Temp for one node's, S1 for all of a node's
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     #[arg(help_heading = HEADING, display_order = 2)]
@@ -81,6 +85,7 @@ impl SourceArgs {
         };
         let selection = Selection {
             raw: options.raw,
+            number: options.number,
             ..self.selection()
         };
         let (recording, skipped) = selection.read(&lab, LabTime::ALWAYS)?;
@@ -99,6 +104,7 @@ impl SourceArgs {
             features: self.features.clone(),
             one_node: self.one_node,
             raw: self.raw,
+            number: self.number,
         }
     }
 
@@ -111,6 +117,7 @@ impl SourceArgs {
             node: self.node.clone(),
             one_node: self.one_node,
             raw: self.raw,
+            number: self.number,
             time: files.time,
             period: files.period,
             name: files.node_name,

@@ -37,7 +37,7 @@ pub struct Args {
     rename: Vec<Rename>,
 
     /// Read a head count as empty or occupied
-    #[arg(long)]
+    #[arg(long, conflicts_with = "number")]
     presence: bool,
 
     #[command(flatten)]

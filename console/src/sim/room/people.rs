@@ -65,6 +65,7 @@ impl Presence {
         ZoneLog {
             name: desk.name.clone(),
             spans: self.0.map(span.clone(), mark).spans(span),
+            holds_numbers: false,
         }
     }
 

@@ -156,6 +156,7 @@ impl Desk {
         ZoneLog {
             name: self.name.to_owned(),
             spans: spans.collect(),
+            holds_numbers: false,
         }
     }
 

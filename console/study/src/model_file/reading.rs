@@ -12,6 +12,7 @@ use tacit_recording::{DateOrder, DecimalMark, ReadOptions};
 pub struct Reading {
     /// Head counts were read as empty or occupied.
     pub presence: bool,
+    pub number: bool,
     pub one_node: bool,
     pub raw: bool,
     pub labels: Vec<String>,
@@ -34,6 +35,7 @@ impl Reading {
             |zone: &TimeZone| zone.iana_name().is_some() || zone.to_fixed_offset().is_ok();
         Self {
             presence: false,
+            number: options.number,
             one_node: options.one_node,
             raw: options.raw,
             labels: options.labels,
@@ -57,6 +59,7 @@ impl Reading {
             given.labels = own.labels;
         }
         ReadOptions {
+            number: given.number || own.number,
             one_node: given.one_node || own.one_node,
             raw: given.raw || own.raw,
             node: given.node.or(own.node),

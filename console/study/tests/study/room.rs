@@ -118,6 +118,7 @@ fn zone_log(name: String, times: &[LabTime], presence: &[bool]) -> ZoneLog {
     ZoneLog {
         name,
         spans: spans.collect(),
+        holds_numbers: false,
     }
 }
 

@@ -94,6 +94,7 @@ impl ZoneLog {
             };
             let room = room.get_or_insert_default();
             room.name.clone_from(&part.name);
+            room.holds_numbers |= part.holds_numbers;
             room.spans.extend(part.within(time));
         }
         Ok(room)
@@ -122,7 +123,7 @@ impl ZoneLog {
 
         let mut room = Self {
             name: "the room".to_owned(),
-            spans: Vec::new(),
+            ..Self::default()
         };
         for (&[start, end], total) in edges.array_windows().zip(totals) {
             if let Some(Total { count, origin }) = total {
@@ -135,6 +136,8 @@ impl ZoneLog {
                 });
             }
         }
+        room.holds_numbers =
+            zones.iter().any(|zone| zone.holds_numbers) || room.has_too_many_classes();
         Ok(room)
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::names::{listed, shown};
 use crate::payload::json::JsonError;
-use crate::{UnknownFeature, limits};
+use crate::{NotNumbers, UnknownFeature, limits};
 
 #[derive(Debug)]
 pub struct ReadError {
@@ -168,6 +168,8 @@ pub enum Problem {
     },
     #[error(transparent)]
     UnknownFeature(#[from] UnknownFeature),
+    #[error(transparent)]
+    NotNumbers(#[from] NotNumbers),
     #[error(
         "it is not a table of intervals. Give it the columns start, end and label, and zone if \
          there are several"

@@ -180,6 +180,7 @@ impl<'a> Reader<'a> {
                 .map_err(|problem| problem.in_file(path))?;
         }
         self.check_labels_found()?;
+        self.find_numbers(&mut recording)?;
         assemble::place_in_zones(&mut recording);
         Ok((recording, self.findings))
     }
@@ -191,6 +192,24 @@ impl<'a> Reader<'a> {
             "Labels are from {}. Time outside its intervals has none.",
             self.file_name
         ));
+        Ok(())
+    }
+
+    /// Labels that are too many to be classes are numbers, if they can be.
+    fn find_numbers(&mut self, recording: &mut Recording) -> Result<(), Problem> {
+        if self.options.number {
+            return Ok(recording.take_labels_as_numbers()?);
+        }
+        let zones = recording.zones.iter_mut();
+        for zone in zones.filter(|zone| zone.has_too_many_classes()) {
+            let name = shown(&zone.name);
+            self.note(match zone.take_as_numbers() {
+                Ok(()) => {
+                    format!("\"{name}\" has too many values for classes, so it holds numbers.")
+                }
+                Err(error) => format!("\"{name}\" has too many classes, and {}.", error.cause),
+            });
+        }
         Ok(())
     }
 

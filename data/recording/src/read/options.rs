@@ -14,6 +14,8 @@ use crate::time::Length;
 pub struct ReadOptions {
     /// The columns of ground truth, one for each zone. By default, those named like `label`.
     pub labels: Vec<String>,
+    /// Takes the labels as numbers, even if they are few enough to be classes.
+    pub number: bool,
     /// The channels to keep, as [`Recording::select`](crate::Recording::select) takes them.
     pub features: Vec<String>,
     /// The time column, or `DATE,TIME` where they are apart.

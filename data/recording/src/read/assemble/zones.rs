@@ -50,7 +50,11 @@ pub fn from_labels(parts: &[Part]) -> Vec<ZoneLog> {
         };
         if let Some(spans) = agreed {
             let name = column.clone();
-            zones.push(ZoneLog { name, spans });
+            zones.push(ZoneLog {
+                name,
+                spans,
+                holds_numbers: false,
+            });
             continue;
         }
         for (track, Account { spans, .. }) in tracks.iter().zip(accounts) {
@@ -59,7 +63,11 @@ pub fn from_labels(parts: &[Part]) -> Vec<ZoneLog> {
                 Some(node) => node.to_owned(),
                 None => column.clone(),
             };
-            zones.push(ZoneLog { name, spans });
+            zones.push(ZoneLog {
+                name,
+                spans,
+                holds_numbers: false,
+            });
         }
     }
     zones

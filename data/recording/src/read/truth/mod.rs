@@ -36,6 +36,7 @@ pub(super) fn zones(
         zones.push(ZoneLog {
             name: name.clone(),
             spans: intervals.spans(&group.rows, &mut reader.findings)?,
+            holds_numbers: false,
         });
     }
     Ok(zones)
