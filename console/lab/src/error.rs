@@ -44,6 +44,10 @@ pub enum LabError {
     UnknownNode { name: String, known: String },
     #[error("the lab has no model `{0}`. `tacit models` lists them")]
     UnknownModel(String),
+    #[error(
+        "`{0}` spans a zone, and this takes the model of one node. `tacit models` lists those below it"
+    )]
+    ModelOfZone(String),
     #[error("{0} is damaged. Restore it, or train again")]
     AlteredModel(PathBuf),
     #[error("{path} is damaged. Restore it, or train again: {cause}")]

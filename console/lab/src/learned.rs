@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use tacit_learn::Scheme;
 use tacit_recording::time::LabTime;
 
 use crate::error::{LabError, Result};
@@ -139,6 +140,10 @@ impl Lab {
         node: &NodeEntry,
         labels: &Labels,
     ) -> Option<Outdated> {
+        // It has learned nothing, and its node is free to move.
+        if model.model.scheme == Scheme::Idle {
+            return None;
+        }
         let relabelled = |learned: &Learned, teacher| {
             (learned.checksum_of(teacher, labels) != learned.checksum)
                 .then_some(Outdated::Relabelled)

@@ -27,6 +27,7 @@ mod unread;
 mod unsynced;
 mod writer;
 mod zone;
+mod zone_models;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -54,6 +55,7 @@ pub use crate::settings::{NodeSettings, SettingsError, XbeeMode};
 pub use crate::unsynced::{Unsynced, sync_data, sync_name};
 pub use crate::writer::Writer;
 pub use crate::zone::{Zone, ZoneError};
+pub use crate::zone_models::{StoredZoneModel, ZoneLink};
 
 /// The version of every file in a lab. Each format only adds to the one before, so older labs open
 /// as they are.

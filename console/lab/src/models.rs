@@ -1,25 +1,30 @@
 //! `models/ID.json`: every model that was stored, never changed afterwards.
 
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tacit_learn::SavedModel;
 use tacit_learn::score::Expected;
 use tacit_protocol::{ProgramId, program};
 
 use crate::error::{LabError, Result};
+use crate::zone_models::{self, ZoneLink};
 use crate::{Lab, files, names};
 
 pub(crate) const FOLDER: &str = "models";
+
+/// In front of a checksum, it keeps a spreadsheet from reading that as a number.
+const ID_LETTER: char = 'm';
 
 /// The id of the built-in program that streams every sample.
 pub const FULL: &str = "full";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StoredModel {
-    /// A checksum of `model`. The letter in front keeps a spreadsheet from reading it as a number.
+    /// A checksum of `model`, and of `zone` if there is one.
     pub id: String,
     pub created: Timestamp,
     /// The version of Tacit that made it.
@@ -27,6 +32,8 @@ pub struct StoredModel {
     /// How it was made and how it scored, for people.
     pub about: Value,
     pub model: SavedModel,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub zone: Option<ZoneLink>,
 }
 
 impl StoredModel {
@@ -37,6 +44,15 @@ impl StoredModel {
             tacit: env!("CARGO_PKG_VERSION").to_owned(),
             about,
             model,
+            zone: None,
+        }
+    }
+
+    pub(crate) fn of(model: SavedModel, zone: Option<ZoneLink>, about: Value) -> Self {
+        let id = id_in_json(&json!({ "model": model, "zone": zone }));
+        Self {
+            zone,
+            ..Self::new(id, model, about)
         }
     }
 
@@ -53,7 +69,7 @@ impl StoredModel {
 
     /// From what the file at `path` holds, in a lab or copied out of one.
     pub fn of_json(json: Value, path: &Path) -> Result<Self> {
-        if json["id"] != id_of(&json["model"]) {
+        if json["id"] != id_in_json(&json) {
             return Err(LabError::AlteredModel(path.to_owned()));
         }
         serde_json::from_value(json).map_err(unreadable(path))
@@ -68,7 +84,7 @@ impl StoredModel {
     /// The F1 that it should score on days to come, if that was known when it was stored.
     pub fn expected(&self) -> Option<Expected> {
         // A study scores the room, which says little of one node among several.
-        let is_of_several = self.about["nodes"][1].is_object();
+        let is_of_several = self.about["nodes"][1].is_object() || self.zone.is_some();
         if is_of_several {
             return None;
         }
@@ -86,20 +102,31 @@ impl StoredModel {
     }
 }
 
-fn unreadable(path: &Path) -> impl FnOnce(serde_json::Error) -> LabError {
+pub(crate) fn unreadable(path: &Path) -> impl FnOnce(serde_json::Error) -> LabError {
     let path = path.to_owned();
     |cause| LabError::UnreadableModel { path, cause }
 }
 
-fn id_of(model: &Value) -> String {
-    let ProgramId(checksum) = ProgramId::of(model.to_string().as_bytes());
-    format!("m{checksum:08x}")
+pub(crate) fn id_of(letter: char, content: &Value) -> String {
+    let ProgramId(checksum) = ProgramId::of(content.to_string().as_bytes());
+    format!("{letter}{checksum:08x}")
 }
 
-/// The id of the model in a file of this name, which a copy has not.
+fn id_in_json(stored: &Value) -> String {
+    match &stored["zone"] {
+        Value::Null => id_of(ID_LETTER, &stored["model"]),
+        zone => id_of(ID_LETTER, &json!([stored["model"], zone])),
+    }
+}
+
+pub(crate) fn is_id(letter: char, id: &str) -> bool {
+    id.strip_prefix(letter).is_some_and(files::is_checksum)
+}
+
+/// The id of the node's or zone's model in a file of this name, which a copy has not.
 pub(crate) fn id_in(file_name: &str) -> Option<&str> {
     let id = file_name.strip_suffix(".json")?;
-    files::is_checksum(id.strip_prefix('m')?).then_some(id)
+    (is_id(ID_LETTER, id) || is_id(zone_models::ID_LETTER, id)).then_some(id)
 }
 
 impl Lab {
@@ -113,31 +140,44 @@ impl Lab {
         if model.program == program::FULL {
             return Ok(FULL.to_owned());
         }
-        let id = id_of(&serde_json::to_value(model)?);
-        if self.model(&id).is_ok() {
-            return Ok(id);
-        }
+        let stored = StoredModel::of(model.clone(), None, about);
+        self.keep_model(&stored)?;
+        Ok(stored.id)
+    }
 
+    pub(crate) fn keep_model(&self, stored: &StoredModel) -> Result<()> {
+        if self.model(&stored.id).is_ok() {
+            return Ok(());
+        }
+        self.write_model_file(&stored.id, &serde_json::to_vec_pretty(stored)?)
+    }
+
+    pub(crate) fn write_model_file(&self, id: &str, bytes: &[u8]) -> Result<()> {
         files::make_synced_folder(&self.folder, Path::new(FOLDER))
             .map_err(LabError::MakeModelsFolder)?;
-        let path = self.model_path(&id);
+        let path = self.model_path(id);
         // Two processes may store the same model at once.
         let draft = path.with_added_extension(fastrand::u64(..).to_string());
-        let stored = StoredModel::new(id, model.clone(), about);
-        files::replace_through(&draft, &path, &serde_json::to_vec_pretty(&stored)?)?;
-        Ok(stored.id)
+        files::replace_through(&draft, &path, bytes)
+    }
+
+    pub(crate) fn read_model_file(&self, id: &str) -> Result<(Value, PathBuf)> {
+        let path = self.model_path(id);
+        if !path.exists() {
+            return Err(LabError::UnknownModel(id.to_owned()));
+        }
+        let json = serde_json::from_str(&files::read_text(&path)?).map_err(unreadable(&path))?;
+        Ok((json, path))
     }
 
     pub fn model(&self, id: &str) -> Result<StoredModel> {
         if id == FULL {
             return Ok(StoredModel::full());
         }
-        let path = self.model_path(id);
-        if !path.exists() {
-            return Err(LabError::UnknownModel(id.to_owned()));
+        let (json, path) = self.read_model_file(id)?;
+        if is_id(zone_models::ID_LETTER, id) {
+            return Err(LabError::ModelOfZone(id.to_owned()));
         }
-
-        let json = serde_json::from_str(&files::read_text(&path)?).map_err(unreadable(&path))?;
         let stored = StoredModel::of_json(json, &path)?;
         if stored.id != id {
             return Err(LabError::AlteredModel(path));
@@ -145,16 +185,20 @@ impl Lab {
         Ok(stored)
     }
 
-    /// All stored models, oldest first.
+    pub(crate) fn model_ids(&self, letter: char) -> Vec<String> {
+        let id_of_entry = |entry: DirEntry| {
+            let name = entry.file_name();
+            let id = id_in(name.to_str()?)?;
+            id.starts_with(letter).then(|| id.to_owned())
+        };
+        let folder = self.folder.join(FOLDER);
+        files::entries(&folder).filter_map(id_of_entry).collect()
+    }
+
+    /// All stored models of nodes, oldest first.
     pub fn models(&self) -> Result<Vec<StoredModel>> {
-        let mut models = Vec::new();
-        for entry in files::entries(&self.folder.join(FOLDER)) {
-            if let Some(name) = entry.file_name().to_str()
-                && let Some(id) = id_in(name)
-            {
-                models.push(self.model(id)?);
-            }
-        }
+        let ids = self.model_ids(ID_LETTER);
+        let mut models = Result::<Vec<_>>::from_iter(ids.iter().map(|id| self.model(id)))?;
         models.sort_by_key(|model| model.created);
         Ok(models)
     }

@@ -6,6 +6,7 @@ use color_eyre::eyre::Result;
 use serde_json::Value;
 use tacit_lab::{Lab, Labels, Learned};
 use tacit_learn::SavedModel;
+use tacit_learn::fusion::ZoneModel;
 use tacit_recording::{NodeLog, Recording};
 
 use crate::collector::ModelChoice;
@@ -42,6 +43,18 @@ impl Home {
         about: Value,
     ) -> Result<ModelChoice> {
         let id = self.lab.store_model(model, about)?;
+        self.choose(node, id)
+    }
+
+    /// Gives a choice for each of [`ZoneModel::programs`]. `about["expected"]` is the zone's F1.
+    pub fn store_zone(&self, model: &ZoneModel, about: Value) -> Result<Vec<ModelChoice>> {
+        let stored = self.lab.store_zone_model(model, about)?;
+        (model.programs().zip(stored.node_models()))
+            .map(|((node, _), node_model)| self.choose(node, node_model.id))
+            .collect()
+    }
+
+    fn choose(&self, node: &str, id: String) -> Result<ModelChoice> {
         if let Some(learned) = self.learned.get(node) {
             self.lab.note_learned(&id, learned)?;
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 
-use color_eyre::eyre::{Result, WrapErr};
+use color_eyre::eyre::{Result, WrapErr, ensure};
 use tacit_lab::names::{counted, listed};
 use tacit_lab::{Lab, Labels, NodeEntry};
 use tacit_recording::time::LabTime;
@@ -64,7 +64,16 @@ fn check_labels(lab: &Lab, labels: &Labels) -> Vec<Check> {
 }
 
 fn read_models(lab: &Lab) -> Result<String> {
-    Ok(format!("{} stored", lab.models()?.len()))
+    let models = lab.models()?;
+    let zone_models = lab.zone_models()?;
+    for link in models.iter().filter_map(|stored| stored.zone.as_ref()) {
+        ensure!(
+            zone_models.iter().any(|stored| stored.id == link.model),
+            "models/{}.json is missing. Restore it, or train again",
+            link.model
+        );
+    }
+    Ok(format!("{} stored", models.len() + zone_models.len()))
 }
 
 fn read_samples(lab: &Lab, node: &NodeEntry) -> Result<()> {

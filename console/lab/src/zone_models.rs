@@ -1,0 +1,132 @@
+//! `models/zID.json`: a model that spans a zone, never changed afterwards.
+//!
+//! What each of its nodes runs is a [`StoredModel`] of its own, with a link to this file. So a node
+//! is given it, verifies it and rolls it back like any other.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tacit_learn::Scheme;
+use tacit_learn::fusion::ZoneModel;
+use tacit_learn::score::Expected;
+
+use crate::error::{LabError, Result};
+use crate::models::{self, StoredModel};
+use crate::{Lab, NodeEntry, names};
+
+pub(crate) const ID_LETTER: char = 'z';
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredZoneModel {
+    /// A checksum of `zone_model`.
+    pub id: String,
+    pub created: Timestamp,
+    /// The version of Tacit that made it.
+    pub tacit: String,
+    /// How it was made and how it scored, for people.
+    pub about: Value,
+    pub zone_model: ZoneModel,
+}
+
+/// The zone's model that a node's program serves.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ZoneLink {
+    /// The id of a [`StoredZoneModel`].
+    pub model: String,
+    /// Among [`ZoneModel::programs`], where the members come first.
+    pub place: usize,
+}
+
+impl StoredZoneModel {
+    /// Whether `id` is of a zone's model, and not of a node's.
+    pub fn is_id(id: &str) -> bool {
+        models::is_id(ID_LETTER, id)
+    }
+
+    /// As in `svm, fused`.
+    pub fn title(&self) -> String {
+        let ZoneModel { model, scheme, .. } = &self.zone_model;
+        names::printable(&format!("{model}, {scheme}"))
+    }
+
+    /// The F1 that it should score on days to come, if that was known when it was stored.
+    pub fn expected(&self) -> Option<Expected> {
+        Expected::deserialize(&self.about["expected"]).ok()
+    }
+
+    /// What each of [`ZoneModel::programs`] is stored as.
+    pub fn node_models(&self) -> Vec<StoredModel> {
+        let mut stored = Vec::new();
+        for (place, (_, mut program)) in self.zone_model.programs().enumerate() {
+            if program.scheme != Scheme::Idle {
+                // Even a node that only streams must do so as often as the model expects.
+                program.period = self.zone_model.period;
+                program.model.clone_from(&self.zone_model.model);
+            }
+            let link = ZoneLink {
+                model: self.id.clone(),
+                place,
+            };
+            stored.push(StoredModel::of(program, Some(link), self.about.clone()));
+        }
+        stored
+    }
+}
+
+impl Lab {
+    /// Stores the model, and then [what its nodes run](StoredZoneModel::node_models).
+    pub fn store_zone_model(&self, model: &ZoneModel, about: Value) -> Result<StoredZoneModel> {
+        let content = serde_json::to_value(model)?;
+        let id = models::id_of(ID_LETTER, &content);
+        let stored = self.zone_model(&id).or_else(|_| {
+            let json = serde_json::json!({
+                "id": id,
+                "created": Timestamp::now(),
+                "tacit": env!("CARGO_PKG_VERSION"),
+                "about": about,
+                "zone_model": content,
+            });
+            // On one line, since a forest has a million numbers.
+            self.write_model_file(&id, json.to_string().as_bytes())?;
+            self.zone_model(&id)
+        })?;
+        for node_model in stored.node_models() {
+            self.keep_model(&node_model)?;
+        }
+        Ok(stored)
+    }
+
+    pub fn zone_model(&self, id: &str) -> Result<StoredZoneModel> {
+        let (json, path) = self.read_model_file(id)?;
+        if json["id"] != id || models::id_of(ID_LETTER, &json["zone_model"]) != id {
+            return Err(LabError::AlteredModel(path));
+        }
+        serde_json::from_value(json).map_err(models::unreadable(&path))
+    }
+
+    /// The zone's model that `stored` serves, if any.
+    pub fn zone_model_of(&self, stored: &StoredModel) -> Result<Option<StoredZoneModel>> {
+        let link = stored.zone.as_ref();
+        link.map(|link| self.zone_model(&link.model)).transpose()
+    }
+
+    /// All of them, oldest first.
+    pub fn zone_models(&self) -> Result<Vec<StoredZoneModel>> {
+        let ids = self.model_ids(ID_LETTER);
+        let mut models = Result::<Vec<_>>::from_iter(ids.iter().map(|id| self.zone_model(id)))?;
+        models.sort_by_key(|model| model.created);
+        Ok(models)
+    }
+
+    /// The node that the stored model `id` is for, which was called `name` when that was made.
+    pub fn node_for_model(&self, id: &str, name: &str) -> Option<&NodeEntry> {
+        let is_given = |node: &&NodeEntry| {
+            let given = [&node.trained, &node.model, &node.previous];
+            given.into_iter().flatten().any(|given| given == id)
+        };
+        let nodes = || self.roster.nodes.iter();
+        (nodes().find(is_given))
+            .or_else(|| nodes().find(|node| self.learned_rows(id, node).is_some()))
+            .or_else(|| self.roster.node(name).ok())
+    }
+}
