@@ -2,6 +2,7 @@
 
 mod reading;
 mod trained;
+mod zone;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -15,6 +16,7 @@ use tacit_learn::fusion::Rule;
 use tacit_learn::score::Expected;
 use tacit_protocol::program::CRC;
 use tacit_recording::text::same_name;
+pub use zone::{Decision, SavedZone, SavedZoneModel};
 
 /// The first field, whose value is the format's number.
 const MARK: &str = "tacit_model_file";
@@ -22,6 +24,7 @@ const FORMAT: u64 = 1;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ModelFile {
+    /// Those that give labels of their own. The members of a zone's model are in that zone.
     pub nodes: Vec<NodeModel>,
     /// Each node is in one of them.
     pub zones: Vec<SavedZone>,
@@ -34,6 +37,9 @@ pub struct ModelFile {
     pub provenance: Value,
 }
 
+/// The least and the greatest value that a model learned from, by the name of the input.
+pub type Ranges = BTreeMap<String, [f64; 2]>;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NodeModel {
     pub name: String,
@@ -41,29 +47,11 @@ pub struct NodeModel {
     pub model: SavedModel,
     /// From its first labelled row to just after its last.
     pub learned_from: Option<Range<Timestamp>>,
-    /// The least and the greatest value that it learned from, by the name of the input.
-    pub ranges: BTreeMap<String, [f64; 2]>,
+    pub ranges: Ranges,
     /// Training found no model any good, and this was the best of them.
     pub poor: bool,
     /// The candidate, as `train --json` has it.
     pub scores: Value,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SavedZone {
-    pub name: String,
-    #[serde(flatten)]
-    pub decision: Decision,
-}
-
-/// How a zone comes by its class.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "decided_by", rename_all = "kebab-case")]
-pub enum Decision {
-    /// Each of its nodes gives a label, and the rule combines them.
-    Vote { rule: Rule },
-    /// It only ever had one class, so its nodes had nothing to learn.
-    Constant { class: String },
 }
 
 /// Each follows the file's name.
@@ -117,7 +105,7 @@ impl ModelFile {
         format!("{:#}\n", Value::Object(fields))
     }
 
-    /// Of what each node runs. Names, zones and rules are left for people to edit.
+    /// Of what each node runs, and of each zone's model. Names, zones and rules are left for people to edit.
     fn checksum(&self) -> String {
         let mut digest = CRC.digest();
         for NodeModel { model, .. } in &self.nodes {
@@ -130,11 +118,14 @@ impl ModelFile {
                     .as_bytes(),
             );
         }
+        for (_, saved) in self.zone_models() {
+            digest.update(json!(saved.without_names()).to_string().as_bytes());
+        }
         format!("{:08x}", digest.finalize())
     }
 
     fn fault(&self, checksum: &Value) -> Option<String> {
-        if self.nodes.is_empty() || *checksum != self.checksum() {
+        if self.is_empty() || *checksum != self.checksum() {
             return Some("its models do not match its checksum".to_owned());
         }
         if self.heartbeat_s == 0 {
@@ -145,18 +136,50 @@ impl ModelFile {
         Some(format!("it lacks the zone of `{}`", stray.name))
     }
 
+    /// Whether it has no model, of a node or of a zone.
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty() && self.zone_models().next().is_none()
+    }
+
+    /// Each with the name of its zone.
+    pub fn zone_models(&self) -> impl Iterator<Item = (&str, &SavedZoneModel)> {
+        let zones = self.zones.iter();
+        zones.filter_map(|zone| Some((&*zone.name, zone.model()?)))
+    }
+
     /// The model of the node with that name, or else the only one.
     pub fn model_for(&self, node: &str) -> Option<&NodeModel> {
         match &self.nodes[..] {
-            [only] => Some(only),
+            [only] if self.zone_models().next().is_none() => Some(only),
             nodes => nodes.iter().find(|saved| same_name(&saved.name, node)),
         }
     }
 
     /// Adds its zone too, if that is new.
     pub fn add_node(&mut self, node: NodeModel, rule: Rule) {
-        self.add_zone(&node.zone, Decision::Vote { rule });
+        let idle = Vec::new();
+        self.add_zone(&node.zone, Decision::Vote { rule, idle });
         self.nodes.push(node);
+    }
+
+    /// Takes the vote from `nodes`, which are then to sleep. Their zone must be one that votes.
+    pub fn set_idle(&mut self, zone: &str, nodes: &[String]) {
+        self.nodes.retain(|node| !nodes.contains(&node.name));
+        if let Some(zone) = self.zones.iter_mut().find(|known| known.name == zone)
+            && let Decision::Vote { idle, .. } = &mut zone.decision
+        {
+            *idle = nodes.to_vec();
+        }
+    }
+
+    /// It takes the place of whatever decided the zone.
+    pub fn set_zone_model(&mut self, zone: &str, model: SavedZoneModel) {
+        self.nodes.retain(|node| node.zone != zone);
+        let decision = Decision::Model(Box::new(model));
+        match self.zones.iter_mut().find(|known| known.name == zone) {
+            Some(known) => known.decision = decision,
+            None => self.add_zone(zone, decision),
+        }
     }
 
     fn add_zone(&mut self, name: &str, decision: Decision) {

@@ -1,12 +1,15 @@
 //! From a training to its file.
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 
-use serde_json::json;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use tacit_learn::SavedModel;
+use tacit_learn::fusion::ZoneModel;
 use tacit_recording::time::LabTime;
-use tacit_recording::{Dataset, DatasetError, NodeLog, Recording};
+use tacit_recording::{Channel, Dataset, DatasetError, NodeLog, Recording};
 
-use super::{Decision, ModelFile, NodeModel};
+use super::{Decision, ModelFile, NodeModel, Ranges, SavedZoneModel};
 use crate::{Candidate, NodeTraining, Options, Provenance};
 
 impl ModelFile {
@@ -42,6 +45,34 @@ impl ModelFile {
         }
         file
     }
+
+    /// Lets `model`, which learned from `recording`, decide `zone` in place of its nodes' own
+    /// models. `scores` holds its promise as `expected`.
+    pub fn add_zone_model(
+        &mut self,
+        zone: &str,
+        model: &ZoneModel,
+        scores: Value,
+        poor: bool,
+        recording: &Recording,
+    ) {
+        let learned = model.members.iter().map(|member| {
+            let log = recording.node(&member.node);
+            log.map(|log| Learned::of(&member.program, log, recording))
+                .unwrap_or_default()
+        });
+        let (spans, ranges): (Vec<_>, _) = learned.map(|own| (own.span, own.ranges)).unzip();
+        let spans = spans.into_iter().flatten();
+        let saved = SavedZoneModel {
+            learned_from: spans
+                .reduce(|one, other| one.start.min(other.start)..one.end.max(other.end)),
+            ranges,
+            poor,
+            scores,
+            model: model.clone(),
+        };
+        self.set_zone_model(zone, saved);
+    }
 }
 
 impl NodeModel {
@@ -51,6 +82,29 @@ impl NodeModel {
         log: &NodeLog,
         recording: &Recording,
     ) -> Self {
+        let learned = Learned::of(&candidate.saved_model, log, recording);
+        let name_of_labels = || recording.labels_of(log).unwrap_or_default().name.clone();
+        Self {
+            name: log.name.clone(),
+            zone: log.zone.clone().unwrap_or_else(name_of_labels),
+            model: candidate.saved_model.clone(),
+            learned_from: learned.span,
+            ranges: learned.ranges,
+            poor: training.recommended.is_none(),
+            scores: json!(candidate),
+        }
+    }
+}
+
+/// What a model saw of one node's labelled rows.
+#[derive(Default)]
+struct Learned {
+    span: Option<Range<Timestamp>>,
+    ranges: Ranges,
+}
+
+impl Learned {
+    fn of(model: &SavedModel, log: &NodeLog, recording: &Recording) -> Self {
         let labels = recording.labels_of(log).unwrap_or_default();
         let spans = labels.along(&log.times).enumerate();
         let labelled_rows: Vec<_> = spans
@@ -62,12 +116,10 @@ impl NodeModel {
             .map(time_of)
             .zip(labelled_rows.last().map(time_of).map(LabTime::just_after));
 
-        let mut ranges = BTreeMap::new();
-        for channel in log
-            .channels
-            .iter()
-            .filter(|channel| candidate.channels.contains(&channel.name))
-        {
+        let is_read =
+            |channel: &&Channel| model.inputs.iter().any(|input| input.name == channel.name);
+        let mut ranges = Ranges::new();
+        for channel in log.channels.iter().filter(is_read) {
             let values = || {
                 labelled_rows
                     .iter()
@@ -81,13 +133,8 @@ impl NodeModel {
             }
         }
         Self {
-            name: log.name.clone(),
-            zone: log.zone.clone().unwrap_or_else(|| labels.name.clone()),
-            model: candidate.saved_model.clone(),
-            learned_from: ends.map(|(start, end)| start.timestamp()..end.timestamp()),
+            span: ends.map(|(start, end)| start.timestamp()..end.timestamp()),
             ranges,
-            poor: training.recommended.is_none(),
-            scores: json!(candidate),
         }
     }
 }

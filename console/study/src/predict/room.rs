@@ -15,7 +15,8 @@ pub(super) fn zone_answers(
     answers: &[&Timeline<Mark>],
 ) -> Option<Timeline<Mark>> {
     let rule = match &zone.decision {
-        Decision::Vote { rule } => *rule,
+        Decision::Vote { rule, .. } => *rule,
+        Decision::Model(_) => return None,
         Decision::Constant { class } => {
             let mut constant = Timeline::default();
             constant.paint(LabTime::ALWAYS, Mark::answer(class));

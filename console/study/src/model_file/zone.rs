@@ -1,0 +1,82 @@
+//! How each of a file's zones comes by its class.
+
+use std::ops::Range;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tacit_learn::fusion::{Rule, ZoneModel};
+use tacit_learn::score::Expected;
+
+use super::Ranges;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SavedZone {
+    pub name: String,
+    #[serde(flatten)]
+    pub decision: Decision,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "decided_by", rename_all = "kebab-case")]
+pub enum Decision {
+    /// Each of its nodes gives a label, and the rule combines them.
+    Vote {
+        rule: Rule,
+        /// Its other nodes, which add nothing.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        idle: Vec<String>,
+    },
+    /// It only ever had one class, so its nodes had nothing to learn.
+    Constant { class: String },
+    /// One model spans its nodes, fused or at the sink.
+    Model(Box<SavedZoneModel>),
+}
+
+/// The fields are as those of a [`NodeModel`](super::NodeModel).
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SavedZoneModel {
+    pub learned_from: Option<Range<Timestamp>>,
+    /// One for each member, or none if they are not known.
+    pub ranges: Vec<Ranges>,
+    pub poor: bool,
+    pub scores: Value,
+    pub model: ZoneModel,
+}
+
+impl SavedZone {
+    pub fn model(&self) -> Option<&SavedZoneModel> {
+        match &self.decision {
+            Decision::Model(saved) => Some(saved),
+            Decision::Vote { .. } | Decision::Constant { .. } => None,
+        }
+    }
+
+    /// The nodes that are to sleep.
+    pub fn idle(&self) -> &[String] {
+        match &self.decision {
+            Decision::Vote { idle, .. } => idle,
+            Decision::Constant { .. } => &[],
+            Decision::Model(saved) => &saved.model.idle,
+        }
+    }
+}
+
+impl SavedZoneModel {
+    pub fn promise(&self) -> Option<Expected> {
+        Expected::deserialize(&self.scores["expected"]).ok()
+    }
+
+    /// What the checksum covers.
+    pub(super) fn without_names(&self) -> Self {
+        let mut bare = self.clone();
+        bare.model.idle.clear();
+        for member in &mut bare.model.members {
+            member.node.clear();
+            for input in &mut member.program.inputs {
+                input.name.clear();
+            }
+        }
+        bare
+    }
+}
