@@ -93,6 +93,11 @@ impl Continuity {
         until_long_pause_ms: 0,
     };
 
+    /// For a fault or a gap that was seen elsewhere.
+    pub fn interrupt(&mut self) {
+        self.state = State::Broken;
+    }
+
     /// Takes a sample, which is complete if none of its readings is missing.
     #[inline]
     pub fn next(&mut self, interval: Interval, is_complete: bool) -> Next {

@@ -20,6 +20,15 @@ pub fn entry(id: u8, threshold: u16) -> [u8; ENTRY_BYTES] {
     [id, low, high]
 }
 
+/// The id and the threshold of each channel that a program's `body` watches.
+pub fn entries(body: &[u8]) -> impl Iterator<Item = (u8, u16)> {
+    body.as_chunks().0.iter().copied().map(read_entry)
+}
+
+fn read_entry([id, threshold @ ..]: [u8; ENTRY_BYTES]) -> (u8, u16) {
+    (id, u16::from_le_bytes(threshold))
+}
+
 /// Whether a program's body of this length holds whole entries, and a possible number of them.
 pub(crate) fn is_valid_length(length: usize) -> bool {
     // The ATmega divides a byte by a constant without a division routine.
@@ -42,8 +51,7 @@ pub(crate) fn any_moved(
         program.read(storage, offset, &mut entry);
         offset += ENTRY_BYTES as u16;
 
-        let [watched_id, threshold @ ..] = entry;
-        let threshold = u16::from_le_bytes(threshold);
+        let (watched_id, threshold) = read_entry(entry);
         for (&id, (&sent, &reading)) in ids.iter().zip(sent.iter().zip(readings)) {
             if id == watched_id && has_moved(sent, reading, threshold) {
                 return true;

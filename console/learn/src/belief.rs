@@ -1,6 +1,8 @@
-//! What the sink takes a node or a zone to be saying.
+//! What the sink takes a node or a zone to be saying, and for how long.
 
 use std::sync::Arc;
+
+use tacit_recording::time::{Length, SECOND};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Belief {
@@ -28,4 +30,15 @@ impl Belief {
             Self::Unknown | Self::Stale => None,
         }
     }
+}
+
+/// How long after a node's last report its label still counts as fresh. An ATmega's watchdog clock may run
+/// a tenth slow, and the rest is room for retries.
+pub fn heartbeat_bound(heartbeat: Length) -> Length {
+    heartbeat + heartbeat / 4 + 30 * SECOND
+}
+
+/// The longest silence of a node that speaks every `period`.
+pub fn streaming_bound(period: Length) -> Length {
+    period.longest_step() + 10 * SECOND
 }

@@ -28,7 +28,7 @@ mod thinning;
 mod timetable;
 mod training;
 
-pub use belief::Belief;
+pub use belief::{Belief, heartbeat_bound, streaming_bound};
 pub use fit::{
     Boost, DecisionTree, FittedRbf, Forest, Lda, LinearSvm, Logistic, MAX_RBF_ROWS, Model,
     NaiveBayes, Qda, RbfSvm, Trainer, fit, fit_tuned, standard_trainer,

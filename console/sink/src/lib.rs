@@ -20,7 +20,6 @@ mod view;
 
 pub use context::{Arrived, LabContext, LabView, Now};
 pub use effect::{Effect, LinkId, Refusal, Route};
-pub use peer::heartbeat_bound;
 pub use program::{Program, UploadError};
 pub use sink::{FeedOverflow, Sink};
 pub use view::{NodeState, NodeView, RoomView, Score, Traffic, Upload, ZoneView};

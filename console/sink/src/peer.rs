@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use tacit_lab::time::RealTime;
 use tacit_lab::{ChannelEntry, Config, FULL, NodeEntry};
+use tacit_learn::{heartbeat_bound, streaming_bound};
 use tacit_protocol::uplink::{Answer, Sample, Status};
 use tacit_protocol::{Packet, ProgramId, Readings};
 use tacit_recording::OwnLabel;
-use tacit_recording::time::{LabTime, Length, SECOND};
+use tacit_recording::time::{LabTime, Length};
 
 use crate::audit::Audit;
 use crate::context::Arrived;
@@ -18,17 +19,6 @@ use crate::order::{Latest, Window};
 use crate::program::{Program, Programs, UploadError};
 use crate::trail::Trail;
 use crate::view::Traffic;
-
-/// How long after a node's last report its label still counts as fresh. An ATmega's watchdog clock may run
-/// a tenth slow, and the rest is room for retries.
-pub fn heartbeat_bound(heartbeat: Length) -> Length {
-    heartbeat + heartbeat / 4 + 30 * SECOND
-}
-
-/// The longest silence of a node that speaks every `period`.
-fn streaming_bound(period: Length) -> Length {
-    period.longest_step() + 10 * SECOND
-}
 
 #[derive(Default)]
 pub struct Peer {

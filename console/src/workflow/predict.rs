@@ -6,10 +6,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, WrapErr};
+use serde_json::Value;
 use tacit_lab::Lab;
 use tacit_recording::time::LabTime;
 use tacit_recording::{Findings, Problem, ReadError, ReadOptions, Recording, Skipped, class_count};
-use tacit_study::model_file::ModelFile;
+use tacit_study::model_file::{Decision, ModelFile};
 use tacit_study::predict::{Prediction, Rename, Source, predict};
 use tempfile::NamedTempFile;
 
@@ -82,16 +83,30 @@ impl Job {
 
     fn answer_presence(&mut self) {
         for node in &mut self.models.nodes {
-            let classes = &mut node.model.classes;
-            if classes.iter().any(|class| class_count(class) > Some(1)) {
-                for class in classes {
-                    *class = tacit_study::presence_of(class).unwrap_or(class).to_owned();
+            answer_presence(&mut node.model.classes, &mut node.scores);
+        }
+        for zone in &mut self.models.zones {
+            if let Decision::Model(saved) = &mut zone.decision
+                && answer_presence(&mut saved.model.classes, &mut saved.scores)
+            {
+                for decider in &mut saved.model.deciders {
+                    decider.macro_f1 = None;
                 }
-                // What training promised was about the counts.
-                node.scores.take();
             }
         }
     }
+}
+
+/// Says whether the `classes` were counts. What training promised was about those, and so is dropped.
+fn answer_presence(classes: &mut [String], scores: &mut Value) -> bool {
+    let are_counts = classes.iter().any(|class| class_count(class) > Some(1));
+    if are_counts {
+        for class in classes {
+            *class = tacit_study::presence_of(class).unwrap_or(class).to_owned();
+        }
+        scores.take();
+    }
+    are_counts
 }
 
 fn copy_of(pipe: &Path) -> io::Result<NamedTempFile> {
@@ -132,6 +147,11 @@ fn lacks_an_input(models: &ModelFile, recording: &Recording) -> bool {
             .iter()
             .any(|log| log.channel_called(name).is_some())
     };
-    let mut inputs = models.nodes.iter().flat_map(|node| &node.model.inputs);
+    let members = models
+        .zone_models()
+        .flat_map(|(_, saved)| &saved.model.members);
+    let programs = models.nodes.iter().map(|node| &node.model);
+    let programs = programs.chain(members.map(|member| &member.program));
+    let mut inputs = programs.flat_map(|program| &program.inputs);
     inputs.any(|input| !is_there(&input.name))
 }

@@ -1,7 +1,7 @@
 //! What a simulation found, and the promises that it is held to.
 
+use tacit_learn::heartbeat_bound;
 use tacit_recording::time::{HOUR, Length};
-use tacit_sink::heartbeat_bound;
 
 use super::radio::MAX_DELAY;
 

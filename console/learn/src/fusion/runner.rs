@@ -117,6 +117,11 @@ impl ZoneRunner {
     /// News that is older than the last decision counts from that.
     pub fn hear(&mut self, time: LabTime, member: usize, news: News) {
         self.pass_time(time);
+        self.take_news(time, member, news);
+        self.decide(time);
+    }
+
+    pub(super) fn take_news(&mut self, time: LabTime, member: usize, news: News) {
         let model = &self.model;
         let state = &mut self.members[member];
         state.next_sample = None;
@@ -131,9 +136,11 @@ impl ZoneRunner {
                 state.sensed.hold(&model.members[member], values);
                 self.take_sample(member, time);
             }
-            News::Lost => state.features.clear(),
+            News::Lost => {
+                state.features.clear();
+                state.sensed.interrupt();
+            }
         }
-        self.decide(time);
     }
 
     /// Does what has come due by `now`.
@@ -141,12 +148,15 @@ impl ZoneRunner {
         // A sample may be this late before the one that is held takes its place.
         let grace = self.model.period / 2;
         loop {
-            let members = self.members.iter().enumerate();
-            let silent = members.filter_map(|(member, state)| Some((state.next_sample?, member)));
+            let silent = self.members.iter().filter_map(|state| state.next_sample);
             let gives_way_at = self.settling.gives_way_at.unwrap_or(LabTime::MAX);
             match silent.min() {
-                Some((due, member)) if due + grace <= now.min(gives_way_at) => {
-                    self.take_sample(member, due);
+                Some(due) if due + grace <= now.min(gives_way_at) => {
+                    for member in 0..self.members.len() {
+                        if self.members[member].next_sample == Some(due) {
+                            self.take_sample(member, due);
+                        }
+                    }
                     self.decide(due + grace);
                 }
                 _ if gives_way_at <= now => self.decide(gives_way_at),
@@ -169,7 +179,7 @@ impl ZoneRunner {
         state.next_sample = (*scheme == Scheme::Shewhart).then(|| time + *period);
     }
 
-    fn decide(&mut self, time: LabTime) {
+    pub(super) fn decide(&mut self, time: LabTime) {
         let before = self.answer();
         if time > self.now {
             self.now = time;

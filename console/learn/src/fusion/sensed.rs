@@ -35,6 +35,11 @@ impl Sensed {
             .extend(inputs.map(|(input, &value)| input.encoding.reading(value)));
     }
 
+    /// The next sample follows a break, however soon it comes.
+    pub fn interrupt(&mut self) {
+        self.continuity.interrupt();
+    }
+
     /// Takes the readings that it holds for a sample, and updates `features`. A fault leaves none.
     pub fn step(
         &mut self,

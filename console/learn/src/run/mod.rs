@@ -3,12 +3,15 @@
 //! A [`ModelRunner`] takes samples. A [`Sampler`] makes them from the messages of a device that does not keep
 //! to the model's period. A [`Replay`] takes a log through either.
 
+mod log_samples;
 mod replay;
 mod runner;
 mod sampler;
 
 use jiff::tz::TimeZone;
-pub use replay::{Pacing, Replay};
+pub(crate) use log_samples::LogSamples;
+pub use log_samples::Pacing;
+pub use replay::Replay;
 pub use runner::{ConsoleInference, LoadError, ModelRunner};
 pub use sampler::{Sample, Sampler};
 use tacit_node::Interval;

@@ -1,6 +1,7 @@
 //! Devices without our firmware that run a model by themselves, and so are quiet nodes.
 
 use tacit_lab::{Event, names};
+use tacit_learn::heartbeat_bound;
 use tacit_protocol::Label;
 use tacit_protocol::uplink::Answer;
 use tacit_recording::OwnLabel;
@@ -9,7 +10,7 @@ use tacit_recording::time::LabTime;
 use super::NodeContext;
 use super::reports::no_reading_from;
 use crate::effect::Route;
-use crate::peer::{LastAnswer, heartbeat_bound};
+use crate::peer::LastAnswer;
 use crate::view::Traffic;
 
 impl NodeContext<'_> {

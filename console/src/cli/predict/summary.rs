@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 use tacit_lab::names;
-use tacit_study::predict::{NodePrediction, Prediction, Scores};
+use tacit_learn::Scheme;
+use tacit_study::predict::{NodePrediction, Prediction, PromiseCheck, Scores, ZonePrediction};
 use tacit_study::report::confusion_grid;
 use tacit_study::text;
 
@@ -15,18 +16,25 @@ pub fn print(prediction: &Prediction) {
     print_rows(prediction);
     print_nodes(&prediction.nodes);
     print_line!();
+    print_zones(&prediction.zones);
     if let Some(scores) = &prediction.scores {
         print_line!("{}", confusion_grid(&scores.confusion, &scores.classes));
         print_stretches(scores);
         print_scores(scores);
-    } else if prediction.nodes.iter().all(|node| node.scores.is_none()) {
+    } else if prediction.nodes.iter().all(|node| node.scores.is_none())
+        && prediction.zones.iter().all(|zone| zone.scores.is_none())
+    {
         print_line!(
             "No answer has a label to be scored against. If the source has labels, name them with --label."
         );
     }
 
     for node in &prediction.nodes {
-        print_verdict(node);
+        print_verdict(&node.name, node.poor, node.promise, node.scores.as_ref());
+    }
+    for zone in &prediction.zones {
+        print_verdict(&zone.name, zone.poor, zone.promise, zone.scores.as_ref());
+        print_fallbacks(zone);
     }
     for note in &prediction.notes {
         print_line!("{note}");
@@ -73,7 +81,10 @@ fn print_nodes(nodes: &[NodePrediction]) {
         let scores = node.scores.as_ref();
         table.add_row([
             node.name.clone(),
-            format!("{}, {}", node.model, node.scheme),
+            match node.scheme {
+                Scheme::Idle => node.scheme.to_string(),
+                scheme => format!("{}, {scheme}", node.model),
+            },
             names::listed(node.channels.iter().map(String::as_str)),
             text::count(node.packets.packets),
             text::count(node.packets.packets_with_heartbeats),
@@ -82,6 +93,53 @@ fn print_nodes(nodes: &[NodePrediction]) {
         ]);
     }
     table.print();
+}
+
+fn print_zones(zones: &[ZonePrediction]) {
+    if zones.is_empty() {
+        return;
+    }
+    let mut table = Table::new([
+        left("zone"),
+        left("model"),
+        right("nodes"),
+        right("packets"),
+        right("degraded rows"),
+        right("accuracy"),
+        right("F1"),
+    ]);
+    for zone in zones {
+        let scores = zone.scores.as_ref();
+        let members = zone.members.len();
+        table.add_row([
+            zone.name.clone(),
+            format!("{}, {}", zone.model, zone.scheme),
+            format!("{} of {members}", members - zone.absent.len()),
+            text::count(zone.packets.packets),
+            text::count(zone.degraded_rows),
+            text::score(scores.map(|scores| scores.accuracy)),
+            text::score(scores.map(|scores| scores.macro_f1)),
+        ]);
+    }
+    table.print();
+    print_line!();
+}
+
+fn print_fallbacks(zone: &ZonePrediction) {
+    // The note on absent members already tells of their one fallback.
+    if !zone.absent.is_empty() && zone.fallbacks.len() == 1 {
+        return;
+    }
+    for fallback in &zone.fallbacks {
+        let expect = |f1| format!(", of which training expected an F1 of {f1:.3}");
+        print_line!(
+            "{}: for {} it fell back on {}{}.",
+            zone.name,
+            text::counted(fallback.rows, "row"),
+            text::list(&fallback.members),
+            fallback.expected_macro_f1.map(expect).unwrap_or_default()
+        );
+    }
 }
 
 fn print_stretches(scores: &Scores) {
@@ -150,15 +208,14 @@ fn print_scores(scores: &Scores) {
     }
 }
 
-fn print_verdict(node: &NodePrediction) {
-    let name = &node.name;
-    if node.poor {
+fn print_verdict(name: &str, is_poor: bool, check: PromiseCheck, scores: Option<&Scores>) {
+    if is_poor {
         print_line!("{name}: training found this model poor, and did not recommend it.");
     }
-    let Some((promise, scores)) = node.expected.zip(node.scores.as_ref()) else {
+    let Some((promise, scores)) = check.expected.zip(scores) else {
         return;
     };
-    let place = match node.within_expected {
+    let place = match check.within_expected {
         Some(true) => "within",
         _ if scores.macro_f1 < promise.low => "below",
         _ => "above",

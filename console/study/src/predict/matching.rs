@@ -6,7 +6,7 @@ use tacit_recording::text::same_name;
 use tacit_recording::{NodeLog, Recording};
 
 use super::{PredictError, Source};
-use crate::model_file::NodeModel;
+use crate::model_file::{ModelFile, NodeModel};
 use crate::text;
 
 /// `theirs=ours`: what the source calls a node or a channel, and what the models do.
@@ -76,20 +76,30 @@ impl Source {
 }
 
 /// Nodes go by their names, but a lone model also takes the one node that it could be meant for.
+/// The members of zones' models are found later, and only count against an error here.
 pub(super) fn pair<'a>(
-    models: &'a [NodeModel],
+    file: &'a ModelFile,
     recording: &'a Recording,
     notes: &mut Vec<String>,
 ) -> Result<Vec<(&'a NodeModel, &'a NodeLog)>, PredictError> {
     let mut pairs = Vec::new();
     let mut absent = Vec::new();
-    for model in models {
+    for model in &file.nodes {
         match recording.node(&model.name) {
             Some(log) => pairs.push((model, log)),
             None => absent.push(model.name.clone()),
         }
     }
-    if !pairs.is_empty() {
+    let mut has_a_member = false;
+    for (_, saved) in file.zone_models() {
+        let members = saved.model.members.iter().map(|member| &member.node);
+        if members.clone().any(|node| recording.node(node).is_some()) {
+            has_a_member = true;
+        } else {
+            absent.extend(members.cloned());
+        }
+    }
+    if has_a_member || !pairs.is_empty() {
         if !absent.is_empty() {
             notes.push(format!(
                 "Left out, since the source has no such node: {}.",
@@ -99,7 +109,8 @@ pub(super) fn pair<'a>(
         return Ok(pairs);
     }
 
-    if let [model] = models
+    if let [model] = &file.nodes[..]
+        && file.zone_models().next().is_none()
         && let Some(log) = only_node_for(model, recording)
     {
         notes.push(format!(

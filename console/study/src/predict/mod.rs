@@ -1,7 +1,7 @@
 //! Running saved models on a recording in the node's own code, and scoring them if it has labels.
 //!
-//! `matching` finds each model's node, `samples` gives it that node's readings, `node` runs it,
-//! `room` combines the answers, and `scores` judges them.
+//! `matching` finds each model's node, `samples` gives it that node's readings, `node` runs it, or
+//! `zone` one that spans several, `room` combines the answers, and `scores` judges them.
 
 mod error;
 mod matching;
@@ -10,23 +10,26 @@ mod result;
 mod room;
 mod samples;
 mod scores;
+mod zone;
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 pub use error::PredictError;
 use itertools::Itertools;
 pub use matching::Rename;
 use node::{NodeRun, as_column};
 use result::LABEL;
-pub use result::{NodePrediction, Packets, Prediction};
-use scores::Trial;
+pub use result::{Fallback, NodePrediction, Packets, Prediction, PromiseCheck, ZonePrediction};
 pub use scores::{Baseline, Scores, Stretch};
-use tacit_recording::time::{LabTime, Length};
-use tacit_recording::{NodeLog, Recording, ZoneLog, compare_classes};
+use scores::{Trial, lab_span};
+use tacit_learn::SavedModel;
+use tacit_recording::time::LabTime;
+use tacit_recording::{Dataset, NodeLog, Recording, ZoneLog, compare_classes};
+use zone::ZoneRun;
 
-use crate::model_file::{Decision, ModelFile, NodeModel};
-use crate::{Options, Traffic, text};
+use crate::model_file::{Decision, ModelFile};
+use crate::replay::{Replay, Transmission};
+use crate::{Options, text};
 
 pub struct Source {
     pub recording: Recording,
@@ -34,12 +37,10 @@ pub struct Source {
     pub empty_rows: BTreeMap<String, Vec<LabTime>>,
 }
 
-/// A model on its node.
-struct Running<'a> {
-    saved: &'a NodeModel,
-    log: &'a NodeLog,
-    period: Length,
-    run: NodeRun,
+/// The models that the source has nodes for.
+struct Runs<'a> {
+    nodes: Vec<NodeRun<'a>>,
+    zones: Vec<ZoneRun<'a>>,
 }
 
 pub fn predict(file: &ModelFile, source: &Source) -> Result<Prediction, PredictError> {
@@ -53,27 +54,16 @@ pub fn predict(file: &ModelFile, source: &Source) -> Result<Prediction, PredictE
     };
 
     let mut notes = Vec::new();
-    let mut nodes = Vec::new();
-    let mut traffic = Traffic::default();
-    for (saved, log) in matching::pair(&file.nodes, recording, &mut notes)? {
-        let samples = samples::of(saved, log, source, &mut notes)?;
-        let run = NodeRun::of(saved, &log.name, &samples, &options, &mut notes)?;
-        traffic += run.traffic;
-        nodes.push(Running {
-            saved,
-            log,
-            period: samples.period,
-            run,
-        });
-    }
+    let runs = Runs::of(file, source, &options, &mut notes)?;
+    let mut nodes = Vec::from_iter(runs.nodes.iter().map(|node| node.prediction(recording)));
+    nodes.extend(runs.zones.iter().flat_map(|zone| zone.members.clone()));
+    nodes.extend(idle_nodes(file, recording, &options)?);
+    let zones = runs.zones.iter();
+    let zones = Vec::from_iter(zones.map(|zone| zone.prediction(recording, &nodes)));
 
     let times = source.times();
-    let mut columns = columns(file, &nodes, &mut notes);
-    let predictions: Vec<_> = nodes
-        .iter()
-        .map(|node| node.prediction(recording))
-        .collect();
-    let scores = room_scores(file, &nodes, recording, &times, &columns);
+    let mut columns = columns(file, &runs, &mut notes);
+    let scores = room_scores(file, &runs, recording, &times, &columns);
     respell(&mut columns, &file.spellings);
     let classes = columns[0]
         .along(&times)
@@ -89,9 +79,10 @@ pub fn predict(file: &ModelFile, source: &Source) -> Result<Prediction, PredictE
         rows: times.len(),
         unanswered_rows: times.len() - rows_of_class.values().sum::<usize>(),
         rows_of_class,
-        packets: traffic.into(),
+        packets: nodes.iter().map(|node| node.packets).sum(),
         scores,
-        nodes: predictions,
+        nodes,
+        zones,
         simulated: file.simulated || recording.simulated,
         notes,
         times,
@@ -107,60 +98,69 @@ impl Source {
         let all = of_samples.chain(self.empty_rows.values());
         all.kmerge().copied().dedup().collect()
     }
+
+    /// The same of some nodes.
+    fn times_of<'a>(&'a self, logs: impl Iterator<Item = &'a NodeLog>) -> Vec<LabTime> {
+        let all = logs.flat_map(|log| {
+            self.empty_rows
+                .get(&log.name)
+                .into_iter()
+                .chain([&log.times])
+        });
+        all.kmerge().copied().dedup().collect()
+    }
 }
 
-impl Running<'_> {
-    fn prediction(&self, recording: &Recording) -> NodePrediction {
-        let model = &self.saved.model;
-        let scores = recording.labels_of(self.log).and_then(|truth| {
-            let trial = Trial {
-                times: &self.log.times,
-                period: self.period,
-                time_zone: &recording.time_zone,
-                answers: &as_column(LABEL, &self.run.answers),
-                classes: model.classes.iter().unique().cloned().collect(),
-                truth: &truth,
-                learned_from: Vec::from_iter(self.learned_from()),
-            };
-            trial.score()
-        });
-        let expected = self.saved.promise();
-        let f1 = scores.as_ref().map(|scores| scores.macro_f1);
-        NodePrediction {
-            name: self.log.name.clone(),
-            zone: self.saved.zone.clone(),
-            model: model.model.clone(),
-            scheme: model.scheme,
-            channels: model
-                .inputs
-                .iter()
-                .map(|input| input.name.clone())
-                .collect(),
-            model_bytes: model.program.len(),
-            poor: self.saved.poor,
-            packets: self.run.traffic.into(),
-            scores,
-            expected,
-            within_expected: expected
-                .zip(f1)
-                .map(|(promise, f1)| (promise.low..=promise.high).contains(&f1)),
+impl<'a> Runs<'a> {
+    fn of(
+        file: &'a ModelFile,
+        source: &'a Source,
+        options: &Options,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, PredictError> {
+        let mut nodes = Vec::new();
+        for (saved, log) in matching::pair(file, &source.recording, notes)? {
+            nodes.push(NodeRun::of(saved, log, source, options, notes)?);
+        }
+        let mut zones = Vec::new();
+        for (name, saved) in file.zone_models() {
+            zones.extend(ZoneRun::of(name, saved, source, options, notes)?);
+        }
+        Ok(Self { nodes, zones })
+    }
+}
+
+/// They send only heartbeats.
+fn idle_nodes(
+    file: &ModelFile,
+    recording: &Recording,
+    options: &Options,
+) -> Result<Vec<NodePrediction>, PredictError> {
+    let idle = SavedModel::idle();
+    let mut nodes = Vec::new();
+    for zone in &file.zones {
+        for log in zone.idle().iter().filter_map(|node| recording.node(node)) {
+            let (rows, _) = Dataset::unlabelled(recording, &[log])?;
+            let traffic = Replay::run(&rows, &log.name, Transmission::Nothing, options).traffic;
+            nodes.push(NodePrediction::unscored(
+                &log.name, &zone.name, &idle, traffic,
+            ));
         }
     }
-
-    fn learned_from(&self) -> Option<Range<LabTime>> {
-        let span = self.saved.learned_from.as_ref()?;
-        Some(span.start.into()..span.end.into())
-    }
+    Ok(nodes)
 }
 
 /// The room's labels, and then each zone's if there are several.
-fn columns(file: &ModelFile, nodes: &[Running], notes: &mut Vec<String>) -> Vec<ZoneLog> {
-    let models: Vec<_> = nodes.iter().map(|node| node.saved).collect();
-    let answers: Vec<_> = nodes.iter().map(|node| &node.run.answers).collect();
+fn columns(file: &ModelFile, runs: &Runs, notes: &mut Vec<String>) -> Vec<ZoneLog> {
     let zones: Vec<_> = file
         .zones
         .iter()
-        .filter_map(|zone| Some((&zone.name, room::zone_answers(zone, &models, &answers)?)))
+        .filter_map(|zone| {
+            Some((
+                &zone.name,
+                room::zone_answers(zone, &runs.nodes, &runs.zones)?,
+            ))
+        })
         .collect();
 
     let room = room::room_answers(&Vec::from_iter(zones.iter().map(|(_, answers)| answers)));
@@ -182,7 +182,7 @@ fn columns(file: &ModelFile, nodes: &[Running], notes: &mut Vec<String>) -> Vec<
 /// Against the labels of the zones that the nodes stand in, and of those that never change.
 fn room_scores(
     file: &ModelFile,
-    nodes: &[Running],
+    Runs { nodes, zones }: &Runs,
     recording: &Recording,
     times: &[LabTime],
     columns: &[ZoneLog],
@@ -195,14 +195,16 @@ fn room_scores(
         zone.is_some_and(|zone| matches!(zone.decision, Decision::Constant { .. }))
     };
     let mut logs: Vec<_> = nodes.iter().map(|node| node.log).collect();
+    logs.extend(zones.iter().flat_map(|zone| &zone.logs));
     logs.extend(recording.nodes.iter().filter(is_constant));
     let truth = ZoneLog::room(recording, &logs).ok()??;
 
     let mut classes: Vec<String> = match columns {
-        [_] => nodes
-            .iter()
-            .flat_map(|node| node.saved.model.classes.clone())
-            .collect(),
+        [_] => {
+            let of_nodes = nodes.iter().flat_map(|node| &node.saved.model.classes);
+            let of_zones = zones.iter().flat_map(|zone| &zone.saved.model.classes);
+            of_nodes.chain(of_zones).cloned().collect()
+        }
         // Zones can add up to any count.
         _ => [&columns[0], &truth]
             .into_iter()
@@ -211,14 +213,17 @@ fn room_scores(
     };
     classes.sort_by(|one, other| compare_classes(one, other));
     classes.dedup();
+    let periods = nodes.iter().map(|node| node.period);
+    let learned_from = nodes.iter().map(|node| &node.saved.learned_from);
+    let learned_from = learned_from.chain(zones.iter().map(|zone| &zone.saved.learned_from));
     let trial = Trial {
         times,
-        period: nodes.iter().map(|node| node.period).max()?,
+        period: periods.chain(zones.iter().map(|zone| zone.period)).max()?,
         time_zone: &recording.time_zone,
         answers: &columns[0],
         classes,
         truth: &truth,
-        learned_from: nodes.iter().filter_map(Running::learned_from).collect(),
+        learned_from: learned_from.flatten().map(lab_span).collect(),
     };
     trial.score()
 }

@@ -1,84 +1,80 @@
 //! One model on one node's log: what it answers, and what it sends.
 
+use itertools::Itertools;
 use tacit_learn::fusion::class_label;
-use tacit_learn::run::{Pacing, Replay};
+use tacit_learn::run::Replay;
 use tacit_protocol::Label;
-use tacit_recording::time::LabTime;
-use tacit_recording::{Channel, Dataset, Mark, NodeLog, Timeline, ZoneLog};
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Mark, NodeLog, Recording, Timeline, ZoneLog};
 
-use super::PredictError;
+use super::result::{LABEL, NodePrediction, PromiseCheck};
+use super::scores::{Trial, lab_span};
+use super::{PredictError, Source, samples};
 use crate::model_file::NodeModel;
 use crate::node_evaluation::answer_changes;
 use crate::replay::{self, Transmission};
 use crate::{Options, Traffic};
 
-pub(super) struct NodeRun {
+pub(super) struct NodeRun<'a> {
+    pub saved: &'a NodeModel,
+    pub log: &'a NodeLog,
+    pub period: Length,
     pub answers: Timeline<Mark>,
     pub traffic: Traffic,
 }
 
-impl NodeRun {
+impl<'a> NodeRun<'a> {
     pub fn of(
-        node: &NodeModel,
-        name: &str,
-        samples: &Dataset,
+        saved: &'a NodeModel,
+        log: &'a NodeLog,
+        source: &Source,
         options: &Options,
         notes: &mut Vec<String>,
     ) -> Result<Self, PredictError> {
-        let pacing = pacing(node, name, samples, notes)?;
+        let model = &saved.model;
+        let samples = samples::of(&model.inputs, Some(&saved.ranges), log, source, notes)?;
+        let pacing = samples::pacing(model.period, &log.name, &samples, notes)?;
         let mut replay =
-            Replay::new(node.model.clone(), pacing, &samples.time_zone).map_err(|cause| {
-                let node = node.name.clone();
+            Replay::new(model.clone(), pacing, &samples.time_zone).map_err(|cause| {
+                let node = saved.name.clone();
                 PredictError::CannotRun { node, cause }
             })?;
-        replay.extend(&as_log(samples));
+        replay.extend(&samples::as_log(&samples));
         let answers = replay.answers().clone();
 
-        let labels = labels_along(&answers, &node.model.classes, &samples.times);
+        let labels = labels_along(&answers, &model.classes, &samples.times);
         let columns = Vec::from_iter(0..samples.columns.len());
-        let changes = answer_changes(samples, &columns, &labels);
+        let changes = answer_changes(&samples, &columns, &labels);
         let transmission = Transmission::AnswerChanges(&changes);
-        let traffic = replay::Replay::run(samples, name, transmission, options).traffic;
-        Ok(Self { answers, traffic })
+        Ok(Self {
+            saved,
+            log,
+            period: samples.period,
+            answers,
+            traffic: replay::Replay::run(&samples, &log.name, transmission, options).traffic,
+        })
     }
-}
 
-/// A model counts time in samples, so it must get them at its own period.
-fn pacing(
-    node: &NodeModel,
-    name: &str,
-    samples: &Dataset,
-    notes: &mut Vec<String>,
-) -> Result<Pacing, PredictError> {
-    let wanted = node.model.period;
-    let found = samples.period;
-    if wanted.is_period_like(found) || samples.times.len() < 2 {
-        return Ok(Pacing::EverySample);
-    }
-    if found > wanted.longest_step() {
-        let node = name.to_owned();
-        return Err(PredictError::TooSlow {
-            node,
-            wanted,
-            found,
+    pub fn prediction(&self, recording: &Recording) -> NodePrediction {
+        let NodeModel { model, zone, .. } = self.saved;
+        let scores = recording.labels_of(self.log).and_then(|truth| {
+            let trial = Trial {
+                times: &self.log.times,
+                period: self.period,
+                time_zone: &recording.time_zone,
+                answers: &as_column(LABEL, &self.answers),
+                classes: model.classes.iter().unique().cloned().collect(),
+                truth: &truth,
+                learned_from: Vec::from_iter(self.saved.learned_from.iter().map(lab_span)),
+            };
+            trial.score()
         });
-    }
-    notes.push(format!(
-        "{name} has a sample every {found}, so its model takes the latest readings every {wanted}, as it was trained."
-    ));
-    Ok(Pacing::Messages)
-}
-
-fn as_log(samples: &Dataset) -> NodeLog {
-    let channels = samples.columns.iter().map(|column| Channel {
-        name: column.name.clone(),
-        values: column.values.clone(),
-        ..Channel::default()
-    });
-    NodeLog {
-        times: samples.times.clone(),
-        channels: channels.collect(),
-        ..NodeLog::default()
+        NodePrediction {
+            poor: self.saved.poor,
+            promise: PromiseCheck::of(self.saved.promise(), scores.as_ref()),
+            scores,
+            ..NodePrediction::unscored(&self.log.name, zone, model, self.traffic)
+        }
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::iter::Sum;
 
 use jiff::tz::TimeZone;
 use serde::Serialize;
-use tacit_learn::Scheme;
 use tacit_learn::score::Expected;
+use tacit_learn::{SavedModel, Scheme};
 use tacit_recording::time::LabTime;
 use tacit_recording::{ZoneLog, write_labels};
 
@@ -29,6 +30,8 @@ pub struct Prediction {
     #[serde(flatten)]
     pub scores: Option<Scores>,
     pub nodes: Vec<NodePrediction>,
+    /// Those that one model spans.
+    pub zones: Vec<ZonePrediction>,
     /// The source was simulated, or the models learned from one that was.
     pub simulated: bool,
     /// What was done to make the source fit, and what to be wary of.
@@ -54,20 +57,103 @@ pub struct NodePrediction {
     pub poor: bool,
     #[serde(flatten)]
     pub packets: Packets,
-    /// Against the labels of its own zone.
+    /// Against the labels of its own zone. `None` too if it gives no label of its own.
     #[serde(flatten)]
     pub scores: Option<Scores>,
+    #[serde(flatten)]
+    pub promise: PromiseCheck,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ZonePrediction {
+    pub name: String,
+    pub model: String,
+    pub scheme: Scheme,
+    pub members: Vec<String>,
+    /// The members that the source lacks.
+    pub absent: Vec<String>,
+    pub idle: Vec<String>,
+    /// Training found no model any good.
+    pub poor: bool,
+    /// Those of its nodes.
+    #[serde(flatten)]
+    pub packets: Packets,
+    /// The times at which any of its nodes has a row.
+    pub rows: usize,
+    /// Those that were answered without every member.
+    pub degraded_rows: usize,
+    pub unanswered_rows: usize,
+    /// Who answered the degraded rows.
+    pub fallbacks: Vec<Fallback>,
+    #[serde(flatten)]
+    pub scores: Option<Scores>,
+    /// Training promises nothing of a zone that lacks a member throughout.
+    #[serde(flatten)]
+    pub promise: PromiseCheck,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Fallback {
+    pub members: Vec<String>,
+    pub rows: usize,
+    /// What they scored by themselves in training's test.
+    pub expected_macro_f1: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct PromiseCheck {
     pub expected: Option<Expected>,
     /// Whether `macro_f1` lies in the range of `expected`, if there are both.
     pub within_expected: Option<bool>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Packets {
-    /// Each node's first label, its changes and its reports of faults.
+    /// Each node's first label or part, its changes and its reports of faults. Under `full`, every
+    /// sample.
     pub packets: usize,
     pub heartbeats: usize,
     pub packets_with_heartbeats: usize,
+}
+
+impl NodePrediction {
+    pub(super) fn unscored(name: &str, zone: &str, model: &SavedModel, traffic: Traffic) -> Self {
+        let channels = model.inputs.iter().map(|input| input.name.clone());
+        Self {
+            name: name.to_owned(),
+            zone: zone.to_owned(),
+            model: model.model.clone(),
+            scheme: model.scheme,
+            channels: channels.collect(),
+            model_bytes: model.program.len(),
+            poor: false,
+            packets: traffic.into(),
+            scores: None,
+            promise: PromiseCheck::default(),
+        }
+    }
+}
+
+impl PromiseCheck {
+    pub(super) fn of(expected: Option<Expected>, scores: Option<&Scores>) -> Self {
+        let is_within = |(promise, scores): (Expected, &Scores)| {
+            (promise.low..=promise.high).contains(&scores.macro_f1)
+        };
+        Self {
+            expected,
+            within_expected: expected.zip(scores).map(is_within),
+        }
+    }
+}
+
+impl Sum for Packets {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |sum, one| Self {
+            packets: sum.packets + one.packets,
+            heartbeats: sum.heartbeats + one.heartbeats,
+            packets_with_heartbeats: sum.packets_with_heartbeats + one.packets_with_heartbeats,
+        })
+    }
 }
 
 impl From<Traffic> for Packets {

@@ -5,24 +5,31 @@ use tacit_protocol::Label;
 use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Timeline};
 
+use super::node::NodeRun;
+use super::zone::ZoneRun;
 use crate::model_file::{Decision, NodeModel, SavedZone};
 use crate::vote::{Zone, room_class};
 
-/// `None` if none of `nodes` is in it. `answers` has a time line for each node.
+/// `None` if the source has none of its nodes.
 pub(super) fn zone_answers(
     zone: &SavedZone,
-    nodes: &[&NodeModel],
-    answers: &[&Timeline<Mark>],
+    node_runs: &[NodeRun],
+    zone_runs: &[ZoneRun],
 ) -> Option<Timeline<Mark>> {
     let rule = match &zone.decision {
         Decision::Vote { rule, .. } => *rule,
-        Decision::Model(_) => return None,
+        Decision::Model(_) => {
+            let run = zone_runs.iter().find(|run| run.name == zone.name)?;
+            return Some(run.answers.clone());
+        }
         Decision::Constant { class } => {
             let mut constant = Timeline::default();
             constant.paint(LabTime::ALWAYS, Mark::answer(class));
             return Some(constant);
         }
     };
+    let nodes = Vec::from_iter(node_runs.iter().map(|run| run.saved));
+    let answers = Vec::from_iter(node_runs.iter().map(|run| &run.answers));
     let members = nodes
         .iter()
         .enumerate()
@@ -34,7 +41,7 @@ pub(super) fn zone_answers(
     if vote.members.is_empty() {
         return None;
     }
-    Some(Timeline::merge(LabTime::ALWAYS, answers, |marks| {
+    Some(Timeline::merge(LabTime::ALWAYS, &answers, |marks| {
         let label =
             |(node, mark): (&&NodeModel, &&Mark)| class_label(&node.model.classes, mark.class()?);
         let labels = nodes.iter().zip(marks).map(label);

@@ -1,29 +1,31 @@
-//! A node's log as its model takes it: the model's channels, in the model's order and units.
+//! A node's log as its model takes it: the model's channels, in the model's order, units and period.
 
 use tacit_learn::Input;
+use tacit_learn::run::Pacing;
 use tacit_recording::text::same_name;
-use tacit_recording::time::LabTime;
+use tacit_recording::time::{LabTime, Length};
 use tacit_recording::unit::Conversion;
 use tacit_recording::{Channel, Column, Dataset, NodeLog, Target};
 
 use super::{PredictError, Source};
-use crate::model_file::NodeModel;
+use crate::model_file::Ranges;
 
 /// A few readings beyond the trained range are to be expected of any new day.
 const NOTABLE_SHARE_BEYOND: f64 = 0.05;
 
 /// The rows are aligned as they are for training.
 pub(super) fn of(
-    node: &NodeModel,
+    inputs: &[Input],
+    ranges: Option<&Ranges>,
     log: &NodeLog,
     source: &Source,
     notes: &mut Vec<String>,
 ) -> Result<Dataset, PredictError> {
-    let channels = find_channels(&node.model.inputs, log)?;
+    let channels = find_channels(inputs, log)?;
     let (mut samples, _) = Dataset::unlabelled(&source.recording, &[log])?;
     let aligned = std::mem::take(&mut samples.columns);
 
-    for (input, channel) in node.model.inputs.iter().zip(channels) {
+    for (input, channel) in inputs.iter().zip(channels) {
         let conversion = conversion(input, channel, log, notes)?;
         let values = match aligned.iter().find(|column| column.name == channel.name) {
             Some(column) => column.values.clone(),
@@ -41,8 +43,8 @@ pub(super) fn of(
                 .collect(),
         };
         notes.extend(
-            node.ranges
-                .get(&input.name)
+            ranges
+                .and_then(|ranges| ranges.get(&input.name))
                 .and_then(|&range| range_note(&column, range)),
         );
         samples.columns.push(column);
@@ -51,6 +53,44 @@ pub(super) fn of(
         add_missed_samples(&mut samples, times);
     }
     Ok(samples)
+}
+
+/// A model counts time in samples, so it must get them at its own period.
+pub(super) fn pacing(
+    wanted: Length,
+    name: &str,
+    samples: &Dataset,
+    notes: &mut Vec<String>,
+) -> Result<Pacing, PredictError> {
+    let found = samples.period;
+    if wanted.is_period_like(found) || samples.times.len() < 2 {
+        return Ok(Pacing::EverySample);
+    }
+    if found > wanted.longest_step() {
+        let node = name.to_owned();
+        return Err(PredictError::TooSlow {
+            node,
+            wanted,
+            found,
+        });
+    }
+    notes.push(format!(
+        "{name} has a sample every {found}, so its model takes the latest readings every {wanted}, as it was trained."
+    ));
+    Ok(Pacing::Messages)
+}
+
+pub(super) fn as_log(samples: &Dataset) -> NodeLog {
+    let channels = samples.columns.iter().map(|column| Channel {
+        name: column.name.clone(),
+        values: column.values.clone(),
+        ..Channel::default()
+    });
+    NodeLog {
+        times: samples.times.clone(),
+        channels: channels.collect(),
+        ..NodeLog::default()
+    }
 }
 
 fn find_channels<'a>(inputs: &[Input], log: &'a NodeLog) -> Result<Vec<&'a Channel>, PredictError> {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
 use tacit_learn::fusion::class_label;
 use tacit_learn::score::{Confusion, Events};
@@ -82,6 +82,10 @@ pub(super) struct Trial<'a> {
     pub classes: Vec<String>,
     pub truth: &'a ZoneLog,
     pub learned_from: Vec<Range<LabTime>>,
+}
+
+pub(super) fn lab_span(span: &Range<Timestamp>) -> Range<LabTime> {
+    span.start.into()..span.end.into()
 }
 
 #[derive(Default)]

@@ -104,9 +104,9 @@ impl Board for ScriptedBoard {
         })
     }
 
-    /// The node always asks for every channel, in order.
+    /// The node asks for every channel, in order, or else for none.
     fn sense(&mut self, _: &[u8], readings: &mut [i16]) {
-        readings.copy_from_slice(&self.readings);
+        readings.copy_from_slice(&self.readings[..readings.len()]);
     }
 
     fn send(&mut self, packet: &[u8]) {

@@ -25,6 +25,8 @@ pub(crate) enum Transmission<'a> {
     Moves(&'a [Column], &'a [bool]),
     /// Its answer, on the rows where that has changed.
     AnswerChanges(&'a [bool]),
+    /// Only that it is alive.
+    Nothing,
 }
 
 impl Transmission<'_> {
@@ -33,13 +35,14 @@ impl Transmission<'_> {
             Self::EverySample(_) => ProgramKind::Full,
             Self::Moves(..) => ProgramKind::Shewhart,
             Self::AnswerChanges(_) => ProgramKind::Classifier,
+            Self::Nothing => ProgramKind::Idle,
         }
     }
 
     fn channel_count(self) -> usize {
         match self {
             Self::EverySample(columns) | Self::Moves(columns, _) => columns.len(),
-            Self::AnswerChanges(_) => 1,
+            Self::AnswerChanges(_) | Self::Nothing => 1,
         }
     }
 
@@ -58,6 +61,7 @@ impl Transmission<'_> {
                     board.toggle_readings();
                 }
             }
+            Self::Nothing => {}
         }
     }
 }

@@ -1,0 +1,206 @@
+//! One model over a zone's logs: what it answers, and what each member sends.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use tacit_learn::Scheme;
+use tacit_learn::fusion::{ZoneModel, ZoneReplay};
+use tacit_learn::run::Pacing;
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Dataset, Mark, NodeLog, Recording, Timeline};
+
+use super::node::as_column;
+use super::result::{Fallback, LABEL, NodePrediction, PromiseCheck, ZonePrediction};
+use super::scores::{Trial, lab_span};
+use super::{PredictError, Source, samples};
+use crate::model_file::SavedZoneModel;
+use crate::replay::{Replay, Transmission};
+use crate::{Options, Traffic, text};
+
+pub(super) struct ZoneRun<'a> {
+    pub name: &'a str,
+    pub saved: &'a SavedZoneModel,
+    /// Of the members that the source has.
+    pub logs: Vec<&'a NodeLog>,
+    pub members: Vec<NodePrediction>,
+    absent: Vec<String>,
+    pub period: Length,
+    times: Vec<LabTime>,
+    pub answers: Timeline<Mark>,
+    deciders: Timeline<Option<usize>>,
+}
+
+impl<'a> ZoneRun<'a> {
+    /// `None` if the source has none of the members.
+    pub fn of(
+        name: &'a str,
+        saved: &'a SavedZoneModel,
+        source: &'a Source,
+        options: &Options,
+        notes: &mut Vec<String>,
+    ) -> Result<Option<Self>, PredictError> {
+        let model = &saved.model;
+        let recording = &source.recording;
+        let mut present = Vec::new();
+        let mut absent = Vec::new();
+        let mut pacing = vec![Pacing::EverySample; model.members.len()];
+        let mut taken = vec![NodeLog::default(); model.members.len()];
+        for (place, member) in model.members.iter().enumerate() {
+            let Some(log) = recording.node(&member.node) else {
+                absent.push(member.node.clone());
+                continue;
+            };
+            let inputs = &member.program.inputs;
+            let samples = samples::of(inputs, saved.ranges.get(place), log, source, notes)?;
+            pacing[place] = samples::pacing(model.period, &log.name, &samples, notes)?;
+            taken[place] = samples::as_log(&samples);
+            present.push((place, log, samples));
+        }
+        let Some(period) = present.iter().map(|(.., samples)| samples.period).max() else {
+            return Ok(None);
+        };
+        if !absent.is_empty() {
+            notes.push(absence_note(name, model, &absent));
+        }
+
+        let heartbeat = Length::seconds(options.heartbeat_s.into());
+        let shared = Arc::new(model.clone());
+        let mut replay = ZoneReplay::new(shared, &pacing, heartbeat, &recording.time_zone)
+            .map_err(|cause| {
+                let node = name.to_owned();
+                PredictError::CannotRun { node, cause }
+            })?;
+        replay.extend(&taken);
+        let logs: Vec<_> = present.iter().map(|&(_, log, _)| log).collect();
+        let idle = model.idle.iter().filter_map(|node| recording.node(node));
+        let times = source.times_of(logs.iter().copied().chain(idle));
+        replay.pass_time(times.last().copied().unwrap_or(LabTime::MIN));
+
+        let members = present.iter().map(|(place, log, samples)| {
+            let sent = replay.transmissions(*place);
+            let traffic = traffic(model.scheme, &log.name, samples, sent, options);
+            let program = &model.members[*place].program;
+            NodePrediction {
+                model: model.model.clone(),
+                ..NodePrediction::unscored(&log.name, name, program, traffic)
+            }
+        });
+        Ok(Some(Self {
+            name,
+            saved,
+            logs,
+            members: members.collect(),
+            absent,
+            period,
+            times,
+            answers: replay.answers(),
+            deciders: replay.deciders(),
+        }))
+    }
+
+    /// `nodes` are all the room's.
+    pub fn prediction(&self, recording: &Recording, nodes: &[NodePrediction]) -> ZonePrediction {
+        let model = &self.saved.model;
+        let truth = self.logs.iter().find_map(|log| recording.labels_of(log));
+        let scores = truth.and_then(|truth| {
+            let trial = Trial {
+                times: &self.times,
+                period: self.period,
+                time_zone: &recording.time_zone,
+                answers: &as_column(LABEL, &self.answers),
+                classes: model.classes.iter().unique().cloned().collect(),
+                truth: &truth,
+                learned_from: Vec::from_iter(self.saved.learned_from.iter().map(lab_span)),
+            };
+            trial.score()
+        });
+        let expected = self.saved.promise().filter(|_| self.absent.is_empty());
+
+        let rows_of_decider = self.rows_of_decider();
+        let deciders = model.deciders.iter().zip(&rows_of_decider).skip(1);
+        let fallbacks: Vec<_> = deciders
+            .filter(|&(_, &rows)| rows > 0)
+            .map(|(decider, &rows)| Fallback {
+                members: names(model, &decider.members),
+                rows,
+                expected_macro_f1: decider.macro_f1,
+            })
+            .collect();
+        let own_nodes = nodes.iter().filter(|node| node.zone == self.name);
+        ZonePrediction {
+            name: self.name.to_owned(),
+            model: model.model.clone(),
+            scheme: model.scheme,
+            members: names(model, &Vec::from_iter(0..model.members.len())),
+            absent: self.absent.clone(),
+            idle: model.idle.clone(),
+            poor: self.saved.poor,
+            packets: own_nodes.map(|node| node.packets).sum(),
+            rows: self.times.len(),
+            degraded_rows: fallbacks.iter().map(|fallback| fallback.rows).sum(),
+            unanswered_rows: self.times.len() - rows_of_decider.iter().sum::<usize>(),
+            fallbacks,
+            promise: PromiseCheck::of(expected, scores.as_ref()),
+            scores,
+        }
+    }
+
+    fn rows_of_decider(&self) -> Vec<usize> {
+        let rows_before = |end| self.times.partition_point(|&time| time < end);
+        let mut rows = vec![0; self.saved.model.deciders.len()];
+        for (span, &decider) in self.deciders.stretches(LabTime::ALWAYS) {
+            if let Some(place) = decider {
+                rows[place] += rows_before(span.end) - rows_before(span.start);
+            }
+        }
+        rows
+    }
+}
+
+fn names(model: &ZoneModel, members: &[usize]) -> Vec<String> {
+    let name = |&member: &usize| model.members[member].node.clone();
+    members.iter().map(name).collect()
+}
+
+fn absence_note(zone: &str, model: &ZoneModel, absent: &[String]) -> String {
+    let is_there = |member: usize| !absent.contains(&model.members[member].node);
+    let outcome = match model.decider_with(is_there) {
+        Some(place) => {
+            let decider = &model.deciders[place];
+            let expect = |f1| format!(" Expect an F1 of about {f1:.3}.");
+            format!(
+                "the zone falls back on {}.{}",
+                text::list(&names(model, &decider.members)),
+                decider.macro_f1.map(expect).unwrap_or_default()
+            )
+        }
+        None => "the zone is unknown: the others can tell nothing.".to_owned(),
+    };
+    format!(
+        "{zone}: the source lacks {}, so {outcome} If only a name differs, give --rename THEIRS={}.",
+        text::list(absent),
+        absent[0]
+    )
+}
+
+/// Of a member that transmitted at the times `sent`.
+fn traffic(
+    scheme: Scheme,
+    name: &str,
+    samples: &Dataset,
+    sent: &[LabTime],
+    options: &Options,
+) -> Traffic {
+    let mut is_sent = vec![false; samples.times.len()];
+    for &time in sent {
+        // A sample that was made from messages may lie between two rows.
+        let rows_so_far = samples.times.partition_point(|&row| row <= time);
+        is_sent[rows_so_far.saturating_sub(1)] = true;
+    }
+    let transmission = match scheme {
+        Scheme::Fused => Transmission::AnswerChanges(&is_sent),
+        Scheme::Full if !is_sent.contains(&false) => Transmission::EverySample(&samples.columns),
+        _ => Transmission::Moves(&samples.columns, &is_sent),
+    };
+    Replay::run(samples, name, transmission, options).traffic
+}
