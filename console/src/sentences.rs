@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
-use tacit_lab::Action;
 use tacit_lab::names::{counted, listed};
+use tacit_lab::{Action, LabelEvent, Zone};
 use tacit_recording::time::Length;
 
 use crate::collector::{Done, LabelEdit, OutdatedModel, Placed, Removal};
@@ -22,6 +22,13 @@ impl Display for Done {
                 "{zone}: {} labelled from clusters.",
                 counted(*spans, "span")
             ),
+            Self::SetZone(Zone {
+                name,
+                number: Some(scale),
+                ..
+            }) => {
+                write!(out, "Zone {name} holds {scale}.")
+            }
             Self::SetZone(zone) => write!(
                 out,
                 "Zone {} has the classes {}.",
@@ -91,23 +98,18 @@ impl Display for LabelEdit {
         let Some(first) = self.events.first() else {
             return write!(out, "Nothing");
         };
-        let zones = self.events.iter().map(|event| event.zone.as_str());
-        write!(out, "{}: ", listed(zones))?;
-
-        match first.action {
-            Action::Away => {
-                let mut classes: Vec<_> = self
-                    .events
-                    .iter()
-                    .map(|event| event.class.as_str())
-                    .collect();
-                classes.dedup();
-                write!(out, "{} until you return", listed(classes))?;
-            }
-            Action::Unwatch => write!(out, "not watched")?,
-            Action::Exclude => write!(out, "excluded")?,
-            Action::Label | Action::Undo | Action::Stop => write!(out, "{}", first.class)?,
-        }
+        // One request may mean different things to different zones.
+        let is_alike = |one: &LabelEvent, other: &LabelEvent| {
+            one.action == other.action && (one.action == Action::Away || one.class == other.class)
+        };
+        write!(
+            out,
+            "{}",
+            self.events
+                .chunk_by(is_alike)
+                .map(describe_alike)
+                .join("; ")
+        )?;
 
         if let Some(end) = first.end {
             let start = first.start.readable(&self.time_zone);
@@ -116,6 +118,17 @@ impl Display for LabelEdit {
             write!(out, " since {} ago", self.backdated.roughly())?;
         }
         Ok(())
+    }
+}
+
+fn describe_alike(events: &[LabelEvent]) -> String {
+    let zones = listed(events.iter().map(|event| event.zone.as_str()));
+    let labels = listed(events.iter().map(|event| event.class.as_str()).dedup());
+    match events[0].action {
+        Action::Away => format!("{zones}: {labels} until you return"),
+        Action::Unwatch => format!("{zones}: not watched"),
+        Action::Exclude => format!("{zones}: excluded"),
+        Action::Label | Action::Undo | Action::Stop => format!("{zones}: {labels}"),
     }
 }
 

@@ -21,6 +21,7 @@ mod recovery;
 mod reports;
 mod roster;
 mod samples;
+mod scale;
 mod settings;
 pub mod time;
 mod unread;
@@ -34,8 +35,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use rayon::prelude::*;
+use tacit_recording::Recording;
 use tacit_recording::time::LabTime;
-use tacit_recording::{Recording, ZoneLog};
 
 pub use crate::config::{Clock, Config};
 pub use crate::correction::{Correction, finish_correction, has_unfinished_correction};
@@ -51,6 +52,7 @@ pub use crate::roster::{
     BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry, NodeNumber, Roster,
     Via,
 };
+pub use crate::scale::{Scale, ScaleError, Step};
 pub use crate::settings::{NodeSettings, SettingsError, XbeeMode};
 pub use crate::unsynced::{Unsynced, sync_data, sync_name};
 pub use crate::writer::Writer;
@@ -158,11 +160,11 @@ impl Lab {
         }
 
         let labels = self.labels()?;
-        let zones = self.config.zones.iter().map(|zone| ZoneLog {
-            name: zone.name.clone(),
-            spans: labels.timeline(&zone.name).spans(span.clone()),
-            holds_numbers: false,
-        });
+        let zones = self
+            .config
+            .zones
+            .iter()
+            .map(|zone| labels.log(zone, span.clone()));
 
         Ok(Recording {
             nodes: logs,

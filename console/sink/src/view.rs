@@ -1,7 +1,7 @@
 //! The sink's state as screens and commands show it.
 
 use serde::{Deserialize, Serialize};
-use tacit_lab::NodeEntry;
+use tacit_lab::{NodeEntry, Scale};
 use tacit_learn::fusion::Rule;
 use tacit_recording::time::{LabTime, Length};
 
@@ -151,6 +151,8 @@ pub struct Score {
 pub struct ZoneView {
     pub name: String,
     pub classes: Vec<String>,
+    /// In place of classes.
+    pub number: Option<Scale>,
     pub rule: Rule,
     pub nodes: usize,
     pub truth: Option<String>,
@@ -161,6 +163,16 @@ pub struct ZoneView {
     pub is_doubtful: bool,
     pub belief: Option<String>,
     pub score: Option<Score>,
+}
+
+impl ZoneView {
+    /// Its classes, or what kind of number it holds.
+    pub fn describe_labels(&self, separator: &str) -> String {
+        match &self.number {
+            Some(scale) => scale.to_string(),
+            None => self.classes.join(separator),
+        }
+    }
 }
 
 /// Head counts.

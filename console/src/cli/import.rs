@@ -11,7 +11,7 @@ use tacit_recording::time::{LabTime, Length};
 use super::lab_folder;
 use super::options::source::SourceArgs;
 use super::output::Format;
-use crate::collector::{Request, Session};
+use crate::collector::{Done, Request, Session};
 
 /// A log without dates is read as if it began on the first day of 1970.
 const END_OF_1970: LabTime = LabTime(Length::days(365).0);
@@ -55,7 +55,19 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     };
     let (staged, _staging_folder) = import::stage_as(&lab, &recording, typed)?;
     let done = session.request(Request::Import(staged))?;
+    say_which_zones_became_numbers(&lab.config, &Lab::open(folder)?.config);
     args.format.print_done(&done)
+}
+
+fn say_which_zones_became_numbers(before: &Config, after: &Config) {
+    for zone in &after.zones {
+        if zone.number.is_some() && !before.zones.contains(zone) {
+            eprint_line!(
+                "{} `tacit zone set` changes that.",
+                Done::SetZone(zone.clone())
+            );
+        }
+    }
 }
 
 /// A lab keeps what was measured. Cleaning happens whenever it is read.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, ensure};
 use jiff::tz::TimeZone;
-use tacit_lab::{Config, Lab, Zone};
+use tacit_lab::{Config, Lab, Scale, Zone};
 use tacit_recording::time::Length;
 
 use super::options::values::trimmed;
@@ -25,6 +25,10 @@ pub struct Args {
     /// Their two to eight classes. The first means that nobody is there [default: empty,occupied]
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     classes: Vec<String>,
+
+    /// Their truth is a head count of any size, in place of classes
+    #[arg(long, conflicts_with = "classes")]
+    count: bool,
 
     /// The time between a new board's samples
     #[arg(long, default_value = "30s")]
@@ -64,14 +68,18 @@ pub fn run(args: Args, default_folder: &Path) -> Result<()> {
 fn zones(args: &Args) -> Vec<Zone> {
     let names = trimmed(&args.zones);
     let mut zones: Vec<_> = names.iter().map(|name| Zone::new(name)).collect();
-    if args.classes.is_empty() {
+    if args.classes.is_empty() && !args.count {
         return zones;
     }
     if zones.is_empty() {
         zones.push(Zone::new(Zone::DEFAULT_NAME));
     }
     for zone in &mut zones {
-        zone.classes = trimmed(&args.classes);
+        if args.count {
+            zone.set_scale(Scale::head_count());
+        } else {
+            zone.set_classes(trimmed(&args.classes));
+        }
     }
     zones
 }

@@ -20,14 +20,16 @@ use crate::collector::{Labelling, Request, Session, When};
   tacit label window occupied
   tacit label window empty --ago 10m
   tacit label window occupied --from 09:00 --to 10:30
+  tacit label hall 23                a zone of numbers
+  tacit label hall +                 one step more, or with - one fewer
   tacit label --away                 every zone is empty until you return
   tacit label window --exclude --from 14:00 --to 14:20")]
 pub struct Args {
-    /// The zone and its class. Without a zone, all zones
+    /// The zone and its class or number. Without a zone, all zones
     #[arg(value_name = "ZONE CLASS", num_args = 0..=2, allow_negative_numbers = true)]
     words: Vec<String>,
 
-    /// Empty until you return
+    /// Empty until you return: a count is 0, and any other number is unknown
     #[arg(long, group = "action")]
     away: bool,
 

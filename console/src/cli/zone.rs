@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use color_eyre::eyre::Result;
-use tacit_lab::{Lab, Zone};
+use color_eyre::eyre::{Result, ensure};
+use tacit_lab::{Lab, Scale, Zone};
 use tacit_learn::fusion::Rule;
+use tacit_recording::LabelNumber;
 use tacit_sink::ZoneView;
 
 use super::options::values::trimmed;
@@ -18,6 +19,8 @@ const DOUBT: &str = "is that label still right? Give it again to confirm it";
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit zone set meeting --classes 0,1,2,3
+  tacit zone set hall --count
+  tacit zone set oven --number --step 0.5 --unit °C
   tacit zone set door --classes closed,open --rule any")]
 pub struct Args {
     #[command(subcommand)]
@@ -45,7 +48,23 @@ struct ZoneEdit {
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     classes: Option<Vec<String>>,
 
-    /// How several nodes decide: any, all or majority
+    /// Its truth is a head count, of any size
+    #[arg(long, conflicts_with_all = ["classes", "number"])]
+    count: bool,
+
+    /// Its truth is any number, such as a temperature, and is no part of the room's count
+    #[arg(long, conflicts_with = "classes")]
+    number: bool,
+
+    /// What + adds to its number, and - takes away [default: 1]
+    #[arg(long, conflicts_with = "classes", allow_negative_numbers = true)]
+    step: Option<LabelNumber>,
+
+    /// The unit of its number, as in °C
+    #[arg(long, conflicts_with = "classes")]
+    unit: Option<String>,
+
+    /// How several nodes decide: any, all or majority. Of numbers, the highest, lowest or median
     #[arg(long)]
     rule: Option<Rule>,
 }
@@ -54,7 +73,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     let mut session = Session::open(folder)?;
     let request = match args.action.unwrap_or(Action::List) {
         Action::List => return list(&session.snapshot()?.zones, args.format),
-        Action::Set(edit) => Request::SetZone(edit.edited_zone(&Lab::open(folder)?)),
+        Action::Set(edit) => Request::SetZone(edit.edited_zone(&Lab::open(folder)?)?),
         Action::Remove { name } => Request::RemoveZone(name),
     };
     args.format.print_done(&session.request(request)?)
@@ -62,18 +81,35 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 
 impl ZoneEdit {
     /// What is not given stays as the lab has it.
-    fn edited_zone(self, lab: &Lab) -> Zone {
+    fn edited_zone(self, lab: &Lab) -> Result<Zone> {
         let mut zone = match lab.config.zone(&self.name) {
             Ok(existing) => existing.clone(),
             Err(_) => Zone::new(&self.name),
         };
         if let Some(classes) = self.classes {
-            zone.classes = trimmed(classes);
+            zone.set_classes(trimmed(classes));
+        }
+        if self.count || self.number {
+            zone.set_scale(Scale {
+                count: self.count,
+                ..zone.number.clone().unwrap_or_default()
+            });
+        }
+        if let Some(scale) = &mut zone.number {
+            scale.step = self.step.unwrap_or(scale.step);
+            if let Some(unit) = self.unit {
+                scale.unit = unit;
+            }
+        } else {
+            ensure!(
+                self.step.is_none() && self.unit.is_none(),
+                "--step and --unit are for a zone of numbers. Add --count or --number"
+            );
         }
         if let Some(rule) = self.rule {
             zone.rule = rule;
         }
-        zone
+        Ok(zone)
     }
 }
 
@@ -100,7 +136,7 @@ pub fn print_table(zones: &[ZoneView]) {
         let remark = if zone.is_doubtful { DOUBT } else { "" };
         table.add_row([
             zone.name.clone(),
-            zone.classes.join(","),
+            zone.describe_labels(","),
             zone.nodes.to_string(),
             or_dash(zone.truth.as_ref()),
             or_dash(zone.belief.as_ref()),

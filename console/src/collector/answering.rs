@@ -5,7 +5,7 @@ use tacit_protocol::Readings;
 use tacit_recording::time::LabTime;
 use tacit_sink::Sink;
 
-use super::labeller::Moment;
+use super::label_events::Moment;
 use super::roster_editor::RosterEditor;
 use super::uploading::IfOutdated;
 use super::{Collector, Done, Labelling, NodeEdit, Placed, Reply, Request, importing, uploading};

@@ -8,7 +8,7 @@ use color_eyre::eyre::{Result, WrapErr, bail};
 use tacit_lab::import::{Spellings, Staged, check_node_count};
 use tacit_lab::{Lab, LabelEvent, NodeEntry, names};
 use tacit_recording::time::LabTime;
-use tacit_recording::{Mark, Origin, Span};
+use tacit_recording::{Mark, Origin, ZoneLog};
 
 use super::Done;
 use super::labeller::Labeller;
@@ -55,8 +55,8 @@ impl Import<'_> {
 
         self.learn_classes()?;
         let mut events = Vec::new();
-        for (zone, spans) in &self.staged.zones {
-            events.extend(self.new_labels(zone, spans)?);
+        for log in &self.staged.zones {
+            events.extend(self.new_labels(log)?);
         }
         self.merge_nodes()?;
         let done = Done::Imported {
@@ -71,12 +71,13 @@ impl Import<'_> {
     fn learn_classes(&mut self) -> Result<()> {
         self.lab.refresh_config();
         let mut zones = Vec::new();
-        for (name, spans) in &self.staged.zones {
-            let classes: BTreeSet<_> = spans.iter().map(|span| &*span.class).collect();
-            zones.push(self.labeller.zone_with_classes(
+        for log in &self.staged.zones {
+            let labels: BTreeSet<_> = log.spans.iter().map(|span| &*span.class).collect();
+            zones.push(self.labeller.zone_with_labels(
                 self.lab,
-                name,
-                &Vec::from_iter(classes),
+                &log.name,
+                &Vec::from_iter(labels),
+                log.holds_numbers,
             )?);
         }
         self.lab
@@ -84,9 +85,12 @@ impl Import<'_> {
         Ok(())
     }
 
-    fn new_labels(&self, zone: &str, spans: &[Span]) -> Result<Vec<LabelEvent>> {
-        let events = self.labeller.events_filling(zone, spans, gives_way_to_file);
-        self.check_one_place(zone, &events)?;
+    fn new_labels(&self, log: &ZoneLog) -> Result<Vec<LabelEvent>> {
+        let zone = self.lab.config.zone(&log.name)?;
+        let events = self
+            .labeller
+            .events_filling(zone, &log.spans, gives_way_to_file)?;
+        self.check_one_place(&zone.name, &events)?;
         Ok(events)
     }
 
@@ -154,12 +158,10 @@ impl Import<'_> {
 }
 
 /// What a person has said about a time outranks the file.
-fn gives_way_to_file(mark: &Mark, span: &Span) -> bool {
+fn gives_way_to_file(mark: &Mark, label: &str) -> bool {
     match mark {
         Mark::Unknown | Mark::Class(_, Origin::Cluster) => true,
-        Mark::Class(class, Origin::Recording | Origin::Simulated) => {
-            !names::same(class, &span.class)
-        }
+        Mark::Class(class, Origin::Recording | Origin::Simulated) => !names::same(class, label),
         Mark::Class(_, Origin::Person) | Mark::Excluded => false,
     }
 }

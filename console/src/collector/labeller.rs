@@ -2,14 +2,13 @@
 
 use std::collections::VecDeque;
 
-use color_eyre::eyre::{Result, bail, ensure, eyre};
+use color_eyre::eyre::{Result, bail, eyre};
 use tacit_lab::{Action, Lab, LabelEvent, Labels, Zone, names};
-use tacit_protocol::MAX_CLASSES;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Origin, Span};
 
-use super::roster_editor::add_missing_zones;
-use super::{Done, LabelEdit, Labelling, When};
+use super::label_events::{Moment, events_of};
+use super::{Done, LabelEdit, Labelling};
 
 pub struct Labeller {
     labels: Labels,
@@ -20,14 +19,6 @@ pub struct Labeller {
 struct WaitingEdit {
     given: LabTime,
     events: Vec<LabelEvent>,
-}
-
-/// The time at which a label is given, which limits the times that it may cover.
-#[derive(Clone, Copy)]
-pub struct Moment {
-    pub now: LabTime,
-    pub is_wall_clock: bool,
-    pub is_collecting: bool,
 }
 
 impl Labeller {
@@ -47,7 +38,7 @@ impl Labeller {
     }
 
     pub fn label(&mut self, lab: &mut Lab, labelling: &Labelling, moment: Moment) -> Result<Done> {
-        let events = events_of(lab, labelling, moment)?;
+        let events = events_of(lab, &self.labels, labelling, moment)?;
         let start = events.first().map_or(moment.now, |event| event.start);
         self.record(lab, moment.now, events.clone())?;
         Ok(Done::Labelled(LabelEdit {
@@ -67,7 +58,7 @@ impl Labeller {
         given_after: Option<LabTime>,
     ) -> Result<()> {
         let mut events = Vec::new();
-        for event in events_of(lab, labelling, moment)? {
+        for event in events_of(lab, &self.labels, labelling, moment)? {
             events.extend(
                 given_after.map(|time| LabelEvent::new(Action::Unwatch, &event.zone, time)),
             );
@@ -88,15 +79,11 @@ impl Labeller {
         now: LabTime,
     ) -> Result<Done> {
         let zone = lab.config.zone(zone)?;
-        let mut spans = Vec::new();
-        for span in proposed {
-            spans.push(Span {
-                class: zone.class(&span.class)?.into(),
-                origin: Origin::Cluster,
-                ..*span
-            });
+        let mut spans = proposed.to_vec();
+        for span in &mut spans {
+            span.origin = Origin::Cluster;
         }
-        let events = self.events_filling(&zone.name, &spans, |mark, _| *mark == Mark::Unknown);
+        let events = self.events_filling(zone, &spans, |mark, _| *mark == Mark::Unknown)?;
         let done = Done::AcceptedSpans {
             zone: zone.name.clone(),
             spans: events.len(),
@@ -121,28 +108,29 @@ impl Labeller {
         }))
     }
 
-    /// The events that put `spans` wherever the zone's present mark `gives_way`.
+    /// The events that put `spans` wherever the zone's present mark `gives_way` to their label.
     pub fn events_filling(
         &self,
-        zone: &str,
+        zone: &Zone,
         spans: &[Span],
-        gives_way: impl Fn(&Mark, &Span) -> bool,
-    ) -> Vec<LabelEvent> {
-        let timeline = self.labels.timeline(zone);
+        gives_way: impl Fn(&Mark, &str) -> bool,
+    ) -> Result<Vec<LabelEvent>> {
+        let timeline = self.labels.timeline(&zone.name);
         let mut events = Vec::new();
         for span in spans {
+            let label = zone.label(&span.class)?;
             for piece in timeline.pieces(span.start..span.end) {
-                if gives_way(timeline.at(piece.start), span) {
+                if gives_way(timeline.at(piece.start), &label) {
                     events.push(LabelEvent {
                         end: Some(piece.end),
-                        class: names::sanitise(&span.class),
+                        class: label.clone(),
                         origin: span.origin,
-                        ..LabelEvent::new(Action::Label, zone, piece.start)
+                        ..LabelEvent::new(Action::Label, &zone.name, piece.start)
                     });
                 }
             }
         }
-        events
+        Ok(events)
     }
 
     /// Makes `events` one edit, after any that were waiting.
@@ -208,115 +196,35 @@ impl Labeller {
         Ok(())
     }
 
-    /// Makes sure that a zone exists and has these classes. One that was never labelled drops
-    /// the default ones.
-    pub fn learn_classes(&self, lab: &mut Lab, name: &str, classes: &[&str]) -> Result<()> {
-        let has_all = |zone: &Zone| classes.iter().all(|class| zone.position(class).is_some());
-        if lab.config.zone(name).is_ok_and(has_all) {
-            return Ok(());
+    /// Makes sure that a zone exists and takes this label. Gives the zone's spelling of it.
+    pub fn learn_label(&self, lab: &mut Lab, name: &str, label: &str) -> Result<String> {
+        if let Ok(known) = lab.config.zone(name).and_then(|zone| zone.label(label)) {
+            return Ok(known);
         }
         lab.refresh_config();
-        let zone = self.zone_with_classes(lab, name, classes)?;
+        let zone = self.zone_with_labels(lab, name, &[label], false)?;
+        let learned = zone.label(label)?;
         lab.edit_config(|config| config.set_zone(zone))?;
-        Ok(())
+        Ok(learned)
     }
 
-    /// The zone as [`Self::learn_classes`] would leave it.
-    pub fn zone_with_classes(&self, lab: &Lab, name: &str, classes: &[&str]) -> Result<Zone> {
-        let has_all = |zone: &Zone| classes.iter().all(|class| zone.position(class).is_some());
+    /// The zone as it must be to take these labels. One that was never labelled drops the default
+    /// classes.
+    pub fn zone_with_labels(
+        &self,
+        lab: &Lab,
+        name: &str,
+        labels: &[&str],
+        are_numbers: bool,
+    ) -> Result<Zone> {
+        let has_all = |zone: &Zone| labels.iter().all(|class| zone.position(class).is_some());
         let fresh = Zone::new(name);
         let mut zone = lab.config.zone(name).unwrap_or(&fresh).clone();
         let was_labelled = self.labels.was_labelled(name);
         if !was_labelled && zone.classes == fresh.classes && !has_all(&zone) {
             zone.classes.clear();
         }
-        for class in classes {
-            zone.learn_class(class);
-        }
-        ensure!(
-            zone.classes.len() <= MAX_CLASSES,
-            "zone `{name}` would have {} classes ({}), and the most is {MAX_CLASSES}. \
-             Is that column really a label?",
-            zone.classes.len(),
-            names::listed(zone.classes.iter().map(String::as_str))
-        );
+        zone.learn_labels(labels, are_numbers)?;
         Ok(zone)
-    }
-}
-
-impl Moment {
-    /// The start of a label, and its end if it has one.
-    fn resolve(self, when: When) -> Result<(LabTime, Option<LabTime>)> {
-        // An imported recording may reach past the time of a replay.
-        let latest = if self.is_wall_clock {
-            self.now
-        } else {
-            LabTime::MAX
-        };
-        let (start, end) = match when {
-            When::Now => (self.now, None),
-            When::Ago(length) => (self.now - length, None),
-            When::Since(start) => (start, None),
-            When::Between(start, end) => (start, Some(end.min(latest))),
-        };
-        ensure!(
-            start <= latest,
-            "that time has not come yet. Label it when it has"
-        );
-        ensure!(
-            end.is_none_or(|end| start < end),
-            "the span ends before it starts"
-        );
-        ensure!(
-            end.is_some() || self.is_collecting,
-            "nothing is collecting, so no label can start now. \
-             Run `tacit run`, or label a past span with --from and --to"
-        );
-        Ok((start, end))
-    }
-}
-
-/// One for each zone that is meant.
-fn events_of(lab: &mut Lab, labelling: &Labelling, moment: Moment) -> Result<Vec<LabelEvent>> {
-    let (start, end) = moment.resolve(labelling.when)?;
-    add_missing_zones(lab)?;
-    let means_default_zone = labelling
-        .zones
-        .iter()
-        .all(|zone| names::same(zone, Zone::DEFAULT_NAME));
-    if lab.config.zones.is_empty() && means_default_zone {
-        lab.edit_config(|config| config.add_zone_if_new(Zone::DEFAULT_NAME))?;
-    }
-
-    let mut events = Vec::new();
-    for zone in zones_meant(lab, &labelling.zones)? {
-        let class = class_meant(zone, labelling)?.to_owned();
-        events.push(LabelEvent {
-            end,
-            class,
-            ..LabelEvent::new(labelling.action, &zone.name, start)
-        });
-    }
-    Ok(events)
-}
-
-fn zones_meant<'a>(lab: &'a Lab, names: &[String]) -> Result<Vec<&'a Zone>> {
-    if names.is_empty() {
-        return Ok(lab.config.zones.iter().collect());
-    }
-    names
-        .iter()
-        .map(|name| Ok(lab.config.zone(name)?))
-        .collect()
-}
-
-/// In the zone's own spelling. Empty for an action that gives no class.
-fn class_meant<'a>(zone: &'a Zone, labelling: &Labelling) -> Result<&'a str> {
-    match (labelling.action, &labelling.class, zone.classes.first()) {
-        (Action::Label, Some(class), _) => Ok(zone.class(class)?),
-        (Action::Away, _, Some(nobody)) => Ok(nobody),
-        (Action::Away, _, None) => bail!("zone `{}` has no classes yet", zone.name),
-        (Action::Unwatch | Action::Exclude, ..) => Ok(""),
-        _ => bail!("a label needs a class"),
     }
 }

@@ -13,6 +13,7 @@ mod clock;
 mod hearing;
 mod importing;
 mod journal;
+mod label_events;
 mod labeller;
 mod launch;
 mod links;

@@ -1,6 +1,6 @@
 //! Putting nodes in zones, and adding and removing zones.
 
-use color_eyre::eyre::{Result, ensure};
+use color_eyre::eyre::{Result, bail, ensure};
 use tacit_lab::{NodeEntry, Roster, Zone, names};
 use tacit_recording::Timeline;
 use tacit_recording::time::LabTime;
@@ -67,17 +67,12 @@ impl Collector {
     pub(super) fn set_zone(&mut self, zone: Zone, now: LabTime) -> Result<Done> {
         zone.check()?;
         ensure!(
-            zone.classes.len() >= 2,
+            zone.number.is_some() || zone.classes.len() >= 2,
             "a zone needs at least two classes, as in empty,occupied"
         );
         let labels = self.labeller.labels().timeline(&zone.name);
         for span in labels.spans(LabTime::ALWAYS) {
-            ensure!(
-                zone.position(&span.class).is_some(),
-                "zone `{}` has labels of the class `{}`. Keep that class, or relabel them first",
-                zone.name,
-                span.class
-            );
+            check_label_keeps_meaning(&zone, &span.class)?;
         }
         self.lab
             .edit_config(|config| config.set_zone(zone.clone()))?;
@@ -119,5 +114,22 @@ impl Collector {
             self.remove_zone(name, now)?;
         }
         Ok(())
+    }
+}
+
+fn check_label_keeps_meaning(zone: &Zone, label: &str) -> Result<()> {
+    if zone.label(label).is_ok_and(|own| names::same(&own, label)) {
+        return Ok(());
+    }
+    let name = &zone.name;
+    match &zone.number {
+        Some(scale) => bail!(
+            "zone `{name}` has the label `{label}`, which is not {}. \
+             Relabel or exclude that time first, or add a zone of another name",
+            if scale.count { "a count" } else { "a number" }
+        ),
+        None => bail!(
+            "zone `{name}` has labels of the class `{label}`. Keep that class, or relabel them first"
+        ),
     }
 }

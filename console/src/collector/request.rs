@@ -25,7 +25,7 @@ pub enum Request {
     },
     /// Takes back a person's last edit of the labels.
     Undo,
-    /// Adds a zone, or changes its classes and rule.
+    /// Adds a zone, or changes its classes or numbers, and its rule.
     SetZone(Zone),
     RemoveZone(String),
     EditNodes {
@@ -99,7 +99,7 @@ pub struct Labelling {
     pub zones: Vec<String>,
     /// `Label`, `Away`, `Unwatch` or `Exclude`.
     pub action: Action,
-    /// For `Label`. `Away` gives each zone its first class.
+    /// For `Label`: a class, a number, or the sign of a step. `Away` says that nobody is there.
     pub class: Option<String>,
     pub when: When,
 }

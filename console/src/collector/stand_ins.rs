@@ -94,12 +94,10 @@ impl Collector {
             ));
             return;
         }
-        if let Some(class) = &class
-            && let Err(error) = self.labeller.learn_classes(&mut self.lab, &zone, &[class])
-        {
-            self.warnings.add_error(error);
-            return;
-        }
+        let learned = class.map(|class| self.labeller.learn_label(&mut self.lab, &zone, &class));
+        // After a label that the zone cannot take, the one before it no longer holds either.
+        let class =
+            learned.and_then(|label| label.map_err(|error| self.warnings.add_error(error)).ok());
         if self
             .labeller
             .queue_truth(&zone, class, origin, self.clock.last())

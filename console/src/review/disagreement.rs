@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use tacit_lab::names;
+use tacit_learn::score::Deviation;
 use tacit_recording::time::{LabTime, Length};
-use tacit_recording::{Mark, Timeline};
+use tacit_recording::{LabelNumber, Mark, Timeline};
 
 /// The stretches of `span`, in order, that differ for longer than `slack`: a model cannot follow a label until
 /// its next sample. What is none of the zone's `classes`, such as a cluster's number or a label of the node's
-/// earlier zone, never differs.
+/// earlier zone, never differs. Without classes, numbers differ when they are more than one apart.
 pub fn disagreements(
     answers: &Timeline<Mark>,
     labels: &Timeline<Mark>,
@@ -19,6 +20,10 @@ pub fn disagreements(
 ) -> Vec<Range<LabTime>> {
     let is_class = |answer: &str| classes.iter().any(|class| names::same(class, answer));
     let differ_at = |time| match (answers.at(time).class(), labels.at(time).class()) {
+        (Some(answer), Some(label)) if classes.is_empty() => {
+            let numbers = LabelNumber::value_of(label).zip(LabelNumber::value_of(answer));
+            numbers.is_some_and(|(label, answer)| !Deviation::is_within_one(label, answer))
+        }
         (Some(answer), Some(label)) => {
             is_class(answer) && is_class(label) && !names::same(answer, label)
         }
@@ -71,6 +76,15 @@ mod tests {
             Length(5),
         );
         let expected = LabTime(150)..LabTime(200);
+        assert_eq!(found, [expected]);
+    }
+
+    #[test]
+    fn numbers_differ_when_they_are_more_than_one_apart() {
+        let labels = timeline(&[(0, "10"), (200, "21.5")]);
+        let answers = timeline(&[(0, "11"), (100, "12"), (200, "20.5"), (300, "cluster 1")]);
+        let found = disagreements(&answers, &labels, &[], LabTime(0)..LabTime(400), Length(5));
+        let expected = LabTime(100)..LabTime(200);
         assert_eq!(found, [expected]);
     }
 }

@@ -1,6 +1,6 @@
 //! All that a user can ask for, by a key or in a dialog.
 
-use tacit_lab::Action as LabelKind;
+use tacit_lab::{Action as LabelKind, Step};
 use tacit_recording::time::LabTime;
 
 use super::movement::{Direction, Zoom};
@@ -47,6 +47,10 @@ pub enum LabelAction {
         zone: String,
         label: GivenLabel,
     },
+    /// Of the selected node's zone.
+    Step(Step),
+    /// For the selected node's zone.
+    TypeNumber,
     AllAway,
     UnwatchAll,
     Undo,
@@ -60,6 +64,7 @@ pub enum LabelAction {
 /// What a person says of a zone.
 #[derive(Clone)]
 pub enum GivenLabel {
+    /// A class, a number, or the sign of a step.
     Class(String),
     /// Empty until they return.
     Away,

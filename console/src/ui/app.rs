@@ -143,6 +143,10 @@ impl App {
         KeyContext {
             screen: self.shared.screen,
             has_proposals: self.review.has_proposals(&self.shared),
+            has_numbers: self
+                .shared
+                .selected_node()
+                .is_some_and(|node| self.shared.scale_of(node).is_some()),
         }
     }
 

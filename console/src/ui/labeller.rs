@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 
+use tacit_lab::Step;
 use tacit_recording::time::LabTime;
 use tacit_sink::ZoneView;
 
 use super::action::{GivenLabel, LabelAction};
 use super::command::Command;
 use super::message::Purpose;
-use super::prompts;
+use super::prompts::labels::{backdating_form, class_menu, with_selected_zone, zone_menu};
 use super::shared::Shared;
 use crate::collector::{Request, When};
 
@@ -32,11 +33,15 @@ impl Labeller {
         match action {
             LabelAction::PressZone(position) => vec![self.press_zone(position, shared)],
             LabelAction::Give { zone, label } => vec![self.give(vec![zone], label)],
+            LabelAction::Step(step) => {
+                vec![with_selected_zone(shared, |zone| self.step(zone, step))]
+            }
+            LabelAction::TypeNumber => vec![with_selected_zone(shared, class_menu)],
             LabelAction::AllAway => vec![self.give(ALL_ZONES, GivenLabel::Away)],
             LabelAction::UnwatchAll => vec![self.give(ALL_ZONES, GivenLabel::Unwatched)],
             LabelAction::Undo => vec![Command::ask(Request::Undo)],
-            LabelAction::OpenZoneMenu => vec![prompts::labels::zone_menu(shared)],
-            LabelAction::OpenBackdating => vec![prompts::labels::backdating_form()],
+            LabelAction::OpenZoneMenu => vec![zone_menu(shared)],
+            LabelAction::OpenBackdating => vec![backdating_form()],
             LabelAction::Backdate(time) => {
                 self.backdated_to = Some(time);
                 Vec::new()
@@ -84,7 +89,7 @@ impl Labeller {
             ));
         };
         let [first, second] = &zone.classes[..] else {
-            return prompts::labels::class_menu(zone);
+            return class_menu(zone);
         };
         let present = match self.last_unanswered(zone) {
             Some(label) => label.class(),
@@ -96,6 +101,15 @@ impl Labeller {
             second
         };
         self.give(vec![zone.name.clone()], GivenLabel::Class(next.clone()))
+    }
+
+    /// The collector takes the step, so that quick presses add up.
+    fn step(&mut self, zone: &ZoneView, step: Step) -> Command {
+        if zone.truth.is_none() && !self.is_saving(zone) {
+            return class_menu(zone);
+        }
+        let label = GivenLabel::Class(step.sign().to_owned());
+        self.give(vec![zone.name.clone()], label)
     }
 
     /// Giving a label again confirms it.

@@ -6,7 +6,7 @@ use std::time::Instant;
 use color_eyre::eyre::Result;
 use jiff::tz::TimeZone;
 use ratatui::layout::Rect;
-use tacit_lab::{Lab, NodeNumber, names};
+use tacit_lab::{Lab, NodeNumber, Scale, names};
 use tacit_recording::time::Length;
 use tacit_sink::{NodeView, ZoneView};
 
@@ -134,6 +134,11 @@ impl Shared {
 
     pub fn classes_of(&self, node: &NodeView) -> &[String] {
         self.zone_of(node).map_or(&[], |zone| &zone.classes)
+    }
+
+    /// If its zone holds numbers.
+    pub fn scale_of(&self, node: &NodeView) -> Option<&Scale> {
+        self.zone_of(node)?.number.as_ref()
     }
 
     /// The selected node's.

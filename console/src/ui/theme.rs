@@ -4,6 +4,7 @@
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use tacit_lab::names;
+use tacit_recording::LabelNumber;
 
 pub const PLAIN: Style = Style::new();
 pub const FAINT: Style = Style::new().dim();
@@ -31,6 +32,7 @@ const CHANNEL_COLOURS: [Color; 4] = [Color::Magenta, Color::Blue, Color::Yellow,
 
 /// A full block would run into the strip above it.
 const LEVELS: [&str; 7] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇"];
+pub const LOWEST_LEVEL: &str = LEVELS[0];
 
 pub fn channel_colour(position: usize) -> Color {
     CHANNEL_COLOURS[position % CHANNEL_COLOURS.len()]
@@ -51,7 +53,7 @@ pub fn level(share: f64) -> &'static str {
     LEVELS[level.clamp(1, highest)]
 }
 
-/// A class is a bar whose height is its place among the zone's `classes`.
+/// A class is a bar whose height is its place among the zone's `classes`. A number is `#`.
 pub fn class_mark(class: &str, classes: &[String]) -> Span<'static> {
     match classes.iter().position(|known| names::same(known, class)) {
         Some(0) => Span::styled(LEVELS[0], FAINT),
@@ -59,6 +61,7 @@ pub fn class_mark(class: &str, classes: &[String]) -> Span<'static> {
             let share = place as f64 / (classes.len() - 1) as f64;
             Span::styled(level(share), series_colour(place - 1))
         }
+        None if LabelNumber::value_of(class).is_some() => Span::styled("#", ACCENT),
         None => match cluster_number(class) {
             Some(cluster) => cluster_mark(cluster),
             None => Span::styled("?", FAINT),

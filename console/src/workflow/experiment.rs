@@ -118,9 +118,12 @@ fn leave_out_zones_of_other_classes(node: &mut NodeLog, config: &Config) {
         return;
     };
     let fits = |zone: &Zone| {
-        zone.classes
-            .iter()
-            .all(|class| present.classes.contains(class))
+        zone.number.is_some() == present.number.is_some()
+            && zone.counts_people() == present.counts_people()
+            && zone
+                .classes
+                .iter()
+                .all(|class| present.classes.contains(class))
     };
     node.change_zones(|name| config.zone(name).is_ok_and(fits).then(|| name.to_owned()));
 }

@@ -86,14 +86,12 @@ impl FromStr for LabelNumber {
             return Self::new(value);
         }
         let numeral = Numeral::parse(text).filter(|numeral| numeral.unit.is_empty());
-        let numeral = numeral.ok_or_else(|| NumberError::NotANumber(text.to_owned()))?;
-        match [DecimalMark::Point, DecimalMark::Comma].map(|mark| numeral.value(mark)) {
-            [Some(one), Some(other)] if one != other => {
-                Err(NumberError::Ambiguous(text.to_owned()))
-            }
-            [Some(value), _] | [_, Some(value)] => Self::new(value),
-            [None, None] => Err(NumberError::NotANumber(text.to_owned())),
+        if numeral.is_some_and(Numeral::is_ambiguous) {
+            return Err(NumberError::Ambiguous(text.to_owned()));
         }
+        let mut marks = [DecimalMark::Point, DecimalMark::Comma].into_iter();
+        let value = marks.find_map(|mark| numeral?.value(mark));
+        Self::new(value.ok_or_else(|| NumberError::NotANumber(text.to_owned()))?)
     }
 }
 

@@ -35,7 +35,7 @@ pub use encoding::Encoding;
 pub use export::{EdgeImpulseSample, LabelColumn, write_labels, write_table};
 pub use findings::{Findings, Skipped};
 pub use inspect::{
-    ChannelSummary, ClassSummary, Gap, Inspection, NodeSummary, ZoneSummary, inspect,
+    ChannelSummary, ClassSummary, Gap, Inspection, NodeSummary, NumberSummary, ZoneSummary, inspect,
 };
 pub use label_number::{LabelNumber, NumberError};
 pub use mark::Mark;

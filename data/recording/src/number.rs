@@ -133,6 +133,14 @@ impl<'a> Numeral<'a> {
         plain.parse().ok().filter(|value: &f64| value.is_finite())
     }
 
+    /// Whether its value hangs on the mark, as that of `1,234` does.
+    pub fn is_ambiguous(self) -> bool {
+        let values = self
+            .value(DecimalMark::Point)
+            .zip(self.value(DecimalMark::Comma));
+        values.is_some_and(|(one, other)| one != other)
+    }
+
     /// The only mark under which this is a number: none for `12`, and none for `1,234`.
     pub fn proven_mark(self) -> Option<DecimalMark> {
         match (

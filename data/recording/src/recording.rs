@@ -48,7 +48,7 @@ pub struct Channel {
     pub simulated: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ZoneLog {
     pub name: String,
     /// In order and without overlap. Time outside them has no label.

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use rows::Rows;
 use serde::{Deserialize, Serialize};
 pub use spellings::{SPELLINGS_FILE, Spellings};
-use tacit_recording::{NodeLog, Recording, Span};
+use tacit_recording::{NodeLog, Recording, ZoneLog};
 use tempfile::TempDir;
 
 use crate::error::LabError;
@@ -62,8 +62,7 @@ pub struct Staged {
     /// Holds a folder of day files for each of `nodes`, named by its position.
     folder: PathBuf,
     pub nodes: Vec<NodeEntry>,
-    /// Each zone's name, and its labels.
-    pub zones: Vec<(String, Vec<Span>)>,
+    pub zones: Vec<ZoneLog>,
     pub spellings: Spellings,
     pub rows: usize,
 }

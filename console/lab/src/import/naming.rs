@@ -19,8 +19,7 @@ pub struct TypedNames<'a> {
 pub struct Naming<'a> {
     /// For each of the recording's nodes.
     pub nodes: Vec<NamedNode<'a>>,
-    /// Each zone's name, and its labels.
-    pub zones: Vec<(String, Vec<Span>)>,
+    pub zones: Vec<ZoneLog>,
     pub spellings: Spellings,
 }
 
@@ -51,9 +50,12 @@ impl<'a> Naming<'a> {
             Some(placement) => naming.follow(lab, recording, &placement),
             None => naming.name_zones(lab, recording),
         };
-        for zone in zones {
-            let spans = naming.name_classes(lab, &zone.name, &zone.spans);
-            naming.zones.push((zone.name, spans));
+        for mut zone in zones {
+            let in_lab = lab.config.zone(&zone.name);
+            if !zone.holds_numbers && !in_lab.is_ok_and(|known| known.number.is_some()) {
+                zone.spans = naming.name_classes(lab, &zone.name, &zone.spans);
+            }
+            naming.zones.push(zone);
         }
         Ok(naming)
     }
@@ -120,7 +122,7 @@ impl<'a> Naming<'a> {
                 None => zones.push_mut(ZoneLog {
                     name,
                     spans: Vec::new(),
-                    holds_numbers: false,
+                    holds_numbers: recorded.holds_numbers,
                 }),
             };
             zone.spans.extend(recorded.within(stay));

@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use tacit_recording::time::LabTime;
-use tacit_recording::{Mark, Origin};
+use tacit_recording::{LabelNumber, Mark, Origin};
 
 use crate::error::RowError;
 use crate::log::{self, Row};
@@ -72,7 +72,7 @@ impl LabelEvent {
             zone: names::sanitise(row.text("zone")?),
             start: row.time("start")?,
             end: row.optional_time("end")?,
-            class: names::sanitise(row.text("class")?),
+            class: class_in(row.text("class")?),
             origin: row.variant("origin")?,
             undoes: row.integer("undoes")?,
             action: row.variant("action")?,
@@ -86,9 +86,9 @@ impl LabelEvent {
     /// Gives its class the zone's spelling, so that `Empty` typed by hand is no class of its own.
     pub(super) fn respell(&mut self, config: &Config) {
         if let Ok(zone) = config.zone(&self.zone)
-            && let Some(position) = zone.position(&self.class)
+            && let Ok(label) = zone.label(&self.class)
         {
-            self.class.clone_from(&zone.classes[position]);
+            self.class = label;
         }
     }
 
@@ -105,5 +105,13 @@ impl LabelEvent {
             self.undoes.map(|edit| edit.to_string()).unwrap_or_default(),
             names::of_variant(self.action),
         ])
+    }
+}
+
+/// A spreadsheet may have saved a number with a decimal comma, which no name has.
+fn class_in(field: &str) -> String {
+    match field.parse::<LabelNumber>() {
+        Ok(number) if field.contains(',') => number.to_string(),
+        _ => names::sanitise(field),
     }
 }

@@ -6,13 +6,14 @@ mod file;
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 pub use event::{Action, HEADER, LabelEvent};
 use tacit_recording::time::LabTime;
-use tacit_recording::{Mark, Origin, Timeline};
+use tacit_recording::{Mark, Origin, Timeline, ZoneLog};
 
 use self::file::Stamp;
-use crate::{NodeEntry, names};
+use crate::{NodeEntry, Zone, names};
 
 pub const STEM: &str = "labels";
 
@@ -34,6 +35,19 @@ impl Labels {
         self.timelines
             .get(&zone.to_lowercase())
             .unwrap_or(Timeline::EMPTY)
+    }
+
+    /// The labels of `zone` in `span`. A word that was put among its numbers by hand is none.
+    pub fn log(&self, zone: &Zone, span: Range<LabTime>) -> ZoneLog {
+        let mut spans = self.timeline(&zone.name).spans(span);
+        if let Some(scale) = &zone.number {
+            spans.retain(|span| scale.number(&span.class).is_ok());
+        }
+        ZoneLog {
+            name: zone.name.clone(),
+            spans,
+            holds_numbers: zone.number.is_some(),
+        }
     }
 
     pub fn was_labelled(&self, zone: &str) -> bool {

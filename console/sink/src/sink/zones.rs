@@ -113,6 +113,7 @@ impl Sink {
         ZoneView {
             name: zone.name.clone(),
             classes: zone.classes.clone(),
+            number: zone.number.clone(),
             rule: zone.rule,
             nodes: members().count(),
             truth: truth.at(lab.now).class().map(|class| class.to_string()),
@@ -128,13 +129,12 @@ impl Sink {
 
     /// The sum of the zones that have a node with a model. A zone without one has no belief to add.
     pub fn room_view(&self, lab: LabView) -> RoomView {
-        let zones = &lab.config.zones;
+        let zones = lab.config.zones.iter().filter(|zone| zone.counts_people());
         let truths: Vec<_> = zones
-            .iter()
+            .clone()
             .map(|zone| lab.labels.timeline(&zone.name))
             .collect();
         let beliefs: Vec<_> = zones
-            .iter()
             .filter(|zone| lab.roster.nodes.iter().any(|node| is_in(node, zone)))
             .filter_map(|zone| self.zone_trail(zone))
             .filter(|trail| trail.last_change().is_some())

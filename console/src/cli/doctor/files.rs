@@ -51,7 +51,7 @@ fn check_labels(lab: &Lab, labels: &Labels) -> Vec<Check> {
         };
         let spans = labels.timeline(name).spans(LabTime::ALWAYS);
         let classes: BTreeSet<_> = spans.iter().map(|span| &span.class).collect();
-        for error in classes.iter().filter_map(|class| zone.class(class).err()) {
+        for error in classes.iter().filter_map(|class| zone.label(class).err()) {
             let finding = format!("{error}, or correct labels.csv");
             checks.push(Check::new(Verdict::Problem, "labels", finding));
         }

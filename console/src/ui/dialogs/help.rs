@@ -21,14 +21,14 @@ const RIGHT_COLUMN_SECTIONS: usize = 2;
 type Lines = Vec<Line<'static>>;
 
 pub struct Help {
-    has_proposals: bool,
+    keys: KeyContext,
     scroll: Scroll,
 }
 
 impl Help {
     pub fn new(keys: KeyContext) -> Self {
         Self {
-            has_proposals: keys.has_proposals,
+            keys,
             scroll: Scroll::default(),
         }
     }
@@ -38,7 +38,7 @@ impl Help {
         // An upload may change the screen while the help is open.
         let keys = KeyContext {
             screen: shared.screen,
-            has_proposals: self.has_proposals,
+            ..self.keys
         };
         let mut sections: Vec<_> = keys.groups().map(keys_section).collect();
         sections.push(marks_section());
@@ -77,6 +77,7 @@ fn marks_section() -> Lines {
     vec![
         bold("Marks").into(),
         entry("▁ ▄ ▇", "A class, by its place among the zone's"),
+        entry("⠒⠒ ⠂⠂", "A zone's number, and a model's"),
         entry("·", "Unknown: not watched, or not heard"),
         entry("×", "Excluded from training and scores"),
         entry("▒", "Labelled from a cluster"),

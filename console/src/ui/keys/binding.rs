@@ -19,6 +19,8 @@ pub enum Scope {
     Screens(&'static [Screen]),
     /// In Review, while it has proposed labels.
     Proposals,
+    /// In Collect and Live, while the selected node's zone holds numbers.
+    Numbers,
 }
 
 /// A line of the help.

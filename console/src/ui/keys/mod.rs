@@ -16,6 +16,8 @@ pub struct KeyContext {
     pub screen: Screen,
     /// Review holds proposed labels for the selected node.
     pub has_proposals: bool,
+    /// The selected node's zone holds numbers.
+    pub has_numbers: bool,
 }
 
 impl KeyContext {
@@ -23,6 +25,9 @@ impl KeyContext {
     pub fn groups(self) -> impl Iterator<Item = &'static Group> {
         GROUPS.iter().filter(move |group| match group.scope {
             Scope::Proposals => self.screen == Screen::Review && self.has_proposals,
+            Scope::Numbers => {
+                self.has_numbers && matches!(self.screen, Screen::Collect | Screen::Live)
+            }
             Scope::Screens(screens) => screens.contains(&self.screen),
         })
     }

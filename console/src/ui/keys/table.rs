@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use crossterm::event::KeyCode::{
     self, BackTab, Char, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Tab, Up,
 };
+use tacit_lab::Step;
 
 use super::binding::{Binding, Group, Scope};
 use crate::ui::action::Action::{
@@ -14,12 +15,13 @@ use crate::ui::action::{
     ClustersAction, CollectAction, ConsoleAction, LabelAction, Move, NodeAction, ProposalAction,
     ReviewAction, StudyAction, TrainAction,
 };
-use crate::ui::movement::Direction;
+use crate::ui::movement::{Direction, Zoom};
 use crate::ui::screen::Screen;
 
 pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
     vec![
         proposals(),
+        numbers(),
         collect(),
         collect_and_live(),
         review(),
@@ -53,6 +55,26 @@ fn proposals() -> Group {
             Binding::new("esc", "Reject all that are left")
                 .footer("reject all")
                 .key(Esc, Proposal(ProposalAction::RejectAll)),
+        ],
+    }
+}
+
+fn numbers() -> Group {
+    Group {
+        title: "Collect and Live, in a zone of numbers",
+        scope: Scope::Numbers,
+        bindings: vec![
+            Binding::new("+ -", "Label the node's zone a step up or down")
+                .footer("step label")
+                .pair(Char('-'), Char('+'), step_label)
+                .pair(Char('_'), Char('='), step_label),
+            Binding::new("n", "Type the number of the node's zone")
+                .footer("number")
+                .key(Char('n'), Label(LabelAction::TypeNumber)),
+            Binding::new("> <", "Show less or more time")
+                .footer("zoom")
+                .key(Char('>'), Console(ConsoleAction::ZoomCharts(Zoom::In)))
+                .key(Char('<'), Console(ConsoleAction::ZoomCharts(Zoom::Out))),
         ],
     }
 }
@@ -244,7 +266,7 @@ fn labels() -> Group {
         title: "Labels, on every screen",
         scope: Scope::Screens(&Screen::ALL),
         bindings: vec![
-            Binding::new("1-9", "Toggle that zone, or choose its class")
+            Binding::new("1-9", "Toggle that zone, or give its label")
                 .footer("label")
                 .series(('1'..='9').map(Char), |zone| {
                     Label(LabelAction::PressZone(zone))
@@ -313,4 +335,11 @@ fn move_cursor(movement: Move) -> Action {
 
 fn change_k(direction: Direction) -> Action {
     Clusters(ClustersAction::ChangeK(direction))
+}
+
+fn step_label(direction: Direction) -> Action {
+    Label(LabelAction::Step(match direction {
+        Direction::Back => Step::Down,
+        Direction::Forward => Step::Up,
+    }))
 }

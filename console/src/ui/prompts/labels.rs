@@ -1,15 +1,17 @@
-//! Choosing a zone, a class, and the time that a label holds from.
+//! Choosing a zone, a class or a number, and the time that a label holds from.
 
 use color_eyre::eyre::{Result, eyre};
 use ratatui::text::Line;
 use tacit_lab::time::{self, TimeError};
+use tacit_lab::{Scale, Zone};
 use tacit_recording::time::{LabTime, Length};
 use tacit_sink::ZoneView;
 
 use super::nodes::no_node_selected;
+use crate::collector::Request;
 use crate::ui::action::{Action, GivenLabel, LabelAction, ProposalAction};
 use crate::ui::command::Command;
-use crate::ui::dialogs::{Field, Form, Menu, Submission};
+use crate::ui::dialogs::{Field, Form, Menu, NumberPad, Submission};
 use crate::ui::shared::Shared;
 use crate::ui::theme;
 
@@ -34,24 +36,61 @@ pub fn zone_menu(shared: &Shared) -> Command {
 }
 
 pub fn class_menu(zone: &ZoneView) -> Command {
-    let give = |label| {
-        let zone = zone.name.clone();
+    let name = zone.name.clone();
+    let give = move |label| {
+        let zone = name.clone();
         Command::Do(Action::Label(LabelAction::Give { zone, label }))
     };
-    let mut menu = Menu::new(format!("Label {}", zone.name));
-    add_classes(&mut menu, zone, |class| give(GivenLabel::Class(class)));
-    let empty = zone.classes.first().map_or("empty", String::as_str);
-    menu.add(
-        'e',
-        format!("{empty} until I return"),
-        give(GivenLabel::Away),
-    );
-    menu.add('w', "not watching", give(GivenLabel::Unwatched));
-    Command::open(menu)
+    let mut others = Vec::new();
+    if zone.number.as_ref().is_none_or(|scale| scale.count) {
+        let empty = zone.classes.first().map_or("empty", String::as_str);
+        others.push((
+            'e',
+            format!("{empty} until I return"),
+            give(GivenLabel::Away),
+        ));
+    }
+    others.push(('w', "not watching".to_owned(), give(GivenLabel::Unwatched)));
+    let question = LabelQuestion {
+        title: format!("Label {}", zone.name),
+        about: None,
+        present: zone.truth.as_deref(),
+        others,
+    };
+    question.ask(zone, move |class| give(GivenLabel::Class(class)))
 }
 
-/// Adds a choice for each class of `zone`. Where they are all counts, each is its own key.
-pub fn add_classes(menu: &mut Menu, zone: &ZoneView, command: impl Fn(String) -> Command) {
+/// Asks for one of a zone's classes in a menu, or for its number on a pad.
+pub struct LabelQuestion<'a> {
+    pub title: String,
+    pub about: Option<String>,
+    /// The number that steps start from.
+    pub present: Option<&'a str>,
+    /// Further choices, each with its key.
+    pub others: Vec<(char, String, Command)>,
+}
+
+impl LabelQuestion<'_> {
+    pub fn ask(self, zone: &ZoneView, command: impl Fn(String) -> Command + 'static) -> Command {
+        if let Some(scale) = &zone.number {
+            let pad = NumberPad::new(self.title, scale, self.present, command);
+            return Command::open(pad.question(self.about).choices(self.others));
+        }
+        let mut menu = Menu::new(self.title);
+        if let Some(about) = self.about {
+            menu = menu.question(about);
+        }
+        add_classes(&mut menu, zone, command);
+        for (key, text, command) in self.others {
+            menu.add(key, text, command);
+        }
+        Command::open(menu)
+    }
+}
+
+/// Adds a choice for each class of `zone`. Where they are all counts, each is its own key, and the
+/// zone can outgrow them.
+fn add_classes(menu: &mut Menu, zone: &ZoneView, command: impl Fn(String) -> Command) {
     let are_counts = zone.classes.iter().all(|class| as_digit(class).is_some());
     for class in &zone.classes {
         let line = theme::class_mark_and_name(Some(class), &zone.classes);
@@ -59,6 +98,13 @@ pub fn add_classes(menu: &mut Menu, zone: &ZoneView, command: impl Fn(String) ->
             Some(digit) if are_counts => menu.add(digit, line, command(class.clone())),
             _ => menu.add_numbered(line, command(class.clone())),
         }
+    }
+    if are_counts {
+        let mut counted = Zone::new(&zone.name);
+        counted.rule = zone.rule;
+        counted.set_scale(Scale::head_count());
+        let text = "another count: let this zone take any from now on";
+        menu.add('c', text, Command::ask(Request::SetZone(counted)));
     }
 }
 
@@ -83,18 +129,22 @@ pub fn with_selected_zone(shared: &Shared, command: impl FnOnce(&ZoneView) -> Co
 /// Asks which class one of the selected node's clusters is.
 pub fn cluster_menu(cluster: u8, shared: &Shared) -> Command {
     with_selected_zone(shared, |zone| {
-        let mut menu = Menu::new(format!("What is cluster {cluster:x}?")).question(
-            "Its spans become proposed labels, wherever there is none yet. Those that you accept \
-             are trained on, and never tested on.",
-        );
-        add_classes(&mut menu, zone, |class| {
+        let about = "Its spans become proposed labels, wherever there is none yet. Those that you \
+                     accept are trained on, and never tested on.";
+        let question = LabelQuestion {
+            title: format!("What is cluster {cluster:x}?"),
+            about: Some(about.to_owned()),
+            present: None,
+            others: Vec::new(),
+        };
+        let name = zone.name.clone();
+        question.ask(zone, move |class| {
             Command::Do(Action::Proposal(ProposalAction::Propose {
-                zone: zone.name.clone(),
+                zone: name.clone(),
                 cluster,
                 class,
             }))
-        });
-        Command::open(menu)
+        })
     })
 }
 

@@ -1,7 +1,7 @@
 //! Adding, changing and removing zones.
 
 use color_eyre::eyre::{Result, ensure};
-use tacit_lab::Zone;
+use tacit_lab::{Scale, Zone};
 use tacit_learn::fusion::Rule;
 use tacit_sink::ZoneView;
 
@@ -10,13 +10,17 @@ use crate::ui::command::Command;
 use crate::ui::dialogs::{Answers, Field, Form, Menu, Submission};
 use crate::ui::shared::Shared;
 
+const CLASSES: &str = "classes";
+const COUNT: &str = "a count";
+const NUMBER: &str = "a number";
+
 pub fn menu(shared: &Shared) -> Command {
     let zones = &shared.snapshot.zones;
     let mut menu = Menu::new("Zones")
         .question("A zone is a place with its own ground truth. The room is their sum.");
     menu.add('a', "Add a zone", new_zone_form());
     for zone in zones {
-        let line = format!("Change {}: {}", zone.name, zone.classes.join(", "));
+        let line = format!("Change {}: {}", zone.name, zone.describe_labels(", "));
         menu.add_numbered(line, change_form(zone));
     }
     if !zones.is_empty() {
@@ -27,11 +31,8 @@ pub fn menu(shared: &Shared) -> Command {
 
 fn new_zone_form() -> Command {
     let usual = Zone::new("");
-    let fields = vec![
-        Field::text("name", "").help("A desk, a room or a machine."),
-        classes_field(&usual.classes),
-        rule_field(usual.rule),
-    ];
+    let mut fields = vec![Field::text("name", "").help("A desk, a room or a machine.")];
+    fields.extend(zone_fields(&usual.classes, None, usual.rule));
     Command::open(Form::new("New zone", fields, |answers, shared| {
         let name = answers.text("name");
         ensure!(
@@ -45,28 +46,48 @@ fn new_zone_form() -> Command {
 fn change_form(zone: &ZoneView) -> Command {
     let name = zone.name.clone();
     let title = format!("Zone {name}");
-    let fields = vec![classes_field(&zone.classes), rule_field(zone.rule)];
+    let fields = zone_fields(&zone.classes, zone.number.as_ref(), zone.rule);
     let form = Form::new(title, fields, move |answers, _| set_zone(&name, answers));
     Command::open(form)
 }
 
-fn classes_field(classes: &[String]) -> Field {
-    Field::text("classes", classes.join(", ")).help(
-        "Two to eight names or counts, as in 0, 1, 2, 3. The first means that nobody is there.",
-    )
-}
-
-fn rule_field(rule: Rule) -> Field {
-    Field::choice("rule", rule.name(), &Rule::ALL.map(Rule::name))
-        .help("How several nodes in the zone decide. ← → choose.")
+fn zone_fields(classes: &[String], scale: Option<&Scale>, rule: Rule) -> Vec<Field> {
+    let holds = match scale {
+        None => CLASSES,
+        Some(scale) if scale.count => COUNT,
+        Some(_) => NUMBER,
+    };
+    let scale = scale.cloned().unwrap_or_default();
+    vec![
+        Field::text("classes", classes.join(", ")).help(
+            "Two to eight names or counts, as in 0, 1, 2, 3. The first means that nobody is there.",
+        ),
+        Field::choice("rule", rule.name(), &Rule::ALL.map(Rule::name)).help(
+            "How several nodes in the zone decide: of numbers, the highest, the lowest or the \
+             median. ← → choose.",
+        ),
+        Field::choice("holds", holds, &[CLASSES, COUNT, NUMBER]).help(
+            "Those classes, a head count of any size, or any number, such as a temperature. \
+             ← → choose.",
+        ),
+        Field::text("step", scale.step)
+            .help("What + adds to a count or a number, and - takes away."),
+        Field::text("unit", scale.unit).help("Of a count or a number, as in °C. It may be empty."),
+    ]
 }
 
 fn set_zone(name: &str, answers: Answers) -> Result<Submission> {
-    Ok(Submission::ask(Request::SetZone(Zone {
-        name: name.to_owned(),
-        classes: answers.list("classes"),
-        rule: answers.parse("rule")?,
-    })))
+    let mut zone = Zone::new(name);
+    zone.rule = answers.parse("rule")?;
+    match answers.text("holds") {
+        CLASSES => zone.set_classes(answers.list("classes")),
+        holds => zone.set_scale(Scale {
+            count: holds == COUNT,
+            step: answers.parse("step")?,
+            unit: answers.text("unit").to_owned(),
+        }),
+    }
+    Ok(Submission::ask(Request::SetZone(zone)))
 }
 
 fn removal_menu(zones: &[ZoneView]) -> Command {

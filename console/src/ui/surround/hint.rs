@@ -69,6 +69,9 @@ fn next_in_loop(shared: &Shared, activity: &Activity) -> Option<&'static str> {
         _ if any_board && !is_watched => {
             "Nothing is being labelled. Press a zone's number to say who is there."
         }
+        _ if activity.keys.has_numbers => {
+            "Label each change as it happens, with `+` and `-`. After a few days, `t` trains."
+        }
         _ => "Label each change as it happens. With a day or two of every class, `t` trains.",
     })
 }

@@ -23,6 +23,8 @@ pub const MISLABELLED: Range<LabTime> = hours_in(24 + 14)..hours_in(24 + 15);
 /// Nobody labelled the first day until then.
 pub const FIRST_LABEL: LabTime = hours_in(13);
 
+pub const REPORTS_HEADER: &str = "time,heard,node,name,class,model,streamed,lost,detail,event\n";
+
 const PERIOD: Length = MINUTE;
 
 const SCORE: Score = Score {
@@ -209,17 +211,21 @@ pub fn fill(collector: &mut Collector) {
         time_zone: TimeZone::UTC,
         simulated: true,
     };
-    let (staged, _files) = import::stage(collector.lab(), &recording).unwrap();
+    bring_in(collector, &recording, &reports());
+}
+
+pub fn bring_in(collector: &mut Collector, recording: &Recording, reports: &str) {
+    let (staged, _files) = import::stage(collector.lab(), recording).unwrap();
     collector.answer(Request::Import(staged)).unwrap();
 
     let folder = collector.lab().folder().join("reports");
     fs::create_dir_all(&folder).unwrap();
-    fs::write(folder.join("2026-03-04.csv"), reports()).unwrap();
+    fs::write(folder.join("2026-03-04.csv"), reports).unwrap();
 }
 
 /// From the second day on.
 fn reports() -> String {
-    let mut csv = "time,heard,node,name,class,model,streamed,lost,detail,event\n".to_owned();
+    let mut csv = REPORTS_HEADER.to_owned();
     let start = START + DAY;
     for time in LabTime::every(PERIOD, start..NOW) {
         for desk in &DESKS {
@@ -237,16 +243,7 @@ fn reports() -> String {
 
 /// Makes it the snapshot of a running collector, whose nodes are each in another situation.
 pub fn enliven(snapshot: &mut Snapshot, lab: &Lab) {
-    snapshot.started = Some(NOW - 5 * HOUR);
-    snapshot.process = Some(1);
-    snapshot.links = vec![LinkView {
-        name: "/dev/ttyUSB0".to_owned(),
-        is_up: true,
-        received: 1_204,
-        ..LinkView::default()
-    }];
-    snapshot.recent = lab.reports(LabTime::ALWAYS).unwrap();
-    snapshot.recent.reverse();
+    start_collecting(snapshot, lab);
     snapshot.room = RoomView {
         truth: Some(3),
         belief: Some(3),
@@ -267,4 +264,17 @@ pub fn enliven(snapshot: &mut Snapshot, lab: &Lab) {
         zone.belief = zone.truth.clone();
         zone.score = Some(SCORE);
     }
+}
+
+pub fn start_collecting(snapshot: &mut Snapshot, lab: &Lab) {
+    snapshot.started = Some(NOW - 5 * HOUR);
+    snapshot.process = Some(1);
+    snapshot.links = vec![LinkView {
+        name: "/dev/ttyUSB0".to_owned(),
+        is_up: true,
+        received: 1_204,
+        ..LinkView::default()
+    }];
+    snapshot.recent = lab.reports(LabTime::ALWAYS).unwrap();
+    snapshot.recent.reverse();
 }

@@ -16,6 +16,7 @@ use crate::ui::screen::Screen;
 fn no_key_at_any_size_breaks_a_screen() {
     let mut random = fastrand::Rng::with_seed(1);
     press_at_random(Rig::office(), 600, &mut random);
+    press_at_random(Rig::hall(), 200, &mut random);
     press_at_random(Rig::empty(), 150, &mut random);
 }
 
@@ -72,6 +73,7 @@ fn no_key_has_two_meanings_on_one_screen() {
         let context = KeyContext {
             screen,
             has_proposals: false,
+            has_numbers: false,
         };
         let mut seen = HashSet::new();
         for key in context.bindings().flat_map(Binding::keys) {

@@ -2,10 +2,12 @@
 
 mod advice;
 mod fixture;
+mod hall;
 mod keys;
 mod labels;
 mod models;
 mod nodes;
+mod numbers;
 mod pictures;
 mod review;
 mod rig;

@@ -8,7 +8,7 @@ use super::fixture::NOW;
 use super::rig::{LARGE, Rig, SMALL};
 use crate::ui::screen::Screen;
 
-fn assert_both_sizes(name: &str, rig: &mut Rig) {
+pub fn assert_both_sizes(name: &str, rig: &mut Rig) {
     for size in [SMALL, LARGE] {
         rig.size = size;
         let name = format!("{name}_{}x{}", size.width, size.height);

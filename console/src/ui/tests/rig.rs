@@ -12,7 +12,7 @@ use ratatui::layout::Size;
 use tacit_lab::{Lab, NodeNumber};
 use tempfile::TempDir;
 
-use super::{fixture, scores};
+use super::{fixture, hall, scores};
 use crate::collector::{Collector, Done, Labelling, Request, Snapshot, When};
 use crate::ui::app::App;
 use crate::ui::message::{CollectorNews, Message, Reply};
@@ -48,6 +48,16 @@ impl Rig {
         fixture::fill(&mut collector);
         let mut snapshot = take_snapshot(&mut collector);
         fixture::enliven(&mut snapshot, collector.lab());
+        Self::new(folder, collector, snapshot)
+    }
+
+    pub fn hall() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut collector = fixture::empty_lab(folder.path());
+        fixture::bring_in(&mut collector, &hall::recording(), &hall::reports());
+        let mut snapshot = take_snapshot(&mut collector);
+        fixture::start_collecting(&mut snapshot, collector.lab());
+        hall::enliven(&mut snapshot);
         Self::new(folder, collector, snapshot)
     }
 

@@ -18,10 +18,13 @@ use super::time_axis::TimeAxis;
 use crate::ui::{format, theme};
 
 /// For a channel's name and reading.
-const NAME_WIDTH: u16 = 12;
+pub const NAME_WIDTH: u16 = 12;
 
 /// For the values at a chart's top and bottom.
 const SCALE_WIDTH: u16 = 8;
+
+/// A line for each name in a plot's gutter, and for each end of its scale.
+pub const FEWEST_PLOT_ROWS: u16 = 2;
 
 /// The columns of `area` that time runs along. Those to their left are the gutter.
 pub fn time_area(area: Rect) -> Rect {
@@ -77,8 +80,39 @@ pub struct Chart<'a> {
 impl Chart<'_> {
     /// Gives the space that the channels took.
     pub fn draw(&self, frame: &mut Frame, area: Rect, strips: Vec<NamedStrip>) -> Rect {
-        let [charts, strip_rows, ticks] = area.layout(&Layout::vertical([
+        self.draw_around(frame, area, 0, strips).0
+    }
+
+    /// Leaves rows for a plot of numbers under the channels: as many as two of them get. Gives the
+    /// channels' space and the plot's.
+    pub fn draw_above_plot(
+        &self,
+        frame: &mut Frame,
+        area: Rect,
+        strips: Vec<NamedStrip>,
+    ) -> (Rect, Rect) {
+        let room = area.height.saturating_sub(strips.len() as u16 + 1);
+        let channels = self.samples.channels.len().min(room.into()) as u16;
+        let each = room / (channels + 2);
+        let spare = room - channels * each.max(1);
+        self.draw_around(
+            frame,
+            area,
+            spare.clamp(FEWEST_PLOT_ROWS, FEWEST_PLOT_ROWS.max(room / 2)),
+            strips,
+        )
+    }
+
+    fn draw_around(
+        &self,
+        frame: &mut Frame,
+        area: Rect,
+        plot_rows: u16,
+        strips: Vec<NamedStrip>,
+    ) -> (Rect, Rect) {
+        let [charts, plot, strip_rows, ticks] = area.layout(&Layout::vertical([
             Constraint::Fill(1),
+            Constraint::Length(plot_rows),
             Constraint::Length(strips.len() as u16),
             Constraint::Length(1),
         ]));
@@ -111,7 +145,7 @@ impl Chart<'_> {
             count => format!("+{count} channels"),
         };
         NamedStrip::new(faint(left_out), self.axis.ticks(self.time_zone)).draw(frame, ticks);
-        charts
+        (charts, plot)
     }
 
     /// With those just outside, so that the line reaches the edges.
@@ -180,7 +214,7 @@ impl Chart<'_> {
     }
 }
 
-fn draw_scale(frame: &mut Frame, area: Rect, bounds: Option<Bounds>) {
+pub fn draw_scale(frame: &mut Frame, area: Rect, bounds: Option<Bounds>) {
     let scale = Rect::new(area.x + NAME_WIDTH, area.y, SCALE_WIDTH, area.height).intersection(area);
     for line in 0..area.height {
         let tick = match bounds {

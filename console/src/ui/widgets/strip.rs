@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use ratatui::text::{Line, Span};
 use tacit_recording::time::{LabTime, Length};
-use tacit_recording::{Mark, Origin, Timeline};
+use tacit_recording::{LabelNumber, Mark, Origin, Timeline};
 
+use super::bounds::Bounds;
 use super::time_axis::TimeAxis;
 use crate::ui::theme;
 
@@ -62,7 +63,7 @@ pub fn of_classes(
     line
 }
 
-fn symbol(mark: &Mark, classes: &[String]) -> Span<'static> {
+pub fn symbol(mark: &Mark, classes: &[String]) -> Span<'static> {
     match mark {
         Mark::Unknown => theme::unknown_mark(),
         Mark::Excluded => Span::styled("×", theme::FAINT.red()),
@@ -96,6 +97,24 @@ fn occupancy_bar(
     }
     let level = theme::level(occupied.share_of(cell.end - cell.start));
     Some(theme::class_mark(last_class?, classes).content(level))
+}
+
+/// Where there is no room for a plot: a bar as high as the number, among those in view.
+pub fn of_numbers(timeline: &Timeline<Mark>, axis: TimeAxis, now: LabTime) -> Line<'static> {
+    let number = |mark: &Mark| LabelNumber::value_of(mark.class()?);
+    let marks: Vec<_> = cell_values(timeline, axis, now).collect();
+    let bounds = Bounds::of(marks.iter().copied().filter_map(number));
+    let cells = marks
+        .into_iter()
+        .map(|mark| match number(mark).zip(bounds) {
+            Some((number, bounds)) if number > bounds.low => {
+                let share = (number - bounds.low) / (bounds.high - bounds.low);
+                Span::styled(theme::level(share), theme::ACCENT)
+            }
+            Some(_) => Span::styled(theme::LOWEST_LEVEL, theme::ACCENT),
+            None => symbol(mark, &[]),
+        });
+    cells.collect()
 }
 
 /// Each stay in a cluster begins with the cluster's number.

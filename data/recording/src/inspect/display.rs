@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use jiff::Timestamp;
 
-use super::{ChannelSummary, Inspection, NodeSummary, ZoneSummary};
+use super::{ChannelSummary, Inspection, NodeSummary, NumberSummary, ZoneSummary};
 use crate::names::{listed, shown};
 use crate::time::LabTime;
 
@@ -77,7 +77,20 @@ impl Inspection {
 impl Display for ZoneSummary {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         write!(out, "{}: ", shown(&self.name))?;
-        if self.classes.is_empty() {
+        if let Some(NumberSummary {
+            rows,
+            min,
+            mean,
+            max,
+        }) = self.numbers
+        {
+            let mean = brief(Some(mean));
+            write!(
+                out,
+                "numbers from {min} to {max}, mean {mean} ({})",
+                counted(rows, "row")
+            )?;
+        } else if self.classes.is_empty() {
             write!(out, "none")?;
         }
         let classes = self

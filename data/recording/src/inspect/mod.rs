@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 
 use crate::extremes::Extremes;
 use crate::time::{LabTime, Length};
-use crate::{Channel, Findings, NodeLog, Recording, ZoneLog, compare_classes};
+use crate::{Channel, Findings, LabelNumber, NodeLog, Recording, ZoneLog, compare_classes};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Inspection {
@@ -61,7 +61,19 @@ pub struct ChannelSummary {
 pub struct ZoneSummary {
     pub name: String,
     pub changes: usize,
+    /// A zone of numbers has none.
     pub classes: Vec<ClassSummary>,
+    pub numbers: Option<NumberSummary>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct NumberSummary {
+    /// Labelled samples of the zone's busiest node.
+    pub rows: usize,
+    pub min: f64,
+    /// Weighted by time.
+    pub mean: f64,
+    pub max: f64,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -178,6 +190,11 @@ impl ZoneSummary {
         let mut classes: Vec<_> = by_name.into_values().collect();
         classes.sort_by(|one, other| compare_classes(&one.name, &other.name));
 
+        let numbers = NumberSummary::of(&classes).filter(|_| zone.holds_numbers);
+        if numbers.is_some() {
+            classes.clear();
+        }
+
         let neighbours = zone.spans.array_windows();
         Self {
             name: zone.name.clone(),
@@ -185,6 +202,22 @@ impl ZoneSummary {
                 .filter(|[span, next]| span.class != next.class)
                 .count(),
             classes,
+            numbers,
         }
+    }
+}
+
+impl NumberSummary {
+    /// `values` are in rising order.
+    fn of(values: &[ClassSummary]) -> Option<Self> {
+        let number = |value: &ClassSummary| LabelNumber::value_of(&value.name);
+        let total: Length = values.iter().map(|value| value.length).sum();
+        let weighted = |value: &ClassSummary| Some(number(value)? * value.length.share_of(total));
+        Some(Self {
+            rows: values.iter().map(|value| value.rows).sum(),
+            min: number(values.first()?)?,
+            mean: values.iter().map(weighted).sum::<Option<f64>>()?,
+            max: number(values.last()?)?,
+        })
     }
 }

@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::iter;
 use std::sync::Arc;
 
-use super::sheet::Cell;
-use crate::Findings;
-use crate::number::is_missing;
+use super::Problem;
+use super::readings::decimal_marks;
+use super::sheet::{Cell, Sheet};
+use crate::number::{Numeral, is_missing};
+use crate::{DecimalMark, Findings};
 
 /// `None` is a row without a label.
 pub type Class = Option<Arc<str>>;
@@ -30,6 +32,7 @@ impl Labels {
     pub fn read<'a>(
         name: &str,
         cells: impl Iterator<Item = Cell<'a>>,
+        mark: Option<DecimalMark>,
         findings: &mut Findings,
     ) -> Self {
         let mut known = HashMap::new();
@@ -44,7 +47,7 @@ impl Labels {
             }
             let class: &Class = known
                 .entry(cell)
-                .or_insert_with(|| class_of(cell, findings));
+                .or_insert_with(|| class_of(cell, mark, findings));
             let class = class.clone();
             runs.push(Run { class, rows: 1 });
             last_cell = Some(cell);
@@ -65,11 +68,44 @@ impl Labels {
 }
 
 /// The class in a cell, whose spelling is noted.
-pub fn class_of(cell: Cell, findings: &mut Findings) -> Class {
+pub fn class_of(cell: Cell, mark: Option<DecimalMark>, findings: &mut Findings) -> Class {
     let written = cell.text();
-    let class = class_name(&written)?;
+    let by_mark = mark.and_then(|mark| ambiguous_numeral(&written)?.value(mark));
+    let class = match by_mark {
+        Some(number) => number.to_string(),
+        None => class_name(&written)?,
+    };
     findings.note_spelling(&class, &written);
     Some(class.into())
+}
+
+/// The decimal mark of a column of labels, if it has one such as `1,234` that needs it.
+pub fn needed_mark(
+    sheet: &Sheet,
+    column: usize,
+    channels: &[usize],
+    given: Option<DecimalMark>,
+) -> Result<Option<DecimalMark>, Problem> {
+    let cells = &sheet.columns[column].cells;
+    if !cells.contains(DecimalMark::Point) && !cells.contains(DecimalMark::Comma) {
+        return Ok(None);
+    }
+    let is_ambiguous = |&row: &usize| ambiguous_numeral(&cells.get(row).text()).is_some();
+    let Some(row) = (0..cells.len()).find(is_ambiguous) else {
+        return Ok(None);
+    };
+    let shown_by_sheet = || decimal_marks(sheet, &[&[column], channels].concat())[0];
+    match given.or_else(shown_by_sheet) {
+        None => Err(Problem::AmbiguousNumber {
+            line: sheet.lines.of(row),
+            cell: cells.get(row).text().into_owned(),
+        }),
+        mark => Ok(mark),
+    }
+}
+
+fn ambiguous_numeral(cell: &str) -> Option<Numeral<'_>> {
+    Numeral::parse(cell).filter(|numeral| numeral.unit.is_empty() && numeral.is_ambiguous())
 }
 
 /// The runs in each row's class.

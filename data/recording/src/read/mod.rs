@@ -207,7 +207,10 @@ impl<'a> Reader<'a> {
                 Ok(()) => {
                     format!("\"{name}\" has too many values for classes, so it holds numbers.")
                 }
-                Err(error) => format!("\"{name}\" has too many classes, and {}.", error.cause),
+                Err(error) => format!(
+                    "\"{name}\" has too many classes, and is not all numbers: {}.",
+                    error.cause
+                ),
             });
         }
         Ok(())

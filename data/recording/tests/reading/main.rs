@@ -11,6 +11,7 @@ mod large;
 mod limits;
 mod loggers;
 mod nodes;
+mod numbers;
 mod payloads;
 mod properties;
 mod public;

@@ -12,6 +12,7 @@ use crate::ui::screens::node_panels::truth_strip;
 use crate::ui::shared::Shared;
 use crate::ui::widgets::chart::{self, Chart, NamedStrip};
 use crate::ui::widgets::layout::{is_tall, is_wide};
+use crate::ui::widgets::number_plot::{NumberPlot, Series};
 use crate::ui::widgets::panel::Panel;
 use crate::ui::widgets::text::{self, bold, faint};
 use crate::ui::widgets::time_axis::TimeAxis;
@@ -89,10 +90,6 @@ fn draw_chart(frame: &mut Frame, area: Rect, border: Style, node: &NodeView, sha
         .draw(frame, area);
 
     let axis = TimeAxis::showing(end, window, chart::time_area(inside).width);
-    let truth = match node.entry.zone {
-        Some(_) => truth_strip(node, shared, axis, end),
-        None => text::with_keys("In no zone. `enter` puts it in one."),
-    };
     let settings = node.entry.settings();
     let set_period = settings.map_or(Length::ZERO, |settings| settings.period);
     let chart = Chart {
@@ -102,6 +99,25 @@ fn draw_chart(frame: &mut Frame, area: Rect, border: Style, node: &NodeView, sha
         read_at: end,
         time_zone: shared.time_zone(),
         if_empty: why_empty(node, shared),
+    };
+    if let Some(scale) = shared.scale_of(node) {
+        let (_, below) = chart.draw_above_plot(frame, inside, Vec::new());
+        let plot = NumberPlot {
+            scale,
+            truth: Series {
+                name: "truth",
+                timeline: &shared.labels.of_node(node),
+            },
+            answers: None,
+            axis,
+            read_at: end,
+            now: end,
+        };
+        return plot.draw(frame, below);
+    }
+    let truth = match node.entry.zone {
+        Some(_) => truth_strip(node, shared, axis, end),
+        None => text::with_keys("In no zone. `enter` puts it in one."),
     };
     chart.draw(frame, inside, vec![NamedStrip::new("ground truth", truth)]);
 }

@@ -3,7 +3,7 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use tacit_recording::Timeline;
+use tacit_recording::{Mark, Timeline};
 use tacit_sink::NodeView;
 
 use super::packets::{self, Saving};
@@ -11,7 +11,8 @@ use super::{scores, totals};
 use crate::ui::screens::node_panels::{place_in_list, truth_strip};
 use crate::ui::shared::Shared;
 use crate::ui::widgets::chart::{self, NamedStrip};
-use crate::ui::widgets::layout::row;
+use crate::ui::widgets::layout::{row, split_top};
+use crate::ui::widgets::number_plot::{NumberPlot, Series};
 use crate::ui::widgets::panel::{self, Panel};
 use crate::ui::widgets::strip;
 use crate::ui::widgets::text::{self, bold, faint};
@@ -23,6 +24,9 @@ const FEWEST_FULL_LANES: usize = 4;
 
 /// Spare rows go to a chart of the packets, from this many on.
 const FEWEST_TOTALS_ROWS: u16 = 7;
+
+/// Spare rows make a plot of numbers taller, by up to this many.
+const MOST_EXTRA_ROWS: u16 = 8;
 
 /// What the gutter holds of a node's name.
 const FULL_LANE_NAME: usize = 17;
@@ -51,12 +55,15 @@ pub struct LaneLayout {
     kind: LaneKind,
     /// The rows from one lane to the next, which leave a gap where there is room.
     pitch: u16,
+    /// What a plot of numbers has beyond the two rows of the strips that it stands for.
+    extra_rows: u16,
     totals_rows: u16,
 }
 
 impl LaneLayout {
     /// For a panel in `area`.
-    pub fn new(area: Rect, nodes: usize) -> Self {
+    pub fn new(area: Rect, shared: &Shared) -> Self {
+        let nodes = shared.listed_count();
         // The time axis takes a row.
         let room = panel::inside(area).height.saturating_sub(1);
         let kind = if room >= LaneKind::Full.rows() * nodes.min(FEWEST_FULL_LANES) as u16 {
@@ -66,12 +73,21 @@ impl LaneLayout {
         };
         let page_size = usize::from(room / kind.rows()).max(1);
         let lanes = nodes.clamp(1, page_size) as u16;
-        let pitch = (room / lanes).min(kind.rows() + 1);
+        let page = shared.node_page(page_size);
+        let extra_rows = match kind {
+            LaneKind::Full if page.iter().any(|node| shared.scale_of(node).is_some()) => (room
+                / lanes)
+                .saturating_sub(kind.rows())
+                .min(MOST_EXTRA_ROWS),
+            _ => 0,
+        };
+        let pitch = (room / lanes).min(kind.rows() + extra_rows + 1);
         let spare = room - lanes * pitch;
         Self {
             page_size,
             kind,
             pitch,
+            extra_rows,
             totals_rows: if spare >= FEWEST_TOTALS_ROWS {
                 spare
             } else {
@@ -83,7 +99,7 @@ impl LaneLayout {
     /// A full lane has its gap above it, and a short one below.
     fn first_row(&self, lane: usize) -> u16 {
         let start = self.totals_rows + lane as u16 * self.pitch;
-        if self.pitch > LaneKind::Full.rows() {
+        if self.pitch > LaneKind::Full.rows() + self.extra_rows {
             start + 1
         } else {
             start
@@ -111,18 +127,16 @@ pub fn draw(
     let mut next_row = 0;
     for (position, node) in nodes.iter().enumerate() {
         let lane = Lane { node, shared, axis };
-        next_row = layout.first_row(position);
-        let strips = match layout.kind {
-            LaneKind::Full => {
-                lane.draw_counts(frame, row(inside, next_row));
-                lane.full_strips()
-            }
-            LaneKind::Short => lane.short_strips(),
-        };
-        for strip in strips {
-            strip.draw(frame, row(inside, next_row));
-            next_row += 1;
-        }
+        let first_row = layout.first_row(position);
+        let [_, rest] = split_top(inside, first_row);
+        next_row = first_row
+            + match layout.kind {
+                LaneKind::Full => lane.draw_full(frame, rest, layout.extra_rows),
+                LaneKind::Short => {
+                    chart::draw_strips(frame, rest, lane.short_strips());
+                    LaneKind::Short.rows()
+                }
+            };
     }
     NamedStrip::new("", axis.ticks(shared.time_zone())).draw(frame, row(inside, next_row));
 }
@@ -134,15 +148,46 @@ struct Lane<'a> {
 }
 
 impl Lane<'_> {
-    fn full_strips(&self) -> Vec<NamedStrip<'static>> {
-        let name = bold(text::clip(&self.node.entry.name, FULL_LANE_NAME));
-        let truth = truth_strip(self.node, self.shared, self.axis, self.shared.snapshot.now);
-        vec![
-            NamedStrip::new(vec![self.pointer(), name], self.status()),
-            NamedStrip::new(faint("    ground truth"), truth),
-            NamedStrip::new(faint("    belief"), self.belief()),
-            NamedStrip::new(faint("    packets"), self.packets()),
-        ]
+    /// From the top of `area`. Gives the rows that it took.
+    fn draw_full(&self, frame: &mut Frame, area: Rect, extra_rows: u16) -> u16 {
+        let Self { node, shared, axis } = *self;
+        let now = shared.snapshot.now;
+        let name = bold(text::clip(&node.entry.name, FULL_LANE_NAME));
+        self.draw_counts(frame, row(area, 0));
+        NamedStrip::new(vec![self.pointer(), name], self.status()).draw(frame, row(area, 0));
+
+        let mut rows = LaneKind::Full.rows();
+        let [_, below] = split_top(area, 1);
+        if let Some(scale) = shared.scale_of(node) {
+            rows += extra_rows;
+            let plot = NumberPlot {
+                scale,
+                truth: Series {
+                    name: "  truth",
+                    timeline: &shared.labels.of_node(node),
+                },
+                answers: Some(Series {
+                    name: "  belief",
+                    timeline: self.answers(),
+                }),
+                axis,
+                read_at: now,
+                now,
+            };
+            let [plot_area, _] = split_top(below, chart::FEWEST_PLOT_ROWS + extra_rows);
+            plot.draw(frame, plot_area);
+        } else {
+            let strips = [
+                NamedStrip::new(
+                    faint("    ground truth"),
+                    truth_strip(node, shared, axis, now),
+                ),
+                NamedStrip::new(faint("    belief"), self.belief()),
+            ];
+            chart::draw_strips(frame, below, strips);
+        }
+        NamedStrip::new(faint("    packets"), self.packets()).draw(frame, row(area, rows - 1));
+        rows
     }
 
     /// A note takes the place of the packets.
@@ -190,11 +235,18 @@ impl Lane<'_> {
         line
     }
 
+    fn answers(&self) -> &Timeline<Mark> {
+        let reports = self.shared.reports.of_node(self.node);
+        reports.map_or(Timeline::EMPTY, |reports| &reports.classes)
+    }
+
     fn belief(&self) -> Line<'static> {
         let Self { node, shared, axis } = *self;
-        let reports = shared.reports.of_node(node);
-        let answers = reports.map_or(Timeline::EMPTY, |reports| &reports.classes);
-        strip::of_classes(answers, shared.classes_of(node), axis, shared.snapshot.now)
+        let now = shared.snapshot.now;
+        match shared.scale_of(node) {
+            Some(_) => strip::of_numbers(self.answers(), axis, now),
+            None => strip::of_classes(self.answers(), shared.classes_of(node), axis, now),
+        }
     }
 
     /// Streamed samples make a solid band, and a report a single stroke.

@@ -24,13 +24,13 @@ const NARROW_FEED: Constraint = Constraint::Percentage(47);
 
 pub fn refresh(shared: &Shared) -> Vec<Command> {
     let areas = Areas::new(shared.body, shared);
-    let page_size = LaneLayout::new(areas.lanes, shared.listed_count()).page_size;
+    let page_size = LaneLayout::new(areas.lanes, shared).page_size;
     vec![Command::FollowSamples { page_size }, Command::FollowReports]
 }
 
 pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
     let areas = Areas::new(area, shared);
-    let layout = LaneLayout::new(areas.lanes, shared.listed_count());
+    let layout = LaneLayout::new(areas.lanes, shared);
     let nodes = shared.node_page(layout.page_size);
 
     headline::draw(frame, areas.headline, &shared.snapshot);

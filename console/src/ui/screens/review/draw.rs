@@ -16,6 +16,7 @@ use crate::ui::shared::Shared;
 use crate::ui::theme;
 use crate::ui::widgets::chart::{self, Chart, NamedStrip};
 use crate::ui::widgets::layout::{is_tall, split_bottom};
+use crate::ui::widgets::number_plot::{NumberPlot, Series};
 use crate::ui::widgets::panel::Panel;
 use crate::ui::widgets::strip;
 use crate::ui::widgets::text::{self, bold, faint};
@@ -80,8 +81,34 @@ impl Review {
             time_zone: shared.time_zone(),
             if_empty,
         };
-        let channels = chart.draw(frame, inside, self.strips(node, shared));
-        self.draw_cursor_and_selection(frame, chart::time_area(channels));
+        let strips = self.strips(node, shared);
+        let Some(scale) = shared.scale_of(node) else {
+            let channels = chart.draw(frame, inside, strips);
+            return self.draw_cursor_and_selection(frame, chart::time_area(channels));
+        };
+        let (channels, below) = chart.draw_above_plot(frame, inside, strips);
+        let plot = NumberPlot {
+            scale,
+            truth: Series {
+                name: "label",
+                timeline: &shared.labels.of_node(node),
+            },
+            answers: self.answers().map(|timeline| Series {
+                name: "model",
+                timeline,
+            }),
+            axis,
+            read_at: self.viewport.cursor(),
+            now: self.viewport.extent.end,
+        };
+        plot.draw(frame, below);
+        self.draw_cursor_and_selection(frame, chart::time_area(channels.union(below)));
+    }
+
+    /// `None` until a model has said anything.
+    fn answers(&self) -> Option<&Timeline<Mark>> {
+        let answers = &self.log.overview.as_ref()?.answers;
+        answers.since(self.viewport.extent.end).and(Some(answers))
     }
 
     /// The selection, or else the cursor's time.
@@ -101,14 +128,15 @@ impl Review {
     fn strips(&self, node: &NodeView, shared: &Shared) -> Vec<NamedStrip<'static>> {
         let axis = self.viewport.axis();
         let classes = shared.classes_of(node);
-        let mut strips = vec![
-            self.ruler(),
-            self.class_strip("label", &shared.labels.of_node(node), classes),
-        ];
-        if let Some(overview) = &self.log.overview
-            && overview.answers.since(self.viewport.extent.end).is_some()
-        {
-            strips.push(self.class_strip("model", &overview.answers, classes));
+        let mut strips = vec![self.ruler()];
+        if shared.scale_of(node).is_none() {
+            strips.push(self.class_strip("label", &shared.labels.of_node(node), classes));
+            strips.extend(
+                self.answers()
+                    .map(|answers| self.class_strip("model", answers, classes)),
+            );
+        }
+        if self.answers().is_some() {
             let found = self.log.disagreements();
             strips.push(NamedStrip::new(
                 faint(counted(found.len(), "disagreement")),

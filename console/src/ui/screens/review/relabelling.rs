@@ -11,9 +11,8 @@ use super::viewport::Viewport;
 use crate::collector::When;
 use crate::ui::action::GivenLabel;
 use crate::ui::command::Command;
-use crate::ui::dialogs::Menu;
 use crate::ui::message::Purpose;
-use crate::ui::prompts::labels::add_classes;
+use crate::ui::prompts::labels::LabelQuestion;
 use crate::ui::prompts::nodes::no_node_selected;
 use crate::ui::shared::Shared;
 
@@ -22,22 +21,32 @@ const TIME: &str = "%H:%M:%S";
 
 pub fn menu(viewport: &mut Viewport, shared: &Shared) -> Command {
     with_span_to_relabel(viewport, shared, |zone, span| {
-        let mut menu = Menu::new(format!("Relabel {}", zone.name))
-            .question(describe_span(&span, shared.time_zone()));
-        add_classes(&mut menu, zone, |class| {
-            relabel(zone, &span, GivenLabel::Class(class))
-        });
-        let exclude = relabel(zone, &span, GivenLabel::Excluded);
-        menu.add('x', "× excluded from training and scores", exclude);
-        let unwatch = relabel(zone, &span, GivenLabel::Unwatched);
-        menu.add('w', "· not watched", unwatch);
-        Command::open(menu)
+        let name = zone.name.clone();
+        let exclude = relabel(&name, &span, GivenLabel::Excluded);
+        let unwatch = relabel(&name, &span, GivenLabel::Unwatched);
+        let present = shared.labels.of_zone(&name).at(span.start).class();
+        let question = LabelQuestion {
+            title: format!("Relabel {name}"),
+            about: Some(describe_span(&span, shared.time_zone())),
+            present: present.map(AsRef::as_ref),
+            others: vec![
+                (
+                    'x',
+                    "× excluded from training and scores".to_owned(),
+                    exclude,
+                ),
+                ('w', "· not watched".to_owned(), unwatch),
+            ],
+        };
+        question.ask(zone, move |class| {
+            relabel(&name, &span, GivenLabel::Class(class))
+        })
     })
 }
 
 pub fn exclude(viewport: &mut Viewport, shared: &Shared) -> Command {
     with_span_to_relabel(viewport, shared, |zone, span| {
-        relabel(zone, &span, GivenLabel::Excluded)
+        relabel(&zone.name, &span, GivenLabel::Excluded)
     })
 }
 
@@ -85,9 +94,9 @@ fn stretch_at<T: Clone + PartialEq>(timeline: &Timeline<T>, time: LabTime) -> Ra
     timeline.since(time).unwrap_or(LabTime::MIN)..next_change.unwrap_or(LabTime::MAX)
 }
 
-fn relabel(zone: &ZoneView, span: &Range<LabTime>, label: GivenLabel) -> Command {
+fn relabel(zone: &str, span: &Range<LabTime>, label: GivenLabel) -> Command {
     let when = When::Between(span.start, span.end);
-    let request = label.request(vec![zone.name.clone()], when);
+    let request = label.request(vec![zone.to_owned()], when);
     Command::ask_for(Purpose::Relabel, request)
 }
 

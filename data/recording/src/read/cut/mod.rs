@@ -7,7 +7,7 @@ use std::mem;
 use series::LongTable;
 
 use super::groups::{self, Group};
-use super::labels::Labels;
+use super::labels::{Labels, needed_mark};
 use super::part::{RawPart, Shape};
 use super::readings::{Readings, decimal_marks};
 use super::roles::Roles;
@@ -38,6 +38,11 @@ pub(super) fn into_parts(
     report_roles(&sheet, &roles, reader);
 
     let groups = group_rows(&sheet, &roles, rows)?;
+    let mut label_columns = Vec::new();
+    for &column in &roles.labels {
+        let mark = needed_mark(&sheet, column, &roles.channels, reader.options.decimal)?;
+        label_columns.push((column, mark));
+    }
     let readings = take_readings(&mut sheet, &roles, &groups, reader.options.decimal)?;
     let long_table = roles
         .long
@@ -49,6 +54,16 @@ pub(super) fn into_parts(
         let mut part = empty_part(file, group, &mut times);
         let series_values = readings.split_off(roles.channels.len()).pop();
         fill(&mut part, &sheet, &roles, &group.rows, readings, reader)?;
+        for &(column, mark) in &label_columns {
+            let column = &sheet.columns[column];
+            let cells = group.rows.iter().map(|row| column.cells.get(row));
+            part.labels.push(Labels::read(
+                &column.heading.name,
+                cells,
+                mark,
+                &mut reader.findings,
+            ));
+        }
         // Nodes that share a table need not have the same sensors.
         if groups.len() > 1 {
             part.channels
@@ -166,7 +181,7 @@ fn empty_part(file: usize, group: &Group, times: &mut RowTimes) -> RawPart {
     }
 }
 
-/// Gives a part its channels and labels.
+/// Gives a part its channels.
 fn fill(
     part: &mut RawPart,
     sheet: &Sheet,
@@ -183,15 +198,6 @@ fn fill(
             simulated: heading.simulated,
             ..channel
         });
-    }
-    for &column in &roles.labels {
-        let column = &sheet.columns[column];
-        let cells = rows.iter().map(|row| column.cells.get(row));
-        part.labels.push(Labels::read(
-            &column.heading.name,
-            cells,
-            &mut reader.findings,
-        ));
     }
     Ok(())
 }

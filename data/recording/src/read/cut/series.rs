@@ -74,6 +74,7 @@ impl<'a> LongTable<'a> {
             let mut labels = Labels::read(
                 series.name,
                 (0..cells.len()).map(|row| cells.get(row)),
+                reader.options.decimal,
                 &mut reader.findings,
             );
             labels.are_held = true;

@@ -64,7 +64,8 @@ impl Roles {
         // No guess takes a column that the user wants as a channel.
         let is_free = |column: &Column| !is_feature(column, options);
         // A second column of ground truth must not become a channel: it would give the label away.
-        let guessed_labels = left.take(|column| is_free(column) && is_label(column, sheet));
+        let guessed_labels =
+            left.take(|column| is_free(column) && is_label(column, sheet, options));
         let has_several_numbers = left.find(|column| column.kind == Kind::Number).len() > 1;
         let counters = left.take(|column| {
             has_several_numbers
@@ -147,21 +148,31 @@ fn is_channel(column: &Column, long: Option<&LongColumns>, options: &ReadOptions
 }
 
 pub fn names_label(name: &str) -> bool {
-    let is_label = |word: &String| word.trim_end_matches(char::is_numeric) == "label";
-    is_one_of(&key(name), LABELS) || words(name).iter().any(is_label)
+    is_one_of(&key(name), LABELS) || says_label(name)
 }
 
-fn is_label(column: &Column, sheet: &Sheet) -> bool {
+fn says_label(name: &str) -> bool {
+    let is_label = |word: &String| word.trim_end_matches(char::is_numeric) == "label";
+    words(name).iter().any(is_label)
+}
+
+fn is_label(column: &Column, sheet: &Sheet, options: &ReadOptions) -> bool {
     const TOO_MANY_CLASSES: usize = 32;
     let is_fraction = |cell: &str| {
         let number = class_name(cell).and_then(|class| class.parse::<f64>().ok());
         number.is_some_and(|number| number.fract() != 0.0)
     };
     let is_occupancy = sheet.separator.is_some() && column.heading.mentions(OCCUPANCY);
+    let has_few_classes = || {
+        !column.sample().any(is_fraction)
+            && column.sample().collect::<HashSet<_>>().len() < TOO_MANY_CLASSES
+    };
+    // A thermostat's `target` is a reading, but nothing that says `label` is.
+    let may_hold_numbers =
+        column.kind == Kind::Number && (options.number || says_label(&column.heading.name));
     column.kind != Kind::Missing
         && (is_occupancy || names_label(&column.heading.name))
-        && !column.sample().any(is_fraction)
-        && column.sample().collect::<HashSet<_>>().len() < TOO_MANY_CLASSES
+        && (may_hold_numbers || has_few_classes())
 }
 
 fn is_bookkeeping(column: &Column, sheet: &Sheet) -> bool {

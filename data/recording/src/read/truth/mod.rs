@@ -8,12 +8,12 @@ use std::sync::Arc;
 use columns::IntervalColumns;
 
 use super::groups::{self, Group};
-use super::labels::class_of;
+use super::labels::{class_of, needed_mark};
 use super::sheet::{Column, Kind, Rows, Sheet};
 use super::time::{self, Basis, FIRST_DAY, NO_TIME, RowTimes, midnight, zone};
 use super::{IntervalFault, Problem, Reader};
 use crate::time::{DAY, LabTime, Length};
-use crate::{Findings, Origin, Recording, Span, ZoneLog};
+use crate::{DecimalMark, Findings, Origin, Recording, Span, ZoneLog};
 
 /// The zones in a sheet of intervals, whose times are in the zone of `recording` unless they say.
 pub(super) fn zones(
@@ -45,6 +45,8 @@ pub(super) fn zones(
 struct Intervals<'a> {
     sheet: &'a Sheet,
     columns: IntervalColumns,
+    /// Of the labels.
+    mark: Option<DecimalMark>,
     /// For each row.
     starts: Vec<Option<LabTime>>,
     ends: Vec<Option<LabTime>>,
@@ -63,6 +65,7 @@ impl<'a> Intervals<'a> {
         };
         Ok(Self {
             sheet,
+            mark: needed_mark(sheet, columns.label, &[], reader.options.decimal)?,
             columns,
             starts,
             ends,
@@ -80,7 +83,7 @@ impl<'a> Intervals<'a> {
             let next_start = rows.get(position + 1).and_then(|&next| self.starts[next]);
             let label = self.sheet.columns[self.columns.label].cells.get(row);
             let outcome = self.interval(row, next_start).and_then(|interval| {
-                match class_of(label, findings) {
+                match class_of(label, self.mark, findings) {
                     Some(class) if !interval.is_empty() => add_span(&mut spans, interval, class),
                     _ => Ok(()),
                 }
