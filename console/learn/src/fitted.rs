@@ -86,6 +86,19 @@ impl Fitted {
         }
     }
 
+    /// That of the second of two classes, in nats, from a model that can [carry a
+    /// number](crate::NumberScale).
+    pub fn lead(&self, row: &[f64]) -> Option<f64> {
+        match self {
+            Self::Linear(planes) => Some(planes.get(1)?.score(row) - planes[0].score(row)),
+            Self::Boosted(trees) => {
+                let [first, second, ..] = summed_points(trees, row);
+                Some((second - first) / POINTS_PER_NAT)
+            }
+            _ => None,
+        }
+    }
+
     pub(crate) fn classes(&self) -> usize {
         match self {
             Self::Linear(planes) => planes.len(),

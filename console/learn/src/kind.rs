@@ -19,6 +19,8 @@ pub enum Kind {
     /// Small trees that each correct those before. On a node, as many as its bytes allow.
     Boost,
     SvmRbf,
+    Ridge,
+    Lasso,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +28,8 @@ enum Runs {
     OnNode,
     AtSink,
     Anywhere,
+    /// It tells no classes.
+    OnlyForNumbers,
 }
 
 struct Entry {
@@ -46,14 +50,23 @@ const KINDS: &[Entry] = &[
     Entry { kind: Kind::SvmRbf,   name: "svm-rbf",  runs: Runs::AtSink },
     Entry { kind: Kind::Forest,   name: "forest",   runs: Runs::Anywhere },
     Entry { kind: Kind::Boost,    name: "boost",    runs: Runs::Anywhere },
+    Entry { kind: Kind::Ridge,    name: "ridge",    runs: Runs::OnlyForNumbers },
+    Entry { kind: Kind::Lasso,    name: "lasso",    runs: Runs::OnlyForNumbers },
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the models are {}", Vec::from_iter(Kind::all().map(Kind::name)).join(", "))]
+#[error(
+    "the models are {}, and for numbers {}",
+    Vec::from_iter(Kind::all().map(Kind::name)).join(", "),
+    Kind::FOR_NUMBERS.map(Kind::name).join(", ")
+)]
 pub struct UnknownKind;
 
 impl Kind {
-    /// Those that a node runs, and then the others.
+    /// Those that estimate a number. A node runs each.
+    pub const FOR_NUMBERS: [Self; 3] = [Self::Ridge, Self::Lasso, Self::Boost];
+
+    /// The classifiers that a node runs, and then the others.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         let sink_only = Self::at_sink().filter(|kind| !kind.runs_on_node());
         Self::on_node().chain(sink_only)
@@ -73,6 +86,15 @@ impl Kind {
         self.entry().name
     }
 
+    pub fn tells_classes(self) -> bool {
+        self.entry().runs != Runs::OnlyForNumbers
+    }
+
+    pub fn estimates_numbers(self) -> bool {
+        Self::FOR_NUMBERS.contains(&self)
+    }
+
+    /// As a classifier.
     pub fn runs_on_node(self) -> bool {
         matches!(self.entry().runs, Runs::OnNode | Runs::Anywhere)
     }
@@ -98,6 +120,7 @@ impl FromStr for Kind {
 
     fn from_str(name: &str) -> Result<Self, UnknownKind> {
         Self::all()
+            .chain(Self::FOR_NUMBERS)
             .find(|kind| kind.name().eq_ignore_ascii_case(name))
             .ok_or(UnknownKind)
     }
@@ -112,7 +135,8 @@ mod tests {
         assert_eq!("SVM-rbf".parse(), Ok(Kind::SvmRbf));
         assert_eq!(
             "knn".parse::<Kind>().unwrap_err().to_string(),
-            "the models are lda, qda, gnb, svm, logistic, tree, forest, boost, svm-rbf"
+            "the models are lda, qda, gnb, svm, logistic, tree, forest, boost, svm-rbf, and for \
+             numbers ridge, lasso, boost"
         );
     }
 }

@@ -15,6 +15,7 @@ mod fitted;
 pub mod folds;
 pub mod fusion;
 mod kind;
+mod number_scale;
 pub mod quantise;
 mod rows;
 pub mod run;
@@ -30,18 +31,19 @@ mod training;
 
 pub use belief::{Belief, heartbeat_bound, streaming_bound};
 pub use fit::{
-    Boost, DecisionTree, FittedRbf, Forest, Lda, LinearSvm, Logistic, MAX_RBF_ROWS, Model,
-    NaiveBayes, Qda, RbfSvm, Trainer, fit, fit_tuned, standard_trainer,
+    Boost, DecisionTree, FittedRbf, Forest, Lasso, Lda, LinearSvm, Logistic, MAX_RBF_ROWS, Model,
+    NaiveBayes, Qda, RbfSvm, Ridge, Trainer, fit, fit_tuned, standard_trainer,
 };
 pub use fitted::{Fitted, Gaussian, POINTS_PER_NAT, Plane, Tree, TreeNode};
 pub use kind::{Kind, UnknownKind};
+pub use number_scale::NumberScale;
 pub use rows::Rows;
 pub use saved_model::{Input, SavedModel};
 pub use scheme::{Scheme, UnknownScheme};
-pub use timetable::Timetable;
+pub use timetable::{Timetable, Usual};
 pub use training::{
-    Firmness, ForwardRun, MAX_NODE_ROWS, OutOfFold, Recipe, TrainError, default_max_delay,
-    describe, forward_run, max_lag, out_of_fold, train,
+    Firmness, ForwardRun, MAX_NODE_ROWS, NumberRun, OutOfFold, Recipe, TrainError,
+    default_max_delay, describe, forward_numbers, forward_run, max_lag, out_of_fold, train,
 };
 
 /// One value for each class.

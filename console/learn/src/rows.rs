@@ -15,6 +15,9 @@ pub struct Rows {
     classes: usize,
     /// How many rows one row of each class stands for.
     pub(crate) weights: PerClass<f64>,
+    /// For a number, [the lead](crate::NumberScale::lead_of) that each row should get. Empty for
+    /// classes.
+    pub(crate) leads: Vec<f64>,
 }
 
 impl Rows {
@@ -28,7 +31,27 @@ impl Rows {
             width,
             classes,
             weights: [1.0; MAX_CLASSES],
+            leads: Vec::new(),
         }
+    }
+
+    /// To teach a number, with one of `leads` for each row. The classes then only carry the weights.
+    pub fn with_leads(self, leads: Vec<f64>) -> Self {
+        assert_eq!(leads.len(), self.len(), "each row needs a lead");
+        Self { leads, ..self }
+    }
+
+    pub fn leads(&self) -> &[f64] {
+        &self.leads
+    }
+
+    pub fn teach_number(&self) -> bool {
+        !self.leads.is_empty()
+    }
+
+    /// How many rows this one stands for.
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights[self.labels[row].index()]
     }
 
     /// Those of `rows` that have a label.
@@ -107,6 +130,7 @@ impl Rows {
         for (row, (values, label)) in self.labelled().enumerate() {
             if keep(row) {
                 kept.push(values.iter().copied(), label);
+                kept.leads.extend(self.leads.get(row));
             }
         }
         kept

@@ -7,7 +7,7 @@ use tacit_recording::{Column, Dataset};
 
 use crate::run::interval;
 use crate::thinning::{Thinning, count_classes};
-use crate::{PerClass, Rows};
+use crate::{NumberScale, PerClass, Rows};
 
 pub struct Samples<'a> {
     pub dataset: &'a Dataset,
@@ -25,6 +25,8 @@ pub struct Subsample {
     pub rows: Vec<usize>,
     /// How many rows one of each class stands for.
     pub weights: PerClass<f64>,
+    /// Of all the rows that they stand for, if those have numbers.
+    pub scale: Option<NumberScale>,
 }
 
 impl<'a> Samples<'a> {
@@ -148,11 +150,13 @@ impl<'a> Samples<'a> {
     pub fn subsample(&self, rows: &[usize], most: usize) -> Subsample {
         let counts = count_classes(rows.iter().map(|&row| self.label(row)));
         let mut thinning = Thinning::new(counts, most);
+        let scale = NumberScale::of(&self.dataset.target, rows);
         let mut rows = rows.to_vec();
         rows.retain(|&row| thinning.keeps(self.label(row)));
         Subsample {
             rows,
             weights: thinning.weights(),
+            scale,
         }
     }
 
@@ -205,7 +209,14 @@ impl<'a> Samples<'a> {
         for (&row, features) in subsample.rows.iter().zip(features.chunks_exact(width)) {
             rows.push(features.iter().copied().map(f64::from), self.label(row));
         }
+        rows.leads = self.leads(subsample.scale, &subsample.rows);
         rows
+    }
+
+    /// What the labelled `rows` should get on `scale`. Classes have neither.
+    pub fn leads(&self, scale: Option<NumberScale>, rows: &[usize]) -> Vec<f64> {
+        let lead = |&row: &usize| Some(scale?.lead_of(self.dataset.target.numbers[row]));
+        rows.iter().filter_map(lead).collect()
     }
 
     /// How many features a row has.

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use tacit_protocol::{Label, ProgramId, program};
 use tacit_recording::time::Length;
-use tacit_recording::{Column, Encoding};
+use tacit_recording::{Column, Encoding, LabelNumber};
 
-use crate::Scheme;
+use crate::{NumberScale, Scheme};
 
 /// ```
 /// use tacit_learn::{Kind, Recipe, Scheme, train};
@@ -35,6 +35,9 @@ pub struct SavedModel {
     pub model: String,
     /// What each label means.
     pub classes: Vec<String>,
+    /// Under `dead-band`, what the one score of its part means. It then has no classes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub number: Option<NumberScale>,
     /// The sampling period that it was made for.
     #[serde(rename = "period_ms")]
     pub period: Length,
@@ -72,6 +75,7 @@ impl SavedModel {
             scheme: Scheme::Full,
             model: String::new(),
             classes: Vec::new(),
+            number: None,
             period: Length::ZERO,
             program: program::FULL.to_vec(),
             inputs: Vec::new(),
@@ -99,5 +103,13 @@ impl SavedModel {
 
     pub fn class(&self, label: Label) -> Option<&str> {
         self.classes.get(label.index()).map(String::as_str)
+    }
+
+    /// What a node that runs it means by this `part`. `None` unless it estimates a number.
+    pub fn number_in(&self, part: &[i16]) -> Option<LabelNumber> {
+        match *part {
+            [score] => Some(self.number?.number(score.into())),
+            _ => None,
+        }
     }
 }

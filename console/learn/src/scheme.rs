@@ -25,10 +25,16 @@ pub enum Scheme {
     Fused,
     /// Nothing but heartbeats, since its zone's model has no use for it.
     Idle,
+    /// A number, when that has moved past a dead band.
+    DeadBand,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the schemes are {}", Scheme::WITH_LABELS.map(Scheme::name).join(", "))]
+#[error(
+    "the schemes are {}, and for numbers {}",
+    Scheme::WITH_LABELS.map(Scheme::name).join(", "),
+    Scheme::DeadBand
+)]
 pub struct UnknownScheme;
 
 impl Scheme {
@@ -55,6 +61,7 @@ impl Scheme {
             Self::Clusters => "clusters",
             Self::Fused => "fused",
             Self::Idle => "idle",
+            Self::DeadBand => "dead-band",
         }
     }
 
@@ -73,7 +80,7 @@ impl Scheme {
             Self::Shewhart => ProgramKind::Shewhart,
             Self::OnChange | Self::Debounced | Self::Settled => ProgramKind::Classifier,
             Self::Clusters => ProgramKind::Clusters,
-            Self::Fused => ProgramKind::Part,
+            Self::Fused | Self::DeadBand => ProgramKind::Part,
             Self::Idle => ProgramKind::Idle,
         }
     }
@@ -85,7 +92,7 @@ impl fmt::Display for Scheme {
     }
 }
 
-/// One of [`Scheme::WITH_LABELS`], in any letter case.
+/// One of [`Scheme::WITH_LABELS`] or `dead-band`, in any letter case.
 impl FromStr for Scheme {
     type Err = UnknownScheme;
 
@@ -93,6 +100,7 @@ impl FromStr for Scheme {
         let is_named = |scheme: &Self| scheme.name().eq_ignore_ascii_case(name.trim());
         Self::WITH_LABELS
             .into_iter()
+            .chain([Self::DeadBand])
             .find(is_named)
             .ok_or(UnknownScheme)
     }

@@ -4,6 +4,7 @@ use tacit_protocol::Label;
 use tacit_recording::Dataset;
 use tacit_recording::time::LabTime;
 
+use crate::score::Deviation;
 use crate::thinning::commonest_class;
 
 const SLOT_MINUTES: usize = 30;
@@ -14,12 +15,33 @@ const SATURDAY: usize = 5;
 /// A day of the week has a timetable of its own once it has been seen this often.
 const WEEKS_FOR_OWN_DAY: usize = 3;
 
-/// A class for each half hour of the week.
-pub struct Timetable {
-    classes: Vec<Label>,
+/// What a timetable can hold: a class, or a number.
+pub trait Usual: Copy {
+    /// The one answer that does best on the labelled `rows`: the commonest class, or the median.
+    fn among(dataset: &Dataset, rows: impl Iterator<Item = usize>) -> Self;
 }
 
-impl Timetable {
+impl Usual for Label {
+    fn among(dataset: &Dataset, rows: impl Iterator<Item = usize>) -> Self {
+        commonest_class(rows.filter_map(|row| dataset.target.labels[row]))
+    }
+}
+
+impl Usual for f64 {
+    fn among(dataset: &Dataset, rows: impl Iterator<Item = usize>) -> Self {
+        let numbers = rows.map(|row| (dataset.target.numbers[row], 1));
+        Deviation::best_constant(numbers.collect()).map_or(0.0, |(median, _)| median)
+    }
+}
+
+/// An answer for each half hour of the week.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(transparent)]
+pub struct Timetable<Answer = Label> {
+    answers: Vec<Answer>,
+}
+
+impl<Answer: Usual> Timetable<Answer> {
     /// From the labelled `rows`. A half hour goes by the same one on its own day of the week, or
     /// else on working days or weekends, or else on any day, or else by all rows.
     pub fn of(dataset: &Dataset, rows: &[usize]) -> Self {
@@ -28,12 +50,12 @@ impl Timetable {
         let mut last_slot = None;
         for &row in rows {
             let slot = slot_of(dataset.times[row], dataset);
-            seen[slot].extend(dataset.target.labels[row]);
+            seen[slot].extend(dataset.target.labels[row].map(|_| row));
             weeks_seen[slot] += usize::from(last_slot.replace(slot) != Some(slot));
         }
-        let overall = commonest_class(seen.iter().flatten().copied());
+        let overall = Answer::among(dataset, seen.iter().flatten().copied());
 
-        let usual_class = |slot: usize| {
+        let usual = |slot: usize| {
             let day = slot / SLOTS_PER_DAY;
             let own_day = if weeks_seen[slot] >= WEEKS_FOR_OWN_DAY {
                 day..day + 1
@@ -47,30 +69,30 @@ impl Timetable {
             };
             for days in [own_day, like_days, 0..DAYS_PER_WEEK] {
                 let slots = days.map(|day| day * SLOTS_PER_DAY + slot % SLOTS_PER_DAY);
-                let mut labels = slots.flat_map(|slot| &seen[slot]).copied().peekable();
-                if labels.peek().is_some() {
-                    return commonest_class(labels);
+                let mut rows = slots.flat_map(|slot| &seen[slot]).copied().peekable();
+                if rows.peek().is_some() {
+                    return Answer::among(dataset, rows);
                 }
             }
             overall
         };
         Self {
-            classes: (0..seen.len()).map(usual_class).collect(),
+            answers: (0..seen.len()).map(usual).collect(),
         }
     }
 
-    /// The timetable that always gives the commonest class of the labelled `rows`.
+    /// The timetable that always gives what is usual on the labelled `rows`.
     pub fn constant(dataset: &Dataset, rows: &[usize]) -> Self {
-        let labels = rows.iter().filter_map(|&row| dataset.target.labels[row]);
+        let usual = Answer::among(dataset, rows.iter().copied());
         Self {
-            classes: vec![commonest_class(labels); DAYS_PER_WEEK * SLOTS_PER_DAY],
+            answers: vec![usual; DAYS_PER_WEEK * SLOTS_PER_DAY],
         }
     }
 
     /// One for each row.
-    pub fn labels(&self, dataset: &Dataset) -> Vec<Label> {
-        let class_at = |&time| self.classes[slot_of(time, dataset)];
-        dataset.times.iter().map(class_at).collect()
+    pub fn labels(&self, dataset: &Dataset) -> Vec<Answer> {
+        let answer_at = |&time| self.answers[slot_of(time, dataset)];
+        dataset.times.iter().map(answer_at).collect()
     }
 }
 

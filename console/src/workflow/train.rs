@@ -81,11 +81,6 @@ impl Trained {
 }
 
 fn best_scoring(node: &NodeTraining) -> Option<usize> {
-    let f1 = |index: usize| {
-        node.candidates[index]
-            .score
-            .as_ref()
-            .map_or(0.0, |score| score.deciding_f1())
-    };
-    (0..node.candidates.len()).max_by(|&one, &other| f1(one).total_cmp(&f1(other)))
+    let merit = |index: usize| node.candidates[index].merit();
+    (0..node.candidates.len()).max_by(|&one, &other| merit(one).total_cmp(&merit(other)))
 }

@@ -37,6 +37,11 @@ pub enum Error {
          those"
     )]
     NotOnNode,
+    #[error(
+        "a study compares schemes for classes, and these labels are numbers. `tacit train` compares \
+         the models of a number, and `tacit study --presence` studies whether anybody is there"
+    )]
+    NumbersInStudy,
     #[error("nothing could be compared. {}", .notes.join(" "))]
     NothingToCompare { notes: Vec<String> },
     #[error("could not start threads: {0}. Close other programs, or set RAYON_NUM_THREADS=1")]

@@ -42,7 +42,7 @@ impl NodeChoice {
         let wants_more = options
             .inputs
             .is_some_and(|inputs| inputs != Features::READINGS);
-        if wants_more && !has_sink && !schemes.contains(&Scheme::Settled) {
+        if wants_more && !has_sink && !schemes.is_empty() && !schemes.contains(&Scheme::Settled) {
             return Err(TrainError::ReadingsOnly);
         }
 
@@ -55,6 +55,15 @@ impl NodeChoice {
             }
         }
         Ok(choices)
+    }
+
+    /// Those that `options` ask for, for a zone that holds a number.
+    pub fn for_numbers(options: &Options) -> Vec<Self> {
+        let scheme = Scheme::DeadBand;
+        let kinds = Kind::FOR_NUMBERS.into_iter();
+        let kinds =
+            kinds.filter(|&kind| options.allows_model(kind) && options.allows_scheme(scheme));
+        kinds.map(|kind| Self { scheme, kind }).collect()
     }
 
     /// How to train this for the node called `node`.
@@ -93,14 +102,31 @@ fn assumed_board(kind: Kind, purpose: Purpose, options: &Options) -> BoardSpec {
     }
 }
 
+/// Refuses a model or a scheme that suits none of the zones. `hold_numbers` has a flag for each.
+pub(crate) fn refuse_misfits(options: &Options, hold_numbers: &[bool]) -> Result<(), TrainError> {
+    let suits_any = |check: &dyn Fn(bool) -> Result<(), TrainError>| {
+        let checks = hold_numbers
+            .iter()
+            .map(|&holds_numbers| check(holds_numbers));
+        checks.reduce(Result::or).unwrap_or(Ok(()))
+    };
+    for &kind in &options.models {
+        suits_any(&|holds_numbers| TrainError::check_kind(kind, holds_numbers))?;
+    }
+    for &scheme in &options.schemes {
+        suits_any(&|holds_numbers| TrainError::check_scheme(scheme, holds_numbers))?;
+    }
+    Ok(())
+}
+
 fn refuse_what_no_node_runs(options: &Options) -> Result<(), TrainError> {
     for &kind in &options.models {
-        if !kind.runs_on_node() {
+        if kind.tells_classes() && !kind.runs_on_node() {
             return Err(TrainError::SinkOnly(kind));
         }
     }
     for &scheme in &options.schemes {
-        if !scheme.is_on_node() {
+        if !scheme.is_on_node() && scheme != Scheme::DeadBand {
             return Err(TrainError::NoClassifier(scheme));
         }
     }

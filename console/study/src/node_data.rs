@@ -8,7 +8,7 @@ use tacit_recording::{
 
 use crate::folds::TestFolds;
 use crate::forward::ForwardTest;
-use crate::text;
+use crate::{Options, text};
 
 #[derive(Debug)]
 pub(crate) struct NodeData {
@@ -61,6 +61,17 @@ impl NodeData {
 
     pub fn forward_fold_count(&self) -> usize {
         self.forward.as_ref().map_or(0, |test| test.folds.count())
+    }
+
+    pub fn may_drop_channels(&self, options: &Options) -> bool {
+        self.has_truth && !options.keep_channels && self.dataset.columns.len() > 1
+    }
+
+    pub fn why_no_model_fits(&self) -> String {
+        format!(
+            "No model fits {}. Choose fewer channels with --features.",
+            self.name
+        )
     }
 
     /// Rows times columns.

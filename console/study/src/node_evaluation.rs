@@ -56,10 +56,7 @@ pub(crate) fn evaluate_forward(
     })?;
 
     let columns = &columns.on_all_rows;
-    let newest: Vec<_> = (0..folds.count())
-        .flat_map(|fold| &run.labels[fold][folds.newest_on(fold, dataset)])
-        .copied()
-        .collect();
+    let newest = folds.newest(&run.labels, dataset);
     let newest_replay = replay(node, columns, &newest, options);
     let mut beliefs = run.labels;
     if options.loss > 0.0 {
@@ -136,7 +133,7 @@ pub(crate) fn streaming_cost(node: &NodeData, options: &Options) -> Cost {
     )
 }
 
-fn cost(
+pub(crate) fn cost(
     node: &NodeData,
     traffic: Traffic,
     model_bytes: usize,
@@ -156,7 +153,7 @@ fn cost(
 
 /// Runs `test`, which reports each fold to the function that it is given. `progress` advances by
 /// `fold_count`, even if the model cannot be trained.
-fn counting_folds<T>(
+pub(crate) fn counting_folds<T>(
     fold_count: usize,
     progress: &ProgressCounter,
     test: impl FnOnce(&(dyn Fn() -> bool + Sync)) -> Result<T, TrainError>,

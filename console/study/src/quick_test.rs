@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use tacit_learn::features::{FeatureMap, FeatureTable, Features};
 use tacit_learn::folds::{Folds, ForwardFolds};
-use tacit_learn::score::{Confusion, ForwardScore};
-use tacit_learn::{Kind, Model, Rows};
+use tacit_learn::score::{Confusion, ForwardDeviation, ForwardScore};
+use tacit_learn::{Kind, Model, Rows, Usual};
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
@@ -82,6 +82,36 @@ impl<'a> QuickTest<'a> {
         let mut answers = self.answers(kind, columns);
         let of_fold = |fold: usize| std::mem::take(&mut answers[fold]);
         Some(ForwardScore::new(self.dataset, forward, of_fold))
+    }
+
+    /// The share of a constant's error that a model of a number removes. `None` for classes, or if
+    /// the folds do not go forward.
+    pub fn skill(&self, kind: Kind, columns: &[usize]) -> Option<f64> {
+        let (forward, scale) = self.forward.as_ref().zip(self.table.scale)?;
+        let selection = self.table.select(columns);
+        let samples = &selection.rows;
+        let learn = |fold: &Fold| {
+            let training = samples.filter(|sample| fold.is_learned[sample]);
+            let rows = self.rows.iter().take(training.len()).copied();
+            let constant = f64::among(self.dataset, rows);
+            (!training.is_empty()).then(|| (selection.fit(kind, training), constant))
+        };
+        let learned: Vec<_> = self.folds.iter().map(learn).collect();
+
+        let error = |given: &dyn Fn(&Model, f64, &[f64]) -> Option<f64>| {
+            let score = ForwardDeviation::new(self.dataset, forward, |fold, row| {
+                let (model, constant) = learned[fold].as_ref()?;
+                given(
+                    model,
+                    *constant,
+                    samples.row(self.rows.binary_search(&row).ok()?),
+                )
+            });
+            score.deviation().mean_absolute_error()
+        };
+        let of_model = error(&|model, _, row| Some(scale.number_at_lead(model.lead(row)?).value()));
+        let of_constant = error(&|_, constant, _| Some(constant));
+        (of_constant > 0.0).then(|| 1.0 - of_model / of_constant)
     }
 
     fn answers(&self, kind: Kind, columns: &[usize]) -> Vec<Answers> {

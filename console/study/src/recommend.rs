@@ -9,7 +9,7 @@ use crate::{Cost, Score, text};
 pub(crate) const SAME_LIFE: f64 = 0.98;
 
 /// Traffic within this ratio is taken as equal too, and F1 decides.
-const SAME_TRAFFIC: f64 = 1.25;
+pub(crate) const SAME_TRAFFIC: f64 = 1.25;
 
 /// Scores are shown to three decimals. Of models that look the same, the smallest wins.
 const SAME_F1: f64 = 0.000_5;
@@ -93,7 +93,7 @@ impl Contender<'_> {
 /// scores on later weeks, and the last least.
 fn doubt_of(kind: Kind) -> f64 {
     match kind {
-        Kind::Boost | Kind::Lda => 0.0,
+        Kind::Boost | Kind::Lda | Kind::Ridge | Kind::Lasso => 0.0,
         Kind::Svm | Kind::Logistic | Kind::Forest | Kind::SvmRbf => 0.1,
         Kind::Tree | Kind::Qda | Kind::Gnb => 0.2,
     }

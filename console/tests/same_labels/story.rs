@@ -138,6 +138,7 @@ pub fn saved_model(kind: &str, program: Vec<u8>, probes: Vec<Vec<i16>>) -> Saved
         scheme: Scheme::Settled,
         model: kind.to_owned(),
         classes: CLASSES.map(str::to_owned).into(),
+        number: None,
         period: PERIOD,
         program,
         inputs: CHANNELS.into_iter().enumerate().map(input).collect(),

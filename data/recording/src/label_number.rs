@@ -1,6 +1,7 @@
 //! A number as a label. It travels as its one text, wherever a class travels as its name.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -50,9 +51,10 @@ pub enum NumberError {
 impl LabelNumber {
     pub const ZERO: Self = Self { millionths: 0 };
     pub const ONE: Self = Self { millionths: ONE };
+    pub const RANGE: RangeInclusive<f64> = -LARGEST as f64..=LARGEST as f64;
 
     pub fn new(value: f64) -> Result<Self, NumberError> {
-        if value.is_nan() || value.abs() > LARGEST as f64 {
+        if !Self::RANGE.contains(&value) {
             return Err(NumberError::OutOfRange);
         }
         let millionths = (value * ONE as f64).round() as i64;

@@ -136,6 +136,7 @@ fn overlapping_classes(channels: &[Channel]) -> Dataset {
             labels: (0..ROWS).map(|row| Some(Label(class_of(row)))).collect(),
             proposed: vec![false; ROWS],
             classes: (0..CLASSES).map(|class| class.to_string()).collect(),
+            numbers: Vec::new(),
         },
         period,
         time_zone: jiff::tz::TimeZone::UTC,

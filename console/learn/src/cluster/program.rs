@@ -76,6 +76,7 @@ impl ClusterProgram {
             scheme: Scheme::Clusters,
             model: method.name().into(),
             classes: classes.collect(),
+            number: None,
             period: self.period,
             program: self.to_bytes(Some(start)),
             inputs: inputs.collect(),

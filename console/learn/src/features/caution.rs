@@ -74,6 +74,10 @@ impl Caution {
             }
         }
 
+        if rows.teach_number() {
+            return rows;
+        }
+
         // Macro F1 counts every class alike, and accuracy every row. This is halfway between.
         let even_size = total / sizes.len() as f64;
         for (weight, size) in rows.weights.iter_mut().zip(sizes) {
@@ -152,6 +156,8 @@ pub fn cautious_trainer(kind: Kind, rows: &Rows) -> Box<dyn Trainer> {
             depth: CAUTIOUS_DEPTH,
             ..Boost::default()
         }),
-        Kind::Tree | Kind::Forest | Kind::SvmRbf => standard_trainer(kind),
+        Kind::Tree | Kind::Forest | Kind::SvmRbf | Kind::Ridge | Kind::Lasso => {
+            standard_trainer(kind)
+        }
     }
 }

@@ -7,6 +7,7 @@ use super::caution::empty_class;
 use super::clock::{clock_traces, weekday_place};
 use super::table::{FeatureTable, SensorFeatures};
 use super::{Design, Features};
+use crate::NumberScale;
 use crate::quantise::traces_to_bytes;
 use crate::samples::Samples;
 
@@ -53,6 +54,7 @@ impl FeatureMap {
                 may_drift: design.may_drift[0],
             });
         }
+        let scale = NumberScale::of(&dataset.target, rows);
         FeatureTable {
             features: self.features,
             values,
@@ -60,6 +62,8 @@ impl FeatureMap {
             weekday_feature: weekday_place(&self.clock),
             sensors,
             labels: clock.labels(rows),
+            scale,
+            leads: clock.leads(scale, rows),
             classes: clock.classes(),
             empty: empty_class(&dataset.target),
         }

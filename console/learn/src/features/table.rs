@@ -8,7 +8,7 @@ use super::caution::{Caution, cautious_trainer};
 use super::{Features, trials};
 use crate::score::Risks;
 
-use crate::{Kind, Model, Rows, fit};
+use crate::{Kind, Model, NumberScale, Rows, fit};
 
 /// Made by a [`FeatureMap`](super::FeatureMap).
 pub struct FeatureTable {
@@ -20,6 +20,9 @@ pub struct FeatureTable {
     /// For each of the dataset's columns.
     pub(super) sensors: Vec<SensorFeatures>,
     pub(super) labels: Vec<Label>,
+    /// What a model's leads mean, if the rows have numbers.
+    pub scale: Option<NumberScale>,
+    pub(super) leads: Vec<f64>,
     pub(super) classes: usize,
     pub(super) empty: Label,
 }
@@ -53,6 +56,7 @@ impl FeatureTable {
             let values = chosen.iter().map(|&feature| self.values[feature][row]);
             rows.push(values.map(f64::from), label);
         }
+        rows.leads.clone_from(&self.leads);
         Selection {
             rows,
             features: self.features,

@@ -1,16 +1,19 @@
 //! The trainers: one for each family of models, which owns that family's parameters.
 //!
-//! smartcore has no LDA or QDA, its naive Bayes no variance floor, its trees skip splits among
-//! repeated values, and its SVMs and logistic regression are many times slower than scikit-learn's.
+//! smartcore solves ridge and lasso. It has no LDA or QDA, its naive Bayes no variance floor, its
+//! trees skip splits among repeated values, and its SVMs and logistic regression are many times slower
+//! than scikit-learn's.
 
 mod algebra;
 mod boost;
 mod gaussian;
 mod grow;
 mod hinge;
+mod least_squares;
 mod linear_svm;
 mod logistic;
 mod moments;
+mod penalised;
 mod rbf_kernel;
 mod rbf_svm;
 mod smo;
@@ -23,6 +26,7 @@ pub use gaussian::{Lda, NaiveBayes, Qda};
 pub use linear_svm::LinearSvm;
 pub use logistic::Logistic;
 pub(crate) use moments::separation;
+pub use penalised::{Lasso, Ridge};
 pub use rbf_svm::{FittedRbf, MAX_RBF_ROWS, RbfSvm};
 use serde::{Deserialize, Serialize};
 use tacit_protocol::Label;
@@ -67,6 +71,8 @@ pub fn standard_trainer(kind: Kind) -> Box<dyn Trainer> {
         Kind::Forest => Box::new(Forest::default()),
         Kind::Boost => Box::new(Boost::default()),
         Kind::SvmRbf => Box::new(RbfSvm::default()),
+        Kind::Ridge => Box::new(Ridge::default()),
+        Kind::Lasso => Box::new(Lasso::default()),
     }
 }
 
@@ -94,6 +100,14 @@ impl Model {
         match self {
             Self::Plain(fitted) => fitted.predict(row),
             Self::Rbf(svm) => svm.predict(row),
+        }
+    }
+
+    /// See [`Fitted::lead`].
+    pub fn lead(&self, row: &[f64]) -> Option<f64> {
+        match self {
+            Self::Plain(fitted) => fitted.lead(row),
+            Self::Rbf(_) => None,
         }
     }
 

@@ -17,6 +17,9 @@ const EVENTFUL_DAYS_TO_LEARN_FROM: usize = 2;
 /// With too few days, the folds start within spans of one label, if there are this many.
 const MIN_SPANS: usize = 5;
 
+/// With too few spans of a number, they start anywhere, if each then has two rows of its own.
+pub const MIN_NUMBER_ROWS: usize = 14;
+
 /// How far through the days, or the spans, the folds start.
 const STARTS: [f64; 5] = [2.0 / 7.0, 3.0 / 7.0, 4.0 / 7.0, 5.0 / 7.0, 6.0 / 7.0];
 
@@ -46,6 +49,8 @@ impl ForwardFolds {
         let starts_at_midnights = missing_days_among(&days) == 0;
         let first_rows = if starts_at_midnights {
             starts_of_days(&days)
+        } else if dataset.target.holds_numbers() {
+            starts_within_spans(truth).or_else(|| starts_among_rows(truth))?
         } else {
             starts_within_spans(truth)?
         };
@@ -80,11 +85,12 @@ impl ForwardFolds {
             .collect()
     }
 
-    /// The rows with truth that it is tested on. It is not blamed for a class that it never saw.
+    /// The rows with truth that it is tested on. It is not blamed for a class that it never saw,
+    /// but it is for any number.
     pub fn tested(&self, fold: usize, dataset: &Dataset) -> Vec<usize> {
         let target = &dataset.target;
         let start = self.start(fold, dataset);
-        let mut was_seen = vec![false; target.classes.len()];
+        let mut was_seen = vec![target.holds_numbers(); target.classes.len()];
         for label in target.labels[..start].iter().flatten() {
             was_seen[label.index()] = true;
         }
@@ -96,6 +102,12 @@ impl ForwardFolds {
         };
         let rows = start..dataset.times.len();
         rows.filter(|&row| is_fair(row)).collect()
+    }
+
+    /// Given something for each fold and row, that of the newest model on each row.
+    pub fn newest<T: Clone>(&self, by_fold: &[Vec<T>], dataset: &Dataset) -> Vec<T> {
+        let own = |fold: usize| &by_fold[fold][self.newest_on(fold, dataset)];
+        (0..self.count()).flat_map(own).cloned().collect()
     }
 
     /// The rows on which the model of `fold` is the newest. The first also takes those before it.
@@ -156,6 +168,13 @@ fn starts_of_days(days: &[LabelledDay]) -> Vec<usize> {
         .map(|day| days[day.clamp(earliest, latest)].first_row)
         .dedup()
         .collect()
+}
+
+/// A number may rise and fall only once, and still teach much. `None` if too few rows are labelled.
+fn starts_among_rows(truth: &[Option<Label>]) -> Option<Vec<usize>> {
+    let rows: Vec<_> = truth.iter().positions(Option::is_some).collect();
+    let start = |share: f64| rows[(share * rows.len() as f64) as usize];
+    (rows.len() >= MIN_NUMBER_ROWS).then(|| STARTS.map(start).into())
 }
 
 /// A fold starts in the middle of a span, since a start at a change would give the label away. It

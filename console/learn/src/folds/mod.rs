@@ -7,7 +7,7 @@ mod forward;
 
 use std::ops::Range;
 
-pub use forward::{ForwardFolds, MIN_EVENTFUL_DAYS, missing_days};
+pub use forward::{ForwardFolds, MIN_EVENTFUL_DAYS, MIN_NUMBER_ROWS, missing_days};
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 use tacit_recording::time::LabTime;
@@ -191,6 +191,7 @@ mod tests {
                 labels: labels(&text.replace('p', "1")),
                 proposed: text.chars().map(|class| class == 'p').collect(),
                 classes: vec!["0".into(), "1".into()],
+                numbers: Vec::new(),
             },
             period: 6 * HOUR,
             time_zone,

@@ -15,7 +15,7 @@ mod weights;
 
 pub use error::QuantiseError;
 use program::Parts;
-pub use program::{as_part, has_lasting_trace, parse, reads_clock, with_rule};
+pub use program::{as_part, has_lasting_trace, magnified, parse, reads_clock, with_rule};
 pub(crate) use program::{traces_from_bytes, traces_to_bytes};
 use sample::Sample;
 pub use size::{check_fits, head_bytes, program_bytes, tree_program_bytes};

@@ -97,6 +97,32 @@ pub fn as_part(program: &[u8], rule: &Rule) -> Result<Vec<u8>, QuantiseError> {
     Ok(part)
 }
 
+/// The same model with margins up to eight times as large, and how many times. A [number's
+/// range](crate::NumberScale) then fills the 16 bits of a margin, so the kernel's saturation cuts a number
+/// to its range, and what wanders below "nobody" is not worth a packet.
+pub fn magnified(program: &[u8]) -> Result<(Vec<u8>, f64), QuantiseError> {
+    const MOST_DOUBLINGS: u8 = 3;
+
+    let model = parse(program)?;
+    let mut magnified = program.to_vec();
+    let parameters = &mut magnified[program.len() - model.parameters().len()..];
+    let factor = match (model.kernel(), parameters) {
+        (Kernel::Planes | Kernel::Pairs, [extra_bits, ..]) => {
+            let doublings = MOST_DOUBLINGS.min(*extra_bits);
+            *extra_bits -= doublings;
+            f64::from(1 << doublings)
+        }
+        (Kernel::Trees, [low, high, ..]) => {
+            let gain = i16::from_le_bytes([*low, *high]);
+            let larger = gain.saturating_mul(1 << MOST_DOUBLINGS);
+            [*low, *high] = larger.to_le_bytes();
+            f64::from(larger) / f64::from(gain)
+        }
+        _ => 1.0,
+    };
+    Ok((magnified, factor))
+}
+
 pub fn traces_to_bytes(traces: &[Trace]) -> Vec<u8> {
     traces.iter().flat_map(|trace| trace.to_bytes()).collect()
 }

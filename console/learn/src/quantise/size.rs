@@ -25,7 +25,7 @@ pub fn program_bytes(kind: Kind, classes: usize, channels: usize, traces: usize)
     let scores = if classes == 2 { 1 } else { classes };
     let pairs = classes * (classes - 1) / 2;
     let parameters = match kind {
-        Kind::Lda | Kind::Logistic => planes::bytes(scores, features),
+        Kind::Lda | Kind::Logistic | Kind::Ridge | Kind::Lasso => planes::bytes(scores, features),
         Kind::Svm => planes::bytes(pairs, features),
         Kind::Qda => {
             let triangle: usize = (1..=features).map(square_bytes).sum();

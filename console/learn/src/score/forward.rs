@@ -9,7 +9,7 @@ use super::{Confusion, Risks};
 use crate::folds::{ForwardFolds, days};
 
 /// A day is shared out among the folds that were tested on it. Any number up to five divides this.
-const WHOLE_DAY: u64 = 60;
+pub(super) const WHOLE_DAY: u64 = 60;
 
 /// How far the range reaches below and above the measured F1. Real rooms change more from month to
 /// month than any few days show, and mostly for the worse.
@@ -158,11 +158,7 @@ impl ForwardScore {
             }
             others.macro_f1()
         };
-        let scores: Vec<_> = (0..days.len()).map(without).collect();
-        let count = scores.len() as f64;
-        let mean = scores.iter().sum::<f64>() / count;
-        let squares: f64 = scores.iter().map(|score| (score - mean).powi(2)).sum();
-        squares * (count - 1.0) / count
+        jackknife_variance(&Vec::from_iter((0..days.len()).map(without)))
     }
 
     /// Of each fold's F1 from that of all the folds, on the same days.
@@ -185,6 +181,14 @@ impl ForwardScore {
             .iter()
             .filter(|confusion| confusion.total() > 0)
     }
+}
+
+/// Of a score of all days, given its value without each of them.
+pub(super) fn jackknife_variance(scores: &[f64]) -> f64 {
+    let count = scores.len() as f64;
+    let mean = scores.iter().sum::<f64>() / count;
+    let squares: f64 = scores.iter().map(|score| (score - mean).powi(2)).sum();
+    squares * (count - 1.0) / count
 }
 
 fn in_hundredths(value: f64, round: fn(f64) -> f64) -> f64 {

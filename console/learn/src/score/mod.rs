@@ -4,6 +4,7 @@ mod confusion;
 mod deviation;
 mod events;
 mod forward;
+mod forward_deviation;
 mod risks;
 
 use std::ops::Range;
@@ -12,6 +13,7 @@ pub use confusion::Confusion;
 pub use deviation::Deviation;
 pub use events::{Events, change_packets};
 pub use forward::{Expected, ForwardScore};
+pub use forward_deviation::{ExpectedError, ForwardDeviation};
 pub use risks::Risks;
 use tacit_protocol::Label;
 use tacit_recording::time::{LabTime, Length};

@@ -101,7 +101,7 @@ impl Attempt<'_> {
             .training_rows(samples, self.subsample, &features);
 
         let trainer = self.trainer(&rows);
-        let model = if self.recipe.tune && self.has_plain_features() {
+        let model = if self.recipe.tune && (self.has_plain_features() || rows.teach_number()) {
             trainer.fit_tuned(&rows)
         } else {
             trainer.fit(&rows)
@@ -112,7 +112,7 @@ impl Attempt<'_> {
 
         let ids = samples.channel_ids();
         match self.recipe.scheme {
-            Scheme::Settled => quantise(
+            Scheme::Settled | Scheme::DeadBand => quantise(
                 &fitted,
                 &ids,
                 &self.design.traces,

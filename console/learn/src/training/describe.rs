@@ -5,8 +5,8 @@ use tacit_node::settle::{FULL_VOTE, Form, Rule, Trace};
 use tacit_recording::text::list;
 use tacit_recording::time::Length;
 
-use crate::SavedModel;
 use crate::quantise::{parse, traces_from_bytes};
+use crate::{NumberScale, SavedModel};
 
 /// What a model remembers, and how long it waits. `None` if it does neither.
 pub fn describe(saved_model: &SavedModel) -> Option<String> {
@@ -26,7 +26,9 @@ pub fn describe(saved_model: &SavedModel) -> Option<String> {
     sentences.extend(describe_clock(&traces).map(str::to_owned));
 
     let rule = model.rule();
-    if rule.patience > 0 {
+    if let Some(scale) = saved_model.number {
+        sentences.push(describe_number(scale, &rule, saved_model.period));
+    } else if rule.patience > 0 {
         sentences.push(describe_rule(&rule, saved_model.period));
     }
 
@@ -81,6 +83,20 @@ fn describe_clock(traces: &[Trace]) -> Option<&'static str> {
 
 fn span(trace: Trace, saved_model: &SavedModel) -> Length {
     (1_i64 << trace.rate) * saved_model.period
+}
+
+fn describe_number(scale: NumberScale, rule: &Rule, period: Length) -> String {
+    let [lowest, highest] = scale.ends();
+    let decimals = (1 - scale.exponent).max(0) as usize;
+    let band = scale.distance(rule.threshold).max(scale.step() / 10.0);
+    let wait = match rule.patience {
+        0 => String::new(),
+        patience => format!(" for {}", i64::from(patience) * period),
+    };
+    format!(
+        "Gives {lowest} to {highest}, and reports once that has been more than {band:.decimals$} \
+         from its last report{wait}."
+    )
 }
 
 fn describe_rule(rule: &Rule, period: Length) -> String {

@@ -3,6 +3,7 @@
 mod budget;
 mod describe;
 mod forward;
+mod number;
 mod out_of_fold;
 mod program;
 mod recipe;
@@ -11,6 +12,7 @@ mod rule;
 pub use budget::MAX_NODE_ROWS;
 pub use describe::describe;
 pub use forward::{ForwardRun, forward_run};
+pub use number::{NumberRun, forward_numbers};
 pub use out_of_fold::{OutOfFold, out_of_fold};
 use program::train_program;
 pub use recipe::{Recipe, TrainError, default_max_delay, max_lag};
@@ -30,12 +32,20 @@ pub fn train(dataset: &Dataset, recipe: &Recipe) -> Result<SavedModel, TrainErro
     }
 
     let samples = Samples::of(dataset, recipe.features().reads_clock());
+    let (program, classes, number) = if dataset.target.holds_numbers() {
+        let (program, scale) = number::train_program(&samples, &rows, recipe)?;
+        (program, Vec::new(), Some(scale))
+    } else {
+        let program = train_program(&samples, &rows, recipe)?;
+        (program, dataset.target.classes.clone(), None)
+    };
     Ok(SavedModel {
         scheme: recipe.scheme,
         model: recipe.kind.name().into(),
-        classes: dataset.target.classes.clone(),
+        classes,
+        number,
         period: dataset.period,
-        program: train_program(&samples, &rows, recipe)?,
+        program,
         inputs: dataset.columns.iter().map(Input::from).collect(),
         probes: probes(&samples, &rows),
     })

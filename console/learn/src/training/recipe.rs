@@ -18,9 +18,9 @@ pub struct Recipe {
     pub max_bytes: usize,
     /// The cap on the delay that settling adds. `None` is [`default_max_delay`].
     pub max_delay: Option<Length>,
-    /// Whether to choose an SVM's penalty and a tree's minimum split.
+    /// Whether to choose a penalty, or a tree's minimum split.
     pub tune: bool,
-    /// Under `settled`. The other schemes take the readings alone.
+    /// Under `settled` and `dead-band`. The other schemes take the readings alone.
     pub features: Features,
     /// `None` leaves it to the training rows, on which a model flickers less than it will later.
     pub firmness: Option<Firmness>,
@@ -42,10 +42,13 @@ impl Recipe {
 
     /// Whether it can be trained on that many of the dataset's columns.
     pub(super) fn check(&self, dataset: &Dataset, columns: usize) -> Result<(), TrainError> {
-        if !self.kind.runs_on_node() {
+        let holds_numbers = dataset.target.holds_numbers();
+        TrainError::check_kind(self.kind, holds_numbers)?;
+        TrainError::check_scheme(self.scheme, holds_numbers)?;
+        if !holds_numbers && !self.kind.runs_on_node() {
             return Err(TrainError::SinkOnly(self.kind));
         }
-        if !self.scheme.is_on_node() {
+        if !self.scheme.is_on_node() && self.scheme != Scheme::DeadBand {
             return Err(TrainError::NoClassifier(self.scheme));
         }
         if dataset.target.classes.len() < 2 {
@@ -61,7 +64,7 @@ impl Recipe {
     /// Those that its scheme allows.
     pub fn features(&self) -> Features {
         match self.scheme {
-            Scheme::Settled => self.features,
+            Scheme::Settled | Scheme::DeadBand => self.features,
             _ => Features::READINGS,
         }
     }
@@ -105,9 +108,41 @@ pub enum TrainError {
     )]
     ReadingsOnly,
 
+    #[error(
+        "{0} is for classes, and these labels are numbers. Choose the model ridge, lasso or boost, \
+         and the scheme dead-band or fused"
+    )]
+    OnlyForClasses(&'static str),
+
+    #[error(
+        "{0} is for numbers, and these labels are classes. Choose another, or read the labels as \
+         numbers with --number"
+    )]
+    OnlyForNumbers(&'static str),
+
     #[error(transparent)]
     Unfit(#[from] QuantiseError),
 
     #[error("training was cancelled")]
     Cancelled,
+}
+
+impl TrainError {
+    /// Refuses a kind of model that does not give what the labels are.
+    pub fn check_kind(kind: Kind, holds_numbers: bool) -> Result<(), Self> {
+        match holds_numbers {
+            true if !kind.estimates_numbers() => Err(Self::OnlyForClasses(kind.name())),
+            false if !kind.tells_classes() => Err(Self::OnlyForNumbers(kind.name())),
+            _ => Ok(()),
+        }
+    }
+
+    /// The same for a scheme.
+    pub fn check_scheme(scheme: Scheme, holds_numbers: bool) -> Result<(), Self> {
+        match (scheme, holds_numbers) {
+            (Scheme::DeadBand, false) => Err(Self::OnlyForNumbers(scheme.name())),
+            (Scheme::DeadBand | Scheme::Fused, true) | (_, false) => Ok(()),
+            (_, true) => Err(Self::OnlyForClasses(scheme.name())),
+        }
+    }
 }

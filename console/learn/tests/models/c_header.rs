@@ -21,6 +21,7 @@ fn saved_model(case: &Case, kind: Kind, rule: &Rule) -> SavedModel {
         scheme: Scheme::Settled,
         model: kind.name().into(),
         classes: dataset.target.classes,
+        number: None,
         period: dataset.period,
         program: case.train_with(kind, rule, |_| true).program,
         inputs: dataset.columns.iter().map(Input::from).collect(),

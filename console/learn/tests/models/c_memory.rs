@@ -37,6 +37,7 @@ fn banded_model(trace: Trace, width: i16, rule: &Rule) -> SavedModel {
         scheme: Scheme::Settled,
         model: "tree".into(),
         classes: vec!["even".into(), "odd".into()],
+        number: None,
         period: PERIOD,
         program: quantise(&tree, &[1, CLOCK_CHANNEL], &[trace], rule, &[]).unwrap(),
         inputs: vec![Input::from(&column(1, "light", vec![0.0, 1.0]))],

@@ -16,6 +16,8 @@ use crate::{Error, Options, text};
 /// Quick stand-ins for the real models: one draws a line and one draws boxes.
 const STAND_INS: [Kind; 2] = [Kind::Svm, Kind::Boost];
 
+const NUMBER_STAND_INS: [Kind; 2] = [Kind::Ridge, Kind::Boost];
+
 /// The search stops after this many more channels have brought no better F1.
 const MAX_ROUNDS_WITHOUT_GAIN: usize = 2;
 
@@ -93,6 +95,7 @@ impl ChosenColumns {
 
 struct Subset {
     columns: Vec<usize>,
+    /// For a number, the share of a constant's error that it removes.
     f1: f64,
 }
 
@@ -169,9 +172,10 @@ fn test_with_column(test: &QuickTest, columns: &[usize], added: usize) -> Subset
     columns.push(added);
     columns.sort_unstable();
 
-    let f1 = STAND_INS
-        .into_iter()
-        .map(|kind| test.macro_f1(kind, &columns))
-        .fold(0.0, f64::max);
+    let [one, other] = match test.table.scale {
+        Some(_) => NUMBER_STAND_INS.map(|kind| test.skill(kind, &columns).unwrap_or(f64::MIN)),
+        None => STAND_INS.map(|kind| test.macro_f1(kind, &columns)),
+    };
+    let f1 = one.max(other);
     Subset { columns, f1 }
 }

@@ -1,6 +1,7 @@
 //! What a recommendation promises, in words.
 
-use tacit_learn::features::Senses;
+use tacit_learn::features::{Features, Senses};
+use tacit_learn::score::Risks;
 use tacit_recording::Dataset;
 
 use super::quiet_days::has_quiet_day;
@@ -35,11 +36,7 @@ pub(crate) fn promise(
 
 fn expectation(score: &Score, days_needed: usize) -> String {
     let Some(expected) = score.expected() else {
-        return format!(
-            "With so few days, Tacit cannot know how it will do on others: that takes {} on which \
-             the label changes.",
-            text::counted(days_needed.max(1), "more day")
-        );
+        return unknown_outlook(days_needed);
     };
 
     let doubt = if expected.is_rough {
@@ -53,15 +50,27 @@ fn expectation(score: &Score, days_needed: usize) -> String {
     )
 }
 
+pub(crate) fn unknown_outlook(days_needed: usize) -> String {
+    format!(
+        "With so few days, Tacit cannot know how it will do on others: that takes {} on which the \
+         label changes.",
+        text::counted(days_needed.max(1), "more day")
+    )
+}
+
 /// What a model with this `outlook` on `dataset` cannot do, a sentence for each.
 pub(crate) fn limits(outlook: &Outlook, dataset: &Dataset) -> Vec<String> {
-    let features = outlook.features;
+    limits_of(outlook.features, outlook.risks, dataset)
+}
+
+/// The same for any model with these `features` and `risks`.
+pub(crate) fn limits_of(features: Features, risks: Risks, dataset: &Dataset) -> Vec<String> {
     let mut limits = Vec::new();
-    if outlook.risks.filled_on_holiday > NOTABLY_FILLED {
+    if risks.filled_on_holiday > NOTABLY_FILLED {
         limits.push(format!(
         "On days on which nobody came, the model calls {:.0}% of the usual hours busy. Its sensors \
          may feel the sun or a timer more than they feel people.",
-        100.0 * outlook.risks.filled_on_holiday
+        100.0 * risks.filled_on_holiday
     ));
     }
     if features.reads_clock() && !has_quiet_day(dataset) {

@@ -96,8 +96,13 @@ impl Replay {
 
     /// What the sink believes on each row, of a node that gave these `labels`.
     pub fn heard_labels(&self, labels: &[Label]) -> Vec<Label> {
-        let label_of = |&row: &u32| labels.get(row as usize).copied().unwrap_or(Label::NONE);
-        self.heard_rows.iter().map(label_of).collect()
+        self.heard(labels, Label::NONE)
+    }
+
+    /// The same for any `answers`, with `none` until it has heard one.
+    pub fn heard<T: Copy>(&self, answers: &[T], none: T) -> Vec<T> {
+        let answer_of = |&row: &u32| answers.get(row as usize).copied().unwrap_or(none);
+        self.heard_rows.iter().map(answer_of).collect()
     }
 }
 

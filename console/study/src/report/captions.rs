@@ -12,13 +12,20 @@ pub const MARKS: &str = "> is recommended, and * marks the best trade-offs betwe
 pub const PAPER: &str = "The paper's ten folds, and days left out, test a model on the neighbours \
                          of rows that it learned from, and show it the readings alone.";
 
+const FORWARD: &str = "Each model learned from the past and was tested on what followed, from several \
+                       starting points.";
+
+/// What a table of numbers shows.
+pub const NUMBERS: [&str; 3] = [
+    FORWARD,
+    "Errors are in the labels' own units, and packets are over the whole recording.",
+    "The constant is the past's median, and the timetable has one for each half hour.",
+];
+
 /// How the models were tested, given the score of any of them.
 pub fn test(score: &Score) -> &'static str {
     match score.outlook {
-        Some(_) => {
-            "Each model learned from the past and was tested on what followed, from several \
-             starting points."
-        }
+        Some(_) => FORWARD,
         None => {
             "There is too little to test forward in time, so these are the paper's tests, which \
              flatter a model."
@@ -60,6 +67,9 @@ pub fn of_candidates(node: &NodeTraining) -> Vec<String> {
             );
         }
         lines.extend(unusual_days(score));
+    }
+    if node.number.is_some() {
+        lines.extend(NUMBERS.map(str::to_owned));
     }
     let features = node.candidates.iter().map(|candidate| candidate.features);
     for features in features.unique().filter(|&set| set != Features::READINGS) {

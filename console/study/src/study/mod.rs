@@ -22,7 +22,7 @@ use tacit_recording::{Dataset, Recording};
 use crate::channels::giveaway_notes;
 use crate::folds::TestFolds;
 use crate::forward::ForwardTest;
-use crate::node_choice::{NodeChoice, Purpose};
+use crate::node_choice::{NodeChoice, Purpose, refuse_misfits};
 use crate::node_columns::NodeColumns;
 use crate::node_data::NodeData;
 use crate::progress::ProgressCounter;
@@ -73,6 +73,10 @@ pub fn study(
         return Err(Error::NoSamples);
     }
     let (dataset, alignment) = Dataset::of_nodes(recording, &logs)?;
+    if dataset.target.holds_numbers() {
+        return Err(Error::NumbersInStudy);
+    }
+    refuse_misfits(options, &[false])?;
     let folds = TestFolds::of(&dataset).ok_or(Error::NoTruth)?;
     let forward = ForwardTest::of(&dataset);
     let mut notes = alignment.notes();

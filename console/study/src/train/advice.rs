@@ -76,10 +76,7 @@ impl Choice {
         options: &Options,
     ) -> Self {
         if trained.is_empty() {
-            return Self::against_all(format!(
-                "No model fits {}. Choose fewer channels with --features.",
-                node.name
-            ));
+            return Self::against_all(node.why_no_model_fits());
         }
 
         // Either all candidates have a score or none has, so the indexes agree.

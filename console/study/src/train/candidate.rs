@@ -13,7 +13,7 @@ use crate::node_data::NodeData;
 use crate::node_evaluation::{evaluate, evaluate_forward};
 use crate::progress::ProgressCounter;
 use crate::recommend::Contender;
-use crate::{Cost, Error, Options, Score};
+use crate::{Cost, Error, Errors, Options, Score};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Candidate {
@@ -29,11 +29,25 @@ pub struct Candidate {
     /// `None` where all labels came from clusters.
     #[serde(flatten)]
     pub score: Option<Score>,
+    /// In the place of that, for a number.
+    #[serde(flatten)]
+    pub errors: Option<Errors>,
     #[serde(flatten)]
     pub cost: Cost,
     /// Trained on all rows, and ready to upload.
     #[serde(skip)]
     pub saved_model: SavedModel,
+}
+
+impl Candidate {
+    /// Higher for the better of one node's candidates, by the scores alone.
+    pub fn merit(&self) -> f64 {
+        match (&self.score, &self.errors) {
+            (Some(score), _) => score.deciding_f1(),
+            (None, Some(errors)) => -errors.mae,
+            (None, None) => 0.0,
+        }
+    }
 }
 
 pub(super) struct TrainedCandidate {
@@ -135,6 +149,7 @@ impl CandidatePlan<'_> {
             features: tested.recipe.features(),
             behaviour: tacit_learn::describe(&saved_model),
             score: tested.score,
+            errors: None,
             cost: tested.cost.with_model_bytes(saved_model.program.len()),
             saved_model,
         };

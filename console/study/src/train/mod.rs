@@ -15,11 +15,11 @@ use tacit_recording::{DatasetError, NodeLog, Recording};
 use crate::attempts::attempt_all;
 use crate::channels::{ChosenColumns, giveaway_notes};
 use crate::forward::limits;
-use crate::node_choice::{NodeChoice, Purpose};
+use crate::node_choice::{NodeChoice, Purpose, refuse_misfits};
 use crate::node_data::{NodeData, why_node_cannot_learn};
 use crate::node_evaluation::streaming_cost;
 use crate::progress::ProgressCounter;
-use crate::{Baseline, Cost, Error, OnProgress, Options, Score, parallel};
+use crate::{Baseline, Cost, Error, NumberOutlook, OnProgress, Options, Score, number, parallel};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Training {
@@ -46,6 +46,9 @@ pub struct NodeTraining {
     pub days_needed: usize,
     /// What simpler ways score in the same test. Empty if that was not forward in time.
     pub baselines: Vec<Baseline>,
+    /// In the place of `expected` and `baselines`, where the zone holds a number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub number: Option<NumberOutlook>,
     /// What is recommended and why, or why nothing is.
     pub sentence: String,
     /// Models that did not fit, columns that give the label away, and rows that were left out.
@@ -55,6 +58,15 @@ pub struct NodeTraining {
 }
 
 impl NodeTraining {
+    /// With no candidates.
+    fn of(log: &NodeLog) -> Self {
+        Self {
+            name: log.name.clone(),
+            zone: log.zone.clone(),
+            ..Self::default()
+        }
+    }
+
     /// All of a node's candidates are tested alike, so any score tells how.
     pub fn any_score(&self) -> Option<&Score> {
         self.candidates.first()?.score.as_ref()
@@ -67,6 +79,11 @@ pub fn train(
     options: &Options,
     on_progress: OnProgress,
 ) -> Result<Training, Error> {
+    let zones = recording.zones.iter().filter(|zone| !zone.spans.is_empty());
+    refuse_misfits(
+        options,
+        &Vec::from_iter(zones.map(|zone| zone.holds_numbers)),
+    )?;
     let choices = NodeChoice::all(Purpose::Training, options)?;
     if recording.nodes.is_empty() {
         return Err(Error::NoSamples);
@@ -111,6 +128,30 @@ struct Trainer<'a> {
 
 impl Trainer<'_> {
     fn train_node(&self, log: &NodeLog, node: &NodeData) -> Result<NodeTraining, Error> {
+        let holds_numbers = node.dataset.target.holds_numbers();
+        let for_numbers = NodeChoice::for_numbers(self.options);
+        let choices = if holds_numbers {
+            &for_numbers
+        } else {
+            &self.choices
+        };
+        if choices.is_empty() {
+            return Ok(NodeTraining {
+                sentence: format!(
+                    "None of what was asked for suits the labels of {}.",
+                    log.name
+                ),
+                ..NodeTraining::of(log)
+            });
+        }
+        if holds_numbers {
+            return Ok(NodeTraining {
+                name: log.name.clone(),
+                zone: log.zone.clone(),
+                ..number::train_node(node, choices, self.options, &self.progress)?
+            });
+        }
+
         let mut notes = node.notes.clone();
         let columns = if self.options.keep_channels {
             ChosenColumns::all(node)
@@ -155,6 +196,7 @@ impl Trainer<'_> {
             expected: advice.expected,
             days_needed: advice.days_needed,
             baselines,
+            number: None,
             sentence: advice.sentence,
             notes,
             streaming: Some(streaming),
@@ -167,7 +209,7 @@ impl Trainer<'_> {
         node: &NodeData,
         on_all: &Reading,
     ) -> Result<Option<Reading>, Error> {
-        if !may_drop_channels(node, self.options) {
+        if !node.may_drop_channels(self.options) {
             return Ok(None);
         }
         let senses = on_all.inputs.under(Scheme::Settled).features.senses;
@@ -222,15 +264,9 @@ fn debounced(choices: &[NodeChoice]) -> Vec<NodeChoice> {
 
 fn untrained(log: &NodeLog, error: &DatasetError) -> NodeTraining {
     NodeTraining {
-        name: log.name.clone(),
-        zone: log.zone.clone(),
         sentence: why_node_cannot_learn(log, error),
-        ..NodeTraining::default()
+        ..NodeTraining::of(log)
     }
-}
-
-fn may_drop_channels(node: &NodeData, options: &Options) -> bool {
-    node.has_truth && !options.keep_channels && node.dataset.columns.len() > 1
 }
 
 /// It is trained in every fold, and then on all rows.
@@ -242,9 +278,12 @@ fn steps_per_candidate(node: &NodeData) -> usize {
 }
 
 fn step_count(node: &NodeData, choices: &[NodeChoice], options: &Options) -> usize {
+    if node.dataset.target.holds_numbers() {
+        return number::step_count(node, NodeChoice::for_numbers(options).len(), options);
+    }
     let candidate_steps = choices.len() * steps_per_candidate(node);
     let mut steps = candidate_steps + debounced(choices).len() * node.forward_fold_count();
-    if may_drop_channels(node, options) {
+    if node.may_drop_channels(options) {
         // To choose the columns, and then for every model again.
         steps += node.forward_fold_count() + 1 + candidate_steps;
     }

@@ -9,7 +9,7 @@ use crate::names::shown;
 use crate::{NodeLog, Origin, Recording, Span, ZoneLog, compare_classes};
 
 impl Dataset {
-    /// One node's rows with its zone's labels, of which there are two to eight classes.
+    /// One node's rows with its zone's labels, which are two to eight classes, or numbers.
     pub fn of_node(
         recording: &Recording,
         node: &NodeLog,
@@ -55,6 +55,10 @@ impl Dataset {
             .enumerate()
             .map(|(row, span)| span.filter(|_| self.is_complete(row)))
             .collect();
+        if zone.holds_numbers {
+            self.target = Target::of_numbers(&spans);
+            return Ok(());
+        }
         let classes = classes_in(&spans);
         if classes.len() > MAX_CLASSES {
             let zone = shown(&zone.name);

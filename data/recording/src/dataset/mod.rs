@@ -2,6 +2,7 @@
 
 mod error;
 mod labelling;
+mod numbers;
 mod room;
 mod rows;
 
@@ -58,7 +59,7 @@ pub struct Column {
 }
 
 /// What a model should answer on each row.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Target {
     /// The classes that occur, in the order of [`compare_classes`](crate::compare_classes).
     pub classes: Vec<String>,
@@ -66,6 +67,9 @@ pub struct Target {
     pub labels: Vec<Option<Label>>,
     /// Rows whose label came from a cluster: to be trained on, and never tested on.
     pub proposed: Vec<bool>,
+    /// Where the zone holds numbers, one for each row, with NaN on those that have no label. The
+    /// classes are then only the lower numbers and the higher, by which folds and features are chosen.
+    pub numbers: Vec<f64>,
 }
 
 impl Column {
@@ -84,7 +88,12 @@ impl Target {
             classes: Vec::new(),
             labels: vec![None; rows],
             proposed: vec![false; rows],
+            numbers: Vec::new(),
         }
+    }
+
+    pub fn holds_numbers(&self) -> bool {
+        !self.numbers.is_empty()
     }
 
     /// The labels that may be tested on.
@@ -139,6 +148,7 @@ impl Dataset {
         keep(&mut self.times, &are_complete);
         keep(&mut self.target.labels, &are_complete);
         keep(&mut self.target.proposed, &are_complete);
+        keep(&mut self.target.numbers, &are_complete);
         for column in &mut self.columns {
             keep(&mut column.values, &are_complete);
         }
@@ -167,6 +177,12 @@ impl Dataset {
     pub fn positions_of(&self, features: &[String]) -> Result<Vec<usize>, UnknownFeature> {
         let names: Vec<_> = self.columns.iter().map(Column::full_name).collect();
         choose(&names, features)
+    }
+
+    /// The same rows, with any numbers as only their two classes.
+    pub fn without_numbers(mut self) -> Self {
+        self.target.numbers.clear();
+        self
     }
 
     /// The same rows with only these columns.

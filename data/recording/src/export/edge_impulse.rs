@@ -27,6 +27,9 @@ impl Dataset {
     pub fn edge_impulse_labels(&self) -> Vec<String> {
         const MOST_LETTERS: usize = 48;
         let classes = &self.target.classes;
+        if self.target.holds_numbers() {
+            return Vec::new();
+        }
         let mut names = Vec::new();
         for class in classes {
             let start: String = class.chars().take(MOST_LETTERS).collect();
@@ -49,14 +52,19 @@ impl Dataset {
         let mut samples = Vec::new();
         for run in self.runs() {
             let mut end = run.start;
-            for labels in self.target.labels[run].chunk_by(|label, next| label == next) {
-                let rows = end..end + labels.len();
+            let texts = Vec::from_iter(run.map(|row| self.target.text_of(row)));
+            for texts in texts.chunk_by(|text, next| text == next) {
+                let rows = end..end + texts.len();
                 end = rows.end;
-                let name = match labels[0] {
+                let name = match self.target.labels[rows.start] {
                     // A lone row is not a time series.
                     _ if rows.len() == 1 => continue,
+                    Some(_) if self.target.holds_numbers() => {
+                        // The label is all before the name's first point.
+                        &texts[0].as_deref().unwrap_or_default().replace('.', "_")
+                    }
                     Some(label) => &names[label.index()],
-                    None if names.is_empty() => "unlabelled",
+                    None if self.target.classes.is_empty() => "unlabelled",
                     None => continue,
                 };
                 let file_name = format!("{name}.{}.csv", samples.len() + 1);
@@ -90,9 +98,9 @@ impl Dataset {
 
         let mut elapsed = Length::ZERO;
         for row in rows {
-            let class = match (label_column, self.target.labels[row]) {
+            let class = match (label_column, self.target.text_of(row)) {
                 (LabelColumn::Omitted, _) => None,
-                (LabelColumn::Included, Some(label)) => Some(&self.target.classes[label.index()]),
+                (LabelColumn::Included, Some(text)) => Some(text),
                 (LabelColumn::Included, None) => continue,
             };
             csv.value(elapsed / Length::MILLISECOND)?;
@@ -100,7 +108,7 @@ impl Dataset {
                 csv.value(value)?;
             }
             if let Some(class) = class {
-                csv.text(class)?;
+                csv.text(&class)?;
             }
             csv.end_row()?;
             elapsed += self.period;

@@ -89,6 +89,7 @@ pub fn trained_model(kind: Kind, features: &str, examples: &[Example]) -> SavedM
             labels: examples.iter().zip(&times).map(label).collect(),
             proposed: vec![false; examples.len()],
             classes: vec!["empty".into(), "occupied".into()],
+            numbers: Vec::new(),
         },
         times,
         period,

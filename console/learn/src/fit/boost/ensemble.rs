@@ -26,16 +26,25 @@ pub struct Ensemble {
 }
 
 impl Ensemble {
-    /// The prior starts as a lone leaf, and costs nothing once a tree is merged into that.
+    /// The prior starts as lone leaves, and costs nothing once trees are merged into those. Only
+    /// that of a number may need more than one.
     pub fn new(rows: &Rows, prior: Points, max_bytes: usize) -> Self {
         let counts = &rows.class_counts()[..rows.classes()];
+        let has_rows = |&count: &usize| count > 0 || rows.teach_number();
         let mut ensemble = Self {
-            has_rows: counts.iter().map(|&count| count > 0).collect(),
+            has_rows: counts.iter().map(has_rows).collect(),
             max_bytes,
             trees: Vec::new(),
         };
-        ensemble.trees.push(Branch::Leaf(ensemble.levelled(&prior)));
-        ensemble
+        let mut rest = ensemble.levelled(&prior);
+        loop {
+            let leaf = rest.map(|points| points.min(most_points(rows.classes())));
+            ensemble.trees.push(Branch::Leaf(leaf));
+            rest = add_points(&rest, &leaf.map(|points| -points));
+            if rest == Points::default() {
+                return ensemble;
+            }
+        }
     }
 
     /// Adds the tree if it changes anything and there is room, and says whether it did.

@@ -2,7 +2,10 @@
 
 use tacit_protocol::Label;
 
+use super::Boost;
 use super::ensemble::{Points, add_points, most_points};
+use super::grow::Limits;
+use super::loss::Loss;
 use super::sums::{FULL_SCALE, Sums};
 use crate::fitted::POINTS_PER_NAT;
 use crate::{PerClass, Rows};
@@ -65,10 +68,6 @@ impl<'a> LogLoss<'a> {
         }
     }
 
-    pub fn prior(&self) -> Points {
-        self.prior
-    }
-
     pub fn scores(&self) -> usize {
         self.scored_classes().len()
     }
@@ -81,12 +80,12 @@ impl<'a> LogLoss<'a> {
         }
     }
 
-    pub fn size_of_share(&self, share: f64) -> i32 {
+    fn size_of_share(&self, share: f64) -> i32 {
         ((share * FULL_SCALE) as i32).max(1)
     }
 
     /// For each score, under the prior.
-    pub fn curvature_of_share(&self, share: f64) -> PerClass<f32> {
+    fn curvature_of_share(&self, share: f64) -> PerClass<f32> {
         let mut curvatures = [1.0; _];
         for (curvature, &class) in curvatures.iter_mut().zip(self.scored_classes()) {
             let chance = self.shares[class];
@@ -96,25 +95,10 @@ impl<'a> LogLoss<'a> {
     }
 
     /// That share of the prior's loss.
-    pub fn gain_of_share(&self, share: f64) -> f32 {
+    fn gain_of_share(&self, share: f64) -> f32 {
         let chances = self.classes.iter().map(|&class| self.shares[class]);
         let entropy: f64 = chances.map(|chance| -chance * chance.ln()).sum();
         (share * FULL_SCALE * entropy) as f32
-    }
-
-    /// For each row, as the points stand.
-    pub fn slopes<const LANES: usize>(&self) -> impl Iterator<Item = Sums<LANES>> {
-        let mut last_row = None;
-        let mut slopes = Sums::ZERO;
-        let rows = self.points.iter().zip(self.labels);
-        rows.map(move |row @ (points, label)| {
-            // Neighbours in time mostly reach the same leaves.
-            if last_row != Some(row) {
-                last_row = Some(row);
-                slopes = self.slopes_of_row(points, label.index());
-            }
-            slopes
-        })
     }
 
     fn slopes_of_row<const LANES: usize>(&self, points: &Points, truth: usize) -> Sums<LANES> {
@@ -136,9 +120,37 @@ impl<'a> LogLoss<'a> {
         }
         sums
     }
+}
 
-    /// A leaf that takes `rate` of each score's step.
-    pub fn points(&self, newton_steps: impl Iterator<Item = f32>, rate: f64) -> Points {
+impl Loss for LogLoss<'_> {
+    fn prior(&self) -> Points {
+        self.prior
+    }
+
+    fn limits(&self, boost: &Boost) -> Limits {
+        Limits {
+            min_size: self.size_of_share(boost.min_leaf),
+            ridge: self.curvature_of_share(boost.ridge),
+            min_gain: self.gain_of_share(boost.min_gain),
+        }
+    }
+
+    fn slopes<const LANES: usize>(&mut self) -> impl Iterator<Item = Sums<LANES>> {
+        let loss = &*self;
+        let mut last_row = None;
+        let mut slopes = Sums::ZERO;
+        let rows = loss.points.iter().zip(loss.labels);
+        rows.map(move |row @ (points, label)| {
+            // Neighbours in time mostly reach the same leaves.
+            if last_row != Some(row) {
+                last_row = Some(row);
+                slopes = loss.slopes_of_row(points, label.index());
+            }
+            slopes
+        })
+    }
+
+    fn points(&self, newton_steps: impl Iterator<Item = f32>, rate: f64) -> Points {
         // Each step supposes that the other scores stay, so together they overshoot (Friedman, 2001).
         let damping = match self.scores() as f64 {
             1.0 => 1.0,
@@ -152,8 +164,7 @@ impl<'a> LogLoss<'a> {
         points
     }
 
-    /// Gives a leaf's points to its rows.
-    pub fn add(&mut self, rows: &[u32], leaf: &Points) {
+    fn add(&mut self, rows: &[u32], leaf: &Points) {
         for &row in rows {
             let points = &mut self.points[row as usize];
             *points = add_points(points, leaf);

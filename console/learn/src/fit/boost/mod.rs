@@ -3,8 +3,9 @@
 //! Each round grows a small tree on what the trees so far get wrong. Its leaves are rounded to the
 //! node's whole points at once, so later trees correct the rounding and quantising loses nothing.
 //!
-//! Only `log_loss` and `ensemble` know of classes. The grower needs just each row's slopes.
+//! Only the losses and `ensemble` know of classes or numbers. The grower needs just each row's slopes.
 
+mod absolute_loss;
 mod bins;
 mod branch;
 mod dealer;
@@ -12,13 +13,16 @@ mod ensemble;
 mod grow;
 mod histogram;
 mod log_loss;
+mod loss;
 mod sums;
 
+use absolute_loss::AbsoluteLoss;
 use bins::{BINS, Bins};
 use dealer::Dealer;
 use ensemble::Ensemble;
-use grow::{Grower, Limits};
+use grow::Grower;
 use log_loss::LogLoss;
+use loss::Loss;
 use tacit_node::model::trees;
 
 use super::{Model, Trainer};
@@ -66,6 +70,10 @@ impl Default for Boost {
 
 impl Trainer for Boost {
     fn fit(&self, rows: &Rows) -> Model {
+        if rows.teach_number() {
+            let ensemble = self.boost::<4>(rows, AbsoluteLoss::new(rows));
+            return Model::Plain(ensemble.into_fitted());
+        }
         let loss = LogLoss::new(rows);
         // The fewest lanes that hold the scores, in whole vector registers.
         let ensemble = match loss.scores() {
@@ -87,14 +95,9 @@ impl Boost {
         }
     }
 
-    fn boost<const LANES: usize>(&self, rows: &Rows, mut loss: LogLoss) -> Ensemble {
+    fn boost<const LANES: usize>(&self, rows: &Rows, mut loss: impl Loss) -> Ensemble {
         let bins = Bins::new(rows);
-        let limits = Limits {
-            min_size: loss.size_of_share(self.min_leaf),
-            ridge: loss.curvature_of_share(self.ridge),
-            min_gain: loss.gain_of_share(self.min_gain),
-        };
-        let mut grower = Grower::<LANES>::new(&bins, limits);
+        let mut grower = Grower::<LANES>::new(&bins, loss.limits(self));
         let mut dealer = Dealer::new(bins.columns(), self.hands);
         let mut ensemble = Ensemble::new(rows, loss.prior(), self.max_bytes);
         let rate = self.rate_for(rows.classes());

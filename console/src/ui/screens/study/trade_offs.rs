@@ -165,7 +165,9 @@ fn model_mark(model: &ScoredModel) -> Span<'static> {
 
 fn scheme_mark(scheme: Scheme) -> Span<'static> {
     match scheme {
-        Scheme::Full | Scheme::Clusters | Scheme::Idle => Span::styled("■", Color::Magenta),
+        Scheme::Full | Scheme::Clusters | Scheme::Idle | Scheme::DeadBand => {
+            Span::styled("■", Color::Magenta)
+        }
         Scheme::Shewhart => Span::styled("△", Color::Yellow),
         Scheme::OnChange => Span::styled("○", Color::Blue),
         Scheme::Debounced => Span::styled("▽", Color::Cyan),

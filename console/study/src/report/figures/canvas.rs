@@ -39,7 +39,7 @@ pub(super) const GRID_LINE: RGBColor = RGBColor(228, 232, 238);
 
 pub(super) fn scheme_colour(scheme: Scheme) -> RGBColor {
     match scheme {
-        Scheme::Full | Scheme::Clusters | Scheme::Idle => GREY,
+        Scheme::Full | Scheme::Clusters | Scheme::Idle | Scheme::DeadBand => GREY,
         Scheme::Shewhart => ORANGE,
         Scheme::OnChange => BLUE,
         Scheme::Debounced => PURPLE,

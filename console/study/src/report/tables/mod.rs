@@ -3,6 +3,7 @@
 mod confusion;
 mod deciding;
 mod deployment;
+mod numbers;
 mod study;
 mod training;
 

@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use super::deciding::DecidingColumns;
+use super::numbers::NumberGrid;
 use crate::report::grid::Grid;
-use crate::{Baseline, Candidate, NodeTraining, Score, text};
+use crate::{Baseline, Candidate, NodeTraining, NumberBaseline, Score, text};
 
 /// More channels than this are counted, and not named: in a cell, and in a line of their own.
 const MAX_CHANNELS_IN_CELL: usize = 2;
@@ -13,6 +14,9 @@ const MAX_CHANNELS_IN_LINE: usize = 5;
 /// One node's models, under what they read and are shown, and then the baselines. `>` marks the
 /// model at `chosen`.
 pub fn candidate_grid(node: &NodeTraining, chosen: Option<usize>) -> Grid {
+    if let Some(number) = &node.number {
+        return number_grid(&node.candidates, chosen, &number.baselines);
+    }
     let deciding = DecidingColumns::like(node.any_score());
     let mut grid = Grid::new(&["", "model"], &deciding.headings_before(&COST_HEADINGS));
     let schemes = node.candidates.iter().map(|candidate| candidate.scheme);
@@ -39,6 +43,25 @@ pub fn candidate_grid(node: &NodeTraining, chosen: Option<usize>) -> Grid {
     }
     add_baselines(&mut grid, &node.baselines, &deciding);
     grid
+}
+
+fn number_grid(
+    candidates: &[Candidate],
+    chosen: Option<usize>,
+    baselines: &[NumberBaseline],
+) -> Grid {
+    let mut table = NumberGrid::like(candidates.first().and_then(|first| first.errors.as_ref()));
+    for (index, candidate) in candidates.iter().enumerate() {
+        let inputs = inputs_line(candidate);
+        if index == 0 || inputs != inputs_line(&candidates[index - 1]) {
+            table.grid.add_subheading(inputs);
+        }
+        if let Some(errors) = &candidate.errors {
+            let name = candidate.model.to_string();
+            table.add_model(chosen == Some(index), name, errors, &candidate.cost);
+        }
+    }
+    table.finish(baselines)
 }
 
 fn inputs_line(

@@ -1,0 +1,229 @@
+//! Ridge and lasso, which estimate a number. smartcore solves both.
+//!
+//! Features and numbers are standardised first, so a penalty means the same in any units.
+
+use std::ops::Range;
+
+use smartcore::linalg::basic::arrays::Array;
+use smartcore::linear::lasso::{self, LassoParameters};
+use smartcore::linear::ridge_regression::{RidgeRegression, RidgeRegressionParameters};
+
+use super::least_squares::{Problem, Products};
+use super::{Model, Trainer};
+use crate::number_scale::HIGHEST_LEAD;
+use crate::{Fitted, Plane, Rows};
+
+/// Tuning leaves out each of this many stretches of time in turn.
+const STRETCHES: usize = 3;
+
+/// Neighbouring rows say much the same, so a plane is judged on about this many.
+const JUDGED_ROWS: usize = 2000;
+
+/// The gap that smartcore's lasso may leave to the least loss, as a share of that.
+const LASSO_TOLERANCE: f64 = 1e-4;
+/// It converges in a few dozen.
+const LASSO_STEPS: usize = 200;
+/// Its interior-point method never reaches zero. A standardised weight below this is one.
+const LEAST_LASSO_WEIGHT: f64 = 5e-4;
+
+/// Least mean squared error, plus `penalty` times the sum of the squared weights.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ridge {
+    pub penalty: f64,
+}
+
+/// Half the mean squared error, plus `penalty` times the sum of the weights' magnitudes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lasso {
+    pub penalty: f64,
+}
+
+impl Default for Ridge {
+    fn default() -> Self {
+        Self { penalty: 0.03 }
+    }
+}
+
+impl Default for Lasso {
+    fn default() -> Self {
+        Self { penalty: 0.01 }
+    }
+}
+
+trait Solver: Copy {
+    /// Those that tuning tries. Of equals, the first wins.
+    const CHOICES: [Self; 4];
+
+    /// A weight for each feature. `None` if smartcore gives up.
+    fn solve(self, problem: &Problem) -> Option<Vec<f64>>;
+
+    fn plane(self, products: &Products) -> Plane {
+        let solved = |problem: Problem| Some(problem.plane(self.solve(&problem)?));
+        let plane = products.problem().and_then(solved);
+        plane.unwrap_or_else(|| products.flat_plane())
+    }
+}
+
+impl Solver for Ridge {
+    const CHOICES: [Self; 4] = [
+        Self { penalty: 0.3 },
+        Self { penalty: 0.03 },
+        Self { penalty: 0.003 },
+        Self { penalty: 0.0003 },
+    ];
+
+    fn solve(self, problem: &Problem) -> Option<Vec<f64>> {
+        let parameters = RidgeRegressionParameters::default()
+            .with_alpha(self.penalty)
+            .with_normalize(false);
+        let solved = RidgeRegression::fit(&problem.features, &problem.leads, parameters).ok()?;
+        Some(solved.coefficients().iterator(0).copied().collect())
+    }
+}
+
+impl Solver for Lasso {
+    const CHOICES: [Self; 4] = [
+        Self { penalty: 0.1 },
+        Self { penalty: 0.03 },
+        Self { penalty: 0.01 },
+        Self { penalty: 0.001 },
+    ];
+
+    fn solve(self, problem: &Problem) -> Option<Vec<f64>> {
+        // smartcore does not halve the squared error, and multiplies alpha by the rows.
+        let parameters = LassoParameters::default()
+            .with_alpha(2.0 * self.penalty / problem.leads.len() as f64)
+            .with_normalize(false)
+            .with_fit_intercept(false)
+            .with_tol(LASSO_TOLERANCE)
+            .with_max_iter(LASSO_STEPS);
+        let solved = lasso::Lasso::fit(&problem.features, &problem.leads, parameters).ok()?;
+        let weights = solved.coefficients().iterator(0);
+        let kept = |&weight: &f64| weight * f64::from(weight.abs() >= LEAST_LASSO_WEIGHT);
+        Some(weights.map(kept).collect())
+    }
+}
+
+impl Trainer for Ridge {
+    fn fit(&self, rows: &Rows) -> Model {
+        as_model(self.plane(&Products::of(rows, 0..rows.len())))
+    }
+
+    fn fit_tuned(&self, rows: &Rows) -> Model {
+        as_model(tuned_plane::<Self>(rows))
+    }
+}
+
+impl Trainer for Lasso {
+    fn fit(&self, rows: &Rows) -> Model {
+        as_model(self.plane(&Products::of(rows, 0..rows.len())))
+    }
+
+    fn fit_tuned(&self, rows: &Rows) -> Model {
+        as_model(tuned_plane::<Self>(rows))
+    }
+}
+
+fn as_model(lead: Plane) -> Model {
+    let first_class = Plane {
+        weights: vec![0.0; lead.weights.len()],
+        bias: 0.0,
+    };
+    Model::Plain(Fitted::Linear(vec![first_class, lead]))
+}
+
+/// With the penalty that has the least absolute error on stretches that it has not seen.
+fn tuned_plane<S: Solver>(rows: &Rows) -> Plane {
+    let edge = |stretch: usize| stretch * rows.len() / STRETCHES;
+    let stretches = Vec::from_iter((0..STRETCHES).map(|stretch| edge(stretch)..edge(stretch + 1)));
+    let products = Vec::from_iter(
+        stretches
+            .iter()
+            .map(|part| Products::of(rows, part.clone())),
+    );
+    let without = |left_out: Option<usize>| {
+        let mut sum = Products::of(rows, 0..0);
+        for stretch in (0..STRETCHES).filter(|&stretch| Some(stretch) != left_out) {
+            sum += &products[stretch];
+        }
+        sum
+    };
+
+    let error = |solver: S| {
+        let errors = stretches.iter().enumerate().map(|(stretch, part)| {
+            let plane = solver.plane(&without(Some(stretch)));
+            Judged::of(&plane, rows, part.clone()).error(Line::SAME)
+        });
+        errors.sum::<f64>()
+    };
+    let tried = S::CHOICES.map(|solver| (solver, error(solver)));
+    let [first, ..] = tried;
+    let better = |best: (S, f64), other: (S, f64)| if other.1 < best.1 { other } else { best };
+    let (solver, _) = tried.into_iter().fold(first, better);
+    let plane = solver.plane(&without(None));
+    let judged = Judged::of(&plane, rows, 0..rows.len());
+    let mut best = (Line::SAME, judged.error(Line::SAME) * 0.95);
+    for gain in [1.0, 1.25, 1.5, 2.0] {
+        for shift in 0..16 {
+            let line = Line {
+                gain,
+                shift: f64::from(shift) * HIGHEST_LEAD / 32.0,
+            };
+            let error = judged.error(line);
+            if error < best.1 {
+                best = (line, error);
+            }
+        }
+    }
+    let line = best.0;
+    Plane {
+        weights: plane
+            .weights
+            .iter()
+            .map(|weight| weight * line.gain)
+            .collect(),
+        bias: line.of(plane.bias),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Line {
+    gain: f64,
+    shift: f64,
+}
+impl Line {
+    const SAME: Self = Self {
+        gain: 1.0,
+        shift: 0.0,
+    };
+    fn of(self, lead: f64) -> f64 {
+        (lead + HIGHEST_LEAD - self.shift) * self.gain - HIGHEST_LEAD
+    }
+}
+
+/// What a plane gives, what it should, and the weight, for some rows.
+struct Judged(Vec<[f64; 3]>);
+
+impl Judged {
+    fn of(plane: &Plane, rows: &Rows, part: Range<usize>) -> Self {
+        let judge = |row| {
+            [
+                plane.score(rows.row(row)),
+                rows.leads[row],
+                rows.weight(row),
+            ]
+        };
+        Self(
+            part.step_by(rows.len().div_ceil(JUDGED_ROWS))
+                .map(judge)
+                .collect(),
+        )
+    }
+
+    fn error(&self, line: Line) -> f64 {
+        let error = |&[given, wanted, weight]: &[f64; 3]| {
+            weight * (line.of(given).clamp(-HIGHEST_LEAD, HIGHEST_LEAD) - wanted).abs()
+        };
+        self.0.iter().map(error).sum()
+    }
+}

@@ -1,0 +1,204 @@
+//! A node's model of a number, and the dead band that trades its error against packets.
+
+use itertools::iproduct;
+use rayon::prelude::*;
+use tacit_node::Next;
+use tacit_node::settle::{DeadBand, Rule};
+use tacit_protocol::uplink::Part;
+use tacit_recording::Dataset;
+
+use super::budget::fit_within;
+use super::recipe::{Recipe, TrainError, max_delay_samples, max_lag};
+use super::rule::Firmness;
+use crate::features::{Design, smoothing_lag};
+use crate::folds::ForwardFolds;
+use crate::quantise::{QuantiseError, as_part, magnified, parse};
+use crate::samples::Samples;
+use crate::score::Deviation;
+use crate::{NumberScale, Usual};
+
+/// The widths to try, as shares of the labels' range, and the patiences, as shares of the longest.
+const WIDTHS: [f64; 7] = [0.004, 0.008, 0.016, 0.032, 0.064, 0.125, 0.25];
+const PATIENCES: [f64; 3] = [0.0, 0.5, 1.0];
+
+/// What e times the packets cost, as a share of the error of the best constant.
+const PACKETS_COST: f64 = 0.04;
+
+/// Those of a patience and a width.
+const RULE_BYTES: usize = 4;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NumberRun {
+    /// For each fold, what the sink holds on every row. It is NaN in a fault, and before the fold's model
+    /// is [the newest](ForwardFolds::newest_on).
+    pub numbers: Vec<Vec<f64>>,
+    /// Likewise, whether the node sends its number.
+    pub sends: Vec<Vec<bool>>,
+    /// The recipe's, or else the one that did best over all the folds.
+    pub firmness: Firmness,
+}
+
+/// As [`forward_run`](super::forward_run), for a dataset that holds numbers.
+pub fn forward_numbers(
+    dataset: &Dataset,
+    recipe: &Recipe,
+    folds: &ForwardFolds,
+    columns: &[Vec<usize>],
+    carry_on: &(dyn Fn() -> bool + Sync),
+) -> Result<NumberRun, TrainError> {
+    let train_fold = |fold: usize| {
+        recipe.check(dataset, columns[fold].len())?;
+        let samples = Samples::new(dataset, &columns[fold], recipe.features().reads_clock());
+        let training = folds.training(fold, dataset);
+        let first_row = folds.newest_on(fold, dataset).start;
+        let model = Unbanded::train(&samples, &training, recipe, first_row)?;
+        let trials = model.trials(dataset, &training, &folds.tested(fold, dataset));
+        carry_on()
+            .then_some((model, trials))
+            .ok_or(TrainError::Cancelled)
+    };
+    let tested = (0..folds.count()).into_par_iter().map(train_fold);
+    let (models, trials): (Vec<_>, Vec<_>) = tested.collect::<Result<_, _>>()?;
+
+    let firmness = recipe.firmness.unwrap_or_else(|| best_rung(&trials));
+    let (numbers, sends) = models.iter().map(|model| model.run(firmness)).unzip();
+    Ok(NumberRun {
+        numbers,
+        sends,
+        firmness,
+    })
+}
+
+/// Looks at no label but those of `rows`.
+pub(super) fn train_program(
+    samples: &Samples,
+    rows: &[usize],
+    recipe: &Recipe,
+) -> Result<(Vec<u8>, NumberScale), QuantiseError> {
+    let model = Unbanded::train(samples, rows, recipe, 0)?;
+    let on_training_rows = || best_rung(&[model.trials(samples.dataset, rows, rows)]);
+    let firmness = recipe.firmness.unwrap_or_else(on_training_rows);
+    Ok((
+        as_part(&model.program, &model.rules[firmness.0])?,
+        model.scale,
+    ))
+}
+
+/// A program that has no dead band yet, and what it makes of each row.
+struct Unbanded {
+    program: Vec<u8>,
+    scale: NumberScale,
+    /// From the quickest to the firmest.
+    rules: Vec<Rule>,
+    /// What the node does, and its score if the model runs. Rows that were not asked for are faults.
+    rows: Vec<(Next, i16)>,
+}
+
+/// One rule on the rows of one fold.
+#[derive(Clone, Copy)]
+struct Trial {
+    deviation: Deviation,
+    of_constant: Deviation,
+    packets: usize,
+}
+
+impl Unbanded {
+    /// It learns from the `training` rows, and judges those from `first_row` on.
+    fn train(
+        samples: &Samples,
+        training: &[usize],
+        recipe: &Recipe,
+        first_row: usize,
+    ) -> Result<Self, QuantiseError> {
+        let Dataset {
+            period,
+            target,
+            times,
+            ..
+        } = samples.dataset;
+        let max_lag = max_lag(recipe.max_delay, *period);
+        let design = Design::choose(samples, training, recipe.features, max_lag);
+        let (program, factor) =
+            magnified(&fit_within(samples, training, &design, recipe, RULE_BYTES)?)?;
+        let mut scale = NumberScale::of(target, training).expect("the recipe was checked");
+        scale.reach = (f64::from(scale.reach) * factor) as u16;
+
+        let model = parse(&program)?;
+        let mut rows = vec![(Next::Fault, 0); times.len()];
+        for (row, (action, _)) in rows.iter_mut().enumerate().skip(first_row) {
+            *action = samples.action(row);
+        }
+        let judged =
+            Vec::from_iter((first_row..times.len()).filter(|&row| samples.is_complete(row)));
+        samples.visit_features(model.traces(), &judged, |row, features| {
+            rows[row].1 = model.judge(features).part()[0];
+        });
+
+        let patience = max_delay_samples(recipe.max_delay, *period) - smoothing_lag(model.traces());
+        let rule = |(width, share): (f64, f64)| {
+            let width = width * 2.0 * f64::from(scale.reach);
+            Rule::dead_band(width as u16, (share * f64::from(patience)) as u16)
+        };
+        Ok(Self {
+            rules: iproduct!(WIDTHS, PATIENCES).map(rule).collect(),
+            program,
+            scale,
+            rows,
+        })
+    }
+
+    /// For each row, the number that the sink holds and whether the node sent it just then.
+    fn run(&self, firmness: Firmness) -> (Vec<f64>, Vec<bool>) {
+        let rule = &self.rules[firmness.0];
+        let mut band = DeadBand::EMPTY;
+        let mut held = f64::NAN;
+        let step = |&(action, score): &(Next, i16)| {
+            if action == Next::Fault || action.follows_break() {
+                band.restart();
+                held = f64::NAN;
+            }
+            let sends = action.runs_model() && band.step(rule, &Part::from_array([score]));
+            if sends {
+                held = self.scale.number(score.into()).value();
+            }
+            (held, sends)
+        };
+        self.rows.iter().map(step).unzip()
+    }
+
+    /// One for each rule, on the `tested` rows.
+    fn trials(&self, dataset: &Dataset, training: &[usize], tested: &[usize]) -> Vec<Trial> {
+        let truth = &dataset.target.numbers;
+        let constant = f64::among(dataset, training.iter().copied());
+        let of_constant = Deviation::by_rows(tested.iter().map(|&row| (truth[row], constant)));
+        let trial = |rung: usize| {
+            let (numbers, sends) = self.run(Firmness(rung));
+            Trial {
+                deviation: Deviation::by_rows(tested.iter().map(|&row| (truth[row], numbers[row]))),
+                of_constant,
+                packets: tested.iter().filter(|&&row| sends[row]).count(),
+            }
+        };
+        (0..self.rules.len()).map(trial).collect()
+    }
+}
+
+/// `trials` has, for each fold, one for each rung.
+fn best_rung(trials: &[Vec<Trial>]) -> Firmness {
+    let merit = |rung: usize| {
+        let mut all = trials[0][rung];
+        for trial in trials[1..].iter().map(|fold| fold[rung]) {
+            all.deviation.merge(&trial.deviation);
+            all.of_constant.merge(&trial.of_constant);
+            all.packets += trial.packets;
+        }
+        number_merit(&all.deviation, &all.of_constant, all.packets)
+    };
+    Firmness::with_highest((0..trials[0].len()).map(merit))
+}
+
+/// What it is worth to be off by `deviation` with that many `packets`. Higher is better.
+pub fn number_merit(deviation: &Deviation, of_constant: &Deviation, packets: usize) -> f64 {
+    let packets_cost = PACKETS_COST * (packets.max(1) as f64).ln();
+    -deviation.mean_absolute_error() - packets_cost * of_constant.mean_absolute_error()
+}
