@@ -7,7 +7,7 @@ use tacit_lab::names::{counted, listed};
 use tacit_lab::{Action, LabelEvent, Zone};
 use tacit_recording::time::Length;
 
-use crate::collector::{Done, LabelEdit, OutdatedModel, Placed, Removal};
+use crate::collector::{Done, LabelEdit, OutdatedModel, Placed, Removal, Shortfall};
 
 impl Display for Done {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -60,6 +60,7 @@ impl Display for Done {
                 nodes,
                 is_collecting,
                 outdated,
+                shortfalls,
             } => {
                 let what = title.as_deref().unwrap_or("their models");
                 let when = if *is_collecting {
@@ -68,7 +69,10 @@ impl Display for Done {
                     " when the collector next runs"
                 };
                 write!(out, "Uploading {what} to {}{when}.", list_of(nodes))?;
-                write_outdated(out, outdated)
+                write_outdated(out, outdated)?;
+                shortfalls
+                    .iter()
+                    .try_for_each(|shortfall| write!(out, " {shortfall}"))
             }
             Self::HeldBack { outdated, .. } => {
                 write!(out, "Nothing was uploaded.")?;
@@ -176,6 +180,21 @@ impl Display for Removal {
 }
 
 /// A sentence for each reason.
+impl Display for Shortfall {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let Self {
+            zone,
+            model,
+            degraded,
+        } = self;
+        write!(
+            out,
+            "The model {model} of the zone {zone} will be degraded, {degraded}. \
+             `tacit upload --model {model}` gives each of its nodes its program."
+        )
+    }
+}
+
 fn write_outdated(out: &mut Formatter, models: &[OutdatedModel]) -> fmt::Result {
     for why in models.iter().map(|model| &model.why).unique() {
         let concerned = models.iter().filter(|model| model.why == *why);

@@ -107,15 +107,15 @@ pub(crate) fn unreadable(path: &Path) -> impl FnOnce(serde_json::Error) -> LabEr
     |cause| LabError::UnreadableModel { path, cause }
 }
 
-pub(crate) fn id_of(letter: char, content: &Value) -> String {
-    let ProgramId(checksum) = ProgramId::of(content.to_string().as_bytes());
+pub(crate) fn id_of(letter: char, json: &str) -> String {
+    let ProgramId(checksum) = ProgramId::of(json.as_bytes());
     format!("{letter}{checksum:08x}")
 }
 
 fn id_in_json(stored: &Value) -> String {
     match &stored["zone"] {
-        Value::Null => id_of(ID_LETTER, &stored["model"]),
-        zone => id_of(ID_LETTER, &json!([stored["model"], zone])),
+        Value::Null => id_of(ID_LETTER, &stored["model"].to_string()),
+        zone => id_of(ID_LETTER, &json!([stored["model"], zone]).to_string()),
     }
 }
 
@@ -174,10 +174,10 @@ impl Lab {
         if id == FULL {
             return Ok(StoredModel::full());
         }
-        let (json, path) = self.read_model_file(id)?;
-        if is_id(zone_models::ID_LETTER, id) {
+        if is_id(zone_models::ID_LETTER, id) && self.model_path(id).exists() {
             return Err(LabError::ModelOfZone(id.to_owned()));
         }
+        let (json, path) = self.read_model_file(id)?;
         let stored = StoredModel::of_json(json, &path)?;
         if stored.id != id {
             return Err(LabError::AlteredModel(path));

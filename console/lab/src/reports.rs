@@ -27,6 +27,12 @@ pub enum Event {
     Moved,
     /// A cluster's centre.
     Centre,
+    /// The class of the zone `name`, by a model that spans it.
+    Zone,
+    /// The same while that model lacks some of its nodes.
+    Degraded,
+    /// The zone `name` has no such model any more, so its class follows from its nodes' rows again.
+    Vote,
     /// The node is overdue, and its class is unknown until its next report.
     Stale,
     /// The node is heard again, or with no node, the clock has jumped. `time` is the gap's start.
@@ -47,6 +53,11 @@ impl Event {
     /// Whether the row's class is the node's answer from its time on.
     pub fn is_answer(self) -> bool {
         matches!(self, Self::First | Self::Change | Self::Heartbeat)
+    }
+
+    /// Whether the row is about the zone `name`, and not about a node or the collector.
+    pub fn is_of_zone(self) -> bool {
+        matches!(self, Self::Zone | Self::Degraded | Self::Vote)
     }
 
     pub fn is_packet(self) -> bool {

@@ -12,19 +12,21 @@ use tacit_learn::score::Expected;
 
 use crate::error::{LabError, Result};
 use crate::models::{self, StoredModel};
-use crate::{Lab, NodeEntry, names};
+use crate::{Lab, NodeEntry, Zone, names};
 
 pub(crate) const ID_LETTER: char = 'z';
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StoredZoneModel {
-    /// A checksum of `zone_model`.
+    /// A checksum of `zone` and `zone_model`.
     pub id: String,
     pub created: Timestamp,
     /// The version of Tacit that made it.
     pub tacit: String,
     /// How it was made and how it scored, for people.
     pub about: Value,
+    /// Where its members stood when it was stored. It answers for no other.
+    pub zone: String,
     pub zone_model: ZoneModel,
 }
 
@@ -73,17 +75,34 @@ impl StoredZoneModel {
     }
 }
 
+fn id_of(zone: &Value, zone_model: &Value) -> String {
+    models::id_of(ID_LETTER, &format!("[{zone},{zone_model}]"))
+}
+
 impl Lab {
+    /// That of most of them. Nodes without one have learned the labels of the lab's first.
+    fn zone_of_members(&self, model: &ZoneModel) -> &str {
+        let zone_of = |name: &str| self.roster.node(name).ok()?.zone.as_deref();
+        let members = model.members.iter();
+        let zones: Vec<_> = members.filter_map(|member| zone_of(&member.node)).collect();
+        let count = |zone: &&str| zones.iter().filter(|other| *other == zone).count();
+        let commonest = zones.iter().copied().rev().max_by_key(count);
+        let first = self.config.zones.first().map(|zone| &*zone.name);
+        commonest.or(first).unwrap_or(Zone::DEFAULT_NAME)
+    }
+
     /// Stores the model, and then [what its nodes run](StoredZoneModel::node_models).
     pub fn store_zone_model(&self, model: &ZoneModel, about: Value) -> Result<StoredZoneModel> {
         let content = serde_json::to_value(model)?;
-        let id = models::id_of(ID_LETTER, &content);
+        let zone = self.zone_of_members(model);
+        let id = id_of(&zone.into(), &content);
         let stored = self.zone_model(&id).or_else(|_| {
             let json = serde_json::json!({
                 "id": id,
                 "created": Timestamp::now(),
                 "tacit": env!("CARGO_PKG_VERSION"),
                 "about": about,
+                "zone": zone,
                 "zone_model": content,
             });
             // On one line, since a forest has a million numbers.
@@ -98,7 +117,7 @@ impl Lab {
 
     pub fn zone_model(&self, id: &str) -> Result<StoredZoneModel> {
         let (json, path) = self.read_model_file(id)?;
-        if json["id"] != id || models::id_of(ID_LETTER, &json["zone_model"]) != id {
+        if json["id"] != id || id_of(&json["zone"], &json["zone_model"]) != id {
             return Err(LabError::AlteredModel(path));
         }
         serde_json::from_value(json).map_err(models::unreadable(&path))
@@ -120,12 +139,8 @@ impl Lab {
 
     /// The node that the stored model `id` is for, which was called `name` when that was made.
     pub fn node_for_model(&self, id: &str, name: &str) -> Option<&NodeEntry> {
-        let is_given = |node: &&NodeEntry| {
-            let given = [&node.trained, &node.model, &node.previous];
-            given.into_iter().flatten().any(|given| given == id)
-        };
         let nodes = || self.roster.nodes.iter();
-        (nodes().find(is_given))
+        (nodes().find(|node| node.was_given(id)))
             .or_else(|| nodes().find(|node| self.learned_rows(id, node).is_some()))
             .or_else(|| self.roster.node(name).ok())
     }

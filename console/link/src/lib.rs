@@ -130,6 +130,8 @@ pub struct ZoneBelief {
     /// The first means that nobody is there.
     pub classes: Vec<String>,
     pub belief: Option<String>,
+    /// Its model lacks some of its nodes.
+    pub is_degraded: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,9 +1,10 @@
-//! Checking the labels that an audited node streams against the console's own run of its model.
+//! Checking an audited node's labels or parts against the console's own run of its model.
 
 use tacit_learn::quantise::has_lasting_trace;
 use tacit_learn::run::ModelRunner;
 use tacit_learn::{SavedModel, Scheme};
-use tacit_node::SHORT_PAUSE_MS;
+use tacit_node::{Inference, SHORT_PAUSE_MS};
+use tacit_protocol::uplink::Part;
 use tacit_protocol::{Label, MISSING};
 use tacit_recording::time::{LabTime, Length};
 
@@ -89,8 +90,21 @@ impl Audit {
         let step = self
             .runner
             .step_at_minute(sample.time, &sample.readings, sample.minute);
+        if self.scheme != Scheme::Fused {
+            self.count(step.answer.label == sample.label);
+        }
+    }
+
+    /// A part is sent only when it moves and with heartbeats, just after the sample that it is of.
+    pub fn check_part(&mut self, index: u32, part: &Part) {
+        if index == self.last_index {
+            self.count(self.runner.inference().part() == *part);
+        }
+    }
+
+    fn count(&mut self, agrees: bool) {
         self.tally.checked += 1;
-        self.tally.disagreements += u64::from(step.answer.label != sample.label);
+        self.tally.disagreements += u64::from(!agrees);
     }
 
     /// Takes the news of a fresh start that came after its sample.
@@ -107,7 +121,8 @@ impl Audit {
     fn leaves_no_past(&self, sample: &AuditedSample) -> bool {
         let has_no_memory = self.scheme == Scheme::OnChange && sample.is_complete();
         let follows_gap = sample.time - self.last_time > self.runner.period.longest_step();
-        let is_fault = sample.label == Label::NONE;
+        // A part has no label at any time.
+        let is_fault = sample.label == Label::NONE && self.scheme != Scheme::Fused;
         let keeps_averages =
             self.has_lasting_trace && sample.time - self.last_run <= SURELY_LONG_PAUSE;
         has_no_memory || sample.is_fresh_start || ((follows_gap || is_fault) && !keeps_averages)

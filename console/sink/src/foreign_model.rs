@@ -1,61 +1,89 @@
 //! The console's run of a model, in the place of a device that cannot run it.
 
 use jiff::tz::TimeZone;
-use tacit_learn::SavedModel;
 use tacit_learn::run::{ModelRunner, Sample, Sampler};
 use tacit_node::Inference;
-use tacit_protocol::uplink::{Answer, Centre};
+use tacit_protocol::uplink::{Answer, Centre, Part};
 use tacit_protocol::{MAX_CLUSTERS, ProgramId};
 use tacit_recording::time::LabTime;
 
+use crate::program::Program;
+use crate::view::Role;
+
 pub struct ForeignModel {
+    /// Of the stored model. Those of two zones' models may have one program.
+    pub id: String,
     program: ProgramId,
     sampler: Sampler,
-    runner: ModelRunner,
+    /// `None` if the samples go to a zone's model as they are.
+    runner: Option<ModelRunner>,
 }
 
 /// What a node would have had to say after one sample.
-pub struct ForeignStep {
+pub enum ForeignStep {
+    Answer(ForeignAnswer),
+    Sample(Sample),
+}
+
+pub struct ForeignAnswer {
     pub time: LabTime,
     pub answer: Answer,
     pub moved_centres: Vec<Centre>,
+    /// Empty unless the program is a part.
+    pub part: Part,
+    pub part_moved: bool,
 }
 
 impl ForeignModel {
-    /// `None` for a program that gives no labels.
-    pub fn load(model: &SavedModel, zone: &TimeZone) -> Option<Self> {
+    /// `None` for a program that gives nothing to its zone.
+    pub fn load(program: &Program, zone: &TimeZone) -> Option<Self> {
+        let model = program.model();
+        let runner = match program.role() {
+            Some(Role::Readings) => None,
+            _ => Some(model.runner(zone).ok()?),
+        };
         Some(Self {
-            program: model.id(),
+            id: program.stored.id.clone(),
+            program: program.id,
             sampler: Sampler::new(model.inputs.len(), model.period),
-            runner: model.runner(zone).ok()?,
+            runner,
         })
+    }
+
+    pub fn gives_answers(&self) -> bool {
+        self.runner.is_some()
     }
 
     /// Takes a message, with a reading for each of the model's inputs that it mentions.
     pub fn hear(&mut self, time: LabTime, readings: &[Option<i16>]) -> Vec<ForeignStep> {
-        let samples = self.sampler.hear(time, readings);
-        samples.iter().map(|sample| self.step(sample)).collect()
+        let samples = self.sampler.hear(time, readings).into_iter();
+        samples.map(|sample| self.step(sample)).collect()
     }
 
     /// Steps on held values, for the periods in which the device said nothing.
     pub fn pass_time(&mut self, now: LabTime) -> Vec<ForeignStep> {
-        let samples = self.sampler.pass_time(now);
-        samples.iter().map(|sample| self.step(sample)).collect()
+        let samples = self.sampler.pass_time(now).into_iter();
+        samples.map(|sample| self.step(sample)).collect()
     }
 
-    fn step(&mut self, sample: &Sample) -> ForeignStep {
-        let step = self.runner.step_sample(sample);
+    fn step(&mut self, sample: Sample) -> ForeignStep {
+        let Some(runner) = &mut self.runner else {
+            return ForeignStep::Sample(sample);
+        };
+        let step = runner.step_sample(&sample);
         let moved_centres = (0..MAX_CLUSTERS as u8)
             .filter(|cluster| step.moved_centres >> cluster & 1 == 1)
             .map(|cluster| Centre {
                 program: self.program,
                 cluster,
-                readings: self.runner.inference().centre(cluster),
+                readings: runner.inference().centre(cluster),
             });
-        ForeignStep {
+        ForeignStep::Answer(ForeignAnswer {
             time: sample.time,
             answer: step.answer,
             moved_centres: moved_centres.collect(),
-        }
+            part: runner.inference().part(),
+            part_moved: step.part_moved,
+        })
     }
 }

@@ -4,10 +4,11 @@
 //! node should run, the node says what it does run, and the sink closes the difference.
 //!
 //! [`Sink`] finds the node that a packet is from. The `node` module then deals with that one node, whose
-//! memory is a `Peer`.
+//! memory is a `Peer`. A model that spans a zone is a [`ZoneProgram`], and works in a `ZoneRun`.
 
 mod audit;
 mod context;
+mod degraded;
 mod effect;
 mod foreign_model;
 mod node;
@@ -17,9 +18,13 @@ mod program;
 mod sink;
 mod trail;
 mod view;
+mod zone_program;
+mod zone_run;
 
 pub use context::{Arrived, LabContext, LabView, Now};
+pub use degraded::{Absence, Degraded, Fallback, MissingNode};
 pub use effect::{Effect, LinkId, Refusal, Route};
 pub use program::{Program, UploadError};
 pub use sink::{FeedOverflow, Sink};
-pub use view::{NodeState, NodeView, RoomView, Score, Traffic, Upload, ZoneView};
+pub use view::{NodeState, NodeView, Role, RoomView, Score, Traffic, Upload, ZoneView};
+pub use zone_program::ZoneProgram;

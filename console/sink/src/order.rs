@@ -61,6 +61,10 @@ pub struct Window {
 }
 
 impl Window {
+    pub fn is_highest(&self, number: u32) -> bool {
+        self.highest == number
+    }
+
     /// For a counter of `bits` bits.
     pub fn note(&mut self, number: u32, bits: u32) -> Arrival {
         // Shifting to the top and back extends the sign of a narrower counter.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use tacit_lab::time::RealTime;
-use tacit_lab::{ChannelEntry, Config, FULL, NodeEntry};
+use tacit_lab::{ChannelEntry, Config, FULL, NodeEntry, ZoneLink};
 use tacit_learn::{heartbeat_bound, streaming_bound};
 use tacit_protocol::uplink::{Answer, Sample, Status};
 use tacit_protocol::{Packet, ProgramId, Readings};
@@ -19,6 +19,7 @@ use crate::order::{Latest, Window};
 use crate::program::{Program, Programs, UploadError};
 use crate::trail::Trail;
 use crate::view::Traffic;
+use crate::zone_run::Contribution;
 
 #[derive(Default)]
 pub struct Peer {
@@ -75,6 +76,13 @@ pub struct Peer {
     /// The index of the sample with which its model last started afresh, in this boot.
     pub fresh_start: Option<u32>,
 
+    /// What it last gave to a zone's model. It is always of `program`, and never stale.
+    pub contribution: Option<Contribution>,
+    /// Those that the zone's model has yet to hear.
+    pub unshared: Vec<(LabTime, Option<Contribution>)>,
+    /// What [`Self::verified_link`] last gave.
+    pub link: Option<ZoneLink>,
+
     pub traffic: Traffic,
     pub last_stamp: Option<LastStamp>,
     pub unlogged: UnloggedTraffic,
@@ -92,6 +100,8 @@ pub struct HeardSample {
     pub sample: Sample,
     /// What the node's clock read, if its model reads that.
     pub minute: i16,
+    /// No later one has come before it.
+    pub is_newest: bool,
 }
 
 /// A command that awaits its reply.
@@ -166,6 +176,18 @@ impl Peer {
             .into_iter()
             .filter_map(|id| programs.get(id?))
             .find(|program| Some(program.id) == self.program)
+    }
+
+    /// The zone's model whose program it runs, and has scored the test samples of.
+    pub fn verified_link<'a>(
+        &self,
+        entry: &NodeEntry,
+        programs: &'a Programs,
+    ) -> Option<&'a ZoneLink> {
+        let running = &self.running(entry, programs)?.stored;
+        // Only a model that was verified becomes the previous one.
+        let is_verified = entry.verified || entry.model.as_ref() != Some(&running.id);
+        running.zone.as_ref().filter(|_| is_verified)
     }
 
     pub fn bytes_received(&self, program: ProgramId) -> u16 {
@@ -247,6 +269,8 @@ impl Peer {
                 self.foreign_model = None;
                 self.last_stamp = None;
                 self.centres.clear();
+                self.contribution = None;
+                self.unshared.clear();
             }
             Some(_) => {}
         }

@@ -10,7 +10,10 @@ use tacit_node::Inference;
 use tacit_protocol::downlink::Probe;
 use tacit_protocol::program::{FORMAT_2, ProgramKind};
 use tacit_protocol::uplink::{SCORES_PER_PACKET, Scores};
-use tacit_protocol::{MISSING, ProgramId, Readings};
+use tacit_protocol::wire::List;
+use tacit_protocol::{Label, MISSING, ProgramId, Readings};
+
+use crate::view::Role;
 
 /// Each costs a battery node a round trip.
 const MAX_PROBES: usize = 64;
@@ -47,6 +50,11 @@ pub enum UploadError {
         "the firmware on `{node}` cannot run `{scheme}`. Write the other image with `tacit flash`"
     )]
     WrongImage { node: String, scheme: Scheme },
+    #[error(
+        "the firmware on `{node}` is too old for `{scheme}`. \
+         Run `tacit flash`, which keeps its id, settings and model, and upload again"
+    )]
+    PredatesScheme { node: String, scheme: Scheme },
     #[error(
         "the model takes {bytes} bytes and `{node}` holds {capacity}. \
          Train with fewer channels, or choose lda, svm or tree"
@@ -117,6 +125,7 @@ impl Program {
             ProgramKind::Classifier | ProgramKind::Part => probe_cases(model, &load()?),
             // A clusterer learns as it goes, so it has no fixed answers to test.
             ProgramKind::Clusters => load().map(|_| Vec::new())?,
+            ProgramKind::Full if stored.zone.is_some() => vec![empty_probe()],
             ProgramKind::Full | ProgramKind::Shewhart | ProgramKind::Idle => Vec::new(),
         };
         Ok(Self {
@@ -130,6 +139,14 @@ impl Program {
 
     pub fn model(&self) -> &SavedModel {
         &self.stored.model
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        match self.kind {
+            ProgramKind::Idle => Some(Role::Idle),
+            ProgramKind::Part => Some(Role::Part),
+            _ => self.stored.zone.as_ref().map(|_| Role::Readings),
+        }
     }
 
     /// Whether the first firmware refuses it.
@@ -155,7 +172,8 @@ impl Program {
         if !entry.is_connected() {
             return Err(UploadError::NoBoard { node });
         }
-        if entry.source.is_some() && self.kind == ProgramKind::Shewhart {
+        // A zone's model is as well off with every sample.
+        if entry.source.is_some() && self.kind == ProgramKind::Shewhart && self.role().is_none() {
             return Err(UploadError::ShewhartOnForeignDevice { node });
         }
         let Some(limits) = entry.limits() else {
@@ -163,7 +181,15 @@ impl Program {
         };
         if limits.schemes & self.kind.bit() == 0 {
             let scheme = self.model().scheme;
-            return Err(UploadError::WrongImage { node, scheme });
+            // Today, every image idles, and the one with classifiers runs parts too.
+            let has_classifiers = limits.schemes & ProgramKind::Classifier.bit() != 0;
+            return Err(match self.kind {
+                ProgramKind::Idle => UploadError::PredatesScheme { node, scheme },
+                ProgramKind::Part if has_classifiers => {
+                    UploadError::PredatesScheme { node, scheme }
+                }
+                _ => UploadError::WrongImage { node, scheme },
+            });
         }
         let bytes = self.model().program.len();
         let capacity = limits.program_bytes.into();
@@ -197,6 +223,24 @@ fn check_sensor(input: &Input, node: &NodeEntry) -> Result<(), UploadError> {
         });
     }
     Ok(())
+}
+
+/// For a node that may be streaming already. Its reply shows that it has taken the model's period,
+/// since settings go first.
+fn empty_probe() -> ProbeCase {
+    ProbeCase {
+        probe: Probe {
+            nonce: 0,
+            first: 0,
+            readings: Readings::new(),
+        },
+        expected: Scores {
+            nonce: 0,
+            label: Label::NONE,
+            total: 0,
+            scores: List::new(),
+        },
+    }
 }
 
 /// The extremes of a reading, and then the model's own examples.

@@ -5,6 +5,8 @@ use tacit_lab::{NodeEntry, Scale};
 use tacit_learn::fusion::Rule;
 use tacit_recording::time::{LabTime, Length};
 
+use crate::degraded::Degraded;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NodeView {
     #[serde(flatten)]
@@ -26,6 +28,9 @@ pub struct NodeView {
     /// It lacks our firmware, and sends the labels of a model that the lab does not know.
     #[serde(default)]
     pub runs_own_model: bool,
+    /// What it does for its zone's model.
+    #[serde(default)]
+    pub role: Option<Role>,
     pub upload: Upload,
     /// Never a stale one.
     pub belief: Option<String>,
@@ -35,6 +40,26 @@ pub struct NodeView {
     pub feed_backlog: usize,
     pub traffic: Traffic,
     pub score: Option<Score>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// It sends its part of the scores.
+    Part,
+    /// It sends readings, and the whole model runs at the sink.
+    Readings,
+    Idle,
+}
+
+impl Role {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Part => "a part of its zone's model",
+            Self::Readings => "feeds its zone's model",
+            Self::Idle => "adds nothing, can be moved",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,6 +77,8 @@ pub enum NodeState {
     Auditing,
     /// Sending only changes and heartbeats.
     Quiet,
+    /// Its zone has no use for it, so it senses nothing and sends only heartbeats.
+    Idle,
     /// A sensor that it needs gives no reading.
     Fault,
     /// Overdue, so its label is unknown.
@@ -154,6 +181,13 @@ pub struct ZoneView {
     /// In place of classes.
     pub number: Option<Scale>,
     pub rule: Rule,
+    /// The id and title of the model that spans it, and decides in the place of the rule.
+    #[serde(default)]
+    pub model: Option<String>,
+    #[serde(default)]
+    pub model_title: Option<String>,
+    #[serde(default)]
+    pub degraded: Option<Degraded>,
     pub nodes: usize,
     pub truth: Option<String>,
     pub truth_since: Option<LabTime>,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use color_eyre::eyre::Result;
-use tacit_lab::{Lab, NodeEntry, names};
+use tacit_lab::{Lab, Labels, NodeEntry, StoredModel, StoredZoneModel, names};
 use tacit_recording::time::LabTime;
 use tacit_study::text;
 
@@ -36,30 +36,58 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         left(""),
     ]);
     let labels = lab.labels()?;
-    for stored in &models {
-        let id = Some(&stored.id);
-        let mut users = lab
-            .roster
-            .nodes
-            .iter()
-            .filter(|node| node.trained.as_ref() == id || node.model.as_ref() == id);
-        let outdated = users.find_map(|node| lab.outdated(stored, node, &labels));
-        let inputs = stored.model.inputs.iter().map(|input| input.name.as_str());
-        let clock = stored.model.reads_clock().then_some("the clock");
-        table.add_row([
-            stored.id.clone(),
-            LabTime::from(stored.created).readable(&lab.config.time_zone),
-            stored.title(),
-            names::listed(inputs.chain(clock)),
-            stored.model.program.len().to_string(),
-            text::range_or_dash(stored.expected()),
-            nodes_where(&lab, |node| node.trained.as_ref() == id),
-            nodes_where(&lab, |node| node.model.as_ref() == id),
-            outdated.map(|why| why.to_string()).unwrap_or_default(),
-        ]);
+    for stored in models.iter().filter(|stored| stored.zone.is_none()) {
+        table.add_row(node_row(&lab, &labels, stored));
+    }
+    for stored in lab.zone_models()? {
+        table.add_row(zone_row(&lab, &stored));
+        for node_model in stored.node_models() {
+            let mut row = node_row(&lab, &labels, &node_model);
+            row[0].insert_str(0, "  ");
+            row[1].clear();
+            table.add_row(row);
+        }
     }
     table.print();
     Ok(())
+}
+
+fn node_row(lab: &Lab, labels: &Labels, stored: &StoredModel) -> [String; 9] {
+    let id = Some(&stored.id);
+    let mut users = lab
+        .roster
+        .nodes
+        .iter()
+        .filter(|node| node.trained.as_ref() == id || node.model.as_ref() == id);
+    let outdated = users.find_map(|node| lab.outdated(stored, node, labels));
+    let inputs = stored.model.inputs.iter().map(|input| input.name.as_str());
+    let clock = stored.model.reads_clock().then_some("the clock");
+    [
+        stored.id.clone(),
+        LabTime::from(stored.created).readable(&lab.config.time_zone),
+        stored.title(),
+        names::listed(inputs.chain(clock)),
+        stored.model.program.len().to_string(),
+        text::range_or_dash(stored.expected()),
+        nodes_where(lab, |node| node.trained.as_ref() == id),
+        nodes_where(lab, |node| node.model.as_ref() == id),
+        outdated.map(|why| why.to_string()).unwrap_or_default(),
+    ]
+}
+
+/// The rows of its nodes' programs follow it.
+fn zone_row(lab: &Lab, stored: &StoredZoneModel) -> [String; 9] {
+    [
+        stored.id.clone(),
+        LabTime::from(stored.created).readable(&lab.config.time_zone),
+        stored.title(),
+        names::counted(stored.zone_model.members.len(), "node"),
+        String::new(),
+        text::range_or_dash(stored.expected()),
+        format!("the zone {}", names::printable(&stored.zone)),
+        String::new(),
+        String::new(),
+    ]
 }
 
 fn nodes_where(lab: &Lab, is_wanted: impl Fn(&NodeEntry) -> bool) -> String {

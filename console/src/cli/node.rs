@@ -5,7 +5,7 @@ use std::path::Path;
 use color_eyre::eyre::Result;
 use tacit_lab::{Lab, time};
 use tacit_recording::time::{LabTime, Length};
-use tacit_sink::{NodeState, NodeView, Upload};
+use tacit_sink::{NodeState, NodeView, Role, Upload};
 
 use super::node_removal::{RemoveArgs, list_removed, restore_request};
 use super::output::table::{Table, left, or_dash, right};
@@ -181,6 +181,7 @@ fn remarks(node: &NodeView, now: LabTime) -> String {
         return node.upload.describe(now);
     }
     let mut remarks = Vec::from_iter(node.trouble.as_deref());
+    remarks.extend(node.role.map(Role::describe));
     if node.state == NodeState::Auditing && node.traffic.is_audit_suspended {
         remarks.push(AUDIT_SUSPENDED);
     }

@@ -21,6 +21,7 @@ use crate::workflow::upload::{self, UploadStatus};
 #[command(after_help = "Examples:
   tacit upload                      each node gets what `tacit train` chose for it
   tacit upload window --rollback
+  tacit upload --model z3f09a1c7    each node of a zone gets its part of that zone's model
   tacit upload --model full         stream every sample again")]
 pub struct Args {
     /// The nodes [default: all]

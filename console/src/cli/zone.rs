@@ -133,7 +133,6 @@ pub fn print_table(zones: &[ZoneView]) {
         left(""),
     ]);
     for zone in zones {
-        let remark = if zone.is_doubtful { DOUBT } else { "" };
         table.add_row([
             zone.name.clone(),
             zone.describe_labels(","),
@@ -142,8 +141,16 @@ pub fn print_table(zones: &[ZoneView]) {
             or_dash(zone.belief.as_ref()),
             or_dash(zone.score.map(|score| format!("{:.3}", score.accuracy))),
             or_dash(zone.score.map(|score| format!("{:.3}", score.macro_f1))),
-            remark.to_owned(),
+            remarks(zone),
         ]);
     }
     table.print();
+}
+
+fn remarks(zone: &ZoneView) -> String {
+    let model = zone.model_title.as_ref().map(|title| format!("by {title}"));
+    let degraded = zone.degraded.as_ref().map(|_| "degraded");
+    let doubt = zone.is_doubtful.then_some(DOUBT);
+    let remarks = [model.as_deref(), degraded, doubt];
+    Vec::from_iter(remarks.into_iter().flatten()).join("; ")
 }

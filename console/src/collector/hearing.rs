@@ -186,6 +186,7 @@ impl Collector {
                 name: zone.name.clone(),
                 classes: zone.classes.clone(),
                 belief: self.sink.zone_belief(zone).map(str::to_owned),
+                is_degraded: self.sink.is_degraded(zone, &self.lab.roster),
             })
             .collect()
     }

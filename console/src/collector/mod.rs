@@ -33,6 +33,7 @@ mod timekeeping;
 mod uploading;
 mod warnings;
 mod whereabouts;
+mod zone_uploads;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -49,7 +50,7 @@ pub use launch::launch;
 use links::Links;
 use lock::LabLock;
 use refused_claims::RefusedClaims;
-pub use reply::{Done, LabelEdit, Move, OutdatedModel, Placed, Removal, Reply};
+pub use reply::{Done, LabelEdit, Move, OutdatedModel, Placed, Removal, Reply, Shortfall};
 pub use request::{Labelling, ModelChoice, NodeEdit, Request, Since, UploadOrder, When};
 use saving::SaveSchedule;
 pub use snapshot::{LinkView, Snapshot};

@@ -5,6 +5,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use tacit_lab::{LabelEvent, Outdated, Via, Zone};
 use tacit_recording::time::{LabTime, Length};
+use tacit_sink::Degraded;
 
 use super::{Snapshot, UploadOrder};
 
@@ -49,6 +50,8 @@ pub enum Done {
         nodes: Vec<String>,
         is_collecting: bool,
         outdated: Vec<OutdatedModel>,
+        #[serde(default)]
+        shortfalls: Vec<Shortfall>,
     },
     /// Nothing was uploaded. [`Request::ForceUpload`](super::Request::ForceUpload) would.
     HeldBack {
@@ -106,6 +109,14 @@ pub struct Removal {
 pub struct OutdatedModel {
     pub node: String,
     pub why: Outdated,
+}
+
+/// A zone's model that only some of its nodes have been given.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shortfall {
+    pub zone: String,
+    pub model: String,
+    pub degraded: Degraded,
 }
 
 impl Reply {

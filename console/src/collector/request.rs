@@ -74,7 +74,7 @@ pub struct ModelChoice {
 pub enum UploadOrder {
     /// What was last trained for each.
     Trained { nodes: Vec<String> },
-    /// One stored model, or `full`.
+    /// One stored model, or `full`. Of a zone's model, each node gets its own program.
     Model { nodes: Vec<String>, model: String },
     /// What each ran before.
     Previous { nodes: Vec<String> },

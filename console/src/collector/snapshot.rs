@@ -20,7 +20,8 @@ pub struct Snapshot {
     pub process: Option<u32>,
     pub started: Option<LabTime>,
     pub simulated: bool,
-    /// What needs a person: a disk that refuses writes, a clock that is behind, a link that is down.
+    /// What needs a person: a disk that refuses writes, a clock that is behind, a link that is down,
+    /// a zone that is degraded.
     pub alerts: Vec<String>,
     pub links: Vec<LinkView>,
     pub nodes: Vec<NodeView>,
@@ -56,6 +57,12 @@ impl Collector {
         };
         let link_position = |link| self.links.views().position(|(id, _)| id == link);
         let positions = 0..lab.roster.nodes.len();
+        let zones = lab.config.zones.iter();
+        let zones: Vec<_> = zones.map(|zone| self.sink.zone_view(zone, lab)).collect();
+        let mut alerts = self.alerts();
+        if self.started.is_some() {
+            alerts.extend(zones.iter().filter_map(degraded_alert));
+        }
         Snapshot {
             name: names::printable(&lab.config.name),
             folder: self.lab.folder().to_owned(),
@@ -64,21 +71,12 @@ impl Collector {
             process: self.started.map(|_| std::process::id()),
             started: self.started,
             simulated: lab.roster.nodes.iter().any(|node| node.simulated),
-            alerts: self
-                .alerts()
-                .iter()
-                .map(|alert| names::printable(alert))
-                .collect(),
+            alerts: alerts.iter().map(|alert| names::printable(alert)).collect(),
             links: self.links.views().map(|(_, view)| view.clone()).collect(),
             nodes: positions
                 .map(|position| self.sink.node_view(position, lab, link_position))
                 .collect(),
-            zones: lab
-                .config
-                .zones
-                .iter()
-                .map(|zone| self.sink.zone_view(zone, lab))
-                .collect(),
+            zones,
             room: self.sink.room_view(lab),
             last_label_edit: lab.labels.last_edit(),
             labels_version: lab.labels.version(),
@@ -100,6 +98,11 @@ impl Collector {
         alerts.extend(self.warnings.iter().cloned());
         alerts
     }
+}
+
+fn degraded_alert(zone: &ZoneView) -> Option<String> {
+    let degraded = zone.degraded.as_ref()?;
+    Some(format!("{} is degraded, {degraded}", zone.name))
 }
 
 /// For a system's clock that is `ahead` of the lab's, or behind it.

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use color_eyre::eyre::{Result, bail, ensure};
 use itertools::Itertools;
-use tacit_lab::{Lab, Labels, NodeEntry, Outdated};
+use tacit_lab::{Lab, Labels, NodeEntry, Outdated, StoredZoneModel};
 use tacit_sink::{Program, Sink};
 
 use super::roster_editor::RosterEditor;
 use super::warnings::Warnings;
-use super::{Collector, Done, ModelChoice, OutdatedModel, UploadOrder};
+use super::{Collector, Done, ModelChoice, OutdatedModel, UploadOrder, zone_uploads};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum IfOutdated {
@@ -36,6 +36,8 @@ impl Collector {
             self.sink.forget_failure(assignment.position);
         }
         self.adopt_roster(editor)?;
+        let positions = Vec::from_iter(assignments.iter().map(|assignment| assignment.position));
+        let shortfalls = zone_uploads::shortfalls(&self.sink, &self.lab.roster, &positions);
         let titles = assignments.iter().map(|assignment| &assignment.title);
         Ok(Done::Uploading {
             title: titles.cloned().all_equal_value().ok(),
@@ -45,6 +47,7 @@ impl Collector {
                 .collect(),
             is_collecting: self.started.is_some(),
             outdated,
+            shortfalls,
         })
     }
 }
@@ -82,6 +85,9 @@ fn registered_program(lab: &Lab, sink: &mut Sink, id: &str) -> Result<Arc<Progra
         return Ok(Arc::clone(program));
     }
     let program = Arc::new(Program::new(lab.model(id)?)?);
+    if let Some(link) = &program.stored.zone {
+        zone_uploads::registered_zone_program(lab, sink, &link.model)?;
+    }
     sink.register_program(Arc::clone(&program));
     Ok(program)
 }
@@ -103,7 +109,15 @@ fn assign_models(
     sink: &mut Sink,
     order: &UploadOrder,
 ) -> Result<Vec<Assignment>> {
-    let names = order.nodes();
+    let mut names = order.nodes();
+    let mut zone_choices = Vec::new();
+    if let UploadOrder::Model { model, .. } = order
+        && StoredZoneModel::is_id(model)
+    {
+        let program = zone_uploads::registered_zone_program(lab, sink, model)?;
+        zone_choices = zone_uploads::choices(lab, &program, &names)?;
+        names = Vec::from_iter(zone_choices.iter().map(|choice| choice.node.clone()));
+    }
     let mut positions = editor.positions(&names)?;
     if let UploadOrder::Chosen(choices) = order {
         set_trained(editor, lab, choices)?;
@@ -121,7 +135,9 @@ fn assign_models(
     let mut assignments = Vec::new();
     for position in positions {
         let node = editor.node(position);
-        let Some(id) = model_meant(order, node) else {
+        let own_part = zone_choices.iter().find(|choice| choice.node == node.name);
+        let id = own_part.map(|choice| &*choice.model);
+        let Some(id) = id.or_else(|| model_meant(order, node)) else {
             ensure!(names.is_empty(), "`{}` has {lack}", node.name);
             continue;
         };

@@ -18,13 +18,14 @@ pub struct Answers {
     pub packets: BTreeSet<LabTime>,
 }
 
-/// Paints what a row about a node, or about the collector, says of the node's class.
+/// Paints what a row about a node or a zone, or about the collector, says of its class.
 pub(super) fn paint(classes: &mut Timeline<Mark>, row: &ReportRow) {
     let mark = match row.event {
         event if event.is_answer() => Mark::answer(&row.class),
+        Event::Zone | Event::Degraded => Mark::answer(&row.class),
         // The model that gave the last answer is gone.
         Event::Upload if row.model == tacit_lab::FULL => Mark::Unknown,
-        Event::Stale | Event::Stop => Mark::Unknown,
+        Event::Stale | Event::Stop | Event::Vote => Mark::Unknown,
         _ => return,
     };
     classes.paint(row.time..LabTime::MAX, mark);
@@ -34,6 +35,8 @@ pub(super) fn paint(classes: &mut Timeline<Mark>, row: &ReportRow) {
 #[derive(Clone, Debug, Default)]
 pub struct Heard {
     nodes: HashMap<NodeNumber, Answers>,
+    /// What the models that span zones have answered, by the zones' names in lower case.
+    zones: HashMap<String, Timeline<Mark>>,
     last: Option<ReportRow>,
 }
 
@@ -51,6 +54,10 @@ impl Heard {
         self.nodes.get(&number)
     }
 
+    pub fn zone(&self, name: &str) -> Option<&Timeline<Mark>> {
+        self.zones.get(&name.to_lowercase())
+    }
+
     /// Adds the new ones of `recent`, which is newest first. Gives `false` if rows may lie between the last
     /// that it knew and these.
     pub fn follow(&mut self, recent: &[ReportRow]) -> bool {
@@ -66,8 +73,17 @@ impl Heard {
 
     fn add(&mut self, row: &ReportRow) {
         self.last = Some(row.clone());
+        if row.event.is_of_zone() {
+            let classes = self.zones.entry(row.name.to_lowercase()).or_default();
+            paint(classes, row);
+            classes.keep_last(KEPT_CHANGES);
+            return;
+        }
         let Some(number) = row.node else {
-            // A row about the collector concerns every node.
+            // A row about the collector concerns every node and zone.
+            for classes in self.zones.values_mut() {
+                paint(classes, row);
+            }
             for node in self.nodes.values_mut() {
                 paint(&mut node.classes, row);
             }

@@ -2,7 +2,7 @@
 
 use color_eyre::eyre::Result;
 use jiff::civil::Date;
-use tacit_lab::{Lab, NodeEntry};
+use tacit_lab::{Lab, NodeEntry, ReportRow};
 use tacit_learn::run::{Pacing, Replay};
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Timeline};
@@ -20,6 +20,8 @@ pub struct Scan {
     overview: Overview,
     replay: Option<Replay>,
     reported: Timeline<Mark>,
+    /// By a model that spanned its zone, for which the node has no answer of its own.
+    reported_of_zone: Timeline<Mark>,
     reports_until: Option<LabTime>,
 }
 
@@ -52,6 +54,11 @@ impl Scan {
         self.read_reports(lab, now)?;
 
         let mut answers = self.reported.clone();
+        for (span, mark) in self.reported_of_zone.stretches(LabTime::ALWAYS) {
+            if mark.class().is_some() {
+                answers.paint(span, mark.clone());
+            }
+        }
         if let Some(replay) = &self.replay {
             for (span, mark) in replay.answers().stretches(LabTime::ALWAYS) {
                 answers.paint(span, mark.clone());
@@ -95,14 +102,22 @@ impl Scan {
         while start <= now {
             let rows = lab.reports(start..start + REPORTS_AT_ONCE)?;
             for row in &rows {
-                if row.node.is_none_or(|number| number == self.node.number) {
-                    answers::paint(&mut self.reported, row);
-                }
+                self.take_row(row);
             }
             // Rows reach the disk late, so the next reading goes on from the last that was there.
             self.reports_until = Some(rows.last().map_or(start, |row| row.heard));
             start += REPORTS_AT_ONCE;
         }
         Ok(())
+    }
+
+    fn take_row(&mut self, row: &ReportRow) {
+        let is_of_zone = row.event.is_of_zone();
+        if row.node.is_none() && (!is_of_zone || self.node.was_in(&row.name, row.time)) {
+            answers::paint(&mut self.reported_of_zone, row);
+        }
+        if !is_of_zone && row.node.is_none_or(|number| number == self.node.number) {
+            answers::paint(&mut self.reported, row);
+        }
     }
 }

@@ -3,7 +3,7 @@
 use ratatui::text::{Line, Span};
 use tacit_lab::{FULL, names};
 use tacit_recording::time::LabTime;
-use tacit_sink::{NodeState, NodeView, Upload};
+use tacit_sink::{NodeState, NodeView, Role, Upload};
 
 use super::format::count;
 use super::theme;
@@ -21,7 +21,7 @@ pub fn runs_model(node: &NodeView) -> bool {
 
 /// Whether the console runs its model, and counts the packets that it would have sent.
 pub fn is_traffic_supposed(node: &NodeView) -> bool {
-    node.entry.source.is_some() && !node.runs_own_model
+    node.entry.source.is_some() && !node.runs_own_model && node.role != Some(Role::Readings)
 }
 
 /// A sample was lost, so its labels cannot be checked until its model restarts. A quiet node is not
@@ -38,6 +38,7 @@ pub fn state(node: &NodeView) -> Span<'static> {
         NodeState::Streaming => ("»", theme::ACCENT),
         NodeState::Auditing => ("»", theme::GOOD),
         NodeState::Quiet => ("●", theme::GOOD),
+        NodeState::Idle => ("·", theme::PLAIN),
         NodeState::Joining | NodeState::Unheard => ("○", theme::WARNING),
         NodeState::Fault | NodeState::Stale | NodeState::Offline => ("!", theme::BAD),
         NodeState::Imported | NodeState::Retired => ("·", theme::FAINT),
@@ -50,7 +51,12 @@ pub fn note(node: &NodeView, now: LabTime) -> Option<Span<'static>> {
     upload_note(&node.upload, now)
         .or_else(|| trouble_note(node))
         .or_else(|| audit_note(node))
+        .or_else(|| idle_note(node))
         .or_else(|| traffic_note(node))
+}
+
+fn idle_note(node: &NodeView) -> Option<Span<'static>> {
+    (node.role == Some(Role::Idle)).then(|| faint(Role::Idle.describe()))
 }
 
 fn upload_note(upload: &Upload, now: LabTime) -> Option<Span<'static>> {
@@ -81,10 +87,14 @@ fn trouble_note(node: &NodeView) -> Option<Span<'static>> {
 fn audit_note(node: &NodeView) -> Option<Span<'static>> {
     const SUSPENDED: &str = "suspended: sample lost";
     let traffic = &node.traffic;
+    let checked = match node.role {
+        Some(Role::Part) => "parts",
+        _ => "labels",
+    };
     if traffic.disagreements > 0 {
         let differing = count(traffic.disagreements);
         let audited = count(traffic.audited);
-        let mut note = format!("audit: {differing} of {audited} labels differ");
+        let mut note = format!("audit: {differing} of {audited} {checked} differ");
         if is_audit_suspended(node) {
             note += &format!("; {SUSPENDED}");
         }
@@ -92,7 +102,7 @@ fn audit_note(node: &NodeView) -> Option<Span<'static>> {
     } else if is_audit_suspended(node) {
         Some(Span::styled(format!("audit {SUSPENDED}"), theme::WARNING))
     } else if traffic.audited > 0 {
-        let note = format!("audit: all {} labels agree", count(traffic.audited));
+        let note = format!("audit: all {} {checked} agree", count(traffic.audited));
         Some(Span::styled(note, theme::GOOD))
     } else {
         None

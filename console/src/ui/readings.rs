@@ -89,6 +89,15 @@ impl ReportReader {
         Some(Job::ReadReports { since })
     }
 
+    /// Its own, or those of the zone's model that it serves or leaves the answers to.
+    pub fn classes(&self, node: &NodeView) -> &Timeline<Mark> {
+        let classes = match (node.role, &node.entry.zone) {
+            (Some(_), Some(zone)) => self.heard.zone(zone),
+            _ => self.of_node(node).map(|answers| &answers.classes),
+        };
+        classes.unwrap_or(Timeline::EMPTY)
+    }
+
     pub fn finish_job(&mut self, heard: Result<Heard>, snapshot: &Snapshot) -> Result<()> {
         self.throttle.end();
         // After a failure too, or it would be reported over and over.

@@ -11,6 +11,7 @@ pub mod source;
 pub mod study;
 pub mod train;
 pub mod upload;
+mod zone_answers;
 
 pub use experiment::{Experiment, NotStorable};
 pub use home::Home;

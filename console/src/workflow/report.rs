@@ -5,13 +5,16 @@ use std::ops::Range;
 
 use color_eyre::eyre::{OptionExt, Result, ensure};
 use serde_json::{Value, json};
-use tacit_lab::{Event, FULL, Lab, NodeEntry, ReportRow, StoredModel};
+use tacit_lab::{Event, FULL, Lab, NodeEntry, ReportRow, Zone, names};
 use tacit_learn::Belief;
+use tacit_learn::score::Expected;
+use tacit_protocol::ProgramId;
 use tacit_recording::time::{DAY, LabTime, Length};
 use tacit_recording::{Timeline, ZoneLog};
 use tacit_study::deployment::{Deployment, NodeRecord, Packets, ZoneRecord};
 use tacit_study::{Provenance, text};
 
+use super::zone_answers;
 use crate::collector::Client;
 
 pub struct Reported {
@@ -49,7 +52,7 @@ pub fn run(lab: &Lab, wanted: Range<LabTime>, now: LabTime) -> Result<Reported> 
         .iter()
         .map(|node| node_record(lab, node, &rows, &span))
         .collect::<Result<Vec<_>>>()?;
-    let zones = zone_records(lab)?;
+    let zones = zone_records(lab, &rows, &span)?;
 
     let provenance = Provenance::new(
         vec![lab.config.name.clone()],
@@ -76,13 +79,23 @@ fn nodes_that_took_part<'a>(lab: &'a Lab, rows: &[ReportRow]) -> Vec<&'a NodeEnt
         .collect()
 }
 
-fn zone_records(lab: &Lab) -> Result<Vec<ZoneRecord>> {
+fn zone_records<'a>(
+    lab: &'a Lab,
+    rows: &[ReportRow],
+    span: &Range<LabTime>,
+) -> Result<Vec<ZoneRecord>> {
     let labels = lab.labels()?;
+    let rows_of = |zone: &'a Zone| {
+        let rows = rows.iter().filter(|row| span.contains(&row.heard));
+        rows.filter(|row| row.event.is_of_zone() && names::same(&row.name, &zone.name))
+    };
     let records = lab.config.zones.iter().map(|zone| ZoneRecord {
         name: zone.name.clone(),
         truth: labels.timeline(&zone.name).clone(),
         classes: zone.classes.clone(),
         rule: zone.rule,
+        models: models_run(lab, rows_of(zone)),
+        model_answers: zone_answers::of_zone(&zone.name, rows),
     });
     Ok(records.collect())
 }
@@ -106,7 +119,7 @@ fn node_record(
     Ok(NodeRecord {
         name: node.name.clone(),
         placement: placement.during(span.clone()),
-        packets: count_packets(&rows, &lab.collected_times(node, span)?, span),
+        packets: count_packets(lab, &rows, &lab.collected_times(node, span)?, span),
         resets: resets.count(),
         models: models_run(lab, rows_in_span()),
         beliefs: beliefs(&rows),
@@ -131,11 +144,26 @@ fn beliefs(rows: &[&ReportRow]) -> Timeline<Belief> {
 }
 
 /// Samples are counted in their own files, which hold those since the node's last row too.
-fn count_packets(rows: &[&ReportRow], samples: &[LabTime], span: &Range<LabTime>) -> Packets {
+fn count_packets(
+    lab: &Lab,
+    rows: &[&ReportRow],
+    samples: &[LabTime],
+    span: &Range<LabTime>,
+) -> Packets {
+    let ids: BTreeSet<_> = rows.iter().map(|row| &row.model).collect();
+    // A zone's model may want every sample too.
+    let streams = |id: &&String| {
+        lab.model(id)
+            .is_ok_and(|stored| stored.model.id() == ProgramId::FULL)
+    };
+    let streaming: BTreeSet<_> = ids.into_iter().filter(streams).collect();
     let mut runs_model = Timeline::default();
     for row in rows.iter().filter(|row| !row.model.is_empty()) {
         // A sample that came with the row was sent before it.
-        runs_model.paint(row.heard.just_after()..LabTime::MAX, row.model != FULL);
+        runs_model.paint(
+            row.heard.just_after()..LabTime::MAX,
+            !streaming.contains(&row.model),
+        );
     }
     // What Shewhart sends has a row of its own.
     let moved = rows.iter().filter(|row| row.event == Event::Moved);
@@ -181,18 +209,26 @@ fn models_run<'a>(lab: &Lab, rows: impl Iterator<Item = &'a ReportRow>) -> Vec<S
             ids.push(&row.model);
         }
     }
-    let described = ids.into_iter().map(|id| match lab.model(id) {
-        Ok(model) if id != FULL => format!("{id} ({})", title_and_promise(&model)),
-        _ => id.clone(),
-    });
-    described.collect()
+    ids.into_iter().map(|id| describe_model(lab, id)).collect()
+}
+
+fn describe_model(lab: &Lab, id: &str) -> String {
+    if let Ok(model) = lab.model(id)
+        && id != FULL
+    {
+        title_and_promise(id, &model.title(), model.expected())
+    } else if let Ok(model) = lab.zone_model(id) {
+        title_and_promise(id, &model.title(), model.expected())
+    } else {
+        id.to_owned()
+    }
 }
 
 /// The promise stands beside what the model then delivered.
-fn title_and_promise(model: &StoredModel) -> String {
-    match model.expected() {
-        Some(expected) => format!("{}; expected F1 {}", model.title(), text::range(&expected)),
-        None => model.title(),
+fn title_and_promise(id: &str, title: &str, expected: Option<Expected>) -> String {
+    match expected {
+        Some(expected) => format!("{id} ({title}; expected F1 {})", text::range(&expected)),
+        None => format!("{id} ({title})"),
     }
 }
 

@@ -48,6 +48,20 @@ pub struct ZoneRecord {
     /// The emptiest first.
     pub classes: Vec<String>,
     pub rule: Rule,
+    /// Those that spanned it, in order.
+    pub models: Vec<String>,
+    /// `None` while it had no such model, and so followed its rule.
+    pub model_answers: Timeline<Option<ModelAnswer>>,
+}
+
+/// What the sink believed of a zone that one model spans.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ModelAnswer {
+    Whole(Belief),
+    /// Without some of the model's nodes.
+    Degraded(Belief),
+    /// Without so many that it could tell nothing.
+    Silent,
 }
 
 /// How each node and zone fared during `span`.
@@ -83,12 +97,18 @@ pub struct ZoneOutcome {
     pub name: String,
     pub classes: Vec<String>,
     pub rule: Rule,
+    /// Those that spanned it, and decided in the place of the rule.
+    pub models: Vec<String>,
+    /// For how long such a model answered without some of its nodes. When it could not, it was stale.
+    pub degraded_s: f64,
     #[serde(flatten)]
     pub record: TrackRecord,
     #[serde(skip)]
     pub(crate) truth: Timeline<Mark>,
     #[serde(skip)]
     pub(crate) belief: Timeline<Belief>,
+    #[serde(skip)]
+    pub(crate) is_degraded: Timeline<bool>,
 }
 
 /// How a belief fared. Accuracy and F1 are over the time that had both a label and a fresh
@@ -174,10 +194,27 @@ impl ZoneOutcome {
             .iter()
             .filter(|beliefs| beliefs.last_change().is_some())
             .collect();
-        let belief = Timeline::merge(span.clone(), &node_beliefs, |beliefs| {
+        let mut belief = Timeline::merge(span.clone(), &node_beliefs, |beliefs| {
             zone.rule.zone_belief(&zone.classes, beliefs)
         });
+        let mut is_degraded = Timeline::default();
+        let mut degraded = Length::ZERO;
+        for (stretch, answer) in zone.model_answers.stretches(span.clone()) {
+            match answer {
+                None => {}
+                Some(ModelAnswer::Whole(answer)) => belief.paint(stretch, answer.clone()),
+                Some(ModelAnswer::Degraded(answer)) => {
+                    degraded += stretch.end - stretch.start;
+                    is_degraded.paint(stretch.clone(), true);
+                    belief.paint(stretch, answer.clone());
+                }
+                Some(ModelAnswer::Silent) => belief.paint(stretch, Belief::Stale),
+            }
+        }
         Self {
+            models: zone.models.clone(),
+            degraded_s: degraded.as_seconds(),
+            is_degraded,
             name: zone.name.clone(),
             classes: zone.classes.clone(),
             rule: zone.rule,
@@ -185,6 +222,17 @@ impl ZoneOutcome {
             truth: zone.truth.clone(),
             belief,
         }
+    }
+
+    /// `None` for a zone that only ever followed its rule.
+    pub fn model_sentence(&self) -> Option<String> {
+        let degraded = match self.degraded_s {
+            0.0 => "never degraded".to_owned(),
+            seconds => format!("degraded for {}", text::delay(Some(seconds))),
+        };
+        let models = self.models.join(", then ");
+        (!models.is_empty())
+            .then(|| format!("The zone {} ran {models}, and was {degraded}.", self.name))
     }
 }
 
@@ -241,6 +289,9 @@ impl Deployment {
         if self.collector_off_s >= 1.0 {
             let length = text::delay(Some(self.collector_off_s));
             summary += &format!(" The collector was off for {length}.");
+        }
+        for zone in &self.zones {
+            summary.extend(zone.model_sentence().map(|sentence| format!(" {sentence}")));
         }
         summary
     }

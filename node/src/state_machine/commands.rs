@@ -2,6 +2,7 @@
 
 use tacit_protocol::downlink::{Ack, AckWithTime, Chunk, Downlink, Feed, Probe};
 use tacit_protocol::packet::{self, DecodeError, Recipient};
+use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{Description, Fed, Scores};
 use tacit_protocol::wire::List;
 use tacit_protocol::{BoardId, Label, Readings, Settings, TimeOfWeek};
@@ -47,6 +48,10 @@ impl<I: Inference> Node<I> {
                 self.send_status(board);
                 if query.report {
                     self.repeat_answer();
+                }
+                // Whoever asks may lack the readings that its silence stands for.
+                if self.program.kind == ProgramKind::Shewhart && self.has_answer {
+                    self.outbox.repeat_sample();
                 }
             }
             Downlink::Describe(describe) => {

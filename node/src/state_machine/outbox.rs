@@ -121,6 +121,14 @@ impl Outbox {
         self.attempts = 0;
     }
 
+    /// Posts the last sample again, unless it is still on its way.
+    pub fn repeat_sample(&mut self) {
+        if !self.sample.is_due {
+            self.sample.is_due = true;
+            self.sample.reason = Reason::Heartbeat;
+        }
+    }
+
     pub fn post_centres(&mut self, moved: u16) {
         self.centres |= moved;
         if moved != 0 && self.first() == Some(Item::Centre) {

@@ -13,6 +13,12 @@ impl NodeEntry {
         id.filter(|&id| id != FULL)
     }
 
+    /// Whether the stored model `id` was chosen for it, or is what it runs or ran before.
+    pub fn was_given(&self, id: &str) -> bool {
+        let given = [&self.trained, &self.model, &self.previous];
+        given.into_iter().flatten().any(|given| given == id)
+    }
+
     /// Makes `stored` what the node should run, at the period that it was made for.
     pub fn assign_model(&mut self, stored: &StoredModel) {
         let period_before = self.period();

@@ -8,6 +8,7 @@ use tacit_recording::EarlierZone;
 use tacit_recording::time::Length;
 
 use super::{BoardEntry, BoardLimits, ChannelEntry};
+use crate::names;
 use crate::settings::NodeSettings;
 
 /// How a lab's files refer to a node. It outlives names and boards.
@@ -75,6 +76,11 @@ impl NodeEntry {
 
     pub fn limits(&self) -> Option<BoardLimits> {
         self.board.as_ref()?.limits
+    }
+
+    pub fn channel_position(&self, name: &str) -> Option<usize> {
+        let mut channels = self.channels.iter();
+        channels.position(|channel| names::same(&channel.name, name))
     }
 
     /// Whether something speaks for it: a board with our firmware, or another device.

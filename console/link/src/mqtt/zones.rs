@@ -117,7 +117,12 @@ impl ZonePublisher {
         let is_occupied = zone.belief.as_ref().map(|class| Some(class) != nobody);
         Message {
             topic: self.state_topic(zone),
-            payload: json!({ "zone": zone.name, "class": zone.belief, "occupied": is_occupied }),
+            payload: json!({
+                "zone": zone.name,
+                "class": zone.belief,
+                "occupied": is_occupied,
+                "degraded": zone.is_degraded,
+            }),
         }
     }
 
@@ -130,6 +135,7 @@ impl ZonePublisher {
             "unique_id": format!("{device}_{zone_id}_{component}"),
             "state_topic": self.state_topic(zone),
             "value_template": entity.value_template,
+            "json_attributes_topic": self.state_topic(zone),
             "availability_topic": self.status_topic,
             "device": { "identifiers": [device], "name": self.lab_name, "model": "Tacit lab" },
         });

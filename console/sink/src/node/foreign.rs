@@ -1,8 +1,10 @@
 //! Devices without our firmware. The console runs their model, and counts what they would have sent.
 
-use tacit_lab::{ChannelEntry, Event, LetterCase, names};
+use tacit_lab::{ChannelEntry, Event, LetterCase};
 use tacit_learn::Input;
+use tacit_learn::run::Sample;
 use tacit_protocol::ProgramId;
+use tacit_protocol::program::ProgramKind;
 use tacit_recording::NamedValue;
 use tacit_recording::time::LabTime;
 
@@ -10,7 +12,7 @@ use super::NodeContext;
 use super::samples::in_order;
 use crate::context::Arrived;
 use crate::effect::{Effect, LinkId, Refusal, Route};
-use crate::foreign_model::{ForeignModel, ForeignStep};
+use crate::foreign_model::{ForeignAnswer, ForeignModel, ForeignStep};
 
 /// A Tasmota device with every sensor has about 40.
 const MAX_CHANNELS: usize = 64;
@@ -34,7 +36,10 @@ impl NodeContext<'_> {
             self.run_model(time, &message);
         }
         // Under a model, the traffic is what a node with our firmware would have sent.
-        self.peer.traffic.streamed += u64::from(self.peer.foreign_model.is_none());
+        let model = self.peer.foreign_model.as_ref();
+        let is_quiet =
+            model.is_some_and(ForeignModel::gives_answers) || self.runs(ProgramKind::Idle);
+        self.peer.traffic.streamed += u64::from(!is_quiet);
         self.peer.traffic.sampled += 1;
         let row = message.into_iter().map(|value| value.unwrap_or(f64::NAN));
         let is_untimed = self.is_untimed;
@@ -75,11 +80,6 @@ impl NodeContext<'_> {
         message
     }
 
-    fn channel_position(&self, name: &str) -> Option<usize> {
-        let mut channels = self.entry.channels.iter();
-        channels.position(|channel| names::same(&channel.name, name))
-    }
-
     fn add_channel(&mut self, name: &str, unit: &str) -> Result<(), Refusal> {
         let channel = ChannelEntry::beside(&self.entry.channels, name, unit);
         if self.entry.channels.len() >= MAX_CHANNELS {
@@ -100,13 +100,14 @@ impl NodeContext<'_> {
         };
         self.peer.note_program(program.id, time);
         let reading = |input: &Input| {
-            let value = message[self.channel_position(&input.name)?]?;
+            let value = message[self.entry.channel_position(&input.name)?]?;
             Some(input.encoding.reading(value))
         };
         let readings: Vec<_> = program.model().inputs.iter().map(reading).collect();
 
-        if self.peer.foreign_model.is_none() {
-            self.peer.foreign_model = ForeignModel::load(program.model(), &self.config.time_zone);
+        let loaded = self.peer.foreign_model.as_ref();
+        if loaded.is_none_or(|model| model.id != program.stored.id) {
+            self.peer.foreign_model = ForeignModel::load(&program, &self.config.time_zone);
         }
         let Some(model) = &mut self.peer.foreign_model else {
             return self.believe(None, time);
@@ -127,17 +128,43 @@ impl NodeContext<'_> {
     }
 
     fn take_step(&mut self, step: &ForeignStep) {
+        match step {
+            ForeignStep::Answer(answer) => self.take_answer(answer),
+            ForeignStep::Sample(sample) => self.take_foreign_sample(sample),
+        }
+    }
+
+    fn take_foreign_sample(&mut self, sample: &Sample) {
+        let running = self.running();
+        let loaded = self.peer.foreign_model.as_ref().map(|model| &model.id);
+        // Its next message loads the model that it has been given since.
+        let Some(program) = running.filter(|program| Some(&program.stored.id) == loaded) else {
+            return;
+        };
+        let mut values = vec![f64::NAN; self.entry.channels.len()];
+        for (input, &reading) in program.model().inputs.iter().zip(&sample.readings) {
+            if let Some(position) = self.entry.channel_position(&input.name) {
+                values[position] = input.encoding.value(reading);
+            }
+        }
+        self.believe(None, sample.time);
+        self.contribute_readings(sample.time, values);
+    }
+
+    fn take_answer(&mut self, step: &ForeignAnswer) {
         for centre in &step.moved_centres {
             self.hear_centre(centre, step.time);
         }
         let event = match &self.peer.last_answer {
             None => Event::First,
-            Some(last) if last.answer != step.answer => Event::Change,
+            Some(last) if last.answer != step.answer || step.part_moved => Event::Change,
             // The same label may mean another class under a new model.
             Some(_) if self.peer.traffic.changes == 0 => Event::Change,
             Some(_) => return,
         };
         self.believe_answer(step.answer, step.time, step.time);
+        let has_failed = step.answer.failed_channel != 0;
+        self.contribute_part(step.time, Some(&step.part).filter(|_| !has_failed));
         self.peer.traffic.changes += 1;
         self.log(event, step.time, "in the console".to_owned());
     }

@@ -1,6 +1,7 @@
 //! For how long a node's silence may be taken to mean "no change".
 
 use tacit_lab::Event;
+use tacit_protocol::program::ProgramKind;
 use tacit_recording::time::LabTime;
 
 use super::NodeContext;
@@ -16,6 +17,10 @@ impl NodeContext<'_> {
             self.effects.push(Effect::RosterChanged);
         }
         let was_stale = std::mem::take(&mut self.peer.is_stale);
+        if was_stale && self.runs(ProgramKind::Shewhart) {
+            // Asking for its status brings the readings that it last sent, too.
+            self.peer.status = None;
+        }
         if was_stale && let Some(since) = silent_since {
             let silence = (arrived - since).roughly();
             self.log(Event::Gap, since, format!("silent for {silence}"));
@@ -42,6 +47,7 @@ impl NodeContext<'_> {
         if !self.peer.is_stale {
             self.peer.is_stale = true;
             self.believe(None, time);
+            self.contribute(time, None);
             self.log(Event::Stale, time, why.to_owned());
         }
     }

@@ -1,7 +1,9 @@
 //! Dealing with one node: each module here takes one kind of news, or decides what to send.
 
 mod acknowledgements;
+mod auditing;
 mod commands;
+mod contributions;
 mod foreign;
 mod liveness;
 mod own_label;

@@ -52,6 +52,7 @@ impl NodeContext<'_> {
     fn leave_model_to_device(&mut self) {
         self.peer.program = None;
         self.peer.foreign_model = None;
+        self.peer.contribution = None;
         self.peer.traffic = Traffic {
             since: self.now.lab,
             ..Traffic::default()

@@ -52,8 +52,9 @@ impl NodeContext<'_> {
                 let (sample, minute) = with_time.split();
                 self.hear_sample(sender.boot, sample, minute, arrived);
             }
-            Uplink::Report(report) | Uplink::PartialScores(PartialScores { report, .. }) => {
-                self.hear_report(sender, &report, arrived)
+            Uplink::Report(report) => self.hear_report(sender, &report, None, arrived),
+            Uplink::PartialScores(PartialScores { report, part }) => {
+                self.hear_report(sender, &report, Some(&part), arrived)
             }
             Uplink::Status(status) => self.hear_status(sender, status),
             Uplink::Description(description) => self.hear_description(&description),

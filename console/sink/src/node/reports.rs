@@ -4,11 +4,12 @@ use itertools::Itertools;
 use tacit_lab::{Event, NodeEntry, names};
 use tacit_learn::Belief;
 use tacit_protocol::packet::{self, Sender};
-use tacit_protocol::uplink::{Answer, Centre, Reason, Report, Status};
+use tacit_protocol::uplink::{Answer, Centre, Part, Reason, Report, Status};
 use tacit_protocol::{Label, MAX_CLUSTERS};
 use tacit_recording::time::LabTime;
 
 use super::NodeContext;
+use super::contributions::describe_part;
 use crate::peer::LastAnswer;
 use crate::program::Program;
 
@@ -38,7 +39,13 @@ impl NodeContext<'_> {
         self.believe(Some(answer), time);
     }
 
-    pub(super) fn hear_report(&mut self, sender: Sender, report: &Report, arrived: LabTime) {
+    pub(super) fn hear_report(
+        &mut self,
+        sender: Sender,
+        report: &Report,
+        part: Option<&Part>,
+        arrived: LabTime,
+    ) {
         let is_retry = self.peer.latest_report.is(sender) && self.peer.last_answer.is_some();
         if !self.peer.latest_report.admit(sender, self.now.real) {
             return;
@@ -50,8 +57,12 @@ impl NodeContext<'_> {
         }
         let time = self.note_stamp(&report.stamp, arrived);
         self.believe_answer(report.answer, time, arrived);
+        self.contribute_part(time, part);
         if !is_retry {
-            self.log_report(report, time);
+            self.log_report(report, part, time);
+            if let Some(part) = part {
+                self.audit_part(report.stamp.index, part);
+            }
         }
     }
 
@@ -64,14 +75,15 @@ impl NodeContext<'_> {
         self.peer.note_program(report.program, self.now.lab);
     }
 
-    fn log_report(&mut self, report: &Report, time: LabTime) {
+    fn log_report(&mut self, report: &Report, part: Option<&Part>, time: LabTime) {
         let event = match report.stamp.reason {
             Reason::First => Event::First,
             Reason::Change => Event::Change,
             Reason::Heartbeat | Reason::Stream => Event::Heartbeat,
         };
         // Without a model, a report carries no news of the room: it is upkeep, like a heartbeat.
-        if event == Event::Heartbeat || report.answer.label == Label::NONE {
+        let has_part_moved = part.is_some() && event == Event::Change;
+        if event == Event::Heartbeat || (report.answer.label == Label::NONE && !has_part_moved) {
             self.peer.traffic.heartbeats += 1;
         } else {
             self.peer.traffic.changes += 1;
@@ -80,7 +92,8 @@ impl NodeContext<'_> {
             self.note_fresh_start(report.stamp.index);
         }
         let trouble = trouble(self.entry, self.running().as_deref(), report.answer);
-        self.log(event, time, trouble.unwrap_or_default());
+        let part = part.filter(|part| !part.is_empty()).map(describe_part);
+        self.log(event, time, trouble.or(part).unwrap_or_default());
     }
 
     pub(super) fn hear_centre(&mut self, centre: &Centre, arrived: LabTime) {

@@ -1,13 +1,10 @@
-//! A node's samples: their times, their values, and the audit of their labels.
+//! A node's samples: their times and their values.
 
 use tacit_lab::Event;
-use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{Reason, Sample, Stamp};
-use tacit_protocol::{Label, MISSING};
 use tacit_recording::time::{LabTime, Length};
 
 use super::NodeContext;
-use crate::audit::{Audit, AuditedSample};
 use crate::context::Arrived;
 use crate::effect::Effect;
 use crate::order::Arrival;
@@ -44,10 +41,17 @@ impl NodeContext<'_> {
     }
 
     pub(super) fn hear_sample(&mut self, boot: u16, sample: Sample, minute: i16, arrived: LabTime) {
+        let is_of_this_boot = self.peer.is_in_boot(boot);
         let Some(seen) = self.peer.samples_of_boot(boot) else {
             return;
         };
-        if seen.note(sample.stamp.index, u32::BITS) == Arrival::Repeat {
+        let arrival = seen.note(sample.stamp.index, u32::BITS);
+        let is_newest = is_of_this_boot && seen.is_highest(sample.stamp.index);
+        // Under Shewhart, a node that is asked repeats a sample that some collector has logged.
+        if arrival == Arrival::Repeat || sample.stamp.reason == Reason::Heartbeat {
+            if is_newest && self.peer.contribution.is_none() && self.knows_channels_of(&sample) {
+                self.contribute_readings(arrived, self.values(&sample));
+            }
             return;
         }
         let time = self.note_stamp(&sample.stamp, arrived);
@@ -70,6 +74,7 @@ impl NodeContext<'_> {
             taken,
             sample,
             minute,
+            is_newest,
         };
         if self.knows_channels_of(&heard.sample) {
             self.take_sample(&heard);
@@ -94,12 +99,20 @@ impl NodeContext<'_> {
         layout == Some(sample.layout) && self.entry.channels.len() == sample.readings.len()
     }
 
-    fn take_sample(&mut self, heard: &HeardSample) {
+    fn values(&self, sample: &Sample) -> Vec<f64> {
         let encodings = self.entry.channels.iter().map(|channel| channel.encoding);
         let values = encodings
-            .zip(&heard.sample.readings)
+            .zip(&sample.readings)
             .map(|(encoding, &reading)| encoding.map_or(f64::NAN, |known| known.value(reading)));
-        self.log_sample(heard.taken, values.collect());
+        values.collect()
+    }
+
+    fn take_sample(&mut self, heard: &HeardSample) {
+        let values = self.values(&heard.sample);
+        if heard.is_newest {
+            self.contribute_readings(heard.taken.time, values.clone());
+        }
+        self.log_sample(heard.taken, values);
         self.audit(heard);
     }
 
@@ -115,75 +128,5 @@ impl NodeContext<'_> {
         } else {
             Effect::Sample { node, time, values }
         });
-    }
-
-    fn audit(&mut self, heard: &HeardSample) {
-        let sample = &heard.sample;
-        let running = self.running();
-        let Some(program) = running.filter(|program| program.kind == ProgramKind::Classifier)
-        else {
-            return;
-        };
-        let model = program.model();
-        let inputs = model.inputs.iter();
-        let sample = AuditedSample {
-            index: sample.stamp.index,
-            time: heard.taken.time,
-            minute: heard.minute,
-            readings: inputs
-                .map(|input| self.reading(sample, input.encoding.id))
-                .collect(),
-            label: sample.label,
-            is_fresh_start: self.peer.fresh_start == Some(sample.stamp.index),
-        };
-        let predates_model = sample.is_complete() && sample.label == Label::NONE;
-        if predates_model {
-            return;
-        }
-
-        let ongoing = self
-            .peer
-            .audit
-            .take()
-            .filter(|audit| audit.is_followed_by(&sample));
-        let Some(mut audit) = ongoing.or_else(|| Audit::starting_at(&sample, model)) else {
-            return;
-        };
-        let period = self
-            .entry
-            .settings()
-            .map_or(model.period, |settings| settings.period);
-        audit.check(&sample, period);
-        self.peer.audit = Some(audit);
-        self.count_audited();
-    }
-
-    fn count_audited(&mut self) {
-        let Some(audit) = &mut self.peer.audit else {
-            return;
-        };
-        let traffic = &mut self.peer.traffic;
-        let tally = audit.take_tally();
-        traffic.is_audit_suspended = tally.is_none();
-        if let Some(tally) = tally {
-            traffic.audited += tally.checked;
-            traffic.disagreements += tally.disagreements;
-        }
-    }
-
-    /// The node started afresh at sample `index`, which may have arrived before this news or be yet to come.
-    pub(super) fn note_fresh_start(&mut self, index: u32) {
-        self.peer.fresh_start = Some(index);
-        if let Some(audit) = &mut self.peer.audit {
-            audit.hear_of_fresh_start(index);
-        }
-        self.count_audited();
-    }
-
-    fn reading(&self, sample: &Sample, channel_id: u8) -> i16 {
-        let mut encodings = self.entry.channels.iter().map(|channel| channel.encoding);
-        let position =
-            encodings.position(|encoding| encoding.is_some_and(|known| known.id == channel_id));
-        position.map_or(MISSING, |position| sample.readings[position])
     }
 }

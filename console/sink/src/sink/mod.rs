@@ -2,13 +2,15 @@
 
 mod enrolment;
 mod node_view;
+mod zone_decision;
+mod zone_runs;
 mod zones;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use tacit_lab::time::RealTime;
-use tacit_lab::{NodeNumber, Roster};
+use tacit_lab::{NodeNumber, ReportRow, Roster};
 use tacit_protocol::downlink::Query;
 use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::uplink::{BoardKind, Uplink};
@@ -16,12 +18,15 @@ use tacit_protocol::{BoardId, Readings};
 use tacit_recording::time::{Length, MINUTE, SECOND};
 use tacit_recording::{NamedValue, OwnLabel};
 
+use self::zone_runs::NodeNews;
 use crate::context::{Arrived, LabContext, Now};
 use crate::effect::{Effect, LinkId, Refusal, Route};
 use crate::node::NodeContext;
 use crate::peer::Peer;
 use crate::program::{Program, Programs};
 use crate::trail::Trail;
+use crate::zone_program::ZoneProgram;
+use crate::zone_run::ZoneRun;
 
 const MAX_FEED_BACKLOG: usize = 100_000;
 
@@ -44,6 +49,14 @@ pub struct Sink {
     removed_boards: HashMap<BoardId, String>,
     removed_sources: HashMap<String, String>,
     programs: Programs,
+    /// By their ids.
+    zone_programs: BTreeMap<String, Arc<ZoneProgram>>,
+    zone_runs: Vec<ZoneRun>,
+    are_seats_outdated: bool,
+    /// What the zones' runs have yet to hear.
+    news: Vec<NodeNews>,
+    /// The last row of each zone that has a model, by its name in lower case.
+    zone_rows: BTreeMap<String, ReportRow>,
     /// By the zone's name in lower case.
     zone_trails: HashMap<String, Trail>,
     roll_calls: HashMap<LinkId, RollCall>,
@@ -68,6 +81,11 @@ impl Sink {
             removed_boards: HashMap::new(),
             removed_sources: HashMap::new(),
             programs: Programs::new(),
+            zone_programs: BTreeMap::new(),
+            zone_runs: Vec::new(),
+            are_seats_outdated: false,
+            news: Vec::new(),
+            zone_rows: BTreeMap::new(),
             zone_trails: HashMap::new(),
             roll_calls: HashMap::new(),
             random: fastrand::Rng::with_seed(seed),
@@ -229,6 +247,8 @@ impl Sink {
     /// Acts on a roster or zones that were edited from outside.
     pub fn roster_changed(&mut self, context: &mut LabContext) {
         self.index(context.roster);
+        self.zone_rows
+            .retain(|name, _| context.config.zone(name).is_ok());
         self.tick(context);
         for zone in &context.config.zones {
             self.refresh_zone(context, &zone.name, context.now.lab);
@@ -260,11 +280,14 @@ impl Sink {
     /// Retries what is unanswered, and finds out who is overdue.
     pub fn tick(&mut self, context: &mut LabContext) {
         self.send_roll_calls(context.now.real);
-        self.check_overdue(context);
+        // Nodes may have been moved, or given other models.
+        self.are_seats_outdated = true;
         self.with_each_node(context, |node| {
+            node.check_overdue();
             node.run_model_until_now();
             node.send_due_command();
         });
+        self.pass_time_in_zones(context);
     }
 
     pub fn log_traffic(&mut self, context: &mut LabContext) {
@@ -273,6 +296,7 @@ impl Sink {
 
     pub fn check_overdue(&mut self, context: &mut LabContext) {
         self.with_each_node(context, |node| node.check_overdue());
+        self.pass_time_in_zones(context);
     }
 
     fn send_roll_calls(&mut self, now: RealTime) {
@@ -298,11 +322,22 @@ impl Sink {
 
     fn with_each_node(&mut self, context: &mut LabContext, act: impl Fn(&mut NodeContext)) {
         for position in 0..self.peers.len() {
-            self.with_node(context, position, &act);
+            self.act_on_node(context, position, &act);
         }
+        self.update_zone_runs(context);
     }
 
     fn with_node(
+        &mut self,
+        context: &mut LabContext,
+        position: usize,
+        act: impl FnOnce(&mut NodeContext),
+    ) {
+        self.act_on_node(context, position, act);
+        self.update_zone_runs(context);
+    }
+
+    fn act_on_node(
         &mut self,
         context: &mut LabContext,
         position: usize,
@@ -319,6 +354,7 @@ impl Sink {
             is_clock_trusted: context.is_clock_trusted,
             is_untimed: false,
         });
+        self.gather_news(context.roster, position);
         if let Some(time) = self.peers[position].class_changed.take()
             && let Some(zone) = &context.roster.nodes[position].zone
         {

@@ -14,7 +14,8 @@ use crate::context::LabView;
 use crate::effect::LinkId;
 use crate::node::{no_reading_from, reset_cause, trouble};
 use crate::peer::{Peer, PendingCommand};
-use crate::view::{NodeState, NodeView, Traffic, Upload};
+use crate::program::Program;
+use crate::view::{NodeState, NodeView, Role, Traffic, Upload};
 
 impl Sink {
     pub fn node_view(
@@ -44,9 +45,11 @@ impl Sink {
         if let Some(label) = peer.own_label.as_ref().filter(|_| !peer.is_stale) {
             trouble = own_trouble(label, zone);
         }
+        let role = running.and_then(Program::role);
         NodeView {
             entry: entry.clone(),
-            state: state(peer, entry),
+            state: state(peer, entry, role),
+            role,
             trouble,
             hardware: status.map(|status| BoardSpec::of(status.board).name.to_owned()),
             last_reset: status.map(|status| reset_cause(status.reset).to_owned()),
@@ -149,7 +152,7 @@ fn next_packet(peer: &Peer, entry: &NodeEntry, now: LabTime) -> Option<LabTime> 
     Some(last_report + peer.heartbeat.unwrap_or(settings.heartbeat))
 }
 
-fn state(peer: &Peer, entry: &NodeEntry) -> NodeState {
+fn state(peer: &Peer, entry: &NodeEntry, role: Option<Role>) -> NodeState {
     let answer = peer.last_answer.as_ref();
     let has_failed_sensor = answer.is_some_and(|last| last.answer.failed_channel != 0);
     let program = peer.status.as_ref().map(|status| status.program);
@@ -168,6 +171,8 @@ fn state(peer: &Peer, entry: &NodeEntry) -> NodeState {
             Some(_) => NodeState::Fault,
             None => NodeState::Quiet,
         }
+    } else if role == Some(Role::Idle) {
+        NodeState::Idle
     } else if entry.source.is_some() {
         NodeState::Streaming
     } else if has_failed_sensor {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tacit_lab::{Action, NodeEntry, Roster, Zone};
+use tacit_lab::{Action, NodeEntry, Roster, Zone, names};
 use tacit_learn::Belief;
 use tacit_learn::fusion::{class_label, head_count};
 use tacit_protocol::Label;
@@ -10,7 +10,7 @@ use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Origin, Timeline, class_count};
 
 use super::Sink;
-use crate::context::{LabContext, LabView};
+use crate::context::LabView;
 use crate::peer::Peer;
 use crate::trail::Trail;
 use crate::view::{RoomView, Score, ZoneView};
@@ -18,7 +18,7 @@ use crate::view::{RoomView, Score, ZoneView};
 /// Larger head counts are scored as this one, since each needs a label.
 const MOST_PEOPLE: u32 = 200;
 
-fn is_in(node: &NodeEntry, zone: &Zone) -> bool {
+pub(super) fn is_in(node: &NodeEntry, zone: &Zone) -> bool {
     node.is_in(&zone.name) && !node.retired
 }
 
@@ -61,28 +61,13 @@ fn score_head_counts(
 }
 
 impl Sink {
-    fn peers_where<'a>(
+    pub(super) fn peers_where<'a>(
         &'a self,
         roster: &'a Roster,
         is_wanted: impl Fn(&NodeEntry) -> bool + 'a,
     ) -> impl Iterator<Item = &'a Peer> {
         let nodes = roster.nodes.iter().zip(&self.peers);
         nodes.filter_map(move |(node, peer)| is_wanted(node).then_some(peer))
-    }
-
-    /// Stale nodes have no say.
-    pub(super) fn refresh_zone(&mut self, context: &LabContext, name: &str, time: LabTime) {
-        let Ok(zone) = context.config.zone(name) else {
-            return;
-        };
-        let members = self.peers_where(context.roster, |node| is_in(node, zone));
-        let beliefs: Vec<_> = members.map(|peer| peer.trail.latest()).collect();
-        let belief = zone.rule.zone_belief(&zone.classes, &beliefs);
-        let trail = self
-            .zone_trails
-            .entry(zone.name.to_lowercase())
-            .or_default();
-        trail.extend(belief, time, context.now.lab);
     }
 
     /// Drops what was believed of a zone from `since` on, as it turns out to have had other nodes.
@@ -94,6 +79,11 @@ impl Sink {
 
     pub fn zone_belief(&self, zone: &Zone) -> Option<&str> {
         self.zone_trail(zone)?.latest().class()
+    }
+
+    /// Whether the zone has a model that lacks some of its nodes.
+    pub fn is_degraded(&self, zone: &Zone, roster: &Roster) -> bool {
+        !self.zone_runs.is_empty() && self.decide(zone, roster).degraded.is_some()
     }
 
     fn zone_trail(&self, zone: &Zone) -> Option<&Trail> {
@@ -110,7 +100,15 @@ impl Sink {
         });
         let members = || self.peers_where(lab.roster, |node| is_in(node, zone));
         let scored_since = last_program_change(members());
+        let decision = self.decide(zone, lab.roster);
+        // With no collector nothing runs, but the roster still names the zone's model.
+        let mut wanted = self.wanted_zone_programs(lab.roster);
+        let program = (decision.run.map(|run| &run.program))
+            .or_else(|| wanted.find(|program| names::same(&program.zone, &zone.name)));
         ZoneView {
+            model: program.map(|program| program.id.clone()),
+            model_title: program.map(|program| program.title.clone()),
+            degraded: decision.degraded,
             name: zone.name.clone(),
             classes: zone.classes.clone(),
             number: zone.number.clone(),

@@ -36,7 +36,7 @@ pub fn of_deployment(
 
     for (number, zone) in (1..).zip(&deployment.zones) {
         let rule = format!("Its nodes are combined by the rule \"{}\".", zone.rule);
-        page.section(&zone.name, &rule);
+        page.section(&zone.name, &zone.model_sentence().unwrap_or(rule));
         page.figure(
             &format!("zone-{number}"),
             zone_history_svg(deployment, zone)?,

@@ -64,6 +64,8 @@ fn desk() -> ZoneRecord {
         truth.paint(second(start)..second(start + 100), mark);
     }
     ZoneRecord {
+        models: Vec::new(),
+        model_answers: Timeline::default(),
         name: "desk".to_owned(),
         truth,
         classes: vec!["0".to_owned(), "1".to_owned()],

@@ -130,6 +130,8 @@ fn why_empty<'a>(node: &NodeView, shared: &'a Shared) -> &'a str {
         ""
     } else if node.runs_own_model {
         "Its sketch sends only labels. Live shows them."
+    } else if node.state == NodeState::Idle {
+        "An idle node adds nothing to its zone, and can be moved. `f` makes it stream."
     } else if node.state == NodeState::Quiet {
         "A quiet node sends no samples. `a` audits it, and `f` makes it stream."
     } else {

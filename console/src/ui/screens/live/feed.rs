@@ -71,7 +71,11 @@ fn report_entry<'a>(report: &'a ReportRow, shared: &Shared, width: u16) -> Entry
     if !report.class.is_empty() {
         let mut nodes = shared.snapshot.nodes.iter();
         let node = nodes.find(|node| Some(node.entry.number) == report.node);
-        let classes = node.map_or(&[][..], |node| shared.classes_of(node));
+        let zone = match node {
+            Some(node) => shared.zone_of(node),
+            None => shared.zone(&report.name),
+        };
+        let classes = zone.map_or(&[][..], |zone| &zone.classes);
         if width >= WIDTH_WITH_MARKS {
             content.push_span(" ");
             content.push_span(theme::class_mark(&report.class, classes));
@@ -88,10 +92,10 @@ fn report_entry<'a>(report: &'a ReportRow, shared: &Shared, width: u16) -> Entry
 
 fn event_style(event: Event) -> Style {
     match event {
-        Event::Change | Event::First => theme::KEY,
-        Event::Stale | Event::Gap | Event::Reset | Event::Stop => theme::WARNING,
+        Event::Change | Event::First | Event::Zone => theme::KEY,
+        Event::Stale | Event::Gap | Event::Reset | Event::Stop | Event::Degraded => theme::WARNING,
         Event::Heartbeat | Event::Moved | Event::Centre => theme::FAINT,
-        Event::Upload | Event::Start | Event::Link | Event::Count => theme::PLAIN,
+        Event::Upload | Event::Start | Event::Link | Event::Count | Event::Vote => theme::PLAIN,
     }
 }
 

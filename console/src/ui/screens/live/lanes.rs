@@ -4,7 +4,7 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use tacit_recording::{Mark, Timeline};
-use tacit_sink::NodeView;
+use tacit_sink::{NodeView, Role};
 
 use super::packets::{self, Saving};
 use super::{scores, totals};
@@ -182,7 +182,10 @@ impl Lane<'_> {
                     faint("    ground truth"),
                     truth_strip(node, shared, axis, now),
                 ),
-                NamedStrip::new(faint("    belief"), self.belief()),
+                NamedStrip::new(
+                    faint(format!("    {}", self.whose_belief("zone's belief"))),
+                    self.belief(),
+                ),
             ];
             chart::draw_strips(frame, below, strips);
         }
@@ -196,7 +199,10 @@ impl Lane<'_> {
         let name = bold(format!("{name:<SHORT_LANE_NAME$} "));
         let state = vec![Span::raw("  "), node_status::state(self.node)];
         vec![
-            NamedStrip::new(vec![self.pointer(), name, faint("belief")], self.belief()),
+            NamedStrip::new(
+                vec![self.pointer(), name, faint(self.whose_belief("zone"))],
+                self.belief(),
+            ),
             NamedStrip::new(state, self.note().unwrap_or_else(|| self.packets())),
         ]
     }
@@ -232,12 +238,28 @@ impl Lane<'_> {
     fn status(&self) -> Line<'static> {
         let mut line = Line::from_iter([node_status::state(self.node), Span::raw("  ")]);
         line.extend(self.note().unwrap_or_else(|| node_status::model(self.node)));
+        if let Some(role @ (Role::Part | Role::Readings)) = self.node.role
+            && self.note().is_none()
+        {
+            line.push_span(faint(format!("  {}", role.describe())));
+        }
         line
     }
 
     fn answers(&self) -> &Timeline<Mark> {
-        let reports = self.shared.reports.of_node(self.node);
-        reports.map_or(Timeline::EMPTY, |reports| &reports.classes)
+        match self.node.role {
+            Some(Role::Idle) => Timeline::EMPTY,
+            _ => self.shared.reports.classes(self.node),
+        }
+    }
+
+    /// A node that serves its zone's model has none of its own.
+    fn whose_belief(&self, of_zone: &'static str) -> &'static str {
+        match self.node.role {
+            Some(Role::Part | Role::Readings) => of_zone,
+            Some(Role::Idle) => "",
+            None => "belief",
+        }
     }
 
     fn belief(&self) -> Line<'static> {

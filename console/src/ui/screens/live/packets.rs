@@ -1,6 +1,6 @@
 //! Counting what nodes have sent.
 
-use tacit_sink::NodeView;
+use tacit_sink::{NodeView, Role};
 
 use crate::ui::node_status::{is_traffic_supposed, runs_model};
 use crate::ui::shared::Shared;
@@ -27,6 +27,9 @@ impl Saving {
                 continue;
             }
             saving.sent += node.traffic.scheme_packets();
+            if node.role == Some(Role::Readings) {
+                saving.sent += node.traffic.streamed;
+            }
             if is_traffic_supposed(node) {
                 saving.is_supposed = true;
             }

@@ -74,13 +74,13 @@ impl Counts {
         let mut streamed = vec![0.0; axis.cells.into()];
         for node in nodes {
             let packets = packets::per_cell(node, shared, axis);
-            let reports = shared.reports.of_node(node);
+            let classes = shared.reports.classes(node);
             for (column, cell) in axis.cell_spans().enumerate() {
                 let packets = packets[column] as f64;
                 received[column] += packets;
 
                 // A node is known to have sampled only while it had an answer.
-                let answer = reports.and_then(|reports| reports.classes.at(cell.start).class());
+                let answer = classes.at(cell.start).class();
                 let passed = cell.end.min(shared.snapshot.now) - cell.start;
                 streamed[column] += match node.entry.settings() {
                     Some(settings) if answer.is_some() => passed.share_of(settings.period),

@@ -2,7 +2,7 @@
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use tacit_lab::names;
 use tacit_sink::ZoneView;
 
@@ -45,18 +45,41 @@ fn cells(zone: &ZoneView, name_width: usize) -> Vec<Line<'static>> {
     let agrees = truth
         .zip(belief)
         .map(|(truth, belief)| names::same(truth, belief));
-    let decided_by = match zone.nodes {
-        0 => "no node".to_owned(),
-        1 => "its node".to_owned(),
-        nodes => format!("{} of {nodes} nodes", zone.rule.name()),
-    };
     vec![
-        text::clip(&zone.name, name_width).into(),
+        name(zone, name_width).into(),
         theme::class_mark_and_name(truth, &zone.classes),
         theme::class_mark_and_name(belief, &zone.classes),
         scores::agreement_mark(agrees).into(),
         scores::accuracy(zone.score).into(),
         scores::macro_f1(zone.score).into(),
-        faint(decided_by).into(),
+        decided_by(zone).into(),
     ]
+}
+
+/// Even the narrowest table shows that a zone is degraded.
+fn name(zone: &ZoneView, width: usize) -> Span<'static> {
+    match zone.degraded {
+        Some(_) => Span::styled(
+            text::clip(&format!("!{}", zone.name), width),
+            theme::WARNING,
+        ),
+        None => Span::raw(text::clip(&zone.name, width)),
+    }
+}
+
+fn decided_by(zone: &ZoneView) -> Span<'static> {
+    if let Some(degraded) = &zone.degraded {
+        let missing = names::counted(degraded.missing.len(), "node");
+        let mut words = format!("degraded: {missing} missing");
+        if let Some(f1) = degraded.expected_f1 {
+            words += &format!(", expect F1 {f1:.2}");
+        }
+        return Span::styled(words, theme::WARNING);
+    }
+    faint(match (&zone.model_title, zone.nodes) {
+        (Some(title), _) => title.clone(),
+        (None, 0) => "no node".to_owned(),
+        (None, 1) => "its node".to_owned(),
+        (None, nodes) => format!("{} of {nodes} nodes", zone.rule.name()),
+    })
 }

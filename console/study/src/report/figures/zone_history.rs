@@ -3,6 +3,7 @@
 use tacit_learn::Belief;
 use tacit_learn::fusion::class_label;
 use tacit_protocol::Label;
+use tacit_recording::Timeline;
 
 use super::canvas::{GREEN, INK, ORANGE};
 use super::strips::{Strip, StripFigure};
@@ -28,7 +29,12 @@ pub(crate) fn zone_history_svg(
         Strip::of_classes("truth", INK, &zone.classes, truth),
     ];
     if zone.record.stale_s > 0.0 {
-        strips.push(staleness_strip(deployment, zone));
+        let is_stale =
+            (zone.belief).map(deployment.span.clone(), |belief| *belief == Belief::Stale);
+        strips.push(warning_strip("stale", deployment, &is_stale));
+    }
+    if zone.degraded_s > 0.0 {
+        strips.push(warning_strip("degraded", deployment, &zone.is_degraded));
     }
 
     let figure = StripFigure {
@@ -40,16 +46,11 @@ pub(crate) fn zone_history_svg(
     figure.svg()
 }
 
-fn staleness_strip(deployment: &Deployment, zone: &ZoneOutcome) -> Strip {
-    const NO: Label = Label(0);
-    const YES: Label = Label(1);
+fn warning_strip(name: &str, deployment: &Deployment, holds: &Timeline<bool>) -> Strip {
     let classes = ["no".to_owned(), "yes".to_owned()];
-
-    let stretches = zone.belief.pieces(deployment.span.clone()).map(|piece| {
-        match zone.belief.at(piece.start) {
-            Belief::Stale => (piece, YES),
-            _ => (piece, NO),
-        }
+    let stretches = holds.pieces(deployment.span.clone()).map(|piece| {
+        let label = Label(u8::from(*holds.at(piece.start)));
+        (piece, label)
     });
-    Strip::of_classes("stale", ORANGE, &classes, stretches)
+    Strip::of_classes(name, ORANGE, &classes, stretches)
 }

@@ -1,0 +1,82 @@
+//! What a zone's model lacks, and what to expect of the zone meanwhile.
+
+use std::fmt;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+/// It prints as in `without door (stale): expect F1 0.81`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Degraded {
+    pub missing: Vec<MissingNode>,
+    pub fallback: Fallback,
+    /// What the fallback scored when it was tested.
+    pub expected_f1: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MissingNode {
+    pub node: String,
+    pub why: Absence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Absence {
+    /// It has sent no part or readings since the collector or its program started.
+    Unheard,
+    Stale,
+    Fault,
+    Uploading,
+    OtherModel,
+    Moved,
+    Retired,
+    Removed,
+}
+
+/// Who decides in the place of the whole model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fallback {
+    /// The members that are left.
+    Others,
+    /// The nodes that give labels of their own.
+    Vote,
+    /// Nobody, so the zone is unknown.
+    None,
+}
+
+impl fmt::Display for Absence {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Unheard => "not heard yet",
+            Self::Stale => "stale",
+            Self::Fault => "faulty",
+            Self::Uploading => "upload unfinished",
+            Self::OtherModel => "on another model",
+            Self::Moved => "in another zone",
+            Self::Retired => "retired",
+            Self::Removed => "removed",
+        })
+    }
+}
+
+impl fmt::Display for Degraded {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let by_cause = self.missing.chunk_by(|one, other| one.why == other.why);
+        let groups = by_cause.map(|group| {
+            let names = group.iter().map(|missing| &missing.node).join(", ");
+            format!("{names} ({})", group[0].why)
+        });
+        write!(formatter, "without {}", groups.format(", "))?;
+        match (self.fallback, self.expected_f1) {
+            (Fallback::None, _) => write!(formatter, ": its class is unknown"),
+            (Fallback::Others, None) => write!(formatter, ": the others decide, untested"),
+            (Fallback::Others, Some(f1)) => write!(formatter, ": expect F1 {f1:.2}"),
+            (Fallback::Vote, None) => write!(formatter, ": nodes with a label vote"),
+            (Fallback::Vote, Some(f1)) => {
+                write!(formatter, ": nodes with a label vote, expect F1 {f1:.2}")
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! What a node gives to its zone's model: its part of the scores, or its readings.
+
+use tacit_protocol::program::ProgramKind;
+use tacit_protocol::uplink::Part;
+use tacit_recording::time::LabTime;
+
+use super::NodeContext;
+use crate::zone_run::Contribution;
+
+impl NodeContext<'_> {
+    pub(super) fn runs(&self, kind: ProgramKind) -> bool {
+        let running = self.peer.running(self.entry, self.programs);
+        running.is_some_and(|program| program.kind == kind)
+    }
+
+    /// With `None`, the model must do without it.
+    pub(super) fn contribute(&mut self, time: LabTime, contribution: Option<Contribution>) {
+        self.peer.contribution.clone_from(&contribution);
+        self.peer.unshared.push((time, contribution));
+    }
+
+    /// A node has no part while a sensor fails, or before its first sample.
+    pub(super) fn contribute_part(&mut self, time: LabTime, part: Option<&Part>) {
+        if self.runs(ProgramKind::Part) {
+            let part = part.filter(|part| !part.is_empty());
+            self.contribute(time, part.cloned().map(Contribution::Part));
+        }
+    }
+
+    /// One for each channel. Those that are streamed beside a part are only for the audit.
+    pub(super) fn contribute_readings(&mut self, time: LabTime, values: Vec<f64>) {
+        if !self.runs(ProgramKind::Part) {
+            self.contribute(time, Some(Contribution::Readings(values)));
+        }
+    }
+}
+
+/// For a row's detail.
+pub(super) fn describe_part(part: &Part) -> String {
+    let scores = part.iter().map(|score| format!(" {score}"));
+    format!("part{}", String::from_iter(scores))
+}

@@ -1,0 +1,187 @@
+//! Who decides a zone's class: its model, an earlier one, or its nodes' vote. And the log of that.
+
+use tacit_lab::{Event, ReportRow, Roster, Zone, names};
+use tacit_learn::Belief;
+use tacit_learn::fusion::class_label;
+use tacit_recording::time::LabTime;
+
+use super::Sink;
+use super::zones::is_in;
+use crate::context::LabContext;
+use crate::degraded::{Absence, Degraded, Fallback};
+use crate::effect::Effect;
+use crate::zone_run::ZoneRun;
+
+pub(super) struct Decision<'a> {
+    pub belief: Belief,
+    /// The run that decides, or else the one that should. `None` in a zone without a model.
+    pub run: Option<&'a ZoneRun>,
+    pub degraded: Option<Degraded>,
+}
+
+impl Sink {
+    /// Stale nodes have no say.
+    pub(super) fn decide(&self, zone: &Zone, roster: &Roster) -> Decision<'_> {
+        let voters = self.peers_where(roster, |node| is_in(node, zone));
+        let votes: Vec<_> = voters.map(|peer| peer.trail.latest()).collect();
+        let vote = zone.rule.zone_belief(&zone.classes, &votes);
+        let Some(run) = self.best_run(zone, roster) else {
+            return Decision {
+                belief: vote,
+                run: None,
+                degraded: None,
+            };
+        };
+
+        let vote_f1 = self.best_voter_f1(zone, roster);
+        let has_answer = run.answer.decider.is_some();
+        let is_outvoted = vote.class().is_some() && (!has_answer || vote_f1 > run.expected_f1());
+        let (belief, fallback, expected_f1) = if is_outvoted && !run.is_whole() {
+            (vote, Fallback::Vote, vote_f1)
+        } else if has_answer {
+            (belief_of(run, zone), Fallback::Others, run.expected_f1())
+        } else {
+            (Belief::Unknown, Fallback::None, None)
+        };
+        let missing = run.lost_members().map(|member| {
+            let why_silent = |node| self.why_silent(roster, node, run, member);
+            run.program.missing(roster, member, why_silent)
+        });
+        Decision {
+            belief,
+            run: Some(run),
+            degraded: (!run.is_whole()).then(|| Degraded {
+                missing: missing.collect(),
+                fallback,
+                expected_f1,
+            }),
+        }
+    }
+
+    /// There are two while an upload is half done.
+    fn best_run(&self, zone: &Zone, roster: &Roster) -> Option<&ZoneRun> {
+        let merit = |run: &ZoneRun| {
+            let can_tell = (run.is_whole(), run.answer.decider.is_some());
+            (can_tell, run.expected_f1(), run.program.is_wanted(roster))
+        };
+        let runs = self.zone_runs.iter();
+        runs.filter(|run| names::same(&run.program.zone, &zone.name))
+            .reduce(|best, run| if merit(run) > merit(best) { run } else { best })
+    }
+
+    /// Nobody has tested a vote among those that happen to be left, so its best node stands for it.
+    fn best_voter_f1(&self, zone: &Zone, roster: &Roster) -> Option<f64> {
+        let nodes = roster.nodes.iter().zip(&self.peers);
+        nodes
+            .filter(|(node, peer)| is_in(node, zone) && peer.trail.latest().class().is_some())
+            .filter_map(|(node, peer)| peer.running(node, &self.programs)?.stored.expected())
+            .map(|expected| expected.macro_f1)
+            .reduce(f64::max)
+    }
+
+    fn why_silent(&self, roster: &Roster, node: usize, run: &ZoneRun, member: usize) -> Absence {
+        let entry = &roster.nodes[node];
+        let peer = &self.peers[node];
+        let is_seated = run.seats[member] == Some(entry.number);
+        let answer = peer.last_answer.as_ref();
+        let has_failed = answer.is_some_and(|last| last.answer.failed_channel != 0);
+        let lacks_reading = peer.last_sample.as_ref().is_some_and(|sample| {
+            entry.source.is_some() && sample.values.iter().any(|value| value.is_nan())
+        });
+        if peer.is_stale {
+            Absence::Stale
+        } else if !is_seated && entry.model.as_ref() != Some(&run.program.node_models[member]) {
+            Absence::OtherModel
+        } else if !is_seated && !entry.verified {
+            Absence::Uploading
+        } else if has_failed || lacks_reading {
+            Absence::Fault
+        } else {
+            Absence::Unheard
+        }
+    }
+
+    pub(super) fn refresh_zone(&mut self, context: &LabContext, name: &str, time: LabTime) {
+        let Ok(zone) = context.config.zone(name) else {
+            return;
+        };
+        let decision = self.decide(zone, context.roster);
+        let row = decision.row(zone);
+        let belief = decision.belief;
+        let key = zone.name.to_lowercase();
+        let trail = self.zone_trails.entry(key.clone()).or_default();
+        let time = trail.extend(belief, time, context.now.lab);
+
+        let is_news = match self.zone_rows.get(&key) {
+            Some(last) => !says_the_same(last, &row) || is_old(last, context),
+            // A vote follows from the nodes' own rows, and a zone is unknown to begin with.
+            None => !is_vote(&row) && !row.class.is_empty(),
+        };
+        if is_news {
+            self.log_zone(ReportRow { time, ..row }, context.now.lab);
+        }
+    }
+
+    /// Like a node's heartbeat, so that whoever reads the last day's rows finds each zone's answer.
+    pub(super) fn repeat_zone_rows(&mut self, context: &LabContext) {
+        let old_rows = self.zone_rows.values().filter(|row| is_old(row, context));
+        for zone in Vec::from_iter(old_rows.map(|row| row.name.clone())) {
+            self.refresh_zone(context, &zone, context.now.lab);
+        }
+    }
+
+    fn log_zone(&mut self, mut row: ReportRow, now: LabTime) {
+        row.heard = now;
+        let key = row.name.to_lowercase();
+        if is_vote(&row) {
+            self.zone_rows.remove(&key);
+        } else {
+            self.zone_rows.insert(key, row.clone());
+        }
+        self.effects.push(Effect::Report(row));
+    }
+}
+
+impl Decision<'_> {
+    /// Without its times.
+    fn row(&self, zone: &Zone) -> ReportRow {
+        let (event, detail) = match (&self.degraded, self.run) {
+            (Some(degraded), _) => (Event::Degraded, degraded.to_string()),
+            (None, Some(_)) => (Event::Zone, String::new()),
+            (None, None) => (Event::Vote, String::new()),
+        };
+        let model = self.run.map(|run| run.program.id.clone());
+        ReportRow {
+            name: zone.name.clone(),
+            class: self.belief.class().unwrap_or_default().to_owned(),
+            model: model.unwrap_or_default(),
+            detail,
+            ..ReportRow::new(event, LabTime::MIN)
+        }
+    }
+}
+
+/// An answer that is no class of the zone is passed over, as a node's is.
+fn belief_of(run: &ZoneRun, zone: &Zone) -> Belief {
+    let label = run
+        .class()
+        .and_then(|class| class_label(&zone.classes, class));
+    label.map_or(Belief::Unknown, |label| {
+        Belief::of_class(&zone.classes[label.index()])
+    })
+}
+
+fn is_old(row: &ReportRow, context: &LabContext) -> bool {
+    context.now.lab - row.heard >= context.config.heartbeat
+}
+
+fn is_vote(row: &ReportRow) -> bool {
+    row.event == Event::Vote
+}
+
+fn says_the_same(one: &ReportRow, other: &ReportRow) -> bool {
+    one.event == other.event
+        && one.class == other.class
+        && one.model == other.model
+        && one.detail == other.detail
+}
