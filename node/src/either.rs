@@ -72,7 +72,7 @@ impl<A: Inference, B: Inference> Inference for Either<A, B> {
         delegate!(self.probe(readings, first, reply));
     }
 
-    fn part(&self) -> Part {
+    fn part(&self) -> Option<&Part> {
         delegate!(self.part())
     }
 

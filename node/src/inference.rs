@@ -75,9 +75,10 @@ pub trait Inference {
         self.channels().last() == Some(&CLOCK_CHANNEL)
     }
 
-    /// Its part of a model's scores, as it was when [`Step::part_moved`] last held.
-    fn part(&self) -> Part {
-        Part::new()
+    /// Its part of a model's scores, as it was when [`Step::part_moved`] last held. It is empty
+    /// before the first sample, and `None` unless the model is a part.
+    fn part(&self) -> Option<&Part> {
+        None
     }
 
     /// A cluster's centre, as it was when [`Step::moved_centres`] last named it.

@@ -56,6 +56,14 @@ impl Route {
     }
 }
 
+/// What the rule keeps from one sample to the next. No model needs both, so they share their RAM.
+#[derive(Clone)]
+#[repr(u8)]
+enum RuleState {
+    Evidence(Evidence) = 0,
+    DeadBand(DeadBand),
+}
+
 /// Runs a model whose body is at most `N` bytes.
 #[derive(Clone)]
 #[repr(C)]
@@ -63,12 +71,10 @@ pub struct Classifier<const N: usize> {
     route: Route,
     /// Of `body`, unless the route is `Unloaded`.
     layout: Layout,
-    is_part: bool,
+    rule: Rule,
+    state: RuleState,
     /// By the last sample.
     part_moved: bool,
-    rule: Rule,
-    evidence: Evidence,
-    dead_band: DeadBand,
     body: [u8; N],
     memory: Memory,
 }
@@ -83,11 +89,9 @@ impl<const N: usize> Inference for Classifier<N> {
     const EMPTY: Self = Self {
         route: Route::Unloaded,
         layout: Layout::NONE,
-        is_part: false,
-        part_moved: false,
         rule: Rule::ON_CHANGE,
-        evidence: Evidence::EMPTY,
-        dead_band: DeadBand::EMPTY,
+        state: RuleState::Evidence(Evidence::EMPTY),
+        part_moved: false,
         body: [0; N],
         memory: Memory::EMPTY,
     };
@@ -100,7 +104,12 @@ impl<const N: usize> Inference for Classifier<N> {
     ) -> Result<(), Outcome> {
         self.route = Route::Unloaded;
         self.layout.channels = 0;
-        self.is_part = kind == ProgramKind::Part;
+        let is_part = kind == ProgramKind::Part;
+        self.state = if is_part {
+            RuleState::DeadBand(DeadBand::EMPTY)
+        } else {
+            RuleState::Evidence(Evidence::EMPTY)
+        };
         self.part_moved = false;
 
         let body = self.body.get_mut(..length).ok_or(Outcome::TooLarge)?;
@@ -109,7 +118,7 @@ impl<const N: usize> Inference for Classifier<N> {
         self.rule = self.layout.rule(body);
         // SAFETY: the layout is this body's.
         let parameters = unsafe { self.layout.parameters(body) };
-        self.route = Route::choose(&self.layout, parameters, self.is_part);
+        self.route = Route::choose(&self.layout, parameters, is_part);
 
         self.restart();
         Ok(())
@@ -126,8 +135,10 @@ impl<const N: usize> Inference for Classifier<N> {
 
     fn resume(&mut self) {
         self.memory.resume();
-        self.evidence.restart();
-        self.dead_band.restart();
+        match &mut self.state {
+            RuleState::Evidence(evidence) => evidence.restart(),
+            RuleState::DeadBand(dead_band) => dead_band.restart(),
+        }
     }
 
     #[inline(always)]
@@ -161,8 +172,11 @@ impl<const N: usize> Inference for Classifier<N> {
         }
     }
 
-    fn part(&self) -> Part {
-        self.dead_band.held().clone()
+    fn part(&self) -> Option<&Part> {
+        match &self.state {
+            RuleState::Evidence(_) => None,
+            RuleState::DeadBand(dead_band) => Some(dead_band.held()),
+        }
     }
 
     fn probe(&self, readings: &[i16], first: u8, reply: &mut Scores) {
@@ -223,14 +237,14 @@ impl<const N: usize> Classifier<N> {
     /// A model is loaded, and all its features are there.
     #[inline(never)]
     unsafe fn label_features(&mut self, features: *const i16) -> u8 {
-        let label = |verdict: &Verdict| {
-            if self.is_part {
-                self.part_moved = move_part(&mut self.dead_band, &self.rule, verdict);
+        let label = |verdict: &Verdict| match &mut self.state {
+            RuleState::Evidence(evidence) if self.layout.has_rule() => {
+                weigh_evidence(evidence, &self.rule, verdict)
+            }
+            RuleState::Evidence(_) => verdict.winner(),
+            RuleState::DeadBand(dead_band) => {
+                self.part_moved = move_part(dead_band, &self.rule, verdict);
                 Label::NONE.0
-            } else if self.layout.has_rule() {
-                weigh_evidence(&mut self.evidence, &self.rule, verdict)
-            } else {
-                verdict.winner()
             }
         };
         // SAFETY: as the caller promises.

@@ -54,7 +54,9 @@ impl DeadBand {
             }
         }
         self.outside = 0;
-        self.held.clone_from(part);
+        self.held.clear();
+        // Both have the same room.
+        let _ = self.held.extend_from_slice(part);
         true
     }
 

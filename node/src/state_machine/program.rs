@@ -33,9 +33,6 @@ impl<I: Inference> Program<I> {
     /// A firmware without it holds no code for centres or notes.
     pub const CAN_CLUSTER: bool = I::LIMITS.schemes & ProgramKind::Clusters.bit() != 0;
 
-    /// Nor does one without this hold any for parts.
-    pub const CAN_FUSE: bool = I::LIMITS.schemes & ProgramKind::Part.bit() != 0;
-
     pub fn limits<S: Storage>() -> Limits {
         let without_model =
             ProgramKind::Full.bit() | ProgramKind::Shewhart.bit() | ProgramKind::Idle.bit();

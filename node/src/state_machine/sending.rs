@@ -6,6 +6,7 @@ use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{
     Centre, PartialScores, Reason, Report, Sample, SampleWithTime, Status,
 };
+use tacit_protocol::wire::Wire;
 
 use super::outbox::{Item, retry_delay_ms};
 use super::program::Program;
@@ -91,15 +92,18 @@ impl<I: Inference> Node<I> {
             settings: packet::digest(&self.settings),
             layout: self.layout,
         };
-        if Program::<I>::CAN_FUSE
-            && self.program.kind == ProgramKind::Part
-            && report.answer.failed_channel == 0
-        {
-            let part = self.program.runner.inference.part();
-            self.send(board, sequence, &PartialScores { report, part });
-        } else {
-            self.send(board, sequence, &report);
-        }
+        let has_part = self.program.kind == ProgramKind::Part && report.answer.failed_channel == 0;
+        let part = self.program.runner.inference.part().filter(|_| has_part);
+
+        // Field by field, which spares the ATmega a copy of the part.
+        let kind = part.map_or(Report::KIND, |_| PartialScores::KIND);
+        self.transmit(board, kind, sequence, &|packet| {
+            report.put(packet);
+            if let Some(part) = part {
+                part.put(packet);
+            }
+        });
+        self.expect_reply();
     }
 
     #[inline(never)]
@@ -161,12 +165,13 @@ impl<I: Inference> Node<I> {
 
     fn send<M: Message>(&mut self, board: &mut impl Board, sequence: u16, message: &M) {
         self.transmit(board, M::KIND, sequence, &|packet| message.put(packet));
+        self.expect_reply();
     }
 
     /// Not generic over the message, so that the firmware holds one copy.
     #[inline(never)]
     fn transmit(
-        &mut self,
+        &self,
         board: &mut impl Board,
         kind: u8,
         sequence: u16,
@@ -178,6 +183,10 @@ impl<I: Inference> Node<I> {
         packet::seal(&mut packet);
 
         board.send(&packet);
+    }
+
+    #[inline(never)]
+    fn expect_reply(&mut self) {
         self.timers.extend(Timer::Listen, LINK.reply_ms);
     }
 }

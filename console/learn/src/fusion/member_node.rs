@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use tacit_node::model::Classifier;
 use tacit_node::{Continuity, Inference, Next, shewhart};
-use tacit_protocol::uplink::{Answer, Part};
+use tacit_protocol::uplink::Answer;
 use tacit_protocol::{BoardSpec, MISSING, program};
 use tacit_recording::time::{LabTime, Length};
 
@@ -50,7 +50,6 @@ impl MemberNode {
             Scheme::Fused => Sender::Parts(PartSender {
                 runner: PartRunner::load(&program.program, period)?.in_zone(time_zone),
                 answer: None,
-                part: Part::new(),
             }),
             _ => Sender::Readings(ReadingSender::new(program)),
         };
@@ -93,7 +92,10 @@ impl MemberNode {
         let was_overdue = self.overdue_at.replace(self.next_overdue(time)).is_none();
         (is_news || was_overdue).then(|| match &self.sender {
             _ if outcome.has_failed => News::Lost,
-            Sender::Parts(sender) => News::Part(&sender.part),
+            Sender::Parts(sender) => {
+                let part = sender.runner.inference().part();
+                part.map_or(News::Lost, |part| News::Part(part))
+            }
             Sender::Readings(sender) => News::Sample(&sender.sent_values),
         })
     }
@@ -111,16 +113,12 @@ impl MemberNode {
 struct PartSender {
     runner: PartRunner,
     answer: Option<Answer>,
-    part: Part,
 }
 
 impl PartSender {
     fn take(&mut self, sample: &Sample, period: Length) -> Outcome {
         self.runner.period = period;
         let step = self.runner.step_sample(sample);
-        if step.part_moved {
-            self.part = self.runner.inference().part();
-        }
         Outcome {
             reports: self.answer.replace(step.answer) != Some(step.answer) || step.part_moved,
             sends_readings: false,

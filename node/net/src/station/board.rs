@@ -3,7 +3,7 @@
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 use tacit_node::store::{Slot, Storage};
 use tacit_protocol::packet::Message;
-use tacit_protocol::uplink::{BoardKind, Centre, Report, Sample, SampleWithTime};
+use tacit_protocol::uplink::{BoardKind, Centre, PartialScores, Report, Sample, SampleWithTime};
 use tacit_protocol::{Channel, Packet, Settings};
 use tacit_sensors::Sensors;
 
@@ -93,6 +93,6 @@ fn is_news(packet: &[u8]) -> bool {
     };
     matches!(
         kind,
-        Sample::KIND | SampleWithTime::KIND | Report::KIND | Centre::KIND
+        Sample::KIND | SampleWithTime::KIND | Report::KIND | PartialScores::KIND | Centre::KIND
     )
 }
