@@ -5,11 +5,12 @@ use proptest::test_runner::RngSeed;
 use tacit_protocol::downlink::*;
 use tacit_protocol::frame::{self, Deframer};
 use tacit_protocol::packet::{self, DecodeError, MAX_PACKET, Message, Recipient, Sender};
+use tacit_protocol::program::{self, ProgramKind};
 use tacit_protocol::uplink::*;
 use tacit_protocol::wire::{List, clipped};
 use tacit_protocol::{
-    BoardId, Channel, Label, MAX_CHANNELS, MISSING, Packet, ProgramId, Radio, Scale, Settings,
-    TimeOfWeek,
+    BoardId, Channel, Label, MAX_CHANNELS, MAX_CLASSES, MISSING, Packet, ProgramId, Radio, Scale,
+    Settings, TimeOfWeek,
 };
 
 const SENDER: Sender = Sender {
@@ -131,7 +132,11 @@ fn samples_and_reports_keep_their_bytes() {
         layout: 0x3344,
     };
     let hex = "02 | 01 09000000 e8030000 01 04 00 01 d4c3b2a1 2211 4433";
-    pin_uplink(report, Uplink::Report, hex);
+    pin_uplink(report.clone(), Uplink::Report, hex);
+
+    let part = list(&[-2, i16::MAX]);
+    let hex = "0a | 01 09000000 e8030000 01 04 00 01 d4c3b2a1 2211 4433 02 feff ff7f";
+    pin_uplink(PartialScores { report, part }, Uplink::PartialScores, hex);
 
     let centre = Centre {
         program: ProgramId(6),
@@ -139,6 +144,25 @@ fn samples_and_reports_keep_their_bytes() {
         readings: list(&[1]),
     };
     pin_uplink(centre, Uplink::Centre, "07 | 06000000 04 01 0100");
+}
+
+#[test]
+fn programs_keep_their_headers_and_their_bits() {
+    let kinds = [
+        (ProgramKind::Full, 0, 0x01),
+        (ProgramKind::Shewhart, 1, 0x02),
+        (ProgramKind::Classifier, 2, 0x04),
+        (ProgramKind::Clusters, 3, 0x08),
+        (ProgramKind::Part, 4, 0x10),
+        (ProgramKind::Idle, 5, 0x20),
+    ];
+    for (kind, code, bit) in kinds {
+        assert_eq!(kind.header_2(), [2, code]);
+        assert_eq!(ProgramKind::from_header([2, code]), Some(kind));
+        assert_eq!(kind.bit(), bit);
+    }
+    assert_eq!(program::FULL, [1, 0]);
+    assert_eq!(program::IDLE, [2, 5]);
 }
 
 #[test]
@@ -281,6 +305,16 @@ fn the_longest_uplinks_fit_one_packet() {
         label: Label(0),
         minute: 0,
         readings: list(&[1; MAX_CHANNELS]),
+    });
+    assert_uplink_fits(PartialScores {
+        report: Report {
+            stamp: STAMP,
+            answer: Answer::of(Label::NONE),
+            program: ProgramId(0),
+            settings: 0,
+            layout: 0,
+        },
+        part: list(&[1; MAX_CLASSES - 1]),
     });
     assert_uplink_fits(Scores {
         nonce: 0,

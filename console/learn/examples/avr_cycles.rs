@@ -15,10 +15,10 @@ use std::process::Command;
 
 use cases::{Case, PATIENT_RULE, corners, node_labels};
 use support::public_office_files;
-use tacit_learn::quantise::parse;
+use tacit_learn::quantise::{as_part, parse};
 use tacit_learn::{Kind, Recipe, Scheme, train};
-use tacit_node::settle::Rule;
-use tacit_protocol::program::HEADER_BYTES;
+use tacit_node::settle::{MARGIN_UNIT, Rule};
+use tacit_protocol::program::{self, HEADER_BYTES};
 use tacit_protocol::{BoardSpec, Label, MAX_CHANNELS};
 
 /// Where the image looks for its job, and the largest body that it holds.
@@ -63,7 +63,7 @@ fn main() {
 }
 
 /// The peers' tasks, and then the whole step of the `settled` programs that `tacit train` makes for
-/// them.
+/// them, and of parts.
 fn tasks(chip: &Chip) {
     let mut office = Case::of("office", public_office_files(&["datatraining.txt"]));
     office.channels.truncate(3);
@@ -79,6 +79,13 @@ fn tasks(chip: &Chip) {
         for kind in KINDS {
             let model = train(&case.dataset(), &Recipe::new(kind, Scheme::Settled)).unwrap();
             chip.print_row(&format!("{task}-settled"), case, kind, &model.program);
+        }
+    }
+    for (task, case) in &tasks {
+        for kind in [Kind::Logistic, Kind::Boost] {
+            let rule = Rule::dead_band(MARGIN_UNIT as u16, 0);
+            let part = as_part(&case.train(kind).program, &rule).unwrap();
+            chip.print_row(&format!("{task}-part"), case, kind, &part);
         }
     }
 }
@@ -155,9 +162,10 @@ impl Chip {
 
     /// The cycles of each row. Panics unless its label is the host's.
     fn checked_cycles(&self, program: &[u8], rows: &[Vec<i16>]) -> Vec<u32> {
-        let body = &program[HEADER_BYTES..];
+        let (kind, body) = program::split(program).unwrap();
         let mut job = Vec::new();
         job.extend((body.len() as u16).to_le_bytes());
+        job.push(kind as u8);
         job.extend(body);
         job.extend((rows.len() as u16).to_le_bytes());
         for reading in rows.iter().flatten() {

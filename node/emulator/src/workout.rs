@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use tacit_learn::Kind;
 use tacit_learn::cluster::{ClusterOptions, Clustering, Forgetting, Method};
+use tacit_learn::quantise::as_part;
 use tacit_node::settle::{Form, Rule, Trace};
 use tacit_node::shewhart;
 use tacit_protocol::downlink::{Blink, Describe};
-use tacit_protocol::program::ProgramKind;
+use tacit_protocol::program::{self, ProgramKind};
 use tacit_protocol::uplink::{Outcome, Uplink};
 use tacit_protocol::xbee::Mode;
 use tacit_protocol::{BoardSpec, CLOCK_CHANNEL, Channel, Label, Settings, TimeOfWeek};
@@ -61,13 +62,24 @@ pub fn peak_stack_bytes(image: &Image) -> usize {
             minute: 0,
             ms_into_minute: 0,
         });
-        exercise(&mut session, &clock_classifier(&dataset), &dataset);
+        let with_clock = clock_classifier(&dataset);
+        exercise(&mut session, &with_clock, &dataset);
+        exercise(&mut session, &part_of(&with_clock), &dataset);
         session.time = None;
+        for kind in [Kind::Logistic, Kind::Boost] {
+            let whole = classifier(&dataset, kind, CLASSES);
+            exercise(&mut session, &part_of(&whole), &dataset);
+        }
     }
+    assert_eq!(session.upload(&program::IDLE), Outcome::Running);
+    session.listen(2 * PERIOD);
 
     session.move_to_radio(XbeePair::new(Mode::Escaped, 0.0));
     send_rare_commands(&mut session);
     exercise(&mut session, &programs[0], &dataset);
+    if !runs_clusters {
+        exercise(&mut session, &part_of(&programs[0]), &dataset);
+    }
 
     session.board.peak_stack_bytes()
 }
@@ -157,22 +169,26 @@ fn shewhart_program() -> Vec<u8> {
     program
 }
 
-/// Every kind for two classes and for three, with remembered features and a rule.
+/// Every kind for two classes and for three.
 fn classifiers(dataset: &Dataset) -> Vec<Vec<u8>> {
+    let mut programs = Vec::new();
+    for kind in Kind::on_node() {
+        programs.extend([2, CLASSES].map(|classes| classifier(dataset, kind, classes)));
+    }
+    programs
+}
+
+/// With remembered features and a rule.
+fn classifier(dataset: &Dataset, kind: Kind, classes: u8) -> Vec<u8> {
     let columns = dataset.columns.iter();
     let ids: Vec<u8> = columns.map(|column| column.encoding.id).collect();
     let traces = [Form::Rise, Form::Jitter].map(|form| trace(0, form));
+    let examples = Vec::from_iter((0..ROWS).map(|row| example(dataset, row, classes)));
+    models::train(kind, &ids, &traces, &RULE, &examples)
+}
 
-    let mut programs = Vec::new();
-    for kind in Kind::on_node() {
-        for classes in [2, CLASSES] {
-            let examples: Vec<_> = (0..ROWS)
-                .map(|row| example(dataset, row, classes))
-                .collect();
-            programs.push(models::train(kind, &ids, &traces, &RULE, &examples));
-        }
-    }
-    programs
+fn part_of(classifier: &[u8]) -> Vec<u8> {
+    as_part(classifier, &Rule::dead_band(64, 1)).expect("a classifier")
 }
 
 /// It takes the paths of a model that reads the clock.

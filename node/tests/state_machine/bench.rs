@@ -1,6 +1,7 @@
 //! A node on its board, and the least of a console.
 
-use tacit_node::{Node, Wait};
+use tacit_node::model::Classifier;
+use tacit_node::{Either, Node, Wait};
 use tacit_protocol::downlink::{Ack, CHUNK_BYTES, Chunk, Configure};
 use tacit_protocol::packet::{self, Message, Recipient};
 use tacit_protocol::uplink::{Outcome, Progress, ResetCause, Uplink};
@@ -16,7 +17,8 @@ pub const SETTINGS: Settings = Settings {
 };
 
 pub struct Bench {
-    pub node: Box<Node<Threshold>>,
+    /// The real classifier runs only parts.
+    pub node: Box<Node<Either<Threshold, Classifier<64>>>>,
     pub board: TestBoard,
     pub wait: Wait,
     /// Whether the console acknowledges.
@@ -53,7 +55,7 @@ impl Bench {
         bench
     }
 
-    fn run(&mut self, elapsed_ms: u32, packet: Option<&[u8]>) -> Vec<Uplink> {
+    pub fn run(&mut self, elapsed_ms: u32, packet: Option<&[u8]>) -> Vec<Uplink> {
         self.wait = self.node.run(&mut self.board, elapsed_ms, packet);
         let mut heard = Vec::new();
         for (sender, message) in std::mem::take(&mut self.board.sent) {
@@ -62,7 +64,7 @@ impl Bench {
                 sequence: sender.sequence,
                 more: false,
             };
-            if matches!(message, Uplink::Report(_)) {
+            if matches!(message, Uplink::Report(_) | Uplink::PartialScores(_)) {
                 self.report_ack = Some(ack.clone());
             }
             heard.push(message);

@@ -3,6 +3,7 @@
 mod bench;
 mod board;
 mod model;
+mod parts;
 mod schemes;
 mod uploads;
 mod week_clock;

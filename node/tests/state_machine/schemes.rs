@@ -11,9 +11,9 @@ use crate::bench::{Bench, SETTINGS};
 use crate::board::LIGHT;
 use crate::model::threshold;
 
-const HOUR_MS: u32 = 3_600_000;
+pub const HOUR_MS: u32 = 3_600_000;
 
-fn reports(heard: &[Uplink]) -> Vec<(Reason, Label)> {
+pub fn reports(heard: &[Uplink]) -> Vec<(Reason, Label)> {
     let report = |message: &Uplink| match message {
         Uplink::Report(report) => Some((report.stamp.reason, report.answer.label)),
         _ => None,
@@ -30,7 +30,7 @@ fn samples(heard: &[Uplink]) -> Vec<Vec<i16>> {
 }
 
 /// Lets one period pass at each level of light.
-fn lights(bench: &mut Bench, levels: &[i16]) -> Vec<Uplink> {
+pub fn lights(bench: &mut Bench, levels: &[i16]) -> Vec<Uplink> {
     let mut heard = Vec::new();
     for &level in levels {
         bench.board.light = level;

@@ -32,7 +32,7 @@ fn ack_with_time(bench: &mut Bench, minute: i16) -> AckWithTime {
     }
 }
 
-fn tell(bench: &mut Bench, minute: i16) -> Vec<Uplink> {
+pub fn tell(bench: &mut Bench, minute: i16) -> Vec<Uplink> {
     let ack = ack_with_time(bench, minute);
     bench.is_heard = true;
     bench.command(&ack)

@@ -20,6 +20,7 @@ type Esp32Clusterer = Clusterer<{ memory_bytes(BoardSpec::ESP32_C3) }>;
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     load_and_run::<AtmegaClassifier>(ProgramKind::Classifier, body, MAX_CLASSES);
+    load_and_run::<AtmegaClassifier>(ProgramKind::Part, body, 0);
     load_and_run::<Esp32Clusterer>(ProgramKind::Clusters, body, MAX_CLUSTERS);
 });
 
@@ -42,6 +43,8 @@ fn load_and_run<I: Inference>(kind: ProgramKind, body: &[u8], label_count: usize
         let readings: Vec<_> = values.by_ref().take(channel_count).collect();
         let label = inference.step(&readings).answer.label;
         assert!(label.index() < label_count || label == Label::NONE);
+        let has_scores = inference.part().is_some_and(|part| !part.is_empty());
+        assert_eq!(has_scores, kind == ProgramKind::Part);
 
         // The count serves as every first score and every cluster, those past the last too.
         inference.probe(&readings, sample, &mut empty_scores());

@@ -170,7 +170,9 @@ impl Session {
             more: false,
         };
         match (message, self.time) {
-            (Uplink::Report(_), Some(sampled_at)) => self.send(&AckWithTime { ack, sampled_at }),
+            (Uplink::Report(_) | Uplink::PartialScores(_), Some(sampled_at)) => {
+                self.send(&AckWithTime { ack, sampled_at })
+            }
             _ => self.send(&ack),
         }
     }

@@ -7,6 +7,7 @@ mod console;
 mod energy;
 mod images;
 mod links;
+mod parts;
 mod resets;
 mod scores;
 mod sensors;

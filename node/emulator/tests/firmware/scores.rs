@@ -19,9 +19,9 @@ const EXTREMES: [i16; 5] = [i16::MAX, MISSING + 1, MISSING, 0, -1];
 const MIXED_PROBES: usize = 6;
 const USUAL_PROBES: usize = 13;
 
-type Host = ModelRunner<ConsoleInference>;
+pub type Host = ModelRunner<ConsoleInference>;
 
-fn load_on_host(program: &[u8]) -> Host {
+pub fn load_on_host(program: &[u8]) -> Host {
     Host::load(program, SECOND.into()).unwrap()
 }
 
@@ -52,13 +52,13 @@ fn readings_to_probe(examples: &[Example]) -> Vec<Vec<i16>> {
 }
 
 /// A node that is given its readings.
-struct FedNode {
-    session: Session,
+pub struct FedNode {
+    pub session: Session,
     static_bytes: usize,
 }
 
 impl FedNode {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let image = images::classifiers(8);
         Self {
             session: Session::start(&image, Session::FED),
@@ -67,7 +67,7 @@ impl FedNode {
     }
 
     /// Uploads `program`, and probes it.
-    fn assert_same_scores(&mut self, what: &str, program: &[u8], examples: &[Example]) {
+    pub fn assert_same_scores(&mut self, what: &str, program: &[u8], examples: &[Example]) {
         let outcome = self.session.upload(program);
         assert_eq!(outcome, Outcome::Running, "{what}, {} bytes", program.len());
 

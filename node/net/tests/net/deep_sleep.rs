@@ -5,7 +5,7 @@ use embassy_futures::select::select;
 use embassy_time::with_timeout;
 use tacit_net::station::{self, Kept, Slots, Start};
 use tacit_protocol::downlink::{Ack, AckWithTime, Chunk, Configure, Query};
-use tacit_protocol::uplink::{ResetCause, Uplink};
+use tacit_protocol::uplink::{Part, PartialScores, ResetCause, Uplink};
 use tacit_protocol::wire::List;
 use tacit_protocol::{BoardId, CLOCK_CHANNEL, Label, ProgramId, Settings, TimeOfWeek};
 use tacit_sensors::id;
@@ -46,6 +46,8 @@ struct Station {
     kept: Box<Kept>,
     slots: Slots<Flash>,
     chip: BareChip,
+    /// The last that it sent.
+    part: Part,
 }
 
 impl Station {
@@ -55,6 +57,7 @@ impl Station {
             kept: Box::new(Kept::OFF),
             slots: Slots::new(Flash::erased(), 0),
             chip: BareChip::default(),
+            part: Part::new(),
         };
         let settings = Settings {
             node: NODE,
@@ -93,7 +96,9 @@ impl Station {
 
     /// Sleeps for a period, and takes a sample that nobody asks about.
     fn wake_quietly(&mut self) {
-        let Self { kept, slots, chip } = self;
+        let Self {
+            kept, slots, chip, ..
+        } = self;
         let start = Start::Wake {
             after_ms: PERIOD_MS,
         };
@@ -112,8 +117,14 @@ impl Station {
         let mut label = Label::NONE;
         let console = async {
             loop {
-                let (sender, Uplink::Report(report)) = receive(&from_station).await else {
-                    continue;
+                let (sender, message) = receive(&from_station).await;
+                let report = match message {
+                    Uplink::Report(report) => report,
+                    Uplink::PartialScores(PartialScores { report, part }) => {
+                        self.part = part;
+                        report
+                    }
+                    _ => continue,
                 };
                 label = report.answer.label;
                 is_on_battery.set(true);
@@ -130,7 +141,9 @@ impl Station {
                 }
             }
         };
-        let Self { kept, slots, chip } = self;
+        let Self {
+            kept, slots, chip, ..
+        } = self;
         let network = &mut NoNetwork;
         let awake = station::run(
             kept,
@@ -199,4 +212,24 @@ fn it_sleeps_through_a_sensors_warm_up_unless_it_is_on_usb() {
             asleep_ms: 0
         }
     );
+}
+
+#[test]
+fn a_dead_band_and_its_patience_go_on_through_deep_sleep() {
+    #[rustfmt::skip]
+    let part_of_a0 = [
+        2, 4,                   // a part
+        0x02, 1, 0, 3,          // planes for two classes, one channel, no traces
+        id::ANALOG,
+        1, 0, 100,              // a patience of one sample, and a width of 100
+        0, 0, 0, 0, 0, 0,       // no extra bits, shift or constant
+        0xFF, 0xFF,             // the first class leads by minus the reading
+    ];
+    let mut station = Station::asleep(&part_of_a0);
+    let held = [80, 300, 0, 300, 310, 350].map(|reading| {
+        station.chip.analog = reading;
+        station.next_label();
+        station.part[0]
+    });
+    assert_eq!(held, [0, 0, 0, 0, 310, 310]);
 }

@@ -1,8 +1,8 @@
 //! Loads a model from flash as a node loads one from its EEPROM, and prints `@cycles:label` in hex
 //! for each row.
 //!
-//! The job lies at `JOB_ADDRESS`: `length u16 | body | rows u16 | readings i16`. With a length of
-//! 0, it checks the arithmetic's assembly instead, and prints `@trials:faults`.
+//! The job lies at `JOB_ADDRESS`: `length u16 | kind u8 | body | rows u16 | readings i16`. With a
+//! length of 0, it checks the arithmetic's assembly instead, and prints `@trials:faults`.
 
 #![no_std]
 #![no_main]
@@ -62,11 +62,11 @@ extern "C" fn main() -> ! {
 
 /// Prints nothing if the model is refused.
 fn time_rows(model: &mut Model, length: usize, job: &mut Flash) {
+    let Some(kind) = ProgramKind::from_code(job.byte()) else {
+        return;
+    };
     let read_body = |body: &mut [u8]| body.fill_with(|| job.byte());
-    if model
-        .load(ProgramKind::Classifier, length, read_body)
-        .is_err()
-    {
+    if model.load(kind, length, read_body).is_err() {
         return;
     }
 
