@@ -3,6 +3,8 @@
 //! What each of its nodes runs is a [`StoredModel`] of its own, with a link to this file. So a node
 //! is given it, verifies it and rolls it back like any other.
 
+use std::path::Path;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -43,6 +45,19 @@ impl StoredZoneModel {
     /// Whether `id` is of a zone's model, and not of a node's.
     pub fn is_id(id: &str) -> bool {
         models::is_id(ID_LETTER, id)
+    }
+
+    /// Whether `json` is meant as one, whole or not.
+    pub fn is_meant_by(json: &Value) -> bool {
+        json.get("tacit").is_some() && json.get("zone_model").is_some()
+    }
+
+    /// From what the file at `path` holds, in a lab or copied out of one.
+    pub fn of_json(json: Value, path: &Path) -> Result<Self> {
+        if json["id"] != id_of(&json["zone"], &json["zone_model"]) {
+            return Err(LabError::AlteredModel(path.to_owned()));
+        }
+        serde_json::from_value(json).map_err(models::unreadable(path))
     }
 
     /// As in `svm, fused`.
@@ -117,10 +132,10 @@ impl Lab {
 
     pub fn zone_model(&self, id: &str) -> Result<StoredZoneModel> {
         let (json, path) = self.read_model_file(id)?;
-        if json["id"] != id || id_of(&json["zone"], &json["zone_model"]) != id {
+        if json["id"] != id {
             return Err(LabError::AlteredModel(path));
         }
-        serde_json::from_value(json).map_err(models::unreadable(&path))
+        StoredZoneModel::of_json(json, &path)
     }
 
     /// The zone's model that `stored` serves, if any.

@@ -3,7 +3,7 @@
 use tacit_learn::quantise::has_lasting_trace;
 use tacit_learn::run::ModelRunner;
 use tacit_learn::{SavedModel, Scheme};
-use tacit_node::{Inference, SHORT_PAUSE_MS};
+use tacit_node::SHORT_PAUSE_MS;
 use tacit_protocol::uplink::Part;
 use tacit_protocol::{Label, MISSING};
 use tacit_recording::time::{LabTime, Length};
@@ -98,7 +98,7 @@ impl Audit {
     /// A part is sent only when it moves and with heartbeats, just after the sample that it is of.
     pub fn check_part(&mut self, index: u32, part: &Part) {
         if index == self.last_index {
-            self.count(self.runner.inference().part() == *part);
+            self.count(self.runner.part() == *part);
         }
     }
 

@@ -82,7 +82,7 @@ impl ForeignModel {
             time: sample.time,
             answer: step.answer,
             moved_centres: moved_centres.collect(),
-            part: runner.inference().part(),
+            part: runner.part(),
             part_moved: step.part_moved,
         })
     }

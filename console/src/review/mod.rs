@@ -6,6 +6,7 @@ mod disagreement;
 mod overview;
 mod scan;
 mod tail;
+mod zone_scan;
 
 pub use answers::{Answers, Heard};
 pub use coverage::{DayCoverage, coverage};

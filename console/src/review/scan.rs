@@ -3,12 +3,13 @@
 use color_eyre::eyre::Result;
 use jiff::civil::Date;
 use tacit_lab::{Lab, NodeEntry, ReportRow};
-use tacit_learn::run::{Pacing, Replay};
+use tacit_learn::run::Replay;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Timeline};
 
 use super::answers;
 use super::overview::Overview;
+use super::zone_scan::{ZoneScan, pacing};
 
 /// The reports of all nodes share their files, so only this much of them is in memory at once.
 const REPORTS_AT_ONCE: Length = Length::days(7);
@@ -19,6 +20,8 @@ pub struct Scan {
     days: Vec<Date>,
     overview: Overview,
     replay: Option<Replay>,
+    /// In place of `replay`, if the model spans the node's zone.
+    zone: Option<ZoneScan>,
     reported: Timeline<Mark>,
     /// By a model that spanned its zone, for which the node has no answer of its own.
     reported_of_zone: Timeline<Mark>,
@@ -35,7 +38,11 @@ impl Scan {
         goes_on: impl Fn() -> bool,
     ) -> Result<Option<Overview>> {
         let days = lab.sample_days(node)?;
-        if self.node != *node || !days.starts_with(&self.days) {
+        let is_zone_current = self
+            .zone
+            .as_ref()
+            .map_or(Ok(true), |zone| zone.is_current(lab))?;
+        if self.node != *node || !days.starts_with(&self.days) || !is_zone_current {
             *self = Self::new(lab, node)?;
         }
         // The last day that was read may have grown.
@@ -51,6 +58,11 @@ impl Scan {
             }
             self.days.push(day);
         }
+        if let Some(zone) = &mut self.zone
+            && !zone.update(lab, goes_on)?
+        {
+            return Ok(None);
+        }
         self.read_reports(lab, now)?;
 
         let mut answers = self.reported.clone();
@@ -59,8 +71,17 @@ impl Scan {
                 answers.paint(span, mark.clone());
             }
         }
-        if let Some(replay) = &self.replay {
-            for (span, mark) in replay.answers().stretches(LabTime::ALWAYS) {
+        let of_zone = self
+            .zone
+            .as_ref()
+            .map(|zone| zone.answers(&self.overview.sampled));
+        if let Some(own) = self
+            .replay
+            .as_ref()
+            .map(Replay::answers)
+            .or(of_zone.as_ref())
+        {
+            for (span, mark) in own.stretches(LabTime::ALWAYS) {
                 answers.paint(span, mark.clone());
             }
         }
@@ -79,14 +100,19 @@ impl Scan {
         };
         for id in [&node.model, &node.trained].into_iter().flatten() {
             let stored = lab.model(id)?;
+            let of_zone = lab.zone_model_of(&stored)?;
+            if let Some(of_zone) = of_zone.filter(|model| node.is_in(&model.zone)) {
+                scan.overview.model = Some(of_zone.title());
+                scan.zone = Some(ZoneScan::new(lab, of_zone)?);
+                break;
+            }
             if stored.model.scheme.is_on_node() {
-                let pacing = if node.source.is_some() {
-                    Pacing::Messages
-                } else {
-                    Pacing::EverySample
-                };
                 scan.overview.model = Some(stored.title());
-                scan.replay = Some(Replay::new(stored.model, pacing, &lab.config.time_zone)?);
+                scan.replay = Some(Replay::new(
+                    stored.model,
+                    pacing(node),
+                    &lab.config.time_zone,
+                )?);
                 break;
             }
         }
@@ -115,6 +141,9 @@ impl Scan {
         let is_of_zone = row.event.is_of_zone();
         if row.node.is_none() && (!is_of_zone || self.node.was_in(&row.name, row.time)) {
             answers::paint(&mut self.reported_of_zone, row);
+            if let Some(zone) = &mut self.zone {
+                zone.take_row(row);
+            }
         }
         if !is_of_zone && row.node.is_none_or(|number| number == self.node.number) {
             answers::paint(&mut self.reported, row);

@@ -6,6 +6,10 @@ mod files;
 mod in_a_lab;
 mod labels;
 mod other_rooms;
+mod zone_files;
+#[path = "../../learn/tests/support/zones.rs"]
+mod zones;
+mod zones_in_a_lab;
 
 use common::{Scratch, words};
 use serde_json::Value;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jiff::tz::TimeZone;
-use tacit_node::{Inference, Step};
+use tacit_node::Step;
 use tacit_protocol::Label;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{LabelNumber, Mark, NodeLog, Timeline};
@@ -71,10 +71,7 @@ impl Replay {
             } = self.runner.step_sample(&sample);
             if part_moved {
                 self.moves.push(sample.time);
-                self.last_sent = self
-                    .answers
-                    .model
-                    .number_in(&self.runner.inference().part());
+                self.last_sent = self.answers.model.number_in(&self.runner.part());
             }
             let number = self.last_sent.filter(|_| answer.failed_channel == 0);
             let answer = number.map_or(Answer::Class(answer.label), Answer::Number);

@@ -5,7 +5,7 @@ use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::Classifier;
 use tacit_node::{Either, Inference, Runner, Step};
 use tacit_protocol::program;
-use tacit_protocol::uplink::{Outcome, SCORES_PER_PACKET, Scores};
+use tacit_protocol::uplink::{Outcome, Part, SCORES_PER_PACKET, Scores};
 use tacit_protocol::wire::List;
 use tacit_protocol::{BoardSpec, Label, MAX_CHANNELS, NO_TIME, Readings};
 use tacit_recording::time::{LabTime, Length};
@@ -129,6 +129,11 @@ impl<I: Inference> ModelRunner<I> {
     /// Takes the next sample for the first, as a node does after a reset.
     pub fn start_afresh(&mut self) {
         self.runner.start_afresh();
+    }
+
+    /// As it was when it last moved. Empty unless the model is a part.
+    pub fn part(&self) -> Part {
+        self.inference().part().cloned().unwrap_or_default()
     }
 
     pub fn inference(&self) -> &I {

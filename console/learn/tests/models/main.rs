@@ -10,3 +10,7 @@ mod format;
 mod robustness;
 #[path = "../support/mod.rs"]
 mod support;
+mod zone_replay;
+mod zone_runner;
+#[path = "../support/zones.rs"]
+mod zones;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use color_eyre::eyre::{Result, bail, ensure, eyre};
-use tacit_lab::{Lab, NodeEntry, names};
+use tacit_lab::{Lab, NodeEntry, StoredZoneModel, names};
 use tacit_learn::c_header::{self, Export};
 use tacit_learn::{Kind, SavedModel};
 
@@ -15,6 +15,9 @@ use crate::workflow::{Experiment, saved_models, train};
 const DEFAULT_NAME: &str = "tacit_model";
 
 const SIMULATED_NOTE: &str = "/* This model was made from simulated data. */\n";
+
+const SPANS_ZONE: &str = "that model spans a zone: it needs the sink, and no node can answer by itself. \
+    Send it with `tacit upload`, or make one for a single node with `tacit train --scheme settled`";
 
 pub struct ChosenModel {
     model: SavedModel,
@@ -108,7 +111,9 @@ pub fn choose_model(
         Some(id) => id,
         None => only_model_id(&lab, source.node.as_deref())?,
     };
+    ensure!(!StoredZoneModel::is_id(id), SPANS_ZONE);
     let stored = lab.model(id)?;
+    ensure!(stored.zone.is_none(), SPANS_ZONE);
     let labels = lab.labels()?;
     let mut users = lab
         .roster
@@ -150,7 +155,12 @@ fn only_model_id<'a>(lab: &'a Lab, node_name: Option<&str>) -> Result<&'a str> {
 
 fn of_file(path: &Path, node_name: Option<&str>) -> Result<ChosenModel> {
     let file = saved_models::read(path)?;
-    let Some(node) = file.model_for(node_name.unwrap_or_default()) else {
+    let name = node_name.unwrap_or_default();
+    let is_member = file
+        .zone_models()
+        .any(|(_, saved)| saved.model.member(name).is_some());
+    ensure!(!is_member && !file.nodes.is_empty(), SPANS_ZONE);
+    let Some(node) = file.model_for(name) else {
         bail!(
             "each node has its own model. Choose with --node: {}",
             names::listed(file.nodes.iter().map(|node| node.name.as_str()))

@@ -3,7 +3,6 @@
 use tacit_board::{Room, Sensor, Session, XbeePair};
 use tacit_learn::Kind;
 use tacit_learn::quantise::as_part;
-use tacit_node::Inference;
 use tacit_node::settle::Rule;
 use tacit_protocol::program::IDLE;
 use tacit_protocol::uplink::{Outcome, Part, Uplink};
@@ -47,7 +46,7 @@ fn linear_and_boosted_parts_score_and_move_exactly_as_on_the_host() {
             node.session.heard.clear();
             for (number, example) in (0..).zip(&stream) {
                 if host.step_on_time(&example.features).part_moved {
-                    expected.extend(host.inference().part().cloned());
+                    expected.push(host.part());
                 }
                 node.session.feed(number, &example.features);
             }
@@ -120,20 +119,4 @@ fn the_clustering_image_idles_but_refuses_a_part() {
     assert_eq!(session.upload(&IDLE), Outcome::Running);
     assert_eq!(session.upload(&part), Outcome::Unsupported);
     assert_eq!(session.status().program, ProgramId::of(&IDLE));
-}
-
-#[test]
-fn tmp_released() {
-    let image = tacit_board::Image::load("/tmp/released-16mhz-classifiers.elf".as_ref()).unwrap();
-    let mut session = Session::start(&image, Session::SETTINGS);
-    assert_eq!(session.status().limits.schemes, 7);
-    assert_eq!(session.upload(&light_model()), Outcome::Running);
-    assert_eq!(
-        session.upload(&as_part(&light_model(), &DEAD_BAND).unwrap()),
-        Outcome::Unsupported
-    );
-    assert_eq!(session.upload(&IDLE), Outcome::Unsupported);
-    session.board.press_reset();
-    assert_eq!(next_answer(&mut session), EMPTY);
-    assert_eq!(session.status().program, ProgramId::of(&light_model()));
 }
