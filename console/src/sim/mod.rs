@@ -1,6 +1,7 @@
 //! Stand-in nodes: the real node code, with a recording or a simulated room for sensors.
 
 mod board;
+mod mishaps;
 mod names;
 mod play;
 #[cfg(unix)]
@@ -11,6 +12,7 @@ mod stand_in;
 mod testbed;
 
 pub use board::{SimBoard, SimInference};
+pub use mishaps::Outage;
 pub use play::{Milestone, Playback, play};
 pub use room::{Room, RoomError};
 pub use testbed::{Sampling, Testbed, TestbedError};

@@ -12,6 +12,7 @@ use tacit_protocol::uplink::Clock;
 use tacit_protocol::{BoardId, Packet};
 use tacit_recording::time::{LabTime, Length};
 
+use super::mishaps::Loss;
 use super::testbed::Testbed;
 
 /// How long a wait lasts before the stop flag is looked at, or the time is told again.
@@ -34,6 +35,8 @@ pub struct Playback {
     pub end_at: Option<LabTime>,
     /// Keeps answering the console after the end.
     pub lingers: bool,
+    /// The share of packets that are lost, each way.
+    pub loss: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +55,8 @@ struct Player<'a> {
     playback: Playback,
     stop: &'a AtomicBool,
     on_milestone: &'a mut dyn FnMut(Milestone),
+    /// `None` while a replay's clock stands, since a node then retries nothing.
+    loss: Option<Loss>,
     clock_sequence: u16,
     /// Commands that came while the console's clock was ahead of the nodes'.
     postponed: VecDeque<Packet>,
@@ -71,6 +76,7 @@ pub fn play(
         playback,
         stop,
         on_milestone,
+        loss: Some(Loss::new(playback.loss)),
         clock_sequence: 0,
         postponed: VecDeque::new(),
     };
@@ -79,6 +85,7 @@ pub fn play(
     } else {
         player.play_virtual()?;
     }
+    player.loss = None;
     if !player.is_stopped() {
         player.announce(Milestone::Finished);
     }
@@ -124,7 +131,7 @@ impl Player<'_> {
                 .receive(wait.as_duration().min(LONGEST_WAIT))?;
             self.testbed.advance_to(now().min(self.end()));
             if let Some(packet) = packet {
-                self.testbed.receive(&packet);
+                self.deliver(&packet);
             }
             self.flush()?;
         }
@@ -169,6 +176,7 @@ impl Player<'_> {
     fn wait_for_model(&mut self) -> Result<()> {
         self.tell_time(self.testbed.now())?;
         self.announce(Milestone::Paused);
+        let loss = self.loss.take();
         let mut last_command = Instant::now();
         loop {
             let is_uploaded =
@@ -180,6 +188,7 @@ impl Player<'_> {
                 last_command = Instant::now();
             }
         }
+        self.loss = loss;
         self.announce(Milestone::Resumed);
         Ok(())
     }
@@ -198,9 +207,15 @@ impl Player<'_> {
         let Some(packet) = self.next_command(wait)? else {
             return Ok(false);
         };
-        self.testbed.receive(&packet);
+        self.deliver(&packet);
         self.flush()?;
         Ok(true)
+    }
+
+    fn deliver(&mut self, packet: &[u8]) {
+        if !self.loss.as_mut().is_some_and(Loss::takes_downlink) {
+            self.testbed.receive(packet);
+        }
     }
 
     fn next_command(&mut self, wait: Duration) -> Result<Option<Packet>> {
@@ -225,7 +240,7 @@ impl Player<'_> {
         let clock = packet::encode(&header, &Clock { unix_ms: time.0 });
         while !self.is_stopped() {
             self.transport.send(BoardId::UNNAMED, &clock)?;
-            if self.await_clock_ack()? {
+            if self.await_clock_ack(time)? {
                 break;
             }
         }
@@ -233,7 +248,7 @@ impl Player<'_> {
     }
 
     /// Gives `false` if the console falls silent first.
-    fn await_clock_ack(&mut self) -> Result<bool> {
+    fn await_clock_ack(&mut self, time: LabTime) -> Result<bool> {
         while let Some(packet) = self.transport.receive(LONGEST_WAIT)? {
             if let Ok((Recipient { node }, command)) = packet::decode(&packet)
                 && let Downlink::Ack(ack) | Downlink::AckWithTime(AckWithTime { ack, .. }) = command
@@ -241,8 +256,10 @@ impl Player<'_> {
                 if node == BoardId::UNNAMED && ack.sequence == self.clock_sequence {
                     return Ok(true);
                 }
-                // Taken at once, or the node would retry what has arrived.
-                self.testbed.receive(&packet);
+                // Taken at once, or the node would retry what has arrived. What it sends next is
+                // heard at `time`, and must have aged by then.
+                self.testbed.skip_to(time);
+                self.deliver(&packet);
             } else if !self.postponed.contains(&packet) {
                 self.postponed.push_back(packet);
             }
@@ -255,7 +272,10 @@ impl Player<'_> {
             self.announce(Milestone::Blinked(name));
         }
         for (node, packet) in self.testbed.take_sent() {
-            self.transport.send(node, &packet)?;
+            let loss = self.loss.as_mut();
+            if !loss.is_some_and(|loss| loss.takes_uplink(&packet)) {
+                self.transport.send(node, &packet)?;
+            }
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! One node of a recording, played by the node's own state machine.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use tacit_node::Node;
@@ -23,9 +24,12 @@ pub struct StandIn {
     pub board: SimBoard,
     /// Which of the recording's zones it tells the ground truth of.
     pub witnessed_zone: Option<usize>,
+    /// When it has no power.
+    pub outages: Vec<Range<LabTime>>,
+    was_off: bool,
     told_class: Option<Arc<str>>,
     /// Which of the recording's nodes it plays.
-    played_node: usize,
+    pub played_node: usize,
     recorded_period: Length,
     encodings: Vec<Encoding>,
     introduction: uplink::StandIn,
@@ -69,6 +73,8 @@ impl StandIn {
             node,
             board,
             witnessed_zone: None,
+            outages: Vec::new(),
+            was_off: false,
             told_class: None,
             played_node,
             recorded_period,
@@ -119,6 +125,15 @@ impl StandIn {
         packet: Option<&[u8]>,
     ) -> Option<Length> {
         let log = &recording.nodes[self.played_node];
+        if let Some(end) = self.off_until(now) {
+            self.was_off = true;
+            return (end != LabTime::MAX).then(|| end - now);
+        }
+        if std::mem::take(&mut self.was_off) {
+            self.reboot();
+            self.last_run = now;
+            self.next_row = log.times.partition_point(|&time| time < scene);
+        }
         let zone = self.witnessed_zone.map(|zone| &recording.zones[zone]);
         let until_truth_changes = zone.and_then(|zone| self.tell_truth(zone, scene));
         self.set_sensors(log, scene);
@@ -133,6 +148,19 @@ impl StandIn {
             Some(asked_wait)
         };
         until_node_runs.into_iter().chain(until_truth_changes).min()
+    }
+
+    /// `None` if it has power at `now`.
+    pub fn off_until(&self, now: LabTime) -> Option<LabTime> {
+        let outage = self.outages.iter().find(|outage| outage.contains(&now))?;
+        Some(outage.end)
+    }
+
+    fn reboot(&mut self) {
+        let factory = *self.node.settings();
+        *self.node = Node::OFF;
+        self.node
+            .boot(&mut self.board, ResetCause::PowerOn, &factory);
     }
 
     fn sample_due_row(&mut self, log: &NodeLog, scene: LabTime) {

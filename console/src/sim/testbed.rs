@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use tacit_lab::MAX_NODES;
+use tacit_lab::{MAX_NODES, names};
 use tacit_protocol::downlink::Downlink;
 use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::{BoardId, MAX_CHANNELS, Packet, ProgramId};
 use tacit_recording::Recording;
 use tacit_recording::time::{LabTime, Length, SECOND};
 
+use super::mishaps::Outage;
 use super::schedule::Schedule;
 use super::stand_in::{StandIn, recorded_period};
 
@@ -38,6 +39,8 @@ pub enum TestbedError {
          Choose some with --features"
     )]
     TooManyChannels { node: String, channels: usize },
+    #[error("there is no node `{node}` to kill, only {known}")]
+    UnknownNode { node: String, known: String },
 }
 
 /// How a clock that runs for ever goes round a recording.
@@ -65,6 +68,8 @@ pub struct Testbed {
     looping: Option<Loop>,
     sent: Vec<(BoardId, Packet)>,
     blinked: Vec<String>,
+    /// An upload has come to its test samples.
+    was_probed: bool,
 }
 
 /// From the first sample to just after the last.
@@ -105,6 +110,7 @@ impl Testbed {
             looping,
             sent: Vec::new(),
             blinked: Vec::new(),
+            was_probed: false,
         };
         // Real nodes are not switched on in the same millisecond.
         let stagger = match testbed.looping {
@@ -152,6 +158,31 @@ impl Testbed {
         Ok(())
     }
 
+    /// Its times count from now.
+    pub fn plan_outage(&mut self, outage: &Outage) -> Result<(), TestbedError> {
+        let mut known = self.stand_ins.iter().map(StandIn::name);
+        let Some(position) = known.position(|name| names::same(name, &outage.node)) else {
+            return Err(TestbedError::UnknownNode {
+                node: names::printable(&outage.node),
+                known: names::listed(self.stand_ins.iter().map(StandIn::name)),
+            });
+        };
+        let end = outage.until.map_or(LabTime::MAX, |until| self.now + until);
+        let span = self.now + outage.from..end;
+        self.stand_ins[position].outages.push(span);
+
+        // Its zone's ground truth must outlive it.
+        let zone = |stand_in: &StandIn| &self.recording.nodes[stand_in.played_node].zone;
+        let doomed = &self.stand_ins[position];
+        let can_inherit = |other: &StandIn| other.outages.is_empty() && zone(other) == zone(doomed);
+        if doomed.witnessed_zone.is_some()
+            && let Some(heir) = self.stand_ins.iter().position(can_inherit)
+        {
+            self.stand_ins[heir].witnessed_zone = self.stand_ins[position].witnessed_zone.take();
+        }
+        Ok(())
+    }
+
     pub fn now(&self) -> LabTime {
         self.now
     }
@@ -172,12 +203,18 @@ impl Testbed {
         self.schedule.first().map(|(time, _)| time)
     }
 
+    /// Under a sink's model they may go on streaming, and then only a probe tells of the upload.
     pub fn has_model(&self) -> bool {
         let mut programs = self
             .stand_ins
             .iter()
             .map(|stand_in| stand_in.node.program_id());
-        programs.any(|program| program != ProgramId::FULL)
+        self.was_probed || programs.any(|program| program != ProgramId::FULL)
+    }
+
+    /// Runs no node. Nothing may be due before `time`.
+    pub fn skip_to(&mut self, time: LabTime) {
+        self.now = self.now.max(time);
     }
 
     pub fn advance_to(&mut self, time: LabTime) {
@@ -195,13 +232,14 @@ impl Testbed {
             return;
         };
         let is_query = matches!(command, Downlink::Query(_));
+        self.was_probed |= matches!(command, Downlink::Probe(_));
         let recipients = match self.by_id.get(&node) {
             Some(&position) => position..position + 1,
             None if node == BoardId::UNNAMED && is_query => 0..self.stand_ins.len(),
             None => return,
         };
         for position in recipients {
-            if is_query {
+            if is_query && self.stand_ins[position].off_until(self.now).is_none() {
                 self.stand_ins[position].introduce();
             }
             self.run(position, Some(packet));

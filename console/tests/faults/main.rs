@@ -8,6 +8,7 @@ mod radio;
 mod refused_upload;
 mod simulation;
 mod stale_node;
+mod zone;
 
 use desk::Desk;
 use outcome::{HEARTBEAT, Outcome};

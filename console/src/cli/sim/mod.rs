@@ -15,9 +15,9 @@ use tacit_recording::time::{LabTime, Length};
 use self::scene::Scene;
 use super::options::broker::BrokerArgs;
 use super::options::source::SourceArgs;
-use super::options::values::parse_speed;
+use super::options::values::{parse_share, parse_speed};
 use super::{lab_folder, signals};
-use crate::sim::{self, Milestone, Playback, Sampling, Testbed};
+use crate::sim::{self, Milestone, Outage, Playback, Sampling, Testbed};
 
 /// Run stand-in nodes: the real node code, with a recording or a simulated room for sensors
 ///
@@ -27,6 +27,7 @@ use crate::sim::{self, Milestone, Playback, Sampling, Testbed};
 #[command(after_help = "Examples:
   tacit sim --port room               the simulated room; then `tacit run --serial room`
   tacit sim week1.csv --then week2.csv --label Occupancy --port desk
+  tacit sim --port room --loss 10% --kill door=3d
   tacit sim --live --nodes 20 --period 1s --mqtt mqtt://localhost")]
 pub struct Args {
     /// Replay these after SOURCE, once a model has been uploaded
@@ -54,6 +55,14 @@ pub struct Args {
     /// Replayed seconds in a real one, or max [default: max for a recording, 120 for the room]
     #[arg(long, value_parser = parse_speed, conflicts_with = "live")]
     speed: Option<f64>,
+
+    /// Lose this share of the packets each way, as in 10%, except while paused
+    #[arg(long, value_name = "SHARE", value_parser = parse_share)]
+    loss: Option<f64>,
+
+    /// Cut a node's power so long after the start, as in door=2d, or for a while, as in door=2d..3d
+    #[arg(long, value_name = "NODE=LENGTH")]
+    kill: Vec<Outage>,
 
     /// Run on the wall clock, as real nodes do
     #[arg(long)]
@@ -89,6 +98,9 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     let time_zone = scene.recording.time_zone.clone();
     let sampling = args.sampling(&scene.recording);
     let mut testbed = Testbed::new(scene.recording, sampling)?;
+    for outage in &args.kill {
+        testbed.plan_outage(outage)?;
+    }
     let playback = args.playback(testbed.now(), scene.sequel_start);
     let mut endpoint = args.open_endpoint(folder)?;
 
@@ -166,6 +178,7 @@ impl Args {
             pause_at: sequel_start.or(self.pause_after.map(|length| start + length)),
             end_at: self.length.map(|length| start + length),
             lingers: !self.exit,
+            loss: self.loss.unwrap_or(0.0),
         }
     }
 

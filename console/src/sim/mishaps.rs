@@ -1,0 +1,72 @@
+//! What is made to go wrong with stand-ins: lost packets, and nodes that lose their power.
+
+use std::str::FromStr;
+
+use tacit_protocol::packet::Message;
+use tacit_protocol::uplink::{StandIn, Truth};
+use tacit_recording::time::{Length, LengthError};
+
+const SEED: u64 = 1;
+
+/// A link that loses a share of its packets, each way.
+pub struct Loss {
+    share: f64,
+    random: fastrand::Rng,
+}
+
+impl Loss {
+    pub fn new(share: f64) -> Self {
+        Self {
+            share,
+            random: fastrand::Rng::with_seed(SEED),
+        }
+    }
+
+    /// The names and the ground truth are no part of the simulated radio.
+    pub fn takes_uplink(&mut self, packet: &[u8]) -> bool {
+        !matches!(packet.get(1), Some(&(StandIn::KIND | Truth::KIND))) && self.takes_downlink()
+    }
+
+    pub fn takes_downlink(&mut self) -> bool {
+        self.random.f64() < self.share
+    }
+}
+
+/// A node is without power from some time after the start, for ever or until a later one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outage {
+    pub node: String,
+    pub from: Length,
+    pub until: Option<Length>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum OutageError {
+    #[error("give a node and a time since the start, as in door=2d or door=2d..3d")]
+    Form,
+    #[error(transparent)]
+    Length(#[from] LengthError),
+    #[error("it must come back later than it dies")]
+    Backwards,
+}
+
+/// As `door=2d`, or `door=2d..3d`.
+impl FromStr for Outage {
+    type Err = OutageError;
+
+    fn from_str(text: &str) -> Result<Self, OutageError> {
+        let (node, times) = text.rsplit_once('=').ok_or(OutageError::Form)?;
+        let (from, until) = match times.split_once("..") {
+            Some((from, until)) => (from.parse()?, Some(until.parse()?)),
+            None => (times.parse()?, None),
+        };
+        if until.is_some_and(|until| until <= from) {
+            return Err(OutageError::Backwards);
+        }
+        Ok(Self {
+            node: node.trim().to_owned(),
+            from,
+            until,
+        })
+    }
+}
