@@ -85,7 +85,7 @@ fn part(tag: f64) -> SavedModel {
 pub fn part_at(model: &SavedModel, light: i16) -> Vec<i16> {
     let mut runner = model.runner(&TimeZone::UTC).unwrap();
     runner.step(LabTime(0), &[light]);
-    runner.inference().part().to_vec()
+    runner.inference().part().unwrap().to_vec()
 }
 
 /// The members' tags cancel out. Those of two models with opposite `tag`s do not.
