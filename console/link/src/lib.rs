@@ -129,6 +129,8 @@ pub struct ZoneBelief {
     pub name: String,
     /// The first means that nobody is there.
     pub classes: Vec<String>,
+    /// In place of classes.
+    pub number: Option<tacit_lab::Scale>,
     pub belief: Option<String>,
     /// Its model lacks some of its nodes.
     pub is_degraded: bool,

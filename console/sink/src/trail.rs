@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use tacit_learn::score::NumberScore;
 use tacit_learn::{Belief, score};
 use tacit_protocol::Label;
 use tacit_recording::time::{LabTime, Length};
@@ -40,13 +41,24 @@ impl Trail {
         span: Range<LabTime>,
         label_of: impl Fn(&str) -> Option<Label>,
     ) -> Option<Score> {
-        let first_change = self.0.changes(LabTime::ALWAYS).next()?;
-        let span = span.start.max(first_change)..span.end;
-        let score = score::Score::by_time(span, truth, &self.0, label_of);
+        let score = score::Score::by_time(self.remembered(span)?, truth, &self.0, label_of);
         (score.judged() > Length::ZERO).then(|| Score {
             accuracy: score.confusion.accuracy(),
             macro_f1: score.confusion.macro_f1(),
             judged: score.judged(),
         })
+    }
+
+    pub fn number_score(
+        &self,
+        truth: &Timeline<Mark>,
+        span: Range<LabTime>,
+    ) -> Option<NumberScore> {
+        NumberScore::by_time(self.remembered(span)?, truth, &self.0)
+    }
+
+    fn remembered(&self, span: Range<LabTime>) -> Option<Range<LabTime>> {
+        let first_change = self.0.changes(LabTime::ALWAYS).next()?;
+        Some(span.start.max(first_change)..span.end)
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tacit_lab::{NodeEntry, Scale};
 use tacit_learn::fusion::Rule;
+use tacit_learn::score::NumberScore;
 use tacit_recording::time::{LabTime, Length};
 
 use crate::degraded::Degraded;
@@ -40,6 +41,8 @@ pub struct NodeView {
     pub feed_backlog: usize,
     pub traffic: Traffic,
     pub score: Option<Score>,
+    /// In a zone of numbers, in the place of `score`.
+    pub number_score: Option<NumberScore>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -197,6 +200,8 @@ pub struct ZoneView {
     pub is_doubtful: bool,
     pub belief: Option<String>,
     pub score: Option<Score>,
+    /// In a zone of numbers, in the place of `score`.
+    pub number_score: Option<NumberScore>,
 }
 
 impl ZoneView {
@@ -215,4 +220,6 @@ pub struct RoomView {
     pub truth: Option<u32>,
     pub belief: Option<u32>,
     pub score: Option<Score>,
+    /// If one of its zones is a count.
+    pub number_score: Option<NumberScore>,
 }

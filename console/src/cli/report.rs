@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::Result;
-use tacit_study::report::{of_deployment, packet_grid, record_grid};
+use tacit_study::deployment::ZoneOutcome;
+use tacit_study::report::{number_record_grid, of_deployment, packet_grid, record_grid};
 
 use super::options::span::SpanArgs;
 use super::output::{self, Format};
@@ -12,7 +13,7 @@ use crate::workflow::report::{self, Reported};
 
 /// Show what a deployment really did
 ///
-/// Packets received and lost, stale time, F1 and delay, for each node and zone.
+/// Packets received and lost, stale time, F1 and delay or the error of a number, for each node and zone.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit report
@@ -57,7 +58,18 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         return output::print_json(&provenance.added_to(&deployment));
     }
     print_line!("{}\n", deployment.summary());
-    print_line!("{}", packet_grid(&deployment));
-    print_line!("{}", record_grid(&deployment).to_string().trim_end());
+    print_line!("{}", packet_grid(&deployment).to_string().trim_end());
+    for scores in [record_grid(&deployment), number_record_grid(&deployment)] {
+        if !scores.rows.is_empty() {
+            print_line!("\n{}", scores.to_string().trim_end());
+        }
+    }
+    for warning in deployment
+        .zones
+        .iter()
+        .filter_map(ZoneOutcome::constant_sentence)
+    {
+        print_line!("\n{warning}");
+    }
     Ok(())
 }

@@ -5,8 +5,10 @@ use std::path::Path;
 use color_eyre::eyre::{Result, ensure};
 use tacit_lab::{Lab, Scale, Zone};
 use tacit_learn::fusion::Rule;
+use tacit_learn::score::NumberScore;
 use tacit_recording::LabelNumber;
 use tacit_sink::ZoneView;
+use tacit_study::text;
 
 use super::options::values::trimmed;
 use super::output::table::{Table, left, or_dash, right};
@@ -121,26 +123,52 @@ fn list(zones: &[ZoneView], format: Format) -> Result<()> {
     Ok(())
 }
 
+/// Zones of classes, and then those of numbers, which have other scores.
 pub fn print_table(zones: &[ZoneView]) {
+    let (of_numbers, of_classes): (Vec<_>, Vec<_>) =
+        zones.iter().partition(|zone| zone.number.is_some());
+    if !of_classes.is_empty() || of_numbers.is_empty() {
+        print_zones(&of_classes, ["classes", "accuracy", "F1"], |zone| {
+            let figures = zone.score.map(|score| [score.accuracy, score.macro_f1]);
+            figures.map(|figures| figures.map(|figure| text::score(Some(figure))))
+        });
+    }
+    if !of_numbers.is_empty() {
+        if !of_classes.is_empty() {
+            print_line!();
+        }
+        print_zones(&of_numbers, ["holds", "mean error", "within 1"], |zone| {
+            let score = zone.number_score?;
+            Some([text::error(score.mae), text::share(score.within_one)])
+        });
+    }
+}
+
+fn print_zones(
+    zones: &[&ZoneView],
+    [labels, first_score, second_score]: [&'static str; 3],
+    scores: impl Fn(&ZoneView) -> Option<[String; 2]>,
+) {
     let mut table = Table::new([
         left("zone"),
-        left("classes"),
+        left(labels),
         right("nodes"),
         left("truth"),
         left("belief"),
-        right("accuracy"),
-        right("F1"),
+        right(first_score),
+        right(second_score),
         left(""),
     ]);
     for zone in zones {
+        let scores = scores(zone);
         table.add_row([
             zone.name.clone(),
             zone.describe_labels(","),
             zone.nodes.to_string(),
             or_dash(zone.truth.as_ref()),
             or_dash(zone.belief.as_ref()),
-            or_dash(zone.score.map(|score| format!("{:.3}", score.accuracy))),
-            or_dash(zone.score.map(|score| format!("{:.3}", score.macro_f1))),
+            or_dash(scores.as_ref().map(|[first, _]| first)),
+            or_dash(scores.as_ref().map(|[_, second]| second)),
             remarks(zone),
         ]);
     }
@@ -151,6 +179,8 @@ fn remarks(zone: &ZoneView) -> String {
     let model = zone.model_title.as_ref().map(|title| format!("by {title}"));
     let degraded = zone.degraded.as_ref().map(|_| "degraded");
     let doubt = zone.is_doubtful.then_some(DOUBT);
-    let remarks = [model.as_deref(), degraded, doubt];
+    let losing = zone.number_score.filter(NumberScore::loses_to_constant);
+    let constant = losing.map(|score| format!("{} does better", text::constant(&score)));
+    let remarks = [model.as_deref(), degraded, constant.as_deref(), doubt];
     Vec::from_iter(remarks.into_iter().flatten()).join("; ")
 }

@@ -185,6 +185,7 @@ impl Collector {
             .map(|zone| ZoneBelief {
                 name: zone.name.clone(),
                 classes: zone.classes.clone(),
+                number: zone.number.clone(),
                 belief: self.sink.zone_belief(zone).map(str::to_owned),
                 is_degraded: self.sink.is_degraded(zone, &self.lab.roster),
             })

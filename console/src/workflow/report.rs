@@ -249,7 +249,7 @@ fn labels_within(zones: &[ZoneRecord], span: &Range<LabTime>) -> Vec<ZoneLog> {
     let logs = zones.iter().map(|zone| ZoneLog {
         name: zone.name.clone(),
         spans: zone.truth.spans(span.clone()),
-        holds_numbers: false,
+        holds_numbers: zone.classes.is_empty(),
     });
     logs.collect()
 }

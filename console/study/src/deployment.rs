@@ -5,12 +5,13 @@ use std::ops::Range;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 use tacit_learn::Belief;
-use tacit_learn::fusion::{Rule, class_label};
-use tacit_learn::score::Score;
+use tacit_learn::fusion::Rule;
+use tacit_learn::score::NumberScore;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Placement, Timeline};
 
 use crate::text;
+pub use crate::track_record::TrackRecord;
 
 const JSON_TIME_FORMAT: &str = "%FT%T%:z";
 const SUMMARY_TIME_FORMAT: &str = "%F %H:%M";
@@ -45,7 +46,7 @@ pub struct NodeRecord {
 pub struct ZoneRecord {
     pub name: String,
     pub truth: Timeline<Mark>,
-    /// The emptiest first.
+    /// The emptiest first. A zone of numbers has none.
     pub classes: Vec<String>,
     pub rule: Rule,
     /// Those that spanned it, in order.
@@ -111,55 +112,6 @@ pub struct ZoneOutcome {
     pub(crate) is_degraded: Timeline<bool>,
 }
 
-/// How a belief fared. Accuracy and F1 are over the time that had both a label and a fresh
-/// belief.
-#[derive(Clone, Debug, Serialize)]
-pub struct TrackRecord {
-    pub stale_s: f64,
-    pub judged_s: f64,
-    pub accuracy: Option<f64>,
-    pub macro_f1: Option<f64>,
-    /// An event that passes while the belief is stale counts as missed.
-    pub events: usize,
-    pub missed_events: usize,
-    pub false_changes: usize,
-    pub median_delay_s: Option<f64>,
-    pub worst_delay_s: Option<f64>,
-}
-
-impl TrackRecord {
-    fn new(
-        span: &Range<LabTime>,
-        belief: &Timeline<Belief>,
-        truth: &Timeline<Mark>,
-        classes: &[String],
-    ) -> Self {
-        let label_of = |class: &str| class_label(classes, class);
-        let score = Score::by_time(span.clone(), truth, belief, label_of);
-        let Score { confusion, events } = &score;
-        let is_judged = confusion.total() > 0;
-        Self {
-            stale_s: stale_time(span, belief).as_seconds(),
-            judged_s: score.judged().as_seconds(),
-            accuracy: is_judged.then(|| confusion.accuracy()),
-            macro_f1: is_judged.then(|| confusion.macro_f1()),
-            events: events.count,
-            missed_events: events.missed,
-            false_changes: events.false_changes,
-            median_delay_s: events.median_delay().map(Length::as_seconds),
-            worst_delay_s: events.worst_delay().map(Length::as_seconds),
-        }
-    }
-}
-
-fn stale_time(span: &Range<LabTime>, belief: &Timeline<Belief>) -> Length {
-    belief
-        .stretches(span.clone())
-        .filter(|(_, belief)| **belief == Belief::Stale)
-        .map(|(stretch, _)| stretch.end - stretch.start)
-        .sum()
-}
-
 impl NodeOutcome {
     /// At each time, it is judged by the zone that it stood in. Outside any, it is not judged.
     fn new(span: &Range<LabTime>, node: &NodeRecord, zones: &[ZoneRecord]) -> Self {
@@ -172,13 +124,23 @@ impl NodeOutcome {
                 classes.push(class.clone());
             }
         }
+        let last_zone = node
+            .placement
+            .stays()
+            .filter_map(|(_, name)| zone(name))
+            .last();
+        let record = if last_zone.is_some_and(|zone| zone.classes.is_empty()) {
+            TrackRecord::of_numbers(span, &node.beliefs, &truth)
+        } else {
+            TrackRecord::of_classes(span, &node.beliefs, &truth, &classes)
+        };
         Self {
             name: node.name.clone(),
             zone: node.placement.last().clone(),
             models: node.models.clone(),
             packets: node.packets,
             resets: node.resets,
-            record: TrackRecord::new(span, &node.beliefs, &truth, &classes),
+            record,
         }
     }
 }
@@ -218,10 +180,27 @@ impl ZoneOutcome {
             name: zone.name.clone(),
             classes: zone.classes.clone(),
             rule: zone.rule,
-            record: TrackRecord::new(span, &belief, &zone.truth, &zone.classes),
+            record: match &zone.classes[..] {
+                [] => TrackRecord::of_numbers(span, &belief, &zone.truth),
+                classes => TrackRecord::of_classes(span, &belief, &zone.truth, classes),
+            },
             truth: zone.truth.clone(),
             belief,
         }
+    }
+
+    /// A warning, if its belief did worse than one number for all the time.
+    pub fn constant_sentence(&self) -> Option<String> {
+        let score = self
+            .record
+            .number_score
+            .filter(NumberScore::loses_to_constant)?;
+        Some(format!(
+            "In {}, {} would have been nearer the truth than the sink ({}).",
+            self.name,
+            text::constant(&score),
+            text::error(score.mae)
+        ))
     }
 
     /// `None` for a zone that only ever followed its rule.

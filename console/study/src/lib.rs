@@ -33,6 +33,7 @@ mod score;
 mod study;
 pub mod text;
 mod thresholds;
+mod track_record;
 mod traffic;
 mod train;
 mod vote;

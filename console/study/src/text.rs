@@ -1,6 +1,6 @@
 //! Figures as people read them, the same in a terminal, on a screen and on a page.
 
-use tacit_learn::score::{Expected, ExpectedError};
+use tacit_learn::score::{Expected, ExpectedError, NumberScore};
 pub use tacit_recording::text::{count, counted, list};
 use tacit_recording::time::Length;
 
@@ -57,6 +57,11 @@ pub fn error(error: f64) -> String {
 /// `0.910 to 2.40`
 pub fn error_range(expected: &ExpectedError) -> String {
     format!("{} to {}", error(expected.low), error(expected.high))
+}
+
+/// The best constant with its error: `always 0 (1.43)`.
+pub fn constant(score: &NumberScore) -> String {
+    format!("always {} ({})", score.constant, error(score.constant_mae))
 }
 
 /// `87%`. Only all is `100%`.

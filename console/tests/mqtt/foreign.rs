@@ -92,13 +92,13 @@ fn garbage_is_counted_and_hostile_names_stay_inside_the_lab() {
     assert_eq!(node_folders.count(), 1);
 }
 
-/// Two stretches of each class on `desk/light`, labelled in both ways that a button can.
-fn collect_labelled_light(broker: &Mosquitto, scratch: &Scratch) {
+/// Each stretch twice on `desk/light`: a button's topic and payload, their class, and the light.
+fn collect_labelled_light(
+    broker: &Mosquitto,
+    scratch: &Scratch,
+    stretches: [(&str, &str, &str, u64); 2],
+) {
     const SAMPLES_IN_STRETCH: u64 = 15;
-    let stretches = [
-        ("door/label/büro", "empty", "empty", 10),
-        ("door/label", r#"{"class":"Occupied"}"#, "occupied", 400),
-    ];
 
     let mut sent = 0;
     for (topic, payload, class, light) in stretches.repeat(2) {
@@ -134,7 +134,11 @@ fn a_button_labels_a_plain_sensor_and_its_zone_goes_out_to_home_assistant() {
     ]);
     scratch.run(&["zone", "set", "Büro"]);
     scratch.wait_until("the broker", |now| now.links[0].is_up);
-    collect_labelled_light(&broker, &scratch);
+    let stretches = [
+        ("door/label/büro", "empty", "empty", 10),
+        ("door/label", r#"{"class":"Occupied"}"#, "occupied", 400),
+    ];
+    collect_labelled_light(&broker, &scratch, stretches);
 
     scratch.run(&["node", "set", "desk", "--zone", "Büro"]);
     scratch.run(&["train", "--model", "tree", "--scheme", "on-change"]);
@@ -162,6 +166,42 @@ fn a_button_labels_a_plain_sensor_and_its_zone_goes_out_to_home_assistant() {
     });
     drop(collector);
     status.wait_for("offline", |message| message.payload == "offline");
+}
+
+#[test]
+fn a_button_counts_people_and_the_count_goes_out_as_a_numeric_sensor() {
+    let broker = Mosquitto::start();
+    let scratch = Scratch::new();
+    scratch.run(&["init", "--classes", "0,12"]);
+    let url = broker.url();
+    let links = format!("--mqtt {url} --topic desk/light --label-topic door/label --publish-zones");
+    let _collector = scratch.collect(&Vec::from_iter(links.split(' ')));
+    scratch.wait_until("the broker", |now| now.links[0].is_up);
+    let stretches = [
+        ("door/label", "0", "0", 10),
+        ("door/label", "12", "12", 400),
+    ];
+    collect_labelled_light(&broker, &scratch, stretches);
+    scratch.run(&["train", "--model", "tree", "--scheme", "on-change"]);
+    scratch.run(&["upload"]);
+
+    // The model of its classes goes on answering.
+    scratch.run(&["zone", "set", "room", "--count", "--unit", "people"]);
+    broker.publish("door/label", "+");
+    broker.publish("door/label", "+");
+    scratch.wait_until("two more", |now| now.room.truth == Some(14));
+    broker.publish("desk/light", "401");
+    let now = scratch.wait_until("a score", |now| now.zones[0].number_score.is_some());
+    assert_eq!(now.zones[0].number_score.unwrap().mae, 2.0);
+    assert_eq!(scratch.json(&["report"])["zones"][0]["mae"], 2.0);
+
+    let discovery = broker.listen("homeassistant/sensor/#");
+    let is_numeric = |message: &Publish| json(message)["state_class"] == "measurement";
+    let config = json(&discovery.wait_for("a numeric sensor", is_numeric));
+    assert_eq!(config["unit_of_measurement"], "people");
+    let state = broker.listen(config["state_topic"].as_str().unwrap());
+    let twelve = state.wait_for("12", |message| json(message)["value"] == 12);
+    assert_eq!(json(&twelve)["occupied"], true);
 }
 
 #[test]

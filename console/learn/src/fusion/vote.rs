@@ -6,8 +6,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use tacit_protocol::Label;
-use tacit_recording::class_count;
 use tacit_recording::text::same_name;
+use tacit_recording::{LabelNumber, class_count};
 
 use crate::Belief;
 
@@ -50,15 +50,42 @@ impl Rule {
         }
     }
 
-    /// What to believe of a zone with these `classes`, given its nodes. Stale nodes have no say.
+    /// The highest, the lowest or the median. The median of whole numbers is whole.
+    fn combine_numbers(self, mut numbers: Vec<f64>) -> Option<f64> {
+        numbers.sort_by(f64::total_cmp);
+        let last = numbers.len().checked_sub(1)?;
+        let median = numbers[last / 2].midpoint(numbers[last.div_ceil(2)]);
+        Some(match self {
+            Self::Any => numbers[last],
+            Self::All => numbers[0],
+            Self::Majority if numbers.iter().all(|number| number.fract() == 0.0) => median.round(),
+            Self::Majority => median,
+        })
+    }
+
+    /// What it is called in a zone of numbers.
+    pub fn name_for_numbers(self) -> &'static str {
+        match self {
+            Self::Any => "highest",
+            Self::All => "lowest",
+            Self::Majority => "median",
+        }
+    }
+
+    /// What to believe of a zone with these `classes`, given its nodes. Stale nodes have no say. A
+    /// zone without classes holds numbers.
     pub fn zone_belief(self, classes: &[String], nodes: &[&Belief]) -> Belief {
-        let positions: Vec<_> = nodes
-            .iter()
-            .filter_map(|belief| class_label(classes, belief.class()?))
-            .map(Label::index)
-            .collect();
-        match self.combine(&positions) {
-            Some(position) => Belief::of_class(&classes[position]),
+        let answers = nodes.iter().filter_map(|belief| belief.class());
+        let combined = if classes.is_empty() {
+            let number = self.combine_numbers(answers.filter_map(LabelNumber::value_of).collect());
+            number.and_then(|number| Some(LabelNumber::new(number).ok()?.to_string()))
+        } else {
+            let labels = answers.filter_map(|class| class_label(classes, class));
+            let position = self.combine(&Vec::from_iter(labels.map(Label::index)));
+            position.map(|position| classes[position].clone())
+        };
+        match combined {
+            Some(answer) => Belief::of_class(&answer),
             None if nodes.contains(&&Belief::Stale) => Belief::Stale,
             None => Belief::Unknown,
         }
@@ -113,6 +140,25 @@ mod tests {
     fn the_majority_takes_the_higher_class_on_a_tie() {
         assert_eq!(Rule::Majority.combine(&[0, 0, 1]), Some(0));
         assert_eq!(Rule::Majority.combine(&[2, 1]), Some(2));
+    }
+
+    #[test]
+    fn numbers_give_their_median_and_what_is_no_number_has_no_say() {
+        let believe = |rule: Rule, answers: &[&str]| {
+            let beliefs = Vec::from_iter(answers.iter().copied().map(Belief::of_class));
+            let nodes = Vec::from_iter(beliefs.iter().chain([&Belief::Stale]));
+            rule.zone_belief(&[], &nodes)
+        };
+        for (rule, answers, expected) in [
+            (Rule::Majority, &["40", "9", "10", "cluster 1"][..], "10"),
+            (Rule::Majority, &["4", "9"], "7"),
+            (Rule::Majority, &["0.1", "0.2"], "0.15"),
+            (Rule::Any, &["9", "10"], "10"),
+            (Rule::All, &["9", "10"], "9"),
+        ] {
+            assert_eq!(believe(rule, answers), Belief::of_class(expected));
+        }
+        assert_eq!(believe(Rule::Majority, &["occupied"]), Belief::Stale);
     }
 
     #[test]

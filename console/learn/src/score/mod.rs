@@ -5,6 +5,7 @@ mod deviation;
 mod events;
 mod forward;
 mod forward_deviation;
+mod number_score;
 mod risks;
 
 use std::ops::Range;
@@ -14,6 +15,7 @@ pub use deviation::Deviation;
 pub use events::{Events, change_packets};
 pub use forward::{Expected, ForwardScore};
 pub use forward_deviation::{ExpectedError, ForwardDeviation};
+pub use number_score::NumberScore;
 pub use risks::Risks;
 use tacit_protocol::Label;
 use tacit_recording::time::{LabTime, Length};

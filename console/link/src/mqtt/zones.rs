@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use rumqttc::{LastWill, QoS};
 use serde_json::{Value, json};
-use tacit_lab::names;
+use tacit_lab::{Scale, names};
 use tacit_net::identity::Id;
+use tacit_recording::LabelNumber;
 
 use super::connection::Outbox;
 use crate::ZoneBelief;
@@ -37,6 +38,14 @@ const CLASS: Entity = Entity {
     name_suffix: " class",
     device_class: None,
     value_template: "{{ value_json.class }}",
+};
+
+/// It takes the place of the class sensor, so that a zone which outgrows its classes keeps its entity.
+const NUMBER: Entity = Entity {
+    component: "sensor",
+    name_suffix: " number",
+    device_class: None,
+    value_template: "{{ value_json.value }}",
 };
 
 struct Message {
@@ -100,12 +109,17 @@ impl ZonePublisher {
         }
     }
 
-    fn messages(&self, zone: &ZoneBelief) -> [Message; 3] {
-        [
-            self.discovery(zone, &OCCUPANCY),
-            self.discovery(zone, &CLASS),
-            self.state(zone),
-        ]
+    fn messages(&self, zone: &ZoneBelief) -> Vec<Message> {
+        let mut messages = Vec::new();
+        if zone.number.as_ref().is_none_or(|scale| scale.count) {
+            messages.push(self.discovery(zone, &OCCUPANCY));
+        }
+        messages.push(match &zone.number {
+            Some(scale) => self.number_discovery(zone, scale),
+            None => self.discovery(zone, &CLASS),
+        });
+        messages.push(self.state(zone));
+        messages
     }
 
     fn state_topic(&self, zone: &ZoneBelief) -> String {
@@ -113,17 +127,37 @@ impl ZonePublisher {
     }
 
     fn state(&self, zone: &ZoneBelief) -> Message {
-        let nobody = zone.classes.first();
-        let is_occupied = zone.belief.as_ref().map(|class| Some(class) != nobody);
+        let belief = zone.belief.as_deref();
+        let value = belief.and_then(LabelNumber::value_of);
+        let is_occupied = match &zone.number {
+            Some(scale) => value.filter(|_| scale.count).map(|count| count > 0.0),
+            None => belief.map(|class| zone.classes.first().is_none_or(|nobody| class != nobody)),
+        };
+        let mut payload = json!({
+            "zone": zone.name,
+            "class": belief,
+            "occupied": is_occupied,
+            "degraded": zone.is_degraded,
+        });
+        if zone.number.is_some() {
+            // As its own text, a count is 7 and not 7.0.
+            let number = belief.and_then(|text| text.parse().ok());
+            payload["value"] = number.map_or(Value::Null, Value::Number);
+        }
         Message {
             topic: self.state_topic(zone),
-            payload: json!({
-                "zone": zone.name,
-                "class": zone.belief,
-                "occupied": is_occupied,
-                "degraded": zone.is_degraded,
-            }),
+            payload,
         }
+    }
+
+    /// With a state class, Home Assistant plots it and keeps its statistics.
+    fn number_discovery(&self, zone: &ZoneBelief, scale: &Scale) -> Message {
+        let mut message = self.discovery(zone, &NUMBER);
+        message.payload["state_class"] = "measurement".into();
+        if !scale.unit.is_empty() {
+            message.payload["unit_of_measurement"] = scale.unit.as_str().into();
+        }
+        message
     }
 
     fn discovery(&self, zone: &ZoneBelief, entity: &Entity) -> Message {

@@ -9,7 +9,7 @@ use tacit_recording::OwnLabel;
 use tacit_recording::time::LabTime;
 
 use super::Sink;
-use super::zones::score_in_zone;
+use super::zones::{number_score_in_zone, score_in_zone};
 use crate::context::LabView;
 use crate::effect::LinkId;
 use crate::node::{no_reading_from, reset_cause, trouble};
@@ -46,6 +46,11 @@ impl Sink {
             trouble = own_trouble(label, zone);
         }
         let role = running.and_then(Program::role);
+        // Like a new model, a new place starts a new score.
+        let scored_since = entry
+            .last_move()
+            .unwrap_or(LabTime::MIN)
+            .max(peer.traffic.since);
         NodeView {
             entry: entry.clone(),
             state: state(peer, entry, role),
@@ -71,14 +76,9 @@ impl Sink {
             centres: peer.centres.clone(),
             feed_backlog: peer.feed.len(),
             traffic: traffic_until(lab.now, peer, entry),
-            // Like a new model, a new place starts a new score.
-            score: zone.and_then(|zone| {
-                let since = entry
-                    .last_move()
-                    .unwrap_or(LabTime::MIN)
-                    .max(peer.traffic.since);
-                score_in_zone(&peer.trail, zone, since, lab)
-            }),
+            score: zone.and_then(|zone| score_in_zone(&peer.trail, zone, scored_since, lab)),
+            number_score: zone
+                .and_then(|zone| number_score_in_zone(&peer.trail, zone, scored_since, lab)),
         }
     }
 
@@ -119,6 +119,9 @@ fn own_trouble(label: &OwnLabel, zone: Option<&Zone>) -> Option<String> {
         return Some(no_reading_from(sensor));
     }
     let (class, zone) = label.class.as_ref().zip(zone)?;
+    if zone.number.is_some() {
+        return zone.label(class).err().map(|error| error.to_string());
+    }
     class_label(&zone.classes, class).is_none().then(|| {
         format!(
             "`{class}` is no class of {}: add it with `tacit zone set`",

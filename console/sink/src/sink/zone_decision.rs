@@ -2,7 +2,6 @@
 
 use tacit_lab::{Event, ReportRow, Roster, Zone, names};
 use tacit_learn::Belief;
-use tacit_learn::fusion::class_label;
 use tacit_recording::time::LabTime;
 
 use super::Sink;
@@ -161,14 +160,10 @@ impl Decision<'_> {
     }
 }
 
-/// An answer that is no class of the zone is passed over, as a node's is.
+/// An answer that is no label of the zone is passed over, as a node's is.
 fn belief_of(run: &ZoneRun, zone: &Zone) -> Belief {
-    let label = run
-        .class()
-        .and_then(|class| class_label(&zone.classes, class));
-    label.map_or(Belief::Unknown, |label| {
-        Belief::of_class(&zone.classes[label.index()])
-    })
+    let label = run.class().and_then(|class| zone.label(class).ok());
+    label.map_or(Belief::Unknown, |label| Belief::of_class(&label))
 }
 
 fn is_old(row: &ReportRow, context: &LabContext) -> bool {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use tacit_lab::{Action, NodeEntry, Roster, Zone, names};
 use tacit_learn::Belief;
 use tacit_learn::fusion::{class_label, head_count};
+use tacit_learn::score::NumberScore;
 use tacit_protocol::Label;
 use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Origin, Timeline, class_count};
@@ -41,23 +42,34 @@ pub(super) fn score_in_zone(
     })
 }
 
-fn score_head_counts(
+/// The same in a zone of numbers.
+pub(super) fn number_score_in_zone(
+    trail: &Trail,
+    zone: &Zone,
+    since: LabTime,
+    lab: LabView,
+) -> Option<NumberScore> {
+    zone.number.as_ref()?;
+    trail.number_score(lab.labels.timeline(&zone.name), since..lab.now)
+}
+
+/// The room's truth and belief along `span`.
+fn head_counts(
     span: Range<LabTime>,
     truths: &[&Timeline<Mark>],
     beliefs: &[&Timeline<Belief>],
-) -> Option<Score> {
+) -> (Timeline<Mark>, Trail) {
     let truth = Timeline::merge(span.clone(), truths, |marks| {
         let count = head_count(marks.iter().map(|mark| mark.truth()));
         count.map_or(Mark::Unknown, |count| Mark::answer(&count.to_string()))
     });
-    let belief = Timeline::merge(span.clone(), beliefs, |beliefs| {
+    let belief = Timeline::merge(span, beliefs, |beliefs| {
         let count = head_count(beliefs.iter().map(|belief| belief.class()));
         count.map_or(Belief::Unknown, |count| {
             Belief::of_class(&count.to_string())
         })
     });
-    let label_of = |count: &str| Some(Label(class_count(count)?.min(MOST_PEOPLE) as u8));
-    Trail(belief).score(&truth, span, label_of)
+    (truth, Trail(belief))
 }
 
 impl Sink {
@@ -122,12 +134,16 @@ impl Sink {
             score: self
                 .zone_trail(zone)
                 .and_then(|trail| score_in_zone(trail, zone, scored_since, lab)),
+            number_score: self
+                .zone_trail(zone)
+                .and_then(|trail| number_score_in_zone(trail, zone, scored_since, lab)),
         }
     }
 
     /// The sum of the zones that have a node with a model. A zone without one has no belief to add.
     pub fn room_view(&self, lab: LabView) -> RoomView {
         let zones = lab.config.zones.iter().filter(|zone| zone.counts_people());
+        let has_count = zones.clone().any(|zone| zone.number.is_some());
         let truths: Vec<_> = zones
             .clone()
             .map(|zone| lab.labels.timeline(&zone.name))
@@ -148,7 +164,12 @@ impl Sink {
             let changed = last_program_change(self.peers_where(lab.roster, |node| !node.retired));
             let since = moves.fold(changed, LabTime::max);
             room.belief = head_count(beliefs.iter().map(|belief| belief.at(lab.now).class()));
-            room.score = score_head_counts(since..lab.now, &truths, &beliefs);
+            let (truth, trail) = head_counts(since..lab.now, &truths, &beliefs);
+            let label_of = |count: &str| Some(Label(class_count(count)?.min(MOST_PEOPLE) as u8));
+            room.score = trail.score(&truth, since..lab.now, label_of);
+            if has_count {
+                room.number_score = trail.number_score(&truth, since..lab.now);
+            }
         }
         room
     }

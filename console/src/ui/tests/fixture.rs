@@ -248,6 +248,7 @@ pub fn enliven(snapshot: &mut Snapshot, lab: &Lab) {
         truth: Some(3),
         belief: Some(3),
         score: Some(SCORE),
+        number_score: None,
     };
 
     for (desk, node) in DESKS.iter().zip(&mut snapshot.nodes) {

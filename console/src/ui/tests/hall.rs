@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use jiff::tz::TimeZone;
 use tacit_lab::{BoardEntry, NodeSettings};
+use tacit_learn::score::NumberScore;
 use tacit_recording::time::{DAY, HOUR, LabTime, MINUTE};
 use tacit_recording::{Channel, Mark, NodeLog, Recording, Timeline, ZoneLog};
 use tacit_sink::NodeState;
@@ -84,20 +85,30 @@ pub fn reports() -> String {
 }
 
 pub fn enliven(snapshot: &mut Snapshot) {
+    let score = Some(NumberScore {
+        mae: 0.84,
+        within_one: 0.97,
+        constant: 0.0,
+        constant_mae: 5.2,
+        judged: 5 * HOUR,
+    });
     let node = &mut snapshot.nodes[0];
     node.entry.board = Some(BoardEntry {
         settings: Some(NodeSettings::new(MINUTE, HOUR)),
         ..BoardEntry::default()
     });
     node.state = NodeState::Auditing;
+    node.number_score = score;
     node.last_heard = Some(NOW);
     node.running = Some("m1".to_owned());
     node.running_title = Some("ridge".to_owned());
 
     let zone = &mut snapshot.zones[0];
     zone.truth = Some(PRESENT.to_string());
+    zone.number_score = score;
     zone.truth_since = Some(NOW);
     zone.belief = Some((PRESENT - 1).to_string());
+    snapshot.room.number_score = score;
     snapshot.room.truth = Some(PRESENT.into());
     snapshot.room.belief = Some((PRESENT - 1).into());
 }

@@ -6,9 +6,9 @@ use super::figures::zone_history_svg;
 use super::files::{Report, ReportError};
 use super::grid::Grid;
 use super::page::{Page, SIMULATED_NOTE};
-use super::tables::{packet_grid, record_grid};
+use super::tables::{number_record_grid, packet_grid, record_grid};
 use crate::Provenance;
-use crate::deployment::{Deployment, NodeOutcome};
+use crate::deployment::{Deployment, NodeOutcome, ZoneOutcome};
 
 pub fn of_deployment(
     deployment: &Deployment,
@@ -27,15 +27,17 @@ pub fn of_deployment(
     );
     page.table(&packet_grid(deployment));
 
-    page.section(
-        "Belief against the labels",
-        "Accuracy and F1 are weighted by time, and judged while there was both a label and a fresh \
-         belief. An event that passed while a node was stale counts as missed.",
-    );
-    page.table(&record_grid(deployment));
+    add_scores(&mut page, deployment);
 
     for (number, zone) in (1..).zip(&deployment.zones) {
-        let rule = format!("Its nodes are combined by the rule \"{}\".", zone.rule);
+        let rule = if zone.record.is_of_numbers {
+            format!(
+                "Its number is the {} of its nodes'.",
+                zone.rule.name_for_numbers()
+            )
+        } else {
+            format!("Its nodes are combined by the rule \"{}\".", zone.rule)
+        };
         page.section(&zone.name, &zone.model_sentence().unwrap_or(rule));
         page.figure(
             &format!("zone-{number}"),
@@ -48,6 +50,35 @@ pub fn of_deployment(
     let zones = deployment.zones.iter().map(|zone| json!(zone));
     page.attach("zones.csv", Grid::of_json(zones).csv());
     Ok(page.finish(provenance))
+}
+
+fn add_scores(page: &mut Page, deployment: &Deployment) {
+    let of_classes = record_grid(deployment);
+    if !of_classes.rows.is_empty() {
+        page.section(
+            "Belief against the labels",
+            "Accuracy and F1 are weighted by time, and judged while there was both a label and a fresh \
+             belief. An event that passed while a node was stale counts as missed.",
+        );
+        page.table(&of_classes);
+    }
+    let of_numbers = number_record_grid(deployment);
+    if !of_numbers.rows.is_empty() {
+        page.section(
+            "Numbers against the labels",
+            "The mean absolute error is weighted by time, and judged while there was both a label \
+             and a fresh belief. The best constant is the truth's median in that time, which is \
+             known only afterwards.",
+        );
+        page.table(&of_numbers);
+    }
+    for warning in deployment
+        .zones
+        .iter()
+        .filter_map(ZoneOutcome::constant_sentence)
+    {
+        page.note(&warning);
+    }
 }
 
 /// With each count of packets as a field of its own, since a cell holds no object.

@@ -20,5 +20,5 @@ pub use predictions::{holds_predictions, write_predictions};
 pub use study_page::of_study;
 pub use tables::{
     baseline_grid, candidate_grid, choice_grid, confusion_grid, cost_grids, highlights,
-    packet_grid, paper_grid, record_grid, score_grid, threshold_grid,
+    number_record_grid, packet_grid, paper_grid, record_grid, score_grid, threshold_grid,
 };

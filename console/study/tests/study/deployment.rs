@@ -115,3 +115,34 @@ fn a_zone_is_stale_only_while_no_node_has_a_say() {
     assert_eq!(desk.missed_events, 0);
     assert_eq!(desk.accuracy, Some(445.0 / 490.0));
 }
+
+#[test]
+fn a_zone_of_numbers_is_its_nodes_median_and_is_told_when_a_constant_beats_it() {
+    let mut hall = desk();
+    hall.classes.clear();
+    hall.rule = Rule::Majority;
+    hall.truth.paint(second(0)..second(400), Mark::answer("0"));
+    hall.truth
+        .paint(second(400)..second(500), Mark::answer("10"));
+    let nodes = [
+        node("low", &[(0, "1"), (400, "9")]),
+        node("middle", &[(0, "3"), (400, "stale")]),
+        node("high", &[(0, "40"), (400, "13")]),
+    ];
+    let deployment = Deployment::new(second(0)..second(500), TimeZone::UTC, &nodes, &[hall]);
+
+    let report = serde_json::json!(deployment);
+    let figures = |record: &serde_json::Value| {
+        ["mae", "within_one", "constant_mae", "accuracy"].map(|name| record[name].as_f64())
+    };
+    assert_eq!(
+        figures(&report["nodes"][0]),
+        [Some(1.0), Some(1.0), Some(2.0), None]
+    );
+    assert_eq!(
+        figures(&report["zones"][0]),
+        [Some(2.6), Some(0.2), Some(2.0), None]
+    );
+    let warning = deployment.zones[0].constant_sentence().unwrap();
+    assert!(warning.contains("always 0 (2.00)"), "{warning}");
+}

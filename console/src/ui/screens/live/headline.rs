@@ -4,39 +4,55 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
-use tacit_sink::{RoomView, Score};
+use tacit_sink::{RoomView, Score, ZoneView};
 
 use super::packets::Saving;
 use super::scores;
-use crate::collector::Snapshot;
+use crate::ui::shared::Shared;
 use crate::ui::widgets::big_figures;
 use crate::ui::widgets::panel::Panel;
-use crate::ui::widgets::text::{bold, faint};
+use crate::ui::widgets::text::{self, bold, faint};
 use crate::ui::{format, theme};
 
 /// As cards with large figures, or as lines of text.
 pub const CARD_ROWS: u16 = 7;
 pub const BRIEF_ROWS: u16 = 2;
 
+const ZONE_NAME: usize = 14;
+
 /// In line with the text in the panels below.
 const BRIEF_MARGIN: Margin = Margin::new(2, 0);
 
-pub fn draw(frame: &mut Frame, area: Rect, snapshot: &Snapshot) {
+/// Errors in different units have no mean, so with a node in a zone of numbers selected, the scores
+/// are that zone's.
+pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
+    let snapshot = &shared.snapshot;
+    let selected = shared.selected_node().and_then(|node| shared.zone_of(node));
+    let number_zone = selected.filter(|zone| zone.number.is_some());
     let saving = Saving::of(&snapshot.nodes);
     let zones_score = scores::mean(&snapshot.zones);
     let room = &snapshot.room;
     if area.height < CARD_ROWS {
-        let lines = vec![saving_line(&saving), scores_line(zones_score, room)];
+        let scores = number_zone.map_or_else(|| scores_line(zones_score, room), errors_line);
+        let lines = vec![saving_line(&saving), scores];
         frame.render_widget(Text::from(lines), area.inner(BRIEF_MARGIN));
         return;
     }
 
-    let cards = [
-        saving_card(&saving),
-        head_count_card(room),
-        accuracy_card(zones_score, room),
-        f1_card(zones_score, room),
-    ];
+    let cards = match number_zone {
+        Some(zone) => [
+            saving_card(&saving),
+            number_card(zone),
+            within_one_card(zone, room),
+            error_card(zone),
+        ],
+        None => [
+            saving_card(&saving),
+            head_count_card(room),
+            accuracy_card(zones_score, room),
+            f1_card(zones_score, room),
+        ],
+    };
     let widths = Constraint::from_fills([3, 2, 2, 2]);
     let places = area.layout_vec(&Layout::horizontal(widths));
     for (card, place) in cards.into_iter().zip(places) {
@@ -71,6 +87,17 @@ fn scores_line(zones_score: Option<Score>, room: &RoomView) -> Line<'static> {
     ])
 }
 
+fn errors_line(zone: &ZoneView) -> Line<'static> {
+    Line::from_iter([
+        faint(format!("{} ", text::clip(&zone.name, ZONE_NAME))),
+        bold(scores::within_one(zone.number_score)),
+        faint(" within 1, mean error "),
+        bold(scores::error(zone.number_score)),
+        Span::raw("   "),
+        scores::constant(zone.number_score),
+    ])
+}
+
 struct Card {
     heading: String,
     figure: String,
@@ -102,12 +129,7 @@ fn head_count_card(room: &RoomView) -> Card {
         heading: "In the room, by the sink".to_owned(),
         figure: head_count(room.belief),
         style: faint_if_unknown(room.belief),
-        caption: Line::from_iter([
-            faint("the truth is "),
-            bold(head_count(room.truth)),
-            Span::raw(" "),
-            head_count_agreement(room),
-        ]),
+        caption: truth_caption(head_count(room.truth), head_count_agreement(room)),
     }
 }
 
@@ -131,6 +153,50 @@ fn f1_card(zones_score: Option<Score>, room: &RoomView) -> Card {
         style: faint_if_unknown(zones_score),
         caption: room_caption(&scores::macro_f1(room.score)),
     }
+}
+
+fn number_card(zone: &ZoneView) -> Card {
+    let or_dash = |label: &Option<String>| label.as_deref().unwrap_or("-").to_owned();
+    Card {
+        heading: format!("{}, by the sink", text::clip(&zone.name, ZONE_NAME)),
+        figure: or_dash(&zone.belief),
+        style: faint_if_unknown(zone.belief.as_ref()),
+        caption: truth_caption(
+            or_dash(&zone.truth),
+            scores::agreement_mark(scores::agrees(zone)),
+        ),
+    }
+}
+
+fn within_one_card(zone: &ZoneView, room: &RoomView) -> Card {
+    let heading = match zone.number_score {
+        Some(score) => format!("Within 1 over {}", score.judged.roughly()),
+        None => "Within 1".to_owned(),
+    };
+    Card {
+        heading,
+        figure: scores::within_one(zone.number_score),
+        style: faint_if_unknown(zone.number_score),
+        caption: room_caption(&scores::within_one(room.number_score)),
+    }
+}
+
+fn error_card(zone: &ZoneView) -> Card {
+    Card {
+        heading: "Mean absolute error".to_owned(),
+        figure: scores::error(zone.number_score),
+        style: faint_if_unknown(zone.number_score),
+        caption: scores::constant(zone.number_score).into(),
+    }
+}
+
+fn truth_caption(truth: String, agreement: Span<'static>) -> Line<'static> {
+    Line::from_iter([
+        faint("the truth is "),
+        bold(truth),
+        Span::raw(" "),
+        agreement,
+    ])
 }
 
 fn room_caption(figure: &str) -> Line<'static> {

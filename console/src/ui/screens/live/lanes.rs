@@ -212,10 +212,14 @@ impl Lane<'_> {
         let saving = Saving::of([self.node]);
         let sent = format::count(saving.sent);
         let sampled = format::count(saving.sampled);
+        let (score_name, score) = match self.shared.scale_of(self.node) {
+            Some(_) => ("error", scores::error(self.node.number_score)),
+            None => ("F1", scores::macro_f1(self.node.score)),
+        };
         let counts = Line::from_iter([
             Span::raw(format!("{sent} of {sampled}")),
-            faint(" packets   F1 "),
-            Span::raw(scores::macro_f1(self.node.score)),
+            faint(format!(" packets   {score_name} ")),
+            Span::raw(score),
         ]);
         if self.status().width() + counts.width() < chart::time_area(area).width.into() {
             frame.render_widget(counts.right_aligned(), area);

@@ -33,7 +33,7 @@ pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
     let layout = LaneLayout::new(areas.lanes, shared);
     let nodes = shared.node_page(layout.page_size);
 
-    headline::draw(frame, areas.headline, &shared.snapshot);
+    headline::draw(frame, areas.headline, shared);
     if nodes.is_empty() {
         node_panels::draw_no_match(frame, areas.lanes);
     } else {

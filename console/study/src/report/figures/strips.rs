@@ -42,6 +42,8 @@ pub(super) struct Strip {
     classes: Vec<String>,
     /// Each is drawn unbroken.
     lines: Vec<Vec<Point>>,
+    /// What they are to be compared with, drawn behind them in grey.
+    reference: Vec<Vec<Point>>,
 }
 
 impl Strip {
@@ -61,6 +63,7 @@ impl Strip {
             colour,
             classes: Vec::new(),
             lines: lines.collect(),
+            reference: Vec::new(),
         }
     }
 
@@ -76,11 +79,30 @@ impl Strip {
             colour,
             classes: classes.to_vec(),
             lines: Vec::new(),
+            reference: Vec::new(),
         };
         for (stretch, label) in stretches {
             if label.index() < classes.len() {
                 strip.add_level(stretch, label.index() as f64);
             }
+        }
+        strip
+    }
+
+    /// Numbers that each hold for a stretch of time, over their truth and on one scale with it.
+    pub fn of_numbers(
+        name: &str,
+        colour: RGBColor,
+        answers: impl IntoIterator<Item = (Range<LabTime>, f64)>,
+        truth: impl IntoIterator<Item = (Range<LabTime>, f64)>,
+    ) -> Self {
+        let mut strip = Self::of_readings(name, colour, &[], &[]);
+        for (stretch, number) in truth {
+            strip.add_level(stretch, number);
+        }
+        strip.reference = std::mem::take(&mut strip.lines);
+        for (stretch, number) in answers {
+            strip.add_level(stretch, number);
         }
         strip
     }
@@ -103,12 +125,27 @@ impl Strip {
         }
     }
 
+    /// Two lines need more room to be told apart.
+    fn height(&self) -> u32 {
+        if self.reference.is_empty() {
+            STRIP_HEIGHT
+        } else {
+            2 * STRIP_HEIGHT
+        }
+    }
+
     /// With a margin, so that no line lies on an edge and a constant one has a range.
     fn value_axis(&self) -> Range<f64> {
         if !self.classes.is_empty() {
             return -0.2..self.classes.len() as f64 - 0.8;
         }
-        let values = || self.lines.iter().flatten().map(|point| point.value);
+        let values = || {
+            self.lines
+                .iter()
+                .chain(&self.reference)
+                .flatten()
+                .map(|point| point.value)
+        };
         let low = values().reduce(f64::min).unwrap_or(0.0);
         let high = values().reduce(f64::max).unwrap_or(0.0);
         let margin = ((high - low) * 0.06).max(high.abs() * 1e-3).max(1e-6);
@@ -157,17 +194,18 @@ pub(super) struct StripFigure<'a> {
 
 impl StripFigure<'_> {
     pub fn svg(&self) -> Result<String, ReportError> {
-        let strips_height = STRIP_HEIGHT * self.strips.len() as u32;
+        let strips_height: u32 = self.strips.iter().map(Strip::height).sum();
         let canvas = Canvas {
             height: strips_height + TIME_AXIS_HEIGHT,
             is_simulated: self.is_simulated,
         };
         canvas.svg(|figure| {
-            let (above_time_axis, _) = figure.split_vertically(strips_height);
-            let panels = above_time_axis.split_evenly((self.strips.len(), 1));
-            for (index, (strip, panel)) in self.strips.iter().zip(&panels).enumerate() {
+            let mut below = figure.clone();
+            for (index, strip) in self.strips.iter().enumerate() {
+                let panel;
+                (panel, below) = below.split_vertically(strip.height());
                 let is_lowest = index + 1 == self.strips.len();
-                self.draw_strip(strip, panel, is_lowest.then_some(figure))?;
+                self.draw_strip(strip, &panel, is_lowest.then_some(figure))?;
             }
             Ok(())
         })
@@ -201,9 +239,11 @@ impl StripFigure<'_> {
             }
         }
 
-        for line in &strip.lines {
-            let points = line.iter().map(|point| (self.x(point.time), point.value));
-            chart.draw_series(LineSeries::new(points, strip.colour.stroke_width(2)))?;
+        for (lines, colour) in [(&strip.reference, GREY), (&strip.lines, strip.colour)] {
+            for line in lines {
+                let points = line.iter().map(|point| (self.x(point.time), point.value));
+                chart.draw_series(LineSeries::new(points, colour.stroke_width(2)))?;
+            }
         }
         Ok(())
     }

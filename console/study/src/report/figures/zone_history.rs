@@ -3,7 +3,7 @@
 use tacit_learn::Belief;
 use tacit_learn::fusion::class_label;
 use tacit_protocol::Label;
-use tacit_recording::Timeline;
+use tacit_recording::{LabelNumber, Timeline};
 
 use super::canvas::{GREEN, INK, ORANGE};
 use super::strips::{Strip, StripFigure};
@@ -14,20 +14,7 @@ pub(crate) fn zone_history_svg(
     deployment: &Deployment,
     zone: &ZoneOutcome,
 ) -> Result<String, ReportError> {
-    let label_of = |class| class_label(&zone.classes, class);
-    let beliefs = zone
-        .belief
-        .stretches(deployment.span.clone())
-        .filter_map(|(stretch, belief)| Some((stretch, label_of(belief.class()?)?)));
-    let truth = zone
-        .truth
-        .stretches(deployment.span.clone())
-        .filter_map(|(stretch, mark)| Some((stretch, label_of(mark.truth()?)?)));
-
-    let mut strips = vec![
-        Strip::of_classes("the sink's belief", GREEN, &zone.classes, beliefs),
-        Strip::of_classes("truth", INK, &zone.classes, truth),
-    ];
+    let mut strips = belief_and_truth(deployment, zone);
     if zone.record.stale_s > 0.0 {
         let is_stale =
             (zone.belief).map(deployment.span.clone(), |belief| *belief == Belief::Stale);
@@ -44,6 +31,34 @@ pub(crate) fn zone_history_svg(
         is_simulated: deployment.simulated,
     };
     figure.svg()
+}
+
+fn belief_and_truth(deployment: &Deployment, zone: &ZoneOutcome) -> Vec<Strip> {
+    let beliefs = zone.belief.stretches(deployment.span.clone());
+    let beliefs = beliefs.filter_map(|(stretch, belief)| Some((stretch, belief.class()?)));
+    let truth = zone.truth.stretches(deployment.span.clone());
+    let truth = truth.filter_map(|(stretch, mark)| Some((stretch, mark.truth()?)));
+
+    if zone.record.is_of_numbers {
+        let number = |(stretch, text)| Some((stretch, LabelNumber::value_of(text)?));
+        let name = "the sink's belief, over the truth in grey";
+        return vec![Strip::of_numbers(
+            name,
+            GREEN,
+            beliefs.filter_map(number),
+            truth.filter_map(number),
+        )];
+    }
+    let label = |(stretch, class)| Some((stretch, class_label(&zone.classes, class)?));
+    vec![
+        Strip::of_classes(
+            "the sink's belief",
+            GREEN,
+            &zone.classes,
+            beliefs.filter_map(label),
+        ),
+        Strip::of_classes("truth", INK, &zone.classes, truth.filter_map(label)),
+    ]
 }
 
 fn warning_strip(name: &str, deployment: &Deployment, holds: &Timeline<bool>) -> Strip {

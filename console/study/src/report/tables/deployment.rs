@@ -1,5 +1,7 @@
 //! The tables of a deployment.
 
+use tacit_learn::score::NumberScore;
+
 use crate::deployment::{Deployment, TrackRecord};
 use crate::report::grid::Grid;
 use crate::text;
@@ -43,15 +45,53 @@ pub fn record_grid(deployment: &Deployment) -> Grid {
         "worst\ndelay",
     ];
     let mut grid = Grid::new(&["", "name"], &figures);
-    for node in &deployment.nodes {
-        grid.rows
-            .push(record_cells("node", &node.name, &node.record));
-    }
-    for zone in &deployment.zones {
-        grid.rows
-            .push(record_cells("zone", &zone.name, &zone.record));
+    let records = records(deployment).filter(|(.., record)| !record.is_of_numbers);
+    grid.rows
+        .extend(records.map(|(kind, name, record)| record_cells(kind, name, record)));
+    grid
+}
+
+/// The same for those whose labels are numbers.
+pub fn number_record_grid(deployment: &Deployment) -> Grid {
+    let figures = [
+        "stale",
+        "judged",
+        "mean\nerror",
+        "within 1",
+        "best constant\n(its error)",
+    ];
+    let mut grid = Grid::new(&["", "name"], &figures);
+    for (kind, name, record) in records(deployment).filter(|(.., record)| record.is_of_numbers) {
+        let or_dash = |figure: fn(&NumberScore) -> String| {
+            record
+                .number_score
+                .as_ref()
+                .map_or_else(|| text::DASH.to_owned(), figure)
+        };
+        grid.rows.push(vec![
+            kind.to_owned(),
+            name.to_owned(),
+            text::delay(Some(record.stale_s)),
+            text::delay(Some(record.judged_s)),
+            or_dash(|score| text::error(score.mae)),
+            or_dash(|score| text::share(score.within_one)),
+            or_dash(text::constant),
+        ]);
     }
     grid
+}
+
+/// Each node and then each zone, with what it is and its name.
+fn records(deployment: &Deployment) -> impl Iterator<Item = (&str, &str, &TrackRecord)> {
+    let nodes = deployment
+        .nodes
+        .iter()
+        .map(|node| ("node", &*node.name, &node.record));
+    let zones = deployment
+        .zones
+        .iter()
+        .map(|zone| ("zone", &*zone.name, &zone.record));
+    nodes.chain(zones)
 }
 
 fn record_cells(kind: &str, name: &str, record: &TrackRecord) -> Vec<String> {
