@@ -3,11 +3,11 @@
 use serde_json::json;
 use tacit_learn::Scheme;
 use tacit_recording::time::Length;
-use tacit_recording::{ReadOptions, read_bytes};
+use tacit_recording::{Dataset, ReadOptions, read_bytes};
 use tacit_study::model_file::{ModelFile, Reading};
 
 use crate::common::{Scratch, assert_contains, words};
-use crate::zones::two_lights;
+use crate::zones::two_lights_in;
 use crate::{ROWS_A_DAY, Row, column, log, predict, refusal};
 
 const HEADINGS: &str = "a.light,b.light,c.light,state";
@@ -29,7 +29,8 @@ pub fn saved(scheme: Scheme) -> Scratch {
         reading: Reading::of(options),
         ..ModelFile::default()
     };
-    let model = two_lights(scheme, Length::minutes(10));
+    let (of_a, _) = Dataset::of_node(&recording, &recording.nodes[0]).unwrap();
+    let model = two_lights_in(of_a.columns[0].encoding, scheme, Length::minutes(10));
     let scores = json!({ "expected": { "macro_f1": 0.95, "low": 0.9, "high": 1.0 } });
     file.add_zone_model("state", &model, scores, false, &recording);
 
@@ -92,7 +93,7 @@ fn a_fault_degrades_the_zone_or_leaves_it_unknown() {
 fn a_source_that_lacks_a_member_runs_on_the_fallback_until_it_is_renamed() {
     let scratch = saved(Scheme::Fused);
     let later = scratch.read("later.csv");
-    scratch.write("no_b.csv", &later.replacen("b.light", "x.light", 1));
+    scratch.write("no_b.csv", &later.replacen("b.light", "d.light", 1));
     let result = predict(&scratch, "room.json no_b.csv");
     assert_eq!(result["zones"][0]["degraded_rows"], 2 * ROWS_A_DAY);
     assert_eq!(result["zones"][0]["absent"], json!(["b"]));
@@ -101,20 +102,20 @@ fn a_source_that_lacks_a_member_runs_on_the_fallback_until_it_is_renamed() {
         result["notes"][0].as_str().unwrap(),
         "lacks b, so the zone falls back on a. Expect an F1 of about 0.800.",
     );
-    let renamed = predict(&scratch, "room.json no_b.csv --rename x=b");
+    let renamed = predict(&scratch, "room.json no_b.csv --rename d=b");
     assert_eq!(renamed["zones"][0]["degraded_rows"], 0);
 
-    scratch.write("no_a.csv", &later.replacen("a.light", "x.light", 1));
+    scratch.write("no_a.csv", &later.replacen("a.light", "d.light", 1));
     let result = predict(&scratch, "room.json no_a.csv");
     assert_eq!(result["unanswered_rows"], 2 * ROWS_A_DAY);
 
     scratch.write(
         "none.csv",
-        &later.replacen("a.light,b.light", "x.light,y.light", 1),
+        &later.replacen("a.light,b.light", "d.light,e.light", 1),
     );
     assert_contains(
         &refusal(&scratch, "predict room.json none.csv"),
-        "--rename x=a",
+        "--rename d=a",
     );
 }
 
@@ -127,7 +128,7 @@ fn names_may_be_edited_and_nothing_else() {
     assert_eq!(file.zones[0].model().unwrap().model.members[1].node, "x");
 
     let edits = [
-        ("\"bias\": -100.0", "\"bias\": -101.0"),
+        ("\"weights\": [", "\"weights\": [1,"),
         ("\"hold_ms\": 0", "\"hold_ms\": 1"),
         ("\"low\": 0.9", "\"low\": 0.99"),
     ];
