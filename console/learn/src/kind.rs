@@ -103,6 +103,13 @@ impl Kind {
         matches!(self.entry().runs, Runs::AtSink | Runs::Anywhere)
     }
 
+    /// Whether its scores are sums over nodes. An SVM of more classes has a score for each pair,
+    /// which no packet holds.
+    pub fn can_fuse(self, classes: usize) -> bool {
+        matches!(self, Self::Lda | Self::Logistic | Self::Boost)
+            || self == Self::Svm && classes == 2
+    }
+
     fn entry(self) -> &'static Entry {
         let entry = KINDS.iter().find(|entry| entry.kind == self);
         entry.expect("every kind has a line in KINDS")

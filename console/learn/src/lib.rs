@@ -40,9 +40,10 @@ pub use number_scale::NumberScale;
 pub use rows::Rows;
 pub use saved_model::{Input, SavedModel};
 pub use scheme::{Scheme, UnknownScheme};
+pub use thinning::evenly_spread;
 pub use timetable::{Timetable, Usual};
 pub use training::{
-    Firmness, ForwardRun, MAX_NODE_ROWS, NumberRun, OutOfFold, Recipe, TrainError,
+    Firmness, ForwardRun, MAX_NODE_ROWS, NumberRun, OutOfFold, Recipe, TrainError, cost_of_packets,
     default_max_delay, describe, forward_numbers, forward_run, max_lag, out_of_fold, train,
 };
 

@@ -80,3 +80,9 @@ impl Thinning {
             .map(|count| (count as f64 / self.quota as f64).max(1.0))
     }
 }
+
+/// At most `most` of `rows`.
+pub fn evenly_spread(rows: &[usize], most: usize) -> Vec<usize> {
+    let stride = rows.len().div_ceil(most).max(1);
+    rows.iter().copied().step_by(stride).collect()
+}

@@ -1,23 +1,25 @@
 //! `tacit train`
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, ensure};
+use color_eyre::eyre::{Result, bail};
 use serde_json::{Value, json};
 use tacit_learn::{Kind, Scheme};
 use tacit_study::model_file::ModelFile;
-use tacit_study::report::{candidate_grid, captions, choice_grid, confusion_grid};
-use tacit_study::{Candidate, NodeTraining, Options, text};
+use tacit_study::report::{candidate_grid, captions, choice_grid, confusion_grid, zone_grid};
+use tacit_study::{Cost, NodeTraining, Options, Score, Thresholds, Training, ZoneTraining, text};
 
 use super::options::experiment::ExperimentArgs;
 use super::output::{self, Format, with_progress_bar};
 use crate::collector::Session;
 use crate::workflow::train::{self, Trained};
 
-/// Choose each node's model and channels
+/// Choose what each node and zone runs
 ///
 /// It tests each model on days after those that it learned from, and takes the longest battery life
-/// within a tolerance of the best F1. In a lab it stores that for `tacit upload`, and --features
+/// within a tolerance of the best F1. For a zone of several nodes it chooses among one node alone, a
+/// vote, a fused model and one at the sink. In a lab it stores that for `tacit upload`, and --features
 /// fixes the channels.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -25,17 +27,24 @@ use crate::workflow::train::{self, Trained};
   tacit train --node window --model svm --features light
   tacit train --scheme on-change --from 2026-03-14
   tacit train --model boost --inputs trends+time
+  tacit train --scheme shewhart --model svm-rbf --thresholds Temp=0.5,Light=10
   tacit train office.csv --label Occupancy    only shows what it would choose
   tacit train office.csv --save office.json   for `tacit predict`")]
 pub struct Args {
-    /// Choose among these only: lda, qda, gnb, svm, logistic, tree, forest, boost
+    /// Choose among these only: lda, qda, gnb, svm, logistic, tree, forest, boost, or svm-rbf at the sink
     #[arg(long, alias = "models", value_name = "A,B", value_delimiter = ',')]
     model: Vec<Kind>,
 
-    /// settled, on-change for the paper's rule, or debounced for that with a plain hold time
-    /// [default: settled]
+    /// On each node: settled, on-change for the paper's rule, or debounced for that with a plain hold
+    /// time. Over a zone: fused, or full or shewhart with a model at the sink [default: settled, and
+    /// for a zone of several nodes also fused and shewhart]
     #[arg(long, alias = "schemes", value_name = "SCHEME", value_delimiter = ',')]
     scheme: Vec<Scheme>,
+
+    /// One set for Shewhart, as 0.5,1 or Temp=0.5,Light=1. Repeat it for more [default: four from
+    /// the data]
+    #[arg(long, value_name = "SET")]
+    thresholds: Vec<Thresholds>,
 
     /// Drop no channel, whatever it costs
     #[arg(long)]
@@ -69,6 +78,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     experiment.options.keep_channels = args.keep_channels || are_channels_fixed;
     experiment.options.models = args.model;
     experiment.options.schemes = args.scheme;
+    experiment.options.thresholds = args.thresholds;
 
     let trained = with_progress_bar("Training", |watch| train::run(&experiment, watch))?;
     if let Ok(home) = &trained.home
@@ -99,13 +109,19 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         }
     }
 
-    let nodes = &trained.training.nodes;
-    ensure!(
-        nodes.iter().any(|node| !node.candidates.is_empty()),
-        "no node could be trained. {}",
-        nodes[0].sentence
-    );
-    Ok(())
+    check_any_trained(&trained.training)
+}
+
+fn check_any_trained(Training { nodes, zones, .. }: &Training) -> Result<()> {
+    if nodes.iter().any(|node| !node.candidates.is_empty())
+        || zones.iter().any(|zone| !zone.candidates.is_empty())
+    {
+        return Ok(());
+    }
+    match nodes.first() {
+        Some(node) => bail!("no node could be trained. {}", node.sentence),
+        None => bail!("no zone could be trained. {}", zones[0].notes.join(" ")),
+    }
 }
 
 struct Saved<'a> {
@@ -115,31 +131,42 @@ struct Saved<'a> {
 
 /// Writes nothing if no node has a model.
 fn save(file: ModelFile, path: &Path) -> Result<Option<Saved<'_>>> {
-    if file.nodes.is_empty() {
+    if file.is_empty() {
         return Ok(None);
     }
     output::write_file(path, |out| out.write_all(file.to_text().as_bytes()))?;
-    for node in file.nodes.iter().filter(|node| node.poor) {
+    for (name, model, _) in saved_models(&file).filter(|&(.., is_poor)| is_poor) {
         eprint_line!(
-            "The model saved for {}, {}, is poor: it is not recommended, and its answers should not be trusted.",
-            node.name,
-            node.model.model
+            "The model saved for {name}, {model}, is poor: it is not recommended, and its answers should not be trusted."
         );
     }
     Ok(Some(Saved { file, path }))
 }
 
+/// The name of each node's or zone's model, its kind, and whether it is poor.
+fn saved_models(file: &ModelFile) -> impl Iterator<Item = (&str, &str, bool)> {
+    let of_nodes = file
+        .nodes
+        .iter()
+        .map(|node| (&*node.name, &*node.model.model, node.poor));
+    let of_zones = file
+        .zone_models()
+        .map(|(name, saved)| (name, &*saved.model.model, saved.poor));
+    of_nodes.chain(of_zones)
+}
+
 impl Saved<'_> {
     fn to_json(&self) -> Value {
-        let nodes =
-            self.file.nodes.iter().map(
-                |node| json!({ "name": node.name, "model": node.model.model, "poor": node.poor }),
-            );
-        json!({ "file": self.path.to_string_lossy(), "nodes": Value::from_iter(nodes) })
+        let models = saved_models(&self.file);
+        let mut nodes: Vec<_> = models
+            .map(|(name, model, poor)| json!({ "name": name, "model": model, "poor": poor }))
+            .collect();
+        let zones = nodes.split_off(self.file.nodes.len());
+        json!({ "file": self.path.to_string_lossy(), "nodes": nodes, "zones": zones })
     }
 
     fn print(&self) {
-        let models = text::counted(self.file.nodes.len(), "model");
+        let models = text::counted(saved_models(&self.file).count(), "model");
         let path = self.path.display();
         print_line!("Saved {models} in {path}. Run `tacit predict {path} SOURCE`.");
     }
@@ -148,7 +175,10 @@ impl Saved<'_> {
 fn print_training(trained: &Trained, options: &Options) {
     let nodes = &trained.training.nodes;
     for node in nodes {
-        print_node(node, trained.chosen(node));
+        // Of nodes that work together, what each would do alone is only a line of the table below.
+        if !trained.is_up_to_zone(&node.name) {
+            print_node(node, trained.chosen(node));
+        }
     }
 
     if trained.training.simulated {
@@ -158,7 +188,17 @@ fn print_training(trained: &Trained, options: &Options) {
     }
     if nodes.len() > 1 {
         let choices = nodes.iter().map(|node| (node, trained.chosen(node)));
-        print_line!("\n{}", choice_grid(choices));
+        if trained.training.zones.is_empty() {
+            print_line!("\n{}", choice_grid(choices));
+        } else {
+            print_line!(
+                "\nEach node by itself (--node NAME shows all its models):\n{}",
+                choice_grid(choices)
+            );
+        }
+    }
+    for zone in &trained.training.zones {
+        print_zone(zone, trained.chosen_for_zone(zone));
     }
 }
 
@@ -181,7 +221,9 @@ fn print_node(node: &NodeTraining, chosen_index: Option<usize>) {
     }
     let chosen = chosen_index.map(|index| &node.candidates[index]);
     if let Some(candidate) = chosen {
-        print_details(candidate, &node.classes);
+        if let Some(score) = &candidate.score {
+            print_details(&candidate.model, score, &candidate.cost, &node.classes);
+        }
     }
 
     for note in &node.notes {
@@ -194,21 +236,36 @@ fn print_node(node: &NodeTraining, chosen_index: Option<usize>) {
     print_line!();
 }
 
+fn print_zone(zone: &ZoneTraining, chosen_index: Option<usize>) {
+    if !zone.candidates.is_empty() {
+        let nodes = text::counted(zone.nodes.len(), "node");
+        print_line!("{}: {nodes}, {} rows", zone.name, text::count(zone.rows));
+        print_line!("{}", zone_grid(zone, chosen_index));
+        print_line!("{}\n", captions::of_zone(zone).join("\n"));
+    }
+    let chosen = chosen_index.map(|index| &zone.candidates[index]);
+    if let Some(candidate) = chosen {
+        print_details(candidate, &candidate.score, &candidate.cost, &zone.classes);
+    }
+
+    for note in &zone.notes {
+        print_line!("{note}");
+    }
+    print_line!("{}", zone.sentence);
+    if let Some(behaviour) = chosen.and_then(|candidate| candidate.behaviour.as_ref()) {
+        print_line!("{behaviour}");
+    }
+    print_line!();
+}
+
 /// What the table of all models has no room for.
-fn print_details(candidate: &Candidate, classes: &[String]) {
-    let Some(score) = &candidate.score else {
-        return;
-    };
-    print_line!(
-        "Where {} errs, {}:",
-        candidate.model,
-        captions::confusion(score)
-    );
+fn print_details(name: &dyn Display, score: &Score, cost: &Cost, classes: &[String]) {
+    print_line!("Where {name} errs, {}:", captions::confusion(score));
     print_line!("{}", confusion_grid(&score.confusion, classes));
     print_line!(
         "Its accuracy is {}, its median delay {}, and with heartbeats it sends {}.",
         text::score(Some(score.deciding_accuracy())),
         text::delay(score.median_delay_s),
-        text::counted(candidate.cost.packets_with_heartbeats, "packet")
+        text::counted(cost.packets_with_heartbeats, "packet")
     );
 }

@@ -1,7 +1,7 @@
 //! What training and a study work on: a recording, the conditions on its nodes, and the lab that
 //! can keep their models.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use color_eyre::eyre::Result;
 use tacit_lab::{Config, Lab, Labels, Zone, names};
@@ -133,11 +133,19 @@ pub(super) fn lab_options(lab: &Lab) -> Options {
         heartbeat_s: (lab.config.heartbeat / SECOND).clamp(1, u16::MAX.into()) as u16,
         ..Options::default()
     };
+    let running = lab.roster.nodes.iter().filter(|node| node.is_in_use());
+    let running_zones: HashSet<_> = running.map(|node| &node.zone).collect();
     for node in &lab.roster.nodes {
         if let Some(limits) = node.limits() {
             options
                 .max_bytes
                 .insert(node.name.clone(), limits.program_bytes.into());
+        }
+        if node.source.is_some() {
+            options.always_streaming.insert(node.name.clone());
+        }
+        if !node.is_in_use() && running_zones.contains(&node.zone) {
+            options.unplugged.insert(node.name.clone());
         }
     }
     for zone in &lab.config.zones {

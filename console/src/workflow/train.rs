@@ -1,8 +1,13 @@
-//! Choosing each node's model, and storing it.
+//! Choosing what each node and zone runs, and storing it.
 
 use color_eyre::eyre::Result;
+use serde_json::json;
+use tacit_learn::SavedModel;
 use tacit_study::model_file::ModelFile;
-use tacit_study::{Candidate, NodeTraining, OnProgress, Provenance, Training};
+use tacit_study::{
+    Candidate, Deployment, NodeTraining, OnProgress, Provenance, Training, ZoneCandidate,
+    ZoneTraining,
+};
 
 use super::{Experiment, Home, NotStorable};
 use crate::collector::{ModelChoice, Request};
@@ -18,7 +23,7 @@ pub struct Trained {
     are_models_named: bool,
 }
 
-/// Trains every candidate for every node, and stores the chosen ones.
+/// Trains every candidate for every node and zone, and stores the chosen ones.
 pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Trained> {
     let mut trained = Trained {
         training: tacit_study::train(&experiment.recording, &experiment.options, watch)?,
@@ -28,50 +33,111 @@ pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Trained> {
         are_models_named: !experiment.options.models.is_empty(),
     };
     if trained.home.is_ok() {
-        for node in &trained.training.nodes {
-            if let Some(chosen) = trained.chosen(node) {
-                let choice = trained.store(&node.name, &node.candidates[chosen])?;
-                trained.stored.push(choice);
-            }
-        }
+        trained.stored = trained.store_chosen()?;
     }
     Ok(trained)
 }
 
 impl Trained {
-    /// An index into the node's candidates.
+    /// An index into the node's candidates: what it would run alone.
     pub fn chosen(&self, node: &NodeTraining) -> Option<usize> {
         let is_forced = self.are_models_named && !node.candidates.is_empty();
         node.recommended.or(is_forced.then_some(0))
     }
 
-    /// The chosen models as one file. A script needs one even if none is any good, so a node
-    /// without a choice gets its best.
+    /// An index into the zone's candidates.
+    pub fn chosen_for_zone(&self, zone: &ZoneTraining) -> Option<usize> {
+        zone.recommended
+            .or(zone.best.filter(|_| self.are_models_named))
+    }
+
+    /// Whether its zone's choice says what the node of this name runs.
+    pub fn is_up_to_zone(&self, node: &str) -> bool {
+        let mut zones = self.training.zones.iter();
+        zones.any(|zone| {
+            zone.nodes.iter().any(|own| own == node) && self.chosen_for_zone(zone).is_some()
+        })
+    }
+
+    /// The chosen models as one file. A script needs one even if none is any good, so a node or a
+    /// zone without a choice gets its best.
     pub fn model_file(&self, experiment: &Experiment) -> ModelFile {
+        let Experiment {
+            recording, options, ..
+        } = experiment;
         let saved = self.training.nodes.iter().filter_map(|node| {
             let index = self.chosen(node).or_else(|| best_scoring(node))?;
             Some((node, &node.candidates[index]))
         });
-        ModelFile {
+        let mut file = ModelFile {
             reading: experiment.reading.clone(),
             spellings: experiment.spellings.clone(),
-            ..ModelFile::of_training(
-                saved,
-                &experiment.recording,
-                &experiment.options,
-                &self.provenance,
-            )
+            ..ModelFile::of_training(saved, recording, options, &self.provenance)
+        };
+        for zone in &self.training.zones {
+            let Some(best) = zone.best.map(|index| &zone.candidates[index]) else {
+                continue;
+            };
+            match &best.deployment {
+                Deployment::OwnModels(_) => file.set_idle(&zone.name, &best.idle),
+                Deployment::Zone(model) => {
+                    let is_poor = zone.recommended.is_none();
+                    file.add_zone_model(&zone.name, model, json!(best), is_poor, recording);
+                }
+            }
         }
+        file
+    }
+
+    fn store_chosen(&self) -> Result<Vec<ModelChoice>> {
+        let mut stored = Vec::new();
+        for node in &self.training.nodes {
+            if let Some(chosen) = self.chosen(node)
+                && !self.is_up_to_zone(&node.name)
+            {
+                stored.push(self.store(&node.name, &node.candidates[chosen])?);
+            }
+        }
+        for zone in &self.training.zones {
+            if let Some(chosen) = self.chosen_for_zone(zone) {
+                stored.extend(self.store_for_zone(&zone.candidates[chosen])?);
+            }
+        }
+        Ok(stored)
     }
 
     /// Stores any candidate, with its scores and what it was made from.
     pub fn store(&self, node: &str, candidate: &Candidate) -> Result<ModelChoice> {
-        let home = self.home.as_ref().map_err(Clone::clone)?;
-        home.store(
-            node,
-            &candidate.saved_model,
-            self.provenance.added_to(candidate),
-        )
+        let about = self.provenance.added_to(candidate);
+        self.home()?.store(node, &candidate.saved_model, about)
+    }
+
+    /// The same, with a choice for each of a zone's nodes.
+    pub fn store_for_zone(&self, candidate: &ZoneCandidate) -> Result<Vec<ModelChoice>> {
+        let own_models = match &candidate.deployment {
+            Deployment::Zone(model) => {
+                return self
+                    .home()?
+                    .store_zone(model, self.provenance.added_to(candidate));
+            }
+            Deployment::OwnModels(own_models) => own_models,
+        };
+        let mut stored = Vec::new();
+        for node in &self.training.nodes {
+            if let Some(&(_, index)) = own_models.iter().find(|(name, _)| *name == node.name) {
+                stored.push(self.store(&node.name, &node.candidates[index])?);
+            } else if candidate.idle.contains(&node.name) {
+                stored.push(
+                    self.home()?
+                        .store(&node.name, &SavedModel::idle(), json!({}))?,
+                );
+            }
+        }
+        Ok(stored)
+    }
+
+    fn home(&self) -> Result<&Home, NotStorable> {
+        self.home.as_ref().map_err(Clone::clone)
     }
 
     /// Tells the collector what a plain upload should send, if anything was stored.

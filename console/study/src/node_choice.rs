@@ -28,7 +28,7 @@ pub(crate) struct NodeChoice {
 impl NodeChoice {
     /// Those that `options` ask for. Ties go to the first, so the order is always the same.
     pub fn all(purpose: Purpose, options: &Options) -> Result<Vec<Self>, TrainError> {
-        let has_sink = purpose == Purpose::Study && options.allows_sink_scheme();
+        let has_sink = options.allows_sink_scheme() || options.allows_scheme(Scheme::Fused);
         if !has_sink {
             refuse_what_no_node_runs(options)?;
         }
@@ -123,11 +123,6 @@ fn refuse_what_no_node_runs(options: &Options) -> Result<(), TrainError> {
     for &kind in &options.models {
         if kind.tells_classes() && !kind.runs_on_node() {
             return Err(TrainError::SinkOnly(kind));
-        }
-    }
-    for &scheme in &options.schemes {
-        if !scheme.is_on_node() && scheme != Scheme::DeadBand {
-            return Err(TrainError::NoClassifier(scheme));
         }
     }
     Ok(())

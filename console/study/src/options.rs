@@ -1,6 +1,6 @@
 //! What to compare, and under which conditions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use tacit_learn::features::Features;
@@ -15,7 +15,8 @@ use crate::{Profile, Thresholds};
 pub struct Options {
     /// Empty means all.
     pub models: Vec<Kind>,
-    /// Empty means all in a study, and `settled` in training.
+    /// Empty means all in a study. In training it means `settled`, and for a zone of several nodes
+    /// also `fused` and `shewhart`.
     pub schemes: Vec<Scheme>,
     /// The names that the user chose channels by, if any. Thresholds may follow their order.
     pub features: Vec<String>,
@@ -32,6 +33,12 @@ pub struct Options {
     pub max_delay: Option<Length>,
     /// The largest program that each node holds, by its name. Any other node's board is unknown.
     pub max_bytes: BTreeMap<String, usize>,
+    /// The nodes that lack our firmware, and so cannot hold samples back under Shewhart.
+    #[serde(skip)]
+    pub always_streaming: BTreeSet<String>,
+    /// The nodes that have only a past, in zones where others run. No zone's model may need them.
+    #[serde(skip)]
+    pub unplugged: BTreeSet<String>,
     /// How the nodes of each zone are combined, by its name. Any other takes the majority.
     pub rules: BTreeMap<String, Rule>,
     pub heartbeat_s: u16,
@@ -54,6 +61,8 @@ impl Default for Options {
             tune: true,
             max_delay: None,
             max_bytes: BTreeMap::new(),
+            always_streaming: BTreeSet::new(),
+            unplugged: BTreeSet::new(),
             rules: BTreeMap::new(),
             heartbeat_s: Settings::FACTORY.heartbeat_s,
             loss: 0.0,

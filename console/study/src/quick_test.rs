@@ -1,177 +1,61 @@
-//! A rough score for some columns and features, cheap enough to ask for hundreds of times.
+//! A rough score for some columns and features, without settling.
 
-use itertools::Itertools;
+use tacit_learn::Kind;
 use tacit_learn::features::{FeatureMap, FeatureTable, Features};
-use tacit_learn::folds::{Folds, ForwardFolds};
-use tacit_learn::score::{Confusion, ForwardDeviation, ForwardScore};
-use tacit_learn::{Kind, Model, Rows, Usual};
-use tacit_protocol::Label;
+use tacit_learn::folds::ForwardFolds;
+use tacit_learn::score::ForwardScore;
 use tacit_recording::Dataset;
 
-/// Where there is too little to test forward on.
-const STRATIFIED_FOLDS: usize = 4;
+use crate::sample_folds::SampleFolds;
 
-/// Neighbouring rows say much the same, so this many, evenly spread, are enough.
-const MAX_ROWS: usize = 2_000;
-
-/// Folds of a sample of rows, without settling.
 pub(crate) struct QuickTest<'a> {
-    dataset: &'a Dataset,
-    /// The dataset's row for each sample.
-    pub rows: Vec<usize>,
+    pub folds: SampleFolds<'a>,
+    /// Of the folds' rows.
     pub table: FeatureTable,
-    folds: Vec<Fold>,
-    /// What the folds were cut by, if they go forward.
-    forward: Option<ForwardFolds>,
 }
-
-/// A flag for each sample.
-struct Fold {
-    is_learned: Vec<bool>,
-    is_tested: Vec<bool>,
-}
-
-/// Rising rows of the dataset, and a fold's labels for them.
-type Answers = Vec<(usize, Label)>;
 
 impl<'a> QuickTest<'a> {
     /// Looks at no row from `end` on. `None` if its sample has fewer than two classes.
     pub fn new(dataset: &'a Dataset, end: usize, features: Features, max_lag: u16) -> Option<Self> {
         let mut labelled = dataset.target.labelled_rows();
         labelled.retain(|&row| row < end);
-        let rows = evenly_spread(&labelled, MAX_ROWS);
-        if rows
-            .iter()
-            .filter_map(|&row| dataset.target.truth_of(row))
-            .all_equal()
-        {
-            return None;
-        }
-
         let forward = ForwardFolds::before(dataset, end);
-        let folds = match &forward {
-            Some(forward) => forward_folds(dataset, &rows, forward),
-            None => stratified_folds(dataset, &rows)?,
-        };
-        let map = FeatureMap::choose(dataset, &labelled, features, max_lag);
-        Some(Self {
-            dataset,
-            table: map.table(dataset, &rows),
-            rows,
-            folds,
-            forward,
-        })
+        Self::among(dataset, &labelled, forward, features, max_lag)
+    }
+
+    /// Looks at no label but those of the `labelled` rows.
+    pub fn among(
+        dataset: &'a Dataset,
+        labelled: &[usize],
+        forward: Option<ForwardFolds>,
+        features: Features,
+        max_lag: u16,
+    ) -> Option<Self> {
+        let folds = SampleFolds::new(dataset, labelled, forward)?;
+        let map = FeatureMap::choose(dataset, labelled, features, max_lag);
+        let table = map.table(dataset, &folds.rows);
+        Some(Self { folds, table })
     }
 
     pub fn macro_f1(&self, kind: Kind, columns: &[usize]) -> f64 {
-        if let Some(score) = self.forward_score(kind, columns) {
-            return score.confusion().macro_f1();
-        }
-        let mut confusion = Confusion::default();
-        for (row, given) in self.answers(kind, columns).into_iter().flatten() {
-            if let Some(truth) = self.dataset.target.labels[row] {
-                confusion.add(truth, given, 1);
-            }
-        }
-        confusion.macro_f1()
+        let selection = self.table.select(columns);
+        self.folds
+            .macro_f1(&selection.rows, |rows| selection.fit(kind, rows))
     }
 
     /// `None` if the folds do not go forward.
     pub fn forward_score(&self, kind: Kind, columns: &[usize]) -> Option<ForwardScore> {
-        let forward = self.forward.as_ref()?;
-        let mut answers = self.answers(kind, columns);
-        let of_fold = |fold: usize| std::mem::take(&mut answers[fold]);
-        Some(ForwardScore::new(self.dataset, forward, of_fold))
+        let selection = self.table.select(columns);
+        self.folds
+            .forward_score(&selection.rows, |rows| selection.fit(kind, rows))
     }
 
     /// The share of a constant's error that a model of a number removes. `None` for classes, or if
     /// the folds do not go forward.
     pub fn skill(&self, kind: Kind, columns: &[usize]) -> Option<f64> {
-        let (forward, scale) = self.forward.as_ref().zip(self.table.scale)?;
+        let scale = self.table.scale?;
         let selection = self.table.select(columns);
-        let samples = &selection.rows;
-        let learn = |fold: &Fold| {
-            let training = samples.filter(|sample| fold.is_learned[sample]);
-            let rows = self.rows.iter().take(training.len()).copied();
-            let constant = f64::among(self.dataset, rows);
-            (!training.is_empty()).then(|| (selection.fit(kind, training), constant))
-        };
-        let learned: Vec<_> = self.folds.iter().map(learn).collect();
-
-        let error = |given: &dyn Fn(&Model, f64, &[f64]) -> Option<f64>| {
-            let score = ForwardDeviation::new(self.dataset, forward, |fold, row| {
-                let (model, constant) = learned[fold].as_ref()?;
-                given(
-                    model,
-                    *constant,
-                    samples.row(self.rows.binary_search(&row).ok()?),
-                )
-            });
-            score.deviation().mean_absolute_error()
-        };
-        let of_model = error(&|model, _, row| Some(scale.number_at_lead(model.lead(row)?).value()));
-        let of_constant = error(&|_, constant, _| Some(constant));
-        (of_constant > 0.0).then(|| 1.0 - of_model / of_constant)
+        self.folds
+            .skill(&selection.rows, scale, |rows| selection.fit(kind, rows))
     }
-
-    fn answers(&self, kind: Kind, columns: &[usize]) -> Vec<Answers> {
-        let selection = self.table.select(columns);
-        let samples = &selection.rows;
-        let test = |fold: &Fold| {
-            let training = samples.filter(|sample| fold.is_learned[sample]);
-            if training.is_empty() {
-                return Answers::new();
-            }
-            self.predict(&selection.fit(kind, training), samples, fold)
-        };
-        self.folds.iter().map(test).collect()
-    }
-
-    fn predict(&self, model: &Model, samples: &Rows, fold: &Fold) -> Answers {
-        let tested = fold.is_tested.iter().positions(|&is_tested| is_tested);
-        tested
-            .map(|sample| (self.rows[sample], model.predict(samples.row(sample))))
-            .collect()
-    }
-}
-
-/// At most `most` of `rows`.
-pub(crate) fn evenly_spread(rows: &[usize], most: usize) -> Vec<usize> {
-    let stride = rows.len().div_ceil(most).max(1);
-    rows.iter().copied().step_by(stride).collect()
-}
-
-fn forward_folds(dataset: &Dataset, rows: &[usize], forward: &ForwardFolds) -> Vec<Fold> {
-    let fold = |fold| {
-        let start = forward.start(fold, dataset);
-        let tested = forward.tested(fold, dataset);
-        Fold {
-            is_learned: rows.iter().map(|&row| row < start).collect(),
-            is_tested: rows
-                .iter()
-                .map(|row| tested.binary_search(row).is_ok())
-                .collect(),
-        }
-    };
-    (0..forward.count()).map(fold).collect()
-}
-
-fn stratified_folds(dataset: &Dataset, rows: &[usize]) -> Option<Vec<Fold>> {
-    let truth: Vec<_> = rows
-        .iter()
-        .map(|&row| dataset.target.truth_of(row))
-        .collect();
-    let folds = Folds::stratified(&truth, STRATIFIED_FOLDS)?;
-    let fold = |fold: usize| {
-        let is_tested = folds
-            .of_rows()
-            .iter()
-            .zip(&truth)
-            .map(|(&own, truth)| usize::from(own) == fold && truth.is_some());
-        Fold {
-            is_learned: is_tested.clone().map(|is_tested| !is_tested).collect(),
-            is_tested: is_tested.collect(),
-        }
-    };
-    Some((0..folds.count()).map(fold).collect())
 }

@@ -11,6 +11,9 @@ pub(crate) const SAME_LIFE: f64 = 0.98;
 /// Traffic within this ratio is taken as equal too, and F1 decides.
 pub(crate) const SAME_TRAFFIC: f64 = 1.25;
 
+/// A model sends far fewer packets than one that sends this many times as many.
+const FAR_QUIETER: f64 = 2.0;
+
 /// Scores are shown to three decimals. Of models that look the same, the smallest wins.
 const SAME_F1: f64 = 0.000_5;
 
@@ -36,6 +39,8 @@ pub(crate) struct Contender<'a> {
     pub drops_channels: bool,
     /// The largest program of any fold. A study trains no final program, so its size cannot count.
     pub tested_bytes: usize,
+    /// In F1, for whatever else counts against it. Only its differences mean anything.
+    pub handicap: f64,
 }
 
 impl Contender<'_> {
@@ -46,13 +51,14 @@ impl Contender<'_> {
     /// Its F1, less what it stands to lose after the days that it was tested on.
     fn lasting_f1(&self) -> f64 {
         let Some(outlook) = &self.score.outlook else {
-            return self.f1();
+            return self.f1() - self.handicap;
         };
         let mut doubt = doubt_of(self.kind);
         if self.drops_channels {
             doubt += DOUBT_OF_FEWER_CHANNELS;
         }
-        outlook.risks.worn_f1(self.f1()) - doubt * (BEYOND_DOUBT - self.f1()).max(0.0)
+        let doubted = doubt * (BEYOND_DOUBT - self.f1()).max(0.0);
+        outlook.risks.worn_f1(self.f1()) - doubted - self.handicap
     }
 
     fn reads_clock(&self) -> bool {
@@ -111,7 +117,8 @@ pub(crate) struct Recommendation<'a> {
     /// Where the winner stands among the contenders.
     pub index: usize,
     winner: Contender<'a>,
-    best_f1: f64,
+    /// The one with the highest F1.
+    best: Contender<'a>,
     tolerance: f64,
 }
 
@@ -121,9 +128,10 @@ pub(crate) fn recommend<'a>(
     class_count: usize,
     tolerance: f64,
 ) -> Option<Verdict<'a>> {
-    let best_f1 = contenders.iter().map(Contender::f1).reduce(f64::max)?;
-    let guessing = 1.0 / class_count as f64;
-    if best_f1 < guessing + LEAST_SKILL * (1.0 - guessing) {
+    let best = *contenders.iter().max_by(|a, b| a.f1().total_cmp(&b.f1()))?;
+    let best_f1 = best.f1();
+    if !is_any_good(best_f1, class_count) {
+        let guessing = 1.0 / class_count as f64;
         let sentence = format!(
             "No model is any good: the best macro F1 is {best_f1:.3}, where guessing gives about \
              {guessing:.2}. Check the labels and their times, or try other sensors or places."
@@ -135,12 +143,17 @@ pub(crate) fn recommend<'a>(
     Some(Verdict::Recommended(Recommendation {
         index,
         winner: contenders[index],
-        best_f1,
+        best,
         tolerance,
     }))
 }
 
-fn winner_index(contenders: &[Contender], tolerance: f64) -> Option<usize> {
+pub(crate) fn is_any_good(f1: f64, class_count: usize) -> bool {
+    let guessing = 1.0 / class_count as f64;
+    f1 >= guessing + LEAST_SKILL * (1.0 - guessing)
+}
+
+pub(crate) fn winner_index(contenders: &[Contender], tolerance: f64) -> Option<usize> {
     let f1 = |&index: &usize| contenders[index].lasting_f1();
     let battery_days = |&index: &usize| contenders[index].battery_days();
     let packets_sent = |&index: &usize| contenders[index].packets_sent();
@@ -189,7 +202,7 @@ fn winner_index(contenders: &[Contender], tolerance: f64) -> Option<usize> {
 impl Recommendation<'_> {
     /// How far the winner's F1 lies below the best, if that shows in three decimals.
     pub fn f1_given_up(&self) -> Option<f64> {
-        let shortfall = self.best_f1 - self.winner.f1();
+        let shortfall = self.best.f1() - self.winner.f1();
         (shortfall > SAME_F1).then_some(shortfall)
     }
 
@@ -198,11 +211,19 @@ impl Recommendation<'_> {
         let folds = self.winner.score.deciding_test();
         let rank = match self.f1_given_up() {
             Some(shortfall) if shortfall > self.tolerance => {
-                format!("below the best ({:.3}) but likelier to last", self.best_f1)
+                let is_quieter =
+                    self.best.packets_sent() > FAR_QUIETER * self.winner.packets_sent();
+                let merit = if is_quieter {
+                    "far quieter"
+                } else {
+                    "likelier to last"
+                };
+                format!("below the best ({:.3}) but {merit}", self.best.f1())
             }
             Some(_) => format!(
                 "within {} of the best ({:.3})",
-                self.tolerance, self.best_f1
+                self.tolerance,
+                self.best.f1()
             ),
             None => "as good as any".to_owned(),
         };

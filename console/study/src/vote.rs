@@ -3,7 +3,9 @@
 
 use tacit_learn::fusion::{Rule, head_count};
 use tacit_protocol::Label;
-use tacit_recording::{class_count, compare_classes};
+use tacit_recording::{Dataset, class_count, compare_classes};
+
+use crate::replay::NO_ROW;
 
 pub(crate) struct Zone {
     pub rule: Rule,
@@ -74,4 +76,24 @@ pub(crate) fn room_class<'a>(
         Some(constant) => Some(head_count(zones)?.checked_add(constant)?.to_string()),
         None => zones.next()?.map(str::to_owned),
     }
+}
+
+/// For each row of `room`, the row of `node` that was aligned with it: the first at its time or up
+/// to half a period later, or else the last before. A node has no say before its first row, nor in
+/// its gaps.
+pub(crate) fn matching_rows(room: &Dataset, node: &Dataset) -> Vec<u32> {
+    let allowed_ages = -node.period..=node.period.longest_step();
+    let mut rows = Vec::with_capacity(room.times.len());
+    let mut row = 0;
+    for &time in &room.times {
+        while node.times[row] < time
+            && let Some(&next) = node.times.get(row + 1)
+            && next - time <= node.period / 2
+        {
+            row += 1;
+        }
+        let is_recent = allowed_ages.contains(&(time - node.times[row]));
+        rows.push(if is_recent { row as u32 } else { NO_ROW });
+    }
+    rows
 }

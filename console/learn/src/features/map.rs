@@ -37,6 +37,19 @@ impl FeatureMap {
         }
     }
 
+    pub(crate) fn clock_traces(&self) -> &[Trace] {
+        &self.clock
+    }
+
+    /// Their source is 0.
+    pub(crate) fn traces(&self, column: usize) -> &[Trace] {
+        &self.designs[column].traces
+    }
+
+    pub(crate) fn shows_reading(&self, column: usize) -> bool {
+        self.designs[column].shows_reading(0)
+    }
+
     /// Of the rising, labelled `rows`. `dataset` has the columns that the map was chosen on.
     pub fn table(&self, dataset: &Dataset, rows: &[usize]) -> FeatureTable {
         let clock = Samples::new(dataset, &[], self.features.reads_clock());

@@ -9,7 +9,7 @@ mod design;
 mod lasting;
 mod map;
 mod memory;
-
+mod separating;
 mod table;
 mod trends;
 mod trials;

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use tacit_protocol::Label;
 
-use super::caution::{Caution, cautious_trainer};
+use super::caution::{CAUTIOUS_DEPTH, Caution, cautious_trainer};
 use super::{Features, trials};
 use crate::score::Risks;
 
-use crate::{Kind, Model, NumberScale, Rows, fit};
+use crate::{Boost, Fitted, Kind, Model, NumberScale, Rows, fit};
 
 /// Made by a [`FeatureMap`](super::FeatureMap).
 pub struct FeatureTable {
@@ -92,6 +92,18 @@ impl Selection {
         }
         let rows = self.caution.apply_to(rows);
         cautious_trainer(kind, &rows).fit(&rows)
+    }
+
+    /// Boosts all its rows with trees that each read one of the features' `owners`.
+    pub(crate) fn boost_by_owner(&self, owners: &[usize], max_bytes: usize) -> Fitted {
+        if self.features == Features::READINGS {
+            return Boost::within(max_bytes).fit_by_owner(&self.rows, owners);
+        }
+        let cautious = Boost {
+            depth: CAUTIOUS_DEPTH,
+            ..Boost::within(max_bytes)
+        };
+        cautious.fit_by_owner(&self.caution.apply_to(self.rows.clone()), owners)
     }
 
     /// Of a model that learns from all the rows. `is_holiday` tells those of days on which nobody

@@ -25,7 +25,7 @@ pub use boost::Boost;
 pub use gaussian::{Lda, NaiveBayes, Qda};
 pub use linear_svm::LinearSvm;
 pub use logistic::Logistic;
-pub(crate) use moments::separation;
+pub(crate) use moments::{Scatter, separation};
 pub use penalised::{Lasso, Ridge};
 pub use rbf_svm::{FittedRbf, MAX_RBF_ROWS, RbfSvm};
 use serde::{Deserialize, Serialize};

@@ -95,6 +95,39 @@ pub fn covariances(rows: &Rows, classes: &[ClassMoments], scaling: &Scaling) -> 
     matrices
 }
 
+/// The covariance of standardised features.
+pub struct Scatter {
+    pub overall: DMatrix<f64>,
+    pub within_classes: DMatrix<f64>,
+}
+
+impl Scatter {
+    pub fn of(rows: &Rows) -> Self {
+        let classes = ClassMoments::of(rows);
+        let scaling = Scaling::of_classes(&classes, rows.width());
+        let mut within_classes = DMatrix::zeros(rows.width(), rows.width());
+        let mut between_classes = within_classes.clone();
+        for (covariance, class) in covariances(rows, &classes, &scaling)
+            .into_iter()
+            .zip(&classes)
+        {
+            let share = class.weight / total_weight(&classes);
+            within_classes += covariance * share;
+            add_outer_product(
+                &mut between_classes,
+                share,
+                &Vec::from_iter(scaling.scale_row(&class.mean)),
+            );
+        }
+        within_classes.fill_upper_triangle_with_lower_triangle();
+        between_classes.fill_upper_triangle_with_lower_triangle();
+        Self {
+            overall: &within_classes + between_classes,
+            within_classes,
+        }
+    }
+}
+
 /// To zero mean and unit variance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scaling {

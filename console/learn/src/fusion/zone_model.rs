@@ -1,12 +1,16 @@
 //! One model that spans a zone's nodes, with what each of them runs.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
+use tacit_node::settle::Trace;
 use tacit_protocol::Label;
+use tacit_recording::Dataset;
 use tacit_recording::text::same_name;
 use tacit_recording::time::Length;
 
 use crate::fitted::first_highest;
-use crate::{Model, SavedModel, Scheme};
+use crate::{Input, Model, SavedModel, Scheme};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ZoneModel {
@@ -75,6 +79,25 @@ impl ZoneModel {
         members.position(|member| same_name(&member.node, node))
     }
 
+    pub fn member_names(&self) -> Vec<String> {
+        let members = self.members.iter();
+        members.map(|member| member.node.clone()).collect()
+    }
+
+    /// Where each member's part or features stand among those that the first decider takes.
+    pub fn feature_places(&self) -> Vec<Range<usize>> {
+        let mut end = self.clock.len() / Trace::BYTES;
+        let place = |member: &Member| {
+            let start = end;
+            end += match self.scheme {
+                Scheme::Fused => self.classes.len() - 1,
+                _ => member.shown.iter().map(Shown::width).sum(),
+            };
+            start..end
+        };
+        self.members.iter().map(place).collect()
+    }
+
     /// Every node of the zone, with what it should run.
     pub fn programs(&self) -> impl Iterator<Item = (&str, SavedModel)> {
         let members = self.members.iter();
@@ -90,6 +113,24 @@ impl ZoneModel {
 
     pub fn class(&self, label: Label) -> Option<&str> {
         self.classes.get(label.index()).map(String::as_str)
+    }
+}
+
+impl Shown {
+    /// How many features they are.
+    fn width(&self) -> usize {
+        usize::from(self.reading) + self.traces.len() / Trace::BYTES
+    }
+}
+
+impl Member {
+    /// Where its inputs stand among the columns of a dataset that it learned from.
+    pub fn columns(&self, dataset: &Dataset) -> Vec<usize> {
+        let column = |input: &Input| {
+            let mut columns = dataset.columns.iter();
+            columns.position(|column| column.node == self.node && column.name == input.name)
+        };
+        self.program.inputs.iter().filter_map(column).collect()
     }
 }
 

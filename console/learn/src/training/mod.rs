@@ -15,8 +15,10 @@ pub use forward::{ForwardRun, forward_run};
 pub use number::{NumberRun, forward_numbers};
 pub use out_of_fold::{OutOfFold, out_of_fold};
 use program::train_program;
+pub(crate) use recipe::max_delay_samples;
 pub use recipe::{Recipe, TrainError, default_max_delay, max_lag};
-pub use rule::Firmness;
+pub(crate) use rule::quality;
+pub use rule::{Firmness, cost_of_packets};
 use tacit_recording::Dataset;
 
 use crate::folds::has_several_classes;
@@ -52,7 +54,7 @@ pub fn train(dataset: &Dataset, recipe: &Recipe) -> Result<SavedModel, TrainErro
 }
 
 /// The readings a quarter and three quarters of the way through each class's rows.
-fn probes(samples: &Samples, rows: &[usize]) -> Vec<Vec<i16>> {
+pub(crate) fn probes(samples: &Samples, rows: &[usize]) -> Vec<Vec<i16>> {
     let mut rows_by_class = vec![Vec::new(); samples.classes()];
     for &row in rows {
         rows_by_class[samples.label(row).index()].push(row);

@@ -71,7 +71,7 @@ impl Recipe {
 }
 
 /// The cap on delay, in samples. `None` is [`default_max_delay`].
-pub(super) fn max_delay_samples(max_delay: Option<Length>, period: Length) -> u16 {
+pub(crate) fn max_delay_samples(max_delay: Option<Length>, period: Length) -> u16 {
     let period = period.max(Length::MILLISECOND);
     let max_delay = max_delay.unwrap_or(default_max_delay(period));
     (max_delay / period).clamp(0, u16::MAX.into()) as u16
@@ -119,6 +119,14 @@ pub enum TrainError {
          numbers with --number"
     )]
     OnlyForNumbers(&'static str),
+
+    #[error(
+        "{0} does not add up over nodes here, so it cannot be fused. Choose lda, logistic or boost"
+    )]
+    CannotFuse(Kind),
+
+    #[error("no sensor tells anything of the label. Check the labels and their times")]
+    NothingTells,
 
     #[error(transparent)]
     Unfit(#[from] QuantiseError),

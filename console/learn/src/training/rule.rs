@@ -129,12 +129,21 @@ impl Ladder {
 /// What it is worth to give `labels` on the labelled `rows`: their F1, less their packets and the
 /// events that they miss.
 pub fn merit(dataset: &Dataset, rows: &[usize], labels: &[Label]) -> f64 {
+    quality(dataset, rows, labels) - cost_of_packets(change_packets(labels))
+}
+
+/// The same before the packets.
+pub fn quality(dataset: &Dataset, rows: &[usize], labels: &[Label]) -> f64 {
     let times: Vec<LabTime> = rows.iter().map(|&row| dataset.times[row]).collect();
     let truth: Vec<_> = rows.iter().map(|&row| dataset.target.labels[row]).collect();
     let events = Events::of(&times, dataset.period, &truth, labels);
     Confusion::of(&truth, labels).macro_f1()
-        - PACKETS_COST * (change_packets(labels).max(1) as f64).ln()
         - MISSES_COST * events.missed as f64 / events.count.max(1) as f64
+}
+
+/// In F1. Only its differences mean anything.
+pub fn cost_of_packets(packets: usize) -> f64 {
+    PACKETS_COST * (packets.max(1) as f64).ln()
 }
 
 /// One rule, on its way through some rows.

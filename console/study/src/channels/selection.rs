@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use tacit_learn::features::{Features, Senses};
+use tacit_learn::folds::ForwardFolds;
 use tacit_learn::{Kind, max_lag};
 use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
@@ -57,6 +58,19 @@ impl ChosenColumns {
             "Left off, since they never change or repeat another channel: {names}."
         ));
         Self::fixed(node, kept)
+    }
+
+    /// For a test of `node` in `folds`, which may not be those that it chose in.
+    pub fn in_other_folds(&self, node: &NodeData, folds: &ForwardFolds) -> Self {
+        let are_same = node.forward.as_ref().is_some_and(|own| own.folds == *folds);
+        Self {
+            in_folds: if are_same {
+                self.in_folds.clone()
+            } else {
+                vec![self.on_all_rows.clone(); folds.count()]
+            },
+            on_all_rows: self.on_all_rows.clone(),
+        }
     }
 
     fn fixed(node: &NodeData, columns: Vec<usize>) -> Self {

@@ -18,7 +18,7 @@ impl Sample {
         let is_holiday = holiday_rows(dataset);
         Self {
             selection: test.table.select_all(),
-            is_holiday: test.rows.iter().map(|&row| is_holiday[row]).collect(),
+            is_holiday: test.folds.rows.iter().map(|&row| is_holiday[row]).collect(),
         }
     }
 

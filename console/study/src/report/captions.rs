@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use tacit_learn::features::{Clock, Features, Senses};
 
-use crate::{NodeTraining, Score, Study, text};
+use crate::{NodeTraining, Score, Study, ZoneTraining, text};
 
 /// What the marks of [`cost_grids`](super::cost_grids) mean.
 pub const MARKS: &str = "> is recommended, and * marks the best trade-offs between packets and F1.";
@@ -21,6 +21,10 @@ pub const NUMBERS: [&str; 3] = [
     "Errors are in the labels' own units, and packets are over the whole recording.",
     "The constant is the past's median, and the timetable has one for each half hour.",
 ];
+
+/// Why a zone's choice does not go by its forward test.
+const FEW_DAYS: &str = "With so few days the paper's folds decide, and they flatter a model. The test \
+                        on later rows is harsh, since it learns from only the first part.";
 
 /// How the models were tested, given the score of any of them.
 pub fn test(score: &Score) -> &'static str {
@@ -58,8 +62,17 @@ pub fn shown(features: Features) -> String {
 
 /// The lines under a node's [`candidate_grid`](super::candidate_grid).
 pub fn of_candidates(node: &NodeTraining) -> Vec<String> {
+    let of_numbers = node.number.iter().flat_map(|_| NUMBERS.map(str::to_owned));
+    let features = node.candidates.iter().map(|candidate| candidate.features);
+    of_numbers
+        .chain(of_models(node.any_score(), features))
+        .collect()
+}
+
+/// Given the score of any of some models, and what each is shown.
+fn of_models(score: Option<&Score>, features: impl Iterator<Item = Features>) -> Vec<String> {
     let mut lines = Vec::new();
-    if let Some(score) = node.any_score() {
+    if let Some(score) = score {
         lines.push(test(score).to_owned());
         if score.outlook.is_some() {
             lines.push(
@@ -68,12 +81,19 @@ pub fn of_candidates(node: &NodeTraining) -> Vec<String> {
         }
         lines.extend(unusual_days(score));
     }
-    if node.number.is_some() {
-        lines.extend(NUMBERS.map(str::to_owned));
-    }
-    let features = node.candidates.iter().map(|candidate| candidate.features);
     for features in features.unique().filter(|&set| set != Features::READINGS) {
         lines.push(format!("{features}: {}.", shown(features)));
+    }
+    lines
+}
+
+/// The lines under a [`zone_grid`](super::zone_grid).
+pub fn of_zone(zone: &ZoneTraining) -> Vec<String> {
+    let first = zone.candidates.first();
+    let features = zone.candidates.iter().map(|candidate| candidate.features);
+    let mut lines = of_models(first.map(|first| &first.score), features);
+    if first.is_some_and(|first| first.macro_f1_later_rows.is_some()) {
+        lines[0] = FEW_DAYS.to_owned();
     }
     lines
 }

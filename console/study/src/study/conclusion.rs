@@ -92,6 +92,7 @@ fn contender(result: &SchemeResult) -> Contender<'_> {
         kind: result.model,
         drops_channels: false,
         tested_bytes: result.deciding_cost().model_bytes,
+        handicap: 0.0,
     }
 }
 

@@ -8,8 +8,7 @@ use tacit_protocol::Label;
 use tacit_recording::{Dataset, Placement, Watch, class_count};
 
 use crate::node_data::NodeData;
-use crate::replay::NO_ROW;
-use crate::vote::{Zone, room_class};
+use crate::vote::{Zone, matching_rows, room_class};
 
 /// A label is a byte, and its last value means none.
 const MAX_ROOM_CLASSES: usize = Label::NONE.0 as usize;
@@ -17,7 +16,7 @@ const MAX_ROOM_CLASSES: usize = Label::NONE.0 as usize;
 pub(super) struct Room {
     /// In order, and together over all rows.
     layouts: Vec<Layout>,
-    /// For each node and each of the room's rows, the node's own row, or [`NO_ROW`].
+    /// For each node and each of the room's rows, the node's own row, or [`NO_ROW`](crate::replay::NO_ROW).
     node_rows: Vec<Vec<u32>>,
     /// If not, the room is one zone at a time, whose class is the room's.
     is_summed: bool,
@@ -188,24 +187,4 @@ fn possible_sums(zones: &[Zone], constant_count: u32) -> Vec<String> {
             .collect();
     }
     sums.iter().map(u32::to_string).collect()
-}
-
-/// For each row of `room`, the row of `node` that was aligned with it: the first at its time or up
-/// to half a period later, or else the last before. A node has no say before its first row, nor in
-/// its gaps.
-fn matching_rows(room: &Dataset, node: &Dataset) -> Vec<u32> {
-    let allowed_ages = -node.period..=node.period.longest_step();
-    let mut rows = Vec::with_capacity(room.times.len());
-    let mut row = 0;
-    for &time in &room.times {
-        while node.times[row] < time
-            && let Some(&next) = node.times.get(row + 1)
-            && next - time <= node.period / 2
-        {
-            row += 1;
-        }
-        let is_recent = allowed_ages.contains(&(time - node.times[row]));
-        rows.push(if is_recent { row as u32 } else { NO_ROW });
-    }
-    rows
 }

@@ -52,8 +52,9 @@ impl Candidate {
 
 pub(super) struct TrainedCandidate {
     pub candidate: Candidate,
+    pub recipe: Recipe,
     tested_bytes: usize,
-    drops_columns: bool,
+    pub drops_columns: bool,
 }
 
 impl TrainedCandidate {
@@ -65,12 +66,13 @@ impl TrainedCandidate {
             kind: self.candidate.model,
             drops_channels: self.drops_columns,
             tested_bytes: self.tested_bytes,
+            handicap: 0.0,
         })
     }
 }
 
 /// What a group of candidates reads.
-pub(super) struct Reading {
+pub(crate) struct Reading {
     pub columns: ChosenColumns,
     pub inputs: SchemeInputs,
     pub drops_columns: bool,
@@ -155,6 +157,7 @@ impl CandidatePlan<'_> {
         };
         Ok(TrainedCandidate {
             candidate,
+            recipe: tested.recipe,
             tested_bytes,
             drops_columns: self.reading.drops_columns,
         })

@@ -5,7 +5,8 @@ mod candidate;
 
 use advice::Advice;
 pub use candidate::Candidate;
-use candidate::{CandidatePlan, Reading};
+use candidate::CandidatePlan;
+pub(crate) use candidate::Reading;
 use itertools::Itertools;
 use serde::Serialize;
 use tacit_learn::Scheme;
@@ -19,12 +20,19 @@ use crate::node_choice::{NodeChoice, Purpose, refuse_misfits};
 use crate::node_data::{NodeData, why_node_cannot_learn};
 use crate::node_evaluation::streaming_cost;
 use crate::progress::ProgressCounter;
-use crate::{Baseline, Cost, Error, NumberOutlook, OnProgress, Options, Score, number, parallel};
+use crate::zone::{self, Finalist, Wanted, ZoneData};
+use crate::{
+    Baseline, Cost, Error, NumberOutlook, OnProgress, Options, Score, ZoneTraining, number,
+    parallel,
+};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Training {
     pub simulated: bool,
+    /// Empty if only schemes or models that span a zone were asked for.
     pub nodes: Vec<NodeTraining>,
+    /// Those that had more to choose than each node's model. Their choice overrides their nodes'.
+    pub zones: Vec<ZoneTraining>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -80,24 +88,31 @@ pub fn train(
     on_progress: OnProgress,
 ) -> Result<Training, Error> {
     let zones = recording.zones.iter().filter(|zone| !zone.spans.is_empty());
-    refuse_misfits(
-        options,
-        &Vec::from_iter(zones.map(|zone| zone.holds_numbers)),
-    )?;
+    let hold_numbers: Vec<_> = zones.map(|zone| zone.holds_numbers).collect();
+    let has_numbers = hold_numbers.contains(&true);
+    refuse_misfits(options, &hold_numbers)?;
     let choices = NodeChoice::all(Purpose::Training, options)?;
     if recording.nodes.is_empty() {
         return Err(Error::NoSamples);
     }
 
-    let prepared: Vec<Result<NodeData, DatasetError>> = recording
-        .nodes
+    let nodes_learn =
+        !choices.is_empty() || has_numbers && !NodeChoice::for_numbers(options).is_empty();
+    let zones = zones_with_a_choice(recording, options, !nodes_learn)?;
+    let logs = if nodes_learn {
+        &recording.nodes[..]
+    } else {
+        &[]
+    };
+    let prepared: Vec<Result<NodeData, DatasetError>> = logs
         .iter()
         .map(|log| NodeData::new(recording, log))
         .collect();
     let trainable = || prepared.iter().flatten();
-    let total_steps = trainable()
+    let node_steps: usize = trainable()
         .map(|node| step_count(node, &choices, options))
         .sum();
+    let total_steps = node_steps + zones.len() * zone::STEPS;
     let value_count = trainable().map(NodeData::value_count).max().unwrap_or(0);
 
     let trainer = Trainer {
@@ -106,17 +121,57 @@ pub fn train(
         options,
         progress: ProgressCounter::new(on_progress, total_steps),
     };
-    let jobs: Vec<_> = recording.nodes.iter().zip(&prepared).collect();
-    let nodes = parallel::within_memory(value_count, || {
+    let jobs: Vec<_> = logs.iter().zip(&prepared).collect();
+    let trained = parallel::within_memory(value_count, || {
         parallel::map_jobs(&jobs, value_count, |&(log, prepared)| match prepared {
             Ok(node) => trainer.train_node(log, node),
-            Err(error) => Ok(untrained(log, error)),
+            Err(error) => Ok((untrained(log, error), None)),
         })
     })?;
+    let (nodes, finalists): (Vec<_>, Vec<_>) = trained.into_iter().unzip();
+
+    let train_zone = |zone: &ZoneData| {
+        let own = finalists
+            .iter()
+            .flatten()
+            .filter(|finalist| zone.nodes.contains(&finalist.node.name));
+        zone::train(
+            zone,
+            &own.collect_vec(),
+            recording,
+            options,
+            &trainer.progress,
+        )
+    };
     Ok(Training {
         simulated: recording.simulated,
         nodes,
+        zones: zones.iter().map(train_zone).try_collect()?,
     })
+}
+
+/// A zone that cannot learn is left to its nodes, which say why. If they train nothing, and no zone
+/// can learn, that is an error.
+fn zones_with_a_choice(
+    recording: &Recording,
+    options: &Options,
+    are_alone: bool,
+) -> Result<Vec<ZoneData>, Error> {
+    let mut zones = Vec::new();
+    let mut failure = Error::Dataset(DatasetError::NoLabels);
+    for logs in ZoneData::nodes_by_zone(recording, options) {
+        if Wanted::has_choice(logs.len(), options) {
+            match ZoneData::new(recording, &logs) {
+                Ok(Some(zone)) => zones.push(zone),
+                Ok(None) => failure = Error::NoTruth,
+                Err(cause) => failure = cause.into(),
+            }
+        }
+    }
+    if zones.is_empty() && are_alone {
+        return Err(failure);
+    }
+    Ok(zones)
 }
 
 struct Trainer<'a> {
@@ -127,7 +182,11 @@ struct Trainer<'a> {
 }
 
 impl Trainer<'_> {
-    fn train_node(&self, log: &NodeLog, node: &NodeData) -> Result<NodeTraining, Error> {
+    fn train_node<'n>(
+        &self,
+        log: &NodeLog,
+        node: &'n NodeData,
+    ) -> Result<(NodeTraining, Option<Finalist<'n>>), Error> {
         let holds_numbers = node.dataset.target.holds_numbers();
         let for_numbers = NodeChoice::for_numbers(self.options);
         let choices = if holds_numbers {
@@ -136,20 +195,22 @@ impl Trainer<'_> {
             &self.choices
         };
         if choices.is_empty() {
-            return Ok(NodeTraining {
+            let untrained = NodeTraining {
                 sentence: format!(
                     "None of what was asked for suits the labels of {}.",
                     log.name
                 ),
                 ..NodeTraining::of(log)
-            });
+            };
+            return Ok((untrained, None));
         }
         if holds_numbers {
-            return Ok(NodeTraining {
+            let training = NodeTraining {
                 name: log.name.clone(),
                 zone: log.zone.clone(),
                 ..number::train_node(node, choices, self.options, &self.progress)?
-            });
+            };
+            return Ok((training, None));
         }
 
         let mut notes = node.notes.clone();
@@ -183,7 +244,17 @@ impl Trainer<'_> {
         if let Some(outlook) = score.and_then(|score| score.outlook.as_ref()) {
             notes.extend(limits(outlook, &node.dataset));
         }
-        Ok(NodeTraining {
+        let finalist = advice.recommended.map(|index| {
+            let winner = &trained[index];
+            Finalist {
+                node,
+                index,
+                candidate: winner.candidate.clone(),
+                recipe: winner.recipe,
+                reading: on_fewer.filter(|_| winner.drops_columns).unwrap_or(on_all),
+            }
+        });
+        let training = NodeTraining {
             name: log.name.clone(),
             zone: log.zone.clone(),
             classes: node.dataset.target.classes.clone(),
@@ -200,7 +271,8 @@ impl Trainer<'_> {
             sentence: advice.sentence,
             notes,
             streaming: Some(streaming),
-        })
+        };
+        Ok((training, finalist))
     }
 
     /// The columns that earn their energy, unless the node must keep them all or all of them do.

@@ -6,6 +6,7 @@ use tacit_protocol::{Label, MAX_CLASSES};
 
 use super::{Alignment, Dataset, DatasetError, Target};
 use crate::names::shown;
+use crate::time::LabTime;
 use crate::{NodeLog, Origin, Recording, Span, ZoneLog, compare_classes};
 
 impl Dataset {
@@ -29,6 +30,29 @@ impl Dataset {
     ) -> Result<(Self, Alignment), DatasetError> {
         let room = ZoneLog::room(recording, nodes)?.ok_or(DatasetError::NoLabels)?;
         Self::for_learning(recording, nodes, &room)
+    }
+
+    /// Several nodes that stand in one zone, on common rows, with that zone's labels from the time
+    /// when the last of them came there.
+    pub fn of_zone(
+        recording: &Recording,
+        nodes: &[&NodeLog],
+    ) -> Result<(Self, Alignment), DatasetError> {
+        let zone = nodes
+            .first()
+            .and_then(|node| recording.zone(node.zone.as_ref()?));
+        let zone = zone.ok_or(DatasetError::NoLabels)?;
+        let moves = nodes
+            .iter()
+            .filter_map(|node| node.placement().last_change());
+        let together = ZoneLog {
+            name: zone.name.clone(),
+            spans: zone
+                .within(moves.max().unwrap_or(LabTime::MIN)..LabTime::MAX)
+                .collect(),
+            holds_numbers: zone.holds_numbers,
+        };
+        Self::for_learning(recording, nodes, &together)
     }
 
     fn for_learning(

@@ -20,7 +20,10 @@ pub fn most_points(classes: usize) -> i16 {
 pub struct Ensemble {
     /// For each class.
     has_rows: Vec<bool>,
+    /// For the trees of each owner.
     max_bytes: usize,
+    /// The node of each feature. Empty if they all have one.
+    owners: Vec<usize>,
     /// Their leaves are [levelled](Self::levelled).
     trees: Vec<Branch<Points>>,
 }
@@ -28,12 +31,13 @@ pub struct Ensemble {
 impl Ensemble {
     /// The prior starts as lone leaves, and costs nothing once trees are merged into those. Only
     /// that of a number may need more than one.
-    pub fn new(rows: &Rows, prior: Points, max_bytes: usize) -> Self {
+    pub fn new(rows: &Rows, prior: Points, max_bytes: usize, owners: &[usize]) -> Self {
         let counts = &rows.class_counts()[..rows.classes()];
         let has_rows = |&count: &usize| count > 0 || rows.teach_number();
         let mut ensemble = Self {
             has_rows: counts.iter().map(has_rows).collect(),
             max_bytes,
+            owners: owners.to_vec(),
             trees: Vec::new(),
         };
         let mut rest = ensemble.levelled(&prior);
@@ -54,14 +58,16 @@ impl Ensemble {
             return false;
         }
 
+        let owner = self.owner(&tree);
         let mut trees = self.trees.clone();
         match self.best_merger(&tree) {
             Some((place, merged)) => trees[place] = merged,
             None => trees.push(tree),
         }
 
-        let splits = trees.iter().map(Branch::splits).sum();
-        let bytes = trees::bytes(self.classes(), trees.len(), splits);
+        let own = trees.iter().filter(|tree| self.owner(tree) == owner);
+        let splits = own.clone().map(Branch::splits).sum();
+        let bytes = trees::bytes(self.classes(), own.count(), splits);
         let fits = bytes <= self.max_bytes && trees.len() <= MAX_TREES;
         if fits {
             self.trees = trees;
@@ -76,6 +82,14 @@ impl Ensemble {
             Tree { nodes }
         });
         Fitted::Boosted(flattened.collect())
+    }
+
+    /// A lone leaf is the first node's.
+    fn owner(&self, tree: &Branch<Points>) -> usize {
+        match tree {
+            Branch::Split(test, _) => self.owners.get(test.feature).copied().unwrap_or(0),
+            Branch::Leaf(_) => 0,
+        }
     }
 
     fn classes(&self) -> usize {

@@ -26,7 +26,7 @@ use loss::Loss;
 use tacit_node::model::trees;
 
 use super::{Model, Trainer};
-use crate::Rows;
+use crate::{Fitted, Rows};
 
 /// The rates of the trees that fit should add up to this, or the model stops far short of the rows.
 const LEAST_TOTAL_RATE: f64 = 5.0;
@@ -70,19 +70,7 @@ impl Default for Boost {
 
 impl Trainer for Boost {
     fn fit(&self, rows: &Rows) -> Model {
-        if rows.teach_number() {
-            let ensemble = self.boost::<4>(rows, AbsoluteLoss::new(rows));
-            return Model::Plain(ensemble.into_fitted());
-        }
-        let loss = LogLoss::new(rows);
-        // The fewest lanes that hold the scores, in whole vector registers.
-        let ensemble = match loss.scores() {
-            ..=1 => self.boost::<4>(rows, loss),
-            2..=3 => self.boost::<8>(rows, loss),
-            4 => self.boost::<12>(rows, loss),
-            5.. => self.boost::<20>(rows, loss),
-        };
-        Model::Plain(ensemble.into_fitted())
+        Model::Plain(self.fit_by_owner(rows, &[]))
     }
 }
 
@@ -95,11 +83,40 @@ impl Boost {
         }
     }
 
-    fn boost<const LANES: usize>(&self, rows: &Rows, mut loss: impl Loss) -> Ensemble {
+    /// `owners` has the node of each feature, or is empty if they all have one. Each tree then reads
+    /// one node, and each node has `max_bytes` for its own.
+    pub(crate) fn fit_by_owner(&self, rows: &Rows, owners: &[usize]) -> Fitted {
+        if rows.teach_number() {
+            return self
+                .boost::<4>(rows, owners, AbsoluteLoss::new(rows))
+                .into_fitted();
+        }
+        let loss = LogLoss::new(rows);
+        // The fewest lanes that hold the scores, in whole vector registers.
+        let ensemble = match loss.scores() {
+            ..=1 => self.boost::<4>(rows, owners, loss),
+            2..=3 => self.boost::<8>(rows, owners, loss),
+            4 => self.boost::<12>(rows, owners, loss),
+            5.. => self.boost::<20>(rows, owners, loss),
+        };
+        ensemble.into_fitted()
+    }
+
+    fn boost<const LANES: usize>(
+        &self,
+        rows: &Rows,
+        owners: &[usize],
+        mut loss: impl Loss,
+    ) -> Ensemble {
         let bins = Bins::new(rows);
+
         let mut grower = Grower::<LANES>::new(&bins, loss.limits(self));
-        let mut dealer = Dealer::new(bins.columns(), self.hands);
-        let mut ensemble = Ensemble::new(rows, loss.prior(), self.max_bytes);
+        let mut dealer = if owners.is_empty() {
+            Dealer::new(bins.columns(), self.hands)
+        } else {
+            Dealer::by_owner((0..bins.columns()).map(|column| owners[bins.feature(column)]))
+        };
+        let mut ensemble = Ensemble::new(rows, loss.prior(), self.max_bytes, owners);
         let rate = self.rate_for(rows.classes());
 
         let mut depth = self.depth;

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::deciding::DecidingColumns;
 use super::numbers::NumberGrid;
 use crate::report::grid::Grid;
-use crate::{Baseline, Candidate, NodeTraining, NumberBaseline, Score, text};
+use crate::{Baseline, Candidate, Cost, NodeTraining, NumberBaseline, Score, ZoneTraining, text};
 
 /// More channels than this are counted, and not named: in a cell, and in a line of their own.
 const MAX_CHANNELS_IN_CELL: usize = 2;
@@ -38,7 +38,7 @@ pub fn candidate_grid(node: &NodeTraining, chosen: Option<usize>) -> Grid {
         };
         let mut cells = vec![mark.to_owned(), name];
         cells.extend(deciding.of_model(candidate.score.as_ref()));
-        cells.extend(cost_cells(candidate));
+        cells.extend(cost_cells(candidate.score.as_ref(), &candidate.cost));
         grid.rows.push(cells);
     }
     add_baselines(&mut grid, &node.baselines, &deciding);
@@ -64,6 +64,37 @@ fn number_grid(
     table.finish(baselines)
 }
 
+/// The ways to decide a zone, under what they read, and then the baselines. `>` marks the one at `chosen`.
+pub fn zone_grid(zone: &ZoneTraining, chosen: Option<usize>) -> Grid {
+    let deciding = DecidingColumns::like(zone.candidates.first().map(|candidate| &candidate.score));
+    let mut candidates = zone.candidates.iter();
+    let has_later_rows = candidates.any(|candidate| candidate.macro_f1_later_rows.is_some());
+    let mut headings = Vec::from_iter(has_later_rows.then_some("F1 on\nlater rows"));
+    headings.extend(COST_HEADINGS);
+    let mut grid = Grid::new(&["", "way"], &deciding.headings_before(&headings));
+    let mut last_inputs = String::new();
+    for (index, candidate) in zone.candidates.iter().enumerate() {
+        let inputs = format!("From {}, shown {}:", candidate.reads(), candidate.features);
+        if inputs != last_inputs {
+            grid.add_subheading(inputs.clone());
+            last_inputs = inputs;
+        }
+
+        let mark = if chosen == Some(index) { ">" } else { "" };
+        let mut cells = vec![mark.to_owned(), candidate.to_string()];
+        cells.extend(deciding.of_model(Some(&candidate.score)));
+        cells.extend(
+            candidate
+                .macro_f1_later_rows
+                .map(|f1| text::score(Some(f1))),
+        );
+        cells.extend(cost_cells(Some(&candidate.score), &candidate.cost));
+        grid.rows.push(cells);
+    }
+    add_baselines(&mut grid, &zone.baselines, &deciding);
+    grid
+}
+
 fn inputs_line(
     Candidate {
         channels, features, ..
@@ -79,7 +110,7 @@ fn inputs_line(
 
 const COST_HEADINGS: [&str; 4] = ["packets", "events\nmissed", "bytes", "battery\n(estimate)"];
 
-fn cost_cells(Candidate { score, cost, .. }: &Candidate) -> [String; 4] {
+fn cost_cells(score: Option<&Score>, cost: &Cost) -> [String; 4] {
     let missed_events = match score {
         Some(score) => format!("{}/{}", score.missed_events, score.events),
         None => text::DASH.to_owned(),

@@ -7,8 +7,8 @@ use tacit_learn::folds::Folds;
 use tacit_learn::{Kind, Rows, fit, fit_tuned};
 use tacit_protocol::Label;
 
-use super::experiment::SinkExperiment;
 use crate::Error;
+use crate::sink_traffic::SinkExperiment;
 use crate::study::context::StudyContext;
 
 /// A model learns from every second row, or fewer, where its rows would otherwise hold more numbers

@@ -1,19 +1,20 @@
 //! Testing the sink's models forward in time, on the features that a node's model would get.
 
 use rayon::prelude::*;
-use tacit_learn::features::{FeatureMap, Features};
+use tacit_learn::features::Features;
+use tacit_learn::fusion::SinkFit;
 use tacit_learn::score::ForwardScore;
-use tacit_learn::{Kind, Model, max_lag};
+use tacit_learn::{Kind, Model, evenly_spread, max_lag};
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
-use super::experiment::SinkExperiment;
 use crate::forward::{ForwardTest, Inputs};
-use crate::quick_test::evenly_spread;
+use crate::sink_traffic::SinkExperiment;
+
 use crate::study::context::StudyContext;
 use crate::{Error, Outlook};
 
-/// Neighbouring rows say much the same, so a fold learns from this many, and is tested on as many.
+/// Neighbouring rows say much the same, so a fold is tested on this many.
 const MAX_ROWS: usize = 4_000;
 
 /// For each of `models`, one for each of `experiments`.
@@ -57,7 +58,7 @@ pub(super) fn outlooks(
 
 /// Every model, trained on one fold's complete data.
 struct TrainedFold {
-    map: FeatureMap,
+    fit: SinkFit,
     models: Vec<Model>,
     tested: Vec<usize>,
 }
@@ -74,20 +75,17 @@ impl TrainedFold {
         let dataset = context.dataset;
         let training = test.folds.training(fold, dataset);
         let max_lag = max_lag(context.options.max_delay, dataset.period);
-        let map = FeatureMap::choose(dataset, &training, features, max_lag);
-        let selection = map
-            .table(dataset, &evenly_spread(&training, MAX_ROWS))
-            .select_all();
+        let fit = SinkFit::new(dataset, &training, features, max_lag);
 
         let mut models = Vec::new();
         for &kind in kinds {
-            models.push(selection.fit(kind, selection.rows.clone()));
+            models.push(fit.train(kind));
             context.progress.advance(1)?;
         }
         let mut tested = test.folds.tested(fold, dataset);
         tested.retain(|row| sampled.binary_search(row).is_ok());
         Ok(Self {
-            map,
+            fit,
             models,
             tested,
         })
@@ -95,8 +93,8 @@ impl TrainedFold {
 
     /// For each model, its labels of the tested rows, from the readings that the sink `held`.
     fn answers(&self, held: &Dataset) -> Vec<Vec<Label>> {
-        let rows = self.map.table(held, &self.tested).select_all().rows;
-        let answer = |model: &Model| rows.labelled().map(|(row, _)| model.predict(row)).collect();
+        let features = self.fit.features(held, &self.tested);
+        let answer = |model| SinkFit::labels(model, &features);
         self.models.iter().map(answer).collect()
     }
 }

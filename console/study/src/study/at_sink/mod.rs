@@ -2,20 +2,20 @@
 //! of it.
 
 mod cross_validation;
-mod experiment;
+
 mod forward;
-mod heard_rows;
 
 use std::sync::Arc;
 
 pub(super) use cross_validation::MAX_TRAINING_VALUES;
 use cross_validation::cross_validate;
-use experiment::{ExperimentPlan, SinkExperiment};
+
 use rayon::prelude::*;
 use tacit_learn::{Kind, Scheme};
 
 use super::context::StudyContext;
 use super::result::{Programs, SchemeResult};
+use crate::sink_traffic::{ExperimentPlan, SinkExperiment};
 use crate::thresholds::ColumnThresholds;
 use crate::{Error, Options, parallel, text};
 
@@ -43,7 +43,9 @@ pub(super) fn run(
     let experiments: Vec<_> = plan_experiments(context, threshold_sets, node_results)
         .into_par_iter()
         .with_max_len(1)
-        .map(|plan| SinkExperiment::replay(plan, context))
+        .map(|plan| {
+            SinkExperiment::replay(plan, context.dataset, context.recording, context.options)
+        })
         .collect();
     let mut results_of_model = parallel::map_jobs(models, context.value_count(), |&kind| {
         test_model(context, kind, &experiments)
@@ -73,23 +75,13 @@ fn plan_experiments(
 ) -> Vec<ExperimentPlan> {
     let mut plans = Vec::new();
     if context.options.allows_scheme(Scheme::Full) {
-        plans.push(ExperimentPlan {
-            name: Scheme::Full.name().to_owned(),
-            thresholds: None,
-            equal_packets_to: None,
-        });
+        plans.push(ExperimentPlan::full());
     }
     if !context.options.allows_scheme(Scheme::Shewhart) {
         return plans;
     }
 
-    for (number, thresholds) in (1..).zip(threshold_sets) {
-        plans.push(ExperimentPlan {
-            name: format!("shewhart {number}"),
-            thresholds: Some(thresholds.clone()),
-            equal_packets_to: None,
-        });
-    }
+    plans.extend(ExperimentPlan::shewhart(threshold_sets));
     let rivals = SchemeResult::by_experiment(node_results).filter_map(SchemeResult::best);
     for rival in rivals.filter(|rival| rival.scheme != Scheme::Debounced) {
         let thresholds =

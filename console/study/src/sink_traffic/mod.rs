@@ -1,21 +1,22 @@
 //! What reaches the sink under `full` or one set of thresholds, and what a model makes of it.
 
+mod heard_rows;
+
 use std::ops::Range;
 use std::sync::Arc;
 
 use tacit_learn::{Input, Model, SavedModel, Scheme};
 use tacit_protocol::Label;
-use tacit_recording::{Dataset, Origin};
+use tacit_recording::{Dataset, Origin, Recording};
 
-use super::heard_rows::HeardRows;
-use crate::Cost;
 use crate::node_columns::NodeColumns;
 use crate::replay::{NO_ROW, Replay, Transmission};
-use crate::study::context::StudyContext;
-use crate::study::result::NodeResult;
+use crate::{Cost, NodeResult, Options};
+use heard_rows::HeardRows;
+
 use crate::thresholds::ColumnThresholds;
 
-pub(super) struct ExperimentPlan {
+pub(crate) struct ExperimentPlan {
     pub name: String,
     /// `None` under `full`.
     pub thresholds: Option<ColumnThresholds>,
@@ -31,15 +32,31 @@ impl ExperimentPlan {
         }
     }
 
-    fn replay_node(&self, node: &NodeColumns, context: &StudyContext) -> Replay {
+    pub fn full() -> Self {
+        Self {
+            name: Scheme::Full.name().to_owned(),
+            thresholds: None,
+            equal_packets_to: None,
+        }
+    }
+
+    /// One for each set, numbered from 1.
+    pub fn shewhart(sets: &[ColumnThresholds]) -> impl Iterator<Item = Self> {
+        (1..).zip(sets).map(|(number, thresholds)| Self {
+            name: format!("shewhart {number}"),
+            thresholds: Some(thresholds.clone()),
+            equal_packets_to: None,
+        })
+    }
+
+    fn replay_node(&self, node: &NodeColumns, dataset: &Dataset, options: &Options) -> Replay {
         let transmission = match &self.thresholds {
-            Some(thresholds) => Transmission::Moves(
-                node.columns,
-                &thresholds.moves(node, context.dataset.times.len()),
-            ),
+            Some(thresholds) => {
+                Transmission::Moves(node.columns, &thresholds.moves(node, dataset.times.len()))
+            }
             None => Transmission::EverySample(node.columns),
         };
-        Replay::run(context.dataset, node.name, transmission, context.options)
+        Replay::run(dataset, node.name, transmission, options)
     }
 
     fn saved_model(&self, node: &NodeColumns, dataset: &Dataset) -> SavedModel {
@@ -57,7 +74,7 @@ impl ExperimentPlan {
 }
 
 /// A plan whose traffic has been replayed. That is the same for every model.
-pub(super) struct SinkExperiment {
+pub(crate) struct SinkExperiment {
     pub plan: ExperimentPlan,
     pub nodes: Vec<NodeResult>,
     /// Each node's name and program.
@@ -72,19 +89,24 @@ struct Reception {
 }
 
 impl SinkExperiment {
-    pub fn replay(plan: ExperimentPlan, context: &StudyContext) -> Self {
+    pub fn replay(
+        plan: ExperimentPlan,
+        dataset: &Dataset,
+        recording: &Recording,
+        options: &Options,
+    ) -> Self {
         let mut nodes = Vec::new();
         let mut programs = Vec::new();
         let mut receptions = Vec::new();
-        for node in NodeColumns::split(context.dataset) {
-            let replay = plan.replay_node(&node, context);
-            let model = plan.saved_model(&node, context.dataset);
+        for node in NodeColumns::split(dataset) {
+            let replay = plan.replay_node(&node, dataset, options);
+            let model = plan.saved_model(&node, dataset);
             let cost = Cost::new(
                 replay.traffic,
-                ideal_packets(&node, context),
+                ideal_packets(&node, dataset, recording),
                 model.program.len(),
                 &node.channel_names(),
-                &context.options.profile,
+                &options.profile,
             );
 
             nodes.push(NodeResult {
@@ -156,8 +178,7 @@ impl SinkExperiment {
 
 /// One for each event in the node's own zone that the node had readings of, so that it compares
 /// with the schemes that run on nodes.
-fn ideal_packets(node: &NodeColumns, context: &StudyContext) -> usize {
-    let recording = context.recording;
+fn ideal_packets(node: &NodeColumns, dataset: &Dataset, recording: &Recording) -> usize {
     let Some(zone) = recording
         .node(node.name)
         .and_then(|log| recording.labels_of(log))
@@ -167,7 +188,7 @@ fn ideal_packets(node: &NodeColumns, context: &StudyContext) -> usize {
 
     let mut events = 0;
     let mut last_class = None;
-    for (row, span) in zone.along(&context.dataset.times).enumerate() {
+    for (row, span) in zone.along(&dataset.times).enumerate() {
         let Some(span) = span else { continue };
         let is_new_event = span.origin != Origin::Cluster && last_class != Some(&span.class);
         if is_new_event && node.is_complete(row) {

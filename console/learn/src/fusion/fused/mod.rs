@@ -1,0 +1,155 @@
+//! Training one model over several nodes, and sharing it out among them.
+//!
+//! `share` says which features each node works out, `split` cuts the model into their parts,
+//! `quietness` chooses the dead band, and `run` takes the parts along a dataset.
+
+mod quietness;
+mod run;
+mod share;
+mod split;
+
+use itertools::Itertools;
+use quietness::Quietness;
+pub use run::{FusedRun, Move};
+use share::Share;
+use tacit_node::settle::Rule;
+use tacit_recording::Dataset;
+use tacit_recording::time::Length;
+
+use super::{Combination, Decider, Member, ZoneModel};
+use crate::features::{FeatureMap, FeatureTable, Features};
+use crate::quantise::{as_part, check_fits, head_bytes};
+use crate::thinning::evenly_spread;
+use crate::{Fitted, Kind, Model, Scheme, TrainError, max_lag};
+
+/// Neighbouring rows say much the same, so a model learns from this many.
+const MAX_ROWS: usize = 20_000;
+
+/// A dead band's width and patience.
+const DEAD_BAND_BYTES: usize = 4;
+
+/// What to make for a zone. All else is chosen from the training rows.
+#[derive(Clone, Copy)]
+pub struct FusedRecipe<'a> {
+    pub features: Features,
+    /// The cap on the delay that smoothing, patience and holding add together.
+    pub max_delay: Option<Length>,
+    pub heartbeat: Length,
+    /// The largest program that the node of this name holds.
+    pub max_bytes: &'a (dyn Fn(&str) -> usize + Sync),
+    /// All of the zone's, whose streaming the packets are weighed against.
+    pub node_count: usize,
+}
+
+/// The features of some rows, from which any kind of fused model can learn.
+pub struct FusedTrainer<'a> {
+    dataset: &'a Dataset,
+    rows: &'a [usize],
+    recipe: FusedRecipe<'a>,
+    map: FeatureMap,
+    table: FeatureTable,
+}
+
+impl<'a> FusedTrainer<'a> {
+    /// Looks at no label but those of `rows`. Each node's columns stand together.
+    pub fn new(dataset: &'a Dataset, rows: &'a [usize], recipe: FusedRecipe<'a>) -> Self {
+        let max_lag = max_lag(recipe.max_delay, dataset.period);
+        let map = FeatureMap::choose(dataset, rows, recipe.features, max_lag);
+        Self {
+            table: map.table(dataset, &evenly_spread(rows, MAX_ROWS)),
+            dataset,
+            rows,
+            recipe,
+            map,
+        }
+    }
+
+    /// A model with no fallbacks and no idle nodes yet. It leaves out any channel that it would not
+    /// read, and any node that would never have cause to speak.
+    pub fn train(&self, kind: Kind) -> Result<ZoneModel, TrainError> {
+        if !kind.can_fuse(self.dataset.target.classes.len()) {
+            return Err(TrainError::CannotFuse(kind));
+        }
+        let mut columns = Vec::from_iter(0..self.dataset.columns.len());
+        loop {
+            let shares = Share::all(self.dataset, &self.map, &columns);
+            let fitted = self.fit(kind, &columns, &shares);
+            let mut useful = split::columns_read(&fitted, &shares);
+            if useful == columns {
+                let mut model = self.share_out(kind, &fitted, &columns, &shares)?;
+                let quietness = Quietness::best(&model, self.dataset, self.rows, &self.recipe);
+                let speaking = shares
+                    .iter()
+                    .zip(&quietness.speaks)
+                    .filter(|&(_, &speaks)| speaks);
+                useful = speaking
+                    .flat_map(|(share, _)| share.columns.clone())
+                    .collect();
+                if useful == columns || useful.is_empty() {
+                    quietness.apply_to(&mut model)?;
+                    return Ok(model);
+                }
+            }
+            if useful.is_empty() {
+                return Err(TrainError::NothingTells);
+            }
+            columns = useful;
+        }
+    }
+
+    fn fit(&self, kind: Kind, columns: &[usize], shares: &[Share]) -> Fitted {
+        let selection = self.table.select(columns);
+        if kind != Kind::Boost {
+            return match selection.fit(kind, selection.rows.clone()) {
+                Model::Plain(fitted) => fitted,
+                Model::Rbf(_) => unreachable!("only kinds that can be fused get here"),
+            };
+        }
+        let owners = shares.iter().enumerate();
+        let owners = owners.flat_map(|(owner, share)| share.features.clone().map(move |_| owner));
+        let room = |share: &Share| {
+            let head = head_bytes(share.channels(), share.traces.len()) + DEAD_BAND_BYTES;
+            (self.recipe.max_bytes)(share.node).saturating_sub(head)
+        };
+        let least_room = shares.iter().map(room).min().unwrap_or(0);
+        selection.boost_by_owner(&owners.collect_vec(), least_room)
+    }
+
+    /// With no dead band yet.
+    fn share_out(
+        &self,
+        kind: Kind,
+        fitted: &Fitted,
+        columns: &[usize],
+        shares: &[Share],
+    ) -> Result<ZoneModel, TrainError> {
+        let parts = split::parts(fitted, &self.table.select(columns).rows, shares);
+        let mut members = Vec::new();
+        for (share, part) in shares.iter().zip(parts) {
+            let mut program = share.program(kind, &part, self.dataset, self.rows)?;
+            let widest = as_part(&program.program, &Rule::dead_band(u16::MAX, u16::MAX))?;
+            check_fits(&widest, (self.recipe.max_bytes)(share.node))?;
+            program.program = widest;
+            members.push(Member {
+                node: share.node.to_owned(),
+                program,
+                shown: Vec::new(),
+            });
+        }
+        Ok(ZoneModel {
+            scheme: Scheme::Fused,
+            model: kind.name().to_owned(),
+            classes: self.dataset.target.classes.clone(),
+            period: self.dataset.period,
+            deciders: vec![Decider {
+                members: (0..members.len()).collect(),
+                combination: Combination::Sum,
+                macro_f1: None,
+            }],
+            members,
+            idle: Vec::new(),
+            clock: Vec::new(),
+            hold: Length::ZERO,
+        })
+    }
+}

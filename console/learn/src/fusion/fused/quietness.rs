@@ -1,0 +1,209 @@
+//! How far a part must move to be sent, and how long the zone's label holds.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use tacit_node::settle::{MARGIN_UNIT, Rule};
+use tacit_recording::Dataset;
+
+use super::FusedRecipe;
+use super::run::{EveryPart, FusedRun};
+use crate::features::smoothing_lag;
+use crate::fusion::ZoneModel;
+use crate::quantise::{QuantiseError, as_part, parse};
+use crate::score::change_packets;
+use crate::training::{cost_of_packets, max_delay_samples, quality};
+
+/// Every setting is tried on this many rows in a row.
+const TRIAL_ROWS: usize = 40_000;
+
+/// The widths to try are the usual lead times the square root of two to these powers.
+const WIDTH_POWERS: Range<i32> = -10..6;
+
+/// Leads are smaller on days that a model has not seen. So a width is judged by the labels of itself
+/// and of the next ones too, up to twice as wide.
+const WIDTHS_JUDGED_TOGETHER: usize = 3;
+
+/// The shares of the delay to try as patience, and then of what that leaves as the hold.
+const DELAY_SHARES: [f64; 4] = [0.0, 0.125, 0.25, 0.5];
+
+/// Fusing is for nodes that all but keep silent. Each e times more packets than this share of
+/// streaming's costs the second, in F1, unless the events themselves need them.
+const PACKET_BUDGET: f64 = 1.0 / 200.0;
+const COST_BEYOND_BUDGET: f64 = 0.05;
+const PACKETS_PER_EVENT: f64 = 2.0;
+
+#[derive(Clone)]
+pub struct Quietness {
+    dead_band: Rule,
+    hold_samples: u16,
+    /// For each member, whether its part ever left the dead band.
+    pub speaks: Vec<bool>,
+    /// Of its labels, and of its packets, both in F1.
+    quality: f64,
+    cost: f64,
+}
+
+impl Quietness {
+    /// The one with the highest merit on the training `rows`.
+    pub fn best(
+        model: &ZoneModel,
+        dataset: &Dataset,
+        rows: &[usize],
+        recipe: &FusedRecipe,
+    ) -> Self {
+        let trials = Trials::new(model, dataset, busiest(dataset, rows), recipe);
+        let members = model.members.iter();
+        let models = members.filter_map(|member| parse(&member.program.program).ok());
+        let lag = models.map(|model| smoothing_lag(model.traces())).max();
+        let delay = max_delay_samples(recipe.max_delay, dataset.period) - lag.unwrap_or(0);
+
+        let usual_lead = trials.usual_lead();
+        let widths = WIDTH_POWERS.map(|power| (usual_lead * 2f64.sqrt().powi(power)) as u16);
+        let widths: Vec<_> = widths.dedup().collect();
+        let mut judged = Vec::new();
+        for patience in shares_of(delay) {
+            let tried: Vec<_> = widths
+                .iter()
+                .map(|&width| trials.run(Rule::dead_band(width, patience), 0))
+                .collect();
+            judged.extend(
+                tried
+                    .windows(WIDTHS_JUDGED_TOGETHER.min(tried.len()))
+                    .map(|alike| Self {
+                        quality: alike.iter().map(|tried| tried.quality).sum::<f64>()
+                            / alike.len() as f64,
+                        ..alike[0].clone()
+                    }),
+            );
+        }
+        let dead_band = best_of(judged.into_iter()).dead_band;
+        let holds = shares_of(delay - dead_band.patience).into_iter();
+        best_of(holds.map(|hold| trials.run(dead_band, hold)))
+    }
+
+    pub fn apply_to(&self, model: &mut ZoneModel) -> Result<(), QuantiseError> {
+        model.hold = i64::from(self.hold_samples) * model.period;
+        for member in &mut model.members {
+            member.program.program = as_part(&member.program.program, &self.dead_band)?;
+        }
+        Ok(())
+    }
+}
+
+fn shares_of(samples: u16) -> Vec<u16> {
+    let shares = DELAY_SHARES.map(|share| (share * f64::from(samples)).ceil() as u16);
+    shares.into_iter().dedup().collect()
+}
+
+/// The first of equals, which is the narrowest and the quickest.
+fn best_of(tried: impl Iterator<Item = Quietness>) -> Quietness {
+    let merit = |tried: &Quietness| tried.quality - tried.cost;
+    let best = tried.min_by(|one, other| merit(other).total_cmp(&merit(one)));
+    best.expect("there is always a setting to try")
+}
+
+/// The stretch of `rows` in which the label changes most often.
+fn busiest<'a>(dataset: &Dataset, rows: &'a [usize]) -> &'a [usize] {
+    let stretches = rows.chunks(rows.len().div_ceil(rows.len().div_ceil(TRIAL_ROWS)));
+    stretches
+        .max_by_key(|rows| events(dataset, rows))
+        .unwrap_or(rows)
+}
+
+fn events(dataset: &Dataset, rows: &[usize]) -> usize {
+    let labels = rows.iter().map(|&row| dataset.target.labels[row]);
+    labels.dedup().count()
+}
+
+struct Trials<'a> {
+    model: &'a ZoneModel,
+    dataset: &'a Dataset,
+    rows: &'a [usize],
+    members: Vec<EveryPart>,
+    packet_budget: f64,
+    /// Those that the members send whatever the dead band.
+    heartbeats: usize,
+}
+
+impl<'a> Trials<'a> {
+    fn new(
+        model: &'a ZoneModel,
+        dataset: &'a Dataset,
+        rows: &'a [usize],
+        recipe: &FusedRecipe,
+    ) -> Self {
+        let span = rows[0]..rows[rows.len() - 1] + 1;
+        let of_streaming = PACKET_BUDGET * (span.len() * recipe.node_count) as f64;
+        let members = model.members.iter();
+        let time = (span.len() * members.len()) as i64 * dataset.period;
+        Self {
+            heartbeats: (time / recipe.heartbeat) as usize,
+            members: members
+                .map(|member| EveryPart::of(member, dataset, span.clone()))
+                .collect(),
+            packet_budget: of_streaming.max(PACKETS_PER_EVENT * events(dataset, rows) as f64),
+            model,
+            dataset,
+            rows,
+        }
+    }
+
+    /// The median lead of the winner over the runner-up, where every class counts alike.
+    fn usual_lead(&self) -> f64 {
+        let mut leads_by_class = vec![Vec::new(); self.model.classes.len()];
+        for &row in self.rows {
+            let mut scores = vec![0; self.model.classes.len()];
+            for member in &self.members {
+                let part = &member.parts[row - member.rows.start];
+                for (score, &lead) in scores[1..].iter_mut().zip(part) {
+                    *score += i32::from(lead);
+                }
+            }
+            scores.sort_unstable_by(|one, other| other.cmp(one));
+            if let Some(class) = self.dataset.target.labels[row] {
+                leads_by_class[class.index()].push(scores[0] - scores[1]);
+            }
+        }
+        let medians = leads_by_class.into_iter().filter_map(median).collect();
+        median(medians)
+            .filter(|&lead| lead > 0)
+            .unwrap_or(MARGIN_UNIT.into())
+            .into()
+    }
+
+    fn run(&self, dead_band: Rule, hold_samples: u16) -> Quietness {
+        let members = self.members.iter();
+        let run = FusedRun {
+            moves: members
+                .clone()
+                .map(|member| member.moves(&dead_band))
+                .collect(),
+        };
+        let model = Arc::new(ZoneModel {
+            hold: i64::from(hold_samples) * self.model.period,
+            ..self.model.clone()
+        });
+        let labels = run.labels(&model, self.dataset, self.rows.iter().copied());
+
+        // A change of label costs no node a packet, but someone must be told of it.
+        let packets = run.packets() + self.heartbeats + change_packets(&labels);
+        let excess = (run.packets() as f64 / self.packet_budget).max(1.0);
+        Quietness {
+            dead_band,
+            hold_samples,
+            speaks: members
+                .zip(&run.moves)
+                .map(|(member, moves)| member.has_cause_to_speak(moves))
+                .collect(),
+            quality: quality(self.dataset, self.rows, &labels),
+            cost: cost_of_packets(packets) + COST_BEYOND_BUDGET * excess.ln(),
+        }
+    }
+}
+
+fn median(mut values: Vec<i32>) -> Option<i32> {
+    values.sort_unstable();
+    values.get(values.len() / 2).copied()
+}

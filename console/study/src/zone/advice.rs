@@ -1,0 +1,131 @@
+//! Which of a zone's candidates to run, and why, in words.
+
+use tacit_learn::{Kind, cost_of_packets};
+
+use super::{Way, ZoneCandidate, ZoneTraining};
+use crate::forward::promise;
+use crate::recommend::{Contender, Verdict, recommend, winner_index};
+use crate::{Options, text};
+
+/// A few days rank models mostly by luck, and the paper's folds reward one that learns how a sensor
+/// drifted. LDA over the whole zone has the least to overfit, so any other must remove this share of
+/// its error.
+const WORTH_WITH_FEW_DAYS: f64 = 1.0 / 3.0;
+
+/// Fills in what is recommended, and the sentence.
+pub(super) fn add_to(zone: &mut ZoneTraining, options: &Options) {
+    let contenders = contenders(zone);
+    let best = winner_index(&contenders, options.tolerance);
+    let (recommended, sentence) =
+        match recommend(&contenders, zone.classes.len(), options.tolerance) {
+            None => (None, format!("No model fits {}.", zone.name)),
+            Some(Verdict::NoGood { sentence }) => (None, sentence),
+            Some(Verdict::Recommended(recommendation)) => {
+                let winner = &zone.candidates[recommendation.index];
+                let mut sentences = vec![format!(
+                    "{}: {}",
+                    what_to_run(winner),
+                    recommendation.reason(None)
+                )];
+                sentences.extend(about_idle_nodes(winner));
+                (Some(recommendation.index), sentences.join(" "))
+            }
+        };
+
+    let score = best.map(|index| &zone.candidates[index].score);
+    zone.sentence = match score {
+        Some(score) => promise(
+            &sentence,
+            score,
+            &zone.baselines,
+            zone.days_needed,
+            options.tolerance,
+        ),
+        None => sentence,
+    };
+    zone.expected = score.and_then(|score| score.expected());
+    zone.recommended = recommended;
+    zone.best = best;
+    if let Some(index) = recommended {
+        zone.notes.extend(about_lost_nodes(&zone.candidates[index]));
+    }
+}
+
+/// The ways differ a hundredfold in their packets, so those count against the F1.
+fn contenders(zone: &ZoneTraining) -> Vec<Contender<'_>> {
+    let is_plain = |candidate: &ZoneCandidate| {
+        matches!(candidate.way, Way::Fused | Way::Sink) && candidate.model == Some(Kind::Lda)
+    };
+    let lda = zone.candidates.iter().find(|candidate| is_plain(candidate));
+    let luck = match lda {
+        Some(lda) if zone.days_needed > 0 => WORTH_WITH_FEW_DAYS * (1.0 - lda.score.deciding_f1()),
+        _ => 0.0,
+    };
+
+    let mut contenders = Vec::new();
+    for candidate in &zone.candidates {
+        let mut handicap = cost_of_packets(candidate.cost.traffic.sent());
+        if !is_plain(candidate) {
+            handicap += luck;
+        }
+        contenders.push(Contender {
+            score: &candidate.score,
+            cost: &candidate.cost,
+            kind: candidate.model.unwrap_or(Kind::Lda),
+            drops_channels: candidate.drops_channels,
+            tested_bytes: candidate.cost.model_bytes,
+            handicap,
+        });
+    }
+    contenders
+}
+
+fn what_to_run(winner: &ZoneCandidate) -> String {
+    let reads = winner.reads();
+    let model = winner.model.map_or("", Kind::name);
+    match winner.way {
+        Way::Single => format!("Run {model} on one node alone, from {reads}"),
+        Way::Vote => format!("Let the nodes vote, from {reads}"),
+        Way::Fused => format!("Run {model}, fused, from {reads}"),
+        Way::Sink => format!(
+            "Run {model} at the sink, under {}, from {reads}",
+            winner.scheme
+        ),
+    }
+}
+
+fn about_idle_nodes(winner: &ZoneCandidate) -> Option<String> {
+    let names = text::list(&winner.idle);
+    match winner.idle.len() {
+        0 => None,
+        1 => Some(format!(
+            "{names} adds nothing: it is told to sleep, and can be moved."
+        )),
+        _ => Some(format!(
+            "{names} add nothing: they are told to sleep, and can be moved."
+        )),
+    }
+}
+
+/// What the loss of each member alone would leave.
+fn about_lost_nodes(winner: &ZoneCandidate) -> Option<String> {
+    if winner.members.len() < 2 || winner.way == Way::Vote {
+        return None;
+    }
+    let without = |name: &String| {
+        let mut fallbacks = winner.fallbacks.iter();
+        match fallbacks.find(|fallback| !fallback.nodes.contains(name)) {
+            Some(fallback) => format!("{:.2} without {name}", fallback.macro_f1),
+            None => format!("no answer without {name}"),
+        }
+    };
+    let outcomes: Vec<_> = winner
+        .members
+        .iter()
+        .map(|member| without(&member.name))
+        .collect();
+    Some(format!(
+        "If a node is lost, the F1 to expect is {}.",
+        outcomes.join(", ")
+    ))
+}

@@ -1,0 +1,212 @@
+//! Testing models that the sink runs whole, on all that a zone's nodes send.
+
+use rayon::prelude::*;
+use tacit_learn::features::Features;
+use tacit_learn::fusion::{SinkFit, ZoneModel};
+use tacit_learn::{Kind, SavedModel, Scheme, cost_of_packets, evenly_spread, max_lag};
+use tacit_protocol::Label;
+use tacit_recording::{Dataset, Recording};
+
+use super::testing::{Fold, Scored};
+use super::{Wanted, ZoneCandidate, ZoneData, fallbacks};
+use crate::forward::Inputs;
+use crate::progress::ProgressCounter;
+use crate::sink_traffic::{ExperimentPlan, SinkExperiment};
+use crate::thresholds::threshold_sets;
+use crate::{Cost, Error, Options};
+
+/// A fold is asked on this many rows, and its label holds between them.
+const MAX_TESTED_ROWS: usize = 8_000;
+
+struct Tested<'a> {
+    experiment: &'a SinkExperiment,
+    cost: Cost,
+    scored: Scored,
+}
+
+/// One for each scheme and kind. Of several sets of thresholds, each kind takes its best.
+pub(super) fn candidates(
+    zone: &ZoneData,
+    wanted: &Wanted,
+    inputs: &Inputs,
+    recording: &Recording,
+    options: &Options,
+    progress: &ProgressCounter,
+) -> Result<Vec<ZoneCandidate>, Error> {
+    if wanted.at_sink.is_empty() {
+        return Ok(Vec::new());
+    }
+    let dataset = &zone.dataset;
+    let experiments: Vec<_> = plans(dataset, wanted, options)?
+        .into_par_iter()
+        .map(|plan| SinkExperiment::replay(plan, dataset, recording, options))
+        .collect();
+    let tested = test(
+        zone,
+        &wanted.at_sink,
+        &experiments,
+        inputs,
+        options,
+        progress,
+    )?;
+
+    let fit = fit_on_all_rows(zone, inputs.features, options);
+    let mut winners = Vec::new();
+    for &scheme in &wanted.sink_schemes {
+        for (&kind, tested) in wanted.at_sink.iter().zip(&tested) {
+            let merit = |tested: &Tested| {
+                tested.scored.score.deciding_f1() - cost_of_packets(tested.cost.traffic.sent())
+            };
+            let own = tested
+                .iter()
+                .filter(|tested| tested.experiment.plan.scheme() == scheme);
+            winners.extend(
+                own.max_by(|one, other| merit(one).total_cmp(&merit(other)))
+                    .map(|best| (kind, best)),
+            );
+        }
+    }
+    let candidate = |(kind, best): (Kind, &Tested)| {
+        let model = zone_model(
+            zone,
+            &fit,
+            kind,
+            &best.experiment.programs,
+            best.scored.score.deciding_f1(),
+        );
+        let thresholds = best.experiment.plan.thresholds.as_ref();
+        ZoneCandidate {
+            thresholds: thresholds.map(|set| set.named(dataset)),
+            ..ZoneCandidate::of_model(
+                kind,
+                model,
+                inputs.features,
+                best.scored.clone(),
+                best.cost.clone(),
+            )
+        }
+    };
+    Ok(winners.into_par_iter().map(candidate).collect())
+}
+
+pub(crate) fn fit_on_all_rows(zone: &ZoneData, features: Features, options: &Options) -> SinkFit {
+    let dataset = &zone.dataset;
+    let max_lag = max_lag(options.max_delay, dataset.period);
+    SinkFit::new(dataset, &dataset.target.labelled_rows(), features, max_lag)
+}
+
+/// Ready to deploy. `programs` are those of the nodes that have columns, and `f1` is what it scored.
+pub(crate) fn zone_model(
+    zone: &ZoneData,
+    fit: &SinkFit,
+    kind: Kind,
+    programs: &[(String, SavedModel)],
+    f1: f64,
+) -> ZoneModel {
+    let mut model = fit.zone_model(kind, &zone.dataset, programs);
+    model.idle = zone.others(&model.member_names());
+    fallbacks::add_to_sink(&mut model, fit, zone, f1);
+    model
+}
+
+fn plans(
+    dataset: &Dataset,
+    wanted: &Wanted,
+    options: &Options,
+) -> Result<Vec<ExperimentPlan>, Error> {
+    let mut plans = Vec::new();
+    if wanted.sink_schemes.contains(&Scheme::Full) {
+        plans.push(ExperimentPlan::full());
+    }
+    if wanted.sink_schemes.contains(&Scheme::Shewhart) {
+        let sets = threshold_sets(dataset, &options.thresholds, &options.features)?;
+        plans.extend(ExperimentPlan::shewhart(&sets));
+    }
+    Ok(plans)
+}
+
+/// For each of `kinds`, one for each of `experiments`.
+fn test<'a>(
+    zone: &ZoneData,
+    kinds: &[Kind],
+    experiments: &'a [SinkExperiment],
+    inputs: &Inputs,
+    options: &Options,
+    progress: &ProgressCounter,
+) -> Result<Vec<Vec<Tested<'a>>>, Error> {
+    let dataset = &zone.dataset;
+    let folds: Vec<_> = zone
+        .folds()
+        .into_par_iter()
+        .map(|fold| TrainedFold::new(zone, fold, kinds, inputs.features, options))
+        .collect();
+    let risks: Vec<_> = kinds.par_iter().map(|&kind| inputs.risks(kind)).collect();
+
+    let mut tested = Vec::from_iter(kinds.iter().map(|_| Vec::new()));
+    for experiment in experiments {
+        progress.check_cancelled()?;
+        let held = experiment.held_readings(dataset);
+        let mut by_fold: Vec<_> = folds
+            .par_iter()
+            .map(|fold| fold.labels(&held).into_iter())
+            .collect();
+        let costs = experiment
+            .nodes
+            .iter()
+            .map(|node| (node.name.clone(), node.cost.clone()));
+        let cost = zone.total_cost(costs, options);
+        for (tested, &risks) in tested.iter_mut().zip(&risks) {
+            let labels: Vec<_> = by_fold.iter_mut().filter_map(Iterator::next).collect();
+            tested.push(Tested {
+                experiment,
+                cost: cost.clone(),
+                scored: zone.score(&labels, inputs.features, risks),
+            });
+        }
+    }
+    Ok(tested)
+}
+
+/// Every kind, trained on one fold's complete data.
+struct TrainedFold {
+    fit: SinkFit,
+    models: Vec<tacit_learn::Model>,
+    asked: Vec<usize>,
+}
+
+impl TrainedFold {
+    fn new(
+        zone: &ZoneData,
+        fold: Fold,
+        kinds: &[Kind],
+        features: Features,
+        options: &Options,
+    ) -> Self {
+        let dataset = &zone.dataset;
+        let max_lag = max_lag(options.max_delay, dataset.period);
+        let fit = SinkFit::new(dataset, &fold.training(dataset), features, max_lag);
+        let mut answered = fold.answered(dataset);
+        answered.retain(|&row| dataset.target.labels[row].is_some());
+        Self {
+            models: kinds.iter().map(|&kind| fit.train(kind)).collect(),
+            asked: evenly_spread(&answered, MAX_TESTED_ROWS),
+            fit,
+        }
+    }
+
+    /// For each model, a label for every row, from the readings that the sink `held`.
+    fn labels(&self, held: &Dataset) -> Vec<Vec<Label>> {
+        let features = self.fit.features(held, &self.asked);
+        let on_every_row = |model| {
+            let mut labels = Vec::with_capacity(held.times.len());
+            let mut last = Label::NONE;
+            for (&row, label) in self.asked.iter().zip(SinkFit::labels(model, &features)) {
+                labels.resize(row, last);
+                last = label;
+            }
+            labels.resize(held.times.len(), last);
+            labels
+        };
+        self.models.iter().map(on_every_row).collect()
+    }
+}

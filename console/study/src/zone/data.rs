@@ -1,0 +1,153 @@
+//! The channels of a zone's nodes on common rows, with the zone's label.
+
+use itertools::Itertools;
+use tacit_learn::features::Features;
+use tacit_learn::folds::Folds;
+use tacit_learn::score::Events;
+use tacit_protocol::program;
+use tacit_recording::{Dataset, DatasetError, NodeLog, Recording};
+
+use crate::forward::ForwardTest;
+use crate::quick_test::QuickTest;
+use crate::replay::{Replay, Transmission};
+use crate::{Cost, Options, text};
+
+/// Trying features and models takes time with the square of the channels. Of more, only the most
+/// telling are kept.
+const MAX_COLUMNS: usize = 32;
+
+pub(crate) struct ZoneData {
+    pub name: String,
+    /// Those that stand in it, and have readings on most of its rows.
+    pub nodes: Vec<String>,
+    pub dataset: Dataset,
+    /// `None` if there is too little truth to test forward on.
+    pub forward: Option<ForwardTest>,
+    pub(super) paper_folds: Folds,
+    pub notes: Vec<String>,
+}
+
+impl ZoneData {
+    /// The nodes of each zone, in the order of its first.
+    pub fn nodes_by_zone<'a>(recording: &'a Recording, options: &Options) -> Vec<Vec<&'a NodeLog>> {
+        let is_there = |log: &&NodeLog| {
+            log.zone.is_some() && !log.times.is_empty() && !options.unplugged.contains(&log.name)
+        };
+        let placed = recording.nodes.iter().filter(is_there);
+        let mut by_zone = placed.clone().into_group_map_by(|log| &log.zone);
+        placed.filter_map(|log| by_zone.remove(&log.zone)).collect()
+    }
+
+    /// `None` if it holds numbers, or no label is one to test on.
+    pub fn new(recording: &Recording, logs: &[&NodeLog]) -> Result<Option<Self>, DatasetError> {
+        let (mut dataset, alignment) = Dataset::of_zone(recording, logs)?;
+        let target = &dataset.target;
+        let has_truth = !target.truth().into_iter().flatten().all_equal();
+        let holds_numbers = recording
+            .labels_of(logs[0])
+            .is_some_and(|zone| zone.holds_numbers);
+        let Some(paper_folds) = Folds::paper(&dataset).filter(|_| has_truth && !holds_numbers)
+        else {
+            return Ok(None);
+        };
+        let nodes = dataset
+            .columns
+            .iter()
+            .map(|column| column.node.clone())
+            .dedup()
+            .collect();
+        let mut notes = alignment.notes();
+        notes.extend(keep_most_telling_columns(&mut dataset));
+        Ok(Some(Self {
+            name: logs[0].zone.clone().unwrap_or_default(),
+            nodes,
+            forward: ForwardTest::of(&dataset),
+            dataset,
+            paper_folds,
+            notes,
+        }))
+    }
+
+    /// Whether they are enough to tell one model from another by more than luck.
+    pub fn has_days(&self) -> bool {
+        self.forward
+            .as_ref()
+            .is_some_and(|test| test.folds.tests_whole_days())
+    }
+
+    /// Of a node that powers `channels`, and reports on the rows that `sends`.
+    pub fn cost(
+        &self,
+        node: &str,
+        channels: &[String],
+        sends: &[bool],
+        bytes: usize,
+        options: &Options,
+    ) -> Cost {
+        let mut traffic = Replay::run(
+            &self.dataset,
+            node,
+            Transmission::AnswerChanges(sends),
+            options,
+        )
+        .traffic;
+        if !sends.contains(&true) {
+            // The first report of an idle node tells nothing of the room.
+            traffic.heartbeats += std::mem::take(&mut traffic.packets);
+        }
+        Cost::new(traffic, 0, bytes, channels, &options.profile)
+    }
+
+    pub fn idle_cost(&self, node: &str, options: &Options) -> Cost {
+        let sends = vec![false; self.dataset.times.len()];
+        self.cost(node, &[], &sends, program::IDLE.len(), options)
+    }
+
+    /// Of all its nodes, given those of the ones that are not idle.
+    pub fn total_cost(
+        &self,
+        working: impl IntoIterator<Item = (String, Cost)>,
+        options: &Options,
+    ) -> Cost {
+        let (names, mut costs): (Vec<_>, Vec<_>) = working.into_iter().unzip();
+        let idle = self.others(&names);
+        if let Some(first) = idle.first() {
+            costs.extend(vec![self.idle_cost(first, options); idle.len()]);
+        }
+        Cost {
+            ideal_packets: Events::ideal_packets(&self.dataset.target.truth()),
+            ..costs
+                .into_iter()
+                .reduce(Cost::combine)
+                .expect("a zone has nodes")
+        }
+    }
+
+    /// Its nodes that are not among `names`.
+    pub fn others(&self, names: &[String]) -> Vec<String> {
+        let nodes = self.nodes.iter();
+        nodes
+            .filter(|node| !names.contains(node))
+            .cloned()
+            .collect()
+    }
+}
+
+/// Gives a note if it drops any.
+fn keep_most_telling_columns(dataset: &mut Dataset) -> Option<String> {
+    let count = dataset.columns.len();
+    if count <= MAX_COLUMNS {
+        return None;
+    }
+    let test = QuickTest::new(dataset, dataset.times.len(), Features::READINGS, 0)?;
+    let has_room = |chosen: &[usize], _| chosen.len() < MAX_COLUMNS;
+    let mut kept = test
+        .table
+        .separating_columns(&Vec::from_iter(0..count), has_room);
+    kept.sort_unstable();
+    *dataset = dataset.with_columns(&kept);
+    Some(format!(
+        "Of the zone's {count} channels, only the {} that tell most on all rows were tried together.",
+        text::count(kept.len())
+    ))
+}

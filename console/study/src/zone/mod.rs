@@ -1,0 +1,104 @@
+//! One recommendation for a zone: a single node, a vote, a fused model or one at the sink.
+//!
+//! All are tested on the same rows and folds, and each can be deployed as it is.
+
+mod advice;
+mod at_sink;
+mod candidate;
+mod columns;
+mod data;
+mod fallbacks;
+mod fused;
+mod testing;
+mod voting;
+mod wanted;
+
+pub use candidate::{Deployment, Way, ZoneCandidate};
+pub(crate) use data::ZoneData;
+use serde::Serialize;
+use tacit_learn::folds::missing_days;
+use tacit_learn::score::Expected;
+use tacit_recording::Recording;
+pub(crate) use voting::Finalist;
+pub(crate) use wanted::Wanted;
+
+use crate::forward::{ForwardTest, Inputs, limits};
+use crate::progress::ProgressCounter;
+use crate::{Baseline, Error, Options};
+
+/// Voting, fusing and the sink's models, each of which takes about as long as three of a node's.
+pub(crate) const STEPS: usize = 3 * STEPS_PER_WAY;
+const STEPS_PER_WAY: usize = 18;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct ZoneTraining {
+    pub name: String,
+    pub nodes: Vec<String>,
+    /// What the confusion matrices count.
+    pub classes: Vec<String>,
+    pub rows: usize,
+    pub candidates: Vec<ZoneCandidate>,
+    /// An index into `candidates`. `None` if there are none, or none is any good.
+    pub recommended: Option<usize>,
+    /// The one that would be recommended if any were good enough.
+    #[serde(skip)]
+    pub best: Option<usize>,
+    /// What that one should score on days to come. `None` with too few days.
+    pub expected: Option<Expected>,
+    /// How many more days on which the label changes it would take to know that.
+    pub days_needed: usize,
+    /// What needs no sensor. Empty with too few days.
+    pub baselines: Vec<Baseline>,
+    /// What is recommended and why, or why nothing is.
+    pub sentence: String,
+    pub notes: Vec<String>,
+}
+
+/// Tests every way that is wanted. `finalists` are the models that its nodes would run alone.
+pub(crate) fn train(
+    zone: &ZoneData,
+    finalists: &[&Finalist],
+    recording: &Recording,
+    options: &Options,
+    progress: &ProgressCounter,
+) -> Result<ZoneTraining, Error> {
+    let wanted = Wanted::in_training(zone, options);
+    let inputs = Inputs::choose(&zone.dataset, options);
+    let mut notes = zone.notes.clone();
+
+    let mut candidates = voting::candidates(zone, finalists, options, progress)?;
+    progress.advance(STEPS_PER_WAY)?;
+    candidates.extend(fused::candidates(
+        zone, &wanted, &inputs, options, progress, &mut notes,
+    )?);
+    progress.advance(STEPS_PER_WAY)?;
+    candidates.extend(at_sink::candidates(
+        zone, &wanted, &inputs, recording, options, progress,
+    )?);
+    progress.advance(STEPS_PER_WAY)?;
+
+    let mut training = ZoneTraining {
+        name: zone.name.clone(),
+        nodes: zone.nodes.clone(),
+        classes: zone.dataset.target.classes.clone(),
+        rows: zone.dataset.times.len(),
+        candidates,
+        days_needed: missing_days(&zone.dataset),
+        baselines: zone
+            .forward
+            .iter()
+            .filter(|_| zone.has_days())
+            .flat_map(ForwardTest::baselines)
+            .collect(),
+        notes,
+        ..ZoneTraining::default()
+    };
+    advice::add_to(&mut training, options);
+    let recommended = training
+        .recommended
+        .map(|index| &training.candidates[index]);
+    if let Some(outlook) = recommended.and_then(|candidate| candidate.score.outlook.as_ref()) {
+        training.notes.extend(limits(outlook, &zone.dataset));
+    }
+    Ok(training)
+}

@@ -1,0 +1,130 @@
+//! The folds that a zone's models are tested in, whichever kind they are.
+
+use tacit_learn::features::Features;
+use tacit_learn::folds::{Folds, ForwardFolds};
+use tacit_learn::score::{ForwardScore, Risks};
+use tacit_protocol::Label;
+use tacit_recording::Dataset;
+
+use super::ZoneData;
+use crate::Score;
+use crate::score::Predictions;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Test<'a> {
+    Forward(&'a ForwardFolds),
+    HeldOut(&'a Folds),
+}
+
+/// One fold of a test.
+#[derive(Clone, Copy)]
+pub(crate) struct Fold<'a> {
+    test: Test<'a>,
+    index: usize,
+}
+
+/// What a candidate scored.
+#[derive(Clone)]
+pub(super) struct Scored {
+    /// In the test that decides.
+    pub score: Score,
+    /// Where that does not go forward, and some rows allow one that does.
+    pub macro_f1_later_rows: Option<f64>,
+}
+
+impl<'a> Test<'a> {
+    pub fn count(self) -> usize {
+        match self {
+            Self::Forward(folds) => folds.count(),
+            Self::HeldOut(folds) => folds.count(),
+        }
+    }
+
+    pub fn folds(self) -> impl Iterator<Item = Fold<'a>> {
+        (0..self.count()).map(move |index| Fold { test: self, index })
+    }
+
+    /// For each row, what `value(fold, row)` gives for the fold whose model is in force there.
+    pub fn stitch<T>(self, dataset: &Dataset, value: impl Fn(usize, usize) -> T) -> Vec<T> {
+        match self {
+            Self::Forward(folds) => {
+                let rows = |fold| folds.newest_on(fold, dataset).map(move |row| (fold, row));
+                (0..folds.count())
+                    .flat_map(rows)
+                    .map(|(fold, row)| value(fold, row))
+                    .collect()
+            }
+            Self::HeldOut(folds) => {
+                let rows = folds.of_rows().iter().enumerate();
+                rows.map(|(row, &fold)| value(fold.into(), row)).collect()
+            }
+        }
+    }
+}
+
+impl Fold<'_> {
+    /// The labelled rows that its model learns from.
+    pub fn training(self, dataset: &Dataset) -> Vec<usize> {
+        match self.test {
+            Test::Forward(folds) => folds.training(self.index, dataset),
+            Test::HeldOut(folds) => folds.training(self.index, &dataset.target.labels),
+        }
+    }
+
+    /// The rows on which its labels count.
+    pub fn answered(self, dataset: &Dataset) -> Vec<usize> {
+        match self.test {
+            Test::Forward(folds) => {
+                (folds.start(self.index, dataset)..dataset.times.len()).collect()
+            }
+            Test::HeldOut(folds) => folds.answered(self.index).collect(),
+        }
+    }
+}
+
+impl ZoneData {
+    /// The one that decides. With few days, a forward fold learns from a few hours, in which it has
+    /// not seen most of the ways that the zone's nodes combine. It then ranks models by luck.
+    pub fn test(&self) -> Test<'_> {
+        match &self.forward {
+            Some(test) if self.has_days() => Test::Forward(&test.folds),
+            _ => Test::HeldOut(&self.paper_folds),
+        }
+    }
+
+    /// Those of its [`test`](Self::test), and then the forward ones if those are others.
+    pub fn folds(&self) -> Vec<Fold<'_>> {
+        let later = self.forward.iter().filter(|_| !self.has_days());
+        let later = later.flat_map(|test| Test::Forward(&test.folds).folds());
+        self.test().folds().chain(later).collect()
+    }
+
+    /// `labels` has one for every row, from each of its [`folds`](Self::folds).
+    pub(super) fn score(&self, labels: &[Vec<Label>], features: Features, risks: Risks) -> Scored {
+        let dataset = &self.dataset;
+        let in_force = self.test().stitch(dataset, |fold, row| labels[fold][row]);
+        let forward = self.forward.as_ref().map(|test| {
+            let labels = &labels[labels.len() - test.folds.count()..];
+            (test, ForwardScore::of_labels(dataset, &test.folds, labels))
+        });
+        match forward {
+            Some((test, score)) if self.has_days() => {
+                let outlook = test.outlook(&score, features, risks);
+                Scored {
+                    score: Score::forward(dataset, &test.folds, &in_force, &score, outlook, true),
+                    macro_f1_later_rows: None,
+                }
+            }
+            _ => {
+                let predictions = Predictions {
+                    paper: in_force,
+                    by_day: None,
+                };
+                Scored {
+                    score: Score::new(dataset, &predictions),
+                    macro_f1_later_rows: forward.map(|(_, score)| score.confusion().macro_f1()),
+                }
+            }
+        }
+    }
+}

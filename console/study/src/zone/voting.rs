@@ -1,0 +1,201 @@
+//! A zone that its nodes' own models decide: the best of them alone, or all by a vote.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use tacit_learn::Recipe;
+use tacit_learn::fusion::class_label;
+use tacit_learn::score::Risks;
+use tacit_protocol::Label;
+
+use super::candidate::MemberChannels;
+use super::{Deployment, Way, ZoneCandidate, ZoneData};
+use crate::forward::ForwardTest;
+use crate::node_data::NodeData;
+use crate::node_evaluation::{evaluate, evaluate_forward};
+use crate::progress::ProgressCounter;
+use crate::train::Reading;
+use crate::vote::{Zone, matching_rows};
+use crate::{Candidate, Cost, Error, Options};
+
+/// The model that a node would run alone, with all that it takes to test it again.
+pub(crate) struct Finalist<'a> {
+    pub node: &'a NodeData,
+    /// Among the node's candidates.
+    pub index: usize,
+    pub candidate: Candidate,
+    pub recipe: Recipe,
+    pub reading: Reading,
+}
+
+/// A finalist in the zone's folds.
+struct Voter<'a> {
+    finalist: &'a Finalist<'a>,
+    /// For each fold, on the zone's rows.
+    labels: Vec<Vec<Label>>,
+    cost: Cost,
+}
+
+pub(super) fn candidates(
+    zone: &ZoneData,
+    finalists: &[&Finalist],
+    options: &Options,
+    progress: &ProgressCounter,
+) -> Result<Vec<ZoneCandidate>, Error> {
+    let carry_on = |_| progress.check_cancelled().is_ok();
+    let uncounted = ProgressCounter::new(&carry_on, 0);
+    let tested = finalists
+        .par_iter()
+        .map(|finalist| Voter::test(finalist, zone, options, &uncounted));
+    let mut voters = Vec::new();
+    for voter in tested.collect::<Vec<_>>() {
+        match voter {
+            Ok(voter) => voters.push(voter),
+            // Its model does not fit in one of the zone's folds, so nothing speaks for it.
+            Err(Error::Train(_)) => {}
+            Err(fatal) => return Err(fatal),
+        }
+    }
+
+    let alone = voters
+        .par_iter()
+        .map(|voter| candidate(zone, std::slice::from_ref(voter), options));
+    let f1 = |candidate: &ZoneCandidate| candidate.score.deciding_f1();
+    let best_alone = alone
+        .collect::<Vec<_>>()
+        .into_iter()
+        .min_by(|one, other| f1(other).total_cmp(&f1(one)));
+    let vote = (voters.len() > 1).then(|| candidate(zone, &voters, options));
+    Ok(best_alone.into_iter().chain(vote).collect())
+}
+
+impl<'a> Voter<'a> {
+    fn test(
+        finalist: &'a Finalist,
+        zone: &ZoneData,
+        options: &Options,
+        progress: &ProgressCounter,
+    ) -> Result<Self, Error> {
+        let Finalist {
+            node,
+            recipe,
+            reading,
+            ..
+        } = finalist;
+        let mut labels = Vec::new();
+        let mut costs = Vec::new();
+        if !zone.has_days() {
+            let tested = evaluate(
+                node,
+                recipe,
+                &reading.columns.on_all_rows,
+                options,
+                progress,
+            )?;
+            labels = vec![tested.predictions.paper; zone.test().count()];
+            costs.push(tested.cost);
+        }
+        if let Some(zone_test) = &zone.forward {
+            let test = ForwardTest::new(&node.dataset, zone_test.folds.clone());
+            let columns = reading.columns.in_other_folds(node, &test.folds);
+            let inputs = reading.inputs.under(recipe.scheme);
+            let tested =
+                evaluate_forward(node, &test, recipe, inputs, &columns, options, progress)?;
+            labels.extend(tested.beliefs);
+            costs.push(tested.cost);
+        }
+        // That of the test that decides.
+        let cost = costs.swap_remove(0);
+
+        let own_rows = matching_rows(&zone.dataset, &node.dataset);
+        let on_zone_rows = |own: &Vec<Label>| {
+            let label = |&row: &u32| own.get(row as usize).copied().unwrap_or(Label::NONE);
+            own_rows.iter().map(label).collect()
+        };
+        Ok(Self {
+            finalist,
+            labels: labels.iter().map(on_zone_rows).collect(),
+            cost: cost.with_model_bytes(finalist.candidate.cost.model_bytes),
+        })
+    }
+}
+
+fn candidate(zone: &ZoneData, voters: &[Voter], options: &Options) -> ZoneCandidate {
+    let finalists = || voters.iter().map(|voter| voter.finalist);
+    let names: Vec<_> = finalists()
+        .map(|finalist| finalist.node.name.clone())
+        .collect();
+    let own = || finalists().map(|finalist| &finalist.candidate);
+
+    let labels: Vec<_> = (0..voters[0].labels.len())
+        .map(|fold| vote(zone, voters, fold, options))
+        .collect();
+    let outlooks = own().filter_map(|own| own.score.as_ref()?.outlook.as_ref());
+    let risks = Risks::mean(&outlooks.map(|outlook| outlook.risks).collect_vec());
+    let first = &voters[0].finalist.candidate;
+    let features = own()
+        .map(|own| own.features)
+        .find(|features| features.reads_clock());
+    let features = features.unwrap_or(first.features);
+    let costs = names
+        .iter()
+        .cloned()
+        .zip(voters.iter().map(|voter| voter.cost.clone()));
+
+    let scored = zone.score(&labels, features, risks);
+
+    ZoneCandidate {
+        way: if voters.len() == 1 {
+            Way::Single
+        } else {
+            Way::Vote
+        },
+        scheme: first.scheme,
+        model: own().map(|own| own.model).all_equal_value().ok(),
+        members: names
+            .iter()
+            .zip(own())
+            .map(|(name, own)| MemberChannels::of(name, &own.saved_model))
+            .collect(),
+        idle: zone.others(&names),
+        thresholds: None,
+        fallbacks: Vec::new(),
+        features,
+        behaviour: first.behaviour.clone().filter(|_| voters.len() == 1),
+        score: scored.score,
+        macro_f1_later_rows: scored.macro_f1_later_rows,
+        cost: zone.total_cost(costs, options),
+        drops_channels: finalists().all(|finalist| finalist.reading.drops_columns),
+        deployment: Deployment::OwnModels(
+            names
+                .iter()
+                .cloned()
+                .zip(finalists().map(|finalist| finalist.index))
+                .collect(),
+        ),
+    }
+}
+
+/// The zone's label on each of its rows, by its rule.
+fn vote(zone: &ZoneData, voters: &[Voter], fold: usize, options: &Options) -> Vec<Label> {
+    let rule = options.rules.get(&zone.name).copied().unwrap_or_default();
+    let classes = voters
+        .iter()
+        .map(|voter| &voter.finalist.node.dataset.target.classes[..]);
+    let ballot = Zone::new(rule, classes.enumerate());
+    let zone_classes = &zone.dataset.target.classes;
+
+    let mut votes = Vec::new();
+    let mut label = Label::NONE;
+    let label_on = |row: usize| {
+        let current = voters.iter().map(|voter| voter.labels[fold][row]);
+        if !current.clone().eq(votes.iter().copied()) {
+            votes = current.collect();
+            let class = ballot.class(&votes);
+            label = class
+                .and_then(|class| class_label(zone_classes, class))
+                .unwrap_or(Label::NONE);
+        }
+        label
+    };
+    (0..zone.dataset.times.len()).map(label_on).collect()
+}
