@@ -6,6 +6,7 @@ use ratatui::text::{Line, Span};
 use tacit_recording::{Mark, Timeline};
 use tacit_sink::{NodeView, Role};
 
+use super::lane_layout::{LaneKind, LaneLayout};
 use super::packets::{self, Saving};
 use super::{scores, totals};
 use crate::ui::screens::node_panels::{place_in_list, truth_strip};
@@ -13,99 +14,15 @@ use crate::ui::shared::Shared;
 use crate::ui::widgets::chart::{self, NamedStrip};
 use crate::ui::widgets::layout::{row, split_top};
 use crate::ui::widgets::number_plot::{NumberPlot, Series};
-use crate::ui::widgets::panel::{self, Panel};
+use crate::ui::widgets::panel::Panel;
 use crate::ui::widgets::strip;
 use crate::ui::widgets::text::{self, bold, faint};
 use crate::ui::widgets::time_axis::TimeAxis;
 use crate::ui::{format, node_status, theme};
 
-/// Lanes are full only if this many fit, or all that there are.
-const FEWEST_FULL_LANES: usize = 4;
-
-/// Spare rows go to a chart of the packets, from this many on.
-const FEWEST_TOTALS_ROWS: u16 = 7;
-
-/// Spare rows make a plot of numbers taller, by up to this many.
-const MOST_EXTRA_ROWS: u16 = 8;
-
 /// What the gutter holds of a node's name.
 const FULL_LANE_NAME: usize = 17;
 const SHORT_LANE_NAME: usize = 10;
-
-#[derive(Clone, Copy)]
-enum LaneKind {
-    /// A heading and three strips.
-    Full,
-    /// The node's name and state stand beside its belief and its packets.
-    Short,
-}
-
-impl LaneKind {
-    fn rows(self) -> u16 {
-        match self {
-            Self::Full => 4,
-            Self::Short => 2,
-        }
-    }
-}
-
-pub struct LaneLayout {
-    /// How many lanes fit.
-    pub page_size: usize,
-    kind: LaneKind,
-    /// The rows from one lane to the next, which leave a gap where there is room.
-    pitch: u16,
-    /// What a plot of numbers has beyond the two rows of the strips that it stands for.
-    extra_rows: u16,
-    totals_rows: u16,
-}
-
-impl LaneLayout {
-    /// For a panel in `area`.
-    pub fn new(area: Rect, shared: &Shared) -> Self {
-        let nodes = shared.listed_count();
-        // The time axis takes a row.
-        let room = panel::inside(area).height.saturating_sub(1);
-        let kind = if room >= LaneKind::Full.rows() * nodes.min(FEWEST_FULL_LANES) as u16 {
-            LaneKind::Full
-        } else {
-            LaneKind::Short
-        };
-        let page_size = usize::from(room / kind.rows()).max(1);
-        let lanes = nodes.clamp(1, page_size) as u16;
-        let page = shared.node_page(page_size);
-        let extra_rows = match kind {
-            LaneKind::Full if page.iter().any(|node| shared.scale_of(node).is_some()) => (room
-                / lanes)
-                .saturating_sub(kind.rows())
-                .min(MOST_EXTRA_ROWS),
-            _ => 0,
-        };
-        let pitch = (room / lanes).min(kind.rows() + extra_rows + 1);
-        let spare = room - lanes * pitch;
-        Self {
-            page_size,
-            kind,
-            pitch,
-            extra_rows,
-            totals_rows: if spare >= FEWEST_TOTALS_ROWS {
-                spare
-            } else {
-                0
-            },
-        }
-    }
-
-    /// A full lane has its gap above it, and a short one below.
-    fn first_row(&self, lane: usize) -> u16 {
-        let start = self.totals_rows + lane as u16 * self.pitch;
-        if self.pitch > LaneKind::Full.rows() + self.extra_rows {
-            start + 1
-        } else {
-            start
-        }
-    }
-}
 
 pub fn draw(
     frame: &mut Frame,

@@ -2,6 +2,7 @@
 
 mod feed;
 mod headline;
+mod lane_layout;
 mod lanes;
 mod packets;
 mod scores;
@@ -11,7 +12,7 @@ mod zones;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use self::lanes::LaneLayout;
+use self::lane_layout::LaneLayout;
 use super::node_panels;
 use crate::ui::command::Command;
 use crate::ui::shared::Shared;
