@@ -1,6 +1,6 @@
 //! Prints a simulated room's first desk as CSV: `room_csv ROOM.toml --start 2026-09-07 --days 60 --period 5min`.
 //!
-//! `scripts/bench deployed` uses it, with the rooms in `scripts/benchmarks/deployed/rooms`.
+//! `scripts/bench deployed` and `zones` use it, with the files in their `rooms` folders.
 
 use std::io::{BufWriter, Write, stdout};
 use std::path::PathBuf;
@@ -25,6 +25,9 @@ struct Args {
     days: u32,
     #[arg(long, default_value = "1min")]
     period: Length,
+    /// Every desk's channels, as DESK_channel, with the number of desks in use
+    #[arg(long)]
+    all_desks: bool,
 }
 
 fn main() -> Result<()> {
@@ -39,22 +42,36 @@ fn main() -> Result<()> {
     let start = LabTime::day_start(args.start, &TimeZone::UTC)
         .ok_or_eyre("the start is off the calendar")?;
     let recording = room.record(start, args.days, TimeZone::UTC);
-    let (node, zone) = (&recording.nodes[0], &recording.zones[0]);
+    let desks = if args.all_desks {
+        recording.nodes.len()
+    } else {
+        1
+    };
+    let (nodes, zones) = (&recording.nodes[..desks], &recording.zones[..desks]);
+    let channels = || {
+        nodes
+            .iter()
+            .flat_map(|node| node.channels.iter().map(move |channel| (node, channel)))
+    };
 
     let mut out = BufWriter::new(stdout().lock());
-    let names = node.channels.iter().map(|channel| &channel.name);
-    writeln!(out, "time,{},occupied", names.format(","))?;
-    let rows = node.times.iter().enumerate();
-    for (row, &time) in rows.step_by((args.period / Room::PERIOD) as usize) {
-        let values = node.channels.iter().map(|channel| channel.values[row]);
-        let is_occupied = zone.at(time).is_some_and(|span| &*span.class == "occupied");
-        let time = time.format(&TimeZone::UTC, "%Y-%m-%d %H:%M:%S");
+    if args.all_desks {
+        let names = channels().map(|(node, channel)| format!("{}_{}", node.name, channel.name));
+        writeln!(out, "time,{},people", names.format(","))?;
+    } else {
         writeln!(
             out,
-            "{time},{},{}",
-            values.format(","),
-            u8::from(is_occupied)
+            "time,{},occupied",
+            channels().map(|(_, channel)| &channel.name).format(",")
         )?;
+    }
+    let rows = nodes[0].times.iter().enumerate();
+    for (row, &time) in rows.step_by((args.period / Room::PERIOD) as usize) {
+        let values = channels().map(|(_, channel)| channel.values[row]);
+        let spans = zones.iter().filter_map(|zone| zone.at(time));
+        let in_use = spans.filter(|span| &*span.class == "occupied").count();
+        let time = time.format(&TimeZone::UTC, "%Y-%m-%d %H:%M:%S");
+        writeln!(out, "{time},{},{in_use}", values.format(","))?;
     }
     Ok(out.flush()?)
 }

@@ -80,15 +80,19 @@ def nodes() -> Iterator[Task]:
     yield Task("head-count", rows.filter(regex=r"^S\d_"), people)
 
 
-def simulated() -> Iterator[Task]:
+def simulate(room: Path, *flags: str, **options: object) -> pd.DataFrame:
     built = TACIT.parent / "examples/room_csv"
     manifest = HERE.parents[2] / "Cargo.toml"
     cargo = ["cargo", "run", "-q", f"--manifest-path={manifest}", "-ptacit", "--example=room_csv", "--"]
+    command = [*([str(built)] if built.exists() else cargo), str(room), *flags]
+    text = subprocess.check_output([*command, *(f"--{name}={value}" for name, value in options.items())], text=True)
+    return pd.read_csv(io.StringIO(text), index_col="time", parse_dates=True)
+
+
+def simulated() -> Iterator[Task]:
     for room in pd.read_csv(HERE / "rooms.csv").to_dict("records"):
-        options = [f"--{option}={room[option]}" for option in ("seed", "start", "days", "period")]
-        command = [*([str(built)] if built.exists() else cargo), f"{HERE}/rooms/{room['room']}.toml"]
-        text = subprocess.check_output([*command, *options], text=True)
-        rows = pd.read_csv(io.StringIO(text), index_col="time", parse_dates=True)
+        options = {option: room[option] for option in ("seed", "start", "days", "period")}
+        rows = simulate(HERE / f"rooms/{room['room']}.toml", **options)
         name = f"{room['room']}-{room['days']}d-{room['period']}"
         yield Task(name, rows.drop(columns="occupied"), rows["occupied"])
 
