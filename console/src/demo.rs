@@ -25,6 +25,9 @@ const DAYS: u32 = 14;
 /// Two days, and the third morning up to when people are arriving.
 const HISTORY: Length = Length::minutes((2 * 24 + 9) * 60 + 30);
 
+/// Three desks share it, so that it takes their nodes together to count its people.
+const SHARED_ZONE: &str = "team";
+
 /// Runs until it is dropped.
 pub struct Demo {
     folder: PathBuf,
@@ -42,7 +45,8 @@ impl Demo {
         };
         let time_zone = config.time_zone.clone();
         let midnight = (LabTime::wall_clock() - 2 * DAY).midnight(&time_zone);
-        let room = Room::built_in().record(midnight, DAYS, time_zone);
+        let room = Room::built_in().with_shared_zone(SHARED_ZONE);
+        let room = room.record(midnight, DAYS, time_zone);
         let now = midnight + HISTORY;
 
         let lab = Lab::create(folder, config)?;

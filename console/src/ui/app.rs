@@ -367,7 +367,12 @@ impl App {
                 self.clusters.handle(ClustersEvent::Clustered, shared)
             }
             Outcome::ModelStored(Ok(choice)) => vec![prompts::uploads::upload_one(choice)],
-            Outcome::ModelStored(Err(error)) | Outcome::SurveyStarted(Err(error)) => {
+            Outcome::ZoneCandidateStored(Ok(models)) => {
+                vec![prompts::uploads::upload_each(models, shared)]
+            }
+            Outcome::ModelStored(Err(error))
+            | Outcome::ZoneCandidateStored(Err(error))
+            | Outcome::SurveyStarted(Err(error)) => {
                 vec![Command::report(&error)]
             }
             // A dialog that was opened meanwhile is not taken from under the user.

@@ -40,6 +40,8 @@ pub struct Room {
 #[serde(deny_unknown_fields)]
 pub(super) struct Desk {
     pub name: String,
+    /// Desks that share one are counted together. Without it, a desk is a zone of its own.
+    pub zone: Option<String>,
     pub window: f64,
     pub hours: [f64; 2],
     pub stay_min: f64,
@@ -104,6 +106,7 @@ impl Room {
         }
         for desk in &room.desks {
             tacit_lab::names::check("desk", &desk.name)?;
+            tacit_lab::names::check("zone", desk.zone())?;
             desk.check()?;
         }
         if room
@@ -119,9 +122,21 @@ impl Room {
     pub fn built_in() -> Self {
         Self::parse(tacit_data::ROOM).expect("the built-in room is valid")
     }
+
+    /// With all desks but the first in one zone.
+    pub fn with_shared_zone(mut self, zone: &str) -> Self {
+        for desk in &mut self.desks[1..] {
+            desk.zone = Some(zone.to_owned());
+        }
+        self
+    }
 }
 
 impl Desk {
+    pub fn zone(&self) -> &str {
+        self.zone.as_ref().unwrap_or(&self.name)
+    }
+
     fn check(&self) -> Result<(), RoomError> {
         let desk = self.name.clone();
         if !self.hours.iter().all(|hour| HOURS_OF_A_DAY.contains(hour)) {

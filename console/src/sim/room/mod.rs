@@ -18,18 +18,19 @@ use climate::{Air, Outdoors, Surroundings};
 pub use description::{Room, RoomError};
 use fastrand::Rng;
 use indoors::{Indoors, Moment};
+use itertools::Itertools;
 use jiff::tz::TimeZone;
 use people::Presence;
 use seasons::Weather;
 use sensors::Sensor;
 use tacit_recording::time::{DAY, HOUR, LabTime, Length};
-use tacit_recording::{NodeLog, Recording};
+use tacit_recording::{NodeLog, Recording, ZoneLog};
 
 impl Room {
     /// The time between its samples.
     pub const PERIOD: Length = chance::PERIOD;
 
-    /// `days` of samples from `midnight` on, a node and a zone for each desk.
+    /// `days` of samples from `midnight` on, with a node at each desk.
     pub fn record(&self, midnight: LabTime, days: u32, time_zone: TimeZone) -> Recording {
         let mut random = Rng::with_seed(self.seed);
         let span = midnight..midnight + i64::from(days) * DAY;
@@ -59,7 +60,7 @@ impl Room {
         let mut nodes: Vec<_> = desks()
             .map(|desk| NodeLog {
                 name: desk.name.clone(),
-                zone: Some(desk.name.clone()),
+                zone: Some(desk.zone().to_owned()),
                 earlier_zones: Vec::new(),
                 times: times.clone(),
                 channels: sensors
@@ -126,10 +127,35 @@ impl Room {
         }
         Recording {
             nodes,
-            zones,
+            zones: self.zones_of(&zones),
             time_zone,
             simulated: true,
         }
+    }
+
+    /// A zone of several desks counts those in use. `of_desks` has the labels of each desk.
+    fn zones_of(&self, of_desks: &[ZoneLog]) -> Vec<ZoneLog> {
+        let zone = |name: &str| {
+            let desks = self.desks.iter().zip(of_desks);
+            let own: Vec<_> = desks
+                .filter(|(desk, _)| desk.zone() == name)
+                .map(|(_, labels)| labels)
+                .collect();
+            let labels = match own[..] {
+                [only] => only.clone(),
+                _ => ZoneLog::sum(&own).expect("a desk is empty or occupied"),
+            };
+            ZoneLog {
+                name: name.to_owned(),
+                ..labels
+            }
+        };
+        self.desks
+            .iter()
+            .map(|desk| desk.zone())
+            .unique()
+            .map(zone)
+            .collect()
     }
 
     fn sensors(&self) -> Vec<Sensor> {

@@ -49,7 +49,8 @@ pub enum Job {
         node: Box<NodeEntry>,
         span: Range<LabTime>,
     },
-    Train(Scheme),
+    /// Without a scheme, zones of several nodes choose theirs.
+    Train(Option<Scheme>),
     Study,
     Cluster {
         node: Box<NodeEntry>,
@@ -59,6 +60,12 @@ pub enum Job {
     StoreModel {
         node: String,
         model: ModelToStore,
+    },
+    /// Stores what all the nodes of a zone run under one of its candidates.
+    StoreZoneCandidate {
+        trained: Arc<Trained>,
+        zone_index: usize,
+        candidate_index: usize,
     },
     StoreStudyResult {
         studied: Arc<Studied>,
@@ -95,6 +102,7 @@ pub enum Outcome {
         clusters: Result<Arc<NodeClusters>>,
     },
     ModelStored(Result<ModelChoice>),
+    ZoneCandidateStored(Result<Vec<ModelChoice>>),
     StudyResultStored(Result<Vec<ModelChoice>>),
     LinksFound(LinkChoices),
     SurveyStarted(Result<BrokerSurvey>),
@@ -152,6 +160,14 @@ impl Job {
             },
             Self::StoreModel { node, model } => {
                 Outcome::ModelStored(models::store(lab, node, &model))
+            }
+            Self::StoreZoneCandidate {
+                trained,
+                zone_index,
+                candidate_index,
+            } => {
+                let candidate = &trained.training.zones[zone_index].candidates[candidate_index];
+                Outcome::ZoneCandidateStored(trained.store_for_zone(candidate))
             }
             Self::StoreStudyResult { studied, index } => {
                 Outcome::StudyResultStored(studied.store(index))

@@ -28,21 +28,29 @@ pub struct Training {
     pub results: HashMap<NodeNumber, NodeResults>,
 }
 
-pub fn train(folder: &Path, scheme: Scheme, progress: &JobProgress) -> Result<Training> {
+pub fn train(folder: &Path, scheme: Option<Scheme>, progress: &JobProgress) -> Result<Training> {
     let lab = open_up_to_date(folder)?;
     let (mut experiment, _skipped) = Experiment::of_lab(lab.clone(), &Selection::default())?;
-    experiment.options.schemes = vec![scheme];
+    experiment.options.schemes = Vec::from_iter(scheme);
     let trained = workflow::train::run(&experiment, &|step| progress.report(step))?;
 
+    let stored = |node: &String| {
+        let mut choices = trained.stored.iter();
+        Some(choices.find(|choice| choice.node == *node)?.model.clone())
+    };
     let mut results = HashMap::new();
     for (index, node) in trained.training.nodes.iter().enumerate() {
         let number = lab.roster.node(&node.name)?.number;
-        let stored = trained
-            .stored
-            .iter()
-            .find(|choice| choice.node == node.name);
-        let stored = stored.map(|choice| choice.model.clone());
-        results.insert(number, NodeResults::new(index, node, stored));
+        results.insert(number, NodeResults::new(index, node, stored(&node.name)));
+    }
+    for (index, zone) in trained.training.zones.iter().enumerate() {
+        for node in zone.nodes.iter().filter(|node| trained.is_up_to_zone(node)) {
+            let number = lab.roster.node(node)?.number;
+            results.insert(
+                number,
+                NodeResults::of_zone(index, zone, node, stored(node)),
+            );
+        }
     }
     Ok(Training {
         trained: Arc::new(trained),

@@ -53,9 +53,14 @@ pub fn outdated_menu(order: UploadOrder, why: String, shared: &Shared) -> Comman
 
 /// Once it is stored, [`upload_one`] follows.
 pub fn store_and_upload(node: String, model: ModelToStore) -> Vec<Command> {
+    store(Job::StoreModel { node, model })
+}
+
+/// Runs a job that stores models, and says so meanwhile.
+pub fn store(job: Job) -> Vec<Command> {
     vec![
         Command::Notify(Tone::Waiting, "Storing the model".to_owned()),
-        Command::Run(Job::StoreModel { node, model }),
+        Command::Run(job),
     ]
 }
 

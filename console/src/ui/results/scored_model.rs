@@ -29,6 +29,15 @@ impl ScoredModel {
         self.score.as_ref().map_or(0.0, Score::deciding_f1)
     }
 
+    /// The title of a model that spans a zone starts with its scheme already.
+    pub fn title_with_scheme(&self) -> String {
+        if self.scheme.spans_zone() {
+            self.title.clone()
+        } else {
+            format!("{}, {}", self.title, self.scheme)
+        }
+    }
+
     pub fn packets(&self) -> usize {
         self.cost.traffic.packets
     }

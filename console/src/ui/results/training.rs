@@ -1,13 +1,17 @@
-//! The models that were trained for one node.
+//! What was trained for one node: its own models, or the ways to decide its zone.
 
-use tacit_study::{Candidate, NodeTraining};
+use tacit_study::{Candidate, NodeTraining, ZoneTraining};
 
 use super::{Advice, ScoredModel};
 
 #[derive(Default)]
 pub struct NodeResults {
-    /// The node's position in the training.
+    /// The position in the training of the node, or else of its `zone`.
     pub index: usize,
+    /// The name of the zone whose ways these are.
+    pub zone: Option<String>,
+    /// The way that is recommended has no use for this node.
+    pub is_idle: bool,
     pub classes: Vec<String>,
     pub rows: usize,
     /// One for each of its candidates, in their order.
@@ -47,6 +51,49 @@ impl NodeResults {
                 days_needed: node.days_needed,
                 baselines: node.baselines.clone(),
                 notes: node.notes.clone(),
+            },
+            stored,
+            ..Self::default()
+        }
+    }
+
+    /// For the one of its nodes that is called `node`.
+    pub fn of_zone(
+        index: usize,
+        zone: &ZoneTraining,
+        node: &String,
+        stored: Option<String>,
+    ) -> Self {
+        let mut models = Vec::new();
+        for (position, candidate) in zone.candidates.iter().enumerate() {
+            models.push(ScoredModel {
+                title: candidate.to_string(),
+                scheme: candidate.scheme,
+                reads: candidate.reads(),
+                features: candidate.features,
+                paper_packets: None,
+                behaviour: candidate.behaviour.clone(),
+                score: Some(candidate.score.clone()),
+                cost: candidate.cost.clone(),
+                is_recommended: zone.recommended == Some(position),
+                is_best_trade_off: false,
+            });
+        }
+        let recommended = zone.recommended.map(|position| &zone.candidates[position]);
+        Self {
+            index,
+            zone: Some(zone.name.clone()),
+            is_idle: recommended.is_some_and(|candidate| candidate.idle.contains(node)),
+            classes: zone.classes.clone(),
+            rows: zone.rows,
+            models,
+            selected: zone.recommended.unwrap_or(0),
+            advice: Advice {
+                sentence: zone.sentence.clone(),
+                expected: zone.expected,
+                days_needed: zone.days_needed,
+                baselines: zone.baselines.clone(),
+                notes: zone.notes.clone(),
             },
             stored,
         }

@@ -113,6 +113,9 @@ impl Train {
             let results = self.results.get(&node.number);
             let mut cells = vec![Line::from(node.name.clone())];
             match results.and_then(NodeResults::recommended_model) {
+                Some(_) if results.is_some_and(|results| results.is_idle) => {
+                    cells.push(faint("  idle").into())
+                }
                 Some(model) => cells.extend(model_columns.cells(model)),
                 None => cells.push(faint("  none").into()),
             }
@@ -147,10 +150,16 @@ fn draw_models(
     } else {
         format!("shown {features}")
     };
-    let heading = vec![
-        bold(format!("Models for {}", node.entry.name)),
-        faint(format!("  {scheme}, {detail}")),
-    ];
+    let heading = match &results.zone {
+        Some(zone) => vec![
+            bold(format!("Ways to decide {zone}")),
+            faint(format!("  {detail}")),
+        ],
+        None => vec![
+            bold(format!("Models for {}", node.entry.name)),
+            faint(format!("  {scheme}, {detail}")),
+        ],
+    };
     let inside = Panel::new(heading)
         .remark(place_in_list(shared))
         .draw(frame, area);
@@ -189,7 +198,7 @@ fn f1_bar(model: &ScoredModel, classes: usize, width: usize) -> Line<'static> {
 }
 
 fn draw_facts(frame: &mut Frame, area: Rect, model: &ScoredModel) {
-    let inside = Panel::titled(format!("{}, {}", model.title, model.scheme)).draw(frame, area);
+    let inside = Panel::titled(model.title_with_scheme()).draw(frame, area);
     let mut lines = model_panels::facts(model);
     if let Some(behaviour) = &model.behaviour {
         lines.push(Line::default());

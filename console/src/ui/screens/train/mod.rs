@@ -1,4 +1,4 @@
-//! Train: every model side by side for each node, and the one to upload.
+//! Train: every model side by side for each node or zone, and the one to upload.
 
 mod draw;
 
@@ -31,8 +31,10 @@ pub enum TrainEvent {
     Noted,
 }
 
+#[derive(Default)]
 pub struct Train {
-    scheme: Scheme,
+    /// What every node runs by itself. `None` lets a zone of several choose.
+    scheme: Option<Scheme>,
     task: Option<Task>,
     uploads_when_done: bool,
     /// By the nodes' numbers, which outlast their names.
@@ -41,19 +43,6 @@ pub struct Train {
     trained: Option<Arc<Trained>>,
     /// Why the last training gave nothing.
     failure: Option<String>,
-}
-
-impl Default for Train {
-    fn default() -> Self {
-        Self {
-            scheme: Scheme::Settled,
-            task: None,
-            uploads_when_done: false,
-            results: HashMap::new(),
-            trained: None,
-            failure: None,
-        }
-    }
 }
 
 impl Train {
@@ -89,7 +78,7 @@ impl Train {
             TrainAction::Start => self.start(),
             TrainAction::StartOtherScheme => {
                 self.cancel();
-                self.scheme = other_scheme(self.scheme);
+                self.scheme = self.other_scheme();
                 self.start()
             }
             TrainAction::SelectModel(rows) => {
@@ -99,6 +88,16 @@ impl Train {
             TrainAction::UploadSelected => self.upload_selected(shared),
             TrainAction::UploadRecommended => vec![self.upload_recommended(shared)],
             TrainAction::OpenNotes => Vec::from_iter(self.selected_results(shared).map(notes_page)),
+        }
+    }
+
+    /// Each node's own models if a zone has chosen for it, then the paper's rule, and then back.
+    fn other_scheme(&self) -> Option<Scheme> {
+        let has_zone_chosen = self.results.values().any(|results| results.zone.is_some());
+        match self.scheme {
+            None if has_zone_chosen => Some(Scheme::Settled),
+            None | Some(Scheme::Settled) => Some(Scheme::OnChange),
+            Some(_) => None,
         }
     }
 
@@ -195,6 +194,13 @@ impl Train {
             && results.selected_model().is_some()
             && let Some(trained) = &self.trained
         {
+            if results.zone.is_some() {
+                return uploads::store(Job::StoreZoneCandidate {
+                    trained: Arc::clone(trained),
+                    zone_index: results.index,
+                    candidate_index: results.selected,
+                });
+            }
             let model = ModelToStore::Candidate {
                 trained: Arc::clone(trained),
                 node_index: results.index,
@@ -204,15 +210,6 @@ impl Train {
         } else {
             vec![Command::refuse("No model is selected. `t` trains.")]
         }
-    }
-}
-
-/// `settled`, or the paper's rule.
-fn other_scheme(scheme: Scheme) -> Scheme {
-    if scheme == Scheme::Settled {
-        Scheme::OnChange
-    } else {
-        Scheme::Settled
     }
 }
 
