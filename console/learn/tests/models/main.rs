@@ -8,6 +8,7 @@ mod cases;
 mod fidelity;
 mod format;
 mod robustness;
+mod sink_features;
 #[path = "../support/mod.rs"]
 mod support;
 mod zone_replay;
