@@ -33,7 +33,7 @@ fn office(rng: &mut Rng) -> Dataset {
     let mut dataset = labelled_dataset(Length::minutes(10), columns, &classes);
     for (first_row, gap) in [(700, HOUR), (900, 24 * HOUR)] {
         for time in &mut dataset.times[first_row..] {
-            *time = *time + gap;
+            *time += gap;
         }
     }
     dataset

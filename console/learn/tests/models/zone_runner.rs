@@ -180,7 +180,7 @@ fn answers_depend_neither_on_how_often_time_is_passed_nor_on_the_order_of_news_a
             // On a grid, so that news, held samples and the hold's end often share a time.
             for _ in 0..rng.usize(1..6) {
                 fussy.pass_time(now + Length(rng.i64(0..=50)));
-                now = now + Length(50);
+                now += Length(50);
             }
             let lights = [A, B].map(|_| rng.i16(-20..200));
             let tell = |runner: &mut ZoneRunner, member: usize| match lights[member] {

@@ -96,3 +96,20 @@ fn is_news(packet: &[u8]) -> bool {
         Sample::KIND | SampleWithTime::KIND | Report::KIND | PartialScores::KIND | Centre::KIND
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use tacit_protocol::packet::VERSION;
+    use tacit_protocol::uplink::Status;
+
+    use super::*;
+
+    #[test]
+    fn a_part_waits_for_the_broker_as_a_report_does_and_a_reply_does_not() {
+        let kinds = [Report::KIND, PartialScores::KIND, Status::KIND];
+        assert_eq!(
+            kinds.map(|kind| is_news(&[VERSION, kind])),
+            [true, true, false]
+        );
+    }
+}
