@@ -1,6 +1,6 @@
 //! Prints a simulated room's first desk as CSV: `room_csv ROOM.toml --start 2026-09-07 --days 60 --period 5min`.
 //!
-//! `scripts/bench deployed` and `zones` use it, with the files in their `rooms` folders.
+//! `scripts/bench deployed`, `numbers` and `zones` use it, with the files in their `rooms` folders.
 
 use std::io::{BufWriter, Write, stdout};
 use std::path::PathBuf;
@@ -11,6 +11,7 @@ use itertools::Itertools;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use tacit::sim::Room;
+use tacit_recording::class_count;
 use tacit_recording::time::{LabTime, Length};
 
 #[derive(Parser)]
@@ -28,6 +29,9 @@ struct Args {
     /// Every desk's channels, as DESK_channel, with the number of desks in use
     #[arg(long)]
     all_desks: bool,
+    /// Count the people at the desks, and not the desks in use
+    #[arg(long)]
+    count: bool,
 }
 
 fn main() -> Result<()> {
@@ -39,6 +43,7 @@ fn main() -> Result<()> {
     );
     let mut room = Room::parse(&tacit_lab::read_text(&args.room)?)?;
     room.seed = args.seed.unwrap_or(room.seed);
+    room.count_people(args.count);
     let start = LabTime::day_start(args.start, &TimeZone::UTC)
         .ok_or_eyre("the start is off the calendar")?;
     let recording = room.record(start, args.days, TimeZone::UTC);
@@ -59,9 +64,10 @@ fn main() -> Result<()> {
         let names = channels().map(|(node, channel)| format!("{}_{}", node.name, channel.name));
         writeln!(out, "time,{},people", names.format(","))?;
     } else {
+        let heading = if args.count { "people" } else { "occupied" };
         writeln!(
             out,
-            "time,{},occupied",
+            "time,{},{heading}",
             channels().map(|(_, channel)| &channel.name).format(",")
         )?;
     }
@@ -69,9 +75,9 @@ fn main() -> Result<()> {
     for (row, &time) in rows.step_by((args.period / Room::PERIOD) as usize) {
         let values = channels().map(|(_, channel)| channel.values[row]);
         let spans = zones.iter().filter_map(|zone| zone.at(time));
-        let in_use = spans.filter(|span| &*span.class == "occupied").count();
+        let count: u32 = spans.filter_map(|span| class_count(&span.class)).sum();
         let time = time.format(&TimeZone::UTC, "%Y-%m-%d %H:%M:%S");
-        writeln!(out, "{time},{},{in_use}", values.format(","))?;
+        writeln!(out, "{time},{},{count}", values.format(","))?;
     }
     Ok(out.flush()?)
 }

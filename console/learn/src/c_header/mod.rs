@@ -46,14 +46,19 @@ pub enum ExportError {
 pub fn export(model: &SavedModel, name: &str) -> Result<Export, ExportError> {
     let (kind, _) = program::split(&model.program).ok_or(ExportError::Damaged)?;
     let parts = match kind {
+        ProgramKind::Part if model.number.is_some() => Parts::of_classifier(model)?,
         ProgramKind::Full | ProgramKind::Shewhart | ProgramKind::Part | ProgramKind::Idle => {
             return Err(ExportError::NoModel);
         }
-        ProgramKind::Classifier => Parts::of_classifier(&model.program, model.period)?,
+        ProgramKind::Classifier => Parts::of_classifier(model)?,
         ProgramKind::Clusters => Parts::of_clusters(&model.program)?,
     };
+    let are_labels_sound = match model.number {
+        Some(scale) => scale.is_sound() && kind == ProgramKind::Part && parts.labels == 2,
+        None => model.classes.len() == parts.labels,
+    };
     let is_consistent = model.inputs.len() + usize::from(model.reads_clock()) == parts.channels
-        && model.classes.len() == parts.labels
+        && are_labels_sound
         && model.inputs.iter().all(|input| input.encoding.step > 0);
     if !is_consistent {
         return Err(ExportError::Damaged);

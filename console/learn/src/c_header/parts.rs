@@ -7,6 +7,7 @@ use tacit_protocol::GAP_PERIODS;
 use tacit_recording::time::Length;
 
 use super::ExportError;
+use crate::SavedModel;
 use crate::cluster::LargestClusterer;
 use crate::quantise::{has_lasting_trace, parse, traces_from_bytes};
 use crate::run::ModelRunner;
@@ -25,14 +26,16 @@ pub struct Parts {
 }
 
 impl Parts {
-    pub fn of_classifier(program: &[u8], period: Length) -> Result<Self, ExportError> {
+    /// Or of a number's, which differs only in its rule.
+    pub fn of_classifier(saved: &SavedModel) -> Result<Self, ExportError> {
+        let SavedModel { program, period, number, .. } = saved;
         let model = parse(program).map_err(|_| ExportError::Damaged)?;
         let channels = model.channels().len();
         let classes = usize::from(model.classes());
         let by_pairs = classes == 2 || model.kernel() == Kernel::Pairs;
         let pairs = classes * (classes - 1) / 2;
         let rule = model.rule();
-        let settles = rule != Rule::ON_CHANGE;
+        let settles = rule != Rule::ON_CHANGE || number.is_some();
         let lasts = has_lasting_trace(program);
 
         let mut constants = vec![
@@ -56,16 +59,26 @@ impl Parts {
         if settles {
             constants.push(("PATIENCE", rule.patience.into()));
             constants.push(("THRESHOLD", rule.threshold.into()));
+        }
+        let mut code = kernel_code(&model);
+        if let Some(scale) = number {
+            constants.push(("CLASSES", classes));
+            constants.push(("UNITS", scale.steps.into()));
+            constants.push(("REACH", scale.reach.into()));
+            code.push(include_str!("c/dead_band.h"));
+        } else if settles {
             constants.push(("COOLING", (rule.cooling & COOLING_MASK).into()));
             arrays.push(("vote_weights", rule.weights[..classes].to_vec()));
+            code.push(include_str!("c/evidence.h"));
         }
+        code.push(include_str!("c/classifier.h"));
 
         Ok(Self {
             channels,
             labels: classes,
             constants,
             arrays,
-            code: classifier_code(&model),
+            code,
         })
     }
 
@@ -120,7 +133,7 @@ fn has_calendar(model: &Model) -> bool {
 }
 
 /// Only the pieces that this model uses, each after those that it calls.
-fn classifier_code(model: &Model) -> Vec<&'static str> {
+fn kernel_code(model: &Model) -> Vec<&'static str> {
     let weights = include_str!("c/weights.h");
     let mut code = vec![include_str!("c/verdict.h")];
     match model.kernel() {
@@ -134,9 +147,5 @@ fn classifier_code(model: &Model) -> Vec<&'static str> {
     if !model.traces().is_empty() {
         code.push(include_str!("c/memory.h"));
     }
-    if model.rule() != Rule::ON_CHANGE {
-        code.push(include_str!("c/evidence.h"));
-    }
-    code.push(include_str!("c/classifier.h"));
     code
 }

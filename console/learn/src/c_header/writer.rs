@@ -4,7 +4,10 @@ use tacit_recording::time::Length;
 
 use super::parts::Parts;
 use super::text;
-use crate::{Input, SavedModel};
+use crate::{Input, NumberScale, SavedModel};
+
+/// A sign, the ten digits of a count of units, the zeros of the largest unit, and the end.
+const NUMBER_BYTES: usize = 20;
 
 pub struct Writer<'a> {
     model: &'a SavedModel,
@@ -30,10 +33,19 @@ impl<'a> Writer<'a> {
             format!("#ifndef {upper}_TACIT_H\n#define {upper}_TACIT_H\n"),
             "#include <stdint.h>\n".into(),
             self.public_constants(parts),
-            self.prefixed(include_str!("c/interface.h")),
-            self.defines(&parts.constants),
-            self.class_names(),
         ];
+        let interface = include_str!("c/interface.h");
+        let (declarations, names): (&[_], _) = match self.model.number {
+            Some(_) => (
+                &[include_str!("c/number_result.h"), interface, include_str!("c/number_interface.h")],
+                include_str!("c/number_names.h"),
+            ),
+            None => (&[include_str!("c/class_result.h"), interface], include_str!("c/class_names.h")),
+        };
+        sections.extend(declarations.iter().map(|code| self.prefixed(code)));
+        sections.push(self.prefixed(include_str!("c/bytes.h")));
+        sections.push(self.defines(&parts.constants));
+        sections.extend(self.model.number.is_none().then(|| self.class_names()));
         for (name, bytes) in &parts.arrays {
             sections.push(self.array(name, bytes));
         }
@@ -41,6 +53,7 @@ impl<'a> Writer<'a> {
             sections.push(self.prefixed(code));
         }
         sections.push(self.prefixed(include_str!("c/step.h")));
+        sections.push(self.prefixed(names));
         sections.push(self.step_function());
         sections.push("#endif\n".into());
         sections.join("\n")
@@ -122,7 +135,7 @@ impl<'a> Writer<'a> {
              *\n \
              *   static {lower}_state state;\n\
              {set_time} \
-             *   uint8_t label = {lower}_step(&state, values);    once every {upper}_PERIOD_MS\n \
+             *   {lower}_result label = {lower}_step(&state, values);    once every {upper}_PERIOD_MS\n \
              *\n \
              * Sensors, in the order of `values`:\n"
         );
@@ -133,6 +146,11 @@ impl<'a> Writer<'a> {
             comment +=
                 &format!(" *   {channel:2}  {title}: value = (raw reading + {offset}) * {step}\n");
         }
+        if let Some(scale) = self.model.number {
+            let [lowest, highest] = scale.ends();
+            return comment
+                + &format!(" *\n * The number is label * {upper}_UNIT, from {lowest} to {highest}.\n */\n");
+        }
         comment += " *\n * Labels:\n";
         for (label, class) in self.model.classes.iter().enumerate() {
             comment += &format!(" *   {label:2}  {}\n", text::comment(class));
@@ -141,16 +159,33 @@ impl<'a> Writer<'a> {
     }
 
     fn public_constants(&self, parts: &Parts) -> String {
-        let longest_name = self.model.classes.iter().map(String::len).max();
         let sizes = self.defines(&[
             ("SENSORS", self.model.inputs.len()),
             ("READS_CLOCK", self.model.reads_clock().into()),
             ("CHANNELS", parts.channels),
-            ("CLASSES", parts.labels),
-            ("NAME_BYTES", longest_name.unwrap_or(0) + 1),
         ]);
+        let labels = match self.model.number {
+            Some(scale) => self.number_constants(scale),
+            None => {
+                let longest_name = self.model.classes.iter().map(String::len).max();
+                self.defines(&[
+                    ("CLASSES", parts.labels),
+                    ("NAME_BYTES", longest_name.unwrap_or(0) + 1),
+                ])
+            }
+        };
         let Length(period_ms) = self.model.period.max(Length::ZERO);
-        format!("{sizes}#define {}_PERIOD_MS {period_ms}UL\n", self.upper)
+        format!("{sizes}{labels}#define {}_PERIOD_MS {period_ms}UL\n", self.upper)
+    }
+
+    fn number_constants(&self, scale: NumberScale) -> String {
+        let NumberScale { exponent, lowest, .. } = scale;
+        self.prefixed(&format!(
+            "#define MODEL_UNIT 1e{exponent}\n\
+             #define MODEL_EXPONENT ({exponent})\n\
+             #define MODEL_LOWEST ((int32_t){lowest})\n\
+             #define MODEL_NAME_BYTES {NUMBER_BYTES}\n"
+        ))
     }
 
     fn defines(&self, constants: &[(&str, usize)]) -> String {
@@ -180,7 +215,7 @@ impl<'a> Writer<'a> {
     /// Scales are code, since an AVR would copy a table of them to its RAM.
     fn step_function(&self) -> String {
         let mut code = String::from(
-            "static inline uint8_t model_step(model_state *state, \
+            "static inline model_result model_step(model_state *state, \
              const double values[MODEL_SENSORS]) {\n",
         );
         code += "    const int16_t readings[MODEL_SENSORS] = {\n";

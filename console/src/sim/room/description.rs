@@ -50,6 +50,8 @@ pub(super) struct Desk {
     pub habit: Habit,
     /// The most that come at once.
     pub people: Option<u8>,
+    #[serde(default)]
+    pub counted: bool,
     pub moved: Option<Move>,
 }
 

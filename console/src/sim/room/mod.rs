@@ -30,6 +30,11 @@ impl Room {
     /// The time between its samples.
     pub const PERIOD: Length = chance::PERIOD;
 
+    /// Whether every desk's labels are head counts.
+    pub fn count_people(&mut self, counted: bool) {
+        self.desks.iter_mut().for_each(|desk| desk.counted = counted);
+    }
+
     /// `days` of samples from `midnight` on, with a node at each desk.
     pub fn record(&self, midnight: LabTime, days: u32, time_zone: TimeZone) -> Recording {
         let mut random = Rng::with_seed(self.seed);
@@ -41,7 +46,7 @@ impl Room {
         let presences: Vec<_> = desks()
             .map(|desk| Presence::of(desk, &days, self.calendar.as_ref(), &mut random.fork()))
             .collect();
-        let zones: Vec<_> = desks()
+        let mut zones: Vec<_> = desks()
             .zip(&presences)
             .map(|(desk, presence)| presence.zone(desk, span.clone()))
             .collect();
@@ -123,6 +128,11 @@ impl Room {
                 for ((sensor, channel), value) in channels.zip(at_desk.into_iter().chain(in_room)) {
                     sensor.log(channel, value, moved);
                 }
+            }
+        }
+        for ((zone, desk), presence) in zones.iter_mut().zip(desks()).zip(&presences) {
+            if desk.counted {
+                *zone = presence.counted_zone(desk, span.clone());
             }
         }
         Recording {

@@ -69,6 +69,16 @@ impl Presence {
         }
     }
 
+    /// The same with the number of people for its labels.
+    pub fn counted_zone(&self, desk: &Desk, span: Range<LabTime>) -> ZoneLog {
+        let mark = |people: &u8| Mark::Class(people.to_string().into(), Origin::Simulated);
+        ZoneLog {
+            name: desk.name.clone(),
+            spans: self.0.map(span.clone(), mark).spans(span),
+            holds_numbers: true,
+        }
+    }
+
     fn add_routine(&mut self, desk: &Desk, day: &Day, random: &mut Rng) {
         let near = |hour| day.midnight + HOUR.times(hour) + about(30.0, random) - 30 * MINUTE;
         let [mut sits_down, goes_home] = desk.hours.map(near);

@@ -11,7 +11,7 @@ typedef struct {
 } model_past;
 
 /* readings -> memory -> model -> evidence -> label */
-static inline uint8_t model_label(model_past *past, const int16_t *readings) {
+static inline model_result model_label(model_past *past, const int16_t *readings) {
     int16_t features[MODEL_FEATURES];
     for (uint8_t channel = 0; channel < MODEL_CHANNELS; channel++) {
         features[channel] = readings[channel];

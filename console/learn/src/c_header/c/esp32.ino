@@ -32,7 +32,7 @@ static std::string as_json(const char *text) {
     return quoted + '"';
 }
 
-static std::string describe(uint8_t label, const double values[MODEL_SENSORS]) {
+static std::string describe(model_result label, const double values[MODEL_SENSORS]) {
     char name[MODEL_NAME_BYTES];
     if (label != MODEL_NO_LABEL) return "\"label\":" + as_json(model_name(label, name));
     for (int sensor = 0; sensor < MODEL_SENSORS; sensor++) {

@@ -7,7 +7,8 @@ void setup() {
 }
 
 void loop() {
-    static int last_label = -1;
+    static bool has_printed;
+    static model_result last_label;
     // The signed difference stays right when millis() wraps.
     if ((long)(millis() - due_ms) < 0) return;
     due_ms += MODEL_PERIOD_MS;
@@ -17,8 +18,9 @@ void loop() {
 #endif
     double values[MODEL_SENSORS];
     read_sensors(values);
-    uint8_t label = model_step(&history, values);
-    if (label == last_label) return;
+    model_result label = model_step(&history, values);
+    if (has_printed && label == last_label) return;
+    has_printed = true;
     last_label = label;
 
     // This is the moment to wake a radio.

@@ -1,7 +1,7 @@
 struct model_state {
     uint8_t has_answered;
     uint8_t missed_last;
-    uint8_t label;
+    model_result label;
 #if MODEL_READS_CLOCK
     /* Of the week, counted from 1. It is 0 while there is no time. */
     int16_t minute_number;
@@ -65,7 +65,7 @@ static inline void model_set_time(model_state *state, uint8_t weekday, uint8_t h
 }
 
 /* The clock is the last channel. It reads the minute of the week, or -1. */
-static inline uint8_t model_answer(model_state *state, const int16_t *readings) {
+static inline model_result model_answer(model_state *state, const int16_t *readings) {
     int16_t channels[MODEL_CHANNELS];
     for (uint8_t sensor = 0; sensor < MODEL_SENSORS; sensor++) channels[sensor] = readings[sensor];
     channels[MODEL_SENSORS] = (int16_t)(state->minute_number - 1);
@@ -81,12 +81,12 @@ static inline void model_set_time(model_state *state, uint8_t weekday, uint8_t h
     (void)state, (void)weekday, (void)hour, (void)minute;
 }
 
-static inline uint8_t model_answer(model_state *state, const int16_t *readings) {
+static inline model_result model_answer(model_state *state, const int16_t *readings) {
     return model_label(&state->past, readings);
 }
 #endif
 
-static inline uint8_t model_step_raw(model_state *state, const int16_t readings[MODEL_SENSORS]) {
+static inline model_result model_step_raw(model_state *state, const int16_t readings[MODEL_SENSORS]) {
     uint8_t is_missed = 0;
     for (uint8_t sensor = 0; sensor < MODEL_SENSORS; sensor++) {
         if (readings[sensor] == MODEL_MISSING) is_missed = 1;
@@ -121,12 +121,4 @@ static inline int16_t model_reading(double steps) {
     if (steps - whole >= 0.5) return (int16_t)(whole + 1);
     if (steps - whole <= -0.5) return (int16_t)(whole - 1);
     return whole;
-}
-
-static inline const char *model_name(uint8_t label, char text[MODEL_NAME_BYTES]) {
-    for (unsigned index = 0; index < MODEL_NAME_BYTES; index++) {
-        text[index] =
-            (char)(label < MODEL_CLASSES ? MODEL_FLASH_BYTE(&model_names[label][index]) : 0);
-    }
-    return text;
 }
