@@ -1,5 +1,7 @@
 //! The baseline that needs no sensor: what was usual at this time of the week.
 
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 use tacit_recording::time::LabTime;
@@ -35,7 +37,7 @@ impl Usual for f64 {
 }
 
 /// An answer for each half hour of the week.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Timetable<Answer = Label> {
     answers: Vec<Answer>,
@@ -49,7 +51,7 @@ impl<Answer: Usual> Timetable<Answer> {
         let mut weeks_seen = vec![0; seen.len()];
         let mut last_slot = None;
         for &row in rows {
-            let slot = slot_of(dataset.times[row], dataset);
+            let slot = slot_of(dataset.times[row], &dataset.time_zone);
             seen[slot].extend(dataset.target.labels[row].map(|_| row));
             weeks_seen[slot] += usize::from(last_slot.replace(slot) != Some(slot));
         }
@@ -91,11 +93,16 @@ impl<Answer: Usual> Timetable<Answer> {
 
     /// One for each row.
     pub fn labels(&self, dataset: &Dataset) -> Vec<Answer> {
-        let answer_at = |&time| self.answers[slot_of(time, dataset)];
+        let answer_at = |&time| self.answers[slot_of(time, &dataset.time_zone)];
         dataset.times.iter().map(answer_at).collect()
+    }
+
+    /// `None` only from a timetable that was cut short in a file.
+    pub fn at(&self, time: LabTime, time_zone: &TimeZone) -> Option<Answer> {
+        self.answers.get(slot_of(time, time_zone)).copied()
     }
 }
 
-fn slot_of(time: LabTime, dataset: &Dataset) -> usize {
-    time.minute_of_week(&dataset.time_zone) as usize / SLOT_MINUTES
+fn slot_of(time: LabTime, time_zone: &TimeZone) -> usize {
+    time.minute_of_week(time_zone) as usize / SLOT_MINUTES
 }

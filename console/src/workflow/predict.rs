@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, WrapErr};
+use color_eyre::eyre::{Result, WrapErr, ensure};
 use serde_json::Value;
 use tacit_lab::Lab;
 use tacit_recording::time::LabTime;
@@ -75,6 +75,10 @@ impl Job {
     pub fn run(mut self, renames: &[Rename], presence: bool) -> Result<Prediction> {
         self.source.rename(renames)?;
         if presence || self.models.reading.presence {
+            ensure!(
+                !self.models.gives_numbers(),
+                "these models give numbers, and not presence. Leave out --presence, or train with it"
+            );
             tacit_study::to_presence(&mut self.source.recording)?;
             self.answer_presence();
         }

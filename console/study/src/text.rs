@@ -64,6 +64,14 @@ pub fn constant(score: &NumberScore) -> String {
     format!("always {} ({})", score.constant, error(score.constant_mae))
 }
 
+/// `an F1 of about 0.912` or `a mean error of about 1.43`, whichever there is.
+pub fn about_score(macro_f1: Option<f64>, mae: Option<f64>) -> Option<String> {
+    let of_error = || mae.map(|mae| format!("a mean error of about {}", error(mae)));
+    macro_f1
+        .map(|f1| format!("an F1 of about {f1:.3}"))
+        .or_else(of_error)
+}
+
 /// `87%`. Only all is `100%`.
 pub fn share(share: f64) -> String {
     format!("{}%", (share * 100.0 + 1e-9).floor())

@@ -28,7 +28,12 @@ pub struct Parts {
 impl Parts {
     /// Or of a number's, which differs only in its rule.
     pub fn of_classifier(saved: &SavedModel) -> Result<Self, ExportError> {
-        let SavedModel { program, period, number, .. } = saved;
+        let SavedModel {
+            program,
+            period,
+            number,
+            ..
+        } = saved;
         let model = parse(program).map_err(|_| ExportError::Damaged)?;
         let channels = model.channels().len();
         let classes = usize::from(model.classes());

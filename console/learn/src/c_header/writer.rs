@@ -37,10 +37,17 @@ impl<'a> Writer<'a> {
         let interface = include_str!("c/interface.h");
         let (declarations, names): (&[_], _) = match self.model.number {
             Some(_) => (
-                &[include_str!("c/number_result.h"), interface, include_str!("c/number_interface.h")],
+                &[
+                    include_str!("c/number_result.h"),
+                    interface,
+                    include_str!("c/number_interface.h"),
+                ],
                 include_str!("c/number_names.h"),
             ),
-            None => (&[include_str!("c/class_result.h"), interface], include_str!("c/class_names.h")),
+            None => (
+                &[include_str!("c/class_result.h"), interface],
+                include_str!("c/class_names.h"),
+            ),
         };
         sections.extend(declarations.iter().map(|code| self.prefixed(code)));
         sections.push(self.prefixed(include_str!("c/bytes.h")));
@@ -149,7 +156,9 @@ impl<'a> Writer<'a> {
         if let Some(scale) = self.model.number {
             let [lowest, highest] = scale.ends();
             return comment
-                + &format!(" *\n * The number is label * {upper}_UNIT, from {lowest} to {highest}.\n */\n");
+                + &format!(
+                    " *\n * The number is label * {upper}_UNIT, from {lowest} to {highest}.\n */\n"
+                );
         }
         comment += " *\n * Labels:\n";
         for (label, class) in self.model.classes.iter().enumerate() {
@@ -175,11 +184,16 @@ impl<'a> Writer<'a> {
             }
         };
         let Length(period_ms) = self.model.period.max(Length::ZERO);
-        format!("{sizes}{labels}#define {}_PERIOD_MS {period_ms}UL\n", self.upper)
+        format!(
+            "{sizes}{labels}#define {}_PERIOD_MS {period_ms}UL\n",
+            self.upper
+        )
     }
 
     fn number_constants(&self, scale: NumberScale) -> String {
-        let NumberScale { exponent, lowest, .. } = scale;
+        let NumberScale {
+            exponent, lowest, ..
+        } = scale;
         self.prefixed(&format!(
             "#define MODEL_UNIT 1e{exponent}\n\
              #define MODEL_EXPONENT ({exponent})\n\

@@ -18,6 +18,7 @@ mod rbf_kernel;
 mod rbf_svm;
 mod smo;
 mod splits;
+mod stretch;
 mod tree;
 mod tune;
 

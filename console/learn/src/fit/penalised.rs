@@ -2,22 +2,17 @@
 //!
 //! Features and numbers are standardised first, so a penalty means the same in any units.
 
-use std::ops::Range;
-
 use smartcore::linalg::basic::arrays::Array;
 use smartcore::linear::lasso::{self, LassoParameters};
 use smartcore::linear::ridge_regression::{RidgeRegression, RidgeRegressionParameters};
 
 use super::least_squares::{Problem, Products};
+use super::stretch::{Judged, Stretch};
 use super::{Model, Trainer};
-use crate::number_scale::HIGHEST_LEAD;
 use crate::{Fitted, Plane, Rows};
 
-/// Tuning leaves out each of this many stretches of time in turn.
-const STRETCHES: usize = 3;
-
-/// Neighbouring rows say much the same, so a plane is judged on about this many.
-const JUDGED_ROWS: usize = 2000;
+/// Tuning leaves out each of this many parts of the time in turn.
+const PARTS: usize = 3;
 
 /// The gap that smartcore's lasso may leave to the least loss, as a share of that.
 const LASSO_TOLERANCE: f64 = 1e-4;
@@ -132,27 +127,23 @@ fn as_model(lead: Plane) -> Model {
     Model::Plain(Fitted::Linear(vec![first_class, lead]))
 }
 
-/// With the penalty that has the least absolute error on stretches that it has not seen.
+/// With the penalty that has the least absolute error on parts that it has not seen, and then stretched.
 fn tuned_plane<S: Solver>(rows: &Rows) -> Plane {
-    let edge = |stretch: usize| stretch * rows.len() / STRETCHES;
-    let stretches = Vec::from_iter((0..STRETCHES).map(|stretch| edge(stretch)..edge(stretch + 1)));
-    let products = Vec::from_iter(
-        stretches
-            .iter()
-            .map(|part| Products::of(rows, part.clone())),
-    );
+    let edge = |part: usize| part * rows.len() / PARTS;
+    let parts = Vec::from_iter((0..PARTS).map(|part| edge(part)..edge(part + 1)));
+    let products = Vec::from_iter(parts.iter().map(|part| Products::of(rows, part.clone())));
     let without = |left_out: Option<usize>| {
         let mut sum = Products::of(rows, 0..0);
-        for stretch in (0..STRETCHES).filter(|&stretch| Some(stretch) != left_out) {
-            sum += &products[stretch];
+        for part in (0..PARTS).filter(|&part| Some(part) != left_out) {
+            sum += &products[part];
         }
         sum
     };
 
     let error = |solver: S| {
-        let errors = stretches.iter().enumerate().map(|(stretch, part)| {
-            let plane = solver.plane(&without(Some(stretch)));
-            Judged::of(&plane, rows, part.clone()).error(Line::SAME)
+        let errors = parts.iter().enumerate().map(|(part, own)| {
+            let plane = solver.plane(&without(Some(part)));
+            Judged::of(&plane, rows, own.clone()).error(Stretch::NONE)
         });
         errors.sum::<f64>()
     };
@@ -161,69 +152,5 @@ fn tuned_plane<S: Solver>(rows: &Rows) -> Plane {
     let better = |best: (S, f64), other: (S, f64)| if other.1 < best.1 { other } else { best };
     let (solver, _) = tried.into_iter().fold(first, better);
     let plane = solver.plane(&without(None));
-    let judged = Judged::of(&plane, rows, 0..rows.len());
-    let mut best = (Line::SAME, judged.error(Line::SAME) * 0.95);
-    for gain in [1.0, 1.25, 1.5, 2.0] {
-        for shift in 0..16 {
-            let line = Line {
-                gain,
-                shift: f64::from(shift) * HIGHEST_LEAD / 32.0,
-            };
-            let error = judged.error(line);
-            if error < best.1 {
-                best = (line, error);
-            }
-        }
-    }
-    let line = best.0;
-    Plane {
-        weights: plane
-            .weights
-            .iter()
-            .map(|weight| weight * line.gain)
-            .collect(),
-        bias: line.of(plane.bias),
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Line {
-    gain: f64,
-    shift: f64,
-}
-impl Line {
-    const SAME: Self = Self {
-        gain: 1.0,
-        shift: 0.0,
-    };
-    fn of(self, lead: f64) -> f64 {
-        (lead + HIGHEST_LEAD - self.shift) * self.gain - HIGHEST_LEAD
-    }
-}
-
-/// What a plane gives, what it should, and the weight, for some rows.
-struct Judged(Vec<[f64; 3]>);
-
-impl Judged {
-    fn of(plane: &Plane, rows: &Rows, part: Range<usize>) -> Self {
-        let judge = |row| {
-            [
-                plane.score(rows.row(row)),
-                rows.leads[row],
-                rows.weight(row),
-            ]
-        };
-        Self(
-            part.step_by(rows.len().div_ceil(JUDGED_ROWS))
-                .map(judge)
-                .collect(),
-        )
-    }
-
-    fn error(&self, line: Line) -> f64 {
-        let error = |&[given, wanted, weight]: &[f64; 3]| {
-            weight * (line.of(given).clamp(-HIGHEST_LEAD, HIGHEST_LEAD) - wanted).abs()
-        };
-        self.0.iter().map(error).sum()
-    }
+    Stretch::best(&Judged::of(&plane, rows, 0..rows.len())).of_plane(plane)
 }

@@ -95,7 +95,7 @@ impl ZoneReplay {
     /// The last holds for one period past the time that it has run to.
     pub fn answers(&self) -> Timeline<Mark> {
         let model = self.runner.model();
-        self.so_far(|answer| Mark::answer(model.class(answer.label).unwrap_or_default()))
+        self.so_far(|answer| Mark::answer(&answer.text(model).unwrap_or_default()))
     }
 
     /// The place of the decider that gave each answer. The zone is degraded under any but the first.

@@ -1,10 +1,12 @@
 //! A zone's model at the sink: its members' news and the time go in, and changes of answer come out.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 use tacit_node::settle::Memory;
 use tacit_protocol::Label;
+use tacit_recording::LabelNumber;
 use tacit_recording::time::LabTime;
 
 use super::sensed::{Sensed, append_features};
@@ -26,6 +28,8 @@ pub enum News<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ZoneAnswer {
     pub label: Label,
+    /// In the place of that, from a model of a number. It follows the parts at once.
+    pub number: Option<LabelNumber>,
     /// Its place among the model's. The zone is degraded under any but the first, and has no label
     /// under none.
     pub decider: Option<usize>,
@@ -53,6 +57,7 @@ pub struct ZoneRunner {
     /// What the decider was last given, and what it made of that. A large model is slow to ask.
     features: Vec<f64>,
     winner: Label,
+    number: Option<LabelNumber>,
     changes: Vec<Change>,
 }
 
@@ -68,8 +73,17 @@ struct MemberState {
 impl ZoneAnswer {
     pub const UNKNOWN: Self = Self {
         label: Label::NONE,
+        number: None,
         decider: None,
     };
+
+    /// The name of its class, or the text of its number.
+    pub fn text<'a>(&self, model: &'a ZoneModel) -> Option<Cow<'a, str>> {
+        match self.number {
+            Some(number) => Some(number.to_string().into()),
+            None => model.class(self.label).map(Cow::from),
+        }
+    }
 }
 
 impl ZoneRunner {
@@ -90,6 +104,7 @@ impl ZoneRunner {
             decider: None,
             features: Vec::new(),
             winner: Label::NONE,
+            number: None,
             changes: Vec::new(),
         }
     }
@@ -101,6 +116,7 @@ impl ZoneRunner {
     pub fn answer(&self) -> ZoneAnswer {
         ZoneAnswer {
             label: self.settling.label,
+            number: self.number,
             decider: self.decider,
         }
     }
@@ -128,7 +144,7 @@ impl ZoneRunner {
         match news {
             News::Part(part) => {
                 state.features.clear();
-                if part.len() + 1 == model.classes.len() {
+                if part.len() == model.part_len() {
                     state.features.extend(part.iter().copied().map(f64::from));
                 }
             }
@@ -201,6 +217,7 @@ impl ZoneRunner {
         self.decider = self.model.decider_with(|member| !self.is_lost(member));
         let Some(decider) = self.decider.map(|place| &self.model.deciders[place]) else {
             self.winner = Label::NONE;
+            self.number = None;
             return;
         };
 
@@ -210,7 +227,10 @@ impl ZoneRunner {
         }
         if self.decider != last_decider || features != self.features {
             let classes = self.model.classes.len();
-            self.winner = decider.combination.winner(classes, &features);
+            match self.model.number {
+                Some(scale) => self.number = decider.combination.number(scale, &features),
+                None => self.winner = decider.combination.winner(classes, &features),
+            }
             self.features = features;
         }
     }

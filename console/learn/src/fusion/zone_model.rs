@@ -5,12 +5,12 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use tacit_node::settle::Trace;
 use tacit_protocol::Label;
-use tacit_recording::Dataset;
+use tacit_recording::{Dataset, LabelNumber};
 use tacit_recording::text::same_name;
 use tacit_recording::time::Length;
 
 use crate::fitted::first_highest;
-use crate::{Input, Model, SavedModel, Scheme};
+use crate::{Input, Model, NumberScale, SavedModel, Scheme};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ZoneModel {
@@ -21,6 +21,9 @@ pub struct ZoneModel {
     pub model: String,
     /// What each label means.
     pub classes: Vec<String>,
+    /// In the place of classes, what the sum of the parts means.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub number: Option<NumberScale>,
     #[serde(rename = "period_ms")]
     pub period: Length,
     pub members: Vec<Member>,
@@ -61,6 +64,9 @@ pub struct Decider {
     pub combination: Combination,
     /// What it scored when it was tested.
     pub macro_f1: Option<f64>,
+    /// The same for a number: its mean absolute error.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mae: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,6 +120,14 @@ impl ZoneModel {
     pub fn class(&self, label: Label) -> Option<&str> {
         self.classes.get(label.index()).map(String::as_str)
     }
+
+    /// How many scores each member's part has.
+    pub fn part_len(&self) -> usize {
+        match self.number {
+            Some(_) => 1,
+            None => self.classes.len().saturating_sub(1),
+        }
+    }
 }
 
 impl Shown {
@@ -135,6 +149,14 @@ impl Member {
 }
 
 impl Combination {
+    /// `features` are the parts of the decider's members.
+    pub(super) fn number(&self, scale: NumberScale, features: &[f64]) -> Option<LabelNumber> {
+        match self {
+            Self::Sum => Some(scale.number(features.iter().sum::<f64>() as i32)),
+            Self::Model(model) => Some(scale.number_at_lead(model.lead(features)?)),
+        }
+    }
+
     /// `features` are those of the clock, and then of each of the decider's members.
     pub(super) fn winner(&self, classes: usize, features: &[f64]) -> Label {
         match self {

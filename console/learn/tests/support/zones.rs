@@ -34,11 +34,13 @@ pub fn two_lights_in(encoding: Encoding, scheme: Scheme, period: Length) -> Zone
             _ => mean_over(encoding.reading(LEVEL), members.len()),
         },
         macro_f1: Some(macro_f1),
+        mae: None,
     };
     ZoneModel {
         scheme,
         model: "lda".to_owned(),
         classes: vec!["free".to_owned(), "in use".to_owned()],
+        number: None,
         period,
         members: ["a", "b"]
             .map(|node| member(node, encoding, scheme, period))

@@ -1,5 +1,7 @@
 //! `tacit predict`
 
+mod numbers;
+mod scores;
 mod summary;
 
 use std::path::{Path, PathBuf};

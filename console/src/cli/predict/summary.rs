@@ -3,26 +3,32 @@
 use itertools::Itertools;
 use tacit_lab::names;
 use tacit_learn::Scheme;
-use tacit_study::predict::{NodePrediction, Prediction, PromiseCheck, Scores, ZonePrediction};
-use tacit_study::report::confusion_grid;
+use tacit_recording::LabelNumber;
+use tacit_study::predict::{
+    NodePrediction, NumberScores, Prediction, Promise, PromiseCheck, Scores, ZonePrediction,
+};
 use tacit_study::text;
 
-use crate::cli::output::table::{Table, left, right};
-
-/// More days than this are shown by the week.
-const MOST_DAYS: usize = 16;
+use super::{numbers, scores};
+use crate::cli::output::table::{Column, Table, left, right};
 
 pub fn print(prediction: &Prediction) {
     print_rows(prediction);
-    print_nodes(&prediction.nodes);
+    print_nodes(&prediction.nodes, prediction.gives_numbers);
     print_line!();
-    print_zones(&prediction.zones);
-    if let Some(scores) = &prediction.scores {
-        print_line!("{}", confusion_grid(&scores.confusion, &scores.classes));
-        print_stretches(scores);
-        print_scores(scores);
-    } else if prediction.nodes.iter().all(|node| node.scores.is_none())
-        && prediction.zones.iter().all(|zone| zone.scores.is_none())
+    print_zones(&prediction.zones, prediction.gives_numbers);
+    if let Some(found) = &prediction.scores {
+        scores::print(found);
+    } else if let Some(found) = &prediction.errors {
+        numbers::print(found);
+    } else if prediction
+        .nodes
+        .iter()
+        .all(|node| node.scores.is_none() && node.errors.is_none())
+        && prediction
+            .zones
+            .iter()
+            .all(|zone| zone.scores.is_none() && zone.errors.is_none())
     {
         print_line!(
             "No answer has a label to be scored against. If the source has labels, name them with --label."
@@ -30,10 +36,20 @@ pub fn print(prediction: &Prediction) {
     }
 
     for node in &prediction.nodes {
-        print_verdict(&node.name, node.poor, node.promise, node.scores.as_ref());
+        print_verdict(
+            &node.name,
+            node.poor,
+            node.promise,
+            (&node.scores, &node.errors),
+        );
     }
     for zone in &prediction.zones {
-        print_verdict(&zone.name, zone.poor, zone.promise, zone.scores.as_ref());
+        print_verdict(
+            &zone.name,
+            zone.poor,
+            zone.promise,
+            (&zone.scores, &zone.errors),
+        );
         print_fallbacks(zone);
     }
     for note in &prediction.notes {
@@ -53,6 +69,15 @@ fn print_rows(prediction: &Prediction) {
     let mut shares: Vec<_> = of_classes
         .map(|(class, &rows)| format!("{} \"{class}\"", text::count(rows)))
         .collect();
+    let numbers = prediction
+        .rows_of_class
+        .keys()
+        .filter_map(|text| text.parse::<LabelNumber>().ok());
+    if prediction.gives_numbers
+        && let Some((lowest, highest)) = numbers.minmax().into_option()
+    {
+        shares = vec![format!("answers from {lowest} to {highest}")];
+    }
     if prediction.unanswered_rows > 0 {
         shares.push(format!(
             "{} without an answer",
@@ -67,18 +92,19 @@ fn print_rows(prediction: &Prediction) {
     );
 }
 
-fn print_nodes(nodes: &[NodePrediction]) {
+fn print_nodes(nodes: &[NodePrediction], gives_numbers: bool) {
+    let [first, second] = score_columns(gives_numbers);
     let mut table = Table::new([
         left("node"),
         left("model"),
         left("reads"),
         right("packets"),
         right("with heartbeats"),
-        right("accuracy"),
-        right("F1"),
+        first,
+        second,
     ]);
     for node in nodes {
-        let scores = node.scores.as_ref();
+        let [first, second] = score_cells((&node.scores, &node.errors), gives_numbers);
         table.add_row([
             node.name.clone(),
             match node.scheme {
@@ -88,28 +114,29 @@ fn print_nodes(nodes: &[NodePrediction]) {
             names::listed(node.channels.iter().map(String::as_str)),
             text::count(node.packets.packets),
             text::count(node.packets.packets_with_heartbeats),
-            text::score(scores.map(|scores| scores.accuracy)),
-            text::score(scores.map(|scores| scores.macro_f1)),
+            first,
+            second,
         ]);
     }
     table.print();
 }
 
-fn print_zones(zones: &[ZonePrediction]) {
+fn print_zones(zones: &[ZonePrediction], gives_numbers: bool) {
     if zones.is_empty() {
         return;
     }
+    let [first, second] = score_columns(gives_numbers);
     let mut table = Table::new([
         left("zone"),
         left("model"),
         right("nodes"),
         right("packets"),
         right("degraded rows"),
-        right("accuracy"),
-        right("F1"),
+        first,
+        second,
     ]);
     for zone in zones {
-        let scores = zone.scores.as_ref();
+        let [first, second] = score_cells((&zone.scores, &zone.errors), gives_numbers);
         let members = zone.members.len();
         table.add_row([
             zone.name.clone(),
@@ -117,8 +144,8 @@ fn print_zones(zones: &[ZonePrediction]) {
             format!("{} of {members}", members - zone.absent.len()),
             text::count(zone.packets.packets),
             text::count(zone.degraded_rows),
-            text::score(scores.map(|scores| scores.accuracy)),
-            text::score(scores.map(|scores| scores.macro_f1)),
+            first,
+            second,
         ]);
     }
     table.print();
@@ -131,98 +158,52 @@ fn print_fallbacks(zone: &ZonePrediction) {
         return;
     }
     for fallback in &zone.fallbacks {
-        let expect = |f1| format!(", of which training expected an F1 of {f1:.3}");
+        let expect = |score| format!(", of which training expected {score}");
         print_line!(
             "{}: for {} it fell back on {}{}.",
             zone.name,
             text::counted(fallback.rows, "row"),
             text::list(&fallback.members),
-            fallback.expected_macro_f1.map(expect).unwrap_or_default()
+            text::about_score(fallback.expected_macro_f1, fallback.expected_mae)
+                .map(expect)
+                .unwrap_or_default()
         );
     }
 }
 
-fn print_stretches(scores: &Scores) {
-    let (heading, stretches) = match scores.days.len() {
-        ..=1 => return,
-        2..=MOST_DAYS => ("day", &scores.days),
-        _ => ("week from", &scores.weeks),
+/// A node's or a zone's scores, of which there is at most one.
+type Found<'a> = (&'a Option<Scores>, &'a Option<NumberScores>);
+
+fn score_columns(gives_numbers: bool) -> [Column; 2] {
+    let headings = if gives_numbers {
+        ["mean error", "within one"]
+    } else {
+        ["accuracy", "F1"]
     };
-    let mut table = Table::new([left(heading), right("rows"), right("accuracy"), right("F1")]);
-    for stretch in stretches {
-        table.add_row([
-            stretch.start.strftime("%a %F").to_string(),
-            text::count(stretch.rows),
-            text::score(Some(stretch.accuracy)),
-            text::score((stretch.true_classes > 1).then_some(stretch.macro_f1)),
-        ]);
-    }
-    table.print();
-    print_line!();
+    headings.map(right)
 }
 
-fn print_scores(scores: &Scores) {
-    let Scores {
-        accuracy,
-        macro_f1,
-        commonest_class: baseline,
-        ..
-    } = scores;
-    print_line!(
-        "The F1 is {macro_f1:.3} and the accuracy {accuracy:.3}. Always answering \"{}\" would give {:.3} and {:.3}.",
-        baseline.class,
-        baseline.macro_f1,
-        baseline.accuracy
-    );
-    let delay = scores
-        .median_delay_s
-        .map(|delay| format!(" The median delay was {}.", text::delay(Some(delay))));
-    print_line!(
-        "It missed {} of {}, and made {}.{}",
-        text::count(scores.missed_events),
-        text::counted(scores.events, "event"),
-        text::counted(scores.false_changes, "false change"),
-        delay.unwrap_or_default()
-    );
-    if scores.rows_in_training_time > 0 {
-        print_line!(
-            "{} of the {} scored rows lie in the time that it learned from. In the same room those are no test: \
-             leave them out with --from.",
-            text::count(scores.rows_in_training_time),
-            text::count(scores.scored_rows)
-        );
-    }
-    for (class, rows) in scores.unanswered_classes() {
-        print_line!(
-            "The source has {} of \"{class}\", and the models never gave that answer. \
-             They may not have learned it: train on more of it, from several days.",
-            text::counted(rows as usize, "row")
-        );
-    }
-    if !scores.unknown_classes.is_empty() {
-        print_line!(
-            "The source has classes that the models never learned, which count as mistakes: {}. \
-             For head counts, try --presence.",
-            names::listed(scores.unknown_classes.iter().map(String::as_str))
-        );
+fn score_cells(found: Found, gives_numbers: bool) -> [String; 2] {
+    match found {
+        (_, Some(errors)) => [text::error(errors.mae), text::share(errors.within_one)],
+        (Some(scores), _) if !gives_numbers => [scores.accuracy, scores.macro_f1]
+            .map(Some)
+            .map(text::score),
+        _ => [None, None].map(text::score),
     }
 }
 
-fn print_verdict(name: &str, is_poor: bool, check: PromiseCheck, scores: Option<&Scores>) {
+fn print_verdict(name: &str, is_poor: bool, check: PromiseCheck, found: Found) {
     if is_poor {
         print_line!("{name}: training found this model poor, and did not recommend it.");
     }
-    let Some((promise, scores)) = check.expected.zip(scores) else {
-        return;
-    };
-    let place = match check.within_expected {
-        Some(true) => "within",
-        _ if scores.macro_f1 < promise.low => "below",
-        _ => "above",
-    };
-    print_line!(
-        "{name}: its F1 of {:.3} is {place} the {} that training expected.",
-        scores.macro_f1,
-        text::range(&promise)
-    );
+    match (&check.expected, found) {
+        (Some(Promise::F1(promise)), (Some(found), _)) => {
+            scores::print_promise(name, promise, found)
+        }
+        (Some(Promise::Error(promise)), (_, Some(found))) => {
+            numbers::print_promise(name, promise, found)
+        }
+        _ => {}
+    }
 }

@@ -32,7 +32,9 @@ impl Room {
 
     /// Whether every desk's labels are head counts.
     pub fn count_people(&mut self, counted: bool) {
-        self.desks.iter_mut().for_each(|desk| desk.counted = counted);
+        self.desks
+            .iter_mut()
+            .for_each(|desk| desk.counted = counted);
     }
 
     /// `days` of samples from `midnight` on, with a node at each desk.

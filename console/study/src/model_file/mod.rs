@@ -11,9 +11,9 @@ use jiff::Timestamp;
 pub use reading::Reading;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use tacit_learn::SavedModel;
 use tacit_learn::fusion::Rule;
 use tacit_learn::score::Expected;
+use tacit_learn::{SavedModel, Timetable};
 use tacit_protocol::program::CRC;
 use tacit_recording::text::same_name;
 pub use zone::{Decision, SavedZone, SavedZoneModel};
@@ -117,6 +117,9 @@ impl ModelFile {
                     .to_string()
                     .as_bytes(),
             );
+            if let Some(scale) = model.number {
+                digest.update(json!(scale).to_string().as_bytes());
+            }
         }
         for (_, saved) in self.zone_models() {
             digest.update(json!(saved.without_names()).to_string().as_bytes());
@@ -139,6 +142,23 @@ impl ModelFile {
     /// Whether it has no model, of a node or of a zone.
     pub fn is_empty(&self) -> bool {
         self.nodes.is_empty() && self.zone_models().next().is_none()
+    }
+
+    /// Whether any of its models gives a number.
+    pub fn gives_numbers(&self) -> bool {
+        self.nodes.iter().any(|node| node.model.number.is_some())
+            || self
+                .zone_models()
+                .any(|(_, saved)| saved.model.number.is_some())
+    }
+
+    /// That of the zone with this name, if it holds a number.
+    pub fn timetable(&self, zone: &str) -> Option<&Timetable<f64>> {
+        self.zones
+            .iter()
+            .find(|known| known.name == zone)?
+            .timetable
+            .as_ref()
     }
 
     /// Each with the name of its zone.
@@ -185,7 +205,11 @@ impl ModelFile {
     fn add_zone(&mut self, name: &str, decision: Decision) {
         if !self.zones.iter().any(|zone| zone.name == name) {
             let name = name.to_owned();
-            self.zones.push(SavedZone { name, decision });
+            self.zones.push(SavedZone {
+                name,
+                decision,
+                timetable: None,
+            });
         }
     }
 }

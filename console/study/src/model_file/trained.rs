@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use tacit_learn::SavedModel;
 use tacit_learn::fusion::ZoneModel;
+use tacit_learn::{SavedModel, Timetable};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Channel, Dataset, DatasetError, NodeLog, Recording};
 
@@ -32,7 +32,9 @@ impl ModelFile {
             };
             let node = NodeModel::of(training, candidate, log, recording);
             let rule = options.rules.get(&node.zone).copied().unwrap_or_default();
+            let zone = node.zone.clone();
             file.add_node(node, rule);
+            file.add_timetable(&zone, &log.name, recording);
         }
 
         for log in &recording.nodes {
@@ -72,6 +74,22 @@ impl ModelFile {
             model: model.clone(),
         };
         self.set_zone_model(zone, saved);
+        if let Some(first) = model.members.first() {
+            self.add_timetable(zone, &first.node, recording);
+        }
+    }
+
+    /// From the rows of `node`, if `zone` holds a number.
+    fn add_timetable(&mut self, zone: &str, node: &str, recording: &Recording) {
+        if let Some(log) = recording.node(node)
+            && recording
+                .labels_of(log)
+                .is_some_and(|labels| labels.holds_numbers)
+            && let Ok((dataset, _)) = Dataset::of_node(recording, log)
+            && let Some(zone) = self.zones.iter_mut().find(|known| known.name == zone)
+        {
+            zone.timetable = Some(Timetable::of(&dataset, &dataset.target.labelled_rows()));
+        }
     }
 }
 

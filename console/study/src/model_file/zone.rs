@@ -5,6 +5,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tacit_learn::Timetable;
 use tacit_learn::fusion::{Rule, ZoneModel};
 use tacit_learn::score::Expected;
 
@@ -15,6 +16,9 @@ pub struct SavedZone {
     pub name: String,
     #[serde(flatten)]
     pub decision: Decision,
+    /// For a number, the baseline that training made: a median for each half hour from Monday 00:00.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timetable: Option<Timetable<f64>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

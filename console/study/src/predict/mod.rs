@@ -1,11 +1,12 @@
 //! Running saved models on a recording in the node's own code, and scoring them if it has labels.
 //!
 //! `matching` finds each model's node, `samples` gives it that node's readings, `node` runs it, or
-//! `zone` one that spans several, `room` combines the answers, and `scores` judges them.
+//! `zone` one that spans several, `room` combines the answers, and `scores` or `number_scores` judges them.
 
 mod error;
 mod matching;
 mod node;
+mod number_scores;
 mod result;
 mod room;
 mod samples;
@@ -18,10 +19,13 @@ pub use error::PredictError;
 use itertools::Itertools;
 pub use matching::Rename;
 use node::{NodeRun, as_column};
+pub use number_scores::{NumberScores, NumberStretch};
 use result::LABEL;
-pub use result::{Fallback, NodePrediction, Packets, Prediction, PromiseCheck, ZonePrediction};
+pub use result::{
+    Fallback, NodePrediction, Packets, Prediction, Promise, PromiseCheck, ZonePrediction,
+};
 pub use scores::{Baseline, Scores, Stretch};
-use scores::{Trial, lab_span};
+use scores::{Judgement, Trial, lab_span};
 use tacit_learn::SavedModel;
 use tacit_recording::time::LabTime;
 use tacit_recording::{Dataset, NodeLog, Recording, ZoneLog, compare_classes};
@@ -55,16 +59,23 @@ pub fn predict(file: &ModelFile, source: &Source) -> Result<Prediction, PredictE
 
     let mut notes = Vec::new();
     let runs = Runs::of(file, source, &options, &mut notes)?;
-    let mut nodes = Vec::from_iter(runs.nodes.iter().map(|node| node.prediction(recording)));
+    let mut nodes = Vec::from_iter(
+        runs.nodes
+            .iter()
+            .map(|node| node.prediction(file, recording)),
+    );
     nodes.extend(runs.zones.iter().flat_map(|zone| zone.members.clone()));
     nodes.extend(idle_nodes(file, recording, &options)?);
     let zones = runs.zones.iter();
-    let zones = Vec::from_iter(zones.map(|zone| zone.prediction(recording, &nodes)));
+    let zones = Vec::from_iter(zones.map(|zone| zone.prediction(file, recording, &nodes)));
 
     let times = source.times();
     let mut columns = columns(file, &runs, &mut notes);
-    let scores = room_scores(file, &runs, recording, &times, &columns);
-    respell(&mut columns, &file.spellings);
+    let found = room_scores(file, &runs, recording, &times, &columns).unwrap_or_default();
+    let gives_numbers = file.gives_numbers();
+    if !gives_numbers {
+        respell(&mut columns, &file.spellings);
+    }
     let classes = columns[0]
         .along(&times)
         .flatten()
@@ -80,7 +91,9 @@ pub fn predict(file: &ModelFile, source: &Source) -> Result<Prediction, PredictE
         unanswered_rows: times.len() - rows_of_class.values().sum::<usize>(),
         rows_of_class,
         packets: nodes.iter().map(|node| node.packets).sum(),
-        scores,
+        scores: found.scores,
+        errors: found.errors,
+        gives_numbers,
         nodes,
         zones,
         simulated: file.simulated || recording.simulated,
@@ -186,7 +199,7 @@ fn room_scores(
     recording: &Recording,
     times: &[LabTime],
     columns: &[ZoneLog],
-) -> Option<Scores> {
+) -> Option<Judgement> {
     let is_constant = |log: &&NodeLog| {
         let zone = file
             .zones
@@ -205,6 +218,7 @@ fn room_scores(
             let of_zones = zones.iter().flat_map(|zone| &zone.saved.model.classes);
             of_nodes.chain(of_zones).cloned().collect()
         }
+        _ if file.gives_numbers() => Vec::new(),
         // Zones can add up to any count.
         _ => [&columns[0], &truth]
             .into_iter()
@@ -225,7 +239,11 @@ fn room_scores(
         truth: &truth,
         learned_from: learned_from.flatten().map(lab_span).collect(),
     };
-    trial.score()
+    let timetable = match &file.zones[..] {
+        [only] => only.timetable.as_ref(),
+        _ => None,
+    };
+    Some(trial.judge(timetable))
 }
 
 fn classes_of(zone: &ZoneLog) -> impl Iterator<Item = String> {

@@ -1,6 +1,7 @@
 //! One model on one node's log: what it answers, and what it sends.
 
 use itertools::Itertools;
+use tacit_learn::SavedModel;
 use tacit_learn::fusion::class_label;
 use tacit_learn::run::Replay;
 use tacit_protocol::Label;
@@ -10,7 +11,7 @@ use tacit_recording::{Mark, NodeLog, Recording, Timeline, ZoneLog};
 use super::result::{LABEL, NodePrediction, PromiseCheck};
 use super::scores::{Trial, lab_span};
 use super::{PredictError, Source, samples};
-use crate::model_file::NodeModel;
+use crate::model_file::{ModelFile, NodeModel};
 use crate::node_evaluation::answer_changes;
 use crate::replay::{self, Transmission};
 use crate::{Options, Traffic};
@@ -42,9 +43,10 @@ impl<'a> NodeRun<'a> {
         replay.extend(&samples::as_log(&samples));
         let answers = replay.answers().clone();
 
-        let labels = labels_along(&answers, &model.classes, &samples.times);
+        let labels = labels_along(&answers, model, &samples.times);
         let columns = Vec::from_iter(0..samples.columns.len());
-        let changes = answer_changes(&samples, &columns, &labels);
+        let mut changes = answer_changes(&samples, &columns, &labels);
+        mark_rows(&mut changes, &samples.times, replay.moves());
         let transmission = Transmission::AnswerChanges(&changes);
         Ok(Self {
             saved,
@@ -55,9 +57,9 @@ impl<'a> NodeRun<'a> {
         })
     }
 
-    pub fn prediction(&self, recording: &Recording) -> NodePrediction {
+    pub fn prediction(&self, file: &ModelFile, recording: &Recording) -> NodePrediction {
         let NodeModel { model, zone, .. } = self.saved;
-        let scores = recording.labels_of(self.log).and_then(|truth| {
+        let found = recording.labels_of(self.log).map(|truth| {
             let trial = Trial {
                 times: &self.log.times,
                 period: self.period,
@@ -67,22 +69,35 @@ impl<'a> NodeRun<'a> {
                 truth: &truth,
                 learned_from: Vec::from_iter(self.saved.learned_from.iter().map(lab_span)),
             };
-            trial.score()
+            trial.judge(file.timetable(zone))
         });
+        let found = found.unwrap_or_default();
         NodePrediction {
             poor: self.saved.poor,
-            promise: PromiseCheck::of(self.saved.promise(), scores.as_ref()),
-            scores,
+            promise: PromiseCheck::of(&self.saved.scores, &found),
+            scores: found.scores,
+            errors: found.errors,
             ..NodePrediction::unscored(&self.log.name, zone, model, self.traffic)
         }
     }
 }
 
-fn labels_along(answers: &Timeline<Mark>, classes: &[String], times: &[LabTime]) -> Vec<Label> {
+/// Sets the flag of the row of each time that something was `sent`.
+pub(super) fn mark_rows(flags: &mut [bool], times: &[LabTime], sent: &[LabTime]) {
+    for &time in sent {
+        // A sample that was made from messages may lie between two rows.
+        let rows_so_far = times.partition_point(|&row| row <= time);
+        flags[rows_so_far.saturating_sub(1)] = true;
+    }
+}
+
+/// Every number has the same label, since only a move is worth a packet.
+fn labels_along(answers: &Timeline<Mark>, model: &SavedModel, times: &[LabTime]) -> Vec<Label> {
     let answers = as_column("", answers);
-    let labels = answers
-        .along(times)
-        .map(|span| class_label(classes, &span?.class));
+    let labels = answers.along(times).map(|span| match model.number {
+        Some(_) => span.and(Some(Label(0))),
+        None => class_label(&model.classes, &span?.class),
+    });
     labels.map(|label| label.unwrap_or(Label::NONE)).collect()
 }
 

@@ -5,13 +5,15 @@ use std::io::{self, Write};
 use std::iter::Sum;
 
 use jiff::tz::TimeZone;
-use serde::Serialize;
-use tacit_learn::score::Expected;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tacit_learn::score::{Expected, ExpectedError};
 use tacit_learn::{SavedModel, Scheme};
 use tacit_recording::time::LabTime;
 use tacit_recording::{ZoneLog, write_labels};
 
-use super::Scores;
+use super::scores::Judgement;
+use super::{NumberScores, Scores};
 use crate::Traffic;
 
 /// The heading of the room's column. A zone's ends in it.
@@ -29,6 +31,9 @@ pub struct Prediction {
     /// Of the room's label. `None` without labels.
     #[serde(flatten)]
     pub scores: Option<Scores>,
+    /// In the place of those, for a number.
+    #[serde(flatten)]
+    pub errors: Option<NumberScores>,
     pub nodes: Vec<NodePrediction>,
     /// Those that one model spans.
     pub zones: Vec<ZonePrediction>,
@@ -40,6 +45,8 @@ pub struct Prediction {
     pub times: Vec<LabTime>,
     #[serde(skip)]
     pub time_zone: TimeZone,
+    #[serde(skip)]
+    pub gives_numbers: bool,
     /// The room's labels, and then each zone's if there are several.
     #[serde(skip)]
     pub(super) columns: Vec<ZoneLog>,
@@ -60,6 +67,9 @@ pub struct NodePrediction {
     /// Against the labels of its own zone. `None` too if it gives no label of its own.
     #[serde(flatten)]
     pub scores: Option<Scores>,
+    /// In the place of those, for a number.
+    #[serde(flatten)]
+    pub errors: Option<NumberScores>,
     #[serde(flatten)]
     pub promise: PromiseCheck,
 }
@@ -87,6 +97,9 @@ pub struct ZonePrediction {
     pub fallbacks: Vec<Fallback>,
     #[serde(flatten)]
     pub scores: Option<Scores>,
+    /// In the place of those, for a number.
+    #[serde(flatten)]
+    pub errors: Option<NumberScores>,
     /// Training promises nothing of a zone that lacks a member throughout.
     #[serde(flatten)]
     pub promise: PromiseCheck,
@@ -98,12 +111,21 @@ pub struct Fallback {
     pub rows: usize,
     /// What they scored by themselves in training's test.
     pub expected_macro_f1: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_mae: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Promise {
+    F1(Expected),
+    Error(ExpectedError),
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct PromiseCheck {
-    pub expected: Option<Expected>,
-    /// Whether `macro_f1` lies in the range of `expected`, if there are both.
+    pub expected: Option<Promise>,
+    /// Whether `macro_f1` or `mae` lies in the range of `expected`, if there are both.
     pub within_expected: Option<bool>,
 }
 
@@ -129,19 +151,23 @@ impl NodePrediction {
             poor: false,
             packets: traffic.into(),
             scores: None,
+            errors: None,
             promise: PromiseCheck::default(),
         }
     }
 }
 
 impl PromiseCheck {
-    pub(super) fn of(expected: Option<Expected>, scores: Option<&Scores>) -> Self {
-        let is_within = |(promise, scores): (Expected, &Scores)| {
-            (promise.low..=promise.high).contains(&scores.macro_f1)
+    /// `trained` are the scores that the model was saved with.
+    pub(super) fn of(trained: &Value, found: &Judgement) -> Self {
+        let expected = Promise::deserialize(&trained["expected"]).ok();
+        let is_within = |promise| match promise {
+            Promise::F1(f1) => Some((f1.low..=f1.high).contains(&found.scores.as_ref()?.macro_f1)),
+            Promise::Error(mae) => Some((mae.low..=mae.high).contains(&found.errors.as_ref()?.mae)),
         };
         Self {
             expected,
-            within_expected: expected.zip(scores).map(is_within),
+            within_expected: expected.and_then(is_within),
         }
     }
 }

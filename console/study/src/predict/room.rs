@@ -41,7 +41,17 @@ pub(super) fn zone_answers(
     if vote.members.is_empty() {
         return None;
     }
+    let gives_numbers = |node: &&NodeModel| node.zone == zone.name && node.model.number.is_some();
+    let holds_numbers = nodes.iter().any(gives_numbers);
     Some(Timeline::merge(LabTime::ALWAYS, &answers, |marks| {
+        if holds_numbers {
+            let own = nodes
+                .iter()
+                .zip(marks)
+                .filter(|(node, _)| gives_numbers(node));
+            let number = rule.combine_numbers(own.filter_map(|(_, mark)| Some(&**mark.class()?)));
+            return number.map_or(Mark::Unknown, |number| Mark::answer(&number.to_string()));
+        }
         let label =
             |(node, mark): (&&NodeModel, &&Mark)| class_label(&node.model.classes, mark.class()?);
         let labels = nodes.iter().zip(marks).map(label);

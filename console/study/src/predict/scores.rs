@@ -7,11 +7,14 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
+use tacit_learn::Timetable;
 use tacit_learn::fusion::class_label;
 use tacit_learn::score::{Confusion, Events};
 use tacit_protocol::Label;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Origin, ZoneLog, class_count, compare_classes};
+
+use super::NumberScores;
 
 /// A label is a byte, and its last value means none.
 const MAX_CLASSES: usize = Label::NONE.0 as usize;
@@ -72,13 +75,20 @@ pub struct Stretch {
     pub true_classes: usize,
 }
 
+/// At most one of them.
+#[derive(Default)]
+pub(super) struct Judgement {
+    pub scores: Option<Scores>,
+    pub errors: Option<NumberScores>,
+}
+
 /// What is to be scored.
 pub(super) struct Trial<'a> {
     pub times: &'a [LabTime],
     pub period: Length,
     pub time_zone: &'a TimeZone,
     pub answers: &'a ZoneLog,
-    /// All that could have been answered.
+    /// All that could have been answered. None if the answers are numbers.
     pub classes: Vec<String>,
     pub truth: &'a ZoneLog,
     pub learned_from: Vec<Range<LabTime>>,
@@ -96,8 +106,17 @@ struct Rows {
 }
 
 impl Trial<'_> {
-    /// `None` if no row has both a label and an answer.
-    pub fn score(&self) -> Option<Scores> {
+    /// `timetable` is the baseline that training made for a number.
+    pub fn judge(&self, timetable: Option<&Timetable<f64>>) -> Judgement {
+        Judgement {
+            scores: self.score(),
+            errors: self.number_scores(timetable),
+        }
+    }
+
+    /// `None` if the answers are numbers, or if no row has both a label and an answer.
+    fn score(&self) -> Option<Scores> {
+        self.classes.first()?;
         let mut classes = self.classes.clone();
         // Met in their own order, the source's other classes are listed in it.
         let span = *self.times.first()?..self.times.last()?.just_after();
@@ -108,8 +127,6 @@ impl Trial<'_> {
         let rows = self.rows(&mut classes);
         let confusion = Confusion::of(&rows.truth, &rows.given);
         let events = Events::of(&rows.times, self.period, &rows.truth, &rows.given);
-        let is_learned = |time: &&LabTime| self.learned_from.iter().any(|span| span.contains(time));
-        let monday = |day: Date| day.saturating_sub(day.weekday().to_monday_zero_offset().days());
         Some(Scores {
             commonest_class: Baseline::of(&confusion, &classes)?,
             scored_rows: rows.times.len(),
@@ -123,10 +140,15 @@ impl Trial<'_> {
             false_changes: events.false_changes,
             median_delay_s: events.median_delay().map(Length::as_seconds),
             worst_delay_s: events.worst_delay().map(Length::as_seconds),
-            rows_in_training_time: rows.times.iter().filter(is_learned).count(),
+            rows_in_training_time: self.rows_in_training_time(&rows.times),
             days: rows.stretches(self.time_zone, |day| day),
             weeks: rows.stretches(self.time_zone, monday),
         })
+    }
+
+    pub fn rows_in_training_time(&self, times: &[LabTime]) -> usize {
+        let is_learned = |time: &&LabTime| self.learned_from.iter().any(|span| span.contains(time));
+        times.iter().filter(is_learned).count()
     }
 
     fn rows(&self, classes: &mut Vec<String>) -> Rows {
@@ -165,18 +187,33 @@ fn label_among(classes: &mut Vec<String>, class: &str) -> Option<Label> {
     })
 }
 
+pub(super) fn monday(day: Date) -> Date {
+    day.saturating_sub(day.weekday().to_monday_zero_offset().days())
+}
+
+/// The first day and the rows of each. `start_of` gives the first day of a day's stretch.
+pub(super) fn stretches(
+    times: &[LabTime],
+    zone: &TimeZone,
+    start_of: impl Fn(Date) -> Date,
+) -> Vec<(Date, Range<usize>)> {
+    let mut stretches = Vec::new();
+    let mut first = 0;
+    while let Some(time) = times.get(first) {
+        let start = start_of(time.date(zone));
+        let count = times[first..].partition_point(|time| start_of(time.date(zone)) <= start);
+        let end = first + count.max(1);
+        stretches.push((start, first..end));
+        first = end;
+    }
+    stretches
+}
+
 impl Rows {
-    /// `start_of` gives the first day of a day's stretch.
     fn stretches(&self, zone: &TimeZone, start_of: impl Fn(Date) -> Date) -> Vec<Stretch> {
-        let mut stretches = Vec::new();
-        let mut first = 0;
-        while let Some(time) = self.times.get(first) {
-            let start = start_of(time.date(zone));
-            let count =
-                self.times[first..].partition_point(|time| start_of(time.date(zone)) <= start);
-            let rows = first..first + count.max(1);
+        let stretch = |(start, rows): (Date, Range<usize>)| {
             let confusion = Confusion::of(&self.truth[rows.clone()], &self.given[rows.clone()]);
-            stretches.push(Stretch {
+            Stretch {
                 start,
                 rows: rows.len(),
                 accuracy: confusion.accuracy(),
@@ -184,10 +221,12 @@ impl Rows {
                 true_classes: (0..confusion.classes())
                     .filter(|&class| confusion.support(class) > 0)
                     .count(),
-            });
-            first = rows.end;
-        }
-        stretches
+            }
+        };
+        stretches(&self.times, zone, start_of)
+            .into_iter()
+            .map(stretch)
+            .collect()
     }
 }
 

@@ -9,11 +9,11 @@ use tacit_learn::run::Pacing;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Dataset, Mark, NodeLog, Recording, Timeline};
 
-use super::node::as_column;
+use super::node::{as_column, mark_rows};
 use super::result::{Fallback, LABEL, NodePrediction, PromiseCheck, ZonePrediction};
 use super::scores::{Trial, lab_span};
 use super::{PredictError, Source, samples};
-use crate::model_file::SavedZoneModel;
+use crate::model_file::{ModelFile, SavedZoneModel};
 use crate::replay::{Replay, Transmission};
 use crate::{Options, Traffic, text};
 
@@ -99,10 +99,15 @@ impl<'a> ZoneRun<'a> {
     }
 
     /// `nodes` are all the room's.
-    pub fn prediction(&self, recording: &Recording, nodes: &[NodePrediction]) -> ZonePrediction {
+    pub fn prediction(
+        &self,
+        file: &ModelFile,
+        recording: &Recording,
+        nodes: &[NodePrediction],
+    ) -> ZonePrediction {
         let model = &self.saved.model;
         let truth = self.logs.iter().find_map(|log| recording.labels_of(log));
-        let scores = truth.and_then(|truth| {
+        let found = truth.map(|truth| {
             let trial = Trial {
                 times: &self.times,
                 period: self.period,
@@ -112,9 +117,13 @@ impl<'a> ZoneRun<'a> {
                 truth: &truth,
                 learned_from: Vec::from_iter(self.saved.learned_from.iter().map(lab_span)),
             };
-            trial.score()
+            trial.judge(file.timetable(self.name))
         });
-        let expected = self.saved.promise().filter(|_| self.absent.is_empty());
+        let found = found.unwrap_or_default();
+        let promise = self
+            .absent
+            .is_empty()
+            .then(|| PromiseCheck::of(&self.saved.scores, &found));
 
         let rows_of_decider = self.rows_of_decider();
         let deciders = model.deciders.iter().zip(&rows_of_decider).skip(1);
@@ -124,6 +133,7 @@ impl<'a> ZoneRun<'a> {
                 members: names(model, &decider.members),
                 rows,
                 expected_macro_f1: decider.macro_f1,
+                expected_mae: decider.mae,
             })
             .collect();
         let own_nodes = nodes.iter().filter(|node| node.zone == self.name);
@@ -140,8 +150,9 @@ impl<'a> ZoneRun<'a> {
             degraded_rows: fallbacks.iter().map(|fallback| fallback.rows).sum(),
             unanswered_rows: self.times.len() - rows_of_decider.iter().sum::<usize>(),
             fallbacks,
-            promise: PromiseCheck::of(expected, scores.as_ref()),
-            scores,
+            promise: promise.unwrap_or_default(),
+            scores: found.scores,
+            errors: found.errors,
         }
     }
 
@@ -167,11 +178,13 @@ fn absence_note(zone: &str, model: &ZoneModel, absent: &[String]) -> String {
     let outcome = match model.decider_with(is_there) {
         Some(place) => {
             let decider = &model.deciders[place];
-            let expect = |f1| format!(" Expect an F1 of about {f1:.3}.");
+            let expect = |score| format!(" Expect {score}.");
             format!(
                 "the zone falls back on {}.{}",
                 text::list(&names(model, &decider.members)),
-                decider.macro_f1.map(expect).unwrap_or_default()
+                text::about_score(decider.macro_f1, decider.mae)
+                    .map(expect)
+                    .unwrap_or_default()
             )
         }
         None => "the zone is unknown: the others can tell nothing.".to_owned(),
@@ -192,11 +205,7 @@ fn traffic(
     options: &Options,
 ) -> Traffic {
     let mut is_sent = vec![false; samples.times.len()];
-    for &time in sent {
-        // A sample that was made from messages may lie between two rows.
-        let rows_so_far = samples.times.partition_point(|&row| row <= time);
-        is_sent[rows_so_far.saturating_sub(1)] = true;
-    }
+    mark_rows(&mut is_sent, &samples.times, sent);
     let transmission = match scheme {
         Scheme::Fused => Transmission::AnswerChanges(&is_sent),
         Scheme::Full if !is_sent.contains(&false) => Transmission::EverySample(&samples.columns),

@@ -1,0 +1,108 @@
+//! What a prediction of classes scored, for people.
+
+use tacit_lab::names;
+use tacit_learn::score::Expected;
+use tacit_study::predict::Scores;
+use tacit_study::report::confusion_grid;
+use tacit_study::text;
+
+use crate::cli::output::table::{Table, left, right};
+
+/// More days than this are shown by the week.
+const MOST_DAYS: usize = 16;
+
+pub fn print(scores: &Scores) {
+    print_line!("{}", confusion_grid(&scores.confusion, &scores.classes));
+    print_stretches(scores);
+    print_scores(scores);
+}
+
+pub fn print_promise(name: &str, promise: &Expected, scores: &Scores) {
+    let place = match scores.macro_f1 {
+        f1 if f1 < promise.low => "below",
+        f1 if f1 > promise.high => "above",
+        _ => "within",
+    };
+    print_line!(
+        "{name}: its F1 of {:.3} is {place} the {} that training expected.",
+        scores.macro_f1,
+        text::range(promise)
+    );
+}
+
+/// Those worth a table, with their heading.
+pub fn days_or_weeks<'a, T>(days: &'a [T], weeks: &'a [T]) -> Option<(&'static str, &'a [T])> {
+    match days.len() {
+        ..=1 => None,
+        2..=MOST_DAYS => Some(("day", days)),
+        _ => Some(("week from", weeks)),
+    }
+}
+
+pub fn print_training_time(rows_in_it: usize, scored_rows: usize) {
+    if rows_in_it > 0 {
+        print_line!(
+            "{} of the {} scored rows lie in the time that it learned from. In the same room those are no test: \
+             leave them out with --from.",
+            text::count(rows_in_it),
+            text::count(scored_rows)
+        );
+    }
+}
+
+fn print_stretches(scores: &Scores) {
+    let Some((heading, stretches)) = days_or_weeks(&scores.days, &scores.weeks) else {
+        return;
+    };
+    let mut table = Table::new([left(heading), right("rows"), right("accuracy"), right("F1")]);
+    for stretch in stretches {
+        table.add_row([
+            stretch.start.strftime("%a %F").to_string(),
+            text::count(stretch.rows),
+            text::score(Some(stretch.accuracy)),
+            text::score((stretch.true_classes > 1).then_some(stretch.macro_f1)),
+        ]);
+    }
+    table.print();
+    print_line!();
+}
+
+fn print_scores(scores: &Scores) {
+    let Scores {
+        accuracy,
+        macro_f1,
+        commonest_class: baseline,
+        ..
+    } = scores;
+    print_line!(
+        "The F1 is {macro_f1:.3} and the accuracy {accuracy:.3}. Always answering \"{}\" would give {:.3} and {:.3}.",
+        baseline.class,
+        baseline.macro_f1,
+        baseline.accuracy
+    );
+    let delay = scores
+        .median_delay_s
+        .map(|delay| format!(" The median delay was {}.", text::delay(Some(delay))));
+    print_line!(
+        "It missed {} of {}, and made {}.{}",
+        text::count(scores.missed_events),
+        text::counted(scores.events, "event"),
+        text::counted(scores.false_changes, "false change"),
+        delay.unwrap_or_default()
+    );
+    print_training_time(scores.rows_in_training_time, scores.scored_rows);
+    for (class, rows) in scores.unanswered_classes() {
+        print_line!(
+            "The source has {} of \"{class}\", and the models never gave that answer. \
+             They may not have learned it: train on more of it, from several days.",
+            text::counted(rows as usize, "row")
+        );
+    }
+    if !scores.unknown_classes.is_empty() {
+        print_line!(
+            "The source has classes that the models never learned, which count as mistakes: {}. \
+             For head counts, try --presence.",
+            names::listed(scores.unknown_classes.iter().map(String::as_str))
+        );
+    }
+}
