@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tacit_learn::SavedModel;
-use tacit_learn::score::Expected;
+use tacit_learn::score::Promise;
 use tacit_protocol::{ProgramId, program};
 
 use crate::error::{LabError, Result};
@@ -81,14 +81,14 @@ impl StoredModel {
         self.about["simulated"] == true || self.about["provenance"]["settings"]["simulated"] == true
     }
 
-    /// The F1 that it should score on days to come, if that was known when it was stored.
-    pub fn expected(&self) -> Option<Expected> {
+    /// What it should score on days to come, if that was known when it was stored.
+    pub fn expected(&self) -> Option<Promise> {
         // A study scores the room, which says little of one node among several.
         let is_of_several = self.about["nodes"][1].is_object() || self.zone.is_some();
         if is_of_several {
             return None;
         }
-        Expected::deserialize(&self.about["expected"]).ok()
+        Promise::deserialize(&self.about["expected"]).ok()
     }
 
     /// As in `svm, settled`.

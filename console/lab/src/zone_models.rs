@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tacit_learn::Scheme;
 use tacit_learn::fusion::ZoneModel;
-use tacit_learn::score::Expected;
+use tacit_learn::score::Promise;
 
 use crate::error::{LabError, Result};
 use crate::models::{self, StoredModel};
@@ -66,9 +66,9 @@ impl StoredZoneModel {
         names::printable(&format!("{model}, {scheme}"))
     }
 
-    /// The F1 that it should score on days to come, if that was known when it was stored.
-    pub fn expected(&self) -> Option<Expected> {
-        Expected::deserialize(&self.about["expected"]).ok()
+    /// What it should score on days to come, if that was known when it was stored.
+    pub fn expected(&self) -> Option<Promise> {
+        Promise::deserialize(&self.about["expected"]).ok()
     }
 
     /// What each of [`ZoneModel::programs`] is stored as.

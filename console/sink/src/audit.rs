@@ -4,6 +4,7 @@ use tacit_learn::quantise::has_lasting_trace;
 use tacit_learn::run::ModelRunner;
 use tacit_learn::{SavedModel, Scheme};
 use tacit_node::SHORT_PAUSE_MS;
+use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::Part;
 use tacit_protocol::{Label, MISSING};
 use tacit_recording::time::{LabTime, Length};
@@ -90,7 +91,7 @@ impl Audit {
         let step = self
             .runner
             .step_at_minute(sample.time, &sample.readings, sample.minute);
-        if self.scheme != Scheme::Fused {
+        if self.gives_labels() {
             self.count(step.answer.label == sample.label);
         }
     }
@@ -100,6 +101,10 @@ impl Audit {
         if index == self.last_index {
             self.count(self.runner.part() == *part);
         }
+    }
+
+    fn gives_labels(&self) -> bool {
+        self.scheme.program_kind() != ProgramKind::Part
     }
 
     fn count(&mut self, agrees: bool) {
@@ -122,7 +127,7 @@ impl Audit {
         let has_no_memory = self.scheme == Scheme::OnChange && sample.is_complete();
         let follows_gap = sample.time - self.last_time > self.runner.period.longest_step();
         // A part has no label at any time.
-        let is_fault = sample.label == Label::NONE && self.scheme != Scheme::Fused;
+        let is_fault = sample.label == Label::NONE && self.gives_labels();
         let keeps_averages =
             self.has_lasting_trace && sample.time - self.last_run <= SURELY_LONG_PAUSE;
         has_no_memory || sample.is_fresh_start || ((follows_gap || is_fault) && !keeps_averages)

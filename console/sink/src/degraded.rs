@@ -12,6 +12,19 @@ pub struct Degraded {
     pub fallback: Fallback,
     /// What the fallback scored when it was tested.
     pub expected_f1: Option<f64>,
+    /// The same for a number: its mean absolute error.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected_mae: Option<f64>,
+}
+
+impl Degraded {
+    /// As in `F1 0.81` or `error 1.25`.
+    pub fn expected(&self) -> Option<String> {
+        let of_error = || self.expected_mae.map(|mae| format!("error {mae:.2}"));
+        self.expected_f1
+            .map(|f1| format!("F1 {f1:.2}"))
+            .or_else(of_error)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,13 +82,13 @@ impl fmt::Display for Degraded {
             format!("{names} ({})", group[0].why)
         });
         write!(formatter, "without {}", groups.format(", "))?;
-        match (self.fallback, self.expected_f1) {
+        match (self.fallback, self.expected()) {
             (Fallback::None, _) => write!(formatter, ": its class is unknown"),
             (Fallback::Others, None) => write!(formatter, ": the others decide, untested"),
-            (Fallback::Others, Some(f1)) => write!(formatter, ": expect F1 {f1:.2}"),
+            (Fallback::Others, Some(score)) => write!(formatter, ": expect {score}"),
             (Fallback::Vote, None) => write!(formatter, ": nodes with a label vote"),
-            (Fallback::Vote, Some(f1)) => {
-                write!(formatter, ": nodes with a label vote, expect F1 {f1:.2}")
+            (Fallback::Vote, Some(score)) => {
+                write!(formatter, ": nodes with a label vote, expect {score}")
             }
         }
     }

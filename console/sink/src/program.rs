@@ -144,7 +144,7 @@ impl Program {
     pub fn role(&self) -> Option<Role> {
         match self.kind {
             ProgramKind::Idle => Some(Role::Idle),
-            ProgramKind::Part => Some(Role::Part),
+            ProgramKind::Part if self.model().number.is_none() => Some(Role::Part),
             _ => self.stored.zone.as_ref().map(|_| Role::Readings),
         }
     }

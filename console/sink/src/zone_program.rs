@@ -55,6 +55,7 @@ impl ZoneProgram {
             missing,
             fallback: decider.map_or(Fallback::None, |_| Fallback::Others),
             expected_f1: decider.and_then(|place| self.model.deciders[place].macro_f1),
+            expected_mae: decider.and_then(|place| self.model.deciders[place].mae),
         })
     }
 

@@ -1,5 +1,6 @@
 //! A zone's model at work, with the node that stands for each of its members.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
@@ -60,8 +61,8 @@ impl ZoneRun {
         }
     }
 
-    pub fn class(&self) -> Option<&str> {
-        self.program.model.class(self.answer.label)
+    pub fn class(&self) -> Option<Cow<'_, str>> {
+        self.answer.text(&self.program.model)
     }
 
     pub fn is_whole(&self) -> bool {
@@ -70,6 +71,10 @@ impl ZoneRun {
 
     pub fn expected_f1(&self) -> Option<f64> {
         self.program.model.deciders[self.answer.decider?].macro_f1
+    }
+
+    pub fn expected_mae(&self) -> Option<f64> {
+        self.program.model.deciders[self.answer.decider?].mae
     }
 
     pub fn lost_members(&self) -> impl Iterator<Item = usize> {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use color_eyre::eyre::Result;
 use tacit_lab::{Lab, Labels, NodeEntry, StoredModel, StoredZoneModel, names};
+use tacit_learn::score::Promise;
 use tacit_recording::time::LabTime;
 use tacit_study::text;
 
@@ -68,7 +69,7 @@ fn node_row(lab: &Lab, labels: &Labels, stored: &StoredModel) -> [String; 9] {
         stored.title(),
         names::listed(inputs.chain(clock)),
         stored.model.program.len().to_string(),
-        text::range_or_dash(stored.expected()),
+        promise_cell(stored.expected()),
         nodes_where(lab, |node| node.trained.as_ref() == id),
         nodes_where(lab, |node| node.model.as_ref() == id),
         outdated.map(|why| why.to_string()).unwrap_or_default(),
@@ -83,11 +84,19 @@ fn zone_row(lab: &Lab, stored: &StoredZoneModel) -> [String; 9] {
         stored.title(),
         names::counted(stored.zone_model.members.len(), "node"),
         String::new(),
-        text::range_or_dash(stored.expected()),
+        promise_cell(stored.expected()),
         format!("the zone {}", names::printable(&stored.zone)),
         String::new(),
         String::new(),
     ]
+}
+
+/// A number's says that it is of an error.
+fn promise_cell(promise: Option<Promise>) -> String {
+    match promise {
+        Some(promise @ Promise::Error(_)) => text::promise(promise),
+        _ => text::range_or_dash(promise.and_then(Promise::f1)),
+    }
 }
 
 fn nodes_where(lab: &Lab, is_wanted: impl Fn(&NodeEntry) -> bool) -> String {

@@ -31,7 +31,8 @@ use crate::workflow::train::{self, Trained};
   tacit train office.csv --label Occupancy    only shows what it would choose
   tacit train office.csv --save office.json   for `tacit predict`")]
 pub struct Args {
-    /// Choose among these only: lda, qda, gnb, svm, logistic, tree, forest, boost, or svm-rbf at the sink
+    /// Choose among these only: lda, qda, gnb, svm, logistic, tree, forest, boost, or svm-rbf at the sink.
+    /// For a number: ridge, lasso, boost
     #[arg(long, alias = "models", value_name = "A,B", value_delimiter = ',')]
     model: Vec<Kind>,
 

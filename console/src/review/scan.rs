@@ -106,7 +106,7 @@ impl Scan {
                 scan.zone = Some(ZoneScan::new(lab, of_zone)?);
                 break;
             }
-            if stored.model.scheme.is_on_node() {
+            if stored.model.scheme.is_on_node() || stored.model.number.is_some() {
                 scan.overview.model = Some(stored.title());
                 scan.replay = Some(Replay::new(
                     stored.model,

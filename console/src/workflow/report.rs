@@ -7,7 +7,7 @@ use color_eyre::eyre::{OptionExt, Result, ensure};
 use serde_json::{Value, json};
 use tacit_lab::{Event, FULL, Lab, NodeEntry, ReportRow, Zone, names};
 use tacit_learn::Belief;
-use tacit_learn::score::Expected;
+use tacit_learn::score::Promise;
 use tacit_protocol::ProgramId;
 use tacit_recording::time::{DAY, LabTime, Length};
 use tacit_recording::{Timeline, ZoneLog};
@@ -225,9 +225,9 @@ fn describe_model(lab: &Lab, id: &str) -> String {
 }
 
 /// The promise stands beside what the model then delivered.
-fn title_and_promise(id: &str, title: &str, expected: Option<Expected>) -> String {
+fn title_and_promise(id: &str, title: &str, expected: Option<Promise>) -> String {
     match expected {
-        Some(expected) => format!("{id} ({title}; expected F1 {})", text::range(&expected)),
+        Some(expected) => format!("{id} ({title}; expected {})", text::promise(expected)),
         None => format!("{id} ({title})"),
     }
 }

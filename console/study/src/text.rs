@@ -1,6 +1,6 @@
 //! Figures as people read them, the same in a terminal, on a screen and on a page.
 
-use tacit_learn::score::{Expected, ExpectedError, NumberScore};
+use tacit_learn::score::{Expected, ExpectedError, NumberScore, Promise};
 pub use tacit_recording::text::{count, counted, list};
 use tacit_recording::time::Length;
 
@@ -62,6 +62,14 @@ pub fn error_range(expected: &ExpectedError) -> String {
 /// The best constant with its error: `always 0 (1.43)`.
 pub fn constant(score: &NumberScore) -> String {
     format!("always {} ({})", score.constant, error(score.constant_mae))
+}
+
+/// `F1 0.71 to 0.88`, or `error 0.910 to 2.40`.
+pub fn promise(promise: Promise) -> String {
+    match promise {
+        Promise::F1(expected) => format!("F1 {}", range(&expected)),
+        Promise::Error(expected) => format!("error {}", error_range(&expected)),
+    }
 }
 
 /// `an F1 of about 0.912` or `a mean error of about 1.43`, whichever there is.

@@ -6,6 +6,7 @@ mod events;
 mod forward;
 mod forward_deviation;
 mod number_score;
+mod promise;
 mod risks;
 
 use std::ops::Range;
@@ -16,6 +17,7 @@ pub use events::{Events, change_packets};
 pub use forward::{Expected, ForwardScore};
 pub use forward_deviation::{ExpectedError, ForwardDeviation};
 pub use number_score::NumberScore;
+pub use promise::Promise;
 pub use risks::Risks;
 use tacit_protocol::Label;
 use tacit_recording::time::{LabTime, Length};

@@ -5,12 +5,19 @@ use tacit_protocol::uplink::Part;
 use tacit_recording::time::LabTime;
 
 use super::NodeContext;
+use crate::view::Role;
 use crate::zone_run::Contribution;
 
 impl NodeContext<'_> {
     pub(super) fn runs(&self, kind: ProgramKind) -> bool {
         let running = self.peer.running(self.entry, self.programs);
         running.is_some_and(|program| program.kind == kind)
+    }
+
+    /// Whether it works out a share of a zone's model, and not a number of its own.
+    pub(super) fn gives_part(&self) -> bool {
+        let running = self.peer.running(self.entry, self.programs);
+        running.is_some_and(|program| program.role() == Some(Role::Part))
     }
 
     /// With `None`, the model must do without it.
@@ -21,7 +28,7 @@ impl NodeContext<'_> {
 
     /// A node has no part while a sensor fails, or before its first sample.
     pub(super) fn contribute_part(&mut self, time: LabTime, part: Option<&Part>) {
-        if self.runs(ProgramKind::Part) {
+        if self.gives_part() {
             let part = part.filter(|part| !part.is_empty());
             self.contribute(time, part.cloned().map(Contribution::Part));
         }

@@ -162,9 +162,9 @@ impl NodeContext<'_> {
             Some(_) if self.peer.traffic.changes == 0 => Event::Change,
             Some(_) => return,
         };
-        self.believe_answer(step.answer, step.time, step.time);
-        let has_failed = step.answer.failed_channel != 0;
-        self.contribute_part(step.time, Some(&step.part).filter(|_| !has_failed));
+        let part = Some(&step.part).filter(|_| step.answer.failed_channel == 0);
+        self.believe_answer(step.answer, part, step.time, step.time);
+        self.contribute_part(step.time, part);
         self.peer.traffic.changes += 1;
         self.log(event, step.time, "in the console".to_owned());
     }

@@ -24,15 +24,24 @@ impl NodeContext<'_> {
         self.peer.last_answer = answer;
     }
 
-    /// Believes `answer`, with its label named by the running model.
-    pub(super) fn believe_answer(&mut self, answer: Answer, time: LabTime, heard: LabTime) {
-        let running = self.running();
-        let class = running
-            .as_ref()
-            .and_then(|program| program.model().class(answer.label));
+    /// Believes `answer`, with its label named by the running model, or the number in its `part`.
+    pub(super) fn believe_answer(
+        &mut self,
+        answer: Answer,
+        part: Option<&Part>,
+        time: LabTime,
+        heard: LabTime,
+    ) {
+        let class = self.running().and_then(|program| {
+            let model = program.model();
+            match part.and_then(|part| model.number_in(part)) {
+                Some(number) => Some(number.to_string()),
+                None => model.class(answer.label).map(names::sanitise),
+            }
+        });
         let answer = LastAnswer {
             answer,
-            class: class.map(|class| names::sanitise(class).into()),
+            class: class.map(Into::into),
             heard,
             fresh_until: heard + self.peer.answer_lifetime(self.entry, self.config),
         };
@@ -56,7 +65,7 @@ impl NodeContext<'_> {
             return;
         }
         let time = self.note_stamp(&report.stamp, arrived);
-        self.believe_answer(report.answer, time, arrived);
+        self.believe_answer(report.answer, part, time, arrived);
         self.contribute_part(time, part);
         if !is_retry {
             self.log_report(report, part, time);
@@ -92,7 +101,10 @@ impl NodeContext<'_> {
             self.note_fresh_start(report.stamp.index);
         }
         let trouble = trouble(self.entry, self.running().as_deref(), report.answer);
-        let part = part.filter(|part| !part.is_empty()).map(describe_part);
+        // A number is the row's class.
+        let part = part
+            .filter(|part| !part.is_empty() && self.gives_part())
+            .map(describe_part);
         self.log(event, time, trouble.or(part).unwrap_or_default());
     }
 

@@ -53,6 +53,7 @@ impl Sink {
                 missing: missing.collect(),
                 fallback,
                 expected_f1,
+                expected_mae: run.expected_mae().filter(|_| fallback == Fallback::Others),
             }),
         }
     }
@@ -73,7 +74,7 @@ impl Sink {
         let nodes = roster.nodes.iter().zip(&self.peers);
         nodes
             .filter(|(node, peer)| is_in(node, zone) && peer.trail.latest().class().is_some())
-            .filter_map(|(node, peer)| peer.running(node, &self.programs)?.stored.expected())
+            .filter_map(|(node, peer)| peer.running(node, &self.programs)?.stored.expected()?.f1())
             .map(|expected| expected.macro_f1)
             .reduce(f64::max)
     }

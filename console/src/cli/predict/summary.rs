@@ -3,9 +3,10 @@
 use itertools::Itertools;
 use tacit_lab::names;
 use tacit_learn::Scheme;
+use tacit_learn::score::Promise;
 use tacit_recording::LabelNumber;
 use tacit_study::predict::{
-    NodePrediction, NumberScores, Prediction, Promise, PromiseCheck, Scores, ZonePrediction,
+    NodePrediction, NumberScores, Prediction, PromiseCheck, Scores, ZonePrediction,
 };
 use tacit_study::text;
 

@@ -31,7 +31,12 @@ pub struct Training {
 pub fn train(folder: &Path, scheme: Option<Scheme>, progress: &JobProgress) -> Result<Training> {
     let lab = open_up_to_date(folder)?;
     let (mut experiment, _skipped) = Experiment::of_lab(lab.clone(), &Selection::default())?;
-    experiment.options.schemes = Vec::from_iter(scheme);
+    // The screen's schemes are for classes. By itself, a node has only one for a number.
+    let zones = experiment.recording.zones.iter().filter(|zone| !zone.spans.is_empty());
+    let schemes = zones.filter_map(|zone| {
+        scheme.map(|scheme| if zone.holds_numbers { Scheme::DeadBand } else { scheme })
+    });
+    experiment.options.schemes = schemes.collect();
     let trained = workflow::train::run(&experiment, &|step| progress.report(step))?;
 
     let stored = |node: &String| {

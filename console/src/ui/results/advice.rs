@@ -1,7 +1,7 @@
 //! What a training or a study concludes.
 
 use tacit_learn::score::Expected;
-use tacit_study::Baseline;
+use tacit_study::{Baseline, NumberOutlook};
 
 #[derive(Default)]
 pub struct Advice {
@@ -12,5 +12,7 @@ pub struct Advice {
     /// How many more days it would take to know that.
     pub days_needed: usize,
     pub baselines: Vec<Baseline>,
+    /// In the place of `expected` and `baselines`, for a number.
+    pub number: Option<NumberOutlook>,
     pub notes: Vec<String>,
 }

@@ -2,7 +2,7 @@
 
 use tacit_learn::Scheme;
 use tacit_learn::features::Features;
-use tacit_study::{Cost, Score};
+use tacit_study::{Cost, Errors, Score};
 
 /// One model under one scheme.
 #[derive(Clone)]
@@ -15,6 +15,8 @@ pub struct ScoredModel {
     pub features: Features,
     pub behaviour: Option<String>,
     pub score: Option<Score>,
+    /// In the place of that, for a number.
+    pub errors: Option<Errors>,
     /// In the test that decides.
     pub cost: Cost,
     /// What it sent in a study's reproduction of the paper, which also gave the score's events.

@@ -29,6 +29,7 @@ impl StudyResults {
         let mut rows = Vec::new();
         for (index, result) in study.results.iter().enumerate() {
             let model = ScoredModel {
+                errors: None,
                 title: result.title(),
                 scheme: result.scheme,
                 reads: thresholds_or_all(result),
@@ -59,6 +60,7 @@ impl StudyResults {
             classes: study.classes.clone(),
             summary: study.summary(),
             advice: Advice {
+                number: None,
                 sentence: study.sentence.clone(),
                 expected: promising.and_then(|result| result.score.expected()),
                 days_needed: study.days_needed,

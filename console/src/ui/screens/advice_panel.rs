@@ -58,10 +58,19 @@ pub fn paragraphs(advice: &Advice, selected: Option<&ScoredModel>) -> Vec<Line<'
         paragraphs.push(Line::raw(captions::test(score)));
         paragraphs.extend(captions::unusual_days(score).map(Line::raw));
     }
+    if advice.number.is_some() {
+        paragraphs.push(Line::raw(captions::NUMBERS.join(" ")));
+    }
     paragraphs
 }
 
 fn promise(advice: &Advice) -> Span<'static> {
+    if let Some(expected) = advice.number.as_ref().and_then(|number| number.expected) {
+        return Span::raw(format!(
+            "expect a mean error of {}",
+            figure::error_range(&expected)
+        ));
+    }
     let Some(expected) = &advice.expected else {
         let days = figure::counted(advice.days_needed.max(1), "more day");
         return Span::styled(

@@ -1,7 +1,7 @@
 //! The columns of Train's and Study's tables. All figures in a row come from the test that decides.
 
 use ratatui::text::{Line, Span};
-use tacit_study::{Baseline, OffRoutine, Score, text as figure};
+use tacit_study::{Baseline, Errors, OffRoutine, Score, text as figure};
 
 use crate::ui::results::ScoredModel;
 use crate::ui::widgets::table::Column;
@@ -15,6 +15,9 @@ enum Field {
     Expected,
     UnusualDays,
     Accuracy,
+    Error,
+    ExpectedError,
+    WithinOne,
     Packets,
     Bytes,
     Life,
@@ -61,6 +64,9 @@ impl ModelColumns {
             Field::Expected => Column::right("F1 to expect").optional(2),
             Field::UnusualDays => Column::right("unusual days").optional(5),
             Field::Accuracy => Column::right("accuracy").optional(6),
+            Field::Error => Column::right("mean error"),
+            Field::ExpectedError => Column::right("error to expect").optional(2),
+            Field::WithinOne => Column::right("within one").optional(5),
             Field::Packets => Column::right("packets"),
             Field::Bytes => Column::right("bytes").optional(3),
             Field::Life => Column::right("est. life").optional(1),
@@ -86,12 +92,15 @@ impl ModelColumns {
 }
 
 impl Field {
-    const ALL: [Self; 12] = [
+    const ALL: [Self; 15] = [
         Self::Title,
         Self::F1,
         Self::Expected,
         Self::UnusualDays,
         Self::Accuracy,
+        Self::Error,
+        Self::ExpectedError,
+        Self::WithinOne,
         Self::Packets,
         Self::Bytes,
         Self::Life,
@@ -106,6 +115,11 @@ impl Field {
         match self {
             Self::Expected => score.and_then(Score::expected).is_some(),
             Self::UnusualDays => score.and_then(Score::off_routine).is_some(),
+            Self::Error | Self::WithinOne => model.errors.is_some(),
+            Self::ExpectedError => model.errors.and_then(|errors| errors.expected).is_some(),
+            Self::F1 | Self::Accuracy | Self::Missed | Self::Delay if model.errors.is_some() => {
+                false
+            }
             // A study counts events only in its reproduction of the paper.
             Self::Missed | Self::Delay => model.paper_packets.is_none(),
             _ => true,
@@ -114,12 +128,20 @@ impl Field {
 
     fn of_model(self, model: &ScoredModel) -> Line<'static> {
         let score = model.score.as_ref();
+        let of_errors = |text: fn(Errors) -> Option<String>| {
+            model.errors.and_then(text).map_or("-".into(), Line::from)
+        };
         match self {
             Self::Title => marked_title(model),
             Self::F1 => figure::score(score.map(Score::deciding_f1)).into(),
             Self::Expected => figure::range_or_dash(score.and_then(Score::expected)).into(),
             Self::UnusualDays => share_right(score.and_then(Score::off_routine)).into(),
             Self::Accuracy => format::percent_or_dash(score.map(Score::deciding_accuracy)).into(),
+            Self::Error => of_errors(|errors| Some(figure::error(errors.mae))),
+            Self::ExpectedError => {
+                of_errors(|errors| errors.expected.as_ref().map(figure::error_range))
+            }
+            Self::WithinOne => of_errors(|errors| Some(figure::share(errors.within_one))),
             Self::Packets => figure::count(model.packets()).into(),
             Self::Bytes => figure::count(model.cost.model_bytes).into(),
             Self::Life => figure::battery_life(model.cost.battery_days).into(),

@@ -4,7 +4,7 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Rect};
 use ratatui::text::Line;
 use tacit_study::report::captions;
-use tacit_study::{Cost, Score, text as figure};
+use tacit_study::{Cost, Errors, Score, text as figure};
 
 use crate::ui::results::ScoredModel;
 use crate::ui::widgets::panel::Panel;
@@ -21,6 +21,7 @@ pub fn summary(model: &ScoredModel) -> Line<'static> {
         fact("shown", captions::shown(model.features)),
     ];
     lines.extend(model.score.iter().flat_map(score_facts));
+    lines.extend(model.errors.iter().map(error_fact));
     lines.extend(facts(model));
     if let Some(behaviour) = &model.behaviour {
         lines.push(Line::raw(behaviour.clone()));
@@ -64,6 +65,18 @@ fn score_facts(score: &Score) -> Vec<Line<'static>> {
         );
     }
     vec![fact("F1", f1), fact("accuracy", right)]
+}
+
+fn error_fact(errors: &Errors) -> Line<'static> {
+    let mut error = format!(
+        "{} on later days, and within one on {}",
+        figure::error(errors.mae),
+        figure::share(errors.within_one)
+    );
+    if let Some(expected) = &errors.expected {
+        error += &format!("; expect {}", figure::error_range(expected));
+    }
+    fact("error", error)
 }
 
 fn paper_facts(score: &Score, packets: usize) -> Vec<Line<'static>> {

@@ -70,6 +70,7 @@ pub fn study_results() -> StudyResults {
 
 fn advice() -> Advice {
     Advice {
+        number: None,
         sentence: SENTENCE.to_owned(),
         expected: Some(expected(0.984)),
         days_needed: 0,
@@ -109,6 +110,7 @@ fn classes() -> Vec<String> {
 
 fn model(title: &str, scheme: Scheme, packets: usize, errors: u64) -> ScoredModel {
     ScoredModel {
+        errors: None,
         title: title.to_owned(),
         scheme,
         reads: "all 3".to_owned(),

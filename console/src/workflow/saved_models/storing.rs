@@ -121,6 +121,13 @@ fn check_classes(classes: &[String], node: &NodeEntry, lab: &Lab) -> Result<()> 
     let Some(Ok(zone)) = node.zone.as_ref().map(|name| lab.config.zone(name)) else {
         return Ok(());
     };
+    // A model of a number has no classes.
+    ensure!(
+        !classes.is_empty() || zone.number.is_some(),
+        "the model gives a number, and the zone of `{}` has classes. Make it hold numbers with \
+         `tacit zone set`, or train in this lab",
+        node.name
+    );
     let is_known = |class: &String| zone.classes.iter().any(|known| names::same(known, class));
     ensure!(
         classes.iter().all(is_known),

@@ -12,7 +12,6 @@ pub use reading::Reading;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tacit_learn::fusion::Rule;
-use tacit_learn::score::Expected;
 use tacit_learn::{SavedModel, Timetable};
 use tacit_protocol::program::CRC;
 use tacit_recording::text::same_name;
@@ -211,11 +210,5 @@ impl ModelFile {
                 timetable: None,
             });
         }
-    }
-}
-
-impl NodeModel {
-    pub fn promise(&self) -> Option<Expected> {
-        Expected::deserialize(&self.scores["expected"]).ok()
     }
 }

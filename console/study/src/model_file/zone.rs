@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tacit_learn::Timetable;
 use tacit_learn::fusion::{Rule, ZoneModel};
-use tacit_learn::score::Expected;
 
 use super::Ranges;
 
@@ -67,10 +66,6 @@ impl SavedZone {
 }
 
 impl SavedZoneModel {
-    pub fn promise(&self) -> Option<Expected> {
-        Expected::deserialize(&self.scores["expected"]).ok()
-    }
-
     /// What the checksum covers.
     pub(super) fn without_names(&self) -> Self {
         let mut bare = self.clone();

@@ -21,9 +21,7 @@ pub use matching::Rename;
 use node::{NodeRun, as_column};
 pub use number_scores::{NumberScores, NumberStretch};
 use result::LABEL;
-pub use result::{
-    Fallback, NodePrediction, Packets, Prediction, Promise, PromiseCheck, ZonePrediction,
-};
+pub use result::{Fallback, NodePrediction, Packets, Prediction, PromiseCheck, ZonePrediction};
 pub use scores::{Baseline, Scores, Stretch};
 use scores::{Judgement, Trial, lab_span};
 use tacit_learn::SavedModel;

@@ -7,7 +7,7 @@ use std::iter::Sum;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tacit_learn::score::{Expected, ExpectedError};
+use tacit_learn::score::Promise;
 use tacit_learn::{SavedModel, Scheme};
 use tacit_recording::time::LabTime;
 use tacit_recording::{ZoneLog, write_labels};
@@ -113,13 +113,6 @@ pub struct Fallback {
     pub expected_macro_f1: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected_mae: Option<f64>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Promise {
-    F1(Expected),
-    Error(ExpectedError),
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]

@@ -1,5 +1,6 @@
 //! What the sink makes of the nodes' answers.
 
+use tacit_learn::Belief;
 use tacit_learn::fusion::class_label;
 use tacit_protocol::Label;
 use tacit_recording::time::LabTime;
@@ -49,8 +50,10 @@ pub(super) fn zone_answers(
                 .iter()
                 .zip(marks)
                 .filter(|(node, _)| gives_numbers(node));
-            let number = rule.combine_numbers(own.filter_map(|(_, mark)| Some(&**mark.class()?)));
-            return number.map_or(Mark::Unknown, |number| Mark::answer(&number.to_string()));
+            let beliefs = own.filter_map(|(_, mark)| mark.class().cloned().map(Belief::Class));
+            let beliefs: Vec<_> = beliefs.collect();
+            let belief = rule.zone_belief(&[], &Vec::from_iter(&beliefs));
+            return Mark::answer(belief.class().unwrap_or_default());
         }
         let label =
             |(node, mark): (&&NodeModel, &&Mark)| class_label(&node.model.classes, mark.class()?);

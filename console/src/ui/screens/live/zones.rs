@@ -93,8 +93,8 @@ fn decided_by(zone: &ZoneView) -> Span<'static> {
     if let Some(degraded) = &zone.degraded {
         let missing = names::counted(degraded.missing.len(), "node");
         let mut words = format!("degraded: {missing} missing");
-        if let Some(f1) = degraded.expected_f1 {
-            words += &format!(", expect F1 {f1:.2}");
+        if let Some(score) = degraded.expected() {
+            words += &format!(", expect {score}");
         }
         return Span::styled(words, theme::WARNING);
     }

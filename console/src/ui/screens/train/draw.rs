@@ -7,7 +7,7 @@ use tacit_sink::NodeView;
 use tacit_study::Baseline;
 use tacit_study::report::captions;
 
-use super::Train;
+use super::{Train, errors};
 use crate::ui::results::{NodeResults, ScoredModel};
 use crate::ui::screens::model_columns::ModelColumns;
 use crate::ui::screens::node_panels::{self, place_in_list};
@@ -76,7 +76,10 @@ impl Train {
 
         let advice = &results.advice;
         let baselines = advice.baselines.as_slice();
-        let matrix_height = table::panel_height(results.classes.len());
+        let matrix_height = match &advice.number {
+            Some(number) => errors::height(number),
+            None => table::panel_height(results.classes.len()),
+        };
         // The baselines stand under the models where there is room, and otherwise in one line.
         if is_large(screen) {
             let area = advice_panel::draw(frame, area, advice, &[], MANY_LINES);
@@ -85,13 +88,13 @@ impl Train {
             let [models, below] = split_bottom(area, spare.max(matrix_height).max(FACTS_HEIGHT));
             let [matrix, facts] = below.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
             draw_models(frame, models, node, results, baselines, shared);
-            draw_confusion(frame, matrix, model, &results.classes);
+            draw_mistakes(frame, matrix, model, results);
             draw_facts(frame, facts, model);
         } else {
             let area = advice_panel::draw(frame, area, advice, baselines, FEW_LINES);
             let [models, matrix] = split_bottom(area, matrix_height);
             draw_models(frame, models, node, results, &[], shared);
-            draw_confusion(frame, matrix, model, &results.classes);
+            draw_mistakes(frame, matrix, model, results);
         }
     }
 
@@ -164,7 +167,8 @@ fn draw_models(
         .remark(place_in_list(shared))
         .draw(frame, area);
 
-    let bar_width = if is_wide(area) { F1_BAR_WIDTH } else { 0 };
+    let has_bars = is_wide(area) && results.advice.number.is_none();
+    let bar_width = if has_bars { F1_BAR_WIDTH } else { 0 };
     let model_columns = ModelColumns::of(results.models.iter());
     let mut columns = model_columns.columns();
     columns.insert(1, Column::left("").optional(9));
@@ -205,6 +209,13 @@ fn draw_facts(frame: &mut Frame, area: Rect, model: &ScoredModel) {
         lines.extend(text::paragraph(behaviour, theme::PLAIN, inside.width));
     }
     frame.render_widget(Text::from(lines), inside);
+}
+
+fn draw_mistakes(frame: &mut Frame, area: Rect, model: &ScoredModel, results: &NodeResults) {
+    match &results.advice.number {
+        Some(number) => errors::draw(frame, area, model, number),
+        None => draw_confusion(frame, area, model, &results.classes),
+    }
 }
 
 fn draw_confusion(frame: &mut Frame, area: Rect, model: &ScoredModel, classes: &[String]) {

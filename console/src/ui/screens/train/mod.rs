@@ -1,6 +1,7 @@
 //! Train: every model side by side for each node or zone, and the one to upload.
 
 mod draw;
+mod errors;
 
 use std::collections::HashMap;
 use std::sync::Arc;
