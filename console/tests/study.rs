@@ -138,7 +138,7 @@ fn train_prints_a_range_and_baselines_within_100_columns_and_the_lab_keeps_the_r
     assert!(table.map(str::len).max().unwrap() <= 100, "{printed}");
 
     let expected = scratch.lab().models().unwrap()[0].expected().unwrap();
-    let range = tacit_study::text::range(&expected);
+    let range = tacit_study::text::range(&expected.f1().unwrap());
     let chosen = printed.lines().find(|line| line.starts_with('>'));
     assert_contains(chosen.unwrap(), &range);
     assert_contains(&scratch.run(&["models"]), &range);

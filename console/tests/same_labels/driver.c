@@ -14,7 +14,8 @@ int main(void) {
         if (periods == 0) desk_restart(&state);
         if (periods > 1) desk_pause(&state, periods);
         if (weekday >= 0) desk_set_time(&state, weekday, hour, minute);
-        printf("%d\n", desk_step_raw(&state, readings));
+        desk_result label = desk_step_raw(&state, readings);
+        printf("%d\n", label == DESK_NO_LABEL ? 255 : (int)label);
     }
     return 0;
 }

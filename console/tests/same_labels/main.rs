@@ -5,6 +5,7 @@ mod bench;
 mod interruptions;
 mod lasting;
 mod night_shift;
+mod numbers;
 mod paths;
 mod story;
 mod telling_time;

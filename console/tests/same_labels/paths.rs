@@ -15,8 +15,10 @@ use tacit_sink::Traffic;
 use crate::bench::{Bench, Console};
 use crate::story::{self, CLASSES, Follows, PERIOD, Row};
 
+/// A small count is its own label.
 fn label_of(class: Option<&str>) -> Label {
     let position = CLASSES.iter().position(|&known| Some(known) == class);
+    let position = position.or_else(|| class?.parse().ok());
     position.map_or(Label::NONE, |position| Label(position as u8))
 }
 

@@ -89,11 +89,15 @@ def simulate(room: Path, *flags: str, **options: object) -> pd.DataFrame:
     return pd.read_csv(io.StringIO(text), index_col="time", parse_dates=True)
 
 
-def simulated() -> Iterator[Task]:
+def simulated_rooms(*flags: str) -> Iterator[tuple[str, pd.DataFrame]]:
     for room in pd.read_csv(HERE / "rooms.csv").to_dict("records"):
         options = {option: room[option] for option in ("seed", "start", "days", "period")}
-        rows = simulate(HERE / f"rooms/{room['room']}.toml", **options)
-        name = f"{room['room']}-{room['days']}d-{room['period']}"
+        rows = simulate(HERE / f"rooms/{room['room']}.toml", *flags, **options)
+        yield f"{room['room']}-{room['days']}d-{room['period']}", rows
+
+
+def simulated() -> Iterator[Task]:
+    for name, rows in simulated_rooms():
         yield Task(name, rows.drop(columns="occupied"), rows["occupied"])
 
 

@@ -64,6 +64,7 @@ impl SinkFit {
             program: program.clone(),
         });
         ZoneModel {
+            number: None,
             scheme: programs[0].1.scheme,
             model: kind.name().to_owned(),
             classes: dataset.target.classes.clone(),
@@ -75,6 +76,7 @@ impl SinkFit {
                 members: (0..programs.len()).collect(),
                 combination: Combination::Model(self.train(kind)),
                 macro_f1: None,
+                mae: None,
             }],
             hold: Length::ZERO,
         }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use tacit_node::settle::Trace;
 use tacit_protocol::Label;
-use tacit_recording::{Dataset, LabelNumber};
 use tacit_recording::text::same_name;
 use tacit_recording::time::Length;
+use tacit_recording::{Dataset, LabelNumber};
 
 use crate::fitted::first_highest;
 use crate::{Input, Model, NumberScale, SavedModel, Scheme};

@@ -64,17 +64,7 @@ pub fn header_labels(
 
 /// The labels that the C of `driver` prints, with `rows` as its `rows.h`.
 pub fn driver_labels(chip: Chip, model: &SavedModel, driver: &str, rows: &str) -> Vec<Label> {
-    let folder = Folder::with(&[
-        ("room.h", &export(model, "room").unwrap().header),
-        ("rows.h", rows),
-        ("output.h", include_str!("output.h")),
-        ("driver.c", driver),
-    ]);
-    let printed = match chip {
-        Chip::Host => run_on_host(&folder),
-        Chip::Atmega => run_on_atmega(&folder),
-    };
-
+    let printed = driver_output(chip, model, driver, rows);
     let after_brackets = printed.split('<').skip(1);
     after_brackets
         .map(|rest| match rest.as_bytes()[0] {
@@ -82,6 +72,19 @@ pub fn driver_labels(chip: Chip, model: &SavedModel, driver: &str, rows: &str) -
             letter => Label(letter - b'a'),
         })
         .collect()
+}
+
+pub fn driver_output(chip: Chip, model: &SavedModel, driver: &str, rows: &str) -> String {
+    let folder = Folder::with(&[
+        ("room.h", &export(model, "room").unwrap().header),
+        ("rows.h", rows),
+        ("output.h", include_str!("output.h")),
+        ("driver.c", driver),
+    ]);
+    match chip {
+        Chip::Host => run_on_host(&folder),
+        Chip::Atmega => run_on_atmega(&folder),
+    }
 }
 
 pub fn c_array(declaration: &str, rows: &[Vec<impl Debug>]) -> String {

@@ -4,6 +4,7 @@ mod boost;
 mod c_compilers;
 mod c_header;
 mod c_memory;
+mod c_numbers;
 mod cases;
 mod fidelity;
 mod format;

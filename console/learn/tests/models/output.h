@@ -23,7 +23,7 @@ static void finish(void) {
 #endif
 }
 
-static void print(uint8_t label) {
+static inline void print(room_result label) {
     put('<');
     put((char)(label == ROOM_NO_LABEL ? 'z' : 'a' + label));
     put('>');

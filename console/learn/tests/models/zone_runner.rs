@@ -45,6 +45,7 @@ fn smoothing(scheme: Scheme) -> ZoneModel {
 
 fn answer(label: u8, decider: usize) -> ZoneAnswer {
     ZoneAnswer {
+        number: None,
         label: Label(label),
         decider: Some(decider),
     }
@@ -91,6 +92,7 @@ fn a_zone_falls_back_in_order_and_is_unknown_without_a_decider() {
         members: vec![B],
         combination: Combination::Sum,
         macro_f1: None,
+        mae: None,
     });
     let zone = &mut runner(model);
     assert_eq!(hear(zone, 0, B, News::Part(&[-90])), answer(0, 2));

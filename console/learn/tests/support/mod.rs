@@ -11,7 +11,9 @@ use tacit_node::Inference;
 use tacit_protocol::Label;
 use tacit_protocol::program::{HEADER_BYTES, ProgramKind};
 use tacit_recording::time::{LabTime, Length};
-use tacit_recording::{Column, Dataset, Encoding, ReadOptions, Target, read};
+use tacit_recording::{
+    Column, Dataset, Encoding, LabelNumber, Mark, ReadOptions, Target, Timeline, ZoneLog, read,
+};
 
 /// A draw from the standard normal distribution.
 pub fn normal(random: &mut Rng) -> f64 {
@@ -97,4 +99,43 @@ fn read_public(folder: &str, files: &[&str], label_column: &str) -> Dataset {
     let (recording, _) = read(&paths, &options).expect("TACIT_DATA holds both recordings");
     let (dataset, _) = Dataset::of_node(&recording, &recording.nodes[0]).unwrap();
     dataset
+}
+
+/// A row every `period`, each with one of `numbers` for its label.
+pub fn number_dataset(period: Length, columns: Vec<Column>, numbers: &[f64]) -> Dataset {
+    let mut dataset = unlabelled_dataset(period, columns);
+    let mut labels = Timeline::default();
+    for (&time, number) in dataset.times.iter().zip(numbers) {
+        let text = LabelNumber::new(*number).unwrap().to_string();
+        labels.paint(time..time + period, Mark::answer(&text));
+    }
+    let zone = ZoneLog {
+        name: "hall".into(),
+        spans: labels.spans(LabTime::ALWAYS),
+        holds_numbers: true,
+    };
+    dataset.label(&zone).unwrap();
+    dataset
+}
+
+/// A hall that is mostly empty, with a row every five minutes. Its light and its sound follow the
+/// people, and its labels are `label_of` them.
+pub fn hall(days: usize, label_of: impl Fn(f64) -> f64) -> Dataset {
+    let random = &mut Rng::with_seed(1);
+    let mut people = Vec::new();
+    while people.len() < days * 288 {
+        let present = random.i32(-40..=20).max(0);
+        people.extend(vec![f64::from(present); random.usize(6..30)]);
+    }
+    let mut follow = |gain: f64, noise: f64| {
+        let reading = |people: &f64| (100.0 + gain * people + noise * normal(random)).round();
+        people.iter().map(reading).collect()
+    };
+    let columns = vec![
+        column(1, "light", follow(10.0, 8.0)),
+        column(2, "sound", follow(3.0, 6.0)),
+        column(3, "noise", follow(0.0, 20.0)),
+    ];
+    let numbers: Vec<_> = people.into_iter().map(label_of).collect();
+    number_dataset(Length::minutes(5), columns, &numbers)
 }

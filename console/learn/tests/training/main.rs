@@ -2,6 +2,7 @@
 
 mod comparison;
 mod headline;
+mod numbers;
 mod programs;
 mod settling;
 mod simulated;

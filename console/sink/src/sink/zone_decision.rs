@@ -163,7 +163,7 @@ impl Decision<'_> {
 
 /// An answer that is no label of the zone is passed over, as a node's is.
 fn belief_of(run: &ZoneRun, zone: &Zone) -> Belief {
-    let label = run.class().and_then(|class| zone.label(class).ok());
+    let label = run.class().and_then(|class| zone.label(&class).ok());
     label.map_or(Belief::Unknown, |label| Belief::of_class(&label))
 }
 

@@ -32,9 +32,19 @@ pub fn train(folder: &Path, scheme: Option<Scheme>, progress: &JobProgress) -> R
     let lab = open_up_to_date(folder)?;
     let (mut experiment, _skipped) = Experiment::of_lab(lab.clone(), &Selection::default())?;
     // The screen's schemes are for classes. By itself, a node has only one for a number.
-    let zones = experiment.recording.zones.iter().filter(|zone| !zone.spans.is_empty());
+    let zones = experiment
+        .recording
+        .zones
+        .iter()
+        .filter(|zone| !zone.spans.is_empty());
     let schemes = zones.filter_map(|zone| {
-        scheme.map(|scheme| if zone.holds_numbers { Scheme::DeadBand } else { scheme })
+        scheme.map(|scheme| {
+            if zone.holds_numbers {
+                Scheme::DeadBand
+            } else {
+                scheme
+            }
+        })
     });
     experiment.options.schemes = schemes.collect();
     let trained = workflow::train::run(&experiment, &|step| progress.report(step))?;

@@ -73,6 +73,7 @@ fn add(
             members,
             combination: Combination::Model(TRAINER.fit(&own)),
             macro_f1: Some(f1),
+            mae: None,
         })
     };
     let mut fallbacks: Vec<_> = member_sets(places.len())

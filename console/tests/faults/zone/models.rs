@@ -138,11 +138,13 @@ fn zone_model(
             members: vec![0, 1],
             combination: both,
             macro_f1: Some(WHOLE_F1),
+            mae: None,
         },
         Decider {
             members: vec![1],
             combination: Combination::Model(Model::Plain(Fitted::Linear(window_alone))),
             macro_f1: Some(WINDOW_F1),
+            mae: None,
         },
     ];
     StoredZoneModel {
@@ -152,6 +154,7 @@ fn zone_model(
         about: serde_json::Value::Null,
         zone: Zone::DEFAULT_NAME.into(),
         zone_model: ZoneModel {
+            number: None,
             scheme,
             model: "lda".into(),
             classes: CLASSES.map(String::from).to_vec(),

@@ -1,13 +1,16 @@
-//! The nodes of a fused zone, on the real image.
+//! The nodes of a fused zone and those that give a number, on the real image.
+
+use std::collections::BTreeSet;
 
 use tacit_board::{Room, Sensor, Session, XbeePair};
-use tacit_learn::Kind;
 use tacit_learn::quantise::as_part;
+use tacit_learn::{Kind, Recipe, Scheme, train};
 use tacit_node::settle::Rule;
 use tacit_protocol::program::IDLE;
 use tacit_protocol::uplink::{Outcome, Part, Uplink};
 use tacit_protocol::xbee::Mode;
 use tacit_protocol::{Label, MISSING, ProgramId, Settings};
+use tacit_recording::{Dataset, ReadOptions, Recording, read_bytes};
 
 use crate::scores::{FedNode, load_on_host};
 use crate::{EMPTY, MINUTE, SECOND, answer_in, images, light_model, next_answer, synthetic};
@@ -65,6 +68,59 @@ fn linear_and_boosted_parts_score_and_move_exactly_as_on_the_host() {
                 [1]
             );
         }
+    }
+}
+
+/// Twenty people at most, and two sensors that follow them.
+fn hall() -> Recording {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut log = "time,light,sound,people\n".to_owned();
+    let mut people = 0;
+    for minute in 0..600 {
+        if minute % 10 == 0 {
+            people = random.i32(-20..=20).max(0);
+        }
+        let [light, sound] = [20, 5].map(|gain| 100 + gain * people + random.i32(-9..=9));
+        log += &format!(
+            "2026-03-14 {:02}:{:02},{light},{sound},{people}\n",
+            minute / 60,
+            minute % 60
+        );
+    }
+    let options = ReadOptions {
+        labels: vec!["people".into()],
+        ..ReadOptions::default()
+    };
+    read_bytes(log.as_bytes(), &options).unwrap().0
+}
+
+#[test]
+fn a_trained_count_is_the_one_that_predict_gives() {
+    let recording = hall();
+    let log = &recording.nodes[0];
+    let (dataset, _) = Dataset::of_node(&recording, log).unwrap();
+    let mut node = FedNode::start();
+    for kind in Kind::FOR_NUMBERS {
+        let model = train(&dataset, &Recipe::new(kind, Scheme::DeadBand)).unwrap();
+        let predicted = model.run(log, &recording.time_zone).unwrap();
+        assert_eq!(node.session.upload(&model.program), Outcome::Running);
+
+        let mut counts = BTreeSet::new();
+        for row in 0..120 {
+            let columns = dataset.columns.iter();
+            let readings = columns.map(|column| column.encoding.reading(column.values[row]));
+            node.session.feed(row as u16, &Vec::from_iter(readings));
+            node.session.listen(SECOND);
+            let part = node.session.heard.iter().rev().find_map(part_in).unwrap();
+            let count = model.number_in(&part).unwrap().to_string();
+            assert_eq!(
+                predicted.at(log.times[row]).truth(),
+                Some(&*count),
+                "{kind}, row {row}"
+            );
+            counts.insert(count);
+        }
+        assert!(counts.len() > 3, "{kind}: {counts:?}");
     }
 }
 

@@ -137,6 +137,7 @@ impl<'a> FusedTrainer<'a> {
             });
         }
         Ok(ZoneModel {
+            number: None,
             scheme: Scheme::Fused,
             model: kind.name().to_owned(),
             classes: self.dataset.target.classes.clone(),
@@ -145,6 +146,7 @@ impl<'a> FusedTrainer<'a> {
                 members: (0..members.len()).collect(),
                 combination: Combination::Sum,
                 macro_f1: None,
+                mae: None,
             }],
             members,
             idle: Vec::new(),
