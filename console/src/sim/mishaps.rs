@@ -2,33 +2,54 @@
 
 use std::str::FromStr;
 
+use tacit_protocol::downlink::{Ack, AckWithTime};
 use tacit_protocol::packet::Message;
-use tacit_protocol::uplink::{StandIn, Truth};
+use tacit_protocol::uplink::{Description, Fed, Progress, Scores, StandIn, Status, Truth};
 use tacit_recording::time::{Length, LengthError};
 
 const SEED: u64 = 1;
 
+/// The kinds of packet that answer a command.
+const REPLIES: [u8; 5] = [
+    Status::KIND,
+    Description::KIND,
+    Progress::KIND,
+    Scores::KIND,
+    Fed::KIND,
+];
+
 /// A link that loses a share of its packets, each way.
 pub struct Loss {
     share: f64,
+    /// The console repeats a command after a second of real time, in which a replay does a week.
+    spares_commands: bool,
     random: fastrand::Rng,
 }
 
 impl Loss {
-    pub fn new(share: f64) -> Self {
+    pub fn new(share: f64, is_live: bool) -> Self {
         Self {
             share,
+            spares_commands: !is_live,
             random: fastrand::Rng::with_seed(SEED),
         }
     }
 
-    /// The names and the ground truth are no part of the simulated radio.
     pub fn takes_uplink(&mut self, packet: &[u8]) -> bool {
-        !matches!(packet.get(1), Some(&(StandIn::KIND | Truth::KIND))) && self.takes_downlink()
+        match packet.get(1).copied().unwrap_or_default() {
+            // Names and ground truth are no part of the simulated radio.
+            StandIn::KIND | Truth::KIND => false,
+            kind => self.takes(REPLIES.contains(&kind)),
+        }
     }
 
-    pub fn takes_downlink(&mut self) -> bool {
-        self.random.f64() < self.share
+    pub fn takes_downlink(&mut self, packet: &[u8]) -> bool {
+        let is_ack = matches!(packet.get(1), Some(&(Ack::KIND | AckWithTime::KIND)));
+        self.takes(!is_ack)
+    }
+
+    fn takes(&mut self, is_of_command: bool) -> bool {
+        !(is_of_command && self.spares_commands) && self.random.f64() < self.share
     }
 }
 

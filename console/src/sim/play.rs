@@ -55,8 +55,7 @@ struct Player<'a> {
     playback: Playback,
     stop: &'a AtomicBool,
     on_milestone: &'a mut dyn FnMut(Milestone),
-    /// `None` while a replay's clock stands, since a node then retries nothing.
-    loss: Option<Loss>,
+    loss: Loss,
     clock_sequence: u16,
     /// Commands that came while the console's clock was ahead of the nodes'.
     postponed: VecDeque<Packet>,
@@ -76,7 +75,7 @@ pub fn play(
         playback,
         stop,
         on_milestone,
-        loss: Some(Loss::new(playback.loss)),
+        loss: Loss::new(playback.loss, playback.is_live),
         clock_sequence: 0,
         postponed: VecDeque::new(),
     };
@@ -85,7 +84,6 @@ pub fn play(
     } else {
         player.play_virtual()?;
     }
-    player.loss = None;
     if !player.is_stopped() {
         player.announce(Milestone::Finished);
     }
@@ -176,7 +174,6 @@ impl Player<'_> {
     fn wait_for_model(&mut self) -> Result<()> {
         self.tell_time(self.testbed.now())?;
         self.announce(Milestone::Paused);
-        let loss = self.loss.take();
         let mut last_command = Instant::now();
         loop {
             let is_uploaded =
@@ -188,7 +185,6 @@ impl Player<'_> {
                 last_command = Instant::now();
             }
         }
-        self.loss = loss;
         self.announce(Milestone::Resumed);
         Ok(())
     }
@@ -213,7 +209,7 @@ impl Player<'_> {
     }
 
     fn deliver(&mut self, packet: &[u8]) {
-        if !self.loss.as_mut().is_some_and(Loss::takes_downlink) {
+        if !self.loss.takes_downlink(packet) {
             self.testbed.receive(packet);
         }
     }
@@ -272,8 +268,7 @@ impl Player<'_> {
             self.announce(Milestone::Blinked(name));
         }
         for (node, packet) in self.testbed.take_sent() {
-            let loss = self.loss.as_mut();
-            if !loss.is_some_and(|loss| loss.takes_uplink(&packet)) {
+            if !self.loss.takes_uplink(&packet) {
                 self.transport.send(node, &packet)?;
             }
         }

@@ -56,7 +56,7 @@ pub struct Args {
     #[arg(long, value_parser = parse_speed, conflicts_with = "live")]
     speed: Option<f64>,
 
-    /// Lose this share of the packets each way, as in 10%, except while paused
+    /// Lose this share of the packets each way, as in 10%. Commands are lost only with --live
     #[arg(long, value_name = "SHARE", value_parser = parse_share)]
     loss: Option<f64>,
 
