@@ -12,3 +12,4 @@ mod pictures;
 mod review;
 mod rig;
 mod scores;
+mod zone_models;

@@ -9,7 +9,9 @@ use tacit_node::Node;
 use tacit_protocol::uplink::ResetCause;
 use tacit_protocol::{BoardId, Settings};
 use tacit_recording::time::{HOUR, LabTime, Length, MINUTE, SECOND};
-use tacit_sink::{Effect, LabView, LinkId, NodeView, Program, Sink, ZoneProgram, ZoneView};
+use tacit_sink::{
+    Effect, LabContext, LabView, LinkId, NodeView, Program, Sink, ZoneProgram, ZoneView,
+};
 
 use super::models::{self, CLASSES, DARK, IDLE, MEMBERS, PERIOD};
 use crate::bench::Console;
@@ -146,7 +148,7 @@ impl Rig {
         self.with_sink(Sink::roster_changed);
     }
 
-    pub fn with_sink(&mut self, act: impl FnOnce(&mut Sink, &mut tacit_sink::LabContext)) {
+    pub fn with_sink(&mut self, act: impl FnOnce(&mut Sink, &mut LabContext)) {
         let effects = self.console.with_sink(act);
         self.carry_out(effects);
     }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use jiff::tz::TimeZone;
 use tacit_lab::{Event, StoredModel};
 use tacit_learn::Scheme;
-use tacit_learn::fusion::{News, ZoneRunner};
+use tacit_learn::fusion::{News, ZoneModel, ZoneRunner};
 use tacit_protocol::program::ProgramKind;
 use tacit_recording::time::{HOUR, LabTime, Length, MINUTE, SECOND};
 use tacit_sink::{NodeState, Program, Role, UploadError};
@@ -22,10 +22,10 @@ const ALL: [usize; 3] = [DOOR, WINDOW, SHELF];
 fn parts_of_two_models_would_give_a_class_that_no_whole_model_gives() {
     let own = Arc::new(models::fused(TAG).zone_model);
     let other = models::fused(-TAG).zone_model;
-    let class = |parts: [Option<&_>; 2]| {
+    let class = |parts: [Option<&ZoneModel>; 2]| {
         let mut runner = ZoneRunner::new(Arc::clone(&own), &TimeZone::UTC);
         for (member, model) in parts.into_iter().enumerate() {
-            let Some(model): Option<&tacit_learn::fusion::ZoneModel> = model else {
+            let Some(model) = model else {
                 continue;
             };
             let part = models::part_at(&model.members[member].program, BRIGHT);

@@ -48,7 +48,7 @@ pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
         ],
         None => [
             saving_card(&saving),
-            head_count_card(room),
+            head_count_card(room, &snapshot.zones),
             accuracy_card(zones_score, room),
             f1_card(zones_score, room),
         ],
@@ -124,11 +124,16 @@ fn saving_card(saving: &Saving) -> Card {
     }
 }
 
-fn head_count_card(room: &RoomView) -> Card {
+fn head_count_card(room: &RoomView, zones: &[ZoneView]) -> Card {
+    let (heading, style) = if zones.iter().any(|zone| zone.degraded.is_some()) {
+        ("In the room, degraded", theme::WARNING)
+    } else {
+        ("In the room, by the sink", faint_if_unknown(room.belief))
+    };
     Card {
-        heading: "In the room, by the sink".to_owned(),
+        heading: heading.to_owned(),
         figure: head_count(room.belief),
-        style: faint_if_unknown(room.belief),
+        style,
         caption: truth_caption(head_count(room.truth), head_count_agreement(room)),
     }
 }

@@ -168,19 +168,12 @@ impl Lane<'_> {
     }
 
     fn answers(&self) -> &Timeline<Mark> {
-        match self.node.role {
-            Some(Role::Idle) => Timeline::EMPTY,
-            _ => self.shared.reports.classes(self.node),
-        }
+        self.shared.reports.classes(self.node)
     }
 
-    /// A node that serves its zone's model has none of its own.
+    /// A member of a zone's model, or an idle node, has none of its own.
     fn whose_belief(&self, of_zone: &'static str) -> &'static str {
-        match self.node.role {
-            Some(Role::Part | Role::Readings) => of_zone,
-            Some(Role::Idle) => "",
-            None => "belief",
-        }
+        self.node.role.map_or("belief", |_| of_zone)
     }
 
     fn belief(&self) -> Line<'static> {

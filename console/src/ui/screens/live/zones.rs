@@ -91,11 +91,10 @@ fn name(zone: &ZoneView, width: usize) -> Span<'static> {
 
 fn decided_by(zone: &ZoneView) -> Span<'static> {
     if let Some(degraded) = &zone.degraded {
-        let missing = names::counted(degraded.missing.len(), "node");
-        let mut words = format!("degraded: {missing} missing");
-        if let Some(score) = degraded.expected() {
-            words += &format!(", expect {score}");
-        }
+        let words = match degraded.expected() {
+            Some(score) => format!("degraded, expect {score}"),
+            None => "degraded".to_owned(),
+        };
         return Span::styled(words, theme::WARNING);
     }
     faint(match (&zone.model_title, zone.nodes) {

@@ -1,0 +1,30 @@
+//! A zone that one model spans, on the Live screen.
+
+use tacit_sink::{Absence, Degraded, Fallback, MissingNode, NodeState, Role};
+
+use super::rig::{Rig, assert_lacks, assert_shows};
+use crate::ui::screen::Screen;
+
+#[test]
+fn live_says_what_each_node_does_and_marks_a_degraded_zone() {
+    let mut rig = Rig::office();
+    rig.app.shared.screen = Screen::Live;
+    let snapshot = rig.snapshot();
+    snapshot.nodes[1].role = Some(Role::Idle);
+    snapshot.nodes[1].state = NodeState::Idle;
+    snapshot.nodes[1].traffic.audited = 0;
+    let marked = format!("!{}", snapshot.zones[0].name);
+    let whole = rig.settled();
+    assert_shows(&whole, "adds nothing, can be moved");
+    assert_lacks(&whole, &marked);
+
+    rig.snapshot().zones[0].degraded = Some(Degraded {
+        missing: vec![MissingNode {
+            node: "door".to_owned(),
+            why: Absence::Stale,
+        }],
+        fallback: Fallback::Others,
+        expected_f1: Some(0.81),
+    });
+    assert_shows(&rig.screen(), &marked);
+}
