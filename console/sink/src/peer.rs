@@ -78,6 +78,8 @@ pub struct Peer {
 
     /// What it last gave to a zone's model. It is always of `program`, and never stale.
     pub contribution: Option<Contribution>,
+    /// When it was heard again after being stale, until it next contributes.
+    pub returned_at: Option<LabTime>,
     /// Those that the zone's model has yet to hear.
     pub unshared: Vec<(LabTime, Option<Contribution>)>,
     /// What [`Self::verified_link`] last gave.

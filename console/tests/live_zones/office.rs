@@ -15,7 +15,12 @@ use crate::common::Scratch;
 use crate::zones::two_lights_in;
 
 const MINUTES_A_ROW: u32 = 5;
-pub const ROWS_A_DAY: usize = (24 * 60 / MINUTES_A_ROW) as usize;
+
+/// Nothing was recorded for so long that every node turns stale.
+const GAP_HOURS: Range<u32> = 2..5;
+const GAP_DAY: u32 = 3;
+pub const LATER_ROWS: usize =
+    ((48 - (GAP_HOURS.end - GAP_HOURS.start)) * 60 / MINUTES_A_ROW) as usize;
 
 /// The first day of `later.csv`, which has two.
 pub const LATER: &str = "2026-03-03";
@@ -31,10 +36,15 @@ fn log(days: Range<u32>) -> String {
     for day in days {
         for minute in (0..24 * 60).step_by(MINUTES_A_ROW as usize) {
             let (hour, minute) = (minute / 60, minute % 60);
+            if day == GAP_DAY && GAP_HOURS.contains(&hour) {
+                continue;
+            }
             let is_in_use = (9..17).contains(&hour) && hour != 12;
             let [a, b, c] = match (hour, minute) {
                 // The same extremes give each sensor the same encoding.
                 (0, 0) => [0; 3],
+                // Across the gap, no reading moves.
+                (1, 55) | (5, 0) => [20; 3],
                 (10, 0) => [200; 3],
                 _ => [(); 3].map(|()| light(&mut random, is_in_use)),
             };

@@ -1,6 +1,9 @@
-//! The transmission paper's room, deployed through stand-ins. `--nocapture` shows the figures.
+//! The transmission paper's room, deployed through stand-ins. `--nocapture` shows the figures,
+//! and with `TACIT_ALL_REPLAYS` set, every mishap is tried on both links.
 
 use std::fs;
+
+use itertools::iproduct;
 
 use crate::common::{Scratch, public_data, words};
 use crate::replay::{Link, Replay, packets};
@@ -40,28 +43,31 @@ fn deploy(training: &str) {
     // At 16:49 on 10 January, while the room is in use.
     let kill = format!("--kill {member}=462h");
     let both = format!("--loss 10% {kill}");
-    for link in [Link::Serial, Link::Mqtt] {
-        for mishaps in ["", "--loss 10%", &kill, &both] {
-            let scratch = copy_of(&trained);
-            let mut replay = Replay::start(&scratch, link, &format!("{LABEL} {mishaps}"));
-            replay.upload_and_finish();
-            let (rows, differences) = replay.compare_with_predict();
-            let report = replay.report(LATER);
-            let zone = &report["zones"][0];
-            println!(
-                "{training}, {link:?}, `{mishaps}`: F1 {}, {} packets, degraded {} s, \
+    let mut cases = vec![(Link::Serial, ""), (Link::Mqtt, &*both)];
+    if std::env::var_os("TACIT_ALL_REPLAYS").is_some() {
+        let mishaps = ["", "--loss 10%", &kill, &both];
+        cases = iproduct!([Link::Serial, Link::Mqtt], mishaps).collect();
+    }
+    for (link, mishaps) in cases {
+        let scratch = copy_of(&trained);
+        let mut replay = Replay::start(&scratch, link, &format!("{LABEL} {mishaps}"));
+        replay.upload_and_finish();
+        let (rows, differences) = replay.compare_with_predict();
+        let report = replay.report(LATER);
+        let zone = &report["zones"][0];
+        println!(
+            "{training}, {link:?}, `{mishaps}`: F1 {}, {} packets, degraded {} s, \
                  {} of {rows} rows differ from predict",
-                zone["macro_f1"],
-                packets(&report),
-                zone["degraded_s"],
-                differences.len()
-            );
-            if mishaps.is_empty() {
-                assert_eq!(differences, [""; 0]);
-            }
-            let is_long_degraded = zone["degraded_s"].as_f64() > Some(3_600.0);
-            assert_eq!(is_long_degraded, mishaps.contains("--kill"));
+            zone["macro_f1"],
+            packets(&report),
+            zone["degraded_s"],
+            differences.len()
+        );
+        if mishaps.is_empty() {
+            assert_eq!(differences, [""; 0]);
         }
+        let is_long_degraded = zone["degraded_s"].as_f64() > Some(3_600.0);
+        assert_eq!(is_long_degraded, mishaps.contains("--kill"));
     }
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tacit_learn::{Kind, Scheme};
 
 use crate::common::assert_contains;
-use crate::office::{LATER, ROWS_A_DAY, office};
+use crate::office::{LATER, LATER_ROWS, office};
 use crate::replay::{Link, Replay, packets};
 
 fn assert_equals_predict(link: Link) {
@@ -17,13 +17,13 @@ fn assert_equals_predict(link: Link) {
         let scratch = office(scheme, kind);
         let mut replay = Replay::start(&scratch, link, "--label state");
         replay.upload_and_finish();
-        let same_everywhere = (2 * ROWS_A_DAY, Vec::new());
+        let same_everywhere = (LATER_ROWS, Vec::new());
         assert_eq!(replay.compare_with_predict(), same_everywhere, "{scheme}");
 
         let report = replay.report(LATER);
         let zone = &report["zones"][0];
         assert!(zone["macro_f1"].as_f64() > Some(0.85), "{zone}");
-        assert_eq!(zone["degraded_s"], 0.0, "{scheme}");
+        assert!(zone["degraded_s"].as_f64() < Some(3_600.0), "{zone}");
         // A member's first report is upkeep here, and news there.
         let predicted = scratch.json(&["predict", "room.json", "later.csv"]);
         let difference = predicted["packets"].as_u64().unwrap() - packets(&report);

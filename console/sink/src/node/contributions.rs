@@ -23,6 +23,7 @@ impl NodeContext<'_> {
     /// With `None`, the model must do without it.
     pub(super) fn contribute(&mut self, time: LabTime, contribution: Option<Contribution>) {
         self.peer.contribution.clone_from(&contribution);
+        self.peer.returned_at = None;
         self.peer.unshared.push((time, contribution));
     }
 

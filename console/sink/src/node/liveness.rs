@@ -20,6 +20,7 @@ impl NodeContext<'_> {
         if was_stale && self.runs(ProgramKind::Shewhart) {
             // Asking for its status brings the readings that it last sent, too.
             self.peer.status = None;
+            self.peer.returned_at = Some(arrived);
         }
         if was_stale && let Some(since) = silent_since {
             let silence = (arrived - since).roughly();

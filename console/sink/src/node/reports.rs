@@ -66,7 +66,9 @@ impl NodeContext<'_> {
         }
         let time = self.note_stamp(&report.stamp, arrived);
         self.believe_answer(report.answer, part, time, arrived);
-        self.contribute_part(time, part);
+        // A heartbeat says what holds now, however long ago the node last sampled.
+        let is_heartbeat = report.stamp.reason == Reason::Heartbeat;
+        self.contribute_part(if is_heartbeat { arrived } else { time }, part);
         if !is_retry {
             self.log_report(report, part, time);
             if let Some(part) = part {

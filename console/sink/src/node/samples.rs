@@ -50,7 +50,8 @@ impl NodeContext<'_> {
         // Under Shewhart, a node that is asked repeats a sample that some collector has logged.
         if arrival == Arrival::Repeat || sample.stamp.reason == Reason::Heartbeat {
             if is_newest && self.peer.contribution.is_none() && self.knows_channels_of(&sample) {
-                self.contribute_readings(arrived, self.values(&sample));
+                let time = self.peer.returned_at.unwrap_or(arrived);
+                self.contribute_readings(time, self.values(&sample));
             }
             return;
         }

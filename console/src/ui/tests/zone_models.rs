@@ -25,6 +25,7 @@ fn live_says_what_each_node_does_and_marks_a_degraded_zone() {
         }],
         fallback: Fallback::Others,
         expected_f1: Some(0.81),
+        expected_mae: None,
     });
     assert_shows(&rig.screen(), &marked);
 }

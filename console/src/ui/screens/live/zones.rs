@@ -3,7 +3,6 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use tacit_lab::names;
 use tacit_sink::ZoneView;
 
 use super::scores;
