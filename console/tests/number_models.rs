@@ -160,3 +160,28 @@ fn assert_live_equals_predict(scratch: &Scratch, train: &str) {
 fn a_stand_in_sends_the_numbers_that_predict_gives() {
     assert_live_equals_predict(&two_weeks(1, 20.0), "train");
 }
+
+#[test]
+fn nodes_that_each_see_a_share_are_fused_and_fall_back_when_one_is_lost() {
+    let scratch = two_weeks(3, 20.0);
+    let training = scratch.json(&words("train first.csv --label people --save hall.json"));
+    let zone = &training["zones"][0];
+    let chosen = &zone["candidates"][zone["recommended"].as_u64().unwrap() as usize];
+    assert_eq!(chosen["way"], "fused");
+    assert_eq!(zone["candidates"][0]["way"], "single");
+    assert!(2.0 * number(&chosen["mae"]) < number(&zone["candidates"][0]["mae"]));
+
+    let whole = scratch.json(&words("predict hall.json second.csv"));
+    let partial = scratch.json(&words("predict hall.json second.csv --features S1,S2"));
+    let fallback = &partial["zones"][0]["fallbacks"][0];
+    assert_eq!(fallback["rows"], 2 * ROWS_PER_DAY);
+    assert!(number(&fallback["expected_mae"]) > number(&chosen["mae"]));
+    assert!(number(&whole["mae"]) < number(&partial["mae"]));
+    assert_eq!(partial["beats_baselines"], true);
+}
+
+#[cfg(unix)]
+#[test]
+fn fused_stand_ins_add_up_to_the_numbers_that_predict_gives() {
+    assert_live_equals_predict(&two_weeks(3, 20.0), "train --scheme fused --model ridge");
+}

@@ -106,8 +106,10 @@ impl Kind {
     /// Whether its scores are sums over nodes. An SVM of more classes has a score for each pair,
     /// which no packet holds.
     pub fn can_fuse(self, classes: usize) -> bool {
-        matches!(self, Self::Lda | Self::Logistic | Self::Boost)
-            || self == Self::Svm && classes == 2
+        matches!(
+            self,
+            Self::Lda | Self::Logistic | Self::Boost | Self::Ridge | Self::Lasso
+        ) || self == Self::Svm && classes == 2
     }
 
     fn entry(self) -> &'static Entry {

@@ -75,6 +75,12 @@ impl NumberScale {
         scale.expect("any two labels are a few of the coarsest steps apart")
     }
 
+    /// For a model whose scores are all `factor` times as large.
+    pub(crate) fn times(self, factor: f64) -> Self {
+        let reach = (f64::from(self.reach) * factor).round().max(1.0) as u16;
+        Self { reach, ..self }
+    }
+
     /// Whether training could have made it.
     pub fn is_sound(&self) -> bool {
         (FINEST_EXPONENT..=COARSEST_EXPONENT).contains(&self.exponent)

@@ -37,7 +37,10 @@ impl Rows {
 
     /// To teach a number, with one of `leads` for each row. The classes then only carry the weights.
     pub fn with_leads(self, leads: Vec<f64>) -> Self {
-        assert_eq!(leads.len(), self.len(), "each row needs a lead");
+        assert!(
+            leads.is_empty() || leads.len() == self.len(),
+            "each row needs a lead"
+        );
         Self { leads, ..self }
     }
 

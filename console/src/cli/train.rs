@@ -245,8 +245,10 @@ fn print_zone(zone: &ZoneTraining, chosen_index: Option<usize>) {
         print_line!("{}\n", captions::of_zone(zone).join("\n"));
     }
     let chosen = chosen_index.map(|index| &zone.candidates[index]);
-    if let Some(candidate) = chosen {
-        print_details(candidate, &candidate.score, &candidate.cost, &zone.classes);
+    if let Some(candidate) = chosen
+        && let Some(score) = &candidate.score
+    {
+        print_details(candidate, score, &candidate.cost, &zone.classes);
     }
 
     for note in &zone.notes {

@@ -55,7 +55,8 @@ impl<'a> QuickTest<'a> {
     pub fn skill(&self, kind: Kind, columns: &[usize]) -> Option<f64> {
         let scale = self.table.scale?;
         let selection = self.table.select(columns);
-        self.folds
-            .skill(&selection.rows, scale, |rows| selection.fit(kind, rows))
+        let fit = |rows| selection.fit(kind, rows);
+        let (of_model, of_constant) = self.folds.errors(&selection.rows, scale, fit)?;
+        (of_constant > 0.0).then(|| 1.0 - of_model / of_constant)
     }
 }

@@ -84,13 +84,13 @@ impl<'a> SampleFolds<'a> {
         Some(ForwardScore::new(self.dataset, forward, of_fold))
     }
 
-    /// The share of a constant's error that a model of a number removes. `None` if the folds do not go forward.
-    pub fn skill(
+    /// The mean errors of a model of a number, and of a constant. `None` if the folds do not go forward.
+    pub fn errors(
         &self,
         samples: &Rows,
         scale: NumberScale,
         fit: impl Fn(Rows) -> Model,
-    ) -> Option<f64> {
+    ) -> Option<(f64, f64)> {
         let forward = self.forward.as_ref()?;
         let learn = |fold: &Fold| {
             let training = samples.filter(|sample| fold.is_learned[sample]);
@@ -113,7 +113,7 @@ impl<'a> SampleFolds<'a> {
         };
         let of_model = error(&|model, _, row| Some(scale.number_at_lead(model.lead(row)?).value()));
         let of_constant = error(&|_, constant, _| Some(constant));
-        (of_constant > 0.0).then(|| 1.0 - of_model / of_constant)
+        Some((of_model, of_constant))
     }
 
     fn answers(&self, samples: &Rows, fit: impl Fn(Rows) -> Model) -> Vec<Answers> {

@@ -8,7 +8,7 @@ use super::caution::{CAUTIOUS_DEPTH, Caution, cautious_trainer};
 use super::{Features, trials};
 use crate::score::Risks;
 
-use crate::{Boost, Fitted, Kind, Model, NumberScale, Rows, fit};
+use crate::{Boost, Fitted, Kind, Model, NumberScale, Rows, standard_trainer};
 
 /// Made by a [`FeatureMap`](super::FeatureMap).
 pub struct FeatureTable {
@@ -87,11 +87,18 @@ impl FeatureTable {
 impl Selection {
     /// Trains on `rows`, which are some of its own, as a node's model is trained.
     pub fn fit(&self, kind: Kind, rows: Rows) -> Model {
-        if self.features == Features::READINGS {
-            return fit(kind, &rows);
+        let (trainer, rows) = if self.features == Features::READINGS {
+            (standard_trainer(kind), rows)
+        } else {
+            let rows = self.caution.apply_to(rows);
+            (cautious_trainer(kind, &rows), rows)
+        };
+        // Untuned, a plane has the least squared error, and numbers are judged by the absolute one.
+        if rows.teach_number() {
+            trainer.fit_tuned(&rows)
+        } else {
+            trainer.fit(&rows)
         }
-        let rows = self.caution.apply_to(rows);
-        cautious_trainer(kind, &rows).fit(&rows)
     }
 
     /// Boosts all its rows with trees that each read one of the features' `owners`.

@@ -1,6 +1,6 @@
 //! Means and variances of rows, overall and by class.
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
 
 use super::algebra::{add_outer_product, add_scaled, dot};
@@ -98,6 +98,7 @@ pub fn covariances(rows: &Rows, classes: &[ClassMoments], scaling: &Scaling) -> 
 /// The covariance of standardised features.
 pub struct Scatter {
     pub overall: DMatrix<f64>,
+    /// For a number, what is left once that is known.
     pub within_classes: DMatrix<f64>,
 }
 
@@ -121,11 +122,33 @@ impl Scatter {
         }
         within_classes.fill_upper_triangle_with_lower_triangle();
         between_classes.fill_upper_triangle_with_lower_triangle();
+        let overall = &within_classes + between_classes;
+        if rows.teach_number() {
+            let with_number = correlations_with_number(rows, &scaling);
+            within_classes = &overall - &with_number * with_number.transpose();
+        }
         Self {
-            overall: &within_classes + between_classes,
+            overall,
             within_classes,
         }
     }
+}
+
+/// One for each feature.
+fn correlations_with_number(rows: &Rows, scaling: &Scaling) -> DVector<f64> {
+    let weights = (0..rows.len()).map(|row| rows.weight(row));
+    let total: f64 = weights.clone().sum();
+    let shares: Vec<_> = weights.map(|weight| weight / total).collect();
+    let mean = dot(&shares, &rows.leads);
+
+    let mut covariances = DVector::zeros(rows.width());
+    let mut variance = f64::MIN_POSITIVE;
+    for (row, (share, lead)) in shares.iter().zip(&rows.leads).enumerate() {
+        let scaled = Vec::from_iter(scaling.scale_row(rows.row(row)));
+        add_scaled(covariances.as_mut_slice(), share * (lead - mean), &scaled);
+        variance += share * (lead - mean).powi(2);
+    }
+    covariances / variance.sqrt()
 }
 
 /// To zero mean and unit variance.

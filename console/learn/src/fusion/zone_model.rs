@@ -96,7 +96,7 @@ impl ZoneModel {
         let place = |member: &Member| {
             let start = end;
             end += match self.scheme {
-                Scheme::Fused => self.classes.len() - 1,
+                Scheme::Fused => self.part_len(),
                 _ => member.shown.iter().map(Shown::width).sum(),
             };
             start..end

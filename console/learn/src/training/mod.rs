@@ -12,6 +12,7 @@ mod rule;
 pub use budget::MAX_NODE_ROWS;
 pub use describe::describe;
 pub use forward::{ForwardRun, forward_run};
+pub(crate) use number::number_quality;
 pub use number::{NumberRun, forward_numbers};
 pub use out_of_fold::{OutOfFold, out_of_fold};
 use program::train_program;

@@ -9,7 +9,7 @@ use tacit_recording::Dataset;
 
 use super::budget::fit_within;
 use super::recipe::{Recipe, TrainError, max_delay_samples, max_lag};
-use super::rule::Firmness;
+use super::rule::{Firmness, cost_of_packets};
 use crate::features::{Design, smoothing_lag};
 use crate::folds::ForwardFolds;
 use crate::quantise::{QuantiseError, as_part, magnified, parse};
@@ -20,9 +20,6 @@ use crate::{NumberScale, Usual};
 /// The widths to try, as shares of the labels' range, and the patiences, as shares of the longest.
 const WIDTHS: [f64; 7] = [0.004, 0.008, 0.016, 0.032, 0.064, 0.125, 0.25];
 const PATIENCES: [f64; 3] = [0.0, 0.5, 1.0];
-
-/// What e times the packets cost, as a share of the error of the best constant.
-const PACKETS_COST: f64 = 0.04;
 
 /// Those of a patience and a width.
 const RULE_BYTES: usize = 4;
@@ -120,8 +117,9 @@ impl Unbanded {
         let design = Design::choose(samples, training, recipe.features, max_lag);
         let (program, factor) =
             magnified(&fit_within(samples, training, &design, recipe, RULE_BYTES)?)?;
-        let mut scale = NumberScale::of(target, training).expect("the recipe was checked");
-        scale.reach = (f64::from(scale.reach) * factor) as u16;
+        let scale = NumberScale::of(target, training)
+            .expect("the recipe was checked")
+            .times(factor);
 
         let model = parse(&program)?;
         let mut rows = vec![(Next::Fault, 0); times.len()];
@@ -192,13 +190,15 @@ fn best_rung(trials: &[Vec<Trial>]) -> Firmness {
             all.of_constant.merge(&trial.of_constant);
             all.packets += trial.packets;
         }
-        number_merit(&all.deviation, &all.of_constant, all.packets)
+        number_quality(&all.deviation, &all.of_constant) - cost_of_packets(all.packets)
     };
     Firmness::with_highest((0..trials[0].len()).map(merit))
 }
 
-/// What it is worth to be off by `deviation` with that many `packets`. Higher is better.
-pub fn number_merit(deviation: &Deviation, of_constant: &Deviation, packets: usize) -> f64 {
-    let packets_cost = PACKETS_COST * (packets.max(1) as f64).ln();
-    -deviation.mean_absolute_error() - packets_cost * of_constant.mean_absolute_error()
+/// On the scale of an F1 of two classes, so that packets cost the same: 1 for no error, and a half for
+/// that of a constant.
+pub(crate) fn number_quality(deviation: &Deviation, of_constant: &Deviation) -> f64 {
+    // Where a constant is always right, any error at all counts for more than packets.
+    let usual = of_constant.mean_absolute_error().max(f64::EPSILON);
+    1.0 - deviation.mean_absolute_error() / usual / 2.0
 }

@@ -45,14 +45,15 @@ impl Inputs {
 
 /// What a node's model is shown under each scheme.
 pub(crate) struct SchemeInputs {
-    /// `None` if that scheme is not wanted.
+    /// Under `dead-band` too. `None` if neither is wanted.
     settled: Option<Inputs>,
     others: Inputs,
 }
 
 impl SchemeInputs {
     pub fn choose(dataset: &Dataset, options: &Options) -> Self {
-        let is_settled_wanted = options.allows_scheme(Scheme::Settled);
+        let is_settled_wanted =
+            options.allows_scheme(Scheme::Settled) || options.allows_scheme(Scheme::DeadBand);
         Self {
             settled: is_settled_wanted.then(|| Inputs::choose(dataset, options)),
             others: Inputs::of(Features::READINGS, dataset, options),
@@ -61,7 +62,7 @@ impl SchemeInputs {
 
     pub fn under(&self, scheme: Scheme) -> &Inputs {
         match &self.settled {
-            Some(settled) if scheme == Scheme::Settled => settled,
+            Some(settled) if matches!(scheme, Scheme::Settled | Scheme::DeadBand) => settled,
             _ => &self.others,
         }
     }

@@ -10,7 +10,7 @@ mod sample;
 
 pub(crate) use inputs::{Inputs, SchemeInputs};
 pub use outlook::{Baseline, OffRoutine, Outlook};
-pub(crate) use promise::{limits, limits_of, promise, unknown_outlook};
+pub(crate) use promise::{limits, promise, unknown_outlook};
 use routine::Routine;
 use tacit_learn::features::Features;
 use tacit_learn::folds::ForwardFolds;

@@ -1,11 +1,11 @@
 //! What a recommendation promises, in words.
 
-use tacit_learn::features::{Features, Senses};
+use tacit_learn::features::Senses;
 use tacit_learn::score::Risks;
 use tacit_recording::Dataset;
 
 use super::quiet_days::has_quiet_day;
-use crate::{Baseline, Outlook, Score, text};
+use crate::{Baseline, Errors, Score, text};
 
 /// An hour of a working day.
 const NOTABLY_FILLED: f64 = 0.125;
@@ -58,13 +58,17 @@ pub(crate) fn unknown_outlook(days_needed: usize) -> String {
     )
 }
 
-/// What a model with this `outlook` on `dataset` cannot do, a sentence for each.
-pub(crate) fn limits(outlook: &Outlook, dataset: &Dataset) -> Vec<String> {
-    limits_of(outlook.features, outlook.risks, dataset)
-}
-
-/// The same for any model with these `features` and `risks`.
-pub(crate) fn limits_of(features: Features, risks: Risks, dataset: &Dataset) -> Vec<String> {
+/// What a model cannot do, a sentence for each. It has the `score` of classes or the `errors` of a number.
+pub(crate) fn limits(
+    score: Option<&Score>,
+    errors: Option<&Errors>,
+    dataset: &Dataset,
+) -> Vec<String> {
+    let (features, risks) = match (score.and_then(|score| score.outlook.as_ref()), errors) {
+        (Some(outlook), _) => (outlook.features, outlook.risks),
+        (None, Some(errors)) => (errors.features, Risks::default()),
+        (None, None) => return Vec::new(),
+    };
     let mut limits = Vec::new();
     if risks.filled_on_holiday > NOTABLY_FILLED {
         limits.push(format!(

@@ -1,11 +1,13 @@
 //! Choosing among models of a number, or none if a baseline does as well.
 
+use tacit_learn::folds::{ForwardFolds, missing_days};
 use tacit_learn::score::ExpectedError;
+use tacit_recording::Dataset;
 
-use super::{Errors, NumberBaseline};
+use super::{Errors, NumberBaseline, NumberOutlook};
 use crate::forward::unknown_outlook;
 use crate::recommend::{SAME_LIFE, SAME_TRAFFIC};
-use crate::{Cost, text};
+use crate::{Cost, Options, text};
 
 /// A few days rank models mostly by luck, so the error of one that leaves sensors off counts for this
 /// share more.
@@ -19,11 +21,13 @@ pub(crate) struct NumberContender<'a> {
 }
 
 pub(crate) struct NumberVerdict {
-    /// The place of the winner among the contenders, or of the least bad.
-    pub index: usize,
-    pub is_recommended: bool,
-    pub sentence: String,
-    pub expected: Option<ExpectedError>,
+    /// A place among the contenders. `None` if none beats the baselines.
+    pub recommended: Option<usize>,
+    /// That one, or else the one with the least error.
+    pub best: Option<usize>,
+    /// `None` if there are no contenders.
+    pub sentence: Option<String>,
+    pub outlook: NumberOutlook,
 }
 
 impl NumberContender<'_> {
@@ -33,57 +37,70 @@ impl NumberContender<'_> {
 }
 
 impl NumberVerdict {
-    /// `tolerance` is a share of the best baseline's error. `title` says what a contender is, as in
-    /// "ridge, on CO2". `None` if there are no contenders.
+    /// The contenders were tested in `folds`. `title` says what one is, as in "ridge, on CO2".
     pub fn among(
         contenders: &[NumberContender],
         title: impl Fn(usize) -> String,
-        baselines: &[NumberBaseline],
-        days_needed: usize,
-        tolerance: f64,
-    ) -> Option<Self> {
-        let baseline = NumberBaseline::best(baselines)?;
-        let slack = tolerance * baseline.mae;
+        dataset: &Dataset,
+        folds: &ForwardFolds,
+        options: &Options,
+    ) -> Self {
+        let baselines = NumberBaseline::forward(dataset, folds);
+        let baseline = NumberBaseline::best(&baselines).expect("there are two");
+        let slack = options.tolerance * baseline.mae;
         let mae = |&index: &usize| contenders[index].errors.mae;
-        let mut remaining = Vec::from_iter(0..contenders.len());
-        let most_exact = remaining
-            .iter()
-            .copied()
-            .min_by(|a, b| mae(a).total_cmp(&mae(b)))?;
+        let all = 0..contenders.len();
+        let beat_it = all
+            .clone()
+            .filter(|index| mae(index) < baseline.mae - slack);
+        let recommended = winner_among(contenders, beat_it.collect(), slack);
+        let best = recommended.or_else(|| all.min_by(|a, b| mae(a).total_cmp(&mae(b))));
 
-        remaining.retain(|index| mae(index) < baseline.mae - slack);
-        let winner = winner_among(contenders, remaining, slack);
-        let index = winner.unwrap_or(most_exact);
-        let NumberContender { errors, cost, .. } = contenders[index];
-        let error = text::error(errors.mae);
-        let of_baseline = text::error(baseline.mae);
-        let name = baseline.name;
-
-        let advice = match winner {
-            Some(_) => format!(
-                "Run {}: on later days it is off by {error} on average, where a {name} is off by \
-                 {of_baseline}, and its estimated battery life is {}.",
-                title(index),
-                text::battery_life(cost.battery_days)
-            ),
-            None => format!(
-                "The sensors add nothing to a {name}, which is off by {of_baseline} on average with \
-                 no node at all. The best model ({}) is off by {error}, so none is recommended. Label \
-                 more days, or try other sensors or places.",
-                title(index)
-            ),
-        };
-        let outlook = match &errors.expected {
-            Some(expected) => promise(expected, baseline, winner.is_some()),
-            None => unknown_outlook(days_needed),
-        };
-        Some(Self {
-            index,
-            is_recommended: winner.is_some(),
-            sentence: format!("{advice} {outlook}"),
-            expected: errors.expected,
-        })
+        let sentence = best.map(|index| {
+            let best = &contenders[index];
+            let advice = match recommended {
+                Some(_) => advice_for(best, &title(index), baseline),
+                None => advice_against(best, &title(index), baseline),
+            };
+            let outlook = match &best.errors.expected {
+                Some(expected) => promise(expected, baseline, recommended.is_some()),
+                None => unknown_outlook(missing_days(dataset)),
+            };
+            format!("{advice} {outlook}")
+        });
+        let expected = best.and_then(|index| contenders[index].errors.expected);
+        Self {
+            recommended,
+            best,
+            sentence,
+            outlook: NumberOutlook {
+                expected,
+                baselines,
+            },
+        }
     }
+}
+
+fn advice_for(winner: &NumberContender, title: &str, baseline: &NumberBaseline) -> String {
+    format!(
+        "Run {title}: on later days it is off by {} on average, where a {} is off by {}, and its \
+         estimated battery life is {}.",
+        text::error(winner.errors.mae),
+        baseline.name,
+        text::error(baseline.mae),
+        text::battery_life(winner.cost.battery_days)
+    )
+}
+
+fn advice_against(best: &NumberContender, title: &str, baseline: &NumberBaseline) -> String {
+    format!(
+        "The sensors add nothing to a {}, which is off by {} on average with no node at all. The best \
+         model ({title}) is off by {}, so none is recommended. Label more days, or try other sensors or \
+         places.",
+        baseline.name,
+        text::error(baseline.mae),
+        text::error(best.errors.mae)
+    )
 }
 
 /// Of the `remaining` that come within `slack` of the least error, the one that lasts longest.

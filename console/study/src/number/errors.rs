@@ -40,7 +40,14 @@ pub struct NumberOutlook {
 }
 
 impl Errors {
-    pub(crate) fn of(score: &ForwardDeviation, features: Features) -> Self {
+    /// `beliefs` has a number for every row from each fold, with NaN for none.
+    pub(crate) fn of(
+        dataset: &Dataset,
+        folds: &ForwardFolds,
+        beliefs: &[Vec<f64>],
+        features: Features,
+    ) -> Self {
+        let score = ForwardDeviation::of_numbers(dataset, folds, beliefs);
         let deviation = score.deviation();
         Self {
             features,

@@ -1,12 +1,12 @@
-//! Training for a zone that holds a number.
+//! What training does differently for a zone that holds a number.
 //!
-//! `node` tests and trains one node's models, `errors` holds what a test found, and `choice` decides
-//! among models and baselines. Folds, features, channels and costs have the same owners as for classes.
+//! `evaluation` tests a node's model, `errors` holds what a test found, and `choice` decides among
+//! models and baselines. Folds, features, channels and costs have the same owners as for classes.
 
 mod choice;
 mod errors;
-mod node;
+mod evaluation;
 
 pub(crate) use choice::{NumberContender, NumberVerdict};
 pub use errors::{Errors, NumberBaseline, NumberOutlook};
-pub(crate) use node::{step_count, train_node};
+pub(crate) use evaluation::evaluate;

@@ -91,7 +91,11 @@ fn of_models(score: Option<&Score>, features: impl Iterator<Item = Features>) ->
 pub fn of_zone(zone: &ZoneTraining) -> Vec<String> {
     let first = zone.candidates.first();
     let features = zone.candidates.iter().map(|candidate| candidate.features);
-    let mut lines = of_models(first.map(|first| &first.score), features);
+    let mut lines = Vec::from_iter(zone.number.iter().flat_map(|_| NUMBERS.map(str::to_owned)));
+    lines.extend(of_models(
+        first.and_then(|first| first.score.as_ref()),
+        features,
+    ));
     if first.is_some_and(|first| first.macro_f1_later_rows.is_some()) {
         lines[0] = FEW_DAYS.to_owned();
     }

@@ -1,14 +1,15 @@
 //! Which of a node's candidates to run, and why, in words.
 
 use tacit_learn::Kind;
-use tacit_learn::folds::{MIN_EVENTFUL_DAYS, missing_days};
+use tacit_learn::folds::{ForwardFolds, MIN_EVENTFUL_DAYS, missing_days};
 use tacit_learn::score::Expected;
 
 use super::candidate::{Candidate, TrainedCandidate};
 use crate::forward::promise;
 use crate::node_data::NodeData;
+use crate::number::{NumberContender, NumberVerdict};
 use crate::recommend::{Recommendation, Verdict, recommend};
-use crate::{Baseline, Cost, Options, Score, text};
+use crate::{Baseline, Cost, NumberOutlook, Options, Score, text};
 
 /// What a node gets when there is no truth to choose by. It has few parameters to overfit.
 const UNTESTED_CHOICE: Kind = Kind::Lda;
@@ -23,6 +24,8 @@ pub(super) struct Advice {
     /// Of the recommended candidate, or else of the best.
     pub expected: Option<Expected>,
     pub days_needed: usize,
+    /// In the place of `expected`, for a number.
+    pub number: Option<NumberOutlook>,
 }
 
 /// A verdict on a node's candidates.
@@ -64,6 +67,38 @@ impl Advice {
             sentence,
             expected: score.and_then(Score::expected),
             days_needed,
+            number: None,
+        }
+    }
+
+    /// For a number, whose models were tested in `folds`.
+    pub fn of_number(
+        node: &NodeData,
+        trained: &[TrainedCandidate],
+        folds: &ForwardFolds,
+        options: &Options,
+    ) -> Self {
+        let contenders = trained.iter().filter_map(|trained| {
+            Some(NumberContender {
+                errors: trained.candidate.errors.as_ref()?,
+                cost: &trained.candidate.cost,
+                drops_channels: trained.drops_columns,
+            })
+        });
+        let title = |index: usize| {
+            let Candidate {
+                model, channels, ..
+            } = &trained[index].candidate;
+            format!("{model}, on {}", text::list(channels))
+        };
+        let contenders = Vec::from_iter(contenders);
+        let verdict = NumberVerdict::among(&contenders, title, &node.dataset, folds, options);
+        Self {
+            recommended: verdict.recommended,
+            sentence: verdict.sentence.unwrap_or_else(|| node.why_no_model_fits()),
+            expected: None,
+            days_needed: missing_days(&node.dataset),
+            number: Some(verdict.outlook),
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::node_data::NodeData;
 use crate::node_evaluation::{evaluate, evaluate_forward};
 use crate::progress::ProgressCounter;
 use crate::recommend::Contender;
-use crate::{Cost, Error, Errors, Options, Score};
+use crate::{Cost, Error, Errors, Options, Score, number};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Candidate {
@@ -80,7 +80,12 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub fn of(node: &NodeData, columns: ChosenColumns, options: &Options) -> Self {
-        let dataset = node.dataset.with_columns(&columns.on_all_rows);
+        // What tells the higher numbers from the lower, in any season and on holidays, is taken to
+        // tell the number too.
+        let dataset = node
+            .dataset
+            .with_columns(&columns.on_all_rows)
+            .without_numbers();
         Self {
             inputs: SchemeInputs::choose(&dataset, options),
             columns,
@@ -97,6 +102,7 @@ pub(super) struct CandidatePlan<'a> {
 /// A model's score and cost, and the recipe that they stand for.
 pub(super) struct Tested {
     pub score: Option<Score>,
+    errors: Option<Errors>,
     pub cost: Cost,
     recipe: Recipe,
 }
@@ -119,13 +125,29 @@ impl CandidatePlan<'_> {
             let tested = evaluate(node, &recipe, &columns.on_all_rows, options, progress)?;
             return Ok(Tested {
                 score: tested.score,
+                errors: None,
                 cost: tested.cost,
                 recipe,
             });
         };
+        if node.dataset.target.holds_numbers() {
+            let tested = number::evaluate(node, &test.folds, &recipe, columns, options, progress)?;
+            return Ok(Tested {
+                score: None,
+                errors: Some(Errors::of(
+                    &node.dataset,
+                    &test.folds,
+                    &tested.beliefs,
+                    inputs.features,
+                )),
+                cost: tested.cost,
+                recipe: tested.recipe,
+            });
+        }
         let tested = evaluate_forward(node, test, &recipe, inputs, columns, options, progress)?;
         Ok(Tested {
             score: Some(tested.score),
+            errors: None,
             cost: tested.cost,
             recipe: tested.recipe,
         })
@@ -151,7 +173,7 @@ impl CandidatePlan<'_> {
             features: tested.recipe.features(),
             behaviour: tacit_learn::describe(&saved_model),
             score: tested.score,
-            errors: None,
+            errors: tested.errors,
             cost: tested.cost.with_model_bytes(saved_model.program.len()),
             saved_model,
         };

@@ -10,6 +10,7 @@ pub(crate) use candidate::Reading;
 use itertools::Itertools;
 use serde::Serialize;
 use tacit_learn::Scheme;
+use tacit_learn::folds::MIN_NUMBER_ROWS;
 use tacit_learn::score::Expected;
 use tacit_recording::{DatasetError, NodeLog, Recording};
 
@@ -22,8 +23,7 @@ use crate::node_evaluation::streaming_cost;
 use crate::progress::ProgressCounter;
 use crate::zone::{self, Finalist, Wanted, ZoneData};
 use crate::{
-    Baseline, Cost, Error, NumberOutlook, OnProgress, Options, Score, ZoneTraining, number,
-    parallel,
+    Baseline, Cost, Error, NumberOutlook, OnProgress, Options, Score, ZoneTraining, parallel,
 };
 
 #[derive(Clone, Debug, Serialize)]
@@ -110,7 +110,7 @@ pub fn train(
         .collect();
     let trainable = || prepared.iter().flatten();
     let node_steps: usize = trainable()
-        .map(|node| step_count(node, &choices, options))
+        .map(|node| step_count(node, &choices_of(node, &choices, options), options))
         .sum();
     let total_steps = node_steps + zones.len() * zone::STEPS;
     let value_count = trainable().map(NodeData::value_count).max().unwrap_or(0);
@@ -188,12 +188,7 @@ impl Trainer<'_> {
         node: &'n NodeData,
     ) -> Result<(NodeTraining, Option<Finalist<'n>>), Error> {
         let holds_numbers = node.dataset.target.holds_numbers();
-        let for_numbers = NodeChoice::for_numbers(self.options);
-        let choices = if holds_numbers {
-            &for_numbers
-        } else {
-            &self.choices
-        };
+        let choices = &choices_of(node, &self.choices, self.options);
         if choices.is_empty() {
             let untrained = NodeTraining {
                 sentence: format!(
@@ -204,13 +199,16 @@ impl Trainer<'_> {
             };
             return Ok((untrained, None));
         }
-        if holds_numbers {
-            let training = NodeTraining {
-                name: log.name.clone(),
-                zone: log.zone.clone(),
-                ..number::train_node(node, choices, self.options, &self.progress)?
+        if holds_numbers && node.forward.is_none() {
+            let untrained = NodeTraining {
+                sentence: format!(
+                    "{} cannot learn: a model of a number is tested on later rows, and that takes \
+                     {MIN_NUMBER_ROWS} that you labelled yourself. Label more time.",
+                    log.name
+                ),
+                ..NodeTraining::of(log)
             };
-            return Ok((training, None));
+            return Ok((untrained, None));
         }
 
         let mut notes = node.notes.clone();
@@ -220,10 +218,10 @@ impl Trainer<'_> {
             ChosenColumns::distinct(node, &mut notes)
         };
         let on_all = Reading::of(node, columns, self.options);
-        let on_fewer = self.on_fewer_columns(node, &on_all)?;
-        let mut plans = plan_all(&self.choices, &on_all);
+        let on_fewer = self.on_fewer_columns(node, &on_all, choices.len())?;
+        let mut plans = plan_all(choices, &on_all);
         if let Some(reading) = &on_fewer {
-            plans.extend(plan_all(&self.choices, reading));
+            plans.extend(plan_all(choices, reading));
         }
         let attempts = attempt_all(&plans, node.value_count(), |plan| {
             plan.train(node, self.options, &self.progress)
@@ -236,13 +234,25 @@ impl Trainer<'_> {
 
         let trained = attempts.successes;
         let streaming = streaming_cost(node, self.options);
-        let baselines = self.baselines(node, &on_all)?;
-        let advice = Advice::new(node, &trained, &baselines, &streaming, self.options);
-        let score = advice
-            .recommended
-            .and_then(|index| trained[index].candidate.score.as_ref());
-        if let Some(outlook) = score.and_then(|score| score.outlook.as_ref()) {
-            notes.extend(limits(outlook, &node.dataset));
+        let (advice, baselines) = match &node.forward {
+            Some(test) if holds_numbers => (
+                Advice::of_number(node, &trained, &test.folds, self.options),
+                Vec::new(),
+            ),
+            _ => {
+                let baselines = self.baselines(node, &on_all)?;
+                (
+                    Advice::new(node, &trained, &baselines, &streaming, self.options),
+                    baselines,
+                )
+            }
+        };
+        if let Some(winner) = advice.recommended.map(|index| &trained[index].candidate) {
+            notes.extend(limits(
+                winner.score.as_ref(),
+                winner.errors.as_ref(),
+                &node.dataset,
+            ));
         }
         let finalist = advice.recommended.map(|index| {
             let winner = &trained[index];
@@ -257,7 +267,7 @@ impl Trainer<'_> {
         let training = NodeTraining {
             name: log.name.clone(),
             zone: log.zone.clone(),
-            classes: node.dataset.target.classes.clone(),
+            classes: node.dataset.target.shown_classes(),
             rows: node.dataset.times.len(),
             candidates: trained
                 .into_iter()
@@ -267,7 +277,7 @@ impl Trainer<'_> {
             expected: advice.expected,
             days_needed: advice.days_needed,
             baselines,
-            number: None,
+            number: advice.number,
             sentence: advice.sentence,
             notes,
             streaming: Some(streaming),
@@ -280,6 +290,7 @@ impl Trainer<'_> {
         &self,
         node: &NodeData,
         on_all: &Reading,
+        choice_count: usize,
     ) -> Result<Option<Reading>, Error> {
         if !node.may_drop_channels(self.options) {
             return Ok(None);
@@ -288,7 +299,7 @@ impl Trainer<'_> {
         let columns = ChosenColumns::cheapest(node, senses, self.options, &self.progress)?;
         if columns.on_all_rows.len() >= on_all.columns.on_all_rows.len() {
             self.progress
-                .advance(self.choices.len() * steps_per_candidate(node))?;
+                .advance(choice_count * steps_per_candidate(node))?;
             return Ok(None);
         }
         Ok(Some(Reading {
@@ -316,6 +327,15 @@ impl Trainer<'_> {
     }
 }
 
+/// Those that suit the node's labels.
+fn choices_of(node: &NodeData, for_classes: &[NodeChoice], options: &Options) -> Vec<NodeChoice> {
+    if node.dataset.target.holds_numbers() {
+        NodeChoice::for_numbers(options)
+    } else {
+        for_classes.to_vec()
+    }
+}
+
 fn plan_all<'a>(choices: &[NodeChoice], reading: &'a Reading) -> Vec<CandidatePlan<'a>> {
     choices
         .iter()
@@ -323,9 +343,10 @@ fn plan_all<'a>(choices: &[NodeChoice], reading: &'a Reading) -> Vec<CandidatePl
         .collect()
 }
 
-/// The models of `choices`, each once, under `debounced`.
+/// The classifiers of `choices`, each once, under `debounced`.
 fn debounced(choices: &[NodeChoice]) -> Vec<NodeChoice> {
-    let kinds = choices.iter().map(|choice| choice.kind).unique();
+    let classifiers = choices.iter().filter(|choice| choice.scheme.is_on_node());
+    let kinds = classifiers.map(|choice| choice.kind).unique();
     kinds
         .map(|kind| NodeChoice {
             scheme: Scheme::Debounced,
@@ -350,9 +371,6 @@ fn steps_per_candidate(node: &NodeData) -> usize {
 }
 
 fn step_count(node: &NodeData, choices: &[NodeChoice], options: &Options) -> usize {
-    if node.dataset.target.holds_numbers() {
-        return number::step_count(node, NodeChoice::for_numbers(options).len(), options);
-    }
     let candidate_steps = choices.len() * steps_per_candidate(node);
     let mut steps = candidate_steps + debounced(choices).len() * node.forward_fold_count();
     if node.may_drop_channels(options) {

@@ -32,7 +32,7 @@ pub(super) fn add_to(zone: &mut ZoneTraining, options: &Options) {
             }
         };
 
-    let score = best.map(|index| &zone.candidates[index].score);
+    let score = best.and_then(|index| zone.candidates[index].score.as_ref());
     zone.sentence = match score {
         Some(score) => promise(
             &sentence,
@@ -57,8 +57,8 @@ fn contenders(zone: &ZoneTraining) -> Vec<Contender<'_>> {
         matches!(candidate.way, Way::Fused | Way::Sink) && candidate.model == Some(Kind::Lda)
     };
     let lda = zone.candidates.iter().find(|candidate| is_plain(candidate));
-    let luck = match lda {
-        Some(lda) if zone.days_needed > 0 => WORTH_WITH_FEW_DAYS * (1.0 - lda.score.deciding_f1()),
+    let luck = match lda.and_then(|lda| lda.score.as_ref()) {
+        Some(lda) if zone.days_needed > 0 => WORTH_WITH_FEW_DAYS * (1.0 - lda.deciding_f1()),
         _ => 0.0,
     };
 
@@ -69,7 +69,10 @@ fn contenders(zone: &ZoneTraining) -> Vec<Contender<'_>> {
             handicap += luck;
         }
         contenders.push(Contender {
-            score: &candidate.score,
+            score: candidate
+                .score
+                .as_ref()
+                .expect("a zone of classes has scores"),
             cost: &candidate.cost,
             kind: candidate.model.unwrap_or(Kind::Lda),
             drops_channels: candidate.drops_channels,
@@ -94,7 +97,7 @@ fn what_to_run(winner: &ZoneCandidate) -> String {
     }
 }
 
-fn about_idle_nodes(winner: &ZoneCandidate) -> Option<String> {
+pub(super) fn about_idle_nodes(winner: &ZoneCandidate) -> Option<String> {
     let names = text::list(&winner.idle);
     match winner.idle.len() {
         0 => None,
@@ -108,14 +111,14 @@ fn about_idle_nodes(winner: &ZoneCandidate) -> Option<String> {
 }
 
 /// What the loss of each member alone would leave.
-fn about_lost_nodes(winner: &ZoneCandidate) -> Option<String> {
+pub(super) fn about_lost_nodes(winner: &ZoneCandidate) -> Option<String> {
     if winner.members.len() < 2 || winner.way == Way::Vote {
         return None;
     }
     let without = |name: &String| {
         let mut fallbacks = winner.fallbacks.iter();
         match fallbacks.find(|fallback| !fallback.nodes.contains(name)) {
-            Some(fallback) => format!("{:.2} without {name}", fallback.macro_f1),
+            Some(fallback) => format!("{} without {name}", fallback.figure()),
             None => format!("no answer without {name}"),
         }
     };
@@ -125,7 +128,12 @@ fn about_lost_nodes(winner: &ZoneCandidate) -> Option<String> {
         .map(|member| without(&member.name))
         .collect();
     Some(format!(
-        "If a node is lost, the F1 to expect is {}.",
+        "If a node is lost, the {} to expect is {}.",
+        if winner.errors.is_some() {
+            "mean error"
+        } else {
+            "F1"
+        },
         outcomes.join(", ")
     ))
 }

@@ -55,7 +55,7 @@ pub(super) fn candidates(
     for &scheme in &wanted.sink_schemes {
         for (&kind, tested) in wanted.at_sink.iter().zip(&tested) {
             let merit = |tested: &Tested| {
-                tested.scored.score.deciding_f1() - cost_of_packets(tested.cost.traffic.sent())
+                tested.scored.figure() - cost_of_packets(tested.cost.traffic.sent())
             };
             let own = tested
                 .iter()
@@ -72,7 +72,7 @@ pub(super) fn candidates(
             &fit,
             kind,
             &best.experiment.programs,
-            best.scored.score.deciding_f1(),
+            best.scored.figure(),
         );
         let thresholds = best.experiment.plan.thresholds.as_ref();
         ZoneCandidate {

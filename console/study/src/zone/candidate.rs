@@ -9,7 +9,7 @@ use tacit_learn::fusion::ZoneModel;
 use tacit_learn::{Kind, SavedModel, Scheme};
 
 use super::testing::Scored;
-use crate::{Cost, Score, Threshold, text};
+use crate::{Cost, Errors, Score, Threshold, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -41,7 +41,10 @@ pub struct ZoneCandidate {
     /// When its nodes speak, in a sentence.
     pub behaviour: Option<String>,
     #[serde(flatten)]
-    pub score: Score,
+    pub score: Option<Score>,
+    /// In the place of that, for a number.
+    #[serde(flatten)]
+    pub errors: Option<Errors>,
     /// Forward in time, if the days were too few for that to decide.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub macro_f1_later_rows: Option<f64>,
@@ -64,7 +67,10 @@ pub struct MemberChannels {
 #[derive(Clone, Debug, Serialize)]
 pub struct Fallback {
     pub nodes: Vec<String>,
-    pub macro_f1: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub macro_f1: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mae: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -72,6 +78,14 @@ pub enum Deployment {
     /// Each of these nodes runs the candidate at this index of its own training, and the rest idle.
     OwnModels(Vec<(String, usize)>),
     Zone(ZoneModel),
+}
+
+impl Fallback {
+    /// Its F1 or its error, for people.
+    pub(super) fn figure(&self) -> String {
+        let f1 = self.macro_f1.map(|f1| format!("{f1:.2}"));
+        f1.or(self.mae.map(text::error)).unwrap_or_default()
+    }
 }
 
 impl MemberChannels {
@@ -103,7 +117,8 @@ impl ZoneCandidate {
         };
         let fallbacks = model.deciders[1..].iter().map(|decider| Fallback {
             nodes: names(&decider.members),
-            macro_f1: decider.macro_f1.unwrap_or_default(),
+            macro_f1: decider.macro_f1,
+            mae: decider.mae,
         });
         let members = model.members.iter();
         let bytes = members
@@ -127,6 +142,7 @@ impl ZoneCandidate {
             features,
             behaviour: tacit_learn::fusion::describe(&model),
             score: scored.score,
+            errors: scored.errors,
             macro_f1_later_rows: scored.macro_f1_later_rows,
             cost: cost.with_model_bytes(bytes.unwrap_or(0)),
             drops_channels: false,

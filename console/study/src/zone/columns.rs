@@ -39,7 +39,7 @@ pub(super) fn choose(
 ) -> Vec<usize> {
     let all = Vec::from_iter(0..dataset.columns.len());
     let forward = forward_folds(dataset, rows);
-    let has_days = forward.is_some();
+    let has_days = forward.as_ref().is_some_and(ForwardFolds::tests_whole_days);
     let max_lag = max_lag(options.max_delay, dataset.period);
     let test = QuickTest::among(dataset, rows, forward, Features::of(senses), max_lag);
     let Some(test) = test.filter(|_| !options.keep_channels) else {
@@ -63,11 +63,13 @@ pub(super) fn choose(
     }
 }
 
-/// Those within `rows`, if they are all that came before some time, and have days enough.
+/// Those within `rows`, if they are all that came before some time, and have days enough. A number is
+/// tested forward however few they are.
 pub(super) fn forward_folds(dataset: &Dataset, rows: &[usize]) -> Option<ForwardFolds> {
     let end = rows.last()? + 1;
     let is_whole_past = dataset.target.labels[..end].iter().flatten().count() == rows.len();
-    ForwardFolds::before(dataset, end).filter(|folds| is_whole_past && folds.tests_whole_days())
+    let will_do = |folds: &ForwardFolds| folds.tests_whole_days() || dataset.target.holds_numbers();
+    ForwardFolds::before(dataset, end).filter(|folds| is_whole_past && will_do(folds))
 }
 
 struct Search<'a> {
@@ -82,6 +84,7 @@ struct Search<'a> {
 struct Trial<'a> {
     kinds: Vec<&'a str>,
     columns: Vec<usize>,
+    /// For a number, the share of a constant's error that it removes.
     f1: f64,
 }
 
@@ -132,7 +135,11 @@ impl<'a> Search<'a> {
         let offered =
             columns.positions(|column| kinds.iter().any(|kind| same_name(kind, &column.name)));
         let columns = self.separating(&offered.collect_vec());
-        let scores = [Kind::Lda, Kind::Boost].map(|kind| self.test.macro_f1(kind, &columns));
+        let skill = |kind| self.test.skill(kind, &columns).unwrap_or(0.0).max(0.0);
+        let scores = match self.test.table.scale {
+            Some(_) => [Kind::Ridge, Kind::Boost].map(skill),
+            None => [Kind::Lda, Kind::Boost].map(|kind| self.test.macro_f1(kind, &columns)),
+        };
         Trial {
             kinds,
             columns,

@@ -38,16 +38,14 @@ impl ZoneData {
         placed.filter_map(|log| by_zone.remove(&log.zone)).collect()
     }
 
-    /// `None` if it holds numbers, or no label is one to test on.
+    /// `None` if too few labels are ones to test on.
     pub fn new(recording: &Recording, logs: &[&NodeLog]) -> Result<Option<Self>, DatasetError> {
         let (mut dataset, alignment) = Dataset::of_zone(recording, logs)?;
         let target = &dataset.target;
         let has_truth = !target.truth().into_iter().flatten().all_equal();
-        let holds_numbers = recording
-            .labels_of(logs[0])
-            .is_some_and(|zone| zone.holds_numbers);
-        let Some(paper_folds) = Folds::paper(&dataset).filter(|_| has_truth && !holds_numbers)
-        else {
+        let forward = ForwardTest::of(&dataset);
+        let can_be_tested = has_truth && (forward.is_some() || !target.holds_numbers());
+        let Some(paper_folds) = Folds::paper(&dataset).filter(|_| can_be_tested) else {
             return Ok(None);
         };
         let nodes = dataset
@@ -61,7 +59,7 @@ impl ZoneData {
         Ok(Some(Self {
             name: logs[0].zone.clone().unwrap_or_default(),
             nodes,
-            forward: ForwardTest::of(&dataset),
+            forward,
             dataset,
             paper_folds,
             notes,

@@ -8,7 +8,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use rayon::prelude::*;
 use tacit_learn::fusion::{Combination, Decider, FusedRun, SinkFit, ZoneModel};
-use tacit_learn::{Lda, Rows, Trainer};
+use tacit_learn::{Lda, Ridge, Rows, Trainer};
 
 use super::{ZoneData, columns};
 use crate::recommend::is_any_good;
@@ -21,12 +21,13 @@ const TRAINER: Lda = Lda { shrinkage: 1e-3 };
 const MOST_MEMBERS_FOR_EVERY_SET: usize = 6;
 const MOST_MEMBERS_FOR_PAIRS: usize = 12;
 
-/// `whole_f1` is what the model scored with all its members.
-pub(super) fn add_to_fused(model: &mut ZoneModel, zone: &ZoneData, whole_f1: f64) {
+/// `of_whole` is what the model scored with all its members: an F1, or the error of a number.
+pub(super) fn add_to_fused(model: &mut ZoneModel, zone: &ZoneData, of_whole: f64) {
     let dataset = &zone.dataset;
     let run = FusedRun::of(model, dataset);
     let members = 0..model.members.len();
-    let leads = model.classes.len() - 1;
+    let leads = model.part_len();
+    let scale = model.number;
     let parts = |rows: &[usize]| {
         let mut samples = Rows::new(members.len() * leads, leads + 1);
         for &row in rows {
@@ -35,13 +36,20 @@ pub(super) fn add_to_fused(model: &mut ZoneModel, zone: &ZoneData, whole_f1: f64
             let label = dataset.target.labels[row].expect("samples have labels");
             samples.push(parts.flatten().copied().map(f64::from), label);
         }
-        samples
+        match scale {
+            Some(scale) => samples.with_leads(
+                rows.iter()
+                    .map(|&row| scale.lead_of(dataset.target.numbers[row]))
+                    .collect(),
+            ),
+            None => samples,
+        }
     };
-    add(model, zone, whole_f1, parts);
+    add(model, zone, of_whole, parts);
 }
 
-pub(super) fn add_to_sink(model: &mut ZoneModel, fit: &SinkFit, zone: &ZoneData, whole_f1: f64) {
-    add(model, zone, whole_f1, |rows| {
+pub(super) fn add_to_sink(model: &mut ZoneModel, fit: &SinkFit, zone: &ZoneData, of_whole: f64) {
+    add(model, zone, of_whole, |rows| {
         fit.features(&zone.dataset, rows)
     });
 }
@@ -50,10 +58,13 @@ pub(super) fn add_to_sink(model: &mut ZoneModel, fit: &SinkFit, zone: &ZoneData,
 fn add(
     model: &mut ZoneModel,
     zone: &ZoneData,
-    whole_f1: f64,
+    of_whole: f64,
     features: impl FnOnce(&[usize]) -> Rows,
 ) {
-    model.deciders[0].macro_f1 = Some(whole_f1);
+    let is_number = model.number.is_some();
+    let as_scores = |figure| ((!is_number).then_some(figure), is_number.then_some(figure));
+    let whole = &mut model.deciders[0];
+    (whole.macro_f1, whole.mae) = as_scores(of_whole);
     let dataset = &zone.dataset;
     let labelled = dataset.target.labelled_rows();
     let Some(folds) = SampleFolds::new(
@@ -66,34 +77,48 @@ fn add(
     let samples = features(&folds.rows);
     let places = model.feature_places();
 
-    let decider = |members: Vec<usize>| {
+    let test = |members: Vec<usize>| {
         let own = only(&samples, &places, &members);
-        let f1 = folds.macro_f1(&own, |rows| TRAINER.fit(&rows));
-        is_any_good(f1, model.classes.len()).then(|| Decider {
-            members,
-            combination: Combination::Model(TRAINER.fit(&own)),
-            macro_f1: Some(f1),
-            mae: None,
-        })
+        let (trained, figure) = match model.number {
+            Some(scale) => {
+                let fit = |rows: Rows| Ridge::default().fit_tuned(&rows);
+                let (mae, of_constant) = folds.errors(&own, scale, fit)?;
+                (mae < of_constant).then(|| (fit(own), mae))?
+            }
+            None => {
+                let f1 = folds.macro_f1(&own, |rows| TRAINER.fit(&rows));
+                is_any_good(f1, model.classes.len()).then(|| (TRAINER.fit(&own), f1))?
+            }
+        };
+        Some((members, trained, figure))
     };
     let mut fallbacks: Vec<_> = member_sets(places.len())
         .into_par_iter()
-        .filter_map(decider)
+        .filter_map(test)
         .collect();
-    fallbacks.sort_by(|one, other| {
-        other
-            .macro_f1
-            .unwrap_or(0.0)
-            .total_cmp(&one.macro_f1.unwrap_or(0.0))
-    });
-    for mut fallback in fallbacks {
+    // The better figure is the lesser: the higher F1, or the lower error.
+    let by_merit = |one: &f64, other: &f64| {
+        if is_number {
+            one.total_cmp(other)
+        } else {
+            other.total_cmp(one)
+        }
+    };
+    fallbacks.sort_by(|(.., one), (.., other)| by_merit(one, other));
+    for (members, trained, figure) in fallbacks {
         let is_ever_used = model
-            .decider_with(|member| fallback.members.contains(&member))
+            .decider_with(|member| members.contains(&member))
             .is_none();
         if is_ever_used {
             // Its test is the rougher one, and must not promise more than the whole's.
-            fallback.macro_f1 = fallback.macro_f1.map(|f1| f1.min(whole_f1));
-            model.deciders.push(fallback);
+            let (macro_f1, mae) = as_scores(std::cmp::max_by(figure, of_whole, by_merit));
+            let combination = Combination::Model(trained);
+            model.deciders.push(Decider {
+                members,
+                combination,
+                macro_f1,
+                mae,
+            });
         }
     }
 }
@@ -106,7 +131,7 @@ fn only(samples: &Rows, places: &[Range<usize>], members: &[usize]) -> Rows {
     for (values, label) in samples.labelled() {
         rows.push(kept.iter().map(|&feature| values[feature]), label);
     }
-    rows
+    rows.with_leads(samples.leads().to_vec())
 }
 
 /// The smallest first.

@@ -12,7 +12,7 @@ use tacit_recording::time::Length;
 use super::candidate::MemberChannels;
 use super::columns::{self, Reach};
 use super::testing::{Fold, Test};
-use super::{Wanted, ZoneCandidate, ZoneData, fallbacks};
+use super::{ZoneCandidate, ZoneData, fallbacks};
 use crate::attempts::attempt_all;
 use crate::forward::Inputs;
 use crate::progress::ProgressCounter;
@@ -35,6 +35,8 @@ pub(crate) struct Fusing<'a> {
 pub(crate) struct Tested {
     /// For each fold, what the sink believes on every row.
     pub labels: Vec<Vec<Label>>,
+    /// In the place of those, for a number.
+    pub numbers: Vec<Vec<f64>>,
     /// For each of the zone's nodes, whether it sends on each row, under the model in force.
     sends: Vec<Vec<bool>>,
 }
@@ -43,24 +45,25 @@ struct FoldRun {
     model: Arc<ZoneModel>,
     run: FusedRun,
     labels: Vec<Label>,
+    numbers: Vec<f64>,
 }
 
 pub(super) fn candidates(
     zone: &ZoneData,
-    wanted: &Wanted,
+    kinds: &[Kind],
     inputs: &Inputs,
     options: &Options,
     progress: &ProgressCounter,
     notes: &mut Vec<String>,
 ) -> Result<Vec<ZoneCandidate>, Error> {
     let mut candidates = Vec::<ZoneCandidate>::new();
-    if wanted.fused.is_empty() {
+    if kinds.is_empty() {
         return Ok(candidates);
     }
     for &reach in reaches(zone, options) {
         let fusing = Fusing {
             zone,
-            kinds: &wanted.fused,
+            kinds,
             reach,
             features: inputs.features,
             options,
@@ -71,16 +74,15 @@ pub(super) fn candidates(
             || fusing.train_on_all_rows(),
         );
         let (tested, models) = (tested?, models?);
-        let attempts = attempt_all(&wanted.fused, 0, |&kind| {
-            let place = wanted
-                .fused
-                .iter()
-                .position(|&other| other == kind)
-                .unwrap_or(0);
+        let attempts = attempt_all(kinds, 0, |&kind| {
+            let place = kinds.iter().position(|&other| other == kind).unwrap_or(0);
             let tested = tested[place].as_ref().map_err(Clone::clone)?;
             let mut model = models[place].clone()?;
-            let scored = zone.score(&tested.labels, inputs.features, inputs.risks(kind));
-            fallbacks::add_to_fused(&mut model, zone, scored.score.deciding_f1());
+            let scored = match model.number {
+                Some(_) => zone.score_numbers(&tested.numbers, inputs.features),
+                None => zone.score(&tested.labels, inputs.features, inputs.risks(kind)),
+            };
+            fallbacks::add_to_fused(&mut model, zone, scored.figure());
             let cost = zone.total_cost(tested.costs(zone, &model, options), options);
             Ok(ZoneCandidate {
                 drops_channels: reach == Reach::FewestKinds && zone.has_days(),
@@ -179,13 +181,18 @@ impl Fusing<'_> {
         let model = Arc::new(model);
         let run = FusedRun::of(&model, dataset);
         let rows = 0..dataset.times.len();
-        let labels = if self.options.loss > 0.0 {
-            self.after_losses(&model, &run)
-                .labels(&model, dataset, rows)
-        } else {
-            run.labels(&model, dataset, rows)
+        let after_losses = (self.options.loss > 0.0).then(|| self.after_losses(&model, &run));
+        let heard = after_losses.as_ref().unwrap_or(&run);
+        let (labels, numbers) = match model.number {
+            Some(_) => (Vec::new(), heard.numbers(&model, dataset, rows)),
+            None => (heard.labels(&model, dataset, rows), Vec::new()),
         };
-        FoldRun { model, run, labels }
+        FoldRun {
+            model,
+            run,
+            labels,
+            numbers,
+        }
     }
 
     /// Each part on the row by which it has arrived.
@@ -223,9 +230,15 @@ impl Tested {
                 places[fold].is_some_and(|place| runs[fold].run.sends(place, row))
             })
         };
+        let sends = zone.nodes.iter().map(sends).collect();
+        let (labels, numbers) = runs
+            .into_iter()
+            .map(|run| (run.labels, run.numbers))
+            .unzip();
         Self {
-            sends: zone.nodes.iter().map(sends).collect(),
-            labels: runs.into_iter().map(|run| run.labels).collect(),
+            labels,
+            numbers,
+            sends,
         }
     }
 

@@ -9,6 +9,7 @@ mod columns;
 mod data;
 mod fallbacks;
 mod fused;
+mod numbers;
 mod testing;
 mod voting;
 mod wanted;
@@ -24,7 +25,7 @@ pub(crate) use wanted::Wanted;
 
 use crate::forward::{ForwardTest, Inputs, limits};
 use crate::progress::ProgressCounter;
-use crate::{Baseline, Error, Options};
+use crate::{Baseline, Error, NumberOutlook, Options};
 
 /// Voting, fusing and the sink's models, each of which takes about as long as three of a node's.
 pub(crate) const STEPS: usize = 3 * STEPS_PER_WAY;
@@ -49,6 +50,9 @@ pub struct ZoneTraining {
     pub days_needed: usize,
     /// What needs no sensor. Empty with too few days.
     pub baselines: Vec<Baseline>,
+    /// In the place of `expected` and `baselines`, where it holds a number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub number: Option<NumberOutlook>,
     /// What is recommended and why, or why nothing is.
     pub sentence: String,
     pub notes: Vec<String>,
@@ -63,13 +67,32 @@ pub(crate) fn train(
     progress: &ProgressCounter,
 ) -> Result<ZoneTraining, Error> {
     let wanted = Wanted::in_training(zone, options);
-    let inputs = Inputs::choose(&zone.dataset, options);
+    let holds_numbers = zone.dataset.target.holds_numbers();
+    let number_test = zone.forward.as_ref().filter(|_| holds_numbers);
+    let inputs = match number_test {
+        Some(_) => Inputs::choose(&zone.dataset.clone().without_numbers(), options),
+        None => Inputs::choose(&zone.dataset, options),
+    };
     let mut notes = zone.notes.clone();
 
-    let mut candidates = voting::candidates(zone, finalists, options, progress)?;
+    let mut candidates = match number_test {
+        Some(test) => Vec::from_iter(numbers::best_alone(
+            zone,
+            &test.folds,
+            finalists,
+            options,
+            progress,
+        )?),
+        None => voting::candidates(zone, finalists, options, progress)?,
+    };
     progress.advance(STEPS_PER_WAY)?;
     candidates.extend(fused::candidates(
-        zone, &wanted, &inputs, options, progress, &mut notes,
+        zone,
+        &wanted.fused,
+        &inputs,
+        options,
+        progress,
+        &mut notes,
     )?);
     progress.advance(STEPS_PER_WAY)?;
     candidates.extend(at_sink::candidates(
@@ -80,25 +103,29 @@ pub(crate) fn train(
     let mut training = ZoneTraining {
         name: zone.name.clone(),
         nodes: zone.nodes.clone(),
-        classes: zone.dataset.target.classes.clone(),
+        classes: zone.dataset.target.shown_classes(),
         rows: zone.dataset.times.len(),
         candidates,
         days_needed: missing_days(&zone.dataset),
         baselines: zone
             .forward
             .iter()
-            .filter(|_| zone.has_days())
+            .filter(|_| zone.has_days() && !holds_numbers)
             .flat_map(ForwardTest::baselines)
             .collect(),
         notes,
         ..ZoneTraining::default()
     };
-    advice::add_to(&mut training, options);
-    let recommended = training
+    match number_test {
+        Some(test) => numbers::add_advice(&mut training, zone, &test.folds, options),
+        None => advice::add_to(&mut training, options),
+    }
+    if let Some(winner) = training
         .recommended
-        .map(|index| &training.candidates[index]);
-    if let Some(outlook) = recommended.and_then(|candidate| candidate.score.outlook.as_ref()) {
-        training.notes.extend(limits(outlook, &zone.dataset));
+        .map(|index| &training.candidates[index])
+    {
+        let limits = limits(winner.score.as_ref(), winner.errors.as_ref(), &zone.dataset);
+        training.notes.extend(limits);
     }
     Ok(training)
 }

@@ -7,8 +7,9 @@ use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
 use super::ZoneData;
-use crate::Score;
+use crate::forward::ForwardTest;
 use crate::score::Predictions;
+use crate::{Errors, Score};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Test<'a> {
@@ -27,9 +28,20 @@ pub(crate) struct Fold<'a> {
 #[derive(Clone)]
 pub(super) struct Scored {
     /// In the test that decides.
-    pub score: Score,
+    pub score: Option<Score>,
+    /// In the place of that, for a number.
+    pub errors: Option<Errors>,
     /// Where that does not go forward, and some rows allow one that does.
     pub macro_f1_later_rows: Option<f64>,
+}
+
+impl Scored {
+    /// The F1 that decides, or the mean error of a number.
+    pub fn figure(&self) -> f64 {
+        let f1 = self.score.as_ref().map(Score::deciding_f1);
+        f1.or(self.errors.map(|errors| errors.mae))
+            .unwrap_or_default()
+    }
 }
 
 impl<'a> Test<'a> {
@@ -84,19 +96,34 @@ impl Fold<'_> {
 
 impl ZoneData {
     /// The one that decides. With few days, a forward fold learns from a few hours, in which it has
-    /// not seen most of the ways that the zone's nodes combine. It then ranks models by luck.
+    /// not seen most of the ways that the zone's nodes combine. It then ranks models by luck. A number
+    /// has no other test.
     pub fn test(&self) -> Test<'_> {
         match &self.forward {
-            Some(test) if self.has_days() => Test::Forward(&test.folds),
+            Some(test) if self.decides_forward() => Test::Forward(&test.folds),
             _ => Test::HeldOut(&self.paper_folds),
         }
     }
 
+    fn decides_forward(&self) -> bool {
+        self.has_days() || self.dataset.target.holds_numbers()
+    }
+
     /// Those of its [`test`](Self::test), and then the forward ones if those are others.
     pub fn folds(&self) -> Vec<Fold<'_>> {
-        let later = self.forward.iter().filter(|_| !self.has_days());
+        let later = self.forward.iter().filter(|_| !self.decides_forward());
         let later = later.flat_map(|test| Test::Forward(&test.folds).folds());
         self.test().folds().chain(later).collect()
+    }
+
+    /// `numbers` has one for every row, from each of its forward folds.
+    pub(super) fn score_numbers(&self, numbers: &[Vec<f64>], features: Features) -> Scored {
+        let errors = |test: &ForwardTest| Errors::of(&self.dataset, &test.folds, numbers, features);
+        Scored {
+            score: None,
+            errors: self.forward.as_ref().map(errors),
+            macro_f1_later_rows: None,
+        }
     }
 
     /// `labels` has one for every row, from each of its [`folds`](Self::folds).
@@ -111,7 +138,15 @@ impl ZoneData {
             Some((test, score)) if self.has_days() => {
                 let outlook = test.outlook(&score, features, risks);
                 Scored {
-                    score: Score::forward(dataset, &test.folds, &in_force, &score, outlook, true),
+                    score: Some(Score::forward(
+                        dataset,
+                        &test.folds,
+                        &in_force,
+                        &score,
+                        outlook,
+                        true,
+                    )),
+                    errors: None,
                     macro_f1_later_rows: None,
                 }
             }
@@ -121,7 +156,8 @@ impl ZoneData {
                     by_day: None,
                 };
                 Scored {
-                    score: Score::new(dataset, &predictions),
+                    score: Some(Score::new(dataset, &predictions)),
+                    errors: None,
                     macro_f1_later_rows: forward.map(|(_, score)| score.confusion().macro_f1()),
                 }
             }

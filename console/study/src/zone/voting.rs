@@ -3,11 +3,13 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use tacit_learn::Recipe;
+use tacit_learn::features::Features;
 use tacit_learn::fusion::class_label;
 use tacit_learn::score::Risks;
 use tacit_protocol::Label;
 
 use super::candidate::MemberChannels;
+use super::testing::Scored;
 use super::{Deployment, Way, ZoneCandidate, ZoneData};
 use crate::forward::ForwardTest;
 use crate::node_data::NodeData;
@@ -15,7 +17,7 @@ use crate::node_evaluation::{evaluate, evaluate_forward};
 use crate::progress::ProgressCounter;
 use crate::train::Reading;
 use crate::vote::{Zone, matching_rows};
-use crate::{Candidate, Cost, Error, Options};
+use crate::{Candidate, Cost, Error, Options, Score};
 
 /// The model that a node would run alone, with all that it takes to test it again.
 pub(crate) struct Finalist<'a> {
@@ -59,7 +61,7 @@ pub(super) fn candidates(
     let alone = voters
         .par_iter()
         .map(|voter| candidate(zone, std::slice::from_ref(voter), options));
-    let f1 = |candidate: &ZoneCandidate| candidate.score.deciding_f1();
+    let f1 = |candidate: &ZoneCandidate| candidate.score.as_ref().map_or(0.0, Score::deciding_f1);
     let best_alone = alone
         .collect::<Vec<_>>()
         .into_iter()
@@ -121,9 +123,6 @@ impl<'a> Voter<'a> {
 
 fn candidate(zone: &ZoneData, voters: &[Voter], options: &Options) -> ZoneCandidate {
     let finalists = || voters.iter().map(|voter| voter.finalist);
-    let names: Vec<_> = finalists()
-        .map(|finalist| finalist.node.name.clone())
-        .collect();
     let own = || finalists().map(|finalist| &finalist.candidate);
 
     let labels: Vec<_> = (0..voters[0].labels.len())
@@ -136,15 +135,32 @@ fn candidate(zone: &ZoneData, voters: &[Voter], options: &Options) -> ZoneCandid
         .map(|own| own.features)
         .find(|features| features.reads_clock());
     let features = features.unwrap_or(first.features);
-    let costs = names
-        .iter()
-        .cloned()
-        .zip(voters.iter().map(|voter| voter.cost.clone()));
-
     let scored = zone.score(&labels, features, risks);
+    let costs = voters.iter().map(|voter| voter.cost.clone());
+    of_own_models(
+        zone,
+        &finalists().collect_vec(),
+        costs,
+        features,
+        scored,
+        options,
+    )
+}
 
+/// `costs` has one for each of `finalists`.
+pub(super) fn of_own_models(
+    zone: &ZoneData,
+    finalists: &[&Finalist],
+    costs: impl IntoIterator<Item = Cost>,
+    features: Features,
+    scored: Scored,
+    options: &Options,
+) -> ZoneCandidate {
+    let names = Vec::from_iter(finalists.iter().map(|finalist| finalist.node.name.clone()));
+    let own = || finalists.iter().map(|finalist| &finalist.candidate);
+    let first = &finalists[0].candidate;
     ZoneCandidate {
-        way: if voters.len() == 1 {
+        way: if finalists.len() == 1 {
             Way::Single
         } else {
             Way::Vote
@@ -160,16 +176,19 @@ fn candidate(zone: &ZoneData, voters: &[Voter], options: &Options) -> ZoneCandid
         thresholds: None,
         fallbacks: Vec::new(),
         features,
-        behaviour: first.behaviour.clone().filter(|_| voters.len() == 1),
+        behaviour: first.behaviour.clone().filter(|_| finalists.len() == 1),
         score: scored.score,
+        errors: scored.errors,
         macro_f1_later_rows: scored.macro_f1_later_rows,
-        cost: zone.total_cost(costs, options),
-        drops_channels: finalists().all(|finalist| finalist.reading.drops_columns),
+        cost: zone.total_cost(names.iter().cloned().zip(costs), options),
+        drops_channels: finalists
+            .iter()
+            .all(|finalist| finalist.reading.drops_columns),
         deployment: Deployment::OwnModels(
             names
                 .iter()
                 .cloned()
-                .zip(finalists().map(|finalist| finalist.index))
+                .zip(finalists.iter().map(|finalist| finalist.index))
                 .collect(),
         ),
     }

@@ -19,7 +19,8 @@ pub(crate) struct Wanted {
 impl Wanted {
     /// Whether `options` name a scheme or a model that no node runs by itself.
     pub fn is_named(options: &Options) -> bool {
-        let names_sink_model = options.models.iter().any(|kind| !kind.runs_on_node());
+        let is_for_sink = |kind: &Kind| kind.runs_at_sink() && !kind.runs_on_node();
+        let names_sink_model = options.models.iter().any(is_for_sink);
         options.schemes.iter().any(|scheme| scheme.spans_zone()) || names_sink_model
     }
 
@@ -43,10 +44,14 @@ impl Wanted {
             });
         }
         let at_sink = match (&options.models[..], &options.schemes[..]) {
-            _ if sink_schemes.is_empty() => Vec::new(),
+            _ if sink_schemes.is_empty() || zone.dataset.target.holds_numbers() => Vec::new(),
             ([], []) => SINK_KINDS.to_vec(),
             ([], _) => Kind::at_sink().collect(),
-            (named, _) => named.to_vec(),
+            (named, _) => named
+                .iter()
+                .copied()
+                .filter(|kind| kind.tells_classes())
+                .collect(),
         };
         Self {
             fused: Self::fused_kinds(zone, options),
@@ -61,10 +66,15 @@ impl Wanted {
         if !is_named && (zone.nodes.len() < 2 || !options.schemes.is_empty()) {
             return Vec::new();
         }
+        if zone.dataset.target.holds_numbers() {
+            let kinds = Kind::FOR_NUMBERS.into_iter();
+            return kinds.filter(|&kind| options.allows_model(kind)).collect();
+        }
         if options.models.is_empty() {
             return FUSED_KINDS.to_vec();
         }
         let mut kinds = options.models.clone();
+        kinds.retain(|kind| kind.tells_classes());
         let classes = zone.dataset.target.classes.len();
         kinds.retain(|kind| kind.can_fuse(classes) || options.schemes == [Scheme::Fused]);
         kinds

@@ -29,6 +29,15 @@ impl Target {
         }
     }
 
+    /// Those that a user knows of, which a number has none of.
+    pub fn shown_classes(&self) -> Vec<String> {
+        if self.holds_numbers() {
+            Vec::new()
+        } else {
+            self.classes.clone()
+        }
+    }
+
     /// The label of a row as a user gave it.
     pub fn text_of(&self, row: usize) -> Option<String> {
         let label = self.labels[row]?;

@@ -67,6 +67,7 @@ impl<'a> FusedTrainer<'a> {
     /// A model with no fallbacks and no idle nodes yet. It leaves out any channel that it would not
     /// read, and any node that would never have cause to speak.
     pub fn train(&self, kind: Kind) -> Result<ZoneModel, TrainError> {
+        TrainError::check_kind(kind, self.dataset.target.holds_numbers())?;
         if !kind.can_fuse(self.dataset.target.classes.len()) {
             return Err(TrainError::CannotFuse(kind));
         }
@@ -123,7 +124,7 @@ impl<'a> FusedTrainer<'a> {
         columns: &[usize],
         shares: &[Share],
     ) -> Result<ZoneModel, TrainError> {
-        let parts = split::parts(fitted, &self.table.select(columns).rows, shares);
+        let (parts, share_kept) = split::parts(fitted, &self.table.select(columns).rows, shares);
         let mut members = Vec::new();
         for (share, part) in shares.iter().zip(parts) {
             let mut program = share.program(kind, &part, self.dataset, self.rows)?;
@@ -137,10 +138,10 @@ impl<'a> FusedTrainer<'a> {
             });
         }
         Ok(ZoneModel {
-            number: None,
+            number: self.table.scale.map(|scale| scale.times(share_kept)),
             scheme: Scheme::Fused,
             model: kind.name().to_owned(),
-            classes: self.dataset.target.classes.clone(),
+            classes: self.dataset.target.shown_classes(),
             period: self.dataset.period,
             deciders: vec![Decider {
                 members: (0..members.len()).collect(),

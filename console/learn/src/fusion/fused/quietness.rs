@@ -12,14 +12,17 @@ use super::run::{EveryPart, FusedRun};
 use crate::features::smoothing_lag;
 use crate::fusion::ZoneModel;
 use crate::quantise::{QuantiseError, as_part, parse};
-use crate::score::change_packets;
-use crate::training::{cost_of_packets, max_delay_samples, quality};
+use crate::score::{Deviation, change_packets};
+use crate::training::{cost_of_packets, max_delay_samples, number_quality, quality};
 
 /// Every setting is tried on this many rows in a row.
 const TRIAL_ROWS: usize = 40_000;
 
 /// The widths to try are the usual lead times the square root of two to these powers.
 const WIDTH_POWERS: Range<i32> = -10..6;
+
+/// The widths for a number then run from a 256th of its range to over a half.
+const USUAL_SHARE_OF_REACH: f64 = 0.25;
 
 /// Leads are smaller on days that a model has not seen. So a width is judged by the labels of itself
 /// and of the next ones too, up to twice as wide.
@@ -79,7 +82,13 @@ impl Quietness {
             );
         }
         let dead_band = best_of(judged.into_iter()).dead_band;
-        let holds = shares_of(delay - dead_band.patience).into_iter();
+        // A number follows its parts at once.
+        let most_hold = if model.number.is_some() {
+            0
+        } else {
+            delay - dead_band.patience
+        };
+        let holds = shares_of(most_hold).into_iter();
         best_of(holds.map(|hold| trials.run(dead_band, hold)))
     }
 
@@ -113,7 +122,10 @@ fn busiest<'a>(dataset: &Dataset, rows: &'a [usize]) -> &'a [usize] {
 }
 
 fn events(dataset: &Dataset, rows: &[usize]) -> usize {
-    let labels = rows.iter().map(|&row| dataset.target.labels[row]);
+    let target = &dataset.target;
+    let labels = rows
+        .iter()
+        .map(|&row| (target.labels[row], target.numbers.get(row)));
     labels.dedup().count()
 }
 
@@ -125,6 +137,8 @@ struct Trials<'a> {
     packet_budget: f64,
     /// Those that the members send whatever the dead band.
     heartbeats: usize,
+    /// For a number, the error of the best constant.
+    of_constant: Option<Deviation>,
 }
 
 impl<'a> Trials<'a> {
@@ -138,7 +152,12 @@ impl<'a> Trials<'a> {
         let of_streaming = PACKET_BUDGET * (span.len() * recipe.node_count) as f64;
         let members = model.members.iter();
         let time = (span.len() * members.len()) as i64 * dataset.period;
+        let numbers = rows
+            .iter()
+            .filter_map(|&row| Some((*dataset.target.numbers.get(row)?, 1)));
         Self {
+            of_constant: Deviation::best_constant(numbers.collect())
+                .map(|(_, deviation)| deviation),
             heartbeats: (time / recipe.heartbeat) as usize,
             members: members
                 .map(|member| EveryPart::of(member, dataset, span.clone()))
@@ -151,7 +170,11 @@ impl<'a> Trials<'a> {
     }
 
     /// The median lead of the winner over the runner-up, where every class counts alike.
+    /// For a number, a share of its range.
     fn usual_lead(&self) -> f64 {
+        if let Some(scale) = self.model.number {
+            return USUAL_SHARE_OF_REACH * f64::from(scale.reach);
+        }
         let mut leads_by_class = vec![Vec::new(); self.model.classes.len()];
         for &row in self.rows {
             let mut scores = vec![0; self.model.classes.len()];
@@ -173,6 +196,25 @@ impl<'a> Trials<'a> {
             .into()
     }
 
+    /// The quality of the zone's answers, and how often they change.
+    fn judge(&self, run: &FusedRun, model: &Arc<ZoneModel>) -> (f64, usize) {
+        let rows = self.rows.iter().copied();
+        let Some(of_constant) = &self.of_constant else {
+            let labels = run.labels(model, self.dataset, rows);
+            return (
+                quality(self.dataset, self.rows, &labels),
+                change_packets(&labels),
+            );
+        };
+        let numbers = run.numbers(model, self.dataset, rows.clone());
+        let truth = rows.map(|row| self.dataset.target.numbers[row]);
+        let deviation = Deviation::by_rows(truth.zip(numbers.iter().copied()));
+        (
+            number_quality(&deviation, of_constant),
+            numbers.iter().dedup().count(),
+        )
+    }
+
     fn run(&self, dead_band: Rule, hold_samples: u16) -> Quietness {
         let members = self.members.iter();
         let run = FusedRun {
@@ -185,10 +227,10 @@ impl<'a> Trials<'a> {
             hold: i64::from(hold_samples) * self.model.period,
             ..self.model.clone()
         });
-        let labels = run.labels(&model, self.dataset, self.rows.iter().copied());
+        let (quality, changes) = self.judge(&run, &model);
 
         // A change of label costs no node a packet, but someone must be told of it.
-        let packets = run.packets() + self.heartbeats + change_packets(&labels);
+        let packets = run.packets() + self.heartbeats + changes;
         let excess = (run.packets() as f64 / self.packet_budget).max(1.0);
         Quietness {
             dead_band,
@@ -197,7 +239,7 @@ impl<'a> Trials<'a> {
                 .zip(&run.moves)
                 .map(|(member, moves)| member.has_cause_to_speak(moves))
                 .collect(),
-            quality: quality(self.dataset, self.rows, &labels),
+            quality,
             cost: cost_of_packets(packets) + COST_BEYOND_BUDGET * excess.ln(),
         }
     }

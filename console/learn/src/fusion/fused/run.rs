@@ -8,9 +8,9 @@ use tacit_node::Next;
 use tacit_node::settle::{DeadBand, Rule};
 use tacit_protocol::Label;
 use tacit_protocol::uplink::Part;
-use tacit_recording::Dataset;
+use tacit_recording::{Dataset, LabelNumber};
 
-use crate::fusion::{Member, News, ZoneModel, ZoneRunner};
+use crate::fusion::{Member, News, ZoneAnswer, ZoneModel, ZoneRunner};
 use crate::quantise::parse;
 use crate::samples::Samples;
 
@@ -52,6 +52,28 @@ impl FusedRun {
         dataset: &Dataset,
         rows: impl IntoIterator<Item = usize>,
     ) -> Vec<Label> {
+        self.answers(model, dataset, rows, |answer| answer.label)
+    }
+
+    /// The same for a number, with NaN for none.
+    pub fn numbers(
+        &self,
+        model: &Arc<ZoneModel>,
+        dataset: &Dataset,
+        rows: impl IntoIterator<Item = usize>,
+    ) -> Vec<f64> {
+        self.answers(model, dataset, rows, |answer| {
+            answer.number.map_or(f64::NAN, LabelNumber::value)
+        })
+    }
+
+    fn answers<T>(
+        &self,
+        model: &Arc<ZoneModel>,
+        dataset: &Dataset,
+        rows: impl IntoIterator<Item = usize>,
+        read: impl Fn(ZoneAnswer) -> T,
+    ) -> Vec<T> {
         let members = self.moves.iter().enumerate();
         let mut moves = members
             .map(|(member, moves)| moves.iter().map(move |sent| (member, sent)))
@@ -59,15 +81,15 @@ impl FusedRun {
             .peekable();
 
         let mut runner = ZoneRunner::new(Arc::clone(model), &dataset.time_zone);
-        let label = |row: usize| {
+        let answer = |row: usize| {
             while let Some((member, sent)) = moves.next_if(|(_, sent)| sent.row <= row) {
                 let news = sent.part.as_deref().map_or(News::Lost, News::Part);
                 runner.hear(dataset.times[sent.row], member, news);
             }
             runner.pass_time(dataset.times[row]);
-            runner.answer().label
+            read(runner.answer())
         };
-        rows.into_iter().map(label).collect()
+        rows.into_iter().map(answer).collect()
     }
 
     pub fn sends(&self, member: usize, row: usize) -> bool {

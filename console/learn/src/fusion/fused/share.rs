@@ -111,7 +111,7 @@ impl<'a> Share<'a> {
         Ok(SavedModel {
             scheme: Scheme::Fused,
             model: kind.name().to_owned(),
-            classes: dataset.target.classes.clone(),
+            classes: dataset.target.shown_classes(),
             period: dataset.period,
             program: quantise(part, &ids, &self.traces, &Rule::ON_CHANGE, &features)?,
             inputs: columns.map(Input::from).collect(),

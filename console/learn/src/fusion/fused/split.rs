@@ -13,8 +13,8 @@ const LARGEST_LEAD: f64 = 32.0;
 const ABSENT_CLASS_LAG: f64 = 1.0;
 
 /// One for each of `shares`, over its program's features. Their scores add up to those of `fitted`,
-/// or to a fixed share of them. `rows` are what it learned from.
-pub fn parts(fitted: &Fitted, rows: &Rows, shares: &[Share]) -> Vec<Fitted> {
+/// or to the fixed share of them that it gives too. `rows` are what it learned from.
+pub fn parts(fitted: &Fitted, rows: &Rows, shares: &[Share]) -> (Vec<Fitted>, f64) {
     match fitted {
         Fitted::Linear(planes) => linear_parts(planes, rows, shares),
         Fitted::Pairwise { planes, .. } => {
@@ -26,7 +26,7 @@ pub fn parts(fitted: &Fitted, rows: &Rows, shares: &[Share]) -> Vec<Fitted> {
         }
         Fitted::Boosted(trees) => {
             let own = |share| Fitted::Boosted(own_trees(trees, share));
-            shares.iter().map(own).collect()
+            (shares.iter().map(own).collect(), 1.0)
         }
         _ => unreachable!("only kinds that can be fused get here"),
     }
@@ -53,7 +53,7 @@ pub fn columns_read(fitted: &Fitted, shares: &[Share]) -> Vec<usize> {
     features.filter_map(column).sorted().dedup().collect()
 }
 
-fn linear_parts(planes: &[Plane], rows: &Rows, shares: &[Share]) -> Vec<Fitted> {
+fn linear_parts(planes: &[Plane], rows: &Rows, shares: &[Share]) -> (Vec<Fitted>, f64) {
     let is_absent = |plane: &Plane| plane.bias <= ABSENT_CLASS_SCORE;
     let stand_in = planes
         .iter()
@@ -101,7 +101,7 @@ fn linear_parts(planes: &[Plane], rows: &Rows, shares: &[Share]) -> Vec<Fitted> 
         }
         Fitted::Linear(own)
     };
-    shares.iter().zip(&pieces).map(part).collect()
+    (shares.iter().zip(&pieces).map(part).collect(), scale)
 }
 
 fn mean_row(rows: &Rows) -> Vec<f64> {

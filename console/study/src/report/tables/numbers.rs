@@ -3,28 +3,37 @@
 use crate::report::grid::Grid;
 use crate::{Cost, Errors, NumberBaseline, text};
 
-/// Its rows are models, and then baselines.
-pub(super) struct NumberGrid {
-    pub grid: Grid,
-    has_expected: bool,
+/// A node's model, or a way to decide a zone.
+pub(super) struct NumberRow<'a> {
+    /// What it reads and is shown. Neighbours that agree share this line.
+    pub inputs: String,
+    pub name: String,
+    pub errors: Errors,
+    pub cost: &'a Cost,
 }
 
-impl NumberGrid {
-    /// For models that were all tested as the one with these `errors` was.
-    pub fn like(errors: Option<&Errors>) -> Self {
-        let has_expected = errors.is_some_and(|errors| errors.expected.is_some());
-        let mut headings = vec!["mean error on\nlater days"];
-        headings.extend(has_expected.then_some("error to\nexpect"));
-        headings.extend(["within\none", "packets", "bytes", "battery\n(estimate)"]);
-        Self {
-            grid: Grid::new(&["", "model"], &headings),
-            has_expected,
-        }
-    }
+/// `rows` were all tested alike, and `heading` says what they are. `>` marks the one at `chosen`.
+pub(super) fn number_grid(
+    heading: &str,
+    rows: &[NumberRow],
+    chosen: Option<usize>,
+    baselines: &[NumberBaseline],
+) -> Grid {
+    let has_expected = rows.iter().any(|row| row.errors.expected.is_some());
+    let mut headings = vec!["mean error on\nlater days"];
+    headings.extend(has_expected.then_some("error to\nexpect"));
+    headings.extend(["within\none", "packets", "bytes", "battery\n(estimate)"]);
+    let mut grid = Grid::new(&["", heading], &headings);
 
-    pub fn add_model(&mut self, is_chosen: bool, name: String, errors: &Errors, cost: &Cost) {
-        let mark = if is_chosen { ">" } else { "" };
-        let mut cells = vec![mark.to_owned(), name, text::error(errors.mae)];
+    for (index, row) in rows.iter().enumerate() {
+        if index == 0 || row.inputs != rows[index - 1].inputs {
+            grid.add_subheading(row.inputs.clone());
+        }
+        let NumberRow {
+            name, errors, cost, ..
+        } = row;
+        let mark = if chosen == Some(index) { ">" } else { "" };
+        let mut cells = vec![mark.to_owned(), name.clone(), text::error(errors.mae)];
         cells.extend(errors.expected.as_ref().map(text::error_range));
         cells.extend([
             text::share(errors.within_one),
@@ -32,23 +41,20 @@ impl NumberGrid {
             cost.model_bytes.to_string(),
             text::battery_life(cost.battery_days),
         ]);
-        self.grid.rows.push(cells);
+        grid.rows.push(cells);
     }
 
-    pub fn finish(mut self, baselines: &[NumberBaseline]) -> Grid {
-        self.grid
-            .add_subheading("Baselines, which a model should beat:".to_owned());
-        for baseline in baselines {
-            let mut cells = vec![
-                String::new(),
-                baseline.name.to_owned(),
-                text::error(baseline.mae),
-            ];
-            cells.extend(self.has_expected.then(String::new));
-            cells.push(text::share(baseline.within_one));
-            cells.resize(self.grid.header.len(), String::new());
-            self.grid.rows.push(cells);
-        }
-        self.grid
+    grid.add_subheading("Baselines, which a model should beat:".to_owned());
+    for baseline in baselines {
+        let mut cells = vec![
+            String::new(),
+            baseline.name.to_owned(),
+            text::error(baseline.mae),
+        ];
+        cells.extend(has_expected.then(String::new));
+        cells.push(text::share(baseline.within_one));
+        cells.resize(grid.header.len(), String::new());
+        grid.rows.push(cells);
     }
+    grid
 }

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::deciding::DecidingColumns;
-use super::numbers::NumberGrid;
+use super::numbers::{NumberRow, number_grid};
 use crate::report::grid::Grid;
-use crate::{Baseline, Candidate, Cost, NodeTraining, NumberBaseline, Score, ZoneTraining, text};
+use crate::{Baseline, Candidate, Cost, NodeTraining, Score, ZoneCandidate, ZoneTraining, text};
 
 /// More channels than this are counted, and not named: in a cell, and in a line of their own.
 const MAX_CHANNELS_IN_CELL: usize = 2;
@@ -15,7 +15,15 @@ const MAX_CHANNELS_IN_LINE: usize = 5;
 /// model at `chosen`.
 pub fn candidate_grid(node: &NodeTraining, chosen: Option<usize>) -> Grid {
     if let Some(number) = &node.number {
-        return number_grid(&node.candidates, chosen, &number.baselines);
+        let rows = node.candidates.iter().filter_map(|candidate| {
+            Some(NumberRow {
+                inputs: inputs_line(candidate),
+                name: candidate.model.to_string(),
+                errors: candidate.errors?,
+                cost: &candidate.cost,
+            })
+        });
+        return number_grid("model", &Vec::from_iter(rows), chosen, &number.baselines);
     }
     let deciding = DecidingColumns::like(node.any_score());
     let mut grid = Grid::new(&["", "model"], &deciding.headings_before(&COST_HEADINGS));
@@ -45,28 +53,26 @@ pub fn candidate_grid(node: &NodeTraining, chosen: Option<usize>) -> Grid {
     grid
 }
 
-fn number_grid(
-    candidates: &[Candidate],
-    chosen: Option<usize>,
-    baselines: &[NumberBaseline],
-) -> Grid {
-    let mut table = NumberGrid::like(candidates.first().and_then(|first| first.errors.as_ref()));
-    for (index, candidate) in candidates.iter().enumerate() {
-        let inputs = inputs_line(candidate);
-        if index == 0 || inputs != inputs_line(&candidates[index - 1]) {
-            table.grid.add_subheading(inputs);
-        }
-        if let Some(errors) = &candidate.errors {
-            let name = candidate.model.to_string();
-            table.add_model(chosen == Some(index), name, errors, &candidate.cost);
-        }
-    }
-    table.finish(baselines)
-}
-
 /// The ways to decide a zone, under what they read, and then the baselines. `>` marks the one at `chosen`.
 pub fn zone_grid(zone: &ZoneTraining, chosen: Option<usize>) -> Grid {
-    let deciding = DecidingColumns::like(zone.candidates.first().map(|candidate| &candidate.score));
+    let inputs_line =
+        |way: &ZoneCandidate| format!("From {}, shown {}:", way.reads(), way.features);
+    if let Some(number) = &zone.number {
+        let rows = zone.candidates.iter().filter_map(|candidate| {
+            Some(NumberRow {
+                inputs: inputs_line(candidate),
+                name: candidate.to_string(),
+                errors: candidate.errors?,
+                cost: &candidate.cost,
+            })
+        });
+        return number_grid("way", &Vec::from_iter(rows), chosen, &number.baselines);
+    }
+    let deciding = DecidingColumns::like(
+        zone.candidates
+            .first()
+            .and_then(|first| first.score.as_ref()),
+    );
     let mut candidates = zone.candidates.iter();
     let has_later_rows = candidates.any(|candidate| candidate.macro_f1_later_rows.is_some());
     let mut headings = Vec::from_iter(has_later_rows.then_some("F1 on\nlater rows"));
@@ -74,7 +80,7 @@ pub fn zone_grid(zone: &ZoneTraining, chosen: Option<usize>) -> Grid {
     let mut grid = Grid::new(&["", "way"], &deciding.headings_before(&headings));
     let mut last_inputs = String::new();
     for (index, candidate) in zone.candidates.iter().enumerate() {
-        let inputs = format!("From {}, shown {}:", candidate.reads(), candidate.features);
+        let inputs = inputs_line(candidate);
         if inputs != last_inputs {
             grid.add_subheading(inputs.clone());
             last_inputs = inputs;
@@ -82,13 +88,13 @@ pub fn zone_grid(zone: &ZoneTraining, chosen: Option<usize>) -> Grid {
 
         let mark = if chosen == Some(index) { ">" } else { "" };
         let mut cells = vec![mark.to_owned(), candidate.to_string()];
-        cells.extend(deciding.of_model(Some(&candidate.score)));
+        cells.extend(deciding.of_model(candidate.score.as_ref()));
         cells.extend(
             candidate
                 .macro_f1_later_rows
                 .map(|f1| text::score(Some(f1))),
         );
-        cells.extend(cost_cells(Some(&candidate.score), &candidate.cost));
+        cells.extend(cost_cells(candidate.score.as_ref(), &candidate.cost));
         grid.rows.push(cells);
     }
     add_baselines(&mut grid, &zone.baselines, &deciding);
@@ -138,9 +144,23 @@ fn add_baselines(grid: &mut Grid, baselines: &[Baseline], deciding: &DecidingCol
 
 /// One line for each node, with the candidate that was chosen for it.
 pub fn choice_grid<'a>(choices: impl Iterator<Item = (&'a NodeTraining, Option<usize>)>) -> Grid {
+    let choices: Vec<_> = choices.collect();
+    let with_numbers = choices
+        .iter()
+        .filter(|(node, _)| node.number.is_some())
+        .count();
+    let with_classes = choices
+        .iter()
+        .filter(|(node, _)| !node.classes.is_empty())
+        .count();
+    let [score, expected] = match (with_classes, with_numbers) {
+        (_, 0) => ["F1", "F1 to\nexpect"],
+        (0, _) => ["mean\nerror", "error to\nexpect"],
+        _ => ["F1, or\nmean error", "to\nexpect"],
+    };
     let mut grid = Grid::new(
         &["node", "model", "reads"],
-        &["F1", "F1 to\nexpect", "packets", "battery\n(estimate)"],
+        &[score, expected, "packets", "battery\n(estimate)"],
     );
     for (node, chosen) in choices {
         let mut cells = vec![node.name.clone()];
@@ -155,11 +175,22 @@ pub fn choice_grid<'a>(choices: impl Iterator<Item = (&'a NodeTraining, Option<u
 }
 
 fn choice_cells(candidate: &Candidate) -> Vec<String> {
+    let score = candidate.score.as_ref();
+    let (figure, expected) = match &candidate.errors {
+        Some(errors) => (
+            text::error(errors.mae),
+            errors.expected.as_ref().map(text::error_range),
+        ),
+        None => (
+            text::score(score.map(Score::deciding_f1)),
+            score.and_then(Score::expected).as_ref().map(text::range),
+        ),
+    };
     vec![
         candidate.model.to_string(),
         channels_cell(&candidate.channels),
-        text::score(candidate.score.as_ref().map(Score::deciding_f1)),
-        text::range_or_dash(candidate.score.as_ref().and_then(Score::expected)),
+        figure,
+        expected.unwrap_or_else(|| text::DASH.to_owned()),
         text::count(candidate.cost.traffic.packets),
         text::battery_life(candidate.cost.battery_days),
     ]

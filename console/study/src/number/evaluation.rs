@@ -1,0 +1,91 @@
+//! Testing a model of a number on one node: what the sink holds in each fold, and at what cost.
+
+use tacit_learn::folds::ForwardFolds;
+use tacit_learn::{NumberRun, Recipe, forward_numbers};
+use tacit_protocol::Label;
+
+use crate::channels::ChosenColumns;
+use crate::node_data::NodeData;
+use crate::node_evaluation::{answer_changes, cost, counting_folds};
+use crate::progress::ProgressCounter;
+use crate::replay::{Replay, Transmission};
+use crate::{Cost, Error, Options};
+
+pub(crate) struct NumberEvaluation {
+    /// For each fold, on every row. NaN is none.
+    pub beliefs: Vec<Vec<f64>>,
+    /// Of a node that gets each fold's model in turn, without the bytes of its program.
+    pub cost: Cost,
+    /// With the dead band that did best.
+    pub recipe: Recipe,
+}
+
+pub(crate) fn evaluate(
+    node: &NodeData,
+    folds: &ForwardFolds,
+    recipe: &Recipe,
+    columns: &ChosenColumns,
+    options: &Options,
+    progress: &ProgressCounter,
+) -> Result<NumberEvaluation, Error> {
+    let mut run = counting_folds(folds.count(), progress, |after_fold| {
+        forward_numbers(&node.dataset, recipe, folds, &columns.in_folds, after_fold)
+    })?;
+
+    let columns = &columns.on_all_rows;
+    let traffic = replay_newest(node, columns, folds, &run, options).traffic;
+    if options.loss > 0.0 {
+        for (numbers, sends) in run.numbers.iter_mut().zip(&run.sends) {
+            *numbers = replay(node, columns, numbers, sends, options).heard(numbers, f64::NAN);
+        }
+    }
+    Ok(NumberEvaluation {
+        beliefs: run.numbers,
+        cost: cost(node, traffic, 0, columns, options),
+        recipe: Recipe {
+            firmness: Some(run.firmness),
+            ..*recipe
+        },
+    })
+}
+
+/// Of a node that gets each fold's model in turn.
+fn replay_newest(
+    node: &NodeData,
+    columns: &[usize],
+    folds: &ForwardFolds,
+    run: &NumberRun,
+    options: &Options,
+) -> Replay {
+    let numbers = folds.newest(&run.numbers, &node.dataset);
+    let sends = folds.newest(&run.sends, &node.dataset);
+    replay(node, columns, &numbers, &sends, options)
+}
+
+/// What crosses the air: the `sends`, and the news of each fault.
+fn replay(
+    node: &NodeData,
+    columns: &[usize],
+    numbers: &[f64],
+    sends: &[bool],
+    options: &Options,
+) -> Replay {
+    let soundness = |number: &f64| {
+        if number.is_nan() {
+            Label::NONE
+        } else {
+            Label(0)
+        }
+    };
+    let soundness: Vec<_> = numbers.iter().map(soundness).collect();
+    let mut changes = answer_changes(&node.dataset, columns, &soundness);
+    for (has_changed, sends) in changes.iter_mut().zip(sends) {
+        *has_changed |= sends;
+    }
+    Replay::run(
+        &node.dataset,
+        &node.name,
+        Transmission::AnswerChanges(&changes),
+        options,
+    )
+}
