@@ -87,7 +87,7 @@ fn a_saved_model_counts_later_days_as_training_promised() {
     assert!(mae <= number(&prediction["nodes"][0]["expected"]["high"]));
     assert!(number(&prediction["packets"]) < 100.0);
 
-    run(&scratch, "export hall.json --c --esp32 -o hall");
+    run(&scratch, "export --model hall.json --c --esp32 -o hall");
     assert_contains(&scratch.read("hall/hall.h"), "hall_has_moved");
 }
 

@@ -1,7 +1,8 @@
 """Prints a CSV table for each group.
 
-peers: each kind beside scikit-learn. deployed: trains with default options on the first half of each
-recording, and predicts the second, beside both baselines and what training promised.
+peers: each kind beside scikit-learn. smartcore: our trainers beside its own. deployed: trains with default
+options on the first half of each recording, and predicts the second, beside both baselines and
+what training promised.
 """
 
 import argparse
@@ -14,7 +15,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from counting.peers import peers
+from counting.peers import peers, smartcore
 from counting.tasks import lecture_room, simulated
 from deployed.compare import rounded, tacit
 from deployed.tasks import Task
@@ -53,12 +54,14 @@ def deployed(folder: Path) -> Iterator[dict[str, object]]:
     return (deploy(task, folder) for task in chain([lecture_room()], simulated()))
 
 
-GROUPS: dict[str, Callable[[Path], Iterator[dict[str, object]]]] = {"peers": peers, "deployed": deployed}
+GROUPS: dict[str, Callable[[Path], Iterator[dict[str, object]]]] = {
+    group.__name__: group for group in (peers, smartcore, deployed)
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench numbers", description=__doc__)
-    parser.add_argument("group", nargs="?", choices=GROUPS, help="[default: both]")
+    parser.add_argument("group", nargs="?", choices=GROUPS, help="[default: all]")
     chosen = parser.parse_args().group
 
     table = csv.writer(sys.stdout, lineterminator="\n")

@@ -1,9 +1,10 @@
 """Each kind in the node's integers, beside scikit-learn on the same features and forward folds.
 
-`plain` gives both the same penalty. Under `tuned` each chooses its own, on three stretches of its training rows.
+`plain` gives both the same penalty. Under `tuned` each chooses its own, on thirds of its training rows.
 Every answer is rounded, and cut to the range of the training labels. No dead band is applied.
 """
 
+import csv
 import json
 import subprocess
 import timeit
@@ -24,7 +25,13 @@ from deployed.tasks import TACIT
 
 Values = NDArray[np.float64]
 
-SETTINGS = [("ridge", "plain"), ("lasso", "plain"), ("boost", "plain"), ("ridge", "tuned"), ("lasso", "tuned")]
+SETTINGS = [
+    ("ridge", "plain"),
+    ("lasso", "plain"),
+    ("boost", "plain"),
+    ("ridge", "tuned"),
+    ("lasso", "tuned"),
+]
 TIMED_FITS = 7
 
 
@@ -38,7 +45,9 @@ def peer(kind: str, setting: str, penalty: float, numbers: Values) -> RegressorM
     linear = {
         ("ridge", "plain"): Ridge(penalty * rows),
         ("lasso", "plain"): Lasso(penalty * deviation, max_iter=100_000),
-        ("ridge", "tuned"): RidgeCV(np.geomspace(3e-4, 0.3, 4) * rows, cv=3, scoring="neg_mean_absolute_error"),
+        ("ridge", "tuned"): RidgeCV(
+            np.geomspace(3e-4, 0.3, 4) * rows, cv=3, scoring="neg_mean_absolute_error"
+        ),
         ("lasso", "tuned"): LassoCV(alphas=np.geomspace(1e-3, 0.1, 4) * deviation, cv=3, max_iter=100_000),
     }
     return make_pipeline(StandardScaler(), linear[kind, setting])
@@ -83,6 +92,17 @@ def peers(folder: Path) -> Iterator[dict[str, object]]:
     ]:
         file = folder / "rows.csv"
         task.readings.assign(label=task.truth).to_csv(file, index_label="time")
-        fits = json.loads(subprocess.check_output([TACIT.parent / "examples/number_fits", file, "label", inputs]))
+        fits = json.loads(
+            subprocess.check_output([TACIT.parent / "examples/number_fits", file, "label", inputs])
+        )
         for kind, setting in SETTINGS:
             yield {"task": task.name, "inputs": inputs, **compare(fits, kind, setting)}
+
+
+def smartcore(folder: Path) -> Iterator[dict[str, object]]:
+    """Fitting times alone, of each trainer that smartcore has too."""
+    task = room_occupancy()
+    file = folder / "rows.csv"
+    task.readings.assign(label=task.truth).to_csv(file, index_label="time")
+    printed = subprocess.check_output([TACIT.parent / "examples/smartcore_fits", file, "label"], text=True)
+    return ({"task": task.name, **row} for row in csv.DictReader(printed.splitlines()))

@@ -85,7 +85,9 @@ def simulate(room: Path, *flags: str, **options: object) -> pd.DataFrame:
     manifest = HERE.parents[2] / "Cargo.toml"
     cargo = ["cargo", "run", "-q", f"--manifest-path={manifest}", "-ptacit", "--example=room_csv", "--"]
     command = [*([str(built)] if built.exists() else cargo), str(room), *flags]
-    text = subprocess.check_output([*command, *(f"--{name}={value}" for name, value in options.items())], text=True)
+    text = subprocess.check_output(
+        [*command, *(f"--{name}={value}" for name, value in options.items())], text=True
+    )
     return pd.read_csv(io.StringIO(text), index_col="time", parse_dates=True)
 
 

@@ -13,6 +13,12 @@ pub fn describe(model: &ZoneModel) -> Option<String> {
         Length::ZERO => "as soon as its part has moved enough to matter".to_owned(),
         _ => format!("once its part has stayed moved for {patience}"),
     };
+    if let Some(scale) = model.number {
+        let [lowest, highest] = scale.ends();
+        return Some(format!(
+            "A node speaks {speaks}, and the parts add up to a number from {lowest} to {highest}."
+        ));
+    }
     let follows = match model.hold {
         Length::ZERO => "at once".to_owned(),
         hold => format!("after {hold}"),

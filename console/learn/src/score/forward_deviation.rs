@@ -13,6 +13,10 @@ const SPREADS: f64 = 1.65;
 const SHARE_DOWN: f64 = 0.1;
 const SHARE_UP: f64 = 0.5;
 
+/// And either way by this share of a constant's error, since a model that is nearly always right errs by
+/// the luck of its dead band.
+const SHARE_OF_CONSTANT: f64 = 0.04;
+
 /// The mean absolute error to expect over the weeks after training.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExpectedError {
@@ -64,8 +68,8 @@ impl ForwardDeviation {
         self.without(None)
     }
 
-    /// `None` if the days were too few.
-    pub fn expected(&self) -> Option<ExpectedError> {
+    /// `None` if the days were too few. `of_constant` is the error of a constant in the same test.
+    pub fn expected(&self, of_constant: f64) -> Option<ExpectedError> {
         if !self.tests_whole_days || self.days.is_empty() {
             return None;
         }
@@ -73,7 +77,7 @@ impl ForwardDeviation {
         let without = |day| self.without(Some(day)).mean_absolute_error();
         let variance = jackknife_variance(&Vec::from_iter((0..self.days.len()).map(without)));
         // The days that were tested were a matter of luck, and so are those to come.
-        let luck = SPREADS * (2.0 * variance).sqrt();
+        let luck = SPREADS * (2.0 * variance).sqrt() + SHARE_OF_CONSTANT * of_constant;
         Some(ExpectedError {
             mae,
             low: (mae - luck - SHARE_DOWN * mae).max(0.0),

@@ -69,8 +69,9 @@ fn score_facts(score: &Score) -> Vec<Line<'static>> {
 
 fn error_fact(errors: &Errors) -> Line<'static> {
     let mut error = format!(
-        "{} on later days, and within one on {}",
+        "{} {}, and within one on {}",
         figure::error(errors.mae),
+        errors.test(),
         figure::share(errors.within_one)
     );
     if let Some(expected) = &errors.expected {

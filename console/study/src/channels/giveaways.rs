@@ -20,13 +20,17 @@ pub(crate) fn giveaway_notes(dataset: &Dataset, recording: &Recording) -> Vec<St
         return Vec::new();
     };
 
+    let task = match &dataset.target.classes[..] {
+        [_, higher] if dataset.target.holds_numbers() => format!(" at telling when it is {higher}"),
+        _ => String::new(),
+    };
     let mut notes = Vec::new();
     for (position, column) in dataset.columns.iter().enumerate() {
         let is_too_good = |kind| test.macro_f1(kind, &[position]) >= TOO_GOOD_F1;
         if !is_known_sensor(column, recording) && TESTED_MODELS.into_iter().any(is_too_good) {
             notes.push(format!(
                 "The column {} of {} gives the label away: alone it scores an F1 of {TOO_GOOD_F1} \
-                 or more. If it was made from the label and is no sensor, leave it out with \
+                 or more{task}. If it was made from the label and is no sensor, leave it out with \
                  --features.",
                 column.name, column.node
             ));

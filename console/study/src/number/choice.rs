@@ -83,8 +83,9 @@ impl NumberVerdict {
 
 fn advice_for(winner: &NumberContender, title: &str, baseline: &NumberBaseline) -> String {
     format!(
-        "Run {title}: on later days it is off by {} on average, where a {} is off by {}, and its \
+        "Run {title}: {} it is off by {} on average, where a {} is off by {}, and its \
          estimated battery life is {}.",
+        winner.errors.test(),
         text::error(winner.errors.mae),
         baseline.name,
         text::error(baseline.mae),
@@ -131,5 +132,7 @@ fn promise(expected: &ExpectedError, baseline: &NumberBaseline, beats_it: bool) 
     } else {
         String::new()
     };
-    format!("On days to come, expect a mean error of {range}.{doubt}")
+    format!(
+        "On days to come, expect a mean error of {range}, if the place is used as it was.{doubt}"
+    )
 }

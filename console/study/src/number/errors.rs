@@ -49,11 +49,20 @@ impl Errors {
     ) -> Self {
         let score = ForwardDeviation::of_numbers(dataset, folds, beliefs);
         let deviation = score.deviation();
+        let of_constant = test_forward(dataset, folds, Timetable::constant);
         Self {
             features,
             mae: deviation.mean_absolute_error(),
             within_one: deviation.within_one(),
-            expected: score.expected(),
+            expected: score.expected(of_constant.mean_absolute_error()),
+        }
+    }
+
+    /// What it was tested on, as in `on later days`.
+    pub fn test(&self) -> &'static str {
+        match self.expected {
+            Some(_) => "on later days",
+            None => "on later rows",
         }
     }
 }
@@ -72,17 +81,15 @@ impl NumberBaseline {
 
     /// Both, in the test that the models have. Each fold takes medians of its own past.
     pub(crate) fn forward(dataset: &Dataset, folds: &ForwardFolds) -> Vec<Self> {
-        let test = |name, learn: fn(&Dataset, &[usize]) -> Timetable<f64>| {
-            let answers = |fold| learn(dataset, &folds.training(fold, dataset)).labels(dataset);
-            let numbers: Vec<_> = (0..folds.count()).map(answers).collect();
-            Self::new(
-                name,
-                &ForwardDeviation::of_numbers(dataset, folds, &numbers).deviation(),
-            )
-        };
         vec![
-            test(Self::CONSTANT, Timetable::constant),
-            test(Self::TIMETABLE, Timetable::of),
+            Self::new(
+                Self::CONSTANT,
+                &test_forward(dataset, folds, Timetable::constant),
+            ),
+            Self::new(
+                Self::TIMETABLE,
+                &test_forward(dataset, folds, Timetable::of),
+            ),
         ]
     }
 
@@ -90,4 +97,14 @@ impl NumberBaseline {
     pub fn best(baselines: &[Self]) -> Option<&Self> {
         baselines.iter().min_by(|a, b| a.mae.total_cmp(&b.mae))
     }
+}
+
+fn test_forward(
+    dataset: &Dataset,
+    folds: &ForwardFolds,
+    learn: fn(&Dataset, &[usize]) -> Timetable<f64>,
+) -> Deviation {
+    let answers = |fold| learn(dataset, &folds.training(fold, dataset)).labels(dataset);
+    let numbers: Vec<_> = (0..folds.count()).map(answers).collect();
+    ForwardDeviation::of_numbers(dataset, folds, &numbers).deviation()
 }

@@ -20,7 +20,9 @@ pub(super) fn number_grid(
     baselines: &[NumberBaseline],
 ) -> Grid {
     let has_expected = rows.iter().any(|row| row.errors.expected.is_some());
-    let mut headings = vec!["mean error on\nlater days"];
+    let test = rows.first().map_or("", |row| row.errors.test());
+    let error_heading = format!("mean error\n{test}");
+    let mut headings = vec![error_heading.as_str()];
     headings.extend(has_expected.then_some("error to\nexpect"));
     headings.extend(["within\none", "packets", "bytes", "battery\n(estimate)"]);
     let mut grid = Grid::new(&["", heading], &headings);
