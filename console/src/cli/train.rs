@@ -221,10 +221,10 @@ fn print_node(node: &NodeTraining, chosen_index: Option<usize>) {
         print_line!("{}\n", captions::of_candidates(node).join("\n"));
     }
     let chosen = chosen_index.map(|index| &node.candidates[index]);
-    if let Some(candidate) = chosen {
-        if let Some(score) = &candidate.score {
-            print_details(&candidate.model, score, &candidate.cost, &node.classes);
-        }
+    if let Some(candidate) = chosen
+        && let Some(score) = &candidate.score
+    {
+        print_details(&candidate.model, score, &candidate.cost, &node.classes);
     }
 
     for note in &node.notes {

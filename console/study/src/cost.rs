@@ -1,7 +1,10 @@
 //! What a model costs in packets, bytes and battery life.
 
+use itertools::Itertools;
 use serde::Serialize;
+use tacit_learn::score::Events;
 use tacit_protocol::BoardSpec;
+use tacit_recording::Target;
 
 use crate::{Profile, Traffic};
 
@@ -79,4 +82,13 @@ fn boards_holding(model_bytes: usize) -> Vec<String> {
     BoardSpec::holding(model_bytes)
         .map(|board| board.name.to_lowercase())
         .collect()
+}
+
+/// What one packet for each event, or for each change of a number, would come to.
+pub(crate) fn ideal_packets(target: &Target) -> usize {
+    if !target.holds_numbers() {
+        return Events::ideal_packets(&target.truth());
+    }
+    let known = target.numbers.iter().filter(|number| !number.is_nan());
+    known.dedup().count()
 }

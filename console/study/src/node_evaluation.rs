@@ -3,12 +3,13 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use tacit_learn::score::{Events, ForwardScore};
+use tacit_learn::score::ForwardScore;
 use tacit_learn::{Recipe, TrainError, forward_run, out_of_fold};
 use tacit_protocol::{Label, program};
 use tacit_recording::Dataset;
 
 use crate::channels::ChosenColumns;
+use crate::cost::ideal_packets;
 use crate::forward::{ForwardTest, Inputs};
 use crate::node_data::NodeData;
 use crate::progress::ProgressCounter;
@@ -140,7 +141,7 @@ pub(crate) fn cost(
     columns: &[usize],
     options: &Options,
 ) -> Cost {
-    let ideal_packets = Events::ideal_packets(&node.dataset.target.truth());
+    let ideal_packets = ideal_packets(&node.dataset.target);
     let channels = node.channel_names(columns);
     Cost::new(
         traffic,

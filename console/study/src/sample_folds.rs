@@ -100,20 +100,18 @@ impl<'a> SampleFolds<'a> {
         };
         let learned: Vec<_> = self.folds.iter().map(learn).collect();
 
-        let error = |given: &dyn Fn(&Model, f64, &[f64]) -> Option<f64>| {
+        let error = |is_constant: bool| {
             let score = ForwardDeviation::new(self.dataset, forward, |fold, row| {
                 let (model, constant) = learned[fold].as_ref()?;
-                given(
-                    model,
-                    *constant,
-                    samples.row(self.rows.binary_search(&row).ok()?),
-                )
+                let sample = samples.row(self.rows.binary_search(&row).ok()?);
+                if is_constant {
+                    return Some(*constant);
+                }
+                Some(scale.number_at_lead(model.lead(sample)?).value())
             });
             score.deviation().mean_absolute_error()
         };
-        let of_model = error(&|model, _, row| Some(scale.number_at_lead(model.lead(row)?).value()));
-        let of_constant = error(&|_, constant, _| Some(constant));
-        Some((of_model, of_constant))
+        Some((error(false), error(true)))
     }
 
     fn answers(&self, samples: &Rows, fit: impl Fn(Rows) -> Model) -> Vec<Answers> {

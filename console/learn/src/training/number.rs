@@ -4,8 +4,10 @@ use itertools::iproduct;
 use rayon::prelude::*;
 use tacit_node::Next;
 use tacit_node::settle::{DeadBand, Rule};
+use tacit_protocol::Settings;
 use tacit_protocol::uplink::Part;
 use tacit_recording::Dataset;
+use tacit_recording::time::Length;
 
 use super::budget::fit_within;
 use super::recipe::{Recipe, TrainError, max_delay_samples, max_lag};
@@ -96,6 +98,7 @@ struct Unbanded {
 struct Trial {
     deviation: Deviation,
     of_constant: Deviation,
+    /// With the usual heartbeats, beside which a few packets more or less do not matter.
     packets: usize,
 }
 
@@ -169,12 +172,14 @@ impl Unbanded {
         let truth = &dataset.target.numbers;
         let constant = f64::among(dataset, training.iter().copied());
         let of_constant = Deviation::by_rows(tested.iter().map(|&row| (truth[row], constant)));
+        let heartbeat = Length::seconds(Settings::FACTORY.heartbeat_s.into());
+        let heartbeats = (tested.len() as i64 * dataset.period / heartbeat) as usize;
         let trial = |rung: usize| {
             let (numbers, sends) = self.run(Firmness(rung));
             Trial {
                 deviation: Deviation::by_rows(tested.iter().map(|&row| (truth[row], numbers[row]))),
                 of_constant,
-                packets: tested.iter().filter(|&&row| sends[row]).count(),
+                packets: heartbeats + tested.iter().filter(|&&row| sends[row]).count(),
             }
         };
         (0..self.rules.len()).map(trial).collect()

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use tacit_learn::features::Features;
 use tacit_learn::folds::Folds;
-use tacit_learn::score::Events;
 use tacit_protocol::program;
 use tacit_recording::{Dataset, DatasetError, NodeLog, Recording};
 
+use crate::cost::ideal_packets;
 use crate::forward::ForwardTest;
 use crate::quick_test::QuickTest;
 use crate::replay::{Replay, Transmission};
@@ -113,7 +113,7 @@ impl ZoneData {
             costs.extend(vec![self.idle_cost(first, options); idle.len()]);
         }
         Cost {
-            ideal_packets: Events::ideal_packets(&self.dataset.target.truth()),
+            ideal_packets: ideal_packets(&self.dataset.target),
             ..costs
                 .into_iter()
                 .reduce(Cost::combine)
