@@ -9,6 +9,9 @@ use tacit_recording::{Mark, Timeline};
 use super::Deviation;
 use crate::Belief;
 
+/// The two errors are added up in different orders, so equal ones may differ by this share.
+const TIE: f64 = 1e-9;
+
 /// Weighted by time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NumberScore {
@@ -44,6 +47,6 @@ impl NumberScore {
 
     /// A truth that never changed is no test, since no belief can beat its constant.
     pub fn loses_to_constant(&self) -> bool {
-        self.constant_mae > 0.0 && self.mae > self.constant_mae
+        self.constant_mae > 0.0 && self.mae > self.constant_mae * (1.0 + TIE)
     }
 }

@@ -33,13 +33,13 @@ fn new_zone_form() -> Command {
     let usual = Zone::new("");
     let mut fields = vec![Field::text("name", "").help("A desk, a room or a machine.")];
     fields.extend(zone_fields(&usual.classes, None, usual.rule));
-    Command::open(Form::new("New zone", fields, |answers, shared| {
+    Command::open(Form::new("New zone", fields, move |answers, shared| {
         let name = answers.text("name");
         ensure!(
             shared.zone(name).is_none(),
             "there is a zone `{name}` already"
         );
-        set_zone(name, answers)
+        set_zone(name, &usual.classes, answers)
     }))
 }
 
@@ -47,7 +47,10 @@ fn change_form(zone: &ZoneView) -> Command {
     let name = zone.name.clone();
     let title = format!("Zone {name}");
     let fields = zone_fields(&zone.classes, zone.number.as_ref(), zone.rule);
-    let form = Form::new(title, fields, move |answers, _| set_zone(&name, answers));
+    let classes = zone.classes.clone();
+    let form = Form::new(title, fields, move |answers, _| {
+        set_zone(&name, &classes, answers)
+    });
     Command::open(form)
 }
 
@@ -76,11 +79,17 @@ fn zone_fields(classes: &[String], scale: Option<&Scale>, rule: Rule) -> Vec<Fie
     ]
 }
 
-fn set_zone(name: &str, answers: Answers) -> Result<Submission> {
+/// `shown_classes` are those that the form began with.
+fn set_zone(name: &str, shown_classes: &[String], answers: Answers) -> Result<Submission> {
+    let classes = answers.list("classes");
+    ensure!(
+        answers.text("holds") == CLASSES || classes.is_empty() || classes == shown_classes,
+        "a zone of numbers has no classes. Clear them, or let it hold classes"
+    );
     let mut zone = Zone::new(name);
     zone.rule = answers.parse("rule")?;
     match answers.text("holds") {
-        CLASSES => zone.set_classes(answers.list("classes")),
+        CLASSES => zone.set_classes(classes),
         holds => zone.set_scale(Scale {
             count: holds == COUNT,
             step: answers.parse("step")?,

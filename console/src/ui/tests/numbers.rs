@@ -80,6 +80,15 @@ fn a_zone_becomes_a_count_in_its_form_or_when_its_classes_run_out() {
     }
     assert_shows(&rig.write("\n"), "Zone yard holds a count.");
 
+    rig.write("oaporch");
+    rig.press(Down);
+    rig.write("a,b");
+    for key in [Down, Down, Right] {
+        rig.press(key);
+    }
+    assert_shows(&rig.write("\n"), "has no classes");
+    rig.press(Esc);
+
     rig.snapshot().zones[1].classes = ["0", "1", "2"].map(str::to_owned).to_vec();
     rig.write("2c");
     let Some(Request::SetZone(zone)) = rig.asked.last() else {

@@ -2,6 +2,7 @@
 
 use tacit_protocol::MAX_CLASSES;
 
+use crate::LabelNumber;
 use crate::names::{listed, shown};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,8 +35,8 @@ pub enum DatasetError {
     OneClass { zone: String, class: String },
     #[error(
         "{zone} has {} classes ({}), and a node tells at most {MAX_CLASSES} apart. Merge some, or \
-         choose another column with --label",
-        .classes.len(), listed(.classes)
+         choose another column with --label{}",
+        .classes.len(), listed(.classes), words_among_numbers(.classes)
     )]
     TooManyClasses { zone: String, classes: Vec<String> },
     #[error(
@@ -44,4 +45,14 @@ pub enum DatasetError {
         shown(.class), shown(.zone)
     )]
     NotACount { zone: String, class: String },
+}
+
+/// One stray word keeps a column of numbers from being read as such, and sorts out of sight.
+fn words_among_numbers(classes: &[String]) -> String {
+    let is_word = |class: &&String| LabelNumber::value_of(class).is_none();
+    let words: Vec<_> = classes.iter().filter(is_word).collect();
+    if words.is_empty() || words.len() * 2 > classes.len() {
+        return String::new();
+    }
+    format!(". They would be read as numbers without: {}", listed(words))
 }

@@ -1,6 +1,6 @@
 //! Labels that are numbers.
 
-use tacit_recording::{Problem, ReadOptions, Recording, ZoneLog};
+use tacit_recording::{Dataset, Problem, ReadOptions, Recording, ZoneLog};
 
 use crate::support::*;
 
@@ -39,6 +39,11 @@ fn a_word_among_numbers_is_named() {
     let text = counts_to(8) + "2026-03-14 12:09:00,20,many\n";
     let (recording, findings) = load_with(&text, &ReadOptions::default());
     assert!(!recording.zones[0].holds_numbers);
+    let too_many = Dataset::of_node(&recording, &recording.nodes[0]).unwrap_err();
+    assert!(
+        too_many.to_string().ends_with("without: many"),
+        "{too_many}"
+    );
     assert!(findings.notes.concat().contains("\"many\" is not a number"));
     assert!(matches!(
         refusal_with(&text, &as_numbers()),
