@@ -4,6 +4,9 @@
 //! It prints JSON: the features and numbers of the labelled rows, where each fold starts among them,
 //! and what each kind answers after that.
 
+#[path = "../tests/support/mod.rs"]
+mod support;
+
 use std::time::Instant;
 
 use serde_json::{Value, json};
@@ -13,7 +16,6 @@ use tacit_learn::quantise::{parse, quantise};
 use tacit_learn::{Kind, Lasso, Model, NumberScale, Ridge, Rows, fit, fit_tuned, max_lag};
 use tacit_node::settle::{Form, Rule, Trace};
 use tacit_protocol::MAX_CHANNELS;
-use tacit_recording::{Dataset, ReadOptions, read};
 
 const TIMED_FITS: usize = 7;
 
@@ -27,14 +29,7 @@ fn main() {
     let [_, file, label, inputs] = &Vec::from_iter(std::env::args())[..] else {
         panic!("usage: number_fits FILE LABEL INPUTS")
     };
-    let options = ReadOptions {
-        labels: vec![label.clone()],
-        one_node: true,
-        ..ReadOptions::default()
-    };
-    let (mut recording, _) = read(&[file], &options).expect("a recording");
-    recording.take_labels_as_numbers().expect("numbers");
-    let (dataset, _) = Dataset::of_node(&recording, &recording.nodes[0]).expect("labels");
+    let dataset = support::read_numbers(file, label);
     let folds = ForwardFolds::of(&dataset).expect("enough rows");
 
     let labelled = dataset.target.labelled_rows();

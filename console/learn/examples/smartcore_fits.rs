@@ -3,6 +3,9 @@
 //!
 //! It prints CSV. Ridge and lasso are smartcore's on both sides: on all the rows, and as we call it.
 
+#[path = "../tests/support/mod.rs"]
+mod support;
+
 use std::hint::black_box;
 use std::time::Instant;
 
@@ -15,7 +18,6 @@ use smartcore::tree::decision_tree_classifier::{
     DecisionTreeClassifier, DecisionTreeClassifierParameters,
 };
 use tacit_learn::{Kind, Rows, fit};
-use tacit_recording::{Dataset, ReadOptions, read};
 
 const TIMED_FITS: usize = 5;
 
@@ -23,14 +25,7 @@ fn main() {
     let [_, file, label] = &Vec::from_iter(std::env::args())[..] else {
         panic!("usage: smartcore_fits FILE LABEL")
     };
-    let options = ReadOptions {
-        labels: vec![label.clone()],
-        one_node: true,
-        ..ReadOptions::default()
-    };
-    let (mut recording, _) = read(&[file], &options).expect("a recording");
-    recording.take_labels_as_numbers().expect("numbers");
-    let (dataset, _) = Dataset::of_node(&recording, &recording.nodes[0]).expect("labels");
+    let dataset = support::read_numbers(file, label);
 
     let labelled = dataset.target.labelled_rows();
     let rows = Rows::of_dataset(&dataset, labelled.iter().copied());

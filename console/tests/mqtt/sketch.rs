@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 use tacit_learn::{SavedModel, c_header};
 use tacit_protocol::CLOCK_CHANNEL;
@@ -23,12 +24,17 @@ struct Board(Scratch);
 impl Board {
     /// With the export of a model that has learned a room whose light is on while it is in use.
     fn new() -> Self {
+        Self::trained(["empty", "occupied"], "--model lda --scheme on-change")
+    }
+
+    /// `labels` are those of the dark and of the lit room.
+    fn trained(labels: [&str; 2], options: &str) -> Self {
         let mut log = String::from("time,light,occupancy\n");
         for minute in (0..2 * 1440).step_by(2) {
             let (day, hour) = (2 + minute / 1440, minute / 60 % 24);
             let (light, class) = match hour {
-                9..17 => (400 + minute % 3, "occupied"),
-                _ => (10 + minute % 3, "empty"),
+                9..17 => (400 + minute % 3, labels[1]),
+                _ => (10 + minute % 3, labels[0]),
             };
             log += &format!(
                 "2026-03-{day:02} {hour:02}:{:02},{light},{class}\n",
@@ -37,9 +43,7 @@ impl Board {
         }
         let scratch = Scratch::new();
         scratch.write("log.csv", &log);
-        scratch.run(&words(
-            "train log.csv --save room.json --model lda --scheme on-change",
-        ));
+        scratch.run(&words(&format!("train log.csv --save room.json {options}")));
         scratch.run(&words("export --c --esp32 --model room.json -o desk"));
         Self(scratch)
     }
@@ -98,6 +102,18 @@ impl Board {
 
 fn member(payload: &str, key: &str) -> Value {
     serde_json::from_str::<Value>(payload).unwrap()[key].clone()
+}
+
+#[test]
+fn the_sketch_of_a_number_publishes_it_when_it_has_moved() {
+    let board = Board::trained(
+        ["0", "12"],
+        "--label occupancy --number --model ridge --max-delay 0s",
+    );
+    board.compile("");
+    let messages = board.live_through("light 10 until 130 light 11 until 250 light 400 until 400");
+    let labels = messages.iter().map(|(_, payload)| member(payload, "label"));
+    assert_eq!(labels.dedup().collect_vec(), ["0", "12"]);
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn a_fault_degrades_the_zone_or_leaves_it_unknown() {
     assert_eq!(column(&labels, 1)[70..74], ["in use", "", "", "in use"]);
     assert_contains(
         &scratch.run(&words("predict room.json faults.csv")),
-        "for 5 rows it fell back on a, of which training expected an F1 of 0.800",
+        "for 5 rows it fell back on a, of which training expected an F1 of about 0.800",
     );
 }
 

@@ -139,3 +139,16 @@ pub fn hall(days: usize, label_of: impl Fn(f64) -> f64) -> Dataset {
     let numbers: Vec<_> = people.into_iter().map(label_of).collect();
     number_dataset(Length::minutes(5), columns, &numbers)
 }
+
+/// All of a file's channels as one node's, with the numbers in its column `label`.
+pub fn read_numbers(file: &str, label: &str) -> Dataset {
+    let options = ReadOptions {
+        labels: vec![label.into()],
+        one_node: true,
+        ..ReadOptions::default()
+    };
+    let (mut recording, _) = read(&[file], &options).expect("a recording");
+    recording.take_labels_as_numbers().expect("numbers");
+    let (dataset, _) = Dataset::of_node(&recording, &recording.nodes[0]).expect("labels");
+    dataset
+}
