@@ -1,9 +1,11 @@
 //! Comparing schemes, and storing the models of any result.
 
-use color_eyre::eyre::Result;
-use tacit_study::{OnProgress, Options, Provenance, Study};
+use color_eyre::eyre::{Result, ensure};
+use tacit_lab::Lab;
+use tacit_study::{OnProgress, Options, Provenance, SchemeResult, Study, Thresholds};
 
-use super::{Experiment, Home, NotStorable};
+use super::source::Selection;
+use super::{Experiment, Home, NotStorable, train};
 use crate::collector::ModelChoice;
 
 pub struct Studied {
@@ -26,11 +28,44 @@ impl Studied {
     /// Trains the nodes' models of the result at `index` on all rows, and stores them.
     pub fn store(&self, index: usize) -> Result<Vec<ModelChoice>> {
         let home = self.home.as_ref().map_err(Clone::clone)?;
-        let about = self.provenance.added_to(&self.study.results[index]);
+        let result = &self.study.results[index];
+        if result.scheme.spans_zone() {
+            return train_each_zone(result, &home.lab);
+        }
+        let about = self.provenance.added_to(result);
         let mut choices = Vec::new();
         for (node, model) in self.study.saved_models(index)? {
             choices.push(home.store(&node, &model, about.clone())?);
         }
         Ok(choices)
     }
+}
+
+/// As `tacit train` does when it is given the result's scheme, model and thresholds.
+fn train_each_zone(result: &SchemeResult, lab: &Lab) -> Result<Vec<ModelChoice>> {
+    let (mut experiment, _skipped) =
+        Experiment::of_lab(Lab::open(lab.folder())?, &Selection::default())?;
+    let options = &mut experiment.options;
+    options.schemes = vec![result.scheme];
+    options.models = vec![result.model];
+    options.inputs = result.score.features();
+    if let Some(thresholds) = &result.thresholds {
+        let named = thresholds
+            .iter()
+            .map(|threshold| (threshold.channel.clone(), threshold.value));
+        options.thresholds = vec![Thresholds::Named(named.collect())];
+    }
+
+    let trained = train::run(&experiment, &|_| true)?;
+    let notes = trained
+        .training
+        .zones
+        .iter()
+        .flat_map(|zone| zone.notes.clone());
+    ensure!(
+        !trained.stored.is_empty(),
+        "no zone could be trained. {}",
+        Vec::from_iter(notes).join(" ")
+    );
+    Ok(trained.stored)
 }

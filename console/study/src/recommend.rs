@@ -1,7 +1,7 @@
 //! Choosing the longest battery life among the models that are likely to hold up best.
 
-use tacit_learn::Kind;
 use tacit_learn::score::Risks;
+use tacit_learn::{Kind, Scheme, cost_of_packets};
 
 use crate::{Cost, Score, text};
 
@@ -28,6 +28,11 @@ const DOUBT_OF_FEWER_CHANNELS: f64 = 0.3;
 /// Errors are counted from this F1 down, since the rest are mostly the labels' own.
 const BEYOND_DOUBT: f64 = 0.98;
 
+/// A few days rank models mostly by luck, and the paper's folds reward one that learns how a sensor
+/// drifted. LDA over a whole zone has the least to overfit, so any other must remove this share of
+/// its error. So must another kind of sensor.
+pub(crate) const WORTH_WITH_FEW_DAYS: f64 = 1.0 / 3.0;
+
 /// A model is any good if it gets this share of the way from guessing to a perfect macro F1.
 const LEAST_SKILL: f64 = 0.3;
 
@@ -35,6 +40,7 @@ const LEAST_SKILL: f64 = 0.3;
 pub(crate) struct Contender<'a> {
     pub score: &'a Score,
     pub cost: &'a Cost,
+    pub scheme: Scheme,
     pub kind: Kind,
     pub drops_channels: bool,
     /// The largest program of any fold. A study trains no final program, so its size cannot count.
@@ -102,6 +108,26 @@ fn doubt_of(kind: Kind) -> f64 {
         Kind::Boost | Kind::Lda | Kind::Ridge | Kind::Lasso => 0.0,
         Kind::Svm | Kind::Logistic | Kind::Forest | Kind::SvmRbf => 0.1,
         Kind::Tree | Kind::Qda | Kind::Gnb => 0.2,
+    }
+}
+
+/// Adds to the handicaps of the ways to decide a zone. They differ a hundredfold in their packets, so
+/// those count against the F1.
+pub(crate) fn weigh_ways(contenders: &mut [Contender], has_days: bool) {
+    let is_plain = |way: &Contender| way.scheme.spans_zone() && way.kind == Kind::Lda;
+    let plain_f1 = contenders
+        .iter()
+        .filter(|way| is_plain(way) && way.scheme == Scheme::Fused)
+        .map(Contender::f1)
+        .next();
+    let luck = plain_f1
+        .filter(|_| !has_days)
+        .map_or(0.0, |f1| WORTH_WITH_FEW_DAYS * (1.0 - f1));
+    for way in contenders {
+        way.handicap += cost_of_packets(way.cost.traffic.sent());
+        if !is_plain(way) {
+            way.handicap += luck;
+        }
     }
 }
 

@@ -24,18 +24,31 @@ WAYS = {
 COLUMNS = ["group", "room", "way", "f1", "commonest_f1", "packets", "streaming", "with_heartbeats", "train_s", "chosen"]
 
 
+def write(readings: pd.DataFrame, truth: pd.Series | None, folder: Path) -> list[Path]:
+    """A file for each node."""
+    folder.mkdir(exist_ok=True)
+    paths = []
+    for node in dict.fromkeys(name.split("_")[0] for name in readings):
+        own = readings.filter(regex=f"^{node}_").rename(columns=lambda name: name.split("_", 1)[1])
+        if truth is not None:
+            own["label"] = truth
+        paths.append(folder / f"{node}.csv")
+        own.assign(node=node).to_csv(paths[-1], index_label="time")
+    return paths
+
+
 def deploy(room: Room, options: list[str], folder: Path) -> dict[str, object]:
-    earlier, later, models, out = (folder / name for name in ("a.csv", "b.csv", "models.json", "out.csv"))
+    models, out = folder / "models.json", folder / "out.csv"
     truth, answers, commonest, chosen = [], [], [], []
     packets = with_heartbeats = 0
     seconds = 0.0
     for is_tested in room.tests:
-        room.readings.assign(label=room.truth)[~is_tested].to_csv(earlier, index_label="time")
-        room.readings[is_tested].to_csv(later, index_label="time")
+        earlier = write(room.readings[~is_tested], room.truth[~is_tested], folder / "earlier")
+        later = write(room.readings[is_tested], None, folder / "later")
         start = time.perf_counter()
-        training = tacit("train", earlier, "--save", models, *options)
+        training = tacit("train", *earlier, "--save", models, *options)
         seconds += time.perf_counter() - start
-        prediction = tacit("predict", models, later, "-o", out)
+        prediction = tacit("predict", models, *later, "-o", out)
 
         truth += list(room.truth[is_tested])
         answers += list(pd.read_csv(out)["label"].fillna(NO_ANSWER))

@@ -3,7 +3,6 @@
 mod heard_rows;
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use tacit_learn::{Input, Model, SavedModel, Scheme};
 use tacit_protocol::Label;
@@ -78,7 +77,7 @@ pub(crate) struct SinkExperiment {
     pub plan: ExperimentPlan,
     pub nodes: Vec<NodeResult>,
     /// Each node's name and program.
-    pub programs: Arc<[(String, SavedModel)]>,
+    pub programs: Vec<(String, SavedModel)>,
     receptions: Vec<Reception>,
 }
 
@@ -124,7 +123,7 @@ impl SinkExperiment {
         Self {
             plan,
             nodes,
-            programs: programs.into(),
+            programs,
             receptions,
         }
     }

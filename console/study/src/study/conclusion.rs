@@ -1,13 +1,14 @@
 //! Weighing a study's results against each other.
 
+use itertools::Itertools;
 use tacit_learn::Scheme;
 use tacit_learn::folds::missing_days;
-use tacit_recording::Dataset;
 
+use super::context::StudyContext;
 use super::result::SchemeResult;
 use crate::forward::promise;
-use crate::recommend::{Contender, Recommendation, Verdict, recommend};
-use crate::{Baseline, Options};
+use crate::recommend::{Contender, Recommendation, Verdict, recommend, weigh_ways};
+use crate::{Baseline, Options, Score};
 
 pub(super) struct Conclusion {
     /// Whether every result has a score on days left out.
@@ -22,9 +23,11 @@ impl Conclusion {
     pub fn draw(
         results: &mut [SchemeResult],
         baselines: &[Baseline],
-        dataset: &Dataset,
-        options: &Options,
+        context: &StudyContext,
     ) -> Option<Self> {
+        let StudyContext {
+            dataset, options, ..
+        } = context;
         // The two kinds of folds do not compare, so days count only if every result has them.
         let goes_by_days = results
             .iter()
@@ -34,12 +37,36 @@ impl Conclusion {
         }
         mark_best_trade_offs(results);
 
-        let contenders: Vec<_> = results.iter().map(contender).collect();
+        // As in training: with few days, the ways of a zone are ranked on the paper's tests.
+        let has_ways = results.iter().any(|result| result.scheme == Scheme::Fused);
+        let has_days = missing_days(dataset) == 0;
+        let goes_forward = has_days || !has_ways;
+        let scores: Vec<_> = results
+            .iter()
+            .map(|result| Score {
+                outlook: result.score.outlook.clone().filter(|_| goes_forward),
+                ..result.score.clone()
+            })
+            .collect();
+        let mut contenders: Vec<_> = results
+            .iter()
+            .zip(&scores)
+            .map(|(result, score)| contender(result, score, options))
+            .collect();
+        if has_ways {
+            weigh_ways(&mut contenders, has_days);
+        }
         let class_count = dataset.target.classes.len();
         let conclusion = match recommend(&contenders, class_count, options.tolerance)? {
             Verdict::Recommended(recommendation) => {
                 let score = &results[recommendation.index].score;
-                let reason = explain(&recommendation, results, dataset);
+                let mut reason = explain(&recommendation, results, context);
+                if !goes_forward && score.outlook.is_some() {
+                    reason += &format!(
+                        " On later rows it scores {:.3}, having learned from only the first part.",
+                        score.deciding_f1()
+                    );
+                }
                 let sentence = promise(
                     &reason,
                     score,
@@ -85,36 +112,56 @@ fn mark_best_trade_offs(results: &mut [SchemeResult]) {
     }
 }
 
-fn contender(result: &SchemeResult) -> Contender<'_> {
+fn contender<'a>(result: &'a SchemeResult, score: &'a Score, options: &Options) -> Contender<'a> {
+    let cannot_run = result.scheme == Scheme::Shewhart && !options.always_streaming.is_empty();
     Contender {
-        score: &result.score,
-        cost: result.deciding_cost(),
+        score,
+        cost: if score.outlook.is_some() {
+            result.deciding_cost()
+        } else {
+            &result.cost
+        },
+        scheme: result.scheme,
         kind: result.model,
         drops_channels: false,
         tested_bytes: result.deciding_cost().model_bytes,
-        handicap: 0.0,
+        handicap: if cannot_run { 1.0 } else { 0.0 },
     }
 }
 
-fn explain(recommendation: &Recommendation, results: &[SchemeResult], dataset: &Dataset) -> String {
+fn explain(
+    recommendation: &Recommendation,
+    results: &[SchemeResult],
+    context: &StudyContext,
+) -> String {
     let winner = &results[recommendation.index];
     let streaming = match winner.scheme {
         Scheme::Full => None,
         _ => results.iter().find(|result| result.scheme == Scheme::Full),
     };
     let reason = recommendation.reason(streaming.map(|result| &result.cost));
-    let place = if winner.scheme.is_on_node() {
-        "on the nodes"
-    } else {
-        "at the sink"
+    let place = match winner.scheme {
+        Scheme::Full | Scheme::Shewhart => "at the sink",
+        Scheme::Fused => "shared among the nodes",
+        _ => "on the nodes",
     };
 
     let mut sentence = format!(
         "Run {}, with {} {place}: {reason}",
         winner.experiment, winner.model
     );
-    let has_channels_to_drop = dataset.columns.len() > winner.nodes.len();
-    if has_channels_to_drop {
+    let has_channels_to_drop = context.dataset.columns.len() > winner.nodes.len();
+    let mut zones = context
+        .recording
+        .nodes
+        .iter()
+        .filter_map(|node| node.zone.as_ref());
+    if matches!(winner.scheme, Scheme::Full | Scheme::Shewhart) && !zones.all_equal() {
+        sentence += &format!(
+            " Deployed, each zone gets a model of its own: `tacit train --scheme {} --model {}` tests those.",
+            winner.scheme, winner.model
+        );
+    } else if has_channels_to_drop && winner.scheme != Scheme::Fused {
         sentence += " That is with every sensor powered: training finds those that can stay off.";
     }
     sentence

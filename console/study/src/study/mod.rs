@@ -3,6 +3,7 @@
 mod at_sink;
 mod conclusion;
 mod context;
+mod fused;
 mod on_nodes;
 mod packed_labels;
 mod result;
@@ -11,7 +12,7 @@ mod room;
 use conclusion::Conclusion;
 use context::StudyContext;
 use on_nodes::Learners;
-use result::Programs;
+
 pub use result::{NodeResult, SchemeResult};
 use serde::Serialize;
 use tacit_learn::folds::{Folds, missing_days};
@@ -94,7 +95,9 @@ pub fn study(
     };
 
     let sink_folds = folds.count() + forward.as_ref().map_or(0, |test| test.folds.count());
-    let steps = node_choices.len() * learners.fold_count() + sink_models.len() * sink_folds;
+    let zones = fused::Zones::of(recording, options);
+    let steps =
+        node_choices.len() * learners.fold_count() + sink_models.len() * sink_folds + zones.steps();
     let context = StudyContext {
         recording,
         dataset: &dataset,
@@ -104,11 +107,13 @@ pub fn study(
         progress: ProgressCounter::new(on_progress, steps),
     };
     let room = learners.room(&context);
+    let mut classes = room.classes.clone();
     let value_count = context.value_count().min(at_sink::MAX_TRAINING_VALUES);
     let mut results = parallel::within_memory(value_count, || {
         let on_nodes = on_nodes::run(&context, &learners, &room, &node_choices, &mut notes)?;
         let mut results = at_sink::run(&context, &sink_models, &thresholds, &on_nodes, &mut notes)?;
         results.extend(on_nodes);
+        results.extend(zones.run(&context, &mut classes, &mut notes)?);
         Ok(results)
     })?;
     notes.extend(giveaway_notes(&dataset, recording));
@@ -117,7 +122,7 @@ pub fn study(
         .iter()
         .flat_map(ForwardTest::baselines)
         .collect::<Vec<_>>();
-    let Some(conclusion) = Conclusion::draw(&mut results, &baselines, &dataset, options) else {
+    let Some(conclusion) = Conclusion::draw(&mut results, &baselines, &context) else {
         return Err(Error::NothingToCompare { notes });
     };
     let day_folds = folds.by_day.as_ref().filter(|_| conclusion.goes_by_days);
@@ -127,7 +132,7 @@ pub fn study(
         labelled_rows: truth.iter().flatten().count(),
         ideal_packets: Events::ideal_packets(&truth),
         simulated: recording.simulated,
-        classes: room.classes,
+        classes,
         day_folds: day_folds.map(Folds::count),
         results,
         baselines,
@@ -142,13 +147,10 @@ pub fn study(
 }
 
 impl Study {
-    /// Each node's name and program for the result at `index`, trained on all rows. Under `full`
-    /// and `shewhart` the model belongs to the sink, and the nodes get only their scheme.
+    /// Each node's name and program for the result at `index`, trained on all rows. It must be one
+    /// that runs on the nodes. A model that spans a zone is [trained](crate::train()) for each zone.
     pub fn saved_models(&self, index: usize) -> Result<Vec<(String, SavedModel)>, Error> {
-        let recipes = match &self.results[index].programs {
-            Programs::Ready(programs) => return Ok(programs.to_vec()),
-            Programs::ToTrain(recipes) => recipes,
-        };
+        let recipes = &self.results[index].recipes;
         let mut models = Vec::new();
         for (node, recipe) in self.learners.iter().zip(recipes) {
             let model = tacit_learn::train(&node.dataset, recipe)?;

@@ -5,18 +5,18 @@ use rayon::prelude::*;
 use tacit_learn::Recipe;
 use tacit_learn::features::Features;
 use tacit_learn::score::{ForwardScore, Risks};
-use tacit_recording::{Dataset, DatasetError, Recording, Watch, class_count};
+use tacit_recording::{Dataset, DatasetError, Recording, class_count};
 
 use super::context::StudyContext;
-use super::result::{NodeResult, Programs, SchemeResult};
-use super::room::{ConstantNode, Room};
+use super::result::{NodeResult, SchemeResult};
+use super::room::{ConstantNode, Room, Voice};
 use crate::attempts::attempt_all;
 use crate::channels::ChosenColumns;
 use crate::forward::{ForwardTest, Inputs, SchemeInputs};
 use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::{NodeData, why_node_cannot_learn};
 use crate::node_evaluation::{ForwardEvaluation, NodeEvaluation, evaluate, evaluate_forward};
-use crate::score::Predictions;
+
 use crate::{Cost, Error, Options, Outlook, Score};
 
 /// The nodes that have something to learn.
@@ -75,13 +75,15 @@ impl Learners {
     }
 
     pub fn room(&self, context: &StudyContext) -> Room {
-        let logs: Vec<_> = context.recording.nodes.iter().collect();
+        let voices = self.nodes.iter().map(|node| Voice {
+            placement: &node.placement,
+            dataset: &node.dataset,
+        });
         Room::new(
-            context.dataset,
-            &Watch::all(context.recording, &logs),
-            &self.nodes,
+            context,
+            &context.dataset.target.classes,
+            &voices.collect_vec(),
             &self.constant_nodes,
-            &context.options.rules,
         )
     }
 }
@@ -129,7 +131,8 @@ fn run_choice(
         .collect();
     let tested = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
 
-    let predictions = room_predictions(context, room, &tested);
+    let of_nodes = tested.iter().map(|node| &node.reproduction.predictions);
+    let predictions = room.predictions(context, &of_nodes.collect_vec());
     let result = SchemeResult::new(
         choice.scheme,
         choice.kind,
@@ -140,7 +143,7 @@ fn run_choice(
             .zip(&tested)
             .map(|(node, tested)| tested.result(node))
             .collect(),
-        Programs::ToTrain(tested.iter().map(|tested| tested.recipe).collect()),
+        tested.iter().map(|tested| tested.recipe).collect(),
         tested
             .iter()
             .map(|tested| tested.reproduction.seconds)
@@ -242,20 +245,6 @@ fn room_outlook(
     test.outlook(&score, features.unwrap_or(Features::READINGS), risks)
 }
 
-/// There are predictions for days left out only if the room and every node have enough days.
-fn room_predictions(context: &StudyContext, room: &Room, tested: &[TestedNode]) -> Predictions {
-    let of_nodes = || tested.iter().map(|node| &node.reproduction.predictions);
-    let paper: Vec<_> = of_nodes().map(|node| node.paper.as_slice()).collect();
-    let by_day: Option<Vec<_>> = match context.folds.by_day {
-        Some(_) => of_nodes().map(|node| node.by_day.as_deref()).collect(),
-        None => None,
-    };
-    Predictions {
-        paper: room.labels(&paper),
-        by_day: by_day.map(|by_day| room.labels(&by_day)),
-    }
-}
-
 /// Nodes that share a label may do worse together than the best of them alone, and users should
 /// know.
 fn shared_label_note(room: &Room, learners: &Learners, results: &[SchemeResult]) -> Option<String> {
@@ -275,7 +264,7 @@ fn shared_label_note(room: &Room, learners: &Learners, results: &[SchemeResult])
     if is_whole_room && f1_alone > f1_together {
         note += &format!(
             " {name} alone reaches an F1 of {f1_alone:.3}, against {f1_together:.3} together: try \
-             --features {name}, another --combine, or --one-node for all channels on one board."
+             fused, --features {name}, another --combine, or --one-node for all channels on one board."
         );
     }
     Some(note)

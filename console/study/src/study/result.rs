@@ -1,9 +1,7 @@
 //! One result of a study: a scheme and a model, with its score and its whole cost.
 
-use std::sync::Arc;
-
 use serde::Serialize;
-use tacit_learn::{Kind, Recipe, SavedModel, Scheme};
+use tacit_learn::{Kind, Recipe, Scheme};
 use tacit_recording::Dataset;
 
 use super::packed_labels::PackedLabels;
@@ -42,7 +40,8 @@ pub struct SchemeResult {
     #[serde(skip)]
     pub(crate) predictions: PerFoldKind<PackedLabels>,
     #[serde(skip)]
-    pub(super) programs: Programs,
+    /// One for each of the study's learners. Empty if the model spans zones.
+    pub(super) recipes: Vec<Recipe>,
 }
 
 /// One node's part in a [`SchemeResult`].
@@ -59,15 +58,6 @@ pub struct NodeResult {
     pub forward_cost: Option<Cost>,
 }
 
-/// What the nodes would run.
-#[derive(Clone, Debug)]
-pub(super) enum Programs {
-    /// Each node's name and program.
-    Ready(Arc<[(String, SavedModel)]>),
-    /// One for each of the study's learners.
-    ToTrain(Vec<Recipe>),
-}
-
 impl SchemeResult {
     /// Scores `predictions` of the room's label, in an experiment named after `scheme`.
     pub(super) fn new(
@@ -76,7 +66,7 @@ impl SchemeResult {
         dataset: &Dataset,
         predictions: &Predictions,
         nodes: Vec<NodeResult>,
-        programs: Programs,
+        recipes: Vec<Recipe>,
         seconds: f64,
     ) -> Result<Self, Error> {
         let costs = nodes.iter().map(|node| node.cost.clone());
@@ -94,7 +84,7 @@ impl SchemeResult {
             best_trade_off: false,
             nodes,
             predictions: predictions.map(|labels| PackedLabels::new(labels)),
-            programs,
+            recipes,
         })
     }
 

@@ -7,7 +7,8 @@ use tacit_learn::fusion::Rule;
 use tacit_protocol::Label;
 use tacit_recording::{Dataset, Placement, Watch, class_count};
 
-use crate::node_data::NodeData;
+use super::context::StudyContext;
+use crate::score::Predictions;
 use crate::vote::{Zone, matching_rows, room_class};
 
 /// A label is a byte, and its last value means none.
@@ -22,6 +23,12 @@ pub(super) struct Room {
     is_summed: bool,
     /// The room's classes, and after them the sums that only a mistake can give.
     pub classes: Vec<String>,
+}
+
+/// What gives a label: a node, or a zone that one model spans.
+pub(super) struct Voice<'a> {
+    pub placement: &'a Placement,
+    pub dataset: &'a Dataset,
 }
 
 /// A node that has nothing to learn, because its labels were always of one class.
@@ -47,7 +54,7 @@ impl Layout {
     fn new(
         dataset: &Dataset,
         watch: &Watch,
-        nodes: &[NodeData],
+        nodes: &[Voice],
         constant_nodes: &[ConstantNode],
         rules: &BTreeMap<String, Rule>,
     ) -> Self {
@@ -63,7 +70,7 @@ impl Layout {
             let members = nodes
                 .iter()
                 .enumerate()
-                .filter(|(_, node)| is_there(&node.placement));
+                .filter(|(_, node)| is_there(node.placement));
             let zone = Zone::new(
                 rule,
                 members.map(|(index, node)| (index, &node.dataset.target.classes[..])),
@@ -83,20 +90,25 @@ impl Layout {
 }
 
 impl Room {
+    /// Its classes start with `known_classes`, and those with the dataset's.
     pub fn new(
-        dataset: &Dataset,
-        watches: &[Watch],
-        nodes: &[NodeData],
+        context: &StudyContext,
+        known_classes: &[String],
+        nodes: &[Voice],
         constant_nodes: &[ConstantNode],
-        rules: &BTreeMap<String, Rule>,
     ) -> Self {
+        let StudyContext {
+            recording, dataset, ..
+        } = context;
+        let rules = &context.options.rules;
+        let watches = Watch::all(recording, &Vec::from_iter(&recording.nodes));
         let layouts: Vec<_> = watches
             .iter()
             .map(|watch| Layout::new(dataset, watch, nodes, constant_nodes, rules))
             .collect();
         let is_summed = !nodes.is_empty() && watches.iter().any(|watch| watch.zones.len() > 1);
 
-        let mut classes = dataset.target.classes.clone();
+        let mut classes = known_classes.to_vec();
         for Layout {
             zones,
             constant_count,
@@ -119,7 +131,7 @@ impl Room {
             layouts,
             node_rows: nodes
                 .iter()
-                .map(|node| matching_rows(dataset, &node.dataset))
+                .map(|node| matching_rows(dataset, node.dataset))
                 .collect(),
             is_summed,
             classes,
@@ -157,6 +169,19 @@ impl Room {
             }
         }
         labels
+    }
+
+    /// There are predictions for days left out only if the room and every node have enough days.
+    pub fn predictions(&self, context: &StudyContext, of_nodes: &[&Predictions]) -> Predictions {
+        let paper: Vec<_> = of_nodes.iter().map(|node| node.paper.as_slice()).collect();
+        let by_day: Option<Vec<_>> = match context.folds.by_day {
+            Some(_) => of_nodes.iter().map(|node| node.by_day.as_deref()).collect(),
+            None => None,
+        };
+        Predictions {
+            paper: self.labels(&paper),
+            by_day: by_day.map(|by_day| self.labels(&by_day)),
+        }
     }
 
     /// `None` if a zone has no node with a label.

@@ -28,6 +28,27 @@ pub(crate) fn threshold_sets(
         .collect()
 }
 
+impl Thresholds {
+    /// Without the names that only the `others` have, since each zone has its own sensors.
+    pub(crate) fn for_zone<'a>(
+        &self,
+        zone: &Dataset,
+        others: impl Iterator<Item = &'a Dataset> + Clone,
+    ) -> Self {
+        let Self::Named(named) = self else {
+            return self.clone();
+        };
+        let is_foreign = |name: &str| {
+            columns_named(zone, name).is_err()
+                && others
+                    .clone()
+                    .any(|other| columns_named(other, name).is_ok())
+        };
+        let own = named.iter().filter(|(name, _)| !is_foreign(name));
+        Self::Named(own.cloned().collect())
+    }
+}
+
 fn by_name(dataset: &Dataset, named: &[(String, f64)]) -> Result<ColumnThresholds, Error> {
     let mut thresholds = vec![None; dataset.columns.len()];
     for (name, value) in named {

@@ -63,6 +63,7 @@ impl TrainedCandidate {
         Some(Contender {
             score: self.candidate.score.as_ref()?,
             cost: &self.candidate.cost,
+            scheme: self.candidate.scheme,
             kind: self.candidate.model,
             drops_channels: self.drops_columns,
             tested_bytes: self.tested_bytes,

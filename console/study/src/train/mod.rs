@@ -135,6 +135,15 @@ pub fn train(
             .iter()
             .flatten()
             .filter(|finalist| zone.nodes.contains(&finalist.node.name));
+        let datasets = zones.iter().map(|zone| &zone.dataset);
+        let sets = options
+            .thresholds
+            .iter()
+            .map(|set| set.for_zone(&zone.dataset, datasets.clone()));
+        let options = &Options {
+            thresholds: sets.collect(),
+            ..options.clone()
+        };
         zone::train(
             zone,
             &own.collect_vec(),

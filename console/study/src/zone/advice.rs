@@ -1,16 +1,11 @@
 //! Which of a zone's candidates to run, and why, in words.
 
-use tacit_learn::{Kind, cost_of_packets};
+use tacit_learn::Kind;
 
 use super::{Way, ZoneCandidate, ZoneTraining};
 use crate::forward::promise;
-use crate::recommend::{Contender, Verdict, recommend, winner_index};
+use crate::recommend::{Contender, Verdict, recommend, weigh_ways, winner_index};
 use crate::{Options, text};
-
-/// A few days rank models mostly by luck, and the paper's folds reward one that learns how a sensor
-/// drifted. LDA over the whole zone has the least to overfit, so any other must remove this share of
-/// its error.
-const WORTH_WITH_FEW_DAYS: f64 = 1.0 / 3.0;
 
 /// Fills in what is recommended, and the sentence.
 pub(super) fn add_to(zone: &mut ZoneTraining, options: &Options) {
@@ -51,35 +46,18 @@ pub(super) fn add_to(zone: &mut ZoneTraining, options: &Options) {
     }
 }
 
-/// The ways differ a hundredfold in their packets, so those count against the F1.
 fn contenders(zone: &ZoneTraining) -> Vec<Contender<'_>> {
-    let is_plain = |candidate: &ZoneCandidate| {
-        matches!(candidate.way, Way::Fused | Way::Sink) && candidate.model == Some(Kind::Lda)
-    };
-    let lda = zone.candidates.iter().find(|candidate| is_plain(candidate));
-    let luck = match lda.and_then(|lda| lda.score.as_ref()) {
-        Some(lda) if zone.days_needed > 0 => WORTH_WITH_FEW_DAYS * (1.0 - lda.deciding_f1()),
-        _ => 0.0,
-    };
-
-    let mut contenders = Vec::new();
-    for candidate in &zone.candidates {
-        let mut handicap = cost_of_packets(candidate.cost.traffic.sent());
-        if !is_plain(candidate) {
-            handicap += luck;
-        }
-        contenders.push(Contender {
-            score: candidate
-                .score
-                .as_ref()
-                .expect("a zone of classes has scores"),
-            cost: &candidate.cost,
-            kind: candidate.model.unwrap_or(Kind::Lda),
-            drops_channels: candidate.drops_channels,
-            tested_bytes: candidate.cost.model_bytes,
-            handicap,
-        });
-    }
+    let contenders = zone.candidates.iter().map(|candidate| Contender {
+        score: candidate.score.as_ref().expect("a zone of classes has scores"),
+        cost: &candidate.cost,
+        scheme: candidate.scheme,
+        kind: candidate.model.unwrap_or(Kind::Lda),
+        drops_channels: candidate.drops_channels,
+        tested_bytes: candidate.cost.model_bytes,
+        handicap: 0.0,
+    });
+    let mut contenders: Vec<_> = contenders.collect();
+    weigh_ways(&mut contenders, zone.days_needed == 0);
     contenders
 }
 

@@ -14,12 +14,10 @@ use tacit_recording::text::same_name;
 
 use crate::Options;
 use crate::quick_test::QuickTest;
+use crate::recommend::WORTH_WITH_FEW_DAYS;
 
 /// With trends a channel takes up to five of a node's 32 traces.
 const MAX_CHANNELS_WITH_TRENDS: usize = 5;
-
-/// With few days, another kind of sensor must remove this share of the error, or the gain may be luck.
-const WORTH_WITH_FEW_DAYS: f64 = 1.0 / 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reach {

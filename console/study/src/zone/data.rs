@@ -23,7 +23,7 @@ pub(crate) struct ZoneData {
     pub dataset: Dataset,
     /// `None` if there is too little truth to test forward on.
     pub forward: Option<ForwardTest>,
-    pub(super) paper_folds: Folds,
+    pub paper_folds: Folds,
     pub notes: Vec<String>,
 }
 
@@ -93,10 +93,15 @@ impl ZoneData {
             // The first report of an idle node tells nothing of the room.
             traffic.heartbeats += std::mem::take(&mut traffic.packets);
         }
-        Cost::new(traffic, 0, bytes, channels, &options.profile)
+        let events = if channels.is_empty() {
+            0
+        } else {
+            ideal_packets(&self.dataset.target)
+        };
+        Cost::new(traffic, events, bytes, channels, &options.profile)
     }
 
-    pub fn idle_cost(&self, node: &str, options: &Options) -> Cost {
+    fn idle_cost(&self, node: &str, options: &Options) -> Cost {
         let sends = vec![false; self.dataset.times.len()];
         self.cost(node, &[], &sends, program::IDLE.len(), options)
     }
@@ -120,6 +125,8 @@ impl ZoneData {
                 .expect("a zone has nodes")
         }
     }
+
+    
 
     /// Its nodes that are not among `names`.
     pub fn others(&self, names: &[String]) -> Vec<String> {

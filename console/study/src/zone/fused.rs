@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use tacit_learn::features::Features;
 use tacit_learn::fusion::{FusedRecipe, FusedRun, FusedTrainer, Move, ZoneModel};
-use tacit_learn::{Kind, TrainError};
+use tacit_learn::{Kind, SavedModel, TrainError};
 use tacit_protocol::{BoardSpec, Label};
 use tacit_recording::time::Length;
 
@@ -22,6 +22,7 @@ use crate::{Cost, Error, Options, parallel};
 /// One for each kind that was asked for, in order.
 pub(crate) type OfEachKind<T> = Vec<Result<T, TrainError>>;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Fusing<'a> {
     pub zone: &'a ZoneData,
     pub kinds: &'a [Kind],
@@ -32,6 +33,7 @@ pub(crate) struct Fusing<'a> {
 }
 
 /// One kind in every fold of a test.
+#[derive(Clone)]
 pub(crate) struct Tested {
     /// For each fold, what the sink believes on every row.
     pub labels: Vec<Vec<Label>>,
@@ -120,8 +122,12 @@ impl Fusing<'_> {
         self.train(&self.zone.dataset.target.labelled_rows())
     }
 
+    pub fn test_alone(&self, test: Test) -> Result<OfEachKind<Tested>, Error> {
+        self.test(&Vec::from_iter(test.folds()), test)
+    }
+
     /// `folds` start with those of `test`, in which the packets are counted.
-    pub fn test(&self, folds: &[Fold], test: Test) -> Result<OfEachKind<Tested>, Error> {
+    fn test(&self, folds: &[Fold], test: Test) -> Result<OfEachKind<Tested>, Error> {
         let dataset = &self.zone.dataset;
 
         let by_fold = parallel::map_jobs(
@@ -242,32 +248,29 @@ impl Tested {
         }
     }
 
-    /// Of each node that ever sends, with the sensors that it powers under `model`.
+    /// On every row, the label of the fold of `test` that is in force there.
+    pub fn in_force(&self, zone: &ZoneData, test: Test) -> Vec<Label> {
+        test.stitch(&zone.dataset, |fold, row| self.labels[fold][row])
+    }
+
+    /// Of each of the zone's nodes, with the sensors that it powers under `model`.
     pub fn costs(
         &self,
         zone: &ZoneData,
         model: &ZoneModel,
         options: &Options,
     ) -> Vec<(String, Cost)> {
-        let mut costs = Vec::new();
-        for (node, program) in model.programs() {
-            let place = zone
-                .nodes
-                .iter()
-                .position(|known| known == node)
-                .unwrap_or(0);
+        let cost = |(node, sends): (&String, &Vec<bool>)| {
+            let member = model
+                .member(node)
+                .map(|place| model.members[place].program.clone());
+            let program = member.unwrap_or_else(SavedModel::idle);
             let channels = MemberChannels::of(node, &program).channels;
-            if !channels.is_empty() || self.sends[place].contains(&true) {
-                let cost = zone.cost(
-                    node,
-                    &channels,
-                    &self.sends[place],
-                    program.program.len(),
-                    options,
-                );
-                costs.push((node.to_owned(), cost));
-            }
-        }
-        costs
+            (
+                node.clone(),
+                zone.cost(node, &channels, sends, program.program.len(), options),
+            )
+        };
+        zone.nodes.par_iter().zip(&self.sends).map(cost).collect()
     }
 }

@@ -15,11 +15,14 @@ mod voting;
 mod wanted;
 
 pub use candidate::{Deployment, Way, ZoneCandidate};
+pub(crate) use columns::Reach;
 pub(crate) use data::ZoneData;
+pub(crate) use fused::{Fusing, OfEachKind, Tested};
 use serde::Serialize;
 use tacit_learn::folds::missing_days;
 use tacit_learn::score::Expected;
 use tacit_recording::Recording;
+pub(crate) use testing::Test;
 pub(crate) use voting::Finalist;
 pub(crate) use wanted::Wanted;
 

@@ -1,6 +1,7 @@
 //! Which models a zone tries beside its nodes' own.
 
 use tacit_learn::{Kind, Scheme};
+use tacit_recording::Target;
 
 use super::ZoneData;
 use crate::Options;
@@ -54,19 +55,23 @@ impl Wanted {
                 .collect(),
         };
         Self {
-            fused: Self::fused_kinds(zone, options),
+            fused: if Self::may_fuse(zone.nodes.len(), options) {
+                Self::fused_kinds(&zone.dataset.target, options)
+            } else {
+                Vec::new()
+            },
             at_sink,
             sink_schemes,
         }
     }
 
+    pub fn may_fuse(node_count: usize, options: &Options) -> bool {
+        options.schemes.contains(&Scheme::Fused) || node_count > 1 && options.schemes.is_empty()
+    }
+
     /// Where only `fused` is asked for, a model that cannot be fused stays in, to be refused by name.
-    pub fn fused_kinds(zone: &ZoneData, options: &Options) -> Vec<Kind> {
-        let is_named = options.schemes.contains(&Scheme::Fused);
-        if !is_named && (zone.nodes.len() < 2 || !options.schemes.is_empty()) {
-            return Vec::new();
-        }
-        if zone.dataset.target.holds_numbers() {
+    pub fn fused_kinds(target: &Target, options: &Options) -> Vec<Kind> {
+        if target.holds_numbers() {
             let kinds = Kind::FOR_NUMBERS.into_iter();
             return kinds.filter(|&kind| options.allows_model(kind)).collect();
         }
@@ -75,7 +80,7 @@ impl Wanted {
         }
         let mut kinds = options.models.clone();
         kinds.retain(|kind| kind.tells_classes());
-        let classes = zone.dataset.target.classes.len();
+        let classes = target.classes.len();
         kinds.retain(|kind| kind.can_fuse(classes) || options.schemes == [Scheme::Fused]);
         kinds
     }

@@ -4,9 +4,11 @@ use tacit_learn::Scheme;
 use tacit_node::shewhart::entry;
 use tacit_protocol::program::ProgramKind;
 use tacit_recording::time::Length;
-use tacit_study::{Error, Options, SchemeResult};
+use tacit_study::{Deployment, Error, Options, SchemeResult};
 
-use crate::room::{ON_CHANGE_PACKETS, ROWS, only_lda, recording, result, shewhart, study, visits};
+use crate::room::{
+    ON_CHANGE_PACKETS, ROWS, only_lda, recording, result, shewhart, study, train, visits,
+};
 
 #[test]
 fn a_quiet_node_sends_one_heartbeat_an_hour_and_none_across_a_gap() {
@@ -94,9 +96,12 @@ fn thresholds_that_fit_no_channels_are_refused() {
 
 #[test]
 fn thresholds_reach_the_node_in_steps_of_its_scale() {
-    let study = study(&recording(&[visits(0), visits(20)]), &shewhart("light=50"));
-    let (node, model) = &study.saved_models(0).unwrap()[1];
-    assert_eq!(node, "S2");
+    let training = train(&recording(&[visits(0), visits(20)]), &shewhart("light=50"));
+    let Deployment::Zone(zone) = &training.zones[1].candidates[0].deployment else {
+        panic!("the model runs at the sink");
+    };
+    assert_eq!(zone.member_names(), ["S2"]);
+    let model = &zone.members[0].program;
 
     let steps = (50.0 / model.inputs[2].encoding.resolution()).round() as u16;
     let mut program = ProgramKind::Shewhart.header().to_vec();

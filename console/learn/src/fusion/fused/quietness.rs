@@ -31,11 +31,12 @@ const WIDTHS_JUDGED_TOGETHER: usize = 3;
 /// The shares of the delay to try as patience, and then of what that leaves as the hold.
 const DELAY_SHARES: [f64; 4] = [0.0, 0.125, 0.25, 0.5];
 
-/// Fusing is for nodes that all but keep silent. Each e times more packets than this share of
-/// streaming's costs the second, in F1, unless the events themselves need them.
-const PACKET_BUDGET: f64 = 1.0 / 200.0;
-const COST_BEYOND_BUDGET: f64 = 0.05;
-const PACKETS_PER_EVENT: f64 = 2.0;
+/// Fusing should send under this share of streaming's packets, unless the events alone are more.
+const MOST_OF_STREAMING: f64 = 0.01;
+/// Later days may be busier, so training aims at this share of that.
+const BUDGET_MARGIN: f64 = 0.5;
+/// In F1, for each e times more packets than the budget.
+const COST_BEYOND_BUDGET: f64 = 0.15;
 
 #[derive(Clone)]
 pub struct Quietness {
@@ -129,6 +130,14 @@ fn events(dataset: &Dataset, rows: &[usize]) -> usize {
     labels.dedup().count()
 }
 
+fn packet_budget(streaming: usize, events: usize) -> f64 {
+    let most = MOST_OF_STREAMING * streaming as f64;
+    match events as f64 {
+        events if events > most => f64::INFINITY,
+        events => events.max(BUDGET_MARGIN * most),
+    }
+}
+
 struct Trials<'a> {
     model: &'a ZoneModel,
     dataset: &'a Dataset,
@@ -149,7 +158,7 @@ impl<'a> Trials<'a> {
         recipe: &FusedRecipe,
     ) -> Self {
         let span = rows[0]..rows[rows.len() - 1] + 1;
-        let of_streaming = PACKET_BUDGET * (span.len() * recipe.node_count) as f64;
+
         let members = model.members.iter();
         let time = (span.len() * members.len()) as i64 * dataset.period;
         let numbers = rows
@@ -162,7 +171,7 @@ impl<'a> Trials<'a> {
             members: members
                 .map(|member| EveryPart::of(member, dataset, span.clone()))
                 .collect(),
-            packet_budget: of_streaming.max(PACKETS_PER_EVENT * events(dataset, rows) as f64),
+            packet_budget: packet_budget(span.len() * recipe.node_count, events(dataset, rows)),
             model,
             dataset,
             rows,

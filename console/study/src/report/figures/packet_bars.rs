@@ -70,7 +70,7 @@ impl<'a> BarPlot<'a> {
             let Some(opacity) = opacity else { continue };
 
             // A model at the sink has no say in what the nodes send.
-            let name = if result.scheme.is_on_node() {
+            let name = if result.scheme.is_on_node() || result.scheme == Scheme::Fused {
                 result.title()
             } else {
                 result.experiment.clone()

@@ -5,8 +5,6 @@ mod cross_validation;
 
 mod forward;
 
-use std::sync::Arc;
-
 pub(super) use cross_validation::MAX_TRAINING_VALUES;
 use cross_validation::cross_validate;
 
@@ -14,7 +12,7 @@ use rayon::prelude::*;
 use tacit_learn::{Kind, Scheme};
 
 use super::context::StudyContext;
-use super::result::{Programs, SchemeResult};
+use super::result::SchemeResult;
 use crate::sink_traffic::{ExperimentPlan, SinkExperiment};
 use crate::thresholds::ColumnThresholds;
 use crate::{Error, Options, parallel, text};
@@ -114,7 +112,7 @@ fn test_model(
             context.dataset,
             &tested.map(|tested| tested.labels(index)),
             experiment.nodes.clone(),
-            Programs::Ready(Arc::clone(&experiment.programs)),
+            Vec::new(),
             tested.paper.seconds(index),
         )?;
         results.push(SchemeResult {

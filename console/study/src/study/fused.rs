@@ -1,0 +1,265 @@
+//! The experiment in which each zone's nodes share one model, and send their parts of its scores.
+
+use std::fmt;
+use std::time::Instant;
+
+use tacit_learn::features::Features;
+use tacit_learn::folds::Folds;
+use tacit_learn::score::{ForwardScore, Risks};
+use tacit_learn::{Kind, Scheme};
+use tacit_protocol::Label;
+use tacit_recording::{DatasetError, Placement, Recording, class_count};
+
+use super::context::StudyContext;
+use super::result::{NodeResult, SchemeResult};
+use super::room::{ConstantNode, Room, Voice};
+use crate::attempts::attempt_all;
+use crate::forward::Inputs;
+use crate::score::Predictions;
+use crate::zone::{Fusing, OfEachKind, Reach, Test, Tested, Wanted, ZoneData};
+use crate::{Cost, Error, Options};
+
+/// A zone's folds take about as long as this many of a node's.
+const STEPS_PER_ZONE: usize = 60;
+
+/// The zones that would be fused.
+#[derive(Default)]
+pub(super) struct Zones {
+    learning: Vec<ZoneData>,
+    constant: Vec<ConstantNode>,
+    kinds: Vec<Kind>,
+}
+
+/// One kind in one zone.
+#[derive(Clone)]
+struct TestedZone {
+    /// With the readings alone, as in the other experiments.
+    reproduction: Predictions,
+    nodes: Vec<NodeResult>,
+    /// For each of the room's forward folds.
+    forward: Vec<Vec<Label>>,
+    seconds: f64,
+}
+
+impl Zones {
+    /// None, unless a zone has several nodes or `fused` is asked for.
+    pub fn of(recording: &Recording, options: &Options) -> Self {
+        let mut zones = Self::default();
+        let by_zone = ZoneData::nodes_by_zone(recording, options);
+        let most_nodes = by_zone.iter().map(Vec::len).max().unwrap_or(0);
+        if !Wanted::may_fuse(most_nodes, options) {
+            return zones;
+        }
+        for logs in by_zone {
+            match ZoneData::new(recording, &logs) {
+                Ok(zone) => zones.learning.extend(zone),
+                Err(DatasetError::OneClass { class, .. }) => zones.constant.push(ConstantNode {
+                    placement: logs[0].placement(),
+                    count: class_count(&class).unwrap_or(0),
+                }),
+                Err(_) => {}
+            }
+        }
+        // What the zone with the most classes can fuse, any can.
+        let targets = zones.learning.iter().map(|zone| &zone.dataset.target);
+        if let Some(target) = targets.max_by_key(|target| target.classes.len()) {
+            zones.kinds = Wanted::fused_kinds(target, options);
+        }
+        zones
+    }
+
+    pub fn steps(&self) -> usize {
+        if self.kinds.is_empty() {
+            0
+        } else {
+            self.learning.len() * STEPS_PER_ZONE
+        }
+    }
+
+    /// A result for each kind that every zone can run. The others are added to `notes`.
+    pub fn run(
+        &self,
+        context: &StudyContext,
+        classes: &mut Vec<String>,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<SchemeResult>, Error> {
+        if self.kinds.is_empty() {
+            return Ok(Vec::new());
+        }
+        let inputs: Vec<_> = self
+            .learning
+            .iter()
+            .map(|zone| Inputs::choose(&zone.dataset, context.options))
+            .collect();
+        let mut by_zone = Vec::new();
+        for (zone, inputs) in self.learning.iter().zip(&inputs) {
+            by_zone.push(self.test_zone(context, zone, inputs)?);
+            context.progress.advance(STEPS_PER_ZONE)?;
+        }
+
+        let room = self.room(context, classes);
+        let jobs: Vec<_> = self
+            .kinds
+            .iter()
+            .enumerate()
+            .map(|(place, &kind)| Job { place, kind })
+            .collect();
+        let attempts = attempt_all(&jobs, 0, |&Job { place, kind }| {
+            let zones = by_zone.iter().map(|kinds| kinds[place].clone());
+            let risks = Risks::mean(&Vec::from_iter(
+                inputs.iter().map(|inputs| inputs.risks(kind)),
+            ));
+            result(
+                context,
+                &room,
+                kind,
+                &zones.collect::<Result<Vec<_>, _>>()?,
+                &inputs[0],
+                risks,
+            )
+        })?;
+        notes.extend(attempts.notes);
+        *classes = room.classes;
+        Ok(attempts.successes)
+    }
+
+    /// Its classes start with `classes`, which other results have used.
+    fn room(&self, context: &StudyContext, classes: &[String]) -> Room {
+        let placements: Vec<_> = self
+            .learning
+            .iter()
+            .map(|zone| Placement::of(&[], Some(&zone.name)))
+            .collect();
+        let zones = self.learning.iter().zip(&placements);
+        let voices: Vec<_> = zones
+            .map(|(zone, placement)| Voice {
+                placement,
+                dataset: &zone.dataset,
+            })
+            .collect();
+        Room::new(context, classes, &voices, &self.constant)
+    }
+
+    fn test_zone(
+        &self,
+        context: &StudyContext,
+        zone: &ZoneData,
+        inputs: &Inputs,
+    ) -> Result<OfEachKind<TestedZone>, Error> {
+        let start = Instant::now();
+        let options = context.options;
+        let on_readings = Fusing {
+            zone,
+            kinds: &self.kinds,
+            reach: Reach::FewestKinds,
+            features: Features::READINGS,
+            options,
+            progress: &context.progress,
+        };
+        let paper = Test::HeldOut(&zone.paper_folds);
+        let on_paper = on_readings.test_alone(paper)?;
+        let seconds = start.elapsed().as_secs_f64() / self.kinds.len() as f64;
+        let day_folds = context
+            .folds
+            .by_day
+            .as_ref()
+            .and_then(|_| Folds::by_day(&zone.dataset));
+        let by_day = day_folds.as_ref().map(Test::HeldOut);
+        let on_days = by_day
+            .map(|test| on_readings.test_alone(test))
+            .transpose()?;
+
+        let on_inputs = Fusing {
+            features: inputs.features,
+            ..on_readings
+        };
+        let forward = context.forward.map(|test| Test::Forward(&test.folds));
+        let on_later = forward.map(|test| on_inputs.test_alone(test)).transpose()?;
+        let models = on_inputs.train_on_all_rows()?;
+
+        let of_kind = |place: usize| {
+            let own = |all: &OfEachKind<Tested>| all[place].clone();
+            let model = models[place].clone()?;
+            let on_paper = own(&on_paper)?;
+            let on_days = on_days.as_ref().map(own).transpose()?;
+            let on_later = on_later.as_ref().map(own).transpose()?;
+
+            let mut later_costs = on_later
+                .iter()
+                .flat_map(|tested| tested.costs(zone, &model, options));
+            let node = |(name, cost)| NodeResult {
+                name,
+                score: None,
+                cost,
+                forward_cost: later_costs.next().map(|(_, cost)| cost),
+            };
+            Ok(TestedZone {
+                nodes: on_paper
+                    .costs(zone, &model, options)
+                    .into_iter()
+                    .map(node)
+                    .collect(),
+                reproduction: Predictions {
+                    paper: on_paper.in_force(zone, paper),
+                    by_day: on_days
+                        .zip(by_day)
+                        .map(|(tested, test)| tested.in_force(zone, test)),
+                },
+                forward: on_later.map(|tested| tested.labels).unwrap_or_default(),
+                seconds,
+            })
+        };
+        Ok((0..self.kinds.len()).map(of_kind).collect())
+    }
+}
+
+struct Job {
+    /// Among the kinds.
+    place: usize,
+    kind: Kind,
+}
+
+impl fmt::Display for Job {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} {}", Scheme::Fused, self.kind)
+    }
+}
+
+/// Its features are those of the first zone, which has `inputs`.
+fn result(
+    context: &StudyContext,
+    room: &Room,
+    kind: Kind,
+    zones: &[TestedZone],
+    inputs: &Inputs,
+    risks: Risks,
+) -> Result<SchemeResult, Error> {
+    let reproductions: Vec<_> = zones.iter().map(|zone| &zone.reproduction).collect();
+    let result = SchemeResult::new(
+        Scheme::Fused,
+        kind,
+        context.dataset,
+        &room.predictions(context, &reproductions),
+        zones.iter().flat_map(|zone| zone.nodes.clone()).collect(),
+        Vec::new(),
+        zones.iter().map(|zone| zone.seconds).sum(),
+    )?;
+    let Some(test) = context.forward else {
+        return Ok(result);
+    };
+    let of_fold = |fold: usize| {
+        room.labels(&Vec::from_iter(
+            zones.iter().map(|zone| &zone.forward[fold][..]),
+        ))
+    };
+    let labels: Vec<_> = (0..test.folds.count()).map(of_fold).collect();
+    let score = ForwardScore::of_labels(context.dataset, &test.folds, &labels);
+    let costs = result
+        .nodes
+        .iter()
+        .filter_map(|node| node.forward_cost.clone());
+    Ok(SchemeResult {
+        forward_cost: costs.reduce(Cost::combine),
+        ..result.with_outlook(test.outlook(&score, inputs.features, risks))
+    })
+}
