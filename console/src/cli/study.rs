@@ -154,8 +154,9 @@ fn print_study(studied: &Studied, results_to_cost: &[usize]) {
 
 fn print_deciding_scores(study: &Study) {
     let score = study.any_score();
-    print_heading("The test that decides");
-    print_line!("{}", captions::test(score));
+    let (heading, caption) = captions::first_test(study);
+    print_heading(heading);
+    print_line!("{caption}");
     for line in captions::shown_by_scheme(study) {
         print_line!("{line}");
     }

@@ -23,7 +23,7 @@ pub const NUMBERS: [&str; 3] = [
 ];
 
 /// Why a zone's choice does not go by its forward test.
-const FEW_DAYS: &str = "With so few days the paper's folds decide, and they flatter a model. The test \
+const FEW_DAYS: &str = "With so few days the paper's tests decide, and they flatter a model. The test \
                         on later rows is harsh, since it learns from only the first part.";
 
 /// How the models were tested, given the score of any of them.
@@ -85,6 +85,15 @@ fn of_models(score: Option<&Score>, features: impl Iterator<Item = Features>) ->
         lines.push(format!("{features}: {}.", shown(features)));
     }
     lines
+}
+
+/// The heading of a study's first test, and how that went.
+pub fn first_test(study: &Study) -> (&'static str, &'static str) {
+    if study.has_too_few_days {
+        ("The test on later rows", FEW_DAYS)
+    } else {
+        ("The test that decides", test(study.any_score()))
+    }
 }
 
 /// The lines under a [`zone_grid`](super::zone_grid).

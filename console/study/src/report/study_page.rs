@@ -85,7 +85,8 @@ fn add_introduction(page: &mut Page, study: &Study) {
 
 fn add_deciding_test(page: &mut Page, study: &Study) {
     let score = study.any_score();
-    page.section("The test that decides", captions::test(score));
+    let (heading, caption) = captions::first_test(study);
+    page.section(heading, caption);
     add_score_table(page, study, &FORWARD_TABLE);
     page.paragraph(
         "Under full and shewhart the model runs at the sink, and otherwise on the nodes.",
@@ -152,7 +153,7 @@ fn add_packets(page: &mut Page, study: &Study) -> Result<(), ReportError> {
     page.subsection(
         "Packets by node",
         "On the paper's folds, without heartbeats. On a node, the model is the scheme's best in the \
-         test that decides.",
+         first test.",
     );
     page.figure("packets", packet_bars_svg(study)?);
     Ok(())
@@ -201,7 +202,7 @@ fn add_confusion(page: &mut Page, study: &Study) {
 
 fn add_every_result(page: &mut Page, study: &Study) {
     let all: Vec<_> = (0..study.results.len()).collect();
-    page.section("Every result in the test that decides", captions::MARKS);
+    page.section("Every result in the first test", captions::MARKS);
     for grid in cost_grids(study, &all) {
         page.table(&grid);
     }

@@ -13,6 +13,8 @@ use crate::{Baseline, Options, Score};
 pub(super) struct Conclusion {
     /// Whether every result has a score on days left out.
     pub goes_by_days: bool,
+    /// For the forward test, which the results have, to decide.
+    pub has_too_few_days: bool,
     /// An index into the results.
     pub recommended: Option<usize>,
     pub sentence: String,
@@ -40,11 +42,11 @@ impl Conclusion {
         // As in training: with few days, the ways of a zone are ranked on the paper's tests.
         let has_ways = results.iter().any(|result| result.scheme == Scheme::Fused);
         let has_days = missing_days(dataset) == 0;
-        let goes_forward = has_days || !has_ways;
+        let has_too_few_days = has_ways && !has_days && context.forward.is_some();
         let scores: Vec<_> = results
             .iter()
             .map(|result| Score {
-                outlook: result.score.outlook.clone().filter(|_| goes_forward),
+                outlook: result.score.outlook.clone().filter(|_| !has_too_few_days),
                 ..result.score.clone()
             })
             .collect();
@@ -61,7 +63,7 @@ impl Conclusion {
             Verdict::Recommended(recommendation) => {
                 let score = &results[recommendation.index].score;
                 let mut reason = explain(&recommendation, results, context);
-                if !goes_forward && score.outlook.is_some() {
+                if has_too_few_days {
                     reason += &format!(
                         " On later rows it scores {:.3}, having learned from only the first part.",
                         score.deciding_f1()
@@ -76,12 +78,14 @@ impl Conclusion {
                 );
                 Self {
                     goes_by_days,
+                    has_too_few_days,
                     recommended: Some(recommendation.index),
                     sentence,
                 }
             }
             Verdict::NoGood { sentence } => Self {
                 goes_by_days,
+                has_too_few_days,
                 recommended: None,
                 sentence,
             },

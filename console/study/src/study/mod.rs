@@ -48,6 +48,9 @@ pub struct Study {
     pub baselines: Vec<Baseline>,
     /// How many more days on which the label changes it would take to know what to expect.
     pub days_needed: usize,
+    /// The recommendation went by the paper's tests, though there is one on later rows.
+    #[serde(skip)]
+    pub(crate) has_too_few_days: bool,
     /// An index into `results`. `None` if no model is any good.
     pub recommended: Option<usize>,
     /// What is recommended and why, or why nothing is.
@@ -137,6 +140,7 @@ pub fn study(
         results,
         baselines,
         days_needed: missing_days(&dataset),
+        has_too_few_days: conclusion.has_too_few_days,
         recommended: conclusion.recommended,
         sentence: conclusion.sentence,
         notes,

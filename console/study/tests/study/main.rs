@@ -11,3 +11,4 @@ mod room;
 mod study;
 mod traffic;
 mod train;
+mod zones;

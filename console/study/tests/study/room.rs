@@ -8,7 +8,7 @@ use tacit_learn::{Kind, Scheme};
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Channel, NodeLog, Origin, Recording, Span, ZoneLog};
 use tacit_study::report::{self, Report};
-use tacit_study::{Candidate, NodeTraining, Options, SchemeResult, Study};
+use tacit_study::{Candidate, NodeTraining, Options, SchemeResult, Study, ZoneTraining};
 
 pub const PERIOD: Length = Length::minutes(5);
 pub const ROWS_PER_DAY: usize = 288;
@@ -147,6 +147,12 @@ pub fn train(recording: &Recording, options: &Options) -> Vec<NodeTraining> {
     tacit_study::train(recording, options, &|_| true)
         .unwrap()
         .nodes
+}
+
+pub fn train_zones(recording: &Recording, options: &Options) -> Vec<ZoneTraining> {
+    tacit_study::train(recording, options, &|_| true)
+        .unwrap()
+        .zones
 }
 
 pub fn result<'a>(study: &'a Study, title: &str) -> &'a SchemeResult {

@@ -7,7 +7,7 @@ use tacit_recording::time::Length;
 use tacit_study::{Deployment, Error, Options, SchemeResult};
 
 use crate::room::{
-    ON_CHANGE_PACKETS, ROWS, only_lda, recording, result, shewhart, study, train, visits,
+    ON_CHANGE_PACKETS, ROWS, only_lda, recording, result, shewhart, study, train_zones, visits,
 };
 
 #[test]
@@ -96,8 +96,8 @@ fn thresholds_that_fit_no_channels_are_refused() {
 
 #[test]
 fn thresholds_reach_the_node_in_steps_of_its_scale() {
-    let training = train(&recording(&[visits(0), visits(20)]), &shewhart("light=50"));
-    let Deployment::Zone(zone) = &training.zones[1].candidates[0].deployment else {
+    let zones = train_zones(&recording(&[visits(0), visits(20)]), &shewhart("light=50"));
+    let Deployment::Zone(zone) = &zones[1].candidates[0].deployment else {
         panic!("the model runs at the sink");
     };
     assert_eq!(zone.member_names(), ["S2"]);
