@@ -16,7 +16,9 @@ use super::room::{ConstantNode, Room, Voice};
 use crate::attempts::attempt_all;
 use crate::forward::Inputs;
 use crate::score::Predictions;
-use crate::zone::{Fusing, OfEachKind, Reach, Test, Tested, Wanted, ZoneData};
+use crate::zone::{
+    Fusing, OfEachKind, Reach, Test, Tested, Wanted, ZoneData, inputs_for_fewest_kinds,
+};
 use crate::{Cost, Error, Options};
 
 /// A zone's folds take about as long as this many of a node's.
@@ -89,7 +91,13 @@ impl Zones {
         let inputs: Vec<_> = self
             .learning
             .iter()
-            .map(|zone| Inputs::choose(&zone.dataset, context.options))
+            .map(|zone| {
+                inputs_for_fewest_kinds(
+                    zone,
+                    &Inputs::choose(&zone.dataset, context.options),
+                    context.options,
+                )
+            })
             .collect();
         let mut by_zone = Vec::new();
         for (zone, inputs) in self.learning.iter().zip(&inputs) {

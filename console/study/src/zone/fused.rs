@@ -63,6 +63,9 @@ pub(super) fn candidates(
         return Ok(candidates);
     }
     for &reach in reaches(zone, options) {
+        let for_fewer =
+            (reach == Reach::FewestKinds).then(|| inputs_for_fewest_kinds(zone, inputs, options));
+        let inputs = for_fewer.as_ref().unwrap_or(inputs);
         let fusing = Fusing {
             zone,
             kinds,
@@ -106,6 +109,24 @@ pub(super) fn candidates(
         }
     }
     Ok(candidates)
+}
+
+/// Sensors that may drift are what calls for trends, and they may not be among those kinds.
+pub(crate) fn inputs_for_fewest_kinds(
+    zone: &ZoneData,
+    on_all: &Inputs,
+    options: &Options,
+) -> Inputs {
+    let dataset = &zone.dataset;
+    let rows = dataset.target.labelled_rows();
+    let columns = columns::choose(
+        dataset,
+        &rows,
+        Reach::FewestKinds,
+        on_all.features.senses,
+        options,
+    );
+    Inputs::choose(&dataset.with_columns(&columns), options)
 }
 
 /// With few days, a model on every kind of sensor would mostly learn how they drifted.

@@ -17,7 +17,7 @@ mod wanted;
 pub use candidate::{Deployment, Way, ZoneCandidate};
 pub(crate) use columns::Reach;
 pub(crate) use data::ZoneData;
-pub(crate) use fused::{Fusing, OfEachKind, Tested};
+pub(crate) use fused::{Fusing, OfEachKind, Tested, inputs_for_fewest_kinds};
 use serde::Serialize;
 use tacit_learn::folds::missing_days;
 use tacit_learn::score::Expected;

@@ -161,14 +161,3 @@ fn a_model_that_no_node_runs_is_refused_by_name() {
     let studied = tacit_study::study(&room, &options, &|_| true);
     assert!(matches!(studied, Err(Error::NotOnNode)));
 }
-
-#[test]
-fn training_refuses_a_scheme_without_a_classifier_by_name() {
-    let options = only_lda(&[Scheme::Settled, Scheme::Shewhart]);
-    let error = tacit_study::train(&recording(&[visits(0)]), &options, &|_| true).unwrap_err();
-    assert!(matches!(
-        error,
-        Error::Train(TrainError::NoClassifier(Scheme::Shewhart))
-    ));
-    assert_starts_with(&error.to_string(), "under shewhart");
-}

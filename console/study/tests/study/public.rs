@@ -1,14 +1,19 @@
 //! The public recordings, against what scikit-learn scores on the same folds without tuning.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use tacit_learn::score::change_packets;
+use itertools::Itertools;
+use tacit_learn::fusion::{ZoneReplay, class_label};
+use tacit_learn::run::Pacing;
+use tacit_learn::score::{Confusion, change_packets};
 use tacit_learn::{Kind, Scheme};
+use tacit_recording::time::{DAY, HOUR, LabTime};
 use tacit_recording::{ReadOptions, Recording};
-use tacit_study::{Options, SchemeResult};
+use tacit_study::{Deployment, Options, SchemeResult};
 
 use crate::lasting::{answers, delivered_f1};
-use crate::room::{recommended, study, train};
+use crate::room::{recommended, study, train, train_zones};
 
 const ROOM_FILES: &[&str] = &["room-occupancy/Occupancy_Estimation.csv"];
 const OFFICE_FILES: &[&str] = &[
@@ -251,4 +256,59 @@ fn the_lecture_room_model_lasts_from_september_to_december() {
         0.76,
         62,
     );
+}
+
+#[test]
+#[ignore = "needs the public recordings in TACIT_DATA"]
+fn the_room_is_counted_on_each_day_left_out_from_few_packets() {
+    let whole = room(&[]);
+    let days = whole.nodes[0]
+        .times
+        .iter()
+        .map(|time| time.midnight(&whole.time_zone));
+    let mut confusion = Confusion::default();
+    let mut packets = 0;
+    for midnight in days.dedup() {
+        let day = midnight..midnight + DAY;
+        let others = keeping(&whole, |time| !day.contains(&time));
+        let zone = train_zones(&others, &Options::default()).remove(0);
+        let Deployment::Zone(model) = &zone.candidates[zone.recommended.unwrap()].deployment else {
+            panic!("{}", zone.sentence);
+        };
+        assert_eq!(model.scheme, Scheme::Fused);
+
+        let own = keeping(&whole, |time| day.contains(&time));
+        let logs: Vec<_> = model
+            .members
+            .iter()
+            .map(|member| own.node(&member.node).unwrap().clone())
+            .collect();
+        let pacings = vec![Pacing::EverySample; logs.len()];
+        let mut replay =
+            ZoneReplay::new(Arc::new(model.clone()), &pacings, HOUR, &own.time_zone).unwrap();
+        replay.extend(&logs);
+        let answers = replay.answers();
+        let label = |class: Option<&str>| class_label(&model.classes, class.unwrap()).unwrap();
+        for &time in &logs[0].times {
+            let truth = label(whole.zones[0].at(time).map(|span| &*span.class));
+            confusion.add(truth, label(answers.at(time).truth()), 1);
+        }
+        packets += (0..logs.len())
+            .map(|member| replay.transmissions(member).len())
+            .sum::<usize>();
+    }
+    assert!(confusion.macro_f1() >= 0.915, "{}", confusion.macro_f1());
+    assert!(packets <= 250, "{packets}");
+}
+
+fn keeping(recording: &Recording, is_kept: impl Fn(LabTime) -> bool) -> Recording {
+    let mut kept = recording.clone();
+    for node in &mut kept.nodes {
+        for channel in &mut node.channels {
+            let mut times = node.times.iter();
+            channel.values.retain(|_| is_kept(*times.next().unwrap()));
+        }
+        node.times.retain(|&time| is_kept(time));
+    }
+    kept
 }
