@@ -25,7 +25,7 @@ const DAYS: u32 = 14;
 /// Two days, and the third morning up to when people are arriving.
 const HISTORY: Length = Length::minutes((2 * 24 + 9) * 60 + 30);
 
-/// Three desks share it, so that it takes their nodes together to count its people.
+/// Two desks share it, so that it takes their nodes together to count its people.
 const SHARED_ZONE: &str = "team";
 
 /// Runs until it is dropped.

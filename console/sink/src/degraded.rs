@@ -5,7 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-/// It prints as in `without door (stale): expect F1 0.81`.
+/// It prints as in `without door (stale): expect F1 0.81 at best`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Degraded {
     pub missing: Vec<MissingNode>,
@@ -85,10 +85,13 @@ impl fmt::Display for Degraded {
         match (self.fallback, self.expected()) {
             (Fallback::None, _) => write!(formatter, ": its class is unknown"),
             (Fallback::Others, None) => write!(formatter, ": the others decide, untested"),
-            (Fallback::Others, Some(score)) => write!(formatter, ": expect {score}"),
+            (Fallback::Others, Some(score)) => write!(formatter, ": expect {score} at best"),
             (Fallback::Vote, None) => write!(formatter, ": nodes with a label vote"),
             (Fallback::Vote, Some(score)) => {
-                write!(formatter, ": nodes with a label vote, expect {score}")
+                write!(
+                    formatter,
+                    ": nodes with a label vote, expect {score} at best"
+                )
             }
         }
     }

@@ -29,8 +29,8 @@ const DOUBT_OF_FEWER_CHANNELS: f64 = 0.3;
 const BEYOND_DOUBT: f64 = 0.98;
 
 /// A few days rank models mostly by luck, and the paper's folds reward one that learns how a sensor
-/// drifted. LDA over a whole zone has the least to overfit, so any other must remove this share of
-/// its error. So must another kind of sensor.
+/// drifted. A fused LDA on few kinds of sensor has the least to overfit, so any other way must remove
+/// this share of its error. So must another kind of sensor.
 pub(crate) const WORTH_WITH_FEW_DAYS: f64 = 1.0 / 3.0;
 
 /// A model is any good if it gets this share of the way from guessing to a perfect macro F1.
@@ -114,12 +114,11 @@ fn doubt_of(kind: Kind) -> f64 {
 /// Adds to the handicaps of the ways to decide a zone. They differ a hundredfold in their packets, so
 /// those count against the F1.
 pub(crate) fn weigh_ways(contenders: &mut [Contender], has_days: bool) {
-    let is_plain = |way: &Contender| way.scheme.spans_zone() && way.kind == Kind::Lda;
+    let is_plain = |way: &Contender| way.scheme == Scheme::Fused && way.kind == Kind::Lda;
     let plain_f1 = contenders
         .iter()
-        .filter(|way| is_plain(way) && way.scheme == Scheme::Fused)
-        .map(Contender::f1)
-        .next();
+        .find(|way| is_plain(way))
+        .map(Contender::f1);
     let luck = plain_f1
         .filter(|_| !has_days)
         .map_or(0.0, |f1| WORTH_WITH_FEW_DAYS * (1.0 - f1));

@@ -18,7 +18,10 @@ fn a_stored_model_is_listed_uploaded_in_part_or_whole_and_missed_by_the_doctor()
     assert_contains(&scratch.run(&["status"]), "adds nothing, can be moved");
 
     let notes = scratch.notes(&words("upload b --model full"));
-    assert_contains(&notes, "without b (on another model): expect F1 0.80");
+    assert_contains(
+        &notes,
+        "without b (on another model): expect F1 0.80 at best",
+    );
     scratch.run(&words("upload --model full"));
     assert_eq!(scratch.snapshot().zones[0].model, None);
 

@@ -62,7 +62,7 @@ fn with_loss_and_a_node_that_dies_the_zone_goes_on_and_says_that_it_is_degraded(
         assert_eq!(status["zones"][0]["degraded"], degraded);
         assert_contains(
             &scratch.run(&["status"]),
-            "! state is degraded, without b (stale): expect F1 0.80",
+            "! state is degraded, without b (stale): expect F1 0.80 at best",
         );
         scratch.run(&["report", "--out", "page"]);
         assert_contains(&scratch.read("page/deployment.html"), "was degraded for");

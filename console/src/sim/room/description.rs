@@ -125,9 +125,9 @@ impl Room {
         Self::parse(tacit_data::ROOM).expect("the built-in room is valid")
     }
 
-    /// With all desks but the first in one zone.
+    /// With its second and third desks in one zone.
     pub fn with_shared_zone(mut self, zone: &str) -> Self {
-        for desk in &mut self.desks[1..] {
+        for desk in self.desks.iter_mut().skip(1).take(2) {
             desk.zone = Some(zone.to_owned());
         }
         self

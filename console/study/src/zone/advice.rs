@@ -48,7 +48,10 @@ pub(super) fn add_to(zone: &mut ZoneTraining, options: &Options) {
 
 fn contenders(zone: &ZoneTraining) -> Vec<Contender<'_>> {
     let contenders = zone.candidates.iter().map(|candidate| Contender {
-        score: candidate.score.as_ref().expect("a zone of classes has scores"),
+        score: candidate
+            .score
+            .as_ref()
+            .expect("a zone of classes has scores"),
         cost: &candidate.cost,
         scheme: candidate.scheme,
         kind: candidate.model.unwrap_or(Kind::Lda),
@@ -106,7 +109,7 @@ pub(super) fn about_lost_nodes(winner: &ZoneCandidate) -> Option<String> {
         .map(|member| without(&member.name))
         .collect();
     Some(format!(
-        "If a node is lost, the {} to expect is {}.",
+        "If a node is lost, the {} is at best {}.",
         if winner.errors.is_some() {
             "mean error"
         } else {

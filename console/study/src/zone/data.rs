@@ -126,8 +126,6 @@ impl ZoneData {
         }
     }
 
-    
-
     /// Its nodes that are not among `names`.
     pub fn others(&self, names: &[String]) -> Vec<String> {
         let nodes = self.nodes.iter();

@@ -51,6 +51,10 @@ fn recommended(zone: &ZoneTraining) -> &ZoneCandidate {
     &zone.candidates[zone.recommended.unwrap()]
 }
 
+fn tested_f1(candidate: &ZoneCandidate) -> f64 {
+    candidate.score.as_ref().unwrap().deciding_f1()
+}
+
 fn model_of(candidate: &ZoneCandidate) -> &ZoneModel {
     match &candidate.deployment {
         Deployment::Zone(model) => model,
@@ -98,7 +102,7 @@ fn a_head_count_is_fused_from_the_lamps_and_the_node_that_sees_nobody_sleeps() {
         "{}",
         zone.sentence
     );
-    assert!(best.score.deciding_f1() > 0.99);
+    assert!(tested_f1(best) > 0.99);
     // Each of three nodes has a first packet, and four changes on each of four days.
     assert_eq!(best.cost.traffic.packets, 3 * (1 + 4 * 4));
 }
@@ -195,7 +199,7 @@ fn what_a_fold_chooses_owes_nothing_to_the_rows_that_it_is_tested_on() {
     assert!(
         zone.candidates
             .iter()
-            .all(|candidate| candidate.score.deciding_f1() < 0.8)
+            .all(|candidate| tested_f1(candidate) < 0.8)
     );
 }
 
@@ -278,7 +282,7 @@ fn the_study_fuses_each_zone_and_agrees_with_training() {
 
     let zone = train_hall(&room, &options);
     let trained = recommended(&zone);
-    assert_eq!(studied.score.deciding_f1(), trained.score.deciding_f1());
+    assert_eq!(studied.score.deciding_f1(), tested_f1(trained));
     assert_eq!(
         studied.deciding_cost().traffic.packets,
         trained.cost.traffic.packets

@@ -52,13 +52,13 @@ fn the_console_runs_the_program_of_a_device_that_is_a_member_or_idle() {
         assert_eq!(rig.says(), "occupied", "{}", model.id);
 
         publish(&mut rig, &DEVICES, f64::NAN);
-        let faulty = "empty, without device-3 (faulty): expect F1 0.70";
+        let faulty = "empty, without device-3 (faulty): expect F1 0.70 at best";
         assert_eq!(rig.says(), faulty, "{}", model.id);
 
         publish(&mut rig, &DEVICES, DARK.into());
         assert_eq!(rig.says(), "empty", "{}", model.id);
         rig.pass(SILENCE);
-        let stale = "empty, without device-3 (stale): expect F1 0.70";
+        let stale = "empty, without device-3 (stale): expect F1 0.70 at best";
         assert_eq!(rig.says(), stale, "{}", model.id);
     }
 }

@@ -30,7 +30,10 @@ fn a_zone_falls_back_while_a_node_is_dead_and_is_unknown_if_the_rest_can_tell_no
         rig.pass(SILENCE);
         rig.set_light(BRIGHT);
         rig.pass(2 * PERIOD);
-        assert_eq!(rig.says(), "occupied, without door (stale): expect F1 0.70");
+        assert_eq!(
+            rig.says(),
+            "occupied, without door (stale): expect F1 0.70 at best"
+        );
 
         rig.power_on(DOOR);
         rig.pass(2 * PERIOD);
@@ -51,7 +54,10 @@ fn a_failed_sensor_degrades_the_zone_until_it_reads_again() {
         let mut rig = Rig::running(&model);
         rig.nodes[DOOR].board.readings[0] = MISSING;
         rig.pass(4 * PERIOD);
-        assert_eq!(rig.says(), "empty, without door (faulty): expect F1 0.70");
+        assert_eq!(
+            rig.says(),
+            "empty, without door (faulty): expect F1 0.70 at best"
+        );
 
         rig.set_light(DARK);
         rig.pass(2 * PERIOD);
@@ -108,12 +114,18 @@ fn a_member_that_is_retired_or_removed_is_missing_at_once() {
     rig.power_off(DOOR);
     rig.entry(DOOR).retired = true;
     rig.with_sink(Sink::roster_changed);
-    assert_eq!(rig.says(), "empty, without door (retired): expect F1 0.70");
+    assert_eq!(
+        rig.says(),
+        "empty, without door (retired): expect F1 0.70 at best"
+    );
 
     let roster = &mut rig.console.roster;
     roster.removed.push(roster.nodes.remove(DOOR));
     rig.with_sink(Sink::roster_changed);
-    assert_eq!(rig.says(), "empty, without door (removed): expect F1 0.70");
+    assert_eq!(
+        rig.says(),
+        "empty, without door (removed): expect F1 0.70 at best"
+    );
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn a_half_done_upload_leaves_the_zone_to_the_model_that_can_tell_most() {
     assert_eq!(rig.zone(0).model, Some(old.id));
     assert_eq!(
         rig.says(),
-        "empty, without door (on another model): expect F1 0.70"
+        "empty, without door (on another model): expect F1 0.70 at best"
     );
 
     rig.power_on(WINDOW);
