@@ -185,3 +185,25 @@ fn nodes_that_each_see_a_share_are_fused_and_fall_back_when_one_is_lost() {
 fn fused_stand_ins_add_up_to_the_numbers_that_predict_gives() {
     assert_live_equals_predict(&two_weeks(3, 20.0), "train --scheme fused --model ridge");
 }
+
+#[test]
+fn a_measure_that_only_a_level_tells_is_shown_that_level() {
+    let mut text = "time,probe,degrees\n".to_owned();
+    for row in 0..7 * ROWS_PER_DAY {
+        let (day, minute) = (2 + row / ROWS_PER_DAY, row % ROWS_PER_DAY * 5);
+        let wave = (row as f64 / 40.0).sin();
+        let (probe, degrees) = (400.0 + 300.0 * wave, -20.0 + 15.0 * wave);
+        text += &format!(
+            "2026-03-{day:02} {:02}:{:02},{probe:.1},{degrees:.2}\n",
+            minute / 60,
+            minute % 60
+        );
+    }
+    let scratch = Scratch::new();
+    scratch.write("freezer.csv", &text);
+
+    let training = scratch.json(&words("train freezer.csv --label degrees --model ridge"));
+    let ridge = &training["nodes"][0]["candidates"][0];
+    assert_contains(ridge["inputs"].as_str().unwrap(), "readings");
+    assert!(number(&ridge["mae"]) < 0.8, "{ridge}");
+}

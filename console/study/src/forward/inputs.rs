@@ -5,7 +5,7 @@ use tacit_learn::score::Risks;
 use tacit_learn::{Kind, Scheme, max_lag};
 use tacit_recording::Dataset;
 
-use super::judge::Judge;
+use super::judge::best_features;
 use super::sample::Sample;
 use crate::Options;
 use crate::quick_test::QuickTest;
@@ -20,9 +20,7 @@ pub(crate) struct Inputs {
 impl Inputs {
     /// Those that `options` name, or else those that are likely to do best on the days after `dataset`.
     pub fn choose(dataset: &Dataset, options: &Options) -> Self {
-        let features = options
-            .inputs
-            .or_else(|| Judge::of(dataset, options)?.best_features());
+        let features = options.inputs.or_else(|| best_features(dataset, options));
         Self::of(features.unwrap_or(Features::READINGS), dataset, options)
     }
 

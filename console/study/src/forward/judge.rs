@@ -25,7 +25,39 @@ const COST_OF_MORE: f64 = 0.005;
 /// may lose this much against the time of day alone.
 const CREDIT_OF_WEEK: f64 = 0.01;
 
-pub(super) struct Judge<'a> {
+/// `None` if there are too few days to tell what lasts from what was luck.
+pub(super) fn best_features(dataset: &Dataset, options: &Options) -> Option<Features> {
+    if !dataset.target.holds_numbers() {
+        return Judge::of(dataset, options)?.best_features();
+    }
+    // What tells the higher numbers from the lower, in any season and on holidays, mostly tells the
+    // number too. But trends may tell those halves perfectly where only a level says how high it is.
+    let halves = dataset.clone().without_numbers();
+    let of_halves = best_features(&halves, options)?;
+    let columns = Vec::from_iter(0..dataset.columns.len());
+    let max_lag = max_lag(options.max_delay, dataset.period);
+    let error = |senses: Senses| {
+        let features = Features {
+            senses,
+            ..of_halves
+        };
+        let test = QuickTest::new(dataset, dataset.times.len(), features, max_lag)?;
+        let skill = test
+            .skill(Kind::Ridge, &columns)?
+            .max(test.skill(Kind::Boost, &columns)?);
+        let allowance = if senses == of_halves.senses {
+            1.0 - COST_OF_LEVELS
+        } else {
+            1.0
+        };
+        Some((features, allowance * (1.0 - skill)))
+    };
+    let errors = Senses::ALL.into_iter().filter_map(error);
+    let least = errors.min_by(|(_, one), (_, other)| one.total_cmp(other));
+    Some(least.map_or(of_halves, |(features, _)| features))
+}
+
+struct Judge<'a> {
     dataset: &'a Dataset,
     forward: ForwardTest,
     columns: Vec<usize>,
@@ -41,8 +73,7 @@ struct Trial {
 }
 
 impl<'a> Judge<'a> {
-    /// `None` if there are too few days to tell what lasts from what was luck.
-    pub fn of(dataset: &'a Dataset, options: &Options) -> Option<Self> {
+    fn of(dataset: &'a Dataset, options: &Options) -> Option<Self> {
         Some(Self {
             dataset,
             forward: ForwardTest::of(dataset).filter(|test| test.folds.tests_whole_days())?,
@@ -51,7 +82,7 @@ impl<'a> Judge<'a> {
         })
     }
 
-    pub fn best_features(&self) -> Option<Features> {
+    fn best_features(&self) -> Option<Features> {
         let sensors_alone = self.best_senses()?;
         // The clock takes the place of a channel.
         if self.columns.len() >= MAX_CHANNELS {

@@ -81,12 +81,7 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub fn of(node: &NodeData, columns: ChosenColumns, options: &Options) -> Self {
-        // What tells the higher numbers from the lower, in any season and on holidays, is taken to
-        // tell the number too.
-        let dataset = node
-            .dataset
-            .with_columns(&columns.on_all_rows)
-            .without_numbers();
+        let dataset = node.dataset.with_columns(&columns.on_all_rows);
         Self {
             inputs: SchemeInputs::choose(&dataset, options),
             columns,

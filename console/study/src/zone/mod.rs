@@ -72,10 +72,7 @@ pub(crate) fn train(
     let wanted = Wanted::in_training(zone, options);
     let holds_numbers = zone.dataset.target.holds_numbers();
     let number_test = zone.forward.as_ref().filter(|_| holds_numbers);
-    let inputs = match number_test {
-        Some(_) => Inputs::choose(&zone.dataset.clone().without_numbers(), options),
-        None => Inputs::choose(&zone.dataset, options),
-    };
+    let inputs = Inputs::choose(&zone.dataset, options);
     let mut notes = zone.notes.clone();
 
     let mut candidates = match number_test {
