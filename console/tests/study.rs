@@ -106,9 +106,14 @@ fn an_edited_profile_changes_the_estimate() {
 }
 
 #[test]
-fn train_refuses_by_name_a_model_that_no_node_can_run() {
+fn train_runs_a_model_that_no_node_can_at_the_sink_or_refuses_it_by_name() {
     let scratch = with_desks();
-    let error = scratch.error(&["train", "desks.csv", "--model", "lda,svm-rbf"]);
+    let training = scratch.json(&words("train desks.csv --model svm-rbf"));
+    assert_eq!(training["zones"][0]["candidates"][0]["way"], "sink");
+
+    let error = scratch.error(&words(
+        "train desks.csv --model lda,svm-rbf --scheme settled",
+    ));
     assert_contains(&error, "svm-rbf is too large for a node");
 }
 

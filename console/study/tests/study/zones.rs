@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use tacit_learn::features::Features;
 use tacit_learn::fusion::{FusedRun, ZoneModel};
 use tacit_learn::score::Confusion;
@@ -84,15 +85,6 @@ fn a_head_count_is_fused_from_the_lamps_and_the_node_that_sees_nobody_sleeps() {
         ..only_lda(&[])
     };
     let zone = train_hall(&hall(), &options);
-    let ways: Vec<_> = zone
-        .candidates
-        .iter()
-        .map(|candidate| candidate.way)
-        .collect();
-    for way in [Way::Single, Way::Vote, Way::Fused, Way::Sink] {
-        assert!(ways.contains(&way), "{way:?} is not in {ways:?}");
-    }
-
     let best = recommended(&zone);
     assert_eq!(best.way, Way::Fused);
     assert_eq!(best.reads(), "Light on S1, S2 and S3");
@@ -105,6 +97,20 @@ fn a_head_count_is_fused_from_the_lamps_and_the_node_that_sees_nobody_sleeps() {
     assert!(tested_f1(best) > 0.99);
     // Each of three nodes has a first packet, and four changes on each of four days.
     assert_eq!(best.cost.traffic.packets, 3 * (1 + 4 * 4));
+}
+
+#[test]
+fn a_zone_is_tried_in_all_four_ways() {
+    let zone = train_hall(&hall(), &only_lda(&[]));
+    let ways = zone
+        .candidates
+        .iter()
+        .map(|candidate| candidate.way)
+        .dedup();
+    assert_eq!(
+        ways.collect_vec(),
+        [Way::Single, Way::Vote, Way::Fused, Way::Sink]
+    );
 }
 
 #[test]
