@@ -45,7 +45,7 @@ pub use crate::error::{ContentError, LabError, RowError};
 pub use crate::files::{read_text, replace_file, write_secret};
 pub use crate::labels::{Action, LabelEvent, Labels};
 pub use crate::learned::{Learned, Outdated};
-pub use crate::models::{FULL, StoredModel};
+pub use crate::models::{FULL, StoredModel, ZoneLink};
 pub use crate::own_files::{DestinationError, check_destination};
 pub use crate::reports::{Event, ReportRow};
 pub use crate::roster::{
@@ -57,7 +57,7 @@ pub use crate::settings::{NodeSettings, SettingsError, XbeeMode};
 pub use crate::unsynced::{Unsynced, sync_data, sync_name};
 pub use crate::writer::Writer;
 pub use crate::zone::{Zone, ZoneError};
-pub use crate::zone_models::{StoredZoneModel, ZoneLink};
+pub use crate::zone_models::StoredZoneModel;
 
 /// The version of every file in a lab. Each format only adds to the one before, so older labs open
 /// as they are.

@@ -11,13 +11,13 @@ use tacit_learn::score::Promise;
 use tacit_protocol::{ProgramId, program};
 
 use crate::error::{LabError, Result};
-use crate::zone_models::{self, ZoneLink};
 use crate::{Lab, files, names};
 
 pub(crate) const FOLDER: &str = "models";
 
-/// In front of a checksum, it keeps a spreadsheet from reading that as a number.
-const ID_LETTER: char = 'm';
+/// In front of a checksum, they say whose model it is, and keep a spreadsheet from reading a number.
+const NODE_LETTER: char = 'm';
+pub(crate) const ZONE_LETTER: char = 'z';
 
 /// The id of the built-in program that streams every sample.
 pub const FULL: &str = "full";
@@ -34,6 +34,15 @@ pub struct StoredModel {
     pub model: SavedModel,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub zone: Option<ZoneLink>,
+}
+
+/// The zone's model that a node's program serves.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ZoneLink {
+    /// The id of a [`StoredZoneModel`](crate::StoredZoneModel).
+    pub model: String,
+    /// Among that model's programs, where the members come first.
+    pub place: usize,
 }
 
 impl StoredModel {
@@ -114,8 +123,8 @@ pub(crate) fn id_of(letter: char, json: &str) -> String {
 
 fn id_in_json(stored: &Value) -> String {
     match &stored["zone"] {
-        Value::Null => id_of(ID_LETTER, &stored["model"].to_string()),
-        zone => id_of(ID_LETTER, &json!([stored["model"], zone]).to_string()),
+        Value::Null => id_of(NODE_LETTER, &stored["model"].to_string()),
+        zone => id_of(NODE_LETTER, &json!([stored["model"], zone]).to_string()),
     }
 }
 
@@ -126,7 +135,7 @@ pub(crate) fn is_id(letter: char, id: &str) -> bool {
 /// The id of the node's or zone's model in a file of this name, which a copy has not.
 pub(crate) fn id_in(file_name: &str) -> Option<&str> {
     let id = file_name.strip_suffix(".json")?;
-    (is_id(ID_LETTER, id) || is_id(zone_models::ID_LETTER, id)).then_some(id)
+    (is_id(NODE_LETTER, id) || is_id(ZONE_LETTER, id)).then_some(id)
 }
 
 impl Lab {
@@ -174,7 +183,7 @@ impl Lab {
         if id == FULL {
             return Ok(StoredModel::full());
         }
-        if is_id(zone_models::ID_LETTER, id) && self.model_path(id).exists() {
+        if is_id(ZONE_LETTER, id) && self.model_path(id).exists() {
             return Err(LabError::ModelOfZone(id.to_owned()));
         }
         let (json, path) = self.read_model_file(id)?;
@@ -197,7 +206,7 @@ impl Lab {
 
     /// All stored models of nodes, oldest first.
     pub fn models(&self) -> Result<Vec<StoredModel>> {
-        let ids = self.model_ids(ID_LETTER);
+        let ids = self.model_ids(NODE_LETTER);
         let mut models = Result::<Vec<_>>::from_iter(ids.iter().map(|id| self.model(id)))?;
         models.sort_by_key(|model| model.created);
         Ok(models)

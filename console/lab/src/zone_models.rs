@@ -13,10 +13,8 @@ use tacit_learn::fusion::ZoneModel;
 use tacit_learn::score::Promise;
 
 use crate::error::{LabError, Result};
-use crate::models::{self, StoredModel};
+use crate::models::{self, StoredModel, ZONE_LETTER, ZoneLink};
 use crate::{Lab, NodeEntry, Zone, names};
-
-pub(crate) const ID_LETTER: char = 'z';
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StoredZoneModel {
@@ -32,19 +30,10 @@ pub struct StoredZoneModel {
     pub zone_model: ZoneModel,
 }
 
-/// The zone's model that a node's program serves.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ZoneLink {
-    /// The id of a [`StoredZoneModel`].
-    pub model: String,
-    /// Among [`ZoneModel::programs`], where the members come first.
-    pub place: usize,
-}
-
 impl StoredZoneModel {
     /// Whether `id` is of a zone's model, and not of a node's.
     pub fn is_id(id: &str) -> bool {
-        models::is_id(ID_LETTER, id)
+        models::is_id(ZONE_LETTER, id)
     }
 
     /// Whether `json` is meant as one, whole or not.
@@ -91,7 +80,7 @@ impl StoredZoneModel {
 }
 
 fn id_of(zone: &Value, zone_model: &Value) -> String {
-    models::id_of(ID_LETTER, &format!("[{zone},{zone_model}]"))
+    models::id_of(ZONE_LETTER, &format!("[{zone},{zone_model}]"))
 }
 
 impl Lab {
@@ -146,7 +135,7 @@ impl Lab {
 
     /// All of them, oldest first.
     pub fn zone_models(&self) -> Result<Vec<StoredZoneModel>> {
-        let ids = self.model_ids(ID_LETTER);
+        let ids = self.model_ids(ZONE_LETTER);
         let mut models = Result::<Vec<_>>::from_iter(ids.iter().map(|id| self.zone_model(id)))?;
         models.sort_by_key(|model| model.created);
         Ok(models)
