@@ -1,6 +1,6 @@
 //! What Tacit's nodes should run, and what it will cost.
 //!
-//! [`train()`] compares models for each node and recommends one. [`study()`] compares whole schemes
+//! [`train()`] recommends a model for each node or zone. [`study()`] compares whole schemes
 //! for the room. Both take a [`Recording`](tacit_recording::Recording) and [`Options`], and report
 //! their [`Progress`]. They share the rules for what a node tries, how that is scored and which
 //! model wins, so on one node they agree.
@@ -29,6 +29,7 @@ mod quick_test;
 mod recommend;
 mod replay;
 pub mod report;
+mod room_training;
 mod sample_folds;
 mod score;
 mod sink_traffic;
@@ -50,9 +51,10 @@ pub use options::Options;
 pub use presence::{presence_of, to_presence};
 pub use progress::{OnProgress, Progress};
 pub use provenance::{LabelSource, Provenance};
+pub use room_training::{Training, train};
 pub use score::Score;
 pub use study::{NodeResult, SchemeResult, Study, study};
 pub use thresholds::{ParseThresholdsError, Threshold, Thresholds};
 pub use traffic::Traffic;
-pub use train::{Candidate, NodeTraining, Training, train};
+pub use train::{Candidate, NodeTraining};
 pub use zone::{Deployment, Way, ZoneCandidate, ZoneTraining};

@@ -1,4 +1,4 @@
-//! All models side by side for each node, and the one to run.
+//! All models side by side for one node, and the one to run.
 
 mod advice;
 mod candidate;
@@ -9,31 +9,19 @@ use candidate::CandidatePlan;
 pub(crate) use candidate::Reading;
 use itertools::Itertools;
 use serde::Serialize;
-use tacit_learn::Scheme;
 use tacit_learn::folds::MIN_NUMBER_ROWS;
 use tacit_learn::score::Expected;
+use tacit_learn::{Recipe, Scheme};
 use tacit_recording::{DatasetError, NodeLog, Recording};
 
 use crate::attempts::attempt_all;
 use crate::channels::{ChosenColumns, giveaway_notes};
 use crate::forward::limits;
-use crate::node_choice::{NodeChoice, Purpose, refuse_misfits};
+use crate::node_choice::NodeChoice;
 use crate::node_data::{NodeData, why_node_cannot_learn};
 use crate::node_evaluation::streaming_cost;
 use crate::progress::ProgressCounter;
-use crate::zone::{self, Finalist, Wanted, ZoneData};
-use crate::{
-    Baseline, Cost, Error, NumberOutlook, OnProgress, Options, Score, ZoneTraining, parallel,
-};
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Training {
-    pub simulated: bool,
-    /// Empty if only schemes or models that span a zone were asked for.
-    pub nodes: Vec<NodeTraining>,
-    /// Those that had more to choose than each node's model. Their choice overrides their nodes'.
-    pub zones: Vec<ZoneTraining>,
-}
+use crate::{Baseline, Cost, Error, NumberOutlook, Options, Score};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct NodeTraining {
@@ -81,121 +69,28 @@ impl NodeTraining {
     }
 }
 
-/// Trains every model for every node. A node that cannot train says why, and the others still do.
-pub fn train(
-    recording: &Recording,
-    options: &Options,
-    on_progress: OnProgress,
-) -> Result<Training, Error> {
-    let zones = recording.zones.iter().filter(|zone| !zone.spans.is_empty());
-    let hold_numbers: Vec<_> = zones.map(|zone| zone.holds_numbers).collect();
-    let has_numbers = hold_numbers.contains(&true);
-    refuse_misfits(options, &hold_numbers)?;
-    let choices = NodeChoice::all(Purpose::Training, options)?;
-    if recording.nodes.is_empty() {
-        return Err(Error::NoSamples);
-    }
-
-    let nodes_learn =
-        !choices.is_empty() || has_numbers && !NodeChoice::for_numbers(options).is_empty();
-    let zones = zones_with_a_choice(recording, options, !nodes_learn)?;
-    let logs = if nodes_learn {
-        &recording.nodes[..]
-    } else {
-        &[]
-    };
-    let prepared: Vec<Result<NodeData, DatasetError>> = logs
-        .iter()
-        .map(|log| NodeData::new(recording, log))
-        .collect();
-    let trainable = || prepared.iter().flatten();
-    let node_steps: usize = trainable()
-        .map(|node| step_count(node, &choices_of(node, &choices, options), options))
-        .sum();
-    let total_steps = node_steps + zones.len() * zone::STEPS;
-    let value_count = trainable().map(NodeData::value_count).max().unwrap_or(0);
-
-    let trainer = Trainer {
-        recording,
-        choices,
-        options,
-        progress: ProgressCounter::new(on_progress, total_steps),
-    };
-    let jobs: Vec<_> = logs.iter().zip(&prepared).collect();
-    let trained = parallel::within_memory(value_count, || {
-        parallel::map_jobs(&jobs, value_count, |&(log, prepared)| match prepared {
-            Ok(node) => trainer.train_node(log, node),
-            Err(error) => Ok((untrained(log, error), None)),
-        })
-    })?;
-    let (nodes, finalists): (Vec<_>, Vec<_>) = trained.into_iter().unzip();
-
-    let train_zone = |zone: &ZoneData| {
-        let own = finalists
-            .iter()
-            .flatten()
-            .filter(|finalist| zone.nodes.contains(&finalist.node.name));
-        let datasets = zones.iter().map(|zone| &zone.dataset);
-        let sets = options
-            .thresholds
-            .iter()
-            .map(|set| set.for_zone(&zone.dataset, datasets.clone()));
-        let options = &Options {
-            thresholds: sets.collect(),
-            ..options.clone()
-        };
-        zone::train(
-            zone,
-            &own.collect_vec(),
-            recording,
-            options,
-            &trainer.progress,
-        )
-    };
-    Ok(Training {
-        simulated: recording.simulated,
-        nodes,
-        zones: zones.iter().map(train_zone).try_collect()?,
-    })
+/// What it takes to test a node's recommended model again.
+pub(crate) struct Winner {
+    /// Among its candidates.
+    pub index: usize,
+    pub recipe: Recipe,
+    pub reading: Reading,
 }
 
-/// A zone that cannot learn is left to its nodes, which say why. If they train nothing, and no zone
-/// can learn, that is an error.
-fn zones_with_a_choice(
-    recording: &Recording,
-    options: &Options,
-    are_alone: bool,
-) -> Result<Vec<ZoneData>, Error> {
-    let mut zones = Vec::new();
-    let mut failure = Error::Dataset(DatasetError::NoLabels);
-    for logs in ZoneData::nodes_by_zone(recording, options) {
-        if Wanted::has_choice(logs.len(), options) {
-            match ZoneData::new(recording, &logs) {
-                Ok(Some(zone)) => zones.push(zone),
-                Ok(None) => failure = Error::NoTruth,
-                Err(cause) => failure = cause.into(),
-            }
-        }
-    }
-    if zones.is_empty() && are_alone {
-        return Err(failure);
-    }
-    Ok(zones)
-}
-
-struct Trainer<'a> {
-    recording: &'a Recording,
-    choices: Vec<NodeChoice>,
-    options: &'a Options,
-    progress: ProgressCounter<'a>,
+pub(crate) struct Trainer<'a> {
+    pub recording: &'a Recording,
+    /// For a node whose labels are classes.
+    pub choices: Vec<NodeChoice>,
+    pub options: &'a Options,
+    pub progress: ProgressCounter<'a>,
 }
 
 impl Trainer<'_> {
-    fn train_node<'n>(
+    pub fn train_node(
         &self,
         log: &NodeLog,
-        node: &'n NodeData,
-    ) -> Result<(NodeTraining, Option<Finalist<'n>>), Error> {
+        node: &NodeData,
+    ) -> Result<(NodeTraining, Option<Winner>), Error> {
         let holds_numbers = node.dataset.target.holds_numbers();
         let choices = &choices_of(node, &self.choices, self.options);
         if choices.is_empty() {
@@ -263,12 +158,10 @@ impl Trainer<'_> {
                 &node.dataset,
             ));
         }
-        let finalist = advice.recommended.map(|index| {
+        let winner = advice.recommended.map(|index| {
             let winner = &trained[index];
-            Finalist {
-                node,
+            Winner {
                 index,
-                candidate: winner.candidate.clone(),
                 recipe: winner.recipe,
                 reading: on_fewer.filter(|_| winner.drops_columns).unwrap_or(on_all),
             }
@@ -291,7 +184,7 @@ impl Trainer<'_> {
             notes,
             streaming: Some(streaming),
         };
-        Ok((training, finalist))
+        Ok((training, winner))
     }
 
     /// The columns that earn their energy, unless the node must keep them all or all of them do.
@@ -364,7 +257,7 @@ fn debounced(choices: &[NodeChoice]) -> Vec<NodeChoice> {
         .collect()
 }
 
-fn untrained(log: &NodeLog, error: &DatasetError) -> NodeTraining {
+pub(crate) fn untrained(log: &NodeLog, error: &DatasetError) -> NodeTraining {
     NodeTraining {
         sentence: why_node_cannot_learn(log, error),
         ..NodeTraining::of(log)
@@ -379,7 +272,8 @@ fn steps_per_candidate(node: &NodeData) -> usize {
     }
 }
 
-fn step_count(node: &NodeData, choices: &[NodeChoice], options: &Options) -> usize {
+pub(crate) fn step_count(node: &NodeData, for_classes: &[NodeChoice], options: &Options) -> usize {
+    let choices = &choices_of(node, for_classes, options);
     let candidate_steps = choices.len() * steps_per_candidate(node);
     let mut steps = candidate_steps + debounced(choices).len() * node.forward_fold_count();
     if node.may_drop_channels(options) {
