@@ -98,7 +98,7 @@ impl NumberScale {
     }
 
     /// The same in steps, by whole numbers alone, as the C header finds it.
-    pub fn steps_at(&self, score: i32) -> i64 {
+    fn steps_at(&self, score: i32) -> i64 {
         let reach = i64::from(self.reach.max(1));
         let above_lowest = i64::from(score).clamp(-reach, reach) + reach;
         i64::from(self.lowest) + (above_lowest * i64::from(self.steps) + reach) / (2 * reach)

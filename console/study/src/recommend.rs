@@ -9,7 +9,7 @@ use crate::{Cost, Score, text};
 pub(crate) const SAME_LIFE: f64 = 0.98;
 
 /// Traffic within this ratio is taken as equal too, and F1 decides.
-pub(crate) const SAME_TRAFFIC: f64 = 1.25;
+const SAME_TRAFFIC: f64 = 1.25;
 
 /// A model sends far fewer packets than one that sends this many times as many.
 const FAR_QUIETER: f64 = 2.0;
@@ -178,10 +178,19 @@ pub(crate) fn is_any_good(f1: f64, class_count: usize) -> bool {
     f1 >= guessing + LEAST_SKILL * (1.0 - guessing)
 }
 
+/// Keeps those whose batteries last about the longest, and of those the ones that send about the least.
+pub(crate) fn keep_cheapest<'a>(remaining: &mut Vec<usize>, cost: impl Fn(usize) -> &'a Cost) {
+    let battery_days = |&index: &usize| cost(index).battery_days;
+    let longest_life = remaining.iter().map(battery_days).fold(0.0, f64::max);
+    remaining.retain(|index| battery_days(index) >= longest_life * SAME_LIFE);
+
+    let packets = |&index: &usize| cost(index).traffic.sent() as f64;
+    let fewest_packets = remaining.iter().map(packets).fold(f64::MAX, f64::min);
+    remaining.retain(|index| packets(index) <= fewest_packets * SAME_TRAFFIC);
+}
+
 pub(crate) fn winner_index(contenders: &[Contender], tolerance: f64) -> Option<usize> {
     let f1 = |&index: &usize| contenders[index].lasting_f1();
-    let battery_days = |&index: &usize| contenders[index].battery_days();
-    let packets_sent = |&index: &usize| contenders[index].packets_sent();
 
     let mut remaining: Vec<usize> = (0..contenders.len()).collect();
     let risks = |&index: &usize| contenders[index].risks();
@@ -203,11 +212,7 @@ pub(crate) fn winner_index(contenders: &[Contender], tolerance: f64) -> Option<u
         remaining.retain(|index| !contenders[*index].reads_clock() || keeps_up(index));
     }
 
-    let longest_life = remaining.iter().map(battery_days).reduce(f64::max)?;
-    remaining.retain(|index| battery_days(index) >= longest_life * SAME_LIFE);
-
-    let fewest_packets = remaining.iter().map(packets_sent).reduce(f64::min)?;
-    remaining.retain(|index| packets_sent(index) <= fewest_packets * SAME_TRAFFIC);
+    keep_cheapest(&mut remaining, |index| contenders[index].cost);
 
     let rivals = remaining.clone();
     remaining.retain(|&index| {

@@ -6,7 +6,7 @@ use tacit_recording::Dataset;
 
 use super::{Errors, NumberBaseline, NumberOutlook};
 use crate::forward::unknown_outlook;
-use crate::recommend::{SAME_LIFE, SAME_TRAFFIC};
+use crate::recommend::keep_cheapest;
 use crate::{Cost, Options, text};
 
 /// A few days rank models mostly by luck, so the error of one that leaves sensors off counts for this
@@ -111,15 +111,9 @@ fn winner_among(
     slack: f64,
 ) -> Option<usize> {
     let error = |&index: &usize| contenders[index].lasting_error();
-    let battery_days = |&index: &usize| contenders[index].cost.battery_days;
-    let packets_sent = |&index: &usize| contenders[index].cost.traffic.sent() as f64;
-
     let least_error = remaining.iter().map(error).reduce(f64::min)?;
     remaining.retain(|index| error(index) <= least_error + slack);
-    let longest_life = remaining.iter().map(battery_days).reduce(f64::max)?;
-    remaining.retain(|index| battery_days(index) >= longest_life * SAME_LIFE);
-    let fewest_packets = remaining.iter().map(packets_sent).reduce(f64::min)?;
-    remaining.retain(|index| packets_sent(index) <= fewest_packets * SAME_TRAFFIC);
+    keep_cheapest(&mut remaining, |index| contenders[index].cost);
     remaining
         .into_iter()
         .min_by(|a, b| error(a).total_cmp(&error(b)))
