@@ -36,6 +36,7 @@ impl Collector {
             self.sink.forget_failure(assignment.position);
         }
         self.adopt_roster(editor)?;
+        self.sink.forget_unused_programs(&self.lab.roster);
         let positions = Vec::from_iter(assignments.iter().map(|assignment| assignment.position));
         let shortfalls = zone_uploads::shortfalls(&self.sink, &self.lab.roster, &positions);
         let titles = assignments.iter().map(|assignment| &assignment.title);

@@ -3,9 +3,10 @@
 //! A node is heard only by the model whose program it verifiably runs, and what it had said is dropped
 //! when its program changes. So parts of two models are never added.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use tacit_lab::{Roster, ZoneLink};
+use tacit_lab::{FULL, Roster, ZoneLink};
 use tacit_learn::Scheme;
 use tacit_learn::fusion::News;
 use tacit_recording::time::LabTime;
@@ -29,6 +30,18 @@ impl Sink {
 
     pub fn zone_program(&self, id: &str) -> Option<&Arc<ZoneProgram>> {
         self.zone_programs.get(id)
+    }
+
+    /// Drops the models that no node runs or could return to. A zone's may take megabytes.
+    pub fn forget_unused_programs(&mut self, roster: &Roster) {
+        let nodes = roster.nodes.iter().chain(&roster.removed);
+        let used: HashSet<_> = nodes
+            .flat_map(|node| node.model.iter().chain(&node.previous))
+            .collect();
+        self.programs
+            .retain(|id, _| id == FULL || used.contains(id));
+        self.zone_programs
+            .retain(|_, program| program.node_models.iter().any(|id| used.contains(id)));
     }
 
     /// Those that nodes of their zones should run.

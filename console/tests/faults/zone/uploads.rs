@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use jiff::tz::TimeZone;
-use tacit_lab::{Event, StoredModel};
+use tacit_lab::{Event, StoredModel, StoredZoneModel};
 use tacit_learn::Scheme;
 use tacit_learn::fusion::{News, ZoneModel, ZoneRunner};
 use tacit_protocol::program::ProgramKind;
@@ -198,4 +198,31 @@ fn an_audit_checks_each_part_that_is_sent_and_notices_a_wrong_one() {
         rig.pass(2 * PERIOD);
     }
     assert!(rig.node(DOOR).traffic.disagreements > 0);
+}
+
+#[test]
+fn the_sink_keeps_only_the_models_that_run_or_ran_last() {
+    let models = [TAG, -TAG, TAG / 2.0].map(models::fused);
+    let mut rig = Rig::running(&models[0]);
+    for model in &models[1..] {
+        rig.upload(model, &ALL);
+        rig.pass(HOUR);
+    }
+    let said = rig.says();
+    rig.with_sink(|sink, context| sink.forget_unused_programs(context.roster));
+
+    let sink = &rig.console.sink;
+    let is_kept = |model: &StoredZoneModel| {
+        let part = &model.node_models()[DOOR];
+        [
+            sink.zone_program(&model.id).is_some(),
+            sink.program(&part.id).is_some(),
+        ]
+    };
+    assert_eq!(
+        models.each_ref().map(is_kept),
+        [[false; 2], [true; 2], [true; 2]]
+    );
+    rig.pass(HOUR);
+    assert_eq!(rig.says(), said);
 }
