@@ -202,11 +202,8 @@ fn what_a_fold_chooses_owes_nothing_to_the_rows_that_it_is_tested_on() {
         }
     }
     let zone = train_hall(&room, &fused(Kind::Lda));
-    assert!(
-        zone.candidates
-            .iter()
-            .all(|candidate| tested_f1(candidate) < 0.8)
-    );
+    let best = zone.candidates.iter().map(tested_f1).reduce(f64::max);
+    assert!(best.unwrap() < 0.8, "{best:?}");
 }
 
 #[test]
