@@ -4,6 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use tacit_recording::text;
 
 /// It prints as in `without door (stale): expect F1 0.81 at best`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,7 +21,10 @@ pub struct Degraded {
 impl Degraded {
     /// As in `F1 0.81` or `error 1.25`.
     pub fn expected(&self) -> Option<String> {
-        let of_error = || self.expected_mae.map(|mae| format!("error {mae:.2}"));
+        let of_error = || {
+            self.expected_mae
+                .map(|mae| format!("error {}", text::error(mae)))
+        };
         self.expected_f1
             .map(|f1| format!("F1 {f1:.2}"))
             .or_else(of_error)
@@ -83,7 +87,7 @@ impl fmt::Display for Degraded {
         });
         write!(formatter, "without {}", groups.format(", "))?;
         match (self.fallback, self.expected()) {
-            (Fallback::None, _) => write!(formatter, ": its class is unknown"),
+            (Fallback::None, _) => write!(formatter, ": its label is unknown"),
             (Fallback::Others, None) => write!(formatter, ": the others decide, untested"),
             (Fallback::Others, Some(score)) => write!(formatter, ": expect {score} at best"),
             (Fallback::Vote, None) => write!(formatter, ": nodes with a label vote"),
@@ -94,5 +98,21 @@ impl fmt::Display for Degraded {
                 )
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_error_is_not_rounded_to_none() {
+        let degraded = Degraded {
+            missing: Vec::new(),
+            fallback: Fallback::Others,
+            expected_f1: None,
+            expected_mae: Some(0.004),
+        };
+        assert_eq!(degraded.expected().as_deref(), Some("error 0.004"));
     }
 }

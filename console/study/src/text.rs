@@ -1,7 +1,7 @@
 //! Figures as people read them, the same in a terminal, on a screen and on a page.
 
 use tacit_learn::score::{Expected, ExpectedError, NumberScore, Promise};
-pub use tacit_recording::text::{count, counted, list};
+pub use tacit_recording::text::{count, counted, error, list};
 use tacit_recording::time::Length;
 
 use crate::energy::SHELF_LIFE_DAYS;
@@ -39,19 +39,6 @@ pub fn range(expected: &Expected) -> String {
 /// A [`range`], or a dash.
 pub fn range_or_dash(expected: Option<Expected>) -> String {
     expected.as_ref().map_or_else(|| DASH.to_owned(), range)
-}
-
-/// An error in a label's own units, to about three digits: `0.042`, `1.43`, `27.5`, `310`.
-pub fn error(error: f64) -> String {
-    let decimals = match error {
-        0.0 => 0,
-        ..0.000_95 => 6,
-        ..0.995 => 3,
-        ..9.995 => 2,
-        ..99.95 => 1,
-        _ => 0,
-    };
-    format!("{error:.decimals$}")
 }
 
 /// `0.910 to 2.40`

@@ -27,7 +27,7 @@ fn a_stored_model_is_listed_uploaded_in_part_or_whole_and_missed_by_the_doctor()
 
     scratch.run(&words("node set b --name window"));
     let notes = scratch.notes(&["upload", "window", "--model", &id]);
-    assert_contains(&notes, "without a (on another model): its class is unknown");
+    assert_contains(&notes, "without a (on another model): its label is unknown");
     let notes = scratch.notes(&["upload", "--model", &id]);
     assert!(!notes.contains("degraded"), "{notes}");
     let nodes = scratch.snapshot().nodes;

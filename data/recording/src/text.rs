@@ -22,6 +22,19 @@ pub fn counted(number: usize, thing: &str) -> String {
     }
 }
 
+/// An error in a label's own units, to about three digits: `0.042`, `1.43`, `27.5`, `310`.
+pub fn error(error: f64) -> String {
+    let decimals = match error {
+        0.0 => 0,
+        ..0.000_95 => 6,
+        ..0.995 => 3,
+        ..9.995 => 2,
+        ..99.95 => 1,
+        _ => 0,
+    };
+    format!("{error:.decimals$}")
+}
+
 /// `a, b and c`
 pub fn list<T: AsRef<str>>(names: &[T]) -> String {
     let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();

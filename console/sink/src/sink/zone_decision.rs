@@ -62,7 +62,8 @@ impl Sink {
     fn best_run(&self, zone: &Zone, roster: &Roster) -> Option<&ZoneRun> {
         let merit = |run: &ZoneRun| {
             let can_tell = (run.is_whole(), run.answer.decider.is_some());
-            (can_tell, run.expected_f1(), run.program.is_wanted(roster))
+            let score = run.expected_f1().or(run.expected_mae().map(|mae| -mae));
+            (can_tell, score, run.program.is_wanted(roster))
         };
         let runs = self.zone_runs.iter();
         runs.filter(|run| names::same(&run.program.zone, &zone.name))

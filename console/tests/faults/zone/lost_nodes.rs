@@ -43,7 +43,7 @@ fn a_zone_falls_back_while_a_node_is_dead_and_is_unknown_if_the_rest_can_tell_no
         rig.pass(SILENCE);
         assert_eq!(
             rig.says(),
-            "-, without window (stale): its class is unknown"
+            "-, without window (stale): its label is unknown"
         );
     }
 }
@@ -97,7 +97,7 @@ fn a_member_that_is_moved_serves_neither_zone_until_it_is_back() {
     rig.pass(2 * PERIOD);
     assert_eq!(
         rig.says(),
-        "-, without window (in another zone): its class is unknown"
+        "-, without window (in another zone): its label is unknown"
     );
     let hall = rig.zone(1);
     assert_eq!((hall.belief, hall.model), (None, None));
