@@ -155,6 +155,14 @@ impl Display for Placed {
         if self.moves.iter().any(|moved| moved.since.is_some()) {
             write!(out, " Earlier samples keep their labels.")?;
         }
+        let silent = self.moves.iter().filter(|moved| moved.is_silent);
+        let silent = silent.map(|moved| &moved.node).join(" ");
+        if !silent.is_empty() {
+            write!(
+                out,
+                " To collect samples there, run `tacit upload {silent} --model full`."
+            )?;
+        }
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 use color_eyre::eyre::{Result, bail, ensure};
 use tacit_lab::{NodeEntry, Roster, Zone, names};
+use tacit_learn::{SavedModel, Scheme};
 use tacit_recording::Timeline;
 use tacit_recording::time::LabTime;
 use tacit_sink::Sink;
@@ -37,13 +38,27 @@ impl Collector {
             "that time has not come yet. Move the node when it has"
         );
 
+        let zone_before = node.zone.clone();
         node.place(zone, start);
+        let has_left = node.zone != zone_before;
+        // It would hold back the upload of the zone's next model, or put the node to sleep again.
+        if has_left && self.shared_model(node.trained.as_deref()).is_some() {
+            node.trained = None;
+        }
+        let running = self.shared_model(node.model.as_deref());
         let came = node.last_move();
         Ok(Move {
             node: node.name.clone(),
             since: came,
             is_from_now: came == Some(now),
+            is_silent: has_left && running.is_some_and(|model| model.scheme != Scheme::Full),
         })
+    }
+
+    /// The stored model `id`, if it only makes sense beside the other nodes of a zone.
+    fn shared_model(&self, id: Option<&str>) -> Option<SavedModel> {
+        let stored = self.lab.model(id?).ok()?;
+        (stored.zone.is_some() || stored.model.scheme == Scheme::Idle).then_some(stored.model)
     }
 
     /// What was believed of a zone does not hold for a time in which it had other nodes.

@@ -96,6 +96,8 @@ pub struct Move {
     /// `None` if it has always stood there.
     pub since: Option<LabTime>,
     pub is_from_now: bool,
+    /// Whether it is idle, or still works for the model of the zone that it left.
+    pub is_silent: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -41,6 +41,22 @@ fn a_stored_model_is_listed_uploaded_in_part_or_whole_and_missed_by_the_doctor()
 }
 
 #[test]
+fn a_moved_node_leaves_its_old_zones_choice_behind() {
+    let scratch = office(Scheme::Fused, None);
+    let mut replay = Replay::start(&scratch, Link::Serial, "--label state");
+    scratch.run(&words("train --scheme fused --model lda"));
+    replay.upload_and_finish();
+
+    let said = scratch.run(&words("node set c --zone hall"));
+    assert_contains(&said, "`tacit upload c --model full`");
+    scratch.run(&words("upload c --model full"));
+    scratch.run(&words("train --scheme fused --model lda"));
+    scratch.run(&["upload"]);
+    let roster = scratch.lab().roster;
+    assert_eq!(roster.node("c").unwrap().model.as_deref(), Some("full"));
+}
+
+#[test]
 fn a_kill_names_a_node_and_a_time() {
     let scratch = Scratch::new();
     let refusal = |kill| scratch.error(&["sim", "--kill", kill]);
