@@ -41,6 +41,24 @@ pub fn saved(scheme: Scheme) -> Scratch {
 }
 
 #[test]
+fn a_slow_member_keeps_its_readings_between_its_samples() {
+    let scratch = saved(Scheme::Fused);
+    let mut slow = "time,node,light,state\n".to_owned();
+    for (row, line) in scratch.read("later.csv").lines().skip(1).enumerate() {
+        let cells = Vec::from_iter(line.split(','));
+        slow += &format!("{},a,{},{}\n", cells[0], cells[1], cells[4]);
+        if row % 6 == 0 {
+            slow += &format!("{},b,{},{}\n", cells[0], cells[2], cells[4]);
+        }
+    }
+    scratch.write("slow.csv", &slow);
+    let result = predict(&scratch, "room.json slow.csv");
+    assert_eq!(result["macro_f1"], 1.0);
+    assert_eq!(result["zones"][0]["degraded_rows"], 0);
+    assert_contains(&result["notes"].to_string(), "b has a sample every 1h");
+}
+
+#[test]
 fn each_scheme_answers_every_row_and_counts_its_members_packets() {
     // A first packet, and two changes a day.
     let per_member = [

@@ -1,5 +1,7 @@
 //! A node's log as its model takes it: the model's channels, in the model's order, units and period.
 
+use std::iter::successors;
+
 use tacit_learn::Input;
 use tacit_learn::run::Pacing;
 use tacit_recording::text::same_name;
@@ -74,10 +76,31 @@ pub(super) fn pacing(
             found,
         });
     }
-    notes.push(format!(
-        "{name} has a sample every {found}, so its model takes the latest readings every {wanted}, as it was trained."
-    ));
+    notes.push(pacing_note(name, found, wanted));
     Ok(Pacing::Messages)
+}
+
+/// Repeats each sample every `wanted` until the next, but not across a gap. Gives a note of it.
+pub(super) fn repeat(wanted: Length, name: &str, samples: &mut Dataset) -> String {
+    let found = std::mem::replace(&mut samples.period, wanted);
+    let mut rows = Vec::new();
+    for (row, &time) in samples.times.iter().enumerate() {
+        let step = samples.times.get(row + 1).map(|&next| next - time);
+        let step = step.filter(|&step| step <= found.longest_step());
+        let end = time + step.unwrap_or(found) - wanted / 2;
+        let times = successors(Some(time), |&last| {
+            Some(last + wanted).filter(|&next| next < end)
+        });
+        rows.extend(times.map(|time| (time, Some(row))));
+    }
+    rearrange(samples, &rows);
+    pacing_note(name, found, wanted)
+}
+
+fn pacing_note(name: &str, found: Length, wanted: Length) -> String {
+    format!(
+        "{name} has a sample every {found}, so its model takes the latest readings every {wanted}, as it was trained."
+    )
 }
 
 pub(super) fn as_log(samples: &Dataset) -> NodeLog {
@@ -192,7 +215,11 @@ fn add_missed_samples(samples: &mut Dataset, empty_rows: &[LabTime]) {
             rows.push((next, Some(row)));
         }
     }
+    rearrange(samples, &rows);
+}
 
+/// Each of `rows` is a time, and the row whose readings it gets, if any.
+fn rearrange(samples: &mut Dataset, rows: &[(LabTime, Option<usize>)]) {
     for column in &mut samples.columns {
         let value = |&(_, row): &(_, Option<usize>)| row.map_or(f64::NAN, |row| column.values[row]);
         column.values = rows.iter().map(value).collect();

@@ -52,9 +52,17 @@ impl<'a> ZoneRun<'a> {
             };
             let inputs = &member.program.inputs;
             let samples = samples::of(inputs, saved.ranges.get(place), log, source, notes)?;
-            pacing[place] = samples::pacing(model.period, &log.name, &samples, notes)?;
-            taken[place] = samples::as_log(&samples);
             present.push((place, log, samples));
+        }
+        // A zone learns at the period of its fast nodes.
+        let is_slow = |samples: &Dataset| samples.period > model.period.longest_step();
+        let are_all_slow = present.iter().all(|(.., samples)| is_slow(samples));
+        for (place, log, samples) in &mut present {
+            if is_slow(samples) && !are_all_slow {
+                notes.push(samples::repeat(model.period, &log.name, samples));
+            }
+            pacing[*place] = samples::pacing(model.period, &log.name, samples, notes)?;
+            taken[*place] = samples::as_log(samples);
         }
         let Some(period) = present.iter().map(|(.., samples)| samples.period).max() else {
             return Ok(None);
