@@ -2,7 +2,7 @@
 
 use tacit_lab::names::counted;
 use tacit_lab::{FULL, NodeEntry, NodeNumber};
-use tacit_sink::NodeView;
+use tacit_sink::{NodeView, Role};
 
 use super::uploads;
 use crate::collector::{ModelChoice, NodeEdit, Request, UploadOrder};
@@ -19,19 +19,33 @@ pub fn no_node_selected() -> Command {
 
 /// Of the selected node.
 pub fn change_program(action: NodeAction, shared: &Shared) -> Command {
-    let Some(NodeView { entry, .. }) = shared.selected_node() else {
+    let Some(node @ NodeView { entry, .. }) = shared.selected_node() else {
         return no_node_selected();
     };
     match action {
         NodeAction::ToggleAudit => toggle_audit(entry),
         NodeAction::RollBack => Command::ask(Request::Upload(UploadOrder::Previous {
-            nodes: vec![entry.name.clone()],
+            nodes: rolled_back_with(node, &shared.snapshot.nodes),
         })),
         NodeAction::StreamAgain => uploads::upload_one(ModelChoice {
             node: entry.name.clone(),
             model: FULL.to_owned(),
         }),
     }
+}
+
+/// A zone's model goes back as a whole, since one node alone would leave it degraded.
+fn rolled_back_with(selected: &NodeView, nodes: &[NodeView]) -> Vec<String> {
+    let is_member = matches!(selected.role, Some(Role::Part | Role::Readings));
+    let is_partner = |node: &NodeView| {
+        let can_return = node.entry.previous.is_some() && node.entry.is_in_use();
+        node.role.is_some() && node.entry.zone == selected.entry.zone && can_return
+    };
+    let is_meant = |node: &&NodeView| {
+        node.entry.number == selected.entry.number || is_member && is_partner(node)
+    };
+    let meant = nodes.iter().filter(is_meant);
+    meant.map(|node| node.entry.name.clone()).collect()
 }
 
 fn toggle_audit(node: &NodeEntry) -> Command {
