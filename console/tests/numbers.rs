@@ -152,3 +152,13 @@ fn labels_that_were_edited_by_hand_take_one_spelling_and_a_word_is_named() {
         "\"warm\" is not a number",
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn a_replay_of_few_numbers_says_how_to_keep_them_numbers() {
+    let scratch = Scratch::new();
+    let rows = "time,light,heads\n2026-03-14 09:00,5,0\n2026-03-14 09:01,90,2\n";
+    scratch.write("hall.csv", rows);
+    let mut stand_ins = scratch.spawn(&words("sim hall.csv --label heads --number --port port"));
+    stand_ins.wait_to_print("tacit zone set heads --count");
+}

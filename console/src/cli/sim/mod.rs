@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use color_eyre::eyre::Result;
+use itertools::Itertools;
 use tacit_lab::names::counted;
 use tacit_link::Transport;
 use tacit_link::bridge::MqttTransport;
-use tacit_recording::Recording;
+use tacit_protocol::MAX_CLASSES;
 use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Recording, ZoneLog};
 
 use self::scene::Scene;
 use super::options::broker::BrokerArgs;
@@ -97,6 +99,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     let scene = args.scene(folder)?;
     let time_zone = scene.recording.time_zone.clone();
     let sampling = args.sampling(&scene.recording);
+    scene.recording.zones.iter().for_each(note_few_numbers);
     let mut testbed = Testbed::new(scene.recording, sampling)?;
     for outage in &args.kill {
         testbed.plan_outage(outage)?;
@@ -223,4 +226,15 @@ fn open_pseudo_terminal(name: Option<&Path>) -> Result<Endpoint> {
 #[cfg(not(unix))]
 fn open_pseudo_terminal(_name: Option<&Path>) -> Result<Endpoint> {
     color_eyre::eyre::bail!("this system has no pseudo-terminals. Use --mqtt, or `tacit demo`")
+}
+
+/// Stand-ins send labels as text, which the collector takes for classes while they are few.
+fn note_few_numbers(zone: &ZoneLog) {
+    let labels = zone.spans.iter().map(|span| &span.class).unique();
+    if zone.holds_numbers && labels.count() <= MAX_CLASSES {
+        print_line!(
+            "A lab takes so few numbers for classes. `tacit zone set {} --count` or `--number` changes that.",
+            zone.name
+        );
+    }
 }
