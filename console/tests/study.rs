@@ -66,6 +66,7 @@ fn mistakes_name_their_cause() {
     let scratch = with_desks();
     for (options, expected) in [
         ("--thresholds 1,2,3", "temp, light"),
+        ("--thresholds sound=1", "there is no channel called"),
         ("--loss 20", "10%"),
         ("--profile mega", "pro-mini"),
         ("--from 2027-01-01", "They run from 2026-03-01"),
@@ -75,7 +76,7 @@ fn mistakes_name_their_cause() {
         ),
     ] {
         let error = scratch.error(&words(&format!("study desks.csv {options}")));
-        assert_contains(&error, expected);
+        assert_eq!(error.matches(expected).count(), 1, "{error}");
     }
 }
 

@@ -11,7 +11,7 @@ pub enum Error {
     Dataset(#[from] DatasetError),
     #[error(transparent)]
     Train(TrainError),
-    #[error("a threshold names no channel: {0}")]
+    #[error("a threshold names no channel")]
     ThresholdName(#[from] UnknownFeature),
     #[error(
         "{given} thresholds do not fit the channels {}. Give one for each, or name them, as in \

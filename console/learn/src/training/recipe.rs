@@ -121,7 +121,8 @@ pub enum TrainError {
     OnlyForNumbers(&'static str),
 
     #[error(
-        "{0} does not add up over nodes here, so it cannot be fused. Choose lda, logistic or boost"
+        "{0} does not add up over nodes here, so it cannot be fused. Choose lda, logistic or \
+         boost, or svm for two classes"
     )]
     CannotFuse(Kind),
 

@@ -96,25 +96,27 @@ pub(super) fn about_lost_nodes(winner: &ZoneCandidate) -> Option<String> {
     if winner.members.len() < 2 || winner.way == Way::Vote {
         return None;
     }
-    let without = |name: &String| {
+    let (mut figures, mut needed) = (Vec::new(), Vec::new());
+    for name in winner.members.iter().map(|member| &member.name) {
         let mut fallbacks = winner.fallbacks.iter();
         match fallbacks.find(|fallback| !fallback.nodes.contains(name)) {
-            Some(fallback) => format!("{} without {name}", fallback.figure()),
-            None => format!("no answer without {name}"),
+            Some(fallback) => figures.push(format!("{} without {name}", fallback.figure())),
+            None => needed.push(name.as_str()),
         }
+    }
+    let score = match winner.errors {
+        Some(_) => "mean error",
+        None => "F1",
     };
-    let outcomes: Vec<_> = winner
-        .members
-        .iter()
-        .map(|member| without(&member.name))
-        .collect();
-    Some(format!(
-        "If a node is lost, the {} is at best {}.",
-        if winner.errors.is_some() {
-            "mean error"
-        } else {
-            "F1"
-        },
-        outcomes.join(", ")
-    ))
+    let mut outcomes = Vec::new();
+    if !figures.is_empty() {
+        outcomes.push(format!("the {score} is at best {}", figures.join(", ")));
+    }
+    if !needed.is_empty() {
+        outcomes.push(format!(
+            "the zone is unknown without {}",
+            needed.join(" or ")
+        ));
+    }
+    Some(format!("If a node is lost, {}.", outcomes.join(", and ")))
 }

@@ -100,6 +100,26 @@ fn a_head_count_is_fused_from_the_lamps_and_the_node_that_sees_nobody_sleeps() {
 }
 
 #[test]
+fn a_node_that_the_zone_cannot_do_without_is_named_apart_from_the_figures() {
+    let mut room = hall();
+    let visits = recording(&[visits(0)]).zones.remove(0);
+    let mut random = fastrand::Rng::with_seed(5);
+    let daylight = Vec::from_iter((0..ROWS).map(|_| f64::from(random.u16(..5_000))));
+    let lamp = room.nodes[0].channels[2].values.clone();
+    room.nodes.truncate(2);
+    let both = lamp.iter().zip(&daylight).map(|(lamp, day)| lamp + day);
+    room.nodes[0].channels = vec![channel("Light", both)];
+    room.nodes[1].channels = vec![channel("Light", daylight.into_iter())];
+    let options = Options {
+        inputs: Some(Features::READINGS),
+        ..fused(Kind::Lda)
+    };
+    let notes = train_hall(&put_in_one_zone(room, visits), &options).notes;
+    let expected = "If a node is lost, the zone is unknown without S1 or S2.";
+    assert!(notes.iter().any(|note| note == expected), "{notes:?}");
+}
+
+#[test]
 fn a_zone_is_tried_in_all_four_ways() {
     let zone = train_hall(&hall(), &only_lda(&[]));
     let ways = zone
