@@ -55,6 +55,7 @@ fn an_uploaded_file_is_found_by_any_of_its_names_and_reviewed_from_any_node() {
         let export = format!("export --c --model {id}");
         assert_contains(&refusal(&scratch, &export), "spans a zone");
     }
+    assert_contains(&refusal(&scratch, "export --c"), "spans a zone");
     scratch.write("copy.json", &scratch.read(&path));
     assert_eq!(predict(&scratch, "copy.json later.csv")["packets"], 10);
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use color_eyre::eyre::{Result, bail, ensure, eyre};
 use tacit_lab::{Lab, NodeEntry, StoredZoneModel, names};
 use tacit_learn::c_header::{self, Export};
-use tacit_learn::{Kind, SavedModel};
+use tacit_learn::{Kind, SavedModel, Scheme};
 
 use super::writer::Writer;
 use crate::cli::options::source::SourceArgs;
@@ -133,20 +133,33 @@ pub fn choose_model(
     })
 }
 
-/// The model of the named node, or of the only node that has one.
+/// The model of the named node, or of the only node that has one of its own.
 fn only_model_id<'a>(lab: &'a Lab, node_name: Option<&str>) -> Result<&'a str> {
-    let mut nodes = match node_name {
+    let nodes = match node_name {
         Some(name) => vec![lab.roster.node(name)?],
         None => lab.roster.nodes.iter().collect(),
     };
-    nodes.retain(|node| node.latest_model().is_some());
+    let mut with_own_model = Vec::new();
+    let mut has_members = false;
+    for node in nodes {
+        let Some(id) = node.latest_model() else {
+            continue;
+        };
+        let stored = lab.model(id)?;
+        if stored.zone.is_some() {
+            has_members = true;
+        } else if stored.model.scheme != Scheme::Idle {
+            with_own_model.push(node);
+        }
+    }
     ensure!(
-        nodes.len() <= 1,
+        with_own_model.len() <= 1,
         "each node has its own model. Choose with --node: {}",
-        names::listed(nodes.iter().map(|node| node.name.as_str()))
+        names::listed(with_own_model.iter().map(|node| node.name.as_str()))
     );
-    match nodes.pop().and_then(NodeEntry::latest_model) {
+    match with_own_model.pop().and_then(NodeEntry::latest_model) {
         Some(id) => Ok(id),
+        None if has_members => bail!(SPANS_ZONE),
         None => bail!(
             "there is no model to export. Make one with `tacit train`, or `tacit cluster --store`"
         ),
