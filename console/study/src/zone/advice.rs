@@ -1,11 +1,16 @@
 //! Which of a zone's candidates to run, and why, in words.
 
+use std::cmp::Reverse;
+
+use itertools::Itertools;
 use tacit_learn::Kind;
 
 use super::{Way, ZoneCandidate, ZoneTraining};
 use crate::forward::promise;
 use crate::recommend::{Contender, Verdict, recommend, weigh_ways, winner_index};
 use crate::{Options, text};
+
+const MOST_NAMED_NODES: usize = 8;
 
 /// Fills in what is recommended, and the sentence.
 pub(super) fn add_to(zone: &mut ZoneTraining, options: &Options) {
@@ -79,28 +84,41 @@ fn what_to_run(winner: &ZoneCandidate) -> String {
 }
 
 pub(super) fn about_idle_nodes(winner: &ZoneCandidate) -> Option<String> {
-    let names = text::list(&winner.idle);
-    match winner.idle.len() {
-        0 => None,
-        1 => Some(format!(
-            "{names} adds nothing: it is told to sleep, and can be moved."
-        )),
-        _ => Some(format!(
-            "{names} add nothing: they are told to sleep, and can be moved."
-        )),
-    }
+    let names = match winner.idle.len() {
+        0 => return None,
+        1 => {
+            let name = &winner.idle[0];
+            return Some(format!(
+                "{name} adds nothing: it is told to sleep, and can be moved."
+            ));
+        }
+        2..=MOST_NAMED_NODES => text::list(&winner.idle),
+        count => format!("The other {count} nodes"),
+    };
+    Some(format!(
+        "{names} add nothing: they are told to sleep, and can be moved."
+    ))
 }
 
-/// What the loss of each member alone would leave.
+/// What the loss of each member alone would leave. Of many, only the worst losses are named.
 pub(super) fn about_lost_nodes(winner: &ZoneCandidate) -> Option<String> {
     if winner.members.len() < 2 || winner.way == Way::Vote {
         return None;
     }
-    let (mut figures, mut needed) = (Vec::new(), Vec::new());
-    for name in winner.members.iter().map(|member| &member.name) {
+    // The fallbacks come the best first.
+    let rank_without = |name: &String| {
         let mut fallbacks = winner.fallbacks.iter();
-        match fallbacks.find(|fallback| !fallback.nodes.contains(name)) {
-            Some(fallback) => figures.push(format!("{} without {name}", fallback.figure())),
+        fallbacks.position(|fallback| !fallback.nodes.contains(name))
+    };
+    let names = winner.members.iter().map(|member| &member.name);
+    let worst_first = names.sorted_by_key(|name| Reverse(rank_without(name).unwrap_or(usize::MAX)));
+    let (mut figures, mut needed) = (Vec::new(), Vec::new());
+    for name in worst_first.take(MOST_NAMED_NODES) {
+        match rank_without(name) {
+            Some(rank) => figures.push(format!(
+                "{} without {name}",
+                winner.fallbacks[rank].figure()
+            )),
             None => needed.push(name.as_str()),
         }
     }
