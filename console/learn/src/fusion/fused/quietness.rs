@@ -35,6 +35,8 @@ const DELAY_SHARES: [f64; 4] = [0.0, 0.125, 0.25, 0.5];
 const MOST_OF_STREAMING: f64 = 0.01;
 /// Later days may be busier, so training aims at this share of that.
 const BUDGET_MARGIN: f64 = 0.5;
+/// Where they are more, each may take this many.
+const PACKETS_PER_EVENT: f64 = 2.0;
 /// In F1, for each e times more packets than the budget.
 const COST_BEYOND_BUDGET: f64 = 0.15;
 
@@ -133,7 +135,7 @@ fn events(dataset: &Dataset, rows: &[usize]) -> usize {
 fn packet_budget(streaming: usize, events: usize) -> f64 {
     let most = MOST_OF_STREAMING * streaming as f64;
     match events as f64 {
-        events if events > most => f64::INFINITY,
+        events if events > most => PACKETS_PER_EVENT * events,
         events => events.max(BUDGET_MARGIN * most),
     }
 }
