@@ -193,7 +193,7 @@ fn print_training(trained: &Trained, options: &Options) {
             print_line!("\n{}", choice_grid(choices));
         } else {
             print_line!(
-                "\nEach node by itself (--node NAME shows all its models):\n{}",
+                "\nEach node by itself (--json has all their models):\n{}",
                 choice_grid(choices)
             );
         }

@@ -54,6 +54,16 @@ impl Home {
             .collect()
     }
 
+    /// Whether what the node runs, or was last trained for, belongs to a zone's model.
+    pub(super) fn is_zone_member(&self, node: &str) -> bool {
+        let entry = self.lab.roster.node(node).ok();
+        let ids = entry
+            .into_iter()
+            .flat_map(|entry| [&entry.model, &entry.trained]);
+        ids.flatten()
+            .any(|id| self.lab.model(id).is_ok_and(|stored| stored.zone.is_some()))
+    }
+
     fn choose(&self, node: &str, id: String) -> Result<ModelChoice> {
         if let Some(learned) = self.learned.get(node) {
             self.lab.note_learned(&id, learned)?;

@@ -91,19 +91,37 @@ impl Trained {
 
     fn store_chosen(&self) -> Result<Vec<ModelChoice>> {
         let mut stored = Vec::new();
-        for node in &self.training.nodes {
-            if let Some(chosen) = self.chosen(node)
-                && !self.is_up_to_zone(&node.name)
-            {
+        let nodes = self.training.nodes.iter();
+        for node in nodes.filter(|node| !self.is_up_to_zone(&node.name)) {
+            if let Some(chosen) = self.chosen(node) {
                 stored.push(self.store(&node.name, &node.candidates[chosen])?);
             }
         }
+        stored.extend(self.release_old_members(&stored)?);
         for zone in &self.training.zones {
             if let Some(chosen) = self.chosen_for_zone(zone) {
                 stored.extend(self.store_for_zone(&zone.candidates[chosen])?);
             }
         }
         Ok(stored)
+    }
+
+    /// Where others of its zone get models of their own, a node that gets none must not be left with
+    /// a part of the zone's old model. It streams, and so can be trained later.
+    fn release_old_members(&self, chosen: &[ModelChoice]) -> Result<Vec<ModelChoice>> {
+        let home = self.home()?;
+        let is_chosen = |node: &NodeTraining| chosen.iter().any(|choice| choice.node == node.name);
+        let (with_model, without): (Vec<_>, Vec<_>) =
+            self.training.nodes.iter().partition(|node| is_chosen(node));
+        let mut released = Vec::new();
+        for node in without {
+            if with_model.iter().any(|other| other.zone == node.zone)
+                && home.is_zone_member(&node.name)
+            {
+                released.push(home.store(&node.name, &SavedModel::full(), json!({}))?);
+            }
+        }
+        Ok(released)
     }
 
     /// Stores any candidate, with its scores and what it was made from.

@@ -57,6 +57,35 @@ fn a_moved_node_leaves_its_old_zones_choice_behind() {
 }
 
 #[test]
+fn going_back_to_a_vote_leaves_no_node_with_the_old_model() {
+    let scratch = office(Scheme::Fused, None);
+    // The third sensor reads noise, so it gets no model of its own.
+    let mut random = fastrand::Rng::with_seed(1);
+    for file in ["earlier.csv", "later.csv"] {
+        let log = scratch.read(file);
+        let (header, rows) = log.split_once('\n').unwrap();
+        let mut noisy = format!("{header}\n");
+        for row in rows.lines() {
+            let mut cells: Vec<_> = row.split(',').map(str::to_owned).collect();
+            cells[3] = random.u8(..=200).to_string();
+            noisy += &format!("{}\n", cells.join(","));
+        }
+        scratch.write(file, &noisy);
+    }
+    let mut replay = Replay::start(&scratch, Link::Serial, "--label state");
+    replay.upload_and_finish();
+
+    let training = scratch.json(&words("train --scheme settled"));
+    assert!(training["nodes"][2]["recommended"].is_null());
+    let notes = scratch.notes(&["upload"]);
+    assert!(!notes.contains("degraded"), "{notes}");
+    assert_eq!(
+        scratch.lab().roster.node("c").unwrap().model.as_deref(),
+        Some("full")
+    );
+}
+
+#[test]
 fn a_kill_names_a_node_and_a_time() {
     let scratch = Scratch::new();
     let refusal = |kill| scratch.error(&["sim", "--kill", kill]);

@@ -36,6 +36,9 @@ pub struct Rule {
 impl Rule {
     pub const BYTES: usize = 5 + MAX_CLASSES;
 
+    /// The most that a [dead band](Self::dead_band) takes in a program.
+    pub const DEAD_BAND_BYTES: usize = 4;
+
     /// The label is always the model's own. All zeros.
     pub const ON_CHANGE: Self = Self {
         patience: 0,

@@ -23,9 +23,6 @@ use crate::{NumberScale, Usual};
 const WIDTHS: [f64; 7] = [0.004, 0.008, 0.016, 0.032, 0.064, 0.125, 0.25];
 const PATIENCES: [f64; 3] = [0.0, 0.5, 1.0];
 
-/// Those of a patience and a width.
-const RULE_BYTES: usize = 4;
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct NumberRun {
     /// For each fold, what the sink holds on every row. It is NaN in a fault, and before the fold's model
@@ -118,8 +115,13 @@ impl Unbanded {
         } = samples.dataset;
         let max_lag = max_lag(recipe.max_delay, *period);
         let design = Design::choose(samples, training, recipe.features, max_lag);
-        let (program, factor) =
-            magnified(&fit_within(samples, training, &design, recipe, RULE_BYTES)?)?;
+        let (program, factor) = magnified(&fit_within(
+            samples,
+            training,
+            &design,
+            recipe,
+            Rule::DEAD_BAND_BYTES,
+        )?)?;
         let scale = NumberScale::of(target, training)
             .expect("the recipe was checked")
             .times(factor);

@@ -50,7 +50,13 @@ pub(super) fn candidates(
         progress,
     )?;
 
-    let fit = fit_on_all_rows(zone, inputs.features, options);
+    let max_lag = max_lag(options.max_delay, dataset.period);
+    let fit = SinkFit::new(
+        dataset,
+        &dataset.target.labelled_rows(),
+        inputs.features,
+        max_lag,
+    );
     let mut winners = Vec::new();
     for &scheme in &wanted.sink_schemes {
         for (&kind, tested) in wanted.at_sink.iter().zip(&tested) {
@@ -89,14 +95,8 @@ pub(super) fn candidates(
     Ok(winners.into_par_iter().map(candidate).collect())
 }
 
-pub(crate) fn fit_on_all_rows(zone: &ZoneData, features: Features, options: &Options) -> SinkFit {
-    let dataset = &zone.dataset;
-    let max_lag = max_lag(options.max_delay, dataset.period);
-    SinkFit::new(dataset, &dataset.target.labelled_rows(), features, max_lag)
-}
-
 /// Ready to deploy. `programs` are those of the nodes that have columns, and `f1` is what it scored.
-pub(crate) fn zone_model(
+fn zone_model(
     zone: &ZoneData,
     fit: &SinkFit,
     kind: Kind,

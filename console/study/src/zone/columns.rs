@@ -82,8 +82,8 @@ struct Search<'a> {
 struct Trial<'a> {
     kinds: Vec<&'a str>,
     columns: Vec<usize>,
-    /// For a number, the share of a constant's error that it removes.
-    f1: f64,
+    /// Its F1, or for a number the share of a constant's error that it removes.
+    merit: f64,
 }
 
 impl<'a> Search<'a> {
@@ -101,13 +101,14 @@ impl<'a> Search<'a> {
             let mut trials: Vec<_> = untried
                 .map(|&kind| self.try_kinds([&chosen.kinds[..], &[kind]].concat()))
                 .collect();
-            let best_f1 = trials.iter().map(|trial| trial.f1).fold(0.0, f64::max);
-            trials.retain(|trial| trial.f1 >= best_f1 - self.options.tolerance);
+            let best_merit = trials.iter().map(|trial| trial.merit).fold(0.0, f64::max);
+            trials.retain(|trial| trial.merit >= best_merit - self.options.tolerance);
             trials.retain(|trial| {
-                chosen.kinds.is_empty() || trial.f1 > chosen.f1 + self.least_gain(chosen.f1)
+                chosen.kinds.is_empty()
+                    || trial.merit > chosen.merit + self.least_gain(chosen.merit)
             });
             // Of those that draw the same, the best comes first.
-            trials.sort_by(|one, other| other.f1.total_cmp(&one.f1));
+            trials.sort_by(|one, other| other.merit.total_cmp(&one.merit));
             match trials
                 .into_iter()
                 .min_by(|one, other| self.current_ua(one).total_cmp(&self.current_ua(other)))
@@ -118,11 +119,11 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn least_gain(&self, f1: f64) -> f64 {
+    fn least_gain(&self, merit: f64) -> f64 {
         let of_error = if self.has_days {
             0.0
         } else {
-            WORTH_WITH_FEW_DAYS * (1.0 - f1)
+            WORTH_WITH_FEW_DAYS * (1.0 - merit)
         };
         of_error.max(self.options.tolerance)
     }
@@ -141,7 +142,7 @@ impl<'a> Search<'a> {
         Trial {
             kinds,
             columns,
-            f1: scores[0].max(scores[1]),
+            merit: scores[0].max(scores[1]),
         }
     }
 

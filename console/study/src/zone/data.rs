@@ -4,12 +4,14 @@ use itertools::Itertools;
 use tacit_learn::features::Features;
 use tacit_learn::folds::Folds;
 use tacit_protocol::program;
+use tacit_recording::time::Length;
 use tacit_recording::{Dataset, DatasetError, NodeLog, Recording};
 
 use crate::cost::ideal_packets;
 use crate::forward::ForwardTest;
 use crate::quick_test::QuickTest;
 use crate::replay::{Replay, Transmission};
+use crate::vote::matching_rows;
 use crate::{Cost, Options, text};
 
 /// Trying features and models takes time with the square of the channels. Of more, only the most
@@ -55,6 +57,7 @@ impl ZoneData {
             .dedup()
             .collect();
         let mut notes = alignment.notes();
+        notes.extend(other_periods_note(logs, dataset.period));
         notes.extend(keep_most_telling_columns(&mut dataset));
         Ok(Some(Self {
             name: logs[0].zone.clone().unwrap_or_default(),
@@ -126,6 +129,16 @@ impl ZoneData {
         }
     }
 
+    /// Takes each fold's answers from the rows of one of its nodes to its own. They are `none` where that has no row.
+    pub fn on_its_rows<T: Copy>(&self, node: &Dataset, by_fold: &[Vec<T>], none: T) -> Vec<Vec<T>> {
+        let node_rows = matching_rows(&self.dataset, node);
+        let moved = |answers: &Vec<T>| {
+            let answer = |&row: &u32| answers.get(row as usize).copied().unwrap_or(none);
+            node_rows.iter().map(answer).collect()
+        };
+        by_fold.iter().map(moved).collect()
+    }
+
     /// Its nodes that are not among `names`.
     pub fn others(&self, names: &[String]) -> Vec<String> {
         let nodes = self.nodes.iter();
@@ -134,6 +147,22 @@ impl ZoneData {
             .cloned()
             .collect()
     }
+}
+
+fn other_periods_note(logs: &[&NodeLog], period: Length) -> Option<String> {
+    let has_other_period =
+        |log: &&&NodeLog| log.period().is_some_and(|own| !period.is_period_like(own));
+    let names: Vec<_> = logs
+        .iter()
+        .filter(has_other_period)
+        .map(|log| &log.name)
+        .collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "A model over the zone takes a sample every {period}. An upload sets {} to that period too.",
+            text::list(&names)
+        )
+    })
 }
 
 /// Gives a note if it drops any.

@@ -7,7 +7,7 @@ use super::voting::of_own_models;
 use super::{Finalist, Way, ZoneCandidate, ZoneData, ZoneTraining};
 use crate::number::{self, NumberContender, NumberVerdict};
 use crate::progress::ProgressCounter;
-use crate::vote::matching_rows;
+
 use crate::{Error, Options};
 
 /// Of the `finalists`, the one with the least error in the zone's `folds`.
@@ -35,12 +35,7 @@ pub(super) fn best_alone(
             Err(Error::Train(_)) => continue,
             own => own?,
         };
-        let own_rows = matching_rows(&zone.dataset, &node.dataset);
-        let on_zone_rows = |numbers: &Vec<f64>| {
-            let number = |&row: &u32| numbers.get(row as usize).copied().unwrap_or(f64::NAN);
-            own_rows.iter().map(number).collect()
-        };
-        let numbers: Vec<_> = own.beliefs.iter().map(on_zone_rows).collect();
+        let numbers = zone.on_its_rows(&node.dataset, &own.beliefs, f64::NAN);
         let cost = own.cost.with_model_bytes(candidate.cost.model_bytes);
         tested.push((
             finalist,

@@ -16,7 +16,7 @@ use crate::node_data::NodeData;
 use crate::node_evaluation::{evaluate, evaluate_forward};
 use crate::progress::ProgressCounter;
 use crate::train::Reading;
-use crate::vote::{Zone, matching_rows};
+use crate::vote::Zone;
 use crate::{Candidate, Cost, Error, Options, Score};
 
 /// The model that a node would run alone, with all that it takes to test it again.
@@ -108,14 +108,9 @@ impl<'a> Voter<'a> {
         // That of the test that decides.
         let cost = costs.swap_remove(0);
 
-        let own_rows = matching_rows(&zone.dataset, &node.dataset);
-        let on_zone_rows = |own: &Vec<Label>| {
-            let label = |&row: &u32| own.get(row as usize).copied().unwrap_or(Label::NONE);
-            own_rows.iter().map(label).collect()
-        };
         Ok(Self {
             finalist,
-            labels: labels.iter().map(on_zone_rows).collect(),
+            labels: zone.on_its_rows(&node.dataset, &labels, Label::NONE),
             cost: cost.with_model_bytes(finalist.candidate.cost.model_bytes),
         })
     }

@@ -271,6 +271,14 @@ fn a_model_that_does_not_add_up_is_refused_by_name() {
 }
 
 #[test]
+fn too_few_bytes_are_named_as_the_cause() {
+    let mut options = fused(Kind::Boost);
+    options.max_bytes.insert("S1".to_owned(), 10);
+    let zone = train_hall(&hall(), &options);
+    assert!(zone.notes[0].contains("bytes"), "{:?}", zone.notes);
+}
+
+#[test]
 fn a_sink_model_can_be_asked_for_with_one_node_and_thresholds_of_any_zone() {
     let mut room = recording(&[visits(0), visits(20)]);
     room.nodes[1].channels[0].name = "CO2".to_owned();

@@ -12,21 +12,19 @@ use itertools::Itertools;
 use quietness::Quietness;
 pub use run::{FusedRun, Move};
 use share::Share;
+use tacit_node::model::trees;
 use tacit_node::settle::Rule;
 use tacit_recording::Dataset;
 use tacit_recording::time::Length;
 
 use super::{Combination, Decider, Member, ZoneModel};
 use crate::features::{FeatureMap, FeatureTable, Features};
-use crate::quantise::{as_part, check_fits, head_bytes};
+use crate::quantise::{QuantiseError, as_part, check_fits, head_bytes};
 use crate::thinning::evenly_spread;
 use crate::{Fitted, Kind, Model, Scheme, TrainError, max_lag};
 
 /// Neighbouring rows say much the same, so a model learns from this many.
 const MAX_ROWS: usize = 20_000;
-
-/// A dead band's width and patience.
-const DEAD_BAND_BYTES: usize = 4;
 
 /// What to make for a zone. All else is chosen from the training rows.
 #[derive(Clone, Copy)]
@@ -74,7 +72,7 @@ impl<'a> FusedTrainer<'a> {
         let mut columns = Vec::from_iter(0..self.dataset.columns.len());
         loop {
             let shares = Share::all(self.dataset, &self.map, &columns);
-            let fitted = self.fit(kind, &columns, &shares);
+            let fitted = self.fit(kind, &columns, &shares)?;
             let mut useful = split::columns_read(&fitted, &shares);
             if useful == columns {
                 let mut model = self.share_out(kind, &fitted, &columns, &shares)?;
@@ -98,22 +96,33 @@ impl<'a> FusedTrainer<'a> {
         }
     }
 
-    fn fit(&self, kind: Kind, columns: &[usize], shares: &[Share]) -> Fitted {
+    fn fit(
+        &self,
+        kind: Kind,
+        columns: &[usize],
+        shares: &[Share],
+    ) -> Result<Fitted, QuantiseError> {
         let selection = self.table.select(columns);
         if kind != Kind::Boost {
             return match selection.fit(kind, selection.rows.clone()) {
-                Model::Plain(fitted) => fitted,
+                Model::Plain(fitted) => Ok(fitted),
                 Model::Rbf(_) => unreachable!("only kinds that can be fused get here"),
             };
         }
         let owners = shares.iter().enumerate();
         let owners = owners.flat_map(|(owner, share)| share.features.clone().map(move |_| owner));
-        let room = |share: &Share| {
-            let head = head_bytes(share.channels(), share.traces.len()) + DEAD_BAND_BYTES;
-            (self.recipe.max_bytes)(share.node).saturating_sub(head)
-        };
-        let least_room = shares.iter().map(room).min().unwrap_or(0);
-        selection.boost_by_owner(&owners.collect_vec(), least_room)
+        let one_split = trees::bytes(selection.rows.classes(), 1, 1);
+        let mut least_room = usize::MAX;
+        for share in shares {
+            let head = head_bytes(share.channels(), share.traces.len()) + Rule::DEAD_BAND_BYTES;
+            let limit = (self.recipe.max_bytes)(share.node);
+            let bytes = head + one_split;
+            if bytes > limit {
+                return Err(QuantiseError::TooBig { bytes, limit });
+            }
+            least_room = least_room.min(limit - head);
+        }
+        Ok(selection.boost_by_owner(&owners.collect_vec(), least_room))
     }
 
     /// With no dead band yet.
