@@ -41,6 +41,15 @@ pub fn saved(scheme: Scheme) -> Scratch {
 }
 
 #[test]
+fn a_tool_may_sort_the_keys_of_the_file() {
+    let scratch = saved(Scheme::Fused);
+    let mut file: serde_json::Value = serde_json::from_str(&scratch.read("room.json")).unwrap();
+    file.sort_all_objects();
+    scratch.write("sorted.json", &file.to_string());
+    assert_eq!(predict(&scratch, "sorted.json later.csv")["macro_f1"], 1.0);
+}
+
+#[test]
 fn a_slow_member_keeps_its_readings_between_its_samples() {
     let scratch = saved(Scheme::Fused);
     let mut slow = "time,node,light,state\n".to_owned();

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use tacit_learn::Scheme;
 use tacit_learn::features::Features;
 use tacit_study::SchemeResult;
 
@@ -32,7 +33,7 @@ impl StudyResults {
                 errors: None,
                 title: result.title(),
                 scheme: result.scheme,
-                reads: thresholds_or_all(result),
+                reads: what_it_reads(result),
                 features: result.score.features().unwrap_or(Features::READINGS),
                 behaviour: result
                     .subsampled_to
@@ -83,9 +84,11 @@ impl StudyResults {
     }
 }
 
-fn thresholds_or_all(result: &SchemeResult) -> String {
+fn what_it_reads(result: &SchemeResult) -> String {
     let thresholds = result.thresholds_text();
-    if thresholds.is_empty() {
+    if result.scheme == Scheme::Fused {
+        "the sensors that it chose".to_owned()
+    } else if thresholds.is_empty() {
         "all channels".to_owned()
     } else {
         thresholds

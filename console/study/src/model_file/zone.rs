@@ -67,10 +67,10 @@ impl SavedZone {
 
 impl SavedZoneModel {
     /// What the checksum covers.
-    pub(super) fn without_names(&self) -> Self {
-        let mut bare = self.clone();
-        bare.model.idle.clear();
-        for member in &mut bare.model.members {
+    pub(super) fn without_names(&self) -> ZoneModel {
+        let mut bare = self.model.clone();
+        bare.idle.clear();
+        for member in &mut bare.members {
             member.node.clear();
             for input in &mut member.program.inputs {
                 input.name.clear();

@@ -172,6 +172,6 @@ fn scheme_mark(scheme: Scheme) -> Span<'static> {
         Scheme::OnChange => Span::styled("○", Color::Blue),
         Scheme::Debounced => Span::styled("▽", Color::Cyan),
         Scheme::Settled => Span::styled("●", Color::Green),
-        Scheme::Fused => Span::styled("◆", Color::Red),
+        Scheme::Fused => Span::styled("□", Color::Red),
     }
 }
