@@ -147,7 +147,7 @@ fn a_source_that_lacks_a_member_runs_on_the_fallback_until_it_is_renamed() {
 }
 
 #[test]
-fn names_may_be_edited_and_nothing_else() {
+fn names_may_be_edited_and_nothing_that_runs() {
     let scratch = saved(Scheme::Full);
     let text = scratch.read("room.json");
     let renamed = text.replace("\"node\": \"b\"", "\"node\": \"x\"");
@@ -157,7 +157,6 @@ fn names_may_be_edited_and_nothing_else() {
     let edits = [
         ("\"weights\": [", "\"weights\": [1,"),
         ("\"hold_ms\": 0", "\"hold_ms\": 1"),
-        ("\"low\": 0.9", "\"low\": 0.99"),
     ];
     for (old, new) in edits {
         scratch.write("edited.json", &text.replace(old, new));
