@@ -71,7 +71,7 @@ def channels() -> Iterator[Task]:
 
 
 def nodes() -> Iterator[Task]:
-    """Presence from each node of the seven-node room, and then its head count from their vote."""
+    """Presence from each node of the seven-node room, and then its head count from all of them."""
     rows = pd.read_csv(public("room-occupancy/Occupancy_Estimation.csv"))
     rows = rows.set_index(pd.to_datetime(rows["Date"] + " " + rows["Time"]))
     people = rows["Room_Occupancy_Count"]

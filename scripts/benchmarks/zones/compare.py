@@ -21,7 +21,18 @@ WAYS = {
     "fused": ["--scheme", "fused"],
     "default": [],
 }
-COLUMNS = ["group", "room", "way", "f1", "commonest_f1", "packets", "streaming", "with_heartbeats", "train_s", "chosen"]
+COLUMNS = [
+    "group",
+    "room",
+    "way",
+    "f1",
+    "commonest_f1",
+    "packets",
+    "streaming",
+    "with_heartbeats",
+    "train_s",
+    "chosen",
+]
 
 
 def write(readings: pd.DataFrame, truth: pd.Series | None, folder: Path) -> list[Path]:
@@ -85,7 +96,9 @@ def main() -> None:
         for room in GROUPS[group]():
             for way, options in WAYS.items():
                 with tempfile.TemporaryDirectory() as folder:
-                    cells = {column: rounded(cell) for column, cell in deploy(room, options, Path(folder)).items()}
+                    cells = {
+                        column: rounded(cell) for column, cell in deploy(room, options, Path(folder)).items()
+                    }
                 table.writerow({"group": group, "room": room.name, "way": way, **cells})
                 sys.stdout.flush()
 

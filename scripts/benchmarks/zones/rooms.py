@@ -63,4 +63,6 @@ def simulated() -> Iterator[Room]:
         yield second_half(f"{path}-{days}d-{period}-presence", rows, people.clip(upper=1))
 
 
-GROUPS: dict[str, Callable[[], Iterator[Room]]] = {group.__name__: group for group in (room, sensors, simulated)}
+GROUPS: dict[str, Callable[[], Iterator[Room]]] = {
+    group.__name__: group for group in (room, sensors, simulated)
+}
