@@ -66,6 +66,8 @@ fn deploy(training: &str) {
         if mishaps.is_empty() {
             assert_eq!(differences, [""; 0]);
         }
+        // A dead node or a lost packet leaves nearly every answer as it would have been.
+        assert!(20 * differences.len() < rows, "{}", differences.len());
         let is_long_degraded = zone["degraded_s"].as_f64() > Some(3_600.0);
         assert_eq!(is_long_degraded, mishaps.contains("--kill"));
     }

@@ -45,7 +45,16 @@ impl Sink {
         if let Some(label) = peer.own_label.as_ref().filter(|_| !peer.is_stale) {
             trouble = own_trouble(label, zone);
         }
-        let role = running.and_then(Program::role);
+        let mut role = running.and_then(Program::role);
+        let link = running.and_then(|program| program.stored.zone.as_ref());
+        if let Some(model) = link.and_then(|link| self.zone_program(&link.model))
+            && role != Some(Role::Idle)
+            && !entry.is_in(&model.zone)
+        {
+            role = None;
+            trouble =
+                Some("runs a part of its old zone's model: upload another, or `full`".to_owned());
+        }
         // Like a new model, a new place starts a new score.
         let scored_since = entry
             .last_move()

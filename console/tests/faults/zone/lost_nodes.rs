@@ -99,6 +99,7 @@ fn a_member_that_is_moved_serves_neither_zone_until_it_is_back() {
         rig.says(),
         "-, without window (in another zone): its label is unknown"
     );
+    assert!(rig.node(WINDOW).trouble.unwrap().contains("its old zone"));
     let hall = rig.zone(1);
     assert_eq!((hall.belief, hall.model), (None, None));
 
