@@ -17,7 +17,8 @@ crate::records! {
         radio: Radio,
         /// Bit `n` makes analog input `n` a channel.
         analog_pins: u8,
-        /// Bit `n` makes digital pin `n` a channel.
+        /// Bit `n` makes digital pin `n` a channel. No board has a pin 14 or 15, so those bits are
+        /// the pulse inputs'.
         digital_pins: u16,
     }
 }
@@ -36,6 +37,12 @@ crate::codes! {
 impl Settings {
     pub const MIN_PERIOD_MS: u32 = 10;
     pub const MAX_PERIOD_MS: u32 = 24 * 3_600_000;
+
+    /// Every board has this many.
+    pub const PULSE_INPUTS: u8 = 2;
+    /// The bit of `digital_pins` that makes pulse input 0 a channel. The other's follows.
+    pub const FIRST_PULSE_BIT: u8 = 14;
+    pub const PULSE_BITS: u16 = u16::MAX << Self::FIRST_PULSE_BIT;
 
     pub const FACTORY: Self = Self {
         node: BoardId::UNNAMED,

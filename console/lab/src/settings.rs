@@ -26,6 +26,8 @@ pub struct NodeSettings {
     pub xbee: XbeeMode,
     pub analog_pins: Vec<u8>,
     pub digital_pins: Vec<u8>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pulse_inputs: Vec<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,6 +40,11 @@ pub enum SettingsError {
     },
     #[error("{kind} pins are numbered 0 to {}", count - 1)]
     NoSuchPin { kind: &'static str, count: u8 },
+    #[error(
+        "the pulse inputs are 0 and 1: D11 and D12 on an ATmega, GPIO 0 and 1 on an ESP32-C3, and \
+         GPIO 25 and 26 on an ESP32"
+    )]
+    NoSuchPulseInput,
 }
 
 impl NodeSettings {
@@ -68,7 +75,8 @@ impl NodeSettings {
                 Radio::XbeeEscaped => XbeeMode::Ap2,
             },
             analog_pins: pins_in(settings.analog_pins.into()),
-            digital_pins: pins_in(settings.digital_pins),
+            digital_pins: pins_in(settings.digital_pins & !Settings::PULSE_BITS),
+            pulse_inputs: pins_in(settings.digital_pins >> Settings::FIRST_PULSE_BIT),
         }
     }
 
@@ -87,7 +95,8 @@ impl NodeSettings {
                 XbeeMode::Ap2 => Radio::XbeeEscaped,
             },
             analog_pins: mask_of(&self.analog_pins) as u8,
-            digital_pins: mask_of(&self.digital_pins),
+            digital_pins: (mask_of(&self.digital_pins) & !Settings::PULSE_BITS)
+                | (mask_of(&self.pulse_inputs) << Settings::FIRST_PULSE_BIT),
         }
     }
 
@@ -95,7 +104,15 @@ impl NodeSettings {
         check_length("period", self.period, Self::PERIODS)?;
         check_length("heartbeat", self.heartbeat, Self::HEARTBEATS)?;
         check_pins("analog", &self.analog_pins, ANALOG_PINS)?;
-        check_pins("digital", &self.digital_pins, DIGITAL_PINS)
+        check_pins("digital", &self.digital_pins, DIGITAL_PINS)?;
+        if self
+            .pulse_inputs
+            .iter()
+            .any(|&input| input >= Settings::PULSE_INPUTS)
+        {
+            return Err(SettingsError::NoSuchPulseInput);
+        }
+        Ok(())
     }
 }
 
@@ -167,6 +184,21 @@ impl FromStr for XbeeMode {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn pulse_inputs_travel_in_the_bits_that_no_digital_pin_has() {
+        let mut settings = NodeSettings::from_wire(&Settings::FACTORY);
+        settings.digital_pins = vec![2, 11];
+        settings.pulse_inputs = vec![1];
+        let wire = settings.to_wire(BoardId(7));
+        assert_eq!(wire.digital_pins, 0x8804);
+        assert_eq!(NodeSettings::from_wire(&wire), settings);
+
+        settings.digital_pins.push(14);
+        assert_eq!(settings.to_wire(BoardId(7)), wire);
+        settings.pulse_inputs = vec![11];
+        assert_eq!(settings.check(), Err(SettingsError::NoSuchPulseInput));
+    }
 
     #[test]
     fn a_mode_is_typed_as_it_is_stored() {

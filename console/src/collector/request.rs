@@ -156,6 +156,9 @@ pub struct NodeEdit {
     /// Digital pins to read, as in 2,3. With no value, none
     #[arg(long, value_name = "PINS", value_delimiter = ',', num_args = 0..=1)]
     pub digital: Option<Vec<u8>>,
+    /// Pulse inputs to count between samples, as in 0,1. With no value, none
+    #[arg(long, value_name = "INPUTS", value_delimiter = ',', num_args = 0..=1)]
+    pub pulses: Option<Vec<u8>>,
 }
 
 fn xbee_mode_parser() -> impl TypedValueParser<Value = XbeeMode> {

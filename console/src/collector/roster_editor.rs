@@ -144,5 +144,8 @@ fn change_settings(node: &mut NodeEntry, edit: &NodeEdit) -> Result<()> {
     if let Some(pins) = &edit.digital {
         settings.digital_pins.clone_from(pins);
     }
+    if let Some(inputs) = &edit.pulses {
+        settings.pulse_inputs.clone_from(inputs);
+    }
     Ok(settings.check()?)
 }

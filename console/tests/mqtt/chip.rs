@@ -167,6 +167,12 @@ impl Wiring for Host {
         Some(self.bench.light.load(Relaxed))
     }
 
+    fn pulse_input_left(&mut self, _input: u8, _is_high: bool) -> bool {
+        false
+    }
+
+    fn ignore_pulse_input(&mut self, _input: u8) {}
+
     fn digital(&mut self, _pin: u8) -> bool {
         false
     }

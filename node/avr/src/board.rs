@@ -54,7 +54,9 @@ impl Atmega {
 
     /// Sleeps for some of the node's wait, or until a byte arrives.
     pub fn sleep(&mut self, wait_ms: u32) -> Waiting {
+        let counts_pulses = self.sensors.count_pulses(&mut self.pins);
         let sleep = &mut self.pins.sleep;
+        sleep.counts_pulses = counts_pulses;
         sleep.sleep_some(self.lap_start_ms, wait_ms, OnInput::Wake)
     }
 }

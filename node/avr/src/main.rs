@@ -15,6 +15,7 @@ mod eeprom;
 mod i2c;
 mod link;
 mod pin;
+mod pulse_latch;
 mod sleep;
 mod uart;
 mod watchdog;

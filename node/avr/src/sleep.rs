@@ -3,22 +3,27 @@
 use core::arch::asm;
 
 use avr_device::interrupt;
+use tacit_sensors::LOOK_EVERY_MS;
 
-use crate::chip::chip;
+use crate::chip::{CPU_MHZ, chip};
 use crate::{clock, pin, uart, watchdog};
 
 /// A byte that wakes the chip is lost, so it listens this long for the console's next try.
 const ROUSED_MS: u32 = 2_500;
 
-/// Among the pin change interrupts, that of RX's port.
+/// With an Arduino's fuses, the oscillator takes 16,384 cycles to start after each nap.
+const START_UP_MS: u16 = 16 / CPU_MHZ;
+
+// Among the pin change interrupts, those of RX's port and of the pulse inputs'.
 const PORT_D_CHANGES: u8 = 0b100;
+const PORT_B_CHANGES: u8 = 0b001;
 
 // A register's I/O address, and two of its bits.
 const MCUCR: u8 = 0x35;
 const BROWN_OUT_SLEEP: u8 = 0x40;
 const BROWN_OUT_SLEEP_ENABLE: u8 = 0x20;
 
-/// Turns off the peripherals that are never used, and lets RX wake the chip.
+/// Turns off the peripherals that are never used, and lets RX and the pulse inputs wake the chip.
 pub fn init() {
     let chip = chip();
     chip.AC.acsr().write(|w| w.acd().set_bit());
@@ -28,7 +33,9 @@ pub fn init() {
         w.prtim2().set_bit();
         w.prspi().set_bit()
     });
-    chip.EXINT.pcicr().write(|w| w.pcie().set(PORT_D_CHANGES));
+    chip.EXINT
+        .pcicr()
+        .write(|w| w.pcie().set(PORT_D_CHANGES | PORT_B_CHANGES));
     chip.EXINT.pcmsk2().reset();
 }
 
@@ -54,6 +61,8 @@ enum NapEnd {
 pub struct Sleep {
     /// Nothing needs to be heard.
     pub may_power_down: bool,
+    /// Naps are then short, since a pulse is taken up only after one.
+    pub counts_pulses: bool,
     /// When a byte woke the chip, if that was in the last [`ROUSED_MS`].
     roused_at_ms: Option<u32>,
 }
@@ -61,6 +70,7 @@ pub struct Sleep {
 impl Sleep {
     pub const LIGHT: Self = Self {
         may_power_down: false,
+        counts_pulses: false,
         roused_at_ms: None,
     };
 
@@ -69,9 +79,12 @@ impl Sleep {
     pub fn sleep_some(&mut self, start_ms: u32, wait_ms: u32, on_input: OnInput) -> Waiting {
         watchdog::feed();
         let left_ms = wait_ms.saturating_sub(clock::since_ms(start_ms));
-        let left_ms = u16::try_from(left_ms).unwrap_or(u16::MAX);
+        let mut left_ms = u16::try_from(left_ms).unwrap_or(u16::MAX);
         if left_ms == 0 {
             return Waiting::Over;
+        }
+        if self.counts_pulses {
+            left_ms = left_ms.min(LOOK_EVERY_MS);
         }
 
         if let Some(roused_at_ms) = self.roused_at_ms
@@ -122,19 +135,25 @@ fn nap(at_most_ms: u16) -> NapEnd {
     interrupt::disable();
     chip.EXINT.pcmsk2().write(|w| w.set(pin::RX.mask()));
     watchdog::begin_nap(period);
-    sleep_without_brown_out_detector();
-
-    // The pin's interrupt clears its own mask.
-    let had_input = chip.EXINT.pcmsk2().read().bits() == 0;
+    // After a pulse it sleeps on, and the watchdog has kept running.
+    let (was_whole, had_input) = loop {
+        sleep_without_brown_out_detector();
+        interrupt::disable();
+        let was_whole = !watchdog::is_napping();
+        // The pin's interrupt clears its own mask.
+        let had_input = chip.EXINT.pcmsk2().read().bits() == 0;
+        if was_whole || had_input {
+            break (was_whole, had_input);
+        }
+    };
     chip.EXINT.pcmsk2().reset();
-    let was_whole = watchdog::end_nap();
+    watchdog::guard();
+    // SAFETY: this is no critical section.
+    unsafe { interrupt::enable() };
 
-    if was_whole {
-        clock::add_ms(period.ms);
-    } else if had_input {
-        // Nothing tells how much of the nap had passed.
-        clock::add_ms(period.ms / 2);
-    }
+    // Nothing tells how much of a broken nap had passed.
+    let napped_ms = if was_whole { period.ms } else { period.ms / 2 };
+    clock::add_ms(napped_ms + START_UP_MS);
     if had_input {
         NapEnd::Input
     } else {

@@ -85,19 +85,17 @@ pub fn feed() {
     avr_device::asm::wdr();
 }
 
-/// Wakes the chip after `period`, and does not guard it until [`end_nap`].
+/// Wakes the chip after `period`, and does not guard it until [`guard`].
 pub fn begin_nap(period: Period) {
     configure(INTERRUPT, period.doublings);
 }
 
-/// Whether the nap ran to its end.
-pub fn end_nap() -> bool {
-    let was_whole = interrupt::free(|section| !IS_NAPPING.borrow(section).get());
-    guard();
-    was_whole
+/// Whether the nap has yet to run to its end.
+pub fn is_napping() -> bool {
+    interrupt::free(|section| IS_NAPPING.borrow(section).get())
 }
 
-fn guard() {
+pub fn guard() {
     configure(INTERRUPT | RESET, Period::MAX_DOUBLINGS);
 }
 

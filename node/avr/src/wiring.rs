@@ -8,7 +8,7 @@ use tacit_sensors::{Supply, Wiring, atmega};
 use crate::chip::chip;
 use crate::pin::{self, OpenDrain, Pin};
 use crate::sleep::Sleep;
-use crate::{clock, i2c};
+use crate::{clock, i2c, pulse_latch};
 
 pub struct Pins {
     pub sleep: Sleep,
@@ -83,6 +83,14 @@ impl Wiring for Pins {
 
     fn digital(&mut self, pin: u8) -> bool {
         Pin(pin).is_high()
+    }
+
+    fn pulse_input_left(&mut self, input: u8, is_high: bool) -> bool {
+        pulse_latch::has_left(input, is_high)
+    }
+
+    fn ignore_pulse_input(&mut self, input: u8) {
+        pulse_latch::ignore(input);
     }
 
     #[inline(always)]

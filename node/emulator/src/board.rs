@@ -11,6 +11,7 @@ use crate::meter::Meter;
 use crate::parts::{Context, Pace, Socket};
 use crate::pins::{self, Drive, PinSet};
 use crate::room::{Room, Sensor};
+use crate::signal::{Pulse, Signals};
 use crate::stack::StackGauge;
 use crate::time::{NEVER, SECOND, Ticks, US, to_duration, to_ticks};
 use crate::xbee::XbeePair;
@@ -40,6 +41,7 @@ pub struct Board {
     chip: Chip,
     eeprom: Eeprom,
     sockets: [Socket; 3],
+    signals: Signals,
 
     now: Ticks,
     ticks_per_cycle: Ticks,
@@ -71,6 +73,7 @@ impl Board {
             chip: Chip::new(image),
             eeprom: Eeprom::BLANK,
             sockets: Sensor::ALL.map(Socket::new),
+            signals: Signals::default(),
             now: 0,
             ticks_per_cycle: US / Ticks::from(image.mhz),
             is_oscillator_stopped: false,
@@ -133,6 +136,10 @@ impl Board {
             (Port::Coordinator, Some(pair)) => std::mem::take(&mut pair.to_console),
             (Port::Coordinator, None) => Vec::new(),
         }
+    }
+
+    pub fn pulse(&mut self, pulse: Pulse) {
+        self.signals.add(pulse, self.now);
     }
 
     pub fn press_reset(&mut self) {
@@ -234,9 +241,10 @@ impl Board {
         }
     }
 
-    /// Bytes that arrive meanwhile are lost.
+    /// Bytes that arrive meanwhile are lost, and the watchdog runs on.
     fn start_oscillator(&mut self) {
         self.meter.wake_ups += 1;
+        self.chip.power_down(START_UP_CYCLES, self.watchdog_rate);
         self.pass_time(State::PoweredDown, START_UP_CYCLES);
 
         let byte_times = START_UP_CYCLES / self.cycles_per_byte();
@@ -288,6 +296,7 @@ impl Board {
     }
 
     fn update_inputs(&mut self) -> Ticks {
+        let mut next_change = self.signals.apply(&mut self.room, self.now);
         // A serial line idles high.
         let mut high_pins: PinSet = 1 << pins::RX;
         if self.drive.sources(pins::PINS_SUPPLY) {
@@ -300,14 +309,13 @@ impl Board {
             pace: self.pace,
             faults: &mut self.faults,
         };
-        let mut next_change = NEVER;
         for socket in &mut self.sockets {
             let levels = socket.update(self.drive, &mut context);
             high_pins |= levels.high_pins;
             next_change = next_change.min(levels.until);
         }
 
-        pins::set_inputs(self.chip.memory(), high_pins);
+        self.chip.set_inputs(high_pins);
         next_change
     }
 

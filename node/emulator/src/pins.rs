@@ -9,7 +9,7 @@ pub const PINS_SUPPLY: u8 = 10;
 pub const LED: u8 = 13;
 
 // Port D has the pins from 0. Port B has only six, since the crystal takes its last two.
-const FIRST_OF_PORT_B: u8 = 8;
+pub const FIRST_OF_PORT_B: u8 = 8;
 const FIRST_OF_PORT_C: u8 = 14;
 const PORT_B_MASK: u8 = 0x3F;
 

@@ -41,7 +41,7 @@ pub fn peak_stack_bytes(image: &Image) -> usize {
     let settings = Settings {
         period_ms: PERIOD.as_millis() as u32,
         analog_pins: atmega::ANALOG_PINS,
-        digital_pins: atmega::DIGITAL_PINS,
+        digital_pins: atmega::DIGITAL_PINS | Settings::PULSE_BITS,
         ..Session::SETTINGS
     };
     let mut session = Session::start(image, settings);

@@ -10,6 +10,7 @@ extern crate alloc;
 mod chip;
 mod light_sleep;
 mod pins;
+mod pulse_latch;
 mod sleep_clock;
 mod wifi;
 
@@ -97,6 +98,7 @@ async fn main(spawner: Spawner) -> ! {
     let alarm = Instant::now() + Duration::from_millis(sleep_ms.into());
     // Dropping the controller turns the radio off.
     drop(wifi);
+    pins.let_pulses_end_deep_sleep();
     rtc.rwdt.disable();
     sleep_until(alarm, LowPower::new(peripherals.LPWR))
 }

@@ -13,6 +13,7 @@ use tacit_net::station::{Chip, UsbPort};
 use tacit_protocol::uplink::BoardKind;
 use tacit_sensors::{Supply, Wiring};
 
+use crate::pulse_latch::PulseLatch;
 use crate::{chip, light_sleep};
 
 /// A reading has 10 bits.
@@ -43,11 +44,14 @@ pub struct Pins {
     dht_supply: Output<'static>,
     led: Output<'static>,
     digital: Input<'static>,
+    pulses: [PulseLatch; 2],
     may_sleep: bool,
 }
 
 impl Pins {
     pub fn new(pinout: Pinout, adc: ADC1<'static>, i2c: I2C0<'static>) -> Self {
+        // Before the converter takes its pins, which on a C3 are the same.
+        let pulses = chip::PULSE_PINS.map(PulseLatch::new);
         let mut analog = AdcConfig::new();
         let i2c = I2c::new(i2c, Config::default()).expect("100 kHz is in range");
         Self {
@@ -60,7 +64,14 @@ impl Pins {
             dht_supply: Output::new(pinout.dht_supply, Level::Low, OutputConfig::default()),
             led: Output::new(pinout.led, !chip::LED_ON, OutputConfig::default()),
             digital: Input::new(pinout.digital, InputConfig::default().with_pull(Pull::Up)),
+            pulses,
             may_sleep: false,
+        }
+    }
+
+    pub fn let_pulses_end_deep_sleep(&mut self) {
+        for latch in &mut self.pulses {
+            latch.watch_in_deep_sleep();
         }
     }
 }
@@ -111,6 +122,14 @@ impl Wiring for Pins {
     /// There is only one.
     fn digital(&mut self, _pin: u8) -> bool {
         self.digital.is_high()
+    }
+
+    fn pulse_input_left(&mut self, input: u8, is_high: bool) -> bool {
+        self.pulses[usize::from(input)].has_left(is_high.into())
+    }
+
+    fn ignore_pulse_input(&mut self, input: u8) {
+        self.pulses[usize::from(input)].ignore();
     }
 
     fn delay_us(&mut self, us: u16) {

@@ -11,11 +11,13 @@ mod driver;
 mod ds18b20;
 mod one_wire;
 mod pins;
+mod pulses;
 mod sensors;
 mod state;
 mod wiring;
 
 use driver::Driver;
+pub use pulses::LOOK_EVERY_MS;
 pub use sensors::Sensors;
 pub use wiring::{Supply, Wiring};
 
@@ -38,6 +40,9 @@ pub mod id {
 
     /// Plus the number of the digital pin.
     pub const DIGITAL: u8 = 0x50;
+
+    /// Plus the number of the pulse input.
+    pub const PULSES: u8 = DIGITAL + tacit_protocol::Settings::FIRST_PULSE_BIT;
 }
 
 /// The pins that the ATmega firmware leaves free to be channels.
@@ -45,4 +50,6 @@ pub mod atmega {
     /// A4 and A5 carry I²C. An Uno has no A6 or A7.
     pub const ANALOG_PINS: u8 = 0b1100_1111;
     pub const DIGITAL_PINS: u16 = (1 << 2) | (1 << 3) | (1 << 11) | (1 << 12);
+    /// The digital pin of each pulse input.
+    pub const PULSE_PINS: [u8; 2] = [11, 12];
 }

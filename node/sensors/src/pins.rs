@@ -1,11 +1,12 @@
-//! Analog inputs and digital pins as channels, named as on the board: `a0`, `d12`.
+//! Analog inputs, digital pins and pulse inputs as channels: `a0`, `d12`, `pulses0`.
 
 use tacit_protocol::{Channel, Scale, Settings};
 
 use crate::driver::channel;
+use crate::pulses::Pulses;
 use crate::{Wiring, id};
 
-/// One past the last digital pin's id.
+/// One past the last pulse input's id.
 const END: u8 = id::DIGITAL + 16;
 
 /// The pins that the console has made channels, one bit each.
@@ -23,7 +24,7 @@ impl PinChannels {
     pub fn of<W: Wiring>(settings: &Settings) -> Self {
         Self {
             analog: settings.analog_pins & W::ANALOG_PINS,
-            digital: settings.digital_pins & W::DIGITAL_PINS,
+            digital: settings.digital_pins & (W::DIGITAL_PINS | Settings::PULSE_BITS),
         }
     }
 
@@ -41,13 +42,15 @@ impl PinChannels {
         (id::ANALOG..END).filter(|&id| self.contains(id))
     }
 
-    pub fn read(&self, wiring: &mut impl Wiring, id: u8) -> Option<i16> {
+    pub fn read(&self, wiring: &mut impl Wiring, pulses: &mut Pulses, id: u8) -> Option<i16> {
         if !self.contains(id) {
             None
         } else if id < id::DIGITAL {
             wiring.analog(pin_number(id))
-        } else {
+        } else if id < id::PULSES {
             Some(wiring.digital(pin_number(id)).into())
+        } else {
+            pulses.read(wiring, id - id::PULSES)
         }
     }
 }
@@ -56,6 +59,7 @@ pub fn describe(id: u8) -> Channel {
     // By hand, since `core::fmt` would not fit in the ATmega.
     let (prefix, last_digit) = match id {
         ..id::DIGITAL => ("a", pin_number(id)),
+        id::PULSES.. => ("pulses", id - id::PULSES),
         _ if pin_number(id) < 10 => ("d", pin_number(id)),
         _ => ("d1", pin_number(id) - 10),
     };
@@ -66,7 +70,7 @@ pub fn describe(id: u8) -> Channel {
         offset: 0,
     };
     let mut channel = channel(id, prefix, "", unscaled);
-    // Three letters fit.
+    // Seven letters fit.
     let _ = channel.name.push((b'0' + last_digit).into());
     channel
 }

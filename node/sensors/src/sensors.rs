@@ -6,17 +6,22 @@ use tacit_protocol::{Channel, Settings};
 
 use crate::driver::NO_CHANNEL;
 use crate::pins::{self, PinChannels};
+use crate::pulses::{Pulses, REST_MS};
 use crate::state::SensorState;
 use crate::{DRIVER_COUNT, Supply, Wiring, drivers};
 
 /// How long what hangs on [`Supply::Pins`] gets before its first reading.
 const PINS_WARM_UP_MS: u16 = 100;
 
+/// A pulse input that will not settle is left unwatched for this long, so that the chip can sleep.
+const CHATTER_SLEEP_MS: u32 = 5_000;
+
 /// All of a board's channels. Plain data, and all zeros at first.
 pub struct Sensors {
     /// In the order of [`drivers`].
     states: [SensorState; DRIVER_COUNT],
     pins: PinChannels,
+    pulses: Pulses,
     pins_are_powered: bool,
     period_ms: u32,
 }
@@ -25,6 +30,7 @@ impl Sensors {
     pub const NONE: Self = Self {
         states: [SensorState::OFF; DRIVER_COUNT],
         pins: PinChannels::NONE,
+        pulses: Pulses::OFF,
         pins_are_powered: false,
         period_ms: 0,
     };
@@ -44,6 +50,7 @@ impl Sensors {
     pub fn configure<W: Wiring>(&mut self, wiring: &mut W, settings: &Settings) {
         self.pins = PinChannels::of::<W>(settings);
         self.period_ms = settings.period_ms;
+        self.pulses.keep_only(wiring, &[]);
         // A fed node takes no further sample that would turn a free-running sensor off.
         if settings.fed {
             self.power_off(wiring);
@@ -69,6 +76,7 @@ impl Sensors {
     /// Reads the channels `ids`, and leaves `readings` alone where the board has no such channel.
     #[inline(never)]
     pub fn sense<W: Wiring>(&mut self, wiring: &mut W, ids: &[u8], readings: &mut [i16]) {
+        self.pulses.keep_only(wiring, ids);
         self.switch_pins_supply(wiring, ids);
         self.request_sensors::<W>(ids);
         self.count_down(wiring);
@@ -77,7 +85,7 @@ impl Sensors {
 
         for (&id, reading) in ids.iter().zip(readings) {
             let measured = self.measured_value::<W>(id);
-            if let Some(value) = measured.or_else(|| self.pins.read(wiring, id)) {
+            if let Some(value) = measured.or_else(|| self.pins.read(wiring, &mut self.pulses, id)) {
                 *reading = value;
             }
         }
@@ -86,6 +94,34 @@ impl Sensors {
     /// Cuts every supply, those of free-running sensors too.
     pub fn power_off<W: Wiring>(&mut self, wiring: &mut W) {
         self.sense(wiring, &[], &mut []);
+    }
+
+    /// Call it at least every [`LOOK_EVERY_MS`](crate::LOOK_EVERY_MS) for as long as it tells that
+    /// pulses are being counted.
+    pub fn count_pulses(&mut self, wiring: &mut impl Wiring) -> bool {
+        self.pulses.look(wiring)
+    }
+
+    /// Before a sleep that cuts the supplies, and in which nothing runs until a pulse input changes.
+    /// Gives the longest that it may last.
+    pub fn suspend<W: Wiring>(&mut self, wiring: &mut W) -> u32 {
+        self.switch_pins_supply(wiring, &[]);
+        self.request_sensors::<W>(&[]);
+        self.cut_idle_supplies(wiring);
+
+        // A short pulse rests twice: after its rise, and after its fall.
+        self.pulses.look(wiring);
+        for _ in 0..2 {
+            if self.pulses.is_resting() {
+                wiring.pause_ms(REST_MS);
+                self.pulses.look(wiring);
+            }
+        }
+        if self.pulses.is_resting() {
+            CHATTER_SLEEP_MS
+        } else {
+            u32::MAX
+        }
     }
 
     fn switch_pins_supply<W: Wiring>(&mut self, wiring: &mut W, ids: &[u8]) {
@@ -123,7 +159,7 @@ impl Sensors {
                 next_ms = next_ms.max(state.lead_ms(driver));
             }
             if left_ms != NOT_BEGUN {
-                wiring.pause_ms(left_ms - next_ms);
+                self.pulses.pause_ms(wiring, left_ms - next_ms);
             }
             if next_ms == 0 {
                 return;

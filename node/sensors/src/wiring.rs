@@ -38,6 +38,13 @@ pub trait Wiring: 'static {
 
     fn digital(&mut self, pin: u8) -> bool;
 
+    /// Watches a pulse input, asleep too, and tells whether it has at any time left the level
+    /// `is_high`. That ends the watch, and the next call begins another.
+    fn pulse_input_left(&mut self, input: u8, is_high: bool) -> bool;
+
+    /// Ends the watch, if there is one.
+    fn ignore_pulse_input(&mut self, input: u8);
+
     /// Busy waiting, at most 2 µs too long.
     fn delay_us(&mut self, us: u16);
 

@@ -72,7 +72,7 @@ fn describe(node: &NodeView, shared: &Shared) -> String {
     names::printable(&text)
 }
 
-fn setting_fields(settings: &NodeSettings) -> [Field; 6] {
+fn setting_fields(settings: &NodeSettings) -> [Field; 7] {
     [
         Field::text("period", settings.period).help("The time between samples, as in 30s."),
         Field::text("heartbeat", settings.heartbeat)
@@ -85,6 +85,8 @@ fn setting_fields(settings: &NodeSettings) -> [Field; 6] {
             .help("Analog inputs to read, as in 0, 1."),
         Field::text("digital pins", pin_list(&settings.digital_pins))
             .help("Digital pins to read, as in 2, 3."),
+        Field::text("pulse inputs", pin_list(&settings.pulse_inputs))
+            .help("Count a PIR's or a contact's pulses between samples: 0, 1 or both."),
     ]
 }
 
@@ -117,6 +119,7 @@ fn read_edit(node: &NodeEntry, answers: Answers, shared: &Shared) -> Result<Node
         sleep: if_changed(answers.is_on("sleep"), &old.sleep),
         analog: if_changed(answers.whole_numbers("analog pins")?, &old.analog_pins),
         digital: if_changed(answers.whole_numbers("digital pins")?, &old.digital_pins),
+        pulses: if_changed(answers.whole_numbers("pulse inputs")?, &old.pulse_inputs),
         ..placement
     })
 }

@@ -1,16 +1,18 @@
-//! The UART and the analog inputs, through simavr's signals.
+//! The UART and the inputs, through simavr's signals.
 
 use std::ffi::c_void;
 
 use simavr_ffi as sim;
+use tacit_sensors::atmega::PULSE_PINS;
 
 use super::Chip;
-use crate::pins;
-use crate::registers::{UBRR0, UCSR0A, read_word};
+use crate::pins::{self, FIRST_OF_PORT_B, PinSet};
+use crate::registers::{PINB, UBRR0, UCSR0A, read_word};
 
 // simavr names its peripherals and its requests by four letters.
 const UART: u32 = u32::from_be_bytes(*b"uar0");
 const ADC: u32 = u32::from_be_bytes(*b"adc0");
+const PORT_B: u32 = u32::from_be_bytes(*b"iogB");
 const PORT_D: u32 = u32::from_be_bytes(*b"iogD");
 const SET_UART_FLAGS: u32 = u32::from_be_bytes(*b"uas0");
 
@@ -50,6 +52,18 @@ impl Chip {
             self.raise(PORT_D, pins::RX.into(), level);
         }
         self.run_peripherals();
+    }
+
+    /// Makes the chip read these pins as high. Only the pulse inputs' changes can interrupt it.
+    pub fn set_inputs(&mut self, high_pins: PinSet) {
+        for pin in PULSE_PINS {
+            let bit = pin - FIRST_OF_PORT_B;
+            let level = (high_pins >> pin) & 1;
+            if level != u32::from(self.memory()[PINB] >> bit) & 1 {
+                self.raise(PORT_B, bit.into(), level);
+            }
+        }
+        pins::set_inputs(self.memory(), high_pins);
     }
 
     pub fn take_sent(&mut self) -> Option<u8> {

@@ -8,6 +8,7 @@ mod energy;
 mod images;
 mod links;
 mod parts;
+mod pulses;
 mod resets;
 mod scores;
 mod sensors;

@@ -15,11 +15,11 @@ use crate::{
 };
 
 // Temperature, humidity, the DHT22's temperature, and light.
-const EMPTY_READINGS: [i16; 4] = [328, 380, 205, light_reading(15)];
+pub const EMPTY_READINGS: [i16; 4] = [328, 380, 205, light_reading(15)];
 const OCCUPIED_READINGS: [i16; 4] = [352, 435, 220, light_reading(440)];
 
 #[track_caller]
-fn next_readings(session: &mut Session) -> Vec<i16> {
+pub fn next_readings(session: &mut Session) -> Vec<i16> {
     let readings = session.wait_for(MINUTE, |packet| match packet {
         Uplink::Sample(sample) => Some(sample.readings.to_vec()),
         _ => None,
@@ -261,7 +261,7 @@ fn free_pins_become_channels() {
     };
     session.configure(Settings {
         analog_pins: u8::MAX,
-        digital_pins: u16::MAX,
+        digital_pins: !Settings::PULSE_BITS,
         ..Session::SETTINGS
     });
     let first_pin = EMPTY_READINGS.len();

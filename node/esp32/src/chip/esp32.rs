@@ -19,6 +19,9 @@ pub const KIND: BoardKind = BoardKind::Esp32;
 pub const ANALOG_INPUTS: [u8; 2] = [6, 7];
 pub const DIGITAL_PIN: u8 = 13;
 
+/// Only RTC pins can end a deep sleep.
+pub const PULSE_PINS: [u8; 2] = [25, 26];
+
 pub type FirstAnalog = GPIO34<'static>;
 pub type SecondAnalog = GPIO35<'static>;
 

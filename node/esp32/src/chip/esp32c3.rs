@@ -17,6 +17,9 @@ pub const KIND: BoardKind = BoardKind::Esp32c3;
 pub const ANALOG_INPUTS: [u8; 2] = [0, 1];
 pub const DIGITAL_PIN: u8 = 10;
 
+/// Only GPIO 0-5 can end a deep sleep, and none is free. These are the analog inputs too.
+pub const PULSE_PINS: [u8; 2] = [0, 1];
+
 pub type FirstAnalog = GPIO0<'static>;
 pub type SecondAnalog = GPIO1<'static>;
 

@@ -6,6 +6,7 @@ use embedded_io_async::Read;
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 use tacit_node::{Board as _, Node, Wait, retry_delay_ms};
 use tacit_protocol::Packet;
+use tacit_sensors::LOOK_EVERY_MS;
 
 use super::board::Board;
 use super::cable::Cable;
@@ -82,6 +83,7 @@ pub async fn run(
 
         let elapsed_ms = board.lap_ms();
         let wait = node.run(board, elapsed_ms, command.as_deref());
+        let counts_pulses = board.sensors.count_pulses(board.chip);
         let is_on_battery = is_on_battery(node, board.chip, &cable, shared);
 
         if !is_on_battery || radio.is_worth_starting(node) {
@@ -99,7 +101,7 @@ pub async fn run(
             shared.from_broker.receive(),
             usb.next(),
             shared.stage_changed.wait(),
-            timer_for(node, wait),
+            timer_for(node, wait, counts_pulses),
         );
         command = match event.await {
             Either4::First(packet) => Some(packet),
@@ -122,9 +124,11 @@ fn is_on_battery(
     node.settings().sleep && !cable.is_in_use(chip.usb_port(), is_provisioned, shared.now_ms())
 }
 
-fn timer_for(node: &Node<Inference>, wait: Wait) -> Timer {
+fn timer_for(node: &Node<Inference>, wait: Wait, counts_pulses: bool) -> Timer {
     let wait_ms = if node.settings().sleep {
         wait.ms.min(SLEEP_CHECK_MS)
+    } else if counts_pulses {
+        wait.ms.min(LOOK_EVERY_MS.into())
     } else {
         wait.ms
     };

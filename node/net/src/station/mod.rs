@@ -103,7 +103,8 @@ pub enum Start {
     Reset(ResetCause),
 }
 
-/// Runs the node until it wants deep sleep, and gives for how many milliseconds.
+/// Runs the node until it wants deep sleep, and gives for how many milliseconds. A pulse input that
+/// is being watched must end that sleep early.
 pub async fn run(
     kept: &mut Kept,
     start: Start,
@@ -149,10 +150,11 @@ pub async fn run(
     )
     .await;
 
-    // Sleep cuts the sensors' power, so none may count on running free.
-    board.sensors.power_off(board.chip);
+    let decided_ms = shared.now_ms();
+    let longest_ms = board.sensors.suspend(board.chip);
     kept.stopped_ms = shared.now_ms();
-    sleep_ms
+    let spent_ms = kept.stopped_ms.wrapping_sub(decided_ms);
+    sleep_ms.saturating_sub(spent_ms).clamp(1, longest_ms)
 }
 
 /// The command that makes a node tell a console on USB that it is back. No console waits for a

@@ -1,4 +1,4 @@
-//! A chip with one analog input and no sensor, and its flash.
+//! A chip with one analog input, a contact and no sensor, and its flash.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -20,6 +20,17 @@ pub struct BareChip {
     pub has_uart_bridge: bool,
     pub may_sleep: bool,
     pub paused: Paused,
+    /// Pulse input 0.
+    pub contact: Contact,
+}
+
+#[derive(Default)]
+pub struct Contact {
+    pub is_high: bool,
+    /// It has changed while it was watched, though it may be back.
+    pub is_latched: bool,
+    pub chatters: bool,
+    pub is_watched: bool,
 }
 
 /// The time spent waiting for sensors.
@@ -89,6 +100,18 @@ impl Wiring for BareChip {
         false
     }
 
+    fn pulse_input_left(&mut self, _input: u8, is_high: bool) -> bool {
+        let contact = &mut self.contact;
+        let was_latched = std::mem::take(&mut contact.is_latched);
+        let has_left = was_latched || contact.chatters || contact.is_high != is_high;
+        contact.is_watched = !has_left;
+        has_left
+    }
+
+    fn ignore_pulse_input(&mut self, input: u8) {
+        self.contact.is_watched &= input != 0;
+    }
+
     fn delay_us(&mut self, _us: u16) {}
 
     fn pause_ms(&mut self, ms: u16) {
@@ -100,7 +123,7 @@ impl Wiring for BareChip {
     }
 
     fn now_ms(&mut self) -> u32 {
-        0
+        self.paused.awake_ms + self.paused.asleep_ms
     }
 
     fn uninterrupted<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {

@@ -64,6 +64,7 @@ impl Station {
             period_ms: PERIOD_MS,
             sleep: true,
             analog_pins: 1,
+            digital_pins: 1 << Settings::FIRST_PULSE_BIT,
             ..Settings::FACTORY
         };
         let chunk = Chunk {
@@ -96,16 +97,19 @@ impl Station {
 
     /// Sleeps for a period, and takes a sample that nobody asks about.
     fn wake_quietly(&mut self) {
+        self.wake_quietly_after(PERIOD_MS);
+    }
+
+    /// Gives how long it then wants to sleep.
+    fn wake_quietly_after(&mut self, after_ms: u32) -> u32 {
         let Self {
             kept, slots, chip, ..
         } = self;
-        let start = Start::Wake {
-            after_ms: PERIOD_MS,
-        };
+        let start = Start::Wake { after_ms };
         let network = &mut NoNetwork;
         let usb = (&Wire::new(), &Wire::new());
         let awake = station::run(kept, start, chip, slots, network, usb);
-        block_on(with_timeout(DEADLINE, awake)).expect("the station goes to sleep");
+        block_on(with_timeout(DEADLINE, awake)).expect("the station goes to sleep")
     }
 
     /// Acknowledges reports until the station sleeps again, and gives the last one's label.
@@ -232,4 +236,50 @@ fn a_dead_band_and_its_patience_go_on_through_deep_sleep() {
         station.part[0]
     });
     assert_eq!(held, [0, 0, 0, 0, 310, 310]);
+}
+
+/// Its part is the count of pulse input 0.
+fn pulse_counter() -> Station {
+    #[rustfmt::skip]
+    let part_of_pulses = [
+        2, 4, 0x02, 1, 0, 3,    // as above
+        id::PULSES,
+        0, 0, 0,                // no patience or width
+        0, 0, 0, 0, 0, 0, 0xFF, 0xFF,
+    ];
+    Station::asleep(&part_of_pulses)
+}
+
+#[test]
+fn a_pulse_that_wakes_it_is_counted_and_does_not_move_the_next_sample() {
+    let mut station = pulse_counter();
+    let tenth_ms = PERIOD_MS / 10;
+    for tenths in 1..=3 {
+        assert!(station.chip.contact.is_watched);
+        station.chip.contact.is_latched = true;
+        let sleep_ms = station.wake_quietly_after(tenth_ms);
+        assert!(sleep_ms.abs_diff(PERIOD_MS - tenths * tenth_ms) < tenth_ms / 2);
+    }
+    station.label_after(7 * tenth_ms);
+    assert_eq!(station.part[0], 3);
+    station.next_label();
+    assert_eq!(station.part[0], 0);
+}
+
+#[test]
+fn it_sleeps_while_a_door_stands_open_and_for_a_while_if_its_contact_chatters() {
+    let mut station = pulse_counter();
+    station.chip.contact.is_high = true;
+    assert!(station.wake_quietly_after(1_000) > PERIOD_MS / 2);
+    assert!(station.chip.contact.is_watched);
+
+    station.chip.contact.chatters = true;
+    assert_eq!(station.wake_quietly_after(1_000), 5_000);
+    assert!(!station.chip.contact.is_watched);
+}
+
+#[test]
+fn an_input_that_the_model_does_not_read_cannot_wake_it() {
+    let station = Station::asleep(&program(ON_CLOCK));
+    assert!(!station.chip.contact.is_watched);
 }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use clap::{Parser, value_parser};
-use tacit_board::{Board, Health, Interrupts, Meter, Sensor};
+use tacit_board::{Board, Health, Interrupts, Meter, Pulse, Sensor};
 use tacit_sensors::atmega;
 
 #[derive(Parser)]
@@ -34,6 +34,13 @@ enum Command {
         pin: u8,
         #[arg(value_parser = value_parser!(u8).range(..2))]
         level: u8,
+    },
+    /// Raise a digital pin for some milliseconds, as a contact that bounces
+    Pulse {
+        #[arg(value_parser = parse_free_pin)]
+        pin: u8,
+        #[arg(default_value_t = 50, value_parser = value_parser!(u32).range(5..))]
+        ms: u32,
     },
     /// Take away the ds18b20, dht22 or bh1750
     Unplug { sensor: Sensor },
@@ -89,6 +96,12 @@ fn execute(command: Command, board: &mut Board) -> ControlFlow<()> {
         Command::Light { lux } => room.lux = lux,
         Command::Analog { input, reading } => room.analog[usize::from(input)] = reading,
         Command::Digital { pin, level } => room.set_digital(pin, level == 1),
+        Command::Pulse { pin, ms } => board.pulse(Pulse {
+            pin,
+            after: Duration::ZERO,
+            length: Duration::from_millis(ms.into()),
+            bounces: 5,
+        }),
         Command::Unplug { sensor } => room.set_health(sensor, Health::Unplugged),
         Command::Short { sensor } => room.set_health(sensor, Health::Shorted),
         Command::Plug { sensor } => room.set_health(sensor, Health::Working),
