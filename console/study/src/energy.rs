@@ -1,5 +1,6 @@
 //! Estimating a node's battery life from what it senses and sends.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
@@ -83,6 +84,8 @@ struct Radio {
 struct Sensor {
     part: String,
     words: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    one_for_all_channels: bool,
     awake_ma: Amount,
     ms_per_sample: Amount,
     idle_ua: Amount,
@@ -188,10 +191,15 @@ impl Profile {
     ) -> f64 {
         let mut total_ua = 0.0;
         let mut longest_wait_ms: f64 = 0.0;
+        let mut paid_parts = HashSet::new();
         for channel in channels {
+            let sensor = self.sensor(channel);
+            if sensor.is_some_and(|it| it.one_for_all_channels && !paid_parts.insert(&it.part)) {
+                continue;
+            }
             total_ua += self.sensor_ua(channel, period_s);
             // The firmware waits for all of them at once.
-            let wait_ms = self.sensor(channel).map_or(0.0, Sensor::wait_ms);
+            let wait_ms = sensor.map_or(0.0, Sensor::wait_ms);
             longest_wait_ms = longest_wait_ms.max(wait_ms);
         }
         let Some(Amount(waiting_ua)) = self.board.waiting_ua else {
@@ -338,6 +346,23 @@ mod tests {
         // The DHT22's 4 s cover the light sensor's wait.
         assert!((added_ua(40.0) - 30.0).abs() < 1e-9);
         assert!((added_ua(2.0) - 300.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn an_scd41_is_paid_for_once_and_a_thermometer_for_each_channel() {
+        let current_ua = |channels: &[&str]| {
+            let channels = Vec::from_iter(channels.iter().map(|name| name.to_string()));
+            Profile::default().sensors_ua(&channels, 300.0)
+        };
+        let co2_ua = current_ua(&["scd_co2"]);
+        // 243 mJ at 3.3 V in every 300 s, on top of 150 µA.
+        assert!((co2_ua - 395.0).abs() < 2.0, "{co2_ua}");
+        assert_eq!(current_ua(&["scd_humidity", "scd_co2"]), co2_ua);
+        assert!(current_ua(&["sht_humidity"]) < current_ua(&["humidity"]));
+        assert_eq!(
+            current_ua(&["temp1", "temp2"]),
+            2.0 * current_ua(&["temp1"])
+        );
     }
 
     #[test]

@@ -102,7 +102,7 @@ impl Wiring for Pins {
         &mut self.i2c
     }
 
-    /// The other sensors stay on 3.3 V: idle, they draw less than the sleeping chip.
+    /// The other sensors stay on 3.3 V: an SCD4x must, and the rest draw less than the sleeping chip.
     fn power(&mut self, supply: Supply, on: bool) {
         if supply == Supply::Dht22 {
             self.dht_supply.set_level(on.into());

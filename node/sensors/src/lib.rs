@@ -12,7 +12,13 @@ mod ds18b20;
 mod one_wire;
 mod pins;
 mod pulses;
+#[cfg(feature = "sensirion")]
+mod scd4x;
+#[cfg(feature = "sensirion")]
+mod sensirion;
 mod sensors;
+#[cfg(feature = "sensirion")]
+mod sht4x;
 mod state;
 mod wiring;
 
@@ -21,11 +27,19 @@ pub use pulses::LOOK_EVERY_MS;
 pub use sensors::Sensors;
 pub use wiring::{Supply, Wiring};
 
-const DRIVER_COUNT: usize = 3;
+const DRIVER_COUNT: usize = 3 + cfg!(feature = "sensirion") as usize;
 
 /// Every driver, in the order of their channels.
 fn drivers<W: Wiring>() -> &'static [Driver<W>; DRIVER_COUNT] {
-    const { &[ds18b20::driver(), dht22::driver(), bh1750::driver()] }
+    const {
+        &[
+            ds18b20::driver(),
+            dht22::driver(),
+            bh1750::driver(),
+            #[cfg(feature = "sensirion")]
+            sht4x::driver(),
+        ]
+    }
 }
 
 /// Channel ids. Stored models name their inputs by these, so none may ever change.
@@ -34,6 +48,12 @@ pub mod id {
     pub const HUMIDITY: u8 = 2;
     pub const LIGHT: u8 = 3;
     pub const DHT_TEMPERATURE: u8 = 4;
+
+    pub const SHT_TEMPERATURE: u8 = 16;
+    pub const SHT_HUMIDITY: u8 = 17;
+    pub const SCD_CO2: u8 = 18;
+    pub const SCD_TEMPERATURE: u8 = 19;
+    pub const SCD_HUMIDITY: u8 = 20;
 
     /// Plus the number of the analog input.
     pub const ANALOG: u8 = 0x40;

@@ -3,7 +3,6 @@
 use tacit_protocol::{Channel, Scale, Settings};
 
 use crate::driver::channel;
-use crate::pulses::Pulses;
 use crate::{Wiring, id};
 
 /// One past the last pulse input's id.
@@ -42,15 +41,14 @@ impl PinChannels {
         (id::ANALOG..END).filter(|&id| self.contains(id))
     }
 
-    pub fn read(&self, wiring: &mut impl Wiring, pulses: &mut Pulses, id: u8) -> Option<i16> {
-        if !self.contains(id) {
+    /// `None` for a pulse input, which is counted and not read.
+    pub fn read(&self, wiring: &mut impl Wiring, id: u8) -> Option<i16> {
+        if !self.contains(id) || id >= id::PULSES {
             None
         } else if id < id::DIGITAL {
             wiring.analog(pin_number(id))
-        } else if id < id::PULSES {
-            Some(wiring.digital(pin_number(id)).into())
         } else {
-            pulses.read(wiring, id - id::PULSES)
+            Some(wiring.digital(pin_number(id)).into())
         }
     }
 }

@@ -5,6 +5,7 @@
 
 use tacit_protocol::Settings;
 
+use crate::pins::PinChannels;
 use crate::{Wiring, id};
 
 /// While an input is counted, no longer than this may pass between two looks at it. It is one of
@@ -90,21 +91,29 @@ impl Pulses {
         self.0.iter().any(|counter| counter.phase == Phase::Resting)
     }
 
-    /// Stops counting the inputs that are not among the channels `ids`.
-    pub fn keep_only(&mut self, wiring: &mut impl Wiring, ids: &[u8]) {
+    /// Reads the pulses since the last sample, of those of `ids` that are among the `channels`. Only
+    /// they are counted until the next.
+    pub fn read(
+        &mut self,
+        wiring: &mut impl Wiring,
+        channels: &PinChannels,
+        ids: &[u8],
+        readings: &mut [i16],
+    ) {
         for (input, counter) in (0..).zip(&mut self.0) {
-            if !ids.iter().any(|&id| id == id::PULSES + input) {
-                wiring.ignore_pulse_input(input);
-                *counter = Counter::OFF;
+            let own_id = id::PULSES + input;
+            let mut wanted = ids.iter().zip(&mut *readings);
+            match wanted.find(|(id, _)| **id == own_id) {
+                Some((_, reading)) if channels.contains(own_id) => {
+                    counter.look(wiring, input);
+                    *reading = counter.take_reading();
+                }
+                _ => {
+                    wiring.ignore_pulse_input(input);
+                    *counter = Counter::OFF;
+                }
             }
         }
-    }
-
-    /// The pulses since the last reading. An input is counted from its first reading on.
-    pub fn read(&mut self, wiring: &mut impl Wiring, input: u8) -> Option<i16> {
-        let counter = self.0.get_mut(usize::from(input))?;
-        counter.look(wiring, input);
-        Some(counter.take_reading())
     }
 
     /// [`Wiring::pause_ms`], during which the counting goes on.

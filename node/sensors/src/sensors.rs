@@ -7,6 +7,8 @@ use tacit_protocol::{Channel, Settings};
 use crate::driver::NO_CHANNEL;
 use crate::pins::{self, PinChannels};
 use crate::pulses::{Pulses, REST_MS};
+#[cfg(feature = "sensirion")]
+use crate::scd4x::Scd4x;
 use crate::state::SensorState;
 use crate::{DRIVER_COUNT, Supply, Wiring, drivers};
 
@@ -20,6 +22,8 @@ const CHATTER_SLEEP_MS: u32 = 5_000;
 pub struct Sensors {
     /// In the order of [`drivers`].
     states: [SensorState; DRIVER_COUNT],
+    #[cfg(feature = "sensirion")]
+    scd4x: Scd4x,
     pins: PinChannels,
     pulses: Pulses,
     pins_are_powered: bool,
@@ -29,13 +33,15 @@ pub struct Sensors {
 impl Sensors {
     pub const NONE: Self = Self {
         states: [SensorState::OFF; DRIVER_COUNT],
+        #[cfg(feature = "sensirion")]
+        scd4x: Scd4x::NONE,
         pins: PinChannels::NONE,
         pulses: Pulses::OFF,
         pins_are_powered: false,
         period_ms: 0,
     };
 
-    /// Lists the sensors that answer, which takes two seconds. Call it once, at power-on.
+    /// Lists the sensors that answer, which takes two to five seconds. Call it once, at power-on.
     ///
     /// A sensor that is not listed is still tried whenever a model asks for it.
     pub fn find<W: Wiring>(&mut self, wiring: &mut W) {
@@ -45,12 +51,16 @@ impl Sensors {
             state.was_found = (driver.start)(wiring).is_some();
             wiring.power(driver.supply, false);
         }
+        #[cfg(feature = "sensirion")]
+        {
+            let warm_ups = drivers::<W>().iter().map(|driver| driver.warm_up_ms);
+            self.scd4x.find(wiring, warm_ups.sum());
+        }
     }
 
     pub fn configure<W: Wiring>(&mut self, wiring: &mut W, settings: &Settings) {
         self.pins = PinChannels::of::<W>(settings);
         self.period_ms = settings.period_ms;
-        self.pulses.keep_only(wiring, &[]);
         // A fed node takes no further sample that would turn a free-running sensor off.
         if settings.fed {
             self.power_off(wiring);
@@ -70,22 +80,33 @@ impl Sensors {
                 position -= 1;
             }
         }
+        #[cfg(feature = "sensirion")]
+        for channel in self.scd4x.channels() {
+            if position == 0 {
+                return Some(channel);
+            }
+            position -= 1;
+        }
         self.pins.ids().nth(position.into()).map(pins::describe)
     }
 
     /// Reads the channels `ids`, and leaves `readings` alone where the board has no such channel.
     #[inline(never)]
     pub fn sense<W: Wiring>(&mut self, wiring: &mut W, ids: &[u8], readings: &mut [i16]) {
-        self.pulses.keep_only(wiring, ids);
         self.switch_pins_supply(wiring, ids);
         self.request_sensors::<W>(ids);
+        #[cfg(feature = "sensirion")]
+        self.start_scd4x(wiring, ids);
         self.count_down(wiring);
         self.collect(wiring);
+        #[cfg(feature = "sensirion")]
+        self.scd4x.finish(wiring, &mut self.pulses);
         self.cut_idle_supplies(wiring);
 
+        self.pulses.read(wiring, &self.pins, ids, readings);
         for (&id, reading) in ids.iter().zip(readings) {
             let measured = self.measured_value::<W>(id);
-            if let Some(value) = measured.or_else(|| self.pins.read(wiring, &mut self.pulses, id)) {
+            if let Some(value) = measured.or_else(|| self.pins.read(wiring, id)) {
                 *reading = value;
             }
         }
@@ -143,6 +164,21 @@ impl Sensors {
         }
     }
 
+    /// It is the slowest. Returns when it has as long to go as the next slowest.
+    #[cfg(feature = "sensirion")]
+    fn start_scd4x<W: Wiring>(&mut self, wiring: &mut W, ids: &[u8]) {
+        let wait_ms = self
+            .scd4x
+            .start(wiring, &mut self.pulses, ids, self.period_ms);
+        let sensors = self.states.iter().zip(drivers::<W>());
+        let others_ms = sensors
+            .map(|(state, driver)| state.lead_ms(driver))
+            .fold(0, u16::max);
+        if wait_ms > others_ms {
+            self.pulses.pause_ms(wiring, wait_ms - others_ms);
+        }
+    }
+
     /// Powers and starts each sensor in its turn, and returns when every measurement is ready.
     #[inline(never)]
     fn count_down<W: Wiring>(&mut self, wiring: &mut W) {
@@ -191,6 +227,10 @@ impl Sensors {
     }
 
     fn measured_value<W: Wiring>(&self, id: u8) -> Option<i16> {
+        #[cfg(feature = "sensirion")]
+        if let Some(value) = self.scd4x.value(id) {
+            return Some(value);
+        }
         let mut sensors = self.states.iter().zip(drivers::<W>());
         sensors.find_map(|(state, driver)| state.values.get(driver.index_of(id)?).copied())
     }

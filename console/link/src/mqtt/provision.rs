@@ -20,8 +20,8 @@ use crate::ports::{self, PortError};
 const REPEAT_AFTER: Duration = Duration::from_millis(500);
 const POLL_EVERY: Duration = Duration::from_millis(100);
 
-/// Longer than a node is deaf while it starts or reads a DHT22.
-const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
+/// Longer than a node is deaf while it starts and first reads its sensors.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Time for a few attempts.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(45);
