@@ -247,7 +247,10 @@ fn pulse_counter() -> Station {
         0, 0, 0,                // no patience or width
         0, 0, 0, 0, 0, 0, 0xFF, 0xFF,
     ];
-    Station::asleep(&part_of_pulses)
+    let mut station = Station::asleep(&part_of_pulses);
+    // Past the minutes in which it wakes to listen.
+    station.next_label();
+    station
 }
 
 #[test]
