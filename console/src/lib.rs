@@ -11,4 +11,5 @@ pub mod review;
 mod sentences;
 pub mod sim;
 pub mod ui;
+mod vitals;
 pub mod workflow;

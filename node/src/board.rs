@@ -1,7 +1,7 @@
 //! What the state machine needs from the hardware.
 
 use tacit_protocol::uplink::BoardKind;
-use tacit_protocol::{Channel, Settings};
+use tacit_protocol::{Channel, Settings, Vitals};
 
 use crate::store::Storage;
 
@@ -23,6 +23,11 @@ pub trait Board: Storage {
     /// to [`Node::run`](crate::Node::run).
     fn lap_ms(&mut self) -> u32 {
         0
+    }
+
+    /// Measures the supply for a report, on a board that can.
+    fn vitals(&mut self) -> Option<Vitals> {
+        None
     }
 
     /// Sends one packet to the console, in whatever frame the link needs.

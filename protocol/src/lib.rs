@@ -17,6 +17,7 @@ pub mod packet;
 pub mod program;
 mod settings;
 pub mod uplink;
+mod vitals;
 pub mod wire;
 pub mod xbee;
 
@@ -26,6 +27,7 @@ pub use clock::{CLOCK_CHANNEL, MINUTES_PER_WEEK, NO_TIME, TimeOfWeek};
 pub use ids::{BoardId, Label, ProgramId};
 pub use link_spec::LinkSpec;
 pub use settings::{Radio, Settings};
+pub use vitals::Vitals;
 pub use wire::Packet;
 
 /// Of one node, or of one model.

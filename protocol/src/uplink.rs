@@ -1,7 +1,7 @@
 //! What nodes say, behind a [`Sender`](crate::packet::Sender) header.
 
 use crate::wire::{List, Text};
-use crate::{Channel, Label, MAX_CLASSES, ProgramId, Readings, Settings};
+use crate::{Channel, Label, MAX_CLASSES, ProgramId, Readings, Settings, Vitals};
 
 pub const SCORES_PER_PACKET: usize = 8;
 
@@ -65,6 +65,13 @@ crate::messages! {
     /// repeats the part as it was when it last moved.
     0x0A => PartialScores { report: Report, part: Part }
 
+    /// In place of a `Report`, from a board that measures its supply. Changes have them too, since
+    /// each puts the heartbeat off.
+    0x0B => ReportWithVitals { report: Report, vitals: Vitals }
+
+    /// The same in place of `PartialScores`.
+    0x0C => PartialScoresWithVitals { scores: PartialScores, vitals: Vitals }
+
     /// From stand-ins only: the virtual time of the packets that follow.
     0x40 => Clock { unix_ms: i64 }
 
@@ -80,7 +87,11 @@ impl Uplink {
     pub fn wants_ack(&self) -> bool {
         match self {
             Self::Sample(sample) => sample.stamp.reason != Reason::Stream,
-            Self::Report(_) | Self::PartialScores(_) | Self::Centre(_) => true,
+            Self::Report(_)
+            | Self::PartialScores(_)
+            | Self::ReportWithVitals(_)
+            | Self::PartialScoresWithVitals(_)
+            | Self::Centre(_) => true,
             _ => false,
         }
     }

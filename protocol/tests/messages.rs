@@ -10,7 +10,7 @@ use tacit_protocol::uplink::*;
 use tacit_protocol::wire::{List, clipped};
 use tacit_protocol::{
     BoardId, Channel, Label, MAX_CHANNELS, MAX_CLASSES, MISSING, Packet, ProgramId, Radio, Scale,
-    Settings, TimeOfWeek,
+    Settings, TimeOfWeek, Vitals,
 };
 
 const SENDER: Sender = Sender {
@@ -136,7 +136,30 @@ fn samples_and_reports_keep_their_bytes() {
 
     let part = list(&[-2, i16::MAX]);
     let hex = "0a | 01 09000000 e8030000 01 04 00 01 d4c3b2a1 2211 4433 02 feff ff7f";
-    pin_uplink(PartialScores { report, part }, Uplink::PartialScores, hex);
+    let scores = PartialScores {
+        report: report.clone(),
+        part,
+    };
+    pin_uplink(scores.clone(), Uplink::PartialScores, hex);
+
+    let vitals = Vitals::of_own_supply(3_300);
+    let hex = "0b | 01 09000000 e8030000 01 04 00 01 d4c3b2a1 2211 4433 e40c 00";
+    pin_uplink(
+        ReportWithVitals { report, vitals },
+        Uplink::ReportWithVitals,
+        hex,
+    );
+
+    let vitals = Vitals {
+        signal: -70,
+        ..Vitals::of_battery_pin(3_300)
+    };
+    let hex = "0c | 01 09000000 e8030000 01 04 00 01 d4c3b2a1 2211 4433 02 feff ff7f e48c ba";
+    pin_uplink(
+        PartialScoresWithVitals { scores, vitals },
+        Uplink::PartialScoresWithVitals,
+        hex,
+    );
 
     let centre = Centre {
         program: ProgramId(6),
@@ -144,6 +167,23 @@ fn samples_and_reports_keep_their_bytes() {
         readings: list(&[1]),
     };
     pin_uplink(centre, Uplink::Centre, "07 | 06000000 04 01 0100");
+}
+
+#[test]
+fn a_signal_is_filled_into_a_sound_packet_with_vitals_and_no_other() {
+    let report = "01020304 0506 0708 01 09000000 e8030000 01 04 00 01 d4c3b2a1 2211 4433";
+    for (kind, part) in [("0b", ""), ("0c", "01 feff")] {
+        let with_signal = |signal| sealed(&format!("01 {kind} {report} {part} e40c {signal}"));
+        let mut packet = with_signal("00");
+        assert_eq!(
+            Vitals::fill_in_signal(&packet, -70),
+            Some(with_signal("ba"))
+        );
+        packet[12] ^= 1;
+        assert_eq!(Vitals::fill_in_signal(&packet, -70), None);
+    }
+    let plain = sealed(&format!("01 02 {report}"));
+    assert_eq!(Vitals::fill_in_signal(&plain, -70), None);
 }
 
 #[test]
@@ -306,7 +346,7 @@ fn the_longest_uplinks_fit_one_packet() {
         minute: 0,
         readings: list(&[1; MAX_CHANNELS]),
     });
-    assert_uplink_fits(PartialScores {
+    let scores = PartialScores {
         report: Report {
             stamp: STAMP,
             answer: Answer::of(Label::NONE),
@@ -315,7 +355,9 @@ fn the_longest_uplinks_fit_one_packet() {
             layout: 0,
         },
         part: list(&[1; MAX_CLASSES - 1]),
-    });
+    };
+    let vitals = Vitals::of_own_supply(1);
+    assert_uplink_fits(PartialScoresWithVitals { scores, vitals });
     assert_uplink_fits(Scores {
         nonce: 0,
         label: Label(0),

@@ -3,6 +3,7 @@
 //! Anyone may read a lab at any time. Only the collector, which holds its lock, changes the files
 //! that exist.
 
+mod battery;
 mod config;
 mod correction;
 mod error;
@@ -38,6 +39,7 @@ use rayon::prelude::*;
 use tacit_recording::Recording;
 use tacit_recording::time::LabTime;
 
+pub use crate::battery::{Battery, NotABattery};
 pub use crate::config::{Clock, Config};
 pub use crate::correction::{Correction, finish_correction, has_unfinished_correction};
 use crate::error::Result;
@@ -49,8 +51,8 @@ pub use crate::models::{FULL, StoredModel, ZoneLink};
 pub use crate::own_files::{DestinationError, check_destination};
 pub use crate::reports::{Event, ReportRow};
 pub use crate::roster::{
-    BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry, NodeNumber, Roster,
-    Via,
+    BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry, NodeNumber,
+    NodeVitals, Roster, Via,
 };
 pub use crate::scale::{Scale, ScaleError, Step};
 pub use crate::settings::{NodeSettings, SettingsError, XbeeMode};

@@ -14,7 +14,8 @@ use crate::roster::NodeNumber;
 use crate::{Lab, names};
 
 pub const FOLDER: &str = "reports";
-pub const HEADER: &[u8] = b"time,heard,node,name,class,model,streamed,lost,detail,event\n";
+pub const HEADER: &[u8] =
+    b"time,heard,node,name,class,model,streamed,lost,supply_mv,signal_dbm,detail,event\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -85,6 +86,9 @@ pub struct ReportRow {
     pub streamed: u64,
     /// Packets of any kind found missing since then. One that turns up late counts as -1.
     pub lost: i64,
+    /// What came with an answer, if the board and its link measure them.
+    pub supply_mv: Option<u16>,
+    pub signal_dbm: Option<i8>,
     pub detail: String,
     pub event: Event,
 }
@@ -100,6 +104,8 @@ impl ReportRow {
             model: String::new(),
             streamed: 0,
             lost: 0,
+            supply_mv: None,
+            signal_dbm: None,
             detail: String::new(),
             event,
         }
@@ -109,12 +115,14 @@ impl ReportRow {
         log::line([
             self.time.rfc3339(time_zone).to_string(),
             self.heard.rfc3339(time_zone).to_string(),
-            self.node.map(|node| node.to_string()).unwrap_or_default(),
+            or_empty(self.node),
             self.name.clone(),
             self.class.clone(),
             self.model.clone(),
             self.streamed.to_string(),
             self.lost.to_string(),
+            or_empty(self.supply_mv),
+            or_empty(self.signal_dbm),
             names::printable(&self.detail).replace('\n', " "),
             self.event.name(),
         ])
@@ -130,10 +138,16 @@ impl ReportRow {
             model: names::sanitise(row.text("model")?),
             streamed: row.integer("streamed")?.unwrap_or(0),
             lost: row.integer("lost")?.unwrap_or(0),
+            supply_mv: row.integer_if_column("supply_mv")?,
+            signal_dbm: row.integer_if_column("signal_dbm")?,
             detail: names::printable(row.text("detail")?),
             event: row.variant("event")?,
         })
     }
+}
+
+fn or_empty(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 impl Lab {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use tacit_lab::time::RealTime;
-use tacit_lab::{ChannelEntry, Config, FULL, NodeEntry, ZoneLink};
+use tacit_lab::{ChannelEntry, Config, FULL, NodeEntry, NodeVitals, ZoneLink};
 use tacit_learn::{heartbeat_bound, streaming_bound};
 use tacit_protocol::uplink::{Answer, Sample, Status};
 use tacit_protocol::{Packet, ProgramId, Readings};
@@ -88,6 +88,8 @@ pub struct Peer {
     pub traffic: Traffic,
     pub last_stamp: Option<LastStamp>,
     pub unlogged: UnloggedTraffic,
+    /// As they were when it last had the roster saved.
+    pub saved_vitals: Option<NodeVitals>,
 }
 
 #[derive(Clone, Copy)]
@@ -154,12 +156,14 @@ pub struct LastStamp {
     pub time: LabTime,
 }
 
-/// Packets since the node's last row in the reports.
+/// Packets since the node's last row in the reports, and what they said of the node.
 #[derive(Default)]
 pub struct UnloggedTraffic {
     pub streamed: u64,
     /// Negative when a packet that an earlier row counted as lost has come late.
     pub lost: i64,
+    pub supply_mv: Option<u16>,
+    pub signal_dbm: Option<i8>,
 }
 
 impl Peer {

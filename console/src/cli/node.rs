@@ -11,6 +11,7 @@ use super::node_removal::{RemoveArgs, list_removed, restore_request};
 use super::output::table::{Table, left, or_dash, right};
 use super::output::{self, Format};
 use crate::collector::{Done, NodeEdit, Request, Session, Since, Snapshot};
+use crate::vitals;
 
 const AUDIT_SUSPENDED: &str =
     "audit suspended: a sample was lost, so labels cannot be checked. Turn it off and on again";
@@ -23,6 +24,7 @@ const AUDIT_SUSPENDED: &str =
   tacit node set window --zone door --from 14:30    it was carried there at 14:30
   tacit node set window --zone door --always        it has stood there all along
   tacit node set --all --audit on
+  tacit node set window --battery li-ion
   tacit node replace window node-5
   tacit node remove 'junk/*'")]
 pub struct Args {
@@ -156,6 +158,8 @@ pub fn print_table(nodes: &[NodeView], now: LabTime) {
         left("says"),
         right("samples"),
         right("packets"),
+        right("supply"),
+        right("signal"),
         left(""),
     ]);
     for node in nodes {
@@ -170,6 +174,8 @@ pub fn print_table(nodes: &[NodeView], now: LabTime) {
             or_dash(node.belief.as_ref()),
             node.traffic.sampled.to_string(),
             packets.to_string(),
+            or_dash(vitals::supply(&node.entry)),
+            or_dash(vitals::signal(&node.entry)),
             remarks(node, now),
         ]);
     }
@@ -181,6 +187,9 @@ fn remarks(node: &NodeView, now: LabTime) -> String {
         return node.upload.describe(now);
     }
     let mut remarks = Vec::from_iter(node.trouble.as_deref());
+    for concern in vitals::concerns(&node.entry) {
+        remarks.push(concern);
+    }
     remarks.extend(node.role.map(Role::describe));
     if node.state == NodeState::Auditing && node.traffic.is_audit_suspended {
         remarks.push(AUDIT_SUSPENDED);

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::Result;
 use tacit_study::deployment::ZoneOutcome;
-use tacit_study::report::{number_record_grid, of_deployment, packet_grid, record_grid};
+use tacit_study::report::{
+    number_record_grid, of_deployment, packet_grid, record_grid, vitals_grid,
+};
 
 use super::options::span::SpanArgs;
 use super::output::{self, Format};
@@ -14,6 +16,7 @@ use crate::workflow::report::{self, Reported};
 /// Show what a deployment really did
 ///
 /// Packets received and lost, stale time, F1 and delay or the error of a number, for each node and zone.
+/// Each node's supply and signal.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit report
@@ -59,9 +62,9 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     }
     print_line!("{}\n", deployment.summary());
     print_line!("{}", packet_grid(&deployment).to_string().trim_end());
-    for scores in [record_grid(&deployment), number_record_grid(&deployment)] {
-        if !scores.rows.is_empty() {
-            print_line!("\n{}", scores.to_string().trim_end());
+    for grid in [record_grid, number_record_grid, vitals_grid].map(|grid| grid(&deployment)) {
+        if !grid.rows.is_empty() {
+            print_line!("\n{}", grid.to_string().trim_end());
         }
     }
     for warning in deployment

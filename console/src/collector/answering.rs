@@ -120,6 +120,9 @@ impl Collector {
             if edit.changes_settings() {
                 editor.configure(position, edit, self.sink.board_kind(position))?;
             }
+            if let Some(battery) = edit.battery {
+                editor.set_battery(position, battery)?;
+            }
             if let Some(name) = &edit.name {
                 ensure!(
                     positions.len() == 1,

@@ -238,6 +238,7 @@ impl Collector {
     fn finish(&mut self) -> Result<()> {
         let now = self.clock.now().lab;
         self.with_sink(Sink::log_traffic);
+        self.with_sink(Sink::save_vitals);
         self.log_stop(now, "");
         let saved = self.save().wrap_err("the last samples could not be saved");
         // A link that waits for room in the queue could not end.

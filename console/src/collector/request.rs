@@ -4,7 +4,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use serde::{Deserialize, Serialize};
 use tacit_lab::import::Staged;
 use tacit_lab::links::LinkConfig;
-use tacit_lab::{Action, NodeNumber, Via, XbeeMode, Zone};
+use tacit_lab::{Action, Battery, NodeNumber, Via, XbeeMode, Zone};
 use tacit_recording::Span;
 use tacit_recording::time::{LabTime, Length};
 
@@ -159,6 +159,10 @@ pub struct NodeEdit {
     /// Pulse inputs to count between samples, as in 0,1. With no value, none
     #[arg(long, value_name = "INPUTS", value_delimiter = ',', num_args = 0..=1)]
     pub pulses: Option<Vec<u8>>,
+    /// When to warn of its supply: auto, usb, li-ion, regulated, 2xaa, off, or below a voltage, as
+    /// in 3.5V. An ESP32's is shown only once this is given
+    #[arg(long, value_name = "KIND|VOLTS")]
+    pub battery: Option<Battery>,
 }
 
 fn xbee_mode_parser() -> impl TypedValueParser<Value = XbeeMode> {
@@ -167,12 +171,13 @@ fn xbee_mode_parser() -> impl TypedValueParser<Value = XbeeMode> {
 }
 
 impl NodeEdit {
-    /// Whether it changes what a board must be told, and not only the node's name or zone.
+    /// Whether it changes what a board must be told, and not only the node's name, zone or battery.
     pub fn changes_settings(&self) -> bool {
         let without_placement = Self {
             name: None,
             zone: None,
             since: None,
+            battery: None,
             ..self.clone()
         };
         without_placement != Self::default()

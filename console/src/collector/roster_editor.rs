@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 
 use color_eyre::eyre::{Result, WrapErr, bail, ensure};
-use tacit_lab::{BoardEntry, Lab, NodeEntry, Roster, names};
+use tacit_lab::{Battery, BoardEntry, Lab, NodeEntry, Roster, names};
 use tacit_protocol::uplink::BoardKind;
 use tacit_recording::time::LabTime;
 use tacit_sensors::atmega;
@@ -74,6 +74,17 @@ impl RosterEditor {
         change_settings(node, edit).wrap_err_with(|| format!("cannot configure `{}`", node.name))
     }
 
+    pub fn set_battery(&mut self, position: usize, battery: Battery) -> Result<()> {
+        let node = self.node(position);
+        ensure!(
+            node.board.is_some(),
+            "`{}` has no board with Tacit's firmware, so it reports no supply",
+            node.name
+        );
+        node.set_battery(battery);
+        Ok(())
+    }
+
     /// Gives the board at `from` to the node at `to`, and retires the first.
     pub fn move_board(&mut self, from: usize, to: usize) -> Result<()> {
         ensure!(from != to, "a node cannot replace itself");
@@ -82,6 +93,7 @@ impl RosterEditor {
             bail!("`{}` has no board to give", giver.name)
         };
         giver.retired = true;
+        let vitals = giver.vitals.take();
 
         let taker = self.node(to);
         let settings = taker.settings().cloned().or(board.settings);
@@ -90,6 +102,8 @@ impl RosterEditor {
             layout: None,
             ..board
         });
+        taker.vitals = vitals;
+        taker.set_battery(taker.battery);
         taker.source = None;
         taker.verified = false;
         taker.retired = false;

@@ -8,6 +8,7 @@ use tacit_recording::time::{LabTime, Length};
 use tacit_sink::{LabView, NodeView, RoomView, ZoneView};
 
 use super::Collector;
+use crate::vitals::low_battery_alerts;
 
 /// Times are milliseconds since 1970, on the lab's clock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,7 +22,7 @@ pub struct Snapshot {
     pub started: Option<LabTime>,
     pub simulated: bool,
     /// What needs a person: a disk that refuses writes, a clock that is behind, a link that is down,
-    /// a zone that is degraded.
+    /// a zone that is degraded, a low battery.
     pub alerts: Vec<String>,
     pub links: Vec<LinkView>,
     pub nodes: Vec<NodeView>,
@@ -95,6 +96,8 @@ impl Collector {
         alerts.extend(self.links.alerts());
         alerts.extend(self.labeller.labels().mistake().map(str::to_owned));
         alerts.extend(self.claim_alerts());
+        let time_zone = &self.lab.config.time_zone;
+        alerts.extend(low_battery_alerts(&self.lab.roster.nodes, time_zone));
         alerts.extend(self.warnings.iter().cloned());
         alerts
     }

@@ -6,7 +6,7 @@ use tacit_node::store::{Slot, Storage, eeprom};
 use tacit_node::{Board, Either};
 use tacit_protocol::uplink::BoardKind;
 use tacit_protocol::wire::clipped;
-use tacit_protocol::{BoardSpec, Channel, MISSING, Packet, Settings};
+use tacit_protocol::{BoardSpec, Channel, MISSING, Packet, Settings, Vitals};
 use tacit_recording::Encoding;
 
 const ERASED: u8 = 0xFF;
@@ -21,6 +21,8 @@ pub struct SimBoard {
     pub channels: Vec<Channel>,
     /// What each channel reads now.
     pub readings: Vec<i16>,
+    /// Without it, the board reports as the first firmware did.
+    pub supply_mv: Option<u16>,
     pub eeprom: Box<[u8; eeprom::BYTES]>,
     /// What the node has sent since this was last emptied.
     pub sent: Vec<Packet>,
@@ -36,6 +38,7 @@ impl SimBoard {
         Self {
             readings: vec![MISSING; channels.len()],
             channels,
+            supply_mv: None,
             eeprom: Box::new([ERASED; eeprom::BYTES]),
             sent: Vec::new(),
             samples_taken: 0,
@@ -86,6 +89,10 @@ impl Board for SimBoard {
             let position = self.channels.iter().position(|channel| channel.id == id);
             *reading = position.map_or(MISSING, |position| self.readings[position]);
         }
+    }
+
+    fn vitals(&mut self) -> Option<Vitals> {
+        self.supply_mv.map(Vitals::of_own_supply)
     }
 
     fn send(&mut self, packet: &[u8]) {

@@ -8,10 +8,20 @@ use tacit_protocol::packet::{self, Message};
 use tacit_protocol::uplink::{self, ResetCause, Truth};
 use tacit_protocol::wire::clipped;
 use tacit_protocol::{BoardId, ProgramId, Settings};
-use tacit_recording::time::{LabTime, Length, SECOND};
+use tacit_recording::time::{DAY, LabTime, Length, SECOND};
 use tacit_recording::{Encoding, NodeLog, Recording, ZoneLog};
 
 use super::board::{SimBoard, SimInference};
+
+// The simulated battery: a Li-ion cell, which is low after ten weeks.
+const CHARGED_MV: i64 = 4_100;
+const EMPTY_MV: i64 = 3_300;
+const DRAIN_MV_PER_DAY: i64 = 10;
+
+fn supply_mv_after(running: Length) -> u16 {
+    let drained_mv = running * DRAIN_MV_PER_DAY / DAY;
+    (CHARGED_MV - drained_mv).clamp(EMPTY_MV, CHARGED_MV) as u16
+}
 
 /// A log too short to show its period is taken to have a new board's.
 pub fn recorded_period(log: &NodeLog) -> Length {
@@ -33,6 +43,7 @@ pub struct StandIn {
     recorded_period: Length,
     encodings: Vec<Encoding>,
     introduction: uplink::StandIn,
+    started: LabTime,
     last_run: LabTime,
     /// Of a recording that sets the pace.
     next_row: usize,
@@ -84,6 +95,7 @@ impl StandIn {
                 zone: clipped(log.zone.as_deref().unwrap_or_default()),
                 simulated: log.channels.iter().any(|channel| channel.simulated),
             },
+            started: start,
             last_run: start,
             next_row: log.times.partition_point(|&time| time < start),
         }
@@ -137,6 +149,7 @@ impl StandIn {
         let zone = self.witnessed_zone.map(|zone| &recording.zones[zone]);
         let until_truth_changes = zone.and_then(|zone| self.tell_truth(zone, scene));
         self.set_sensors(log, scene);
+        self.board.supply_mv = Some(supply_mv_after(now - self.started));
 
         let elapsed_ms = (now - self.last_run).as_node_ms();
         self.last_run = now;

@@ -8,6 +8,7 @@ use tacit_sink::{NodeState, NodeView, Role, Upload};
 use super::format::count;
 use super::theme;
 use super::widgets::text::faint;
+use crate::vitals;
 
 /// Whether more samples may come from it.
 pub fn has_board(node: &NodeView) -> bool {
@@ -50,9 +51,32 @@ pub fn state(node: &NodeView) -> Span<'static> {
 pub fn note(node: &NodeView, now: LabTime) -> Option<Span<'static>> {
     upload_note(&node.upload, now)
         .or_else(|| trouble_note(node))
+        .or_else(|| vitals_note(node))
         .or_else(|| audit_note(node))
         .or_else(|| idle_note(node))
         .or_else(|| traffic_note(node))
+}
+
+fn vitals_note(node: &NodeView) -> Option<Span<'static>> {
+    let concerns = Vec::from_iter(vitals::concerns(&node.entry));
+    (!concerns.is_empty()).then(|| Span::styled(concerns.join(", "), theme::WARNING))
+}
+
+/// Its supply and its signal, each after a gap.
+pub fn supply_and_signal(node: &NodeView) -> impl Iterator<Item = Span<'static>> {
+    let entry = &node.entry;
+    let figures = [
+        (vitals::supply(entry), vitals::is_battery_low(entry)),
+        (vitals::signal(entry), vitals::is_signal_weak(entry)),
+    ];
+    figures.into_iter().filter_map(|(figure, is_concern)| {
+        let style = if is_concern {
+            theme::WARNING
+        } else {
+            theme::FAINT
+        };
+        Some(Span::styled(format!("  {}", figure?), style))
+    })
 }
 
 fn idle_note(node: &NodeView) -> Option<Span<'static>> {

@@ -11,7 +11,7 @@ use tacit_learn::score::Promise;
 use tacit_protocol::ProgramId;
 use tacit_recording::time::{DAY, LabTime, Length};
 use tacit_recording::{Timeline, ZoneLog};
-use tacit_study::deployment::{Deployment, NodeRecord, Packets, ZoneRecord};
+use tacit_study::deployment::{Deployment, NodeRecord, Packets, VitalsRecord, ZoneRecord};
 use tacit_study::{Provenance, text};
 
 use super::zone_answers;
@@ -123,6 +123,13 @@ fn node_record(
         resets: resets.count(),
         models: models_run(lab, rows_in_span()),
         beliefs: beliefs(&rows),
+        vitals: VitalsRecord {
+            supply_mv: rows_in_span()
+                .filter_map(|row| Some((row.heard, row.supply_mv?)))
+                .collect(),
+            signal_dbm: rows_in_span().filter_map(|row| row.signal_dbm).collect(),
+            is_simulated: node.vitals.is_some_and(|vitals| vitals.is_simulated),
+        },
     })
 }
 

@@ -12,6 +12,7 @@ use tacit_recording::{Mark, Placement, Timeline};
 
 use crate::text;
 pub use crate::track_record::TrackRecord;
+pub use crate::vitals::{VitalsOutcome, VitalsRecord};
 
 const JSON_TIME_FORMAT: &str = "%FT%T%:z";
 const SUMMARY_TIME_FORMAT: &str = "%F %H:%M";
@@ -39,6 +40,7 @@ pub struct NodeRecord {
     /// What it ran, in order.
     pub models: Vec<String>,
     pub beliefs: Timeline<Belief>,
+    pub vitals: VitalsRecord,
 }
 
 /// What the lab knows of a zone.
@@ -90,6 +92,8 @@ pub struct NodeOutcome {
     pub packets: Packets,
     pub resets: usize,
     #[serde(flatten)]
+    pub vitals: VitalsOutcome,
+    #[serde(flatten)]
     pub record: TrackRecord,
 }
 
@@ -140,6 +144,7 @@ impl NodeOutcome {
             models: node.models.clone(),
             packets: node.packets,
             resets: node.resets,
+            vitals: VitalsOutcome::new(&node.vitals),
             record,
         }
     }

@@ -39,6 +39,7 @@ mod thresholds;
 mod track_record;
 mod traffic;
 mod train;
+mod vitals;
 mod vote;
 mod zone;
 

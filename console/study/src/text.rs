@@ -67,6 +67,15 @@ pub fn about_score(macro_f1: Option<f64>, mae: Option<f64>) -> Option<String> {
         .or_else(of_error)
 }
 
+/// `3.31 V`.
+pub fn volts(millivolts: u16) -> String {
+    format!("{:.2} V", f64::from(millivolts) / 1e3)
+}
+
+pub fn dbm(signal: i8) -> String {
+    format!("{signal} dBm")
+}
+
 /// `87%`. Only all is `100%`.
 pub fn share(share: f64) -> String {
     format!("{}%", (share * 100.0 + 1e-9).floor())

@@ -22,6 +22,8 @@ use crate::{assert_contains, sample_rows};
 const ROUND: usize = 7;
 const READINGS_IN_ROUND: usize = 5;
 
+const SUPPLY_MV: u16 = 3_100;
+
 /// The real node code, which samples when it is told to.
 struct SerialNode {
     node: Box<Node<SimInference>>,
@@ -46,6 +48,7 @@ impl SerialNode {
         };
         let mut board = SimBoard::new(vec![counter]);
         board.paces_samples = true;
+        board.supply_mv = Some(SUPPLY_MV);
         let mut node = Box::new(Node::OFF);
         node.boot(&mut board, ResetCause::PowerOn, &Settings::FACTORY);
         Self {
@@ -167,5 +170,6 @@ fn a_bridge_delivers_every_sample_once_with_its_true_time() {
 
     let reports = lab.reports(LabTime::ALWAYS).unwrap();
     let changes = reports.iter().filter(|row| row.event == Event::Change);
-    assert_eq!(changes.count(), 9);
+    let supplies: Vec<_> = changes.map(|row| row.supply_mv).collect();
+    assert_eq!(supplies, [Some(SUPPLY_MV); 9]);
 }

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicI16, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI8, AtomicI16, AtomicU16, AtomicUsize};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -13,7 +13,7 @@ use embedded_hal::i2c::{self, I2c};
 use embedded_io_adapters::tokio_1::FromTokio;
 use embedded_io_async::{Read, Write};
 use serialport::{SerialPort, TTYPort};
-use tacit_net::station::{self, Chip, Kept, Network, Slots, Start, UsbPort};
+use tacit_net::station::{self, Chip, Kept, Network, SignalMeter, Slots, Start, UsbPort};
 use tacit_protocol::uplink::{BoardKind, ResetCause};
 use tacit_sensors::{Supply, Wiring};
 
@@ -29,6 +29,8 @@ pub const BROKER_HOST: &str = "broker.test";
 #[derive(Default)]
 pub struct Bench {
     pub light: AtomicI16,
+    pub battery_pin_mv: AtomicU16,
+    pub signal_dbm: AtomicI8,
     pub is_on_battery: AtomicBool,
     pub joins: AtomicUsize,
     pub sleeps: AtomicUsize,
@@ -205,6 +207,10 @@ impl Chip for Host {
 
     fn allow_light_sleep(&mut self, _is_allowed: bool) {}
 
+    fn battery_pin_mv(&mut self) -> Option<u16> {
+        Some(self.bench.battery_pin_mv.load(Relaxed))
+    }
+
     /// The worst that a generator could do.
     fn random(&mut self) -> u32 {
         0
@@ -217,12 +223,15 @@ impl Network for Host {
         ssid == SSID && password == WIFI_PASSWORD
     }
 
-    async fn connect(&mut self, host: &str, port: u16) -> Option<impl Read + Write> {
+    async fn connect(
+        &mut self,
+        host: &str,
+        port: u16,
+    ) -> Option<(impl Read + Write, impl SignalMeter)> {
         assert_eq!(host, BROKER_HOST);
-        tokio::net::TcpStream::connect(("127.0.0.1", port))
-            .await
-            .ok()
-            .map(FromTokio::new)
+        let socket = tokio::net::TcpStream::connect(("127.0.0.1", port)).await;
+        let meter = || Some(self.bench.signal_dbm.load(Relaxed));
+        Some((FromTokio::new(socket.ok()?), meter))
     }
 }
 

@@ -75,6 +75,50 @@ fn without_a_provision_it_is_a_serial_node() {
     bench.cut_power();
 }
 
+#[test]
+fn a_battery_counts_once_it_is_stated_and_its_warning_outlasts_the_collector() {
+    let broker = Mosquitto::start();
+    let scratch = Scratch::new();
+    let (usb, port) = TTYPort::pair().unwrap();
+    let bench = Arc::new(Bench::default());
+    bench.battery_pin_mv.store(1_650, Relaxed);
+    bench.signal_dbm.store(-60, Relaxed);
+    bench.power_on(&Flash::erased(), &usb);
+    let _collector = scratch.collect(&["--mqtt", &broker.url()]);
+    let name = provision(&scratch, &port.name().unwrap(), &broker);
+    scratch.run(&["node", "set", &name, "--heartbeat", "1s"]);
+
+    // For all that the console knows, the pin floats.
+    bench.signal_dbm.store(-88, Relaxed);
+    let now = scratch.wait_until("the signal", |now| {
+        now.nodes[0]
+            .entry
+            .vitals
+            .is_some_and(|vitals| vitals.signal_dbm == Some(-88))
+    });
+    assert_eq!(now.nodes[0].entry.vitals.unwrap().supply_mv, None);
+    assert_eq!(now.alerts, [""; 0]);
+
+    scratch.run(&["node", "set", &name, "--battery", "li-ion"]);
+    scratch.wait_until("the alert", |now| !now.alerts.is_empty());
+    scratch.run(&["stop"]);
+    bench.cut_power();
+
+    let status = scratch.run(&["status"]);
+    assert_contains(
+        &status,
+        &format!("! the supply of {name} is 3.30 V, and low since "),
+    );
+    assert_contains(&status, "-88 dBm  low battery; weak signal");
+    let reported = &scratch.json(&["report"])["nodes"][0];
+    assert_eq!(reported["lowest_supply_mv"], 3_300);
+    assert_eq!(reported["weakest_signal_dbm"], -88);
+    assert_eq!(scratch.lab().roster.nodes[0].channels, []);
+
+    scratch.run(&["node", "set", &name, "--battery", "off"]);
+    assert_eq!(scratch.json(&["status"])["alerts"], serde_json::json!([]));
+}
+
 /// The port of a front for `broker` that turns MQTT 5 away, as 3.1.1 says that it must.
 fn without_mqtt_5(broker: &Mosquitto) -> u16 {
     const UNACCEPTABLE_VERSION: [u8; 4] = [0x20, 2, 0, 1];

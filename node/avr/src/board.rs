@@ -3,13 +3,13 @@
 use tacit_node::store::{self, Slot, Storage};
 use tacit_node::{Board, Inference, Node};
 use tacit_protocol::uplink::BoardKind;
-use tacit_protocol::{Channel, Settings};
+use tacit_protocol::{Channel, Settings, Vitals};
 use tacit_sensors::Sensors;
 
 use crate::link::Link;
 use crate::sleep::{OnInput, Waiting};
 use crate::wiring::Pins;
-use crate::{clock, eeprom, pin};
+use crate::{adc, clock, eeprom, pin};
 
 const BLINKS: u8 = 10;
 const HALF_BLINK_MS: u16 = 100;
@@ -75,6 +75,10 @@ impl Board for Atmega {
 
     fn sense(&mut self, ids: &[u8], readings: &mut [i16]) {
         self.sensors.sense(&mut self.pins, ids, readings);
+    }
+
+    fn vitals(&mut self) -> Option<Vitals> {
+        Some(Vitals::of_own_supply(adc::supply_mv()))
     }
 
     fn send(&mut self, packet: &[u8]) {

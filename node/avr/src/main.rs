@@ -8,6 +8,7 @@
     reason = "`entry` turns each static of `main` into its only reference"
 )]
 
+mod adc;
 mod board;
 mod chip;
 mod clock;

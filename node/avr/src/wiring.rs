@@ -5,10 +5,9 @@ use embedded_hal::digital::{InputPin, OutputPin};
 use embedded_hal::i2c::I2c;
 use tacit_sensors::{Supply, Wiring, atmega};
 
-use crate::chip::chip;
 use crate::pin::{self, OpenDrain, Pin};
 use crate::sleep::Sleep;
-use crate::{clock, i2c, pulse_latch};
+use crate::{adc, clock, i2c, pulse_latch};
 
 pub struct Pins {
     pub sleep: Sleep,
@@ -63,22 +62,8 @@ impl Wiring for Pins {
     }
 
     fn analog(&mut self, input: u8) -> Option<i16> {
-        let adc = chip().ADC;
-        // SAFETY: `input` is one of `ANALOG_PINS`.
-        adc.admux()
-            .write(|w| unsafe { w.refs().avcc().mux().bits(input) });
-
         // The first conversion gives the capacitor on AREF time to charge.
-        for _ in 0..2 {
-            adc.adcsra()
-                .write(|w| w.aden().set_bit().adsc().set_bit().adps().prescaler_128());
-            while adc.adcsra().read().adsc().bit_is_set() {}
-        }
-        let reading = adc.adc().read().bits();
-
-        // An enabled converter draws current even in power-down.
-        adc.adcsra().reset();
-        Some(reading.cast_signed())
+        Some(adc::read(input, 2).cast_signed())
     }
 
     fn digital(&mut self, pin: u8) -> bool {

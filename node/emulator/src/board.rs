@@ -33,6 +33,7 @@ pub enum Port {
 pub struct Board {
     pub room: Room,
     pub pace: Pace,
+    pub supply_mv: u16,
     /// The watchdog's frequency in power-down, over its nominal one.
     pub watchdog_rate: f64,
     pub xbee: Option<XbeePair>,
@@ -67,6 +68,7 @@ impl Board {
         Self {
             room: Room::EMPTY,
             pace: Pace::Typical,
+            supply_mv: 5_000,
             watchdog_rate: 1.0,
             xbee: None,
             faults: Vec::new(),
@@ -98,7 +100,8 @@ impl Board {
 
     /// Runs for at most `time`, and tells whether `is_done` ended it.
     pub fn run_until(&mut self, time: Duration, mut is_done: impl FnMut(&Self) -> bool) -> bool {
-        // The caller may have changed the room.
+        // The caller may have changed the room or the supply.
+        self.chip.set_supply(self.supply_mv);
         for (input, reading) in (0..).zip(self.room.analog) {
             self.chip.set_analog(input, reading);
         }
@@ -182,6 +185,11 @@ impl Board {
     pub fn take_meter(&mut self) -> Meter {
         self.update_pins();
         std::mem::take(&mut self.meter)
+    }
+
+    /// It then draws current, even in power-down.
+    pub fn is_converter_on(&mut self) -> bool {
+        self.chip.is_converter_on()
     }
 
     pub fn peak_stack_bytes(&self) -> usize {

@@ -28,6 +28,9 @@ pub const SP: usize = 0x5D;
 /// The watchdog's control.
 pub const WDTCSR: usize = 0x60;
 
+/// The converter's control.
+pub const ADCSRA: usize = 0x7A;
+
 // The UART's status and its clock's divisor.
 pub const UCSR0A: usize = 0xC0;
 pub const UBRR0: usize = 0xC4;

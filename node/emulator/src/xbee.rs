@@ -52,6 +52,10 @@ struct Awake {
 }
 
 pub struct XbeePair {
+    /// How strongly the coordinator hears the board's radio. It has no bearing on the loss.
+    pub signal_dbm: i8,
+    /// The setting `DB`: the last packet's or acknowledgement's strength in -dBm, or 0 before any.
+    last_strength: u8,
     mode: Mode,
     loss: f64,
     rng: fastrand::Rng,
@@ -70,6 +74,8 @@ impl XbeePair {
     /// `loss` is the share of packets that never arrive, either way.
     pub fn new(mode: Mode, loss: f64) -> Self {
         Self {
+            signal_dbm: -60,
+            last_strength: 0,
             mode,
             loss,
             rng: fastrand::Rng::with_seed(1),
@@ -138,6 +144,7 @@ impl XbeePair {
             && to == COORDINATOR
             && self.packet_gets_through()
         {
+            self.last_strength = self.signal_dbm.unsigned_abs();
             self.tell_console(Frame::Receive {
                 from: Self::ADDRESS,
                 network_address: BOARD_NETWORK_ADDRESS,
@@ -163,6 +170,7 @@ impl XbeePair {
     fn answer_command(&mut self, id: u8, name: [u8; 2]) {
         let setting = match &name {
             b"AP" => Some(self.mode as u8),
+            b"DB" => Some(self.last_strength),
             b"EE" => Some(ENCRYPTION_ON),
             _ => None,
         };
@@ -201,6 +209,7 @@ impl XbeePair {
             return;
         }
 
+        self.last_strength = self.signal_dbm.unsigned_abs();
         self.report_delivery(packet.frame_id, SUCCESS);
         let frame = Frame::Receive {
             from: COORDINATOR_ADDRESS,

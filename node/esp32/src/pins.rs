@@ -2,7 +2,7 @@
 
 use embedded_hal::digital::{InputPin, OutputPin};
 use esp_hal::Blocking;
-use esp_hal::analog::adc::{Adc, AdcConfig, AdcPin, Attenuation};
+use esp_hal::analog::adc::{Adc, AdcCalLine, AdcConfig, AdcPin, Attenuation};
 use esp_hal::gpio::{
     AnyPin, DriveMode, Flex, Input, InputConfig, Level, Output, OutputConfig, Pull,
 };
@@ -38,6 +38,8 @@ pub struct Pins {
     adc: Adc<'static, ADC1<'static>, Blocking>,
     first_analog: Analog<chip::FirstAnalog>,
     second_analog: Analog<chip::SecondAnalog>,
+    /// The second analog pin again, in millivolts. The C3 has no other to spare.
+    battery: AdcPin<chip::SecondAnalog, ADC1<'static>, AdcCalLine<ADC1<'static>>>,
     one_wire: Flex<'static>,
     dht: Flex<'static>,
     i2c: I2c<'static, Blocking>,
@@ -54,7 +56,10 @@ impl Pins {
         let pulses = chip::PULSE_PINS.map(PulseLatch::new);
         let mut analog = AdcConfig::new();
         let i2c = I2c::new(i2c, Config::default()).expect("100 kHz is in range");
+        // SAFETY: both only name an input of the converter, with the same attenuation.
+        let battery = unsafe { pinout.second_analog.clone_unchecked() };
         Self {
+            battery: analog.enable_pin_with_cal(battery, Attenuation::_11dB),
             first_analog: analog.enable_pin_with_cal(pinout.first_analog, Attenuation::_11dB),
             second_analog: analog.enable_pin_with_cal(pinout.second_analog, Attenuation::_11dB),
             adc: Adc::new(adc, analog),
@@ -169,6 +174,10 @@ impl Chip for Pins {
 
     fn allow_light_sleep(&mut self, is_allowed: bool) {
         self.may_sleep = is_allowed;
+    }
+
+    fn battery_pin_mv(&mut self) -> Option<u16> {
+        nb::block!(self.adc.read_oneshot(&mut self.battery)).ok()
     }
 
     fn random(&mut self) -> u32 {

@@ -13,7 +13,7 @@ use esp_radio::wifi::sta::StationConfig;
 use esp_radio::wifi::{
     AuthenticationMethodConfig, Config, ControllerConfig, Interface, WifiController,
 };
-use tacit_net::station::{Network, dhcp_config};
+use tacit_net::station::{Network, SignalMeter, dhcp_config};
 
 /// One each for DHCP, DNS and the broker.
 const SOCKETS: usize = 3;
@@ -109,7 +109,11 @@ impl Network for Wifi {
         is_associated
     }
 
-    async fn connect(&mut self, host: &str, port: u16) -> Option<impl Read + Write> {
+    async fn connect(
+        &mut self,
+        host: &str,
+        port: u16,
+    ) -> Option<(impl Read + Write, impl SignalMeter)> {
         // An address in digits is answered without asking.
         let addresses = self.stack.dns_query(host, DnsQueryType::A).await.ok()?;
         let address = *addresses.first()?;
@@ -118,6 +122,10 @@ impl Network for Wifi {
             TcpSocket::new(self.stack, &mut self.receive_buffer, &mut self.send_buffer);
         socket.set_timeout(Some(SOCKET_TIMEOUT));
         socket.connect((address, port)).await.ok()?;
-        Some(socket)
+
+        // That of the last beacon.
+        let controller = self.controller.as_ref()?;
+        let meter = move || i8::try_from(controller.rssi().ok()?).ok();
+        Some((socket, meter))
     }
 }

@@ -4,7 +4,8 @@ use tacit_protocol::Packet;
 use tacit_protocol::packet::{self, Message, Sender};
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{
-    Centre, PartialScores, Reason, Report, Sample, SampleWithTime, Status,
+    Centre, PartialScores, PartialScoresWithVitals, Reason, Report, ReportWithVitals, Sample,
+    SampleWithTime, Status,
 };
 use tacit_protocol::wire::Wire;
 
@@ -94,13 +95,22 @@ impl<I: Inference> Node<I> {
         };
         let has_part = self.program.kind == ProgramKind::Part && report.answer.failed_channel == 0;
         let part = self.program.runner.inference.part().filter(|_| has_part);
+        let vitals = board.vitals();
 
         // Field by field, which spares the ATmega a copy of the part.
-        let kind = part.map_or(Report::KIND, |_| PartialScores::KIND);
+        let kind = match (part, vitals) {
+            (None, None) => Report::KIND,
+            (Some(_), None) => PartialScores::KIND,
+            (None, Some(_)) => ReportWithVitals::KIND,
+            (Some(_), Some(_)) => PartialScoresWithVitals::KIND,
+        };
         self.transmit(board, kind, sequence, &|packet| {
             report.put(packet);
             if let Some(part) = part {
                 part.put(packet);
+            }
+            if let Some(vitals) = vitals {
+                vitals.put(packet);
             }
         });
         self.expect_reply();

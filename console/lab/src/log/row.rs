@@ -50,6 +50,15 @@ impl<'a> Row<'a> {
         Ok(Some(integer))
     }
 
+    /// The same for a column that older files lack.
+    pub fn integer_if_column<T: FromStr>(
+        &self,
+        column: &'static str,
+    ) -> Result<Option<T>, RowError> {
+        self.position(column)
+            .map_or(Ok(None), |_| self.integer(column))
+    }
+
     pub fn time(&self, column: &'static str) -> Result<LabTime, RowError> {
         parse_time(self.text(column)?)
     }

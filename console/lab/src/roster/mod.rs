@@ -6,6 +6,7 @@ mod channel;
 mod node;
 mod placement;
 mod removal;
+mod vitals;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -14,6 +15,7 @@ pub use board::{BoardEntry, BoardLimits, Via};
 pub use channel::{ChannelEntry, LetterCase};
 pub use node::{NodeEntry, NodeNumber};
 use serde::{Deserialize, Serialize};
+pub use vitals::NodeVitals;
 
 use crate::error::{ContentError, LabError, Result};
 use crate::files::{read_text, replace_file};

@@ -7,7 +7,8 @@ use tacit_protocol::BoardSpec;
 use tacit_recording::EarlierZone;
 use tacit_recording::time::Length;
 
-use super::{BoardEntry, BoardLimits, ChannelEntry};
+use super::{BoardEntry, BoardLimits, ChannelEntry, NodeVitals};
+use crate::battery::Battery;
 use crate::names;
 use crate::settings::NodeSettings;
 
@@ -56,6 +57,10 @@ pub struct NodeEntry {
     /// Its samples stay, and nobody waits for more.
     #[serde(default)]
     pub retired: bool,
+    /// [`Self::set_battery`] changes it.
+    #[serde(default, skip_serializing_if = "Battery::is_auto")]
+    pub battery: Battery,
+    pub vitals: Option<NodeVitals>,
     /// The port or topic of a board without our firmware.
     pub source: Option<String>,
     /// A board with our firmware.

@@ -106,6 +106,9 @@ impl Roster {
                 earlier.until = latest.timestamp();
             }
             node.set_placement(&node.placement());
+            if let Some(vitals) = &mut node.vitals {
+                has_shifted |= vitals.shift_times(&span, shift);
+            }
         }
         has_shifted
     }

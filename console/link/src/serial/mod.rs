@@ -37,6 +37,11 @@ pub trait Codec: Send + 'static {
 
     fn decode(&mut self, bytes: &[u8], events: &mut Vec<LinkEvent>);
 
+    /// Called after every read, also one that gave nothing. Gives what to write at once.
+    fn follow_up(&mut self, _events: &mut Vec<LinkEvent>) -> Vec<u8> {
+        Vec::new()
+    }
+
     fn encode(&mut self, address: &str, packet: &Packet, output: &mut Vec<u8>);
 }
 

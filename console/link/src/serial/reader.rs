@@ -95,6 +95,13 @@ impl<C: Codec> Reader<C> {
                 Err(error) if is_harmless(&error) => {}
                 Err(error) => return Err(error),
             }
+            let question = codec.lock().follow_up(&mut decoded);
+            if !question.is_empty()
+                && let Some(writing_half) = &mut *self.writing_half.lock()
+            {
+                // The next read notices a port that has gone.
+                let _ = writing_half.port.write_all(&question);
+            }
             for event in decoded.drain(..) {
                 self.events.emit(event);
             }

@@ -8,6 +8,7 @@ use tacit_lab::MAX_NODES;
 use tacit_protocol::Packet;
 use tacit_protocol::xbee::{Address, BROADCAST, Deframer, Frame, Mode, UNKNOWN_NETWORK_ADDRESS};
 
+use super::signal::{STRENGTH, SignalQuery};
 use crate::LinkEvent;
 use crate::serial::Codec;
 
@@ -38,6 +39,7 @@ pub struct Coordinator {
     /// By frame id.
     under_way: HashMap<u8, Transmission>,
     last_frame_id: u8,
+    signal: SignalQuery,
 }
 
 impl Coordinator {
@@ -49,6 +51,7 @@ impl Coordinator {
             network_addresses: HashMap::new(),
             under_way: HashMap::new(),
             last_frame_id: 0,
+            signal: SignalQuery::default(),
         }
     }
 
@@ -65,11 +68,13 @@ impl Coordinator {
                 ..
             } => {
                 self.note_network_address(from, network_address);
-                if let Ok(packet) = Packet::from_slice(payload) {
-                    events.push(LinkEvent::fresh_packet(&hex::encode_upper(from), packet));
+                match Packet::from_slice(payload) {
+                    Ok(packet) => self.signal.receive(hex::encode_upper(from), packet, events),
+                    Err(_) => self.signal.give_up(events),
                 }
             }
             Frame::Delivery { id, status, .. } => {
+                self.signal.give_up(events);
                 if let Some(transmission) = self.under_way.remove(&id)
                     && status != DELIVERED
                 {
@@ -80,6 +85,7 @@ impl Coordinator {
             Frame::Response { name, value, .. } => match (name, value) {
                 (API_MODE, [1]) => self.mode = Some(Mode::Plain),
                 (API_MODE, [2]) => self.mode = Some(Mode::Escaped),
+                (STRENGTH, _) => self.signal.answer(value, events),
                 (ENCRYPTION, [0]) => events.push(LinkEvent::Refused(NO_ENCRYPTION.to_owned())),
                 _ => {}
             },
@@ -122,20 +128,30 @@ fn parse_address(address: &str) -> Option<Address> {
     }
 }
 
+/// Our questions hold no byte that is escaped, so they are the same in both modes.
+fn question(name: [u8; 2]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let frame = Frame::Command {
+        id: 1,
+        name,
+        value: &[],
+    };
+    frame.write(Mode::Plain, |byte| bytes.push(byte));
+    bytes
+}
+
 impl Codec for Coordinator {
-    /// These frames and their answers hold no byte that is escaped, so they are the same in both
-    /// modes.
+    /// The answers hold no byte that is escaped either, so they can be read before the mode is known.
     fn greeting(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        for name in [ENCRYPTION, API_MODE] {
-            let question = Frame::Command {
-                id: 1,
-                name,
-                value: &[],
-            };
-            question.write(Mode::Plain, |byte| bytes.push(byte));
+        [question(ENCRYPTION), question(API_MODE)].concat()
+    }
+
+    fn follow_up(&mut self, events: &mut Vec<LinkEvent>) -> Vec<u8> {
+        if self.signal.should_ask(Instant::now(), events) {
+            question(STRENGTH)
+        } else {
+            Vec::new()
         }
-        bytes
     }
 
     fn decode(&mut self, bytes: &[u8], events: &mut Vec<LinkEvent>) {

@@ -1,6 +1,7 @@
 //! Nodes behind an XBee coordinator on a serial port.
 
 mod coordinator;
+mod signal;
 
 use std::io::{ErrorKind, Read, Write};
 use std::time::{Duration, Instant};

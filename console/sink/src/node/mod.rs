@@ -12,6 +12,7 @@ mod reports;
 mod samples;
 mod status;
 mod uploads;
+mod vitals;
 
 use std::sync::Arc;
 
@@ -61,6 +62,8 @@ impl NodeContext<'_> {
             model: model.unwrap_or_default(),
             streamed: unlogged.streamed,
             lost: unlogged.lost,
+            supply_mv: unlogged.supply_mv,
+            signal_dbm: unlogged.signal_dbm,
             detail,
             ..ReportRow::new(event, time)
         }));

@@ -3,7 +3,7 @@
 use tacit_lab::names;
 use tacit_protocol::NO_TIME;
 use tacit_protocol::packet::Sender;
-use tacit_protocol::uplink::{PartialScores, Uplink};
+use tacit_protocol::uplink::{PartialScores, PartialScoresWithVitals, ReportWithVitals, Uplink};
 use tacit_recording::time::LabTime;
 
 use super::NodeContext;
@@ -26,9 +26,9 @@ impl NodeContext<'_> {
         }
 
         let wants_ack = message.wants_ack();
-        let report = match &message {
+        let report = match message.clone().split_vitals().0 {
             Uplink::Report(report) | Uplink::PartialScores(PartialScores { report, .. }) => {
-                Some(report.clone())
+                Some(report)
             }
             _ => None,
         };
@@ -52,9 +52,16 @@ impl NodeContext<'_> {
                 let (sample, minute) = with_time.split();
                 self.hear_sample(sender.boot, sample, minute, arrived);
             }
-            Uplink::Report(report) => self.hear_report(sender, &report, None, arrived),
+            Uplink::Report(report) => self.hear_report(sender, &report, None, None, arrived),
             Uplink::PartialScores(PartialScores { report, part }) => {
-                self.hear_report(sender, &report, Some(&part), arrived)
+                self.hear_report(sender, &report, Some(&part), None, arrived)
+            }
+            Uplink::ReportWithVitals(ReportWithVitals { report, vitals }) => {
+                self.hear_report(sender, &report, None, Some(vitals), arrived)
+            }
+            Uplink::PartialScoresWithVitals(PartialScoresWithVitals { scores, vitals }) => {
+                let PartialScores { report, part } = scores;
+                self.hear_report(sender, &report, Some(&part), Some(vitals), arrived)
             }
             Uplink::Status(status) => self.hear_status(sender, status),
             Uplink::Description(description) => self.hear_description(&description),

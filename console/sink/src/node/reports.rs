@@ -5,7 +5,7 @@ use tacit_lab::{Event, NodeEntry, names};
 use tacit_learn::Belief;
 use tacit_protocol::packet::{self, Sender};
 use tacit_protocol::uplink::{Answer, Centre, Part, Reason, Report, Status};
-use tacit_protocol::{Label, MAX_CLUSTERS};
+use tacit_protocol::{Label, MAX_CLUSTERS, Vitals};
 use tacit_recording::time::LabTime;
 
 use super::NodeContext;
@@ -53,6 +53,7 @@ impl NodeContext<'_> {
         sender: Sender,
         report: &Report,
         part: Option<&Part>,
+        vitals: Option<Vitals>,
         arrived: LabTime,
     ) {
         let is_retry = self.peer.latest_report.is(sender) && self.peer.last_answer.is_some();
@@ -70,6 +71,7 @@ impl NodeContext<'_> {
         let is_heartbeat = report.stamp.reason == Reason::Heartbeat;
         self.contribute_part(if is_heartbeat { arrived } else { time }, part);
         if !is_retry {
+            self.hear_vitals(vitals, sender.boot, arrived);
             self.log_report(report, part, time);
             if let Some(part) = part {
                 self.audit_part(report.stamp.index, part);

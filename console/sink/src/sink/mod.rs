@@ -294,6 +294,11 @@ impl Sink {
         self.with_each_node(context, |node| node.log_traffic());
     }
 
+    /// Has the roster saved with every node's very last supply and signal.
+    pub fn save_vitals(&mut self, context: &mut LabContext) {
+        self.with_each_node(context, |node| node.save_vitals());
+    }
+
     pub fn check_overdue(&mut self, context: &mut LabContext) {
         self.with_each_node(context, |node| node.check_overdue());
         self.pass_time_in_zones(context);

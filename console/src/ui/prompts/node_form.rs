@@ -11,6 +11,7 @@ use crate::ui::command::Command;
 use crate::ui::dialogs::{Answers, Field, Form, Submission};
 use crate::ui::node_status::is_audit_suspended;
 use crate::ui::shared::Shared;
+use crate::vitals;
 
 pub fn open(node: &NodeView, shared: &Shared) -> Command {
     let entry = node.entry.clone();
@@ -27,6 +28,11 @@ pub fn open(node: &NodeView, shared: &Shared) -> Command {
     ];
     if let Some(settings) = entry.settings() {
         fields.extend(setting_fields(settings));
+    }
+    if entry.vitals.is_some() {
+        fields.push(Field::text("battery", entry.battery).help(
+            "When to warn: auto, usb, li-ion, regulated, 2xaa, off, or below a voltage, as in 3.5V.",
+        ));
     }
 
     let title = format!("Node {}", entry.name);
@@ -61,6 +67,9 @@ fn describe(node: &NodeView, shared: &Shared) -> String {
     }
     if let Some(cause) = &node.last_reset {
         text += &format!(" Last reset: {cause}.");
+    }
+    for sentence in vitals::describe(&node.entry) {
+        text += &format!(" {sentence}");
     }
     if let Some(trouble) = &node.trouble {
         text += &format!(" Trouble: {trouble}.");
@@ -103,7 +112,9 @@ fn read_edit(node: &NodeEntry, answers: Answers, shared: &Shared) -> Result<Node
         text => Some(Since::Time(parse_past(text, shared)?)),
     };
     let zone = answers.text("zone");
+    let battery = node.vitals.map(|_| answers.parse("battery")).transpose()?;
     let placement = NodeEdit {
+        battery: battery.filter(|&battery| battery != node.battery),
         name: if_changed(answers.text("name"), &node.name.as_str()).map(str::to_owned),
         zone: (since.is_some() || zone != zone_name(node)).then(|| zone.to_owned()),
         since,

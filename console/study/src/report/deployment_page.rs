@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::figures::zone_history_svg;
+use super::figures::{supply_svg, zone_history_svg};
 use super::files::{Report, ReportError};
 use super::grid::Grid;
 use super::page::{Page, SIMULATED_NOTE};
-use super::tables::{number_record_grid, packet_grid, record_grid};
+use super::tables::{number_record_grid, packet_grid, record_grid, vitals_grid};
 use crate::Provenance;
 use crate::deployment::{Deployment, NodeOutcome, ZoneOutcome};
 
@@ -28,6 +28,7 @@ pub fn of_deployment(
     page.table(&packet_grid(deployment));
 
     add_scores(&mut page, deployment);
+    add_vitals(&mut page, deployment)?;
 
     for (number, zone) in (1..).zip(&deployment.zones) {
         let rule = if zone.record.is_of_numbers {
@@ -79,6 +80,23 @@ fn add_scores(page: &mut Page, deployment: &Deployment) {
     {
         page.note(&warning);
     }
+}
+
+fn add_vitals(page: &mut Page, deployment: &Deployment) -> Result<(), ReportError> {
+    let grid = vitals_grid(deployment);
+    if grid.rows.is_empty() {
+        return Ok(());
+    }
+    page.section(
+        "Supply and signal",
+        "As the nodes' reports gave them. An ATmega's voltage may be off by a tenth, always the same \
+         way. The trend is that since the battery was last changed, and takes a day to show.",
+    );
+    page.table(&grid);
+    if let Some(svg) = supply_svg(deployment)? {
+        page.figure("supply", svg);
+    }
+    Ok(())
 }
 
 /// With each count of packets as a field of its own, since a cell holds no object.

@@ -21,5 +21,5 @@ pub use study_page::of_study;
 pub use tables::{
     baseline_grid, candidate_grid, choice_grid, confusion_grid, cost_grids, highlights,
     number_record_grid, packet_grid, paper_grid, record_grid, score_grid, threshold_grid,
-    zone_grid,
+    vitals_grid, zone_grid,
 };

@@ -10,8 +10,6 @@ use simavr_ffi as sim;
 use crate::image::Image;
 use crate::registers::{DataMemory, EECR, IO_START, MCUSR, RAM_START, SMCR, SP, WDTCSR, read_word};
 
-const SUPPLY_MV: u32 = 5_000;
-
 /// In SMCR: sleep is enabled, and its mode is power-down.
 const POWER_DOWN: u8 = 0b101;
 
@@ -82,8 +80,6 @@ impl Chip {
         let avr = chip.avr_mut();
         avr.frequency = image.mhz * 1_000_000;
         avr.reset_pc = image.entry;
-        avr.vcc = SUPPLY_MV;
-        avr.avcc = SUPPLY_MV;
         // simavr's EEPROM writes in no time, so the board has its own.
         avr.io[EECR - IO_START].w.c = None;
 

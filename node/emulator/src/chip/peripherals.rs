@@ -7,7 +7,7 @@ use tacit_sensors::atmega::PULSE_PINS;
 
 use super::Chip;
 use crate::pins::{self, FIRST_OF_PORT_B, PinSet};
-use crate::registers::{PINB, UBRR0, UCSR0A, read_word};
+use crate::registers::{ADCSRA, PINB, UBRR0, UCSR0A, read_word};
 
 // simavr names its peripherals and its requests by four letters.
 const UART: u32 = u32::from_be_bytes(*b"uar0");
@@ -18,6 +18,9 @@ const SET_UART_FLAGS: u32 = u32::from_be_bytes(*b"uas0");
 
 /// In UCSR0A.
 const DOUBLE_SPEED: u8 = 0x02;
+
+/// In ADCSRA.
+const CONVERTER_ENABLE: u8 = 0x80;
 
 const ADC_FULL_SCALE: u32 = 1_023;
 
@@ -69,6 +72,17 @@ impl Chip {
     pub fn take_sent(&mut self) -> Option<u8> {
         // SAFETY: the callback runs only inside other `&mut self` methods.
         unsafe { (*self.sent).pop() }
+    }
+
+    /// Only the converter notices. Analog inputs must be set again.
+    pub fn set_supply(&mut self, millivolts: u16) {
+        let avr = self.avr_mut();
+        avr.vcc = millivolts.into();
+        avr.avcc = millivolts.into();
+    }
+
+    pub fn is_converter_on(&mut self) -> bool {
+        self.memory()[ADCSRA] & CONVERTER_ENABLE != 0
     }
 
     /// `reading` is what the converter should give, from 0 to 1,023.

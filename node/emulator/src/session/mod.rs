@@ -11,7 +11,7 @@ use tacit_protocol::downlink::{Ack, AckWithTime};
 use tacit_protocol::packet::{self, Message, Recipient, Sender};
 use tacit_protocol::uplink::Uplink;
 use tacit_protocol::xbee::Mode;
-use tacit_protocol::{BoardId, Radio, Settings, TimeOfWeek};
+use tacit_protocol::{BoardId, Radio, Settings, TimeOfWeek, Vitals};
 
 use crate::{Board, Image, Port, XbeePair};
 
@@ -22,8 +22,10 @@ const ATTEMPTS: usize = 120;
 pub struct Session {
     pub board: Board,
     pub port: Port,
-    /// What the node has said, without repeats. Every packet is acknowledged.
+    /// What the node has said, without repeats or vitals. Every packet is acknowledged.
     pub heard: Vec<Uplink>,
+    /// Those of the last report.
+    pub vitals: Option<Vitals>,
     /// What the node last accepted.
     pub settings: Settings,
     /// If set, each report's sample is said to have been taken at this time.
@@ -50,6 +52,7 @@ impl Session {
             board,
             port: Port::Usb,
             heard: Vec::new(),
+            vitals: None,
             settings: Settings::FACTORY,
             time: None,
             last_header: None,
@@ -152,6 +155,8 @@ impl Session {
         let Ok((header, message)) = packet::decode::<Sender, Uplink>(packet) else {
             return;
         };
+        let (message, vitals) = message.split_vitals();
+        self.vitals = vitals.or(self.vitals);
         let is_repeat = self.last_header == Some(header);
         self.last_header = Some(header);
 

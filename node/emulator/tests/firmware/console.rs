@@ -165,6 +165,12 @@ fn the_same_works_through_xbees_that_sleep_and_lose_packets() {
     lab.run(&["link", "add", "--xbee", server.path(Port::Coordinator)]);
     lab.wait_for("the radio", |node| node["address"] == "0013A200407E7D11");
 
+    server.board().supply_mv = 2_750;
+    server.board().xbee.as_mut().unwrap().signal_dbm = -91;
+    lab.wait_for("its vitals", |node| {
+        node["vitals"]["signal_dbm"] == -91 && node["vitals"]["low_since"].is_i64()
+    });
+
     lab.collect_train_and_upload(&server);
     server.board().take_meter();
     lab.assert_only_changes_and_heartbeats_arrive(&server);

@@ -12,6 +12,7 @@ mod pulses;
 mod resets;
 mod scores;
 mod sensors;
+mod supply;
 mod synthetic;
 mod week_clock;
 

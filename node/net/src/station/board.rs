@@ -3,8 +3,10 @@
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 use tacit_node::store::{Slot, Storage};
 use tacit_protocol::packet::Message;
-use tacit_protocol::uplink::{BoardKind, Centre, PartialScores, Report, Sample, SampleWithTime};
-use tacit_protocol::{Channel, Packet, Settings};
+use tacit_protocol::uplink::{
+    BoardKind, Centre, PartialScoresWithVitals, ReportWithVitals, Sample, SampleWithTime,
+};
+use tacit_protocol::{Channel, Packet, Settings, Vitals};
 use tacit_sensors::Sensors;
 
 use super::Chip;
@@ -14,6 +16,12 @@ use crate::provision::Stage;
 
 const BLINKS: u8 = 10;
 const BLINK_MS: u16 = 100;
+
+/// Two equal resistors halve the battery's voltage.
+const DIVIDER: u32 = 2;
+
+/// One conversion is noisy, so this many are averaged.
+const BATTERY_CONVERSIONS: u32 = 16;
 
 pub struct Board<'a, 'kept, C, F> {
     pub chip: &'a mut C,
@@ -43,6 +51,13 @@ impl<C: Chip, F: MultiwriteNorFlash> tacit_node::Board for Board<'_, '_, C, F> {
         let elapsed_ms = self.shared.ms_since(*self.lap_start_ms);
         *self.lap_start_ms = self.lap_start_ms.wrapping_add(elapsed_ms);
         elapsed_ms
+    }
+
+    fn vitals(&mut self) -> Option<Vitals> {
+        let conversions = (0..BATTERY_CONVERSIONS).map(|_| self.chip.battery_pin_mv());
+        let sum: Option<u32> = conversions.map(|pin_mv| pin_mv.map(u32::from)).sum();
+        let battery_mv = sum.unwrap_or(0) * DIVIDER / BATTERY_CONVERSIONS;
+        Some(Vitals::of_battery_pin(battery_mv as u16))
     }
 
     fn send(&mut self, bytes: &[u8]) {
@@ -93,7 +108,11 @@ fn is_news(packet: &[u8]) -> bool {
     };
     matches!(
         kind,
-        Sample::KIND | SampleWithTime::KIND | Report::KIND | PartialScores::KIND | Centre::KIND
+        Sample::KIND
+            | SampleWithTime::KIND
+            | ReportWithVitals::KIND
+            | PartialScoresWithVitals::KIND
+            | Centre::KIND
     )
 }
 
@@ -106,7 +125,11 @@ mod tests {
 
     #[test]
     fn a_part_waits_for_the_broker_as_a_report_does_and_a_reply_does_not() {
-        let kinds = [Report::KIND, PartialScores::KIND, Status::KIND];
+        let kinds = [
+            ReportWithVitals::KIND,
+            PartialScoresWithVitals::KIND,
+            Status::KIND,
+        ];
         assert_eq!(
             kinds.map(|kind| is_news(&[VERSION, kind])),
             [true, true, false]

@@ -4,8 +4,9 @@ use embassy_futures::select::{Either3, select3};
 use embassy_time::{Duration, Instant, Timer};
 use embedded_io_async::{Read, Write};
 use minimq::{Connection, Publication, TopicFilter};
-use tacit_protocol::Packet;
+use tacit_protocol::{Packet, Vitals};
 
+use super::SignalMeter;
 use super::shared::Shared;
 use crate::cipher::Envelope;
 use crate::envelope::{Body, Contents};
@@ -24,12 +25,14 @@ pub async fn run(
     connection: &mut Connection<'_, '_, impl Read + Write>,
     session: DeviceSession,
     identity: &Identity,
+    meter: &dyn SignalMeter,
     shared: &Shared<'_>,
 ) -> Result<(), ConnectionLost> {
     subscribe(connection, identity).await?;
     let up_topic = identity.up_topic();
     let mut conversation = Conversation {
         session,
+        meter,
         shared,
         owes_hello: true,
         last_hello: Instant::now(),
@@ -74,6 +77,7 @@ async fn subscribe(
 /// What to say and what to make of an answer, apart from any I/O.
 struct Conversation<'a, 'kept> {
     session: DeviceSession,
+    meter: &'a dyn SignalMeter,
     shared: &'a Shared<'kept>,
     owes_hello: bool,
     last_hello: Instant,
@@ -91,10 +95,12 @@ impl Conversation<'_, '_> {
         }
 
         let waiting = self.shared.next_for_broker()?;
+        let with_signal =
+            (self.meter)().and_then(|dbm| Vitals::fill_in_signal(&waiting.packet, dbm));
         self.shared.awaits_reply_since.set(Some(Instant::now()));
         Some(self.session.seal(Body::Uplink {
             address: "",
-            packet: &waiting.packet,
+            packet: with_signal.as_ref().unwrap_or(&waiting.packet),
             age_ms: Some(self.shared.ms_since(waiting.sent_ms).into()),
             position: None,
         }))

@@ -58,6 +58,9 @@ pub trait Chip: Wiring {
     fn allow_light_sleep(&mut self, is_allowed: bool);
 
     fn random(&mut self) -> u32;
+
+    /// The voltage on the pin for a battery's divider, which may have nothing on it.
+    fn battery_pin_mv(&mut self) -> Option<u16>;
 }
 
 /// Wi-Fi and TCP.
@@ -66,8 +69,17 @@ pub trait Network {
     /// Turns the radio on if it is off, and says whether it has joined and has an address.
     async fn join(&mut self, ssid: &str, password: &str) -> bool;
 
-    async fn connect(&mut self, host: &str, port: u16) -> Option<impl Read + Write>;
+    async fn connect(
+        &mut self,
+        host: &str,
+        port: u16,
+    ) -> Option<(impl Read + Write, impl SignalMeter)>;
 }
+
+/// Gives the access point's strength in dBm. It comes with the socket, which borrows the network.
+pub trait SignalMeter: Fn() -> Option<i8> {}
+
+impl<F: Fn() -> Option<i8>> SignalMeter for F {}
 
 /// All that lives through deep sleep. It is plain data, without pointers.
 pub struct Kept {

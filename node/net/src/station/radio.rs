@@ -6,7 +6,7 @@ use embedded_io_async::{Read, Write};
 use minimq::{Buffers, ConfigBuilder, ConfigError, Error, PeerError, Session, Will};
 
 use super::shared::Shared;
-use super::{Network, conversation};
+use super::{Network, SignalMeter, conversation};
 use crate::provision::{MAX_BYTES, Provision, Stage};
 use crate::session::DeviceSession;
 
@@ -61,15 +61,16 @@ async fn connect(
     };
 
     let connecting = network.connect(provision.host, provision.port);
-    let Ok(Some(socket)) = with_timeout(STEP_TIMEOUT, connecting).await else {
+    let Ok(Some((socket, meter))) = with_timeout(STEP_TIMEOUT, connecting).await else {
         return Stage::NoBroker;
     };
 
-    use_broker(socket, provision, shared).await
+    use_broker(socket, &meter, provision, shared).await
 }
 
 async fn use_broker(
     socket: impl Read + Write,
+    meter: &dyn SignalMeter,
     provision: &Provision<'_>,
     shared: &Shared<'_>,
 ) -> Stage {
@@ -88,7 +89,8 @@ async fn use_broker(
         Ok(Ok(mut connection)) => {
             shared.announce_stage(Stage::NoConsole);
             // After a goodbye or a failure alike, the broker is gone.
-            let _ = conversation::run(&mut connection, session, &provision.identity, shared).await;
+            let identity = &provision.identity;
+            let _ = conversation::run(&mut connection, session, identity, meter, shared).await;
             Stage::NoBroker
         }
         Ok(Err(Error::Peer(PeerError::Rejected(_)))) => Stage::LoginRefused,

@@ -150,6 +150,10 @@ impl Chip for BareChip {
         self.may_sleep = is_allowed;
     }
 
+    fn battery_pin_mv(&mut self) -> Option<u16> {
+        None
+    }
+
     fn random(&mut self) -> u32 {
         0
     }

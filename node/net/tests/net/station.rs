@@ -28,8 +28,12 @@ impl Network for NoNetwork {
         false
     }
 
-    async fn connect(&mut self, _host: &str, _port: u16) -> Option<impl Read + Write> {
-        None::<Wire>
+    async fn connect(
+        &mut self,
+        _host: &str,
+        _port: u16,
+    ) -> Option<(impl Read + Write, impl station::SignalMeter)> {
+        None::<(Wire, fn() -> Option<i8>)>
     }
 }
 
@@ -59,9 +63,9 @@ pub async fn receive(from_station: &Wire) -> (Sender, Uplink) {
         let mut byte = [0];
         from_station.read(&mut byte).await;
         if let Some(Ok(packet)) = deframer.push(byte[0])
-            && let Ok(decoded) = packet::decode(packet)
+            && let Ok((sender, message)) = packet::decode::<Sender, Uplink>(packet)
         {
-            return decoded;
+            return (sender, message.split_vitals().0);
         }
     }
 }

@@ -84,6 +84,9 @@ fn draw_chart(frame: &mut Frame, area: Rect, border: Style, node: &NodeView, sha
         let date = end.format(shared.time_zone(), "%-d %b %Y");
         format!("{window} up to {date}")
     };
+    let heading = heading
+        .into_iter()
+        .chain(node_status::supply_and_signal(node));
     let inside = Panel::new(Line::from_iter(heading))
         .remark(faint(remark))
         .border(border)

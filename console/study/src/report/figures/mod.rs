@@ -5,12 +5,14 @@ mod clusters;
 mod excerpts;
 mod packet_bars;
 mod strips;
+mod supply;
 mod trade_off;
 mod zone_history;
 
 pub use clusters::clusters_svg;
 pub(super) use excerpts::{beliefs_svg, readings_svg};
 pub(super) use packet_bars::packet_bars_svg;
+pub(super) use supply::supply_svg;
 pub(super) use trade_off::trade_off_svg;
 pub(super) use zone_history::zone_history_svg;
 

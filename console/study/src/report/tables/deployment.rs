@@ -32,6 +32,45 @@ pub fn packet_grid(deployment: &Deployment) -> Grid {
     grid
 }
 
+/// The supply and the signal of each node that reported either.
+pub fn vitals_grid(deployment: &Deployment) -> Grid {
+    let figures = [
+        "first\nsupply",
+        "last\nsupply",
+        "lowest\nsupply",
+        "trend\nper day",
+        "median\nsignal",
+        "weakest\nsignal",
+    ];
+    let mut grid = Grid::new(&["node"], &figures);
+    for node in deployment
+        .nodes
+        .iter()
+        .filter(|node| !node.vitals.is_empty())
+    {
+        let vitals = &node.vitals;
+        let simulated = if vitals.is_supply_simulated {
+            " (simulated)"
+        } else {
+            ""
+        };
+        let cells = [
+            Some(format!("{}{simulated}", node.name)),
+            vitals.first_supply_mv.map(text::volts),
+            vitals.last_supply_mv.map(text::volts),
+            vitals.lowest_supply_mv.map(text::volts),
+            vitals
+                .supply_mv_per_day
+                .map(|slope| format!("{:+} mV", slope.round() as i64)),
+            vitals.median_signal_dbm.map(text::dbm),
+            vitals.weakest_signal_dbm.map(text::dbm),
+        ];
+        let cells = cells.map(|cell| cell.unwrap_or_else(|| text::DASH.to_owned()));
+        grid.rows.push(cells.into());
+    }
+    grid
+}
+
 /// How the belief about each node and zone followed the labels.
 pub fn record_grid(deployment: &Deployment) -> Grid {
     let figures = [

@@ -42,6 +42,17 @@ enum Command {
         #[arg(default_value_t = 50, value_parser = value_parser!(u32).range(5..))]
         ms: u32,
     },
+    /// Set the chip's supply, from 1.8 to 5.5 V
+    Supply {
+        #[arg(value_name = "VOLTS", value_parser = parse_supply)]
+        millivolts: u16,
+    },
+    /// Set how strongly the coordinator hears the XBee, from -102 to -26 dBm
+    #[command(allow_negative_numbers = true)]
+    Signal {
+        #[arg(value_parser = value_parser!(i8).range(-102..=-26))]
+        dbm: i8,
+    },
     /// Take away the ds18b20, dht22 or bh1750
     Unplug { sensor: Sensor },
     /// Short a sensor's data line to ground
@@ -76,6 +87,17 @@ fn parse_free_pin(text: &str) -> Result<u8, NotAFreePin> {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the chip runs on 1.8 to 5.5 V")]
+struct NotASupply;
+
+fn parse_supply(text: &str) -> Result<u16, NotASupply> {
+    match text.parse::<f64>() {
+        Ok(volts @ 1.8..=5.5) => Ok((volts * 1e3).round() as u16),
+        _ => Err(NotASupply),
+    }
+}
+
 /// Breaks at `quit`.
 pub fn obey(line: &str, board: &mut Board) -> ControlFlow<()> {
     match Command::try_parse_from(line.split_whitespace()) {
@@ -102,6 +124,11 @@ fn execute(command: Command, board: &mut Board) -> ControlFlow<()> {
             length: Duration::from_millis(ms.into()),
             bounces: 5,
         }),
+        Command::Supply { millivolts } => board.supply_mv = millivolts,
+        Command::Signal { dbm } => match &mut board.xbee {
+            Some(pair) => pair.signal_dbm = dbm,
+            None => println!("This board has no XBee. Start it with --xbee 2."),
+        },
         Command::Unplug { sensor } => room.set_health(sensor, Health::Unplugged),
         Command::Short { sensor } => room.set_health(sensor, Health::Shorted),
         Command::Plug { sensor } => room.set_health(sensor, Health::Working),
