@@ -15,6 +15,7 @@ use crate::ui::action::{Action, ConsoleAction};
 use crate::ui::command::{Command, Dialog, DialogEvent, DialogRole};
 use crate::ui::message::Purpose;
 use crate::ui::shared::Shared;
+use crate::ui::widgets::panel::BORDER_ROWS;
 use crate::ui::widgets::{layout, text};
 use crate::ui::{format, theme};
 
@@ -194,9 +195,12 @@ impl Dialog for Form {
     fn draw(&self, frame: &mut Frame, mut area: Rect, _shared: &Shared) {
         let width = popup::paragraph_width(area);
         let mut lines = self.introduction(width);
+        let below: Vec<_> = self.field_names().chain(self.footnote(width)).collect();
+        // On a short screen the introduction gives way, so that a mistake is still named.
+        let rows = usize::from(area.height.saturating_sub(BORDER_ROWS));
+        lines.truncate(rows.saturating_sub(below.len()));
         let first_field_row = lines.len();
-        lines.extend(self.field_names());
-        lines.extend(self.footnote(width));
+        lines.extend(below);
 
         if self.role == DialogRole::Search {
             area.y = area.bottom().saturating_sub(SEARCH_ROWS);
