@@ -90,8 +90,10 @@ fn thresholds_that_fit_no_channels_are_refused() {
         error("1,2"),
         Error::ThresholdCount { given: 2, .. }
     ));
-    assert!(matches!(error("Sound=1"), Error::ThresholdName(_)));
-    assert!(error("Sound=1").to_string().contains("Sound"));
+    assert!(matches!(
+        error("Sound=1"),
+        Error::ThresholdName(cause) if cause.to_string().contains("Sound")
+    ));
 }
 
 #[test]
