@@ -32,6 +32,7 @@ pub mod report;
 mod room_training;
 mod sample_folds;
 mod score;
+mod sink_fold;
 mod sink_traffic;
 mod study;
 pub mod text;

@@ -11,6 +11,7 @@ use super::testing::{Fold, Scored};
 use super::{Wanted, ZoneCandidate, ZoneData, fallbacks};
 use crate::forward::Inputs;
 use crate::progress::ProgressCounter;
+use crate::sink_fold::SinkFold;
 use crate::sink_traffic::{ExperimentPlan, SinkExperiment};
 use crate::thresholds::threshold_sets;
 use crate::{Cost, Error, Options};
@@ -135,11 +136,11 @@ fn test<'a>(
     progress: &ProgressCounter,
 ) -> Result<Vec<Vec<Tested<'a>>>, Error> {
     let dataset = &zone.dataset;
-    let folds: Vec<_> = zone
+    let folds = zone
         .folds()
         .into_par_iter()
-        .map(|fold| TrainedFold::new(zone, fold, kinds, inputs.features, options))
-        .collect();
+        .map(|fold| train_fold(zone, fold, kinds, inputs.features, options, progress))
+        .collect::<Result<Vec<_>, _>>()?;
     let risks: Vec<_> = kinds.par_iter().map(|&kind| inputs.risks(kind)).collect();
 
     let mut tested = Vec::from_iter(kinds.iter().map(|_| Vec::new()));
@@ -148,7 +149,7 @@ fn test<'a>(
         let held = experiment.held_readings(dataset);
         let mut by_fold: Vec<_> = folds
             .par_iter()
-            .map(|fold| fold.labels(&held).into_iter())
+            .map(|fold| labels_of_every_row(fold, &held).into_iter())
             .collect();
         let costs = experiment
             .nodes
@@ -167,46 +168,34 @@ fn test<'a>(
     Ok(tested)
 }
 
-/// Every kind, trained on one fold's complete data.
-struct TrainedFold {
-    fit: SinkFit,
-    models: Vec<tacit_learn::Model>,
-    asked: Vec<usize>,
+fn train_fold(
+    zone: &ZoneData,
+    fold: Fold,
+    kinds: &[Kind],
+    features: Features,
+    options: &Options,
+    progress: &ProgressCounter,
+) -> Result<SinkFold, Error> {
+    let dataset = &zone.dataset;
+    let max_lag = max_lag(options.max_delay, dataset.period);
+    let fit = SinkFit::new(dataset, &fold.training(dataset), features, max_lag);
+    let mut answered = fold.answered(dataset);
+    answered.retain(|&row| dataset.target.labels[row].is_some());
+    let asked = evenly_spread(&answered, MAX_TESTED_ROWS);
+    SinkFold::train(fit, kinds, asked, || progress.check_cancelled())
 }
 
-impl TrainedFold {
-    fn new(
-        zone: &ZoneData,
-        fold: Fold,
-        kinds: &[Kind],
-        features: Features,
-        options: &Options,
-    ) -> Self {
-        let dataset = &zone.dataset;
-        let max_lag = max_lag(options.max_delay, dataset.period);
-        let fit = SinkFit::new(dataset, &fold.training(dataset), features, max_lag);
-        let mut answered = fold.answered(dataset);
-        answered.retain(|&row| dataset.target.labels[row].is_some());
-        Self {
-            models: kinds.iter().map(|&kind| fit.train(kind)).collect(),
-            asked: evenly_spread(&answered, MAX_TESTED_ROWS),
-            fit,
+/// For each model, from the readings that the sink `held`.
+fn labels_of_every_row(fold: &SinkFold, held: &Dataset) -> Vec<Vec<Label>> {
+    let on_every_row = |answers: Vec<Label>| {
+        let mut labels = Vec::with_capacity(held.times.len());
+        let mut last = Label::NONE;
+        for (&row, label) in fold.asked.iter().zip(answers) {
+            labels.resize(row, last);
+            last = label;
         }
-    }
-
-    /// For each model, a label for every row, from the readings that the sink `held`.
-    fn labels(&self, held: &Dataset) -> Vec<Vec<Label>> {
-        let features = self.fit.features(held, &self.asked);
-        let on_every_row = |model| {
-            let mut labels = Vec::with_capacity(held.times.len());
-            let mut last = Label::NONE;
-            for (&row, label) in self.asked.iter().zip(SinkFit::labels(model, &features)) {
-                labels.resize(row, last);
-                last = label;
-            }
-            labels.resize(held.times.len(), last);
-            labels
-        };
-        self.models.iter().map(on_every_row).collect()
-    }
+        labels.resize(held.times.len(), last);
+        labels
+    };
+    fold.answers(held).into_iter().map(on_every_row).collect()
 }

@@ -4,13 +4,11 @@ use rayon::prelude::*;
 use tacit_learn::features::Features;
 use tacit_learn::fusion::SinkFit;
 use tacit_learn::score::ForwardScore;
-use tacit_learn::{Kind, Model, evenly_spread, max_lag};
-use tacit_protocol::Label;
-use tacit_recording::Dataset;
+use tacit_learn::{Kind, evenly_spread, max_lag};
 
 use crate::forward::{ForwardTest, Inputs};
+use crate::sink_fold::SinkFold;
 use crate::sink_traffic::SinkExperiment;
-
 use crate::study::context::StudyContext;
 use crate::{Error, Outlook};
 
@@ -33,7 +31,7 @@ pub(super) fn outlooks(
     let sampled = evenly_spread(&later_rows, MAX_ROWS);
     let folds = (0..test.folds.count())
         .into_par_iter()
-        .map(|fold| TrainedFold::new(context, test, fold, inputs.features, models, &sampled))
+        .map(|fold| train_fold(context, test, fold, inputs.features, models, &sampled))
         .collect::<Result<Vec<_>, _>>()?;
 
     let risks: Vec<_> = models.par_iter().map(|&kind| inputs.risks(kind)).collect();
@@ -45,7 +43,7 @@ pub(super) fn outlooks(
         for (model, outlooks) in outlooks.iter_mut().enumerate() {
             let score = ForwardScore::new(dataset, &test.folds, |fold| {
                 folds[fold]
-                    .tested
+                    .asked
                     .iter()
                     .copied()
                     .zip(answers[fold][model].iter().copied())
@@ -56,45 +54,19 @@ pub(super) fn outlooks(
     Ok(outlooks.concat())
 }
 
-/// Every model, trained on one fold's complete data.
-struct TrainedFold {
-    fit: SinkFit,
-    models: Vec<Model>,
-    tested: Vec<usize>,
-}
-
-impl TrainedFold {
-    fn new(
-        context: &StudyContext,
-        test: &ForwardTest,
-        fold: usize,
-        features: Features,
-        kinds: &[Kind],
-        sampled: &[usize],
-    ) -> Result<Self, Error> {
-        let dataset = context.dataset;
-        let training = test.folds.training(fold, dataset);
-        let max_lag = max_lag(context.options.max_delay, dataset.period);
-        let fit = SinkFit::new(dataset, &training, features, max_lag);
-
-        let mut models = Vec::new();
-        for &kind in kinds {
-            models.push(fit.train(kind));
-            context.progress.advance(1)?;
-        }
-        let mut tested = test.folds.tested(fold, dataset);
-        tested.retain(|row| sampled.binary_search(row).is_ok());
-        Ok(Self {
-            fit,
-            models,
-            tested,
-        })
-    }
-
-    /// For each model, its labels of the tested rows, from the readings that the sink `held`.
-    fn answers(&self, held: &Dataset) -> Vec<Vec<Label>> {
-        let features = self.fit.features(held, &self.tested);
-        let answer = |model| SinkFit::labels(model, &features);
-        self.models.iter().map(answer).collect()
-    }
+fn train_fold(
+    context: &StudyContext,
+    test: &ForwardTest,
+    fold: usize,
+    features: Features,
+    kinds: &[Kind],
+    sampled: &[usize],
+) -> Result<SinkFold, Error> {
+    let dataset = context.dataset;
+    let training = test.folds.training(fold, dataset);
+    let max_lag = max_lag(context.options.max_delay, dataset.period);
+    let fit = SinkFit::new(dataset, &training, features, max_lag);
+    let mut tested = test.folds.tested(fold, dataset);
+    tested.retain(|row| sampled.binary_search(row).is_ok());
+    SinkFold::train(fit, kinds, tested, || context.progress.advance(1))
 }
