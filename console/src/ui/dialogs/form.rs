@@ -208,7 +208,7 @@ impl Dialog for Form {
         }
         let popup = Popup {
             title: &self.title,
-            keys: "`enter` accept  `esc` cancel",
+            keys: popup::ACCEPT_OR_CANCEL,
             width,
             lines: lines.len(),
         };

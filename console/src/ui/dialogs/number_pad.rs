@@ -141,7 +141,7 @@ impl Dialog for NumberPad {
 
         let popup = Popup {
             title: &self.title,
-            keys: "`enter` accept  `esc` cancel",
+            keys: popup::ACCEPT_OR_CANCEL,
             width,
             lines: lines.len(),
         };

@@ -8,6 +8,9 @@ use crate::ui::theme;
 use crate::ui::widgets::panel::{BORDER_COLUMNS, BORDER_ROWS, Panel};
 use crate::ui::widgets::text;
 
+/// The keys of a dialog that takes typing.
+pub const ACCEPT_OR_CANCEL: &str = "`enter` accept  `esc` cancel";
+
 pub struct Popup<'a> {
     pub title: &'a str,
     /// What closes it, with the keys in backticks.
