@@ -16,14 +16,6 @@ fn error(scratch: &Scratch, line: &str) -> String {
     scratch.error(&words(line))
 }
 
-fn labels(scratch: &Scratch) -> Vec<String> {
-    let listed = scratch.json(&["label"]);
-    let stretches = listed.as_array().unwrap().iter();
-    stretches
-        .map(|stretch| stretch["class"].as_str().unwrap().to_owned())
-        .collect()
-}
-
 fn scale(scratch: &Scratch) -> Value {
     scratch.json(&["zone"])[0]["number"].clone()
 }
@@ -83,7 +75,7 @@ fn a_zone_changes_its_kind_only_if_every_label_keeps_its_meaning() {
     assert_contains(&error(&scratch, &ninth), "tacit zone set room --count");
     run(&scratch, "zone set room --count");
     run(&scratch, &ninth);
-    assert_eq!(labels(&scratch), ["7", "8"]);
+    assert_eq!(scratch.labelled_classes(), ["7", "8"]);
 
     assert_contains(&error(&scratch, "zone set room --classes 0,7"), "`8`");
     run(&scratch, "zone set room --classes 7,8,full");
@@ -106,7 +98,7 @@ fn imports_outgrow_classes_and_an_export_is_read_back_as_numbers() {
     let notes = scratch.notes(&words("import more.csv"));
     assert_contains(&notes, "Zone label holds a count.");
     assert_contains(&error(&scratch, "import half.csv"), "cannot be 1.5");
-    assert_eq!(labels(&scratch).join(" "), "0 1 2 3 4 5 6 7 40");
+    assert_eq!(scratch.labelled_classes().join(" "), "0 1 2 3 4 5 6 7 40");
 
     run(&scratch, "zone set label --number");
     run(&scratch, "import half.csv");
@@ -126,7 +118,7 @@ fn numbers_do_not_go_into_a_zone_of_names() {
     write_log(&scratch, "hall.csv", 1, &counts_to(12));
     let refusal = error(&scratch, "import hall.csv --zone room");
     assert_contains(&refusal, "cannot take numbers");
-    assert_eq!(labels(&scratch), ["occupied"]);
+    assert_eq!(scratch.labelled_classes(), ["occupied"]);
 }
 
 #[test]

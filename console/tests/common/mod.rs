@@ -184,6 +184,15 @@ impl Scratch {
         serde_json::from_str(&printed).unwrap()
     }
 
+    /// The class of each stretch that `tacit label` lists.
+    pub fn labelled_classes(&self) -> Vec<String> {
+        let listed = self.json(&["label"]);
+        let stretches = listed.as_array().unwrap().iter();
+        stretches
+            .map(|stretch| stretch["class"].as_str().unwrap().to_owned())
+            .collect()
+    }
+
     /// The standard error of a command that must fail.
     #[track_caller]
     pub fn error(&self, args: &[&str]) -> String {

@@ -7,14 +7,6 @@ use crate::{doctor, lab_with_two_zones, run};
 
 const MORNING: &str = "--from 2026-03-14T09:00 --to 10:00";
 
-fn classes(scratch: &Scratch) -> Vec<String> {
-    let listed = scratch.json(&["label"]);
-    let stretches = listed.as_array().unwrap().iter();
-    stretches
-        .map(|stretch| stretch["class"].as_str().unwrap().to_owned())
-        .collect()
-}
-
 fn labelled_lab(zone: &str) -> Scratch {
     let scratch = Scratch::new();
     run(&scratch, &format!("init --zones {zone}"));
@@ -47,7 +39,7 @@ fn copies_beside_the_labels_are_not_read_and_doctor_names_them() {
     scratch.write("lab/labels.export.csv", "time,light\n09:00,3\n");
 
     let _collector = scratch.collect(&[]);
-    assert_eq!(classes(&scratch), ["occupied"]);
+    assert_eq!(scratch.labelled_classes(), ["occupied"]);
     let findings = doctor(&scratch);
     for name in copies {
         assert_contains(&findings, name);
@@ -107,7 +99,7 @@ fn files_saved_as_windows_1252_keep_their_names_and_get_no_utf_8_added() {
         &scratch,
         "label Büro empty --from 2026-03-14T11:00 --to 12:00",
     );
-    assert_eq!(classes(&scratch), ["occupied", "empty"]);
+    assert_eq!(scratch.labelled_classes(), ["occupied", "empty"]);
     assert_eq!(fs::read(scratch.path("lab/labels.csv")).unwrap(), saved);
 }
 
@@ -126,7 +118,7 @@ fn doctor_names_labels_of_zones_and_classes_that_the_lab_lacks() {
 fn a_class_typed_in_another_case_is_the_zones_own() {
     let scratch = labelled_lab("room");
     add_by_hand(&scratch, 2, 11, "Occupied");
-    assert_eq!(classes(&scratch), ["occupied", "occupied"]);
+    assert_eq!(scratch.labelled_classes(), ["occupied", "occupied"]);
 }
 
 #[test]
@@ -138,9 +130,9 @@ fn a_running_collector_takes_in_a_row_added_by_hand() {
     assert_eq!(scratch.lab().labels().unwrap().last_edit(), 3);
 
     run(&scratch, "label --undo");
-    assert_eq!(classes(&scratch), ["occupied", "empty"]);
+    assert_eq!(scratch.labelled_classes(), ["occupied", "empty"]);
     run(&scratch, "label --undo");
-    assert_eq!(classes(&scratch), ["occupied"]);
+    assert_eq!(scratch.labelled_classes(), ["occupied"]);
 }
 
 #[test]
@@ -148,7 +140,7 @@ fn a_row_added_under_a_number_that_is_taken_is_an_edit_of_its_own() {
     let scratch = labelled_lab("room");
     add_by_hand(&scratch, 1, 11, "empty");
     run(&scratch, "label --undo");
-    assert_eq!(classes(&scratch), ["empty"]);
+    assert_eq!(scratch.labelled_classes(), ["empty"]);
 }
 
 #[test]
@@ -157,7 +149,7 @@ fn a_mistake_in_a_last_row_without_a_line_end_is_told_from_a_cut() {
     add_by_hand(&scratch, 2, 11, "empty");
     let whole = scratch.read("lab/labels.csv");
     scratch.write("lab/labels.csv", &whole[..whole.len() - 3]);
-    assert_eq!(classes(&scratch), ["occupied"]);
+    assert_eq!(scratch.labelled_classes(), ["occupied"]);
 
     scratch.write(
         "lab/labels.csv",
@@ -178,6 +170,6 @@ fn labels_are_still_taken_while_the_file_has_a_mistake() {
     let mended = scratch.read("lab/labels.csv").replace("T99", "T11");
     scratch.write("lab/labels.csv", &mended);
     run(&scratch, "label --undo");
-    assert_eq!(classes(&scratch), ["occupied", "empty"]);
+    assert_eq!(scratch.labelled_classes(), ["occupied", "empty"]);
     assert_eq!(scratch.snapshot().alerts, [""; 0]);
 }
