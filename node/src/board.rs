@@ -1,8 +1,10 @@
 //! What the state machine needs from the hardware.
 
+use tacit_protocol::history::Plan;
 use tacit_protocol::uplink::BoardKind;
 use tacit_protocol::{Channel, Settings, Vitals};
 
+use crate::history::Sealed;
 use crate::store::Storage;
 
 /// A node's sensors, link and LED, besides its lasting memory.
@@ -32,6 +34,21 @@ pub trait Board: Storage {
 
     /// Sends one packet to the console, in whatever frame the link needs.
     fn send(&mut self, packet: &[u8]);
+
+    /// Keeps a block of history behind those that wait already, if the board has room.
+    fn shelve(&mut self, _block: &Sealed) {}
+
+    /// Hands back the block that has waited longest.
+    fn unshelve(&mut self) -> Option<Sealed> {
+        None
+    }
+
+    /// Keeps the plan through a reset, if the board has room. Otherwise the console tells it again.
+    fn keep_plan(&mut self, _plan: &Plan) {}
+
+    fn kept_plan(&mut self) -> Option<Plan> {
+        None
+    }
 
     /// Flashes an LED, so that a person can find the board.
     fn blink(&mut self);

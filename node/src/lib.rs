@@ -19,6 +19,7 @@ mod board;
 pub mod cluster;
 mod continuity;
 mod either;
+pub mod history;
 mod inference;
 pub mod model;
 mod runner;

@@ -24,6 +24,8 @@ pub struct BoardSpec {
     pub program_bytes: usize,
     /// All the working memory of a clustering.
     pub cluster_bytes: usize,
+    /// The blocks of history that it keeps through an outage, besides the two in its memory.
+    pub shelved_blocks: usize,
 }
 
 impl BoardSpec {
@@ -34,6 +36,7 @@ impl BoardSpec {
         // One of the two slots in its 1 KB of EEPROM.
         program_bytes: 478,
         cluster_bytes: 768,
+        shelved_blocks: 0,
     };
 
     pub const ESP32_C3: Self = Self {
@@ -43,6 +46,8 @@ impl BoardSpec {
         // Both stay in its 8 KB of RTC memory through deep sleep.
         program_bytes: 2_048,
         cluster_bytes: 2_560,
+        // 72 hours at the usual 30 s, even if each sample should fill a block.
+        shelved_blocks: 72 * 120,
     };
 
     /// The original, as in the WROOM-32. It has as much RTC memory as the C3.
@@ -52,7 +57,7 @@ impl BoardSpec {
         ..Self::ESP32_C3
     };
 
-    /// A simulated node: an ATmega's models, and an ESP32's clustering.
+    /// A simulated node: an ATmega's models, and an ESP32's clustering and history.
     pub const STAND_IN: Self = Self {
         kind: BoardKind::StandIn,
         name: "stand-in",

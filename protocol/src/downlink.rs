@@ -2,6 +2,7 @@
 //!
 //! A command does no harm when repeated, so the console sends one again until its reply arrives.
 
+use crate::history::Plan;
 use crate::wire::List;
 use crate::{ProgramId, Readings, Settings, TimeOfWeek};
 
@@ -41,7 +42,10 @@ crate::messages! {
     /// repeated `number` is not taken twice.
     0x88 => Feed { number: u16, readings: Readings }
 
-    /// In place of the `Ack` of a `Report`, if its program reads the clock. It tells when the
-    /// report's sample was taken, which stays true however late it arrives.
+    /// In place of the `Ack` of a report or a block, if the program reads the clock. It tells when
+    /// the sample that the packet was about was taken, which stays true however late it arrives.
     0x89 => AckWithTime { ack: Ack, sampled_at: TimeOfWeek }
+
+    /// Says how to keep history. A node with a block on its way must be told again.
+    0x8A => Record { plan: Plan }
 }

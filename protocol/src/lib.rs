@@ -10,6 +10,7 @@ mod channel;
 mod clock;
 pub mod downlink;
 pub mod frame;
+pub mod history;
 mod ids;
 mod link_spec;
 mod macros;

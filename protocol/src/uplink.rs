@@ -1,5 +1,7 @@
 //! What nodes say, behind a [`Sender`](crate::packet::Sender) header.
 
+use crate::history::{Block, RoughMs};
+use crate::packet;
 use crate::wire::{List, Text};
 use crate::{Channel, Label, MAX_CLASSES, ProgramId, Readings, Settings, Vitals};
 
@@ -72,6 +74,24 @@ crate::messages! {
     /// The same in place of `PartialScores`.
     0x0C => PartialScoresWithVitals { scores: PartialScores, vitals: Vitals }
 
+    /// A block whose last sample is `age` old, and that no report had room for. It is sent only
+    /// once the last report is acknowledged, so it also says that the answer stands.
+    0x0D => History { age: RoughMs, block: Block }
+
+    /// In place of a change or a heartbeat, with the samples up to the one that it is about. `state`
+    /// is [`state_digest`]. The part is empty unless the program is one.
+    0x0E => BriefReport {
+        reason: Reason,
+        label: Label,
+        state: u16,
+        vitals: Vitals,
+        part: Part,
+        history: History,
+    }
+
+    /// The reply to `Record`: the id of the plan that the node has now.
+    0x0F => Recording { plan: u8 }
+
     /// From stand-ins only: the virtual time of the packets that follow.
     0x40 => Clock { unix_ms: i64 }
 
@@ -91,10 +111,17 @@ impl Uplink {
             | Self::PartialScores(_)
             | Self::ReportWithVitals(_)
             | Self::PartialScoresWithVitals(_)
+            | Self::History(_)
+            | Self::BriefReport(_)
             | Self::Centre(_) => true,
             _ => false,
         }
     }
+}
+
+/// Stands for the three fields of a `Report` that say what a node runs.
+pub fn state_digest(program: ProgramId, settings: &Settings, layout: u16) -> u16 {
+    packet::digest(&program) ^ packet::digest(settings) ^ layout
 }
 
 impl SampleWithTime {
@@ -135,7 +162,7 @@ crate::records! {
     /// What a node can hold.
     #[derive(Copy)]
     Limits {
-        /// `ProgramKind::bit` of each kind of program that it runs.
+        /// `ProgramKind::bit` of each kind of program that it runs, and `history::KEEPS_HISTORY`.
         schemes: u8,
         program_bytes: u16,
         /// Working memory for clustering.

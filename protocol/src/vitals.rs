@@ -61,13 +61,17 @@ impl Vitals {
                 message.vitals.signal = dbm;
                 Some(packet::encode(&sender, &message))
             }
+            Uplink::BriefReport(mut message) => {
+                message.vitals.signal = dbm;
+                Some(packet::encode(&sender, &message))
+            }
             _ => None,
         }
     }
 }
 
 impl Uplink {
-    /// The message as a board without vitals would have sent it, and the vitals.
+    /// The message in its form without vitals, if it has one, and the vitals.
     pub fn split_vitals(self) -> (Self, Option<Vitals>) {
         match self {
             Self::ReportWithVitals(ReportWithVitals { report, vitals }) => {
@@ -75,6 +79,10 @@ impl Uplink {
             }
             Self::PartialScoresWithVitals(PartialScoresWithVitals { scores, vitals }) => {
                 (Self::PartialScores(scores), Some(vitals))
+            }
+            Self::BriefReport(ref report) => {
+                let vitals = report.vitals;
+                (self, Some(vitals))
             }
             other => (other, None),
         }

@@ -15,6 +15,10 @@ pub type List<T, const N: usize> = heapless::Vec<T, N, u8>;
 /// At most `N` bytes of UTF-8.
 pub type Text<const N: usize> = heapless::String<N, u8>;
 
+/// A message's last field: all the bytes that are left, with no length before them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rest<const N: usize>(pub List<u8, N>);
+
 /// The start of `text`, as much as fits.
 pub fn clipped<const N: usize>(text: &str) -> Text<N> {
     Text::try_from(&text[..text.floor_char_boundary(N)]).unwrap_or_default()
@@ -136,6 +140,22 @@ impl<T: Wire, const N: usize> Wire for List<T, N> {
             }
         }
         list
+    }
+}
+
+impl<const N: usize> Wire for Rest<N> {
+    fn put(&self, out: &mut Packet) {
+        for byte in &self.0 {
+            byte.put(out);
+        }
+    }
+
+    fn take(input: &mut Reader) -> Self {
+        let bytes = List::from_slice(core::mem::take(&mut input.rest));
+        Self(bytes.unwrap_or_else(|_| {
+            input.reject();
+            List::new()
+        }))
     }
 }
 

@@ -4,10 +4,11 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tacit_protocol::downlink::*;
 use tacit_protocol::frame::{self, Deframer};
+use tacit_protocol::history::{BLOCK_BYTES, BYTES_BESIDE_REPORT, Block, Grid, Plan, RoughMs};
 use tacit_protocol::packet::{self, DecodeError, MAX_PACKET, Message, Recipient, Sender};
 use tacit_protocol::program::{self, ProgramKind};
 use tacit_protocol::uplink::*;
-use tacit_protocol::wire::{List, clipped};
+use tacit_protocol::wire::{List, Rest, clipped};
 use tacit_protocol::{
     BoardId, Channel, Label, MAX_CHANNELS, MAX_CLASSES, MISSING, Packet, ProgramId, Radio, Scale,
     Settings, TimeOfWeek, Vitals,
@@ -167,6 +168,110 @@ fn samples_and_reports_keep_their_bytes() {
         readings: list(&[1]),
     };
     pin_uplink(centre, Uplink::Centre, "07 | 06000000 04 01 0100");
+}
+
+fn history_of(bits: &[u8]) -> History {
+    History {
+        age: RoughMs::of(30_000),
+        block: Block {
+            plan: 0x11,
+            number: 0x22,
+            samples: 5,
+            span: RoughMs::of(1_000),
+            bits: Rest(list(bits)),
+        },
+    }
+}
+
+fn brief_report(part: &[i16], bits: &[u8]) -> BriefReport {
+    BriefReport {
+        reason: Reason::Change,
+        label: Label(1),
+        state: 0x3344,
+        vitals: Vitals::of_own_supply(3_300),
+        part: list(part),
+        history: history_of(bits),
+    }
+}
+
+#[test]
+fn history_keeps_its_bytes() {
+    let history = "a626 11 22 0500 e803 abcd";
+    let bits = [0xAB, 0xCD];
+    pin_uplink(
+        history_of(&bits),
+        Uplink::History,
+        &format!("0d | {history}"),
+    );
+    pin_uplink(
+        brief_report(&[-2], &bits),
+        Uplink::BriefReport,
+        &format!("0e | 01 01 4433 e40c 00 01 feff {history}"),
+    );
+    pin_uplink(Recording { plan: 0x11 }, Uplink::Recording, "0f | 11");
+
+    let plan = Plan {
+        id: 0x11,
+        layout: 0x5566,
+        grids: list(&[Grid::sampled(15), Grid::resting(2)]),
+    };
+    pin_downlink(
+        Record { plan },
+        Downlink::Record,
+        "8a | 11 6655 02 0f00 0280",
+    );
+}
+
+#[test]
+fn a_block_keeps_its_bits() {
+    let plan = Plan {
+        grids: list(&[Grid::sampled(8_192), Grid::resting(16_384)]),
+        ..Plan::OFF
+    };
+    let digits = [
+        "1110",           // The first channel starts on level -2.
+        "00 1 1 1 1 010", // At once a survey, which finds the second on level 2.
+        "00 0 010 0 011", // One sample later the first rises by 3,
+        "1 1 1",          // in the next it falls by 1,
+        "00 1 011 0 010", // and two samples on, two periods have gone by without one.
+    ];
+    let digits = format!("{:0<40}", digits.concat().replace(' ', ""));
+    let byte = |index: usize| u8::from_str_radix(&digits[index * 8..][..8], 2).unwrap();
+    let block = history_of(&[0, 1, 2, 3, 4].map(byte)).block;
+
+    let mut rows = Vec::new();
+    let read = block.read(&plan, |row| {
+        rows.push((row.periods, row.levels[0], row.levels[1]))
+    });
+    assert_eq!(read, Some(()));
+    let expected = [
+        (1, -2, 2),
+        (2, 1, MISSING),
+        (3, 0, MISSING),
+        (4, 0, MISSING),
+        (7, 0, MISSING),
+    ];
+    assert_eq!(rows, expected);
+
+    let too_short = Block {
+        samples: 4,
+        ..block
+    };
+    assert_eq!(too_short.read(&plan, |_| {}), None);
+}
+
+#[test]
+fn the_largest_blocks_fill_their_packets() {
+    let alone = packet::encode(&SENDER, &history_of(&[1; BLOCK_BYTES]));
+    let beside = packet::encode(&SENDER, &brief_report(&[], &[1; BYTES_BESIDE_REPORT]));
+    for packet in [alone, beside] {
+        assert_eq!(packet.len(), MAX_PACKET);
+        assert!(packet::decode::<Sender, Uplink>(&packet).is_ok());
+    }
+    let grids = list(&[Grid::sampled(1); MAX_CHANNELS]);
+    assert_downlink_fits(Record {
+        plan: Plan { grids, ..Plan::OFF },
+    });
 }
 
 #[test]

@@ -1,9 +1,13 @@
-//! A board made of plain data, with an ATmega's EEPROM.
+//! A board made of plain data, with an ATmega's EEPROM and an ESP32's room for history.
+
+use std::collections::VecDeque;
 
 use tacit_node::cluster::{Clusterer, memory_bytes};
+use tacit_node::history::Sealed;
 use tacit_node::model::Classifier;
 use tacit_node::store::{Slot, Storage, eeprom};
 use tacit_node::{Board, Either};
+use tacit_protocol::history::Plan;
 use tacit_protocol::uplink::BoardKind;
 use tacit_protocol::wire::clipped;
 use tacit_protocol::{BoardSpec, Channel, MISSING, Packet, Settings, Vitals};
@@ -24,6 +28,8 @@ pub struct SimBoard {
     /// Without it, the board reports as the first firmware did.
     pub supply_mv: Option<u16>,
     pub eeprom: Box<[u8; eeprom::BYTES]>,
+    pub shelf: VecDeque<Sealed>,
+    pub plan: Option<Plan>,
     /// What the node has sent since this was last emptied.
     pub sent: Vec<Packet>,
     pub samples_taken: u64,
@@ -40,6 +46,8 @@ impl SimBoard {
             channels,
             supply_mv: None,
             eeprom: Box::new([ERASED; eeprom::BYTES]),
+            shelf: VecDeque::new(),
+            plan: None,
             sent: Vec::new(),
             samples_taken: 0,
             paces_samples: false,
@@ -97,6 +105,24 @@ impl Board for SimBoard {
 
     fn send(&mut self, packet: &[u8]) {
         self.sent.extend(Packet::from_slice(packet));
+    }
+
+    fn shelve(&mut self, block: &Sealed) {
+        if self.shelf.len() < BoardSpec::STAND_IN.shelved_blocks {
+            self.shelf.push_back(block.clone());
+        }
+    }
+
+    fn unshelve(&mut self) -> Option<Sealed> {
+        self.shelf.pop_front()
+    }
+
+    fn keep_plan(&mut self, plan: &Plan) {
+        self.plan = Some(plan.clone());
+    }
+
+    fn kept_plan(&mut self) -> Option<Plan> {
+        self.plan.clone()
     }
 
     fn blink(&mut self) {

@@ -172,6 +172,7 @@ impl StandIn {
     fn reboot(&mut self) {
         let factory = *self.node.settings();
         *self.node = Node::OFF;
+        self.board.shelf.clear();
         self.node
             .boot(&mut self.board, ResetCause::PowerOn, &factory);
     }

@@ -35,7 +35,7 @@ impl<I: Inference> Node<I> {
         match command {
             Downlink::Ack(ack) | Downlink::AckWithTime(AckWithTime { ack, .. }) => {
                 if self.awaits(ack) {
-                    self.outbox.acknowledge();
+                    self.note_acknowledged(board);
                 }
                 // A Zigbee parent may hand over an old acknowledgement first, and the right one
                 // after it.
@@ -47,7 +47,7 @@ impl<I: Inference> Node<I> {
             Downlink::Query(query) => {
                 self.send_status(board);
                 if query.report {
-                    self.repeat_answer();
+                    self.post_heartbeat(board, true);
                 }
                 // Whoever asks may lack the readings that its silence stands for.
                 if self.program.kind == ProgramKind::Shewhart && self.has_answer {
@@ -70,6 +70,7 @@ impl<I: Inference> Node<I> {
                 board.blink();
             }
             Downlink::Feed(feed) => self.feed(board, feed),
+            Downlink::Record(record) => self.take_plan(board, &record.plan),
         }
         self.timers.extend(Timer::Listen, LINK.conversation_ms);
     }
@@ -79,15 +80,19 @@ impl<I: Inference> Node<I> {
         ack.boot == self.boot_count && self.outbox.is_in_flight(ack.sequence)
     }
 
-    /// Takes the time of the sample that the report in flight is about.
+    /// Takes the time of the sample that the packet in flight is about.
     #[inline(never)]
     fn set_clock(&mut self, sampled_at: TimeOfWeek) {
         if !self.week_clock.is_set() {
             // Its answer was made without the time.
             self.timers.set(Timer::Sample, 0);
         }
-        let age_ms = self.outbox.report.stamp(self.clock_ms).age_ms;
-        self.week_clock.set(sampled_at, age_ms);
+        let sampled_ms = match &self.outbox.block {
+            Some(sealed) if !self.outbox.report.is_due => sealed.end_ms,
+            _ => self.outbox.report.moment.clock_ms,
+        };
+        self.week_clock
+            .set(sampled_at, self.clock_ms.wrapping_sub(sampled_ms));
     }
 
     /// `None` if there is no such channel.
@@ -115,7 +120,7 @@ impl<I: Inference> Node<I> {
         let old_program = self.program.id;
         let progress = self.program.receive(board, chunk);
         if self.program.id != old_program {
-            self.start_afresh();
+            self.start_afresh(board);
         }
         if I::CAN_READ_CLOCK && !self.program.reads_clock() {
             // Nobody would correct it, and a later model would start on a time that has drifted.

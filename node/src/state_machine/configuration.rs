@@ -27,6 +27,9 @@ impl<I: Inference> Node<I> {
         self.load_settings(board);
         self.boot_count = self.boot_count.wrapping_add(1);
         self.program.load_stored(board);
+        if let Some(plan) = &board.kept_plan() {
+            self.recorder.adopt(plan);
+        }
         self.adopt_settings(board);
     }
 
@@ -35,7 +38,7 @@ impl<I: Inference> Node<I> {
         self.store_settings(board);
         board.configure(&self.settings);
         self.list_channels(board);
-        self.start_afresh();
+        self.start_afresh(board);
     }
 
     fn load_settings(&mut self, board: &mut impl Board) {

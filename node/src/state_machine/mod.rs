@@ -4,6 +4,7 @@ mod commands;
 mod configuration;
 mod outbox;
 mod program;
+mod recording;
 mod sampling;
 mod sending;
 mod timers;
@@ -19,6 +20,7 @@ use self::program::Program;
 use self::timers::{Timer, Timers};
 use self::week_clock::WeekClock;
 use crate::board::Board;
+use crate::history::Recorder;
 use crate::inference::Inference;
 
 const LINK: LinkSpec = LinkSpec::ZIGBEE;
@@ -56,6 +58,9 @@ pub struct Node<I> {
     /// The readings of the last `Sample` packet.
     sent_readings: Readings,
     last_feed_number: u16,
+    /// Those that went by themselves.
+    blocks_since_report: u8,
+    recorder: Recorder,
     program: Program<I>,
 }
 
@@ -80,6 +85,8 @@ impl<I: Inference> Node<I> {
         has_answer: false,
         sent_readings: Readings::new(),
         last_feed_number: 0,
+        blocks_since_report: 0,
+        recorder: Recorder::OFF,
         program: Program::EMPTY,
     };
 
@@ -97,7 +104,7 @@ impl<I: Inference> Node<I> {
         } else {
             self.sample_if_due(board, late_ms);
             if self.timers.is_due(Timer::Heartbeat) {
-                self.repeat_answer();
+                self.post_heartbeat(board, false);
             }
             self.send_from_outbox(board);
         }
@@ -133,6 +140,16 @@ impl<I: Inference> Node<I> {
     /// Whether a packet waits for its acknowledgement.
     pub fn awaits_ack(&self) -> bool {
         self.outbox.first().is_some()
+    }
+
+    /// Whether it sends its answers and none of its samples.
+    fn is_quiet(&self) -> bool {
+        self.program.sends_only_answers() && !self.settings.audit
+    }
+
+    #[inline(never)]
+    fn heartbeat_ms(&self) -> u32 {
+        u32::from(self.settings.heartbeat_s) * 1_000
     }
 
     #[inline(never)]
@@ -179,12 +196,14 @@ impl<I: Inference> Node<I> {
         }
     }
 
-    /// Drops all that is unsent, and samples at once.
+    /// Drops all that is unsent but history, and samples at once.
     #[inline(never)]
-    fn start_afresh(&mut self) {
+    fn start_afresh(&mut self, board: &mut impl Board) {
+        self.seal_block(board);
+        self.recorder.interrupt();
         self.has_answer = false;
         self.program.runner.start_afresh();
-        self.outbox = Outbox::EMPTY;
+        self.outbox.keep_only_block();
         self.timers = Timers::EXPIRED;
         self.timers.set(Timer::Attentive, LINK.attentive_ms);
     }

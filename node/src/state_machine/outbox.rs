@@ -3,6 +3,8 @@
 
 use tacit_protocol::uplink::{Reason, Stamp};
 
+use crate::history::Sealed;
+
 const FIRST_RETRY_MS: u32 = 1_000;
 
 /// Enough to pass a quarter of the longest heartbeat.
@@ -25,6 +27,7 @@ pub enum Item {
     Sample,
     /// That of [`Outbox::first_centre`].
     Centre,
+    Block,
 }
 
 /// A sample's index, and its time on the node's wrapping clock.
@@ -74,6 +77,7 @@ impl Pending {
     }
 }
 
+#[repr(C)]
 pub struct Outbox {
     pub report: Pending,
     pub sample: Pending,
@@ -82,6 +86,10 @@ pub struct Outbox {
     /// How often the first item has been sent, under `sequence`. 0 when nothing is in flight.
     pub attempts: u8,
     pub sequence: u16,
+    /// The block ends with the report's sample, and they share a packet.
+    pub report_carries_block: bool,
+    /// The oldest history that the console lacks. No newer block replaces it.
+    pub block: Option<Sealed>,
 }
 
 impl Outbox {
@@ -91,7 +99,16 @@ impl Outbox {
         centres: 0,
         attempts: 0,
         sequence: 0,
+        report_carries_block: false,
+        block: None,
     };
+
+    pub fn keep_only_block(&mut self) {
+        self.report.is_due = false;
+        self.sample.is_due = false;
+        self.centres = 0;
+        self.attempts = 0;
+    }
 
     pub fn first(&self) -> Option<Item> {
         if self.report.is_due {
@@ -100,6 +117,8 @@ impl Outbox {
             Some(Item::Sample)
         } else if self.centres != 0 {
             Some(Item::Centre)
+        } else if self.block.is_some() {
+            Some(Item::Block)
         } else {
             None
         }
@@ -143,7 +162,13 @@ impl Outbox {
     /// Drops the item in flight.
     pub fn acknowledge(&mut self) {
         match self.first() {
-            Some(Item::Report) => self.report.is_due = false,
+            Some(Item::Report) => {
+                self.report.is_due = false;
+                if self.report_carries_block {
+                    self.block = None;
+                }
+            }
+            Some(Item::Block) => self.block = None,
             Some(Item::Sample) => self.sample.is_due = false,
             // This clears the lowest bit that is set.
             Some(Item::Centre) | None => self.centres &= self.centres.wrapping_sub(1),

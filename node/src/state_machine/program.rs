@@ -2,6 +2,7 @@
 
 use tacit_protocol::ProgramId;
 use tacit_protocol::downlink::Chunk;
+use tacit_protocol::history::KEEPS_HISTORY;
 use tacit_protocol::program::{HEADER_BYTES, ProgramKind};
 use tacit_protocol::uplink::{Limits, Outcome, Progress};
 
@@ -37,7 +38,7 @@ impl<I: Inference> Program<I> {
         let without_model =
             ProgramKind::Full.bit() | ProgramKind::Shewhart.bit() | ProgramKind::Idle.bit();
         Limits {
-            schemes: I::LIMITS.schemes | without_model,
+            schemes: I::LIMITS.schemes | without_model | KEEPS_HISTORY,
             program_bytes: I::LIMITS.program_bytes.min(S::PROGRAM_BYTES),
             cluster_bytes: I::LIMITS.cluster_bytes,
         }

@@ -2,9 +2,11 @@
 
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::Reason;
+use tacit_protocol::wire::List;
 use tacit_protocol::{MAX_CHANNELS, MISSING};
 
 use super::Node;
+use super::timers::Timer;
 use crate::board::Board;
 use crate::continuity::Interval;
 use crate::inference::Inference;
@@ -18,13 +20,13 @@ impl<I: Inference> Node<I> {
         let mut inputs = [MISSING; MAX_CHANNELS];
         let inputs = &mut inputs[..ids.len().min(MAX_CHANNELS)];
 
-        let reason_to_send = if self.program.sends_only_answers() && !self.settings.audit {
+        let reason_to_send = if self.is_quiet() && !self.keeps_history() {
             board.sense(ids, inputs);
+            self.advance_clock(board.lap_ms());
             None
         } else {
             self.sense_all(board, inputs)
         };
-        self.advance_clock(board.lap_ms());
         if self.program.reads_clock()
             && let Some(clock) = inputs.last_mut()
         {
@@ -50,24 +52,41 @@ impl<I: Inference> Node<I> {
         }
     }
 
-    /// Reads every channel and picks out the `inputs`. If there is a reason to send the readings,
-    /// they become `sent_readings`. Not inlined, so that they are off the stack while the model
-    /// runs.
+    /// Reads every channel that does not rest, and picks out the `inputs`. The readings go into the
+    /// history or, if there is a reason to send them, become `sent_readings`. Not inlined, so that
+    /// they are off the stack while the model runs.
     #[inline(never)]
     fn sense_all(&mut self, board: &mut impl Board, inputs: &mut [i16]) -> Option<Reason> {
         let mut readings = [MISSING; MAX_CHANNELS];
         let readings = &mut readings[..self.channel_ids.len().min(MAX_CHANNELS)];
-        board.sense(&self.channel_ids, readings);
+        let is_survey = self.timers.is_due(Timer::Survey);
+        board.sense(&self.ids_to_read(), readings);
+        self.advance_clock(board.lap_ms());
 
         for (input, &id) in inputs.iter_mut().zip(self.input_ids()) {
             *input = self.reading_of(id, readings);
         }
 
+        if self.is_quiet() {
+            self.record(board, readings, is_survey);
+            return None;
+        }
         let reason = self.reason_to_send(board, readings)?;
         self.sent_readings.clear();
         // Both hold `MAX_CHANNELS`.
         let _ = self.sent_readings.extend_from_slice(readings);
         Some(reason)
+    }
+
+    /// By position, with an id that no board has in place of each channel that rests.
+    fn ids_to_read(&self) -> List<u8, MAX_CHANNELS> {
+        let mut ids = self.channel_ids.clone();
+        for (position, id) in ids.iter_mut().enumerate() {
+            if self.is_quiet() && self.lets_rest(position) && !self.input_ids().contains(id) {
+                *id = 0;
+            }
+        }
+        ids
     }
 
     /// Picks one channel out of the readings of all.
@@ -122,9 +141,9 @@ impl<I: Inference> Node<I> {
         }
         if !self.has_answer {
             self.has_answer = true;
-            self.outbox.post_report(Reason::First, &self.last_sample);
+            self.post_report(board, Reason::First);
         } else if step.answer != old_answer || step.part_moved {
-            self.outbox.post_report(Reason::Change, &self.last_sample);
+            self.post_report(board, Reason::Change);
         }
     }
 }

@@ -1,13 +1,14 @@
 //! The packets that a node sends, and their retries.
 
-use tacit_protocol::Packet;
+use tacit_protocol::history::RoughMs;
 use tacit_protocol::packet::{self, Message, Sender};
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{
-    Centre, PartialScores, PartialScoresWithVitals, Reason, Report, ReportWithVitals, Sample,
-    SampleWithTime, Status,
+    BriefReport, Centre, History, Part, PartialScores, PartialScoresWithVitals, Reason, Report,
+    ReportWithVitals, Sample, SampleWithTime, Status, state_digest,
 };
 use tacit_protocol::wire::Wire;
+use tacit_protocol::{Packet, Vitals};
 
 use super::outbox::{Item, retry_delay_ms};
 use super::program::Program;
@@ -36,16 +37,6 @@ impl<I: Inference> Node<I> {
         self.sequence
     }
 
-    /// Posts a heartbeat. A change that is still unacknowledged says the same, and keeps its time.
-    pub(super) fn repeat_answer(&mut self) {
-        if self.outbox.report.is_due {
-            self.timers.set(Timer::Retry, 0);
-        } else {
-            self.outbox
-                .post_report(Reason::Heartbeat, &self.last_sample);
-        }
-    }
-
     /// Sends the outbox's first item, if it is new or its retry is due.
     pub(super) fn send_from_outbox(&mut self, board: &mut impl Board) {
         let Some(item) = self.outbox.first() else {
@@ -64,6 +55,7 @@ impl<I: Inference> Node<I> {
         let sequence = self.outbox.sequence;
         match item {
             Item::Report => self.send_report(board, sequence),
+            Item::Block => self.send_block(board, sequence),
             Item::Sample => self.send_sample(board, sequence),
             Item::Centre => self.send_centre(board, sequence),
         }
@@ -81,11 +73,26 @@ impl<I: Inference> Node<I> {
         }
     }
 
-    #[inline(never)]
     fn send_report(&mut self, board: &mut impl Board, sequence: u16) {
-        let heartbeat_ms = u32::from(self.settings.heartbeat_s) * 1_000;
-        self.timers.set(Timer::Heartbeat, heartbeat_ms);
+        self.timers.set(Timer::Heartbeat, self.heartbeat_ms());
+        self.blocks_since_report = 0;
+        if self.outbox.report_carries_block {
+            self.send_brief_report(board, sequence);
+        } else {
+            self.send_whole_report(board, sequence);
+        }
+        self.expect_reply();
+    }
 
+    /// What goes with a report, if the program is a part and no sensor has failed.
+    #[inline(never)]
+    pub(super) fn part(&self) -> Option<&Part> {
+        let has_part = self.program.kind == ProgramKind::Part && self.answer().failed_channel == 0;
+        self.program.runner.inference.part().filter(|_| has_part)
+    }
+
+    #[inline(never)]
+    fn send_whole_report(&self, board: &mut impl Board, sequence: u16) {
         let report = Report {
             stamp: self.outbox.report.stamp(self.clock_ms),
             answer: self.answer(),
@@ -93,8 +100,7 @@ impl<I: Inference> Node<I> {
             settings: packet::digest(&self.settings),
             layout: self.layout,
         };
-        let has_part = self.program.kind == ProgramKind::Part && report.answer.failed_channel == 0;
-        let part = self.program.runner.inference.part().filter(|_| has_part);
+        let part = self.part();
         let vitals = board.vitals();
 
         // Field by field, which spares the ATmega a copy of the part.
@@ -113,7 +119,42 @@ impl<I: Inference> Node<I> {
                 vitals.put(packet);
             }
         });
+    }
+
+    #[inline(never)]
+    fn send_brief_report(&self, board: &mut impl Board, sequence: u16) {
+        let state = state_digest(self.program.id, &self.settings, self.layout);
+        let vitals = board.vitals().unwrap_or(Vitals::of_own_supply(0));
+        self.transmit(board, BriefReport::KIND, sequence, &|packet| {
+            self.outbox.report.reason.put(packet);
+            self.answer().label.put(packet);
+            state.put(packet);
+            vitals.put(packet);
+            match self.part() {
+                Some(part) => part.put(packet),
+                None => 0u8.put(packet),
+            }
+            self.put_history(packet);
+        });
+    }
+
+    fn send_block(&mut self, board: &mut impl Board, sequence: u16) {
+        if self.block_stands_in() {
+            self.timers.set(Timer::Heartbeat, self.heartbeat_ms());
+        }
+        self.transmit(board, History::KIND, sequence, &|packet| {
+            self.put_history(packet)
+        });
         self.expect_reply();
+    }
+
+    /// The fields of a [`History`], without a copy of the block.
+    #[inline(never)]
+    fn put_history(&self, packet: &mut Packet) {
+        if let Some(sealed) = &self.outbox.block {
+            RoughMs::of(self.clock_ms.wrapping_sub(sealed.end_ms)).put(packet);
+            sealed.block.put(packet);
+        }
     }
 
     #[inline(never)]

@@ -5,6 +5,8 @@ pub enum Timer {
     Sample,
     Heartbeat,
     Retry,
+    /// The resting channels are read.
+    Survey,
     /// The radio stays on.
     Listen,
     /// The node listens often, since someone is probably setting it up.
@@ -47,6 +49,11 @@ impl Timers {
     #[inline(never)]
     pub fn extend(&mut self, timer: Timer, ms: u32) {
         self.set(timer, self.left(timer).max(ms));
+    }
+
+    /// Makes `timer` run for at most `ms`.
+    pub fn shorten(&mut self, timer: Timer, ms: u32) {
+        self.set(timer, self.left(timer).min(ms));
     }
 
     /// The time until the first running timer ends.

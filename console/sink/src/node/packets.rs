@@ -74,7 +74,10 @@ impl NodeContext<'_> {
                 class: Some(names::sanitise(&truth.class)).filter(|class| !class.is_empty()),
             }),
             Uplink::StandIn(_) => self.peer.is_stand_in = true,
-            Uplink::Clock(_) => {}
+            Uplink::Clock(_)
+            | Uplink::History(_)
+            | Uplink::BriefReport(_)
+            | Uplink::Recording(_) => {}
         }
     }
 

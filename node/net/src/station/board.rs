@@ -1,10 +1,13 @@
 //! The station, as the node's state machine sees it.
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
+use tacit_node::history::Sealed;
 use tacit_node::store::{Slot, Storage};
+use tacit_protocol::history::Plan;
 use tacit_protocol::packet::Message;
 use tacit_protocol::uplink::{
-    BoardKind, Centre, PartialScoresWithVitals, ReportWithVitals, Sample, SampleWithTime,
+    BoardKind, BriefReport, Centre, History, PartialScoresWithVitals, ReportWithVitals, Sample,
+    SampleWithTime,
 };
 use tacit_protocol::{Channel, Packet, Settings, Vitals};
 use tacit_sensors::Sensors;
@@ -12,6 +15,7 @@ use tacit_sensors::Sensors;
 use super::Chip;
 use super::flash::Slots;
 use super::shared::Shared;
+use super::shelf::Shelf;
 use crate::provision::Stage;
 
 const BLINKS: u8 = 10;
@@ -27,6 +31,7 @@ pub struct Board<'a, 'kept, C, F> {
     pub chip: &'a mut C,
     pub sensors: &'a mut Sensors,
     pub slots: &'a mut Slots<F>,
+    pub shelf: &'a mut Shelf,
     /// Up to when the node has been told the time.
     pub lap_start_ms: &'a mut u32,
     pub shared: &'a Shared<'kept>,
@@ -79,6 +84,22 @@ impl<C: Chip, F: MultiwriteNorFlash> tacit_node::Board for Board<'_, '_, C, F> {
         }
     }
 
+    fn shelve(&mut self, block: &Sealed) {
+        self.shelf.push(self.slots, block);
+    }
+
+    fn unshelve(&mut self) -> Option<Sealed> {
+        self.shelf.pop(self.slots)
+    }
+
+    fn keep_plan(&mut self, plan: &Plan) {
+        self.slots.store_plan(plan);
+    }
+
+    fn kept_plan(&mut self) -> Option<Plan> {
+        self.slots.plan()
+    }
+
     fn blink(&mut self) {
         for _ in 0..BLINKS {
             self.chip.led(true);
@@ -112,6 +133,8 @@ fn is_news(packet: &[u8]) -> bool {
             | SampleWithTime::KIND
             | ReportWithVitals::KIND
             | PartialScoresWithVitals::KIND
+            | BriefReport::KIND
+            | History::KIND
             | Centre::KIND
     )
 }

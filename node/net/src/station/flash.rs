@@ -3,18 +3,30 @@
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 use tacit_node::store::{Area, HEADER_BYTES, Record, Slot, Storage};
 
+use tacit_protocol::Packet;
+use tacit_protocol::history::Plan;
+use tacit_protocol::wire::{Reader, Wire};
+
 use super::SPEC;
 use crate::provision::Bytes;
 
 const SECTOR_BYTES: u32 = 4_096;
 const WORD_BYTES: usize = 4;
 
-/// Two sectors for each of the node's three areas, and two for the provision.
-pub const FLASH_BYTES: u32 = 8 * SECTOR_BYTES;
+/// Each holds one block of history.
+pub const CELL_BYTES: usize = 64;
+const CELLS_PER_SECTOR: usize = SECTOR_BYTES as usize / CELL_BYTES;
+/// With a sector to spare, since a whole one is erased for its first cell.
+pub const CELLS: usize = SPEC.shelved_blocks.next_multiple_of(CELLS_PER_SECTOR) + CELLS_PER_SECTOR;
+const PAIRS_START: u32 = (CELLS * CELL_BYTES) as u32;
+
+/// The cells, and then the pairs of sectors. It ends where it always has, so it grows at its start.
+pub const FLASH_BYTES: u32 = PAIRS_START + 2 * (Pair::Provision as u32 + 1) * SECTOR_BYTES;
 
 /// The pairs of sectors, in their order in flash.
 #[derive(Clone, Copy)]
 enum Pair {
+    Plan,
     Settings,
     Program,
     Notes,
@@ -50,7 +62,31 @@ impl<F: MultiwriteNorFlash> Slots<F> {
     }
 
     pub fn provision(&mut self) -> Option<Bytes> {
-        let memory = &mut ProvisionSlots(self);
+        self.stored(Pair::Provision)
+    }
+
+    /// Tells whether it reads back.
+    pub fn store_provision(&mut self, bytes: &[u8]) -> bool {
+        // Into both slots, so that no old password stays behind.
+        for _ in 0..2 {
+            self.store(Pair::Provision, bytes);
+        }
+        self.provision().is_some_and(|stored| stored == bytes)
+    }
+
+    pub(super) fn plan(&mut self) -> Option<Plan> {
+        let bytes = self.stored(Pair::Plan)?;
+        Some(Plan::take(&mut Reader::new(&bytes)))
+    }
+
+    pub(super) fn store_plan(&mut self, plan: &Plan) {
+        let mut bytes = Packet::new();
+        plan.put(&mut bytes);
+        self.store(Pair::Plan, &bytes);
+    }
+
+    fn stored(&mut self, pair: Pair) -> Option<Bytes> {
+        let memory = &mut OwnSlots(self, pair);
         let record = Record::current(memory, Area::Program)?;
         let mut bytes = Bytes::new();
         bytes.resize_default(record.length.into()).ok()?;
@@ -58,20 +94,34 @@ impl<F: MultiwriteNorFlash> Slots<F> {
         Some(bytes)
     }
 
-    /// Tells whether it reads back.
-    pub fn store_provision(&mut self, bytes: &[u8]) -> bool {
-        // Into both slots, so that no old password stays behind.
-        for _ in 0..2 {
-            let memory = &mut ProvisionSlots(self);
-            let mut record = Record::next(memory, Area::Program);
-            record.append(memory, bytes);
-            record.commit(memory);
+    fn store(&mut self, pair: Pair, bytes: &[u8]) {
+        let memory = &mut OwnSlots(self, pair);
+        let mut record = Record::next(memory, Area::Program);
+        record.append(memory, bytes);
+        record.commit(memory);
+    }
+
+    pub(super) fn read_cell(&mut self, cell: usize) -> [u8; CELL_BYTES] {
+        let mut bytes = [0; CELL_BYTES];
+        self.read_sector(self.cell_address(cell), 0, &mut bytes);
+        bytes
+    }
+
+    /// Cells are written in turn.
+    pub(super) fn write_cell(&mut self, cell: usize, bytes: &[u8; CELL_BYTES]) {
+        let address = self.cell_address(cell);
+        if cell.is_multiple_of(CELLS_PER_SECTOR) {
+            let _ = self.erase_sector(address);
         }
-        self.provision().is_some_and(|stored| stored == bytes)
+        let _ = self.flash.write(address, bytes);
+    }
+
+    fn cell_address(&self, cell: usize) -> u32 {
+        self.start + (cell * CELL_BYTES) as u32
     }
 
     fn sector_address(&self, pair: Pair, slot: Slot) -> u32 {
-        let first = self.start + 2 * pair as u32 * SECTOR_BYTES;
+        let first = self.start + PAIRS_START + 2 * pair as u32 * SECTOR_BYTES;
         if slot.second {
             first + SECTOR_BYTES
         } else {
@@ -131,21 +181,21 @@ impl<F: MultiwriteNorFlash> Storage for Slots<F> {
     }
 }
 
-/// The provision's pair of sectors, which hold their record as a program's do.
-struct ProvisionSlots<'a, F>(&'a mut Slots<F>);
+/// A pair of sectors that is the station's and not the node's. It holds its record as a program's does.
+struct OwnSlots<'a, F>(&'a mut Slots<F>, Pair);
 
-impl<F: MultiwriteNorFlash> Storage for ProvisionSlots<'_, F> {
+impl<F: MultiwriteNorFlash> Storage for OwnSlots<'_, F> {
     const PROGRAM_BYTES: u16 = Slots::<F>::PROGRAM_BYTES;
 
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {
-        let Self(slots) = self;
-        let sector = slots.sector_address(Pair::Provision, slot);
+        let Self(slots, pair) = self;
+        let sector = slots.sector_address(*pair, slot);
         slots.read_sector(sector, offset, bytes);
     }
 
     fn write(&mut self, slot: Slot, offset: u16, bytes: &[u8]) {
-        let Self(slots) = self;
-        let sector = slots.sector_address(Pair::Provision, slot);
+        let Self(slots, pair) = self;
+        let sector = slots.sector_address(*pair, slot);
         let _ = slots.write_sector(sector, offset, bytes);
     }
 }

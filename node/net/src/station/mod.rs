@@ -14,6 +14,7 @@ mod flash;
 mod provisioner;
 mod radio;
 mod shared;
+mod shelf;
 mod usb;
 
 use backlog::Backlog;
@@ -27,6 +28,7 @@ use embedded_io_async::{Read, Write};
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 pub use flash::{FLASH_BYTES, Slots};
 use shared::Shared;
+use shelf::Shelf;
 use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::Classifier;
 use tacit_node::{Either, Node};
@@ -86,6 +88,7 @@ pub struct Kept {
     node: Node<Inference>,
     sensors: Sensors,
     backlog: Backlog,
+    shelf: Shelf,
     last_nonce: u64,
     /// The station's clock at the end of the last wake. It wraps.
     stopped_ms: u32,
@@ -99,6 +102,7 @@ impl Kept {
         node: Node::OFF,
         sensors: Sensors::NONE,
         backlog: Backlog::EMPTY,
+        shelf: Shelf::EMPTY,
         last_nonce: 0,
         stopped_ms: 0,
         lap_start_ms: 0,
@@ -134,6 +138,7 @@ pub async fn run(
         chip,
         sensors: &mut kept.sensors,
         slots,
+        shelf: &mut kept.shelf,
         lap_start_ms: &mut kept.lap_start_ms,
         shared: &shared,
     };
