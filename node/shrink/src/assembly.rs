@@ -73,6 +73,11 @@ impl<'a> Statement<'a> {
         self.text.split_whitespace().nth(1).unwrap_or_default()
     }
 
+    pub fn label(&self) -> Option<&'a str> {
+        let is_label = matches!(self.kind, Kind::Symbol | Kind::Directive);
+        self.text.trim().strip_suffix(':').filter(|_| is_label)
+    }
+
     pub fn is_instruction(&self) -> bool {
         !matches!(
             self.kind,
@@ -146,14 +151,18 @@ fn kind_of(line: &str) -> Result<Kind, Error> {
         ["pop", _] => Kind::Stack,
         [name, _] if is_among(name, JUMPS) => Kind::Other,
         [name, ..] if is_among(name, PLAIN) => Kind::Plain,
-        [name, ..] if is_among(name, SKIPS) => Kind::Skip,
+        [name, ..] if is_skip(name) => Kind::Skip,
         [name, ..] if is_among(name, OTHER_INSTRUCTIONS) => Kind::Other,
         _ => return Err(Error::UnknownStatement(words.join(" "))),
     };
     Ok(kind)
 }
 
-fn is_among(name: &str, list: &str) -> bool {
+pub fn is_skip(mnemonic: &str) -> bool {
+    is_among(mnemonic, SKIPS)
+}
+
+pub fn is_among(name: &str, list: &str) -> bool {
     list.split(' ').any(|listed| listed == name)
 }
 

@@ -1,17 +1,25 @@
-//! Turns repeated runs of AVR instructions into shared routines, and proves that nothing else
-//! changed.
+//! Shortens the AVR assembly that LLVM writes, and proves that it acts as before.
 //!
-//! LLVM has neither an outliner for the AVR nor GCC's `-mcall-prologues`, and a sixth of what it
-//! emits saves and restores registers. A shared run costs up to 10 cycles and 2 bytes of stack, so
-//! interrupts, inline assembly and the functions that `--spare` names are left alone.
+//! | Step | What it does |
+//! |---|---|
+//! | [`tidy`] | Drops instructions that change nothing that matters. No path gets slower |
+//! | [`outline`] | Turns repeated runs into shared routines, which [`proof`] checks |
+//! | [`reach`] | Lengthens the branches that need it |
+//! | [`placement`] | Orders the functions so that most calls are short |
+//!
+//! A shared run costs up to 10 cycles and 2 bytes of stack, so interrupts, inline assembly and the
+//! functions that `--spare` names share nothing.
 
 mod assembly;
 mod error;
 mod outline;
 mod piece;
+mod placement;
 mod proof;
+mod reach;
 #[cfg(test)]
 mod tests;
+mod tidy;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -21,10 +29,10 @@ use clap::Parser;
 use crate::error::Error;
 use crate::piece::Spared;
 
-/// Shares repeated code in AVR assembly, from standard input to standard output.
+/// Shortens AVR assembly, from standard input to standard output.
 #[derive(Parser)]
 struct Arguments {
-    /// Leave the functions alone whose symbols contain one of these
+    /// Share no code of the functions whose symbols contain one of these
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     spare: Vec<String>,
     /// But not those whose symbols contain one of these
@@ -53,8 +61,15 @@ fn run(arguments: Arguments) -> Result<(), Error> {
 
 fn shrink(compiled: &str, spared: &Spared) -> Result<String, Error> {
     let original = assembly::for_gnu_assembler(compiled);
-    let statements = assembly::parse(&original)?;
-    let shrunk = outline::outline(piece::pieces(&statements, spared)?);
-    proof::check(&statements, &shrunk)?;
-    Ok(shrunk)
+    let tidied = tidy::tidy(&assembly::parse(&original)?);
+    let shared = share(&tidied, spared)?;
+    let finished = reach::lengthen_branches(&assembly::parse(&shared)?);
+    Ok(placement::section_list(&assembly::parse(&finished)?) + &finished)
+}
+
+fn share(code: &str, spared: &Spared) -> Result<String, Error> {
+    let statements = assembly::parse(code)?;
+    let shared = outline::outline(piece::pieces(&statements, spared)?);
+    proof::check(&statements, &shared)?;
+    Ok(shared)
 }

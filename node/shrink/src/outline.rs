@@ -47,7 +47,7 @@ impl Shape {
         }
     }
 
-    fn routine(self, name: &str, run: &[Rc<Piece>]) -> Piece {
+    fn routine(self, name: &str, run: &[Rc<Piece>]) -> String {
         let run = text_of(run);
         let body = match self {
             Self::Plain => format!("{run}\tret\n"),
@@ -55,12 +55,7 @@ impl Shape {
             Self::Prologue => format!("\tpop\tr31\n\tpop\tr30\n{run}\tijmp\n"),
             Self::Tail => run,
         };
-        let section = format!(".text.{name},\"ax\",@progbits");
-        Piece {
-            role: Role::Fixed,
-            text: format!("\t.pushsection\t{section}\n{name}:\n{body}\t.popsection\n"),
-            bytes: 0,
-        }
+        format!("\t.section\t.text.{name},\"ax\",@progbits\n{name}:\n{body}")
     }
 
     /// What takes the run's place.
@@ -115,12 +110,12 @@ impl Repeat {
 
 pub fn outline(pieces: Vec<Piece>) -> String {
     let mut code = intern(pieces);
-    let mut routines = 0;
+    let mut routines = Vec::new();
     while let Some(repeat) = best_repeat(&code) {
-        share(&mut code, &repeat, &format!("__shared_{routines}"));
-        routines += 1;
+        let name = format!("__shared_{}", routines.len());
+        routines.push(share(&mut code, &repeat, &name));
     }
-    text_of(&code)
+    text_of(&code) + &routines.concat()
 }
 
 fn intern(pieces: Vec<Piece>) -> Code {
@@ -168,21 +163,15 @@ fn search(code: &Code, mut starts: Vec<usize>, length: usize, best: &mut Option<
     }
 }
 
-fn share(code: &mut Code, repeat: &Repeat, name: &str) {
+/// Gives the routine's text.
+fn share(code: &mut Code, repeat: &Repeat, name: &str) -> String {
     let run = &code[repeat.starts[0]..][..repeat.length];
-    let routine = Rc::new(repeat.shape.routine(name, run));
+    let routine = repeat.shape.routine(name, run);
     let replacement = Rc::new(repeat.shape.replacement(name));
 
     // From the back, so that the earlier starts stay true.
     for &start in repeat.starts.iter().rev() {
         code.splice(start..start + repeat.length, [replacement.clone()]);
     }
-
-    // Sections keep their order, so the routine lands before the function of its middle user.
-    let earlier_users = repeat.starts.len() / 2;
-    let middle_user = repeat.starts[earlier_users] - earlier_users * (repeat.length - 1);
-    let function_start = code[..middle_user]
-        .iter()
-        .rposition(|piece| piece.text.starts_with("\t.type"));
-    code.insert(function_start.unwrap_or(0), routine);
+    routine
 }

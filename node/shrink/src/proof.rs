@@ -15,19 +15,17 @@ use std::collections::HashMap;
 use crate::assembly::{self, Kind, Statement};
 use crate::error::Error;
 
-const ROUTINE_START: &str = "\t.pushsection\t";
-const ROUTINE_END: &str = "\t.popsection\n";
+/// The routines follow all other code, each in a section of its own.
+const ROUTINE_START: &str = "\t.section\t.text.__shared_";
 
 pub fn check(original: &[Statement], shrunk: &str) -> Result<(), Error> {
     let mut parts = shrunk.split(ROUTINE_START);
-    let mut code = assembly::parse(parts.next().unwrap_or_default())?;
+    let code = assembly::parse(parts.next().unwrap_or_default())?;
     let mut routines = HashMap::new();
     for part in parts {
-        let (definition, more_code) = part.split_once(ROUTINE_END).unwrap_or((part, ""));
-        let (_section, definition) = definition.split_once('\n').unwrap_or_default();
+        let (_section, definition) = part.split_once('\n').unwrap_or_default();
         let (name, body) = definition.split_once(":\n").unwrap_or_default();
         routines.insert(name, assembly::parse(body)?);
-        code.extend(assembly::parse(more_code)?);
     }
 
     let mut expansion = Expansion {

@@ -1,31 +1,12 @@
-//! Assembly is written here with `/` between its lines.
+//! Which runs become routines, and what the proof refuses.
 
+use super::{listing, sparing};
 use crate::error::Error;
-use crate::piece::Spared;
-use crate::{assembly, proof, shrink};
+use crate::{assembly, proof, share};
 
 const SUM: &str = "add r24, r20/adc r25, r21/adc r22, r18/adc r23, r19";
 const PUSHES: &str = "push r14/push r15/push r16/push r17";
 const POPS: &str = "pop r17/pop r16/pop r15/pop r14";
-
-/// Lays lines out as LLVM does.
-fn listing(lines: &str) -> String {
-    let lay_out = |line: &str| {
-        if line.ends_with(':') {
-            format!("{line}\n")
-        } else {
-            format!("\t{}\n", line.replacen(' ', "\t", 1))
-        }
-    };
-    lines.split('/').map(lay_out).collect()
-}
-
-fn sparing(names: &[&str], exceptions: &[&str]) -> Spared {
-    Spared {
-        names: names.iter().map(ToString::to_string).collect(),
-        exceptions: exceptions.iter().map(ToString::to_string).collect(),
-    }
-}
 
 fn six_functions(body: &str) -> String {
     let function = |number| {
@@ -36,8 +17,8 @@ fn six_functions(body: &str) -> String {
     (0..6).map(function).collect()
 }
 
-fn shrink_six(body: &str) -> Result<String, Error> {
-    shrink(&six_functions(body), &sparing(&[], &[]))
+fn share_six(body: &str) -> Result<String, Error> {
+    share(&six_functions(body), &sparing(&[], &[]))
 }
 
 fn count(assembly: &str, lines: &str) -> usize {
@@ -48,34 +29,34 @@ fn count(assembly: &str, lines: &str) -> usize {
 fn prove(original: &str, shrunk: &str, routine: &str) -> Result<(), Error> {
     let original = listing(&format!("fun:/{original}"));
     let shrunk = listing(&format!(
-        ".pushsection .text/shared:/{routine}/.popsection/fun:/{shrunk}"
+        "fun:/{shrunk}/.section .text.__shared_0/shared:/{routine}"
     ));
     proof::check(&assembly::parse(&original)?, &shrunk)
 }
 
 #[test]
 fn a_repeated_run_becomes_a_routine() {
-    let shrunk = shrink_six(SUM).unwrap();
+    let shrunk = share_six(SUM).unwrap();
     assert_eq!(count(&shrunk, "call __shared_0/sleep"), 6);
     assert_eq!(count(&shrunk, &format!("__shared_0:/{SUM}/ret")), 1);
 }
 
 #[test]
 fn a_final_call_finds_the_stack_as_it_was() {
-    let shrunk = shrink_six(&format!("{SUM}/call work")).unwrap();
+    let shrunk = share_six(&format!("{SUM}/call work")).unwrap();
     assert_eq!(count(&shrunk, &format!("__shared_0:/{SUM}/jmp work")), 1);
 }
 
 #[test]
 fn a_prologue_returns_through_z() {
-    let shrunk = shrink_six(PUSHES).unwrap();
+    let shrunk = share_six(PUSHES).unwrap();
     let routine = format!("__shared_0:/pop r31/pop r30/{PUSHES}/ijmp");
     assert_eq!(count(&shrunk, &routine), 1);
 }
 
 #[test]
 fn an_epilogue_is_jumped_to() {
-    let shrunk = shrink_six("pop r17/pop r16/pop r15/ret").unwrap();
+    let shrunk = share_six("pop r17/pop r16/pop r15/ret").unwrap();
     assert_eq!(count(&shrunk, "jmp __shared_0"), 6);
 }
 
@@ -89,25 +70,22 @@ fn what_must_stay_in_place_does() {
         "sbrc r24, 0/lds r24, place/inc r24",
     ];
     for body in bodies {
-        assert_eq!(shrink_six(body).unwrap(), six_functions(body));
+        assert_eq!(share_six(body).unwrap(), six_functions(body));
     }
 }
 
 #[test]
 fn spared_functions_stay_as_they_are_unless_excepted() {
     let original = six_functions(SUM);
-    assert_eq!(
-        shrink(&original, &sparing(&["fun"], &[])).unwrap(),
-        original
-    );
+    assert_eq!(share(&original, &sparing(&["fun"], &[])).unwrap(), original);
 
-    let shrunk = shrink(&original, &sparing(&["fun"], &["0", "1", "2", "3"])).unwrap();
+    let shrunk = share(&original, &sparing(&["fun"], &["0", "1", "2", "3"])).unwrap();
     assert_eq!(count(&shrunk, "call __shared_0"), 4);
 }
 
 #[test]
 fn a_name_to_spare_must_be_in_use() {
-    let result = shrink(&six_functions(SUM), &sparing(&["renamed"], &[]));
+    let result = share(&six_functions(SUM), &sparing(&["renamed"], &[]));
     assert!(matches!(result, Err(Error::NothingToSpare(name)) if name == "renamed"));
 }
 
@@ -120,7 +98,7 @@ fn unknown_statements_are_refused() {
         "here: ret",
         "there = .+2",
     ] {
-        let result = shrink_six(body);
+        let result = share_six(body);
         assert!(matches!(result, Err(Error::UnknownStatement(_))), "{body}");
     }
 }
@@ -128,7 +106,7 @@ fn unknown_statements_are_refused() {
 #[test]
 fn targets_without_a_label_are_refused() {
     for body in ["brne .+4", "rcall .", "rjmp .LBB0_1+2", "call work-2"] {
-        let result = shrink_six(body);
+        let result = share_six(body);
         assert!(matches!(result, Err(Error::RelativeTarget(_))), "{body}");
     }
 }
