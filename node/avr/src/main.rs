@@ -23,7 +23,7 @@ mod watchdog;
 mod wiring;
 
 use tacit_node::Node;
-use tacit_protocol::{BoardSpec, Settings};
+use tacit_protocol::{BoardId, BoardSpec, Settings};
 
 use crate::board::Atmega;
 use crate::link::Receiver;
@@ -68,5 +68,10 @@ fn boot(node: &mut Node<Inference>, board: &mut Atmega) {
     unsafe { avr_device::interrupt::enable() };
 
     board.find_sensors();
-    node.boot(board, reset, &Settings::FACTORY);
+    // Field by field, since a whole constant would lie in RAM.
+    let factory = Settings {
+        node: BoardId::UNNAMED,
+        ..Settings::FACTORY
+    };
+    node.boot(board, reset, &factory);
 }

@@ -4,6 +4,7 @@ use embedded_hal::i2c::I2c;
 use tacit_protocol::{Channel, MISSING, Scale};
 
 use crate::driver::{Driver, NO_CHANNEL, Values, channel};
+use crate::flash_text::text;
 use crate::{Supply, Wiring, id};
 
 const ADDRESS: u8 = 0x23;
@@ -34,7 +35,7 @@ pub const fn driver<W: Wiring>() -> Driver<W> {
 }
 
 fn describe(id: u8) -> Channel {
-    channel(id, "light", "lx", LUX)
+    channel(id, text!("light"), text!("lx"), LUX)
 }
 
 fn start(wiring: &mut impl Wiring) -> Option<()> {

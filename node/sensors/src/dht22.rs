@@ -4,6 +4,7 @@ use embedded_hal::digital::{InputPin, OutputPin, PinState};
 use tacit_protocol::{Channel, Scale};
 
 use crate::driver::{Driver, Values, channel};
+use crate::flash_text::text;
 use crate::{Supply, Wiring, id};
 
 /// The data sheet asks for at least 1 ms.
@@ -48,8 +49,8 @@ pub const fn driver<W: Wiring>() -> Driver<W> {
 
 fn describe(id: u8) -> Channel {
     match id {
-        id::HUMIDITY => channel(id, "humidity", "%", TENTHS),
-        _ => channel(id, "dht_temperature", "°C", TENTHS),
+        id::HUMIDITY => channel(id, text!("humidity"), text!("%"), TENTHS),
+        _ => channel(id, text!("dht_temperature"), text!("°C"), TENTHS),
     }
 }
 

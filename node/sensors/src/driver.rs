@@ -4,6 +4,7 @@ use tacit_protocol::wire::Text;
 use tacit_protocol::{Channel, Scale};
 
 use crate::Supply;
+use crate::flash_text::FlashText;
 
 /// One reading for each of a sensor's channels.
 pub type Values = [i16; 2];
@@ -43,16 +44,30 @@ impl<W> Driver<W> {
     }
 }
 
+/// Inlined, so that a constant scale lies in the code and not in the ATmega's RAM.
+#[inline(always)]
+pub fn channel(id: u8, name: FlashText, unit: FlashText, scale: Scale) -> Channel {
+    let mut channel = unscaled_channel(id, name, unit);
+    channel.scale.step = scale.step;
+    channel.scale.exponent = scale.exponent;
+    channel.scale.offset = scale.offset;
+    channel
+}
+
 #[inline(never)]
-pub fn channel(id: u8, name: &str, unit: &str, scale: Scale) -> Channel {
+pub fn unscaled_channel(id: u8, name: FlashText, unit: FlashText) -> Channel {
     let mut channel = Channel {
         id,
-        scale,
+        scale: Scale {
+            step: 1,
+            exponent: 0,
+            offset: 0,
+        },
         name: Text::new(),
         unit: Text::new(),
     };
     // Every driver's texts fit, as the virtual board's tests show.
-    let _ = channel.name.push_str(name);
-    let _ = channel.unit.push_str(unit);
+    name.append_to(&mut channel.name);
+    unit.append_to(&mut channel.unit);
     channel
 }

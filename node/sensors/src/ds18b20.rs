@@ -4,6 +4,7 @@ use crc::{CRC_8_MAXIM_DOW, Crc, NoTable};
 use tacit_protocol::{Channel, MISSING, Scale};
 
 use crate::driver::{Driver, NO_CHANNEL, Values, channel};
+use crate::flash_text::text;
 use crate::{Supply, Wiring, id, one_wire};
 
 const SKIP_ROM: u8 = 0xCC;
@@ -43,7 +44,7 @@ pub const fn driver<W: Wiring>() -> Driver<W> {
 }
 
 fn describe(id: u8) -> Channel {
-    channel(id, "temperature", "°C", SIXTEENTHS)
+    channel(id, text!("temperature"), text!("°C"), SIXTEENTHS)
 }
 
 fn send_command(wiring: &mut impl Wiring, command: u8) -> Option<()> {

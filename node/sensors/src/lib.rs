@@ -4,11 +4,13 @@
 //! connected, lists the channels, and powers only the sensors that a sample needs.
 
 #![no_std]
+#![cfg_attr(target_arch = "avr", feature(asm_experimental_arch))]
 
 mod bh1750;
 mod dht22;
 mod driver;
 mod ds18b20;
+mod flash_text;
 mod one_wire;
 mod pins;
 mod pulses;

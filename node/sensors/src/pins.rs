@@ -1,8 +1,9 @@
 //! Analog inputs, digital pins and pulse inputs as channels: `a0`, `d12`, `pulses0`.
 
-use tacit_protocol::{Channel, Scale, Settings};
+use tacit_protocol::{Channel, Settings};
 
-use crate::driver::channel;
+use crate::driver::unscaled_channel;
+use crate::flash_text::text;
 use crate::{Wiring, id};
 
 /// One past the last pulse input's id.
@@ -56,20 +57,14 @@ impl PinChannels {
 pub fn describe(id: u8) -> Channel {
     // By hand, since `core::fmt` would not fit in the ATmega.
     let (prefix, last_digit) = match id {
-        ..id::DIGITAL => ("a", pin_number(id)),
-        id::PULSES.. => ("pulses", id - id::PULSES),
-        _ if pin_number(id) < 10 => ("d", pin_number(id)),
-        _ => ("d1", pin_number(id) - 10),
+        ..id::DIGITAL => (text!("a"), pin_number(id)),
+        id::PULSES.. => (text!("pulses"), id - id::PULSES),
+        _ if pin_number(id) < 10 => (text!("d"), pin_number(id)),
+        _ => (text!("d1"), pin_number(id) - 10),
     };
-    // Not a constant, which would take the ATmega's RAM.
-    let unscaled = Scale {
-        step: 1,
-        exponent: 0,
-        offset: 0,
-    };
-    let mut channel = channel(id, prefix, "", unscaled);
-    // Seven letters fit.
-    let _ = channel.name.push((b'0' + last_digit).into());
+    let mut channel = unscaled_channel(id, prefix, text!(""));
+    // Seven letters fit. The mask shows the compiler that the digit takes one byte.
+    let _ = channel.name.push((b'0' + (last_digit & 0x0F)).into());
     channel
 }
 

@@ -4,6 +4,7 @@ use embedded_hal::i2c::I2c;
 use tacit_protocol::Channel;
 
 use crate::driver::{Driver, Values, channel};
+use crate::flash_text::text;
 use crate::sensirion::{HUNDREDTHS, centi_celsius, hundredths, read_words};
 use crate::{Supply, Wiring, id};
 
@@ -26,8 +27,8 @@ pub const fn driver<W: Wiring>() -> Driver<W> {
 
 fn describe(id: u8) -> Channel {
     match id {
-        id::SHT_TEMPERATURE => channel(id, "sht_temperature", "°C", HUNDREDTHS),
-        _ => channel(id, "sht_humidity", "%", HUNDREDTHS),
+        id::SHT_TEMPERATURE => channel(id, text!("sht_temperature"), text!("°C"), HUNDREDTHS),
+        _ => channel(id, text!("sht_humidity"), text!("%"), HUNDREDTHS),
     }
 }
 

@@ -10,6 +10,7 @@ use commands::{MEASURE_MS, Values, send};
 use tacit_protocol::{Channel, MISSING, Scale};
 
 use crate::driver::channel;
+use crate::flash_text::text;
 use crate::pulses::Pulses;
 use crate::sensirion::HUNDREDTHS;
 use crate::{Wiring, id};
@@ -80,9 +81,14 @@ impl Scd4x {
     pub fn channels(&self) -> impl Iterator<Item = Channel> {
         let [co2, temperature, humidity] = IDS;
         let channels = [
-            channel(co2, "scd_co2", "ppm", PPM),
-            channel(temperature, "scd_temperature", "°C", HUNDREDTHS),
-            channel(humidity, "scd_humidity", "%", HUNDREDTHS),
+            channel(co2, text!("scd_co2"), text!("ppm"), PPM),
+            channel(
+                temperature,
+                text!("scd_temperature"),
+                text!("°C"),
+                HUNDREDTHS,
+            ),
+            channel(humidity, text!("scd_humidity"), text!("%"), HUNDREDTHS),
         ];
         channels.into_iter().filter(|_| self.was_found)
     }

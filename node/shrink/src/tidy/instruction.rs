@@ -74,6 +74,7 @@ impl<'a> Instruction<'a> {
             ("andi" | "cpi" | "ldi" | "ori" | "sbci" | "subi", &[Register(a), _]) => a >= 16,
             ("adiw" | "sbiw", &[Register(a), _]) => a >= 24 && a % 2 == 0,
             ("movw", &[Register(a), Register(b)]) => a % 2 == 0 && b % 2 == 0,
+            ("lpm", &[_, Pointer(low, _)]) if low != Z => false,
             ("muls", &[Register(a), Register(b)]) => a.min(b) >= 16,
             ("mulsu", &[Register(a), Register(b)]) => a.min(b) >= 16 && a.max(b) < 24,
             (

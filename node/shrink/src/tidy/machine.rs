@@ -79,6 +79,10 @@ impl<'a> Machine<'_, 'a> {
                 let [low, high, offset] = self.address(low, access);
                 self.access("load", &[low, high, offset], 1 << to);
             }
+            ("lpm", &[R(to), Pointer(low, access)]) => {
+                let [low, high, _] = self.address(low, access);
+                self.access(name, &[low, high], 1 << to);
+            }
             ("st" | "std", &[Pointer(low, access), R(from)]) => {
                 let byte = self.state.get(from);
                 let [low, high, offset] = self.address(low, access);
