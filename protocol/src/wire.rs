@@ -120,7 +120,8 @@ impl Wire for bool {
     }
 }
 
-fn put_slice<T: Wire>(items: &[T], out: &mut Packet) {
+/// As a [`List`] of them would be put.
+pub fn put_list<T: Wire>(items: &[T], out: &mut Packet) {
     (items.len() as u8).put(out);
     for item in items {
         item.put(out);
@@ -129,7 +130,7 @@ fn put_slice<T: Wire>(items: &[T], out: &mut Packet) {
 
 impl<T: Wire, const N: usize> Wire for List<T, N> {
     fn put(&self, out: &mut Packet) {
-        put_slice(self, out);
+        put_list(self, out);
     }
 
     fn take(input: &mut Reader) -> Self {
@@ -161,7 +162,7 @@ impl<const N: usize> Wire for Rest<N> {
 
 impl<const N: usize> Wire for Text<N> {
     fn put(&self, out: &mut Packet) {
-        put_slice(self.as_bytes(), out);
+        put_list(self.as_bytes(), out);
     }
 
     fn take(input: &mut Reader) -> Self {

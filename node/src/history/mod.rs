@@ -64,7 +64,9 @@ pub struct Recorder {
     event_sample: u16,
     bits: Bits,
     plan: Plan,
-    levels: [i16; MAX_CHANNELS],
+    /// An empty block has no use for them, so a node that is not quiet keeps its last sent readings
+    /// here.
+    pub(crate) levels: [i16; MAX_CHANNELS],
 }
 
 impl Recorder {

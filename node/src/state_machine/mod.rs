@@ -12,7 +12,7 @@ mod week_clock;
 
 use tacit_protocol::uplink::{Answer, ResetCause};
 use tacit_protocol::wire::List;
-use tacit_protocol::{BoardId, LinkSpec, MAX_CHANNELS, ProgramId, Readings, Settings};
+use tacit_protocol::{BoardId, LinkSpec, MAX_CHANNELS, ProgramId, Settings};
 
 pub use self::outbox::retry_delay_ms;
 use self::outbox::{Moment, Outbox};
@@ -55,8 +55,6 @@ pub struct Node<I> {
     last_sample: Moment,
     /// Whether a sample was taken since the last reset, program or settings.
     has_answer: bool,
-    /// The readings of the last `Sample` packet.
-    sent_readings: Readings,
     last_feed_number: u16,
     /// Those that went by themselves.
     blocks_since_report: u8,
@@ -83,7 +81,6 @@ impl<I: Inference> Node<I> {
         layout: 0,
         last_sample: Moment::ZERO,
         has_answer: false,
-        sent_readings: Readings::new(),
         last_feed_number: 0,
         blocks_since_report: 0,
         recorder: Recorder::OFF,

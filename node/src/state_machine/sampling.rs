@@ -2,7 +2,6 @@
 
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::Reason;
-use tacit_protocol::wire::List;
 use tacit_protocol::{MAX_CHANNELS, MISSING};
 
 use super::Node;
@@ -53,14 +52,14 @@ impl<I: Inference> Node<I> {
     }
 
     /// Reads every channel that does not rest, and picks out the `inputs`. The readings go into the
-    /// history or, if there is a reason to send them, become `sent_readings`. Not inlined, so that
+    /// history or, if there is a reason to send them, become the sent ones. Not inlined, so that
     /// they are off the stack while the model runs.
     #[inline(never)]
     fn sense_all(&mut self, board: &mut impl Board, inputs: &mut [i16]) -> Option<Reason> {
         let mut readings = [MISSING; MAX_CHANNELS];
         let readings = &mut readings[..self.channel_ids.len().min(MAX_CHANNELS)];
         let is_survey = self.timers.is_due(Timer::Survey);
-        board.sense(&self.ids_to_read(), readings);
+        self.sense_awake(board, readings);
         self.advance_clock(board.lap_ms());
 
         for (input, &id) in inputs.iter_mut().zip(self.input_ids()) {
@@ -72,21 +71,34 @@ impl<I: Inference> Node<I> {
             return None;
         }
         let reason = self.reason_to_send(board, readings)?;
-        self.sent_readings.clear();
-        // Both hold `MAX_CHANNELS`.
-        let _ = self.sent_readings.extend_from_slice(readings);
+        self.recorder.levels[..readings.len()].copy_from_slice(readings);
         Some(reason)
     }
 
-    /// By position, with an id that no board has in place of each channel that rests.
-    fn ids_to_read(&self) -> List<u8, MAX_CHANNELS> {
-        let mut ids = self.channel_ids.clone();
-        for (position, id) in ids.iter_mut().enumerate() {
-            if self.is_quiet() && self.lets_rest(position) && !self.input_ids().contains(id) {
-                *id = 0;
+    /// Those of the last `Sample` packet.
+    pub(super) fn sent_readings(&self) -> &[i16] {
+        &self.recorder.levels[..self.channel_ids.len().min(MAX_CHANNELS)]
+    }
+
+    /// Reads the channels by position, and leaves the readings of those that rest alone.
+    #[inline(never)]
+    fn sense_awake(&self, board: &mut impl Board, readings: &mut [i16]) {
+        // No board has a channel 0.
+        let mut ids = [0; MAX_CHANNELS];
+        for (position, (place, &id)) in ids.iter_mut().zip(&self.channel_ids).enumerate() {
+            if !self.is_quiet() || !self.lets_rest(position) || self.is_input(id) {
+                *place = id;
             }
         }
-        ids
+        board.sense(&ids[..readings.len().min(MAX_CHANNELS)], readings);
+    }
+
+    #[expect(
+        clippy::manual_contains,
+        reason = "that would take 250 bytes of the ATmega's flash"
+    )]
+    fn is_input(&self, id: u8) -> bool {
+        self.input_ids().iter().any(|&input| input == id)
     }
 
     /// Picks one channel out of the readings of all.
@@ -110,7 +122,7 @@ impl<I: Inference> Node<I> {
             board,
             &self.program.record,
             &self.channel_ids,
-            &self.sent_readings,
+            self.sent_readings(),
             readings,
         );
         has_moved.then_some(Reason::Change)

@@ -7,7 +7,7 @@ use tacit_protocol::uplink::{
     BriefReport, Centre, History, Part, PartialScores, PartialScoresWithVitals, Reason, Report,
     ReportWithVitals, Sample, SampleWithTime, Status, state_digest,
 };
-use tacit_protocol::wire::Wire;
+use tacit_protocol::wire::{Wire, put_list};
 use tacit_protocol::{Packet, Vitals};
 
 use super::outbox::{Item, retry_delay_ms};
@@ -157,27 +157,26 @@ impl<I: Inference> Node<I> {
         }
     }
 
-    #[inline(never)]
+    /// Field by field, which spares the ATmega two copies of the readings.
     fn send_sample(&mut self, board: &mut impl Board, sequence: u16) {
-        let sample = Sample {
-            stamp: self.outbox.sample.stamp(self.clock_ms),
-            layout: self.layout,
-            label: self.answer().label,
-            readings: self.sent_readings.clone(),
-        };
-        self.send(board, sequence, &sample);
+        self.transmit(board, Sample::KIND, sequence, &|packet| {
+            self.outbox.sample.stamp(self.clock_ms).put(packet);
+            self.layout.put(packet);
+            self.answer().label.put(packet);
+            put_list(self.sent_readings(), packet);
+        });
+        self.expect_reply();
     }
 
-    #[inline(never)]
     fn send_sample_with_time(&mut self, board: &mut impl Board, sequence: u16) {
-        let sample = SampleWithTime {
-            index: self.last_sample.index,
-            layout: self.layout,
-            label: self.answer().label,
-            minute: self.minute_of_week(),
-            readings: self.sent_readings.clone(),
-        };
-        self.send(board, sequence, &sample);
+        self.transmit(board, SampleWithTime::KIND, sequence, &|packet| {
+            self.last_sample.index.put(packet);
+            self.layout.put(packet);
+            self.answer().label.put(packet);
+            self.minute_of_week().put(packet);
+            put_list(self.sent_readings(), packet);
+        });
+        self.expect_reply();
     }
 
     #[inline(never)]
