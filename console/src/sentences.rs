@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use itertools::Itertools;
 use tacit_lab::names::{counted, listed};
 use tacit_lab::{Action, LabelEvent, Zone};
+use tacit_recording::Origin;
 use tacit_recording::time::Length;
 
 use crate::collector::{Done, LabelEdit, OutdatedModel, Placed, Removal, Shortfall};
@@ -17,6 +18,7 @@ impl Display for Done {
             Self::TrustedClock => write!(out, "The lab follows the system's clock."),
             Self::Labelled(edit) => write!(out, "{edit}."),
             Self::Undid(edit) => write!(out, "Undid {edit}."),
+            Self::AddedQuestions(count) => write!(out, "Drew {}.", counted(*count, "question")),
             Self::AcceptedSpans { zone, spans } => write!(
                 out,
                 "{zone}: {} labelled from clusters.",
@@ -115,7 +117,13 @@ impl Display for LabelEdit {
                 .join("; ")
         )?;
 
-        if let Some(end) = first.end {
+        if first.origin == Origin::Answer {
+            write!(
+                out,
+                " at {}",
+                first.start.format(&self.time_zone, "%a %H:%M")
+            )?;
+        } else if let Some(end) = first.end {
             let start = first.start.readable(&self.time_zone);
             write!(out, " from {start} to {}", end.readable(&self.time_zone))?;
         } else if self.backdated > Length::ZERO {
@@ -132,6 +140,7 @@ fn describe_alike(events: &[LabelEvent]) -> String {
         Action::Away => format!("{zones}: {labels} until you return"),
         Action::Unwatch => format!("{zones}: not watched"),
         Action::Exclude => format!("{zones}: excluded"),
+        Action::Skip => format!("{zones}: skipped"),
         Action::Label | Action::Undo | Action::Stop => format!("{zones}: {labels}"),
     }
 }

@@ -116,6 +116,8 @@ pub enum ContentError {
     NoFormat,
     #[error("two zones are named `{0}`")]
     RepeatedZone(String),
+    #[error("`question_hours` takes two different hours from 0 to 24, as in [7, 22]")]
+    QuestionHours,
     #[error("two nodes have the number {0}")]
     RepeatedNodeNumber(u32),
     #[error(transparent)]

@@ -18,6 +18,7 @@ mod models;
 pub mod names;
 mod own_files;
 pub mod owner_only;
+mod questions;
 mod recovery;
 mod reports;
 mod roster;
@@ -49,6 +50,7 @@ pub use crate::labels::{Action, LabelEvent, Labels};
 pub use crate::learned::{Learned, Outdated};
 pub use crate::models::{FULL, StoredModel, ZoneLink};
 pub use crate::own_files::{DestinationError, check_destination};
+pub use crate::questions::{Drawn, Question, Response};
 pub use crate::reports::{Event, ReportRow};
 pub use crate::roster::{
     BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry, NodeNumber,

@@ -6,7 +6,8 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::log::{Part, UNTIMED_FOLDER};
 use crate::{
-    CONFIG_FILE, Lab, PRIVATE_FOLDER, ROSTER_FILE, files, import, labels, models, reports, samples,
+    CONFIG_FILE, Lab, PRIVATE_FOLDER, ROSTER_FILE, files, import, labels, models, questions,
+    reports, samples,
 };
 
 /// Linux gives up on a path at this many too.
@@ -64,7 +65,8 @@ fn is_own_name(name: &OsStr) -> bool {
     let lower = name.to_string_lossy().to_lowercase();
     let name = lower.trim_end_matches(['.', ' ']);
     let name = name.strip_suffix(".new").unwrap_or(name);
-    OWN_NAMES.contains(&name) || Part::at(name.into()).is_some_and(|part| part.stem == labels::STEM)
+    let is_own_log = |part: Part| [labels::STEM, questions::STEM].contains(&&*part.stem);
+    OWN_NAMES.contains(&name) || Part::at(name.into()).is_some_and(is_own_log)
 }
 
 /// Where the lab's own files and folders, and each node's, lead if they are links.

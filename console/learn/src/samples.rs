@@ -5,6 +5,7 @@ use tacit_node::{Continuity, Next};
 use tacit_protocol::{CLOCK_CHANNEL, Label, MAX_FEATURES, MISSING};
 use tacit_recording::{Column, Dataset};
 
+use crate::dwell::Dwell;
 use crate::run::interval;
 use crate::thinning::{Thinning, count_classes};
 use crate::{NumberScale, PerClass, Rows};
@@ -146,12 +147,20 @@ impl<'a> Samples<'a> {
         rows.iter().map(|&row| self.label(row)).collect()
     }
 
-    /// At most `most` of `rows`.
+    /// How long the labels of `rows` last. An answer about one moment tells nothing of that.
+    pub(crate) fn dwell(&self, rows: &[usize]) -> Dwell {
+        let target = &self.dataset.target;
+        let is_answer = |row: usize| target.proposed[row] && target.weights.get(row) > Some(&1.0);
+        let watched = rows.iter().filter(|&&row| !is_answer(row));
+        Dwell::of(&Vec::from_iter(watched.map(|&row| self.label(row))))
+    }
+
+    /// At most `most` of `rows`. One that weighs more comes several times.
     pub fn subsample(&self, rows: &[usize], most: usize) -> Subsample {
+        let scale = NumberScale::of(&self.dataset.target, rows);
+        let mut rows = self.dataset.target.weighted(rows);
         let counts = count_classes(rows.iter().map(|&row| self.label(row)));
         let mut thinning = Thinning::new(counts, most);
-        let scale = NumberScale::of(&self.dataset.target, rows);
-        let mut rows = rows.to_vec();
         rows.retain(|&row| thinning.keeps(self.label(row)));
         Subsample {
             rows,

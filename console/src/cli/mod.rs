@@ -27,7 +27,9 @@ mod options;
 mod ports;
 mod predict;
 mod provision;
+mod questions;
 mod report;
+mod retrain;
 mod run;
 mod signals;
 mod sim;
@@ -80,6 +82,8 @@ enum Command {
     Train(train::Args),
     Predict(predict::Args),
     Upload(upload::Args),
+    Questions(questions::Args),
+    Retrain(retrain::Args),
     Models(models::Args),
     Report(report::Args),
     Sim(sim::Args),
@@ -129,6 +133,8 @@ impl Command {
             Self::Train(args) => train::run(args, folder),
             Self::Predict(args) => predict::run(args, folder),
             Self::Upload(args) => upload::run(args, folder),
+            Self::Questions(args) => questions::run(args, folder),
+            Self::Retrain(args) => retrain::run(args, folder),
             Self::Models(args) => models::run(args, folder),
             Self::Report(args) => report::run(args, folder),
             Self::Sim(args) => sim::run(args, folder),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use color_eyre::eyre::Result;
 use tacit_study::deployment::ZoneOutcome;
 use tacit_study::report::{
-    number_record_grid, of_deployment, packet_grid, record_grid, vitals_grid,
+    day_grid, number_record_grid, of_deployment, packet_grid, record_grid, vitals_grid,
 };
 
 use super::options::span::SpanArgs;
@@ -62,7 +62,9 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     }
     print_line!("{}\n", deployment.summary());
     print_line!("{}", packet_grid(&deployment).to_string().trim_end());
-    for grid in [record_grid, number_record_grid, vitals_grid].map(|grid| grid(&deployment)) {
+    for grid in
+        [record_grid, number_record_grid, vitals_grid, day_grid].map(|grid| grid(&deployment))
+    {
         if !grid.rows.is_empty() {
             print_line!("\n{}", grid.to_string().trim_end());
         }
@@ -73,6 +75,13 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         .filter_map(ZoneOutcome::constant_sentence)
     {
         print_line!("\n{warning}");
+    }
+    for estimate in deployment
+        .zones
+        .iter()
+        .filter_map(ZoneOutcome::estimate_sentence)
+    {
+        print_line!("\n{estimate}");
     }
     Ok(())
 }

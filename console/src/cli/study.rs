@@ -26,6 +26,7 @@ use crate::workflow::study::{self, Studied};
   tacit study room.csv --one-node                  every column on one board
   tacit study room.csv --features S1 --presence    is anyone there, from one node?
   tacit study room.csv --inputs trends             without levels that drift, or the clock
+  tacit study room.csv --questions 4               what four answers a day would keep up
   tacit study --schemes settled --loss 20%         this lab, on a poor link")]
 pub struct Args {
     /// Of lda, qda, gnb, svm, logistic, tree, forest, boost and svm-rbf [default: all]
@@ -50,6 +51,10 @@ pub struct Args {
     /// Replay with this share of packets lost each way, as 10% or 0.1
     #[arg(long, value_name = "SHARE", value_parser = parse_share, default_value = "0")]
     loss: f64,
+
+    /// Also simulate upkeep: four labelled days, and then so many questions a day
+    #[arg(long, value_name = "N")]
+    questions: Option<u8>,
 
     /// Write a page, its figures and its tables into this folder
     #[arg(long, value_name = "DIR")]
@@ -89,7 +94,14 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     }
 
     let experiment = args.load_experiment(folder)?;
-    let studied = with_progress_bar("Studying", |watch| study::run(&experiment, watch))?;
+    let simulate = |count: u8| {
+        with_progress_bar("Asking", |watch| {
+            study::upkeep(&experiment, count.into(), watch)
+        })
+    };
+    let upkeep = args.questions.map(simulate).transpose()?;
+    let mut studied = with_progress_bar("Studying", |watch| study::run(&experiment, watch))?;
+    studied.study.upkeep = upkeep;
 
     // The result is printed first, so that a folder that cannot be written does not lose it.
     if args.format.json {
@@ -144,6 +156,11 @@ fn print_study(studied: &Studied, results_to_cost: &[usize]) {
     print_deciding_scores(study);
     print_costs(study, results_to_cost);
     print_reproduction(study, results_to_cost);
+    if let Some(upkeep) = &study.upkeep {
+        print_heading("Upkeep");
+        print_line!("{}\n", upkeep.method());
+        print_line!("{}", report::upkeep_grid(upkeep));
+    }
 
     print_line!("{}", studied.options.conditions());
     for note in &study.notes {

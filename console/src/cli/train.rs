@@ -12,6 +12,7 @@ use tacit_study::{Cost, NodeTraining, Options, Score, Thresholds, Training, Zone
 
 use super::options::experiment::ExperimentArgs;
 use super::output::{self, Format, with_progress_bar};
+use super::retrain::print_contest;
 use crate::collector::Session;
 use crate::workflow::train::{self, Trained};
 
@@ -93,15 +94,24 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         None => None,
     };
 
+    let time_zone = &experiment.recording.time_zone;
     if args.format.json {
         let mut result = trained.provenance.added_to(&trained.training);
         result["stored"] = json!(trained.stored);
+        let contests = trained
+            .contests
+            .iter()
+            .map(|contest| contest.to_json(time_zone));
+        result["against_running"] = contests.collect();
         if let Some(saved) = &saved {
             result["saved"] = saved.to_json();
         }
         output::print_json(&result)?;
     } else {
         print_training(&trained, &experiment.options);
+        for contest in &trained.contests {
+            print_contest(contest, time_zone);
+        }
         if trained.home.is_ok() || saved.is_none() {
             print_stored(&trained);
         }
@@ -204,6 +214,9 @@ fn print_training(trained: &Trained, options: &Options) {
 }
 
 fn print_stored(trained: &Trained) {
+    for zone in &trained.held_back {
+        print_line!("So {zone} keeps its model. Name a --model to store one all the same.");
+    }
     match &trained.home {
         Err(reason) => print_line!("Nothing was stored: {reason}."),
         Ok(_) if trained.stored.is_empty() => print_line!("Nothing was stored."),

@@ -31,6 +31,10 @@ impl Collector {
             Request::AcceptSpans { zone, spans } => {
                 self.labeller.accept_spans(&self.lab, &zone, &spans, now)
             }
+            Request::AddQuestions(questions) => self.add_questions(&questions),
+            Request::Answer { question, answer } => {
+                self.take_answer(question, answer.as_deref(), now)
+            }
             Request::Undo => self.labeller.undo(&self.lab, now),
             Request::SetZone(zone) => self.set_zone(zone, now),
             Request::RemoveZone(zone) => self.remove_zone(&zone, now),

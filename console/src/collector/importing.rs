@@ -162,6 +162,6 @@ fn gives_way_to_file(mark: &Mark, label: &str) -> bool {
     match mark {
         Mark::Unknown | Mark::Class(_, Origin::Cluster) => true,
         Mark::Class(class, Origin::Recording | Origin::Simulated) => !names::same(class, label),
-        Mark::Class(_, Origin::Person) | Mark::Excluded => false,
+        Mark::Class(_, Origin::Person | Origin::Answer) | Mark::Excluded => false,
     }
 }

@@ -19,6 +19,7 @@ mod launch;
 mod links;
 mod lock;
 mod placing;
+mod questioning;
 mod refused_claims;
 mod removing;
 mod reply;

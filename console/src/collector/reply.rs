@@ -23,6 +23,7 @@ pub enum Done {
     TrustedClock,
     Labelled(LabelEdit),
     Undid(LabelEdit),
+    AddedQuestions(usize),
     AcceptedSpans {
         zone: String,
         spans: usize,

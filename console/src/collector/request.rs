@@ -4,7 +4,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use serde::{Deserialize, Serialize};
 use tacit_lab::import::Staged;
 use tacit_lab::links::LinkConfig;
-use tacit_lab::{Action, Battery, NodeNumber, Via, XbeeMode, Zone};
+use tacit_lab::{Action, Battery, NodeNumber, Question, Via, XbeeMode, Zone};
 use tacit_recording::Span;
 use tacit_recording::time::{LabTime, Length};
 
@@ -22,6 +22,13 @@ pub enum Request {
     AcceptSpans {
         zone: String,
         spans: Vec<Span>,
+    },
+    /// Keeps questions that were just drawn, unless others were drawn meanwhile.
+    AddQuestions(Vec<Question>),
+    /// To the question of this number: a class, a number, `yes` or `no`. `None` skips it.
+    Answer {
+        question: u32,
+        answer: Option<String>,
     },
     /// Takes back a person's last edit of the labels.
     Undo,

@@ -20,6 +20,7 @@ pub enum Action {
     Train(TrainAction),
     Study(StudyAction),
     Clusters(ClustersAction),
+    Upkeep(UpkeepAction),
 }
 
 /// What belongs to no one screen.
@@ -162,6 +163,12 @@ pub enum ClustersAction {
     SelectCluster(Direction),
     NameSelected,
     Upload,
+}
+
+#[derive(Clone)]
+pub enum UpkeepAction {
+    OpenQuestions,
+    Retrain,
 }
 
 impl GivenLabel {

@@ -8,9 +8,9 @@ use crossterm::event::{Event, KeyEvent, KeyEventKind};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
-use super::action::{Action, ConsoleAction, LabelAction};
+use super::action::{Action, ConsoleAction, LabelAction, UpkeepAction};
 use super::command::{Command, Dialog, DialogEvent, DialogRole};
-use super::dialogs::{Help, Topics};
+use super::dialogs::{Help, Questions, Retraining, Topics};
 use super::jobs::{Job, Outcome};
 use super::keys::{self, KeyContext};
 use super::labeller::Labeller;
@@ -192,6 +192,8 @@ impl App {
             Action::Train(action) => self.train.handle(TrainEvent::Asked(action), shared),
             Action::Study(action) => self.study.handle(StudyEvent::Asked(action), shared),
             Action::Clusters(action) => self.clusters.handle(ClustersEvent::Asked(action), shared),
+            Action::Upkeep(UpkeepAction::OpenQuestions) => Questions::open(shared),
+            Action::Upkeep(UpkeepAction::Retrain) => Retraining::open(),
         }
     }
 
@@ -273,6 +275,10 @@ impl App {
                     let job = self.shared.reports.next_job(&self.shared.snapshot);
                     self.run_if_needed(job);
                 }
+                Command::FollowDays => {
+                    let job = self.shared.days.next_job(&self.shared.snapshot);
+                    self.run_if_needed(job);
+                }
                 Command::StopCollectorAndQuit => {
                     self.notices.show(Tone::Waiting, "Stopping the collector");
                     self.remote.send(Order::StopCollectorAndQuit);
@@ -321,6 +327,10 @@ impl App {
                 self.labeller.note_answered();
                 Vec::new()
             }
+            (Purpose::Questions, _) => {
+                let now = shared.snapshot.now;
+                vec![Command::Run(Job::ReadQuestions { now })]
+            }
             (Purpose::Form, Ok(_)) => self.tell_dialog(DialogEvent::FormAccepted),
             (Purpose::Form, Err(error)) => self.tell_dialog(DialogEvent::FormRefused(error)),
             (Purpose::Plain, _) | (_, Err(_)) => Vec::new(),
@@ -350,6 +360,21 @@ impl App {
             Outcome::LabelsRead(labels) => Command::show_if_error(shared.labels.finish_job(labels)),
             Outcome::ReportsRead(heard) => {
                 Command::show_if_error(shared.reports.finish_job(heard, &shared.snapshot))
+            }
+            Outcome::DaysRead(days) => Command::show_if_error(shared.days.finish_job(days)),
+            Outcome::QuestionsDrawn(drawn) => Questions::keep_drawn(drawn, shared),
+            Outcome::QuestionsRead(sitting) => {
+                self.tell_dialog(DialogEvent::QuestionsRead(sitting))
+            }
+            Outcome::Retrained(retrained) => {
+                // Or else `u` would later bring back the models of an earlier training.
+                if retrained
+                    .as_ref()
+                    .is_ok_and(|retrained| !retrained.stored.is_empty())
+                {
+                    self.train.results.clear();
+                }
+                self.tell_dialog(DialogEvent::Retrained(retrained))
             }
             Outcome::TailsRenewed(tails) => {
                 shared.tails.finish_job(tails);

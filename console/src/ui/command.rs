@@ -11,12 +11,13 @@ use tacit_lab::links::MqttConfig;
 
 use super::action::{Action, ConsoleAction};
 use super::format;
-use super::jobs::{Job, JobProgress};
+use super::jobs::{Job, JobProgress, Sitting};
 use super::message::Purpose;
 use super::notice::Tone;
 use super::screen::Screen;
 use super::shared::Shared;
 use crate::collector::Request;
+use crate::workflow::retrain::Retrained;
 
 pub enum Command {
     /// As if the user had asked for it.
@@ -34,6 +35,7 @@ pub enum Command {
         page_size: usize,
     },
     FollowReports,
+    FollowDays,
     StopCollectorAndQuit,
     Quit,
 }
@@ -104,6 +106,8 @@ pub enum DialogEvent {
     FormAccepted,
     FormRefused(Report),
     TopicsSaved(Box<MqttConfig>),
+    QuestionsRead(Result<Sitting>),
+    Retrained(Result<Retrained>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -50,6 +50,8 @@ pub enum Purpose {
     NoteTrained,
     /// Live opens, unless the user has moved on from this screen.
     Upload { from: Screen },
+    /// The open questions are then read again.
+    Questions,
     /// A form waits for it.
     Form,
     /// The topics to log, which are now these.

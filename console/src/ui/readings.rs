@@ -9,7 +9,7 @@ use tacit_recording::time::{DAY, LabTime, Length};
 use tacit_recording::{Mark, Timeline};
 use tacit_sink::NodeView;
 
-use super::jobs::{FollowedTail, Job, RefreshThrottle, Urgency};
+use super::jobs::{Days, FollowedTail, Job, RefreshThrottle, Urgency};
 use crate::collector::Snapshot;
 use crate::review::{Answers, Heard, Tail};
 
@@ -104,6 +104,36 @@ impl ReportReader {
         self.is_complete = true;
         self.heard = heard?;
         self.heard.follow(&snapshot.recent);
+        Ok(())
+    }
+}
+
+/// Each zone's score by day, and whether questions wait.
+#[derive(Default)]
+pub struct DaysReader {
+    pub days: Days,
+    /// The labels' version and the lab's time that they were read for.
+    read_for: Option<(u32, LabTime)>,
+    throttle: RefreshThrottle,
+}
+
+impl DaysReader {
+    /// Without a new label, a day's score is read again this often.
+    const LIFETIME: Length = Length::minutes(10);
+
+    pub fn next_job(&mut self, snapshot: &Snapshot) -> Option<Job> {
+        let now = snapshot.now;
+        let wanted = Some((snapshot.labels_version, now.rounded_down(Self::LIFETIME)));
+        if self.read_for == wanted || !self.throttle.try_begin(Urgency::Routine) {
+            return None;
+        }
+        self.read_for = wanted;
+        Some(Job::ReadDays { now })
+    }
+
+    pub fn finish_job(&mut self, days: Result<Days>) -> Result<()> {
+        self.throttle.end();
+        self.days = days?;
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use tacit_sink::{NodeView, ZoneView};
 use super::jobs::Job;
 use super::movement::Zoom;
 use super::node_list::NodeList;
-use super::readings::{LabelReader, ReportReader, TailReader};
+use super::readings::{DaysReader, LabelReader, ReportReader, TailReader};
 use super::results::NodeClusters;
 use super::screen::Screen;
 use super::{chart_window, format};
@@ -44,6 +44,7 @@ pub struct Shared {
     pub labels: LabelReader,
     pub reports: ReportReader,
     pub tails: TailReader,
+    pub days: DaysReader,
     /// It stays while other settings are worked out.
     pub last_clustering: Option<ClusteringResult>,
     chosen_window: Option<Length>,
@@ -70,6 +71,7 @@ impl Shared {
             labels: LabelReader::default(),
             reports: ReportReader::default(),
             tails: TailReader::default(),
+            days: DaysReader::default(),
             last_clustering: None,
             chosen_window: None,
         }

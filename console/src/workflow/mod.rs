@@ -5,11 +5,15 @@ pub mod cluster;
 mod experiment;
 mod home;
 pub mod predict;
+pub mod questions;
 pub mod report;
+pub mod retrain;
+mod running;
 pub mod saved_models;
 pub mod source;
 pub mod study;
 pub mod train;
+mod trials;
 pub mod upload;
 mod zone_answers;
 

@@ -10,11 +10,13 @@ use tacit_learn::Belief;
 use tacit_learn::score::Promise;
 use tacit_protocol::ProgramId;
 use tacit_recording::time::{DAY, LabTime, Length};
-use tacit_recording::{Timeline, ZoneLog};
-use tacit_study::deployment::{Deployment, NodeRecord, Packets, VitalsRecord, ZoneRecord};
+use tacit_recording::{Placement, Timeline, ZoneLog};
+use tacit_study::deployment::{
+    Deployment, NodeRecord, Packets, VitalsRecord, ZoneOutcome, ZoneRecord,
+};
 use tacit_study::{Provenance, text};
 
-use super::zone_answers;
+use super::{trials, zone_answers};
 use crate::collector::Client;
 
 pub struct Reported {
@@ -52,7 +54,7 @@ pub fn run(lab: &Lab, wanted: Range<LabTime>, now: LabTime) -> Result<Reported> 
         .iter()
         .map(|node| node_record(lab, node, &rows, &span))
         .collect::<Result<Vec<_>>>()?;
-    let zones = zone_records(lab, &rows, &span)?;
+    let zones = zone_records(lab, &rows, &span, now)?;
 
     let provenance = Provenance::new(
         vec![lab.config.name.clone()],
@@ -70,6 +72,26 @@ pub fn run(lab: &Lab, wanted: Range<LabTime>, now: LabTime) -> Result<Reported> 
     })
 }
 
+/// Only the zones, from `start` until `now`. It reads no samples, and so is quick.
+pub fn of_zones(lab: &Lab, start: LabTime, now: LabTime) -> Result<Vec<ZoneOutcome>> {
+    let span = start..now.just_after();
+    let rows = lab.reports(start - DAY..span.end)?;
+    let record = |node: &NodeEntry| NodeRecord {
+        placement: placement(lab, node, &span),
+        beliefs: beliefs(&rows_of_node(node, &rows)),
+        ..NodeRecord::default()
+    };
+    let answering = lab
+        .roster
+        .nodes
+        .iter()
+        .filter(|node| node.model.is_some() || node.previous.is_some());
+    let nodes = Vec::from_iter(answering.map(record));
+    let zones = zone_records(lab, &rows, &span, now)?;
+    let outcome = |zone| ZoneOutcome::new(&span, &lab.config.time_zone, zone, &nodes);
+    Ok(zones.iter().map(outcome).collect())
+}
+
 /// A retired node took part only if it has a row.
 fn nodes_that_took_part<'a>(lab: &'a Lab, rows: &[ReportRow]) -> Vec<&'a NodeEntry> {
     let has_row = |node: &NodeEntry| rows.iter().any(|row| row.node == Some(node.number));
@@ -83,8 +105,10 @@ fn zone_records<'a>(
     lab: &'a Lab,
     rows: &[ReportRow],
     span: &Range<LabTime>,
+    now: LabTime,
 ) -> Result<Vec<ZoneRecord>> {
     let labels = lab.labels()?;
+    let questions = lab.questions()?;
     let rows_of = |zone: &'a Zone| {
         let rows = rows.iter().filter(|row| span.contains(&row.heard));
         rows.filter(|row| row.event.is_of_zone() && names::same(&row.name, &zone.name))
@@ -96,6 +120,7 @@ fn zone_records<'a>(
         rule: zone.rule,
         models: models_run(lab, rows_of(zone)),
         model_answers: zone_answers::of_zone(&zone.name, rows),
+        trials: trials::of_zone(zone, &questions, &labels, span, now),
     });
     Ok(records.collect())
 }
@@ -106,19 +131,12 @@ fn node_record(
     all_rows: &[ReportRow],
     span: &Range<LabTime>,
 ) -> Result<NodeRecord> {
-    // A collector's stop concerns every node.
-    let rows: Vec<_> = all_rows
-        .iter()
-        .filter(|row| row.node == Some(node.number) || row.event == Event::Stop)
-        .collect();
+    let rows = rows_of_node(node, all_rows);
     let rows_in_span = || rows.iter().copied().filter(|row| span.contains(&row.heard));
     let resets = rows_in_span().filter(|row| row.event == Event::Reset);
-    let placement = node.placement().map(LabTime::ALWAYS, |name| {
-        Some(lab.config.zone(name.as_ref()?).ok()?.name.clone())
-    });
     Ok(NodeRecord {
         name: node.name.clone(),
-        placement: placement.during(span.clone()),
+        placement: placement(lab, node, span),
         packets: count_packets(lab, &rows, &lab.collected_times(node, span)?, span),
         resets: resets.count(),
         models: models_run(lab, rows_in_span()),
@@ -131,6 +149,20 @@ fn node_record(
             is_simulated: node.vitals.is_some_and(|vitals| vitals.is_simulated),
         },
     })
+}
+
+/// A collector's stop concerns every node.
+fn rows_of_node<'a>(node: &NodeEntry, rows: &'a [ReportRow]) -> Vec<&'a ReportRow> {
+    let is_own = |row: &&ReportRow| row.node == Some(node.number) || row.event == Event::Stop;
+    rows.iter().filter(is_own).collect()
+}
+
+/// In the lab's spelling of its zones.
+fn placement(lab: &Lab, node: &NodeEntry, span: &Range<LabTime>) -> Placement {
+    let placement = node.placement().map(LabTime::ALWAYS, |name| {
+        Some(lab.config.zone(name.as_ref()?).ok()?.name.clone())
+    });
+    placement.during(span.clone())
 }
 
 /// The sink's belief counts from when it heard, so a delay includes the link's.

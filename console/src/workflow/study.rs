@@ -1,7 +1,9 @@
 //! Comparing schemes, and storing the models of any result.
 
 use color_eyre::eyre::{Result, ensure};
-use tacit_lab::Lab;
+use tacit_lab::{Config, Lab};
+use tacit_recording::time::LabTime;
+use tacit_study::upkeep::{self, Deployed, Upkeep};
 use tacit_study::{OnProgress, Options, Provenance, SchemeResult, Study, Thresholds};
 
 use super::source::Selection;
@@ -22,6 +24,28 @@ pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Studied> {
         provenance: experiment.provenance(),
         home: experiment.home(),
     })
+}
+
+/// What `questions` a day would have made of the models that `train` chooses after the first days.
+pub fn upkeep(experiment: &Experiment, questions: usize, watch: OnProgress) -> Result<Upkeep> {
+    let Experiment {
+        recording, options, ..
+    } = experiment;
+    let first_days = LabTime::MIN..upkeep::end_of_first_days(recording)?;
+    let mut early = Experiment::of_files(recording.clone(), Vec::new());
+    early.options = options.clone();
+    for node in &mut early.recording.nodes {
+        *node = node.during(&first_days);
+    }
+    let first = Deployed::all_in(&train::run(&early, &|_| true)?.model_file(&early));
+
+    let config = experiment
+        .home()
+        .map_or_else(|_| Config::default(), |home| home.lab.config);
+    let hours = config.question_hours;
+    Ok(upkeep::simulate(
+        &first, recording, questions, hours, options, watch,
+    )?)
 }
 
 impl Studied {

@@ -4,11 +4,13 @@ use color_eyre::eyre::Result;
 use serde_json::json;
 use tacit_learn::SavedModel;
 use tacit_study::model_file::ModelFile;
+use tacit_study::upkeep::{Deployed, Verdict};
 use tacit_study::{
     Candidate, Deployment, NodeTraining, OnProgress, Provenance, Training, ZoneCandidate,
     ZoneTraining,
 };
 
+use super::retrain::{self, Contest};
 use super::{Experiment, Home, NotStorable};
 use crate::collector::{ModelChoice, Request};
 
@@ -19,6 +21,10 @@ pub struct Trained {
     pub stored: Vec<ModelChoice>,
     /// The lab that keeps the models.
     pub home: Result<Home, NotStorable>,
+    /// The chosen models against those that run, for each zone that has labels to compare them on.
+    pub contests: Vec<Contest>,
+    /// The zones that keep what they run, since what was chosen for them is worse.
+    pub held_back: Vec<String>,
     /// Whoever names a model gets it, however it scores.
     are_models_named: bool,
 }
@@ -30,9 +36,20 @@ pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Trained> {
         provenance: experiment.provenance(),
         stored: Vec::new(),
         home: experiment.home(),
+        contests: Vec::new(),
+        held_back: Vec::new(),
         are_models_named: !experiment.options.models.is_empty(),
     };
-    if trained.home.is_ok() {
+    if let Ok(home) = &trained.home {
+        let chosen = Deployed::all_in(&trained.model_file(experiment));
+        trained.contests = retrain::against_running(&chosen, experiment, &home.lab)?;
+        if !trained.are_models_named && experiment.options.schemes.is_empty() {
+            let worse = trained
+                .contests
+                .iter()
+                .filter(|contest| contest.verdict() == Some(Verdict::Worse));
+            trained.held_back = worse.map(|contest| contest.zone.clone()).collect();
+        }
         trained.stored = trained.store_chosen()?;
     }
     Ok(trained)
@@ -91,14 +108,21 @@ impl Trained {
 
     fn store_chosen(&self) -> Result<Vec<ModelChoice>> {
         let mut stored = Vec::new();
-        let nodes = self.training.nodes.iter();
+        let is_wanted =
+            |zone: Option<&String>| zone.is_none_or(|zone| !self.held_back.contains(zone));
+        let nodes = self
+            .training
+            .nodes
+            .iter()
+            .filter(|node| is_wanted(node.zone.as_ref()));
         for node in nodes.filter(|node| !self.is_up_to_zone(&node.name)) {
             if let Some(chosen) = self.chosen(node) {
                 stored.push(self.store(&node.name, &node.candidates[chosen])?);
             }
         }
         stored.extend(self.release_old_members(&stored)?);
-        for zone in &self.training.zones {
+        let zones = self.training.zones.iter();
+        for zone in zones.filter(|zone| is_wanted(Some(&zone.name))) {
             if let Some(chosen) = self.chosen_for_zone(zone) {
                 stored.extend(self.store_for_zone(&zone.candidates[chosen])?);
             }

@@ -10,8 +10,10 @@ use tacit_learn::score::NumberScore;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Placement, Timeline};
 
+pub use crate::day_scores::DayScore;
 use crate::text;
 pub use crate::track_record::TrackRecord;
+use crate::upkeep::{Estimate, Trial};
 pub use crate::vitals::{VitalsOutcome, VitalsRecord};
 
 const JSON_TIME_FORMAT: &str = "%FT%T%:z";
@@ -55,6 +57,8 @@ pub struct ZoneRecord {
     pub models: Vec<String>,
     /// `None` while it had no such model, and so followed its rule.
     pub model_answers: Timeline<Option<ModelAnswer>>,
+    /// The random questions about it.
+    pub trials: Vec<Trial>,
 }
 
 /// What the sink believed of a zone that one model spans.
@@ -108,10 +112,13 @@ pub struct ZoneOutcome {
     pub degraded_s: f64,
     #[serde(flatten)]
     pub record: TrackRecord,
+    pub days: Vec<DayScore>,
+    /// Of its accuracy, from the random questions.
+    pub estimate: Option<Estimate>,
     #[serde(skip)]
     pub(crate) truth: Timeline<Mark>,
     #[serde(skip)]
-    pub(crate) belief: Timeline<Belief>,
+    pub belief: Timeline<Belief>,
     #[serde(skip)]
     pub(crate) is_degraded: Timeline<bool>,
 }
@@ -150,8 +157,26 @@ impl NodeOutcome {
     }
 }
 
+impl ZoneRecord {
+    pub(crate) fn track_record(
+        &self,
+        span: &Range<LabTime>,
+        belief: &Timeline<Belief>,
+    ) -> TrackRecord {
+        match &self.classes[..] {
+            [] => TrackRecord::of_numbers(span, belief, &self.truth),
+            classes => TrackRecord::of_classes(span, belief, &self.truth, classes),
+        }
+    }
+}
+
 impl ZoneOutcome {
-    fn new(span: &Range<LabTime>, zone: &ZoneRecord, nodes: &[NodeRecord]) -> Self {
+    pub fn new(
+        span: &Range<LabTime>,
+        time_zone: &TimeZone,
+        zone: &ZoneRecord,
+        nodes: &[NodeRecord],
+    ) -> Self {
         let while_there = |node: &NodeRecord| {
             let beliefs_if_there = |name: &str| (name == zone.name).then_some(&node.beliefs);
             node.placement.follow(beliefs_if_there)
@@ -185,10 +210,9 @@ impl ZoneOutcome {
             name: zone.name.clone(),
             classes: zone.classes.clone(),
             rule: zone.rule,
-            record: match &zone.classes[..] {
-                [] => TrackRecord::of_numbers(span, &belief, &zone.truth),
-                classes => TrackRecord::of_classes(span, &belief, &zone.truth, classes),
-            },
+            record: zone.track_record(span, &belief),
+            days: DayScore::all(span, time_zone, zone, &belief),
+            estimate: Estimate::of(&zone.trials),
             truth: zone.truth.clone(),
             belief,
         }
@@ -205,6 +229,21 @@ impl ZoneOutcome {
             self.name,
             text::constant(&score),
             text::error(score.mae)
+        ))
+    }
+
+    /// `None` until a random question about it has an answer.
+    pub fn estimate_sentence(&self) -> Option<String> {
+        let estimate = self.estimate?;
+        let right = if self.record.is_of_numbers {
+            "within 1"
+        } else {
+            "right"
+        };
+        Some(format!(
+            "In {}, the sink was {right} {estimate} of the time that was asked about, by {}.",
+            self.name,
+            estimate.basis()
         ))
     }
 
@@ -238,7 +277,7 @@ impl Deployment {
                 .collect(),
             zones: zones
                 .iter()
-                .map(|zone| ZoneOutcome::new(&span, zone, nodes))
+                .map(|zone| ZoneOutcome::new(&span, &time_zone, zone, nodes))
                 .collect(),
             span,
             time_zone,

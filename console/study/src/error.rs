@@ -42,6 +42,16 @@ pub enum Error {
          the models of a number, and `tacit study --presence` studies whether anybody is there"
     )]
     NumbersInStudy,
+    #[error(
+        "--questions takes four labelled days to train on and more to ask about, and there are \
+         {0}. Label more days, or leave it out"
+    )]
+    TooFewDaysForUpkeep(usize),
+    #[error(
+        "no model could be trained on the first four labelled days, so there is none to keep up. \
+         Choose later days with --from, or leave out --questions"
+    )]
+    NoFirstModels,
     #[error("nothing could be compared. {}", .notes.join(" "))]
     NothingToCompare { notes: Vec<String> },
     #[error("could not start threads: {0}. Close other programs, or set RAYON_NUM_THREADS=1")]

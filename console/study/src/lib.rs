@@ -8,6 +8,7 @@
 mod attempts;
 mod channels;
 mod cost;
+mod day_scores;
 pub mod deployment;
 mod energy;
 mod error;
@@ -40,6 +41,7 @@ mod thresholds;
 mod track_record;
 mod traffic;
 mod train;
+pub mod upkeep;
 mod vitals;
 mod vote;
 mod zone;

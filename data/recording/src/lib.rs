@@ -30,7 +30,9 @@ pub mod time;
 mod timeline;
 pub mod unit;
 
-pub use dataset::{Alignment, Column, Dataset, DatasetError, Target, Watch, class_count};
+pub use dataset::{
+    ANSWER_WEIGHT, Alignment, Column, Dataset, DatasetError, Target, Watch, class_count,
+};
 pub use encoding::Encoding;
 pub use export::{EdgeImpulseSample, LabelColumn, write_labels, write_table};
 pub use findings::{Findings, Skipped};

@@ -36,10 +36,10 @@ impl Mark {
         }
     }
 
-    /// The class that a model may be scored against. One that came from a cluster is no test.
+    /// The class that a model may be scored against. See [`Origin::is_test`].
     pub fn truth(&self) -> Option<&str> {
         match self {
-            Self::Class(class, origin) if *origin != Origin::Cluster => Some(class),
+            Self::Class(class, origin) if origin.is_test() => Some(class),
             _ => None,
         }
     }

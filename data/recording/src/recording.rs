@@ -77,6 +77,16 @@ pub enum Origin {
     Simulated,
     /// A named cluster. Good for training, and never used as test truth.
     Cluster,
+    /// A person's answer to a question about one moment. It weighs more in training. It is no test
+    /// truth either, since many questions go where a model is unsure.
+    Answer,
+}
+
+impl Origin {
+    /// Whether a score may count such labels.
+    pub fn is_test(self) -> bool {
+        !matches!(self, Self::Cluster | Self::Answer)
+    }
 }
 
 /// The order of classes everywhere: numbers by value, then names by letter.
@@ -109,6 +119,26 @@ impl Recording {
 }
 
 impl NodeLog {
+    /// With only the samples in `span`.
+    pub fn during(&self, span: &Range<LabTime>) -> Self {
+        let start = self.times.partition_point(|&time| time < span.start);
+        let end = self.times.partition_point(|&time| time < span.end);
+        let rows = start..end.max(start);
+        let cut = |channel: &Channel| Channel {
+            name: channel.name.clone(),
+            unit: channel.unit.clone(),
+            values: channel.values[rows.clone()].to_vec(),
+            ..*channel
+        };
+        Self {
+            name: self.name.clone(),
+            zone: self.zone.clone(),
+            earlier_zones: self.earlier_zones.clone(),
+            channels: self.channels.iter().map(cut).collect(),
+            times: self.times[rows].to_vec(),
+        }
+    }
+
     /// The median time between samples.
     pub fn period(&self) -> Option<Length> {
         steps::period(&self.times)

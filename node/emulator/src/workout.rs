@@ -147,6 +147,7 @@ fn overlapping_classes(channels: &[Channel]) -> Dataset {
         target: Target {
             labels: (0..ROWS).map(|row| Some(Label(class_of(row)))).collect(),
             proposed: vec![false; ROWS],
+            weights: Vec::new(),
             classes: (0..CLASSES).map(|class| class.to_string()).collect(),
             numbers: Vec::new(),
         },

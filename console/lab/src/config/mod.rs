@@ -21,7 +21,7 @@ use crate::{FORMAT, names};
 const DEFAULT_NAME: &str = "lab";
 
 /// What a new file has above each of these keys.
-const COMMENTS: [(&str, &str); 5] = [
+const COMMENTS: [(&str, &str); 6] = [
     (
         "format",
         "# A Tacit lab. Links that are added here by hand start with the next collector.\n",
@@ -39,6 +39,10 @@ const COMMENTS: [(&str, &str); 5] = [
         "long_label",
         "\n# A label that nobody confirms for this long is queried.\n",
     ),
+    (
+        "questions",
+        "\n# How many to ask a day once nodes run models, or 0 for none, and about which hours.\n",
+    ),
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +59,10 @@ pub struct Config {
     pub heartbeat: Length,
     #[serde(with = "crate::time::in_words")]
     pub long_label: Length,
+    /// In a day, over all zones.
+    pub questions: u8,
+    /// From the first up to the second, which may be on the next day.
+    pub question_hours: [u8; 2],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub zones: Vec<Zone>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -78,6 +86,8 @@ impl Default for Config {
             period: 30 * SECOND,
             heartbeat: HOUR,
             long_label: 4 * HOUR,
+            questions: 4,
+            question_hours: [7, 22],
             zones: Vec::new(),
             links: Vec::new(),
         }
@@ -153,6 +163,10 @@ impl Config {
 
     fn check(&self) -> Result<(), ContentError> {
         NodeSettings::new(self.period, self.heartbeat).check()?;
+        let [first_hour, end_hour] = self.question_hours;
+        if first_hour >= 24 || end_hour > 24 || first_hour == end_hour {
+            return Err(ContentError::QuestionHours);
+        }
         let mut seen = HashSet::new();
         for zone in &self.zones {
             zone.check()?;

@@ -21,6 +21,8 @@ pub enum Action {
     /// Not watching.
     Unwatch,
     Exclude,
+    /// The person could not answer a question about this moment. No label changes.
+    Skip,
     Undo,
     /// The collector stopped, and all open labels end.
     Stop,
@@ -61,7 +63,7 @@ impl LabelEvent {
         match self.action {
             Action::Label | Action::Away => Mark::Class(self.class.as_str().into(), self.origin),
             Action::Exclude => Mark::Excluded,
-            Action::Unwatch | Action::Undo | Action::Stop => Mark::Unknown,
+            Action::Unwatch | Action::Skip | Action::Undo | Action::Stop => Mark::Unknown,
         }
     }
 
@@ -109,7 +111,7 @@ impl LabelEvent {
 }
 
 /// A spreadsheet may have saved a number with a decimal comma, which no name has.
-fn class_in(field: &str) -> String {
+pub(crate) fn class_in(field: &str) -> String {
     match field.parse::<LabelNumber>() {
         Ok(number) if field.contains(',') => number.to_string(),
         _ => names::sanitise(field),

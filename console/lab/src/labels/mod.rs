@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
+pub(crate) use event::class_in;
 pub use event::{Action, HEADER, LabelEvent};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Origin, Timeline, ZoneLog};
@@ -111,11 +112,23 @@ impl Labels {
             .any(|event| event.origin == Origin::Person && names::same(&event.zone, zone))
     }
 
+    /// Whether the question about `zone` at `time` was.
+    pub(crate) fn was_skipped(&self, zone: &str, time: LabTime) -> bool {
+        self.events.iter().any(|event| {
+            event.action == Action::Skip && event.start == time && names::same(&event.zone, zone)
+        })
+    }
+
     /// The last event of a person's that still stands.
     pub fn undoable(&self) -> Option<&LabelEvent> {
         self.events
             .iter()
-            .filter(|event| matches!(event.origin, Origin::Person | Origin::Cluster))
+            .filter(|event| {
+                matches!(
+                    event.origin,
+                    Origin::Person | Origin::Cluster | Origin::Answer
+                )
+            })
             .rfind(|event| event.action != Action::Stop)
     }
 
@@ -139,6 +152,7 @@ impl Labels {
         for event in &events[painted..] {
             match event.action {
                 Action::Stop => self.end_open_labels(event.start),
+                Action::Skip => {}
                 _ => self.paint(event),
             }
         }

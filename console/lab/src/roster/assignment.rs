@@ -13,6 +13,11 @@ impl NodeEntry {
         id.filter(|&id| id != FULL)
     }
 
+    /// The id of the model that it runs or is being sent, unless it streams.
+    pub fn assigned_model(&self) -> Option<&str> {
+        self.model.as_deref().filter(|&id| id != FULL)
+    }
+
     /// Whether the stored model `id` was chosen for it, or is what it runs or ran before.
     pub fn was_given(&self, id: &str) -> bool {
         let given = [&self.trained, &self.model, &self.previous];

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 use tacit_recording::time::LabTime;
-use tacit_recording::{Dataset, Origin, Span};
+use tacit_recording::{Dataset, Span};
 
 /// A stay in one cluster, from `start` up to but not including `end`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -21,7 +21,7 @@ impl Stay {
         let overlaps = labelled[first_overlap..]
             .iter()
             .take_while(|span| span.start < self.end)
-            .filter(|span| span.origin != Origin::Cluster);
+            .filter(|span| span.origin.is_test());
 
         let mut parts = Vec::new();
         let mut start = self.start;

@@ -9,7 +9,6 @@ use super::lasting::{has_true_zero, lasting_traces};
 use super::memory::{Channel, best_smoothings, recent_traces};
 use super::{Features, Senses};
 use crate::Rows;
-use crate::dwell::Dwell;
 use crate::samples::{Samples, Subsample};
 
 /// Neighbouring rows are much alike, so this many say nearly all that the rest would.
@@ -37,7 +36,7 @@ impl Design {
     /// Looks at no label but those of `rows`. No trace lags by more than `max_lag` samples.
     pub fn choose(samples: &Samples, rows: &[usize], features: Features, max_lag: u16) -> Self {
         let subsample = &samples.subsample(rows, SUBSAMPLE_ROWS);
-        let dwell = &Dwell::of(&samples.labels(rows));
+        let dwell = &samples.dwell(rows);
         let channels: Vec<_> = (0..samples.sensors())
             .map(|source| Channel::of(samples, subsample, source))
             .collect();

@@ -190,6 +190,7 @@ mod tests {
             target: Target {
                 labels: labels(&text.replace('p', "1")),
                 proposed: text.chars().map(|class| class == 'p').collect(),
+                weights: Vec::new(),
                 classes: vec!["0".into(), "1".into()],
                 numbers: Vec::new(),
             },

@@ -24,7 +24,10 @@ impl SinkFit {
     pub fn new(dataset: &Dataset, rows: &[usize], features: Features, max_lag: u16) -> Self {
         let map = FeatureMap::choose(dataset, rows, features, max_lag);
         let selection = map
-            .table(dataset, &evenly_spread(rows, MAX_ROWS))
+            .table(
+                dataset,
+                &evenly_spread(&dataset.target.weighted(rows), MAX_ROWS),
+            )
             .select_all();
         Self { map, selection }
     }

@@ -7,7 +7,6 @@ use super::budget::fit_within;
 use super::recipe::{Recipe, max_delay_samples, max_lag};
 use super::rule::Ladder;
 use crate::Scheme;
-use crate::dwell::Dwell;
 use crate::features::{Design, smoothing_lag};
 use crate::quantise::{QuantiseError, parse, with_rule};
 use crate::samples::Samples;
@@ -58,7 +57,7 @@ pub fn train_unsettled(
     let patience = max_delay_samples(recipe.max_delay, period) - smoothing_lag(model.traces());
     let ladder = match recipe.scheme {
         Scheme::Settled if patience > 0 => {
-            let dwell = Dwell::of(&samples.labels(rows));
+            let dwell = samples.dwell(rows);
             Ladder::of_evidence(samples, rows, &model, &dwell, patience)
         }
         Scheme::Debounced => Ladder::of_hold_times(patience),

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tacit_learn::cluster::{Centre, Method};
 use tacit_protocol::BoardSpec;
 use tacit_recording::time::LabTime;
-use tacit_recording::{Dataset, Origin, ZoneLog};
+use tacit_recording::{Dataset, ZoneLog};
 
 use super::wording::{coordinates, describe_timing, print_quality, warn_if_slow};
 use crate::cli::output::table::{Table, left, right};
@@ -225,7 +225,7 @@ impl Report<'_> {
         for (label, &row_cluster) in labels.zip(&self.clustered.clustering.membership) {
             if row_cluster == Some(cluster)
                 && let Some(label) = label
-                && label.origin != Origin::Cluster
+                && label.origin.is_test()
             {
                 *counts.entry(&*label.class).or_default() += 1;
             }

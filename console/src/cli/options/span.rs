@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use color_eyre::eyre::{Result, bail, ensure};
 use jiff::tz::TimeZone;
+use tacit_recording::Recording;
 use tacit_recording::time::LabTime;
-use tacit_recording::{NodeLog, Recording};
 
 #[derive(clap::Args)]
 pub struct SpanArgs {
@@ -46,7 +46,7 @@ impl SpanArgs {
         let whole = Extent::of(recording).ok_or(tacit_study::Error::NoSamples)?;
         let span = self.within(recording)?;
         for node in &mut recording.nodes {
-            keep_samples(node, &span);
+            *node = node.during(&span);
         }
         recording.nodes.retain(|node| !node.times.is_empty());
 
@@ -58,15 +58,6 @@ impl SpanArgs {
                 whole.describe(zone)
             ),
         }
-    }
-}
-
-fn keep_samples(node: &mut NodeLog, span: &Range<LabTime>) {
-    let start = node.times.partition_point(|&time| time < span.start);
-    let end = node.times.partition_point(|&time| time < span.end);
-    node.times = node.times[start..end].to_vec();
-    for channel in &mut node.channels {
-        channel.values = channel.values[start..end].to_vec();
     }
 }
 

@@ -8,6 +8,8 @@ mod menu;
 mod number_pad;
 mod page;
 mod popup;
+mod questions;
+mod retraining;
 mod scroll;
 mod topics;
 
@@ -17,4 +19,6 @@ pub use help::Help;
 pub use menu::Menu;
 pub use number_pad::NumberPad;
 pub use page::Page;
+pub use questions::Questions;
+pub use retraining::Retraining;
 pub use topics::Topics;

@@ -6,6 +6,7 @@ mod models;
 mod progress;
 mod tails;
 mod throttle;
+mod upkeep;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ pub use links::{BrokerSurvey, LinkChoices};
 pub use models::Training;
 pub use progress::{JobProgress, Task};
 use tacit_lab::links::MqttConfig;
-use tacit_lab::{Lab, Labels, NodeEntry, NodeNumber};
+use tacit_lab::{Lab, Labels, NodeEntry, NodeNumber, Question};
 use tacit_learn::Scheme;
 use tacit_link::mqtt::Survey;
 use tacit_protocol::BoardSpec;
@@ -23,10 +24,13 @@ use tacit_recording::NodeLog;
 use tacit_recording::time::{LabTime, Length};
 pub use tails::FollowedTail;
 pub use throttle::{RefreshThrottle, Urgency};
+pub use upkeep::{CONTEXT, Days, Posed, Sitting};
 
 use super::results::{ClusterSettings, NodeClusters};
 use crate::collector::ModelChoice;
 use crate::review::{Heard, Overview, Scan};
+use crate::workflow::questions::Extra;
+use crate::workflow::retrain::Retrained;
 use crate::workflow::study::Studied;
 use crate::workflow::train::Trained;
 
@@ -71,6 +75,18 @@ pub enum Job {
         studied: Arc<Studied>,
         index: usize,
     },
+    ReadDays {
+        now: LabTime,
+    },
+    /// Today's if they are due, or else the `extra` ones.
+    DrawQuestions {
+        now: LabTime,
+        extra: Option<Extra>,
+    },
+    ReadQuestions {
+        now: LabTime,
+    },
+    Retrain,
     FindLinks,
     StartSurvey(Box<MqttConfig>),
     /// Closing its connection may wait for the network.
@@ -104,6 +120,10 @@ pub enum Outcome {
     ModelStored(Result<ModelChoice>),
     ZoneCandidateStored(Result<Vec<ModelChoice>>),
     StudyResultStored(Result<Vec<ModelChoice>>),
+    DaysRead(Result<Days>),
+    QuestionsDrawn(Result<Vec<Question>>),
+    QuestionsRead(Result<Sitting>),
+    Retrained(Result<Retrained>),
     LinksFound(LinkChoices),
     SurveyStarted(Result<BrokerSurvey>),
     SurveyEnded,
@@ -172,6 +192,12 @@ impl Job {
             Self::StoreStudyResult { studied, index } => {
                 Outcome::StudyResultStored(studied.store(index))
             }
+            Self::ReadDays { now } => Outcome::DaysRead(upkeep::days(folder, now)),
+            Self::DrawQuestions { now, extra } => {
+                Outcome::QuestionsDrawn(upkeep::draw(folder, now, extra.as_ref()))
+            }
+            Self::ReadQuestions { now } => Outcome::QuestionsRead(upkeep::sitting(folder, now)),
+            Self::Retrain => Outcome::Retrained(upkeep::retrain(folder, progress)),
             Self::FindLinks => Outcome::LinksFound(LinkChoices::find(folder)),
             Self::StartSurvey(broker) => Outcome::SurveyStarted(BrokerSurvey::start(lab, broker)),
             Self::EndSurvey(survey) => {

@@ -67,6 +67,19 @@ pub fn train(folder: &Path, scheme: Option<Scheme>, progress: &JobProgress) -> R
             );
         }
     }
+    for contest in &trained.contests {
+        let nodes = lab
+            .roster
+            .nodes
+            .iter()
+            .filter(|node| node.is_in(&contest.zone));
+        for node in nodes {
+            if let Some(NodeResults { advice, .. }) = results.get_mut(&node.number) {
+                let is_held_back = trained.held_back.contains(&contest.zone);
+                advice.add_contest(contest, is_held_back, &lab.config.time_zone);
+            }
+        }
+    }
     Ok(Training {
         trained: Arc::new(trained),
         results,

@@ -9,11 +9,11 @@ use tacit_lab::Step;
 
 use super::binding::{Binding, Group, Scope};
 use crate::ui::action::Action::{
-    self, Clusters, Collect, Console, Label, Node, Proposal, Review, Study, Train,
+    self, Clusters, Collect, Console, Label, Node, Proposal, Review, Study, Train, Upkeep,
 };
 use crate::ui::action::{
     ClustersAction, CollectAction, ConsoleAction, LabelAction, Move, NodeAction, ProposalAction,
-    ReviewAction, StudyAction, TrainAction,
+    ReviewAction, StudyAction, TrainAction, UpkeepAction,
 };
 use crate::ui::movement::{Direction, Zoom};
 use crate::ui::screen::Screen;
@@ -310,6 +310,10 @@ fn everywhere() -> Group {
             Binding::new("u", "Upload each node's recommended model")
                 .footer("upload")
                 .key(Char('u'), Train(TrainAction::UploadRecommended)),
+            Binding::new("Q", "Answer today's questions")
+                .key(Char('Q'), Upkeep(UpkeepAction::OpenQuestions)),
+            Binding::new("R", "Retrain, and compare with what runs")
+                .key(Char('R'), Upkeep(UpkeepAction::Retrain)),
             Binding::new("/", "Search nodes by name, zone or state")
                 .key(Char('/'), Console(ConsoleAction::OpenSearch)),
             Binding::new("!", "Alerts and links in full")

@@ -1,6 +1,6 @@
 //! The next step, for whoever does not know it yet. Keys stand in backticks.
 
-use tacit_lab::{FULL, NodeEntry};
+use tacit_lab::NodeEntry;
 use tacit_sink::{NodeView, Upload};
 
 use super::Activity;
@@ -54,6 +54,9 @@ fn next_in_loop(shared: &Shared, activity: &Activity) -> Option<&'static str> {
         _ if nodes.iter().any(is_uploading) => {
             "Uploading. Each node must then score test samples exactly as the console does."
         }
+        Screen::Live if any_model && shared.days.days.has_questions => {
+            "A few questions wait. `Q` asks them, and `R` then retrains."
+        }
         Screen::Live if any_model && is_demo => {
             "The nodes now speak only when their answer changes. `tab` shows the Study."
         }
@@ -77,7 +80,7 @@ fn next_in_loop(shared: &Shared, activity: &Activity) -> Option<&'static str> {
 }
 
 fn is_assigned_model(node: &NodeView) -> bool {
-    node.entry.model.as_ref().is_some_and(|model| model != FULL)
+    node.entry.assigned_model().is_some()
 }
 
 fn has_model_to_upload(node: &NodeView) -> bool {

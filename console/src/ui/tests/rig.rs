@@ -189,6 +189,8 @@ impl Rig {
                 ..
             })
             | Request::AcceptSpans { .. }
+            | Request::AddQuestions(_)
+            | Request::Answer { .. }
             | Request::SetZone(_)
             | Request::SetTrained(_)
             | Request::Undo => self.collector.answer(request)?.into_done(),

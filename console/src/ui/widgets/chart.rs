@@ -65,6 +65,26 @@ pub fn draw_strips<'a>(
     }
 }
 
+/// From top to bottom at `time`, in the cells that are still blank.
+pub fn draw_line_behind(
+    frame: &mut Frame,
+    area: Rect,
+    axis: TimeAxis,
+    time: LabTime,
+    symbol: &str,
+) {
+    let Some(column) = axis.column(time) else {
+        return;
+    };
+    let line = Rect::new(area.x + column, area.y, 1, area.height);
+    for position in line.intersection(area).positions() {
+        let cell = &mut frame.buffer_mut()[position];
+        if cell.symbol() == " " {
+            cell.set_symbol(symbol).set_style(theme::ACCENT);
+        }
+    }
+}
+
 pub struct Chart<'a> {
     pub samples: &'a NodeLog,
     /// Samples further apart are not joined.

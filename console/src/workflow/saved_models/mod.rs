@@ -7,6 +7,7 @@ use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure, eyre};
 use serde_json::Value;
+pub use stored::assigned;
 use stored::{current, latest_of, named, of_stored, of_stored_zone};
 pub use storing::store;
 use tacit_lab::{Lab, StoredModel, StoredZoneModel};

@@ -26,11 +26,34 @@ pub fn current(lab: &Lab) -> Result<ModelFile> {
 
 /// A node that serves a zone's model brings all of that model.
 pub fn latest_of(lab: &Lab, nodes: &[&NodeEntry]) -> Result<ModelFile> {
+    let file = of_nodes(lab, nodes, NodeEntry::latest_model)?;
+    ensure!(
+        !file.is_empty(),
+        "there is no model yet for {}. Run `tacit train` first",
+        match nodes {
+            [only] => &only.name,
+            _ => "any node of the lab",
+        }
+    );
+    Ok(file)
+}
+
+/// What the nodes have been given to run, which may be nothing.
+pub fn assigned(lab: &Lab) -> Result<ModelFile> {
+    let nodes = Vec::from_iter(lab.roster.nodes.iter().filter(|node| !node.retired));
+    of_nodes(lab, &nodes, NodeEntry::assigned_model)
+}
+
+fn of_nodes(
+    lab: &Lab,
+    nodes: &[&NodeEntry],
+    id_of: fn(&NodeEntry) -> Option<&str>,
+) -> Result<ModelFile> {
     let mut file = empty_file(Some(lab));
     let mut zone_models: Vec<StoredZoneModel> = Vec::new();
     let mut idle: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for node in nodes {
-        let Some(id) = node.latest_model() else {
+        let Some(id) = id_of(node) else {
             continue;
         };
         let stored = lab.model(id)?;
@@ -52,15 +75,6 @@ pub fn latest_of(lab: &Lab, nodes: &[&NodeEntry]) -> Result<ModelFile> {
     for stored in &zone_models {
         add_zone(&mut file, stored, Some(lab));
     }
-
-    ensure!(
-        !file.is_empty(),
-        "there is no model yet for {}. Run `tacit train` first",
-        match nodes {
-            [only] => &only.name,
-            _ => "any node of the lab",
-        }
-    );
     Ok(file)
 }
 

@@ -4,8 +4,8 @@ use jiff::civil::Date;
 use serde::Serialize;
 use tacit_learn::Timetable;
 use tacit_learn::score::Deviation;
+use tacit_recording::LabelNumber;
 use tacit_recording::time::LabTime;
-use tacit_recording::{LabelNumber, Origin};
 
 use super::scores::{Trial, monday, stretches};
 use crate::NumberBaseline;
@@ -91,7 +91,7 @@ impl Trial<'_> {
             .iter()
             .zip(spans)
             .filter_map(|(&time, (truth, answer))| {
-                let truth = truth.filter(|truth| truth.origin != Origin::Cluster)?;
+                let truth = truth.filter(|truth| truth.origin.is_test())?;
                 let pair =
                     LabelNumber::value_of(&truth.class).zip(LabelNumber::value_of(&answer?.class));
                 Some((time, pair?))

@@ -12,7 +12,7 @@ use tacit_learn::fusion::class_label;
 use tacit_learn::score::{Confusion, Events};
 use tacit_protocol::Label;
 use tacit_recording::time::{LabTime, Length};
-use tacit_recording::{Origin, ZoneLog, class_count, compare_classes};
+use tacit_recording::{ZoneLog, class_count, compare_classes};
 
 use super::NumberScores;
 
@@ -159,7 +159,7 @@ impl Trial<'_> {
             .zip(self.answers.along(self.times));
         for (&time, (truth, answer)) in self.times.iter().zip(spans) {
             if let Some((truth, answer)) = truth.zip(answer)
-                && truth.origin != Origin::Cluster
+                && truth.origin.is_test()
                 && let Some(given) = label_among(classes, &answer.class)
                 && let Some(truth) = label_among(classes, &truth.class)
             {

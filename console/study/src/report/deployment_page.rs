@@ -6,7 +6,7 @@ use super::figures::{supply_svg, zone_history_svg};
 use super::files::{Report, ReportError};
 use super::grid::Grid;
 use super::page::{Page, SIMULATED_NOTE};
-use super::tables::{number_record_grid, packet_grid, record_grid, vitals_grid};
+use super::tables::{day_grid, number_record_grid, packet_grid, record_grid, vitals_grid};
 use crate::Provenance;
 use crate::deployment::{Deployment, NodeOutcome, ZoneOutcome};
 
@@ -28,6 +28,7 @@ pub fn of_deployment(
     page.table(&packet_grid(deployment));
 
     add_scores(&mut page, deployment);
+    add_days(&mut page, deployment);
     add_vitals(&mut page, deployment)?;
 
     for (number, zone) in (1..).zip(&deployment.zones) {
@@ -80,6 +81,35 @@ fn add_scores(page: &mut Page, deployment: &Deployment) {
     {
         page.note(&warning);
     }
+}
+
+fn add_days(page: &mut Page, deployment: &Deployment) {
+    let grid = day_grid(deployment);
+    if grid.rows.is_empty() {
+        return;
+    }
+    page.section(
+        "Day by day",
+        "Against the labels where there are any, and in the questions that were drawn at random. A \
+         number is right if it is within 1. An estimate's range holds nine times in ten, whatever \
+         the skipped questions would have shown.",
+    );
+    page.table(&grid);
+    for sentence in deployment
+        .zones
+        .iter()
+        .filter_map(ZoneOutcome::estimate_sentence)
+    {
+        page.paragraph(&sentence);
+    }
+    let days = deployment.zones.iter().flat_map(|zone| {
+        zone.days.iter().map(|day| {
+            let mut fields = json!(day);
+            fields["zone"] = json!(zone.name);
+            fields
+        })
+    });
+    page.attach("days.csv", Grid::of_json(days).csv());
 }
 
 fn add_vitals(page: &mut Page, deployment: &Deployment) -> Result<(), ReportError> {

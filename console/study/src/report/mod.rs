@@ -19,7 +19,7 @@ pub use grid::Grid;
 pub use predictions::{holds_predictions, write_predictions};
 pub use study_page::of_study;
 pub use tables::{
-    baseline_grid, candidate_grid, choice_grid, confusion_grid, cost_grids, highlights,
+    baseline_grid, candidate_grid, choice_grid, confusion_grid, cost_grids, day_grid, highlights,
     number_record_grid, packet_grid, paper_grid, record_grid, score_grid, threshold_grid,
-    vitals_grid, zone_grid,
+    upkeep_grid, vitals_grid, zone_grid,
 };

@@ -6,6 +6,7 @@ use super::files::{Report, ReportError};
 use super::page::{Page, SIMULATED_NOTE};
 use super::tables::{
     baseline_grid, confusion_grid, cost_grids, highlights, paper_grid, score_grid, threshold_grid,
+    upkeep_grid,
 };
 use super::{captions, study_csv};
 use crate::{Options, Provenance, Score, Study};
@@ -51,6 +52,10 @@ pub fn of_study(
     add_deciding_test(&mut page, study);
     add_trade_off(&mut page, study)?;
     add_highlights(&mut page, study, options);
+    if let Some(upkeep) = &study.upkeep {
+        page.section("Upkeep", &upkeep.method());
+        page.table(&upkeep_grid(upkeep));
+    }
 
     add_reproduction(&mut page, study);
     add_packets(&mut page, study)?;

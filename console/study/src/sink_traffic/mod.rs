@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use tacit_learn::{Input, Model, SavedModel, Scheme};
 use tacit_protocol::Label;
-use tacit_recording::{Dataset, Origin, Recording};
+use tacit_recording::{Dataset, Recording};
 
 use crate::node_columns::NodeColumns;
 use crate::replay::{NO_ROW, Replay, Transmission};
@@ -189,7 +189,7 @@ fn ideal_packets(node: &NodeColumns, dataset: &Dataset, recording: &Recording) -
     let mut last_class = None;
     for (row, span) in zone.along(&dataset.times).enumerate() {
         let Some(span) = span else { continue };
-        let is_new_event = span.origin != Origin::Cluster && last_class != Some(&span.class);
+        let is_new_event = span.origin.is_test() && last_class != Some(&span.class);
         if is_new_event && node.is_complete(row) {
             events += 1;
             last_class = Some(&span.class);

@@ -28,6 +28,7 @@ use crate::node_columns::NodeColumns;
 use crate::node_data::NodeData;
 use crate::progress::ProgressCounter;
 use crate::thresholds::threshold_sets;
+use crate::upkeep::Upkeep;
 use crate::{Baseline, Error, OnProgress, Options, Score, parallel, text};
 
 #[derive(Debug, Serialize)]
@@ -56,6 +57,9 @@ pub struct Study {
     /// What is recommended and why, or why nothing is.
     pub sentence: String,
     pub notes: Vec<String>,
+    /// If questions were simulated too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upkeep: Option<Upkeep>,
     /// All nodes' channels, with the room's label.
     #[serde(skip)]
     pub(crate) dataset: Dataset,
@@ -144,6 +148,7 @@ pub fn study(
         recommended: conclusion.recommended,
         sentence: conclusion.sentence,
         notes,
+        upkeep: None,
         dataset,
         folds,
         learners: learners.nodes,

@@ -106,7 +106,7 @@ fn zone_model(
 ) -> ZoneModel {
     let mut model = fit.zone_model(kind, &zone.dataset, programs);
     model.idle = zone.others(&model.member_names());
-    fallbacks::add_to_sink(&mut model, fit, zone, f1);
+    fallbacks::add_to_sink(&mut model, fit, &zone.dataset, f1);
     model
 }
 

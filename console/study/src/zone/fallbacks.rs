@@ -9,8 +9,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use tacit_learn::fusion::{Combination, Decider, FusedRun, SinkFit, ZoneModel};
 use tacit_learn::{Lda, Ridge, Rows, Trainer};
+use tacit_recording::Dataset;
 
-use super::{ZoneData, columns};
+use super::columns;
 use crate::recommend::is_any_good;
 use crate::sample_folds::SampleFolds;
 
@@ -22,8 +23,7 @@ const MOST_MEMBERS_FOR_EVERY_SET: usize = 6;
 const MOST_MEMBERS_FOR_PAIRS: usize = 12;
 
 /// `of_whole` is what the model scored with all its members: an F1, or the error of a number.
-pub(super) fn add_to_fused(model: &mut ZoneModel, zone: &ZoneData, of_whole: f64) {
-    let dataset = &zone.dataset;
+pub(crate) fn add_to_fused(model: &mut ZoneModel, dataset: &Dataset, of_whole: f64) {
     let run = FusedRun::of(model, dataset);
     let members = 0..model.members.len();
     let leads = model.part_len();
@@ -45,19 +45,17 @@ pub(super) fn add_to_fused(model: &mut ZoneModel, zone: &ZoneData, of_whole: f64
             None => samples,
         }
     };
-    add(model, zone, of_whole, parts);
+    add(model, dataset, of_whole, parts);
 }
 
-pub(super) fn add_to_sink(model: &mut ZoneModel, fit: &SinkFit, zone: &ZoneData, of_whole: f64) {
-    add(model, zone, of_whole, |rows| {
-        fit.features(&zone.dataset, rows)
-    });
+pub(crate) fn add_to_sink(model: &mut ZoneModel, fit: &SinkFit, dataset: &Dataset, of_whole: f64) {
+    add(model, dataset, of_whole, |rows| fit.features(dataset, rows));
 }
 
 /// `features` gives what the first decider takes, on some labelled rows.
 fn add(
     model: &mut ZoneModel,
-    zone: &ZoneData,
+    dataset: &Dataset,
     of_whole: f64,
     features: impl FnOnce(&[usize]) -> Rows,
 ) {
@@ -65,7 +63,6 @@ fn add(
     let as_scores = |figure| ((!is_number).then_some(figure), is_number.then_some(figure));
     let whole = &mut model.deciders[0];
     (whole.macro_f1, whole.mae) = as_scores(of_whole);
-    let dataset = &zone.dataset;
     let labelled = dataset.target.labelled_rows();
     let Some(folds) = SampleFolds::new(
         dataset,

@@ -48,7 +48,7 @@ pub(super) fn candidates(
                 Some(_) => zone.score_numbers(&tested.numbers, inputs.features),
                 None => zone.score(&tested.labels, inputs.features, inputs.risks(kind)),
             };
-            fallbacks::add_to_fused(&mut model, zone, scored.figure());
+            fallbacks::add_to_fused(&mut model, &zone.dataset, scored.figure());
             let cost = zone.total_cost(tested.costs(zone, &model, options), options);
             Ok(ZoneCandidate {
                 drops_channels: reach == Reach::FewestKinds && zone.has_days(),

@@ -7,7 +7,7 @@ mod at_sink;
 mod candidate;
 mod columns;
 mod data;
-mod fallbacks;
+pub(crate) mod fallbacks;
 mod fused;
 mod fusing;
 mod numbers;

@@ -64,6 +64,7 @@ fn desk() -> ZoneRecord {
         truth.paint(second(start)..second(start + 100), mark);
     }
     ZoneRecord {
+        trials: Vec::new(),
         models: Vec::new(),
         model_answers: Timeline::default(),
         name: "desk".to_owned(),

@@ -7,7 +7,7 @@ use tacit_protocol::{Label, MAX_CLASSES};
 use super::{Alignment, Dataset, DatasetError, Target};
 use crate::names::shown;
 use crate::time::LabTime;
-use crate::{NodeLog, Origin, Recording, Span, ZoneLog, compare_classes};
+use crate::{NodeLog, Recording, Span, ZoneLog, compare_classes};
 
 impl Dataset {
     /// One node's rows with its zone's labels, which are two to eight classes, or numbers.
@@ -81,6 +81,7 @@ impl Dataset {
             .collect();
         if zone.holds_numbers {
             self.target = Target::of_numbers(&spans);
+            self.target.weigh_answers(&spans, self.period);
             return Ok(());
         }
         let classes = classes_in(&spans);
@@ -90,13 +91,14 @@ impl Dataset {
         }
 
         self.target = Target::unlabelled(spans.len());
+        self.target.weigh_answers(&spans, self.period);
         for (row, span) in spans.into_iter().enumerate() {
             let Some(span) = span else {
                 continue;
             };
             let position = classes.iter().position(|class| **class == *span.class);
             self.target.labels[row] = position.map(|position| Label(position as u8));
-            self.target.proposed[row] = span.origin == Origin::Cluster;
+            self.target.proposed[row] = !span.origin.is_test();
         }
         self.target.classes = classes;
         Ok(())

@@ -5,6 +5,7 @@ mod labelling;
 mod numbers;
 mod room;
 mod rows;
+mod weights;
 
 use std::ops::Range;
 
@@ -13,6 +14,7 @@ use jiff::tz::TimeZone;
 pub use room::{Watch, class_count};
 pub use rows::Alignment;
 use tacit_protocol::Label;
+pub use weights::ANSWER_WEIGHT;
 
 use crate::Encoding;
 use crate::recording::keep;
@@ -65,8 +67,10 @@ pub struct Target {
     pub classes: Vec<String>,
     /// A row that lacks a reading has none: no model can learn from it, or be blamed for it.
     pub labels: Vec<Option<Label>>,
-    /// Rows whose label came from a cluster: to be trained on, and never tested on.
+    /// Rows whose label came from a cluster or an answer: to be trained on, and never tested on.
     pub proposed: Vec<bool>,
+    /// How many rows each counts as in training. Empty if all count as one.
+    pub weights: Vec<f64>,
     /// Where the zone holds numbers, one for each row, with NaN on those that have no label. The
     /// classes are then only the lower numbers and the higher, by which folds and features are chosen.
     pub numbers: Vec<f64>,
@@ -88,6 +92,7 @@ impl Target {
             classes: Vec::new(),
             labels: vec![None; rows],
             proposed: vec![false; rows],
+            weights: Vec::new(),
             numbers: Vec::new(),
         }
     }
@@ -148,6 +153,7 @@ impl Dataset {
         keep(&mut self.times, &are_complete);
         keep(&mut self.target.labels, &are_complete);
         keep(&mut self.target.proposed, &are_complete);
+        keep(&mut self.target.weights, &are_complete);
         keep(&mut self.target.numbers, &are_complete);
         for column in &mut self.columns {
             keep(&mut column.values, &are_complete);

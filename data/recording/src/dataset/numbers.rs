@@ -3,7 +3,7 @@
 use tacit_protocol::Label;
 
 use super::Target;
-use crate::{LabelNumber, Origin, Span};
+use crate::{LabelNumber, Span};
 
 impl Target {
     /// From the span that each row is in, if any.
@@ -19,12 +19,12 @@ impl Target {
             (None, None) => return Self::unlabelled(spans.len()),
         };
         let half_of = |number: &Option<f64>| number.map(|number| Label(u8::from(number > cut)));
-        let is_proposed =
-            |span: &Option<&Span>| span.is_some_and(|span| span.origin == Origin::Cluster);
+        let is_proposed = |span: &Option<&Span>| span.is_some_and(|span| !span.origin.is_test());
         Self {
             classes,
             labels: numbers.iter().map(half_of).collect(),
             proposed: spans.iter().map(is_proposed).collect(),
+            weights: Vec::new(),
             numbers: Vec::from_iter(numbers.iter().map(|number| number.unwrap_or(f64::NAN))),
         }
     }

@@ -34,9 +34,10 @@ impl Total {
         Ok(Self {
             count: self.count + u64::from(count),
             // A sum is no test truth if any of its terms is none.
-            origin: match self.origin {
-                Origin::Cluster => Origin::Cluster,
-                _ => span.origin,
+            origin: if self.origin.is_test() {
+                span.origin
+            } else {
+                self.origin
             },
         })
     }

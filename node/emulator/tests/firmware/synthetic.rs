@@ -88,6 +88,7 @@ pub fn trained_model(kind: Kind, features: &str, examples: &[Example]) -> SavedM
         target: Target {
             labels: examples.iter().zip(&times).map(label).collect(),
             proposed: vec![false; examples.len()],
+            weights: Vec::new(),
             classes: vec!["empty".into(), "occupied".into()],
             numbers: Vec::new(),
         },

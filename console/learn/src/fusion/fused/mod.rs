@@ -53,8 +53,9 @@ impl<'a> FusedTrainer<'a> {
     pub fn new(dataset: &'a Dataset, rows: &'a [usize], recipe: FusedRecipe<'a>) -> Self {
         let max_lag = max_lag(recipe.max_delay, dataset.period);
         let map = FeatureMap::choose(dataset, rows, recipe.features, max_lag);
+        let weighted = dataset.target.weighted(rows);
         Self {
-            table: map.table(dataset, &evenly_spread(rows, MAX_ROWS)),
+            table: map.table(dataset, &evenly_spread(&weighted, MAX_ROWS)),
             dataset,
             rows,
             recipe,

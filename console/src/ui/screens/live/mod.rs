@@ -1,5 +1,6 @@
 //! Live: what the sink believes beside the ground truth, and how few packets that takes.
 
+mod days;
 mod feed;
 mod headline;
 mod lane_layout;
@@ -26,7 +27,9 @@ const NARROW_FEED: Constraint = Constraint::Percentage(47);
 pub fn refresh(shared: &Shared) -> Vec<Command> {
     let areas = Areas::new(shared.body, shared);
     let page_size = LaneLayout::new(areas.lanes, shared).page_size;
-    vec![Command::FollowSamples { page_size }, Command::FollowReports]
+    let mut commands = vec![Command::FollowSamples { page_size }, Command::FollowReports];
+    commands.extend(days::are_shown(shared).then_some(Command::FollowDays));
+    commands
 }
 
 pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
@@ -40,12 +43,14 @@ pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
     } else {
         lanes::draw(frame, areas.lanes, &layout, &nodes, shared);
     }
+    days::draw(frame, areas.days, shared);
     zones::draw(frame, areas.zones, shared);
     feed::draw(frame, areas.feed, &nodes, shared);
 }
 
 struct Areas {
     headline: Rect,
+    days: Rect,
     lanes: Rect,
     zones: Rect,
     feed: Rect,
@@ -65,6 +70,11 @@ impl Areas {
             .len()
             .min(usize::from(area.height / 5));
         let zones_height = table::panel_height(zone_rows.max(1));
+        let [days, rest] = match (days::are_shown(shared), is_large(area)) {
+            (false, _) => split_top(rest, 0),
+            (true, false) => split_top(rest, days::BRIEF_ROWS),
+            (true, true) => split_top(rest, zones_height),
+        };
 
         let [lanes, zones, feed] = if is_wide(area) {
             let [left, feed] = split_right(rest, WIDE_FEED);
@@ -78,6 +88,7 @@ impl Areas {
         };
         Self {
             headline,
+            days,
             lanes,
             zones,
             feed,

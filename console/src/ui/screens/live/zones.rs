@@ -43,7 +43,7 @@ pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
 }
 
 /// The page of `size` zones that holds the selected node's.
-fn page(shared: &Shared, size: usize) -> &[ZoneView] {
+pub fn page(shared: &Shared, size: usize) -> &[ZoneView] {
     let zones = &shared.snapshot.zones;
     let selected = shared.selected_node().and_then(|node| shared.zone_of(node));
     let position = selected.and_then(|zone| zones.element_offset(zone));

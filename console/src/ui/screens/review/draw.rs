@@ -3,7 +3,7 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use tacit_recording::time::{LabTime, Length};
+use tacit_recording::time::Length;
 use tacit_recording::{Mark, Timeline};
 use tacit_sink::NodeView;
 use tacit_study::text::counted;
@@ -195,24 +195,11 @@ impl Review {
     }
 
     fn draw_cursor_and_selection(&self, frame: &mut Frame, area: Rect) {
-        self.draw_line_behind(frame, area, self.viewport.cursor(), "│");
+        let axis = self.viewport.axis();
+        chart::draw_line_behind(frame, area, axis, self.viewport.cursor(), "│");
         if let Some(span) = self.viewport.selected_span() {
-            self.draw_line_behind(frame, area, span.start, "┊");
-            self.draw_line_behind(frame, area, span.end - Length::MILLISECOND, "┊");
-        }
-    }
-
-    /// From top to bottom at `time`, in the cells that are still blank.
-    fn draw_line_behind(&self, frame: &mut Frame, area: Rect, time: LabTime, symbol: &str) {
-        let Some(column) = self.viewport.axis().column(time) else {
-            return;
-        };
-        let line = Rect::new(area.x + column, area.y, 1, area.height);
-        for position in line.intersection(area).positions() {
-            let cell = &mut frame.buffer_mut()[position];
-            if cell.symbol() == " " {
-                cell.set_symbol(symbol).set_style(theme::ACCENT);
-            }
+            chart::draw_line_behind(frame, area, axis, span.start, "┊");
+            chart::draw_line_behind(frame, area, axis, span.end - Length::MILLISECOND, "┊");
         }
     }
 }

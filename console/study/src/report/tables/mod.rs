@@ -6,8 +6,10 @@ mod deployment;
 mod numbers;
 mod study;
 mod training;
+mod upkeep;
 
 pub use confusion::confusion_grid;
 pub use deployment::{number_record_grid, packet_grid, record_grid, vitals_grid};
 pub use study::{baseline_grid, cost_grids, highlights, paper_grid, score_grid, threshold_grid};
 pub use training::{candidate_grid, choice_grid, zone_grid};
+pub use upkeep::{day_grid, upkeep_grid};

@@ -1,0 +1,194 @@
+//! Setting new models against the running ones, and storing only those that are better.
+
+use color_eyre::eyre::{Result, ensure};
+use jiff::tz::TimeZone;
+use serde_json::{Value, json};
+use tacit_lab::Lab;
+use tacit_recording::time::LabTime;
+use tacit_study::upkeep::{self, Comparison, Deployed, Models, Verdict};
+use tacit_study::{Error, OnProgress, Progress, text};
+
+use super::source::Selection;
+use super::{Experiment, Home, running};
+use crate::collector::{ModelChoice, Request};
+
+pub struct Retrained {
+    pub contests: Vec<Contest>,
+    /// The better models, which the lab has by now.
+    pub stored: Vec<ModelChoice>,
+}
+
+/// One zone's running models against new ones.
+#[derive(Clone, Debug)]
+pub struct Contest {
+    pub zone: String,
+    /// The titles of the two sides.
+    pub running: String,
+    pub new: String,
+    /// `None` if no label has come since the running ones were trained.
+    pub comparison: Option<Comparison>,
+    /// From when the new side takes the room to have changed.
+    pub changed: Option<LabTime>,
+}
+
+/// For the `zones` of these names. No names mean all that run models.
+pub fn run(lab: &Lab, zones: &[String], watch: OnProgress) -> Result<Retrained> {
+    let all = running::models(lab, zones)?;
+    ensure!(
+        !all.is_empty(),
+        "no node runs a trained model, so there is none to improve on. \
+         Run `tacit train` and `tacit upload` first"
+    );
+    let (experiment, _skipped) = Experiment::of_lab(lab.clone(), &Selection::default())?;
+    let home = experiment.home()?;
+
+    let mut retrained = Retrained {
+        contests: Vec::new(),
+        stored: Vec::new(),
+    };
+    for (done, running) in all.iter().enumerate() {
+        let total = all.len();
+        ensure!(watch(Progress { done, total }), Error::Cancelled);
+        let mut contest = Contest::new(running, running, None);
+        if let Some(challenge) =
+            upkeep::retrain(running, &experiment.recording, &experiment.options)?
+        {
+            contest = Contest::new(running, &challenge.models, Some(challenge.comparison));
+            if contest.verdict() == Some(Verdict::Better) {
+                let about = json!({
+                    "changed": contest.changed.map(LabTime::timestamp),
+                    "retrained": contest.comparison,
+                });
+                let about = experiment.provenance().added_to(&about);
+                retrained
+                    .stored
+                    .extend(store(&challenge.models, about, &home)?);
+            }
+        }
+        retrained.contests.push(contest);
+    }
+    Ok(retrained)
+}
+
+/// The next retraining finds what they were shown, and when the room changed, in `about`.
+fn store(deployed: &Deployed, mut about: Value, home: &Home) -> Result<Vec<ModelChoice>> {
+    match &deployed.models {
+        Models::Spanning(model, features) => {
+            about["inputs"] = json!(features);
+            home.store_zone(model, about)
+        }
+        Models::Own(nodes, _) => {
+            let mut stored = Vec::new();
+            for own in nodes {
+                about["inputs"] = json!(own.features);
+                stored.push(home.store(&own.node, &own.model, about.clone())?);
+            }
+            Ok(stored)
+        }
+    }
+}
+
+/// For each of the `new` that would replace running models, if there are labels to compare them on.
+pub(super) fn against_running(
+    new: &[Deployed],
+    experiment: &Experiment,
+    lab: &Lab,
+) -> Result<Vec<Contest>> {
+    let all = running::models(lab, &[])?;
+    let Some(start) = all.iter().map(|running| running.learned_until).min() else {
+        return Ok(Vec::new());
+    };
+    // The experiment may lack channels or days that the running models need.
+    let whole = running::recording(lab, &all, start)?;
+    let contest = |new: &Deployed| {
+        let running = all.iter().find(|running| running.zone == new.zone)?;
+        let comparison = upkeep::compare(
+            running,
+            &whole,
+            new,
+            &experiment.recording,
+            &experiment.options,
+        )?;
+        Some(Contest::new(running, new, Some(comparison)))
+    };
+    Ok(new.iter().filter_map(contest).collect())
+}
+
+impl Retrained {
+    /// Tells the collector what a plain upload should send, if anything was stored.
+    pub fn note_request(&self) -> Option<Request> {
+        (!self.stored.is_empty()).then(|| Request::SetTrained(self.stored.clone()))
+    }
+}
+
+impl Contest {
+    fn new(running: &Deployed, new: &Deployed, comparison: Option<Comparison>) -> Self {
+        Self {
+            zone: running.zone.clone(),
+            running: running.title(),
+            new: new.title(),
+            comparison,
+            changed: new.changed,
+        }
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        Some(self.comparison.as_ref()?.verdict)
+    }
+
+    /// What the two were tested on, and what came of it.
+    pub fn sentence(&self, time_zone: &TimeZone) -> String {
+        let Some(comparison) = &self.comparison else {
+            return "No answer or label has come since its model was trained, so there is nothing to \
+                    learn from."
+                .to_owned();
+        };
+        let readable = |time: LabTime| time.format(time_zone, "%a %-d %b %H:%M");
+        let verdict = match comparison.verdict {
+            Verdict::Better => "better than",
+            Verdict::Unclear => "not clearly better than",
+            Verdict::Worse => "worse than",
+        };
+        let change = self.changed.map(|time| {
+            format!(
+                " It goes mostly by the labels since {}, when errors began.",
+                readable(time)
+            )
+        });
+        format!(
+            "On {} since {}, the new model is {verdict} the running one.{}",
+            comparison.evidence(),
+            readable(comparison.since),
+            change.unwrap_or_default()
+        )
+    }
+
+    /// For the running side and then the new: its name, its title and its scores in words.
+    pub fn sides(&self) -> Vec<(&'static str, &str, String)> {
+        let Some(Comparison { running, new, .. }) = &self.comparison else {
+            return Vec::new();
+        };
+        let sides = [("running", &self.running, running), ("new", &self.new, new)];
+        let sides = sides.map(|(name, title, showing)| {
+            let share = text::share(showing.accuracy);
+            let scores = match showing.mae {
+                Some(mae) => format!("{share} within 1, mean error {}", text::error(mae)),
+                None => format!("{share} right, F1 {}", text::score(showing.macro_f1)),
+            };
+            (name, title.as_str(), scores)
+        });
+        sides.into()
+    }
+
+    pub fn to_json(&self, time_zone: &TimeZone) -> Value {
+        json!({
+            "zone": self.zone,
+            "running_model": self.running,
+            "new_model": self.comparison.as_ref().map(|_| &self.new),
+            "changed": self.changed.map(|time| time.rfc3339(time_zone).to_string()),
+            "since": self.comparison.as_ref().map(|own| own.since.rfc3339(time_zone).to_string()),
+            "comparison": self.comparison,
+            "sentence": self.sentence(time_zone),
+        })
+    }
+}

@@ -1,0 +1,41 @@
+//! The models that a lab's zones run, and the samples that it takes to judge them.
+
+use color_eyre::eyre::{Result, ensure};
+use tacit_lab::{Lab, names};
+use tacit_recording::Recording;
+use tacit_recording::time::LabTime;
+use tacit_study::upkeep::{Deployed, WARM_UP};
+
+use super::saved_models;
+use super::source::Selection;
+
+/// Those of the zones with these `names`, which must have some. No names mean all that have.
+pub fn models(lab: &Lab, names: &[String]) -> Result<Vec<Deployed>> {
+    let mut all = Deployed::all_in(&saved_models::assigned(lab)?);
+    all.retain(|models| lab.config.zone(&models.zone).is_ok());
+    let is_of = |models: &Deployed, name: &str| names::same(&models.zone, name);
+    for name in names {
+        let zone = &lab.config.zone(name)?.name;
+        ensure!(
+            all.iter().any(|models| is_of(models, zone)),
+            "no node of `{zone}` runs a trained model. Run `tacit train` and `tacit upload` first"
+        );
+    }
+    all.retain(|models| names.is_empty() || names.iter().any(|name| is_of(models, name)));
+    Ok(all)
+}
+
+/// What the nodes of `models` need to answer from `start` on.
+pub fn recording(lab: &Lab, models: &[Deployed], start: LabTime) -> Result<Recording> {
+    let nodes = models.iter().flat_map(Deployed::programs);
+    let selection = Selection {
+        // A zone's model may have lost a member since.
+        nodes: nodes
+            .filter(|(name, _)| lab.roster.node(name).is_ok())
+            .map(|(name, _)| name.to_owned())
+            .collect(),
+        ..Selection::default()
+    };
+    let (recording, _skipped) = selection.read(lab, start - WARM_UP..LabTime::MAX)?;
+    Ok(recording)
+}

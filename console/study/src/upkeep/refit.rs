@@ -1,0 +1,173 @@
+//! Training a zone's models again, on the same nodes and channels. A quiet node has no history of others.
+
+use std::sync::Arc;
+
+use tacit_learn::features::{Clock, Features, Senses};
+use tacit_learn::fusion::{FusedRecipe, FusedTrainer, SinkFit, ZoneModel};
+use tacit_learn::{Kind, Recipe, Scheme, max_lag};
+use tacit_protocol::BoardSpec;
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Dataset, DatasetError, NodeLog, Recording};
+
+use super::{Deployed, Models, OwnModel};
+use crate::zone::fallbacks;
+use crate::{Error, Options};
+
+/// Once the room has changed, the labels since have this share of the weight. The earlier ones still
+/// teach the nights, and any class that no answer has.
+const SHARE_SINCE_CHANGE: f64 = 0.75;
+
+/// Models that learned from a few days often go by levels, which drift.
+const LASTING: Features = Features {
+    senses: Senses::Trends,
+    clock: Clock::TimeOfWeek,
+};
+
+/// What new models learn from.
+#[derive(Clone, Copy)]
+pub(super) struct Lesson<'a> {
+    pub recording: &'a Recording,
+    /// No later label is looked at.
+    pub until: LabTime,
+    /// A zone's model that is only to be tested needs none.
+    pub with_fallbacks: bool,
+    pub options: &'a Options,
+}
+
+impl Deployed {
+    /// What its successors may be like: itself, and one that is made to last through the seasons. A few
+    /// answers could not choose among more.
+    pub(super) fn templates(&self) -> Vec<Self> {
+        // It weighs all labels alike, which is the way back from a change that was none.
+        let mut lasting = Self {
+            changed: None,
+            ..self.clone()
+        };
+        match &mut lasting.models {
+            Models::Spanning(_, features) => *features = LASTING,
+            Models::Own(nodes, _) => {
+                let takes_trends = |own: &&mut OwnModel| {
+                    matches!(own.model.scheme, Scheme::Settled | Scheme::DeadBand)
+                };
+                for own in nodes.iter_mut().filter(takes_trends) {
+                    own.features = LASTING;
+                    own.model.model = Kind::Boost.name().to_owned();
+                }
+            }
+        }
+        let other = (lasting != *self).then_some(lasting);
+        [self.clone()].into_iter().chain(other).collect()
+    }
+}
+
+impl Lesson<'_> {
+    /// Models like those of `template`, for a room that changed when it says.
+    pub fn teach(&self, template: &Deployed) -> Result<Deployed, Error> {
+        let logs = template.inputs(self.recording, &(LabTime::MIN..self.until));
+        let models = match &template.models {
+            Models::Own(nodes, rule) => {
+                let taught = nodes
+                    .iter()
+                    .zip(&logs)
+                    .map(|(own, log)| self.teach_node(own, log, template.changed));
+                Models::Own(taught.collect::<Result<_, _>>()?, *rule)
+            }
+            Models::Spanning(model, features) => {
+                let model = self.teach_zone(model, *features, &logs, template.changed)?;
+                Models::Spanning(Arc::new(model), *features)
+            }
+        };
+        Ok(Deployed {
+            zone: template.zone.clone(),
+            models,
+            learned_until: self.until,
+            changed: template.changed,
+        })
+    }
+
+    fn teach_node(
+        &self,
+        own: &OwnModel,
+        log: &NodeLog,
+        changed: Option<LabTime>,
+    ) -> Result<OwnModel, Error> {
+        let dataset = weighed(Dataset::of_node(self.recording, log)?.0, changed);
+        let recipe = Recipe {
+            max_bytes: self.max_bytes(&own.node),
+            max_delay: self.options.max_delay,
+            // Untuned, a plane has the least squared error, and numbers are judged by the absolute one.
+            tune: dataset.target.holds_numbers(),
+            features: own.features,
+            ..Recipe::new(kind_called(&own.model.model), own.model.scheme)
+        };
+        Ok(OwnModel {
+            model: tacit_learn::train(&dataset, &recipe)?,
+            ..own.clone()
+        })
+    }
+
+    fn teach_zone(
+        &self,
+        old: &ZoneModel,
+        features: Features,
+        logs: &[NodeLog],
+        changed: Option<LabTime>,
+    ) -> Result<ZoneModel, Error> {
+        let (dataset, alignment) = Dataset::of_zone(self.recording, &Vec::from_iter(logs))?;
+        let dataset = weighed(dataset, changed);
+        let rows = dataset.target.labelled_rows();
+        let kind = kind_called(&old.model);
+        // What the old model scored stands for the new one, beside its fallbacks.
+        let whole = &old.deciders[0];
+        let figure = whole.macro_f1.or(whole.mae).unwrap_or_default();
+
+        let mut model;
+        if old.scheme == Scheme::Fused {
+            let recipe = FusedRecipe {
+                features,
+                max_delay: self.options.max_delay,
+                heartbeat: Length::seconds(self.options.heartbeat_s.into()),
+                max_bytes: &|node| self.max_bytes(node),
+                node_count: old.programs().count(),
+            };
+            model = FusedTrainer::new(&dataset, &rows, recipe).train(kind)?;
+            if self.with_fallbacks {
+                fallbacks::add_to_fused(&mut model, &dataset, figure);
+            }
+        } else {
+            // Its nodes keep their programs, so it must take all that they send.
+            let inputs = old.members.iter().flat_map(|own| &own.program.inputs);
+            if dataset.columns.len() != inputs.count() {
+                return Err(DatasetError::NoSamples(alignment.left_out.join(", ")).into());
+            }
+            let members = old.members.iter();
+            let programs =
+                Vec::from_iter(members.map(|own| (own.node.clone(), own.program.clone())));
+            let max_lag = max_lag(self.options.max_delay, dataset.period);
+            let fit = SinkFit::new(&dataset, &rows, features, max_lag);
+            model = fit.zone_model(kind, &dataset, &programs);
+            if self.with_fallbacks {
+                fallbacks::add_to_sink(&mut model, &fit, &dataset, figure);
+            }
+        }
+        let nodes = old.programs().map(|(node, _)| node.to_owned());
+        model.idle = nodes.filter(|node| model.member(node).is_none()).collect();
+        Ok(model)
+    }
+
+    fn max_bytes(&self, node: &str) -> usize {
+        let known = self.options.max_bytes.get(node).copied();
+        known.unwrap_or(BoardSpec::ATMEGA328P.program_bytes)
+    }
+}
+
+fn weighed(mut dataset: Dataset, changed: Option<LabTime>) -> Dataset {
+    if let Some(changed) = changed {
+        dataset.favour_labels_since(changed, SHARE_SINCE_CHANGE);
+    }
+    dataset
+}
+
+fn kind_called(name: &str) -> Kind {
+    name.parse().expect("only trained models count as deployed")
+}

@@ -1,0 +1,172 @@
+//! Setting new models against the running ones, forward in time.
+//!
+//! The test is on the labels that came after the running models were trained. Those are cut into
+//! folds, and in each the new side answers with models that learned only from what came before it.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use tacit_learn::Belief;
+use tacit_recording::time::{LabTime, Length};
+use tacit_recording::{Recording, Timeline};
+
+use super::beliefs::paint_over;
+use super::checks::Check;
+use super::refit::Lesson;
+use super::{Comparison, Deployed, Verdict, failure};
+use crate::{Error, Options};
+
+/// Labels that are this much older than the newest say little of the models' future.
+pub const LONGEST_TEST: Length = Length::days(14);
+
+const FOLDS: usize = 4;
+
+/// A side must lead by this many standard errors, as one of two equals would by luck one time in ten. In
+/// the answers that only one side gets right, that is 2 to 0, 4 to 1 or 6 to 2.
+const CLEAR_LEAD: f64 = 1.28;
+
+/// Checks that were picked for the running models' errors favour any rival. On those it takes the lead of
+/// one time in twenty: 3 to 0, or 6 to 1.
+const CLEAR_LEAD_ON_ERRORS: f64 = 1.645;
+
+/// New models, and how their like did against the running ones.
+pub struct Challenge {
+    /// Trained on all labels.
+    pub models: Deployed,
+    pub comparison: Comparison,
+}
+
+/// The running models, on the labels that they have not seen.
+struct Test<'a> {
+    options: &'a Options,
+    /// Of the last label.
+    end: LabTime,
+    checks: Vec<Check>,
+    running: Timeline<Belief>,
+}
+
+/// The best of the running models' successors. If the running ones are failing, those include models that
+/// go mostly by the labels since then. `None` without new labels.
+pub fn retrain(
+    running: &Deployed,
+    recording: &Recording,
+    options: &Options,
+) -> Result<Option<Challenge>, Error> {
+    let Some(test) = Test::of(running, recording, options) else {
+        return Ok(None);
+    };
+    let failing = test.failing_since().map(|since| {
+        let afresh = Deployed {
+            changed: Some(since),
+            ..running.clone()
+        };
+        (afresh, since, CLEAR_LEAD_ON_ERRORS)
+    });
+    let usual = running
+        .templates()
+        .into_iter()
+        .map(|template| (template, LabTime::MIN, CLEAR_LEAD));
+    let tried = failing
+        .into_iter()
+        .chain(usual)
+        .filter_map(|(template, start, clear)| {
+            Some((test.compare(&template, recording, start, clear)?, template))
+        });
+    let best = tried.min_by(|(one, _), (other, _)| {
+        one.verdict
+            .cmp(&other.verdict)
+            .then(other.lead.total_cmp(&one.lead))
+    });
+    let Some((comparison, template)) = best else {
+        return Ok(None);
+    };
+
+    let lesson = Lesson {
+        recording,
+        until: test.end,
+        with_fallbacks: comparison.verdict == Verdict::Better,
+        options,
+    };
+    Ok(Some(Challenge {
+        models: lesson.teach(&template)?,
+        comparison,
+    }))
+}
+
+/// Sets models like `new`, which may be of any kind and learn from `new_recording`, against the running
+/// ones.
+pub fn compare(
+    running: &Deployed,
+    recording: &Recording,
+    new: &Deployed,
+    new_recording: &Recording,
+    options: &Options,
+) -> Option<Comparison> {
+    Test::of(running, recording, options)?.compare(new, new_recording, LabTime::MIN, CLEAR_LEAD)
+}
+
+/// When the running models began to err too often, if they still do.
+pub fn failing_since(
+    running: &Deployed,
+    recording: &Recording,
+    options: &Options,
+) -> Option<LabTime> {
+    Test::of(running, recording, options)?.failing_since()
+}
+
+impl<'a> Test<'a> {
+    fn of(running: &Deployed, recording: &Recording, options: &'a Options) -> Option<Self> {
+        let newest = running.labels(recording)?.spans.last()?.end;
+        let end = newest.min(recording.covered()?.end);
+        let span = running.learned_until.max(end - LONGEST_TEST)..end;
+        let checks = Check::all(running, recording, span.clone());
+        (!checks.is_empty()).then(|| Self {
+            running: running.beliefs(recording, &span, options),
+            options,
+            end,
+            checks,
+        })
+    }
+
+    fn failing_since(&self) -> Option<LabTime> {
+        failure::start(&self.checks, &self.running)
+    }
+
+    /// On the checks from `start` on. A fold with too little behind it to learn from is left out.
+    fn compare(
+        &self,
+        template: &Deployed,
+        recording: &Recording,
+        start: LabTime,
+        clear_lead: f64,
+    ) -> Option<Comparison> {
+        let checks = &self.checks[self.checks.partition_point(|check| check.start() < start)..];
+        let answer_fold = |fold: &[Check]| {
+            let span = span_of(fold);
+            let lesson = Lesson {
+                recording,
+                until: span.start,
+                with_fallbacks: false,
+                options: self.options,
+            };
+            Some(
+                lesson
+                    .teach(template)
+                    .ok()?
+                    .beliefs(recording, &span, self.options),
+            )
+        };
+        let folds = checks.par_chunks(checks.len().div_ceil(FOLDS));
+        let mut new = Timeline::default();
+        for beliefs in folds.filter_map(answer_fold).collect::<Vec<_>>() {
+            paint_over(&mut new, &beliefs);
+        }
+        Comparison::of(checks, &self.running, &new, clear_lead)
+    }
+}
+
+/// There must be some.
+fn span_of(checks: &[Check]) -> Range<LabTime> {
+    let last = &checks[checks.len() - 1].times;
+    checks[0].start()..last[last.len() - 1].just_after()
+}
