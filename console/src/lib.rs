@@ -7,6 +7,7 @@
 pub mod cli;
 pub mod collector;
 pub mod demo;
+mod history;
 pub mod review;
 mod sentences;
 pub mod sim;

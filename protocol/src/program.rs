@@ -59,6 +59,11 @@ impl ProgramKind {
         matches!(self, Self::Classifier | Self::Part)
     }
 
+    /// Whether a node that runs it keeps its samples to itself, but for an audit and its history.
+    pub const fn sends_only_answers(self) -> bool {
+        !matches!(self, Self::Full | Self::Shewhart)
+    }
+
     /// This kind's place in the set that a node announces.
     pub const fn bit(self) -> u8 {
         1 << self as u8

@@ -53,9 +53,10 @@ pub use crate::own_files::{DestinationError, check_destination};
 pub use crate::questions::{Drawn, Question, Response};
 pub use crate::reports::{Event, ReportRow};
 pub use crate::roster::{
-    BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry, NodeNumber,
-    NodeVitals, Roster, Via,
+    BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry, NodeHistory,
+    NodeNumber, NodeVitals, Roster, Via,
 };
+pub use crate::samples::HistoryBlock;
 pub use crate::scale::{Scale, ScaleError, Step};
 pub use crate::settings::{NodeSettings, SettingsError, XbeeMode};
 pub use crate::unsynced::{Unsynced, sync_data, sync_name};

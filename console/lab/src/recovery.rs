@@ -30,7 +30,9 @@ impl Lab {
         folders.sort();
         for ((number, name), path) in folders {
             let has_log = |folder: &Path| log::parts(folder).is_ok_and(|parts| !parts.is_empty());
-            let has_samples = has_log(&path) || has_log(&path.join(log::UNTIMED_FOLDER));
+            let has_samples = samples::log_folders(&path)
+                .iter()
+                .any(|folder| has_log(folder));
             if has_samples && known.insert(number) {
                 let node = self.node_from_samples(number, &name);
                 self.recovered_nodes.push(node.name.clone());

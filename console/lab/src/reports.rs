@@ -28,6 +28,8 @@ pub enum Event {
     Moved,
     /// A cluster's centre.
     Centre,
+    /// A block of history, for which no change or heartbeat had room.
+    History,
     /// The class of the zone `name`, by a model that spans it.
     Zone,
     /// The same while that model lacks some of its nodes.
@@ -36,7 +38,8 @@ pub enum Event {
     Vote,
     /// The node is overdue, and its class is unknown until its next report.
     Stale,
-    /// The node is heard again, or with no node, the clock has jumped. `time` is the gap's start.
+    /// The node is heard again or has lost history, or with no node, the clock has jumped. `time` is
+    /// the gap's start.
     Gap,
     Reset,
     /// An upload was verified or has failed.
@@ -62,7 +65,7 @@ impl Event {
     }
 
     pub fn is_packet(self) -> bool {
-        self.is_answer() || matches!(self, Self::Moved | Self::Centre)
+        self.is_answer() || matches!(self, Self::Moved | Self::Centre | Self::History)
     }
 
     pub fn name(self) -> String {

@@ -16,7 +16,9 @@ impl Lab {
         let own_folders: HashSet<_> = nodes.map(|node| self.sample_folder(node)).collect();
         for path in paths_in(&self.folder.join(samples::FOLDER)) {
             if own_folders.contains(&path) {
-                unread.extend(outside_daily_log(&path));
+                let folders = samples::log_folders(&path);
+                let inside = folders.iter().flat_map(|folder| outside_daily_log(folder));
+                unread.extend(inside.filter(|path| !folders.contains(path)));
             } else {
                 unread.push(path);
             }

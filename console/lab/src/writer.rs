@@ -16,7 +16,7 @@ use crate::log::{self, Durability};
 use crate::reports::{self, ReportRow};
 use crate::roster::{NodeEntry, NodeNumber};
 use crate::unsynced::Unsynced;
-use crate::{Lab, files, samples};
+use crate::{HistoryBlock, Lab, files, samples};
 
 /// A month of four nodes at 30 s is 17 MB.
 const MAX_WAITING_BYTES: usize = 64 << 20;
@@ -34,15 +34,22 @@ pub struct Writer {
 enum LogId {
     Samples(NodeNumber),
     UntimedSamples(NodeNumber),
+    History(NodeNumber),
+    UntimedHistory(NodeNumber),
+    Blocks(NodeNumber),
     Reports,
 }
 
 impl LogId {
-    fn all_of(node: &NodeEntry) -> [Self; 2] {
-        [
-            Self::Samples(node.number),
-            Self::UntimedSamples(node.number),
-        ]
+    fn all_of(node: &NodeEntry) -> [Self; 5] {
+        let logs = [
+            Self::Samples,
+            Self::UntimedSamples,
+            Self::History,
+            Self::UntimedHistory,
+            Self::Blocks,
+        ];
+        logs.map(|log| log(node.number))
     }
 
     /// Within the lab.
@@ -50,7 +57,14 @@ impl LogId {
         let folder = files::relative(&lab.folder, &lab.sample_folder(node));
         match self {
             Self::UntimedSamples(_) => folder.join(log::UNTIMED_FOLDER),
-            _ => folder,
+            Self::History(_) => folder.join(samples::HISTORY_FOLDER),
+            Self::UntimedHistory(_) => folder
+                .join(samples::HISTORY_FOLDER)
+                .join(log::UNTIMED_FOLDER),
+            Self::Blocks(_) => folder
+                .join(samples::HISTORY_FOLDER)
+                .join(samples::BLOCKS_FOLDER),
+            Self::Samples(_) | Self::Reports => folder,
         }
     }
 }
@@ -75,6 +89,34 @@ impl Writer {
             arrived,
             values,
         );
+    }
+
+    /// `rows` have a time and a value for each channel. If those times are not known, nothing reads them.
+    pub fn push_history(
+        &mut self,
+        lab: &Lab,
+        node: &NodeEntry,
+        block: &HistoryBlock,
+        rows: &[(LabTime, Vec<f64>)],
+        is_untimed: bool,
+    ) {
+        let log = if is_untimed {
+            LogId::UntimedHistory
+        } else {
+            LogId::History
+        };
+        for (time, values) in rows {
+            self.push_to(log(node.number), lab, node, *time, values);
+        }
+        let id = LogId::Blocks(node.number);
+        if !is_untimed && let Some(queue) = self.queue(id, || id.sample_folder(lab, node)) {
+            let time_zone = &lab.config.time_zone;
+            let line = block.line(time_zone);
+            queue
+                .rows_for(block.end, time_zone, || samples::BLOCKS_HEADER.to_vec())
+                .extend(&line);
+            self.waiting_bytes += line.len();
+        }
     }
 
     fn push_to(&mut self, id: LogId, lab: &Lab, node: &NodeEntry, time: LabTime, values: &[f64]) {

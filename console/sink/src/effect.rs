@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tacit_lab::{MAX_NODES, ReportRow};
+use tacit_lab::{HistoryBlock, MAX_NODES, ReportRow};
 use tacit_protocol::Packet;
 use tacit_protocol::packet::{DecodeError, VERSION};
 use tacit_recording::time::LabTime;
@@ -44,6 +44,14 @@ pub enum Effect {
         node: usize,
         time: LabTime,
         values: Vec<f64>,
+    },
+    /// A block's samples, each with its time. If it has waited for an unknown time, those are the
+    /// latest that they can have been.
+    History {
+        node: usize,
+        block: HistoryBlock,
+        rows: Vec<(LabTime, Vec<f64>)>,
+        is_untimed: bool,
     },
     Report(ReportRow),
     /// The roster needs saving.

@@ -7,6 +7,7 @@
 //! memory is a `Peer`. A model that spans a zone is a [`ZoneProgram`], and works in a `ZoneRun`.
 
 mod audit;
+mod block_times;
 mod context;
 mod degraded;
 mod effect;

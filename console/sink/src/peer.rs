@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use tacit_lab::time::RealTime;
 use tacit_lab::{ChannelEntry, Config, FULL, NodeEntry, NodeVitals, ZoneLink};
+use tacit_learn::history::UsualHeartbeats;
 use tacit_learn::{heartbeat_bound, streaming_bound};
 use tacit_protocol::uplink::{Answer, Sample, Status};
 use tacit_protocol::{Packet, ProgramId, Readings};
@@ -12,6 +13,7 @@ use tacit_recording::OwnLabel;
 use tacit_recording::time::{LabTime, Length};
 
 use crate::audit::Audit;
+use crate::block_times::BlockTimes;
 use crate::context::Arrived;
 use crate::effect::Route;
 use crate::foreign_model::ForeignModel;
@@ -63,7 +65,18 @@ pub struct Peer {
     /// The number of the first sample in `feed`. Never 0 once feeding has begun.
     pub feed_number: u16,
 
+    /// The id of the plan by which it keeps its history. `None` until it has said so in this boot.
+    pub plan: Option<u8>,
+    pub block_times: BlockTimes,
+    pub unreviewed_history_packets: u32,
+    /// The time of its last sample that the lab has, exact or not.
+    pub logged_until: Option<LabTime>,
+    pub usual_heartbeats: UsualHeartbeats,
+
     pub last_answer: Option<LastAnswer>,
+    pub has_lost_packet_since_report: bool,
+    /// It may have a newer answer.
+    pub wants_report: bool,
     pub trail: Trail,
     /// When the believed class changed, until its zone has taken that in.
     pub class_changed: Option<LabTime>,
@@ -152,7 +165,8 @@ pub struct LastSample {
 /// The last sample that any packet was about.
 #[derive(Clone, Copy)]
 pub struct LastStamp {
-    pub index: u32,
+    /// A block of history gives none.
+    pub index: Option<u32>,
     pub time: LabTime,
 }
 
@@ -234,12 +248,17 @@ impl Peer {
         both.is_some_and(|(status, board)| board.layout == Some(status.layout))
     }
 
-    /// For how long an answer counts as fresh.
-    pub fn answer_lifetime(&self, entry: &NodeEntry, config: &Config) -> Length {
+    /// By what the node last said, or else by the roster.
+    pub fn heartbeat_length(&self, entry: &NodeEntry, config: &Config) -> Length {
         let wanted = entry
             .settings()
             .map_or(config.heartbeat, |settings| settings.heartbeat);
-        heartbeat_bound(self.heartbeat.unwrap_or(wanted))
+        self.heartbeat.unwrap_or(wanted)
+    }
+
+    /// For how long an answer counts as fresh.
+    pub fn answer_lifetime(&self, entry: &NodeEntry, config: &Config) -> Length {
+        heartbeat_bound(self.heartbeat_length(entry, config))
     }
 
     /// When the node counts as stale, if nothing more is heard.
@@ -295,6 +314,7 @@ impl Peer {
         self.status = None;
         self.audit = None;
         self.fresh_start = None;
+        self.plan = None;
         self.last_stamp = None;
     }
 

@@ -149,6 +149,8 @@ pub struct Traffic {
     pub changes: u64,
     pub heartbeats: u64,
     pub centres: u64,
+    /// Packets that were sent only because the history was full.
+    pub history: u64,
     /// Samples received under `full` or in audit mode.
     pub streamed: u64,
     /// Packets that came again because an acknowledgement was lost.
@@ -164,7 +166,7 @@ pub struct Traffic {
 impl Traffic {
     /// What the scheme sent, without audit traffic.
     pub fn scheme_packets(&self) -> u64 {
-        self.changes + self.heartbeats + self.centres + self.repeats
+        self.changes + self.heartbeats + self.centres + self.history + self.repeats
     }
 }
 

@@ -11,7 +11,7 @@ use super::node_removal::{RemoveArgs, list_removed, restore_request};
 use super::output::table::{Table, left, or_dash, right};
 use super::output::{self, Format};
 use crate::collector::{Done, NodeEdit, Request, Session, Since, Snapshot};
-use crate::vitals;
+use crate::{history, vitals};
 
 const AUDIT_SUSPENDED: &str =
     "audit suspended: a sample was lost, so labels cannot be checked. Turn it off and on again";
@@ -25,6 +25,7 @@ const AUDIT_SUSPENDED: &str =
   tacit node set window --zone door --always        it has stood there all along
   tacit node set --all --audit on
   tacit node set window --battery li-ion
+  tacit node set window --history Light=10,Temp=0.1
   tacit node replace window node-5
   tacit node remove 'junk/*'")]
 pub struct Args {
@@ -127,8 +128,20 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         }
         Action::Restore { nodes } => restore_request(&nodes, &Lab::open(folder)?.roster.removed)?,
     };
+    let sets_history =
+        matches!(&request, Request::EditNodes { edit, .. } if edit.history.is_some());
     let done = session.request(request)?;
     args.format.print_done(&done)?;
+    if let Done::EditedNodes(nodes) = &done
+        && sets_history
+        && !args.format.json
+    {
+        let snapshot = session.snapshot()?;
+        let entries = snapshot.nodes.iter().map(|node| &node.entry);
+        for sentence in history::describe_some(entries.filter(|node| nodes.contains(&node.name))) {
+            print_line!("{sentence}");
+        }
+    }
     if let Done::Placed(placed) = done
         && placed.moves.iter().any(|moved| moved.is_from_now)
         && !args.format.json
@@ -191,6 +204,9 @@ fn remarks(node: &NodeView, now: LabTime) -> String {
         remarks.push(concern);
     }
     remarks.extend(node.role.map(Role::describe));
+    if node.state == NodeState::Quiet && history::needs_flashing(&node.entry) {
+        remarks.push(history::NEEDS_FLASHING);
+    }
     if node.state == NodeState::Auditing && node.traffic.is_audit_suspended {
         remarks.push(AUDIT_SUSPENDED);
     }

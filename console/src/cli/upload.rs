@@ -10,6 +10,7 @@ use tacit_recording::time::{Length, LengthError};
 use super::output::table::{Table, left, or_dash};
 use super::output::{self, Format};
 use crate::collector::{Done, Request, Session, UploadOrder};
+use crate::history;
 use crate::workflow::saved_models;
 use crate::workflow::upload::{self, UploadStatus};
 
@@ -83,6 +84,14 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         output::print_json(&to_json(&status))?;
     } else {
         print_table(&status);
+        let quiet = status
+            .nodes
+            .iter()
+            .map(|node| &node.entry)
+            .filter(|node| node.history.chosen_for == node.model);
+        for sentence in history::describe_some(quiet) {
+            eprint_line!("{sentence}");
+        }
     }
 
     let total = status.nodes.len();

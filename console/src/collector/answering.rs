@@ -95,6 +95,7 @@ impl Collector {
     /// Makes the draft the lab's roster, if it can be saved.
     pub(super) fn adopt_roster(&mut self, editor: RosterEditor) -> Result<()> {
         let before = std::mem::replace(&mut self.lab.roster, editor.finish());
+        self.choose_tolerances();
         if let Err(error) = self.save_roster() {
             self.lab.roster = before;
             return Err(error);
@@ -119,6 +120,9 @@ impl Collector {
             !positions.is_empty(),
             "the lab has no node yet. Plug one in, and start with `tacit run --serial PORT`"
         );
+        if let Some(tolerances) = &edit.history {
+            editor.set_history(&positions, tolerances)?;
+        }
         let mut moves = Vec::new();
         for &position in &positions {
             if edit.changes_settings() {

@@ -159,6 +159,12 @@ impl Collector {
             Effect::UntimedSample { node, time, values } => {
                 writer.push_untimed_sample(&self.lab, &nodes[node], time, &values)
             }
+            Effect::History {
+                node,
+                block,
+                rows,
+                is_untimed,
+            } => writer.push_history(&self.lab, &nodes[node], &block, &rows, is_untimed),
             // With no collection under way, a row would read as a collector that was killed.
             Effect::Report(_) if self.started.is_none() => {}
             Effect::Report(row) => self.journal.log(&self.lab, row),

@@ -31,6 +31,7 @@ mod snapshot;
 mod stand_ins;
 mod syncer;
 mod timekeeping;
+mod tolerances;
 mod uploading;
 mod warnings;
 mod whereabouts;
@@ -62,6 +63,7 @@ use tacit_link::{Events, Link, LinkEvent};
 use tacit_protocol::Packet;
 use tacit_recording::time::LabTime;
 use tacit_sink::{LinkId, Route, Sink};
+
 use warnings::Warnings;
 
 const TICK: Duration = Duration::from_millis(250);
@@ -98,6 +100,7 @@ pub struct Collector {
     unsent_acks: Vec<(Route, Packet)>,
     warnings: Warnings,
     refused_claims: RefusedClaims,
+
     input_sender: SyncSender<Input>,
     inputs: Receiver<Input>,
     is_roster_unsaved: bool,
@@ -135,6 +138,7 @@ impl Collector {
             syncer: Syncer::new(input_sender.clone()),
             save_schedule: SaveSchedule::after_write(Instant::now()),
             unsent_acks: Vec::new(),
+
             lab,
             warnings,
 
@@ -232,6 +236,8 @@ impl Collector {
 
     fn tick(&mut self) {
         self.keep_time();
+        self.choose_tolerances();
+        self.widen_costly_tolerances();
         self.with_sink(Sink::tick);
         self.links.announce_if_changed(self.zone_beliefs());
     }
@@ -266,6 +272,7 @@ fn new_sink(lab: &Lab, warnings: &mut Warnings) -> Result<Sink> {
     let seed = getrandom::u64().map_err(|error| eyre!(error))?;
     let mut sink = Sink::new(&lab.roster, seed);
     uploading::register_assigned_models(lab, &mut sink, warnings);
+    tolerances::resume_history(lab, &mut sink, warnings);
     Ok(sink)
 }
 

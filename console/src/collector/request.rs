@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use tacit_lab::import::Staged;
 use tacit_lab::links::LinkConfig;
 use tacit_lab::{Action, Battery, NodeNumber, Question, Via, XbeeMode, Zone};
+use tacit_learn::history::Tolerances;
 use tacit_recording::Span;
 use tacit_recording::time::{LabTime, Length};
 
@@ -170,6 +171,10 @@ pub struct NodeEdit {
     /// in 3.5V. An ESP32's is shown only once this is given
     #[arg(long, value_name = "KIND|VOLTS")]
     pub battery: Option<Battery>,
+    /// How closely a quiet node keeps its samples: auto, off, or as in Light=10,Temp=0.1. A channel
+    /// that is named is read with every sample, even if the model does not use it
+    #[arg(long, value_name = "auto|off|TOLERANCES")]
+    pub history: Option<Tolerances>,
 }
 
 fn xbee_mode_parser() -> impl TypedValueParser<Value = XbeeMode> {
@@ -178,13 +183,14 @@ fn xbee_mode_parser() -> impl TypedValueParser<Value = XbeeMode> {
 }
 
 impl NodeEdit {
-    /// Whether it changes what a board must be told, and not only the node's name, zone or battery.
+    /// Whether it changes a board's settings, and not only the node's name, zone, battery or history.
     pub fn changes_settings(&self) -> bool {
         let without_placement = Self {
             name: None,
             zone: None,
             since: None,
             battery: None,
+            history: None,
             ..self.clone()
         };
         without_placement != Self::default()

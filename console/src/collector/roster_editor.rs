@@ -6,6 +6,7 @@ use std::collections::HashSet;
 
 use color_eyre::eyre::{Result, WrapErr, bail, ensure};
 use tacit_lab::{Battery, BoardEntry, Lab, NodeEntry, Roster, names};
+use tacit_learn::history::Tolerances;
 use tacit_protocol::uplink::BoardKind;
 use tacit_recording::time::LabTime;
 use tacit_sensors::atmega;
@@ -82,6 +83,27 @@ impl RosterEditor {
             node.name
         );
         node.set_battery(battery);
+        Ok(())
+    }
+
+    /// Each node takes the tolerances that name one of its channels.
+    pub fn set_history(&mut self, positions: &[usize], tolerances: &Tolerances) -> Result<()> {
+        let nodes = Vec::from_iter(
+            positions
+                .iter()
+                .map(|&position| &self.draft.nodes[position]),
+        );
+        for node in &nodes {
+            ensure!(
+                node.board.is_some(),
+                "`{}` has no board with Tacit's firmware, so it keeps no history. All that it sends is logged",
+                node.name
+            );
+        }
+        let logs = Vec::from_iter(nodes.iter().map(|node| node.empty_log()));
+        for (&position, own) in positions.iter().zip(tolerances.share_among(&logs)?) {
+            self.node(position).history.ask_for(own);
+        }
         Ok(())
     }
 

@@ -26,6 +26,10 @@ pub struct Scan {
     /// By a model that spanned its zone, for which the node has no answer of its own.
     reported_of_zone: Timeline<Mark>,
     reports_until: Option<LabTime>,
+    /// The id of the model of `replay`, when the node ran that very model, and when its samples are history.
+    model: String,
+    is_live: Timeline<bool>,
+    is_history: Timeline<bool>,
 }
 
 impl Scan {
@@ -53,6 +57,9 @@ impl Scan {
             }
             let samples = lab.samples_of_day(node, day)?;
             self.overview.add(&samples);
+            for stretch in samples.channels.iter().flat_map(|channel| &channel.history) {
+                self.is_history.paint(stretch.span.clone(), true);
+            }
             if let Some(replay) = &mut self.replay {
                 replay.extend(&samples);
             }
@@ -85,6 +92,17 @@ impl Scan {
                 answers.paint(span, mark.clone());
             }
         }
+        // The node saw the readings themselves, so what it said stands.
+        let is_told = Timeline::merge(
+            LabTime::ALWAYS,
+            &[&self.is_live, &self.is_history],
+            |flags| *flags[0] && *flags[1],
+        );
+        for (told, _) in is_told.stretches(LabTime::ALWAYS) {
+            for (span, mark) in self.reported.stretches(told) {
+                answers.paint(span, mark.clone());
+            }
+        }
         Ok(Some(Overview {
             answers,
             ..self.overview.clone()
@@ -108,6 +126,7 @@ impl Scan {
             }
             if stored.model.scheme.is_on_node() || stored.model.number.is_some() {
                 scan.overview.model = Some(stored.title());
+                scan.model = stored.id;
                 scan.replay = Some(Replay::new(
                     stored.model,
                     pacing(node),
@@ -147,6 +166,10 @@ impl Scan {
         }
         if !is_of_zone && row.node.is_none_or(|number| number == self.node.number) {
             answers::paint(&mut self.reported, row);
+            if row.event.is_answer() {
+                self.is_live
+                    .paint(row.time..LabTime::MAX, row.model == self.model);
+            }
         }
     }
 }

@@ -24,6 +24,9 @@ const SILENCE_AFTER_UPLOAD: Duration = Duration::from_secs(1);
 /// A paced replay skips what is left of a gap after this long.
 const LONGEST_STEP: Duration = Duration::from_secs(2);
 
+/// How often the nodes are asked for their last history when a replay is over. Packets may be lost.
+const LAST_CALLS: usize = 20;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Playback {
     /// On the wall clock, like real nodes. Otherwise the console follows the testbed's clock.
@@ -168,7 +171,15 @@ impl Player<'_> {
             }
         }
         // The acknowledgement shows that the console has everything before it.
-        self.tell_time(self.testbed.now())
+        self.tell_time(self.testbed.now())?;
+        for _ in 0..LAST_CALLS {
+            if !self.testbed.call_in_history() {
+                break;
+            }
+            self.flush()?;
+            self.tell_time(self.testbed.now())?;
+        }
+        Ok(())
     }
 
     fn wait_for_model(&mut self) -> Result<()> {

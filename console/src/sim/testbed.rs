@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use itertools::Itertools;
 use tacit_lab::{MAX_NODES, names};
-use tacit_protocol::downlink::Downlink;
+use tacit_protocol::downlink::{Downlink, Query};
 use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::{BoardId, MAX_CHANNELS, Packet, ProgramId};
 use tacit_recording::Recording;
@@ -244,6 +245,25 @@ impl Testbed {
             }
             self.run(position, Some(packet));
         }
+    }
+
+    /// Asks each node that has power and unsent history for a report. Tells whether there was any.
+    pub fn call_in_history(&mut self) -> bool {
+        let holds_history = |stand_in: &StandIn| {
+            stand_in.node.holds_history() && stand_in.off_until(self.now).is_none()
+        };
+        let holding = Vec::from_iter(self.stand_ins.iter().positions(holds_history));
+        for &position in &holding {
+            let node = self.stand_ins[position].id();
+            self.run(
+                position,
+                Some(&packet::encode(
+                    &Recipient { node },
+                    &Query { report: true },
+                )),
+            );
+        }
+        !holding.is_empty()
     }
 
     /// What was sent since the last call, with each sender's id.

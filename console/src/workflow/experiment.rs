@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use color_eyre::eyre::Result;
 use tacit_lab::{Config, Lab, Labels, Zone, names};
+use tacit_learn::history::Tolerances;
 use tacit_recording::time::{LabTime, SECOND};
 use tacit_recording::{NodeLog, Recording, Skipped};
 use tacit_study::model_file::Reading;
@@ -143,6 +144,11 @@ pub(super) fn lab_options(lab: &Lab) -> Options {
         }
         if node.source.is_some() {
             options.always_streaming.insert(node.name.clone());
+            options.history.insert(node.name.clone(), Tolerances::Off);
+        } else if node.history.tolerances != Tolerances::Auto {
+            options
+                .history
+                .insert(node.name.clone(), node.history.tolerances.clone());
         }
         if !node.is_in_use() && running_zones.contains(&node.zone) {
             options.unplugged.insert(node.name.clone());

@@ -221,6 +221,8 @@ fn count_packets(
     for row in rows.iter().filter(|row| span.contains(&row.heard)) {
         if is_upkeep(row) {
             packets.heartbeats += 1;
+        } else if row.event == Event::History {
+            packets.history += 1;
         } else if row.event.is_packet() {
             packets.changes += 1;
         }

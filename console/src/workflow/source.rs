@@ -20,6 +20,8 @@ pub struct Selection {
     pub one_node: bool,
     /// Keep error codes and impossible readings.
     pub raw: bool,
+    /// Leave out the history of quiet nodes.
+    pub exact: bool,
     /// Take labels as numbers, even where a zone has them as classes.
     pub number: bool,
 }
@@ -29,6 +31,9 @@ impl Selection {
     pub fn read(&self, lab: &Lab, span: Range<LabTime>) -> Result<(Recording, Vec<Skipped>)> {
         let entries = self.entries(lab)?;
         let mut recording = lab.recording_of(&entries, span)?;
+        if self.exact {
+            recording.drop_history();
+        }
         self.keep_zones(lab, &mut recording)?;
         if self.number {
             recording.take_labels_as_numbers()?;

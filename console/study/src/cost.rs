@@ -13,7 +13,7 @@ use crate::{Profile, Traffic};
 pub struct Cost {
     #[serde(flatten)]
     pub traffic: Traffic,
-    /// All that the nodes transmit, retries included.
+    /// All that the nodes transmit, history and retries included.
     pub packets_with_heartbeats: usize,
     /// That, and all that the sink transmits.
     pub packets_with_acknowledgements: usize,

@@ -25,6 +25,8 @@ pub struct Packets {
     /// First answers, changes, and what Shewhart or clustering sent.
     pub changes: usize,
     pub heartbeats: usize,
+    /// Those that were sent only because the history was full.
+    pub history: usize,
     /// Samples from a node without a model.
     pub streamed: usize,
     /// Samples sent beside a model's label. They are no part of the scheme's cost.
@@ -290,7 +292,7 @@ impl Deployment {
         let mut audited = 0;
         let mut lost = 0;
         for NodeOutcome { packets, .. } in &self.nodes {
-            received += packets.changes + packets.heartbeats + packets.streamed;
+            received += packets.changes + packets.heartbeats + packets.history + packets.streamed;
             audited += packets.audit;
             lost += packets.lost;
         }

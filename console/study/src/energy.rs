@@ -76,6 +76,8 @@ struct Radio {
     awake_ma: Amount,
     sleep_ua: Amount,
     ms_per_packet: Amount,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ms_per_byte: Option<Amount>,
     ms_per_timeout: Amount,
 }
 
@@ -160,7 +162,22 @@ impl Profile {
     /// The mean current of a node that powers only `channels`, the battery's own leak included.
     pub(crate) fn current_ua(&self, channels: &[String], traffic: &Traffic) -> f64 {
         let period_s = traffic.seconds / traffic.samples as f64;
-        self.silent_ua(channels, period_s) + self.radio_ua(traffic)
+        self.silent_ua(channels, period_s)
+            + self.radio_ua(traffic)
+            + traffic.surveys_uc / traffic.seconds
+    }
+
+    /// The charge, in microcoulombs, of switching a resting sensor on for one reading.
+    pub(crate) fn survey_uc(&self, channel: &str) -> f64 {
+        self.sensor(channel).map_or(0.0, |sensor| {
+            let idle_ua = sensor.idle_ua.0 + self.board.waiting_ua.map_or(0.0, |Amount(ua)| ua);
+            self.reading_uc(sensor) + idle_ua * sensor.wait_ms() / 1e3
+        })
+    }
+
+    /// Milliamperes times milliseconds are microcoulombs.
+    fn reading_uc(&self, sensor: &Sensor) -> f64 {
+        sensor.awake_ma.0 * sensor.ms_per_sample.0 + self.board.awake_ma.0 * sensor.board_ms.0
     }
 
     /// At most [`SHELF_LIFE_DAYS`].
@@ -216,10 +233,7 @@ impl Profile {
         let Some(sensor) = self.sensor(channel) else {
             return 0.0;
         };
-        // Milliamperes times milliseconds are microcoulombs.
-        let sensor_uc = sensor.awake_ma.0 * sensor.ms_per_sample.0;
-        let board_uc = self.board.awake_ma.0 * sensor.board_ms.0;
-        sensor.idle_ua.0 * sensor.powered_share(period_s) + (sensor_uc + board_uc) / period_s
+        sensor.idle_ua.0 * sensor.powered_share(period_s) + self.reading_uc(sensor) / period_s
     }
 
     /// What flows even in sleep.
@@ -232,7 +246,9 @@ impl Profile {
 
     /// The processor stays awake for as long as the radio.
     fn radio_ua(&self, traffic: &Traffic) -> f64 {
-        let sending_ms = traffic.sent() as f64 * self.radio.ms_per_packet.0;
+        let ms_per_byte = self.radio.ms_per_byte.map_or(0.0, |Amount(ms)| ms);
+        let sending_ms = traffic.sent() as f64 * self.radio.ms_per_packet.0
+            + traffic.bytes_sent as f64 * ms_per_byte;
         let waiting_ms = traffic.timeouts as f64 * self.radio.ms_per_timeout.0;
         let awake_ma = self.radio.awake_ma.0 + self.board.awake_ma.0;
         awake_ma * (sending_ms + waiting_ms) / traffic.seconds
@@ -323,6 +339,32 @@ mod tests {
         assert!((current(&[]) - (standing + waking + talking)).abs() < 1e-9);
         assert!((current(&["Air_temp".into()]) - current(&[]) - sensing).abs() < 1e-9);
         assert!((profile.battery_days(36.525) - 1e3).abs() < 1e-9);
+    }
+
+    #[test]
+    fn bytes_and_surveys_add_to_the_current() {
+        let text = ROUND_FIGURES.replace(
+            "ms_per_packet = 50,",
+            "ms_per_packet = 50, ms_per_byte = 0.5,",
+        );
+        let profile = Profile::parse("round", &text).unwrap();
+        let bare = Traffic {
+            samples: 100,
+            seconds: 1e3,
+            ..Traffic::default()
+        };
+        let traffic = Traffic {
+            bytes_sent: 200,
+            surveys_uc: 10.0 * profile.survey_uc("temp"),
+            ..bare
+        };
+
+        let added_ua = profile.current_ua(&[], &traffic) - profile.current_ua(&[], &bare);
+        let (sending, surveying) = (3.0, 1.0045);
+        assert!(
+            (added_ua - (sending + surveying)).abs() < 1e-9,
+            "{added_ua}"
+        );
     }
 
     #[test]

@@ -171,7 +171,8 @@ pub(crate) fn counting_folds<T>(
 /// What crosses the air if a node that reads `columns` gives these `labels`.
 fn replay(node: &NodeData, columns: &[usize], labels: &[Label], options: &Options) -> Replay {
     let changes = answer_changes(&node.dataset, columns, labels);
-    let transmission = Transmission::AnswerChanges(&changes);
+    let used = node.channel_names(columns);
+    let transmission = Transmission::AnswerChanges(&used, &changes);
     Replay::run(&node.dataset, &node.name, transmission, options)
 }
 

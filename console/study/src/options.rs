@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use tacit_learn::features::Features;
 use tacit_learn::fusion::Rule;
+use tacit_learn::history::Tolerances;
 use tacit_learn::{Kind, Scheme};
 use tacit_protocol::Settings;
 use tacit_recording::time::Length;
@@ -42,6 +43,8 @@ pub struct Options {
     /// How the nodes of each zone are combined, by its name. Any other takes the majority.
     pub rules: BTreeMap<String, Rule>,
     pub heartbeat_s: u16,
+    /// How each quiet node keeps its history, by its name. Any other has `auto`.
+    pub history: BTreeMap<String, Tolerances>,
     /// The share of packets that is lost, in each direction.
     pub loss: f64,
     /// How much macro F1 a recommendation may give up for battery life.
@@ -65,6 +68,7 @@ impl Default for Options {
             unplugged: BTreeSet::new(),
             rules: BTreeMap::new(),
             heartbeat_s: Settings::FACTORY.heartbeat_s,
+            history: BTreeMap::new(),
             loss: 0.0,
             tolerance: 0.01,
             profile: Profile::default(),

@@ -11,6 +11,8 @@ pub struct Traffic {
     pub packets: usize,
     /// Packets that only say that the node is alive.
     pub heartbeats: usize,
+    /// Packets that were sent only because the history was full.
+    pub history: usize,
     /// Packets sent again for want of an acknowledgement.
     pub retries: usize,
     /// From the sink.
@@ -27,12 +29,15 @@ pub struct Traffic {
     /// A gap counts as one period.
     #[serde(skip)]
     pub(crate) seconds: f64,
+    /// What it took to read the resting sensors, in microcoulombs.
+    #[serde(skip)]
+    pub(crate) surveys_uc: f64,
 }
 
 impl Traffic {
     /// All that the nodes transmit.
     pub fn sent(&self) -> usize {
-        self.packets + self.heartbeats + self.retries
+        self.packets + self.heartbeats + self.history + self.retries
     }
 
     /// All packets in both directions.
@@ -45,6 +50,7 @@ impl AddAssign for Traffic {
     fn add_assign(&mut self, other: Self) {
         self.packets += other.packets;
         self.heartbeats += other.heartbeats;
+        self.history += other.history;
         self.retries += other.retries;
         self.acknowledgements += other.acknowledgements;
         self.lost += other.lost;
@@ -52,5 +58,6 @@ impl AddAssign for Traffic {
         self.timeouts += other.timeouts;
         self.samples += other.samples;
         self.seconds += other.seconds;
+        self.surveys_uc += other.surveys_uc;
     }
 }

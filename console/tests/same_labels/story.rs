@@ -156,6 +156,7 @@ pub fn recording(rows: &[Row]) -> Recording {
             .collect(),
         encoding: Some(encoding(position)),
         simulated: false,
+        history: Vec::new(),
     };
     let mut labels = Timeline::default();
     for row in rows {

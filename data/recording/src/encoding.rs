@@ -79,10 +79,23 @@ impl Encoding {
 
     /// The nearest reading. A value out of range saturates, and NaN is `MISSING`.
     pub fn reading(&self, value: f64) -> i16 {
+        self.reading_at(self.resolution(), value)
+    }
+
+    /// [`Self::reading`] of each.
+    pub fn readings(&self, values: &[f64]) -> Vec<i16> {
+        let resolution = self.resolution();
+        values
+            .iter()
+            .map(|&value| self.reading_at(resolution, value))
+            .collect()
+    }
+
+    fn reading_at(&self, resolution: f64, value: f64) -> i16 {
         if value.is_nan() {
             return MISSING;
         }
-        let steps = value / self.resolution() - f64::from(self.offset);
+        let steps = value / resolution - f64::from(self.offset);
         (steps.round() as i16).max(MISSING + 1)
     }
 

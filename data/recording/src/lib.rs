@@ -48,6 +48,8 @@ pub use placement::{EarlierZone, Placement};
 pub use read::{
     DateOrder, IntervalFault, Problem, ReadError, ReadOptions, UnknownDateOrder, read, read_bytes,
 };
-pub use recording::{Channel, NodeLog, Origin, Recording, Span, ZoneLog, compare_classes};
-pub use select::UnknownFeature;
+pub use recording::{
+    Channel, HistoryStretch, NodeLog, Origin, Recording, Span, ZoneLog, compare_classes,
+};
+pub use select::{UnknownFeature, find_channels};
 pub use timeline::Timeline;

@@ -46,6 +46,17 @@ pub struct Channel {
     pub encoding: Option<Encoding>,
     /// Exports must say so.
     pub simulated: bool,
+    /// Where its values are a quiet node's history, and not the readings themselves. In order.
+    pub history: Vec<HistoryStretch>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HistoryStretch {
+    pub span: Range<LabTime>,
+    /// No value is further from its reading.
+    pub tolerance: f64,
+    /// How long its sensor was off between two readings, unless it was read with every sample.
+    pub rest: Option<Length>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -111,6 +122,24 @@ impl Recording {
         Some(*first..last.just_after())
     }
 
+    /// Leaves only exact samples, and the nodes that have any.
+    pub fn drop_history(&mut self) {
+        for node in &mut self.nodes {
+            let is_exact = |&time: &LabTime| {
+                node.channels
+                    .iter()
+                    .all(|channel| channel.history_at(time).is_none())
+            };
+            let are_exact = Vec::from_iter(node.times.iter().map(is_exact));
+            keep(&mut node.times, &are_exact);
+            for channel in &mut node.channels {
+                keep(&mut channel.values, &are_exact);
+                channel.history.clear();
+            }
+        }
+        self.nodes.retain(|node| !node.times.is_empty());
+    }
+
     /// The node of that name, in any letter case.
     pub fn node(&self, name: &str) -> Option<&NodeLog> {
         let exact = self.nodes.iter().find(|node| node.name == name);
@@ -157,6 +186,28 @@ impl NodeLog {
 }
 
 impl Channel {
+    /// It joins the last, if it goes on where and as that ended.
+    pub fn add_history(&mut self, stretch: HistoryStretch) {
+        match self.history.last_mut() {
+            Some(last)
+                if (last.span.end, last.tolerance, last.rest)
+                    == (stretch.span.start, stretch.tolerance, stretch.rest) =>
+            {
+                last.span.end = stretch.span.end
+            }
+            _ => self.history.push(stretch),
+        }
+    }
+
+    pub fn history_at(&self, time: LabTime) -> Option<&HistoryStretch> {
+        let ended = self
+            .history
+            .partition_point(|stretch| stretch.span.end <= time);
+        self.history
+            .get(ended)
+            .filter(|stretch| stretch.span.start <= time)
+    }
+
     /// Whether it is read with each of its node's samples, and does not take turns with others.
     pub fn is_on_most_rows(&self) -> bool {
         self.readings().count() * 3 > self.values.len() * 2

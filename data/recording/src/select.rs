@@ -136,7 +136,7 @@ impl Recording {
         }
         let mut kept: Vec<NodeLog> = Vec::new();
         let mut new_positions = HashMap::new();
-        for (node, channel) in self.find(features)? {
+        for (node, channel) in find_channels(&self.nodes, features)? {
             let position = *new_positions.entry(node).or_insert(kept.len());
             let node = &mut self.nodes[node];
             if position == kept.len() {
@@ -155,18 +155,21 @@ impl Recording {
         self.nodes = kept;
         Ok(())
     }
+}
 
-    /// The positions of the node and of its channel, for each that [`select`](Self::select) keeps.
-    fn find(&self, features: &[String]) -> Result<Vec<(usize, usize)>, UnknownFeature> {
-        let mut places = Vec::new();
-        let mut names = Vec::new();
-        for (node_position, node) in self.nodes.iter().enumerate() {
-            for (position, channel) in node.channels.iter().enumerate() {
-                places.push((node_position, position));
-                names.push(ChannelName::of(&node.name, channel));
-            }
+/// The positions of the node and of its channel, for each that [`Recording::select`] would keep.
+pub fn find_channels(
+    nodes: &[NodeLog],
+    features: &[String],
+) -> Result<Vec<(usize, usize)>, UnknownFeature> {
+    let mut places = Vec::new();
+    let mut names = Vec::new();
+    for (node_position, node) in nodes.iter().enumerate() {
+        for (position, channel) in node.channels.iter().enumerate() {
+            places.push((node_position, position));
+            names.push(ChannelName::of(&node.name, channel));
         }
-        let chosen = choose(&names, features)?.into_iter();
-        Ok(chosen.map(|position| places[position]).collect())
     }
+    let chosen = choose(&names, features)?.into_iter();
+    Ok(chosen.map(|position| places[position]).collect())
 }

@@ -121,6 +121,11 @@ impl<I: Inference> Node<I> {
         self.boot_count
     }
 
+    /// The digest of its channels' descriptions.
+    pub fn layout(&self) -> u16 {
+        self.layout
+    }
+
     pub fn program_id(&self) -> ProgramId {
         self.program.id
     }
@@ -132,6 +137,16 @@ impl<I: Inference> Node<I> {
     /// What a model that reads the clock would be given now.
     pub fn minute_of_week(&self) -> i16 {
         self.week_clock.reading()
+    }
+
+    /// Whether it has samples that only its history can tell of.
+    pub fn holds_history(&self) -> bool {
+        self.outbox.block.is_some() || !self.recorder.is_empty()
+    }
+
+    /// For a simulation that dictates the answers.
+    pub fn inference_mut(&mut self) -> &mut I {
+        &mut self.program.runner.inference
     }
 
     /// Whether a packet waits for its acknowledgement.

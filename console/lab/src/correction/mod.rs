@@ -62,6 +62,7 @@ impl Correction {
 
 /// The columns of a daily log that hold times. The first says which day's file a row is in.
 const SAMPLE_TIMES: &[&str] = &["time"];
+const BLOCK_TIMES: &[&str] = &["time", "start"];
 const REPORT_TIMES: &[&str] = &["heard", "time"];
 
 impl Lab {
@@ -72,8 +73,13 @@ impl Lab {
         let mut set_aside = 0;
         for entry in files::entries(&self.folder.join(samples::FOLDER)) {
             if entry.path().is_dir() {
-                set_aside +=
-                    self.correct_daily_log(&entry.path(), SAMPLE_TIMES, correction, &mut rewrite)?;
+                let history = entry.path().join(samples::HISTORY_FOLDER);
+                for folder in [&entry.path(), &history] {
+                    set_aside +=
+                        self.correct_daily_log(folder, SAMPLE_TIMES, correction, &mut rewrite)?;
+                }
+                let blocks = history.join(samples::BLOCKS_FOLDER);
+                self.correct_daily_log(&blocks, BLOCK_TIMES, correction, &mut rewrite)?;
             }
         }
         let reports = self.folder.join(reports::FOLDER);

@@ -132,11 +132,22 @@ pub fn paths_of(folder: &Path, stem: &str) -> Result<Vec<PathBuf>> {
 /// The days that may touch `span`, in order. A lab's time zone can change, so a day either side
 /// counts.
 pub fn days(folder: &Path, span: &Range<LabTime>) -> Result<Vec<Day>> {
+    days_of_all(&[folder], span)
+}
+
+/// The same for the logs of several folders together.
+pub fn days_of_all(folders: &[impl AsRef<Path>], span: &Range<LabTime>) -> Result<Vec<Day>> {
     let first = (span.start - DAY).date(&TimeZone::UTC);
     let last = (span.end + DAY).date(&TimeZone::UTC);
 
+    let mut parts = Vec::new();
+    for folder in folders {
+        parts.extend(parts_of_any_stem(folder.as_ref())?);
+    }
+    parts.sort_by(|one, other| one.stem.cmp(&other.stem));
+
     let mut days: Vec<Day> = Vec::new();
-    for part in parts_of_any_stem(folder)? {
+    for part in parts {
         let Some(date) = part.date() else {
             continue;
         };

@@ -3,6 +3,7 @@
 mod assignment;
 mod board;
 mod channel;
+mod history;
 mod node;
 mod placement;
 mod removal;
@@ -13,6 +14,7 @@ use std::path::Path;
 
 pub use board::{BoardEntry, BoardLimits, Via};
 pub use channel::{ChannelEntry, LetterCase};
+pub use history::NodeHistory;
 pub use node::{NodeEntry, NodeNumber};
 use serde::{Deserialize, Serialize};
 pub use vitals::NodeVitals;

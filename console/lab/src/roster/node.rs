@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use tacit_protocol::BoardSpec;
-use tacit_recording::EarlierZone;
 use tacit_recording::time::Length;
+use tacit_recording::{Channel, EarlierZone, NodeLog};
 
-use super::{BoardEntry, BoardLimits, ChannelEntry, NodeVitals};
+use super::{BoardEntry, BoardLimits, ChannelEntry, NodeHistory, NodeVitals};
 use crate::battery::Battery;
 use crate::names;
 use crate::settings::NodeSettings;
@@ -61,6 +61,8 @@ pub struct NodeEntry {
     #[serde(default, skip_serializing_if = "Battery::is_auto")]
     pub battery: Battery,
     pub vitals: Option<NodeVitals>,
+    #[serde(default, skip_serializing_if = "NodeHistory::is_default")]
+    pub history: NodeHistory,
     /// The port or topic of a board without our firmware.
     pub source: Option<String>,
     /// A board with our firmware.
@@ -86,6 +88,24 @@ impl NodeEntry {
     pub fn channel_position(&self, name: &str) -> Option<usize> {
         let mut channels = self.channels.iter();
         channels.position(|channel| names::same(&channel.name, name))
+    }
+
+    /// With its present channels, in their order.
+    pub fn empty_log(&self) -> NodeLog {
+        let channels = self.channels.iter().map(|channel| Channel {
+            name: channel.name.clone(),
+            unit: channel.unit.clone(),
+            encoding: channel.encoding,
+            simulated: self.simulated,
+            ..Channel::default()
+        });
+        NodeLog {
+            name: self.name.clone(),
+            zone: self.zone.clone(),
+            earlier_zones: self.earlier_zones.clone(),
+            times: Vec::new(),
+            channels: channels.collect(),
+        }
     }
 
     /// Whether something speaks for it: a board with our firmware, or another device.

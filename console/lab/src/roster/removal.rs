@@ -83,8 +83,7 @@ impl Roster {
 impl Lab {
     /// Files that Tacit did not name stay, and their folder with them.
     pub fn delete_samples(&self, node: &NodeEntry) -> Result<()> {
-        let folder = self.sample_folder(node);
-        for folder in [folder.join(log::UNTIMED_FOLDER), folder] {
+        for folder in crate::samples::log_folders(&self.sample_folder(node)) {
             for part in log::parts(&folder)? {
                 fs::remove_file(&part.path).map_err(LabError::writing(&part.path))?;
             }

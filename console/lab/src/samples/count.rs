@@ -1,7 +1,7 @@
 //! How many of a node's samples the collector has logged.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use tacit_recording::time::LabTime;
@@ -13,7 +13,7 @@ use crate::log::{self, LogFile};
 use crate::roster::NodeEntry;
 
 impl Lab {
-    /// The times of the node's samples in `span` that came over a link, in no order. One whose
+    /// The times of the node's samples in `span` that came in a packet each, in no order. One whose
     /// time is not known counts at its arrival.
     pub fn collected_times(&self, node: &NodeEntry, span: &Range<LabTime>) -> Result<Vec<LabTime>> {
         let folder = self.sample_folder(node);
@@ -24,8 +24,10 @@ impl Lab {
 
     /// How many of the node's samples are left out of everything, since their time is not known.
     pub fn untimed_count(&self, node: &NodeEntry) -> Result<usize> {
-        let folder = self.sample_folder(node).join(log::UNTIMED_FOLDER);
-        Ok(times_in(&folder, &LabTime::ALWAYS)?.len())
+        let count_in = |folder: PathBuf| {
+            Ok(times_in(&folder.join(log::UNTIMED_FOLDER), &LabTime::ALWAYS)?.len())
+        };
+        self.row_folders(node).into_iter().map(count_in).sum()
     }
 }
 

@@ -23,22 +23,8 @@ struct File {
 impl Merger {
     /// The node's present channels come first, in their order.
     pub fn new(node: &NodeEntry) -> Self {
-        let channels = node.channels.iter().map(|channel| Channel {
-            name: channel.name.clone(),
-            unit: channel.unit.clone(),
-            values: Vec::new(),
-            encoding: channel.encoding,
-            simulated: node.simulated,
-        });
-        let log = NodeLog {
-            name: node.name.clone(),
-            zone: node.zone.clone(),
-            earlier_zones: node.earlier_zones.clone(),
-            times: Vec::new(),
-            channels: channels.collect(),
-        };
         Self {
-            log,
+            log: node.empty_log(),
             is_simulated: node.simulated,
             files: Vec::new(),
         }

@@ -2,6 +2,7 @@
 
 mod count;
 mod format;
+mod history;
 mod merge;
 mod pushed;
 
@@ -10,6 +11,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use format::{header, push_row};
+pub use history::{BLOCKS_FOLDER, BLOCKS_HEADER, HISTORY_FOLDER, HistoryBlock};
 use jiff::civil::Date;
 use merge::Merger;
 use rayon::prelude::*;
@@ -61,8 +63,14 @@ impl Lab {
         self.roster.nodes.iter().map(folder_of).collect()
     }
 
+    /// The folders of its exact samples, and of its history.
+    fn row_folders(&self, node: &NodeEntry) -> [PathBuf; 2] {
+        let folder = self.sample_folder(node);
+        [folder.clone(), folder.join(HISTORY_FOLDER)]
+    }
+
     fn all_sample_days(&self, node: &NodeEntry) -> Result<Vec<Day>> {
-        log::days(&self.sample_folder(node), &LabTime::ALWAYS)
+        log::days_of_all(&self.row_folders(node), &LabTime::ALWAYS)
     }
 
     /// The days on which the node has samples, in order.
@@ -72,7 +80,7 @@ impl Lab {
     }
 
     pub fn samples(&self, node: &NodeEntry, span: Range<LabTime>) -> Result<NodeLog> {
-        let days = log::days(&self.sample_folder(node), &span)?;
+        let days = log::days_of_all(&self.row_folders(node), &span)?;
         let paths: Vec<_> = days.into_iter().flat_map(|day| day.paths).collect();
 
         let mut merger = Merger::new(node);
@@ -85,25 +93,31 @@ impl Lab {
                 merger.add(path, part);
             }
         }
-        Ok(merger.finish())
+        self.with_history_marked(node, merger.finish())
     }
 
     /// The samples of one of [`Self::sample_days`].
     pub fn samples_of_day(&self, node: &NodeEntry, day: Date) -> Result<NodeLog> {
         let mut merger = Merger::new(node);
-        for path in log::paths_of(&self.sample_folder(node), &day.to_string())? {
-            merger.add(
-                &path,
-                format::parse(LogFile::read(&path)?, &LabTime::ALWAYS)?,
-            );
+        for folder in self.row_folders(node) {
+            for path in log::paths_of(&folder, &day.to_string())? {
+                let part = format::parse(LogFile::read(&path)?, &LabTime::ALWAYS)?;
+                merger.add(&path, part);
+            }
         }
-        Ok(merger.finish())
+        self.with_history_marked(node, merger.finish())
     }
 
     /// The latest samples, from about the last `bytes` of the node's last two days. Quick in a lab
     /// of any size.
     pub fn latest_samples(&self, node: &NodeEntry, bytes: u64) -> Result<NodeLog> {
-        read_latest(node, &self.all_sample_days(node)?, bytes)
+        read_latest(node, last_two(&self.all_sample_days(node)?), bytes)
+    }
+
+    /// About the last `bytes` of its samples without its history, however old they are.
+    pub fn last_exact_samples(&self, node: &NodeEntry, bytes: u64) -> Result<NodeLog> {
+        let days = log::days(&self.sample_folder(node), &LabTime::ALWAYS)?;
+        read_latest(node, &days, bytes)
     }
 
     /// The latest of every node's [`Self::last_collected`].
@@ -122,7 +136,7 @@ impl Lab {
         }
         days.retain(|day| !day.paths.is_empty());
 
-        let latest = read_latest(node, &days, log::LAST_ROW_BYTES)?;
+        let latest = read_latest(node, last_two(&days), log::LAST_ROW_BYTES)?;
         Ok(latest.times.last().copied())
     }
 }
@@ -131,13 +145,32 @@ pub fn is_imported(path: &Path) -> bool {
     log::Part::at(path.to_owned()).is_some_and(|part| part.is_imported())
 }
 
+fn last_two(days: &[Day]) -> &[Day] {
+    &days[days.len().saturating_sub(2)..]
+}
+
+/// A node's folder of samples, and every folder within it that may hold a daily log, the innermost first.
+pub fn log_folders(folder: &Path) -> [PathBuf; 6] {
+    let history = folder.join(HISTORY_FOLDER);
+    let blocks = history.join(BLOCKS_FOLDER);
+    let untimed = |folder: &Path| folder.join(log::UNTIMED_FOLDER);
+    [
+        untimed(&blocks),
+        blocks,
+        untimed(&history),
+        history,
+        untimed(folder),
+        folder.to_owned(),
+    ]
+}
+
 fn read_latest(node: &NodeEntry, days: &[Day], bytes: u64) -> Result<NodeLog> {
     let mut merger = Merger::new(node);
     let mut bytes_read = 0;
     // Files of one day may overlap. Before the first row of one that was cut, samples are missing.
     let mut complete_from = LabTime::MIN;
 
-    for day in days.iter().rev().take(2) {
+    for day in days.iter().rev() {
         if bytes_read >= bytes {
             break;
         }

@@ -2,18 +2,18 @@
 
 use tacit_protocol::downlink::{Ack, AckWithTime};
 use tacit_protocol::packet::Sender;
-use tacit_protocol::uplink::Report;
+
 use tacit_protocol::{Packet, TimeOfWeek};
 use tacit_recording::time::{LabTime, Length, MINUTE, WEEK};
 
 use super::NodeContext;
 
 impl NodeContext<'_> {
-    /// `report` is the packet's content, if it is a report.
+    /// `age` is that of the sample that the packet is about, if its node can take the time from that.
     pub(super) fn acknowledgement(
         &self,
         sender: Sender,
-        report: Option<&Report>,
+        age: Option<Length>,
         arrived: LabTime,
     ) -> Packet {
         let ack = Ack {
@@ -21,9 +21,9 @@ impl NodeContext<'_> {
             sequence: sender.sequence,
             more: self.next_command().is_some(),
         };
-        match report.filter(|report| self.should_tell_time(report)) {
-            Some(report) => {
-                let sampled_at = self.time_of_week(arrived - Length(report.stamp.age_ms.into()));
+        match age.filter(|_| self.should_tell_time()) {
+            Some(age) => {
+                let sampled_at = self.time_of_week(arrived - age);
                 self.addressed(&AckWithTime { ack, sampled_at })
             }
             None => self.addressed(&ack),
@@ -31,13 +31,10 @@ impl NodeContext<'_> {
     }
 
     /// Only a firmware that runs such a model knows the message.
-    fn should_tell_time(&self, report: &Report) -> bool {
-        let running = self
-            .running()
-            .filter(|program| program.id == report.program);
+    fn should_tell_time(&self) -> bool {
         self.is_clock_trusted
             && !self.is_untimed
-            && running.is_some_and(|program| program.reads_clock)
+            && self.running().is_some_and(|program| program.reads_clock)
     }
 
     /// Counted back from now. The node counts on from it, and would miss a change of daylight saving in between.

@@ -31,7 +31,8 @@ impl NodeContext<'_> {
     pub(super) fn next_command(&self) -> Option<Packet> {
         let peer = &*self.peer;
         let board = self.entry.board.as_ref()?;
-        let lacks_answer = peer.last_answer.is_none() && self.may_be_listening();
+        let lacks_answer =
+            (peer.last_answer.is_none() || peer.wants_report) && self.may_be_listening();
         let query = Query {
             report: lacks_answer,
         };
@@ -48,6 +49,10 @@ impl NodeContext<'_> {
         let settings = board.settings.as_ref()?.to_wire(board.id);
         if settings != status.settings {
             return Some(self.addressed(&Configure { settings }));
+        }
+        // Before the model, so that its first samples are kept too.
+        if let Some(command) = self.plan_command() {
+            return Some(command);
         }
         if let Some(wanted) = self.wanted() {
             if status.program != wanted.id {

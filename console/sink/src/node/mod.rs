@@ -5,6 +5,7 @@ mod auditing;
 mod commands;
 mod contributions;
 mod foreign;
+mod history;
 mod liveness;
 mod own_label;
 mod packets;

@@ -13,6 +13,15 @@ use super::contributions::describe_part;
 use crate::peer::LastAnswer;
 use crate::program::Program;
 
+/// A report in any of its forms.
+pub(super) struct HeardReport<'a> {
+    pub report: &'a Report,
+    pub part: Option<&'a Part>,
+    pub vitals: Option<Vitals>,
+    /// In the place of the report's stamp, if a block of history has counted its samples.
+    pub sampled_at: Option<LabTime>,
+}
+
 impl NodeContext<'_> {
     pub(super) fn believe(&mut self, answer: Option<LastAnswer>, time: LabTime) {
         let class = answer.as_ref().and_then(|answer| answer.class.clone());
@@ -48,14 +57,13 @@ impl NodeContext<'_> {
         self.believe(Some(answer), time);
     }
 
-    pub(super) fn hear_report(
-        &mut self,
-        sender: Sender,
-        report: &Report,
-        part: Option<&Part>,
-        vitals: Option<Vitals>,
-        arrived: LabTime,
-    ) {
+    pub(super) fn hear_report(&mut self, sender: Sender, heard: HeardReport, arrived: LabTime) {
+        let HeardReport {
+            report,
+            part,
+            vitals,
+            sampled_at,
+        } = heard;
         let is_retry = self.peer.latest_report.is(sender) && self.peer.last_answer.is_some();
         if !self.peer.latest_report.admit(sender, self.now.real) {
             return;
@@ -65,15 +73,17 @@ impl NodeContext<'_> {
         } else if self.peer.program != Some(report.program) {
             return;
         }
-        let time = self.note_stamp(&report.stamp, arrived);
+        let time = sampled_at.unwrap_or_else(|| self.note_stamp(&report.stamp, arrived));
+        self.peer.has_lost_packet_since_report = false;
+        self.peer.wants_report = false;
         self.believe_answer(report.answer, part, time, arrived);
         // A heartbeat says what holds now, however long ago the node last sampled.
         let is_heartbeat = report.stamp.reason == Reason::Heartbeat;
         self.contribute_part(if is_heartbeat { arrived } else { time }, part);
         if !is_retry {
             self.hear_vitals(vitals, sender.boot, arrived);
-            self.log_report(report, part, time);
-            if let Some(part) = part {
+            self.log_report(report, part, time, arrived);
+            if let Some(part) = part.filter(|_| sampled_at.is_none()) {
                 self.audit_part(report.stamp.index, part);
             }
         }
@@ -88,12 +98,26 @@ impl NodeContext<'_> {
         self.peer.note_program(report.program, self.now.lab);
     }
 
-    fn log_report(&mut self, report: &Report, part: Option<&Part>, time: LabTime) {
+    fn log_report(
+        &mut self,
+        report: &Report,
+        part: Option<&Part>,
+        time: LabTime,
+        arrived: LabTime,
+    ) {
         let event = match report.stamp.reason {
             Reason::First => Event::First,
             Reason::Change => Event::Change,
             Reason::Heartbeat | Reason::Stream => Event::Heartbeat,
         };
+        let heartbeat = self.peer.heartbeat_length(self.entry, self.config);
+        match event {
+            Event::Heartbeat => self
+                .peer
+                .usual_heartbeats
+                .note_heartbeat(arrived, heartbeat),
+            _ => self.peer.usual_heartbeats.note_change(arrived, heartbeat),
+        }
         // Without a model, a report carries no news of the room: it is upkeep, like a heartbeat.
         let has_part_moved = part.is_some() && event == Event::Change;
         if event == Event::Heartbeat || (report.answer.label == Label::NONE && !has_part_moved) {
@@ -104,12 +128,18 @@ impl NodeContext<'_> {
         if event == Event::First {
             self.note_fresh_start(report.stamp.index);
         }
-        let trouble = trouble(self.entry, self.running().as_deref(), report.answer);
+
         // A number is the row's class.
         let part = part
             .filter(|part| !part.is_empty() && self.gives_part())
             .map(describe_part);
-        self.log(event, time, trouble.or(part).unwrap_or_default());
+        self.log(event, time, self.trouble().or(part).unwrap_or_default());
+    }
+
+    /// What its last answer says besides its label.
+    pub(super) fn trouble(&self) -> Option<String> {
+        let answer = self.peer.last_answer.as_ref()?.answer;
+        trouble(self.entry, self.running().as_deref(), answer)
     }
 
     pub(super) fn hear_centre(&mut self, centre: &Centre, arrived: LabTime) {

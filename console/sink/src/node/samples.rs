@@ -28,14 +28,17 @@ impl NodeContext<'_> {
     pub(super) fn note_stamp(&mut self, stamp: &Stamp, arrived: LabTime) -> LabTime {
         let mut time = arrived - Length(stamp.age_ms.into());
         let index = stamp.index;
-        let taken = match self.peer.last_stamp {
-            Some(last) => index.wrapping_sub(last.index).cast_signed(),
+        let taken = match self.peer.last_stamp.and_then(|last| last.index) {
+            Some(last) => index.wrapping_sub(last).cast_signed(),
             None => 1,
         };
         if taken > 0 {
             time = in_order(time, self.peer.last_stamp.map(|last| last.time));
             self.peer.traffic.sampled += u64::from(taken.unsigned_abs());
-            self.peer.last_stamp = Some(LastStamp { index, time });
+            self.peer.last_stamp = Some(LastStamp {
+                index: Some(index),
+                time,
+            });
         }
         time
     }
@@ -117,13 +120,19 @@ impl NodeContext<'_> {
         self.audit(heard);
     }
 
+    /// Every sample comes through here, whether exact or from the history.
+    pub(super) fn note_sample(&mut self, time: LabTime, values: &[f64]) {
+        self.peer.logged_until = self.peer.logged_until.max(Some(time));
+        self.peer.last_sample = Some(LastSample {
+            time,
+            values: values.to_vec(),
+        });
+    }
+
     pub(super) fn log_sample(&mut self, taken: Arrived, values: Vec<f64>) {
         let node = self.position;
         let time = taken.time;
-        self.peer.last_sample = Some(LastSample {
-            time,
-            values: values.clone(),
-        });
+        self.note_sample(time, &values);
         self.effects.push(if taken.is_untimed {
             Effect::UntimedSample { node, time, values }
         } else {

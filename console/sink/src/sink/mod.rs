@@ -10,15 +10,16 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use tacit_lab::time::RealTime;
-use tacit_lab::{NodeNumber, ReportRow, Roster};
+use tacit_lab::{HistoryBlock, NodeNumber, ReportRow, Roster};
 use tacit_protocol::downlink::Query;
 use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::uplink::{BoardKind, Uplink};
 use tacit_protocol::{BoardId, Readings};
-use tacit_recording::time::{Length, MINUTE, SECOND};
+use tacit_recording::time::{LabTime, Length, MINUTE, SECOND};
 use tacit_recording::{NamedValue, OwnLabel};
 
 use self::zone_runs::NodeNews;
+use crate::block_times::BlockTimes;
 use crate::context::{Arrived, LabContext, Now};
 use crate::effect::{Effect, LinkId, Refusal, Route};
 use crate::node::NodeContext;
@@ -29,6 +30,9 @@ use crate::zone_program::ZoneProgram;
 use crate::zone_run::ZoneRun;
 
 const MAX_FEED_BACKLOG: usize = 100_000;
+
+/// As many as a day has heartbeats.
+const COSTLY_HISTORY_PACKETS: u32 = 24;
 
 /// A node that never describes itself holds nothing up for longer than this.
 const LONGEST_HOLD: Length = Length::seconds(600);
@@ -124,6 +128,30 @@ impl Sink {
 
     pub fn board_kind(&self, node: usize) -> Option<BoardKind> {
         Some(self.peers[node].status.as_ref()?.board)
+    }
+
+    /// Takes up where the lab's files end: with the node's last block, and its last sample of any kind.
+    pub fn resume_history(
+        &mut self,
+        node: usize,
+        block: Option<&HistoryBlock>,
+        sample: Option<LabTime>,
+    ) {
+        let peer = &mut self.peers[node];
+        peer.block_times = block.map(BlockTimes::after).unwrap_or_default();
+        peer.logged_until = sample.max(block.map(|block| block.end));
+    }
+
+    /// Those whose history has cost many packets since this last named them.
+    pub fn take_nodes_with_costly_history(&mut self) -> Vec<usize> {
+        let mut costly = Vec::new();
+        for (position, peer) in self.peers.iter_mut().enumerate() {
+            if peer.unreviewed_history_packets >= COSTLY_HISTORY_PACKETS {
+                peer.unreviewed_history_packets = 0;
+                costly.push(position);
+            }
+        }
+        costly
     }
 
     /// Takes a packet that the link received at `arrived`.

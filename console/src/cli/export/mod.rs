@@ -86,6 +86,12 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     if args.edge_impulse {
         return edge_impulse::export(&recording, &args.source.features, output, &writer);
     }
+    let mut channels = recording.nodes.iter().flat_map(|node| &node.channels);
+    if channels.any(|channel| !channel.history.is_empty()) {
+        eprint_line!(
+            "Some rows are history, and only as exact as `tacit inspect` says. --exact leaves them out."
+        );
+    }
     recording.add_labels_of_moved_nodes();
     let rows = writer.write(output, |out| write_table(&recording, out))?;
     if let Some(path) = output {

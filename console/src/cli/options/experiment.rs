@@ -4,6 +4,7 @@ use std::path::Path;
 
 use color_eyre::eyre::{Result, bail};
 use tacit_learn::features::Features;
+use tacit_learn::history::Tolerances;
 use tacit_protocol::program::MAX_BYTES;
 use tacit_recording::time::{Length, SECOND};
 use tacit_study::Profile;
@@ -44,6 +45,11 @@ pub struct ExperimentArgs {
     /// How often a quiet node repeats its label [default: the lab's, or 1h]
     #[arg(long = "heartbeat", value_name = "LENGTH", value_parser = parse_heartbeat)]
     heartbeat_s: Option<u16>,
+
+    /// How closely quiet nodes keep their samples: auto, off, or as in Light=10,Temp=0.1. It counts
+    /// in packets and battery life [default: each node's, or auto]
+    #[arg(long, value_name = "auto|off|TOLERANCES")]
+    history: Option<Tolerances>,
 
     /// How much F1 the recommendation may give up for battery life [default: 0.01]
     #[arg(long, value_name = "F1", value_parser = parse_share)]
@@ -91,7 +97,7 @@ impl ExperimentArgs {
             experiment.reduce_to_presence()?;
         }
         experiment.options.profile = profile;
-        self.set_conditions(&mut experiment);
+        self.set_conditions(&mut experiment)?;
         Ok(experiment)
     }
 
@@ -113,7 +119,7 @@ impl ExperimentArgs {
     }
 
     /// What is not given stays as the lab has it.
-    fn set_conditions(&self, experiment: &mut Experiment) {
+    fn set_conditions(&self, experiment: &mut Experiment) -> Result<()> {
         let options = &mut experiment.options;
         options.features = self.source.features.clone();
         options.inputs = self.inputs;
@@ -131,5 +137,11 @@ impl ExperimentArgs {
                 options.max_bytes.insert(node.name.clone(), bytes.into());
             }
         }
+        if let Some(tolerances) = &self.history {
+            let nodes = &experiment.recording.nodes;
+            let names = nodes.iter().map(|node| node.name.clone());
+            options.history = names.zip(tolerances.share_among(nodes)?).collect();
+        }
+        Ok(())
     }
 }

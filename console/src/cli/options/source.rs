@@ -47,6 +47,10 @@ pub struct SourceArgs {
     /// Keep sensor error codes and impossible readings
     #[arg(long, help_heading = HEADING)]
     pub raw: bool,
+
+    /// In a lab, leave out the history that quiet nodes sent
+    #[arg(long, help_heading = HEADING)]
+    pub exact: bool,
 }
 
 impl SourceArgs {
@@ -104,6 +108,7 @@ impl SourceArgs {
             features: self.features.clone(),
             one_node: self.one_node,
             raw: self.raw,
+            exact: self.exact,
             number: self.number,
         }
     }

@@ -11,7 +11,7 @@ use crate::ui::command::Command;
 use crate::ui::dialogs::{Answers, Field, Form, Submission};
 use crate::ui::node_status::is_audit_suspended;
 use crate::ui::shared::Shared;
-use crate::vitals;
+use crate::{history, vitals};
 
 pub fn open(node: &NodeView, shared: &Shared) -> Command {
     let entry = node.entry.clone();
@@ -28,6 +28,7 @@ pub fn open(node: &NodeView, shared: &Shared) -> Command {
     ];
     if let Some(settings) = entry.settings() {
         fields.extend(setting_fields(settings));
+        fields.push(Field::text("history", &entry.history.tolerances).help("How closely it keeps its samples while it is quiet: auto, off, or as in Light=10, Temp=0.1."));
     }
     if entry.vitals.is_some() {
         fields.push(Field::text("battery", entry.battery).help(
@@ -68,7 +69,10 @@ fn describe(node: &NodeView, shared: &Shared) -> String {
     if let Some(cause) = &node.last_reset {
         text += &format!(" Last reset: {cause}.");
     }
-    for sentence in vitals::describe(&node.entry) {
+    for sentence in vitals::describe(&node.entry)
+        .into_iter()
+        .chain(history::describe(&node.entry))
+    {
         text += &format!(" {sentence}");
     }
     if let Some(trouble) = &node.trouble {
@@ -130,6 +134,7 @@ fn read_edit(node: &NodeEntry, answers: Answers, shared: &Shared) -> Result<Node
         sleep: if_changed(answers.is_on("sleep"), &old.sleep),
         analog: if_changed(answers.whole_numbers("analog pins")?, &old.analog_pins),
         digital: if_changed(answers.whole_numbers("digital pins")?, &old.digital_pins),
+        history: if_changed(answers.parse("history")?, &node.history.tolerances),
         pulses: if_changed(answers.whole_numbers("pulse inputs")?, &old.pulse_inputs),
         ..placement
     })

@@ -143,6 +143,7 @@ impl Desk {
             values,
             encoding: None,
             simulated: true,
+            history: Vec::new(),
         }
     }
 

@@ -85,7 +85,7 @@ fn replay(
     Replay::run(
         &node.dataset,
         &node.name,
-        Transmission::AnswerChanges(&changes),
+        Transmission::AnswerChanges(&node.channel_names(columns), &changes),
         options,
     )
 }

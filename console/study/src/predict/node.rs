@@ -47,7 +47,8 @@ impl<'a> NodeRun<'a> {
         let columns = Vec::from_iter(0..samples.columns.len());
         let mut changes = answer_changes(&samples, &columns, &labels);
         mark_rows(&mut changes, &samples.times, replay.moves());
-        let transmission = Transmission::AnswerChanges(&changes);
+        let used = samples.column_names();
+        let transmission = Transmission::AnswerChanges(&used, &changes);
         Ok(Self {
             saved,
             log,

@@ -128,6 +128,7 @@ pub struct Packets {
     /// sample.
     pub packets: usize,
     pub heartbeats: usize,
+    /// And with those that only the history costs.
     pub packets_with_heartbeats: usize,
 }
 

@@ -214,8 +214,9 @@ fn traffic(
 ) -> Traffic {
     let mut is_sent = vec![false; samples.times.len()];
     mark_rows(&mut is_sent, &samples.times, sent);
+    let used = samples.column_names();
     let transmission = match scheme {
-        Scheme::Fused => Transmission::AnswerChanges(&is_sent),
+        Scheme::Fused => Transmission::AnswerChanges(&used, &is_sent),
         Scheme::Full if !is_sent.contains(&false) => Transmission::EverySample(&samples.columns),
         _ => Transmission::Moves(&samples.columns, &is_sent),
     };

@@ -7,7 +7,7 @@ use tacit_node::{Board, Inference, Step, shewhart};
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::{BoardKind, Limits, Outcome, Scores};
 use tacit_protocol::wire::clipped;
-use tacit_protocol::{Channel, Label, MAX_CHANNELS, MISSING, Packet, Scale, Settings};
+use tacit_protocol::{Channel, Label, MAX_CHANNELS, MISSING, Packet, Scale, Settings, Vitals};
 use tacit_recording::Column;
 
 /// Room for the settings, or for a threshold on every channel.
@@ -15,11 +15,14 @@ const SLOT_BYTES: usize = 128;
 const SLOTS_PER_AREA: usize = 2;
 const AREAS: usize = 3;
 
-/// A board whose channels all read 0 or all read 1, except those that it is told are missing.
+/// Any will do, since only the length of a report counts.
+const SUPPLY_MV: u16 = 3_300;
+
+/// A board whose channels read what they are told to.
 pub(super) struct ScriptedBoard {
     level: i16,
     /// One for each channel.
-    readings: Vec<i16>,
+    pub readings: Vec<i16>,
     /// What the node has sent, and the link has not yet taken.
     pub outgoing: VecDeque<Packet>,
     memory: [[[u8; SLOT_BYTES]; SLOTS_PER_AREA]; AREAS],
@@ -47,7 +50,7 @@ impl ScriptedBoard {
         board
     }
 
-    /// Makes every reading differ from the last.
+    /// Makes every reading differ from the last, as 0 does from 1.
     pub fn toggle_readings(&mut self) {
         self.level = 1 - self.level;
         self.readings.fill(self.level);
@@ -104,9 +107,13 @@ impl Board for ScriptedBoard {
         })
     }
 
-    /// The node asks for every channel, in order, or else for none.
+    /// The node asks for every channel by its position, or else for none.
     fn sense(&mut self, _: &[u8], readings: &mut [i16]) {
         readings.copy_from_slice(&self.readings[..readings.len()]);
+    }
+
+    fn vitals(&mut self) -> Option<Vitals> {
+        Some(Vitals::of_own_supply(SUPPLY_MV))
     }
 
     fn send(&mut self, packet: &[u8]) {
@@ -120,30 +127,38 @@ impl Board for ScriptedBoard {
     }
 }
 
-/// A model whose label is its one reading. No real model would do, since the labels that it stands
-/// for came from a different one in each fold.
-pub(super) struct ReadingAsLabel;
+/// A model that is told its label. No real model would do, since the labels that it stands for came
+/// from a different one in each fold.
+pub(super) struct ScriptedModel {
+    label: Label,
+}
 
-impl Inference for ReadingAsLabel {
+impl ScriptedModel {
+    pub fn change_label(&mut self) {
+        self.label = Label(1 - self.label.0);
+    }
+}
+
+impl Inference for ScriptedModel {
     const LIMITS: Limits = Limits {
         schemes: ProgramKind::Classifier.bit(),
         program_bytes: u16::MAX,
         cluster_bytes: 0,
     };
-    const EMPTY: Self = Self;
+    const EMPTY: Self = Self { label: Label(0) };
 
     fn load(&mut self, _: ProgramKind, _: usize, _: impl FnOnce(&mut [u8])) -> Result<(), Outcome> {
         Ok(())
     }
 
     fn channels(&self) -> &[u8] {
-        &[1]
+        &[]
     }
 
     fn restart(&mut self) {}
 
-    fn step(&mut self, readings: &[i16]) -> Step {
-        Step::label(Label(readings[0] as u8))
+    fn step(&mut self, _: &[i16]) -> Step {
+        Step::label(self.label)
     }
 
     fn probe(&self, _: &[i16], _: u8, _: &mut Scores) {}

@@ -1,15 +1,22 @@
 //! What crosses the air: the real node's state machine, run against a sink over a lossy link.
 
 mod board;
+mod history;
 mod link;
 
-use board::{ReadingAsLabel, ScriptedBoard};
+use board::{ScriptedBoard, ScriptedModel};
+
+use history::ScriptedHistory;
 use link::LossyLink;
 pub(crate) use link::NO_ROW;
 use tacit_node::Node;
+use tacit_protocol::downlink::Record;
+use tacit_protocol::history::Plan;
+use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::uplink::ResetCause;
 use tacit_protocol::{BoardId, Label, Settings};
+use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Column, Dataset};
 
 use crate::{Options, Traffic};
@@ -23,9 +30,9 @@ pub(crate) enum Transmission<'a> {
     EverySample(&'a [Column]),
     /// These columns, on the rows where one has moved.
     Moves(&'a [Column], &'a [bool]),
-    /// Its answer, on the rows where that has changed.
-    AnswerChanges(&'a [bool]),
-    /// Only that it is alive.
+    /// Its answer, on the rows where that has changed, and its history. Its model reads these channels.
+    AnswerChanges(&'a [String], &'a [bool]),
+    /// Only that it is alive, and a reading of each sensor now and then.
     Nothing,
 }
 
@@ -34,20 +41,14 @@ impl Transmission<'_> {
         match self {
             Self::EverySample(_) => ProgramKind::Full,
             Self::Moves(..) => ProgramKind::Shewhart,
-            Self::AnswerChanges(_) => ProgramKind::Classifier,
+            Self::AnswerChanges(..) => ProgramKind::Classifier,
             Self::Nothing => ProgramKind::Idle,
         }
     }
 
-    fn channel_count(self) -> usize {
-        match self {
-            Self::EverySample(columns) | Self::Moves(columns, _) => columns.len(),
-            Self::AnswerChanges(_) | Self::Nothing => 1,
-        }
-    }
-
-    /// Sets the readings that make the node do on `row` what the real one would.
-    fn script(self, board: &mut ScriptedBoard, row: usize) {
+    /// Sets the readings or the label that make the node do on `row` what the real one would.
+    fn script(self, testbed: &mut Testbed, row: usize) {
+        let board = &mut testbed.board;
         match self {
             Self::EverySample(columns) => board.copy_misses(columns, row),
             Self::Moves(columns, moves) => {
@@ -56,13 +57,12 @@ impl Transmission<'_> {
                 }
                 board.copy_misses(columns, row);
             }
-            Self::AnswerChanges(changes) => {
-                if changes[row] {
-                    board.toggle_readings();
-                }
+            Self::AnswerChanges(_, changes) if changes[row] => {
+                testbed.node.inference_mut().change_label()
             }
-            Self::Nothing => {}
+            Self::AnswerChanges(..) | Self::Nothing => {}
         }
+        testbed.history.copy_readings(row, &mut board.readings);
     }
 }
 
@@ -84,12 +84,15 @@ impl Replay {
         let mut testbed = Testbed::boot(dataset, name, transmission, options);
         let mut heard_rows = Vec::with_capacity(dataset.times.len());
         for (row, &time) in dataset.times.iter().enumerate() {
-            transmission.script(&mut testbed.board, row);
+            transmission.script(&mut testbed, row);
             testbed.sample_and_wait((dataset.row_end(row) - time).as_node_ms());
             heard_rows.push(testbed.link.heard_row);
         }
+        let mut traffic = testbed.link.traffic;
+        traffic.surveys_uc =
+            testbed.history.survey_uc * traffic.seconds / f64::from(options.heartbeat_s);
         Self {
-            traffic: testbed.link.traffic,
+            traffic,
             heard_rows,
         }
     }
@@ -108,7 +111,10 @@ impl Replay {
 
 /// One node, and its link to the sink.
 struct Testbed {
-    node: Node<ReadingAsLabel>,
+    node: Node<ScriptedModel>,
+    history: ScriptedHistory,
+    /// Counted from its boot, without the gaps.
+    now: LabTime,
     board: ScriptedBoard,
     link: LossyLink,
 }
@@ -124,13 +130,26 @@ impl Testbed {
         };
 
         let program_kind = transmission.program_kind();
-        let mut board = ScriptedBoard::new(transmission.channel_count(), program_kind);
+        let history = match transmission {
+            Transmission::EverySample(_) | Transmission::Moves(..) => ScriptedHistory::default(),
+            Transmission::AnswerChanges(used, _) => {
+                ScriptedHistory::new(dataset, name, used, options)
+            }
+            Transmission::Nothing => ScriptedHistory::new(dataset, name, &[], options),
+        };
+        let channel_count = match transmission {
+            Transmission::EverySample(columns) | Transmission::Moves(columns, _) => columns.len(),
+            Transmission::AnswerChanges(..) | Transmission::Nothing => history.grids.len(),
+        };
+        let mut board = ScriptedBoard::new(channel_count, program_kind);
         let mut node = Node::OFF;
         node.boot(&mut board, ResetCause::PowerOn, &settings);
         Self {
             node,
+            history,
+            now: LabTime::default(),
             board,
-            link: LossyLink::new(name, program_kind, options.loss),
+            link: LossyLink::new(name, program_kind, options),
         }
     }
 
@@ -141,6 +160,9 @@ impl Testbed {
         self.link.traffic.seconds += f64::from(length_ms) / 1e3;
 
         let mut remaining_ms = length_ms;
+        if self.link.traffic.samples == 1 && !self.history.grids.is_empty() {
+            self.tell_plan();
+        }
         let mut wait_ms = self.exchange_packets(0);
         while remaining_ms > 0 {
             let elapsed_ms = wait_ms.min(remaining_ms);
@@ -149,12 +171,23 @@ impl Testbed {
         }
     }
 
+    fn tell_plan(&mut self) {
+        let plan = Plan {
+            id: 1,
+            layout: self.node.layout(),
+            grids: self.history.grids.clone(),
+        };
+        let command = packet::encode(&Recipient { node: NODE_ID }, &Record { plan });
+        self.node.run(&mut self.board, 0, Some(&command));
+    }
+
     /// Lets time pass, and carries packets both ways until the node is quiet. Returns how many
     /// milliseconds it then waits.
     fn exchange_packets(&mut self, elapsed_ms: u32) -> u32 {
+        self.now += Length(elapsed_ms.into());
         let mut wait = self.node.run(&mut self.board, elapsed_ms, None);
         while let Some(packet) = self.board.outgoing.pop_front() {
-            if let Some(reply) = self.link.carry(&packet) {
+            if let Some(reply) = self.link.carry(&packet, self.now) {
                 wait = self.node.run(&mut self.board, 0, Some(&reply));
             }
         }

@@ -88,7 +88,7 @@ impl ZoneData {
         let mut traffic = Replay::run(
             &self.dataset,
             node,
-            Transmission::AnswerChanges(sends),
+            Transmission::AnswerChanges(channels, sends),
             options,
         )
         .traffic;

@@ -141,7 +141,7 @@ impl Fusing<'_> {
             let replay = Replay::run(
                 dataset,
                 &member.node,
-                Transmission::AnswerChanges(&sends),
+                Transmission::AnswerChanges(&[], &sends),
                 self.options,
             );
             let heard = replay.heard_rows.iter().enumerate();

@@ -57,6 +57,7 @@ impl Recording {
                 values: signal.on(&rows).values,
                 encoding: None,
                 simulated: signal.channel().simulated,
+                history: signal.channel().history.clone(),
             });
         }
         let first = nodes[0].placement();

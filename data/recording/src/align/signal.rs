@@ -105,6 +105,34 @@ impl<'a> Signal<'a> {
             && self.node.times.iter().eq(rows.iter().map(|row| &row.time))
     }
 
+    /// Like [`Self::on`], but where the sensor rests, its last reading holds until the next is due.
+    /// A model could otherwise learn nothing from those rows.
+    pub fn on_through_rests(&self, rows: &[Moment]) -> Aligned {
+        let mut aligned = self.on(rows);
+        if self.channel().history.is_empty() {
+            return aligned;
+        }
+        let mut readings = self.held().peekable();
+        let mut last = None;
+        for (row, value) in rows.iter().zip(&mut aligned.values) {
+            while let Some(reading) = readings.next_if(|reading| reading.during.start <= *row) {
+                last = Some(reading);
+            }
+            let rest = self
+                .channel()
+                .history_at(row.time)
+                .and_then(|stretch| stretch.rest);
+            if let Some((last, rest)) = last.as_ref().zip(rest)
+                && let age = row.time - last.during.start.time
+                && age <= rest * 3 / 2
+            {
+                *value = last.value;
+                aligned.oldest = aligned.oldest.max(age);
+            }
+        }
+        aligned
+    }
+
     pub fn on(&self, rows: &[Moment]) -> Aligned {
         let mut oldest = Length::ZERO;
         if self.is_on(rows) {

@@ -126,6 +126,13 @@ impl Dataset {
         self.columns.iter().map(move |column| column.values[row])
     }
 
+    pub fn column_names(&self) -> Vec<String> {
+        self.columns
+            .iter()
+            .map(|column| column.name.clone())
+            .collect()
+    }
+
     pub fn is_complete(&self, row: usize) -> bool {
         !self.values(row).any(f64::is_nan)
     }

@@ -63,7 +63,10 @@ impl Dataset {
             let names = listed(nodes.iter().map(|node| &node.name));
             return Err(DatasetError::NoSamples(names));
         }
-        let channels: Vec<_> = signals.iter().map(|signal| signal.on(&rows)).collect();
+        let channels: Vec<_> = signals
+            .iter()
+            .map(|signal| signal.on_through_rests(&rows))
+            .collect();
         let choice = Choice::among(&channels, times.len());
 
         let mut alignment = Alignment {

@@ -21,6 +21,7 @@ impl Display for Inspection {
         for node in &self.nodes {
             self.write_node(out, node)?;
             write_channels(out, &node.channels, title_width)?;
+            write_history(out, &node.channels)?;
         }
 
         if self.zones.is_empty() {
@@ -103,6 +104,21 @@ impl Display for ZoneSummary {
             listed(classes),
             counted(self.changes, "change")
         )
+    }
+}
+
+fn write_history(out: &mut Formatter, channels: &[ChannelSummary]) -> fmt::Result {
+    let described = channels.iter().filter_map(|channel| {
+        let readings = counted(channel.history, "reading");
+        Some(format!(
+            "{} ±{} ({readings})",
+            shown(&channel.name),
+            channel.tolerance?
+        ))
+    });
+    match &Vec::from_iter(described)[..] {
+        [] => Ok(()),
+        described => writeln!(out, "  History, and not exact: {}", listed(described)),
     }
 }
 

@@ -55,6 +55,9 @@ pub struct ChannelSummary {
     pub mean: Option<f64>,
     pub min: Option<f64>,
     pub max: Option<f64>,
+    /// Of `count`, those that are a quiet node's history, and the widest of their tolerances.
+    pub history: usize,
+    pub tolerance: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -135,7 +138,11 @@ impl NodeSummary {
             rows: node.times.len(),
             period,
             gaps,
-            channels: node.channels.iter().map(ChannelSummary::of).collect(),
+            channels: node
+                .channels
+                .iter()
+                .map(|channel| ChannelSummary::of(channel, &node.times))
+                .collect(),
         }
     }
 
@@ -152,16 +159,36 @@ impl NodeSummary {
 }
 
 impl ChannelSummary {
-    fn of(channel: &Channel) -> Self {
+    fn of(channel: &Channel, times: &[LabTime]) -> Self {
         let count = channel.readings().count();
         let sum = channel.readings().fold(0.0, |sum, value| sum + value);
         let extremes = Extremes::of(&channel.values);
+        let mut history = 0;
+        let mut rested = 0;
+        for stretch in &channel.history {
+            let [first, end] = [stretch.span.start, stretch.span.end]
+                .map(|edge| times.partition_point(|&time| time < edge));
+            let read = channel.values[first..end]
+                .iter()
+                .filter(|value| !value.is_nan())
+                .count();
+            history += read;
+            if stretch.rest.is_some() {
+                rested += end - first - read;
+            }
+        }
         let if_any = |value: f64| (count > 0).then_some(value);
         Self {
             name: channel.name.clone(),
             unit: channel.unit.clone(),
             count,
-            missing: channel.values.len() - count,
+            missing: (channel.values.len() - count).saturating_sub(rested),
+            history,
+            tolerance: channel
+                .history
+                .iter()
+                .map(|stretch| stretch.tolerance)
+                .reduce(f64::max),
             mean: if_any(sum / count as f64),
             min: if_any(extremes.low),
             max: if_any(extremes.high),

@@ -7,6 +7,7 @@ use ratatui::text::{Line, Span};
 use tacit_recording::time::Length;
 use tacit_sink::{NodeState, NodeView};
 
+use crate::history;
 use crate::review::Tail;
 use crate::ui::screens::node_panels::truth_strip;
 use crate::ui::shared::Shared;
@@ -78,7 +79,9 @@ fn draw_chart(frame: &mut Frame, area: Rect, border: Style, node: &NodeView, sha
         Span::raw("  "),
         node_status::state(node),
     ];
-    let remark = if node_status::has_board(node) {
+    let remark = if node.state == NodeState::Quiet && history::tolerances(&node.entry).is_some() {
+        format!("history, last {window}")
+    } else if node_status::has_board(node) {
         format!("last {window}")
     } else {
         let date = end.format(shared.time_zone(), "%-d %b %Y");
@@ -135,6 +138,8 @@ fn why_empty<'a>(node: &NodeView, shared: &'a Shared) -> &'a str {
         "Its sketch sends only labels. Live shows them."
     } else if node.state == NodeState::Idle {
         "An idle node adds nothing to its zone, and can be moved. `f` makes it stream."
+    } else if node.state == NodeState::Quiet && history::tolerances(&node.entry).is_some() {
+        "Its samples come with its next change or heartbeat. `a` audits it, and `f` makes it stream."
     } else if node.state == NodeState::Quiet {
         "A quiet node sends no samples. `a` audits it, and `f` makes it stream."
     } else {

@@ -94,7 +94,7 @@ fn event_style(event: Event) -> Style {
     match event {
         Event::Change | Event::First | Event::Zone => theme::KEY,
         Event::Stale | Event::Gap | Event::Reset | Event::Stop | Event::Degraded => theme::WARNING,
-        Event::Heartbeat | Event::Moved | Event::Centre => theme::FAINT,
+        Event::Heartbeat | Event::Moved | Event::Centre | Event::History => theme::FAINT,
         Event::Upload | Event::Start | Event::Link | Event::Count | Event::Vote => theme::PLAIN,
     }
 }

@@ -11,6 +11,7 @@ pub fn packet_grid(deployment: &Deployment) -> Grid {
     let figures = [
         "changes",
         "heartbeats",
+        "history",
         "streamed",
         "audit",
         "lost",
@@ -23,6 +24,7 @@ pub fn packet_grid(deployment: &Deployment) -> Grid {
             node.models.join(", then "),
             text::count(node.packets.changes),
             text::count(node.packets.heartbeats),
+            text::count(node.packets.history),
             text::count(node.packets.streamed),
             text::count(node.packets.audit),
             text::count(node.packets.lost),

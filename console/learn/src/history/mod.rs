@@ -1,0 +1,55 @@
+//! How closely a quiet node keeps each channel's history.
+//!
+//! The user asks for [`Tolerances`], and [`choose`] makes them into a [`Coding`] for each channel. The
+//! node's own rule does the coding, here as on a chip.
+
+mod choice;
+mod coding;
+mod sensitivity;
+mod tolerances;
+mod usual_heartbeats;
+
+pub use choice::{Recent, Sensor, choose, widened};
+pub use coding::Coding;
+use jiff::tz::TimeZone;
+use tacit_protocol::Settings;
+use tacit_recording::time::Length;
+use tacit_recording::{HistoryStretch, NodeLog};
+pub use tolerances::{NotTolerances, Tolerances};
+pub use usual_heartbeats::UsualHeartbeats;
+
+use crate::SavedModel;
+
+/// `log` as the lab would have it if the node had run `model`, and kept history by default, from the
+/// row `from` on. The tolerances come from the rows before that.
+pub fn simulate(log: &NodeLog, from: usize, model: &SavedModel, time_zone: &TimeZone) -> NodeLog {
+    let heartbeat = Length::seconds(Settings::FACTORY.heartbeat_s.into());
+    let recent = Recent::of_log(log, 0..from, model, heartbeat, time_zone);
+    let codings = choose(&recent, &Tolerances::Auto);
+
+    let mut kept = log.clone();
+    let times = &log.times[from..];
+    let Some((&first, &last)) = times.first().zip(times.last()) else {
+        return kept;
+    };
+    for (channel, coding) in kept.channels.iter_mut().zip(codings) {
+        let values = &mut channel.values[from..];
+        coding.apply(values);
+        if coding.rests() {
+            let mut due = first;
+            for (value, &time) in values.iter_mut().zip(times) {
+                if time < due {
+                    *value = f64::NAN;
+                } else {
+                    due = time + heartbeat;
+                }
+            }
+        }
+        channel.add_history(HistoryStretch {
+            span: first..last.just_after(),
+            tolerance: coding.tolerance,
+            rest: coding.rests().then_some(heartbeat),
+        });
+    }
+    kept
+}
