@@ -3,6 +3,7 @@
 #[path = "../common/bench.rs"]
 mod bench;
 mod desk;
+mod history;
 mod outcome;
 mod radio;
 mod refused_upload;

@@ -6,6 +6,7 @@ mod clock;
 #[path = "../common/mod.rs"]
 mod common;
 mod counts;
+mod history;
 mod moved_lab;
 mod pause;
 mod power_cut;

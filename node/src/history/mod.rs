@@ -196,9 +196,10 @@ impl Recorder {
                 continue;
             }
             let level = self.levels[position];
-            if !grid.holds(level, reading) {
-                self.levels[position] = grid.nearest_level(reading);
-                self.write_event(track, self.levels[position].wrapping_sub(level));
+            let next = grid.next_level(level, reading);
+            if next != level {
+                self.levels[position] = next;
+                self.write_event(track, next.wrapping_sub(level));
             }
             track += 1;
         }

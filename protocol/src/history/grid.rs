@@ -15,8 +15,8 @@ crate::records! {
     /// assert_eq!(grid.tolerance(), 10);
     /// assert_eq!(grid.nearest_level(41), 3);
     /// // Level 2 stands for 32. It holds a little past halfway, so that noise moves nothing.
-    /// assert!(grid.holds(2, 42));
-    /// assert!(!grid.holds(2, 43));
+    /// assert_eq!(grid.next_level(2, 42), 2);
+    /// assert_eq!(grid.next_level(2, 43), 3);
     /// ```
     #[derive(Copy)]
     Grid {
@@ -68,8 +68,18 @@ impl Grid {
         i32::from(level) * i32::from(self.step())
     }
 
-    /// Whether `level` can go on standing for `reading`.
-    pub fn holds(self, level: i16, reading: i16) -> bool {
+    /// The level that follows `level`. A jump goes no further than it must, which takes fewer bits.
+    pub fn next_level(self, level: i16, reading: i16) -> i16 {
+        if self.holds(level, reading) {
+            return level;
+        }
+        let nearest = self.nearest_level(reading);
+        let short = if nearest < level { nearest.wrapping_add(1) } else { nearest.wrapping_sub(1) };
+        if level != MISSING && self.holds(short, reading) { short } else { nearest }
+    }
+
+    #[inline(never)]
+    fn holds(self, level: i16, reading: i16) -> bool {
         if level == MISSING || reading == MISSING {
             return level == reading;
         }

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use jiff::tz::TimeZone;
 use tacit_node::history::{Recorder, Sample};
 use tacit_protocol::history::Plan;
@@ -199,15 +200,11 @@ fn to_two_digits(number: f64) -> f64 {
 }
 
 fn count_moves(readings: &[i16], coding: &Coding) -> usize {
-    let mut level = 0;
-    let moves = readings.iter().filter(|&&reading| {
-        let has_moved = !coding.grid.holds(level, reading);
-        if has_moved {
-            level = coding.grid.nearest_level(reading);
-        }
-        has_moved
+    let levels = readings.iter().scan(0, |level, &reading| {
+        *level = coding.grid.next_level(*level, reading);
+        Some(*level)
     });
-    moves.count()
+    levels.dedup().count()
 }
 
 /// For each heartbeat, on a node whose answer never changes.
@@ -301,4 +298,67 @@ fn quantile(values: &mut [f64], share: f64) -> f64 {
     *values
         .select_nth_unstable_by((last as f64 * share).round() as usize, f64::total_cmp)
         .1
+}
+
+#[cfg(test)]
+mod tests {
+    use tacit_recording::time::{HOUR, MINUTE};
+
+    use super::*;
+
+    const ROWS: usize = 3 * 24 * 60;
+
+    fn chosen(channels: &[(&str, bool, Vec<f64>)], period: Length, wanted: &str) -> Vec<Coding> {
+        let times = Vec::from_iter((0..ROWS as i64).map(|row| LabTime(0) + period * row));
+        let sensors = channels.iter().map(|(name, is_used, values)| Sensor {
+            name,
+            encoding: Encoding::fit(1, values),
+            values,
+            is_used: *is_used,
+        });
+        let recent = Recent { times: &times, period, sensors: sensors.collect(), heartbeat: HOUR, model: None };
+        choose(&recent, &wanted.parse().unwrap())
+    }
+
+    /// A daily wave of ±10, with even noise.
+    fn wave(noise: f64) -> Vec<f64> {
+        let mut random = fastrand::Rng::with_seed(1);
+        let value = |row| 10.0 * (row as f64 / 1_440.0 * std::f64::consts::TAU).sin() + noise * (2.0 * random.f64() - 1.0);
+        (0..ROWS).map(value).collect()
+    }
+
+    fn door() -> Vec<f64> {
+        (0..ROWS).map(|row| f64::from(u8::from(row % 300 < 40))).collect()
+    }
+
+    #[test]
+    fn a_tolerance_lies_above_the_noise_and_a_switch_is_kept_exactly() {
+        let channels = [("calm", true, wave(0.01)), ("noisy", true, wave(1.0)), ("door", true, door())];
+        let [calm, noisy, switch] = chosen(&channels, MINUTE, "auto")[..] else { panic!() };
+        assert!(calm.tolerance < 0.5 && (1.0..3.0).contains(&noisy.tolerance), "{calm:?} {noisy:?}");
+
+        let mut kept = door();
+        switch.apply(&mut kept);
+        assert_eq!(kept, door());
+    }
+
+    #[test]
+    fn an_unused_sensor_rests_unless_it_is_named_and_a_given_tolerance_stays() {
+        let channels = [("a", false, wave(1.0)), ("b", false, wave(1.0))];
+        let [a, b] = chosen(&channels, MINUTE, "B=0.01")[..] else { panic!() };
+        assert!(a.rests() && !b.rests());
+        assert_eq!(b.tolerance, 0.01);
+        assert_eq!(chosen(&channels, MINUTE, "off"), []);
+    }
+
+    #[test]
+    fn tolerances_widen_to_keep_a_node_quiet_and_a_hopeless_channel_rests() {
+        let lone = chosen(&[("a", true, wave(0.0))], MINUTE, "auto");
+        let crowded = chosen(&vec![("a", true, wave(0.0)); 12], MINUTE, "auto");
+        assert!(crowded.iter().all(|coding| !coding.rests() && coding.tolerance > lone[0].tolerance));
+
+        let channels = [("shaking", true, wave(100.0)), ("door", true, door())];
+        let [shaking, door] = chosen(&channels, Length::seconds(1), "auto")[..] else { panic!() };
+        assert!(shaking.rests() && !door.rests());
+    }
 }

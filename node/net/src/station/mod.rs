@@ -28,7 +28,7 @@ use embedded_io_async::{Read, Write};
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 pub use flash::{FLASH_BYTES, Slots};
 use shared::Shared;
-use shelf::Shelf;
+pub use shelf::Shelf;
 use tacit_node::cluster::{Clusterer, memory_bytes};
 use tacit_node::model::Classifier;
 use tacit_node::{Either, Node};

@@ -4,6 +4,7 @@ mod bare_chip;
 mod deep_sleep;
 mod dhcp;
 mod envelopes;
+mod outage;
 mod sessions;
 mod station;
 mod uart_bridge;
