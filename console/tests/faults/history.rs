@@ -55,8 +55,15 @@ impl Rig {
     fn new() -> Self {
         let room = Room::built_in().record(LabTime(0), 5, TimeZone::UTC);
         let (dataset, _) = Dataset::of_node(&room, &room.nodes[0]).unwrap();
-        let model = tacit_learn::train(&dataset, &Recipe::new(Kind::Lda, Scheme::OnChange)).unwrap();
-        let coding = |input: &tacit_learn::Input| Coding::new(input.encoding, input.encoding.resolution() * TOLERANCE_IN_STEPS, false);
+        let model =
+            tacit_learn::train(&dataset, &Recipe::new(Kind::Lda, Scheme::OnChange)).unwrap();
+        let coding = |input: &tacit_learn::Input| {
+            Coding::new(
+                input.encoding,
+                input.encoding.resolution() * TOLERANCE_IN_STEPS,
+                false,
+            )
+        };
         let codings = Vec::from_iter(model.inputs.iter().map(coding));
 
         let mut bench = Bench::new(&model, LabTime(0));
@@ -87,7 +94,8 @@ impl Rig {
             // In steps, so that retries happen.
             for _ in 0..PERIOD / (5 * SECOND) {
                 self.console.now += 5 * SECOND;
-                self.node.run(&mut self.board, 5 * self.node_ms_per_second, None);
+                self.node
+                    .run(&mut self.board, 5 * self.node_ms_per_second, None);
                 let effects = self.console.with_sink(Sink::tick);
                 self.carry_out(effects);
                 self.exchange();
@@ -99,7 +107,13 @@ impl Rig {
     fn sample(&mut self) {
         let row = self.taken.len() % self.log.times.len();
         let mut values = Vec::new();
-        for ((input, channel), reading) in self.model.inputs.iter().zip(&self.log.channels).zip(&mut self.board.readings) {
+        for ((input, channel), reading) in self
+            .model
+            .inputs
+            .iter()
+            .zip(&self.log.channels)
+            .zip(&mut self.board.readings)
+        {
             *reading = input.encoding.reading(channel.values[row]);
             values.push(input.encoding.value(*reading));
         }
@@ -123,8 +137,22 @@ impl Rig {
                 let effects = self.console.hear(&packet);
                 self.carry_out(effects);
             } else if self.link == Link::BrokenBridge {
-                let (Sender { node, boot, sequence }, _) = packet::decode::<_, Uplink>(&packet).unwrap();
-                let ack = packet::encode(&Recipient { node }, &Ack { boot, sequence, more: false });
+                let (
+                    Sender {
+                        node,
+                        boot,
+                        sequence,
+                    },
+                    _,
+                ) = packet::decode::<_, Uplink>(&packet).unwrap();
+                let ack = packet::encode(
+                    &Recipient { node },
+                    &Ack {
+                        boot,
+                        sequence,
+                        more: false,
+                    },
+                );
                 self.node.run(&mut self.board, 0, Some(&ack));
             }
         }
@@ -150,15 +178,23 @@ impl Rig {
         let model = self.model.clone();
         self.console.sink = Sink::new(&self.console.roster, 1);
         self.console.assign(&model);
-        self.console.sink.resume_history(0, self.last_block.as_ref(), None);
+        self.console
+            .sink
+            .resume_history(0, self.last_block.as_ref(), None);
     }
 
     /// The times of the samples that were logged, once each was checked against the one that was taken.
     fn checked_times(&self, time_tolerance: Length) -> Vec<LabTime> {
         let check = |(time, values): &(LabTime, Vec<f64>)| {
-            let nearest = self.taken.partition_point(|(taken, _)| *taken < *time - PERIOD / 2);
+            let nearest = self
+                .taken
+                .partition_point(|(taken, _)| *taken < *time - PERIOD / 2);
             let (true_time, true_values) = &self.taken[nearest];
-            assert!((*time - *true_time).abs() <= time_tolerance, "off by {}", *time - *true_time);
+            assert!(
+                (*time - *true_time).abs() <= time_tolerance,
+                "off by {}",
+                *time - *true_time
+            );
             for ((value, true_value), coding) in values.iter().zip(true_values).zip(&self.codings) {
                 assert!((value - true_value).abs() <= coding.tolerance * 1.000_001);
             }
@@ -170,21 +206,32 @@ impl Rig {
     #[track_caller]
     fn assert_complete(&self, time_tolerance: Length) {
         let times = self.checked_times(time_tolerance);
-        assert!(times.iter().eq(self.taken.iter().map(|(time, _)| time).take(times.len())));
+        assert!(
+            times
+                .iter()
+                .eq(self.taken.iter().map(|(time, _)| time).take(times.len()))
+        );
         assert!(self.console.now - *times.last().unwrap() <= HOUR + MINUTE);
         assert_eq!(self.marked_gaps(), []);
     }
 
     fn marked_gaps(&self) -> Vec<LabTime> {
-        let gaps = self.reports.iter().filter(|row| row.event == Event::Gap && row.detail.starts_with("no history"));
+        let gaps = self
+            .reports
+            .iter()
+            .filter(|row| row.event == Event::Gap && row.detail.starts_with("no history"));
         gaps.map(|row| row.time).collect()
     }
 
     /// From the last sample before each hole, to the first after it.
     fn holes(&self) -> Vec<Range<LabTime>> {
         let times = self.checked_times(SECOND);
-        let steps = times.array_windows().map(|&[earlier, later]| earlier..later);
-        steps.filter(|step| step.end - step.start != PERIOD).collect()
+        let steps = times
+            .array_windows()
+            .map(|&[earlier, later]| earlier..later);
+        steps
+            .filter(|step| step.end - step.start != PERIOD)
+            .collect()
     }
 }
 
@@ -230,7 +277,8 @@ fn what_a_small_board_or_a_reset_loses_is_a_marked_gap() {
     // An ATmega forgets its plan, and is told it again.
     rig.board.plan = None;
     *rig.node = Node::OFF;
-    rig.node.boot(&mut rig.board, ResetCause::PowerOn, &Settings::FACTORY);
+    rig.node
+        .boot(&mut rig.board, ResetCause::PowerOn, &Settings::FACTORY);
     rig.pass(2 * HOUR);
 
     let holes = rig.holes();
@@ -260,10 +308,16 @@ fn blocks_keep_a_busy_node_fresh_and_only_the_packets_beyond_its_heartbeats_coun
 #[test]
 fn a_block_does_not_vouch_for_a_change_that_a_bridge_has_lost() {
     let mut rig = Rig::new();
-    let is_believed = |rig: &Rig| rig.console.view().belief.as_deref() == rig.model.class(rig.node.answer().label);
+    let is_believed = |rig: &Rig| {
+        rig.console.view().belief.as_deref() == rig.model.class(rig.node.answer().label)
+    };
     // From here on the room is in use, and the node's first word of that is lost.
     let answers = rig.model.run(&rig.log, &TimeZone::UTC).unwrap();
-    let (visit, _) = answers.stretches(LabTime::ALWAYS).skip(1).find(|(span, mark)| span.end - span.start > HOUR && *mark != answers.at(LabTime(0))).unwrap();
+    let (visit, _) = answers
+        .stretches(LabTime::ALWAYS)
+        .skip(1)
+        .find(|(span, mark)| span.end - span.start > HOUR && *mark != answers.at(LabTime(0)))
+        .unwrap();
     let skipped = ((visit.start - LabTime(0)) / PERIOD) as usize - rig.taken.len();
     for channel in &mut rig.log.channels {
         channel.values.drain(..skipped);

@@ -157,6 +157,7 @@ impl NodeLog {
             name: channel.name.clone(),
             unit: channel.unit.clone(),
             values: channel.values[rows.clone()].to_vec(),
+            history: channel.history.clone(),
             ..*channel
         };
         Self {

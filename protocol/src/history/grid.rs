@@ -74,8 +74,16 @@ impl Grid {
             return level;
         }
         let nearest = self.nearest_level(reading);
-        let short = if nearest < level { nearest.wrapping_add(1) } else { nearest.wrapping_sub(1) };
-        if level != MISSING && self.holds(short, reading) { short } else { nearest }
+        let short = if nearest < level {
+            nearest.wrapping_add(1)
+        } else {
+            nearest.wrapping_sub(1)
+        };
+        if level != MISSING && self.holds(short, reading) {
+            short
+        } else {
+            nearest
+        }
     }
 
     #[inline(never)]

@@ -316,26 +316,46 @@ mod tests {
             values,
             is_used: *is_used,
         });
-        let recent = Recent { times: &times, period, sensors: sensors.collect(), heartbeat: HOUR, model: None };
+        let recent = Recent {
+            times: &times,
+            period,
+            sensors: sensors.collect(),
+            heartbeat: HOUR,
+            model: None,
+        };
         choose(&recent, &wanted.parse().unwrap())
     }
 
     /// A daily wave of ±10, with even noise.
     fn wave(noise: f64) -> Vec<f64> {
         let mut random = fastrand::Rng::with_seed(1);
-        let value = |row| 10.0 * (row as f64 / 1_440.0 * std::f64::consts::TAU).sin() + noise * (2.0 * random.f64() - 1.0);
+        let value = |row| {
+            10.0 * (row as f64 / 1_440.0 * std::f64::consts::TAU).sin()
+                + noise * (2.0 * random.f64() - 1.0)
+        };
         (0..ROWS).map(value).collect()
     }
 
     fn door() -> Vec<f64> {
-        (0..ROWS).map(|row| f64::from(u8::from(row % 300 < 40))).collect()
+        (0..ROWS)
+            .map(|row| f64::from(u8::from(row % 300 < 40)))
+            .collect()
     }
 
     #[test]
     fn a_tolerance_lies_above_the_noise_and_a_switch_is_kept_exactly() {
-        let channels = [("calm", true, wave(0.01)), ("noisy", true, wave(1.0)), ("door", true, door())];
-        let [calm, noisy, switch] = chosen(&channels, MINUTE, "auto")[..] else { panic!() };
-        assert!(calm.tolerance < 0.5 && (1.0..3.0).contains(&noisy.tolerance), "{calm:?} {noisy:?}");
+        let channels = [
+            ("calm", true, wave(0.01)),
+            ("noisy", true, wave(1.0)),
+            ("door", true, door()),
+        ];
+        let [calm, noisy, switch] = chosen(&channels, MINUTE, "auto")[..] else {
+            panic!()
+        };
+        assert!(
+            calm.tolerance < 0.5 && (1.0..3.0).contains(&noisy.tolerance),
+            "{calm:?} {noisy:?}"
+        );
 
         let mut kept = door();
         switch.apply(&mut kept);
@@ -345,7 +365,9 @@ mod tests {
     #[test]
     fn an_unused_sensor_rests_unless_it_is_named_and_a_given_tolerance_stays() {
         let channels = [("a", false, wave(1.0)), ("b", false, wave(1.0))];
-        let [a, b] = chosen(&channels, MINUTE, "B=0.01")[..] else { panic!() };
+        let [a, b] = chosen(&channels, MINUTE, "B=0.01")[..] else {
+            panic!()
+        };
         assert!(a.rests() && !b.rests());
         assert_eq!(b.tolerance, 0.01);
         assert_eq!(chosen(&channels, MINUTE, "off"), []);
@@ -355,10 +377,16 @@ mod tests {
     fn tolerances_widen_to_keep_a_node_quiet_and_a_hopeless_channel_rests() {
         let lone = chosen(&[("a", true, wave(0.0))], MINUTE, "auto");
         let crowded = chosen(&vec![("a", true, wave(0.0)); 12], MINUTE, "auto");
-        assert!(crowded.iter().all(|coding| !coding.rests() && coding.tolerance > lone[0].tolerance));
+        assert!(
+            crowded
+                .iter()
+                .all(|coding| !coding.rests() && coding.tolerance > lone[0].tolerance)
+        );
 
         let channels = [("shaking", true, wave(100.0)), ("door", true, door())];
-        let [shaking, door] = chosen(&channels, Length::seconds(1), "auto")[..] else { panic!() };
+        let [shaking, door] = chosen(&channels, Length::seconds(1), "auto")[..] else {
+            panic!()
+        };
         assert!(shaking.rests() && !door.rests());
     }
 }

@@ -21,7 +21,13 @@ const SAMPLES_IN_72_HOURS: u32 = 72 * 12;
 /// Sets up a sleeping, idle node that keeps A0 exactly.
 fn set_up(slots: &mut Slots<Flash>) -> Plan {
     after_reset(slots, async |to_station, from_station| {
-        let settings = Settings { node: NODE, period_ms: PERIOD_MS, sleep: true, analog_pins: 1, ..Settings::FACTORY };
+        let settings = Settings {
+            node: NODE,
+            period_ms: PERIOD_MS,
+            sleep: true,
+            analog_pins: 1,
+            ..Settings::FACTORY
+        };
         let idle = Chunk {
             program: ProgramId::of(&program::IDLE),
             total: program::IDLE.len() as u16,
@@ -35,7 +41,11 @@ fn set_up(slots: &mut Slots<Flash>) -> Plan {
             status = next_status(from_station).await;
         }
 
-        let plan = Plan { id: 1, layout: status.layout, grids: [Grid::sampled(1)].into() };
+        let plan = Plan {
+            id: 1,
+            layout: status.layout,
+            grids: [Grid::sampled(1)].into(),
+        };
         send(to_station, NODE, &Record { plan: plan.clone() }).await;
         while !matches!(receive(from_station).await.1, Uplink::Recording(_)) {}
         plan
@@ -56,8 +66,14 @@ fn three_days_that_began_with_a_power_cut_arrive_whole_and_with_their_ages() {
         chip.analog = reading_of(sample);
         let usb = (&Wire::new(), &Wire::new());
         let network = &mut NoNetwork;
-        block_on(with_timeout(DEADLINE, station::run(kept, start, chip, slots, network, usb))).unwrap();
-        start = Start::Wake { after_ms: PERIOD_MS };
+        block_on(with_timeout(
+            DEADLINE,
+            station::run(kept, start, chip, slots, network, usb),
+        ))
+        .unwrap();
+        start = Start::Wake {
+            after_ms: PERIOD_MS,
+        };
     }
 
     chip.is_on_battery.set(false);
@@ -67,30 +83,57 @@ fn three_days_that_began_with_a_power_cut_arrive_whole_and_with_their_ages() {
         send(&to_station, NODE, &Query { report: true }).await;
         while readings.len() < SAMPLES_IN_72_HOURS as usize {
             let (sender, message) = receive(&from_station).await;
-            if let Uplink::History(history) | Uplink::BriefReport(BriefReport { history, .. }) = message
-                
+            if let Uplink::History(history) | Uplink::BriefReport(BriefReport { history, .. }) =
+                message
             {
                 let History { age, block } = history;
-                block.read(&plan, |row| readings.push(row.levels[0])).unwrap();
+                block
+                    .read(&plan, |row| readings.push(row.levels[0]))
+                    .unwrap();
                 let true_age = u64::from((SAMPLES_IN_72_HOURS - readings.len() as u32) * PERIOD_MS);
-                assert!(age.ms().abs_diff(true_age) < 2 * 60_000, "{} is not {true_age}", age.ms());
+                assert!(
+                    age.ms().abs_diff(true_age) < 2 * 60_000,
+                    "{} is not {true_age}",
+                    age.ms()
+                );
             }
-            let ack = Ack { boot: sender.boot, sequence: sender.sequence, more: true };
+            let ack = Ack {
+                boot: sender.boot,
+                sequence: sender.sequence,
+                more: true,
+            };
             send(&to_station, NODE, &ack).await;
         }
     };
     let network = &mut NoNetwork;
-    let awake = station::run(kept, Start::Wake { after_ms: 1 }, chip, slots, network, (&to_station, &from_station));
+    let awake = station::run(
+        kept,
+        Start::Wake { after_ms: 1 },
+        chip,
+        slots,
+        network,
+        (&to_station, &from_station),
+    );
     block_on(with_timeout(DEADLINE, select(awake, console))).expect("all of it arrives");
 
-    assert!(readings.into_iter().eq((0..SAMPLES_IN_72_HOURS).map(reading_of)));
+    assert!(
+        readings
+            .into_iter()
+            .eq((0..SAMPLES_IN_72_HOURS).map(reading_of))
+    );
 }
 
 #[test]
 fn a_shelf_goes_round_its_flash_and_keeps_the_oldest_when_it_is_full() {
     let sealed = |end_ms: usize| Sealed {
         end_ms: end_ms as u32,
-        block: Block { plan: 1, number: end_ms as u8, samples: 1, span: RoughMs::ZERO, bits: Rest(List::from_iter([0xA5; 37])) },
+        block: Block {
+            plan: 1,
+            number: end_ms as u8,
+            samples: 1,
+            span: RoughMs::ZERO,
+            bits: Rest(List::from_iter([0xA5; 37])),
+        },
     };
     let capacity = BoardSpec::ESP32_C3.shelved_blocks;
     let slots = &mut Slots::new(Flash::erased(), 0);
