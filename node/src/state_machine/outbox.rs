@@ -110,6 +110,7 @@ impl Outbox {
         self.attempts = 0;
     }
 
+    #[inline(never)]
     pub fn first(&self) -> Option<Item> {
         if self.report.is_due {
             Some(Item::Report)

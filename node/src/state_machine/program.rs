@@ -44,6 +44,7 @@ impl<I: Inference> Program<I> {
         }
     }
 
+    #[inline(never)]
     pub fn has_model(&self) -> bool {
         self.kind.has_kernel() || self.kind == ProgramKind::Clusters
     }

@@ -41,6 +41,7 @@ impl<I: Inference> Node<I> {
     }
 
     /// The channels that the answer depends on: the model's, none if it is idle, or else all.
+    #[inline(never)]
     fn input_ids(&self) -> &[u8] {
         if self.program.has_model() {
             self.program.runner.inference.channels()
@@ -102,6 +103,7 @@ impl<I: Inference> Node<I> {
     }
 
     /// Picks one channel out of the readings of all.
+    #[inline(never)]
     fn reading_of(&self, wanted_id: u8, readings: &[i16]) -> i16 {
         for (&id, &reading) in self.channel_ids.iter().zip(readings) {
             if id == wanted_id {

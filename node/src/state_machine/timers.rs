@@ -32,6 +32,7 @@ impl Timers {
         }
     }
 
+    #[inline(never)]
     pub fn set(&mut self, timer: Timer, ms: u32) {
         self.left_ms[timer as usize] = ms;
     }
@@ -52,6 +53,7 @@ impl Timers {
     }
 
     /// Makes `timer` run for at most `ms`.
+    #[inline(never)]
     pub fn shorten(&mut self, timer: Timer, ms: u32) {
         self.set(timer, self.left(timer).min(ms));
     }
