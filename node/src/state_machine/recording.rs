@@ -44,7 +44,11 @@ impl<I: Inference> Node<I> {
     #[inline(never)]
     pub(super) fn record(&mut self, board: &mut impl Board, readings: &[i16], is_survey: bool) {
         if is_survey {
-            self.timers.set(Timer::Survey, self.heartbeat_ms());
+            // At the sample nearest to a heartbeat from now, however long the sensors have taken.
+            let wait_ms = self
+                .heartbeat_ms()
+                .saturating_sub(self.settings.period_ms / 2);
+            self.timers.set(Timer::Survey, wait_ms);
         }
         let sample = Sample {
             readings,

@@ -5,17 +5,17 @@ pub enum Timer {
     Sample,
     Heartbeat,
     Retry,
-    /// The resting channels are read.
-    Survey,
     /// The radio stays on.
     Listen,
     /// The node listens often, since someone is probably setting it up.
     Attentive,
     /// The next of those listens.
     ListenPoll,
+    /// The next sample reads the resting channels too. Only this one wakes nobody.
+    Survey,
 }
 
-const TIMERS: usize = Timer::ListenPoll as usize + 1;
+const TIMERS: usize = Timer::Survey as usize + 1;
 
 pub struct Timers {
     left_ms: [u32; TIMERS],
@@ -37,6 +37,7 @@ impl Timers {
         self.left_ms[timer as usize] = ms;
     }
 
+    #[inline(never)]
     pub fn left(&self, timer: Timer) -> u32 {
         self.left_ms[timer as usize]
     }
@@ -60,7 +61,8 @@ impl Timers {
 
     /// The time until the first running timer ends.
     pub fn soonest(&self) -> u32 {
-        let running = self.left_ms.iter().copied().filter(|&ms| ms > 0);
+        let waking = &self.left_ms[..Timer::Survey as usize];
+        let running = waking.iter().copied().filter(|&ms| ms > 0);
         running.fold(u32::MAX, u32::min)
     }
 }
