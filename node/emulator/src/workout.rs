@@ -8,6 +8,7 @@ use tacit_learn::quantise::as_part;
 use tacit_node::settle::{Form, Rule, Trace};
 use tacit_node::shewhart;
 use tacit_protocol::downlink::{Blink, Describe};
+use tacit_protocol::history::Grid;
 use tacit_protocol::program::{self, ProgramKind};
 use tacit_protocol::uplink::{Outcome, Uplink};
 use tacit_protocol::xbee::Mode;
@@ -64,6 +65,7 @@ pub fn peak_stack_bytes(image: &Image) -> usize {
         });
         let with_clock = clock_classifier(&dataset);
         exercise(&mut session, &with_clock, &dataset);
+        keep_history(&mut session);
         exercise(&mut session, &part_of(&with_clock), &dataset);
         session.time = None;
         for kind in [Kind::Logistic, Kind::Boost] {
@@ -71,14 +73,17 @@ pub fn peak_stack_bytes(image: &Image) -> usize {
             exercise(&mut session, &part_of(&whole), &dataset);
         }
     }
+    keep_history(&mut session);
     assert_eq!(session.upload(&program::IDLE), Outcome::Running);
     session.listen(2 * PERIOD);
 
     session.move_to_radio(XbeePair::new(Mode::Escaped, 0.0));
     send_rare_commands(&mut session);
     exercise(&mut session, &programs[0], &dataset);
+    keep_history(&mut session);
     if !runs_clusters {
         exercise(&mut session, &part_of(&programs[0]), &dataset);
+        keep_history(&mut session);
     }
 
     session.board.peak_stack_bytes()
@@ -107,6 +112,42 @@ fn exercise(session: &mut Session, program: &[u8], dataset: &Dataset) {
 
     session.board.press_reset();
     session.configure(settings);
+}
+
+/// Has blocks go with a report and by themselves, be lost, and be ended by a plan and by settings.
+fn keep_history(session: &mut Session) {
+    let settings = session.settings;
+    session.configure(Settings {
+        heartbeat_s: 3 * PERIOD.as_secs() as u16,
+        ..settings
+    });
+    let channels = session.status().channels.into();
+    let heard_before = session.heard.len();
+
+    session.record(&vec![Grid::sampled(Grid::MAX_STEP); channels]);
+    session.listen(4 * PERIOD);
+
+    let mut fine_grids = vec![Grid::sampled(1); channels];
+    fine_grids[2..4].fill(Grid::resting(1));
+    session.record(&fine_grids);
+    for (level, acks_to_lose) in [(1_000, 0), (0, usize::MAX), (1_000, usize::MAX), (0, 0)] {
+        session.board.room.analog.fill(level);
+        session.acks_to_lose = acks_to_lose;
+        session.listen(PERIOD);
+    }
+    session.configure(settings);
+
+    let heard = &session.heard[heard_before..];
+    assert!(
+        heard
+            .iter()
+            .any(|packet| matches!(packet, Uplink::BriefReport(_)))
+    );
+    assert!(
+        heard
+            .iter()
+            .any(|packet| matches!(packet, Uplink::History(_)))
+    );
 }
 
 fn send_rare_commands(session: &mut Session) {
@@ -235,6 +276,11 @@ fn example(dataset: &Dataset, row: usize, classes: u8) -> Example {
         features,
         label: Label(class_of(row) % classes),
     }
+}
+
+/// A program for three clusters of `channels`.
+pub fn small_clustering(channels: &[Channel]) -> Vec<u8> {
+    clustering(&overlapping_classes(channels), Method::Summary)
 }
 
 fn clusterings(dataset: &Dataset) -> Vec<Vec<u8>> {

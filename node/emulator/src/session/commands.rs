@@ -1,6 +1,9 @@
 //! Each command, repeated until the node has answered it.
 
-use tacit_protocol::downlink::{CHUNK_BYTES, Chunk, Configure, Describe, Feed, Probe, Query};
+use tacit_protocol::downlink::{
+    CHUNK_BYTES, Chunk, Configure, Describe, Feed, Probe, Query, Record,
+};
+use tacit_protocol::history::{Grid, Plan};
 use tacit_protocol::uplink::{Outcome, Progress, Scores, Status, Uplink};
 use tacit_protocol::{Channel, Label, ProgramId, Settings};
 
@@ -90,6 +93,21 @@ impl Session {
             Uplink::Scores(page) if page.nonce == probe.nonce => Some(page.clone()),
             _ => None,
         })
+    }
+
+    /// Has the node keep history, with one grid for each channel. With none, it keeps no more.
+    pub fn record(&mut self, grids: &[Grid]) -> Plan {
+        let plan = Plan {
+            // It only has to differ from the last.
+            id: self.heard.len() as u8 | 1,
+            layout: self.status().layout,
+            grids: grids.iter().copied().collect(),
+        };
+        self.ask(&Record { plan: plan.clone() }, |reply| match reply {
+            Uplink::Recording(reply) if reply.plan == plan.id => Some(()),
+            _ => None,
+        });
+        plan
     }
 
     /// Gives a fed node one sample.

@@ -22,7 +22,7 @@ const ATTEMPTS: usize = 120;
 pub struct Session {
     pub board: Board,
     pub port: Port,
-    /// What the node has said, without repeats or vitals. Every packet is acknowledged.
+    /// What the node has said, without repeats or vitals.
     pub heard: Vec<Uplink>,
     /// Those of the last report.
     pub vitals: Option<Vitals>,
@@ -30,6 +30,8 @@ pub struct Session {
     pub settings: Settings,
     /// If set, each report's sample is said to have been taken at this time.
     pub time: Option<TimeOfWeek>,
+    /// So many of the next acknowledgements are not sent.
+    pub acks_to_lose: usize,
     last_header: Option<Sender>,
     deframer: Deframer,
 }
@@ -55,6 +57,7 @@ impl Session {
             vitals: None,
             settings: Settings::FACTORY,
             time: None,
+            acks_to_lose: 0,
             last_header: None,
             deframer: Deframer::default(),
         }
@@ -169,16 +172,18 @@ impl Session {
     }
 
     fn acknowledge(&mut self, header: Sender, message: &Uplink) {
+        if self.acks_to_lose > 0 {
+            self.acks_to_lose -= 1;
+            return;
+        }
         let ack = Ack {
             boot: header.boot,
             sequence: header.sequence,
             more: false,
         };
         match (message, self.time) {
-            (Uplink::Report(_) | Uplink::PartialScores(_), Some(sampled_at)) => {
-                self.send(&AckWithTime { ack, sampled_at })
-            }
-            _ => self.send(&ack),
+            (Uplink::Sample(_) | Uplink::Centre(_), _) | (_, None) => self.send(&ack),
+            (_, Some(sampled_at)) => self.send(&AckWithTime { ack, sampled_at }),
         }
     }
 }

@@ -5,6 +5,7 @@
 mod clusters;
 mod console;
 mod energy;
+mod history;
 mod images;
 mod links;
 mod parts;

@@ -95,6 +95,23 @@ fn a_power_cut_at_any_byte_of_the_settings_leaves_the_old_or_the_new() {
     assert_eq!(settings, [old, new]);
 }
 
+#[test]
+fn the_released_firmware_s_eeprom_gives_its_id_settings_and_model() {
+    let mut session = Session::new(Board::new(&images::classifiers(16)));
+    *session.board.eeprom() = *include_bytes!("../../../../console/tests/format-1/node.eeprom");
+
+    // As in the lab beside that file. The id is the CRC-32 of the program of model mb9ae1b2d.
+    let settings = Settings {
+        node: BoardId(1_178_543_462),
+        period_ms: 600_000,
+        ..Settings::FACTORY
+    };
+    let status = session.status();
+    assert_eq!((status.settings, status.layout), (settings, 18_644));
+    assert_eq!(status.program, ProgramId(0xe7ae_d52b));
+    assert_eq!(next_answer(&mut session), EMPTY);
+}
+
 /// Checks that the node answers again after `mishap`, and gives the cause that it reports.
 #[track_caller]
 fn reset_cause_after(session: &mut Session, mishap: fn(&mut Board)) -> ResetCause {

@@ -32,6 +32,8 @@ pub fn print_costs(image: &Image) {
     println!("mhz,part,figure,value");
     println!("{mhz},chip,awake_ms,{:.2}", costs.awake_ms);
     println!("{mhz},chip,wake_ups,{:.1}", costs.wake_ups);
+    println!("{mhz},history,awake_ms,{:.2}", costs.history_ms);
+    println!("{mhz},history,move_ms,{:.2}", costs.history_move_ms);
     for sensor_costs in costs.sensors {
         let part = sensor_costs.sensor.name();
         println!("{mhz},{part},awake_ms,{:.2}", sensor_costs.awake_ms);
