@@ -59,7 +59,16 @@ struct Author {
 impl Author {
     /// It keeps to the calling convention.
     fn function(&mut self, name: &str, callee: Option<&str>) -> String {
-        let body = self.block(2, callee);
+        let depth = if callee.is_some() {
+            2
+        } else {
+            self.rng.u8(..=2)
+        };
+        let mut body = self.block(depth, callee);
+        // Z holds no argument.
+        if body.contains("r30") || body.contains('Z') {
+            body.insert_str(0, "movw r30, r22/");
+        }
         let saves = "push r14/push r15/push r16/push r17/push r28";
         let restores = "pop r28/pop r17/pop r16/pop r15/pop r14";
         function(name, &format!("{saves}/{body}/{restores}/ret"))
@@ -72,7 +81,7 @@ impl Author {
 
     fn statement(&mut self, depth: u8, callee: Option<&str>) -> String {
         let pattern = match (self.rng.u8(..20), callee) {
-            (0, Some(callee)) => return format!("call {callee}"),
+            (0, Some(callee)) => return format!("movw r14, r30/call {callee}/movw r30, r14"),
             (1..=3, _) if depth > 0 => "br? L/*/L:",
             (4, _) if depth > 0 => "br? L/rjmp L_else/L:/*/rjmp L_end/L_else:/*/L_end:",
             // Loops do not nest, so one counter serves.
@@ -119,8 +128,7 @@ fn random_programs_act_as_before() {
             + &author.function("middle", Some("relay"))
             + &function("relay", "call inner/ret")
             + &author.function("inner", None);
-        // Unlike a compiler's, these functions may read Z first, which a shared prologue overwrites.
-        let shrunk = shrink(&original, &sparing(&["outer", "middle", "inner"], &[])).unwrap();
+        let shrunk = shrink(&original, &sparing(&[], &[])).unwrap();
         lines_before += original.lines().count();
         lines_after += shrunk.lines().count();
 

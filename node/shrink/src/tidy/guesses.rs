@@ -123,7 +123,7 @@ impl<'a> Guesses<'_, 'a> {
             &first.instruction.operands[..],
             &second.instruction.operands[..],
         ) {
-            ("cp", &[low, Operand::Register(ZERO)], &[high, _]) => {
+            ("cp", &[low, Operand::Register(ZERO)], &[high @ Operand::Register(_), _]) => {
                 self.replace(2, [Instruction::new("or", &[low, high])]);
                 self.replace(2, [Instruction::new("sbiw", &[low, Operand::Number(0)])]);
             }

@@ -8,11 +8,12 @@ use super::state::{FLAGS, Places, WORLD, places};
 use crate::assembly::is_among;
 
 const ALWAYS_LIVE: Places = (1 << ZERO) | (1 << WORLD);
+const Z_PAIR: Places = places(Z, Z + 1);
 
 // The calling convention.
 const ARGUMENTS: Places = places(8, 25);
 const RESULTS: Places = places(18, 25);
-const SCRATCH: Places = 1 | places(18, 27) | places(Z, Z + 1) | FLAGS;
+const SCRATCH: Places = 1 | places(18, 27) | Z_PAIR | FLAGS;
 
 /// The C library's routines that take at most eight bytes of arguments.
 const SHORT_ROUTINES: &str =
@@ -62,8 +63,15 @@ impl<'a> Signatures<'a> {
     }
 
     fn widen_writes(&mut self, function: &Function<'a>) {
-        let lines = function.lines.iter();
-        let written = lines.fold(0, |all, line| all | self.of_line(line).writes);
+        // A prologue may become a shared routine, which returns through Z.
+        let mut written = if function.saves().is_empty() {
+            0
+        } else {
+            Z_PAIR
+        };
+        for line in &function.lines {
+            written |= self.of_line(line).writes;
+        }
         let restored = function.saved() | ALWAYS_LIVE;
         self.by_name.entry(function.name).or_default().writes |= written & !restored;
     }
@@ -84,7 +92,7 @@ impl<'a> Signatures<'a> {
             Some(name) if self.by_name.contains_key(name) => return self.by_name[name],
             Some(name) if is_among(name, SHORT_ROUTINES) => (places(18, 25), SCRATCH),
             Some(_) => (ARGUMENTS, SCRATCH),
-            None if line.is_call() => (ARGUMENTS | places(Z, Z + 1), SCRATCH),
+            None if line.is_call() => (ARGUMENTS | Z_PAIR, SCRATCH),
             None => (line.reads, line.writes),
         };
         Signature {
