@@ -85,9 +85,9 @@ impl Plan {
 /// How many binary digits `number` has.
 #[inline(never)]
 pub fn bit_length(mut number: u16) -> u8 {
-    // The ATmega has no instruction that counts leading zeros.
+    // The ATmega cannot count leading zeros, and the bound keeps the compiler from trying.
     let mut length = 0;
-    while number != 0 {
+    while number != 0 && length < 16 {
         number >>= 1;
         length += 1;
     }

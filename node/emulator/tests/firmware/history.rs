@@ -146,8 +146,9 @@ fn finish_sample(session: &mut Session) -> bool {
 
 /// Whether `levels` stand for the first of `shown`.
 fn stand_for(levels: &[Readings], shown: &[Readings]) -> bool {
-    let holds = |(grid, (&level, &reading)): (&Grid, _)| {
-        grid.holds(level, reading) || (grid.is_resting() && level == MISSING)
+    let holds = |(grid, (&level, &reading)): (&Grid, (&i16, &i16))| {
+        let error = grid.reading(level).abs_diff(reading.into());
+        error <= grid.tolerance().into() || (grid.is_resting() && level == MISSING)
     };
     let mut samples = levels.iter().zip(shown);
     samples.all(|(levels, shown)| GRIDS.iter().zip(levels.iter().zip(shown)).all(holds))
