@@ -4,18 +4,19 @@ use std::str::FromStr;
 
 use tacit_protocol::downlink::{Ack, AckWithTime};
 use tacit_protocol::packet::Message;
-use tacit_protocol::uplink::{Description, Fed, Progress, Scores, StandIn, Status, Truth};
+use tacit_protocol::uplink::{Description, Fed, Progress, Recording, Scores, StandIn, Status, Truth};
 use tacit_recording::time::{Length, LengthError};
 
 const SEED: u64 = 1;
 
 /// The kinds of packet that answer a command.
-const REPLIES: [u8; 5] = [
+const REPLIES: [u8; 6] = [
     Status::KIND,
     Description::KIND,
     Progress::KIND,
     Scores::KIND,
     Fed::KIND,
+Recording::KIND,
 ];
 
 /// A link that loses a share of its packets, each way.

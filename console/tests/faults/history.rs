@@ -21,7 +21,7 @@ use crate::bench::{Bench, Console};
 const PERIOD: Length = Length::seconds(30);
 
 /// So fine that the simulated noise fills several blocks an hour.
-const TOLERANCE_IN_STEPS: f64 = 3.0;
+const TOLERANCE_IN_STEPS: f64 = 1.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Link {

@@ -338,7 +338,7 @@ mod tests {
 
     fn door() -> Vec<f64> {
         (0..ROWS)
-            .map(|row| f64::from(u8::from(row % 300 < 40)))
+            .map(|row| f64::from(u8::from(row % 1_500 < 400)))
             .collect()
     }
 

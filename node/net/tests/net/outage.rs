@@ -15,8 +15,10 @@ use crate::bare_chip::{BareChip, Flash};
 use crate::station::{DEADLINE, NoNetwork, Wire, after_reset, next_status, receive, send};
 
 const NODE: BoardId = BoardId(7);
-const PERIOD_MS: u32 = 5 * 60_000;
-const SAMPLES_IN_72_HOURS: u32 = 72 * 12;
+
+/// Long, since each wake takes real time. The readings jump so far that a block holds only a few.
+const PERIOD_MS: u32 = 2 * 3_600_000;
+const SAMPLES_IN_72_HOURS: u32 = 36;
 
 /// Sets up a sleeping, idle node that keeps A0 exactly.
 fn set_up(slots: &mut Slots<Flash>) -> Plan {
@@ -60,7 +62,7 @@ fn three_days_that_began_with_a_power_cut_arrive_whole_and_with_their_ages() {
     let kept = &mut Box::new(Kept::OFF);
     let chip = &mut BareChip::default();
     chip.is_on_battery.set(true);
-    let reading_of = |sample: u32| (sample * 7_919 % 4_096) as i16;
+    let reading_of = |sample: u32| (sample % 2 * 30_000 + sample) as i16;
     let mut start = Start::Reset(ResetCause::PowerOn);
     for sample in 0..SAMPLES_IN_72_HOURS {
         chip.analog = reading_of(sample);
