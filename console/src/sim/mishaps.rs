@@ -4,7 +4,9 @@ use std::str::FromStr;
 
 use tacit_protocol::downlink::{Ack, AckWithTime};
 use tacit_protocol::packet::Message;
-use tacit_protocol::uplink::{Description, Fed, Progress, Recording, Scores, StandIn, Status, Truth};
+use tacit_protocol::uplink::{
+    Description, Fed, Progress, Recording, Scores, StandIn, Status, Truth,
+};
 use tacit_recording::time::{Length, LengthError};
 
 const SEED: u64 = 1;
@@ -16,7 +18,7 @@ const REPLIES: [u8; 6] = [
     Progress::KIND,
     Scores::KIND,
     Fed::KIND,
-Recording::KIND,
+    Recording::KIND,
 ];
 
 /// A link that loses a share of its packets, each way.

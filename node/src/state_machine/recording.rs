@@ -129,8 +129,9 @@ impl<I: Inference> Node<I> {
             self.outbox.block = board.unshelve();
         }
         if self.can_send_open_block() {
+            // Its span begins a period before its first sample.
             let waited_ms = self.clock_ms.wrapping_sub(self.recorder.start_ms());
-            let left_ms = self.heartbeat_ms().saturating_sub(waited_ms);
+            let left_ms = (self.heartbeat_ms() + self.settings.period_ms).saturating_sub(waited_ms);
             self.timers.shorten(Timer::Heartbeat, left_ms);
         }
     }

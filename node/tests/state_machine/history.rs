@@ -134,6 +134,18 @@ fn samples_behind_a_block_that_was_held_up_are_still_at_most_a_heartbeat_late() 
 }
 
 #[test]
+fn a_sample_that_is_taken_while_a_heartbeat_is_on_its_way_does_not_bring_the_next_forward() {
+    let (mut bench, _) = recording_node();
+    lights(&mut bench, &[5; PER_HOUR - 1]);
+    bench.is_heard = false;
+    lights(&mut bench, &[5]);
+    bench.node.sample(&mut bench.board);
+    bench.is_heard = true;
+    assert_eq!(bench.pass(1_000).len(), 1);
+    assert_eq!(bench.pass(HOUR_MS - 2_000), []);
+}
+
+#[test]
 fn a_new_plan_or_new_settings_send_what_was_kept_so_far() {
     let (mut bench, plan) = recording_node();
     lights(&mut bench, &[1, 2]);
