@@ -9,6 +9,8 @@ use tacit_lab::HistoryBlock;
 use tacit_protocol::uplink::History;
 use tacit_recording::time::{LabTime, Length, MINUTE, SECOND};
 
+use crate::context::Arrived;
+
 /// More than any node's clock is off by.
 const LARGEST_DRIFT: f64 = 0.15;
 
@@ -34,6 +36,7 @@ struct LastBlock {
     boot: u16,
     number: u8,
     end: LabTime,
+    is_untimed: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -42,7 +45,7 @@ pub struct Placed {
     pub span: Range<LabTime>,
     /// Nothing lies between the last block and this one.
     pub follows: bool,
-    /// It has waited for longer than the node can count.
+    /// It has waited for an unknown time, and follows nothing.
     pub is_untimed: bool,
 }
 
@@ -52,6 +55,7 @@ impl BlockTimes {
             boot: block.boot,
             number: block.number,
             end: block.end,
+            is_untimed: false,
         };
         Self {
             last: Some(last),
@@ -60,37 +64,46 @@ impl BlockTimes {
     }
 
     /// `None` for a block that has come before.
-    pub fn place(&mut self, boot: u16, history: &History, arrived: LabTime) -> Option<Placed> {
+    pub fn place(&mut self, boot: u16, history: &History, arrived: Arrived) -> Option<Placed> {
         let age = Length(history.age.ms() as i64);
         let length = Length(history.block.span.ms() as i64);
         let number = history.block.number;
         let rate = self.clock_rate.unwrap_or(1.0);
-        let end = arrived - age.times(rate);
+        let end = arrived.time - age.times(rate);
         let mut placed = Placed {
             span: end - length.times(rate)..end,
             follows: false,
-            is_untimed: false,
+            is_untimed: arrived.is_untimed,
         };
 
         if let Some(last) = self.last.filter(|last| last.boot == boot) {
-            let elapsed = arrived - last.end;
+            let elapsed = arrived.time - last.end;
             let doubt = elapsed.times(LARGEST_DRIFT) + SECOND;
             if last.number.wrapping_sub(number) < LATEST_REPEAT && end - last.end <= doubt + MINUTE
             {
                 return None;
             }
-            placed.follows = number == last.number.wrapping_add(1);
-            placed.is_untimed = elapsed > LONGEST_AGE && (elapsed - age - length).abs() > doubt;
-            if placed.follows && (elapsed - age - length).abs() <= doubt {
+            placed.follows = number == last.number.wrapping_add(1) && !last.is_untimed;
+            let adds_up = (elapsed - age - length).abs() <= doubt;
+            placed.is_untimed |= elapsed > LONGEST_AGE && !adds_up;
+            if placed.follows && placed.is_untimed {
+                placed.span = last.end..last.end + length.times(rate);
+                placed.is_untimed = false;
+            } else if placed.follows && adds_up {
                 let rate = elapsed.share_of(age + length);
                 placed.span = last.end..last.end + length.times(rate);
-                self.clock_rate = (elapsed >= SHORTEST_MEASURE)
-                    .then_some(rate)
-                    .or(self.clock_rate);
+                if elapsed >= SHORTEST_MEASURE {
+                    self.clock_rate = Some(rate);
+                }
             }
         }
         let end = placed.span.end;
-        self.last = Some(LastBlock { boot, number, end });
+        self.last = Some(LastBlock {
+            boot,
+            number,
+            end,
+            is_untimed: placed.is_untimed,
+        });
         Some(placed)
     }
 }
@@ -121,7 +134,7 @@ mod tests {
 
     fn after_first_block() -> BlockTimes {
         let mut times = BlockTimes::default();
-        times.place(1, &block(255, Length::ZERO), START);
+        times.place(1, &block(255, Length::ZERO), Arrived::at(START));
         times
     }
 
@@ -132,7 +145,11 @@ mod tests {
         let arrived = START + true_hour * 72;
         for number in 0..72 {
             let placed = times
-                .place(1, &block(number, HOUR * (71 - i64::from(number))), arrived)
+                .place(
+                    1,
+                    &block(number, HOUR * (71 - i64::from(number))),
+                    Arrived::at(arrived),
+                )
                 .unwrap();
             let error = placed.span.end - (START + true_hour * (i64::from(number) + 1));
             assert!(
@@ -143,7 +160,7 @@ mod tests {
 
         // After a loss there is no true time behind the block, and the measured rate stands in.
         let placed = times
-            .place(1, &block(80, Length::ZERO), arrived + DAY)
+            .place(1, &block(80, Length::ZERO), Arrived::at(arrived + DAY))
             .unwrap();
         assert!(!placed.follows);
         assert!((placed.span.end - placed.span.start - true_hour).abs() < 5 * SECOND);
@@ -152,27 +169,37 @@ mod tests {
     #[test]
     fn a_block_counts_once_however_late_it_comes_again() {
         let mut times = after_first_block();
-        assert_eq!(times.place(1, &block(255, SECOND), START + SECOND), None);
         assert_eq!(
-            times.place(1, &block(255, DAY), START + DAY.times(1.1)),
+            times.place(1, &block(255, SECOND), Arrived::at(START + SECOND)),
+            None
+        );
+        assert_eq!(
+            times.place(1, &block(255, DAY), Arrived::at(START + DAY.times(1.1))),
             None
         );
         // The same number again, after 255 lost blocks or a reset.
         assert!(
             times
-                .place(1, &block(255, Length::ZERO), START + 11 * DAY)
+                .place(1, &block(255, Length::ZERO), Arrived::at(START + 11 * DAY))
                 .is_some()
         );
         assert!(
             times
-                .place(2, &block(255, Length::ZERO), START + 11 * DAY)
+                .place(2, &block(255, Length::ZERO), Arrived::at(START + 11 * DAY))
                 .is_some()
         );
     }
 
     #[test]
-    fn a_block_older_than_a_node_can_count_gets_no_time() {
-        let placed = after_first_block().place(1, &block(0, 60 * DAY), START + 60 * DAY + HOUR);
-        assert!(placed.unwrap().is_untimed);
+    fn a_block_older_than_a_node_can_count_has_a_time_only_if_it_follows_one() {
+        let arrived = Arrived::at(START + 60 * DAY + HOUR);
+        let next = after_first_block()
+            .place(1, &block(0, 60 * DAY), arrived)
+            .unwrap();
+        assert_eq!((next.span.start, next.is_untimed), (START, false));
+        let later = after_first_block()
+            .place(1, &block(2, 60 * DAY), arrived)
+            .unwrap();
+        assert!(later.is_untimed);
     }
 }

@@ -20,7 +20,7 @@ use crate::bench::{Bench, Console};
 
 const PERIOD: Length = Length::seconds(30);
 
-/// So fine that the simulated noise fills several blocks an hour.
+/// So fine that the simulated noise fills blocks.
 const TOLERANCE_IN_STEPS: f64 = 1.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -293,7 +293,10 @@ fn what_a_small_board_or_a_reset_loses_is_a_marked_gap() {
 fn blocks_keep_a_busy_node_fresh_and_only_the_packets_beyond_its_heartbeats_count_as_history() {
     let mut rig = Rig::new();
     let before = rig.console.view().traffic;
-    // The simulated room is empty until the morning.
+    // The room is empty until the morning, and its thermometer is made to rattle.
+    for (row, value) in rig.log.channels[0].values.iter_mut().enumerate() {
+        *value += f64::from(row as u8 % 2) / 4.0;
+    }
     rig.pass(4 * HOUR);
 
     let view = rig.console.view();
@@ -302,7 +305,7 @@ fn blocks_keep_a_busy_node_fresh_and_only_the_packets_beyond_its_heartbeats_coun
     assert_eq!(view.traffic.changes, before.changes);
     assert!((3..=5).contains(&(view.traffic.heartbeats - before.heartbeats)));
     assert!(view.traffic.history > before.history + 4);
-    assert_eq!(view.traffic.sampled, rig.taken.len() as u64);
+    assert_eq!(view.traffic.sampled - before.sampled, 4 * 120);
 }
 
 #[test]

@@ -129,8 +129,8 @@ fn samples_behind_a_block_that_was_held_up_are_still_at_most_a_heartbeat_late() 
     bench.is_heard = false;
     lights(&mut bench, &[300; 40]);
     bench.is_heard = true;
-    let heard = lights(&mut bench, &[300; PER_HOUR - 39]);
-    assert_eq!(levels(&heard, &plan, 1), [300; PER_HOUR + 1]);
+    let heard = lights(&mut bench, &[300; PER_HOUR - 38]);
+    assert_eq!(levels(&heard, &plan, 1), [300; PER_HOUR + 2]);
 }
 
 #[test]

@@ -13,6 +13,7 @@ use tacit_recording::time::{LabTime, Length};
 use super::NodeContext;
 use super::reports::HeardReport;
 use crate::block_times::Placed;
+use crate::context::Arrived;
 use crate::effect::Effect;
 use crate::peer::LastStamp;
 
@@ -135,6 +136,10 @@ impl NodeContext<'_> {
 
     /// Logs its samples, and tells whether it was new. One that cannot be read is a gap.
     pub(super) fn hear_block(&mut self, boot: u16, history: &History, arrived: LabTime) -> bool {
+        let arrived = Arrived {
+            time: arrived,
+            is_untimed: self.is_untimed,
+        };
         let Some(placed) = self.peer.block_times.place(boot, history, arrived) else {
             return false;
         };
@@ -152,13 +157,14 @@ impl NodeContext<'_> {
             return true;
         };
 
-        let is_untimed = self.is_untimed || placed.is_untimed;
         let step = (placed.span.end - placed.span.start) / i64::from(block.samples.max(1));
-        if !is_untimed && let Some(&(first, _)) = rows.first() {
+        if !placed.is_untimed
+            && let Some(&(first, _)) = rows.first()
+        {
             self.mark_gap_before(first, step, &placed);
             self.count_samples(&rows, step);
         }
-        self.log_block(boot, block, &placed, &codings, rows, is_untimed);
+        self.log_block(boot, block, &placed, &codings, rows);
         true
     }
 
@@ -193,16 +199,16 @@ impl NodeContext<'_> {
         placed: &Placed,
         codings: &[Coding],
         mut rows: Vec<Row>,
-        is_untimed: bool,
     ) {
+        let is_untimed = placed.is_untimed;
         // An idle node reads nothing between its surveys.
         if codings.iter().all(Coding::rests) {
             rows.retain(|(_, values)| values.iter().any(|value| !value.is_nan()));
         }
-        for (time, values) in rows.iter().filter(|_| !is_untimed) {
-            self.note_sample(*time, values);
-        }
         if !is_untimed {
+            for (time, values) in &rows {
+                self.note_sample(*time, values);
+            }
             self.peer.logged_until = self.peer.logged_until.max(Some(placed.span.end));
         }
 
