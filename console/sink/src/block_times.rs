@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use tacit_lab::HistoryBlock;
 use tacit_protocol::uplink::History;
-use tacit_recording::time::{LabTime, Length, MINUTE, SECOND};
+use tacit_recording::time::{HOUR, LabTime, Length, MINUTE, SECOND};
 
 use crate::context::Arrived;
 
@@ -19,6 +19,9 @@ const SHORTEST_MEASURE: Length = Length(10 * MINUTE.0);
 
 /// A node's clock goes round in this time.
 const LONGEST_AGE: Length = Length(u32::MAX as i64);
+
+/// Samples that are this far apart get whole seconds, since their times are no better known.
+const WHOLE_SECONDS_FROM: Length = Length::seconds(10);
 
 /// A block is repeated only until the next is sent, but a network may deliver it after a few more.
 const LATEST_REPEAT: u8 = 8;
@@ -43,10 +46,26 @@ struct LastBlock {
 pub struct Placed {
     /// From the sample before its first, to its last.
     pub span: Range<LabTime>,
+    precision: Length,
     /// Nothing lies between the last block and this one.
     pub follows: bool,
     /// It has waited for an unknown time, and follows nothing.
     pub is_untimed: bool,
+}
+
+impl Placed {
+    /// The time at which `periods` of all its periods have gone by. They are taken to be equal.
+    pub fn time_after(&self, periods: u32, all_periods: u32) -> LabTime {
+        let Range { start, end } = self.span;
+        if periods == all_periods {
+            return end;
+        }
+        self.rounded(start + (end - start) * i64::from(periods) / i64::from(all_periods))
+    }
+
+    fn rounded(&self, time: LabTime) -> LabTime {
+        (time + self.precision / 2).rounded_down(self.precision)
+    }
 }
 
 impl BlockTimes {
@@ -72,6 +91,7 @@ impl BlockTimes {
         let end = arrived.time - age.times(rate);
         let mut placed = Placed {
             span: end - length.times(rate)..end,
+            precision: Length::MILLISECOND,
             follows: false,
             is_untimed: arrived.is_untimed,
         };
@@ -79,13 +99,15 @@ impl BlockTimes {
         if let Some(last) = self.last.filter(|last| last.boot == boot) {
             let elapsed = arrived.time - last.end;
             let doubt = elapsed.times(LARGEST_DRIFT) + SECOND;
-            if last.number.wrapping_sub(number) < LATEST_REPEAT && end - last.end <= doubt + MINUTE
-            {
+            let may_have_wrapped = elapsed > LONGEST_AGE;
+            let is_no_later = may_have_wrapped || end - last.end <= doubt + MINUTE;
+            if last.number.wrapping_sub(number) < LATEST_REPEAT && is_no_later {
                 return None;
             }
             placed.follows = number == last.number.wrapping_add(1) && !last.is_untimed;
             let adds_up = (elapsed - age - length).abs() <= doubt;
-            placed.is_untimed |= elapsed > LONGEST_AGE && !adds_up;
+            // One wrapped age in a thousand looks as fresh as an hour.
+            placed.is_untimed |= may_have_wrapped && !adds_up && (placed.follows || age > HOUR);
             if placed.follows && placed.is_untimed {
                 placed.span = last.end..last.end + length.times(rate);
                 placed.is_untimed = false;
@@ -96,6 +118,11 @@ impl BlockTimes {
                     self.clock_rate = Some(rate);
                 }
             }
+        }
+        if length >= WHOLE_SECONDS_FROM * i64::from(history.block.samples) {
+            placed.precision = SECOND;
+            placed.span = placed.rounded(placed.span.start)
+                ..placed.rounded(placed.span.end).min(arrived.time);
         }
         let end = placed.span.end;
         self.last = Some(LastBlock {
@@ -112,7 +139,7 @@ impl BlockTimes {
 mod tests {
     use tacit_protocol::history::{Block, RoughMs};
     use tacit_protocol::wire::{List, Rest};
-    use tacit_recording::time::{DAY, HOUR};
+    use tacit_recording::time::DAY;
 
     use super::*;
 
@@ -153,7 +180,7 @@ mod tests {
                 .unwrap();
             let error = placed.span.end - (START + true_hour * (i64::from(number) + 1));
             assert!(
-                placed.follows && error.abs() < 5 * SECOND,
+                placed.follows && error.abs() < 10 * SECOND,
                 "block {number} is off by {error}"
             );
         }
@@ -201,5 +228,9 @@ mod tests {
             .place(1, &block(2, 60 * DAY), arrived)
             .unwrap();
         assert!(later.is_untimed);
+        let fresh = after_first_block()
+            .place(1, &block(2, SECOND), arrived)
+            .unwrap();
+        assert!(!fresh.is_untimed);
     }
 }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use jiff::tz::TimeZone;
 use tacit_node::history::{Recorder, Sample};
 use tacit_protocol::history::Plan;
-use tacit_protocol::{MAX_CHANNELS, Readings};
+use tacit_protocol::{MAX_CHANNELS, Readings, Settings};
 use tacit_recording::text::same_name;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Encoding, NodeLog};
@@ -207,7 +207,7 @@ fn count_moves(readings: &[i16], coding: &Coding) -> usize {
     levels.dedup().count()
 }
 
-/// For each heartbeat, on a node whose answer never changes.
+/// For each heartbeat, on a node whose answer never changes and that skips no sample.
 fn added_packets(recent: &Recent, readings: &[Vec<i16>], codings: &[Coding]) -> f64 {
     if recent.times.is_empty() {
         return 0.0;
@@ -226,8 +226,8 @@ fn added_packets(recent: &Recent, readings: &[Vec<i16>], codings: &[Coding]) -> 
         let channels = readings.iter().take(MAX_CHANNELS);
         let sample = Sample {
             readings: &Readings::from_iter(channels.map(|channel| channel[row])),
-            clock_ms: row as u32,
-            period_ms: 1,
+            clock_ms: row as u32 * Settings::MIN_PERIOD_MS,
+            period_ms: Settings::MIN_PERIOD_MS,
             is_survey: row % per_heartbeat == 0,
         };
         while samples_in_block == per_heartbeat || recorder.add(&sample).is_err() {

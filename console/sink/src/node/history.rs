@@ -242,7 +242,6 @@ pub(super) fn age_of(history: &History) -> Length {
     Length(history.age.ms() as i64)
 }
 
-/// The periods of a block are taken to be equal.
 fn read_rows(block: &Block, plan: &Plan, codings: &[Coding], placed: &Placed) -> Option<Vec<Row>> {
     let mut rows: Vec<(u32, Vec<f64>)> = Vec::new();
     block.read(plan, |row| {
@@ -252,12 +251,10 @@ fn read_rows(block: &Block, plan: &Plan, codings: &[Coding], placed: &Placed) ->
             .map(|(coding, &level)| coding.value(level));
         rows.push((row.periods, values.collect()));
     })?;
-    let all_periods = i64::from(rows.last()?.0);
-    let length = placed.span.end - placed.span.start;
-    let time_after = |periods: u32| placed.span.start + length * i64::from(periods) / all_periods;
+    let (all_periods, _) = *rows.last()?;
     Some(
         rows.into_iter()
-            .map(|(periods, values)| (time_after(periods), values))
+            .map(|(periods, values)| (placed.time_after(periods, all_periods), values))
             .collect(),
     )
 }
