@@ -17,8 +17,8 @@ const LARGEST_DRIFT: f64 = 0.15;
 /// A link's delay would pass for drift in anything shorter.
 const SHORTEST_MEASURE: Length = Length(10 * MINUTE.0);
 
-/// A node's clock goes round in this time.
-const LONGEST_AGE: Length = Length(u32::MAX as i64);
+/// A node's clock goes round in 49 days, or sooner if it runs fast.
+const LONGEST_AGE: Length = Length::days(40);
 
 /// Samples that are this far apart get whole seconds, since their times are no better known.
 const WHOLE_SECONDS_FROM: Length = Length::seconds(10);
@@ -107,7 +107,7 @@ impl BlockTimes {
             placed.follows = number == last.number.wrapping_add(1) && !last.is_untimed;
             let adds_up = (elapsed - age - length).abs() <= doubt;
             // One wrapped age in a thousand looks as fresh as an hour.
-            placed.is_untimed |= may_have_wrapped && !adds_up && (placed.follows || age > HOUR);
+            placed.is_untimed |= may_have_wrapped && !adds_up && age > HOUR;
             if placed.follows && placed.is_untimed {
                 placed.span = last.end..last.end + length.times(rate);
                 placed.is_untimed = false;

@@ -18,6 +18,9 @@ const CHARGED_MV: i64 = 4_100;
 const EMPTY_MV: i64 = 3_300;
 const DRAIN_MV_PER_DAY: i64 = 10;
 
+/// A node's clock goes round in 49 days, and a longer gap of a recording must not pass for none.
+const LONGEST_GAP: Length = Length::days(40);
+
 fn supply_mv_after(running: Length) -> u16 {
     let drained_mv = running * DRAIN_MV_PER_DAY / DAY;
     (CHARGED_MV - drained_mv).clamp(EMPTY_MV, CHARGED_MV) as u16
@@ -151,7 +154,7 @@ impl StandIn {
         self.set_sensors(log, scene);
         self.board.supply_mv = Some(supply_mv_after(now - self.started));
 
-        let elapsed_ms = (now - self.last_run).as_node_ms();
+        let elapsed_ms = (now - self.last_run).min(LONGEST_GAP).as_node_ms();
         self.last_run = now;
         let asked_wait = Length(self.node.run(&mut self.board, elapsed_ms, packet).ms.into());
         let until_node_runs = if self.board.paces_samples {
