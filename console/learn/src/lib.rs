@@ -14,6 +14,7 @@ mod fit;
 mod fitted;
 pub mod folds;
 pub mod fusion;
+pub mod health;
 pub mod history;
 mod kind;
 mod number_scale;

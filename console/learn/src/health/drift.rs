@@ -1,0 +1,163 @@
+//! One input's day, set against the days that the model learned from.
+
+use itertools::Itertools;
+use tacit_protocol::MISSING;
+
+use super::baseline::Baseline;
+use super::day::{Day, Extent, FEWEST_DAYS, SLOTS_PER_HOUR, is_comparable};
+use super::finding::{Drift, Finding, Shift};
+use super::known::Known;
+
+/// Unknown readings count once they have filled this many slots of a day.
+const UNKNOWN_SLOTS: usize = 6;
+
+/// A jump counts if it is this many times the largest that the model learned.
+const JUMP_FACTOR: f64 = 2.0;
+
+/// A floor, a peak or a rest is judged on no fewer slots than this.
+const FEWEST_SLOTS: usize = 3 * SLOTS_PER_HOUR;
+
+/// A shorter rest counts only in hours that always held half of the day's swing.
+const LONG_REST_SLOTS: usize = 9 * SLOTS_PER_HOUR;
+
+/// History moves a channel once it is a tolerance from its level, so one that swings by more than
+/// two must move.
+const SURE_MOVE: f64 = 3.0;
+
+pub struct Comparison<'a> {
+    pub baseline: &'a Baseline,
+    pub known: &'a Known,
+    pub today: &'a Day,
+    pub input: usize,
+    /// How far today's readings may be from the sensor's, in steps.
+    pub tolerance: f64,
+}
+
+impl Comparison<'_> {
+    /// The day's extent is known only by the evening.
+    pub fn drift(&self, is_evening: bool) -> Option<Drift> {
+        let of_extent = || self.raised_floor().or_else(|| self.lowered_peak());
+        (self.unknown_readings())
+            .or_else(|| self.jump())
+            .or_else(|| is_evening.then(of_extent)?)
+    }
+
+    /// Today's mean distance from the known readings, as a share of their range.
+    pub fn strangeness(&self) -> Option<f64> {
+        let seen = self.seen();
+        let total: f64 = seen.iter().map(|&(_, own)| self.known.distance(own)).sum();
+        (total > 0.0).then(|| total / seen.len() as f64 / self.known.range().max(1.0))
+    }
+
+    /// History rests for hours when all is well, so only the time of day tells that from a fault.
+    pub fn stuck(&self) -> Option<Finding> {
+        let seen = self.seen();
+        let rest = seen.chunk_by(|one, other| one.1 == other.1).next_back()?;
+        let usual = self.extents(rest, |day| match self.today.is_working {
+            true => self.today.is_idle() || !day.is_idle(),
+            false => !day.is_working,
+        });
+        let mut least_move = SURE_MOVE * self.tolerance.max(1.0);
+        if rest.len() < LONG_REST_SLOTS {
+            least_move = least_move.max(self.known.usual_swing / 2.0);
+        }
+        let always_moved =
+            usual.len() >= FEWEST_DAYS && usual.iter().all(|day| day.swing() > least_move);
+        always_moved.then(|| Finding::Stuck {
+            input: self.input,
+            since: self.today.time_of(rest[0].0),
+        })
+    }
+
+    fn seen(&self) -> Vec<(usize, i16)> {
+        self.today.seen(self.input).collect()
+    }
+
+    fn margin(&self) -> f64 {
+        self.known.margin + self.tolerance
+    }
+
+    /// Readings far from all that the model learned, whether beyond them or between.
+    fn unknown_readings(&self) -> Option<Drift> {
+        let mut far = self.seen();
+        far.retain(|&(_, own)| self.known.distance(own) > self.margin());
+        if far.len() < UNKNOWN_SLOTS {
+            return None;
+        }
+        let (first_slot, _) = far[0];
+        far.sort_by_key(|&(_, reading)| reading);
+        let (_, typical) = far[far.len() / 2];
+        let ends = [typical.into(), self.known.nearest(typical)];
+        self.beyond(self.margin(), Shift::Unknown, first_slot, ends)
+    }
+
+    /// A model that follows trends shrugs off a season, but is wrong for days after a sudden step.
+    fn jump(&self) -> Option<Drift> {
+        let limit = (JUMP_FACTOR * self.known.largest_jump).max(self.known.usual_swing);
+        let limit = Some(limit + 2.0 * self.tolerance).filter(|_| self.known.largest_jump > 0.0)?;
+        let mut jumps = self.today.jumps(self.input);
+        jumps.find_map(|jump| self.beyond(limit, Shift::Jump, jump.slot, [jump.to, jump.from]))
+    }
+
+    fn raised_floor(&self) -> Option<Drift> {
+        let seen = self.seen();
+        let usual = self.extents(&seen, |_| true);
+        let highest = usual.iter().map(|day| day.floor).reduce(f64::max)?;
+        let floor = Extent::of(seen.iter().map(|&(_, own)| own))?.floor;
+        if usual.len() < FEWEST_DAYS || floor < highest {
+            return None;
+        }
+        self.beyond(self.margin(), Shift::RaisedFloor, seen[0].0, [floor, highest])
+    }
+
+    /// Lower than when the room was in use, and yet unlike the days on which it was not.
+    fn lowered_peak(&self) -> Option<Drift> {
+        let seen = self.seen();
+        let usual = self.extents(&seen, |day| day.is_working && !day.is_idle());
+        let lowest = usual.iter().map(|day| day.peak).reduce(f64::min)?;
+        let peak = Extent::of(seen.iter().map(|&(_, own)| own))?.peak;
+        let can_tell = usual.len() >= FEWEST_DAYS && self.today.is_working;
+        if !can_tell || peak > lowest || self.looks_idle() {
+            return None;
+        }
+        self.beyond(self.margin(), Shift::LoweredPeak, seen[0].0, [peak, lowest])
+    }
+
+    /// Whether the input has gone, hour by hour, as on the days when nobody came.
+    fn looks_idle(&self) -> bool {
+        let is_unlike = |&(slot, own): &(usize, i16)| {
+            let idle_days = self.baseline.days.iter().filter(|day| day.is_idle());
+            let others = idle_days.map(|day| day.readings[self.input][slot]);
+            let highest = others.filter(|&other| other != MISSING).max();
+            highest.is_none_or(|other| f64::from(own) - f64::from(other) > self.margin())
+        };
+        self.today.seen(self.input).filter(is_unlike).count() <= SLOTS_PER_HOUR / 2
+    }
+
+    /// Of the baseline's days, in the slots of `seen`.
+    fn extents(&self, seen: &[(usize, i16)], is_alike: impl Fn(&Day) -> bool) -> Vec<Extent> {
+        let extent_of = |day: &Day| {
+            let readings = seen.iter().map(|&(slot, _)| day.readings[self.input][slot]);
+            let shared = readings.filter(|&reading| reading != MISSING).collect_vec();
+            let is_enough = seen.len() >= FEWEST_SLOTS && is_comparable(shared.len(), seen.len());
+            Extent::of(shared).filter(|_| is_enough)
+        };
+        let days = self.baseline.days.iter().filter(|day| is_alike(day));
+        days.filter_map(extent_of).collect()
+    }
+
+    /// A drift from `slot` on, if the reading is further than `limit` from the expected one.
+    fn beyond(&self, limit: f64, shift: Shift, slot: usize, ends: [f64; 2]) -> Option<Drift> {
+        let excess = (ends[0] - ends[1]).abs() / limit;
+        let encoding = self.baseline.inputs[self.input].encoding;
+        let [value, expected] = ends.map(|reading| encoding.value(reading as i16));
+        (excess > 1.0).then(|| Drift {
+            input: self.input,
+            since: self.today.time_of(slot),
+            shift,
+            value,
+            expected,
+            excess,
+        })
+    }
+}

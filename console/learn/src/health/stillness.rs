@@ -1,0 +1,140 @@
+//! A channel that has held one value for far longer than it ever did. It needs no model.
+
+use jiff::tz::TimeZone;
+use tacit_recording::time::{DAY, HOUR, LabTime, Length, MINUTE};
+
+use super::day::is_working_day;
+
+/// A channel that has moved less often may be a setting, or a switch.
+const FEWEST_MOVES: u32 = 20;
+/// So few equal readings are chance, however far apart.
+const FEWEST_REPEATS: u32 = 10;
+
+/// A noisy channel never repeats itself for longer than this.
+const NOISY_REST: Length = Length::minutes(10);
+/// It is stuck after this many times its longest rest, on any day.
+const NOISY_FACTOR: i64 = 10;
+const LEAST_NOISY_LIMIT: Length = Length::minutes(45);
+
+/// Any other may rest for a whole weekend, so only working days count.
+const CALM_FACTOR: i64 = 3;
+const LONGEST_CALM_LIMIT: Length = Length::days(5);
+
+/// The ends of a channel's range are each this share of it.
+const END_SHARE: f64 = 0.1;
+
+#[derive(Clone, Default)]
+pub struct Stillness {
+    rest: Option<Rest>,
+    moves: u32,
+    watched: Length,
+    /// The lowest and the highest value so far.
+    ends: Option<(f64, f64)>,
+    /// A light rests at its lowest for longer than at any other value.
+    longest_at_end: Lengths,
+    longest_between: Lengths,
+}
+
+/// A run of equal readings.
+#[derive(Clone, Copy)]
+struct Rest {
+    value: f64,
+    since: LabTime,
+    last: LabTime,
+    repeats: u32,
+    lengths: Lengths,
+    /// The calendar is asked once a minute, and not for each sample.
+    is_working_until: (bool, LabTime),
+}
+
+#[derive(Clone, Copy, Default)]
+struct Lengths {
+    whole: Length,
+    on_working_days: Length,
+}
+
+impl Stillness {
+    /// Takes a reading, and says whether it differs from the last.
+    pub fn note(&mut self, time: LabTime, value: f64, zone: &TimeZone) -> bool {
+        let Some(rest) = &mut self.rest else {
+            self.begin_rest(time, value);
+            return false;
+        };
+        if time < rest.last {
+            return false;
+        }
+        // Nothing is known of a gap. Sensors that a model does not use are read once an hour.
+        let step = (time - rest.last).min(HOUR);
+        self.watched += step;
+        if value == rest.value {
+            rest.prolong(time, step, zone);
+            return false;
+        }
+        let Rest { lengths, .. } = *rest;
+        let longest = match self.is_at_end() {
+            true => &mut self.longest_at_end,
+            false => &mut self.longest_between,
+        };
+        longest.whole = longest.whole.max(lengths.whole);
+        longest.on_working_days = longest.on_working_days.max(lengths.on_working_days);
+        self.moves = self.moves.saturating_add(1);
+        self.begin_rest(time, value);
+        true
+    }
+
+    pub fn value(&self) -> Option<f64> {
+        Some(self.rest?.value)
+    }
+
+    /// Only exact readings have noise, which history leaves out.
+    pub fn stuck_since(&self, is_exact: bool) -> Option<LabTime> {
+        let rest = self.rest.filter(|rest| rest.repeats >= FEWEST_REPEATS)?;
+        let is_at_end = self.is_at_end();
+        let longest = match is_at_end {
+            true => self.longest_at_end,
+            false => self.longest_between,
+        };
+        // Until it has seen a night, a light that goes out looks like one that dies.
+        let has_seen_enough = !is_at_end || self.watched - rest.lengths.whole >= DAY;
+        let noisy_limit = (longest.whole * NOISY_FACTOR).max(LEAST_NOISY_LIMIT);
+        let calm_limit = (longest.on_working_days * CALM_FACTOR).clamp(DAY, LONGEST_CALM_LIMIT);
+        let is_noisy = is_exact && has_seen_enough && longest.whole <= NOISY_REST;
+        let is_stuck = (is_noisy && rest.lengths.whole > noisy_limit)
+            || rest.lengths.on_working_days > calm_limit;
+        (is_stuck && self.moves >= FEWEST_MOVES).then_some(rest.since)
+    }
+
+    fn is_at_end(&self) -> bool {
+        let both = self.value().zip(self.ends);
+        both.is_some_and(|(value, (lowest, highest))| {
+            (value - lowest).min(highest - value) <= END_SHARE * (highest - lowest)
+        })
+    }
+
+    fn begin_rest(&mut self, time: LabTime, value: f64) {
+        let (lowest, highest) = self.ends.unwrap_or((value, value));
+        self.ends = Some((lowest.min(value), highest.max(value)));
+        self.rest = Some(Rest {
+            value,
+            since: time,
+            last: time,
+            repeats: 0,
+            lengths: Lengths::default(),
+            is_working_until: (false, LabTime::MIN),
+        });
+    }
+}
+
+impl Rest {
+    fn prolong(&mut self, time: LabTime, step: Length, zone: &TimeZone) {
+        if time >= self.is_working_until.1 {
+            self.is_working_until = (is_working_day(time, zone), time + MINUTE);
+        }
+        self.last = time;
+        self.repeats = self.repeats.saturating_add(1);
+        self.lengths.whole += step;
+        if self.is_working_until.0 {
+            self.lengths.on_working_days += step;
+        }
+    }
+}
