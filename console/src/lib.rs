@@ -7,6 +7,7 @@
 pub mod cli;
 pub mod collector;
 pub mod demo;
+pub mod health;
 mod history;
 pub mod review;
 mod sentences;

@@ -3,6 +3,7 @@
 
 mod faults;
 mod room;
+mod watched;
 
 use std::path::PathBuf;
 
@@ -11,7 +12,8 @@ use color_eyre::eyre::Result;
 use itertools::Itertools;
 use tacit_recording::time::LabTime;
 
-use crate::room::{Alarm, Room};
+use crate::room::Room;
+use crate::watched::Alarm;
 
 #[derive(Parser)]
 struct Args {
@@ -34,7 +36,7 @@ fn main() -> Result<()> {
 
     println!("fault,node_days,cost,matters,raised,alarm");
     let sound = room.answers(&room.later)?;
-    let false_alarms = Vec::from_iter(room.alarms(&room.later, &sound));
+    let false_alarms = room.alarms(&room.later, &sound);
     print("none", 0.0, None, None);
     for alarm in &false_alarms {
         print("none", 0.0, None, Some(alarm));
@@ -46,7 +48,7 @@ fn main() -> Result<()> {
         // An alarm that would have come anyway says nothing of the fault.
         let is_of_fault = |alarm: &&Alarm| {
             let is_same = |other: &Alarm| other.raised == alarm.raised && other.what == alarm.what;
-            alarm.member == fault.member && !false_alarms.iter().any(is_same)
+            alarm.node == room.later[fault.member].name && !false_alarms.iter().any(is_same)
         };
         let alarms = room.alarms(&logs, &answers);
         let matters = room.first_harmed_day(&sound, &answers);

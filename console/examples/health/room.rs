@@ -1,6 +1,5 @@
-//! A recording with the model of its first rows, and what the sink's detectors make of the rest.
+//! A recording with the model of its first rows, and how that scores on the rest.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,17 +8,15 @@ use color_eyre::eyre::{OptionExt, Result};
 use itertools::Itertools;
 use jiff::tz::TimeZone;
 use tacit_learn::fusion::{ZoneModel, ZoneReplay};
-use tacit_learn::health::{Baseline, Delivery, Finding, ModelWatch, Stillness};
 use tacit_learn::run::Pacing;
 use tacit_learn::score::Confusion;
 use tacit_learn::{Input, SavedModel};
 use tacit_protocol::Label;
-use tacit_recording::time::{HOUR, LabTime, Length, MINUTE};
+use tacit_recording::time::{LabTime, Length, MINUTE};
 use tacit_recording::{Channel, Mark, NodeLog, ReadOptions, Recording, Timeline};
 use tacit_study::model_file::ModelFile;
 
-/// History is taken to be as late as it may be.
-const HEARTBEAT: Length = HOUR;
+use crate::watched::{Alarm, HEARTBEAT, Watched};
 
 /// A fault matters on a day when it adds this much time of wrong answers.
 const LEAST_HARM: Length = Length::minutes(30);
@@ -35,15 +32,7 @@ pub struct Room {
     /// These have one for each node that the model reads, with only its inputs.
     pub training: Vec<NodeLog>,
     pub later: Vec<NodeLog>,
-    baselines: Vec<Arc<Baseline>>,
-    /// As the training rows left them, for each input.
-    stillnesses: Vec<Vec<Stillness>>,
-}
-
-pub struct Alarm {
-    pub member: usize,
-    pub raised: LabTime,
-    pub what: String,
+    watched: Vec<Watched>,
 }
 
 impl Room {
@@ -70,13 +59,15 @@ impl Room {
         };
         let training = logs_of(0..training_rows)?;
         let later = logs_of(training_rows..recording.nodes[0].times.len())?;
-        let baselines = (0..training.len()).map(|member| match &model {
-            Model::OfNode(model) => Baseline::of_node(model, &training[0], zone).map(Arc::new),
-            Model::OfZone(model) => Baseline::of_member(model, member, &training, zone).map(Arc::new),
+        let watched = training.iter().enumerate().map(|(member, log)| {
+            let program = match &model {
+                Model::OfNode(model) => model,
+                Model::OfZone(model) => &model.members[member].program,
+            };
+            Some(Watched::new(log, program, file.baselines.get(&log.name)?, zone))
         });
         Ok(Self {
-            baselines: Option::from_iter(baselines).ok_or_eyre("the model has no baseline")?,
-            stillnesses: training.iter().map(|log| stillnesses(log, zone)).collect(),
+            watched: Option::from_iter(watched).ok_or_eyre("the model has no baseline")?,
             recording,
             model,
             training,
@@ -153,87 +144,10 @@ impl Room {
 
     /// In the order of time, for each node.
     pub fn alarms(&self, logs: &[NodeLog], answers: &Timeline<Mark>) -> Vec<Alarm> {
-        let members = logs.iter().enumerate();
-        let alarms = members.flat_map(|(member, log)| self.alarms_of(member, log, answers));
+        let watched = self.watched.iter().zip(logs);
+        let alarms = watched.flat_map(|(own, log)| own.alarms(log, answers, self.zone()));
         alarms.collect()
     }
-
-    fn alarms_of(&self, member: usize, log: &NodeLog, answers: &Timeline<Mark>) -> Vec<Alarm> {
-        let channels = self.training[member].channels.iter();
-        let tolerances = Vec::from_iter(channels.map(|channel| tolerance(&channel.values)));
-        let channels = log.channels.iter().zip(&tolerances);
-        let history = Vec::from_iter(channels.map(|(own, &step)| delivered(&own.values, step)));
-        let delivery = Delivery {
-            zone: self.zone(),
-            hold: self.period().longest_step(),
-            tolerances: &tolerances,
-        };
-        let name = |input: usize| format!("{} of {}", log.channels[input].name, log.name);
-
-        let mut watch = ModelWatch::new(Arc::clone(&self.baselines[member]));
-        let mut stillnesses = self.stillnesses[member].clone();
-        let mut open = HashSet::new();
-        let mut alarms = Vec::new();
-        for (row, &time) in log.times.iter().enumerate() {
-            let answer_at = |time| answers.at(time).class().map(|class| &**class);
-            let mut findings = watch.pass_time(time, &delivery, answer_at);
-            watch.note(time, history.iter().map(|values| values[row]));
-            for (input, stillness) in stillnesses.iter_mut().enumerate() {
-                if stillness.note(time, history[input][row], self.zone()) {
-                    open.remove(&("stuck", input));
-                }
-                let since = stillness.stuck_since(false);
-                findings.extend(since.map(|since| Finding::Stuck { input, since }));
-            }
-            for finding in findings {
-                let (subject, what) = match finding {
-                    Finding::Drift(drift) => {
-                        let what = format!("drift {} ({:?} {} {})", name(drift.input), drift.shift, drift.value, drift.expected);
-                        (("drift", 0), what)
-                    }
-                    Finding::Stuck { input, .. } => (("stuck", input), format!("stuck {}", name(input))),
-                    Finding::NeverBusy { .. } => (("implausible", 0), "never busy".to_owned()),
-                    Finding::AlwaysBusy { .. } => (("implausible", 0), "always busy".to_owned()),
-                    Finding::Plausible => {
-                        open.remove(&("implausible", 0));
-                        continue;
-                    }
-                    Finding::Familiar => {
-                        open.remove(&("drift", 0));
-                        continue;
-                    }
-                };
-                if open.insert(subject) {
-                    let raised = time + HEARTBEAT;
-                    alarms.push(Alarm { member, raised, what });
-                }
-            }
-        }
-        alarms
-    }
-}
-
-fn stillnesses(streamed: &NodeLog, zone: &TimeZone) -> Vec<Stillness> {
-    let of_channel = |channel: &Channel| {
-        let mut stillness = Stillness::default();
-        let mut was = false;
-        for (&time, &value) in streamed.times.iter().zip(&channel.values) {
-            stillness.note(time, value, zone);
-            let is = stillness.stuck_since(true).is_some(); if is && !was { eprintln!("EXACT {} {} {value}", channel.name, time.format(zone, "%a %FT%R")); } was = is; //DEBUG
-        }
-        stillness
-    };
-    streamed.channels.iter().map(of_channel).collect()
-}
-
-fn tolerance(values: &[f64]) -> f64 {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64).sqrt() / 8.0
-}
-
-fn delivered(values: &[f64], step: f64) -> Vec<f64> {
-    let mut level = f64::INFINITY;
-    values.iter().map(|&v| { if (v - level).abs() > step { level = (v / step).round() * step } level }).collect()
 }
 
 /// Some `rows` of the channels that are `inputs`.
@@ -242,6 +156,7 @@ fn part(log: &NodeLog, inputs: &[Input], rows: &Range<usize>) -> Option<NodeLog>
         let channel = &log.channels[log.channel_called(&input.name)?];
         Some(Channel {
             values: channel.values[rows.clone()].to_vec(),
+            encoding: Some(input.encoding),
             ..channel.clone()
         })
     };

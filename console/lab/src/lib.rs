@@ -3,6 +3,7 @@
 //! Anyone may read a lab at any time. Only the collector, which holds its lock, changes the files
 //! that exist.
 
+mod baselines;
 mod battery;
 mod config;
 mod correction;
@@ -53,7 +54,7 @@ pub use crate::own_files::{DestinationError, check_destination};
 pub use crate::questions::{Drawn, Question, Response};
 pub use crate::reports::{Event, ReportRow};
 pub use crate::roster::{
-    BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry, NodeHistory,
+    Alert, AlertKind, BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry, NodeHistory,
     NodeNumber, NodeVitals, Roster, Via,
 };
 pub use crate::samples::HistoryBlock;

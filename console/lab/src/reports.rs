@@ -42,6 +42,10 @@ pub enum Event {
     /// the gap's start.
     Gap,
     Reset,
+    /// An alert is raised. `time` is when its cause began.
+    Alert,
+    /// An alert ends. `time` is when it was raised.
+    Clear,
     /// An upload was verified or has failed.
     Upload,
     /// The collector started or stopped. After a stop, every node's class is unknown.

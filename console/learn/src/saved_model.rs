@@ -1,6 +1,7 @@
 //! A program for a node, with all that the console must know to use it. A lab stores these.
 
 use serde::{Deserialize, Serialize};
+use tacit_node::shewhart;
 use tacit_protocol::{Label, ProgramId, program};
 use tacit_recording::time::Length;
 use tacit_recording::{Column, Encoding, LabelNumber};
@@ -99,6 +100,13 @@ impl SavedModel {
     /// Whether it takes the minute of the week after its [`inputs`](Self::inputs).
     pub fn reads_clock(&self) -> bool {
         crate::quantise::reads_clock(&self.program)
+    }
+
+    /// Under Shewhart, by how many steps `input` must move to be sent.
+    pub fn threshold(&self, input: &Input) -> Option<u16> {
+        let (_, body) = program::split(&self.program).filter(|_| self.scheme == Scheme::Shewhart)?;
+        let watched = shewhart::entries(body).find(|&(id, _)| id == input.encoding.id);
+        watched.map(|(_, threshold)| threshold)
     }
 
     pub fn class(&self, label: Label) -> Option<&str> {

@@ -92,6 +92,9 @@ pub trait Link: Send {
     /// Called when the link comes up, and whenever a zone's belief changes.
     fn announce(&mut self, _zones: &[ZoneBelief]) {}
 
+    /// The same for the nodes' alerts.
+    fn announce_health(&mut self, _nodes: &[NodeHealth]) {}
+
     /// What needs a person, for as long as it does.
     fn alerts(&self) -> Vec<String> {
         Vec::new()
@@ -121,6 +124,15 @@ pub enum TransportError {
     Port(#[from] serialport::Error),
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+/// What a link may tell other systems of a node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NodeHealth {
+    pub number: tacit_lab::NodeNumber,
+    pub name: String,
+    /// As `tacit status --json` has them.
+    pub alerts: Vec<serde_json::Value>,
 }
 
 /// What a link may tell other systems of a zone.

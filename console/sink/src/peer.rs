@@ -17,6 +17,7 @@ use crate::block_times::BlockTimes;
 use crate::context::Arrived;
 use crate::effect::Route;
 use crate::foreign_model::ForeignModel;
+use crate::health::Health;
 use crate::order::{Latest, Window};
 use crate::program::{Program, Programs, UploadError};
 use crate::trail::Trail;
@@ -98,6 +99,7 @@ pub struct Peer {
     /// What [`Self::verified_link`] last gave.
     pub link: Option<ZoneLink>,
 
+    pub health: Health,
     pub traffic: Traffic,
     pub last_stamp: Option<LastStamp>,
     pub unlogged: UnloggedTraffic,

@@ -15,6 +15,9 @@ pub struct NodeView {
     pub state: NodeState,
     /// A failed sensor, an anomaly, drift, or a model that the lab does not have.
     pub trouble: Option<String>,
+    /// It runs a model, and the sink lacks either its readings or those that the model learned from.
+    #[serde(default)]
+    pub is_blind_to_drift: bool,
     pub hardware: Option<String>,
     pub last_reset: Option<String>,
     /// Its link's position in the snapshot, and its address there.

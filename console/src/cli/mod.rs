@@ -45,6 +45,7 @@ use std::path::{Path, PathBuf};
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use color_eyre::eyre::Result;
+pub use status::NeedsAttention;
 use tacit_lab::Lab;
 
 /// A terminal lab console for wireless sensor testbeds

@@ -11,7 +11,7 @@ use super::node_removal::{RemoveArgs, list_removed, restore_request};
 use super::output::table::{Table, left, or_dash, right};
 use super::output::{self, Format};
 use crate::collector::{Done, NodeEdit, Request, Session, Since, Snapshot};
-use crate::{history, vitals};
+use crate::{health, history, vitals};
 
 const AUDIT_SUSPENDED: &str =
     "audit suspended: a sample was lost, so labels cannot be checked. Turn it off and on again";
@@ -200,7 +200,7 @@ fn remarks(node: &NodeView, now: LabTime) -> String {
         return node.upload.describe(now);
     }
     let mut remarks = Vec::from_iter(node.trouble.as_deref());
-    for concern in vitals::concerns(&node.entry) {
+    for concern in health::concerns(node) {
         remarks.push(concern);
     }
     remarks.extend(node.role.map(Role::describe));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::Result;
-use tacit_study::deployment::ZoneOutcome;
+use tacit_study::deployment::{AlertOutcome, ZoneOutcome};
 use tacit_study::report::{
     day_grid, number_record_grid, of_deployment, packet_grid, record_grid, vitals_grid,
 };
@@ -36,6 +36,25 @@ pub struct Args {
 
     #[command(flatten)]
     format: Format,
+}
+
+/// A month of a flickering link would bury the tables.
+const MOST_ALERTS: usize = 20;
+
+fn print_alerts(alerts: &[AlertOutcome]) {
+    if alerts.is_empty() {
+        return;
+    }
+    print_line!("\nAlerts:");
+    let older = alerts.len().saturating_sub(MOST_ALERTS);
+    let is_shown = |&(place, alert): &(usize, &AlertOutcome)| place >= older || alert.until.is_none();
+    let shown = Vec::from_iter(alerts.iter().enumerate().filter(is_shown));
+    for (_, alert) in &shown {
+        print_line!("{}", alert.sentence());
+    }
+    if shown.len() < alerts.len() {
+        print_line!("--json and --out have the earlier ones too.");
+    }
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
@@ -83,5 +102,6 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     {
         print_line!("\n{estimate}");
     }
+    print_alerts(&deployment.health);
     Ok(())
 }

@@ -9,29 +9,58 @@ use super::output::table::{Table, left, or_dash, right};
 use super::output::{self, Format};
 use super::{node, zone};
 use crate::collector::{LinkView, Session, Snapshot};
+use crate::health;
 
 /// Show the collector, its links, and every node and zone
 #[derive(clap::Args)]
-#[command(after_help = "Example:
-  tacit status --json | jq '.zones[] | {name, belief}'")]
+#[command(after_help = "Examples:
+  tacit status --json | jq '.zones[] | {name, belief}'
+  tacit status --check >report.txt || mail -s Tacit me <report.txt")]
 pub struct Args {
+    /// Exit with code 3 if anything needs you, or nothing collects
+    #[arg(long)]
+    check: bool,
+
     #[command(flatten)]
     format: Format,
 }
 
+/// What `--check` ends with. It is no failure of the command.
+#[derive(Debug, thiserror::Error)]
+#[error("the lab needs you")]
+pub struct NeedsAttention;
+
+impl NeedsAttention {
+    pub const EXIT_CODE: u8 = 3;
+}
+
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     let snapshot = Session::open(folder)?.snapshot()?;
+    let mut alerts = snapshot.alerts.clone();
+    alerts.extend(snapshot.nodes.iter().filter_map(health::failed_upload));
+    alerts.extend(health::particulars(&snapshot));
     if args.format.json {
-        return output::print_json(&snapshot);
+        output::print_json(&snapshot)?;
+    } else {
+        print(&snapshot, &alerts, folder)?;
     }
+    if args.check && (!alerts.is_empty() || snapshot.process.is_none()) {
+        return Err(NeedsAttention.into());
+    }
+    Ok(())
+}
 
-    print_headline(&snapshot);
+fn print(snapshot: &Snapshot, alerts: &[String], folder: &Path) -> Result<()> {
+    print_headline(snapshot);
     if snapshot.clock == Clock::Replay {
         let time_zone = Lab::open(folder)?.config.time_zone;
         print_line!("The replay's time is {}", snapshot.now.readable(&time_zone));
     }
-    for alert in &snapshot.alerts {
+    for alert in alerts {
         print_line!("! {alert}");
+    }
+    if let Some(sentence) = health::blind_spots(snapshot) {
+        print_line!("{sentence}");
     }
 
     if !snapshot.links.is_empty() {

@@ -180,6 +180,7 @@ impl Collector {
         let from = editor.position(&new)?;
         editor.move_board(from, to)?;
         self.sink.move_board(from, to);
+        self.baselines.forget(self.lab.roster.nodes[to].number);
         self.adopt_roster(editor)?;
         Ok(Done::Replaced { old, new })
     }

@@ -3,13 +3,14 @@
 use color_eyre::eyre::Result;
 use tacit_lab::{Action, ChannelEntry, Event, ReportRow, names};
 use tacit_link::pauses::Receipt;
-use tacit_link::{LinkEvent, Waited, ZoneBelief};
+use tacit_link::{LinkEvent, NodeHealth, Waited, ZoneBelief};
 use tacit_recording::time::Length;
 use tacit_sink::{Effect, LabContext, LinkId, Route, Sink};
 
 use super::binding::Delivery;
 use super::stand_ins::is_replay_time;
 use super::{Collector, Labelling, When};
+use crate::health::NodeAlert;
 
 const NO_LIVE_NODES: &str = "this lab follows a replay's clock, so it takes no live nodes. \
                              Give them a lab of their own";
@@ -198,6 +199,19 @@ impl Collector {
             .collect()
     }
 
+    pub(super) fn node_health(&self) -> Vec<NodeHealth> {
+        let nodes = self.lab.roster.nodes.iter().filter(|node| node.is_in_use());
+        nodes
+            .map(|node| NodeHealth {
+                number: node.number,
+                name: node.name.clone(),
+                alerts: NodeAlert::of_node(node, &self.lab.config.time_zone)
+                    .map(|alert| serde_json::json!(alert))
+                    .collect(),
+            })
+            .collect()
+    }
+
     /// Asks every node on every link for its state.
     pub(super) fn call_roll(&mut self) {
         let now = self.clock.now();
@@ -233,6 +247,7 @@ impl Collector {
             self.sink.link_up(link, now);
             self.with_sink(Sink::tick);
             self.links.announce(self.zone_beliefs());
+            self.links.announce_health(self.node_health());
         } else {
             self.sink.link_down(link);
         }

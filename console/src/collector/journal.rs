@@ -19,6 +19,10 @@ impl Journal {
     pub fn log(&mut self, lab: &Lab, row: ReportRow) {
         match row.event {
             Event::Link => tracing::info!("{}", names::printable(&row.detail)),
+            Event::Alert | Event::Clear => {
+                let detail = names::printable(&row.detail);
+                tracing::info!("{} on {}: {detail}", row.event.name(), row.name)
+            }
             Event::Upload => {
                 tracing::info!("upload to {}: {}", row.name, names::printable(&row.detail))
             }

@@ -7,7 +7,7 @@ use color_eyre::eyre::{Result, bail};
 use tacit_lab::links::{LinkConfig, Usb};
 use tacit_lab::{Lab, names};
 use tacit_link::pauses::PauseWatch;
-use tacit_link::{Events, IfDown, Link, ZoneBelief, serial};
+use tacit_link::{Events, IfDown, Link, NodeHealth, ZoneBelief, serial};
 use tacit_protocol::Packet;
 use tacit_recording::time::Length;
 use tacit_sink::{LinkId, Route};
@@ -35,6 +35,7 @@ pub struct Links {
     inputs: SyncSender<Input>,
     /// The beliefs that links were last told of.
     announced: Vec<ZoneBelief>,
+    announced_health: Vec<NodeHealth>,
     pub pause_watch: PauseWatch,
 }
 
@@ -45,6 +46,7 @@ impl Links {
             next_id: LinkId(0),
             inputs,
             announced: Vec::new(),
+            announced_health: Vec::new(),
             pause_watch: PauseWatch::start()?,
         })
     }
@@ -226,6 +228,19 @@ impl Links {
             running.link.announce(&beliefs);
         }
         self.announced = beliefs;
+    }
+
+    pub fn announce_health(&mut self, nodes: Vec<NodeHealth>) {
+        for running in self.running.values_mut() {
+            running.link.announce_health(&nodes);
+        }
+        self.announced_health = nodes;
+    }
+
+    pub fn announce_health_if_changed(&mut self, nodes: Vec<NodeHealth>) {
+        if nodes != self.announced_health {
+            self.announce_health(nodes);
+        }
     }
 
     pub fn announce_if_changed(&mut self, beliefs: Vec<ZoneBelief>) {

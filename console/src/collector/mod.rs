@@ -7,6 +7,7 @@
 
 mod accepting;
 mod answering;
+mod baselines;
 mod binding;
 mod client;
 mod clock;
@@ -43,6 +44,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
+use baselines::Baselines;
 pub use client::{Client, Session, open_up_to_date};
 use clock::LabClock;
 use color_eyre::eyre::{Result, WrapErr, eyre};
@@ -88,6 +90,7 @@ enum Input {
 pub struct Collector {
     lab: Lab,
     sink: Sink,
+    baselines: Baselines,
     clock: LabClock,
     /// No correction of the clock is tried before this.
     next_correction: Instant,
@@ -130,6 +133,7 @@ impl Collector {
         let mut collector = Self {
             refused_claims: RefusedClaims::load(&lab)?,
             sink: new_sink(&lab, &mut warnings)?,
+            baselines: Baselines::default(),
             clock: LabClock::new(&lab, last_run.last_alive),
             next_correction: Instant::now(),
             links: Links::new(input_sender.clone())?,
@@ -161,6 +165,7 @@ impl Collector {
     /// It forgets all that it has heard, and asks the nodes again.
     fn restart_sink(&mut self) -> Result<()> {
         self.sink = new_sink(&self.lab, &mut self.warnings)?;
+        self.baselines = Baselines::default();
         Ok(())
     }
 
@@ -200,6 +205,7 @@ impl Collector {
             self.journal
                 .log(&self.lab, ReportRow::new(Event::Start, now));
         }
+        self.keep_baselines();
         on_ready(&self);
 
         let mut next_tick = Instant::now() + TICK;
@@ -238,8 +244,10 @@ impl Collector {
         self.keep_time();
         self.choose_tolerances();
         self.widen_costly_tolerances();
+        self.keep_baselines();
         self.with_sink(Sink::tick);
         self.links.announce_if_changed(self.zone_beliefs());
+        self.links.announce_health_if_changed(self.node_health());
     }
 
     fn finish(&mut self) -> Result<()> {

@@ -8,7 +8,7 @@ use tacit_recording::time::{LabTime, Length};
 use tacit_sink::{LabView, NodeView, RoomView, ZoneView};
 
 use super::Collector;
-use crate::vitals::low_battery_alerts;
+use crate::health::{self, NodeAlert};
 
 /// Times are milliseconds since 1970, on the lab's clock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,8 +22,11 @@ pub struct Snapshot {
     pub started: Option<LabTime>,
     pub simulated: bool,
     /// What needs a person: a disk that refuses writes, a clock that is behind, a link that is down,
-    /// a zone that is degraded, a low battery.
+    /// a zone that is degraded or wrong, and `health` in brief.
     pub alerts: Vec<String>,
+    /// Every node's open alerts, the gravest first.
+    #[serde(default)]
+    pub health: Vec<NodeAlert>,
     pub links: Vec<LinkView>,
     pub nodes: Vec<NodeView>,
     pub zones: Vec<ZoneView>,
@@ -60,9 +63,12 @@ impl Collector {
         let positions = 0..lab.roster.nodes.len();
         let zones = lab.config.zones.iter();
         let zones: Vec<_> = zones.map(|zone| self.sink.zone_view(zone, lab)).collect();
-        let mut alerts = self.alerts();
+        let nodes = &lab.roster.nodes;
+        let health = NodeAlert::of_nodes(nodes, &lab.config.time_zone);
+        let mut alerts = self.alerts(&health);
         if self.started.is_some() {
             alerts.extend(zones.iter().filter_map(degraded_alert));
+            alerts.extend(zones.iter().filter_map(|zone| health::poor_score(zone, nodes)));
         }
         Snapshot {
             name: names::printable(&lab.config.name),
@@ -73,6 +79,7 @@ impl Collector {
             started: self.started,
             simulated: lab.roster.nodes.iter().any(|node| node.simulated),
             alerts: alerts.iter().map(|alert| names::printable(alert)).collect(),
+            health,
             links: self.links.views().map(|(_, view)| view.clone()).collect(),
             nodes: positions
                 .map(|position| self.sink.node_view(position, lab, link_position))
@@ -85,7 +92,7 @@ impl Collector {
         }
     }
 
-    fn alerts(&self) -> Vec<String> {
+    fn alerts(&self, health: &[NodeAlert]) -> Vec<String> {
         let mut alerts = self.journal.alerts();
         alerts.extend(self.clock.disagreement().map(clock_alert));
         alerts.extend(
@@ -96,8 +103,7 @@ impl Collector {
         alerts.extend(self.links.alerts());
         alerts.extend(self.labeller.labels().mistake().map(str::to_owned));
         alerts.extend(self.claim_alerts());
-        let time_zone = &self.lab.config.time_zone;
-        alerts.extend(low_battery_alerts(&self.lab.roster.nodes, time_zone));
+        alerts.extend(health::summary(health));
         alerts.extend(self.warnings.iter().cloned());
         alerts
     }

@@ -34,8 +34,13 @@ impl Collector {
 
         for assignment in &assignments {
             self.sink.forget_failure(assignment.position);
+            let node = &self.lab.roster.nodes[assignment.position];
+            self.baselines.forget(node.number);
         }
         self.adopt_roster(editor)?;
+        if self.started.is_some() {
+            self.keep_baselines();
+        }
         self.sink.forget_unused_programs(&self.lab.roster);
         let positions = Vec::from_iter(assignments.iter().map(|assignment| assignment.position));
         let shortfalls = zone_uploads::shortfalls(&self.sink, &self.lab.roster, &positions);

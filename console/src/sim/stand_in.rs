@@ -21,6 +21,9 @@ const DRAIN_MV_PER_DAY: i64 = 10;
 /// A node's clock goes round in 49 days, and a longer gap of a recording must not pass for none.
 const LONGEST_GAP: Length = Length::days(40);
 
+/// A replay's clock must go on while its only node is off, or the console would not miss it.
+const STEP_WHILE_OFF: Length = Length::minutes(10);
+
 fn supply_mv_after(running: Length) -> u16 {
     let drained_mv = running * DRAIN_MV_PER_DAY / DAY;
     (CHARGED_MV - drained_mv).clamp(EMPTY_MV, CHARGED_MV) as u16
@@ -142,7 +145,11 @@ impl StandIn {
         let log = &recording.nodes[self.played_node];
         if let Some(end) = self.off_until(now) {
             self.was_off = true;
-            return (end != LabTime::MAX).then(|| end - now);
+            let until_end = (end != LabTime::MAX).then(|| end - now);
+            let has_rows_left = log.times.last().is_some_and(|&last| scene + STEP_WHILE_OFF <= last);
+            let is_recent = now - self.last_run < DAY;
+            let step = (has_rows_left && is_recent).then_some(STEP_WHILE_OFF);
+            return until_end.into_iter().chain(step).min();
         }
         if std::mem::take(&mut self.was_off) {
             self.reboot();

@@ -6,11 +6,12 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 use tacit_lab::names;
 use tacit_recording::time::LabTime;
-use tacit_sink::{Upload, ZoneView};
+use tacit_sink::ZoneView;
 
 use super::shared::Shared;
 use super::widgets::text;
 use super::{format, theme};
+use crate::health;
 
 /// A collector that takes longer over a snapshot is in trouble.
 const LONGEST_SILENCE: Duration = Duration::from_secs(4);
@@ -34,11 +35,8 @@ pub fn lines(shared: &Shared) -> Vec<Line<'static>> {
     for alert in &snapshot.alerts {
         lines.push(line(theme::BAD, alert));
     }
-    for node in &snapshot.nodes {
-        if let Upload::Failed { why } = &node.upload {
-            let alert = format!("the upload to {} failed: {why}", node.entry.name);
-            lines.push(line(theme::BAD, &alert));
-        }
+    for alert in snapshot.nodes.iter().filter_map(health::failed_upload) {
+        lines.push(line(theme::BAD, &alert));
     }
     for zone in snapshot.zones.iter().filter(|zone| zone.is_doubtful) {
         lines.push(line(theme::WARNING, &label_query(zone, snapshot.now)));
@@ -50,6 +48,14 @@ pub fn lines(shared: &Shared) -> Vec<Line<'static>> {
             lines.push(line(theme::FAINT, &alert));
         }
     }
+    lines
+}
+
+/// The same, and then what those only count or leave to the nodes' rows.
+pub fn in_full(shared: &Shared) -> Vec<Line<'static>> {
+    let mut lines = lines(shared);
+    let particulars = health::particulars(&shared.snapshot);
+    lines.extend(particulars.iter().map(|alert| line(theme::WARNING, alert)));
     lines
 }
 

@@ -8,7 +8,7 @@ use tacit_sink::{NodeState, NodeView, Role, Upload};
 use super::format::count;
 use super::theme;
 use super::widgets::text::faint;
-use crate::vitals;
+use crate::{health, vitals};
 
 /// Whether more samples may come from it.
 pub fn has_board(node: &NodeView) -> bool {
@@ -32,11 +32,14 @@ pub fn is_audit_suspended(node: &NodeView) -> bool {
 }
 
 pub fn state(node: &NodeView) -> Span<'static> {
+    let has_alert = !node.entry.alerts.is_empty();
     let (mark, style) = match node.state {
         NodeState::Auditing if is_audit_suspended(node) => {
             return Span::styled("» suspended", theme::WARNING);
         }
         NodeState::Streaming => ("»", theme::ACCENT),
+        NodeState::Auditing if has_alert => ("»", theme::WARNING),
+        NodeState::Quiet if has_alert => ("!", theme::WARNING),
         NodeState::Auditing => ("»", theme::GOOD),
         NodeState::Quiet => ("●", theme::GOOD),
         NodeState::Idle => ("·", theme::PLAIN),
@@ -51,15 +54,22 @@ pub fn state(node: &NodeView) -> Span<'static> {
 pub fn note(node: &NodeView, now: LabTime) -> Option<Span<'static>> {
     upload_note(&node.upload, now)
         .or_else(|| trouble_note(node))
-        .or_else(|| vitals_note(node))
+        .or_else(|| health_note(node))
+        .or_else(|| score_note(node))
         .or_else(|| audit_note(node))
         .or_else(|| idle_note(node))
         .or_else(|| traffic_note(node))
 }
 
-fn vitals_note(node: &NodeView) -> Option<Span<'static>> {
-    let concerns = Vec::from_iter(vitals::concerns(&node.entry));
+fn health_note(node: &NodeView) -> Option<Span<'static>> {
+    let concerns = Vec::from_iter(health::concerns(node));
     (!concerns.is_empty()).then(|| Span::styled(concerns.join(", "), theme::WARNING))
+}
+
+fn score_note(node: &NodeView) -> Option<Span<'static>> {
+    let score = node.score.filter(|&score| health::is_poor(score))?;
+    let note = format!("often wrong: F1 {:.2}", score.macro_f1);
+    (node.traffic.disagreements == 0).then(|| Span::styled(note, theme::WARNING))
 }
 
 /// Its supply and its signal, each after a gap.
@@ -126,8 +136,8 @@ fn audit_note(node: &NodeView) -> Option<Span<'static>> {
     } else if is_audit_suspended(node) {
         Some(Span::styled(format!("audit {SUSPENDED}"), theme::WARNING))
     } else if traffic.audited > 0 {
-        let note = format!("audit: all {} {checked} agree", count(traffic.audited));
-        Some(Span::styled(note, theme::GOOD))
+        // It says that the node computes as the console does, and not that either is right.
+        Some(faint(format!("audit: {} {checked} as computed", count(traffic.audited))))
     } else {
         None
     }

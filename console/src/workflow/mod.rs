@@ -1,6 +1,7 @@
 //! Each job once, for the screen and the commands alike. A front gathers the settings, calls one
 //! of these, and shows the result.
 
+mod alert_log;
 pub mod cluster;
 mod experiment;
 mod home;

@@ -12,11 +12,11 @@ use tacit_protocol::ProgramId;
 use tacit_recording::time::{DAY, LabTime, Length};
 use tacit_recording::{Placement, Timeline, ZoneLog};
 use tacit_study::deployment::{
-    Deployment, NodeRecord, Packets, VitalsRecord, ZoneOutcome, ZoneRecord,
+    AlertOutcome, Deployment, NodeRecord, Packets, VitalsRecord, ZoneOutcome, ZoneRecord,
 };
 use tacit_study::{Provenance, text};
 
-use super::{trials, zone_answers};
+use super::{alert_log, trials, zone_answers};
 use crate::collector::Client;
 
 pub struct Reported {
@@ -61,7 +61,11 @@ pub fn run(lab: &Lab, wanted: Range<LabTime>, now: LabTime) -> Result<Reported> 
         &labels_within(&zones, &span),
         settings(lab, &entries, &rows),
     );
+    let alerts = alert_log::during(lab, &span, &rows)?.into_iter();
     let deployment = Deployment {
+        health: alerts
+            .map(|alert| AlertOutcome::new(alert, &lab.config.time_zone))
+            .collect(),
         simulated: entries.iter().any(|node| node.simulated),
         collector_off_s: time_not_collecting(&rows, &span).as_seconds(),
         ..Deployment::new(span, lab.config.time_zone.clone(), &nodes, &zones)

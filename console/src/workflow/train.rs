@@ -103,6 +103,7 @@ impl Trained {
                 }
             }
         }
+        file.add_baselines(recording);
         file
     }
 

@@ -11,13 +11,14 @@ use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Placement, Timeline};
 
 pub use crate::day_scores::DayScore;
+pub use crate::alerts::{AlertOutcome, AlertRecord};
 use crate::text;
 pub use crate::track_record::TrackRecord;
 use crate::upkeep::{Estimate, Trial};
 pub use crate::vitals::{VitalsOutcome, VitalsRecord};
 
-const JSON_TIME_FORMAT: &str = "%FT%T%:z";
-const SUMMARY_TIME_FORMAT: &str = "%F %H:%M";
+pub(crate) const JSON_TIME_FORMAT: &str = "%FT%T%:z";
+pub(crate) const SUMMARY_TIME_FORMAT: &str = "%F %H:%M";
 
 /// Packets that reached the sink, and those that it found missing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -87,6 +88,8 @@ pub struct Deployment {
     pub collector_off_s: f64,
     pub nodes: Vec<NodeOutcome>,
     pub zones: Vec<ZoneOutcome>,
+    /// The alerts that were open at some time in the span.
+    pub health: Vec<AlertOutcome>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -281,6 +284,7 @@ impl Deployment {
                 .iter()
                 .map(|zone| ZoneOutcome::new(&span, &time_zone, zone, nodes))
                 .collect(),
+            health: Vec::new(),
             span,
             time_zone,
         }
@@ -314,6 +318,11 @@ impl Deployment {
         if self.collector_off_s >= 1.0 {
             let length = text::delay(Some(self.collector_off_s));
             summary += &format!(" The collector was off for {length}.");
+        }
+        if !self.health.is_empty() {
+            let open = self.health.iter().filter(|alert| alert.until.is_none());
+            let alerts = text::counted(self.health.len(), "alert");
+            summary += &format!(" It had {alerts}, {} still open.", open.count());
         }
         for zone in &self.zones {
             summary.extend(zone.model_sentence().map(|sentence| format!(" {sentence}")));

@@ -1,7 +1,7 @@
 //! Figures as people read them, the same in a terminal, on a screen and on a page.
 
 use tacit_learn::score::{Expected, ExpectedError, NumberScore, Promise};
-pub use tacit_recording::text::{count, counted, error, list};
+pub use tacit_recording::text::{count, counted, dbm, error, list, volts};
 use tacit_recording::time::Length;
 
 use crate::energy::SHELF_LIFE_DAYS;
@@ -65,15 +65,6 @@ pub fn about_score(macro_f1: Option<f64>, mae: Option<f64>) -> Option<String> {
     macro_f1
         .map(|f1| format!("an F1 of about {f1:.3}"))
         .or_else(of_error)
-}
-
-/// `3.31 V`.
-pub fn volts(millivolts: u16) -> String {
-    format!("{:.2} V", f64::from(millivolts) / 1e3)
-}
-
-pub fn dbm(signal: i8) -> String {
-    format!("{signal} dBm")
 }
 
 /// `87%`. Only all is `100%`.

@@ -35,6 +35,26 @@ pub fn error(error: f64) -> String {
     format!("{error:.decimals$}")
 }
 
+/// A reading for a sentence, as in `431 lux` or `0.25`.
+pub fn quantity(value: f64, unit: &str) -> String {
+    let digits = error(value.abs());
+    let digits = match digits.contains('.') {
+        true => digits.trim_end_matches('0').trim_end_matches('.'),
+        false => &digits,
+    };
+    let sign = if value < 0.0 { "-" } else { "" };
+    format!("{sign}{digits} {unit}").trim_end().to_owned()
+}
+
+/// `3.31 V`.
+pub fn volts(millivolts: u16) -> String {
+    format!("{:.2} V", f64::from(millivolts) / 1e3)
+}
+
+pub fn dbm(signal: i8) -> String {
+    format!("{signal} dBm")
+}
+
 /// `a, b and c`
 pub fn list<T: AsRef<str>>(names: &[T]) -> String {
     let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();

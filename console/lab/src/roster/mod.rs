@@ -1,5 +1,6 @@
 //! `nodes.toml`: the nodes that the lab knows, and what each should run.
 
+mod alert;
 mod assignment;
 mod board;
 mod channel;
@@ -12,6 +13,7 @@ mod vitals;
 use std::collections::HashSet;
 use std::path::Path;
 
+pub use alert::{Alert, AlertKind};
 pub use board::{BoardEntry, BoardLimits, Via};
 pub use channel::{ChannelEntry, LetterCase};
 pub use history::NodeHistory;

@@ -7,7 +7,7 @@ use tacit_protocol::BoardSpec;
 use tacit_recording::time::Length;
 use tacit_recording::{Channel, EarlierZone, NodeLog};
 
-use super::{BoardEntry, BoardLimits, ChannelEntry, NodeHistory, NodeVitals};
+use super::{Alert, BoardEntry, BoardLimits, ChannelEntry, NodeHistory, NodeVitals};
 use crate::battery::Battery;
 use crate::names;
 use crate::settings::NodeSettings;
@@ -61,6 +61,9 @@ pub struct NodeEntry {
     #[serde(default, skip_serializing_if = "Battery::is_auto")]
     pub battery: Battery,
     pub vitals: Option<NodeVitals>,
+    /// The open ones, the gravest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub alerts: Vec<Alert>,
     #[serde(default, skip_serializing_if = "NodeHistory::is_default")]
     pub history: NodeHistory,
     /// The port or topic of a board without our firmware.

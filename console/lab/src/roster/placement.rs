@@ -109,6 +109,12 @@ impl Roster {
             if let Some(vitals) = &mut node.vitals {
                 has_shifted |= vitals.shift_times(&span, shift);
             }
+            let alerts = node.alerts.iter_mut();
+            let times = alerts.flat_map(|alert| [&mut alert.since, &mut alert.raised]);
+            for time in times.filter(|time| span.contains(time)) {
+                *time += shift;
+                has_shifted = true;
+            }
         }
         has_shifted
     }

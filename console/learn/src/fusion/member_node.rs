@@ -140,11 +140,7 @@ struct ReadingSender {
 
 impl ReadingSender {
     fn new(model: &SavedModel) -> Self {
-        let body = program::split(&model.program).map_or(&[][..], |(_, body)| body);
-        let threshold = |input: &Input| {
-            let watched = shewhart::entries(body).find(|&(id, _)| id == input.encoding.id);
-            watched.map(|(_, threshold)| threshold)
-        };
+        let threshold = |input| model.threshold(input);
         Self {
             inputs: model.inputs.clone(),
             thresholds: (model.scheme == Scheme::Shewhart)

@@ -13,6 +13,7 @@ use super::drift::Comparison;
 use super::finding::{Drift, Finding};
 use super::known::Known;
 use super::routine::{self, Routine};
+use crate::Input;
 
 /// On a weekend, readings are strange for good reasons. They count if the model has taken them for
 /// this much activity.
@@ -64,10 +65,12 @@ impl ModelWatch {
         self.next_slot.is_none_or(|next| next < time)
     }
 
-    /// Takes a value for each input, or NaN. Time must have been passed up to `time` first.
-    pub fn note(&mut self, time: LabTime, values: impl Iterator<Item = f64>) {
-        for (held, value) in self.held.iter_mut().zip(values) {
-            if !value.is_nan() && held.0 <= time {
+    /// Takes a sample, which need not have every input. Time must have been passed up to it first.
+    pub fn note(&mut self, time: LabTime, value_of: impl Fn(&Input) -> Option<f64>) {
+        for (held, input) in self.held.iter_mut().zip(&self.baseline.inputs) {
+            if let Some(value) = value_of(input).filter(|value| !value.is_nan())
+                && held.0 <= time
+            {
                 *held = (time, value);
             }
         }

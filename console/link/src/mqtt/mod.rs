@@ -8,6 +8,7 @@ mod error;
 pub mod filter;
 mod foreign;
 mod handler;
+mod health;
 pub mod login;
 mod own_label;
 mod progress;
@@ -33,7 +34,7 @@ use tacit_protocol::Packet;
 use zones::ZonePublisher;
 
 use crate::shared::Shared;
-use crate::{Events, IfDown, Link, LinkEvent, ZoneBelief, split_address};
+use crate::{Events, IfDown, Link, LinkEvent, NodeHealth, ZoneBelief, split_address};
 
 pub fn start(
     config: &MqttConfig,
@@ -108,6 +109,12 @@ impl Link for MqttLink {
     fn announce(&mut self, beliefs: &[ZoneBelief]) {
         if let Some(zones) = &self.zones {
             zones.announce(beliefs, self.connection.outbox());
+        }
+    }
+
+    fn announce_health(&mut self, nodes: &[NodeHealth]) {
+        if let Some(zones) = &self.zones {
+            zones.announce_health(nodes, self.connection.outbox());
         }
     }
 

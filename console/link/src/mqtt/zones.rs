@@ -9,8 +9,9 @@ use tacit_net::identity::Id;
 use tacit_recording::LabelNumber;
 
 use super::connection::Outbox;
-use crate::ZoneBelief;
+use super::health;
 use crate::shared::Shared;
+use crate::{NodeHealth, ZoneBelief};
 
 /// The words that Home Assistant expects by default.
 const ONLINE: &[u8] = b"online";
@@ -48,18 +49,22 @@ const NUMBER: Entity = Entity {
     value_template: "{{ value_json.value }}",
 };
 
-struct Message {
-    topic: String,
-    payload: Value,
+pub(super) struct Message {
+    pub topic: String,
+    /// Null clears the topic.
+    pub payload: Value,
 }
+
+/// What the broker retains, by topic. It is `None` where that is no longer certain.
+type Retained = Shared<HashMap<String, Option<Value>>>;
 
 #[derive(Clone)]
 pub struct ZonePublisher {
     lab: Id,
     lab_name: String,
     pub status_topic: String,
-    /// What the broker retains, by topic. It is `None` where that is no longer certain.
-    retained: Shared<HashMap<String, Option<Value>>>,
+    of_zones: Retained,
+    of_health: Retained,
 }
 
 impl ZonePublisher {
@@ -68,7 +73,8 @@ impl ZonePublisher {
             lab,
             lab_name: lab_name.to_owned(),
             status_topic: format!("tacit/{lab}/status"),
-            retained: Shared::default(),
+            of_zones: Shared::default(),
+            of_health: Shared::default(),
         }
     }
 
@@ -79,8 +85,10 @@ impl ZonePublisher {
 
     pub fn go_online(&self, outbox: &Outbox) {
         // A broker that has restarted may have forgotten everything.
-        for payload in self.retained.lock().values_mut() {
-            *payload = None;
+        for retained in [&self.of_zones, &self.of_health] {
+            for payload in retained.lock().values_mut() {
+                *payload = None;
+            }
         }
         outbox.publish_retained(&self.status_topic, ONLINE);
     }
@@ -92,21 +100,15 @@ impl ZonePublisher {
         }
     }
 
-    /// Publishes what has changed.
     pub fn announce(&self, zones: &[ZoneBelief], outbox: &Outbox) {
-        let mut retained = self.retained.lock();
-        let mut before = std::mem::take(&mut *retained);
-        for Message { topic, payload } in zones.iter().flat_map(|zone| self.messages(zone)) {
-            if before.remove(&topic).flatten().as_ref() != Some(&payload) {
-                outbox.publish_retained(&topic, payload.to_string().as_bytes());
-            }
-            retained.insert(topic, Some(payload));
-        }
+        let messages = zones.iter().flat_map(|zone| self.messages(zone));
+        publish_changes(&self.of_zones, messages, outbox);
+    }
 
-        // An empty message takes back what a removed zone left.
-        for topic in before.keys() {
-            outbox.publish_retained(topic, &[]);
-        }
+    pub fn announce_health(&self, nodes: &[NodeHealth], outbox: &Outbox) {
+        let entity = |id: &str, name: &str| self.entity("binary_sensor", id, name);
+        let messages = health::messages(self.lab, nodes, entity);
+        publish_changes(&self.of_health, messages, outbox);
     }
 
     fn messages(&self, zone: &ZoneBelief) -> Vec<Message> {
@@ -123,7 +125,7 @@ impl ZonePublisher {
     }
 
     fn state_topic(&self, zone: &ZoneBelief) -> String {
-        format!("tacit/{}/zone/{}", self.lab, topic_level(zone))
+        format!("tacit/{}/zone/{}", self.lab, topic_level(&zone.name))
     }
 
     fn state(&self, zone: &ZoneBelief) -> Message {
@@ -161,33 +163,58 @@ impl ZonePublisher {
     }
 
     fn discovery(&self, zone: &ZoneBelief, entity: &Entity) -> Message {
-        let device = format!("tacit_{}", self.lab);
-        let zone_id = topic_level(zone);
-        let component = entity.component;
-        let mut payload = json!({
-            "name": format!("{}{}", zone.name, entity.name_suffix),
-            "unique_id": format!("{device}_{zone_id}_{component}"),
-            "state_topic": self.state_topic(zone),
-            "value_template": entity.value_template,
-            "json_attributes_topic": self.state_topic(zone),
-            "availability_topic": self.status_topic,
-            "device": { "identifiers": [device], "name": self.lab_name, "model": "Tacit lab" },
-        });
+        let name = format!("{}{}", zone.name, entity.name_suffix);
+        let mut message = self.entity(entity.component, &topic_level(&zone.name), &name);
+        message.payload["state_topic"] = self.state_topic(zone).into();
+        message.payload["value_template"] = entity.value_template.into();
+        message.payload["json_attributes_topic"] = self.state_topic(zone).into();
         if let Some(device_class) = entity.device_class {
-            payload["device_class"] = device_class.into();
+            message.payload["device_class"] = device_class.into();
         }
+        message
+    }
+
+    /// What the discovery of every entity has.
+    fn entity(&self, component: &str, id: &str, name: &str) -> Message {
+        let device = format!("tacit_{}", self.lab);
         Message {
-            topic: format!("homeassistant/{component}/{device}/{zone_id}/config"),
-            payload,
+            topic: format!("homeassistant/{component}/{device}/{id}/config"),
+            payload: json!({
+                "name": name,
+                "unique_id": format!("{device}_{id}_{component}"),
+                "availability_topic": self.status_topic,
+                "device": { "identifiers": [device], "name": self.lab_name, "model": "Tacit lab" },
+            }),
         }
     }
 }
 
-fn topic_level(zone: &ZoneBelief) -> String {
-    let slug = names::slug(&zone.name);
-    if slug == zone.name {
+fn publish_changes(
+    retained: &Retained,
+    messages: impl IntoIterator<Item = Message>,
+    outbox: &Outbox,
+) {
+    let mut retained = retained.lock();
+    let mut before = std::mem::take(&mut *retained);
+    for Message { topic, payload } in messages {
+        if before.remove(&topic).flatten().as_ref() != Some(&payload) {
+            let text = (!payload.is_null()).then(|| payload.to_string());
+            outbox.publish_retained(&topic, text.unwrap_or_default().as_bytes());
+        }
+        retained.insert(topic, Some(payload));
+    }
+
+    // An empty message takes back what a removed zone or node left.
+    for topic in before.keys() {
+        outbox.publish_retained(topic, &[]);
+    }
+}
+
+pub(super) fn topic_level(name: &str) -> String {
+    let slug = names::slug(name);
+    if slug == name {
         return slug;
     }
     // Two names may have one slug.
-    format!("{slug}-{:08x}", crc32fast::hash(zone.name.as_bytes()))
+    format!("{slug}-{:08x}", crc32fast::hash(name.as_bytes()))
 }

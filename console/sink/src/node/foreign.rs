@@ -9,6 +9,7 @@ use tacit_recording::NamedValue;
 use tacit_recording::time::LabTime;
 
 use super::NodeContext;
+use super::health::Readings;
 use super::samples::in_order;
 use crate::context::Arrived;
 use crate::effect::{Effect, LinkId, Refusal, Route};
@@ -41,9 +42,12 @@ impl NodeContext<'_> {
             model.is_some_and(ForeignModel::gives_answers) || self.runs(ProgramKind::Idle);
         self.peer.traffic.streamed += u64::from(!is_quiet);
         self.peer.traffic.sampled += 1;
-        let row = message.into_iter().map(|value| value.unwrap_or(f64::NAN));
+        let row = Vec::from_iter(message.iter().map(|value| value.unwrap_or(f64::NAN)));
         let is_untimed = self.is_untimed;
-        self.log_sample(Arrived { time, is_untimed }, row.collect());
+        if !is_untimed {
+            self.watch_sample(time, &row, Readings::Message(&message));
+        }
+        self.log_sample(Arrived { time, is_untimed }, row);
     }
 
     /// Gives a value for each channel that `values` mentions. A name becomes a channel with its first reading.

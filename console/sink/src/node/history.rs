@@ -11,6 +11,7 @@ use tacit_protocol::{ProgramId, Settings};
 use tacit_recording::time::{LabTime, Length};
 
 use super::NodeContext;
+use super::health::Readings;
 use super::reports::HeardReport;
 use crate::block_times::Placed;
 use crate::context::Arrived;
@@ -208,6 +209,7 @@ impl NodeContext<'_> {
         if !is_untimed {
             for (time, values) in &rows {
                 self.note_sample(*time, values);
+                self.watch_sample(*time, values, Readings::History(codings));
             }
             self.peer.logged_until = self.peer.logged_until.max(Some(placed.span.end));
         }

@@ -5,6 +5,7 @@ mod auditing;
 mod commands;
 mod contributions;
 mod foreign;
+mod health;
 mod history;
 mod liveness;
 mod own_label;
@@ -15,9 +16,10 @@ mod status;
 mod uploads;
 mod vitals;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use reports::{no_reading_from, trouble};
+pub use reports::{ANOMALY, no_reading_from, trouble};
 pub use status::reset_cause;
 use tacit_lab::{Config, Event, NodeEntry, ReportRow};
 use tacit_recording::time::LabTime;
@@ -26,6 +28,7 @@ use crate::context::Now;
 use crate::effect::Effect;
 use crate::peer::Peer;
 use crate::program::{Program, Programs};
+use crate::trail::Trail;
 
 /// In a row's detail.
 const UNTIMED: &str = "(untimed)";
@@ -37,6 +40,8 @@ pub struct NodeContext<'a> {
     pub peer: &'a mut Peer,
     pub entry: &'a mut NodeEntry,
     pub programs: &'a Programs,
+    /// By the zone's name in lower case.
+    pub zone_trails: &'a HashMap<String, Trail>,
     pub effects: &'a mut Vec<Effect>,
     pub config: &'a Config,
     pub now: Now,
@@ -78,6 +83,10 @@ impl NodeContext<'_> {
     }
 
     fn announce_new_channels(&mut self) {
+        if self.entry.board.is_some() {
+            // A device only adds channels, but a board's may have changed places.
+            self.peer.health.channels.clear();
+        }
         self.effects.push(Effect::NewChannels {
             node: self.position,
         });

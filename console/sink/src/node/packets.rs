@@ -122,7 +122,15 @@ impl NodeContext<'_> {
 
     fn count_sequence(&mut self, sequence: u16, is_retried_by_node: bool) {
         let traffic = &mut self.peer.traffic;
-        let newly_lost = match self.peer.sequences.note(sequence.into(), u16::BITS) {
+        let arrival = self.peer.sequences.note(sequence.into(), u16::BITS);
+        let losses = &mut self.peer.health.losses;
+        match arrival {
+            Arrival::Next { skipped } => losses.note_arrival(skipped, self.now.lab),
+            Arrival::Late => losses.note_late(),
+            Arrival::Repeat if is_retried_by_node => losses.note_loss(self.now.lab),
+            Arrival::Repeat => {}
+        }
+        let newly_lost = match arrival {
             Arrival::Next { skipped } => skipped.cast_signed(),
             Arrival::Late if traffic.lost > 0 => -1,
             Arrival::Late => 0,

@@ -13,6 +13,9 @@ use super::contributions::describe_part;
 use crate::peer::LastAnswer;
 use crate::program::Program;
 
+/// The one trouble that passes by itself.
+pub const ANOMALY: &str = "anomaly";
+
 /// A report in any of its forms.
 pub(super) struct HeardReport<'a> {
     pub report: &'a Report,
@@ -83,6 +86,7 @@ impl NodeContext<'_> {
         if !is_retry {
             self.hear_vitals(vitals, sender.boot, arrived);
             self.log_report(report, part, time, arrived);
+            self.watch_report(arrived);
             if let Some(part) = part.filter(|_| sampled_at.is_none()) {
                 self.audit_part(report.stamp.index, part);
             }
@@ -176,13 +180,12 @@ fn agrees(status: &Status, report: &Report) -> bool {
 
 /// What an answer says besides its label.
 pub fn trouble(entry: &NodeEntry, running: Option<&Program>, answer: Answer) -> Option<String> {
-    if answer.failed_channel != 0 {
-        let channel = channel_name(entry, running, answer.failed_channel);
+    if let Some(channel) = failed_channel(entry, running, answer) {
         Some(no_reading_from(&channel))
     } else if answer.drift {
         Some("drift".to_owned())
     } else if answer.anomaly {
-        Some("anomaly".to_owned())
+        Some(ANOMALY.to_owned())
     } else {
         None
     }
@@ -192,7 +195,12 @@ pub fn no_reading_from(channel: &str) -> String {
     format!("no reading from {channel}")
 }
 
-fn channel_name(entry: &NodeEntry, running: Option<&Program>, wanted: u8) -> String {
+pub fn failed_channel(
+    entry: &NodeEntry,
+    running: Option<&Program>,
+    answer: Answer,
+) -> Option<String> {
+    let wanted = Some(answer.failed_channel).filter(|&id| id != 0)?;
     let own = entry
         .channels
         .iter()
@@ -202,8 +210,8 @@ fn channel_name(entry: &NodeEntry, running: Option<&Program>, wanted: u8) -> Str
         .iter()
         .flat_map(|program| &program.model().inputs)
         .map(|input| (input.encoding.id, &input.name));
-    match own.chain(of_model).find(|&(id, _)| id == wanted) {
+    Some(match own.chain(of_model).find(|&(id, _)| id == wanted) {
         Some((_, name)) => name.clone(),
         None => format!("channel {wanted}"),
-    }
+    })
 }

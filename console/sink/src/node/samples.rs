@@ -5,6 +5,7 @@ use tacit_protocol::uplink::{Reason, Sample, Stamp};
 use tacit_recording::time::{LabTime, Length};
 
 use super::NodeContext;
+use super::health::Readings;
 use crate::context::Arrived;
 use crate::effect::Effect;
 use crate::order::Arrival;
@@ -115,6 +116,9 @@ impl NodeContext<'_> {
         let values = self.values(&heard.sample);
         if heard.is_newest {
             self.contribute_readings(heard.taken.time, values.clone());
+        }
+        if !heard.taken.is_untimed {
+            self.watch_sample(heard.taken.time, &values, Readings::Streamed);
         }
         self.log_sample(heard.taken, values);
         self.audit(heard);

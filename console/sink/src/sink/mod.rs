@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use tacit_lab::time::RealTime;
 use tacit_lab::{HistoryBlock, NodeNumber, ReportRow, Roster};
+use tacit_learn::health::Baseline;
 use tacit_protocol::downlink::Query;
 use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::uplink::{BoardKind, Uplink};
@@ -248,6 +249,17 @@ impl Sink {
         })
     }
 
+    /// The node's health is judged against `baseline` while it runs the model `id`.
+    pub fn adopt_baseline(
+        &mut self,
+        context: &mut LabContext,
+        node: usize,
+        id: &str,
+        baseline: Arc<Baseline>,
+    ) {
+        self.with_node(context, node, |node| node.adopt_baseline(id, baseline));
+    }
+
     pub fn blink(&mut self, node: usize) {
         self.peers[node].wants_blink = true;
     }
@@ -314,6 +326,7 @@ impl Sink {
             node.check_overdue();
             node.run_model_until_now();
             node.send_due_command();
+            node.review_health();
         });
         self.pass_time_in_zones(context);
     }
@@ -328,7 +341,10 @@ impl Sink {
     }
 
     pub fn check_overdue(&mut self, context: &mut LabContext) {
-        self.with_each_node(context, |node| node.check_overdue());
+        self.with_each_node(context, |node| {
+            node.check_overdue();
+            node.review_health();
+        });
         self.pass_time_in_zones(context);
     }
 
@@ -381,6 +397,7 @@ impl Sink {
             peer: &mut self.peers[position],
             entry: &mut context.roster.nodes[position],
             programs: &self.programs,
+            zone_trails: &self.zone_trails,
             effects: &mut self.effects,
             config: context.config,
             now: context.now,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tacit_lab::{NodeEntry, Zone, names};
 use tacit_learn::fusion::class_label;
+use tacit_protocol::program::ProgramKind;
 use tacit_protocol::{BoardSpec, ProgramId};
 use tacit_recording::OwnLabel;
 use tacit_recording::time::LabTime;
@@ -65,6 +66,7 @@ impl Sink {
             state: state(peer, entry, role),
             role,
             trouble,
+            is_blind_to_drift: running.is_some_and(|program| is_blind_to_drift(peer, entry, program)),
             hardware: status.map(|status| BoardSpec::of(status.board).name.to_owned()),
             last_reset: status.map(|status| reset_cause(status.reset).to_owned()),
             link: route.and_then(|route| link_position(route.link)),
@@ -120,6 +122,14 @@ impl Sink {
             },
         }
     }
+}
+
+fn is_blind_to_drift(peer: &Peer, entry: &NodeEntry, running: &Program) -> bool {
+    if running.model().inputs.is_empty() || running.kind == ProgramKind::Clusters {
+        return false;
+    }
+    let is_quiet = entry.board.is_some() && running.kind.sends_only_answers() && !peer.streams();
+    peer.health.watch.is_none() || (is_quiet && entry.codings().is_empty())
 }
 
 /// Nothing has checked such a device's classes against its zone's, as an upload would have.

@@ -4,6 +4,7 @@ use ratatui::text::Line;
 use tacit_lab::names;
 
 use crate::collector::{LinkView, When};
+use crate::health;
 use crate::ui::action::{Action, ConsoleAction, GivenLabel};
 use crate::ui::command::{Command, DialogRole};
 use crate::ui::dialogs::{Field, Form, Menu, Page, Submission};
@@ -22,10 +23,11 @@ pub fn search(shared: &Shared) -> Command {
 }
 
 pub fn alerts(shared: &Shared) -> Command {
-    let mut paragraphs = alerts::lines(shared);
+    let mut paragraphs = alerts::in_full(shared);
     if paragraphs.is_empty() {
         paragraphs.push("Nothing needs you.".into());
     }
+    paragraphs.extend(health::blind_spots(&shared.snapshot).map(Line::from));
     paragraphs.extend(shared.snapshot.links.iter().map(describe_link));
     Command::open(Page::new("Alerts and links", paragraphs))
 }

@@ -57,9 +57,24 @@ pub fn store(file: &ModelFile, nodes: &[String], lab: &Lab) -> Result<Vec<ModelC
                 saved_names()
             );
         };
+        keep_baseline(file, &node, &model, lab)?;
         choices.push(ModelChoice { node, model });
     }
     Ok(choices)
+}
+
+/// The lab may never have seen the samples that the model `id` learned from.
+fn keep_baseline(file: &ModelFile, node: &str, id: &str, lab: &Lab) -> Result<()> {
+    let teacher = file.model_for(node).map_or(node, |saved| &saved.name);
+    let mut baselines = file.baselines.iter();
+    if let Some((_, baseline)) = baselines.find(|(name, _)| names::same(name, teacher))
+        && let Ok(entry) = lab.roster.node(node)
+        && lab.learned_rows(id, entry).is_none()
+    {
+        lab.keep_baseline(id, entry, baseline)
+            .wrap_err(CANNOT_STORE)?;
+    }
+    Ok(())
 }
 
 /// All that the file has a program for.

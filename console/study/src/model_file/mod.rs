@@ -12,8 +12,10 @@ pub use reading::Reading;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tacit_learn::fusion::Rule;
+use tacit_learn::health::Baseline;
 use tacit_learn::{SavedModel, Timetable};
 use tacit_protocol::program::CRC;
+use tacit_recording::Recording;
 use tacit_recording::text::same_name;
 pub use zone::{Decision, SavedZone, SavedZoneModel};
 
@@ -34,6 +36,9 @@ pub struct ModelFile {
     /// How the training source wrote each class.
     pub spellings: BTreeMap<String, String>,
     pub provenance: Value,
+    /// By the node's name. A lab that lacks the training samples judges its nodes' health by these.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub baselines: BTreeMap<String, Baseline>,
 }
 
 /// The least and the greatest value that a model learned from, by the name of the input.
@@ -172,6 +177,26 @@ impl ModelFile {
             [only] if self.zone_models().next().is_none() => Some(only),
             nodes => nodes.iter().find(|saved| same_name(&saved.name, node)),
         }
+    }
+
+    /// `recording` is what its models learned from.
+    pub fn add_baselines(&mut self, recording: &Recording) {
+        let zone = &recording.time_zone;
+        let mut baselines = BTreeMap::new();
+        for NodeModel { name, model, .. } in &self.nodes {
+            let of_log = |log| Baseline::of_node(model, log, zone);
+            baselines.extend(recording.node(name).and_then(of_log).map(|own| (name.clone(), own)));
+        }
+        for (_, saved) in self.zone_models() {
+            let names = saved.model.member_names();
+            let log_of = |name: &String| recording.node(name).cloned().unwrap_or_default();
+            let logs = Vec::from_iter(names.iter().map(log_of));
+            for (member, name) in names.into_iter().enumerate() {
+                let baseline = Baseline::of_member(&saved.model, member, &logs, zone);
+                baselines.extend(baseline.map(|own| (name, own)));
+            }
+        }
+        self.baselines = baselines;
     }
 
     /// Adds its zone too, if that is new.

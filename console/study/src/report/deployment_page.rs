@@ -20,6 +20,7 @@ pub fn of_deployment(
         page.note(SIMULATED_NOTE);
     }
 
+    add_health(&mut page, deployment);
     page.section(
         "Packets",
         "As the sink received them. Samples sent for an audit stand apart: they are no cost of the \
@@ -52,6 +53,18 @@ pub fn of_deployment(
     let zones = deployment.zones.iter().map(|zone| json!(zone));
     page.attach("zones.csv", Grid::of_json(zones).csv());
     Ok(page.finish(provenance))
+}
+
+fn add_health(page: &mut Page, deployment: &Deployment) {
+    if deployment.health.is_empty() {
+        return;
+    }
+    page.section("Health", "The alerts of this time, which need no labels.");
+    for alert in &deployment.health {
+        page.paragraph(&alert.sentence());
+    }
+    let alerts = deployment.health.iter().map(|alert| json!(alert));
+    page.attach("health.csv", Grid::of_json(alerts).csv());
 }
 
 fn add_scores(page: &mut Page, deployment: &Deployment) {

@@ -93,6 +93,8 @@ fn report_entry<'a>(report: &'a ReportRow, shared: &Shared, width: u16) -> Entry
 fn event_style(event: Event) -> Style {
     match event {
         Event::Change | Event::First | Event::Zone => theme::KEY,
+        Event::Alert => theme::BAD,
+        Event::Clear => theme::GOOD,
         Event::Stale | Event::Gap | Event::Reset | Event::Stop | Event::Degraded => theme::WARNING,
         Event::Heartbeat | Event::Moved | Event::Centre | Event::History => theme::FAINT,
         Event::Upload | Event::Start | Event::Link | Event::Count | Event::Vote => theme::PLAIN,

@@ -8,6 +8,7 @@ use tacit_sink::{RoomView, Score, ZoneView};
 
 use super::packets::Saving;
 use super::scores;
+use crate::health;
 use crate::ui::shared::Shared;
 use crate::ui::widgets::big_figures;
 use crate::ui::widgets::panel::Panel;
@@ -146,7 +147,7 @@ fn accuracy_card(zones_score: Option<Score>, room: &RoomView) -> Card {
     Card {
         heading,
         figure: scores::accuracy(zones_score),
-        style: faint_if_unknown(zones_score),
+        style: score_style(zones_score),
         caption: room_caption(&scores::accuracy(room.score)),
     }
 }
@@ -155,7 +156,7 @@ fn f1_card(zones_score: Option<Score>, room: &RoomView) -> Card {
     Card {
         heading: "Zones' macro F1".to_owned(),
         figure: scores::macro_f1(zones_score),
-        style: faint_if_unknown(zones_score),
+        style: score_style(zones_score),
         caption: room_caption(&scores::macro_f1(room.score)),
     }
 }
@@ -231,6 +232,13 @@ fn saving_style(saving: &Saving) -> Style {
         theme::GOOD
     } else {
         theme::FAINT
+    }
+}
+
+fn score_style(score: Option<Score>) -> Style {
+    match score {
+        Some(score) if health::is_poor(score) => theme::WARNING,
+        _ => faint_if_unknown(score),
     }
 }
 

@@ -1,0 +1,95 @@
+//! What is wrong with a node. The roster keeps it, so that it outlasts the collector.
+
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+use tacit_recording::time::LabTime;
+
+use crate::{Event, ReportRow, names};
+
+/// The gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AlertKind {
+    Stale,
+    /// A sensor gives no reading.
+    Fault,
+    Stuck,
+    /// Readings have left what the model learned.
+    Drift,
+    /// The answers do not follow the room's routine.
+    Implausible,
+    Battery,
+    /// Of packets.
+    Loss,
+    Signal,
+}
+
+impl AlertKind {
+    pub fn name(self) -> String {
+        names::of_variant(self)
+    }
+
+    /// As in a remark on a node.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Stale => "silence",
+            Self::Fault => "dead sensor",
+            Self::Stuck => "stuck sensor",
+            Self::Drift => "drift",
+            Self::Implausible => "implausible answers",
+            Self::Battery => "low battery",
+            Self::Loss => "lost packets",
+            Self::Signal => "weak signal",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Alert {
+    pub kind: AlertKind,
+    pub channel: Option<String>,
+    /// When its cause began, as far as can be told.
+    pub since: LabTime,
+    pub raised: LabTime,
+    /// The model that it holds for, if it is about one.
+    pub model: Option<String>,
+    /// As in `Light has read 0 lux`, to be followed by a time.
+    pub finding: String,
+    pub advice: String,
+}
+
+impl Alert {
+    /// All but the node's name.
+    pub fn detail(&self, time_zone: &TimeZone) -> String {
+        let since = self.since.format(time_zone, "%-d %b %H:%M");
+        names::printable(&format!("{} since {since}. {}", self.finding, self.advice))
+    }
+
+    /// As a row of the reports has it: `KIND, CHANNEL: DETAIL`. No name holds a comma or a colon.
+    pub fn logged(&self, time_zone: &TimeZone) -> String {
+        let channel = self.channel.as_ref().map(|name| format!(", {name}"));
+        let subject = self.kind.name() + &channel.unwrap_or_default();
+        format!("{subject}: {}", self.detail(time_zone))
+    }
+}
+
+/// What the row that ended an alert says of it.
+pub struct EndedAlert<'a> {
+    pub kind: &'a str,
+    pub channel: Option<&'a str>,
+    pub detail: &'a str,
+}
+
+impl ReportRow {
+    pub fn ended_alert(&self) -> Option<EndedAlert<'_>> {
+        let logged = Some(&self.detail).filter(|_| self.event == Event::Clear)?;
+        let (subject, detail) = logged.split_once(": ")?;
+        let mut parts = subject.split(", ");
+        Some(EndedAlert {
+            kind: parts.next()?,
+            channel: parts.next(),
+            detail,
+        })
+    }
+}

@@ -1,0 +1,184 @@
+//! Readings that have left what a node's model learned, and answers that cannot be right.
+
+use std::sync::Arc;
+
+use tacit_lab::{Alert, AlertKind};
+use tacit_learn::health::{Baseline, Delivery, Drift, Finding, ModelWatch, Shift};
+use tacit_learn::{Input, Scheme};
+use tacit_protocol::program::ProgramKind;
+use tacit_recording::text::quantity;
+use tacit_recording::time::LabTime;
+
+use super::Readings;
+use crate::node::NodeContext;
+use crate::program::Program;
+
+const RETRAIN: &str = "Check the sensor. If the change is to stay, label some hours and retrain";
+
+impl NodeContext<'_> {
+    /// It counts while the node runs the model `id`.
+    pub fn adopt_baseline(&mut self, id: &str, baseline: Arc<Baseline>) {
+        let known = self.peer.health.watch.as_ref();
+        if known.is_some_and(|(own, watch)| own == id && *watch.baseline() == baseline) {
+            return;
+        }
+        // Training on the new readings may have given the very same model.
+        self.end_alerts(|alert| {
+            alert.model.as_deref() == Some(id) && baseline.last_seen() > Some(alert.raised)
+        });
+        self.peer.health.watch = Some((id.to_owned(), ModelWatch::new(baseline)));
+    }
+
+    pub(super) fn watch_inputs(&mut self, time: LabTime, values: &[f64], from: Readings) {
+        let Some((_, watch)) = &self.peer.health.watch else {
+            return;
+        };
+        if watch.is_due(time) {
+            self.judge_until(time, from);
+        }
+        if let Some((_, watch)) = &mut self.peer.health.watch {
+            watch.note(time, |input| {
+                values.get(self.entry.channel_position(&input.name)?).copied()
+            });
+        }
+    }
+
+    /// Time must pass for a node that sends no samples too. Under Shewhart, its last one still holds.
+    pub(in crate::node) fn watch_report(&mut self, time: LabTime) {
+        if self.peer.health.watch.is_none() || self.peer.streams() {
+            return;
+        }
+        if self.runs(ProgramKind::Shewhart) {
+            let last = self.peer.last_sample.as_ref();
+            let values = last.map(|last| last.values.clone()).unwrap_or_default();
+            self.watch_inputs(time, &values, Readings::Streamed);
+        } else if self.entry.codings().is_empty() {
+            self.watch_inputs(time, &[], Readings::Streamed);
+        }
+    }
+
+    fn judge_until(&mut self, end: LabTime, from: Readings) {
+        let watched = self.peer.health.watch.as_ref().map(|(id, _)| id);
+        let running = self.running();
+        let Some(program) = running.filter(|program| Some(&program.stored.id) == watched) else {
+            return;
+        };
+        let tolerance = |input: &Input| match from {
+            Readings::History(codings) => {
+                let position = self.entry.channel_position(&input.name)?;
+                Some(codings.get(position)?.tolerance)
+            }
+            _ if self.entry.source.is_some() => None,
+            _ => Some(f64::from(program.model().threshold(input)?) * input.encoding.resolution()),
+        };
+        let inputs = program.model().inputs.iter();
+        let delivery = Delivery {
+            zone: &self.config.time_zone,
+            hold: self.peer.answer_lifetime(self.entry, self.config),
+            tolerances: &Vec::from_iter(inputs.map(|input| tolerance(input).unwrap_or(0.0))),
+        };
+        let trail = match (&program.stored.zone, &self.entry.zone) {
+            (Some(_), Some(zone)) => self.zone_trails.get(&zone.to_lowercase()),
+            _ => Some(&self.peer.trail),
+        };
+        let Some((_, watch)) = &mut self.peer.health.watch else {
+            return;
+        };
+        let findings = watch.pass_time(end, &delivery, |time| trail?.0.at(time).class());
+        let resting = watch.baseline().resting_answer.clone().unwrap_or_default();
+        for finding in findings {
+            self.take_finding(finding, &program, &resting);
+        }
+    }
+
+    fn take_finding(&mut self, finding: Finding, program: &Program, resting: &str) {
+        let inputs = &program.model().inputs;
+        let (since, answers) = match finding {
+            Finding::Stuck { input, since } => {
+                if let Some(position) = self.entry.channel_position(&inputs[input].name) {
+                    self.raise_stuck(position, since);
+                }
+                return;
+            }
+            // A clustering follows its readings, and says by itself when they drift.
+            _ if program.model().scheme == Scheme::Clusters => return,
+            Finding::Drift(drift) => {
+                let input = &inputs[drift.input];
+                let finding = describe(&drift, input);
+                return self.raise_drift(program, Some(input), drift.since, finding);
+            }
+            Finding::Familiar => return self.end_alert(AlertKind::Drift),
+            Finding::Plausible => return self.end_alert(AlertKind::Implausible),
+            Finding::NeverBusy { since } => (since, format!("been {resting} on working days")),
+            Finding::AlwaysBusy { since } => (since, format!("not been {resting}")),
+        };
+        let subject = match &program.stored.zone {
+            None => "its answer",
+            // The first member speaks for them all.
+            Some(link) if link.place == 0 => "its zone's answer",
+            Some(_) => return,
+        };
+        let finding = format!("{subject} has {answers}");
+        let advice = "If that is wrong, check its sensors, or label some hours and retrain";
+        self.raise(Alert {
+            model: Some(program.stored.id.clone()),
+            ..self.alert(AlertKind::Implausible, since, finding, advice)
+        });
+    }
+
+    pub(super) fn review_model(&mut self) {
+        let answer = self.peer.last_answer.as_ref().map(|last| last.answer);
+        let has_flag = answer.is_some_and(|answer| answer.drift);
+        if !has_flag && self.entry.alerts.is_empty() {
+            return;
+        }
+        let Some(program) = self.running() else {
+            return;
+        };
+        let id = &program.stored.id;
+        self.end_alerts(|alert| alert.model.as_ref().is_some_and(|model| model != id));
+
+        if has_flag && !self.has_alert(AlertKind::Drift) {
+            let watch = self.peer.health.watch.as_ref();
+            let strangest = watch.and_then(|(_, watch)| watch.strangest_input());
+            let input = strangest.and_then(|input| program.model().inputs.get(input));
+            let subject = input.map_or("its readings", |input| &input.name);
+            let finding = format!("the clusters have not fitted {subject}");
+            self.raise_drift(&program, input, self.now.lab, finding);
+        } else if program.kind == ProgramKind::Clusters
+            && answer.is_some_and(|answer| !answer.drift && answer.failed_channel == 0)
+        {
+            self.end_alert(AlertKind::Drift);
+        }
+    }
+
+    fn raise_drift(
+        &mut self,
+        program: &Program,
+        input: Option<&Input>,
+        since: LabTime,
+        finding: String,
+    ) {
+        let advice = match program.kind {
+            ProgramKind::Clusters => "Check the sensor. If the change is to stay, they will follow",
+            _ => RETRAIN,
+        };
+        let position = input.and_then(|input| self.entry.channel_position(&input.name));
+        self.raise(Alert {
+            channel: position.map(|position| self.entry.channels[position].name.clone()),
+            model: Some(program.stored.id.clone()),
+            ..self.alert(AlertKind::Drift, since, finding, advice)
+        });
+    }
+}
+
+fn describe(drift: &Drift, input: &Input) -> String {
+    let [value, expected] = [drift.value, drift.expected].map(|own| quantity(own, &input.unit));
+    let how = match drift.shift {
+        Shift::Unknown => format!("it reads {value}, and the nearest learned is {expected}"),
+        Shift::Jump => format!("it jumped from {expected} to {value}"),
+        Shift::RaisedFloor => format!("it stays above {value}, and used to fall to {expected}"),
+        Shift::LoweredPeak => format!("it peaks at {value}, and used to reach {expected}"),
+    };
+    format!("{} has drifted ({how})", input.name)
+}

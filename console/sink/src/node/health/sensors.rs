@@ -1,0 +1,168 @@
+//! Sensors that are dead or stuck. No model is needed to tell.
+
+use tacit_lab::{Alert, AlertKind};
+use tacit_learn::history::Coding;
+use tacit_protocol::program::ProgramKind;
+use tacit_recording::text;
+use tacit_recording::time::LabTime;
+
+use crate::health::ChannelHealth;
+use crate::node::NodeContext;
+use crate::node::reports::{failed_channel, no_reading_from};
+
+/// Sensors drop out for a few samples now and then, and come back by themselves.
+const MISSES_OF_A_DEAD_SENSOR: u32 = 12;
+/// The same for one that is read once in each heartbeat.
+const HEARTBEATS_OF_A_DEAD_SENSOR: i64 = 3;
+
+/// Where a sample's values come from, and so what a NaN among them means.
+#[derive(Clone, Copy)]
+pub enum Readings<'a> {
+    /// A sensor that the program does not need may be off.
+    Streamed,
+    History(&'a [Coding]),
+    /// A device without our firmware need not mention every channel.
+    Message(&'a [Option<f64>]),
+}
+
+impl NodeContext<'_> {
+    /// `values` has one for each channel.
+    pub(in crate::node) fn watch_sample(&mut self, time: LabTime, values: &[f64], from: Readings) {
+        let channels = &mut self.peer.health.channels;
+        channels.resize_with(values.len(), ChannelHealth::default);
+        for (position, &value) in values.iter().enumerate() {
+            if !value.is_nan() {
+                let is_exact = !matches!(from, Readings::History(_));
+                self.watch_reading(position, time, value, is_exact);
+                continue;
+            }
+            let is_missed = match from {
+                Readings::Streamed => self.streams_channel(position),
+                Readings::History(_) => true,
+                Readings::Message(mentioned) => mentioned[position].is_some(),
+            };
+            if is_missed {
+                self.watch_miss(position, time, from);
+            }
+        }
+        self.watch_inputs(time, values, from);
+    }
+
+    fn streams_channel(&self, position: usize) -> bool {
+        let running = self.peer.running(self.entry, self.programs);
+        running.is_some_and(|program| {
+            let mut inputs = program.model().inputs.iter();
+            let name = &self.entry.channels[position].name;
+            program.kind == ProgramKind::Full
+                || inputs.any(|input| text::same_name(&input.name, name))
+        })
+    }
+
+    fn watch_reading(&mut self, position: usize, time: LabTime, value: f64, is_exact: bool) {
+        let channel = &mut self.peer.health.channels[position];
+        channel.misses = None;
+        let has_moved = channel.stillness.note(time, value, &self.config.time_zone);
+        if let Some(since) = channel.stillness.stuck_since(is_exact) {
+            self.raise_stuck(position, since);
+        } else if has_moved {
+            self.end_alert_of(AlertKind::Stuck, position);
+        }
+        // History from before a failure may still be on its way.
+        if self.has_alert(AlertKind::Fault) && self.failed_sensor().is_none() {
+            self.end_alert_of(AlertKind::Fault, position);
+        }
+    }
+
+    fn watch_miss(&mut self, position: usize, time: LabTime, from: Readings) {
+        let channel = &mut self.peer.health.channels[position];
+        let (since, count) = channel.misses.unwrap_or((time, 0));
+        channel.misses = Some((since, count.saturating_add(1)));
+        let is_dead = match from {
+            Readings::History(codings) if codings.get(position).is_some_and(Coding::rests) => {
+                let heartbeat = self.peer.heartbeat_length(self.entry, self.config);
+                let period = self.entry.settings().map(|settings| settings.period);
+                time - since > heartbeat.max(period.unwrap_or_default()) * HEARTBEATS_OF_A_DEAD_SENSOR
+                    && count >= HEARTBEATS_OF_A_DEAD_SENSOR as u32
+            }
+            _ => count >= MISSES_OF_A_DEAD_SENSOR,
+        };
+        if is_dead {
+            self.raise_fault(self.entry.channels[position].name.clone(), since);
+        }
+    }
+
+    /// A node that sends only its answers names a failed sensor in those.
+    pub(super) fn review_faults(&mut self) {
+        let now = self.now.lab;
+        let Some(sensor) = self.failed_sensor() else {
+            self.peer.health.failing_since = None;
+            return self.end_alerts_of_unread_channels();
+        };
+        let since = *self.peer.health.failing_since.get_or_insert(now);
+        let settings = self.entry.settings();
+        let period = settings.map_or(self.config.period, |settings| settings.period);
+        if now - since >= period * i64::from(MISSES_OF_A_DEAD_SENSOR) {
+            self.raise_fault(sensor, since);
+        }
+    }
+
+    fn failed_sensor(&self) -> Option<String> {
+        let answer = self.peer.last_answer.as_ref()?.answer;
+        match &self.peer.own_label {
+            Some(label) => label.failed_sensor.clone(),
+            None if answer.failed_channel == 0 => None,
+            None => failed_channel(self.entry, self.running().as_deref(), answer),
+        }
+    }
+
+    /// No reading could end them. The node's answer names no failed sensor.
+    fn end_alerts_of_unread_channels(&mut self) {
+        let has_any = self.has_alert(AlertKind::Fault) || self.has_alert(AlertKind::Stuck);
+        let is_described = self.peer.own_label.is_some() || self.peer.is_described(self.entry);
+        if !has_any || !is_described || self.peer.last_answer.is_none() {
+            return;
+        }
+        let keeps_history = !self.entry.codings().is_empty();
+        let sends_samples = self.peer.streams() || self.runs(ProgramKind::Shewhart);
+        let channels = self.entry.channels.iter().enumerate();
+        let read = channels.filter(|&(position, _)| {
+            keeps_history || (sends_samples && self.streams_channel(position))
+        });
+        let read = Vec::from_iter(read.map(|(_, channel)| Some(channel.name.clone())));
+        self.end_alerts(|alert| {
+            matches!(alert.kind, AlertKind::Fault | AlertKind::Stuck)
+                && !read.contains(&alert.channel)
+        });
+    }
+
+    fn end_alert_of(&mut self, kind: AlertKind, position: usize) {
+        if self.has_alert(kind) {
+            let name = Some(self.entry.channels[position].name.clone());
+            self.end_alerts(|alert| alert.kind == kind && alert.channel == name);
+        }
+    }
+
+    fn raise_fault(&mut self, channel: String, since: LabTime) {
+        let advice = "Check the sensor and its wires";
+        let alert = self.alert(AlertKind::Fault, since, no_reading_from(&channel), advice);
+        self.raise(Alert {
+            channel: Some(channel),
+            ..alert
+        });
+    }
+
+    pub(super) fn raise_stuck(&mut self, position: usize, since: LabTime) {
+        let channel = &self.entry.channels[position];
+        let health = self.peer.health.channels.get(position);
+        let Some(value) = health.and_then(|health| health.stillness.value()) else {
+            return;
+        };
+        let reading = text::quantity(value, &channel.unit);
+        let finding = format!("{} has been stuck at {reading}", channel.name);
+        let advice = "Check that the sensor is wired and uncovered";
+        self.raise(Alert {
+            channel: Some(channel.name.clone()),
+            ..self.alert(AlertKind::Stuck, since, finding, advice)
+        });
+    }
+}
