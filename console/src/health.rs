@@ -66,7 +66,11 @@ pub fn summary(alerts: &[NodeAlert]) -> Vec<String> {
         }
         let (kind, count) = (of_kind[0].kind.describe(), text::count(nodes.len()));
         let first = nodes.iter().take(MOST_NAMES).join(", ");
-        let more = if nodes.len() > MOST_NAMES { ", …" } else { "" };
+        let more = if nodes.len() > MOST_NAMES {
+            ", …"
+        } else {
+            ""
+        };
         lines.push(format!("{kind} on {count} nodes: {first}{more}"));
     }
     lines
@@ -80,7 +84,9 @@ pub fn concerns(node: &NodeView) -> impl Iterator<Item = &'static str> {
         AlertKind::Fault | AlertKind::Drift => node.trouble.is_some(),
         _ => false,
     };
-    kinds.filter(move |kind| !is_said(kind)).map(AlertKind::describe)
+    kinds
+        .filter(move |kind| !is_said(kind))
+        .map(AlertKind::describe)
 }
 
 pub fn is_poor(score: Score) -> bool {
@@ -90,10 +96,13 @@ pub fn is_poor(score: Score) -> bool {
 /// For a zone whose labels show its answers to be wrong, unless a node's alert says why.
 pub fn poor_score(zone: &ZoneView, nodes: &[NodeEntry]) -> Option<String> {
     let (figure, judged) = match (zone.score, zone.number_score) {
-        (_, Some(score)) if score.judged >= DAY && score.loses_to_constant() => {
-            (format!("{} does better", text::constant(&score)), score.judged)
+        (_, Some(score)) if score.judged >= DAY && score.loses_to_constant() => (
+            format!("{} does better", text::constant(&score)),
+            score.judged,
+        ),
+        (Some(score), None) if is_poor(score) => {
+            (format!("F1 {:.2}", score.macro_f1), score.judged)
         }
-        (Some(score), None) if is_poor(score) => (format!("F1 {:.2}", score.macro_f1), score.judged),
         _ => return None,
     };
     let own = nodes.iter().filter(|node| node.is_in(&zone.name));

@@ -66,7 +66,10 @@ fn of_node(training: &NodeLog) -> Vec<(String, Vec<(usize, Change)>)> {
         add("dead".to_owned(), Change::Gain(0.0));
     }
     for (gain, offset) in MOVES {
-        let channels = training.channels.iter().zip([1.0, -1.0].into_iter().cycle());
+        let channels = training
+            .channels
+            .iter()
+            .zip([1.0, -1.0].into_iter().cycle());
         let changes = channels.enumerate().map(|(position, (channel, sign))| {
             let name = channel.name.to_lowercase();
             if name.contains("light") || name.contains("illuminance") {

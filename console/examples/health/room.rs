@@ -64,7 +64,12 @@ impl Room {
                 Model::OfNode(model) => model,
                 Model::OfZone(model) => &model.members[member].program,
             };
-            Some(Watched::new(log, program, file.baselines.get(&log.name)?, zone))
+            Some(Watched::new(
+                log,
+                program,
+                file.baselines.get(&log.name)?,
+                zone,
+            ))
         });
         Ok(Self {
             watched: Option::from_iter(watched).ok_or_eyre("the model has no baseline")?,

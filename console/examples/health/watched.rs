@@ -28,7 +28,12 @@ pub struct Watched {
 }
 
 impl Watched {
-    pub fn new(streamed: &NodeLog, model: &SavedModel, baseline: &Baseline, zone: &TimeZone) -> Self {
+    pub fn new(
+        streamed: &NodeLog,
+        model: &SavedModel,
+        baseline: &Baseline,
+        zone: &TimeZone,
+    ) -> Self {
         let recent = Recent::of_log(streamed, 0..streamed.times.len(), model, HEARTBEAT, zone);
         let stillness_of = |channel: &Channel| {
             let mut stillness = Stillness::default();
@@ -99,7 +104,8 @@ enum Subject {
 
 /// With no words if the finding is that all is well.
 fn describe(finding: &Finding, log: &NodeLog) -> (Subject, Option<String>) {
-    let of_input = |what, input: usize| format!("{what} {} of {}", log.channels[input].name, log.name);
+    let of_input =
+        |what, input: usize| format!("{what} {} of {}", log.channels[input].name, log.name);
     match *finding {
         Finding::Drift(ref drift) => {
             let what = of_input("drift", drift.input);

@@ -54,8 +54,8 @@ pub use crate::own_files::{DestinationError, check_destination};
 pub use crate::questions::{Drawn, Question, Response};
 pub use crate::reports::{Event, ReportRow};
 pub use crate::roster::{
-    Alert, AlertKind, BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry, NodeHistory,
-    NodeNumber, NodeVitals, Roster, Via,
+    Alert, AlertKind, BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry,
+    NodeHistory, NodeNumber, NodeVitals, Roster, Via,
 };
 pub use crate::samples::HistoryBlock;
 pub use crate::scale::{Scale, ScaleError, Step};

@@ -104,7 +104,8 @@ impl SavedModel {
 
     /// Under Shewhart, by how many steps `input` must move to be sent.
     pub fn threshold(&self, input: &Input) -> Option<u16> {
-        let (_, body) = program::split(&self.program).filter(|_| self.scheme == Scheme::Shewhart)?;
+        let (_, body) =
+            program::split(&self.program).filter(|_| self.scheme == Scheme::Shewhart)?;
         let watched = shewhart::entries(body).find(|&(id, _)| id == input.encoding.id);
         watched.map(|(_, threshold)| threshold)
     }

@@ -47,7 +47,8 @@ fn print_alerts(alerts: &[AlertOutcome]) {
     }
     print_line!("\nAlerts:");
     let older = alerts.len().saturating_sub(MOST_ALERTS);
-    let is_shown = |&(place, alert): &(usize, &AlertOutcome)| place >= older || alert.until.is_none();
+    let is_shown =
+        |&(place, alert): &(usize, &AlertOutcome)| place >= older || alert.until.is_none();
     let shown = Vec::from_iter(alerts.iter().enumerate().filter(is_shown));
     for (_, alert) in &shown {
         print_line!("{}", alert.sentence());

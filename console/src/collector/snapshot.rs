@@ -68,7 +68,11 @@ impl Collector {
         let mut alerts = self.alerts(&health);
         if self.started.is_some() {
             alerts.extend(zones.iter().filter_map(degraded_alert));
-            alerts.extend(zones.iter().filter_map(|zone| health::poor_score(zone, nodes)));
+            alerts.extend(
+                zones
+                    .iter()
+                    .filter_map(|zone| health::poor_score(zone, nodes)),
+            );
         }
         Snapshot {
             name: names::printable(&lab.config.name),

@@ -146,7 +146,10 @@ impl StandIn {
         if let Some(end) = self.off_until(now) {
             self.was_off = true;
             let until_end = (end != LabTime::MAX).then(|| end - now);
-            let has_rows_left = log.times.last().is_some_and(|&last| scene + STEP_WHILE_OFF <= last);
+            let has_rows_left = log
+                .times
+                .last()
+                .is_some_and(|&last| scene + STEP_WHILE_OFF <= last);
             let is_recent = now - self.last_run < DAY;
             let step = (has_rows_left && is_recent).then_some(STEP_WHILE_OFF);
             return until_end.into_iter().chain(step).min();

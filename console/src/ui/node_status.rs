@@ -137,7 +137,10 @@ fn audit_note(node: &NodeView) -> Option<Span<'static>> {
         Some(Span::styled(format!("audit {SUSPENDED}"), theme::WARNING))
     } else if traffic.audited > 0 {
         // It says that the node computes as the console does, and not that either is right.
-        Some(faint(format!("audit: {} {checked} as computed", count(traffic.audited))))
+        Some(faint(format!(
+            "audit: {} {checked} as computed",
+            count(traffic.audited)
+        )))
     } else {
         None
     }

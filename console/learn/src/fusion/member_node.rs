@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 use tacit_node::model::Classifier;
 use tacit_node::{Continuity, Inference, Next, shewhart};
 use tacit_protocol::uplink::Answer;
-use tacit_protocol::{BoardSpec, MISSING, program};
+use tacit_protocol::{BoardSpec, MISSING};
 use tacit_recording::time::{LabTime, Length};
 
 use super::News;

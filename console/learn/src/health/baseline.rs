@@ -73,7 +73,9 @@ impl Baseline {
         let resting = commonest(answers)?;
         let is_busy = |mark: &Mark| mark.class().map(|class| **class != *resting);
         let busy = answers.map(LabTime::ALWAYS, |mark| is_busy(mark) == Some(true));
-        let busy_lengths = busy.stretches(LabTime::ALWAYS).map(|(span, _)| length(span));
+        let busy_lengths = busy
+            .stretches(LabTime::ALWAYS)
+            .map(|(span, _)| length(span));
         let harmful_shift = |input: &Input| {
             Some(trial.harmful_shift(member, &input.name)? / input.encoding.resolution())
         };

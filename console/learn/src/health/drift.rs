@@ -107,7 +107,12 @@ impl Comparison<'_> {
         if usual.len() < FEWEST_DAYS || floor < highest {
             return None;
         }
-        self.beyond(self.margin(), Shift::RaisedFloor, seen[0].0, [floor, highest])
+        self.beyond(
+            self.margin(),
+            Shift::RaisedFloor,
+            seen[0].0,
+            [floor, highest],
+        )
     }
 
     /// Lower than when the room was in use, and yet unlike the days on which it was not.

@@ -42,7 +42,12 @@ pub(super) fn messages(
         // A cleared topic would leave the sensor unknown, so it follows the lab's.
         let is_on = format!("{} in value_json.numbers", node.number);
         let (id, name) = (format!("_health_{}", node.number), &node.name);
-        messages.push(problem_sensor(&id, &format!("{name} health"), &topic, &is_on));
+        messages.push(problem_sensor(
+            &id,
+            &format!("{name} health"),
+            &topic,
+            &is_on,
+        ));
         let payload = match node.alerts.is_empty() {
             true => Value::Null,
             false => json!({ "node": name, "alerts": node.alerts }),

@@ -66,7 +66,8 @@ impl Sink {
             state: state(peer, entry, role),
             role,
             trouble,
-            is_blind_to_drift: running.is_some_and(|program| is_blind_to_drift(peer, entry, program)),
+            is_blind_to_drift: running
+                .is_some_and(|program| is_blind_to_drift(peer, entry, program)),
             hardware: status.map(|status| BoardSpec::of(status.board).name.to_owned()),
             last_reset: status.map(|status| reset_cause(status.reset).to_owned()),
             link: route.and_then(|route| link_position(route.link)),

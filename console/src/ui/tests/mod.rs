@@ -3,6 +3,7 @@
 mod advice;
 mod fixture;
 mod hall;
+mod health;
 mod keys;
 mod labels;
 mod models;

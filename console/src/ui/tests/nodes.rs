@@ -102,7 +102,7 @@ fn all_nodes_that_a_search_finds_are_removed_at_once() {
 #[test]
 fn a_suspended_audit_says_why_and_claims_no_agreement() {
     let mut rig = Rig::office();
-    assert_shows(&rig.settled(), "audit: all 300 labels agree");
+    assert_shows(&rig.settled(), "audit: 300 labels as computed");
 
     rig.snapshot().nodes[0].traffic.is_audit_suspended = true;
     for collect_or_live in [F(4), F(1)] {
@@ -112,7 +112,7 @@ fn a_suspended_audit_says_why_and_claims_no_agreement() {
             assert_shows(&screen, "» suspended");
             assert_shows(&screen, "audit suspended: sample lost");
             assert_lacks(&screen, "auditing");
-            assert_lacks(&screen, "labels agree");
+            assert_lacks(&screen, "as computed");
         }
     }
     assert_shows(&rig.press(Enter), "off and on again");

@@ -185,7 +185,12 @@ impl ModelFile {
         let mut baselines = BTreeMap::new();
         for NodeModel { name, model, .. } in &self.nodes {
             let of_log = |log| Baseline::of_node(model, log, zone);
-            baselines.extend(recording.node(name).and_then(of_log).map(|own| (name.clone(), own)));
+            baselines.extend(
+                recording
+                    .node(name)
+                    .and_then(of_log)
+                    .map(|own| (name.clone(), own)),
+            );
         }
         for (_, saved) in self.zone_models() {
             let names = saved.model.member_names();

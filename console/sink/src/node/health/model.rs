@@ -38,7 +38,9 @@ impl NodeContext<'_> {
         }
         if let Some((_, watch)) = &mut self.peer.health.watch {
             watch.note(time, |input| {
-                values.get(self.entry.channel_position(&input.name)?).copied()
+                values
+                    .get(self.entry.channel_position(&input.name)?)
+                    .copied()
             });
         }
     }

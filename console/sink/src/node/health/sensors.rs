@@ -81,7 +81,8 @@ impl NodeContext<'_> {
             Readings::History(codings) if codings.get(position).is_some_and(Coding::rests) => {
                 let heartbeat = self.peer.heartbeat_length(self.entry, self.config);
                 let period = self.entry.settings().map(|settings| settings.period);
-                time - since > heartbeat.max(period.unwrap_or_default()) * HEARTBEATS_OF_A_DEAD_SENSOR
+                time - since
+                    > heartbeat.max(period.unwrap_or_default()) * HEARTBEATS_OF_A_DEAD_SENSOR
                     && count >= HEARTBEATS_OF_A_DEAD_SENSOR as u32
             }
             _ => count >= MISSES_OF_A_DEAD_SENSOR,
