@@ -20,6 +20,9 @@ const FEWEST_SLOTS: usize = 3 * SLOTS_PER_HOUR;
 /// A shorter rest counts only in hours that always held half of the day's swing.
 const LONG_REST_SLOTS: usize = 9 * SLOTS_PER_HOUR;
 
+/// A day on which nobody comes may pass the earlier ones by this share of the usual swing.
+const IDLE_LEEWAY: f64 = 0.2;
+
 /// History moves a channel once it is a tolerance from its level, so one that swings by more than
 /// two must move.
 const SURE_MOVE: f64 = 3.0;
@@ -73,8 +76,9 @@ impl Comparison<'_> {
         self.today.seen(self.input).collect()
     }
 
+    /// A stray reading and the history's error are seldom both at their worst.
     fn margin(&self) -> f64 {
-        self.known.margin + self.tolerance
+        self.known.margin.hypot(self.tolerance)
     }
 
     /// Readings far from all that the model learned, whether beyond them or between.
@@ -130,11 +134,12 @@ impl Comparison<'_> {
 
     /// Whether the input has gone, hour by hour, as on the days when nobody came.
     fn looks_idle(&self) -> bool {
+        let leeway = self.tolerance.max(IDLE_LEEWAY * self.known.usual_swing);
         let is_unlike = |&(slot, own): &(usize, i16)| {
             let idle_days = self.baseline.days.iter().filter(|day| day.is_idle());
             let others = idle_days.map(|day| day.readings[self.input][slot]);
             let highest = others.filter(|&other| other != MISSING).max();
-            highest.is_none_or(|other| f64::from(own) - f64::from(other) > self.margin())
+            highest.is_none_or(|other| f64::from(own) - f64::from(other) > leeway)
         };
         self.today.seen(self.input).filter(is_unlike).count() <= SLOTS_PER_HOUR / 2
     }

@@ -6,7 +6,7 @@ use tacit_lab::{Alert, AlertKind};
 use tacit_learn::health::{Baseline, Delivery, Drift, Finding, ModelWatch, Shift};
 use tacit_learn::{Input, Scheme};
 use tacit_protocol::program::ProgramKind;
-use tacit_recording::text::quantity;
+use tacit_recording::text::{quantity, same_name};
 use tacit_recording::time::LabTime;
 
 use super::Readings;
@@ -97,7 +97,11 @@ impl NodeContext<'_> {
         let inputs = &program.model().inputs;
         let (since, answers) = match finding {
             Finding::Stuck { input, since } => {
-                if let Some(position) = self.entry.channel_position(&inputs[input].name) {
+                // A sensor that has lost its gain may well stay within one tolerance.
+                let name = &inputs[input].name;
+                let mut open = self.entry.alerts.iter().flat_map(|alert| &alert.channel);
+                let is_known = open.any(|channel| same_name(channel, name));
+                if let Some(position) = self.entry.channel_position(name).filter(|_| !is_known) {
                     self.raise_stuck(position, since);
                 }
                 return;
