@@ -10,8 +10,8 @@ use tacit_learn::score::NumberScore;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Placement, Timeline};
 
-pub use crate::day_scores::DayScore;
 pub use crate::alerts::{AlertOutcome, AlertRecord};
+pub use crate::day_scores::DayScore;
 use crate::text;
 pub use crate::track_record::TrackRecord;
 use crate::upkeep::{Estimate, Trial};

@@ -24,7 +24,10 @@ fn an_alert_is_retained_while_it_holds_and_cleared_when_it_ends() {
     let messages = "{\"lux\":5}\n".to_owned() + &"{\"lux\":null}\n".repeat(20);
     broker.publish_with("desk", &["-l"], messages.as_bytes());
     let lab = retained(&broker, "tacit/+/health", |lab| lab["ok"] == false);
-    assert_eq!(lab, json!({ "ok": false, "nodes": ["desk"], "numbers": [1] }));
+    assert_eq!(
+        lab,
+        json!({ "ok": false, "nodes": ["desk"], "numbers": [1] })
+    );
     let node = retained(&broker, "tacit/+/health/desk", Value::is_object);
     assert_eq!(node["alerts"][0]["kind"], "fault");
     assert_eq!(node["alerts"][0]["channel"], "lux");

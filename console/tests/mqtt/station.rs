@@ -7,6 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
 use serialport::{SerialPort, TTYPort};
+use tacit::collector::Snapshot;
+use tacit_lab::AlertKind::{Battery, Signal};
 use tacit_lab::Event;
 use tacit_recording::time::LabTime;
 use tacit_sink::{NodeState, Upload};
@@ -97,17 +99,18 @@ fn a_battery_counts_once_it_is_stated_and_its_warning_outlasts_the_collector() {
             .is_some_and(|vitals| vitals.signal_dbm == Some(-88))
     });
     assert_eq!(now.nodes[0].entry.vitals.unwrap().supply_mv, None);
-    assert_eq!(now.alerts, [""; 0]);
+    let kinds = |now: &Snapshot| Vec::from_iter(now.health.iter().map(|alert| alert.kind));
+    scratch.wait_until("the signal's alert", |now| kinds(now) == [Signal]);
 
     scratch.run(&["node", "set", &name, "--battery", "li-ion"]);
-    scratch.wait_until("the alert", |now| !now.alerts.is_empty());
+    scratch.wait_until("the battery's", |now| kinds(now) == [Battery, Signal]);
     scratch.run(&["stop"]);
     bench.cut_power();
 
     let status = scratch.run(&["status"]);
     assert_contains(
         &status,
-        &format!("! the supply of {name} is 3.30 V, and low since "),
+        &format!("! {name}: its supply is 3.30 V, and has been low since "),
     );
     assert_contains(&status, "-88 dBm  low battery; weak signal");
     let reported = &scratch.json(&["report"])["nodes"][0];
@@ -116,7 +119,7 @@ fn a_battery_counts_once_it_is_stated_and_its_warning_outlasts_the_collector() {
     assert_eq!(scratch.lab().roster.nodes[0].channels, []);
 
     scratch.run(&["node", "set", &name, "--battery", "off"]);
-    assert_eq!(scratch.json(&["status"])["alerts"], serde_json::json!([]));
+    assert!(!scratch.run(&["status"]).contains("its supply"));
 }
 
 /// The port of a front for `broker` that turns MQTT 5 away, as 3.1.1 says that it must.

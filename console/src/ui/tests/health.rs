@@ -1,7 +1,7 @@
 //! What the screen says of the nodes' health.
 
-use insta::assert_snapshot;
 use crossterm::event::KeyCode::F;
+use insta::assert_snapshot;
 use tacit_lab::{Alert, AlertKind};
 use tacit_recording::time::HOUR;
 
@@ -32,7 +32,8 @@ fn raise(rig: &mut Rig, alerts: &[(usize, AlertKind, &str)]) {
 #[test]
 fn many_alerts_take_few_lines() {
     let mut rig = Rig::office();
-    let mut alerts = Vec::from_iter((0..3).map(|node| (node, AlertKind::Loss, "packets were lost")));
+    let mut alerts =
+        Vec::from_iter((0..3).map(|node| (node, AlertKind::Loss, "packets were lost")));
     alerts.push((1, AlertKind::Stuck, "light has been stuck at 0 lux"));
     raise(&mut rig, &alerts);
     assert_snapshot!(rig.settled());

@@ -13,7 +13,7 @@ use super::Readings;
 use crate::node::NodeContext;
 use crate::program::Program;
 
-const RETRAIN: &str = "Check the sensor. If the change is to stay, label some hours and retrain";
+const RETRAIN: &str = "Check the sensor, or answer `tacit questions` and run `tacit retrain`";
 
 impl NodeContext<'_> {
     /// It counts while the node runs the model `id`.
@@ -125,7 +125,7 @@ impl NodeContext<'_> {
             Some(_) => return,
         };
         let finding = format!("{subject} has {answers}");
-        let advice = "If that is wrong, check its sensors, or label some hours and retrain";
+        let advice = "If that is wrong, check its sensors, or run `tacit retrain` on new labels";
         self.raise(Alert {
             model: Some(program.stored.id.clone()),
             ..self.alert(AlertKind::Implausible, since, finding, advice)
