@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use tacit_recording::NodeLog;
-use tacit_recording::time::{DAY, HOUR, LabTime};
+use tacit_recording::time::{HOUR, LabTime};
 
 use crate::room::Room;
 
@@ -27,16 +27,24 @@ pub struct Fault {
     changes: Vec<(usize, Change)>,
 }
 
-/// Each begins once with the later rows, and once at two in the afternoon of their next day.
+/// Each begins with the later rows, and at midnight and at 14:00 on each of their next two days.
 pub fn all(room: &Room) -> Vec<Fault> {
-    let start = room.later[0].times[0];
-    let afternoon = start.midnight(room.zone()) + DAY + 14 * HOUR;
+    let times = &room.later[0].times;
+    let midnights = times.iter().map(|time| time.midnight(room.zone())).dedup();
+    let mut onsets = vec![times[0]];
+    onsets.extend(
+        midnights
+            .skip(1)
+            .take(2)
+            .flat_map(|day| [day, day + 14 * HOUR]),
+    );
     let mut faults = Vec::new();
     for (member, log) in room.training.iter().enumerate() {
         for (name, changes) in of_node(log) {
-            for (when, onset) in [("start", start), ("afternoon", afternoon)] {
+            for &onset in &onsets {
+                let when = onset.format(room.zone(), "%FT%R");
                 faults.push(Fault {
-                    name: format!("{name} of {} from the {when}", log.name),
+                    name: format!("{name} of {} from {when}", log.name),
                     member,
                     onset,
                     changes: changes.clone(),

@@ -68,7 +68,7 @@ fn a_season_that_cannot_change_the_answer_has_none() {
 #[test]
 fn each_kind_of_shift_is_found_on_its_first_day_and_on_its_channel() {
     let monday = || moments(7..8, None);
-    let dimmed = with(monday(), |moment| moment.light *= 0.2);
+    let dimmed = with(monday(), |moment| moment.light *= 0.3);
     assert_eq!(first_drift(&dimmed), (LIGHT, Shift::LoweredPeak));
     let brighter = with(monday(), |moment| moment.light *= 2.5);
     assert_eq!(first_drift(&brighter), (LIGHT, Shift::Unknown));

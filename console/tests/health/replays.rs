@@ -85,7 +85,7 @@ fn a_changed_lamp_is_told_everywhere_outlasts_the_collector_and_ends_with_a_new_
 
     let scratch = &replay.scratch;
     assert_contains(&scratch.run(&["report", "--out", "page"]), detail);
-    assert_contains(&scratch.read("page/index.html"), "light has drifted");
+    assert_contains(&scratch.read("page/deployment.html"), "light has drifted");
     assert_eq!(replay.exit_code("status"), Some(0));
     assert_eq!(replay.exit_code("status --check"), Some(3));
 
@@ -125,8 +125,12 @@ fn a_model_with_no_note_of_its_training_is_judged_by_the_samples_before_it() {
 
 #[test]
 fn a_model_file_brings_what_it_learned_to_a_lab_that_never_saw_that() {
-    let last_hour = office::csv(&moments(2..3, None)[276..]);
-    let mut replay = Replay::paused(&last_hour, &office::csv(&dimmed()), "");
+    // A stand-in's scale follows from its extremes, and must be the model's.
+    let mut extremes = moments(0..3, None);
+    let brightest = extremes.iter().map(|moment| moment.light).reduce(f64::max);
+    extremes.drain(..extremes.len() - 6);
+    extremes[0].light = brightest.unwrap();
+    let mut replay = Replay::paused(&office::csv(&extremes), &office::csv(&dimmed()), "");
     let scratch = &replay.scratch;
     scratch.write("own.csv", &first_days());
     scratch.run(&words(&format!("{TRAIN} own.csv --save own.json")));

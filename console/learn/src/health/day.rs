@@ -12,6 +12,10 @@ pub const SLOT: Length = Length::minutes(15);
 pub const SLOTS_PER_HOUR: usize = 4;
 pub const SLOTS: usize = 24 * SLOTS_PER_HOUR;
 
+/// History is up to an hour late, and a day should be judged before it is over.
+pub const NIGHT_BEGINS: usize = 22 * SLOTS_PER_HOUR;
+pub const NIGHT_ENDS: usize = 4 * SLOTS_PER_HOUR;
+
 /// It takes this many days to show what is usual.
 pub const FEWEST_DAYS: usize = 2;
 

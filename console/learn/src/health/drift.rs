@@ -4,7 +4,9 @@ use itertools::Itertools;
 use tacit_protocol::MISSING;
 
 use super::baseline::Baseline;
-use super::day::{Day, Extent, FEWEST_DAYS, SLOTS_PER_HOUR, is_comparable};
+use super::day::{
+    Day, Extent, FEWEST_DAYS, NIGHT_BEGINS, NIGHT_ENDS, SLOTS_PER_HOUR, is_comparable,
+};
 use super::finding::{Drift, Finding, Shift};
 use super::known::Known;
 
@@ -18,7 +20,7 @@ const JUMP_FACTOR: f64 = 2.0;
 const FEWEST_SLOTS: usize = 3 * SLOTS_PER_HOUR;
 
 /// A shorter rest counts only in hours that always held half of the day's swing.
-const LONG_REST_SLOTS: usize = 9 * SLOTS_PER_HOUR;
+const LONG_REST_SLOTS: usize = 8 * SLOTS_PER_HOUR;
 
 /// A day on which nobody comes may pass the earlier ones by this share of the usual swing.
 const IDLE_LEEWAY: f64 = 0.2;
@@ -56,6 +58,17 @@ impl Comparison<'_> {
     pub fn stuck(&self) -> Option<Finding> {
         let seen = self.seen();
         let rest = seen.chunk_by(|one, other| one.1 == other.1).next_back()?;
+        // After the last person has left, every channel may rest.
+        let is_all_day = rest.len() == seen.len();
+        let is_busy = |&(slot, _): &(usize, i16)| self.today.busy[slot] == Some(true);
+        let holds_model_busy = rest.len() >= LONG_REST_SLOTS && rest.iter().all(is_busy);
+        if !(is_all_day || holds_model_busy) || self.baseline.harmful_shifts[self.input].is_none() {
+            return None;
+        }
+        if self.today.is_idle() && self.extents(rest, Day::is_idle).is_empty() {
+            // A holiday may look just so.
+            return None;
+        }
         let usual = self.extents(rest, |day| match self.today.is_working {
             true => self.today.is_idle() || !day.is_idle(),
             false => !day.is_working,
@@ -99,8 +112,9 @@ impl Comparison<'_> {
     fn jump(&self) -> Option<Drift> {
         let limit = (JUMP_FACTOR * self.known.largest_jump).max(self.known.usual_swing);
         let limit = Some(limit + 2.0 * self.tolerance).filter(|_| self.known.largest_jump > 0.0)?;
-        let mut jumps = self.today.jumps(self.input);
-        jumps.find_map(|jump| self.beyond(limit, Shift::Jump, jump.slot, [jump.to, jump.from]))
+        let jumps = self.today.jumps(self.input);
+        let mut outwards = jumps.filter(|jump| self.known.distance(jump.to as i16) > limit / 2.0);
+        outwards.find_map(|jump| self.beyond(limit, Shift::Jump, jump.slot, [jump.to, jump.from]))
     }
 
     fn raised_floor(&self) -> Option<Drift> {
@@ -108,7 +122,10 @@ impl Comparison<'_> {
         let usual = self.extents(&seen, |_| true);
         let highest = usual.iter().map(|day| day.floor).reduce(f64::max)?;
         let floor = Extent::of(seen.iter().map(|&(_, own)| own))?.floor;
-        if usual.len() < FEWEST_DAYS || floor < highest {
+        // Someone who stays late must not be taken for a light that never goes out.
+        let (&(first, _), &(last, _)) = seen.first().zip(seen.last())?;
+        let has_night = first <= NIGHT_ENDS || last >= NIGHT_BEGINS;
+        if usual.len() < FEWEST_DAYS || floor < highest || !has_night {
             return None;
         }
         self.beyond(

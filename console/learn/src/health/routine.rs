@@ -4,11 +4,8 @@ use itertools::Itertools;
 use tacit_recording::time::{LabTime, Length};
 
 use super::baseline::Baseline;
-use super::day::{Day, FEWEST_DAYS, SLOTS, SLOTS_PER_HOUR, is_comparable};
+use super::day::{Day, FEWEST_DAYS, NIGHT_BEGINS, SLOTS, SLOTS_PER_HOUR, is_comparable};
 use super::finding::Finding;
-
-/// History is up to an hour late, and a day should be judged before it is over.
-const LATEST_EVENING: usize = 22 * SLOTS_PER_HOUR;
 
 /// A light that is left on for a night is no fault of the node.
 const LEAST_ENDLESS: Length = Length::hours(24);
@@ -26,7 +23,7 @@ pub fn evening(baseline: &Baseline) -> usize {
     let busy = baseline.days.iter().flat_map(Day::busy_slots);
     let sorted = Vec::from_iter(busy.sorted_unstable());
     let late = sorted.get(sorted.len() * 19 / 20);
-    late.map_or(LATEST_EVENING, |&slot| slot.min(LATEST_EVENING))
+    late.map_or(NIGHT_BEGINS, |&slot| slot.min(NIGHT_BEGINS))
 }
 
 impl Routine {

@@ -16,9 +16,8 @@ const NOISY_REST: Length = Length::minutes(10);
 const NOISY_FACTOR: i64 = 10;
 const LEAST_NOISY_LIMIT: Length = Length::minutes(45);
 
-/// Any other may rest for a whole weekend, so only working days count.
+/// The same for any other. It may rest for a whole weekend, so only working days count.
 const CALM_FACTOR: i64 = 3;
-const LONGEST_CALM_LIMIT: Length = Length::days(5);
 
 /// The ends of a channel's range are each this share of it.
 const END_SHARE: f64 = 0.1;
@@ -27,12 +26,13 @@ const END_SHARE: f64 = 0.1;
 pub struct Stillness {
     rest: Option<Rest>,
     moves: u32,
+    /// Before the present rest.
     watched: Length,
     /// The lowest and the highest value so far.
     ends: Option<(f64, f64)>,
-    /// A light rests at its lowest for longer than at any other value.
-    longest_at_end: Lengths,
-    longest_between: Lengths,
+    /// A light rests in the dark for longer than at any other value.
+    longest_at_end: Length,
+    longest_between: Length,
 }
 
 /// A run of equal readings.
@@ -42,15 +42,10 @@ struct Rest {
     since: LabTime,
     last: LabTime,
     repeats: u32,
-    lengths: Lengths,
+    length: Length,
+    on_working_days: Length,
     /// The calendar is asked once a minute, and not for each sample.
     is_working_until: (bool, LabTime),
-}
-
-#[derive(Clone, Copy, Default)]
-struct Lengths {
-    whole: Length,
-    on_working_days: Length,
 }
 
 impl Stillness {
@@ -65,18 +60,17 @@ impl Stillness {
         }
         // Nothing is known of a gap. Sensors that a model does not use are read once an hour.
         let step = (time - rest.last).min(HOUR);
-        self.watched += step;
         if value == rest.value {
             rest.prolong(time, step, zone);
             return false;
         }
-        let Rest { lengths, .. } = *rest;
+        let length = rest.length;
         let longest = match self.is_at_end() {
             true => &mut self.longest_at_end,
             false => &mut self.longest_between,
         };
-        longest.whole = longest.whole.max(lengths.whole);
-        longest.on_working_days = longest.on_working_days.max(lengths.on_working_days);
+        *longest = length.max(*longest);
+        self.watched += length + step;
         self.moves = self.moves.saturating_add(1);
         self.begin_rest(time, value);
         true
@@ -89,18 +83,15 @@ impl Stillness {
     /// Only exact readings have noise, which history leaves out.
     pub fn stuck_since(&self, is_exact: bool) -> Option<LabTime> {
         let rest = self.rest.filter(|rest| rest.repeats >= FEWEST_REPEATS)?;
-        let is_at_end = self.is_at_end();
-        let longest = match is_at_end {
-            true => self.longest_at_end,
-            false => self.longest_between,
+        let (longest, is_known) = match self.is_at_end() {
+            // Until it has seen a night, a light that goes out looks like one that dies.
+            true => (self.longest_at_end, self.watched >= DAY),
+            false => (self.longest_between, true),
         };
-        // Until it has seen a night, a light that goes out looks like one that dies.
-        let has_seen_enough = !is_at_end || self.watched - rest.lengths.whole >= DAY;
-        let noisy_limit = (longest.whole * NOISY_FACTOR).max(LEAST_NOISY_LIMIT);
-        let calm_limit = (longest.on_working_days * CALM_FACTOR).clamp(DAY, LONGEST_CALM_LIMIT);
-        let is_noisy = is_exact && has_seen_enough && longest.whole <= NOISY_REST;
-        let is_stuck = (is_noisy && rest.lengths.whole > noisy_limit)
-            || rest.lengths.on_working_days > calm_limit;
+        let is_noisy = is_exact && is_known && longest <= NOISY_REST;
+        let noisy_limit = (longest * NOISY_FACTOR).max(LEAST_NOISY_LIMIT);
+        let calm_limit = (longest.min(DAY) * CALM_FACTOR).max(DAY);
+        let is_stuck = (is_noisy && rest.length > noisy_limit) || rest.on_working_days > calm_limit;
         (is_stuck && self.moves >= FEWEST_MOVES).then_some(rest.since)
     }
 
@@ -119,7 +110,8 @@ impl Stillness {
             since: time,
             last: time,
             repeats: 0,
-            lengths: Lengths::default(),
+            length: Length::ZERO,
+            on_working_days: Length::ZERO,
             is_working_until: (false, LabTime::MIN),
         });
     }
@@ -132,9 +124,9 @@ impl Rest {
         }
         self.last = time;
         self.repeats = self.repeats.saturating_add(1);
-        self.lengths.whole += step;
+        self.length += step;
         if self.is_working_until.0 {
-            self.lengths.on_working_days += step;
+            self.on_working_days += step;
         }
     }
 }

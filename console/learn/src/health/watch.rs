@@ -37,6 +37,8 @@ pub struct ModelWatch {
     evening: usize,
     /// Each input's last value, and its time.
     held: Vec<(LabTime, f64)>,
+    /// A node that says nothing for long has no answer, whatever it says on its return.
+    last_noted: LabTime,
     next_slot: Option<LabTime>,
     today: Option<Day>,
     routine: Routine,
@@ -49,6 +51,7 @@ impl ModelWatch {
             held: vec![(LabTime::MIN, f64::NAN); inputs.len()],
             known: inputs.map(|input| Known::of(&baseline, input)).collect(),
             evening: routine::evening(&baseline),
+            last_noted: LabTime::MIN,
             next_slot: None,
             today: None,
             routine: Routine::default(),
@@ -67,6 +70,7 @@ impl ModelWatch {
 
     /// Takes a sample, which need not have every input. Time must have been passed up to it first.
     pub fn note(&mut self, time: LabTime, value_of: impl Fn(&Input) -> Option<f64>) {
+        self.last_noted = self.last_noted.max(time);
         for (held, input) in self.held.iter_mut().zip(&self.baseline.inputs) {
             if let Some(value) = value_of(input).filter(|value| !value.is_nan())
                 && held.0 <= time
@@ -88,7 +92,8 @@ impl ModelWatch {
         let mut findings = Vec::new();
         for time in day::slot_times(start..end) {
             let resting = self.baseline.resting_answer.as_deref();
-            let both = answer_at(time).zip(resting);
+            let is_heard = time <= self.last_noted + delivery.hold;
+            let both = answer_at(time).filter(|_| is_heard).zip(resting);
             let busy = both.map(|(answer, resting)| !same_name(answer, resting));
             self.fill_slot(time, delivery, busy);
             findings.extend(self.judge(time, delivery).into_iter().flatten());
