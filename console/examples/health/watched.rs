@@ -76,8 +76,11 @@ impl Watched {
                 if stillness.note(time, values[input], zone) {
                     open.remove(&Subject::Stuck(input));
                 }
-                let since = stillness.stuck_since(false);
-                findings.extend(since.map(|since| Finding::Stuck { input, since }));
+                findings.extend(
+                    stillness
+                        .is_stuck(false)
+                        .then_some(Finding::Stuck { input }),
+                );
             }
             for finding in findings {
                 match describe(&finding, log) {
@@ -111,7 +114,7 @@ fn describe(finding: &Finding, log: &NodeLog) -> (Subject, Option<String>) {
             let what = of_input("drift", drift.input);
             (Subject::Drift, Some(format!("{what} ({:?})", drift.shift)))
         }
-        Finding::Stuck { input, .. } => (Subject::Stuck(input), Some(of_input("stuck", input))),
+        Finding::Stuck { input } => (Subject::Stuck(input), Some(of_input("stuck", input))),
         Finding::NeverBusy { .. } => (Subject::Answers, Some("never busy".to_owned())),
         Finding::AlwaysBusy { .. } => (Subject::Answers, Some("always busy".to_owned())),
         Finding::Plausible => (Subject::Answers, None),

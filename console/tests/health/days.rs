@@ -66,6 +66,20 @@ fn a_season_that_cannot_change_the_answer_has_none() {
 }
 
 #[test]
+fn a_sunnier_day_than_any_in_training_has_none() {
+    let sunny = with(moments(7..8, None), |moment| {
+        moment.light += if moment.people > 1 { 230.0 } else { 0.0 };
+    });
+    assert_eq!(findings(7, &sunny), []);
+}
+
+#[test]
+fn a_light_at_zero_is_stuck_where_even_weekends_have_daylight() {
+    let dark = with(moments(7..8, None), |moment| moment.light = 0.0);
+    assert_eq!(findings(7, &dark)[0].1, Finding::Stuck { input: LIGHT });
+}
+
+#[test]
 fn each_kind_of_shift_is_found_on_its_first_day_and_on_its_channel() {
     let monday = || moments(7..8, None);
     let dimmed = with(monday(), |moment| moment.light *= 0.3);
@@ -86,7 +100,13 @@ fn a_holiday_is_an_implausible_day_and_no_drift() {
     assert!(!found.is_empty());
     for (time, finding) in found {
         assert!((at(8, 17)..at(9, 1)).contains(&time));
-        assert_eq!(finding, Finding::NeverBusy { since: at(8, 0) });
+        assert_eq!(
+            finding,
+            Finding::NeverBusy {
+                since: at(8, 0),
+                input: Some(LIGHT)
+            }
+        );
     }
 }
 

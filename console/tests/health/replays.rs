@@ -120,7 +120,7 @@ fn a_model_with_no_note_of_its_training_is_judged_by_the_samples_before_it() {
     replay.scratch.run(&words(TRAIN));
     std::fs::remove_dir_all(replay.scratch.path("lab/models/learned")).unwrap();
     replay.finish();
-    assert_eq!(replay.only_alert("stuck")["channel"], "light");
+    assert_eq!(replay.only_alert("drift")["channel"], "light");
 }
 
 #[test]

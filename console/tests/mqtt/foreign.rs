@@ -153,8 +153,9 @@ fn a_button_labels_a_plain_sensor_and_its_zone_goes_out_to_home_assistant() {
 
     // A listener that comes late gets it all from what is retained.
     let discovery = broker.listen("homeassistant/binary_sensor/#");
-    let config = json(&discovery.wait_for("discovery", |message| message.retain));
-    assert_eq!(config["name"], "Büro");
+    let config = json(&discovery.wait_for("discovery", |message| {
+        message.retain && json(message)["name"] == "Büro"
+    }));
     assert_eq!(config["device_class"], "occupancy");
 
     let state = broker.listen(config["state_topic"].as_str().unwrap());

@@ -7,7 +7,7 @@ use super::baseline::Baseline;
 use super::day::{
     Day, Extent, FEWEST_DAYS, NIGHT_BEGINS, NIGHT_ENDS, SLOTS_PER_HOUR, is_comparable,
 };
-use super::finding::{Drift, Finding, Shift};
+use super::finding::{Drift, Shift};
 use super::known::Known;
 
 /// Unknown readings count once they have filled this many slots of a day.
@@ -41,7 +41,8 @@ pub struct Comparison<'a> {
 impl Comparison<'_> {
     /// The day's extent is known only by the evening.
     pub fn drift(&self, is_evening: bool) -> Option<Drift> {
-        let of_extent = || self.raised_floor().or_else(|| self.lowered_peak());
+        let of_peak = || self.lowered_peak().filter(|_| !self.looks_idle());
+        let of_extent = || self.raised_floor().or_else(of_peak);
         (self.unknown_readings())
             .or_else(|| self.jump())
             .or_else(|| is_evening.then(of_extent)?)
@@ -55,34 +56,31 @@ impl Comparison<'_> {
     }
 
     /// History rests for hours when all is well, so only the time of day tells that from a fault.
-    pub fn stuck(&self) -> Option<Finding> {
+    /// Less will do if the answers are known to be implausible.
+    pub fn is_stuck(&self, are_answers_implausible: bool) -> bool {
         let seen = self.seen();
-        let rest = seen.chunk_by(|one, other| one.1 == other.1).next_back()?;
+        let rests = seen.chunk_by(|one, other| one.1 == other.1);
+        let rest = rests.last().unwrap_or_default();
         // After the last person has left, every channel may rest.
-        let is_all_day = rest.len() == seen.len();
         let is_busy = |&(slot, _): &(usize, i16)| self.today.busy[slot] == Some(true);
-        let holds_model_busy = rest.len() >= LONG_REST_SLOTS && rest.iter().all(is_busy);
-        if !(is_all_day || holds_model_busy) || self.baseline.harmful_shifts[self.input].is_none() {
-            return None;
+        let is_long = rest.len() >= LONG_REST_SLOTS;
+        let is_suspect = rest.len() == seen.len() || (is_long && rest.iter().all(is_busy));
+        let may_be_holiday = self.today.is_idle() && self.extents(rest, Day::is_idle).is_empty();
+        if !is_suspect || may_be_holiday || self.baseline.harmful_shifts[self.input].is_none() {
+            return false;
         }
-        if self.today.is_idle() && self.extents(rest, Day::is_idle).is_empty() {
-            // A holiday may look just so.
-            return None;
-        }
+
         let usual = self.extents(rest, |day| match self.today.is_working {
             true => self.today.is_idle() || !day.is_idle(),
             false => !day.is_working,
         });
-        let mut least_move = SURE_MOVE * self.tolerance.max(1.0);
-        if rest.len() < LONG_REST_SLOTS {
-            least_move = least_move.max(self.known.usual_swing / 2.0);
-        }
-        let always_moved =
-            usual.len() >= FEWEST_DAYS && usual.iter().all(|day| day.swing() > least_move);
-        always_moved.then(|| Finding::Stuck {
-            input: self.input,
-            since: self.today.time_of(rest[0].0),
-        })
+        let sure_move = SURE_MOVE * self.tolerance.max(1.0);
+        let least_move = match (are_answers_implausible, is_long) {
+            (true, _) => sure_move / 10.0,
+            (false, true) => sure_move,
+            (false, false) => sure_move.max(self.known.usual_swing / 2.0),
+        };
+        usual.len() >= FEWEST_DAYS && usual.iter().all(|day| day.swing() > least_move)
     }
 
     fn seen(&self) -> Vec<(usize, i16)> {
@@ -97,7 +95,16 @@ impl Comparison<'_> {
     /// Readings far from all that the model learned, whether beyond them or between.
     fn unknown_readings(&self) -> Option<Drift> {
         let mut far = self.seen();
-        far.retain(|&(_, own)| self.known.distance(own) > self.margin());
+        far.retain(|&(slot, own)| {
+            // More sun or more people than ever only make a busy room look busier.
+            let is_fuller = self.today.busy[slot] == Some(true) && self.known.is_below(own);
+            let leeway = if is_fuller {
+                self.known.usual_swing / 2.0
+            } else {
+                0.0
+            };
+            self.known.distance(own) > self.margin().max(leeway)
+        });
         if far.len() < UNKNOWN_SLOTS {
             return None;
         }
@@ -136,14 +143,13 @@ impl Comparison<'_> {
         )
     }
 
-    /// Lower than when the room was in use, and yet unlike the days on which it was not.
-    fn lowered_peak(&self) -> Option<Drift> {
+    /// Lower than when the room was in use, as it also is on a holiday.
+    pub fn lowered_peak(&self) -> Option<Drift> {
         let seen = self.seen();
         let usual = self.extents(&seen, |day| day.is_working && !day.is_idle());
         let lowest = usual.iter().map(|day| day.peak).reduce(f64::min)?;
         let peak = Extent::of(seen.iter().map(|&(_, own)| own))?.peak;
-        let can_tell = usual.len() >= FEWEST_DAYS && self.today.is_working;
-        if !can_tell || peak > lowest || self.looks_idle() {
+        if usual.len() < FEWEST_DAYS || !self.today.is_working || peak > lowest {
             return None;
         }
         self.beyond(self.margin(), Shift::LoweredPeak, seen[0].0, [peak, lowest])

@@ -7,9 +7,12 @@ pub enum Finding {
     /// The worst of the inputs that have left what the model learned.
     Drift(Drift),
     /// It has held one value through hours in which it moved on every day that the model learned.
-    Stuck { input: usize, since: LabTime },
-    /// The model has given its commonest answer all through working days.
-    NeverBusy { since: LabTime },
+    Stuck { input: usize },
+    /// The model has given its commonest answer all through working days. `input` has fallen shortest.
+    NeverBusy {
+        since: LabTime,
+        input: Option<usize>,
+    },
     /// It has given others for far longer than it ever did.
     AlwaysBusy { since: LabTime },
     /// It has both rested and been busy, so neither of the last two holds.

@@ -49,6 +49,10 @@ impl Known {
         ends.map_or(0.0, |(low, &high)| low.abs_diff(high).into())
     }
 
+    pub fn is_below(&self, reading: i16) -> bool {
+        self.readings.last().is_some_and(|&high| high < reading)
+    }
+
     pub fn nearest(&self, reading: i16) -> f64 {
         let above = self.readings.partition_point(|&known| known < reading);
         let around = self.readings.iter().skip(above.saturating_sub(1)).take(2);

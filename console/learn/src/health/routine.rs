@@ -64,7 +64,7 @@ impl Routine {
         }
         let (since, count) = self.idle_days_with(today);
         (is_evening && count > allowed_idle_days(today, baseline)?)
-            .then_some(Finding::NeverBusy { since })
+            .then_some(Finding::NeverBusy { since, input: None })
     }
 }
 

@@ -76,13 +76,16 @@ impl Stillness {
         true
     }
 
-    pub fn value(&self) -> Option<f64> {
-        Some(self.rest?.value)
+    /// The last reading, and since when it has held.
+    pub fn held(&self) -> Option<(f64, LabTime)> {
+        self.rest.map(|rest| (rest.value, rest.since))
     }
 
     /// Only exact readings have noise, which history leaves out.
-    pub fn stuck_since(&self, is_exact: bool) -> Option<LabTime> {
-        let rest = self.rest.filter(|rest| rest.repeats >= FEWEST_REPEATS)?;
+    pub fn is_stuck(&self, is_exact: bool) -> bool {
+        let Some(rest) = self.rest.filter(|rest| rest.repeats >= FEWEST_REPEATS) else {
+            return false;
+        };
         let (longest, is_known) = match self.is_at_end() {
             // Until it has seen a night, a light that goes out looks like one that dies.
             true => (self.longest_at_end, self.watched >= DAY),
@@ -91,13 +94,14 @@ impl Stillness {
         let is_noisy = is_exact && is_known && longest <= NOISY_REST;
         let noisy_limit = (longest * NOISY_FACTOR).max(LEAST_NOISY_LIMIT);
         let calm_limit = (longest.min(DAY) * CALM_FACTOR).max(DAY);
-        let is_stuck = (is_noisy && rest.length > noisy_limit) || rest.on_working_days > calm_limit;
-        (is_stuck && self.moves >= FEWEST_MOVES).then_some(rest.since)
+        let is_too_long =
+            (is_noisy && rest.length > noisy_limit) || rest.on_working_days > calm_limit;
+        is_too_long && self.moves >= FEWEST_MOVES
     }
 
     fn is_at_end(&self) -> bool {
-        let both = self.value().zip(self.ends);
-        both.is_some_and(|(value, (lowest, highest))| {
+        let both = self.held().zip(self.ends);
+        both.is_some_and(|((value, _), (lowest, highest))| {
             (value - lowest).min(highest - value) <= END_SHARE * (highest - lowest)
         })
     }

@@ -133,19 +133,26 @@ impl ModelWatch {
         let is_evening = day::slot_of(time, delivery.zone) >= self.evening;
         let comparisons = Vec::from_iter(self.comparisons(today, delivery.tolerances));
         let is_in_use = today.is_working || today.busy_slots().count() >= BUSY_WEEKEND_SLOTS;
+        let mut of_answers = self.routine.judge(time, today, is_evening, &self.baseline);
+        let is_never_busy = matches!(of_answers, Some(Finding::NeverBusy { .. }));
+        if let Some(Finding::NeverBusy { input, .. }) = &mut of_answers {
+            let lowered = comparisons.iter().filter_map(Comparison::lowered_peak);
+            *input = worst(lowered).map(|drift| drift.input);
+        }
+
         let mut findings = Vec::new();
         if is_in_use && is_evening {
-            findings.extend(comparisons.iter().filter_map(Comparison::stuck));
+            let stuck = comparisons.iter().filter(|own| own.is_stuck(is_never_busy));
+            findings.extend(stuck.map(|own| Finding::Stuck { input: own.input }));
         }
-        let drifts = comparisons.iter().filter_map(|own| own.drift(is_evening));
-        match drifts.max_by(|one, other| one.excess.total_cmp(&other.excess)) {
+        match worst(comparisons.iter().filter_map(|own| own.drift(is_evening))) {
             Some(drift) if is_in_use || self.is_strange_for_a_weekend(&drift) => {
                 findings.push(Finding::Drift(drift));
             }
             None if is_evening && is_telling(today) => findings.push(Finding::Familiar),
             _ => {}
         }
-        findings.extend(self.routine.judge(time, today, is_evening, &self.baseline));
+        findings.extend(of_answers);
         Some(findings)
     }
 
@@ -173,4 +180,8 @@ impl ModelWatch {
 /// Whether a drift would have shown on this day, if there were one.
 fn is_telling(day: &Day) -> bool {
     day.is_working && !day.is_idle() && day.is_well_seen()
+}
+
+fn worst(drifts: impl Iterator<Item = Drift>) -> Option<Drift> {
+    drifts.max_by(|one, other| one.excess.total_cmp(&other.excess))
 }

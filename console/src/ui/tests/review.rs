@@ -25,7 +25,7 @@ fn a_trained_model_finds_a_wrong_label_which_is_then_mended() {
     assert!(start >= MISLABELLED.start);
     assert!(end <= MISLABELLED.end);
     assert!(end - start > HOUR / 2);
-    assert_shows(&rig.write("n"), "agree everywhere");
+    assert_shows(&rig.write("n"), "agree wherever");
 }
 
 #[test]

@@ -3,17 +3,15 @@
 use std::sync::Arc;
 
 use tacit_lab::{Alert, AlertKind};
+use tacit_learn::Input;
 use tacit_learn::health::{Baseline, Delivery, Drift, Finding, ModelWatch, Shift};
-use tacit_learn::{Input, Scheme};
 use tacit_protocol::program::ProgramKind;
-use tacit_recording::text::{quantity, same_name};
+use tacit_recording::text::quantity;
 use tacit_recording::time::LabTime;
 
 use super::Readings;
 use crate::node::NodeContext;
 use crate::program::Program;
-
-const RETRAIN: &str = "Check the sensor, or answer `tacit questions` and run `tacit retrain`";
 
 impl NodeContext<'_> {
     /// It counts while the node runs the model `id`.
@@ -95,29 +93,55 @@ impl NodeContext<'_> {
 
     fn take_finding(&mut self, finding: Finding, program: &Program, resting: &str) {
         let inputs = &program.model().inputs;
-        let (since, answers) = match finding {
-            Finding::Stuck { input, since } => {
-                // A sensor that has lost its gain may well stay within one tolerance.
-                let name = &inputs[input].name;
-                let mut open = self.entry.alerts.iter().flat_map(|alert| &alert.channel);
-                let is_known = open.any(|channel| same_name(channel, name));
-                if let Some(position) = self.entry.channel_position(name).filter(|_| !is_known) {
-                    self.raise_stuck(position, since);
-                }
-                return;
-            }
+        match finding {
+            Finding::Stuck { input } => self.take_stuck_input(&inputs[input]),
             // A clustering follows its readings, and says by itself when they drift.
-            _ if program.model().scheme == Scheme::Clusters => return,
+            _ if program.kind == ProgramKind::Clusters => {}
             Finding::Drift(drift) => {
                 let input = &inputs[drift.input];
-                let finding = describe(&drift, input);
-                return self.raise_drift(program, Some(input), drift.since, finding);
+                self.raise_drift(program, Some(input), drift.since, describe(&drift, input));
             }
-            Finding::Familiar => return self.end_alert(AlertKind::Drift),
-            Finding::Plausible => return self.end_alert(AlertKind::Implausible),
-            Finding::NeverBusy { since } => (since, format!("been {resting} on working days")),
-            Finding::AlwaysBusy { since } => (since, format!("not been {resting}")),
-        };
+            Finding::NeverBusy { since, input } => {
+                let input = input.map(|input| &inputs[input]);
+                let cause = input.map(|input| format!(", with {} low,", input.name));
+                let answers = format!(
+                    "been {resting} on working days{}",
+                    cause.unwrap_or_default()
+                );
+                self.raise_implausible(program, input, since, &answers);
+            }
+            Finding::AlwaysBusy { since } => {
+                self.raise_implausible(program, None, since, &format!("not been {resting}"));
+            }
+            Finding::Familiar => self.end_alert(AlertKind::Drift),
+            Finding::Plausible => self.end_alert(AlertKind::Implausible),
+        }
+    }
+
+    /// One that has lost its gain may well stay within a tolerance, and has its alert already.
+    fn take_stuck_input(&mut self, input: &Input) {
+        let channel = self.channel_of(Some(input));
+        let is_drift = |alert: &Alert| alert.kind == AlertKind::Drift && alert.channel == channel;
+        if !self.entry.alerts.iter().any(is_drift)
+            && let Some(position) = self.entry.channel_position(&input.name)
+        {
+            self.raise_stuck(position);
+        }
+    }
+
+    /// As the node spells it.
+    fn channel_of(&self, input: Option<&Input>) -> Option<String> {
+        let position = self.entry.channel_position(&input?.name)?;
+        Some(self.entry.channels[position].name.clone())
+    }
+
+    fn raise_implausible(
+        &mut self,
+        program: &Program,
+        input: Option<&Input>,
+        since: LabTime,
+        answers: &str,
+    ) {
         let subject = match &program.stored.zone {
             None => "its answer",
             // The first member speaks for them all.
@@ -127,6 +151,7 @@ impl NodeContext<'_> {
         let finding = format!("{subject} has {answers}");
         let advice = "If that is wrong, check its sensors, or run `tacit retrain` on new labels";
         self.raise(Alert {
+            channel: self.channel_of(input),
             model: Some(program.stored.id.clone()),
             ..self.alert(AlertKind::Implausible, since, finding, advice)
         });
@@ -167,11 +192,10 @@ impl NodeContext<'_> {
     ) {
         let advice = match program.kind {
             ProgramKind::Clusters => "Check the sensor. If the change is to stay, they will follow",
-            _ => RETRAIN,
+            _ => "Check the sensor, or answer `tacit questions` and run `tacit retrain`",
         };
-        let position = input.and_then(|input| self.entry.channel_position(&input.name));
         self.raise(Alert {
-            channel: position.map(|position| self.entry.channels[position].name.clone()),
+            channel: self.channel_of(input),
             model: Some(program.stored.id.clone()),
             ..self.alert(AlertKind::Drift, since, finding, advice)
         });

@@ -62,8 +62,8 @@ impl NodeContext<'_> {
         let channel = &mut self.peer.health.channels[position];
         channel.misses = None;
         let has_moved = channel.stillness.note(time, value, &self.config.time_zone);
-        if let Some(since) = channel.stillness.stuck_since(is_exact) {
-            self.raise_stuck(position, since);
+        if channel.stillness.is_stuck(is_exact) {
+            self.raise_stuck(position);
         } else if has_moved {
             self.end_alert_of(AlertKind::Stuck, position);
         }
@@ -152,10 +152,10 @@ impl NodeContext<'_> {
         });
     }
 
-    pub(super) fn raise_stuck(&mut self, position: usize, since: LabTime) {
+    pub(super) fn raise_stuck(&mut self, position: usize) {
         let channel = &self.entry.channels[position];
         let health = self.peer.health.channels.get(position);
-        let Some(value) = health.and_then(|health| health.stillness.value()) else {
+        let Some((value, since)) = health.and_then(|health| health.stillness.held()) else {
             return;
         };
         let reading = text::quantity(value, &channel.unit);

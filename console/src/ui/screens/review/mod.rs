@@ -134,7 +134,7 @@ impl Review {
     fn find_disagreement(&mut self, direction: Direction) -> Command {
         let found = self.log.disagreements();
         if found.is_empty() && self.log.has_answers() {
-            return Command::say("Model and labels agree everywhere.");
+            return Command::say("Model and labels agree wherever there are both.");
         } else if found.is_empty() {
             return Command::say("There is no model yet. `t` trains.");
         }
