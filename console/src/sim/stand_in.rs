@@ -49,7 +49,8 @@ pub struct StandIn {
     recorded_period: Length,
     encodings: Vec<Encoding>,
     introduction: uplink::StandIn,
-    started: LabTime,
+    /// For how long it has drawn on its battery.
+    running: Length,
     last_run: LabTime,
     /// Of a recording that sets the pace.
     next_row: usize,
@@ -101,7 +102,7 @@ impl StandIn {
                 zone: clipped(log.zone.as_deref().unwrap_or_default()),
                 simulated: log.channels.iter().any(|channel| channel.simulated),
             },
-            started: start,
+            running: Length::ZERO,
             last_run: start,
             next_row: log.times.partition_point(|&time| time < start),
         }
@@ -162,7 +163,12 @@ impl StandIn {
         let zone = self.witnessed_zone.map(|zone| &recording.zones[zone]);
         let until_truth_changes = zone.and_then(|zone| self.tell_truth(zone, scene));
         self.set_sensors(log, scene);
-        self.board.supply_mv = Some(supply_mv_after(now - self.started));
+        self.running += match self.board.paces_samples {
+            // It is off in a recording's gap.
+            true => (now - self.last_run).min(self.recorded_period.longest_step()),
+            false => now - self.last_run,
+        };
+        self.board.supply_mv = Some(supply_mv_after(self.running));
 
         let elapsed_ms = (now - self.last_run).min(LONGEST_GAP).as_node_ms();
         self.last_run = now;
