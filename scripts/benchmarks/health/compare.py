@@ -1,4 +1,4 @@
-"""Trains on the first rows of each recording, has the example `health` inject faults into the rest, and adds up."""
+"""Trains on the first rows of each recording, has the example `health` spoil the rest, and adds up."""
 
 import argparse
 import io
@@ -28,7 +28,9 @@ def inner() -> Iterator[Task]:
         half = task.training_rows
         for split in (0.45, 0.65):
             name = f"{task.name}-{split}"
-            yield replace(task, name=name, readings=task.readings[:half], truth=task.truth[:half], split=split)
+            yield replace(
+                task, name=name, readings=task.readings[:half], truth=task.truth[:half], split=split
+            )
 
 
 def simulated() -> Iterator[Task]:
@@ -36,7 +38,9 @@ def simulated() -> Iterator[Task]:
     return (task for task in tasks.simulated() if not task.name.startswith("moved"))
 
 
-GROUPS: dict[str, Callable[[], Iterator[Task]]] = {group.__name__: group for group in (targets, inner, simulated)}
+GROUPS: dict[str, Callable[[], Iterator[Task]]] = {
+    group.__name__: group for group in (targets, inner, simulated)
+}
 
 
 def faults_and_alarms(task: Task) -> pd.DataFrame:
@@ -46,7 +50,9 @@ def faults_and_alarms(task: Task) -> pd.DataFrame:
         rows[: task.training_rows].to_csv(first)
         rows.to_csv(whole)
         subprocess.run([TACIT, "train", first, "--save", model], check=True, capture_output=True)
-        text = subprocess.check_output([TACIT.parent / "examples/health", model, whole, str(task.training_rows)], text=True)
+        text = subprocess.check_output(
+            [TACIT.parent / "examples/health", model, whole, str(task.training_rows)], text=True
+        )
     return judged(text).assign(task=task.name)
 
 
