@@ -21,8 +21,9 @@ const REAL_TIME: f64 = 1.0;
 
 const SAMPLES_PER_LABEL: u64 = 15;
 
-/// The position of the humidity among the node's channels.
+// Positions among the node's channels.
 const HUMIDITY: usize = 1;
+const LIGHT: usize = 3;
 
 /// A lab in a scratch folder, whose collector is stopped at the end.
 struct Lab {
@@ -149,6 +150,15 @@ fn on_usb_it_collects_trains_and_uploads_and_then_the_node_is_quiet() {
     lab.wait_for("news of the hang", |node| {
         let cause = node["last_reset"].as_str();
         cause.is_some_and(|cause| cause.contains("hang"))
+    });
+
+    // The reset has cleared its tolerances, and the console tells them again.
+    server.board().room.lux = 5_000.0;
+    lab.wait_for("history of the brighter light", |_| {
+        let inspected: Value = serde_json::from_str(&lab.run(&["inspect", "--json"])).unwrap();
+        let light = &inspected["nodes"][0]["channels"][LIGHT];
+        let [max, tolerance] = ["max", "tolerance"].map(|key| light[key].as_f64().unwrap_or(0.0));
+        (max - 5_000.0).abs() <= tolerance && light["history"] != 0
     });
 }
 
