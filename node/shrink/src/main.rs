@@ -2,7 +2,7 @@
 //!
 //! | Step | What it does |
 //! |---|---|
-//! | [`tidy`] | Drops instructions that change nothing that matters. No path gets slower |
+//! | [`tidy`] | Drops instructions that change nothing that matters, and adds none |
 //! | [`outline`] | Turns repeated runs into shared routines, which [`proof`] checks |
 //! | [`reach`] | Lengthens the branches that need it |
 //! | [`placement`] | Orders the functions so that most calls are short |

@@ -9,8 +9,8 @@ use super::value::FALSE;
 /// The most lines that one edit covers.
 const REACH: usize = 20;
 
-/// The edits that start at line `start`, the more promising first. None lengthens the code or its
-/// time, and none undoes another.
+/// The edits that start at line `start`, the more promising first. None lengthens the code, and
+/// none undoes another.
 pub fn at<'a>(start: usize, prover: &mut Prover<'_, 'a>) -> Vec<Edit<'a>> {
     let end = prover.furthest_end(start).min(start + REACH);
     if end == start {

@@ -17,8 +17,8 @@ const CATCH_UP_LINES: usize = 12;
 
 /// Where a path has got to.
 #[derive(Clone)]
-pub struct Arrival {
-    pub line: usize,
+struct Arrival {
+    line: usize,
     state: State,
 }
 
