@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 use tacit_lab::Lab;
 use tacit_recording::time::LabTime;
-use tacit_study::upkeep::{self, Comparison, Deployed, Models, Verdict};
+use tacit_study::upkeep::{self, Change, Comparison, Deployed, Models, Verdict};
 use tacit_study::{Error, OnProgress, Progress, text};
 
 use super::source::Selection;
@@ -27,8 +27,8 @@ pub struct Contest {
     pub new: String,
     /// `None` if no label has come since the running ones were trained.
     pub comparison: Option<Comparison>,
-    /// From when the new side takes the room to have changed.
-    pub changed: Option<LabTime>,
+    /// What the new side takes to have happened to the room.
+    pub change: Option<Change>,
 }
 
 /// For the `zones` of these names. No names mean all that run models.
@@ -51,12 +51,12 @@ pub fn run(lab: &Lab, zones: &[String], watch: OnProgress) -> Result<Retrained> 
         ensure!(watch(Progress { done, total }), Error::Cancelled);
         let mut contest = Contest::new(running, running, None);
         if let Some(challenge) =
-            upkeep::retrain(running, &experiment.recording, &experiment.options)?
+            upkeep::retrain(running, &experiment.recording, &experiment.options)
         {
             contest = Contest::new(running, &challenge.models, Some(challenge.comparison));
             if contest.verdict() == Some(Verdict::Better) {
                 let about = json!({
-                    "changed": contest.changed.map(LabTime::timestamp),
+                    "change": contest.change,
                     "retrained": contest.comparison,
                 });
                 let about = experiment.provenance().added_to(&about);
@@ -128,7 +128,7 @@ impl Contest {
             running: running.title(),
             new: new.title(),
             comparison,
-            changed: new.changed,
+            change: new.change,
         }
     }
 
@@ -149,11 +149,15 @@ impl Contest {
             Verdict::Unclear => "not clearly better than",
             Verdict::Worse => "worse than",
         };
-        let change = self.changed.map(|time| {
-            format!(
-                " It goes mostly by the labels since {}, when errors began.",
-                readable(time)
-            )
+        let change = self.change.map(|change| match change {
+            Change::Gain(since) => format!(
+                " It allows for a sensor that has read more or less since {}.",
+                readable(since.into())
+            ),
+            Change::Other(since) => format!(
+                " It goes mostly by the labels since {}.",
+                readable(since.into())
+            ),
         });
         format!(
             "On {} since {}, the new model is {verdict} the running one.{}",
@@ -185,7 +189,7 @@ impl Contest {
             "zone": self.zone,
             "running_model": self.running,
             "new_model": self.comparison.as_ref().map(|_| &self.new),
-            "changed": self.changed.map(|time| time.rfc3339(time_zone).to_string()),
+            "change": self.change,
             "since": self.comparison.as_ref().map(|own| own.since.rfc3339(time_zone).to_string()),
             "comparison": self.comparison,
             "sentence": self.sentence(time_zone),

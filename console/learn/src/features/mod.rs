@@ -6,6 +6,7 @@
 mod caution;
 mod clock;
 mod design;
+mod gain;
 mod lasting;
 mod map;
 mod memory;
@@ -20,6 +21,7 @@ use std::str::FromStr;
 pub use caution::empty_class;
 pub(crate) use caution::{CAUTIOUS_DEPTH, cautious_trainer};
 pub(crate) use design::Design;
+pub use gain::match_gains;
 pub use map::FeatureMap;
 pub(crate) use memory::smoothing_lag;
 

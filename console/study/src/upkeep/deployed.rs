@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use jiff::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tacit_learn::features::Features;
 use tacit_learn::fusion::{Rule, ZoneModel};
@@ -23,8 +23,17 @@ pub struct Deployed {
     pub models: Models,
     /// They have seen no label from this time on.
     pub learned_until: LabTime,
-    /// When the room changed, if the labels from before then count for less.
-    pub changed: Option<LabTime>,
+    pub change: Option<Change>,
+}
+
+/// Since when the room is no longer as it was first labelled, and what training does about that.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", tag = "kind", content = "since")]
+pub enum Change {
+    /// A sensor such as light reads more or less than it did, and its earlier readings are scaled to match.
+    Gain(Timestamp),
+    /// The later labels outweigh the earlier ones.
+    Other(Timestamp),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,9 +80,7 @@ impl Deployed {
             zone: zone.name.clone(),
             models,
             learned_until: end_of(learned_from),
-            changed: Timestamp::deserialize(&about["changed"])
-                .ok()
-                .map(LabTime::from),
+            change: Change::deserialize(&about["change"]).ok(),
         })
     }
 

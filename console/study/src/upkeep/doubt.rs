@@ -57,7 +57,7 @@ impl Doubt {
         for successor in deployed
             .templates()
             .iter()
-            .flat_map(|template| lesson.teach(template))
+            .filter_map(|template| lesson.teach(template))
         {
             voters.extend(vec![
                 successor.beliefs(recording, span, options);

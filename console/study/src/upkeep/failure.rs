@@ -10,32 +10,47 @@ use tacit_recording::{LabelNumber, Timeline};
 
 use super::checks::Check;
 
-/// A sound model may get up to this share of a class's checks wrong, since half of the questions are hard.
-const SOUND_SHARE_WRONG: f64 = 0.7;
+/// How often a class must be wrong. Half of the questions are hard, so a sound model errs often too.
+#[derive(Clone, Copy)]
+pub(super) struct Alarm {
+    /// The share of its checks that may be.
+    allowed: f64,
+    /// By how many checks they must exceed that.
+    excess: f64,
+}
 
-/// It is failing once it has erred this many times more than that allows: five in a row, or eight of nine.
-const EXCESS_ERRORS: f64 = 1.4;
+/// Two in a row, or three of five.
+pub(super) const SUSPECTED: Alarm = Alarm {
+    allowed: 1.0 / 3.0,
+    excess: 1.2,
+};
+
+/// Five in a row, or eight of nine.
+pub(super) const EVIDENT: Alarm = Alarm {
+    allowed: 0.7,
+    excess: 1.4,
+};
 
 /// When the errors began, if they still go on. A zone of numbers has the classes zero and the rest.
-pub(super) fn start(checks: &[Check], beliefs: &Timeline<Belief>) -> Option<LabTime> {
+pub(super) fn start(checks: &[Check], beliefs: &Timeline<Belief>, alarm: Alarm) -> Option<LabTime> {
     let by_class = checks.iter().into_group_map_by(|&check| {
         let is_other_number = check.is_number && LabelNumber::value_of(&check.truth) != Some(0.0);
         (!is_other_number).then_some(&check.truth)
     });
     let starts = by_class
         .values()
-        .filter_map(|checks| start_in_class(checks, beliefs));
+        .filter_map(|checks| start_in_class(checks, beliefs, alarm));
     starts.min()
 }
 
 /// Page's test: of the runs of checks that end with the newest, the one with the most errors in excess.
-fn start_in_class(checks: &[&Check], beliefs: &Timeline<Belief>) -> Option<LabTime> {
+fn start_in_class(checks: &[&Check], beliefs: &Timeline<Belief>, alarm: Alarm) -> Option<LabTime> {
     let mut excess = 0.0;
-    let mut most = EXCESS_ERRORS;
+    let mut most = alarm.excess;
     let mut start = None;
     for check in checks.iter().rev() {
         if let Some(share) = check.share_wrong(beliefs) {
-            excess += check.weight().min(1.0) * (share - SOUND_SHARE_WRONG);
+            excess += check.weight().min(1.0) * (share - alarm.allowed);
         }
         if excess > most {
             most = excess;

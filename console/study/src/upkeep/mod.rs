@@ -18,7 +18,7 @@ mod simulation;
 
 pub use beliefs::WARM_UP;
 pub use comparison::{Comparison, Showing, Verdict};
-pub use deployed::{Deployed, Models, OwnModel};
+pub use deployed::{Change, Deployed, Models, OwnModel};
 pub use estimate::{Estimate, Trial, is_right};
 pub use retraining::{Challenge, LONGEST_TEST, compare, failing_since, retrain};
 pub use round::{Pick, Round, Subject};

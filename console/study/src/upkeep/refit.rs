@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use tacit_learn::features::{Clock, Features, Senses};
+use tacit_learn::features::{Clock, Features, Senses, match_gains};
 use tacit_learn::fusion::{FusedRecipe, FusedTrainer, SinkFit, ZoneModel};
 use tacit_learn::{Kind, Recipe, Scheme, max_lag};
 use tacit_protocol::BoardSpec;
 use tacit_recording::time::{LabTime, Length};
-use tacit_recording::{Dataset, DatasetError, NodeLog, Recording};
+use tacit_recording::{Dataset, Recording};
 
-use super::{Deployed, Models, OwnModel};
+use super::{Change, Deployed, Models, OwnModel};
+use crate::Options;
 use crate::zone::fallbacks;
-use crate::{Error, Options};
 
 /// Once the room has changed, the labels since have this share of the weight. The earlier ones still
 /// teach the nights, and any class that no answer has.
@@ -38,9 +38,9 @@ impl Deployed {
     /// What its successors may be like: itself, and one that is made to last through the seasons. A few
     /// answers could not choose among more.
     pub(super) fn templates(&self) -> Vec<Self> {
-        // It weighs all labels alike, which is the way back from a change that was none.
+        // It takes all labels as they are, which is the way back from a change that was none.
         let mut lasting = Self {
-            changed: None,
+            change: None,
             ..self.clone()
         };
         match &mut lasting.models {
@@ -61,37 +61,40 @@ impl Deployed {
 }
 
 impl Lesson<'_> {
-    /// Models like those of `template`, for a room that changed when it says.
-    pub fn teach(&self, template: &Deployed) -> Result<Deployed, Error> {
+    /// Models like those of `template`. `None` if they cannot be trained, or if they are for a change of
+    /// gain that the labels do not show.
+    pub fn teach(&self, template: &Deployed) -> Option<Deployed> {
         let logs = template.inputs(self.recording, &(LabTime::MIN..self.until));
         let models = match &template.models {
             Models::Own(nodes, rule) => {
+                let dataset_of = |log| Some(Dataset::of_node(self.recording, log).ok()?.0);
+                let mut datasets: Vec<_> = logs.iter().map(dataset_of).collect::<Option<_>>()?;
+                follow(template.change, &mut datasets)?;
                 let taught = nodes
                     .iter()
-                    .zip(&logs)
-                    .map(|(own, log)| self.teach_node(own, log, template.changed));
-                Models::Own(taught.collect::<Result<_, _>>()?, *rule)
+                    .zip(&datasets)
+                    .map(|(own, dataset)| self.teach_node(own, dataset));
+                Models::Own(taught.collect::<Option<_>>()?, *rule)
             }
             Models::Spanning(model, features) => {
-                let model = self.teach_zone(model, *features, &logs, template.changed)?;
-                Models::Spanning(Arc::new(model), *features)
+                let (mut dataset, _) =
+                    Dataset::of_zone(self.recording, &Vec::from_iter(&logs)).ok()?;
+                follow(template.change, std::slice::from_mut(&mut dataset))?;
+                Models::Spanning(
+                    Arc::new(self.teach_zone(model, *features, &dataset)?),
+                    *features,
+                )
             }
         };
-        Ok(Deployed {
+        Some(Deployed {
             zone: template.zone.clone(),
             models,
             learned_until: self.until,
-            changed: template.changed,
+            change: template.change,
         })
     }
 
-    fn teach_node(
-        &self,
-        own: &OwnModel,
-        log: &NodeLog,
-        changed: Option<LabTime>,
-    ) -> Result<OwnModel, Error> {
-        let dataset = weighed(Dataset::of_node(self.recording, log)?.0, changed);
+    fn teach_node(&self, own: &OwnModel, dataset: &Dataset) -> Option<OwnModel> {
         let recipe = Recipe {
             max_bytes: self.max_bytes(&own.node),
             max_delay: self.options.max_delay,
@@ -100,8 +103,8 @@ impl Lesson<'_> {
             features: own.features,
             ..Recipe::new(kind_called(&own.model.model), own.model.scheme)
         };
-        Ok(OwnModel {
-            model: tacit_learn::train(&dataset, &recipe)?,
+        Some(OwnModel {
+            model: tacit_learn::train(dataset, &recipe).ok()?,
             ..own.clone()
         })
     }
@@ -110,11 +113,8 @@ impl Lesson<'_> {
         &self,
         old: &ZoneModel,
         features: Features,
-        logs: &[NodeLog],
-        changed: Option<LabTime>,
-    ) -> Result<ZoneModel, Error> {
-        let (dataset, alignment) = Dataset::of_zone(self.recording, &Vec::from_iter(logs))?;
-        let dataset = weighed(dataset, changed);
+        dataset: &Dataset,
+    ) -> Option<ZoneModel> {
         let rows = dataset.target.labelled_rows();
         let kind = kind_called(&old.model);
         // What the old model scored stands for the new one, beside its fallbacks.
@@ -130,29 +130,29 @@ impl Lesson<'_> {
                 max_bytes: &|node| self.max_bytes(node),
                 node_count: old.programs().count(),
             };
-            model = FusedTrainer::new(&dataset, &rows, recipe).train(kind)?;
+            model = FusedTrainer::new(dataset, &rows, recipe).train(kind).ok()?;
             if self.with_fallbacks {
-                fallbacks::add_to_fused(&mut model, &dataset, figure);
+                fallbacks::add_to_fused(&mut model, dataset, figure);
             }
         } else {
             // Its nodes keep their programs, so it must take all that they send.
             let inputs = old.members.iter().flat_map(|own| &own.program.inputs);
             if dataset.columns.len() != inputs.count() {
-                return Err(DatasetError::NoSamples(alignment.left_out.join(", ")).into());
+                return None;
             }
             let members = old.members.iter();
             let programs =
                 Vec::from_iter(members.map(|own| (own.node.clone(), own.program.clone())));
             let max_lag = max_lag(self.options.max_delay, dataset.period);
-            let fit = SinkFit::new(&dataset, &rows, features, max_lag);
-            model = fit.zone_model(kind, &dataset, &programs);
+            let fit = SinkFit::new(dataset, &rows, features, max_lag);
+            model = fit.zone_model(kind, dataset, &programs);
             if self.with_fallbacks {
-                fallbacks::add_to_sink(&mut model, &fit, &dataset, figure);
+                fallbacks::add_to_sink(&mut model, &fit, dataset, figure);
             }
         }
         let nodes = old.programs().map(|(node, _)| node.to_owned());
         model.idle = nodes.filter(|node| model.member(node).is_none()).collect();
-        Ok(model)
+        Some(model)
     }
 
     fn max_bytes(&self, node: &str) -> usize {
@@ -161,11 +161,19 @@ impl Lesson<'_> {
     }
 }
 
-fn weighed(mut dataset: Dataset, changed: Option<LabTime>) -> Dataset {
-    if let Some(changed) = changed {
-        dataset.favour_labels_since(changed, SHARE_SINCE_CHANGE);
+/// `None` for a change of gain that none of the `datasets` shows.
+fn follow(change: Option<Change>, datasets: &mut [Dataset]) -> Option<()> {
+    let mut is_shown = !matches!(change, Some(Change::Gain(_)));
+    for dataset in datasets {
+        match change {
+            Some(Change::Gain(since)) => is_shown |= match_gains(dataset, since.into()),
+            Some(Change::Other(since)) => {
+                dataset.favour_labels_since(since.into(), SHARE_SINCE_CHANGE)
+            }
+            None => {}
+        }
     }
-    dataset
+    is_shown.then_some(())
 }
 
 fn kind_called(name: &str) -> Kind {

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+use jiff::Timestamp;
 use rayon::prelude::*;
 use tacit_learn::Belief;
 use tacit_recording::time::{LabTime, Length};
@@ -12,14 +14,17 @@ use tacit_recording::{Recording, Timeline};
 
 use super::beliefs::paint_over;
 use super::checks::Check;
+use super::failure::{self, EVIDENT, SUSPECTED};
 use super::refit::Lesson;
-use super::{Comparison, Deployed, Verdict, failure};
-use crate::{Error, Options};
+use super::{Change, Comparison, Deployed, Verdict};
+use crate::Options;
 
 /// Labels that are this much older than the newest say little of the models' future.
 pub const LONGEST_TEST: Length = Length::days(14);
 
+/// The labels since a change are few, and each teaches much, so they are cut finer.
 const FOLDS: usize = 4;
+const FOLDS_SINCE_CHANGE: usize = 8;
 
 /// A side must lead by this many standard errors, as one of two equals would by luck one time in ten. In
 /// the answers that only one side gets right, that is 2 to 0, 4 to 1 or 6 to 2.
@@ -45,52 +50,37 @@ struct Test<'a> {
     running: Timeline<Belief>,
 }
 
-/// The best of the running models' successors. If the running ones are failing, those include models that
-/// go mostly by the labels since then. `None` without new labels.
-pub fn retrain(
-    running: &Deployed,
-    recording: &Recording,
-    options: &Options,
-) -> Result<Option<Challenge>, Error> {
-    let Some(test) = Test::of(running, recording, options) else {
-        return Ok(None);
-    };
-    let failing = test.failing_since().map(|since| {
-        let afresh = Deployed {
-            changed: Some(since),
+/// The best of the running models' successors. If the running ones err in one class again and again, those
+/// include models for a room that has changed. `None` without new labels to test on.
+pub fn retrain(running: &Deployed, recording: &Recording, options: &Options) -> Option<Challenge> {
+    let test = Test::of(running, recording, options)?;
+    let after_change = |alarm, change: fn(Timestamp) -> Change| {
+        let since = failure::start(&test.checks, &test.running, alarm)?;
+        let template = Deployed {
+            change: Some(change(since.timestamp())),
             ..running.clone()
         };
-        (afresh, since, CLEAR_LEAD_ON_ERRORS)
-    });
-    let usual = running
-        .templates()
-        .into_iter()
-        .map(|template| (template, LabTime::MIN, CLEAR_LEAD));
-    let tried = failing
-        .into_iter()
-        .chain(usual)
-        .filter_map(|(template, start, clear)| {
-            Some((test.compare(&template, recording, start, clear)?, template))
+        let comparison = test.compare(&template, recording, Some(since))?;
+        (comparison.verdict == Verdict::Better).then_some(())?;
+        test.challenge(&template, comparison, recording)
+    };
+    let usual = || {
+        let templates = running.templates();
+        let tried = templates
+            .iter()
+            .filter_map(|template| Some((test.compare(template, recording, None)?, template)));
+        let mut best_first = tried.sorted_by(|(one, _), (other, _)| {
+            one.verdict
+                .cmp(&other.verdict)
+                .then(other.lead.total_cmp(&one.lead))
         });
-    let best = tried.min_by(|(one, _), (other, _)| {
-        one.verdict
-            .cmp(&other.verdict)
-            .then(other.lead.total_cmp(&one.lead))
-    });
-    let Some((comparison, template)) = best else {
-        return Ok(None);
+        best_first
+            .find_map(|(comparison, template)| test.challenge(template, comparison, recording))
     };
-
-    let lesson = Lesson {
-        recording,
-        until: test.end,
-        with_fallbacks: comparison.verdict == Verdict::Better,
-        options,
-    };
-    Ok(Some(Challenge {
-        models: lesson.teach(&template)?,
-        comparison,
-    }))
+    // A gain keeps all that the old labels teach. To outweigh them is the riskier, and takes more cause.
+    after_change(SUSPECTED, Change::Gain)
+        .or_else(|| after_change(EVIDENT, Change::Other))
+        .or_else(usual)
 }
 
 /// Sets models like `new`, which may be of any kind and learn from `new_recording`, against the running
@@ -102,7 +92,7 @@ pub fn compare(
     new_recording: &Recording,
     options: &Options,
 ) -> Option<Comparison> {
-    Test::of(running, recording, options)?.compare(new, new_recording, LabTime::MIN, CLEAR_LEAD)
+    Test::of(running, recording, options)?.compare(new, new_recording, None)
 }
 
 /// When the running models began to err too often, if they still do.
@@ -111,7 +101,8 @@ pub fn failing_since(
     recording: &Recording,
     options: &Options,
 ) -> Option<LabTime> {
-    Test::of(running, recording, options)?.failing_since()
+    let test = Test::of(running, recording, options)?;
+    failure::start(&test.checks, &test.running, EVIDENT)
 }
 
 impl<'a> Test<'a> {
@@ -128,18 +119,33 @@ impl<'a> Test<'a> {
         })
     }
 
-    fn failing_since(&self) -> Option<LabTime> {
-        failure::start(&self.checks, &self.running)
+    fn challenge(
+        &self,
+        template: &Deployed,
+        comparison: Comparison,
+        recording: &Recording,
+    ) -> Option<Challenge> {
+        let lesson = Lesson {
+            recording,
+            until: self.end,
+            with_fallbacks: comparison.verdict == Verdict::Better,
+            options: self.options,
+        };
+        let models = lesson.teach(template)?;
+        Some(Challenge { models, comparison })
     }
 
-    /// On the checks from `start` on. A fold with too little behind it to learn from is left out.
+    /// On all checks, or on those since the `errors` began. A fold with too little behind it to learn from is left out.
     fn compare(
         &self,
         template: &Deployed,
         recording: &Recording,
-        start: LabTime,
-        clear_lead: f64,
+        errors: Option<LabTime>,
     ) -> Option<Comparison> {
+        let (start, folds, clear_lead) = match errors {
+            Some(start) => (start, FOLDS_SINCE_CHANGE, CLEAR_LEAD_ON_ERRORS),
+            None => (LabTime::MIN, FOLDS, CLEAR_LEAD),
+        };
         let checks = &self.checks[self.checks.partition_point(|check| check.start() < start)..];
         let answer_fold = |fold: &[Check]| {
             let span = span_of(fold);
@@ -151,12 +157,11 @@ impl<'a> Test<'a> {
             };
             Some(
                 lesson
-                    .teach(template)
-                    .ok()?
+                    .teach(template)?
                     .beliefs(recording, &span, self.options),
             )
         };
-        let folds = checks.par_chunks(checks.len().div_ceil(FOLDS));
+        let folds = checks.par_chunks(checks.len().div_ceil(folds));
         let mut new = Timeline::default();
         for beliefs in folds.filter_map(answer_fold).collect::<Vec<_>>() {
             paint_over(&mut new, &beliefs);

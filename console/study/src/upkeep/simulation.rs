@@ -167,7 +167,7 @@ impl Simulation<'_> {
                 }
             }
             for models in &mut running {
-                if let Some(challenge) = retrain(models, &known, self.options)?
+                if let Some(challenge) = retrain(models, &known, self.options)
                     && challenge.comparison.verdict == Verdict::Better
                 {
                     *models = challenge.models;
