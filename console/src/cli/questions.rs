@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use clap::Subcommand;
-use color_eyre::eyre::{Result, ensure};
+use color_eyre::eyre::Result;
 use serde_json::{Value, json};
 use tacit_lab::{Lab, Question, Response, Zone, names, time};
-use tacit_recording::Origin;
 use tacit_recording::time::LabTime;
 
 use super::output::table::{Table, left, right};
@@ -82,14 +81,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
             question,
             answer: None,
         },
-        Some(Action::Undo) => {
-            let last_origin = lab.labels()?.undoable().map(|event| event.origin);
-            ensure!(
-                last_origin == Some(Origin::Answer),
-                "your last edit was no answer. Answer the question again, or see `tacit label --undo`"
-            );
-            Request::Undo
-        }
+        Some(Action::Undo) => Request::UndoAnswer,
         Some(Action::More {
             zones,
             count,

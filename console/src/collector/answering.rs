@@ -36,6 +36,7 @@ impl Collector {
                 self.take_answer(question, answer.as_deref(), now)
             }
             Request::Undo => self.labeller.undo(&self.lab, now),
+            Request::UndoAnswer => self.undo_answer(now),
             Request::SetZone(zone) => self.set_zone(zone, now),
             Request::RemoveZone(zone) => self.remove_zone(&zone, now),
             Request::EditNodes { nodes, edit } => self.edit_nodes(&nodes, &edit, now),

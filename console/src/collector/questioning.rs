@@ -1,6 +1,6 @@
 //! Keeping questions, and making labels of their answers.
 
-use color_eyre::eyre::{OptionExt, Result};
+use color_eyre::eyre::{OptionExt, Result, ensure};
 use tacit_lab::{Action, LabelEvent, Question, Zone};
 use tacit_recording::Origin;
 use tacit_recording::time::{LabTime, Length};
@@ -47,6 +47,15 @@ impl Collector {
             backdated: Length::ZERO,
             time_zone: self.lab.config.time_zone.clone(),
         }))
+    }
+
+    pub(super) fn undo_answer(&mut self, now: LabTime) -> Result<Done> {
+        let last = self.labeller.labels().undoable();
+        ensure!(
+            last.is_some_and(|event| event.origin == Origin::Answer),
+            "your last edit of the labels was no answer. A question can be answered again"
+        );
+        self.labeller.undo(&self.lab, now)
     }
 }
 

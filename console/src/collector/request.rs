@@ -33,6 +33,8 @@ pub enum Request {
     },
     /// Takes back a person's last edit of the labels.
     Undo,
+    /// The same, only if that was an answer or a skip.
+    UndoAnswer,
     /// Adds a zone, or changes its classes or numbers, and its rule.
     SetZone(Zone),
     RemoveZone(String),

@@ -39,7 +39,8 @@ pub fn run(lab: &Lab, zones: &[String], watch: OnProgress) -> Result<Retrained> 
         "no node runs a trained model, so there is none to improve on. \
          Run `tacit train` and `tacit upload` first"
     );
-    let (experiment, _skipped) = Experiment::of_lab(lab.clone(), &Selection::default())?;
+    let (mut experiment, _skipped) = Experiment::of_lab(lab.clone(), &Selection::default())?;
+    running::fill_silences(lab, &all, &mut experiment.recording)?;
     let home = experiment.home()?;
 
     let mut retrained = Retrained {

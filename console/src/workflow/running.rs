@@ -36,6 +36,16 @@ pub fn recording(lab: &Lab, models: &[Deployed], start: LabTime) -> Result<Recor
             .collect(),
         ..Selection::default()
     };
-    let (recording, _skipped) = selection.read(lab, start - WARM_UP..LabTime::MAX)?;
+    let (mut recording, _skipped) = selection.read(lab, start - WARM_UP..LabTime::MAX)?;
+    fill_silences(lab, models, &mut recording)?;
     Ok(recording)
+}
+
+/// Up to the last that the lab has heard.
+pub fn fill_silences(lab: &Lab, models: &[Deployed], recording: &mut Recording) -> Result<()> {
+    let last_heard = lab.last_report()?.map_or(LabTime::MIN, |row| row.heard);
+    for own in models {
+        own.fill_silences(recording, last_heard);
+    }
+    Ok(())
 }

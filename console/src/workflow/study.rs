@@ -32,6 +32,13 @@ pub fn upkeep(experiment: &Experiment, questions: usize, watch: OnProgress) -> R
         recording, options, ..
     } = experiment;
     let first_days = LabTime::MIN..upkeep::end_of_first_days(recording)?;
+    // A file's channels get their encodings from their values, but a node's hold those of later days too.
+    let mut recording = recording.clone();
+    for node in &mut recording.nodes {
+        for position in 0..node.channels.len() {
+            node.channels[position].encoding = Some(node.encoding(position));
+        }
+    }
     let mut early = Experiment::of_files(recording.clone(), Vec::new());
     early.options = options.clone();
     for node in &mut early.recording.nodes {
@@ -44,7 +51,7 @@ pub fn upkeep(experiment: &Experiment, questions: usize, watch: OnProgress) -> R
         .map_or_else(|_| Config::default(), |home| home.lab.config);
     let hours = config.question_hours;
     Ok(upkeep::simulate(
-        &first, recording, questions, hours, options, watch,
+        &first, &recording, questions, hours, options, watch,
     )?)
 }
 

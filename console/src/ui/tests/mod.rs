@@ -13,4 +13,5 @@ mod pictures;
 mod review;
 mod rig;
 mod scores;
+mod upkeep;
 mod zone_models;

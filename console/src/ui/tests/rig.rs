@@ -63,7 +63,11 @@ impl Rig {
 
     /// The office with devices of topics for its nodes, so that the collector can take uploads.
     pub fn office_of_devices() -> Self {
-        let mut rig = Self::office();
+        Self::of_devices(Self::office())
+    }
+
+    /// The same for any lab.
+    pub fn of_devices(mut rig: Self) -> Self {
         let mut lab = rig.collector.lab().clone();
         for node in &mut lab.roster.nodes {
             node.source = Some(format!("mqtt:{}", node.name));
@@ -191,6 +195,7 @@ impl Rig {
             | Request::AcceptSpans { .. }
             | Request::AddQuestions(_)
             | Request::Answer { .. }
+            | Request::UndoAnswer
             | Request::SetZone(_)
             | Request::SetTrained(_)
             | Request::Undo => self.collector.answer(request)?.into_done(),
@@ -208,6 +213,9 @@ impl Rig {
         snapshot.labels_version = real.labels_version;
         for (node, real) in snapshot.nodes.iter_mut().zip(real.nodes) {
             node.entry.trained = real.entry.trained;
+            if self.answers_uploads {
+                node.entry.model = real.entry.model;
+            }
         }
         snapshot
     }

@@ -130,9 +130,11 @@ impl Pool {
         let recording = running::recording(lab, &self.models, LabTime::MIN)?;
         let options = lab_options(lab);
         let round = self.round(lab, &recording, &options)?;
-        let picks = round.draw(count.into(), &mut fastrand::Rng::new());
-
         let first_number = self.asked.last().map_or(1, |last| last.number + 1);
+        // So a replay draws the same questions every time.
+        let seed = self.now.0 as u64 ^ u64::from(first_number);
+        let picks = round.draw(count.into(), &mut fastrand::Rng::with_seed(seed));
+
         let question = |(pick, number): (Pick, u32)| Question {
             number,
             asked: self.now,

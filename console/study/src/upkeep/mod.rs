@@ -11,6 +11,7 @@ mod deployed;
 mod doubt;
 mod estimate;
 mod failure;
+mod held_samples;
 mod refit;
 mod retraining;
 mod round;

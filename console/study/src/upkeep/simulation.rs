@@ -9,9 +9,9 @@ use fastrand::Rng;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
-use tacit_learn::Belief;
 use tacit_learn::fusion::class_label;
 use tacit_learn::score::Score;
+use tacit_learn::{Belief, Scheme, history};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Origin, Recording, Span, Timeline};
 
@@ -104,7 +104,7 @@ pub fn simulate(
     days.retain(|day| day.start >= start);
     let simulation = Simulation {
         exact: recording,
-        heard: recording.clone(),
+        heard: as_heard(recording, first, start),
         first,
         progress: ProgressCounter::new(on_progress, days.len() * (RUNS as usize + 1)),
         days,
@@ -223,6 +223,21 @@ impl Simulation<'_> {
         let scores = Vec::from_iter(self.first.iter().zip(beliefs).filter_map(of_zone));
         scores.iter().sum::<f64>() / scores.len() as f64
     }
+}
+
+/// From `start` on, each quiet node's samples are those of its history, at its first model's tolerances.
+fn as_heard(recording: &Recording, first: &[Deployed], start: LabTime) -> Recording {
+    let mut heard = recording.clone();
+    let programs = first.iter().flat_map(Deployed::programs);
+    for (node, program) in
+        programs.filter(|(_, program)| !matches!(program.scheme, Scheme::Full | Scheme::Shewhart))
+    {
+        for log in heard.nodes.iter_mut().filter(|log| log.name == node) {
+            let first_row = log.times.partition_point(|&time| time < start);
+            *log = history::simulate(log, first_row, program, &recording.time_zone);
+        }
+    }
+    heard
 }
 
 /// Those on which any sample has a label.

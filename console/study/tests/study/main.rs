@@ -11,4 +11,5 @@ mod room;
 mod study;
 mod traffic;
 mod train;
+mod upkeep;
 mod zones;

@@ -20,10 +20,6 @@ use crate::workflow::questions::{self, EXTRA_COUNT};
 
 const CLOSE: &str = "`esc` close";
 
-/// A chart that is any larger tells no more.
-const WIDEST: u16 = 130;
-const MOST_LINES: usize = 28;
-
 impl Questions {
     pub(super) fn draw_question(
         &self,
@@ -33,11 +29,12 @@ impl Questions {
         count: usize,
         shared: &Shared,
     ) {
+        // It covers the whole screen, which may show what the sink believed.
         let popup = Popup {
             title: &format!("Question {} of {count}", self.done + 1),
             keys: CLOSE,
-            width: popup::widest_text(area).min(WIDEST),
-            lines: MOST_LINES,
+            width: popup::widest_text(area),
+            lines: area.height.into(),
         };
         let inside = popup.draw(frame, area);
 
@@ -68,7 +65,7 @@ impl Questions {
         } else {
             ""
         };
-        let keys = format!("`> <` zoom  {nodes}{}", self.other_keys());
+        let keys = format!("`> <` zoom  {nodes}{}", other_keys());
         frame.render_widget(text::with_keys(&keys), bottom);
         let none = NodeLog::default();
         self.draw_history(
@@ -145,7 +142,7 @@ impl Questions {
         let mut paragraphs =
             Vec::from_iter(warnings.map(|warning| Span::styled(warning, theme::WARNING).into()));
         paragraphs.push(text::with_keys(&sitting.why_none));
-        paragraphs.push(text::with_keys(&self.other_keys()));
+        paragraphs.push(text::with_keys(&other_keys()));
         paragraphs.extend(
             standings
                 .filter_map(|zone| zone.outcome.estimate_sentence())
@@ -153,9 +150,8 @@ impl Questions {
         );
         paragraphs
     }
+}
 
-    fn other_keys(&self) -> String {
-        let undo = if self.undoable > 0 { "  `z` undo" } else { "" };
-        format!("`m` {EXTRA_COUNT} more  `r` retrain{undo}")
-    }
+fn other_keys() -> String {
+    format!("`z` undo  `m` {EXTRA_COUNT} more  `r` retrain")
 }

@@ -36,8 +36,6 @@ pub struct Questions {
     window: Length,
     /// While a number is being typed.
     typed: Option<Field>,
-    /// The answers and skips that were given here, and so can be taken back here.
-    undoable: usize,
 }
 
 impl Questions {
@@ -48,7 +46,6 @@ impl Questions {
             node: 0,
             window: Length::hours(6),
             typed: None,
-            undoable: 0,
         };
         let now = shared.snapshot.now;
         vec![
@@ -91,10 +88,9 @@ impl Questions {
                 Some(Command::Run(Job::DrawQuestions { now, extra }))
             }
             Some('r' | 'R') => Some(Command::Do(Action::Upkeep(UpkeepAction::Retrain))),
-            Some('z') if self.undoable > 0 => {
-                self.undoable -= 1;
+            Some('z') => {
                 self.sitting = None;
-                Some(Command::ask_for(Purpose::Questions, Request::Undo))
+                Some(Command::ask_for(Purpose::Questions, Request::UndoAnswer))
             }
             _ => self.press_on_question(key, letter, shared),
         }
@@ -139,7 +135,6 @@ impl Questions {
     /// The next question shows at once. After the last, all is read again, for what the answers show.
     fn answer(&mut self, answer: Option<String>, shared: &Shared) -> Option<Command> {
         let question = self.current()?.question.number;
-        self.undoable += 1;
         self.show(self.done + 1, shared);
         let mut purpose = Purpose::Plain;
         if self.current().is_none() {
