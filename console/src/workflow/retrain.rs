@@ -96,11 +96,11 @@ pub(super) fn against_running(
     lab: &Lab,
 ) -> Result<Vec<Contest>> {
     let all = running::models(lab, &[])?;
-    let Some(start) = all.iter().map(|running| running.learned_until).min() else {
+    let Some(covered) = experiment.recording.covered().filter(|_| !all.is_empty()) else {
         return Ok(Vec::new());
     };
     // The experiment may lack channels or days that the running models need.
-    let whole = running::recording(lab, &all, start)?;
+    let whole = running::recording(lab, &all, covered.end - upkeep::LONGEST_TEST)?;
     let contest = |new: &Deployed| {
         let running = all.iter().find(|running| running.zone == new.zone)?;
         let comparison = upkeep::compare(

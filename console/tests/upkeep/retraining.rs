@@ -30,6 +30,12 @@ fn after_a_lamp_has_changed_a_dozen_answers_bring_a_better_model_to_a_node_or_a_
         let score = &story.json("predict current to-come.csv --label desk")["macro_f1"];
         assert!(score.as_f64().unwrap() > 0.95, "{scheme}: {score}");
         assert!(story.json("retrain")["zones"][0]["comparison"].is_null());
+
+        // Plain training knows nothing of the lamp, and must not undo this.
+        let mended = running();
+        story.run("train");
+        story.run("upload");
+        assert_eq!(running(), mended, "{scheme}");
     }
 }
 

@@ -50,6 +50,13 @@ pub struct OwnModel {
     pub features: Features,
 }
 
+impl Change {
+    pub fn since(self) -> LabTime {
+        let (Self::Gain(since) | Self::Other(since)) = self;
+        since.into()
+    }
+}
+
 impl Deployed {
     /// Each of the file's zones whose models learned from labels, which clusters did not.
     pub fn all_in(file: &ModelFile) -> Vec<Self> {

@@ -84,7 +84,7 @@ pub fn retrain(running: &Deployed, recording: &Recording, options: &Options) -> 
 }
 
 /// Sets models like `new`, which may be of any kind and learn from `new_recording`, against the running
-/// ones.
+/// ones. Where those follow a change, the labels since then count too: the new ones must cope with it.
 pub fn compare(
     running: &Deployed,
     recording: &Recording,
@@ -92,6 +92,10 @@ pub fn compare(
     new_recording: &Recording,
     options: &Options,
 ) -> Option<Comparison> {
+    let running = &Deployed {
+        learned_until: running.change.map_or(running.learned_until, Change::since),
+        ..running.clone()
+    };
     Test::of(running, recording, options)?.compare(new, new_recording, None)
 }
 

@@ -247,7 +247,10 @@ fn labelled_days(recording: &Recording) -> Vec<Range<LabTime>> {
     let times = recording.nodes.iter().map(|node| &node.times).kmerge();
     for &time in times {
         if days.last().is_none_or(|day| day.end <= time)
-            && recording.zones.iter().any(|zone| zone.at(time).is_some())
+            && recording
+                .zones
+                .iter()
+                .any(|zone| zone.at(time).is_some_and(|label| label.origin.is_test()))
         {
             days.push(
                 time.midnight(time_zone)..time.next_midnight(time_zone).unwrap_or(LabTime::MAX),
