@@ -10,7 +10,7 @@ const DIM_LAMP: Sequel = Sequel {
 
 #[test]
 fn after_a_lamp_has_changed_a_dozen_answers_bring_a_better_model_to_a_node_or_a_zone() {
-    for scheme in ["settled", "fused", "shewhart"] {
+    for scheme in ["settled", "fused", "shewhart --thresholds light=20"] {
         let story = Story::of_desk(
             DIM_LAMP,
             &format!("--model lda --features light --scheme {scheme}"),

@@ -105,7 +105,7 @@ fn retraining_shows_both_models_and_offers_only_a_better_one() {
     let lamp = Some(Change::Gain(since.timestamp()));
     let retrained = Retrained {
         contests: vec![
-            contest("door", showing(0.875, 0.873), Verdict::Unclear, None),
+            contest("door", showing(1.0, 1.0), Verdict::Unclear, None),
             contest("window", showing(0.25, 0.2), Verdict::Better, lamp),
         ],
         stored: stored.clone(),

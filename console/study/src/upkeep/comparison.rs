@@ -11,6 +11,9 @@ use tacit_recording::{LabelNumber, Timeline};
 use super::checks::Check;
 use crate::text;
 
+/// That of one wrong answer, so that a few minutes of labels decide nothing.
+const LEAST_SPREAD: f64 = 1.0;
+
 /// Both sides on the same labels, which neither had seen when it answered.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Comparison {
@@ -65,7 +68,7 @@ impl Comparison {
             .unzip();
         let since = checks.first()?.start();
         let spread = gains.iter().map(|gain| gain * gain).sum::<f64>().sqrt();
-        let lead = gains.iter().sum::<f64>() / spread.max(f64::MIN_POSITIVE);
+        let lead = gains.iter().sum::<f64>() / spread.max(LEAST_SPREAD);
 
         let running = Showing::of(&checks, running);
         let new = Showing::of(&checks, new);

@@ -26,12 +26,12 @@ pub const LONGEST_TEST: Length = Length::days(14);
 const FOLDS: usize = 4;
 const FOLDS_SINCE_CHANGE: usize = 8;
 
-/// A side must lead by this many standard errors, as one of two equals would by luck one time in ten. In
-/// the answers that only one side gets right, that is 2 to 0, 4 to 1 or 6 to 2.
-const CLEAR_LEAD: f64 = 1.28;
+/// A side must lead by this many standard errors. In the answers that only one side gets right, that is 1 to 0,
+/// 3 to 1 or 6 to 3. It can be so little since a model with more labels is the likelier to be better.
+const CLEAR_LEAD: f64 = 1.0;
 
-/// Checks that were picked for the running models' errors favour any rival. On those it takes the lead of
-/// one time in twenty: 3 to 0, or 6 to 1.
+/// Checks that were picked for the running models' errors favour any rival. On those it takes a lead that
+/// luck gives one time in twenty: 3 to 0, or 6 to 1.
 const CLEAR_LEAD_ON_ERRORS: f64 = 1.645;
 
 /// New models, and how their like did against the running ones.
