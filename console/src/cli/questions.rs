@@ -54,13 +54,13 @@ enum Action {
     Undo,
     /// Draw more questions now
     More {
-        /// The zones [default: those whose models are failing, or else all]
+        /// The zones [default: those whose models are failing or have an alert, or else all]
         zones: Vec<String>,
 
         #[arg(long, default_value_t = EXTRA_COUNT, value_parser = clap::value_parser!(u8).range(1..))]
         count: u8,
 
-        /// Ask about the time since then, as in 14:30 [default: the failure, or else a day ago]
+        /// Ask about the time since then, as in 14:30 [default: the trouble began, or else a day ago]
         #[arg(long, value_name = "TIME")]
         since: Option<String>,
     },
@@ -96,7 +96,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
             if extra.zones.is_empty() && since.is_none() {
                 extra = Extra {
                     count,
-                    ..Extra::where_needed(&questions::standings(&lab, now)?)
+                    ..Extra::where_needed(&questions::standings(&lab, now)?, now)
                 };
             }
             let drawn = questions::draw_extra(&lab, now, &extra)?;

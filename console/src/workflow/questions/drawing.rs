@@ -33,16 +33,22 @@ pub struct Extra {
 }
 
 impl Extra {
-    /// About the zones that are failing, since they began to. If none is, about all.
-    pub fn where_needed(standings: &[Standing]) -> Self {
-        let failing = standings.iter().filter(|zone| zone.failing_since.is_some());
+    /// About the zones whose models are failing or have an alert, since that began. If none has, about all.
+    pub fn where_needed(standings: &[Standing], now: LabTime) -> Self {
+        let trouble_since = |zone: &Standing| {
+            zone.failing_since
+                .into_iter()
+                .chain(zone.alerted_since)
+                .min()
+        };
+        let troubled = standings
+            .iter()
+            .filter(|zone| trouble_since(zone).is_some());
+        let since = standings.iter().filter_map(trouble_since).min();
         Self {
             count: EXTRA_COUNT,
-            zones: failing
-                .clone()
-                .map(|zone| zone.outcome.name.clone())
-                .collect(),
-            since: failing.filter_map(|zone| zone.failing_since).min(),
+            zones: troubled.map(|zone| zone.outcome.name.clone()).collect(),
+            since: since.map(|since| since.max(now - LONGEST_AGO)),
         }
     }
 }

@@ -8,7 +8,7 @@ mod wording;
 use color_eyre::eyre::Result;
 pub use drawing::{EXTRA_COUNT, Extra, draw_daily, draw_extra};
 use jiff::tz::TimeZone;
-use tacit_lab::{Lab, Question, Response};
+use tacit_lab::{AlertKind, Lab, Question, Response};
 use tacit_recording::time::{LabTime, Length};
 use tacit_study::deployment::ZoneOutcome;
 use tacit_study::upkeep::{Deployed, LONGEST_TEST, failing_since};
@@ -24,6 +24,8 @@ pub const ESTIMATE_SPAN: Length = Length::days(14);
 pub struct Standing {
     pub outcome: ZoneOutcome,
     pub failing_since: Option<LabTime>,
+    /// When the cause began of the oldest alert that puts its model in doubt.
+    pub alerted_since: Option<LabTime>,
 }
 
 impl Standing {
@@ -73,6 +75,7 @@ pub fn standings(lab: &Lab, now: LabTime) -> Result<Vec<Standing>> {
         let own: &Deployed = models.iter().find(|own| own.zone == outcome.name)?;
         Some(Standing {
             failing_since: failing_since(own, &recording, &options),
+            alerted_since: alerted_since(lab, &own.zone),
             outcome,
         })
     };
@@ -80,4 +83,16 @@ pub fn standings(lab: &Lab, now: LabTime) -> Result<Vec<Standing>> {
         .into_iter()
         .filter_map(standing)
         .collect())
+}
+
+fn alerted_since(lab: &Lab, zone: &str) -> Option<LabTime> {
+    let nodes = lab.roster.nodes.iter().filter(|node| node.is_in(zone));
+    let alerts = nodes.flat_map(|node| &node.alerts);
+    let of_model = alerts.filter(|alert| {
+        matches!(
+            alert.kind,
+            AlertKind::Stuck | AlertKind::Drift | AlertKind::Implausible
+        )
+    });
+    of_model.map(|alert| alert.since).min()
 }

@@ -82,9 +82,9 @@ impl Questions {
         let sitting = self.sitting.as_ref()?;
         match letter {
             Some('m') => {
-                let extra = Some(Extra::where_needed(&sitting.standings));
-                self.sitting = None;
                 let now = shared.snapshot.now;
+                let extra = Some(Extra::where_needed(&sitting.standings, now));
+                self.sitting = None;
                 Some(Command::Run(Job::DrawQuestions { now, extra }))
             }
             Some('r' | 'R') => Some(Command::Do(Action::Upkeep(UpkeepAction::Retrain))),
