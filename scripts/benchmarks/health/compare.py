@@ -66,7 +66,7 @@ def judged(text: str) -> pd.DataFrame:
         in_time=is_costly & (raised <= matters + pd.Timedelta(days=1)),
         ever=is_costly & raised.notna(),
         false_alarms=is_false,
-        at_weekends=is_false & (raised.dt.dayofweek >= 5),
+        at_weekends=is_false & (raised.dt.day_of_week >= 5),
     )
 
 

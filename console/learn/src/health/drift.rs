@@ -96,8 +96,11 @@ impl Comparison<'_> {
     fn unknown_readings(&self) -> Option<Drift> {
         let mut far = self.seen();
         far.retain(|&(slot, own)| {
-            // More sun or more people than ever only make a busy room look busier.
-            let is_fuller = self.today.busy[slot] == Some(true) && self.known.is_below(own);
+            // More sun or more people than ever only make the busy hours look busier.
+            let is_busy = |day: &Day| day.busy[slot] == Some(true);
+            let is_fuller = self.known.is_below(own)
+                && is_busy(self.today)
+                && self.baseline.days.iter().any(is_busy);
             let leeway = if is_fuller {
                 self.known.usual_swing / 2.0
             } else {
