@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 use tacit_lab::Lab;
 use tacit_recording::time::LabTime;
-use tacit_study::upkeep::{self, Change, Comparison, Deployed, Models, Verdict};
+use tacit_study::upkeep::{self, Challenge, Change, Comparison, Deployed, Models, Verdict};
 use tacit_study::{Error, OnProgress, Progress, text};
 
 use super::source::Selection;
@@ -50,43 +50,51 @@ pub fn run(lab: &Lab, zones: &[String], watch: OnProgress) -> Result<Retrained> 
     for (done, running) in all.iter().enumerate() {
         let total = all.len();
         ensure!(watch(Progress { done, total }), Error::Cancelled);
-        let mut contest = Contest::new(running, running, None);
-        if let Some(challenge) =
-            upkeep::retrain(running, &experiment.recording, &experiment.options)
-        {
-            contest = Contest::new(running, &challenge.models, Some(challenge.comparison));
-            if contest.verdict() == Some(Verdict::Better) {
-                let about = json!({
-                    "change": contest.change,
-                    "retrained": contest.comparison,
-                });
-                let about = experiment.provenance().added_to(&about);
-                retrained
-                    .stored
-                    .extend(store(&challenge.models, about, &home)?);
-            }
+        let Some(challenge) = upkeep::retrain(running, &experiment.recording, &experiment.options)
+        else {
+            retrained
+                .contests
+                .push(Contest::new(running, running, None));
+            continue;
+        };
+        if challenge.comparison.verdict == Verdict::Better {
+            retrained
+                .stored
+                .extend(store(&challenge, &experiment, &home)?);
         }
-        retrained.contests.push(contest);
+        let Challenge { models, comparison } = challenge;
+        retrained
+            .contests
+            .push(Contest::new(running, &models, Some(comparison)));
     }
     Ok(retrained)
 }
 
 /// The next retraining finds what they were shown, and when the room changed, in `about`.
-fn store(deployed: &Deployed, mut about: Value, home: &Home) -> Result<Vec<ModelChoice>> {
-    match &deployed.models {
-        Models::Spanning(model, features) => {
-            about["inputs"] = json!(features);
-            home.store_zone(model, about)
-        }
+fn store(challenge: &Challenge, experiment: &Experiment, home: &Home) -> Result<Vec<ModelChoice>> {
+    let Challenge { models, comparison } = challenge;
+    let provenance = experiment.provenance();
+    let about = |features| {
+        provenance.added_to(
+            &json!({ "inputs": features, "change": models.change, "retrained": comparison }),
+        )
+    };
+    let stored = match &models.models {
+        Models::Spanning(model, features) => home.store_zone(model, about(features))?,
         Models::Own(nodes, _) => {
-            let mut stored = Vec::new();
-            for own in nodes {
-                about["inputs"] = json!(own.features);
-                stored.push(home.store(&own.node, &own.model, about.clone())?);
-            }
-            Ok(stored)
+            let stored = nodes
+                .iter()
+                .map(|own| home.store(&own.node, &own.model, about(&own.features)));
+            stored.collect::<Result<_>>()?
+        }
+    };
+    for (node, baseline) in models.baselines_after_gain(&experiment.recording) {
+        for choice in stored.iter().filter(|choice| choice.node == node) {
+            home.lab
+                .keep_baseline(&choice.model, home.lab.roster.node(node)?, &baseline)?;
         }
     }
+    Ok(stored)
 }
 
 /// For each of the `new` that would replace running models, if there are labels to compare them on.
@@ -101,15 +109,11 @@ pub(super) fn against_running(
     };
     // The experiment may lack channels or days that the running models need.
     let whole = running::recording(lab, &all, covered.end - upkeep::LONGEST_TEST)?;
+    let mut own = experiment.recording.clone();
+    running::fill_silences(lab, &all, &mut own)?;
     let contest = |new: &Deployed| {
         let running = all.iter().find(|running| running.zone == new.zone)?;
-        let comparison = upkeep::compare(
-            running,
-            &whole,
-            new,
-            &experiment.recording,
-            &experiment.options,
-        )?;
+        let comparison = upkeep::compare(running, &whole, new, &own, &experiment.options)?;
         Some(Contest::new(running, new, Some(comparison)))
     };
     Ok(new.iter().filter_map(contest).collect())

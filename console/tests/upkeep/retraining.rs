@@ -1,5 +1,7 @@
 //! What is offered for upload, and what is not.
 
+use std::fs;
+
 use crate::common::assert_contains;
 use crate::story::{SAME_LAMP, Sequel, Story, desk_class};
 
@@ -30,6 +32,13 @@ fn after_a_lamp_has_changed_a_dozen_answers_bring_a_better_model_to_a_node_or_a_
         let score = &story.json("predict current to-come.csv --label desk")["macro_f1"];
         assert!(score.as_f64().unwrap() > 0.95, "{scheme}: {score}");
         assert!(story.json("retrain")["zones"][0]["comparison"].is_null());
+
+        let lab = story.scratch.lab();
+        let model = lab.model(&running().unwrap()).unwrap();
+        let kept = lab.baseline(&model, &lab.roster.nodes[0]).unwrap();
+        fs::remove_dir_all(story.scratch.path("lab/models/baselines")).unwrap();
+        let of_old_lamp = lab.baseline(&model, &lab.roster.nodes[0]).unwrap();
+        assert_ne!(kept, of_old_lamp, "{scheme}");
 
         // Plain training knows nothing of the lamp, and must not undo this.
         let mended = running();

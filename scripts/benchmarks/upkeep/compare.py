@@ -16,7 +16,12 @@ def real() -> Iterator[Task]:
     yield from tasks.nodes()
 
 
-GROUPS = {"real": real, "simulated": tasks.simulated}
+def simulated() -> Iterator[Task]:
+    """Each room at five minutes a sample, which keeps a season of nightly retraining short."""
+    return (task for task in tasks.simulated() if task.name.endswith("5min"))
+
+
+GROUPS = {"real": real, "simulated": simulated}
 
 
 def upkeep(task: Task) -> dict:

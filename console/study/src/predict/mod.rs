@@ -22,6 +22,7 @@ use node::{NodeRun, as_column};
 pub use number_scores::{NumberScores, NumberStretch};
 use result::LABEL;
 pub use result::{Fallback, NodePrediction, Packets, Prediction, PromiseCheck, ZonePrediction};
+pub(crate) use samples::as_log;
 pub use scores::{Baseline, Scores, Stretch};
 use scores::{Judgement, Trial, lab_span};
 use tacit_learn::SavedModel;

@@ -103,7 +103,7 @@ fn pacing_note(name: &str, found: Length, wanted: Length) -> String {
     )
 }
 
-pub(super) fn as_log(samples: &Dataset) -> NodeLog {
+pub(crate) fn as_log(samples: &Dataset) -> NodeLog {
     let channels = samples.columns.iter().map(|column| Channel {
         name: column.name.clone(),
         values: column.values.clone(),

@@ -4,6 +4,7 @@
 //! new models, and its [`Comparison`] decides whether they are better. The live console calls these on
 //! a lab, and [`simulate`] on a recording.
 
+mod baselines;
 mod beliefs;
 mod checks;
 mod comparison;
