@@ -103,7 +103,8 @@ pub(super) fn against_running(
     experiment: &Experiment,
     lab: &Lab,
 ) -> Result<Vec<Contest>> {
-    let all = running::models(lab, &[])?;
+    // A model's file that is damaged must not keep its node from being trained anew.
+    let all = running::models(lab, &[]).unwrap_or_default();
     let Some(covered) = experiment.recording.covered().filter(|_| !all.is_empty()) else {
         return Ok(Vec::new());
     };
