@@ -22,8 +22,9 @@ use crate::Options;
 /// Labels that are this much older than the newest say little of the models' future.
 pub const LONGEST_TEST: Length = Length::days(14);
 
-/// The labels since a change are few, and each teaches much, so they are cut finer.
 const FOLDS: usize = 4;
+
+/// The labels since a change are few, and each teaches much, so they are cut finer.
 const FOLDS_SINCE_CHANGE: usize = 8;
 
 /// A side must lead by this many standard errors. In the answers that only one side gets right, that is 1 to 0,
@@ -61,7 +62,9 @@ pub fn retrain(running: &Deployed, recording: &Recording, options: &Options) -> 
             ..running.clone()
         };
         let comparison = test.compare(&template, recording, Some(since))?;
-        (comparison.verdict == Verdict::Better).then_some(())?;
+        if comparison.verdict != Verdict::Better {
+            return None;
+        }
         test.challenge(&template, comparison, recording)
     };
     let usual = || {
@@ -139,7 +142,8 @@ impl<'a> Test<'a> {
         Some(Challenge { models, comparison })
     }
 
-    /// On all checks, or on those since the `errors` began. A fold with too little behind it to learn from is left out.
+    /// On all checks, or on those since the `errors` began. A fold with too little behind it to learn from
+    /// is left out.
     fn compare(
         &self,
         template: &Deployed,
