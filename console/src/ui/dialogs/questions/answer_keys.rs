@@ -2,10 +2,9 @@
 
 use itertools::Itertools;
 use tacit_lab::Zone;
-use tacit_recording::LabelNumber;
 use tacit_recording::time::LabTime;
+use tacit_recording::{LabelNumber, Mark, Timeline};
 
-use crate::ui::shared::Shared;
 use crate::workflow::questions::meaning_of_yes;
 
 pub enum AnswerKeys {
@@ -19,9 +18,10 @@ pub enum AnswerKeys {
 }
 
 impl AnswerKeys {
-    pub fn of(zone: &Zone, shared: &Shared) -> Self {
+    /// `labels` are all that the zone has had.
+    pub fn of(zone: &Zone, labels: &Timeline<Mark>) -> Self {
         if let Some(scale) = &zone.number {
-            let mut labels = shared.labels.of_zone(&zone.name).stretches(LabTime::ALWAYS);
+            let mut labels = labels.stretches(LabTime::ALWAYS);
             let is_long = |class: &str| class.len() > 1 && LabelNumber::value_of(class).is_some();
             let had_long = labels.any(|(_, mark)| mark.class().is_some_and(|class| is_long(class)));
             return if scale.count && !had_long {
@@ -52,12 +52,49 @@ impl AnswerKeys {
     pub fn help(&self) -> String {
         match self {
             Self::YesOrNo => "`y` yes  `n` no".to_owned(),
-            Self::Classes(keys) => keys
-                .iter()
-                .map(|(key, class)| format!("`{key}` {class}"))
-                .join("  "),
+            Self::Classes(keys) => {
+                let entry = |(key, class): &(char, String)| match class.parse() == Ok(*key) {
+                    true => format!("`{key}`"),
+                    false => format!("`{key}` {class}"),
+                };
+                keys.iter().map(entry).join("  ")
+            }
             Self::Digits => "`0-9` that many  `n` type a number".to_owned(),
             Self::Typing => "`enter` gives the number".to_owned(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tacit_lab::Scale;
+
+    use super::*;
+
+    fn meaning(zone: &Zone, earlier_label: &str, key: char) -> Option<String> {
+        let mut labels = Timeline::default();
+        labels.paint(LabTime::ALWAYS, Mark::answer(earlier_label));
+        AnswerKeys::of(zone, &labels).meaning(key, zone)
+    }
+
+    #[test]
+    fn a_digit_is_a_class_by_its_place_unless_the_classes_are_digits() {
+        let mut zone = Zone::new("desk");
+        for (classes, meant) in [
+            (["empty", "reading", "talking"], "reading"),
+            (["0", "1", "2"], "2"),
+        ] {
+            zone.set_classes(classes.map(str::to_owned).into());
+            assert_eq!(meaning(&zone, "", '2').as_deref(), Some(meant));
+            assert_eq!(meaning(&zone, "", '4'), None);
+        }
+    }
+
+    #[test]
+    fn a_digit_is_a_whole_count_only_where_none_has_had_two() {
+        let mut zone = Zone::new("hall");
+        zone.set_scale(Scale::head_count());
+        assert_eq!(meaning(&zone, "7", '2').as_deref(), Some("2"));
+        assert_eq!(meaning(&zone, "23", '2'), None);
     }
 }

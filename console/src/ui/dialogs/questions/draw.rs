@@ -47,7 +47,7 @@ impl Questions {
         let mut heading = text::paragraph(&sentence, theme::STRONG, inside.width);
         let answer_keys = match self.typed {
             Some(_) => AnswerKeys::Typing,
-            None => AnswerKeys::of(zone, shared),
+            None => super::keys_of(posed, shared),
         };
         let answers = text::with_keys(&format!("{}  `s` skip", answer_keys.help()));
         heading.extend(text::wrap(&answers, inside.width));

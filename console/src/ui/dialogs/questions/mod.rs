@@ -104,7 +104,7 @@ impl Questions {
     ) -> Option<Command> {
         let posed = self.current()?;
         let nodes = posed.samples.len();
-        let answer_keys = AnswerKeys::of(&posed.zone, shared);
+        let answer_keys = keys_of(posed, shared);
         match (key.code, letter) {
             (_, Some('s' | ' ')) => return self.answer(None, shared),
             (_, Some('>')) => self.window = chart_window::zoomed(self.window, Zoom::In),
@@ -150,9 +150,7 @@ impl Questions {
     fn show(&mut self, position: usize, shared: &Shared) {
         self.done = position;
         self.node = 0;
-        let keys = self
-            .current()
-            .map(|posed| AnswerKeys::of(&posed.zone, shared));
+        let keys = self.current().map(|posed| keys_of(posed, shared));
         self.typed = matches!(keys, Some(AnswerKeys::Typing)).then(|| Field::text(FIELD, ""));
     }
 }
@@ -181,4 +179,8 @@ impl Dialog for Questions {
             _ => self.draw_summary(frame, area, shared),
         }
     }
+}
+
+fn keys_of(posed: &Posed, shared: &Shared) -> AnswerKeys {
+    AnswerKeys::of(&posed.zone, shared.labels.of_zone(&posed.zone.name))
 }
