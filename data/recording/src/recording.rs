@@ -188,7 +188,10 @@ impl NodeLog {
 
 impl Channel {
     /// It joins the last, if it goes on where and as that ended.
-    pub fn add_history(&mut self, stretch: HistoryStretch) {
+    pub fn add_history(&mut self, mut stretch: HistoryStretch) {
+        if let Some(last) = self.history.last().filter(|last| last.span.end < stretch.span.end) {
+            stretch.span.start = stretch.span.start.max(last.span.end);
+        }
         match self.history.last_mut() {
             Some(last)
                 if (last.span.end, last.tolerance, last.rest)

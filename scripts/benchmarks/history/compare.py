@@ -1,8 +1,8 @@
-"""Replays each recording through a quiet stand-in, with history off, at fixed tolerances and by default. Prints CSV.
+"""Replays each recording through a quiet stand-in, with history off, fixed and by default. Prints CSV.
 
-The node runs the model that `train` recommends from the first half. `ratio` is its packets over those with history
-off. Shewhart has the fixed tolerances and the same heartbeat. `worst_error` is in tolerances, over every exported
-row. `f1` is on the exact second half, of a model trained on the first half as the lab then has it.
+The node runs the model that `train` recommends from the first half. `ratio` is its packets over those with
+history off. Shewhart has the fixed tolerances and the same heartbeat. `worst_error` is in tolerances, over
+every exported row. `f1` is on the exact second half, of a model trained on the first half as the lab has it.
 """
 
 import argparse
@@ -53,7 +53,9 @@ def shewhart_packets(readings: pd.DataFrame, tolerances: dict[str, float]) -> in
 
 @contextmanager
 def running(*arguments: str | Path) -> Iterator[subprocess.Popen[str]]:
-    with subprocess.Popen([TACIT, *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+    with subprocess.Popen(
+        [TACIT, *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
         try:
             yield process
         finally:
@@ -66,7 +68,7 @@ def wait_for(process: subprocess.Popen[str], word: str) -> None:
 
 
 def replay(task: Task, history: str, folder: Path) -> Path:
-    """Gives a lab that has the first half as exact samples, some weeks earlier, and then all of it as history."""
+    """Gives a lab with the first half as exact samples, some weeks earlier, and then all as history."""
     lab, port, earlier, later = (folder / name for name in ("lab", "port", "earlier.csv", "later.csv"))
     rows = task.readings.assign(label=task.truth)
     first_half = rows.iloc[: task.training_rows]
@@ -96,10 +98,17 @@ def compare_export(task: Task, lab: Path) -> dict[str, object]:
         return cells
 
     channels = tacit("inspect", lab)["nodes"][0]["channels"]
-    errors = [
-        np.nanmax(np.abs(exported.iloc[:, place].to_numpy() - task.readings.iloc[:, place].to_numpy())) / channel["tolerance"]
-        for place, channel in enumerate(channels)
-    ]
+    encodings = [channel["encoding"] for channel in tacit("node", "--lab", lab)[0]["channels"]]
+    errors = []
+    for place, (channel, encoding) in enumerate(zip(channels, encodings, strict=True)):
+        # A stand-in's sensor has a range, as a real one does.
+        step = encoding["step"] * 10.0 ** encoding["exponent"]
+        sensed = task.readings.iloc[:, place].clip(
+            *((encoding["offset"] + end) * step for end in (-32_767, 32_767))
+        )
+        errors.append(
+            np.nanmax(np.abs(exported.iloc[:, place].to_numpy() - sensed.to_numpy())) / channel["tolerance"]
+        )
     is_resting = exported.isna().mean() > 0.5
     return cells | {
         "worst_error": max(errors),
@@ -113,7 +122,11 @@ def compare_export(task: Task, lab: Path) -> dict[str, object]:
 
 def later_f1(task: Task, lab: Path, is_exact: bool) -> float:
     start, middle = task.readings.index[0], task.readings.index[task.training_rows]
-    span = ["--to", str(start - HEARTBEAT)] if is_exact else ["--from", str(start - HEARTBEAT), "--to", str(middle)]
+    span = (
+        ["--to", str(start - HEARTBEAT)]
+        if is_exact
+        else ["--from", str(start - HEARTBEAT), "--to", str(middle)]
+    )
     models, later, out = (lab.with_name(name) for name in ("models.json", "second-half.csv", "out.csv"))
     task.readings.iloc[task.training_rows :].to_csv(later, index_label="time")
     tacit("train", lab, *span, "--save", models)
@@ -130,7 +143,9 @@ def measure(task: Task, tolerances: dict[str, float]) -> Iterator[dict[str, obje
     for name, history in {"off": "off", "fixed": fixed, "auto": "auto"}.items():
         with tempfile.TemporaryDirectory() as folder:
             lab = replay(task, history, Path(folder))
-            counts = tacit("report", "--lab", lab, "--from", str(task.readings.index[0]))["nodes"][0]["packets"]
+            counts = tacit("report", "--lab", lab, "--from", str(task.readings.index[0]))["nodes"][0][
+                "packets"
+            ]
             packets = counts["changes"] + counts["heartbeats"] + counts["history"]
             alone = alone or packets
             yield {
@@ -146,7 +161,9 @@ def measure(task: Task, tolerances: dict[str, float]) -> Iterator[dict[str, obje
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench history", description=__doc__)
-    parser.add_argument("tasks", nargs="*", metavar="TASK", help="office, lecture-room, room-S1 or office-no-light")
+    parser.add_argument(
+        "tasks", nargs="*", metavar="TASK", help="office, lecture-room, room-S1 or office-no-light"
+    )
     wanted = parser.parse_args().tasks
 
     table = csv.DictWriter(sys.stdout, COLUMNS, lineterminator="\n")

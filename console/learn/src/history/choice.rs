@@ -37,7 +37,7 @@ const MOST_HALVINGS: usize = 3;
 
 /// Packets that history may add to each heartbeat. A channel that passes the second even at its
 /// coarsest would end the node's quiet, and rests.
-const MOST_ADDED_PACKETS: f64 = 0.1;
+const MOST_ADDED_PACKETS: f64 = 0.04;
 const UNBEARABLE_PACKETS: f64 = 2.0;
 
 /// One of a node's channels.

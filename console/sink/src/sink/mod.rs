@@ -32,8 +32,8 @@ use crate::zone_run::ZoneRun;
 
 const MAX_FEED_BACKLOG: usize = 100_000;
 
-/// As many as a day has heartbeats.
-const COSTLY_HISTORY_PACKETS: u32 = 24;
+/// About what a node should send for its history alone in a week.
+const COSTLY_HISTORY_PACKETS: u32 = 6;
 
 /// A node that never describes itself holds nothing up for longer than this.
 const LONGEST_HOLD: Length = Length::seconds(600);
