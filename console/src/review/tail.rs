@@ -18,6 +18,12 @@ pub struct Tail {
 }
 
 impl Tail {
+    /// The rows that came in packets of their own, oldest first.
+    pub fn streamed_rows(&self) -> impl DoubleEndedIterator<Item = (usize, LabTime)> {
+        let rows = self.samples.times.iter().copied().enumerate();
+        rows.filter(|&(_, time)| self.samples.is_exact_at(time))
+    }
+
     /// This tail with what has been logged since.
     pub fn renewed(&self, lab: &Lab, node: &NodeEntry, length: Length) -> Result<Self> {
         let newest_known = self
@@ -37,6 +43,7 @@ impl Tail {
             Some(_) => return Self::default().renewed(lab, node, length),
         };
         keep_last(&mut samples, length);
+        let samples = lab.with_history_marked(node, samples)?;
         Ok(Self {
             period: samples.period().unwrap_or(Length::ZERO),
             samples,

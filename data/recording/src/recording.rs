@@ -125,12 +125,7 @@ impl Recording {
     /// Leaves only exact samples, and the nodes that have any.
     pub fn drop_history(&mut self) {
         for node in &mut self.nodes {
-            let is_exact = |&time: &LabTime| {
-                node.channels
-                    .iter()
-                    .all(|channel| channel.history_at(time).is_none())
-            };
-            let are_exact = Vec::from_iter(node.times.iter().map(is_exact));
+            let are_exact = Vec::from_iter(node.times.iter().map(|&time| node.is_exact_at(time)));
             keep(&mut node.times, &are_exact);
             for channel in &mut node.channels {
                 keep(&mut channel.values, &are_exact);
@@ -169,6 +164,12 @@ impl NodeLog {
         }
     }
 
+    /// Whether a row of this time has readings, and not a quiet node's history of them.
+    pub fn is_exact_at(&self, time: LabTime) -> bool {
+        let mut channels = self.channels.iter();
+        channels.all(|channel| channel.history_at(time).is_none())
+    }
+
     /// The median time between samples.
     pub fn period(&self) -> Option<Length> {
         steps::period(&self.times)
@@ -189,7 +190,11 @@ impl NodeLog {
 impl Channel {
     /// It joins the last, if it goes on where and as that ended.
     pub fn add_history(&mut self, mut stretch: HistoryStretch) {
-        if let Some(last) = self.history.last().filter(|last| last.span.end < stretch.span.end) {
+        if let Some(last) = self
+            .history
+            .last()
+            .filter(|last| last.span.end < stretch.span.end)
+        {
             stretch.span.start = stretch.span.start.max(last.span.end);
         }
         match self.history.last_mut() {

@@ -122,11 +122,10 @@ impl Lab {
     }
 
     /// Tells the channels of `log` which of their rows are history.
-    pub(super) fn with_history_marked(
-        &self,
-        node: &NodeEntry,
-        mut log: NodeLog,
-    ) -> Result<NodeLog> {
+    pub fn with_history_marked(&self, node: &NodeEntry, mut log: NodeLog) -> Result<NodeLog> {
+        for channel in &mut log.channels {
+            channel.history.clear();
+        }
         let Some((&first, &last)) = log.times.first().zip(log.times.last()) else {
             return Ok(log);
         };

@@ -111,11 +111,11 @@ fn sample_entries<'a>(node: &'a NodeView, shared: &Shared, count: usize) -> Vec<
     if title.is_some_and(|title| title.ends_with("shewhart")) {
         return Vec::new();
     }
-    let newest_first = tail.samples.times.iter().enumerate().rev();
+    let newest_first = tail.streamed_rows().rev();
     newest_first
         .take(count)
-        .take_while(|&(_, &time)| Some(time) >= shared.snapshot.started)
-        .map(|(row, &time)| Entry {
+        .take_while(|&(_, time)| Some(time) >= shared.snapshot.started)
+        .map(|(row, time)| Entry {
             time,
             node: &node.entry.name,
             content: describe_sample(&tail.samples, row),

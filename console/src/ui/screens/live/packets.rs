@@ -2,6 +2,7 @@
 
 use tacit_sink::{NodeView, Role};
 
+use crate::review::Tail;
 use crate::ui::node_status::{is_traffic_supposed, runs_model};
 use crate::ui::shared::Shared;
 use crate::ui::widgets::time_axis::TimeAxis;
@@ -46,7 +47,8 @@ impl Saving {
 pub fn per_cell(node: &NodeView, shared: &Shared, axis: TimeAxis) -> Vec<usize> {
     let reports = shared.reports.of_node(node);
     let tail = shared.tails.of_node(node);
-    let sample_times = tail.map_or(&[][..], |tail| &tail.samples.times);
+    let streamed = tail.into_iter().flat_map(Tail::streamed_rows);
+    let sample_times = Vec::from_iter(streamed.map(|(_, time)| time));
     let samples_before = |end| sample_times.partition_point(|&time| time < end);
 
     let counts = axis.cell_spans().map(|cell| {
