@@ -62,6 +62,10 @@ impl NodeEntry {
             .is_some_and(|limits| limits.schemes & KEEPS_HISTORY != 0)
     }
 
+    pub fn keeps_history(&self) -> bool {
+        self.can_keep_history() && !self.codings().is_empty()
+    }
+
     /// The id of the plan that it should have, if that was made for the channels that it has now.
     pub fn wanted_plan_id(&self) -> Option<u8> {
         let plan = self.history.plans.last()?;

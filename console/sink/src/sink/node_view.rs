@@ -130,7 +130,7 @@ fn is_blind_to_drift(peer: &Peer, entry: &NodeEntry, running: &Program) -> bool 
         return false;
     }
     let is_quiet = entry.board.is_some() && running.kind.sends_only_answers() && !peer.streams();
-    peer.health.watch.is_none() || (is_quiet && entry.codings().is_empty())
+    peer.health.watch.is_none() || (is_quiet && !entry.keeps_history())
 }
 
 /// Nothing has checked such a device's classes against its zone's, as an upload would have.

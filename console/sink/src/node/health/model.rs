@@ -52,7 +52,7 @@ impl NodeContext<'_> {
             let last = self.peer.last_sample.as_ref();
             let values = last.map(|last| last.values.clone()).unwrap_or_default();
             self.watch_inputs(time, &values, Readings::Streamed);
-        } else if self.entry.codings().is_empty() {
+        } else if !self.entry.keeps_history() {
             self.watch_inputs(time, &[], Readings::Streamed);
         }
     }

@@ -123,7 +123,7 @@ impl NodeContext<'_> {
         if !has_any || !is_described || self.peer.last_answer.is_none() {
             return;
         }
-        let keeps_history = !self.entry.codings().is_empty();
+        let keeps_history = self.entry.keeps_history();
         let sends_samples = self.peer.streams() || self.runs(ProgramKind::Shewhart);
         let channels = self.entry.channels.iter().enumerate();
         let read = channels.filter(|&(position, _)| {
