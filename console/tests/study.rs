@@ -197,20 +197,21 @@ fn the_demo_trains_uploads_and_reports_what_its_nodes_then_did() {
     let mut demo = scratch.spawn(&["demo", "--keep", "lab", "--headless", "--speed", "3000"]);
     demo.wait_to_print("runs in");
     let lab = scratch.lab();
-    let node = &lab.roster.nodes[0].name;
+    // The first node's labels would end with its lamp's change.
+    let node = &lab.roster.nodes[3].name;
     let model_id = train_on_light(&scratch, node);
     scratch.run(&["upload", node]);
 
     wait_for("a packet on the disk", || lab.last_report().unwrap());
     let report = wait_for("an hour under the model", || {
         let report = scratch.json(&["report", "--out", "week"]);
-        let judged_s = report["nodes"][0]["judged_s"].as_f64()?;
+        let judged_s = report["nodes"][3]["judged_s"].as_f64()?;
         (judged_s > 3_600.0).then_some(report)
     });
     assert_eq!(report["simulated"], true);
     assert_contains(&scratch.read("week/deployment.html"), &model_id);
 
-    let quiet = &report["nodes"][0];
+    let quiet = &report["nodes"][3];
     assert_contains(&quiet["models"].to_string(), &model_id);
     assert!(quiet["macro_f1"].is_f64());
     assert!(quiet["packets"]["changes"].as_u64().unwrap() >= 1);

@@ -11,6 +11,7 @@ use std::collections::HashMap;
 use common::broker::Mosquitto;
 use common::{Scratch, wait_for};
 use tacit::collector::Client;
+use tacit_recording::time::HOUR;
 use tacit_sink::NodeState;
 use tmux::Tmux;
 
@@ -109,6 +110,54 @@ fn the_demo_goes_from_its_first_screen_to_quiet_nodes_in_two_keys() {
     tmux.press(&["q"]);
     assert_restored(&tmux);
     assert!(!is_collecting(&scratch));
+}
+
+#[test]
+fn the_demo_changes_a_lamp_and_a_few_answers_mend_its_model() {
+    let scratch = Scratch::new();
+    let args = ["demo", "--keep", "lab", "--speed", "400"];
+    let tmux = Tmux::start(&scratch, (100, 32), &args);
+    tmux.wait_to_show("Press t to train");
+    tmux.press(&["t"]);
+    tmux.wait_to_show("Press u to upload");
+    tmux.press(&["u"]);
+    tmux.wait_to_show("The door desk has a new lamp");
+    tmux.wait_to_show("door: light has drifted");
+    scratch.wait_until("the time-lapse's end", |now| {
+        now.health[0].time + 10 * HOUR < now.now
+    });
+    let quiet = tmux.wait_to_show("Is the model still right?");
+    assert!(!quiet.contains('▒') && !quiet.contains("sample"), "{quiet}");
+
+    tmux.press(&["Q"]);
+    answer_by_the_lamp(&tmux, 4);
+    tmux.press(&["m"]);
+    answer_by_the_lamp(&tmux, 8);
+    tmux.press(&["r"]);
+    tmux.wait_to_show("uploads what is better");
+    tmux.press(&["u"]);
+    scratch.wait_until("the door's new model to be right", |now| {
+        let door = &now.zones[0];
+        let is_seen = door.truth.as_deref() == Some("occupied") && door.belief == door.truth;
+        is_seen && now.health.is_empty()
+    });
+}
+
+/// The new lamp gives the door's desk 60 lx, and its neighbours' lamps give it less than 40.
+fn answer_by_the_lamp(tmux: &Tmux, count: usize) {
+    for number in 1..=count {
+        let screen = tmux.wait_to_show(&format!("Question {number} of {count}"));
+        let mut readings = screen.lines().filter_map(|line| {
+            let (lux, _) = line.strip_prefix("│ ")?.split_once(" lx")?;
+            lux.parse::<f64>().ok()
+        });
+        tmux.press(&[match readings.next() {
+            _ if !screen.contains("Was the door zone") => "s",
+            Some(50.0..) => "y",
+            _ => "n",
+        }]);
+    }
+    tmux.wait_to_show("That was all for today");
 }
 
 #[test]

@@ -54,7 +54,7 @@ enum Action {
         all: bool,
 
         #[command(flatten)]
-        edit: NodeEdit,
+        edit: Box<NodeEdit>,
 
         #[command(flatten)]
         since: SinceArgs,
@@ -117,7 +117,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
             nodes, edit, since, ..
         } => {
             let since = since.parse(&mut session, folder)?;
-            let edit = NodeEdit { since, ..edit };
+            let edit = NodeEdit { since, ..*edit };
             Request::EditNodes { nodes, edit }
         }
         Action::Blink { node } => Request::Blink(node),

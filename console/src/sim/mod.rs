@@ -13,6 +13,6 @@ mod testbed;
 
 pub use board::{SimBoard, SimInference};
 pub use mishaps::Outage;
-pub use play::{Milestone, Playback, play};
+pub use play::{Director, Milestone, Playback, play};
 pub use room::{Room, RoomError};
 pub use testbed::{Sampling, Testbed, TestbedError};

@@ -52,12 +52,20 @@ pub enum Milestone {
     Finished,
 }
 
+/// Whoever has a testbed played.
+pub trait Director {
+    fn on_milestone(&mut self, _milestone: Milestone) {}
+
+    /// On a virtual clock. It may change the room, and the speed.
+    fn before_step(&mut self, _testbed: &mut Testbed, _playback: &mut Playback) {}
+}
+
 struct Player<'a> {
     testbed: &'a mut Testbed,
     transport: &'a mut dyn Transport,
     playback: Playback,
     stop: &'a AtomicBool,
-    on_milestone: &'a mut dyn FnMut(Milestone),
+    director: &'a mut dyn Director,
     loss: Loss,
     clock_sequence: u16,
     /// Commands that came while the console's clock was ahead of the nodes'.
@@ -70,14 +78,14 @@ pub fn play(
     transport: &mut dyn Transport,
     playback: Playback,
     stop: &AtomicBool,
-    on_milestone: &mut dyn FnMut(Milestone),
+    director: &mut dyn Director,
 ) -> Result<()> {
     let mut player = Player {
         testbed,
         transport,
         playback,
         stop,
-        on_milestone,
+        director,
         loss: Loss::new(playback.loss, playback.is_live),
         clock_sequence: 0,
         postponed: VecDeque::new(),
@@ -110,7 +118,7 @@ impl Player<'_> {
     }
 
     fn announce(&mut self, milestone: Milestone) {
-        (self.on_milestone)(milestone);
+        self.director.on_milestone(milestone);
     }
 
     fn end(&self) -> LabTime {
@@ -151,6 +159,7 @@ impl Player<'_> {
                 self.wait_for_model()?;
                 continue;
             }
+            self.director.before_step(self.testbed, &mut self.playback);
             if let Some(speed) = self.playback.speed {
                 let seconds = (next - self.testbed.now()).as_seconds() / speed;
                 let step = Duration::try_from_secs_f64(seconds).unwrap_or(LONGEST_STEP);

@@ -40,6 +40,7 @@ pub struct StandIn {
     pub board: SimBoard,
     /// Which of the recording's zones it tells the ground truth of.
     pub witnessed_zone: Option<usize>,
+    pub hides_truth: bool,
     /// When it has no power.
     pub outages: Vec<Range<LabTime>>,
     was_off: bool,
@@ -91,6 +92,7 @@ impl StandIn {
             node,
             board,
             witnessed_zone: None,
+            hides_truth: false,
             outages: Vec::new(),
             was_off: false,
             told_class: None,
@@ -227,7 +229,8 @@ impl StandIn {
 
     /// Gives the wait until the truth next changes.
     fn tell_truth(&mut self, zone: &ZoneLog, scene: LabTime) -> Option<Length> {
-        let class = zone.at(scene).map(|span| Arc::clone(&span.class));
+        let span = zone.at(scene).filter(|_| !self.hides_truth);
+        let class = span.map(|span| Arc::clone(&span.class));
         if class != self.told_class {
             self.told_class = class;
             self.say_truth();

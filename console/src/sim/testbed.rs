@@ -161,8 +161,7 @@ impl Testbed {
 
     /// Its times count from now.
     pub fn plan_outage(&mut self, outage: &Outage) -> Result<(), TestbedError> {
-        let mut known = self.stand_ins.iter().map(StandIn::name);
-        let Some(position) = known.position(|name| names::same(name, &outage.node)) else {
+        let Some(position) = self.position_of(&outage.node) else {
             return Err(TestbedError::UnknownNode {
                 node: names::printable(&outage.node),
                 known: names::listed(self.stand_ins.iter().map(StandIn::name)),
@@ -182,6 +181,36 @@ impl Testbed {
             self.stand_ins[heir].witnessed_zone = self.stand_ins[position].witnessed_zone.take();
         }
         Ok(())
+    }
+
+    /// From now on, as if its sensor were covered or its lamp changed.
+    pub fn scale_channel(&mut self, node: &str, channel: &str, gain: f64) {
+        let logs = self
+            .recording
+            .nodes
+            .iter_mut()
+            .filter(|log| log.name == node);
+        for own in logs.flat_map(|log| &mut log.channels) {
+            if own.name == channel {
+                own.values.iter_mut().for_each(|value| *value *= gain);
+            }
+        }
+    }
+
+    /// Of the zone that `node` tells it of, as if nobody labelled that any more.
+    pub fn hide_truth(&mut self, node: &str, is_hidden: bool) {
+        if let Some(position) = self.position_of(node) {
+            self.stand_ins[position].hides_truth = is_hidden;
+        }
+    }
+
+    pub fn program_of(&self, node: &str) -> Option<ProgramId> {
+        Some(self.stand_ins[self.position_of(node)?].node.program_id())
+    }
+
+    fn position_of(&self, node: &str) -> Option<usize> {
+        let mut known = self.stand_ins.iter().map(StandIn::name);
+        known.position(|name| names::same(name, node))
     }
 
     pub fn now(&self) -> LabTime {

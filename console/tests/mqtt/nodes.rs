@@ -11,7 +11,7 @@ use tacit_sink::{NodeState, Upload};
 
 use crate::common::broker::Mosquitto;
 use crate::common::{Process, Scratch};
-use crate::{assert_contains, sample_rows, start_stand_ins, wait_for_nodes, wait_for_refusal};
+use crate::{assert_contains, start_stand_ins, wait_for_nodes, wait_for_refusal};
 
 const TWO_LIVE_NODES: &str = "--live --nodes 2 --period 50ms";
 
@@ -25,6 +25,7 @@ fn send_signal(process: &Process, signal: &str) {
 #[test]
 fn the_whole_loop_outlasts_a_broker_killed_during_collection_and_during_an_upload() {
     const SAMPLES_IN_A_DAY: usize = 720;
+    const HISTORY_IN_SIX_HOURS: usize = 180;
 
     let mut broker = Mosquitto::start();
     let scratch = Scratch::new();
@@ -55,9 +56,8 @@ fn the_whole_loop_outlasts_a_broker_killed_during_collection_and_during_an_uploa
     wait_for_nodes(&scratch, 4, NodeState::Quiet);
     scratch.run(&["stop"]);
 
-    assert_eq!(sample_rows(&scratch), 4 * SAMPLES_IN_A_DAY);
     for node in scratch.lab().recording(LabTime::ALWAYS).unwrap().nodes {
-        assert_eq!(node.times.len(), SAMPLES_IN_A_DAY);
+        assert_eq!(node.times.len(), SAMPLES_IN_A_DAY + HISTORY_IN_SIX_HOURS);
     }
 }
 

@@ -29,6 +29,11 @@ impl AlertKind {
         names::of_variant(self)
     }
 
+    /// Whether the node's model may have become wrong, so that questions should settle it.
+    pub fn puts_model_in_doubt(self) -> bool {
+        matches!(self, Self::Stuck | Self::Drift | Self::Implausible)
+    }
+
     /// As in a remark on a node.
     pub fn describe(self) -> &'static str {
         match self {

@@ -15,6 +15,7 @@ mod stillness;
 mod watch;
 
 pub use baseline::Baseline;
+pub use day::is_working_day;
 pub use finding::{Drift, Finding, Shift};
 pub use stillness::Stillness;
 pub use watch::{Delivery, ModelWatch};

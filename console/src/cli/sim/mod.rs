@@ -92,7 +92,7 @@ struct Endpoint {
     run_option: String,
 }
 
-pub fn run(args: Args, folder: &Path) -> Result<()> {
+pub fn run(mut args: Args, folder: &Path) -> Result<()> {
     if let Some(path) = &args.port {
         tacit_lab::check_destination(path, folder)?;
     }
@@ -121,7 +121,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         &mut *endpoint.transport,
         playback,
         &stop,
-        &mut |milestone| args.print_milestone(milestone),
+        &mut args,
     )?;
     print_line!("The nodes took {} samples.", testbed.samples_taken());
     Ok(())
@@ -197,8 +197,10 @@ impl Args {
             transport: Box::new(MqttTransport::connect(broker, &lab)?),
         })
     }
+}
 
-    fn print_milestone(&self, milestone: Milestone) {
+impl sim::Director for Args {
+    fn on_milestone(&mut self, milestone: Milestone) {
         match milestone {
             Milestone::Started => print_line!("Started."),
             Milestone::Paused => {

@@ -4,6 +4,7 @@ use tacit_lab::NodeEntry;
 use tacit_sink::{NodeView, Upload};
 
 use super::Activity;
+use crate::demo::CHANGED_DESK;
 use crate::ui::node_status::has_board;
 use crate::ui::screen::Screen;
 use crate::ui::shared::{Mode, Shared};
@@ -43,6 +44,9 @@ fn next_in_loop(shared: &Shared, activity: &Activity) -> Option<&'static str> {
         .iter()
         .any(|zone| zone.truth.is_some());
 
+    let mut alerts = shared.snapshot.health.iter();
+    let is_model_in_doubt = alerts.any(|alert| alert.kind.puts_model_in_doubt());
+
     Some(match shared.screen {
         Screen::Collect if nodes.is_empty() => "Plug in a board, and press `p` to choose its port.",
         _ if nodes.is_empty() => {
@@ -53,6 +57,12 @@ fn next_in_loop(shared: &Shared, activity: &Activity) -> Option<&'static str> {
         }
         _ if nodes.iter().any(is_uploading) => {
             "Uploading. Each node must then score test samples exactly as the console does."
+        }
+        Screen::Live if is_model_in_doubt => {
+            "Is the model still right? `Q` asks you, `m` there asks more, and `R` retrains."
+        }
+        Screen::Live if is_demo && any_model && !is_labelled(CHANGED_DESK, shared) => {
+            "The door desk has a new lamp, and no more labels. A day goes by: will Tacit notice?"
         }
         Screen::Live if any_model && shared.days.days.has_questions => {
             "A few questions wait. `Q` asks them, and `R` then retrains."
@@ -77,6 +87,11 @@ fn next_in_loop(shared: &Shared, activity: &Activity) -> Option<&'static str> {
         }
         _ => "Label each change as it happens. With a day or two of every class, `t` trains.",
     })
+}
+
+fn is_labelled(zone: &str, shared: &Shared) -> bool {
+    let mut zones = shared.snapshot.zones.iter();
+    zones.any(|own| own.name == zone && own.truth.is_some())
 }
 
 fn is_assigned_model(node: &NodeView) -> bool {

@@ -8,7 +8,7 @@ mod wording;
 use color_eyre::eyre::Result;
 pub use drawing::{EXTRA_COUNT, Extra, draw_daily, draw_extra};
 use jiff::tz::TimeZone;
-use tacit_lab::{AlertKind, Lab, Question, Response};
+use tacit_lab::{Lab, Question, Response};
 use tacit_recording::time::{LabTime, Length};
 use tacit_study::deployment::ZoneOutcome;
 use tacit_study::upkeep::{Deployed, LONGEST_TEST, failing_since};
@@ -88,11 +88,6 @@ pub fn standings(lab: &Lab, now: LabTime) -> Result<Vec<Standing>> {
 fn alerted_since(lab: &Lab, zone: &str) -> Option<LabTime> {
     let nodes = lab.roster.nodes.iter().filter(|node| node.is_in(zone));
     let alerts = nodes.flat_map(|node| &node.alerts);
-    let of_model = alerts.filter(|alert| {
-        matches!(
-            alert.kind,
-            AlertKind::Stuck | AlertKind::Drift | AlertKind::Implausible
-        )
-    });
+    let of_model = alerts.filter(|alert| alert.kind.puts_model_in_doubt());
     of_model.map(|alert| alert.since).min()
 }

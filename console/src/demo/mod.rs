@@ -1,5 +1,7 @@
 //! A lab with the simulated room in it, two days already labelled, and a collector in this process.
 
+mod story;
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,11 +9,14 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
 use color_eyre::eyre::{Result, eyre};
+use jiff::tz::TimeZone;
 use tacit_lab::{Clock, Config, Lab, import};
 use tacit_link::{Transport, memory};
 use tacit_recording::Recording;
-use tacit_recording::time::{DAY, LabTime, Length};
+use tacit_recording::time::{HOUR, LabTime, Length, WEEK};
 
+pub use self::story::DESK as CHANGED_DESK;
+use self::story::Story;
 use crate::collector::{Client, Collector, Request};
 use crate::sim::{self, Playback, Room, Sampling, Testbed};
 
@@ -22,7 +27,7 @@ pub const SPEED: f64 = 120.0;
 /// The room then starts over.
 const DAYS: u32 = 14;
 
-/// Two days, and the third morning up to when people are arriving.
+/// Monday, Tuesday, and Wednesday morning up to when people are arriving.
 const HISTORY: Length = Length::minutes((2 * 24 + 9) * 60 + 30);
 
 /// Two desks share it, so that it takes their nodes together to count its people.
@@ -44,9 +49,9 @@ impl Demo {
             ..Config::default()
         };
         let time_zone = config.time_zone.clone();
-        let midnight = (LabTime::wall_clock() - 2 * DAY).midnight(&time_zone);
+        let midnight = start_of_last_week(&time_zone);
         let room = Room::built_in().with_shared_zone(SHARED_ZONE);
-        let room = room.record(midnight, DAYS, time_zone);
+        let room = room.record(midnight, DAYS, time_zone.clone());
         let now = midnight + HISTORY;
 
         let lab = Lab::create(folder, config)?;
@@ -68,7 +73,7 @@ impl Demo {
         };
         collector.add_link_with("simulated room", "memory", |events| {
             let (link, transport) = memory::pair(events);
-            demo.start_room(testbed, transport, speed)?;
+            demo.start_room(testbed, transport, speed, time_zone)?;
             Ok(Box::new(link))
         })?;
         demo.start_collector(collector)?;
@@ -80,6 +85,7 @@ impl Demo {
         mut testbed: Testbed,
         mut transport: impl Transport + Send + 'static,
         speed: f64,
+        time_zone: TimeZone,
     ) -> io::Result<()> {
         let stop = self.stop_flag();
         let playback = Playback {
@@ -87,7 +93,8 @@ impl Demo {
             ..Playback::default()
         };
         self.spawn("room", move || {
-            sim::play(&mut testbed, &mut transport, playback, &stop, &mut |_| {})
+            let mut story = Story::new(speed, time_zone);
+            sim::play(&mut testbed, &mut transport, playback, &stop, &mut story)
         })
     }
 
@@ -129,6 +136,12 @@ impl Drop for Demo {
             let _ = thread.join();
         }
     }
+}
+
+fn start_of_last_week(time_zone: &TimeZone) -> LabTime {
+    let now = LabTime::wall_clock();
+    // By way of noon, since the clocks may have changed in between.
+    (now - now.time_of_week(time_zone) - WEEK + 12 * HOUR).midnight(time_zone)
 }
 
 fn before(recording: &Recording, end: LabTime) -> Recording {
