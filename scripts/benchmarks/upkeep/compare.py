@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from deployed import tasks
 from deployed.tasks import TACIT, Task
@@ -24,12 +25,13 @@ def simulated() -> Iterator[Task]:
 GROUPS = {"real": real, "simulated": simulated}
 
 
-def upkeep(task: Task) -> dict:
+def upkeep(task: Task) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "room.csv"
         task.readings.assign(label=task.truth).to_csv(path, index_label="time")
-        command = [TACIT, "study", path, "--label", "label", "--questions", "4", "--json"]
-        return json.loads(subprocess.check_output(command))["upkeep"]
+        command: list[str | Path] = [TACIT, "study", path, "--label", "label", "--questions", "4", "--json"]
+        result: dict[str, Any] = json.loads(subprocess.check_output(command))["upkeep"]
+        return result
 
 
 def main() -> None:
