@@ -124,7 +124,7 @@ fn the_demo_changes_a_lamp_and_a_few_answers_mend_its_model() {
     tmux.wait_to_show("The door desk has a new lamp");
     tmux.wait_to_show("door: light has drifted");
     scratch.wait_until("the time-lapse's end", |now| {
-        now.health[0].time + 10 * HOUR < now.now
+        now.health[0].time + 12 * HOUR < now.now
     });
     let quiet = tmux.wait_to_show("Is the model still right?");
     assert!(!quiet.contains('▒') && !quiet.contains("sample"), "{quiet}");

@@ -45,7 +45,10 @@ fn a_node_trained_on_one_office_week_reports_the_next_in_few_packets() {
     assert_contains(&scratch.run(&["upload"]), "verified");
     sim.wait_to_print("Finished");
     scratch.run(&["stop"]);
-    assert_eq!(scratch.recording().nodes[0].times.len(), 8_143);
+    let mut logged = scratch.recording();
+    assert_eq!(logged.nodes[0].times.len(), 8_143 + 9_752);
+    logged.drop_history();
+    assert_eq!(logged.nodes[0].times.len(), 8_143);
 
     // The truth comes from the file again, and the belief from the lab's reports.
     let (truth, _) = tacit_recording::read(&[second_week], &ReadOptions::default()).unwrap();

@@ -32,8 +32,8 @@ pub struct Story {
 enum Chapter {
     Streaming,
     Quiet { until: LabTime },
-    TimeLapse { until: LabTime },
-    Failing { program: ProgramId },
+    TimeLapse { until: LabTime, outdated: ProgramId },
+    Failing { outdated: ProgramId },
     Mended,
 }
 
@@ -69,13 +69,16 @@ impl Director for Story {
                 testbed.hide_truth(DESK, true);
                 let until = self.morning_after_next_working_day(now);
                 playback.speed = Some(self.usual_speed * (until - now).share_of(TIME_LAPSE_AS));
-                Chapter::TimeLapse { until }
+                Chapter::TimeLapse {
+                    until,
+                    outdated: running,
+                }
             }
-            Chapter::TimeLapse { until } if until <= now => {
+            Chapter::TimeLapse { until, outdated } if until <= now => {
                 playback.speed = Some(self.usual_speed);
-                Chapter::Failing { program: running }
+                Chapter::Failing { outdated }
             }
-            Chapter::Failing { program } if program != running => {
+            Chapter::Failing { outdated } if outdated != running => {
                 testbed.hide_truth(DESK, false);
                 Chapter::Mended
             }

@@ -57,7 +57,9 @@ fn the_whole_loop_outlasts_a_broker_killed_during_collection_and_during_an_uploa
     scratch.run(&["stop"]);
 
     for node in scratch.lab().recording(LabTime::ALWAYS).unwrap().nodes {
-        assert_eq!(node.times.len(), SAMPLES_IN_A_DAY + HISTORY_IN_SIX_HOURS);
+        // A node that takes on a model also takes a sample at once.
+        let rows = SAMPLES_IN_A_DAY + HISTORY_IN_SIX_HOURS;
+        assert!((rows..=rows + 1).contains(&node.times.len()));
     }
 }
 
