@@ -26,13 +26,13 @@ pub struct Packets {
     /// First answers, changes, and what Shewhart or clustering sent.
     pub changes: usize,
     pub heartbeats: usize,
-    /// Those that were sent only because the history was full.
-    pub history: usize,
     /// Samples from a node without a model.
     pub streamed: usize,
     /// Samples sent beside a model's label. They are no part of the scheme's cost.
     pub audit: usize,
     pub lost: usize,
+    /// Those that were sent only because the history was full.
+    pub history: usize,
 }
 
 /// What the lab logged of a node.

@@ -153,5 +153,5 @@ fn a_deployment_has_its_page_figure_and_tables() {
     assert!(files["deployment.html"].contains("2min 20s"));
     assert!(files["deployment-zone-1.svg"].contains("stale"));
     let header = files["deployment-nodes.csv"].lines().next().unwrap();
-    assert!(header.ends_with("changes,heartbeats,streamed,audit,lost"));
+    assert!(header.ends_with("changes,heartbeats,streamed,audit,lost,history"));
 }
