@@ -27,6 +27,7 @@ mod select;
 mod steps;
 pub mod text;
 pub mod time;
+mod time_name;
 mod timeline;
 pub mod unit;
 

@@ -1,18 +1,12 @@
 //! A column's name and unit.
 
 use crate::export::SIMULATED_MARK;
-use crate::names::{is_one_of, key, starts_with_digit, words};
+use crate::names::{is_one_of, key, words};
 use crate::text::shortened;
+use crate::time_name::TimeName;
 use crate::unit::is_unit;
 
 const MOST_BYTES: usize = 200;
-
-const TIME_KEYS: &str = "createdat lastchanged lastupdated received receivedat recordedat";
-const TIME_WORDS: &str = "time timestamp timestamps date datetime ts tst epoch unix unixtime \
-    millis micros uptime elapsed seconds secs ms zeit uhrzeit datum zeitstempel heure horodatage \
-    fecha hora tijd tid ora 时间 時間 日時";
-const WORDS_BESIDE_TIME: &str = "s sec min h us ns utc gmt local iso stamp of day since start \
-    boot rtc server device sample and in t log real relative mm ss hh dd yy yyyy";
 
 #[derive(Clone, Debug)]
 pub struct Heading {
@@ -57,19 +51,13 @@ impl Heading {
         words(&self.name).iter().any(|word| is_one_of(word, list))
     }
 
-    /// Whether it is made of nothing but words for time, unlike `response time`.
+    pub fn time_name(&self) -> Option<TimeName> {
+        let is_short_for_time = self.is("t") && is_one_of(&self.unit, "s ms us min");
+        TimeName::of(&self.name).or(is_short_for_time.then_some(TimeName::Plain))
+    }
+
     pub fn names_time(&self) -> bool {
-        if self.is(TIME_KEYS) || (self.is("t") && is_one_of(&self.unit, "s ms us min")) {
-            return true;
-        }
-        let words = words(last_dotted_part(&self.name));
-        let is_time = |word: &String| is_one_of(word, TIME_WORDS);
-        let may_be_beside =
-            |word: &str| is_one_of(word, WORDS_BESIDE_TIME) || starts_with_digit(word);
-        words.iter().any(is_time)
-            && words
-                .iter()
-                .all(|word| is_time(word) || may_be_beside(word))
+        self.time_name().is_some()
     }
 }
 
