@@ -14,6 +14,7 @@ mod findings;
 mod inspect;
 mod label_number;
 pub mod limits;
+mod link_detail;
 mod mark;
 mod names;
 mod number;
@@ -41,6 +42,7 @@ pub use inspect::{
     ChannelSummary, ClassSummary, Gap, Inspection, NodeSummary, NumberSummary, ZoneSummary, inspect,
 };
 pub use label_number::{LabelNumber, NumberError};
+pub use link_detail::{is_link_detail, is_signal_strength};
 pub use mark::Mark;
 pub use number::{DecimalMark, UnknownDecimalMark};
 pub use number_zones::NotNumbers;

@@ -1,0 +1,78 @@
+//! Channels that tell of a device's radio or its running, and nothing of the room.
+
+use crate::names::{is_one_of, key, words};
+use crate::quantity::Quantity;
+
+// Each term is one to three words, written without what parts them.
+
+/// The strength at which a message was received.
+const STRENGTHS: &str = "rssi rssis rssic rssidbm signalstrength signaldbm signallevel wifisignal \
+                         wifistrength wifidbm rxpower rxlevel rsrp";
+const OF_THE_RADIO: &str = "snr lsnr lorasnr sinr rsrq csq lqi linkquality signalquality \
+                            wifiquality wifichannel txpower transmitpower spreadingfactor \
+                            spreadfactor datarate coderate codingrate airtime timeonair rfchain \
+                            channelindex channelutilization airutiltx fport hopcount hoplimit \
+                            hopsaway hopstart";
+const COUNTERS: &str = "fcnt fcntup fcntdown framecount framecounter packetcount packetcounter \
+                        packetid packetnumber packetloss packetslost packetssent packetsreceived \
+                        txpackets rxpackets msgcount messagecount messagecounter seqno seqnum \
+                        seqnumber sequencenumber mqttcount linkcount reconnects bootcount \
+                        rebootcount restartcount";
+const OF_THE_FIRMWARE: &str = "uptime uptimesec heap freeheap heapfree freemem freememory freeram \
+                               ramfree memfree loadavg looptime";
+/// Whatever lies below one of these in a dotted path is about the link.
+const SECTIONS: &str = "wifi wifista rxinfo txinfo rxmetadata gateways hotspots";
+const LONGEST_TERM: usize = 3;
+
+/// Whether a channel's name shows it to be about the link, as `Wifi.RSSI`, `f_cnt` and `Uptime` do.
+///
+/// `noise`, `frequency`, `channel` and a battery can be true readings, and are not.
+pub fn is_link_detail(name: &str) -> bool {
+    let mut sections = name.rsplit(['.', '/']).skip(1);
+    sections.any(|section| is_one_of(&key(section), SECTIONS))
+        || [STRENGTHS, OF_THE_RADIO, COUNTERS, OF_THE_FIRMWARE]
+            .iter()
+            .any(|terms| is_about(name, terms))
+}
+
+/// Whether it is the strength at which the device is received, or receives.
+pub fn is_signal_strength(name: &str) -> bool {
+    is_about(name, STRENGTHS)
+}
+
+/// Whether `name` has one of `terms`, and no quantity after it, as `heap_temperature` has.
+fn is_about(name: &str, terms: &str) -> bool {
+    let words = words(name);
+    (1..=words.len()).any(|end| {
+        let ends_a_term = (end.saturating_sub(LONGEST_TERM)..end).any(|start| {
+            let term = words[start..end].concat();
+            is_one_of(term.trim_end_matches(char::is_numeric), terms)
+        });
+        ends_a_term && Quantity::named(&words[end..].join(" ")).is_none()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn link_details_are_known_in_any_spelling() {
+        let names = "rssi,RSSI (dBm),rssi2,snr,loRaSNR,linkquality,Link Quality,LQI,Wifi.RSSI,\
+                     Wifi.Channel,wifi_signal,WiFi Signal dB,sensor.desk_signal_strength,txPower,\
+                     settings.data_rate.lora.spreading_factor,f_cnt,fCnt,packet-count,UptimeSec,\
+                     Free Heap,sys.ram_free,rxInfo.0.location.latitude,rx_metadata.2.channel_rssi";
+        for name in names.split(',') {
+            assert!(is_link_detail(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn what_may_be_a_true_reading_is_none() {
+        let names = "noise,frequency,channel,battery,voltage,power,count,people_count,signal,wifi,\
+                     air_quality,heap_temperature,wifi_sensor.humidity,wifi_clients,2,";
+        for name in names.split(',') {
+            assert!(!is_link_detail(name), "{name}");
+        }
+    }
+}
