@@ -12,9 +12,14 @@ pub const NESTING: usize = 32;
 pub const SERIES: usize = 20_000;
 /// Bytes of text in a file, after unpacking.
 pub const FILE: usize = 1 << 30;
-/// How many times larger than its gzip a text may be. Logs reach about 50, and gzip about 1,000.
+/// How many times larger than its file a packed text may be. Logs reach about 50, gzip 1,000.
 pub const EXPANSION: usize = 200;
-/// Bytes of text that any gzip may unpack to.
+/// Bytes of text that any file may unpack to.
 pub const FREE_EXPANSION: usize = 16 << 20;
 /// Rows times channels in one recording, counting the missing readings.
 pub const CELLS: usize = 400_000_000;
+
+/// The most bytes that so many may unpack to.
+pub(crate) fn most_unpacked(packed: usize) -> usize {
+    packed.saturating_mul(EXPANSION).max(FREE_EXPANSION)
+}

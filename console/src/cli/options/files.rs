@@ -14,8 +14,9 @@ use super::values::{parse_time_unit, parse_time_zone};
 pub const HEADING: &str = "Reading the source";
 
 /// What a folder's logs end in.
-const LOG_EXTENSIONS: [&str; 9] = [
-    "csv", "tsv", "txt", "log", "dat", "json", "jsonl", "ndjson", "gz",
+const LOG_EXTENSIONS: [&str; 15] = [
+    "csv", "tsv", "txt", "log", "dat", "json", "jsonl", "ndjson", "gz", "xlsx", "xlsm", "xlsb",
+    "xls", "ods", "parquet",
 ];
 
 /// How to read people's files. A lab's own files leave nothing to choose.
@@ -29,6 +30,10 @@ pub struct FileOptions {
     /// The time between rows that have none, such as 30s
     #[arg(long, value_name = "30s", display_order = 4)]
     pub period: Option<Length>,
+
+    /// The sheet of a workbook to read. Repeat it for several
+    #[arg(long = "sheet", value_name = "NAME")]
+    pub sheets: Vec<String>,
 
     /// What to call a node that the files do not name
     #[arg(long, value_name = "NAME")]
@@ -67,6 +72,7 @@ impl FileOptions {
         let Self {
             time,
             period,
+            sheets,
             node_name,
             truth,
             date_order,
@@ -78,6 +84,7 @@ impl FileOptions {
         for (option, is_given) in [
             ("--time", time.is_some()),
             ("--period", period.is_some()),
+            ("--sheet", !sheets.is_empty()),
             ("--node-name", node_name.is_some()),
             ("--truth", truth.is_some()),
             ("--date-order", date_order.is_some()),
@@ -123,7 +130,8 @@ fn list_folder(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 fn is_log(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default();
-    let is_hidden = name.as_encoded_bytes().starts_with(b".");
+    // Excel keeps `~$log.xlsx` beside a workbook that is open.
+    let is_hidden = matches!(name.as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..]);
     let is_known = LOG_EXTENSIONS
         .iter()
         .any(|known| has_extension(path, known));

@@ -123,6 +123,7 @@ impl SourceArgs {
             one_node: self.one_node,
             raw: self.raw,
             number: self.number,
+            sheets: files.sheets,
             time: files.time,
             period: files.period,
             name: files.node_name,

@@ -11,6 +11,8 @@ use crate::{NotNumbers, UnknownFeature, limits};
 pub struct ReadError {
     /// The file at fault, if it is one in particular.
     pub file: Option<PathBuf>,
+    /// The sheet at fault, in a workbook.
+    pub sheet: Option<String>,
     pub problem: Problem,
 }
 
@@ -20,8 +22,14 @@ pub enum Problem {
     // The file.
     #[error("it cannot be read: {0}. Check the path, and that the file is whole")]
     Io(#[from] std::io::Error),
-    #[error("it is {0}, not a text log. Save or export it as CSV")]
+    #[error("it is {0}, not a log. Unpack it, or export it as CSV")]
     NotText(&'static str),
+    #[error("it is damaged or cut short: {}. Copy or export it again", shown(.0))]
+    Damaged(String),
+    #[error("the workbook has a password. Save a copy without one")]
+    Password,
+    #[error("it is packed with Brotli or LZO. Write it with snappy, zstd, gzip or lz4")]
+    Compression,
     #[error("the file is empty. Export it again")]
     Empty,
     #[error(
@@ -79,7 +87,8 @@ pub enum Problem {
     )]
     TooLarge,
     #[error(
-        "it unpacks to more than the limit of {} times its size. If it is a log, unpack it first",
+        "it unpacks to more than the limit of {} times its size. If it is a log, give it as \
+         plain CSV",
         limits::EXPANSION
     )]
     Expansion,
@@ -166,6 +175,8 @@ pub enum Problem {
         name: String,
         columns: Vec<String>,
     },
+    #[error("there is no sheet called \"{}\". Choose from: {}", shown(.name), listed(.sheets))]
+    UnknownSheet { name: String, sheets: Vec<String> },
     #[error(transparent)]
     UnknownFeature(#[from] UnknownFeature),
     #[error(transparent)]
@@ -194,6 +205,10 @@ pub enum IntervalFault {
 }
 
 impl Problem {
+    pub(super) fn damaged(cause: impl fmt::Display) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+
     pub(super) fn in_file(self, path: &Path) -> ReadError {
         ReadError::from(self).or_in_file(path)
     }
@@ -213,6 +228,9 @@ impl fmt::Display for ReadError {
             let printable = file.display().to_string().replace(char::is_control, " ");
             write!(formatter, "{printable}: ")?;
         }
+        if let Some(sheet) = &self.sheet {
+            write!(formatter, "sheet \"{}\": ", shown(sheet))?;
+        }
         self.problem.fmt(formatter)
     }
 }
@@ -223,6 +241,7 @@ impl From<Problem> for ReadError {
     fn from(problem: Problem) -> Self {
         Self {
             file: None,
+            sheet: None,
             problem,
         }
     }

@@ -3,6 +3,7 @@
 //! Each file goes through the same steps, whatever its format and size:
 //!
 //! 1. `text` decodes it block by block, and `formats` makes it a `sheet`: cells under headings.
+//!    Each sheet of a `workbook` goes on as a file of its own.
 //! 2. `time` and `roles` work out what each column is, and `cut` makes a `part` of each node or
 //!    series.
 //! 3. `assemble` puts the parts of all files on true time, finds their nodes and zones, and merges
@@ -25,17 +26,17 @@ mod stamp;
 mod text;
 mod time;
 mod truth;
+mod workbook;
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use error::{IntervalFault, Problem, ReadError};
+use formats::Contents;
 pub use options::ReadOptions;
 use part::RawPart;
-use sheet::Sheet;
 pub use stamp::{DateOrder, UnknownDateOrder};
-use text::TextBlocks;
 
 use crate::names::shown;
 use crate::{Findings, Recording};
@@ -53,22 +54,29 @@ pub fn read(
     reader.has_several_files = paths.len() > 1 || options.truth.is_some();
 
     if let [path] = paths[..] {
-        let parts = reader.read_file(path, 0)?;
+        let tables = reader.read_file(path)?;
         return reader
-            .finish(parts, &paths)
+            .finish(tables)
             .map_err(|error| error.or_in_file(path));
     }
-    let parts = reader.read_files(&paths)?;
-    reader.finish(parts, &paths)
+    let tables = reader.read_files(&paths)?;
+    reader.finish(tables)
 }
 
 /// Reads the bytes of one file.
 pub fn read_bytes(bytes: &[u8], options: &ReadOptions) -> Result<(Recording, Findings), ReadError> {
     let mut reader = Reader::new(options);
     reader.file_bytes = bytes.len();
-    let sheet = formats::sheet(TextBlocks::open(bytes)?, &mut reader)?;
-    let parts = cut::into_parts(sheet, 0, &mut reader)?;
-    reader.finish(parts, &[])
+    let contents = formats::open(bytes, &options.sheets, &mut reader)?;
+    let tables = reader.cut(contents, Path::new(""))?;
+    reader.finish(tables)
+}
+
+/// What came of a file, or of one sheet of a workbook.
+struct Table {
+    /// A node may be named after it.
+    path: PathBuf,
+    parts: Vec<RawPart>,
 }
 
 /// What the steps share.
@@ -125,27 +133,37 @@ impl<'a> Reader<'a> {
         self.skip("rows", why, 1, Some(line));
     }
 
-    fn open_sheet(&mut self, path: &Path) -> Result<Sheet, Problem> {
+    fn open(&mut self, path: &Path, sheets: &[String]) -> Result<Contents, Problem> {
         self.file_name = shown(&path.file_name().unwrap_or_default().to_string_lossy());
         let file = File::open(path)?;
         self.file_bytes = file.metadata()?.len() as usize;
-        formats::sheet(TextBlocks::open(file)?, self)
+        formats::open(file, sheets, self)
     }
 
-    /// `file` is the position of `path` among those given.
-    fn read_file(&mut self, path: &Path, file: usize) -> Result<Vec<RawPart>, ReadError> {
-        self.open_sheet(path)
-            .and_then(|sheet| cut::into_parts(sheet, file, self))
-            .map_err(|problem| problem.in_file(path))
+    fn cut(&mut self, contents: Contents, path: &Path) -> Result<Vec<Table>, ReadError> {
+        match contents {
+            Contents::Table(sheet) => Ok(vec![Table {
+                path: path.to_owned(),
+                parts: cut::into_parts(sheet, self)?,
+            }]),
+            Contents::Workbook(sheets) => workbook::tables(&sheets, path, self),
+        }
     }
 
-    fn read_files(&mut self, paths: &[&Path]) -> Result<Vec<RawPart>, ReadError> {
-        let mut parts = Vec::new();
+    fn read_file(&mut self, path: &Path) -> Result<Vec<Table>, ReadError> {
+        let contents = self.open(path, &self.options.sheets);
+        let contents = contents.map_err(|problem| problem.in_file(path))?;
+        self.cut(contents, path)
+            .map_err(|error| error.or_in_file(path))
+    }
+
+    fn read_files(&mut self, paths: &[&Path]) -> Result<Vec<Table>, ReadError> {
+        let mut by_file: Vec<_> = paths.iter().map(|_| Vec::new()).collect();
         let mut postponed = Vec::new();
         for (file, path) in paths.iter().enumerate() {
             let findings_before = self.findings.clone();
-            match self.read_file(path, file) {
-                Ok(more) => parts.extend(more),
+            match self.read_file(path) {
+                Ok(tables) => by_file[file] = tables,
                 Err(error) => match error.problem {
                     // A later file may have a day above 12.
                     Problem::AmbiguousDate { .. } => {
@@ -163,18 +181,18 @@ impl<'a> Reader<'a> {
         }
 
         for file in postponed {
-            parts.extend(self.read_file(paths[file], file)?);
+            by_file[file] = self.read_file(paths[file])?;
         }
-        parts.sort_by_key(|part| part.file);
-        Ok(parts)
+        Ok(by_file.into_iter().flatten().collect())
     }
 
-    fn finish(
-        mut self,
-        parts: Vec<RawPart>,
-        paths: &[&Path],
-    ) -> Result<(Recording, Findings), ReadError> {
-        let mut recording = assemble::recording(parts, paths, &mut self)?;
+    fn finish(mut self, mut tables: Vec<Table>) -> Result<(Recording, Findings), ReadError> {
+        let mut parts = Vec::new();
+        for (file, table) in tables.iter_mut().enumerate() {
+            parts.extend(table.parts.drain(..).map(|part| RawPart { file, ..part }));
+        }
+        let paths: Vec<_> = tables.iter().map(|table| table.path.as_path()).collect();
+        let mut recording = assemble::recording(parts, &paths, &mut self)?;
         if let Some(path) = &self.options.truth {
             self.read_truth(path, &mut recording)
                 .map_err(|problem| problem.in_file(path))?;
@@ -186,7 +204,10 @@ impl<'a> Reader<'a> {
     }
 
     fn read_truth(&mut self, path: &Path, recording: &mut Recording) -> Result<(), Problem> {
-        let sheet = self.open_sheet(path)?;
+        let sheet = match self.open(path, &[])? {
+            Contents::Table(sheet) => sheet,
+            Contents::Workbook(sheets) => workbook::intervals(&sheets, self)?,
+        };
         recording.zones = truth::zones(&sheet, recording, self)?;
         self.note(format!(
             "Labels are from {}. Time outside its intervals has none.",

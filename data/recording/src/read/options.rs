@@ -18,6 +18,8 @@ pub struct ReadOptions {
     pub number: bool,
     /// The channels to keep, as [`Recording::select`](crate::Recording::select) takes them.
     pub features: Vec<String>,
+    /// The sheets to read of a workbook. By default, all that hold readings and are not hidden.
+    pub sheets: Vec<String>,
     /// The time column, or `DATE,TIME` where they are apart.
     pub time: Option<String>,
     /// The time between rows that have no time, or between the rows made from reports of changes.

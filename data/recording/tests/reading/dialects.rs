@@ -210,7 +210,7 @@ fn files_that_cannot_be_trusted_are_refused_with_the_cause() {
 
     assert_error!(refused("time,temp\n"), Problem::NoReadings, "no readings");
     assert_error!(refused(" \n"), Problem::Empty, "empty");
-    assert_error!(refused("PK\x03\x04"), Problem::NotText(_), "workbook");
+    assert_error!(refused("PK\x03\x04"), Problem::Damaged(_), "cut short");
     assert_error!(
         refused("[{\"a\":1},{\"a\":"),
         Problem::Json(_),

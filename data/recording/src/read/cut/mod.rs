@@ -17,12 +17,7 @@ use super::{Problem, Reader, parallel};
 use crate::names::listed;
 use crate::{Channel, DecimalMark};
 
-/// `file` is the position of the sheet's file among those given.
-pub(super) fn into_parts(
-    mut sheet: Sheet,
-    file: usize,
-    reader: &mut Reader,
-) -> Result<Vec<RawPart>, Problem> {
+pub(super) fn into_parts(mut sheet: Sheet, reader: &mut Reader) -> Result<Vec<RawPart>, Problem> {
     let mut columns = sheet.columns.iter();
     if !columns.any(|column| column.kind == Kind::Number || column.heading.is("state value")) {
         return Err(Problem::NoReadings);
@@ -51,7 +46,7 @@ pub(super) fn into_parts(
 
     let mut parts = Vec::new();
     for (group, mut readings) in groups.iter().zip(readings) {
-        let mut part = empty_part(file, group, &mut times);
+        let mut part = empty_part(group, &mut times);
         let series_values = readings.split_off(roles.channels.len()).pop();
         fill(&mut part, &sheet, &roles, &group.rows, readings, reader)?;
         for &(column, mark) in &label_columns {
@@ -165,9 +160,9 @@ fn read_column(cells: Cells, mark: Option<DecimalMark>, groups: &[Group]) -> Vec
     groups.iter().map(read_group).collect()
 }
 
-fn empty_part(file: usize, group: &Group, times: &mut RowTimes) -> RawPart {
+fn empty_part(group: &Group, times: &mut RowTimes) -> RawPart {
     RawPart {
-        file,
+        file: 0,
         node: node_name(group.names.iter().map(String::as_str)),
         shape: Shape::Wide,
         basis: times.basis,

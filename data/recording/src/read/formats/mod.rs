@@ -1,17 +1,20 @@
 //! Telling the formats apart, and turning each into a [`Sheet`].
 
+mod binary;
 mod document;
 mod line;
 mod line_time;
 mod lines;
 mod table;
 
+use std::io::Read;
 use std::iter;
 
+pub use binary::Worksheet;
 use line_time::{LINE_TIME_HEADING, split_monitor_time, split_time};
 
 use super::sheet::{Cell, Column, Heading, Kind, Sheet};
-use super::text::Blocks;
+use super::text::{Blocks, TextBlocks};
 use super::{Problem, Reader, memory};
 use crate::names::has_digit;
 use crate::payload::sketch;
@@ -23,7 +26,40 @@ const FEWEST_SAMPLE_LINES: usize = 3;
 /// Of those, this many at the end tell a table from lines that name their values.
 const JUDGED_LINES: usize = 64;
 
-pub(super) fn sheet(mut blocks: impl Blocks, reader: &mut Reader) -> Result<Sheet, Problem> {
+pub(super) enum Contents {
+    Table(Sheet),
+    Workbook(Vec<Worksheet>),
+}
+
+/// What stands between the cells of a text, if it is a table.
+#[derive(Clone, Copy)]
+enum Separator {
+    Unknown,
+    Tab,
+}
+
+/// The format is told from the first bytes. `sheets` chooses among those of a workbook.
+pub(super) fn open(
+    mut file: impl Read + Send,
+    sheets: &[String],
+    reader: &mut Reader,
+) -> Result<Contents, Problem> {
+    let mut start = Vec::new();
+    (&mut file)
+        .take(binary::MAGIC_BYTES)
+        .read_to_end(&mut start)?;
+    let file = start.as_slice().chain(file);
+    if binary::is_binary(&start) {
+        return binary::read(file, sheets, reader);
+    }
+    sheet(TextBlocks::open(file)?, Separator::Unknown, reader).map(Contents::Table)
+}
+
+fn sheet(
+    mut blocks: impl Blocks,
+    separator: Separator,
+    reader: &mut Reader,
+) -> Result<Sheet, Problem> {
     let head = read_head(&mut blocks)?;
     if head.trim().is_empty() {
         return Err(Problem::Empty);
@@ -40,7 +76,7 @@ pub(super) fn sheet(mut blocks: impl Blocks, reader: &mut Reader) -> Result<Shee
     } else if count(|line| split_monitor_time(line).is_some()) * 2 > judged.len() {
         monitored_table(&read_rest(head, blocks)?, reader)
     } else {
-        table::sheet(head, blocks, reader)
+        table::sheet(head, blocks, separator, reader)
     }
 }
 
@@ -146,7 +182,7 @@ fn monitored_table(text: &str, reader: &mut Reader) -> Result<Sheet, Problem> {
         .chunks(SAMPLE_LINES + 1)
         .map(|lines| Ok(lines.join("\n") + "\n"));
     let head = read_head(&mut blocks)?;
-    let mut sheet = table::sheet(head, blocks, reader)?;
+    let mut sheet = table::sheet(head, blocks, Separator::Unknown, reader)?;
 
     let time_of = |row| {
         let line = sheet.lines.of(row) as usize;

@@ -20,10 +20,10 @@ const MEMORY_PER_BYTE: usize = 64;
 
 const GZIP_MAGIC: &[u8] = b"\x1F\x8B";
 const OTHER_MAGIC: [(&[u8], &str); 6] = [
-    (b"PK\x03\x04", "a workbook or a zip archive"),
-    (b"\xD0\xCF\x11\xE0", "an Excel workbook"),
+    (b"PK\x03\x04", "a workbook or a zip archive inside gzip"),
+    (b"\xD0\xCF\x11\xE0", "an Excel workbook inside gzip"),
     (b"SQLite format", "a database"),
-    (b"PAR1\x15", "a Parquet file"),
+    (b"PAR1\x15", "a Parquet file inside gzip"),
     (b"%PDF", "a PDF"),
     (b"\x89PNG", "a picture"),
 ];
@@ -63,9 +63,7 @@ impl<R: Read> Source<R> {
             return usize::MAX;
         };
         let packed = (u64::MAX - gzip.get_ref().get_ref().limit()) as usize;
-        packed
-            .saturating_mul(limits::EXPANSION)
-            .max(limits::FREE_EXPANSION)
+        limits::most_unpacked(packed)
     }
 }
 

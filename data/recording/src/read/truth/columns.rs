@@ -106,6 +106,16 @@ impl Bounds {
     }
 }
 
+/// Whether the headings are those of intervals, with no readings among them.
+pub fn names_intervals(sheet: &Sheet) -> bool {
+    let has = |words| !mentioning(sheet, words).is_empty();
+    let readings = sheet.positions(|column| {
+        let roles = [STARTS, ENDS, DURATIONS, ZONES, LABELS];
+        column.kind == Kind::Number && !roles.iter().any(|words| column.heading.mentions(words))
+    });
+    has(STARTS) && (has(ENDS) || has(DURATIONS) || has(LABELS)) && readings.is_empty()
+}
+
 fn mentioning(sheet: &Sheet, words: &str) -> Vec<usize> {
     sheet.positions(|column| column.heading.mentions(words))
 }

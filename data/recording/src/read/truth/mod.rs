@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use columns::IntervalColumns;
+pub(super) use columns::names_intervals;
 
 use super::groups::{self, Group};
 use super::labels::{class_of, needed_mark};

@@ -12,10 +12,12 @@ mod top_row;
 use std::iter;
 
 use dialect::Dialect;
+pub use headings::distinct as distinct_headings;
 use layout::Layout;
 use records::{Block, Record};
 use top_row::is_comment;
 
+use super::Separator;
 use crate::limits;
 use crate::read::sheet::{Cell, Sheet, SheetBuilder};
 use crate::read::text::Blocks;
@@ -24,9 +26,13 @@ use crate::read::{Problem, Reader, parallel};
 pub(super) fn sheet(
     head: String,
     rest: impl Blocks,
+    separator: Separator,
     reader: &mut Reader,
 ) -> Result<Sheet, Problem> {
-    let dialect = Dialect::detect(super::sample(&head), reader.options.decimal)?;
+    let dialect = match separator {
+        Separator::Unknown => Dialect::detect(super::sample(&head), reader.options.decimal)?,
+        Separator::Tab => Dialect::Separator(b'\t'),
+    };
     let head = dialect.standardise(head);
     let top_rows = top_row::parse(super::sample(&head), dialect.separator())?;
     let layout = Layout::find(&top_rows, dialect)?;
@@ -290,7 +296,7 @@ mod tests {
         let options = ReadOptions::default();
         let mut reader = Reader::new(&options);
         let blocks = TextBlocks::with_block_bytes(bytes, block_bytes).unwrap();
-        let sheet = formats::sheet(blocks, &mut reader).unwrap();
+        let sheet = formats::sheet(blocks, Separator::Unknown, &mut reader).unwrap();
 
         let describe = |row| {
             let cells = sheet
