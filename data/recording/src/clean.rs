@@ -14,11 +14,26 @@ use crate::time::LabTime;
 use crate::{Channel, Findings, Recording, Skipped};
 
 /// What loggers write for no reading.
-const PLACEHOLDERS: [f64; 11] = [
-    -99999.0, -9999.0, -7999.0, -6999.0, -999.9, -999.0, -200.0, 999.0, 999.9, 9999.0, 99999.0,
+const PLACEHOLDERS: [f64; 13] = [
+    -9999.0, -9999.9, -999.99, -999.9, -999.0, -888.88, -200.0, -99.99, -99.9, 999.0, 999.9,
+    9999.0, 9999.9,
 ];
+/// What loggers write, with either sign, for a signal that is past their range or a broken wire:
+/// Campbell Scientific's two-byte floats, old and new, and then Yokogawa's and dataTaker's.
+const OVERRANGE: [f64; 6] = [
+    6999.0,
+    7999.0,
+    99_999.0,
+    99_999_999.0,
+    999_999_999.0,
+    99_999.9,
+];
+/// No reading is this large. Bench instruments send 9.9E37 for an overload, and 9.91E37 for none.
+const OVERLOAD: f64 = 1e30;
 /// What a bus that reads all ones, or an integer's limit, turns into.
-const BUS_FAULTS: [f64; 7] = [
+const BUS_FAULTS: [f64; 9] = [
+    i32::MIN as f64,
+    i32::MAX as f64,
     -32768.0,
     -3276.8,
     3276.7,
@@ -129,6 +144,8 @@ fn is_code(value: f64) -> bool {
         || value == DISCONNECTED_FAHRENHEIT
         || PLACEHOLDERS.contains(&value)
         || BUS_FAULTS.contains(&value)
+        || OVERRANGE.contains(&value.abs())
+        || value.abs() >= OVERLOAD
 }
 
 /// The rows with a code that is far outside the other readings.
@@ -158,8 +175,13 @@ fn error_codes(values: &[f64], extremes: Extremes, quantity: Option<Quantity>) -
         code > high + margin && (!may_saturate || is_past_saturation)
     };
     let is_far = |code: f64| has_other_readings && (is_far_below(code) || is_far_above(code));
+    // True readings may come much nearer to these, since the range was chosen to hold them.
+    let is_overrange = |code: f64| {
+        let is_clear = code - high > code.abs() / 5.0 || low - code > code.abs() / 5.0;
+        code.abs() >= OVERLOAD || (OVERRANGE.contains(&code.abs()) && is_clear)
+    };
     rows_where(values, |value| {
-        is_code(value) && (is_certain(value) || is_far(value))
+        is_code(value) && (is_certain(value) || is_far(value) || is_overrange(value))
     })
 }
 

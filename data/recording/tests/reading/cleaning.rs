@@ -34,6 +34,13 @@ fn codes_and_impossible_readings_are_set_aside() {
             "humidity=40,41,150,42,-5,43",
             "humidity=40,41,NaN,42,NaN,43",
         ),
+        (
+            "Rad_Avg=0,-7999,1100,7999,430",
+            "Rad_Avg=0,NaN,1100,NaN,430",
+        ),
+        ("CH1=0.5,99999,-99999,0.6", "CH1=0.5,NaN,NaN,0.6"),
+        ("volts=1.5,9.9E37,1.6,-9.9E37", "volts=1.5,NaN,1.6,NaN"),
+        ("pulses=3,-2147483648,5", "pulses=3,NaN,5"),
         ("light=0,300,-2,400", "light=0,300,NaN,400"),
         ("CO2=450,0,460,65535,470", "CO2=450,NaN,460,NaN,470"),
     ];
@@ -50,6 +57,7 @@ fn genuine_readings_stay() {
         "tempF=83,84,85,85,86",
         "temp=-110,-120,-127,-135",
         "temp=900,999,1100",
+        "total=7990,7995,7999",
         "light=0,85,0,999,3",
         "light=20000,50000,65535",
         "rssi=-90,-127,-100",
