@@ -119,3 +119,39 @@ fn an_endless_line_is_refused_under_a_memory_cap() {
     let error = String::from_utf8(output.stderr).unwrap();
     assert_contains(&error, "line 1 is longer than the limit");
 }
+
+#[test]
+fn only_what_needs_a_period_asks_for_one() {
+    let scratch = Scratch::new();
+    let is_lit = |row: usize| row / 20 % 2;
+    let row = |row| format!("{},{}\n", 10 + 400 * is_lit(row) + row % 7, is_lit(row));
+    let untimed = String::from_iter((0..200).map(row));
+    scratch.write("bare.csv", &format!("light,label\n{untimed}"));
+    let timed = (1_773_489_600..).step_by(30).zip(untimed.lines());
+    let timed = String::from_iter(timed.map(|(time, row)| format!("{time},{row}\n")));
+    scratch.write("timed.csv", &format!("time,light,label\n{timed}"));
+
+    assert_contains(
+        &scratch.run(&["inspect", "bare.csv"]),
+        "No times.\n\nnode: 200 rows\n",
+    );
+    assert!(
+        scratch
+            .run(&["export", "bare.csv"])
+            .starts_with("light,label\n10,0\n")
+    );
+    scratch.run(&words("train timed.csv --model tree --save model.json"));
+    scratch.run(&words("predict model.json bare.csv -o labels.csv"));
+    assert_contains(&scratch.read("labels.csv"), "T00:00:30");
+
+    for command in [
+        "import",
+        "train",
+        "study",
+        "export --edge-impulse",
+        "inspect timed.csv",
+    ] {
+        let error = scratch.error(&words(&format!("{command} bare.csv")));
+        assert_contains(&error, "bare.csv: no column holds times");
+    }
+}

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use color_eyre::eyre::Result;
 use tacit_recording::inspect;
+use tacit_recording::time::SECOND;
 
 use super::options::source::SourceArgs;
 use super::output::{self, Format};
@@ -25,6 +26,7 @@ pub struct Args {
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     let mut options = args.source.read_options();
     options.as_reported = true;
+    options.assumed_period = Some(SECOND);
     let (recording, findings) = args.source.read(folder, &options)?;
 
     let inspection = inspect(&recording, findings);

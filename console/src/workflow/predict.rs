@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use color_eyre::eyre::{Result, WrapErr, ensure};
 use serde_json::Value;
 use tacit_lab::Lab;
-use tacit_recording::time::LabTime;
+use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Findings, Problem, ReadError, ReadOptions, Recording, Skipped, class_count};
 use tacit_study::model_file::{Decision, ModelFile};
 use tacit_study::predict::{Prediction, Rename, Source, predict};
@@ -21,6 +21,8 @@ pub struct Job {
     pub source: Source,
     /// The rows and readings that were left out.
     pub skipped: Vec<Skipped>,
+    /// The files have no times, so their rows are taken to come at this period of the models.
+    pub assumed_period: Option<Length>,
 }
 
 impl Job {
@@ -61,6 +63,7 @@ impl Job {
                 empty_rows,
             },
             skipped: findings.skipped,
+            assumed_period: findings.assumed_period,
         }
     }
 
@@ -129,6 +132,7 @@ fn read_as_trained(
     let may_choose_features = given.features.is_empty() && !reading.features.is_empty();
     loop {
         let mut options = reading.fill(given.clone());
+        options.assumed_period = models.period();
         match tacit_recording::read(files, &options) {
             Err(ReadError {
                 problem: Problem::UnknownColumn { option, name, .. },

@@ -21,6 +21,9 @@ pub struct Findings {
     /// For a log of changes, the period of the rows on which its values are held.
     #[serde(skip)]
     pub held: Option<Length>,
+    /// The files have no times, and the recording's were made up with this step.
+    #[serde(skip)]
+    pub assumed_period: Option<Length>,
     /// How the files first wrote each class, as `Occupied` for `occupied`.
     #[serde(skip)]
     pub spellings: BTreeMap<String, String>,

@@ -36,7 +36,7 @@ pub use dataset::{
     ANSWER_WEIGHT, Alignment, Column, Dataset, DatasetError, Target, Watch, class_count,
 };
 pub use encoding::Encoding;
-pub use export::{EdgeImpulseSample, LabelColumn, write_labels, write_table};
+pub use export::{EdgeImpulseSample, LabelColumn, write_labels, write_table, write_untimed_table};
 pub use findings::{Findings, Skipped};
 pub use inspect::{
     ChannelSummary, ClassSummary, Gap, Inspection, NodeSummary, NumberSummary, ZoneSummary, inspect,

@@ -3,9 +3,10 @@
 use crate::names::{is_one_of, key, starts_with_digit, words};
 
 const TIME_WORDS: &str = "time timestamp timestamps date datetime ts tst epoch unix unixtime \
-    millis micros uptime elapsed seconds secs ms zeit uhrzeit datum zeitstempel messzeit \
+    millis micros uptime elapsed seconds secs ms \
+    zeit uhrzeit datum zeitstempel messzeit \
     messzeitpunkt zeitpunkt heure horodatage fecha hora tijd tid ora 时间 時間 日時";
-const WORDS_BESIDE_TIME: &str = "s sec min h us ns utc gmt local iso stamp of day since start \
+const WORDS_BESIDE_TIME: &str = "s sec min h us ns utc gmt cet cest local iso stamp of day since start \
     boot and in t log real relative mm ss hh dd yy yyyy";
 const MEASURED: &str = "measured measurement sampled sample observed observation obs recorded \
     captured capture taken acquired collected sensed reading phenomenon event device sensor rtc \
@@ -13,6 +14,9 @@ const MEASURED: &str = "measured measurement sampled sample observed observation
 const UPLOADED: &str = "received receive reception recv rx created creation uploaded upload \
     inserted insert ingested ingest ingestion imported exported published stored saved synced \
     updated modified arrival enqueued server gateway gw broker cloud tst";
+/// These are no better than an upload's, though they are not a receiver's.
+const OTHER_EVENTS: &str =
+    "expires expired installed calibrated registered activated joined booted";
 /// What lies under one of these in a JSON path is a receiver's.
 const RECEIVERS: &str = "rxinfo rxmetadata gateway gateways gws hotspots";
 
@@ -42,13 +46,15 @@ impl TimeName {
 
         let mentions = |list| words.iter().any(|word| is_one_of(word, list));
         let is_of_receiver = path.split('.').any(|part| is_one_of(&key(part), RECEIVERS));
-        Some(if is_of_receiver || mentions(UPLOADED) {
-            Self::Uploaded
-        } else if mentions(MEASURED) {
-            Self::Measured
-        } else {
-            Self::Plain
-        })
+        Some(
+            if is_of_receiver || mentions(UPLOADED) || mentions(OTHER_EVENTS) {
+                Self::Uploaded
+            } else if mentions(MEASURED) {
+                Self::Measured
+            } else {
+                Self::Plain
+            },
+        )
     }
 }
 

@@ -7,15 +7,14 @@ use color_eyre::eyre::{OptionExt, Result, bail, ensure};
 use serde_json::json;
 use tacit_lab::Lab;
 use tacit_protocol::BoardSpec;
-use tacit_recording::time::SECOND;
-use tacit_recording::{Dataset, Problem, ReadError, Recording, ZoneLog};
+use tacit_recording::{Dataset, Recording, ZoneLog};
 use tacit_study::report::clusters_svg;
 
 use super::Args;
 use super::naming::Proposal;
 use super::report::{Report, only_node};
 use crate::cli::options::files::has_extension;
-use crate::cli::options::source::SourceArgs;
+use crate::cli::options::source::print_assumed_period;
 use crate::cli::output;
 use crate::collector::{Done, ModelChoice, Request, Session};
 use crate::workflow::cluster::{self, Clustered};
@@ -88,32 +87,14 @@ pub fn run(args: &Args, folder: &Path) -> Result<()> {
 
 /// The nodes that have something to cluster between `--from` and `--to`.
 fn load_recording(args: &Args, folder: &Path) -> Result<Recording> {
-    let mut recording = load_with_or_without_times(&args.source, folder)?;
+    let (mut recording, findings) = args.source.load_even_untimed(folder)?;
+    print_assumed_period(findings.assumed_period);
     if args.span.is_given() {
         args.span.trim(&mut recording)?;
     }
     let nodes = &mut recording.nodes;
     nodes.retain(|node| !node.times.is_empty() && !node.channels.is_empty());
     Ok(recording)
-}
-
-fn load_with_or_without_times(source: &SourceArgs, folder: &Path) -> Result<Recording> {
-    match source.load(folder) {
-        Err(error) if is_for_lack_of_times(&error) => {}
-        loaded => return loaded,
-    }
-    let mut source = source.clone();
-    source.file_options.period = Some(SECOND);
-    let recording = source.load(folder)?;
-    eprint_line!(
-        "The rows have no times, so they are taken to be 1s apart. --period changes that."
-    );
-    Ok(recording)
-}
-
-fn is_for_lack_of_times(error: &color_eyre::Report) -> bool {
-    let error = error.downcast_ref::<ReadError>();
-    error.is_some_and(|error| matches!(error.problem, Problem::NoTime))
 }
 
 fn find_clusters(args: &Args, recording: &Recording) -> Result<Clustered> {

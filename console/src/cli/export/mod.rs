@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, ensure};
 use tacit_lab::check_destination;
-use tacit_recording::write_table;
+use tacit_recording::{Findings, write_table, write_untimed_table};
 
 use self::header::Sketch;
 use self::writer::Writer;
@@ -78,7 +78,11 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         return header::export(&model, sketch, output, &writer);
     }
 
-    let mut recording = args.source.load(folder)?;
+    // Edge Impulse takes the rate of sampling from the times.
+    let (mut recording, findings) = match args.edge_impulse {
+        true => (args.source.load(folder)?, Findings::default()),
+        false => args.source.load_even_untimed(folder)?,
+    };
     ensure!(
         !recording.nodes.is_empty(),
         "there are no samples to export. Collect or import some first"
@@ -93,7 +97,10 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         );
     }
     recording.add_labels_of_moved_nodes();
-    let rows = writer.write(output, |out| write_table(&recording, out))?;
+    let rows = writer.write(output, |out| match findings.assumed_period {
+        Some(_) => write_untimed_table(&recording, out),
+        None => write_table(&recording, out),
+    })?;
     if let Some(path) = output {
         print_line!("Wrote {rows} rows to {}.", path.display());
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, ensure};
 use tacit_lab::{Lab, names};
-use tacit_recording::time::LabTime;
+use tacit_recording::time::{LabTime, Length, SECOND};
 use tacit_recording::{Findings, ReadOptions, Recording, Skipped};
 
 use super::files::{FileOptions, HEADING};
@@ -80,6 +80,16 @@ impl SourceArgs {
         Ok(recording)
     }
 
+    /// The same for a command that needs no times. Rows that have none are a second apart, and then
+    /// the findings say so.
+    pub fn load_even_untimed(&self, default_lab: &Path) -> Result<(Recording, Findings)> {
+        let mut options = self.read_options();
+        options.assumed_period = Some(SECOND);
+        let (recording, findings) = self.read(default_lab, &options)?;
+        print_skipped(&findings.skipped);
+        Ok((recording, findings))
+    }
+
     /// Reads the source in silence, for a command that changes the [`read_options`].
     ///
     /// [`read_options`]: Self::read_options
@@ -133,6 +143,7 @@ impl SourceArgs {
             time_unit: files.time_unit,
             date: files.date,
             decimal: files.decimal,
+            assumed_period: None,
             as_reported: false,
         }
     }
@@ -174,6 +185,14 @@ pub fn print_skipped(skipped: &[Skipped]) {
     let descriptions: Vec<_> = skipped.iter().map(Skipped::to_string).collect();
     let list = names::listed(descriptions.iter().map(String::as_str));
     eprint_line!("Skipped {list}");
+}
+
+pub fn print_assumed_period(period: Option<Length>) {
+    if let Some(period) = period {
+        eprint_line!(
+            "The rows have no times, so they are taken to be {period} apart. --period changes that."
+        );
+    }
 }
 
 fn split_at_commas(lists: &[String]) -> Vec<String> {

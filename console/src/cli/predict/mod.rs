@@ -10,7 +10,7 @@ use color_eyre::eyre::{Result, ensure};
 use tacit_study::predict::{Prediction, Rename};
 use tacit_study::text;
 
-use super::options::source::{SourceArgs, print_skipped};
+use super::options::source::{SourceArgs, print_assumed_period, print_skipped};
 use super::options::span::SpanArgs;
 use super::output::{self, Format};
 use crate::workflow::predict::Job;
@@ -78,6 +78,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         None => Job::of_files(models, &source.files()?, &source.read_options())?,
     };
     print_skipped(&job.skipped);
+    print_assumed_period(job.assumed_period);
     if args.span.is_given() {
         let span = args.span.within(&job.source.recording)?;
         args.span.trim(&mut job.source.recording)?;

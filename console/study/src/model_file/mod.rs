@@ -17,6 +17,7 @@ use tacit_learn::{SavedModel, Timetable};
 use tacit_protocol::program::CRC;
 use tacit_recording::Recording;
 use tacit_recording::text::same_name;
+use tacit_recording::time::Length;
 pub use zone::{Decision, SavedZone, SavedZoneModel};
 
 /// The first field, whose value is the format's number.
@@ -146,6 +147,15 @@ impl ModelFile {
     /// Whether it has no model, of a node or of a zone.
     pub fn is_empty(&self) -> bool {
         self.nodes.is_empty() && self.zone_models().next().is_none()
+    }
+
+    /// The sampling period that its first model was made for.
+    pub fn period(&self) -> Option<Length> {
+        let of_nodes = self.nodes.iter().map(|node| node.model.period);
+        let of_zones = self.zone_models().map(|(_, saved)| saved.model.period);
+        of_nodes
+            .chain(of_zones)
+            .find(|&period| period > Length::ZERO)
     }
 
     /// Whether any of its models gives a number.

@@ -14,11 +14,23 @@ use crate::{Recording, ZoneLog};
 /// Rows are aligned as in [`Dataset::unlabelled`](crate::Dataset::unlabelled), but every channel
 /// and every reading stays. A missing reading is an empty cell. The table is never in memory.
 pub fn write_table(recording: &Recording, out: &mut dyn Write) -> io::Result<usize> {
+    write_rows(recording, true, out)
+}
+
+/// The same without the column `time`, for a recording whose times were made up.
+pub fn write_untimed_table(recording: &Recording, out: &mut dyn Write) -> io::Result<usize> {
+    write_rows(recording, false, out)
+}
+
+fn write_rows(recording: &Recording, has_times: bool, out: &mut dyn Write) -> io::Result<usize> {
     let nodes: Vec<_> = recording.nodes.iter().collect();
     let signals = Signal::all(&nodes);
     let rows = rows::for_every_reading(&signals);
     let times: Vec<_> = rows.iter().map(|row| row.time).collect();
-    let headings = headings(recording, &signals);
+    let mut headings = headings(recording, &signals);
+    if has_times {
+        headings.insert(0, "time".to_owned());
+    }
 
     let mut csv = start_table(&headings, &recording.zones, out)?;
     let time_format = TimeFormat::of(&times, &recording.time_zone);
@@ -30,7 +42,9 @@ pub fn write_table(recording: &Recording, out: &mut dyn Write) -> io::Result<usi
         .collect();
     let mut channels: Vec<_> = signals.iter().map(Signal::follow).collect();
     for &row in &rows {
-        time_format.write(row.time, &mut csv)?;
+        if has_times {
+            time_format.write(row.time, &mut csv)?;
+        }
         for reading_at in &mut channels {
             match reading_at(row) {
                 Some((_, reading)) => csv.value(reading)?,
@@ -113,7 +127,7 @@ impl TimeFormat {
 fn headings(recording: &Recording, signals: &[Signal]) -> Vec<String> {
     let has_several_nodes = recording.nodes.len() > 1;
     let has_several_zones = recording.zones.len() > 1;
-    let mut headings = vec!["time".to_owned()];
+    let mut headings = Vec::new();
     for signal in signals {
         let channel = signal.channel();
         let name = heading(

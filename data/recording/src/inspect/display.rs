@@ -10,10 +10,11 @@ use crate::time::LabTime;
 
 impl Display for Inspection {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let (Some(start), Some(end)) = (self.start, self.end) else {
-            return writeln!(out, "There are no samples yet.");
-        };
-        self.write_extent(out, start, end)?;
+        match self.start.zip(self.end) {
+            Some((start, end)) => self.write_extent(out, start, end)?,
+            None if self.findings.assumed_period.is_some() => writeln!(out, "No times.")?,
+            None => return writeln!(out, "There are no samples yet."),
+        }
 
         let channels = self.nodes.iter().flat_map(|node| &node.channels);
         let widths = channels.map(|channel| title(channel).chars().count());

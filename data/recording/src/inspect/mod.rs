@@ -102,10 +102,12 @@ fn optional_seconds<S: Serializer>(
 /// Summarises a recording. Read files with [`as_reported`](crate::ReadOptions::as_reported) for
 /// it, so that the counts are of true readings.
 pub fn inspect(recording: &Recording, findings: Findings) -> Inspection {
-    let covered = recording.covered();
+    let has_times = findings.assumed_period.is_none();
+    let covered = recording.covered().filter(|_| has_times);
     let summarise_node = |node| match findings.held {
         Some(period) => NodeSummary::of_changes(node, period),
-        None => NodeSummary::of_samples(node),
+        None if has_times => NodeSummary::of_samples(node),
+        None => NodeSummary::of_untimed(node),
     };
     let summarise_zone = |zone| ZoneSummary::of(zone, recording);
     Inspection {
@@ -143,6 +145,14 @@ impl NodeSummary {
                 .iter()
                 .map(|channel| ChannelSummary::of(channel, &node.times))
                 .collect(),
+        }
+    }
+
+    fn of_untimed(node: &NodeLog) -> Self {
+        Self {
+            period: None,
+            gaps: Vec::new(),
+            ..Self::of_samples(node)
         }
     }
 

@@ -102,8 +102,8 @@ pub enum Problem {
 
     // Times and numbers.
     #[error(
-        "no column holds times. Give the time between rows with --period (such as 30s), or name \
-         the column with --time"
+        "no column holds times, and this needs them. Give the time between rows with --period \
+         (such as 30s), or name the column with --time"
     )]
     NoTime,
     #[error(

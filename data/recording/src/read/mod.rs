@@ -34,6 +34,7 @@ use std::path::{Path, PathBuf};
 
 pub use error::{IntervalFault, Problem, ReadError};
 use formats::Contents;
+use jiff::tz::TimeZone;
 pub use options::ReadOptions;
 use part::RawPart;
 pub use stamp::{DateOrder, UnknownDateOrder};
@@ -93,6 +94,8 @@ struct Reader<'a> {
     date_order: Option<DateOrder>,
     /// From all files so far, to find their zone by.
     written_offsets: Vec<time::zone::WrittenOffset>,
+    /// The first zone with summer time that a heading named.
+    named_zone: Option<TimeZone>,
     /// Those of the user's labels that some file had.
     labels_found: HashSet<String>,
     /// Every column and series so far, to offer in place of a label that no file had.
@@ -109,6 +112,7 @@ impl<'a> Reader<'a> {
             has_several_files: false,
             date_order: None,
             written_offsets: Vec::new(),
+            named_zone: None,
             labels_found: HashSet::new(),
             column_names: Vec::new(),
         }
@@ -187,6 +191,7 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self, mut tables: Vec<Table>) -> Result<(Recording, Findings), ReadError> {
+        self.refuse_partly_timed(&tables)?;
         let mut parts = Vec::new();
         for (file, table) in tables.iter_mut().enumerate() {
             parts.extend(table.parts.drain(..).map(|part| RawPart { file, ..part }));
@@ -201,6 +206,21 @@ impl<'a> Reader<'a> {
         self.find_numbers(&mut recording)?;
         assemble::place_in_zones(&mut recording);
         Ok((recording, self.findings))
+    }
+
+    /// Beside files that have times, the rows of one that has none need a true period.
+    fn refuse_partly_timed(&self, tables: &[Table]) -> Result<(), ReadError> {
+        let has_times = |table: &Table| {
+            let mut parts = table.parts.iter();
+            parts.any(|part| !matches!(part.basis, time::Basis::Period(_)))
+        };
+        if self.findings.assumed_period.is_some()
+            && tables.iter().any(has_times)
+            && let Some(untimed) = tables.iter().find(|table| !has_times(table))
+        {
+            return Err(Problem::NoTime.in_file(&untimed.path));
+        }
+        Ok(())
     }
 
     fn read_truth(&mut self, path: &Path, recording: &mut Recording) -> Result<(), Problem> {

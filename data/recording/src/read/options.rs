@@ -24,6 +24,8 @@ pub struct ReadOptions {
     pub time: Option<String>,
     /// The time between rows that have no time, or between the rows made from reports of changes.
     pub period: Option<Length>,
+    /// Stands in for `period` where no file has times, for a command that can do without them.
+    pub assumed_period: Option<Length>,
     /// The column that says which node a row is from.
     pub node: Option<String>,
     /// Takes all channels as one node's, under names such as `S1_Temp`, in the order of `features`.

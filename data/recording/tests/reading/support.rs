@@ -145,3 +145,14 @@ pub fn check_all(
 pub fn check_readings(cases: &[(impl AsRef<[u8]>, &str)]) {
     check_all(cases, &ReadOptions::default(), readings);
 }
+
+/// Of many copies of a file, each with one byte changed, the number that are refused.
+pub fn refusals_when_damaged(whole: &[u8]) -> usize {
+    let mut random = fastrand::Rng::with_seed(1);
+    let is_refused = |_: &usize| {
+        let mut damaged = whole.to_vec();
+        damaged[random.usize(..whole.len())] = random.u8(..);
+        read_bytes(&damaged, &ReadOptions::default()).is_err()
+    };
+    (0..300).filter(is_refused).count()
+}

@@ -16,8 +16,13 @@ use crate::time::{HOUR, LabTime, Length, MINUTE, SECOND};
 pub(super) fn arrange(mut raw_parts: Vec<RawPart>, reader: &mut Reader) -> (Vec<Part>, TimeZone) {
     let first_day = midnight(reader.options.date.unwrap_or(FIRST_DAY));
     give_dates(&mut raw_parts, first_day, reader);
-    let time_zone = match &reader.options.time_zone {
-        Some(given) => given.clone(),
+    let time_zone = match reader
+        .options
+        .time_zone
+        .clone()
+        .or(reader.named_zone.take())
+    {
+        Some(given) => given,
         None => zone_of_changing_offsets(reader).unwrap_or_else(|| guess_zone(&raw_parts, reader)),
     };
 
@@ -39,6 +44,13 @@ fn give_dates(parts: &mut [RawPart], first_day: RawTime, reader: &mut Reader) {
     for file in parts.chunk_by_mut(|one, next| one.file == next.file) {
         let reason = match file[0].basis {
             Basis::Utc { .. } | Basis::Wall => continue,
+            Basis::Period(_) if reader.findings.assumed_period.is_some() => {
+                reader.note(
+                    "The rows have no times. To import or train, give their step with --period.",
+                );
+                start = date_file(file, start).min(FURTHEST);
+                continue;
+            }
             Basis::ClockAlone => "The clock has no date".to_owned(),
             Basis::Elapsed => "Time counts from the start of the log".to_owned(),
             Basis::Period(period) => format!("Rows have no time and are taken as {period} apart"),

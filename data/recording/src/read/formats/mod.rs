@@ -14,6 +14,7 @@ pub use binary::Worksheet;
 use line_time::{LINE_TIME_HEADING, split_monitor_time, split_time};
 
 use super::sheet::{Cell, Column, Heading, Kind, Sheet};
+use super::stamp::is_stamp;
 use super::text::{Blocks, TextBlocks};
 use super::{Problem, Reader, memory};
 use crate::names::has_digit;
@@ -130,6 +131,7 @@ fn names_its_values(line: &str) -> bool {
         return true;
     }
 
+    let body = &without_stamps(body);
     let is_number = |cell: &&str| Kind::of(cell.trim()) == Kind::Number;
     let pairs = sketch::pairs(body);
     let is_in_pair = |number: &&str| pairs.iter().any(|pair| pair.cell.ends_with(number));
@@ -139,6 +141,16 @@ fn names_its_values(line: &str) -> bool {
         || between_commas.len() > 2
         || !between_commas.iter().all(is_in_pair);
     pairs.iter().any(|pair| is_number(&pair.cell)) && !has_bare_numbers
+}
+
+/// In `14 Mar 2026 10:00`, `Mar 2026 10` names no value.
+fn without_stamps(line: &str) -> String {
+    const MOST_STAMPS: usize = 16;
+    let cells = line.split(['"', ';', '\t', '|']).chain(line.split(','));
+    let stamps = cells.filter(|cell| cell.contains(':') && is_stamp(cell.trim()));
+    stamps
+        .take(MOST_STAMPS)
+        .fold(line.to_owned(), |line, stamp| line.replace(stamp, ""))
 }
 
 /// Whether the first line names the time and every other cell of `rows`, of which one is a number.

@@ -2,11 +2,13 @@
 
 use crate::DecimalMark::{self, Comma, Point};
 use crate::number::Numeral;
-use crate::read::sheet::{Cell, Cells, Sheet};
+use crate::read::DateOrder::{DayFirst, MonthFirst};
+use crate::read::sheet::{Cell, Cells, Column, Kind, Sheet};
+use crate::read::stamp::{Clock, Setting};
 
 /// The decimal mark of each of these columns, where anything tells.
 ///
-/// A column's own numbers come first, and then those of the other columns.
+/// A column's own numbers come first, then those of the other columns, and then the dates.
 pub fn decimal_marks(sheet: &Sheet, columns: &[usize]) -> Vec<Option<DecimalMark>> {
     let columns = columns.iter().map(|&column| &sheet.columns[column].cells);
     let evidence: Vec<_> = columns.clone().map(Evidence::in_cells).collect();
@@ -18,7 +20,9 @@ pub fn decimal_marks(sheet: &Sheet, columns: &[usize]) -> Vec<Option<DecimalMark
         .zip(evidence)
         .map(|(cells, in_column)| {
             let shown = in_column.only_mark().or(in_sheet.only_mark());
-            shown.or_else(|| may_assume_point(cells, sheet).then_some(Point))
+            shown
+                .or_else(|| may_assume_point(cells, sheet).then_some(Point))
+                .or_else(|| mark_of_dates(sheet).filter(|&mark| !passes_a_thousand(cells, mark)))
         })
         .collect()
 }
@@ -64,9 +68,52 @@ fn proves(cell: Cell, mark: DecimalMark) -> bool {
 }
 
 fn may_assume_point(cells: &Cells, sheet: &Sheet) -> bool {
-    // Between semicolons, `987` followed by `1.012` may well be a thousand.
-    let is_hundreds = |cell| matches!(cell, Cell::Decimal(decimal) if decimal.is_hundreds());
-    let may_be_thousands =
-        sheet.separator == Some(b';') && cells.contains(Point) && cells.filled().any(is_hundreds);
+    let may_be_thousands = sheet.separator == Some(b';') && passes_a_thousand(cells, Point);
     !cells.contains(Comma) && !may_be_thousands
+}
+
+/// `987` followed by `1.012` may well be a thousand.
+fn passes_a_thousand(cells: &Cells, mark: DecimalMark) -> bool {
+    let is_hundreds = |cell| matches!(cell, Cell::Decimal(decimal) if decimal.is_hundreds());
+    cells.contains(mark) && cells.filled().any(is_hundreds)
+}
+
+/// The mark that goes with the way in which the sheet's times are written.
+///
+/// Britain has the day first and a decimal point, but it has neither points in its dates nor
+/// semicolons between its cells.
+fn mark_of_dates(sheet: &Sheet) -> Option<DecimalMark> {
+    let has_semicolons = sheet.separator == Some(b';');
+    let stamps = sheet
+        .columns
+        .iter()
+        .filter(|column| column.kind == Kind::Stamp);
+    stamps.flat_map(Column::sample).find_map(|stamp| {
+        let clock = Clock::find(stamp)?;
+        if stamp[clock.before.len()..stamp.len() - clock.after.len()].contains(',')
+            && has_semicolons
+        {
+            return Some(Comma);
+        }
+        let Setting {
+            written_date,
+            dates,
+            ..
+        } = Setting::parse(&clock)?;
+        let day_first = dates.in_order(DayFirst);
+        let day = written_date
+            .split(|letter: char| !letter.is_ascii_digit())
+            .next()?;
+        let starts_with_day = day_first.is_some() && matches!(day.len(), 1 | 2);
+        let is_never_month_first =
+            dates.in_order(MonthFirst).is_none() || written_date.contains(char::is_alphabetic);
+        if starts_with_day
+            && (written_date.contains('.') || (has_semicolons && is_never_month_first))
+        {
+            Some(Comma)
+        } else {
+            let is_month_first = day_first.is_none() && dates.in_order(MonthFirst).is_some();
+            (is_month_first && !has_semicolons).then_some(Point)
+        }
+    })
 }

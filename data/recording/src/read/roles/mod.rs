@@ -3,6 +3,7 @@
 mod counter;
 mod long;
 mod node;
+mod senders;
 mod unassigned;
 
 use std::collections::HashSet;
@@ -82,6 +83,9 @@ impl Roles {
         if options.node.is_none() {
             roles.nodes =
                 left.take(|column| is_free(column) && node::names_nodes(column, rows, times, long));
+        }
+        if roles.nodes.is_empty() && roles.long.is_none() && sheet.separator.is_some() {
+            roles.nodes = senders::take(&mut left, is_free, rows, times, reader);
         }
         roles.channels = left.take(|column| is_channel(column, long, options));
 

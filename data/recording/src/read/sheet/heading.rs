@@ -2,6 +2,7 @@
 
 use crate::export::SIMULATED_MARK;
 use crate::names::{is_one_of, key, words};
+use crate::read::stamp::stated_zone;
 use crate::text::shortened;
 use crate::time_name::TimeName;
 use crate::unit::is_unit;
@@ -53,7 +54,13 @@ impl Heading {
 
     pub fn time_name(&self) -> Option<TimeName> {
         let is_short_for_time = self.is("t") && is_one_of(&self.unit, "s ms us min");
-        TimeName::of(&self.name).or(is_short_for_time.then_some(TimeName::Plain))
+        let before_zone = || {
+            let (name, _) = self.name.split_once(['(', '[', ',', '+'])?;
+            TimeName::of(name).filter(|_| stated_zone(&self.written).is_some())
+        };
+        TimeName::of(&self.name)
+            .or_else(before_zone)
+            .or(is_short_for_time.then_some(TimeName::Plain))
     }
 
     pub fn names_time(&self) -> bool {

@@ -19,7 +19,7 @@ impl<'a> Clock<'a> {
     #[inline(always)]
     pub fn find(text: &'a str) -> Option<Self> {
         let bytes = text.as_bytes();
-        let Some(colon) = first_colon(text) else {
+        let Some(mut colon) = first_colon(text) else {
             return Some(Self {
                 before: text,
                 since_midnight: Length::ZERO,
@@ -27,6 +27,12 @@ impl<'a> Clock<'a> {
                 after: "",
             });
         };
+        // Apache and SAS put a colon after the year too, as in `14/Mar/2026:12:58:00`.
+        if let [.., b'/' | b'A'..=b'z', b'1' | b'2', _, _, _] = bytes[..colon]
+            && bytes.get(colon + 6) == Some(&b':')
+        {
+            colon += 3;
+        }
         let start = match bytes[..colon] {
             [.., b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => return None,
             [.., b'0'..=b'9', b'0'..=b'9'] => colon - 2,
@@ -120,7 +126,7 @@ impl Surroundings {
 #[inline]
 pub fn with_colons(text: &str) -> Cow<'_, str> {
     const SHORTEST: usize = "202603141258".len();
-    if text.len() < SHORTEST || first_colon(text).is_some() || !text.is_ascii() {
+    if text.len() < SHORTEST || first_colon(text).is_some() {
         return text.into();
     }
     insert_colons(text)
@@ -138,6 +144,17 @@ fn insert_colons(text: &str) -> Cow<'_, str> {
         let (minutes, seconds) = rest.split_at(2);
         format!("{} {hours}:{minutes}:{seconds}", &text[..DATE])
     };
+    // `14 mars 2026 12h58`
+    if let Some((date, clock)) = text.rsplit_once(' ')
+        && let [b'0'..=b'9', b'h' | b'.', _, _] | [b'0'..=b'2', _, b'h' | b'.', _, _] =
+            clock.as_bytes()
+        && date.contains(char::is_alphabetic)
+    {
+        return format!("{date} {}", clock.replace(['h', '.'], ":")).into();
+    }
+    if !text.is_ascii() {
+        return text.into();
+    }
     let digit_groups = text.split(|letter: char| !letter.is_ascii_digit());
     let lengths: Vec<_> = digit_groups.map(str::len).collect();
     match lengths[..] {

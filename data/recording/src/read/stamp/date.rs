@@ -4,9 +4,12 @@ use std::str::FromStr;
 
 use jiff::civil::Date;
 
+use super::month::{is_weekday, month_number};
 use crate::names::{is_one_of, starts_with_digit};
 
 const YEARS: std::ops::Range<i16> = 1900..2200;
+const MARKS: &str = "/-.,_'’年月日년월일";
+const FILLERS: &str = "st nd rd th er º the at of on um den à le de del a las às alle om kl r г";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -44,10 +47,15 @@ pub struct PossibleDates {
 impl PossibleDates {
     pub fn parse(written: &str) -> Self {
         let lower = written.to_lowercase();
-        let words: Vec<_> = lower
-            .split([' ', '/', '-', '.', ',', '_', '年', '月', '日'])
-            .filter_map(shortened)
-            .collect();
+        let Some(mut words) = words_of_date(&lower) else {
+            return Self::default();
+        };
+        let month = words.iter().position(|word| !starts_with_digit(word));
+        let month_number = month.and_then(|month| month_number(words[month]));
+        let month_number = month_number.map(|number| number.to_string());
+        if let Some((month, number)) = month.zip(month_number.as_ref()) {
+            words[month] = number;
+        }
         let text = words.join(" ");
         let parse = |format: &str| {
             let date = Date::strptime(format, &text).ok()?;
@@ -64,10 +72,9 @@ impl PossibleDates {
 
         match words[..] {
             [compact] if compact.len() == 8 => certain(&["%Y%m%d"]),
-            [year, _, _] if year.len() == 4 => certain(&["%Y %m %d", "%Y %b %d"]),
-            [_, _, _] if text.contains(char::is_alphabetic) => {
-                certain(&["%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y"])
-            }
+            [year, _, _] if year.len() == 4 => certain(&["%Y %m %d"]),
+            [_, _, _] if month == Some(0) => certain(&["%m %d %Y", "%m %d %y"]),
+            [_, _, _] if month.is_some() => certain(&["%d %m %Y", "%d %m %y"]),
             [_, _, year] if year.len() == 4 => Self {
                 day_first: parse("%d %m %Y"),
                 month_first: parse("%m %d %Y"),
@@ -95,14 +102,26 @@ impl PossibleDates {
     }
 }
 
-/// `14` for `14th` and `mar` for `march`, and nothing for a weekday or a filler.
-fn shortened(word: &str) -> Option<&str> {
-    if starts_with_digit(word) {
-        let mut endings = ["st", "nd", "rd", "th"].into_iter();
-        let number = endings.find_map(|ending| word.strip_suffix(ending));
-        return Some(number.unwrap_or(word));
+/// The numbers and the month's name, without a weekday or fillers. `None` if it has other words.
+fn words_of_date(text: &str) -> Option<Vec<&str>> {
+    let mut words = Vec::new();
+    for mut rest in text.split(|letter: char| letter.is_whitespace() || MARKS.contains(letter)) {
+        // As in `14th` and `14mar2026`, digits and letters may touch.
+        while !rest.is_empty() {
+            let is_number = starts_with_digit(rest);
+            let end = rest.find(|letter: char| letter.is_ascii_digit() != is_number);
+            let word;
+            (word, rest) = rest.split_at(end.unwrap_or(rest.len()));
+            if is_number || month_number(word).is_some() {
+                words.push(word);
+            } else if !is_one_of(word, FILLERS) && !is_weekday(word) {
+                return None;
+            }
+        }
     }
-    let start = &word[..word.floor_char_boundary(3)];
-    let is_filler = start.is_empty() || is_one_of(start, "mon tue wed thu fri sat sun at of");
-    (!is_filler).then_some(start)
+    // In three languages this is also short for Tuesday.
+    if let ["mar" | "mart", _, _, _] = words[..] {
+        words.remove(0);
+    }
+    Some(words)
 }

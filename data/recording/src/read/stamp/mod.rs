@@ -5,13 +5,16 @@
 
 mod clock;
 mod date;
+mod month;
 mod setting;
+mod stated_zone;
 
 use std::cell::RefCell;
 
 pub use clock::{Clock, Surroundings, with_colons};
 pub use date::{DateOrder, UnknownDateOrder};
 pub use setting::{Setting, utc_offset};
+pub use stated_zone::stated_zone;
 
 use crate::names::has_digit;
 use crate::time::DAY;

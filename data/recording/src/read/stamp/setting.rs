@@ -16,11 +16,12 @@ const HALVES_BEFORE_CLOCK: [(&str, HalfDay); 6] = [
 ];
 
 /// Abbreviations of zones, and their hours ahead of UTC.
-const ZONES: [(&str, i64); 15] = [
+const ZONES: [(&str, i64); 18] = [
     ("z utc gmt ut wet", 0),
     ("cet mez bst west", 1),
-    ("cest mesz eet", 2),
+    ("cest mesz eet sast", 2),
     ("eest msk", 3),
+    ("wib", 7),
     ("sgt hkt awst", 8),
     ("jst kst", 9),
     ("aest", 10),
@@ -31,7 +32,9 @@ const ZONES: [(&str, i64); 15] = [
     ("est", -5),
     ("mdt", -6),
     ("mst pdt", -7),
-    ("pst", -8),
+    ("pst akdt", -8),
+    ("akst", -9),
+    ("hst", -10),
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +73,9 @@ impl Setting {
                 break;
             }
         }
-        self.written_date = date.trim_end_matches([' ', '_', '-', ',', '@']).to_owned();
+        self.written_date = date
+            .trim_end_matches([' ', '_', '-', ',', '@', ':'])
+            .to_owned();
     }
 
     fn read_after(&mut self, text: &str) {
@@ -127,7 +132,9 @@ pub fn utc_offset(word: &str) -> Option<Length> {
 
     let (hours, minutes) = match number.split_once(':') {
         Some(apart) => apart,
-        None if number.len() == 4 => number.split_at_checked(2)?,
+        None if matches!(number.len(), 3 | 4) && !number.contains('.') => {
+            number.split_at_checked(number.len() - 2)?
+        }
         None => (number, "0"),
     };
     let hours = hours.parse::<u8>().ok().filter(|&hours| hours < 16)?;

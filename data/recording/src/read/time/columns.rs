@@ -5,6 +5,7 @@ use crate::names::is_one_of;
 use crate::read::Problem;
 use crate::read::sheet::{Column, Kind, Sheet};
 use crate::read::stamp::{StampParts, utc_offset};
+use crate::time_name::TimeName;
 
 /// A time in fields needs at least the first four.
 const FIELDS: [&str; 6] = [
@@ -39,13 +40,79 @@ pub fn named(sheet: &Sheet, name: &str) -> Result<Vec<usize>, Problem> {
 pub fn find(sheet: &Sheet) -> Vec<usize> {
     let candidates = Candidates::in_sheet(sheet);
     let alone = |column: Option<usize>| column.map(|column| vec![column]);
-    candidates
-        .date_and_clock()
-        .or_else(|| candidates.named_stamp())
-        .or_else(|| alone(candidates.epoch().or(candidates.stamp)))
-        .or_else(|| fields(sheet))
+    let dated = [
+        candidates.date_and_clock(),
+        candidates.named_stamp(),
+        alone(candidates.epoch()),
+        alone(candidates.stamp),
+        fields(sheet),
+    ];
+    let dated: Vec<_> = dated.into_iter().flatten().collect();
+    first_of_greatest(dated, |columns| Merit::of_all(sheet, columns))
         .or_else(|| alone(candidates.last_resort()))
         .unwrap_or_default()
+}
+
+/// A column of the times of upload, beside the better ones that are `chosen`.
+pub fn of_upload(sheet: &Sheet, chosen: &[usize]) -> Option<usize> {
+    let is_upload = |column: &Column| column.heading.time_name() == Some(TimeName::Uploaded);
+    if chosen
+        .iter()
+        .any(|&column| is_upload(&sheet.columns[column]))
+    {
+        return None;
+    }
+    best(sheet, is_upload)
+}
+
+/// What makes one time better than another, the weightiest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Merit {
+    is_on_most_rows: bool,
+    /// InfluxDB's `_start` does not.
+    varies: bool,
+    /// A clock that was never set counts from 1970.
+    is_set: bool,
+    name: Option<TimeName>,
+}
+
+impl Merit {
+    fn of(sheet: &Sheet, column: usize) -> Self {
+        let column = &sheet.columns[column];
+        let timed = column
+            .cells
+            .filled()
+            .filter(|cell| cell.starts_with_digit() || !cell.is_missing());
+        let unset = column.sample().filter(|cell| cell.starts_with("1970-"));
+        Self {
+            is_on_most_rows: timed.count() * 2 > sheet.rows(),
+            varies: column.varies(),
+            is_set: unset.count() * 2 <= column.sample().count(),
+            name: column.heading.time_name(),
+        }
+    }
+
+    /// Of a date and its clock, the date may be written once and never change.
+    fn of_all(sheet: &Sheet, columns: &[usize]) -> Option<Self> {
+        let merits = columns.iter().map(|&column| Self::of(sheet, column));
+        let mut best = merits.max()?;
+        if columns.len() >= FEWEST_FIELDS {
+            best.name = Some(TimeName::Plain);
+        }
+        Some(best)
+    }
+}
+
+/// One alone is not weighed, which takes a pass over its cells.
+fn first_of_greatest<T: PartialEq, Key: Ord>(
+    mut items: Vec<T>,
+    key: impl Fn(&T) -> Key,
+) -> Option<T> {
+    items.dedup();
+    if items.len() == 1 {
+        return items.pop();
+    }
+    items.into_iter().rev().max_by_key(key)
 }
 
 /// The best column of each sort.
@@ -90,7 +157,10 @@ impl<'a> Candidates<'a> {
             let mut sample = self.sheet.columns[stamp].sample();
             sample.all(|cell| cell.ends_with("00:00:00"))
         });
-        if midnights.is_none() && self.named_stamp().is_some() {
+        // A stamp is whole in itself, so a date and a clock beside it must have a better name.
+        let name = |column: Option<usize>| self.sheet.columns[column?].heading.time_name();
+        if midnights.is_none() && name(self.stamp).is_some() && name(self.stamp) >= name(self.clock)
+        {
             return None;
         }
         let mut columns = vec![self.date.or(midnights)?, self.clock.or(self.unreadable)?];
@@ -124,16 +194,8 @@ impl<'a> Candidates<'a> {
     }
 }
 
-/// Of several, the first that changes, unlike InfluxDB's `_start`, and that is named for time.
 fn best(sheet: &Sheet, test: impl Fn(&Column) -> bool) -> Option<usize> {
-    sheet
-        .positions(test)
-        .into_iter()
-        .rev()
-        .max_by_key(|&position| {
-            let column = &sheet.columns[position];
-            (column.varies(), column.heading.names_time())
-        })
+    first_of_greatest(sheet.positions(test), |&column| Merit::of(sheet, column))
 }
 
 /// The parts that most of a column's cells have.

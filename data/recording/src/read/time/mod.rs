@@ -4,13 +4,14 @@ pub(super) mod columns;
 mod counted;
 mod date_order;
 mod raw;
+mod stand_in;
 mod written;
 pub(super) mod zone;
 
 pub use raw::{Basis, FIRST_DAY, FURTHEST, NO_TIME, RawTime, RowTimes, STEPS_IN_PAUSE, midnight};
 
 use super::sheet::{Cell, Cells, Column, Heading, Kind, Rows, Sheet};
-use super::stamp::is_stamp;
+use super::stamp::{is_stamp, stated_zone};
 use super::{Problem, Reader};
 use crate::time::Length;
 
@@ -22,15 +23,26 @@ pub(super) fn of_log(
     columns: &[usize],
     reader: &mut Reader,
 ) -> Result<RowTimes, Problem> {
-    match (parse(sheet, columns, reader), reader.options.period) {
-        (Err(Problem::NoTime | Problem::UnknownTimeUnit { .. }), Some(period)) => Ok(RowTimes {
-            // Each node's times are made later. These only show that time goes on.
-            times: (0..sheet.rows() as i64).map(Length).collect(),
-            tick: Length::MILLISECOND,
-            basis: Basis::Period(period.clamp(Length::MILLISECOND, LONGEST_PERIOD)),
-        }),
-        (times, _) => times,
-    }
+    let options = reader.options;
+    let period = match (parse(sheet, columns, reader), options.period) {
+        (Ok(mut times), _) => {
+            stand_in::fill(&mut times, sheet, columns, reader);
+            return Ok(times);
+        }
+        (Err(Problem::NoTime | Problem::UnknownTimeUnit { .. }), Some(period)) => period,
+        // Intervals of ground truth mean nothing on made-up times.
+        (Err(Problem::NoTime), None) if options.truth.is_none() => {
+            reader.findings.assumed_period = options.assumed_period;
+            options.assumed_period.ok_or(Problem::NoTime)?
+        }
+        (Err(problem), _) => return Err(problem),
+    };
+    Ok(RowTimes {
+        // Each node's times are made later. These only show that time goes on.
+        times: (0..sheet.rows() as i64).map(Length).collect(),
+        tick: Length::MILLISECOND,
+        basis: Basis::Period(period.clamp(Length::MILLISECOND, LONGEST_PERIOD)),
+    })
 }
 
 /// The rows that have a time, oldest first as far as their order shows.
@@ -89,11 +101,20 @@ pub(super) fn parse(
         [only] => &sheet.columns[only],
         _ => &join(sheet, columns),
     };
-    if column.kind == Kind::Number && !column.sample().all(is_stamp) {
-        counted::times(column, sheet.rows(), reader.options.time_unit)
+    let mut times = if column.kind == Kind::Number && !column.sample().all(is_stamp) {
+        counted::times(column, sheet.rows(), reader.options.time_unit)?
     } else {
-        written::times(column, &sheet.lines, reader)
+        written::times(column, &sheet.lines, reader)?
+    };
+    if times.basis == Basis::Wall
+        && let Some(zone) = stated_zone(&column.heading.written)
+    {
+        zone::apply(&mut times, &zone);
+        if zone.to_fixed_offset().is_err() {
+            reader.named_zone.get_or_insert(zone);
+        }
     }
+    Ok(times)
 }
 
 /// A date and a clock, or the year, month, day, hour and so on, as one column.

@@ -10,7 +10,7 @@ use super::raw::{Basis, NO_TIME, RawTime, RowTimes, blank_times, instant, midnig
 use super::zone::{self, WrittenOffset};
 use crate::read::parallel::{self, ROWS_PER_JOB};
 use crate::read::sheet::{Cells, Column, Heading, LineNumbers};
-use crate::read::stamp::{Clock, LONGEST_STAMP, Setting, Surroundings, utc_offset, with_colons};
+use crate::read::stamp::{Clock, LONGEST_STAMP, Setting, Surroundings, stated_zone, with_colons};
 use crate::read::{DateOrder, Problem, Reader};
 use crate::time::{DAY, Length};
 
@@ -146,19 +146,19 @@ impl Clocks {
 }
 
 /// How a column's dates and offsets are to be taken.
-struct Calendar<'a> {
+struct Calendar {
     basis: Basis,
     order: DateOrder,
-    heading_offset: Option<Length>,
-    given_zone: Option<&'a TimeZone>,
+    /// Of those that have no offset, where others do.
+    zone: Option<TimeZone>,
 }
 
-impl<'a> Calendar<'a> {
+impl Calendar {
     fn of(
         stretches: &[Stretch],
         heading: &Heading,
         lines: &LineNumbers,
-        reader: &mut Reader<'a>,
+        reader: &mut Reader,
     ) -> Result<Self, Problem> {
         let mut dates = Vec::new();
         for stretch in stretches {
@@ -170,11 +170,10 @@ impl<'a> Calendar<'a> {
             }
         }
 
-        let heading_offset = offset_in(heading);
         let written_offset = stretches
             .iter()
             .find_map(|stretch| stretch.setting()?.offset);
-        let basis = match written_offset.or(heading_offset) {
+        let basis = match written_offset {
             _ if dates.is_empty() => Basis::ClockAlone,
             Some(first_offset) => Basis::Utc { first_offset },
             None => Basis::Wall,
@@ -182,8 +181,7 @@ impl<'a> Calendar<'a> {
         Ok(Self {
             basis,
             order: date_order::decide(&dates, heading, reader)?,
-            heading_offset,
-            given_zone: reader.options.time_zone.as_ref(),
+            zone: stated_zone(&heading.written).or_else(|| reader.options.time_zone.clone()),
         })
     }
 
@@ -220,21 +218,7 @@ impl<'a> Calendar<'a> {
         let Basis::Utc { .. } = self.basis else {
             return Some(Length::ZERO);
         };
-        let stated = setting.offset.or(self.heading_offset);
-        stated.or_else(|| Some(zone::offset_at(self.given_zone?, wall)))
+        let in_zone = || Some(zone::offset_at(self.zone.as_ref()?, wall));
+        setting.offset.or_else(in_zone)
     }
-}
-
-/// The offset in `Date Time, GMT+01:00`, `time (UTC)` or `Date-Time (EDT)`.
-fn offset_in(heading: &Heading) -> Option<Length> {
-    let mut words = heading.written.split([' ', ',', '(', ')', '[', ']', '_']);
-    words.find_map(|word| {
-        let is_abbreviation = word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase());
-        let lower = word.to_lowercase();
-        if is_abbreviation || lower.starts_with("gmt") || lower.starts_with("utc") {
-            utc_offset(&lower)
-        } else {
-            None
-        }
-    })
 }

@@ -2,7 +2,7 @@
 
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
-use super::raw::{RawTime, instant};
+use super::raw::{Basis, NO_TIME, RawTime, RowTimes, instant};
 use crate::steps::median_step;
 use crate::time::{HOUR, LabTime, Length, SECOND};
 
@@ -91,6 +91,19 @@ fn changes_between(zone: &TimeZone, from: RawTime, to: RawTime) -> bool {
         offset_at(zone, to) - offset_at(zone, from) == HOUR && !is_skipped(from) && !is_skipped(to)
     } else {
         is_repeated(from) && is_repeated(to)
+    }
+}
+
+/// Makes true instants of a column's times on the wall.
+pub fn apply(column: &mut RowTimes, zone: &TimeZone) {
+    let mut walls = column.times.clone();
+    walls.retain(|&time| time != NO_TIME);
+    let first_offset = offset_at(zone, walls.first().copied().unwrap_or_default());
+    column.basis = Basis::Utc { first_offset };
+
+    let timed = column.times.iter_mut().filter(|time| **time != NO_TIME);
+    for (time, instant) in timed.zip(instants(walls, zone)) {
+        *time = instant - LabTime::UNIX_EPOCH;
     }
 }
 

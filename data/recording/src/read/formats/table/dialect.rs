@@ -121,18 +121,29 @@ fn is_one_column(sample: &str, decimal: Option<DecimalMark>) -> bool {
 
 /// A line's words, but with these kept whole: quoted text, a date with its time, and anything with
 /// its unit.
-fn cells_between_spaces(line: &str) -> Vec<&str> {
+pub fn cells_between_spaces(line: &str) -> Vec<&str> {
     let mut cells: Vec<&str> = Vec::new();
+    let start_of = |part: &str| part.as_ptr().addr() - line.as_ptr().addr();
     let mut cell_start = 0;
     let mut is_quoted = false;
     for word in line.split_whitespace() {
-        let word_start = word.as_ptr().addr() - line.as_ptr().addr();
+        let word_start = start_of(word);
         let joined = &line[cell_start..word_start + word.len()];
         let is_its_unit =
             word.starts_with(['(', '[']) || (word.starts_with(['°', '%']) && is_unit(word));
         let may_be_time = word.contains(':') || is_one_of(word, "AM PM am pm UTC GMT");
 
-        if let Some(last) = cells.last_mut()
+        // A date may be in three words, as `14 Mar 2026` is.
+        if may_be_time
+            && let [.., first, _, _] = cells[..]
+            && let stamp = &line[start_of(first)..word_start + word.len()]
+            && stamp.contains(char::is_alphabetic)
+            && is_stamp(stamp)
+        {
+            cells.truncate(cells.len() - 3);
+            cells.push(stamp);
+            cell_start = start_of(stamp);
+        } else if let Some(last) = cells.last_mut()
             && (is_quoted || is_its_unit || (may_be_time && is_stamp(joined)))
         {
             *last = joined;

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::dialect::cells_between_spaces;
 use super::top_row::TopRow;
 use crate::names::is_one_of;
 use crate::read::sheet::Heading;
@@ -67,6 +68,28 @@ pub fn join_date_and_time(names: &mut Vec<String>) {
         let time = names.remove(date + 1);
         names[date] = format!("{} {time}", names[date]);
     }
+}
+
+/// The ways to split a line into names, those that leave the most spaces in names first.
+pub fn splits(line: &str) -> Vec<Vec<String>> {
+    let line = line.trim_start_matches(['#', '%', '/']).trim();
+    let tidy = |names: Vec<&str>| -> Vec<String> {
+        let names = names.into_iter().map(|name| name.trim().trim_matches('"'));
+        names
+            .filter(|name| !name.is_empty())
+            .map(str::to_owned)
+            .collect()
+    };
+    let mut splits = Vec::new();
+    for mark in [";", "|", ",", "  "] {
+        splits.push(tidy(line.replace(mark, "\t").split('\t').collect()));
+    }
+    splits.push(tidy(cells_between_spaces(line)));
+    for mut names in splits.clone() {
+        join_date_and_time(&mut names);
+        splits.push(names);
+    }
+    splits
 }
 
 /// Calls nameless columns `column1` and so on, and numbers the names that repeat.

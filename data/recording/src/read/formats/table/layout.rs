@@ -32,10 +32,17 @@ impl Layout {
             first_data,
             fewest_cells: body.fewest_cells,
         };
-        let Some(header) = body.find_header(above) else {
+        let found = body.find_header(above);
+        let mut found = found.map(|header| (header, body.names_in(&above[header], dialect)));
+        if found
+            .as_ref()
+            .is_none_or(|(_, names)| names.len() < body.width)
+        {
+            found = body.header_split_otherwise(above).or(found);
+        }
+        let Some((header, mut names)) = found else {
             return Ok(without_header(body.widest));
         };
-        let mut names = body.names_in(&above[header], dialect);
         if dialect == Dialect::Spaces && names.len() > body.width {
             return Ok(without_header(body.width));
         }
@@ -147,6 +154,27 @@ impl<'a> Body<'a> {
         nearest(&|row| is_names(row) && has_time(row) && row.width() + 1 >= self.width)
             .or_else(|| nearest(&is_names))
             .or_else(|| nearest(&|row| !is_prose(row) || has_time(row)))
+    }
+
+    /// The last row above the data, if other marks than the data's split it into a name for each
+    /// column. Sketches often print `time temp hum` over rows with tabs.
+    fn header_split_otherwise(&self, above: &[TopRow]) -> Option<(usize, Vec<String>)> {
+        let header = above.iter().rposition(|row| row.width() > 0)?;
+        let line = above[header].cells.join("\t");
+        let fits = |names: &Vec<String>| {
+            // A title may happen to have as many words.
+            let names_stamp =
+                |column: usize| names.get(column).is_some_and(|name| names_time(name));
+            let is_prose = line.trim_end().ends_with(['.', '!', ':']);
+            names.len() == self.width
+                && !is_prose
+                && names
+                    .iter()
+                    .all(|name| Kind::of(name) != Kind::Number || starts_with_letter(name))
+                && self.first_stamp_column().is_none_or(names_stamp)
+        };
+        let names = headings::splits(&line).into_iter().find(fits)?;
+        Some((header, names))
     }
 
     fn may_be_header(&self, row: &TopRow) -> bool {
