@@ -55,7 +55,7 @@ pub use crate::questions::{Drawn, Question, Response};
 pub use crate::reports::{Event, ReportRow};
 pub use crate::roster::{
     Alert, AlertKind, BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry,
-    NodeHistory, NodeNumber, NodeVitals, Roster, Via,
+    NodeHistory, NodeNumber, NodeVitals, Roster, TOPIC_SOURCE, Via,
 };
 pub use crate::samples::HistoryBlock;
 pub use crate::scale::{Scale, ScaleError, Step};

@@ -111,7 +111,7 @@ pub fn of_variant(variant: impl Serialize) -> String {
 }
 
 /// The one of `choices` that `text` names.
-pub(crate) fn choose<T: Copy>(
+pub fn choose<T: Copy>(
     text: &str,
     choices: &[T],
     name_of: fn(T) -> &'static str,

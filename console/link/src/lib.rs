@@ -5,6 +5,7 @@
 //! an arm in [`start`]. One on a serial port needs only a [`serial::Codec`].
 
 pub mod bridge;
+mod foreign;
 pub mod memory;
 pub mod mqtt;
 pub mod pauses;
@@ -24,7 +25,7 @@ use tacit_protocol::downlink::Query;
 use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::{BoardId, Packet};
 use tacit_recording::time::Length;
-use tacit_recording::{NamedValue, OwnLabel};
+use tacit_recording::{FamilyError, OwnLabel, Sample};
 
 /// A link that another replaces takes a moment to let go of its port.
 const PORT_FREE_AFTER: Duration = Duration::from_millis(600);
@@ -46,6 +47,8 @@ pub enum LinkError {
     Port(#[from] ports::PortError),
     #[error(transparent)]
     Broker(#[from] mqtt::BrokerError),
+    #[error(transparent)]
+    Family(#[from] FamilyError),
 }
 
 pub fn start(
@@ -75,7 +78,7 @@ fn start_once(
             serial::start(config, serial::FramesWithHint::default, events, if_down)?
         }
         LinkConfig::Xbee(config) => xbee::start(config, events, if_down)?,
-        LinkConfig::Text(config) => text::start(config, events, if_down)?,
+        LinkConfig::Text(config) => text::start(config, lab, events, if_down)?,
         LinkConfig::Mqtt(config) => {
             let lab = lab.ok_or(LinkError::NeedsLab)?;
             mqtt::start(config, lab, events, if_down)?
@@ -163,12 +166,9 @@ pub enum LinkEvent {
     Values {
         /// What identifies the board.
         address: Arc<str>,
-        /// What to call it, if it is new.
-        name: String,
-        /// By channel. NaN is a reading that the board says it has missed.
-        values: Vec<NamedValue>,
+        sample: Sample,
     },
-    /// From a board without our firmware that runs a model by itself. The rest is as in `Values`.
+    /// From a board without our firmware that runs a model by itself. `name` is for if it is new.
     OwnLabel {
         address: Arc<str>,
         name: String,

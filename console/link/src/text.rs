@@ -1,16 +1,16 @@
 //! Sketches that print their readings on a serial port.
 
-use std::borrow::Cow;
 use std::path::Path;
-use std::sync::Arc;
 
-use tacit_lab::links::SerialConfig;
+use tacit_lab::Lab;
+use tacit_lab::links::TextConfig;
 use tacit_protocol::Packet;
-use tacit_recording::{NamedValue, json_values, sketch_values};
+use tacit_recording::time::LabTime;
+use tacit_recording::{Device, Listener, decode};
 
-use crate::ports::PortError;
 use crate::serial::{self, Codec};
-use crate::{Events, IfDown, Link, LinkEvent};
+use crate::shared::Shared;
+use crate::{Events, IfDown, Link, LinkError, LinkEvent, foreign};
 
 /// What Edge Impulse's forwarder and most sketches use.
 pub const BAUD: u32 = 115_200;
@@ -20,22 +20,29 @@ const MAX_LINE: usize = 4_096;
 const NOT_TEXT: &str =
     "bytes that are no line of text. Is --baud the speed in the sketch's Serial.begin?";
 
+/// Colours begin with an escape, and some sketches put a frame's ends around each line.
+const CONTROLS_IN_TEXT: [char; 4] = ['\t', '\u{1b}', '\u{2}', '\u{3}'];
+
 pub(crate) fn start(
-    config: &SerialConfig,
+    config: &TextConfig,
+    lab: Option<&Lab>,
     events: Events,
     if_down: IfDown,
-) -> Result<Box<dyn Link>, PortError> {
-    let port = config.port.clone();
-    serial::start(config, move || Lines::new(&port), events, if_down)
-}
-
-/// The readings in a line or a payload. Chatter has none.
-pub(crate) fn values(text: &str) -> Vec<NamedValue> {
-    json_values(text.as_bytes()).unwrap_or_else(|| sketch_values(text.trim()))
+) -> Result<Box<dyn Link>, LinkError> {
+    let port = config.serial.port.clone();
+    let is_on_port = |source: &&str| source.split('#').next() == Some(&port);
+    let listener = foreign::listener(lab, config.family.as_deref(), |source| {
+        Some(source).filter(is_on_port)
+    })?;
+    let listener = Shared::new(listener);
+    let new_codec = move || Lines::new(&port, listener.clone());
+    Ok(serial::start(&config.serial, new_codec, events, if_down)?)
 }
 
 struct Lines {
-    port: Arc<str>,
+    port: Device,
+    /// It outlasts the port, since a board that is plugged in again may not print its header again.
+    listener: Shared<Listener>,
     /// The bytes since the last line end.
     line: Vec<u8>,
     /// Whether the start of `line` is missing, as the first one's usually is.
@@ -43,34 +50,31 @@ struct Lines {
 }
 
 impl Lines {
-    fn new(port: &str) -> Self {
+    fn new(port: &str, listener: Shared<Listener>) -> Self {
+        let name = Path::new(port).file_name().unwrap_or_default();
         Self {
-            port: port.into(),
+            port: Device::new(port, &name.to_string_lossy()),
+            listener,
             line: Vec::new(),
             is_cut: true,
         }
     }
 
-    fn parse_line(&self) -> Option<LinkEvent> {
-        let text = match str::from_utf8(&self.line) {
-            Ok(text) => Cow::Borrowed(text),
-            // Older sketches print a degree sign in Latin-1.
-            Err(_) => encoding_rs::mem::decode_latin1(&self.line),
-        };
-        if text.contains(|letter: char| letter.is_control() && letter != '\t') {
-            return Some(LinkEvent::Refused(NOT_TEXT.to_owned()));
+    fn end_line(&mut self, events: &mut Vec<LinkEvent>) {
+        let line = decode::unmarked_text(std::mem::take(&mut self.line));
+        if std::mem::take(&mut self.is_cut) {
+            self.listener.lock().hear_first_line(&line);
+        } else if line
+            .contains(|letter: char| letter.is_control() && !CONTROLS_IN_TEXT.contains(&letter))
+        {
+            events.push(LinkEvent::Refused(NOT_TEXT.to_owned()));
+        } else {
+            let heard = self
+                .listener
+                .lock()
+                .hear_line(&self.port, &line, LabTime::wall_clock());
+            foreign::push_events(heard, "", &self.port.name, events);
         }
-        let values = values(&text);
-        if values.is_empty() {
-            return None;
-        }
-
-        let name = Path::new(&*self.port).file_name().unwrap_or_default();
-        Some(LinkEvent::Values {
-            address: Arc::clone(&self.port),
-            name: name.to_string_lossy().into_owned(),
-            values,
-        })
     }
 }
 
@@ -78,11 +82,7 @@ impl Codec for Lines {
     fn decode(&mut self, bytes: &[u8], events: &mut Vec<LinkEvent>) {
         for &byte in bytes {
             if byte == b'\n' || byte == b'\r' {
-                if !self.is_cut {
-                    events.extend(self.parse_line());
-                }
-                self.line.clear();
-                self.is_cut = false;
+                self.end_line(events);
             } else if self.line.len() == MAX_LINE {
                 events.push(LinkEvent::Refused(NOT_TEXT.to_owned()));
                 self.line.clear();
@@ -99,18 +99,23 @@ impl Codec for Lines {
 
 #[cfg(test)]
 mod tests {
+    use tacit_recording::{Decoder, NamedValue};
+
     use super::*;
 
     fn decoded(bytes: &[u8]) -> Vec<String> {
-        let mut lines = Lines::new("/dev/ttyUSB0");
+        let mut lines = Lines::new(
+            "/dev/ttyUSB0",
+            Shared::new(Listener::new(Decoder::default())),
+        );
         let mut events = Vec::new();
         for chunk in bytes.chunks(3) {
             lines.decode(chunk, &mut events);
         }
         let describe = |event| match event {
-            LinkEvent::Values { values, .. } => {
+            LinkEvent::Values { sample, .. } => {
                 let brief = |NamedValue { name, value, unit }| format!("{name}={value}{unit} ");
-                values.into_iter().map(brief).collect()
+                sample.values.into_iter().map(brief).collect()
             }
             _ => "refused".to_owned(),
         };

@@ -1,12 +1,13 @@
 //! `tacit link`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, bail};
 use tacit_lab::links::{LinkConfig, Url};
 use tacit_lab::{Lab, names};
 use tacit_link::IfDown;
 use tacit_link::mqtt::{Survey, SurveyedTopic};
+use tacit_recording::Decoder;
 use tacit_recording::time::Length;
 
 use super::lab_folder;
@@ -51,6 +52,10 @@ struct TopicsArgs {
     /// How long to listen
     #[arg(long = "for", default_value = "10s", value_name = "TIME")]
     length: Length,
+
+    /// Rules for your own devices, like those that `tacit family` prints
+    #[arg(long, value_name = "FILE")]
+    family: Option<PathBuf>,
 
     #[command(flatten)]
     broker: BrokerArgs,
@@ -119,7 +124,12 @@ fn removal_request(lab: &Lab, name: String) -> Request {
 fn list_topics(args: &TopicsArgs, folder: &Path, format: Format) -> Result<()> {
     let lab = lab_folder::open_if_present(folder)?;
     let broker = args.broker.log_in(lab.as_ref())?;
-    let survey = Survey::start(broker, &args.filter, IfDown::Fail)?;
+    let survey = Survey::start(
+        broker,
+        &args.filter,
+        Decoder::new(args.family.as_deref())?,
+        IfDown::Fail,
+    )?;
     eprint_line!("Listening for {}.", args.length);
     std::thread::sleep(args.length.as_duration());
 

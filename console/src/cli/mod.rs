@@ -13,6 +13,7 @@ mod demo;
 mod device;
 mod doctor;
 mod export;
+mod family;
 mod flash;
 mod import;
 mod init;
@@ -91,6 +92,7 @@ enum Command {
     Study(study::Args),
     Cluster(cluster::Args),
     Inspect(inspect::Args),
+    Family(family::Args),
     Import(import::Args),
     Export(export::Args),
     Flash(flash::Args),
@@ -142,6 +144,7 @@ impl Command {
             Self::Study(args) => study::run(args, folder),
             Self::Cluster(args) => cluster::run(args, folder),
             Self::Inspect(args) => inspect::run(args, folder),
+            Self::Family(args) => family::run(args),
             Self::Import(args) => import::run(args, folder),
             Self::Export(args) => export::run(args, folder),
             Self::Flash(args) => flash::run(args),

@@ -75,14 +75,10 @@ impl Collector {
                     sink.hear(context, Route { link, address }, &packet, arrived);
                 });
             }
-            LinkEvent::Values {
-                address,
-                name,
-                values,
-            } => {
+            LinkEvent::Values { address, sample } => {
                 let arrived = self.arrival(receipt, Waited::For(Length::ZERO));
                 self.with_sink(|sink, context| {
-                    sink.hear_values(context, Route { link, address }, &name, &values, arrived);
+                    sink.hear_values(context, Route { link, address }, &sample, arrived);
                 });
             }
             LinkEvent::OwnLabel {

@@ -12,8 +12,8 @@ use tacit_learn::SavedModel;
 use tacit_node::Node;
 use tacit_protocol::uplink::ResetCause;
 use tacit_protocol::{Packet, Settings};
-use tacit_recording::NamedValue;
 use tacit_recording::time::{LabTime, SECOND};
+use tacit_recording::{NamedValue, Sample};
 use tacit_sink::{
     Arrived, Effect, LabContext, LabView, LinkId, NodeView, Now, Program, Route, Sink,
 };
@@ -72,7 +72,12 @@ impl Console {
         self.now = time;
         self.with_sink(|sink, context| {
             sink.tick(context);
-            sink.hear_values(context, route, "device", values, Arrived::at(time));
+            sink.hear_values(
+                context,
+                route,
+                &Sample::new("device", values.to_vec()),
+                Arrived::at(time),
+            );
         });
     }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tacit_learn::{SavedModel, c_header};
 use tacit_protocol::CLOCK_CHANNEL;
 use tacit_recording::time::{LabTime, Length, SECOND};
-use tacit_recording::{OwnLabel, sketch_values};
+use tacit_recording::{OwnLabel, payload_values};
 use tacit_sink::{Arrived, LinkId, NodeState, Route, Sink};
 
 use crate::bench::Console;
@@ -283,7 +283,7 @@ fn a_sketch_is_stale_only_once_its_own_heartbeat_is_overdue() {
 
     // It is given a sketch that streams.
     assert_eq!(state_after(&mut console, 9_031), NodeState::Stale);
-    console.hear_values(console.now, &sketch_values("light:3"));
+    console.hear_values(console.now, &payload_values("light:3"));
     assert_eq!(console.view().state, NodeState::Streaming);
 }
 

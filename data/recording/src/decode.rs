@@ -23,7 +23,8 @@ pub(crate) fn shown_encoding(start: &[u8]) -> Option<&'static Encoding> {
     }
 }
 
-pub(crate) fn unmarked_text(bytes: Vec<u8>) -> String {
+/// UTF-8, with any stray byte as Windows-1252.
+pub fn unmarked_text(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_else(|error| mended(error.as_bytes()))
 }
 

@@ -10,21 +10,23 @@ pub mod decode;
 mod encoding;
 mod export;
 mod extremes;
+mod field_names;
 mod findings;
 mod inspect;
 mod label_number;
 pub mod limits;
 mod link_detail;
 mod mark;
+mod message;
 mod names;
 mod number;
 mod number_zones;
-mod payload;
 mod placement;
 mod quantity;
 mod read;
 mod recording;
 mod select;
+mod states;
 mod steps;
 pub mod text;
 pub mod time;
@@ -44,9 +46,12 @@ pub use inspect::{
 pub use label_number::{LabelNumber, NumberError};
 pub use link_detail::{is_link_detail, is_signal_strength};
 pub use mark::Mark;
+pub use message::{
+    BUILT_IN_FAMILIES, Decoder, Device, FamilyError, Heard, Listener, NamedValue, OwnLabel, Sample,
+    payload_values,
+};
 pub use number::{DecimalMark, UnknownDecimalMark};
 pub use number_zones::NotNumbers;
-pub use payload::{NamedValue, OwnLabel, json_values, sketch_values, value_with_unit};
 pub use placement::{EarlierZone, Placement};
 pub use read::{
     DateOrder, IntervalFault, Problem, ReadError, ReadOptions, UnknownDateOrder, read, read_bytes,

@@ -34,6 +34,14 @@ pub(crate) fn is_one_of(word: &str, list: &str) -> bool {
         .any(|known| known == word.as_bytes())
 }
 
+/// As `BME280` and `dht22` are.
+pub(crate) fn is_sensor_chip(name: &str) -> bool {
+    const FAMILIES: &str = "am bh bme bmp ccs dht ds ens hdc htu ina lis lsm mcp mhz mpu mq scd sgp \
+        sht si tsl veml aht";
+    let split = name.split_once(|letter: char| !letter.is_alphabetic());
+    split.is_some_and(|(family, _)| is_one_of(&family.to_lowercase(), FAMILIES))
+}
+
 pub(crate) fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
 }

@@ -19,7 +19,7 @@ pub enum LinkConfig {
     /// Our firmware behind an XBee coordinator.
     Xbee(XbeeConfig),
     /// A sketch that prints numbers on a serial port.
-    Text(SerialConfig),
+    Text(TextConfig),
     Mqtt(MqttConfig),
 }
 
@@ -27,7 +27,8 @@ impl LinkConfig {
     /// What people call it. A lab has one link of each name.
     pub fn name(&self) -> String {
         match self {
-            Self::Serial(serial) | Self::Text(serial) => serial.port.clone(),
+            Self::Serial(serial) => serial.port.clone(),
+            Self::Text(text) => text.serial.port.clone(),
             Self::Xbee(xbee) => xbee.serial.port.clone(),
             Self::Mqtt(mqtt) => mqtt.url.to_string(),
         }
@@ -45,7 +46,8 @@ impl LinkConfig {
     /// The serial port that it uses, if any.
     pub fn serial(&self) -> Option<&SerialConfig> {
         match self {
-            Self::Serial(serial) | Self::Text(serial) => Some(serial),
+            Self::Serial(serial) => Some(serial),
+            Self::Text(text) => Some(&text.serial),
             Self::Xbee(xbee) => Some(&xbee.serial),
             Self::Mqtt(_) => None,
         }
@@ -95,6 +97,14 @@ pub struct XbeeConfig {
     pub mode: Option<ApiMode>,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TextConfig {
+    #[serde(flatten)]
+    pub serial: SerialConfig,
+    /// The file of the user's own rules for its lines.
+    pub family: Option<PathBuf>,
+}
+
 /// The coordinator's `AP` setting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -132,6 +142,8 @@ pub struct MqttConfig {
     /// Filters for the topics of sensors without our firmware.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub topics: Vec<String>,
+    /// The file of the user's own rules for those.
+    pub family: Option<PathBuf>,
     pub label_topic: Option<String>,
     /// Publish each zone's state, and tell Home Assistant of it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -145,6 +157,7 @@ impl MqttConfig {
             user: None,
             ca: None,
             topics: Vec::new(),
+            family: None,
             label_topic: None,
             publish_zones: false,
         }

@@ -18,6 +18,7 @@ pub use board::{BoardEntry, BoardLimits, Via};
 pub use channel::{ChannelEntry, LetterCase};
 pub use history::NodeHistory;
 pub use node::{NodeEntry, NodeNumber};
+pub use removal::TOPIC_SOURCE;
 use serde::{Deserialize, Serialize};
 pub use vitals::NodeVitals;
 

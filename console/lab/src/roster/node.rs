@@ -68,6 +68,9 @@ pub struct NodeEntry {
     pub history: NodeHistory,
     /// The port or topic of a board without our firmware.
     pub source: Option<String>,
+    /// The header that such a board prints only when it starts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
     /// A board with our firmware.
     pub board: Option<BoardEntry>,
     #[serde(default)]

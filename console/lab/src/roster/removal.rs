@@ -9,7 +9,7 @@ use crate::links::LinkConfig;
 use crate::{Config, Lab, log};
 
 /// What the source of a topic's device starts with.
-const TOPIC_SOURCE: &str = "mqtt:";
+pub const TOPIC_SOURCE: &str = "mqtt:";
 
 impl Config {
     fn topics(&self) -> impl Iterator<Item = &str> {
@@ -25,12 +25,13 @@ impl Config {
         self.topics().filter(|topic| topic.contains(['+', '#']))
     }
 
-    /// Whether it is a topic's device that none of the lab's topics spells out.
+    /// Whether it is one of the senders on a port or a topic, or a device that none of the lab's topics spells out.
     pub fn is_from_wildcard(&self, source: &str) -> bool {
-        source.strip_prefix(TOPIC_SOURCE).is_some_and(|device| {
-            let mut rests = self.topics().filter_map(|topic| topic.strip_prefix(device));
-            !rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
-        })
+        source.contains('#')
+            || source.strip_prefix(TOPIC_SOURCE).is_some_and(|device| {
+                let mut rests = self.topics().filter_map(|topic| topic.strip_prefix(device));
+                !rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
+            })
     }
 }
 

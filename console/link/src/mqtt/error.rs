@@ -15,6 +15,8 @@ use super::secrets::SecretError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BrokerError {
+    #[error(transparent)]
+    Family(#[from] tacit_recording::FamilyError),
     #[error("a certificate is of no use without TLS. Write the broker as mqtts://")]
     CertificateWithoutTls,
     #[error("{0} holds no certificate. Give the authority's, in PEM format")]

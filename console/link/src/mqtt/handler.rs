@@ -2,6 +2,7 @@
 
 use rumqttc::{LastWill, Publish};
 use tacit_lab::links::MqttConfig;
+use tacit_recording::Listener;
 
 use super::connection::{ConnectionEvent, ConnectionHandler, MAX_MESSAGE, Outbox};
 use super::devices::Devices;
@@ -14,6 +15,7 @@ pub struct MessageHandler {
     config: MqttConfig,
     devices: Shared<Devices>,
     zones: Option<ZonePublisher>,
+    listener: Listener,
     events: Events,
     /// Emitting may block, so these wait until the lock that the collector needs is free.
     pending: Vec<LinkEvent>,
@@ -24,12 +26,14 @@ impl MessageHandler {
         config: &MqttConfig,
         devices: Shared<Devices>,
         zones: Option<ZonePublisher>,
+        listener: Listener,
         events: Events,
     ) -> Self {
         Self {
             config: config.clone(),
             devices,
             zones,
+            listener,
             events,
             pending: Vec::new(),
         }
@@ -62,11 +66,18 @@ impl MessageHandler {
             && let Some(zone) = foreign::subtopic(label_topic, topic)
         {
             self.pending.push(foreign::label_event(zone, payload));
-        } else if let Some(event) = foreign::sample_event(topic, payload) {
-            if event.is_from_node() {
-                devices.events_made += 1;
-            }
-            self.pending.push(event);
+        } else {
+            let earlier = self.pending.len();
+            let is_wanted = self.config.topics.contains(topic);
+            foreign::push_events(
+                &mut self.listener,
+                topic,
+                payload,
+                is_wanted,
+                &mut self.pending,
+            );
+            let new = self.pending[earlier..].iter();
+            devices.events_made += new.filter(|event| event.is_from_node()).count() as u64;
         }
     }
 }

@@ -89,7 +89,8 @@ impl MqttLink {
         let progress_folder = lab.private_folder()?.join("gateways");
         let devices = Shared::new(Devices::new(key, Register::of(lab)?, progress_folder)?);
 
-        let handler = MessageHandler::new(config, devices.clone(), zones.clone(), events);
+        let listener = foreign::listener(config, Some(lab))?;
+        let handler = MessageHandler::new(config, devices.clone(), zones.clone(), listener, events);
         let broker = Broker::from_config(config, Some(lab))?;
         let connection = Connection::open(broker, &handler.filters(), if_down, handler)?;
         Ok(Self {

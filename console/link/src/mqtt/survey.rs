@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use rumqttc::Publish;
 use serde::Serialize;
 use tacit_lab::{MAX_NODES, names};
+use tacit_recording::time::LabTime;
+use tacit_recording::{Decoder, Heard, Listener, Sample};
 
 use super::broker::Broker;
 use super::connection::{Connection, ConnectionEvent, ConnectionHandler, Outbox};
 use super::error::BrokerError;
 use super::filter;
-use super::foreign::Readings;
+
 use crate::IfDown;
 use crate::shared::Shared;
 
@@ -36,8 +38,17 @@ pub struct Survey {
 
 impl Survey {
     /// With [`IfDown::KeepTrying`] it does not block.
-    pub fn start(broker: Broker, filter: &str, if_down: IfDown) -> Result<Self, BrokerError> {
-        let findings = Shared::new(Findings::default());
+    pub fn start(
+        broker: Broker,
+        filter: &str,
+        decoder: Decoder,
+        if_down: IfDown,
+    ) -> Result<Self, BrokerError> {
+        let findings = Shared::new(Findings {
+            listener: Listener::new(decoder),
+            topics: BTreeMap::new(),
+            problem: None,
+        });
         let connection = Connection::open(broker, &[filter.to_owned()], if_down, findings.clone())?;
         Ok(Self {
             findings,
@@ -56,28 +67,36 @@ impl Survey {
     }
 }
 
-#[derive(Default)]
 struct Findings {
-    topics: BTreeMap<String, SurveyedTopic>,
+    listener: Listener,
+    /// By topic and address.
+    topics: BTreeMap<(String, String), SurveyedTopic>,
     problem: Option<String>,
 }
 
 impl Findings {
     fn add(&mut self, message: &Publish) {
-        let topic = &message.topic;
-        let Some(readings) = Readings::parse(topic, &message.payload) else {
-            return;
-        };
-        let has_room = self.topics.len() < MAX_NODES || self.topics.contains_key(topic);
-        if !has_room || readings.values.is_empty() || filter::check(topic).is_err() {
+        let payload = str::from_utf8(&message.payload).unwrap_or_default();
+        let heard =
+            self.listener
+                .hear_payload(&message.topic, payload, false, LabTime::wall_clock());
+        if let (Heard::Samples(samples), Ok(())) = (heard, filter::check(&message.topic)) {
+            for sample in samples {
+                self.add_sample(&sample, message);
+            }
+        }
+    }
+
+    fn add_sample(&mut self, sample: &Sample, message: &Publish) {
+        let key = (message.topic.clone(), sample.device.address.to_string());
+        if self.topics.len() >= MAX_NODES && !self.topics.contains_key(&key) {
             return;
         }
-
-        let entry = self.topics.entry(topic.clone()).or_default();
-        entry.topic = topic.clone();
-        entry.node = names::sanitise(readings.node_name());
+        let entry = self.topics.entry(key).or_default();
+        entry.topic = message.topic.clone();
+        entry.node = names::sanitise(&sample.device.name);
         entry.values.clear();
-        for reading in readings.values.iter().take(MAX_VALUES) {
+        for reading in sample.values.iter().take(MAX_VALUES) {
             entry
                 .values
                 .push((names::sanitise(&reading.name), reading.value));

@@ -6,7 +6,7 @@ use tacit_learn::run::Sample;
 use tacit_protocol::ProgramId;
 use tacit_protocol::program::ProgramKind;
 use tacit_recording::NamedValue;
-use tacit_recording::time::LabTime;
+use tacit_recording::time::{LabTime, Length};
 
 use super::NodeContext;
 use super::health::Readings;
@@ -19,7 +19,14 @@ use crate::foreign_model::{ForeignAnswer, ForeignModel, ForeignStep};
 const MAX_CHANNELS: usize = 64;
 
 impl NodeContext<'_> {
-    pub fn hear_values(&mut self, route: Route, values: &[NamedValue], arrived: LabTime) {
+    pub fn hear_values(
+        &mut self,
+        route: Route,
+        sample: &tacit_recording::Sample,
+        arrived: LabTime,
+    ) {
+        let values = &sample.values;
+        self.keep_columns(sample.columns.as_deref());
         let last_sample = self.peer.last_sample.as_ref();
         let time = in_order(arrived, last_sample.map(|last| last.time));
         let message = self.sort_into_channels(route.link, values);
@@ -47,7 +54,20 @@ impl NodeContext<'_> {
         if !is_untimed {
             self.watch_sample(time, &row, Readings::Message(&message));
         }
+        // A model knows a reading from when it came, and the log from when it was taken.
+        let time = if sample.age > Length::ZERO {
+            arrived - sample.age
+        } else {
+            time
+        };
         self.log_sample(Arrived { time, is_untimed }, row);
+    }
+
+    fn keep_columns(&mut self, columns: Option<&[String]>) {
+        if let Some(columns) = columns.filter(|&columns| columns != self.entry.columns) {
+            self.entry.columns = columns.to_vec();
+            self.effects.push(Effect::RosterChanged);
+        }
     }
 
     /// Gives a value for each channel that `values` mentions. A name becomes a channel with its first reading.

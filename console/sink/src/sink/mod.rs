@@ -17,7 +17,7 @@ use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::uplink::{BoardKind, Uplink};
 use tacit_protocol::{BoardId, Readings};
 use tacit_recording::time::{LabTime, Length, MINUTE, SECOND};
-use tacit_recording::{NamedValue, OwnLabel};
+use tacit_recording::{OwnLabel, Sample};
 
 use self::zone_runs::NodeNews;
 use crate::block_times::BlockTimes;
@@ -190,13 +190,12 @@ impl Sink {
         &mut self,
         context: &mut LabContext,
         route: Route,
-        name: &str,
-        values: &[NamedValue],
+        sample: &Sample,
         arrived: Arrived,
     ) {
-        self.with_device(context, route, name, |node, route| {
+        self.with_device(context, route, &sample.device.name, |node, route| {
             node.is_untimed = arrived.is_untimed;
-            node.hear_values(route, values, arrived.time);
+            node.hear_values(route, sample, arrived.time);
         });
     }
 

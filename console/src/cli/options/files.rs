@@ -7,7 +7,7 @@ use color_eyre::eyre::{Result, WrapErr, bail, ensure};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use tacit_recording::time::Length;
-use tacit_recording::{DateOrder, DecimalMark};
+use tacit_recording::{DateOrder, DecimalMark, Decoder, FamilyError};
 
 use super::values::{parse_time_unit, parse_time_zone};
 
@@ -63,6 +63,10 @@ pub struct FileOptions {
     /// How to read 1,234: comma or point is the decimal mark
     #[arg(long, value_name = "MARK")]
     pub decimal: Option<DecimalMark>,
+
+    /// Rules for your own devices' lines or messages, like those that `tacit family` prints
+    #[arg(long, value_name = "FILE", value_parser = parse_family)]
+    pub family: Option<Decoder>,
 }
 
 impl FileOptions {
@@ -80,6 +84,7 @@ impl FileOptions {
             time_unit,
             date,
             decimal,
+            family,
         } = self;
         for (option, is_given) in [
             ("--time", time.is_some()),
@@ -92,6 +97,7 @@ impl FileOptions {
             ("--time-unit", time_unit.is_some()),
             ("--date", date.is_some()),
             ("--decimal", decimal.is_some()),
+            ("--family", family.is_some()),
         ] {
             if is_given {
                 bail!(
@@ -122,6 +128,10 @@ impl FileOptions {
         let truth = self.truth.as_ref();
         truth.is_some_and(|truth| is_same_file(truth, path))
     }
+}
+
+fn parse_family(path: &str) -> Result<Decoder, FamilyError> {
+    Decoder::new(Some(Path::new(path)))
 }
 
 fn list_folder(folder: &Path) -> io::Result<Vec<PathBuf>> {

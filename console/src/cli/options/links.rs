@@ -1,12 +1,15 @@
 //! The options that name links: ports, brokers and topics.
 
+use std::path::{Path, PathBuf};
+
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use color_eyre::eyre::{Result, ensure};
 use tacit_lab::Lab;
-use tacit_lab::links::{ApiMode, LinkConfig, MqttConfig, XbeeConfig};
+use tacit_lab::links::{ApiMode, LinkConfig, MqttConfig, TextConfig, XbeeConfig};
 use tacit_link::mqtt::filter;
 use tacit_link::{serial, text};
 use tacit_protocol::frame;
+use tacit_recording::Decoder;
 
 use super::broker::{self, BrokerArgs};
 
@@ -70,6 +73,10 @@ pub struct LinkArgs {
     #[arg(long)]
     topic: Vec<String>,
 
+    /// Rules for your own devices on --text or --topic, like those that `tacit family` prints. "" for none
+    #[arg(long, value_name = "FILE")]
+    family: Option<String>,
+
     /// Take labels from this topic, and from TOPIC/ZONE for one zone. "" for none
     #[arg(long, value_name = "TOPIC")]
     label_topic: Option<String>,
@@ -87,7 +94,10 @@ impl LinkArgs {
         let mut configs = self.ports.configs();
         let text_baud = self.ports.baud.unwrap_or(text::BAUD);
         for port in &self.text {
-            configs.push(LinkConfig::Text(serial::config_for(port, text_baud)));
+            configs.push(LinkConfig::Text(TextConfig {
+                serial: serial::config_for(port, text_baud),
+                family: self.family_file()?,
+            }));
         }
         if self.concerns_a_broker() {
             let config = self.mqtt_config(lab)?;
@@ -97,8 +107,18 @@ impl LinkArgs {
         Ok(configs)
     }
 
+    /// The collector may run in another folder.
+    fn family_file(&self) -> Result<Option<PathBuf>> {
+        let Some(path) = self.family.as_deref().filter(|path| !path.is_empty()) else {
+            return Ok(None);
+        };
+        Decoder::new(Some(Path::new(path)))?;
+        Ok(Some(std::path::absolute(path)?))
+    }
+
     fn concerns_a_broker(&self) -> bool {
         self.broker.is_given()
+            || (self.family.is_some() && self.text.is_empty())
             || !self.topic.is_empty()
             || self.label_topic.is_some()
             || self.publish_zones.is_some()
@@ -121,6 +141,9 @@ impl LinkArgs {
                 "" => None,
                 topic => Some(topic.to_owned()),
             };
+        }
+        if self.family.is_some() {
+            config.family = self.family_file()?;
         }
         if let Some(publish_zones) = self.publish_zones {
             config.publish_zones = publish_zones;

@@ -144,6 +144,7 @@ impl SourceArgs {
             date: files.date,
             decimal: files.decimal,
             assumed_period: None,
+            decoder: files.family.unwrap_or_default(),
             as_reported: false,
         }
     }

@@ -8,6 +8,7 @@ use tacit_lab::links::{LinkConfig, MqttConfig};
 use tacit_link::IfDown;
 use tacit_link::mqtt::{Broker, Survey};
 use tacit_link::ports::{self, Port};
+use tacit_recording::Decoder;
 
 const ALL_TOPICS: &str = "#";
 
@@ -45,7 +46,8 @@ pub struct BrokerSurvey {
 impl BrokerSurvey {
     pub fn start(lab: &Lab, broker: Box<MqttConfig>) -> Result<Self> {
         let login = Broker::from_config(&broker, Some(lab))?;
-        let survey = Survey::start(login, ALL_TOPICS, IfDown::KeepTrying)?;
+        let decoder = Decoder::new(broker.family.as_deref())?;
+        let survey = Survey::start(login, ALL_TOPICS, decoder, IfDown::KeepTrying)?;
         Ok(Self { broker, survey })
     }
 }

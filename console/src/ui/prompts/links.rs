@@ -1,7 +1,7 @@
 //! Adding and removing the ways that nodes are reached.
 
 use color_eyre::eyre::{Result, ensure};
-use tacit_lab::links::{ApiMode, LinkConfig, MqttConfig, SerialConfig, XbeeConfig};
+use tacit_lab::links::{ApiMode, LinkConfig, MqttConfig, SerialConfig, TextConfig, XbeeConfig};
 use tacit_link::ports::Port;
 use tacit_link::{serial, text};
 use tacit_protocol::frame;
@@ -108,7 +108,10 @@ fn read_port_link(listed: Option<&Port>, answers: Answers) -> Result<LinkConfig>
         _ => serial::config_for(path, baud),
     };
     Ok(match kind {
-        SKETCH => LinkConfig::Text(serial),
+        SKETCH => LinkConfig::Text(TextConfig {
+            serial,
+            family: None,
+        }),
         XBEE_AP1 => xbee_link(serial, ApiMode::Ap1),
         XBEE_AP2 => xbee_link(serial, ApiMode::Ap2),
         _ => LinkConfig::Serial(serial),

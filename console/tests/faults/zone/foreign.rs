@@ -25,7 +25,12 @@ fn publish(rig: &mut Rig, devices: &[usize], light: f64) {
                 address: name.as_str().into(),
             };
             rig.with_sink(|sink, context| {
-                sink.hear_values(context, route, &name, &values, Arrived::at(context.now.lab));
+                sink.hear_values(
+                    context,
+                    route,
+                    &tacit_recording::Sample::new(&name, values.into()),
+                    Arrived::at(context.now.lab),
+                );
             });
         }
         rig.pass(PERIOD);

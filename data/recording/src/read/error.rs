@@ -3,8 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::message::json::JsonError;
 use crate::names::{listed, shown};
-use crate::payload::json::JsonError;
 use crate::{NotNumbers, UnknownFeature, limits};
 
 #[derive(Debug)]

@@ -6,8 +6,8 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::stamp::DateOrder;
-use crate::DecimalMark;
 use crate::time::Length;
+use crate::{DecimalMark, Decoder};
 
 /// The defaults work everything out from the files, and stop where they are ambiguous.
 #[derive(Clone, Debug, Default)]
@@ -42,6 +42,8 @@ pub struct ReadOptions {
     pub decimal: Option<DecimalMark>,
     /// A file of intervals with their labels.
     pub truth: Option<PathBuf>,
+    /// With the user's own family of devices, if there is one.
+    pub decoder: Decoder,
     /// Keeps error codes and impossible readings.
     pub raw: bool,
     /// Leaves a log of changes as it was reported, instead of holding each value on regular rows.

@@ -3,6 +3,7 @@
 mod alignment;
 mod cleaning;
 mod datasets;
+mod devices;
 mod dialects;
 mod distinct;
 mod exports;
@@ -10,6 +11,7 @@ mod labels;
 mod large;
 mod limits;
 mod little_doubt;
+mod live;
 mod loggers;
 mod nodes;
 mod numbers;

@@ -1,6 +1,6 @@
 //! Single lines and messages from other people's boards.
 
-use tacit_recording::{NamedValue, json_values, sketch_values};
+use tacit_recording::{NamedValue, payload_values};
 
 fn brief(values: &[NamedValue]) -> String {
     let describe = |value: &NamedValue| format!("{}={}{}", value.name, value.value, value.unit);
@@ -25,10 +25,7 @@ fn lines_from_sketches() {
             "Acceleration X: 0.1, Y: -0.2, Z: 9.8 m/s^2",
             "Acceleration X=0.1 Y=-0.2 Z=9.8m/s^2",
         ),
-        (
-            "I (512) dht: temp=21.5 door=open",
-            "dht.temp=21.5 dht.door=1",
-        ),
+        ("dht: temp=21.5 door=open", "dht.temp=21.5 dht.door=1"),
         ("acc:1.5,2,-3", "acc.1=1.5 acc.2=2 acc.3=-3"),
         ("2 sensors found", ""),
         ("IP address: 192.168.1.5", ""),
@@ -38,20 +35,20 @@ fn lines_from_sketches() {
         ("", ""),
     ];
     for (line, values) in lines {
-        assert_eq!(brief(&sketch_values(line)), values, "{line}");
+        assert_eq!(brief(&payload_values(line)), values, "{line}");
     }
 }
 
 #[test]
 fn json_objects() {
-    let payload = br#"{"Time":"2026-03-14T12:58:00","AM2301":{"Temperature":21.5},
+    let payload = r#"{"Time":"2026-03-14T12:58:00","AM2301":{"Temperature":21.5},
         "contact":true,"state":"OFF","a":[1,null],"t":NaN}"#;
     assert_eq!(
-        brief(&json_values(payload).unwrap()),
+        brief(&payload_values(payload)),
         "AM2301.Temperature=21.5 contact=1 state=0 a.1=1 a.2=NaN t=NaN"
     );
     let deep = "{\"a\":".repeat(40) + "1" + &"}".repeat(40);
-    for payload in [&b"21.5"[..], b"{\"a\":", b"\xff", deep.as_bytes()] {
-        assert_eq!(json_values(payload), None);
+    for payload in ["{\"a\":", &deep] {
+        assert_eq!(payload_values(payload), []);
     }
 }

@@ -5,7 +5,7 @@ use std::{env, fs, io};
 use fastrand::Rng;
 use tacit_recording::time::{LabTime, Length, SECOND};
 use tacit_recording::{
-    Dataset, ReadOptions, Recording, inspect, read_bytes, sketch_values, write_table,
+    Dataset, ReadOptions, Recording, inspect, payload_values, read_bytes, write_table,
 };
 
 use crate::support::*;
@@ -198,7 +198,7 @@ fn damaged_files_never_panic_and_keep_the_recording_whole() {
         let bytes = damaged(&files, &mut random);
         for reading in String::from_utf8_lossy(&bytes)
             .lines()
-            .flat_map(sketch_values)
+            .flat_map(payload_values)
         {
             assert!(!reading.value.is_infinite(), "seed {seed}");
         }

@@ -137,7 +137,7 @@ Understood
 Skipped
   rows: above the table (1, at line 1)
   #: a row counter (7)
-  Host Connected: text, which --label or --node can use (1)
+  Host Connected: text, which --label, --node or --features can use (1)
   rows: no reading (1, at 2026-03-14 12:59:30)
 ";
     assert_eq!(inspection.to_string(), expected);

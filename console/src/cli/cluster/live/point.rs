@@ -1,7 +1,7 @@
 //! Reading a broker's message as a point.
 
 use tacit_lab::names;
-use tacit_recording::{NamedValue, json_values, sketch_values};
+use tacit_recording::{NamedValue, payload_values};
 
 /// What the reader calls the first of a message's numbers, if they have no names.
 const FIRST_UNNAMED: &str = "value1";
@@ -34,7 +34,7 @@ impl Point {
         let text = String::from_utf8_lossy(payload);
         let excerpt = || text.chars().take(EXCERPT_LENGTH).collect();
 
-        let mut found = json_values(payload).unwrap_or_else(|| sketch_values(&text));
+        let mut found = payload_values(&text);
         let is_unnamed = found
             .first()
             .is_some_and(|first| first.name == FIRST_UNNAMED);

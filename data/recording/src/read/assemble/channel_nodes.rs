@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
-use crate::names::{is_one_of, key, starts_with_letter};
+use crate::names::{is_one_of, is_sensor_chip, key, starts_with_letter};
 use crate::quantity::Quantity;
 use crate::read::Reader;
 use crate::read::part::{Part, Shape};
@@ -12,8 +12,6 @@ use crate::unit::is_unit;
 const JOINERS: [char; 5] = ['_', '.', ' ', '-', '/'];
 const NOT_PLACES: &str =
     "min max avg mean std raw x y z high low relative absolute abs air soil water payload data";
-const SENSOR_CHIPS: &str = "am bh bme bmp ccs dht ds ens hdc htu ina lis lsm mcp mhz mpu mq scd \
-    sgp sht si tsl veml aht";
 
 /// Splits the parts that no column or file gave a node.
 pub(super) fn split_nodes(parts: Vec<Part>, reader: &mut Reader) -> Vec<Part> {
@@ -65,11 +63,9 @@ impl Split {
     /// Whether the node's name is not a statistic, an axis, a unit or a sensor chip.
     fn may_have_place(&self) -> bool {
         let lower = self.node.to_lowercase();
-        let is_chip = lower
-            .split_once(|letter: char| !letter.is_alphabetic())
-            .is_some_and(|(family, _)| is_one_of(family, SENSOR_CHIPS));
+
         let is_unit = self.node.len() > 1 && is_unit(&self.node);
-        !lower.is_empty() && !is_one_of(&lower, NOT_PLACES) && !is_chip && !is_unit
+        !lower.is_empty() && !is_one_of(&lower, NOT_PLACES) && !is_sensor_chip(&lower) && !is_unit
     }
 
     fn has_place(&self) -> bool {

@@ -1,7 +1,9 @@
 //! Cutting a sheet into parts, each with one node's rows or one series of a long table.
 
 mod series;
+mod states;
 
+use std::collections::HashSet;
 use std::mem;
 
 use series::LongTable;
@@ -11,15 +13,20 @@ use super::labels::{Labels, needed_mark};
 use super::part::{RawPart, Shape};
 use super::readings::{Readings, decimal_marks};
 use super::roles::Roles;
-use super::sheet::{Cells, Kind, Rows, Sheet};
+use super::sheet::{Cells, Column, Kind, Rows, Sheet};
 use super::time::{self, RowTimes};
 use super::{Problem, Reader, parallel};
 use crate::names::listed;
-use crate::{Channel, DecimalMark};
+use crate::states::is_word;
+use crate::{Channel, DecimalMark, is_link_detail};
 
 pub(super) fn into_parts(mut sheet: Sheet, reader: &mut Reader) -> Result<Vec<RawPart>, Problem> {
     let mut columns = sheet.columns.iter();
-    if !columns.any(|column| column.kind == Kind::Number || column.heading.is("state value")) {
+    let may_hold_readings = |column: &Column| {
+        let has_state = column.varies() && column.sample().all(is_word);
+        column.kind == Kind::Number || column.heading.is("state value") || has_state
+    };
+    if !columns.any(may_hold_readings) {
         return Err(Problem::NoReadings);
     }
 
@@ -49,6 +56,13 @@ pub(super) fn into_parts(mut sheet: Sheet, reader: &mut Reader) -> Result<Vec<Ra
         let mut part = empty_part(group, &mut times);
         let series_values = readings.split_off(roles.channels.len()).pop();
         fill(&mut part, &sheet, &roles, &group.rows, readings, reader)?;
+        for column in roles.states.iter().map(|&column| &sheet.columns[column]) {
+            part.channels.extend(states::channels(
+                &column.heading.name,
+                &column.cells,
+                group.rows.iter(),
+            ));
+        }
         for &(column, mark) in &label_columns {
             let column = &sheet.columns[column];
             let cells = group.rows.iter().map(|row| column.cells.get(row));
@@ -70,7 +84,31 @@ pub(super) fn into_parts(mut sheet: Sheet, reader: &mut Reader) -> Result<Vec<Ra
             None => parts.push(part),
         }
     }
+    drop_passers_by(&mut parts, reader);
     Ok(parts)
+}
+
+/// Senders that a receiver heard, but that measure nothing, unless that is all that there is.
+fn drop_passers_by(parts: &mut Vec<RawPart>, reader: &mut Reader) {
+    let measures = |part: &&RawPart| {
+        !part.labels.is_empty()
+            || part
+                .channels
+                .iter()
+                .any(|channel| !is_link_detail(&channel.name))
+    };
+    let nodes: HashSet<_> = parts
+        .iter()
+        .filter(measures)
+        .map(|part| part.node.clone())
+        .collect();
+    if !nodes.is_empty() && reader.options.features.is_empty() {
+        let dropped = parts.extract_if(.., |part| {
+            !part.channels.is_empty() && !nodes.contains(&part.node)
+        });
+        let rows = dropped.map(|part| part.times.len()).sum();
+        reader.skip("rows", "from a sender that measures nothing", rows, None);
+    }
 }
 
 fn report_roles(sheet: &Sheet, roles: &Roles, reader: &mut Reader) {
@@ -101,10 +139,16 @@ fn report_roles(sheet: &Sheet, roles: &Roles, reader: &mut Reader) {
 /// By node, and then by series.
 fn group_rows(sheet: &Sheet, roles: &Roles, rows: Rows) -> Result<Vec<Group>, Problem> {
     let mut groups = vec![Group::unnamed(rows)];
-    for (position, &column) in roles.nodes.iter().enumerate() {
-        let finer = groups::split(&groups, &sheet.columns[column].cells)?;
+    // A column that is the same on all rows, as `sensor` may be, names the node only if no other does.
+    let mut columns = Vec::from_iter(roles.nodes.iter().map(|&column| &sheet.columns[column]));
+    columns.sort_by_key(|column| !column.varies());
+    for column in columns {
+        let finer = groups::split(&groups, &column.cells)?;
         // A column that tells no more nodes apart, as a name beside an id, is not in their names.
-        if position == 0 || finer.len() > groups.len() {
+        let is_any_unnamed = groups
+            .iter()
+            .any(|group| group.names.iter().all(String::is_empty));
+        if is_any_unnamed || finer.len() > groups.len() {
             groups = finer;
         }
     }

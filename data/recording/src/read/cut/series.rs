@@ -4,13 +4,15 @@ use std::collections::HashSet;
 use std::mem;
 use std::ops::Range;
 
-use super::node_name;
+use super::{node_name, states};
+use crate::Channel;
+use crate::field_names::names_label;
 use crate::names::key;
 use crate::read::groups::Group;
 use crate::read::labels::Labels;
 use crate::read::part::{RawPart, Shape};
 use crate::read::readings::Readings;
-use crate::read::roles::{LongColumns, names_label};
+use crate::read::roles::LongColumns;
 use crate::read::sheet::{Rows, Sheet};
 use crate::read::{Problem, Reader};
 use crate::select::{ChannelName, Fit};
@@ -57,17 +59,39 @@ impl<'a> LongTable<'a> {
         reader: &mut Reader,
     ) -> Result<Vec<RawPart>, Problem> {
         let full_name = group.names[self.channel_names.clone()].join("_");
+        let on_topic;
         let series = if self.columns.is_of_changes {
             part.shape = Shape::Changes;
             entity_name(&full_name)
+        } else if full_name.contains('/') {
+            part.shape = Shape::Long;
+            on_topic = reader.options.decoder.series_on(&full_name);
+            let Some((device, field)) = &on_topic else {
+                reader.skip(
+                    &full_name,
+                    "a topic that has no readings",
+                    part.times.len(),
+                    None,
+                );
+                return Ok(Vec::new());
+            };
+            ChannelName {
+                node: &device.name,
+                name: &field.name,
+                unit: "",
+            }
         } else {
             part.shape = Shape::Long;
-            topic_name(&full_name)
+            ChannelName {
+                node: "",
+                name: &full_name,
+                unit: "",
+            }
         };
         let node_names = group.names[..self.node_names].iter().map(String::as_str);
         part.node = node_name(node_names.chain([series.node]));
         reader.column_names.push(full_name.clone());
-        let attributes = split_off_attributes(&mut part, series.name);
+        let mut attributes = split_off_attributes(&mut part, series.name);
 
         if claim_as_label(series, &full_name, reader) {
             let cells = values.to_cells();
@@ -80,12 +104,14 @@ impl<'a> LongTable<'a> {
             labels.are_held = true;
             part.labels.push(labels);
         } else if series.name.is_empty() || values.are_text() {
-            reader.skip(
-                &full_name,
-                "text, which --label can use",
-                part.times.len(),
-                None,
-            );
+            let rows = 0..part.times.len();
+            let mut channels =
+                states::channels(series.name, &values.to_cells(), rows.clone()).into_iter();
+            part.channels.extend(channels.next());
+            if part.channels.is_empty() {
+                reader.skip(&full_name, "text, which --label can use", rows.len(), None);
+            }
+            attributes.extend(channels.map(|channel| part_of(channel, &part)));
         } else {
             let unit = self.unit_on(&group.rows, &full_name)?;
             let line_of_row = |row| self.sheet.lines.of(group.rows.get(row));
@@ -138,28 +164,20 @@ fn entity_name(entity: &str) -> ChannelName<'_> {
     }
 }
 
-/// The node and the channel in `home/desk/temp`, or in ESPHome's `desk/sensor/temp/state`.
-fn topic_name(topic: &str) -> ChannelName<'_> {
-    let path = topic.trim_end_matches("/state");
-    let (node, name) = path.rsplit_once('/').unwrap_or(("", topic));
-    ChannelName {
-        node: node
-            .trim_end_matches("/binary_sensor")
-            .trim_end_matches("/sensor"),
-        name,
-        unit: "",
-    }
-}
-
 fn split_off_attributes(part: &mut RawPart, series: &str) -> Vec<RawPart> {
     let mut attributes = Vec::new();
     for mut channel in mem::take(&mut part.channels) {
         channel.name = format!("{series}_{}", channel.name);
-        let mut attribute = part.sibling(part.times.clone());
-        attribute.channels.push(channel);
-        attributes.push(attribute);
+        attributes.push(part_of(channel, part));
     }
     attributes
+}
+
+/// Each part of a long table has one channel.
+fn part_of(channel: Channel, series: &RawPart) -> RawPart {
+    let mut part = series.sibling(series.times.clone());
+    part.channels.push(channel);
+    part
 }
 
 /// Whether a series is ground truth. The user's labels that name it count as found.

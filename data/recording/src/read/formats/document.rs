@@ -2,9 +2,11 @@
 
 use serde_json::{Map, Value};
 
-use crate::payload::json::{self, JsonError};
+use super::messages::MessageSheet;
+use crate::message::is_list_of_gateways;
+use crate::message::json::{self, JsonError};
 use crate::read::sheet::{Cell, Heading, Sheet, SheetBuilder};
-use crate::read::{Problem, memory};
+use crate::read::{Problem, Reader, memory};
 
 /// A parsed value takes up to 72 bytes, and an object's member twice that.
 const MEMORY_PER_VALUE: usize = 160;
@@ -37,23 +39,31 @@ pub fn is_document(text: &str) -> bool {
 }
 
 /// Parsed JSON has no lines, so its rows are numbered in their place.
-pub fn sheet(text: &str) -> Result<Sheet, Problem> {
+pub(super) fn sheet(text: &str, reader: &mut Reader) -> Result<Sheet, Problem> {
     let value_count = memchr::memchr2_iter(b',', b':', text.as_bytes()).count();
     memory::afford(text.len() * 4 + value_count * MEMORY_PER_VALUE)?;
     let values = parse_all(content(text))?;
 
-    let mut sheet = SheetBuilder::default();
-    sheet.add_text_bytes(text.len());
-    if let [document] = &values[..] {
-        if let Some(table) = ColumnLists::find(document) {
-            table.add_to(&mut sheet)?;
-        } else {
-            add_records(&mut sheet, wrapped_records(document).unwrap_or(&values))?;
+    let mut messages = MessageSheet::default();
+    messages.sheet.add_text_bytes(text.len());
+    let records = match &values[..] {
+        [document] => match ColumnLists::find(document) {
+            Some(table) => {
+                table.add_to(&mut messages.sheet)?;
+                &[]
+            }
+            None => wrapped_records(document).unwrap_or(&values),
+        },
+        records => records,
+    };
+    for record in records {
+        let decoded = reader.options.decoder.record(None, record)?;
+        messages.prepare_for(decoded.iter());
+        for message in decoded {
+            messages.add(message, messages.sheet.rows() as u32 + 1)?;
         }
-    } else {
-        add_records(&mut sheet, &values)?;
     }
-    sheet.finish(None)
+    messages.finish(reader)
 }
 
 /// One value, or several that follow one another.
@@ -66,37 +76,15 @@ fn parse_all(text: &str) -> Result<Vec<Value>, JsonError> {
 }
 
 /// An API wraps its records, as ThingSpeak does in `feeds`.
-fn wrapped_records(document: &Value) -> Option<&Vec<Value>> {
+fn wrapped_records(document: &Value) -> Option<&[Value]> {
     document
         .as_object()?
-        .values()
-        .filter_map(Value::as_array)
+        .iter()
+        .filter(|(name, _)| !is_list_of_gateways(name))
+        .filter_map(|(_, member)| member.as_array())
         .filter(|list| list.iter().any(Value::is_object))
         .max_by_key(|list| list.len())
-}
-
-/// The parser's limit on depth bounds the recursion.
-fn add_records(sheet: &mut SheetBuilder, records: &[Value]) -> Result<(), Problem> {
-    let is_nested = |item: &Value| item.is_object() || item.is_array();
-    for record in records {
-        match record {
-            Value::Array(items) if items.iter().any(is_nested) => add_records(sheet, items)?,
-            _ => add_record(sheet, record)?,
-        }
-    }
-    Ok(())
-}
-
-fn add_record(sheet: &mut SheetBuilder, record: &Value) -> Result<(), Problem> {
-    let row = sheet.rows();
-    let mut outcome = Ok(());
-    json::flatten(record, |name, cell| {
-        if outcome.is_ok() {
-            outcome = sheet.set_under(row, name, Cell::new(cell));
-        }
-    })?;
-    outcome?;
-    sheet.end_row(row as u32 + 1)
+        .map(Vec::as_slice)
 }
 
 /// A table that is written as a list for each column, as weather services do.

@@ -2,23 +2,23 @@
 
 mod binary;
 mod document;
-mod line;
-mod line_time;
 mod lines;
+mod messages;
+mod printed;
 mod table;
 
 use std::io::Read;
 use std::iter;
 
 pub use binary::Worksheet;
-use line_time::{LINE_TIME_HEADING, split_monitor_time, split_time};
 
 use super::sheet::{Cell, Column, Heading, Kind, Sheet};
 use super::stamp::is_stamp;
 use super::text::{Blocks, TextBlocks};
 use super::{Problem, Reader, memory};
+use crate::message::line_time::{split_monitor_time, split_time};
+use crate::message::{Decoder, RECEIVED, envelope, sketch};
 use crate::names::has_digit;
-use crate::payload::sketch;
 
 /// Formats are judged by this much of the text, which is more than any preamble.
 const SAMPLE_LINES: usize = 400;
@@ -66,14 +66,18 @@ fn sheet(
         return Err(Problem::Empty);
     }
     if document::is_document(&head) {
-        return document::sheet(&read_rest(head, blocks)?);
+        return document::sheet(&read_rest(head, blocks)?, reader);
     }
 
     memory::afford_block(&head)?;
     let judged = judged_lines(sample(&head));
     let count = |test: fn(&str) -> bool| judged.iter().filter(|line| test(line)).count();
-    if count(names_its_values) > count(is_table_row) && !are_under_header(&judged, &head) {
-        lines::sheet(iter::once(Ok(head)).chain(blocks), reader)
+    let mut decoder = reader.options.decoder.clone();
+    sample(&head).lines().for_each(|line| decoder.notice(line));
+    let has_named_values =
+        count(names_its_values) > count(is_table_row) && !are_under_header(&judged, &head);
+    if has_named_values || are_messages(&judged, &decoder) {
+        lines::sheet(iter::once(Ok(head)).chain(blocks), &decoder, reader)
     } else if count(|line| split_monitor_time(line).is_some()) * 2 > judged.len() {
         monitored_table(&read_rest(head, blocks)?, reader)
     } else {
@@ -124,23 +128,35 @@ fn judged_lines(sample: &str) -> Vec<&str> {
     lines.split_off(first)
 }
 
+/// Whether most are in a frame, on a topic, or of a kind that a family's rule reads.
+fn are_messages(lines: &[&str], decoder: &Decoder) -> bool {
+    let is_message = |line: &&&str| {
+        let line = envelope::without_colours(line);
+        let body = split_time(&line).1.trim();
+        let is_framed = envelope::unframed(body).len() < body.len();
+        is_framed || envelope::split_topic(body).is_some() || decoder.has_rule_for(&line)
+    };
+    2 * lines.iter().filter(is_message).count() > lines.len()
+}
+
 /// Whether a line names its own values, as JSON or as `name:value`.
 fn names_its_values(line: &str) -> bool {
-    let (_, body) = split_time(line);
-    if line::find_object(body).is_some() {
+    let line = envelope::without_colours(line);
+    let (_, body) = split_time(&line);
+    if envelope::split_object(body).is_some() {
         return true;
     }
 
     let body = &without_stamps(body);
     let is_number = |cell: &&str| Kind::of(cell.trim()) == Kind::Number;
     let pairs = sketch::pairs(body);
-    let is_in_pair = |number: &&str| pairs.iter().any(|pair| pair.cell.ends_with(number));
+    let is_in_pair = |number: &&str| pairs.iter().any(|pair| pair.cell.ends_with(*number));
     // A table may have `node:1` or a note among its cells, but then it has bare numbers too.
     let between_commas: Vec<_> = body.split(',').filter(is_number).collect();
     let has_bare_numbers = body.split([';', '\t']).any(|cell| is_number(&cell))
         || between_commas.len() > 2
         || !between_commas.iter().all(is_in_pair);
-    pairs.iter().any(|pair| is_number(&pair.cell)) && !has_bare_numbers
+    pairs.iter().any(|pair| is_number(&pair.cell.as_str())) && !has_bare_numbers
 }
 
 /// In `14 Mar 2026 10:00`, `Mar 2026 10` names no value.
@@ -201,7 +217,7 @@ fn monitored_table(text: &str, reader: &mut Reader) -> Result<Sheet, Problem> {
         Cell::new(times.get(line - 1).unwrap_or(&""))
     };
     let cells = (0..sheet.rows()).map(time_of).collect();
-    let heading = Heading::new(LINE_TIME_HEADING);
+    let heading = Heading::new(RECEIVED);
     sheet.columns.push(Column::new(heading, cells));
     Ok(sheet)
 }

@@ -7,7 +7,8 @@ pub use mark::decimal_marks;
 use super::sheet::{Cell, Cells, Kind, SAMPLE_CELLS};
 use super::{Problem, Reader};
 use crate::DecimalMark::{self, Comma, Point};
-use crate::number::{Numeral, is_missing, switch_reading};
+use crate::number::{Numeral, is_missing};
+use crate::states::paired_reading;
 use crate::{Channel, unit};
 
 /// A numeric column on one group's rows, with its plain numbers read.
@@ -98,7 +99,7 @@ impl Readings {
             } else if is_missing(&text) {
                 continue;
             } else {
-                switch_reading(&text)
+                paired_reading(&text)
             };
 
             if let Some(value) = value {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::VALUES;
+use crate::field_names::VALUES;
 use crate::quantity::Quantity;
 use crate::read::sheet::{Column, Heading, Kind, Rows, Sheet};
 use crate::read::time::RawTime;

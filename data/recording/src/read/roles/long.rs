@@ -1,14 +1,8 @@
 //! The columns of a table that has one reading on each row.
 
 use super::unassigned::Unassigned;
+use crate::field_names::{MAYBE_SERIES, NODE_IDS, SERIES, UNITS, VALUES};
 use crate::read::sheet::{Column, Kind};
-
-/// In order of preference. With these a table is long whatever else it holds.
-const SERIES: &str = "entityid statisticid field variable metric parameter quantity";
-/// With these it is long if it has one column of numbers.
-const MAYBE_SERIES: &str =
-    "channel sensortype type kind measurement measure key feed topic sensor sensorname name tag";
-const UNITS: &str = "unit units uom unitofmeasurement";
 
 pub struct LongColumns {
     /// Together they say what a row's reading is of.
@@ -43,11 +37,11 @@ impl LongColumns {
     }
 
     fn take_named(left: &mut Unassigned) -> Option<Self> {
-        let mut value = left.find_called(super::VALUES, is_number);
+        let mut value = left.find_called(VALUES, is_number);
         let mut main = left.find_called(SERIES, is_text);
-        let numbers = left.find(|column| is_number(column) && !column.heading.is(super::NODE_IDS));
+        let numbers = left.find(|column| is_number(column) && !column.heading.is(NODE_IDS));
         if main.is_some() {
-            value = value.or_else(|| left.find_called(super::VALUES, |_| true));
+            value = value.or_else(|| left.find_called(VALUES, |_| true));
         } else if numbers.len() == 1 {
             main = left.find_called(MAYBE_SERIES, is_text);
         }

@@ -15,14 +15,11 @@ use super::labels::class_name;
 use super::sheet::{Column, Kind, Rows, Sheet};
 use super::time::RawTime;
 use super::{Problem, ReadOptions, Reader};
-use crate::names::{is_one_of, key, words};
+use crate::field_names::{names_label, says_label};
+use crate::names::{is_one_of, key};
 use crate::quantity::Quantity;
+use crate::states::{is_word, paired_reading};
 
-const NODE_IDS: &str = "node nodeid nodename device deviceid devicename devid deveui sensorid \
-    mote moteid board boardid station stationid id address addr mac unitid room roomid feedid \
-    serialnumber";
-const VALUES: &str = "value state reading val payload measurement wert";
-const LABELS: &str = "label labels class target truth groundtruth activity";
 /// Sensors also report these, so they are labels only in a plain table with a few classes.
 const OCCUPANCY: &str = "occupancy occupied occupants headcount";
 /// What InfluxDB, Mosquitto, Node-RED and Adafruit IO add to every row.
@@ -37,6 +34,8 @@ pub(super) struct Roles {
     pub nodes: Vec<usize>,
     pub labels: Vec<usize>,
     pub channels: Vec<usize>,
+    /// Columns of words, which give channels too.
+    pub states: Vec<usize>,
     pub long: Option<LongColumns>,
     pub unused: Vec<Unused>,
 }
@@ -80,9 +79,29 @@ impl Roles {
 
         roles.long = LongColumns::take_from(&mut left);
         let long = roles.long.as_ref();
+        if long.is_none() {
+            roles.states = left.take(|column| {
+                holds_known_states(column) || (!is_free(column) && holds_words(column))
+            });
+        }
+        let are_messages = sheet.separator.is_none();
         if options.node.is_none() {
-            roles.nodes =
-                left.take(|column| is_free(column) && node::names_nodes(column, rows, times, long));
+            // Where a topic says who speaks, words that take turns are states.
+            let has_devices =
+                are_messages && sheet.headings().any(|heading| heading.is("device topic"));
+            let may_name_nodes = |column: &Column| {
+                is_free(column) && (!has_devices || node::is_named_for_nodes(column))
+            };
+            let is_topic = |column: &Column| are_messages && column.heading.name == "topic";
+            roles.nodes = left.take(|column| {
+                is_topic(column)
+                    || (may_name_nodes(column) && node::names_nodes(column, rows, times, long))
+            });
+        }
+        if are_messages && long.is_none() {
+            roles.states.extend(left.take(|column| {
+                holds_words(column) && column.varies() && !node::is_named_for_nodes(column)
+            }));
         }
         if roles.nodes.is_empty() && roles.long.is_none() && sheet.separator.is_some() {
             roles.nodes = senders::take(&mut left, is_free, rows, times, reader);
@@ -95,7 +114,10 @@ impl Roles {
         roles.leave_unused(clocks, "a second time");
         roles.leave_unused(bookkeeping, "the exporter's bookkeeping");
         roles.leave_unused(left_of(Kind::Missing), "no readings");
-        roles.leave_unused(left_of(Kind::Text), "text, which --label or --node can use");
+        roles.leave_unused(
+            left_of(Kind::Text),
+            "text, which --label, --node or --features can use",
+        );
         roles.leave_unused(left_of(Kind::Number), "beside the values of a long table");
         if options.guesses_labels() {
             roles.labels = guessed_labels;
@@ -139,6 +161,15 @@ fn is_feature(column: &Column, options: &ReadOptions) -> bool {
     features.any(|feature| spellings.contains(&key(feature)))
 }
 
+fn holds_words(column: &Column) -> bool {
+    let is_switch = |cell| Kind::of(cell) == Kind::Number;
+    column.sample().all(is_word) && !column.sample().all(is_switch)
+}
+
+fn holds_known_states(column: &Column) -> bool {
+    holds_words(column) && column.sample().all(|cell| paired_reading(cell).is_some())
+}
+
 fn is_channel(column: &Column, long: Option<&LongColumns>, options: &ReadOptions) -> bool {
     match (column.kind, long) {
         // A thermostat's readings are attributes beside its state.
@@ -149,15 +180,6 @@ fn is_channel(column: &Column, long: Option<&LongColumns>, options: &ReadOptions
         (Kind::Missing, None) => is_feature(column, options),
         _ => false,
     }
-}
-
-pub fn names_label(name: &str) -> bool {
-    is_one_of(&key(name), LABELS) || says_label(name)
-}
-
-fn says_label(name: &str) -> bool {
-    let is_label = |word: &String| word.trim_end_matches(char::is_numeric) == "label";
-    words(name).iter().any(is_label)
 }
 
 fn is_label(column: &Column, sheet: &Sheet, options: &ReadOptions) -> bool {

@@ -2,18 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::NODE_IDS;
 use super::long::LongColumns;
+use crate::field_names::{DOUBTFUL_NODE_IDS, NODE_IDS, NODE_NAMES};
 use crate::quantity::Quantity;
 use crate::read::sheet::{Cell, Column, Kind, Rows};
 use crate::read::time::RawTime;
 
-/// As numbers these would be readings, so alone they name a node only as text.
-const NODE_NAMES: &str =
-    "sensor sensorname name friendlyname host hostname location place site source topic zone";
 /// These may take turns too.
 const STATES: &str = "state status mode event note";
 const JUDGED_ROWS: usize = 50_000;
+
+pub fn is_named_for_nodes(column: &Column) -> bool {
+    let heading = &column.heading;
+    heading.is(NODE_IDS) || heading.is(NODE_NAMES) || heading.is("tag")
+}
 
 pub fn names_nodes(
     column: &Column,
@@ -29,7 +31,7 @@ pub fn names_nodes(
     if !is_text && !may_be_number_of_node {
         return false;
     }
-    if heading.is(NODE_IDS) && !heading.is("id room") {
+    if heading.is(NODE_IDS) && !heading.is(DOUBTFUL_NODE_IDS) {
         return true;
     }
 

@@ -1,25 +1,117 @@
 //! The cells in a line that an Arduino sketch printed.
 
+use super::{Field, Form, Message};
 use crate::limits;
 use crate::names::{is_one_of, starts_with_digit, starts_with_letter};
 use crate::number::{Numeral, is_missing};
+use crate::states::paired_reading;
 use crate::unit::is_unit;
 
 pub(crate) const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 /// Between a name and its value.
 const ASSIGNMENTS: [char; 2] = [':', '='];
 const LONGEST_NAME: usize = 60;
+const LOG_LEVELS: &str = "TRACE DEBUG INFO NOTICE WARN WARNING ERROR D I W E";
 
-pub(crate) struct Pair<'a> {
-    pub name: String,
-    /// It keeps its unit, and may be a word.
-    pub cell: &'a str,
+/// The field of a word in front of a line, which may be its sender's name.
+pub(super) const TAG: &str = "tag";
+
+/// What a line or a payload holds that is not JSON.
+pub(super) fn message(text: &str) -> Message {
+    let (tag, text) = split_tag(text);
+    let (mut fields, form) = match unnamed_cells(text) {
+        Some(cells) => (numbered("value", cells).collect(), Form::Bare),
+        None => (pairs(text), Form::Printed),
+    };
+    if !fields
+        .iter()
+        .any(|field| is_reading(&field.cell) || paired_reading(&field.cell).is_some())
+    {
+        return Message::default();
+    }
+    fields.extend(tag);
+    fields.extend(trailing_time(text).filter(|_| form == Form::Printed));
+    Message {
+        fields,
+        form,
+        ..Message::default()
+    }
 }
 
-impl<'a> Pair<'a> {
-    pub fn new(name: impl Into<String>, cell: &'a str) -> Self {
-        let name = name.into();
-        Self { name, cell }
+/// Whether a payload is one number, word or phrase. A comma before a unit parts no values, as in `21,5 °C`.
+pub(super) fn is_one_value(payload: &str) -> bool {
+    let has_unit = Numeral::parse(payload).is_some_and(|numeral| !numeral.unit.is_empty());
+    let has_several = unnamed_cells(payload).is_some_and(|cells| cells.len() > 1);
+    has_unit || (!has_several && !payload.contains(ASSIGNMENTS))
+}
+
+fn numbered(name: &str, cells: Vec<&str>) -> impl Iterator<Item = Field> {
+    (1..)
+        .zip(cells)
+        .map(move |(number, cell)| Field::new(format!("{name}{number}"), cell))
+}
+
+/// Also those of a state alone, and of lists within lists.
+pub(crate) fn unnamed_cells(text: &str) -> Option<Vec<&str>> {
+    if paired_reading(text).is_some() {
+        return Some(vec![text]);
+    }
+    bare_cells(text).or_else(|| {
+        let cells = text
+            .split(',')
+            .map(|cell| cell.trim_matches([' ', '(', ')', '[', ']', '\'']));
+        let cells = Vec::from_iter(cells.take(limits::COLUMNS));
+        let is_value =
+            |cell: &&str| is_reading(cell) || is_missing(cell) || paired_reading(cell).is_some();
+        (cells.iter().any(|cell| is_reading(cell)) && cells.iter().all(is_value)).then_some(cells)
+    })
+}
+
+/// InfluxDB's line protocol ends with the time.
+fn trailing_time(line: &str) -> Option<Field> {
+    const EPOCH_DIGITS: usize = 10;
+    let (before, last) = line.rsplit_once(' ')?;
+    let is_time =
+        last.len() >= EPOCH_DIGITS && last.parse::<u64>().is_ok() && !before.ends_with(ASSIGNMENTS);
+    is_time.then(|| Field::new("timestamp", last))
+}
+
+/// The `Node 1`, `[kitchen]` or `kitchen,` in front of a line's values, and the rest of the line.
+fn split_tag(line: &str) -> (Option<Field>, &str) {
+    if let Some(bracketed) = line.strip_prefix('[')
+        && let Some((tag, rest)) = bracketed.split_once(']')
+    {
+        let names_sender = starts_with_letter(tag) && !is_one_of(&tag.to_uppercase(), LOG_LEVELS);
+        return (
+            names_sender.then(|| Field::new(TAG, tag)),
+            rest.trim_start_matches([' ', ':']),
+        );
+    }
+    if let Some((word, rest)) = line.split_once(SEPARATORS)
+        && starts_with_letter(word)
+        && !word.contains([' ', ':', '='])
+        && !is_missing(word)
+        && paired_reading(word).is_none()
+        && bare_cells(rest).is_some_and(|cells| cells.len() > 1)
+    {
+        return (Some(Field::new(TAG, word)), rest);
+    }
+
+    let word_end = line.find(|letter: char| !letter.is_alphabetic());
+    let (word, rest) = line.split_at(word_end.unwrap_or(0));
+    let from_number = rest.trim_start_matches([' ', '#', '_']);
+    let after_number = from_number.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let pairs = after_number.trim_start_matches([' ', ':', ',', '-', '>', '|']);
+
+    let is_numbered_node = is_one_of(&word.to_lowercase(), "node device board mote")
+        && after_number.len() < from_number.len();
+    // In `Node 1: 21.5` and in `node1_temp=21 node2_temp=22` it is part of a name.
+    let stands_alone = starts_with_letter(pairs) && !pairs.contains(word);
+    if is_numbered_node && stands_alone {
+        let node = &line[..line.len() - after_number.len()];
+        (Some(Field::new("node", node)), pairs)
+    } else {
+        (None, line)
     }
 }
 
@@ -54,7 +146,7 @@ fn if_readings(cells: Vec<&str>) -> Option<Vec<&str>> {
 }
 
 /// The `name: value` and `name=value` pairs of a line.
-pub(crate) fn pairs(line: &str) -> Vec<Pair<'_>> {
+pub(crate) fn pairs(line: &str) -> Vec<Field> {
     let mut pairs = Vec::new();
     // A name with no value of its own, as in `dht: temp=21`.
     let mut group = None;
@@ -85,12 +177,8 @@ pub(crate) fn pairs(line: &str) -> Vec<Pair<'_>> {
         };
         match cells[..] {
             [] => group = Some(name),
-            [cell] => pairs.push(Pair::new(full_name, cell)),
-            _ => {
-                for (number, cell) in (1..).zip(cells) {
-                    pairs.push(Pair::new(format!("{full_name}.{number}"), cell));
-                }
-            }
+            [cell] => pairs.push(Field::new(full_name, cell)),
+            _ => pairs.extend(numbered(&format!("{full_name}."), cells)),
         }
     }
     pairs
@@ -118,7 +206,7 @@ fn skip_clock<'a>(before: &str, from_colon: &'a str) -> Option<&'a str> {
     Some(from_seconds.trim_start_matches(|letter| is_digit(letter) || letter == '.'))
 }
 
-/// Drops ESPHome's `[D][sensor:094]` and ESP-IDF's `I (1234)` from the front.
+/// Drops what stands in square brackets at the front.
 fn without_log_tags(line: &str) -> &str {
     let mut rest = line.trim();
     while let Some(from_tag) = rest.strip_prefix('[')
@@ -126,12 +214,7 @@ fn without_log_tags(line: &str) -> &str {
     {
         rest = after_tag.trim_start_matches([' ', ':']);
     }
-    if let Some(after_level) = rest.strip_prefix(['E', 'W', 'I', 'D', 'V'])
-        && let Some(from_uptime) = after_level.strip_prefix(" (")
-        && let Some((_, message)) = from_uptime.split_once(") ")
-    {
-        return message;
-    }
+
     rest
 }
 
@@ -146,7 +229,8 @@ fn name_at_end(text: &str) -> &str {
         name = after.trim_start();
     }
     if let Some((level, after)) = name.split_once(' ')
-        && is_one_of(level, "INFO DEBUG NOTICE")
+        && level.len() > 1
+        && is_one_of(level, LOG_LEVELS)
     {
         name = after;
     }
@@ -156,6 +240,12 @@ fn name_at_end(text: &str) -> &str {
 /// The value at the start of `text`, or the several of `1,2,3`, and what follows. There is none if
 /// the text goes straight on to another pair.
 fn split_value(text: &str) -> (Vec<&str>, &str) {
+    if let Some(listed) = text.strip_prefix(['(', '['])
+        && let Some((inside, rest)) = listed.split_once([')', ']'])
+        && let Some(cells) = bare_cells(inside)
+    {
+        return (cells, rest);
+    }
     let (word, rest) = text.split_at(word_length(text));
     if word.is_empty() || (rest.starts_with(ASSIGNMENTS) && !is_reading(word)) {
         return (Vec::new(), text);

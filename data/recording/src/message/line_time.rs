@@ -1,10 +1,7 @@
 //! The time that a serial monitor or a logger puts in front of a line.
 
 use crate::names::{is_one_of, starts_with_digit};
-use crate::read::stamp::is_stamp;
-
-/// The heading of the column that these times make.
-pub const LINE_TIME_HEADING: &str = "received";
+use crate::read::stamp::{StampParts, is_stamp};
 
 /// A time in front of a line ends within so many bytes.
 const LONGEST_TIME: usize = 48;
@@ -21,7 +18,7 @@ pub fn split_monitor_time(line: &str) -> Option<(&str, &str)> {
             (before_arrow.trim_end_matches([' ', '-']), rest)
         }
     };
-    is_stamp(time).then(|| (time, rest.trim_start_matches(' ')))
+    (is_stamp(time) && !ends_in_other_word(time)).then(|| (time, rest.trim_start_matches(' ')))
 }
 
 /// The time in front of a line, in any form, and the rest of the line.
@@ -59,9 +56,26 @@ fn split_bare_time(line: &str) -> Option<(&str, &str)> {
     for (end, _) in start.rmatch_indices([' ', ',', ';', '\t']) {
         let time = line[..end].trim_end_matches([':', ' ', ',', '-']);
         let is_epoch = |number: f64| number >= SMALLEST_EPOCH_TIME;
-        if is_stamp(time) || time.parse().is_ok_and(is_epoch) {
+        if (is_stamp(time) && !ends_in_other_word(time)) || time.parse().is_ok_and(is_epoch) {
             return Some((time, &line[end + 1..]));
         }
     }
     None
+}
+
+/// A table's time may end in any zone's name. Here the word after a whole time is more likely a topic or a tag.
+fn ends_in_other_word(time: &str) -> bool {
+    let Some((before, word)) = time.rsplit_once(' ') else {
+        return false;
+    };
+    let is_in_capitals = !word.contains(char::is_lowercase);
+    let is_zone = is_in_capitals
+        && (word.ends_with('T')
+            || word.starts_with(['+', '-'])
+            || word.starts_with("UTC")
+            || word.starts_with("GMT"));
+    let belongs =
+        is_zone || starts_with_digit(word) || is_one_of(&word.to_lowercase(), "am pm a.m. p.m. z");
+    (!belongs || ends_in_other_word(before))
+        && StampParts::of(before).is_some_and(|parts| parts.has_clock)
 }

@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 
+use compact_str::{CompactString, ToCompactString};
 use serde_json::{Map, Value};
 
+use super::Field;
+use super::loose_json::mended;
 use crate::limits;
 use crate::names::is_one_of;
 use crate::text::shortened;
@@ -12,10 +15,13 @@ use crate::unit::is_unit;
 /// Every leaf repeats its path, so long names above many leaves would take quadratic time.
 const LONGEST_NAME: usize = 100;
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub(crate) enum JsonError {
+    #[error("{0}")]
     Broken(serde_json::Error),
+    #[error("it has over {} levels", limits::NESTING)]
     TooDeep,
+    #[error("it has over {} values", limits::COLUMNS)]
     TooManyValues,
 }
 
@@ -30,34 +36,36 @@ impl From<serde_json::Error> for JsonError {
     }
 }
 
-/// Parses JSON, and forgives what Python and Arduino sketches print: `NaN`, and a comma too many.
+/// Whether text is meant as an object or a list of them, be it broken.
+pub(crate) fn is_record(text: &str) -> bool {
+    let inside = text.strip_prefix('[').map_or(text, str::trim_start);
+    inside.starts_with('{') && text.contains(':')
+}
+
+/// Parses JSON, or what Python and Arduino sketches print in its place.
 pub(crate) fn parse(text: &str) -> Result<Value, JsonError> {
     serde_json::from_str(text)
         .or_else(|error| serde_json::from_str(&mended(text)).map_err(|_| error.into()))
 }
 
-fn mended(text: &str) -> String {
-    let mut text = text.replace(",}", "}").replace(", }", "}");
-    for word in ["NaN", "nan", "-Infinity", "Infinity"] {
-        text = text.replace(&format!(":{word}"), ":null");
-        text = text.replace(&format!(": {word}"), ":null");
+/// The leaves under their dotted paths. An array's items count from 1.
+pub(super) fn fields(record: &Value) -> Result<Vec<Field>, JsonError> {
+    let mut walk = Walk::default();
+    walk.visit(record, 0)?;
+    if let Some(unit) = record.as_object().and_then(stated_unit)
+        && let Some(field) = walk
+            .fields
+            .iter_mut()
+            .find(|field| is_one_of(&field.name, "value v state"))
+        && field.cell.parse::<f64>().is_ok()
+    {
+        field.cell.extend([" ", unit]);
     }
-    text
-}
-
-/// Calls `take_leaf` with the dotted path and the text of each leaf. An array's items count from 1.
-pub(crate) fn flatten(value: &Value, take_leaf: impl FnMut(&str, &str)) -> Result<(), JsonError> {
-    let mut walk = Walk {
-        path: String::with_capacity(64),
-        buffer: Vec::with_capacity(32),
-        leaves: 0,
-        take_leaf,
-    };
-    walk.visit(value, 0)
+    Ok(walk.fields)
 }
 
 /// The unit that an object gives for its value.
-pub(crate) fn stated_unit(members: &Map<String, Value>) -> Option<&str> {
+fn stated_unit(members: &Map<String, Value>) -> Option<&str> {
     let mut keys = ["unit", "units", "u", "unit_of_measurement"].into_iter();
     keys.find_map(|key| members.get(key)?.as_str())
         .filter(|unit| is_unit(unit))
@@ -75,15 +83,13 @@ fn with_unit<'a>(value: &'a Value, members: &Map<String, Value>) -> Cow<'a, Valu
     }
 }
 
-struct Walk<TakeLeaf> {
-    path: String,
-    /// Room for the text of a number.
-    buffer: Vec<u8>,
-    leaves: usize,
-    take_leaf: TakeLeaf,
+#[derive(Default)]
+struct Walk {
+    path: CompactString,
+    fields: Vec<Field>,
 }
 
-impl<TakeLeaf: FnMut(&str, &str)> Walk<TakeLeaf> {
+impl Walk {
     fn visit(&mut self, value: &Value, depth: usize) -> Result<(), JsonError> {
         if depth > limits::NESTING {
             return Err(JsonError::TooDeep);
@@ -94,17 +100,10 @@ impl<TakeLeaf: FnMut(&str, &str)> Walk<TakeLeaf> {
             // MQTT loggers keep a payload as a string of JSON.
             Value::String(text) if text.starts_with('{') => match parse(text) {
                 Ok(inner) => self.visit(&inner, depth + 1),
-                Err(_) => self.leaf(text),
+                Err(_) => self.leaf(text.as_str()),
             },
             Value::String(text) => self.leaf(text.trim()),
-            Value::Null | Value::Bool(_) | Value::Number(_) => {
-                let mut buffer = std::mem::take(&mut self.buffer);
-                buffer.clear();
-                serde_json::to_writer(&mut buffer, value)?;
-                self.leaf(str::from_utf8(&buffer).unwrap_or_default())?;
-                self.buffer = buffer;
-                Ok(())
-            }
+            Value::Null | Value::Bool(_) | Value::Number(_) => self.leaf(value.to_compact_string()),
         }
     }
 
@@ -157,12 +156,11 @@ impl<TakeLeaf: FnMut(&str, &str)> Walk<TakeLeaf> {
         Ok(())
     }
 
-    fn leaf(&mut self, text: &str) -> Result<(), JsonError> {
-        self.leaves += 1;
-        if self.leaves > limits::COLUMNS {
+    fn leaf(&mut self, text: impl Into<CompactString>) -> Result<(), JsonError> {
+        if self.fields.len() == limits::COLUMNS {
             return Err(JsonError::TooManyValues);
         }
-        (self.take_leaf)(&self.path, text);
+        self.fields.push(Field::new(self.path.clone(), text));
         Ok(())
     }
 }

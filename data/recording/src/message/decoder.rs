@@ -1,0 +1,277 @@
+//! From a line, or a topic and its payload, to messages.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::envelope::{split_object, split_topic, unframed, without_colours};
+use super::family::{self, FamilyError, Matched, Rule};
+use super::json::{self, JsonError};
+use super::line_time::split_time;
+use super::{Device, Field, Form, Message, RECEIVED, gateways, senml, sketch};
+use crate::field_names::UNITS;
+use crate::names::{is_one_of, key};
+use crate::quantity::Quantity;
+use crate::time_name::TimeName;
+
+/// What Mosquitto and Node-RED keep beside a topic and its payload.
+const BOOKKEEPING: &str = "topic payload qos retain payloadlen mid _msgid properties";
+
+/// No messages mean that a family's rule passes it over. Chatter is a message with no fields.
+pub(super) type Decoded = Result<Vec<Message>, JsonError>;
+
+#[derive(Clone, Debug)]
+pub struct Decoder {
+    rules: Arc<[Rule]>,
+    /// The positions of those that slept until a line woke them.
+    woken: Vec<usize>,
+}
+
+impl Default for Decoder {
+    fn default() -> Self {
+        Self::of(family::built_in())
+    }
+}
+
+impl Decoder {
+    /// The rules in the user's `family` file come before the built-in ones.
+    pub fn new(family: Option<&Path>) -> Result<Self, FamilyError> {
+        let Some(path) = family else {
+            return Ok(Self::default());
+        };
+        Ok(Self::of(
+            [&family::read(path)?[..], &family::built_in()]
+                .concat()
+                .into(),
+        ))
+    }
+
+    pub(super) fn without_families() -> Self {
+        Self::of(Arc::new([]))
+    }
+
+    fn of(rules: Arc<[Rule]>) -> Self {
+        let woken = Vec::new();
+        Self { rules, woken }
+    }
+
+    /// Wakes the rules that wait for such a line.
+    pub(crate) fn notice(&mut self, line: &str) {
+        let (_, line) = split_time(line);
+        for (position, rule) in self.rules.iter().enumerate() {
+            if rule.is_woken_by(line) && !self.woken.contains(&position) {
+                self.woken.push(position);
+            }
+        }
+    }
+
+    pub(crate) fn has_rule_for(&self, line: &str) -> bool {
+        let line = without_colours(line);
+        self.match_line(line.trim())
+            .or_else(|| self.match_line(split_time(&line).1.trim()))
+            .is_some()
+    }
+
+    fn match_line<'a>(&'a self, line: &'a str) -> Option<Matched<'a>> {
+        let rules = self.rules.iter().enumerate();
+        let mut awake =
+            rules.filter(|(position, rule)| !rule.sleeps() || self.woken.contains(position));
+        awake.find_map(|(_, rule)| rule.match_line(line))
+    }
+
+    fn match_message<'a>(
+        &'a self,
+        topic: Option<&'a str>,
+        message: &Message,
+    ) -> Option<Matched<'a>> {
+        self.rules
+            .iter()
+            .find_map(|rule| rule.match_message(topic, message))
+    }
+
+    pub(crate) fn line(&self, line: &str) -> Decoded {
+        let line = without_colours(line);
+        let line = line.trim();
+        if line.starts_with('{') {
+            return self.payload(None, line);
+        }
+        // A first number that looks like a time is still the first of a sketch's values.
+        let (time, body) = match sketch::bare_cells(line) {
+            Some(_) => (None, line),
+            None => split_time(line),
+        };
+        let body = body.trim();
+        let mut messages = match (self.match_line(body), split_topic(body)) {
+            (Some(matched), _) => self.by_line_rule(&matched)?,
+            (None, Some((topic, payload))) => self.payload(Some(topic), payload)?,
+            (None, None) => {
+                self.payload(None, split_object(body).map_or(body, |(_, json)| json))?
+            }
+        };
+        add_to_each(
+            &mut messages,
+            time.map(|time| Field::new(RECEIVED, time)).as_slice(),
+        );
+        Ok(messages)
+    }
+
+    fn by_line_rule(&self, matched: &Matched) -> Decoded {
+        if matched.rule.ignore {
+            return Ok(Vec::new());
+        }
+        let Some(payload) = matched.payload() else {
+            let mut message = Message {
+                fields: matched.fields().collect(),
+                ..Message::default()
+            };
+            matched.apply(&mut message);
+            return Ok(vec![message]);
+        };
+        let mut messages = if matched.names_channel() {
+            vec![single(&payload)]
+        } else {
+            self.payload(None, &payload)?
+        };
+        for message in &mut messages {
+            matched.apply(message);
+        }
+        add_to_each(&mut messages, &Vec::from_iter(matched.fields()));
+        Ok(messages)
+    }
+
+    pub(super) fn payload(&self, topic: Option<&str>, payload: &str) -> Decoded {
+        let payload = payload.trim();
+        let text = unframed(payload);
+        if let Some(json) = [payload, text]
+            .into_iter()
+            .find(|text| json::is_record(text))
+        {
+            return self.record(topic, &json::parse(json.trim_end_matches(','))?);
+        }
+        let message = match topic {
+            Some(_) if sketch::is_one_value(text) => single(text),
+            _ => sketch::message(text),
+        };
+        Ok(Vec::from_iter(self.read(topic, message)))
+    }
+
+    pub(crate) fn record(&self, topic: Option<&str>, record: &Value) -> Decoded {
+        if let Some(items) = record.as_array() {
+            if let Some(pack) = senml::messages(items) {
+                return Ok(pack
+                    .into_iter()
+                    .filter_map(|message| self.read(topic, message))
+                    .collect());
+            }
+            if items.iter().any(|item| item.is_object() || item.is_array()) {
+                let each = items.iter().map(|item| self.record(topic, item));
+                return Ok(each.collect::<Result<Vec<_>, _>>()?.concat());
+            }
+        }
+        if let (Value::String(topic), Some(payload)) = (&record["topic"], record.get("payload")) {
+            return self.unwrap(topic, payload, record);
+        }
+        let message = Message {
+            fields: json::fields(record)?,
+            ..Message::default()
+        };
+        Ok(Vec::from_iter(self.read(topic, message)))
+    }
+
+    /// A logger's `record` of a topic and its payload.
+    fn unwrap(&self, topic: &str, payload: &Value, record: &Value) -> Decoded {
+        let mut messages = match payload {
+            Value::String(text) => self.payload(Some(topic), text)?,
+            Value::Object(_) => self.record(Some(topic), payload)?,
+            other => self.payload(Some(topic), &other.to_string())?,
+        };
+        let mut beside = json::fields(record)?;
+        beside.retain(|field| {
+            !is_one_of(
+                field.name.split('.').next().unwrap_or_default(),
+                BOOKKEEPING,
+            )
+        });
+        add_to_each(&mut messages, &beside);
+        Ok(messages)
+    }
+
+    /// `None` if a rule passes it over.
+    fn read(&self, topic: Option<&str>, mut message: Message) -> Option<Message> {
+        let signal = gateways::take_out(&mut message.fields);
+        let matched = self.match_message(topic, &message);
+        if let Some(topic) = topic.filter(|_| message.device.is_none()) {
+            name_by_topic(topic, &mut message, matched.is_some());
+        }
+        if let Some(matched) = matched {
+            if matched.rule.ignore {
+                return None;
+            }
+            matched.apply(&mut message);
+        }
+        message.fields.extend(signal);
+        Some(message)
+    }
+
+    /// The device that speaks on `topic`, whatever it says. `None` if a rule passes the topic over.
+    pub fn device_on(&self, topic: &str) -> Option<Device> {
+        self.read(Some(topic), Message::default())?.device
+    }
+
+    /// The names of the node and the channel, on a topic that carries one value.
+    pub(crate) fn series_on(&self, topic: &str) -> Option<(Device, Field)> {
+        let mut message = self.read(Some(topic), single(""))?;
+        Some((message.device?, message.fields.pop()?))
+    }
+}
+
+fn single(cell: &str) -> Message {
+    Message {
+        fields: vec![Field::new("value", cell.trim_matches(['"', '\'']))],
+        form: Form::Single,
+        ..Message::default()
+    }
+}
+
+/// Chatter stays without fields.
+fn add_to_each(messages: &mut [Message], fields: &[Field]) {
+    for message in messages
+        .iter_mut()
+        .filter(|message| !message.fields.is_empty())
+    {
+        message.fields.extend_from_slice(fields);
+    }
+}
+
+/// A topic names a device. Where it carries one reading, its last level names the channel instead.
+fn name_by_topic(topic: &str, message: &mut Message, has_rule: bool) {
+    let (parent, last_level) = topic.rsplit_once('/').unwrap_or((topic, topic));
+    let is_named_by_topic = |field: &Field| {
+        let name = key(&field.name);
+        let has_no_name = is_one_of(&name, "value val v") && Quantity::named(last_level).is_some();
+        !has_rule && (has_no_name || name == key(last_level))
+    };
+    let is_beside = |field: &&mut Field| {
+        is_one_of(&key(&field.name), UNITS) || TimeName::of(&field.name).is_some()
+    };
+    let form = message.form;
+    let mut readings = message
+        .fields
+        .iter_mut()
+        .filter(|field| form != Form::Record || !is_beside(field));
+
+    let mut device = topic;
+    match (readings.next(), readings.next(), readings.next()) {
+        (Some(only), None, _) if form == Form::Single || is_named_by_topic(only) => {
+            only.name = last_level.into();
+            device = parent;
+        }
+        (Some(first), Some(second), None) if form == Form::Bare => {
+            first.name = "x".into();
+            second.name = "y".into();
+        }
+        _ => {}
+    }
+    message.device = Some(Device::new(device, device));
+}

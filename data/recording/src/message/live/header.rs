@@ -1,0 +1,114 @@
+//! The names that a sketch prints once, above its rows of bare numbers.
+
+use std::sync::Arc;
+
+use compact_str::format_compact;
+
+use crate::message::envelope::{unframed, without_colours};
+use crate::message::sketch::{SEPARATORS, is_reading};
+use crate::message::{Field, Message};
+use crate::names::starts_with_letter;
+use crate::number::is_missing;
+use crate::quantity::Quantity;
+use crate::read::sheet::Heading;
+
+#[derive(Default)]
+pub(super) struct Header {
+    columns: Option<Arc<[String]>>,
+    /// The line before, if it could be a header. A row that fits must follow at once.
+    offered: Option<Arc<[String]>>,
+    /// The lab has its values as `value1` and so on, and models may read those.
+    keeps_numbers: bool,
+}
+
+impl Header {
+    pub fn recall(&mut self, channels: &[&str], columns: &[String]) {
+        if !columns.is_empty() {
+            self.columns = Some(columns.into());
+        } else if channels.contains(&"value1") {
+            self.keeps_numbers = true;
+        }
+    }
+
+    pub fn columns(&self) -> Option<Arc<[String]>> {
+        self.columns.clone()
+    }
+
+    /// The line as a message, if it is a row under the header.
+    pub fn hear(&mut self, line: &str) -> Option<Message> {
+        let line = without_colours(line);
+        let cells = cells(unframed(line.trim()));
+        if cells.is_empty() || self.keeps_numbers {
+            return None;
+        }
+        let offered = std::mem::replace(&mut self.offered, names(&cells, &line));
+        let is_row = cells.iter().any(|cell| is_reading(cell))
+            && !cells.iter().any(|cell| names_itself(cell));
+        let fits = |columns: &Arc<[String]>| is_row && columns.len() == cells.len();
+        if let Some(offered) = offered.filter(fits) {
+            self.columns = Some(offered);
+        }
+
+        let columns = self.columns.as_ref().filter(|columns| fits(columns))?;
+        let field = |(written, cell): (&String, &str)| {
+            let Heading { name, unit, .. } = Heading::new(written);
+            match cell.parse::<f64>() {
+                Ok(number) if number.is_finite() && !unit.is_empty() => {
+                    Field::new(name, format_compact!("{cell} {unit}"))
+                }
+                _ => Field::new(name, cell),
+            }
+        };
+        Some(Message {
+            fields: columns
+                .iter()
+                .zip(cells.iter().copied())
+                .map(field)
+                .collect(),
+            ..Message::default()
+        })
+    }
+}
+
+fn cells(line: &str) -> Vec<&str> {
+    let line = line.trim_start_matches('#').trim_end_matches(SEPARATORS);
+    match ['\t', ';', '|', ',']
+        .into_iter()
+        .find(|&separator| line.contains(separator))
+    {
+        Some(separator) => line
+            .split(separator)
+            .map(|cell| cell.trim().trim_matches('"'))
+            .collect(),
+        None => line.split_whitespace().collect(),
+    }
+}
+
+/// As `temp:21` does, and `12:00:01` does not.
+fn names_itself(cell: &str) -> bool {
+    cell.contains(['=', '{'])
+        || (starts_with_letter(cell)
+            && cell
+                .split_once(':')
+                .is_some_and(|(_, value)| is_reading(value.trim())))
+}
+
+/// `None` for chatter such as `Starting, please wait`.
+fn names(cells: &[&str], line: &str) -> Option<Arc<[String]>> {
+    let is_known = |cell: &&str| {
+        let heading = Heading::new(cell);
+        Quantity::named(cell).is_some() || !heading.unit.is_empty() || heading.names_time()
+    };
+    let is_name = |cell: &&str| {
+        let is_word = !cell.contains(' ') || is_known(cell);
+        starts_with_letter(cell)
+            && is_word
+            && !is_missing(cell)
+            && !cell.contains([':', '=', '!'])
+            && !cell.ends_with('.')
+    };
+    let known = cells.iter().filter(|cell| is_known(cell)).count();
+    let is_header =
+        cells.iter().all(is_name) && (line.contains(SEPARATORS) || 2 * known > cells.len());
+    is_header.then(|| cells.iter().map(|&cell| cell.to_owned()).collect())
+}

@@ -1,0 +1,221 @@
+//! Messages as they arrive, as samples of nodes.
+//!
+//! A file shows all of a column at once. Here each message is judged by its fields' names, and by what came
+//! before it.
+
+mod header;
+mod own_time;
+mod role;
+mod senders;
+mod source;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use compact_str::{CompactString, format_compact};
+
+use self::header::Header;
+use self::role::Roles;
+use self::senders::Senders;
+use self::source::Source;
+use super::decoder::Decoded;
+use super::short_names::ShortNames;
+use super::{Decoder, Device, Field, Message, NamedValue};
+use crate::limits;
+use crate::time::{LabTime, Length};
+
+/// What one node has measured.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sample {
+    pub device: Device,
+    pub values: Vec<NamedValue>,
+    /// How long ago it was taken.
+    pub age: Length,
+    /// The header that its line came under.
+    pub columns: Option<Arc<[String]>>,
+}
+
+impl Sample {
+    /// One that has only just been taken.
+    pub fn new(device: &str, values: Vec<NamedValue>) -> Self {
+        Self {
+            device: Device::new(device, device),
+            values,
+            age: Length::ZERO,
+            columns: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Heard {
+    /// There are none in a command, a repeat or what a passer-by sends.
+    Samples(Vec<Sample>),
+    Chatter,
+    /// With the cause.
+    BrokenJson(String),
+}
+
+/// One for each link.
+pub struct Listener {
+    decoder: Decoder,
+    header: Header,
+    short_names: ShortNames,
+    roles: Roles,
+    senders: Senders,
+    /// By address.
+    sources: HashMap<CompactString, Source>,
+}
+
+/// A message, and how it came.
+#[derive(Clone)]
+struct Arrival {
+    device: Device,
+    fields: Vec<Field>,
+    topic: CompactString,
+    time: LabTime,
+    /// The user has named its very topic or port, and so wants even a signal's strength alone.
+    is_wanted: bool,
+    columns: Option<Arc<[String]>>,
+}
+
+impl Listener {
+    pub fn new(decoder: Decoder) -> Self {
+        Self {
+            decoder,
+            header: Header::default(),
+            short_names: ShortNames::default(),
+            roles: Roles::default(),
+            senders: Senders::default(),
+            sources: HashMap::new(),
+        }
+    }
+
+    /// Tells it of a node that an earlier run found on this link, so that its channels go on as they were.
+    pub fn recall(&mut self, address: &str, channels: &[&str], columns: &[String]) {
+        self.sources
+            .insert(address.into(), Source::with_channels(channels));
+        self.senders.recall(address);
+        self.header.recall(channels, columns);
+        for channel in channels {
+            self.short_names.recall(channel);
+        }
+    }
+
+    /// The first line after a port was opened, which may lack its start. At most it is a header.
+    pub fn hear_first_line(&mut self, line: &str) {
+        self.header.hear(line);
+    }
+
+    pub fn hear_line(&mut self, port: &Device, line: &str, now: LabTime) -> Heard {
+        self.decoder.notice(line);
+        let under_header = self
+            .header
+            .hear(line)
+            .filter(|_| !self.decoder.has_rule_for(line));
+        let columns = under_header.as_ref().and(self.header.columns());
+        let decoded = match under_header {
+            Some(message) => Ok(vec![message]),
+            None => self.decoder.line(line),
+        };
+        self.hear(decoded, now, |message| Arrival {
+            is_wanted: message.device.is_none(),
+            device: message.device.map_or_else(
+                || port.clone(),
+                |own| Device {
+                    address: format_compact!("{}#{}", port.address, own.address),
+                    ..own
+                },
+            ),
+            fields: message.fields,
+            topic: CompactString::default(),
+            time: now,
+            columns: columns.clone(),
+        })
+    }
+
+    /// `is_wanted` if the user has named the topic without a wildcard.
+    pub fn hear_payload(
+        &mut self,
+        topic: &str,
+        payload: &str,
+        is_wanted: bool,
+        now: LabTime,
+    ) -> Heard {
+        self.hear(self.decoder.payload(Some(topic), payload), now, |message| {
+            Arrival {
+                device: message.device.unwrap_or_else(|| Device::new(topic, topic)),
+                fields: message.fields,
+                topic: topic.into(),
+                time: now,
+                is_wanted,
+                columns: None,
+            }
+        })
+    }
+
+    pub fn decoder(&self) -> &Decoder {
+        &self.decoder
+    }
+
+    fn hear(
+        &mut self,
+        decoded: Decoded,
+        now: LabTime,
+        arrival: impl Fn(Message) -> Arrival,
+    ) -> Heard {
+        let messages = match decoded {
+            Ok(messages) => messages,
+            Err(error) => return Heard::BrokenJson(error.to_string()),
+        };
+        let mut has_reading = messages.is_empty();
+        let mut samples = Vec::new();
+        for mut message in messages {
+            self.short_names.apply(&mut message);
+            let mut arrival = arrival(message);
+            self.roles.name_series(&mut arrival.fields);
+            if arrival
+                .fields
+                .iter()
+                .any(|field| self.roles.may_be_reading(field))
+            {
+                has_reading = true;
+                let sorted = self.senders.sort(arrival, &mut self.roles);
+                samples.extend(
+                    sorted
+                        .into_iter()
+                        .filter_map(|arrival| self.sample(arrival, now)),
+                );
+            }
+        }
+        if has_reading {
+            Heard::Samples(samples)
+        } else {
+            Heard::Chatter
+        }
+    }
+
+    fn sample(&mut self, arrival: Arrival, now: LabTime) -> Option<Sample> {
+        if self.sources.len() >= limits::SERIES {
+            self.sources.retain(|_, source| source.is_node);
+        }
+        let mut unremembered = Source::default();
+        let source = match self.sources.len() < limits::SERIES {
+            true => self
+                .sources
+                .entry(arrival.device.address.clone())
+                .or_default(),
+            false => self
+                .sources
+                .get_mut(&arrival.device.address)
+                .unwrap_or(&mut unremembered),
+        };
+        let (values, taken) = source.read(&arrival, &mut self.roles)?;
+        Some(Sample {
+            device: arrival.device,
+            values,
+            age: now - taken,
+            columns: arrival.columns,
+        })
+    }
+}
