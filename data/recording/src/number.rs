@@ -7,7 +7,8 @@ use crate::unit::is_unit;
 
 const MISSING_WORDS: &str = "nan -nan na n/a n.a. <na> null none nil unavailable unknown \
     undefined missing inf -inf +inf infinity -infinity ovf err error - -- --- --.- – — ? . \\n \
-    #n/a #nv #div/0! #value! #ref! #num!";
+    #n/a #nv #div/0! #value! #ref! #num! ol +over -over overrange underrange overload burnout \
+    +++++++ -------";
 const ON_WORDS: &str = "true on yes open detected home wahr vrai verdadero waar";
 const OFF_WORDS: &str = "false off no closed clear not_home falsch faux falso onwaar";
 const LONGEST_WORD: usize = "unavailable".len();

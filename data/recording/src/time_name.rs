@@ -1,19 +1,21 @@
 //! Whether a name means a time, and whose.
 
 use crate::names::{is_one_of, key, starts_with_digit, words};
+use crate::quantity::Quantity;
 
 const TIME_WORDS: &str = "time timestamp timestamps date datetime ts tst epoch unix unixtime \
     millis micros uptime elapsed seconds secs ms \
     zeit uhrzeit datum zeitstempel messzeit \
     messzeitpunkt zeitpunkt heure horodatage fecha hora tijd tid ora 时间 時間 日時";
 const WORDS_BESIDE_TIME: &str = "s sec min h us ns utc gmt cet cest local iso stamp of day since start \
-    boot and in t log real relative mm ss hh dd yy yyyy";
+    boot and am de in t log real relative mm ss hh dd yy yyyy";
 const MEASURED: &str = "measured measurement sampled sample observed observation obs recorded \
     captured capture taken acquired collected sensed reading phenomenon event device sensor rtc \
-    messzeit messzeitpunkt";
+    messzeit messzeitpunkt gemessen messung erfasst mesure mesuré";
 const UPLOADED: &str = "received receive reception recv rx created creation uploaded upload \
     inserted insert ingested ingest ingestion imported exported published stored saved synced \
-    updated modified arrival enqueued server gateway gw broker cloud tst";
+    updated modified arrival enqueued server gateway gw broker cloud tst \
+    empfangen empfang hochgeladen erstellt reçu réception";
 /// These are no better than an upload's, though they are not a receiver's.
 const OTHER_EVENTS: &str =
     "expires expired installed calibrated registered activated joined booted";
@@ -35,8 +37,8 @@ impl TimeName {
     pub(crate) fn of(name: &str) -> Option<Self> {
         let (path, last) = name.rsplit_once('.').unwrap_or(("", name));
         match key(last).as_str() {
-            "lastchanged" | "lastupdated" => return Some(Self::Plain),
-            "received" | "createdat" | "receivedat" => return Some(Self::Uploaded),
+            "lastchanged" | "lastupdated" | "when" => return Some(Self::Plain),
+            "received" | "createdat" | "receivedat" | "lastseen" => return Some(Self::Uploaded),
             _ => {}
         }
         let words = words(last);
@@ -66,15 +68,17 @@ fn is_all_about_time(words: &[String]) -> bool {
     words.iter().any(|word| is_one_of(word, TIME_WORDS)) && words.iter().all(belongs)
 }
 
-/// `reported_at`, `sentAt`, `Created On` or `frame_ts`. In capitals, `AT` and `TS` are also the
-/// temperatures of air and soil.
+/// `reported_at`, `sentAt`, `Created On` or `frame_ts`. `AT` and `TS` are also the temperatures
+/// of air and soil, and then mostly in capitals.
 fn has_time_ending(name: &str, words: &[String]) -> bool {
     let [.., before, last] = words else {
         return false;
     };
     let is_event = is_one_of(before, MEASURED) || is_one_of(before, UPLOADED);
+    let is_of_reading = Quantity::named(before).is_some() || is_one_of(before, "air soil surface");
     match last.as_str() {
         "timestamp" | "datetime" => true,
+        _ if is_of_reading => false,
         "at" => before.ends_with("ed") || name.ends_with('t'),
         "ts" => name.ends_with("ts"),
         "on" | "utc" => is_event && before.ends_with("ed"),
@@ -93,7 +97,7 @@ mod tests {
             (Some(Plain), "Date Time,_date,reported_at,frame_ts,sentAt"),
             (Some(Uploaded), "received,CREATED_AT,Upload Time,Created On"),
             (Some(Uploaded), "rxInfo.2.time,hotspots.0.reported_at,tst"),
-            (None, "response time,Soil_TS,Air_AT,lat,sensor,heater_on"),
+            (None, "response time,soil_ts,Mast_AT,lat,sensor,heater_on"),
         ];
         for (expected, names) in cases {
             for name in names.split(',') {

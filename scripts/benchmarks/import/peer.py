@@ -2,7 +2,8 @@
 
 Both read the same file from the page cache, times included, and may use all cores. Each time is the best of
 several reads within one process, so neither pays for starting up. pandas is told the dialect and the format
-of the times, which Tacit works out. The two must agree on the number of rows and the sum of the readings.
+of the times, which Tacit works out, and for the workbook it has its quickest engine. The two must agree on
+the number of rows and the sum of the readings.
 """
 
 import math
@@ -57,6 +58,11 @@ def read_json_lines(path: Path) -> pd.DataFrame:
     return log.assign(time=pd.to_datetime(log["time"], format="ISO8601"))
 
 
+def write_workbook(log: pd.DataFrame, path: Path) -> None:
+    with path.open("wb") as file:
+        log.to_excel(file, index=False, engine="xlsxwriter")
+
+
 GERMAN = "%d.%m.%Y %H:%M:%S"
 SHAPES = [
     Shape(
@@ -88,6 +94,8 @@ SHAPES = [
         lambda log, path: iso(log.drop(columns="occupancy")).to_json(path, orient="records", lines=True),
         read_json_lines,
     ),
+    Shape("parquet", lambda log, path: log.to_parquet(path), pd.read_parquet),
+    Shape("workbook", write_workbook, lambda path: pd.read_excel(path, engine="calamine")),
 ]
 
 

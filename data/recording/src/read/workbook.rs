@@ -7,7 +7,10 @@ use super::formats::Worksheet;
 use super::part::RawPart;
 use super::sheet::Sheet;
 use super::{Problem, ReadError, Reader, Table, cut, time, truth};
-use crate::names::{listed, shown};
+use crate::names::{is_one_of, listed, shown, words};
+
+/// Sheets with these words in their names are computed from the log, and may have times too.
+const SUMMARIES: &str = "summary statistics stats pivot averages zusammenfassung statistik";
 
 /// The sheets with readings and times, or if there are none, the largest.
 pub(super) fn tables(
@@ -37,7 +40,7 @@ pub(super) fn tables(
     for sheet in others {
         let what = format!("sheet \"{}\"", sheet.name);
         let rows = sheet.text.lines().filter(|line| !line.is_empty()).count();
-        reader.skip(&what, "no table of times and readings", rows, None);
+        reader.skip(&what, "not a log", rows, None);
     }
     if sheets.len() > 1 {
         let names = listed(names.iter().map(|name| format!("\"{name}\"")));
@@ -79,8 +82,14 @@ fn timed_logs<'a>(
 }
 
 fn timed_parts(worksheet: &Worksheet, reader: &mut Reader) -> Result<Vec<RawPart>, Problem> {
-    let sheet = worksheet.sheet(reader)?;
     let is_chosen = !reader.options.sheets.is_empty();
+    let is_summary = words(&worksheet.name)
+        .iter()
+        .any(|word| is_one_of(word, SUMMARIES));
+    if is_summary && !is_chosen {
+        return Err(Problem::NoReadings);
+    }
+    let sheet = worksheet.sheet(reader)?;
     if !is_chosen && reader.options.time.is_none() && time::columns::find(&sheet).is_empty() {
         return Err(Problem::NoTime);
     }

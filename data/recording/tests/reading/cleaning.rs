@@ -40,6 +40,7 @@ fn codes_and_impossible_readings_are_set_aside() {
         ),
         ("CH1=0.5,99999,-99999,0.6", "CH1=0.5,NaN,NaN,0.6"),
         ("volts=1.5,9.9E37,1.6,-9.9E37", "volts=1.5,NaN,1.6,NaN"),
+        ("CH2=BURNOUT,1,+++++++,BURNOUT", "CH2=NaN,1,NaN,NaN"),
         ("pulses=3,-2147483648,5", "pulses=3,NaN,5"),
         ("light=0,300,-2,400", "light=0,300,NaN,400"),
         ("CO2=450,0,460,65535,470", "CO2=450,NaN,460,NaN,470"),

@@ -55,6 +55,12 @@ fn a_header_may_be_split_otherwise_than_its_rows() {
 }
 
 #[test]
+fn a_greeting_with_as_many_words_is_no_header() {
+    let (recording, _) = load_with("Sensor starting\n21\t40\n", &every(SECOND));
+    assert_eq!(readings(&recording), "column1=21 column2=40");
+}
+
+#[test]
 fn a_period_is_assumed_only_where_there_are_no_times() {
     let options = ReadOptions {
         assumed_period: Some(SECOND),

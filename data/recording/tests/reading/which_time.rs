@@ -37,6 +37,7 @@ fn the_measurement_s_own_time_wins() {
     let cases = [
         (beside_uploads("created_at,measured_at", stamps), own),
         (beside_uploads("timestamp,Sample Time", stamps), own),
+        (beside_uploads("Uploaded,Measured", stamps), own),
         (beside_uploads("received,time", stamps), own),
         (beside_uploads("upload_time,reported_at", epochs), own),
         (beside_uploads("server_ts,frame_ts", epochs), own),

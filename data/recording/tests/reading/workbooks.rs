@@ -144,6 +144,16 @@ fn dates_and_clocks_may_be_apart_or_pasted_in_as_lines() {
 }
 
 #[test]
+fn details_above_the_table_and_notes_beside_it_cost_no_row() {
+    let table = log("temp", ["1", "2||window opened", "3"]);
+    let details = format!("Serial|123\n{}\n", TIMES[0]);
+    assert_eq!(
+        readings(&load(excel(&[("Log", &(details + &table))]))),
+        "temp=1,2,3"
+    );
+}
+
+#[test]
 fn older_excel_and_open_document_are_read() {
     let recording = load(EXCEL_97);
     assert_eq!(readings(&recording), "temp=21.5,22.5,23.5");
@@ -177,6 +187,7 @@ fn office() -> Vec<u8> {
         ("About", "Property|Value\nSerial|12345\nInterval|15"),
         ("Desk", &log("temp", ["21", "22", "23"])),
         ("Door", &log("temp", ["16", "17", "18"])),
+        ("Summary", &log("mean", ["18", "19", "20"])),
         ("Old", &log("temp", ["1", "2", "3"])),
         (
             "Truth",
@@ -193,7 +204,10 @@ fn each_sheet_of_readings_is_like_a_file() {
         "Desk.temp=21,22,23 Door.temp=16,17,18"
     );
     let skipped = Vec::from_iter(findings.skipped.iter().map(|skipped| &skipped.what));
-    assert_eq!(skipped, ["sheet \"About\"", "sheet \"Truth\""]);
+    assert_eq!(
+        skipped,
+        ["sheet \"About\"", "sheet \"Summary\"", "sheet \"Truth\""]
+    );
 
     let only = |name| ReadOptions {
         sheets: strings(&[name]),

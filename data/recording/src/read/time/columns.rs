@@ -55,7 +55,7 @@ pub fn find(sheet: &Sheet) -> Vec<usize> {
 
 /// A column of the times of upload, beside the better ones that are `chosen`.
 pub fn of_upload(sheet: &Sheet, chosen: &[usize]) -> Option<usize> {
-    let is_upload = |column: &Column| column.heading.time_name() == Some(TimeName::Uploaded);
+    let is_upload = |column: &Column| time_name(column) == Some(TimeName::Uploaded);
     if chosen
         .iter()
         .any(|&column| is_upload(&sheet.columns[column]))
@@ -63,6 +63,15 @@ pub fn of_upload(sheet: &Sheet, chosen: &[usize]) -> Option<usize> {
         return None;
     }
     best(sheet, is_upload)
+}
+
+/// Over written times, `Measured` alone says as much as `Measured time`.
+fn time_name(column: &Column) -> Option<TimeName> {
+    let heading = &column.heading;
+    if heading.names_time() || column.kind != Kind::Stamp {
+        return heading.time_name();
+    }
+    TimeName::of(&format!("{} time", heading.name)).filter(|&name| name != TimeName::Plain)
 }
 
 /// What makes one time better than another, the weightiest first.
@@ -88,7 +97,7 @@ impl Merit {
             is_on_most_rows: timed.count() * 2 > sheet.rows(),
             varies: column.varies(),
             is_set: unset.count() * 2 <= column.sample().count(),
-            name: column.heading.time_name(),
+            name: time_name(column),
         }
     }
 

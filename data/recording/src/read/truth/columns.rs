@@ -42,7 +42,9 @@ impl IntervalColumns {
             names.find_map(|name| mentioning(sheet, name).into_iter().find(is_free))
         };
         let only_other = || {
-            let mut others = (0..sheet.columns.len())
+            let filled = sheet.positions(|column| column.kind != Kind::Missing);
+            let mut others = filled
+                .into_iter()
                 .filter(|column| is_free(column) && !zones.contains(column));
             let first = others.next()?;
             others.next().is_none().then_some(first)

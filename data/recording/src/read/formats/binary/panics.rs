@@ -27,3 +27,15 @@ pub fn as_damage<T>(read: impl FnOnce() -> Result<T, Problem>) -> Result<T, Prob
     IS_CATCHING.set(was_catching);
     outcome.unwrap_or_else(|_| Err(Problem::damaged("its parts contradict each other")))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_an_error() {
+        let outcome = as_damage::<()>(|| panic!("an offset is past the end"));
+        assert!(matches!(outcome, Err(Problem::Damaged(_))));
+        assert!(!IS_CATCHING.get());
+    }
+}

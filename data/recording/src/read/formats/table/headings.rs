@@ -29,7 +29,7 @@ pub fn is_units(row: &TopRow) -> bool {
 pub fn add_units(names: &mut [String], units: &TopRow) {
     for (name, cell) in names.iter_mut().zip(&units.cells) {
         let unit = cell.trim_matches(['(', ')', '[', ']']);
-        if is_unit(unit) {
+        if is_unit(unit) && Heading::new(name).unit.is_empty() {
             *name = format!("{name} ({unit})");
         }
     }

@@ -5,9 +5,13 @@ use std::collections::HashMap;
 use super::dialect::Dialect;
 use super::headings::{self, is_units, names_time};
 use super::top_row::TopRow;
-use crate::names::starts_with_letter;
+use crate::names::{is_one_of, starts_with_letter, words};
 use crate::read::Problem;
 use crate::read::sheet::Kind;
+
+/// Words of a sketch's greeting or a title, and of no header.
+const CHATTER: &str = "start starting started begin boot booting init initializing initialized setup \
+    ready found connected done ok test demo example log logger logging data";
 
 pub struct Layout {
     /// Distinct, and one for each column.
@@ -22,7 +26,9 @@ pub struct Layout {
 impl Layout {
     pub fn find(rows: &[TopRow], dialect: Dialect) -> Result<Self, Problem> {
         let body = Body::of(rows, dialect).ok_or(Problem::NoReadings)?;
-        let first_data = rows.iter().position(|row| body.fits(row));
+        let top = body.header_below_details(rows).unwrap_or(0);
+        let first_from = |top| (top..rows.len()).find(|&row| body.fits(&rows[row]));
+        let first_data = first_from(top).or_else(|| first_from(0));
         let first_data = first_data.ok_or(Problem::NoReadings)?;
         let above = &rows[..first_data];
 
@@ -139,6 +145,22 @@ impl<'a> Body<'a> {
             && !in_place_of_numbers.contains(&Kind::Stamp)
     }
 
+    /// A row of names, one for the time, above the first whole row of data. A detail further up, such
+    /// as `Start time,2026-03-14 12:00`, may have its time just where the rows have theirs.
+    fn header_below_details(&self, rows: &[TopRow]) -> Option<usize> {
+        let is_whole = |row: &TopRow| {
+            let mut kinds = row.kinds.iter().zip(&self.kinds);
+            row.count(Kind::Number) > 0
+                && kinds.all(|(&kind, &usual)| kind == usual || kind == Kind::Missing)
+        };
+        let data_columns = self.kinds.iter().filter(|kind| kind.is_data()).count();
+        let mut above = rows.iter().take_while(|row| !is_whole(row));
+        above.position(|row| {
+            let has_time = row.cells.iter().any(|cell| names_time(cell));
+            has_time && !row.has_data() && row.count(Kind::Text) >= data_columns
+        })
+    }
+
     /// The row of names: the nearest above the data, unless only one further up names the time.
     fn find_header(&self, above: &[TopRow]) -> Option<usize> {
         let nearest = |test: &dyn Fn(&TopRow) -> bool| {
@@ -165,7 +187,9 @@ impl<'a> Body<'a> {
             // A title may happen to have as many words.
             let names_stamp =
                 |column: usize| names.get(column).is_some_and(|name| names_time(name));
-            let is_prose = line.trim_end().ends_with(['.', '!', ':']);
+            let is_prose = line.trim_end().ends_with(['.', '!', ':'])
+                || (self.first_stamp_column().is_none()
+                    && words(&line).iter().any(|word| is_one_of(word, CHATTER)));
             names.len() == self.width
                 && !is_prose
                 && names

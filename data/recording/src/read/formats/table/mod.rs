@@ -35,7 +35,15 @@ pub(super) fn sheet(
     };
     let head = dialect.standardise(head);
     let top_rows = top_row::parse(super::sample(&head), dialect.separator())?;
-    let layout = Layout::find(&top_rows, dialect)?;
+    let mut layout = Layout::find(&top_rows, dialect)?;
+    // In a workbook, a note beside the table is no sign that the row's cells have slipped.
+    if let Separator::Tab = separator {
+        let width = top_rows[layout.first_data].cells.len();
+        layout
+            .headings
+            .resize(width.max(layout.headings.len()), String::new());
+        layout.headings = headings::distinct(layout.headings);
+    }
     if layout.header_rows.is_empty() {
         reader.note("There is no header, so the columns are called column1, column2 and so on.");
     }
