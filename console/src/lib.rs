@@ -9,6 +9,7 @@ pub mod collector;
 pub mod demo;
 pub mod health;
 mod history;
+mod joining;
 pub mod review;
 mod sentences;
 pub mod sim;

@@ -4,11 +4,11 @@ use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
 use tacit_lab::names::{counted, listed};
-use tacit_lab::{Action, LabelEvent, Zone};
+use tacit_lab::{Action, EmptyClass, LabelEvent, Zone};
 use tacit_recording::Origin;
 use tacit_recording::time::Length;
 
-use crate::collector::{Done, LabelEdit, OutdatedModel, Placed, Removal, Shortfall};
+use crate::collector::{Done, Joined, LabelEdit, OutdatedModel, Placed, Removal, Shortfall};
 
 impl Display for Done {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -31,12 +31,14 @@ impl Display for Done {
             }) => {
                 write!(out, "Zone {name} holds {scale}.")
             }
-            Self::SetZone(zone) => write!(
-                out,
-                "Zone {} has the classes {}.",
-                zone.name,
-                zone.classes.join(", ")
-            ),
+            Self::SetZone(zone) => {
+                let classes = zone.classes.join(", ");
+                write!(out, "Zone {} has the classes {classes}.", zone.name)?;
+                match zone.nobody().filter(|_| zone.empty == EmptyClass::Stated) {
+                    Some(class) => write!(out, " With nobody there, it is {class}."),
+                    None => Ok(()),
+                }
+            }
             Self::RemovedZone(zone) => write!(
                 out,
                 "Removed the zone {zone}. Its labels stay, and return with a zone of that name."
@@ -45,6 +47,7 @@ impl Display for Done {
             Self::Placed(placed) => write!(out, "{placed}"),
             Self::Blinking(node) => write!(out, "The LED of {node} blinks as soon as it hears."),
             Self::Replaced { old, new } => write!(out, "The board that was {new} is now {old}."),
+            Self::Joined(joined) => write!(out, "{joined}"),
             Self::Retired(node) => write!(
                 out,
                 "Retired {node}. Its samples stay, and it returns if it speaks again."
@@ -171,6 +174,24 @@ impl Display for Placed {
                 out,
                 " To collect samples there, run `tacit upload {silent} --model full`."
             )?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Joined {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let samples = counted(self.samples, "sample");
+        write!(out, "{} is now {}, with its {samples}.", self.new, self.old)?;
+        if !self.renamed.is_empty() {
+            let pairs = self
+                .renamed
+                .iter()
+                .map(|(theirs, own)| format!("{theirs} as {own}"));
+            write!(out, " It logs {}.", list_of(&Vec::from_iter(pairs)))?;
+        }
+        if self.awaits_upload {
+            write!(out, " `tacit upload` gives it its model.")?;
         }
         Ok(())
     }

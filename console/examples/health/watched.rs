@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
-use tacit_learn::health::{Baseline, Delivery, Finding, ModelWatch, Stillness};
+use tacit_learn::health::{Baseline, Delivery, Finding, ModelWatch};
 use tacit_learn::history::{self, Coding, Recent, Tolerances};
 use tacit_learn::{SavedModel, heartbeat_bound};
+use tacit_recording::Stillness;
 use tacit_recording::time::{HOUR, LabTime, Length};
 use tacit_recording::{Channel, Mark, NodeLog, Timeline};
 

@@ -54,15 +54,15 @@ pub use crate::own_files::{DestinationError, check_destination};
 pub use crate::questions::{Drawn, Question, Response};
 pub use crate::reports::{Event, ReportRow};
 pub use crate::roster::{
-    Alert, AlertKind, BoardEntry, BoardLimits, ChannelEntry, LetterCase, MAX_NODES, NodeEntry,
-    NodeHistory, NodeNumber, NodeVitals, Roster, TOPIC_SOURCE, Via,
+    Alert, AlertKind, BoardEntry, BoardLimits, ChannelEntry, JoinError, LetterCase, MAX_NODES,
+    NodeEntry, NodeHistory, NodeNumber, NodeVitals, Roster, TOPIC_SOURCE, Via,
 };
 pub use crate::samples::HistoryBlock;
 pub use crate::scale::{Scale, ScaleError, Step};
 pub use crate::settings::{NodeSettings, SettingsError, XbeeMode};
 pub use crate::unsynced::{Unsynced, sync_data, sync_name};
 pub use crate::writer::Writer;
-pub use crate::zone::{Zone, ZoneError};
+pub use crate::zone::{EmptyClass, Zone, ZoneError};
 pub use crate::zone_models::StoredZoneModel;
 
 /// The version of every file in a lab. Each format only adds to the one before, so older labs open

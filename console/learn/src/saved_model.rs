@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tacit_node::shewhart;
 use tacit_protocol::{Label, ProgramId, program};
+use tacit_recording::text::same_name;
 use tacit_recording::time::Length;
 use tacit_recording::{Column, Encoding, LabelNumber};
 
@@ -57,6 +58,9 @@ pub struct Input {
     pub name: String,
     pub unit: String,
     pub encoding: Encoding,
+    /// For how long a reading held in training, if that is longer than a gap, as a door's does.
+    #[serde(default, rename = "holds_ms", skip_serializing_if = "Option::is_none")]
+    pub holds: Option<Length>,
 }
 
 impl From<&Column> for Input {
@@ -65,6 +69,7 @@ impl From<&Column> for Input {
             name: column.name.clone(),
             unit: column.unit.clone(),
             encoding: column.encoding,
+            holds: column.holds,
         }
     }
 }
@@ -95,6 +100,13 @@ impl SavedModel {
 
     pub fn id(&self) -> ProgramId {
         ProgramId::of(&self.program)
+    }
+
+    /// Whether this channel is one of its inputs.
+    pub fn reads(&self, channel: &str) -> bool {
+        self.inputs
+            .iter()
+            .any(|input| same_name(&input.name, channel))
     }
 
     /// Whether it takes the minute of the week after its [`inputs`](Self::inputs).

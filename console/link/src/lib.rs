@@ -142,8 +142,9 @@ pub struct NodeHealth {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ZoneBelief {
     pub name: String,
-    /// The first means that nobody is there.
     pub classes: Vec<String>,
+    /// The one which says that nobody is there, if that is known.
+    pub empty: Option<String>,
     /// In place of classes.
     pub number: Option<tacit_lab::Scale>,
     pub belief: Option<String>,

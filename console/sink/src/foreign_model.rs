@@ -2,10 +2,11 @@
 
 use jiff::tz::TimeZone;
 use tacit_learn::run::{ModelRunner, Sample, Sampler};
+use tacit_learn::{Input, SavedModel};
 use tacit_node::Inference;
 use tacit_protocol::uplink::{Answer, Centre, Part};
-use tacit_protocol::{MAX_CLUSTERS, ProgramId};
-use tacit_recording::time::LabTime;
+use tacit_protocol::{Label, MAX_CLUSTERS, MISSING, ProgramId};
+use tacit_recording::time::{LabTime, Length};
 
 use crate::program::Program;
 use crate::view::Role;
@@ -14,7 +15,9 @@ pub struct ForeignModel {
     /// Of the stored model. Those of two zones' models may have one program.
     pub id: String,
     program: ProgramId,
-    sampler: Sampler,
+    pub sampler: Sampler,
+    /// For how long its device may be silent, if all its inputs report only on change.
+    pub longest_silence: Option<Length>,
     /// `None` if the samples go to a zone's model as they are.
     runner: Option<ModelRunner>,
 }
@@ -45,7 +48,9 @@ impl ForeignModel {
         Some(Self {
             id: program.stored.id.clone(),
             program: program.id,
-            sampler: Sampler::new(model.inputs.len(), model.period),
+            sampler: Sampler::new(model.inputs.iter().map(|input| input.holds), model.period),
+            // `None` is the least.
+            longest_silence: model.inputs.iter().map(|input| input.holds).min().flatten(),
             runner,
         })
     }
@@ -64,6 +69,30 @@ impl ForeignModel {
     pub fn pass_time(&mut self, now: LabTime) -> Vec<ForeignStep> {
         let samples = self.sampler.pass_time(now).into_iter();
         samples.map(|sample| self.step(sample)).collect()
+    }
+
+    /// Says at once that an input is dead. A device that is faster than its model shows that long before
+    /// the model has missed two samples.
+    pub fn fail(&mut self, time: LabTime, model: &SavedModel, dead: &Input) -> ForeignStep {
+        self.sampler.interrupt();
+        if self.runner.is_none() {
+            return ForeignStep::Sample(Sample {
+                time,
+                readings: vec![MISSING; model.inputs.len()],
+                follows_gap: false,
+                fills_silence: false,
+            });
+        }
+        ForeignStep::Answer(ForeignAnswer {
+            time,
+            answer: Answer {
+                failed_channel: dead.encoding.id,
+                ..Answer::of(Label::NONE)
+            },
+            moved_centres: Vec::new(),
+            part: Part::default(),
+            part_moved: false,
+        })
     }
 
     fn step(&mut self, sample: Sample) -> ForeignStep {

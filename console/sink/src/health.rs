@@ -1,7 +1,8 @@
 //! What the sink remembers of a node in order to judge its health. `node::health` does the judging.
 
-use tacit_learn::health::{ModelWatch, Stillness};
+use tacit_learn::health::ModelWatch;
 use tacit_recording::time::LabTime;
+use tacit_recording::{Stillness, Timeline};
 
 #[derive(Default)]
 pub struct Health {
@@ -11,6 +12,8 @@ pub struct Health {
     pub noticed_silent: Option<LabTime>,
     /// Since when its answers have named a failed sensor.
     pub failing_since: Option<LabTime>,
+    /// When an input of its model was dead or stuck. Its answers then are not scored.
+    pub outages: Timeline<bool>,
     pub losses: Losses,
     /// By the channels' positions.
     pub channels: Vec<ChannelHealth>,
@@ -20,6 +23,8 @@ pub struct Health {
 
 #[derive(Clone, Default)]
 pub struct ChannelHealth {
+    /// `None` until its name has been judged.
+    pub is_link_detail: Option<bool>,
     pub stillness: Stillness,
     /// The time of the first sample since its last reading, and the count of those.
     pub misses: Option<(LabTime, u32)>,

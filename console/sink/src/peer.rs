@@ -30,6 +30,8 @@ pub struct Peer {
     pub last_heard: Option<LabTime>,
     /// A device without our firmware is judged by this, since it names no period.
     pub longest_silence: Length,
+    /// What such a device last said of each channel, and when.
+    pub last_readings: Vec<Option<(LabTime, f64)>>,
     pub is_stand_in: bool,
     pub is_stale: bool,
     /// The broker has published its last will.
@@ -276,10 +278,31 @@ impl Peer {
         } else {
             lifetime
         };
-        let packet_due = self.last_heard? + longest_silence;
+        let of_doors = self
+            .foreign_model
+            .as_ref()
+            .and_then(|model| model.longest_silence);
+        let packet_due = self.last_heard? + longest_silence.max(of_doors.unwrap_or_default());
         match &self.last_answer {
             Some(answer) if entry.board.is_some() => Some(packet_due.min(answer.fresh_until)),
             _ => Some(packet_due),
+        }
+    }
+
+    /// `message` has a value for each channel that it mentions.
+    pub fn note_readings(
+        &mut self,
+        time: LabTime,
+        message: impl ExactSizeIterator<Item = Option<f64>>,
+    ) {
+        self.last_readings
+            .resize(message.len().max(self.last_readings.len()), None);
+        for (last, value) in self.last_readings.iter_mut().zip(message) {
+            if let Some(value) = value
+                && last.is_none_or(|(heard, _)| heard <= time)
+            {
+                *last = Some((time, value));
+            }
         }
     }
 

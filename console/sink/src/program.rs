@@ -39,7 +39,10 @@ pub struct ProbeCase {
 /// Why a node cannot have a model, or did not take it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum UploadError {
-    #[error("`{node}` has no board. Plug one in and give it this place with `tacit node replace`")]
+    #[error(
+        "`{node}` has no board or device yet. Connect one, and if it gets another name, give it this \
+         place with `tacit node replace {node} NAME`"
+    )]
     NoBoard { node: String },
     #[error(
         "`{node}` does not run Tacit's firmware, so it cannot hold samples back. \

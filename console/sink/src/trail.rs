@@ -1,5 +1,6 @@
 //! What a node or a zone was believed to say, over the recent past.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use tacit_learn::score::NumberScore;
@@ -13,7 +14,7 @@ use crate::view::Score;
 /// Running scores reach back over this many changes, so that memory stays flat.
 const KEPT_CHANGES: usize = 1_000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Trail(pub Timeline<Belief>);
 
 impl Trail {
@@ -32,6 +33,15 @@ impl Trail {
         self.0.paint(time..LabTime::MAX, belief);
         self.0.keep_last(KEPT_CHANGES);
         time
+    }
+
+    /// With no belief in these `spans`, so that they are not scored.
+    pub fn without(&self, spans: impl IntoIterator<Item = Range<LabTime>>) -> Cow<'_, Self> {
+        let mut trail = Cow::Borrowed(self);
+        for span in spans {
+            trail.to_mut().0.paint(span, Belief::Unknown);
+        }
+        trail
     }
 
     /// `None` if truth and belief were never both known in `span`.

@@ -1,7 +1,7 @@
 //! The sink's state as screens and commands show it.
 
 use serde::{Deserialize, Serialize};
-use tacit_lab::{NodeEntry, Scale};
+use tacit_lab::{EmptyClass, NodeEntry, Scale};
 use tacit_learn::fusion::Rule;
 use tacit_learn::score::NumberScore;
 use tacit_recording::time::{LabTime, Length};
@@ -186,6 +186,11 @@ pub struct Score {
 pub struct ZoneView {
     pub name: String,
     pub classes: Vec<String>,
+    /// The label which says that nobody is there.
+    #[serde(default)]
+    pub empty: Option<String>,
+    #[serde(default)]
+    pub empty_is: EmptyClass,
     /// In place of classes.
     pub number: Option<Scale>,
     pub rule: Rule,
@@ -210,6 +215,10 @@ pub struct ZoneView {
 }
 
 impl ZoneView {
+    pub fn is_empty_in_doubt(&self) -> bool {
+        self.empty_is.is_in_doubt_among(&self.classes)
+    }
+
     /// Its classes, or what kind of number it holds.
     pub fn describe_labels(&self, separator: &str) -> String {
         match &self.number {

@@ -8,10 +8,11 @@ use tacit_lab::{Config, Lab, import};
 use tacit_recording::Recording;
 use tacit_recording::time::{LabTime, Length};
 
-use super::lab_folder;
 use super::options::source::SourceArgs;
 use super::output::Format;
+use super::{empty_class, lab_folder};
 use crate::collector::{Done, Request, Session};
+use crate::joining;
 
 /// A log without dates is read as if it began on the first day of 1970.
 const END_OF_1970: LabTime = LabTime(Length::days(365).0);
@@ -32,6 +33,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     zone: Option<String>,
 
+    /// The class which means that nobody is there, where its name does not show that
+    #[arg(long, value_name = "CLASS", conflicts_with = "number")]
+    empty: Option<String>,
+
     #[command(flatten)]
     format: Format,
 
@@ -42,7 +47,10 @@ pub struct Args {
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     ensure!(!args.source.sources.is_empty(), "name the files to import");
     // It is read first, so that a bad file leaves no empty lab behind.
-    let recording = read_as_measured(&args.source, folder)?;
+    let mut recording = read_as_measured(&args.source, folder)?;
+    if let Some(class) = &args.empty {
+        recording.set_empty_class(class)?;
+    }
     import::check_node_count(recording.nodes.len())?;
     let node_name = args.source.read_options().name;
     lab_folder::open_or_create(folder)?;
@@ -55,8 +63,18 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     };
     let (staged, _staging_folder) = import::stage_as(&lab, &recording, typed)?;
     let done = session.request(Request::Import(staged))?;
-    say_which_zones_became_numbers(&lab.config, &Lab::open(folder)?.config);
-    args.format.print_done(&done)
+    let after = Lab::open(folder)?;
+    say_which_zones_became_numbers(&lab.config, &after.config);
+    args.format.print_done(&done)?;
+    for sentence in joining::suggestions(&after.roster.nodes) {
+        eprint_line!("{sentence}");
+    }
+    let changed = after
+        .config
+        .zones
+        .iter()
+        .filter(|zone| !lab.config.zones.contains(zone));
+    empty_class::settle(changed, &mut session)
 }
 
 fn say_which_zones_became_numbers(before: &Config, after: &Config) {

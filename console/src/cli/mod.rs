@@ -12,6 +12,7 @@ mod cluster;
 mod demo;
 mod device;
 mod doctor;
+mod empty_class;
 mod export;
 mod family;
 mod flash;

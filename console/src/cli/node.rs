@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use color_eyre::eyre::Result;
+use color_eyre::eyre::{OptionExt, Result};
 use tacit_lab::{Lab, time};
 use tacit_recording::time::{LabTime, Length};
 use tacit_sink::{NodeState, NodeView, Role, Upload};
@@ -27,6 +27,7 @@ const AUDIT_SUSPENDED: &str =
   tacit node set window --battery li-ion
   tacit node set window --history Light=10,Temp=0.1
   tacit node replace window node-5
+  tacit node replace desk ttyUSB0 --channels Light=value2
   tacit node remove 'junk/*'")]
 pub struct Args {
     #[command(subcommand)]
@@ -61,8 +62,17 @@ enum Action {
     },
     /// Flash a board's LED, to find out which one it is
     Blink { node: String },
-    /// Give a new board the name, zone, settings, samples and model of an old node
-    Replace { old: String, new: String },
+    /// Give a new board or device the name, zone, settings, samples and model of an old node
+    ///
+    /// This joins a live sensor to its imported past, and follows a device to another topic or port.
+    Replace {
+        old: String,
+        new: String,
+
+        /// Which channels are the same, where their names do not show it
+        #[arg(long, value_name = "OLD=NEW", value_delimiter = ',', value_parser = parse_pair)]
+        channels: Vec<(String, String)>,
+    },
     /// Stop waiting for a node. Its samples stay
     Retire { node: String },
     /// Take nodes out of the lab, and ignore what they send. Their samples stay
@@ -105,6 +115,13 @@ impl SinceArgs {
     }
 }
 
+fn parse_pair(text: &str) -> Result<(String, String)> {
+    let (old, new) = text
+        .split_once('=')
+        .ok_or_eyre("give both names, as in Light=value2")?;
+    Ok((old.trim().to_owned(), new.trim().to_owned()))
+}
+
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     let mut session = Session::open(folder)?;
     let request = match args.action.unwrap_or(Action::List { removed: false }) {
@@ -121,7 +138,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
             Request::EditNodes { nodes, edit }
         }
         Action::Blink { node } => Request::Blink(node),
-        Action::Replace { old, new } => Request::Replace { old, new },
+        Action::Replace { old, new, channels } => Request::Replace { old, new, channels },
         Action::Retire { node } => Request::Retire(node),
         Action::Remove(removal) => {
             return removal.run(&mut session, &Lab::open(folder)?, args.format);

@@ -9,7 +9,7 @@ use super::output::table::{Table, left, or_dash, right};
 use super::output::{self, Format};
 use super::{node, zone};
 use crate::collector::{LinkView, Session, Snapshot};
-use crate::health;
+use crate::{health, joining};
 
 /// Show the collector, its links, and every node and zone
 #[derive(clap::Args)]
@@ -58,6 +58,9 @@ fn print(snapshot: &Snapshot, alerts: &[String], folder: &Path) -> Result<()> {
     }
     for alert in alerts {
         print_line!("! {alert}");
+    }
+    for sentence in joining::suggestions(snapshot.nodes.iter().map(|node| &node.entry)) {
+        print_line!("{sentence}");
     }
     if let Some(sentence) = health::blind_spots(snapshot) {
         print_line!("{sentence}");

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, bail};
 use serde_json::{Value, json};
+use tacit_lab::Lab;
 use tacit_learn::{Kind, Scheme};
 use tacit_study::model_file::ModelFile;
 use tacit_study::report::{candidate_grid, captions, choice_grid, confusion_grid, zone_grid};
@@ -14,6 +15,7 @@ use super::options::experiment::ExperimentArgs;
 use super::output::{self, Format, with_progress_bar};
 use super::retrain::print_contest;
 use crate::collector::Session;
+use crate::joining;
 use crate::workflow::train::{self, Trained};
 
 /// Choose what each node and zone runs
@@ -113,7 +115,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
             print_contest(contest, time_zone);
         }
         if trained.home.is_ok() || saved.is_none() {
-            print_stored(&trained);
+            print_stored(&trained)?;
         }
         if let Some(saved) = &saved {
             saved.print();
@@ -213,18 +215,22 @@ fn print_training(trained: &Trained, options: &Options) {
     }
 }
 
-fn print_stored(trained: &Trained) {
+fn print_stored(trained: &Trained) -> Result<()> {
     for zone in &trained.held_back {
         print_line!("So {zone} keeps its model. Name a --model to store one all the same.");
     }
     match &trained.home {
         Err(reason) => print_line!("Nothing was stored: {reason}."),
         Ok(_) if trained.stored.is_empty() => print_line!("Nothing was stored."),
-        Ok(_) => {
+        Ok(home) => {
             let models = text::counted(trained.stored.len(), "model");
             print_line!("Stored {models}. Send with `tacit upload`.");
+            if let Some(way) = joining::way_to_upload(&Lab::open(home.lab.folder())?.roster.nodes) {
+                print_line!("{way}");
+            }
         }
     }
+    Ok(())
 }
 
 fn print_node(node: &NodeTraining, chosen_index: Option<usize>) {

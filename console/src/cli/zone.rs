@@ -21,6 +21,7 @@ const DOUBT: &str = "is that label still right? Give it again to confirm it";
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit zone set meeting --classes 0,1,2,3
+  tacit zone set studio --empty dark
   tacit zone set hall --count
   tacit zone set oven --number --step 0.5 --unit °C
   tacit zone set door --classes closed,open --rule any")]
@@ -49,6 +50,10 @@ struct ZoneEdit {
     /// Two to eight. The first means that nobody is there
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     classes: Option<Vec<String>>,
+
+    /// The class which means that nobody is there, where its name does not show that
+    #[arg(long, value_name = "CLASS", conflicts_with_all = ["count", "number"])]
+    empty: Option<String>,
 
     /// Its truth is a head count, of any size
     #[arg(long, conflicts_with_all = ["classes", "number"])]
@@ -90,6 +95,9 @@ impl ZoneEdit {
         };
         if let Some(classes) = self.classes {
             zone.set_classes(trimmed(classes));
+        }
+        if let Some(class) = self.empty {
+            zone.set_empty(class.trim())?;
         }
         if self.count || self.number {
             zone.set_scale(Scale {
@@ -181,6 +189,17 @@ fn remarks(zone: &ZoneView) -> String {
     let doubt = zone.is_doubtful.then_some(DOUBT);
     let losing = zone.number_score.filter(NumberScore::loses_to_constant);
     let constant = losing.map(|score| format!("{} does better", text::constant(&score)));
-    let remarks = [model.as_deref(), degraded, constant.as_deref(), doubt];
+    let question = format!(
+        "which is empty? `tacit zone set {} --empty CLASS`",
+        zone.name
+    );
+    let question = zone.is_empty_in_doubt().then_some(question.as_str());
+    let remarks = [
+        model.as_deref(),
+        degraded,
+        constant.as_deref(),
+        doubt,
+        question,
+    ];
     Vec::from_iter(remarks.into_iter().flatten()).join("; ")
 }

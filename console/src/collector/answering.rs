@@ -41,7 +41,7 @@ impl Collector {
             Request::RemoveZone(zone) => self.remove_zone(&zone, now),
             Request::EditNodes { nodes, edit } => self.edit_nodes(&nodes, &edit, now),
             Request::Blink(node) => self.blink(node),
-            Request::Replace { old, new } => self.replace(old, new),
+            Request::Replace { old, new, channels } => self.replace(old, new, &channels),
             Request::Retire(node) => {
                 let mut editor = RosterEditor::new(&self.lab.roster);
                 editor.node(editor.position(&node)?).retired = true;
@@ -173,17 +173,6 @@ impl Collector {
         self.sink.blink(position);
         self.with_sink(Sink::tick);
         Ok(Done::Blinking(node))
-    }
-
-    fn replace(&mut self, old: String, new: String) -> Result<Done> {
-        let mut editor = RosterEditor::new(&self.lab.roster);
-        let to = editor.position(&old)?;
-        let from = editor.position(&new)?;
-        editor.move_board(from, to)?;
-        self.sink.move_board(from, to);
-        self.baselines.forget(self.lab.roster.nodes[to].number);
-        self.adopt_roster(editor)?;
-        Ok(Done::Replaced { old, new })
     }
 
     fn feed(&mut self, node: String, samples: &[Vec<i16>]) -> Result<Done> {

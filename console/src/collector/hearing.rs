@@ -188,6 +188,7 @@ impl Collector {
             .map(|zone| ZoneBelief {
                 name: zone.name.clone(),
                 classes: zone.classes.clone(),
+                empty: zone.nobody().map(str::to_owned),
                 number: zone.number.clone(),
                 belief: self.sink.zone_belief(zone).map(str::to_owned),
                 is_degraded: self.sink.is_degraded(zone, &self.lab.roster),

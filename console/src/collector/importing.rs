@@ -73,12 +73,16 @@ impl Import<'_> {
         let mut zones = Vec::new();
         for log in &self.staged.zones {
             let labels: BTreeSet<_> = log.spans.iter().map(|span| &*span.class).collect();
-            zones.push(self.labeller.zone_with_labels(
+            let mut zone = self.labeller.zone_with_labels(
                 self.lab,
                 &log.name,
                 &Vec::from_iter(labels),
                 log.holds_numbers,
-            )?);
+            )?;
+            if let Some(class) = log.empty.as_ref().filter(|_| zone.number.is_none()) {
+                zone.set_empty(class)?;
+            }
+            zones.push(zone);
         }
         self.lab
             .edit_config(|config| zones.into_iter().for_each(|zone| config.set_zone(zone)))?;

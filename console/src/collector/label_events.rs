@@ -98,7 +98,10 @@ fn label_meant(zone: &Zone, labelling: &Labelling, present: &Mark) -> Result<(Ac
         (Action::Away, _, Some(nobody)) => nobody.to_owned(),
         // With nobody there to read it, a temperature is not 0 but unknown.
         (Action::Away, ..) if !zone.counts_people() => return Ok((Action::Unwatch, String::new())),
-        (Action::Away, _, None) => bail!("zone `{}` has no classes yet", zone.name),
+        (Action::Away, ..) if zone.classes.is_empty() => {
+            bail!("zone `{}` has no classes yet", zone.name)
+        }
+        (Action::Away, _, None) => return Err(zone.no_empty_class().into()),
         (Action::Unwatch | Action::Exclude, ..) => String::new(),
         _ => bail!("a label needs a class"),
     };

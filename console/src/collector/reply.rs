@@ -37,6 +37,7 @@ pub enum Done {
         old: String,
         new: String,
     },
+    Joined(Joined),
     Retired(String),
     Removed(Removal),
     Restored(Vec<String>),
@@ -80,6 +81,17 @@ pub struct LabelEdit {
     pub backdated: Length,
     #[serde(with = "jiff::fmt::serde::tz::required")]
     pub time_zone: TimeZone,
+}
+
+/// The node `new` has become part of `old`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Joined {
+    pub old: String,
+    pub new: String,
+    pub samples: usize,
+    /// The channels of `new` that go on under other names, with those.
+    pub renamed: Vec<(String, String)>,
+    pub awaits_upload: bool,
 }
 
 /// Nodes that were put in one zone, or in none.

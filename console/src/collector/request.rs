@@ -43,10 +43,13 @@ pub enum Request {
         edit: NodeEdit,
     },
     Blink(String),
-    /// The board of `new` takes the place of `old`, with its name, zone, settings, samples and model.
+    /// The board or device of `new` takes the place of `old`, with its name, zone, settings, samples and model.
     Replace {
         old: String,
         new: String,
+        /// Names of a channel of `old` and of one of `new` that are the same.
+        #[serde(default)]
+        channels: Vec<(String, String)>,
     },
     Retire(String),
     /// By number, since there may be thousands. Here an empty list means none.

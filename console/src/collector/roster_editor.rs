@@ -43,6 +43,10 @@ impl RosterEditor {
         names.iter().map(|name| self.position(name)).collect()
     }
 
+    pub fn nodes(&self) -> &[NodeEntry] {
+        &self.draft.nodes
+    }
+
     pub fn node(&mut self, position: usize) -> &mut NodeEntry {
         &mut self.draft.nodes[position]
     }
@@ -108,11 +112,10 @@ impl RosterEditor {
     }
 
     /// Gives the board at `from` to the node at `to`, and retires the first.
-    pub fn move_board(&mut self, from: usize, to: usize) -> Result<()> {
-        ensure!(from != to, "a node cannot replace itself");
+    pub fn move_board(&mut self, from: usize, to: usize) {
         let giver = self.node(from);
         let Some(board) = giver.board.take() else {
-            bail!("`{}` has no board to give", giver.name)
+            return;
         };
         giver.retired = true;
         let vitals = giver.vitals.take();
@@ -129,7 +132,6 @@ impl RosterEditor {
         taker.source = None;
         taker.verified = false;
         taker.retired = false;
-        Ok(())
     }
 }
 

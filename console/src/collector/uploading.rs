@@ -10,6 +10,7 @@ use tacit_sink::{Program, Sink};
 use super::roster_editor::RosterEditor;
 use super::warnings::Warnings;
 use super::{Collector, Done, ModelChoice, OutdatedModel, UploadOrder, zone_uploads};
+use crate::joining;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum IfOutdated {
@@ -38,6 +39,11 @@ impl Collector {
             self.baselines.forget(node.number);
         }
         self.adopt_roster(editor)?;
+        for assignment in &assignments {
+            if let Err(error) = recall_readings(&self.lab, &mut self.sink, assignment.position) {
+                self.warnings.add_error(error);
+            }
+        }
         if self.started.is_some() {
             self.keep_baselines();
         }
@@ -77,13 +83,29 @@ impl Assignment {
 
 /// A node whose model cannot be read is left with what it runs.
 pub fn register_assigned_models(lab: &Lab, sink: &mut Sink, warnings: &mut Warnings) {
-    for node in &lab.roster.nodes {
+    for (position, node) in lab.roster.nodes.iter().enumerate() {
         for id in [&node.model, &node.previous].into_iter().flatten() {
             if let Err(error) = registered_program(lab, sink, id) {
                 warnings.add_error(error);
             }
         }
+        if let Err(error) = recall_readings(lab, sink, position) {
+            warnings.add_error(error);
+        }
     }
+}
+
+/// A door may have last spoken to an earlier collector.
+fn recall_readings(lab: &Lab, sink: &mut Sink, position: usize) -> Result<()> {
+    /// A day of a device that sends a row every five seconds.
+    const RECALLED_BYTES: u64 = 1 << 20;
+    let node = &lab.roster.nodes[position];
+    let program = node.model.as_ref().and_then(|id| sink.program(id));
+    let mut inputs = program.iter().flat_map(|program| &program.model().inputs);
+    if node.source.is_some() && inputs.any(|input| input.holds.is_some()) {
+        sink.recall_readings(position, &lab.latest_samples(node, RECALLED_BYTES)?);
+    }
+    Ok(())
 }
 
 fn registered_program(lab: &Lab, sink: &mut Sink, id: &str) -> Result<Arc<Program>> {
@@ -128,6 +150,15 @@ fn assign_models(
     if let UploadOrder::Chosen(choices) = order {
         set_trained(editor, lab, choices)?;
         positions.retain(|&position| editor.node(position).is_in_use());
+    }
+    if let UploadOrder::Trained { .. } | UploadOrder::Chosen(_) = order
+        && !positions.iter().any(|&position| {
+            let node = editor.node(position);
+            node.is_connected() && node.trained.is_some()
+        })
+        && let Some(way) = joining::way_to_upload(editor.nodes())
+    {
+        bail!("nothing was uploaded. {way}");
     }
     ensure!(
         !positions.is_empty(),

@@ -1,7 +1,6 @@
 //! What happens to the demo's room once its nodes have fallen quiet: a lamp is changed.
 
 use jiff::tz::TimeZone;
-use tacit_learn::health::is_working_day;
 use tacit_protocol::ProgramId;
 use tacit_recording::time::{DAY, LabTime, Length};
 
@@ -49,7 +48,7 @@ impl Story {
     /// A dimmer lamp shows once a whole working day has passed under it.
     fn morning_after_next_working_day(&self, now: LabTime) -> LabTime {
         let mut day = now + DAY;
-        while !is_working_day(day, &self.time_zone) {
+        while !day.is_working_day(&self.time_zone) {
             day += DAY;
         }
         (day + DAY).midnight(&self.time_zone) + MORNING

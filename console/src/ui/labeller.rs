@@ -10,6 +10,7 @@ use super::action::{GivenLabel, LabelAction};
 use super::command::Command;
 use super::message::Purpose;
 use super::prompts::labels::{backdating_form, class_menu, with_selected_zone, zone_menu};
+use super::prompts::zones::empty_class_menu;
 use super::shared::Shared;
 use crate::collector::{Request, When};
 
@@ -37,7 +38,7 @@ impl Labeller {
                 vec![with_selected_zone(shared, |zone| self.step(zone, step))]
             }
             LabelAction::TypeNumber => vec![with_selected_zone(shared, class_menu)],
-            LabelAction::AllAway => vec![self.give(ALL_ZONES, GivenLabel::Away)],
+            LabelAction::AllAway => vec![self.all_away(shared)],
             LabelAction::UnwatchAll => vec![self.give(ALL_ZONES, GivenLabel::Unwatched)],
             LabelAction::Undo => vec![Command::ask(Request::Undo)],
             LabelAction::OpenZoneMenu => vec![zone_menu(shared)],
@@ -80,6 +81,14 @@ impl Labeller {
         Command::ask_for(Purpose::Label, request)
     }
 
+    fn all_away(&mut self, shared: &Shared) -> Command {
+        let mut zones = shared.snapshot.zones.iter();
+        match zones.find(|zone| zone.is_empty_in_doubt()) {
+            Some(zone) => empty_class_menu(zone),
+            None => self.give(ALL_ZONES, GivenLabel::Away),
+        }
+    }
+
     /// A zone of two classes toggles. One that nobody watched takes its second: someone has come.
     fn press_zone(&mut self, position: usize, shared: &Shared) -> Command {
         let Some(zone) = shared.snapshot.zones.get(position) else {
@@ -91,6 +100,9 @@ impl Labeller {
         let [first, second] = &zone.classes[..] else {
             return class_menu(zone);
         };
+        if zone.is_empty_in_doubt() {
+            return class_menu(zone);
+        }
         let present = match self.last_unanswered(zone) {
             Some(label) => label.class(),
             None => zone.truth.as_deref(),

@@ -28,19 +28,22 @@ pub enum ClusterCount {
     Suggested,
 }
 
-/// Clusters the channels that `features` name, or all of them.
+/// Clusters the channels that `features` name, or all but the link details.
 pub fn run(
     recording: &Recording,
     features: &[String],
     mut options: ClusterOptions,
     count: ClusterCount,
 ) -> Result<Clustered> {
+    let mut recording = recording.clone();
+    let mut notes = Vec::from_iter(recording.drop_link_details(features));
     let nodes = recording.nodes.iter();
     let nodes: Vec<_> = nodes
         .filter(|node| !node.times.is_empty() && !node.channels.is_empty())
         .collect();
     ensure!(!nodes.is_empty(), ClusterError::NoSamples);
-    let (mut dataset, alignment) = Dataset::unlabelled(recording, &nodes)?;
+    let (mut dataset, alignment) = Dataset::unlabelled(&recording, &nodes)?;
+    notes.extend(alignment.notes());
     dataset.select(features)?;
 
     let suggestion = suggest_k(&dataset, options.scaling)?;
@@ -51,7 +54,7 @@ pub fn run(
     Ok(Clustered {
         quality: clustering.quality(&dataset),
         dataset,
-        notes: alignment.notes(),
+        notes,
         suggestion,
         clustering,
         simulated: recording.simulated,

@@ -23,6 +23,8 @@ pub struct Experiment {
     pub reading: Reading,
     /// How its files wrote each class.
     pub spellings: BTreeMap<String, String>,
+    /// Sentences on what was taken out of the recording, as it would mislead a model.
+    pub left_out: Vec<String>,
     home: Result<(Lab, Labels), NotStorable>,
 }
 
@@ -54,6 +56,7 @@ impl Experiment {
             sources,
             reading: Reading::default(),
             spellings: BTreeMap::new(),
+            left_out: Vec::new(),
             home: Err(NotStorable::Files),
         }
     }
@@ -61,6 +64,19 @@ impl Experiment {
     /// With the lab's heartbeat, its zones' rules and what its nodes can hold. A retired node
     /// takes part only if it is named. Also gives the readings that were set aside.
     pub fn of_lab(lab: Lab, selection: &Selection) -> Result<(Self, Vec<Skipped>)> {
+        let (mut experiment, skipped) = Self::of_whole_lab(lab, selection)?;
+        experiment.leave_out_misleading(&selection.features);
+        Ok((experiment, skipped))
+    }
+
+    /// With its link details, which a model that runs may read.
+    pub(super) fn for_retraining(lab: Lab) -> Result<Self> {
+        let (mut experiment, _skipped) = Self::of_whole_lab(lab, &Selection::default())?;
+        experiment.leave_out_stuck();
+        Ok(experiment)
+    }
+
+    fn of_whole_lab(lab: Lab, selection: &Selection) -> Result<(Self, Vec<Skipped>)> {
         let labels = lab.labels()?;
         let (mut recording, skipped) = selection.read(&lab, LabTime::ALWAYS)?;
         if selection.nodes.is_empty() {
@@ -81,10 +97,26 @@ impl Experiment {
                 ..Reading::default()
             },
             spellings: BTreeMap::new(),
+            left_out: Vec::new(),
             home: check_nodes_are_own(&lab, &recording, selection).map(|()| (lab, labels)),
             recording,
         };
         Ok((experiment, skipped))
+    }
+
+    /// Takes out stuck readings, and the link details that `features` do not name.
+    pub fn leave_out_misleading(&mut self, features: &[String]) {
+        self.left_out
+            .extend(self.recording.drop_link_details(features));
+        self.leave_out_stuck();
+    }
+
+    fn leave_out_stuck(&mut self) {
+        if !self.reading.raw {
+            let stuck = self.recording.set_aside_stuck(&mut BTreeMap::new());
+            self.left_out
+                .extend(stuck.into_iter().map(|outage| outage.detail));
+        }
     }
 
     /// Reads every head count as empty or occupied.

@@ -5,6 +5,7 @@ mod alert_log;
 pub mod cluster;
 mod experiment;
 mod home;
+mod outages;
 pub mod predict;
 pub mod questions;
 pub mod report;

@@ -9,7 +9,9 @@ use color_eyre::eyre::{Result, WrapErr, ensure};
 use serde_json::Value;
 use tacit_lab::Lab;
 use tacit_recording::time::{LabTime, Length};
-use tacit_recording::{Findings, Problem, ReadError, ReadOptions, Recording, Skipped, class_count};
+use tacit_recording::{
+    Findings, Outage, Problem, ReadError, ReadOptions, Recording, Skipped, class_count,
+};
 use tacit_study::model_file::{Decision, ModelFile};
 use tacit_study::predict::{Prediction, Rename, Source, predict};
 use tempfile::NamedTempFile;
@@ -23,6 +25,7 @@ pub struct Job {
     pub skipped: Vec<Skipped>,
     /// The files have no times, so their rows are taken to come at this period of the models.
     pub assumed_period: Option<Length>,
+    stuck: Vec<Outage>,
 }
 
 impl Job {
@@ -34,7 +37,7 @@ impl Job {
             skipped,
             ..Findings::default()
         };
-        Ok(Self::new(models, recording, findings))
+        Ok(Self::new(models, recording, findings, selection.raw))
     }
 
     /// What `given` leaves open is read as the training source was.
@@ -51,12 +54,17 @@ impl Job {
             copies.push(copy);
         }
         let (recording, findings) = read_as_trained(&models, &files, given)?;
-        Ok(Self::new(models, recording, findings))
+        Ok(Self::new(models, recording, findings, given.raw))
     }
 
-    fn new(models: ModelFile, recording: Recording, findings: Findings) -> Self {
-        let empty_rows = findings.empty_rows;
+    fn new(models: ModelFile, mut recording: Recording, findings: Findings, is_raw: bool) -> Self {
+        let mut empty_rows = findings.empty_rows;
+        let stuck = match is_raw || models.reading.raw {
+            true => Vec::new(),
+            false => recording.set_aside_stuck(&mut empty_rows),
+        };
         Self {
+            stuck,
             models,
             source: Source {
                 recording,
@@ -82,10 +90,20 @@ impl Job {
                 !self.models.gives_numbers(),
                 "these models give numbers, and not presence. Leave out --presence, or train with it"
             );
+            if let Some(class) = &self.models.reading.empty {
+                // Somebody may have been there all the time.
+                for zone in &mut self.source.recording.zones {
+                    zone.empty.get_or_insert_with(|| class.clone());
+                }
+            }
             tacit_study::to_presence(&mut self.source.recording)?;
             self.answer_presence();
         }
-        Ok(predict(&self.models, &self.source)?)
+        let mut prediction = predict(&self.models, &self.source)?;
+        prediction
+            .notes
+            .extend(self.stuck.into_iter().map(|outage| outage.detail));
+        Ok(prediction)
     }
 
     fn answer_presence(&mut self) {

@@ -16,7 +16,7 @@ use tacit_study::deployment::{
 };
 use tacit_study::{Provenance, text};
 
-use super::{alert_log, trials, zone_answers};
+use super::{alert_log, outages, trials, zone_answers};
 use crate::collector::Client;
 
 pub struct Reported {
@@ -82,7 +82,7 @@ pub fn of_zones(lab: &Lab, start: LabTime, now: LabTime) -> Result<Vec<ZoneOutco
     let rows = lab.reports(start - DAY..span.end)?;
     let record = |node: &NodeEntry| NodeRecord {
         placement: placement(lab, node, &span),
-        beliefs: beliefs(&rows_of_node(node, &rows)),
+        beliefs: scored_beliefs(lab, node, &rows),
         ..NodeRecord::default()
     };
     let answering = lab
@@ -123,7 +123,7 @@ fn zone_records<'a>(
         classes: zone.classes.clone(),
         rule: zone.rule,
         models: models_run(lab, rows_of(zone)),
-        model_answers: zone_answers::of_zone(&zone.name, rows),
+        model_answers: zone_answers::scored(lab, &zone.name, rows),
         trials: trials::of_zone(zone, &questions, &labels, span, now),
     });
     Ok(records.collect())
@@ -144,7 +144,7 @@ fn node_record(
         packets: count_packets(lab, &rows, &lab.collected_times(node, span)?, span),
         resets: resets.count(),
         models: models_run(lab, rows_in_span()),
-        beliefs: beliefs(&rows),
+        beliefs: scored_beliefs(lab, node, all_rows),
         vitals: VitalsRecord {
             supply_mv: rows_in_span()
                 .filter_map(|row| Some((row.heard, row.supply_mv?)))
@@ -167,6 +167,12 @@ fn placement(lab: &Lab, node: &NodeEntry, span: &Range<LabTime>) -> Placement {
         Some(lab.config.zone(name.as_ref()?).ok()?.name.clone())
     });
     placement.during(span.clone())
+}
+
+fn scored_beliefs(lab: &Lab, node: &NodeEntry, rows: &[ReportRow]) -> Timeline<Belief> {
+    let mut beliefs = beliefs(&rows_of_node(node, rows));
+    outages::forget_answers(&mut beliefs, &outages::of_node(lab, node, rows));
+    beliefs
 }
 
 /// The sink's belief counts from when it heard, so a delay includes the link's.
@@ -295,6 +301,7 @@ fn labels_within(zones: &[ZoneRecord], span: &Range<LabTime>) -> Vec<ZoneLog> {
         name: zone.name.clone(),
         spans: zone.truth.spans(span.clone()),
         holds_numbers: zone.classes.is_empty(),
+        empty: None,
     });
     logs.collect()
 }

@@ -8,7 +8,6 @@ use tacit_recording::time::LabTime;
 use tacit_study::upkeep::{self, Challenge, Change, Comparison, Deployed, Models, Verdict};
 use tacit_study::{Error, OnProgress, Progress, text};
 
-use super::source::Selection;
 use super::{Experiment, Home, running};
 use crate::collector::{ModelChoice, Request};
 
@@ -39,7 +38,7 @@ pub fn run(lab: &Lab, zones: &[String], watch: OnProgress) -> Result<Retrained> 
         "no node runs a trained model, so there is none to improve on. \
          Run `tacit train` and `tacit upload` first"
     );
-    let (mut experiment, _skipped) = Experiment::of_lab(lab.clone(), &Selection::default())?;
+    let mut experiment = Experiment::for_retraining(lab.clone())?;
     running::fill_silences(lab, &all, &mut experiment.recording)?;
     let home = experiment.home()?;
 

@@ -1,5 +1,7 @@
 //! The models that a lab's zones run, and the samples that it takes to judge them.
 
+use std::collections::BTreeMap;
+
 use color_eyre::eyre::{Result, ensure};
 use tacit_lab::{Lab, names};
 use tacit_recording::Recording;
@@ -37,6 +39,7 @@ pub fn recording(lab: &Lab, models: &[Deployed], start: LabTime) -> Result<Recor
         ..Selection::default()
     };
     let (mut recording, _skipped) = selection.read(lab, start - WARM_UP..LabTime::MAX)?;
+    recording.set_aside_stuck(&mut BTreeMap::new());
     fill_silences(lab, models, &mut recording)?;
     Ok(recording)
 }

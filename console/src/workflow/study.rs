@@ -18,8 +18,10 @@ pub struct Studied {
 }
 
 pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Studied> {
+    let mut study = tacit_study::study(&experiment.recording, &experiment.options, watch)?;
+    study.notes.extend_from_slice(&experiment.left_out);
     Ok(Studied {
-        study: tacit_study::study(&experiment.recording, &experiment.options, watch)?,
+        study,
         options: experiment.options.clone(),
         provenance: experiment.provenance(),
         home: experiment.home(),

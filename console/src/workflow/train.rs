@@ -40,6 +40,7 @@ pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Trained> {
         held_back: Vec::new(),
         are_models_named: !experiment.options.models.is_empty(),
     };
+    trained.note(&experiment.left_out);
     if let Ok(home) = &trained.home {
         let chosen = Deployed::all_in(&trained.model_file(experiment));
         trained.contests = retrain::against_running(&chosen, experiment, &home.lab)?;
@@ -56,6 +57,16 @@ pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Trained> {
 }
 
 impl Trained {
+    /// Adds sentences on the whole recording to the results that are shown first.
+    fn note(&mut self, sentences: &[String]) {
+        let training = &mut self.training;
+        let of_node = training.nodes.first_mut().map(|node| &mut node.notes);
+        let of_zone = training.zones.first_mut().map(|zone| &mut zone.notes);
+        for notes in of_node.into_iter().chain(of_zone) {
+            notes.extend_from_slice(sentences);
+        }
+    }
+
     /// An index into the node's candidates: what it would run alone.
     pub fn chosen(&self, node: &NodeTraining) -> Option<usize> {
         let is_forced = self.are_models_named && !node.candidates.is_empty();

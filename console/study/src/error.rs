@@ -28,8 +28,8 @@ pub enum Error {
     )]
     NoTruth,
     #[error(
-        "\"{class}\" in {zone} is not a count, so it does not say who is present. Leave out \
-         --presence"
+        "\"{class}\" in {zone} is not a count, so it does not say who is present. Say which class means nobody with \
+         --empty, or leave out --presence"
     )]
     NotACount { zone: String, class: String },
     #[error(

@@ -1,26 +1,39 @@
 //! Asking whether anyone is there, of a recording that says how many are.
 
-use tacit_recording::{Recording, class_count};
+use tacit_recording::{Recording, class_count, count_given_empty};
 
 use crate::Error;
 
 /// `None` for a class that is no count.
 pub fn presence_of(class: &str) -> Option<&'static str> {
-    class_count(class).map(|count| if count == 0 { "empty" } else { "occupied" })
+    class_count(class).map(presence)
+}
+
+fn presence(count: u32) -> &'static str {
+    if count == 0 { "empty" } else { "occupied" }
 }
 
 /// Turns every zone's head count into `empty` or `occupied`.
 pub fn to_presence(recording: &mut Recording) -> Result<(), Error> {
     for zone in &mut recording.zones {
+        // Beside a class whose words say that nobody is there, every other means somebody.
+        let mut classes = zone.spans.iter().map(|span| &span.class);
+        let names_nobody =
+            !zone.holds_numbers && classes.any(|class| class_count(class) == Some(0));
+        let stated = zone.empty.take();
         zone.holds_numbers = false;
         for span in &mut zone.spans {
-            let Some(presence) = presence_of(&span.class) else {
+            let count = match &stated {
+                Some(empty) => count_given_empty(&span.class, Some(empty)),
+                None => class_count(&span.class).or(names_nobody.then_some(1)),
+            };
+            let Some(count) = count else {
                 return Err(Error::NotACount {
                     zone: zone.name.clone(),
                     class: span.class.to_string(),
                 });
             };
-            span.class = presence.into();
+            span.class = presence(count).into();
         }
     }
     Ok(())

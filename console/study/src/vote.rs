@@ -3,6 +3,7 @@
 
 use tacit_learn::fusion::{Rule, head_count};
 use tacit_protocol::Label;
+use tacit_recording::time::Length;
 use tacit_recording::{Dataset, class_count, compare_classes};
 
 use crate::replay::NO_ROW;
@@ -29,8 +30,16 @@ impl Zone {
         members: impl Iterator<Item = (usize, &'a [String])> + Clone,
     ) -> Self {
         let mut classes: Vec<_> = members.clone().flat_map(|(_, own)| own.to_vec()).collect();
+        // Unless words say otherwise, the class that was said to be empty is every model's first.
+        let first = classes.first().cloned();
+        let rank = |class: &String| {
+            (
+                class_count(class).unwrap_or(1),
+                Some(class) != first.as_ref(),
+            )
+        };
         classes.sort_by(|a, b| {
-            let by_count = class_count(a).cmp(&class_count(b));
+            let by_count = rank(a).cmp(&rank(b));
             by_count.then_with(|| compare_classes(a, b))
         });
         classes.dedup();
@@ -78,17 +87,16 @@ pub(crate) fn room_class<'a>(
     }
 }
 
-/// For each row of `room`, the row of `node` that was aligned with it: the first at its time or up
-/// to half a period later, or else the last before. A node has no say before its first row, nor in
-/// its gaps.
+/// For each row of `room`, the row of `node` that was aligned with it: the first at its time, or
+/// else the last before. A node has no say before its first row, nor in its gaps.
 pub(crate) fn matching_rows(room: &Dataset, node: &Dataset) -> Vec<u32> {
-    let allowed_ages = -node.period..=node.period.longest_step();
+    let allowed_ages = Length::ZERO..=node.period.longest_step();
     let mut rows = Vec::with_capacity(room.times.len());
     let mut row = 0;
     for &time in &room.times {
         while node.times[row] < time
             && let Some(&next) = node.times.get(row + 1)
-            && next - time <= node.period / 2
+            && next <= time
         {
             row += 1;
         }

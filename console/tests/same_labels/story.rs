@@ -130,6 +130,7 @@ pub fn steady_rows(runs: &[(usize, [i16; 2])]) -> Vec<Row> {
 /// A settled `program` for the story's node.
 pub fn saved_model(kind: &str, program: Vec<u8>, probes: Vec<Vec<i16>>) -> SavedModel {
     let input = |(position, name): (usize, &str)| Input {
+        holds: None,
         name: name.to_owned(),
         unit: String::new(),
         encoding: encoding(position),
@@ -175,6 +176,7 @@ pub fn recording(rows: &[Row]) -> Recording {
             name: ZONE.to_owned(),
             spans: labels.spans(LabTime::ALWAYS),
             holds_numbers: false,
+            empty: None,
         }],
         time_zone: time_zone(),
         simulated: true,

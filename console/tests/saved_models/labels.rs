@@ -73,7 +73,11 @@ fn a_bad_day_shows_and_is_held_against_the_promise() {
     let scratch = trained();
     let lamp_left_on = |row: Row| {
         Row {
-            light: if row.number >= 144 { 215 } else { row.light },
+            light: if row.number >= 144 {
+                200 + row.light % 200
+            } else {
+                row.light
+            },
             ..row
         }
         .labelled()

@@ -21,22 +21,24 @@ mod message;
 mod names;
 mod number;
 mod number_zones;
+mod outage;
+mod pairing;
 mod placement;
+mod presence;
 mod quantity;
 mod read;
 mod recording;
 mod select;
 mod states;
 mod steps;
+mod stillness;
 pub mod text;
 pub mod time;
 mod time_name;
 mod timeline;
 pub mod unit;
 
-pub use dataset::{
-    ANSWER_WEIGHT, Alignment, Column, Dataset, DatasetError, Target, Watch, class_count,
-};
+pub use dataset::{ANSWER_WEIGHT, Alignment, Column, Dataset, DatasetError, Target, Watch};
 pub use encoding::Encoding;
 pub use export::{EdgeImpulseSample, LabelColumn, write_labels, write_table, write_untimed_table};
 pub use findings::{Findings, Skipped};
@@ -44,7 +46,7 @@ pub use inspect::{
     ChannelSummary, ClassSummary, Gap, Inspection, NodeSummary, NumberSummary, ZoneSummary, inspect,
 };
 pub use label_number::{LabelNumber, NumberError};
-pub use link_detail::{is_link_detail, is_signal_strength};
+pub use link_detail::{is_link_detail, is_of_wifi, is_signal_strength};
 pub use mark::Mark;
 pub use message::{
     BUILT_IN_FAMILIES, Decoder, Device, FamilyError, Heard, Listener, NamedValue, OwnLabel, Sample,
@@ -52,7 +54,10 @@ pub use message::{
 };
 pub use number::{DecimalMark, UnknownDecimalMark};
 pub use number_zones::NotNumbers;
+pub use outage::{MISSES_OF_A_DEAD_SENSOR, Outage, OutageKind};
+pub use pairing::{Likeness, pair_channels};
 pub use placement::{EarlierZone, Placement};
+pub use presence::{UnknownEmptyClass, class_count, count_given_empty};
 pub use read::{
     DateOrder, IntervalFault, Problem, ReadError, ReadOptions, UnknownDateOrder, read, read_bytes,
 };
@@ -60,4 +65,5 @@ pub use recording::{
     Channel, HistoryStretch, NodeLog, Origin, Recording, Span, ZoneLog, compare_classes,
 };
 pub use select::{UnknownFeature, find_channels};
+pub use stillness::Stillness;
 pub use timeline::Timeline;

@@ -1,7 +1,11 @@
 //! Channels that tell of a device's radio or its running, and nothing of the room.
 
-use crate::names::{is_one_of, key, words};
+use itertools::Itertools;
+
+use crate::names::{is_one_of, key, listed, words};
 use crate::quantity::Quantity;
+use crate::select::{ChannelName, Fit};
+use crate::{Channel, NodeLog, Recording};
 
 // Each term is one to three words, written without what parts them.
 
@@ -40,6 +44,12 @@ pub fn is_signal_strength(name: &str) -> bool {
     is_about(name, STRENGTHS)
 }
 
+/// Whether it names Wi-Fi as its radio. A bare `rssi` may be of any.
+pub fn is_of_wifi(name: &str) -> bool {
+    let key = key(name);
+    key.contains("wifi") || key.contains("wlan")
+}
+
 /// Whether `name` has one of `terms`, and no quantity after it, as `heap_temperature` has.
 fn is_about(name: &str, terms: &str) -> bool {
     let words = words(name);
@@ -50,6 +60,51 @@ fn is_about(name: &str, terms: &str) -> bool {
         });
         ends_a_term && Quantity::named(&words[end..].join(" ")).is_none()
     })
+}
+
+impl NodeLog {
+    /// Its readings and its link details. If it has only the latter, as in Wi-Fi sensing, those are its
+    /// readings.
+    pub(crate) fn readings_and_link(&self) -> (Vec<&Channel>, Vec<&Channel>) {
+        let channels = self.channels.iter();
+        let (link, readings): (Vec<_>, _) =
+            channels.partition(|channel| is_link_detail(&channel.name));
+        match readings[..] {
+            [] => (link, readings),
+            _ => (readings, link),
+        }
+    }
+
+    /// Gives their names. Messages that held nothing else go with them.
+    fn drop_link_details(&mut self, features: &[String]) -> Vec<String> {
+        let is_asked_for = |channel: &Channel| {
+            let name = ChannelName::of(&self.name, channel);
+            let mut fits = features.iter().filter_map(|feature| name.fit(feature));
+            fits.any(|fit| fit != Fit::WholeNode)
+        };
+        let (_, link) = self.readings_and_link();
+        let unwanted = link.into_iter().filter(|channel| !is_asked_for(channel));
+        let names = Vec::from_iter(unwanted.map(|channel| channel.name.clone()));
+        if !names.is_empty() {
+            self.drop_rows_emptied_by(|node| {
+                node.channels
+                    .retain(|channel| !names.contains(&channel.name));
+            });
+        }
+        names
+    }
+}
+
+impl Recording {
+    /// Leaves out those that `features` do not name, since a model of them would not last: a node cannot
+    /// read what a gateway measures, and a counter only tells the time. Gives a sentence that says so.
+    pub fn drop_link_details(&mut self, features: &[String]) -> Option<String> {
+        let nodes = self.nodes.iter_mut();
+        let dropped = nodes.flat_map(|node| node.drop_link_details(features));
+        let names = listed(dropped.unique().collect_vec());
+        (!names.is_empty())
+            .then(|| format!("Link details are left out unless --features names them: {names}."))
+    }
 }
 
 #[cfg(test)]

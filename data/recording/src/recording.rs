@@ -66,6 +66,9 @@ pub struct ZoneLog {
     pub spans: Vec<Span>,
     /// Each span's class is the text of a [`LabelNumber`](crate::LabelNumber), to be estimated.
     pub holds_numbers: bool,
+    /// The class which means that nobody is there, if a person has said so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub empty: Option<String>,
 }
 
 /// A zone's class from `start` up to, but not including, `end`.
@@ -162,6 +165,29 @@ impl NodeLog {
             channels: self.channels.iter().map(cut).collect(),
             times: self.times[rows].to_vec(),
         }
+    }
+
+    /// Makes `change`, and takes out the rows that it left without a reading. Gives their times.
+    pub(crate) fn drop_rows_emptied_by(&mut self, change: impl FnOnce(&mut Self)) -> Vec<LabTime> {
+        let is_empty = |node: &Self, row: usize| {
+            let mut channels = node.channels.iter();
+            channels.all(|channel| channel.values[row].is_nan())
+        };
+        let rows = 0..self.times.len();
+        let were_empty = Vec::from_iter(rows.clone().map(|row| is_empty(self, row)));
+        change(self);
+        let are_kept = rows
+            .clone()
+            .map(|row| were_empty[row] || !is_empty(self, row));
+        let are_kept = Vec::from_iter(are_kept);
+
+        let dropped = rows.filter(|&row| !are_kept[row]);
+        let dropped = dropped.map(|row| self.times[row]).collect();
+        keep(&mut self.times, &are_kept);
+        for channel in &mut self.channels {
+            keep(&mut channel.values, &are_kept);
+        }
+        dropped
     }
 
     /// Whether a row of this time has readings, and not a quiet node's history of them.

@@ -143,6 +143,23 @@ impl<T: Clone + Default + PartialEq> Timeline<T> {
     }
 }
 
+impl Timeline<bool> {
+    /// The times at which there are some `flags`, and all of them are set.
+    pub fn where_all(flags: &[&Self]) -> Vec<Range<LabTime>> {
+        if flags.is_empty() || flags.iter().any(|flag| flag.last_change().is_none()) {
+            return Vec::new();
+        }
+        let all = Self::merge(LabTime::ALWAYS, flags, |flags| {
+            flags.iter().all(|&&is_set| is_set)
+        });
+        let stretches = all.stretches(LabTime::ALWAYS);
+        stretches
+            .filter(|(_, is_set)| **is_set)
+            .map(|(span, _)| span)
+            .collect()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -171,6 +171,7 @@ fn overlapping_classes(channels: &[Channel]) -> Dataset {
         // The classes lie 4 apart, and each is 5 wide.
         let values = (0..ROWS).map(|row| 20.0 + 4.0 * f64::from(class_of(row)) + 5.0 * rng.f64());
         columns.push(Column {
+            holds: None,
             simulated: true,
             node: String::new(),
             name: channel.name.to_string(),

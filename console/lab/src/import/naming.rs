@@ -53,7 +53,16 @@ impl<'a> Naming<'a> {
         for mut zone in zones {
             let in_lab = lab.config.zone(&zone.name);
             if !zone.holds_numbers && !in_lab.is_ok_and(|known| known.number.is_some()) {
-                zone.spans = naming.name_classes(lab, &zone.name, &zone.spans);
+                let renamed = naming.name_classes(lab, &zone.name, &zone.spans);
+                if let Some(empty) = &mut zone.empty
+                    && let Some(span) = zone
+                        .spans
+                        .iter()
+                        .position(|span| names::same(&span.class, empty))
+                {
+                    *empty = renamed[span].class.to_string();
+                }
+                zone.spans = renamed;
             }
             naming.zones.push(zone);
         }
@@ -123,6 +132,7 @@ impl<'a> Naming<'a> {
                     name,
                     spans: Vec::new(),
                     holds_numbers: recorded.holds_numbers,
+                    empty: recorded.empty.clone(),
                 }),
             };
             zone.spans.extend(recorded.within(stay));

@@ -48,6 +48,7 @@ impl Labels {
             name: zone.name.clone(),
             spans,
             holds_numbers: zone.number.is_some(),
+            empty: zone.stated_nobody().map(str::to_owned),
         }
     }
 

@@ -34,6 +34,11 @@ impl AlertKind {
         matches!(self, Self::Stuck | Self::Drift | Self::Implausible)
     }
 
+    /// Whether its channel tells nothing of the room, so that a model of it is right only by chance.
+    pub fn is_outage(self) -> bool {
+        matches!(self, Self::Fault | Self::Stuck)
+    }
+
     /// As in a remark on a node.
     pub fn describe(self) -> &'static str {
         match self {
@@ -79,19 +84,28 @@ impl Alert {
     }
 }
 
-/// What the row that ended an alert says of it.
-pub struct EndedAlert<'a> {
+/// What the row that raised or ended an alert says of it.
+pub struct LoggedAlert<'a> {
     pub kind: &'a str,
     pub channel: Option<&'a str>,
     pub detail: &'a str,
 }
 
 impl ReportRow {
-    pub fn ended_alert(&self) -> Option<EndedAlert<'_>> {
-        let logged = Some(&self.detail).filter(|_| self.event == Event::Clear)?;
+    pub fn ended_alert(&self) -> Option<LoggedAlert<'_>> {
+        self.logged_alert(Event::Clear)
+    }
+
+    /// The row's time is when its cause began.
+    pub fn raised_alert(&self) -> Option<LoggedAlert<'_>> {
+        self.logged_alert(Event::Alert)
+    }
+
+    fn logged_alert(&self, event: Event) -> Option<LoggedAlert<'_>> {
+        let logged = Some(&self.detail).filter(|_| self.event == event)?;
         let (subject, detail) = logged.split_once(": ")?;
         let mut parts = subject.split(", ");
-        Some(EndedAlert {
+        Some(LoggedAlert {
             kind: parts.next()?,
             channel: parts.next(),
             detail,

@@ -1,8 +1,9 @@
 //! One of a node's channels, which is a column of its files, and which readings belong in it.
 
 use serde::{Deserialize, Serialize};
+use tacit_recording::Encoding;
 use tacit_recording::text::shortened;
-use tacit_recording::{Encoding, unit};
+use tacit_recording::unit::{self, Conversion};
 
 use crate::names;
 
@@ -15,6 +16,11 @@ pub struct ChannelEntry {
     pub name: String,
     /// What the device or the file calls it. Format 1 did not keep that, and our boards need not.
     pub source_name: Option<String>,
+    /// What a device that has joined the node since calls it.
+    pub device_name: Option<String>,
+    /// The device that has joined the node has not sent it yet.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_device: bool,
     #[serde(default)]
     pub unit: String,
     pub encoding: Option<Encoding>,
@@ -64,6 +70,7 @@ impl ChannelEntry {
         let is_doubtful = |channel: &Self, index: usize| {
             letter_case == LetterCase::Counts && channel.would_assume(wanted[index].1)
         };
+        search.take(|channel, index| channel.device_name.as_deref() == Some(&name_of(index)));
         search.take(|channel, index| {
             channel.source_name.as_deref() == Some(&name_of(index)) && !is_doubtful(channel, index)
         });
@@ -106,12 +113,30 @@ impl ChannelEntry {
         is_first_name || is_first_unit
     }
 
+    /// From now on it takes the readings that a device sends under this name.
+    pub(super) fn give_to_device(&mut self, name: &str, unit: &str) {
+        self.device_name = Some(shortened(name, LONGEST_SOURCE_NAME).into_owned());
+        self.awaits_device = false;
+        self.learn_from(name, unit);
+    }
+
     /// NaN if the value cannot be given in the channel's unit.
     pub fn in_own_unit(&self, value: f64, unit: &str) -> f64 {
         let converted = unit::convert(value, unit, &self.unit);
         // Format 1 kept `℃` as `_`.
         let as_it_is = || (names::in_format_1(unit) == self.unit).then_some(value);
-        converted.or_else(as_it_is).unwrap_or(f64::NAN)
+        // A sensor that was logged in °C may speak in °F.
+        let of_joined = || {
+            let conversion = self
+                .device_name
+                .as_ref()
+                .and(Conversion::between(unit, &self.unit))?;
+            Some(conversion.apply(value))
+        };
+        converted
+            .or_else(as_it_is)
+            .or_else(of_joined)
+            .unwrap_or(f64::NAN)
     }
 }
 

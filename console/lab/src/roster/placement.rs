@@ -22,6 +22,15 @@ impl NodeEntry {
         self.zone_is_default = false;
     }
 
+    /// It stood where `other` did, during `span`.
+    pub fn follow(&mut self, other: &Self, span: Range<LabTime>) {
+        let mut placement = self.placement();
+        for (stay, zone) in other.placement().stretches(span) {
+            placement.paint(stay, zone.clone());
+        }
+        self.set_placement(&placement);
+    }
+
     /// It was in no zone whenever it stood in `zone`, from `since` on.
     pub fn leave(&mut self, zone: &str, since: LabTime) {
         let mut placement = self.placement();

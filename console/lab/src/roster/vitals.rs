@@ -94,6 +94,16 @@ impl NodeEntry {
         vitals
     }
 
+    /// Takes the signal of a device without our firmware. Only Wi-Fi's is judged, since what is weak
+    /// for that is healthy for LoRa.
+    pub fn note_device_signal(&mut self, dbm: i8, is_wifi: bool, heard: LabTime) -> &NodeVitals {
+        let vitals = self.vitals.get_or_insert_default();
+        vitals.heard = heard;
+        vitals.note_signal(Some(dbm));
+        vitals.is_signal_weak &= is_wifi;
+        vitals
+    }
+
     /// Judges the last voltage afresh.
     pub fn set_battery(&mut self, battery: Battery) {
         self.battery = battery;

@@ -46,6 +46,11 @@ pub enum ZoneError {
          Name another zone with --zone"
     )]
     NamesAndNumbers { zone: String, class: String },
+    #[error(
+        "it is not known which class of `{zone}` means that nobody is there (it has {known}). \
+         Say so with `tacit zone set {zone} --empty CLASS`"
+    )]
+    NoEmptyClass { zone: String, known: String },
     #[error("zone `{0}` has both classes and `number`. Take one of them out")]
     ClassesAndScale(String),
     #[error("zone `{zone}`: {cause}")]

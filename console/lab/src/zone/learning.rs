@@ -3,7 +3,7 @@
 use tacit_protocol::MAX_CLASSES;
 use tacit_recording::{LabelNumber, class_count};
 
-use super::{Zone, ZoneError};
+use super::{EmptyClass, Zone, ZoneError};
 use crate::scale::Scale;
 
 impl Zone {
@@ -49,12 +49,15 @@ impl Zone {
         if self.position(class).is_some() {
             return;
         }
-        let next = self
-            .classes
-            .iter()
-            .position(|known| comes_before(class, known));
-        let position = next.unwrap_or(self.classes.len());
+        if self.nobody().is_none() && class_count(class).is_none() {
+            self.empty = EmptyClass::Unknown;
+        }
+        let settled = usize::from(self.empty == EmptyClass::Stated).min(self.classes.len());
+        let mut others = self.classes[settled..].iter();
+        let next = others.position(|known| comes_before(class, known));
+        let position = next.map_or(self.classes.len(), |next| settled + next);
         self.classes.insert(position, class.to_owned());
+        self.follow_words();
     }
 }
 

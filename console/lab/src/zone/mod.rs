@@ -1,8 +1,10 @@
 //! A part of a room that is labelled as one, and its classes or its kind of number.
 
+mod empty;
 mod error;
 mod learning;
 
+pub use empty::EmptyClass;
 pub use error::ZoneError;
 use serde::{Deserialize, Serialize};
 use tacit_learn::fusion::Rule;
@@ -16,8 +18,10 @@ use crate::scale::{Scale, ScaleError};
 #[serde(from = "WrittenZone")]
 pub struct Zone {
     pub name: String,
-    /// The first means that nobody is there. A zone of numbers has none.
+    /// The one for [`nobody`](Self::nobody) comes first. A zone of numbers has none.
     pub classes: Vec<String>,
+    #[serde(skip_serializing_if = "EmptyClass::is_usual")]
+    pub empty: EmptyClass,
     pub rule: Rule,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub number: Option<Scale>,
@@ -30,6 +34,8 @@ struct WrittenZone {
     name: String,
     classes: Option<Vec<String>>,
     #[serde(default)]
+    empty: EmptyClass,
+    #[serde(default)]
     rule: Rule,
     number: Option<Scale>,
 }
@@ -40,12 +46,15 @@ impl From<WrittenZone> for Zone {
             Some(_) => Vec::new(),
             None => presence_classes(),
         };
-        Self {
+        let mut zone = Self {
             name: written.name,
             classes: written.classes.unwrap_or(usual_classes),
+            empty: written.empty,
             rule: written.rule,
             number: written.number,
-        }
+        };
+        zone.follow_words();
+        zone
     }
 }
 
@@ -61,32 +70,30 @@ impl Zone {
         Self {
             name: name.to_owned(),
             classes: presence_classes(),
+            empty: EmptyClass::Usual,
             rule: Rule::default(),
             number: None,
         }
     }
 
     pub fn set_classes(&mut self, classes: Vec<String>) {
+        if self.empty != EmptyClass::Stated || self.classes.first() != classes.first() {
+            self.empty = EmptyClass::Usual;
+        }
         self.classes = classes;
         self.number = None;
+        self.follow_words();
     }
 
     pub fn set_scale(&mut self, scale: Scale) {
         self.classes.clear();
+        self.empty = EmptyClass::Usual;
         self.number = Some(scale);
     }
 
     /// Whether it has a say in the room's head count, as a temperature has not.
     pub fn counts_people(&self) -> bool {
         self.number.as_ref().is_none_or(|scale| scale.count)
-    }
-
-    /// The label which says that nobody is there.
-    pub fn nobody(&self) -> Option<&str> {
-        match &self.number {
-            Some(scale) => scale.count.then_some("0"),
-            None => self.classes.first().map(String::as_str),
-        }
     }
 
     pub fn check(&self) -> Result<(), ZoneError> {

@@ -263,6 +263,7 @@ fn fit_space(names: &[String], moments: &[Moments], scaling: Scaling) -> Space {
             name: name.clone(),
             unit: String::new(),
             encoding: Encoding::fit(id, &[moments.lowest, moments.highest]),
+            holds: None,
         });
     }
     Space::new(inputs, moments, scaling)

@@ -19,12 +19,6 @@ pub const NIGHT_ENDS: usize = 4 * SLOTS_PER_HOUR;
 /// It takes this many days to show what is usual.
 pub const FEWEST_DAYS: usize = 2;
 
-const WORKING_DAYS: i64 = 5;
-
-pub fn is_working_day(time: LabTime, zone: &TimeZone) -> bool {
-    time.time_of_week(zone) < DAY * WORKING_DAYS
-}
-
 pub fn slot_of(time: LabTime, zone: &TimeZone) -> usize {
     (time.time_of_week(zone) % DAY / SLOT) as usize
 }
@@ -50,7 +44,7 @@ impl Day {
     pub fn blank(time: LabTime, zone: &TimeZone, inputs: usize) -> Self {
         Self {
             midnight: time.midnight(zone),
-            is_working: is_working_day(time, zone),
+            is_working: time.is_working_day(zone),
             readings: vec![vec![MISSING; SLOTS]; inputs],
             busy: vec![None; SLOTS],
         }

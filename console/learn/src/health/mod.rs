@@ -1,8 +1,8 @@
 //! Noticing without any label that a node's readings or answers have gone wrong.
 //!
 //! A [`Baseline`] holds the days that a model learned from, and how far each input may shift before
-//! its answers change. A [`ModelWatch`] sets each new day against that. A [`Stillness`] needs no
-//! model, and finds a channel that has stopped moving.
+//! its answers change. A [`ModelWatch`] sets each new day against that. A channel that has stopped
+//! moving needs no model: [`Stillness`](tacit_recording::Stillness) finds it.
 
 mod baseline;
 mod day;
@@ -11,11 +11,8 @@ mod finding;
 mod known;
 mod routine;
 mod sensitivity;
-mod stillness;
 mod watch;
 
 pub use baseline::Baseline;
-pub use day::is_working_day;
 pub use finding::{Drift, Finding, Shift};
-pub use stillness::Stillness;
 pub use watch::{Delivery, ModelWatch};

@@ -1,7 +1,7 @@
 //! The samples that a model takes along a log that may still be growing.
 
 use tacit_recording::text::same_name;
-use tacit_recording::time::{LabTime, Length};
+use tacit_recording::time::{DAY, LabTime, Length};
 use tacit_recording::{Channel, NodeLog};
 
 use super::{Sample, Sampler};
@@ -28,7 +28,8 @@ impl LogSamples {
         Self {
             inputs: inputs.to_vec(),
             model_period,
-            sampler: (pacing == Pacing::Messages).then(|| Sampler::new(inputs.len(), model_period)),
+            sampler: (pacing == Pacing::Messages)
+                .then(|| Sampler::new(inputs.iter().map(|input| input.holds), model_period)),
             last_row: None,
         }
     }
@@ -54,14 +55,27 @@ impl LogSamples {
         self.last_row = self.last_row.max(log.times.last().copied());
 
         // A log has an empty cell both for a failed sensor and for a value that a message did not mention.
-        let is_expected = |channel: &&Channel| self.sampler.is_none() || channel.is_on_most_rows();
-        let are_expected: Vec<_> = channels.iter().map(is_expected).collect();
+        // A door speaks by itself: its messages say nothing of the others, nor theirs of it.
+        let is_door = |input: &Input| self.sampler.is_some() && input.holds >= Some(DAY);
+        let doors = Vec::from_iter(
+            self.inputs
+                .iter()
+                .zip(&channels)
+                .filter(|(input, _)| is_door(input))
+                .map(|(_, &channel)| channel),
+        );
+        let is_expected = |(input, channel): (&Input, &&Channel)| {
+            self.sampler.is_none() || channel.is_on_most_rows() && !is_door(input)
+        };
+        let are_expected: Vec<_> = self.inputs.iter().zip(&channels).map(is_expected).collect();
         let samples_of = move |row: usize| {
             let time = log.times[row];
+            let is_of_door = doors.iter().any(|door| !door.values[row].is_nan());
             let inputs = self.inputs.iter().zip(&channels).zip(&are_expected);
             let readings = inputs.map(|((input, channel), &is_expected)| {
                 let value = channel.values[row];
-                (is_expected || !value.is_nan()).then(|| input.encoding.reading(value))
+                (is_expected && !is_of_door || !value.is_nan())
+                    .then(|| input.encoding.reading(value))
             });
             match &mut self.sampler {
                 Some(sampler) => sampler.hear(time, &Vec::from_iter(readings)),

@@ -28,6 +28,7 @@ pub fn one_if(condition: bool) -> f64 {
 /// With an encoding that just covers its values.
 pub fn column(id: u8, name: &str, values: Vec<f64>) -> Column {
     Column {
+        holds: None,
         node: "node".into(),
         name: name.into(),
         unit: String::new(),
@@ -113,6 +114,7 @@ pub fn number_dataset(period: Length, columns: Vec<Column>, numbers: &[f64]) -> 
         name: "hall".into(),
         spans: labels.spans(LabTime::ALWAYS),
         holds_numbers: true,
+        empty: None,
     };
     dataset.label(&zone).unwrap();
     dataset

@@ -62,6 +62,7 @@ fn mean_over(level: i16, members: usize) -> Combination {
 
 fn member(node: &str, encoding: Encoding, scheme: Scheme, period: Length) -> Member {
     let light = Input {
+        holds: None,
         name: "light".to_owned(),
         unit: String::new(),
         encoding,

@@ -6,7 +6,7 @@ use rumqttc::{LastWill, QoS};
 use serde_json::{Value, json};
 use tacit_lab::{Scale, names};
 use tacit_net::identity::Id;
-use tacit_recording::LabelNumber;
+use tacit_recording::{LabelNumber, count_given_empty};
 
 use super::connection::Outbox;
 use super::health;
@@ -133,7 +133,9 @@ impl ZonePublisher {
         let value = belief.and_then(LabelNumber::value_of);
         let is_occupied = match &zone.number {
             Some(scale) => value.filter(|_| scale.count).map(|count| count > 0.0),
-            None => belief.map(|class| zone.classes.first().is_none_or(|nobody| class != nobody)),
+            None => {
+                belief.and_then(|class| Some(count_given_empty(class, zone.empty.as_deref())? > 0))
+            }
         };
         let mut payload = json!({
             "zone": zone.name,

@@ -50,6 +50,8 @@ impl NodeContext<'_> {
         self.peer.traffic.streamed += u64::from(!is_quiet);
         self.peer.traffic.sampled += 1;
         let row = Vec::from_iter(message.iter().map(|value| value.unwrap_or(f64::NAN)));
+        self.peer.note_readings(time, message.iter().copied());
+        self.hear_signal(&row, time);
         let is_untimed = self.is_untimed;
         if !is_untimed {
             self.watch_sample(time, &row, Readings::Message(&message));
@@ -133,9 +135,15 @@ impl NodeContext<'_> {
         if loaded.is_none_or(|model| model.id != program.stored.id) {
             self.peer.foreign_model = ForeignModel::load(&program, &self.config.time_zone);
         }
+        let dead = self.dead_input(program.model(), &readings);
+        self.recall_inputs(program.model());
         let Some(model) = &mut self.peer.foreign_model else {
             return self.believe(None, time);
         };
+        if let Some(input) = dead {
+            let step = model.fail(time, program.model(), input);
+            return self.take_step(&step);
+        }
         for step in model.hear(time, &readings) {
             self.take_step(&step);
         }

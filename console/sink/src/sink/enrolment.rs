@@ -8,6 +8,7 @@ use tacit_protocol::downlink::Configure;
 use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::uplink::{StandIn, Status, Uplink};
 
+use tacit_recording::NamedValue;
 use tacit_recording::time::LabTime;
 
 use super::Sink;
@@ -100,6 +101,24 @@ impl Sink {
         context.roster.nodes[position].source = Some(source.to_owned());
         self.by_source.insert(source.to_owned(), position);
         Ok(position)
+    }
+
+    /// A device that is new to the lab carries on where an import of it ends.
+    pub(super) fn join_imported_past(
+        &mut self,
+        roster: &mut Roster,
+        source: &str,
+        name: &str,
+        values: &[NamedValue],
+    ) {
+        if self.by_source.contains_key(source) || self.removed_sources.contains_key(source) {
+            return;
+        }
+        if let Some(position) = roster.imported_past(&names::sanitise(name), values) {
+            roster.nodes[position].connect_device(source);
+            self.by_source.insert(source.to_owned(), position);
+            self.effects.push(Effect::RosterChanged);
+        }
     }
 
     fn enrol_board(

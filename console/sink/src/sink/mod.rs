@@ -17,7 +17,7 @@ use tacit_protocol::packet::{self, Recipient, Sender};
 use tacit_protocol::uplink::{BoardKind, Uplink};
 use tacit_protocol::{BoardId, Readings};
 use tacit_recording::time::{LabTime, Length, MINUTE, SECOND};
-use tacit_recording::{OwnLabel, Sample};
+use tacit_recording::{NodeLog, OwnLabel, Sample};
 
 use self::zone_runs::NodeNews;
 use crate::block_times::BlockTimes;
@@ -143,6 +143,15 @@ impl Sink {
         peer.logged_until = sample.max(block.map(|block| block.end));
     }
 
+    /// Takes a device's latest rows from the lab's files, to know how its doors stand.
+    pub fn recall_readings(&mut self, node: usize, log: &NodeLog) {
+        for (row, &time) in log.times.iter().enumerate() {
+            let values = log.channels.iter().map(|channel| channel.values[row]);
+            let message = values.map(|value| (!value.is_nan()).then_some(value));
+            self.peers[node].note_readings(time, message);
+        }
+    }
+
     /// Those whose history has cost many packets since this last named them.
     pub fn take_nodes_with_costly_history(&mut self) -> Vec<usize> {
         let mut costly = Vec::new();
@@ -193,7 +202,16 @@ impl Sink {
         sample: &Sample,
         arrived: Arrived,
     ) {
+        self.join_imported_past(
+            context.roster,
+            &route.address,
+            &sample.device.name,
+            &sample.values,
+        );
         self.with_device(context, route, &sample.device.name, |node, route| {
+            if node.entry.claim_channels(&sample.values) {
+                node.effects.push(Effect::RosterChanged);
+            }
             node.is_untimed = arrived.is_untimed;
             node.hear_values(route, sample, arrived.time);
         });
@@ -294,7 +312,7 @@ impl Sink {
         }
     }
 
-    /// Follows a board from one place in the roster to another.
+    /// Follows a board or a device from one place in the roster to another.
     pub fn move_board(&mut self, from: usize, to: usize) {
         let board = std::mem::take(&mut self.peers[from]);
         self.peers[to] = Peer {

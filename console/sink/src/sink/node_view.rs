@@ -6,8 +6,8 @@ use tacit_lab::{NodeEntry, Zone, names};
 use tacit_learn::fusion::class_label;
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::{BoardSpec, ProgramId};
-use tacit_recording::OwnLabel;
 use tacit_recording::time::LabTime;
+use tacit_recording::{OwnLabel, Timeline};
 
 use super::Sink;
 use super::zones::{number_score_in_zone, score_in_zone};
@@ -61,6 +61,9 @@ impl Sink {
             .last_move()
             .unwrap_or(LabTime::MIN)
             .max(peer.traffic.since);
+        let trail = peer
+            .trail
+            .without(Timeline::where_all(&[&peer.health.outages]));
         NodeView {
             entry: entry.clone(),
             state: state(peer, entry, role),
@@ -88,9 +91,9 @@ impl Sink {
             centres: peer.centres.clone(),
             feed_backlog: peer.feed.len(),
             traffic: traffic_until(lab.now, peer, entry),
-            score: zone.and_then(|zone| score_in_zone(&peer.trail, zone, scored_since, lab)),
+            score: zone.and_then(|zone| score_in_zone(&trail, zone, scored_since, lab)),
             number_score: zone
-                .and_then(|zone| number_score_in_zone(&peer.trail, zone, scored_since, lab)),
+                .and_then(|zone| number_score_in_zone(&trail, zone, scored_since, lab)),
         }
     }
 
@@ -196,10 +199,10 @@ fn state(peer: &Peer, entry: &NodeEntry, role: Option<Role>) -> NodeState {
         }
     } else if role == Some(Role::Idle) {
         NodeState::Idle
-    } else if entry.source.is_some() {
-        NodeState::Streaming
     } else if has_failed_sensor {
         NodeState::Fault
+    } else if entry.source.is_some() {
+        NodeState::Streaming
     } else if !peer.is_described(entry) {
         NodeState::Joining
     } else if !peer.streams() {

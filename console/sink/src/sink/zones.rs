@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tacit_lab::{Action, NodeEntry, Roster, Zone, names};
 use tacit_learn::Belief;
-use tacit_learn::fusion::{class_label, head_count};
+use tacit_learn::fusion::class_label;
 use tacit_learn::score::NumberScore;
 use tacit_protocol::Label;
 use tacit_recording::time::LabTime;
@@ -53,23 +53,31 @@ pub(super) fn number_score_in_zone(
     trail.number_score(lab.labels.timeline(&zone.name), since..lab.now)
 }
 
-/// The room's truth and belief along `span`.
-fn head_counts(
-    span: Range<LabTime>,
-    truths: &[&Timeline<Mark>],
-    beliefs: &[&Timeline<Belief>],
-) -> (Timeline<Mark>, Trail) {
-    let truth = Timeline::merge(span.clone(), truths, |marks| {
-        let count = head_count(marks.iter().map(|mark| mark.truth()));
+/// The people in `zones`, which have these labels. `None` if any is unknown, or is no count.
+fn head_count<'a>(zones: &[&Zone], labels: impl Iterator<Item = Option<&'a str>>) -> Option<u32> {
+    let mut counts = zones.iter().zip(labels);
+    counts.try_fold(0_u32, |sum, (zone, label)| {
+        sum.checked_add(zone.count_of(label?)?)
+    })
+}
+
+/// The room's truth along `span`.
+fn true_counts(span: Range<LabTime>, zones: &[&Zone], lab: LabView) -> Timeline<Mark> {
+    let truths = Vec::from_iter(zones.iter().map(|zone| lab.labels.timeline(&zone.name)));
+    Timeline::merge(span, &truths, |marks| {
+        let count = head_count(zones, marks.iter().map(|mark| mark.truth()));
         count.map_or(Mark::Unknown, |count| Mark::answer(&count.to_string()))
-    });
-    let belief = Timeline::merge(span, beliefs, |beliefs| {
-        let count = head_count(beliefs.iter().map(|belief| belief.class()));
+    })
+}
+
+/// What was believed of the room, given that of each of its `zones`.
+fn believed_counts(span: Range<LabTime>, zones: &[&Zone], beliefs: &[&Timeline<Belief>]) -> Trail {
+    Trail(Timeline::merge(span, beliefs, |beliefs| {
+        let count = head_count(zones, beliefs.iter().map(|belief| belief.class()));
         count.map_or(Belief::Unknown, |count| {
             Belief::of_class(&count.to_string())
         })
-    });
-    (truth, Trail(belief))
+    }))
 }
 
 impl Sink {
@@ -102,6 +110,14 @@ impl Sink {
         self.zone_trails.get(&zone.name.to_lowercase())
     }
 
+    /// When each of its nodes that runs a model had an input that was dead or stuck.
+    fn outages(&self, zone: &Zone, roster: &Roster) -> Vec<Range<LabTime>> {
+        let members = self.peers_where(roster, |node| {
+            is_in(node, zone) && node.assigned_model().is_some()
+        });
+        Timeline::where_all(&Vec::from_iter(members.map(|peer| &peer.health.outages)))
+    }
+
     pub fn zone_view(&self, zone: &Zone, lab: LabView) -> ZoneView {
         let truth = lab.labels.timeline(&zone.name);
         let open_event = lab.labels.open_event(&zone.name);
@@ -112,6 +128,9 @@ impl Sink {
         });
         let members = || self.peers_where(lab.roster, |node| is_in(node, zone));
         let scored_since = last_program_change(members());
+        let outages = self.outages(zone, lab.roster);
+        let trail = self.zone_trail(zone).map(|trail| trail.without(outages));
+        let trail = trail.as_deref();
         let decision = self.decide(zone, lab.roster);
         // With no collector nothing runs, but the roster still names the zone's model.
         let mut wanted = self.wanted_zone_programs(lab.roster);
@@ -123,6 +142,8 @@ impl Sink {
             degraded: decision.degraded,
             name: zone.name.clone(),
             classes: zone.classes.clone(),
+            empty: zone.nobody().map(str::to_owned),
+            empty_is: zone.empty,
             number: zone.number.clone(),
             rule: zone.rule,
             nodes: members().count(),
@@ -131,40 +152,41 @@ impl Sink {
             is_away: open_event.is_some_and(|event| event.action == Action::Away),
             is_doubtful,
             belief: self.zone_belief(zone).map(str::to_owned),
-            score: self
-                .zone_trail(zone)
-                .and_then(|trail| score_in_zone(trail, zone, scored_since, lab)),
-            number_score: self
-                .zone_trail(zone)
+            score: trail.and_then(|trail| score_in_zone(trail, zone, scored_since, lab)),
+            number_score: trail
                 .and_then(|trail| number_score_in_zone(trail, zone, scored_since, lab)),
         }
     }
 
     /// The sum of the zones that have a node with a model. A zone without one has no belief to add.
     pub fn room_view(&self, lab: LabView) -> RoomView {
-        let zones = lab.config.zones.iter().filter(|zone| zone.counts_people());
-        let has_count = zones.clone().any(|zone| zone.number.is_some());
-        let truths: Vec<_> = zones
-            .clone()
-            .map(|zone| lab.labels.timeline(&zone.name))
-            .collect();
-        let beliefs: Vec<_> = zones
+        let zones = Vec::from_iter(lab.config.zones.iter().filter(|zone| zone.counts_people()));
+        let has_count = zones.iter().any(|zone| zone.number.is_some());
+        let (answering, beliefs): (Vec<&Zone>, Vec<_>) = zones
+            .iter()
             .filter(|zone| lab.roster.nodes.iter().any(|node| is_in(node, zone)))
-            .filter_map(|zone| self.zone_trail(zone))
-            .filter(|trail| trail.last_change().is_some())
-            .map(|trail| &trail.0)
-            .collect();
+            .filter_map(|&zone| Some((zone, &self.zone_trail(zone)?.0)))
+            .filter(|(_, beliefs)| beliefs.last_change().is_some())
+            .unzip();
 
         let mut room = RoomView::default();
-        if !truths.is_empty() {
-            room.truth = head_count(truths.iter().map(|truth| truth.at(lab.now).truth()));
+        if !zones.is_empty() {
+            let truths = zones.iter().map(|zone| lab.labels.timeline(&zone.name));
+            room.truth = head_count(&zones, truths.map(|truth| truth.at(lab.now).truth()));
         }
         if !beliefs.is_empty() {
+            let peers = self.peers_where(lab.roster, |node| !node.retired);
             let moves = lab.roster.nodes.iter().filter_map(NodeEntry::last_move);
-            let changed = last_program_change(self.peers_where(lab.roster, |node| !node.retired));
-            let since = moves.fold(changed, LabTime::max);
-            room.belief = head_count(beliefs.iter().map(|belief| belief.at(lab.now).class()));
-            let (truth, trail) = head_counts(since..lab.now, &truths, &beliefs);
+            let since = moves.fold(last_program_change(peers), LabTime::max);
+            let present = beliefs.iter().map(|belief| belief.at(lab.now).class());
+            room.belief = head_count(&answering, present);
+            let truth = true_counts(since..lab.now, &zones, lab);
+            let trail = believed_counts(since..lab.now, &answering, &beliefs);
+            let trail = trail.without(
+                answering
+                    .iter()
+                    .flat_map(|zone| self.outages(zone, lab.roster)),
+            );
             let label_of = |count: &str| Some(Label(class_count(count)?.min(MOST_PEOPLE) as u8));
             room.score = trail.score(&truth, since..lab.now, label_of);
             if has_count {

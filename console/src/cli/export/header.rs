@@ -195,6 +195,11 @@ fn train_on_files(source: &SourceArgs, kind: Option<&str>, folder: &Path) -> Res
     );
 
     let mut experiment = Experiment::of_files(recording, Vec::new());
+    experiment.reading.raw = source.raw;
+    experiment.leave_out_misleading(&source.features);
+    for note in &experiment.left_out {
+        eprint_line!("{note}");
+    }
     experiment.options.features = source.features.clone();
     experiment.options.keep_channels = !source.features.is_empty();
     if let Some(kind) = kind {

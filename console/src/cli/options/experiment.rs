@@ -24,6 +24,10 @@ pub struct ExperimentArgs {
     #[arg(long, conflicts_with = "number")]
     presence: bool,
 
+    /// The class which means that nobody is there, where its name does not show that
+    #[arg(long, value_name = "CLASS", conflicts_with = "number")]
+    empty: Option<String>,
+
     /// What models are shown: readings, trends (how they rise and fall) or readings+trends. Add
     /// +time for the time of day, or +week for the weekday too [default: what does best on later days]
     #[arg(long, value_name = "SET")]
@@ -89,6 +93,10 @@ impl ExperimentArgs {
         };
 
         let mut experiment = self.read_source(default_lab)?;
+        if let Some(class) = &self.empty {
+            experiment.recording.set_empty_class(class)?;
+            experiment.reading.empty = Some(class.clone());
+        }
         if self.span.is_given() {
             let description = self.span.trim(&mut experiment.recording)?;
             experiment.sources.push(description);
@@ -114,6 +122,7 @@ impl ExperimentArgs {
         let names = paths.map(|path| path.display().to_string()).collect();
         let mut experiment = Experiment::of_files(recording, names);
         experiment.reading = Reading::of(read_options);
+        experiment.leave_out_misleading(&self.source.features);
         experiment.spellings = findings.spellings;
         Ok(experiment)
     }

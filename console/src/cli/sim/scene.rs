@@ -42,16 +42,21 @@ impl Scene {
 
     /// The source and the files of its `sequel`, as one recording.
     pub fn of_source(mut source: SourceArgs, sequel: &[PathBuf], folder: &Path) -> Result<Self> {
+        let mut recording = source.load(folder)?;
+        if let Some(note) = recording.drop_link_details(&source.features) {
+            eprint_line!("{note}");
+        }
         let opening = Self {
             title: "the recording",
-            recording: source.load(folder)?,
+            recording,
             sequel_start: None,
         };
         if sequel.is_empty() {
             return Ok(opening);
         }
         source.sources.extend_from_slice(sequel);
-        let (whole, _) = source.read(folder, &source.read_options())?;
+        let (mut whole, _) = source.read(folder, &source.read_options())?;
+        whole.drop_link_details(&source.features);
         opening.extended_to(whole)
     }
 

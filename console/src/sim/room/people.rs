@@ -66,6 +66,7 @@ impl Presence {
             name: desk.name.clone(),
             spans: self.0.map(span.clone(), mark).spans(span),
             holds_numbers: false,
+            empty: None,
         }
     }
 
@@ -76,6 +77,7 @@ impl Presence {
             name: desk.name.clone(),
             spans: self.0.map(span.clone(), mark).spans(span),
             holds_numbers: true,
+            empty: None,
         }
     }
 

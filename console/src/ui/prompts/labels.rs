@@ -8,6 +8,7 @@ use tacit_recording::time::{LabTime, Length};
 use tacit_sink::ZoneView;
 
 use super::nodes::no_node_selected;
+use super::zones::empty_class_menu;
 use crate::collector::Request;
 use crate::ui::action::{Action, GivenLabel, LabelAction, ProposalAction};
 use crate::ui::command::Command;
@@ -42,8 +43,18 @@ pub fn class_menu(zone: &ZoneView) -> Command {
         Command::Do(Action::Label(LabelAction::Give { zone, label }))
     };
     let mut others = Vec::new();
-    if zone.number.as_ref().is_none_or(|scale| scale.count) {
-        let empty = zone.classes.first().map_or("empty", String::as_str);
+    if zone.is_empty_in_doubt() {
+        others.push((
+            'e',
+            "say which class is empty".to_owned(),
+            empty_class_menu(zone),
+        ));
+    } else if let Some(empty) = &zone.empty {
+        let empty = if zone.number.is_some() {
+            "empty"
+        } else {
+            empty
+        };
         others.push((
             'e',
             format!("{empty} until I return"),

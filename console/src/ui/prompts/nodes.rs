@@ -69,17 +69,17 @@ fn toggle_audit(node: &NodeEntry) -> Command {
 pub fn replace_menu(old: &NodeEntry, shared: &Shared) -> Command {
     let newest_first = shared.snapshot.nodes.iter().rev();
     let others: Vec<_> = newest_first
-        .filter(|node| node.entry.board.is_some() && node.entry.number != old.number)
+        .filter(|node| node.entry.is_connected() && node.entry.number != old.number)
         .collect();
     if others.is_empty() {
         return Command::refuse(
-            "There is no other board. Plug the new one in first; `p` adds its port.",
+            "There is no other board or device. Plug the new one in first; `p` adds its port.",
         );
     }
 
     let name = &old.name;
     let mut menu = Menu::new(format!("Replace {name}")).question(format!(
-        "Which board takes over the name, zone, settings, samples and model of {name}?"
+        "Which board or device takes over the name, zone, settings, samples and model of {name}?"
     ));
     for new in others {
         let heard = format::ago(new.last_heard, shared.snapshot.now);
@@ -87,6 +87,7 @@ pub fn replace_menu(old: &NodeEntry, shared: &Shared) -> Command {
         let request = Request::Replace {
             old: name.clone(),
             new: new.entry.name.clone(),
+            channels: Vec::new(),
         };
         menu.add_numbered(line, Command::ask(request));
     }

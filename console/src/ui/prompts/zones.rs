@@ -39,7 +39,7 @@ fn new_zone_form() -> Command {
             shared.zone(name).is_none(),
             "there is a zone `{name}` already"
         );
-        set_zone(name, &usual.classes, answers)
+        set_zone(Zone::new(name), answers)
     }))
 }
 
@@ -47,9 +47,13 @@ fn change_form(zone: &ZoneView) -> Command {
     let name = zone.name.clone();
     let title = format!("Zone {name}");
     let fields = zone_fields(&zone.classes, zone.number.as_ref(), zone.rule);
-    let classes = zone.classes.clone();
+    let shown = Zone {
+        classes: zone.classes.clone(),
+        empty: zone.empty_is,
+        ..Zone::new(&name)
+    };
     let form = Form::new(title, fields, move |answers, _| {
-        set_zone(&name, &classes, answers)
+        set_zone(shown.clone(), answers)
     });
     Command::open(form)
 }
@@ -79,16 +83,17 @@ fn zone_fields(classes: &[String], scale: Option<&Scale>, rule: Rule) -> Vec<Fie
     ]
 }
 
-/// `shown_classes` are those that the form began with.
-fn set_zone(name: &str, shown_classes: &[String], answers: Answers) -> Result<Submission> {
+/// `zone` has the classes that the form began with.
+fn set_zone(mut zone: Zone, answers: Answers) -> Result<Submission> {
     let classes = answers.list("classes");
     ensure!(
-        answers.text("holds") == CLASSES || classes.is_empty() || classes == shown_classes,
+        answers.text("holds") == CLASSES || classes.is_empty() || classes == zone.classes,
         "a zone of numbers has no classes. Clear them, or let it hold classes"
     );
-    let mut zone = Zone::new(name);
     zone.rule = answers.parse("rule")?;
     match answers.text("holds") {
+        // Leaving them as they were does not say which is empty.
+        CLASSES if classes == zone.classes => {}
         CLASSES => zone.set_classes(classes),
         holds => zone.set_scale(Scale {
             count: holds == COUNT,
@@ -97,6 +102,20 @@ fn set_zone(name: &str, shown_classes: &[String], answers: Answers) -> Result<Su
         }),
     }
     Ok(Submission::ask(Request::SetZone(zone)))
+}
+
+pub fn empty_class_menu(zone: &ZoneView) -> Command {
+    let mut menu = Menu::new(format!("Zone {}", zone.name))
+        .question("Which class means that nobody is there? `e` gives that label from then on.");
+    for class in &zone.classes {
+        let mut answered = Zone::new(&zone.name);
+        answered.rule = zone.rule;
+        answered.set_classes(zone.classes.clone());
+        if answered.set_empty(class).is_ok() {
+            menu.add_numbered(class.clone(), Command::ask(Request::SetZone(answered)));
+        }
+    }
+    Command::open(menu)
 }
 
 fn removal_menu(zones: &[ZoneView]) -> Command {

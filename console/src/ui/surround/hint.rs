@@ -1,15 +1,30 @@
 //! The next step, for whoever does not know it yet. Keys stand in backticks.
 
+use std::borrow::Cow;
+
 use tacit_lab::NodeEntry;
 use tacit_sink::{NodeView, Upload};
 
 use super::Activity;
 use crate::demo::CHANGED_DESK;
+use crate::joining;
 use crate::ui::node_status::has_board;
 use crate::ui::screen::Screen;
 use crate::ui::shared::{Mode, Shared};
 
-pub fn next_step<'a>(shared: &Shared, activity: &'a Activity) -> Option<&'a str> {
+pub fn next_step<'a>(shared: &Shared, activity: &'a Activity) -> Option<Cow<'a, str>> {
+    let is_in_loop = matches!(
+        shared.screen,
+        Screen::Collect | Screen::Train | Screen::Live
+    );
+    let nodes = shared.snapshot.nodes.iter().map(|node| &node.entry);
+    if is_in_loop && let Some(suggestion) = joining::suggestions(nodes).first() {
+        return Some(format!("{suggestion} So does `r` on the import in Collect.").into());
+    }
+    usual_step(shared, activity).map(Cow::Borrowed)
+}
+
+fn usual_step<'a>(shared: &Shared, activity: &'a Activity) -> Option<&'a str> {
     if !shared.is_connected() {
         return Some("This is what was last known. No label can be given without a collector.");
     }

@@ -143,7 +143,7 @@ fn notice_lines(shared: &Shared, activity: &Activity, width: u16) -> Vec<Line<'s
             format!("What happened at {time}? Press a zone's key, `e` or `w`. `esc` cancels.");
         marked("←", theme::WARNING, &question)
     } else if let Some(hint) = hint::next_step(shared, activity) {
-        marked("›", theme::PLAIN, hint)
+        marked("›", theme::PLAIN, &hint)
     } else {
         Line::default()
     };

@@ -160,6 +160,7 @@ impl Desk {
             name: self.name.to_owned(),
             spans: spans.collect(),
             holds_numbers: false,
+            empty: None,
         }
     }
 

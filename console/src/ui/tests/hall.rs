@@ -67,6 +67,7 @@ pub fn recording() -> Recording {
             name: NAME.to_owned(),
             spans: labels.spans(LabTime::ALWAYS),
             holds_numbers: true,
+            empty: None,
         }],
         time_zone: TimeZone::UTC,
         simulated: true,

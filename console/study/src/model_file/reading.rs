@@ -12,6 +12,8 @@ use tacit_recording::{DateOrder, DecimalMark, ReadOptions};
 pub struct Reading {
     /// Head counts were read as empty or occupied.
     pub presence: bool,
+    /// The class that was said to mean nobody.
+    pub empty: Option<String>,
     pub number: bool,
     pub one_node: bool,
     pub raw: bool,
@@ -35,6 +37,7 @@ impl Reading {
             |zone: &TimeZone| zone.iana_name().is_some() || zone.to_fixed_offset().is_ok();
         Self {
             presence: false,
+            empty: None,
             number: options.number,
             one_node: options.one_node,
             raw: options.raw,

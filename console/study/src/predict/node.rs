@@ -107,5 +107,6 @@ pub(super) fn as_column(name: &str, answers: &Timeline<Mark>) -> ZoneLog {
         name: name.to_owned(),
         spans: answers.spans(LabTime::ALWAYS),
         holds_numbers: false,
+        empty: None,
     }
 }

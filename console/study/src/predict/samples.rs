@@ -39,6 +39,7 @@ pub(super) fn of(
             unit: input.unit.clone(),
             encoding: input.encoding,
             simulated: channel.simulated,
+            holds: input.holds,
             values: values
                 .into_iter()
                 .map(|value| conversion.apply(value))

@@ -111,6 +111,7 @@ fn columns_named(dataset: &Dataset, name: &str) -> Result<Vec<usize>, Error> {
 
 fn without_values(column: &Column) -> Column {
     Column {
+        holds: column.holds,
         node: column.node.clone(),
         name: column.name.clone(),
         unit: column.unit.clone(),

@@ -119,6 +119,7 @@ fn zone_log(name: String, times: &[LabTime], presence: &[bool]) -> ZoneLog {
         name,
         spans: spans.collect(),
         holds_numbers: false,
+        empty: None,
     }
 }
 

@@ -28,7 +28,7 @@ fn publish(rig: &mut Rig, devices: &[usize], light: f64) {
                 sink.hear_values(
                     context,
                     route,
-                    &tacit_recording::Sample::new(&name, values.into()),
+                    &tacit_recording::Sample::new(&name, values.to_vec()),
                     Arrived::at(context.now.lab),
                 );
             });

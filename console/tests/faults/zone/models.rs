@@ -35,6 +35,7 @@ pub fn light() -> Input {
         offset: 0,
     };
     Input {
+        holds: None,
         name: "light".into(),
         unit: "lx".into(),
         encoding: Encoding::new(1, whole_units),

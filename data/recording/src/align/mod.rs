@@ -6,7 +6,7 @@ mod pace;
 pub(crate) mod rows;
 mod signal;
 
-pub(crate) use pace::is_switch;
+pub(crate) use pace::{Pace, is_switch};
 pub(crate) use signal::{Aligned, Signal};
 
 use crate::recording::UNNAMED_NODE;

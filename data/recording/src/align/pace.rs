@@ -1,6 +1,8 @@
 //! How a channel reports, and so how long each of its readings holds.
 
-use crate::time::{DAY, Length};
+use itertools::Itertools;
+
+use crate::time::{DAY, Length, MINUTE};
 use crate::{Channel, NodeLog};
 
 /// A channel that is read with the others, but less often than this, is failing and not slow.
@@ -25,6 +27,11 @@ impl Pace {
             .array_windows()
             .map(|[earlier, later]| later - earlier)
             .collect();
+        if steps.is_empty() && is_switch(channel) && reports_alone(channel, node) {
+            return Self::OnEvents {
+                longest_silence: DAY,
+            };
+        }
         if steps.is_empty() {
             return Self::Sampled {
                 period: node_period,
@@ -32,7 +39,8 @@ impl Pace {
         }
         // This is the period even of a channel that misses more than half of its readings.
         let period = percentile(&mut steps, 25);
-        let is_regular = is_regular(&steps, period);
+        let is_regular =
+            is_regular(&steps, period) && !is_regular_by_chance(channel, &steps, period);
         if is_regular && period <= SLOWEST_CHANNEL {
             return Self::Sampled { period };
         }
@@ -51,6 +59,14 @@ impl Pace {
         let at_least = if is_switch { DAY } else { Length::ZERO };
         let longest_silence = percentile(&mut steps, 90).longest_step().max(at_least);
         Self::OnEvents { longest_silence }
+    }
+
+    /// The greatest age at which any of its readings can hold.
+    pub fn longest_lifetime(self) -> Length {
+        match self {
+            Self::Sampled { period } => period * 3 / 2,
+            Self::OnEvents { longest_silence } => longest_silence,
+        }
     }
 
     /// The greatest age at which a reading holds. `step` is the time to the next, if there is one.
@@ -82,6 +98,27 @@ fn is_regular(steps: &[Length], period: Length) -> bool {
         .filter(|&&step| (step - period).abs() * 5 <= period);
     let gaps = steps.iter().filter(|&&step| step > period.longest_step());
     near.count() * 5 >= steps.len() && gaps.count() * 4 <= steps.len()
+}
+
+/// Some of a door's steps are always alike. It shows itself by having news in each report, and no beat.
+fn is_regular_by_chance(channel: &Channel, steps: &[Length], period: Length) -> bool {
+    const ENOUGH_STEPS: usize = 20;
+    if steps.len() >= ENOUGH_STEPS && !is_switch(channel) {
+        return false;
+    }
+    let is_on_beat = |&&step: &&Length| {
+        let past_beat = step % period;
+        past_beat.min(period - past_beat) * 20 <= period
+    };
+    let has_beat = steps.len() > 1 && steps.iter().filter(is_on_beat).count() * 5 > steps.len() * 4;
+    let changes = channel.readings().dedup().count() - 1;
+    let is_news = changes * 2 >= steps.len();
+    // One that changes with every report, and minutes apart, only has a coarse clock.
+    let is_all_news = changes >= steps.len() && steps.iter().any(|&step| step > MINUTE * 2);
+    match is_switch(channel) {
+        true => is_news && !has_beat || is_all_news,
+        false => is_news && !has_beat && steps.len() > 1,
+    }
 }
 
 /// Whether most of its readings come in messages of their own.

@@ -12,7 +12,7 @@ pub(crate) struct Signal<'a> {
     pub node: &'a NodeLog,
     /// Among the node's channels.
     pub position: usize,
-    pub(super) pace: Pace,
+    pub pace: Pace,
 }
 
 /// A reading, and the moments at which it is the channel's value.

@@ -40,8 +40,8 @@ pub enum DatasetError {
     )]
     TooManyClasses { zone: String, classes: Vec<String> },
     #[error(
-        "the zones do not add up to a room, because \"{}\" in {} is not a count. Take one zone at \
-         a time, with --label or --features",
+        "the zones do not add up to a room, because \"{}\" in {} is not a count. Add --presence, \
+         or take one zone at a time, with --label or --features",
         shown(.class), shown(.zone)
     )]
     NotACount { zone: String, class: String },

@@ -6,6 +6,7 @@ use tacit_protocol::{Label, MAX_CLASSES};
 
 use super::{Alignment, Dataset, DatasetError, Target};
 use crate::names::shown;
+use crate::text::same_name;
 use crate::time::LabTime;
 use crate::{NodeLog, Recording, Span, ZoneLog, compare_classes};
 
@@ -51,6 +52,7 @@ impl Dataset {
                 .within(moves.max().unwrap_or(LabTime::MIN)..LabTime::MAX)
                 .collect(),
             holds_numbers: zone.holds_numbers,
+            empty: zone.empty.clone(),
         };
         Self::for_learning(recording, nodes, &together)
     }
@@ -84,7 +86,10 @@ impl Dataset {
             self.target.weigh_answers(&spans, self.period);
             return Ok(());
         }
-        let classes = classes_in(&spans);
+        let mut classes = classes_in(&spans);
+        if let Some(empty) = &zone.empty {
+            classes.sort_by_key(|class| !same_name(class, empty));
+        }
         if classes.len() > MAX_CLASSES {
             let zone = shown(&zone.name);
             return Err(DatasetError::TooManyClasses { zone, classes });

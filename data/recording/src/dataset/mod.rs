@@ -11,7 +11,7 @@ use std::ops::Range;
 
 pub use error::DatasetError;
 use jiff::tz::TimeZone;
-pub use room::{Watch, class_count};
+pub use room::Watch;
 pub use rows::Alignment;
 use tacit_protocol::Label;
 pub use weights::ANSWER_WEIGHT;
@@ -56,6 +56,8 @@ pub struct Column {
     pub unit: String,
     pub encoding: Encoding,
     pub simulated: bool,
+    /// For how long a reading holds, if that is longer than a gap, as a door's does.
+    pub holds: Option<Length>,
     /// NaN is a missed reading.
     pub values: Vec<f64>,
 }
@@ -63,7 +65,8 @@ pub struct Column {
 /// What a model should answer on each row.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Target {
-    /// The classes that occur, in the order of [`compare_classes`](crate::compare_classes).
+    /// The classes that occur, in the order of [`compare_classes`](crate::compare_classes), but one
+    /// that is [said to be empty](crate::ZoneLog::empty) first.
     pub classes: Vec<String>,
     /// A row that lacks a reading has none: no model can learn from it, or be blamed for it.
     pub labels: Vec<Option<Label>>,

@@ -5,18 +5,7 @@ use std::ops::Range;
 
 use super::DatasetError;
 use crate::time::LabTime;
-use crate::{NodeLog, Origin, Recording, Span, Timeline, ZoneLog};
-
-/// What a class adds to the room's count: its own number, 0 for `empty` and 1 for `occupied`.
-pub fn class_count(class: &str) -> Option<u32> {
-    match class.to_lowercase().as_str() {
-        "empty" | "vacant" | "unoccupied" | "absent" | "away" | "free" => Some(0),
-        "off" | "no" | "false" => Some(0),
-        "occupied" | "present" | "home" | "busy" => Some(1),
-        "on" | "yes" | "true" => Some(1),
-        number => number.parse().ok(),
-    }
-}
+use crate::{NodeLog, Origin, Recording, Span, Timeline, ZoneLog, class_count};
 
 /// The zones so far, at one time.
 #[derive(Clone, Copy)]
@@ -95,6 +84,7 @@ impl ZoneLog {
             };
             let room = room.get_or_insert_default();
             room.name.clone_from(&part.name);
+            room.empty.clone_from(&part.empty);
             room.holds_numbers |= part.holds_numbers;
             room.spans.extend(part.within(time));
         }

@@ -73,11 +73,12 @@ impl Dataset {
             incomplete_rows: times.len() - choice.complete_rows,
             ..Alignment::default()
         };
+        let period = steps::period(&times).unwrap_or(LONE_PERIOD);
         let mut columns = Vec::new();
         for ((signal, aligned), is_kept) in signals.iter().zip(channels).zip(choice.are_kept) {
             if is_kept {
                 alignment.oldest_reading = alignment.oldest_reading.max(aligned.oldest);
-                columns.push(column(signal, aligned.values));
+                columns.push(column(signal, aligned.values, period));
             } else {
                 let name = format!("{}.{}", signal.node.name, signal.channel().name);
                 alignment.left_out.push(name);
@@ -87,7 +88,7 @@ impl Dataset {
         let dataset = Self {
             columns,
             target: Target::unlabelled(times.len()),
-            period: steps::period(&times).unwrap_or(LONE_PERIOD),
+            period,
             time_zone: recording.time_zone.clone(),
             times,
         };
@@ -95,7 +96,7 @@ impl Dataset {
     }
 }
 
-fn column(signal: &Signal, values: Vec<f64>) -> Column {
+fn column(signal: &Signal, values: Vec<f64>, period: Length) -> Column {
     let channel = signal.channel();
     Column {
         node: signal.node.name.clone(),
@@ -103,6 +104,7 @@ fn column(signal: &Signal, values: Vec<f64>) -> Column {
         unit: channel.unit.clone(),
         encoding: signal.node.encoding(signal.position),
         simulated: channel.simulated,
+        holds: Some(signal.pace.longest_lifetime()).filter(|&holds| holds > period.longest_step()),
         values,
     }
 }

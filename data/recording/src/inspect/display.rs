@@ -16,12 +16,16 @@ impl Display for Inspection {
             None => return writeln!(out, "There are no samples yet."),
         }
 
-        let channels = self.nodes.iter().flat_map(|node| &node.channels);
+        let nodes = self.nodes.iter();
+        let channels = nodes.flat_map(|node| node.channels.iter().chain(&node.link));
         let widths = channels.map(|channel| title(channel).chars().count());
         let title_width = widths.fold("channel".len(), usize::max);
         for node in &self.nodes {
             self.write_node(out, node)?;
-            write_channels(out, &node.channels, title_width)?;
+            write_channels(out, "channel", &node.channels, title_width)?;
+            if !node.link.is_empty() {
+                write_channels(out, "link", &node.link, title_width)?;
+            }
             write_history(out, &node.channels)?;
         }
 
@@ -29,6 +33,7 @@ impl Display for Inspection {
             writeln!(out, "\nNo labels.")?;
         }
         write_section(out, "Labels", &self.zones)?;
+        write_section(out, "Warnings", &self.warnings)?;
         write_section(out, "Understood", &self.findings.notes)?;
         write_section(out, "Skipped", &self.findings.skipped)
     }
@@ -123,14 +128,19 @@ fn write_history(out: &mut Formatter, channels: &[ChannelSummary]) -> fmt::Resul
     }
 }
 
-fn write_channels(out: &mut Formatter, channels: &[ChannelSummary], width: usize) -> fmt::Result {
+fn write_channels(
+    out: &mut Formatter,
+    heading: &str,
+    channels: &[ChannelSummary],
+    width: usize,
+) -> fmt::Result {
     let mut write_row = |[title, count, missing, min, mean, max]: [String; 6]| {
         writeln!(
             out,
             "  {title:width$} {count:>9} {missing:>8} {min:>10} {mean:>10} {max:>10}"
         )
     };
-    write_row(["channel", "readings", "missing", "min", "mean", "max"].map(String::from))?;
+    write_row([heading, "readings", "missing", "min", "mean", "max"].map(String::from))?;
     for channel in channels {
         write_row([
             title(channel),

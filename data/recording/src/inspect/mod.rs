@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 
 use crate::extremes::Extremes;
 use crate::time::{LabTime, Length};
-use crate::{Channel, Findings, LabelNumber, NodeLog, Recording, ZoneLog, compare_classes};
+use crate::{Channel, Findings, LabelNumber, NodeLog, Outage, Recording, ZoneLog, compare_classes};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Inspection {
@@ -20,6 +20,8 @@ pub struct Inspection {
     pub simulated: bool,
     pub nodes: Vec<NodeSummary>,
     pub zones: Vec<ZoneSummary>,
+    /// Sensors that were stuck or dead.
+    pub warnings: Vec<Outage>,
     #[serde(flatten)]
     pub findings: Findings,
     #[serde(skip)]
@@ -35,6 +37,8 @@ pub struct NodeSummary {
     pub period: Option<Length>,
     pub gaps: Vec<Gap>,
     pub channels: Vec<ChannelSummary>,
+    /// Its [link details](crate::is_link_detail), which models leave out.
+    pub link: Vec<ChannelSummary>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -116,6 +120,10 @@ pub fn inspect(recording: &Recording, findings: Findings) -> Inspection {
         simulated: recording.simulated,
         nodes: recording.nodes.iter().map(summarise_node).collect(),
         zones: recording.zones.iter().map(summarise_zone).collect(),
+        warnings: match findings.held {
+            Some(_) => Vec::new(),
+            None => recording.outages(),
+        },
         findings,
         time_zone: recording.time_zone.clone(),
     }
@@ -134,17 +142,16 @@ impl NodeSummary {
                 });
             }
         }
+        let (readings, link) = node.readings_and_link();
+        let summarise = |channel| ChannelSummary::of(channel, &node.times);
         Self {
             name: node.name.clone(),
             zone: node.zone.clone(),
             rows: node.times.len(),
             period,
             gaps,
-            channels: node
-                .channels
-                .iter()
-                .map(|channel| ChannelSummary::of(channel, &node.times))
-                .collect(),
+            channels: readings.into_iter().map(summarise).collect(),
+            link: link.into_iter().map(summarise).collect(),
         }
     }
 
@@ -161,7 +168,7 @@ impl NodeSummary {
         let mut summary = Self::of_samples(node);
         summary.period = Some(period);
         summary.gaps.clear();
-        for channel in &mut summary.channels {
+        for channel in summary.channels.iter_mut().chain(&mut summary.link) {
             channel.missing = 0;
         }
         summary

@@ -71,6 +71,11 @@ impl LabTime {
         zone.to_datetime(self.timestamp()).date()
     }
 
+    /// Monday to Friday.
+    pub fn is_working_day(self, zone: &TimeZone) -> bool {
+        self.time_of_week(zone) < Length::days(5)
+    }
+
     /// What a clock on the wall shows, as a length from Monday 00:00.
     pub fn time_of_week(self, zone: &TimeZone) -> Length {
         const FIRST_MONDAY: LabTime = LabTime(Length::days(4).0);

@@ -76,6 +76,7 @@ pub fn trained_model(kind: Kind, features: &str, examples: &[Example]) -> SavedM
         offset: 0,
     };
     let column = |(position, id): (usize, u8)| Column {
+        holds: None,
         simulated: true,
         node: String::new(),
         name: id.to_string(),

@@ -24,7 +24,12 @@ impl NodeContext<'_> {
         let grace = period.unwrap_or_default().clamp(2 * SECOND, 10 * MINUTE);
         let noticed = *self.peer.health.noticed_silent.get_or_insert(now);
         if now - noticed > grace && !self.has_alert(AlertKind::Stale) && !self.is_passer_by() {
-            let advice = "Check its power and its link, or use `tacit node retire`";
+            let advice = match self.entry.source {
+                Some(_) => {
+                    "Check its power and its link. If its topic or port has changed, use `tacit node replace`"
+                }
+                None => "Check its power and its link, or use `tacit node retire`",
+            };
             let finding = "nothing has been heard".to_owned();
             self.raise(self.alert(AlertKind::Stale, since, finding, advice));
         }

@@ -27,6 +27,7 @@ impl NodeContext<'_> {
         self.review_losses();
         self.review_vitals();
         self.review_faults();
+        self.review_outages();
         self.review_model();
     }
 

@@ -3,17 +3,17 @@
 use tacit_lab::{Alert, AlertKind};
 use tacit_learn::history::Coding;
 use tacit_protocol::program::ProgramKind;
-use tacit_recording::text;
 use tacit_recording::time::LabTime;
+use tacit_recording::{MISSES_OF_A_DEAD_SENSOR, is_link_detail, text};
 
 use crate::health::ChannelHealth;
 use crate::node::NodeContext;
 use crate::node::reports::{failed_channel, no_reading_from};
 
-/// Sensors drop out for a few samples now and then, and come back by themselves.
-const MISSES_OF_A_DEAD_SENSOR: u32 = 12;
-/// The same for one that is read once in each heartbeat.
+/// The misses of a dead sensor that is read once in each heartbeat.
 const HEARTBEATS_OF_A_DEAD_SENSOR: i64 = 3;
+/// Running scores leave out this many outages, so that memory stays flat.
+const KEPT_OUTAGES: usize = 100;
 
 /// Where a sample's values come from, and so what a NaN among them means.
 #[derive(Clone, Copy)]
@@ -31,6 +31,9 @@ impl NodeContext<'_> {
         let channels = &mut self.peer.health.channels;
         channels.resize_with(values.len(), ChannelHealth::default);
         for (position, &value) in values.iter().enumerate() {
+            if self.is_link_detail(position) {
+                continue;
+            }
             if !value.is_nan() {
                 let is_exact = !matches!(from, Readings::History(_));
                 self.watch_reading(position, time, value, is_exact);
@@ -46,6 +49,40 @@ impl NodeContext<'_> {
             }
         }
         self.watch_inputs(time, values, from);
+    }
+
+    /// A signal may stay the same for days, and a gateway may go away.
+    fn is_link_detail(&mut self, position: usize) -> bool {
+        let name = self
+            .entry
+            .channels
+            .get(position)
+            .map(|channel| &*channel.name);
+        let judged = &mut self.peer.health.channels[position].is_link_detail;
+        *judged.get_or_insert_with(|| name.is_some_and(is_link_detail))
+    }
+
+    pub(in crate::node) fn is_dead(&self, position: usize) -> bool {
+        let channel = self.peer.health.channels.get(position);
+        let misses = channel.and_then(|channel| channel.misses);
+        misses.is_some_and(|(_, count)| count > MISSES_OF_A_DEAD_SENSOR)
+    }
+
+    /// An outage counts from its start, although it took a while to tell.
+    pub(super) fn review_outages(&mut self) {
+        let running = self.peer.running(self.entry, self.programs);
+        let is_of_input = |alert: &&Alert| {
+            let both = running.zip(alert.channel.as_ref());
+            alert.kind.is_outage()
+                && both.is_some_and(|(program, name)| program.model().reads(name))
+        };
+        let open = self.entry.alerts.iter().filter(is_of_input);
+        let since = open.map(|alert| alert.since).min();
+        let outages = &mut self.peer.health.outages;
+        if *outages.last() != since.is_some() {
+            outages.paint(since.unwrap_or(self.now.lab)..LabTime::MAX, since.is_some());
+            outages.keep_last(2 * KEPT_OUTAGES);
+        }
     }
 
     fn streams_channel(&self, position: usize) -> bool {

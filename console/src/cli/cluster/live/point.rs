@@ -1,7 +1,7 @@
 //! Reading a broker's message as a point.
 
 use tacit_lab::names;
-use tacit_recording::{NamedValue, payload_values};
+use tacit_recording::{NamedValue, is_link_detail, payload_values};
 
 /// What the reader calls the first of a message's numbers, if they have no names.
 const FIRST_UNNAMED: &str = "value1";
@@ -29,7 +29,7 @@ pub enum NotAPoint {
 }
 
 impl Point {
-    /// With a value for each of the `wanted` channels. If there are none, it takes the message's.
+    /// With a value for each of the `wanted` channels. If there are none, it takes the message's readings.
     pub fn parse(payload: &[u8], wanted: &[String]) -> Result<Self, NotAPoint> {
         let text = String::from_utf8_lossy(payload);
         let excerpt = || text.chars().take(EXCERPT_LENGTH).collect();
@@ -45,7 +45,9 @@ impl Point {
         }
 
         let channels = if wanted.is_empty() {
-            found.iter().map(|number| number.name.clone()).collect()
+            let names = found.iter().map(|number| number.name.clone());
+            let (link, readings): (Vec<_>, Vec<_>) = names.partition(|name| is_link_detail(name));
+            if readings.is_empty() { link } else { readings }
         } else {
             wanted.to_vec()
         };

@@ -28,6 +28,9 @@ pub(super) fn hold_changes(parts: &mut Vec<Part>, reader: &mut Reader) -> Result
     }
 
     let mut times = regular_times(parts, period)?;
+    if reader.options.period.is_none() {
+        follow_table(&mut times, parts, period);
+    }
     let between_rows = Vec::from_iter(series(parts).flat_map(|part| brief_states(part, &times)));
     times.extend(between_rows);
     times.sort();
@@ -129,6 +132,37 @@ fn regular_times(parts: &[Part], period: Length) -> Result<Vec<LabTime>, Problem
     Ok(stretches
         .flat_map(|span| LabTime::every(period, span))
         .collect())
+}
+
+/// Beside a logger's table, values are held on its rows, so that each has the very latest. Of the
+/// regular `times`, those stay that it leaves room for.
+fn follow_table(times: &mut Vec<LabTime>, parts: &[Part], period: Length) {
+    let tables = parts.iter().filter(|part| part.shape == Shape::Wide);
+    let table = tables.max_by_key(|part| part.times.len());
+    let (Some(Part { times: rows, .. }), Some(&last)) = (table, times.last()) else {
+        return;
+    };
+    if memory::afford_cells(rows.len().saturating_mul(2 * series(parts).count())).is_err() {
+        return;
+    }
+    let was_on = |&&row: &&LabTime| {
+        let earlier = times[..times.partition_point(|&time| time <= row)].last();
+        earlier.is_some_and(|&time| {
+            row - time
+                <= if time == last {
+                    LONGEST_SILENCE
+                } else {
+                    period
+                }
+        })
+    };
+    let rows = Vec::from_iter(rows.iter().filter(was_on).copied());
+    times.retain(|&time| {
+        let next = rows.partition_point(|&row| row < time);
+        next == 0 || next == rows.len() || rows[next] - rows[next - 1] > period
+    });
+    times.extend(rows);
+    times.sort();
 }
 
 /// When a switch took a state that it had left again by the next of `rows`.

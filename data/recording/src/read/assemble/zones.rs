@@ -54,6 +54,7 @@ pub fn from_labels(parts: &[Part]) -> Vec<ZoneLog> {
                 name,
                 spans,
                 holds_numbers: false,
+                empty: None,
             });
             continue;
         }
@@ -67,6 +68,7 @@ pub fn from_labels(parts: &[Part]) -> Vec<ZoneLog> {
                 name,
                 spans,
                 holds_numbers: false,
+                empty: None,
             });
         }
     }

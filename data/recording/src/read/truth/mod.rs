@@ -38,6 +38,7 @@ pub(super) fn zones(
             name: name.clone(),
             spans: intervals.spans(&group.rows, &mut reader.findings)?,
             holds_numbers: false,
+            empty: None,
         });
     }
     Ok(zones)

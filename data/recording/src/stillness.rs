@@ -1,9 +1,8 @@
 //! A channel that has held one value for far longer than it ever did. It needs no model.
 
 use jiff::tz::TimeZone;
-use tacit_recording::time::{DAY, HOUR, LabTime, Length, MINUTE};
 
-use super::day::is_working_day;
+use crate::time::{DAY, HOUR, LabTime, Length, MINUTE};
 
 /// A channel that has moved less often may be a setting, or a switch.
 const FEWEST_MOVES: u32 = 20;
@@ -21,6 +20,8 @@ const CALM_FACTOR: i64 = 3;
 
 /// The ends of a channel's range are each this share of it.
 const END_SHARE: f64 = 0.1;
+/// Darkness and saturation lie within this many of a channel's finest steps of its extremes.
+const EXTREME_STEPS: f64 = 2.5;
 
 #[derive(Clone, Default)]
 pub struct Stillness {
@@ -30,9 +31,12 @@ pub struct Stillness {
     watched: Length,
     /// The lowest and the highest value so far.
     ends: Option<(f64, f64)>,
+    finest_step: Option<f64>,
     /// A light rests in the dark for longer than at any other value.
     longest_at_end: Length,
     longest_between: Length,
+    /// Those between the ends that noise would not have allowed.
+    long_rests: u32,
 }
 
 /// A run of equal readings.
@@ -65,6 +69,9 @@ impl Stillness {
             return false;
         }
         let length = rest.length;
+        let moved = (value - rest.value).abs();
+        self.finest_step = Some(self.finest_step.map_or(moved, |finest| finest.min(moved)));
+        self.long_rests += u32::from(length > NOISY_REST && !self.is_at_end());
         let longest = match self.is_at_end() {
             true => &mut self.longest_at_end,
             false => &mut self.longest_between,
@@ -83,26 +90,68 @@ impl Stillness {
 
     /// Only exact readings have noise, which history leaves out.
     pub fn is_stuck(&self, is_exact: bool) -> bool {
-        let Some(rest) = self.rest.filter(|rest| rest.repeats >= FEWEST_REPEATS) else {
-            return false;
-        };
-        let (longest, is_known) = match self.is_at_end() {
+        let calm_limit = || (self.longest_rest().min(DAY) * CALM_FACTOR).max(DAY);
+        let is_too_long = |rest: Rest| rest.on_working_days > calm_limit();
+        self.telling_rest().is_some_and(is_too_long) || (is_exact && self.has_lost_its_noise())
+    }
+
+    /// The surer kind of being stuck, which no holiday explains.
+    pub(crate) fn has_lost_its_noise(&self) -> bool {
+        self.telling_rest().is_some_and(|rest| {
             // Until it has seen a night, a light that goes out looks like one that dies.
-            true => (self.longest_at_end, self.watched >= DAY),
-            false => (self.longest_between, true),
-        };
-        let is_noisy = is_exact && is_known && longest <= NOISY_REST;
-        let noisy_limit = (longest * NOISY_FACTOR).max(LEAST_NOISY_LIMIT);
-        let calm_limit = (longest.min(DAY) * CALM_FACTOR).max(DAY);
-        let is_too_long =
-            (is_noisy && rest.length > noisy_limit) || rest.on_working_days > calm_limit;
-        is_too_long && self.moves >= FEWEST_MOVES
+            let is_known = self.watched >= DAY || !(self.is_at_end() && self.is_at_extreme());
+            let longest = self.longest_rest();
+            let limit = (longest * NOISY_FACTOR).max(LEAST_NOISY_LIMIT);
+            is_known && longest <= NOISY_REST && rest.length > limit
+        })
+    }
+
+    /// Whether it has turned out to rest by its nature, as a coarse sensor does, however lively its start.
+    pub(crate) fn rests_often(&self) -> bool {
+        self.long_rests > 3
+    }
+
+    /// Whether these readings ever rest for long enough to be worth following. It is far quicker.
+    pub(crate) fn could_lose_its_noise(readings: impl Iterator<Item = (LabTime, f64)>) -> bool {
+        let mut rest = (LabTime::MIN, f64::NAN);
+        for (time, value) in readings {
+            if value != rest.1 {
+                rest = (time, value);
+            } else if time - rest.0 > LEAST_NOISY_LIMIT {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The present one, unless chance could explain it.
+    fn telling_rest(&self) -> Option<Rest> {
+        self.rest
+            .filter(|rest| rest.repeats >= FEWEST_REPEATS && self.moves >= FEWEST_MOVES)
+    }
+
+    /// Of the earlier ones at values like the present.
+    fn longest_rest(&self) -> Length {
+        match self.is_at_end() {
+            true => self.longest_at_end,
+            false => self.longest_between,
+        }
     }
 
     fn is_at_end(&self) -> bool {
+        let ends = self.ends;
+        ends.is_some_and(|(lowest, highest)| self.is_within(END_SHARE * (highest - lowest)))
+    }
+
+    fn is_at_extreme(&self) -> bool {
+        self.is_within(EXTREME_STEPS * self.finest_step.unwrap_or_default())
+    }
+
+    /// Of its lowest or its highest value.
+    fn is_within(&self, distance: f64) -> bool {
         let both = self.held().zip(self.ends);
         both.is_some_and(|((value, _), (lowest, highest))| {
-            (value - lowest).min(highest - value) <= END_SHARE * (highest - lowest)
+            (value - lowest).min(highest - value) <= distance
         })
     }
 
@@ -124,7 +173,7 @@ impl Stillness {
 impl Rest {
     fn prolong(&mut self, time: LabTime, step: Length, zone: &TimeZone) {
         if time >= self.is_working_until.1 {
-            self.is_working_until = (is_working_day(time, zone), time + MINUTE);
+            self.is_working_until = (time.is_working_day(zone), time + MINUTE);
         }
         self.last = time;
         self.repeats = self.repeats.saturating_add(1);
