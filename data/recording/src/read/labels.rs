@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::iter;
 use std::sync::Arc;
 
-use super::Problem;
 use super::readings::decimal_marks;
 use super::sheet::{Cell, Sheet};
+use super::{Problem, Reader};
 use crate::number::{Numeral, is_missing};
 use crate::{DecimalMark, Findings};
 
@@ -80,11 +80,11 @@ pub fn class_of(cell: Cell, mark: Option<DecimalMark>, findings: &mut Findings) 
 }
 
 /// The decimal mark of a column of labels, if it has one such as `1,234` that needs it.
-pub fn needed_mark(
+pub(super) fn needed_mark(
     sheet: &Sheet,
     column: usize,
     channels: &[usize],
-    given: Option<DecimalMark>,
+    reader: &mut Reader,
 ) -> Result<Option<DecimalMark>, Problem> {
     let cells = &sheet.columns[column].cells;
     if !cells.contains(DecimalMark::Point) && !cells.contains(DecimalMark::Comma) {
@@ -94,8 +94,7 @@ pub fn needed_mark(
     let Some(row) = (0..cells.len()).find(is_ambiguous) else {
         return Ok(None);
     };
-    let shown_by_sheet = || decimal_marks(sheet, &[&[column], channels].concat())[0];
-    match given.or_else(shown_by_sheet) {
+    match decimal_marks(sheet, &[&[column], channels].concat(), reader)[0] {
         None => Err(Problem::AmbiguousNumber {
             line: sheet.lines.of(row),
             cell: cells.get(row).text().into_owned(),

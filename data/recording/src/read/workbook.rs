@@ -40,7 +40,12 @@ pub(super) fn tables(
     for sheet in others {
         let what = format!("sheet \"{}\"", sheet.name);
         let rows = sheet.text.lines().filter(|line| !line.is_empty()).count();
-        reader.skip(&what, "not a log", rows, None);
+        reader.skip(
+            &what,
+            "not taken for a log; --sheet can name it",
+            rows,
+            None,
+        );
     }
     if sheets.len() > 1 {
         let names = listed(names.iter().map(|name| format!("\"{name}\"")));

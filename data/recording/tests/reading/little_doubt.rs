@@ -18,7 +18,16 @@ fn the_dates_show_the_decimal_mark() {
         ),
         ("time,lux\n3/14/2026 9:00,\"1,012\"\n", "lux=1012"),
     ]);
+    let day_first = ReadOptions {
+        date_order: "dmy".parse().ok(),
+        ..ReadOptions::default()
+    };
+    let (recording, findings) = load_with("date;pH\n03/04/2026;7,870\n", &day_first);
+    assert_eq!(readings(&recording), "pH=7.87");
+    assert!(findings.notes.iter().any(|note| note.contains("--decimal")));
+
     for doubtful in [
+        "date;lux\n3/14/2026;1,012\n",
         "time,lux\n14/03/2026 09:00,\"1,012\"\n",
         "Zeit;lux\n14.03.2026 09:00;987\n14.03.2026 09:01;1,012\n",
     ] {

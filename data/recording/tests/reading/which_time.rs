@@ -38,6 +38,13 @@ fn the_measurement_s_own_time_wins() {
         (beside_uploads("created_at,measured_at", stamps), own),
         (beside_uploads("timestamp,Sample Time", stamps), own),
         (beside_uploads("Uploaded,Measured", stamps), own),
+        (
+            beside_uploads(
+                "received,uptime",
+                ["1000000000", "1000300000", "1000600000"],
+            ),
+            uploaded,
+        ),
         (beside_uploads("received,time", stamps), own),
         (beside_uploads("upload_time,reported_at", epochs), own),
         (beside_uploads("server_ts,frame_ts", epochs), own),

@@ -42,10 +42,10 @@ pub(super) fn into_parts(mut sheet: Sheet, reader: &mut Reader) -> Result<Vec<Ra
     let groups = group_rows(&sheet, &roles, rows)?;
     let mut label_columns = Vec::new();
     for &column in &roles.labels {
-        let mark = needed_mark(&sheet, column, &roles.channels, reader.options.decimal)?;
+        let mark = needed_mark(&sheet, column, &roles.channels, reader)?;
         label_columns.push((column, mark));
     }
-    let readings = take_readings(&mut sheet, &roles, &groups, reader.options.decimal)?;
+    let readings = take_readings(&mut sheet, &roles, &groups, reader)?;
     let long_table = roles
         .long
         .as_ref()
@@ -164,14 +164,11 @@ fn take_readings(
     sheet: &mut Sheet,
     roles: &Roles,
     groups: &[Group],
-    given_mark: Option<DecimalMark>,
+    reader: &mut Reader,
 ) -> Result<Vec<Vec<Readings>>, Problem> {
     let mut columns = roles.channels.clone();
     columns.extend(roles.long.as_ref().map(|long| long.value));
-    let marks = match given_mark {
-        Some(mark) => vec![Some(mark); columns.len()],
-        None => decimal_marks(sheet, &columns),
-    };
+    let marks = decimal_marks(sheet, &columns, reader);
 
     let cells = columns
         .iter()

@@ -2,29 +2,46 @@
 
 use crate::DecimalMark::{self, Comma, Point};
 use crate::number::Numeral;
-use crate::read::DateOrder::{DayFirst, MonthFirst};
+use crate::read::DateOrder::{self, DayFirst, MonthFirst};
+use crate::read::Reader;
 use crate::read::sheet::{Cell, Cells, Column, Kind, Sheet};
-use crate::read::stamp::{Clock, Setting};
 
 /// The decimal mark of each of these columns, where anything tells.
 ///
-/// A column's own numbers come first, then those of the other columns, and then the dates.
-pub fn decimal_marks(sheet: &Sheet, columns: &[usize]) -> Vec<Option<DecimalMark>> {
+/// The user's word comes first, then a column's own numbers, the other columns and the dates.
+pub(in crate::read) fn decimal_marks(
+    sheet: &Sheet,
+    columns: &[usize],
+    reader: &mut Reader,
+) -> Vec<Option<DecimalMark>> {
+    if let Some(given) = reader.options.decimal {
+        return vec![Some(given); columns.len()];
+    }
     let columns = columns.iter().map(|&column| &sheet.columns[column].cells);
     let evidence: Vec<_> = columns.clone().map(Evidence::in_cells).collect();
     let in_sheet = Evidence {
         has_point: evidence.iter().any(|column| column.has_point),
         has_comma: evidence.iter().any(|column| column.has_comma),
     };
-    columns
-        .zip(evidence)
-        .map(|(cells, in_column)| {
-            let shown = in_column.only_mark().or(in_sheet.only_mark());
-            shown
-                .or_else(|| may_assume_point(cells, sheet).then_some(Point))
-                .or_else(|| mark_of_dates(sheet).filter(|&mark| !passes_a_thousand(cells, mark)))
-        })
-        .collect()
+    let of_dates = mark_of_dates(sheet, reader.options.date_order.or(reader.date_order));
+
+    let mut marks = Vec::new();
+    for (cells, in_column) in columns.zip(evidence) {
+        let shown = in_column.only_mark().or(in_sheet.only_mark());
+        let mut mark = shown.or_else(|| may_assume_point(cells, sheet).then_some(Point));
+        if mark.is_none()
+            && let Some(usual) = of_dates
+            && !passes_a_thousand(cells, usual)
+        {
+            reader.note(format!(
+                "The decimal mark is \"{}\", as is usual with such dates. --decimal names another.",
+                usual.letter()
+            ));
+            mark = Some(usual);
+        }
+        marks.push(mark);
+    }
+    marks
 }
 
 /// Whether some cell is a number only with a decimal point, and some only with a decimal comma.
@@ -82,38 +99,25 @@ fn passes_a_thousand(cells: &Cells, mark: DecimalMark) -> bool {
 ///
 /// Britain has the day first and a decimal point, but it has neither points in its dates nor
 /// semicolons between its cells.
-fn mark_of_dates(sheet: &Sheet) -> Option<DecimalMark> {
+fn mark_of_dates(sheet: &Sheet, order: Option<DateOrder>) -> Option<DecimalMark> {
     let has_semicolons = sheet.separator == Some(b';');
-    let stamps = sheet
-        .columns
-        .iter()
-        .filter(|column| column.kind == Kind::Stamp);
-    stamps.flat_map(Column::sample).find_map(|stamp| {
-        let clock = Clock::find(stamp)?;
-        if stamp[clock.before.len()..stamp.len() - clock.after.len()].contains(',')
-            && has_semicolons
-        {
-            return Some(Comma);
+    let may_start_with_day = matches!(order, None | Some(DayFirst));
+    let suggests_comma = |stamp: &str| match stamp.as_bytes() {
+        [_, b'.', ..] | [_, b'0'..=b'9', b'.', ..] => true,
+        [_, b'/' | b'-' | b' ', ..] | [_, _, b'/' | b'-' | b' ', ..] => {
+            has_semicolons && may_start_with_day
         }
-        let Setting {
-            written_date,
-            dates,
-            ..
-        } = Setting::parse(&clock)?;
-        let day_first = dates.in_order(DayFirst);
-        let day = written_date
-            .split(|letter: char| !letter.is_ascii_digit())
-            .next()?;
-        let starts_with_day = day_first.is_some() && matches!(day.len(), 1 | 2);
-        let is_never_month_first =
-            dates.in_order(MonthFirst).is_none() || written_date.contains(char::is_alphabetic);
-        if starts_with_day
-            && (written_date.contains('.') || (has_semicolons && is_never_month_first))
-        {
-            Some(Comma)
-        } else {
-            let is_month_first = day_first.is_none() && dates.in_order(MonthFirst).is_some();
-            (is_month_first && !has_semicolons).then_some(Point)
-        }
-    })
+        // As in `12:58:00,250`.
+        [.., b':', _, _, b',', _]
+        | [.., b':', _, _, b',', _, _]
+        | [.., b':', _, _, b',', _, _, _] => has_semicolons,
+        _ => false,
+    };
+    let columns = sheet.columns.iter();
+    let stamps = columns.filter(|column| column.kind == Kind::Stamp);
+    if stamps.flat_map(Column::sample).any(suggests_comma) {
+        Some(Comma)
+    } else {
+        (order == Some(MonthFirst) && !has_semicolons).then_some(Point)
+    }
 }

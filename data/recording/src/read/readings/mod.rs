@@ -2,7 +2,7 @@
 
 mod mark;
 
-pub use mark::decimal_marks;
+pub(super) use mark::decimal_marks;
 
 use super::sheet::{Cell, Cells, Kind, SAMPLE_CELLS};
 use super::{Problem, Reader};

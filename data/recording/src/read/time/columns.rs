@@ -1,11 +1,11 @@
 //! Finding the columns that together give the time.
 
 use super::counted::epoch_unit;
+use super::merit::{best, best_together};
 use crate::names::is_one_of;
 use crate::read::Problem;
 use crate::read::sheet::{Column, Kind, Sheet};
 use crate::read::stamp::{StampParts, utc_offset};
-use crate::time_name::TimeName;
 
 /// A time in fields needs at least the first four.
 const FIELDS: [&str; 6] = [
@@ -48,80 +48,9 @@ pub fn find(sheet: &Sheet) -> Vec<usize> {
         fields(sheet),
     ];
     let dated: Vec<_> = dated.into_iter().flatten().collect();
-    first_of_greatest(dated, |columns| Merit::of_all(sheet, columns))
+    best_together(sheet, dated)
         .or_else(|| alone(candidates.last_resort()))
         .unwrap_or_default()
-}
-
-/// A column of the times of upload, beside the better ones that are `chosen`.
-pub fn of_upload(sheet: &Sheet, chosen: &[usize]) -> Option<usize> {
-    let is_upload = |column: &Column| time_name(column) == Some(TimeName::Uploaded);
-    if chosen
-        .iter()
-        .any(|&column| is_upload(&sheet.columns[column]))
-    {
-        return None;
-    }
-    best(sheet, is_upload)
-}
-
-/// Over written times, `Measured` alone says as much as `Measured time`.
-fn time_name(column: &Column) -> Option<TimeName> {
-    let heading = &column.heading;
-    if heading.names_time() || column.kind != Kind::Stamp {
-        return heading.time_name();
-    }
-    TimeName::of(&format!("{} time", heading.name)).filter(|&name| name != TimeName::Plain)
-}
-
-/// What makes one time better than another, the weightiest first.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Merit {
-    is_on_most_rows: bool,
-    /// InfluxDB's `_start` does not.
-    varies: bool,
-    /// A clock that was never set counts from 1970.
-    is_set: bool,
-    name: Option<TimeName>,
-}
-
-impl Merit {
-    fn of(sheet: &Sheet, column: usize) -> Self {
-        let column = &sheet.columns[column];
-        let timed = column
-            .cells
-            .filled()
-            .filter(|cell| cell.starts_with_digit() || !cell.is_missing());
-        let unset = column.sample().filter(|cell| cell.starts_with("1970-"));
-        Self {
-            is_on_most_rows: timed.count() * 2 > sheet.rows(),
-            varies: column.varies(),
-            is_set: unset.count() * 2 <= column.sample().count(),
-            name: time_name(column),
-        }
-    }
-
-    /// Of a date and its clock, the date may be written once and never change.
-    fn of_all(sheet: &Sheet, columns: &[usize]) -> Option<Self> {
-        let merits = columns.iter().map(|&column| Self::of(sheet, column));
-        let mut best = merits.max()?;
-        if columns.len() >= FEWEST_FIELDS {
-            best.name = Some(TimeName::Plain);
-        }
-        Some(best)
-    }
-}
-
-/// One alone is not weighed, which takes a pass over its cells.
-fn first_of_greatest<T: PartialEq, Key: Ord>(
-    mut items: Vec<T>,
-    key: impl Fn(&T) -> Key,
-) -> Option<T> {
-    items.dedup();
-    if items.len() == 1 {
-        return items.pop();
-    }
-    items.into_iter().rev().max_by_key(key)
 }
 
 /// The best column of each sort.
@@ -201,10 +130,6 @@ impl<'a> Candidates<'a> {
             .or_else(|| best(self.sheet, is_counter))
             .or(self.unreadable)
     }
-}
-
-fn best(sheet: &Sheet, test: impl Fn(&Column) -> bool) -> Option<usize> {
-    first_of_greatest(sheet.positions(test), |&column| Merit::of(sheet, column))
 }
 
 /// The parts that most of a column's cells have.

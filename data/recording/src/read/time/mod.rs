@@ -3,6 +3,7 @@
 pub(super) mod columns;
 mod counted;
 mod date_order;
+mod merit;
 mod raw;
 mod stand_in;
 mod written;

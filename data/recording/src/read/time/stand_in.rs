@@ -2,17 +2,20 @@
 
 use std::mem::discriminant;
 
-use super::{Basis, NO_TIME, RowTimes, columns, parse};
+use super::merit::{best, time_name};
+use super::{Basis, NO_TIME, RowTimes, parse};
 use crate::names::shown;
 use crate::read::Reader;
-use crate::read::sheet::Sheet;
+use crate::read::sheet::{Column, Sheet};
+use crate::time_name::TimeName;
 
 /// `times` are from the columns that are `chosen`.
 pub fn fill(times: &mut RowTimes, sheet: &Sheet, chosen: &[usize], reader: &mut Reader) {
     if reader.options.time.is_some() || !times.times.contains(&NO_TIME) {
         return;
     }
-    let Some(column) = columns::of_upload(sheet, chosen) else {
+    let is_upload = |column: &Column| time_name(column) == Some(TimeName::Uploaded);
+    let Some(column) = best(sheet, is_upload).filter(|column| !chosen.contains(column)) else {
         return;
     };
     let Ok(uploads) = parse(sheet, &[column], reader) else {

@@ -67,7 +67,7 @@ impl<'a> Intervals<'a> {
         };
         Ok(Self {
             sheet,
-            mark: needed_mark(sheet, columns.label, &[], reader.options.decimal)?,
+            mark: needed_mark(sheet, columns.label, &[], reader)?,
             columns,
             starts,
             ends,
