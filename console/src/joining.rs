@@ -25,8 +25,9 @@ pub fn suggestions<'a>(nodes: impl IntoIterator<Item = &'a NodeEntry> + Clone) -
                 .is_some_and(|(stem, number)| stem == old.name && number.parse::<u16>().is_ok())
         };
         let mut latest = devices.iter().rev().take(MOST_COMPARED);
-        let new = (devices.iter().find(is_namesake))
-            .or_else(|| latest.find(|new| is_only_pair || old.could_go_on_as(new)))?;
+        let new = (devices.iter().find(is_namesake)).or_else(|| {
+            latest.find(|new| is_only_pair && old.trained.is_some() || old.could_go_on_as(new))
+        })?;
         Some(format!(
             "If {} is the sensor of the imported {}, `tacit node replace {} {}` joins them.",
             new.name,

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use color_eyre::eyre::{Result, WrapErr, ensure};
 use serde_json::Value;
 use tacit_lab::Lab;
+use tacit_recording::text::same_name;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{
     Findings, Outage, Problem, ReadError, ReadOptions, Recording, Skipped, class_count,
@@ -90,12 +91,7 @@ impl Job {
                 !self.models.gives_numbers(),
                 "these models give numbers, and not presence. Leave out --presence, or train with it"
             );
-            if let Some(class) = &self.models.reading.empty {
-                // Somebody may have been there all the time.
-                for zone in &mut self.source.recording.zones {
-                    zone.empty.get_or_insert_with(|| class.clone());
-                }
-            }
+            self.recall_empty_class();
             tacit_study::to_presence(&mut self.source.recording)?;
             self.answer_presence();
         }
@@ -106,13 +102,29 @@ impl Job {
         Ok(prediction)
     }
 
+    /// Gives it to each zone that has the class, or no word of its own for nobody.
+    fn recall_empty_class(&mut self) {
+        let Some(empty) = &self.models.reading.empty else {
+            return;
+        };
+        for zone in &mut self.source.recording.zones {
+            let mut classes = zone.spans.iter().map(|span| &*span.class);
+            let has_it = classes.clone().any(|class| same_name(class, empty));
+            if has_it || classes.all(|class| class_count(class) != Some(0)) {
+                zone.empty.get_or_insert_with(|| empty.clone());
+            }
+        }
+    }
+
     fn answer_presence(&mut self) {
+        let reading = &self.models.reading;
+        let empty = reading.empty.as_deref().filter(|_| !reading.presence);
         for node in &mut self.models.nodes {
-            answer_presence(&mut node.model.classes, &mut node.scores);
+            answer_presence(&mut node.model.classes, &mut node.scores, empty);
         }
         for zone in &mut self.models.zones {
             if let Decision::Model(saved) = &mut zone.decision
-                && answer_presence(&mut saved.model.classes, &mut saved.scores)
+                && answer_presence(&mut saved.model.classes, &mut saved.scores, empty)
             {
                 for decider in &mut saved.model.deciders {
                     decider.macro_f1 = None;
@@ -123,12 +135,16 @@ impl Job {
 }
 
 /// Says whether the `classes` were counts. What training promised was about those, and so is dropped.
-fn answer_presence(classes: &mut [String], scores: &mut Value) -> bool {
+fn answer_presence(classes: &mut [String], scores: &mut Value, empty: Option<&str>) -> bool {
     let are_counts = classes.iter().any(|class| class_count(class) > Some(1));
-    if are_counts {
+    if are_counts || empty.is_some() {
         for class in classes {
-            *class = tacit_study::presence_of(class).unwrap_or(class).to_owned();
+            *class = tacit_study::presence_of(class, empty)
+                .unwrap_or(class)
+                .to_owned();
         }
+    }
+    if are_counts {
         scores.take();
     }
     are_counts

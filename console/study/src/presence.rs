@@ -4,13 +4,9 @@ use tacit_recording::{Recording, class_count, count_given_empty};
 
 use crate::Error;
 
-/// `None` for a class that is no count.
-pub fn presence_of(class: &str) -> Option<&'static str> {
-    class_count(class).map(presence)
-}
-
-fn presence(count: u32) -> &'static str {
-    if count == 0 { "empty" } else { "occupied" }
+/// `None` for a class that is no count. `empty` is the one that was said to mean nobody.
+pub fn presence_of(class: &str, empty: Option<&str>) -> Option<&'static str> {
+    count_given_empty(class, empty).map(|count| if count == 0 { "empty" } else { "occupied" })
 }
 
 /// Turns every zone's head count into `empty` or `occupied`.
@@ -23,17 +19,14 @@ pub fn to_presence(recording: &mut Recording) -> Result<(), Error> {
         let stated = zone.empty.take();
         zone.holds_numbers = false;
         for span in &mut zone.spans {
-            let count = match &stated {
-                Some(empty) => count_given_empty(&span.class, Some(empty)),
-                None => class_count(&span.class).or(names_nobody.then_some(1)),
-            };
-            let Some(count) = count else {
+            let presence = presence_of(&span.class, stated.as_deref());
+            let Some(presence) = presence.or(names_nobody.then_some("occupied")) else {
                 return Err(Error::NotACount {
                     zone: zone.name.clone(),
                     class: span.class.to_string(),
                 });
             };
-            span.class = presence(count).into();
+            span.class = presence.into();
         }
     }
     Ok(())

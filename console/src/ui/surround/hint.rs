@@ -18,7 +18,11 @@ pub fn next_step<'a>(shared: &Shared, activity: &'a Activity) -> Option<Cow<'a, 
         Screen::Collect | Screen::Train | Screen::Live
     );
     let nodes = shared.snapshot.nodes.iter().map(|node| &node.entry);
-    if is_in_loop && let Some(suggestion) = joining::suggestions(nodes).first() {
+    let is_idle = shared.is_connected() && activity.training.is_none();
+    if is_in_loop
+        && is_idle
+        && let Some(suggestion) = joining::suggestions(nodes).first()
+    {
         return Some(format!("{suggestion} So does `r` on the import in Collect.").into());
     }
     usual_step(shared, activity).map(Cow::Borrowed)
