@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use tacit_recording::time::{LabTime, SECOND};
+use tacit_recording::time::SECOND;
 use tacit_recording::{Dataset, NodeLog, ReadOptions, Recording, read_bytes};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -29,7 +29,7 @@ fn check_recording(recording: &Recording) {
 }
 
 fn check_node(recording: &Recording, node: &NodeLog) {
-    assert!(node.times.is_sorted_by(LabTime::lt));
+    assert!(node.times.is_sorted());
     for channel in &node.channels {
         assert_eq!(channel.values.len(), node.times.len());
     }

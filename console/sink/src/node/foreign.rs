@@ -6,7 +6,7 @@ use tacit_learn::run::Sample;
 use tacit_protocol::ProgramId;
 use tacit_protocol::program::ProgramKind;
 use tacit_recording::NamedValue;
-use tacit_recording::time::{LabTime, Length};
+use tacit_recording::time::LabTime;
 
 use super::NodeContext;
 use super::health::Readings;
@@ -57,11 +57,7 @@ impl NodeContext<'_> {
             self.watch_sample(time, &row, Readings::Message(&message));
         }
         // A model knows a reading from when it came, and the log from when it was taken.
-        let time = if sample.age > Length::ZERO {
-            arrived - sample.age
-        } else {
-            time
-        };
+        let time = sample.own_time.unwrap_or(time);
         self.log_sample(Arrived { time, is_untimed }, row);
     }
 

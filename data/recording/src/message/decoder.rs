@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::envelope::{split_object, split_topic, unframed, without_colours};
+use super::envelope::{is_bookkeeping, split_object, split_topic, unframed, without_colours};
 use super::family::{self, FamilyError, Matched, Rule};
 use super::json::{self, JsonError};
 use super::line_time::split_time;
@@ -14,9 +14,6 @@ use crate::field_names::UNITS;
 use crate::names::{is_one_of, key};
 use crate::quantity::Quantity;
 use crate::time_name::TimeName;
-
-/// What Mosquitto and Node-RED keep beside a topic and its payload.
-const BOOKKEEPING: &str = "topic payload qos retain payloadlen mid _msgid properties";
 
 /// No messages mean that a family's rule passes it over. Chatter is a message with no fields.
 pub(super) type Decoded = Result<Vec<Message>, JsonError>;
@@ -140,7 +137,7 @@ impl Decoder {
         Ok(messages)
     }
 
-    pub(super) fn payload(&self, topic: Option<&str>, payload: &str) -> Decoded {
+    pub(crate) fn payload(&self, topic: Option<&str>, payload: &str) -> Decoded {
         let payload = payload.trim();
         let text = unframed(payload);
         if let Some(json) = [payload, text]
@@ -187,12 +184,7 @@ impl Decoder {
             other => self.payload(Some(topic), &other.to_string())?,
         };
         let mut beside = json::fields(record)?;
-        beside.retain(|field| {
-            !is_one_of(
-                field.name.split('.').next().unwrap_or_default(),
-                BOOKKEEPING,
-            )
-        });
+        beside.retain(|field| !is_bookkeeping(&field.name));
         add_to_each(&mut messages, &beside);
         Ok(messages)
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::names::starts_with_letter;
+use crate::names::{is_one_of, starts_with_letter};
 
 /// What sketches put around each line, so that its ends can be found.
 const FRAMES: [(&str, &str); 12] = [
@@ -19,6 +19,15 @@ const FRAMES: [(&str, &str); 12] = [
     ("$", "#"),
     ("$", ""),
 ];
+
+/// Whether a field is one that Mosquitto, Node-RED and other loggers have for each message on a topic.
+pub(crate) fn is_bookkeeping(path: &str) -> bool {
+    let top = path.split('.').next().unwrap_or_default();
+    is_one_of(
+        &top.to_lowercase(),
+        "topic payload qos retain retained payloadlen mid _msgid properties",
+    )
+}
 
 pub(crate) fn without_colours(line: &str) -> Cow<'_, str> {
     if line.contains('\u{1b}') {
@@ -83,7 +92,7 @@ pub(crate) fn split_object(line: &str) -> Option<(&str, &str)> {
 
 /// `mosquitto_sub -v` prints the topic alone, which may have spaces. Tasmota prints `MQT: topic =`.
 fn topic_before_object(before: &str) -> Option<&str> {
-    let before = before.trim().trim_end_matches([' ', '=']);
+    let before = before.trim().trim_end_matches([' ', '=', ',', ';', '\t']);
     if !before.contains(' ') {
         return (starts_with_letter(before) && !before.ends_with(':')).then_some(before);
     }

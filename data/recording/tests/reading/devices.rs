@@ -6,7 +6,7 @@ use itertools::Itertools;
 use tacit_recording::time::{LabTime, MINUTE};
 use tacit_recording::{Decoder, Device, Heard, Listener, ReadOptions, Sample, read_bytes};
 
-use crate::support::instant;
+use crate::support::{instant, load, readings, timed};
 
 /// Each node's channels with their readings.
 type Nodes = BTreeMap<String, BTreeMap<String, Vec<f64>>>;
@@ -344,6 +344,35 @@ fn a_loggers_record_of_a_topic_and_a_payload_is_that_message() {
 }
 
 #[test]
+fn a_table_may_hold_a_message_in_each_row() {
+    let table = r#"id,time,topic,payload,qos
+1,2026-03-16 09:00:00,zigbee2mqtt/hall,"{""lux"":3,""contact"":true}",0
+2,2026-03-16 09:00:30,office/sensor/co2/state,640,0
+3,2026-03-16 09:01:00,zigbee2mqtt/hall,"{""lux"":4,""contact"":false}",0
+"#;
+    assert_eq!(
+        readings(&load(table)),
+        "hall.lux=3,4 hall.contact=1,0 office.co2=640"
+    );
+}
+
+#[test]
+fn words_in_a_table_are_labels_or_channels() {
+    let recording = load(timed(
+        "lux,desk,floor,mode",
+        &["3,occupied,wet,heat", "4,vacant,dry,cool"],
+    ));
+    assert_eq!(readings(&recording), "lux=3,4 floor=1,0");
+    assert_eq!(recording.zones[0].name, "desk");
+
+    let long = timed(
+        "entity_id,state",
+        &["select.mode,heat", "select.mode,off", "select.mode,heat"],
+    );
+    assert_eq!(readings(&load(long)), "mode=0,0,0 mode=heat=1,0,1");
+}
+
+#[test]
 fn a_phone_that_passes_is_no_node() {
     check_topics(
         r#"home/hall/BTtoMQTT/42B9 {"id":"42:B9","rssi":-91,"txpower":12,"distance":7.5}
@@ -414,7 +443,7 @@ fn a_programs_echo_of_its_readings_is_no_channel() {
     };
     let log = String::from_iter((1..=5).map(round));
     assert_eq!(
-        crate::support::readings(&crate::support::load(log)),
+        readings(&load(log)),
         "Got heat=21,22,23,24,25 Got damp=51,52,53,54,55"
     );
 }

@@ -97,7 +97,7 @@ fn ages(step: Length, times: &[&str]) -> Vec<Length> {
     let mut age = |times: &&str| {
         now += step;
         match listener.hear_payload("desk", &format!(r#"{{{times},"lux":3}}"#), false, now) {
-            Heard::Samples(samples) => samples[0].age,
+            Heard::Samples(samples) => now - samples[0].own_time.unwrap_or(now),
             other => panic!("{other:?}"),
         }
     };

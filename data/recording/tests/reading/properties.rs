@@ -5,7 +5,8 @@ use std::{env, fs, io};
 use fastrand::Rng;
 use tacit_recording::time::{LabTime, Length, SECOND};
 use tacit_recording::{
-    Dataset, ReadOptions, Recording, inspect, payload_values, read_bytes, write_table,
+    Dataset, Decoder, Device, Heard, Listener, ReadOptions, Recording, inspect, read_bytes,
+    write_table,
 };
 
 use crate::support::*;
@@ -183,6 +184,30 @@ fn assert_well_formed(recording: &Recording, seed: u64) {
     }
 }
 
+fn assert_heard_whole(text: &str, seed: u64) {
+    let mut listener = Listener::new(Decoder::default());
+    let now = LabTime(1_800_000_000_000);
+    for line in text.lines() {
+        let (topic, payload) = line.split_once(' ').unwrap_or(("", line));
+        let on_port = listener.hear_line(&Device::new("port", "port"), line, now);
+        for heard in [on_port, listener.hear_payload(topic, payload, false, now)] {
+            let Heard::Samples(samples) = heard else {
+                continue;
+            };
+            for sample in samples {
+                assert!(sample.own_time.is_none_or(|time| time < now), "seed {seed}");
+                assert!(
+                    sample
+                        .values
+                        .iter()
+                        .all(|reading| !reading.value.is_infinite()),
+                    "seed {seed}"
+                );
+            }
+        }
+    }
+}
+
 /// `TACIT_ROUNDS` makes this a longer search.
 #[test]
 fn damaged_files_never_panic_and_keep_the_recording_whole() {
@@ -196,12 +221,7 @@ fn damaged_files_never_panic_and_keep_the_recording_whole() {
     for seed in 0..rounds {
         let mut random = Rng::with_seed(seed);
         let bytes = damaged(&files, &mut random);
-        for reading in String::from_utf8_lossy(&bytes)
-            .lines()
-            .flat_map(payload_values)
-        {
-            assert!(!reading.value.is_infinite(), "seed {seed}");
-        }
+        assert_heard_whole(&String::from_utf8_lossy(&bytes), seed);
 
         let options = ReadOptions {
             period: random.bool().then_some(SECOND),

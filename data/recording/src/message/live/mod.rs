@@ -22,15 +22,15 @@ use super::decoder::Decoded;
 use super::short_names::ShortNames;
 use super::{Decoder, Device, Field, Message, NamedValue};
 use crate::limits;
-use crate::time::{LabTime, Length};
+use crate::time::LabTime;
 
 /// What one node has measured.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
     pub device: Device,
     pub values: Vec<NamedValue>,
-    /// How long ago it was taken.
-    pub age: Length,
+    /// When it was taken, if that was not just now.
+    pub own_time: Option<LabTime>,
     /// The header that its line came under.
     pub columns: Option<Arc<[String]>>,
 }
@@ -41,7 +41,7 @@ impl Sample {
         Self {
             device: Device::new(device, device),
             values,
-            age: Length::ZERO,
+            own_time: None,
             columns: None,
         }
     }
@@ -214,7 +214,7 @@ impl Listener {
         Some(Sample {
             device: arrival.device,
             values,
-            age: now - taken,
+            own_time: (taken != now).then_some(taken),
             columns: arrival.columns,
         })
     }

@@ -4,6 +4,7 @@ mod binary;
 mod document;
 mod lines;
 mod messages;
+mod payload_column;
 mod printed;
 mod table;
 
@@ -81,7 +82,7 @@ fn sheet(
     } else if count(|line| split_monitor_time(line).is_some()) * 2 > judged.len() {
         monitored_table(&read_rest(head, blocks)?, reader)
     } else {
-        table::sheet(head, blocks, separator, reader)
+        payload_column::unpack(table::sheet(head, blocks, separator, reader)?, reader)
     }
 }
 

@@ -4,11 +4,13 @@ mod counter;
 mod long;
 mod node;
 mod senders;
+mod states;
 mod unassigned;
 
 use std::collections::HashSet;
 
 pub use long::LongColumns;
+use states::{holds_known_states, holds_occupancy, holds_words};
 use unassigned::Unassigned;
 
 use super::labels::class_name;
@@ -18,7 +20,6 @@ use super::{Problem, ReadOptions, Reader};
 use crate::field_names::{names_label, says_label};
 use crate::names::{is_one_of, key};
 use crate::quantity::Quantity;
-use crate::states::{is_word, paired_reading};
 
 /// Sensors also report these, so they are labels only in a plain table with a few classes.
 const OCCUPANCY: &str = "occupancy occupied occupants headcount";
@@ -64,13 +65,17 @@ impl Roles {
         // No guess takes a column that the user wants as a channel.
         let is_free = |column: &Column| !is_feature(column, options);
         // A second column of ground truth must not become a channel: it would give the label away.
-        let guessed_labels =
+        let mut guessed_labels =
             left.take(|column| is_free(column) && is_label(column, sheet, options));
-        let has_several_numbers = left.find(|column| column.kind == Kind::Number).len() > 1;
+        let numbers = left.find(|column| column.kind == Kind::Number).len();
+        let is_table = sheet.separator.is_some();
+        if guessed_labels.is_empty() && options.guesses_labels() && is_table && numbers > 0 {
+            guessed_labels = left.take(|column| {
+                is_free(column) && holds_occupancy(column) && !column.heading.is("value")
+            });
+        }
         let counters = left.take(|column| {
-            has_several_numbers
-                && is_free(column)
-                && counter::is_row_counter(column, sheet, rows, times)
+            numbers > 1 && is_free(column) && counter::is_row_counter(column, sheet, rows, times)
         });
         let clocks = left.take(|column| {
             is_free(column) && (column.kind == Kind::Stamp || column.heading.names_time())
@@ -78,34 +83,8 @@ impl Roles {
         let bookkeeping = left.take(|column| is_free(column) && is_bookkeeping(column, sheet));
 
         roles.long = LongColumns::take_from(&mut left);
+        roles.take_nodes_and_states(&mut left, times, rows, reader);
         let long = roles.long.as_ref();
-        if long.is_none() {
-            roles.states = left.take(|column| {
-                holds_known_states(column) || (!is_free(column) && holds_words(column))
-            });
-        }
-        let are_messages = sheet.separator.is_none();
-        if options.node.is_none() {
-            // Where a topic says who speaks, words that take turns are states.
-            let has_devices =
-                are_messages && sheet.headings().any(|heading| heading.is("device topic"));
-            let may_name_nodes = |column: &Column| {
-                is_free(column) && (!has_devices || node::is_named_for_nodes(column))
-            };
-            let is_topic = |column: &Column| are_messages && column.heading.name == "topic";
-            roles.nodes = left.take(|column| {
-                is_topic(column)
-                    || (may_name_nodes(column) && node::names_nodes(column, rows, times, long))
-            });
-        }
-        if are_messages && long.is_none() {
-            roles.states.extend(left.take(|column| {
-                holds_words(column) && column.varies() && !node::is_named_for_nodes(column)
-            }));
-        }
-        if roles.nodes.is_empty() && roles.long.is_none() && sheet.separator.is_some() {
-            roles.nodes = senders::take(&mut left, is_free, rows, times, reader);
-        }
         roles.channels = left.take(|column| is_channel(column, long, options));
 
         let left_of = |kind| left.find(|column| column.kind == kind);
@@ -126,6 +105,46 @@ impl Roles {
             roles.leave_unused(guessed_labels, why);
         }
         Ok(roles)
+    }
+
+    /// Words that take turns may be either.
+    fn take_nodes_and_states(
+        &mut self,
+        left: &mut Unassigned,
+        times: &[RawTime],
+        rows: &Rows,
+        reader: &mut Reader,
+    ) {
+        let options = reader.options;
+        let is_free = |column: &Column| !is_feature(column, options);
+        let long = self.long.as_ref();
+        let are_messages = left.sheet.separator.is_none();
+        if long.is_none() {
+            self.states = left.take(|column| {
+                holds_known_states(column) || (!is_free(column) && holds_words(column))
+            });
+        }
+
+        if options.node.is_none() {
+            let is_device = |column: &Column| {
+                are_messages && matches!(&*column.heading.name, "device" | "topic")
+            };
+            let has_devices = left.sheet.columns.iter().any(is_device);
+            self.nodes = left.take(|column| {
+                let may_name_nodes =
+                    is_free(column) && (!has_devices || node::is_named_for_nodes(column));
+                is_device(column)
+                    || (may_name_nodes && node::names_nodes(column, rows, times, long))
+            });
+        }
+        if long.is_none() && are_messages {
+            let is_state = |column: &Column| {
+                holds_words(column) && column.varies() && !node::is_named_for_nodes(column)
+            };
+            self.states.extend(left.take(is_state));
+        } else if long.is_none() && self.nodes.is_empty() {
+            self.nodes = senders::take(left, is_free, rows, times, reader);
+        }
     }
 
     /// The time, and the nodes and labels that the user named.
@@ -159,15 +178,6 @@ fn is_feature(column: &Column, options: &ReadOptions) -> bool {
     let spellings = [key(&column.heading.name), key(&column.heading.written)];
     let mut features = options.features.iter();
     features.any(|feature| spellings.contains(&key(feature)))
-}
-
-fn holds_words(column: &Column) -> bool {
-    let is_switch = |cell| Kind::of(cell) == Kind::Number;
-    column.sample().all(is_word) && !column.sample().all(is_switch)
-}
-
-fn holds_known_states(column: &Column) -> bool {
-    holds_words(column) && column.sample().all(|cell| paired_reading(cell).is_some())
 }
 
 fn is_channel(column: &Column, long: Option<&LongColumns>, options: &ReadOptions) -> bool {
