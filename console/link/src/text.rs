@@ -6,7 +6,7 @@ use tacit_lab::Lab;
 use tacit_lab::links::TextConfig;
 use tacit_protocol::Packet;
 use tacit_recording::time::LabTime;
-use tacit_recording::{Device, Listener, decode};
+use tacit_recording::{Device, Heard, Listener, decode};
 
 use crate::serial::{self, Codec};
 use crate::shared::Shared;
@@ -91,6 +91,12 @@ impl Codec for Lines {
                 self.line.push(byte);
             }
         }
+    }
+
+    fn follow_up(&mut self, events: &mut Vec<LinkEvent>) -> Vec<u8> {
+        let waited = self.listener.lock().pass_time(LabTime::wall_clock());
+        foreign::push_events(Heard::Samples(waited), "", &self.port.name, events);
+        Vec::new()
     }
 
     /// A sketch takes no commands.

@@ -19,6 +19,7 @@ mod logins;
 mod nodes;
 mod readings;
 mod released;
+mod senders;
 mod sketch;
 mod station;
 

@@ -21,9 +21,9 @@ const COUNTERS: &str = "fcnt fcntup fcntdown framecount framecounter packetcount
                         packetid packetnumber packetloss packetslost packetssent packetsreceived \
                         txpackets rxpackets msgcount messagecount messagecounter seqno seqnum \
                         seqnumber sequencenumber mqttcount linkcount reconnects bootcount \
-                        rebootcount restartcount";
+                        rebootcount restartcount msg seq boot";
 const OF_THE_FIRMWARE: &str = "uptime uptimesec heap freeheap heapfree freemem freememory freeram \
-                               ramfree memfree loadavg looptime";
+                               ramfree memfree mem loadavg looptime firmware hardware fw version baud baudrate";
 /// Whatever lies below one of these in a dotted path is about the link.
 const SECTIONS: &str = "wifi wifista rxinfo txinfo rxmetadata gateways hotspots";
 const LONGEST_TERM: usize = 3;

@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::envelope::{is_bookkeeping, split_object, split_topic, unframed, without_colours};
 use super::family::{self, FamilyError, Matched, Rule};
 use super::json::{self, JsonError};
 use super::line_time::split_time;
-use super::{Device, Field, Form, Message, RECEIVED, gateways, senml, sketch};
+use super::{Device, Field, Form, Message, RECEIVED, batches, gateways, senml, sketch};
 use crate::field_names::UNITS;
 use crate::names::{is_one_of, key};
 use crate::quantity::Quantity;
@@ -162,18 +163,28 @@ impl Decoder {
                     .collect());
             }
             if items.iter().any(|item| item.is_object() || item.is_array()) {
-                let each = items.iter().map(|item| self.record(topic, item));
-                return Ok(each.collect::<Result<Vec<_>, _>>()?.concat());
+                return self.each(topic, items);
             }
         }
         if let (Value::String(topic), Some(payload)) = (&record["topic"], record.get("payload")) {
             return self.unwrap(topic, payload, record);
+        }
+        if let Some(batch) = batches::split(record) {
+            return self.each(topic, &batch);
         }
         let message = Message {
             fields: json::fields(record)?,
             ..Message::default()
         };
         Ok(Vec::from_iter(self.read(topic, message)))
+    }
+
+    fn each(&self, topic: Option<&str>, records: &[Value]) -> Decoded {
+        records
+            .iter()
+            .map(|record| self.record(topic, record))
+            .flatten_ok()
+            .collect()
     }
 
     /// A logger's `record` of a topic and its payload.

@@ -7,6 +7,7 @@
 //! That gives a [`Message`], whatever came before it. A file's messages become the rows of a sheet. Live
 //! ones go to the [`Listener`], which knows the same names for senders and times.
 
+mod batches;
 mod decoder;
 pub(crate) mod envelope;
 mod family;

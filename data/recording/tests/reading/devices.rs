@@ -373,6 +373,61 @@ fn words_in_a_table_are_labels_or_channels() {
 }
 
 #[test]
+fn names_and_values_may_simply_take_turns() {
+    let text = "Retry 3\nTemp 21.5 C Hum 40\nT,1,H,2\nV\t12876";
+    let live = on_port(text, &mut Listener::new(Decoder::default()));
+    assert_eq!(live, "node: H=2 Hum=40 T=1 Temp=21.5 V=12876");
+    check_lines(
+        "temp 21\nlight 300\ntemp 21\nlight 300",
+        "node: light=300,300 temp=21,21",
+    );
+}
+
+#[test]
+fn readings_are_unpacked_from_bits() {
+    check_lines(
+        "20;00;Nodo RadioFrequencyLink - RFLink Gateway V1.1 - R48;
+         20;01;Acme;ID=0AC7;TEMP=009c;HUM=37;BAT=OK;
+         20;02;Acme;ID=0AC7;TEMP=80dc;HUM=38;BAT=OK;",
+        "Acme-0AC7: HUM=37,38 TEMP=15.6,-22",
+    );
+    check_lines(
+        "OK 9 23 1 4 193 51\nOK 9 23 1 3 222 234",
+        "23: battery_low=0,1 humidity=51 temperature=21.7,-1",
+    );
+    check_topics(
+        r#"ruuvi/gateway/tag {"rssi":-77,"data":"0201061BFF990405FC185394C37C0004FFFC8000AC36"}
+           ruuvi/gateway/tag {"rssi":-78,"data":"0201061BFF99040503E85394C37C0004FFFC03E8AC36"}
+           ruuvi/gateway/phone {"rssi":-90,"data":"02011A020A0C"}"#,
+        "tag: battery=2977,2977 humidity=53.49,53.49 pressure=100044,100044 rssi=-77,-78 temperature=-5,5 \
+         x=4,4 y=-4,-4 z=1000",
+    );
+}
+
+#[test]
+fn hubs_and_meshes_name_the_devices_behind_them() {
+    check_topics(
+        r#"zwave/Study/Eye/sensor_multilevel/endpoint_0/Humidity {"value":52}
+           zwave/Study/Eye/battery/endpoint_0/level {"value":88}
+           N/c061/battery/512/Dc/0/Voltage {"value":52.4}
+           N/c061/battery/512/Soc {"value":73}
+           domoticz/out {"idx":41,"name":"Cellar","nvalue":0,"svalue1":"9.5","unit":1}
+           msh/EU/2/json/Long/!ab {"from":77,"id":3848671511,"sender":"!ab","to":1,"type":"telemetry","payload":{"lux":3}}
+           msh/EU/2/json/Long/!ab {"from":78,"id":2759019575,"sender":"!ab","to":1,"type":"nodeinfo","payload":{"role":2}}"#,
+        "77: lux=3; Cellar: svalue1=9.5; Study/Eye: Humidity=52 battery.level=88; battery/512: Dc.0.Voltage=52.4 Soc=73",
+    );
+}
+
+#[test]
+fn a_batch_is_a_message_for_each_measurement() {
+    check_topics(
+        r#"up/all {"device":"a","sent_at":1773651999,"readings":[{"ts":1773651000,"lux":1},{"ts":1773651060,"lux":2}]}
+           up/all {"b":[{"ts":1773651000,"lux":3}],"c":[{"ts":1773651000,"lux":4}]}"#,
+        "a: lux=1,2; b: lux=3; c: lux=4",
+    );
+}
+
+#[test]
 fn a_phone_that_passes_is_no_node() {
     check_topics(
         r#"home/hall/BTtoMQTT/42B9 {"id":"42:B9","rssi":-91,"txpower":12,"distance":7.5}

@@ -1,7 +1,7 @@
 //! What only live messages have: a header that came once, an earlier run, repeats, and the present time.
 
 use tacit_recording::time::{HOUR, LabTime, Length, MINUTE, SECOND};
-use tacit_recording::{Decoder, Heard, Listener};
+use tacit_recording::{Decoder, Device, Heard, Listener};
 
 use crate::devices::{on_broker, on_port};
 use crate::support::{instant, strings};
@@ -129,4 +129,45 @@ fn a_backlog_keeps_its_times_and_a_stopped_clock_or_a_counter_does_not() {
         ages(MINUTE, &[r#""time":5000"#, r#""time":1773647400"#])[1],
         Length::ZERO
     );
+}
+
+#[test]
+fn random_ids_of_messages_are_no_senders() {
+    let line = |count: u32| format!(r#"{{"id":{},"lux":1}}"#, count.wrapping_mul(2_654_435_761));
+    let text = Vec::from_iter((1..=13).map(line)).join("\n");
+    assert_eq!(
+        on_port(&text, &mut listener()),
+        "node: lux=1,1,1,1,1,1,1,1,1,1,1,1,1"
+    );
+}
+
+#[test]
+fn what_a_sketch_prints_only_as_it_starts_is_no_channel() {
+    let start = instant("2026-03-16T09:00:00Z");
+    let logged = |lines: &[&str]| {
+        let mut listener = listener();
+        listener.hear_first_line("");
+        let mut samples = Vec::new();
+        for line in lines {
+            if let Heard::Samples(more) =
+                listener.hear_line(&Device::new("port", "port"), line, start)
+            {
+                samples.extend(more);
+            }
+        }
+        samples.extend(listener.pass_time(start + MINUTE));
+        Vec::from_iter(
+            samples
+                .into_iter()
+                .flat_map(|sample| sample.values)
+                .map(|reading| reading.name),
+        )
+    };
+    assert_eq!(
+        logged(&["Gain: 2", "a: 1", "b: 1", "a: 2"]),
+        ["a", "b", "a"]
+    );
+    assert_eq!(logged(&["Gain: 2", "1,2"]), ["value1", "value2"]);
+    assert_eq!(logged(&["light: 2", "a: 1", "a: 2"]), ["light", "a", "a"]);
+    assert_eq!(logged(&["a: 1"]), ["a"]);
 }

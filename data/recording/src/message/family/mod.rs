@@ -1,5 +1,7 @@
 //! What is known of each family of devices, as rules in small files. `docs/devices.md` describes them.
 
+mod matched;
+mod packed;
 mod rule;
 mod template;
 
@@ -7,7 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 use std::{fs, io};
 
-pub(super) use rule::{Matched, Rule};
+pub(super) use matched::Matched;
+pub(super) use rule::Rule;
 use serde::Deserialize;
 
 use crate::decode;
@@ -22,7 +25,7 @@ macro_rules! family {
 }
 
 /// Each one's name and file. The first rule that fits a message reads it.
-pub const BUILT_IN_FAMILIES: [(&str, &str); 14] = [
+pub const BUILT_IN_FAMILIES: [(&str, &str); 21] = [
     family!("tacit"),
     family!("zigbee2mqtt"),
     family!("tasmota"),
@@ -32,6 +35,13 @@ pub const BUILT_IN_FAMILIES: [(&str, &str); 14] = [
     family!("helium"),
     family!("openmqttgateway"),
     family!("rtl_433"),
+    family!("ruuvi"),
+    family!("meshtastic"),
+    family!("domoticz"),
+    family!("zwave-js"),
+    family!("victron"),
+    family!("rflink"),
+    family!("jeelink"),
     family!("mysensors"),
     family!("homie"),
     family!("esphome"),

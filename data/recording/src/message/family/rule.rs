@@ -1,24 +1,19 @@
-//! One rule of a family: which messages it fits, and what it makes of them.
+//! One rule of a family, and which messages it fits.
 
-use compact_str::{CompactString, format_compact};
+use compact_str::CompactString;
 use serde::Deserialize;
 
-use super::template::{Captures, Template};
-use crate::field_names::{NODE_IDS, last_key};
-use crate::message::{Device, Field, Form, Message};
-use crate::names::is_one_of;
-use crate::time_name::TimeName;
-use crate::unit::is_unit;
-
-/// Holes that say something of the message, and so are no fields.
-const SPECIAL_HOLES: &str = "_ node channel payload unit tag";
+use super::matched::Matched;
+use super::packed::Packed;
+use super::template::Template;
+use crate::message::{Field, Form, Message};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub(in crate::message) struct Rule {
     topics: Vec<Template>,
     lines: Vec<Template>,
-    /// Fields that a record must have.
+    /// Fields that a record must have, as `name` or `name=value`.
     has: Vec<String>,
     /// It fits only a payload that is one value.
     one_value: bool,
@@ -26,24 +21,16 @@ pub(in crate::message) struct Rule {
     after: Option<Template>,
 
     pub ignore: bool,
-    node: Option<Template>,
+    pub(super) node: Option<Template>,
     /// What tells devices apart on the whole link, where several topics carry one.
-    address: Option<Template>,
-    channel: Option<Template>,
+    pub(super) address: Option<Template>,
+    pub(super) channel: Option<Template>,
     /// The paths under which a record has its readings. All else is left out.
-    readings: Vec<String>,
+    pub(super) readings: Vec<String>,
 
-    skip: Vec<Template>,
-    rename: Vec<(Template, Template)>,
-}
-
-/// A rule, with what it found in a topic or a line.
-pub(in crate::message) struct Matched<'a> {
-    pub rule: &'a Rule,
-    captures: Captures<'a>,
-    topic: Option<&'a str>,
-    /// The path of the object that has the rule's fields, if something has wrapped it.
-    base: CompactString,
+    pub(super) packed: Vec<Packed>,
+    pub(super) skip: Vec<Template>,
+    pub(super) rename: Vec<(Template, Template)>,
 }
 
 impl Rule {
@@ -93,155 +80,24 @@ impl Rule {
     }
 
     fn base_in<'a>(&self, fields: &'a [Field]) -> Option<&'a str> {
-        let Some((first, others)) = self.has.split_first() else {
+        let Some(first) = self.has.first().and_then(|first| first.split('=').next()) else {
             return Some("");
         };
         let mut bases = fields
             .iter()
             .filter_map(|field| field.name.strip_suffix(first));
         bases.find(|base| {
-            let has = |name: &String| {
-                fields
-                    .iter()
-                    .any(|field| field.name.strip_prefix(base) == Some(name))
+            let has = |wanted: &String| {
+                let (name, value) = wanted
+                    .split_once('=')
+                    .map_or((&wanted[..], None), |(name, value)| (name, Some(value)));
+                let is_it = |field: &Field| {
+                    field.name.strip_prefix(base) == Some(name)
+                        && value.is_none_or(|value| field.cell == value)
+                };
+                fields.iter().any(is_it)
             };
-            (base.is_empty() || base.ends_with('.')) && others.iter().all(has)
+            (base.is_empty() || base.ends_with('.')) && self.has.iter().all(has)
         })
-    }
-}
-
-impl<'a> Matched<'a> {
-    pub fn hole(&self, name: &str) -> Option<&'a str> {
-        let mut captures = self.captures.iter();
-        captures
-            .find(|(own, _)| *own == name)
-            .map(|(_, text)| text.trim())
-    }
-
-    pub fn names_channel(&self) -> bool {
-        self.rule.channel.is_some() || self.hole("channel").is_some()
-    }
-
-    /// What is left to decode of a line, with its unit if that is one.
-    pub fn payload(&self) -> Option<CompactString> {
-        let payload = self.hole("payload")?;
-        Some(match self.hole("unit").filter(|unit| is_unit(unit)) {
-            Some(unit) => format_compact!("{payload} {unit}"),
-            None => payload.into(),
-        })
-    }
-
-    /// The holes of a line that the rule has no other use for.
-    pub fn fields(&self) -> impl Iterator<Item = Field> {
-        let Rule {
-            node,
-            address,
-            channel,
-            ..
-        } = self.rule;
-        let is_used = move |name: &str| {
-            is_one_of(name, SPECIAL_HOLES)
-                || [node, address, channel]
-                    .into_iter()
-                    .flatten()
-                    .any(|own| own.has_hole(name))
-        };
-        let unused = self.captures.iter().filter(move |(name, _)| !is_used(name));
-        unused.map(|&(name, text)| Field::new(name, text.trim()))
-    }
-
-    /// Fills `template`, or else gives the hole called `default`.
-    fn text(
-        &self,
-        template: &Option<Template>,
-        default: &str,
-        message: &Message,
-    ) -> Option<CompactString> {
-        let Some(template) = template else {
-            return self.hole(default).map(CompactString::new);
-        };
-        template.fill(|name| {
-            self.hole(name)
-                .or_else(|| message.cell(&format_compact!("{}{name}", self.base)))
-        })
-    }
-
-    pub fn device(&self, message: &Message) -> Option<Device> {
-        let name = self
-            .text(&self.rule.node, "node", message)
-            .filter(|name| !name.is_empty())?;
-        let address = self
-            .rule
-            .address
-            .as_ref()
-            .and_then(|_| self.text(&self.rule.address, "", message));
-        let address = address.unwrap_or_else(|| match (self.topic, self.hole("node")) {
-            (Some(topic), Some(node)) if name == node => {
-                // The hole is a part of the topic's own text.
-                let end = node.as_ptr().addr() - topic.as_ptr().addr() + node.len();
-                topic[..end].into()
-            }
-            (Some(topic), _) => format_compact!("{topic}#{name}"),
-            (None, _) => name.clone(),
-        });
-        Some(Device {
-            address,
-            name,
-            is_certain: true,
-        })
-    }
-
-    /// Names the message's device and its fields.
-    pub fn apply(&self, message: &mut Message) {
-        let device = self.device(message);
-        let channel = self.text(&self.rule.channel, "channel", message);
-        let channel = channel.map(|channel| channel.replace('/', "."));
-        message.log_tag = self.hole("tag").map(CompactString::new);
-
-        message.fields.retain_mut(|field| {
-            let Some(name) = self.name_among_readings(&field.name) else {
-                return false;
-            };
-            if device.is_some() && is_one_of(&last_key(name), NODE_IDS) {
-                return false;
-            }
-            let name = match &channel {
-                Some(channel) if message.form == Form::Single => channel.into(),
-                Some(channel) => format_compact!("{channel}.{name}"),
-                None => name.into(),
-            };
-            field.name = self.renamed(name);
-            !self
-                .rule
-                .skip
-                .iter()
-                .any(|skip| skip.match_text(&field.name).is_some())
-        });
-        message.device = device.or(message.device.take());
-    }
-
-    /// Times beside the readings stay, as do those that a logger has put around the whole.
-    fn name_among_readings<'n>(&self, path: &'n str) -> Option<&'n str> {
-        let inside = path.strip_prefix(self.base.as_str());
-        let mut parents = self.rule.readings.iter();
-        let name = match inside {
-            Some(inside) if self.rule.readings.is_empty() => Some(inside),
-            _ => parents.find_map(|parent| inside?.strip_prefix(parent)?.strip_prefix('.')),
-        };
-        let is_time = |name: &&str| !name.contains('.') && TimeName::of(name).is_some();
-        name.or_else(|| Some(inside.unwrap_or(path)).filter(is_time))
-    }
-
-    fn renamed(&self, name: CompactString) -> CompactString {
-        let renamed = self.rule.rename.iter().find_map(|(old, new)| {
-            let captures = old.match_text(&name)?;
-            new.fill(|hole| {
-                captures
-                    .iter()
-                    .find(|(own, _)| *own == hole)
-                    .map(|&(_, text)| text)
-            })
-        });
-        renamed.unwrap_or(name)
     }
 }

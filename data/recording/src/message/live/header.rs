@@ -8,7 +8,7 @@ use crate::message::envelope::{unframed, without_colours};
 use crate::message::sketch::{SEPARATORS, is_reading};
 use crate::message::{Field, Message};
 use crate::names::starts_with_letter;
-use crate::number::is_missing;
+use crate::number::{is_missing, switch_reading};
 use crate::quantity::Quantity;
 use crate::read::sheet::Heading;
 
@@ -100,10 +100,12 @@ fn names(cells: &[&str], line: &str) -> Option<Arc<[String]>> {
         Quantity::named(cell).is_some() || !heading.unit.is_empty() || heading.names_time()
     };
     let is_name = |cell: &&str| {
-        let is_word = !cell.contains(' ') || is_known(cell);
+        let is_serial_number = cell.matches(char::is_numeric).count() > 3 && !is_known(cell);
+        let is_word = (!cell.contains(' ') || is_known(cell)) && !is_serial_number;
         starts_with_letter(cell)
             && is_word
             && !is_missing(cell)
+            && switch_reading(cell).is_none()
             && !cell.contains([':', '=', '!'])
             && !cell.ends_with('.')
     };

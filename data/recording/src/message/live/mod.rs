@@ -8,6 +8,7 @@ mod own_time;
 mod role;
 mod senders;
 mod source;
+mod startup;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,9 +19,10 @@ use self::header::Header;
 use self::role::Roles;
 use self::senders::Senders;
 use self::source::Source;
+use self::startup::Startup;
 use super::decoder::Decoded;
 use super::short_names::ShortNames;
-use super::{Decoder, Device, Field, Message, NamedValue};
+use super::{Decoder, Device, Field, Form, Message, NamedValue};
 use crate::limits;
 use crate::time::LabTime;
 
@@ -60,6 +62,7 @@ pub enum Heard {
 pub struct Listener {
     decoder: Decoder,
     header: Header,
+    startup: Startup,
     short_names: ShortNames,
     roles: Roles,
     senders: Senders,
@@ -84,6 +87,7 @@ impl Listener {
         Self {
             decoder,
             header: Header::default(),
+            startup: Startup::default(),
             short_names: ShortNames::default(),
             roles: Roles::default(),
             senders: Senders::default(),
@@ -97,6 +101,7 @@ impl Listener {
             .insert(address.into(), Source::with_channels(channels));
         self.senders.recall(address);
         self.header.recall(channels, columns);
+        self.startup.recall(channels);
         for channel in channels {
             self.short_names.recall(channel);
         }
@@ -104,7 +109,13 @@ impl Listener {
 
     /// The first line after a port was opened, which may lack its start. At most it is a header.
     pub fn hear_first_line(&mut self, line: &str) {
+        self.startup.begin();
         self.header.hear(line);
+    }
+
+    /// The samples that have waited long enough on a port that is silent.
+    pub fn pass_time(&mut self, now: LabTime) -> Vec<Sample> {
+        self.startup.pass_time(now)
     }
 
     pub fn hear_line(&mut self, port: &Device, line: &str, now: LabTime) -> Heard {
@@ -172,6 +183,7 @@ impl Listener {
         let mut samples = Vec::new();
         for mut message in messages {
             self.short_names.apply(&mut message);
+            let is_printed = message.form == Form::Printed;
             let mut arrival = arrival(message);
             self.roles.name_series(&mut arrival.fields);
             if arrival
@@ -180,12 +192,11 @@ impl Listener {
                 .any(|field| self.roles.may_be_reading(field))
             {
                 has_reading = true;
-                let sorted = self.senders.sort(arrival, &mut self.roles);
-                samples.extend(
-                    sorted
-                        .into_iter()
-                        .filter_map(|arrival| self.sample(arrival, now)),
-                );
+                for sorted in self.senders.sort(arrival, &mut self.roles) {
+                    if let Some(sample) = self.sample(sorted, now) {
+                        samples.extend(self.startup.pass(sample, is_printed, now));
+                    }
+                }
             }
         }
         if has_reading {

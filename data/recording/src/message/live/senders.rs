@@ -12,7 +12,7 @@ use crate::message::{Device, Field};
 use crate::names::is_sensor_chip;
 use crate::number::is_missing;
 
-/// So many ids that rise, or that are all new, number the messages.
+/// So many ids that are all new number the messages.
 const RUN_OF_SERIAL_NUMBERS: usize = 12;
 
 /// A shorter text is a name or a radio's address. A UUID may be a message's.
@@ -50,10 +50,17 @@ impl Senders {
         if arrival.device.is_certain {
             return vec![arrival];
         }
+        let has_node_id = arrival
+            .fields
+            .iter()
+            .any(|field| roles.of(field) == Role::NodeId);
         let doubtful = arrival
             .fields
             .iter()
             .find(|field| roles.of(field) == Role::DoubtfulNodeId && may_be_serial(field));
+        if has_node_id && doubtful.is_some_and(|field| small_number(&field.cell).is_none()) {
+            return vec![with_sender(arrival, false, roles)];
+        }
         let Some(id) = doubtful
             .map(|field| field.cell.clone())
             .filter(|_| self.0.len() < limits::SERIES)
@@ -91,12 +98,15 @@ fn may_be_serial(field: &Field) -> bool {
     field.cell.len() >= SHORTEST_UUID || field.cell.parse::<u64>().is_ok()
 }
 
+fn small_number(id: &str) -> Option<u8> {
+    id.parse().ok()
+}
+
+/// Senders' small numbers come in any order. Random ids of messages do too, but they are long.
 fn comes_again_or_falls(earlier: &str, id: &str) -> bool {
     earlier == id
-        || earlier
-            .parse::<u64>()
-            .ok()
-            .zip(id.parse::<u64>().ok())
+        || small_number(earlier)
+            .zip(small_number(id))
             .is_some_and(|(earlier, id)| id < earlier)
 }
 

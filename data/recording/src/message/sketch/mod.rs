@@ -6,7 +6,7 @@ mod pairs;
 pub(crate) use bare::{SEPARATORS, bare_cells, is_reading};
 use bare::{numbered, unnamed_cells};
 pub(crate) use pairs::pairs;
-use pairs::{ASSIGNMENTS, LOG_LEVELS};
+use pairs::{ASSIGNMENTS, LOG_LEVELS, alternating};
 
 use super::{Field, Form, Message};
 use crate::names::{is_one_of, starts_with_letter};
@@ -21,7 +21,8 @@ pub(super) fn message(text: &str) -> Message {
     let (tag, text) = split_tag(text);
     let (mut fields, form) = match unnamed_cells(text) {
         Some(cells) => (numbered("value", cells).collect(), Form::Bare),
-        None => (pairs(text), Form::Printed),
+        None if text.contains(ASSIGNMENTS) => (pairs(text), Form::Printed),
+        None => (alternating(text).unwrap_or_default(), Form::Printed),
     };
     if !fields
         .iter()
@@ -42,7 +43,7 @@ pub(super) fn message(text: &str) -> Message {
 pub(super) fn is_one_value(payload: &str) -> bool {
     let has_unit = Numeral::parse(payload).is_some_and(|numeral| !numeral.unit.is_empty());
     let has_several = unnamed_cells(payload).is_some_and(|cells| cells.len() > 1);
-    has_unit || (!has_several && !payload.contains(ASSIGNMENTS))
+    has_unit || (!has_several && !payload.contains(ASSIGNMENTS) && alternating(payload).is_none())
 }
 
 /// InfluxDB's line protocol ends with the time.

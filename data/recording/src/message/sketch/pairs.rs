@@ -5,6 +5,7 @@ use crate::limits;
 use crate::message::Field;
 use crate::names::{is_one_of, starts_with_digit, starts_with_letter};
 use crate::number::Numeral;
+use crate::quantity::Quantity;
 use crate::unit::is_unit;
 
 /// Between a name and its value.
@@ -49,6 +50,35 @@ pub(crate) fn pairs(line: &str) -> Vec<Field> {
         }
     }
     pairs
+}
+
+/// Names and values in turn, as in `T,21.5,H,40` or `Temperature 21.5 C`. Between spaces, one of the names must be a
+/// quantity's, since `Retry 3` looks the same.
+pub(super) fn alternating(line: &str) -> Option<Vec<Field>> {
+    let has_separators = line.contains(SEPARATORS);
+    let words = line.split(|letter: char| SEPARATORS.contains(&letter) || letter == ' ');
+    let mut words = words
+        .filter(|word| !word.is_empty())
+        .take(limits::COLUMNS)
+        .peekable();
+    let mut fields = Vec::new();
+    while let Some(name) = words.next() {
+        let cell = words
+            .next()
+            .filter(|cell| starts_with_letter(name) && is_reading(cell))?;
+        let is_followed_by_value = words.clone().nth(1).is_some_and(is_reading);
+        fields.push(
+            match words.next_if(|word| is_unit(word) && !is_followed_by_value) {
+                Some(unit) => Field::new(name, format!("{cell} {unit}")),
+                None => Field::new(name, cell),
+            },
+        );
+    }
+    let names_quantity = fields
+        .iter()
+        .any(|field| Quantity::named(&field.name).is_some());
+    let is_cells = has_separators && !line.contains(", ");
+    (names_quantity || is_cells).then_some(fields)
 }
 
 /// What follows a clock, if this is the first colon of one. Its colons name nothing.

@@ -2,6 +2,7 @@
 
 use super::unassigned::Unassigned;
 use crate::field_names::{MAYBE_SERIES, NODE_IDS, SERIES, UNITS, VALUES};
+use crate::quantity::Quantity;
 use crate::read::sheet::{Column, Kind};
 
 pub struct LongColumns {
@@ -19,10 +20,14 @@ impl LongColumns {
         Self::take_topic_and_number(left).or_else(|| Self::take_named(left))
     }
 
-    /// `mosquitto_sub -v` prints a topic and a number, under no header.
+    /// A topic or a quantity, and then a number, under no header.
     fn take_topic_and_number(left: &mut Unassigned) -> Option<Self> {
         let topics = left.find(|column| {
-            is_text(column) && column.heading.is_made_up() && column.cells.text_contains('/')
+            let are_quantities =
+                column.varies() && column.sample().all(|name| Quantity::named(name).is_some());
+            is_text(column)
+                && column.heading.is_made_up()
+                && (are_quantities || column.cells.text_contains('/'))
         });
         let (&[topic], &[value]) = (&topics[..], &left.find(is_number)[..]) else {
             return None;

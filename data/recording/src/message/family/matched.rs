@@ -1,0 +1,165 @@
+//! What a rule makes of a message that it fits.
+
+use compact_str::{CompactString, format_compact};
+
+use super::packed::unpack;
+use super::rule::Rule;
+use super::template::{Captures, Template};
+use crate::field_names::{NODE_IDS, last_key};
+use crate::message::{Device, Field, Form, Message};
+use crate::names::is_one_of;
+use crate::time_name::TimeName;
+use crate::unit::is_unit;
+
+/// Holes that say something of the message, and so are no fields.
+const SPECIAL_HOLES: &str = "_ node channel payload unit tag";
+
+/// A rule, with what it found in a topic or a line.
+pub(in crate::message) struct Matched<'a> {
+    pub rule: &'a Rule,
+    pub(super) captures: Captures<'a>,
+    pub(super) topic: Option<&'a str>,
+    /// The path of the object that has the rule's fields, if something has wrapped it.
+    pub(super) base: CompactString,
+}
+
+impl<'a> Matched<'a> {
+    pub fn hole(&self, name: &str) -> Option<&'a str> {
+        let mut captures = self.captures.iter();
+        captures
+            .find(|(own, _)| *own == name)
+            .map(|(_, text)| text.trim())
+    }
+
+    pub fn names_channel(&self) -> bool {
+        self.rule.channel.is_some() || self.hole("channel").is_some()
+    }
+
+    /// What is left to decode of a line, with its unit if that is one.
+    pub fn payload(&self) -> Option<CompactString> {
+        let payload = self.hole("payload")?;
+        Some(match self.hole("unit").filter(|unit| is_unit(unit)) {
+            Some(unit) => format_compact!("{payload} {unit}"),
+            None => payload.into(),
+        })
+    }
+
+    /// The holes of a line that the rule has no other use for.
+    pub fn fields(&self) -> impl Iterator<Item = Field> {
+        let Rule {
+            node,
+            address,
+            channel,
+            ..
+        } = self.rule;
+        let is_used = move |name: &str| {
+            is_one_of(name, SPECIAL_HOLES)
+                || [node, address, channel]
+                    .into_iter()
+                    .flatten()
+                    .any(|own| own.has_hole(name))
+        };
+        let unused = self.captures.iter().filter(move |(name, _)| !is_used(name));
+        unused.map(|&(name, text)| Field::new(name, text.trim()))
+    }
+
+    /// Fills `template`, or else gives the hole called `default`.
+    fn text(
+        &self,
+        template: &Option<Template>,
+        default: &str,
+        message: &Message,
+    ) -> Option<CompactString> {
+        let Some(template) = template else {
+            return self.hole(default).map(CompactString::new);
+        };
+        template.fill(|name| {
+            self.hole(name)
+                .or_else(|| message.cell(&format_compact!("{}{name}", self.base)))
+        })
+    }
+
+    pub fn device(&self, message: &Message) -> Option<Device> {
+        let name = self
+            .text(&self.rule.node, "node", message)
+            .filter(|name| !name.is_empty())?;
+        let address = self
+            .rule
+            .address
+            .as_ref()
+            .and_then(|_| self.text(&self.rule.address, "", message));
+        let address = address.unwrap_or_else(|| match (self.topic, self.hole("node")) {
+            (Some(topic), Some(node)) if name == node => {
+                // The hole is a part of the topic's own text.
+                let end = node.as_ptr().addr() - topic.as_ptr().addr() + node.len();
+                topic[..end].into()
+            }
+            (Some(topic), _) => format_compact!("{topic}#{name}"),
+            (None, _) => name.clone(),
+        });
+        Some(Device {
+            address,
+            name,
+            is_certain: true,
+        })
+    }
+
+    /// Names the message's device and its fields.
+    pub fn apply(&self, message: &mut Message) {
+        let device = self.device(message);
+        let channel = self.text(&self.rule.channel, "channel", message);
+        let channel = channel.map(|channel| channel.replace('/', "."));
+        message.log_tag = self.hole("tag").map(CompactString::new);
+
+        unpack(&self.rule.packed, &mut message.fields);
+        message.fields.retain_mut(|field| {
+            let Some(name) = self.name_among_readings(&field.name) else {
+                return false;
+            };
+            if device.is_some() && is_one_of(&last_key(name), NODE_IDS) {
+                return false;
+            }
+            let name = match &channel {
+                Some(channel) if message.form == Form::Single || name == "value" => channel.into(),
+                Some(_) if is_beside_readings(name) => name.into(),
+                Some(channel) => format_compact!("{channel}.{name}"),
+                None => name.into(),
+            };
+            field.name = self.renamed(name);
+            !self
+                .rule
+                .skip
+                .iter()
+                .any(|skip| skip.match_text(&field.name).is_some())
+        });
+        message.device = device.or(message.device.take());
+    }
+
+    fn name_among_readings<'n>(&self, path: &'n str) -> Option<&'n str> {
+        let inside = path.strip_prefix(self.base.as_str());
+        let mut parents = self.rule.readings.iter();
+        let name = match inside {
+            Some(inside) if self.rule.readings.is_empty() => Some(inside),
+            _ => parents.find_map(|parent| inside?.strip_prefix(parent)?.strip_prefix('.')),
+        };
+        name.or_else(|| Some(inside.unwrap_or(path)).filter(|name| is_beside_readings(name)))
+    }
+
+    fn renamed(&self, name: CompactString) -> CompactString {
+        let renamed = self.rule.rename.iter().find_map(|(old, new)| {
+            let captures = old.match_text(&name)?;
+            new.fill(|hole| {
+                captures
+                    .iter()
+                    .find(|(own, _)| *own == hole)
+                    .map(|&(_, text)| text)
+            })
+        });
+        renamed.unwrap_or(name)
+    }
+}
+
+/// A message's time and signal stay as they are, also where a logger has put them around the whole.
+fn is_beside_readings(name: &str) -> bool {
+    is_one_of(name, "rssi snr") || (!name.contains('.') && TimeName::of(name).is_some())
+}
