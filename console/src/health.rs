@@ -8,8 +8,6 @@ use tacit_recording::time::{DAY, HOUR, LabTime};
 use tacit_sink::{ANOMALY, NodeState, NodeView, Score, Upload, ZoneView};
 use tacit_study::text;
 
-use crate::collector::Snapshot;
-
 /// More alerts of one kind than this share a line, as when a link fails or batteries run down together.
 const MOST_APART: usize = 2;
 const MOST_NAMES: usize = 3;
@@ -125,11 +123,11 @@ pub fn failed_upload(node: &NodeView) -> Option<String> {
     Some(format!("the upload to {} failed: {why}", node.entry.name))
 }
 
-/// All that needs a person and that the snapshot's alerts leave out, or only count.
-pub fn particulars(snapshot: &Snapshot) -> Vec<String> {
-    let mut sentences = Vec::from_iter(snapshot.health.iter().map(NodeAlert::sentence));
-    sentences.retain(|sentence| !snapshot.alerts.contains(sentence));
-    sentences.extend(snapshot.nodes.iter().filter_map(|node| {
+/// All that needs a person and that the lab's `brief` alerts leave out, or only count.
+pub fn particulars(nodes: &[NodeView], health: &[NodeAlert], brief: &[String]) -> Vec<String> {
+    let mut sentences = Vec::from_iter(health.iter().map(NodeAlert::sentence));
+    sentences.retain(|sentence| !brief.contains(sentence));
+    sentences.extend(nodes.iter().filter_map(|node| {
         let is_silent = matches!(node.state, NodeState::Stale | NodeState::Offline);
         let trouble = node.trouble.clone().filter(|trouble| trouble != ANOMALY);
         let trouble = trouble.or_else(|| is_silent.then(|| node.state.name()))?;
@@ -140,8 +138,8 @@ pub fn particulars(snapshot: &Snapshot) -> Vec<String> {
 }
 
 /// What no alert could tell of, if there is anything.
-pub fn blind_spots(snapshot: &Snapshot) -> Option<String> {
-    let blind = snapshot.nodes.iter().filter(|node| node.is_blind_to_drift);
+pub fn blind_spots(nodes: &[NodeView]) -> Option<String> {
+    let blind = nodes.iter().filter(|node| node.is_blind_to_drift);
     let names = Vec::from_iter(blind.map(|node| node.entry.name.as_str()));
     (!names.is_empty()).then(|| {
         format!(

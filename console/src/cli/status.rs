@@ -38,7 +38,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     let snapshot = Session::open(folder)?.snapshot()?;
     let mut alerts = snapshot.alerts.clone();
     alerts.extend(snapshot.nodes.iter().filter_map(health::failed_upload));
-    alerts.extend(health::particulars(&snapshot));
+    alerts.extend(snapshot.particulars());
     if args.format.json {
         output::print_json(&snapshot)?;
     } else {
@@ -62,7 +62,7 @@ fn print(snapshot: &Snapshot, alerts: &[String], folder: &Path) -> Result<()> {
     for sentence in joining::suggestions(snapshot.nodes.iter().map(|node| &node.entry)) {
         print_line!("{sentence}");
     }
-    if let Some(sentence) = health::blind_spots(snapshot) {
+    if let Some(sentence) = health::blind_spots(&snapshot.nodes) {
         print_line!("{sentence}");
     }
 

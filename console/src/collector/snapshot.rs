@@ -51,6 +51,12 @@ pub struct LinkView {
     pub last_refusal: Option<String>,
 }
 
+impl Snapshot {
+    pub fn particulars(&self) -> Vec<String> {
+        health::particulars(&self.nodes, &self.health, &self.alerts)
+    }
+}
+
 impl Collector {
     pub(super) fn snapshot(&self, now: LabTime) -> Snapshot {
         let lab = LabView {

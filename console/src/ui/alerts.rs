@@ -54,7 +54,7 @@ pub fn lines(shared: &Shared) -> Vec<Line<'static>> {
 /// The same, and then what those only count or leave to the nodes' rows.
 pub fn in_full(shared: &Shared) -> Vec<Line<'static>> {
     let mut lines = lines(shared);
-    let particulars = health::particulars(&shared.snapshot);
+    let particulars = shared.snapshot.particulars();
     lines.extend(particulars.iter().map(|alert| line(theme::WARNING, alert)));
     lines
 }

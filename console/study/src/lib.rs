@@ -5,11 +5,9 @@
 //! their [`Progress`]. They share the rules for what a node tries, how that is scored and which
 //! model wins, so on one node they agree.
 
-mod alerts;
 mod attempts;
 mod channels;
 mod cost;
-mod day_scores;
 pub mod deployment;
 mod energy;
 mod error;

@@ -12,6 +12,7 @@ mod export;
 mod extremes;
 mod field_names;
 mod findings;
+mod heading;
 mod inspect;
 mod label_number;
 pub mod limits;
@@ -29,6 +30,7 @@ mod quantity;
 mod read;
 mod recording;
 mod select;
+mod stamp;
 mod states;
 mod steps;
 mod stillness;
@@ -58,12 +60,11 @@ pub use outage::{MISSES_OF_A_DEAD_SENSOR, Outage, OutageKind};
 pub use pairing::{Likeness, pair_channels};
 pub use placement::{EarlierZone, Placement};
 pub use presence::{UnknownEmptyClass, class_count, count_given_empty};
-pub use read::{
-    DateOrder, IntervalFault, Problem, ReadError, ReadOptions, UnknownDateOrder, read, read_bytes,
-};
+pub use read::{IntervalFault, Problem, ReadError, ReadOptions, read, read_bytes};
 pub use recording::{
     Channel, HistoryStretch, NodeLog, Origin, Recording, Span, ZoneLog, compare_classes,
 };
 pub use select::{UnknownFeature, find_channels};
+pub use stamp::{DateOrder, UnknownDateOrder};
 pub use stillness::Stillness;
 pub use timeline::Timeline;

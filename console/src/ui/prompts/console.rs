@@ -27,7 +27,7 @@ pub fn alerts(shared: &Shared) -> Command {
     if paragraphs.is_empty() {
         paragraphs.push("Nothing needs you.".into());
     }
-    paragraphs.extend(health::blind_spots(&shared.snapshot).map(Line::from));
+    paragraphs.extend(health::blind_spots(&shared.snapshot.nodes).map(Line::from));
     paragraphs.extend(shared.snapshot.links.iter().map(describe_link));
     Command::open(Page::new("Alerts and links", paragraphs))
 }

@@ -1,7 +1,7 @@
 //! The time that a serial monitor or a logger puts in front of a line.
 
 use crate::names::{is_one_of, starts_with_digit};
-use crate::read::stamp::{StampParts, is_stamp};
+use crate::stamp::{StampParts, is_stamp};
 
 /// A time in front of a line ends within so many bytes.
 const LONGEST_TIME: usize = 48;

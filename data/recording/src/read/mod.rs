@@ -21,8 +21,7 @@ mod parallel;
 mod part;
 mod readings;
 mod roles;
-pub(crate) mod sheet;
-pub(crate) mod stamp;
+mod sheet;
 mod text;
 mod time;
 mod truth;
@@ -37,10 +36,9 @@ use formats::Contents;
 use jiff::tz::TimeZone;
 pub use options::ReadOptions;
 use part::RawPart;
-pub use stamp::{DateOrder, UnknownDateOrder};
 
 use crate::names::shown;
-use crate::{Findings, Recording};
+use crate::{DateOrder, Findings, Recording};
 
 /// Reads `paths` as one recording.
 pub fn read(

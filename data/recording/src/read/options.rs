@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::stamp::DateOrder;
+use crate::stamp::DateOrder;
 use crate::time::Length;
 use crate::{DecimalMark, Decoder};
 

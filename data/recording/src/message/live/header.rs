@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use compact_str::format_compact;
 
+use crate::heading::Heading;
 use crate::message::envelope::{unframed, without_colours};
 use crate::message::sketch::{SEPARATORS, is_reading};
 use crate::message::{Field, Message};
 use crate::names::starts_with_letter;
 use crate::number::{is_missing, switch_reading};
 use crate::quantity::Quantity;
-use crate::read::sheet::Heading;
 
 #[derive(Default)]
 pub(super) struct Header {

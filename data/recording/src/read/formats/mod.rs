@@ -14,12 +14,12 @@ use std::iter;
 pub use binary::Worksheet;
 
 use super::sheet::{Cell, Column, Heading, Kind, Sheet};
-use super::stamp::is_stamp;
 use super::text::{Blocks, TextBlocks};
 use super::{Problem, Reader, memory};
 use crate::message::line_time::{split_monitor_time, split_time};
 use crate::message::{Decoder, RECEIVED, envelope, sketch};
 use crate::names::has_digit;
+use crate::stamp::is_stamp;
 
 /// Formats are judged by this much of the text, which is more than any preamble.
 const SAMPLE_LINES: usize = 400;

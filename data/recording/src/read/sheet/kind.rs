@@ -1,7 +1,7 @@
 //! What sort of thing a cell holds.
 
 use crate::number::{Numeral, is_missing, switch_reading};
-use crate::read::stamp::is_stamp;
+use crate::stamp::is_stamp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -3,13 +3,12 @@
 mod builder;
 mod cells;
 mod decimal;
-mod heading;
 mod kind;
 mod rows;
 
+pub use crate::heading::Heading;
 pub use builder::SheetBuilder;
 pub use cells::{Cell, Cells};
-pub use heading::Heading;
 pub use kind::Kind;
 pub use rows::{LineNumbers, Rows};
 

@@ -5,7 +5,7 @@ use super::merit::{best, best_together};
 use crate::names::is_one_of;
 use crate::read::Problem;
 use crate::read::sheet::{Column, Kind, Sheet};
-use crate::read::stamp::{StampParts, utc_offset};
+use crate::stamp::{StampParts, utc_offset};
 
 /// A time in fields needs at least the first four.
 const FIELDS: [&str; 6] = [

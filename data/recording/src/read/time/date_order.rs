@@ -6,8 +6,8 @@ use super::raw::midnight;
 use crate::names::key;
 use crate::read::DateOrder::{self, DayFirst, MonthFirst, YearFirst};
 use crate::read::sheet::Heading;
-use crate::read::stamp::Setting;
 use crate::read::{Problem, Reader};
+use crate::stamp::Setting;
 use crate::time::DAY;
 
 pub struct WrittenDate<'a> {

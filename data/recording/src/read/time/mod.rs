@@ -12,8 +12,8 @@ pub(super) mod zone;
 pub use raw::{Basis, FIRST_DAY, FURTHEST, NO_TIME, RawTime, RowTimes, STEPS_IN_PAUSE, midnight};
 
 use super::sheet::{Cell, Cells, Column, Heading, Kind, Rows, Sheet};
-use super::stamp::{is_stamp, stated_zone};
 use super::{Problem, Reader};
+use crate::stamp::{is_stamp, stated_zone};
 use crate::time::Length;
 
 const LONGEST_PERIOD: Length = Length::days(366);

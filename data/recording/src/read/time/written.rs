@@ -10,8 +10,8 @@ use super::raw::{Basis, NO_TIME, RawTime, RowTimes, blank_times, instant, midnig
 use super::zone::{self, WrittenOffset};
 use crate::read::parallel::{self, ROWS_PER_JOB};
 use crate::read::sheet::{Cells, Column, Heading, LineNumbers};
-use crate::read::stamp::{Clock, LONGEST_STAMP, Setting, Surroundings, stated_zone, with_colons};
 use crate::read::{DateOrder, Problem, Reader};
+use crate::stamp::{Clock, LONGEST_STAMP, Setting, Surroundings, stated_zone, with_colons};
 use crate::time::{DAY, Length};
 
 pub fn times(

@@ -5,7 +5,7 @@ use crate::DecimalMark;
 use crate::names::{has_digit, is_one_of};
 use crate::read::Problem;
 use crate::read::sheet::Kind;
-use crate::read::stamp::is_stamp;
+use crate::stamp::is_stamp;
 use crate::unit::is_unit;
 
 /// Of two that fit equally well, the earlier wins.

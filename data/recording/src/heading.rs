@@ -2,7 +2,7 @@
 
 use crate::export::SIMULATED_MARK;
 use crate::names::{is_one_of, key, words};
-use crate::read::stamp::stated_zone;
+use crate::stamp::stated_zone;
 use crate::text::shortened;
 use crate::time_name::TimeName;
 use crate::unit::is_unit;

@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 use tacit_recording::time::LabTime;
 
-use crate::deployment::{JSON_TIME_FORMAT, SUMMARY_TIME_FORMAT};
+use super::{JSON_TIME_FORMAT, SUMMARY_TIME_FORMAT};
 
 #[derive(Clone, Debug)]
 pub struct AlertRecord {

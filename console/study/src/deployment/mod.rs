@@ -1,5 +1,8 @@
 //! What a real deployment did: the sink's logged belief against the labels, weighted by time.
 
+mod alerts;
+mod day_scores;
+
 use std::ops::Range;
 
 use jiff::tz::TimeZone;
@@ -10,8 +13,8 @@ use tacit_learn::score::NumberScore;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Mark, Placement, Timeline};
 
-pub use crate::alerts::{AlertOutcome, AlertRecord};
-pub use crate::day_scores::DayScore;
+pub use self::alerts::{AlertOutcome, AlertRecord};
+pub use self::day_scores::DayScore;
 use crate::text;
 pub use crate::track_record::TrackRecord;
 use crate::upkeep::{Estimate, Trial};

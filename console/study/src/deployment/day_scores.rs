@@ -9,7 +9,7 @@ use tacit_learn::Belief;
 use tacit_recording::Timeline;
 use tacit_recording::time::LabTime;
 
-use crate::deployment::ZoneRecord;
+use super::ZoneRecord;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct DayScore {
