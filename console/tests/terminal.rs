@@ -8,7 +8,6 @@ mod tmux;
 
 use std::collections::HashMap;
 
-use common::broker::Mosquitto;
 use common::{Scratch, wait_for};
 use tacit::collector::Client;
 use tacit_recording::time::HOUR;
@@ -247,37 +246,6 @@ fn a_port_is_added_and_its_node_named_from_the_screen() {
     tmux.press(&["Enter", "by the door", "Enter"]);
     tmux.wait_to_show("Changed by the door.");
     assert!(scratch.lab().roster.node("by the door").is_ok());
-}
-
-#[test]
-fn a_topic_is_chosen_among_those_that_a_broker_carries() {
-    let (scratch, tmux) = open_lab();
-    let broker = Mosquitto::start();
-    tmux.press(&["p"]);
-    tmux.wait_to_show("Add an MQTT broker");
-    tmux.press(&["b", &broker.url(), "Enter"]);
-    tmux.wait_to_show("✓ Listening on");
-
-    tmux.press(&["p"]);
-    tmux.wait_to_show("t  Choose topics");
-    tmux.press(&["t"]);
-    publish_until_shown(&broker, &tmux, "temperature 21.50");
-    assert!(scratch.lab().roster.nodes.is_empty());
-
-    tmux.press(&["Enter"]);
-    tmux.wait_to_show("● on");
-    tmux.press(&["Escape"]);
-    publish_until_shown(&broker, &tmux, "streaming");
-    let node = &scratch.lab().roster.nodes[0];
-    assert_eq!(node.channels[0].name, "temperature");
-}
-
-/// What is published before the console has subscribed is lost.
-fn publish_until_shown(broker: &Mosquitto, tmux: &Tmux, text: &str) {
-    wait_for(text, || {
-        broker.publish("hall/sensor", r#"{"temperature": 21.5}"#);
-        tmux.screen().contains(text).then_some(())
-    });
 }
 
 #[test]

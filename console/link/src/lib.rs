@@ -5,6 +5,7 @@
 //! an arm in [`start`]. One on a serial port needs only a [`serial::Codec`].
 
 pub mod bridge;
+pub mod choice;
 mod foreign;
 pub mod memory;
 pub mod mqtt;
@@ -12,6 +13,7 @@ pub mod pauses;
 pub mod ports;
 pub mod serial;
 mod shared;
+pub mod survey;
 pub mod text;
 pub mod xbee;
 
@@ -101,6 +103,11 @@ pub trait Link: Send {
     /// What needs a person, for as long as it does.
     fn alerts(&self) -> Vec<String> {
         Vec::new()
+    }
+
+    /// What it has heard, if it holds a port that a survey therefore cannot open.
+    fn findings(&self) -> Option<survey::Findings> {
+        None
     }
 
     /// The first `count` of its events that are [from a node](LinkEvent::is_from_node) are in the lab's files.

@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use tacit_lab::Lab;
-use tacit_lab::links::TextConfig;
+use tacit_lab::links::{Choice, TextConfig};
 use tacit_protocol::Packet;
 use tacit_recording::time::LabTime;
 use tacit_recording::{Device, Heard, Listener, decode};
 
-use crate::serial::{self, Codec};
+use crate::serial::{self, Codec, Frames};
 use crate::shared::Shared;
-use crate::{Events, IfDown, Link, LinkError, LinkEvent, foreign};
+use crate::survey::{Arrival, Findings};
+use crate::{Events, IfDown, Link, LinkError, LinkEvent, choice, foreign};
 
 /// What Edge Impulse's forwarder and most sketches use.
 pub const BAUD: u32 = 115_200;
@@ -29,20 +30,54 @@ pub(crate) fn start(
     events: Events,
     if_down: IfDown,
 ) -> Result<Box<dyn Link>, LinkError> {
-    let port = config.serial.port.clone();
-    let is_on_port = |source: &&str| source.split('#').next() == Some(&port);
-    let listener = foreign::listener(lab, config.family.as_deref(), |source| {
-        Some(source).filter(is_on_port)
+    let mut listener = foreign::listener(lab, config.family.as_deref(), |source| {
+        Some(source).filter(|source| config.has_source(source))
     })?;
+    let mut nodes = lab.iter().flat_map(|lab| &lab.roster.nodes);
+    let knows_header = nodes.any(|node| {
+        let source = node.source.as_ref();
+        source.is_some_and(|source| config.has_source(source)) && !node.columns.is_empty()
+    });
+    if !knows_header && !config.columns.is_empty() {
+        listener.recall(&config.serial.port, &[], &config.columns);
+    }
+
     let listener = Shared::new(listener);
-    let new_codec = move || Lines::new(&port, listener.clone());
-    Ok(serial::start(&config.serial, new_codec, events, if_down)?)
+    let findings = Shared::new(Findings::default());
+    let new_codec = {
+        let (config, findings) = (config.clone(), findings.clone());
+        move || Lines::new(&config, listener.clone(), findings.clone())
+    };
+    let port = serial::start(&config.serial, new_codec, events, if_down)?;
+    Ok(Box::new(TextLink {
+        _port: port,
+        findings,
+    }))
+}
+
+struct TextLink {
+    _port: Box<dyn Link>,
+    findings: Shared<Findings>,
+}
+
+impl Link for TextLink {
+    /// A sketch takes no commands.
+    fn send(&mut self, _address: &str, _packet: &Packet) {}
+
+    fn findings(&self) -> Option<Findings> {
+        Some(self.findings.lock().clone())
+    }
 }
 
 struct Lines {
     port: Device,
+    choice: Choice,
     /// It outlasts the port, since a board that is plugged in again may not print its header again.
     listener: Shared<Listener>,
+    /// Of all that comes, whether it is chosen or not.
+    findings: Shared<Findings>,
+    /// Only to tell that the board has our firmware.
+    frames: Frames,
     /// The bytes since the last line end.
     line: Vec<u8>,
     /// Whether the start of `line` is missing, as the first one's usually is.
@@ -50,11 +85,15 @@ struct Lines {
 }
 
 impl Lines {
-    fn new(port: &str, listener: Shared<Listener>) -> Self {
+    fn new(config: &TextConfig, listener: Shared<Listener>, findings: Shared<Findings>) -> Self {
+        let port = &config.serial.port;
         let name = Path::new(port).file_name().unwrap_or_default();
         Self {
             port: Device::new(port, &name.to_string_lossy()),
+            choice: config.choice.clone(),
             listener,
+            findings,
+            frames: Frames::default(),
             line: Vec::new(),
             is_cut: true,
         }
@@ -62,24 +101,55 @@ impl Lines {
 
     fn end_line(&mut self, events: &mut Vec<LinkEvent>) {
         let line = decode::unmarked_text(std::mem::take(&mut self.line));
+        let now = LabTime::wall_clock();
+        let mut heard = Heard::Chatter;
         if std::mem::take(&mut self.is_cut) {
             self.listener.lock().hear_first_line(&line);
-        } else if line
-            .contains(|letter: char| letter.is_control() && !CONTROLS_IN_TEXT.contains(&letter))
-        {
+        } else if line.contains(is_no_text) {
             events.push(LinkEvent::Refused(NOT_TEXT.to_owned()));
         } else {
-            let heard = self
-                .listener
-                .lock()
-                .hear_line(&self.port, &line, LabTime::wall_clock());
-            foreign::push_events(heard, "", &self.port.name, events);
+            heard = self.listener.lock().hear_line(&self.port, &line, now);
         }
+        self.pass_on(heard, &line, now, events);
     }
+
+    /// Notes all that was heard, and gives the events that are chosen.
+    fn pass_on(&self, heard: Heard, line: &str, now: LabTime, events: &mut Vec<LinkEvent>) {
+        let mut new = Vec::new();
+        foreign::push_events(heard, "", &self.port.name, &mut new);
+        let arrival = Arrival {
+            topic: None,
+            text: line,
+            time: Some(now),
+        };
+        self.findings.lock().note(&arrival, &new);
+        let places = [self.port.address.as_str()];
+        new.retain_mut(|event| choice::keeps(&self.choice, places.into_iter(), event));
+        events.append(&mut new);
+    }
+
+    /// At a wrong speed, a line may never end.
+    fn look_for_other_bytes(&mut self, bytes: &[u8]) {
+        let mut frames = Vec::new();
+        self.frames.decode(bytes, &mut frames);
+        let is_odd = |&&byte: &&u8| {
+            !byte.is_ascii() || (is_no_text(byte.into()) && !b"\r\n".contains(&byte))
+        };
+        let is_noise = 2 * bytes.iter().filter(is_odd).count() > bytes.len();
+
+        let mut findings = self.findings.lock();
+        findings.has_tacit_frames |= frames.iter().any(serial::is_intact_packet);
+        findings.has_noise |= is_noise;
+    }
+}
+
+fn is_no_text(letter: char) -> bool {
+    letter.is_control() && !CONTROLS_IN_TEXT.contains(&letter)
 }
 
 impl Codec for Lines {
     fn decode(&mut self, bytes: &[u8], events: &mut Vec<LinkEvent>) {
+        self.look_for_other_bytes(bytes);
         for &byte in bytes {
             if byte == b'\n' || byte == b'\r' {
                 self.end_line(events);
@@ -94,12 +164,12 @@ impl Codec for Lines {
     }
 
     fn follow_up(&mut self, events: &mut Vec<LinkEvent>) -> Vec<u8> {
-        let waited = self.listener.lock().pass_time(LabTime::wall_clock());
-        foreign::push_events(Heard::Samples(waited), "", &self.port.name, events);
+        let now = LabTime::wall_clock();
+        let waited = self.listener.lock().pass_time(now);
+        self.pass_on(Heard::Samples(waited), "", now, events);
         Vec::new()
     }
 
-    /// A sketch takes no commands.
     fn encode(&mut self, _address: &str, _packet: &Packet, _output: &mut Vec<u8>) {}
 }
 
@@ -111,8 +181,9 @@ mod tests {
 
     fn decoded(bytes: &[u8]) -> Vec<String> {
         let mut lines = Lines::new(
-            "/dev/ttyUSB0",
+            &TextConfig::new(serial::config_for("/dev/ttyUSB0", BAUD)),
             Shared::new(Listener::new(Decoder::default())),
+            Shared::default(),
         );
         let mut events = Vec::new();
         for chunk in bytes.chunks(3) {

@@ -1,19 +1,14 @@
 //! `tacit link`
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use color_eyre::eyre::{Result, bail};
-use tacit_lab::links::{LinkConfig, Url};
+use color_eyre::eyre::Result;
+use tacit_lab::links::{Choice, EVERY_NODE, LinkConfig, Url};
 use tacit_lab::{Lab, names};
-use tacit_link::IfDown;
-use tacit_link::mqtt::{Survey, SurveyedTopic};
-use tacit_recording::Decoder;
-use tacit_recording::time::Length;
 
-use super::lab_folder;
-use super::options::broker::BrokerArgs;
+use super::link_survey::{self, PreviewArgs, TopicsArgs};
 use super::options::links::LinkArgs;
-use super::output::table::{Table, left, or_dash, right};
+use super::output::table::{Table, left, or_dash};
 use super::output::{self, Format};
 use crate::collector::{Request, Session};
 
@@ -23,6 +18,8 @@ use crate::collector::{Request, Session};
   tacit link add --serial /dev/ttyUSB1
   tacit link topics --mqtt pi.local                 what other sensors publish there
   tacit link add --mqtt pi.local --topic tele/desk/SENSOR
+  tacit link preview --text /dev/ttyUSB0            how a sketch's lines would be read
+  tacit link add --text /dev/ttyUSB0 --node shed --skip-channel battery
   tacit link remove /dev/ttyUSB0")]
 pub struct Args {
     #[command(subcommand)]
@@ -39,26 +36,10 @@ enum Action {
     Add(LinkArgs),
     /// Stop listening on a port, a broker or a topic
     Remove { name: String },
-    /// List the topics on a broker that carry readings
+    /// List the nodes that speak on a broker, and their topics. Nothing is logged
     Topics(TopicsArgs),
-}
-
-#[derive(clap::Args)]
-struct TopicsArgs {
-    /// Where to listen
-    #[arg(default_value = "#")]
-    filter: String,
-
-    /// How long to listen
-    #[arg(long = "for", default_value = "10s", value_name = "TIME")]
-    length: Length,
-
-    /// Rules for your own devices, like those that `tacit family` prints
-    #[arg(long, value_name = "FILE")]
-    family: Option<PathBuf>,
-
-    #[command(flatten)]
-    broker: BrokerArgs,
+    /// Show how a sketch's lines would be read. Nothing is logged
+    Preview(PreviewArgs),
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
@@ -66,17 +47,19 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         None => list(folder, args.format),
         Some(Action::Add(links)) => add(&links, folder, args.format),
         Some(Action::Remove { name }) => remove(name, folder, args.format),
-        Some(Action::Topics(topics)) => list_topics(&topics, folder, args.format),
+        Some(Action::Topics(topics)) => link_survey::list_topics(&topics, folder, args.format),
+        Some(Action::Preview(port)) => link_survey::preview(&port, folder, args.format),
     }
 }
 
 fn list(folder: &Path, format: Format) -> Result<()> {
-    let links = Lab::open(folder)?.config.links;
+    let lab = Lab::open(folder)?;
+    let links = &lab.config.links;
     if format.json {
-        return output::print_json(&links);
+        return output::print_json(links);
     }
     let mut table = Table::new([left("link"), left("kind"), left("topics")]);
-    for link in &links {
+    for link in links {
         let topics = match link {
             LinkConfig::Mqtt(mqtt) if !mqtt.topics.is_empty() => {
                 Some(names::listed(mqtt.topics.iter().map(String::as_str)))
@@ -86,7 +69,37 @@ fn list(folder: &Path, format: Format) -> Result<()> {
         table.add_row([link.name(), link.kind().to_owned(), or_dash(topics)]);
     }
     table.print();
+    for link in links {
+        if let Some(choice) = link.choice().filter(|choice| !choice.is_everything()) {
+            print_line!("\nChosen on {}:", link.name());
+            print_choice(choice, &lab);
+        }
+    }
     Ok(())
+}
+
+fn print_choice(choice: &Choice, lab: &Lab) {
+    let name_of = |node: &String| {
+        let mut known = lab.roster.all_nodes();
+        let known = known.find(|own| own.source.as_ref() == Some(node));
+        known.map_or(node, |own| &own.name).clone()
+    };
+    let listed = |names: &[String]| names::listed(names.iter().map(String::as_str));
+    let nodes = |nodes: &[String]| listed(&Vec::from_iter(nodes.iter().map(name_of)));
+
+    for (place, taken) in &choice.only {
+        print_line!("  from {place}, only {}", nodes(taken));
+    }
+    if !choice.skip_nodes.is_empty() {
+        print_line!("  not {}", nodes(&choice.skip_nodes));
+    }
+    for (node, channels) in &choice.skip_channels {
+        let node = match node.as_str() {
+            EVERY_NODE => "any node".to_owned(),
+            _ => name_of(node),
+        };
+        print_line!("  not {} of {node}", listed(channels));
+    }
 }
 
 fn add(links: &LinkArgs, folder: &Path, format: Format) -> Result<()> {
@@ -112,6 +125,7 @@ fn removal_request(lab: &Lab, name: String) -> Request {
         if mqtt.topics.contains(&name) {
             let mut without_topic = mqtt.clone();
             without_topic.topics.retain(|topic| *topic != name);
+            without_topic.choice.only.remove(&name);
             return Request::AddLink(LinkConfig::Mqtt(without_topic));
         }
         if name.parse::<Url>().is_ok_and(|url| url == mqtt.url) {
@@ -119,54 +133,4 @@ fn removal_request(lab: &Lab, name: String) -> Request {
         }
     }
     Request::RemoveLink(name)
-}
-
-fn list_topics(args: &TopicsArgs, folder: &Path, format: Format) -> Result<()> {
-    let lab = lab_folder::open_if_present(folder)?;
-    let broker = args.broker.log_in(lab.as_ref())?;
-    let survey = Survey::start(
-        broker,
-        &args.filter,
-        Decoder::new(args.family.as_deref())?,
-        IfDown::Fail,
-    )?;
-    eprint_line!("Listening for {}.", args.length);
-    std::thread::sleep(args.length.as_duration());
-
-    let topics = survey.topics();
-    if let Some(problem) = survey.problem() {
-        bail!(problem);
-    }
-    if format.json {
-        return output::print_json(&topics);
-    }
-    if topics.is_empty() {
-        eprint_line!("No readings came. Tasmota speaks every five minutes, so try --for 5m.");
-    } else {
-        print_topics(topics);
-        eprint_line!("Log one with `tacit link add --topic TOPIC`.");
-    }
-    Ok(())
-}
-
-fn print_topics(topics: Vec<SurveyedTopic>) {
-    let mut table = Table::new([
-        left("topic"),
-        left("node"),
-        right("messages"),
-        left("latest"),
-    ]);
-    for heard in topics {
-        let messages = match heard.messages {
-            0 => "retained".to_owned(),
-            count => count.to_string(),
-        };
-        let readings: Vec<_> = heard
-            .values
-            .iter()
-            .map(|(name, value)| format!("{name}={value}"))
-            .collect();
-        table.add_row([heard.topic, heard.node, messages, readings.join(" ")]);
-    }
-    table.print();
 }

@@ -22,6 +22,7 @@ mod inspect;
 mod lab_folder;
 mod label;
 mod link;
+mod link_survey;
 mod models;
 mod node;
 mod node_removal;

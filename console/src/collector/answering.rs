@@ -12,7 +12,10 @@ use super::{Collector, Done, Labelling, NodeEdit, Placed, Reply, Request, import
 
 impl Collector {
     pub fn answer(&mut self, request: Request) -> Result<Reply> {
-        if !matches!(request, Request::Snapshot | Request::Feed { .. }) {
+        if !matches!(
+            request,
+            Request::Snapshot | Request::Overhear(_) | Request::Feed { .. }
+        ) {
             self.follow_lab()?;
             self.lab.refresh_config();
             self.keep_time();
@@ -21,6 +24,7 @@ impl Collector {
         let now = self.clock.now().lab;
         let done = match request {
             Request::Snapshot => return Ok(Reply::Snapshot(Box::new(self.snapshot(now)))),
+            Request::Overhear(link) => return Ok(Reply::Overheard(self.links.overhear(&link))),
             Request::Stop => self.prepare_to_stop(),
             Request::WriteFiles => {
                 self.with_sink(Sink::log_traffic);
@@ -58,7 +62,7 @@ impl Collector {
             Request::Upload(order) => self.upload(order, IfOutdated::HoldBack),
             Request::ForceUpload(order) => self.upload(order, IfOutdated::Upload),
             Request::Feed { node, samples } => self.feed(node, &samples),
-            Request::AddLink(config) => self.links.add(&mut self.lab, &config),
+            Request::AddLink(config) => self.add_link(&config),
             Request::RemoveLink(name) => self.links.remove(&mut self.lab, &name),
             Request::Import(staged) => {
                 let imported = importing::import(&mut self.lab, &mut self.labeller, &staged, now);

@@ -10,7 +10,7 @@ use color_eyre::eyre::{Result, WrapErr, bail, ensure, eyre};
 use tacit_lab::Lab;
 
 use super::lock::{self, Endpoint, Holder, LabLock, PATIENCE, POLL};
-use super::{Collector, Done, Reply, Request, Snapshot, clock};
+use super::{Collector, Done, Overheard, Reply, Request, Snapshot, clock};
 
 /// A collector that is paused or busy does not hold up a reader for longer.
 const READER_PATIENCE: Duration = Duration::from_secs(3);
@@ -73,6 +73,14 @@ impl Client {
 
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         self.exchange(&Request::Snapshot)?.into_snapshot()
+    }
+
+    /// `None` if it runs no link of that name.
+    pub fn overhear(&mut self, link: &str) -> Result<Option<Box<Overheard>>> {
+        match self.exchange(&Request::Overhear(link.to_owned()))? {
+            Reply::Overheard(overheard) => Ok(overheard),
+            _ => bail!("the collector said nothing of {link}"),
+        }
     }
 
     /// Returns once the collector has saved everything and let go of the lab.

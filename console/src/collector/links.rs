@@ -12,7 +12,7 @@ use tacit_protocol::Packet;
 use tacit_recording::time::Length;
 use tacit_sink::{LinkId, Route};
 
-use super::{Done, Input, LinkView};
+use super::{Done, Input, LinkView, Overheard};
 
 /// A refusal may quote a whole message.
 const MOST_REFUSAL_LETTERS: usize = 300;
@@ -175,6 +175,18 @@ impl Links {
         self.views()
             .find(|(_, view)| view.name == name)
             .map(|(id, _)| id)
+    }
+
+    pub fn config(&self, name: &str) -> Option<&LinkConfig> {
+        self.running[&self.named(name)?].config.as_ref()
+    }
+
+    pub fn overhear(&self, name: &str) -> Option<Box<Overheard>> {
+        let running = &self.running[&self.named(name)?];
+        let mut findings = running.link.findings().unwrap_or_default();
+        findings.problem = running.view.problem.clone();
+        let config = running.config.clone()?;
+        Some(Box::new(Overheard { config, findings }))
     }
 
     /// `None` if the link has ended.

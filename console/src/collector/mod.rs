@@ -9,6 +9,7 @@ mod accepting;
 mod answering;
 mod baselines;
 mod binding;
+mod choosing;
 mod client;
 mod clock;
 mod hearing;
@@ -55,7 +56,9 @@ pub use launch::launch;
 use links::Links;
 use lock::LabLock;
 use refused_claims::RefusedClaims;
-pub use reply::{Done, Joined, LabelEdit, Move, OutdatedModel, Placed, Removal, Reply, Shortfall};
+pub use reply::{
+    Done, Joined, LabelEdit, Move, OutdatedModel, Overheard, Placed, Removal, Reply, Shortfall,
+};
 pub use request::{Labelling, ModelChoice, NodeEdit, Request, Since, UploadOrder, When};
 use saving::SaveSchedule;
 pub use snapshot::{LinkView, Snapshot};

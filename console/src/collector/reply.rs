@@ -3,7 +3,9 @@
 use color_eyre::eyre::{Result, bail};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
+use tacit_lab::links::LinkConfig;
 use tacit_lab::{LabelEvent, Outdated, Via, Zone};
+use tacit_link::survey::Findings;
 use tacit_recording::time::{LabTime, Length};
 use tacit_sink::Degraded;
 
@@ -13,6 +15,15 @@ use super::{Snapshot, UploadOrder};
 pub enum Reply {
     Done(Done),
     Snapshot(Box<Snapshot>),
+    /// `None` if no such link runs.
+    Overheard(Option<Box<Overheard>>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Overheard {
+    pub config: LinkConfig,
+    /// Only a sketch's port keeps any.
+    pub findings: Findings,
 }
 
 /// What a request led to. It prints as a sentence.
@@ -138,14 +149,14 @@ impl Reply {
     pub fn into_done(self) -> Result<Done> {
         match self {
             Self::Done(done) => Ok(done),
-            Self::Snapshot(_) => bail!("the collector sent a snapshot unasked"),
+            _ => bail!("the collector sent a snapshot unasked"),
         }
     }
 
     pub fn into_snapshot(self) -> Result<Snapshot> {
         match self {
             Self::Snapshot(snapshot) => Ok(*snapshot),
-            Self::Done(_) => bail!("the collector sent no snapshot"),
+            _ => bail!("the collector sent no snapshot"),
         }
     }
 }

@@ -72,6 +72,8 @@ pub enum Request {
     },
     AddLink(LinkConfig),
     RemoveLink(String),
+    /// How the link of this name is set, and what it has heard.
+    Overhear(String),
     Import(Staged),
 }
 

@@ -10,8 +10,8 @@ use ratatui::layout::Rect;
 
 use super::action::{Action, ConsoleAction, LabelAction, UpkeepAction};
 use super::command::{Command, Dialog, DialogEvent, DialogRole};
-use super::dialogs::{Help, Questions, Retraining, Topics};
-use super::jobs::{Job, Outcome};
+use super::dialogs::{Help, Picker, Questions, Retraining};
+use super::jobs::{Job, Outcome, Surveying};
 use super::keys::{self, KeyContext};
 use super::labeller::Labeller;
 use super::message::{CollectorNews, Message, Purpose, Reply};
@@ -27,7 +27,7 @@ use super::shared::{ClusteringResult, Mode, Shared};
 use super::surround::{self, Activity, Surround};
 use super::workers::Workers;
 use super::{format, prompts, theme};
-use crate::collector::{Done, UploadOrder};
+use crate::collector::{Done, Request, UploadOrder};
 
 /// Collect and Live show only what is shared, so they have no state here.
 pub struct App {
@@ -339,7 +339,6 @@ impl App {
             (Purpose::NoteTrained, _) => self.train.handle(TrainEvent::Noted, shared),
             (Purpose::Upload { from }, _) if from != shared.screen => Vec::new(),
             (Purpose::Upload { .. }, _) => vec![Command::show(Screen::Live)],
-            (Purpose::Topics(broker), _) => self.tell_dialog(DialogEvent::TopicsSaved(broker)),
             (Purpose::Quit, _) => vec![Command::Quit],
         }
     }
@@ -395,18 +394,36 @@ impl App {
             Outcome::ZoneCandidateStored(Ok(models)) => {
                 vec![prompts::uploads::upload_each(models, shared)]
             }
-            Outcome::ModelStored(Err(error))
-            | Outcome::ZoneCandidateStored(Err(error))
-            | Outcome::SurveyStarted(Err(error)) => {
+            Outcome::ModelStored(Err(error)) | Outcome::ZoneCandidateStored(Err(error)) => {
                 vec![Command::report(&error)]
             }
             // A dialog that was opened meanwhile is not taken from under the user.
-            Outcome::LinksFound(_) | Outcome::SurveyStarted(_) if self.dialog.is_some() => {
-                Vec::new()
-            }
+            Outcome::LinksFound(_) if self.dialog.is_some() => Vec::new(),
             Outcome::LinksFound(choices) => prompts::links::menu(choices, shared),
-            Outcome::SurveyStarted(Ok(survey)) => vec![Command::open(Topics::new(survey))],
-            Outcome::SurveyEnded => Vec::new(),
+            Outcome::SurveyStarted(Ok(surveying)) => self.open_picker(*surveying),
+            Outcome::SurveyStarted(Err(error)) if self.dialog.is_some() => {
+                self.tell_dialog(DialogEvent::FormRefused(error))
+            }
+            Outcome::SurveyStarted(Err(error)) => vec![Command::report(&error)],
+            Outcome::SurveyEnded(chosen) => {
+                Vec::from_iter(chosen.map(|link| Command::ask(Request::AddLink(*link))))
+            }
+        }
+    }
+
+    /// In the place of the form that waits for it, but of no other dialog.
+    fn open_picker(&mut self, Surveying { link, survey }: Surveying) -> Vec<Command> {
+        let Some(survey) = survey else {
+            return vec![Command::ask_for(Purpose::Form, Request::AddLink(link))];
+        };
+        let closing = self.tell_dialog(DialogEvent::FormAccepted);
+        self.execute(closing);
+        match self.dialog {
+            Some(_) => vec![Command::Run(Job::EndSurvey(Box::new(survey), None))],
+            None => vec![
+                Command::ClearNotice,
+                Command::open(Picker::new(link, survey)),
+            ],
         }
     }
 }

@@ -7,7 +7,6 @@ use color_eyre::eyre::{Report, Result};
 use crossterm::event::KeyEvent;
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use tacit_lab::links::MqttConfig;
 
 use super::action::{Action, ConsoleAction};
 use super::format;
@@ -102,10 +101,9 @@ pub enum DialogEvent {
     Key(KeyEvent),
     /// Pasted text is never taken for keys.
     Paste(String),
-    /// The collector has done what a form asked.
+    /// What a form asked for is done.
     FormAccepted,
     FormRefused(Report),
-    TopicsSaved(Box<MqttConfig>),
     QuestionsRead(Result<Sitting>),
     Retrained(Result<Retrained>),
 }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use color_eyre::eyre::{Report, Result};
-use tacit_lab::links::MqttConfig;
 
 use super::jobs::{JobProgress, Outcome};
 use super::screen::Screen;
@@ -54,8 +53,6 @@ pub enum Purpose {
     Questions,
     /// A form waits for it.
     Form,
-    /// The topics to log, which are now these.
-    Topics(Box<MqttConfig>),
     /// The screen ends, unless it is refused.
     Quit,
 }

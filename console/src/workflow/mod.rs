@@ -14,6 +14,7 @@ mod running;
 pub mod saved_models;
 pub mod source;
 pub mod study;
+pub mod survey;
 pub mod train;
 mod trials;
 pub mod upload;

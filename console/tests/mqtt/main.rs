@@ -17,6 +17,7 @@ mod flash;
 mod foreign;
 mod logins;
 mod nodes;
+mod picking;
 mod readings;
 mod released;
 mod senders;

@@ -1,14 +1,17 @@
 //! Links as `lab.toml` holds them, which is without their passwords.
 
+mod choice;
 mod url;
 
 use std::path::PathBuf;
 use std::str::FromStr;
 
+pub use choice::{Choice, EVERY_NODE, Speaker};
 use serde::{Deserialize, Serialize};
 use tacit_protocol::frame;
 pub use url::{Url, UrlError};
 
+use crate::TOPIC_SOURCE;
 use crate::names::{self, UnknownChoice};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +54,33 @@ impl LinkConfig {
             Self::Xbee(xbee) => Some(&xbee.serial),
             Self::Mqtt(_) => None,
         }
+    }
+
+    /// `None` if it has only nodes with our firmware.
+    pub fn choice(&self) -> Option<&Choice> {
+        match self {
+            Self::Text(text) => Some(&text.choice),
+            Self::Mqtt(mqtt) => Some(&mqtt.choice),
+            Self::Serial(_) | Self::Xbee(_) => None,
+        }
+    }
+
+    pub fn choice_mut(&mut self) -> Option<&mut Choice> {
+        match self {
+            Self::Text(text) => Some(&mut text.choice),
+            Self::Mqtt(mqtt) => Some(&mut mqtt.choice),
+            Self::Serial(_) | Self::Xbee(_) => None,
+        }
+    }
+
+    /// Where other people's devices speak on it: its port, or its topics.
+    pub fn places(&self) -> impl Iterator<Item = &str> {
+        let places = match self {
+            Self::Text(text) => std::slice::from_ref(&text.serial.port),
+            Self::Mqtt(mqtt) => &mqtt.topics,
+            Self::Serial(_) | Self::Xbee(_) => &[],
+        };
+        places.iter().map(String::as_str)
     }
 
     /// Whether it will still mean the same thing when the collector next starts.
@@ -103,6 +133,27 @@ pub struct TextConfig {
     pub serial: SerialConfig,
     /// The file of the user's own rules for its lines.
     pub family: Option<PathBuf>,
+    /// The header that the sketch printed before the lab took the port.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
+    #[serde(default, skip_serializing_if = "Choice::is_everything")]
+    pub choice: Choice,
+}
+
+impl TextConfig {
+    pub fn new(serial: SerialConfig) -> Self {
+        Self {
+            serial,
+            family: None,
+            columns: Vec::new(),
+            choice: Choice::default(),
+        }
+    }
+
+    /// Whether a node's `source` is this port, or a sender on it.
+    pub fn has_source(&self, source: &str) -> bool {
+        source.split('#').next() == Some(&self.serial.port)
+    }
 }
 
 /// The coordinator's `AP` setting.
@@ -148,6 +199,8 @@ pub struct MqttConfig {
     /// Publish each zone's state, and tell Home Assistant of it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub publish_zones: bool,
+    #[serde(default, skip_serializing_if = "Choice::is_everything")]
+    pub choice: Choice,
 }
 
 impl MqttConfig {
@@ -160,6 +213,12 @@ impl MqttConfig {
             family: None,
             label_topic: None,
             publish_zones: false,
+            choice: Choice::default(),
         }
+    }
+
+    /// A node's `source` does not say on which broker it speaks.
+    pub fn may_have_source(&self, source: &str) -> bool {
+        source.starts_with(TOPIC_SOURCE) && !(self.topics.is_empty() && self.choice.is_everything())
     }
 }

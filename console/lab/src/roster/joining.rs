@@ -208,7 +208,8 @@ impl NodeEntry {
 }
 
 impl ChannelEntry {
-    fn sent_name(&self) -> &str {
+    /// What its device calls it, which for an imported one may not be what its file did.
+    pub fn sent_name(&self) -> &str {
         let name = self.device_name.as_ref().or(self.source_name.as_ref());
         name.unwrap_or(&self.name)
     }

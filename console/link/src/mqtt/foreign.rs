@@ -1,13 +1,16 @@
 //! What other people's devices publish: readings, and labels from a button.
 
 use serde::Deserialize;
-use tacit_lab::links::MqttConfig;
+use tacit_lab::links::{MqttConfig, Speaker};
 use tacit_lab::{Lab, TOPIC_SOURCE};
 use tacit_recording::time::LabTime;
-use tacit_recording::{FamilyError, Heard, Listener};
+use tacit_recording::{Decoder, FamilyError, Heard, Listener};
 
+use super::filter::covers;
 use super::own_label;
-use crate::{LinkEvent, foreign};
+use crate::{LinkEvent, choice, foreign};
+
+const NO_NUMBER: &str = "a message with no number in it";
 
 pub fn listener(config: &MqttConfig, lab: Option<&Lab>) -> Result<Listener, FamilyError> {
     foreign::listener(lab, config.family.as_deref(), |source| {
@@ -39,11 +42,32 @@ pub fn push_events(
     }
     let payload = str::from_utf8(payload).unwrap_or_default();
     match listener.hear_payload(topic, payload, is_wanted, LabTime::wall_clock()) {
-        Heard::Chatter => events.push(LinkEvent::Refused(format!(
-            "a message with no number in it, on {topic}"
-        ))),
+        Heard::Chatter => events.push(LinkEvent::Refused(format!("{NO_NUMBER}, on {topic}"))),
         heard => foreign::push_events(heard, TOPIC_SOURCE, topic, events),
     }
+}
+
+/// Whether it is the refusal of a message that was never meant as a reading.
+pub fn is_chatter(event: &LinkEvent) -> bool {
+    matches!(event, LinkEvent::Refused(why) if why.starts_with(NO_NUMBER))
+}
+
+/// Whether the link's choice keeps an `event` of a message on `topic`.
+pub fn keeps(config: &MqttConfig, decoder: &Decoder, topic: &str, event: &mut LinkEvent) -> bool {
+    let filters = config.topics.iter().map(String::as_str);
+    let places = filters.filter(|filter| covers(filter, topic));
+    if !config.choice.is_everything()
+        && matches!(event, LinkEvent::Refused(_))
+        && let Some(device) = decoder.device_on(topic)
+    {
+        // The topic may tell whose it is.
+        let source = format!("{TOPIC_SOURCE}{}", device.address);
+        let speaker = Speaker::new(&source, &device.name);
+        if !is_chatter(event) || config.choice.skips_node(&speaker) {
+            return config.choice.takes(&speaker, places);
+        }
+    }
+    choice::keeps(&config.choice, places, event)
 }
 
 /// What follows `root` in `topic`, which is nothing for `root` itself.

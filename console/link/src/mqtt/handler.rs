@@ -67,17 +67,14 @@ impl MessageHandler {
         {
             self.pending.push(foreign::label_event(zone, payload));
         } else {
-            let earlier = self.pending.len();
+            let mut events = Vec::new();
             let is_wanted = self.config.topics.contains(topic);
-            foreign::push_events(
-                &mut self.listener,
-                topic,
-                payload,
-                is_wanted,
-                &mut self.pending,
-            );
-            let new = self.pending[earlier..].iter();
-            devices.events_made += new.filter(|event| event.is_from_node()).count() as u64;
+            foreign::push_events(&mut self.listener, topic, payload, is_wanted, &mut events);
+            let decoder = self.listener.decoder();
+            events.retain_mut(|event| foreign::keeps(&self.config, decoder, topic, event));
+            let from_nodes = events.iter().filter(|event| event.is_from_node());
+            devices.events_made += from_nodes.count() as u64;
+            self.pending.append(&mut events);
         }
     }
 }

@@ -26,7 +26,7 @@ use devices::Devices;
 pub use error::BrokerError;
 use handler::MessageHandler;
 pub use register::Register;
-pub use survey::{Survey, SurveyedTopic};
+pub(crate) use survey::SurveyHandler;
 use tacit_lab::links::MqttConfig;
 use tacit_lab::{Lab, Via};
 use tacit_net::identity::Id;

@@ -12,7 +12,7 @@ use crate::LinkEvent;
 const HINT_AFTER_BYTES: usize = 80;
 
 const HINT: &str = "nothing on this port is from Tacit's firmware. For a sketch that prints \
-                    numbers, use --text instead of --serial";
+                    numbers, use --text instead of --serial, or remove the port and add it as a sketch";
 
 #[derive(Default)]
 pub struct Frames {
@@ -62,7 +62,7 @@ impl Codec for FramesWithHint {
     }
 }
 
-fn is_intact_packet(event: &LinkEvent) -> bool {
+pub(crate) fn is_intact_packet(event: &LinkEvent) -> bool {
     let LinkEvent::Packet { packet, .. } = event else {
         return false;
     };

@@ -9,7 +9,7 @@ use std::time::Duration;
 use std::{iter, thread};
 
 pub use frames::Frames;
-pub(crate) use frames::FramesWithHint;
+pub(crate) use frames::{FramesWithHint, is_intact_packet};
 use reader::Reader;
 use serialport::SerialPort;
 use tacit_lab::links::SerialConfig;

@@ -5,9 +5,8 @@ use std::path::Path;
 use color_eyre::eyre::Result;
 use tacit_lab::Lab;
 use tacit_lab::links::LinkConfig;
-use tacit_link::mqtt::Survey;
+use tacit_link::survey::Survey;
 use tacit_link::{Events, IfDown};
-use tacit_recording::Decoder;
 
 use super::check::{Check, Verdict};
 use super::files;
@@ -59,8 +58,7 @@ fn ask_collector(mut collector: Client) -> Result<Vec<Check>> {
 fn try_link(lab: &Lab, link: &LinkConfig) -> Result<&'static str> {
     if let LinkConfig::Mqtt(config) = link {
         let broker = broker::log_in(config, Some(lab))?;
-        let decoder = Decoder::new(config.family.as_deref())?;
-        Survey::start(broker, "tacit/doctor", decoder, IfDown::Fail)?;
+        Survey::of_broker(broker, config, "tacit/doctor", None)?;
         Ok("connects")
     } else {
         tacit_link::start(link, lab, Events::new(drop), IfDown::Fail)?;

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use color_eyre::eyre::{Result, ensure};
 use tacit_lab::Lab;
-use tacit_lab::links::{ApiMode, LinkConfig, MqttConfig, TextConfig, XbeeConfig};
+use tacit_lab::links::{ApiMode, LinkConfig, MqttConfig, XbeeConfig};
 use tacit_link::mqtt::filter;
-use tacit_link::{serial, text};
+use tacit_link::serial;
 use tacit_protocol::frame;
 use tacit_recording::Decoder;
 
 use super::broker::{self, BrokerArgs};
+use super::choice::ChoiceArgs;
+use crate::workflow::survey;
 
 /// Ports with our own firmware behind them.
 #[derive(clap::Args)]
@@ -77,6 +79,9 @@ pub struct LinkArgs {
     #[arg(long, value_name = "FILE")]
     family: Option<String>,
 
+    #[command(flatten)]
+    choice: ChoiceArgs,
+
     /// Take labels from this topic, and from TOPIC/ZONE for one zone. "" for none
     #[arg(long, value_name = "TOPIC")]
     label_topic: Option<String>,
@@ -91,13 +96,23 @@ pub struct LinkArgs {
 impl LinkArgs {
     /// A broker among them has taken the login.
     pub fn configs(&self, lab: &Lab) -> Result<Vec<LinkConfig>> {
+        let has_broker = lab.config.links.iter().any(|link| link.serial().is_none());
+        ensure!(
+            !self.choice.is_given()
+                || !self.text.is_empty()
+                || self.broker.is_given()
+                || has_broker,
+            "choose on which link? Give --text PORT, or --mqtt URL and --topic TOPIC"
+        );
         let mut configs = self.ports.configs();
-        let text_baud = self.ports.baud.unwrap_or(text::BAUD);
         for port in &self.text {
-            configs.push(LinkConfig::Text(TextConfig {
-                serial: serial::config_for(port, text_baud),
-                family: self.family_file()?,
-            }));
+            let mut config = survey::sketch_port(Some(lab), port, self.ports.baud)?;
+            if self.family.is_some() {
+                config.family = self.family_file()?;
+            }
+            let places = [config.serial.port.clone()];
+            self.choice.apply(&mut config.choice, &places, lab)?;
+            configs.push(LinkConfig::Text(config));
         }
         if self.concerns_a_broker() {
             let config = self.mqtt_config(lab)?;
@@ -118,7 +133,7 @@ impl LinkArgs {
 
     fn concerns_a_broker(&self) -> bool {
         self.broker.is_given()
-            || (self.family.is_some() && self.text.is_empty())
+            || ((self.family.is_some() || self.choice.is_given()) && self.text.is_empty())
             || !self.topic.is_empty()
             || self.label_topic.is_some()
             || self.publish_zones.is_some()
@@ -131,6 +146,14 @@ impl LinkArgs {
             if !config.topics.contains(topic) {
                 config.topics.push(topic.clone());
             }
+        }
+        let places = if self.topic.is_empty() {
+            &config.topics
+        } else {
+            &self.topic
+        };
+        if self.text.is_empty() || !self.topic.is_empty() {
+            self.choice.apply(&mut config.choice, places, lab)?;
         }
         if let Some(topic) = &self.label_topic {
             ensure!(

@@ -1,6 +1,7 @@
 //! The arguments that several commands share. Each group can turn itself into what a library takes.
 
 pub mod broker;
+mod choice;
 pub mod experiment;
 pub mod files;
 pub mod links;

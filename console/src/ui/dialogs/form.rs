@@ -13,6 +13,7 @@ use super::popup::{self, Popup};
 use crate::collector::Request;
 use crate::ui::action::{Action, ConsoleAction};
 use crate::ui::command::{Command, Dialog, DialogEvent, DialogRole};
+use crate::ui::jobs::Job;
 use crate::ui::message::Purpose;
 use crate::ui::shared::Shared;
 use crate::ui::widgets::panel::BORDER_ROWS;
@@ -34,6 +35,8 @@ pub enum Submission {
     Do(Action),
     /// The form waits for the reply, and shows a refusal itself.
     Ask(Box<Request>),
+    /// The same for a job's outcome.
+    Run(Box<Job>),
 }
 
 impl Submission {
@@ -114,16 +117,19 @@ impl Form {
         match self.submission(shared) {
             Ok(Submission::NoChange) => vec![Command::CloseDialog],
             Ok(Submission::Do(action)) => vec![Command::CloseDialog, Command::Do(action)],
-            Ok(Submission::Ask(request)) => {
-                self.is_waiting = true;
-                self.error = None;
-                vec![Command::Ask(request, Purpose::Form)]
-            }
+            Ok(Submission::Ask(request)) => self.wait_for(Command::Ask(request, Purpose::Form)),
+            Ok(Submission::Run(job)) => self.wait_for(Command::Run(*job)),
             Err(error) => {
                 self.error = Some(format::error(&error));
                 Vec::new()
             }
         }
+    }
+
+    fn wait_for(&mut self, command: Command) -> Vec<Command> {
+        self.is_waiting = true;
+        self.error = None;
+        vec![command]
     }
 
     fn introduction(&self, width: u16) -> Vec<Line<'static>> {

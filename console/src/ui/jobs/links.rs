@@ -1,14 +1,15 @@
 //! The jobs that look at ports and brokers.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::Result;
 use tacit_lab::Lab;
 use tacit_lab::links::{LinkConfig, MqttConfig};
-use tacit_link::IfDown;
-use tacit_link::mqtt::{Broker, Survey};
+use tacit_link::mqtt::Broker;
 use tacit_link::ports::{self, Port};
-use tacit_recording::Decoder;
+use tacit_link::survey::Survey;
+
+use crate::workflow::survey::{self, reads_alike, running_link};
 
 const ALL_TOPICS: &str = "#";
 
@@ -37,17 +38,41 @@ fn saved_brokers(folder: &Path) -> Result<Vec<MqttConfig>> {
     Ok(brokers)
 }
 
-/// A broker, and the topics that are heard on it.
-pub struct BrokerSurvey {
-    pub broker: Box<MqttConfig>,
-    pub survey: Survey,
+pub enum SurveyOrder {
+    /// What is not given stays as the lab has it.
+    Sketch {
+        port: String,
+        baud: Option<u32>,
+        family: Option<PathBuf>,
+    },
+    Broker(Box<MqttConfig>),
 }
 
-impl BrokerSurvey {
-    pub fn start(lab: &Lab, broker: Box<MqttConfig>) -> Result<Self> {
-        let login = Broker::from_config(&broker, Some(lab))?;
-        let decoder = Decoder::new(broker.family.as_deref())?;
-        let survey = Survey::start(login, ALL_TOPICS, decoder, IfDown::KeepTrying)?;
-        Ok(Self { broker, survey })
+pub struct Surveying {
+    pub link: LinkConfig,
+    /// `None` for a port that the collector must first be told to read in its new way.
+    pub survey: Option<Survey>,
+}
+
+impl SurveyOrder {
+    pub fn start(self, folder: &Path) -> Result<Box<Surveying>> {
+        let lab = Lab::open(folder)?;
+        let (survey, link) = match self {
+            Self::Broker(config) => {
+                let login = Broker::from_config(&config, Some(&lab))?;
+                let survey = Survey::of_broker(login, &config, ALL_TOPICS, Some(&lab))?;
+                (Some(survey), LinkConfig::Mqtt(*config))
+            }
+            Self::Sketch { port, baud, family } => {
+                let mut config = survey::sketch_port(Some(&lab), &port, baud)?;
+                config.family = family.or(config.family);
+                let survey = match running_link(folder, &config.serial.port)? {
+                    Some(LinkConfig::Text(running)) if !reads_alike(&running, &config) => None,
+                    _ => Some(survey::of_port(Some(&lab), &config)?),
+                };
+                (survey, LinkConfig::Text(config))
+            }
+        };
+        Ok(Box::new(Surveying { link, survey }))
     }
 }

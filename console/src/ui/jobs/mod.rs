@@ -12,13 +12,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use color_eyre::eyre::{Report, Result};
-pub use links::{BrokerSurvey, LinkChoices};
+pub use links::{LinkChoices, SurveyOrder, Surveying};
 pub use models::Training;
 pub use progress::{JobProgress, Task};
-use tacit_lab::links::MqttConfig;
+use tacit_lab::links::LinkConfig;
 use tacit_lab::{Lab, Labels, NodeEntry, NodeNumber, Question};
 use tacit_learn::Scheme;
-use tacit_link::mqtt::Survey;
+use tacit_link::survey::Survey;
 use tacit_protocol::BoardSpec;
 use tacit_recording::NodeLog;
 use tacit_recording::time::{LabTime, Length};
@@ -88,9 +88,9 @@ pub enum Job {
     },
     Retrain,
     FindLinks,
-    StartSurvey(Box<MqttConfig>),
-    /// Closing its connection may wait for the network.
-    EndSurvey(Survey),
+    StartSurvey(SurveyOrder),
+    /// Its port must be free before the collector is given the link that was chosen.
+    EndSurvey(Box<Survey>, Option<Box<LinkConfig>>),
 }
 
 pub enum ModelToStore {
@@ -125,8 +125,8 @@ pub enum Outcome {
     QuestionsRead(Result<Sitting>),
     Retrained(Result<Retrained>),
     LinksFound(LinkChoices),
-    SurveyStarted(Result<BrokerSurvey>),
-    SurveyEnded,
+    SurveyStarted(Result<Box<Surveying>>),
+    SurveyEnded(Option<Box<LinkConfig>>),
 }
 
 pub struct ScannedLog {
@@ -199,10 +199,10 @@ impl Job {
             Self::ReadQuestions { now } => Outcome::QuestionsRead(upkeep::sitting(folder, now)),
             Self::Retrain => Outcome::Retrained(upkeep::retrain(folder, progress)),
             Self::FindLinks => Outcome::LinksFound(LinkChoices::find(folder)),
-            Self::StartSurvey(broker) => Outcome::SurveyStarted(BrokerSurvey::start(lab, broker)),
-            Self::EndSurvey(survey) => {
+            Self::StartSurvey(order) => Outcome::SurveyStarted(order.start(folder)),
+            Self::EndSurvey(survey, chosen) => {
                 drop(survey);
-                Outcome::SurveyEnded
+                Outcome::SurveyEnded(chosen)
             }
         }
     }

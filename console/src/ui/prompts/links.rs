@@ -1,7 +1,9 @@
 //! Adding and removing the ways that nodes are reached.
 
+use std::path::PathBuf;
+
 use color_eyre::eyre::{Result, ensure};
-use tacit_lab::links::{ApiMode, LinkConfig, MqttConfig, SerialConfig, TextConfig, XbeeConfig};
+use tacit_lab::links::{ApiMode, LinkConfig, MqttConfig, SerialConfig, XbeeConfig};
 use tacit_link::ports::Port;
 use tacit_link::{serial, text};
 use tacit_protocol::frame;
@@ -9,7 +11,7 @@ use tacit_protocol::frame;
 use crate::collector::{LinkView, Request};
 use crate::ui::command::Command;
 use crate::ui::dialogs::{Answers, Field, Form, Menu, Submission};
-use crate::ui::jobs::{Job, LinkChoices};
+use crate::ui::jobs::{Job, LinkChoices, SurveyOrder};
 use crate::ui::shared::Shared;
 
 /// What may be on a port.
@@ -51,9 +53,21 @@ fn links_menu(mut ports: Vec<Port>, brokers: Vec<MqttConfig>, links: &[LinkView]
         let line = format!("Add {}  {product}", port.path);
         menu.add_numbered(line, port_form(Some(port)));
     }
-    for (position, broker) in brokers.iter().enumerate() {
-        let line = format!("Choose topics on {}", broker.url);
-        let survey = Command::Run(Job::StartSurvey(Box::new(broker.clone())));
+    let sketches = links.iter().filter(|link| link.kind == "text").map(|link| {
+        let order = SurveyOrder::Sketch {
+            port: link.name.clone(),
+            baud: None,
+            family: None,
+        };
+        (link.name.clone(), order)
+    });
+    let of_brokers = brokers.iter().map(|broker| {
+        let order = SurveyOrder::Broker(Box::new(broker.clone()));
+        (broker.url.to_string(), order)
+    });
+    for (position, (name, order)) in of_brokers.chain(sketches).enumerate() {
+        let line = format!("Choose nodes and channels on {name}");
+        let survey = Command::Run(Job::StartSurvey(order));
         if position == 0 {
             menu.add('t', line, survey);
         } else {
@@ -81,24 +95,48 @@ fn port_form(listed: Option<Port>) -> Command {
     ));
     // A listed port needs no typing, so its kind comes first.
     let fields = match listed {
-        Some(_) => vec![kind, port, baud],
-        None => vec![port, kind, baud],
+        Some(_) => vec![kind, port, baud, family_field()],
+        None => vec![port, kind, baud, family_field()],
     };
     Command::open(Form::new("Add a port", fields, move |answers, _| {
-        let link = read_port_link(listed.as_ref(), answers)?;
-        Ok(Submission::ask(Request::AddLink(link)))
+        read_port_form(listed.as_ref(), answers)
     }))
 }
 
-fn read_port_link(listed: Option<&Port>, answers: Answers) -> Result<LinkConfig> {
+fn family_field() -> Field {
+    Field::text("family", "")
+        .help("Empty, or a file of rules for your own devices. tacit family prints some.")
+}
+
+/// The collector may run in another folder.
+fn read_family(answers: Answers) -> Result<Option<PathBuf>> {
+    let given = Some(answers.text("family")).filter(|path| !path.is_empty());
+    Ok(given.map(std::path::absolute).transpose()?)
+}
+
+fn start_survey(order: SurveyOrder) -> Submission {
+    Submission::Run(Box::new(Job::StartSurvey(order)))
+}
+
+fn read_port_form(listed: Option<&Port>, answers: Answers) -> Result<Submission> {
     let path = answers.text("port");
     ensure!(!path.is_empty(), "give the port's name");
     let kind = answers.text("runs");
     let baud = match answers.text("baud") {
-        "" if kind == SKETCH => text::BAUD,
-        "" => frame::BAUD,
-        _ => answers.whole_number("baud")?,
+        "" => None,
+        _ => Some(answers.whole_number("baud")?),
     };
+    let family = read_family(answers)?;
+    if kind == SKETCH {
+        let port = path.to_owned();
+        return Ok(start_survey(SurveyOrder::Sketch { port, baud, family }));
+    }
+    ensure!(
+        family.is_none(),
+        "only a sketch's lines are read by a family"
+    );
+
+    let baud = baud.unwrap_or(frame::BAUD);
     let serial = match listed {
         Some(port) if port.path == path => SerialConfig {
             port: port.path.clone(),
@@ -107,15 +145,11 @@ fn read_port_link(listed: Option<&Port>, answers: Answers) -> Result<LinkConfig>
         },
         _ => serial::config_for(path, baud),
     };
-    Ok(match kind {
-        SKETCH => LinkConfig::Text(TextConfig {
-            serial,
-            family: None,
-        }),
+    Ok(Submission::ask(Request::AddLink(match kind {
         XBEE_AP1 => xbee_link(serial, ApiMode::Ap1),
         XBEE_AP2 => xbee_link(serial, ApiMode::Ap2),
         _ => LinkConfig::Serial(serial),
-    })
+    })))
 }
 
 fn xbee_link(serial: SerialConfig, mode: ApiMode) -> LinkConfig {
@@ -128,12 +162,13 @@ fn broker_form(known: Vec<MqttConfig>) -> Command {
         "As in mqtt://pi.local. For a login or a certificate of your own, use tacit link add \
          --mqtt.",
     );
-    let form = Form::new("Add an MQTT broker", vec![field], move |answers, _| {
+    let fields = vec![field, family_field()];
+    let form = Form::new("Add an MQTT broker", fields, move |answers, _| {
         let url = answers.parse("broker")?;
-        let is_new = known.iter().all(|broker| broker.url != url);
-        ensure!(is_new, "the lab has this broker already");
-        let link = LinkConfig::Mqtt(MqttConfig::new(url));
-        Ok(Submission::ask(Request::AddLink(link)))
+        let same = known.iter().find(|broker| broker.url == url);
+        let mut broker = same.cloned().unwrap_or_else(|| MqttConfig::new(url));
+        broker.family = read_family(answers)?.or(broker.family);
+        Ok(start_survey(SurveyOrder::Broker(Box::new(broker))))
     });
     Command::open(form)
 }

@@ -9,6 +9,7 @@ mod labels;
 mod models;
 mod nodes;
 mod numbers;
+mod picker;
 mod pictures;
 mod review;
 mod rig;

@@ -1,0 +1,187 @@
+//! What has come on a port or a broker so far, and how it was read.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+use tacit_lab::{MAX_NODES, names};
+use tacit_recording::time::LabTime;
+
+use super::SurveyedNode;
+use crate::LinkEvent;
+
+/// The raw messages that are kept for each node, and of those that gave no reading.
+const LAST_MESSAGES: usize = 6;
+
+/// What a line of a wide terminal shows.
+const MOST_LETTERS: usize = 200;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Findings {
+    pub nodes: Vec<SurveyedNode>,
+    /// The last of the lines or messages that gave no reading, and how many there were.
+    pub unread: VecDeque<RawMessage>,
+    pub unread_count: u64,
+    /// The header that a sketch has printed.
+    pub columns: Vec<String>,
+    /// Why nothing can be heard just now.
+    pub problem: Option<String>,
+    /// Bytes have come that are no text.
+    pub has_noise: bool,
+    pub has_tacit_frames: bool,
+}
+
+/// A line or a message as it came, cut short and safe for a terminal.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RawMessage {
+    pub topic: Option<String>,
+    pub text: String,
+    /// Why it could not be read, if it was meant to be.
+    pub fault: Option<String>,
+    /// As its [`Arrival`] had it.
+    pub time: Option<LabTime>,
+}
+
+/// How a line or a message came.
+pub struct Arrival<'a> {
+    pub topic: Option<&'a str>,
+    pub text: &'a str,
+    /// `None` for a retained message, which says nothing of the present.
+    pub time: Option<LabTime>,
+}
+
+impl Findings {
+    /// Notes a line or a message, with the `events` that it gave. Gives the positions of its nodes.
+    pub fn note(&mut self, arrival: &Arrival, events: &[LinkEvent]) -> Vec<usize> {
+        let is_blank = arrival.text.trim().is_empty();
+        let earlier_events = events.len().saturating_sub(usize::from(!is_blank));
+        let waited = self.take_back_unread(earlier_events);
+        let (of_waited, own) = events.split_at(waited.len());
+
+        let mut speakers = Vec::new();
+        for (raw, event) in waited.into_iter().zip(of_waited) {
+            speakers.extend(self.note_events(raw, std::slice::from_ref(event), arrival));
+        }
+        if !is_blank || !own.is_empty() {
+            let raw = RawMessage {
+                topic: arrival.topic.map(one_line),
+                text: one_line(arrival.text),
+                fault: None,
+                time: arrival.time,
+            };
+            speakers.extend(self.note_events(raw, own, arrival));
+        }
+        speakers
+    }
+
+    /// The decoder holds some samples back until it knows whose they are, or that they are no banner.
+    /// Theirs are the last messages that had numbers and gave nothing.
+    fn take_back_unread(&mut self, most: usize) -> VecDeque<RawMessage> {
+        let mut waited = VecDeque::new();
+        let may_wait = |raw: &RawMessage| raw.fault.is_none() && raw.has_numbers();
+        while waited.len() < most
+            && let Some(position) = self.unread.iter().rposition(may_wait)
+            && let Some(raw) = self.unread.remove(position)
+        {
+            self.unread_count -= 1;
+            waited.push_front(raw);
+        }
+        waited
+    }
+
+    fn note_events(
+        &mut self,
+        mut raw: RawMessage,
+        events: &[LinkEvent],
+        arrival: &Arrival,
+    ) -> Vec<usize> {
+        let mut speakers = Vec::new();
+        for event in events {
+            let position = match event {
+                LinkEvent::Values { address, sample } => {
+                    if let Some(columns) = &sample.columns {
+                        self.columns = columns.to_vec();
+                    }
+                    let position = self.find_or_add(address, &sample.device.name);
+                    position.inspect(|&own| {
+                        self.nodes[own].note_sample(sample, arrival.topic, raw.time)
+                    })
+                }
+                LinkEvent::OwnLabel { address, name, .. } => self.find_or_add(address, name),
+                LinkEvent::Refused(why) => {
+                    raw.fault = Some(one_line(why));
+                    None
+                }
+                _ => None,
+            };
+            speakers.extend(position.filter(|position| !speakers.contains(position)));
+        }
+
+        for &position in &speakers {
+            let node = &mut self.nodes[position];
+            node.messages += u64::from(raw.time.is_some());
+            keep_last(&mut node.last_messages, raw.clone());
+        }
+        if speakers.is_empty() {
+            self.unread_count += 1;
+            keep_last(&mut self.unread, raw);
+        }
+        speakers
+    }
+
+    fn find_or_add(&mut self, source: &str, name: &str) -> Option<usize> {
+        let known = self.nodes.iter().position(|node| node.source == source);
+        if known.is_some() || self.nodes.len() == MAX_NODES {
+            return known;
+        }
+        self.nodes.push(SurveyedNode::new(source, name));
+        Some(self.nodes.len() - 1)
+    }
+
+    /// What stands in the way of readings, and the next step.
+    pub fn hint(&self) -> Option<String> {
+        if let Some(problem) = &self.problem {
+            return Some(names::printable(problem));
+        }
+        let hint = if self.has_tacit_frames {
+            "This board runs Tacit's firmware. Add its port as such, or with --serial."
+        } else if self.nodes.iter().any(SurveyedNode::is_heard) {
+            return None;
+        } else if self.has_noise {
+            "These bytes are no text. Is the baud that of the sketch's Serial.begin? A board with \
+             Tacit's firmware is no sketch, and is added with --serial."
+        } else if self.unread.iter().any(RawMessage::has_numbers) {
+            "Numbers come, but no readings yet. A family file (--family) can say how to read them, \
+             and `tacit family` prints some to start from."
+        } else {
+            return None;
+        };
+        Some(hint.to_owned())
+    }
+}
+
+impl RawMessage {
+    fn has_numbers(&self) -> bool {
+        self.text.contains(|letter: char| letter.is_ascii_digit())
+    }
+}
+
+impl std::fmt::Display for RawMessage {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match &self.topic {
+            Some(topic) => write!(out, "{topic} {}", self.text),
+            None => write!(out, "{}", self.text),
+        }
+    }
+}
+
+fn keep_last(messages: &mut VecDeque<RawMessage>, message: RawMessage) {
+    if messages.len() == LAST_MESSAGES {
+        messages.pop_front();
+    }
+    messages.push_back(message);
+}
+
+fn one_line(text: &str) -> String {
+    let start = String::from_iter(text.trim().chars().take(MOST_LETTERS));
+    names::printable(&start.replace(['\t', '\r', '\n'], " "))
+}

@@ -1,0 +1,83 @@
+//! Giving a survey's nodes the names that they have in the lab, or would get there.
+
+use std::collections::{HashMap, HashSet};
+
+use tacit_lab::{Lab, NodeEntry, Roster};
+
+use super::SurveyedNode;
+
+pub(super) struct Naming {
+    /// A copy of the lab's, which gains a node for each name that is given out.
+    roster: Roster,
+    /// Each of the lab's devices by its source, and whether it was removed.
+    in_lab: HashMap<String, (NodeEntry, bool)>,
+    /// The sources that are listed even while they are silent.
+    expected: Vec<String>,
+    given_names: HashMap<String, String>,
+}
+
+impl Naming {
+    pub fn new(lab: Option<&Lab>, is_expected: impl Fn(&str) -> bool) -> Self {
+        let roster = lab.map(|lab| lab.roster.clone()).unwrap_or_default();
+        let mut in_lab = HashMap::new();
+        for (nodes, is_removed) in [(&roster.removed, true), (&roster.nodes, false)] {
+            for node in nodes {
+                if let Some(source) = &node.source {
+                    in_lab.insert(source.clone(), (node.clone(), is_removed));
+                }
+            }
+        }
+        let sources = roster.nodes.iter().filter_map(|node| node.source.clone());
+        Self {
+            expected: sources.filter(|source| is_expected(source)).collect(),
+            roster,
+            in_lab,
+            given_names: HashMap::new(),
+        }
+    }
+
+    pub fn apply(&mut self, nodes: &mut Vec<SurveyedNode>) {
+        let heard: HashSet<_> = nodes.iter().map(|node| node.source.clone()).collect();
+        for source in self
+            .expected
+            .iter()
+            .filter(|&source| !heard.contains(source))
+        {
+            nodes.push(SurveyedNode::new(source, &self.in_lab[source].0.name));
+        }
+        for node in nodes.iter_mut() {
+            let Some((entry, is_removed)) = self.in_lab.get(&node.source) else {
+                node.name = self.name_for_new(node);
+                continue;
+            };
+            node.name = entry.name.clone();
+            node.is_in_lab = true;
+            node.is_removed = *is_removed;
+            for channel in &entry.channels {
+                node.recall_channel(channel);
+            }
+        }
+        nodes.sort_by_cached_key(|node| node.name.to_lowercase());
+    }
+
+    fn name_for_new(&mut self, node: &SurveyedNode) -> String {
+        let given = self.given_names.entry(node.source.clone());
+        let name = given.or_insert_with(|| {
+            if let Some(position) = self
+                .roster
+                .imported_past(&node.name_on_device, &node.values())
+            {
+                let past = &mut self.roster.nodes[position];
+                past.connect_device(&node.source);
+                return past.name.clone();
+            }
+            let name = self.roster.free_name(&node.name_on_device);
+            self.roster.nodes.push(NodeEntry {
+                name: name.clone(),
+                ..NodeEntry::default()
+            });
+            name
+        });
+        name.clone()
+    }
+}

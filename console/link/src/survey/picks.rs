@@ -1,0 +1,194 @@
+//! The nodes and channels that a person ticks in a survey, and the link that takes just those.
+
+use std::collections::HashMap;
+
+use tacit_lab::links::{Choice, LinkConfig};
+
+use super::{Findings, SurveyedChannel, SurveyedNode};
+use crate::choice::is_place_of;
+use crate::mqtt::filter::covers;
+
+pub struct Picks {
+    /// It has the ticks of channels already. Those of nodes are worked in at the end, when it is
+    /// known who shares a topic.
+    link: LinkConfig,
+    /// By source. A node that is not here is taken or not as it was.
+    ticks: HashMap<String, bool>,
+}
+
+impl Picks {
+    pub fn new(link: LinkConfig) -> Self {
+        let ticks = HashMap::new();
+        Self { link, ticks }
+    }
+
+    pub fn takes(&self, node: &SurveyedNode) -> bool {
+        let tick = self.ticks.get(&node.source).copied();
+        tick.unwrap_or_else(|| self.took(node))
+    }
+
+    fn took(&self, node: &SurveyedNode) -> bool {
+        let Some(choice) = self.link.choice() else {
+            return false;
+        };
+        let mut places = self
+            .link
+            .places()
+            .filter(|place| carries(place, node))
+            .peekable();
+        match places.peek() {
+            None if !node.is_heard() => !choice.skips_node(&node.speaker()),
+            _ => choice.takes(&node.speaker(), places),
+        }
+    }
+
+    pub fn tick(&mut self, node: &SurveyedNode, is_taken: bool) {
+        self.ticks.insert(node.source.clone(), is_taken);
+    }
+
+    /// Whether it would be logged if its node were.
+    pub fn takes_channel(&self, node: &SurveyedNode, channel: &SurveyedChannel) -> bool {
+        let skips =
+            |choice: &Choice| choice.skips_channel(&node.speaker(), &channel.name_on_device);
+        !self.link.choice().is_some_and(skips)
+    }
+
+    pub fn tick_channel(
+        &mut self,
+        findings: &Findings,
+        node: &SurveyedNode,
+        channel: &SurveyedChannel,
+        is_taken: bool,
+    ) {
+        let Some(choice) = self.link.choice_mut() else {
+            return;
+        };
+        if is_taken {
+            let sources = findings.nodes.iter().map(|other| other.source.as_str());
+            let others = sources.filter(|&source| source != node.source);
+            choice.take_channel(&node.speaker(), &channel.name_on_device, others);
+        } else {
+            choice.skip_channel(&node.source, &channel.name_on_device);
+        }
+    }
+
+    /// The link that takes what is ticked.
+    pub fn link(&self, findings: &Findings) -> LinkConfig {
+        let mut draft = Draft {
+            places: self.link.places().map(str::to_owned).collect(),
+            choice: self.link.choice().cloned().unwrap_or_default(),
+        };
+        let nodes = findings.nodes.iter();
+        let (ticked, unticked): (Vec<_>, Vec<_>) = nodes.partition(|node| self.takes(node));
+        let dropped = Vec::from_iter(unticked.iter().copied().filter(|node| self.took(node)));
+
+        for node in &dropped {
+            draft.drop_node(node);
+        }
+        for node in &ticked {
+            draft.take_node(node, !self.took(node));
+        }
+        draft.close_shared_places(&ticked, &unticked);
+        draft.end_unused_topics(&ticked, &dropped);
+
+        let mut link = self.link.clone();
+        match &mut link {
+            LinkConfig::Mqtt(broker) => {
+                broker.topics = draft.places;
+                broker.choice = draft.choice;
+            }
+            LinkConfig::Text(port) => {
+                port.choice = draft.choice;
+                if !findings.columns.is_empty() {
+                    port.columns = findings.columns.clone();
+                }
+            }
+            LinkConfig::Serial(_) | LinkConfig::Xbee(_) => {}
+        }
+        link
+    }
+}
+
+struct Draft {
+    /// The port, or the topics.
+    places: Vec<String>,
+    choice: Choice,
+}
+
+impl Draft {
+    fn drop_node(&mut self, node: &SurveyedNode) {
+        self.choice.forget(&node.speaker());
+        // The collector must know it for left out, and its source may not tell its topic.
+        if node.is_in_lab {
+            self.choice.skip_nodes.push(node.source.clone());
+        }
+    }
+
+    fn take_node(&mut self, node: &SurveyedNode, is_newly_ticked: bool) {
+        let speaker = node.speaker();
+        if is_newly_ticked {
+            self.choice.forget(&speaker);
+            let closed = self
+                .places
+                .iter()
+                .filter(|place| !self.choice.is_open(place));
+            for place in Vec::from_iter(closed.filter(|place| may_carry(place, node))) {
+                self.choice.name_for(place, &speaker);
+            }
+        }
+        for heard in &node.topics {
+            if !self.places.iter().any(|place| covers(place, &heard.topic)) {
+                self.places.push(heard.filter.clone());
+                // Other devices may turn up below a node's own topics.
+                if heard.filter != heard.topic {
+                    self.choice.name_for(&heard.filter, &speaker);
+                }
+            }
+        }
+    }
+
+    /// Where anyone is unticked, senders that come later are not taken either.
+    fn close_shared_places(&mut self, ticked: &[&SurveyedNode], unticked: &[&SurveyedNode]) {
+        for place in &self.places {
+            let was_open = self.choice.is_open(place);
+            if was_open && unticked.iter().any(|node| carries(place, node)) {
+                self.choice.only.insert(place.clone(), Vec::new());
+            }
+            if !self.choice.is_open(place) {
+                let is_on_it = if was_open { may_carry } else { carries };
+                for node in ticked.iter().filter(|node| is_on_it(place, node)) {
+                    self.choice.name_for(place, &node.speaker());
+                }
+            }
+        }
+    }
+
+    fn end_unused_topics(&mut self, ticked: &[&SurveyedNode], dropped: &[&SurveyedNode]) {
+        self.places.retain(|place| {
+            let is_unused = self.choice.only.get(place).is_some_and(Vec::is_empty)
+                && !ticked.iter().any(|node| carries(place, node))
+                && dropped.iter().any(|node| is_own_topic(place, node));
+            if is_unused {
+                self.choice.only.remove(place);
+            }
+            !is_unused
+        });
+    }
+}
+
+fn carries(place: &str, node: &SurveyedNode) -> bool {
+    match &node.topics[..] {
+        [] => is_place_of(place, &node.source),
+        topics => topics.iter().any(|heard| covers(place, &heard.topic)),
+    }
+}
+
+/// One of the lab's nodes that has been silent must not be lost because its topic is unknown.
+fn may_carry(place: &str, node: &SurveyedNode) -> bool {
+    !node.is_heard() || carries(place, node)
+}
+
+fn is_own_topic(place: &str, node: &SurveyedNode) -> bool {
+    let mut topics = node.topics.iter();
+    topics.any(|heard| heard.topic == place || heard.filter == place)
+}
