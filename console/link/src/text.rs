@@ -6,7 +6,7 @@ use tacit_lab::Lab;
 use tacit_lab::links::{Choice, TextConfig};
 use tacit_protocol::Packet;
 use tacit_recording::time::LabTime;
-use tacit_recording::{Device, Heard, Listener, decode};
+use tacit_recording::{Decoder, Device, Heard, Listener, decode};
 
 use crate::serial::{self, Codec, Frames};
 use crate::shared::Shared;
@@ -17,6 +17,7 @@ use crate::{Events, IfDown, Link, LinkError, LinkEvent, choice, foreign};
 pub const BAUD: u32 = 115_200;
 
 const MAX_LINE: usize = 4_096;
+const MOST_COLUMNS: usize = 64;
 
 const NOT_TEXT: &str =
     "bytes that are no line of text. Is --baud the speed in the sketch's Serial.begin?";
@@ -53,6 +54,19 @@ pub(crate) fn start(
         _port: port,
         findings,
     }))
+}
+
+/// The names in `line`, if the decoder would take it for the header of a row that came next.
+pub(crate) fn header_in(line: &str) -> Option<Vec<String>> {
+    (1..=MOST_COLUMNS).find_map(|count| {
+        let mut listener = Listener::new(Decoder::default());
+        listener.hear_first_line(line);
+        let row = vec!["0"; count].join(",");
+        match listener.hear_line(&Device::new("", ""), &row, LabTime::wall_clock()) {
+            Heard::Samples(samples) => Some(samples.first()?.columns.as_ref()?.to_vec()),
+            _ => None,
+        }
+    })
 }
 
 struct TextLink {
@@ -175,7 +189,7 @@ impl Codec for Lines {
 
 #[cfg(test)]
 mod tests {
-    use tacit_recording::{Decoder, NamedValue};
+    use tacit_recording::NamedValue;
 
     use super::*;
 
@@ -205,6 +219,12 @@ mod tests {
             decoded(b"1.5,40\r\nStarting up\r\n21.5,40\r\nT:21\xb0C\n{\"lux\":3}\r22"),
             ["value1=21.5 value2=40 ", "T=21°C ", "lux=3 "]
         );
+    }
+
+    #[test]
+    fn a_header_is_known_before_its_first_row() {
+        assert_eq!(header_in("temp\thum\tlux").unwrap(), ["temp", "hum", "lux"]);
+        assert_eq!(header_in("Starting, please wait"), None);
     }
 
     #[test]

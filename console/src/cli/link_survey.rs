@@ -141,7 +141,7 @@ fn print(findings: &Findings) {
         table.print();
     }
     if findings.unread_count > 0 {
-        eprint_line!("{} gave no reading. The last:", findings.unread_count);
+        eprint_line!("{}. The last:", findings.unread_heading());
     }
     for raw in &findings.unread {
         let fault = raw.fault.as_ref().map(|fault| format!("  ({fault})"));

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 use tacit_lab::{MAX_NODES, names};
+use tacit_recording::text;
 use tacit_recording::time::LabTime;
 
 use super::SurveyedNode;
@@ -23,6 +24,8 @@ pub struct Findings {
     pub unread_count: u64,
     /// The header that a sketch has printed.
     pub columns: Vec<String>,
+    /// As it came. It may be a header whose first row is still to come.
+    pub last_line: String,
     /// Why nothing can be heard just now.
     pub problem: Option<String>,
     /// Bytes have come that are no text.
@@ -53,6 +56,9 @@ impl Findings {
     /// Notes a line or a message, with the `events` that it gave. Gives the positions of its nodes.
     pub fn note(&mut self, arrival: &Arrival, events: &[LinkEvent]) -> Vec<usize> {
         let is_blank = arrival.text.trim().is_empty();
+        if !is_blank && arrival.topic.is_none() {
+            arrival.text.clone_into(&mut self.last_line);
+        }
         let earlier_events = events.len().saturating_sub(usize::from(!is_blank));
         let waited = self.take_back_unread(earlier_events);
         let (of_waited, own) = events.split_at(waited.len());
@@ -135,6 +141,18 @@ impl Findings {
         }
         self.nodes.push(SurveyedNode::new(source, name));
         Some(self.nodes.len() - 1)
+    }
+
+    /// What to say above [`unread`](Self::unread).
+    pub fn unread_heading(&self) -> String {
+        let heading = format!(
+            "{} gave no reading",
+            text::count(self.unread_count as usize)
+        );
+        match self.hint().is_none() && self.unread.iter().any(RawMessage::has_numbers) {
+            true => format!("{heading}. If one should, give a family file"),
+            false => heading,
+        }
     }
 
     /// What stands in the way of readings, and the next step.

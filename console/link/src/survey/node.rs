@@ -13,6 +13,9 @@ use super::RawMessage;
 /// Of a node's channels, and of its topics. It bounds what a faulty sender can fill.
 const MOST_KEPT: usize = 128;
 
+/// A shorter period reads better as a rate.
+const BRISK: Length = Length(700);
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SurveyedNode {
     /// As `nodes.toml` would have it.
@@ -80,10 +83,12 @@ impl SurveyedNode {
         periods.min()
     }
 
-    /// As in `every 30s`.
+    /// As in `every 30s` or `5/s`.
     pub fn pace(&self) -> String {
         match (self.period(), self.messages) {
-            (Some(period), _) if period < Length::seconds(1) => format!("every {period}"),
+            (Some(period), _) if period < BRISK => {
+                format!("{:.0}/s", 1.0 / period.as_seconds().max(0.001))
+            }
             (Some(period), _) => {
                 let rounded = Length::from_seconds(period.as_seconds().round());
                 format!("every {}", rounded.roughly())

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use tacit_lab::TOPIC_SOURCE;
 use tacit_lab::links::{Choice, LinkConfig};
 
 use super::{Findings, SurveyedChannel, SurveyedNode};
 use crate::choice::is_place_of;
 use crate::mqtt::filter::covers;
+use crate::text;
 
 pub struct Picks {
     /// It has the ticks of channels already. Those of nodes are worked in at the end, when it is
@@ -89,7 +91,7 @@ impl Picks {
             draft.take_node(node, !self.took(node));
         }
         draft.close_shared_places(&ticked, &unticked);
-        draft.end_unused_topics(&ticked, &dropped);
+        draft.end_unused_topics(&dropped);
 
         let mut link = self.link.clone();
         match &mut link {
@@ -101,6 +103,8 @@ impl Picks {
                 port.choice = draft.choice;
                 if !findings.columns.is_empty() {
                     port.columns = findings.columns.clone();
+                } else if findings.nodes.is_empty() && port.columns.is_empty() {
+                    port.columns = text::header_in(&findings.last_line).unwrap_or_default();
                 }
             }
             LinkConfig::Serial(_) | LinkConfig::Xbee(_) => {}
@@ -132,7 +136,7 @@ impl Draft {
                 .places
                 .iter()
                 .filter(|place| !self.choice.is_open(place));
-            for place in Vec::from_iter(closed.filter(|place| may_carry(place, node))) {
+            for place in Vec::from_iter(closed.filter(|place| self.may_carry(place, node))) {
                 self.choice.name_for(place, &speaker);
             }
         }
@@ -155,24 +159,36 @@ impl Draft {
                 self.choice.only.insert(place.clone(), Vec::new());
             }
             if !self.choice.is_open(place) {
-                let is_on_it = if was_open { may_carry } else { carries };
-                for node in ticked.iter().filter(|node| is_on_it(place, node)) {
-                    self.choice.name_for(place, &node.speaker());
+                for node in ticked {
+                    if carries(place, node) || (was_open && self.may_carry(place, node)) {
+                        self.choice.name_for(place, &node.speaker());
+                    }
                 }
             }
         }
     }
 
-    fn end_unused_topics(&mut self, ticked: &[&SurveyedNode], dropped: &[&SurveyedNode]) {
-        self.places.retain(|place| {
-            let is_unused = self.choice.only.get(place).is_some_and(Vec::is_empty)
-                && !ticked.iter().any(|node| carries(place, node))
-                && dropped.iter().any(|node| is_own_topic(place, node));
-            if is_unused {
-                self.choice.only.remove(place);
+    /// One of the lab's nodes that has been silent must not be lost because its topic is unknown.
+    fn may_carry(&self, place: &str, node: &SurveyedNode) -> bool {
+        let address = node.source.strip_prefix(TOPIC_SOURCE);
+        let is_its_own = |own: &String| Some(own.trim_end_matches("/#")) == address;
+        carries(place, node) || (!node.is_heard() && !self.places.iter().any(is_its_own))
+    }
+
+    /// That of one of the lab's nodes stays, so that it can be ticked again while it is silent.
+    fn end_unused_topics(&mut self, dropped: &[&SurveyedNode]) {
+        let strangers = dropped.iter().filter(|node| !node.is_in_lab);
+        for heard in strangers.flat_map(|node| &node.topics) {
+            if self
+                .choice
+                .only
+                .get(&heard.filter)
+                .is_some_and(Vec::is_empty)
+            {
+                self.choice.only.remove(&heard.filter);
+                self.places.retain(|place| *place != heard.filter);
             }
-            !is_unused
-        });
+        }
     }
 }
 
@@ -181,14 +197,4 @@ fn carries(place: &str, node: &SurveyedNode) -> bool {
         [] => is_place_of(place, &node.source),
         topics => topics.iter().any(|heard| covers(place, &heard.topic)),
     }
-}
-
-/// One of the lab's nodes that has been silent must not be lost because its topic is unknown.
-fn may_carry(place: &str, node: &SurveyedNode) -> bool {
-    !node.is_heard() || carries(place, node)
-}
-
-fn is_own_topic(place: &str, node: &SurveyedNode) -> bool {
-    let mut topics = node.topics.iter();
-    topics.any(|heard| heard.topic == place || heard.filter == place)
 }

@@ -12,23 +12,26 @@ use tacit_link::survey::{Findings, RawMessage, SurveyedChannel, SurveyedNode};
 use super::Picker;
 use super::rows::{Row, readings_first};
 use crate::ui::dialogs::popup::{self, Popup};
+use crate::ui::theme;
 use crate::ui::widgets::layout;
 use crate::ui::widgets::panel::BORDER_ROWS;
 use crate::ui::widgets::table::{Column, Table};
 use crate::ui::widgets::text::{self, faint};
-use crate::ui::{format, theme};
 
 /// The box keeps its size while nodes come, so that nothing jumps.
 const WIDEST: u16 = 140;
 const TALLEST: u16 = 38;
 
 /// The cells that are neither a name nor readings.
-const FIXED_CELLS: usize = 27;
+const FIXED_CELLS: usize = 28;
 
 /// Names get what readings can spare, within these bounds.
-const LEAST_FOR_READINGS: usize = 27;
+const LEAST_FOR_READINGS: usize = 28;
 const SHORTEST_NAME: usize = 16;
 const LONGEST_NAME: usize = 30;
+
+/// A gap, and perhaps an ellipsis.
+const AFTER_READING: usize = 3;
 
 /// The box has so many lines for each raw message of one kind.
 const LINES_TO_MESSAGE: u16 = 8;
@@ -39,7 +42,7 @@ const LISTENING: &str = "Listening. Nodes appear here as they speak, which some 
 
 const COLUMNS: [Column; 4] = [
     Column::left("log"),
-    Column::left("speaks").at_least(9),
+    Column::left("speaks").at_least(10),
     Column::left("time").at_least(7).optional(1),
     Column::left("latest"),
 ];
@@ -137,10 +140,10 @@ impl Picker {
             let latest = channel.latest();
             let name = clip_start(
                 &channel.name,
-                width.saturating_sub(text::width(&latest) + 3),
+                width.saturating_sub(text::width(&latest) + 1 + AFTER_READING),
             );
             let reading = format!("{name} {latest}");
-            if line.width() + text::width(&reading) >= width {
+            if line.width() + text::width(&reading) + AFTER_READING > width {
                 line.push_span(faint("…"));
                 break;
             }
@@ -180,7 +183,7 @@ fn messages(
         lines.extend(section(&title, &node.last_messages, most, area.width));
     }
     if findings.unread_count > 0 {
-        let title = format!("{} gave no reading", format::count(findings.unread_count));
+        let title = findings.unread_heading();
         let most = if selected.is_some() { most } else { 3 * most };
         lines.extend(section(&title, &findings.unread, most, area.width));
     }
