@@ -19,8 +19,13 @@ pub const BAUD: u32 = 115_200;
 const MAX_LINE: usize = 4_096;
 const MOST_COLUMNS: usize = 64;
 
+/// A line of fewer bytes does not show whether it is text.
+const ENOUGH_TO_JUDGE: usize = 8;
+
 const NOT_TEXT: &str =
     "bytes that are no line of text. Is --baud the speed in the sketch's Serial.begin?";
+
+const MAY_BE_CUT: &str = "a first line, which may be cut";
 
 /// Colours begin with an escape, and some sketches put a frame's ends around each line.
 const CONTROLS_IN_TEXT: [char; 4] = ['\t', '\u{1b}', '\u{2}', '\u{3}'];
@@ -114,46 +119,50 @@ impl Lines {
     }
 
     fn end_line(&mut self, events: &mut Vec<LinkEvent>) {
+        self.look_for_noise();
         let line = decode::unmarked_text(std::mem::take(&mut self.line));
         let now = LabTime::wall_clock();
-        let mut heard = Heard::Chatter;
         if std::mem::take(&mut self.is_cut) {
             self.listener.lock().hear_first_line(&line);
+            let why = [LinkEvent::Refused(MAY_BE_CUT.to_owned())];
+            self.findings
+                .lock()
+                .note(&Arrival::of_line(&line, now), &why);
         } else if line.contains(is_no_text) {
             events.push(LinkEvent::Refused(NOT_TEXT.to_owned()));
+            self.pass_on(Heard::Chatter, &line, now, events);
         } else {
-            heard = self.listener.lock().hear_line(&self.port, &line, now);
+            let heard = self.listener.lock().hear_line(&self.port, &line, now);
+            self.pass_on(heard, &line, now, events);
         }
-        self.pass_on(heard, &line, now, events);
     }
 
     /// Notes all that was heard, and gives the events that are chosen.
     fn pass_on(&self, heard: Heard, line: &str, now: LabTime, events: &mut Vec<LinkEvent>) {
         let mut new = Vec::new();
         foreign::push_events(heard, "", &self.port.name, &mut new);
-        let arrival = Arrival {
-            topic: None,
-            text: line,
-            time: Some(now),
-        };
-        self.findings.lock().note(&arrival, &new);
+        self.findings
+            .lock()
+            .note(&Arrival::of_line(line, now), &new);
         let places = [self.port.address.as_str()];
         new.retain_mut(|event| choice::keeps(&self.choice, places.into_iter(), event));
         events.append(&mut new);
     }
 
-    /// At a wrong speed, a line may never end.
-    fn look_for_other_bytes(&mut self, bytes: &[u8]) {
+    fn look_for_frames(&mut self, bytes: &[u8]) {
         let mut frames = Vec::new();
         self.frames.decode(bytes, &mut frames);
-        let is_odd = |&&byte: &&u8| {
-            !byte.is_ascii() || (is_no_text(byte.into()) && !b"\r\n".contains(&byte))
-        };
-        let is_noise = 2 * bytes.iter().filter(is_odd).count() > bytes.len();
+        self.findings.lock().has_tacit_frames |= frames.iter().any(serial::is_intact_packet);
+    }
 
-        let mut findings = self.findings.lock();
-        findings.has_tacit_frames |= frames.iter().any(serial::is_intact_packet);
-        findings.has_noise |= is_noise;
+    /// A wrong speed gives bytes of which many are neither letters nor UTF-8.
+    fn look_for_noise(&self) {
+        if self.line.len() >= ENOUGH_TO_JUDGE {
+            let chunks = self.line.utf8_chunks();
+            let odd =
+                chunks.map(|own| own.invalid().len() + own.valid().matches(is_no_text).count());
+            self.findings.lock().has_noise = 4 * odd.sum::<usize>() > self.line.len();
+        }
     }
 }
 
@@ -163,7 +172,7 @@ fn is_no_text(letter: char) -> bool {
 
 impl Codec for Lines {
     fn decode(&mut self, bytes: &[u8], events: &mut Vec<LinkEvent>) {
-        self.look_for_other_bytes(bytes);
+        self.look_for_frames(bytes);
         for &byte in bytes {
             if byte == b'\n' || byte == b'\r' {
                 self.end_line(events);
@@ -175,6 +184,8 @@ impl Codec for Lines {
                 self.line.push(byte);
             }
         }
+        // At a wrong speed, a line may never end.
+        self.look_for_noise();
     }
 
     fn follow_up(&mut self, events: &mut Vec<LinkEvent>) -> Vec<u8> {

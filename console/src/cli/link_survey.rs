@@ -81,14 +81,11 @@ pub fn list_topics(args: &TopicsArgs, folder: &Path, format: Format) -> Result<(
     if format.json {
         return output::print_json(&topics_as_json(&findings));
     }
-    print(&findings);
-    if findings.nodes.is_empty() {
-        eprint_line!("No readings came. Tasmota speaks every five minutes, so try --for 5m.");
-    } else {
-        eprint_line!(
-            "Log one with `tacit link add --topic TOPIC`, and --node NAME if it shares that."
-        );
-    }
+    print(
+        &findings,
+        "Log one with `tacit link add --topic TOPIC`, and --node NAME if it shares that.",
+        "No readings came. Tasmota speaks every five minutes, so try --for 5m.",
+    );
     Ok(())
 }
 
@@ -108,16 +105,15 @@ pub fn preview(args: &PreviewArgs, folder: &Path, format: Format) -> Result<()> 
             "hint": findings.hint(),
         }));
     }
-    print(&findings);
-    if findings.nodes.is_empty() {
-        eprint_line!("No readings came. For a slow sketch, try --for 1m.");
-    } else {
-        eprint_line!("Log it with `tacit link add --text PORT`, and --node NAME for only some.");
-    }
+    print(
+        &findings,
+        "Log it with `tacit link add --text PORT`, and --node NAME for only some.",
+        "No readings came. For a slow sketch, try --for 1m.",
+    );
     Ok(())
 }
 
-fn print(findings: &Findings) {
+fn print(findings: &Findings, next_step: &str, if_silent: &str) {
     let has_topics = findings.nodes.iter().any(|node| !node.topics.is_empty());
     let mut columns = vec![left("node")];
     columns.extend(has_topics.then(|| left("topic")));
@@ -144,11 +140,12 @@ fn print(findings: &Findings) {
         eprint_line!("{}. The last:", findings.unread_heading());
     }
     for raw in &findings.unread {
-        let fault = raw.fault.as_ref().map(|fault| format!("  ({fault})"));
-        eprint_line!("  {raw}{}", fault.unwrap_or_default());
+        eprint_line!("  {raw}");
     }
-    if let Some(hint) = findings.hint() {
-        eprint_line!("{hint}");
+    match findings.hint() {
+        Some(hint) => eprint_line!("{hint}"),
+        None if findings.nodes.is_empty() => eprint_line!("{if_silent}"),
+        None => eprint_line!("{next_step}"),
     }
 }
 

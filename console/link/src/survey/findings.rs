@@ -28,7 +28,7 @@ pub struct Findings {
     pub last_line: String,
     /// Why nothing can be heard just now.
     pub problem: Option<String>,
-    /// Bytes have come that are no text.
+    /// The last bytes were no text.
     pub has_noise: bool,
     pub has_tacit_frames: bool,
 }
@@ -38,7 +38,7 @@ pub struct Findings {
 pub struct RawMessage {
     pub topic: Option<String>,
     pub text: String,
-    /// Why it could not be read, if it was meant to be.
+    /// Why it was not read, where that is known.
     pub fault: Option<String>,
     /// As its [`Arrival`] had it.
     pub time: Option<LabTime>,
@@ -52,6 +52,16 @@ pub struct Arrival<'a> {
     pub time: Option<LabTime>,
 }
 
+impl<'a> Arrival<'a> {
+    pub fn of_line(text: &'a str, time: LabTime) -> Self {
+        Self {
+            topic: None,
+            text,
+            time: Some(time),
+        }
+    }
+}
+
 impl Findings {
     /// Notes a line or a message, with the `events` that it gave. Gives the positions of its nodes.
     pub fn note(&mut self, arrival: &Arrival, events: &[LinkEvent]) -> Vec<usize> {
@@ -59,8 +69,10 @@ impl Findings {
         if !is_blank && arrival.topic.is_none() {
             arrival.text.clone_into(&mut self.last_line);
         }
-        let earlier_events = events.len().saturating_sub(usize::from(!is_blank));
-        let waited = self.take_back_unread(earlier_events);
+        let is_sample = |event: &&LinkEvent| matches!(event, LinkEvent::Values { .. });
+        let samples = events.iter().filter(is_sample).count();
+        let earlier_samples = samples.saturating_sub(usize::from(!is_blank));
+        let waited = self.take_back_unread(earlier_samples, arrival.topic);
         let (of_waited, own) = events.split_at(waited.len());
 
         let mut speakers = Vec::new();
@@ -80,12 +92,13 @@ impl Findings {
     }
 
     /// The decoder holds some samples back until it knows whose they are, or that they are no banner.
-    /// Theirs are the last messages that had numbers and gave nothing.
-    fn take_back_unread(&mut self, most: usize) -> VecDeque<RawMessage> {
+    /// Theirs are the last messages on `topic` that had numbers and gave nothing.
+    fn take_back_unread(&mut self, most: usize, topic: Option<&str>) -> VecDeque<RawMessage> {
+        let may_have_waited =
+            |raw: &RawMessage| raw.topic.as_deref() == topic && raw.may_hold_reading();
         let mut waited = VecDeque::new();
-        let may_wait = |raw: &RawMessage| raw.fault.is_none() && raw.has_numbers();
         while waited.len() < most
-            && let Some(position) = self.unread.iter().rposition(may_wait)
+            && let Some(position) = self.unread.iter().rposition(may_have_waited)
             && let Some(raw) = self.unread.remove(position)
         {
             self.unread_count -= 1;
@@ -127,7 +140,7 @@ impl Findings {
             node.messages += u64::from(raw.time.is_some());
             keep_last(&mut node.last_messages, raw.clone());
         }
-        if speakers.is_empty() {
+        if speakers.is_empty() && !raw.text.is_empty() {
             self.unread_count += 1;
             keep_last(&mut self.unread, raw);
         }
@@ -149,7 +162,7 @@ impl Findings {
             "{} gave no reading",
             text::count(self.unread_count as usize)
         );
-        match self.hint().is_none() && self.unread.iter().any(RawMessage::has_numbers) {
+        match self.hint().is_none() && self.unread.iter().any(RawMessage::may_hold_reading) {
             true => format!("{heading}. If one should, give a family file"),
             false => heading,
         }
@@ -167,7 +180,7 @@ impl Findings {
         } else if self.has_noise {
             "These bytes are no text. Is the baud that of the sketch's Serial.begin? A board with \
              Tacit's firmware is no sketch, and is added with --serial."
-        } else if self.unread.iter().any(RawMessage::has_numbers) {
+        } else if self.unread.iter().any(RawMessage::may_hold_reading) {
             "Numbers come, but no readings yet. A family file (--family) can say how to read them, \
              and `tacit family` prints some to start from."
         } else {
@@ -178,16 +191,19 @@ impl Findings {
 }
 
 impl RawMessage {
-    fn has_numbers(&self) -> bool {
-        self.text.contains(|letter: char| letter.is_ascii_digit())
+    /// And no fault that explains why they were not read.
+    fn may_hold_reading(&self) -> bool {
+        self.fault.is_none() && self.text.contains(|letter: char| letter.is_ascii_digit())
     }
 }
 
 impl std::fmt::Display for RawMessage {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match &self.topic {
-            Some(topic) => write!(out, "{topic} {}", self.text),
-            None => write!(out, "{}", self.text),
+        // A fault names the topic itself.
+        match (&self.fault, &self.topic) {
+            (Some(fault), _) => write!(out, "({fault}) {}", self.text),
+            (None, Some(topic)) => write!(out, "{topic} {}", self.text),
+            (None, None) => write!(out, "{}", self.text),
         }
     }
 }

@@ -179,12 +179,8 @@ impl Draft {
     fn end_unused_topics(&mut self, dropped: &[&SurveyedNode]) {
         let strangers = dropped.iter().filter(|node| !node.is_in_lab);
         for heard in strangers.flat_map(|node| &node.topics) {
-            if self
-                .choice
-                .only
-                .get(&heard.filter)
-                .is_some_and(Vec::is_empty)
-            {
+            let taken = self.choice.only.get(&heard.filter);
+            if taken.is_some_and(Vec::is_empty) {
                 self.choice.only.remove(&heard.filter);
                 self.places.retain(|place| *place != heard.filter);
             }

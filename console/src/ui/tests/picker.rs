@@ -29,7 +29,7 @@ fn open_on(lines: impl IntoIterator<Item = String>) -> Rig {
     let mut findings = Findings::default();
     let mut now = NOW;
     for line in lines {
-        now = now + SECOND * 10;
+        now += SECOND * 10;
         let samples = match listener.hear_line(&Device::new(PORT, "radio"), &line, now) {
             Heard::Samples(samples) => samples,
             _ => Vec::new(),
@@ -38,12 +38,7 @@ fn open_on(lines: impl IntoIterator<Item = String>) -> Rig {
             address: sample.device.address.as_str().into(),
             sample,
         });
-        let arrival = Arrival {
-            topic: None,
-            text: &line,
-            time: Some(now),
-        };
-        findings.note(&arrival, &Vec::from_iter(events));
+        findings.note(&Arrival::of_line(&line, now), &Vec::from_iter(events));
     }
     let link = LinkConfig::Text(TextConfig::new(serial::config_for(PORT, 9600)));
     let survey = Survey::new(Recorded(findings), None, |_| false);
@@ -58,7 +53,7 @@ fn garden() -> Rig {
         r#"{"node":"pond","temp":"6.1 °C","rssi":-88,"time":"2021-01-01T08:00:00Z"}"#,
         r#"{"node":"next-door","temp":"19 °C","rssi":-103}"#,
     ];
-    let start = ["LoRa receiver ready", "\u{1b}[2JWaiting"];
+    let start = ["LoRa receiver ready", "Waiting for packets"];
     let later = round.map(|line| line.replace("08:00:00", "08:00:30"));
     open_on(
         start

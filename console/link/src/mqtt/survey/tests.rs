@@ -189,10 +189,10 @@ fn a_channel_that_all_nodes_skip_is_taken_back_for_one() {
 fn what_gave_no_reading_is_shown_as_text_but_commands_are_not() {
     let heard = [
         ("zigbee2mqtt/hall/set", "{}"),
-        ("meter", "{\"a\":\u{1b}[2J\n1"),
+        ("meter", "ab\u{1b}c 0x1Z\nq7w"),
     ];
     let findings = survey(&broker(&[]), &heard);
     assert_eq!(findings.unread_count, 1);
-    assert_eq!(findings.unread[0].to_string(), "meter {\"a\":\u{fffd}[2J 1");
+    assert_eq!(findings.unread[0].to_string(), "meter ab\u{fffd}c 0x1Z q7w");
     assert!(findings.hint().unwrap().contains("--family"));
 }

@@ -199,11 +199,7 @@ fn section(
     let width = usize::from(width);
     let mut lines = vec![faint(format!("{:─<width$}", format!("── {title} "))).into()];
     for raw in messages.iter().skip(messages.len().saturating_sub(height)) {
-        let line = match &raw.fault {
-            Some(fault) => format!("✗ {fault}: {}", raw.text),
-            None => raw.to_string(),
-        };
-        lines.push(text::clip(&line, width).into());
+        lines.push(text::clip(&raw.to_string(), width).into());
     }
     lines.resize(1 + height, Line::default());
     lines
