@@ -16,7 +16,7 @@ pub(crate) fn listener<'a>(
     let mut listener = Listener::new(Decoder::new(family)?);
     for node in lab.iter().flat_map(|lab| &lab.roster.nodes) {
         if let Some(address) = node.source.as_deref().and_then(&address_of) {
-            let channels = node.channels.iter().map(ChannelEntry::name_on_device);
+            let channels = node.channels.iter().map(ChannelEntry::sent_name);
             listener.recall(address, &Vec::from_iter(channels), &node.columns);
         }
     }

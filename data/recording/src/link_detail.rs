@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::field_names::last_key;
 use crate::names::{is_one_of, key, listed, words};
 use crate::quantity::Quantity;
 use crate::select::{ChannelName, Fit};
@@ -21,7 +22,9 @@ const COUNTERS: &str = "fcnt fcntup fcntdown framecount framecounter packetcount
                         packetid packetnumber packetloss packetslost packetssent packetsreceived \
                         txpackets rxpackets msgcount messagecount messagecounter seqno seqnum \
                         seqnumber sequencenumber mqttcount linkcount reconnects bootcount \
-                        rebootcount restartcount msg seq boot";
+                        rebootcount restartcount msg seq boot readingid readingnumber";
+/// These count messages only as a whole name.
+const LAST_OF_COUNTERS: &str = "packet pkt";
 const OF_THE_FIRMWARE: &str = "uptime uptimesec heap freeheap heapfree freemem freememory freeram \
                                ramfree memfree mem loadavg looptime firmware hardware fw version baud baudrate";
 /// Whatever lies below one of these in a dotted path is about the link.
@@ -34,6 +37,7 @@ const LONGEST_TERM: usize = 3;
 pub fn is_link_detail(name: &str) -> bool {
     let mut sections = name.rsplit(['.', '/']).skip(1);
     sections.any(|section| is_one_of(&key(section), SECTIONS))
+        || is_one_of(&last_key(name), LAST_OF_COUNTERS)
         || [STRENGTHS, OF_THE_RADIO, COUNTERS, OF_THE_FIRMWARE]
             .iter()
             .any(|terms| is_about(name, terms))

@@ -7,9 +7,10 @@ use crate::names::{is_one_of, key, starts_with_letter};
 use crate::number::{is_missing, switch_reading};
 
 // Unlike a switch's words, these are also common headings, so they make no cell a number.
-const ON_WORDS: &str = "occupied present motion active opened wet pressed unlocked belegt besetzt";
+const ON_WORDS: &str = "occupied present motion active opened wet pressed unlocked belegt besetzt \
+    motiondetected movement movementdetected";
 const OFF_WORDS: &str = "vacant free empty unoccupied absent away nomotion inactive shut close dry \
-    released locked frei leer";
+    released locked frei leer nomotiondetected motionended motionstopped nomovement";
 /// These tell of the device, and not of what it measures.
 const AVAILABILITY: &str = "online offline connected disconnected";
 
@@ -31,6 +32,7 @@ pub(crate) fn is_word(cell: &str) -> bool {
     cell.len() <= LONGEST_WORD
         && starts_with_letter(cell)
         && cell
+            .trim_end_matches(['.', '!'])
             .chars()
             .all(|letter| letter.is_alphabetic() || " _-".contains(letter))
         && cell.matches(' ').count() <= 2

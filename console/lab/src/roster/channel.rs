@@ -47,10 +47,6 @@ impl ChannelEntry {
         channel
     }
 
-    pub fn name_on_device(&self) -> &str {
-        self.source_name.as_ref().unwrap_or(&self.name)
-    }
-
     /// The position among `channels` for each name and unit of one message or file. No two get the
     /// same, and none gets a channel whose unit it cannot be converted to.
     pub fn find_all(

@@ -10,7 +10,9 @@ use super::envelope::{is_bookkeeping, split_object, split_topic, unframed, witho
 use super::family::{self, FamilyError, Matched, Rule};
 use super::json::{self, JsonError};
 use super::line_time::split_time;
-use super::{Device, Field, Form, Message, RECEIVED, batches, gateways, senml, sketch};
+use super::{
+    Device, Field, Form, Message, RECEIVED, batches, gateways, inner_devices, senml, sketch,
+};
 use crate::field_names::UNITS;
 use crate::names::{is_one_of, key};
 use crate::quantity::Quantity;
@@ -118,6 +120,11 @@ impl Decoder {
         if matched.rule.ignore {
             return Ok(Vec::new());
         }
+        if matched.rule.heading {
+            let device = matched.device(&Message::default());
+            let node = device.map(|device| Field::new("node", device.name));
+            return Ok(vec![Message::heading(matched.fields().chain(node))]);
+        }
         let Some(payload) = matched.payload() else {
             let mut message = Message {
                 fields: matched.fields().collect(),
@@ -169,7 +176,7 @@ impl Decoder {
         if let (Value::String(topic), Some(payload)) = (&record["topic"], record.get("payload")) {
             return self.unwrap(topic, payload, record);
         }
-        if let Some(batch) = batches::split(record) {
+        if let Some(batch) = batches::split(record).or_else(|| inner_devices::split(record)) {
             return self.each(topic, &batch);
         }
         let message = Message {

@@ -3,6 +3,8 @@
 use super::Field;
 use crate::field_names::last_key;
 use crate::names::is_one_of;
+use crate::number::is_missing;
+use crate::time_name::TimeName;
 
 const LISTS: [&str; 7] = [
     "rxInfo",
@@ -21,7 +23,8 @@ pub(crate) fn is_list_of_gateways(name: &str) -> bool {
     LISTS.contains(&name)
 }
 
-/// Takes their ids, positions and clocks out of `fields`, and gives the best signal that any had.
+/// Takes their ids, positions and clocks out of `fields`. Gives the best signal that any had, and the
+/// first one's time if the message has no other.
 pub(super) fn take_out(fields: &mut Vec<Field>) -> Vec<Field> {
     let is_of_receiver = |field: &mut Field| {
         let parents = field.name.rsplit_once('.').map(|(parents, _)| parents);
@@ -37,5 +40,11 @@ pub(super) fn take_out(fields: &mut Vec<Field>) -> Vec<Field> {
             .max_by(f64::total_cmp)?;
         Some(Field::new(name, best.to_string()))
     };
-    KEPT.iter().filter_map(best).collect()
+    let lacks_time = || fields.iter().all(|own| TimeName::of(&own.name).is_none());
+    let time = details
+        .iter()
+        .find(|field| last_key(&field.name) == "time" && !is_missing(&field.cell))
+        .filter(|_| lacks_time())
+        .map(|field| Field::new("gateway_time", field.cell.clone()));
+    KEPT.iter().filter_map(best).chain(time).collect()
 }

@@ -12,6 +12,8 @@ mod decoder;
 pub(crate) mod envelope;
 mod family;
 mod gateways;
+pub(crate) mod headings;
+mod inner_devices;
 pub(crate) mod json;
 pub(crate) mod line_time;
 mod live;
@@ -69,9 +71,19 @@ pub(crate) enum Form {
     Bare,
     /// One value, which its topic or a rule has named.
     Single,
+    /// The sender or the time of the lines below it.
+    Heading,
 }
 
 impl Message {
+    fn heading(fields: impl IntoIterator<Item = Field>) -> Self {
+        Self {
+            fields: Vec::from_iter(fields),
+            form: Form::Heading,
+            ..Self::default()
+        }
+    }
+
     fn cell(&self, name: &str) -> Option<&str> {
         let field = self.fields.iter().find(|field| field.name == name)?;
         Some(&field.cell)

@@ -527,3 +527,75 @@ fn a_users_own_rules_come_first_and_their_mistakes_are_named() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_receiver_names_each_sender_in_front_of_its_values() {
+    let expected = "2: value1=454,455; 7: value1=30,31";
+    for (start, end) in [
+        ("Received from node ", ":"),
+        ("Got 4 bytes from ID #", " ->"),
+    ] {
+        let lines = [(2, 454), (7, 30), (2, 455), (7, 31)];
+        let lines = lines.map(|(node, value)| format!("{start}{node}{end} {value}"));
+        check_lines(&lines.join("\n"), expected);
+    }
+    check_lines(
+        "[402] T:10.5\n[407] T:22\n[402] T:11\n[407] T:23",
+        "402: T=10.5,11; 407: T=22,23",
+    );
+    check_lines(
+        "Got time from 10.0.0.1\nGot data from DHT22\ntemp=21\ntemp=22",
+        "node: temp=21,22",
+    );
+}
+
+#[test]
+fn a_sender_on_a_line_of_its_own_has_the_readings_below() {
+    let packets = [("b4", 10), ("c8", 20), ("b4", 11), ("c8", 21)].map(|(mac, temp)| {
+        format!("Packet received from: 24:6f:{mac}\nLength: 8 bytes\ntemp: {temp}\n")
+    });
+    check_lines(
+        &packets.concat(),
+        "24:6f:b4: temp=10,11; 24:6f:c8: temp=20,21",
+    );
+}
+
+#[test]
+fn a_gateways_record_of_several_devices_gives_a_node_for_each() {
+    let record = |first, second| {
+        format!(
+            r#"hub/state {{"T0a1b2c":{{"mac":"A4:C1:38:0A:1B:2C","temp":{first}}},"T3d4e5f":{{"mac":"A4:C1:38:3D:4E:5F","temp":{second}}}}}"#
+        )
+    };
+    let text = format!("{}\n{}", record(5, 20), record(6, 21));
+    assert_eq!(
+        on_broker(&text, &mut Listener::new(Decoder::default())),
+        "T0a1b2c: temp=5,6; T3d4e5f: temp=20,21"
+    );
+    check_topics(
+        r#"tele/hub/SENSOR {"ZbReceived":{"0x3C1A":{"Device":"0x3C1A","Name":"loft","Humidity":50,"Endpoint":1}}}
+           tele/hub/SENSOR {"ZbReceived":{"0x91E4":{"Device":"0x91E4","Humidity":60,"Endpoint":1}}}"#,
+        "0x91E4: Humidity=60; loft: Humidity=50",
+    );
+}
+
+#[test]
+fn second_units_axes_queries_and_phrases_lose_no_reading() {
+    check_lines(
+        "Temp: 69.8 F / 21.0 C    Humidity: 40%\nTemp: 71.6 F / 22.0 C    Humidity: 41%",
+        "node: Humidity=40,41 Temp=69.8,71.6",
+    );
+    check_lines(
+        "Gyro X: 1, Y: 2\nGyro X: 3, Y: 4",
+        "node: Gyro X=1,3 Gyro Y=2,4",
+    );
+    check_topics("shed/up a=1&b=2\nshed/up a=3&b=4", "shed/up: a=1,3 b=2,4");
+    check_topics(
+        "hall/pir Motion detected!\nhall/pir No motion.",
+        "hall: pir=1,0",
+    );
+    check_lines(
+        "Received packet '84,5' with RSSI -69\nReceived packet '85,6' with RSSI -70",
+        "node: rssi=-69,-70 value1=84,85 value2=5,6",
+    );
+}

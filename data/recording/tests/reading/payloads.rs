@@ -23,7 +23,7 @@ fn lines_from_sketches() {
         ("Approx. Altitude = 112.3 m", "Approx. Altitude=112.3m"),
         (
             "Acceleration X: 0.1, Y: -0.2, Z: 9.8 m/s^2",
-            "Acceleration X=0.1 Y=-0.2 Z=9.8m/s^2",
+            "Acceleration X=0.1 Acceleration Y=-0.2 Acceleration Z=9.8m/s^2",
         ),
         ("dht: temp=21.5 door=open", "dht.temp=21.5 dht.door=1"),
         ("acc:1.5,2,-3", "acc.1=1.5 acc.2=2 acc.3=-3"),

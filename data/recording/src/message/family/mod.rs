@@ -1,4 +1,4 @@
-//! What is known of each family of devices, as rules in small files. `docs/devices.md` describes them.
+//! What is known of each family of devices, as rules in small files. `docs/families.md` describes them.
 
 mod matched;
 mod packed;
@@ -25,7 +25,7 @@ macro_rules! family {
 }
 
 /// Each one's name and file. The first rule that fits a message reads it.
-pub const BUILT_IN_FAMILIES: [(&str, &str); 21] = [
+pub const BUILT_IN_FAMILIES: [(&str, &str); 23] = [
     family!("tacit"),
     family!("zigbee2mqtt"),
     family!("tasmota"),
@@ -33,6 +33,7 @@ pub const BUILT_IN_FAMILIES: [(&str, &str); 21] = [
     family!("things-stack"),
     family!("chirpstack"),
     family!("helium"),
+    family!("thingpark"),
     family!("openmqttgateway"),
     family!("rtl_433"),
     family!("ruuvi"),
@@ -42,6 +43,7 @@ pub const BUILT_IN_FAMILIES: [(&str, &str); 21] = [
     family!("victron"),
     family!("rflink"),
     family!("jeelink"),
+    family!("lora"),
     family!("mysensors"),
     family!("homie"),
     family!("esphome"),

@@ -21,6 +21,8 @@ pub(in crate::message) struct Rule {
     after: Option<Template>,
 
     pub ignore: bool,
+    /// Its node and its fields are those of the lines below.
+    pub heading: bool,
     pub(super) node: Option<Template>,
     /// What tells devices apart on the whole link, where several topics carry one.
     pub(super) address: Option<Template>,

@@ -21,6 +21,7 @@ use self::senders::Senders;
 use self::source::Source;
 use self::startup::Startup;
 use super::decoder::Decoded;
+use super::headings::Headings;
 use super::short_names::ShortNames;
 use super::{Decoder, Device, Field, Form, Message, NamedValue};
 use crate::limits;
@@ -62,6 +63,7 @@ pub enum Heard {
 pub struct Listener {
     decoder: Decoder,
     header: Header,
+    headings: Headings,
     startup: Startup,
     short_names: ShortNames,
     roles: Roles,
@@ -87,6 +89,7 @@ impl Listener {
         Self {
             decoder,
             header: Header::default(),
+            headings: Headings::default(),
             startup: Startup::default(),
             short_names: ShortNames::default(),
             roles: Roles::default(),
@@ -179,9 +182,14 @@ impl Listener {
             Ok(messages) => messages,
             Err(error) => return Heard::BrokenJson(error.to_string()),
         };
-        let mut has_reading = messages.is_empty();
+        let mut is_understood = messages.is_empty();
         let mut samples = Vec::new();
         for mut message in messages {
+            if self.headings.note(&message) {
+                is_understood = true;
+                continue;
+            }
+            self.headings.complete(&mut message);
             self.short_names.apply(&mut message);
             let is_printed = message.form == Form::Printed;
             let mut arrival = arrival(message);
@@ -191,7 +199,7 @@ impl Listener {
                 .iter()
                 .any(|field| self.roles.may_be_reading(field))
             {
-                has_reading = true;
+                is_understood = true;
                 for sorted in self.senders.sort(arrival, &mut self.roles) {
                     if let Some(sample) = self.sample(sorted, now) {
                         samples.extend(self.startup.pass(sample, is_printed, now));
@@ -199,7 +207,7 @@ impl Listener {
                 }
             }
         }
-        if has_reading {
+        if is_understood {
             Heard::Samples(samples)
         } else {
             Heard::Chatter

@@ -1,5 +1,7 @@
 //! Values with their names, as in `Temp: 21.5 °C, hum=40`.
 
+use compact_str::{CompactString, format_compact};
+
 use super::bare::{SEPARATORS, bare_cells, is_reading, numbered};
 use crate::limits;
 use crate::message::Field;
@@ -17,7 +19,7 @@ pub(super) const LOG_LEVELS: &str = "TRACE DEBUG INFO NOTICE WARN WARNING ERROR 
 pub(crate) fn pairs(line: &str) -> Vec<Field> {
     let mut pairs = Vec::new();
     // A name with no value of its own, as in `dht: temp=21`.
-    let mut group = None;
+    let mut group: Option<CompactString> = None;
     let mut rest = without_log_tags(line);
     while pairs.len() <= limits::COLUMNS
         && let Some(sign) = rest.find(ASSIGNMENTS)
@@ -39,9 +41,14 @@ pub(crate) fn pairs(line: &str) -> Vec<Field> {
         if !starts_with_letter(name) || name.len() > LONGEST_NAME {
             continue;
         }
-        let full_name = match group {
-            Some(group) => format!("{group}.{name}"),
-            None => name.to_owned(),
+        // `Received: 16 bytes` tells of the message.
+        if rest.trim_start().starts_with("bytes") {
+            continue;
+        }
+        let name = with_vector(name, pairs.last());
+        let full_name = match &group {
+            Some(group) => format_compact!("{group}.{name}"),
+            None => name.clone(),
         };
         match cells[..] {
             [] => group = Some(name),
@@ -50,6 +57,17 @@ pub(crate) fn pairs(line: &str) -> Vec<Field> {
         }
     }
     pairs
+}
+
+/// In `Gyro X: 1, Y: 2`, the second is `Gyro Y`.
+fn with_vector(name: &str, previous: Option<&Field>) -> CompactString {
+    let is_axis = |name: &str| is_one_of(name, "X Y Z x y z");
+    match previous.and_then(|field| field.name.rsplit_once(' ')) {
+        Some((vector, axis)) if is_axis(axis) && is_axis(name) && !vector.contains('.') => {
+            format_compact!("{vector} {name}")
+        }
+        _ => name.into(),
+    }
 }
 
 /// Names and values in turn, as in `T,21.5,H,40` or `Temperature 21.5 C`. Between spaces, one of the names must be a
@@ -118,12 +136,20 @@ fn without_log_tags(line: &str) -> &str {
 fn name_at_end(text: &str) -> &str {
     let text = text.trim_end();
     let last_cell = text.rsplit_once(SEPARATORS).map_or(text, |(_, last)| last);
-    let mut name = last_cell.trim_start_matches([' ', '-']).trim_end();
+    let mut name = last_cell
+        .trim_start_matches([' ', '-', '/', '('])
+        .trim_end();
     // The pair before may have given its reading again, in a second unit.
     while let Some((word, after)) = name.split_once(' ')
         && (Numeral::parse(word).is_some() || word.starts_with(['°', '*', '%']))
     {
         name = after.trim_start();
+        if let Some((unit, after)) = name.split_once(' ')
+            && is_unit(unit.trim_end_matches(')'))
+            && Quantity::named(after).is_some()
+        {
+            name = after.trim_start();
+        }
     }
     if let Some((level, after)) = name.split_once(' ')
         && level.len() > 1
@@ -177,7 +203,8 @@ fn word_length(text: &str) -> usize {
                 !starts_with_digit(after) && !after.starts_with('-')
             }
             ':' => !text.starts_with(char::is_numeric),
-            _ => letter == '=' || letter.is_whitespace() || SEPARATORS.contains(&letter),
+            '=' | '&' => true,
+            _ => letter.is_whitespace() || SEPARATORS.contains(&letter),
         };
         if ends_word {
             return position;

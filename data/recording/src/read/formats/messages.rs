@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use compact_str::{CompactString, format_compact};
 
 use super::printed;
+use crate::message::headings::Headings;
 use crate::message::short_names::ShortNames;
 use crate::message::{Device, Field, Form, Message, RECEIVED};
 use crate::read::sheet::{Cell, Sheet, SheetBuilder};
@@ -16,6 +17,7 @@ pub(super) struct MessageSheet {
     pub sheet: SheetBuilder,
     /// One reading on each row, since a column for each of many topics would be nearly empty.
     is_long: bool,
+    headings: Headings,
     short_names: ShortNames,
     /// By address. No two are alike.
     device_names: HashMap<CompactString, CompactString>,
@@ -35,6 +37,10 @@ impl MessageSheet {
     }
 
     pub fn add(&mut self, mut message: Message, line: u32) -> Result<(), Problem> {
+        if self.headings.note(&message) {
+            self.may_join_row = false;
+            return Ok(());
+        }
         self.short_names.apply(&mut message);
         let device = message.device.take().map(|device| self.field_of(device));
         if self.is_long {
@@ -54,6 +60,9 @@ impl MessageSheet {
         // A sketch may print one sample on several lines. Where they have times, merging joins them.
         if joins_row && self.may_join_row {
             return self.fill_row(self.sheet.rows() - 1, &message.fields);
+        }
+        if device.is_none() {
+            self.headings.complete(&mut message);
         }
         self.add_row(message.fields.iter().chain(&device), line)
     }
@@ -113,6 +122,20 @@ impl MessageSheet {
     pub fn finish(self, reader: &mut Reader) -> Result<Sheet, Problem> {
         let mut sheet = self.sheet.finish(None)?;
         printed::drop_chatter(&mut sheet, &self.printed_columns, reader);
+        drop_rare_times(&mut sheet, reader);
         Ok(sheet)
+    }
+}
+
+/// A gateway may date its own few messages, and none of those that it passes on.
+fn drop_rare_times(sheet: &mut Sheet, reader: &mut Reader) {
+    let rows = sheet.rows();
+    let times = sheet.columns.iter().filter(|own| own.heading.names_time());
+    let timed_rows: usize = times.map(|column| column.cells.filled().count()).sum();
+    if timed_rows * 2 < rows {
+        for column in sheet.columns.extract_if(.., |own| own.heading.names_time()) {
+            let why = "most messages have none";
+            reader.skip(&column.heading.name, why, timed_rows, None);
+        }
     }
 }

@@ -122,20 +122,26 @@ fn sample(text: &str) -> &str {
     text
 }
 
-/// The lower lines that have digits. The upper ones may all be preamble.
+/// The lower lines that have digits, if any have. The upper ones may all be preamble.
 fn judged_lines(sample: &str) -> Vec<&str> {
     let mut lines: Vec<_> = sample.lines().filter(|line| has_digit(line)).collect();
+    if lines.is_empty() {
+        lines.extend(sample.lines());
+    }
     let first = (lines.len() / 2).max(lines.len().saturating_sub(JUDGED_LINES));
     lines.split_off(first)
 }
 
-/// Whether most are in a frame, on a topic, or of a kind that a family's rule reads.
+/// Whether most are in a frame, from a sender, on a topic, or of a kind that a family's rule reads.
 fn are_messages(lines: &[&str], decoder: &Decoder) -> bool {
     let is_message = |line: &&&str| {
         let line = envelope::without_colours(line);
         let body = split_time(&line).1.trim();
         let is_framed = envelope::unframed(body).len() < body.len();
-        is_framed || envelope::split_topic(body).is_some() || decoder.has_rule_for(&line)
+        is_framed
+            || sketch::is_from_sender(body)
+            || envelope::split_topic(body).is_some()
+            || decoder.has_rule_for(&line)
     };
     2 * lines.iter().filter(is_message).count() > lines.len()
 }

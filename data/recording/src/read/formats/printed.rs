@@ -15,11 +15,8 @@ pub(super) fn drop_chatter(sheet: &mut Sheet, printed: &BTreeSet<usize>, reader:
     let count = |column: &Column| column.cells.filled().count();
     let mut kept = Vec::from_iter(printed.iter().copied());
     kept.retain(|&position| !sheet.columns[position].heading.names_time());
-    let most = kept
-        .iter()
-        .map(|&position| count(&sheet.columns[position]))
-        .max()
-        .unwrap_or(0);
+    let untimed = sheet.columns.iter().filter(|own| !own.heading.names_time());
+    let most = untimed.map(count).max().unwrap_or(0);
 
     for place in (0..kept.len()).rev() {
         let column = &sheet.columns[kept[place]];
