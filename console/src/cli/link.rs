@@ -10,7 +10,7 @@ use super::link_survey::{self, PreviewArgs, TopicsArgs};
 use super::options::links::LinkArgs;
 use super::output::table::{Table, left, or_dash};
 use super::output::{self, Format};
-use crate::collector::{Request, Session};
+use crate::collector::{Request, Session, open_up_to_date};
 
 /// List, add or remove the lab's links
 #[derive(clap::Args)]
@@ -53,7 +53,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 }
 
 fn list(folder: &Path, format: Format) -> Result<()> {
-    let lab = Lab::open(folder)?;
+    let lab = open_up_to_date(folder)?;
     let links = &lab.config.links;
     if format.json {
         return output::print_json(links);
