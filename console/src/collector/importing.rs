@@ -53,9 +53,11 @@ impl Import<'_> {
             spellings.write(self.lab)?;
         }
 
-        self.learn_classes()?;
+        self.lab.refresh_config();
+        let logs = Vec::from_iter(self.staged.zones.iter().map(|log| self.reworded(log)));
+        self.learn_classes(&logs)?;
         let mut events = Vec::new();
-        for log in &self.staged.zones {
+        for log in &logs {
             events.extend(self.new_labels(log)?);
         }
         self.merge_nodes()?;
@@ -67,11 +69,18 @@ impl Import<'_> {
         Ok(done)
     }
 
+    /// A zone that has labels keeps its words for them. Any other takes the file's.
+    fn reworded(&self, log: &ZoneLog) -> ZoneLog {
+        match self.lab.config.zone(&log.name) {
+            Ok(zone) if self.labeller.labels().was_labelled(&zone.name) => zone.in_own_words(log),
+            _ => log.clone(),
+        }
+    }
+
     /// In one edit of `lab.toml`, since each node may bring a zone of its own.
-    fn learn_classes(&mut self) -> Result<()> {
-        self.lab.refresh_config();
+    fn learn_classes(&mut self, logs: &[ZoneLog]) -> Result<()> {
         let mut zones = Vec::new();
-        for log in &self.staged.zones {
+        for log in logs {
             let labels: BTreeSet<_> = log.spans.iter().map(|span| &*span.class).collect();
             let mut zone = self.labeller.zone_with_labels(
                 self.lab,

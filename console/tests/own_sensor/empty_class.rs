@@ -27,6 +27,27 @@ fn words_of_other_languages_need_no_question() {
 }
 
 #[test]
+fn a_labelled_zone_keeps_its_words_for_a_file_that_means_the_same() {
+    let cases = [
+        ("0", "1", vec!["empty", "occupied"]),
+        ("frei", "belegt", vec!["empty", "occupied"]),
+        ("0", "3", vec!["empty", "occupied", "3"]),
+        ("vacant", "cleaning", vec!["empty", "occupied", "cleaning"]),
+    ];
+    for (empty, occupied, classes) in cases {
+        let scratch = scratch_with(empty, occupied);
+        scratch.run(&["init"]);
+        scratch.run(&words(
+            "label room occupied --from 2020-01-01 --to 2020-01-02",
+        ));
+        scratch.run(&words("import log.csv --zone room"));
+        assert_eq!(scratch.lab().config.zones[0].classes, classes);
+        let again = scratch.run(&words("import log.csv --zone room"));
+        assert_contains(&again, "already");
+    }
+}
+
+#[test]
 fn other_words_wait_for_a_person() {
     let scratch = scratch_with("quiet", "lively");
     let command = "tacit zone set label --empty CLASS";

@@ -3,6 +3,7 @@
 mod empty;
 mod error;
 mod learning;
+mod wording;
 
 pub use empty::EmptyClass;
 pub use error::ZoneError;
