@@ -2,10 +2,11 @@
 //! `picture [--light] < capture > picture.svg`.
 //!
 //! Dots, blocks and lines are drawn as shapes, so the picture needs no particular font.
-//! `scripts/picture` makes the README's with it.
+//! `scripts/picture` makes the manual's with it.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
+use std::ops::Range;
 use std::{env, io};
 
 use ratatui::text::Span;
@@ -19,20 +20,30 @@ const DOT_DIAMETER: f64 = 2.8;
 /// From the top of a cell, as a share of its height.
 const BASELINE: f64 = 0.78;
 
-const DIM_OPACITY: f64 = 0.5;
+const DIM_OPACITY: f64 = 0.6;
 const SHADE_OPACITY: f64 = 0.55;
 
-/// In the terminal's order, with the background for black and the foreground for white.
-type Palette = [&'static str; 8];
-const BACKGROUND: usize = 0;
-const FOREGROUND: usize = 7;
+/// The usual fixed-width fonts fill a cell at this size, and `textLength` stretches the others.
+const FONT: &str = r#"font-size="13.3" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace""#;
 
-const DARK: Palette = [
-    "#14171f", "#f7768e", "#9ece6a", "#e0af68", "#7aa2f7", "#bb9af7", "#7dcfff", "#d5daea",
-];
-const LIGHT: Palette = [
-    "#ffffff", "#cc0000", "#3e8a06", "#b08a00", "#3465a4", "#85508b", "#06888a", "#202428",
-];
+#[derive(Clone, Copy)]
+struct Palette {
+    background: &'static str,
+    foreground: &'static str,
+}
+
+const DARK: Palette = Palette {
+    background: "#0c0e12",
+    foreground: "#e4e7ee",
+};
+const LIGHT: Palette = Palette {
+    background: "#ffffff",
+    foreground: "#202428",
+};
+
+/// The terminal's colours from 16 on are a cube with these levels of red, green and blue.
+const FIRST_OF_CUBE: usize = 16;
+const CUBE_LEVELS: [u8; 6] = [0, 95, 135, 175, 215, 255];
 
 /// For each of a Braille letter's bits, how far its dot is from the cell's left and top.
 const BRAILLE_DOTS: [(f64, f64); 8] = [
@@ -59,6 +70,7 @@ fn main() -> io::Result<()> {
 /// The terminal's present style.
 #[derive(Clone, Copy, Default)]
 struct Pen {
+    /// A place in the cube.
     colour: Option<usize>,
     is_bold: bool,
     is_dim: bool,
@@ -68,16 +80,15 @@ struct Pen {
 impl Pen {
     /// Takes the numbers of an SGR sequence.
     fn set(&mut self, codes: &str) {
-        let mut codes = codes.split(';').map(|code| code.parse().unwrap_or(0));
+        let mut codes = codes.split(';').map(|code| code.parse().unwrap_or(0_usize));
         while let Some(code) = codes.next() {
             match code {
                 0 => *self = Self::default(),
                 1 => self.is_bold = true,
                 2 => self.is_dim = true,
                 7 => self.is_reversed = true,
-                30..=37 => self.colour = Some(code - 30),
-                // `38;5;N`. A bright colour is drawn as its plain one.
-                38 => self.colour = codes.nth(1).map(|colour| colour % 8),
+                // `38;5;N`
+                38 => self.colour = codes.nth(1).and_then(|n| n.checked_sub(FIRST_OF_CUBE)),
                 39 => self.colour = None,
                 _ => {}
             }
@@ -96,11 +107,10 @@ struct Corner {
     y: f64,
 }
 
-/// The letters of one row that share their attributes.
-#[derive(Default)]
+/// Letters that follow each other on a row, with single spaces at most.
 struct TextRun {
-    /// Each letter's x, between spaces.
-    places: String,
+    row: usize,
+    columns: Range<usize>,
     letters: String,
 }
 
@@ -111,8 +121,7 @@ struct Picture {
     columns: usize,
     rows: usize,
     paths: BTreeMap<String, String>,
-    /// By row and attributes.
-    texts: BTreeMap<(usize, String), TextRun>,
+    texts: BTreeMap<String, Vec<TextRun>>,
 }
 
 impl Picture {
@@ -174,7 +183,7 @@ impl Picture {
                         &format!("M{} {}{path}", corner.x, corner.y),
                     );
                 }
-                None => self.add_text(letter, corner),
+                None => self.add_text(letter, column),
             },
         }
     }
@@ -189,9 +198,9 @@ impl Picture {
         }
     }
 
-    fn add_text(&mut self, letter: char, corner: Corner) {
+    fn add_text(&mut self, letter: char, column: usize) {
         let colour = if self.pen.is_reversed {
-            self.palette[BACKGROUND]
+            self.palette.background.to_owned()
         } else {
             self.colour()
         };
@@ -199,17 +208,32 @@ impl Picture {
         let weight = if self.pen.is_bold { "bold" } else { "normal" };
         let attributes = format!(r#"fill="{colour}" opacity="{opacity}" font-weight="{weight}""#);
 
-        let run = self.texts.entry((self.rows, attributes)).or_default();
-        run.places += &format!("{} ", corner.x);
+        let row = self.rows;
+        let runs = self.texts.entry(attributes).or_default();
+        let earlier = runs.pop_if(|run| run.row == row && column <= run.columns.end + 1);
+        let mut run = earlier.unwrap_or(TextRun {
+            row,
+            columns: column..column,
+            letters: String::new(),
+        });
+        if column > run.columns.end {
+            run.letters.push(' ');
+        }
         match letter {
             '&' => run.letters += "&amp;",
             '<' => run.letters += "&lt;",
             _ => run.letters.push(letter),
         }
+        run.columns.end = column + 1;
+        runs.push(run);
     }
 
-    fn colour(&self) -> &'static str {
-        self.palette[self.pen.colour.unwrap_or(FOREGROUND)]
+    fn colour(&self) -> String {
+        let Some(place) = self.pen.colour else {
+            return self.palette.foreground.to_owned();
+        };
+        let [red, green, blue] = [36, 6, 1].map(|step| CUBE_LEVELS[place / step % 6]);
+        format!("#{red:02x}{green:02x}{blue:02x}")
     }
 
     /// The attributes of a stroke with the pen, at a share of its opacity.
@@ -229,8 +253,7 @@ impl Display for Picture {
         let width = self.columns as f64 * CELL_WIDTH + 2.0 * MARGIN;
         let height = self.rows as f64 * CELL_HEIGHT + 2.0 * MARGIN;
         let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
-        let background = self.palette[BACKGROUND];
-        let font = r#"font-size="13" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace""#;
+        let background = self.palette.background;
         writeln!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" {size}>"#)?;
         writeln!(
             out,
@@ -238,18 +261,22 @@ impl Display for Picture {
         )?;
         writeln!(
             out,
-            r#"<g transform="translate({MARGIN} {MARGIN})" fill="none" {font}>"#
+            r#"<g transform="translate({MARGIN} {MARGIN})" fill="none" {FONT}>"#
         )?;
 
         for (attributes, path) in &self.paths {
             writeln!(out, r#"<path {attributes} d="{path}"/>"#)?;
         }
-        for ((row, attributes), TextRun { places, letters }) in &self.texts {
-            let y = (*row as f64 + BASELINE) * CELL_HEIGHT;
-            writeln!(
-                out,
-                r#"<text x="{places}" y="{y:.1}" {attributes}>{letters}</text>"#
-            )?;
+        for (attributes, runs) in &self.texts {
+            writeln!(out, "<g {attributes}>")?;
+            for run in runs {
+                let x = run.columns.start as f64 * CELL_WIDTH;
+                let y = (run.row as f64 + BASELINE) * CELL_HEIGHT;
+                let length = run.columns.len() as f64 * CELL_WIDTH;
+                let place = format!(r#"x="{x}" y="{y:.1}" textLength="{length}""#);
+                writeln!(out, "<text {place}>{}</text>", run.letters)?;
+            }
+            writeln!(out, "</g>")?;
         }
         writeln!(out, "</g>\n</svg>")
     }

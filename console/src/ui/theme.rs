@@ -1,34 +1,39 @@
-//! Colours and marks. Only the terminal's own palette is used and no background is set, so that
-//! they suit dark and light terminals. Whatever a colour says, a shape or a word says too.
+//! Colours and marks. No background is set, so that they suit dark and light terminals. Whatever a
+//! colour says, a shape or a word says too.
 
 use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use tacit_lab::names;
 use tacit_recording::LabelNumber;
 
+// The terminal's own blue is lost on black, and its yellow and cyan on white. These are from the
+// fixed part of the 256 colours, and are of a brightness that shows on both.
+pub const BLUE: Color = Color::Indexed(33);
+pub const TEAL: Color = Color::Indexed(30);
+pub const GREEN: Color = Color::Indexed(28);
+pub const AMBER: Color = Color::Indexed(136);
+pub const ORANGE: Color = Color::Indexed(166);
+pub const RED: Color = Color::Indexed(196);
+pub const PINK: Color = Color::Indexed(169);
+pub const PURPLE: Color = Color::Indexed(135);
+
 pub const PLAIN: Style = Style::new();
+/// Never with a colour, which would be too dark on black.
 pub const FAINT: Style = Style::new().dim();
 pub const STRONG: Style = Style::new().bold();
-pub const ACCENT: Style = Style::new().cyan();
-pub const KEY: Style = Style::new().cyan().bold();
-pub const CHOSEN: Style = Style::new().cyan().bold().reversed();
-pub const GOOD: Style = Style::new().green();
-pub const WARNING: Style = Style::new().yellow().bold();
-pub const BAD: Style = Style::new().red().bold();
+pub const ACCENT: Style = Style::new().fg(BLUE);
+pub const KEY: Style = ACCENT.bold();
+pub const CHOSEN: Style = KEY.reversed();
+pub const GOOD: Style = Style::new().fg(GREEN);
+pub const WARNING: Style = Style::new().fg(ORANGE).bold();
+pub const BAD: Style = Style::new().fg(RED).bold();
 
 /// Stands before whatever is selected in a list.
 pub const POINTER: &str = "▸ ";
 
 /// For classes and clusters.
-const SERIES_COLOURS: [Color; 6] = [
-    Color::Green,
-    Color::Magenta,
-    Color::Yellow,
-    Color::Blue,
-    Color::Red,
-    Color::Cyan,
-];
-const CHANNEL_COLOURS: [Color; 4] = [Color::Magenta, Color::Blue, Color::Yellow, Color::Cyan];
+const SERIES_COLOURS: [Color; 6] = [GREEN, PURPLE, AMBER, BLUE, PINK, TEAL];
+const CHANNEL_COLOURS: [Color; 4] = [PURPLE, TEAL, AMBER, PINK];
 
 /// A full block would run into the strip above it.
 const LEVELS: [&str; 7] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇"];

@@ -40,7 +40,7 @@ fn count_style(confusion: &Confusion, truth: usize, answer: usize) -> Style {
     } else if answer == truth {
         theme::GOOD
     } else {
-        theme::PLAIN.red()
+        theme::RED.into()
     }
 }
 

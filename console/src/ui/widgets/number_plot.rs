@@ -19,8 +19,8 @@ use super::text::{self, bold};
 use super::time_axis::TimeAxis;
 use crate::ui::theme;
 
-const TRUTH_COLOUR: Color = Color::Green;
-const ANSWER_COLOUR: Color = Color::Red;
+const TRUTH_COLOUR: Color = theme::GREEN;
+const ANSWER_COLOUR: Color = theme::RED;
 
 #[derive(Clone, Copy)]
 pub struct Series<'a> {

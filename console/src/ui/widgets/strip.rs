@@ -66,7 +66,7 @@ pub fn of_classes(
 pub fn symbol(mark: &Mark, classes: &[String]) -> Span<'static> {
     match mark {
         Mark::Unknown => theme::unknown_mark(),
-        Mark::Excluded => Span::styled("×", theme::FAINT.red()),
+        Mark::Excluded => Span::styled("×", theme::RED),
         Mark::Class(class, Origin::Cluster) if is_occupied(class, classes) => {
             theme::class_mark(class, classes).content("▒")
         }

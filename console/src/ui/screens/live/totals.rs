@@ -8,7 +8,6 @@ use ratatui::text::Span;
 use tacit_sink::NodeView;
 
 use super::packets;
-use crate::ui::format;
 use crate::ui::shared::Shared;
 use crate::ui::widgets::bounds::Bounds;
 use crate::ui::widgets::chart;
@@ -16,9 +15,10 @@ use crate::ui::widgets::dots::{DOTS_DOWN, Dot, Dots};
 use crate::ui::widgets::layout::row;
 use crate::ui::widgets::text::bold;
 use crate::ui::widgets::time_axis::TimeAxis;
+use crate::ui::{format, theme};
 
-const STREAMING_COLOUR: Color = Color::Magenta;
-const RECEIVED_COLOUR: Color = Color::Cyan;
+const STREAMING_COLOUR: Color = theme::PURPLE;
+const RECEIVED_COLOUR: Color = theme::BLUE;
 
 /// The line of what streaming would send has only every so many dots.
 const DOTTED_STEP: usize = 3;

@@ -22,7 +22,7 @@ const PACKETS_MARGIN: f64 = 0.15;
 
 const FULL_HEADING_WIDTH: u16 = 100;
 const ROWS_PER_TICK: u16 = 3;
-const FRONTIER_COLOUR: Color = Color::Cyan;
+const FRONTIER_COLOUR: Color = theme::BLUE;
 
 pub fn draw(frame: &mut Frame, area: Rect, results: &StudyResults) {
     let inside = Panel::titled(heading(results, area))
@@ -166,12 +166,12 @@ fn model_mark(model: &ScoredModel) -> Span<'static> {
 fn scheme_mark(scheme: Scheme) -> Span<'static> {
     match scheme {
         Scheme::Full | Scheme::Clusters | Scheme::Idle | Scheme::DeadBand => {
-            Span::styled("■", Color::Magenta)
+            Span::styled("■", theme::PURPLE)
         }
-        Scheme::Shewhart => Span::styled("△", Color::Yellow),
-        Scheme::OnChange => Span::styled("○", Color::Blue),
-        Scheme::Debounced => Span::styled("▽", Color::Cyan),
-        Scheme::Settled => Span::styled("●", Color::Green),
-        Scheme::Fused => Span::styled("□", Color::Red),
+        Scheme::Shewhart => Span::styled("△", theme::AMBER),
+        Scheme::OnChange => Span::styled("○", theme::BLUE),
+        Scheme::Debounced => Span::styled("▽", theme::TEAL),
+        Scheme::Settled => Span::styled("●", theme::GREEN),
+        Scheme::Fused => Span::styled("□", theme::PINK),
     }
 }
