@@ -4,17 +4,15 @@ use itertools::Itertools;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use tacit_lab::{AlertKind, NodeEntry, names};
-use tacit_recording::time::{DAY, HOUR, LabTime};
+use tacit_recording::time::{DAY, LabTime};
 use tacit_sink::{ANOMALY, NodeState, NodeView, Score, Upload, ZoneView};
 use tacit_study::text;
+
+use crate::standing::Standing;
 
 /// More alerts of one kind than this share a line, as when a link fails or batteries run down together.
 const MOST_APART: usize = 2;
 const MOST_NAMES: usize = 3;
-
-/// A few false answers on an empty day halve the F1, so it takes both to make a score poor.
-const POOR_F1: f64 = 0.6;
-const POOR_ACCURACY: f64 = 0.9;
 
 /// One of a node's open alerts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,20 +85,24 @@ pub fn concerns(node: &NodeView) -> impl Iterator<Item = &'static str> {
         .map(AlertKind::describe)
 }
 
-pub fn is_poor(score: Score) -> bool {
-    score.judged >= HOUR && score.macro_f1 < POOR_F1 && score.accuracy < POOR_ACCURACY
+/// As in `F1 0.39`, if the score is poor.
+pub fn poor_figure(score: Score) -> Option<String> {
+    let is_poor = Standing::of_classes(score).is_poor();
+    is_poor.then(|| match score.macro_f1 {
+        Some(f1) => format!("F1 {f1:.2}"),
+        None => format!("{} right", text::share(score.accuracy)),
+    })
 }
 
 /// For a zone whose labels show its answers to be wrong, unless a node's alert says why.
 pub fn poor_score(zone: &ZoneView, nodes: &[NodeEntry]) -> Option<String> {
     let (figure, judged) = match (zone.score, zone.number_score) {
+        _ if zone.nodes == 0 => return None,
         (_, Some(score)) if score.judged >= DAY && score.loses_to_constant() => (
             format!("{} does better", text::constant(&score)),
             score.judged,
         ),
-        (Some(score), None) if is_poor(score) => {
-            (format!("F1 {:.2}", score.macro_f1), score.judged)
-        }
+        (Some(score), None) => (poor_figure(score)?, score.judged),
         _ => return None,
     };
     let own = nodes.iter().filter(|node| node.is_in(&zone.name));
@@ -120,14 +122,15 @@ pub fn failed_upload(node: &NodeView) -> Option<String> {
     let Upload::Failed { why } = &node.upload else {
         return None;
     };
-    Some(format!("the upload to {} failed: {why}", node.entry.name))
+    (!node.is_retired()).then(|| format!("the upload to {} failed: {why}", node.entry.name))
 }
 
 /// All that needs a person and that the lab's `brief` alerts leave out, or only count.
 pub fn particulars(nodes: &[NodeView], health: &[NodeAlert], brief: &[String]) -> Vec<String> {
     let mut sentences = Vec::from_iter(health.iter().map(NodeAlert::sentence));
     sentences.retain(|sentence| !brief.contains(sentence));
-    sentences.extend(nodes.iter().filter_map(|node| {
+    let in_use = nodes.iter().filter(|node| !node.is_retired());
+    sentences.extend(in_use.filter_map(|node| {
         let is_silent = matches!(node.state, NodeState::Stale | NodeState::Offline);
         let trouble = node.trouble.clone().filter(|trouble| trouble != ANOMALY);
         let trouble = trouble.or_else(|| is_silent.then(|| node.state.name()))?;
@@ -139,7 +142,9 @@ pub fn particulars(nodes: &[NodeView], health: &[NodeAlert], brief: &[String]) -
 
 /// What no alert could tell of, if there is anything.
 pub fn blind_spots(nodes: &[NodeView]) -> Option<String> {
-    let blind = nodes.iter().filter(|node| node.is_blind_to_drift);
+    let blind = nodes
+        .iter()
+        .filter(|node| node.is_blind_to_drift && !node.is_retired());
     let names = Vec::from_iter(blind.map(|node| node.entry.name.as_str()));
     (!names.is_empty()).then(|| {
         format!(

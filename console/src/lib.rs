@@ -13,6 +13,7 @@ mod joining;
 pub mod review;
 mod sentences;
 pub mod sim;
+mod standing;
 pub mod ui;
 mod vitals;
 pub mod workflow;

@@ -185,3 +185,25 @@ fn too_many_nodes_are_refused_before_a_lab_is_made() {
     );
     assert!(!scratch.folder().exists());
 }
+
+#[test]
+fn status_counts_an_imported_nodes_samples_until_it_is_retired() {
+    let scratch = with_morning_imported();
+    let _collector = scratch.collect(&[]);
+    let row = || {
+        let status = scratch.run(&["status"]);
+        let line = status.lines().find(|line| line.starts_with("desk"));
+        line.map(|line| Vec::from_iter(line.split_whitespace().skip(2)).join(" "))
+    };
+    assert_eq!(row().unwrap(), "imported - - - 3 - - -");
+
+    // One of these times is new, and the other only gains a channel.
+    let noise = "time,noise\n2026-03-14T09:02:00Z,40\n2026-03-14T09:03:00Z,35\n";
+    scratch.write("noise.csv", noise);
+    scratch.run(&words("import noise.csv --node-name desk"));
+    assert_eq!(scratch.json(&["node"])[0]["imported_samples"], 4);
+
+    scratch.run(&words("node retire desk"));
+    assert_eq!(row(), None);
+    assert_contains(&scratch.run(&["node"]), "retired");
+}

@@ -80,7 +80,7 @@ fn assert_had_a_quiet_and_right_day(node: &NodeView) {
     assert!(node.entry.verified, "{node:#?}");
     assert!(node.traffic.sampled > 2_800, "{node:#?}");
     assert!(node.traffic.scheme_packets() < 80, "{node:#?}");
-    assert!(node.score.unwrap().macro_f1 > 0.85, "{node:#?}");
+    assert!(node.score.unwrap().macro_f1 > Some(0.85), "{node:#?}");
     assert_eq!(node.traffic.lost, 0);
     assert_eq!(node.traffic.repeats, 0);
     assert_eq!(node.traffic.disagreements, 0);

@@ -52,9 +52,13 @@ impl Trail {
         label_of: impl Fn(&str) -> Option<Label>,
     ) -> Option<Score> {
         let score = score::Score::by_time(self.remembered(span)?, truth, &self.0, label_of);
+        let confusion = &score.confusion;
+        let constant = confusion.if_always(confusion.commonest_class()?);
         (score.judged() > Length::ZERO).then(|| Score {
-            accuracy: score.confusion.accuracy(),
-            macro_f1: score.confusion.macro_f1(),
+            accuracy: confusion.accuracy(),
+            macro_f1: confusion.reported_f1(),
+            constant_accuracy: constant.accuracy(),
+            constant_f1: constant.reported_f1(),
             judged: score.judged(),
         })
     }

@@ -43,9 +43,30 @@ pub struct NodeView {
     /// Samples that a fed node has yet to take.
     pub feed_backlog: usize,
     pub traffic: Traffic,
+    /// The samples that the lab holds of a node that was only imported.
+    pub imported_samples: Option<u64>,
     pub score: Option<Score>,
     /// In a zone of numbers, in the place of `score`.
     pub number_score: Option<NumberScore>,
+}
+
+impl NodeView {
+    pub fn is_retired(&self) -> bool {
+        self.state == NodeState::Retired
+    }
+
+    /// Somebody's own device, which sends every sample whatever model the console runs for it.
+    pub fn cannot_be_quiet(&self) -> bool {
+        self.entry.source.is_some() && !self.runs_own_model
+    }
+
+    /// All that were imported, or else those of its [`Traffic`]. `None` if it has not been heard.
+    pub fn samples(&self) -> Option<u64> {
+        match self.state {
+            NodeState::Imported => self.imported_samples,
+            _ => self.last_heard.and(Some(self.traffic.sampled)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -177,7 +198,11 @@ impl Traffic {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Score {
     pub accuracy: f64,
-    pub macro_f1: f64,
+    /// `None` while only one class has been true.
+    pub macro_f1: Option<f64>,
+    /// What always answering the commonest class would have scored.
+    pub constant_accuracy: f64,
+    pub constant_f1: Option<f64>,
     /// For how long both were known.
     pub judged: Length,
 }

@@ -39,7 +39,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// List the nodes. This is the default
+    /// List the nodes, retired ones too. This is the default
     List {
         /// Those that were removed, and no others
         #[arg(long)]
@@ -178,7 +178,7 @@ fn list(snapshot: &Snapshot, format: Format) -> Result<()> {
     Ok(())
 }
 
-pub fn print_table(nodes: &[NodeView], now: LabTime) {
+pub fn print_table<'a>(nodes: impl IntoIterator<Item = &'a NodeView>, now: LabTime) {
     let mut table = Table::new([
         left("node"),
         left("zone"),
@@ -194,7 +194,11 @@ pub fn print_table(nodes: &[NodeView], now: LabTime) {
     ]);
     for node in nodes {
         let silence = node.last_heard.map(|heard| now - heard);
-        let packets = node.traffic.scheme_packets() + node.traffic.streamed;
+        let packets = if node.cannot_be_quiet() {
+            node.traffic.sampled
+        } else {
+            node.traffic.scheme_packets() + node.traffic.streamed
+        };
         table.add_row([
             node.entry.name.clone(),
             or_dash(node.entry.zone.as_ref()),
@@ -202,8 +206,8 @@ pub fn print_table(nodes: &[NodeView], now: LabTime) {
             or_dash(silence.map(|length| length.roughly() + " ago")),
             or_dash(node.running_title.as_ref()),
             or_dash(node.belief.as_ref()),
-            node.traffic.sampled.to_string(),
-            packets.to_string(),
+            or_dash(node.samples()),
+            or_dash(node.last_heard.and(Some(packets))),
             or_dash(vitals::supply(&node.entry)),
             or_dash(vitals::signal(&node.entry)),
             remarks(node, now),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use color_eyre::eyre::Result;
 use tacit_lab::{Clock, Lab};
+use tacit_study::text::counted;
 
 use super::output::table::{Table, left, or_dash, right};
 use super::output::{self, Format};
@@ -70,9 +71,14 @@ fn print(snapshot: &Snapshot, alerts: &[String], folder: &Path) -> Result<()> {
         print_line!();
         print_links(&snapshot.links);
     }
-    if !snapshot.nodes.is_empty() {
+    let unretired = snapshot.unretired_nodes().count();
+    if unretired > 0 {
         print_line!();
-        node::print_table(&snapshot.nodes, snapshot.now);
+        node::print_table(snapshot.unretired_nodes(), snapshot.now);
+    }
+    if unretired < snapshot.nodes.len() {
+        let retired = counted(snapshot.nodes.len() - unretired, "retired node");
+        print_line!("`tacit node` also lists {retired}.");
     }
     if !snapshot.zones.is_empty() {
         print_line!();

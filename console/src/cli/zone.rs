@@ -137,8 +137,8 @@ pub fn print_table(zones: &[ZoneView]) {
         zones.iter().partition(|zone| zone.number.is_some());
     if !of_classes.is_empty() || of_numbers.is_empty() {
         print_zones(&of_classes, ["classes", "accuracy", "F1"], |zone| {
-            let figures = zone.score.map(|score| [score.accuracy, score.macro_f1]);
-            figures.map(|figures| figures.map(|figure| text::score(Some(figure))))
+            let score = zone.score?;
+            Some([Some(score.accuracy), score.macro_f1].map(text::score))
         });
     }
     if !of_numbers.is_empty() {

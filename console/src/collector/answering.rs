@@ -66,6 +66,7 @@ impl Collector {
             Request::RemoveLink(name) => self.links.remove(&mut self.lab, &name),
             Request::Import(staged) => {
                 let imported = importing::import(&mut self.lab, &mut self.labeller, &staged, now);
+                self.imported_counts.forget();
                 self.with_sink(Sink::roster_changed);
                 imported
             }

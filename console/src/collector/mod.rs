@@ -13,6 +13,7 @@ mod choosing;
 mod client;
 mod clock;
 mod hearing;
+mod imported_counts;
 mod importing;
 mod journal;
 mod label_events;
@@ -50,6 +51,7 @@ use baselines::Baselines;
 pub use client::{Client, Session, open_up_to_date};
 use clock::LabClock;
 use color_eyre::eyre::{Result, WrapErr, eyre};
+use imported_counts::ImportedCounts;
 use journal::Journal;
 use labeller::Labeller;
 pub use launch::launch;
@@ -95,6 +97,7 @@ pub struct Collector {
     lab: Lab,
     sink: Sink,
     baselines: Baselines,
+    imported_counts: ImportedCounts,
     clock: LabClock,
     /// No correction of the clock is tried before this.
     next_correction: Instant,
@@ -138,6 +141,7 @@ impl Collector {
             refused_claims: RefusedClaims::load(&lab)?,
             sink: new_sink(&lab, &mut warnings)?,
             baselines: Baselines::default(),
+            imported_counts: ImportedCounts::default(),
             clock: LabClock::new(&lab, last_run.last_alive),
             next_correction: Instant::now(),
             links: Links::new(input_sender.clone())?,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tacit_lab::{Clock, ReportRow, names};
+use tacit_lab::{Clock, NodeEntry, ReportRow, names};
 use tacit_recording::time::{LabTime, Length};
 use tacit_sink::{LabView, NodeView, RoomView, ZoneView};
 
@@ -52,13 +52,18 @@ pub struct LinkView {
 }
 
 impl Snapshot {
+    pub fn unretired_nodes(&self) -> impl Iterator<Item = &NodeView> + Clone {
+        self.nodes.iter().filter(|node| !node.is_retired())
+    }
+
     pub fn particulars(&self) -> Vec<String> {
         health::particulars(&self.nodes, &self.health, &self.alerts)
     }
 }
 
 impl Collector {
-    pub(super) fn snapshot(&self, now: LabTime) -> Snapshot {
+    pub(super) fn snapshot(&mut self, now: LabTime) -> Snapshot {
+        self.imported_counts.count_new_nodes(&self.lab);
         let lab = LabView {
             config: &self.lab.config,
             roster: &self.lab.roster,
@@ -66,7 +71,13 @@ impl Collector {
             now,
         };
         let link_position = |link| self.links.views().position(|(id, _)| id == link);
-        let positions = 0..lab.roster.nodes.len();
+        let node_view = |(position, node): (usize, &NodeEntry)| NodeView {
+            imported_samples: self
+                .imported_counts
+                .of(node.number)
+                .filter(|_| !node.is_connected()),
+            ..self.sink.node_view(position, lab, link_position)
+        };
         let zones = lab.config.zones.iter();
         let zones: Vec<_> = zones.map(|zone| self.sink.zone_view(zone, lab)).collect();
         let nodes = &lab.roster.nodes;
@@ -91,9 +102,7 @@ impl Collector {
             alerts: alerts.iter().map(|alert| names::printable(alert)).collect(),
             health,
             links: self.links.views().map(|(_, view)| view.clone()).collect(),
-            nodes: positions
-                .map(|position| self.sink.node_view(position, lab, link_position))
-                .collect(),
+            nodes: nodes.iter().enumerate().map(node_view).collect(),
             zones,
             room: self.sink.room_view(lab),
             last_label_edit: lab.labels.last_edit(),

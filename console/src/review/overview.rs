@@ -21,6 +21,8 @@ pub struct Overview {
     pub answers: Timeline<Mark>,
     /// The title of that model.
     pub model: Option<String>,
+    /// That model spans the node's zone, so the answers are not the node's own.
+    pub is_of_zone: bool,
 }
 
 impl Overview {

@@ -22,6 +22,8 @@ pub struct Scan {
     replay: Option<Replay>,
     /// In place of `replay`, if the model spans the node's zone.
     zone: Option<ZoneScan>,
+    /// Such a model takes the logs of all its members, which is too much for a glance at one.
+    pub skips_zone_model: bool,
     reported: Timeline<Mark>,
     /// By a model that spanned its zone, for which the node has no answer of its own.
     reported_of_zone: Timeline<Mark>,
@@ -46,8 +48,9 @@ impl Scan {
             .zone
             .as_ref()
             .map_or(Ok(true), |zone| zone.is_current(lab))?;
-        if self.node != *node || !days.starts_with(&self.days) || !is_zone_current {
-            *self = Self::new(lab, node)?;
+        let lacks_zone = self.overview.is_of_zone && self.zone.is_none() && !self.skips_zone_model;
+        if self.node != *node || !days.starts_with(&self.days) || !is_zone_current || lacks_zone {
+            *self = Self::new(lab, node, self.skips_zone_model)?;
         }
         // The last day that was read may have grown.
         self.days.pop();
@@ -110,10 +113,11 @@ impl Scan {
     }
 
     /// The model is the one that the node should run, or else the one that was trained for it.
-    fn new(lab: &Lab, node: &NodeEntry) -> Result<Self> {
+    fn new(lab: &Lab, node: &NodeEntry, skips_zone_model: bool) -> Result<Self> {
         let mut scan = Self {
             node: node.clone(),
             overview: Overview::new(node),
+            skips_zone_model,
             ..Self::default()
         };
         for id in [&node.model, &node.trained].into_iter().flatten() {
@@ -121,7 +125,10 @@ impl Scan {
             let of_zone = lab.zone_model_of(&stored)?;
             if let Some(of_zone) = of_zone.filter(|model| node.is_in(&model.zone)) {
                 scan.overview.model = Some(of_zone.title());
-                scan.zone = Some(ZoneScan::new(lab, of_zone)?);
+                scan.overview.is_of_zone = true;
+                if !skips_zone_model {
+                    scan.zone = Some(ZoneScan::new(lab, of_zone)?);
+                }
                 break;
             }
             if stored.model.scheme.is_on_node() || stored.model.number.is_some() {

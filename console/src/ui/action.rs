@@ -102,6 +102,8 @@ pub enum ReviewAction {
     OpenRelabel,
     Exclude,
     ToggleDays,
+    ToggleSideBySide,
+    NextChannels,
     NameCluster,
 }
 

@@ -8,6 +8,7 @@ use tacit_lab::names;
 use tacit_recording::time::LabTime;
 use tacit_sink::ZoneView;
 
+use super::screen::Screen;
 use super::shared::Shared;
 use super::widgets::text;
 use super::{format, theme};
@@ -59,6 +60,19 @@ pub fn in_full(shared: &Shared) -> Vec<Line<'static>> {
     lines
 }
 
+/// Whether anything needs a person, for when no alert stands above the screen to say so.
+pub fn in_short(shared: &Shared) -> Line<'static> {
+    if !lines(shared).is_empty() {
+        Line::default()
+    } else if !shared.snapshot.particulars().is_empty() {
+        text::with_keys("`!` a node needs you").style(theme::WARNING)
+    } else if shared.screen == Screen::Live && shared.days.days.has_questions {
+        text::with_keys("`Q` questions wait")
+    } else {
+        text::faint("Nothing needs you").into()
+    }
+}
+
 fn label_query(zone: &ZoneView, now: LabTime) -> String {
     let name = &zone.name;
     let class = zone.truth.as_deref().unwrap_or_default();
@@ -66,6 +80,14 @@ fn label_query(zone: &ZoneView, now: LabTime) -> String {
     format!("{name} has been {class} for {length}. Still so? `Y` confirms, `m` backdates a change")
 }
 
+/// Only the finding stands out, and not the advice after it.
 fn line(style: Style, alert: &str) -> Line<'static> {
-    text::with_keys(&format!("! {}", names::printable(alert))).style(style)
+    let alert = format!("! {}", names::printable(alert));
+    let (finding, advice) = alert.split_at(alert.find(". ").map_or(alert.len(), |end| end + 1));
+    let mut line = text::with_keys(finding);
+    for span in &mut line.spans {
+        span.style = style.patch(span.style);
+    }
+    line.extend(text::with_keys(advice));
+    line
 }

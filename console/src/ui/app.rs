@@ -379,7 +379,9 @@ impl App {
                 shared.tails.finish_job(tails);
                 Vec::new()
             }
-            Outcome::LogScanned(log) => self.review.handle(ReviewEvent::Scanned(log), shared),
+            Outcome::LogScanned(node, log) => {
+                self.review.handle(ReviewEvent::Scanned(node, log), shared)
+            }
             Outcome::SamplesRead(read) => self.review.handle(ReviewEvent::Read(read), shared),
             Outcome::Trained(trained) => self.train.handle(TrainEvent::Trained(trained), shared),
             Outcome::Studied(studied) => self.study.handle(StudyEvent::Studied(studied), shared),

@@ -38,6 +38,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod verdict;
 mod widgets;
 mod workers;
 

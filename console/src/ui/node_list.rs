@@ -1,7 +1,7 @@
 //! Which nodes are listed, and which of them is selected. All screens share it.
 
 use tacit_lab::NodeNumber;
-use tacit_sink::{NodeState, NodeView};
+use tacit_sink::NodeView;
 
 use super::movement::stepped;
 
@@ -48,14 +48,14 @@ impl NodeList {
         self.update(nodes);
     }
 
-    /// Retired nodes come last.
+    /// Only a search lists retired nodes, and they come last.
     pub fn update(&mut self, nodes: &[NodeView]) {
         let search = self.search.to_lowercase();
         self.listed = (0..nodes.len())
-            .filter(|&position| search.is_empty() || is_found(&nodes[position], &search))
+            .filter(|&position| is_listed(&nodes[position], &search))
             .collect();
         self.listed
-            .sort_by_key(|&position| nodes[position].state == NodeState::Retired);
+            .sort_by_key(|&position| nodes[position].is_retired());
 
         let mut numbers = self
             .listed
@@ -78,7 +78,10 @@ impl NodeList {
 }
 
 /// `search` is in lower case.
-fn is_found(node: &NodeView, search: &str) -> bool {
+fn is_listed(node: &NodeView, search: &str) -> bool {
+    if search.is_empty() {
+        return !node.is_retired();
+    }
     let name = &node.entry.name;
     let zone = node.entry.zone.as_deref().unwrap_or_default();
     let text = format!("{name} {zone} {} {}", node.state.name(), node.address).to_lowercase();

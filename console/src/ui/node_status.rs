@@ -21,8 +21,8 @@ pub fn runs_model(node: &NodeView) -> bool {
 }
 
 /// Whether the console runs its model, and counts the packets that it would have sent.
-pub fn is_traffic_supposed(node: &NodeView) -> bool {
-    node.entry.source.is_some() && !node.runs_own_model && node.role != Some(Role::Readings)
+fn is_traffic_supposed(node: &NodeView) -> bool {
+    node.cannot_be_quiet() && node.role != Some(Role::Readings)
 }
 
 /// A sample was lost, so its labels cannot be checked until its model restarts. A quiet node is not
@@ -34,9 +34,7 @@ pub fn is_audit_suspended(node: &NodeView) -> bool {
 pub fn state(node: &NodeView) -> Span<'static> {
     let has_alert = !node.entry.alerts.is_empty();
     let (mark, style) = match node.state {
-        NodeState::Auditing if is_audit_suspended(node) => {
-            return Span::styled("» suspended", theme::WARNING);
-        }
+        NodeState::Auditing if is_audit_suspended(node) => ("»", theme::WARNING),
         NodeState::Streaming => ("»", theme::ACCENT),
         NodeState::Auditing if has_alert => ("»", theme::WARNING),
         NodeState::Quiet if has_alert => ("!", theme::WARNING),
@@ -47,7 +45,14 @@ pub fn state(node: &NodeView) -> Span<'static> {
         NodeState::Fault | NodeState::Stale | NodeState::Offline => ("!", theme::BAD),
         NodeState::Imported | NodeState::Retired => ("·", theme::FAINT),
     };
-    Span::styled(format!("{mark} {}", node.state.name()), style)
+    Span::styled(format!("{mark} {}", state_name(node)), style)
+}
+
+pub fn state_name(node: &NodeView) -> String {
+    match node.state {
+        NodeState::Auditing if is_audit_suspended(node) => "suspended".to_owned(),
+        state => state.name(),
+    }
 }
 
 /// What most needs saying: an upload under way, trouble, or how an audit goes.
@@ -67,8 +72,7 @@ fn health_note(node: &NodeView) -> Option<Span<'static>> {
 }
 
 fn score_note(node: &NodeView) -> Option<Span<'static>> {
-    let score = node.score.filter(|&score| health::is_poor(score))?;
-    let note = format!("often wrong: F1 {:.2}", score.macro_f1);
+    let note = format!("often wrong: {}", health::poor_figure(node.score?)?);
     (node.traffic.disagreements == 0).then(|| Span::styled(note, theme::WARNING))
 }
 
@@ -151,7 +155,9 @@ fn traffic_note(node: &NodeView) -> Option<Span<'static>> {
     if is_traffic_supposed(node) && traffic.changes > 0 {
         let changes = count(traffic.changes);
         let sampled = count(traffic.sampled);
-        Some(Span::raw(format!("would have sent {changes} of {sampled}")))
+        Some(faint(format!(
+            "if quiet, would have sent {changes} of {sampled}"
+        )))
     } else if traffic.lost > 0 {
         let note = format!("{} lost", count(traffic.lost));
         Some(Span::styled(note, theme::WARNING))

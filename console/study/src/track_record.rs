@@ -45,7 +45,7 @@ impl TrackRecord {
             stale_s: stale_time(span, belief).as_seconds(),
             judged_s: score.judged().as_seconds(),
             accuracy: is_judged.then(|| confusion.accuracy()),
-            macro_f1: is_judged.then(|| confusion.macro_f1()),
+            macro_f1: confusion.reported_f1(),
             events: events.count,
             missed_events: events.missed,
             false_changes: events.false_changes,

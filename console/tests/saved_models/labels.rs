@@ -221,3 +221,16 @@ fn a_pipe_needs_no_labels_either() {
     let out = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
     assert_eq!(column(&out, 1), column(&scratch.read("later.csv"), 3));
 }
+
+#[test]
+fn a_source_with_one_class_has_no_f1() {
+    let scratch = trained();
+    let night = "room.json later.csv --to 2026-03-06T05:00";
+    let result = predict(&scratch, night);
+    assert_eq!(result["accuracy"], 1.0);
+    assert!(result["macro_f1"].is_null() && result["commonest_class"]["macro_f1"].is_null());
+    assert_contains(
+        &scratch.run(&words(&format!("predict {night}"))),
+        "Every label is \"Free\", so there is no F1",
+    );
+}

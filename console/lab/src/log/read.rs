@@ -66,6 +66,12 @@ impl<'a> LogFile<'a> {
         self
     }
 
+    /// Without parsing them, so each must be one line.
+    pub fn row_count(&self) -> usize {
+        let lines = self.text.lines().filter(|line| !line.is_empty());
+        lines.skip(1).count()
+    }
+
     pub fn parse_rows<T>(&self, parse: fn(&Row) -> Result<T, RowError>) -> Result<Vec<T>> {
         let mut parsed = Vec::new();
         self.for_each_row(|row| {

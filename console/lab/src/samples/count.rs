@@ -1,4 +1,4 @@
-//! How many of a node's samples the collector has logged.
+//! How many samples the lab holds of a node.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -9,10 +9,20 @@ use tacit_recording::time::LabTime;
 use super::is_imported;
 use crate::Lab;
 use crate::error::Result;
-use crate::log::{self, LogFile};
+use crate::log::{self, Day, LogFile};
 use crate::roster::NodeEntry;
 
 impl Lab {
+    /// All its samples. A day of several files is read in full, since they may share their times.
+    pub fn sample_count(&self, node: &NodeEntry) -> Result<usize> {
+        let count_on = |day: Day| match &day.paths[..] {
+            [only] => Ok(LogFile::read(only)?.row_count()),
+            _ => Ok(self.samples_of_day(node, day.date)?.times.len()),
+        };
+        let days = self.all_sample_days(node)?;
+        days.into_par_iter().map(count_on).sum()
+    }
+
     /// The times of the node's samples in `span` that came in a packet each, in no order. One whose
     /// time is not known counts at its arrival.
     pub fn collected_times(&self, node: &NodeEntry, span: &Range<LabTime>) -> Result<Vec<LabTime>> {

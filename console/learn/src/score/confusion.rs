@@ -124,6 +124,32 @@ impl Confusion {
         }
         scores.iter().sum::<f64>() / scores.len() as f64
     }
+
+    /// The macro F1 for people to read. `None` until two classes have been true: before that it is
+    /// 1 for a model that never speaks, and a single mistake halves it.
+    pub fn reported_f1(&self) -> Option<f64> {
+        (self.true_classes() > 1).then(|| self.macro_f1())
+    }
+
+    /// How many classes have been true.
+    pub fn true_classes(&self) -> usize {
+        let classes = 0..self.classes();
+        classes.filter(|&class| self.support(class) > 0).count()
+    }
+
+    /// The class that was true most often.
+    pub fn commonest_class(&self) -> Option<usize> {
+        (0..self.classes()).max_by_key(|&class| self.support(class))
+    }
+
+    /// What always giving `class` would have made of the same truth.
+    pub fn if_always(&self, class: usize) -> Self {
+        let mut constant = Self::default();
+        for truth in 0..self.classes() {
+            constant.add(Label(truth as u8), Label(class as u8), self.support(truth));
+        }
+        constant
+    }
 }
 
 #[cfg(test)]
@@ -136,6 +162,15 @@ mod tests {
         let confusion = Confusion::of(&truth("0001-1"), &given("003111"));
         assert_eq!(confusion.accuracy(), 0.8);
         assert_eq!(confusion.macro_f1(), (0.8 + 1.0 + 0.0) / 3.0);
+    }
+
+    #[test]
+    fn one_true_class_has_no_f1_to_report_whatever_was_given() {
+        let reported =
+            |truths, answers| Confusion::of(&truth(truths), &given(answers)).reported_f1();
+        assert_eq!(reported("111", "111"), None);
+        assert_eq!(reported("000", "001"), None);
+        assert_eq!(reported("001", "000"), Some(0.4));
     }
 
     #[test]

@@ -91,6 +91,7 @@ impl Sink {
             centres: peer.centres.clone(),
             feed_backlog: peer.feed.len(),
             traffic: traffic_until(lab.now, peer, entry),
+            imported_samples: None,
             score: zone.and_then(|zone| score_in_zone(&trail, zone, scored_since, lab)),
             number_score: zone
                 .and_then(|zone| number_score_in_zone(&trail, zone, scored_since, lab)),

@@ -18,14 +18,16 @@ pub fn print(scores: &Scores) {
 }
 
 pub fn print_promise(name: &str, promise: &Expected, scores: &Scores) {
-    let place = match scores.macro_f1 {
+    let Some(f1) = scores.macro_f1 else {
+        return;
+    };
+    let place = match f1 {
         f1 if f1 < promise.low => "below",
         f1 if f1 > promise.high => "above",
         _ => "within",
     };
     print_line!(
-        "{name}: its F1 of {:.3} is {place} the {} that training expected.",
-        scores.macro_f1,
+        "{name}: its F1 of {f1:.3} is {place} the {} that training expected.",
         text::range(promise)
     );
 }
@@ -60,7 +62,7 @@ fn print_stretches(scores: &Scores) {
             stretch.start.strftime("%a %F").to_string(),
             text::count(stretch.rows),
             text::score(Some(stretch.accuracy)),
-            text::score((stretch.true_classes > 1).then_some(stretch.macro_f1)),
+            text::score(stretch.macro_f1),
         ]);
     }
     table.print();
@@ -74,12 +76,16 @@ fn print_scores(scores: &Scores) {
         commonest_class: baseline,
         ..
     } = scores;
-    print_line!(
-        "The F1 is {macro_f1:.3} and the accuracy {accuracy:.3}. Always answering \"{}\" would give {:.3} and {:.3}.",
-        baseline.class,
-        baseline.macro_f1,
-        baseline.accuracy
-    );
+    let class = &baseline.class;
+    match macro_f1.zip(baseline.macro_f1) {
+        Some((f1, baseline_f1)) => print_line!(
+            "The F1 is {f1:.3} and the accuracy {accuracy:.3}. Always answering \"{class}\" would give {baseline_f1:.3} and {:.3}.",
+            baseline.accuracy
+        ),
+        None => print_line!(
+            "The accuracy is {accuracy:.3}. Every label is \"{class}\", so there is no F1: that takes two classes."
+        ),
+    }
     let delay = scores
         .median_delay_s
         .map(|delay| format!(" The median delay was {}.", text::delay(Some(delay))));

@@ -187,9 +187,9 @@ fn score_columns(gives_numbers: bool) -> [Column; 2] {
 fn score_cells(found: Found, gives_numbers: bool) -> [String; 2] {
     match found {
         (_, Some(errors)) => [text::error(errors.mae), text::share(errors.within_one)],
-        (Some(scores), _) if !gives_numbers => [scores.accuracy, scores.macro_f1]
-            .map(Some)
-            .map(text::score),
+        (Some(scores), _) if !gives_numbers => {
+            [Some(scores.accuracy), scores.macro_f1].map(text::score)
+        }
         _ => [None, None].map(text::score),
     }
 }

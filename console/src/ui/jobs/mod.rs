@@ -109,7 +109,7 @@ pub enum Outcome {
     LabelsRead(Result<Labels>),
     ReportsRead(Result<Heard>),
     TailsRenewed(Vec<(NodeNumber, FollowedTail)>),
-    LogScanned(Result<ScannedLog>),
+    LogScanned(NodeNumber, Result<ScannedLog>),
     SamplesRead(SamplesRead),
     Trained(Result<Training>),
     Studied(Result<Arc<Studied>>),
@@ -165,7 +165,8 @@ impl Job {
                 now,
             } => {
                 let overview = scan.update(lab, &node, now, || !progress.is_cancelled());
-                Outcome::LogScanned(overview.map(|overview| ScannedLog { overview, scan }))
+                let scanned = overview.map(|overview| ScannedLog { overview, scan });
+                Outcome::LogScanned(node.number, scanned)
             }
             Self::ReadSamples { node, span } => Outcome::SamplesRead(SamplesRead {
                 node: node.number,

@@ -152,6 +152,11 @@ fn review() -> Group {
             Binding::new("x", "Exclude the selection, or this stretch")
                 .footer("exclude")
                 .key(Char('x'), Review(ReviewAction::Exclude)),
+            Binding::new("v", "The zone's nodes side by side, or one")
+                .footer("zone/node")
+                .key(Char('v'), Review(ReviewAction::ToggleSideBySide)),
+            Binding::new("y", "Side by side, the next channels")
+                .key(Char('y'), Review(ReviewAction::NextChannels)),
             Binding::new("c", "Each day's coverage, on or off")
                 .footer("days")
                 .key(Char('c'), Review(ReviewAction::ToggleDays)),

@@ -14,7 +14,7 @@ use crate::ui::{alerts, format};
 
 pub fn search(shared: &Shared) -> Command {
     let field = Field::text("find", shared.node_list.search())
-        .help("Part of a name, a zone, an address or a state, such as stale.");
+        .help("Part of a name, a zone, an address or a state, such as stale or retired.");
     let form = Form::new("Search nodes", vec![field], |answers, _| {
         let search = ConsoleAction::Search(answers.text("find").to_owned());
         Ok(Submission::Do(Action::Console(search)))

@@ -97,8 +97,8 @@ pub fn replace_menu(old: &NodeEntry, shared: &Shared) -> Command {
 pub fn retire_menu(node: &NodeEntry, shared: &Shared) -> Command {
     let name = node.name.clone();
     let mut menu = Menu::new(format!("Retire or remove {name}")).question(
-        "Samples stay either way. A retired node returns when it speaks. A removed one is ignored \
-         until `tacit node restore`. After a search with `/`, all that it finds can be removed.",
+        "Samples stay either way. A retired node is hidden until it speaks, or `/` finds it. A \
+         removed one is ignored until `tacit node restore`. After a search with `/`, all that it finds can be removed.",
     );
     menu.add('k', "Keep it", Command::CloseDialog);
     menu.add('r', "Retire it", Command::ask(Request::Retire(name)));

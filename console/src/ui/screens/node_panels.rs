@@ -39,7 +39,16 @@ pub fn truth_strip(
     )
 }
 
-pub fn draw_no_match(frame: &mut Frame, area: Rect) {
-    let advice = "`/` changes it, and `esc` ends it.";
-    text::draw_placeholder(frame, area, "No node matches the search", &[advice]);
+pub fn draw_no_match(frame: &mut Frame, area: Rect, shared: &Shared) {
+    let (heading, advice) = match shared.node_list.search() {
+        "" => (
+            "Every node is retired",
+            "Search with `/` for retired, to see their samples.",
+        ),
+        _ => (
+            "No node matches the search",
+            "`/` changes it, and `esc` ends it.",
+        ),
+    };
+    text::draw_placeholder(frame, area, heading, &[advice]);
 }

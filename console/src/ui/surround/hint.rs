@@ -52,11 +52,13 @@ fn usual_step<'a>(shared: &Shared, activity: &'a Activity) -> Option<&'a str> {
 
 /// On the way from plugging a board in, through labels and training, to quiet nodes.
 fn next_in_loop(shared: &Shared, activity: &Activity) -> Option<&'static str> {
-    let nodes = &shared.snapshot.nodes;
+    let nodes = Vec::from_iter(shared.snapshot.unretired_nodes());
+    let any = |is_so: fn(&NodeView) -> bool| nodes.iter().any(|node| is_so(node));
     let is_demo = shared.mode == Mode::Demo;
-    let any_board = nodes.iter().any(has_board);
-    let any_model = nodes.iter().any(is_assigned_model);
-    let can_upload = any_board && nodes.iter().any(has_model_to_upload);
+    let any_board = any(has_board);
+    let any_model = any(is_assigned_model);
+    let can_upload = any_board && any(has_model_to_upload);
+    let can_fall_quiet = any(|node| has_board(node) && !node.cannot_be_quiet());
     let is_watched = shared
         .snapshot
         .zones
@@ -72,16 +74,20 @@ fn next_in_loop(shared: &Shared, activity: &Activity) -> Option<&'static str> {
             "There is no node yet. `F1` goes to Collect, where `p` adds a port."
         }
         screen if can_upload && (screen == Screen::Train || !any_model) => {
-            "Press `u` to upload the recommended models, and watch the nodes fall quiet."
+            if can_fall_quiet {
+                "Press `u` to upload the recommended models, and watch the nodes fall quiet."
+            } else {
+                "Press `u` to run the recommended models here, on what your devices send."
+            }
         }
-        _ if nodes.iter().any(is_uploading) => {
+        _ if any(is_uploading) => {
             "Uploading. Each node must then score test samples exactly as the console does."
         }
         Screen::Live if is_model_in_doubt => {
             "Is the model still right? `Q` asks you, `m` there asks more, and `R` retrains."
         }
         Screen::Live if is_demo && any_model && !is_labelled(CHANGED_DESK, shared) => {
-            "The door desk has a new lamp, and no more labels. A day goes by: will Tacit notice?"
+            "The door desk gets a new lamp, and no more labels. Will Tacit notice?"
         }
         Screen::Live if any_model && shared.days.days.has_questions => {
             "A few questions wait. `Q` asks them, and `R` then retrains."
@@ -93,19 +99,28 @@ fn next_in_loop(shared: &Shared, activity: &Activity) -> Option<&'static str> {
             "These nodes have no board. In Collect, `p` adds a port and `r` gives a node its board."
         }
         Screen::Live if any_model => return None,
-        _ if any_model => "The nodes run their models. `F4` shows what that saves.",
+        _ if any_model => {
+            "The models are running. `F4` shows what they believe, and how right that is."
+        }
         _ if is_demo => "Two days are labelled already. Press `t` to train a model for each node.",
-        Screen::Collect if nodes.len() > 1 && nodes.iter().any(is_unnamed) => {
+        _ if !any_board && has_labels(shared) => {
+            "Press `t` to train on this log, or `F2` to look through it."
+        }
+        _ if !any_board => "This log has no labels. Give some in Review, or name its Clusters.",
+        Screen::Collect if nodes.len() > 1 && any(is_unnamed) => {
             "Which board is which? `b` blinks the selected one, and `enter` names and places it."
         }
-        _ if any_board && !is_watched => {
-            "Nothing is being labelled. Press a zone's number to say who is there."
-        }
+        _ if !is_watched => "Nothing is being labelled. Press a zone's number to say who is there.",
         _ if activity.keys.has_numbers => {
             "Label each change as it happens, with `+` and `-`. After a few days, `t` trains."
         }
         _ => "Label each change as it happens. With a day or two of every class, `t` trains.",
     })
+}
+
+fn has_labels(shared: &Shared) -> bool {
+    let mut zones = shared.snapshot.zones.iter();
+    zones.any(|zone| shared.labels.of_zone(&zone.name).last_change().is_some())
 }
 
 fn is_labelled(zone: &str, shared: &Shared) -> bool {
@@ -126,5 +141,5 @@ fn is_uploading(node: &NodeView) -> bool {
 }
 
 fn is_unnamed(node: &NodeView) -> bool {
-    !node.entry.retired && node.entry.name == NodeEntry::default_name(node.entry.number)
+    node.entry.name == NodeEntry::default_name(node.entry.number)
 }

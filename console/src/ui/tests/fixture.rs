@@ -29,7 +29,9 @@ const PERIOD: Length = MINUTE;
 
 const SCORE: Score = Score {
     accuracy: 0.987,
-    macro_f1: 0.981,
+    macro_f1: Some(0.981),
+    constant_accuracy: 0.612,
+    constant_f1: Some(0.380),
     judged: Length::hours(5),
 };
 

@@ -44,6 +44,14 @@ fn many_alerts_take_few_lines() {
 }
 
 #[test]
+fn drift_takes_back_the_praise_that_older_labels_earned() {
+    let mut rig = Rig::office();
+    assert_shows(&rig.press(F(4)), "beats a constant answer");
+    raise(&mut rig, &[(1, AlertKind::Drift, "light has drifted")]);
+    assert_shows(&rig.settled(), "middle may have gone wrong");
+}
+
+#[test]
 fn trouble_that_has_no_alert_yet_is_not_nothing() {
     let mut rig = Rig::office();
     rig.snapshot().nodes[0].trouble = Some("no reading from light".to_owned());
@@ -57,7 +65,7 @@ fn a_sound_audit_gives_no_comfort_beside_a_poor_score() {
     let mut rig = Rig::office();
     rig.size = LARGE;
     let score = rig.snapshot().nodes[0].score.as_mut().unwrap();
-    score.macro_f1 = 0.39;
+    score.macro_f1 = Some(0.39);
     score.accuracy = 0.64;
     let screen = rig.press(F(4));
     assert_shows(&screen, "often wrong: F1 0.39");

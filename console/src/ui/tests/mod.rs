@@ -7,6 +7,7 @@ mod hall;
 mod health;
 mod keys;
 mod labels;
+mod live;
 mod models;
 mod nodes;
 mod numbers;

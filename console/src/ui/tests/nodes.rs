@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode::{Down, Enter, Esc, F, Home};
 use tacit_lab::NodeNumber;
 use tacit_recording::time::{HOUR, SECOND};
-use tacit_sink::NodeState;
+use tacit_sink::{NodeState, Upload};
 
 use super::rig::{LARGE, Rig, SMALL, assert_lacks, assert_shows};
 use crate::collector::{NodeEdit, Request, Since};
@@ -138,4 +138,28 @@ fn an_audit_that_was_turned_off_is_not_suspended() {
     node.traffic.is_audit_suspended = true;
     node.state = NodeState::Quiet;
     assert_lacks(&rig.settled(), "suspended");
+}
+
+#[test]
+fn a_retired_node_is_only_seen_by_a_search() {
+    let mut rig = Rig::office();
+    rig.size = LARGE;
+    let mut snapshot = rig.snapshot().clone();
+    let node = &mut snapshot.nodes[1];
+    node.entry.name = "old-board".to_owned();
+    node.state = NodeState::Retired;
+    node.trouble = Some("no reading from light".to_owned());
+    node.upload = Upload::Failed {
+        why: "it did not answer".to_owned(),
+    };
+    rig.app.shared.apply_snapshot(Ok(snapshot));
+
+    for screen in 1..=6 {
+        assert_lacks(&rig.press(F(screen)), "old-board");
+    }
+    assert_shows(&rig.press(F(1)), "Nothing needs you");
+    rig.press(F(2));
+    let found = rig.write("/retired\n");
+    assert_shows(&found, "old-board");
+    assert_shows(&found, "temperature");
 }

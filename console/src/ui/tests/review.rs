@@ -2,12 +2,14 @@
 
 use std::fs;
 
-use crossterm::event::KeyCode::{F, Right};
+use crossterm::event::KeyCode::{Down, F, Right};
+use ratatui::layout::Size;
 use tacit_recording::time::{HOUR, LabTime};
 use tacit_recording::{Mark, Origin};
 
 use super::fixture::{FIRST_LABEL, MISLABELLED, START};
-use super::rig::{LARGE, Rig, assert_shows};
+use super::pictures::assert_both_sizes;
+use super::rig::{LARGE, Rig, SMALL, assert_shows};
 use crate::collector::When;
 
 #[test]
@@ -76,4 +78,48 @@ fn a_proposal_is_brought_into_view_even_if_review_has_not_read_the_log_yet() {
     assert_shows(&screen, "Proposal 1 of");
     let selection_on_ruler = "▼━";
     assert_shows(&screen, selection_on_ruler);
+}
+
+#[test]
+fn a_proposal_at_the_start_of_the_log_has_samples_all_across_its_chart() {
+    let mut rig = Rig::office();
+    rig.press(F(6));
+    let screen = rig.write("n1");
+    assert_shows(&screen, "Mon 2 Mar 00:00:00 to");
+    let lowest_light = screen.lines().rfind(|line| line.contains('┘')).unwrap();
+    assert_shows(lowest_light, "┘⠤");
+}
+
+/// The first `count` desks stand in one zone.
+fn shared_zone(count: usize) -> Rig {
+    let mut rig = Rig::office();
+    for node in &mut rig.snapshot().nodes[..count] {
+        node.entry.zone = Some("door".to_owned());
+    }
+    rig.press(F(2));
+    rig
+}
+
+#[test]
+fn a_zones_nodes_are_side_by_side_until_one_is_asked_for() {
+    let mut rig = shared_zone(4);
+    assert_both_sizes("side_by_side", &mut rig);
+
+    rig.size = SMALL;
+    assert_eq!(rig.write("yy").matches("│ light").count(), 4);
+    assert_shows(&rig.press(Down), "▸ middle");
+    let alone = rig.write("v");
+    assert_shows(&alone, "╭─ middle");
+    assert_eq!(alone.matches("│ light").count(), 1);
+    assert_shows(&alone, "humidity");
+}
+
+#[test]
+fn a_zone_that_does_not_fit_shows_the_selected_node_and_counts_the_rest() {
+    let mut rig = shared_zone(3);
+    rig.size = Size::new(60, 19);
+    rig.press(Down);
+    let screen = rig.press(Down);
+    assert_shows(&screen, "▸ window");
+    assert_shows(&screen, "↑↓ +1");
 }

@@ -9,10 +9,11 @@ use ratatui::style::Color;
 use ratatui::text::{Line, Span};
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Channel, NodeLog};
+use tacit_study::text::counted;
 
 use super::bounds::Bounds;
 use super::dots::{DOTS_ACROSS, DOTS_DOWN, Dot, Dots};
-use super::layout::row;
+use super::layout::{row, split_evenly, split_left};
 use super::text::{self, bold, faint};
 use super::time_axis::TimeAxis;
 use crate::ui::{format, theme};
@@ -35,6 +36,8 @@ pub fn time_area(area: Rect) -> Rect {
 /// One row: a name in the gutter, and cells along time.
 pub struct NamedStrip<'a> {
     name: Line<'a>,
+    /// At the gutter's right end.
+    caption: &'a str,
     cells: Line<'a>,
 }
 
@@ -42,14 +45,22 @@ impl<'a> NamedStrip<'a> {
     pub fn new(name: impl Into<Line<'a>>, cells: impl Into<Line<'a>>) -> Self {
         Self {
             name: name.into(),
+            caption: "",
             cells: cells.into(),
         }
+    }
+
+    pub fn ending_in(mut self, caption: &'a str) -> Self {
+        self.caption = caption;
+        self
     }
 
     pub fn draw(self, frame: &mut Frame, area: Rect) {
         let time = time_area(area);
         let width = (time.x - area.x).saturating_sub(1);
-        frame.render_widget(self.name, Rect { width, ..area });
+        let gutter = Rect { width, ..area };
+        frame.render_widget(faint(self.caption).into_right_aligned_line(), gutter);
+        frame.render_widget(self.name, gutter);
         frame.render_widget(self.cells, time);
     }
 }
@@ -97,6 +108,14 @@ pub struct Chart<'a> {
     pub if_empty: &'a str,
 }
 
+/// What the strips and the time axis leave.
+pub struct Spaces {
+    pub charts: Rect,
+    pub plot: Rect,
+    /// Beside the axis, to say what was left out.
+    pub corner: Rect,
+}
+
 impl Chart<'_> {
     /// Gives the space that the channels took.
     pub fn draw(&self, frame: &mut Frame, area: Rect, strips: Vec<NamedStrip>) -> Rect {
@@ -130,42 +149,51 @@ impl Chart<'_> {
         plot_rows: u16,
         strips: Vec<NamedStrip>,
     ) -> (Rect, Rect) {
+        let base = self.draw_base(frame, area, plot_rows, strips);
+        let count = self.samples.channels.len();
+        let shown = count.min(base.charts.height.into());
+        self.draw_channels(frame, base.charts, 0..shown);
+        if shown < count {
+            let left_out = format!("+{}", counted(count - shown, "channel"));
+            frame.render_widget(faint(left_out), base.corner);
+        }
+        (base.charts, base.plot)
+    }
+
+    /// Only the strips and the time axis, at the bottom of `area`.
+    pub fn draw_base(
+        &self,
+        frame: &mut Frame,
+        area: Rect,
+        plot_rows: u16,
+        strips: Vec<NamedStrip>,
+    ) -> Spaces {
         let [charts, plot, strip_rows, ticks] = area.layout(&Layout::vertical([
             Constraint::Fill(1),
             Constraint::Length(plot_rows),
             Constraint::Length(strips.len() as u16),
             Constraint::Length(1),
         ]));
+        draw_strips(frame, strip_rows, strips);
+        frame.render_widget(self.axis.ticks(self.time_zone), time_area(ticks));
+        let [corner, _] = split_left(ticks, NAME_WIDTH + SCALE_WIDTH);
+        Spaces {
+            charts,
+            plot,
+            corner,
+        }
+    }
 
-        let channels = &self.samples.channels;
-        let shown = channels.len().min(charts.height.into()) as u16;
-        let height = charts.height.checked_div(shown).unwrap_or(0);
-        for (position, channel) in (0..shown).zip(channels) {
-            // Spare rows go above, so that the charts stand on their strips.
-            let y = charts.bottom() - (shown - position) * height;
-            let colour = theme::channel_colour(position.into());
-            self.draw_channel(
-                frame,
-                Rect {
-                    y,
-                    height,
-                    ..charts
-                },
-                channel,
-                colour,
-            );
+    /// Those at these positions, one above the other.
+    pub fn draw_channels(&self, frame: &mut Frame, area: Rect, positions: Range<usize>) {
+        let places = split_evenly(area, positions.len());
+        for (position, place) in positions.zip(places) {
+            let channel = &self.samples.channels[position];
+            self.draw_channel(frame, place, channel, theme::channel_colour(position));
         }
         if self.rows_in_view().is_empty() {
-            self.draw_empty(frame, time_area(charts));
+            self.draw_empty(frame, time_area(area));
         }
-        draw_strips(frame, strip_rows, strips);
-
-        let left_out = match channels.len() - usize::from(shown) {
-            0 => String::new(),
-            count => format!("+{count} channels"),
-        };
-        NamedStrip::new(faint(left_out), self.axis.ticks(self.time_zone)).draw(frame, ticks);
-        (charts, plot)
     }
 
     /// With those just outside, so that the line reaches the edges.

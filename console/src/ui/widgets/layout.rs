@@ -32,6 +32,18 @@ pub fn split_bottom(area: Rect, rows: u16) -> [Rect; 2] {
     area.layout(&Layout::vertical([Fill(1), Length(rows)]))
 }
 
+/// So many parts, one above the other, whose heights differ by a row at most.
+pub fn split_evenly(area: Rect, parts: usize) -> Vec<Rect> {
+    let edge = |part: usize| area.y + (usize::from(area.height) * part / parts) as u16;
+    let place = |part| Rect::new(area.x, edge(part), area.width, edge(part + 1) - edge(part));
+    (0..parts).map(place).collect()
+}
+
+/// So many columns, and the rest to their right.
+pub fn split_left(area: Rect, columns: u16) -> [Rect; 2] {
+    area.layout(&Layout::horizontal([Length(columns), Fill(1)]))
+}
+
 /// The rest, and so many columns to its right.
 pub fn split_right(area: Rect, columns: u16) -> [Rect; 2] {
     area.layout(&Layout::horizontal([Fill(1), Length(columns)]))

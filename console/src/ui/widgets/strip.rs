@@ -99,22 +99,24 @@ fn occupancy_bar(
     Some(theme::class_mark(last_class?, classes).content(level))
 }
 
-/// Where there is no room for a plot: a bar as high as the number, among those in view.
-pub fn of_numbers(timeline: &Timeline<Mark>, axis: TimeAxis, now: LabTime) -> Line<'static> {
+/// Where there is no room for a plot: bars as high as the numbers, on one scale for all strips.
+pub fn of_numbers<const N: usize>(
+    timelines: [&Timeline<Mark>; N],
+    axis: TimeAxis,
+    now: LabTime,
+) -> [Line<'static>; N] {
     let number = |mark: &Mark| LabelNumber::value_of(mark.class()?);
-    let marks: Vec<_> = cell_values(timeline, axis, now).collect();
-    let bounds = Bounds::of(marks.iter().copied().filter_map(number));
-    let cells = marks
-        .into_iter()
-        .map(|mark| match number(mark).zip(bounds) {
-            Some((number, bounds)) if number > bounds.low => {
-                let share = (number - bounds.low) / (bounds.high - bounds.low);
-                Span::styled(theme::level(share), theme::ACCENT)
-            }
-            Some(_) => Span::styled(theme::LOWEST_LEVEL, theme::ACCENT),
-            None => symbol(mark, &[]),
-        });
-    cells.collect()
+    let strips = timelines.map(|timeline| Vec::from_iter(cell_values(timeline, axis, now)));
+    let bounds = Bounds::of(strips.iter().flatten().copied().filter_map(number));
+    let cell = |mark| match number(mark).zip(bounds) {
+        Some((number, bounds)) if number > bounds.low => {
+            let share = (number - bounds.low) / (bounds.high - bounds.low);
+            Span::styled(theme::level(share), theme::ACCENT)
+        }
+        Some(_) => Span::styled(theme::LOWEST_LEVEL, theme::ACCENT),
+        None => symbol(mark, &[]),
+    };
+    strips.map(|marks| marks.into_iter().map(cell).collect())
 }
 
 /// Each stay in a cluster begins with the cluster's number.

@@ -54,6 +54,29 @@ pub fn clip(text: &str, cells: usize) -> String {
     format!("{}…", longest.unwrap_or_default())
 }
 
+/// The first of `parts`, and as many more as fit after it in so many cells.
+pub fn fitting<'a>(parts: impl IntoIterator<Item = Line<'a>>, cells: u16) -> Line<'a> {
+    let mut line = Line::default();
+    for part in parts {
+        if line.width() > 0 && line.width() + part.width() > cells.into() {
+            break;
+        }
+        line.extend(part);
+    }
+    line
+}
+
+/// Draws `line` at the right end of `area`, and gives the space that it leaves.
+pub fn draw_at_right(frame: &mut Frame, area: Rect, line: Line) -> Rect {
+    let taken = match line.width() {
+        0 => 0,
+        width => width as u16 + 2,
+    };
+    frame.render_widget(line.right_aligned(), area);
+    let width = area.width.saturating_sub(taken);
+    Rect { width, ..area }
+}
+
 /// Breaks at spaces and line ends, and inside a word only if no line holds it. ratatui's own
 /// wrapping does not tell how many lines it needs.
 pub fn wrap(text: &Line, cells: u16) -> Vec<Line<'static>> {

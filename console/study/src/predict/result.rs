@@ -156,7 +156,7 @@ impl PromiseCheck {
     pub(super) fn of(trained: &Value, found: &Judgement) -> Self {
         let expected = Promise::deserialize(&trained["expected"]).ok();
         let is_within = |promise| match promise {
-            Promise::F1(f1) => Some((f1.low..=f1.high).contains(&found.scores.as_ref()?.macro_f1)),
+            Promise::F1(f1) => Some((f1.low..=f1.high).contains(&found.scores.as_ref()?.macro_f1?)),
             Promise::Error(mae) => Some((mae.low..=mae.high).contains(&found.errors.as_ref()?.mae)),
         };
         Self {

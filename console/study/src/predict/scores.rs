@@ -24,7 +24,7 @@ const MAX_CLASSES: usize = Label::NONE.0 as usize;
 pub struct Scores {
     pub scored_rows: usize,
     pub accuracy: f64,
-    pub macro_f1: f64,
+    pub macro_f1: Option<f64>,
     /// The model's own, and then any that only the source has.
     pub classes: Vec<String>,
     /// The source's classes that the model cannot give.
@@ -62,7 +62,7 @@ impl Scores {
 pub struct Baseline {
     pub class: String,
     pub accuracy: f64,
-    pub macro_f1: f64,
+    pub macro_f1: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -70,8 +70,8 @@ pub struct Stretch {
     pub start: Date,
     pub rows: usize,
     pub accuracy: f64,
-    pub macro_f1: f64,
-    /// With only one, a single mistake halves the F1.
+    pub macro_f1: Option<f64>,
+    /// With only one, there is no F1.
     pub true_classes: usize,
 }
 
@@ -131,7 +131,7 @@ impl Trial<'_> {
             commonest_class: Baseline::of(&confusion, &classes)?,
             scored_rows: rows.times.len(),
             accuracy: confusion.accuracy(),
-            macro_f1: confusion.macro_f1(),
+            macro_f1: confusion.reported_f1(),
             unknown_classes: classes[self.classes.len()..].to_vec(),
             classes,
             confusion,
@@ -217,10 +217,8 @@ impl Rows {
                 start,
                 rows: rows.len(),
                 accuracy: confusion.accuracy(),
-                macro_f1: confusion.macro_f1(),
-                true_classes: (0..confusion.classes())
-                    .filter(|&class| confusion.support(class) > 0)
-                    .count(),
+                macro_f1: confusion.reported_f1(),
+                true_classes: confusion.true_classes(),
             }
         };
         stretches(&self.times, zone, start_of)
@@ -232,19 +230,12 @@ impl Rows {
 
 impl Baseline {
     fn of(scored: &Confusion, classes: &[String]) -> Option<Self> {
-        let commonest = (0..scored.classes()).max_by_key(|&class| scored.support(class))?;
-        let mut confusion = Confusion::default();
-        for class in 0..scored.classes() {
-            confusion.add(
-                Label(class as u8),
-                Label(commonest as u8),
-                scored.support(class),
-            );
-        }
+        let commonest = scored.commonest_class()?;
+        let confusion = scored.if_always(commonest);
         Some(Self {
             class: classes[commonest].clone(),
             accuracy: confusion.accuracy(),
-            macro_f1: confusion.macro_f1(),
+            macro_f1: confusion.reported_f1(),
         })
     }
 }

@@ -139,7 +139,7 @@ impl Showing {
         }
         Self {
             accuracy: confusion.accuracy(),
-            macro_f1: Some(confusion.macro_f1()),
+            macro_f1: confusion.reported_f1(),
             mae: None,
         }
     }

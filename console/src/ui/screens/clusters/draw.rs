@@ -29,7 +29,7 @@ const NARROW_SIDE: u16 = 34;
 impl Clusters {
     pub fn draw(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
         let Some(node) = shared.selected_node() else {
-            node_panels::draw_no_match(frame, area);
+            node_panels::draw_no_match(frame, area, shared);
             return;
         };
         let Some(clusters) = shared.clusters() else {
@@ -106,7 +106,7 @@ impl Clusters {
         side_panels::draw_suggestion(frame, suggestion, &clustered.suggestion);
 
         let options = &clustered.clustering.options;
-        let mut panel = Panel::titled(format!("{}, k = {}", options.method, options.k));
+        let mut panel = Panel::titled(format!("{} method, k = {}", options.method, options.k));
         if self.task.is_some() {
             panel = panel.remark(Span::styled("working…", theme::WARNING));
         }

@@ -14,11 +14,14 @@ use crate::ui::shared::Shared;
 use crate::ui::widgets::dots::Dots;
 use crate::ui::widgets::panel::Panel;
 use crate::ui::widgets::plot::{Axis, Plot};
-use crate::ui::widgets::text::{bold, faint};
+use crate::ui::widgets::text::{self, bold, faint};
 use crate::ui::{format, theme};
 
 const COLUMNS_PER_TICK: u16 = 10;
 const ROWS_PER_TICK: u16 = 3;
+
+/// The cells that the heading takes beside its three names, with the corners of the panel.
+const HEADING_WORDS: usize = 17;
 
 pub struct Scatter<'a> {
     pub node: &'a NodeView,
@@ -33,9 +36,16 @@ impl Scatter<'_> {
     pub fn draw(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
         let across = &self.clusters.channels[self.axes.across];
         let up = &self.clusters.channels[self.axes.up];
+        let taken = text::width(&self.node.entry.name) + HEADING_WORDS;
+        let room = usize::from(area.width).saturating_sub(taken);
+        let up_name = text::clip(
+            &up.name,
+            (room / 2).max(room.saturating_sub(text::width(&across.name))),
+        );
+        let across_name = text::clip(&across.name, room.saturating_sub(text::width(&up_name)));
         let heading = vec![
             bold(&self.node.entry.name),
-            Span::raw(format!("  {} against {}", up.name, across.name)),
+            Span::raw(format!("  {up_name} against {across_name}")),
         ];
         let inside = Panel::new(heading)
             .remark(place_in_list(shared))

@@ -1,6 +1,7 @@
 //! Collect: every node's state, and its latest samples over the ground truth.
 
 mod charts;
+mod summary;
 mod tables;
 
 use ratatui::Frame;
@@ -41,7 +42,9 @@ pub fn refresh(shared: &Shared) -> Vec<Command> {
 pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
     let count = shared.listed_count();
     let rows = count.min(usize::from(area.height / 4)).max(1);
-    let [top, below] = layout::split_top(area, table::panel_height(rows));
+    let [line, rest] = layout::split_top(area, 1);
+    summary::draw(frame, line, shared);
+    let [top, below] = layout::split_top(rest, table::panel_height(rows));
     if area.width >= WIDTH_WITH_LINKS {
         let [nodes, links] = layout::split_right(top, LINKS_WIDTH);
         tables::draw_nodes(frame, nodes, shared);
@@ -51,7 +54,7 @@ pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
     }
 
     if count == 0 {
-        node_panels::draw_no_match(frame, below);
+        node_panels::draw_no_match(frame, below, shared);
     } else {
         charts::draw(frame, below, Grid::new(area, count), shared);
     }

@@ -44,13 +44,16 @@ fn node_cells(node: &NodeView, now: LabTime) -> Vec<Line<'static>> {
     let entry = &node.entry;
     let zone = entry.zone.clone().map_or(faint("none"), Span::raw);
     let period = entry.settings().map(|settings| settings.period.to_string());
+    let heard = node_status::has_board(node).then(|| format::ago(node.last_heard, now));
     vec![
         entry.name.clone().into(),
         zone.into(),
         node_status::state(node).into(),
-        format::ago(node.last_heard, now).into(),
+        heard.unwrap_or_default().into(),
         period.unwrap_or_default().into(),
-        format::count(node.traffic.sampled).into(),
+        node.samples()
+            .map_or(faint("-"), |count| format::count(count).into())
+            .into(),
         node_status::model(node),
         node_status::note(node, now).unwrap_or_default().into(),
     ]

@@ -2,12 +2,12 @@
 
 use jiff::civil::Date;
 use ratatui::Frame;
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use tacit_recording::time::DAY;
 use tacit_study::deployment::{DayScore, ZoneOutcome};
 
-use super::zones;
+use super::{headline, zones};
 use crate::ui::format;
 use crate::ui::shared::Shared;
 use crate::ui::widgets::panel::Panel;
@@ -21,7 +21,7 @@ const DAYS_IN_PANEL: i64 = 7;
 const ZONE_NAME: usize = 14;
 
 pub fn are_shown(shared: &Shared) -> bool {
-    let mut nodes = shared.snapshot.nodes.iter();
+    let mut nodes = shared.snapshot.unretired_nodes();
     nodes.any(|node| node.entry.assigned_model().is_some())
 }
 
@@ -31,7 +31,7 @@ pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
     } else if let Some(zone) = shared.selected_node().and_then(|node| shared.zone_of(node))
         && let Some(outcome) = outcome_of(&zone.name, shared)
     {
-        let area = area.inner(Margin::new(2, 0));
+        let area = headline::draw_topic(frame, area, "Days");
         frame.render_widget(brief(outcome, area.width.into()), area);
     }
 }
@@ -43,10 +43,7 @@ fn outcome_of<'a>(zone: &str, shared: &'a Shared) -> Option<&'a ZoneOutcome> {
 
 /// With as many of the last days as fit.
 fn brief(outcome: &ZoneOutcome, width: usize) -> Line<'static> {
-    let mut line = Line::from(faint(format!(
-        "{} by day",
-        text::clip(&outcome.name, ZONE_NAME)
-    )));
+    let mut line = Line::from(text::clip(&outcome.name, ZONE_NAME));
     if outcome.days.is_empty() {
         line.push_span(faint("  no label or answer yet"));
     }
@@ -71,7 +68,11 @@ fn draw_panel(frame: &mut Frame, area: Rect, shared: &Shared) {
         .remark(faint("of the labelled time, and of the random questions"))
         .draw(frame, area);
     let date = |ago: i64| (shared.snapshot.now - ago * DAY).date(shared.time_zone());
-    let dates: Vec<Date> = (0..DAYS_IN_PANEL).rev().map(date).collect();
+    let outcomes = &shared.days.days.zones;
+    let scored = outcomes.iter().flat_map(|outcome| &outcome.days);
+    let first = scored.map(|day| day.date).min().unwrap_or(date(0));
+    let dates = (0..DAYS_IN_PANEL).rev().map(date);
+    let dates = Vec::from_iter(dates.filter(|&date| date >= first));
     let headings = Vec::from_iter(dates.iter().map(|date| date.strftime("%a %-d").to_string()));
     let mut columns = vec![Column::left("zone")];
     columns.extend(
@@ -79,10 +80,12 @@ fn draw_panel(frame: &mut Frame, area: Rect, shared: &Shared) {
             .iter()
             .map(|heading| Column::right(heading).at_least(8)),
     );
-    columns.extend([
-        Column::right("estimate").at_least(20),
-        Column::left("from").optional(1),
-    ]);
+    if outcomes.iter().any(|outcome| outcome.estimate.is_some()) {
+        columns.extend([
+            Column::right("estimate").at_least(20),
+            Column::left("from").optional(1),
+        ]);
+    }
 
     let zones = zones::page(shared, inside.height.saturating_sub(1).max(1).into());
     Table::new(&columns, zones.len()).draw(frame, inside, |row| {

@@ -27,14 +27,23 @@ struct Entry<'a> {
     content: Line<'static>,
 }
 
-/// The reports of all nodes, and the samples of those in view.
+/// The reports of all nodes in use, and the samples of those in view.
 pub fn draw(frame: &mut Frame, area: Rect, in_view: &[&NodeView], shared: &Shared) {
     let inside = Panel::titled("Packets")
         .remark(faint("newest first"))
         .draw(frame, area);
     let rows = usize::from(inside.height);
 
-    let reports = shared.snapshot.recent.iter().take(rows);
+    let retired = shared
+        .snapshot
+        .nodes
+        .iter()
+        .filter(|node| node.is_retired());
+    let retired = Vec::from_iter(retired.map(|node| Some(node.entry.number)));
+    let reports = shared.snapshot.recent.iter();
+    let reports = reports
+        .filter(|report| !retired.contains(&report.node))
+        .take(rows);
     let mut entries: Vec<_> = reports
         .map(|report| report_entry(report, shared, inside.width))
         .collect();

@@ -1,259 +1,213 @@
-//! The figures of the whole room.
+//! The whole room at a glance: what is believed, how right that is, and what it took.
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
-use ratatui::text::{Line, Span, Text};
-use tacit_sink::{RoomView, Score, ZoneView};
+use ratatui::text::{Line, Text};
+use tacit_sink::{RoomView, ZoneView};
 
 use super::packets::Saving;
-use super::scores;
-use crate::health;
+use super::{scores, zones};
 use crate::ui::shared::Shared;
+use crate::ui::verdict::{Figures, Verdict};
 use crate::ui::widgets::big_figures;
+use crate::ui::widgets::layout::{row, split_left};
 use crate::ui::widgets::panel::Panel;
+use crate::ui::widgets::table::{Column, Table};
 use crate::ui::widgets::text::{self, bold, faint};
-use crate::ui::{format, theme};
+use crate::ui::{alerts, format, theme};
 
 /// As cards with large figures, or as lines of text.
 pub const CARD_ROWS: u16 = 7;
-pub const BRIEF_ROWS: u16 = 2;
+pub const BRIEF_ROWS: u16 = 3;
 
 const ZONE_NAME: usize = 14;
 
 /// In line with the text in the panels below.
 const BRIEF_MARGIN: Margin = Margin::new(2, 0);
 
-/// Errors in different units have no mean, so with a node in a zone of numbers selected, the scores
-/// are that zone's.
+/// For the word that begins each line.
+const TOPIC_WIDTH: u16 = 7;
+
+const COUNT_CARD_WIDTH: u16 = 32;
+const SCORE_FIGURE_WIDTH: u16 = 30;
+
+/// The titles, the models and a constant answer.
+const COMPARISON_ROWS: u16 = 3;
+
 pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
-    let snapshot = &shared.snapshot;
-    let selected = shared.selected_node().and_then(|node| shared.zone_of(node));
-    let number_zone = selected.filter(|zone| zone.number.is_some());
-    let saving = Saving::of(&snapshot.nodes);
-    let zones_score = scores::mean(&snapshot.zones);
-    let room = &snapshot.room;
+    let verdict = Verdict::of(shared);
+    let saving = Saving::of(shared.snapshot.unretired_nodes());
     if area.height < CARD_ROWS {
-        let scores = number_zone.map_or_else(|| scores_line(zones_score, room), errors_line);
-        let lines = vec![saving_line(&saving), scores];
-        frame.render_widget(Text::from(lines), area.inner(BRIEF_MARGIN));
-        return;
-    }
-
-    let cards = match number_zone {
-        Some(zone) => [
-            saving_card(&saving),
-            number_card(zone),
-            within_one_card(zone, room),
-            error_card(zone),
-        ],
-        None => [
-            saving_card(&saving),
-            head_count_card(room, &snapshot.zones),
-            accuracy_card(zones_score, room),
-            f1_card(zones_score, room),
-        ],
-    };
-    let widths = Constraint::from_fills([3, 2, 2, 2]);
-    let places = area.layout_vec(&Layout::horizontal(widths));
-    for (card, place) in cards.into_iter().zip(places) {
-        card.draw(frame, place);
-    }
-}
-
-fn saving_line(saving: &Saving) -> Line<'static> {
-    let share = format::percent(saving.share_saved());
-    let sentence = format!("{share} of packets {}", verb(saving, "saved"));
-    Line::from_iter([
-        Span::styled(sentence, saving_style(saving).bold()),
-        faint(format!("  {}", packet_counts(saving))),
-    ])
-}
-
-fn scores_line(zones_score: Option<Score>, room: &RoomView) -> Line<'static> {
-    let room_accuracy = scores::accuracy(room.score);
-    let room_f1 = scores::macro_f1(room.score);
-    Line::from_iter([
-        faint("Zones "),
-        bold(scores::accuracy(zones_score)),
-        faint(" right, F1 "),
-        bold(scores::macro_f1(zones_score)),
-        faint("   Room of "),
-        bold(head_count(room.truth)),
-        faint(", believed "),
-        bold(head_count(room.belief)),
-        Span::raw(" "),
-        head_count_agreement(room),
-        faint(format!(" {room_accuracy} right, F1 {room_f1}")),
-    ])
-}
-
-fn errors_line(zone: &ZoneView) -> Line<'static> {
-    Line::from_iter([
-        faint(format!("{} ", text::clip(&zone.name, ZONE_NAME))),
-        bold(scores::within_one(zone.number_score)),
-        faint(" within 1, mean error "),
-        bold(scores::error(zone.number_score)),
-        Span::raw("   "),
-        scores::constant(zone.number_score),
-    ])
-}
-
-struct Card {
-    heading: String,
-    figure: String,
-    style: Style,
-    caption: Line<'static>,
-}
-
-impl Card {
-    fn draw(self, frame: &mut Frame, area: Rect) {
-        let mut lines = vec![Line::default()];
-        lines.extend(big_figures::lines(&self.figure, self.style));
-        lines.push(self.caption);
-        let inside = Panel::titled(self.heading).draw(frame, area);
-        frame.render_widget(Text::from(lines).centered(), inside);
-    }
-}
-
-fn saving_card(saving: &Saving) -> Card {
-    Card {
-        heading: format!("Packets {}", verb(saving, "saved")),
-        figure: format::percent(saving.share_saved()),
-        style: saving_style(saving),
-        caption: faint(packet_counts(saving)).into(),
-    }
-}
-
-fn head_count_card(room: &RoomView, zones: &[ZoneView]) -> Card {
-    let (heading, style) = if zones.iter().any(|zone| zone.degraded.is_some()) {
-        ("In the room, degraded", theme::WARNING)
+        let [now, right, sent] = [(0, "Now"), (1, "Right"), (2, "Sent")]
+            .map(|(line, topic)| draw_topic(frame, row(area, line), topic));
+        let now = text::draw_at_right(frame, now, alerts::in_short(shared));
+        frame.render_widget(beliefs(shared, now.width), now);
+        frame.render_widget(verdict.line(right.width), right);
+        frame.render_widget(saving.line(verdict.is_good(), sent.width), sent);
     } else {
-        ("In the room, by the sink", faint_if_unknown(room.belief))
+        let [count, score] = split_left(area, COUNT_CARD_WIDTH);
+        draw_count_card(frame, count, shared);
+        draw_score_card(frame, score, &verdict, &saving, shared);
+    }
+}
+
+/// Begins a line with a word, and gives the rest of it.
+pub fn draw_topic(frame: &mut Frame, line: Rect, topic: &str) -> Rect {
+    let [word, rest] = split_left(line.inner(BRIEF_MARGIN), TOPIC_WIDTH);
+    frame.render_widget(bold(topic), word);
+    rest
+}
+
+/// Of the room if it has several zones, and of as many of those as fit.
+fn beliefs(shared: &Shared, width: u16) -> Line<'static> {
+    let part = |name, belief, agrees| {
+        let agreement = scores::agreement_mark(agrees);
+        Line::from_iter([name, belief, " ".into(), agreement, "  ".into()])
     };
-    Card {
-        heading: heading.to_owned(),
-        figure: head_count(room.belief),
-        style,
-        caption: truth_caption(head_count(room.truth), head_count_agreement(room)),
+    let watched = shared.snapshot.zones.iter().filter(|zone| zone.nodes > 0);
+    let mut parts = Vec::from_iter(watched.map(|zone| {
+        let belief = theme::class_name(zone.belief.as_deref(), &zone.classes);
+        part(zones::name(zone, ZONE_NAME), belief, scores::agrees(zone))
+    }));
+    let zones_width: usize = parts.iter().map(Line::width).sum();
+
+    let room = &shared.snapshot.room;
+    if let Some(count) = room.belief.filter(|_| parts.len() > 1) {
+        let sum = part(
+            bold(count.to_string()),
+            " in all".into(),
+            scores::room_agrees(room),
+        );
+        // It may be left out only where every zone is seen.
+        let place = if zones_width <= width.into() {
+            parts.len()
+        } else {
+            0
+        };
+        parts.insert(place, sum);
     }
+    text::fitting(parts, width)
 }
 
-fn accuracy_card(zones_score: Option<Score>, room: &RoomView) -> Card {
-    let heading = match zones_score {
-        Some(score) => format!("Zones' accuracy over {}", score.judged.roughly()),
-        None => "Zones' accuracy".to_owned(),
+/// The head count, or the number of the selected node's zone.
+fn draw_count_card(frame: &mut Frame, area: Rect, shared: &Shared) {
+    let selected = shared.selected_node().and_then(|node| shared.zone_of(node));
+    let count = match selected.filter(|zone| zone.number.is_some()) {
+        Some(zone) => Count::of_zone(zone),
+        None => Count::of_room(&shared.snapshot.room, &shared.snapshot.zones),
     };
-    Card {
-        heading,
-        figure: scores::accuracy(zones_score),
-        style: score_style(zones_score),
-        caption: room_caption(&scores::accuracy(room.score)),
-    }
-}
-
-fn f1_card(zones_score: Option<Score>, room: &RoomView) -> Card {
-    Card {
-        heading: "Zones' macro F1".to_owned(),
-        figure: scores::macro_f1(zones_score),
-        style: score_style(zones_score),
-        caption: room_caption(&scores::macro_f1(room.score)),
-    }
-}
-
-fn number_card(zone: &ZoneView) -> Card {
-    let or_dash = |label: &Option<String>| label.as_deref().unwrap_or("-").to_owned();
-    Card {
-        heading: format!("{}, by the sink", text::clip(&zone.name, ZONE_NAME)),
-        figure: or_dash(&zone.belief),
-        style: faint_if_unknown(zone.belief.as_ref()),
-        caption: truth_caption(
-            or_dash(&zone.truth),
-            scores::agreement_mark(scores::agrees(zone)),
-        ),
-    }
-}
-
-fn within_one_card(zone: &ZoneView, room: &RoomView) -> Card {
-    let heading = match zone.number_score {
-        Some(score) => format!("Within 1 over {}", score.judged.roughly()),
-        None => "Within 1".to_owned(),
+    let caption = match count.truth {
+        Some(truth) => Line::from_iter([
+            faint("the truth is "),
+            bold(truth + " "),
+            scores::agreement_mark(count.agrees),
+        ]),
+        None => faint("the truth is not known").into(),
     };
-    Card {
-        heading,
-        figure: scores::within_one(zone.number_score),
-        style: faint_if_unknown(zone.number_score),
-        caption: room_caption(&scores::within_one(room.number_score)),
+    let (heading, style) = match count.belief {
+        _ if count.is_degraded => (format!("{}, degraded", count.place), theme::WARNING),
+        Some(_) => (format!("{}, by the sink", count.place), theme::ACCENT),
+        None => (format!("{}, by the sink", count.place), theme::FAINT),
+    };
+    let inside = Panel::titled(heading).draw(frame, area);
+    draw_figure(frame, inside, count.belief.as_deref(), style, caption);
+}
+
+struct Count {
+    place: String,
+    belief: Option<String>,
+    truth: Option<String>,
+    agrees: Option<bool>,
+    is_degraded: bool,
+}
+
+impl Count {
+    fn of_zone(zone: &ZoneView) -> Self {
+        Self {
+            place: text::clip(&zone.name, ZONE_NAME),
+            belief: zone.belief.clone(),
+            truth: zone.truth.clone(),
+            agrees: scores::agrees(zone),
+            is_degraded: zone.degraded.is_some(),
+        }
+    }
+
+    fn of_room(room: &RoomView, zones: &[ZoneView]) -> Self {
+        Self {
+            place: "In the room".to_owned(),
+            belief: room.belief.map(|count| count.to_string()),
+            truth: room.truth.map(|count| count.to_string()),
+            agrees: scores::room_agrees(room),
+            is_degraded: zones.iter().any(|zone| zone.degraded.is_some()),
+        }
     }
 }
 
-fn error_card(zone: &ZoneView) -> Card {
-    Card {
-        heading: "Mean absolute error".to_owned(),
-        figure: scores::error(zone.number_score),
-        style: faint_if_unknown(zone.number_score),
-        caption: scores::constant(zone.number_score).into(),
-    }
+/// The packets stand beside the scores, since sending none is no merit by itself.
+fn draw_score_card(
+    frame: &mut Frame,
+    area: Rect,
+    verdict: &Verdict,
+    saving: &Saving,
+    shared: &Shared,
+) {
+    let inside = Panel::titled("Is it right?").draw(frame, area);
+    let [figure, words] = split_left(inside, SCORE_FIGURE_WIDTH);
+    let first = text::draw_at_right(frame, row(words, 0), alerts::in_short(shared));
+    frame.render_widget(&verdict.conclusion, first);
+    let saving_line = saving.line(verdict.is_good(), words.width);
+    frame.render_widget(saving_line, row(words, 1 + COMPARISON_ROWS));
+
+    let Some(figures) = &verdict.figures else {
+        return draw_figure(frame, figure, None, theme::FAINT, Line::default());
+    };
+    let Figures { main, judged, .. } = figures;
+    let of_zone = figures.zone.as_ref().map(|zone| format!(" of {zone}"));
+    let caption = format!(
+        "{}{} over {}",
+        main.name,
+        of_zone.unwrap_or_default(),
+        judged.roughly()
+    );
+    draw_figure(
+        frame,
+        figure,
+        Some(&main.of_models),
+        verdict.conclusion.style,
+        faint(caption).into(),
+    );
+    let table = row(words, 1).union(row(words, COMPARISON_ROWS));
+    draw_comparison(frame, table, figures, saving);
 }
 
-fn truth_caption(truth: String, agreement: Span<'static>) -> Line<'static> {
-    Line::from_iter([
-        faint("the truth is "),
-        bold(truth),
-        Span::raw(" "),
-        agreement,
-    ])
-}
-
-fn room_caption(figure: &str) -> Line<'static> {
-    faint(format!("of the room's count: {figure}")).into()
-}
-
-/// As in `saved`, or `would be saved`.
-fn verb(saving: &Saving, participle: &str) -> String {
-    if saving.is_supposed {
-        format!("would be {participle}")
-    } else {
-        participle.to_owned()
-    }
-}
-
-fn packet_counts(saving: &Saving) -> String {
+fn draw_comparison(frame: &mut Frame, area: Rect, figures: &Figures, saving: &Saving) {
+    let Figures { main, share, .. } = figures;
+    let columns = [
+        Column::left(""),
+        Column::right(main.name).at_least(7),
+        Column::right(share.name).at_least(8),
+        Column::right("packets").at_least(9),
+    ];
     let sent = format::count(saving.sent);
-    let sampled = format::count(saving.sampled);
-    format!(
-        "{sent} {} where streaming sends {sampled}",
-        verb(saving, "sent")
-    )
+    let rows = [
+        ["the models", &main.of_models, &share.of_models, &sent].map(bold),
+        [
+            "a constant answer",
+            &main.of_constant,
+            &share.of_constant,
+            "0",
+        ]
+        .map(faint),
+    ];
+    Table::new(&columns, rows.len()).draw(frame, area, |row| {
+        rows[row].iter().cloned().map(Line::from).collect()
+    });
 }
 
-fn saving_style(saving: &Saving) -> Style {
-    if saving.share_saved() > 0.0 {
-        theme::GOOD
-    } else {
-        theme::FAINT
-    }
-}
-
-fn score_style(score: Option<Score>) -> Style {
-    match score {
-        Some(score) if health::is_poor(score) => theme::WARNING,
-        _ => faint_if_unknown(score),
-    }
-}
-
-fn faint_if_unknown<T>(figure: Option<T>) -> Style {
-    match figure {
-        Some(_) => theme::ACCENT,
-        None => theme::FAINT,
-    }
-}
-
-fn head_count(count: Option<u32>) -> String {
-    count.map_or("-".to_owned(), |count| count.to_string())
-}
-
-fn head_count_agreement(room: &RoomView) -> Span<'static> {
-    let both = room.truth.zip(room.belief);
-    scores::agreement_mark(both.map(|(truth, belief)| truth == belief))
+fn draw_figure(frame: &mut Frame, area: Rect, figure: Option<&str>, style: Style, caption: Line) {
+    let mut lines = vec![Line::default()];
+    lines.extend(big_figures::lines(figure.unwrap_or("-"), style));
+    lines.push(caption);
+    frame.render_widget(Text::from(lines).centered(), area);
 }

@@ -18,7 +18,7 @@ const MOST_EXTRA_ROWS: u16 = 8;
 pub enum LaneKind {
     /// A heading and three strips.
     Full,
-    /// The node's name and state stand beside its belief and its packets.
+    /// The node's name and state stand beside those strips.
     Short,
 }
 
@@ -26,7 +26,7 @@ impl LaneKind {
     pub fn rows(self) -> u16 {
         match self {
             Self::Full => 4,
-            Self::Short => 2,
+            Self::Short => 3,
         }
     }
 }
@@ -43,6 +43,13 @@ pub struct LaneLayout {
 }
 
 impl LaneLayout {
+    /// Of a panel that has a lane for each node, and the time axis.
+    pub fn least_height(shared: &Shared) -> u16 {
+        let lanes = u16::try_from(shared.listed_count()).unwrap_or(u16::MAX);
+        let rows = lanes.saturating_mul(LaneKind::Short.rows());
+        rows.saturating_add(1 + panel::BORDER_ROWS)
+    }
+
     /// For a panel in `area`.
     pub fn new(area: Rect, shared: &Shared) -> Self {
         let nodes = shared.listed_count();

@@ -9,7 +9,7 @@ use tacit_sink::{NodeView, Role};
 use super::lane_layout::{LaneKind, LaneLayout};
 use super::packets::{self, Saving};
 use super::{scores, totals};
-use crate::ui::screens::node_panels::{place_in_list, truth_strip};
+use crate::ui::screens::node_panels::place_in_list;
 use crate::ui::shared::Shared;
 use crate::ui::widgets::chart::{self, NamedStrip};
 use crate::ui::widgets::layout::{row, split_top};
@@ -22,7 +22,7 @@ use crate::ui::{format, node_status, theme};
 
 /// What the gutter holds of a node's name.
 const FULL_LANE_NAME: usize = 17;
-const SHORT_LANE_NAME: usize = 10;
+const SHORT_LANE_NAME: usize = 11;
 
 pub fn draw(
     frame: &mut Frame,
@@ -94,15 +94,10 @@ impl Lane<'_> {
             let [plot_area, _] = split_top(below, chart::FEWEST_PLOT_ROWS + extra_rows);
             plot.draw(frame, plot_area);
         } else {
+            let [truth, belief] = self.truth_and_belief();
             let strips = [
-                NamedStrip::new(
-                    faint("    ground truth"),
-                    truth_strip(node, shared, axis, now),
-                ),
-                NamedStrip::new(
-                    faint(format!("    {}", self.whose_belief("zone's belief"))),
-                    self.belief(),
-                ),
+                NamedStrip::new(faint("    ground truth"), truth),
+                NamedStrip::new(faint(format!("    {}", self.whose_belief())), belief),
             ];
             chart::draw_strips(frame, below, strips);
         }
@@ -111,33 +106,38 @@ impl Lane<'_> {
     }
 
     /// A note takes the place of the packets.
-    fn short_strips(&self) -> Vec<NamedStrip<'static>> {
-        let name = text::clip(&self.node.entry.name, SHORT_LANE_NAME);
-        let name = bold(format!("{name:<SHORT_LANE_NAME$} "));
+    fn short_strips(&self) -> [NamedStrip<'static>; 3] {
+        let name = bold(text::clip(&self.node.entry.name, SHORT_LANE_NAME));
         let state = vec![Span::raw("  "), node_status::state(self.node)];
-        vec![
-            NamedStrip::new(
-                vec![self.pointer(), name, faint(self.whose_belief("zone"))],
-                self.belief(),
-            ),
-            NamedStrip::new(state, self.note().unwrap_or_else(|| self.packets())),
+        let [truth, belief] = self.truth_and_belief();
+        let (packets_name, packets) = match self.note() {
+            Some(note) => ("", note),
+            None => ("sent", self.packets()),
+        };
+        [
+            NamedStrip::new(vec![self.pointer(), name], truth).ending_in("truth"),
+            NamedStrip::new("", belief).ending_in(self.whose_belief()),
+            NamedStrip::new(state, packets).ending_in(packets_name),
         ]
     }
 
     /// At the right end of the heading, if the status leaves room.
     fn draw_counts(&self, frame: &mut Frame, area: Rect) {
         let saving = Saving::of([self.node]);
+        if saving.sampled == 0 {
+            return;
+        }
         let sent = format::count(saving.sent);
         let sampled = format::count(saving.sampled);
         let (score_name, score) = match self.shared.scale_of(self.node) {
             Some(_) => ("error", scores::error(self.node.number_score)),
             None => ("F1", scores::macro_f1(self.node.score)),
         };
-        let counts = Line::from_iter([
-            Span::raw(format!("{sent} of {sampled}")),
-            faint(format!(" packets   {score_name} ")),
-            Span::raw(score),
-        ]);
+        let mut counts =
+            Line::from_iter([Span::raw(format!("{sent} of {sampled}")), faint(" packets")]);
+        if self.node.role.is_none() {
+            counts.extend([faint(format!("   {score_name} ")), Span::raw(score)]);
+        }
         if self.status().width() + counts.width() < chart::time_area(area).width.into() {
             frame.render_widget(counts.right_aligned(), area);
         }
@@ -172,16 +172,18 @@ impl Lane<'_> {
     }
 
     /// A member of a zone's model, or an idle node, has none of its own.
-    fn whose_belief(&self, of_zone: &'static str) -> &'static str {
-        self.node.role.map_or("belief", |_| of_zone)
+    fn whose_belief(&self) -> &'static str {
+        self.node.role.map_or("belief", |_| "zone's belief")
     }
 
-    fn belief(&self) -> Line<'static> {
+    fn truth_and_belief(&self) -> [Line<'static>; 2] {
         let Self { node, shared, axis } = *self;
         let now = shared.snapshot.now;
+        let labels = shared.labels.of_node(node);
+        let timelines = [&*labels, self.answers()];
         match shared.scale_of(node) {
-            Some(_) => strip::of_numbers(self.answers(), axis, now),
-            None => strip::of_classes(self.answers(), shared.classes_of(node), axis, now),
+            Some(_) => strip::of_numbers(timelines, axis, now),
+            None => timelines.map(|own| strip::of_classes(own, shared.classes_of(node), axis, now)),
         }
     }
 

@@ -16,9 +16,10 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use self::lane_layout::LaneLayout;
 use super::node_panels;
 use crate::ui::command::Command;
+use crate::ui::node_status::has_board;
 use crate::ui::shared::Shared;
 use crate::ui::widgets::layout::{is_large, is_wide, split_bottom, split_right, split_top};
-use crate::ui::widgets::table;
+use crate::ui::widgets::{table, text};
 
 /// The feed's share of the screen, beside all else or beside the zones alone.
 const WIDE_FEED: u16 = 54;
@@ -33,13 +34,18 @@ pub fn refresh(shared: &Shared) -> Vec<Command> {
 }
 
 pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
+    if !shared.snapshot.nodes.iter().any(has_board) {
+        let advice = "No node has a board or a device. Review shows their logs, and `p` in Collect \
+                      adds a port or a broker.";
+        return text::draw_placeholder(frame, area, "Nothing is live", &[advice]);
+    }
     let areas = Areas::new(area, shared);
     let layout = LaneLayout::new(areas.lanes, shared);
     let nodes = shared.node_page(layout.page_size);
 
     headline::draw(frame, areas.headline, shared);
     if nodes.is_empty() {
-        node_panels::draw_no_match(frame, areas.lanes);
+        node_panels::draw_no_match(frame, areas.lanes, shared);
     } else {
         lanes::draw(frame, areas.lanes, &layout, &nodes, shared);
     }
@@ -64,24 +70,32 @@ impl Areas {
             headline::BRIEF_ROWS
         };
         let [headline, rest] = split_top(area, headline_rows);
-        let zone_rows = shared
-            .snapshot
-            .zones
-            .len()
-            .min(usize::from(area.height / 5));
-        let zones_height = table::panel_height(zone_rows.max(1));
+        let most_zone_rows = usize::from(area.height / 5);
+        let panel_height = |rows: usize| table::panel_height(rows.min(most_zone_rows).max(1));
         let [days, rest] = match (days::are_shown(shared), is_large(area)) {
             (false, _) => split_top(rest, 0),
             (true, false) => split_top(rest, days::BRIEF_ROWS),
-            (true, true) => split_top(rest, zones_height),
+            (true, true) => {
+                let [rest, days] = split_bottom(rest, panel_height(shared.snapshot.zones.len()));
+                [days, rest]
+            }
         };
 
+        // On a small screen the lanes come first, since the headline has the zones in brief.
+        let spare = rest.height.saturating_sub(LaneLayout::least_height(shared));
+        let zones_height = match panel_height(zones::row_count(shared)) {
+            height if height <= spare || is_large(area) => height,
+            _ => 0,
+        };
         let [lanes, zones, feed] = if is_wide(area) {
             let [left, feed] = split_right(rest, WIDE_FEED);
-            let [lanes, zones] = split_bottom(left, zones_height);
+            let [zones, lanes] = split_top(left, zones_height);
             [lanes, zones, feed]
+        } else if zones_height == 0 {
+            [rest, Rect::ZERO, Rect::ZERO]
         } else {
-            let [lanes, below] = split_bottom(rest, zones_height.max(rest.height / 3));
+            let below_height = (rest.height / 3).min(spare).max(zones_height);
+            let [lanes, below] = split_bottom(rest, below_height);
             let [zones, feed] =
                 below.layout(&Layout::horizontal([Constraint::Fill(1), NARROW_FEED]));
             [lanes, zones, feed]

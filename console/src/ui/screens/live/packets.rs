@@ -1,11 +1,14 @@
 //! Counting what nodes have sent.
 
-use tacit_sink::{NodeView, Role};
+use ratatui::text::{Line, Span};
+use tacit_sink::{NodeState, NodeView, Role};
 
 use crate::review::Tail;
-use crate::ui::node_status::{is_traffic_supposed, runs_model};
+use crate::ui::node_status::runs_model;
 use crate::ui::shared::Shared;
+use crate::ui::widgets::text::{self, faint};
 use crate::ui::widgets::time_axis::TimeAxis;
+use crate::ui::{format, theme};
 
 /// Packets since each node took on its present program.
 #[derive(Default)]
@@ -13,8 +16,9 @@ pub struct Saving {
     pub sent: u64,
     /// What streaming would have sent.
     pub sampled: u64,
-    /// Part of it is what boards without our firmware would have done.
-    pub is_supposed: bool,
+    has_audits: bool,
+    /// Any node could send less, with the right model.
+    can_be_quiet: bool,
 }
 
 impl Saving {
@@ -22,24 +26,51 @@ impl Saving {
     pub fn of<'a>(nodes: impl IntoIterator<Item = &'a NodeView>) -> Self {
         let mut saving = Self::default();
         for node in nodes {
-            saving.sampled += node.traffic.sampled;
-            if !runs_model(node) {
-                saving.sent += node.traffic.sampled;
-                continue;
-            }
-            saving.sent += node.traffic.scheme_packets();
-            if node.role == Some(Role::Readings) {
-                saving.sent += node.traffic.streamed;
-            }
-            if is_traffic_supposed(node) {
-                saving.is_supposed = true;
-            }
+            let traffic = &node.traffic;
+            saving.sampled += traffic.sampled;
+            saving.sent += if node.cannot_be_quiet() || !runs_model(node) {
+                traffic.sampled
+            } else if node.role == Some(Role::Readings) {
+                traffic.scheme_packets() + traffic.streamed
+            } else {
+                traffic.scheme_packets()
+            };
+            saving.has_audits |= node.state == NodeState::Auditing;
+            saving.can_be_quiet |= traffic.sampled > 0 && !node.cannot_be_quiet();
         }
         saving
     }
 
-    pub fn share_saved(&self) -> f64 {
-        self.sampled.saturating_sub(self.sent) as f64 / self.sampled.max(1) as f64
+    /// The saving looks good only while the beliefs do.
+    pub fn line(&self, are_beliefs_good: bool, width: u16) -> Line<'static> {
+        let sent = format::count(self.sent);
+        let sampled = format::count(self.sampled);
+        if self.sampled == 0 {
+            return faint("no packets yet").into();
+        } else if !self.can_be_quiet {
+            return faint(format!(
+                "{sent} packets: your own devices send every sample"
+            ))
+            .into();
+        }
+
+        let saved = self.sampled.saturating_sub(self.sent) as f64 / self.sampled as f64;
+        let style = if are_beliefs_good && saved > 0.0 {
+            theme::GOOD
+        } else {
+            theme::FAINT
+        };
+        let mut parts = vec![
+            Span::styled(
+                format!("{} of packets saved", format::percent(saved)),
+                style,
+            ),
+            faint(format!("  {sent} sent where streaming sends {sampled}")),
+        ];
+        if self.has_audits {
+            parts.push(faint(" + audits"));
+        }
+        text::fitting(parts.into_iter().map(Line::from), width)
     }
 }
 

@@ -4,7 +4,7 @@ use ratatui::text::Span;
 use tacit_lab::names;
 use tacit_learn::score::{Deviation, NumberScore};
 use tacit_recording::LabelNumber;
-use tacit_sink::{Score, ZoneView};
+use tacit_sink::{RoomView, Score, ZoneView};
 use tacit_study::text;
 
 use crate::ui::{format, theme};
@@ -14,7 +14,7 @@ pub fn accuracy(score: Option<Score>) -> String {
 }
 
 pub fn macro_f1(score: Option<Score>) -> String {
-    text::score(score.map(|score| score.macro_f1))
+    text::score(score.and_then(|score| score.macro_f1))
 }
 
 pub fn error(score: Option<NumberScore>) -> String {
@@ -25,16 +25,14 @@ pub fn within_one(score: Option<NumberScore>) -> String {
     format::percent_or_dash(score.map(|score| score.within_one))
 }
 
-/// The error to beat. It stands out while the belief does not.
-pub fn constant(score: Option<NumberScore>) -> Span<'static> {
-    match score {
-        Some(score) if score.loses_to_constant() => Span::styled(
-            format!("{} does better", text::constant(&score)),
-            theme::WARNING,
-        ),
-        Some(score) => Span::styled(format!("to beat: {}", text::constant(&score)), theme::FAINT),
-        None => Span::default(),
-    }
+/// What a constant answer scores, in the terms of [`macro_f1`].
+pub fn constant_f1(score: Option<Score>) -> String {
+    text::score(score.and_then(|score| score.constant_f1))
+}
+
+/// The same for [`error`].
+pub fn constant_error(score: Option<NumberScore>) -> String {
+    score.map_or("-".to_owned(), |score| text::error(score.constant_mae))
 }
 
 /// Numbers agree to within one. `None` unless both truth and belief are known.
@@ -49,6 +47,10 @@ pub fn agrees(zone: &ZoneView) -> Option<bool> {
     ))
 }
 
+pub fn room_agrees(room: &RoomView) -> Option<bool> {
+    Some(room.truth? == room.belief?)
+}
+
 /// Blank unless both truth and belief are known.
 pub fn agreement_mark(agrees: Option<bool>) -> Span<'static> {
     match agrees {
@@ -56,15 +58,4 @@ pub fn agreement_mark(agrees: Option<bool>) -> Span<'static> {
         Some(false) => Span::styled("✗", theme::BAD),
         None => Span::raw(" "),
     }
-}
-
-/// Of the zones that have a score.
-pub fn mean(zones: &[ZoneView]) -> Option<Score> {
-    let scores: Vec<_> = zones.iter().filter_map(|zone| zone.score).collect();
-    let count = scores.len() as f64;
-    Some(Score {
-        judged: scores.iter().map(|score| score.judged).max()?,
-        accuracy: scores.iter().map(|score| score.accuracy).sum::<f64>() / count,
-        macro_f1: scores.iter().map(|score| score.macro_f1).sum::<f64>() / count,
-    })
 }

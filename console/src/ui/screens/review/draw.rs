@@ -9,24 +9,24 @@ use tacit_sink::NodeView;
 use tacit_study::text::counted;
 
 use super::days::Days;
-use super::log::ChartSamples;
+use super::log::{ChartSamples, Log};
 use super::{Review, relabelling};
 use crate::ui::screens::node_panels::{self, place_in_list};
 use crate::ui::shared::Shared;
 use crate::ui::theme;
-use crate::ui::widgets::chart::{self, Chart, NamedStrip};
+use crate::ui::widgets::chart::{self, Chart, FEWEST_PLOT_ROWS, NamedStrip};
 use crate::ui::widgets::layout::{is_tall, split_bottom};
 use crate::ui::widgets::number_plot::{NumberPlot, Series};
 use crate::ui::widgets::panel::Panel;
 use crate::ui::widgets::strip;
 use crate::ui::widgets::text::{self, bold, faint};
 
-const READING: &str = "Reading the log";
+pub const READING: &str = "Reading the log";
 
 impl Review {
     pub fn draw(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
         let Some(node) = shared.selected_node() else {
-            node_panels::draw_no_match(frame, area);
+            node_panels::draw_no_match(frame, area, shared);
             return;
         };
         let days = Days {
@@ -52,7 +52,12 @@ impl Review {
 
     fn draw_log(&self, frame: &mut Frame, area: Rect, node: &NodeView, shared: &Shared) {
         let axis = self.viewport.axis();
-        let heading = vec![bold(&node.entry.name), Span::raw("  "), self.place(shared)];
+        let zone = self.side_by_side(shared);
+        let name = match &node.entry.zone {
+            Some(name) if !zone.is_empty() => name,
+            _ => &node.entry.name,
+        };
+        let heading = vec![bold(name), Span::raw("  "), self.place(shared)];
         let mut remark = Line::from(faint(format!("{} a cell, node ", axis.cell_length)));
         remark.extend(place_in_list(shared));
         let inside = Panel::new(heading).remark(remark).draw(frame, area);
@@ -61,32 +66,26 @@ impl Review {
             text::draw_placeholder(frame, inside, "The log cannot be read", &[why]);
             return;
         }
-        let Some(ChartSamples {
-            samples,
-            longest_step,
-        }) = self.log.samples_for(axis)
-        else {
+        let Some(chart) = self.chart(&self.log, shared) else {
             text::draw_placeholder(frame, inside, READING, &[]);
             return;
         };
-        let if_empty = match self.log.overview {
-            Some(_) => "No samples here. `f` fits the whole log, and `home` goes to its start.",
-            None => READING,
-        };
-        let chart = Chart {
-            samples,
-            longest_step,
-            axis,
-            read_at: self.viewport.cursor(),
-            time_zone: shared.time_zone(),
-            if_empty,
-        };
         let strips = self.strips(node, shared);
-        let Some(scale) = shared.scale_of(node) else {
-            let channels = chart.draw(frame, inside, strips);
+        let scale = shared.scale_of(node);
+        let (channels, below) = if !zone.is_empty() {
+            let plot_rows = scale.map_or(0, |_| (inside.height / 5).max(FEWEST_PLOT_ROWS));
+            let base = chart.draw_base(frame, inside, plot_rows, strips);
+            let left_out = self.draw_side_by_side(frame, base.charts, &zone, shared);
+            frame.render_widget(left_out, base.corner);
+            (base.charts, base.plot)
+        } else if scale.is_some() {
+            chart.draw_above_plot(frame, inside, strips)
+        } else {
+            (chart.draw(frame, inside, strips), Rect::ZERO)
+        };
+        let Some(scale) = scale else {
             return self.draw_cursor_and_selection(frame, chart::time_area(channels));
         };
-        let (channels, below) = chart.draw_above_plot(frame, inside, strips);
         let plot = NumberPlot {
             scale,
             truth: Series {
@@ -103,6 +102,28 @@ impl Review {
         };
         plot.draw(frame, below);
         self.draw_cursor_and_selection(frame, chart::time_area(channels.union(below)));
+    }
+
+    /// `None` until some of `log` has been read.
+    pub(super) fn chart<'a>(&self, log: &'a Log, shared: &'a Shared) -> Option<Chart<'a>> {
+        let axis = self.viewport.axis();
+        let ChartSamples {
+            samples,
+            longest_step,
+        } = log.samples_for(axis)?;
+        let if_empty = match log.overview {
+            Some(_) if log.node != self.log.node => "No samples here.",
+            Some(_) => "No samples here. `f` fits the whole log, and `home` goes to its start.",
+            None => READING,
+        };
+        Some(Chart {
+            samples,
+            longest_step,
+            axis,
+            read_at: self.viewport.cursor(),
+            time_zone: shared.time_zone(),
+            if_empty,
+        })
     }
 
     /// `None` until a model has said anything.

@@ -1,4 +1,4 @@
-//! What has been read of the selected node's log: an overview of all of it, and every sample
+//! What has been read of a node's log: an overview of all of it, and every sample
 //! around the view.
 
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 use color_eyre::eyre::Result;
 use tacit_lab::{NodeEntry, NodeNumber};
 use tacit_recording::NodeLog;
-use tacit_recording::time::{DAY, LabTime, Length};
+use tacit_recording::time::{DAY, HOUR, LabTime, Length};
 use tacit_sink::NodeState::{Auditing, Imported, Retired, Streaming};
 use tacit_sink::NodeView;
 
@@ -24,12 +24,15 @@ const RESCAN: Length = Length::seconds(5);
 /// A model cannot follow a label at once, so a difference this short is no disagreement.
 const SLACK_PERIODS: i64 = 2;
 
+/// Until a log's outline has been read, its samples are read for cells of up to this length.
+const LONGEST_CELL_WITHOUT_OUTLINE: Length = HOUR;
+
 /// The period of some samples is taken from this many of their first steps.
 const PERIOD_STEPS: usize = 8;
 
 #[derive(Default)]
 pub struct Log {
-    node: Option<NodeNumber>,
+    pub node: Option<NodeNumber>,
     pub overview: Option<Overview>,
     /// Why it cannot be read.
     pub failure: Option<String>,
@@ -50,6 +53,7 @@ struct Scanner {
     /// What the last scan was for.
     last_entry: Option<NodeEntry>,
     last_round: Option<LabTime>,
+    was_selected: bool,
 }
 
 /// Every sample of a span.
@@ -71,15 +75,16 @@ pub struct ChartSamples<'a> {
 }
 
 impl Log {
-    /// Starts afresh if another node is selected, and keeps up with its labels.
+    pub fn of(node: NodeNumber) -> Self {
+        Self {
+            node: Some(node),
+            ..Self::default()
+        }
+    }
+
+    /// Keeps up with the labels of the selected node, whose log this is.
     pub fn follow_selected_node(&mut self, shared: &Shared) {
         let selected = shared.selected_node();
-        let number = selected.map(|node| node.entry.number);
-        if self.node != number {
-            *self = Self::default();
-            self.node = number;
-        }
-
         let labels_version = shared.labels.version();
         self.disagreements
             .take_if(|found| found.labels_version != labels_version);
@@ -141,6 +146,10 @@ impl Log {
             .map_or(&[], |found| &found.spans)
     }
 
+    pub fn is_read(&self) -> bool {
+        self.overview.is_some() || self.failure.is_some()
+    }
+
     /// Whether a model has said anything of it.
     pub fn has_answers(&self) -> bool {
         let overview = self.overview.as_ref();
@@ -170,18 +179,25 @@ impl Log {
         (detail.span.start <= view.start && view.end <= detail.span.end).then_some(detail)
     }
 
-    pub fn scan_if_needed(&mut self, node: &NodeEntry, now: LabTime) -> Option<Command> {
+    pub fn scan_if_needed(&mut self, node: &NodeEntry, shared: &Shared) -> Option<Command> {
+        let now = shared.snapshot.now;
+        let is_selected = shared.is_selected(node.number);
         let scanner = &mut self.scanner;
         let round = Some(now.rounded_down(RESCAN));
-        let is_fresh = scanner.last_round == round && scanner.last_entry.as_ref() == Some(node);
+        let is_fresh = scanner.last_round == round
+            && scanner.last_entry.as_ref() == Some(node)
+            && scanner.was_selected == is_selected;
         if is_fresh || !scanner.throttle.try_begin(Urgency::Routine) {
             return None;
         }
         scanner.last_round = round;
         scanner.last_entry = Some(node.clone());
+        scanner.was_selected = is_selected;
+        let mut scan = scanner.scan.take().unwrap_or_default();
+        scan.skips_zone_model = !is_selected;
         let job = Job::ScanLog {
             node: Box::new(node.clone()),
-            scan: scanner.scan.take().unwrap_or_default(),
+            scan,
             now,
         };
         let task = scanner.task.insert(Task::default());
@@ -212,7 +228,11 @@ impl Log {
         axis: TimeAxis,
         log_end: LabTime,
     ) -> Option<Command> {
-        if axis.cell_length > BIN {
+        let longest_cell = match self.overview {
+            Some(_) => BIN,
+            None => LONGEST_CELL_WITHOUT_OUTLINE,
+        };
+        if axis.cell_length > longest_cell {
             // From so far out, the outline looks the same.
             self.detail = None;
             return None;
@@ -236,9 +256,6 @@ impl Log {
     }
 
     pub fn finish_reading(&mut self, read: SamplesRead) -> Result<()> {
-        if self.node != Some(read.node) {
-            return Ok(());
-        }
         self.detail_throttle.end();
         // A span that cannot be read counts as empty, or it would be tried over and over.
         let detail = self.detail.insert(Detail {

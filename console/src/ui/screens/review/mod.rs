@@ -1,17 +1,21 @@
-//! Review: the whole log of a node, to look through and to relabel.
+//! Review: the whole logs of a node and its zone, to look through and to relabel.
 
 mod days;
 mod draw;
 mod log;
+mod neighbours;
 mod proposals;
 mod relabelling;
+mod side_by_side;
 mod viewport;
 
 use color_eyre::eyre::Result;
-use tacit_lab::time;
+use tacit_lab::{NodeNumber, time};
 use tacit_recording::time::LabTime;
+use tacit_sink::NodeView;
 
 use self::log::Log;
+use self::neighbours::Neighbours;
 use self::proposals::Proposals;
 use self::viewport::Viewport;
 use crate::ui::action::{Action, ClustersAction, Move, ProposalAction, ReviewAction};
@@ -28,7 +32,7 @@ use crate::workflow::cluster::while_in;
 pub enum ReviewEvent {
     Asked(ReviewAction),
     Judged(ProposalAction),
-    Scanned(Result<ScannedLog>),
+    Scanned(NodeNumber, Result<ScannedLog>),
     Read(SamplesRead),
     /// The collector has saved the selection's new label.
     Relabelled,
@@ -36,11 +40,16 @@ pub enum ReviewEvent {
 
 #[derive(Default)]
 pub struct Review {
+    /// The selected node's.
     log: Log,
+    neighbours: Neighbours,
     viewport: Viewport,
     proposals: Option<Proposals>,
     /// Whether the days are shown is the other way round from what the screen's size suggests.
     are_days_toggled: bool,
+    is_node_alone: bool,
+    /// Counts through the channels, where a node has no room for all.
+    channel_page: usize,
 }
 
 impl Review {
@@ -54,11 +63,16 @@ impl Review {
                 self.catch_up(shared);
                 self.judge(action, shared)
             }
-            ReviewEvent::Scanned(scanned) => {
-                self.log.finish_scan(scanned);
+            ReviewEvent::Scanned(node, scanned) => {
+                if let Some(log) = self.log_mut(node) {
+                    log.finish_scan(scanned);
+                }
                 Vec::new()
             }
-            ReviewEvent::Read(read) => Command::show_if_error(self.log.finish_reading(read)),
+            ReviewEvent::Read(read) => match self.log_mut(read.node) {
+                Some(log) => Command::show_if_error(log.finish_reading(read)),
+                None => Vec::new(),
+            },
             ReviewEvent::Relabelled => {
                 self.drop_selection();
                 Vec::new()
@@ -68,15 +82,35 @@ impl Review {
 
     pub fn refresh(&mut self, shared: &Shared) -> Vec<Command> {
         self.catch_up(shared);
-        let Some(node) = shared.selected_node() else {
-            return Vec::new();
-        };
         let axis = self.viewport.axis();
         let log_end = self.viewport.extent.end;
+        let zone = self.side_by_side(shared);
+        // The selected node's log has the processor to itself at first.
+        let nodes = match neighbours::page(&zone, shared) {
+            page if !page.is_empty() && self.log.is_read() => page.to_vec(),
+            _ => Vec::from_iter(shared.selected_node()),
+        };
         let mut commands = Vec::new();
-        commands.extend(self.log.read_detail_if_needed(&node.entry, axis, log_end));
-        commands.extend(self.log.scan_if_needed(&node.entry, shared.snapshot.now));
+        for NodeView { entry, .. } in nodes {
+            if let Some(log) = self.log_mut(entry.number) {
+                commands.extend(log.read_detail_if_needed(entry, axis, log_end));
+                commands.extend(log.scan_if_needed(entry, shared));
+            }
+        }
         commands
+    }
+
+    fn log_mut(&mut self, node: NodeNumber) -> Option<&mut Log> {
+        let own = (self.log.node == Some(node)).then_some(&mut self.log);
+        own.or(self.neighbours.get_mut(node))
+    }
+
+    /// The nodes that are shown together. Proposals are judged on all channels of their one node.
+    fn side_by_side<'a>(&self, shared: &'a Shared) -> Vec<&'a NodeView> {
+        if self.is_node_alone || self.has_proposals(shared) {
+            return Vec::new();
+        }
+        neighbours::of_zone(shared)
     }
 
     pub fn has_selection(&self) -> bool {
@@ -104,6 +138,9 @@ impl Review {
 
     /// With the selected node, its labels, the clock and the size of the screen.
     fn catch_up(&mut self, shared: &Shared) {
+        let zone = neighbours::of_zone(shared);
+        let page = neighbours::page(&zone, shared);
+        self.neighbours.follow(page, &mut self.log, shared);
         self.log.follow_selected_node(shared);
         if let Some(node) = shared.selected_node() {
             self.proposals
@@ -121,6 +158,11 @@ impl Review {
             ReviewAction::FitLog => viewport.fit_log(),
             ReviewAction::ToggleSelection => viewport.toggle_selection(),
             ReviewAction::ToggleDays => self.are_days_toggled = !self.are_days_toggled,
+            ReviewAction::ToggleSideBySide if neighbours::of_zone(shared).is_empty() => {
+                return vec![Command::say("No other node stands in this node's zone.")];
+            }
+            ReviewAction::ToggleSideBySide => self.is_node_alone = !self.is_node_alone,
+            ReviewAction::NextChannels => self.channel_page += 1,
             ReviewAction::OpenGoTo => return vec![go_to_form(viewport.extent.end)],
             ReviewAction::OpenRelabel => return vec![relabelling::menu(viewport, shared)],
             ReviewAction::Exclude => return vec![relabelling::exclude(viewport, shared)],

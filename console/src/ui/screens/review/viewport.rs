@@ -54,10 +54,12 @@ impl Viewport {
         self.place.map_or(self.extent.end, |place| place.cursor)
     }
 
-    /// It always holds the cursor, even after the window has shrunk.
+    /// It always holds the cursor, even after the window has shrunk. It reaches back before the
+    /// log only if it holds all of it.
     pub fn axis(&self) -> TimeAxis {
         let cursor = self.cursor();
-        let last = self.place.map_or(cursor, |place| place.last);
+        let earliest = (self.extent.start + self.reach()).min(self.extent.end);
+        let last = self.place.map_or(cursor, |place| place.last.max(earliest));
         TimeAxis::ending(
             self.keeping_in_view(cursor, last),
             self.cell_length(),
@@ -109,10 +111,11 @@ impl Viewport {
         let fitting = round_cell_length(length.max(shortest) * SURROUNDINGS, self.cell_count());
         let is_too_close = self.cell_length() < fitting;
         let is_too_far = length < 2 * self.cell_length();
-        if is_too_close || is_too_far {
+        // Until the log has been read, its period and its start are only guesses. So the zoom must
+        // no longer follow the period, or the view would slide off the span.
+        if is_too_close || is_too_far || self.cell_length.is_none() {
             self.cell_length = Some(fitting);
         }
-        // Until the log has been read, its start is only a guess.
         self.extent.start = self.extent.start.min(span.start);
         self.centre_on(span.start);
         self.selection = Some(Selection::Exactly(span));
@@ -181,8 +184,12 @@ impl Viewport {
 
     /// The time nearest to `last` that a view can end in and still show `cursor`.
     fn keeping_in_view(&self, cursor: LabTime, last: LabTime) -> LabTime {
-        let reach = (self.cell_count() - 1) * self.cell_length();
-        last.clamp(cursor, cursor + reach)
+        last.clamp(cursor, cursor + self.reach())
+    }
+
+    /// From the view's first cell to its last.
+    fn reach(&self) -> Length {
+        (self.cell_count() - 1) * self.cell_length()
     }
 
     /// Moves the cursor, and the view by `scroll` and then as far as it must.

@@ -42,7 +42,7 @@ impl Train {
         } else if let Some(node) = shared.selected_node() {
             self.draw_results(frame, area, node, shared);
         } else {
-            node_panels::draw_no_match(frame, area);
+            node_panels::draw_no_match(frame, area, shared);
         }
     }
 
