@@ -231,6 +231,6 @@ fn a_source_with_one_class_has_no_f1() {
     assert!(result["macro_f1"].is_null() && result["commonest_class"]["macro_f1"].is_null());
     assert_contains(
         &scratch.run(&words(&format!("predict {night}"))),
-        "Every label is \"Free\", so there is no F1",
+        "Every label is \"free\", so there is no F1",
     );
 }

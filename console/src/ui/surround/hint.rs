@@ -87,7 +87,7 @@ fn next_in_loop(shared: &Shared, activity: &Activity) -> Option<&'static str> {
             "Is the model still right? `Q` asks you, `m` there asks more, and `R` retrains."
         }
         Screen::Live if is_demo && any_model && !is_labelled(CHANGED_DESK, shared) => {
-            "The door desk gets a new lamp, and no more labels. Will Tacit notice?"
+            "The door desk has a new lamp, and no more labels. Will Tacit notice?"
         }
         Screen::Live if any_model && shared.days.days.has_questions => {
             "A few questions wait. `Q` asks them, and `R` then retrains."
