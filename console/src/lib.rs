@@ -4,6 +4,7 @@
 //! [lab](tacit_lab) directly, and change it through its [`collector`], which joins
 //! [links](tacit_link) to the [sink](tacit_sink).
 
+mod calibration;
 pub mod cli;
 pub mod collector;
 pub mod demo;

@@ -8,7 +8,9 @@ use tacit_lab::{Action, EmptyClass, LabelEvent, Zone};
 use tacit_recording::Origin;
 use tacit_recording::time::Length;
 
-use crate::collector::{Done, Joined, LabelEdit, OutdatedModel, Placed, Removal, Shortfall};
+use crate::collector::{
+    Calibrated, Done, Joined, LabelEdit, ModelFate, OutdatedModel, Placed, Removal, Shortfall,
+};
 
 impl Display for Done {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -45,6 +47,7 @@ impl Display for Done {
             ),
             Self::EditedNodes(nodes) => write!(out, "Changed {}.", list_of(nodes)),
             Self::Placed(placed) => write!(out, "{placed}"),
+            Self::Calibrated(calibrated) => write!(out, "{calibrated}"),
             Self::Blinking(node) => write!(out, "The LED of {node} blinks as soon as it hears."),
             Self::Replaced { old, new } => write!(out, "The board that was {new} is now {old}."),
             Self::Joined(joined) => write!(out, "{joined}"),
@@ -176,6 +179,36 @@ impl Display for Placed {
             )?;
         }
         Ok(())
+    }
+}
+
+/// As in `Temp of desk is raw - 0.4 for all its samples. Its model stays right.`
+impl Display for Calibrated {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let stretches = self.entries.iter().map(|entry| match entry.since {
+            Some(_) => {
+                let since = entry.start().readable(&self.time_zone);
+                format!("{} from {since}", entry.calibration())
+            }
+            None if self.entries.len() > 1 => format!("{} at first", entry.calibration()),
+            None => format!("{} for all its samples", entry.calibration()),
+        });
+        let rule = match self.entries[..] {
+            [] => "raw again".to_owned(),
+            _ => stretches.format(", then ").to_string(),
+        };
+        write!(out, "{} of {} is {rule}.", self.channel, self.node)?;
+        match &self.model {
+            None => Ok(()),
+            Some(ModelFate::StaysRight) => write!(out, " Its model stays right."),
+            Some(ModelFate::GetsCalibratedValues) => {
+                write!(out, " The console gives its model the calibrated values.")
+            }
+            Some(ModelFate::Outdated(why)) => write!(
+                out,
+                " Run `tacit train` and `tacit upload`: its model {why}."
+            ),
+        }
     }
 }
 

@@ -77,7 +77,7 @@ impl Lab {
             return Ok(log.and_then(|log| Baseline::of_node(&stored.model, &log, time_zone)));
         };
 
-        let model = &of_zone.zone_model;
+        let model = &self.runnable(&of_zone);
         let programs = of_zone.node_models();
         let members = model.members.iter().zip(&programs).enumerate();
         let members = members.map(|(place, (member, program))| match place == link.place {
@@ -120,6 +120,7 @@ impl Lab {
     fn clean_samples(&self, nodes: &[&NodeEntry], span: Range<LabTime>) -> Result<Vec<NodeLog>> {
         let mut recording = self.recording_of(nodes, span)?;
         recording.clean();
+        self.calibrate(&mut recording);
         let log_of = |node: &&NodeEntry| recording.node(&node.name).cloned().unwrap_or_default();
         Ok(nodes.iter().map(log_of).collect())
     }

@@ -127,6 +127,8 @@ pub enum ContentError {
     #[error(transparent)]
     Settings(#[from] SettingsError),
     #[error(transparent)]
+    Calibration(#[from] crate::CalibrationError),
+    #[error(transparent)]
     Zone(#[from] ZoneError),
 }
 

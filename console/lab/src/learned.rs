@@ -7,11 +7,14 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tacit_learn::Scheme;
-use tacit_recording::time::LabTime;
+use tacit_learn::{SavedModel, Scheme};
+use tacit_recording::Calibration;
+use tacit_recording::time::{LabTime, Length};
 
 use crate::error::{LabError, Result};
-use crate::{FULL, Lab, Labels, NodeEntry, NodeNumber, StoredModel, files, models, names};
+use crate::{
+    Calibrations, FULL, Lab, Labels, NodeEntry, NodeNumber, StoredModel, files, models, names,
+};
 
 const FOLDER: &str = "learned";
 
@@ -24,6 +27,9 @@ pub struct Learned {
     rows: Option<Range<Timestamp>>,
     /// Of the node's labels in that time.
     checksum: u32,
+    /// The node's, as they were then.
+    #[serde(default, skip_serializing_if = "Calibrations::is_empty")]
+    pub(crate) calibrations: Calibrations,
 }
 
 /// Why a model is not what training would give now.
@@ -35,6 +41,10 @@ pub enum Outdated {
     LeftZone(String),
     #[error("was made before its node moved")]
     Moved,
+    #[error("learned values of {0} that a calibration has changed since")]
+    Recalibrated(String),
+    #[error("was made for another calibration of {0}, which a board cannot make up for")]
+    OtherCalibration(String),
 }
 
 impl Learned {
@@ -50,6 +60,7 @@ impl Learned {
             zone: node.zone.clone(),
             rows: Some(rows.start.timestamp()..rows.end.timestamp()),
             checksum: 0,
+            calibrations: node.calibrations.clone(),
         };
         if node.has_never_had_a_zone() {
             learned.zone = Some(zone.to_owned());
@@ -64,6 +75,7 @@ impl Learned {
             zone: node.zone.clone().filter(|_| !node.is_unplaced()),
             rows: None,
             checksum: 0,
+            calibrations: node.calibrations.clone(),
         }
     }
 
@@ -88,6 +100,26 @@ impl Learned {
             );
         }
         hasher.finalize()
+    }
+
+    pub(crate) fn last_row(&self) -> Option<LabTime> {
+        Some(LabTime::from(self.rows.as_ref()?.end) - Length::MILLISECOND)
+    }
+
+    /// A change that is the same for all of its rows teaches the same model, and does not count.
+    fn recalibrated(&self, model: &SavedModel, teacher: &NodeEntry) -> Option<Outdated> {
+        let rows = self.rows.as_ref()?;
+        let rows: Range<LabTime> = rows.start.into()..rows.end.into();
+        let (old, new) = (&self.calibrations, &teacher.calibrations);
+        let is_uneven = |name: &str| {
+            let change_at =
+                |time| Calibration::NONE.revised(old.at(name, time), new.at(name, time));
+            let entries = old.of_channel(name).chain(new.of_channel(name));
+            let mut starts = entries.map(|entry| entry.start());
+            starts.any(|start| rows.contains(&start) && change_at(start) != change_at(rows.start))
+        };
+        let input = model.inputs.iter().find(|input| is_uneven(&input.name))?;
+        Some(Outdated::Recalibrated(input.name.clone()))
     }
 
     fn left_zone(&self, node: &NodeEntry) -> Option<Outdated> {
@@ -133,6 +165,15 @@ impl Lab {
         Learned::read(&self.learned_path(id, node.number))?.rows
     }
 
+    /// A node that the model with this id was made from, and what it learned there.
+    pub(crate) fn teacher_of(&self, id: &str) -> Option<(Learned, &NodeEntry)> {
+        let mut notes = files::entries(&self.learned_folder(id));
+        let learned = notes.find_map(|entry| Learned::read(&entry.path()))?;
+        let mut nodes = self.roster.all_nodes();
+        let teacher = nodes.find(|node| node.number == learned.node)?;
+        Some((learned, teacher))
+    }
+
     /// What has changed since `model` was made, if it is to run on `node`.
     pub fn outdated(
         &self,
@@ -144,24 +185,21 @@ impl Lab {
         if model.model.scheme == Scheme::Idle {
             return None;
         }
-        let relabelled = |learned: &Learned, teacher| {
+        if let Some(channel) = node.input_misread_by_board(&model.model) {
+            return Some(Outdated::OtherCalibration(channel.to_owned()));
+        }
+        let changed = |learned: &Learned, teacher| {
             (learned.checksum_of(teacher, labels) != learned.checksum)
                 .then_some(Outdated::Relabelled)
+                .or_else(|| learned.recalibrated(&model.model, teacher))
         };
         if let Some(own) = Learned::read(&self.learned_path(&model.id, node.number)) {
-            return own.left_zone(node).or_else(|| relabelled(&own, node));
+            return own.left_zone(node).or_else(|| changed(&own, node));
         }
 
         // Whoever gives a node the model of another knows that it comes from another place.
-        let mut notes = files::entries(&self.learned_folder(&model.id));
-        match notes.find_map(|entry| Learned::read(&entry.path())) {
-            Some(other) => {
-                let teacher = self
-                    .roster
-                    .all_nodes()
-                    .find(|node| node.number == other.node)?;
-                relabelled(&other, teacher)
-            }
+        match self.teacher_of(&model.id) {
+            Some((other, teacher)) => changed(&other, teacher),
             None => outdated_by_age(model, node, labels),
         }
     }

@@ -5,6 +5,7 @@
 
 mod baselines;
 mod battery;
+mod calibration;
 mod config;
 mod correction;
 mod error;
@@ -42,6 +43,7 @@ use tacit_recording::Recording;
 use tacit_recording::time::LabTime;
 
 pub use crate::battery::{Battery, NotABattery};
+pub use crate::calibration::{CalibrationEntry, CalibrationError, Calibrations};
 pub use crate::config::{Clock, Config};
 pub use crate::correction::{Correction, finish_correction, has_unfinished_correction};
 use crate::error::Result;
@@ -158,7 +160,7 @@ impl Lab {
     pub fn recording_of(&self, nodes: &[&NodeEntry], span: Range<LabTime>) -> Result<Recording> {
         let mut logs = nodes
             .par_iter()
-            .map(|node| self.samples(node, span.clone()))
+            .map(|node| self.raw_samples(node, span.clone()))
             .collect::<Result<Vec<_>>>()?;
         logs.retain(|log| !log.times.is_empty());
         for log in &mut logs {

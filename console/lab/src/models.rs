@@ -179,6 +179,7 @@ impl Lab {
         Ok((json, path))
     }
 
+    /// Its inputs follow the calibrations that were set since it was stored.
     pub fn model(&self, id: &str) -> Result<StoredModel> {
         if id == FULL {
             return Ok(StoredModel::full());
@@ -187,10 +188,11 @@ impl Lab {
             return Err(LabError::ModelOfZone(id.to_owned()));
         }
         let (json, path) = self.read_model_file(id)?;
-        let stored = StoredModel::of_json(json, &path)?;
+        let mut stored = StoredModel::of_json(json, &path)?;
         if stored.id != id {
             return Err(LabError::AlteredModel(path));
         }
+        self.revise_inputs(&mut stored);
         Ok(stored)
     }
 

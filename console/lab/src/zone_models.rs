@@ -119,12 +119,19 @@ impl Lab {
         Ok(stored)
     }
 
+    /// As it was stored. [`Self::runnable`] gives it the calibrations that were set since.
     pub fn zone_model(&self, id: &str) -> Result<StoredZoneModel> {
         let (json, path) = self.read_model_file(id)?;
         if json["id"] != id {
             return Err(LabError::AlteredModel(path));
         }
         StoredZoneModel::of_json(json, &path)
+    }
+
+    pub(crate) fn stored_copy_of(&self, model: &ZoneModel) -> Option<StoredZoneModel> {
+        let content = serde_json::to_value(model).ok()?;
+        let id = id_of(&self.zone_of_members(model).into(), &content);
+        self.zone_model(&id).ok()
     }
 
     /// The zone's model that `stored` serves, if any.

@@ -33,7 +33,7 @@ pub enum Effect {
     Send(Route, Packet),
     /// The node forgets what it sent when this arrives, so the rows before it must be safe first.
     Acknowledge(Route, Packet),
-    /// The values are in the order of the node's channels.
+    /// The values are raw, and in the order of the node's channels.
     Sample {
         node: usize,
         time: LabTime,

@@ -219,7 +219,7 @@ fn check_sensor(input: &Input, node: &NodeEntry) -> Result<(), UploadError> {
             available: names::listed(node.channels.iter().map(|channel| channel.name.as_str())),
         });
     };
-    if node.board.is_some() && channel.encoding != Some(input.encoding) {
+    if node.board.is_some() && channel.encoding != Some(input.encoding.raw()) {
         return Err(UploadError::OtherSensor {
             node: node.name.clone(),
             channel: input.name.clone(),

@@ -44,8 +44,9 @@ pub struct Args {
     source: SourceArgs,
 }
 
-pub fn run(args: Args, folder: &Path) -> Result<()> {
+pub fn run(mut args: Args, folder: &Path) -> Result<()> {
     ensure!(!args.source.sources.is_empty(), "name the files to import");
+    args.source.uncalibrated = true;
     // It is read first, so that a bad file leaves no empty lab behind.
     let mut recording = read_as_measured(&args.source, folder)?;
     if let Some(class) = &args.empty {

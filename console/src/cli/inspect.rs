@@ -16,6 +16,10 @@ use super::output::{self, Format};
   tacit inspect monday.csv tuesday.csv --label Occupancy --json
   tacit inspect plotter.txt --period 2s")]
 pub struct Args {
+    /// A lab's values as they were logged, without their calibrations
+    #[arg(long)]
+    uncalibrated: bool,
+
     #[command(flatten)]
     format: Format,
 
@@ -23,12 +27,14 @@ pub struct Args {
     source: SourceArgs,
 }
 
-pub fn run(args: Args, folder: &Path) -> Result<()> {
+pub fn run(mut args: Args, folder: &Path) -> Result<()> {
+    args.source.uncalibrated = args.uncalibrated;
     let mut options = args.source.read_options();
     options.as_reported = true;
     options.assumed_period = Some(SECOND);
     let (recording, findings) = args.source.read(folder, &options)?;
 
+    super::calibration::mention(&recording);
     let inspection = inspect(&recording, findings);
     if args.format.json {
         return output::print_json(&inspection);

@@ -8,6 +8,7 @@
 mod output;
 
 mod bridge;
+mod calibration;
 mod cluster;
 mod demo;
 mod device;
@@ -81,6 +82,8 @@ enum Command {
     Ports(ports::Args),
     Link(link::Args),
     Node(node::Args),
+    #[command(alias = "calibrate")]
+    Calibration(calibration::Args),
     Zone(zone::Args),
     Label(label::Args),
     Train(train::Args),
@@ -133,6 +136,7 @@ impl Command {
             Self::Ports(args) => ports::run(args),
             Self::Link(args) => link::run(args, folder),
             Self::Node(args) => node::run(args, folder),
+            Self::Calibration(args) => calibration::run(args, folder),
             Self::Zone(args) => zone::run(args, folder),
             Self::Label(args) => label::run(args, folder),
             Self::Train(args) => train::run(args, folder),

@@ -44,6 +44,12 @@ impl Collector {
             Request::SetZone(zone) => self.set_zone(zone, now),
             Request::RemoveZone(zone) => self.remove_zone(&zone, now),
             Request::EditNodes { nodes, edit } => self.edit_nodes(&nodes, &edit, now),
+            Request::SetCalibration { node, entry } => self.set_calibration(&node, entry),
+            Request::RemoveCalibration {
+                node,
+                channel,
+                since,
+            } => self.remove_calibration(&node, &channel, since),
             Request::Blink(node) => self.blink(node),
             Request::Replace { old, new, channels } => self.replace(old, new, &channels),
             Request::Retire(node) => {

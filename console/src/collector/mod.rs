@@ -9,6 +9,7 @@ mod accepting;
 mod answering;
 mod baselines;
 mod binding;
+mod calibrating;
 mod choosing;
 mod client;
 mod clock;
@@ -59,7 +60,8 @@ use links::Links;
 use lock::LabLock;
 use refused_claims::RefusedClaims;
 pub use reply::{
-    Done, Joined, LabelEdit, Move, OutdatedModel, Overheard, Placed, Removal, Reply, Shortfall,
+    Calibrated, Done, Joined, LabelEdit, ModelFate, Move, OutdatedModel, Overheard, Placed,
+    Removal, Reply, Shortfall,
 };
 pub use request::{Labelling, ModelChoice, NodeEdit, Request, Since, UploadOrder, When};
 use saving::SaveSchedule;

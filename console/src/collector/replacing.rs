@@ -52,11 +52,18 @@ impl Collector {
             new.name,
             old.name
         );
+        ensure!(
+            new.calibrations.is_empty(),
+            "`{}` has calibrations, which its samples would lose. Remove them with `tacit calibration`, \
+             and set them for `{}` afterwards",
+            new.name,
+            old.name
+        );
         let mut joined = old.clone();
         let positions = joined.take_over(&new, channels)?;
         check_inputs(&self.lab, &joined, &new, &positions)?;
 
-        let mut samples = self.lab.samples(&new, LabTime::ALWAYS)?;
+        let mut samples = self.lab.raw_samples(&new, LabTime::ALWAYS)?;
         keep_labels(&mut joined, &new, &samples, self.labeller.labels());
         respell(&mut samples, &joined, &positions);
         let count = samples.times.len();

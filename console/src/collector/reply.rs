@@ -4,7 +4,7 @@ use color_eyre::eyre::{Result, bail};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use tacit_lab::links::LinkConfig;
-use tacit_lab::{LabelEvent, Outdated, Via, Zone};
+use tacit_lab::{CalibrationEntry, LabelEvent, Outdated, Via, Zone};
 use tacit_link::survey::Findings;
 use tacit_recording::time::{LabTime, Length};
 use tacit_sink::Degraded;
@@ -43,6 +43,7 @@ pub enum Done {
     RemovedZone(String),
     EditedNodes(Vec<String>),
     Placed(Placed),
+    Calibrated(Calibrated),
     Blinking(String),
     Replaced {
         old: String,
@@ -92,6 +93,28 @@ pub struct LabelEdit {
     pub backdated: Length,
     #[serde(with = "jiff::fmt::serde::tz::required")]
     pub time_zone: TimeZone,
+}
+
+/// A channel's calibrations have changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Calibrated {
+    pub node: String,
+    pub channel: String,
+    /// All that it has now, in order.
+    pub entries: Vec<CalibrationEntry>,
+    /// `None` unless the node's model reads the channel.
+    pub model: Option<ModelFate>,
+    #[serde(with = "jiff::fmt::serde::tz::required")]
+    pub time_zone: TimeZone,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ModelFate {
+    /// The sensor's readings mean to it what they always did.
+    StaysRight,
+    /// It runs in the console, which makes up for the change.
+    GetsCalibratedValues,
+    Outdated(Outdated),
 }
 
 /// The node `new` has become part of `old`.

@@ -4,7 +4,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use serde::{Deserialize, Serialize};
 use tacit_lab::import::Staged;
 use tacit_lab::links::LinkConfig;
-use tacit_lab::{Action, Battery, NodeNumber, Question, Via, XbeeMode, Zone};
+use tacit_lab::{Action, Battery, CalibrationEntry, NodeNumber, Question, Via, XbeeMode, Zone};
 use tacit_learn::history::Tolerances;
 use tacit_recording::Span;
 use tacit_recording::time::{LabTime, Length};
@@ -41,6 +41,16 @@ pub enum Request {
     EditNodes {
         nodes: Vec<String>,
         edit: NodeEdit,
+    },
+    SetCalibration {
+        node: String,
+        entry: CalibrationEntry,
+    },
+    /// The one that holds `since`, or else all of the channel's.
+    RemoveCalibration {
+        node: String,
+        channel: String,
+        since: Option<Since>,
     },
     Blink(String),
     /// The board or device of `new` takes the place of `old`, with its name, zone, settings, samples and model.
@@ -128,7 +138,7 @@ pub enum When {
     Between(LabTime, LabTime),
 }
 
-/// How long a node has stood in its zone.
+/// How long a node has stood in its zone, or a calibration has held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Since {
     Always,

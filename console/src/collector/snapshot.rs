@@ -122,6 +122,7 @@ impl Collector {
         alerts.extend(self.links.alerts());
         alerts.extend(self.labeller.labels().mistake().map(str::to_owned));
         alerts.extend(self.claim_alerts());
+        alerts.extend(self.calibration_alert());
         alerts.extend(health::summary(health));
         alerts.extend(self.warnings.iter().cloned());
         alerts

@@ -10,10 +10,18 @@ use super::{ModelChoice, Shortfall};
 
 /// A large one is slow to read, so the sink keeps it.
 pub fn registered_zone_program(lab: &Lab, sink: &mut Sink, id: &str) -> Result<Arc<ZoneProgram>> {
-    if let Some(program) = sink.zone_program(id) {
-        return Ok(Arc::clone(program));
+    match sink.zone_program(id) {
+        Some(program) => Ok(Arc::clone(program)),
+        None => register_zone_program(lab, sink, id),
     }
-    let program = Arc::new(ZoneProgram::new(lab.zone_model(id)?));
+}
+
+pub fn register_zone_program(lab: &Lab, sink: &mut Sink, id: &str) -> Result<Arc<ZoneProgram>> {
+    let stored = lab.zone_model(id)?;
+    let program = Arc::new(ZoneProgram {
+        model: Arc::new(lab.runnable(&stored)),
+        ..ZoneProgram::new(stored)
+    });
     sink.register_zone_program(Arc::clone(&program));
     Ok(program)
 }

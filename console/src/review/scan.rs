@@ -114,6 +114,8 @@ impl Scan {
 
     /// The model is the one that the node should run, or else the one that was trained for it.
     fn new(lab: &Lab, node: &NodeEntry, skips_zone_model: bool) -> Result<Self> {
+        // The screen's copy lacks the calibrations that were set since it opened.
+        let lab = &Lab::open(lab.folder())?;
         let mut scan = Self {
             node: node.clone(),
             overview: Overview::new(node),

@@ -38,7 +38,7 @@ impl ZoneScan {
             .iter()
             .map(|node| node.as_ref().map_or(Pacing::EverySample, pacing));
         let replay = ZoneReplay::new(
-            stored.zone_model.into(),
+            lab.runnable(&stored).into(),
             &Vec::from_iter(pacing),
             lab.config.heartbeat,
             &lab.config.time_zone,

@@ -76,6 +76,7 @@ pub enum GivenLabel {
 #[derive(Clone)]
 pub enum CollectAction {
     OpenNodeForm,
+    OpenCalibrations,
     Blink,
     OpenLinks,
     OpenZones,

@@ -23,7 +23,7 @@ pub fn number(value: f64) -> String {
 pub fn reading(channel: &Channel, row: usize) -> String {
     let value = channel.values[row];
     match channel.encoding.map(|encoding| encoding.exponent) {
-        Some(exponent @ -2..=0) if value.abs() < 1e4 => {
+        Some(exponent @ -2..=0) if value.abs() < 1e4 && channel.calibration.is_none() => {
             let decimals = usize::from(exponent.unsigned_abs());
             format!("{value:.decimals$}")
         }

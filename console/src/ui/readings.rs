@@ -170,6 +170,7 @@ impl TailReader {
         let mut urgency = Urgency::Routine;
         for node in in_view {
             let known = self.tails.get(&node.entry.number);
+            let known = known.filter(|tail| tail.calibrations == node.entry.calibrations);
             let mut followed = known.cloned().unwrap_or_default();
             followed.note_heard(node.last_heard);
             let is_too_short = followed.tail.length < window;

@@ -30,7 +30,15 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn of_lab(models: ModelFile, lab: &Lab, mut selection: Selection) -> Result<Self> {
+    pub fn of_lab(mut models: ModelFile, lab: &Lab, mut selection: Selection) -> Result<Self> {
+        for node in &mut models.nodes {
+            lab.revise_model(&mut node.model);
+        }
+        for zone in &mut models.zones {
+            if let Decision::Model(saved) = &mut zone.decision {
+                lab.revise_zone_model(&mut saved.model);
+            }
+        }
         selection.one_node |= models.reading.one_node;
         selection.raw |= models.reading.raw;
         let (recording, skipped) = selection.read(lab, LabTime::ALWAYS)?;

@@ -1,6 +1,6 @@
 //! Setting new models against the running ones, and storing only those that are better.
 
-use color_eyre::eyre::{Result, ensure};
+use color_eyre::eyre::{Result, bail, ensure};
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 use tacit_lab::Lab;
@@ -38,6 +38,12 @@ pub fn run(lab: &Lab, zones: &[String], watch: OnProgress) -> Result<Retrained> 
         "no node runs a trained model, so there is none to improve on. \
          Run `tacit train` and `tacit upload` first"
     );
+    if let Some(node) = all.iter().find_map(|models| misreading_node(lab, models)) {
+        bail!(
+            "the model on `{node}` was made for another calibration, so any new one is better. \
+             Run `tacit train` and `tacit upload`"
+        );
+    }
     let mut experiment = Experiment::for_retraining(lab.clone())?;
     running::fill_silences(lab, &all, &mut experiment.recording)?;
     let home = experiment.home()?;
@@ -67,6 +73,14 @@ pub fn run(lab: &Lab, zones: &[String], watch: OnProgress) -> Result<Retrained> 
             .push(Contest::new(running, &models, Some(comparison)));
     }
     Ok(retrained)
+}
+
+/// Its board lacks the calibrated values, on which its model would do well in a test.
+fn misreading_node<'a>(lab: &Lab, models: &'a Deployed) -> Option<&'a str> {
+    models.programs().into_iter().find_map(|(name, program)| {
+        let node = lab.roster.node(name).ok()?;
+        node.input_misread_by_board(program).map(|_| name)
+    })
 }
 
 /// The next retraining finds what they were shown, and when the room changed, in `about`.
@@ -103,7 +117,8 @@ pub(super) fn against_running(
     lab: &Lab,
 ) -> Result<Vec<Contest>> {
     // A model's file that is damaged must not keep its node from being trained anew.
-    let all = running::models(lab, &[]).unwrap_or_default();
+    let mut all = running::models(lab, &[]).unwrap_or_default();
+    all.retain(|models| misreading_node(lab, models).is_none());
     let Some(covered) = experiment.recording.covered().filter(|_| !all.is_empty()) else {
         return Ok(Vec::new());
     };

@@ -20,6 +20,8 @@ pub struct Selection {
     pub one_node: bool,
     /// Keep error codes and impossible readings.
     pub raw: bool,
+    /// Leave the values as they were logged.
+    pub uncalibrated: bool,
     /// Leave out the history of quiet nodes.
     pub exact: bool,
     /// Take labels as numbers, even where a zone has them as classes.
@@ -38,15 +40,30 @@ impl Selection {
         if self.number {
             recording.take_labels_as_numbers()?;
         }
-        if self.one_node {
-            recording.join_nodes();
-        }
-        recording.select(&self.features)?;
         let mut skipped = untimed(lab, &entries)?;
-        if !self.raw {
-            skipped.extend(recording.clean());
+        // Calibrations go by the names that joining changes, and `features` by the joined ones.
+        if self.one_node {
+            skipped.extend(self.correct(lab, &mut recording));
+            recording.join_nodes();
+            recording.select(&self.features)?;
+        } else {
+            recording.select(&self.features)?;
+            skipped.extend(self.correct(lab, &mut recording));
         }
         Ok((recording, skipped))
+    }
+
+    /// Cleans and calibrates it, as far as is wanted.
+    fn correct(&self, lab: &Lab, recording: &mut Recording) -> Vec<Skipped> {
+        let skipped = if self.raw {
+            Vec::new()
+        } else {
+            recording.clean()
+        };
+        if !self.uncalibrated {
+            lab.calibrate(recording);
+        }
+        skipped
     }
 
     fn entries<'a>(&self, lab: &'a Lab) -> Result<Vec<&'a NodeEntry>> {

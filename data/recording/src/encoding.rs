@@ -3,13 +3,20 @@
 use serde::{Deserialize, Serialize};
 use tacit_protocol::{MISSING, Scale};
 
-/// A channel's id and [`Scale`]: `value = (reading + offset) * step * 10^exponent`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+use crate::Calibration;
+
+/// A channel's id and [`Scale`]: `raw value = (reading + offset) * step * 10^exponent`.
+///
+/// Its values are calibrated and its readings stay the sensor's own, so a model that learned from the
+/// former runs on a node, which has only the latter.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Encoding {
     pub id: u8,
     pub step: u16,
     pub exponent: i8,
     pub offset: i32,
+    #[serde(default, skip_serializing_if = "Calibration::is_none")]
+    pub calibration: Calibration,
 }
 
 /// A fitted range takes at most half of the readings, to leave room for values not yet seen.
@@ -22,7 +29,20 @@ impl Encoding {
             step: scale.step,
             exponent: scale.exponent,
             offset: scale.offset,
+            calibration: Calibration::NONE,
         }
+    }
+
+    pub fn with(self, calibration: Calibration) -> Self {
+        Self {
+            calibration,
+            ..self
+        }
+    }
+
+    /// As the sensor has it.
+    pub fn raw(self) -> Self {
+        self.with(Calibration::NONE)
     }
 
     /// The finest step of 1, 2 or 5 times a power of ten that holds `values`, centred on them.
@@ -51,6 +71,7 @@ impl Encoding {
             step: 1,
             exponent: 0,
             offset: 0,
+            calibration: Calibration::NONE,
         };
         for exponent in i8::MIN..=i8::MAX {
             for step in [1, 2, 5] {
@@ -74,28 +95,28 @@ impl Encoding {
 
     /// What one step of a reading is worth.
     pub fn resolution(&self) -> f64 {
-        self.steps_to_value(1.0)
+        self.steps_to_value(1.0) * self.calibration.gain
     }
 
     /// The nearest reading. A value out of range saturates, and NaN is `MISSING`.
     pub fn reading(&self, value: f64) -> i16 {
-        self.reading_at(self.resolution(), value)
+        self.reading_at(self.steps_to_value(1.0), value)
     }
 
     /// [`Self::reading`] of each.
     pub fn readings(&self, values: &[f64]) -> Vec<i16> {
-        let resolution = self.resolution();
+        let raw_step = self.steps_to_value(1.0);
         values
             .iter()
-            .map(|&value| self.reading_at(resolution, value))
+            .map(|&value| self.reading_at(raw_step, value))
             .collect()
     }
 
-    fn reading_at(&self, resolution: f64, value: f64) -> i16 {
+    fn reading_at(&self, raw_step: f64, value: f64) -> i16 {
         if value.is_nan() {
             return MISSING;
         }
-        let steps = value / resolution - f64::from(self.offset);
+        let steps = self.calibration.undo(value) / raw_step - f64::from(self.offset);
         (steps.round() as i16).max(MISSING + 1)
     }
 
@@ -103,7 +124,8 @@ impl Encoding {
         if reading == MISSING {
             f64::NAN
         } else {
-            self.steps_to_value(f64::from(reading) + f64::from(self.offset))
+            let raw = self.steps_to_value(f64::from(reading) + f64::from(self.offset));
+            self.calibration.apply(raw)
         }
     }
 

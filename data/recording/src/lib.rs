@@ -4,6 +4,7 @@
 //! turns that into rows for a model.
 
 mod align;
+mod calibration;
 mod clean;
 mod dataset;
 pub mod decode;
@@ -40,9 +41,13 @@ mod time_name;
 mod timeline;
 pub mod unit;
 
+pub use calibration::Calibration;
 pub use dataset::{ANSWER_WEIGHT, Alignment, Column, Dataset, DatasetError, Target, Watch};
 pub use encoding::Encoding;
-pub use export::{EdgeImpulseSample, LabelColumn, write_labels, write_table, write_untimed_table};
+pub use export::{
+    EdgeImpulseSample, LabelColumn, SpanRow, write_labels, write_spans, write_table,
+    write_untimed_table,
+};
 pub use findings::{Findings, Skipped};
 pub use inspect::{
     ChannelSummary, ClassSummary, Gap, Inspection, NodeSummary, NumberSummary, ZoneSummary, inspect,

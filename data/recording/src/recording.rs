@@ -8,10 +8,11 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use tacit_protocol::CLOCK_CHANNEL;
 
+use crate::extremes::Extremes;
 use crate::names::key;
 use crate::steps;
 use crate::time::{LabTime, Length};
-use crate::{EarlierZone, Encoding};
+use crate::{Calibration, EarlierZone, Encoding};
 
 pub(crate) const UNNAMED_NODE: &str = "node";
 
@@ -44,6 +45,8 @@ pub struct Channel {
     pub values: Vec<f64>,
     /// Known where a node of ours measured the channel.
     pub encoding: Option<Encoding>,
+    /// What its sensor's readings need nowadays. `values` have had that of their own time.
+    pub calibration: Calibration,
     /// Exports must say so.
     pub simulated: bool,
     /// Where its values are a quiet node's history, and not the readings themselves. In order.
@@ -206,10 +209,16 @@ impl NodeLog {
         let channel = &self.channels[position];
         // Ids start at 1, and stop short of the clock's.
         let id = (position % usize::from(CLOCK_CHANNEL - 1)) as u8 + 1;
-        channel
-            .encoding
-            .filter(|encoding| encoding.id != CLOCK_CHANNEL)
-            .unwrap_or_else(|| Encoding::fit(id, &channel.values))
+        let calibration = channel.calibration;
+        let fitted = || {
+            if calibration.is_none() {
+                return Encoding::fit(id, &channel.values);
+            }
+            let Extremes { low, high } = Extremes::of(&channel.values);
+            Encoding::fit(id, &[calibration.undo(low), calibration.undo(high)])
+        };
+        let own = channel.encoding.filter(|own| own.id != CLOCK_CHANNEL);
+        own.unwrap_or_else(fitted).with(calibration)
     }
 }
 

@@ -34,7 +34,7 @@ impl Rows<'_> {
         let times = &self.log.times;
         let known = match (known, times.first(), times.last()) {
             (Some(entry), Some(&first), Some(last)) => {
-                self.lab.samples(entry, first..last.just_after())?
+                self.lab.raw_samples(entry, first..last.just_after())?
             }
             _ => NodeLog::default(),
         };

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tacit_learn::history::{Coding, Tolerances};
 use tacit_protocol::history::{KEEPS_HISTORY, Plan};
+use tacit_recording::Calibration;
 
 use super::NodeEntry;
 
@@ -72,13 +73,16 @@ impl NodeEntry {
         (Some(plan.layout) == self.board.as_ref()?.layout).then_some(plan.id)
     }
 
-    /// That plan's, by the channels' positions. Empty if history is off or has no plan yet.
+    /// That plan's, calibrated and by the channels' positions. Empty if history is off or has no plan yet.
     pub fn codings(&self) -> Vec<Coding> {
         let plan = self.wanted_plan_id().and_then(|id| self.plan(id));
-        plan.map(|(_, codings)| codings).unwrap_or_default()
+        let raw = plan.into_iter().flat_map(|(_, codings)| codings);
+        raw.zip(&self.channels)
+            .map(|(coding, channel)| coding.with(self.calibrations.present(&channel.name)))
+            .collect()
     }
 
-    /// As the node is told it, and as its levels are read. `None` if it was for other channels.
+    /// As the node is told it, and as its levels are logged, which is raw. `None` if it was for other channels.
     pub fn plan(&self, id: u8) -> Option<(Plan, Vec<Coding>)> {
         let layout = self.board.as_ref()?.layout?;
         let mut plans = self.history.plans.iter();
@@ -114,10 +118,11 @@ impl NodeEntry {
         let id = std::iter::repeat_with(|| fastrand::u8(1..))
             .find(is_free)
             .unwrap_or(1);
+        let raw = codings.iter().map(|coding| coding.with(Calibration::NONE));
         plans.push(HistoryPlan {
             id,
             layout,
-            tolerances: codings.iter().map(|coding| coding.tolerance).collect(),
+            tolerances: raw.map(|coding| coding.tolerance).collect(),
             steps: codings.iter().map(|coding| coding.grid.step()).collect(),
             resting: codings.iter().map(Coding::rests).collect(),
         });

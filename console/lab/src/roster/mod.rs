@@ -72,6 +72,7 @@ impl Roster {
                 return Err(ContentError::RepeatedNodeNumber(node.number.0));
             }
             names::check("node", &node.name)?;
+            node.calibrations.check()?;
             if let Some(settings) = node.settings() {
                 settings.check()?;
             }

@@ -9,6 +9,7 @@ use tacit_recording::{Channel, EarlierZone, NodeLog};
 
 use super::{Alert, BoardEntry, BoardLimits, ChannelEntry, NodeHistory, NodeVitals};
 use crate::battery::Battery;
+use crate::calibration::Calibrations;
 use crate::names;
 use crate::settings::NodeSettings;
 
@@ -75,6 +76,9 @@ pub struct NodeEntry {
     pub board: Option<BoardEntry>,
     #[serde(default)]
     pub channels: Vec<ChannelEntry>,
+    /// By the channels' names, so that they outlast a sensor that is unplugged for a while.
+    #[serde(default, skip_serializing_if = "Calibrations::is_empty")]
+    pub calibrations: Calibrations,
 }
 
 impl NodeEntry {

@@ -1,4 +1,6 @@
 //! `samples/NUMBER-NAME/DATE.csv`: each node's samples, a file a day.
+//!
+//! The files are raw. What is read from them is calibrated, unless it is called raw.
 
 mod count;
 mod format;
@@ -80,6 +82,12 @@ impl Lab {
     }
 
     pub fn samples(&self, node: &NodeEntry, span: Range<LabTime>) -> Result<NodeLog> {
+        let mut log = self.raw_samples(node, span)?;
+        node.calibrations.apply(&mut log);
+        Ok(log)
+    }
+
+    pub fn raw_samples(&self, node: &NodeEntry, span: Range<LabTime>) -> Result<NodeLog> {
         let days = log::days_of_all(&self.row_folders(node), &span)?;
         let paths: Vec<_> = days.into_iter().flat_map(|day| day.paths).collect();
 
@@ -105,7 +113,9 @@ impl Lab {
                 merger.add(&path, part);
             }
         }
-        self.with_history_marked(node, merger.finish())
+        let mut log = self.with_history_marked(node, merger.finish())?;
+        node.calibrations.apply(&mut log);
+        Ok(log)
     }
 
     /// The latest samples, from about the last `bytes` of the node's last two days. Quick in a lab
@@ -194,5 +204,6 @@ fn read_latest(node: &NodeEntry, days: &[Day], bytes: u64) -> Result<NodeLog> {
     for channel in &mut log.channels {
         channel.values.drain(..incomplete);
     }
+    node.calibrations.apply(&mut log);
     Ok(log)
 }

@@ -118,7 +118,7 @@ impl<'a> Writer<'a> {
         let example = self.model.probes.first().map_or(&[][..], Vec::as_slice);
         for (channel, input) in self.model.inputs.iter().enumerate() {
             let reading = example.get(channel).copied().unwrap_or(0);
-            let value = input.encoding.value(reading);
+            let value = input.encoding.raw().value(reading);
             let title = channel_title(input);
             code += &format!("    values[{channel}] = {value:?}; /* {title} */\n");
         }
@@ -149,9 +149,13 @@ impl<'a> Writer<'a> {
         for (channel, input) in self.model.inputs.iter().enumerate() {
             let title = channel_title(input);
             let offset = input.encoding.offset;
-            let step = input.encoding.resolution();
+            let step = input.encoding.raw().resolution();
             comment +=
                 &format!(" *   {channel:2}  {title}: value = (raw reading + {offset}) * {step}\n");
+            if !input.encoding.calibration.is_none() {
+                comment +=
+                    " *       Give it uncalibrated. The model has its calibration built in.\n";
+            }
         }
         if let Some(scale) = self.model.number {
             let [lowest, highest] = scale.ends();
@@ -234,7 +238,7 @@ impl<'a> Writer<'a> {
         );
         code += "    const int16_t readings[MODEL_SENSORS] = {\n";
         for (channel, input) in self.model.inputs.iter().enumerate() {
-            let step = input.encoding.resolution();
+            let step = input.encoding.raw().resolution();
             let offset = input.encoding.offset;
             code += &format!("        model_reading(values[{channel}] / {step:e} - {offset}.0),\n");
         }

@@ -87,7 +87,8 @@ impl Dimension {
         let encoding = &self.input.encoding;
         let steps = place / f64::from(self.axis.gain);
         let value = encoding.value(self.axis.origin) + steps * self.resolution();
-        let power = 10f64.powi(EXTRA_DECIMALS - i32::from(encoding.exponent));
+        let exponent = i32::from(encoding.exponent) + encoding.calibration.gain.log10() as i32;
+        let power = 10f64.powi(EXTRA_DECIMALS - exponent);
         (value * power).round() / power
     }
 

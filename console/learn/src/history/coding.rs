@@ -2,7 +2,7 @@
 
 use tacit_protocol::MISSING;
 use tacit_protocol::history::Grid;
-use tacit_recording::Encoding;
+use tacit_recording::{Calibration, Encoding};
 
 /// From this many steps of a reading on, one is set aside for the rounding of a recorded value.
 const FINE_TOLERANCE: f64 = 20.0;
@@ -62,6 +62,17 @@ impl Coding {
             encoding,
             tolerance,
             grid,
+        }
+    }
+
+    /// The same levels, with their values and their tolerance under another calibration.
+    pub fn with(self, calibration: Calibration) -> Self {
+        let own = self.encoding.calibration;
+        let raw_tolerance = own.without_offset().undo(self.tolerance);
+        Self {
+            encoding: self.encoding.with(calibration),
+            tolerance: calibration.without_offset().apply(raw_tolerance),
+            grid: self.grid,
         }
     }
 
@@ -129,6 +140,7 @@ mod tests {
                 offset: random
                     .choice([0, 32_767, random.clone().i32(-60_000..60_000)])
                     .unwrap(),
+                calibration: Calibration::NONE,
             };
             let tolerance = encoding.resolution() * 10f64.powf(random.f64() * 6.0 - 1.0);
             let readings = [MISSING, -i16::MAX, i16::MAX]
@@ -155,6 +167,7 @@ mod tests {
             step: 8_333,
             exponent: -4,
             offset: 32_767,
+            calibration: Calibration::NONE,
         };
         for lux in 1..200 {
             let mut dark = [0.0];
@@ -170,6 +183,7 @@ mod tests {
             step: 1,
             exponent: -1,
             offset: 0,
+            calibration: Calibration::NONE,
         };
         let allowed = |tolerance| Coding::new(tenths, tolerance, false).grid.tolerance();
         assert_eq!([0.0, 0.09, 0.1, 0.3].map(allowed), [0, 0, 1, 3]);

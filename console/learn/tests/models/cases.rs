@@ -298,6 +298,7 @@ fn board_encoding(id: u8, name: &str) -> Encoding {
         step,
         exponent,
         offset,
+        calibration: Default::default(),
     }
 }
 

@@ -29,7 +29,12 @@ impl NodeContext<'_> {
         self.keep_columns(sample.columns.as_deref());
         let last_sample = self.peer.last_sample.as_ref();
         let time = in_order(arrived, last_sample.map(|last| last.time));
-        let message = self.sort_into_channels(route.link, values);
+        let mut message = self.sort_into_channels(route.link, values);
+        let raw = Vec::from_iter(message.iter().map(|value| value.unwrap_or(f64::NAN)));
+        let row = self.entry.calibrated(time, &raw);
+        for (mentioned, &calibrated) in message.iter_mut().zip(row.iter()) {
+            *mentioned = mentioned.and(Some(calibrated));
+        }
         if let Some(last_heard) = self.peer.last_heard {
             let silence = (time - last_heard).min(self.config.heartbeat);
             self.peer.longest_silence = self.peer.longest_silence.max(silence);
@@ -49,7 +54,6 @@ impl NodeContext<'_> {
             model.is_some_and(ForeignModel::gives_answers) || self.runs(ProgramKind::Idle);
         self.peer.traffic.streamed += u64::from(!is_quiet);
         self.peer.traffic.sampled += 1;
-        let row = Vec::from_iter(message.iter().map(|value| value.unwrap_or(f64::NAN)));
         self.peer.note_readings(time, message.iter().copied());
         self.hear_signal(&row, time);
         let is_untimed = self.is_untimed;
@@ -58,7 +62,7 @@ impl NodeContext<'_> {
         }
         // A model knows a reading from when it came, and the log from when it was taken.
         let time = sample.own_time.unwrap_or(time);
-        self.log_sample(Arrived { time, is_untimed }, row);
+        self.log_sample(Arrived { time, is_untimed }, raw);
     }
 
     fn keep_columns(&mut self, columns: Option<&[String]>) {

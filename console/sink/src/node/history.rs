@@ -207,9 +207,10 @@ impl NodeContext<'_> {
             rows.retain(|(_, values)| values.iter().any(|value| !value.is_nan()));
         }
         if !is_untimed {
-            for (time, values) in &rows {
-                self.note_sample(*time, values);
-                self.watch_sample(*time, values, Readings::History(codings));
+            for (time, raw) in &rows {
+                self.note_sample(*time, raw);
+                let values = self.entry.calibrated(*time, raw);
+                self.watch_sample(*time, &values, Readings::History(codings));
             }
             self.peer.logged_until = self.peer.logged_until.max(Some(placed.span.end));
         }

@@ -55,7 +55,8 @@ impl NodeContext<'_> {
         if arrival == Arrival::Repeat || sample.stamp.reason == Reason::Heartbeat {
             if is_newest && self.peer.contribution.is_none() && self.knows_channels_of(&sample) {
                 let time = self.peer.returned_at.unwrap_or(arrived);
-                self.contribute_readings(time, self.values(&sample));
+                let raw = self.raw_values(&sample);
+                self.contribute_readings(time, self.entry.calibrated(time, &raw).into_owned());
             }
             return;
         }
@@ -104,7 +105,7 @@ impl NodeContext<'_> {
         layout == Some(sample.layout) && self.entry.channels.len() == sample.readings.len()
     }
 
-    fn values(&self, sample: &Sample) -> Vec<f64> {
+    fn raw_values(&self, sample: &Sample) -> Vec<f64> {
         let encodings = self.entry.channels.iter().map(|channel| channel.encoding);
         let values = encodings
             .zip(&sample.readings)
@@ -113,26 +114,28 @@ impl NodeContext<'_> {
     }
 
     fn take_sample(&mut self, heard: &HeardSample) {
-        let values = self.values(&heard.sample);
+        let raw = self.raw_values(&heard.sample);
+        let values = self.entry.calibrated(heard.taken.time, &raw);
         if heard.is_newest {
-            self.contribute_readings(heard.taken.time, values.clone());
+            self.contribute_readings(heard.taken.time, values.to_vec());
         }
         if !heard.taken.is_untimed {
             self.watch_sample(heard.taken.time, &values, Readings::Streamed);
         }
-        self.log_sample(heard.taken, values);
+        self.log_sample(heard.taken, raw);
         self.audit(heard);
     }
 
     /// Every sample comes through here, whether exact or from the history.
-    pub(super) fn note_sample(&mut self, time: LabTime, values: &[f64]) {
+    pub(super) fn note_sample(&mut self, time: LabTime, raw: &[f64]) {
         self.peer.logged_until = self.peer.logged_until.max(Some(time));
         self.peer.last_sample = Some(LastSample {
             time,
-            values: values.to_vec(),
+            values: self.entry.calibrated(time, raw).into_owned(),
         });
     }
 
+    /// The `values` are raw.
     pub(super) fn log_sample(&mut self, taken: Arrived, values: Vec<f64>) {
         let node = self.position;
         let time = taken.time;

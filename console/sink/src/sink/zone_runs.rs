@@ -23,8 +23,11 @@ pub(super) struct NodeNews {
 }
 
 impl Sink {
-    /// The zone's model of every stored model that the roster names must be known too.
+    /// The zone's model of every stored model that the roster names must be known too. One that is
+    /// registered again starts afresh.
     pub fn register_zone_program(&mut self, program: Arc<ZoneProgram>) {
+        self.zone_runs.retain(|run| run.program.id != program.id);
+        self.are_seats_outdated |= self.zone_programs.contains_key(&program.id);
         self.zone_programs.insert(program.id.clone(), program);
     }
 

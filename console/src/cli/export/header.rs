@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use color_eyre::eyre::{Result, bail, ensure, eyre};
-use tacit_lab::{Lab, NodeEntry, StoredZoneModel, names};
+use tacit_lab::{Lab, NodeEntry, Outdated, StoredZoneModel, names};
 use tacit_learn::c_header::{self, Export};
 use tacit_learn::{Kind, SavedModel, Scheme};
 
@@ -120,7 +120,13 @@ pub fn choose_model(
         .nodes
         .iter()
         .filter(|node| node.latest_model() == Some(id));
-    if let Some(why) = users.find_map(|node| lab.outdated(&stored, node, &labels)) {
+    let outdated = |node: &NodeEntry| {
+        // The header runs on a board, whatever runs the model today.
+        let misread = node.input_calibrated_otherwise(&stored.model);
+        let misread = misread.map(|channel| Outdated::OtherCalibration(channel.to_owned()));
+        misread.or_else(|| lab.outdated(&stored, node, &labels))
+    };
+    if let Some(why) = users.find_map(outdated) {
         ensure!(
             wanted.is_some(),
             "the model {why}. Run `tacit train` again, or ask for it with --model {id}"

@@ -46,6 +46,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE|ID|KIND", requires = "c_header")]
     model: Option<String>,
 
+    /// A lab's values as they were logged, without their calibrations. With --raw, error codes too
+    #[arg(long, conflicts_with = "c_header")]
+    uncalibrated: bool,
+
     /// Replace files that exist
     #[arg(long)]
     force: bool,
@@ -54,7 +58,8 @@ pub struct Args {
     source: SourceArgs,
 }
 
-pub fn run(args: Args, folder: &Path) -> Result<()> {
+pub fn run(mut args: Args, folder: &Path) -> Result<()> {
+    args.source.uncalibrated = args.uncalibrated;
     let output = args.output.as_deref();
     let lab = args.source.lab_folder(folder).unwrap_or(folder);
     if let Some(path) = output {
@@ -87,6 +92,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         !recording.nodes.is_empty(),
         "there are no samples to export. Collect or import some first"
     );
+    super::calibration::mention(&recording);
     if args.edge_impulse {
         return edge_impulse::export(&recording, &args.source.features, output, &writer);
     }

@@ -48,6 +48,10 @@ pub struct SourceArgs {
     #[arg(long, help_heading = HEADING)]
     pub raw: bool,
 
+    /// The commands that make no model offer it as `--uncalibrated`.
+    #[arg(skip)]
+    pub uncalibrated: bool,
+
     /// In a lab, leave out the history that quiet nodes sent
     #[arg(long, help_heading = HEADING)]
     pub exact: bool,
@@ -118,6 +122,7 @@ impl SourceArgs {
             features: self.features.clone(),
             one_node: self.one_node,
             raw: self.raw,
+            uncalibrated: self.uncalibrated,
             exact: self.exact,
             number: self.number,
         }

@@ -41,7 +41,7 @@ impl Sensor {
             values: Vec::new(),
             encoding: Some(Encoding::new(self as u8, scale)),
             simulated: true,
-            history: Vec::new(),
+            ..Channel::default()
         }
     }
 

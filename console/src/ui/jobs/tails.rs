@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tacit_lab::{Lab, NodeEntry};
+use tacit_lab::{Calibrations, Lab, NodeEntry};
 use tacit_recording::time::{LabTime, Length};
 
 use crate::review::Tail;
@@ -17,6 +17,8 @@ pub struct FollowedTail {
     pub tail: Arc<Tail>,
     /// Why it could not be read.
     pub failure: Option<String>,
+    /// Those that it was read under.
+    pub calibrations: Calibrations,
     last_heard: Option<LabTime>,
     rereads_left: u8,
 }
@@ -35,6 +37,7 @@ impl FollowedTail {
 
     pub fn renewed(mut self, lab: &Lab, node: &NodeEntry, window: Length) -> Self {
         let read = self.tail.renewed(lab, node, window);
+        self.calibrations.clone_from(&node.calibrations);
         self.failure = read.as_ref().err().map(format::error);
         // An empty tail of the full length is not read again until the node is heard.
         self.tail = Arc::new(read.unwrap_or(Tail {

@@ -96,6 +96,8 @@ fn collect() -> Group {
             Binding::new("o", "Add or change a zone and its classes")
                 .footer("zones")
                 .key(Char('o'), Collect(CollectAction::OpenZones)),
+            Binding::new("c", "Calibrate one of the node's channels")
+                .key(Char('c'), Collect(CollectAction::OpenCalibrations)),
             Binding::new("r", "Replace the node's board with a new one")
                 .key(Char('r'), Collect(CollectAction::OpenReplace)),
             Binding::new("x", "Retire or remove the node, or all found")

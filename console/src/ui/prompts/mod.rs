@@ -1,6 +1,7 @@
 //! The menus, forms and requests that belong to no one screen's state. Each is made from what is
 //! shared, and given as a command.
 
+pub mod calibrations;
 mod console;
 pub mod labels;
 pub mod links;

@@ -145,7 +145,7 @@ impl Desk {
             values,
             encoding: None,
             simulated: true,
-            history: Vec::new(),
+            ..Channel::default()
         }
     }
 

@@ -168,7 +168,7 @@ fn add(file: &mut ModelFile, stored: &StoredModel, place: Option<(&Lab, &NodeEnt
 
 /// Its nodes go by the names that they have in `lab` now.
 fn add_zone(file: &mut ModelFile, stored: &StoredZoneModel, lab: Option<&Lab>) {
-    let mut model = stored.zone_model.clone();
+    let mut model = lab.map_or_else(|| stored.zone_model.clone(), |lab| lab.runnable(stored));
     let mut learned_from = None;
     if let Some(lab) = lab {
         let members = model.members.iter_mut().map(|member| &mut member.node);

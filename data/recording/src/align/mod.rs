@@ -56,6 +56,7 @@ impl Recording {
                 unit: signal.channel().unit.clone(),
                 values: signal.on(&rows).values,
                 encoding: None,
+                calibration: signal.channel().calibration,
                 simulated: signal.channel().simulated,
                 history: signal.channel().history.clone(),
             });

@@ -7,7 +7,7 @@ use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 
 pub use edge_impulse::{EdgeImpulseSample, LabelColumn};
-pub use table::{write_labels, write_table, write_untimed_table};
+pub use table::{SpanRow, write_labels, write_spans, write_table, write_untimed_table};
 
 /// Ends the heading of a column that no real sensor measured. The reader knows it too.
 pub(crate) const SIMULATED_MARK: &str = " [simulated]";

@@ -1,6 +1,7 @@
-//! A whole recording, or only its labels, as one table.
+//! A whole recording, its labels, or any spans of time, as one table.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use jiff::tz::{Offset, TimeZone};
 
@@ -32,7 +33,7 @@ fn write_rows(recording: &Recording, has_times: bool, out: &mut dyn Write) -> io
         headings.insert(0, "time".to_owned());
     }
 
-    let mut csv = start_table(&headings, &recording.zones, out)?;
+    let mut csv = start_table(&headings, classes(&recording.zones), out)?;
     let time_format = TimeFormat::of(&times, &recording.time_zone);
 
     let mut zones: Vec<_> = recording
@@ -70,7 +71,7 @@ pub fn write_labels(
 ) -> io::Result<()> {
     let mut headings = vec!["time".to_owned()];
     headings.extend(columns.iter().map(|column| column.name.clone()));
-    let mut csv = start_table(&headings, columns, out)?;
+    let mut csv = start_table(&headings, classes(columns), out)?;
     let time_format = TimeFormat::of(times, zone);
 
     let mut columns: Vec<_> = columns.iter().map(|column| column.along(times)).collect();
@@ -84,14 +85,51 @@ pub fn write_labels(
     csv.finish()
 }
 
-fn start_table<W: Write>(
+/// What was so for some time.
+pub struct SpanRow<const CELLS: usize> {
+    pub span: Range<LabTime>,
+    pub cells: [String; CELLS],
+}
+
+/// Writes the columns `start`, `end` and `seconds`, and then those of `headings`.
+pub fn write_spans<const CELLS: usize>(
+    headings: [&str; CELLS],
+    rows: &[SpanRow<CELLS>],
+    zone: &TimeZone,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let headings = ["start", "end", "seconds"].into_iter().chain(headings);
+    let headings = Vec::from_iter(headings.map(str::to_owned));
+    let texts = rows.iter().flat_map(|row| &row.cells);
+    let mut csv = start_table(&headings, texts.map(String::as_str), out)?;
+    let times = Vec::from_iter(rows.iter().flat_map(|row| [row.span.start, row.span.end]));
+    let time_format = TimeFormat::of(&times, zone);
+
+    for SpanRow { span, cells } in rows {
+        time_format.write(span.start, &mut csv)?;
+        time_format.write(span.end, &mut csv)?;
+        csv.value((span.end - span.start).as_seconds())?;
+        for cell in cells {
+            csv.text(cell)?;
+        }
+        csv.end_row()?;
+    }
+    csv.finish()
+}
+
+fn classes(zones: &[ZoneLog]) -> impl Iterator<Item = &str> {
+    let spans = zones.iter().flat_map(|zone| &zone.spans);
+    spans.map(|span| &*span.class)
+}
+
+/// `texts` are those that its cells will hold.
+fn start_table<'a, W: Write>(
     headings: &[String],
-    zones: &[ZoneLog],
+    mut texts: impl Iterator<Item = &'a str>,
     mut out: W,
 ) -> io::Result<CsvWriter<W>> {
     // Excel takes a file as UTF-8 only if it has this mark, and some scripts trip over the mark.
-    let mut spans = zones.iter().flat_map(|zone| &zone.spans);
-    if !headings.concat().is_ascii() || spans.any(|span| !span.class.is_ascii()) {
+    if !headings.concat().is_ascii() || texts.any(|text| !text.is_ascii()) {
         out.write_all("\u{feff}".as_bytes())?;
     }
     let mut csv = CsvWriter::new(out);

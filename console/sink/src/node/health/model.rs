@@ -66,7 +66,8 @@ impl NodeContext<'_> {
         let tolerance = |input: &Input| match from {
             Readings::History(codings) => {
                 let position = self.entry.channel_position(&input.name)?;
-                Some(codings.get(position)?.tolerance)
+                let calibration = self.entry.calibrations.present(&input.name);
+                Some(codings.get(position)?.with(calibration).tolerance)
             }
             _ if self.entry.source.is_some() => None,
             _ => Some(f64::from(program.model().threshold(input)?) * input.encoding.resolution()),

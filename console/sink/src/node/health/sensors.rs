@@ -26,7 +26,7 @@ pub enum Readings<'a> {
 }
 
 impl NodeContext<'_> {
-    /// `values` has one for each channel.
+    /// `values` has a calibrated one for each channel.
     pub(in crate::node) fn watch_sample(&mut self, time: LabTime, values: &[f64], from: Readings) {
         let channels = &mut self.peer.health.channels;
         channels.resize_with(values.len(), ChannelHealth::default);

@@ -13,7 +13,7 @@ use crate::collector::Request;
 use crate::ui::action::CollectAction;
 use crate::ui::command::Command;
 use crate::ui::jobs::Job;
-use crate::ui::prompts::{node_form, nodes, zones};
+use crate::ui::prompts::{calibrations, node_form, nodes, zones};
 use crate::ui::shared::Shared;
 use crate::ui::widgets::{layout, table};
 
@@ -27,6 +27,7 @@ pub fn handle(action: CollectAction, shared: &Shared) -> Vec<Command> {
         (CollectAction::OpenZones, _) => zones::menu(shared),
         (_, None) => nodes::no_node_selected(),
         (CollectAction::OpenNodeForm, Some(node)) => node_form::open(node, shared),
+        (CollectAction::OpenCalibrations, Some(node)) => calibrations::open(&node.entry, shared),
         (CollectAction::Blink, Some(node)) => Command::ask(Request::Blink(node.entry.name.clone())),
         (CollectAction::OpenReplace, Some(node)) => nodes::replace_menu(&node.entry, shared),
         (CollectAction::OpenRetire, Some(node)) => nodes::retire_menu(&node.entry, shared),

@@ -82,6 +82,12 @@ impl Log {
         }
     }
 
+    /// Whether it was read under other calibrations than `node` has now.
+    pub fn is_recalibrated(&self, node: &NodeEntry) -> bool {
+        let scanned = self.scanner.last_entry.as_ref();
+        scanned.is_some_and(|last| last.calibrations != node.calibrations)
+    }
+
     /// Keeps up with the labels of the selected node, whose log this is.
     pub fn follow_selected_node(&mut self, shared: &Shared) {
         let selected = shared.selected_node();

@@ -48,7 +48,8 @@ impl Neighbours {
         let mut take = |node: &NodeView| {
             let number = node.entry.number;
             let found = known.extract_if(.., |log| log.node == Some(number)).next();
-            found.unwrap_or_else(|| Log::of(number))
+            let current = found.filter(|log| !log.is_recalibrated(&node.entry));
+            current.unwrap_or_else(|| Log::of(number))
         };
         *own = shared.selected_node().map(&mut take).unwrap_or_default();
         let others = nodes
