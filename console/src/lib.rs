@@ -8,6 +8,7 @@ mod calibration;
 pub mod cli;
 pub mod collector;
 pub mod demo;
+mod giver;
 pub mod health;
 mod history;
 mod joining;

@@ -9,7 +9,8 @@ use tacit_recording::Origin;
 use tacit_recording::time::Length;
 
 use crate::collector::{
-    Calibrated, Done, Joined, LabelEdit, ModelFate, OutdatedModel, Placed, Removal, Shortfall,
+    Calibrated, Done, Joined, LabelEdit, ModelFate, NoteEdit, OutdatedModel, Placed, Removal,
+    Shortfall,
 };
 
 impl Display for Done {
@@ -20,6 +21,8 @@ impl Display for Done {
             Self::TrustedClock => write!(out, "The lab follows the system's clock."),
             Self::Labelled(edit) => write!(out, "{edit}."),
             Self::Undid(edit) => write!(out, "Undid {edit}."),
+            Self::Noted(edit) => write!(out, "Added {edit}"),
+            Self::RemovedNote(edit) => write!(out, "Removed {edit}"),
             Self::AddedQuestions(count) => write!(out, "Drew {}.", counted(*count, "question")),
             Self::AcceptedSpans { zone, spans } => write!(
                 out,
@@ -148,6 +151,20 @@ fn describe_alike(events: &[LabelEvent]) -> String {
         Action::Exclude => format!("{zones}: excluded"),
         Action::Skip => format!("{zones}: skipped"),
         Action::Label | Action::Undo | Action::Stop => format!("{zones}: {labels}"),
+    }
+}
+
+/// As in `note 3, on window at 2026-03-14 14:30:00: moved the lamp`.
+impl Display for NoteEdit {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let Self { note, time_zone } = self;
+        let subject = note.subject.name().unwrap_or("the lab");
+        let time = note.time.readable(time_zone);
+        write!(
+            out,
+            "note {}, on {subject} at {time}: {}",
+            note.number, note.text
+        )
     }
 }
 

@@ -54,6 +54,7 @@ fn toggle_label(turn: usize) -> Request {
         action: Action::Label,
         class: Some(["empty", "occupied"][turn % 2].to_owned()),
         when: When::Now,
+        by: "lab".to_owned(),
     })
 }
 

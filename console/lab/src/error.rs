@@ -149,6 +149,8 @@ pub enum RowError {
     BadNumber(String),
     #[error("the edit has no number")]
     NoEditNumber,
+    #[error("the note has no number")]
+    NoNoteNumber,
     #[error("the label has no class")]
     NoClass,
     #[error(transparent)]

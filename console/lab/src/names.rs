@@ -93,6 +93,11 @@ pub fn printable(text: &str) -> String {
     text.replace(is_unsafe, "\u{fffd}")
 }
 
+/// `text` without line ends, and with nothing else that a terminal would act on.
+pub fn one_line(text: &str) -> String {
+    printable(&Vec::from_iter(text.split_whitespace()).join(" "))
+}
+
 /// The first few of `names`, for a message that offers the choices.
 pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 12;

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::log::{Part, UNTIMED_FOLDER};
 use crate::{
-    CONFIG_FILE, Lab, PRIVATE_FOLDER, ROSTER_FILE, files, import, labels, models, questions,
+    CONFIG_FILE, Lab, PRIVATE_FOLDER, ROSTER_FILE, files, import, labels, models, notes, questions,
     reports, samples,
 };
 
@@ -65,7 +65,8 @@ fn is_own_name(name: &OsStr) -> bool {
     let lower = name.to_string_lossy().to_lowercase();
     let name = lower.trim_end_matches(['.', ' ']);
     let name = name.strip_suffix(".new").unwrap_or(name);
-    let is_own_log = |part: Part| [labels::STEM, questions::STEM].contains(&&*part.stem);
+    let is_own_log =
+        |part: Part| [labels::STEM, notes::STEM, questions::STEM].contains(&&*part.stem);
     OWN_NAMES.contains(&name) || Part::at(name.into()).is_some_and(is_own_log)
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tacit_recording::time::{LabTime, Length};
 
@@ -160,12 +161,10 @@ fn or_empty(value: Option<impl ToString>) -> String {
 impl Lab {
     /// The rows that were heard in `span`, in the order of hearing.
     pub fn reports(&self, span: Range<LabTime>) -> Result<Vec<ReportRow>> {
-        let mut rows = Vec::new();
-        for day in log::days(&self.folder.join(FOLDER), &span)? {
-            for path in &day.paths {
-                rows.extend(LogFile::read(path)?.parse_rows(ReportRow::parse)?);
-            }
-        }
+        let days = log::days(&self.folder.join(FOLDER), &span)?;
+        let paths = days.par_iter().flat_map(|day| &day.paths);
+        let files = paths.map(|path| LogFile::read(path)?.parse_rows(ReportRow::parse));
+        let mut rows = Vec::from_iter(files.collect::<Result<Vec<_>>>()?.into_iter().flatten());
         rows.retain(|row| span.contains(&row.heard));
         rows.sort_by_key(|row| row.heard);
         Ok(rows)

@@ -5,13 +5,13 @@ use std::path::Path;
 use color_eyre::eyre::{Result, bail, ensure};
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
-use tacit_lab::{Action, Lab, time};
+use tacit_lab::{Action, Lab, LabelStretch, time};
 use tacit_recording::time::{LabTime, Length};
-use tacit_recording::{Mark, Origin};
 
 use super::output::table::{Table, left, or_dash, right};
 use super::output::{self, Format};
 use crate::collector::{Labelling, Request, Session, When};
+use crate::giver::Giver;
 
 /// Say what is happening in a zone, or what was. With no arguments, list the labels
 #[derive(clap::Args)]
@@ -56,6 +56,9 @@ pub struct Args {
     /// It ended at this time
     #[arg(long, value_name = "TIME", requires = "from")]
     to: Option<String>,
+
+    #[command(flatten)]
+    giver: Giver,
 
     #[command(flatten)]
     format: Format,
@@ -106,6 +109,7 @@ impl Args {
             action,
             class,
             when: self.when(now, time_zone)?,
+            by: self.giver.name(),
         })
     }
 
@@ -122,22 +126,15 @@ impl Args {
     }
 }
 
-/// A time in which one zone's label stays the same.
-struct Stretch {
-    zone: String,
-    start: LabTime,
-    /// None while it lasts.
-    end: Option<LabTime>,
-    /// Excluded time has neither a class nor an origin.
-    class: Option<String>,
-    origin: Option<Origin>,
-}
-
 fn list(lab: &Lab, now: LabTime, format: Format) -> Result<()> {
     let time_zone = &lab.config.time_zone;
-    let stretches = stretches(lab)?;
+    let labels = lab.labels()?;
+    let stretches = lab.config.zones.iter().flat_map(|zone| {
+        let of_zone = labels.stretches(&zone.name).into_iter();
+        of_zone.map(|stretch| (&zone.name, stretch))
+    });
     if format.json {
-        let rows = stretches.iter().map(|stretch| stretch.to_json(time_zone));
+        let rows = stretches.map(|(zone, stretch)| to_json(zone, &stretch, time_zone));
         return output::print_json(&Value::from_iter(rows));
     }
 
@@ -148,53 +145,37 @@ fn list(lab: &Lab, now: LabTime, format: Format) -> Result<()> {
         right("for"),
         left("class"),
         left("origin"),
+        left("by"),
     ]);
-    for stretch in stretches {
-        let length = stretch.end.unwrap_or(now) - stretch.start;
+    for (zone, stretch) in stretches {
+        let end = end_of(&stretch);
         table.add_row([
-            stretch.zone,
-            stretch.start.readable(time_zone),
-            or_dash(stretch.end.map(|end| end.readable(time_zone))),
-            length.roughly(),
-            stretch.class.unwrap_or_else(|| "(excluded)".to_owned()),
+            zone.clone(),
+            stretch.span.start.readable(time_zone),
+            or_dash(end.map(|end| end.readable(time_zone))),
+            (end.unwrap_or(now) - stretch.span.start).roughly(),
+            stretch.class.unwrap_or("(excluded)").to_owned(),
             or_dash(stretch.origin.map(tacit_lab::names::of_variant)),
+            or_dash(stretch.by),
         ]);
     }
     table.print();
     Ok(())
 }
 
-fn stretches(lab: &Lab) -> Result<Vec<Stretch>> {
-    let labels = lab.labels()?;
-    let mut stretches = Vec::new();
-    for zone in &lab.config.zones {
-        for (span, mark) in labels.timeline(&zone.name).stretches(LabTime::ALWAYS) {
-            let mut stretch = Stretch {
-                zone: zone.name.clone(),
-                start: span.start,
-                end: (span.end != LabTime::MAX).then_some(span.end),
-                class: None,
-                origin: None,
-            };
-            if let Mark::Class(class, origin) = mark {
-                stretch.class = Some(class.to_string());
-                stretch.origin = Some(*origin);
-            }
-            stretches.push(stretch);
-        }
-    }
-    Ok(stretches)
+/// `None` while it lasts.
+fn end_of(stretch: &LabelStretch) -> Option<LabTime> {
+    Some(stretch.span.end).filter(|&end| end != LabTime::MAX)
 }
 
-impl Stretch {
-    fn to_json(&self, time_zone: &TimeZone) -> Value {
-        json!({
-            "zone": self.zone,
-            "start": self.start.rfc3339(time_zone).to_string(),
-            "end": self.end.map(|end| end.rfc3339(time_zone).to_string()),
-            "excluded": self.class.is_none(),
-            "class": self.class,
-            "origin": self.origin,
-        })
-    }
+fn to_json(zone: &str, stretch: &LabelStretch, time_zone: &TimeZone) -> Value {
+    json!({
+        "zone": zone,
+        "start": stretch.span.start.rfc3339(time_zone).to_string(),
+        "end": end_of(stretch).map(|end| end.rfc3339(time_zone).to_string()),
+        "excluded": stretch.class.is_none(),
+        "class": stretch.class,
+        "origin": stretch.origin,
+        "by": stretch.by,
+    })
 }

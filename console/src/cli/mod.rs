@@ -27,6 +27,7 @@ mod link_survey;
 mod models;
 mod node;
 mod node_removal;
+mod note;
 mod options;
 mod ports;
 mod predict;
@@ -86,6 +87,8 @@ enum Command {
     Calibration(calibration::Args),
     Zone(zone::Args),
     Label(label::Args),
+    #[command(alias = "notes")]
+    Note(note::Args),
     Train(train::Args),
     Predict(predict::Args),
     Upload(upload::Args),
@@ -139,6 +142,7 @@ impl Command {
             Self::Calibration(args) => calibration::run(args, folder),
             Self::Zone(args) => zone::run(args, folder),
             Self::Label(args) => label::run(args, folder),
+            Self::Note(args) => note::run(args, folder),
             Self::Train(args) => train::run(args, folder),
             Self::Predict(args) => predict::run(args, folder),
             Self::Upload(args) => upload::run(args, folder),

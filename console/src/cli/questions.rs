@@ -11,6 +11,7 @@ use tacit_recording::time::LabTime;
 use super::output::table::{Table, left, right};
 use super::output::{self, Format};
 use crate::collector::{Request, Session};
+use crate::giver::{self, Giver};
 use crate::workflow::questions::{self, EXTRA_COUNT, Extra, Standing};
 
 /// List today's few questions about the past, and answer them
@@ -47,6 +48,9 @@ enum Action {
         /// A class or a number. In a zone of two classes, also yes or no
         #[arg(allow_negative_numbers = true)]
         answer: String,
+
+        #[command(flatten)]
+        giver: Giver,
     },
     /// Say that you do not know
     Skip { question: u32 },
@@ -73,13 +77,19 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     let now = session.snapshot()?.now;
 
     let request = match args.action {
-        Some(Action::Answer { question, answer }) => Request::Answer {
+        Some(Action::Answer {
+            question,
+            answer,
+            giver,
+        }) => Request::Answer {
             question,
             answer: Some(answer),
+            by: giver.name(),
         },
         Some(Action::Skip { question }) => Request::Answer {
             question,
             answer: None,
+            by: giver::user(),
         },
         Some(Action::Undo) => Request::UndoAnswer,
         Some(Action::More {

@@ -32,15 +32,19 @@ impl Collector {
             }
             Request::TrustClock => self.trust_clock(),
             Request::Label(labelling) => self.label(&labelling),
-            Request::AcceptSpans { zone, spans } => {
-                self.labeller.accept_spans(&self.lab, &zone, &spans, now)
-            }
+            Request::AcceptSpans { zone, spans, by } => self
+                .labeller
+                .accept_spans(&self.lab, &zone, &spans, &by, now),
             Request::AddQuestions(questions) => self.add_questions(&questions),
-            Request::Answer { question, answer } => {
-                self.take_answer(question, answer.as_deref(), now)
-            }
+            Request::Answer {
+                question,
+                answer,
+                by,
+            } => self.take_answer(question, answer.as_deref(), by, now),
             Request::Undo => self.labeller.undo(&self.lab, now),
             Request::UndoAnswer => self.undo_answer(now),
+            Request::AddNote(order) => self.add_note(order),
+            Request::RemoveNote(number) => self.remove_note(number),
             Request::SetZone(zone) => self.set_zone(zone, now),
             Request::RemoveZone(zone) => self.remove_zone(&zone, now),
             Request::EditNodes { nodes, edit } => self.edit_nodes(&nodes, &edit, now),

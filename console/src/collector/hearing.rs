@@ -113,6 +113,7 @@ impl Collector {
             action: Action::Label,
             class: Some(class),
             when: When::Since(self.time_at(receipt.read_at)),
+            by: crate::giver::BUTTON.to_owned(),
         };
         let pressed_after = receipt
             .paused_at

@@ -13,6 +13,7 @@ use tacit_recording::{Mark, Origin, ZoneLog};
 use super::Done;
 use super::labeller::Labeller;
 use super::roster_editor::add_missing_zones;
+use crate::giver;
 
 pub fn import(
     lab: &mut Lab,
@@ -100,9 +101,9 @@ impl Import<'_> {
 
     fn new_labels(&self, log: &ZoneLog) -> Result<Vec<LabelEvent>> {
         let zone = self.lab.config.zone(&log.name)?;
-        let events = self
-            .labeller
-            .events_filling(zone, &log.spans, gives_way_to_file)?;
+        let events =
+            self.labeller
+                .events_filling(zone, &log.spans, giver::IMPORT, gives_way_to_file)?;
         self.check_one_place(&zone.name, &events)?;
         Ok(events)
     }

@@ -75,6 +75,7 @@ pub fn events_of(
         events.push(LabelEvent {
             end,
             class,
+            by: labelling.by.clone(),
             ..LabelEvent::new(action, &zone.name, start)
         });
     }

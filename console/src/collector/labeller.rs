@@ -9,6 +9,7 @@ use tacit_recording::{Mark, Origin, Span};
 
 use super::label_events::{Moment, events_of};
 use super::{Done, LabelEdit, Labelling};
+use crate::giver;
 
 pub struct Labeller {
     labels: Labels,
@@ -76,6 +77,7 @@ impl Labeller {
         lab: &Lab,
         zone: &str,
         proposed: &[Span],
+        by: &str,
         now: LabTime,
     ) -> Result<Done> {
         let zone = lab.config.zone(zone)?;
@@ -83,7 +85,7 @@ impl Labeller {
         for span in &mut spans {
             span.origin = Origin::Cluster;
         }
-        let events = self.events_filling(zone, &spans, |mark, _| *mark == Mark::Unknown)?;
+        let events = self.events_filling(zone, &spans, by, |mark, _| *mark == Mark::Unknown)?;
         let done = Done::AcceptedSpans {
             zone: zone.name.clone(),
             spans: events.len(),
@@ -113,6 +115,7 @@ impl Labeller {
         &self,
         zone: &Zone,
         spans: &[Span],
+        by: &str,
         gives_way: impl Fn(&Mark, &str) -> bool,
     ) -> Result<Vec<LabelEvent>> {
         let timeline = self.labels.timeline(&zone.name);
@@ -125,6 +128,7 @@ impl Labeller {
                         end: Some(piece.end),
                         class: label.clone(),
                         origin: span.origin,
+                        by: by.to_owned(),
                         ..LabelEvent::new(Action::Label, &zone.name, piece.start)
                     });
                 }
@@ -161,6 +165,7 @@ impl Labeller {
         let event = LabelEvent {
             class: class.unwrap_or_default(),
             origin,
+            by: giver::STAND_IN.to_owned(),
             ..LabelEvent::new(action, zone, now)
         };
         let mut queued = self.waiting.iter().flat_map(|edit| &edit.events);

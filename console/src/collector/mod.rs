@@ -22,6 +22,7 @@ mod labeller;
 mod launch;
 mod links;
 mod lock;
+mod noting;
 mod placing;
 mod questioning;
 mod refused_claims;
@@ -60,10 +61,10 @@ use links::Links;
 use lock::LabLock;
 use refused_claims::RefusedClaims;
 pub use reply::{
-    Calibrated, Done, Joined, LabelEdit, ModelFate, Move, OutdatedModel, Overheard, Placed,
-    Removal, Reply, Shortfall,
+    Calibrated, Done, Joined, LabelEdit, ModelFate, Move, NoteEdit, OutdatedModel, Overheard,
+    Placed, Removal, Reply, Shortfall,
 };
-pub use request::{Labelling, ModelChoice, NodeEdit, Request, Since, UploadOrder, When};
+pub use request::{Labelling, ModelChoice, NodeEdit, NoteOrder, Request, Since, UploadOrder, When};
 use saving::SaveSchedule;
 pub use snapshot::{LinkView, Snapshot};
 use syncer::Syncer;

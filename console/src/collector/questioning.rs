@@ -22,6 +22,7 @@ impl Collector {
         &mut self,
         number: u32,
         answer: Option<&str>,
+        by: String,
         now: LabTime,
     ) -> Result<Done> {
         let mut questions = self.lab.questions()?.into_iter();
@@ -39,6 +40,7 @@ impl Collector {
             end: Some(question.end),
             class,
             origin: Origin::Answer,
+            by,
             ..LabelEvent::new(action, &zone.name, question.start)
         }];
         self.labeller.record(&self.lab, now, events.clone())?;

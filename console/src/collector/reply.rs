@@ -4,7 +4,7 @@ use color_eyre::eyre::{Result, bail};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use tacit_lab::links::LinkConfig;
-use tacit_lab::{CalibrationEntry, LabelEvent, Outdated, Via, Zone};
+use tacit_lab::{CalibrationEntry, LabelEvent, Note, Outdated, Via, Zone};
 use tacit_link::survey::Findings;
 use tacit_recording::time::{LabTime, Length};
 use tacit_sink::Degraded;
@@ -39,6 +39,8 @@ pub enum Done {
         zone: String,
         spans: usize,
     },
+    Noted(NoteEdit),
+    RemovedNote(NoteEdit),
     SetZone(Zone),
     RemovedZone(String),
     EditedNodes(Vec<String>),
@@ -91,6 +93,13 @@ pub struct LabelEdit {
     pub events: Vec<LabelEvent>,
     /// How long before it was given it starts.
     pub backdated: Length,
+    #[serde(with = "jiff::fmt::serde::tz::required")]
+    pub time_zone: TimeZone,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NoteEdit {
+    pub note: Note,
     #[serde(with = "jiff::fmt::serde::tz::required")]
     pub time_zone: TimeZone,
 }

@@ -23,6 +23,7 @@ pub enum Request {
     AcceptSpans {
         zone: String,
         spans: Vec<Span>,
+        by: String,
     },
     /// Keeps questions that were just drawn, unless others were drawn meanwhile.
     AddQuestions(Vec<Question>),
@@ -30,11 +31,14 @@ pub enum Request {
     Answer {
         question: u32,
         answer: Option<String>,
+        by: String,
     },
     /// Takes back a person's last edit of the labels.
     Undo,
     /// The same, only if that was an answer or a skip.
     UndoAnswer,
+    AddNote(NoteOrder),
+    RemoveNote(u32),
     /// Adds a zone, or changes its classes or numbers, and its rule.
     SetZone(Zone),
     RemoveZone(String),
@@ -127,6 +131,18 @@ pub struct Labelling {
     /// For `Label`: a class, a number, or the sign of a step. `Away` says that nobody is there.
     pub class: Option<String>,
     pub when: When,
+    pub by: String,
+}
+
+/// A note about a node, or else a zone, or else the whole lab.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NoteOrder {
+    pub text: String,
+    /// `None` means now.
+    pub time: Option<LabTime>,
+    pub node: Option<String>,
+    pub zone: Option<String>,
+    pub by: String,
 }
 
 /// All but `Between` hold until the next label.

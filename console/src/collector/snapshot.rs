@@ -34,6 +34,8 @@ pub struct Snapshot {
     pub last_label_edit: u64,
     /// Changes whenever the labels do.
     pub labels_version: u32,
+    /// The same for the notes.
+    pub notes_version: u32,
     /// The latest rows of the reports, newest first.
     pub recent: Vec<ReportRow>,
 }
@@ -107,6 +109,7 @@ impl Collector {
             room: self.sink.room_view(lab),
             last_label_edit: lab.labels.last_edit(),
             labels_version: lab.labels.version(),
+            notes_version: self.lab.notes_version(),
             recent: self.journal.recent(),
         }
     }

@@ -7,6 +7,7 @@ use super::movement::{Direction, Zoom};
 use super::results::ClusterSettings;
 use super::screen::Screen;
 use crate::collector::{Labelling, Request, When};
+use crate::giver;
 
 /// A count of rows is negative for going up.
 #[derive(Clone)]
@@ -20,6 +21,7 @@ pub enum Action {
     Train(TrainAction),
     Study(StudyAction),
     Clusters(ClustersAction),
+    Use(UseAction),
     Upkeep(UpkeepAction),
 }
 
@@ -33,6 +35,7 @@ pub enum ConsoleAction {
     ZoomCharts(Zoom),
     OpenSearch,
     OpenAlerts,
+    OpenNote,
     OpenHelp,
     OpenQuit,
     StartCollector,
@@ -98,6 +101,8 @@ pub enum ReviewAction {
     Zoom(Zoom),
     FitLog,
     OpenGoTo,
+    OpenNote,
+    OpenNoteMenu,
     FindDisagreement(Direction),
     ToggleSelection,
     OpenRelabel,
@@ -169,6 +174,14 @@ pub enum ClustersAction {
 }
 
 #[derive(Clone)]
+pub enum UseAction {
+    SelectZone(Direction),
+    SelectDay(isize),
+    Zoom(Zoom),
+    NextBasis,
+}
+
+#[derive(Clone)]
 pub enum UpkeepAction {
     OpenQuestions,
     Retrain,
@@ -195,6 +208,7 @@ impl GivenLabel {
             action,
             class: self.class().map(str::to_owned),
             when,
+            by: giver::user(),
         })
     }
 }

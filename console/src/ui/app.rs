@@ -8,7 +8,7 @@ use crossterm::event::{Event, KeyEvent, KeyEventKind};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
-use super::action::{Action, ConsoleAction, LabelAction, UpkeepAction};
+use super::action::{Action, ConsoleAction, LabelAction, ReviewAction, UpkeepAction};
 use super::command::{Command, Dialog, DialogEvent, DialogRole};
 use super::dialogs::{Help, Picker, Questions, Retraining};
 use super::jobs::{Job, Outcome, Surveying};
@@ -20,6 +20,7 @@ use super::remote::{Order, Remote};
 use super::screen::Screen;
 use super::screens::clusters::{Clusters, ClustersEvent};
 use super::screens::review::{Review, ReviewEvent};
+use super::screens::room_use::UseScreen;
 use super::screens::study::{Study, StudyEvent};
 use super::screens::train::{Train, TrainEvent};
 use super::screens::{collect, empty_lab, live};
@@ -36,6 +37,7 @@ pub struct App {
     pub train: Train,
     pub study: Study,
     pub clusters: Clusters,
+    pub room_use: UseScreen,
     pub labeller: Labeller,
     pub dialog: Option<Box<dyn Dialog>>,
     pub notices: NoticeBoard,
@@ -54,6 +56,7 @@ impl App {
             train: Train::default(),
             study: Study::default(),
             clusters: Clusters::default(),
+            room_use: UseScreen::default(),
             labeller: Labeller::default(),
             dialog: None,
             notices: NoticeBoard::default(),
@@ -84,12 +87,15 @@ impl App {
         self.shared.body = self.surround(window).body;
         let labels_job = self.shared.labels.next_job(&self.shared.snapshot);
         self.run_if_needed(labels_job);
+        let notes_job = self.shared.notes.next_job(&self.shared.snapshot);
+        self.run_if_needed(notes_job);
 
         let commands = match self.shared.screen {
             Screen::Collect => collect::refresh(&self.shared),
             Screen::Review => self.review.refresh(&self.shared),
             Screen::Live => live::refresh(&self.shared),
             Screen::Clusters => self.clusters.refresh(&self.shared),
+            Screen::Use => self.room_use.refresh(&self.shared),
             Screen::Train | Screen::Study => Vec::new(),
         };
         self.execute(commands);
@@ -111,6 +117,7 @@ impl App {
             Screen::Live => live::draw(frame, body, shared),
             Screen::Study => self.study.draw(frame, body),
             Screen::Clusters => self.clusters.draw(frame, body, shared),
+            Screen::Use => self.room_use.draw(frame, body),
         }
         surround.draw(frame);
 
@@ -192,6 +199,10 @@ impl App {
             Action::Train(action) => self.train.handle(TrainEvent::Asked(action), shared),
             Action::Study(action) => self.study.handle(StudyEvent::Asked(action), shared),
             Action::Clusters(action) => self.clusters.handle(ClustersEvent::Asked(action), shared),
+            Action::Use(action) => {
+                self.room_use.handle(action);
+                Vec::new()
+            }
             Action::Upkeep(UpkeepAction::OpenQuestions) => Questions::open(shared),
             Action::Upkeep(UpkeepAction::Retrain) => Retraining::open(),
         }
@@ -209,6 +220,10 @@ impl App {
             ConsoleAction::ZoomCharts(zoom) => shared.zoom_charts(zoom),
             ConsoleAction::OpenSearch => return Some(prompts::search(shared)),
             ConsoleAction::OpenAlerts => return Some(prompts::alerts(shared)),
+            ConsoleAction::OpenNote if shared.screen == Screen::Review => {
+                return Some(Command::Do(Action::Review(ReviewAction::OpenNote)));
+            }
+            ConsoleAction::OpenNote => return Some(prompts::notes::form(None, shared)),
             ConsoleAction::OpenHelp => return Some(Command::open(Help::new(keys))),
             ConsoleAction::OpenQuit => return Some(prompts::quit(shared)),
             ConsoleAction::StartCollector => self.start_collector(),
@@ -357,10 +372,15 @@ impl App {
         let shared = &mut self.shared;
         match outcome {
             Outcome::LabelsRead(labels) => Command::show_if_error(shared.labels.finish_job(labels)),
+            Outcome::NotesRead(notes) => Command::show_if_error(shared.notes.finish_job(notes)),
             Outcome::ReportsRead(heard) => {
                 Command::show_if_error(shared.reports.finish_job(heard, &shared.snapshot))
             }
             Outcome::DaysRead(days) => Command::show_if_error(shared.days.finish_job(days)),
+            Outcome::UseRead(found) => {
+                self.room_use.finish_job(*found);
+                Vec::new()
+            }
             Outcome::QuestionsDrawn(drawn) => Questions::keep_drawn(drawn, shared),
             Outcome::QuestionsRead(sitting) => {
                 self.tell_dialog(DialogEvent::QuestionsRead(sitting))

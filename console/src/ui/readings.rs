@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use color_eyre::eyre::Result;
-use tacit_lab::{Labels, NodeNumber};
+use tacit_lab::{Labels, NodeEntry, NodeNumber, Note};
 use tacit_recording::time::{DAY, LabTime, Length};
 use tacit_recording::{Mark, Timeline};
 use tacit_sink::NodeView;
@@ -57,6 +57,39 @@ impl LabelReader {
         self.throttle.end();
         self.labels = labels?;
         self.version += 1;
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+pub struct NoteReader {
+    notes: Vec<Note>,
+    /// The collector's version that they were read for.
+    read_for: Option<u32>,
+    throttle: RefreshThrottle,
+}
+
+impl NoteReader {
+    /// In the order of their times.
+    pub fn concerning(&self, node: &NodeEntry) -> Vec<&Note> {
+        self.notes
+            .iter()
+            .filter(|note| note.concerns(node))
+            .collect()
+    }
+
+    pub fn next_job(&mut self, snapshot: &Snapshot) -> Option<Job> {
+        let wanted = Some(snapshot.notes_version);
+        if self.read_for == wanted || !self.throttle.try_begin(Urgency::Urgent) {
+            return None;
+        }
+        self.read_for = wanted;
+        Some(Job::ReadNotes)
+    }
+
+    pub fn finish_job(&mut self, notes: Result<Vec<Note>>) -> Result<()> {
+        self.throttle.end();
+        self.notes = notes?;
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! The names of the six screens, in the order of their tabs.
+//! The names of the screens, in the order of their tabs.
 
 use crate::ui::movement::Direction;
 
@@ -10,16 +10,18 @@ pub enum Screen {
     Live,
     Study,
     Clusters,
+    Use,
 }
 
 impl Screen {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Collect,
         Self::Review,
         Self::Train,
         Self::Live,
         Self::Study,
         Self::Clusters,
+        Self::Use,
     ];
 
     pub fn name(self) -> &'static str {
@@ -30,6 +32,7 @@ impl Screen {
             Self::Live => "Live",
             Self::Study => "Study",
             Self::Clusters => "Clusters",
+            Self::Use => "Use",
         }
     }
 

@@ -13,7 +13,7 @@ use tacit_sink::{NodeView, ZoneView};
 use super::jobs::Job;
 use super::movement::Zoom;
 use super::node_list::NodeList;
-use super::readings::{DaysReader, LabelReader, ReportReader, TailReader};
+use super::readings::{DaysReader, LabelReader, NoteReader, ReportReader, TailReader};
 use super::results::NodeClusters;
 use super::screen::Screen;
 use super::{chart_window, format};
@@ -42,6 +42,7 @@ pub struct Shared {
     pub body: Rect,
     pub node_list: NodeList,
     pub labels: LabelReader,
+    pub notes: NoteReader,
     pub reports: ReportReader,
     pub tails: TailReader,
     pub days: DaysReader,
@@ -69,6 +70,7 @@ impl Shared {
             body: Rect::ZERO,
             node_list,
             labels: LabelReader::default(),
+            notes: NoteReader::default(),
             reports: ReportReader::default(),
             tails: TailReader::default(),
             days: DaysReader::default(),

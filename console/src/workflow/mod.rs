@@ -1,7 +1,9 @@
 //! Each job once, for the screen and the commands alike. A front gathers the settings, calls one
 //! of these, and shows the result.
 
+pub mod account;
 mod alert_log;
+pub mod beliefs;
 pub mod cluster;
 mod experiment;
 mod home;
@@ -10,6 +12,7 @@ pub mod predict;
 pub mod questions;
 pub mod report;
 pub mod retrain;
+pub mod room_use;
 mod running;
 pub mod saved_models;
 pub mod source;

@@ -8,11 +8,10 @@ use std::path::{Path, PathBuf};
 use color_eyre::eyre::{Result, WrapErr, ensure};
 use serde_json::Value;
 use tacit_lab::Lab;
+use tacit_learn::Input;
 use tacit_recording::text::same_name;
 use tacit_recording::time::{LabTime, Length};
-use tacit_recording::{
-    Findings, Outage, Problem, ReadError, ReadOptions, Recording, Skipped, class_count,
-};
+use tacit_recording::{Findings, Problem, ReadError, ReadOptions, Recording, Skipped, class_count};
 use tacit_study::model_file::{Decision, ModelFile};
 use tacit_study::predict::{Prediction, Rename, Source, predict};
 use tempfile::NamedTempFile;
@@ -26,7 +25,8 @@ pub struct Job {
     pub skipped: Vec<Skipped>,
     /// The files have no times, so their rows are taken to come at this period of the models.
     pub assumed_period: Option<Length>,
-    stuck: Vec<Outage>,
+    /// Sentences for the result, on how the source was taken.
+    notes: Vec<String>,
 }
 
 impl Job {
@@ -63,7 +63,9 @@ impl Job {
             copies.push(copy);
         }
         let (recording, findings) = read_as_trained(&models, &files, given)?;
-        Ok(Self::new(models, recording, findings, given.raw))
+        let mut job = Self::new(models, recording, findings, given.raw);
+        job.notes.extend(calibration_note(&job.models));
+        Ok(job)
     }
 
     fn new(models: ModelFile, mut recording: Recording, findings: Findings, is_raw: bool) -> Self {
@@ -73,7 +75,7 @@ impl Job {
             false => recording.set_aside_stuck(&mut empty_rows),
         };
         Self {
-            stuck,
+            notes: stuck.into_iter().map(|outage| outage.detail).collect(),
             models,
             source: Source {
                 recording,
@@ -104,9 +106,7 @@ impl Job {
             self.answer_presence();
         }
         let mut prediction = predict(&self.models, &self.source)?;
-        prediction
-            .notes
-            .extend(self.stuck.into_iter().map(|outage| outage.detail));
+        prediction.notes.extend(self.notes);
         Ok(prediction)
     }
 
@@ -197,11 +197,23 @@ fn lacks_an_input(models: &ModelFile, recording: &Recording) -> bool {
             .iter()
             .any(|log| log.channel_called(name).is_some())
     };
+    inputs(models).any(|input| !is_there(&input.name))
+}
+
+fn inputs(models: &ModelFile) -> impl Iterator<Item = &Input> {
     let members = models
         .zone_models()
         .flat_map(|(_, saved)| &saved.model.members);
     let programs = models.nodes.iter().map(|node| &node.model);
     let programs = programs.chain(members.map(|member| &member.program));
-    let mut inputs = programs.flat_map(|program| &program.inputs);
-    inputs.any(|input| !is_there(&input.name))
+    programs.flat_map(|program| &program.inputs)
+}
+
+/// A file does not say whether it is calibrated.
+fn calibration_note(models: &ModelFile) -> Option<String> {
+    let input = inputs(models).find(|input| !input.encoding.calibration.is_none())?;
+    Some(format!(
+        "The models learned calibrated values ({} as {}), and the files' are taken to be calibrated too.",
+        input.name, input.encoding.calibration
+    ))
 }

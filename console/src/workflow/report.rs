@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
-use color_eyre::eyre::{OptionExt, Result, ensure};
+use color_eyre::eyre::Result;
 use serde_json::{Value, json};
 use tacit_lab::{Event, FULL, Lab, NodeEntry, ReportRow, Zone, names};
 use tacit_learn::Belief;
@@ -26,9 +26,9 @@ pub struct Reported {
 
 /// The latest time that a report can cover: the collector's present, or else the last row's.
 pub fn latest_time(lab: &Lab) -> Result<LabTime> {
-    let last_row = lab
-        .last_report()?
-        .ok_or_eyre("the lab heard no packets. `tacit run` collects them")?;
+    let Some(last_row) = lab.last_report()? else {
+        return Ok(LabTime::wall_clock());
+    };
     match Client::attach(lab.folder())? {
         Some(mut collector) => Ok(collector.snapshot()?.now.max(last_row.heard)),
         // A collector that was killed wrote samples after its last row.
@@ -38,16 +38,15 @@ pub fn latest_time(lab: &Lab) -> Result<LabTime> {
     }
 }
 
-/// Judges the part of `wanted` that lies between the first packet and `now`.
-pub fn run(lab: &Lab, wanted: Range<LabTime>, now: LabTime) -> Result<Reported> {
+/// Judges the part of `wanted` that lies between the first packet and `now`, if any does.
+pub fn run(lab: &Lab, wanted: Range<LabTime>, now: LabTime) -> Result<Option<Reported>> {
     // No heartbeat is longer than a day, so the day before holds what each node last said.
     let rows = lab.reports(wanted.start - DAY..wanted.end)?;
     let first_heard = rows.first().map_or(now, |row| row.heard);
     let span = wanted.start.max(first_heard)..wanted.end.min(now.just_after());
-    ensure!(
-        !rows.is_empty() && !span.is_empty(),
-        "the lab heard no packets between --from and --to. `tacit run` collects them"
-    );
+    if rows.is_empty() || span.is_empty() {
+        return Ok(None);
+    }
 
     let entries = nodes_that_took_part(lab, &rows);
     let nodes = entries
@@ -70,21 +69,17 @@ pub fn run(lab: &Lab, wanted: Range<LabTime>, now: LabTime) -> Result<Reported> 
         collector_off_s: time_not_collecting(&rows, &span).as_seconds(),
         ..Deployment::new(span, lab.config.time_zone.clone(), &nodes, &zones)
     };
-    Ok(Reported {
+    Ok(Some(Reported {
         deployment,
         provenance,
-    })
+    }))
 }
 
 /// Only the zones, from `start` until `now`. It reads no samples, and so is quick.
 pub fn of_zones(lab: &Lab, start: LabTime, now: LabTime) -> Result<Vec<ZoneOutcome>> {
     let span = start..now.just_after();
     let rows = lab.reports(start - DAY..span.end)?;
-    let record = |node: &NodeEntry| NodeRecord {
-        placement: placement(lab, node, &span),
-        beliefs: scored_beliefs(lab, node, &rows),
-        ..NodeRecord::default()
-    };
+    let record = |node| belief_record(lab, node, &rows, &span);
     let answering = lab
         .roster
         .nodes
@@ -105,7 +100,7 @@ fn nodes_that_took_part<'a>(lab: &'a Lab, rows: &[ReportRow]) -> Vec<&'a NodeEnt
         .collect()
 }
 
-fn zone_records<'a>(
+pub(super) fn zone_records<'a>(
     lab: &'a Lab,
     rows: &[ReportRow],
     span: &Range<LabTime>,
@@ -139,12 +134,9 @@ fn node_record(
     let rows_in_span = || rows.iter().copied().filter(|row| span.contains(&row.heard));
     let resets = rows_in_span().filter(|row| row.event == Event::Reset);
     Ok(NodeRecord {
-        name: node.name.clone(),
-        placement: placement(lab, node, span),
         packets: count_packets(lab, &rows, &lab.collected_times(node, span)?, span),
         resets: resets.count(),
         models: models_run(lab, rows_in_span()),
-        beliefs: scored_beliefs(lab, node, all_rows),
         vitals: VitalsRecord {
             supply_mv: rows_in_span()
                 .filter_map(|row| Some((row.heard, row.supply_mv?)))
@@ -152,7 +144,23 @@ fn node_record(
             signal_dbm: rows_in_span().filter_map(|row| row.signal_dbm).collect(),
             is_simulated: node.vitals.is_some_and(|vitals| vitals.is_simulated),
         },
+        ..belief_record(lab, node, all_rows, span)
     })
+}
+
+/// Only where the node stood and what it said, for which no sample is read.
+pub(super) fn belief_record(
+    lab: &Lab,
+    node: &NodeEntry,
+    rows: &[ReportRow],
+    span: &Range<LabTime>,
+) -> NodeRecord {
+    NodeRecord {
+        name: node.name.clone(),
+        placement: placement(lab, node, span),
+        beliefs: scored_beliefs(lab, node, rows),
+        ..NodeRecord::default()
+    }
 }
 
 /// A collector's stop concerns every node.

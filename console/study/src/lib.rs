@@ -5,6 +5,7 @@
 //! their [`Progress`]. They share the rules for what a node tries, how that is scored and which
 //! model wins, so on one node they agree.
 
+pub mod account;
 mod attempts;
 mod channels;
 mod cost;
@@ -30,6 +31,7 @@ mod recommend;
 mod replay;
 pub mod report;
 mod room_training;
+pub mod room_use;
 mod sample_folds;
 mod score;
 mod sink_fold;

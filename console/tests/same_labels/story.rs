@@ -156,8 +156,7 @@ pub fn recording(rows: &[Row]) -> Recording {
             .map(|row| row.values()[position].value)
             .collect(),
         encoding: Some(encoding(position)),
-        simulated: false,
-        history: Vec::new(),
+        ..Channel::default()
     };
     let mut labels = Timeline::default();
     for row in rows {

@@ -1,6 +1,7 @@
-//! Putting right the times that a wrong clock gave to samples, reports, labels and moves.
+//! Putting right the times that a wrong clock gave to samples, reports, labels, notes and moves.
 
 mod labels;
+mod notes;
 mod rewrite;
 
 use std::ops::Range;
@@ -85,6 +86,7 @@ impl Lab {
         let reports = self.folder.join(reports::FOLDER);
         self.correct_daily_log(&reports, REPORT_TIMES, correction, &mut rewrite)?;
         set_aside += labels::correct(self, correction, &mut rewrite)?;
+        notes::correct(self, correction, &mut rewrite)?;
 
         let mut roster = self.roster.clone();
         if roster.shift_times(correction.stamped.clone(), correction.by) {

@@ -10,7 +10,7 @@ use crate::log::{self, Row};
 use crate::{Config, names};
 
 /// `action` comes last, so that a row cut short never reads as a whole one.
-pub const HEADER: &[u8] = b"edit,recorded,zone,start,end,class,origin,undoes,action\n";
+pub const HEADER: &[u8] = b"edit,recorded,zone,start,end,class,origin,by,undoes,action\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -39,6 +39,8 @@ pub struct LabelEvent {
     pub end: Option<LabTime>,
     pub class: String,
     pub origin: Origin,
+    /// Who gave it: a person, or what took their place, such as `import`. Format 1 did not say.
+    pub by: String,
     pub undoes: Option<u64>,
     pub action: Action,
 }
@@ -54,6 +56,7 @@ impl LabelEvent {
             end: None,
             class: String::new(),
             origin: Origin::Person,
+            by: String::new(),
             undoes: None,
             action,
         }
@@ -76,6 +79,7 @@ impl LabelEvent {
             end: row.optional_time("end")?,
             class: class_in(row.text("class")?),
             origin: row.variant("origin")?,
+            by: row.free_text("by"),
             undoes: row.integer("undoes")?,
             action: row.variant("action")?,
         };
@@ -104,6 +108,7 @@ impl LabelEvent {
             self.end.map(format_time).unwrap_or_default(),
             self.class.clone(),
             names::of_variant(self.origin),
+            log::free_text(&self.by),
             self.undoes.map(|edit| edit.to_string()).unwrap_or_default(),
             names::of_variant(self.action),
         ])

@@ -3,6 +3,7 @@
 
 mod event;
 mod file;
+mod stretches;
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
@@ -10,6 +11,7 @@ use std::ops::Range;
 
 pub(crate) use event::class_in;
 pub use event::{Action, HEADER, LabelEvent};
+pub use stretches::LabelStretch;
 use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Origin, Timeline, ZoneLog};
 

@@ -18,7 +18,7 @@ pub use append::{Durability, append, line};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 pub use read::LogFile;
-pub use row::{Row, parse_time};
+pub use row::{Row, free_text, parse_time};
 use tacit_recording::time::{DAY, LabTime};
 
 use crate::error::{LabError, Result};

@@ -8,6 +8,10 @@ use serde::de::DeserializeOwned;
 use tacit_recording::time::LabTime;
 
 use crate::error::RowError;
+use crate::names;
+
+/// What a spreadsheet takes for the start of a formula, and the apostrophe that keeps it from that.
+const GUARDED: [char; 5] = ['=', '+', '-', '@', '\''];
 
 pub struct Row<'a> {
     header: &'a StringRecord,
@@ -34,6 +38,15 @@ impl<'a> Row<'a> {
 
     pub fn text(&self, column: &'static str) -> Result<&str, RowError> {
         Ok(self.fields[self.position(column)?].trim())
+    }
+
+    /// What [`free_text`] wrote, or a person typed in its place. Empty if the file lacks the column.
+    pub fn free_text(&self, column: &'static str) -> String {
+        let field = self.text(column).unwrap_or_default();
+        let guarded = field
+            .strip_prefix('\'')
+            .filter(|rest| rest.starts_with(GUARDED));
+        names::one_line(guarded.unwrap_or(field))
     }
 
     /// `None` for an empty field.
@@ -75,6 +88,12 @@ impl<'a> Row<'a> {
         let name = self.text(column)?.to_lowercase();
         serde_json::from_value(name.into()).map_err(RowError::UnknownVariant)
     }
+}
+
+/// A person's own words as a field, which a spreadsheet takes for text.
+pub fn free_text(text: &str) -> String {
+    let guard = if text.starts_with(GUARDED) { "'" } else { "" };
+    format!("{guard}{}", names::one_line(text))
 }
 
 pub fn parse_time(text: &str) -> Result<LabTime, RowError> {

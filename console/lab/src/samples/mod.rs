@@ -81,6 +81,34 @@ impl Lab {
         Ok(days.iter().map(|day| day.date).collect())
     }
 
+    /// From the first sample of any node to just after the last. It reads the files of two days.
+    pub fn sample_extent(&self) -> Result<Option<Range<LabTime>>> {
+        let mut ends = Vec::new();
+        for node in &self.roster.nodes {
+            let days = self.sample_days(node)?;
+            ends.extend(
+                days.first()
+                    .into_iter()
+                    .chain(days.last())
+                    .map(|&day| (day, node)),
+            );
+        }
+        let outer = [
+            ends.iter().map(|end| end.0).min(),
+            ends.iter().map(|end| end.0).max(),
+        ];
+        ends.retain(|(day, _)| outer.contains(&Some(*day)));
+        ends.dedup_by_key(|(day, node)| (*day, node.number));
+
+        let mut times = Vec::new();
+        for (day, node) in ends {
+            let own = self.samples_of_day(node, day)?.times;
+            times.extend(own.first().into_iter().chain(own.last()));
+        }
+        let extent = times.iter().min().zip(times.iter().max());
+        Ok(extent.map(|(&first, &last): (&LabTime, _)| first..last.just_after()))
+    }
+
     pub fn samples(&self, node: &NodeEntry, span: Range<LabTime>) -> Result<NodeLog> {
         let mut log = self.raw_samples(node, span)?;
         node.calibrations.apply(&mut log);

@@ -171,6 +171,7 @@ fn accept(
     session.request(Request::AcceptSpans {
         zone: zone.name.clone(),
         spans: proposal.spans(),
+        by: crate::giver::user(),
     })
 }
 

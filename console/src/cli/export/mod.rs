@@ -2,11 +2,12 @@
 
 mod edge_impulse;
 mod header;
+mod spans;
 mod writer;
 
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, ensure};
+use color_eyre::eyre::{OptionExt, Result, ensure};
 use tacit_lab::check_destination;
 use tacit_recording::{Findings, write_table, write_untimed_table};
 
@@ -14,11 +15,12 @@ use self::header::Sketch;
 use self::writer::Writer;
 use super::options::source::SourceArgs;
 
-/// Write one aligned, labelled table, or a model as a C header
+/// Write the samples, the sink's beliefs or the labels as a table, or a model as a C header
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit export -o week.csv                     this lab, for pandas or a spreadsheet
   tacit export history.csv > tidy.csv
+  tacit export --beliefs -o beliefs.csv        what the sink believed, and when it did not know
   tacit export --edge-impulse -o samples       a file for each labelled stretch
   tacit export --c --node window -o window     its trained model, and an Arduino sketch
   tacit export --c --esp32 -o window           a sketch that reports to the console over MQTT
@@ -27,6 +29,15 @@ pub struct Args {
     /// The file or folder to write [default: standard output]
     #[arg(short, long, alias = "out", value_name = "PATH")]
     output: Option<PathBuf>,
+
+    /// What the sink believed of each zone and node: a row for each span that was known, stale or
+    /// unknown. --label and --node choose among them
+    #[arg(long, group = "spans", conflicts_with_all = ["edge_impulse", "c_header"])]
+    beliefs: bool,
+
+    /// A lab's labels: a row for each span, with who gave it
+    #[arg(long = "labels", group = "spans", conflicts_with_all = ["edge_impulse", "c_header"])]
+    label_spans: bool,
 
     /// Edge Impulse's layout: a folder of samples, or one table for its CSV Wizard if PATH ends
     /// in .csv
@@ -69,6 +80,17 @@ pub fn run(mut args: Args, folder: &Path) -> Result<()> {
         may_replace: args.force,
         inputs: args.source.input_files(folder)?,
     };
+    if args.beliefs || args.label_spans {
+        let lab = args.source.open_lab(folder)?.ok_or_eyre(
+            "--beliefs and --labels are for a lab. A file's column of labels is named with --label",
+        )?;
+        let export = if args.beliefs {
+            spans::beliefs
+        } else {
+            spans::labels
+        };
+        return export(&lab, &args.source.selection(), output, &writer);
+    }
     if args.c_header {
         ensure!(
             !args.esp32 || header::sketch_folder(output).is_some(),

@@ -16,12 +16,13 @@ pub use links::{LinkChoices, SurveyOrder, Surveying};
 pub use models::Training;
 pub use progress::{JobProgress, Task};
 use tacit_lab::links::LinkConfig;
-use tacit_lab::{Lab, Labels, NodeEntry, NodeNumber, Question};
+use tacit_lab::{Lab, Labels, NodeEntry, NodeNumber, Note, Question};
 use tacit_learn::Scheme;
 use tacit_link::survey::Survey;
 use tacit_protocol::BoardSpec;
 use tacit_recording::NodeLog;
 use tacit_recording::time::{LabTime, Length};
+use tacit_study::room_use::RoomUse;
 pub use tails::FollowedTail;
 pub use throttle::{RefreshThrottle, Urgency};
 pub use upkeep::{CONTEXT, Days, Posed, Sitting};
@@ -31,11 +32,13 @@ use crate::collector::ModelChoice;
 use crate::review::{Heard, Overview, Scan};
 use crate::workflow::questions::Extra;
 use crate::workflow::retrain::Retrained;
+use crate::workflow::room_use::{self, Query};
 use crate::workflow::study::Studied;
 use crate::workflow::train::Trained;
 
 pub enum Job {
     ReadLabels,
+    ReadNotes,
     ReadReports {
         since: LabTime,
     },
@@ -78,6 +81,10 @@ pub enum Job {
     ReadDays {
         now: LabTime,
     },
+    ReadUse {
+        query: Query,
+        now: LabTime,
+    },
     /// Today's if they are due, or else the `extra` ones.
     DrawQuestions {
         now: LabTime,
@@ -107,6 +114,7 @@ pub enum ModelToStore {
 
 pub enum Outcome {
     LabelsRead(Result<Labels>),
+    NotesRead(Result<Vec<Note>>),
     ReportsRead(Result<Heard>),
     TailsRenewed(Vec<(NodeNumber, FollowedTail)>),
     LogScanned(NodeNumber, Result<ScannedLog>),
@@ -121,6 +129,7 @@ pub enum Outcome {
     ZoneCandidateStored(Result<Vec<ModelChoice>>),
     StudyResultStored(Result<Vec<ModelChoice>>),
     DaysRead(Result<Days>),
+    UseRead(Box<Result<Option<RoomUse>>>),
     QuestionsDrawn(Result<Vec<Question>>),
     QuestionsRead(Result<Sitting>),
     Retrained(Result<Retrained>),
@@ -149,6 +158,7 @@ impl Job {
         let folder = lab.folder();
         match self {
             Self::ReadLabels => Outcome::LabelsRead(lab.labels().map_err(Report::from)),
+            Self::ReadNotes => Outcome::NotesRead(lab.notes().map_err(Report::from)),
             Self::ReadReports { since } => {
                 let rows = lab.reports(since..LabTime::MAX);
                 Outcome::ReportsRead(rows.map(|rows| Heard::of(&rows)).map_err(Report::from))
@@ -194,6 +204,11 @@ impl Job {
                 Outcome::StudyResultStored(studied.store(index))
             }
             Self::ReadDays { now } => Outcome::DaysRead(upkeep::days(folder, now)),
+            Self::ReadUse { query, now } => {
+                let lab = Lab::open(folder).map_err(Report::from);
+                let found = lab.and_then(|lab| room_use::run(&lab, &query, &LabTime::ALWAYS, now));
+                Outcome::UseRead(Box::new(found))
+            }
             Self::DrawQuestions { now, extra } => {
                 Outcome::QuestionsDrawn(upkeep::draw(folder, now, extra.as_ref()))
             }

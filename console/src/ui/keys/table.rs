@@ -9,11 +9,11 @@ use tacit_lab::Step;
 
 use super::binding::{Binding, Group, Scope};
 use crate::ui::action::Action::{
-    self, Clusters, Collect, Console, Label, Node, Proposal, Review, Study, Train, Upkeep,
+    self, Clusters, Collect, Console, Label, Node, Proposal, Review, Study, Train, Upkeep, Use,
 };
 use crate::ui::action::{
     ClustersAction, CollectAction, ConsoleAction, LabelAction, Move, NodeAction, ProposalAction,
-    ReviewAction, StudyAction, TrainAction, UpkeepAction,
+    ReviewAction, StudyAction, TrainAction, UpkeepAction, UseAction,
 };
 use crate::ui::movement::{Direction, Zoom};
 use crate::ui::screen::Screen;
@@ -28,6 +28,7 @@ pub static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| {
         train(),
         study(),
         clusters(),
+        room_use(),
         labels(),
         everywhere(),
     ]
@@ -173,6 +174,7 @@ fn review() -> Group {
                 .pair(Home, End, |way| move_cursor(Move::ToEnd(way))),
             Binding::new("g", "Go to a date or time")
                 .key(Char('g'), Review(ReviewAction::OpenGoTo)),
+            Binding::new("J", "Go to a note").key(Char('J'), Review(ReviewAction::OpenNoteMenu)),
             Binding::new("f", "Fit the whole log").key(Char('f'), Review(ReviewAction::FitLog)),
             Binding::new("↑ ↓", "Select a node")
                 .footer("node")
@@ -268,6 +270,27 @@ fn clusters() -> Group {
     }
 }
 
+fn room_use() -> Group {
+    Group {
+        title: "Use",
+        scope: Scope::Screens(&[Screen::Use]),
+        bindings: vec![
+            Binding::new("← →", "Select a zone, or all together")
+                .footer("zone")
+                .pair(Left, Right, |way| Use(UseAction::SelectZone(way))),
+            Binding::new("↑ ↓", "Go through the days")
+                .footer("day")
+                .list_keys(|rows| Use(UseAction::SelectDay(rows))),
+            Binding::new("+ -", "The last 1, 4 or 13 weeks, or all")
+                .footer("weeks")
+                .zoom_keys(|zoom| Use(UseAction::Zoom(zoom))),
+            Binding::new("b", "Go by labels, by beliefs, or by both")
+                .footer("basis")
+                .key(Char('b'), Use(UseAction::NextBasis)),
+        ],
+    }
+}
+
 fn labels() -> Group {
     Group {
         title: "Labels, on every screen",
@@ -308,7 +331,7 @@ fn everywhere() -> Group {
                 Tab,
                 |way| Console(ConsoleAction::ShowNeighbour(way)),
             ),
-            Binding::new("F1-F6", "Go to that screen").series((1..=6).map(KeyCode::F), |tab| {
+            Binding::new("F1-F7", "Go to that screen").series((1..=7).map(KeyCode::F), |tab| {
                 Console(ConsoleAction::Show(Screen::ALL[tab]))
             }),
             Binding::new("t", "Train models for all nodes")
@@ -321,6 +344,8 @@ fn everywhere() -> Group {
                 .key(Char('Q'), Upkeep(UpkeepAction::OpenQuestions)),
             Binding::new("R", "Retrain, and compare with what runs")
                 .key(Char('R'), Upkeep(UpkeepAction::Retrain)),
+            Binding::new("j", "Jot a note; in Review, at the cursor")
+                .key(Char('j'), Console(ConsoleAction::OpenNote)),
             Binding::new("/", "Search nodes by name, zone or state")
                 .key(Char('/'), Console(ConsoleAction::OpenSearch)),
             Binding::new("!", "Alerts and links in full")

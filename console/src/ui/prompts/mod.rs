@@ -7,6 +7,7 @@ pub mod labels;
 pub mod links;
 pub mod node_form;
 pub mod nodes;
+pub mod notes;
 pub mod uploads;
 pub mod zones;
 

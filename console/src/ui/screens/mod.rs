@@ -1,4 +1,4 @@
-//! The six screens. None of them knows of another, or of the app.
+//! The screens. None of them knows of another, or of the app.
 //!
 //! A screen has up to three parts: `handle` takes an event and returns commands, `refresh` asks for
 //! what the next drawing lacks, and `draw` only reads.
@@ -12,5 +12,6 @@ mod model_columns;
 mod model_panels;
 mod node_panels;
 pub mod review;
+pub mod room_use;
 pub mod study;
 pub mod train;

@@ -42,7 +42,9 @@ impl Header {
 
     pub fn draw(&self, frame: &mut Frame) {
         frame.render_widget(&self.tabs, self.area);
-        frame.render_widget(&self.status, self.area);
+        if self.tabs.width() + self.status.width() <= self.area.width.into() {
+            frame.render_widget(&self.status, self.area);
+        }
     }
 }
 

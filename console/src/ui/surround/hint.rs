@@ -43,6 +43,9 @@ fn usual_step<'a>(shared: &Shared, activity: &'a Activity) -> Option<&'a str> {
             "Walk the best trade-offs with `← →`, and upload one with `enter`."
         }
         Screen::Study => "Press `s` to compare every scheme and model on this lab's log.",
+        Screen::Use => {
+            "With ≤ or ≥, unknown time may hide more. `tacit report --out` saves all this."
+        }
         Screen::Clusters => {
             "No labels needed: `enter` uploads this. `n` names a cluster, to label by it."
         }

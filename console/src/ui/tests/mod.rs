@@ -1,6 +1,7 @@
 //! The screens on a lab of fixed data, with no terminal. `tests/terminal.rs` has the real one.
 
 mod advice;
+mod answers;
 mod colours;
 mod fixture;
 mod hall;

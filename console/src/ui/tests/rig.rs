@@ -193,6 +193,10 @@ impl Rig {
                 ..
             })
             | Request::AcceptSpans { .. }
+            | Request::AddNote(_)
+            | Request::RemoveNote(_)
+            | Request::SetCalibration { .. }
+            | Request::RemoveCalibration { .. }
             | Request::AddQuestions(_)
             | Request::Answer { .. }
             | Request::UndoAnswer
@@ -211,8 +215,10 @@ impl Rig {
         let real = take_snapshot(&mut self.collector);
         let mut snapshot = self.snapshot().clone();
         snapshot.labels_version = real.labels_version;
+        snapshot.notes_version = real.notes_version;
         for (node, real) in snapshot.nodes.iter_mut().zip(real.nodes) {
             node.entry.trained = real.entry.trained;
+            node.entry.calibrations = real.entry.calibrations;
             if self.answers_uploads {
                 node.entry.model = real.entry.model;
             }

@@ -6,6 +6,7 @@ pub mod chart;
 pub mod confusion;
 pub mod dots;
 pub mod layout;
+pub mod note_strip;
 pub mod number_plot;
 pub mod panel;
 pub mod plot;

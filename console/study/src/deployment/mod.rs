@@ -166,6 +166,32 @@ impl NodeOutcome {
 }
 
 impl ZoneRecord {
+    /// What the sink believed of it: its model's answer, or else its rule over those of `nodes` that stood in it.
+    pub fn belief(&self, span: &Range<LabTime>, nodes: &[NodeRecord]) -> Timeline<Belief> {
+        let while_there = |node: &NodeRecord| {
+            let beliefs_if_there = |name: &str| (name == self.name).then_some(&node.beliefs);
+            node.placement.follow(beliefs_if_there)
+        };
+        let all_beliefs: Vec<_> = nodes.iter().map(while_there).collect();
+        let node_beliefs: Vec<_> = all_beliefs
+            .iter()
+            .filter(|beliefs| beliefs.last_change().is_some())
+            .collect();
+        let mut belief = Timeline::merge(span.clone(), &node_beliefs, |beliefs| {
+            self.rule.zone_belief(&self.classes, beliefs)
+        });
+        for (stretch, answer) in self.model_answers.stretches(span.clone()) {
+            match answer {
+                None => {}
+                Some(ModelAnswer::Whole(answer) | ModelAnswer::Degraded(answer)) => {
+                    belief.paint(stretch, answer.clone());
+                }
+                Some(ModelAnswer::Silent) => belief.paint(stretch, Belief::Stale),
+            }
+        }
+        belief
+    }
+
     pub(crate) fn track_record(
         &self,
         span: &Range<LabTime>,
@@ -185,32 +211,12 @@ impl ZoneOutcome {
         zone: &ZoneRecord,
         nodes: &[NodeRecord],
     ) -> Self {
-        let while_there = |node: &NodeRecord| {
-            let beliefs_if_there = |name: &str| (name == zone.name).then_some(&node.beliefs);
-            node.placement.follow(beliefs_if_there)
-        };
-        let all_beliefs: Vec<_> = nodes.iter().map(while_there).collect();
-        let node_beliefs: Vec<_> = all_beliefs
-            .iter()
-            .filter(|beliefs| beliefs.last_change().is_some())
-            .collect();
-        let mut belief = Timeline::merge(span.clone(), &node_beliefs, |beliefs| {
-            zone.rule.zone_belief(&zone.classes, beliefs)
+        let belief = zone.belief(span, nodes);
+        let is_degraded = zone.model_answers.map(span.clone(), |answer| {
+            matches!(answer, Some(ModelAnswer::Degraded(_)))
         });
-        let mut is_degraded = Timeline::default();
-        let mut degraded = Length::ZERO;
-        for (stretch, answer) in zone.model_answers.stretches(span.clone()) {
-            match answer {
-                None => {}
-                Some(ModelAnswer::Whole(answer)) => belief.paint(stretch, answer.clone()),
-                Some(ModelAnswer::Degraded(answer)) => {
-                    degraded += stretch.end - stretch.start;
-                    is_degraded.paint(stretch.clone(), true);
-                    belief.paint(stretch, answer.clone());
-                }
-                Some(ModelAnswer::Silent) => belief.paint(stretch, Belief::Stale),
-            }
-        }
+        let degraded = is_degraded.stretches(span.clone());
+        let degraded: Length = degraded.map(|(own, _)| own.end - own.start).sum();
         Self {
             models: zone.models.clone(),
             degraded_s: degraded.as_seconds(),

@@ -1,26 +1,16 @@
-//! A deployment's page.
+//! A deployment's part of a lab's page.
 
 use serde_json::{Value, json};
 
 use super::figures::{supply_svg, zone_history_svg};
-use super::files::{Report, ReportError};
+use super::files::ReportError;
 use super::grid::Grid;
-use super::page::{Page, SIMULATED_NOTE};
+use super::page::Page;
 use super::tables::{day_grid, number_record_grid, packet_grid, record_grid, vitals_grid};
-use crate::Provenance;
 use crate::deployment::{Deployment, NodeOutcome, ZoneOutcome};
 
-pub fn of_deployment(
-    deployment: &Deployment,
-    provenance: &Provenance,
-) -> Result<Report, ReportError> {
-    let mut page = Page::new("deployment", "What did these nodes do?");
-    page.lead(&deployment.summary());
-    if deployment.simulated {
-        page.note(SIMULATED_NOTE);
-    }
-
-    add_health(&mut page, deployment);
+pub(super) fn add_deployment(page: &mut Page, deployment: &Deployment) -> Result<(), ReportError> {
+    add_health(page, deployment);
     page.section(
         "Packets",
         "As the sink received them. Samples sent for an audit stand apart: they are no cost of the \
@@ -28,9 +18,9 @@ pub fn of_deployment(
     );
     page.table(&packet_grid(deployment));
 
-    add_scores(&mut page, deployment);
-    add_days(&mut page, deployment);
-    add_vitals(&mut page, deployment)?;
+    add_scores(page, deployment);
+    add_days(page, deployment);
+    add_vitals(page, deployment)?;
 
     for (number, zone) in (1..).zip(&deployment.zones) {
         let rule = if zone.record.is_of_numbers {
@@ -52,7 +42,7 @@ pub fn of_deployment(
     page.attach("nodes.csv", Grid::of_json(nodes).csv());
     let zones = deployment.zones.iter().map(|zone| json!(zone));
     page.attach("zones.csv", Grid::of_json(zones).csv());
-    Ok(page.finish(provenance))
+    Ok(())
 }
 
 fn add_health(page: &mut Page, deployment: &Deployment) {

@@ -148,7 +148,11 @@ fn an_edited_label_changes_the_checksum() {
 #[test]
 fn a_deployment_has_its_page_figure_and_tables() {
     let provenance = Provenance::new(vec!["lab".to_owned()], &[], serde_json::Value::Null);
-    let files = written_files(&report::of_deployment(&deployment(), &provenance).unwrap());
+    let account = tacit_study::account::Account {
+        deployment: Some(deployment()),
+        ..Default::default()
+    };
+    let files = written_files(&report::of_account(&account, &provenance).unwrap());
 
     assert!(files["deployment.html"].contains("2min 20s"));
     assert!(files["deployment-zone-1.svg"].contains("stale"));

@@ -143,7 +143,11 @@ impl Questions {
         }
         Some(Command::ask_for(
             purpose,
-            Request::Answer { question, answer },
+            Request::Answer {
+                question,
+                answer,
+                by: crate::giver::user(),
+            },
         ))
     }
 

@@ -16,6 +16,7 @@ use crate::ui::shared::Shared;
 use crate::ui::theme;
 use crate::ui::widgets::chart::{self, Chart, FEWEST_PLOT_ROWS, NamedStrip};
 use crate::ui::widgets::layout::{is_tall, split_bottom};
+use crate::ui::widgets::note_strip;
 use crate::ui::widgets::number_plot::{NumberPlot, Series};
 use crate::ui::widgets::panel::Panel;
 use crate::ui::widgets::strip;
@@ -150,6 +151,8 @@ impl Review {
         let axis = self.viewport.axis();
         let classes = shared.classes_of(node);
         let mut strips = vec![self.ruler()];
+        let notes = shared.notes.concerning(&node.entry);
+        strips.extend(note_strip::of(&notes, axis, self.viewport.cursor()));
         if shared.scale_of(node).is_none() {
             strips.push(self.class_strip("label", &shared.labels.of_node(node), classes));
             strips.extend(

@@ -23,7 +23,7 @@ use crate::ui::command::Command;
 use crate::ui::dialogs::{Field, Form, Submission};
 use crate::ui::jobs::{SamplesRead, ScannedLog};
 use crate::ui::movement::Direction;
-use crate::ui::prompts::labels;
+use crate::ui::prompts::{labels, notes};
 use crate::ui::screen::Screen;
 use crate::ui::shared::Shared;
 use crate::ui::widgets::{chart, panel};
@@ -164,6 +164,10 @@ impl Review {
             ReviewAction::ToggleSideBySide => self.is_node_alone = !self.is_node_alone,
             ReviewAction::NextChannels => self.channel_page += 1,
             ReviewAction::OpenGoTo => return vec![go_to_form(viewport.extent.end)],
+            ReviewAction::OpenNote => {
+                return vec![notes::at_cursor(viewport.cursor(), viewport.axis(), shared)];
+            }
+            ReviewAction::OpenNoteMenu => return vec![notes::menu(shared)],
             ReviewAction::OpenRelabel => return vec![relabelling::menu(viewport, shared)],
             ReviewAction::Exclude => return vec![relabelling::exclude(viewport, shared)],
             ReviewAction::FindDisagreement(way) => return vec![self.find_disagreement(way)],

@@ -90,7 +90,11 @@ impl Proposals {
 
     fn acceptance(&self, spans: Vec<Span>) -> Command {
         let zone = self.zone.clone();
-        Command::ask(Request::AcceptSpans { zone, spans })
+        Command::ask(Request::AcceptSpans {
+            zone,
+            spans,
+            by: crate::giver::user(),
+        })
     }
 }
 

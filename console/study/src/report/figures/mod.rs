@@ -3,6 +3,7 @@
 mod canvas;
 mod clusters;
 mod excerpts;
+mod heat_map;
 mod packet_bars;
 mod strips;
 mod supply;
@@ -11,6 +12,7 @@ mod zone_history;
 
 pub use clusters::clusters_svg;
 pub(super) use excerpts::{beliefs_svg, readings_svg};
+pub(super) use heat_map::heat_map_svg;
 pub(super) use packet_bars::packet_bars_svg;
 pub(super) use supply::supply_svg;
 pub(super) use trade_off::trade_off_svg;
