@@ -198,11 +198,11 @@ fn an_unplugged_node_goes_stale_comes_back_by_itself_and_leaves_a_gap() {
     assert!(!stale.alerts.is_empty());
 
     let _sim = scratch.sim("port", &ONE_FAST_NODE);
+    // The alert of its silence ends a tick after it is heard.
     let returned = scratch.wait_until("its return", |now| {
-        now.nodes[0].state == NodeState::Streaming
+        now.nodes[0].state == NodeState::Streaming && now.alerts.is_empty()
     });
     assert_eq!(returned.nodes.len(), 1);
-    assert!(returned.alerts.is_empty());
 
     scratch.run(&["stop"]);
     let reports = scratch.lab().reports(LabTime::ALWAYS).unwrap();
