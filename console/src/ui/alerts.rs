@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use ratatui::style::Style;
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use tacit_lab::names;
 use tacit_recording::time::LabTime;
 use tacit_sink::ZoneView;
@@ -65,7 +65,7 @@ pub fn in_short(shared: &Shared) -> Line<'static> {
     if !lines(shared).is_empty() {
         Line::default()
     } else if !shared.snapshot.particulars().is_empty() {
-        text::with_keys("`!` a node needs you").style(theme::WARNING)
+        Span::styled("! a node needs you", theme::WARNING).into()
     } else if shared.screen == Screen::Live && shared.days.days.has_questions {
         text::with_keys("`Q` questions wait")
     } else {

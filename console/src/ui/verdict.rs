@@ -88,10 +88,13 @@ impl Verdict {
     }
 
     fn unscored(shared: &Shared) -> Self {
-        let conclusion = if shared.snapshot.unretired_nodes().any(runs_model) {
-            "? not scored, for want of labels"
-        } else {
+        let snapshot = &shared.snapshot;
+        let conclusion = if !snapshot.unretired_nodes().any(runs_model) {
             "no model runs yet"
+        } else if snapshot.zones.iter().any(|zone| zone.truth.is_some()) {
+            "? not scored yet"
+        } else {
+            "? not scored, for want of labels"
         };
         Self {
             conclusion: faint(conclusion),

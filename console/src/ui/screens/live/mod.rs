@@ -1,5 +1,6 @@
 //! Live: what the sink believes beside the ground truth, and how few packets that takes.
 
+mod cards;
 mod days;
 mod feed;
 mod headline;
@@ -43,7 +44,11 @@ pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
     let layout = LaneLayout::new(areas.lanes, shared);
     let nodes = shared.node_page(layout.page_size);
 
-    headline::draw(frame, areas.headline, shared);
+    if is_large(area) {
+        cards::draw(frame, areas.headline, shared);
+    } else {
+        headline::draw(frame, areas.headline, shared);
+    }
     if nodes.is_empty() {
         node_panels::draw_no_match(frame, areas.lanes, shared);
     } else {
@@ -65,9 +70,9 @@ struct Areas {
 impl Areas {
     fn new(area: Rect, shared: &Shared) -> Self {
         let headline_rows = if is_large(area) {
-            headline::CARD_ROWS
+            cards::ROWS
         } else {
-            headline::BRIEF_ROWS
+            headline::ROWS
         };
         let [headline, rest] = split_top(area, headline_rows);
         let most_zone_rows = usize::from(area.height / 5);
