@@ -9,7 +9,7 @@ use tacit_recording::Dataset;
 use tacit_recording::time::Length;
 
 use crate::folds::PerFoldKind;
-use crate::{OffRoutine, Outlook};
+use crate::{Interval, OffRoutine, Outlook};
 
 /// What the sink believes on every row, from models that did not learn from that row.
 pub(crate) type Predictions = PerFoldKind<Vec<Label>>;
@@ -116,6 +116,10 @@ impl Score {
 
     pub fn expected(&self) -> Option<Expected> {
         self.outlook.as_ref()?.expected
+    }
+
+    pub fn f1_over_starts(&self) -> Option<Interval> {
+        self.outlook.as_ref()?.f1_over_starts
     }
 
     pub fn off_routine(&self) -> Option<OffRoutine> {

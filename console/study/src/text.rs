@@ -12,6 +12,18 @@ pub(crate) const DASH: &str = "-";
 /// Longer delays are shown in whole seconds.
 const PRECISE_DELAY_S: f64 = 10.0;
 
+/// More channels than this are counted, and not named.
+const MAX_NAMED_CHANNELS: usize = 5;
+
+/// `temp and light`, or `12 channels`.
+pub(crate) fn channels(names: &[String]) -> String {
+    if names.len() > MAX_NAMED_CHANNELS {
+        counted(names.len(), "channel")
+    } else {
+        list(names)
+    }
+}
+
 /// A battery's life: `31 hours`, `45 days`, `2.3 years`, or `10+ years` where its shelf life decides.
 pub fn battery_life(days: f64) -> String {
     match days {

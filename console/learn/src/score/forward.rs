@@ -116,6 +116,15 @@ impl ForwardScore {
         sum.divided_by(WHOLE_DAY)
     }
 
+    /// Each fold's own macro F1, on all that it was tested on.
+    pub fn f1_of_each_start(&self) -> impl Iterator<Item = f64> {
+        (0..self.by_day[0].len()).filter_map(|fold| {
+            let mut own = Confusion::default();
+            self.by_day.iter().for_each(|day| own.merge(&day[fold], 1));
+            (own.total() > 0).then(|| own.macro_f1())
+        })
+    }
+
     /// `None` if the days were too few.
     pub fn expected(&self, risks: Risks) -> Option<Expected> {
         if !self.tests_whole_days {

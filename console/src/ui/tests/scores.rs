@@ -91,6 +91,7 @@ fn baseline(name: &str, macro_f1: f64) -> Baseline {
             days: 2,
             accuracy: 0.6,
         }),
+        f1_over_starts: None,
         packets: None,
     }
 }
@@ -145,6 +146,7 @@ fn score(errors: u64) -> Score {
             risks: Default::default(),
             features: FEATURES,
             macro_f1: forward_f1,
+            f1_over_starts: None,
             accuracy: confusion.accuracy() - 0.003,
             expected: Some(expected(forward_f1)),
             off_routine: Some(OffRoutine {

@@ -17,6 +17,8 @@ use tacit_learn::folds::ForwardFolds;
 use tacit_learn::score::{ForwardScore, Risks};
 use tacit_recording::Dataset;
 
+use crate::Interval;
+
 /// What every model of one dataset is tested against.
 #[derive(Debug)]
 pub(crate) struct ForwardTest {
@@ -45,6 +47,7 @@ impl ForwardTest {
             risks,
             macro_f1: confusion.macro_f1(),
             accuracy: confusion.accuracy(),
+            f1_over_starts: Interval::of(score.f1_of_each_start()),
             expected: score.expected(risks),
             off_routine: self.routine.off_routine(score),
         }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use tacit_learn::features::Features;
 use tacit_learn::score::{Expected, Risks};
 
-use crate::Cost;
+use crate::{Cost, Interval};
 
 /// How a model did on rows that came after all that it had learned from.
 #[derive(Clone, Debug, Serialize)]
@@ -15,6 +15,8 @@ pub struct Outlook {
     pub macro_f1: f64,
     #[serde(rename = "accuracy_forward")]
     pub accuracy: f64,
+    /// From the worst starting point to the best. `None` if there was only one.
+    pub f1_over_starts: Option<Interval>,
     #[serde(flatten)]
     pub risks: Risks,
     /// `None` if the days are too few to tell.
@@ -37,6 +39,7 @@ pub struct Baseline {
     pub name: String,
     pub macro_f1: f64,
     pub accuracy: f64,
+    pub f1_over_starts: Option<Interval>,
     pub off_routine: Option<OffRoutine>,
     /// `None` if it needs no node.
     pub packets: Option<usize>,
@@ -51,6 +54,7 @@ impl Baseline {
             name,
             macro_f1: outlook.macro_f1,
             accuracy: outlook.accuracy,
+            f1_over_starts: outlook.f1_over_starts,
             off_routine: outlook.off_routine,
             packets: Some(cost.traffic.packets),
         }

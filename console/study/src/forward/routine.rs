@@ -7,6 +7,7 @@ use tacit_learn::score::ForwardScore;
 use tacit_recording::Dataset;
 
 use super::{Baseline, OffRoutine};
+use crate::Interval;
 
 /// A day breaks the routine if the timetable is wrong for this many times as much of it as of the
 /// median day, and for at least this share: three hours of a whole day.
@@ -52,6 +53,7 @@ impl Routine {
                 name: name.to_owned(),
                 macro_f1: confusion.macro_f1(),
                 accuracy: confusion.accuracy(),
+                f1_over_starts: Interval::of(score.f1_of_each_start()),
                 off_routine: self.off_routine(score),
                 packets: None,
             }

@@ -15,6 +15,13 @@ pub const PAPER: &str = "The paper's ten folds, and days left out, test a model 
 const FORWARD: &str = "Each model learned from the past and was tested on what followed, from several \
                        starting points.";
 
+// What the ranges in a paper's tables are.
+pub(super) const OVER_STARTS: &str =
+    "A range over starts runs from the F1 of the test's worst starting point to that of its best.";
+pub(super) const EXPECTED: &str = "A range to expect is a forecast for days to come, from the spread \
+                                   between days and starting points. It is no confidence interval.";
+pub(super) const NO_RANGES: &str = "The recording is too short for ranges.";
+
 /// What a table of numbers shows.
 pub const NUMBERS: [&str; 3] = [
     FORWARD,

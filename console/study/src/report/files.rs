@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use super::latex::PaperTable;
+
 #[derive(Debug, thiserror::Error)]
 pub enum ReportError {
     #[error(
@@ -14,7 +16,7 @@ pub enum ReportError {
     Draw(#[from] plotters::drawing::DrawingAreaErrorKind<io::Error>),
 }
 
-/// A page, and the figures and tables that go beside it.
+/// A page or a table, and the figures and tables that go beside it.
 pub struct Report {
     pub(super) page: ReportFile,
     pub(super) attachments: Vec<ReportFile>,
@@ -41,6 +43,14 @@ impl Report {
 }
 
 impl ReportFile {
+    /// `STEM.csv` and `STEM.tex`.
+    pub fn of_table(stem: &str, csv: String, table: &PaperTable) -> [Self; 2] {
+        [("csv", csv), ("tex", table.latex(stem))].map(|(extension, content)| Self {
+            name: format!("{stem}.{extension}"),
+            content,
+        })
+    }
+
     fn write(&self, folder: &Path) -> Result<PathBuf, ReportError> {
         let path = folder.join(&self.name);
         // It may be a link, and what that leads to is not ours to replace.

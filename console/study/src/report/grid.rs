@@ -1,25 +1,27 @@
-//! A table of text, for a terminal, a page or a spreadsheet.
+//! A table of text, for a terminal, a page, a spreadsheet or a paper.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
 use super::escape::{for_html, for_spreadsheet, for_terminal};
+use crate::text::DASH;
 
 #[derive(Clone, Debug, Default)]
 pub struct Grid {
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
     /// So many columns hold names. The others hold figures, and are set to the right.
-    name_columns: usize,
-    bold_cells: Vec<CellPosition>,
+    pub(super) name_columns: usize,
+    bold_cells: BTreeSet<CellPosition>,
+    ranges: BTreeMap<CellPosition, String>,
     /// By the row that each stands above.
     subheadings: BTreeMap<usize, String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct CellPosition {
     row: usize,
     column: usize,
@@ -56,14 +58,51 @@ impl Grid {
         grid
     }
 
-    /// A page sets this cell in bold.
+    /// A page or a paper sets this cell in bold.
     pub(super) fn embolden(&mut self, row: usize, column: usize) {
-        self.bold_cells.push(CellPosition { row, column });
+        self.bold_cells.insert(CellPosition { row, column });
     }
 
-    /// A terminal prints this across all columns, above the next row that is added.
+    pub(super) fn embolden_last_row(&mut self) {
+        for column in 0..self.header.len() {
+            self.embolden(self.rows.len() - 1, column);
+        }
+    }
+
+    pub(super) fn is_bold(&self, row: usize, column: usize) -> bool {
+        self.bold_cells.contains(&CellPosition { row, column })
+    }
+
+    /// A paper prints this under the cell.
+    pub(super) fn add_range(&mut self, row: usize, column: usize, range: String) {
+        self.ranges.insert(CellPosition { row, column }, range);
+    }
+
+    pub(super) fn range(&self, row: usize, column: usize) -> Option<&str> {
+        Some(self.ranges.get(&CellPosition { row, column })?)
+    }
+
+    pub(super) fn has_ranges(&self) -> bool {
+        !self.ranges.is_empty()
+    }
+
+    /// A terminal or a paper prints this across all columns, above the next row that is added.
     pub(super) fn add_subheading(&mut self, text: String) {
         self.subheadings.insert(self.rows.len(), text);
+    }
+
+    pub(super) fn subheading(&self, row: usize) -> Option<&str> {
+        Some(self.subheadings.get(&row)?)
+    }
+
+    /// The same with empty cells where there is no figure, so that its columns are read as numbers.
+    pub(super) fn without_dashes(mut self) -> Self {
+        let figures = self
+            .rows
+            .iter_mut()
+            .flat_map(|row| &mut row[self.name_columns..]);
+        figures.filter(|cell| *cell == DASH).for_each(String::clear);
+        self
     }
 
     pub(super) fn csv(&self) -> String {
@@ -90,8 +129,7 @@ impl Grid {
         let tag = if row.is_some() { "td" } else { "th" };
         let mut html = String::from("<tr>");
         for (column, text) in cells.iter().enumerate() {
-            let is_bold =
-                row.is_some_and(|row| self.bold_cells.contains(&CellPosition { row, column }));
+            let is_bold = row.is_some_and(|row| self.is_bold(row, column));
             let class = if column < self.name_columns {
                 "name"
             } else if is_bold {
@@ -105,7 +143,7 @@ impl Grid {
     }
 
     /// A heading with a line break takes both of the first two lines, and any other the second.
-    fn terminal_lines(&self) -> Vec<Vec<String>> {
+    pub(super) fn heading_lines(&self) -> Vec<Vec<String>> {
         let mut upper = Vec::new();
         let mut lower = Vec::new();
         for heading in &self.header {
@@ -116,6 +154,11 @@ impl Grid {
 
         let mut lines = vec![upper, lower];
         lines.retain(|line| line.iter().any(|cell| !cell.is_empty()));
+        lines
+    }
+
+    fn terminal_lines(&self) -> Vec<Vec<String>> {
+        let mut lines = self.heading_lines();
         for row in &self.rows {
             lines.push(row.iter().map(|cell| for_terminal(cell)).collect());
         }
@@ -142,7 +185,7 @@ impl fmt::Display for Grid {
         let header_lines = lines.len() - self.rows.len();
         for (index, line) in lines.iter().enumerate() {
             if let Some(row) = index.checked_sub(header_lines)
-                && let Some(subheading) = self.subheadings.get(&row)
+                && let Some(subheading) = self.subheading(row)
             {
                 writeln!(formatter, "{}", for_terminal(subheading))?;
             }

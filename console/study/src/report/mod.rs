@@ -6,10 +6,15 @@ mod deployment_page;
 mod escape;
 mod figures;
 mod files;
+mod fold_ranges;
 mod grid;
+mod latex;
+mod model_table;
 mod page;
 mod predictions;
+pub mod runs;
 mod study_csv;
+mod study_latex;
 mod study_page;
 mod tables;
 

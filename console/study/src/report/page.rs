@@ -3,6 +3,7 @@
 use super::escape::for_html;
 use super::files::{Report, ReportFile};
 use super::grid::Grid;
+use super::latex::PaperTable;
 use crate::{LabelSource, Provenance, text};
 
 pub(super) const SIMULATED_NOTE: &str = "The data are simulated, and so is every figure here.";
@@ -76,6 +77,12 @@ impl Page {
     pub fn attach(&mut self, name: &str, content: String) {
         let name = format!("{}-{name}", self.stem);
         self.attachments.push(ReportFile { name, content });
+    }
+
+    /// Saves a table for programs, and for a paper.
+    pub fn attach_table(&mut self, name: &str, csv: String, table: &PaperTable) {
+        let files = ReportFile::of_table(&format!("{}-{name}", self.stem), csv, table);
+        self.attachments.extend(files);
     }
 
     pub fn finish(mut self, provenance: &Provenance) -> Report {

@@ -7,7 +7,7 @@ use super::grid::Grid;
 use crate::{Cost, NodeResult, Score, Study};
 
 /// Their fields become columns, as `expected_low`. A confusion matrix has no such form.
-const NESTED_FIELDS: [&str; 3] = ["expected", "off_routine", "forward_cost"];
+const NESTED_FIELDS: [&str; 4] = ["expected", "f1_over_starts", "off_routine", "forward_cost"];
 
 pub(super) fn results(study: &Study) -> String {
     csv(study.results.iter().map(|result| {
@@ -51,7 +51,7 @@ fn with_forward_cost(mut fields: Value, score: &Score, cost: &Cost) -> Value {
     fields
 }
 
-fn csv(rows: impl IntoIterator<Item = Value>) -> String {
+pub(super) fn csv(rows: impl IntoIterator<Item = Value>) -> String {
     Grid::of_json(rows.into_iter().map(flattened)).csv()
 }
 

@@ -4,42 +4,13 @@
 use super::figures::{MAX_NODES, beliefs_svg, packet_bars_svg, readings_svg, trade_off_svg};
 use super::files::{Report, ReportError};
 use super::page::{Page, SIMULATED_NOTE};
+use super::study_latex::{FORWARD_TABLE, PAPER_TABLES, ScoreTable};
 use super::tables::{
     baseline_grid, confusion_grid, cost_grids, highlights, paper_grid, score_grid, threshold_grid,
     upkeep_grid,
 };
-use super::{captions, study_csv};
-use crate::{Options, Provenance, Score, Study};
-
-struct ScoreTable {
-    heading: &'static str,
-    file: &'static str,
-    pick_score: fn(&Score) -> Option<f64>,
-}
-
-const FORWARD_TABLE: ScoreTable = ScoreTable {
-    heading: "macro F1, forward in time",
-    file: "f1-forward.csv",
-    pick_score: |score| Some(score.outlook.as_ref()?.macro_f1),
-};
-
-const PAPER_TABLES: [ScoreTable; 3] = [
-    ScoreTable {
-        heading: "macro F1, ten folds",
-        file: "f1.csv",
-        pick_score: |score| Some(score.macro_f1),
-    },
-    ScoreTable {
-        heading: "accuracy, ten folds",
-        file: "accuracy.csv",
-        pick_score: |score| Some(score.accuracy),
-    },
-    ScoreTable {
-        heading: "macro F1, days left out",
-        file: "f1-by-day.csv",
-        pick_score: |score| score.macro_f1_by_day,
-    },
-];
+use super::{captions, study_csv, study_latex};
+use crate::{Options, Provenance, Study};
 
 pub fn of_study(
     study: &Study,
@@ -64,8 +35,12 @@ pub fn of_study(
     add_confusion(&mut page, study);
 
     add_every_result(&mut page, study);
-    page.attach("results.csv", study_csv::results(study));
-    page.attach("nodes.csv", study_csv::nodes(study));
+    page.attach_table(
+        "results",
+        study_csv::results(study),
+        &study_latex::results(study),
+    );
+    page.attach_table("nodes", study_csv::nodes(study), &study_latex::nodes(study));
     Ok(page.finish(provenance))
 }
 
@@ -101,7 +76,11 @@ fn add_deciding_test(page: &mut Page, study: &Study) {
     }
     if !study.baselines.is_empty() {
         page.table(&baseline_grid(study));
-        page.attach("baselines.csv", study_csv::baselines(study));
+        page.attach_table(
+            "baselines",
+            study_csv::baselines(study),
+            &study_latex::baselines(study),
+        );
     }
     if let Some(line) = captions::unusual_days(score) {
         page.paragraph(&line);
@@ -117,8 +96,9 @@ fn add_trade_off(page: &mut Page, study: &Study) -> Result<(), ReportError> {
     page.subsection(
         "Packets against F1",
         "Each dot is one model in one experiment. A ring marks a best trade-off: no other result \
-         has both as few packets and as high an F1. Results far below every experiment's best are \
-         left out.",
+         has both as few packets and as high an F1. Each experiment's best is named in full, and \
+         other dots by their model where there is room. Results far below every experiment's best \
+         are left out.",
     );
     page.figure("trade-off", trade_off_svg(study)?);
     Ok(())
@@ -148,7 +128,8 @@ fn add_reproduction(page: &mut Page, study: &Study) {
 fn add_score_table(page: &mut Page, study: &Study, table: &ScoreTable) {
     if (table.pick_score)(study.any_score()).is_some() {
         let mut grid = score_grid(study, table.pick_score);
-        page.attach(table.file, grid.csv());
+        let csv = grid.clone().without_dashes().csv();
+        page.attach_table(table.file, csv, &table.for_paper(study));
         grid.header[0] = table.heading.to_owned();
         page.table(&grid);
     }

@@ -29,13 +29,15 @@ use crate::node_data::NodeData;
 use crate::progress::ProgressCounter;
 use crate::thresholds::threshold_sets;
 use crate::upkeep::Upkeep;
-use crate::{Baseline, Error, OnProgress, Options, Score, parallel, text};
+use crate::{Baseline, Error, OnProgress, Options, Score, ScoredRows, parallel, text};
 
 #[derive(Debug, Serialize)]
 pub struct Study {
     pub rows: usize,
     /// Those that were scored.
     pub labelled_rows: usize,
+    /// Those of the test that decides.
+    pub scored_rows: Option<ScoredRows>,
     /// One packet for each stretch of one true class of the room.
     pub ideal_packets: usize,
     pub simulated: bool,
@@ -137,6 +139,7 @@ pub fn study(
     Ok(Study {
         rows: dataset.times.len(),
         labelled_rows: truth.iter().flatten().count(),
+        scored_rows: ScoredRows::of(&dataset, forward.as_ref(), Some(&results[0].score)),
         ideal_packets: Events::ideal_packets(&truth),
         simulated: recording.simulated,
         classes,

@@ -1,7 +1,9 @@
 //! A set of thresholds as the user writes it.
 
+use std::fmt;
 use std::str::FromStr;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 /// `0.5,1,1` or `Temp=0.5,Light=10`.
@@ -33,6 +35,18 @@ impl FromStr for Thresholds {
         } else {
             let values: Result<_, _> = parts.map(parse_value).collect();
             values.map(Self::InOrder)
+        }
+    }
+}
+
+impl fmt::Display for Thresholds {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::InOrder(values) => values.iter().format(",").fmt(formatter),
+            Self::Named(named) => {
+                let pairs = named.iter().map(|(name, value)| format!("{name}={value}"));
+                pairs.format(",").fmt(formatter)
+            }
         }
     }
 }

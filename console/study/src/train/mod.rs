@@ -21,7 +21,7 @@ use crate::node_choice::NodeChoice;
 use crate::node_data::{NodeData, why_node_cannot_learn};
 use crate::node_evaluation::streaming_cost;
 use crate::progress::ProgressCounter;
-use crate::{Baseline, Cost, Error, NumberOutlook, Options, Score};
+use crate::{Baseline, Cost, Error, NumberOutlook, Options, Score, ScoredRows};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct NodeTraining {
@@ -30,6 +30,8 @@ pub struct NodeTraining {
     /// What the confusion matrices count.
     pub classes: Vec<String>,
     pub rows: usize,
+    /// Those of the test that decides.
+    pub scored_rows: Option<ScoredRows>,
     /// Every model on all channels, then on those that earn their energy. Empty if the node cannot
     /// train.
     pub candidates: Vec<Candidate>,
@@ -166,11 +168,16 @@ impl Trainer<'_> {
                 reading: on_fewer.filter(|_| winner.drops_columns).unwrap_or(on_all),
             }
         });
+        let first_score = trained
+            .first()
+            .and_then(|first| first.candidate.score.as_ref());
+        let scored_rows = ScoredRows::of(&node.dataset, node.forward.as_ref(), first_score);
         let training = NodeTraining {
             name: log.name.clone(),
             zone: log.zone.clone(),
             classes: node.dataset.target.shown_classes(),
             rows: node.dataset.times.len(),
+            scored_rows: scored_rows.filter(|_| node.has_truth),
             candidates: trained
                 .into_iter()
                 .map(|trained| trained.candidate)

@@ -30,7 +30,7 @@ pub(crate) use wanted::Wanted;
 
 use crate::forward::{ForwardTest, Inputs, limits};
 use crate::progress::ProgressCounter;
-use crate::{Baseline, Error, NumberOutlook, Options};
+use crate::{Baseline, Error, NumberOutlook, Options, ScoredRows};
 
 /// Voting, fusing and the sink's models, each of which takes about as long as three of a node's.
 pub(crate) const STEPS: usize = 3 * STEPS_PER_WAY;
@@ -43,6 +43,8 @@ pub struct ZoneTraining {
     /// What the confusion matrices count.
     pub classes: Vec<String>,
     pub rows: usize,
+    /// Those of the test that decides.
+    pub scored_rows: Option<ScoredRows>,
     pub candidates: Vec<ZoneCandidate>,
     /// An index into `candidates`. `None` if there are none, or none is any good.
     pub recommended: Option<usize>,
@@ -118,6 +120,10 @@ pub(crate) fn train(
         notes,
         ..ZoneTraining::default()
     };
+    training.scored_rows = training.candidates.first().and_then(|first| {
+        let score = first.score.as_ref();
+        ScoredRows::of(&zone.dataset, zone.forward.as_ref(), score)
+    });
     match number_test {
         Some(test) => numbers::add_advice(&mut training, zone, &test.folds, options),
         None => advice::add_to(&mut training, options),

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use tacit_learn::Scheme;
+use itertools::Itertools;
+use tacit_learn::{Kind, Scheme};
 use tacit_recording::Recording;
 use tacit_study::{Provenance, Study, report};
 
@@ -66,6 +67,7 @@ fn a_report_stands_alone_says_where_it_came_from_and_keeps_names_as_text() {
         assert!(!svg.contains('\x1b'), "{name}");
     }
     assert!(files["study-nodes.csv"].contains(",'=1+<script>"));
+    assert!(files["study-nodes.tex"].contains(r"=1+\textless{}script\textgreater{}? &"));
     assert_starts_with(
         &files["study-results.csv"],
         "scheme,model,experiment,accuracy,macro_f1,",
@@ -158,4 +160,52 @@ fn a_deployment_has_its_page_figure_and_tables() {
     assert!(files["deployment-zone-1.svg"].contains("stale"));
     let header = files["deployment-nodes.csv"].lines().next().unwrap();
     assert!(header.ends_with("changes,heartbeats,streamed,audit,lost,history"));
+}
+
+fn files_of(study: &Study) -> BTreeMap<String, String> {
+    let provenance = Provenance::new(Vec::new(), &[], serde_json::Value::Null);
+    written_files(&report::of_study(study, &only_lda(&[]), &provenance).unwrap())
+}
+
+#[test]
+fn each_table_has_its_latex_and_no_column_mixes_numbers_with_text() {
+    let mut options = only_lda(&[Scheme::Full, Scheme::Settled]);
+    // It runs only at the sink, so it leaves a cell empty.
+    options.models.push(Kind::SvmRbf);
+    let files = files_of(&study(&recording(&[visits(0)]), &options));
+    assert!(files["study-f1.csv"].contains(",\n"));
+
+    for (name, text) in files.iter().filter(|(name, _)| name.ends_with(".csv")) {
+        assert!(files[&name.replace(".csv", ".tex")].contains("\\bottomrule"));
+        let mut reader = csv::Reader::from_reader(text.as_bytes());
+        let rows: Vec<_> = reader.records().map(Result::unwrap).collect();
+        for column in 0..rows[0].len() {
+            let cells = rows.iter().map(|row| &row[column]);
+            let filled = cells.filter(|cell| !cell.is_empty());
+            let mut are_numbers = filled.map(|cell| cell.parse::<f64>().is_ok());
+            assert!(are_numbers.all_equal(), "column {column} of {name}");
+        }
+    }
+}
+
+#[test]
+fn the_range_in_a_papers_table_is_that_of_the_folds_in_the_predictions() {
+    let mut room = recording(&[visits(0)]);
+    // The light fails in the middle of the recording, so some folds do worse than others.
+    let light = &mut room.nodes[0].channels[2].values;
+    let rows = light.len();
+    let dark = light[0];
+    light[rows * 4 / 10..rows / 2].fill(dark);
+    let study = study(&room, &only_lda(&[Scheme::Full]));
+
+    let folds = prediction_rows(&study).into_iter();
+    let folds = folds.into_group_map_by(|row| row["fold"].clone());
+    let f1s = folds
+        .values()
+        .map(|rows| macro_f1(rows, "full lda", &study.classes));
+    let (low, high) = f1s.minmax().into_option().unwrap();
+    assert!(low < high - 0.05, "{low} {high}");
+    let [low, high] = [(low * 100.0).floor(), (high * 100.0).ceil()].map(|end| end / 100.0);
+    let latex = &files_of(&study)["study-f1.tex"];
+    assert!(latex.contains(&format!("{low:.2}--{high:.2}")), "{latex}");
 }

@@ -5,13 +5,14 @@ use std::ops::Range;
 use plotters::coord::combinators::LogCoord;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
 use tacit_learn::Scheme;
 
 use super::canvas::{
-    Area, Canvas, DrawResult, FONT_FAMILY, GREY, GRID_LINE, INK, LegendEntry, WIDTH, anchored_font,
-    count_label, draw_legend, estimated_width, font, scheme_colour,
+    Area, Canvas, DrawResult, GREY, GRID_LINE, INK, LegendEntry, WIDTH, count_label, draw_legend,
+    estimated_width, font, scheme_colour,
 };
+use super::labels::{Bounds, Dot, Labels};
+use super::result_names;
 use crate::report::files::ReportError;
 use crate::{SchemeResult, Study};
 
@@ -21,9 +22,10 @@ const HEIGHT: u32 = 560;
 const F1_AXIS_WIDTH: i32 = 80;
 const DOT_RADIUS: u32 = 5;
 const RING_RADIUS: u32 = 8;
-const NAME_SIZE: u32 = 17;
-/// From a ring's centre to its name.
-const NAME_GAP: i32 = 10;
+
+const IDEAL_NAME: &str = "one for each event";
+/// From the foot of its line.
+const IDEAL_NAME_OFFSET: (i32, i32) = (6, -20);
 
 /// Results this far below the best of the weakest experiment are left out.
 const MAX_F1_SHORTFALL: f64 = 0.1;
@@ -78,8 +80,8 @@ impl<'a> TradeOffPlot<'a> {
         }
     }
 
-    fn draw(&self, area: &Area) -> DrawResult {
-        let area = draw_legend(area, &self.legend())?;
+    fn draw(&self, whole: &Area) -> DrawResult {
+        let area = draw_legend(whole, &self.legend())?;
         let mut chart = ChartBuilder::on(&area)
             .margin_right(40)
             .x_label_area_size(56)
@@ -89,11 +91,18 @@ impl<'a> TradeOffPlot<'a> {
         self.draw_ideal_packets(&mut chart)?;
         self.draw_stairs(&mut chart)?;
         self.draw_dots(&mut chart)?;
-        self.name_best_trade_offs(&mut chart)?;
-        if let Some(recommended) = self.study.recommended_result() {
-            point_at_recommended(&mut chart, recommended)?;
+        let mut labels = Labels::new(
+            plot_bounds(&chart),
+            Vec::from_iter(self.shown.iter().map(|result| dot(&chart, result))),
+        );
+        labels.keep_clear(self.ideal_name_bounds(&chart));
+        for [from, to] in self.stair_corners().array_windows() {
+            labels.avoid_line([chart.backend_coord(from), chart.backend_coord(to)]);
         }
-        Ok(())
+        result_names::draw(whole, self.study, labels, |result| {
+            let is_shown = self.shown.iter().any(|&shown| std::ptr::eq(shown, result));
+            is_shown.then(|| dot(&chart, result))
+        })
     }
 
     fn legend(&self) -> Vec<LegendEntry> {
@@ -126,19 +135,33 @@ impl<'a> TradeOffPlot<'a> {
         Ok(())
     }
 
+    fn ideal_packets_foot(&self) -> (f64, f64) {
+        (self.study.ideal_packets.max(1) as f64, self.f1_axis.start)
+    }
+
     fn draw_ideal_packets(&self, chart: &mut Chart) -> DrawResult {
-        let packets = self.study.ideal_packets.max(1) as f64;
-        let foot = (packets, self.f1_axis.start);
-        let top = (packets, self.f1_axis.end);
+        let foot = self.ideal_packets_foot();
+        let top = (foot.0, self.f1_axis.end);
         chart.draw_series(DashedLineSeries::new([foot, top], 6, 5, GREY.into()))?;
 
-        let name = Text::new("one for each event", (6, -20), font(16).color(&GREY));
+        let name = Text::new(IDEAL_NAME, IDEAL_NAME_OFFSET, font(16).color(&GREY));
         chart.draw_series([EmptyElement::at(foot) + name])?;
         Ok(())
     }
 
+    fn ideal_name_bounds(&self, chart: &Chart) -> Bounds {
+        let (x, y) = chart.backend_coord(&self.ideal_packets_foot());
+        let left = x + IDEAL_NAME_OFFSET.0;
+        Bounds {
+            left,
+            top: y + IDEAL_NAME_OFFSET.1,
+            right: left + estimated_width(IDEAL_NAME),
+            bottom: y,
+        }
+    }
+
     /// The best F1 that each number of packets buys.
-    fn draw_stairs(&self, chart: &mut Chart) -> DrawResult {
+    fn stair_corners(&self) -> Vec<(f64, f64)> {
         let mut corners = Vec::new();
         for (index, result) in self.best_trade_offs.iter().enumerate() {
             let step_end = match self.best_trade_offs.get(index + 1) {
@@ -148,7 +171,12 @@ impl<'a> TradeOffPlot<'a> {
             corners.push(position(result));
             corners.push((step_end, result.f1()));
         }
-        chart.draw_series(LineSeries::new(corners, INK.mix(0.45).stroke_width(2)))?;
+        corners
+    }
+
+    fn draw_stairs(&self, chart: &mut Chart) -> DrawResult {
+        let style = INK.mix(0.45).stroke_width(2);
+        chart.draw_series(LineSeries::new(self.stair_corners(), style))?;
         Ok(())
     }
 
@@ -166,63 +194,28 @@ impl<'a> TradeOffPlot<'a> {
         chart.draw_series(rings)?;
         Ok(())
     }
+}
 
-    /// Nothing lies above and to the left of a best trade-off, so its name goes there. One that
-    /// gains little on the last would overprint it, and goes unnamed.
-    fn name_best_trade_offs(&self, chart: &mut Chart) -> DrawResult {
-        let recommended_title = self.study.recommended_result().map(SchemeResult::title);
-        let mut lowest_free_y = i32::MAX;
-        for result in &self.best_trade_offs {
-            let title = result.title();
-            let (x, y) = chart.backend_coord(&position(result));
-            if y > lowest_free_y || recommended_title.as_ref() == Some(&title) {
-                continue;
-            }
-
-            let fits_on_left = x - NAME_GAP - estimated_width(&title) > F1_AXIS_WIDTH;
-            if !fits_on_left && self.would_cross_pointer(chart, (x, y), &title) {
-                continue;
-            }
-            let name = if fits_on_left {
-                let style = anchored_font(NAME_SIZE, HPos::Right, VPos::Bottom);
-                Text::new(title, (-NAME_GAP, -NAME_GAP), style)
-            } else {
-                let style = anchored_font(NAME_SIZE, HPos::Left, VPos::Bottom);
-                Text::new(title, (-4, -NAME_GAP), style)
-            };
-            chart.draw_series([EmptyElement::at(position(result)) + name])?;
-            lowest_free_y = y - NAME_SIZE as i32;
-        }
-        Ok(())
-    }
-
-    /// Whether a name to the right of this place would run into the recommended result's pointer.
-    fn would_cross_pointer(&self, chart: &Chart, (x, y): (i32, i32), name: &str) -> bool {
-        self.study.recommended_result().is_some_and(|result| {
-            let (pointer_x, pointer_y) = chart.backend_coord(&position(result));
-            let is_level = (y - pointer_y).abs() < NAME_GAP + NAME_SIZE as i32;
-            is_level && (x..x + estimated_width(name)).contains(&pointer_x)
-        })
+fn plot_bounds(chart: &Chart) -> Bounds {
+    let (across, down) = chart.plotting_area().get_pixel_range();
+    Bounds {
+        left: across.start + 4,
+        top: down.start,
+        right: WIDTH as i32,
+        bottom: down.end,
     }
 }
 
-fn point_at_recommended(chart: &mut Chart, result: &SchemeResult) -> DrawResult {
-    let (x, _) = chart.backend_coord(&position(result));
-    let is_far_right = x > WIDTH as i32 * 2 / 3;
-    let anchor = if is_far_right {
-        HPos::Right
+fn dot(chart: &Chart, result: &SchemeResult) -> Dot {
+    let radius = if result.best_trade_off {
+        RING_RADIUS + 1
     } else {
-        HPos::Left
+        DOT_RADIUS
     };
-    let style = (FONT_FAMILY, 18, FontStyle::Bold)
-        .into_font()
-        .color(&INK)
-        .pos(Pos::new(anchor, VPos::Bottom));
-
-    let pointer = PathElement::new([(0, -8), (0, -24)], INK);
-    let name = Text::new(format!("recommended: {}", result.title()), (0, -27), style);
-    chart.draw_series([EmptyElement::at(position(result)) + pointer + name])?;
-    Ok(())
+    Dot {
+        centre: chart.backend_coord(&position(result)),
+        radius: radius as i32,
+    }
 }
 
 fn position(result: &SchemeResult) -> (f64, f64) {
@@ -245,7 +238,7 @@ fn packet_axis(shown: &[&SchemeResult], ideal_packets: usize) -> Range<f64> {
 /// With a wider margin at the top, where the names go.
 fn f1_axis(lowest: f64, highest: f64) -> Range<f64> {
     let margin = ((highest - lowest) * 0.1).max(0.005);
-    lowest - margin / 2.0..highest + margin * 1.3
+    lowest - margin / 2.0..highest + margin * 1.8
 }
 
 fn f1_label(&f1: &f64) -> String {

@@ -7,9 +7,8 @@ use super::numbers::{NumberRow, number_grid};
 use crate::report::grid::Grid;
 use crate::{Baseline, Candidate, Cost, NodeTraining, Score, ZoneCandidate, ZoneTraining, text};
 
-/// More channels than this are counted, and not named: in a cell, and in a line of their own.
+/// More channels than this are counted, and not named.
 const MAX_CHANNELS_IN_CELL: usize = 2;
-const MAX_CHANNELS_IN_LINE: usize = 5;
 
 /// One node's models, under what they read and are shown, and then the baselines. `>` marks the
 /// model at `chosen`.
@@ -106,12 +105,7 @@ fn inputs_line(
         channels, features, ..
     }: &Candidate,
 ) -> String {
-    let channels = if channels.len() > MAX_CHANNELS_IN_LINE {
-        text::counted(channels.len(), "channel")
-    } else {
-        text::list(channels)
-    };
-    format!("On {channels}, shown {features}:")
+    format!("On {}, shown {features}:", text::channels(channels))
 }
 
 const COST_HEADINGS: [&str; 4] = ["packets", "events\nmissed", "bytes", "battery\n(estimate)"];
