@@ -56,6 +56,15 @@ pub enum LabError {
         cause: serde_json::Error,
     },
 
+    #[error("the lab has no run {0}. `tacit runs` lists them")]
+    UnknownRun(u32),
+    #[error("{path} is damaged. Restore it, or use `tacit runs remove {number}`: {cause}")]
+    UnreadableRun {
+        path: PathBuf,
+        number: u32,
+        cause: serde_json::Error,
+    },
+
     #[error("cannot read {path}: {cause}")]
     Read { path: PathBuf, cause: io::Error },
     #[error("cannot write {path}: {cause}")]

@@ -25,6 +25,7 @@ mod questions;
 mod recovery;
 mod reports;
 mod roster;
+mod runs;
 mod samples;
 mod scale;
 mod settings;

@@ -7,19 +7,20 @@ use std::path::{Component, Path, PathBuf};
 use crate::log::{Part, UNTIMED_FOLDER};
 use crate::{
     CONFIG_FILE, Lab, PRIVATE_FOLDER, ROSTER_FILE, files, import, labels, models, notes, questions,
-    reports, samples,
+    reports, runs, samples,
 };
 
 /// Linux gives up on a path at this many too.
 const MOST_LINKS: usize = 40;
 
-const OWN_NAMES: [&str; 8] = [
+const OWN_NAMES: [&str; 9] = [
     CONFIG_FILE,
     ROSTER_FILE,
     import::SPELLINGS_FILE,
     samples::FOLDER,
     reports::FOLDER,
     models::FOLDER,
+    runs::FOLDER,
     UNTIMED_FOLDER,
     PRIVATE_FOLDER,
 ];

@@ -36,6 +36,7 @@ mod questions;
 mod report;
 mod retrain;
 mod run;
+mod runs;
 mod signals;
 mod sim;
 mod status;
@@ -98,6 +99,7 @@ enum Command {
     Report(report::Args),
     Sim(sim::Args),
     Study(study::Args),
+    Runs(runs::Args),
     Cluster(cluster::Args),
     Inspect(inspect::Args),
     Family(family::Args),
@@ -152,6 +154,7 @@ impl Command {
             Self::Report(args) => report::run(args, folder),
             Self::Sim(args) => sim::run(args, folder),
             Self::Study(args) => study::run(args, folder),
+            Self::Runs(args) => runs::run(args, folder),
             Self::Cluster(args) => cluster::run(args, folder),
             Self::Inspect(args) => inspect::run(args, folder),
             Self::Family(args) => family::run(args),

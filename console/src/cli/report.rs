@@ -11,10 +11,10 @@ use tacit_study::report::{
 };
 use tacit_study::room_use::{Basis, RoomUse};
 
-use super::options::span::SpanArgs;
 use super::output::{self, Format};
 use crate::collector::open_up_to_date;
 use crate::workflow::room_use::Query;
+use crate::workflow::span::SpanArgs;
 use crate::workflow::{account, report};
 
 /// Show what happened in the room, and what the nodes really did

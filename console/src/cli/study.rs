@@ -12,8 +12,9 @@ use tacit_study::{Profile, Study, Thresholds, report};
 use super::options::experiment::ExperimentArgs;
 use super::options::values::parse_share;
 use super::output::{self, Format, with_progress_bar};
-use crate::workflow::Experiment;
+use super::runs::{number_of, print_kept};
 use crate::workflow::study::{self, Studied};
+use crate::workflow::{Experiment, runs};
 
 /// Compare schemes and models by F1, packets and battery life
 ///
@@ -56,7 +57,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     questions: Option<u8>,
 
-    /// Write a page, its figures and its tables into this folder
+    /// Write a page, its figures, and its tables as CSV and LaTeX into this folder
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
 
@@ -102,13 +103,17 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     let upkeep = args.questions.map(simulate).transpose()?;
     let mut studied = with_progress_bar("Studying", |watch| study::run(&experiment, watch))?;
     studied.study.upkeep = upkeep;
+    let kept = runs::keep_study(&experiment, &studied.study);
 
     // The result is printed first, so that a folder that cannot be written does not lose it.
     if args.format.json {
-        output::print_json(&studied.provenance.added_to(&studied.study))?;
+        let mut result = studied.provenance.added_to(&studied.study);
+        result["run"] = number_of(&kept).into();
+        output::print_json(&result)?;
     } else {
         print_study(&studied, &args.results_to_cost(&studied.study));
     }
+    print_kept(&kept);
     if let Some(folder) = &args.report {
         let page = report::of_study(&studied.study, &studied.options, &studied.provenance)?;
         eprint_line!("Wrote {}", page.write(folder)?.display());
@@ -121,9 +126,8 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 
 impl Args {
     fn load_experiment(&self, folder: &Path) -> Result<Experiment> {
-        let mut experiment = self.experiment.load(folder)?;
+        let mut experiment = self.experiment.load(folder, &self.models)?;
         let options = &mut experiment.options;
-        options.models = self.models.clone();
         options.schemes = self.schemes.clone();
         options.thresholds = self.thresholds.clone();
         options.loss = self.loss;

@@ -8,14 +8,18 @@ use serde_json::{Value, json};
 use tacit_lab::Lab;
 use tacit_learn::{Kind, Scheme};
 use tacit_study::model_file::ModelFile;
+use tacit_study::report::runs::tables_of;
 use tacit_study::report::{candidate_grid, captions, choice_grid, confusion_grid, zone_grid};
+use tacit_study::runs::Subject;
 use tacit_study::{Cost, NodeTraining, Options, Score, Thresholds, Training, ZoneTraining, text};
 
 use super::options::experiment::ExperimentArgs;
 use super::output::{self, Format, with_progress_bar};
 use super::retrain::print_contest;
+use super::runs::{number_of, print_kept};
 use crate::collector::Session;
 use crate::joining;
+use crate::workflow::runs;
 use crate::workflow::train::{self, Trained};
 
 /// Choose what each node and zone runs
@@ -58,6 +62,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 
+    /// Write the table of all models into this folder, as CSV and as LaTeX
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
+
     #[command(flatten)]
     format: Format,
 
@@ -66,9 +74,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
+    let source = &args.experiment.source;
+    let lab = source.lab_folder(folder).unwrap_or(folder);
+    if let Some(path) = &args.report {
+        tacit_lab::check_destination(path, lab)?;
+    }
     if let Some(path) = &args.save {
-        let source = &args.experiment.source;
-        let lab = source.lab_folder(folder).unwrap_or(folder);
         output::check_replaceable(
             path,
             lab,
@@ -77,14 +88,14 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
             ModelFile::is_meant_by,
         )?;
     }
-    let mut experiment = args.experiment.load(folder)?;
-    let are_channels_fixed = experiment.is_storable() && !experiment.options.features.is_empty();
-    experiment.options.keep_channels = args.keep_channels || are_channels_fixed;
-    experiment.options.models = args.model;
+    let mut experiment = args.experiment.load(folder, &args.model)?;
+    experiment.options.keep_channels = args.keep_channels;
+    experiment.keep_named_channels();
     experiment.options.schemes = args.scheme;
     experiment.options.thresholds = args.thresholds;
 
     let trained = with_progress_bar("Training", |watch| train::run(&experiment, watch))?;
+    let kept = runs::keep_training(&experiment, &trained.training);
     if let Ok(home) = &trained.home
         && let Some(request) = trained.note_request()
     {
@@ -99,6 +110,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     let time_zone = &experiment.recording.time_zone;
     if args.format.json {
         let mut result = trained.provenance.added_to(&trained.training);
+        result["run"] = number_of(&kept).into();
         result["stored"] = json!(trained.stored);
         let contests = trained
             .contests
@@ -122,7 +134,22 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         }
     }
 
-    check_any_trained(&trained.training)
+    print_kept(&kept);
+    check_any_trained(&trained.training)?;
+    if let Some(folder) = &args.report {
+        write_tables(&trained.training, folder)?;
+    }
+    Ok(())
+}
+
+fn write_tables(training: &Training, folder: &Path) -> Result<()> {
+    let tables = tables_of(
+        "train-models",
+        &Subject::all_of(training),
+        training.simulated,
+    );
+    eprint_line!("Wrote {}, and its CSV", tables.write(folder)?.display());
+    Ok(())
 }
 
 fn check_any_trained(Training { nodes, zones, .. }: &Training) -> Result<()> {

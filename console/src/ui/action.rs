@@ -8,6 +8,7 @@ use super::results::ClusterSettings;
 use super::screen::Screen;
 use crate::collector::{Labelling, Request, When};
 use crate::giver;
+use crate::workflow::settings::RunSettings;
 
 /// A count of rows is negative for going up.
 #[derive(Clone)]
@@ -23,6 +24,7 @@ pub enum Action {
     Clusters(ClustersAction),
     Use(UseAction),
     Upkeep(UpkeepAction),
+    OpenRuns,
 }
 
 /// What belongs to no one screen.
@@ -142,6 +144,8 @@ pub enum ProposalAction {
 pub enum TrainAction {
     Start,
     StartOtherScheme,
+    OpenSettings,
+    StartWith(Box<RunSettings>),
     SelectModel(isize),
     UploadSelected,
     UploadRecommended,
@@ -151,6 +155,8 @@ pub enum TrainAction {
 #[derive(Clone)]
 pub enum StudyAction {
     Start,
+    OpenSettings,
+    StartWith(Box<RunSettings>),
     SelectResult(isize),
     SelectTradeOff(Direction),
     UploadSelected,

@@ -10,7 +10,7 @@ use ratatui::layout::Rect;
 
 use super::action::{Action, ConsoleAction, LabelAction, ReviewAction, UpkeepAction};
 use super::command::{Command, Dialog, DialogEvent, DialogRole};
-use super::dialogs::{Help, Picker, Questions, Retraining};
+use super::dialogs::{Help, Picker, Questions, Retraining, Runs};
 use super::jobs::{Job, Outcome, Surveying};
 use super::keys::{self, KeyContext};
 use super::labeller::Labeller;
@@ -205,6 +205,7 @@ impl App {
             }
             Action::Upkeep(UpkeepAction::OpenQuestions) => Questions::open(shared),
             Action::Upkeep(UpkeepAction::Retrain) => Retraining::open(),
+            Action::OpenRuns => Runs::open(),
         }
     }
 
@@ -405,6 +406,9 @@ impl App {
             Outcome::SamplesRead(read) => self.review.handle(ReviewEvent::Read(read), shared),
             Outcome::Trained(trained) => self.train.handle(TrainEvent::Trained(trained), shared),
             Outcome::Studied(studied) => self.study.handle(StudyEvent::Studied(studied), shared),
+            Outcome::SettingsChecked(Ok(())) => self.tell_dialog(DialogEvent::FormAccepted),
+            Outcome::SettingsChecked(Err(why)) => self.tell_dialog(DialogEvent::FormRefused(why)),
+            Outcome::RunsRead(listing) => self.tell_dialog(DialogEvent::RunsRead(listing)),
             Outcome::StudyResultStored(models) => {
                 self.study.handle(StudyEvent::Stored(models), shared)
             }

@@ -17,6 +17,7 @@ use super::screen::Screen;
 use super::shared::Shared;
 use crate::collector::Request;
 use crate::workflow::retrain::Retrained;
+use crate::workflow::runs::Listing;
 
 pub enum Command {
     /// As if the user had asked for it.
@@ -106,6 +107,7 @@ pub enum DialogEvent {
     FormRefused(Report),
     QuestionsRead(Result<Sitting>),
     Retrained(Result<Retrained>),
+    RunsRead(Result<Listing>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -12,6 +12,7 @@ use tacit_study::model_file::Reading;
 use tacit_study::{Options, Provenance};
 
 use super::Home;
+use super::settings::RunSettings;
 use super::source::Selection;
 
 pub struct Experiment {
@@ -25,6 +26,10 @@ pub struct Experiment {
     pub spellings: BTreeMap<String, String>,
     /// Sentences on what was taken out of the recording, as it would mislead a model.
     pub left_out: Vec<String>,
+    /// What made it as it is, beside the options that only a command has.
+    pub(super) settings: RunSettings,
+    /// The lab that it was read from, which keeps its runs even if it cannot keep its models.
+    pub(super) origin: Option<(Lab, Selection)>,
     home: Result<(Lab, Labels), NotStorable>,
 }
 
@@ -57,6 +62,8 @@ impl Experiment {
             reading: Reading::default(),
             spellings: BTreeMap::new(),
             left_out: Vec::new(),
+            settings: RunSettings::default(),
+            origin: None,
             home: Err(NotStorable::Files),
         }
     }
@@ -98,6 +105,8 @@ impl Experiment {
             },
             spellings: BTreeMap::new(),
             left_out: Vec::new(),
+            settings: RunSettings::default(),
+            origin: Some((lab.clone(), selection.clone())),
             home: check_nodes_are_own(&lab, &recording, selection).map(|()| (lab, labels)),
             recording,
         };
@@ -130,8 +139,9 @@ impl Experiment {
         Ok(())
     }
 
-    pub fn is_storable(&self) -> bool {
-        self.home.is_ok()
+    /// Training drops no channel that was named for a lab's own nodes.
+    pub fn keep_named_channels(&mut self) {
+        self.options.keep_channels |= self.home.is_ok() && !self.options.features.is_empty();
     }
 
     /// Where the models go that are made from the recording as it is now.

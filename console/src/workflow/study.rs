@@ -6,7 +6,7 @@ use tacit_recording::time::LabTime;
 use tacit_study::upkeep::{self, Deployed, Upkeep};
 use tacit_study::{OnProgress, Options, Provenance, SchemeResult, Study, Thresholds};
 
-use super::source::Selection;
+use super::settings::RunSettings;
 use super::{Experiment, Home, NotStorable, train};
 use crate::collector::ModelChoice;
 
@@ -14,6 +14,7 @@ pub struct Studied {
     pub study: Study,
     pub options: Options,
     pub provenance: Provenance,
+    settings: RunSettings,
     home: Result<Home, NotStorable>,
 }
 
@@ -24,6 +25,7 @@ pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Studied> {
         study,
         options: experiment.options.clone(),
         provenance: experiment.provenance(),
+        settings: experiment.settings.clone(),
         home: experiment.home(),
     })
 }
@@ -63,7 +65,7 @@ impl Studied {
         let home = self.home.as_ref().map_err(Clone::clone)?;
         let result = &self.study.results[index];
         if result.scheme.spans_zone() {
-            return train_each_zone(result, &home.lab);
+            return train_each_zone(result, &self.settings, &home.lab);
         }
         let about = self.provenance.added_to(result);
         let mut choices = Vec::new();
@@ -74,10 +76,14 @@ impl Studied {
     }
 }
 
-/// As `tacit train` does when it is given the result's scheme, model and thresholds.
-fn train_each_zone(result: &SchemeResult, lab: &Lab) -> Result<Vec<ModelChoice>> {
-    let (mut experiment, _skipped) =
-        Experiment::of_lab(Lab::open(lab.folder())?, &Selection::default())?;
+/// As `tacit train` does when it is given the study's settings, and the result's scheme, model
+/// and thresholds.
+fn train_each_zone(
+    result: &SchemeResult,
+    settings: &RunSettings,
+    lab: &Lab,
+) -> Result<Vec<ModelChoice>> {
+    let mut experiment = settings.experiment_on(Lab::open(lab.folder())?)?;
     let options = &mut experiment.options;
     options.schemes = vec![result.scheme];
     options.models = vec![result.model];

@@ -17,8 +17,8 @@ use self::live::LiveArgs;
 use self::method::MethodArgs;
 use self::naming::NamingArgs;
 use super::options::source::SourceArgs;
-use super::options::span::SpanArgs;
 use super::output::Format;
+use crate::workflow::span::SpanArgs;
 
 /// Find the states that a room moves between, without labels, as a node would
 ///

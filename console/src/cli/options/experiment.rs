@@ -3,22 +3,22 @@
 use std::path::Path;
 
 use color_eyre::eyre::{Result, bail};
+use tacit_learn::Kind;
 use tacit_learn::features::Features;
 use tacit_learn::history::Tolerances;
 use tacit_protocol::program::MAX_BYTES;
 use tacit_recording::time::{Length, SECOND};
-use tacit_study::Profile;
 use tacit_study::model_file::Reading;
 
 use super::source::{SourceArgs, print_skipped};
-use super::span::SpanArgs;
 use super::values::parse_share;
 use crate::workflow::Experiment;
+use crate::workflow::settings::RunSettings;
 
 #[derive(clap::Args)]
 pub struct ExperimentArgs {
     #[command(flatten)]
-    span: SpanArgs,
+    settings: RunSettings,
 
     /// Read a head count as empty or occupied
     #[arg(long, conflicts_with = "number")]
@@ -36,10 +36,6 @@ pub struct ExperimentArgs {
     /// Keep an SVM's penalty at 1 and a tree's minimum split at 50
     #[arg(long)]
     no_tune: bool,
-
-    /// The most delay that settling may add [default: 10min, or three samples]
-    #[arg(long, value_name = "LENGTH", value_parser = parse_delay)]
-    max_delay: Option<Length>,
 
     /// The largest model [default: what each node holds]
     #[arg(long, value_name = "N")]
@@ -59,20 +55,8 @@ pub struct ExperimentArgs {
     #[arg(long, value_name = "F1", value_parser = parse_share)]
     tolerance: Option<f64>,
 
-    /// What a node draws: bare, pro-mini, uno, esp32, esp32-c3 or a TOML file [default: bare]
-    #[arg(long, value_name = "NAME|FILE")]
-    profile: Option<String>,
-
     #[command(flatten)]
     pub source: SourceArgs,
-}
-
-/// Unlike other lengths, it may be none at all.
-fn parse_delay(text: &str) -> Result<Length> {
-    match text.trim().trim_end_matches(char::is_alphabetic) {
-        "0" => Ok(Length::ZERO),
-        _ => Ok(text.parse()?),
-    }
 }
 
 /// In seconds, of which a node holds 16 bits.
@@ -85,26 +69,20 @@ fn parse_heartbeat(text: &str) -> Result<u16> {
 }
 
 impl ExperimentArgs {
-    pub fn load(&self, default_lab: &Path) -> Result<Experiment> {
-        // A mistake in the profile shows before a long recording is read.
-        let profile = match &self.profile {
-            Some(name) => Profile::load(name)?,
-            None => Profile::default(),
+    pub fn load(&self, default_lab: &Path, models: &[Kind]) -> Result<Experiment> {
+        let settings = RunSettings {
+            models: models.to_vec(),
+            channels: self.source.features.clone(),
+            ..self.settings.clone()
         };
-
-        let mut experiment = self.read_source(default_lab)?;
+        let mut experiment = settings.experiment(|| self.read_source(default_lab))?;
         if let Some(class) = &self.empty {
             experiment.recording.set_empty_class(class)?;
             experiment.reading.empty = Some(class.clone());
         }
-        if self.span.is_given() {
-            let description = self.span.trim(&mut experiment.recording)?;
-            experiment.sources.push(description);
-        }
         if self.presence {
             experiment.reduce_to_presence()?;
         }
-        experiment.options.profile = profile;
         self.set_conditions(&mut experiment)?;
         Ok(experiment)
     }
@@ -130,10 +108,8 @@ impl ExperimentArgs {
     /// What is not given stays as the lab has it.
     fn set_conditions(&self, experiment: &mut Experiment) -> Result<()> {
         let options = &mut experiment.options;
-        options.features = self.source.features.clone();
         options.inputs = self.inputs;
         options.tune = !self.no_tune;
-        options.max_delay = self.max_delay;
         if let Some(seconds) = self.heartbeat_s {
             options.heartbeat_s = seconds;
         }

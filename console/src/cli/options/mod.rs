@@ -6,5 +6,4 @@ pub mod experiment;
 pub mod files;
 pub mod links;
 pub mod source;
-pub mod span;
 pub mod values;

@@ -11,10 +11,10 @@ use tacit_study::predict::{Prediction, Rename};
 use tacit_study::text;
 
 use super::options::source::{SourceArgs, print_assumed_period, print_skipped};
-use super::options::span::SpanArgs;
 use super::output::{self, Format};
 use crate::workflow::predict::Job;
 use crate::workflow::saved_models;
+use crate::workflow::span::SpanArgs;
 
 /// Run saved models on a recording or a lab, and score them if it has labels
 ///

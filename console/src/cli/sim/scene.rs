@@ -8,8 +8,8 @@ use tacit_recording::time::LabTime;
 use tacit_recording::{NodeLog, Recording};
 
 use crate::cli::options::source::SourceArgs;
-use crate::cli::options::span::Extent;
 use crate::sim::Room;
+use crate::workflow::span::Extent;
 
 /// The room starts over after this many days.
 const ROOM_DAYS: u32 = 28;

@@ -1,6 +1,8 @@
 //! Values to type or to choose. A form stays open, with all that was typed, until they are
 //! accepted.
 
+use std::ops::Range;
+
 use color_eyre::eyre::Result;
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::Frame;
@@ -23,6 +25,12 @@ use crate::ui::{format, theme};
 /// A gap and two lines of help, so that the box keeps its size from field to field.
 const FOOTNOTE_LINES: usize = 3;
 
+/// On a short screen the introduction keeps up to so many lines, and the fields scroll.
+const INTRODUCTION_LINES: usize = 3;
+
+/// But it gives way until so many fields show.
+const FEWEST_SHOWN_FIELDS: usize = 9;
+
 /// The pointer before a field's name, and the gap after it.
 const NAME_MARGINS: usize = 4;
 
@@ -37,6 +45,8 @@ pub enum Submission {
     Ask(Box<Request>),
     /// The same for a job's outcome.
     Run(Box<Job>),
+    /// The same, and the action follows if the job accepts the answers.
+    RunThen(Box<Job>, Action),
 }
 
 impl Submission {
@@ -56,6 +66,7 @@ pub struct Form {
     focus: usize,
     error: Option<String>,
     is_waiting: bool,
+    when_accepted: Option<Action>,
 }
 
 impl Form {
@@ -73,6 +84,7 @@ impl Form {
             focus: 0,
             error: None,
             is_waiting: false,
+            when_accepted: None,
         }
     }
 
@@ -119,6 +131,10 @@ impl Form {
             Ok(Submission::Do(action)) => vec![Command::CloseDialog, Command::Do(action)],
             Ok(Submission::Ask(request)) => self.wait_for(Command::Ask(request, Purpose::Form)),
             Ok(Submission::Run(job)) => self.wait_for(Command::Run(*job)),
+            Ok(Submission::RunThen(job, action)) => {
+                self.when_accepted = Some(action);
+                self.wait_for(Command::Run(*job))
+            }
             Err(error) => {
                 self.error = Some(format::error(&error));
                 Vec::new()
@@ -164,11 +180,19 @@ impl Form {
         lines
     }
 
-    fn draw_values(&self, frame: &mut Frame, inside: Rect, first_row: usize) {
+    /// The positions of the fields that so many `rows` show, the focused one among them.
+    fn shown_fields(&self, rows: usize) -> Range<usize> {
+        let count = self.fields.len().min(rows.max(1));
+        let first = (self.focus + 1).saturating_sub(count);
+        first..first + count
+    }
+
+    fn draw_values(&self, frame: &mut Frame, inside: Rect, first_row: usize, shown: Range<usize>) {
         let longest_name = self.fields.iter().map(|field| field.name.len()).max();
         let indent = (longest_name.unwrap_or(0) + NAME_MARGINS) as u16;
-        for (position, field) in self.fields.iter().enumerate() {
-            let row = layout::row(inside, (first_row + position) as u16);
+        for (row, position) in (first_row..).zip(shown) {
+            let field = &self.fields[position];
+            let row = layout::row(inside, row as u16);
             let x = row.x + indent;
             let place = Rect { x, ..row }.intersection(row);
             if position == self.focus {
@@ -188,7 +212,10 @@ impl Dialog for Form {
                 self.fields[self.focus].paste(&text);
                 Vec::new()
             }
-            DialogEvent::FormAccepted if self.is_waiting => vec![Command::CloseDialog],
+            DialogEvent::FormAccepted if self.is_waiting => {
+                let next = self.when_accepted.take().map(Command::Do);
+                [Command::CloseDialog].into_iter().chain(next).collect()
+            }
             DialogEvent::FormRefused(error) if self.is_waiting => {
                 self.is_waiting = false;
                 self.error = Some(format::error(&error));
@@ -201,12 +228,26 @@ impl Dialog for Form {
     fn draw(&self, frame: &mut Frame, mut area: Rect, _shared: &Shared) {
         let width = popup::paragraph_width(area);
         let mut lines = self.introduction(width);
-        let below: Vec<_> = self.field_names().chain(self.footnote(width)).collect();
-        // On a short screen the introduction gives way, so that a mistake is still named.
+        let mut footnote = self.footnote(width);
+        // The footnote always shows, so that a mistake is still named.
         let rows = usize::from(area.height.saturating_sub(BORDER_ROWS));
-        lines.truncate(rows.saturating_sub(below.len()));
+        let rows = rows.saturating_sub(footnote.len());
+        let kept_lines = lines.len().min(INTRODUCTION_LINES);
+        let field_rows = rows.saturating_sub(kept_lines).max(FEWEST_SHOWN_FIELDS);
+        let shown = self.shown_fields(field_rows.min(rows));
+        lines.truncate(rows.saturating_sub(shown.len()));
+
         let first_field_row = lines.len();
-        lines.extend(below);
+        lines.extend(self.field_names().skip(shown.start).take(shown.len()));
+        if shown.len() < self.fields.len() {
+            let way = if shown.end < self.fields.len() {
+                "↓"
+            } else {
+                "↑"
+            };
+            footnote[0] = Line::styled(format!("  {way} more"), theme::FAINT);
+        }
+        lines.extend(footnote);
 
         if self.role == DialogRole::Search {
             area.y = area.bottom().saturating_sub(SEARCH_ROWS);
@@ -220,7 +261,7 @@ impl Dialog for Form {
         };
         let inside = popup.draw(frame, area);
         frame.render_widget(Paragraph::new(lines), inside);
-        self.draw_values(frame, inside, first_field_row);
+        self.draw_values(frame, inside, first_field_row, shown);
     }
 
     fn role(&self) -> DialogRole {

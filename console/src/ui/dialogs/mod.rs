@@ -11,6 +11,7 @@ mod picker;
 mod popup;
 mod questions;
 mod retraining;
+mod runs;
 mod scroll;
 
 pub use field::{Answers, Field};
@@ -22,3 +23,4 @@ pub use page::Page;
 pub use picker::Picker;
 pub use questions::Questions;
 pub use retraining::Retraining;
+pub use runs::Runs;

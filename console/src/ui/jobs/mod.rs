@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use color_eyre::eyre::{Report, Result};
 pub use links::{LinkChoices, SurveyOrder, Surveying};
-pub use models::Training;
+pub use models::{Studying, Training};
 pub use progress::{JobProgress, Task};
 use tacit_lab::links::LinkConfig;
 use tacit_lab::{Lab, Labels, NodeEntry, NodeNumber, Note, Question};
@@ -33,6 +33,8 @@ use crate::review::{Heard, Overview, Scan};
 use crate::workflow::questions::Extra;
 use crate::workflow::retrain::Retrained;
 use crate::workflow::room_use::{self, Query};
+use crate::workflow::runs::{self, Listing};
+use crate::workflow::settings::RunSettings;
 use crate::workflow::study::Studied;
 use crate::workflow::train::Trained;
 
@@ -57,8 +59,12 @@ pub enum Job {
         span: Range<LabTime>,
     },
     /// Without a scheme, zones of several nodes choose theirs.
-    Train(Option<Scheme>),
-    Study,
+    Train(Option<Scheme>, Box<RunSettings>),
+    Study(Box<RunSettings>),
+    /// Whether the lab has the channels and the time that they name, and their profile can be read.
+    CheckSettings(Box<RunSettings>),
+    ReadRuns,
+    RemoveRun(u32),
     Cluster {
         node: Box<NodeEntry>,
         settings: ClusterSettings,
@@ -120,7 +126,9 @@ pub enum Outcome {
     LogScanned(NodeNumber, Result<ScannedLog>),
     SamplesRead(SamplesRead),
     Trained(Result<Training>),
-    Studied(Result<Arc<Studied>>),
+    Studied(Result<Studying>),
+    SettingsChecked(Result<()>),
+    RunsRead(Result<Listing>),
     Clustered {
         node: NodeNumber,
         clusters: Result<Arc<NodeClusters>>,
@@ -183,8 +191,18 @@ impl Job {
                 samples: lab.samples(&node, span.clone()).map_err(Report::from),
                 span,
             }),
-            Self::Train(scheme) => Outcome::Trained(models::train(folder, scheme, progress)),
-            Self::Study => Outcome::Studied(models::study(folder, progress).map(Arc::new)),
+            Self::Train(scheme, settings) => {
+                Outcome::Trained(models::train(folder, scheme, &settings, progress))
+            }
+            Self::Study(settings) => Outcome::Studied(models::study(folder, &settings, progress)),
+            Self::CheckSettings(settings) => {
+                Outcome::SettingsChecked(models::check(folder, &settings))
+            }
+            Self::ReadRuns => Outcome::RunsRead(Ok(runs::list(lab))),
+            Self::RemoveRun(number) => {
+                let removed = lab.remove_runs(&[number]).map_err(Report::from);
+                Outcome::RunsRead(removed.map(|()| runs::list(lab)))
+            }
             Self::Cluster { node, settings } => Outcome::Clustered {
                 node: node.number,
                 clusters: models::cluster(folder, &node, settings).map(Arc::new),

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use color_eyre::eyre::{Result, ensure, eyre};
+use itertools::Itertools;
 use tacit_lab::{Lab, NodeEntry, NodeNumber};
 use tacit_learn::Scheme;
 use tacit_recording::time::LabTime;
@@ -13,11 +14,13 @@ use super::{JobProgress, ModelToStore};
 use crate::collector::ModelChoice;
 use crate::collector::open_up_to_date;
 use crate::ui::results::{ClusterSettings, NodeClusters, NodeResults};
+use crate::workflow;
 use crate::workflow::cluster::ClusterCount;
+use crate::workflow::runs::{self, Kept};
+use crate::workflow::settings::RunSettings;
 use crate::workflow::source::Selection;
 use crate::workflow::study::Studied;
 use crate::workflow::train::Trained;
-use crate::workflow::{self, Experiment};
 
 /// Of the days with samples, the latest so many are clustered. A node forgets at about that pace.
 const CLUSTERED_DAYS: usize = 31;
@@ -26,11 +29,27 @@ pub struct Training {
     pub trained: Arc<Trained>,
     /// By the nodes' numbers, which outlast their names.
     pub results: HashMap<NodeNumber, NodeResults>,
+    pub kept: Kept,
 }
 
-pub fn train(folder: &Path, scheme: Option<Scheme>, progress: &JobProgress) -> Result<Training> {
+pub struct Studying {
+    pub studied: Arc<Studied>,
+    pub kept: Kept,
+}
+
+pub fn check(folder: &Path, settings: &RunSettings) -> Result<()> {
+    settings.experiment_on(open_up_to_date(folder)?).map(drop)
+}
+
+pub fn train(
+    folder: &Path,
+    scheme: Option<Scheme>,
+    settings: &RunSettings,
+    progress: &JobProgress,
+) -> Result<Training> {
     let lab = open_up_to_date(folder)?;
-    let (mut experiment, _skipped) = Experiment::of_lab(lab.clone(), &Selection::default())?;
+    let mut experiment = settings.experiment_on(lab.clone())?;
+    experiment.keep_named_channels();
     // The screen's schemes are for classes. By itself, a node has only one for a number.
     let zones = experiment
         .recording
@@ -46,7 +65,7 @@ pub fn train(folder: &Path, scheme: Option<Scheme>, progress: &JobProgress) -> R
             }
         })
     });
-    experiment.options.schemes = schemes.collect();
+    experiment.options.schemes = schemes.unique().collect();
     let trained = workflow::train::run(&experiment, &|step| progress.report(step))?;
 
     let stored = |node: &String| {
@@ -81,15 +100,19 @@ pub fn train(folder: &Path, scheme: Option<Scheme>, progress: &JobProgress) -> R
         }
     }
     Ok(Training {
+        kept: runs::keep_training(&experiment, &trained.training),
         trained: Arc::new(trained),
         results,
     })
 }
 
-pub fn study(folder: &Path, progress: &JobProgress) -> Result<Studied> {
-    let (experiment, _skipped) =
-        Experiment::of_lab(open_up_to_date(folder)?, &Selection::default())?;
-    workflow::study::run(&experiment, &|step| progress.report(step))
+pub fn study(folder: &Path, settings: &RunSettings, progress: &JobProgress) -> Result<Studying> {
+    let experiment = settings.experiment_on(open_up_to_date(folder)?)?;
+    let studied = workflow::study::run(&experiment, &|step| progress.report(step))?;
+    Ok(Studying {
+        kept: runs::keep_study(&experiment, &studied.study),
+        studied: Arc::new(studied),
+    })
 }
 
 pub fn cluster(folder: &Path, node: &NodeEntry, settings: ClusterSettings) -> Result<NodeClusters> {

@@ -197,6 +197,10 @@ fn train() -> Group {
             Binding::new("enter", "Upload the selected model to its node")
                 .footer("upload this")
                 .key(Enter, Train(TrainAction::UploadSelected)),
+            Binding::new("c", "Change the settings, and train")
+                .footer("settings")
+                .key(Char('c'), Train(TrainAction::OpenSettings)),
+            runs(),
             Binding::new("o", "Train under the other scheme")
                 .footer("scheme")
                 .key(Char('o'), Train(TrainAction::StartOtherScheme)),
@@ -224,11 +228,21 @@ fn study() -> Group {
             Binding::new("enter", "Upload the selected result to all nodes")
                 .footer("upload this")
                 .key(Enter, Study(StudyAction::UploadSelected)),
+            Binding::new("c", "Change the settings, and run the study")
+                .footer("settings")
+                .key(Char('c'), Study(StudyAction::OpenSettings)),
+            runs(),
             Binding::new("i", "The recommendation and what it rests on")
                 .footer("notes")
                 .key(Char('i'), Study(StudyAction::OpenNotes)),
         ],
     }
+}
+
+fn runs() -> Binding {
+    Binding::new("r", "List, compare and remove kept runs")
+        .footer("runs")
+        .key(Char('r'), Action::OpenRuns)
 }
 
 fn clusters() -> Group {

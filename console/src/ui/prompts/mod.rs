@@ -8,6 +8,7 @@ pub mod links;
 pub mod node_form;
 pub mod nodes;
 pub mod notes;
+pub mod run_settings;
 pub mod uploads;
 pub mod zones;
 

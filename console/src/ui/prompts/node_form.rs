@@ -1,7 +1,7 @@
 //! Naming, placing and configuring a node.
 
 use color_eyre::eyre::Result;
-use tacit_lab::{NodeEntry, NodeSettings, names};
+use tacit_lab::{NodeEntry, NodeSettings, XbeeMode, names};
 use tacit_recording::time::Length;
 use tacit_sink::NodeView;
 
@@ -85,21 +85,30 @@ fn describe(node: &NodeView, shared: &Shared) -> String {
     names::printable(&text)
 }
 
-fn setting_fields(settings: &NodeSettings) -> [Field; 7] {
+fn setting_fields(settings: &NodeSettings) -> [Field; 9] {
     [
         Field::text("period", settings.period).help("The time between samples, as in 30s."),
         Field::text("heartbeat", settings.heartbeat)
             .help("How often a quiet node repeats its label, as in 1h."),
         Field::switch("audit", settings.audit)
             .help("Stream every sample beside the model's label. ← → choose."),
-        Field::switch("sleep", settings.sleep)
-            .help("Power down between samples. Uploads then wait until it speaks."),
+        Field::switch("sleep", settings.sleep).help(
+            "Turn the radio off and power down between samples. Uploads then wait until it speaks.",
+        ),
+        Field::choice(
+            "xbee",
+            settings.xbee.name(),
+            &XbeeMode::ALL.map(XbeeMode::name),
+        )
+        .help("The API mode (AP) of the XBee on the board, or off for USB only. Set it over USB."),
         Field::text("analog pins", pin_list(&settings.analog_pins))
             .help("Analog inputs to read, as in 0, 1."),
         Field::text("digital pins", pin_list(&settings.digital_pins))
             .help("Digital pins to read, as in 2, 3."),
         Field::text("pulse inputs", pin_list(&settings.pulse_inputs))
             .help("Count a PIR's or a contact's pulses between samples: 0, 1 or both."),
+        Field::switch("fed", settings.fed)
+            .help("Take samples from the console instead of sensors."),
     ]
 }
 
@@ -132,6 +141,8 @@ fn read_edit(node: &NodeEntry, answers: Answers, shared: &Shared) -> Result<Node
         heartbeat: length_if_changed(answers, "heartbeat", old.heartbeat)?,
         audit: if_changed(answers.is_on("audit"), &old.audit),
         sleep: if_changed(answers.is_on("sleep"), &old.sleep),
+        xbee: if_changed(answers.parse("xbee")?, &old.xbee),
+        fed: if_changed(answers.is_on("fed"), &old.fed),
         analog: if_changed(answers.whole_numbers("analog pins")?, &old.analog_pins),
         digital: if_changed(answers.whole_numbers("digital pins")?, &old.digital_pins),
         history: if_changed(answers.parse("history")?, &node.history.tolerances),

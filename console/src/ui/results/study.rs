@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use tacit_learn::Scheme;
 use tacit_learn::features::Features;
-use tacit_study::SchemeResult;
+use tacit_study::{SchemeResult, report};
 
 use super::{Advice, ScoredModel};
 use crate::workflow::study::Studied;
@@ -22,11 +22,14 @@ pub struct StudyRow {
     /// Its position in the study.
     pub index: usize,
     pub model: ScoredModel,
+    /// It is recommended, a best trade-off or the best of its experiment.
+    pub stands_out: bool,
 }
 
 impl StudyResults {
     pub fn new(studied: &Studied) -> Self {
         let study = &studied.study;
+        let highlights = report::highlights(study);
         let mut rows = Vec::new();
         for (index, result) in study.results.iter().enumerate() {
             let model = ScoredModel {
@@ -44,7 +47,11 @@ impl StudyResults {
                 is_recommended: study.recommended == Some(index),
                 is_best_trade_off: result.best_trade_off,
             };
-            rows.push(StudyRow { index, model });
+            rows.push(StudyRow {
+                index,
+                model,
+                stands_out: highlights.contains(&index),
+            });
         }
         rows.sort_by(|a, b| listing_order(&a.model, &b.model));
         let recommended = rows.iter().position(|row| row.model.is_recommended);

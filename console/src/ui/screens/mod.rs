@@ -13,5 +13,6 @@ mod model_panels;
 mod node_panels;
 pub mod review;
 pub mod room_use;
+mod run_panels;
 pub mod study;
 pub mod train;

@@ -32,6 +32,7 @@ fn press_at_random(mut rig: Rig, presses: usize, random: &mut fastrand::Rng) {
     for _ in 0..presses {
         let key = match keys[random.usize(..keys.len())] {
             Enter if rig.app.shared.screen == Screen::Study => Esc,
+            Char('c') if rig.app.shared.screen == Screen::Train => Esc,
             key => key,
         };
         rig.size.width = random.u16(50..=LARGE.width);

@@ -16,6 +16,7 @@ mod picker;
 mod pictures;
 mod review;
 mod rig;
+mod runs;
 mod scores;
 mod upkeep;
 mod zone_models;

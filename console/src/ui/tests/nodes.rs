@@ -1,7 +1,7 @@
 //! Finding nodes, setting them up, and what is said of them.
 
-use crossterm::event::KeyCode::{Down, Enter, Esc, F, Home};
-use tacit_lab::NodeNumber;
+use crossterm::event::KeyCode::{Down, Enter, Esc, F, Home, Left, Right, Up};
+use tacit_lab::{NodeNumber, XbeeMode};
 use tacit_recording::time::{HOUR, SECOND};
 use tacit_sink::{NodeState, Upload};
 
@@ -162,4 +162,27 @@ fn a_retired_node_is_only_seen_by_a_search() {
     let found = rig.write("/retired\n");
     assert_shows(&found, "old-board");
     assert_shows(&found, "temperature");
+}
+
+#[test]
+fn a_form_sets_a_node_up_for_a_battery_and_scrolls_to_its_last_field() {
+    let mut rig = Rig::office();
+    assert_shows(&rig.press(Enter), "ATmega328P");
+    for key in [Down; 6].into_iter().chain([Right, Down, Left]) {
+        rig.press(key);
+    }
+    rig.press(Enter);
+    let Some(Request::EditNodes { edit, .. }) = rig.asked.last() else {
+        panic!("{:?}", rig.asked)
+    };
+    let on_battery = NodeEdit {
+        sleep: Some(true),
+        xbee: Some(XbeeMode::Ap2),
+        ..NodeEdit::default()
+    };
+    assert_eq!(*edit, on_battery);
+
+    rig.size.height = 18;
+    assert_shows(&rig.press(Enter), "↓ more");
+    assert_shows(&rig.press(Up), "▸ history       auto");
 }

@@ -59,7 +59,11 @@ pub fn study_results() -> StudyResults {
     let rows = models.into_iter().enumerate();
     StudyResults {
         rows: rows
-            .map(|(index, model)| StudyRow { index, model })
+            .map(|(index, model)| StudyRow {
+                index,
+                model,
+                stands_out: true,
+            })
             .collect(),
         selected: recommended,
         classes: classes(),

@@ -10,6 +10,7 @@ pub mod note_strip;
 pub mod number_plot;
 pub mod panel;
 pub mod plot;
+pub mod plot_labels;
 pub mod strip;
 pub mod table;
 pub mod text;

@@ -28,6 +28,18 @@ pub struct Axis {
     pub ticks: Vec<Tick>,
 }
 
+impl Axis {
+    /// Leaves so many rows empty at the top of a plot that is drawn in `whole`.
+    pub fn add_rows_above(&mut self, rows: u16, whole: Rect) {
+        let dots = |rows: u16| f64::from(rows) * DOTS_DOWN as f64;
+        let rows_below = whole.height.saturating_sub(BOTTOM_MARGIN + rows);
+        if rows_below > 0 {
+            let Bounds { low, high } = self.bounds;
+            self.bounds.high += (high - low) * dots(rows) / (dots(rows_below) - 1.0);
+        }
+    }
+}
+
 pub struct Plot {
     /// The space between the axes.
     pub area: Rect,
@@ -92,7 +104,7 @@ impl Plot {
         }
     }
 
-    fn cell(&self, point: Point) -> Position {
+    pub fn cell(&self, point: Point) -> Position {
         let dot = self.dot(point);
         Position {
             x: self.area.x + (dot.x / DOTS_ACROSS) as u16,

@@ -7,6 +7,7 @@ use ratatui::text::{Span, Text};
 use super::{Study, trade_offs};
 use crate::ui::results::StudyResults;
 use crate::ui::screens::model_columns::ModelColumns;
+use crate::ui::screens::run_panels::{self, OTHER_KEYS};
 use crate::ui::screens::{advice_panel, model_panels};
 use crate::ui::theme;
 use crate::ui::widgets::confusion;
@@ -32,6 +33,7 @@ const FACTS_HEIGHT: u16 = 15;
 
 impl Study {
     pub fn draw(&self, frame: &mut Frame, area: Rect) {
+        let area = run_panels::draw_settings(frame, area, &self.settings);
         if let Some(share_done) = self.share_done() {
             model_panels::draw_progress(frame, area, "Comparing schemes and models", share_done);
         } else if let Some(results) = &self.results {
@@ -43,10 +45,13 @@ impl Study {
 
     fn draw_invitation(&self, frame: &mut Frame, area: Rect) {
         let (heading, paragraphs) = match &self.failure {
-            Some(why) => ("Nothing was compared", [why, "`s` tries again."]),
+            Some(why) => (
+                "Nothing was compared",
+                [why, "`s` tries again.", OTHER_KEYS],
+            ),
             None => (
                 "What should these nodes run?",
-                [INTRODUCTION, "`s` starts."],
+                [INTRODUCTION, "`s` starts.", OTHER_KEYS],
             ),
         };
         let inside = Panel::untitled().draw(frame, area);

@@ -9,29 +9,32 @@ use color_eyre::eyre::Result;
 use ratatui::text::Line;
 use tacit_study::report::captions;
 
-use super::advice_panel;
+use super::{advice_panel, run_panels};
 use crate::collector::ModelChoice;
-use crate::ui::action::StudyAction;
+use crate::ui::action::{Action, StudyAction};
 use crate::ui::command::Command;
 use crate::ui::dialogs::Page;
 use crate::ui::format;
-use crate::ui::jobs::{Job, Task};
+use crate::ui::jobs::{Job, Studying, Task};
 use crate::ui::movement::stepped;
 use crate::ui::notice::Tone;
-use crate::ui::prompts::uploads;
+use crate::ui::prompts::{run_settings, uploads};
 use crate::ui::results::{StudyResults, StudyRow};
+use crate::ui::screen::Screen;
 use crate::ui::shared::Shared;
+use crate::workflow::settings::RunSettings;
 use crate::workflow::study::Studied;
 
 pub enum StudyEvent {
     Asked(StudyAction),
-    Studied(Result<Arc<Studied>>),
+    Studied(Result<Studying>),
     /// The models of the result that is to be uploaded.
     Stored(Result<Vec<ModelChoice>>),
 }
 
 #[derive(Default)]
 pub struct Study {
+    settings: RunSettings,
     /// The study, or the training of a result on all rows.
     task: Option<Task>,
     pub results: Option<StudyResults>,
@@ -44,10 +47,10 @@ pub struct Study {
 impl Study {
     pub fn handle(&mut self, event: StudyEvent, shared: &Shared) -> Vec<Command> {
         match event {
-            StudyEvent::Asked(action) => self.perform(action),
-            StudyEvent::Studied(studied) => {
-                *self = Self::finished(studied);
-                Vec::new()
+            StudyEvent::Asked(action) => self.perform(action, shared),
+            StudyEvent::Studied(studying) => {
+                let notice = self.keep(studying);
+                Vec::from_iter(notice.filter(|_| shared.screen == Screen::Study))
             }
             StudyEvent::Stored(models) => {
                 self.task = None;
@@ -72,25 +75,48 @@ impl Study {
         self.task = None;
     }
 
-    fn finished(studied: Result<Arc<Studied>>) -> Self {
-        match studied {
-            Ok(studied) => Self {
-                results: Some(StudyResults::new(&studied)),
-                studied: Some(studied),
-                ..Self::default()
-            },
-            Err(error) => Self {
-                failure: Some(format::error(&error)),
-                ..Self::default()
-            },
+    /// Gives what to say of it.
+    fn keep(&mut self, studying: Result<Studying>) -> Option<Command> {
+        *self = Self::with(self.settings.clone());
+        match studying {
+            Ok(Studying { studied, kept }) => {
+                self.results = Some(StudyResults::new(&studied));
+                self.studied = Some(studied);
+                Some(run_panels::kept_notice(&kept))
+            }
+            Err(error) => {
+                self.failure = Some(format::error(&error));
+                None
+            }
         }
     }
 
-    fn perform(&mut self, action: StudyAction) -> Vec<Command> {
+    /// With no results yet.
+    fn with(settings: RunSettings) -> Self {
+        Self {
+            settings,
+            ..Self::default()
+        }
+    }
+
+    fn perform(&mut self, action: StudyAction, shared: &Shared) -> Vec<Command> {
         let is_working = self.is_working();
         match (action, &mut self.results) {
             (StudyAction::Start | StudyAction::UploadSelected, _) if is_working => Vec::new(),
-            (StudyAction::Start, _) => vec![self.start(Job::Study)],
+            (StudyAction::Start, _) => vec![self.start_study()],
+            (StudyAction::OpenSettings, _) => {
+                let start = |settings| Action::Study(StudyAction::StartWith(settings));
+                vec![run_settings::open(
+                    "Study's settings",
+                    &self.settings,
+                    start,
+                    shared,
+                )]
+            }
+            (StudyAction::StartWith(settings), _) => {
+                *self = Self::with(*settings);
+                vec![self.start_study()]
+            }
             (StudyAction::UploadSelected, _) => self.upload_selected(),
             (_, None) => Vec::new(),
             (StudyAction::SelectResult(rows), Some(results)) => {
@@ -106,6 +132,10 @@ impl Study {
         }
     }
 
+    fn start_study(&mut self) -> Command {
+        self.start(Job::Study(Box::new(self.settings.clone())))
+    }
+
     fn start(&mut self, job: Job) -> Command {
         let task = self.task.insert(Task::default());
         Command::RunTask(job, task.progress())
@@ -114,9 +144,9 @@ impl Study {
     /// Without a result, it runs the study.
     fn upload_selected(&mut self) -> Vec<Command> {
         let (Some(results), Some(studied)) = (&self.results, &self.studied) else {
-            return vec![self.start(Job::Study)];
+            return vec![self.start_study()];
         };
-        let StudyRow { index, model } = results.selected_row();
+        let StudyRow { index, model, .. } = results.selected_row();
         let notice = format!("Training {} on all rows", model.title);
         let job = Job::StoreStudyResult {
             studied: Arc::clone(studied),

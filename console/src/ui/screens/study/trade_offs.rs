@@ -1,16 +1,21 @@
 //! The plot of each result's F1 against its packets.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
 use ratatui::Frame;
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
 use ratatui::style::Color;
+use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 use tacit_learn::Scheme;
 
-use crate::ui::results::{ScoredModel, StudyResults};
+use crate::ui::results::{ScoredModel, StudyResults, StudyRow};
 use crate::ui::widgets::bounds::{Bounds, Tick};
 use crate::ui::widgets::dots::{Dot, Dots};
 use crate::ui::widgets::panel::Panel;
 use crate::ui::widgets::plot::{Axis, Plot, Point};
+use crate::ui::widgets::plot_labels::Labels;
 use crate::ui::widgets::text::faint;
 use crate::ui::{format, theme};
 
@@ -21,6 +26,8 @@ const F1_RANGE: f64 = 0.15;
 const PACKETS_MARGIN: f64 = 0.15;
 
 const FULL_HEADING_WIDTH: u16 = 100;
+/// From this height, two rows above the best result are kept for names, and not one.
+const TALL_PLOT: u16 = 14;
 const ROWS_PER_TICK: u16 = 3;
 const FRONTIER_COLOUR: Color = theme::BLUE;
 
@@ -37,20 +44,68 @@ pub fn draw(frame: &mut Frame, area: Rect, results: &StudyResults) {
     };
 
     let across = packets_axis(powers);
-    let up = f1_axis(scores, inside.height / ROWS_PER_TICK);
+    let mut up = f1_axis(scores, inside.height / ROWS_PER_TICK);
+    up.add_rows_above(if inside.height >= TALL_PLOT { 2 } else { 1 }, inside);
     let plot = Plot::draw_axes(frame, inside, &across, &up);
     frontier(&plot, results, across.bounds).draw(frame, plot.area);
 
-    let mut models: Vec<_> = results.models().collect();
-    models.sort_by_key(|model| prominence(model));
-    for model in models {
+    let mut rows = Vec::from_iter(&results.rows);
+    rows.sort_by_key(|row| Reverse(prominence(row)));
+    for StudyRow { model, .. } in rows.iter().rev() {
         plot.draw_mark(frame, point(model), model_mark(model));
     }
 
     let selected = &results.selected_row().model;
-    let label = Span::styled(format!(" {} ", selected.title), theme::CHOSEN);
-    plot.draw_label(frame, point(selected), label);
     plot.draw_mark(frame, point(selected), Span::styled("◉", theme::KEY));
+    let unnamed = draw_names(frame, &plot, selected, rows);
+    draw_key(frame, area, unnamed);
+}
+
+/// The results that stand out get their whole titles, and the others their model's name if there is
+/// room right beside them. Of marks that share a cell, only the one that shows is named, which
+/// comes first in `rows`. Gives the selected and the recommended one with their marks, if they had no
+/// room.
+fn draw_names(
+    frame: &mut Frame,
+    plot: &Plot,
+    selected: &ScoredModel,
+    mut rows: Vec<&StudyRow>,
+) -> Vec<Span<'static>> {
+    let mut labels = Labels::new(plot.area);
+    let selected_cell = plot.cell(point(selected));
+    let name = Span::styled(selected.title.clone(), theme::CHOSEN);
+    let mut unnamed = Vec::new();
+    if !labels.draw_near(frame, selected_cell, &name) {
+        unnamed.push(Span::styled(format!(" ◉ {} ", selected.title), theme::KEY));
+    }
+
+    let mut named_cells = HashSet::from([selected_cell]);
+    rows.retain(|row| named_cells.insert(plot.cell(point(&row.model))));
+    for StudyRow {
+        model, stands_out, ..
+    } in rows
+    {
+        let cell = plot.cell(point(model));
+        let style = scheme_mark(model.scheme).style;
+        if *stands_out {
+            let is_named = labels.draw_near(frame, cell, &Span::styled(&model.title, style));
+            if !is_named && model.is_recommended {
+                unnamed.push(Span::styled(format!(" ★ {} ", model.title), style));
+            }
+        } else if let Some((_experiment, kind)) = model.title.rsplit_once(' ') {
+            labels.draw_beside(frame, cell, &faint(kind));
+        }
+    }
+    unnamed
+}
+
+/// On the panel's lower border.
+fn draw_key(frame: &mut Frame, panel: Rect, entries: Vec<Span>) {
+    let key = Line::from(entries).not_dim();
+    let border = panel.rows().next_back().unwrap_or_default();
+    let mut place = border.inner(Margin::new(2, 0));
+    place.width = place.width.min(key.width() as u16);
+    frame.render_widget(key, place);
 }
 
 /// On a narrow screen the legend leaves no room to name the test, and the list below does.
@@ -147,9 +202,15 @@ fn frontier(plot: &Plot, results: &StudyResults, across: Bounds) -> Dots {
 }
 
 /// Where marks share a cell, the most prominent shows. Shewhart's many give way to all others.
-fn prominence(model: &ScoredModel) -> impl Ord + use<> {
+fn prominence(row: &StudyRow) -> impl Ord + use<> {
+    let model = &row.model;
     let is_rare = model.scheme != Scheme::Shewhart;
-    (model.is_recommended, model.is_best_trade_off, is_rare)
+    (
+        model.is_recommended,
+        model.is_best_trade_off,
+        row.stands_out,
+        is_rare,
+    )
 }
 
 fn model_mark(model: &ScoredModel) -> Span<'static> {

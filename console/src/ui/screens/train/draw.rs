@@ -11,6 +11,7 @@ use super::{Train, errors};
 use crate::ui::results::{NodeResults, ScoredModel};
 use crate::ui::screens::model_columns::ModelColumns;
 use crate::ui::screens::node_panels::{self, place_in_list};
+use crate::ui::screens::run_panels::{self, OTHER_KEYS};
 use crate::ui::screens::{advice_panel, model_panels};
 use crate::ui::shared::Shared;
 use crate::ui::widgets::confusion;
@@ -34,6 +35,7 @@ const F1_BAR_WIDTH: usize = 16;
 
 impl Train {
     pub fn draw(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
+        let area = run_panels::draw_settings(frame, area, &self.settings);
         if let Some(share_done) = self.share_done() {
             let doing = "Training and testing every model";
             model_panels::draw_progress(frame, area, doing, share_done);
@@ -48,8 +50,11 @@ impl Train {
 
     fn draw_invitation(&self, frame: &mut Frame, area: Rect) {
         let (heading, paragraphs) = match &self.failure {
-            Some(why) => ("Nothing was trained", [why, "`t` tries again."]),
-            None => ("Train a model for each node", [INTRODUCTION, "`t` starts."]),
+            Some(why) => ("Nothing was trained", [why, "`t` tries again.", OTHER_KEYS]),
+            None => (
+                "Train a model for each node",
+                [INTRODUCTION, "`t` starts.", OTHER_KEYS],
+            ),
         };
         let inside = Panel::untitled().draw(frame, area);
         text::draw_placeholder(frame, inside, heading, &paragraphs);
@@ -65,7 +70,8 @@ impl Train {
         }
 
         let Some(results) = self.results.get(&node.entry.number) else {
-            let why = "It had no samples when the others were trained.";
+            let why =
+                "It had no samples, or none that the settings allow, when the others were trained.";
             draw_no_model(frame, area, node, why, shared);
             return;
         };

@@ -10,19 +10,21 @@ use color_eyre::eyre::Result;
 use tacit_lab::NodeNumber;
 use tacit_learn::Scheme;
 
-use super::advice_panel;
+use super::{advice_panel, run_panels};
 use crate::collector::{ModelChoice, Request, UploadOrder};
-use crate::ui::action::TrainAction;
+use crate::ui::action::{Action, TrainAction};
 use crate::ui::command::Command;
 use crate::ui::dialogs::Page;
 use crate::ui::format;
 use crate::ui::jobs::{Job, ModelToStore, Task, Training};
 use crate::ui::message::Purpose;
 use crate::ui::movement::stepped;
-use crate::ui::prompts::uploads;
+use crate::ui::prompts::{run_settings, uploads};
 use crate::ui::results::NodeResults;
 use crate::ui::screen::Screen;
 use crate::ui::shared::Shared;
+use crate::workflow::runs::Kept;
+use crate::workflow::settings::RunSettings;
 use crate::workflow::train::Trained;
 
 pub enum TrainEvent {
@@ -36,12 +38,14 @@ pub enum TrainEvent {
 pub struct Train {
     /// What every node runs by itself. `None` lets a zone of several choose.
     scheme: Option<Scheme>,
+    settings: RunSettings,
     task: Option<Task>,
     uploads_when_done: bool,
     /// By the nodes' numbers, which outlast their names.
     pub results: HashMap<NodeNumber, NodeResults>,
     /// What the results were made from, to store any of them.
     trained: Option<Arc<Trained>>,
+    kept: Kept,
     /// Why the last training gave nothing.
     failure: Option<String>,
 }
@@ -54,7 +58,9 @@ impl Train {
                 self.keep(training);
                 Vec::from_iter(self.follow_training(shared))
             }
-            TrainEvent::Noted if shared.screen == Screen::Train => vec![Command::ClearNotice],
+            TrainEvent::Noted if shared.screen == Screen::Train => {
+                vec![run_panels::kept_notice(&self.kept)]
+            }
             TrainEvent::Noted => vec![Command::confirm(
                 "Training is done. `F3` shows the models, and `u` uploads them.",
             )],
@@ -82,6 +88,24 @@ impl Train {
                 self.scheme = self.other_scheme();
                 self.start()
             }
+            TrainAction::OpenSettings => {
+                let start = |settings| Action::Train(TrainAction::StartWith(settings));
+                vec![run_settings::open(
+                    "Train's settings",
+                    &self.settings,
+                    start,
+                    shared,
+                )]
+            }
+            TrainAction::StartWith(settings) => {
+                // The old results would stand under the new settings if this were cancelled.
+                *self = Self {
+                    scheme: self.scheme,
+                    settings: *settings,
+                    ..Self::default()
+                };
+                self.start()
+            }
             TrainAction::SelectModel(rows) => {
                 self.select_model(rows, shared);
                 Vec::new()
@@ -106,7 +130,8 @@ impl Train {
         let mut commands = vec![Command::show(Screen::Train)];
         if !self.is_working() {
             let task = self.task.insert(Task::default());
-            commands.push(Command::RunTask(Job::Train(self.scheme), task.progress()));
+            let job = Job::Train(self.scheme, Box::new(self.settings.clone()));
+            commands.push(Command::RunTask(job, task.progress()));
             self.uploads_when_done = false;
         }
         commands
@@ -115,7 +140,12 @@ impl Train {
     fn keep(&mut self, training: Result<Training>) {
         self.task = None;
         match training {
-            Ok(Training { trained, results }) => {
+            Ok(Training {
+                trained,
+                results,
+                kept,
+            }) => {
+                self.kept = kept;
                 self.results = results;
                 self.trained = Some(trained);
                 self.failure = None;
@@ -123,6 +153,7 @@ impl Train {
             Err(error) => {
                 self.results.clear();
                 self.trained = None;
+                self.kept = None;
                 self.failure = Some(format::error(&error));
             }
         }
@@ -131,8 +162,13 @@ impl Train {
     fn follow_training(&self, shared: &Shared) -> Option<Command> {
         let models = self.recommended_models(shared);
         if models.is_empty() {
-            let is_unseen = shared.screen != Screen::Train;
-            is_unseen.then(|| Command::refuse("Training gave no model. `F3` says why."))
+            match shared.screen {
+                Screen::Train => self
+                    .kept
+                    .is_some()
+                    .then(|| run_panels::kept_notice(&self.kept)),
+                _ => Some(Command::refuse("Training gave no model. `F3` says why.")),
+            }
         } else if self.uploads_when_done {
             Some(uploads::upload_each(models, shared))
         } else {

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use tacit_recording::Recording;
 use tacit_recording::time::LabTime;
 
-#[derive(clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 pub struct SpanArgs {
     /// Use only the time from this on, as 2026-03-14 or "2026-03-14 14:30"
     #[arg(long, value_name = "TIME")]
@@ -30,7 +30,7 @@ impl SpanArgs {
         let span = start.unwrap_or(LabTime::MIN)..end.unwrap_or(LabTime::MAX);
         ensure!(
             !span.is_empty(),
-            "--to must be later than --from. A date alone means the start of that day"
+            "the end must be later than the start. A date alone means the start of that day"
         );
         Ok(span)
     }
@@ -54,7 +54,7 @@ impl SpanArgs {
         match Extent::of(recording) {
             Some(kept) => Ok(format!("only the samples from {}", kept.describe(zone))),
             None => bail!(
-                "there are no samples between --from and --to. They run from {}",
+                "there are no samples between those times. They run from {}",
                 whole.describe(zone)
             ),
         }
