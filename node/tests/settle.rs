@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use tacit_node::model::Classifier;
-use tacit_node::settle::{Evidence, FULL_VOTE, Form, MARGIN_UNIT, Memory, Rule, Trace};
+use tacit_node::settle::{Evidence, FULL_VOTE, Form, MARGIN_UNIT, Memory, Rule, Trace, after_two};
 use tacit_node::{Inference, Interval, Runner};
 use tacit_protocol::program::ProgramKind;
 use tacit_protocol::{Label, MISSING};
@@ -168,7 +168,7 @@ fn the_lasting_forms_stay_within_a_step_of_floating_point() {
 
 #[test]
 fn the_clocks_forms_follow_the_calendar_at_any_reading() {
-    let feature = |form, pivot, minute| trace(form, 0, 0, pivot).after_two(0, minute);
+    let feature = |form, pivot, minute| after_two(trace(form, 0, 0, pivot).to_bytes(), 0, minute);
     for minute in i16::MIN..=i16::MAX {
         let if_known = |value: i32| if minute < 0 { 0 } else { value as i16 };
         for pivot in [0, 570, 1439, i16::MAX] {
@@ -280,7 +280,7 @@ fn no_readings_overflow_and_a_restart_forgets_them_all() {
         let readings = [extreme_or_any(&mut random), extreme_or_any(&mut random)];
         let features = readings.map(|reading| step(&mut memory, trace, reading));
         assert_eq!(features[..], follow(trace, &readings), "{trace:?}");
-        let without_memory = trace.after_two(readings[0], readings[1]);
+        let without_memory = after_two(trace.to_bytes(), readings[0], readings[1]);
         assert_eq!(features[1], without_memory, "{trace:?}");
     }
 }

@@ -63,7 +63,7 @@ fn main() {
 }
 
 /// The peers' tasks, and then the whole step of the `settled` programs that `tacit train` makes for
-/// them, and of parts.
+/// them, of one with more and more traces, and of parts.
 fn tasks(chip: &Chip) {
     let mut office = Case::of("office", public_office_files(&["datatraining.txt"]));
     office.channels.truncate(3);
@@ -80,6 +80,13 @@ fn tasks(chip: &Chip) {
             let model = train(&case.dataset(), &Recipe::new(kind, Scheme::Settled)).unwrap();
             chip.print_row(&format!("{task}-settled"), case, kind, &model.program);
         }
+    }
+    let (_, office) = &tasks[0];
+    for traces in [0, 1, 2, 3, 6] {
+        let mut case = office.with_memory();
+        case.traces.truncate(traces);
+        let trained = case.train_with(Kind::Lda, &PATIENT_RULE, |_| true);
+        chip.print_row("office-traces", &case, Kind::Lda, &trained.program);
     }
     for (task, case) in &tasks {
         for kind in [Kind::Logistic, Kind::Boost] {
@@ -118,7 +125,12 @@ fn check(chip: &Chip) {
         Case::simulated(2, 2, 600).with_switch(),
     ] {
         let rows = [spaced_rows(&case), corners(&case.readings(0))].concat();
-        for (case, rule) in [(case.with_memory(), PATIENT_RULE), (case, Rule::ON_CHANGE)] {
+        let with_memory = case.with_memory();
+        for (case, rule) in [
+            (&with_memory, PATIENT_RULE),
+            (&case, PATIENT_RULE),
+            (&case, Rule::ON_CHANGE),
+        ] {
             for kind in KINDS {
                 let trained = case.train_with(kind, &rule, |row| row < 160);
                 chip.checked_cycles(&trained.program, &rows);

@@ -15,19 +15,6 @@ pub use portable::*;
 /// The bit of a tag that makes [`add_square`] add, and not subtract.
 pub const ADDED: u8 = 0x20;
 
-/// Clamps to the range of an `i16`, in 16-bit operations.
-#[cfg_attr(target_arch = "avr", inline(never))]
-pub fn saturate(value: i32) -> i16 {
-    let low = value as i16;
-    let high = (value >> 16) as i16;
-    // It fits if its high half only repeats the sign of its low half.
-    if high == low >> 15 {
-        low
-    } else {
-        (high >> 15) ^ i16::MAX
-    }
-}
-
 /// The number with these two halves.
 #[inline(always)]
 pub fn join(low: i16, high: i16) -> i32 {

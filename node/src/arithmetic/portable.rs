@@ -35,6 +35,39 @@ pub fn shift_right(value: i32, bits: u8) -> i32 {
     value >> bits
 }
 
+/// The same, where the AVR should spend flash to save cycles.
+pub use shift_right as quick_shift_right;
+
+/// Clamps to the range of an `i16`.
+#[inline(always)]
+pub fn saturate(value: i32) -> i16 {
+    value.clamp(i16::MIN.into(), i16::MAX.into()) as i16
+}
+
+/// `a - b`, clamped to the range of an `i16`.
+#[inline(always)]
+pub fn difference(a: i16, b: i16) -> i16 {
+    a.saturating_sub(b)
+}
+
+/// `a - b`, or 0 if that is negative.
+#[inline(always)]
+pub fn reduce(a: u16, b: u16) -> u16 {
+    a.saturating_sub(b)
+}
+
+/// `(value * share + rounding) / 256`.
+#[inline(always)]
+pub fn scale(value: u16, share: u8, rounding: u8) -> u16 {
+    ((u32::from(value) * u32::from(share) + u32::from(rounding)) >> 8) as u16
+}
+
+/// `value >> times`, for `times` below 16.
+#[inline(always)]
+pub fn halve(value: u16, times: u8) -> u16 {
+    value >> times
+}
+
 /// `sum + root^2` if `tag` has [`ADDED`], and else `sum - root^2`. The caller knows that it fits.
 #[inline(always)]
 pub fn add_square(sum: i32, root: i16, tag: u8) -> i32 {
@@ -99,6 +132,30 @@ pub unsafe fn next_byte(next: &mut *const u8) -> u8 {
     let byte = unsafe { next.read() };
     *next = next.wrapping_add(1);
     byte
+}
+
+/// Writes a word, and moves past it.
+///
+/// # Safety
+/// There is room for it.
+#[inline(always)]
+pub unsafe fn put_word(next: &mut *mut i16, word: i16) {
+    // SAFETY: the caller vouches for it.
+    unsafe { next.write(word) };
+    *next = next.wrapping_add(1);
+}
+
+/// # Safety
+/// `count` is not 0, there are that many words and room for them, and the two do not overlap.
+#[inline(always)]
+pub unsafe fn copy_words(from: *const i16, to: *mut i16, count: u8) {
+    // SAFETY: as the caller promises.
+    unsafe { to.copy_from_nonoverlapping(from, count.into()) }
+}
+
+#[inline(always)]
+pub fn clear_words<const N: usize>(words: &mut [u16; N]) {
+    *words = [0; N];
 }
 
 /// Changes nothing, and is only a hint to the AVR's compiler.

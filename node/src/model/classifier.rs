@@ -1,60 +1,20 @@
 //! A model as a node runs it: memory, kernel, and then evidence or a dead band.
 
+use core::mem::MaybeUninit;
+
+use tacit_protocol::Label;
 use tacit_protocol::program::{HEADER_BYTES, ProgramKind};
 use tacit_protocol::uplink::{Limits, Outcome, Part, Scores};
-use tacit_protocol::{Label, MAX_FEATURES};
 
 use super::cursor::Cursor;
-use super::layout::{Kernel, Layout};
+use super::layout::{Features, Layout};
+use super::probe::probe_features;
+use super::route::Route;
 use super::verdict::Verdict;
 use super::{planes, squares, trees};
+use crate::arithmetic::copy_words;
 use crate::inference::{Inference, Step};
-use crate::settle::{DeadBand, Evidence, Memory, Rule, Trace};
-
-/// A probe follows one earlier sample: the same with these bits flipped, so that no trace is idle.
-const PROBE_FLIPS: i16 = 0b101;
-
-/// The readings, and then one for each trace.
-type Features = [i16; MAX_FEATURES];
-
-/// The quickest way to a model's label. The paper's binary models, which have no state, need no
-/// verdict.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u8)]
-enum Route {
-    Unloaded = 0,
-    BinaryPlane = 1,
-    BinaryTree = 2,
-    BinarySquares = 4,
-    BinaryForest = 8,
-    /// Any model whose features are its readings.
-    WithoutTraces = 16,
-    WithTraces = 32,
-}
-
-impl Route {
-    fn choose(layout: &Layout, parameters: &[u8], is_part: bool) -> Self {
-        if layout.features > layout.channels {
-            return Self::WithTraces;
-        }
-        if layout.classes > 2 || layout.has_rule() || is_part {
-            return Self::WithoutTraces;
-        }
-        match layout.kernel {
-            Kernel::Planes | Kernel::Pairs if planes::starts_plain(parameters) => Self::BinaryPlane,
-            Kernel::Planes | Kernel::Pairs => Self::WithoutTraces,
-            Kernel::Squares => Self::BinarySquares,
-            Kernel::Trees if trees::is_single(parameters) => Self::BinaryTree,
-            Kernel::Trees => Self::BinaryForest,
-        }
-    }
-
-    /// By bits, so that the compiler tests the routes in the order written.
-    #[inline(always)]
-    fn is(self, other: Self) -> bool {
-        self as u8 & other as u8 != 0
-    }
-}
+use crate::settle::{DeadBand, Evidence, Memory, Rule};
 
 /// What the rule keeps from one sample to the next. No model needs both, so they share their RAM.
 #[derive(Clone)]
@@ -62,6 +22,19 @@ impl Route {
 enum RuleState {
     Evidence(Evidence) = 0,
     DeadBand(DeadBand),
+}
+
+impl RuleState {
+    /// # Safety
+    /// The model is no part.
+    #[inline(always)]
+    unsafe fn evidence(&mut self) -> &mut Evidence {
+        match self {
+            Self::Evidence(evidence) => evidence,
+            // SAFETY: `load` gives only a part a dead band.
+            Self::DeadBand(_) => unsafe { core::hint::unreachable_unchecked() },
+        }
+    }
 }
 
 /// Runs a model whose body is at most `N` bytes.
@@ -156,6 +129,8 @@ impl<const N: usize> Inference for Classifier<N> {
                 trees::binary_tree_winner(self.parameters(), features)
             } else if route.is(Route::BinaryPlane) {
                 planes::binary_winner(self.parameters(), features, self.layout.channels)
+            } else if route.is(Route::SettledPlane) {
+                self.label_by_settled_plane(features)
             } else if route.is(Route::BinarySquares) {
                 self.label_by_squares(features)
             } else if route.is(Route::BinaryForest) {
@@ -183,10 +158,10 @@ impl<const N: usize> Inference for Classifier<N> {
         if self.route == Route::Unloaded || !self.takes(readings) {
             return;
         }
-        let mut features = [0; MAX_FEATURES];
+        let mut features = [MaybeUninit::uninit(); _];
         probe_features(self.layout.traces(&self.body), readings, &mut features);
-        // SAFETY: a model is loaded, and none has more features.
-        unsafe { self.probe_scores(features.as_ptr(), first, reply) };
+        // SAFETY: a model is loaded, and its readings and traces have filled its features.
+        unsafe { self.probe_scores(features.as_ptr().cast(), first, reply) };
     }
 }
 
@@ -198,7 +173,7 @@ impl<const N: usize> Classifier<N> {
 
     #[inline(always)]
     fn parameters(&self) -> Cursor<'_> {
-        Cursor::start_of(&self.body).after(self.layout.parameters_start.into())
+        self.layout.cursor(&self.body)
     }
 
     /// # Safety
@@ -214,23 +189,71 @@ impl<const N: usize> Classifier<N> {
         }
     }
 
+    /// # Safety
+    /// The route is one of a settled plane, and all the features are there.
     #[inline(never)]
-    fn label_with_traces(&mut self, readings: &[i16]) -> u8 {
+    unsafe fn label_by_settled_plane(&mut self, features: *const i16) -> u8 {
+        // SAFETY: as the caller promises.
+        let sum = unsafe { planes::binary_sum(self.parameters(), features, self.layout.features) };
+        // SAFETY: the same.
+        let evidence = unsafe { self.state.evidence() };
+        if let Some(label) = evidence.step_if_calm(&self.rule, u8::from(sum < 0)) {
+            return label;
+        }
+        // SAFETY: the same.
+        unsafe { self.weigh_plane(sum) }
+    }
+
+    /// Apart, so that a calm sample saves no registers for it.
+    ///
+    /// # Safety
+    /// The route is one of a settled plane.
+    #[inline(never)]
+    unsafe fn weigh_plane(&mut self, sum: i32) -> u8 {
+        // SAFETY: as the caller promises.
+        let evidence = unsafe { self.state.evidence() };
+        let parameters = self.layout.cursor(&self.body);
+        // SAFETY: the same.
+        let margin = |rival| unsafe { planes::binary_margin(parameters, sum, rival) };
+        evidence.step_of_two(&self.rule, u8::from(sum < 0), margin)
+    }
+
+    /// # Safety
+    /// The route is `Unloaded` or has traces, and the model takes the readings.
+    #[inline(never)]
+    unsafe fn label_with_traces(&mut self, readings: &[i16]) -> u8 {
         if self.route == Route::Unloaded {
             return Label::NONE.0;
         }
-        let mut features = [0; MAX_FEATURES];
-        self.step_memory(readings, &mut features);
-        // SAFETY: a model is loaded, and none has more features.
-        unsafe { self.label_features(features.as_ptr()) }
+        let mut features = [MaybeUninit::uninit(); _];
+        // SAFETY: as the caller promises. The readings and the traces fill the model's features.
+        unsafe {
+            self.step_memory(readings, &mut features);
+            let features = features.as_ptr().cast();
+            if self.route.is(Route::SettledPlaneWithTraces) {
+                self.label_by_settled_plane(features)
+            } else {
+                self.label_features(features)
+            }
+        }
     }
 
-    /// Apart from the features' frame, whose far end an ATmega is slow to reach.
+    /// Apart, so that the registers that it saves are off the stack while the kernel runs.
+    ///
+    /// # Safety
+    /// A model with traces is loaded, and it takes the readings.
     #[inline(never)]
-    fn step_memory(&mut self, readings: &[i16], features: &mut Features) {
-        copy_readings(readings, features);
-        let traces = self.layout.traces(&self.body);
-        self.memory.step(traces, readings.len(), features);
+    unsafe fn step_memory(&mut self, readings: &[i16], features: &mut Features) {
+        let features = features.as_mut_ptr().cast();
+        let traces = self.body.as_ptr().wrapping_add(self.layout.traces_start());
+        let channels = readings.len() as u8;
+        let count = self.layout.features - channels;
+        // SAFETY: as the caller promises.
+        unsafe {
+            copy_words(readings.as_ptr(), features, channels);
+            let traced = features.add(channels.into());
+            self.memory.follow(traces, count, readings, traced);
+        }
     }
 
     /// # Safety
@@ -277,26 +300,4 @@ fn weigh_evidence(evidence: &mut Evidence, rule: &Rule, verdict: &Verdict) -> u8
 #[inline(never)]
 fn move_part(dead_band: &mut DeadBand, rule: &Rule, verdict: &Verdict) -> bool {
     dead_band.step(rule, &verdict.part())
-}
-
-#[inline(always)]
-fn copy_readings(readings: &[i16], features: &mut Features) {
-    for (feature, reading) in features.iter_mut().zip(readings) {
-        *feature = *reading;
-    }
-}
-
-/// Finds a probe's features without a [`Memory`] of its own, which the ATmega's stack cannot hold.
-#[inline(never)]
-fn probe_features(traces: &[u8], readings: &[i16], features: &mut Features) {
-    copy_readings(readings, features);
-
-    let (traces, _) = traces.as_chunks();
-    let traced_features = features.get_mut(readings.len()..).unwrap_or_default();
-    for (feature, &bytes) in traced_features.iter_mut().zip(traces) {
-        let trace = Trace::from_bytes(bytes);
-        let source = usize::from(trace.source);
-        let reading = readings.get(source).copied().unwrap_or(0);
-        *feature = trace.after_two(reading ^ PROBE_FLIPS, reading);
-    }
 }

@@ -1,6 +1,8 @@
 //! Checks a model's bytes, and finds its parts.
 
-use tacit_protocol::{MAX_CHANNELS, MAX_CLASSES};
+use core::mem::MaybeUninit;
+
+use tacit_protocol::{MAX_CHANNELS, MAX_CLASSES, MAX_FEATURES};
 
 use super::cursor::Cursor;
 use super::verdict::{Scoring, Verdict};
@@ -9,6 +11,10 @@ use crate::settle::{Rule, Trace};
 
 /// The bytes before the channels' ids.
 pub const PREAMBLE_BYTES: usize = 4;
+
+/// The readings, and then one for each trace. Clearing them would take the ATmega longer than a
+/// small model does.
+pub(super) type Features = [MaybeUninit<i16>; MAX_FEATURES];
 
 /// How a model's parameters turn features into scores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +50,7 @@ pub(super) struct Layout {
     scoring: Scoring,
     scores: u8,
     rule_start: u8,
-    pub parameters_start: u8,
+    parameters_start: u8,
     length: u16,
 }
 
@@ -112,7 +118,7 @@ impl Layout {
     }
 
     #[inline(always)]
-    fn traces_start(&self) -> usize {
+    pub fn traces_start(&self) -> usize {
         PREAMBLE_BYTES + usize::from(self.channels)
     }
 
@@ -136,6 +142,12 @@ impl Layout {
     #[inline(always)]
     pub fn has_rule(&self) -> bool {
         self.rule_start != self.parameters_start
+    }
+
+    /// At the first of the parameters.
+    #[inline(always)]
+    pub fn cursor<'a>(&self, body: &'a [u8]) -> Cursor<'a> {
+        Cursor::start_of(body).after(self.parameters_start.into())
     }
 
     /// # Safety

@@ -23,6 +23,8 @@ mod classifier;
 mod cursor;
 mod layout;
 pub mod planes;
+mod probe;
+mod route;
 pub mod squares;
 mod stateless;
 pub mod trees;

@@ -6,9 +6,9 @@
 //! + `extra_bits`) of a nat.
 
 use super::cursor::Cursor;
-use super::verdict::Verdict;
+use super::verdict::{Verdict, narrow};
 use super::weights::{self, Weighting};
-use crate::arithmetic::{join, shift_right};
+use crate::arithmetic::{join, quick_shift_right, shift_right};
 
 pub const GRADED: u8 = 0x80;
 pub const MAX_SHIFT: u8 = 31;
@@ -72,6 +72,33 @@ pub(super) unsafe fn binary_winner(parameters: Cursor, features: *const i16, cou
     // SAFETY: that is the constant of the only plane.
     let lead = unsafe { weighted_sum(&mut cursor, Weighting::Plain, features, count) };
     u8::from(lead < 0)
+}
+
+/// The score of a binary model before its shift, which keeps the sign.
+///
+/// # Safety
+/// The parameters are valid for two classes and `count` features, which are there.
+#[inline(always)]
+pub(super) unsafe fn binary_sum(parameters: Cursor, features: *const i16, count: u8) -> i32 {
+    let mut cursor = parameters.after(1);
+    // SAFETY: that is the tag of the only plane.
+    unsafe {
+        let tag = cursor.byte();
+        weighted_sum(&mut cursor, weighting(tag), features, count)
+    }
+}
+
+/// The [margin](Verdict::margin) of `class` over the other, from a [`binary_sum`].
+///
+/// # Safety
+/// The parameters are valid.
+#[inline(always)]
+pub(super) unsafe fn binary_margin(mut parameters: Cursor, sum: i32, class: u8) -> i16 {
+    // SAFETY: they begin with these.
+    let (extra_bits, tag) = unsafe { (parameters.byte(), parameters.byte()) };
+    // No valid sum is `i32::MIN`.
+    let score = quick_shift_right(sum, shift(tag));
+    narrow(if class == 0 { score } else { -score }, extra_bits)
 }
 
 /// # Safety

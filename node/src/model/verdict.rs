@@ -20,7 +20,8 @@ const SLOTS: usize = MAX_CLASSES + size_of::<Scratch>() / size_of::<i32>();
 const _: () = assert!(SLOTS >= MAX_SCORES);
 
 /// The [`Verdict::gain`] that changes nothing.
-const UNIT_GAIN: i16 = 1 << 8;
+const UNIT_GAIN: i16 = 1 << GAIN_BITS;
+const GAIN_BITS: u8 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Scoring {
@@ -35,6 +36,13 @@ impl Scoring {
             Self::ByPair => classes * (classes - 1) / 2,
         }
     }
+}
+
+/// A lead without its `extra_bits`, cut to the range of a margin.
+#[cfg_attr(target_arch = "avr", inline(never))]
+#[cfg_attr(not(target_arch = "avr"), inline)]
+pub(super) fn narrow(lead: i32, extra_bits: u8) -> i16 {
+    saturate(shift_right(lead, extra_bits))
 }
 
 /// A score for each class or, from an SVM and from any model of two classes, for each pair `(a, b)`
@@ -154,8 +162,8 @@ impl Verdict {
             (Scoring::ByPair, Ordering::Greater) => (0, self.pair_score(rival, held)),
         };
         let lead = for_rival.saturating_sub(for_held);
-        let lead = saturate(shift_right(lead, self.extra_bits));
-        saturate(multiply_add(0, lead, self.gain) >> 8)
+        let margin = narrow(lead, self.extra_bits);
+        narrow(multiply_add(0, margin, self.gain), GAIN_BITS)
     }
 
     /// Each later class's margin over the first. The margins of a model's parts add up.

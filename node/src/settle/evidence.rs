@@ -3,6 +3,8 @@
 use tacit_protocol::MAX_CLASSES;
 use tacit_protocol::wire::{Reader, Wire};
 
+use crate::arithmetic::{clear_words, halve, reduce, scale};
+
 /// A margin of one nat, or of one SVM margin.
 pub const MARGIN_UNIT: i16 = 256;
 
@@ -12,10 +14,14 @@ pub const FULL_VOTE: i16 = 256;
 
 /// A vote for the held class undoes this many for a rival, so that a model in two minds changes
 /// nothing.
-const HOLDER_VOTES: i16 = 4;
+const HOLDER_VOTES: u16 = 4;
 
 /// The heat of one change of label, which doubles the threshold.
 const CHANGE_HEAT: u16 = 1 << 12;
+/// Only the heat's high byte raises the threshold.
+const CHANGE_HEAT_HIGH: u8 = (CHANGE_HEAT >> 8) as u8;
+/// Turns less than that into 256ths of it.
+const HEAT_TO_SHARE: u8 = (256 / CHANGE_HEAT_HIGH as u16) as u8;
 
 /// The bits of [`Rule::cooling`] that count.
 const COOLING_MASK: u8 = 0x0F;
@@ -84,21 +90,21 @@ impl Rule {
         rule
     }
 
-    /// What a sample adds to the case of `rival`, which it prefers to `held` by `margin`.
-    #[inline]
-    fn vote(&self, rival: u8, held: u8, margin: i16) -> i16 {
-        let favoured = if margin > 0 { rival } else { held };
-        let weight = self.weights[class_index(favoured)];
-        let weighted = (i32::from(margin) * i32::from(weight)) >> 8;
-        let vote = (weighted as i16).clamp(-FULL_VOTE, FULL_VOTE);
-        if vote < 0 { vote * HOLDER_VOTES } else { vote }
-    }
-
-    /// The evidence that a change takes at this heat.
-    #[inline]
-    fn threshold_at(&self, heat: u16) -> u32 {
-        let threshold = u32::from(self.threshold);
-        threshold + threshold * u32::from(heat >> 8) / u32::from(CHANGE_HEAT >> 8)
+    /// Whether `case` is the evidence that a change takes at this heat: the threshold, once more for
+    /// each change's heat, and in part for what is left of another.
+    #[inline(always)]
+    fn is_met(&self, mut case: u16, heat: u16) -> bool {
+        let [_, mut heat] = heat.to_le_bytes();
+        loop {
+            if case < self.threshold {
+                return false;
+            }
+            case -= self.threshold;
+            if heat < CHANGE_HEAT_HIGH {
+                return case >= scale(self.threshold, heat * HEAT_TO_SHARE, 0);
+            }
+            heat -= CHANGE_HEAT_HIGH;
+        }
     }
 }
 
@@ -144,45 +150,97 @@ impl Evidence {
         winner: u8,
         margin: impl Fn(u8, u8) -> i16,
     ) -> u8 {
-        if !self.has_label {
-            self.heat = 0;
-            self.hold(winner);
-            return winner;
-        }
-
-        // The lowest bit makes sure that the heat reaches zero.
-        let cooled = (self.heat >> (rule.cooling & COOLING_MASK)) | 1;
-        self.heat = self.heat.saturating_sub(cooled);
-
-        for (rival, case) in (0..classes).zip(&mut self.cases) {
-            if rival != self.held {
-                let vote = rule.vote(rival, self.held, margin(rival, self.held));
-                *case = case.saturating_add_signed(vote);
+        if self.has_label {
+            for rival in 0..classes {
+                if rival != self.held {
+                    self.count_vote(rule, rival, margin(rival, self.held));
+                }
             }
         }
+        self.decide(rule, winner)
+    }
+
+    /// Takes the usual sample of two classes, whose winner is the label and meets no case against
+    /// it. Its vote could only lower that case, so it needs no margin. Any other is left untaken.
+    #[inline(always)]
+    pub(crate) fn step_if_calm(&mut self, rule: &Rule, winner: u8) -> Option<u8> {
+        if !self.has_label || winner != self.held || self.cases[0] | self.cases[1] != 0 {
+            return None;
+        }
+        self.overruled = 0;
+        self.cool(rule);
+        Some(winner)
+    }
+
+    /// [`Self::step`] for two classes. `margin(rival)` is over the other. A vote before the first
+    /// label is forgotten at once.
+    #[inline(always)]
+    pub(crate) fn step_of_two(
+        &mut self,
+        rule: &Rule,
+        winner: u8,
+        margin: impl FnOnce(u8) -> i16,
+    ) -> u8 {
+        let rival = self.held ^ 1;
+        self.count_vote(rule, rival, margin(rival));
+        self.decide(rule, winner)
+    }
+
+    #[cfg_attr(target_arch = "avr", inline(never))]
+    #[cfg_attr(not(target_arch = "avr"), inline)]
+    fn count_vote(&mut self, rule: &Rule, rival: u8, margin: i16) {
+        // Weighted margins round down, so the size of a negative one rounds up.
+        let vote = |class, size, rounding| {
+            scale(size, rule.weights[class_index(class)], rounding).min(FULL_VOTE as u16)
+        };
+        if margin > 0 {
+            let vote = vote(rival, margin as u16, 0);
+            let case = &mut self.cases[class_index(rival)];
+            *case = case.saturating_add(vote);
+        } else {
+            let vote = vote(self.held, margin.wrapping_neg() as u16, u8::MAX);
+            let case = &mut self.cases[class_index(rival)];
+            *case = reduce(*case, HOLDER_VOTES * vote);
+        }
+    }
+
+    /// Gives the label, once the sample's votes are counted.
+    #[cfg_attr(target_arch = "avr", inline(never))]
+    #[cfg_attr(not(target_arch = "avr"), inline)]
+    fn decide(&mut self, rule: &Rule, winner: u8) -> u8 {
+        if !self.has_label {
+            self.heat = 0;
+            return self.hold(winner);
+        }
+        self.cool(rule);
 
         if winner == self.held {
             self.overruled = 0;
-        } else if self.must_yield_to(winner, rule) {
-            self.heat = self.heat.saturating_add(CHANGE_HEAT);
-            self.hold(winner);
-        } else {
-            self.overruled += 1;
+            return winner;
         }
+        let case = self.cases[class_index(winner)];
+        if rule.is_met(case, self.heat) || self.overruled >= rule.patience {
+            self.heat = self.heat.saturating_add(CHANGE_HEAT);
+            return self.hold(winner);
+        }
+        self.overruled += 1;
         self.held
     }
 
-    #[inline]
-    fn must_yield_to(&self, rival: u8, rule: &Rule) -> bool {
-        let case = u32::from(self.cases[class_index(rival)]);
-        self.overruled >= rule.patience || case >= rule.threshold_at(self.heat)
+    #[inline(always)]
+    fn cool(&mut self, rule: &Rule) {
+        // The lowest bit makes sure that the heat reaches zero.
+        let cooled = halve(self.heat, rule.cooling & COOLING_MASK) | 1;
+        self.heat = reduce(self.heat, cooled);
     }
 
     /// Field by field, since a copy of [`Self::EMPTY`] would lie in the ATmega's RAM.
-    fn hold(&mut self, label: u8) {
+    #[cfg_attr(target_arch = "avr", inline(never))]
+    fn hold(&mut self, label: u8) -> u8 {
         self.has_label = true;
         self.held = label;
         self.overruled = 0;
-        self.cases = [0; MAX_CLASSES];
+        clear_words(&mut self.cases);
+        label
     }
 }

@@ -8,11 +8,14 @@
 mod calendar;
 mod dead_band;
 mod evidence;
+mod follow;
+mod form;
 mod memory;
 mod trace;
 
 pub use calendar::MINUTES_PER_DAY;
 pub use dead_band::DeadBand;
 pub use evidence::{Evidence, FULL_VOTE, MARGIN_UNIT, Rule};
-pub use memory::Memory;
-pub use trace::{Form, MAX_TRACES, Trace};
+pub use form::Form;
+pub use memory::{Memory, after_two};
+pub use trace::{MAX_TRACES, Trace};

@@ -31,7 +31,11 @@ struct Tally {
 impl Tally {
     fn compare(&mut self, sum: i32, a: i16, b: i16) {
         self.trials += 1;
-        if !sums_agree(sum, a, b) || !reads_agree(a, b) {
+        if !sums_agree(sum, a, b)
+            || !words_agree(sum, a, b)
+            || !reads_agree(a, b)
+            || !writes_agree(a, b)
+        {
             self.faults += 1;
         }
     }
@@ -68,20 +72,56 @@ fn next_random(state: &mut u32) -> i32 {
     state.cast_signed()
 }
 
+macro_rules! same_result {
+    ($primitive:ident($($argument:expr),*)) => {
+        assembly::$primitive($($argument),*) == portable::$primitive($(black_box($argument)),*)
+    };
+}
+
 #[inline(never)]
 fn sums_agree(sum: i32, a: i16, b: i16) -> bool {
-    macro_rules! agree {
-        ($primitive:ident($($argument:expr),*)) => {
-            assembly::$primitive($($argument),*) == portable::$primitive($(black_box($argument)),*)
-        };
-    }
-
     let bits = (sum ^ i32::from(a >> 3)) as u8 % 32;
-    agree!(multiply_add(sum, a, b))
-        && agree!(add_square(sum, a, b as u8))
-        && agree!(shift_right(join(a, b), bits))
-        && agree!(are_short(sum, i32::from(a)))
-        && agree!(are_short(0, join(a, b)))
+    same_result!(multiply_add(sum, a, b))
+        && same_result!(add_square(sum, a, b as u8))
+        && same_result!(shift_right(join(a, b), bits))
+        && same_result!(quick_shift_right(join(a, b), bits))
+        && same_result!(are_short(sum, i32::from(a)))
+        && same_result!(are_short(0, join(a, b)))
+}
+
+#[inline(never)]
+fn words_agree(sum: i32, a: i16, b: i16) -> bool {
+    let value = a.cast_unsigned();
+    let [share, rounding] = b.to_le_bytes();
+    same_result!(saturate(join(a, b)))
+        && same_result!(saturate(sum >> 14))
+        && same_result!(difference(a, b))
+        && same_result!(reduce(value, b.cast_unsigned()))
+        && same_result!(halve(value, (share ^ sum as u8) % 16))
+        && same_result!(scale(value, share, rounding))
+        // A constant 0 must not be taken from r1, where products land.
+        && same_result!(scale(value, share, 0))
+}
+
+/// Each writes its own words, and no others.
+#[inline(never)]
+fn writes_agree(a: i16, b: i16) -> bool {
+    macro_rules! written {
+        ($version:ident) => {{
+            let mut words = black_box([1; 5]);
+            let mut next = words.as_mut_ptr();
+            // SAFETY: there is room for four words.
+            unsafe {
+                $version::put_word(&mut next, a);
+                $version::put_word(&mut next, b);
+                $version::copy_words(black_box(&[b, a, a]).as_ptr(), next, 2);
+            }
+            let mut rows = black_box([[a.cast_unsigned(); 2]; 2]);
+            $version::clear_words(&mut rows[0]);
+            (words, rows)
+        }};
+    }
+    written!(assembly) == written!(portable)
 }
 
 /// Both the result and the place where the pointer ends.
