@@ -12,7 +12,7 @@ fn a_note_is_written_at_the_cursor_found_again_and_removed() {
     rig.write("[jmoved the lamp");
     rig.press(Tab);
     rig.press(Right);
-    assert_shows(&rig.write("\n"), "moved the lamp◆");
+    assert_shows(&rig.write("\n"), "◆moved the lamp");
     assert_lacks(&rig.press(Down), "◆");
 
     rig.press(Up);
