@@ -42,8 +42,10 @@ impl FromStr for Basis {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Presence {
     pub is_in_use: bool,
-    /// `None` without a head count, or while a part of the room is unknown.
+    /// `None` without a head count.
     pub people: Option<u32>,
+    /// If not, a part of the room is unknown, and may hold more people.
+    pub is_whole: bool,
     /// The whole room has none.
     pub class: Option<Arc<str>>,
     /// If not, it rests on a belief.
@@ -57,6 +59,7 @@ impl Presence {
             Some(Self {
                 is_in_use: people > 0,
                 people: zone.has_head_count.then_some(people),
+                is_whole: true,
                 class: Some(class.into()),
                 is_labelled,
             })
@@ -88,7 +91,8 @@ impl Presence {
         let people = known().map(|zone| zone.people.unwrap_or(zone.is_in_use.into()));
         (is_in_use || is_whole).then(|| Self {
             is_in_use,
-            people: is_whole.then(|| people.fold(0, u32::saturating_add)),
+            people: Some(people.fold(0, u32::saturating_add)),
+            is_whole,
             class: None,
             is_labelled: if is_in_use {
                 known().any(|zone| zone.is_in_use && zone.is_labelled)

@@ -14,6 +14,7 @@ pub struct Tally {
     pub unknown: Length,
     /// Of the known time. The rest is from beliefs.
     pub labelled: Length,
+    /// That are known to have been there at once.
     pub most_people: Option<u32>,
     /// The time in which the head count was known, and its sum over that time.
     counted: Length,
@@ -42,8 +43,8 @@ impl Tally {
             if known.is_labelled {
                 self.labelled += length;
             }
-            if let Some(people) = known.people {
-                self.most_people = self.most_people.max(Some(people));
+            self.most_people = self.most_people.max(known.people);
+            if let Some(people) = known.people.filter(|_| known.is_whole) {
                 self.counted += length;
                 self.person_seconds += f64::from(people) * length.as_seconds();
             }

@@ -160,6 +160,7 @@ fn the_room_is_in_use_if_any_zone_is_and_empty_only_if_all_are() {
     assert_eq!(all.zones[1].total.mean_people(), None);
 
     let room = all.room.unwrap();
+    assert_eq!(room.total.mean_people(), Some(3.5));
     let hours = Vec::from_iter(
         room.week.0[0][..4]
             .iter()
@@ -170,7 +171,7 @@ fn the_room_is_in_use_if_any_zone_is_and_empty_only_if_all_are() {
         [
             (Some(0.0), Some(0)),
             (Some(1.0), Some(7)),
-            (Some(1.0), None),
+            (Some(1.0), Some(6)),
             (None, None)
         ]
     );
