@@ -32,10 +32,11 @@ pub fn draw_settings(frame: &mut Frame, area: Rect, settings: &RunSettings) -> R
 
 pub fn kept_notice(kept: &Kept) -> Command {
     match kept {
+        // The first has nothing to be compared with, and the hint on what to do next matters more.
+        None | Some(Ok(1)) => Command::ClearNotice,
         Some(Ok(number)) => Command::confirm(format!(
             "Kept as run {number}. `c` tries other settings, and `r` compares runs."
         )),
         Some(Err(error)) => Command::report(error),
-        None => Command::ClearNotice,
     }
 }

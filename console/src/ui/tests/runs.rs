@@ -48,8 +48,7 @@ fn runs_with_other_settings_are_kept_compared_and_removed() {
     rig.press(Esc);
     let screen = set(&mut rig, &[(0, "lda"), (1, "light")]);
     assert_shows(&screen, "Settings models lda; channels light");
-    assert_shows(&screen, "Kept as run 1");
-    set(&mut rig, &[(5, "uno")]);
+    assert_shows(&set(&mut rig, &[(5, "uno")]), "Kept as run 2");
 
     let comparison = rig.write("rc");
     assert_shows(&comparison, "scored on the same rows");
