@@ -26,6 +26,10 @@ use crate::ui::widgets::{table, text};
 const WIDE_FEED: u16 = 54;
 const NARROW_FEED: Constraint = Constraint::Percentage(47);
 
+/// The lanes come first: on a smaller screen the feed goes below them, and the days take one line.
+const WIDTH_WITH_WIDE_FEED: u16 = 140;
+const HEIGHT_WITH_DAYS_PANEL: u16 = 40;
+
 pub fn refresh(shared: &Shared) -> Vec<Command> {
     let areas = Areas::new(shared.body, shared);
     let page_size = LaneLayout::new(areas.lanes, shared).page_size;
@@ -77,7 +81,8 @@ impl Areas {
         let [headline, rest] = split_top(area, headline_rows);
         let most_zone_rows = usize::from(area.height / 5);
         let panel_height = |rows: usize| table::panel_height(rows.min(most_zone_rows).max(1));
-        let [days, rest] = match (days::are_shown(shared), is_large(area)) {
+        let has_days_panel = is_wide(area) && area.height >= HEIGHT_WITH_DAYS_PANEL;
+        let [days, rest] = match (days::are_shown(shared), has_days_panel) {
             (false, _) => split_top(rest, 0),
             (true, false) => split_top(rest, days::BRIEF_ROWS),
             (true, true) => {
@@ -92,7 +97,7 @@ impl Areas {
             height if height <= spare || is_large(area) => height,
             _ => 0,
         };
-        let [lanes, zones, feed] = if is_wide(area) {
+        let [lanes, zones, feed] = if area.width >= WIDTH_WITH_WIDE_FEED {
             let [left, feed] = split_right(rest, WIDE_FEED);
             let [zones, lanes] = split_top(left, zones_height);
             [lanes, zones, feed]
