@@ -21,7 +21,9 @@ const DOT_DIAMETER: f64 = 2.8;
 const BASELINE: f64 = 0.78;
 
 const DIM_OPACITY: f64 = 0.6;
-const SHADE_OPACITY: f64 = 0.55;
+
+/// Of `░`, `▒` and `▓`.
+const SHADE_OPACITIES: [f64; 3] = [0.3, 0.55, 0.78];
 
 /// The usual fixed-width fonts fill a cell at this size, and `textLength` stretches the others.
 const FONT: &str = r#"font-size="13.3" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace""#;
@@ -165,8 +167,8 @@ impl Picture {
         }
         match letter {
             ' ' => {}
-            '░' | '▒' => {
-                let shade = self.ink(SHADE_OPACITY);
+            '░'..='▓' => {
+                let shade = self.ink(SHADE_OPACITIES[letter as usize - '░' as usize]);
                 self.stroke(&shade, CELL_HEIGHT - 2.0, &bar(corner, CELL_HEIGHT));
             }
             '▁'..='█' => {
