@@ -35,8 +35,14 @@ fn main() {
     let labelled = dataset.target.labelled_rows();
     let inputs = inputs.parse().expect("a set of inputs");
     let lag = max_lag(None, dataset.period);
-    let map = FeatureMap::choose(&dataset, &folds.training(0, &dataset), inputs, lag);
-    let all = map.table(&dataset, &labelled).select_all().rows;
+    let (map, table) = FeatureMap::choose(
+        &dataset,
+        &folds.training(0, &dataset),
+        inputs,
+        lag,
+        &labelled,
+    );
+    let all = table.select_all().rows;
     let past = |fold: usize| {
         let table = map.table(&dataset, &folds.training(fold, &dataset));
         Past {

@@ -81,7 +81,7 @@ impl Fitted {
             Self::Diagonal(classes) => {
                 first_highest(classes.iter().map(|class| class.diagonal_score(row)))
             }
-            Self::Trees(trees) => first_highest(summed_leaf_shares(trees, row)),
+            Self::Trees(trees) => highest_leaf_share(trees, row),
             Self::Boosted(trees) => first_highest(summed_points(trees, row)),
         }
     }
@@ -198,7 +198,7 @@ pub(crate) fn most_voted(classes: usize, scores: impl Iterator<Item = f64>) -> L
     first_highest(votes)
 }
 
-fn summed_leaf_shares(trees: &[Tree], row: &[f64]) -> PerClass<f64> {
+fn highest_leaf_share(trees: &[Tree], row: &[f64]) -> Label {
     let mut shares = PerClass::<f64>::default();
     for tree in trees {
         let counts = tree.leaf(row);
@@ -206,8 +206,12 @@ fn summed_leaf_shares(trees: &[Tree], row: &[f64]) -> PerClass<f64> {
         for (share, &count) in shares.iter_mut().zip(counts) {
             *share += f64::from(count) / rows;
         }
+        // Each tree deals out one whole share, so a class with over half of them all has won.
+        if shares.iter().any(|&share| 2.0 * share > trees.len() as f64) {
+            break;
+        }
     }
-    shares
+    first_highest(shares)
 }
 
 fn summed_points(trees: &[Tree], row: &[f64]) -> PerClass<f64> {

@@ -9,6 +9,7 @@ mod belief;
 pub mod c_header;
 pub mod cluster;
 mod dwell;
+mod excerpt;
 pub mod features;
 mod fit;
 mod fitted;
@@ -32,6 +33,7 @@ mod timetable;
 mod training;
 
 pub use belief::{Belief, heartbeat_bound, streaming_bound};
+pub use excerpt::is_in_excerpt;
 pub use fit::{
     Boost, DecisionTree, FittedRbf, Forest, Lasso, Lda, LinearSvm, Logistic, MAX_RBF_ROWS, Model,
     NaiveBayes, Qda, RbfSvm, Ridge, Trainer, fit, fit_tuned, standard_trainer,
@@ -46,7 +48,8 @@ pub use thinning::evenly_spread;
 pub use timetable::{Timetable, Usual};
 pub use training::{
     Firmness, ForwardRun, MAX_NODE_ROWS, NumberRun, OutOfFold, Recipe, TrainError, cost_of_packets,
-    default_max_delay, describe, forward_numbers, forward_run, max_lag, out_of_fold, train,
+    default_max_delay, describe, forward_numbers, forward_runs, max_lag, out_of_fold, train,
+    train_each,
 };
 
 /// One value for each class.

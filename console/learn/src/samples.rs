@@ -1,14 +1,20 @@
 //! A dataset as a node lives through it: 16-bit readings, one sample after another.
 
+use itertools::Itertools;
 use tacit_node::settle::{Memory, Trace};
 use tacit_node::{Continuity, Next};
 use tacit_protocol::{CLOCK_CHANNEL, Label, MAX_FEATURES, MISSING};
 use tacit_recording::{Column, Dataset};
 
 use crate::dwell::Dwell;
+use crate::excerpt::LONG_ROWS;
+use crate::quantise::traces_from_bytes;
 use crate::run::interval;
 use crate::thinning::{Thinning, count_classes};
 use crate::{NumberScale, PerClass, Rows};
+
+/// An average has all but forgotten its start after this many of its time constants.
+const WARM_UP_TIME_CONSTANTS: usize = 6;
 
 pub struct Samples<'a> {
     pub dataset: &'a Dataset,
@@ -22,6 +28,7 @@ pub struct Samples<'a> {
 }
 
 /// Some labelled rows, which stand for more.
+#[derive(Clone)]
 pub struct Subsample {
     pub rows: Vec<usize>,
     /// How many rows one of each class stands for.
@@ -46,24 +53,34 @@ impl<'a> Samples<'a> {
             .map(|&column| &dataset.columns[column])
             .collect();
 
-        let mut readings = Vec::with_capacity(dataset.times.len() * (columns.len() + 1));
-        let mut actions = Vec::with_capacity(dataset.times.len());
+        let times = &dataset.times;
+        let minutes = || {
+            times
+                .iter()
+                .map(|time| time.minute_of_week(&dataset.time_zone))
+        };
+        let by_channel = columns
+            .iter()
+            .map(|column| column.encoding.readings(&column.values))
+            .chain(reads_clock.then(|| minutes().collect()));
+        let channels = columns.len() + usize::from(reads_clock);
+        let mut readings = vec![0; times.len() * channels];
+        let mut are_complete = vec![true; times.len()];
+        for (channel, own) in by_channel.enumerate() {
+            let rows = readings.chunks_exact_mut(channels).zip(&mut are_complete);
+            for ((row, is_complete), reading) in rows.zip(own) {
+                row[channel] = reading;
+                *is_complete &= reading != MISSING;
+            }
+        }
+
         let mut continuity = Continuity::FRESH;
         let mut last_time = None;
-        for (row, &time) in dataset.times.iter().enumerate() {
-            let first = readings.len();
-            readings.extend(
-                columns
-                    .iter()
-                    .map(|column| column.encoding.reading(column.values[row])),
-            );
-            if reads_clock {
-                readings.push(time.minute_of_week(&dataset.time_zone));
-            }
-            let is_complete = !readings[first..].contains(&MISSING);
-            actions.push(continuity.next(interval(last_time, time, dataset.period), is_complete));
-            last_time = Some(time);
-        }
+        let action = |(&time, is_complete)| {
+            let interval = interval(last_time.replace(time), time, dataset.period);
+            continuity.next(interval, is_complete)
+        };
+        let actions = times.iter().zip(are_complete).map(action).collect();
 
         Self {
             dataset,
@@ -152,18 +169,21 @@ impl<'a> Samples<'a> {
         let target = &self.dataset.target;
         let is_answer = |row: usize| target.proposed[row] && target.weights.get(row) > Some(&1.0);
         let watched = rows.iter().filter(|&&row| !is_answer(row));
-        Dwell::of(&Vec::from_iter(watched.map(|&row| self.label(row))))
+        Dwell::of(&watched.map(|&row| self.label(row)).collect_vec())
     }
 
     /// At most `most` of `rows`. One that weighs more comes several times.
     pub fn subsample(&self, rows: &[usize], most: usize) -> Subsample {
         let scale = NumberScale::of(&self.dataset.target, rows);
-        let mut rows = self.dataset.target.weighted(rows);
-        let counts = count_classes(rows.iter().map(|&row| self.label(row)));
+        let target = &self.dataset.target;
+        let weighted = (!target.weights.is_empty()).then(|| target.weighted(rows));
+        let rows = weighted.as_deref().unwrap_or(rows).iter().copied();
+        let counts = count_classes(rows.clone().map(|row| self.label(row)));
         let mut thinning = Thinning::new(counts, most);
-        rows.retain(|&row| thinning.keeps(self.label(row)));
         Subsample {
-            rows,
+            rows: rows
+                .filter(|&row| thinning.keeps(self.label(row)))
+                .collect(),
             weights: thinning.weights(),
             scale,
         }
@@ -171,10 +191,27 @@ impl<'a> Samples<'a> {
 
     /// Hands `visit` each of the rising, complete `rows` and its features. The memory runs through
     /// the rows between them too.
-    pub fn visit_features(
+    pub fn visit_features(&self, traces: &[u8], rows: &[usize], visit: impl FnMut(usize, &[i16])) {
+        self.visit_with_warm_up(traces, rows, usize::MAX, visit);
+    }
+
+    /// Nearly the same. In a long dataset, the memory skips what it would have forgotten by the next
+    /// of `rows`.
+    pub fn skim_features(&self, traces: &[u8], rows: &[usize], visit: impl FnMut(usize, &[i16])) {
+        let slowest_rate = traces_from_bytes(traces).map(|trace| trace.rate).max();
+        let warm_up = match slowest_rate {
+            Some(rate) if self.actions.len() > LONG_ROWS => WARM_UP_TIME_CONSTANTS << rate,
+            _ => usize::MAX,
+        };
+        self.visit_with_warm_up(traces, rows, warm_up, visit);
+    }
+
+    /// The memory runs through at most `warm_up` rows before each of `rows`.
+    fn visit_with_warm_up(
         &self,
         traces: &[u8],
         rows: &[usize],
+        warm_up: usize,
         mut visit: impl FnMut(usize, &[i16]),
     ) {
         if traces.is_empty() {
@@ -189,7 +226,11 @@ impl<'a> Samples<'a> {
         let features = &mut [0; MAX_FEATURES][..self.width(traces)];
         let mut first_unseen = 0;
         for &wanted in rows {
-            for row in first_unseen..=wanted {
+            if wanted.saturating_sub(warm_up) > first_unseen {
+                first_unseen = wanted - warm_up;
+                memory.restart();
+            }
+            for row in first_unseen..wanted + 1 {
                 match self.actions[row] {
                     Next::Hold | Next::Fault => continue,
                     Next::Restart => memory.restart(),

@@ -1,5 +1,6 @@
 //! The baseline that needs no sensor: what was usual at this time of the week.
 
+use itertools::Itertools;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use tacit_protocol::Label;
@@ -18,7 +19,7 @@ const SATURDAY: usize = 5;
 const WEEKS_FOR_OWN_DAY: usize = 3;
 
 /// What a timetable can hold: a class, or a number.
-pub trait Usual: Copy {
+pub trait Usual: Copy + PartialEq {
     /// The one answer that does best on the labelled `rows`: the commonest class, or the median.
     fn among(dataset: &Dataset, rows: impl Iterator<Item = usize>) -> Self;
 }
@@ -31,7 +32,10 @@ impl Usual for Label {
 
 impl Usual for f64 {
     fn among(dataset: &Dataset, rows: impl Iterator<Item = usize>) -> Self {
-        let numbers = rows.map(|row| (dataset.target.numbers[row], 1));
+        let runs = rows
+            .map(|row| dataset.target.numbers[row])
+            .dedup_with_count();
+        let numbers = runs.map(|(count, number)| (number, count as u64));
         Deviation::best_constant(numbers.collect()).map_or(0.0, |(median, _)| median)
     }
 }
@@ -93,6 +97,9 @@ impl<Answer: Usual> Timetable<Answer> {
 
     /// One for each row.
     pub fn labels(&self, dataset: &Dataset) -> Vec<Answer> {
+        if let Ok(&answer) = self.answers.iter().all_equal_value() {
+            return vec![answer; dataset.times.len()];
+        }
         let answer_at = |&time| self.answers[slot_of(time, &dataset.time_zone)];
         dataset.times.iter().map(answer_at).collect()
     }

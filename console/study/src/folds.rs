@@ -20,18 +20,14 @@ impl<T> PerFoldKind<T> {
         }
     }
 
-    pub fn try_map<U, E>(&self, convert: impl Fn(&T) -> Result<U, E>) -> Result<PerFoldKind<U>, E> {
+    pub fn try_map<'a, U, E>(
+        &'a self,
+        convert: impl Fn(&'a T) -> Result<U, E>,
+    ) -> Result<PerFoldKind<U>, E> {
         Ok(PerFoldKind {
             paper: convert(&self.paper)?,
             by_day: self.by_day.as_ref().map(convert).transpose()?,
         })
-    }
-
-    pub fn zip<'a, U>(&'a self, other: &'a PerFoldKind<U>) -> PerFoldKind<(&'a T, &'a U)> {
-        PerFoldKind {
-            paper: (&self.paper, &other.paper),
-            by_day: self.by_day.as_ref().zip(other.by_day.as_ref()),
-        }
     }
 }
 

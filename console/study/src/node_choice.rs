@@ -3,10 +3,18 @@
 use std::fmt;
 
 use tacit_learn::features::Features;
-use tacit_learn::{Kind, Recipe, Scheme, TrainError};
+use tacit_learn::{Kind, MAX_NODE_ROWS, Recipe, Scheme, TrainError};
 use tacit_protocol::BoardSpec;
 
 use crate::Options;
+
+/// A study fits some 600 models for each node. So its nodes share this many training rows, though
+/// each has at least the second.
+const STUDY_ROWS: usize = 80_000;
+const LEAST_STUDY_ROWS: usize = 500;
+
+/// With a smaller share, tuning would take longer than all the rest.
+const LEAST_ROWS_TO_TUNE: usize = 2_500;
 
 /// Why models are tried. Whatever training and a study do differently for a node follows from it,
 /// in this file.
@@ -14,8 +22,24 @@ use crate::Options;
 pub(crate) enum Purpose {
     /// To upload one.
     Training,
-    /// To see what is possible.
-    Study,
+    /// To see what is possible, on so many nodes.
+    Study { node_count: usize },
+}
+
+impl Purpose {
+    /// The most that one model learns from.
+    pub fn max_rows(self) -> usize {
+        match self {
+            Self::Training => MAX_NODE_ROWS,
+            Self::Study { node_count } => {
+                (STUDY_ROWS / node_count.max(1)).clamp(LEAST_STUDY_ROWS, MAX_NODE_ROWS)
+            }
+        }
+    }
+
+    pub fn allows_tuning(self) -> bool {
+        self.max_rows() >= LEAST_ROWS_TO_TUNE
+    }
 }
 
 /// A scheme and a model that a node can run.
@@ -75,7 +99,8 @@ impl NodeChoice {
         Recipe {
             max_bytes,
             max_delay: options.max_delay,
-            tune: options.tune,
+            max_rows: purpose.max_rows(),
+            tune: options.tune && purpose.allows_tuning(),
             ..Recipe::new(self.kind, self.scheme)
         }
     }
@@ -95,7 +120,7 @@ impl fmt::Display for NodeChoice {
 fn assumed_board(kind: Kind, purpose: Purpose, options: &Options) -> BoardSpec {
     let fills_its_budget =
         matches!(kind, Kind::Forest | Kind::Boost) || (kind == Kind::Tree && options.tune);
-    if purpose == Purpose::Study && !fills_its_budget {
+    if purpose != Purpose::Training && !fills_its_budget {
         BoardSpec::ESP32_C3
     } else {
         BoardSpec::ATMEGA328P

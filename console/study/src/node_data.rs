@@ -1,13 +1,14 @@
 //! What one node learns its zone's label from.
 
-use tacit_learn::MAX_NODE_ROWS;
 use tacit_recording::time::LabTime;
 use tacit_recording::{
     Dataset, DatasetError, EarlierZone, NodeLog, Placement, Recording, class_count,
 };
 
+use crate::cost::ideal_packets;
 use crate::folds::TestFolds;
 use crate::forward::ForwardTest;
+use crate::replay::MAX_REPLAYED_ROWS;
 use crate::{Options, text};
 
 #[derive(Debug)]
@@ -22,7 +23,8 @@ pub(crate) struct NodeData {
     /// If not, the labels came from clusters. They then stand in for truth, and no score may be
     /// shown.
     pub has_truth: bool,
-    pub notes: Vec<String>,
+    pub ideal_packets: usize,
+    notes: Vec<String>,
 }
 
 impl NodeData {
@@ -42,21 +44,35 @@ impl NodeData {
 
         let mut notes = alignment.notes();
         notes.extend(moves_note(recording, node));
-        if dataset.target.labels.iter().flatten().count() > MAX_NODE_ROWS {
-            notes.push(format!(
-                "A node's models learn from a subsample of {} rows.",
-                text::count(MAX_NODE_ROWS)
-            ));
-        }
         Ok(Self {
             name: node.name.clone(),
             placement: node.placement(),
             forward: ForwardTest::of(&dataset).filter(|_| has_truth),
+            ideal_packets: ideal_packets(&dataset.target),
             dataset,
             folds,
             has_truth,
             notes,
         })
+    }
+
+    /// What there is to say of its rows, if its models learn from at most `max_rows`.
+    pub fn notes(&self, max_rows: usize, options: &Options) -> Vec<String> {
+        let mut notes = self.notes.clone();
+        if self.dataset.target.labels.iter().flatten().count() > max_rows {
+            notes.push(format!(
+                "A node's models learn from a subsample of {} rows.",
+                text::count(max_rows)
+            ));
+        }
+        if self.dataset.times.len() > MAX_REPLAYED_ROWS && options.loss == 0.0 {
+            notes.push(
+                "A node's scores and changes are counted on every row. Its heartbeats, history, \
+                 bytes and streaming are scaled up from a replay of stretches."
+                    .to_owned(),
+            );
+        }
+        notes
     }
 
     pub fn forward_fold_count(&self) -> usize {

@@ -1,19 +1,21 @@
-//! Testing a model on one node: out-of-fold labels from the node's integer code, and their cost.
+//! Testing models on one node: out-of-fold labels from the node's integer code, and their cost.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use rayon::prelude::*;
 use tacit_learn::score::ForwardScore;
-use tacit_learn::{Recipe, TrainError, forward_run, out_of_fold};
+use tacit_learn::{ForwardRun, OutOfFold, Recipe, TrainError, forward_runs, out_of_fold};
 use tacit_protocol::{Label, program};
 use tacit_recording::Dataset;
 
-use crate::channels::ChosenColumns;
-use crate::cost::ideal_packets;
-use crate::forward::{ForwardTest, Inputs};
+use crate::attempts::OfEach;
+use crate::channels::{ChosenColumns, with_columns};
+use crate::folds::PerFoldKind;
+use crate::forward::{ForwardTest, SchemeInputs};
 use crate::node_data::NodeData;
 use crate::progress::ProgressCounter;
-use crate::replay::{Replay, Transmission};
+use crate::replay::{Sender, Transmission};
 use crate::score::Predictions;
 use crate::{Cost, Error, Options, Score, Traffic};
 
@@ -39,92 +41,161 @@ pub(crate) struct ForwardEvaluation {
     pub recipe: Recipe,
 }
 
-/// Tests `recipe`, whose features are those of `inputs`, on the rows after those that it learns from.
-pub(crate) fn evaluate_forward(
-    node: &NodeData,
-    test: &ForwardTest,
-    recipe: &Recipe,
-    inputs: &Inputs,
-    columns: &ChosenColumns,
-    options: &Options,
-    progress: &ProgressCounter,
-) -> Result<ForwardEvaluation, Error> {
-    let dataset = &node.dataset;
-    let folds = &test.folds;
+/// Tests any models on some of a node's columns.
+pub(crate) struct Evaluator<'a> {
+    node: &'a NodeData,
+    columns: &'a ChosenColumns,
+    channels: Vec<String>,
+    sender: Sender<'a>,
+    options: &'a Options,
+    progress: &'a ProgressCounter<'a>,
+}
 
-    let run = counting_folds(folds.count(), progress, |after_fold| {
-        forward_run(dataset, recipe, folds, &columns.in_folds, after_fold)
-    })?;
-
-    let columns = &columns.on_all_rows;
-    let newest = folds.newest(&run.labels, dataset);
-    let newest_replay = replay(node, columns, &newest, options);
-    let mut beliefs = run.labels;
-    if options.loss > 0.0 {
-        for labels in &mut beliefs {
-            *labels = replay(node, columns, labels, options).heard_labels(labels);
+impl<'a> Evaluator<'a> {
+    pub fn new(
+        node: &'a NodeData,
+        columns: &'a ChosenColumns,
+        options: &'a Options,
+        progress: &'a ProgressCounter,
+    ) -> Self {
+        let channels = node.channel_names(&columns.on_all_rows);
+        Self {
+            sender: Sender::quiet(&node.dataset, &node.name, &channels, options),
+            node,
+            columns,
+            channels,
+            options,
+            progress,
         }
     }
 
-    let score = ForwardScore::of_labels(dataset, folds, &beliefs);
-    let outlook = test.outlook(&score, inputs.features, inputs.risks(recipe.kind));
-    Ok(ForwardEvaluation {
-        beliefs,
-        score: Score::forward(
-            dataset,
-            folds,
-            &newest_replay.heard_labels(&newest),
-            &score,
-            outlook,
-            node.folds.by_day.is_some(),
-        ),
-        cost: cost(
-            node,
-            newest_replay.traffic,
-            run.program_bytes,
-            columns,
-            options,
-        ),
-        recipe: Recipe {
-            firmness: Some(run.firmness),
-            ..*recipe
-        },
-    })
-}
+    /// Tests each of `recipes`, whose features are those of `inputs`, on the rows after those that it
+    /// learns from.
+    pub fn forward(
+        &self,
+        test: &ForwardTest,
+        recipes: &[Recipe],
+        inputs: &SchemeInputs,
+    ) -> Result<OfEach<ForwardEvaluation>, Error> {
+        let folds = &test.folds;
+        let runs = counting_folds(recipes.len() * folds.count(), self.progress, |after_fold| {
+            forward_runs(
+                &self.node.dataset,
+                recipes,
+                folds,
+                &self.columns.in_folds,
+                after_fold,
+            )
+        })?;
+        let evaluate = |(run, recipe): (Result<_, TrainError>, _)| {
+            Ok(self.of_forward_run(run?, test, recipe, inputs))
+        };
+        Ok(runs.into_par_iter().zip(recipes).map(evaluate).collect())
+    }
 
-/// Tests `recipe` on these `columns`, on the paper's folds and on days left out.
-pub(crate) fn evaluate(
-    node: &NodeData,
-    recipe: &Recipe,
-    columns: &[usize],
-    options: &Options,
-    progress: &ProgressCounter,
-) -> Result<NodeEvaluation, Error> {
-    let tested = counting_folds(node.folds.count(), progress, |after_fold| {
-        let dataset = &node.dataset.with_columns(columns);
-        node.folds
-            .try_map(|folds| out_of_fold(dataset, recipe, folds, after_fold))
-    })?;
-    let replays = tested.map(|tested| replay(node, columns, &tested.labels, options));
-    let predictions = replays
-        .zip(&tested)
-        .map(|(replay, tested)| replay.heard_labels(&tested.labels));
+    fn of_forward_run(
+        &self,
+        run: ForwardRun,
+        test: &ForwardTest,
+        recipe: &Recipe,
+        inputs: &SchemeInputs,
+    ) -> ForwardEvaluation {
+        let dataset = &self.node.dataset;
+        let folds = &test.folds;
+        let newest = folds.newest(&run.labels, dataset);
+        let cost = self.cost(&newest, run.program_bytes);
+        let beliefs = Vec::from_iter(run.labels.into_iter().map(|labels| self.heard(labels)));
 
-    let traffic = replays.paper.traffic;
-    Ok(NodeEvaluation {
-        score: node
-            .has_truth
-            .then(|| Score::new(&node.dataset, &predictions)),
-        predictions,
-        cost: cost(node, traffic, tested.paper.program_bytes, columns, options),
-        seconds: tested.paper.seconds,
-    })
+        let score = ForwardScore::of_labels(dataset, folds, &beliefs);
+        let inputs = inputs.under(recipe.scheme);
+        let outlook = test.outlook(&score, inputs.features, inputs.risks(recipe.kind));
+        let has_days = self.node.folds.by_day.is_some();
+        ForwardEvaluation {
+            beliefs,
+            score: Score::forward(
+                dataset,
+                folds,
+                &self.heard(newest),
+                &score,
+                outlook,
+                has_days,
+            ),
+            cost,
+            recipe: Recipe {
+                firmness: Some(run.firmness),
+                ..*recipe
+            },
+        }
+    }
+
+    /// Tests each of `recipes` on the paper's folds and on days left out.
+    pub fn held_out(&self, recipes: &[Recipe]) -> Result<OfEach<NodeEvaluation>, Error> {
+        let folds = &self.node.folds;
+        let dataset = &with_columns(&self.node.dataset, &self.columns.on_all_rows);
+        let tested = counting_folds(recipes.len() * folds.count(), self.progress, |after_fold| {
+            folds.map(|folds| out_of_fold(dataset, recipes, folds, after_fold))
+        })?;
+
+        let mut by_day = tested.by_day.into_iter().flatten();
+        let paired = Vec::from_iter(tested.paper.into_iter().map(|paper| (paper, by_day.next())));
+        let evaluate = |(paper, by_day): (Result<_, TrainError>, Option<_>)| {
+            Ok(self.of_held_out(paper?, by_day.transpose()?))
+        };
+        Ok(paired.into_par_iter().map(evaluate).collect())
+    }
+
+    fn of_held_out(&self, paper: OutOfFold, by_day: Option<OutOfFold>) -> NodeEvaluation {
+        let cost = self.cost(&paper.labels, paper.program_bytes);
+        let predictions = PerFoldKind {
+            paper: self.heard(paper.labels),
+            by_day: by_day.map(|by_day| self.heard(by_day.labels)),
+        };
+        let node = self.node;
+        NodeEvaluation {
+            score: node
+                .has_truth
+                .then(|| Score::new(&node.dataset, &predictions)),
+            predictions,
+            cost,
+            seconds: paper.seconds,
+        }
+    }
+
+    /// Of a node that gives these `labels`.
+    fn cost(&self, labels: &[Label], model_bytes: usize) -> Cost {
+        let changes = self.changes(labels);
+        let traffic = self
+            .sender
+            .traffic(Transmission::AnswerChanges(&self.channels, &changes));
+        cost(
+            self.node,
+            traffic,
+            model_bytes,
+            &self.columns.on_all_rows,
+            self.options,
+        )
+    }
+
+    /// What the sink believes of a node that gives these `labels`.
+    fn heard(&self, labels: Vec<Label>) -> Vec<Label> {
+        if self.options.loss == 0.0 {
+            return labels;
+        }
+        let changes = self.changes(&labels);
+        let transmission = Transmission::AnswerChanges(&self.channels, &changes);
+        self.sender.replay(transmission).heard_labels(&labels)
+    }
+
+    fn changes(&self, labels: &[Label]) -> Vec<bool> {
+        answer_changes(&self.node.dataset, &self.columns.on_all_rows, labels)
+    }
 }
 
 /// The cost of sending every sample of every channel.
 pub(crate) fn streaming_cost(node: &NodeData, options: &Options) -> Cost {
     let transmission = Transmission::EverySample(&node.dataset.columns);
-    let traffic = Replay::run(&node.dataset, &node.name, transmission, options).traffic;
+    let traffic =
+        Sender::of(&node.dataset, &node.name, transmission, options).traffic(transmission);
     cost(
         node,
         traffic,
@@ -141,39 +212,30 @@ pub(crate) fn cost(
     columns: &[usize],
     options: &Options,
 ) -> Cost {
-    let ideal_packets = ideal_packets(&node.dataset.target);
     let channels = node.channel_names(columns);
     Cost::new(
         traffic,
-        ideal_packets,
+        node.ideal_packets,
         model_bytes,
         &channels,
         &options.profile,
     )
 }
 
-/// Runs `test`, which reports each fold to the function that it is given. `progress` advances by
-/// `fold_count`, even if the model cannot be trained.
+/// Runs `test`, which reports its folds to the function that it is given. `progress` advances by
+/// `fold_count`, even if a model cannot be trained.
 pub(crate) fn counting_folds<T>(
     fold_count: usize,
     progress: &ProgressCounter,
-    test: impl FnOnce(&(dyn Fn() -> bool + Sync)) -> Result<T, TrainError>,
+    test: impl FnOnce(&(dyn Fn(usize) -> bool + Sync)) -> T,
 ) -> Result<T, Error> {
     let folds_done = AtomicUsize::new(0);
-    let tested = test(&|| {
-        folds_done.fetch_add(1, Relaxed);
-        progress.advance(1).is_ok()
+    let tested = test(&|folds| {
+        folds_done.fetch_add(folds, Relaxed);
+        progress.advance(folds).is_ok()
     });
     progress.advance(fold_count.saturating_sub(folds_done.into_inner()))?;
-    Ok(tested?)
-}
-
-/// What crosses the air if a node that reads `columns` gives these `labels`.
-fn replay(node: &NodeData, columns: &[usize], labels: &[Label], options: &Options) -> Replay {
-    let changes = answer_changes(&node.dataset, columns, labels);
-    let used = node.channel_names(columns);
-    let transmission = Transmission::AnswerChanges(&used, &changes);
-    Replay::run(&node.dataset, &node.name, transmission, options)
+    Ok(tested)
 }
 
 /// For each row, whether the node's answer is new. In a fault there is no label, and the answer

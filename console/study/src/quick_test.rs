@@ -1,12 +1,12 @@
 //! A rough score for some columns and features, without settling.
 
-use tacit_learn::Kind;
 use tacit_learn::features::{FeatureMap, FeatureTable, Features};
 use tacit_learn::folds::ForwardFolds;
 use tacit_learn::score::ForwardScore;
+use tacit_learn::{Kind, evenly_spread};
 use tacit_recording::Dataset;
 
-use crate::sample_folds::SampleFolds;
+use crate::sample_folds::{MAX_ROWS, SampleFolds};
 
 pub(crate) struct QuickTest<'a> {
     pub folds: SampleFolds<'a>,
@@ -23,6 +23,20 @@ impl<'a> QuickTest<'a> {
         Self::among(dataset, &labelled, forward, features, max_lag)
     }
 
+    /// Of the whole dataset, on a sample of at most `max_rows`.
+    pub fn within(
+        dataset: &'a Dataset,
+        max_rows: usize,
+        features: Features,
+        max_lag: u16,
+    ) -> Option<Self> {
+        let labelled = dataset.target.labelled_rows();
+        let sample = evenly_spread(&labelled, max_rows.min(MAX_ROWS));
+        let folds = SampleFolds::new(dataset, &sample, ForwardFolds::of(dataset))?;
+        let (_, table) = FeatureMap::choose(dataset, &labelled, features, max_lag, &folds.rows);
+        Some(Self { folds, table })
+    }
+
     /// Looks at no label but those of the `labelled` rows.
     pub fn among(
         dataset: &'a Dataset,
@@ -32,8 +46,7 @@ impl<'a> QuickTest<'a> {
         max_lag: u16,
     ) -> Option<Self> {
         let folds = SampleFolds::new(dataset, labelled, forward)?;
-        let map = FeatureMap::choose(dataset, labelled, features, max_lag);
-        let table = map.table(dataset, &folds.rows);
+        let (_, table) = FeatureMap::choose(dataset, labelled, features, max_lag, &folds.rows);
         Some(Self { folds, table })
     }
 

@@ -1,6 +1,7 @@
 //! Training every node, and then every zone that has more to choose than its nodes' models.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::Serialize;
 use tacit_recording::{DatasetError, Recording};
 
@@ -44,7 +45,7 @@ pub fn train(
         &[]
     };
     let prepared: Vec<Result<NodeData, DatasetError>> = logs
-        .iter()
+        .par_iter()
         .map(|log| NodeData::new(recording, log))
         .collect();
     let trainable = || prepared.iter().flatten();
@@ -53,6 +54,10 @@ pub fn train(
         .sum();
     let total_steps = node_steps + zones.len() * zone::STEPS;
     let value_count = trainable().map(NodeData::value_count).max().unwrap_or(0);
+    let row_count = trainable()
+        .map(|node| node.dataset.times.len())
+        .max()
+        .unwrap_or(0);
 
     let trainer = Trainer {
         recording,
@@ -61,7 +66,7 @@ pub fn train(
         progress: ProgressCounter::new(on_progress, total_steps),
     };
     let jobs: Vec<_> = logs.iter().zip(&prepared).collect();
-    let trained = parallel::within_memory(value_count, || {
+    let trained = parallel::within_memory(row_count, || {
         parallel::map_jobs(&jobs, value_count, |&(log, prepared)| match prepared {
             Ok(node) => trainer.train_node(log, node),
             Err(error) => Ok((untrained(log, error), None)),

@@ -11,7 +11,7 @@ use tacit_recording::Dataset;
 const STRATIFIED_FOLDS: usize = 4;
 
 /// Neighbouring rows say much the same, so this many, evenly spread, are enough.
-const MAX_ROWS: usize = 2_000;
+pub(crate) const MAX_ROWS: usize = 2_000;
 
 pub(crate) struct SampleFolds<'a> {
     dataset: &'a Dataset,
@@ -101,14 +101,19 @@ impl<'a> SampleFolds<'a> {
         let learned: Vec<_> = self.folds.iter().map(learn).collect();
 
         let error = |is_constant: bool| {
-            let score = ForwardDeviation::new(self.dataset, forward, |fold, row| {
-                let (model, constant) = learned[fold].as_ref()?;
-                let sample = samples.row(self.rows.binary_search(&row).ok()?);
-                if is_constant {
-                    return Some(*constant);
-                }
-                Some(scale.number_at_lead(model.lead(sample)?).value())
-            });
+            let score = ForwardDeviation::new(
+                self.dataset,
+                forward,
+                self.rows.iter().copied(),
+                |fold, row| {
+                    let (model, constant) = learned[fold].as_ref()?;
+                    let sample = samples.row(self.rows.binary_search(&row).ok()?);
+                    if is_constant {
+                        return Some(*constant);
+                    }
+                    Some(scale.number_at_lead(model.lead(sample)?).value())
+                },
+            );
             score.deviation().mean_absolute_error()
         };
         Some((error(false), error(true)))
@@ -133,12 +138,12 @@ impl<'a> SampleFolds<'a> {
 fn forward_folds(dataset: &Dataset, rows: &[usize], forward: &ForwardFolds) -> Vec<Fold> {
     let fold = |fold| {
         let start = forward.start(fold, dataset);
-        let tested = forward.tested(fold, dataset);
         Fold {
             is_learned: rows.iter().map(|&row| row < start).collect(),
             is_tested: rows
                 .iter()
-                .map(|row| tested.binary_search(row).is_ok())
+                .copied()
+                .map(forward.is_tested(fold, dataset))
                 .collect(),
         }
     };

@@ -14,7 +14,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tacit_learn::folds::{Folds, ForwardFolds};
 use tacit_learn::quantise::has_lasting_trace;
-use tacit_learn::{Kind, Recipe, SavedModel, Scheme, forward_run, out_of_fold, train};
+use tacit_learn::{Kind, Recipe, SavedModel, Scheme, forward_runs, out_of_fold, train};
 use tacit_protocol::Label;
 use tacit_recording::{Dataset, Recording};
 use tacit_study::Options;
@@ -25,7 +25,9 @@ const KINDS: [Kind; 5] = [Kind::Lda, Kind::Qda, Kind::Svm, Kind::Tree, Kind::Boo
 fn trained(dataset: &Dataset, recipe: &Recipe) -> (SavedModel, Vec<Label>) {
     let folds = ForwardFolds::of(dataset).unwrap();
     let columns = vec![Vec::from_iter(0..dataset.columns.len()); folds.count()];
-    let mut validated = forward_run(dataset, recipe, &folds, &columns, &|| true).unwrap();
+    let mut validated = forward_runs(dataset, &[*recipe], &folds, &columns, &|_| true)
+        .remove(0)
+        .unwrap();
 
     let mut past = dataset.clone();
     past.target.labels[folds.start(0, dataset)..].fill(None);
@@ -40,7 +42,8 @@ fn trained(dataset: &Dataset, recipe: &Recipe) -> (SavedModel, Vec<Label>) {
 /// node also speaks when another of its channels fails, whatever the model.
 fn check_study(recording: &Recording, dataset: &Dataset, recipe: &Recipe, failed_channels: &[u8]) {
     let folds = Folds::paper(dataset).unwrap();
-    let labels = out_of_fold(dataset, recipe, &folds, &|| true)
+    let labels = out_of_fold(dataset, &[*recipe], &folds, &|_| true)
+        .remove(0)
         .unwrap()
         .labels;
     let answers = Vec::from_iter(labels.iter().zip(failed_channels));

@@ -34,7 +34,7 @@ fn a_count_is_the_same_everywhere_through_gaps_faults_and_restarts() {
         };
         let folds = ForwardFolds::of(&dataset).unwrap();
         let columns = vec![vec![0, 1]; folds.count()];
-        let validated = forward_numbers(&dataset, &recipe, &folds, &columns, &|| true).unwrap();
+        let validated = forward_numbers(&dataset, &recipe, &folds, &columns, &|_| true).unwrap();
         let as_label = |&count: &f64| {
             if count.is_nan() {
                 Label::NONE

@@ -1,5 +1,7 @@
 //! The features of one node's model.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use tacit_node::settle::{MAX_TRACES, Trace};
 
@@ -9,10 +11,36 @@ use super::lasting::{has_true_zero, lasting_traces};
 use super::memory::{Channel, best_smoothings, recent_traces};
 use super::{Features, Senses};
 use crate::Rows;
+use crate::dwell::Dwell;
+use crate::excerpt::excerpt;
 use crate::samples::{Samples, Subsample};
 
 /// Neighbouring rows are much alike, so this many say nearly all that the rest would.
 const SUBSAMPLE_ROWS: usize = 2000;
+
+/// What a design is chosen on. It is the same for any channels of one dataset.
+pub struct DesignRows {
+    /// From all through the training rows, for what a channel reads.
+    pub spread: Subsample,
+    /// From an excerpt of them, for what a trace makes of it.
+    tried: Subsample,
+    pub dwell: Dwell,
+}
+
+impl DesignRows {
+    /// Looks at no label but those of `rows`.
+    pub fn new(samples: &Samples, rows: &[usize]) -> Self {
+        let spread = samples.subsample(rows, SUBSAMPLE_ROWS);
+        Self {
+            tried: match excerpt(rows, |row| samples.label(row)) {
+                Cow::Borrowed(_) => spread.clone(),
+                Cow::Owned(rows) => samples.subsample(&rows, SUBSAMPLE_ROWS),
+            },
+            spread,
+            dwell: samples.dwell(rows),
+        }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Design {
@@ -25,20 +53,23 @@ pub struct Design {
 
 impl Design {
     /// The readings, and nothing else.
-    pub fn plain(samples: &Samples) -> Self {
+    pub fn plain(sensors: usize) -> Self {
         Self {
             features: Features::READINGS,
             traces: Vec::new(),
-            may_drift: vec![false; samples.sensors()],
+            may_drift: vec![false; sensors],
         }
     }
 
-    /// Looks at no label but those of `rows`. No trace lags by more than `max_lag` samples.
-    pub fn choose(samples: &Samples, rows: &[usize], features: Features, max_lag: u16) -> Self {
-        let subsample = &samples.subsample(rows, SUBSAMPLE_ROWS);
-        let dwell = &samples.dwell(rows);
+    /// No trace lags by more than `max_lag` samples.
+    pub fn choose(samples: &Samples, rows: &DesignRows, features: Features, max_lag: u16) -> Self {
+        let DesignRows {
+            spread,
+            tried,
+            dwell,
+        } = rows;
         let channels: Vec<_> = (0..samples.sensors())
-            .map(|source| Channel::of(samples, subsample, source))
+            .map(|source| Channel::of(samples, spread, source))
             .collect();
 
         let may_drift: Vec<_> = channels
@@ -51,15 +82,15 @@ impl Design {
             may_drift,
         };
 
-        let mut traces = clock_traces(samples, subsample, features.clock);
+        let mut traces = clock_traces(samples, spread, features.clock);
         if features.senses == Senses::Readings {
-            traces.extend(recent_traces(samples, subsample, &channels, dwell, max_lag));
+            traces.extend(recent_traces(samples, tried, &channels, dwell, max_lag));
         } else {
             let shown = channels
                 .iter()
                 .filter(|channel| design.shows_reading(channel.source));
-            traces.extend(best_smoothings(shown, dwell, max_lag));
-            traces.extend(lasting_traces(samples, subsample, &channels));
+            traces.extend(best_smoothings(shown, tried, dwell, max_lag));
+            traces.extend(lasting_traces(samples, tried, &channels));
         }
         traces.truncate(MAX_TRACES);
         design.traces = traces;

@@ -31,7 +31,7 @@ pub(super) fn recent_traces(
     dwell: &Dwell,
     max_lag: u16,
 ) -> Vec<Trace> {
-    let mut traces = best_smoothings(channels.iter(), dwell, max_lag);
+    let mut traces = best_smoothings(channels.iter(), subsample, dwell, max_lag);
 
     let is_smoothed = |channel: &Channel| {
         traces
@@ -53,13 +53,14 @@ pub(super) fn recent_traces(
 /// `max_lag` samples.
 pub(super) fn best_smoothings<'a>(
     channels: impl Iterator<Item = &'a Channel<'a>>,
+    tried: &Subsample,
     dwell: &Dwell,
     max_lag: u16,
 ) -> Vec<Trace> {
     let slowest_rate = dwell.rate(SMOOTHING_SPAN).min((max_lag + 1).ilog2() as u8);
     let mut smoothings: Vec<_> = channels
         .filter(|channel| slowest_rate > 0 && channel.is_rough())
-        .filter_map(|channel| channel.best_smoothing(slowest_rate))
+        .filter_map(|channel| channel.best_smoothing(tried, slowest_rate))
         .collect();
     smoothings.sort_by(|a, b| b.improvement.total_cmp(&a.improvement));
     smoothings.iter().map(|smoothing| smoothing.trace).collect()
@@ -68,7 +69,7 @@ pub(super) fn best_smoothings<'a>(
 /// For each of `traces`, the share of its variance that lies between the classes.
 pub(super) fn separations(samples: &Samples, subsample: &Subsample, traces: &[Trace]) -> Vec<f64> {
     let mut values = Vec::new();
-    samples.visit_features(&traces_to_bytes(traces), &subsample.rows, |_, features| {
+    samples.skim_features(&traces_to_bytes(traces), &subsample.rows, |_, features| {
         values.extend(&features[samples.channels()..]);
     });
     separation(&samples.training_rows(subsample, &values, traces.len()))
@@ -146,16 +147,20 @@ impl<'a> Channel<'a> {
     }
 
     /// The trace that best tells the classes apart by itself, if it beats the plain readings.
-    fn best_smoothing(&self, slowest_rate: u8) -> Option<Smoothing> {
+    fn best_smoothing(&self, tried: &Subsample, slowest_rate: u8) -> Option<Smoothing> {
+        let readings = tried
+            .rows
+            .iter()
+            .map(|&row| self.samples.readings(row)[self.source]);
         let plain = self
             .samples
-            .training_rows(self.subsample, &self.readings, 1);
+            .training_rows(tried, &Vec::from_iter(readings), 1);
         let share_pivot = match best_single_threshold(&plain) {
             Some(threshold) => threshold.floor() as i16,
             None => self.lowest,
         };
         let candidates = self.smoothing_candidates(slowest_rate, share_pivot);
-        let separations = separations(self.samples, self.subsample, &candidates);
+        let separations = separations(self.samples, tried, &candidates);
 
         let best_separation = separations.iter().copied().reduce(f64::max)?;
         let unexplained = 1.0 - separation(&plain)[0];

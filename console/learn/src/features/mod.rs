@@ -20,7 +20,7 @@ use std::str::FromStr;
 
 pub use caution::empty_class;
 pub(crate) use caution::{CAUTIOUS_DEPTH, cautious_trainer};
-pub(crate) use design::Design;
+pub(crate) use design::{Design, DesignRows};
 pub use gain::match_gains;
 pub use map::FeatureMap;
 pub(crate) use memory::smoothing_lag;

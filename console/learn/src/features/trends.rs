@@ -69,7 +69,10 @@ impl Regression {
             targets[label.index()][row] = constant[row];
         }
 
-        let features = samples.features(&traces_to_bytes(traces), &subsample.rows);
+        let mut features = Vec::new();
+        samples.skim_features(&traces_to_bytes(traces), &subsample.rows, |_, own| {
+            features.extend_from_slice(own);
+        });
         let width = samples.channels() + traces.len();
         let mut candidates = vec![constant.clone()];
         for feature in 0..width {

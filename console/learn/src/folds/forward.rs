@@ -87,21 +87,24 @@ impl ForwardFolds {
 
     /// The rows with truth that it is tested on. It is not blamed for a class that it never saw,
     /// but it is for any number.
-    pub fn tested(&self, fold: usize, dataset: &Dataset) -> Vec<usize> {
+    pub fn tested(&self, fold: usize, dataset: &Dataset) -> impl Iterator<Item = usize> {
+        let is_tested = self.is_tested(fold, dataset);
+        let rows = self.start(fold, dataset)..dataset.times.len();
+        rows.filter(move |&row| is_tested(row))
+    }
+
+    /// Tells whether a row is one of those.
+    pub fn is_tested(&self, fold: usize, dataset: &Dataset) -> impl Fn(usize) -> bool {
         let target = &dataset.target;
         let start = self.start(fold, dataset);
-        let mut was_seen = vec![target.holds_numbers(); target.classes.len()];
-        for label in target.labels[..start].iter().flatten() {
-            was_seen[label.index()] = true;
-        }
-
-        let is_fair = |row: usize| {
-            target
-                .truth_of(row)
-                .is_some_and(|label| was_seen[label.index()])
+        let was_seen = |class: usize| {
+            target.holds_numbers() || target.labels[..start].contains(&Some(Label(class as u8)))
         };
-        let rows = start..dataset.times.len();
-        rows.filter(|&row| is_fair(row)).collect()
+        let was_seen: Vec<_> = (0..target.classes.len()).map(was_seen).collect();
+        move |row| {
+            let truth = target.truth_of(row);
+            row >= start && truth.is_some_and(|label| was_seen[label.index()])
+        }
     }
 
     /// Given something for each fold and row, that of the newest model on each row.

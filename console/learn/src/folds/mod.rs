@@ -278,7 +278,7 @@ mod tests {
         let dataset = dataset("01p0010001000-p1", TimeZone::UTC);
         let folds = ForwardFolds::of(&dataset).unwrap();
         assert_eq!(folds.training(0, &dataset), Vec::from_iter(0..8));
-        assert_eq!(folds.tested(1, &dataset), [12, 15]);
+        assert_eq!(Vec::from_iter(folds.tested(1, &dataset)), [12, 15]);
     }
 
     #[test]

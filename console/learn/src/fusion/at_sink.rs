@@ -22,13 +22,9 @@ pub struct SinkFit {
 impl SinkFit {
     /// Looks at no label but those of `rows`. No trace lags by more than `max_lag` samples.
     pub fn new(dataset: &Dataset, rows: &[usize], features: Features, max_lag: u16) -> Self {
-        let map = FeatureMap::choose(dataset, rows, features, max_lag);
-        let selection = map
-            .table(
-                dataset,
-                &evenly_spread(&dataset.target.weighted(rows), MAX_ROWS),
-            )
-            .select_all();
+        let learned = evenly_spread(&dataset.target.weighted(rows), MAX_ROWS);
+        let (map, table) = FeatureMap::choose(dataset, rows, features, max_lag, &learned);
+        let selection = table.select_all();
         Self { map, selection }
     }
 

@@ -1,5 +1,6 @@
 //! How often each class was taken for each other.
 
+use itertools::Itertools;
 use serde::Serialize;
 use tacit_protocol::Label;
 
@@ -22,12 +23,19 @@ impl Confusion {
 
     /// Of the rows that have truth.
     pub fn of(truth: &[Option<Label>], given: &[Label]) -> Self {
+        Self::of_rows(truth.iter().copied().zip(given.iter().copied()))
+    }
+
+    /// The same from pairs. Neighbours are mostly equal, and are then added at once.
+    pub(super) fn of_rows(pairs: impl Iterator<Item = (Option<Label>, Label)>) -> Self {
         let mut confusion = Self::default();
-        for (&truth, &given) in truth.iter().zip(given) {
-            if let Some(truth) = truth {
-                confusion.add(truth, given, 1);
-            }
-        }
+        pairs
+            .dedup_with_count()
+            .for_each(|(count, (truth, given))| {
+                if let Some(truth) = truth {
+                    confusion.add(truth, given, count as u64);
+                }
+            });
         confusion
     }
 
@@ -50,6 +58,18 @@ impl Confusion {
             }
             self.add(truth, Label::NONE, other.unanswered[truth.index()] * times);
         }
+    }
+
+    /// Less a `part` that was merged into it.
+    pub(super) fn without(&self, part: &Self) -> Self {
+        let mut rest = self.clone();
+        let lines = rest.counts.iter_mut().zip(&part.counts);
+        for (line, of_part) in lines.chain([(&mut rest.unanswered, &part.unanswered)]) {
+            for (count, of_part) in line.iter_mut().zip(of_part) {
+                *count -= of_part;
+            }
+        }
+        rest
     }
 
     /// To the nearest whole counts.

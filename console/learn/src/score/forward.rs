@@ -1,5 +1,8 @@
 //! How a model did on what followed its training, day by day, and what that says of days to come.
 
+use std::ops::Range;
+
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
@@ -67,17 +70,39 @@ impl ForwardScore {
         folds: &ForwardFolds,
         mut answers: impl FnMut(usize) -> Answers,
     ) -> Self {
+        Self::of_days(dataset, folds, |fold, days| {
+            let mut answers = answers(fold).into_iter().peekable();
+            let of_day = |day: &Range<usize>| {
+                let own = answers.peeking_take_while(|&(row, _)| row < day.end);
+                Confusion::of_rows(own.map(|(row, given)| (dataset.target.labels[row], given)))
+            };
+            days.iter().map(of_day).collect()
+        })
+    }
+
+    /// Of a label for every row, from each fold.
+    pub fn of_labels(dataset: &Dataset, folds: &ForwardFolds, labels: &[Vec<Label>]) -> Self {
+        Self::of_days(dataset, folds, |fold, days| {
+            let start = folds.start(fold, dataset);
+            let is_tested = folds.is_tested(fold, dataset);
+            let of_day = |day: &Range<usize>| {
+                let rows = (day.start.max(start)..day.end).filter(|&row| is_tested(row));
+                Confusion::of_rows(rows.map(|row| (dataset.target.labels[row], labels[fold][row])))
+            };
+            days.iter().map(of_day).collect()
+        })
+    }
+
+    /// `test` gives a fold's confusion on each of the days.
+    fn of_days(
+        dataset: &Dataset,
+        folds: &ForwardFolds,
+        mut test: impl FnMut(usize, &[Range<usize>]) -> Vec<Confusion>,
+    ) -> Self {
         let days = days(dataset);
         let mut by_day = vec![Vec::new(); days.len()];
         for fold in 0..folds.count() {
-            let mut answers = answers(fold).into_iter().peekable();
-            for (day, confusions) in days.iter().zip(&mut by_day) {
-                let mut confusion = Confusion::default();
-                while let Some((row, given)) = answers.next_if(|&(row, _)| row < day.end) {
-                    if let Some(truth) = dataset.target.labels[row] {
-                        confusion.add(truth, given, 1);
-                    }
-                }
+            for (confusions, confusion) in by_day.iter_mut().zip(test(fold, &days)) {
                 confusions.push(confusion);
             }
         }
@@ -85,14 +110,6 @@ impl ForwardScore {
             by_day,
             tests_whole_days: folds.tests_whole_days(),
         }
-    }
-
-    /// Of a label for every row, from each fold.
-    pub fn of_labels(dataset: &Dataset, folds: &ForwardFolds, labels: &[Vec<Label>]) -> Self {
-        Self::new(dataset, folds, |fold| {
-            let rows = folds.tested(fold, dataset).into_iter();
-            rows.map(move |row| (row, labels[fold][row]))
-        })
     }
 
     /// The places among the dataset's [`days`] of those that were tested on.
@@ -160,14 +177,10 @@ impl ForwardScore {
             .tested_days()
             .map(|day| self.confusion_on([day]))
             .collect();
-        let without = |left_out: usize| {
-            let mut others = Confusion::default();
-            for (_, day) in days.iter().enumerate().filter(|&(day, _)| day != left_out) {
-                others.merge(day, 1);
-            }
-            others.macro_f1()
-        };
-        jackknife_variance(&Vec::from_iter((0..days.len()).map(without)))
+        let mut all = Confusion::default();
+        days.iter().for_each(|day| all.merge(day, 1));
+        let without = |day| all.without(day).macro_f1();
+        jackknife_variance(&Vec::from_iter(days.iter().map(without)))
     }
 
     /// Of each fold's F1 from that of all the folds, on the same days.

@@ -1,5 +1,6 @@
 //! How far a model's numbers were off on what followed its training, and what that says of days to come.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tacit_recording::Dataset;
 
@@ -33,17 +34,21 @@ pub struct ForwardDeviation {
 }
 
 impl ForwardDeviation {
-    /// `given` is a fold's number on a row. A row on which it has none is left out.
+    /// `given` is a fold's number on one of the rising `rows`. A row on which it has none is left out.
     pub fn new(
         dataset: &Dataset,
         folds: &ForwardFolds,
+        rows: impl Iterator<Item = usize>,
         given: impl Fn(usize, usize) -> Option<f64>,
     ) -> Self {
         let target = &dataset.target;
         let starts = Vec::from_iter((0..folds.count()).map(|fold| folds.start(fold, dataset)));
-        let of_day = |rows: std::ops::Range<usize>| {
+        let mut rows = rows
+            .filter(|&row| target.truth_of(row).is_some())
+            .peekable();
+        let of_day = |day: std::ops::Range<usize>| {
             let mut deviation = Deviation::default();
-            for row in rows.filter(|&row| target.truth_of(row).is_some()) {
+            for row in rows.peeking_take_while(|&row| row < day.end) {
                 let started = starts.partition_point(|&start| start <= row);
                 for given in (0..started).filter_map(|fold| given(fold, row)) {
                     deviation.add(target.numbers[row], given, WHOLE_DAY / started as u64);
@@ -60,7 +65,7 @@ impl ForwardDeviation {
     /// Of a number for every row from each fold, with NaN for none.
     pub fn of_numbers(dataset: &Dataset, folds: &ForwardFolds, numbers: &[Vec<f64>]) -> Self {
         let given = |fold: usize, row: usize| Some(numbers[fold][row]).filter(|x| !x.is_nan());
-        Self::new(dataset, folds, given)
+        Self::new(dataset, folds, 0..dataset.times.len(), given)
     }
 
     /// Of all the tested days.

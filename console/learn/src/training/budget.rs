@@ -2,18 +2,14 @@
 
 use tacit_node::settle::Rule;
 
+use super::lesson::{Fit, Lesson};
 use super::recipe::Recipe;
-use crate::features::{CAUTIOUS_DEPTH, Design, Features, cautious_trainer};
+use crate::features::{CAUTIOUS_DEPTH, Features, cautious_trainer};
 use crate::quantise::{
-    QuantiseError, head_bytes, program_bytes, quantise, quantise_on_change, traces_to_bytes,
-    tree_program_bytes,
+    QuantiseError, head_bytes, program_bytes, quantise, quantise_on_change, tree_program_bytes,
 };
-use crate::samples::{Samples, Subsample};
+use crate::samples::Samples;
 use crate::{Boost, DecisionTree, Forest, Kind, Model, Rows, Scheme, Trainer, standard_trainer};
-
-/// A model of a few hundred bytes learns nothing more from more rows, so they are thinned to this
-/// many.
-pub const MAX_NODE_ROWS: usize = 50_000;
 
 /// Each tree costs a node time on every sample.
 const MAX_TREES: usize = 15;
@@ -33,23 +29,20 @@ const SPLITS_BEFORE_TRACES: usize = 2;
 /// A program without a rule, which leaves `rule_bytes` of the recipe's bytes for one. The last of
 /// the design's traces are dropped until it fits.
 pub fn fit_within(
-    samples: &Samples,
-    rows: &[usize],
-    design: &Design,
+    lesson: &Lesson,
     recipe: &Recipe,
     rule_bytes: usize,
 ) -> Result<Vec<u8>, QuantiseError> {
-    let subsample = samples.subsample(rows, MAX_NODE_ROWS);
     let max_bytes = recipe.max_bytes.saturating_sub(rule_bytes);
     let attempt_with = |traces| Attempt {
-        samples,
-        subsample: &subsample,
+        samples: lesson.samples,
+        lesson,
         recipe,
-        design: design.shortened(traces),
+        traces,
         max_bytes,
     };
 
-    for count in (1..=design.traces.len()).rev() {
+    for count in (1..=lesson.design.traces.len()).rev() {
         let attempt = attempt_with(count);
         if attempt.least_bytes() <= max_bytes {
             let program = attempt.train()?;
@@ -72,9 +65,10 @@ pub fn fit_within(
 /// Training with one choice of traces.
 struct Attempt<'a> {
     samples: &'a Samples<'a>,
-    subsample: &'a Subsample,
+    lesson: &'a Lesson<'a>,
     recipe: &'a Recipe,
-    design: Design,
+    /// How many of the design's it keeps.
+    traces: usize,
     max_bytes: usize,
 }
 
@@ -83,23 +77,31 @@ impl Attempt<'_> {
     fn least_bytes(&self) -> usize {
         let classes = self.samples.classes();
         let channels = self.samples.channels();
-        program_bytes(
-            self.recipe.kind,
-            classes,
-            channels,
-            self.design.traces.len(),
-        )
-        .unwrap_or_else(|| self.forest_bytes(1, SPLITS_BEFORE_TRACES * classes))
+        program_bytes(self.recipe.kind, classes, channels, self.traces)
+            .unwrap_or_else(|| self.forest_bytes(1, SPLITS_BEFORE_TRACES * classes))
     }
 
     fn train(&self) -> Result<Vec<u8>, QuantiseError> {
-        let samples = self.samples;
-        let features =
-            samples.features(&traces_to_bytes(&self.design.traces), &self.subsample.rows);
-        let rows = self
-            .design
-            .training_rows(samples, self.subsample, &features);
+        let limits = match self.recipe.kind {
+            Kind::Tree => [1, self.largest_tree().max_splits],
+            Kind::Forest => {
+                let forest = self.largest_forest();
+                [forest.trees, forest.max_splits]
+            }
+            Kind::Boost => [0, self.max_bytes],
+            _ => [0, 0],
+        };
+        let fit = Fit {
+            kind: self.recipe.kind,
+            tune: self.recipe.tune,
+            traces: self.traces,
+            limits,
+        };
+        self.lesson.program(fit, || self.fit_and_quantise())
+    }
 
+    fn fit_and_quantise(&self) -> Result<Vec<u8>, QuantiseError> {
+        let (features, rows) = self.lesson.with_traces(self.traces);
         let trainer = self.trainer(&rows);
         let model = if self.recipe.tune && (self.has_plain_features() || rows.teach_number()) {
             trainer.fit_tuned(&rows)
@@ -110,16 +112,12 @@ impl Attempt<'_> {
             unreachable!("only kinds that run on a node get here")
         };
 
-        let ids = samples.channel_ids();
-        match self.recipe.scheme {
-            Scheme::Settled | Scheme::DeadBand => quantise(
-                &fitted,
-                &ids,
-                &self.design.traces,
-                &Rule::ON_CHANGE,
-                &features,
-            ),
-            _ => quantise_on_change(&fitted, &ids, &features),
+        let ids = self.samples.channel_ids();
+        if self.recipe.has_memory() {
+            let traces = &self.lesson.design.traces[..self.traces];
+            quantise(&fitted, &ids, traces, &Rule::ON_CHANGE, &features)
+        } else {
+            quantise_on_change(&fitted, &ids, &features)
         }
     }
 
@@ -135,7 +133,7 @@ impl Attempt<'_> {
     }
 
     fn has_plain_features(&self) -> bool {
-        self.design.features == Features::READINGS
+        self.lesson.design.features == Features::READINGS
     }
 
     fn largest_tree(&self) -> DecisionTree {
@@ -163,7 +161,7 @@ impl Attempt<'_> {
     }
 
     fn largest_boost(&self) -> Boost {
-        let head = head_bytes(self.samples.channels(), self.design.traces.len());
+        let head = head_bytes(self.samples.channels(), self.traces);
         let largest = Boost::within(self.max_bytes.saturating_sub(head));
         if self.has_plain_features() {
             largest
@@ -183,7 +181,7 @@ impl Attempt<'_> {
         tree_program_bytes(
             self.samples.classes(),
             self.samples.channels(),
-            self.design.traces.len(),
+            self.traces,
             trees,
             trees * splits_in_each,
         )

@@ -1,14 +1,19 @@
 //! What a node would have answered on the rows after those that its program had learned from.
 
+use std::collections::HashMap;
+
+use itertools::Itertools;
 use rayon::prelude::*;
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
-use super::program::{Unsettled, train_unsettled};
+use super::lesson::{Lesson, in_groups};
+use super::program::Unsettled;
 use super::recipe::{Recipe, TrainError};
-use super::rule::{Firmness, merit};
+use super::rule::Firmness;
+use super::trials::{Change, Follower, Trials, Truth};
 use crate::folds::{ForwardFolds, has_several_classes};
-use crate::quantise::{QuantiseError, parse, with_rule};
+use crate::quantise::{QuantiseError, traces_to_bytes};
 use crate::samples::Samples;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,112 +27,166 @@ pub struct ForwardRun {
     pub program_bytes: usize,
 }
 
-/// Trains a program in each fold, on that fold's `columns`, and runs it to the end of the dataset.
-/// `carry_on` is called after each fold, and cancels by returning false.
-pub fn forward_run(
+/// For each of `recipes`, trains a program in each fold, on that fold's `columns`, and runs it to the
+/// end of the dataset. `carry_on` is told of each fold how many recipes have done it, and cancels by
+/// returning false.
+pub fn forward_runs(
     dataset: &Dataset,
-    recipe: &Recipe,
+    recipes: &[Recipe],
     folds: &ForwardFolds,
     columns: &[Vec<usize>],
-    carry_on: &(dyn Fn() -> bool + Sync),
-) -> Result<ForwardRun, TrainError> {
-    let tested = (0..folds.count())
-        .into_par_iter()
-        .map(|fold| {
-            recipe.check(dataset, columns[fold].len())?;
-            let samples = Samples::new(dataset, &columns[fold], recipe.features().reads_clock());
-            let tested = TestedFold::new(&samples, recipe, folds, fold)?;
-            carry_on().then_some(tested).ok_or(TrainError::Cancelled)
-        })
-        .collect::<Result<Vec<_>, _>>()?;
-
-    let rungs = 0..tested
-        .iter()
-        .map(|fold| fold.rungs.len())
-        .max()
-        .unwrap_or(0);
-    let total_merit = |rung| {
-        let merits = tested.iter().map(|fold| fold.rung(Firmness(rung)).merit);
-        merits.sum()
+    carry_on: &(dyn Fn(usize) -> bool + Sync),
+) -> Vec<Result<ForwardRun, TrainError>> {
+    let check = |recipe: &Recipe| {
+        let mut counts = columns.iter().map(Vec::len);
+        counts.try_for_each(|count| recipe.check(dataset, count))
     };
-    let best = Firmness::with_highest(rungs.map(total_merit));
-    let firmness = recipe.firmness.unwrap_or(best);
+    in_groups(recipes, check, |recipes| {
+        let reads_clock = recipes[0].features().reads_clock();
+        let sets = columns.iter().unique().collect_vec().into_par_iter();
+        let samples: HashMap<_, _> = sets
+            .map(|columns| (columns, Samples::new(dataset, columns, reads_clock)))
+            .collect();
+        let test = |fold: usize| {
+            let tested = TestedFold::new(&samples[&columns[fold]], recipes, folds, fold);
+            carry_on(recipes.len())
+                .then_some(tested)
+                .ok_or(TrainError::Cancelled)
+        };
+        let tested = (0..folds.count()).into_par_iter().with_max_len(1).map(test);
+        let tested = tested.collect::<Result<Vec<_>, _>>()?;
 
-    let chosen = tested.iter().map(|fold| fold.rung(firmness));
-    Ok(ForwardRun {
-        labels: chosen.clone().map(|rung| rung.labels.clone()).collect(),
-        firmness,
-        program_bytes: chosen.map(|rung| rung.program_bytes).max().unwrap_or(0),
+        let run =
+            |(place, recipe): (usize, &Recipe)| ForwardRun::of(&tested, place, recipe.firmness);
+        Ok(recipes.par_iter().enumerate().map(run).collect())
     })
 }
 
-struct TestedFold {
-    rungs: Vec<TestedRung>,
+impl ForwardRun {
+    /// Of the recipe at this `place`.
+    fn of(
+        folds: &[TestedFold],
+        place: usize,
+        firmness: Option<Firmness>,
+    ) -> Result<Self, QuantiseError> {
+        let ladders: Vec<_> = folds
+            .iter()
+            .map(|fold| fold.by_recipe[place].as_deref().map_err(Clone::clone))
+            .try_collect()?;
+        // A fold whose smoothing takes up all the delay has only one rung.
+        let rungs_at = |Firmness(rung)| {
+            let ladders = ladders.iter();
+            ladders.map(move |rungs| rungs.get(rung).or(rungs.last()))
+        };
+        let longest = ladders.iter().map(|rungs| rungs.len()).max().unwrap_or(0);
+        let total_merit = |rung| {
+            rungs_at(Firmness(rung))
+                .flatten()
+                .map(|rung| rung.merit)
+                .sum()
+        };
+        let firmness =
+            firmness.unwrap_or_else(|| Firmness::with_highest((0..longest).map(total_merit)));
+
+        let chosen = rungs_at(firmness);
+        let sizes = chosen.clone().flatten().map(|rung| rung.program_bytes);
+        Ok(Self {
+            labels: chosen
+                .zip(folds)
+                .map(|(rung, fold)| fold.labels(rung))
+                .collect(),
+            firmness,
+            program_bytes: sizes.max().unwrap_or(0),
+        })
+    }
+}
+
+struct TestedFold<'a> {
+    samples: &'a Samples<'a>,
+    first_row: usize,
+    /// The only label of a node that had seen nothing change by the time of a fold that was cut for
+    /// its room. It has no rungs then.
+    constant: Label,
+    by_recipe: Vec<Result<Vec<TestedRung>, QuantiseError>>,
 }
 
 /// One fold's model under one rule.
 struct TestedRung {
-    labels: Vec<Label>,
+    changes: Vec<Change>,
     /// Times the rows that it was tested on.
     merit: f64,
     program_bytes: usize,
 }
 
-impl TestedFold {
-    fn new(
-        samples: &Samples,
-        recipe: &Recipe,
-        folds: &ForwardFolds,
-        fold: usize,
-    ) -> Result<Self, QuantiseError> {
+impl<'a> TestedFold<'a> {
+    fn new(samples: &'a Samples, recipes: &[Recipe], folds: &ForwardFolds, fold: usize) -> Self {
         let dataset = samples.dataset;
         let training = folds.training(fold, dataset);
-        if !has_several_classes(&dataset.target.labels, &training) {
-            let only_class = training
-                .first()
-                .map_or(Label::NONE, |&row| samples.label(row));
-            return Ok(Self::constant(only_class, dataset));
-        }
-        let Unsettled { program, ladder } = train_unsettled(samples, &training, recipe)?;
-
         let first_row = folds.newest_on(fold, dataset).start;
-        let answered: Vec<_> = (first_row..dataset.times.len())
-            .filter(|&row| samples.is_complete(row))
-            .collect();
-        let tested = folds.tested(fold, dataset);
-
-        let mut rungs = Vec::new();
-        for answers in ladder.run(samples, &answered, &parse(&program)?) {
-            let mut answers = answers.into_iter();
-            let next_answer = |_| {
-                answers
-                    .next()
-                    .expect("there is an answer for each complete row")
-            };
-            let labels = samples.answers(first_row, next_answer);
-            let given: Vec<_> = tested.iter().map(|&row| labels[row]).collect();
-            let rule = ladder.rule(Firmness(rungs.len()));
-            rungs.push(TestedRung {
-                merit: merit(dataset, &tested, &given) * tested.len() as f64,
-                program_bytes: with_rule(&program, rule)?.len(),
-                labels,
-            });
-        }
-        Ok(Self { rungs })
-    }
-
-    /// Of a node that had seen nothing change by the time of a fold that was cut for its room.
-    fn constant(label: Label, dataset: &Dataset) -> Self {
-        let rung = TestedRung {
-            labels: vec![label; dataset.times.len()],
-            merit: 0.0,
-            program_bytes: 0,
+        let by_recipe = if has_several_classes(&dataset.target.labels, &training) {
+            let lesson = Lesson::new(samples, &training, &recipes[0]);
+            let truth = Truth::on(dataset, folds.tested(fold, dataset));
+            test_each(&lesson, recipes, first_row, &truth)
+        } else {
+            recipes.iter().map(|_| Ok(Vec::new())).collect()
         };
-        Self { rungs: vec![rung] }
+        Self {
+            samples,
+            first_row,
+            constant: training
+                .first()
+                .map_or(Label::NONE, |&row| samples.label(row)),
+            by_recipe,
+        }
     }
 
-    /// A fold whose smoothing takes up all the delay has only one.
-    fn rung(&self, firmness: Firmness) -> &TestedRung {
-        &self.rungs[firmness.0.min(self.rungs.len() - 1)]
+    fn labels(&self, rung: Option<&TestedRung>) -> Vec<Label> {
+        let Some(rung) = rung else {
+            return vec![self.constant; self.samples.dataset.times.len()];
+        };
+        let mut follower = Follower::new(&rung.changes);
+        self.samples
+            .answers(self.first_row, |row| follower.label_on(row))
     }
+}
+
+/// The rungs of each recipe's model, which runs from `first_row` on.
+fn test_each(
+    lesson: &Lesson,
+    recipes: &[Recipe],
+    first_row: usize,
+    truth: &Truth,
+) -> Vec<Result<Vec<TestedRung>, QuantiseError>> {
+    let samples = lesson.samples;
+    let trained = Unsettled::train_each(lesson, recipes);
+    let mut trials = Trials::new(
+        samples,
+        trained.iter().flatten().map(Unsettled::model_and_rules),
+    );
+    let answered = (first_row..samples.dataset.times.len()).filter(|&row| samples.is_complete(row));
+    let traces = traces_to_bytes(&lesson.design.traces);
+    samples.visit_features(&traces, &answered.collect_vec(), |row, features| {
+        trials.step(row, features)
+    });
+
+    let mut by_model = trials.changes();
+    let tested_rows = truth.row_count() as f64;
+    let rungs = |trained: &Result<Unsettled, QuantiseError>| {
+        let unsettled = trained.as_ref().map_err(Clone::clone)?;
+        let rung = |(rung, changes): (_, Vec<_>)| {
+            Ok(TestedRung {
+                merit: truth.merit(&changes) * tested_rows,
+                program_bytes: unsettled.settled(Firmness(rung))?.len(),
+                changes,
+            })
+        };
+        by_model
+            .next()
+            .into_iter()
+            .flatten()
+            .enumerate()
+            .map(rung)
+            .collect()
+    };
+    trained.iter().map(rungs).collect()
 }

@@ -3,21 +3,23 @@
 mod budget;
 mod describe;
 mod forward;
+mod lesson;
 mod number;
 mod out_of_fold;
 mod program;
 mod recipe;
 mod rule;
+mod trials;
 
-pub use budget::MAX_NODE_ROWS;
 pub use describe::describe;
-pub use forward::{ForwardRun, forward_run};
+pub use forward::{ForwardRun, forward_runs};
+use lesson::{Lesson, in_groups};
 pub(crate) use number::number_quality;
 pub use number::{NumberRun, forward_numbers};
 pub use out_of_fold::{OutOfFold, out_of_fold};
-use program::train_program;
+use program::{Unsettled, settle_each};
 pub(crate) use recipe::max_delay_samples;
-pub use recipe::{Recipe, TrainError, default_max_delay, max_lag};
+pub use recipe::{MAX_NODE_ROWS, Recipe, TrainError, default_max_delay, max_lag};
 pub(crate) use rule::quality;
 pub use rule::{Firmness, cost_of_packets};
 use tacit_recording::Dataset;
@@ -28,29 +30,51 @@ use crate::{Input, SavedModel};
 
 /// The program for a node, from all of the labelled rows.
 pub fn train(dataset: &Dataset, recipe: &Recipe) -> Result<SavedModel, TrainError> {
-    recipe.check(dataset, dataset.columns.len())?;
-    let rows = dataset.target.labelled_rows();
-    if !has_several_classes(&dataset.target.labels, &rows) {
-        return Err(TrainError::OneClass);
-    }
+    train_each(dataset, &[*recipe]).remove(0)
+}
 
-    let samples = Samples::of(dataset, recipe.features().reads_clock());
-    let (program, classes, number) = if dataset.target.holds_numbers() {
-        let (program, scale) = number::train_program(&samples, &rows, recipe)?;
-        (program, Vec::new(), Some(scale))
-    } else {
-        let program = train_program(&samples, &rows, recipe)?;
-        (program, dataset.target.classes.clone(), None)
+/// The same for each of `recipes`. Neighbours that are shown the same share much of the work.
+pub fn train_each(dataset: &Dataset, recipes: &[Recipe]) -> Vec<Result<SavedModel, TrainError>> {
+    let target = &dataset.target;
+    let rows = target.labelled_rows();
+    let can_learn = has_several_classes(&target.labels, &rows);
+    let check = |recipe: &Recipe| {
+        recipe.check(dataset, dataset.columns.len())?;
+        can_learn.then_some(()).ok_or(TrainError::OneClass)
     };
-    Ok(SavedModel {
-        scheme: recipe.scheme,
-        model: recipe.kind.name().into(),
-        classes,
-        number,
-        period: dataset.period,
-        program,
-        inputs: dataset.columns.iter().map(Input::from).collect(),
-        probes: probes(&samples, &rows),
+    in_groups(recipes, check, |recipes| {
+        let samples = Samples::of(dataset, recipes[0].features().reads_clock());
+        let lesson = Lesson::new(&samples, &rows, &recipes[0]);
+        let probes = probes(&samples, &rows);
+        let saved = |recipe: &Recipe, program, number: Option<_>| SavedModel {
+            scheme: recipe.scheme,
+            model: recipe.kind.name().into(),
+            classes: if number.is_some() {
+                Vec::new()
+            } else {
+                target.classes.clone()
+            },
+            number,
+            period: dataset.period,
+            program,
+            inputs: dataset.columns.iter().map(Input::from).collect(),
+            probes: probes.clone(),
+        };
+
+        if target.holds_numbers() {
+            let of_number = |recipe| {
+                let (program, scale) = number::train_program(&lesson, &rows, recipe)?;
+                Ok(saved(recipe, program, Some(scale)))
+            };
+            return Ok(recipes.iter().map(of_number).collect());
+        }
+        let unsettled = Unsettled::train_each(&lesson, recipes);
+        let programs = recipes
+            .iter()
+            .zip(settle_each(&lesson, &rows, recipes, unsettled));
+        Ok(programs
+            .map(|(recipe, program)| Ok(saved(recipe, program?, None)))
+            .collect())
     })
 }
 

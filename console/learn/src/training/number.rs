@@ -1,5 +1,7 @@
 //! A node's model of a number, and the dead band that trades its error against packets.
 
+use std::iter::repeat_n;
+
 use itertools::iproduct;
 use rayon::prelude::*;
 use tacit_node::Next;
@@ -10,9 +12,10 @@ use tacit_recording::Dataset;
 use tacit_recording::time::Length;
 
 use super::budget::fit_within;
-use super::recipe::{Recipe, TrainError, max_delay_samples, max_lag};
+use super::lesson::Lesson;
+use super::recipe::{Recipe, TrainError, max_delay_samples};
 use super::rule::{Firmness, cost_of_packets};
-use crate::features::{Design, smoothing_lag};
+use crate::features::smoothing_lag;
 use crate::folds::ForwardFolds;
 use crate::quantise::{QuantiseError, as_part, magnified, parse};
 use crate::samples::Samples;
@@ -34,22 +37,24 @@ pub struct NumberRun {
     pub firmness: Firmness,
 }
 
-/// As [`forward_run`](super::forward_run), for a dataset that holds numbers.
+/// As [`forward_runs`](super::forward_runs), for one recipe and a dataset that holds numbers.
 pub fn forward_numbers(
     dataset: &Dataset,
     recipe: &Recipe,
     folds: &ForwardFolds,
     columns: &[Vec<usize>],
-    carry_on: &(dyn Fn() -> bool + Sync),
+    carry_on: &(dyn Fn(usize) -> bool + Sync),
 ) -> Result<NumberRun, TrainError> {
     let train_fold = |fold: usize| {
         recipe.check(dataset, columns[fold].len())?;
         let samples = Samples::new(dataset, &columns[fold], recipe.features().reads_clock());
         let training = folds.training(fold, dataset);
         let first_row = folds.newest_on(fold, dataset).start;
-        let model = Unbanded::train(&samples, &training, recipe, first_row)?;
-        let trials = model.trials(dataset, &training, &folds.tested(fold, dataset));
-        carry_on()
+        let lesson = Lesson::new(&samples, &training, recipe);
+        let model = Unbanded::train(&lesson, &training, recipe, first_row)?;
+        let tested = Vec::from_iter(folds.tested(fold, dataset));
+        let trials = model.trials(dataset, &training, &tested);
+        carry_on(1)
             .then_some((model, trials))
             .ok_or(TrainError::Cancelled)
     };
@@ -67,12 +72,15 @@ pub fn forward_numbers(
 
 /// Looks at no label but those of `rows`.
 pub(super) fn train_program(
-    samples: &Samples,
+    lesson: &Lesson,
     rows: &[usize],
     recipe: &Recipe,
 ) -> Result<(Vec<u8>, NumberScale), QuantiseError> {
-    let model = Unbanded::train(samples, rows, recipe, 0)?;
-    let on_training_rows = || best_rung(&[model.trials(samples.dataset, rows, rows)]);
+    let dataset = lesson.samples.dataset;
+    // With its firmness known, it need judge no row.
+    let first_row = recipe.firmness.map_or(0, |_| dataset.times.len());
+    let model = Unbanded::train(lesson, rows, recipe, first_row)?;
+    let on_training_rows = || best_rung(&[model.trials(dataset, rows, rows)]);
     let firmness = recipe.firmness.unwrap_or_else(on_training_rows);
     Ok((
         as_part(&model.program, &model.rules[firmness.0])?,
@@ -86,7 +94,8 @@ struct Unbanded {
     scale: NumberScale,
     /// From the quickest to the firmest.
     rules: Vec<Rule>,
-    /// What the node does, and its score if the model runs. Rows that were not asked for are faults.
+    first_row: usize,
+    /// From that one on: what the node does, and its score if the model runs.
     rows: Vec<(Next, i16)>,
 }
 
@@ -102,39 +111,29 @@ struct Trial {
 impl Unbanded {
     /// It learns from the `training` rows, and judges those from `first_row` on.
     fn train(
-        samples: &Samples,
+        lesson: &Lesson,
         training: &[usize],
         recipe: &Recipe,
         first_row: usize,
     ) -> Result<Self, QuantiseError> {
+        let samples = lesson.samples;
         let Dataset {
             period,
             target,
             times,
             ..
         } = samples.dataset;
-        let max_lag = max_lag(recipe.max_delay, *period);
-        let design = Design::choose(samples, training, recipe.features, max_lag);
-        let (program, factor) = magnified(&fit_within(
-            samples,
-            training,
-            &design,
-            recipe,
-            Rule::DEAD_BAND_BYTES,
-        )?)?;
+        let (program, factor) = magnified(&fit_within(lesson, recipe, Rule::DEAD_BAND_BYTES)?)?;
         let scale = NumberScale::of(target, training)
             .expect("the recipe was checked")
             .times(factor);
 
         let model = parse(&program)?;
-        let mut rows = vec![(Next::Fault, 0); times.len()];
-        for (row, (action, _)) in rows.iter_mut().enumerate().skip(first_row) {
-            *action = samples.action(row);
-        }
+        let mut rows = Vec::from_iter((first_row..times.len()).map(|row| (samples.action(row), 0)));
         let judged =
             Vec::from_iter((first_row..times.len()).filter(|&row| samples.is_complete(row)));
         samples.visit_features(model.traces(), &judged, |row, features| {
-            rows[row].1 = model.judge(features).part()[0];
+            rows[row - first_row].1 = model.judge(features).part()[0];
         });
 
         let patience = max_delay_samples(recipe.max_delay, *period) - smoothing_lag(model.traces());
@@ -146,16 +145,23 @@ impl Unbanded {
             rules: iproduct!(WIDTHS, PATIENCES).map(rule).collect(),
             program,
             scale,
+            first_row,
             rows,
         })
     }
 
     /// For each row, the number that the sink holds and whether the node sent it just then.
     fn run(&self, firmness: Firmness) -> (Vec<f64>, Vec<bool>) {
+        let before = repeat_n((f64::NAN, false), self.first_row);
+        before.chain(self.answers(firmness)).unzip()
+    }
+
+    /// The same from its first row on.
+    fn answers(&self, firmness: Firmness) -> impl Iterator<Item = (f64, bool)> {
         let rule = &self.rules[firmness.0];
         let mut band = DeadBand::EMPTY;
         let mut held = f64::NAN;
-        let step = |&(action, score): &(Next, i16)| {
+        self.rows.iter().map(move |&(action, score)| {
             if action == Next::Fault || action.follows_break() {
                 band.restart();
                 held = f64::NAN;
@@ -165,8 +171,7 @@ impl Unbanded {
                 held = self.scale.number(score.into()).value();
             }
             (held, sends)
-        };
-        self.rows.iter().map(step).unzip()
+        })
     }
 
     /// One for each rule, on the `tested` rows.
@@ -177,12 +182,19 @@ impl Unbanded {
         let heartbeat = Length::seconds(Settings::FACTORY.heartbeat_s.into());
         let heartbeats = (tested.len() as i64 * dataset.period / heartbeat) as usize;
         let trial = |rung: usize| {
-            let (numbers, sends) = self.run(Firmness(rung));
-            Trial {
-                deviation: Deviation::by_rows(tested.iter().map(|&row| (truth[row], numbers[row]))),
+            let mut trial = Trial {
+                deviation: Deviation::default(),
                 of_constant,
-                packets: heartbeats + tested.iter().filter(|&&row| sends[row]).count(),
+                packets: heartbeats,
+            };
+            let mut waiting = tested.iter().peekable();
+            for (row, (number, sends)) in (self.first_row..).zip(self.answers(Firmness(rung))) {
+                if waiting.next_if_eq(&&row).is_some() {
+                    trial.deviation.add(truth[row], number, 1);
+                    trial.packets += usize::from(sends);
+                }
             }
+            trial
         };
         (0..self.rules.len()).map(trial).collect()
     }

@@ -9,6 +9,9 @@ use crate::features::Features;
 use crate::quantise::QuantiseError;
 use crate::{Kind, Scheme};
 
+/// A model of a few hundred bytes learns nothing more from more rows.
+pub const MAX_NODE_ROWS: usize = 50_000;
+
 /// What to make for a node. All else is chosen from the training rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Recipe {
@@ -16,6 +19,8 @@ pub struct Recipe {
     pub scheme: Scheme,
     /// The whole program's.
     pub max_bytes: usize,
+    /// More training rows are thinned to this many.
+    pub max_rows: usize,
     /// The cap on the delay that settling adds. `None` is [`default_max_delay`].
     pub max_delay: Option<Length>,
     /// Whether to choose a penalty, or a tree's minimum split.
@@ -33,6 +38,7 @@ impl Recipe {
             kind,
             scheme,
             max_bytes: BoardSpec::ATMEGA328P.program_bytes,
+            max_rows: MAX_NODE_ROWS,
             max_delay: None,
             tune: false,
             features: Features::READINGS,
@@ -63,10 +69,15 @@ impl Recipe {
 
     /// Those that its scheme allows.
     pub fn features(&self) -> Features {
-        match self.scheme {
-            Scheme::Settled | Scheme::DeadBand => self.features,
-            _ => Features::READINGS,
+        if self.has_memory() {
+            self.features
+        } else {
+            Features::READINGS
         }
+    }
+
+    pub(super) fn has_memory(&self) -> bool {
+        matches!(self.scheme, Scheme::Settled | Scheme::DeadBand)
     }
 }
 

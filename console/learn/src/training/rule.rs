@@ -1,15 +1,17 @@
-//! Chooses how much evidence a change needs, by running the node's own code under each rule.
+//! The rules for how much evidence a change needs, and what they are judged by.
+
+use std::ops::Range;
 
 use tacit_node::model::Model;
-use tacit_node::settle::{Evidence, FULL_VOTE, MARGIN_UNIT, Rule};
+use tacit_node::settle::{FULL_VOTE, MARGIN_UNIT, Rule};
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 use tacit_recording::time::LabTime;
 
+use super::lesson::Lesson;
 use crate::PerClass;
 use crate::dwell::Dwell;
-use crate::samples::Samples;
-use crate::score::{Confusion, Events, change_packets};
+use crate::score::{Confusion, Events};
 
 /// The thresholds to try, in full votes for each square root of a short span's samples.
 const THRESHOLDS: [f64; 6] = [0.03125, 0.0625, 0.125, 0.25, 0.5, 1.0];
@@ -45,6 +47,12 @@ impl Firmness {
         let best = merits.enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b));
         Self(best.map_or(0, |(rung, _)| rung))
     }
+
+    /// The same for merits on the rows that the model learned from.
+    pub(super) fn best_in_training(merits: impl Iterator<Item = f64>) -> Self {
+        let rungs = (0..).zip(merits);
+        Self::with_highest(rungs.map(|(rung, merit)| merit + CAUTION_BONUS * f64::from(rung)))
+    }
 }
 
 /// The rules that one model could have, from the quickest to the firmest.
@@ -74,14 +82,8 @@ impl Ladder {
         }
     }
 
-    pub fn of_evidence(
-        samples: &Samples,
-        rows: &[usize],
-        model: &Model,
-        dwell: &Dwell,
-        patience: u16,
-    ) -> Self {
-        let weights = vote_weights(samples, rows, model);
+    pub fn of_evidence(lesson: &Lesson, model: &Model, dwell: &Dwell, patience: u16) -> Self {
+        let weights = vote_weights(lesson, model);
         let rule = |votes: f64| Rule {
             patience,
             threshold: (votes * dwell.short_span.sqrt() * f64::from(FULL_VOTE)) as u16,
@@ -97,48 +99,48 @@ impl Ladder {
         &self.rules[firmness.0.min(self.rules.len() - 1)]
     }
 
-    pub fn best_on_training_rows(
-        &self,
-        samples: &Samples,
-        rows: &[usize],
-        model: &Model,
-    ) -> Firmness {
-        if self.rules.len() == 1 {
-            return Firmness(0);
-        }
-        let labels = self.run(samples, rows, model);
-        let merits = (0..).zip(&labels).map(|(rung, labels)| {
-            merit(samples.dataset, rows, labels) + CAUTION_BONUS * f64::from(rung)
-        });
-        Firmness::with_highest(merits)
-    }
-
-    /// For each rung, the labels of the rising, complete `rows`.
-    pub fn run(&self, samples: &Samples, rows: &[usize], model: &Model) -> Vec<Vec<Label>> {
-        let trial = |&rule| Trial {
-            rule,
-            evidence: Evidence::EMPTY,
-            labels: Vec::with_capacity(rows.len()),
-        };
-        let mut trials: Vec<_> = self.rules.iter().map(trial).collect();
-        run_trials(&mut trials, samples, rows, model);
-        trials.into_iter().map(|trial| trial.labels).collect()
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
     }
 }
 
-/// What it is worth to give `labels` on the labelled `rows`: their F1, less their packets and the
-/// events that they miss.
-pub fn merit(dataset: &Dataset, rows: &[usize], labels: &[Label]) -> f64 {
-    quality(dataset, rows, labels) - cost_of_packets(change_packets(labels))
-}
-
-/// The same before the packets.
+/// What it is worth to give `labels` on the labelled `rows`: their F1, less the events that they miss.
 pub fn quality(dataset: &Dataset, rows: &[usize], labels: &[Label]) -> f64 {
-    let times: Vec<LabTime> = rows.iter().map(|&row| dataset.times[row]).collect();
-    let truth: Vec<_> = rows.iter().map(|&row| dataset.target.labels[row]).collect();
+    let truth = &dataset.target.labels;
+    let mut stretches = Vec::<Range<usize>>::new();
+    let mut given = Vec::new();
+    for (&row, &label) in rows.iter().zip(labels) {
+        match stretches.last_mut() {
+            Some(last) if truth[last.start] == truth[row] && given.last() == Some(&label) => {
+                last.end += 1
+            }
+            _ => {
+                stretches.push(row..row + 1);
+                given.push(label);
+            }
+        }
+    }
+    quality_of_stretches(dataset, &stretches, &given)
+}
+
+/// The same with one of `labels` for each stretch, whose rows all count as its first.
+pub fn quality_of_stretches(
+    dataset: &Dataset,
+    stretches: &[Range<usize>],
+    labels: &[Label],
+) -> f64 {
+    let first_rows = stretches.iter().map(|stretch| stretch.start);
+    let times: Vec<LabTime> = first_rows.clone().map(|row| dataset.times[row]).collect();
+    let truth: Vec<_> = first_rows.map(|row| dataset.target.labels[row]).collect();
     let events = Events::of(&times, dataset.period, &truth, labels);
-    Confusion::of(&truth, labels).macro_f1()
-        - MISSES_COST * events.missed as f64 / events.count.max(1) as f64
+
+    let mut confusion = Confusion::default();
+    for ((stretch, truth), &given) in stretches.iter().zip(truth).zip(labels) {
+        if let Some(truth) = truth {
+            confusion.add(truth, given, stretch.len() as u64);
+        }
+    }
+    confusion.macro_f1() - MISSES_COST * events.missed as f64 / events.count.max(1) as f64
 }
 
 /// In F1. Only its differences mean anything.
@@ -146,60 +148,19 @@ pub fn cost_of_packets(packets: usize) -> f64 {
     PACKETS_COST * (packets.max(1) as f64).ln()
 }
 
-/// One rule, on its way through some rows.
-struct Trial {
-    rule: Rule,
-    evidence: Evidence,
-    labels: Vec<Label>,
-}
-
-/// All at once, so that the model judges each row only once.
-fn run_trials(trials: &mut [Trial], samples: &Samples, rows: &[usize], model: &Model) {
-    let mut last_row = None;
-    let mut margins_over_winner = PerClass::<i16>::default();
-    samples.visit_features(model.traces(), rows, |row, features| {
-        let restarts = last_row.is_none_or(|last| samples.restarts_between(last, row));
-        last_row = Some(row);
-
-        let verdict = model.judge(features);
-        let classes = verdict.classes();
-        let winner = verdict.winner();
-        // On most rows every trial holds the winner, and asks for the same margins.
-        for (rival, margin) in (0..classes).zip(&mut margins_over_winner) {
-            *margin = verdict.margin(rival, winner);
-        }
-        let margin = |rival, held| {
-            if held == winner {
-                margins_over_winner[usize::from(rival)]
-            } else {
-                verdict.margin(rival, held)
-            }
-        };
-
-        for trial in &mut *trials {
-            if restarts {
-                trial.evidence.restart();
-            }
-            let class = trial.evidence.step(&trial.rule, classes, winner, margin);
-            trial.labels.push(Label(class));
-        }
-    });
-}
-
 /// Scales margins so that each class's median lead over its nearest rival is a full vote.
-fn vote_weights(samples: &Samples, rows: &[usize], model: &Model) -> PerClass<u8> {
-    let subsample = samples.subsample(rows, WEIGHING_ROWS);
+fn vote_weights(lesson: &Lesson, model: &Model) -> PerClass<u8> {
     let mut leads_by_class = vec![Vec::new(); model.classes().into()];
-    samples.visit_features(model.traces(), &subsample.rows, |row, features| {
+    for (row, features) in lesson.examples(WEIGHING_ROWS) {
         let verdict = model.judge(features);
-        let Label(class) = samples.label(row);
+        let Label(class) = lesson.samples.label(row);
         let rivals = (0..model.classes()).filter(|&rival| rival != class);
         if let Some(lead) = rivals.map(|rival| verdict.margin(class, rival)).min()
             && lead > 0
         {
             leads_by_class[usize::from(class)].push(lead);
         }
-    });
+    }
 
     let mut weights = PerClass::<u8>::default();
     for (weight, mut leads) in weights.iter_mut().zip(leads_by_class) {

@@ -19,7 +19,7 @@ pub fn roomy_recipe(kind: Kind, scheme: Scheme) -> Recipe {
 }
 
 pub fn out_of_fold_labels(dataset: &Dataset, recipe: &Recipe, folds: &Folds) -> Vec<Label> {
-    match out_of_fold(dataset, recipe, folds, &|| true) {
+    match out_of_fold(dataset, &[*recipe], folds, &|_| true).remove(0) {
         Ok(result) => result.labels,
         Err(error) => panic!("{recipe:?}: {error}"),
     }

@@ -145,7 +145,7 @@ fn every_kind_counts_a_hall_forward_in_time_and_is_silent_while_it_is_empty() {
             tune: true,
             ..Recipe::new(kind, Scheme::DeadBand)
         };
-        let run = forward_numbers(&dataset, &recipe, &folds, &columns, &|| true).unwrap();
+        let run = forward_numbers(&dataset, &recipe, &folds, &columns, &|_| true).unwrap();
         assert!(error(&run.numbers) < of_constant / 4.0, "{kind}");
 
         let truth = &dataset.target.numbers;
@@ -171,9 +171,9 @@ fn later_labels_change_nothing_that_a_fold_answers() {
             features: "trends".parse::<Features>().unwrap(),
             ..Recipe::new(kind, Scheme::DeadBand)
         };
-        let run = forward_numbers(&dataset, &recipe, &folds, &columns, &|| true).unwrap();
+        let run = forward_numbers(&dataset, &recipe, &folds, &columns, &|_| true).unwrap();
         recipe.firmness = Some(run.firmness);
-        let other = forward_numbers(&altered, &recipe, &folds, &columns, &|| true).unwrap();
+        let other = forward_numbers(&altered, &recipe, &folds, &columns, &|_| true).unwrap();
         assert_eq!(run.numbers[0], other.numbers[0], "{kind}");
     }
 }

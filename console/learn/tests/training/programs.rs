@@ -5,10 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use fastrand::Rng;
 use jiff::tz::TimeZone;
-use tacit_learn::folds::Folds;
+use tacit_learn::folds::{Folds, ForwardFolds};
 use tacit_learn::quantise::{QuantiseError, parse};
 use tacit_learn::score::Confusion;
-use tacit_learn::{Kind, Recipe, SavedModel, Scheme, TrainError, out_of_fold, train};
+use tacit_learn::{
+    Kind, Recipe, SavedModel, Scheme, TrainError, forward_runs, out_of_fold, train, train_each,
+};
 use tacit_protocol::{BoardSpec, Label};
 use tacit_recording::Dataset;
 use tacit_recording::time::{HOUR, LabTime, Length};
@@ -183,18 +185,42 @@ fn awkward_datasets_give_a_label_for_every_row() {
 }
 
 #[test]
+fn recipes_that_share_their_work_give_what_each_gives_alone() {
+    let dataset = simulated::office(5, 300, 3, 1);
+    let recipes = itertools::iproduct!(Scheme::ON_NODE, Kind::on_node());
+    let recipes = Vec::from_iter(recipes.map(|(scheme, kind)| Recipe::new(kind, scheme)));
+    let folds = ForwardFolds::of(&dataset).unwrap();
+    let columns = vec![Vec::from_iter(0..dataset.columns.len()); folds.count()];
+    let test = |recipes: &[Recipe]| forward_runs(&dataset, recipes, &folds, &columns, &|_| true);
+
+    let together = test(&recipes)
+        .into_iter()
+        .zip(train_each(&dataset, &recipes));
+    for (&recipe, (run, model)) in recipes.iter().zip(together) {
+        assert_eq!([Ok(run.unwrap())], test(&[recipe])[..], "{recipe:?}");
+        assert_eq!(
+            model.unwrap(),
+            train(&dataset, &recipe).unwrap(),
+            "{recipe:?}"
+        );
+    }
+}
+
+#[test]
 fn progress_is_reported_and_can_cancel() {
     let dataset = simulated::office(5, 300, 3, 1);
     let recipe = roomy_recipe(Kind::Lda, Scheme::Settled);
     let folds = Folds::paper(&dataset).unwrap();
 
     let folds_done = AtomicUsize::new(0);
-    let count_fold = || folds_done.fetch_add(1, Relaxed) < 10;
-    out_of_fold(&dataset, &recipe, &folds, &count_fold).unwrap();
+    let count_fold = |recipes| folds_done.fetch_add(recipes, Relaxed) < 10;
+    out_of_fold(&dataset, &[recipe], &folds, &count_fold)
+        .remove(0)
+        .unwrap();
     assert_eq!(folds_done.into_inner(), 10);
 
-    let cancelled = out_of_fold(&dataset, &recipe, &folds, &|| false);
-    assert_eq!(cancelled, Err(TrainError::Cancelled));
+    let cancelled = out_of_fold(&dataset, &[recipe], &folds, &|_| false);
+    assert_eq!(cancelled, [Err(TrainError::Cancelled)]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use tacit_learn::Kind;
 use tacit_learn::features::Features;
 use tacit_protocol::MAX_CLASSES;
@@ -27,7 +28,10 @@ pub(crate) fn giveaway_notes(dataset: &Dataset, recording: &Recording) -> Vec<St
     let mut notes = Vec::new();
     for (position, column) in dataset.columns.iter().enumerate() {
         let is_too_good = |kind| test.macro_f1(kind, &[position]) >= TOO_GOOD_F1;
-        if !is_known_sensor(column, recording) && TESTED_MODELS.into_iter().any(is_too_good) {
+        if !is_known_sensor(column, recording)
+            && sorts_the_classes(column, dataset, &test.folds.rows)
+            && TESTED_MODELS.into_iter().any(is_too_good)
+        {
             notes.push(format!(
                 "The column {} of {} gives the label away: alone it scores an F1 of {TOO_GOOD_F1} \
                  or more{task}. If it was made from the label and is no sensor, leave it out with \
@@ -37,6 +41,19 @@ pub(crate) fn giveaway_notes(dataset: &Dataset, recording: &Recording) -> Vec<St
         }
     }
     notes
+}
+
+/// Whether the classes of the labelled `rows` mostly lie apart once they are sorted by `column`. Few
+/// of hundreds of sensors pass, and it spares the others their fits.
+fn sorts_the_classes(column: &Column, dataset: &Dataset, rows: &[usize]) -> bool {
+    let pairs = rows
+        .iter()
+        .map(|&row| (column.values[row], dataset.target.labels[row]));
+    let sorted = pairs.sorted_by(|one, other| one.0.total_cmp(&other.0));
+    let stretches = sorted.map(|(_, label)| label).dedup().count();
+    let counts = rows.iter().counts_by(|&row| dataset.target.labels[row]);
+    let rarer_rows = rows.len() - counts.into_values().max().unwrap_or(0);
+    stretches <= MAX_CLASSES + rarer_rows / 2
 }
 
 /// Whether a node of ours measured `column`, and it has more values than a switch or a class could.

@@ -121,14 +121,14 @@ fn cheapest_good_columns(
     senses: Senses,
     options: &Options,
 ) -> Vec<usize> {
-    let column_count = dataset.columns.len();
-    let max_columns = column_count.min(MAX_CHANNELS);
+    let max_columns = dataset.columns.len().min(MAX_CHANNELS);
     let max_lag = max_lag(options.max_delay, dataset.period);
     let Some(test) = QuickTest::new(dataset, end, Features::of(senses), max_lag) else {
         return (0..max_columns).collect();
     };
 
-    let mut subsets = grow_subsets(&test, column_count, max_columns);
+    // Of more columns than a node reads, only the most promising are in the running.
+    let mut subsets = grow_subsets(&test, test.table.most_telling_columns(max_columns));
     let best_f1 = subsets.iter().map(|subset| subset.f1).fold(0.0, f64::max);
     subsets.retain(|subset| subset.f1 >= best_f1 - options.tolerance);
 
@@ -149,15 +149,14 @@ fn cheapest_good_columns(
     }
 }
 
-/// Every subset that is tried while growing one by its best next column at a time.
-fn grow_subsets(test: &QuickTest, column_count: usize, max_columns: usize) -> Vec<Subset> {
+/// Every subset that is tried while growing one by the best of the `waiting` columns at a time.
+fn grow_subsets(test: &QuickTest, mut waiting: Vec<usize>) -> Vec<Subset> {
     let mut tried = Vec::new();
     let mut grown = Vec::new();
-    let mut waiting: Vec<_> = (0..column_count).collect();
     let mut best_f1 = 0.0;
     let mut rounds_without_gain = 0;
 
-    while grown.len() < max_columns && rounds_without_gain < MAX_ROUNDS_WITHOUT_GAIN {
+    while rounds_without_gain < MAX_ROUNDS_WITHOUT_GAIN {
         let with_column = |&column: &usize| (column, test_with_column(test, &grown, column));
         let mut round: Vec<_> = waiting.par_iter().map(with_column).collect();
         round.sort_by(|(_, a), (_, b)| b.f1.total_cmp(&a.f1));
@@ -172,9 +171,7 @@ fn grow_subsets(test: &QuickTest, column_count: usize, max_columns: usize) -> Ve
             rounds_without_gain += 1;
         }
         grown = winner.columns.clone();
-        // Of hundreds of columns, only the most promising stay in the running.
-        let runners_up = round.iter().skip(1).take(MAX_CHANNELS);
-        waiting = runners_up.map(|&(column, _)| column).collect();
+        waiting = round[1..].iter().map(|&(column, _)| column).collect();
         tried.extend(round.into_iter().map(|(_, subset)| subset));
     }
     tried

@@ -2,12 +2,15 @@
 
 use tacit_learn::features::Features;
 use tacit_learn::score::Risks;
-use tacit_learn::{Kind, Scheme, max_lag};
+use tacit_learn::{Kind, Recipe, Scheme, max_lag};
+use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 
 use super::judge::best_features;
 use super::sample::Sample;
 use crate::Options;
+use crate::channels::{MAX_COLUMNS, narrowed};
+use crate::node_choice::Purpose;
 use crate::quick_test::QuickTest;
 
 /// What a model is shown.
@@ -20,13 +23,26 @@ pub(crate) struct Inputs {
 impl Inputs {
     /// Those that `options` name, or else those that are likely to do best on the days after `dataset`.
     pub fn choose(dataset: &Dataset, options: &Options) -> Self {
-        let features = options.inputs.or_else(|| best_features(dataset, options));
-        Self::of(features.unwrap_or(Features::READINGS), dataset, options)
+        Self::choose_within(dataset, usize::MAX, options)
     }
 
-    fn of(features: Features, dataset: &Dataset, options: &Options) -> Self {
+    /// No trial learns from more than `max_rows`.
+    fn choose_within(dataset: &Dataset, max_rows: usize, options: &Options) -> Self {
+        // What suits the most telling channels will do for the rest.
+        let best = || best_features(&narrowed(dataset, MAX_CHANNELS), max_rows, options);
+        let features = options.inputs.or_else(best);
+        Self::of(
+            features.unwrap_or(Features::READINGS),
+            dataset,
+            max_rows,
+            options,
+        )
+    }
+
+    fn of(features: Features, dataset: &Dataset, max_rows: usize, options: &Options) -> Self {
+        let dataset = &narrowed(dataset, MAX_COLUMNS);
         let max_lag = max_lag(options.max_delay, dataset.period);
-        let test = QuickTest::new(dataset, dataset.times.len(), features, max_lag);
+        let test = QuickTest::within(dataset, max_rows, features, max_lag);
         Self {
             features,
             sample: test.map(|test| Sample::of(&test, dataset)),
@@ -49,12 +65,21 @@ pub(crate) struct SchemeInputs {
 }
 
 impl SchemeInputs {
-    pub fn choose(dataset: &Dataset, options: &Options) -> Self {
+    pub fn choose(dataset: &Dataset, purpose: Purpose, options: &Options) -> Self {
+        let max_rows = purpose.max_rows();
         let is_settled_wanted =
             options.allows_scheme(Scheme::Settled) || options.allows_scheme(Scheme::DeadBand);
         Self {
-            settled: is_settled_wanted.then(|| Inputs::choose(dataset, options)),
-            others: Inputs::of(Features::READINGS, dataset, options),
+            settled: is_settled_wanted.then(|| Inputs::choose_within(dataset, max_rows, options)),
+            others: Inputs::of(Features::READINGS, dataset, max_rows, options),
+        }
+    }
+
+    /// `recipe` with the features for its scheme.
+    pub fn added_to(&self, recipe: Recipe) -> Recipe {
+        Recipe {
+            features: self.under(recipe.scheme).features,
+            ..recipe
         }
     }
 

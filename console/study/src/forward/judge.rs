@@ -26,14 +26,18 @@ const COST_OF_MORE: f64 = 0.005;
 const CREDIT_OF_WEEK: f64 = 0.01;
 
 /// `None` if there are too few days to tell what lasts from what was luck.
-pub(super) fn best_features(dataset: &Dataset, options: &Options) -> Option<Features> {
+pub(super) fn best_features(
+    dataset: &Dataset,
+    max_rows: usize,
+    options: &Options,
+) -> Option<Features> {
     if !dataset.target.holds_numbers() {
-        return Judge::of(dataset, options)?.best_features();
+        return Judge::of(dataset, max_rows, options)?.best_features();
     }
     // What tells the higher numbers from the lower, in any season and on holidays, mostly tells the
     // number too. But trends may tell those halves perfectly where only a level says how high it is.
     let halves = dataset.clone().without_numbers();
-    let of_halves = best_features(&halves, options)?;
+    let of_halves = best_features(&halves, max_rows, options)?;
     let columns = Vec::from_iter(0..dataset.columns.len());
     let max_lag = max_lag(options.max_delay, dataset.period);
     let error = |senses: Senses| {
@@ -41,7 +45,7 @@ pub(super) fn best_features(dataset: &Dataset, options: &Options) -> Option<Feat
             senses,
             ..of_halves
         };
-        let test = QuickTest::new(dataset, dataset.times.len(), features, max_lag)?;
+        let test = QuickTest::within(dataset, max_rows, features, max_lag)?;
         let skill = test
             .skill(Kind::Ridge, &columns)?
             .max(test.skill(Kind::Boost, &columns)?);
@@ -61,6 +65,7 @@ struct Judge<'a> {
     dataset: &'a Dataset,
     forward: ForwardTest,
     columns: Vec<usize>,
+    max_rows: usize,
     max_lag: u16,
 }
 
@@ -73,11 +78,12 @@ struct Trial {
 }
 
 impl<'a> Judge<'a> {
-    fn of(dataset: &'a Dataset, options: &Options) -> Option<Self> {
+    fn of(dataset: &'a Dataset, max_rows: usize, options: &Options) -> Option<Self> {
         Some(Self {
             dataset,
             forward: ForwardTest::of(dataset).filter(|test| test.folds.tests_whole_days())?,
             columns: (0..dataset.columns.len()).collect(),
+            max_rows,
             max_lag: max_lag(options.max_delay, dataset.period),
         })
     }
@@ -128,12 +134,7 @@ impl<'a> Judge<'a> {
 
     /// Its merit is the judges' mean F1, with the days that break the routine counted twice, after wear.
     fn try_features(&self, features: Features) -> Option<Trial> {
-        let test = QuickTest::new(
-            self.dataset,
-            self.dataset.times.len(),
-            features,
-            self.max_lag,
-        )?;
+        let test = QuickTest::within(self.dataset, self.max_rows, features, self.max_lag)?;
         let sample = Sample::of(&test, self.dataset);
         let risks = JUDGES.map(|kind| sample.risks(kind));
         let mut f1 = 0.0;

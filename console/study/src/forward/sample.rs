@@ -1,5 +1,8 @@
 //! Some rows of a dataset, on which any kind of model can be tried for its risks.
 
+use std::collections::HashMap;
+use std::sync::Mutex;
+
 use tacit_learn::Kind;
 use tacit_learn::features::Selection;
 use tacit_learn::score::Risks;
@@ -11,6 +14,8 @@ use crate::quick_test::QuickTest;
 pub(super) struct Sample {
     selection: Selection,
     is_holiday: Vec<bool>,
+    /// Several schemes ask about one kind.
+    known_risks: Mutex<HashMap<Kind, Risks>>,
 }
 
 impl Sample {
@@ -19,10 +24,17 @@ impl Sample {
         Self {
             selection: test.table.select_all(),
             is_holiday: test.folds.rows.iter().map(|&row| is_holiday[row]).collect(),
+            known_risks: Mutex::default(),
         }
     }
 
     pub fn risks(&self, kind: Kind) -> Risks {
-        self.selection.risks(kind, |sample| self.is_holiday[sample])
+        let known = || self.known_risks.lock().expect("no holder panics");
+        if let Some(&risks) = known().get(&kind) {
+            return risks;
+        }
+        let risks = self.selection.risks(kind, |sample| self.is_holiday[sample]);
+        known().insert(kind, risks);
+        risks
     }
 }

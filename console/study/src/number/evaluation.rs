@@ -1,14 +1,14 @@
 //! Testing a model of a number on one node: what the sink holds in each fold, and at what cost.
 
 use tacit_learn::folds::ForwardFolds;
-use tacit_learn::{NumberRun, Recipe, forward_numbers};
+use tacit_learn::{Recipe, forward_numbers};
 use tacit_protocol::Label;
 
 use crate::channels::ChosenColumns;
 use crate::node_data::NodeData;
 use crate::node_evaluation::{answer_changes, cost, counting_folds};
 use crate::progress::ProgressCounter;
-use crate::replay::{Replay, Transmission};
+use crate::replay::{Sender, Transmission};
 use crate::{Cost, Error, Options};
 
 pub(crate) struct NumberEvaluation {
@@ -30,13 +30,24 @@ pub(crate) fn evaluate(
 ) -> Result<NumberEvaluation, Error> {
     let mut run = counting_folds(folds.count(), progress, |after_fold| {
         forward_numbers(&node.dataset, recipe, folds, &columns.in_folds, after_fold)
-    })?;
+    })??;
 
     let columns = &columns.on_all_rows;
-    let traffic = replay_newest(node, columns, folds, &run, options).traffic;
+    let dataset = &node.dataset;
+    let used = node.channel_names(columns);
+    let sender = Sender::quiet(dataset, &node.name, &used, options);
+    let newest = changes(
+        node,
+        columns,
+        &folds.newest(&run.numbers, dataset),
+        &folds.newest(&run.sends, dataset),
+    );
+    let traffic = sender.traffic(Transmission::AnswerChanges(&used, &newest));
     if options.loss > 0.0 {
         for (numbers, sends) in run.numbers.iter_mut().zip(&run.sends) {
-            *numbers = replay(node, columns, numbers, sends, options).heard(numbers, f64::NAN);
+            let changes = changes(node, columns, numbers, sends);
+            let replay = sender.replay(Transmission::AnswerChanges(&used, &changes));
+            *numbers = replay.heard(numbers, f64::NAN);
         }
     }
     Ok(NumberEvaluation {
@@ -49,27 +60,8 @@ pub(crate) fn evaluate(
     })
 }
 
-/// Of a node that gets each fold's model in turn.
-fn replay_newest(
-    node: &NodeData,
-    columns: &[usize],
-    folds: &ForwardFolds,
-    run: &NumberRun,
-    options: &Options,
-) -> Replay {
-    let numbers = folds.newest(&run.numbers, &node.dataset);
-    let sends = folds.newest(&run.sends, &node.dataset);
-    replay(node, columns, &numbers, &sends, options)
-}
-
-/// What crosses the air: the `sends`, and the news of each fault.
-fn replay(
-    node: &NodeData,
-    columns: &[usize],
-    numbers: &[f64],
-    sends: &[bool],
-    options: &Options,
-) -> Replay {
+/// For each row, whether the node speaks: the `sends`, and the news of each fault.
+fn changes(node: &NodeData, columns: &[usize], numbers: &[f64], sends: &[bool]) -> Vec<bool> {
     let soundness = |number: &f64| {
         if number.is_nan() {
             Label::NONE
@@ -82,10 +74,5 @@ fn replay(
     for (has_changed, sends) in changes.iter_mut().zip(sends) {
         *has_changed |= sends;
     }
-    Replay::run(
-        &node.dataset,
-        &node.name,
-        Transmission::AnswerChanges(&node.channel_names(columns), &changes),
-        options,
-    )
+    changes
 }

@@ -1,15 +1,15 @@
 //! What reaches the sink under `full` or one set of thresholds, and what a model makes of it.
 
 mod heard_rows;
+mod news;
 
 use std::ops::Range;
 
-use tacit_learn::{Input, Model, SavedModel, Scheme};
-use tacit_protocol::Label;
+use tacit_learn::{Input, SavedModel, Scheme};
 use tacit_recording::{Dataset, Recording};
 
 use crate::node_columns::NodeColumns;
-use crate::replay::{NO_ROW, Replay, Transmission};
+use crate::replay::{Replay, Sender, Transmission};
 use crate::{Cost, NodeResult, Options};
 use heard_rows::HeardRows;
 
@@ -49,13 +49,17 @@ impl ExperimentPlan {
     }
 
     fn replay_node(&self, node: &NodeColumns, dataset: &Dataset, options: &Options) -> Replay {
-        let transmission = match &self.thresholds {
-            Some(thresholds) => {
-                Transmission::Moves(node.columns, &thresholds.moves(node, dataset.times.len()))
-            }
-            None => Transmission::EverySample(node.columns),
+        let Some(thresholds) = &self.thresholds else {
+            let transmission = Transmission::EverySample(node.columns);
+            return Sender::of(dataset, node.name, transmission, options).stream(node.columns);
         };
-        Replay::run(dataset, node.name, transmission, options)
+        let moves = thresholds.moves(node, dataset.times.len());
+        Replay::run(
+            dataset,
+            node.name,
+            Transmission::Moves(node.columns, &moves),
+            options,
+        )
     }
 
     fn saved_model(&self, node: &NodeColumns, dataset: &Dataset) -> SavedModel {
@@ -143,35 +147,6 @@ impl SinkExperiment {
             }
         }
         held
-    }
-
-    /// The sink's label on each of the rising `rows`. It asks `model` only when it holds something
-    /// new, and keeps its last label while a reading is missing.
-    pub fn predict(&self, dataset: &Dataset, model: &Model, rows: &[usize]) -> Vec<Label> {
-        let mut held_rows = vec![NO_ROW; self.receptions.len()];
-        let mut held_values = vec![f64::NAN; dataset.columns.len()];
-        let mut label = Label::NONE;
-        let mut labels = Vec::with_capacity(rows.len());
-
-        for &row in rows {
-            let mut has_news = false;
-            for (reception, held_row) in self.receptions.iter().zip(&mut held_rows) {
-                let heard_row = reception.heard_rows.latest_at(row);
-                if heard_row == *held_row {
-                    continue;
-                }
-                has_news = true;
-                *held_row = heard_row;
-                for column in reception.columns.clone() {
-                    held_values[column] = dataset.columns[column].values[heard_row as usize];
-                }
-            }
-            if has_news && !held_values.iter().any(|value| value.is_nan()) {
-                label = model.predict(&held_values);
-            }
-            labels.push(label);
-        }
-        labels
     }
 }
 

@@ -13,12 +13,10 @@ use tacit_recording::{DatasetError, Placement, Recording, class_count};
 use super::context::StudyContext;
 use super::result::{NodeResult, SchemeResult};
 use super::room::{ConstantNode, Room, Voice};
-use crate::attempts::attempt_all;
+use crate::attempts::{OfEach, attempt_all};
 use crate::forward::Inputs;
 use crate::score::Predictions;
-use crate::zone::{
-    Fusing, OfEachKind, Reach, Test, Tested, Wanted, ZoneData, inputs_for_fewest_kinds,
-};
+use crate::zone::{Fusing, Reach, Test, Tested, Wanted, ZoneData, inputs_for_fewest_kinds};
 use crate::{Cost, Error, Options};
 
 /// A zone's folds take about as long as this many of a node's.
@@ -153,7 +151,7 @@ impl Zones {
         context: &StudyContext,
         zone: &ZoneData,
         inputs: &Inputs,
-    ) -> Result<OfEachKind<TestedZone>, Error> {
+    ) -> Result<OfEach<TestedZone>, Error> {
         let start = Instant::now();
         let options = context.options;
         let on_readings = Fusing {
@@ -186,7 +184,7 @@ impl Zones {
         let models = on_inputs.train_on_all_rows()?;
 
         let of_kind = |place: usize| {
-            let own = |all: &OfEachKind<Tested>| all[place].clone();
+            let own = |all: &OfEach<Tested>| all[place].clone();
             let model = models[place].clone()?;
             let on_paper = own(&on_paper)?;
             let on_days = on_days.as_ref().map(own).transpose()?;

@@ -4,6 +4,7 @@ mod at_sink;
 mod conclusion;
 mod context;
 mod fused;
+mod node_tests;
 mod on_nodes;
 mod packed_labels;
 mod result;
@@ -92,7 +93,10 @@ pub fn study(
     let mut notes = alignment.notes();
 
     let thresholds = threshold_sets(&dataset, &options.thresholds, &options.features)?;
-    let node_choices = NodeChoice::all(Purpose::Study, options).map_err(|error| match error {
+    let purpose = Purpose::Study {
+        node_count: logs.len(),
+    };
+    let node_choices = NodeChoice::all(purpose, options).map_err(|error| match error {
         TrainError::ReadingsOnly => error.into(),
         _ => Error::NotOnNode,
     })?;
@@ -117,8 +121,7 @@ pub fn study(
     };
     let room = learners.room(&context);
     let mut classes = room.classes.clone();
-    let value_count = context.value_count().min(at_sink::MAX_TRAINING_VALUES);
-    let mut results = parallel::within_memory(value_count, || {
+    let mut results = parallel::within_memory(dataset.times.len(), || {
         let on_nodes = on_nodes::run(&context, &learners, &room, &node_choices, &mut notes)?;
         let mut results = at_sink::run(&context, &sink_models, &thresholds, &on_nodes, &mut notes)?;
         results.extend(on_nodes);

@@ -2,29 +2,26 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use tacit_learn::Recipe;
+use tacit_learn::TrainError;
 use tacit_learn::features::Features;
 use tacit_learn::score::{ForwardScore, Risks};
 use tacit_recording::{Dataset, DatasetError, Recording, class_count};
 
 use super::context::StudyContext;
-use super::result::{NodeResult, SchemeResult};
+use super::node_tests::{TestedNode, test_node};
+use super::packed_labels::PackedLabels;
+use super::result::SchemeResult;
 use super::room::{ConstantNode, Room, Voice};
-use crate::attempts::attempt_all;
-use crate::channels::ChosenColumns;
-use crate::forward::{ForwardTest, Inputs, SchemeInputs};
+use crate::attempts::{OfEach, attempt_all};
+use crate::forward::ForwardTest;
 use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::{NodeData, why_node_cannot_learn};
-use crate::node_evaluation::{ForwardEvaluation, NodeEvaluation, evaluate, evaluate_forward};
-
-use crate::{Cost, Error, Options, Outlook, Score};
+use crate::{Cost, Error, Options, Outlook, parallel};
 
 /// The nodes that have something to learn.
 #[derive(Default)]
 pub(super) struct Learners {
     pub nodes: Vec<NodeData>,
-    /// For each of them, what a model is shown when it is tested forward.
-    inputs: Vec<SchemeInputs>,
     constant_nodes: Vec<ConstantNode>,
 }
 
@@ -38,12 +35,21 @@ impl Learners {
     ) -> Self {
         let mut nodes = Vec::new();
         let mut constant_nodes = Vec::new();
-        for log in &recording.nodes {
-            match NodeData::new(recording, log) {
-                Ok(mut node) => {
-                    node.forward =
-                        forward.map(|room| ForwardTest::new(&node.dataset, room.folds.clone()));
-                    add_new_notes(notes, &node.notes);
+        let prepare = |log| {
+            let mut node = NodeData::new(recording, log)?;
+            if node.forward.as_ref().map(|own| &own.folds) != forward.map(|room| &room.folds) {
+                node.forward =
+                    forward.map(|room| ForwardTest::new(&node.dataset, room.folds.clone()));
+            }
+            Ok(node)
+        };
+        let prepared: Vec<_> = recording.nodes.par_iter().map(prepare).collect();
+        let node_count = prepared.iter().flatten().count();
+        let purpose = Purpose::Study { node_count };
+        for (log, prepared) in recording.nodes.iter().zip(prepared) {
+            match prepared {
+                Ok(node) => {
+                    add_new_notes(notes, &node.notes(purpose.max_rows(), options));
                     nodes.push(node);
                 }
                 Err(error) => {
@@ -58,9 +64,13 @@ impl Learners {
             }
         }
 
-        let inputs = |node: &NodeData| SchemeInputs::choose(&node.dataset, options);
+        if options.tune && !purpose.allows_tuning() {
+            notes.push(
+                "With so many nodes, their models are not tuned. `tacit train` tunes them."
+                    .to_owned(),
+            );
+        }
         Self {
-            inputs: nodes.par_iter().map(inputs).collect(),
             nodes,
             constant_nodes,
         }
@@ -107,8 +117,19 @@ pub(super) fn run(
     if learners.nodes.is_empty() {
         return Ok(Vec::new());
     }
+    let node_count = learners.nodes.len();
+    let largest = learners.nodes.iter().map(NodeData::value_count).max();
+    let by_node = parallel::map_jobs(&learners.nodes, largest.unwrap_or(0), |node| {
+        test_node(context, node, Purpose::Study { node_count }, choices)
+    })?;
     let attempts = attempt_all(choices, context.value_count(), |&choice| {
-        run_choice(context, learners, room, choice)
+        let place = choices.iter().take_while(|&&other| other != choice).count();
+        combine(
+            context,
+            room,
+            choice,
+            by_node.iter().map(|own: &OfEach<_>| &own[place]),
+        )
     })?;
 
     notes.extend(attempts.notes);
@@ -116,107 +137,39 @@ pub(super) fn run(
     Ok(attempts.successes)
 }
 
-fn run_choice(
+/// The room's result, from each node's.
+fn combine<'a>(
     context: &StudyContext,
-    learners: &Learners,
     room: &Room,
     choice: NodeChoice,
+    of_nodes: impl Iterator<Item = &'a Result<TestedNode, TrainError>>,
 ) -> Result<SchemeResult, Error> {
-    let nodes = &learners.nodes;
-    // Every node is tried even if one fails, so that the progress reaches its total.
-    let outcomes: Vec<_> = nodes
+    let tested: Vec<_> = of_nodes
+        .map(|node| node.as_ref().map_err(Clone::clone))
+        .try_collect()?;
+    let of_nodes: Vec<_> = tested
         .iter()
-        .zip(&learners.inputs)
-        .map(|(node, inputs)| test_node(context, node, choice, inputs.under(choice.scheme)))
+        .map(|node| node.predictions.map(PackedLabels::unpacked))
         .collect();
-    let tested = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
-
-    let of_nodes = tested.iter().map(|node| &node.reproduction.predictions);
-    let predictions = room.predictions(context, &of_nodes.collect_vec());
     let result = SchemeResult::new(
         choice.scheme,
         choice.kind,
         context.dataset,
-        &predictions,
-        nodes
-            .iter()
-            .zip(&tested)
-            .map(|(node, tested)| tested.result(node))
-            .collect(),
-        tested.iter().map(|tested| tested.recipe).collect(),
-        tested
-            .iter()
-            .map(|tested| tested.reproduction.seconds)
-            .sum(),
+        &room.predictions(context, &of_nodes.iter().collect_vec()),
+        tested.iter().map(|node| node.result.clone()).collect(),
+        tested.iter().map(|node| node.recipe).collect(),
+        tested.iter().map(|node| node.seconds).sum(),
     )?;
 
-    let forward: Option<Vec<_>> = tested
-        .iter()
-        .map(|tested| tested.forward.as_ref())
-        .collect();
-    let (Some(test), Some(forward)) = (context.forward, forward) else {
+    let Some(test) = context.forward else {
         return Ok(result);
     };
-    let costs = forward.iter().map(|node| node.cost.clone());
+    let costs = tested
+        .iter()
+        .filter_map(|node| node.result.forward_cost.clone());
     Ok(SchemeResult {
         forward_cost: costs.reduce(Cost::combine),
-        ..result.with_outlook(room_outlook(context.dataset, test, room, &forward))
-    })
-}
-
-struct TestedNode {
-    /// On the paper's folds and on days left out, with the readings alone.
-    reproduction: NodeEvaluation,
-    forward: Option<ForwardEvaluation>,
-    /// For the program that the node would get.
-    recipe: Recipe,
-}
-
-impl TestedNode {
-    fn result(&self, node: &NodeData) -> NodeResult {
-        let outlook = self
-            .forward
-            .as_ref()
-            .and_then(|forward| forward.score.outlook.clone());
-        NodeResult {
-            name: node.name.clone(),
-            score: self
-                .reproduction
-                .score
-                .clone()
-                .map(|score| Score { outlook, ..score }),
-            cost: self.reproduction.cost.clone(),
-            forward_cost: self.forward.as_ref().map(|forward| forward.cost.clone()),
-        }
-    }
-}
-
-fn test_node(
-    context: &StudyContext,
-    node: &NodeData,
-    choice: NodeChoice,
-    inputs: &Inputs,
-) -> Result<TestedNode, Error> {
-    let StudyContext {
-        options, progress, ..
-    } = context;
-    let plain = choice.recipe(&node.name, Purpose::Study, options);
-    let recipe = Recipe {
-        features: inputs.features,
-        ..plain
-    };
-    let columns = ChosenColumns::all(node);
-
-    let reproduction = evaluate(node, &plain, &columns.on_all_rows, options, progress);
-    let forward = node
-        .forward
-        .as_ref()
-        .map(|test| evaluate_forward(node, test, &recipe, inputs, &columns, options, progress));
-    let forward = forward.transpose()?;
-    Ok(TestedNode {
-        reproduction: reproduction?,
-        recipe: forward.as_ref().map_or(recipe, |forward| forward.recipe),
-        forward,
+        ..result.with_outlook(room_outlook(context.dataset, test, room, &tested))
     })
 }
 
@@ -225,19 +178,19 @@ fn room_outlook(
     dataset: &Dataset,
     test: &ForwardTest,
     room: &Room,
-    nodes: &[&ForwardEvaluation],
+    nodes: &[&TestedNode],
 ) -> Outlook {
     let of_fold = |fold: usize| {
         let beliefs: Vec<_> = nodes
             .iter()
-            .map(|node| node.beliefs[fold].as_slice())
+            .map(|node| node.beliefs[fold].unpacked())
             .collect();
-        room.labels(&beliefs)
+        room.labels(&beliefs.iter().map(Vec::as_slice).collect_vec())
     };
     let labels: Vec<_> = (0..test.folds.count()).map(of_fold).collect();
     let score = ForwardScore::of_labels(dataset, &test.folds, &labels);
 
-    let outlooks = nodes.iter().filter_map(|node| node.score.outlook.as_ref());
+    let outlooks = nodes.iter().filter_map(|node| node.outlook.as_ref());
     let risks = Risks::mean(&Vec::from_iter(outlooks.clone().map(|node| node.risks)));
     let features = outlooks
         .map(|node| node.features)

@@ -26,6 +26,14 @@ impl PackedLabels {
         }
     }
 
+    pub fn unpacked(&self) -> Vec<Label> {
+        let mut labels = Vec::new();
+        for repeat in &self.repeats {
+            labels.extend(repeat_n(repeat.label, repeat.rows as usize));
+        }
+        labels
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Label> {
         self.repeats
             .iter()

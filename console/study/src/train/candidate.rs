@@ -1,16 +1,16 @@
-//! One model that a node could run: tested in folds, and then trained on all rows.
+//! The models that a node could run: tested in folds, and then trained on all rows.
 
-use std::fmt;
-
+use itertools::Itertools;
 use serde::Serialize;
 use tacit_learn::features::Features;
-use tacit_learn::{Kind, Recipe, SavedModel, Scheme};
+use tacit_learn::{Kind, Recipe, SavedModel, Scheme, TrainError, train_each};
 
-use crate::channels::ChosenColumns;
+use crate::attempts::{OfEach, attempt_each};
+use crate::channels::{ChosenColumns, with_columns};
 use crate::forward::SchemeInputs;
 use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::NodeData;
-use crate::node_evaluation::{evaluate, evaluate_forward};
+use crate::node_evaluation::Evaluator;
 use crate::progress::ProgressCounter;
 use crate::recommend::Contender;
 use crate::{Cost, Error, Errors, Options, Score, number};
@@ -79,22 +79,6 @@ pub(crate) struct Reading {
     pub drops_columns: bool,
 }
 
-impl Reading {
-    pub fn of(node: &NodeData, columns: ChosenColumns, options: &Options) -> Self {
-        let dataset = node.dataset.with_columns(&columns.on_all_rows);
-        Self {
-            inputs: SchemeInputs::choose(&dataset, options),
-            columns,
-            drops_columns: false,
-        }
-    }
-}
-
-pub(super) struct CandidatePlan<'a> {
-    pub choice: NodeChoice,
-    pub reading: &'a Reading,
-}
-
 /// A model's score and cost, and the recipe that they stand for.
 pub(super) struct Tested {
     pub score: Option<Score>,
@@ -103,91 +87,136 @@ pub(super) struct Tested {
     recipe: Recipe,
 }
 
-impl CandidatePlan<'_> {
-    /// Forward in time if the node has enough rows for that, and otherwise on the paper's folds.
-    pub fn test(
-        &self,
-        node: &NodeData,
-        options: &Options,
-        progress: &ProgressCounter,
-    ) -> Result<Tested, Error> {
-        let columns = &self.reading.columns;
-        let inputs = self.reading.inputs.under(self.choice.scheme);
-        let recipe = Recipe {
-            features: inputs.features,
-            ..self.choice.recipe(&node.name, Purpose::Training, options)
-        };
-        let Some(test) = &node.forward else {
-            let tested = evaluate(node, &recipe, &columns.on_all_rows, options, progress)?;
-            return Ok(Tested {
-                score: tested.score,
-                errors: None,
-                cost: tested.cost,
-                recipe,
-            });
-        };
-        if node.dataset.target.holds_numbers() {
-            let tested = number::evaluate(node, &test.folds, &recipe, columns, options, progress)?;
-            return Ok(Tested {
-                score: None,
-                errors: Some(Errors::of(
-                    &node.dataset,
-                    &test.folds,
-                    &tested.beliefs,
-                    inputs.features,
-                )),
-                cost: tested.cost,
-                recipe: tested.recipe,
-            });
+impl Reading {
+    pub fn of(node: &NodeData, columns: ChosenColumns, options: &Options) -> Self {
+        let dataset = with_columns(&node.dataset, &columns.on_all_rows);
+        Self {
+            inputs: SchemeInputs::choose(&dataset, Purpose::Training, options),
+            columns,
+            drops_columns: false,
         }
-        let tested = evaluate_forward(node, test, &recipe, inputs, columns, options, progress)?;
-        Ok(Tested {
-            score: Some(tested.score),
-            errors: None,
-            cost: tested.cost,
-            recipe: tested.recipe,
-        })
     }
 
-    pub fn train(
+    /// What the candidate that makes this `choice` is called.
+    pub(super) fn title(&self, choice: NodeChoice) -> String {
+        if self.drops_columns {
+            format!("{choice} on fewer channels")
+        } else {
+            choice.to_string()
+        }
+    }
+
+    /// Forward in time if the node has enough rows for that, and otherwise on the paper's folds.
+    pub(super) fn test(
         &self,
         node: &NodeData,
+        choices: &[NodeChoice],
         options: &Options,
         progress: &ProgressCounter,
-    ) -> Result<TrainedCandidate, Error> {
-        // The step for the final model comes first, so that it counts even if a fold fails.
-        progress.advance(1)?;
-        let tested = self.test(node, options, progress)?;
-        let tested_bytes = tested.cost.model_bytes;
-
-        let columns = &self.reading.columns.on_all_rows;
-        let saved_model = tacit_learn::train(&node.dataset.with_columns(columns), &tested.recipe)?;
-        let candidate = Candidate {
-            scheme: self.choice.scheme,
-            model: self.choice.kind,
-            channels: node.channel_names(columns),
-            features: tested.recipe.features(),
-            behaviour: tacit_learn::describe(&saved_model),
-            score: tested.score,
-            errors: tested.errors,
-            cost: tested.cost.with_model_bytes(saved_model.program.len()),
-            saved_model,
+    ) -> Result<OfEach<Tested>, Error> {
+        let recipe = |choice: &NodeChoice| {
+            self.inputs
+                .added_to(choice.recipe(&node.name, Purpose::Training, options))
         };
-        Ok(TrainedCandidate {
-            candidate,
-            recipe: tested.recipe,
-            tested_bytes,
-            drops_columns: self.reading.drops_columns,
-        })
+        let recipes: Vec<_> = choices.iter().map(recipe).collect();
+        let evaluator = || Evaluator::new(node, &self.columns, options, progress);
+        match &node.forward {
+            Some(test) if node.dataset.target.holds_numbers() => {
+                attempt_each(&recipes, node.value_count(), |recipe| {
+                    let tested = number::evaluate(
+                        node,
+                        &test.folds,
+                        recipe,
+                        &self.columns,
+                        options,
+                        progress,
+                    )?;
+                    Ok(Tested {
+                        score: None,
+                        errors: Some(Errors::of(
+                            &node.dataset,
+                            &test.folds,
+                            &tested.beliefs,
+                            recipe.features,
+                        )),
+                        cost: tested.cost,
+                        recipe: tested.recipe,
+                    })
+                })
+            }
+            Some(test) => {
+                let tested = evaluator()
+                    .forward(test, &recipes, &self.inputs)?
+                    .into_iter();
+                let tested = tested.map_ok(|tested| Tested {
+                    score: Some(tested.score),
+                    errors: None,
+                    cost: tested.cost,
+                    recipe: tested.recipe,
+                });
+                Ok(tested.collect())
+            }
+            None => {
+                let tested = evaluator().held_out(&recipes)?.into_iter().zip(recipes);
+                let tested = tested.map(|(tested, recipe)| {
+                    tested.map(|tested| Tested {
+                        score: tested.score,
+                        errors: None,
+                        cost: tested.cost,
+                        recipe,
+                    })
+                });
+                Ok(tested.collect())
+            }
+        }
     }
-}
 
-impl fmt::Display for CandidatePlan<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        if self.reading.drops_columns {
-            write!(formatter, "{} on fewer channels", self.choice)
-        } else {
-            write!(formatter, "{}", self.choice)
+    pub(super) fn train(
+        &self,
+        node: &NodeData,
+        choices: &[NodeChoice],
+        options: &Options,
+        progress: &ProgressCounter,
+    ) -> Result<OfEach<TrainedCandidate>, Error> {
+        let tested = self.test(node, choices, options, progress)?;
+        let recipes: Vec<_> = tested
+            .iter()
+            .flatten()
+            .map(|tested| tested.recipe)
+            .collect();
+        let dataset = with_columns(&node.dataset, &self.columns.on_all_rows);
+        let mut models = train_each(&dataset, &recipes).into_iter();
+        progress.advance(choices.len())?;
+
+        let candidate = |tested: Result<Tested, TrainError>| {
+            let tested = tested?;
+            let model = models.next().expect("each that was tested was trained")?;
+            Ok(self.candidate(node, tested, model))
+        };
+        Ok(tested.into_iter().map(candidate).collect())
+    }
+
+    fn candidate(
+        &self,
+        node: &NodeData,
+        tested: Tested,
+        saved_model: SavedModel,
+    ) -> TrainedCandidate {
+        TrainedCandidate {
+            recipe: tested.recipe,
+            tested_bytes: tested.cost.model_bytes,
+            drops_columns: self.drops_columns,
+            candidate: Candidate {
+                scheme: tested.recipe.scheme,
+                model: tested.recipe.kind,
+                channels: node.channel_names(&self.columns.on_all_rows),
+                features: tested.recipe.features(),
+                behaviour: tacit_learn::describe(&saved_model),
+                score: tested.score,
+                errors: tested.errors,
+                cost: tested.cost.with_model_bytes(saved_model.program.len()),
+                saved_model,
+            },
         }
     }
 }

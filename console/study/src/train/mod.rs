@@ -5,7 +5,6 @@ mod candidate;
 
 use advice::Advice;
 pub use candidate::Candidate;
-use candidate::CandidatePlan;
 pub(crate) use candidate::Reading;
 use itertools::Itertools;
 use serde::Serialize;
@@ -14,10 +13,10 @@ use tacit_learn::score::Expected;
 use tacit_learn::{Recipe, Scheme};
 use tacit_recording::{DatasetError, NodeLog, Recording};
 
-use crate::attempts::attempt_all;
+use crate::attempts::Attempts;
 use crate::channels::{ChosenColumns, giveaway_notes};
 use crate::forward::limits;
-use crate::node_choice::NodeChoice;
+use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::{NodeData, why_node_cannot_learn};
 use crate::node_evaluation::streaming_cost;
 use crate::progress::ProgressCounter;
@@ -117,7 +116,7 @@ impl Trainer<'_> {
             return Ok((untrained, None));
         }
 
-        let mut notes = node.notes.clone();
+        let mut notes = node.notes(Purpose::Training.max_rows(), self.options);
         let columns = if self.options.keep_channels {
             ChosenColumns::all(node)
         } else {
@@ -125,13 +124,17 @@ impl Trainer<'_> {
         };
         let on_all = Reading::of(node, columns, self.options);
         let on_fewer = self.on_fewer_columns(node, &on_all, choices.len())?;
-        let mut plans = plan_all(choices, &on_all);
-        if let Some(reading) = &on_fewer {
-            plans.extend(plan_all(choices, reading));
+        let mut outcomes = Vec::new();
+        for reading in [&on_all].into_iter().chain(&on_fewer) {
+            let titles = choices.iter().map(|&choice| reading.title(choice));
+            outcomes.extend(titles.zip(reading.train(
+                node,
+                choices,
+                self.options,
+                &self.progress,
+            )?));
         }
-        let attempts = attempt_all(&plans, node.value_count(), |plan| {
-            plan.train(node, self.options, &self.progress)
-        })?;
+        let attempts = Attempts::of(outcomes.into_iter());
 
         notes.extend(attempts.notes);
         if node.has_truth {
@@ -222,15 +225,18 @@ impl Trainer<'_> {
         let Some(test) = &node.forward else {
             return Ok(Vec::new());
         };
-        let plans = plan_all(&debounced(&self.choices), on_all);
-        let attempts = attempt_all(&plans, node.value_count(), |plan| {
-            let tested = plan.test(node, self.options, &self.progress)?;
-            let outlook = tested.score.and_then(|score| score.outlook);
-            Ok(outlook.map(|outlook| Baseline::of_model(plan.to_string(), &outlook, &tested.cost)))
-        })?;
+        let choices = debounced(&self.choices);
+        let tested = on_all.test(node, &choices, self.options, &self.progress)?;
+        let debounced = choices.iter().zip(tested).filter_map(|(choice, tested)| {
+            let tested = tested.ok()?;
+            Some(Baseline::of_model(
+                choice.to_string(),
+                &tested.score?.outlook?,
+                &tested.cost,
+            ))
+        });
 
         let mut baselines = test.baselines();
-        let debounced = attempts.successes.into_iter().flatten();
         baselines.extend(debounced.min_by(|a, b| b.macro_f1.total_cmp(&a.macro_f1)));
         Ok(baselines)
     }
@@ -243,13 +249,6 @@ fn choices_of(node: &NodeData, for_classes: &[NodeChoice], options: &Options) ->
     } else {
         for_classes.to_vec()
     }
-}
-
-fn plan_all<'a>(choices: &[NodeChoice], reading: &'a Reading) -> Vec<CandidatePlan<'a>> {
-    choices
-        .iter()
-        .map(|&choice| CandidatePlan { choice, reading })
-        .collect()
 }
 
 /// The classifiers of `choices`, each once, under `debounced`.

@@ -7,16 +7,13 @@ use tacit_protocol::program;
 use tacit_recording::time::Length;
 use tacit_recording::{Dataset, DatasetError, NodeLog, Recording};
 
+use crate::channels::MAX_COLUMNS;
 use crate::cost::ideal_packets;
 use crate::forward::ForwardTest;
 use crate::quick_test::QuickTest;
-use crate::replay::{Replay, Transmission};
+use crate::replay::{Sender, Transmission};
 use crate::vote::matching_rows;
 use crate::{Cost, Options, text};
-
-/// Trying features and models takes time with the square of the channels. Of more, only the most
-/// telling are kept.
-const MAX_COLUMNS: usize = 32;
 
 pub(crate) struct ZoneData {
     pub name: String,
@@ -85,13 +82,8 @@ impl ZoneData {
         bytes: usize,
         options: &Options,
     ) -> Cost {
-        let mut traffic = Replay::run(
-            &self.dataset,
-            node,
-            Transmission::AnswerChanges(channels, sends),
-            options,
-        )
-        .traffic;
+        let sender = Sender::quiet(&self.dataset, node, channels, options);
+        let mut traffic = sender.traffic(Transmission::AnswerChanges(channels, sends));
         if !sends.contains(&true) {
             // The first report of an idle node tells nothing of the room.
             traffic.heartbeats += std::mem::take(&mut traffic.packets);

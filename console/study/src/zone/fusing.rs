@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use tacit_learn::features::Features;
 use tacit_learn::fusion::{FusedRecipe, FusedRun, FusedTrainer, Move, ZoneModel};
-use tacit_learn::{Kind, SavedModel, TrainError};
+use tacit_learn::{Kind, SavedModel};
 use tacit_protocol::{BoardSpec, Label};
 use tacit_recording::time::Length;
 
@@ -13,12 +13,10 @@ use super::ZoneData;
 use super::candidate::MemberChannels;
 use super::columns::{self, Reach};
 use super::testing::{Fold, Test};
+use crate::attempts::OfEach;
 use crate::progress::ProgressCounter;
 use crate::replay::{Replay, Transmission};
 use crate::{Cost, Error, Options, parallel};
-
-/// One for each kind that was asked for, in order.
-pub(crate) type OfEachKind<T> = Vec<Result<T, TrainError>>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Fusing<'a> {
@@ -49,16 +47,16 @@ struct FoldRun {
 }
 
 impl Fusing<'_> {
-    pub fn train_on_all_rows(&self) -> Result<OfEachKind<ZoneModel>, Error> {
+    pub fn train_on_all_rows(&self) -> Result<OfEach<ZoneModel>, Error> {
         self.train(&self.zone.dataset.target.labelled_rows())
     }
 
-    pub fn test_alone(&self, test: Test) -> Result<OfEachKind<Tested>, Error> {
+    pub fn test_alone(&self, test: Test) -> Result<OfEach<Tested>, Error> {
         self.test(&Vec::from_iter(test.folds()), test)
     }
 
     /// `folds` start with those of `test`, in which the packets are counted.
-    pub fn test(&self, folds: &[Fold], test: Test) -> Result<OfEachKind<Tested>, Error> {
+    pub fn test(&self, folds: &[Fold], test: Test) -> Result<OfEach<Tested>, Error> {
         let dataset = &self.zone.dataset;
 
         let by_fold = parallel::map_jobs(
@@ -68,7 +66,7 @@ impl Fusing<'_> {
                 let models = self.train(&fold.training(dataset))?.into_par_iter();
                 Ok(models
                     .map(|model| Ok(self.run(model?)))
-                    .collect::<OfEachKind<_>>())
+                    .collect::<OfEach<_>>())
             },
         )?;
 
@@ -82,7 +80,7 @@ impl Fusing<'_> {
         Ok(self.kinds.iter().map(next_kind).collect())
     }
 
-    fn train(&self, rows: &[usize]) -> Result<OfEachKind<ZoneModel>, Error> {
+    fn train(&self, rows: &[usize]) -> Result<OfEach<ZoneModel>, Error> {
         self.progress.check_cancelled()?;
         let Self { zone, options, .. } = self;
         let columns = columns::choose(

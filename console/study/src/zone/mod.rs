@@ -19,7 +19,7 @@ pub use candidate::{Deployment, Way, ZoneCandidate};
 pub(crate) use columns::Reach;
 pub(crate) use data::ZoneData;
 pub(crate) use fused::inputs_for_fewest_kinds;
-pub(crate) use fusing::{Fusing, OfEachKind, Tested};
+pub(crate) use fusing::{Fusing, Tested};
 use serde::Serialize;
 use tacit_learn::folds::missing_days;
 use tacit_learn::score::Expected;

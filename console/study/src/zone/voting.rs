@@ -13,7 +13,7 @@ use super::testing::Scored;
 use super::{Deployment, Way, ZoneCandidate, ZoneData};
 use crate::forward::ForwardTest;
 use crate::node_data::NodeData;
-use crate::node_evaluation::{evaluate, evaluate_forward};
+use crate::node_evaluation::Evaluator;
 use crate::progress::ProgressCounter;
 use crate::train::Reading;
 use crate::vote::Zone;
@@ -86,22 +86,18 @@ impl<'a> Voter<'a> {
         let mut labels = Vec::new();
         let mut costs = Vec::new();
         if !zone.has_days() {
-            let tested = evaluate(
-                node,
-                recipe,
-                &reading.columns.on_all_rows,
-                options,
-                progress,
-            )?;
+            let evaluator = Evaluator::new(node, &reading.columns, options, progress);
+            let tested = evaluator.held_out(&[*recipe])?.remove(0)?;
             labels = vec![tested.predictions.paper; zone.test().count()];
             costs.push(tested.cost);
         }
         if let Some(zone_test) = &zone.forward {
             let test = ForwardTest::new(&node.dataset, zone_test.folds.clone());
             let columns = reading.columns.in_other_folds(node, &test.folds);
-            let inputs = reading.inputs.under(recipe.scheme);
-            let tested =
-                evaluate_forward(node, &test, recipe, inputs, &columns, options, progress)?;
+            let evaluator = Evaluator::new(node, &columns, options, progress);
+            let tested = evaluator
+                .forward(&test, &[*recipe], &reading.inputs)?
+                .remove(0)?;
             labels.extend(tested.beliefs);
             costs.push(tested.cost);
         }

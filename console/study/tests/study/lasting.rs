@@ -7,7 +7,7 @@ use fastrand::Rng;
 use tacit_learn::features::{Features, Senses};
 use tacit_learn::folds::ForwardFolds;
 use tacit_learn::score::Confusion;
-use tacit_learn::{Kind, Recipe, Scheme, TrainError, forward_run, train as train_one};
+use tacit_learn::{Kind, Recipe, Scheme, TrainError, forward_runs, train as train_one};
 use tacit_protocol::Label;
 use tacit_recording::{Dataset, Recording};
 use tacit_study::{Baseline, Candidate, Error, NodeTraining, Options, text};
@@ -238,13 +238,14 @@ fn no_fold_knows_a_label_from_after_its_start() {
     }
 
     let run = |dataset: &Dataset, recipe: &Recipe| {
-        forward_run(
+        forward_runs(
             dataset,
-            recipe,
+            &[*recipe],
             &folds,
             &vec![vec![0]; folds.count()],
-            &|| true,
+            &|_| true,
         )
+        .remove(0)
         .unwrap()
     };
     let mut recipe = Recipe {

@@ -12,4 +12,5 @@ mod study;
 mod traffic;
 mod train;
 mod upkeep;
+mod wide;
 mod zones;

@@ -52,10 +52,10 @@ impl<'a> FusedTrainer<'a> {
     /// Looks at no label but those of `rows`. Each node's columns stand together.
     pub fn new(dataset: &'a Dataset, rows: &'a [usize], recipe: FusedRecipe<'a>) -> Self {
         let max_lag = max_lag(recipe.max_delay, dataset.period);
-        let map = FeatureMap::choose(dataset, rows, recipe.features, max_lag);
-        let weighted = dataset.target.weighted(rows);
+        let learned = evenly_spread(&dataset.target.weighted(rows), MAX_ROWS);
+        let (map, table) = FeatureMap::choose(dataset, rows, recipe.features, max_lag, &learned);
         Self {
-            table: map.table(dataset, &evenly_spread(&weighted, MAX_ROWS)),
+            table,
             dataset,
             rows,
             recipe,

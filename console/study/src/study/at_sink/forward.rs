@@ -6,6 +6,7 @@ use tacit_learn::fusion::SinkFit;
 use tacit_learn::score::ForwardScore;
 use tacit_learn::{Kind, evenly_spread, max_lag};
 
+use crate::channels::{MAX_COLUMNS, most_telling_columns, with_columns};
 use crate::forward::{ForwardTest, Inputs};
 use crate::sink_fold::SinkFold;
 use crate::sink_traffic::SinkExperiment;
@@ -39,10 +40,14 @@ pub(super) fn outlooks(
     for experiment in experiments {
         context.progress.check_cancelled()?;
         let held = experiment.held_readings(dataset);
-        let answers: Vec<_> = folds.par_iter().map(|fold| fold.answers(&held)).collect();
+        let answers: Vec<_> = folds
+            .par_iter()
+            .map(|(fold, columns)| fold.answers(&with_columns(&held, columns)))
+            .collect();
         for (model, outlooks) in outlooks.iter_mut().enumerate() {
             let score = ForwardScore::new(dataset, &test.folds, |fold| {
                 folds[fold]
+                    .0
                     .asked
                     .iter()
                     .copied()
@@ -54,6 +59,7 @@ pub(super) fn outlooks(
     Ok(outlooks.concat())
 }
 
+/// With the columns that its models read.
 fn train_fold(
     context: &StudyContext,
     test: &ForwardTest,
@@ -61,12 +67,23 @@ fn train_fold(
     features: Features,
     kinds: &[Kind],
     sampled: &[usize],
-) -> Result<SinkFold, Error> {
+) -> Result<(SinkFold, Vec<usize>), Error> {
     let dataset = context.dataset;
     let training = test.folds.training(fold, dataset);
     let max_lag = max_lag(context.options.max_delay, dataset.period);
-    let fit = SinkFit::new(dataset, &training, features, max_lag);
-    let mut tested = test.folds.tested(fold, dataset);
-    tested.retain(|row| sampled.binary_search(row).is_ok());
-    SinkFold::train(fit, kinds, tested, || context.progress.advance(1))
+    let columns = most_telling_columns(dataset, &training, MAX_COLUMNS);
+    let fit = SinkFit::new(
+        &with_columns(dataset, &columns),
+        &training,
+        features,
+        max_lag,
+    );
+    let is_tested = test.folds.is_tested(fold, dataset);
+    let tested = sampled
+        .iter()
+        .copied()
+        .filter(|&row| is_tested(row))
+        .collect();
+    let fold = SinkFold::train(fit, kinds, tested, || context.progress.advance(1))?;
+    Ok((fold, columns))
 }

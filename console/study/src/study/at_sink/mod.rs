@@ -2,17 +2,16 @@
 //! of it.
 
 mod cross_validation;
-
 mod forward;
 
-pub(super) use cross_validation::MAX_TRAINING_VALUES;
-use cross_validation::cross_validate;
-
+use cross_validation::{CrossValidation, cross_validate};
 use rayon::prelude::*;
 use tacit_learn::{Kind, Scheme};
 
 use super::context::StudyContext;
 use super::result::SchemeResult;
+use crate::channels::MAX_COLUMNS;
+use crate::folds::PerFoldKind;
 use crate::sink_traffic::{ExperimentPlan, SinkExperiment};
 use crate::thresholds::ColumnThresholds;
 use crate::{Error, Options, parallel, text};
@@ -38,6 +37,9 @@ pub(super) fn run(
     node_results: &[SchemeResult],
     notes: &mut Vec<String>,
 ) -> Result<Vec<SchemeResult>, Error> {
+    if models.is_empty() {
+        return Ok(Vec::new());
+    }
     let experiments: Vec<_> = plan_experiments(context, threshold_sets, node_results)
         .into_par_iter()
         .with_max_len(1)
@@ -45,11 +47,17 @@ pub(super) fn run(
             SinkExperiment::replay(plan, context.dataset, context.recording, context.options)
         })
         .collect();
-    let mut results_of_model = parallel::map_jobs(models, context.value_count(), |&kind| {
-        test_model(context, kind, &experiments)
-    })?;
+    let tested = context
+        .folds
+        .try_map(|folds| cross_validate(context, folds, models, &experiments))?;
+    let places = Vec::from_iter(models.iter().copied().enumerate());
+    let mut results_of_model =
+        parallel::map_jobs(&places, context.value_count(), |&(model, kind)| {
+            results_of(context, &tested, model, kind, &experiments)
+        })?;
     notes.extend(subsample_note(&results_of_model));
-    if let Some(test) = context.forward.filter(|_| !models.is_empty()) {
+    notes.extend(columns_note(context.dataset.columns.len()));
+    if let Some(test) = context.forward {
         let outlooks = forward::outlooks(context, test, models, &experiments)?;
         for (result, outlook) in results_of_model.iter_mut().flatten().zip(outlooks) {
             result.score.outlook = Some(outlook);
@@ -93,16 +101,14 @@ fn plan_experiments(
     plans
 }
 
-/// One result for each of `experiments`.
-fn test_model(
+/// One result for each of `experiments`, of the `model` at that place.
+fn results_of(
     context: &StudyContext,
+    tested: &PerFoldKind<CrossValidation>,
+    model: usize,
     kind: Kind,
     experiments: &[SinkExperiment],
 ) -> Result<Vec<SchemeResult>, Error> {
-    let tested = context
-        .folds
-        .try_map(|folds| cross_validate(context, folds, kind, experiments))?;
-
     let mut results = Vec::new();
     for (index, experiment) in experiments.iter().enumerate() {
         let plan = &experiment.plan;
@@ -110,10 +116,10 @@ fn test_model(
             plan.scheme(),
             kind,
             context.dataset,
-            &tested.map(|tested| tested.labels(index)),
+            &tested.map(|tested| tested.labels(model, index)),
             experiment.nodes.clone(),
             Vec::new(),
-            tested.paper.seconds(index),
+            tested.paper.seconds(model, index),
         )?;
         results.push(SchemeResult {
             experiment: plan.name.clone(),
@@ -122,7 +128,7 @@ fn test_model(
                 .as_ref()
                 .map(|set| set.named(context.dataset)),
             equal_packets_to: plan.equal_packets_to.clone(),
-            subsampled_to: tested.paper.subsampled_to(),
+            subsampled_to: tested.paper.subsampled_to(model),
             ..result
         });
     }
@@ -146,4 +152,13 @@ fn subsample_note(results_of_model: &[Vec<SchemeResult>]) -> Option<String> {
     Some(format!(
         "At the sink, models learned from a subsample: {models}."
     ))
+}
+
+fn columns_note(count: usize) -> Option<String> {
+    (count > MAX_COLUMNS).then(|| {
+        format!(
+            "Of the {} channels, the sink's models read the {MAX_COLUMNS} that tell most on each fold's training rows.",
+            text::count(count)
+        )
+    })
 }
