@@ -50,10 +50,10 @@ def long_presence(rows: int) -> pd.DataFrame:
 
 
 def long_count(rows: int) -> pd.DataFrame:
-    """Three groups of different sizes, which make too many counts for classes."""
+    """People and groups who come and go, and so make too many counts for classes."""
     room = Simulation(rows, "30s")
     people = room.presence() + 3 * room.presence() + 9 * room.presence() + room.presence()
-    return room.table(room.node(people / 4), people).rename(columns={"occupied": "people"})
+    return room.table(room.node(people / 4), people).rename(columns={"occupied": "occupancy"})
 
 
 def one_label(node_count: int) -> pd.DataFrame:
