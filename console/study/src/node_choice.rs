@@ -11,10 +11,11 @@ use crate::Options;
 /// A study fits some 600 models for each node. So its nodes share this many training rows, though
 /// each has at least the second.
 const STUDY_ROWS: usize = 80_000;
-const LEAST_STUDY_ROWS: usize = 500;
+const LEAST_STUDY_ROWS: usize = 400;
 
-/// With a smaller share, tuning would take longer than all the rest.
-const LEAST_ROWS_TO_TUNE: usize = 2_500;
+/// Each further node brings work that no thinning spares. So more than these share only half the
+/// rows, and are not tuned.
+const MANY_NODES: usize = 32;
 
 /// Why models are tried. Whatever training and a study do differently for a node follows from it,
 /// in this file.
@@ -29,16 +30,19 @@ pub(crate) enum Purpose {
 impl Purpose {
     /// The most that one model learns from.
     pub fn max_rows(self) -> usize {
-        match self {
-            Self::Training => MAX_NODE_ROWS,
-            Self::Study { node_count } => {
-                (STUDY_ROWS / node_count.max(1)).clamp(LEAST_STUDY_ROWS, MAX_NODE_ROWS)
-            }
-        }
+        let Self::Study { node_count } = self else {
+            return MAX_NODE_ROWS;
+        };
+        let shared = if self.allows_tuning() {
+            STUDY_ROWS
+        } else {
+            STUDY_ROWS / 2
+        };
+        (shared / node_count.max(1)).clamp(LEAST_STUDY_ROWS, MAX_NODE_ROWS)
     }
 
     pub fn allows_tuning(self) -> bool {
-        self.max_rows() >= LEAST_ROWS_TO_TUNE
+        !matches!(self, Self::Study { node_count } if node_count > MANY_NODES)
     }
 }
 
