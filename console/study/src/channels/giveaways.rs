@@ -56,17 +56,18 @@ fn sorts_the_classes(column: &Column, dataset: &Dataset, rows: &[usize]) -> bool
     stretches <= MAX_CLASSES + rarer_rows / 2
 }
 
-/// Whether a node of ours measured `column`, and it has more values than a switch or a class could.
-/// It cannot have been made from the label then.
+/// Whether a node of ours measured `column`, and it has a unit, or more values than a switch or a
+/// class could. It cannot have been made from the label then.
 fn is_known_sensor(column: &Column, recording: &Recording) -> bool {
     let Some(node) = recording.node(&column.node) else {
         return false;
     };
-    let is_from_our_node = node
-        .channels
-        .iter()
-        .any(|channel| channel.name == column.name && channel.encoding.is_some());
-    is_from_our_node && has_more_values_than_classes(&column.values)
+    let mut channels = node.channels.iter();
+    channels.any(|channel| {
+        channel.name == column.name
+            && channel.encoding.is_some()
+            && (!channel.unit.is_empty() || has_more_values_than_classes(&column.values))
+    })
 }
 
 fn has_more_values_than_classes(values: &[f64]) -> bool {
