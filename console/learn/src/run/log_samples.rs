@@ -1,5 +1,8 @@
 //! The samples that a model takes along a log that may still be growing.
 
+use std::iter;
+
+use itertools::Either;
 use tacit_recording::text::same_name;
 use tacit_recording::time::{DAY, LabTime, Length};
 use tacit_recording::{Channel, NodeLog};
@@ -78,13 +81,15 @@ impl LogSamples {
                     .then(|| input.encoding.reading(value))
             });
             match &mut self.sampler {
-                Some(sampler) => sampler.hear(time, &Vec::from_iter(readings)),
-                None => vec![Sample {
+                Some(sampler) => {
+                    Either::Left(sampler.hear(time, &Vec::from_iter(readings)).into_iter())
+                }
+                None => Either::Right(iter::once(Sample {
                     time,
                     readings: readings.flatten().collect(),
                     follows_gap: false,
                     fills_silence: false,
-                }],
+                })),
             }
         };
         Some((first_new..log.times.len()).flat_map(samples_of))

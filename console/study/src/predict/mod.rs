@@ -20,6 +20,7 @@ use itertools::Itertools;
 pub use matching::Rename;
 use node::{NodeRun, as_column};
 pub use number_scores::{NumberScores, NumberStretch};
+use rayon::prelude::*;
 use result::LABEL;
 pub use result::{Fallback, NodePrediction, Packets, Prediction, PromiseCheck, ZonePrediction};
 pub(crate) use samples::as_log;
@@ -130,9 +131,16 @@ impl<'a> Runs<'a> {
         options: &Options,
         notes: &mut Vec<String>,
     ) -> Result<Self, PredictError> {
+        let pairs = matching::pair(file, &source.recording, notes)?;
+        let runs = pairs.into_par_iter().map(|(saved, log)| {
+            let mut notes = Vec::new();
+            NodeRun::of(saved, log, source, options, &mut notes).map(|run| (run, notes))
+        });
         let mut nodes = Vec::new();
-        for (saved, log) in matching::pair(file, &source.recording, notes)? {
-            nodes.push(NodeRun::of(saved, log, source, options, notes)?);
+        for outcome in runs.collect::<Vec<_>>() {
+            let (run, own_notes) = outcome?;
+            nodes.push(run);
+            notes.extend(own_notes);
         }
         let mut zones = Vec::new();
         for (name, saved) in file.zone_models() {

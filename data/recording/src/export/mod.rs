@@ -31,6 +31,10 @@ impl<W: Write> CsvWriter<W> {
 
     /// A name or a label, which came from someone's file.
     fn text(&mut self, text: &str) -> io::Result<()> {
+        // Most are one word, and come on every row.
+        if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return self.csv.write_field(text).map_err(io_error);
+        }
         let mut plain = text.replace(char::is_control, " ");
         if plain.trim_start().starts_with(FORMULA_STARTS) && plain.parse::<f64>().is_err() {
             plain.insert(0, '\'');
@@ -40,8 +44,12 @@ impl<W: Write> CsvWriter<W> {
     }
 
     fn value(&mut self, value: impl Display) -> io::Result<()> {
+        self.printed(|buffer| write!(buffer, "{value}").map_err(io::Error::other))
+    }
+
+    fn printed(&mut self, print: impl FnOnce(&mut String) -> io::Result<()>) -> io::Result<()> {
         self.buffer.clear();
-        write!(self.buffer, "{value}").map_err(io::Error::other)?;
+        print(&mut self.buffer)?;
         self.csv.write_field(&self.buffer).map_err(io_error)
     }
 

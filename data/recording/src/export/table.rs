@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
+use jiff::fmt::temporal::DateTimePrinter;
 use jiff::tz::{Offset, TimeZone};
 
 use super::{CsvWriter, heading, marked};
@@ -143,22 +144,26 @@ fn start_table<'a, W: Write>(
 /// pandas parses a column of times only if they all have one offset, and as many decimals.
 struct TimeFormat {
     offset: Offset,
-    places: usize,
+    printer: DateTimePrinter,
 }
 
 impl TimeFormat {
     fn of(times: &[LabTime], zone: &TimeZone) -> Self {
         let start = times.first().copied().unwrap_or_default();
         let are_whole_seconds = times.iter().all(|&time| time.rounded_down(SECOND) == time);
+        let places = if are_whole_seconds { 0 } else { 3 };
         Self {
             offset: zone.to_offset(start.timestamp()),
-            places: if are_whole_seconds { 0 } else { 3 },
+            printer: DateTimePrinter::new().precision(Some(places)),
         }
     }
 
     fn write(&self, time: LabTime, csv: &mut CsvWriter<impl Write>) -> io::Result<()> {
-        let time = time.timestamp().display_with_offset(self.offset);
-        csv.value(format_args!("{time:.*}", self.places))
+        csv.printed(|cell| {
+            self.printer
+                .print_timestamp_with_offset(&time.timestamp(), self.offset, cell)
+                .map_err(io::Error::other)
+        })
     }
 }
 

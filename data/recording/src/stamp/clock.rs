@@ -117,7 +117,12 @@ impl Surroundings {
 
     #[inline]
     pub fn are_of(&self, clock: &Clock) -> bool {
-        self.before == clock.before && self.after == clock.after
+        // With AVX-512, comparing an empty `String`'s dangling pointer takes longer than the parsing.
+        let is_same = |own: &str, other: &str| match own {
+            "" => other.is_empty(),
+            _ => own == other,
+        };
+        is_same(&self.before, clock.before) && is_same(&self.after, clock.after)
     }
 }
 
