@@ -37,7 +37,7 @@ identifiers! {
 }
 
 impl BoardId {
-    /// Of a board that no console has named. As a recipient, it means every node that hears it.
+    /// Of a board that no console has named. A `Query` to it is for every node that hears it.
     pub const UNNAMED: Self = Self(0);
 }
 

@@ -7,15 +7,15 @@
 //! | `Classifier` | see `tacit_node::model`. Its rule makes it `on-change` or `settled` |
 //! | `Clusters` | see `tacit_node::cluster` |
 //! | `Part` | a classifier's. Its rule is a dead band, and the node sends scores for a label |
-//! | `Idle` | none. The node powers no sensor, and sends only heartbeats |
+//! | `Idle` | none. The node sends only heartbeats, and reads sensors only for its history |
 
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 
 /// Of every program that can do without [`FORMAT_2`], so that its bytes and its id stay the same.
 pub const FORMAT: u8 = 1;
 
-/// Of a classifier that the first firmware would misread, such as one that reads the clock. That
-/// firmware refuses it by this byte. The layout is the same.
+/// Of a program that the first firmware would misread: a part, `Idle`, or a classifier that reads
+/// the clock or has a lasting trace. That firmware refuses it by this byte. The layout is the same.
 pub const FORMAT_2: u8 = 2;
 
 pub const HEADER_BYTES: usize = 2;

@@ -1,4 +1,16 @@
 //! What nodes say, behind a [`Sender`](crate::packet::Sender) header.
+//!
+//! A node that runs a [`Part`] has no label, and sends [`PartialScores`] for a [`Report`]:
+//!
+//! | When | It sends |
+//! |---|---|
+//! | It takes its first sample, or the first after a fault or a gap | That sample's part |
+//! | The part has been outside its dead band for longer than the patience | The latest part |
+//! | A heartbeat is due, or a `Query` asks for a report | The part as it last sent it |
+//! | A sensor has failed | A report without a part, which names the channel |
+//! | Its model has started afresh, and has had no sample since | An empty list, which is no part |
+//!
+//! The program's id comes with each part, so that the sink keeps different models' parts apart.
 
 use crate::history::{Block, RoughMs};
 use crate::packet;

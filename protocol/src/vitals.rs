@@ -3,6 +3,9 @@
 //! ```text
 //! supply u16 (bit 15: read at a pin; the rest: millivolts) | signal i8 (dBm, or 0 for none)
 //! ```
+//!
+//! A node leaves the signal at 0. Whatever carries the packet fills it in and renews the checksum:
+//! an ESP32 as it publishes, and the console or a bridge as it reads its XBee coordinator.
 
 use crate::Packet;
 use crate::packet::{self, Sender};

@@ -2,6 +2,23 @@
 //!
 //! Anyone may read a lab at any time. Only the collector, which holds its lock, changes the files
 //! that exist.
+//!
+//! # What format 2 added
+//!
+//! | Where | What |
+//! |---|---|
+//! | Files | `imported.toml`, `questions.csv`, `models/zID.json` |
+//! | Folders | `models/learned/`, `models/baselines/`, `untimed/`, `history/` |
+//! | Names | `<`, `>` and `=` |
+//! | Samples | Rows that share a time |
+//! | Labels | The origin `answer`, and the action `skip` |
+//! | Reports' columns | `supply_mv`, `signal_dbm` |
+//! | Reports' events | `count`, `history`, `alert`, `clear`, `zone`, `degraded`, `vote` |
+//!
+//! In `nodes.toml` it added `alerts`, `battery`, `vitals`, `history`, `source_name`, `columns`,
+//! `via`, `previous_period`, `zone_is_default`, `earlier_zones`, `removed` and `last_number`. A
+//! lab's format becomes 2 when that file is next written, so that an older Tacit asks for a newer
+//! one and does not call the file broken.
 
 mod baselines;
 mod battery;

@@ -1,4 +1,7 @@
 //! A dataset as a node lives through it: 16-bit readings, one sample after another.
+//!
+//! A recording shows no reboot, upload or new settings. A short power cut looks like a gap, so
+//! lasting averages go on here where the real node's started afresh.
 
 use itertools::Itertools;
 use tacit_node::settle::{Memory, Trace};

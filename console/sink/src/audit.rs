@@ -1,4 +1,8 @@
 //! Checking an audited node's labels or parts against the console's own run of its model.
+//!
+//! After a lost sample the two runs differ, so the audit is suspended until the node's model has no
+//! past. For most models the next gap or fault does that. One with lasting averages needs a
+//! restart: a reboot, new settings or a long pause.
 
 use tacit_learn::quantise::has_lasting_trace;
 use tacit_learn::run::ModelRunner;

@@ -180,3 +180,21 @@ fn print_completions(shell: Shell) -> Result<()> {
 fn the_commands_are_consistent() {
     Cli::command().debug_assert();
 }
+
+#[test]
+fn the_manual_s_examples_are_commands() {
+    let manual = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs");
+    let mut examples = 0;
+    for entry in std::fs::read_dir(manual).unwrap() {
+        // Folders and pictures have none.
+        let text = std::fs::read_to_string(entry.unwrap().path()).unwrap_or_default();
+        let lines = text.lines().map(|line| line.trim_start_matches("$ "));
+        for line in lines.filter(|line| line.starts_with("tacit ")) {
+            let command = line.split(['#', '&', '|', '>']).next().unwrap();
+            let parsed = Cli::try_parse_from(command.split_whitespace());
+            assert!(parsed.is_ok(), "{line}");
+            examples += 1;
+        }
+    }
+    assert!(examples > 0);
+}

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod broker;
+pub mod walk;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

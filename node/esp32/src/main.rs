@@ -1,6 +1,10 @@
 //! Tacit on an ESP32: starting, sleeping and the watchdog.
 //!
 //! What the node does is in `tacit_net::station`.
+//!
+//! Nothing here has run on a chip, so keep it thin: logic belongs in `tacit-net`, where the host
+//! tests it. `scripts/firmware lint-esp32` checks the original ESP32 with an Arm target in the
+//! place of Xtensa, which does not show that it links or fits in memory.
 
 #![no_std]
 #![no_main]

@@ -5,6 +5,16 @@
 //! | `tacit/LAB/up/DEVICE` | envelopes from a device |
 //! | `tacit/LAB/down/DEVICE` | envelopes to a device |
 //! | `tacit/LAB/down/all` | nothing: the console has connected, and asks every device to speak |
+//!
+//! A lab makes a random key. With `H` for HMAC-SHA-256:
+//!
+//! | Name | Value |
+//! |---|---|
+//! | `LAB` | The first 6 bytes of `H(key, "tacit lab")` |
+//! | `DEVICE` | 6 random bytes. For stand-ins, the first three are zero |
+//! | A device's key | `H(key, "tacit device" + DEVICE)` |
+//! | Its cipher's key | `H(device's key, "tacit cipher")` |
+//! | The key of its nonces | `H(device's key, "tacit nonce")` |
 
 use core::fmt::{self, Write};
 

@@ -2,6 +2,20 @@
 //!
 //! A firmware says how its pins work ([`Wiring`]), and [`Sensors`] does the rest: it finds what is
 //! connected, lists the channels, and powers only the sensors that a sample needs.
+//!
+//! # Adding a sensor
+//!
+//! A driver is one file, and serves both firmwares. `bh1750.rs` is the simplest to copy.
+//!
+//! 1. Give each channel a number in [`id`] that no other has, and never change it.
+//! 2. Declare the module here, add it to `drivers`, and raise `DRIVER_COUNT`.
+//! 3. Run `scripts/firmware avr`, which fails if an image outgrows its flash or its RAM.
+//!
+//! A driver takes about 25 bytes of the ATmega's RAM, and its images are nearly full. To leave one
+//! out of them, put it behind a feature, as `sht4x` is.
+//!
+//! Take a sensor's least times from `delay_us`, and never from how long code takes to run:
+//! `tacit-shrink` makes code quicker.
 
 #![no_std]
 #![cfg_attr(target_arch = "avr", feature(asm_experimental_arch))]

@@ -9,6 +9,10 @@
 //!
 //! A shared run costs up to 10 cycles and 2 bytes of stack, so interrupts, inline assembly and the
 //! functions that `--spare` names share nothing.
+//!
+//! As LLVM writes them, the images would need over 35,000 bytes of flash, and 28,672 are allowed.
+//! `scripts/firmware` leaves the text before and after in `node/avr/target`, as `IMAGE.s` and
+//! `IMAGE.shrunk.s`.
 
 mod assembly;
 mod error;

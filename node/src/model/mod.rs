@@ -18,6 +18,14 @@
 //!
 //! `scripts/firmware` trades cycles for flash only in those functions here and in
 //! [`settle`](crate::settle) that have `validate` or `probe` in their names.
+//!
+//! The features are the channels' readings, and then the traces. The node scales nothing: the
+//! console folds each channel's unit and offset into the parameters. The highest score or the most
+//! votes win, and the lowest class on a tie. `console/learn/tests/models/format.rs` pins an example
+//! of each kernel.
+//!
+//! A part has the same body, and its rule is `patience u16 | width u16`. Its scores are each later
+//! class's margin over the first.
 
 mod classifier;
 mod cursor;

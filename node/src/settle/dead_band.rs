@@ -1,4 +1,8 @@
 //! When a node's part of a model's scores has moved enough to be sent.
+//!
+//! It is outside the band when any class's lead over any other has moved by more than the width
+//! since it was last sent. So a slow drift is sent in the end, and with no patience the leads at
+//! the sink are never off by more than the sum of the nodes' widths.
 
 use tacit_protocol::uplink::Part;
 

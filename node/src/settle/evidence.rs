@@ -1,4 +1,9 @@
 //! When a model's doubts become a change of label.
+//!
+//! Each rival of the held label has a sum of votes, which never falls below zero. A vote is the
+//! model's margin over its usual one, and at most a full vote, so one wild reading counts only
+//! once. The label changes when the sum of the model's present choice reaches the threshold. Each
+//! change raises that for a while, so a lone change stays quick and a run of them gets harder.
 
 use tacit_protocol::MAX_CLASSES;
 use tacit_protocol::wire::{Reader, Wire};

@@ -18,6 +18,23 @@
 //! The sampled channels are tracks 0, 1 and so on, and their amount is a number of levels. The next
 //! track is the clock's, on which a block begins. There, an amount above zero is the periods that
 //! went by without a sample, and [`SURVEY`] is followed by the level of each resting channel.
+//!
+//! The console sends the plan before the model, and again after each boot. A node takes a new one
+//! only while no block waits.
+//!
+//! | When | The node sends |
+//! |---|---|
+//! | A change or a heartbeat is due, and the open block fits beside it | A `BriefReport` |
+//! | A change is due, and the block does not fit | The `Report`. The block goes later |
+//! | The block is full, or does not fit beside a heartbeat | A `History` |
+//! | Its plan, program or settings change | A `History` with the samples so far |
+//!
+//! A first answer, a fault, an anomaly and drift always take a whole `Report`. A block goes a
+//! heartbeat after its start at the latest. A `History` stands in for a heartbeat, but only twelve
+//! times in a row, since it does not tell the supply.
+//!
+//! A `BriefReport` whose state the sink does not know is not acknowledged until a `Status` has
+//! explained it.
 
 mod grid;
 mod read;

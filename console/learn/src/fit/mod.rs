@@ -3,6 +3,31 @@
 //! smartcore solves ridge and lasso. It has no LDA or QDA, its naive Bayes no variance floor, its
 //! trees skip splits among repeated values, and its SVMs and logistic regression are many times slower
 //! than scikit-learn's.
+//!
+//! # Adding a model
+//!
+//! If it can be written as planes, Gaussians or trees, the node needs no change. Paths are under
+//! this crate's `src/`.
+//!
+//! 1. In `kind.rs`, add a variant to [`Kind`] and a line to `KINDS`. The tests run every kind that
+//!    is listed there.
+//! 2. Write its [`Trainer`] in a new file here, and name it in [`standard_trainer`]. `fit` returns
+//!    [`Model::Plain`]. If a parameter is worth tuning, implement `fit_tuned` with `best_setting`
+//!    from `tune.rs`.
+//! 3. Give its size in `quantise/size.rs`. If it grows to fill a board's bytes, as trees do, also
+//!    set its limits in `training/budget.rs`.
+//! 4. In `tacit-study`'s `recommend.rs`, say how well its scores tend to last.
+//!
+//! A model of a number also goes in [`Kind::FOR_NUMBERS`], and learns the `leads` of its rows.
+//!
+//! # Adding a kernel
+//!
+//! | Where | What |
+//! |---|---|
+//! | `node/src/model/` | A file with its `validate` and its scoring, and a case in `layout.rs` |
+//! | `fitted.rs` | A variant of [`Fitted`], with its prediction in floating point |
+//! | `quantise/` | A file with its encoder, and a case in `mod.rs` |
+//! | `c_header/` | Its C in `c/`, and a case in `parts.rs` |
 
 mod algebra;
 mod boost;

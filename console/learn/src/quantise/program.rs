@@ -1,4 +1,4 @@
-//! Puts a classifier's program together, and takes it apart. `docs/models.md` has the format.
+//! Puts a classifier's program together, and takes it apart. `tacit_node::model` has the format.
 
 use tacit_node::model::{Kernel, Model};
 use tacit_node::settle::{Rule, Trace};

@@ -8,6 +8,7 @@ mod energy;
 mod history;
 mod images;
 mod links;
+mod manual;
 mod parts;
 mod pulses;
 mod resets;

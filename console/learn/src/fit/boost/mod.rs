@@ -4,6 +4,9 @@
 //! node's whole points at once, so later trees correct the rounding and quantising loses nothing.
 //!
 //! Only the losses and `ensemble` know of classes or numbers. The grower needs just each row's slopes.
+//!
+//! The defaults were chosen forward in time, within the first half of each public recording and on
+//! simulated rooms.
 
 mod absolute_loss;
 mod bins;
