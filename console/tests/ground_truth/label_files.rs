@@ -18,7 +18,7 @@ fn labelled_lab(zone: &str) -> Scratch {
 fn add_by_hand(scratch: &Scratch, edit: u32, hour: u32, class: &str) {
     let hour = format!("2026-03-14T{hour}");
     let row =
-        format!("{edit},{hour}:30:00Z,room,{hour}:00:00Z,{hour}:10:00Z,{class},person,,,label\n");
+        format!("{edit},{hour}:30:00Z,room,{hour}:00:00Z,{hour}:10:00Z,{class},person,,label\n");
     scratch.write("lab/labels.csv", &(scratch.read("lab/labels.csv") + &row));
 }
 

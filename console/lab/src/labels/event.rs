@@ -9,8 +9,10 @@ use crate::error::RowError;
 use crate::log::{self, Row};
 use crate::{Config, names};
 
-/// `action` comes last, so that a row cut short never reads as a whole one.
-pub const HEADER: &[u8] = b"edit,recorded,zone,start,end,class,origin,by,undoes,action\n";
+/// Only `by` follows `action`, so that a row cut short never reads as another label.
+pub const HEADER: &[u8] = b"edit,recorded,zone,start,end,class,origin,undoes,action,by\n";
+pub(super) const FORMAT_1_HEADER: &str =
+    "edit,recorded,zone,start,end,class,origin,undoes,action\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -108,9 +110,9 @@ impl LabelEvent {
             self.end.map(format_time).unwrap_or_default(),
             self.class.clone(),
             names::of_variant(self.origin),
-            log::free_text(&self.by),
             self.undoes.map(|edit| edit.to_string()).unwrap_or_default(),
             names::of_variant(self.action),
+            log::free_text(&self.by),
         ])
     }
 }

@@ -1,15 +1,17 @@
 //! Reading and adding to `labels.csv`, which people may edit at any time.
 
+use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
 use tacit_recording::time::LabTime;
 
 use super::{LabelEvent, Labels, STEM, event};
-use crate::Lab;
 use crate::error::{LabError, Result};
 use crate::log::{self, Durability, LogFile};
+use crate::{Lab, files};
 
 /// What tells one state of the log's files from another, without reading them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -113,6 +115,7 @@ impl Labels {
         if events.is_empty() {
             return Ok(());
         }
+        add_giver_column(lab)?;
         self.refresh(lab);
         let mut rows = Vec::new();
         for event in &mut events {
@@ -131,4 +134,23 @@ impl Labels {
         }
         Ok(())
     }
+}
+
+/// Widens a file of format 1. Its labels would otherwise go on in another, where scripts miss them.
+fn add_giver_column(lab: &Lab) -> Result<()> {
+    let path = lab.folder.join(format!("{STEM}.csv"));
+    let mut header = String::new();
+    // What cannot be read is left to `log::append`, which starts another file.
+    let _ = File::open(&path).and_then(|file| BufReader::new(file).read_line(&mut header));
+    if header != event::FORMAT_1_HEADER {
+        return Ok(());
+    }
+    let text = files::read_text(&path)?;
+    let rows = text[header.len()..].split_inclusive('\n');
+    let widened = rows.map(|row| match row.strip_suffix('\n').map(str::trim_end) {
+        Some(fields) if !fields.is_empty() => format!("{fields},\n"),
+        _ => row.to_owned(),
+    });
+    let rows = String::from_iter(widened);
+    files::replace_file(&path, &[event::HEADER, rows.as_bytes()].concat())
 }

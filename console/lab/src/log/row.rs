@@ -13,6 +13,9 @@ use crate::names;
 /// What a spreadsheet takes for the start of a formula, and the apostrophe that keeps it from that.
 const GUARDED: [char; 5] = ['=', '+', '-', '@', '\''];
 
+/// Where it is the last column, a row that is typed by hand may leave it out.
+const GIVER: &str = "by";
+
 pub struct Row<'a> {
     header: &'a StringRecord,
     pub fields: &'a StringRecord,
@@ -20,7 +23,9 @@ pub struct Row<'a> {
 
 impl<'a> Row<'a> {
     pub fn new(header: &'a StringRecord, fields: &'a StringRecord) -> Result<Self, RowError> {
-        if fields.len() != header.len() {
+        let lacks_only_giver =
+            || fields.len() + 1 == header.len() && header.get(fields.len()) == Some(GIVER);
+        if fields.len() != header.len() && !lacks_only_giver() {
             return Err(RowError::FieldCount {
                 found: fields.len(),
                 expected: header.len(),
@@ -37,7 +42,8 @@ impl<'a> Row<'a> {
     }
 
     pub fn text(&self, column: &'static str) -> Result<&str, RowError> {
-        Ok(self.fields[self.position(column)?].trim())
+        let field = self.fields.get(self.position(column)?);
+        Ok(field.unwrap_or_default().trim())
     }
 
     /// What [`free_text`] wrote, or a person typed in its place. Empty if the file lacks the column.
