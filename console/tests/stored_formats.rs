@@ -5,7 +5,7 @@ mod common;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use common::Scratch;
+use common::{Scratch, words};
 use tacit::sim::{SimBoard, SimInference};
 use tacit_lab::Lab;
 use tacit_learn::SavedModel;
@@ -118,4 +118,32 @@ fn the_eeprom_gives_its_node_s_identity_settings_and_model() {
     assert_eq!(*node.settings(), entry.settings().unwrap().to_wire(id));
     let model = lab.model(entry.model.as_ref().unwrap()).unwrap();
     assert_eq!(node.program_id(), model.model.id());
+}
+
+#[test]
+fn its_labels_go_on_in_the_same_file() {
+    let scratch = Scratch::new();
+    copy(&fixture("lab"), &scratch.folder());
+    let before = scratch.labelled_classes();
+    scratch.run(&words(
+        "label desk occupied --from 2020-01-01 --to 2020-01-02 --by night-shift",
+    ));
+
+    assert_eq!(scratch.labelled_classes()[1..], before);
+    let file = scratch.read("lab/labels.csv");
+    assert!(file.ends_with(",label,night-shift\n"), "{file}");
+    assert!(file.lines().all(|row| row.split(',').count() == 10));
+}
+
+#[test]
+fn its_model_answers_alike_once_all_that_it_learned_is_calibrated() {
+    let scratch = Scratch::new();
+    copy(&fixture("lab"), &scratch.folder());
+    let predict = || scratch.run(&words("predict current -o -"));
+    let before = predict();
+    for channel in ["temperature", "humidity", "light"] {
+        let calibrate = format!("calibration set bench {channel} --gain 3 --offset 500");
+        scratch.run(&words(&calibrate));
+    }
+    assert!(predict() == before);
 }

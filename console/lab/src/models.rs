@@ -46,6 +46,9 @@ pub struct ZoneLink {
 }
 
 impl StoredModel {
+    /// The key in `about` that marks a model which was given as a file.
+    pub const FROM_FILE: &str = "from_file";
+
     fn new(id: String, model: SavedModel, about: Value) -> Self {
         Self {
             id,

@@ -7,23 +7,38 @@
 use tacit_learn::fusion::ZoneModel;
 use tacit_learn::{Input, SavedModel};
 
-use crate::{Lab, NodeEntry, StoredModel, StoredZoneModel};
+use crate::{Calibrations, Lab, NodeEntry, StoredModel, StoredZoneModel};
 
 impl Lab {
     /// Gives its inputs the values that their readings stand for by now.
     pub(crate) fn revise_inputs(&self, stored: &mut StoredModel) {
-        let Some((learned, teacher)) = self.teacher_of(&stored.id) else {
-            return;
+        let (last_row, then, teacher) = match self.teacher_of(&stored.id) {
+            Some((learned, teacher)) => (learned.last_row(), learned.calibrations, teacher),
+            None => match self.teacher_in_format_1(stored) {
+                Some(teacher) => (None, Calibrations::default(), teacher),
+                None => return,
+            },
         };
-        let last_learned = learned.last_row().unwrap_or(stored.created.into());
+        let last_learned = last_row.unwrap_or(stored.created.into());
         for Input { name, encoding, .. } in &mut stored.model.inputs {
-            let old = learned.calibrations.at(name, last_learned);
+            let old = then.at(name, last_learned);
             let new = teacher.calibrations.at(name, last_learned);
             encoding.calibration = encoding.calibration.revised(old, new);
         }
     }
 
-    /// The same for a model from a file, if it is one of the lab's own.
+    /// Format 1 did not note whose raw values a model learned, so it is taken to be its node's.
+    fn teacher_in_format_1(&self, stored: &StoredModel) -> Option<&NodeEntry> {
+        if stored.about.get(StoredModel::FROM_FILE).is_some() {
+            return None;
+        }
+        self.roster.nodes.iter().find(|node| {
+            let mut ids = [&node.model, &node.previous, &node.trained].into_iter();
+            ids.any(|id| id.as_ref() == Some(&stored.id))
+        })
+    }
+
+    /// Revises a model from a file, if it is one of the lab's own.
     pub fn revise_model(&self, model: &mut SavedModel) {
         let copy = StoredModel::of(model.clone(), None, Default::default());
         if let Ok(own) = self.model(&copy.id) {

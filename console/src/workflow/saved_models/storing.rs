@@ -3,7 +3,7 @@
 use color_eyre::eyre::{Result, WrapErr, bail, ensure};
 use itertools::Itertools;
 use serde_json::Value;
-use tacit_lab::{Lab, NodeEntry, names};
+use tacit_lab::{Lab, NodeEntry, StoredModel, names};
 use tacit_learn::SavedModel;
 use tacit_study::model_file::{ModelFile, SavedZoneModel};
 
@@ -91,6 +91,7 @@ fn node_names(file: &ModelFile) -> impl Iterator<Item = &str> {
 fn about(file: &ModelFile, scores: &Value) -> Value {
     let mut about = scores.as_object().cloned().unwrap_or_default();
     about.insert("provenance".to_owned(), file.provenance.clone());
+    about.insert(StoredModel::FROM_FILE.to_owned(), true.into());
     about.into()
 }
 
