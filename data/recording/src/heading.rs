@@ -1,5 +1,7 @@
 //! A column's name and unit.
 
+use itertools::Itertools;
+
 use crate::export::SIMULATED_MARK;
 use crate::names::{is_one_of, key, words};
 use crate::stamp::stated_zone;
@@ -69,11 +71,11 @@ impl Heading {
 }
 
 fn on_one_line(text: &str) -> String {
-    let words: Vec<_> = text
+    let line = text
         .split(|letter: char| letter.is_whitespace() || letter.is_control())
         .filter(|word| !word.is_empty())
-        .collect();
-    shortened(&words.join(" "), MOST_BYTES).into_owned()
+        .join(" ");
+    shortened(&line, MOST_BYTES).into_owned()
 }
 
 /// HOBO loggers add theirs in brackets.

@@ -1,7 +1,6 @@
 //! Which zones of a recording hold numbers.
 
-use std::collections::HashSet;
-
+use itertools::Itertools;
 use tacit_protocol::MAX_CLASSES;
 
 use crate::names::shown;
@@ -35,9 +34,8 @@ impl ZoneLog {
 
     /// Whether it has more distinct labels than a node can tell apart as classes.
     pub fn has_too_many_classes(&self) -> bool {
-        let mut seen = HashSet::new();
-        let mut new = self.spans.iter().filter(|span| seen.insert(&span.class));
-        new.nth(MAX_CLASSES).is_some()
+        let classes = self.spans.iter().map(|span| &span.class);
+        classes.unique().nth(MAX_CLASSES).is_some()
     }
 }
 

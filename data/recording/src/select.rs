@@ -1,7 +1,9 @@
 //! Choosing channels by the names that people type.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::mem;
+
+use itertools::Itertools;
 
 use crate::names::{key, listed, shown, words};
 use crate::{Channel, NodeLog, Recording};
@@ -89,9 +91,7 @@ pub(crate) fn choose(
         chosen.extend((0..names.len()).filter(|&position| fits[position] == Some(closest)));
     }
 
-    let mut seen = HashSet::new();
-    chosen.retain(|&position| seen.insert(position));
-    Ok(chosen)
+    Ok(chosen.into_iter().unique().collect())
 }
 
 fn unknown(feature: &str, names: &[ChannelName]) -> UnknownFeature {

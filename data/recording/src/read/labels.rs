@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::iter;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::readings::decimal_marks;
 use super::sheet::{Cell, Sheet};
 use super::{Problem, Reader};
@@ -134,6 +136,6 @@ pub fn class_name(cell: &str) -> Option<String> {
     match lower.replace(',', ".").parse::<f64>() {
         // Adding zero turns -0 into 0.
         Ok(number) if number.abs() < LARGEST_NUMBER => Some((number + 0.0).to_string()),
-        _ => Some(lower.split_whitespace().collect::<Vec<_>>().join(" ")),
+        _ => Some(lower.split_whitespace().join(" ")),
     }
 }

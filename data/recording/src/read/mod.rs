@@ -33,6 +33,7 @@ use std::path::{Path, PathBuf};
 
 pub use error::{IntervalFault, Problem, ReadError};
 use formats::Contents;
+use itertools::Itertools;
 use jiff::tz::TimeZone;
 pub use options::ReadOptions;
 use part::RawPart;
@@ -45,9 +46,7 @@ pub fn read(
     paths: &[impl AsRef<Path>],
     options: &ReadOptions,
 ) -> Result<(Recording, Findings), ReadError> {
-    let mut seen = HashSet::new();
-    let mut paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
-    paths.retain(|&path| seen.insert(path));
+    let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).unique().collect();
 
     let mut reader = Reader::new(options);
     reader.has_several_files = paths.len() > 1 || options.truth.is_some();
@@ -261,12 +260,10 @@ impl<'a> Reader<'a> {
             return Ok(());
         };
 
-        let mut seen = HashSet::new();
-        let distinct = self.column_names.iter().filter(|name| seen.insert(*name));
         Err(Problem::UnknownColumn {
             option: "--label",
             name: name.clone(),
-            columns: distinct.cloned().collect(),
+            columns: self.column_names.iter().unique().cloned().collect(),
         })
     }
 }

@@ -1,5 +1,7 @@
 //! The names of months and weekdays, in the languages of Europe that most logs are in.
 
+use itertools::Itertools;
+
 /// English, German, French, Spanish, Italian, Portuguese, Dutch, the Nordic languages, Polish,
 /// Turkish and Russian. A name is left out where it is the start of another.
 const MONTHS: [&str; 12] = [
@@ -28,11 +30,10 @@ const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday
 
 /// From 1, for a name in lower case or its first three or more letters. `jui` could be two.
 pub fn month_number(word: &str) -> Option<usize> {
-    let mut months = (1..)
+    let months = (1..)
         .zip(MONTHS)
         .filter(|(_, names)| starts_one(word, 3, names));
-    let (number, _) = months.next()?;
-    months.next().is_none().then_some(number)
+    months.map(|(number, _)| number).exactly_one().ok()
 }
 
 pub fn is_weekday(word: &str) -> bool {

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
+use itertools::Itertools;
+
 use crate::names::{is_one_of, is_sensor_chip, key, starts_with_letter};
 use crate::quantity::Quantity;
 use crate::read::Reader;
@@ -141,7 +143,7 @@ impl Splits {
 
     fn node_count(&self) -> usize {
         let nodes = self.by_name.values().map(|split| &split.node);
-        nodes.collect::<HashSet<_>>().len()
+        nodes.unique().count()
     }
 
     /// How many channels at least two nodes have.

@@ -1,6 +1,8 @@
 //! Whether a column only numbers the rows or the packets.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+
+use itertools::Itertools;
 
 use crate::field_names::VALUES;
 use crate::quantity::Quantity;
@@ -89,7 +91,7 @@ impl WholeNumbers {
 
     fn distinct(&self) -> usize {
         let bits = self.0.iter().map(|number| number.to_bits());
-        bits.collect::<HashSet<_>>().len()
+        bits.unique().count()
     }
 
     /// Whether at least `percent` of the steps pass `test`.

@@ -7,8 +7,7 @@ mod senders;
 mod states;
 mod unassigned;
 
-use std::collections::HashSet;
-
+use itertools::Itertools;
 pub use long::LongColumns;
 use states::{holds_known_states, holds_occupancy, holds_words};
 use unassigned::Unassigned;
@@ -199,10 +198,8 @@ fn is_label(column: &Column, sheet: &Sheet, options: &ReadOptions) -> bool {
         number.is_some_and(|number| number.fract() != 0.0)
     };
     let is_occupancy = sheet.separator.is_some() && column.heading.mentions(OCCUPANCY);
-    let has_few_classes = || {
-        !column.sample().any(is_fraction)
-            && column.sample().collect::<HashSet<_>>().len() < TOO_MANY_CLASSES
-    };
+    let has_few_classes =
+        || !column.sample().any(is_fraction) && column.sample().unique().count() < TOO_MANY_CLASSES;
     // A thermostat's `target` is a reading, but nothing that says `label` is.
     let may_hold_numbers =
         column.kind == Kind::Number && (options.number || says_label(&column.heading.name));
@@ -217,12 +214,8 @@ fn is_bookkeeping(column: &Column, sheet: &Sheet) -> bool {
         return sheet.headings().any(|other| other.names_time());
     }
     // Where these differ from row to row, they tell nodes apart.
-    if heading.is("feedid serialnumber") {
-        let mut cells = column.cells.filled();
-        let first = cells.next();
-        if cells.any(|cell| Some(cell) != first) {
-            return false;
-        }
+    if heading.is("feedid serialnumber") && !column.cells.filled().all_equal() {
+        return false;
     }
     let is_export = || {
         sheet

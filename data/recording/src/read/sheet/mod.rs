@@ -9,6 +9,7 @@ mod rows;
 pub use crate::heading::Heading;
 pub use builder::SheetBuilder;
 pub use cells::{Cell, Cells};
+use itertools::Itertools;
 pub use kind::Kind;
 pub use rows::{LineNumbers, Rows};
 
@@ -51,7 +52,7 @@ impl Column {
     }
 
     pub fn varies(&self) -> bool {
-        self.sample.iter().any(|cell| *cell != self.sample[0])
+        !self.sample().all_equal()
     }
 }
 

@@ -9,6 +9,7 @@ mod stand_in;
 mod written;
 pub(super) mod zone;
 
+use itertools::Itertools;
 pub use raw::{Basis, FIRST_DAY, FURTHEST, NO_TIME, RawTime, RowTimes, STEPS_IN_PAUSE, midnight};
 
 use super::sheet::{Cell, Cells, Column, Heading, Kind, Rows, Sheet};
@@ -80,14 +81,11 @@ pub(super) fn timed_rows(
 }
 
 fn bad_times(sheet: &Sheet, columns: &[usize], row: usize) -> Problem {
-    let cells: Vec<_> = columns
-        .iter()
-        .map(|&column| sheet.columns[column].cells.get(row).text())
-        .collect();
+    let text_in = |&column: &usize| sheet.columns[column].cells.get(row).text();
     Problem::BadTimes {
         column: sheet.columns[columns[0]].heading.name.clone(),
         line: sheet.lines.of(row),
-        cell: cells.join(" "),
+        cell: columns.iter().map(text_in).join(" "),
     }
 }
 
@@ -158,9 +156,6 @@ fn join(sheet: &Sheet, columns: &[usize]) -> Column {
         joined.push(Cell::new(&text));
     }
 
-    let headings: Vec<_> = columns
-        .iter()
-        .map(|column| &*column.heading.written)
-        .collect();
+    let mut headings = columns.iter().map(|column| &column.heading.written);
     Column::new(Heading::new(&headings.join(" ")), joined)
 }

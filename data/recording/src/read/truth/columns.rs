@@ -1,5 +1,7 @@
 //! Which columns of a table of intervals are which.
 
+use itertools::Itertools;
+
 use crate::read::sheet::{Kind, Sheet};
 use crate::read::{Reader, time};
 
@@ -43,11 +45,8 @@ impl IntervalColumns {
         };
         let only_other = || {
             let filled = sheet.positions(|column| column.kind != Kind::Missing);
-            let mut others = filled
-                .into_iter()
-                .filter(|column| is_free(column) && !zones.contains(column));
-            let first = others.next()?;
-            others.next().is_none().then_some(first)
+            let is_other = |column: &usize| is_free(column) && !zones.contains(column);
+            filled.into_iter().filter(is_other).exactly_one().ok()
         };
         let label = given_label(sheet, reader)
             .or_else(named_label)

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::dialect::cells_between_spaces;
 use super::top_row::TopRow;
 use crate::names::is_one_of;
@@ -36,10 +38,8 @@ pub fn add_units(names: &mut [String], units: &TopRow) {
 }
 
 pub fn has_repeats(names: &[String]) -> bool {
-    let mut seen = HashSet::new();
-    names
-        .iter()
-        .any(|name| !name.is_empty() && !seen.insert(name.to_lowercase()))
+    let filled = names.iter().filter(|name| !name.is_empty());
+    !filled.map(|name| name.to_lowercase()).all_unique()
 }
 
 /// Puts the names of merged cells, such as `S1` over `Temp` and `Light`, before those under them.

@@ -1,6 +1,6 @@
 //! Finding a table's header and first row, below whatever titles and notes stand above them.
 
-use std::collections::HashMap;
+use itertools::Itertools;
 
 use super::dialect::Dialect;
 use super::headings::{self, is_units, names_time};
@@ -90,10 +90,7 @@ impl<'a> Body<'a> {
     fn of(rows: &'a [TopRow], dialect: Dialect) -> Option<Self> {
         let data: Vec<_> = rows.iter().filter(|row| row.has_data()).collect();
         let lower = &data[data.len() / 3..];
-        let mut rows_by_length = HashMap::<usize, usize>::new();
-        for row in lower {
-            *rows_by_length.entry(row.cells.len()).or_default() += 1;
-        }
+        let rows_by_length = lower.iter().counts_by(|row| row.cells.len());
         let lengths = rows_by_length.keys().copied();
         let length = lengths.max_by_key(|length| (rows_by_length[length], *length))?;
 

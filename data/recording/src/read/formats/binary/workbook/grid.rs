@@ -3,6 +3,8 @@
 use std::iter::repeat_n;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use crate::limits;
 use crate::read::formats::binary::check_growth;
 use crate::read::{Problem, memory};
@@ -116,5 +118,5 @@ fn quoted(cells: &str) -> String {
         true => format!("\"{}\"", cell.replace('"', "\"\"")),
         false => cell.to_owned(),
     };
-    Vec::from_iter(cells.split('\t').map(quote)).join("\t")
+    cells.split('\t').map(quote).join("\t")
 }
