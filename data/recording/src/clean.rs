@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use jiff::tz::TimeZone;
 
 use crate::extremes::Extremes;
-use crate::names::{is_one_of, key, words};
+use crate::names::{key, mentions};
 use crate::quantity::Quantity;
 use crate::time::LabTime;
 use crate::{Channel, Findings, Recording, Skipped};
@@ -125,10 +125,7 @@ pub(crate) fn clean_channel(
 }
 
 fn quantity_of(channel: &Channel) -> Option<Quantity> {
-    if words(&channel.name)
-        .iter()
-        .any(|word| is_one_of(word, DERIVED))
-    {
+    if mentions(&channel.name, DERIVED) {
         return Some(Quantity::Other);
     }
     Quantity::named(&channel.name).or_else(|| match channel.unit.as_str() {

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use crate::export::SIMULATED_MARK;
-use crate::names::{is_one_of, key, words};
+use crate::field_names::last_key;
+use crate::names::{is_one_of, key, mentions};
 use crate::stamp::stated_zone;
 use crate::text::shortened;
 use crate::time_name::TimeName;
@@ -32,7 +33,7 @@ impl Heading {
             name: name.to_owned(),
             unit: unit.to_owned(),
             simulated: unmarked.is_some(),
-            key: key(last_dotted_part(name.trim_end_matches('.'))),
+            key: last_key(name.trim_end_matches('.')),
             written,
         }
     }
@@ -51,7 +52,7 @@ impl Heading {
 
     /// Whether any word of its name is in this list, which is separated by spaces.
     pub fn mentions(&self, list: &str) -> bool {
-        words(&self.name).iter().any(|word| is_one_of(word, list))
+        mentions(&self.name, list)
     }
 
     pub fn time_name(&self) -> Option<TimeName> {
@@ -105,8 +106,4 @@ fn split_off_unit(text: &str) -> (&str, &str) {
         }
     }
     (text, "")
-}
-
-fn last_dotted_part(name: &str) -> &str {
-    name.rsplit_once('.').map_or(name, |(_, last)| last)
 }

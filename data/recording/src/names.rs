@@ -34,7 +34,12 @@ pub(crate) fn is_one_of(word: &str, list: &str) -> bool {
         .any(|known| known == word.as_bytes())
 }
 
-/// As `BME280` and `dht22` are.
+/// Whether any of the [`words`] of `name` is in such a list.
+pub(crate) fn mentions(name: &str, list: &str) -> bool {
+    words(name).iter().any(|word| is_one_of(word, list))
+}
+
+/// Whether a name is a sensor's part number, such as `BME280` or `dht22`.
 pub(crate) fn is_sensor_chip(name: &str) -> bool {
     const FAMILIES: &str = "am bh bme bmp ccs dht ds ens hdc htu ina lis lsm mcp mhz mpu mq scd sgp \
         sht si tsl veml aht";

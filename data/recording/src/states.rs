@@ -15,7 +15,7 @@ const OFF_WORDS: &str = "vacant free empty unoccupied absent away nomotion inact
 const AVAILABILITY: &str = "online offline connected disconnected";
 
 /// A field with more is free text.
-pub(crate) const MOST_STATES: usize = 8;
+const MOST_STATES: usize = 8;
 const LONGEST_WORD: usize = 24;
 
 /// The reading of a word that has a known opposite.

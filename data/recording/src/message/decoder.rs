@@ -16,7 +16,6 @@ use super::{
 use crate::field_names::UNITS;
 use crate::names::{is_one_of, key};
 use crate::quantity::Quantity;
-use crate::time_name::TimeName;
 
 /// No messages mean that a family's rule passes it over. Chatter is a message with no fields.
 pub(super) type Decoded = Result<Vec<Message>, JsonError>;
@@ -126,10 +125,7 @@ impl Decoder {
             return Ok(vec![Message::heading(matched.fields().chain(node))]);
         }
         let Some(payload) = matched.payload() else {
-            let mut message = Message {
-                fields: matched.fields().collect(),
-                ..Message::default()
-            };
+            let mut message = Message::record(matched.fields());
             matched.apply(&mut message);
             return Ok(vec![message]);
         };
@@ -179,10 +175,7 @@ impl Decoder {
         if let Some(batch) = batches::split(record).or_else(|| inner_devices::split(record)) {
             return self.each(topic, &batch);
         }
-        let message = Message {
-            fields: json::fields(record)?,
-            ..Message::default()
-        };
+        let message = Message::record(json::fields(record)?);
         Ok(Vec::from_iter(self.read(topic, message)))
     }
 
@@ -262,9 +255,7 @@ fn name_by_topic(topic: &str, message: &mut Message, has_rule: bool) {
         let has_no_name = is_one_of(&name, "value val v") && Quantity::named(last_level).is_some();
         !has_rule && (has_no_name || name == key(last_level))
     };
-    let is_beside = |field: &&mut Field| {
-        is_one_of(&key(&field.name), UNITS) || TimeName::of(&field.name).is_some()
-    };
+    let is_beside = |field: &&mut Field| is_one_of(&key(&field.name), UNITS) || field.is_time();
     let form = message.form;
     let mut readings = message
         .fields

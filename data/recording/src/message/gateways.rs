@@ -4,7 +4,6 @@ use super::Field;
 use crate::field_names::last_key;
 use crate::names::is_one_of;
 use crate::number::is_missing;
-use crate::time_name::TimeName;
 
 const LISTS: [&str; 7] = [
     "rxInfo",
@@ -40,11 +39,11 @@ pub(super) fn take_out(fields: &mut Vec<Field>) -> Vec<Field> {
             .max_by(f64::total_cmp)?;
         Some(Field::new(name, best.to_string()))
     };
-    let lacks_time = || fields.iter().all(|own| TimeName::of(&own.name).is_none());
+
     let time = details
         .iter()
         .find(|field| last_key(&field.name) == "time" && !is_missing(&field.cell))
-        .filter(|_| lacks_time())
+        .filter(|_| !fields.iter().any(Field::is_time))
         .map(|field| Field::new("gateway_time", field.cell.clone()));
     KEPT.iter().filter_map(best).chain(time).collect()
 }

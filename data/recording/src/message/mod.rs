@@ -30,6 +30,8 @@ pub(crate) use gateways::is_list_of_gateways;
 pub use live::{Heard, Listener, Sample};
 pub use values::{NamedValue, OwnLabel, payload_values};
 
+use crate::time_name::TimeName;
+
 /// The field that holds the time at which a logger got the message.
 pub(crate) const RECEIVED: &str = "received";
 
@@ -76,11 +78,17 @@ pub(crate) enum Form {
 }
 
 impl Message {
-    fn heading(fields: impl IntoIterator<Item = Field>) -> Self {
+    fn record(fields: impl IntoIterator<Item = Field>) -> Self {
         Self {
             fields: Vec::from_iter(fields),
-            form: Form::Heading,
             ..Self::default()
+        }
+    }
+
+    fn heading(fields: impl IntoIterator<Item = Field>) -> Self {
+        Self {
+            form: Form::Heading,
+            ..Self::record(fields)
         }
     }
 
@@ -107,5 +115,9 @@ impl Field {
             name: name.into(),
             cell: cell.into(),
         }
+    }
+
+    pub fn is_time(&self) -> bool {
+        TimeName::of(&self.name).is_some()
     }
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Device, Field, Form, Message};
+use super::{Device, Field, Message};
 
 /// The field of a record's time: seconds since 1970, or else from when the pack was sent.
 pub(super) const TIME: &str = "measurement time (s)";
@@ -72,9 +72,7 @@ pub(super) fn messages(items: &[Value]) -> Option<Vec<Message>> {
             if !messages.last().is_some_and(is_same) {
                 messages.push(Message {
                     device,
-                    fields: Vec::from_iter(time.map(|time| Field::new(TIME, time))),
-                    form: Form::Record,
-                    log_tag: None,
+                    ..Message::record(time.map(|time| Field::new(TIME, time)))
                 });
             }
             messages.last_mut()?.fields.push(Field::new(channel, cell));

@@ -6,7 +6,6 @@ use compact_str::{CompactString, format_compact};
 
 use super::Message;
 use crate::limits;
-use crate::time_name::TimeName;
 
 /// The first tag to print a name has it to itself. Any other's is called `tag.name`.
 #[derive(Default)]
@@ -25,11 +24,7 @@ impl ShortNames {
         let Some(tag) = &message.log_tag else {
             return;
         };
-        for field in message
-            .fields
-            .iter_mut()
-            .filter(|field| TimeName::of(&field.name).is_none())
-        {
+        for field in message.fields.iter_mut().filter(|field| !field.is_time()) {
             let long_name = format_compact!("{tag}.{}", field.name);
             let is_long = self.long_names.contains(&long_name);
             if !is_long && self.owners.len() < limits::COLUMNS {

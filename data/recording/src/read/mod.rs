@@ -15,6 +15,7 @@ mod error;
 mod formats;
 mod groups;
 mod labels;
+mod magic;
 mod memory;
 mod options;
 mod parallel;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
+use super::time::FIRST_DAY;
 use crate::stamp::DateOrder;
 use crate::time::Length;
 use crate::{DecimalMark, Decoder};
@@ -51,6 +52,11 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    /// Of a log that has no dates.
+    pub(super) fn first_day(&self) -> Date {
+        self.date.unwrap_or(FIRST_DAY)
+    }
+
     /// Whether ground truth is to be found by its name, since the user named none.
     pub(super) fn guesses_labels(&self) -> bool {
         self.labels.is_empty() && self.truth.is_none()

@@ -7,7 +7,7 @@ use super::formats::Worksheet;
 use super::part::RawPart;
 use super::sheet::Sheet;
 use super::{Problem, ReadError, Reader, Table, cut, time, truth};
-use crate::names::{is_one_of, listed, shown, words};
+use crate::names::{listed, mentions, shown};
 
 /// Sheets with these words in their names are computed from the log, and may have times too.
 const SUMMARIES: &str = "summary statistics stats pivot averages zusammenfassung statistik";
@@ -88,10 +88,7 @@ fn timed_logs<'a>(
 
 fn timed_parts(worksheet: &Worksheet, reader: &mut Reader) -> Result<Vec<RawPart>, Problem> {
     let is_chosen = !reader.options.sheets.is_empty();
-    let is_summary = words(&worksheet.name)
-        .iter()
-        .any(|word| is_one_of(word, SUMMARIES));
-    if is_summary && !is_chosen {
+    if !is_chosen && mentions(&worksheet.name, SUMMARIES) {
         return Err(Problem::NoReadings);
     }
     let sheet = worksheet.sheet(reader)?;

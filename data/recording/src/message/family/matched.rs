@@ -4,7 +4,7 @@ use compact_str::{CompactString, format_compact};
 
 use super::packed::unpack;
 use super::rule::Rule;
-use super::template::{Captures, Template};
+use super::template::{Captures, Template, captured};
 use crate::field_names::{NODE_IDS, last_key};
 use crate::message::{Device, Field, Form, Message};
 use crate::names::is_one_of;
@@ -25,10 +25,7 @@ pub(in crate::message) struct Matched<'a> {
 
 impl<'a> Matched<'a> {
     pub fn hole(&self, name: &str) -> Option<&'a str> {
-        let mut captures = self.captures.iter();
-        captures
-            .find(|(own, _)| *own == name)
-            .map(|(_, text)| text.trim())
+        captured(&self.captures, name).map(str::trim)
     }
 
     pub fn names_channel(&self) -> bool {
@@ -148,12 +145,7 @@ impl<'a> Matched<'a> {
     fn renamed(&self, name: CompactString) -> CompactString {
         let renamed = self.rule.rename.iter().find_map(|(old, new)| {
             let captures = old.match_text(&name)?;
-            new.fill(|hole| {
-                captures
-                    .iter()
-                    .find(|(own, _)| *own == hole)
-                    .map(|&(_, text)| text)
-            })
+            new.fill(|hole| captured(&captures, hole))
         });
         renamed.unwrap_or(name)
     }

@@ -33,6 +33,11 @@ enum Kind {
 /// Each hole's name, and what stood in it.
 pub(super) type Captures<'a> = Vec<(&'a str, &'a str)>;
 
+pub(super) fn captured<'a>(captures: &Captures<'a>, name: &str) -> Option<&'a str> {
+    let (_, text) = captures.iter().find(|(hole, _)| *hole == name)?;
+    Some(text)
+}
+
 #[derive(Debug, thiserror::Error)]
 pub(super) enum TemplateError {
     #[error("a `{{` is not closed")]

@@ -8,13 +8,13 @@ use crate::names::shown;
 use crate::read::Reader;
 use crate::read::labels::runs_of;
 use crate::read::part::{Part, RawPart};
-use crate::read::time::{Basis, FIRST_DAY, FURTHEST, RawTime, STEPS_IN_PAUSE, midnight, zone};
+use crate::read::time::{Basis, FURTHEST, RawTime, STEPS_IN_PAUSE, midnight, zone};
 use crate::steps::median_step;
 use crate::time::{HOUR, LabTime, Length, MINUTE, SECOND};
 
 /// The parts with their times as instants and in order, and the zone in which to show them.
 pub(super) fn arrange(mut raw_parts: Vec<RawPart>, reader: &mut Reader) -> (Vec<Part>, TimeZone) {
-    let first_day = midnight(reader.options.date.unwrap_or(FIRST_DAY));
+    let first_day = midnight(reader.options.first_day());
     give_dates(&mut raw_parts, first_day, reader);
     let time_zone = match reader
         .options
@@ -55,7 +55,7 @@ fn give_dates(parts: &mut [RawPart], first_day: RawTime, reader: &mut Reader) {
             Basis::Elapsed => "Time counts from the start of the log".to_owned(),
             Basis::Period(period) => format!("Rows have no time and are taken as {period} apart"),
         };
-        let day = reader.options.date.unwrap_or(FIRST_DAY);
+        let day = reader.options.first_day();
         reader.note(format!(
             "{reason}, so the first day is called {day}. --date names another."
         ));

@@ -10,7 +10,6 @@ use crate::message::short_names::ShortNames;
 use crate::message::{Device, Field, Form, Message, RECEIVED};
 use crate::read::sheet::{Cell, Sheet, SheetBuilder};
 use crate::read::{Problem, Reader};
-use crate::time_name::TimeName;
 
 #[derive(Default)]
 pub(super) struct MessageSheet {
@@ -73,7 +72,7 @@ impl MessageSheet {
         device: Option<Field>,
         line: u32,
     ) -> Result<(), Problem> {
-        let is_time = |field: &Field| field.name == RECEIVED || TimeName::of(&field.name).is_some();
+        let is_time = |field: &Field| field.name == RECEIVED || field.is_time();
         let (times, readings): (Vec<_>, Vec<_>) = fields.into_iter().partition(is_time);
         for Field { name, cell } in readings {
             let reading = [Field::new("field", name), Field::new("value", cell)];

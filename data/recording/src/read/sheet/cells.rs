@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::decimal::Decimal;
 use crate::DecimalMark;
+use crate::names::starts_with_digit;
 use crate::number::is_missing;
 use crate::read::memory;
 
@@ -43,7 +44,7 @@ impl<'a> Cell<'a> {
     pub fn starts_with_digit(self) -> bool {
         match self {
             Self::Decimal(decimal) => !decimal.is_negative(),
-            Self::Text(text) => text.as_bytes().first().is_some_and(u8::is_ascii_digit),
+            Self::Text(text) => starts_with_digit(text),
         }
     }
 }

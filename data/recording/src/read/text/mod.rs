@@ -9,7 +9,7 @@ use std::io::{self, BufRead, BufReader, Read, Take};
 use encoding_rs::{Decoder, Encoding};
 use flate2::bufread::MultiGzDecoder;
 
-use super::{Problem, memory};
+use super::{Problem, magic, memory};
 use crate::decode::shown_encoding;
 use crate::limits;
 
@@ -18,14 +18,14 @@ const BLOCK_BYTES: usize = 256 << 10;
 /// More than the work on any block allocates, for each of its bytes.
 const MEMORY_PER_BYTE: usize = 64;
 
-const GZIP_MAGIC: &[u8] = b"\x1F\x8B";
-const OTHER_MAGIC: [(&[u8], &str); 6] = [
-    (b"PK\x03\x04", "a workbook or a zip archive inside gzip"),
-    (b"\xD0\xCF\x11\xE0", "an Excel workbook inside gzip"),
-    (b"SQLite format", "a database"),
-    (b"PAR1\x15", "a Parquet file inside gzip"),
-    (b"%PDF", "a PDF"),
-    (b"\x89PNG", "a picture"),
+/// Workbooks and Parquet get this far only inside gzip.
+const NOT_TEXT: [(&[u8], &str); 6] = [
+    (magic::ZIP, "a workbook or a zip archive inside gzip"),
+    (magic::COMPOUND, "an Excel workbook inside gzip"),
+    (magic::SQLITE, "a database"),
+    (magic::PARQUET, "a Parquet file inside gzip"),
+    (magic::PDF, "a PDF"),
+    (magic::PNG, "a picture"),
 ];
 
 /// Blocks of whole lines, which end in `\n`.
@@ -42,7 +42,7 @@ impl<R: Read> Source<R> {
     fn open(file: R) -> io::Result<Self> {
         // This limit is out of reach, and only counts the bytes taken.
         let mut file = BufReader::new(file.take(u64::MAX));
-        if file.fill_buf()?.starts_with(GZIP_MAGIC) {
+        if file.fill_buf()?.starts_with(magic::GZIP) {
             Ok(Self::Gzip(Box::new(MultiGzDecoder::new(file))))
         } else {
             Ok(Self::Plain(file))
@@ -92,7 +92,7 @@ impl<R: Read> TextBlocks<R> {
         let mut start = Vec::new();
         source.read_into(&mut start, TELLING_BYTES)?;
 
-        let mut formats = OTHER_MAGIC.iter();
+        let mut formats = NOT_TEXT.iter();
         if let Some((_, kind)) = formats.find(|(magic, _)| start.starts_with(magic)) {
             return Err(Problem::NotText(kind));
         }

@@ -11,7 +11,7 @@ pub(super) use columns::names_intervals;
 use super::groups::{self, Group};
 use super::labels::{class_of, needed_mark};
 use super::sheet::{Column, Kind, Rows, Sheet};
-use super::time::{self, Basis, FIRST_DAY, NO_TIME, RowTimes, midnight, zone};
+use super::time::{self, Basis, NO_TIME, RowTimes, midnight, zone};
 use super::{IntervalFault, Problem, Reader};
 use crate::time::{DAY, LabTime, Length};
 use crate::{DecimalMark, Findings, Origin, Recording, Span, ZoneLog};
@@ -172,7 +172,7 @@ fn instants(
     let instants = match basis {
         Basis::Utc { .. } => zone::at_offset(readable, Length::ZERO),
         Basis::Elapsed | Basis::Period(_) => {
-            let first_day = midnight(reader.options.date.unwrap_or(FIRST_DAY));
+            let first_day = midnight(reader.options.first_day());
             zone::at_offset(readable, -first_day)
         }
         Basis::Wall | Basis::ClockAlone => {

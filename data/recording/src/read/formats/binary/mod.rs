@@ -11,20 +11,14 @@ pub use workbook::Worksheet;
 
 use super::Contents;
 use crate::read::sheet::Cell;
-use crate::read::{Problem, Reader, memory};
+use crate::read::{Problem, Reader, magic, memory};
 use crate::{DecimalMark, limits};
 
 /// So many bytes at the start of a file tell its format.
 pub const MAGIC_BYTES: u64 = 5;
-/// Excel since 2007 and OpenDocument, or an archive of something else.
-const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
-/// Older Excel, or any Excel with a password.
-const COMPOUND_MAGIC: &[u8] = b"\xD0\xCF\x11\xE0";
-/// A heading may start with the four letters, but no text goes on with the fifth byte.
-const PARQUET_MAGIC: &[u8] = b"PAR1\x15";
 
 pub fn is_binary(start: &[u8]) -> bool {
-    [ZIP_MAGIC, COMPOUND_MAGIC, PARQUET_MAGIC]
+    [magic::ZIP, magic::COMPOUND, magic::PARQUET]
         .iter()
         .any(|magic| start.starts_with(magic))
 }
@@ -44,7 +38,7 @@ pub(super) fn read(
         return Err(Problem::TooLarge);
     }
 
-    panics::as_damage(|| match bytes.starts_with(PARQUET_MAGIC) {
+    panics::as_damage(|| match bytes.starts_with(magic::PARQUET) {
         true => parquet::sheet(bytes, reader).map(Contents::Table),
         false => workbook::worksheets(&bytes, sheets).map(Contents::Workbook),
     })

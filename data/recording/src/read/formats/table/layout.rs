@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::dialect::Dialect;
 use super::headings::{self, is_units, names_time};
 use super::top_row::TopRow;
-use crate::names::{is_one_of, starts_with_letter, words};
+use crate::names::{mentions, starts_with_letter};
 use crate::read::Problem;
 use crate::read::sheet::Kind;
 
@@ -185,8 +185,7 @@ impl<'a> Body<'a> {
             let names_stamp =
                 |column: usize| names.get(column).is_some_and(|name| names_time(name));
             let is_prose = line.trim_end().ends_with(['.', '!', ':'])
-                || (self.first_stamp_column().is_none()
-                    && words(&line).iter().any(|word| is_one_of(word, CHATTER)));
+                || (self.first_stamp_column().is_none() && mentions(&line, CHATTER));
             names.len() == self.width
                 && !is_prose
                 && names

@@ -17,7 +17,7 @@ use super::{write_clock, write_float};
 use crate::read::formats::{self, Separator};
 use crate::read::sheet::Sheet;
 use crate::read::text::TextBlocks;
-use crate::read::{Problem, Reader};
+use crate::read::{Problem, Reader, magic};
 use crate::text::same_name;
 use crate::time::DAY;
 
@@ -61,7 +61,7 @@ fn problem(error: impl Into<Error>) -> Problem {
 
 /// The sheets that the user named, or else all that are not hidden.
 pub fn worksheets(bytes: &[u8], wanted: &[String]) -> Result<Vec<Worksheet>, Problem> {
-    let mut workbook = match bytes.starts_with(super::ZIP_MAGIC) {
+    let mut workbook = match bytes.starts_with(magic::ZIP) {
         true => archive::open(bytes)?,
         false => open_compound(bytes)?,
     };
