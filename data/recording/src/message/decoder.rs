@@ -10,12 +10,10 @@ use super::envelope::{is_bookkeeping, split_object, split_topic, unframed, witho
 use super::family::{self, FamilyError, Matched, Rule};
 use super::json::{self, JsonError};
 use super::line_time::split_time;
+use super::topic::name_by_topic;
 use super::{
     Device, Field, Form, Message, RECEIVED, batches, gateways, inner_devices, senml, sketch,
 };
-use crate::field_names::UNITS;
-use crate::names::{is_one_of, key};
-use crate::quantity::Quantity;
 
 /// No messages mean that a family's rule passes it over. Chatter is a message with no fields.
 pub(super) type Decoded = Result<Vec<Message>, JsonError>;
@@ -245,34 +243,4 @@ fn add_to_each(messages: &mut [Message], fields: &[Field]) {
     {
         message.fields.extend_from_slice(fields);
     }
-}
-
-/// A topic names a device. Where it carries one reading, its last level names the channel instead.
-fn name_by_topic(topic: &str, message: &mut Message, has_rule: bool) {
-    let (parent, last_level) = topic.rsplit_once('/').unwrap_or((topic, topic));
-    let is_named_by_topic = |field: &Field| {
-        let name = key(&field.name);
-        let has_no_name = is_one_of(&name, "value val v") && Quantity::named(last_level).is_some();
-        !has_rule && (has_no_name || name == key(last_level))
-    };
-    let is_beside = |field: &&mut Field| is_one_of(&key(&field.name), UNITS) || field.is_time();
-    let form = message.form;
-    let mut readings = message
-        .fields
-        .iter_mut()
-        .filter(|field| form != Form::Record || !is_beside(field));
-
-    let mut device = topic;
-    match (readings.next(), readings.next(), readings.next()) {
-        (Some(only), None, _) if form == Form::Single || is_named_by_topic(only) => {
-            only.name = last_level.into();
-            device = parent;
-        }
-        (Some(first), Some(second), None) if form == Form::Bare => {
-            first.name = "x".into();
-            second.name = "y".into();
-        }
-        _ => {}
-    }
-    message.device = Some(Device::new(device, device));
 }

@@ -21,6 +21,7 @@ mod loose_json;
 mod senml;
 pub(crate) mod short_names;
 pub(crate) mod sketch;
+mod topic;
 mod values;
 
 use compact_str::CompactString;
