@@ -17,8 +17,8 @@ pub(super) struct Header {
     columns: Option<Arc<[String]>>,
     /// The line before, if it could be a header. A row that fits must follow at once.
     offered: Option<Arc<[String]>>,
-    /// The lab has its values as `value1` and so on, and models may read those.
-    keeps_numbers: bool,
+    /// The lab already calls the values `value1` and so on, and models may read those names.
+    keeps_numbered_names: bool,
 }
 
 impl Header {
@@ -26,7 +26,7 @@ impl Header {
         if !columns.is_empty() {
             self.columns = Some(columns.into());
         } else if channels.contains(&"value1") {
-            self.keeps_numbers = true;
+            self.keeps_numbered_names = true;
         }
     }
 
@@ -38,7 +38,7 @@ impl Header {
     pub fn hear(&mut self, line: &str) -> Option<Message> {
         let line = without_colours(line);
         let cells = cells(unframed(line.trim()));
-        if cells.is_empty() || self.keeps_numbers {
+        if cells.is_empty() || self.keeps_numbered_names {
             return None;
         }
         let offered = std::mem::replace(&mut self.offered, names(&cells, &line));
@@ -50,32 +50,28 @@ impl Header {
         }
 
         let columns = self.columns.as_ref().filter(|columns| fits(columns))?;
-        let field = |(written, cell): (&String, &str)| {
-            let Heading { name, unit, .. } = Heading::new(written);
-            match cell.parse::<f64>() {
-                Ok(number) if number.is_finite() && !unit.is_empty() => {
-                    Field::new(name, format_compact!("{cell} {unit}"))
-                }
-                _ => Field::new(name, cell),
-            }
-        };
-        Some(Message {
-            fields: columns
-                .iter()
-                .zip(cells.iter().copied())
-                .map(field)
-                .collect(),
-            ..Message::default()
-        })
+        let fields = columns
+            .iter()
+            .zip(&cells)
+            .map(|(heading, cell)| field_under(heading, cell));
+        Some(Message::record(fields))
+    }
+}
+
+/// A number takes the unit in its heading.
+fn field_under(heading: &str, cell: &str) -> Field {
+    let Heading { name, unit, .. } = Heading::new(heading);
+    if !unit.is_empty() && cell.parse().is_ok_and(f64::is_finite) {
+        Field::new(name, format_compact!("{cell} {unit}"))
+    } else {
+        Field::new(name, cell)
     }
 }
 
 fn cells(line: &str) -> Vec<&str> {
     let line = line.trim_start_matches('#').trim_end_matches(SEPARATORS);
-    match ['\t', ';', '|', ',']
-        .into_iter()
-        .find(|&separator| line.contains(separator))
-    {
+    let mut separators = ['\t', ';', '|', ','].into_iter();
+    match separators.find(|&separator| line.contains(separator)) {
         Some(separator) => line
             .split(separator)
             .map(|cell| cell.trim().trim_matches('"'))

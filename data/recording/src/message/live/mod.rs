@@ -1,7 +1,7 @@
 //! Messages as they arrive, as samples of nodes.
 //!
-//! A file shows all of a column at once. Here each message is judged by its fields' names, and by what came
-//! before it.
+//! A file shows all of a column at once. Here each message is judged by its fields' names, and by
+//! what came before it.
 
 mod header;
 mod own_time;
@@ -39,7 +39,7 @@ pub struct Sample {
 }
 
 impl Sample {
-    /// One that has only just been taken.
+    /// A sample that has only just been taken.
     pub fn new(device: &str, values: Vec<NamedValue>) -> Self {
         Self {
             device: Device::new(device, device),
@@ -59,7 +59,7 @@ pub enum Heard {
     BrokenJson(String),
 }
 
-/// One for each link.
+/// Turns what arrives on one link into samples.
 pub struct Listener {
     decoder: Decoder,
     header: Header,
@@ -79,7 +79,7 @@ struct Arrival {
     fields: Vec<Field>,
     topic: CompactString,
     time: LabTime,
-    /// The user has named its very topic or port, and so wants even a signal's strength alone.
+    /// The user has named this very topic or port, and so wants even a signal's strength alone.
     is_wanted: bool,
     columns: Option<Arc<[String]>>,
 }
@@ -98,7 +98,7 @@ impl Listener {
         }
     }
 
-    /// Tells it of a node that an earlier run found on this link, so that its channels go on as they were.
+    /// Restores a node that an earlier run found on this link, so that its channels stay the same.
     pub fn recall(&mut self, address: &str, channels: &[&str], columns: &[String]) {
         self.sources
             .insert(address.into(), Source::with_channels(channels));
@@ -194,16 +194,17 @@ impl Listener {
             let is_printed = message.form == Form::Printed;
             let mut arrival = arrival(message);
             self.roles.name_series(&mut arrival.fields);
-            if arrival
+            if !arrival
                 .fields
                 .iter()
                 .any(|field| self.roles.may_be_reading(field))
             {
-                is_understood = true;
-                for sorted in self.senders.sort(arrival, &mut self.roles) {
-                    if let Some(sample) = self.sample(sorted, now) {
-                        samples.extend(self.startup.pass(sample, is_printed, now));
-                    }
+                continue;
+            }
+            is_understood = true;
+            for ready in self.senders.identify(arrival, &mut self.roles) {
+                if let Some(sample) = self.sample(ready, now) {
+                    samples.extend(self.startup.add(sample, is_printed, now));
                 }
             }
         }
@@ -218,16 +219,12 @@ impl Listener {
         if self.sources.len() >= limits::SERIES {
             self.sources.retain(|_, source| source.is_node);
         }
+        let address = &arrival.device.address;
         let mut unremembered = Source::default();
-        let source = match self.sources.len() < limits::SERIES {
-            true => self
-                .sources
-                .entry(arrival.device.address.clone())
-                .or_default(),
-            false => self
-                .sources
-                .get_mut(&arrival.device.address)
-                .unwrap_or(&mut unremembered),
+        let source = if self.sources.len() < limits::SERIES {
+            self.sources.entry(address.clone()).or_default()
+        } else {
+            self.sources.get_mut(address).unwrap_or(&mut unremembered)
         };
         let (values, taken) = source.read(&arrival, &mut self.roles)?;
         Some(Sample {

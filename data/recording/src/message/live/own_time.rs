@@ -11,7 +11,7 @@ use crate::time_name::TimeName;
 /// 2020. A board whose clock has not been set gives 1970, 2000 or 2016.
 const EARLIEST: LabTime = LabTime(1_577_836_800_000);
 
-/// Clocks of whole seconds, and a message's way, are no reason to move a reading.
+/// Clocks of whole seconds, and the time on the way, are no reason to move a reading.
 const NEAR_ENOUGH: Length = Length::seconds(2);
 
 /// A clock that is this near to whole hours behind gives local time as UTC.
@@ -23,35 +23,48 @@ const LONGEST_STANDSTILL: Length = Length::seconds(10);
 
 #[derive(Default)]
 pub(super) struct OwnClock {
-    /// The last time that it gave, and when that first came.
-    last: Option<(LabTime, LabTime)>,
-    /// It has given a count since its start, which may grow to pass for a time.
-    counts: bool,
+    last: Option<GivenTime>,
+    /// The device has given a count since its start, which may grow to pass for a time.
+    has_given_count: bool,
+}
+
+#[derive(Clone, Copy)]
+struct GivenTime {
+    time: LabTime,
+    first_arrival: LabTime,
+}
+
+impl GivenTime {
+    fn age(self) -> Length {
+        self.first_arrival - self.time
+    }
 }
 
 impl OwnClock {
-    /// A time without an offset is in nobody knows what zone, so the arrival stands for it.
+    /// The zone of a time without an offset is unknown, so the arrival stands for such a time.
     pub fn time_of(&mut self, mut times: Vec<(TimeName, &Field)>, arrival: LabTime) -> LabTime {
         times.sort_by_key(|&(name, _)| Reverse(name));
-        let mut own_times = times
+        let is_count = |field: &Field| field.cell.parse::<u32>().is_ok();
+        let mut believable = times
             .iter()
-            .filter(|(_, field)| !self.counts || field.cell.parse::<u32>().is_err());
-        let Some(own) = own_times.find_map(|(_, field)| instant(field, arrival)) else {
-            self.counts |= times
-                .iter()
-                .any(|(_, field)| field.cell.parse::<u32>().is_ok());
+            .filter(|(_, field)| !(self.has_given_count && is_count(field)));
+        let Some(own) = believable.find_map(|(_, field)| instant(field, arrival)) else {
+            self.has_given_count |= times.iter().any(|(_, field)| is_count(field));
             return arrival;
         };
         let age = arrival - own;
-        let last = self.last;
-        let first_arrival = last
-            .filter(|&(time, _)| time == own)
-            .map_or(arrival, |(_, first)| first);
-        self.last = Some((own, first_arrival));
+        let first_arrival = match self.last {
+            Some(last) if last.time == own => last.first_arrival,
+            _ => arrival,
+        };
+        let last = self.last.replace(GivenTime {
+            time: own,
+            first_arrival,
+        });
 
         // Messages that were held back differ in their ages.
         let is_as_old_as_last =
-            last.is_none_or(|(time, arrived)| (arrived - time - age).abs() <= NEAR_WHOLE_HOURS);
+            last.is_none_or(|last| (last.age() - age).abs() <= NEAR_WHOLE_HOURS);
         let is_in_other_zone = is_as_old_as_last && is_whole_hours(age);
         let has_stopped = arrival - first_arrival > LONGEST_STANDSTILL;
         if age <= NEAR_ENOUGH || is_in_other_zone || has_stopped {
@@ -69,16 +82,12 @@ fn is_whole_hours(age: Length) -> bool {
 
 fn instant(field: &Field, arrival: LabTime) -> Option<LabTime> {
     let Ok(count) = field.cell.parse::<f64>() else {
-        return field
-            .cell
-            .parse::<Timestamp>()
-            .ok()
-            .map(LabTime::from)
-            .filter(|&time| time >= EARLIEST);
+        let time = LabTime::from(field.cell.parse::<Timestamp>().ok()?);
+        return (time >= EARLIEST).then_some(time);
     };
     if field.name == senml::TIME && count <= 0.0 {
-        return Some(arrival + Length::from_seconds(count.max(-1e9)))
-            .filter(|&time| time >= EARLIEST);
+        let time = arrival + Length::from_seconds(count.max(-1e9));
+        return (time >= EARLIEST).then_some(time);
     }
     // Seconds, milliseconds, microseconds or nanoseconds.
     let mut times = [1e3, 1.0, 1e-3, 1e-6]

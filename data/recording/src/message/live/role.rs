@@ -15,7 +15,7 @@ use crate::states::is_word;
 use crate::time_name::TimeName;
 use crate::{is_link_detail, limits};
 
-/// An id below any other is a part's, as in `DS18B20.Id`.
+/// Under any other parent, an id is that of a part, as in `DS18B20.Id`.
 const PARENTS_OF_IDS: &str = "device node sensor tags meta metadata header info source sender";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub(super) enum Role {
     Note,
 }
 
-/// It remembers each name's, since devices keep sending the same ones.
+/// The role of each name so far, since devices keep sending the same names.
 #[derive(Default)]
 pub(super) struct Roles(HashMap<CompactString, Role>);
 
@@ -66,11 +66,8 @@ impl Roles {
         if self.0.len() > limits::COLUMNS {
             self.0.clear();
         }
-        match *self
-            .0
-            .entry(field.name.clone())
-            .or_insert_with(|| Role::of(&field.name))
-        {
+        let known = self.0.entry(field.name.clone());
+        match *known.or_insert_with(|| Role::of(&field.name)) {
             Role::NodeName | Role::Note if is_reading(&field.cell) => Role::Reading,
             role => role,
         }
@@ -90,22 +87,21 @@ impl Roles {
         let mut numbers = fields
             .iter()
             .filter(|field| self.of(field) == Role::Reading && is_reading(&field.cell));
-        let maybe_series = if numbers.nth(1).is_none() {
-            MAYBE_SERIES
-        } else {
-            ""
-        };
-        let series = [SERIES, maybe_series]
-            .into_iter()
-            .flat_map(str::split_whitespace)
-            .find_map(|wanted| {
-                let names_it =
+        let is_only_number = numbers.nth(1).is_none();
+        let named_by = |keys: &str| {
+            keys.split(' ').find_map(|wanted| {
+                let is_wanted =
                     |field: &Field| key(&field.name) == wanted && starts_with_letter(&field.cell);
                 fields
                     .iter()
-                    .position(names_it)
+                    .position(is_wanted)
                     .filter(|&series| series != value)
-            });
+            })
+        };
+        let mut series = named_by(SERIES);
+        if series.is_none() && is_only_number {
+            series = named_by(MAYBE_SERIES);
+        }
         if let Some(series) = series {
             fields[value].name = fields[series].cell.clone();
             fields.remove(series);

@@ -12,26 +12,36 @@ use crate::message::{Device, Field};
 use crate::names::is_sensor_chip;
 use crate::number::is_missing;
 
-/// So many ids that are all new number the messages.
+/// After so many ids that are all new, they are taken for the messages' numbers.
 const RUN_OF_SERIAL_NUMBERS: usize = 12;
 
 /// A shorter text is a name or a radio's address. A UUID may be a message's.
 const SHORTEST_UUID: usize = 20;
 
-/// What the `id` is on each topic or port that has one.
+/// What the `id` means on each topic or port that has one.
 #[derive(Default)]
 pub(super) struct Senders(HashMap<CompactString, Ids>);
 
 enum Ids {
-    /// The messages that wait until it shows, each with its id.
-    Unknown(Vec<(CompactString, Arrival)>),
-    OfSenders,
-    OfMessages,
+    /// The messages so far wait until the meaning shows.
+    Unknown(Vec<Waiting>),
+    Known(IdMeaning),
 }
 
-/// The fields that may name a sender, the most telling first.
+struct Waiting {
+    id: CompactString,
+    arrival: Arrival,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum IdMeaning {
+    Sender,
+    MessageNumber,
+}
+
+/// The fields that may name a sender, the best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Telling {
+enum Rank {
     NodeName,
     NodeId,
     Id,
@@ -41,55 +51,58 @@ enum Telling {
 impl Senders {
     pub fn recall(&mut self, address: &str) {
         if let Some((shared, _)) = address.split_once('#') {
-            self.0.insert(shared.into(), Ids::OfSenders);
+            self.0.insert(shared.into(), Ids::Known(IdMeaning::Sender));
         }
     }
 
-    /// Gives it back with its own device, after any that waited for it. It may have to wait itself.
-    pub fn sort(&mut self, arrival: Arrival, roles: &mut Roles) -> Vec<Arrival> {
+    /// The arrivals that are ready, in order and each with its sender as its device. There are none
+    /// while the meaning of their `id` is unknown.
+    pub fn identify(&mut self, arrival: Arrival, roles: &mut Roles) -> Vec<Arrival> {
         if arrival.device.is_certain {
             return vec![arrival];
         }
-        let has_node_id = arrival
-            .fields
-            .iter()
-            .any(|field| roles.of(field) == Role::NodeId);
-        let doubtful = arrival
-            .fields
+        let fields = &arrival.fields;
+        let has_node_id = fields.iter().any(|field| roles.of(field) == Role::NodeId);
+        let doubtful_id = fields
             .iter()
             .find(|field| roles.of(field) == Role::DoubtfulNodeId && may_be_serial(field));
-        if has_node_id && doubtful.is_some_and(|field| small_number(&field.cell).is_none()) {
-            return vec![with_sender(arrival, false, roles)];
-        }
-        let Some(id) = doubtful
-            .map(|field| field.cell.clone())
-            .filter(|_| self.0.len() < limits::SERIES)
-        else {
-            return vec![with_sender(arrival, true, roles)];
+
+        let meaning = match doubtful_id.map(|field| field.cell.clone()) {
+            Some(id) if has_node_id && small_number(&id).is_none() => IdMeaning::MessageNumber,
+            Some(id) if self.0.len() < limits::SERIES => {
+                let ids = self.0.entry(arrival.device.address.clone());
+                return ids
+                    .or_insert(Ids::Unknown(Vec::new()))
+                    .identify(id, arrival, roles);
+            }
+            _ => IdMeaning::Sender,
+        };
+        vec![with_sender(arrival, meaning, roles)]
+    }
+}
+
+impl Ids {
+    fn identify(&mut self, id: CompactString, arrival: Arrival, roles: &mut Roles) -> Vec<Arrival> {
+        let waiting = match self {
+            Self::Known(meaning) => return vec![with_sender(arrival, *meaning, roles)],
+            Self::Unknown(waiting) => waiting,
+        };
+        let is_senders = waiting
+            .iter()
+            .any(|earlier| comes_again_or_falls(&earlier.id, &id));
+        waiting.push(Waiting { id, arrival });
+        let meaning = if is_senders {
+            IdMeaning::Sender
+        } else if waiting.len() >= RUN_OF_SERIAL_NUMBERS {
+            IdMeaning::MessageNumber
+        } else {
+            return Vec::new();
         };
 
-        let ids = self
-            .0
-            .entry(arrival.device.address.clone())
-            .or_insert(Ids::Unknown(Vec::new()));
-        let Ids::Unknown(waiting) = ids else {
-            return vec![with_sender(arrival, matches!(ids, Ids::OfSenders), roles)];
-        };
-        let are_senders = waiting
-            .iter()
-            .any(|(earlier, _)| comes_again_or_falls(earlier, &id));
-        waiting.push((id, arrival));
-        if !are_senders && waiting.len() < RUN_OF_SERIAL_NUMBERS {
-            return Vec::new();
-        }
-        let waiting = std::mem::take(waiting).into_iter();
-        *ids = if are_senders {
-            Ids::OfSenders
-        } else {
-            Ids::OfMessages
-        };
-        waiting
-            .map(|(_, arrival)| with_sender(arrival, are_senders, roles))
+        let ready = std::mem::take(waiting).into_iter();
+        *self = Self::Known(meaning);
+        ready
+            .map(|ready| with_sender(ready.arrival, meaning, roles))
             .collect()
     }
 }
@@ -110,20 +123,24 @@ fn comes_again_or_falls(earlier: &str, id: &str) -> bool {
             .is_some_and(|(earlier, id)| id < earlier)
 }
 
-/// All the ids and names in it make its address, and the most telling one its name.
-fn with_sender(mut arrival: Arrival, are_ids_senders: bool, roles: &mut Roles) -> Arrival {
-    let mut names = Vec::new();
-    for field in &arrival.fields {
-        let rank = match roles.of(field) {
-            _ if is_missing(&field.cell) => continue,
-            Role::NodeId if field.name.to_lowercase().ends_with("name") => Telling::NodeName,
-            Role::NodeId => Telling::NodeId,
-            Role::DoubtfulNodeId if are_ids_senders || !may_be_serial(field) => Telling::Id,
-            Role::NodeName if field.name != TAG || !is_sensor_chip(&field.cell) => Telling::Name,
-            _ => continue,
-        };
-        names.push((rank, field.cell.as_str()));
+/// `None` if the field names no sender.
+fn rank(field: &Field, id: IdMeaning, roles: &mut Roles) -> Option<Rank> {
+    match roles.of(field) {
+        _ if is_missing(&field.cell) => None,
+        Role::NodeId if field.name.to_lowercase().ends_with("name") => Some(Rank::NodeName),
+        Role::NodeId => Some(Rank::NodeId),
+        Role::DoubtfulNodeId if id == IdMeaning::Sender || !may_be_serial(field) => Some(Rank::Id),
+        Role::NodeName if field.name != TAG || !is_sensor_chip(&field.cell) => Some(Rank::Name),
+        _ => None,
     }
+}
+
+/// All of a message's ids and names make its sender's address, and the best of them its name.
+fn with_sender(mut arrival: Arrival, id: IdMeaning, roles: &mut Roles) -> Arrival {
+    let fields = arrival.fields.iter();
+    let mut names: Vec<_> = fields
+        .filter_map(|field| Some((rank(field, id, roles)?, field.cell.as_str())))
+        .collect();
     names.sort();
     let Some(&(rank, name)) = names.first() else {
         return arrival;
@@ -143,9 +160,10 @@ fn with_sender(mut arrival: Arrival, are_ids_senders: bool, roles: &mut Roles) -
         .map(|(_, name)| name.to_lowercase())
         .join_compact("-");
     // `dht22` or `0` says less than a topic does.
-    let name = match is_on_topic && (rank == Telling::Name || name == "0") {
-        true => format_compact!("{shared_name}/{name}"),
-        false => name.into(),
+    let name = if is_on_topic && (rank == Rank::Name || name == "0") {
+        format_compact!("{shared_name}/{name}")
+    } else {
+        name.into()
     };
     arrival.device = Device::new(&format_compact!("{address}#{all}"), &name);
     arrival.is_wanted = false;

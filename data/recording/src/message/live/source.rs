@@ -19,20 +19,20 @@ const MOST_FIELDS: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Source {
-    /// It has measured something. A phone that passes a gateway has not.
+    /// The device has measured something. A phone that passes a gateway has not.
     pub is_node: bool,
-    fields: HashMap<CompactString, Past>,
+    fields: HashMap<CompactString, FieldHistory>,
     clock: OwnClock,
 }
 
 #[derive(Default)]
-struct Past {
+struct FieldHistory {
     states: States,
     has_had_number: bool,
-    last: Option<Last>,
+    last: Option<LastCell>,
 }
 
-struct Last {
+struct LastCell {
     cell: CompactString,
     topic: CompactString,
     time: LabTime,
@@ -45,17 +45,14 @@ impl Source {
             ..Self::default()
         };
         for (field, word) in channels.iter().filter_map(|name| name.rsplit_once('=')) {
-            source
-                .fields
-                .entry(field.into())
-                .or_default()
-                .states
-                .recall(word);
+            let history = source.fields.entry(field.into()).or_default();
+            history.states.recall(word);
         }
         source
     }
 
-    /// Its values and when they were taken. `None` if it has no news of a node.
+    /// The message's values, and when they were taken. `None` for a repeat, or if the device is not
+    /// yet a node.
     pub fn read(
         &mut self,
         arrival: &Arrival,
@@ -74,11 +71,11 @@ impl Source {
                     values.extend(NamedValue::of_number(field));
                 }
                 Role::Reading => {
-                    let past = self.fields.entry(field.name.clone()).or_default();
-                    if past.is_repeated_by(field, arrival) {
+                    let history = self.fields.entry(field.name.clone()).or_default();
+                    if history.is_repeated_by(field, arrival) {
                         has_repeat = true;
                     } else {
-                        past.read(field, &mut values);
+                        history.read(field, &mut values);
                     }
                 }
                 Role::LinkDetail => link_details.extend(NamedValue::of_number(field)),
@@ -96,7 +93,7 @@ impl Source {
     }
 }
 
-impl Past {
+impl FieldHistory {
     /// Two gateways may hear one sender, and some devices say everything on two topics.
     fn is_repeated_by(&mut self, field: &Field, arrival: &Arrival) -> bool {
         let is_repeat = self.last.as_ref().is_some_and(|last| {
@@ -105,7 +102,7 @@ impl Past {
                 && is_same(&last.cell, &field.cell)
         });
         if !is_repeat {
-            self.last = Some(Last {
+            self.last = Some(LastCell {
                 cell: field.cell.clone(),
                 topic: arrival.topic.clone(),
                 time: arrival.time,

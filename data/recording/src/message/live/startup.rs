@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::Sample;
 use crate::quantity::Quantity;
 use crate::time::{LabTime, Length};
@@ -10,14 +12,19 @@ use crate::time::{LabTime, Length};
 const LONGEST_WAIT: Length = Length::seconds(5);
 const MOST_WAITING: usize = 200;
 
-/// It holds samples back until a name comes again. What came before that name's first time was a banner,
-/// unless it names a quantity.
+/// Holds samples back until a channel's name comes again. What came before that name's first time
+/// was a banner, unless it names a quantity.
 #[derive(Default)]
 pub(super) struct Startup {
     /// `None` once the sketch is under way.
-    waiting: Option<Vec<(LabTime, Sample)>>,
+    waiting: Option<Vec<Waiting>>,
     /// The channels that the lab has, which are no banner.
     known: HashSet<String>,
+}
+
+struct Waiting {
+    since: LabTime,
+    sample: Sample,
 }
 
 impl Startup {
@@ -30,24 +37,19 @@ impl Startup {
         self.waiting = Some(Vec::new());
     }
 
-    /// Gives the samples that may now be logged. Only what `is_printed` among text can be a banner.
-    pub fn pass(&mut self, sample: Sample, is_printed: bool, now: LabTime) -> Vec<Sample> {
+    /// The samples that may now be logged. Only what `is_printed` among text can be a banner.
+    pub fn add(&mut self, sample: Sample, is_printed: bool, now: LabTime) -> Vec<Sample> {
         let Some(waiting) = &mut self.waiting else {
             return vec![sample];
         };
-        let is_of = |sample: &Sample, name: &str| sample.values.iter().any(|own| own.name == name);
         let comes_again =
-            |(_, earlier): &(_, Sample)| sample.values.iter().any(|own| is_of(earlier, &own.name));
-        let is_known = !is_printed
-            || sample
-                .values
-                .iter()
-                .any(|own| self.known.contains(&own.name));
+            |earlier: &Waiting| names(&earlier.sample).any(|name| names(&sample).contains(&name));
+        let is_reading = !is_printed || names(&sample).any(|name| self.known.contains(name));
         let first_reading = waiting
             .iter()
             .position(comes_again)
-            .or(is_known.then_some(waiting.len()));
-        waiting.push((now, sample));
+            .or(is_reading.then_some(waiting.len()));
+        waiting.push(Waiting { since: now, sample });
         match first_reading {
             Some(position) => self.end(position, now),
             None => self.pass_time(now),
@@ -55,32 +57,32 @@ impl Startup {
     }
 
     pub fn pass_time(&mut self, now: LabTime) -> Vec<Sample> {
-        let is_overdue = |waiting: &Vec<(LabTime, _)>| {
-            waiting.len() > MOST_WAITING
-                || waiting
-                    .first()
-                    .is_some_and(|&(first, _)| now - first > LONGEST_WAIT)
-        };
-        match self.waiting.as_ref().is_some_and(is_overdue) {
-            true => self.end(0, now),
-            false => Vec::new(),
+        match self.waiting.as_deref() {
+            Some(all @ [first, ..])
+                if all.len() > MOST_WAITING || now - first.since > LONGEST_WAIT =>
+            {
+                self.end(0, now)
+            }
+            _ => Vec::new(),
         }
     }
 
-    fn end(&mut self, banners: usize, now: LabTime) -> Vec<Sample> {
-        let waiting = self.waiting.take().into_iter().flatten().enumerate();
-        let is_reading = |(position, (_, sample)): &(usize, (_, Sample))| {
-            *position >= banners
-                || sample
-                    .values
-                    .iter()
-                    .any(|own| Quantity::named(&own.name).is_some())
-        };
-        let readings = waiting.filter(is_reading).map(|(_, reading)| reading);
-        let as_taken = |(time, mut sample): (LabTime, Sample)| {
-            sample.own_time = sample.own_time.or((time != now).then_some(time));
-            sample
-        };
-        readings.map(as_taken).collect()
+    /// The samples that waited, without the banners before `first_reading`.
+    fn end(&mut self, first_reading: usize, now: LabTime) -> Vec<Sample> {
+        let waiting = self.waiting.take().unwrap_or_default();
+        let mut readings = Vec::new();
+        for (position, Waiting { since, mut sample }) in waiting.into_iter().enumerate() {
+            if position >= first_reading
+                || names(&sample).any(|name| Quantity::named(name).is_some())
+            {
+                sample.own_time = sample.own_time.or((since != now).then_some(since));
+                readings.push(sample);
+            }
+        }
+        readings
     }
+}
+
+fn names(sample: &Sample) -> impl Iterator<Item = &str> {
+    sample.values.iter().map(|value| value.name.as_str())
 }
