@@ -19,13 +19,13 @@ pub(super) fn split(record: &Value) -> Option<Vec<Value>> {
     let (lists, beside): (Vec<_>, Vec<_>) = members
         .iter()
         .partition(|&member| is_list_of_measurements(member));
+    let beside: Map<_, _> = beside
+        .into_iter()
+        .map(|(name, value)| (name.clone(), value.clone()))
+        .collect();
     let mut records = Vec::new();
     for (name, list) in lists {
-        let mut shared = Map::from_iter(
-            beside
-                .iter()
-                .map(|&(name, value)| (name.clone(), value.clone())),
-        );
+        let mut shared = beside.clone();
         if shared.is_empty() && !is_one_of(&key(name), WORDS_FOR_LISTS) {
             shared.insert("device".to_owned(), name.as_str().into());
         }

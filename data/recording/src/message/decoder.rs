@@ -15,19 +15,19 @@ use super::{
     Device, Field, Form, Message, RECEIVED, batches, gateways, inner_devices, senml, sketch,
 };
 
-/// No messages mean that a family's rule passes it over. Chatter is a message with no fields.
+/// Empty if a family's rule passes the input over. Chatter is a message with no fields.
 pub(super) type Decoded = Result<Vec<Message>, JsonError>;
 
 #[derive(Clone, Debug)]
 pub struct Decoder {
     rules: Arc<[Rule]>,
-    /// The positions of those that slept until a line woke them.
-    woken: Vec<usize>,
+    /// The positions of the rules whose `after` line has come.
+    triggered: Vec<usize>,
 }
 
 impl Default for Decoder {
     fn default() -> Self {
-        Self::of(family::built_in())
+        Self::with_rules(family::built_in())
     }
 }
 
@@ -37,28 +37,28 @@ impl Decoder {
         let Some(path) = family else {
             return Ok(Self::default());
         };
-        Ok(Self::of(
-            [&family::read(path)?[..], &family::built_in()]
-                .concat()
-                .into(),
-        ))
+        let mut rules = family::read(path)?;
+        rules.extend_from_slice(&family::built_in());
+        Ok(Self::with_rules(rules.into()))
     }
 
     pub(super) fn without_families() -> Self {
-        Self::of(Arc::new([]))
+        Self::with_rules(Arc::new([]))
     }
 
-    fn of(rules: Arc<[Rule]>) -> Self {
-        let woken = Vec::new();
-        Self { rules, woken }
+    fn with_rules(rules: Arc<[Rule]>) -> Self {
+        Self {
+            rules,
+            triggered: Vec::new(),
+        }
     }
 
-    /// Wakes the rules that wait for such a line.
+    /// Triggers the rules that wait for such a line.
     pub(crate) fn notice(&mut self, line: &str) {
         let (_, line) = split_time(line);
         for (position, rule) in self.rules.iter().enumerate() {
-            if rule.is_woken_by(line) && !self.woken.contains(&position) {
-                self.woken.push(position);
+            if rule.is_triggered_by(line) && !self.triggered.contains(&position) {
+                self.triggered.push(position);
             }
         }
     }
@@ -72,9 +72,9 @@ impl Decoder {
 
     fn match_line<'a>(&'a self, line: &'a str) -> Option<Matched<'a>> {
         let rules = self.rules.iter().enumerate();
-        let mut awake =
-            rules.filter(|(position, rule)| !rule.sleeps() || self.woken.contains(position));
-        awake.find_map(|(_, rule)| rule.match_line(line))
+        let mut active = rules
+            .filter(|(position, rule)| !rule.needs_trigger() || self.triggered.contains(position));
+        active.find_map(|(_, rule)| rule.match_line(line))
     }
 
     fn match_message<'a>(
@@ -106,10 +106,9 @@ impl Decoder {
                 self.payload(None, split_object(body).map_or(body, |(_, json)| json))?
             }
         };
-        add_to_each(
-            &mut messages,
-            time.map(|time| Field::new(RECEIVED, time)).as_slice(),
-        );
+        if let Some(time) = time {
+            add_to_each(&mut messages, &[Field::new(RECEIVED, time)]);
+        }
         Ok(messages)
     }
 
@@ -152,7 +151,7 @@ impl Decoder {
             Some(_) if sketch::is_one_value(text) => single(text),
             _ => sketch::message(text),
         };
-        Ok(Vec::from_iter(self.read(topic, message)))
+        Ok(Vec::from_iter(self.apply_rules(topic, message)))
     }
 
     pub(crate) fn record(&self, topic: Option<&str>, record: &Value) -> Decoded {
@@ -160,24 +159,24 @@ impl Decoder {
             if let Some(pack) = senml::messages(items) {
                 return Ok(pack
                     .into_iter()
-                    .filter_map(|message| self.read(topic, message))
+                    .filter_map(|message| self.apply_rules(topic, message))
                     .collect());
             }
             if items.iter().any(|item| item.is_object() || item.is_array()) {
-                return self.each(topic, items);
+                return self.records(topic, items);
             }
         }
         if let (Value::String(topic), Some(payload)) = (&record["topic"], record.get("payload")) {
-            return self.unwrap(topic, payload, record);
+            return self.logged_payload(topic, payload, record);
         }
         if let Some(batch) = batches::split(record).or_else(|| inner_devices::split(record)) {
-            return self.each(topic, &batch);
+            return self.records(topic, &batch);
         }
         let message = Message::record(json::fields(record)?);
-        Ok(Vec::from_iter(self.read(topic, message)))
+        Ok(Vec::from_iter(self.apply_rules(topic, message)))
     }
 
-    fn each(&self, topic: Option<&str>, records: &[Value]) -> Decoded {
+    fn records(&self, topic: Option<&str>, records: &[Value]) -> Decoded {
         records
             .iter()
             .map(|record| self.record(topic, record))
@@ -186,7 +185,7 @@ impl Decoder {
     }
 
     /// A logger's `record` of a topic and its payload.
-    fn unwrap(&self, topic: &str, payload: &Value, record: &Value) -> Decoded {
+    fn logged_payload(&self, topic: &str, payload: &Value, record: &Value) -> Decoded {
         let mut messages = match payload {
             Value::String(text) => self.payload(Some(topic), text)?,
             Value::Object(_) => self.record(Some(topic), payload)?,
@@ -198,9 +197,9 @@ impl Decoder {
         Ok(messages)
     }
 
-    /// `None` if a rule passes it over.
-    fn read(&self, topic: Option<&str>, mut message: Message) -> Option<Message> {
-        let signal = gateways::take_out(&mut message.fields);
+    /// Names the device and the fields. `None` if a rule passes the message over.
+    fn apply_rules(&self, topic: Option<&str>, mut message: Message) -> Option<Message> {
+        let signal = gateways::take_details(&mut message.fields);
         let matched = self.match_message(topic, &message);
         if let Some(topic) = topic.filter(|_| message.device.is_none()) {
             name_by_topic(topic, &mut message, matched.is_some());
@@ -217,12 +216,12 @@ impl Decoder {
 
     /// The device that speaks on `topic`, whatever it says. `None` if a rule passes the topic over.
     pub fn device_on(&self, topic: &str) -> Option<Device> {
-        self.read(Some(topic), Message::default())?.device
+        self.apply_rules(Some(topic), Message::default())?.device
     }
 
     /// The names of the node and the channel, on a topic that carries one value.
     pub(crate) fn series_on(&self, topic: &str) -> Option<(Device, Field)> {
-        let mut message = self.read(Some(topic), single(""))?;
+        let mut message = self.apply_rules(Some(topic), single(""))?;
         Some((message.device?, message.fields.pop()?))
     }
 }

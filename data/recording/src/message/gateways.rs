@@ -24,7 +24,7 @@ pub(crate) fn is_list_of_gateways(name: &str) -> bool {
 
 /// Takes their ids, positions and clocks out of `fields`. Gives the best signal that any had, and the
 /// first one's time if the message has no other.
-pub(super) fn take_out(fields: &mut Vec<Field>) -> Vec<Field> {
+pub(super) fn take_details(fields: &mut Vec<Field>) -> Vec<Field> {
     let is_of_receiver = |field: &mut Field| {
         let parents = field.name.rsplit_once('.').map(|(parents, _)| parents);
         parents.is_some_and(|parents| parents.split('.').any(is_list_of_gateways))

@@ -43,68 +43,66 @@ impl<'a> Matched<'a> {
 
     /// The holes of a line that the rule has no other use for.
     pub fn fields(&self) -> impl Iterator<Item = Field> {
-        let Rule {
-            node,
-            address,
-            channel,
-            ..
-        } = self.rule;
+        let rule = self.rule;
         let is_used = move |name: &str| {
-            is_one_of(name, SPECIAL_HOLES)
-                || [node, address, channel]
-                    .into_iter()
-                    .flatten()
-                    .any(|own| own.has_hole(name))
+            let mut templates = [&rule.node, &rule.address, &rule.channel]
+                .into_iter()
+                .flatten();
+            is_one_of(name, SPECIAL_HOLES) || templates.any(|template| template.has_hole(name))
         };
         let unused = self.captures.iter().filter(move |(name, _)| !is_used(name));
         unused.map(|&(name, text)| Field::new(name, text.trim()))
     }
 
-    /// Fills `template`, or else gives the hole called `default`.
-    fn text(
-        &self,
-        template: &Option<Template>,
-        default: &str,
-        message: &Message,
-    ) -> Option<CompactString> {
-        let Some(template) = template else {
-            return self.hole(default).map(CompactString::new);
-        };
+    /// Takes each hole from the topic or the line, or else from the field of that name.
+    fn fill(&self, template: &Template, message: &Message) -> Option<CompactString> {
         template.fill(|name| {
             self.hole(name)
                 .or_else(|| message.cell(&format_compact!("{}{name}", self.base)))
         })
     }
 
+    fn fill_or_hole(
+        &self,
+        template: &Option<Template>,
+        hole: &str,
+        message: &Message,
+    ) -> Option<CompactString> {
+        match template {
+            Some(template) => self.fill(template, message),
+            None => self.hole(hole).map(CompactString::new),
+        }
+    }
+
     pub fn device(&self, message: &Message) -> Option<Device> {
-        let name = self
-            .text(&self.rule.node, "node", message)
-            .filter(|name| !name.is_empty())?;
-        let address = self
-            .rule
-            .address
-            .as_ref()
-            .and_then(|_| self.text(&self.rule.address, "", message));
-        let address = address.unwrap_or_else(|| match (self.topic, self.hole("node")) {
+        let name = self.fill_or_hole(&self.rule.node, "node", message);
+        let name = name.filter(|name| !name.is_empty())?;
+        let template = self.rule.address.as_ref();
+        let address = template.and_then(|template| self.fill(template, message));
+        Some(Device {
+            address: address.unwrap_or_else(|| self.default_address(&name)),
+            name,
+            is_certain: true,
+        })
+    }
+
+    /// The topic up to the end of the node's name, or else the topic and that name.
+    fn default_address(&self, name: &str) -> CompactString {
+        match (self.topic, self.hole("node")) {
             (Some(topic), Some(node)) if name == node => {
                 // The hole is a part of the topic's own text.
                 let end = node.as_ptr().addr() - topic.as_ptr().addr() + node.len();
                 topic[..end].into()
             }
             (Some(topic), _) => format_compact!("{topic}#{name}"),
-            (None, _) => name.clone(),
-        });
-        Some(Device {
-            address,
-            name,
-            is_certain: true,
-        })
+            (None, _) => name.into(),
+        }
     }
 
     /// Names the message's device and its fields.
     pub fn apply(&self, message: &mut Message) {
         let device = self.device(message);
-        let channel = self.text(&self.rule.channel, "channel", message);
+        let channel = self.fill_or_hole(&self.rule.channel, "channel", message);
         let channel = channel.map(|channel| channel.replace('/', "."));
         message.log_tag = self.hole("tag").map(CompactString::new);
 
@@ -123,11 +121,8 @@ impl<'a> Matched<'a> {
                 None => name.into(),
             };
             field.name = self.renamed(name);
-            !self
-                .rule
-                .skip
-                .iter()
-                .any(|skip| skip.match_text(&field.name).is_some())
+            let mut skipped = self.rule.skip.iter();
+            !skipped.any(|skip| skip.match_text(&field.name).is_some())
         });
         message.device = device.or(message.device.take());
     }

@@ -58,20 +58,20 @@ impl Packed {
         self.hex.as_deref().or(self.decimal.as_deref())
     }
 
+    /// The source's cell as hexadecimal digits, in capitals.
+    fn hex_digits(&self, cell: &CompactString) -> Option<CompactString> {
+        if self.hex.is_some() {
+            return Some(cell.to_uppercase());
+        }
+        let byte = |text: &str| Some(format_compact!("{:02X}", text.parse::<u8>().ok()?));
+        cell.split_whitespace().map(byte).collect()
+    }
+
     fn read(&self, fields: &[Field]) -> Option<Field> {
-        let cell = &fields
+        let source = fields
             .iter()
-            .find(|field| self.source() == Some(&field.name))?
-            .cell;
-        let digits = match self.hex {
-            Some(_) => cell.to_uppercase(),
-            None => {
-                let byte = |text: &str| Some(format_compact!("{:02X}", text.parse::<u8>().ok()?));
-                cell.split_whitespace()
-                    .map(byte)
-                    .collect::<Option<CompactString>>()?
-            }
-        };
+            .find(|field| self.source() == Some(&field.name))?;
+        let digits = self.hex_digits(&source.cell)?;
         let (_, digits) = digits.split_once(&self.after.to_uppercase())?;
         let [first, end] = self.bits.unwrap_or([0, 4 * digits.len()]);
         let count = end

@@ -15,13 +15,13 @@ pub(in crate::message) struct Rule {
     lines: Vec<Template>,
     /// Fields that a record must have, as `name` or `name=value`.
     has: Vec<String>,
-    /// It fits only a payload that is one value.
+    /// Fits only a payload that is one value.
     one_value: bool,
-    /// Its `lines` sleep until such a line has come, since they could be anyone's.
+    /// The `lines` count only once such a line has come, since they could be any device's.
     after: Option<Template>,
 
     pub ignore: bool,
-    /// Its node and its fields are those of the lines below.
+    /// The line gives the node and the fields of the lines below.
     pub heading: bool,
     pub(super) node: Option<Template>,
     /// What tells devices apart on the whole link, where several topics carry one.
@@ -40,11 +40,11 @@ impl Rule {
         self.topics.is_empty() && self.lines.is_empty() && self.has.is_empty()
     }
 
-    pub fn sleeps(&self) -> bool {
+    pub fn needs_trigger(&self) -> bool {
         self.after.is_some()
     }
 
-    pub fn is_woken_by(&self, line: &str) -> bool {
+    pub fn is_triggered_by(&self, line: &str) -> bool {
         self.after
             .as_ref()
             .is_some_and(|after| after.match_text(line).is_some())
@@ -81,25 +81,30 @@ impl Rule {
         })
     }
 
+    /// The path under which `fields` have all that the rule `has`. It is empty at the top level.
     fn base_in<'a>(&self, fields: &'a [Field]) -> Option<&'a str> {
         let Some(first) = self.has.first().and_then(|first| first.split('=').next()) else {
             return Some("");
         };
-        let mut bases = fields
+        fields
             .iter()
-            .filter_map(|field| field.name.strip_suffix(first));
-        bases.find(|base| {
-            let has = |wanted: &String| {
-                let (name, value) = wanted
-                    .split_once('=')
-                    .map_or((&wanted[..], None), |(name, value)| (name, Some(value)));
-                let is_it = |field: &Field| {
-                    field.name.strip_prefix(base) == Some(name)
-                        && value.is_none_or(|value| field.cell == value)
-                };
-                fields.iter().any(is_it)
-            };
-            (base.is_empty() || base.ends_with('.')) && self.has.iter().all(has)
-        })
+            .filter_map(|field| field.name.strip_suffix(first))
+            .filter(|base| base.is_empty() || base.ends_with('.'))
+            .find(|base| {
+                self.has
+                    .iter()
+                    .all(|wanted| has_field(fields, base, wanted))
+            })
     }
+}
+
+/// `wanted` is `name` or `name=value`.
+fn has_field(fields: &[Field], base: &str, wanted: &str) -> bool {
+    let (name, value) = match wanted.split_once('=') {
+        Some((name, value)) => (name, Some(value)),
+        None => (wanted, None),
+    };
+    fields.iter().any(|field| {
+        field.name.strip_prefix(base) == Some(name) && value.is_none_or(|value| field.cell == value)
+    })
 }

@@ -37,20 +37,22 @@ fn if_readings(cells: Vec<&str>) -> Option<Vec<&str>> {
     are_readings.then_some(cells)
 }
 
-/// Also those of a state alone, and of lists within lists.
+/// Like [`bare_cells`], but a state alone and lists within lists count too.
 pub(super) fn unnamed_cells(text: &str) -> Option<Vec<&str>> {
     if paired_reading(text).is_some() {
         return Some(vec![text]);
     }
-    bare_cells(text).or_else(|| {
-        let cells = text
-            .split(',')
-            .map(|cell| cell.trim_matches([' ', '(', ')', '[', ']', '\'']));
-        let cells = Vec::from_iter(cells.take(limits::COLUMNS));
-        let is_value =
-            |cell: &&str| is_reading(cell) || is_missing(cell) || paired_reading(cell).is_some();
-        (cells.iter().any(|cell| is_reading(cell)) && cells.iter().all(is_value)).then_some(cells)
-    })
+    bare_cells(text).or_else(|| cells_of_nested_lists(text))
+}
+
+fn cells_of_nested_lists(text: &str) -> Option<Vec<&str>> {
+    let cells = text
+        .split(',')
+        .map(|cell| cell.trim_matches([' ', '(', ')', '[', ']', '\'']));
+    let cells = Vec::from_iter(cells.take(limits::COLUMNS));
+    let is_value =
+        |cell: &&str| is_reading(cell) || is_missing(cell) || paired_reading(cell).is_some();
+    (cells.iter().any(|cell| is_reading(cell)) && cells.iter().all(is_value)).then_some(cells)
 }
 
 pub(super) fn numbered(name: &str, cells: Vec<&str>) -> impl Iterator<Item = Field> {

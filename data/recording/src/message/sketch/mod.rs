@@ -26,10 +26,9 @@ pub(super) fn message(text: &str) -> Message {
         None if text.contains(ASSIGNMENTS) => (pairs(text), Form::Printed),
         None => (alternating(text).unwrap_or_default(), Form::Printed),
     };
-    if !fields
-        .iter()
-        .any(|field| is_reading(&field.cell) || paired_reading(&field.cell).is_some())
-    {
+    let has_value =
+        |field: &Field| is_reading(&field.cell) || paired_reading(&field.cell).is_some();
+    if !fields.iter().any(has_value) {
         return Message::default();
     }
     fields.extend(sender);

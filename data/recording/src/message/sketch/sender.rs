@@ -20,7 +20,10 @@ const WORDS_BEFORE_IDS: &str = "node device board mote sensor sender station cli
 pub(super) fn split(line: &str) -> (Option<Field>, &str) {
     if let Some((tag, rest)) = line.strip_prefix('[').and_then(|own| own.split_once(']')) {
         let rest = rest.trim_start_matches([' ', ':']);
-        return after_from(rest).map_or((in_brackets(tag), rest), |(own, rest)| (Some(own), rest));
+        return match after_from(rest) {
+            Some((sender, values)) => (Some(sender), values),
+            None => (in_brackets(tag), rest),
+        };
     }
     let found = as_first_cell(line)
         .or_else(|| as_numbered_node(line))
