@@ -106,13 +106,8 @@ impl Recording {
             let mut stuck = Vec::new();
             for (position, channel) in node.channels.iter().enumerate() {
                 for rows in stuck_rows(channel, &node.times, zone) {
-                    outages.push(Outage::new(
-                        OutageKind::Stuck,
-                        node,
-                        channel,
-                        rows.clone(),
-                        zone,
-                    ));
+                    let outage = Outage::new(OutageKind::Stuck, node, channel, rows.clone(), zone);
+                    outages.push(outage);
                     stuck.push((position, rows));
                 }
             }

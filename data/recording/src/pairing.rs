@@ -1,5 +1,7 @@
 //! Which channels of two logs of one sensor are the same, though they are spelled differently.
 
+use itertools::Itertools;
+
 use crate::names::{is_one_of, key, words};
 use crate::quantity::Quantity;
 use crate::unit::Conversion;
@@ -21,45 +23,58 @@ pub enum Likeness {
 /// A name and a unit.
 type Heading<'a> = (&'a str, &'a str);
 
-/// For each of `new`, its position among `old`. No two get the same, and none gets one that another could
-/// have as well, or whose unit it cannot be converted to.
+/// For each of `new`, its position among `old`. No two get the same position, and none gets one
+/// that another could have as well, or whose unit it cannot be converted to.
 pub fn pair_channels(old: &[Heading], new: &[Heading], least: Likeness) -> Vec<Option<usize>> {
-    use Likeness::{Identical, Position, Quantity, Spelling, Synonym};
     let mut pairs = vec![None; new.len()];
-    for likeness in [Identical, Spelling, Synonym, Quantity, Position] {
-        if likeness > least {
-            break;
-        }
-        let is_open = |heading: Heading| likeness < Position || !crate::is_link_detail(heading.0);
-        let open_old = Vec::from_iter(
-            (0..old.len()).filter(|&one| !pairs.contains(&Some(one)) && is_open(old[one])),
-        );
-        let open_new =
-            Vec::from_iter((0..new.len()).filter(|&one| pairs[one].is_none() && is_open(new[one])));
-        let mut found = Vec::new();
-        for (old_place, &one) in open_old.iter().enumerate() {
-            for (new_place, &other) in open_new.iter().enumerate() {
-                let is_in_line = old_place == new_place && open_old.len() == open_new.len();
-                if (likeness < Position || is_in_line) && likeness.holds(old[one], new[other]) {
-                    found.push((one, other));
-                }
-            }
-        }
-        for &(one, other) in &found {
-            if found
-                .iter()
-                .filter(|rival| rival.0 == one || rival.1 == other)
-                .count()
-                == 1
-            {
-                pairs[other] = Some(one);
+    for likeness in Likeness::ALL.into_iter().filter(|&own| own <= least) {
+        let old_left = (0..old.len())
+            .filter(|&one| !pairs.contains(&Some(one)) && likeness.applies_to(old[one]));
+        let new_left =
+            (0..new.len()).filter(|&one| pairs[one].is_none() && likeness.applies_to(new[one]));
+        let mut candidates = likeness.candidates(old_left.collect(), new_left.collect());
+        candidates.retain(|pair| likeness.holds(old[pair.old], new[pair.new]));
+
+        for pair in &candidates {
+            let shares_channel = |other: &&Pair| other.old == pair.old || other.new == pair.new;
+            if candidates.iter().filter(shares_channel).count() == 1 {
+                pairs[pair.new] = Some(pair.old);
             }
         }
     }
     pairs
 }
 
+/// Positions among the old channels and the new.
+struct Pair {
+    old: usize,
+    new: usize,
+}
+
 impl Likeness {
+    const ALL: [Self; 5] = [
+        Self::Identical,
+        Self::Spelling,
+        Self::Synonym,
+        Self::Quantity,
+        Self::Position,
+    ];
+
+    /// Link details have no place in the order of the readings.
+    fn applies_to(self, (name, _): Heading) -> bool {
+        self != Self::Position || !crate::is_link_detail(name)
+    }
+
+    /// The pairs that are worth comparing.
+    fn candidates(self, old: Vec<usize>, new: Vec<usize>) -> Vec<Pair> {
+        let pair = |(old, new)| Pair { old, new };
+        match self {
+            Self::Position if old.len() != new.len() => Vec::new(),
+            Self::Position => old.into_iter().zip(new).map(pair).collect(),
+            _ => old.into_iter().cartesian_product(new).map(pair).collect(),
+        }
+    }
+
     fn holds(self, (one, one_unit): Heading, (other, other_unit): Heading) -> bool {
         let is_same_quantity = || {
             let quantity = Quantity::named(one).filter(|&quantity| quantity != Quantity::Other);

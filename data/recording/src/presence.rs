@@ -83,8 +83,11 @@ impl Recording {
                 is_known = true;
             }
         }
+        if is_known {
+            return Ok(());
+        }
         let spans = self.zones.iter().flat_map(|zone| &zone.spans);
-        is_known.then_some(()).ok_or_else(|| UnknownEmptyClass {
+        Err(UnknownEmptyClass {
             class: class.to_owned(),
             classes: spans.map(|span| span.class.to_string()).unique().collect(),
         })

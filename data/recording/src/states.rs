@@ -20,11 +20,15 @@ const LONGEST_WORD: usize = 24;
 
 /// The reading of a word that has a known opposite.
 pub(crate) fn paired_reading(word: &str) -> Option<f64> {
-    switch_reading(word).or_else(|| match key(Some(word).filter(|word| is_word(word))?) {
-        word if is_one_of(&word, ON_WORDS) => Some(1.0),
-        word if is_one_of(&word, OFF_WORDS) => Some(0.0),
+    let reading = switch_reading(word);
+    if reading.is_some() || !is_word(word) {
+        return reading;
+    }
+    match key(word) {
+        key if is_one_of(&key, ON_WORDS) => Some(1.0),
+        key if is_one_of(&key, OFF_WORDS) => Some(0.0),
         _ => None,
-    })
+    }
 }
 
 /// Whether a cell may be a state. Ids, versions and sentences are not.

@@ -2,6 +2,7 @@
 
 use jiff::tz::TimeZone;
 
+use crate::extremes::Extremes;
 use crate::time::{DAY, HOUR, LabTime, Length, MINUTE};
 
 /// A channel that has moved less often may be a setting, or a switch.
@@ -11,11 +12,11 @@ const FEWEST_REPEATS: u32 = 10;
 
 /// A noisy channel never repeats itself for longer than this.
 const NOISY_REST: Length = Length::minutes(10);
-/// It is stuck after this many times its longest rest, on any day.
+/// A noisy channel is stuck after this many times its longest rest, on any day.
 const NOISY_FACTOR: i64 = 10;
 const LEAST_NOISY_LIMIT: Length = Length::minutes(45);
 
-/// The same for any other. It may rest for a whole weekend, so only working days count.
+/// The same for any other channel. One may rest for a whole weekend, so only working days count.
 const CALM_FACTOR: i64 = 3;
 
 /// The ends of a channel's range are each this share of it.
@@ -27,15 +28,15 @@ const EXTREME_STEPS: f64 = 2.5;
 pub struct Stillness {
     rest: Option<Rest>,
     moves: u32,
-    /// Before the present rest.
+    /// How long the channel was watched before the present rest.
     watched: Length,
-    /// The lowest and the highest value so far.
-    ends: Option<(f64, f64)>,
+    /// Of all values so far.
+    ends: Option<Extremes>,
     finest_step: Option<f64>,
     /// A light rests in the dark for longer than at any other value.
     longest_at_end: Length,
     longest_between: Length,
-    /// Those between the ends that noise would not have allowed.
+    /// Rests between the ends that noise would not have allowed.
     long_rests: u32,
 }
 
@@ -48,8 +49,9 @@ struct Rest {
     repeats: u32,
     length: Length,
     on_working_days: Length,
+    is_working_day: bool,
     /// The calendar is asked once a minute, and not for each sample.
-    is_working_until: (bool, LabTime),
+    next_calendar_check: LabTime,
 }
 
 impl Stillness {
@@ -92,12 +94,12 @@ impl Stillness {
     pub fn is_stuck(&self, is_exact: bool) -> bool {
         let calm_limit = || (self.longest_rest().min(DAY) * CALM_FACTOR).max(DAY);
         let is_too_long = |rest: Rest| rest.on_working_days > calm_limit();
-        self.telling_rest().is_some_and(is_too_long) || (is_exact && self.has_lost_its_noise())
+        self.significant_rest().is_some_and(is_too_long) || (is_exact && self.has_lost_its_noise())
     }
 
     /// The surer kind of being stuck, which no holiday explains.
     pub(crate) fn has_lost_its_noise(&self) -> bool {
-        self.telling_rest().is_some_and(|rest| {
+        self.significant_rest().is_some_and(|rest| {
             // Until it has seen a night, a light that goes out looks like one that dies.
             let is_known = self.watched >= DAY || !(self.is_at_end() && self.is_at_extreme());
             let longest = self.longest_rest();
@@ -106,31 +108,33 @@ impl Stillness {
         })
     }
 
-    /// Whether it has turned out to rest by its nature, as a coarse sensor does, however lively its start.
+    /// Whether the channel rests by its nature, as a coarse sensor does, however lively its start.
     pub(crate) fn rests_often(&self) -> bool {
         self.long_rests > 3
     }
 
-    /// Whether these readings ever rest for long enough to be worth following. It is far quicker.
+    /// Whether these readings ever rest for long enough. This is far quicker than noting each.
     pub(crate) fn could_lose_its_noise(readings: impl Iterator<Item = (LabTime, f64)>) -> bool {
-        let mut rest = (LabTime::MIN, f64::NAN);
+        let mut held = f64::NAN;
+        let mut since = LabTime::MIN;
         for (time, value) in readings {
-            if value != rest.1 {
-                rest = (time, value);
-            } else if time - rest.0 > LEAST_NOISY_LIMIT {
+            if value != held {
+                held = value;
+                since = time;
+            } else if time - since > LEAST_NOISY_LIMIT {
                 return true;
             }
         }
         false
     }
 
-    /// The present one, unless chance could explain it.
-    fn telling_rest(&self) -> Option<Rest> {
+    /// The present rest, unless chance could explain it.
+    fn significant_rest(&self) -> Option<Rest> {
         self.rest
             .filter(|rest| rest.repeats >= FEWEST_REPEATS && self.moves >= FEWEST_MOVES)
     }
 
-    /// Of the earlier ones at values like the present.
+    /// Of the earlier rests at values like the present.
     fn longest_rest(&self) -> Length {
         match self.is_at_end() {
             true => self.longest_at_end,
@@ -139,25 +143,27 @@ impl Stillness {
     }
 
     fn is_at_end(&self) -> bool {
-        let ends = self.ends;
-        ends.is_some_and(|(lowest, highest)| self.is_within(END_SHARE * (highest - lowest)))
+        self.ends
+            .is_some_and(|ends| self.is_within(END_SHARE * (ends.high - ends.low)))
     }
 
     fn is_at_extreme(&self) -> bool {
         self.is_within(EXTREME_STEPS * self.finest_step.unwrap_or_default())
     }
 
-    /// Of its lowest or its highest value.
+    /// Whether the present value is so near to the lowest or the highest.
     fn is_within(&self, distance: f64) -> bool {
-        let both = self.held().zip(self.ends);
-        both.is_some_and(|((value, _), (lowest, highest))| {
-            (value - lowest).min(highest - value) <= distance
-        })
+        let (Some(rest), Some(ends)) = (self.rest, self.ends) else {
+            return false;
+        };
+        (rest.value - ends.low).min(ends.high - rest.value) <= distance
     }
 
     fn begin_rest(&mut self, time: LabTime, value: f64) {
-        let (lowest, highest) = self.ends.unwrap_or((value, value));
-        self.ends = Some((lowest.min(value), highest.max(value)));
+        self.ends = Some(Extremes {
+            low: self.ends.map_or(value, |ends| ends.low.min(value)),
+            high: self.ends.map_or(value, |ends| ends.high.max(value)),
+        });
         self.rest = Some(Rest {
             value,
             since: time,
@@ -165,20 +171,22 @@ impl Stillness {
             repeats: 0,
             length: Length::ZERO,
             on_working_days: Length::ZERO,
-            is_working_until: (false, LabTime::MIN),
+            is_working_day: false,
+            next_calendar_check: LabTime::MIN,
         });
     }
 }
 
 impl Rest {
     fn prolong(&mut self, time: LabTime, step: Length, zone: &TimeZone) {
-        if time >= self.is_working_until.1 {
-            self.is_working_until = (time.is_working_day(zone), time + MINUTE);
+        if time >= self.next_calendar_check {
+            self.is_working_day = time.is_working_day(zone);
+            self.next_calendar_check = time + MINUTE;
         }
         self.last = time;
         self.repeats = self.repeats.saturating_add(1);
         self.length += step;
-        if self.is_working_until.0 {
+        if self.is_working_day {
             self.on_working_days += step;
         }
     }

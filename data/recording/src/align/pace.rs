@@ -100,24 +100,28 @@ fn is_regular(steps: &[Length], period: Length) -> bool {
     near.count() * 5 >= steps.len() && gaps.count() * 4 <= steps.len()
 }
 
-/// Some of a door's steps are always alike. It shows itself by having news in each report, and no beat.
+/// Some of a door's steps are always alike. But its value changes with most reports, and its steps
+/// are no multiples of one period.
 fn is_regular_by_chance(channel: &Channel, steps: &[Length], period: Length) -> bool {
     const ENOUGH_STEPS: usize = 20;
     if steps.len() >= ENOUGH_STEPS && !is_switch(channel) {
         return false;
     }
-    let is_on_beat = |&&step: &&Length| {
-        let past_beat = step % period;
-        past_beat.min(period - past_beat) * 20 <= period
+    let is_multiple = |&&step: &&Length| {
+        let remainder = step % period;
+        remainder.min(period - remainder) * 20 <= period
     };
-    let has_beat = steps.len() > 1 && steps.iter().filter(is_on_beat).count() * 5 > steps.len() * 4;
+    let keeps_period =
+        steps.len() > 1 && steps.iter().filter(is_multiple).count() * 5 > steps.len() * 4;
     let changes = channel.readings().dedup().count() - 1;
-    let is_news = changes * 2 >= steps.len();
-    // One that changes with every report, and minutes apart, only has a coarse clock.
-    let is_all_news = changes >= steps.len() && steps.iter().any(|&step| step > MINUTE * 2);
-    match is_switch(channel) {
-        true => is_news && !has_beat || is_all_news,
-        false => is_news && !has_beat && steps.len() > 1,
+    let changes_often = changes * 2 >= steps.len();
+    // A switch that changes with every report, and minutes apart, only has a coarse clock.
+    let always_changes = changes >= steps.len() && steps.iter().any(|&step| step > MINUTE * 2);
+    let is_irregular = changes_often && !keeps_period;
+    if is_switch(channel) {
+        is_irregular || always_changes
+    } else {
+        is_irregular && steps.len() > 1
     }
 }
 

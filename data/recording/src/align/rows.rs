@@ -15,7 +15,9 @@ pub(crate) fn for_every_reading(signals: &[Signal]) -> Vec<Moment> {
     let mut rows = Rows::new(signals);
     for signal in signals {
         if !signal.is_on(&rows.samples) {
-            signal.held().for_each(|held| rows.show(held.during));
+            for held in signal.held() {
+                rows.ensure_one_in(held.during);
+            }
         }
     }
     rows.finish()
@@ -43,13 +45,13 @@ pub(crate) fn for_models(signals: &[Signal]) -> Vec<Moment> {
             Ok(state)
         });
         for state in states.filter(|state| is_in_a_run(state.during.start)) {
-            rows.show(state.during);
+            rows.ensure_one_in(state.during);
         }
     }
     rows.finish()
 }
 
-/// Whether it is a switch, or reports on events with a few values, such as 0 and 255.
+/// Whether the signal is a switch, or reports on events with a few values, such as 0 and 255.
 fn has_states(signal: &Signal) -> bool {
     const MOST_STATES: usize = 8;
     let values = signal.channel().readings().map(f64::to_bits);
@@ -76,7 +78,7 @@ impl Rows {
     }
 
     /// Adds a row at the start of `span`, unless there is one in it.
-    fn show(&mut self, span: Range<Moment>) {
+    fn ensure_one_in(&mut self, span: Range<Moment>) {
         let first = self.samples.partition_point(|&row| row < span.start);
         let has_sample = self.samples.get(first).is_some_and(|&row| row < span.end);
         if !has_sample && self.added.range(span.clone()).next().is_none() {
@@ -92,7 +94,7 @@ impl Rows {
     }
 }
 
-/// The rows of its node. Where channels take turns, a sample is at the last turn of its round.
+/// The rows of the signal's node. Where channels take turns, a sample is at its round's last turn.
 fn samples_of(signal: &Signal) -> Vec<Moment> {
     let rows = Moment::of_rows(signal.node);
     if signal.channel().is_on_most_rows() {

@@ -23,17 +23,17 @@ impl Group {
 pub fn split(groups: &[Group], cells: &Cells) -> Result<Vec<Group>, Problem> {
     let mut finer = Vec::new();
     for group in groups {
-        let mut sorter = Sorter::default();
+        let mut splitter = Splitter::default();
         for row in group.rows.iter() {
-            sorter.add(row, cells.get(row));
-            if finer.len() + sorter.piles.len() > limits::SERIES {
+            splitter.add(row, cells.get(row));
+            if finer.len() + splitter.subgroups.len() > limits::SERIES {
                 return Err(Problem::TooManySeries);
             }
         }
-        for pile in sorter.piles {
+        for subgroup in splitter.subgroups {
             let mut names = group.names.clone();
-            names.push(pile.name);
-            let rows = Rows::Listed(pile.rows);
+            names.push(subgroup.name);
+            let rows = Rows::Listed(subgroup.rows);
             finer.push(Group { names, rows });
         }
     }
@@ -41,27 +41,27 @@ pub fn split(groups: &[Group], cells: &Cells) -> Result<Vec<Group>, Problem> {
 }
 
 #[derive(Default)]
-struct Sorter<'a> {
-    piles: Vec<Pile>,
-    pile_by_lower_case: HashMap<String, usize>,
+struct Splitter<'a> {
+    subgroups: Vec<Subgroup>,
+    subgroup_by_lower_case: HashMap<String, usize>,
     spellings: Vec<Spelling<'a>>,
     spelling_by_cell: HashMap<Cell<'a>, usize>,
     last_spelling: usize,
 }
 
-struct Pile {
+struct Subgroup {
     name: String,
     rows: Vec<u32>,
 }
 
 struct Spelling<'a> {
     cell: Cell<'a>,
-    pile: usize,
+    subgroup: usize,
     /// The spelling that came next last time. Nodes mostly keep their turns, which saves hashing.
     successor: usize,
 }
 
-impl<'a> Sorter<'a> {
+impl<'a> Splitter<'a> {
     #[inline]
     fn add(&mut self, row: usize, cell: Cell<'a>) {
         let spelling = match self.spellings.get(self.last_spelling) {
@@ -70,7 +70,7 @@ impl<'a> Sorter<'a> {
         };
         self.spellings[self.last_spelling].successor = spelling;
         self.last_spelling = spelling;
-        self.piles[self.spellings[spelling].pile]
+        self.subgroups[self.spellings[spelling].subgroup]
             .rows
             .push(row as u32);
     }
@@ -85,17 +85,17 @@ impl<'a> Sorter<'a> {
         }
 
         let name = cell.text().into_owned();
-        let pile = *self
-            .pile_by_lower_case
+        let subgroup = *self
+            .subgroup_by_lower_case
             .entry(name.to_lowercase())
-            .or_insert(self.piles.len());
-        if pile == self.piles.len() {
+            .or_insert(self.subgroups.len());
+        if subgroup == self.subgroups.len() {
             let rows = Vec::new();
-            self.piles.push(Pile { name, rows });
+            self.subgroups.push(Subgroup { name, rows });
         }
         self.spellings.push(Spelling {
             cell,
-            pile,
+            subgroup,
             successor: spelling,
         });
         spelling

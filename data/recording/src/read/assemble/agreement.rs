@@ -1,4 +1,4 @@
-//! Whether the labels of several nodes tell one story, and so describe one zone.
+//! Whether the labels of several nodes agree, and so describe one zone.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,9 +6,8 @@ use std::sync::Arc;
 use crate::time::LabTime;
 use crate::{Origin, Span};
 
-/// One node's labels.
-pub struct Account<'a> {
-    /// Of its rows.
+pub struct NodeLabels<'a> {
+    /// Of the node's rows.
     pub times: &'a [LabTime],
     pub spans: Vec<Span>,
 }
@@ -19,13 +18,13 @@ struct Change<'a> {
     class: &'a Arc<str>,
 }
 
-/// The spans of all accounts as one, in which the latest row of any node gives the label.
+/// The spans of all nodes as one, in which the latest row of any node gives the label.
 ///
 /// They agree if no two differ at one time, and together they change hardly more than each alone.
-pub fn agreed_spans(accounts: &[Account]) -> Option<Vec<Span>> {
-    let changes = joint_changes(accounts)?;
+pub fn agreed_spans(nodes: &[NodeLabels]) -> Option<Vec<Span>> {
+    let changes = joint_changes(nodes)?;
     let mut spans = Vec::new();
-    for labelled in labelled_time(accounts) {
+    for labelled in labelled_time(nodes) {
         let begun = changes.partition_point(|change| change.time <= labelled.start);
         let mut changes = changes[begun.saturating_sub(1)..].iter().peekable();
         while let Some(change) = changes.next_if(|change| change.time < labelled.end) {
@@ -41,13 +40,11 @@ pub fn agreed_spans(accounts: &[Account]) -> Option<Vec<Span>> {
     Some(spans)
 }
 
-/// `None` if the accounts disagree.
-fn joint_changes<'a>(accounts: &'a [Account]) -> Option<Vec<Change<'a>>> {
-    let most_alone = accounts.iter().map(Account::change_count).max()?;
+/// `None` if the nodes disagree.
+fn joint_changes<'a>(nodes: &'a [NodeLabels]) -> Option<Vec<Change<'a>>> {
+    let most_alone = nodes.iter().map(NodeLabels::change_count).max()?;
     let change_after = |last: Option<Change>| {
-        let candidates = accounts
-            .iter()
-            .filter_map(|account| account.first_row_unlike(last));
+        let candidates = nodes.iter().filter_map(|node| node.first_row_unlike(last));
         candidates.min_by_key(|change| change.time)
     };
 
@@ -62,7 +59,7 @@ fn joint_changes<'a>(accounts: &'a [Account]) -> Option<Vec<Change<'a>>> {
     Some(changes)
 }
 
-impl Account<'_> {
+impl NodeLabels<'_> {
     fn change_count(&self) -> usize {
         self.spans
             .chunk_by(|span, next| span.class == next.class)
@@ -90,9 +87,9 @@ impl Account<'_> {
     }
 }
 
-/// The stretches in which any account has a label.
-fn labelled_time(accounts: &[Account]) -> Vec<Range<LabTime>> {
-    let mut spans: Vec<_> = accounts.iter().flat_map(|account| &account.spans).collect();
+/// The stretches in which any node has a label.
+fn labelled_time(nodes: &[NodeLabels]) -> Vec<Range<LabTime>> {
+    let mut spans: Vec<_> = nodes.iter().flat_map(|node| &node.spans).collect();
     spans.sort_unstable_by_key(|span| span.start);
 
     let mut stretches: Vec<Range<LabTime>> = Vec::new();

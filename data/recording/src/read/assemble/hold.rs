@@ -84,11 +84,8 @@ fn period_of_rows(parts: &[Part], given: Option<Length>) -> Option<Length> {
     let nearest = round_periods
         .into_iter()
         .min_by_key(|&period| (period - wanted).abs());
-    Some(
-        given
-            .or(nearest)?
-            .clamp(Length::MILLISECOND, LONGEST_SILENCE),
-    )
+    let period = given.or(nearest)?;
+    Some(period.clamp(Length::MILLISECOND, LONGEST_SILENCE))
 }
 
 /// The share of the steps that are within a tenth of the usual one.
@@ -118,7 +115,7 @@ fn regular_times(parts: &[Part], period: Length) -> Result<Vec<LabTime>, Problem
     let long_parts = parts.iter().filter(|part| part.shape != Shape::Wide);
     let mut reports: Vec<_> = long_parts.flat_map(|part| &part.times).copied().collect();
     reports.sort_unstable();
-    // Each has a row at or after its last report.
+    // Each stretch has a row at or after its last report.
     let stretches = reports
         .chunk_by(|earlier, later| later - earlier <= LONGEST_SILENCE)
         .map(|stretch| stretch[0]..stretch[stretch.len() - 1] + period);
@@ -134,8 +131,8 @@ fn regular_times(parts: &[Part], period: Length) -> Result<Vec<LabTime>, Problem
         .collect())
 }
 
-/// Beside a logger's table, values are held on its rows, so that each has the very latest. Of the
-/// regular `times`, those stay that it leaves room for.
+/// Beside a logger's table, values are held on the table's rows, so that each row has the very
+/// latest. The regular `times` stay only outside the table and in its gaps.
 fn follow_table(times: &mut Vec<LabTime>, parts: &[Part], period: Length) {
     let tables = parts.iter().filter(|part| part.shape == Shape::Wide);
     let table = tables.max_by_key(|part| part.times.len());
@@ -147,14 +144,11 @@ fn follow_table(times: &mut Vec<LabTime>, parts: &[Part], period: Length) {
     }
     let was_on = |&&row: &&LabTime| {
         let earlier = times[..times.partition_point(|&time| time <= row)].last();
-        earlier.is_some_and(|&time| {
-            row - time
-                <= if time == last {
-                    LONGEST_SILENCE
-                } else {
-                    period
-                }
-        })
+        match earlier {
+            Some(&time) if time == last => row - time <= LONGEST_SILENCE,
+            Some(&time) => row - time <= period,
+            None => false,
+        }
     };
     let rows = Vec::from_iter(rows.iter().filter(was_on).copied());
     times.retain(|&time| {

@@ -198,14 +198,11 @@ impl<'a> Merger<'a> {
         let count = self.clashes.count + self.shared_times.count;
         let distinct_times = self.node.times.chunk_by(LabTime::eq).count();
         if count >= 3 && count * 5 > distinct_times {
+            let first = self.clashes.first(zone).or(self.shared_times.first(zone));
             return Err(Problem::Clash {
                 node: self.node.name.clone(),
                 count,
-                first: self
-                    .clashes
-                    .first(zone)
-                    .or(self.shared_times.first(zone))
-                    .unwrap_or_default(),
+                first: first.unwrap_or_default(),
             });
         }
         self.repeats.report("repeated", zone, findings);
@@ -245,16 +242,13 @@ pub(super) fn keep_rows(node: &mut NodeLog, are_kept: &[bool]) {
     }
 }
 
-/// Gives their times.
+/// Returns the times of the rows that had no reading.
 fn drop_empty_rows(node: &mut NodeLog) -> Vec<LabTime> {
     let mut empty_rows = Vec::new();
     let mut are_kept = vec![true; node.times.len()];
     for (row, &time) in node.times.iter().enumerate() {
-        if node
-            .channels
-            .iter()
-            .all(|channel| channel.values[row].is_nan())
-        {
+        let mut channels = node.channels.iter();
+        if channels.all(|channel| channel.values[row].is_nan()) {
             empty_rows.push(time);
             are_kept[row] = false;
         }

@@ -15,7 +15,7 @@ pub fn join_staggered_rows(node: &mut NodeLog) {
         return;
     };
     let period = median_step(&fullest.reading_times(&node.times));
-    let moment = period.unwrap_or_default() / 4;
+    let longest_spread = period.unwrap_or_default() / 4;
 
     // A door opens when it does, and is part of no sample.
     let samples = fullest.readings().count();
@@ -34,7 +34,8 @@ pub fn join_staggered_rows(node: &mut NodeLog) {
     for (row, is_kept) in are_kept.iter_mut().enumerate().skip(1) {
         let has_room =
             |channel: &Channel| channel.values[first].is_nan() || channel.values[row].is_nan();
-        let is_near = node.times[row] - start <= moment && are_samples[first] && are_samples[row];
+        let is_near =
+            node.times[row] - start <= longest_spread && are_samples[first] && are_samples[row];
         if !is_near || !node.channels.iter().all(has_room) {
             first = row;
             start = node.times[row];

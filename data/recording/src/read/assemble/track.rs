@@ -45,14 +45,8 @@ impl<'a> Track<'a> {
 
         let mut rows = Vec::new();
         for source in sources {
-            rows.extend(
-                source
-                    .part
-                    .times
-                    .iter()
-                    .copied()
-                    .zip(source.labels.classes()),
-            );
+            let times = source.part.times.iter().copied();
+            rows.extend(times.zip(source.labels.classes()));
         }
         rows.sort_by_key(|&(time, class)| (time, class.is_none()));
         rows.dedup_by_key(|&mut (time, _)| time);

@@ -16,15 +16,14 @@ use crate::time::{HOUR, LabTime, Length, MINUTE, SECOND};
 pub(super) fn arrange(mut raw_parts: Vec<RawPart>, reader: &mut Reader) -> (Vec<Part>, TimeZone) {
     let first_day = midnight(reader.options.first_day());
     give_dates(&mut raw_parts, first_day, reader);
-    let time_zone = match reader
+    let stated_zone = reader
         .options
         .time_zone
         .clone()
-        .or(reader.named_zone.take())
-    {
-        Some(given) => given,
-        None => zone_of_changing_offsets(reader).unwrap_or_else(|| guess_zone(&raw_parts, reader)),
-    };
+        .or(reader.named_zone.take());
+    let time_zone = stated_zone
+        .or_else(|| zone_of_changing_offsets(reader))
+        .unwrap_or_else(|| guess_zone(&raw_parts, reader));
 
     let mut parts = Vec::new();
     for raw_part in raw_parts {

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::agreement::{Account, agreed_spans};
+use super::agreement::{NodeLabels, agreed_spans};
 use super::grouped;
 use super::track::{Lasting, Source, Track};
 use crate::names::{key, words};
 use crate::read::part::Part;
 use crate::steps::{LONE_PERIOD, median_step};
 use crate::time::LabTime;
-use crate::{Recording, ZoneLog};
+use crate::{Recording, Span, ZoneLog};
 
 /// One zone for each label column, or for each node where the nodes of one column disagree.
 pub fn from_labels(parts: &[Part]) -> Vec<ZoneLog> {
@@ -22,57 +22,59 @@ pub fn from_labels(parts: &[Part]) -> Vec<ZoneLog> {
     });
     let columns = grouped(sources, column_key);
 
-    let mut zones = Vec::new();
-    for sources in &columns {
-        let column = &sources[0].labels.name;
-        let by_node = grouped(sources.iter().copied(), |source| {
-            source.part.node.as_deref().map(str::to_lowercase)
-        });
-        let tracks: Vec<_> = by_node.iter().map(|sources| Track::of(sources)).collect();
-        let lasting = if sources[0].labels.are_held {
-            Lasting::Held { until: end }
-        } else {
-            let periods = tracks.iter().filter_map(|track| median_step(&track.times));
-            let period = periods.max().unwrap_or(LONE_PERIOD);
-            Lasting::Sampled { period }
-        };
-        let mut accounts: Vec<_> = tracks
-            .iter()
-            .map(|track| Account {
-                times: &track.times,
-                spans: track.spans(lasting),
-            })
-            .collect();
+    let has_several_columns = columns.len() > 1;
+    columns
+        .iter()
+        .flat_map(|sources| zones_of_column(sources, end, has_several_columns))
+        .collect()
+}
 
-        let agreed = match accounts.len() {
-            1 => accounts.pop().map(|only| only.spans),
-            _ => agreed_spans(&accounts),
-        };
-        if let Some(spans) = agreed {
-            let name = column.clone();
-            zones.push(ZoneLog {
-                name,
-                spans,
-                holds_numbers: false,
-                empty: None,
-            });
-            continue;
-        }
-        for (track, Account { spans, .. }) in tracks.iter().zip(accounts) {
-            let name = match track.node {
-                Some(node) if columns.len() > 1 => format!("{node}_{column}"),
-                Some(node) => node.to_owned(),
-                None => column.clone(),
-            };
-            zones.push(ZoneLog {
-                name,
-                spans,
-                holds_numbers: false,
-                empty: None,
-            });
-        }
+/// Labels that are held last until `end`.
+fn zones_of_column(sources: &[Source], end: LabTime, has_several_columns: bool) -> Vec<ZoneLog> {
+    let by_node = grouped(sources.iter().copied(), |source| {
+        source.part.node.as_deref().map(str::to_lowercase)
+    });
+    let tracks: Vec<_> = by_node.iter().map(|sources| Track::of(sources)).collect();
+    let lasting = if sources[0].labels.are_held {
+        Lasting::Held { until: end }
+    } else {
+        let periods = tracks.iter().filter_map(|track| median_step(&track.times));
+        let period = periods.max().unwrap_or(LONE_PERIOD);
+        Lasting::Sampled { period }
+    };
+    let mut nodes: Vec<_> = tracks
+        .iter()
+        .map(|track| NodeLabels {
+            times: &track.times,
+            spans: track.spans(lasting),
+        })
+        .collect();
+
+    let column = &sources[0].labels.name;
+    let agreed = match nodes.len() {
+        1 => nodes.pop().map(|only| only.spans),
+        _ => agreed_spans(&nodes),
+    };
+    if let Some(spans) = agreed {
+        return vec![zone(column.clone(), spans)];
     }
-    zones
+    let own_zones = tracks.iter().zip(nodes).map(|(track, labels)| {
+        let name = match track.node {
+            Some(node) if has_several_columns => format!("{node}_{column}"),
+            Some(node) => node.to_owned(),
+            None => column.clone(),
+        };
+        zone(name, labels.spans)
+    });
+    own_zones.collect()
+}
+
+fn zone(name: String, spans: Vec<Span>) -> ZoneLog {
+    ZoneLog {
+        name,
+        spans,
+        ..ZoneLog::default()
+    }
 }
 
 /// Files may spell one column differently, but columns side by side are different zones.

@@ -21,12 +21,7 @@ use crate::states::is_word;
 use crate::{Channel, DecimalMark, is_link_detail};
 
 pub(super) fn into_parts(mut sheet: Sheet, reader: &mut Reader) -> Result<Vec<RawPart>, Problem> {
-    let mut columns = sheet.columns.iter();
-    let may_hold_readings = |column: &Column| {
-        let has_state = column.varies() && column.sample().all(is_word);
-        column.kind == Kind::Number || column.heading.is("state value") || has_state
-    };
-    if !columns.any(may_hold_readings) {
+    if !sheet.columns.iter().any(may_hold_readings) {
         return Err(Problem::NoReadings);
     }
 
@@ -55,23 +50,12 @@ pub(super) fn into_parts(mut sheet: Sheet, reader: &mut Reader) -> Result<Vec<Ra
     for (group, mut readings) in groups.iter().zip(readings) {
         let mut part = empty_part(group, &mut times);
         let series_values = readings.split_off(roles.channels.len()).pop();
-        fill(&mut part, &sheet, &roles, &group.rows, readings, reader)?;
-        for column in roles.states.iter().map(|&column| &sheet.columns[column]) {
-            part.channels.extend(states::channels(
-                &column.heading.name,
-                &column.cells,
-                group.rows.iter(),
-            ));
-        }
+        add_channels(&mut part, &sheet, &roles, &group.rows, readings, reader)?;
         for &(column, mark) in &label_columns {
-            let column = &sheet.columns[column];
-            let cells = group.rows.iter().map(|row| column.cells.get(row));
-            part.labels.push(Labels::read(
-                &column.heading.name,
-                cells,
-                mark,
-                &mut reader.findings,
-            ));
+            let Column { heading, cells, .. } = &sheet.columns[column];
+            let cells = group.rows.iter().map(|row| cells.get(row));
+            let labels = Labels::read(&heading.name, cells, mark, &mut reader.findings);
+            part.labels.push(labels);
         }
         // Nodes that share a table need not have the same sensors.
         if groups.len() > 1 {
@@ -88,7 +72,12 @@ pub(super) fn into_parts(mut sheet: Sheet, reader: &mut Reader) -> Result<Vec<Ra
     Ok(parts)
 }
 
-/// Senders that a receiver heard, but that measure nothing, unless that is all that there is.
+fn may_hold_readings(column: &Column) -> bool {
+    let has_state = column.varies() && column.sample().all(is_word);
+    column.kind == Kind::Number || column.heading.is("state value") || has_state
+}
+
+/// Drops the senders that a receiver heard but that measure nothing, unless there are no others.
 fn drop_passers_by(parts: &mut Vec<RawPart>, reader: &mut Reader) {
     let measures = |part: &&RawPart| {
         !part.labels.is_empty()
@@ -139,7 +128,7 @@ fn report_roles(sheet: &Sheet, roles: &Roles, reader: &mut Reader) {
 /// By node, and then by series.
 fn group_rows(sheet: &Sheet, roles: &Roles, rows: Rows) -> Result<Vec<Group>, Problem> {
     let mut groups = vec![Group::unnamed(rows)];
-    // A column that is the same on all rows, as `sensor` may be, names the node only if no other does.
+    // A column that never varies, as `sensor` may not, names the node only if no other does.
     let mut columns = Vec::from_iter(roles.nodes.iter().map(|&column| &sheet.columns[column]));
     columns.sort_by_key(|column| !column.varies());
     for column in columns {
@@ -217,8 +206,8 @@ fn empty_part(group: &Group, times: &mut RowTimes) -> RawPart {
     }
 }
 
-/// Gives a part its channels.
-fn fill(
+/// One for each of `readings`, and then those of the columns of states.
+fn add_channels(
     part: &mut RawPart,
     sheet: &Sheet,
     roles: &Roles,
@@ -234,6 +223,11 @@ fn fill(
             simulated: heading.simulated,
             ..channel
         });
+    }
+    for &column in &roles.states {
+        let Column { heading, cells, .. } = &sheet.columns[column];
+        part.channels
+            .extend(states::channels(&heading.name, cells, rows.iter()));
     }
     Ok(())
 }

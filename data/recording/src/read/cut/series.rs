@@ -61,32 +61,22 @@ impl<'a> LongTable<'a> {
         let full_name = group.names[self.channel_names.clone()].join("_");
         let on_topic;
         let series = if self.columns.is_of_changes {
-            part.shape = Shape::Changes;
-            entity_name(&full_name)
+            channel_name("", without_domain(&full_name))
         } else if full_name.contains('/') {
-            part.shape = Shape::Long;
             on_topic = reader.options.decoder.series_on(&full_name);
             let Some((device, field)) = &on_topic else {
-                reader.skip(
-                    &full_name,
-                    "a topic that has no readings",
-                    part.times.len(),
-                    None,
-                );
+                let why = "a topic that has no readings";
+                reader.skip(&full_name, why, part.times.len(), None);
                 return Ok(Vec::new());
             };
-            ChannelName {
-                node: &device.name,
-                name: &field.name,
-                unit: "",
-            }
+            channel_name(&device.name, &field.name)
         } else {
-            part.shape = Shape::Long;
-            ChannelName {
-                node: "",
-                name: &full_name,
-                unit: "",
-            }
+            channel_name("", &full_name)
+        };
+        part.shape = if self.columns.is_of_changes {
+            Shape::Changes
+        } else {
+            Shape::Long
         };
         let node_names = group.names[..self.node_names].iter().map(String::as_str);
         part.node = node_name(node_names.chain([series.node]));
@@ -94,15 +84,7 @@ impl<'a> LongTable<'a> {
         let mut attributes = split_off_attributes(&mut part, series.name);
 
         if claim_as_label(series, &full_name, reader) {
-            let cells = values.to_cells();
-            let mut labels = Labels::read(
-                series.name,
-                (0..cells.len()).map(|row| cells.get(row)),
-                reader.options.decimal,
-                &mut reader.findings,
-            );
-            labels.are_held = true;
-            part.labels.push(labels);
+            part.labels.push(held_labels(series.name, &values, reader));
         } else if series.name.is_empty() || values.are_text() {
             let rows = 0..part.times.len();
             let mut channels =
@@ -155,12 +137,25 @@ fn is_enough(groups: &[Group], node_names: usize, position: usize) -> bool {
     !is_nameless && distinct.len() == groups.len()
 }
 
-/// The channel in Home Assistant's `sensor.desk_temperature`.
-fn entity_name(entity: &str) -> ChannelName<'_> {
+fn channel_name<'a>(node: &'a str, name: &'a str) -> ChannelName<'a> {
     ChannelName {
-        node: "",
-        name: entity.split_once('.').map_or(entity, |(_, name)| name),
+        node,
+        name,
         unit: "",
+    }
+}
+
+/// The channel in Home Assistant's `sensor.desk_temperature`.
+fn without_domain(entity: &str) -> &str {
+    entity.split_once('.').map_or(entity, |(_, name)| name)
+}
+
+fn held_labels(name: &str, values: &Readings, reader: &mut Reader) -> Labels {
+    let cells = values.to_cells();
+    let cells = (0..cells.len()).map(|row| cells.get(row));
+    Labels {
+        are_held: true,
+        ..Labels::read(name, cells, reader.options.decimal, &mut reader.findings)
     }
 }
 

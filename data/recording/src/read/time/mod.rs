@@ -5,7 +5,7 @@ mod counted;
 mod date_order;
 mod merit;
 mod raw;
-mod stand_in;
+mod upload;
 mod written;
 pub(super) mod zone;
 
@@ -28,7 +28,7 @@ pub(super) fn of_log(
     let options = reader.options;
     let period = match (parse(sheet, columns, reader), options.period) {
         (Ok(mut times), _) => {
-            stand_in::fill(&mut times, sheet, columns, reader);
+            upload::fill_missing(&mut times, sheet, columns, reader);
             return Ok(times);
         }
         (Err(Problem::NoTime | Problem::UnknownTimeUnit { .. }), Some(period)) => period,

@@ -53,12 +53,12 @@ pub fn times(
 /// Consecutive rows with the same text around their clocks.
 struct Stretch {
     first_row: usize,
-    context: Arc<Context>,
+    context: Arc<ParsedSurroundings>,
 }
 
-struct Context {
+struct ParsedSurroundings {
     surroundings: Surroundings,
-    /// `None` if they make no sense.
+    /// `None` if the surroundings make no sense.
     setting: Option<Setting>,
 }
 
@@ -117,7 +117,7 @@ impl Clocks {
                 .is_some_and(|last| last.are_of(&clock))
             {
                 let context = known.entry(Surroundings::of(&clock)).or_insert_with(|| {
-                    Arc::new(Context {
+                    Arc::new(ParsedSurroundings {
                         surroundings: Surroundings::of(&clock),
                         setting: Setting::parse(&clock),
                     })
@@ -149,7 +149,7 @@ impl Clocks {
 struct Calendar {
     basis: Basis,
     order: DateOrder,
-    /// Of those that have no offset, where others do.
+    /// Of the times that have no offset, where others do.
     zone: Option<TimeZone>,
 }
 

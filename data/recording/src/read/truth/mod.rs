@@ -37,8 +37,7 @@ pub(super) fn zones(
         zones.push(ZoneLog {
             name: name.clone(),
             spans: intervals.spans(&group.rows, &mut reader.findings)?,
-            holds_numbers: false,
-            empty: None,
+            ..ZoneLog::default()
         });
     }
     Ok(zones)

@@ -10,7 +10,7 @@ use crate::read::sheet::{Column, Sheet};
 use crate::time_name::TimeName;
 
 /// `times` are from the columns that are `chosen`.
-pub fn fill(times: &mut RowTimes, sheet: &Sheet, chosen: &[usize], reader: &mut Reader) {
+pub fn fill_missing(times: &mut RowTimes, sheet: &Sheet, chosen: &[usize], reader: &mut Reader) {
     if reader.options.time.is_some() || !times.times.contains(&NO_TIME) {
         return;
     }
