@@ -1,4 +1,6 @@
-//! What people call the columns and fields that are no readings. Each list holds [keys](crate::names::key).
+//! What people call the columns and fields that are no readings.
+//!
+//! Each list holds [keys](crate::names::key).
 
 use crate::names::{is_one_of, key, words};
 

@@ -8,7 +8,7 @@ use crate::quantity::Quantity;
 use crate::select::{ChannelName, Fit};
 use crate::{Channel, NodeLog, Recording};
 
-// Each term is one to three words, written without what parts them.
+// Each term is one to three words, written without spaces or punctuation.
 
 /// The strength at which a message was received.
 const STRENGTHS: &str = "rssi rssis rssic rssidbm signalstrength signaldbm signallevel wifisignal \
@@ -43,12 +43,12 @@ pub fn is_link_detail(name: &str) -> bool {
             .any(|terms| is_about(name, terms))
 }
 
-/// Whether it is the strength at which the device is received, or receives.
+/// Whether a channel is the strength at which the device is received, or receives.
 pub fn is_signal_strength(name: &str) -> bool {
     is_about(name, STRENGTHS)
 }
 
-/// Whether it names Wi-Fi as its radio. A bare `rssi` may be of any.
+/// Whether a channel's name says that its radio is Wi-Fi. A bare `rssi` may be of any radio.
 pub fn is_of_wifi(name: &str) -> bool {
     let key = key(name);
     key.contains("wifi") || key.contains("wlan")
@@ -67,8 +67,8 @@ fn is_about(name: &str, terms: &str) -> bool {
 }
 
 impl NodeLog {
-    /// Its readings and its link details. If it has only the latter, as in Wi-Fi sensing, those are its
-    /// readings.
+    /// Its readings and its link details. If it has only the latter, as in Wi-Fi sensing, those are
+    /// its readings.
     pub(crate) fn readings_and_link(&self) -> (Vec<&Channel>, Vec<&Channel>) {
         let channels = self.channels.iter();
         let (link, readings): (Vec<_>, _) =
@@ -79,7 +79,7 @@ impl NodeLog {
         }
     }
 
-    /// Gives their names. Messages that held nothing else go with them.
+    /// Returns the names of the dropped channels. Rows that held nothing else go with them.
     fn drop_link_details(&mut self, features: &[String]) -> Vec<String> {
         let is_asked_for = |channel: &Channel| {
             let name = ChannelName::of(&self.name, channel);
@@ -100,8 +100,9 @@ impl NodeLog {
 }
 
 impl Recording {
-    /// Leaves out those that `features` do not name, since a model of them would not last: a node cannot
-    /// read what a gateway measures, and a counter only tells the time. Gives a sentence that says so.
+    /// Leaves out the link details that `features` do not name, and returns a sentence that says
+    /// so. A model of them would not last: a node cannot read what a gateway measures, and a
+    /// counter only tells the time.
     pub fn drop_link_details(&mut self, features: &[String]) -> Option<String> {
         let nodes = self.nodes.iter_mut();
         let dropped = nodes.flat_map(|node| node.drop_link_details(features));

@@ -94,8 +94,8 @@ impl Recording {
         outages
     }
 
-    /// Makes stuck readings missing, as a dead sensor's are, so that no model learns from them or is
-    /// scored on them. A row that has no others moves to its node's `empty_rows`.
+    /// Makes stuck readings missing, as a dead sensor's are, so that no model learns from them or
+    /// is scored on them. A row that has no others moves to its node's `empty_rows`.
     pub fn set_aside_stuck(
         &mut self,
         empty_rows: &mut BTreeMap<String, Vec<LabTime>>,
@@ -127,7 +127,8 @@ impl Recording {
     }
 }
 
-/// Each stretch from its first row, although it took a while to tell. History has no noise to lose.
+/// Each stretch starts where the value first held, long before that showed it to be stuck. History
+/// has no noise, so its rows prove nothing.
 fn stuck_rows(channel: &Channel, times: &[LabTime], zone: &TimeZone) -> Vec<Range<usize>> {
     let rows = times.iter().copied().zip(channel.values.iter().copied());
     let readings = rows.enumerate().filter(|(_, (_, value))| !value.is_nan());

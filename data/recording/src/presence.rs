@@ -6,8 +6,8 @@ use crate::Recording;
 use crate::names::{is_one_of, listed, shown, words};
 use crate::text::same_name;
 
-// In English, German, Dutch, French, Spanish, Portuguese, Italian, the Nordic languages, Polish, Czech,
-// Turkish, Russian, Chinese, Japanese and Korean.
+// In English, German, Dutch, French, Spanish, Portuguese, Italian, the Nordic languages, Polish,
+// Czech, Turkish, Russian, Chinese, Japanese and Korean.
 const NOBODY: &str = "empty vacant unoccupied absent absence away free nobody noone none clear \
     unused available off no false \
     frei leer unbelegt unbesetzt abwesend niemand keiner nein aus \

@@ -1,7 +1,7 @@
 //! States that are given as words, as channels of 0 and 1.
 //!
-//! Words that come in pairs, as `occupied` and `vacant` do, share the field's own channel. Any other word
-//! has one to itself, such as `mode=heat`.
+//! Words that come in pairs, as `occupied` and `vacant` do, share the field's own channel. Any
+//! other word has one to itself, such as `mode=heat`.
 
 use crate::names::{is_one_of, key, starts_with_letter};
 use crate::number::{is_missing, switch_reading};

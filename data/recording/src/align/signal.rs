@@ -60,7 +60,7 @@ impl<'a> Signal<'a> {
 
     /// Each reading, in order.
     pub fn held(&self) -> impl Iterator<Item = Held> {
-        // Silence tells nothing of such a sensor, so it takes an empty message to say that it failed.
+        // A sensor that reports on events is often silent, so only an empty row says it failed.
         let is_failure = |row: usize| {
             let mut channels = self.node.channels.iter();
             matches!(self.pace, Pace::OnEvents { .. })
@@ -85,7 +85,7 @@ impl<'a> Signal<'a> {
         all.filter(|held| !held.value.is_nan())
     }
 
-    /// Gives the reading that holds at each moment that it is called with. Those must rise.
+    /// A function that gives the reading which holds at a moment. The moments must rise.
     pub fn follow(&self) -> impl FnMut(Moment) -> Option<(Moment, f64)> {
         let mut later = self.held();
         let mut present = later.next();

@@ -10,7 +10,7 @@ const PLACEHOLDERS: [f64; 13] = [
     9999.0, 9999.9,
 ];
 /// What loggers write, with either sign, for a signal that is past their range or a broken wire:
-/// Campbell Scientific's two-byte floats, old and new, and then those of recorders such as Yokogawa's.
+/// Campbell Scientific's two-byte floats, old and new, then those of recorders such as Yokogawa's.
 const OVERRANGE: [f64; 6] = [
     6999.0,
     7999.0,

@@ -75,7 +75,8 @@ pub struct Target {
     /// How many rows each counts as in training. Empty if all count as one.
     pub weights: Vec<f64>,
     /// Where the zone holds numbers, one for each row, with NaN on those that have no label. The
-    /// classes are then only the lower numbers and the higher, by which folds and features are chosen.
+    /// classes are then only the lower numbers and the higher, which guide the choice of folds and
+    /// features.
     pub numbers: Vec<f64>,
 }
 

@@ -29,7 +29,7 @@ impl Target {
         }
     }
 
-    /// Those that a user knows of, which a number has none of.
+    /// The classes to show to a user. A target of numbers has none.
     pub fn shown_classes(&self) -> Vec<String> {
         if self.holds_numbers() {
             Vec::new()
@@ -48,8 +48,8 @@ impl Target {
     }
 }
 
-/// The median, or the number before it if none is higher. For a room that is mostly empty that is 0.
-/// `None` if all are the same.
+/// The median, or the number before it if none is higher. For a room that is mostly empty that is
+/// 0. `None` if all are the same.
 fn last_of_lower_half(sorted: &[f64]) -> Option<f64> {
     let highest = *sorted.last()?;
     let lower_half = &sorted[..sorted.len().div_ceil(2)];

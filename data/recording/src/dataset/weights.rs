@@ -51,8 +51,8 @@ impl Target {
         }
     }
 
-    /// The rising, labelled `rows`, each as often as its weight says. Of rows that weigh a third, every
-    /// third stays, starting with the first of each class.
+    /// The rising, labelled `rows`, each as often as its weight says. Of rows that weigh a third,
+    /// every third stays, starting with the first of each class.
     pub fn weighted(&self, rows: &[usize]) -> Vec<usize> {
         if self.weights.is_empty() {
             return rows.to_vec();

@@ -6,11 +6,11 @@ use super::is_list_of_gateways;
 use crate::names::{is_one_of, key};
 use crate::time_name::TimeName;
 
-/// A list under any other name, with nothing beside it, is that of a device.
+/// Any other name of a list, with nothing beside it, is taken for a device's name.
 const WORDS_FOR_LISTS: &str = "data readings measurements measures samples values records items \
     events results rows entries observations telemetry history log logs batch payload feeds";
 
-/// One record for each measurement, with what stood beside its list. `None` if there is no such list.
+/// One record for each measurement, with what stood beside its list. `None` without such a list.
 pub(super) fn split(record: &Value) -> Option<Vec<Value>> {
     let members = record.as_object()?;
     if !members.iter().any(is_list_of_measurements) {

@@ -20,7 +20,7 @@ const FRAMES: [(&str, &str); 12] = [
     ("$", ""),
 ];
 
-/// Whether a field is one that Mosquitto, Node-RED and other loggers have for each message on a topic.
+/// Whether Mosquitto, Node-RED or another logger adds this field to each message on a topic.
 pub(crate) fn is_bookkeeping(path: &str) -> bool {
     let top = path.split('.').next().unwrap_or_default();
     is_one_of(

@@ -15,15 +15,15 @@ const LISTS: [&str; 7] = [
     "txInfo",
 ];
 
-/// What is kept of them, with the keys that networks have for it.
+/// What is kept of the receivers, with the keys that networks have for it.
 const KEPT: [(&str, &str); 2] = [("rssi", "rssi lrrrssi"), ("snr", "snr lorasnr lsnr lrrsnr")];
 
 pub(crate) fn is_list_of_gateways(name: &str) -> bool {
     LISTS.contains(&name)
 }
 
-/// Takes their ids, positions and clocks out of `fields`. Gives the best signal that any had, and the
-/// first one's time if the message has no other.
+/// Takes the receivers' ids, positions and clocks out of `fields`. Returns the best signal that any
+/// had, and the first one's time if the message has no other.
 pub(super) fn take_details(fields: &mut Vec<Field>) -> Vec<Field> {
     let is_of_receiver = |field: &mut Field| {
         let parents = field.name.rsplit_once('.').map(|(parents, _)| parents);

@@ -9,7 +9,7 @@ use crate::time_name::TimeName;
 /// So much of an address ends a name, as in `ATC71a2c4`.
 const SHARED_ENDING: usize = 6;
 
-/// A record for each device with the gateway's time, and one of all else. `None` if it holds none.
+/// A record for each device with the gateway's time, and one of all else. `None` without devices.
 pub(super) fn split(record: &Value) -> Option<Vec<Value>> {
     let members = record.as_object()?;
     if !members.iter().any(is_device) {

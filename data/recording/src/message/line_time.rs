@@ -63,7 +63,8 @@ fn split_bare_time(line: &str) -> Option<(&str, &str)> {
     None
 }
 
-/// A table's time may end in any zone's name. Here the word after a whole time is more likely a topic or a tag.
+/// A table's time may end in any zone's name. In front of a line, the word after a whole time is
+/// more likely a topic or a tag.
 fn ends_in_other_word(time: &str) -> bool {
     let Some((before, word)) = time.rsplit_once(' ') else {
         return false;

@@ -2,7 +2,7 @@
 
 use std::str::Chars;
 
-/// With double quotes and square brackets, `true` for `True`, `null` for `NaN`, and no comma too many.
+/// With double quotes and square brackets, `true` for `True`, `null` for `NaN`, and no final comma.
 pub(super) fn mended(text: &str) -> String {
     let mut json = String::with_capacity(text.len() + 16);
     let mut letters = text.chars();

@@ -4,8 +4,8 @@
 //! 2. A rule of a `family` of devices may say which node it is from, and where its readings are.
 //! 3. `json`, `senml` or `sketch` cuts the rest into named fields.
 //!
-//! That gives a [`Message`], whatever came before it. A file's messages become the rows of a sheet. Live
-//! ones go to the [`Listener`], which knows the same names for senders and times.
+//! That gives a [`Message`], whatever came before it. A file's messages become the rows of a sheet.
+//! Live ones go to the [`Listener`], which knows the same names for senders and times.
 
 mod batches;
 mod decoder;
@@ -53,7 +53,8 @@ pub struct Device {
     pub address: CompactString,
     /// What to call it.
     pub name: CompactString,
-    /// A family's rule has said so. Otherwise it is a topic, which senders may share.
+    /// The message is known to be of this one device. Otherwise the address is a topic or a port,
+    /// which senders may share.
     pub(crate) is_certain: bool,
 }
 

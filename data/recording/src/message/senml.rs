@@ -8,7 +8,7 @@ use super::{Device, Field, Message};
 /// The field of a record's time: seconds since 1970, or else from when the pack was sent.
 pub(super) const TIME: &str = "measurement time (s)";
 
-/// What parts a device's name from its channel's.
+/// These stand between a device's name and its channel's.
 const JOINERS: [char; 3] = [':', '/', '.'];
 
 /// Base fields hold until a later record has another.
@@ -39,7 +39,7 @@ struct Record {
     sum: Option<f64>,
 }
 
-/// `None` if the items are not a pack. Records that follow one another with one device and time are one message.
+/// Consecutive records with one device and time make one message. `None` if `items` are no pack.
 pub(super) fn messages(items: &[Value]) -> Option<Vec<Message>> {
     const LABELS: [&str; 16] = [
         "bn", "bt", "bu", "bv", "bs", "bver", "n", "u", "v", "vs", "vb", "vd", "s", "t", "ut", "ct",

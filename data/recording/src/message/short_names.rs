@@ -7,11 +7,11 @@ use compact_str::{CompactString, format_compact};
 use super::Message;
 use crate::limits;
 
-/// The first tag to print a name has it to itself. Any other's is called `tag.name`.
+/// The first tag to print a name keeps that name. Under any other tag it becomes `tag.name`.
 #[derive(Default)]
 pub(crate) struct ShortNames {
     owners: HashMap<CompactString, CompactString>,
-    /// Those that an earlier run gave with their tags.
+    /// The names that an earlier run gave with their tags.
     long_names: HashSet<CompactString>,
 }
 

@@ -27,7 +27,7 @@ pub struct OwnLabel {
     pub samples: u32,
 }
 
-/// Every number in one line or payload, whatever it is of. Those without names are `value1` and so on.
+/// Every number in one line or payload. Those without names are `value1` and so on.
 pub fn payload_values(payload: &str) -> Vec<NamedValue> {
     let messages = Decoder::without_families()
         .line(payload)

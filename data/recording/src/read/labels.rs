@@ -109,7 +109,7 @@ fn ambiguous_numeral(cell: &str) -> Option<Numeral<'_>> {
     Numeral::parse(cell).filter(|numeral| numeral.unit.is_empty() && numeral.is_ambiguous())
 }
 
-/// The runs in each row's class.
+/// From the class of each row.
 pub fn runs_of<'a>(classes: impl Iterator<Item = &'a Class>) -> Vec<Run> {
     let mut runs: Vec<Run> = Vec::new();
     for class in classes {

@@ -91,7 +91,8 @@ impl LabTime {
     /// use tacit_recording::time::LabTime;
     ///
     /// let berlin = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3")?;
-    /// let minute = |utc: &str| LabTime::from(utc.parse::<Timestamp>().unwrap()).minute_of_week(&berlin);
+    /// let time = |utc: &str| LabTime::from(utc.parse::<Timestamp>().unwrap());
+    /// let minute = |utc| time(utc).minute_of_week(&berlin);
     ///
     /// assert_eq!(minute("2026-03-22T22:59:59Z"), 10_079);
     /// assert_eq!(minute("2026-03-22T23:00:00Z"), 0);

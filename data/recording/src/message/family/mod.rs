@@ -1,4 +1,4 @@
-//! What is known of each family of devices, as rules in small files. `docs/families.md` describes them.
+//! What is known of each family of devices, as rules in small files. See `docs/families.md`.
 
 mod matched;
 mod packed;
@@ -24,7 +24,7 @@ macro_rules! family {
     };
 }
 
-/// Each one's name and file. The first rule that fits a message reads it.
+/// Each family's name and file. The first rule that fits a message reads it.
 pub const BUILT_IN_FAMILIES: [(&str, &str); 23] = [
     family!("tacit"),
     family!("zigbee2mqtt"),

@@ -110,7 +110,8 @@ impl Template {
         self.holes.iter().any(|hole| hole.name == name)
     }
 
-    /// A hole that has no text is left out, with what joins it to the one before. `None` if nothing is left.
+    /// A hole that has no text is left out, with what joins it to the one before. `None` if nothing
+    /// is left.
     pub fn fill<'a>(&self, text_of: impl Fn(&str) -> Option<&'a str>) -> Option<CompactString> {
         let mut filled = CompactString::new(&self.start);
         let mut joiner = "";
@@ -125,7 +126,7 @@ impl Template {
     }
 }
 
-/// The last hole's comes first.
+/// The captures come in reverse order.
 fn match_holes<'a>(holes: &'a [Hole], text: &'a str, is_topic: bool) -> Option<Captures<'a>> {
     let Some((hole, later)) = holes.split_first() else {
         return text.is_empty().then(Vec::new);

@@ -40,7 +40,7 @@ pub(super) fn message(text: &str) -> Message {
     }
 }
 
-/// Whether a payload is one number, word or phrase. A comma before a unit parts no values, as in `21,5 °C`.
+/// Whether a payload is one number, word or phrase. With its unit, `21,5 °C` is one number.
 pub(super) fn is_one_value(payload: &str) -> bool {
     let has_unit = Numeral::parse(payload).is_some_and(|numeral| !numeral.unit.is_empty());
     let has_several = unnamed_cells(payload).is_some_and(|cells| cells.len() > 1);

@@ -70,8 +70,8 @@ fn with_vector(name: &str, previous: Option<&Field>) -> CompactString {
     }
 }
 
-/// Names and values in turn, as in `T,21.5,H,40` or `Temperature 21.5 C`. Between spaces, one of the names must be a
-/// quantity's, since `Retry 3` looks the same.
+/// Names and values in turn, as in `T,21.5,H,40` or `Temperature 21.5 C`. Between spaces, one of
+/// the names must be a quantity's, since `Retry 3` looks the same.
 pub(super) fn alternating(line: &str) -> Option<Vec<Field>> {
     let has_separators = line.contains(SEPARATORS);
     let words = line.split(|letter: char| SEPARATORS.contains(&letter) || letter == ' ');

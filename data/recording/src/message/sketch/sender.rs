@@ -11,7 +11,7 @@ use crate::states::paired_reading;
 pub(in crate::message) const TAG: &str = "tag";
 
 const WORDS_FOR_NODES: &str = "node device board mote";
-/// What a receiver says before `from`. `Got time from 10.0.0.1` has another word, and names no sender.
+/// What a receiver says before `from`. With another word, `Got time from 10.0.0.1` names no sender.
 const WORDS_OF_ARRIVALS: &str =
     "received recv rcvd rx got packet message msg data reading readings new last a bytes";
 const WORDS_BEFORE_IDS: &str = "node device board mote sensor sender station client id mac address";

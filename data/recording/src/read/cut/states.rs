@@ -6,7 +6,7 @@ use crate::Channel;
 use crate::read::sheet::{Cell, Cells};
 use crate::states::{States, is_word};
 
-/// One for each state on `rows`. There are none if its words never change, or are too many to be states.
+/// One for each state on `rows`. There are none if the words never change, or are too many.
 pub(super) fn channels(
     name: &str,
     cells: &Cells,

@@ -21,9 +21,9 @@ pub(super) struct MessageSheet {
     /// By address. No two are alike.
     device_names: HashMap<CompactString, CompactString>,
     names_taken: HashSet<String>,
-    /// Those that a sketch's names made.
+    /// The columns that came from a sketch's printed names.
     printed_columns: BTreeSet<usize>,
-    /// Whether the last message was printed with no time, so that the next may be more of its sample.
+    /// The last message was printed with no time, so the next may be more of the same sample.
     may_join_row: bool,
 }
 
@@ -56,7 +56,7 @@ impl MessageSheet {
                 self.printed_columns.insert(column);
             }
         }
-        // A sketch may print one sample on several lines. Where they have times, merging joins them.
+        // A sketch may print one sample on several lines. Merging joins the lines that have times.
         if joins_row && self.may_join_row {
             return self.fill_row(self.sheet.rows() - 1, &message.fields);
         }

@@ -7,7 +7,7 @@ use crate::read::sheet::{Column, Kind, Sheet};
 
 const RARER_BY: usize = 500;
 const JUDGED_ROWS: usize = 400;
-/// Each is compared with each.
+/// Each column is compared with each other.
 const MOST_COLUMNS_COMPARED: usize = 64;
 
 /// `printed` are the positions of the columns that came from such lines.
@@ -40,7 +40,7 @@ pub(super) fn drop_chatter(sheet: &mut Sheet, printed: &BTreeSet<usize>, reader:
     }
 }
 
-/// Whether it tells, on lines of its own, what the other last said, as `Stored: temp=24.0` does.
+/// Whether `column` repeats the last value of `other` on lines of its own, as in `Stored: temp=24`.
 fn echoes(column: &Column, other: &Column) -> bool {
     /// Two doors or two rooms may agree for a while.
     const FEWEST_VALUES: usize = 4;

@@ -106,7 +106,7 @@ impl Roles {
         Ok(roles)
     }
 
-    /// Words that take turns may be either.
+    /// Words that take turns may name nodes, or be states.
     fn take_nodes_and_states(
         &mut self,
         left: &mut Unassigned,

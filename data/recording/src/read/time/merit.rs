@@ -29,7 +29,7 @@ pub fn time_name(column: &Column) -> Option<TimeName> {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Merit {
     is_on_most_rows: bool,
-    /// InfluxDB's `_start` does not.
+    /// InfluxDB's `_start` is the same on every row.
     varies: bool,
     /// A clock that was never set counts from 1970, and a long uptime passes for a time since then.
     is_set: bool,
@@ -54,7 +54,7 @@ impl Merit {
     }
 }
 
-/// One alone is not weighed, which takes a pass over its cells.
+/// A lone item needs no key, which saves a pass over a column's cells.
 fn first_of_greatest<T: PartialEq, Key: Ord>(
     mut items: Vec<T>,
     key: impl Fn(&T) -> Key,

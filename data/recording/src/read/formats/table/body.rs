@@ -80,8 +80,8 @@ impl<'a> Body<'a> {
             && !in_place_of_numbers.contains(&Kind::Stamp)
     }
 
-    /// A row of names, one for the time, above the first whole row of data. A detail further up, such
-    /// as `Start time,2026-03-14 12:00`, may have its time just where the rows have theirs.
+    /// A row of names, one for the time, above the first whole row of data. A detail further up,
+    /// such as `Start time,2026-03-14 12:00`, may have its time just where the rows have theirs.
     pub fn header_below_details(&self, rows: &[TopRow]) -> Option<usize> {
         let is_whole = |row: &TopRow| {
             let mut kinds = row.kinds.iter().zip(&self.kinds);
