@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use tacit_lab::{ChannelEntry, Lab};
-use tacit_recording::{Decoder, FamilyError, Heard, Listener};
+use tacit_recording::{Decoder, FamilyError, Heard, Listener, Sample};
 
 use crate::LinkEvent;
 
-/// It goes on with the lab's nodes for whose sources `address_of` gives an address.
+/// A listener that already knows the channels of the lab's nodes on one link. `address_of` gives a
+/// source's address on that link, if it has one.
 pub(crate) fn listener<'a>(
     lab: Option<&'a Lab>,
     family: Option<&Path>,
@@ -23,18 +24,18 @@ pub(crate) fn listener<'a>(
     Ok(listener)
 }
 
-/// `prefix` makes an address one of the whole lab's, and `place` says where a refused message came.
-pub(crate) fn push_events(heard: Heard, prefix: &str, place: &str, events: &mut Vec<LinkEvent>) {
+/// `prefix` turns a device's address into its source. `place` is the port or topic, for a refusal.
+pub(crate) fn events(heard: Heard, prefix: &str, place: &str) -> Vec<LinkEvent> {
+    let values = |sample: Sample| LinkEvent::Values {
+        address: format!("{prefix}{}", sample.device.address).into(),
+        sample,
+    };
     match heard {
-        Heard::Samples(samples) => {
-            events.extend(samples.into_iter().map(|sample| LinkEvent::Values {
-                address: format!("{prefix}{}", sample.device.address).into(),
-                sample,
-            }))
+        Heard::Samples(samples) => samples.into_iter().map(values).collect(),
+        Heard::BrokenJson(cause) => {
+            let reason = format!("broken JSON on {place}: {cause}");
+            vec![LinkEvent::Refused(reason)]
         }
-        Heard::BrokenJson(cause) => events.push(LinkEvent::Refused(format!(
-            "broken JSON on {place}: {cause}"
-        ))),
-        Heard::Chatter => {}
+        Heard::Chatter => Vec::new(),
     }
 }

@@ -139,8 +139,7 @@ impl Lines {
 
     /// Notes all that was heard, and gives the events that are chosen.
     fn pass_on(&self, heard: Heard, line: &str, now: LabTime, events: &mut Vec<LinkEvent>) {
-        let mut new = Vec::new();
-        foreign::push_events(heard, "", &self.port.name, &mut new);
+        let mut new = foreign::events(heard, "", &self.port.name);
         self.findings
             .lock()
             .note(&Arrival::of_line(line, now), &new);

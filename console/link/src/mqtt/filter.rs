@@ -20,7 +20,7 @@ pub fn check(filter: &str) -> Result<(), InvalidFilter> {
     Ok(())
 }
 
-/// Whether `filter` takes in `other`, which is a topic or a filter.
+/// Whether `filter` matches all that `other` does, which is a topic or a filter.
 pub fn covers(filter: &str, other: &str) -> bool {
     // No wildcard reaches a broker's own topics.
     if other.starts_with('$') && !filter.starts_with('$') {
@@ -41,7 +41,15 @@ pub fn covers(filter: &str, other: &str) -> bool {
     levels.next().is_none()
 }
 
-/// Leaves out the filters that others take in, since a broker may deliver a message once for each.
+/// What follows `root` in `topic`, which is empty for `root` itself.
+pub(super) fn subtopic<'a>(root: &str, topic: &'a str) -> Option<&'a str> {
+    match topic.strip_prefix(root)? {
+        "" => Some(""),
+        rest => rest.strip_prefix('/'),
+    }
+}
+
+/// Leaves out the filters that others cover, since a broker may deliver a message once for each.
 pub(super) fn widest(filters: &[String]) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
     for filter in filters {

@@ -1,21 +1,19 @@
 //! The link's part on the connection's thread, which sorts messages by their topics.
 
 use rumqttc::{LastWill, Publish};
-use tacit_lab::links::MqttConfig;
-use tacit_recording::Listener;
 
 use super::connection::{ConnectionEvent, ConnectionHandler, MAX_MESSAGE, Outbox};
 use super::devices::Devices;
-use super::foreign;
+use super::foreign::ForeignReader;
+use super::label;
 use super::zones::ZonePublisher;
 use crate::shared::Shared;
 use crate::{Events, LinkEvent};
 
 pub struct MessageHandler {
-    config: MqttConfig,
     devices: Shared<Devices>,
     zones: Option<ZonePublisher>,
-    listener: Listener,
+    foreign: ForeignReader,
     events: Events,
     /// Emitting may block, so these wait until the lock that the collector needs is free.
     pending: Vec<LinkEvent>,
@@ -23,17 +21,15 @@ pub struct MessageHandler {
 
 impl MessageHandler {
     pub fn new(
-        config: &MqttConfig,
         devices: Shared<Devices>,
         zones: Option<ZonePublisher>,
-        listener: Listener,
+        foreign: ForeignReader,
         events: Events,
     ) -> Self {
         Self {
-            config: config.clone(),
             devices,
             zones,
-            listener,
+            foreign,
             events,
             pending: Vec::new(),
         }
@@ -41,14 +37,15 @@ impl MessageHandler {
 
     /// What to subscribe to.
     pub fn filters(&self) -> Vec<String> {
+        let config = &self.foreign.config;
         let mut filters = vec![format!("{}+", self.devices.lock().up_prefix)];
         if let Some(zones) = &self.zones {
             filters.push(zones.status_topic.clone());
         }
-        if let Some(label_topic) = &self.config.label_topic {
+        if let Some(label_topic) = &config.label_topic {
             filters.push(format!("{label_topic}/#"));
         }
-        filters.extend_from_slice(&self.config.topics);
+        filters.extend_from_slice(&config.topics);
         filters
     }
 
@@ -62,16 +59,10 @@ impl MessageHandler {
             && zones.status_topic == *topic
         {
             zones.handle_status(payload, outbox);
-        } else if let Some(label_topic) = &self.config.label_topic
-            && let Some(zone) = foreign::subtopic(label_topic, topic)
-        {
-            self.pending.push(foreign::label_event(zone, payload));
+        } else if let Some(zone) = label::zone_in(&self.foreign.config, topic) {
+            self.pending.push(label::event(zone, payload));
         } else {
-            let mut events = Vec::new();
-            let is_wanted = self.config.topics.contains(topic);
-            foreign::push_events(&mut self.listener, topic, payload, is_wanted, &mut events);
-            let decoder = self.listener.decoder();
-            events.retain_mut(|event| foreign::keeps(&self.config, decoder, topic, event));
+            let mut events = self.foreign.read_chosen(topic, payload);
             let from_nodes = events.iter().filter(|event| event.is_from_node());
             devices.events_made += from_nodes.count() as u64;
             self.pending.append(&mut events);
@@ -87,7 +78,7 @@ impl ConnectionHandler for MessageHandler {
     fn handle(&mut self, event: ConnectionEvent, outbox: &Outbox) {
         match event {
             ConnectionEvent::Message(message) => {
-                // A retained one is from some time in the past.
+                // A retained message is from some time in the past.
                 if !message.retain {
                     self.handle_message(&message, outbox);
                 }

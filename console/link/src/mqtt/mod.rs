@@ -9,6 +9,7 @@ pub mod filter;
 mod foreign;
 mod handler;
 mod health;
+mod label;
 pub mod login;
 mod own_label;
 mod progress;
@@ -24,6 +25,7 @@ pub use broker::Broker;
 pub use connection::{Connection, ConnectionEvent, ConnectionHandler, MAX_MESSAGE, Outbox};
 use devices::Devices;
 pub use error::BrokerError;
+use foreign::ForeignReader;
 use handler::MessageHandler;
 pub use register::Register;
 pub(crate) use survey::SurveyHandler;
@@ -89,8 +91,8 @@ impl MqttLink {
         let progress_folder = lab.private_folder()?.join("gateways");
         let devices = Shared::new(Devices::new(key, Register::of(lab)?, progress_folder)?);
 
-        let listener = foreign::listener(config, Some(lab))?;
-        let handler = MessageHandler::new(config, devices.clone(), zones.clone(), listener, events);
+        let foreign = ForeignReader::new(config, Some(lab))?;
+        let handler = MessageHandler::new(devices.clone(), zones.clone(), foreign, events);
         let broker = Broker::from_config(config, Some(lab))?;
         let connection = Connection::open(broker, &handler.filters(), if_down, handler)?;
         Ok(Self {

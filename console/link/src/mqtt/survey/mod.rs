@@ -7,16 +7,16 @@ use rumqttc::Publish;
 use tacit_lab::links::MqttConfig;
 use tacit_lab::{Lab, TOPIC_SOURCE};
 use tacit_recording::time::LabTime;
-use tacit_recording::{Decoder, FamilyError, Listener};
+use tacit_recording::{Decoder, FamilyError};
 
 use super::connection::{ConnectionEvent, ConnectionHandler, Outbox};
-use super::{filter, foreign};
+use super::foreign::{ForeignReader, is_chatter};
+use super::{filter, label};
 use crate::shared::Shared;
 use crate::survey::{Arrival, Findings};
 
 pub(crate) struct SurveyHandler {
-    config: MqttConfig,
-    listener: Listener,
+    foreign: ForeignReader,
     findings: Shared<Findings>,
 }
 
@@ -27,28 +27,24 @@ impl SurveyHandler {
         findings: Shared<Findings>,
     ) -> Result<Self, FamilyError> {
         Ok(Self {
-            config: config.clone(),
-            listener: foreign::listener(config, lab)?,
+            foreign: ForeignReader::new(config, lab)?,
             findings,
         })
     }
 
     fn hear(&mut self, message: &Publish) {
         let Publish { topic, payload, .. } = message;
-        let mut label_topic = self.config.label_topic.iter();
-        let is_label = label_topic.any(|root| foreign::subtopic(root, topic).is_some());
-        let is_passed_over = self.listener.decoder().device_on(topic).is_none();
+        let is_label = label::zone_in(&self.foreign.config, topic).is_some();
         if is_label || filter::check(topic).is_err() {
             return;
         }
-        let mut events = Vec::new();
-        let is_wanted = self.config.topics.contains(topic);
-        foreign::push_events(&mut self.listener, topic, payload, is_wanted, &mut events);
+        let is_passed_over = self.foreign.decoder().device_on(topic).is_none();
+        let mut events = self.foreign.read(topic, payload);
         // Commands and discovery would bury the messages that are worth a look.
         if is_passed_over && events.is_empty() {
             return;
         }
-        events.retain(|event| !foreign::is_chatter(event));
+        events.retain(|event| !is_chatter(event));
 
         let arrival = Arrival {
             topic: Some(topic),
@@ -59,16 +55,16 @@ impl SurveyHandler {
         for position in findings.note(&arrival, &events) {
             let node = &mut findings.nodes[position];
             let source = node.source.clone();
-            let filter = || filter_for(&source, topic, self.listener.decoder());
+            let filter = || filter_for(&source, topic, self.foreign.decoder());
             node.note_topic(topic, !message.retain, filter);
         }
     }
 }
 
-/// Takes in `topic`, and those beside it that the node of `source` has not used yet.
+/// A filter for `topic`, and for any topics beside it that the node of `source` may come to use.
 fn filter_for(source: &str, topic: &str, decoder: &Decoder) -> String {
     let address = source.strip_prefix(TOPIC_SOURCE).unwrap_or(source);
-    if foreign::subtopic(address, topic).is_some_and(|rest| !rest.is_empty()) {
+    if filter::subtopic(address, topic).is_some_and(|rest| !rest.is_empty()) {
         return format!("{address}/#");
     }
     // A family may give each value a topic, under a level that is not the node's address.

@@ -66,15 +66,13 @@ fn toggled(config: &MqttConfig, findings: &Findings, names: &[&str]) -> MqttConf
 
 /// Each reading as `node:channel`, and `refused` for each refusal.
 fn taken(config: &MqttConfig, messages: &[Message]) -> Vec<String> {
-    let mut listener = foreign::listener(config, None).unwrap();
+    let mut reader = ForeignReader::new(config, None).unwrap();
     let mut taken = Vec::new();
     for &(topic, payload) in messages {
-        let mut events = Vec::new();
-        if config.topics.iter().any(|filter| covers(filter, topic)) {
-            foreign::push_events(&mut listener, topic, payload.as_bytes(), false, &mut events);
+        if !config.topics.iter().any(|filter| covers(filter, topic)) {
+            continue;
         }
-        events.retain_mut(|event| foreign::keeps(config, listener.decoder(), topic, event));
-        for event in events {
+        for event in reader.read_chosen(topic, payload.as_bytes()) {
             let LinkEvent::Values { sample, .. } = event else {
                 taken.push("refused".to_owned());
                 continue;
