@@ -6,13 +6,13 @@ use super::connection::{ConnectionEvent, ConnectionHandler, MAX_MESSAGE, Outbox}
 use super::devices::Devices;
 use super::foreign::ForeignReader;
 use super::label;
-use super::zones::ZonePublisher;
+use super::publish::Publisher;
 use crate::shared::Shared;
 use crate::{Events, LinkEvent};
 
 pub struct MessageHandler {
     devices: Shared<Devices>,
-    zones: Option<ZonePublisher>,
+    publisher: Option<Publisher>,
     foreign: ForeignReader,
     events: Events,
     /// Emitting may block, so these wait until the lock that the collector needs is free.
@@ -22,13 +22,13 @@ pub struct MessageHandler {
 impl MessageHandler {
     pub fn new(
         devices: Shared<Devices>,
-        zones: Option<ZonePublisher>,
+        publisher: Option<Publisher>,
         foreign: ForeignReader,
         events: Events,
     ) -> Self {
         Self {
             devices,
-            zones,
+            publisher,
             foreign,
             events,
             pending: Vec::new(),
@@ -39,8 +39,8 @@ impl MessageHandler {
     pub fn filters(&self) -> Vec<String> {
         let config = &self.foreign.config;
         let mut filters = vec![format!("{}+", self.devices.lock().up_prefix)];
-        if let Some(zones) = &self.zones {
-            filters.push(zones.status_topic.clone());
+        if let Some(publisher) = &self.publisher {
+            filters.push(publisher.status_topic().to_owned());
         }
         if let Some(label_topic) = &config.label_topic {
             filters.push(format!("{label_topic}/#"));
@@ -55,10 +55,10 @@ impl MessageHandler {
 
         if let Some(device) = topic.strip_prefix(devices.up_prefix.as_str()) {
             devices.receive(device, payload, outbox, &mut self.pending);
-        } else if let Some(zones) = &self.zones
-            && zones.status_topic == *topic
+        } else if let Some(publisher) = &self.publisher
+            && publisher.status_topic() == topic
         {
-            zones.handle_status(payload, outbox);
+            publisher.handle_status(payload, outbox);
         } else if let Some(zone) = label::zone_in(&self.foreign.config, topic) {
             self.pending.push(label::event(zone, payload));
         } else {
@@ -72,7 +72,7 @@ impl MessageHandler {
 
 impl ConnectionHandler for MessageHandler {
     fn will(&mut self) -> Option<LastWill> {
-        self.zones.as_ref().map(ZonePublisher::will)
+        self.publisher.as_ref().map(Publisher::will)
     }
 
     fn handle(&mut self, event: ConnectionEvent, outbox: &Outbox) {
@@ -95,8 +95,8 @@ impl ConnectionHandler for MessageHandler {
                 devices.send_receipts(outbox);
             }
             ConnectionEvent::Up => {
-                if let Some(zones) = &self.zones {
-                    zones.go_online(outbox);
+                if let Some(publisher) = &self.publisher {
+                    publisher.go_online(outbox);
                 }
                 self.pending.push(LinkEvent::Up);
             }

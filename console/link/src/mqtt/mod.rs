@@ -8,18 +8,17 @@ mod error;
 pub mod filter;
 mod foreign;
 mod handler;
-mod health;
 mod label;
 pub mod login;
 mod own_label;
 mod progress;
 pub mod provision;
+mod publish;
 mod refused;
 mod register;
 pub mod secrets;
 mod survey;
 mod tls;
-mod zones;
 
 pub use broker::Broker;
 pub use connection::{Connection, ConnectionEvent, ConnectionHandler, MAX_MESSAGE, Outbox};
@@ -27,13 +26,13 @@ use devices::Devices;
 pub use error::BrokerError;
 use foreign::ForeignReader;
 use handler::MessageHandler;
+use publish::Publisher;
 pub use register::Register;
 pub(crate) use survey::SurveyHandler;
 use tacit_lab::links::MqttConfig;
 use tacit_lab::{Lab, Via};
 use tacit_net::identity::Id;
 use tacit_protocol::Packet;
-use zones::ZonePublisher;
 
 use crate::shared::Shared;
 use crate::{Events, IfDown, Link, LinkEvent, NodeHealth, ZoneBelief, split_address};
@@ -74,7 +73,7 @@ impl Link for UnusableLink {
 struct MqttLink {
     connection: Connection,
     devices: Shared<Devices>,
-    zones: Option<ZonePublisher>,
+    publisher: Option<Publisher>,
 }
 
 impl MqttLink {
@@ -85,20 +84,20 @@ impl MqttLink {
         if_down: IfDown,
     ) -> Result<Self, BrokerError> {
         let key = secrets::lab_key(lab)?;
-        let zones = config
+        let publisher = config
             .publish_zones
-            .then(|| ZonePublisher::new(key.lab(), &lab.config.name));
+            .then(|| Publisher::new(key.lab(), &lab.config.name));
         let progress_folder = lab.private_folder()?.join("gateways");
         let devices = Shared::new(Devices::new(key, Register::of(lab)?, progress_folder)?);
 
         let foreign = ForeignReader::new(config, Some(lab))?;
-        let handler = MessageHandler::new(devices.clone(), zones.clone(), foreign, events);
+        let handler = MessageHandler::new(devices.clone(), publisher.clone(), foreign, events);
         let broker = Broker::from_config(config, Some(lab))?;
         let connection = Connection::open(broker, &handler.filters(), if_down, handler)?;
         Ok(Self {
             connection,
             devices,
-            zones,
+            publisher,
         })
     }
 }
@@ -109,15 +108,15 @@ impl Link for MqttLink {
         self.devices.lock().send(address, packet, outbox);
     }
 
-    fn announce(&mut self, beliefs: &[ZoneBelief]) {
-        if let Some(zones) = &self.zones {
-            zones.announce(beliefs, self.connection.outbox());
+    fn announce(&mut self, zones: &[ZoneBelief]) {
+        if let Some(publisher) = &self.publisher {
+            publisher.announce(zones, self.connection.outbox());
         }
     }
 
     fn announce_health(&mut self, nodes: &[NodeHealth]) {
-        if let Some(zones) = &self.zones {
-            zones.announce_health(nodes, self.connection.outbox());
+        if let Some(publisher) = &self.publisher {
+            publisher.announce_health(nodes, self.connection.outbox());
         }
     }
 
