@@ -6,6 +6,7 @@
 
 pub mod bridge;
 pub mod choice;
+mod event;
 mod foreign;
 pub mod memory;
 pub mod mqtt;
@@ -15,19 +16,20 @@ pub mod serial;
 mod shared;
 pub mod survey;
 pub mod text;
-pub mod xbee;
+mod transport;
+mod xbee;
 
-use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
-use std::{io, thread};
 
+pub use event::{Events, LinkEvent, Waited};
 use tacit_lab::Lab;
 use tacit_lab::links::LinkConfig;
 use tacit_protocol::downlink::Query;
 use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::{BoardId, Packet};
-use tacit_recording::time::Length;
-use tacit_recording::{FamilyError, OwnLabel, Sample};
+use tacit_recording::FamilyError;
+pub use transport::{Transport, TransportError};
 
 /// A link that another replaces takes a moment to let go of its port.
 const PORT_FREE_AFTER: Duration = Duration::from_millis(600);
@@ -35,9 +37,9 @@ const PORT_FREE_AFTER: Duration = Duration::from_millis(600);
 /// What to do when a link cannot connect at its start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IfDown {
-    /// Someone has just typed it, and wants to hear of a mistake.
+    /// Someone has just added the link, and wants to hear of a mistake.
     Fail,
-    /// The lab has used it before.
+    /// The lab has used the link before.
     KeepTrying,
 }
 
@@ -105,35 +107,13 @@ pub trait Link: Send {
         Vec::new()
     }
 
-    /// What it has heard, if it holds a port that a survey therefore cannot open.
+    /// What the link has heard, if a survey cannot listen because the link holds the port.
     fn findings(&self) -> Option<survey::Findings> {
         None
     }
 
-    /// The first `count` of its events that are [from a node](LinkEvent::is_from_node) are in the lab's files.
+    /// The link's first `count` events [from nodes](LinkEvent::is_from_node) are on the lab's disk.
     fn saved(&mut self, _count: u64) {}
-}
-
-/// The stand-ins' end of a link.
-pub trait Transport {
-    /// `node` is the sender's id, and [`BoardId::UNNAMED`] for the virtual clock. Packets must
-    /// arrive in order.
-    fn send(&mut self, node: BoardId, packet: &Packet) -> Result<(), TransportError>;
-
-    /// The next packet from the console, if one comes within `wait`.
-    fn receive(&mut self, wait: Duration) -> Result<Option<Packet>, TransportError>;
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum TransportError {
-    #[error("the collector has stopped")]
-    CollectorStopped,
-    #[error("cannot add to the backlog: {0}")]
-    Backlog(bridge::BacklogError),
-    #[error(transparent)]
-    Port(#[from] serialport::Error),
-    #[error(transparent)]
-    Io(#[from] io::Error),
 }
 
 /// What a link may tell other systems of a node.
@@ -150,89 +130,13 @@ pub struct NodeHealth {
 pub struct ZoneBelief {
     pub name: String,
     pub classes: Vec<String>,
-    /// The one which says that nobody is there, if that is known.
+    /// The class which says that nobody is there, if that is known.
     pub empty: Option<String>,
     /// In place of classes.
     pub number: Option<tacit_lab::Scale>,
     pub belief: Option<String>,
     /// Its model lacks some of its nodes.
     pub is_degraded: bool,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum LinkEvent {
-    Up,
-    /// With the cause and the next step. The link keeps trying.
-    Down(String),
-    /// One of our packets, unchecked.
-    Packet {
-        address: Arc<str>,
-        packet: Packet,
-        waited: Waited,
-    },
-    /// A sample from a board without our firmware.
-    Values {
-        /// What identifies the board.
-        address: Arc<str>,
-        sample: Sample,
-    },
-    /// From a board without our firmware that runs a model by itself. `name` is for if it is new.
-    OwnLabel {
-        address: Arc<str>,
-        name: String,
-        label: OwnLabel,
-    },
-    LastWill {
-        address: Arc<str>,
-    },
-    /// A class for a zone, or for the only zone, from now on.
-    Label {
-        zone: Option<String>,
-        class: String,
-    },
-    /// Something that could not be used, and why.
-    Refused(String),
-}
-
-/// How long a gateway held a packet back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Waited {
-    For(Length),
-    /// The gateway's clock cannot tell.
-    Unknown,
-}
-
-impl LinkEvent {
-    /// The link and the collector both count these, to agree on what is saved.
-    pub fn is_from_node(&self) -> bool {
-        matches!(
-            self,
-            Self::Packet { .. } | Self::Values { .. } | Self::OwnLabel { .. }
-        )
-    }
-
-    /// A packet that has only just been sent.
-    fn fresh_packet(address: &str, packet: Packet) -> Self {
-        Self::Packet {
-            address: address.into(),
-            packet,
-            waited: Waited::For(Length::ZERO),
-        }
-    }
-}
-
-/// Where a link reports. It blocks while the receiver is far behind.
-#[derive(Clone)]
-pub struct Events(Arc<dyn Fn(LinkEvent) + Send + Sync>);
-
-impl Events {
-    pub fn new(receive: impl Fn(LinkEvent) + Send + Sync + 'static) -> Self {
-        Self(Arc::new(receive))
-    }
-
-    pub fn emit(&self, event: LinkEvent) {
-        (self.0)(event);
-    }
 }
 
 /// Asks every node that hears it for its state.

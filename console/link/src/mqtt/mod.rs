@@ -37,7 +37,7 @@ use tacit_protocol::Packet;
 use crate::shared::Shared;
 use crate::{Events, IfDown, Link, LinkEvent, NodeHealth, ZoneBelief, split_address};
 
-pub fn start(
+pub(crate) fn start(
     config: &MqttConfig,
     lab: &Lab,
     events: Events,

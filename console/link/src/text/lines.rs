@@ -1,23 +1,19 @@
-//! Sketches that print their readings on a serial port.
+//! From a sketch's bytes to lines, and from lines to events.
 
 use std::path::Path;
+use std::str::Utf8Chunk;
 
-use tacit_lab::Lab;
 use tacit_lab::links::{Choice, TextConfig};
 use tacit_protocol::Packet;
 use tacit_recording::time::LabTime;
-use tacit_recording::{Decoder, Device, Heard, Listener, decode};
+use tacit_recording::{Device, Heard, Listener, decode};
 
 use crate::serial::{self, Codec, Frames};
 use crate::shared::Shared;
 use crate::survey::{Arrival, Findings};
-use crate::{Events, IfDown, Link, LinkError, LinkEvent, choice, foreign};
-
-/// What Edge Impulse's forwarder and most sketches use.
-pub const BAUD: u32 = 115_200;
+use crate::{LinkEvent, choice, foreign};
 
 const MAX_LINE: usize = 4_096;
-const MOST_COLUMNS: usize = 64;
 
 /// A line of fewer bytes does not show whether it is text.
 const ENOUGH_TO_JUDGE: usize = 8;
@@ -30,70 +26,12 @@ const MAY_BE_CUT: &str = "a first line, which may be cut";
 /// Colours begin with an escape, and some sketches put a frame's ends around each line.
 const CONTROLS_IN_TEXT: [char; 4] = ['\t', '\u{1b}', '\u{2}', '\u{3}'];
 
-pub(crate) fn start(
-    config: &TextConfig,
-    lab: Option<&Lab>,
-    events: Events,
-    if_down: IfDown,
-) -> Result<Box<dyn Link>, LinkError> {
-    let mut listener = foreign::listener(lab, config.family.as_deref(), |source| {
-        Some(source).filter(|source| config.has_source(source))
-    })?;
-    let mut nodes = lab.iter().flat_map(|lab| &lab.roster.nodes);
-    let knows_header = nodes.any(|node| {
-        let source = node.source.as_ref();
-        source.is_some_and(|source| config.has_source(source)) && !node.columns.is_empty()
-    });
-    if !knows_header && !config.columns.is_empty() {
-        listener.recall(&config.serial.port, &[], &config.columns);
-    }
-
-    let listener = Shared::new(listener);
-    let findings = Shared::new(Findings::default());
-    let new_codec = {
-        let (config, findings) = (config.clone(), findings.clone());
-        move || Lines::new(&config, listener.clone(), findings.clone())
-    };
-    let port = serial::start(&config.serial, new_codec, events, if_down)?;
-    Ok(Box::new(TextLink {
-        _port: port,
-        findings,
-    }))
-}
-
-/// The names in `line`, if the decoder would take it for the header of a row that came next.
-pub(crate) fn header_in(line: &str) -> Option<Vec<String>> {
-    (1..=MOST_COLUMNS).find_map(|count| {
-        let mut listener = Listener::new(Decoder::default());
-        listener.hear_first_line(line);
-        let row = vec!["0"; count].join(",");
-        match listener.hear_line(&Device::new("", ""), &row, LabTime::wall_clock()) {
-            Heard::Samples(samples) => Some(samples.first()?.columns.as_ref()?.to_vec()),
-            _ => None,
-        }
-    })
-}
-
-struct TextLink {
-    _port: Box<dyn Link>,
-    findings: Shared<Findings>,
-}
-
-impl Link for TextLink {
-    /// A sketch takes no commands.
-    fn send(&mut self, _address: &str, _packet: &Packet) {}
-
-    fn findings(&self) -> Option<Findings> {
-        Some(self.findings.lock().clone())
-    }
-}
-
-struct Lines {
+pub struct Lines {
     port: Device,
     choice: Choice,
     /// It outlasts the port, since a board that is plugged in again may not print its header again.
     listener: Shared<Listener>,
-    /// Of all that comes, whether it is chosen or not.
+    /// These cover every line, whether the choice keeps it or not.
     findings: Shared<Findings>,
     /// Only to tell that the board has our firmware.
     frames: Frames,
@@ -104,7 +42,11 @@ struct Lines {
 }
 
 impl Lines {
-    fn new(config: &TextConfig, listener: Shared<Listener>, findings: Shared<Findings>) -> Self {
+    pub fn new(
+        config: &TextConfig,
+        listener: Shared<Listener>,
+        findings: Shared<Findings>,
+    ) -> Self {
         let port = &config.serial.port;
         let name = Path::new(port).file_name().unwrap_or_default();
         Self {
@@ -157,10 +99,11 @@ impl Lines {
     /// A wrong speed gives bytes of which many are neither letters nor UTF-8.
     fn look_for_noise(&self) {
         if self.line.len() >= ENOUGH_TO_JUDGE {
-            let chunks = self.line.utf8_chunks();
-            let odd =
-                chunks.map(|own| own.invalid().len() + own.valid().matches(is_no_text).count());
-            self.findings.lock().has_noise = 4 * odd.sum::<usize>() > self.line.len();
+            let odd_bytes = |chunk: Utf8Chunk| {
+                chunk.invalid().len() + chunk.valid().matches(is_no_text).count()
+            };
+            let odd: usize = self.line.utf8_chunks().map(odd_bytes).sum();
+            self.findings.lock().has_noise = odd > self.line.len() / 4;
         }
     }
 }
@@ -199,9 +142,10 @@ impl Codec for Lines {
 
 #[cfg(test)]
 mod tests {
-    use tacit_recording::NamedValue;
+    use tacit_recording::{Decoder, NamedValue};
 
     use super::*;
+    use crate::text::BAUD;
 
     fn decoded(bytes: &[u8]) -> Vec<String> {
         let mut lines = Lines::new(
@@ -229,12 +173,6 @@ mod tests {
             decoded(b"1.5,40\r\nStarting up\r\n21.5,40\r\nT:21\xb0C\n{\"lux\":3}\r22"),
             ["value1=21.5 value2=40 ", "T=21°C ", "lux=3 "]
         );
-    }
-
-    #[test]
-    fn a_header_is_known_before_its_first_row() {
-        assert_eq!(header_in("temp\thum\tlux").unwrap(), ["temp", "hum", "lux"]);
-        assert_eq!(header_in("Starting, please wait"), None);
     }
 
     #[test]
