@@ -1,4 +1,6 @@
 //! Obeying a link's [`Choice`]. What it leaves out never reaches the collector.
+//!
+//! A *place* is where a link listens: its port, or one of its topic filters.
 
 use tacit_lab::links::{Choice, LinkConfig, Speaker};
 use tacit_lab::{NodeEntry, TOPIC_SOURCE};
@@ -6,7 +8,7 @@ use tacit_lab::{NodeEntry, TOPIC_SOURCE};
 use crate::LinkEvent;
 use crate::mqtt::filter::covers;
 
-/// Whether it keeps the `event` of a line or message that came by one of the link's `places`.
+/// Whether `choice` keeps an `event` that came by one of `places`. It drops skipped channels too.
 pub(crate) fn keeps<'a>(
     choice: &Choice,
     mut places: impl Iterator<Item = &'a str>,
@@ -40,7 +42,8 @@ pub fn leaves_out(link: &LinkConfig, node: &NodeEntry) -> bool {
         || (!places.is_empty() && !choice.takes(&speaker, places.into_iter()))
 }
 
-/// As far as a source shows. One such as `mqtt:lorawan/00aa` says nothing of its topic.
+/// Whether `source` shows that its node speaks on `place`. A source such as `mqtt:lorawan/00aa`
+/// says nothing of its topic.
 pub(crate) fn is_place_of(place: &str, source: &str) -> bool {
     let shared = source.split('#').next().unwrap_or(source);
     match shared.strip_prefix(TOPIC_SOURCE) {

@@ -24,7 +24,7 @@ pub struct Findings {
     pub unread_count: u64,
     /// The header that a sketch has printed.
     pub columns: Vec<String>,
-    /// As it came. It may be a header whose first row is still to come.
+    /// Uncut, since it may be a header whose first row is still to come.
     pub last_line: String,
     /// Why nothing can be heard just now.
     pub problem: Option<String>,
@@ -71,6 +71,7 @@ impl Findings {
         }
         let is_sample = |event: &&LinkEvent| matches!(event, LinkEvent::Values { .. });
         let samples = events.iter().filter(is_sample).count();
+        // One sample is of this arrival. Any others were held back, and come first.
         let earlier_samples = samples.saturating_sub(usize::from(!is_blank));
         let waited = self.take_back_unread(earlier_samples, arrival.topic);
         let (of_waited, own) = events.split_at(waited.len());
@@ -91,8 +92,8 @@ impl Findings {
         speakers
     }
 
-    /// The decoder holds some samples back until it knows whose they are, or that they are no banner.
-    /// Theirs are the last messages on `topic` that had numbers and gave nothing.
+    /// The decoder holds a sample back until it knows the sender, or that the line is no banner.
+    /// The messages of such samples were noted as unread: they are the last on `topic` with digits.
     fn take_back_unread(&mut self, most: usize, topic: Option<&str>) -> VecDeque<RawMessage> {
         let may_have_waited =
             |raw: &RawMessage| raw.topic.as_deref() == topic && raw.may_hold_reading();
@@ -121,9 +122,10 @@ impl Findings {
                         self.columns = columns.to_vec();
                     }
                     let position = self.find_or_add(address, &sample.device.name);
-                    position.inspect(|&own| {
-                        self.nodes[own].note_sample(sample, arrival.topic, raw.time)
-                    })
+                    if let Some(position) = position {
+                        self.nodes[position].note_sample(sample, arrival.topic, raw.time);
+                    }
+                    position
                 }
                 LinkEvent::OwnLabel { address, name, .. } => self.find_or_add(address, name),
                 LinkEvent::Refused(why) => {
@@ -158,14 +160,16 @@ impl Findings {
 
     /// What to say above [`unread`](Self::unread).
     pub fn unread_heading(&self) -> String {
-        let heading = format!(
-            "{} gave no reading",
-            text::count(self.unread_count as usize)
-        );
-        match self.hint().is_none() && self.unread.iter().any(RawMessage::may_hold_reading) {
-            true => format!("{heading}. If one should, give a family file"),
-            false => heading,
+        let count = text::count(self.unread_count as usize);
+        if self.hint().is_none() && self.has_unread_numbers() {
+            format!("{count} gave no reading. If one should, give a family file")
+        } else {
+            format!("{count} gave no reading")
         }
+    }
+
+    fn has_unread_numbers(&self) -> bool {
+        self.unread.iter().any(RawMessage::may_hold_reading)
     }
 
     /// What stands in the way of readings, and the next step.
@@ -180,7 +184,7 @@ impl Findings {
         } else if self.has_noise {
             "These bytes are no text. Is the baud that of the sketch's Serial.begin? A board with \
              Tacit's firmware is no sketch, and is added with --serial."
-        } else if self.unread.iter().any(RawMessage::may_hold_reading) {
+        } else if self.has_unread_numbers() {
             "Numbers come, but no readings yet. A family file (--family) can say how to read them, \
              and `tacit family` prints some to start from."
         } else {
@@ -191,7 +195,7 @@ impl Findings {
 }
 
 impl RawMessage {
-    /// And no fault that explains why they were not read.
+    /// It has digits, and no fault explains why they were not read.
     fn may_hold_reading(&self) -> bool {
         self.fault.is_none() && self.text.contains(|letter: char| letter.is_ascii_digit())
     }

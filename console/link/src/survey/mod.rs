@@ -1,4 +1,5 @@
-//! What other people's devices say on a port or a broker, for a person to choose from. Nothing is logged.
+//! What other people's devices say on a port or a broker, for a person to choose from.
+//! Nothing is logged.
 
 mod findings;
 mod naming;
@@ -27,22 +28,22 @@ pub trait Source: Send {
     fn findings(&self) -> Findings;
 }
 
-/// It listens until it is dropped. That waits for a port to be free.
+/// It listens until it is dropped. Dropping it waits until its port is free.
 pub struct Survey {
     source: Box<dyn Source>,
     naming: Shared<Naming>,
 }
 
 impl Survey {
-    /// `known` are the sources of the lab's nodes to list even while they are silent.
+    /// `is_expected` picks, by source, the lab's nodes to list even while they are silent.
     pub fn new(
         source: impl Source + 'static,
         lab: Option<&Lab>,
-        known: impl Fn(&str) -> bool,
+        is_expected: impl Fn(&str) -> bool,
     ) -> Self {
         Self {
             source: Box::new(source),
-            naming: Shared::new(Naming::new(lab, known)),
+            naming: Shared::new(Naming::new(lab, is_expected)),
         }
     }
 
@@ -51,6 +52,7 @@ impl Survey {
         let noted = problem.clone();
         let (still_open, closed) = mpsc::channel();
         let events = Events::new(move |event| {
+            // The reading thread drops this closure as it ends, which disconnects `closed`.
             let _held = &still_open;
             match event {
                 LinkEvent::Up => *noted.lock() = None,

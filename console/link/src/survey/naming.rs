@@ -9,11 +9,16 @@ use super::SurveyedNode;
 pub(super) struct Naming {
     /// A copy of the lab's, which gains a node for each name that is given out.
     roster: Roster,
-    /// Each of the lab's devices by its source, and whether it was removed.
-    in_lab: HashMap<String, (NodeEntry, bool)>,
+    /// By source.
+    in_lab: HashMap<String, LabDevice>,
     /// The sources that are listed even while they are silent.
     expected: Vec<String>,
     given_names: HashMap<String, String>,
+}
+
+struct LabDevice {
+    entry: NodeEntry,
+    is_removed: bool,
 }
 
 impl Naming {
@@ -23,7 +28,8 @@ impl Naming {
         for (nodes, is_removed) in [(&roster.removed, true), (&roster.nodes, false)] {
             for node in nodes {
                 if let Some(source) = &node.source {
-                    in_lab.insert(source.clone(), (node.clone(), is_removed));
+                    let entry = node.clone();
+                    in_lab.insert(source.clone(), LabDevice { entry, is_removed });
                 }
             }
         }
@@ -38,15 +44,15 @@ impl Naming {
 
     pub fn apply(&mut self, nodes: &mut Vec<SurveyedNode>) {
         let heard: HashSet<_> = nodes.iter().map(|node| node.source.clone()).collect();
-        for source in self
+        let silent = self
             .expected
             .iter()
-            .filter(|&source| !heard.contains(source))
-        {
-            nodes.push(SurveyedNode::new(source, &self.in_lab[source].0.name));
+            .filter(|&source| !heard.contains(source));
+        for source in silent {
+            nodes.push(SurveyedNode::new(source, &self.in_lab[source].entry.name));
         }
         for node in nodes.iter_mut() {
-            let Some((entry, is_removed)) = self.in_lab.get(&node.source) else {
+            let Some(LabDevice { entry, is_removed }) = self.in_lab.get(&node.source) else {
                 node.name = self.name_for_new(node);
                 continue;
             };
@@ -60,24 +66,25 @@ impl Naming {
         nodes.sort_by_cached_key(|node| node.name.to_lowercase());
     }
 
+    /// The same each time that it is asked.
     fn name_for_new(&mut self, node: &SurveyedNode) -> String {
         let given = self.given_names.entry(node.source.clone());
-        let name = given.or_insert_with(|| {
-            if let Some(position) = self
-                .roster
-                .imported_past(&node.name_on_device, &node.values())
-            {
-                let past = &mut self.roster.nodes[position];
-                past.connect_device(&node.source);
-                return past.name.clone();
-            }
-            let name = self.roster.free_name(&node.name_on_device);
-            self.roster.nodes.push(NodeEntry {
-                name: name.clone(),
-                ..NodeEntry::default()
-            });
-            name
-        });
+        let name = given.or_insert_with(|| enrol(&mut self.roster, node));
         name.clone()
     }
+}
+
+/// Adds `node` to `roster` as the collector would, and gives the name that it gets.
+fn enrol(roster: &mut Roster, node: &SurveyedNode) -> String {
+    if let Some(position) = roster.imported_past(&node.name_on_device, &node.values()) {
+        let past = &mut roster.nodes[position];
+        past.connect_device(&node.source);
+        return past.name.clone();
+    }
+    let name = roster.free_name(&node.name_on_device);
+    roster.nodes.push(NodeEntry {
+        name: name.clone(),
+        ..NodeEntry::default()
+    });
+    name
 }

@@ -14,7 +14,7 @@ use super::RawMessage;
 const MOST_KEPT: usize = 128;
 
 /// A shorter period reads better as a rate.
-const BRISK: Length = Length(700);
+const RATE_BELOW: Length = Length(700);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SurveyedNode {
@@ -26,9 +26,9 @@ pub struct SurveyedNode {
     pub is_in_lab: bool,
     /// The lab takes nothing from it until it is restored.
     pub is_removed: bool,
-    /// Retained ones are not counted.
+    /// Retained messages are not counted.
     pub messages: u64,
-    /// It dated its last reading earlier than its arrival, and the log would follow that.
+    /// Its last reading came with a time of its own, which the log would use.
     pub has_own_times: bool,
     pub topics: Vec<SurveyedTopic>,
     pub channels: Vec<SurveyedChannel>,
@@ -38,7 +38,7 @@ pub struct SurveyedNode {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SurveyedTopic {
     pub topic: String,
-    /// The narrowest that also takes the node's other topics of this kind.
+    /// The narrowest filter that also takes the node's other topics of this kind.
     pub filter: String,
     pub messages: u64,
 }
@@ -47,11 +47,11 @@ pub struct SurveyedTopic {
 pub struct SurveyedChannel {
     pub name: String,
     pub name_on_device: String,
-    /// The latest, if that was a reading.
+    /// `None` if the latest value was no reading.
     pub value: Option<f64>,
     pub unit: String,
     pub is_link_detail: bool,
-    /// The one that it last came on.
+    /// Where the channel's latest value came.
     pub topic: Option<String>,
     /// How many readings have come, and when the first and the last did.
     readings: u32,
@@ -72,12 +72,12 @@ impl SurveyedNode {
         Speaker::new(&self.source, &self.name_on_device)
     }
 
-    /// One that is not is only known from the lab.
+    /// If not, the node is known only from the lab.
     pub fn is_heard(&self) -> bool {
         !self.last_messages.is_empty()
     }
 
-    /// That of its busiest channel, since a node may send a message for each.
+    /// The period of its busiest channel, since a node may send a message for each channel.
     pub fn period(&self) -> Option<Length> {
         let periods = self.channels.iter().filter_map(SurveyedChannel::period);
         periods.min()
@@ -86,7 +86,7 @@ impl SurveyedNode {
     /// As in `every 30s` or `5/s`.
     pub fn pace(&self) -> String {
         match (self.period(), self.messages) {
-            (Some(period), _) if period < BRISK => {
+            (Some(period), _) if period < RATE_BELOW => {
                 format!("{:.0}/s", 1.0 / period.as_seconds().max(0.001))
             }
             (Some(period), _) => {
@@ -119,19 +119,18 @@ impl SurveyedNode {
         for NamedValue { name, unit, value } in &sample.values {
             let value = Some(*value).filter(|value| value.is_finite());
             let mut channels = self.channels.iter();
-            let known = channels.position(|channel| channel.name_on_device == *name);
+            let mut position = channels.position(|channel| channel.name_on_device == *name);
             // As in the lab, a name becomes a channel with its first reading.
-            let Some(position) = known.or_else(|| value.and_then(|_| self.add_channel(name)))
-            else {
-                continue;
-            };
+            if position.is_none() && value.is_some() {
+                position = self.add_channel(name);
+            }
+            let Some(position) = position else { continue };
             let channel = &mut self.channels[position];
             channel.value = value;
             channel.unit = names::sanitise(unit);
             channel.topic = topic.map(str::to_owned);
             if let Some(time) = arrived {
-                channel.readings = channel.readings.saturating_add(1);
-                channel.span = Some((channel.span.map_or(time, |(first, _)| first), time));
+                channel.count_reading(time);
             }
         }
     }
@@ -198,6 +197,12 @@ impl SurveyedChannel {
             readings: 0,
             span: None,
         }
+    }
+
+    fn count_reading(&mut self, time: LabTime) {
+        let first = self.span.map_or(time, |(first, _)| first);
+        self.span = Some((first, time));
+        self.readings = self.readings.saturating_add(1);
     }
 
     fn period(&self) -> Option<Length> {

@@ -11,8 +11,8 @@ use crate::mqtt::filter::covers;
 use crate::text;
 
 pub struct Picks {
-    /// It has the ticks of channels already. Those of nodes are worked in at the end, when it is
-    /// known who shares a topic.
+    /// A channel's tick changes this at once. The nodes' ticks are applied at the end, when it is
+    /// known which nodes share a topic.
     link: LinkConfig,
     /// By source. A node that is not here is taken or not as it was.
     ticks: HashMap<String, bool>,
@@ -26,10 +26,10 @@ impl Picks {
 
     pub fn takes(&self, node: &SurveyedNode) -> bool {
         let tick = self.ticks.get(&node.source).copied();
-        tick.unwrap_or_else(|| self.took(node))
+        tick.unwrap_or_else(|| self.was_taken(node))
     }
 
-    fn took(&self, node: &SurveyedNode) -> bool {
+    fn was_taken(&self, node: &SurveyedNode) -> bool {
         let Some(choice) = self.link.choice() else {
             return false;
         };
@@ -48,7 +48,7 @@ impl Picks {
         self.ticks.insert(node.source.clone(), is_taken);
     }
 
-    /// Whether it would be logged if its node were.
+    /// Whether the channel would be logged if its node were.
     pub fn takes_channel(&self, node: &SurveyedNode, channel: &SurveyedChannel) -> bool {
         let skips =
             |choice: &Choice| choice.skips_channel(&node.speaker(), &channel.name_on_device);
@@ -82,13 +82,13 @@ impl Picks {
         };
         let nodes = findings.nodes.iter();
         let (ticked, unticked): (Vec<_>, Vec<_>) = nodes.partition(|node| self.takes(node));
-        let dropped = Vec::from_iter(unticked.iter().copied().filter(|node| self.took(node)));
+        let dropped = Vec::from_iter(unticked.iter().copied().filter(|node| self.was_taken(node)));
 
         for node in &dropped {
             draft.drop_node(node);
         }
         for node in &ticked {
-            draft.take_node(node, !self.took(node));
+            draft.take_node(node, !self.was_taken(node));
         }
         draft.close_shared_places(&ticked, &unticked);
         draft.end_unused_topics(&dropped);
@@ -113,6 +113,7 @@ impl Picks {
     }
 }
 
+/// A link's topics and choice, while the nodes' ticks are applied to them.
 struct Draft {
     /// The port, or the topics.
     places: Vec<String>,
@@ -122,7 +123,7 @@ struct Draft {
 impl Draft {
     fn drop_node(&mut self, node: &SurveyedNode) {
         self.choice.forget(&node.speaker());
-        // The collector must know it for left out, and its source may not tell its topic.
+        // Named, since the collector may not be able to tell from its source that it is left out.
         if node.is_in_lab {
             self.choice.skip_nodes.push(node.source.clone());
         }
@@ -175,10 +176,10 @@ impl Draft {
         carries(place, node) || (!node.is_heard() && !self.places.iter().any(is_its_own))
     }
 
-    /// That of one of the lab's nodes stays, so that it can be ticked again while it is silent.
+    /// A lab node's topic stays, so that the node can be ticked again while it is silent.
     fn end_unused_topics(&mut self, dropped: &[&SurveyedNode]) {
-        let strangers = dropped.iter().filter(|node| !node.is_in_lab);
-        for heard in strangers.flat_map(|node| &node.topics) {
+        let not_in_lab = dropped.iter().filter(|node| !node.is_in_lab);
+        for heard in not_in_lab.flat_map(|node| &node.topics) {
             let taken = self.choice.only.get(&heard.filter);
             if taken.is_some_and(Vec::is_empty) {
                 self.choice.only.remove(&heard.filter);
