@@ -2,7 +2,7 @@
 //! or a port is read on waking, and nothing says when it came.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{io, thread};
 
@@ -14,7 +14,10 @@ const WATCH_EVERY: Duration = Duration::from_millis(200);
 /// A busy machine holds a thread up for less.
 const SHORTEST_PAUSE: Length = Length::seconds(2);
 
-/// Links read what has waited at least ten times as fast as it came. Buffers are full after a while.
+/// After a pause, links read what has waited at least this many times as fast as it came.
+const CATCHING_UP_SPEED: i64 = 10;
+
+/// There is a longest, since buffers hold only so much.
 const SHORTEST_CATCHING_UP: Length = Length(500);
 const LONGEST_CATCHING_UP: Length = Length::seconds(5);
 
@@ -22,7 +25,7 @@ const LONGEST_CATCHING_UP: Length = Length::seconds(5);
 #[derive(Clone, Copy)]
 pub struct Receipt {
     pub read_at: Length,
-    /// The start of a pause in which it may have come.
+    /// The start of a pause in which the data may have come.
     pub paused_at: Option<Length>,
 }
 
@@ -39,9 +42,8 @@ impl PauseWatch {
     /// It watches on a thread of its own, since its owner may be busy while the links are not.
     /// The thread ends with the last copy of the watch.
     pub fn start() -> io::Result<Self> {
-        let watch = Self(Arc::new(Mutex::new(Wakefulness::new(
-            machine_clock::uptime(),
-        ))));
+        let wakefulness = Wakefulness::new(machine_clock::uptime());
+        let watch = Self(Arc::new(Mutex::new(wakefulness)));
         let state = Arc::downgrade(&watch.0);
         thread::Builder::new()
             .name("pauses".into())
@@ -54,22 +56,22 @@ impl PauseWatch {
         Ok(watch)
     }
 
-    fn with<T>(&self, act: impl FnOnce(&mut Wakefulness) -> T) -> T {
-        act(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    fn lock(&self) -> MutexGuard<'_, Wakefulness> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn receipt(&self) -> Receipt {
-        self.with(|state| state.receipt(machine_clock::uptime()))
+        self.lock().receipt(machine_clock::uptime())
     }
 
     /// A link has not read since `since`, because its receiver had no room.
     pub fn note_held_up(&self, since: Length) {
-        self.with(|state| state.note_stillness(since..machine_clock::uptime()));
+        self.lock().note_stillness(since..machine_clock::uptime());
     }
 
-    /// From the first to the last of those that have ended since this was last asked.
+    /// One span that covers all the pauses since the last call.
     pub fn take_pause(&self) -> Option<Range<Length>> {
-        self.with(|state| state.unreported.take())
+        self.lock().unreported.take()
     }
 }
 
@@ -86,7 +88,7 @@ impl Wakefulness {
         self.note_stillness(self.last_awake..now);
         self.last_awake = now;
         let recent = self.last_pause.as_ref().filter(|pause| {
-            let catching_up = (pause.end - pause.start) / 10;
+            let catching_up = (pause.end - pause.start) / CATCHING_UP_SPEED;
             now - pause.end < catching_up.clamp(SHORTEST_CATCHING_UP, LONGEST_CATCHING_UP)
         });
         Receipt {

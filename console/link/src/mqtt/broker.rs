@@ -10,6 +10,7 @@ use tacit_lab::Lab;
 use tacit_lab::links::{MqttConfig, Url};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
+use tokio::runtime::{self, Runtime};
 use tokio::time::timeout;
 
 use super::error::BrokerError;
@@ -98,21 +99,21 @@ impl Broker {
         }
     }
 
-    /// Whether it says that it lacks MQTT 5, which an ESP32 needs and the console does not.
+    /// Whether the broker says that it lacks MQTT 5, which an ESP32 needs and the console does not.
     pub(super) fn refuses_mqtt_5(&self) -> bool {
         let ask = async {
             let mut wire = self.open_wire().await.ok()?;
             exchange(&mut wire.stream, MQTT_5_CONNECT).await.ok()
         };
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build();
-        let answer =
-            runtime.map(|runtime| runtime.block_on(async { timeout(PROBE_TIMEOUT, ask).await }));
-        matches!(
-            answer,
-            Ok(Ok(Some(Packet::ConnAck(answer)))) if answer.code == ConnectReturnCode::RefusedProtocolVersion
-        )
+        let Ok(runtime) = new_runtime() else {
+            return false;
+        };
+        match runtime.block_on(async { timeout(PROBE_TIMEOUT, ask).await }) {
+            Ok(Some(Packet::ConnAck(answer))) => {
+                answer.code == ConnectReturnCode::RefusedProtocolVersion
+            }
+            _ => false,
+        }
     }
 
     async fn open_wire(&self) -> Result<Wire, BrokerError> {
@@ -133,6 +134,11 @@ impl Broker {
         };
         Ok(Wire { stream, socket })
     }
+}
+
+/// A runtime that uses only the thread which calls it.
+pub(super) fn new_runtime() -> io::Result<Runtime> {
+    runtime::Builder::new_current_thread().enable_all().build()
 }
 
 /// Reads no more than a CONNACK, so that what follows it stays in the stream.

@@ -38,7 +38,7 @@ pub struct Devices {
     /// The gateways that have sent something since their last receipt.
     awaiting_receipt: Vec<Id>,
     progress_folder: PathBuf,
-    /// How many `Packet` and `Values` events the link has made.
+    /// How many events [from nodes](LinkEvent::is_from_node) the link has made.
     pub events_made: u64,
 }
 
@@ -102,7 +102,7 @@ impl Devices {
                 outbox.publish(&self.key.lab().topic("down", id), &welcome);
             }
             Err(refusal) => {
-                // From a device that has been updated since, it is a replay.
+                // If the device has a session it has been updated, and this is a replay.
                 if matches!(refusal, Refusal::Version(_)) && !self.known.contains_key(&id) {
                     self.register.note_heard(id);
                     self.other_versions.insert(id, Refused::new(refusal, id));

@@ -97,8 +97,7 @@ impl Progress {
         let last_saved = self.unsaved.drain(..newly_saved).next_back();
         if let Some(packet) = &last_saved {
             self.saved = packet.next_index;
-            // If this fails the receipt still tells the gateway, so it matters only should that be
-            // lost too.
+            // A failure matters only if the receipt, which also tells the gateway, is lost too.
             let _ = self.write_position();
         }
         let has_news = last_saved.is_some() || self.packets_since_receipt() > 0;
@@ -110,7 +109,7 @@ impl Progress {
             backlog: self.backlog(),
             index: self.saved,
         })?;
-        // Not its parents, since the lab may have just been moved.
+        // Not `create_dir_all`, since the lab may have just been moved.
         if let Some(folder) = self.file.parent().filter(|folder| !folder.exists()) {
             fs::create_dir(folder)?;
         }

@@ -104,7 +104,7 @@ pub struct UsbNode {
     path: String,
     port: Box<dyn SerialPort>,
     deframer: Deframer,
-    /// What it has said that its id is.
+    /// The id that the board last gave.
     pub board: BoardId,
 }
 
@@ -161,7 +161,7 @@ impl UsbNode {
         Ok(())
     }
 
-    /// Waits until the node is on its broker, which it reaches at `url` and the console as `broker`.
+    /// Waits until the node is on its broker. `url` is the node's way there, and `broker` is ours.
     pub fn wait_until_connected(
         &mut self,
         ssid: &str,

@@ -11,7 +11,8 @@ use tacit_net::identity::{Id, Identity, Key};
 
 const KEY_FILE: &str = "mqtt.key";
 
-/// No provisioned device's id starts so, and only the lab's key makes the key of another id.
+/// No provisioned device's id starts so. No device can pose as stand-ins, since making the key for
+/// another id takes the lab's key.
 const STAND_INS_PREFIX: [u8; 3] = [0; 3];
 
 #[derive(Debug, thiserror::Error)]

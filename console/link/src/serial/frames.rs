@@ -12,7 +12,8 @@ use crate::LinkEvent;
 const HINT_AFTER_BYTES: usize = 80;
 
 const HINT: &str = "nothing on this port is from Tacit's firmware. For a sketch that prints \
-                    numbers, use --text instead of --serial, or remove the port and add it as a sketch";
+                    numbers, use --text instead of --serial, or remove the port and add it \
+                    as a sketch";
 
 #[derive(Default)]
 pub struct Frames {

@@ -141,7 +141,7 @@ fn question(name: [u8; 2]) -> Vec<u8> {
 }
 
 impl Codec for Coordinator {
-    /// The answers hold no byte that is escaped either, so they can be read before the mode is known.
+    /// The answers hold no escaped byte either, so they can be read before the mode is known.
     fn greeting(&self) -> Vec<u8> {
         [question(ENCRYPTION), question(API_MODE)].concat()
     }

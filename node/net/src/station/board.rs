@@ -69,7 +69,7 @@ impl<C: Chip, F: MultiwriteNorFlash> tacit_node::Board for Board<'_, '_, C, F> {
         let Ok(packet) = Packet::from_slice(bytes) else {
             return;
         };
-        if self.shared.usb_reader.get().is_sent(&packet) {
+        if self.shared.usb_reader.get().should_get(&packet) {
             let _ = self.shared.to_usb.try_send(packet.clone());
         }
 

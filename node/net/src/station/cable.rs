@@ -15,7 +15,7 @@ pub enum UsbPort {
 }
 
 /// How long a sign of a person counts for.
-const PATIENCE_MS: u32 = LinkSpec::ZIGBEE.attentive_ms;
+const SIGN_LASTS_MS: u32 = LinkSpec::ZIGBEE.attentive_ms;
 
 /// The signs that stand in for [`UsbPort::Unknown`], in one wake.
 pub struct Cable {
@@ -23,7 +23,7 @@ pub struct Cable {
 }
 
 impl Cable {
-    /// A reset by hand is a sign. One from a failing battery must not cost more of it.
+    /// A reset by hand is a sign. A brown-out is not, or a failing battery would drain faster.
     pub fn new(start: Start, now_ms: u32) -> Self {
         let is_by_hand = matches!(start, Start::Reset(ResetCause::PowerOn | ResetCause::Pin));
         Self {
@@ -37,7 +37,7 @@ impl Cable {
 
     /// Without a provision, the cable is the only link that the node can have.
     pub fn is_in_use(&self, port: UsbPort, is_provisioned: bool, now_ms: u32) -> bool {
-        let is_recent = |sign_ms| now_ms.wrapping_sub(sign_ms) < PATIENCE_MS;
+        let is_recent = |sign_ms| now_ms.wrapping_sub(sign_ms) < SIGN_LASTS_MS;
         match port {
             UsbPort::Plugged => true,
             UsbPort::Unplugged => false,

@@ -2,7 +2,6 @@
 
 use embedded_storage::nor_flash::MultiwriteNorFlash;
 use tacit_node::store::{Area, HEADER_BYTES, Record, Slot, Storage};
-
 use tacit_protocol::Packet;
 use tacit_protocol::history::Plan;
 use tacit_protocol::wire::{Reader, Wire};
@@ -13,14 +12,15 @@ use crate::provision::Bytes;
 const SECTOR_BYTES: u32 = 4_096;
 const WORD_BYTES: usize = 4;
 
-/// Each holds one block of history.
+/// A cell holds one block of history.
 pub const CELL_BYTES: usize = 64;
 const CELLS_PER_SECTOR: usize = SECTOR_BYTES as usize / CELL_BYTES;
 /// With a sector to spare, since a whole one is erased for its first cell.
 pub const CELLS: usize = SPEC.shelved_blocks.next_multiple_of(CELLS_PER_SECTOR) + CELLS_PER_SECTOR;
 const PAIRS_START: u32 = (CELLS * CELL_BYTES) as u32;
 
-/// The cells, and then the pairs of sectors. It ends where it always has, so it grows at its start.
+/// The cells, and then the pairs of sectors. The end is fixed, so that a firmware update finds the
+/// pairs again. New space goes at the start.
 pub const FLASH_BYTES: u32 = PAIRS_START + 2 * (Pair::Provision as u32 + 1) * SECTOR_BYTES;
 
 /// The pairs of sectors, in their order in flash.
@@ -65,7 +65,7 @@ impl<F: MultiwriteNorFlash> Slots<F> {
         self.stored(Pair::Provision)
     }
 
-    /// Tells whether it reads back.
+    /// Tells whether the provision reads back.
     pub fn store_provision(&mut self, bytes: &[u8]) -> bool {
         // Into both slots, so that no old password stays behind.
         for _ in 0..2 {
@@ -86,7 +86,7 @@ impl<F: MultiwriteNorFlash> Slots<F> {
     }
 
     fn stored(&mut self, pair: Pair) -> Option<Bytes> {
-        let memory = &mut OwnSlots(self, pair);
+        let memory = &mut OwnSlots { slots: self, pair };
         let record = Record::current(memory, Area::Program)?;
         let mut bytes = Bytes::new();
         bytes.resize_default(record.length.into()).ok()?;
@@ -95,7 +95,7 @@ impl<F: MultiwriteNorFlash> Slots<F> {
     }
 
     fn store(&mut self, pair: Pair, bytes: &[u8]) {
-        let memory = &mut OwnSlots(self, pair);
+        let memory = &mut OwnSlots { slots: self, pair };
         let mut record = Record::next(memory, Area::Program);
         record.append(memory, bytes);
         record.commit(memory);
@@ -181,21 +181,23 @@ impl<F: MultiwriteNorFlash> Storage for Slots<F> {
     }
 }
 
-/// A pair of sectors that is the station's and not the node's. It holds its record as a program's does.
-struct OwnSlots<'a, F>(&'a mut Slots<F>, Pair);
+/// A pair of sectors that the node does not know of. It poses as the program's area, so that
+/// [`Record`] can keep the station's own data there.
+struct OwnSlots<'a, F> {
+    slots: &'a mut Slots<F>,
+    pair: Pair,
+}
 
 impl<F: MultiwriteNorFlash> Storage for OwnSlots<'_, F> {
     const PROGRAM_BYTES: u16 = Slots::<F>::PROGRAM_BYTES;
 
     fn read(&mut self, slot: Slot, offset: u16, bytes: &mut [u8]) {
-        let Self(slots, pair) = self;
-        let sector = slots.sector_address(*pair, slot);
-        slots.read_sector(sector, offset, bytes);
+        let sector = self.slots.sector_address(self.pair, slot);
+        self.slots.read_sector(sector, offset, bytes);
     }
 
     fn write(&mut self, slot: Slot, offset: u16, bytes: &[u8]) {
-        let Self(slots, pair) = self;
-        let sector = slots.sector_address(*pair, slot);
-        let _ = slots.write_sector(sector, offset, bytes);
+        let sector = self.slots.sector_address(self.pair, slot);
+        let _ = self.slots.write_sector(sector, offset, bytes);
     }
 }

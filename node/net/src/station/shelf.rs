@@ -35,7 +35,7 @@ impl Shelf {
         self.count += 1;
     }
 
-    /// The oldest that flash has kept whole.
+    /// The oldest block that flash has kept whole.
     pub fn pop(&mut self, slots: &mut Slots<impl MultiwriteNorFlash>) -> Option<Sealed> {
         while self.count > 0 {
             let cell = slots.read_cell(self.first);

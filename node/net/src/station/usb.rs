@@ -28,10 +28,10 @@ pub enum UsbReader {
 }
 
 impl UsbReader {
-    pub fn is_sent(self, packet: &[u8]) -> bool {
+    pub fn should_get(self, packet: &[u8]) -> bool {
         match self {
             Self::Absent => false,
-            // It holds no time, so it does no harm if it is read much later.
+            // A status holds no time, so it does no harm if it is read much later.
             Self::Unknown => matches!(packet, [_version, Status::KIND, ..]),
             Self::Present => true,
         }

@@ -40,7 +40,7 @@ impl BootTime {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Age {
     Final(Waited),
-    /// It will be known if the clock is synchronised soon.
+    /// The age will be known if the clock is synchronised soon.
     AwaitsClock,
 }
 
@@ -106,7 +106,7 @@ impl Boots {
         self.write()
     }
 
-    /// Of the record at `index`.
+    /// The age of the record at `index`.
     pub fn age(&mut self, index: u64, heard: Heard, uptime: Length) -> Age {
         match heard {
             Heard::Timeless => Age::Final(Waited::For(Length::ZERO)),
@@ -116,7 +116,7 @@ impl Boots {
                 Some(started) => self.age_since(started + then, uptime),
                 None => Age::Final(Waited::Unknown),
             },
-            // It lies within this boot, so the same clock stamped it.
+            // The time lies within this boot, so the same clock stamped it.
             Heard::AtWallTime(time) if time >= self.apparent_start => {
                 waited(self.apparent_start + uptime - time)
             }

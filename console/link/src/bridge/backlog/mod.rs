@@ -96,8 +96,8 @@ impl Backlog {
         let fresh = Segment::empty(segments.last().map_or(0, |last| last.number + 1));
         let is_empty = |segment: &mut Segment| segment.records == 0;
         let empty: Vec<_> = segments.extract_if(.., is_empty).collect();
-        // Before the segment, so that no record is of a boot that is not noted.
 
+        // The boot is noted before its segment exists, so that every record's boot is known.
         let boots = Boots::open(folder, boot_id, &segments, fresh.first_index())?;
         let writing = create_file(folder, fresh, lifetime)?;
         segments.push(fresh);
@@ -132,7 +132,7 @@ impl Backlog {
             .sum()
     }
 
-    /// It must be told every so often, to know the ages of its packets after a reboot.
+    /// Call this every so often, or the packets' ages will be unknown after a reboot.
     pub fn note_clock(&mut self, boot_time: BootTime) -> Result<(), BacklogError> {
         Ok(self.boots.note_clock(boot_time)?)
     }

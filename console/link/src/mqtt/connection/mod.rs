@@ -15,7 +15,7 @@ pub use outbox::Outbox;
 use rumqttc::{LastWill, Publish};
 use task::Task;
 
-use super::broker::Broker;
+use super::broker::{Broker, new_runtime};
 use super::error::BrokerError;
 use super::filter;
 use crate::IfDown;
@@ -84,9 +84,7 @@ impl Connection {
         )?;
 
         let (first_attempt, from_thread) = mpsc::channel();
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
+        let runtime = new_runtime()?;
         thread::Builder::new()
             .name("mqtt".into())
             .spawn(move || runtime.block_on(task.run(if_down, first_attempt)))?;

@@ -226,8 +226,8 @@ impl Inbox {
     }
 }
 
-/// By default Mosquitto holds a message until the last is acknowledged, which Linux delays by 40
-/// ms.
+/// By default Mosquitto holds a message until TCP has acknowledged the one before, and Linux delays
+/// that by 40 ms.
 #[cfg(target_os = "linux")]
 fn acknowledge_at_once(socket: &TcpStream) -> io::Result<()> {
     std::os::linux::net::TcpStreamExt::set_quickack(socket, true)
