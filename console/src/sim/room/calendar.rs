@@ -44,14 +44,12 @@ pub fn days(calendar: Option<&Calendar>, start: LabTime, count: u32, zone: &Time
 impl Calendar {
     /// Whether a desk is used at all on `day`.
     pub fn is_used(&self, day: &Day, random: &mut Rng) -> bool {
-        let chance = match day {
-            Day {
-                is_holiday: true, ..
-            } => 0.0,
-            Day {
-                is_weekend: true, ..
-            } => self.weekend_use,
-            _ => 1.0 - self.absence,
+        let chance = if day.is_holiday {
+            0.0
+        } else if day.is_weekend {
+            self.weekend_use
+        } else {
+            1.0 - self.absence
         };
         random.f64() < chance
     }

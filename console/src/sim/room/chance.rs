@@ -24,7 +24,7 @@ pub fn wander(value: &mut f64, memory: Length, random: &mut Rng) {
     *value = *value * (1.0 - 1.0 / steps) + (2.0 / steps).sqrt() * normal(random);
 }
 
-/// One period of something that is on for `share` of the time, and changes its mind about every `spell`.
+/// One period of something that is on for `share` of the time, and is redrawn about every `spell`.
 pub fn flicker(is_on: &mut bool, share: f64, spell: Length, random: &mut Rng) {
     if random.f64() < PERIOD.share_of(spell) {
         *is_on = random.f64() < share;

@@ -102,10 +102,10 @@ fn usual_neighbours(now: &Moment) -> f64 {
     let [first, last] = NEIGHBOURS_HOURS;
     let share_of_hours = ((now.hour - first) / (last - first)).clamp(0.0, 1.0);
     let is_day_off = now.day.is_weekend || now.day.is_holiday;
-    (PI * share_of_hours).sin()
-        * if is_day_off {
-            NEIGHBOURS_ON_A_DAY_OFF
-        } else {
-            1.0
-        }
+    let peak = if is_day_off {
+        NEIGHBOURS_ON_A_DAY_OFF
+    } else {
+        1.0
+    };
+    (PI * share_of_hours).sin() * peak
 }

@@ -57,7 +57,16 @@ impl Presence {
         f64::from(*self.0.at(time))
     }
 
-    pub fn zone(&self, desk: &Desk, span: Range<LabTime>) -> ZoneLog {
+    /// The desk's ground truth.
+    pub fn labels(&self, desk: &Desk, span: Range<LabTime>) -> ZoneLog {
+        if desk.counted {
+            self.head_counts(desk, span)
+        } else {
+            self.occupancy(desk, span)
+        }
+    }
+
+    pub fn occupancy(&self, desk: &Desk, span: Range<LabTime>) -> ZoneLog {
         let mark = |&people: &u8| {
             let class = if people == 0 { EMPTY } else { OCCUPIED };
             Mark::Class(class.into(), Origin::Simulated)
@@ -70,8 +79,7 @@ impl Presence {
         }
     }
 
-    /// The same with the number of people for its labels.
-    pub fn counted_zone(&self, desk: &Desk, span: Range<LabTime>) -> ZoneLog {
+    fn head_counts(&self, desk: &Desk, span: Range<LabTime>) -> ZoneLog {
         let mark = |people: &u8| Mark::Class(people.to_string().into(), Origin::Simulated);
         ZoneLog {
             name: desk.name.clone(),
@@ -139,11 +147,13 @@ fn about(minutes: f64, random: &mut Rng) -> Length {
     MINUTE.times(minutes * (0.4 + 1.2 * random.f64()))
 }
 
+/// How many people come together.
 fn party(most: Option<u8>, random: &mut Rng) -> u8 {
     most.map_or(1, |most| random.u8(1..=most.max(1)))
 }
 
-/// A lamp follows its owner within minutes, but is left on for longer after the share `forgotten` of stays.
+/// When a desk's lamp is on. It follows its owner within minutes, but after the share `forgotten`
+/// of stays it is left on for longer.
 pub fn lamp(
     zone: &ZoneLog,
     forgotten: f64,
