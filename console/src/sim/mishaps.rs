@@ -24,7 +24,8 @@ const REPLIES: [u8; 6] = [
 /// A link that loses a share of its packets, each way.
 pub struct Loss {
     share: f64,
-    /// The console repeats a command after a second of real time, in which a replay does a week.
+    /// A replay loses no command or reply. The console repeats a command only after a second of
+    /// real time, in which a replay does a week.
     spares_commands: bool,
     random: fastrand::Rng,
 }
@@ -38,21 +39,21 @@ impl Loss {
         }
     }
 
-    pub fn takes_uplink(&mut self, packet: &[u8]) -> bool {
+    pub fn loses_uplink(&mut self, packet: &[u8]) -> bool {
         match packet.get(1).copied().unwrap_or_default() {
             // Names and ground truth are no part of the simulated radio.
             StandIn::KIND | Truth::KIND => false,
-            kind => self.takes(REPLIES.contains(&kind)),
+            kind => self.loses(REPLIES.contains(&kind)),
         }
     }
 
-    pub fn takes_downlink(&mut self, packet: &[u8]) -> bool {
+    pub fn loses_downlink(&mut self, packet: &[u8]) -> bool {
         let is_ack = matches!(packet.get(1), Some(&(Ack::KIND | AckWithTime::KIND)));
-        self.takes(!is_ack)
+        self.loses(!is_ack)
     }
 
-    fn takes(&mut self, is_of_command: bool) -> bool {
-        !(is_of_command && self.spares_commands) && self.random.f64() < self.share
+    fn loses(&mut self, is_command_or_reply: bool) -> bool {
+        !(is_command_or_reply && self.spares_commands) && self.random.f64() < self.share
     }
 }
 

@@ -24,7 +24,7 @@ const SILENCE_AFTER_UPLOAD: Duration = Duration::from_secs(1);
 /// A paced replay skips what is left of a gap after this long.
 const LONGEST_STEP: Duration = Duration::from_secs(2);
 
-/// How often the nodes are asked for their last history when a replay is over. Packets may be lost.
+/// At most this many times, the nodes are asked for their last history when a replay is over.
 const LAST_CALLS: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -112,6 +112,13 @@ fn is_roll_call(packet: &[u8]) -> bool {
     }
 }
 
+/// When to take a `step` of the virtual clock, if the step before was due at `last_due`.
+fn next_due(last_due: Instant, step: Length, speed: f64) -> Instant {
+    let wait = Duration::try_from_secs_f64(step.as_seconds() / speed).unwrap_or(LONGEST_STEP);
+    // A replay that fell behind does not rush to catch up.
+    last_due.max(Instant::now() - LONGEST_WAIT) + wait.min(LONGEST_STEP)
+}
+
 impl Player<'_> {
     fn is_stopped(&self) -> bool {
         self.stop.load(Ordering::Relaxed)
@@ -161,10 +168,7 @@ impl Player<'_> {
             }
             self.director.before_step(self.testbed, &mut self.playback);
             if let Some(speed) = self.playback.speed {
-                let seconds = (next - self.testbed.now()).as_seconds() / speed;
-                let step = Duration::try_from_secs_f64(seconds).unwrap_or(LONGEST_STEP);
-                // A replay that fell behind does not rush to catch up.
-                due = due.max(Instant::now() - LONGEST_WAIT) + step.min(LONGEST_STEP);
+                due = next_due(due, next - self.testbed.now(), speed);
                 self.serve_until(due)?;
             }
             // A command may have given a node something to do sooner.
@@ -179,6 +183,10 @@ impl Player<'_> {
                 self.serve(Duration::ZERO)?;
             }
         }
+        self.send_last_history()
+    }
+
+    fn send_last_history(&mut self) -> Result<()> {
         // The acknowledgement shows that the console has everything before it.
         self.tell_time(self.testbed.now())?;
         for _ in 0..LAST_CALLS {
@@ -229,7 +237,7 @@ impl Player<'_> {
     }
 
     fn deliver(&mut self, packet: &[u8]) {
-        if !self.loss.takes_downlink(packet) {
+        if !self.loss.loses_downlink(packet) {
             self.testbed.receive(packet);
         }
     }
@@ -245,7 +253,7 @@ impl Player<'_> {
         Ok(packet)
     }
 
-    /// Waits until the console has acknowledged `time`, so a replay holds still while nobody listens.
+    /// Waits until the console has acknowledged `time`, so a replay waits while nobody listens.
     fn tell_time(&mut self, time: LabTime) -> Result<()> {
         self.clock_sequence = self.clock_sequence.wrapping_add(1);
         let header = Sender {
@@ -288,7 +296,7 @@ impl Player<'_> {
             self.announce(Milestone::Blinked(name));
         }
         for (node, packet) in self.testbed.take_sent() {
-            if !self.loss.takes_uplink(&packet) {
+            if !self.loss.loses_uplink(&packet) {
                 self.transport.send(node, &packet)?;
             }
         }

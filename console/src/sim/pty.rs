@@ -119,7 +119,7 @@ impl Transport for Pty {
                 .set_timeout(wait.saturating_sub(start.elapsed()))?;
             let count = match self.ours.read(&mut bytes) {
                 Err(error) if is_silence(&error) => {
-                    // A killed console leaves the port marked as exclusive. Closing a copy clears that.
+                    // A killed console leaves the port marked as exclusive, until a copy is closed.
                     drop(self.theirs.try_clone_native()?);
                     break;
                 }

@@ -53,7 +53,7 @@ pub struct StandIn {
     /// For how long it has drawn on its battery.
     running: Length,
     last_run: LabTime,
-    /// Of a recording that sets the pace.
+    /// The row to play next, if the recording sets the pace.
     next_row: usize,
 }
 
@@ -136,8 +136,8 @@ impl StandIn {
         }
     }
 
-    /// Runs the node at `now`, with its sensors at the recording's time `scene`. Gives the wait until it
-    /// has more to do, if it ever has.
+    /// Runs the node at `now`, with its sensors at the recording's time `scene`. Gives the wait
+    /// until it has more to do, if it ever has.
     pub fn run(
         &mut self,
         recording: &Recording,
@@ -148,14 +148,7 @@ impl StandIn {
         let log = &recording.nodes[self.played_node];
         if let Some(end) = self.off_until(now) {
             self.was_off = true;
-            let until_end = (end != LabTime::MAX).then(|| end - now);
-            let has_rows_left = log
-                .times
-                .last()
-                .is_some_and(|&last| scene + STEP_WHILE_OFF <= last);
-            let is_recent = now - self.last_run < DAY;
-            let step = (has_rows_left && is_recent).then_some(STEP_WHILE_OFF);
-            return until_end.into_iter().chain(step).min();
+            return self.wait_while_off(log, now, scene, end);
         }
         if std::mem::take(&mut self.was_off) {
             self.reboot();
@@ -165,12 +158,7 @@ impl StandIn {
         let zone = self.witnessed_zone.map(|zone| &recording.zones[zone]);
         let until_truth_changes = zone.and_then(|zone| self.tell_truth(zone, scene));
         self.set_sensors(log, scene);
-        self.running += match self.board.paces_samples {
-            // It is off in a recording's gap.
-            true => (now - self.last_run).min(self.recorded_period.longest_step()),
-            false => now - self.last_run,
-        };
-        self.board.supply_mv = Some(supply_mv_after(self.running));
+        self.drain_battery(now - self.last_run);
 
         let elapsed_ms = (now - self.last_run).min(LONGEST_GAP).as_node_ms();
         self.last_run = now;
@@ -182,6 +170,31 @@ impl StandIn {
             Some(asked_wait)
         };
         until_node_runs.into_iter().chain(until_truth_changes).min()
+    }
+
+    /// The outage lasts until `end`.
+    fn wait_while_off(
+        &self,
+        log: &NodeLog,
+        now: LabTime,
+        scene: LabTime,
+        end: LabTime,
+    ) -> Option<Length> {
+        let until_end = (end != LabTime::MAX).then(|| end - now);
+        let last_row = log.times.last();
+        let has_rows_left = last_row.is_some_and(|&last| scene + STEP_WHILE_OFF <= last);
+        let is_recent = now - self.last_run < DAY;
+        let step = (has_rows_left && is_recent).then_some(STEP_WHILE_OFF);
+        until_end.into_iter().chain(step).min()
+    }
+
+    fn drain_battery(&mut self, mut elapsed: Length) {
+        if self.board.paces_samples {
+            // The node is off in a recording's gap.
+            elapsed = elapsed.min(self.recorded_period.longest_step());
+        }
+        self.running += elapsed;
+        self.board.supply_mv = Some(supply_mv_after(self.running));
     }
 
     /// `None` if it has power at `now`.
@@ -199,11 +212,8 @@ impl StandIn {
     }
 
     fn sample_due_row(&mut self, log: &NodeLog, scene: LabTime) {
-        if log
-            .times
-            .get(self.next_row)
-            .is_some_and(|&time| time <= scene)
-        {
+        let next_time = log.times.get(self.next_row);
+        if next_time.is_some_and(|&time| time <= scene) {
             self.next_row += 1;
             if !self.node.settings().fed {
                 self.node.sample(&mut self.board);

@@ -19,8 +19,8 @@ use super::stand_in::{StandIn, recorded_period};
 pub enum Sampling {
     /// Every row once, at its own time, whatever period the console asks for.
     Recorded,
-    /// On each node's own period, going round the recording for ever. At the time `now` the sensors see
-    /// the recording's time `scene`. `nodes` may be more than the recording has.
+    /// On each node's own period, going round the recording for ever. At the time `now` the
+    /// sensors see the recording's time `scene`. `nodes` may be more than the recording has.
     Periodic {
         now: LabTime,
         scene: LabTime,
@@ -159,7 +159,7 @@ impl Testbed {
         Ok(())
     }
 
-    /// Its times count from now.
+    /// The outage's times count from now.
     pub fn plan_outage(&mut self, outage: &Outage) -> Result<(), TestbedError> {
         let Some(position) = self.position_of(&outage.node) else {
             return Err(TestbedError::UnknownNode {
@@ -171,14 +171,16 @@ impl Testbed {
         let span = self.now + outage.from..end;
         self.stand_ins[position].outages.push(span);
 
-        // Its zone's ground truth must outlive it.
+        // Another node must go on telling the zone's ground truth.
         let zone = |stand_in: &StandIn| &self.recording.nodes[stand_in.played_node].zone;
-        let doomed = &self.stand_ins[position];
-        let can_inherit = |other: &StandIn| other.outages.is_empty() && zone(other) == zone(doomed);
-        if doomed.witnessed_zone.is_some()
-            && let Some(heir) = self.stand_ins.iter().position(can_inherit)
+        let failing = &self.stand_ins[position];
+        let can_take_over =
+            |other: &StandIn| other.outages.is_empty() && zone(other) == zone(failing);
+        if failing.witnessed_zone.is_some()
+            && let Some(successor) = self.stand_ins.iter().position(can_take_over)
         {
-            self.stand_ins[heir].witnessed_zone = self.stand_ins[position].witnessed_zone.take();
+            self.stand_ins[successor].witnessed_zone =
+                self.stand_ins[position].witnessed_zone.take();
         }
         Ok(())
     }
@@ -197,7 +199,7 @@ impl Testbed {
         }
     }
 
-    /// Of the zone that `node` tells it of, as if nobody labelled that any more.
+    /// Has `node` keep its zone's ground truth to itself, as if nobody labelled the zone any more.
     pub fn hide_truth(&mut self, node: &str, is_hidden: bool) {
         if let Some(position) = self.position_of(node) {
             self.stand_ins[position].hides_truth = is_hidden;
@@ -233,7 +235,7 @@ impl Testbed {
         self.schedule.first().map(|(time, _)| time)
     }
 
-    /// Under a sink's model they may go on streaming, and then only a probe tells of the upload.
+    /// Under a sink's model the nodes may go on streaming, and only a probe tells of the upload.
     pub fn has_model(&self) -> bool {
         let mut programs = self
             .stand_ins
@@ -284,13 +286,8 @@ impl Testbed {
         let holding = Vec::from_iter(self.stand_ins.iter().positions(holds_history));
         for &position in &holding {
             let node = self.stand_ins[position].id();
-            self.run(
-                position,
-                Some(&packet::encode(
-                    &Recipient { node },
-                    &Query { report: true },
-                )),
-            );
+            let query = packet::encode(&Recipient { node }, &Query { report: true });
+            self.run(position, Some(&query));
         }
         !holding.is_empty()
     }
@@ -313,10 +310,8 @@ impl Testbed {
             .map_or(now, |looping| looping.scene_at(now));
         let stand_in = &mut self.stand_ins[position];
         let wait = stand_in.run(&self.recording, now, scene, packet);
-        self.schedule.set(
-            position,
-            wait.map(|wait| now + wait.max(Length::MILLISECOND)),
-        );
+        let due = wait.map(|wait| now + wait.max(Length::MILLISECOND));
+        self.schedule.set(position, due);
 
         let id = stand_in.id();
         self.sent
