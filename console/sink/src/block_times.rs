@@ -84,7 +84,7 @@ impl BlockTimes {
 
     /// `None` for a block that has come before.
     pub fn place(&mut self, boot: u16, history: &History, arrived: Arrived) -> Option<Placed> {
-        let age = Length(history.age.ms() as i64);
+        let age = age_of(history);
         let length = Length(history.block.span.ms() as i64);
         let number = history.block.number;
         let rate = self.clock_rate.unwrap_or(1.0);
@@ -133,6 +133,11 @@ impl BlockTimes {
         });
         Some(placed)
     }
+}
+
+/// How long before its sending the block ended, by the node's clock.
+pub fn age_of(history: &History) -> Length {
+    Length(history.age.ms() as i64)
 }
 
 #[cfg(test)]

@@ -19,8 +19,9 @@ use crate::effect::Route;
 use crate::foreign_model::ForeignModel;
 use crate::health::Health;
 use crate::order::{Latest, Window};
-use crate::program::{Program, Programs, UploadError};
+use crate::program::{Program, Programs};
 use crate::trail::Trail;
+use crate::upload_error::UploadError;
 use crate::view::Traffic;
 use crate::zone_run::Contribution;
 

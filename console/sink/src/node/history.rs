@@ -1,18 +1,16 @@
-//! A quiet node's history: its plan, its blocks, and the brief reports that carry them.
+//! A quiet node's history: its plan and its blocks.
 
 use tacit_lab::{Event, HistoryBlock};
 use tacit_learn::history::Coding;
 use tacit_protocol::Packet;
 use tacit_protocol::downlink::Record;
 use tacit_protocol::history::{Block, Plan};
-use tacit_protocol::packet::{self, Sender};
-use tacit_protocol::uplink::{Answer, BriefReport, History, Report, Stamp, state_digest};
-use tacit_protocol::{ProgramId, Settings};
+use tacit_protocol::packet::Sender;
+use tacit_protocol::uplink::History;
 use tacit_recording::time::{LabTime, Length};
 
 use super::NodeContext;
 use super::health::Readings;
-use super::reports::HeardReport;
 use crate::block_times::Placed;
 use crate::context::Arrived;
 use crate::effect::Effect;
@@ -43,61 +41,6 @@ impl NodeContext<'_> {
             self.entry.history.note_in_force(id);
             self.effects.push(Effect::RosterChanged);
         }
-    }
-
-    /// Gives the program that it is of, or `None` until the node has said what that is.
-    pub(super) fn hear_brief_report(
-        &mut self,
-        sender: Sender,
-        brief: &BriefReport,
-        arrived: LabTime,
-    ) -> Option<ProgramId> {
-        self.hear_block(sender.boot, &brief.history, arrived);
-        let Some((program, settings, layout)) = self.state_with_digest(brief.state) else {
-            self.peer.status = None;
-            self.peer.wants_report = true;
-            return None;
-        };
-        let report = Report {
-            stamp: Stamp {
-                reason: brief.reason,
-                ..Stamp::default()
-            },
-            answer: Answer::of(brief.label),
-            program,
-            settings: packet::digest(&settings),
-            layout,
-        };
-        let heard = HeardReport {
-            report: &report,
-            part: Some(&brief.part).filter(|part| !part.is_empty()),
-            vitals: Some(brief.vitals),
-            sampled_at: Some(arrived - age_of(&brief.history)),
-        };
-        self.hear_report(sender, heard, arrived);
-        Some(program)
-    }
-
-    /// What the node last said that it runs, or else what the roster knows.
-    fn state_with_digest(&self, digest: u16) -> Option<(ProgramId, Settings, u16)> {
-        let mut states = Vec::from_iter(
-            self.peer
-                .status
-                .iter()
-                .map(|status| (status.program, status.settings, status.layout)),
-        );
-        if let Some(board) = &self.entry.board
-            && let Some((settings, layout)) = board.settings.as_ref().zip(board.layout)
-        {
-            let models = [&self.entry.model, &self.entry.previous]
-                .into_iter()
-                .flatten();
-            let programs = models.filter_map(|id| self.programs.get(id));
-            states.extend(programs.map(|program| (program.id, settings.to_wire(board.id), layout)));
-        }
-        states
-            .into_iter()
-            .find(|(program, settings, layout)| state_digest(*program, settings, *layout) == digest)
     }
 
     /// A block that came by itself. It also says that the node's last report still holds.
@@ -239,10 +182,6 @@ impl NodeContext<'_> {
             is_untimed,
         });
     }
-}
-
-pub(super) fn age_of(history: &History) -> Length {
-    Length(history.age.ms() as i64)
 }
 
 fn read_rows(block: &Block, plan: &Plan, codings: &[Coding], placed: &Placed) -> Option<Vec<Row>> {

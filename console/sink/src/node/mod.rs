@@ -2,6 +2,7 @@
 
 mod acknowledgements;
 mod auditing;
+mod brief_reports;
 mod commands;
 mod contributions;
 mod foreign;
@@ -15,16 +16,17 @@ mod reports;
 mod samples;
 mod signal;
 mod status;
+mod trouble;
 mod uploads;
 mod vitals;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use reports::{ANOMALY, no_reading_from, trouble};
 pub use status::reset_cause;
 use tacit_lab::{Config, Event, NodeEntry, ReportRow};
 use tacit_recording::time::LabTime;
+pub use trouble::{ANOMALY, no_reading_from, trouble};
 
 use crate::context::Now;
 use crate::effect::Effect;

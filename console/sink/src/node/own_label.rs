@@ -8,7 +8,7 @@ use tacit_recording::OwnLabel;
 use tacit_recording::time::LabTime;
 
 use super::NodeContext;
-use super::reports::no_reading_from;
+use super::trouble::no_reading_from;
 use crate::effect::Route;
 use crate::peer::LastAnswer;
 use crate::view::Traffic;

@@ -7,8 +7,8 @@ use tacit_protocol::{NO_TIME, Vitals};
 use tacit_recording::time::{LabTime, Length};
 
 use super::NodeContext;
-use super::history::age_of;
 use super::reports::HeardReport;
+use crate::block_times::age_of;
 use crate::effect::{Effect, Route};
 use crate::order::Arrival;
 

@@ -7,7 +7,8 @@ use tacit_protocol::uplink::{Outcome, Progress, Scores};
 use super::NodeContext;
 use crate::effect::Effect;
 use crate::peer::{ProbeProgress, UploadProgress};
-use crate::program::{Program, UploadError};
+use crate::program::Program;
+use crate::upload_error::UploadError;
 
 impl NodeContext<'_> {
     pub(super) fn hear_progress(&mut self, sender: Sender, progress: &Progress) {

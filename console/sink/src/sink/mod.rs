@@ -1,31 +1,32 @@
-//! All nodes together: what comes in is handed to the node that it is about.
+//! All nodes and zones together, and what the collector may ask of them.
 
 mod enrolment;
+mod hearing;
 mod node_view;
+mod room;
 mod zone_decision;
+mod zone_log;
 mod zone_runs;
 mod zones;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use tacit_lab::time::RealTime;
 use tacit_lab::{HistoryBlock, NodeNumber, ReportRow, Roster};
 use tacit_learn::health::Baseline;
-use tacit_protocol::downlink::Query;
-use tacit_protocol::packet::{self, Recipient, Sender};
-use tacit_protocol::uplink::{BoardKind, Uplink};
+use tacit_protocol::uplink::BoardKind;
 use tacit_protocol::{BoardId, Readings};
-use tacit_recording::time::{LabTime, Length, MINUTE, SECOND};
-use tacit_recording::{NodeLog, OwnLabel, Sample};
+use tacit_recording::NodeLog;
+use tacit_recording::time::{LabTime, Length};
 
 use self::zone_runs::NodeNews;
 use crate::block_times::BlockTimes;
-use crate::context::{Arrived, LabContext, Now};
-use crate::effect::{Effect, LinkId, Refusal, Route};
+use crate::context::{LabContext, Now};
+use crate::effect::{Effect, LinkId};
 use crate::node::NodeContext;
 use crate::peer::Peer;
 use crate::program::{Program, Programs};
+use crate::roll_calls::RollCalls;
 use crate::trail::Trail;
 use crate::zone_program::ZoneProgram;
 use crate::zone_run::ZoneRun;
@@ -64,15 +65,9 @@ pub struct Sink {
     zone_rows: BTreeMap<String, ReportRow>,
     /// By the zone's name in lower case.
     zone_trails: HashMap<String, Trail>,
-    roll_calls: HashMap<LinkId, RollCall>,
+    roll_calls: RollCalls,
     random: fastrand::Rng,
     effects: Vec<Effect>,
-}
-
-/// Asks who is there, ever less often, on a link where nobody has spoken yet.
-struct RollCall {
-    due: RealTime,
-    next_wait: Length,
 }
 
 impl Sink {
@@ -92,7 +87,7 @@ impl Sink {
             news: Vec::new(),
             zone_rows: BTreeMap::new(),
             zone_trails: HashMap::new(),
-            roll_calls: HashMap::new(),
+            roll_calls: RollCalls::default(),
             random: fastrand::Rng::with_seed(seed),
             effects: Vec::new(),
         };
@@ -164,99 +159,6 @@ impl Sink {
         costly
     }
 
-    /// Takes a packet that the link received at `arrived`.
-    pub fn hear(
-        &mut self,
-        context: &mut LabContext,
-        route: Route,
-        packet: &[u8],
-        arrived: Arrived,
-    ) {
-        let link = route.link;
-        let (sender, message): (Sender, Uplink) = match packet::decode(packet) {
-            Ok(decoded) => decoded,
-            Err(error) => return self.refuse(link, error.into()),
-        };
-        self.roll_calls.remove(&link);
-        if sender.node == BoardId::UNNAMED {
-            if let Uplink::Status(status) = message {
-                self.name_board(context, route, &status);
-            }
-            return;
-        }
-        match self.find_or_enrol_board(context, sender.node, &message) {
-            Ok(position) => self.with_node(context, position, |node| {
-                node.is_untimed = arrived.is_untimed;
-                node.hear(route, sender, message, arrived.time);
-            }),
-            Err(why) => self.refuse(link, why),
-        }
-    }
-
-    /// Takes named values from a device without our firmware, where NaN is a sensor that failed. The address
-    /// of `route` is the device's identity, and `name` is what a new one is called.
-    pub fn hear_values(
-        &mut self,
-        context: &mut LabContext,
-        route: Route,
-        sample: &Sample,
-        arrived: Arrived,
-    ) {
-        self.join_imported_past(
-            context.roster,
-            &route.address,
-            &sample.device.name,
-            &sample.values,
-        );
-        self.with_device(context, route, &sample.device.name, |node, route| {
-            if node.entry.claim_channels(&sample.values) {
-                node.effects.push(Effect::RosterChanged);
-            }
-            node.is_untimed = arrived.is_untimed;
-            node.hear_values(route, sample, arrived.time);
-        });
-    }
-
-    /// The same for such a device that runs a model by itself.
-    pub fn hear_own_label(
-        &mut self,
-        context: &mut LabContext,
-        route: Route,
-        name: &str,
-        label: OwnLabel,
-        arrived: Arrived,
-    ) {
-        self.with_device(context, route, name, |node, route| {
-            node.is_untimed = arrived.is_untimed;
-            node.hear_own_label(route, label, arrived.time);
-        });
-    }
-
-    fn with_device(
-        &mut self,
-        context: &mut LabContext,
-        route: Route,
-        name: &str,
-        act: impl FnOnce(&mut NodeContext, Route),
-    ) {
-        self.roll_calls.remove(&route.link);
-        match self.find_or_enrol_device(context, &route.address, name) {
-            // Its topic was never asked for, so there is nothing to tell.
-            Err(Refusal::Removed(_)) if context.config.is_from_wildcard(&route.address) => {}
-            Ok(position) => self.with_node(context, position, |node| act(node, route)),
-            Err(why) => self.refuse(route.link, why),
-        }
-    }
-
-    /// The nodes at `route` have left their broker without saying goodbye.
-    pub fn hear_last_will(&mut self, context: &mut LabContext, route: &Route) {
-        self.with_each_node(context, |node| {
-            if node.peer.route.as_ref() == Some(route) {
-                node.lose_connection();
-            }
-        });
-    }
-
     /// Whether samples from `link` wait for their channels, and so are in no file yet.
     pub fn holds_samples(&self, link: LinkId, now: Now) -> bool {
         self.peers.iter().any(|peer| {
@@ -323,20 +225,17 @@ impl Sink {
     }
 
     pub fn link_up(&mut self, link: LinkId, now: Now) {
-        let call = RollCall {
-            due: now.real,
-            next_wait: SECOND,
-        };
-        self.roll_calls.insert(link, call);
+        self.roll_calls.begin(link, now.real);
     }
 
     pub fn link_down(&mut self, link: LinkId) {
-        self.roll_calls.remove(&link);
+        self.roll_calls.end(link);
     }
 
     /// Retries what is unanswered, and finds out who is overdue.
     pub fn tick(&mut self, context: &mut LabContext) {
-        self.send_roll_calls(context.now.real);
+        self.roll_calls
+            .send_due(context.now.real, &mut self.effects);
         // Nodes may have been moved, or given other models.
         self.are_seats_outdated = true;
         self.with_each_node(context, |node| {
@@ -363,27 +262,6 @@ impl Sink {
             node.review_health();
         });
         self.pass_time_in_zones(context);
-    }
-
-    fn send_roll_calls(&mut self, now: RealTime) {
-        for (&link, call) in self
-            .roll_calls
-            .iter_mut()
-            .filter(|(_, call)| call.due <= now)
-        {
-            call.due = now + call.next_wait;
-            call.next_wait = (call.next_wait * 2).min(MINUTE);
-            let everyone = Recipient {
-                node: BoardId::UNNAMED,
-            };
-            let query = packet::encode(&everyone, &Query { report: true });
-            self.effects
-                .push(Effect::Send(Route::whole_link(link), query));
-        }
-    }
-
-    fn refuse(&mut self, link: LinkId, why: Refusal) {
-        self.effects.push(Effect::Refused { link, why });
     }
 
     fn with_each_node(&mut self, context: &mut LabContext, act: impl Fn(&mut NodeContext)) {

@@ -8,7 +8,7 @@ use tacit_recording::{MISSES_OF_A_DEAD_SENSOR, is_link_detail, text};
 
 use crate::health::ChannelHealth;
 use crate::node::NodeContext;
-use crate::node::reports::{failed_channel, no_reading_from};
+use crate::node::trouble::{failed_channel, no_reading_from};
 
 /// The misses of a dead sensor that is read once in each heartbeat.
 const HEARTBEATS_OF_A_DEAD_SENSOR: i64 = 3;
