@@ -227,6 +227,12 @@ impl Peer {
             .map_or(0, |progress| progress.passed)
     }
 
+    /// By its last answer.
+    pub fn has_failed_sensor(&self) -> bool {
+        let answer = self.last_answer.as_ref();
+        answer.is_some_and(|last| last.answer.failed_channel != 0)
+    }
+
     /// Whether every sample should arrive.
     pub fn streams(&self) -> bool {
         self.streaming_period().is_some()
@@ -312,10 +318,7 @@ impl Peer {
         match self.program.replace(id) {
             None => self.traffic.since = now,
             Some(before) if before != id => {
-                self.traffic = Traffic {
-                    since: now,
-                    ..Traffic::default()
-                };
+                self.traffic = Traffic::starting_at(now);
                 self.audit = None;
                 self.foreign_model = None;
                 self.last_stamp = None;

@@ -124,11 +124,8 @@ impl Program {
 }
 
 fn check_sensor(input: &Input, node: &NodeEntry) -> Result<(), UploadError> {
-    let found = node
-        .channels
-        .iter()
-        .find(|channel| names::same(&channel.name, &input.name));
-    let Some(channel) = found else {
+    let position = node.channel_position(&input.name);
+    let Some(channel) = position.map(|position| &node.channels[position]) else {
         return Err(UploadError::MissingChannel {
             node: node.name.clone(),
             channel: input.name.clone(),

@@ -1,6 +1,7 @@
 //! What a node or a zone was believed to say, over the recent past.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use tacit_learn::score::NumberScore;
@@ -26,8 +27,8 @@ impl Trail {
         self.0.last_change()
     }
 
-    /// Believes `belief` from `time` on, but neither before the last change nor after `now`. Gives the time
-    /// that it took.
+    /// Believes `belief` from `time` on, but neither before the last change nor after `now`. Gives
+    /// the time that was used.
     pub fn extend(&mut self, belief: Belief, time: LabTime, now: LabTime) -> LabTime {
         let time = time.max(self.last_change().unwrap_or(time)).min(now);
         self.0.paint(time..LabTime::MAX, belief);
@@ -74,5 +75,25 @@ impl Trail {
     fn remembered(&self, span: Range<LabTime>) -> Option<Range<LabTime>> {
         let first_change = self.0.changes(LabTime::ALWAYS).next()?;
         Some(span.start.max(first_change)..span.end)
+    }
+}
+
+/// Each zone's trail, by a name in any letter case.
+#[derive(Default)]
+pub struct ZoneTrails(HashMap<String, Trail>);
+
+impl ZoneTrails {
+    pub fn get(&self, zone: &str) -> Option<&Trail> {
+        self.0.get(&zone.to_lowercase())
+    }
+
+    pub fn get_or_begin(&mut self, zone: &str) -> &mut Trail {
+        self.0.entry(zone.to_lowercase()).or_default()
+    }
+
+    pub fn forget_since(&mut self, zone: &str, since: LabTime) {
+        if let Some(trail) = self.0.get_mut(&zone.to_lowercase()) {
+            trail.0.paint(since..LabTime::MAX, Belief::Unknown);
+        }
     }
 }

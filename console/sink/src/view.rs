@@ -188,6 +188,13 @@ pub struct Traffic {
 }
 
 impl Traffic {
+    pub(crate) fn starting_at(since: LabTime) -> Self {
+        Self {
+            since,
+            ..Self::default()
+        }
+    }
+
     /// What the scheme sent, without audit traffic.
     pub fn scheme_packets(&self) -> u64 {
         self.changes + self.heartbeats + self.centres + self.history + self.repeats

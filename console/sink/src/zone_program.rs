@@ -7,13 +7,18 @@ use tacit_learn::fusion::ZoneModel;
 
 use crate::degraded::{Absence, Degraded, Fallback, MissingNode};
 
+/// Whether `node` has a say in what is believed of `zone`.
+pub fn serves_zone(node: &NodeEntry, zone: &str) -> bool {
+    node.is_in(zone) && !node.retired
+}
+
 pub struct ZoneProgram {
     pub id: String,
     pub title: String,
-    /// It says nothing of any other, wherever its nodes are taken.
+    /// The model says nothing of any other zone, wherever its nodes are taken.
     pub zone: String,
     pub model: Arc<ZoneModel>,
-    /// Of the stored model of each member, and then of each idle node.
+    /// The id of the stored model of each member, and then of each idle node.
     pub node_models: Vec<String>,
 }
 
@@ -41,7 +46,7 @@ impl ZoneProgram {
     }
 
     pub fn is_in_zone(&self, node: &NodeEntry) -> bool {
-        node.is_in(&self.zone) && !node.retired
+        serves_zone(node, &self.zone)
     }
 
     /// What it will lack even when every upload is done.

@@ -42,11 +42,7 @@ impl NodeContext<'_> {
         let Some(mut audit) = ongoing.or_else(|| Audit::starting_at(&sample, model)) else {
             return;
         };
-        let period = self
-            .entry
-            .settings()
-            .map_or(model.period, |settings| settings.period);
-        audit.check(&sample, period);
+        audit.check(&sample, self.period().unwrap_or(model.period));
         self.peer.audit = Some(audit);
         self.count_audited();
     }

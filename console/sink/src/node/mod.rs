@@ -20,19 +20,18 @@ mod trouble;
 mod uploads;
 mod vitals;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use status::reset_cause;
 use tacit_lab::{Config, Event, NodeEntry, ReportRow};
-use tacit_recording::time::LabTime;
+use tacit_recording::time::{LabTime, Length};
 pub use trouble::{ANOMALY, no_reading_from, trouble};
 
 use crate::context::Now;
 use crate::effect::Effect;
 use crate::peer::Peer;
 use crate::program::{Program, Programs};
-use crate::trail::Trail;
+use crate::trail::ZoneTrails;
 
 /// In a row's detail.
 const UNTIMED: &str = "(untimed)";
@@ -44,8 +43,7 @@ pub struct NodeContext<'a> {
     pub peer: &'a mut Peer,
     pub entry: &'a mut NodeEntry,
     pub programs: &'a Programs,
-    /// By the zone's name in lower case.
-    pub zone_trails: &'a HashMap<String, Trail>,
+    pub zone_trails: &'a ZoneTrails,
     pub effects: &'a mut Vec<Effect>,
     pub config: &'a Config,
     pub now: Now,
@@ -95,6 +93,11 @@ impl NodeContext<'_> {
             node: self.position,
         });
         self.effects.push(Effect::RosterChanged);
+    }
+
+    /// The sampling period that the roster gives it. Only a board has one.
+    fn period(&self) -> Option<Length> {
+        Some(self.entry.settings()?.period)
     }
 
     /// What the roster says that it should run.

@@ -53,9 +53,6 @@ impl NodeContext<'_> {
         self.peer.program = None;
         self.peer.foreign_model = None;
         self.peer.contribution = None;
-        self.peer.traffic = Traffic {
-            since: self.now.lab,
-            ..Traffic::default()
-        };
+        self.peer.traffic = Traffic::starting_at(self.now.lab);
     }
 }

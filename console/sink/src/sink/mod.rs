@@ -27,7 +27,7 @@ use crate::node::NodeContext;
 use crate::peer::Peer;
 use crate::program::{Program, Programs};
 use crate::roll_calls::RollCalls;
-use crate::trail::Trail;
+use crate::trail::ZoneTrails;
 use crate::zone_program::ZoneProgram;
 use crate::zone_run::ZoneRun;
 
@@ -63,8 +63,7 @@ pub struct Sink {
     news: Vec<NodeNews>,
     /// The last row of each zone that has a model, by its name in lower case.
     zone_rows: BTreeMap<String, ReportRow>,
-    /// By the zone's name in lower case.
-    zone_trails: HashMap<String, Trail>,
+    zone_trails: ZoneTrails,
     roll_calls: RollCalls,
     random: fastrand::Rng,
     effects: Vec<Effect>,
@@ -86,7 +85,7 @@ impl Sink {
             are_seats_outdated: false,
             news: Vec::new(),
             zone_rows: BTreeMap::new(),
-            zone_trails: HashMap::new(),
+            zone_trails: ZoneTrails::default(),
             roll_calls: RollCalls::default(),
             random: fastrand::Rng::with_seed(seed),
             effects: Vec::new(),

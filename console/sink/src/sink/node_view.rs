@@ -180,8 +180,6 @@ fn next_packet(peer: &Peer, entry: &NodeEntry, now: LabTime) -> Option<LabTime> 
 }
 
 fn state(peer: &Peer, entry: &NodeEntry, role: Option<Role>) -> NodeState {
-    let answer = peer.last_answer.as_ref();
-    let has_failed_sensor = answer.is_some_and(|last| last.answer.failed_channel != 0);
     let program = peer.status.as_ref().map(|status| status.program);
     if entry.retired {
         NodeState::Retired
@@ -200,7 +198,7 @@ fn state(peer: &Peer, entry: &NodeEntry, role: Option<Role>) -> NodeState {
         }
     } else if role == Some(Role::Idle) {
         NodeState::Idle
-    } else if has_failed_sensor {
+    } else if peer.has_failed_sensor() {
         NodeState::Fault
     } else if entry.source.is_some() {
         NodeState::Streaming

@@ -9,10 +9,11 @@ use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Timeline, class_count};
 
 use super::Sink;
-use super::zones::{is_in, last_program_change};
+use super::zones::last_program_change;
 use crate::context::LabView;
 use crate::trail::Trail;
 use crate::view::RoomView;
+use crate::zone_program::serves_zone;
 
 /// Larger head counts are scored as this one, since each needs a label.
 const MOST_PEOPLE: u32 = 200;
@@ -23,8 +24,13 @@ impl Sink {
         let zones = Vec::from_iter(lab.config.zones.iter().filter(|zone| zone.counts_people()));
         let (answering, beliefs): (Vec<&Zone>, Vec<_>) = zones
             .iter()
-            .filter(|zone| lab.roster.nodes.iter().any(|node| is_in(node, zone)))
-            .filter_map(|&zone| Some((zone, &self.zone_trail(zone)?.0)))
+            .filter(|zone| {
+                lab.roster
+                    .nodes
+                    .iter()
+                    .any(|node| serves_zone(node, &zone.name))
+            })
+            .filter_map(|&zone| Some((zone, &self.zone_trails.get(&zone.name)?.0)))
             .filter(|(_, beliefs)| beliefs.last_change().is_some())
             .unzip();
 

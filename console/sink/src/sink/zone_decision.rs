@@ -4,8 +4,8 @@ use tacit_lab::{Roster, Zone, names};
 use tacit_learn::Belief;
 
 use super::Sink;
-use super::zones::is_in;
 use crate::degraded::{Absence, Degraded, Fallback};
+use crate::zone_program::serves_zone;
 use crate::zone_run::ZoneRun;
 
 pub(super) struct Decision<'a> {
@@ -18,7 +18,7 @@ pub(super) struct Decision<'a> {
 impl Sink {
     /// Stale nodes have no say.
     pub(super) fn decide(&self, zone: &Zone, roster: &Roster) -> Decision<'_> {
-        let voters = self.peers_where(roster, |node| is_in(node, zone));
+        let voters = self.peers_where(roster, |node| serves_zone(node, &zone.name));
         let votes: Vec<_> = voters.map(|peer| peer.trail.latest()).collect();
         let vote = zone.rule.zone_belief(&zone.classes, &votes);
         let Some(run) = self.best_run(zone, roster) else {
@@ -71,7 +71,9 @@ impl Sink {
     fn best_voter_f1(&self, zone: &Zone, roster: &Roster) -> Option<f64> {
         let nodes = roster.nodes.iter().zip(&self.peers);
         nodes
-            .filter(|(node, peer)| is_in(node, zone) && peer.trail.latest().class().is_some())
+            .filter(|(node, peer)| {
+                serves_zone(node, &zone.name) && peer.trail.latest().class().is_some()
+            })
             .filter_map(|(node, peer)| peer.running(node, &self.programs)?.stored.expected()?.f1())
             .map(|expected| expected.macro_f1)
             .reduce(f64::max)
@@ -81,8 +83,6 @@ impl Sink {
         let entry = &roster.nodes[node];
         let peer = &self.peers[node];
         let is_seated = run.seats[member] == Some(entry.number);
-        let answer = peer.last_answer.as_ref();
-        let has_failed = answer.is_some_and(|last| last.answer.failed_channel != 0);
         let lacks_reading = peer.last_sample.as_ref().is_some_and(|sample| {
             entry.source.is_some() && sample.values.iter().any(|value| value.is_nan())
         });
@@ -92,7 +92,7 @@ impl Sink {
             Absence::OtherModel
         } else if !is_seated && !entry.verified {
             Absence::Uploading
-        } else if has_failed || lacks_reading {
+        } else if peer.has_failed_sensor() || lacks_reading {
             Absence::Fault
         } else {
             Absence::Unheard

@@ -16,11 +16,10 @@ impl Sink {
         let decision = self.decide(zone, context.roster);
         let row = decision.row(zone);
         let belief = decision.belief;
-        let key = zone.name.to_lowercase();
-        let trail = self.zone_trails.entry(key.clone()).or_default();
+        let trail = self.zone_trails.get_or_begin(&zone.name);
         let time = trail.extend(belief, time, context.now.lab);
 
-        let is_news = match self.zone_rows.get(&key) {
+        let is_news = match self.zone_rows.get(&zone.name.to_lowercase()) {
             Some(last) => !says_the_same(last, &row) || is_old(last, context),
             // A vote follows from the nodes' own rows, and a zone is unknown to begin with.
             None => !is_vote(&row) && !row.class.is_empty(),

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use tacit_lab::{Action, NodeEntry, Roster, Zone, names};
-use tacit_learn::Belief;
 use tacit_learn::fusion::class_label;
 use tacit_learn::score::NumberScore;
 use tacit_recording::time::LabTime;
@@ -14,10 +13,7 @@ use crate::context::LabView;
 use crate::peer::Peer;
 use crate::trail::Trail;
 use crate::view::{Score, ZoneView};
-
-pub(super) fn is_in(node: &NodeEntry, zone: &Zone) -> bool {
-    node.is_in(&zone.name) && !node.retired
-}
+use crate::zone_program::serves_zone;
 
 /// When the last of these nodes began to run what it runs now.
 pub(super) fn last_program_change<'a>(peers: impl Iterator<Item = &'a Peer>) -> LabTime {
@@ -61,13 +57,11 @@ impl Sink {
 
     /// Drops what was believed of a zone from `since` on, as it turns out to have had other nodes.
     pub fn forget_zone_belief(&mut self, zone: &str, since: LabTime) {
-        if let Some(trail) = self.zone_trails.get_mut(&zone.to_lowercase()) {
-            trail.0.paint(since..LabTime::MAX, Belief::Unknown);
-        }
+        self.zone_trails.forget_since(zone, since);
     }
 
     pub fn zone_belief(&self, zone: &Zone) -> Option<&str> {
-        self.zone_trail(zone)?.latest().class()
+        self.zone_trails.get(&zone.name)?.latest().class()
     }
 
     /// Whether the zone has a model that lacks some of its nodes.
@@ -75,14 +69,10 @@ impl Sink {
         !self.zone_runs.is_empty() && self.decide(zone, roster).degraded.is_some()
     }
 
-    pub(super) fn zone_trail(&self, zone: &Zone) -> Option<&Trail> {
-        self.zone_trails.get(&zone.name.to_lowercase())
-    }
-
-    /// When each of its nodes that runs a model had an input that was dead or stuck.
+    /// When all of the zone's nodes that run a model had an input that was dead or stuck.
     pub(super) fn outages(&self, zone: &Zone, roster: &Roster) -> Vec<Range<LabTime>> {
         let members = self.peers_where(roster, |node| {
-            is_in(node, zone) && node.assigned_model().is_some()
+            serves_zone(node, &zone.name) && node.assigned_model().is_some()
         });
         Timeline::where_all(&Vec::from_iter(members.map(|peer| &peer.health.outages)))
     }
@@ -95,10 +85,11 @@ impl Sink {
                 && event.origin == Origin::Person
                 && lab.now - event.recorded > lab.config.long_label
         });
-        let members = || self.peers_where(lab.roster, |node| is_in(node, zone));
+        let members = || self.peers_where(lab.roster, |node| serves_zone(node, &zone.name));
         let scored_since = last_program_change(members());
         let outages = self.outages(zone, lab.roster);
-        let trail = self.zone_trail(zone).map(|trail| trail.without(outages));
+        let trail = self.zone_trails.get(&zone.name);
+        let trail = trail.map(|trail| trail.without(outages));
         let trail = trail.as_deref();
         let decision = self.decide(zone, lab.roster);
         // With no collector nothing runs, but the roster still names the zone's model.

@@ -9,6 +9,8 @@ use crate::node::NodeContext;
 /// A wildcard also lets in what only passes by, and speaks once or twice.
 const FEWEST_MESSAGES_OF_A_RESIDENT: u64 = 3;
 
+const POOR_LINK_ADVICE: &str = "Move it, or add a router or an access point";
+
 impl NodeContext<'_> {
     pub(super) fn review_silence(&mut self) {
         let now = self.now.lab;
@@ -20,8 +22,10 @@ impl NodeContext<'_> {
             return;
         };
         // When the clock jumps, as over a recording's gap, every node is overdue until its next sample.
-        let period = self.entry.settings().map(|settings| settings.period);
-        let grace = period.unwrap_or_default().clamp(2 * SECOND, 10 * MINUTE);
+        let grace = self
+            .period()
+            .unwrap_or_default()
+            .clamp(2 * SECOND, 10 * MINUTE);
         let noticed = *self.peer.health.noticed_silent.get_or_insert(now);
         if now - noticed > grace && !self.has_alert(AlertKind::Stale) && !self.is_passer_by() {
             let advice = match self.entry.source {
@@ -61,8 +65,7 @@ impl NodeContext<'_> {
             self.end_alert(AlertKind::Loss);
         } else if let Some(percent) = losses.high_share() {
             let finding = format!("about {percent}% of its packets have been lost");
-            let advice = "Move it, or add a router or an access point";
-            self.raise(self.alert(AlertKind::Loss, losses.since, finding, advice));
+            self.raise(self.alert(AlertKind::Loss, losses.since, finding, POOR_LINK_ADVICE));
         }
     }
 
@@ -72,8 +75,8 @@ impl NodeContext<'_> {
             Some(_) if self.has_alert(AlertKind::Signal) => {}
             Some(signal) => {
                 let finding = format!("its signal has been weak, at {},", dbm(signal));
-                let advice = "Move it, or add a router or an access point";
-                self.raise(self.alert(AlertKind::Signal, vitals.heard, finding, advice));
+                let alert = self.alert(AlertKind::Signal, vitals.heard, finding, POOR_LINK_ADVICE);
+                self.raise(alert);
             }
             None => self.end_alert(AlertKind::Signal),
         }

@@ -79,7 +79,7 @@ impl NodeContext<'_> {
             tolerances: &Vec::from_iter(inputs.map(|input| tolerance(input).unwrap_or(0.0))),
         };
         let trail = match (&program.stored.zone, &self.entry.zone) {
-            (Some(_), Some(zone)) => self.zone_trails.get(&zone.to_lowercase()),
+            (Some(_), Some(zone)) => self.zone_trails.get(zone),
             _ => Some(&self.peer.trail),
         };
         let Some((_, watch)) = &mut self.peer.health.watch else {

@@ -117,9 +117,8 @@ impl NodeContext<'_> {
         let is_dead = match from {
             Readings::History(codings) if codings.get(position).is_some_and(Coding::rests) => {
                 let heartbeat = self.peer.heartbeat_length(self.entry, self.config);
-                let period = self.entry.settings().map(|settings| settings.period);
-                time - since
-                    > heartbeat.max(period.unwrap_or_default()) * HEARTBEATS_OF_A_DEAD_SENSOR
+                let read_every = heartbeat.max(self.period().unwrap_or_default());
+                time - since > read_every * HEARTBEATS_OF_A_DEAD_SENSOR
                     && count >= HEARTBEATS_OF_A_DEAD_SENSOR as u32
             }
             _ => count >= MISSES_OF_A_DEAD_SENSOR,
@@ -137,8 +136,7 @@ impl NodeContext<'_> {
             return self.end_alerts_of_unread_channels();
         };
         let since = *self.peer.health.failing_since.get_or_insert(now);
-        let settings = self.entry.settings();
-        let period = settings.map_or(self.config.period, |settings| settings.period);
+        let period = self.period().unwrap_or(self.config.period);
         if now - since >= period * i64::from(MISSES_OF_A_DEAD_SENSOR) {
             self.raise_fault(sensor, since);
         }
