@@ -63,6 +63,13 @@ impl Placed {
         self.rounded(start + (end - start) * i64::from(periods) / i64::from(all_periods))
     }
 
+    fn round_to_seconds(&mut self, latest_end: LabTime) {
+        self.precision = SECOND;
+        let start = self.rounded(self.span.start);
+        let end = self.rounded(self.span.end).min(latest_end);
+        self.span = start..end;
+    }
+
     fn rounded(&self, time: LabTime) -> LabTime {
         (time + self.precision / 2).rounded_down(self.precision)
     }
@@ -105,6 +112,7 @@ impl BlockTimes {
                 return None;
             }
             placed.follows = number == last.number.wrapping_add(1) && !last.is_untimed;
+            // Whether the block and its age fill the time since the last block.
             let adds_up = (elapsed - age - length).abs() <= doubt;
             // One wrapped age in a thousand looks as fresh as an hour.
             placed.is_untimed |= may_have_wrapped && !adds_up && age > HOUR;
@@ -112,23 +120,20 @@ impl BlockTimes {
                 placed.span = last.end..last.end + length.times(rate);
                 placed.is_untimed = false;
             } else if placed.follows && adds_up {
-                let rate = elapsed.share_of(age + length);
-                placed.span = last.end..last.end + length.times(rate);
+                let measured_rate = elapsed.share_of(age + length);
+                placed.span = last.end..last.end + length.times(measured_rate);
                 if elapsed >= SHORTEST_MEASURE {
-                    self.clock_rate = Some(rate);
+                    self.clock_rate = Some(measured_rate);
                 }
             }
         }
         if length >= WHOLE_SECONDS_FROM * i64::from(history.block.samples) {
-            placed.precision = SECOND;
-            placed.span = placed.rounded(placed.span.start)
-                ..placed.rounded(placed.span.end).min(arrived.time);
+            placed.round_to_seconds(arrived.time);
         }
-        let end = placed.span.end;
         self.last = Some(LastBlock {
             boot,
             number,
-            end,
+            end: placed.span.end,
             is_untimed: placed.is_untimed,
         });
         Some(placed)

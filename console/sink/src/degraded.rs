@@ -21,13 +21,10 @@ pub struct Degraded {
 impl Degraded {
     /// As in `F1 0.81` or `error 1.25`.
     pub fn expected(&self) -> Option<String> {
-        let of_error = || {
-            self.expected_mae
-                .map(|mae| format!("error {}", text::error(mae)))
-        };
-        self.expected_f1
-            .map(|f1| format!("F1 {f1:.2}"))
-            .or_else(of_error)
+        match self.expected_f1 {
+            Some(f1) => Some(format!("F1 {f1:.2}")),
+            None => Some(format!("error {}", text::error(self.expected_mae?))),
+        }
     }
 }
 
@@ -59,7 +56,7 @@ pub enum Fallback {
     Others,
     /// The nodes that give labels of their own.
     Vote,
-    /// Nobody, so the zone is unknown.
+    /// Nobody decides, so the zone is unknown.
     None,
 }
 

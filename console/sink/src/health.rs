@@ -8,7 +8,7 @@ use tacit_recording::{Stillness, Timeline};
 pub struct Health {
     /// When this sink first looked at the node.
     pub watched_since: Option<LabTime>,
-    /// When it was first seen to be overdue.
+    /// When the node was first seen to be overdue.
     pub noticed_silent: Option<LabTime>,
     /// Since when its answers have named a failed sensor.
     pub failing_since: Option<LabTime>,
@@ -17,8 +17,13 @@ pub struct Health {
     pub losses: Losses,
     /// By the channels' positions.
     pub channels: Vec<ChannelHealth>,
-    /// With the id of the model that it is for.
-    pub watch: Option<(String, ModelWatch)>,
+    pub model: Option<WatchedModel>,
+}
+
+pub struct WatchedModel {
+    /// Of the stored model.
+    pub id: String,
+    pub watch: ModelWatch,
 }
 
 #[derive(Clone, Default)]
@@ -26,8 +31,14 @@ pub struct ChannelHealth {
     /// `None` until its name has been judged.
     pub is_link_detail: Option<bool>,
     pub stillness: Stillness,
-    /// The time of the first sample since its last reading, and the count of those.
-    pub misses: Option<(LabTime, u32)>,
+    pub misses: Option<Misses>,
+}
+
+/// The samples in a row that had no reading of a channel.
+#[derive(Clone, Copy)]
+pub struct Misses {
+    pub since: LabTime,
+    pub count: u32,
 }
 
 /// Which of a node's last 64 packets were lost, or had to be sent again.
@@ -72,7 +83,7 @@ impl Losses {
         self.packets = (self.packets + 1).min(u64::BITS);
     }
 
-    /// In percent, if it is worth an alert.
+    /// The lost share in percent, if that is worth an alert.
     pub fn high_share(&self) -> Option<u32> {
         let lost = self.lost.count_ones();
         (lost >= Self::MANY).then(|| 100 * lost / self.packets)

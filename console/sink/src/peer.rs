@@ -31,8 +31,8 @@ pub struct Peer {
     pub last_heard: Option<LabTime>,
     /// A device without our firmware is judged by this, since it names no period.
     pub longest_silence: Length,
-    /// What such a device last said of each channel, and when.
-    pub last_readings: Vec<Option<(LabTime, f64)>>,
+    /// What such a device last said of each channel.
+    pub last_readings: Vec<Option<LastReading>>,
     pub is_stand_in: bool,
     pub is_stale: bool,
     /// The broker has published its last will.
@@ -72,6 +72,7 @@ pub struct Peer {
     /// The id of the plan by which it keeps its history. `None` until it has said so in this boot.
     pub plan: Option<u8>,
     pub block_times: BlockTimes,
+    /// Sent for the history alone, since the node's tolerances were last looked at.
     pub unreviewed_history_packets: u32,
     /// The time of its last sample that the lab has, exact or not.
     pub logged_until: Option<LabTime>,
@@ -79,7 +80,7 @@ pub struct Peer {
 
     pub last_answer: Option<LastAnswer>,
     pub has_lost_packet_since_report: bool,
-    /// It may have a newer answer.
+    /// The node may have a newer answer than `last_answer`.
     pub wants_report: bool,
     pub trail: Trail,
     /// When the believed class changed, until its zone has taken that in.
@@ -97,7 +98,7 @@ pub struct Peer {
     pub contribution: Option<Contribution>,
     /// When it was heard again after being stale, until it next contributes.
     pub returned_at: Option<LabTime>,
-    /// Those that the zone's model has yet to hear.
+    /// The contributions that the zone's model has yet to hear.
     pub unshared: Vec<(LabTime, Option<Contribution>)>,
     /// What [`Self::verified_link`] last gave.
     pub link: Option<ZoneLink>,
@@ -106,7 +107,7 @@ pub struct Peer {
     pub traffic: Traffic,
     pub last_stamp: Option<LastStamp>,
     pub unlogged: UnloggedTraffic,
-    /// As they were when it last had the roster saved.
+    /// The vitals as they were when the roster was last saved for them.
     pub saved_vitals: Option<NodeVitals>,
 }
 
@@ -122,7 +123,7 @@ pub struct HeardSample {
     pub sample: Sample,
     /// What the node's clock read, if its model reads that.
     pub minute: i16,
-    /// No later one has come before it.
+    /// No later sample has overtaken it.
     pub is_newest: bool,
 }
 
@@ -160,6 +161,12 @@ pub struct LastAnswer {
     pub heard: LabTime,
     /// By the heartbeat that the node kept when it said so.
     pub fresh_until: LabTime,
+}
+
+#[derive(Clone, Copy)]
+pub struct LastReading {
+    pub heard: LabTime,
+    pub value: f64,
 }
 
 pub struct LastSample {
@@ -285,11 +292,11 @@ impl Peer {
         } else {
             lifetime
         };
-        let of_doors = self
-            .foreign_model
-            .as_ref()
-            .and_then(|model| model.longest_silence);
-        let packet_due = self.last_heard? + longest_silence.max(of_doors.unwrap_or_default());
+        let model = self.foreign_model.as_ref();
+        let allowed_by_model = model
+            .and_then(|model| model.longest_silence)
+            .unwrap_or_default();
+        let packet_due = self.last_heard? + longest_silence.max(allowed_by_model);
         match &self.last_answer {
             Some(answer) if entry.board.is_some() => Some(packet_due.min(answer.fresh_until)),
             _ => Some(packet_due),
@@ -306,9 +313,9 @@ impl Peer {
             .resize(message.len().max(self.last_readings.len()), None);
         for (last, value) in self.last_readings.iter_mut().zip(message) {
             if let Some(value) = value
-                && last.is_none_or(|(heard, _)| heard <= time)
+                && last.is_none_or(|last| last.heard <= time)
             {
-                *last = Some((time, value));
+                *last = Some(LastReading { heard: time, value });
             }
         }
     }

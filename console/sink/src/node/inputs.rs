@@ -22,7 +22,8 @@ impl NodeContext<'_> {
         found.map(|(input, _)| input)
     }
 
-    /// Tells the loaded model how each door stood before it began.
+    /// Gives the loaded model the last reading of each input that reports only on change, such as a
+    /// door's. That reading may be from before the model was loaded.
     pub(super) fn recall_inputs(&mut self, model: &SavedModel) {
         let Some(loaded) = &mut self.peer.foreign_model else {
             return;
@@ -30,11 +31,10 @@ impl NodeContext<'_> {
         for (place, input) in model.inputs.iter().enumerate() {
             if input.holds.is_some()
                 && let Some(position) = self.entry.channel_position(&input.name)
-                && let Some(&Some((heard, value))) = self.peer.last_readings.get(position)
+                && let Some(Some(last)) = self.peer.last_readings.get(position)
             {
-                loaded
-                    .sampler
-                    .recall(place, heard, input.encoding.reading(value));
+                let reading = input.encoding.reading(last.value);
+                loaded.sampler.recall(place, last.heard, reading);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use tacit_lab::names;
 use tacit_protocol::packet::Sender;
-use tacit_protocol::uplink::{Part, PartialScores, Report, Uplink};
+use tacit_protocol::uplink::{BriefReport, Part, PartialScores, Report, Uplink};
 use tacit_protocol::{NO_TIME, Vitals};
 use tacit_recording::time::{LabTime, Length};
 
@@ -17,7 +17,7 @@ use crate::order::Arrival;
 struct Taken {
     /// It could not be used yet, so the node must send it again.
     is_put_off: bool,
-    /// Of the sample that it is about, if the node sets its clock by that.
+    /// The age of the message's sample, if the node sets its clock by that.
     age: Option<Length>,
 }
 
@@ -28,18 +28,7 @@ impl NodeContext<'_> {
             self.peer.begin_boot(sender.boot);
         }
         if !self.peer.is_in_boot(sender.boot) {
-            // From an earlier boot, only samples are still worth having.
-            match message {
-                Uplink::BriefReport(brief) => {
-                    _ = self.hear_block(sender.boot, &brief.history, arrived)
-                }
-                Uplink::History(history) => _ = self.hear_block(sender.boot, &history, arrived),
-                Uplink::Sample(_) | Uplink::SampleWithTime(_) => {
-                    _ = self.dispatch(sender, message, arrived)
-                }
-                _ => {}
-            }
-            return;
+            return self.hear_from_earlier_boot(sender, message, arrived);
         }
 
         let wants_ack = message.wants_ack();
@@ -52,6 +41,19 @@ impl NodeContext<'_> {
             self.effects.push(Effect::Acknowledge(route, ack));
         }
         self.send_command_while_awake();
+    }
+
+    /// Only its samples are still worth having.
+    fn hear_from_earlier_boot(&mut self, sender: Sender, message: Uplink, arrived: LabTime) {
+        match message {
+            Uplink::BriefReport(BriefReport { history, .. }) | Uplink::History(history) => {
+                self.hear_block(sender.boot, &history, arrived);
+            }
+            Uplink::Sample(_) | Uplink::SampleWithTime(_) => {
+                self.dispatch(sender, message, arrived);
+            }
+            _ => {}
+        }
     }
 
     fn dispatch(&mut self, sender: Sender, message: Uplink, arrived: LabTime) -> Taken {
@@ -124,20 +126,22 @@ impl NodeContext<'_> {
         let traffic = &mut self.peer.traffic;
         let arrival = self.peer.sequences.note(sequence.into(), u16::BITS);
         let losses = &mut self.peer.health.losses;
-        match arrival {
-            Arrival::Next { skipped } => losses.note_arrival(skipped, self.now.lab),
-            Arrival::Late => losses.note_late(),
-            Arrival::Repeat if is_retried_by_node => losses.note_loss(self.now.lab),
-            Arrival::Repeat => {}
-        }
         let newly_lost = match arrival {
-            Arrival::Next { skipped } => skipped.cast_signed(),
-            Arrival::Late if traffic.lost > 0 => -1,
-            Arrival::Late => 0,
-            Arrival::Repeat => {
-                traffic.repeats += u64::from(is_retried_by_node);
+            Arrival::Next { skipped } => {
+                losses.note_arrival(skipped, self.now.lab);
+                skipped.cast_signed()
+            }
+            Arrival::Late => {
+                losses.note_late();
+                if traffic.lost > 0 { -1 } else { 0 }
+            }
+            // Its acknowledgement was lost.
+            Arrival::Repeat if is_retried_by_node => {
+                losses.note_loss(self.now.lab);
+                traffic.repeats += 1;
                 0
             }
+            Arrival::Repeat => 0,
         };
         traffic.lost = traffic.lost.saturating_add_signed(newly_lost);
         self.peer.unlogged.lost += newly_lost;

@@ -37,25 +37,13 @@ impl Sink {
         let answer = peer.last_answer.as_ref();
         let values = peer.last_sample.iter().flat_map(|sample| &sample.values);
 
-        let runs_unknown_model =
-            peer.program.is_some() && running.is_none() && entry.model.is_none();
-        let mut trouble = answer.and_then(|last| trouble(entry, running, last.answer));
-        if trouble.is_none() && runs_unknown_model {
-            trouble = Some("runs a model from another lab: upload one, or `full`".to_owned());
-        }
-        if let Some(label) = peer.own_label.as_ref().filter(|_| !peer.is_stale) {
-            trouble = own_trouble(label, zone);
-        }
-        let mut role = running.and_then(Program::role);
-        let link = running.and_then(|program| program.stored.zone.as_ref());
-        if let Some(model) = link.and_then(|link| self.zone_program(&link.model))
-            && role != Some(Role::Idle)
-            && !entry.is_in(&model.zone)
-        {
-            role = None;
-            trouble =
-                Some("runs a part of its old zone's model: upload another, or `full`".to_owned());
-        }
+        let is_misplaced = running.is_some_and(|program| self.is_of_other_zone(program, entry));
+        let role = running.filter(|_| !is_misplaced).and_then(Program::role);
+        let trouble = if is_misplaced {
+            Some("runs a part of its old zone's model: upload another, or `full`".to_owned())
+        } else {
+            node_trouble(peer, entry, running, zone)
+        };
         // Like a new model, a new place starts a new score.
         let scored_since = entry
             .last_move()
@@ -98,6 +86,13 @@ impl Sink {
         }
     }
 
+    /// Whether `program` is a member of the model of a zone that the node has left.
+    fn is_of_other_zone(&self, program: &Program, entry: &NodeEntry) -> bool {
+        let link = program.stored.zone.as_ref();
+        let model = link.and_then(|link| self.zone_program(&link.model));
+        program.role() != Some(Role::Idle) && model.is_some_and(|model| !entry.is_in(&model.zone))
+    }
+
     fn upload(&self, peer: &Peer, entry: &NodeEntry, now: LabTime) -> Upload {
         if let Some(failure) = &peer.upload_failure {
             let why = failure.to_string();
@@ -134,10 +129,28 @@ fn is_blind_to_drift(peer: &Peer, entry: &NodeEntry, running: &Program) -> bool 
         return false;
     }
     let is_quiet = entry.board.is_some() && running.kind.sends_only_answers() && !peer.streams();
-    peer.health.watch.is_none() || (is_quiet && !entry.keeps_history())
+    peer.health.model.is_none() || (is_quiet && !entry.keeps_history())
 }
 
-/// Nothing has checked such a device's classes against its zone's, as an upload would have.
+fn node_trouble(
+    peer: &Peer,
+    entry: &NodeEntry,
+    running: Option<&Program>,
+    zone: Option<&Zone>,
+) -> Option<String> {
+    if let Some(label) = peer.own_label.as_ref().filter(|_| !peer.is_stale) {
+        return own_trouble(label, zone);
+    }
+    let answer = peer.last_answer.as_ref();
+    let of_answer = answer.and_then(|last| trouble(entry, running, last.answer));
+    let runs_unknown_model = peer.program.is_some() && running.is_none() && entry.model.is_none();
+    if of_answer.is_none() && runs_unknown_model {
+        return Some("runs a model from another lab: upload one, or `full`".to_owned());
+    }
+    of_answer
+}
+
+/// For a device that runs its own model. No upload has checked its classes against its zone's.
 fn own_trouble(label: &OwnLabel, zone: Option<&Zone>) -> Option<String> {
     if let Some(sensor) = &label.failed_sensor {
         return Some(no_reading_from(sensor));

@@ -15,6 +15,15 @@ pub(super) struct Decision<'a> {
     pub degraded: Option<Degraded>,
 }
 
+/// Compared field by field, in this order. Higher is better.
+#[derive(PartialEq, PartialOrd)]
+struct Merit {
+    is_whole: bool,
+    has_answer: bool,
+    score: Option<f64>,
+    is_wanted: bool,
+}
+
 impl Sink {
     /// Stale nodes have no say.
     pub(super) fn decide(&self, zone: &Zone, roster: &Roster) -> Decision<'_> {
@@ -55,19 +64,20 @@ impl Sink {
         }
     }
 
-    /// There are two while an upload is half done.
+    /// A zone has two runs while an upload is half done.
     fn best_run(&self, zone: &Zone, roster: &Roster) -> Option<&ZoneRun> {
-        let merit = |run: &ZoneRun| {
-            let can_tell = (run.is_whole(), run.answer.decider.is_some());
-            let score = run.expected_f1().or(run.expected_mae().map(|mae| -mae));
-            (can_tell, score, run.program.is_wanted(roster))
+        let merit = |run: &ZoneRun| Merit {
+            is_whole: run.is_whole(),
+            has_answer: run.answer.decider.is_some(),
+            score: run.expected_f1().or(run.expected_mae().map(|mae| -mae)),
+            is_wanted: run.program.is_wanted(roster),
         };
         let runs = self.zone_runs.iter();
         runs.filter(|run| names::same(&run.program.zone, &zone.name))
             .reduce(|best, run| if merit(run) > merit(best) { run } else { best })
     }
 
-    /// Nobody has tested a vote among those that happen to be left, so its best node stands for it.
+    /// A vote among whichever nodes are left is untested, so the best voter's F1 stands in for it.
     fn best_voter_f1(&self, zone: &Zone, roster: &Roster) -> Option<f64> {
         let nodes = roster.nodes.iter().zip(&self.peers);
         nodes

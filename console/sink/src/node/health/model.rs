@@ -10,31 +10,35 @@ use tacit_recording::text::quantity;
 use tacit_recording::time::LabTime;
 
 use super::Readings;
+use crate::health::WatchedModel;
 use crate::node::NodeContext;
 use crate::program::Program;
 
 impl NodeContext<'_> {
-    /// It counts while the node runs the model `id`.
+    /// The baseline counts while the node runs the model `id`.
     pub fn adopt_baseline(&mut self, id: &str, baseline: Arc<Baseline>) {
-        let known = self.peer.health.watch.as_ref();
-        if known.is_some_and(|(own, watch)| own == id && *watch.baseline() == baseline) {
+        let known = self.peer.health.model.as_ref();
+        if known.is_some_and(|known| known.id == id && *known.watch.baseline() == baseline) {
             return;
         }
         // Training on the new readings may have given the very same model.
         self.end_alerts(|alert| {
             alert.model.as_deref() == Some(id) && baseline.last_seen() > Some(alert.raised)
         });
-        self.peer.health.watch = Some((id.to_owned(), ModelWatch::new(baseline)));
+        self.peer.health.model = Some(WatchedModel {
+            id: id.to_owned(),
+            watch: ModelWatch::new(baseline),
+        });
     }
 
     pub(super) fn watch_inputs(&mut self, time: LabTime, values: &[f64], from: Readings) {
-        let Some((_, watch)) = &self.peer.health.watch else {
+        let Some(WatchedModel { watch, .. }) = &self.peer.health.model else {
             return;
         };
         if watch.is_due(time) {
             self.judge_until(time, from);
         }
-        if let Some((_, watch)) = &mut self.peer.health.watch {
+        if let Some(WatchedModel { watch, .. }) = &mut self.peer.health.model {
             watch.note(time, |input| {
                 values
                     .get(self.entry.channel_position(&input.name)?)
@@ -43,9 +47,9 @@ impl NodeContext<'_> {
         }
     }
 
-    /// Time must pass for a node that sends no samples too. Under Shewhart, its last one still holds.
+    /// Time must pass for a node that sends no samples too. Under Shewhart, its last still holds.
     pub(in crate::node) fn watch_report(&mut self, time: LabTime) {
-        if self.peer.health.watch.is_none() || self.peer.streams() {
+        if self.peer.health.model.is_none() || self.peer.streams() {
             return;
         }
         if self.runs(ProgramKind::Shewhart) {
@@ -58,7 +62,7 @@ impl NodeContext<'_> {
     }
 
     fn judge_until(&mut self, end: LabTime, from: Readings) {
-        let watched = self.peer.health.watch.as_ref().map(|(id, _)| id);
+        let watched = self.peer.health.model.as_ref().map(|model| &model.id);
         let running = self.running();
         let Some(program) = running.filter(|program| Some(&program.stored.id) == watched) else {
             return;
@@ -82,7 +86,7 @@ impl NodeContext<'_> {
             (Some(_), Some(zone)) => self.zone_trails.get(zone),
             _ => Some(&self.peer.trail),
         };
-        let Some((_, watch)) = &mut self.peer.health.watch else {
+        let Some(WatchedModel { watch, .. }) = &mut self.peer.health.model else {
             return;
         };
         let findings = watch.pass_time(end, &delivery, |time| trail?.0.at(time).class());
@@ -119,7 +123,7 @@ impl NodeContext<'_> {
         }
     }
 
-    /// One that has lost its gain may well stay within a tolerance, and has its alert already.
+    /// A sensor that has lost its gain can look stuck, but has a drift alert already.
     fn take_stuck_input(&mut self, input: &Input) {
         let channel = self.channel_of(Some(input));
         let is_drift = |alert: &Alert| alert.kind == AlertKind::Drift && alert.channel == channel;
@@ -130,7 +134,7 @@ impl NodeContext<'_> {
         }
     }
 
-    /// As the node spells it.
+    /// The name of the input's channel, as the node spells it.
     fn channel_of(&self, input: Option<&Input>) -> Option<String> {
         let position = self.entry.channel_position(&input?.name)?;
         Some(self.entry.channels[position].name.clone())
@@ -171,8 +175,8 @@ impl NodeContext<'_> {
         self.end_alerts(|alert| alert.model.as_ref().is_some_and(|model| model != id));
 
         if has_flag && !self.has_alert(AlertKind::Drift) {
-            let watch = self.peer.health.watch.as_ref();
-            let strangest = watch.and_then(|(_, watch)| watch.strangest_input());
+            let watched = self.peer.health.model.as_ref();
+            let strangest = watched.and_then(|model| model.watch.strangest_input());
             let input = strangest.and_then(|input| program.model().inputs.get(input));
             let subject = input.map_or("its readings", |input| &input.name);
             let finding = format!("the clusters have not fitted {subject}");

@@ -6,7 +6,7 @@ use tacit_protocol::program::ProgramKind;
 use tacit_recording::time::LabTime;
 use tacit_recording::{MISSES_OF_A_DEAD_SENSOR, is_link_detail, text};
 
-use crate::health::ChannelHealth;
+use crate::health::{ChannelHealth, Misses};
 use crate::node::NodeContext;
 use crate::node::trouble::{failed_channel, no_reading_from};
 
@@ -51,7 +51,7 @@ impl NodeContext<'_> {
         self.watch_inputs(time, values, from);
     }
 
-    /// A signal may stay the same for days, and a gateway may go away.
+    /// Such a channel is not watched: a signal may stay the same for days, and a gateway may go.
     fn is_link_detail(&mut self, position: usize) -> bool {
         let name = self
             .entry
@@ -65,7 +65,7 @@ impl NodeContext<'_> {
     pub(in crate::node) fn is_dead(&self, position: usize) -> bool {
         let channel = self.peer.health.channels.get(position);
         let misses = channel.and_then(|channel| channel.misses);
-        misses.is_some_and(|(_, count)| count > MISSES_OF_A_DEAD_SENSOR)
+        misses.is_some_and(|misses| misses.count > MISSES_OF_A_DEAD_SENSOR)
     }
 
     /// An outage counts from its start, although it took a while to tell.
@@ -112,16 +112,23 @@ impl NodeContext<'_> {
 
     fn watch_miss(&mut self, position: usize, time: LabTime, from: Readings) {
         let channel = &mut self.peer.health.channels[position];
-        let (since, count) = channel.misses.unwrap_or((time, 0));
-        channel.misses = Some((since, count.saturating_add(1)));
+        let misses = channel.misses.get_or_insert(Misses {
+            since: time,
+            count: 0,
+        });
+        let Misses {
+            since,
+            count: earlier_misses,
+        } = *misses;
+        misses.count = earlier_misses.saturating_add(1);
         let is_dead = match from {
             Readings::History(codings) if codings.get(position).is_some_and(Coding::rests) => {
                 let heartbeat = self.peer.heartbeat_length(self.entry, self.config);
                 let read_every = heartbeat.max(self.period().unwrap_or_default());
                 time - since > read_every * HEARTBEATS_OF_A_DEAD_SENSOR
-                    && count >= HEARTBEATS_OF_A_DEAD_SENSOR as u32
+                    && earlier_misses >= HEARTBEATS_OF_A_DEAD_SENSOR as u32
             }
-            _ => count >= MISSES_OF_A_DEAD_SENSOR,
+            _ => earlier_misses >= MISSES_OF_A_DEAD_SENSOR,
         };
         if is_dead {
             self.raise_fault(self.entry.channels[position].name.clone(), since);
@@ -151,7 +158,7 @@ impl NodeContext<'_> {
         }
     }
 
-    /// No reading could end them. The node's answer names no failed sensor.
+    /// No reading could ever end these. It is called only while the answer names no failed sensor.
     fn end_alerts_of_unread_channels(&mut self) {
         let has_any = self.has_alert(AlertKind::Fault) || self.has_alert(AlertKind::Stuck);
         let is_described = self.peer.own_label.is_some() || self.peer.is_described(self.entry);
