@@ -121,7 +121,7 @@ impl Audit {
         self.is_in_step |= self.first_index == index;
     }
 
-    /// `None` while it is out of step. Its findings then wait, since it may turn out to have been in step.
+    /// `None` while out of step. The tally is kept, as news of a fresh start may yet make it count.
     pub fn take_tally(&mut self) -> Option<Tally> {
         self.is_in_step.then(|| std::mem::take(&mut self.tally))
     }

@@ -1,7 +1,8 @@
 //! When the samples of a block of history were taken.
 //!
-//! A node gives lengths by its own clock, which on a sleeping ATmega may be a tenth off. A block that
-//! follows the last one has a true time at each end of those lengths, so the error can be taken out.
+//! A node gives lengths by its own clock, which on a sleeping ATmega may be a tenth
+//! off. A block that follows the last one has a true time at each end of those lengths,
+//! so the error can be taken out.
 
 use std::ops::Range;
 

@@ -49,7 +49,7 @@ impl ForeignModel {
             id: program.stored.id.clone(),
             program: program.id,
             sampler: Sampler::new(model.inputs.iter().map(|input| input.holds), model.period),
-            // `None` is the least.
+            // `None` sorts first, so one input that reports all the time gives `None`.
             longest_silence: model.inputs.iter().map(|input| input.holds).min().flatten(),
             runner,
         })
@@ -71,8 +71,8 @@ impl ForeignModel {
         samples.map(|sample| self.step(sample)).collect()
     }
 
-    /// Says at once that an input is dead. A device that is faster than its model shows that long before
-    /// the model has missed two samples.
+    /// Says at once that an input is dead. A device that is faster than its model shows that long
+    /// before the model has missed two samples.
     pub fn fail(&mut self, time: LabTime, model: &SavedModel, dead: &Input) -> ForeignStep {
         self.sampler.interrupt();
         if self.runner.is_none() {

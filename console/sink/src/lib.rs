@@ -1,10 +1,11 @@
 //! The console's belief about every node and zone, built from what it heard.
 //!
-//! Packets and the time go in, and [`Effect`]s come out: there is no I/O here. The roster says what each
-//! node should run, the node says what it does run, and the sink closes the difference.
+//! Packets and the time go in, and [`Effect`]s come out: there is no I/O here. The roster says what
+//! each node should run, the node says what it does run, and the sink closes the difference.
 //!
-//! [`Sink`] finds the node that a packet is from. The `node` module then deals with that one node, whose
-//! memory is a `Peer`. A model that spans a zone is a [`ZoneProgram`], and works in a `ZoneRun`.
+//! [`Sink`] finds the node that a packet is from. The `node` module then deals with
+//! that one node, whose memory is a `Peer`. A model that spans a zone is a
+//! [`ZoneProgram`], and works in a `ZoneRun`.
 
 mod audit;
 mod block_times;

@@ -5,8 +5,8 @@ use tacit_protocol::LinkSpec;
 use tacit_protocol::packet::Sender;
 use tacit_recording::time::Length;
 
-/// After this long, a packet that looks older than the last one is taken for new, so that no corrupt or
-/// restarted counter can lock a node out.
+/// After this long, a packet that looks older than the last one is taken for new, so that no
+/// corrupt or restarted counter can lock a node out.
 const LONGEST_REORDERING: Length = Length(2 * LinkSpec::ZIGBEE.longest_hold_ms as i64);
 
 /// The newest packet of some kind.

@@ -68,7 +68,7 @@ impl Program {
         }
     }
 
-    /// Whether the first firmware refuses it.
+    /// Whether a firmware that knows only format 1 refuses it.
     pub fn needs_format_2(&self) -> bool {
         self.model().program.starts_with(&[FORMAT_2])
     }

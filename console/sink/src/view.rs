@@ -15,7 +15,7 @@ pub struct NodeView {
     pub state: NodeState,
     /// A failed sensor, an anomaly, drift, or a model that the lab does not have.
     pub trouble: Option<String>,
-    /// It runs a model, and the sink lacks either its readings or those that the model learned from.
+    /// It runs a model, but the sink lacks its readings or those that the model learned from.
     #[serde(default)]
     pub is_blind_to_drift: bool,
     pub hardware: Option<String>,
@@ -60,7 +60,7 @@ impl NodeView {
         self.entry.source.is_some() && !self.runs_own_model
     }
 
-    /// All that were imported, or else those of its [`Traffic`]. `None` if it has not been heard.
+    /// How many samples were imported, or else are in its [`Traffic`]. `None` if it is unheard.
     pub fn samples(&self) -> Option<u64> {
         match self.state {
             NodeState::Imported => self.imported_samples,
@@ -167,9 +167,11 @@ impl Upload {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Traffic {
     pub since: LabTime,
-    /// Samples taken, which is what streaming would have sent. Estimated since a quiet node's last packet.
+    /// Samples taken, which is what streaming would have sent. Estimated since a quiet
+    /// node's last packet.
     pub sampled: u64,
-    /// The first packet and every change. On a board without our firmware, those that it would have sent.
+    /// The first packet and every change. On a board without our firmware, those that
+    /// it would have sent.
     pub changes: u64,
     pub heartbeats: u64,
     pub centres: u64,

@@ -2,14 +2,13 @@
 
 use tacit_protocol::downlink::{Ack, AckWithTime};
 use tacit_protocol::packet::Sender;
-
 use tacit_protocol::{Packet, TimeOfWeek};
 use tacit_recording::time::{LabTime, Length, MINUTE, WEEK};
 
 use super::NodeContext;
 
 impl NodeContext<'_> {
-    /// `age` is that of the sample that the packet is about, if its node can take the time from that.
+    /// `age` is that of the packet's sample, if the node can set its clock by that.
     pub(super) fn acknowledgement(
         &self,
         sender: Sender,
@@ -30,14 +29,15 @@ impl NodeContext<'_> {
         }
     }
 
-    /// Only a firmware that runs such a model knows the message.
+    /// Only a firmware that can run a model with a clock knows [`AckWithTime`].
     fn should_tell_time(&self) -> bool {
         self.is_clock_trusted
             && !self.is_untimed
             && self.running().is_some_and(|program| program.reads_clock)
     }
 
-    /// Counted back from now. The node counts on from it, and would miss a change of daylight saving in between.
+    /// The node counts on from this, and would miss a change of daylight saving since `time`. So it
+    /// is counted back from now.
     fn time_of_week(&self, time: LabTime) -> TimeOfWeek {
         let now = self.now.lab;
         let Length(ms) = now.time_of_week(&self.config.time_zone) - (now - time);

@@ -68,7 +68,7 @@ impl NodeContext<'_> {
         }
     }
 
-    /// The node started afresh at sample `index`, which may have arrived before this news or be yet to come.
+    /// The node started afresh at sample `index`, which may arrive before or after this news.
     pub(super) fn note_fresh_start(&mut self, index: u32) {
         self.peer.fresh_start = Some(index);
         if let Some(audit) = &mut self.peer.audit {

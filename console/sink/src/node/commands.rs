@@ -111,7 +111,7 @@ impl NodeContext<'_> {
         self.send(packet);
     }
 
-    /// After the quick attempts, a sleeping node is left alone until it speaks, and others are asked seldom.
+    /// After the quick attempts, only a node that stays awake is asked again, and seldom.
     fn is_retry_due(&self, pending: &PendingCommand) -> bool {
         let waited = self.now.real - pending.sent_at;
         if pending.is_ignored() {

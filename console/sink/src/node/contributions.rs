@@ -20,7 +20,7 @@ impl NodeContext<'_> {
         running.is_some_and(|program| program.role() == Some(Role::Part))
     }
 
-    /// With `None`, the model must do without it.
+    /// With `None`, the zone's model must do without this node.
     pub(super) fn contribute(&mut self, time: LabTime, contribution: Option<Contribution>) {
         self.peer.contribution.clone_from(&contribution);
         self.peer.returned_at = None;
@@ -35,7 +35,7 @@ impl NodeContext<'_> {
         }
     }
 
-    /// One for each channel. Those that are streamed beside a part are only for the audit.
+    /// `values` has one for each channel. Beside a part, they are streamed only for the audit.
     pub(super) fn contribute_readings(&mut self, time: LabTime, values: Vec<f64>) {
         if !self.runs(ProgramKind::Part) {
             self.contribute(time, Some(Contribution::Readings(values)));

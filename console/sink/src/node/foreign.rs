@@ -1,4 +1,5 @@
-//! Devices without our firmware. The console runs their model, and counts what they would have sent.
+//! Devices without our firmware. The console runs their model, and counts what they
+//! would have sent.
 
 use tacit_lab::{ChannelEntry, Event, LetterCase};
 use tacit_learn::Input;
@@ -72,7 +73,8 @@ impl NodeContext<'_> {
         }
     }
 
-    /// Gives a value for each channel that `values` mentions. A name becomes a channel with its first reading.
+    /// Gives a value for each channel that `values` mentions. A name becomes a channel with its
+    /// first reading.
     fn sort_into_channels(&mut self, link: LinkId, values: &[NamedValue]) -> Vec<Option<f64>> {
         let wanted = Vec::from_iter(
             values
@@ -85,7 +87,7 @@ impl NodeContext<'_> {
         for (NamedValue { name, unit, value }, position) in values.iter().zip(positions) {
             if let Some(position) = position {
                 let channel = &mut self.entry.channels[position];
-                // Only one of format 1, which dropped units, and whose models need it to go on.
+                // Format 1 dropped units, and its models need their channels to go on.
                 if channel.would_assume(unit) {
                     self.effects.push(Effect::AssumedUnit {
                         node: self.position,

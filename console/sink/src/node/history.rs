@@ -78,7 +78,7 @@ impl NodeContext<'_> {
         }
     }
 
-    /// Logs its samples, and tells whether it was new. One that cannot be read is a gap.
+    /// Logs a block's samples, and tells whether it was new. A block that cannot be read is a gap.
     pub(super) fn hear_block(&mut self, boot: u16, history: &History, arrived: LabTime) -> bool {
         let arrived = Arrived {
             time: arrived,
@@ -124,7 +124,7 @@ impl NodeContext<'_> {
         }
     }
 
-    /// Those that no report has counted.
+    /// Counts the samples that no report has counted.
     fn count_samples(&mut self, rows: &[Row], step: Length) {
         let last = self.peer.last_stamp;
         let is_new = |(time, _): &&Row| last.is_none_or(|last| *time - last.time > step / 2);

@@ -36,7 +36,8 @@ impl NodeContext<'_> {
         }
     }
 
-    /// A node that sleeps is off the network most of the time, and is judged by its heartbeat alone.
+    /// A node that sleeps is off the network most of the time, and is judged by its
+    /// heartbeat alone.
     pub fn lose_connection(&mut self) {
         if !self.entry.settings().is_some_and(|settings| settings.sleep) {
             self.peer.is_offline = true;

@@ -130,7 +130,7 @@ impl NodeContext<'_> {
             self.note_fresh_start(report.stamp.index);
         }
 
-        // A number is the row's class.
+        // A node's own number is the row's class, so only a zone's part goes in the detail.
         let part = part
             .filter(|part| !part.is_empty() && self.gives_part())
             .map(describe_part);

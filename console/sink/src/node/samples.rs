@@ -91,7 +91,8 @@ impl NodeContext<'_> {
         }
     }
 
-    /// What is still not understood belongs to channels that the node no longer has, and is dropped.
+    /// What is still not understood belongs to channels that the node no longer has,
+    /// and is dropped.
     pub(super) fn take_held_samples(&mut self) {
         for heard in std::mem::take(&mut self.peer.held_samples) {
             if self.knows_channels_of(&heard.sample) {

@@ -17,7 +17,7 @@ impl NodeContext<'_> {
         let Some((channel, &dbm)) = strengths.max_by(|one, other| one.1.total_cmp(other.1)) else {
             return;
         };
-        // It stops at -128 dBm, which only LoRa hears below.
+        // The cast stops at -128 dBm. Only LoRa hears weaker signals.
         let dbm = dbm.round() as i8;
         let is_wifi = is_of_wifi(&channel.name);
         let was_weak = self.entry.vitals.map(|vitals| vitals.is_signal_weak);

@@ -11,7 +11,7 @@ use crate::effect::Effect;
 const NOTABLE_MV: u16 = 50;
 
 impl NodeContext<'_> {
-    /// They go into the node's next row, which is the report's.
+    /// The vitals go into the node's next row, which is the report's.
     pub(super) fn hear_vitals(&mut self, told: Option<Vitals>, boot: u16, arrived: LabTime) {
         let Some(told) = told else {
             // Its firmware no longer tells them, so a warning could never end.

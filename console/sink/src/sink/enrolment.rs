@@ -7,7 +7,6 @@ use tacit_protocol::BoardId;
 use tacit_protocol::downlink::Configure;
 use tacit_protocol::packet::{self, Recipient};
 use tacit_protocol::uplink::{StandIn, Status, Uplink};
-
 use tacit_recording::NamedValue;
 use tacit_recording::time::LabTime;
 
@@ -17,6 +16,7 @@ use crate::effect::{Effect, Refusal, Route};
 use crate::peer::Peer;
 
 impl Sink {
+    /// Rebuilds the look-ups, and moves each peer to its node's present position.
     pub(super) fn index(&mut self, roster: &Roster) {
         let mut peers: HashMap<_, _> = self.numbers.drain(..).zip(self.peers.drain(..)).collect();
         self.by_board.clear();
@@ -42,7 +42,8 @@ impl Sink {
             .collect();
     }
 
-    /// The board joins the roster when it speaks under its new id, so a lost command leaves no trace.
+    /// The board joins the roster when it speaks under its new id, so a lost command
+    /// leaves no trace.
     pub(super) fn name_board(&mut self, context: &LabContext, route: Route, status: &Status) {
         let settings = NodeSettings {
             period: context.config.period,
@@ -169,7 +170,7 @@ impl Sink {
         Ok(position)
     }
 
-    /// Once, so that a name or zone given later stays.
+    /// Acts only on a new node, so that a name or zone given later stays.
     fn place_stand_in(&mut self, roster: &mut Roster, position: usize, stand_in: &StandIn) {
         let node = &roster.nodes[position];
         if node.settings().is_some() {
@@ -180,7 +181,7 @@ impl Sink {
             roster.nodes[position].name = roster.free_name(&stand_in.name);
         }
         let node = &mut roster.nodes[position];
-        // One that carries on an import stays where the import's samples are.
+        // A stand-in that carries on an import stays where the import's samples are.
         if node.zone_is_default || node.has_never_had_a_zone() {
             let zone = Some(names::sanitise(&stand_in.zone)).filter(|zone| !zone.is_empty());
             node.place(zone.as_deref(), LabTime::MIN);

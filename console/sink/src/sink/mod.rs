@@ -36,7 +36,7 @@ const MAX_FEED_BACKLOG: usize = 100_000;
 /// About what a node should send for its history alone in a week.
 const COSTLY_HISTORY_PACKETS: u32 = 6;
 
-/// A node that never describes itself holds nothing up for longer than this.
+/// Samples that await their node's channels hold up a link's receipts for no longer than this.
 const LONGEST_HOLD: Length = Length::seconds(600);
 
 #[derive(Debug, thiserror::Error)]
@@ -47,7 +47,7 @@ pub struct FeedOverflow;
 pub struct Sink {
     /// One for each node of the roster.
     peers: Vec<Peer>,
-    /// Those of the peers' nodes, by which a peer follows its node to another position.
+    /// Each peer's node number, by which the peer follows its node to another position.
     numbers: Vec<NodeNumber>,
     by_board: HashMap<BoardId, usize>,
     by_source: HashMap<String, usize>,
@@ -58,6 +58,7 @@ pub struct Sink {
     /// By their ids.
     zone_programs: BTreeMap<String, Arc<ZoneProgram>>,
     zone_runs: Vec<ZoneRun>,
+    /// The zones' members may be served by other nodes than their runs have.
     are_seats_outdated: bool,
     /// What the zones' runs have yet to hear.
     news: Vec<NodeNews>,
@@ -125,7 +126,8 @@ impl Sink {
         Some(self.peers[node].status.as_ref()?.board)
     }
 
-    /// Takes up where the lab's files end: with the node's last block, and its last sample of any kind.
+    /// Takes up where the lab's files end: with the node's last block, and its last
+    /// sample of any kind.
     pub fn resume_history(
         &mut self,
         node: usize,
@@ -137,7 +139,7 @@ impl Sink {
         peer.logged_until = sample.max(block.map(|block| block.end));
     }
 
-    /// Takes a device's latest rows from the lab's files, to know how its doors stand.
+    /// Takes a device's latest logged rows, for channels that report only on change.
     pub fn recall_readings(&mut self, node: usize, log: &NodeLog) {
         for (row, &time) in log.times.iter().enumerate() {
             let values = log.channels.iter().map(|channel| channel.values[row]);
@@ -146,7 +148,7 @@ impl Sink {
         }
     }
 
-    /// Those whose history has cost many packets since this last named them.
+    /// The nodes whose history has cost many packets since this last gave them.
     pub fn take_nodes_with_costly_history(&mut self) -> Vec<usize> {
         let mut costly = Vec::new();
         for (position, peer) in self.peers.iter_mut().enumerate() {

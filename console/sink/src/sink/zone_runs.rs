@@ -1,7 +1,8 @@
 //! Keeping a run of each zone's model, and bringing it its members' news.
 //!
-//! A node is heard only by the model whose program it verifiably runs, and what it had said is dropped
-//! when its program changes. So parts of two models are never added.
+//! A run has a *seat* for each member, which holds the node that verifiably runs that member's
+//! program. Only seated nodes are heard, and what a node had said is dropped when its program
+//! changes. So parts of two models are never added.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -47,7 +48,7 @@ impl Sink {
             .retain(|_, program| program.node_models.iter().any(|id| used.contains(id)));
     }
 
-    /// Those that nodes of their zones should run.
+    /// The models that some node of their zone should run.
     pub fn wanted_zone_programs(&self, roster: &Roster) -> impl Iterator<Item = &Arc<ZoneProgram>> {
         let programs = self.zone_programs.values();
         programs.filter(move |program| program.is_wanted(roster))
@@ -155,7 +156,7 @@ impl Sink {
         seats
     }
 
-    /// Says whether the member had another node before.
+    /// Puts `node` in the member's seat, and says whether that is a change.
     fn seat(
         &self,
         context: &LabContext,
@@ -173,7 +174,7 @@ impl Sink {
         if std::mem::replace(&mut run.seats[member], number).is_some() {
             run.runner.hear(now, member, News::Lost);
         }
-        // A quiet node will not say it again, whereas one that streams starts with its next sample.
+        // A quiet node will not repeat its contribution. One that streams soon sends another.
         if let Some(node) = node.filter(|_| !has_news && run.program.model.scheme != Scheme::Full) {
             run.hear(now, &nodes[node], self.peers[node].contribution.as_ref());
         }

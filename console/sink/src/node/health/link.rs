@@ -6,8 +6,8 @@ use tacit_recording::time::{LabTime, MINUTE, SECOND};
 
 use crate::node::NodeContext;
 
-/// A wildcard also lets in what only passes by, and speaks once or twice.
-const FEWEST_MESSAGES_OF_A_RESIDENT: u64 = 3;
+/// A wildcard also lets in strays: other people's devices, which are heard once or twice.
+const STRAY_BELOW_MESSAGES: u64 = 3;
 
 const POOR_LINK_ADVICE: &str = "Move it, or add a router or an access point";
 
@@ -21,16 +21,17 @@ impl NodeContext<'_> {
             }
             return;
         };
-        // When the clock jumps, as over a recording's gap, every node is overdue until its next sample.
+        // After a jump of the clock, as over a recording's gap, every node is briefly overdue.
         let grace = self
             .period()
             .unwrap_or_default()
             .clamp(2 * SECOND, 10 * MINUTE);
         let noticed = *self.peer.health.noticed_silent.get_or_insert(now);
-        if now - noticed > grace && !self.has_alert(AlertKind::Stale) && !self.is_passer_by() {
+        if now - noticed > grace && !self.has_alert(AlertKind::Stale) && !self.is_stray() {
             let advice = match self.entry.source {
                 Some(_) => {
-                    "Check its power and its link. If its topic or port has changed, use `tacit node replace`"
+                    "Check its power and its link. If its topic or port has changed, \
+                     use `tacit node replace`"
                 }
                 None => "Check its power and its link, or use `tacit node retire`",
             };
@@ -39,7 +40,7 @@ impl NodeContext<'_> {
         }
     }
 
-    /// `None` unless it is overdue.
+    /// `None` unless the node is overdue.
     fn silent_since(&mut self) -> Option<LabTime> {
         let watched_since = *self.peer.health.watched_since.get_or_insert(self.now.lab);
         match self.peer.last_heard {
@@ -51,11 +52,11 @@ impl NodeContext<'_> {
         }
     }
 
-    fn is_passer_by(&self) -> bool {
+    fn is_stray(&self) -> bool {
         let source = self.entry.source.as_ref();
         self.entry.model.is_none()
             && self.peer.own_label.is_none()
-            && self.peer.traffic.sampled < FEWEST_MESSAGES_OF_A_RESIDENT
+            && self.peer.traffic.sampled < STRAY_BELOW_MESSAGES
             && source.is_some_and(|source| self.config.is_from_wildcard(source))
     }
 
@@ -93,7 +94,7 @@ impl NodeContext<'_> {
         );
         let mut alerts = self.entry.alerts.iter_mut();
         match alerts.find(|alert| alert.kind == AlertKind::Battery) {
-            // It is saved with the voltage.
+            // The roster is saved for the voltage, and these go with it.
             Some(open) => {
                 open.finding = finding;
                 open.advice = advice;

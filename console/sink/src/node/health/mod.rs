@@ -1,7 +1,7 @@
 //! Raising a node's alerts, and ending them.
 //!
-//! The roster holds them. An alert ends only on evidence that its cause has gone, so a sink that has
-//! just started ends none.
+//! The roster holds them. An alert ends only on evidence that its cause has gone, so a sink that
+//! has just started ends none.
 
 mod link;
 mod model;
@@ -15,7 +15,7 @@ use super::NodeContext;
 use crate::effect::Effect;
 
 /// Of these, a channel has only the first that applies. Any of them explains implausible answers.
-const OF_SENSORS: [AlertKind; 3] = [AlertKind::Fault, AlertKind::Stuck, AlertKind::Drift];
+const SENSOR_ALERTS: [AlertKind; 3] = [AlertKind::Fault, AlertKind::Stuck, AlertKind::Drift];
 
 impl NodeContext<'_> {
     /// Judges all that can change without a sample.
@@ -31,7 +31,7 @@ impl NodeContext<'_> {
         self.review_model();
     }
 
-    /// One that is raised now, and is about no channel or model.
+    /// An alert that is raised now, and is about no channel or model.
     fn alert(&self, kind: AlertKind, since: LabTime, finding: String, advice: &str) -> Alert {
         Alert {
             kind,
@@ -48,7 +48,7 @@ impl NodeContext<'_> {
         self.entry.alerts.iter().any(|alert| alert.kind == kind)
     }
 
-    /// Unless an open one says as much.
+    /// Does nothing if an open alert says as much.
     fn raise(&mut self, alert: Alert) {
         if self.entry.alerts.iter().any(|open| covers(open, &alert)) {
             return;
@@ -77,12 +77,12 @@ impl NodeContext<'_> {
 
 /// Whether `one` makes `other` needless.
 fn covers(one: &Alert, other: &Alert) -> bool {
-    let is_of_sensor = OF_SENSORS.contains(&one.kind);
+    let is_of_sensor = SENSOR_ALERTS.contains(&one.kind);
     match other.kind {
         // A node that is moved drifts on every channel, and needs one remedy.
         AlertKind::Drift if one.kind == AlertKind::Drift => true,
         AlertKind::Implausible if is_of_sensor => true,
-        kind if OF_SENSORS.contains(&kind) => {
+        kind if SENSOR_ALERTS.contains(&kind) => {
             is_of_sensor && one.kind <= kind && one.channel == other.channel
         }
         kind => one.kind == kind,
