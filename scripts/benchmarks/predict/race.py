@@ -12,9 +12,9 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
+from sklearn.base import ClassifierMixin
 
 from classifiers import PEERS
 from study.compare import simulated_recording
@@ -37,7 +37,7 @@ def run(*command: object) -> None:
     subprocess.run([str(word) for word in command], check=True, capture_output=True)
 
 
-def predict_with_peer(peer: Any, log: Path, output: Path) -> None:
+def predict_with_peer(peer: ClassifierMixin, log: Path, output: Path) -> None:
     frame = pd.read_csv(log, engine="pyarrow", dtype={"time": str})
     labels = peer.predict(frame.drop(columns="time").to_numpy())
     pd.DataFrame({"time": frame["time"], "label": labels}).to_csv(output, index=False)
