@@ -44,7 +44,7 @@ fn store_models(scratch: &Scratch) -> [String; 2] {
 fn labels_of_the_hall(scratch: &Scratch) -> usize {
     let text = fs::read_to_string(scratch.folder().join("labels.csv")).unwrap_or_default();
     text.lines()
-        .filter(|line| line.contains(",hall,") && line.ends_with(",label"))
+        .filter(|line| line.contains(",hall,") && line.contains(",label,"))
         .count()
 }
 

@@ -124,12 +124,13 @@ fn the_eeprom_gives_its_node_s_identity_settings_and_model() {
 fn its_labels_go_on_in_the_same_file() {
     let scratch = Scratch::new();
     copy(&fixture("lab"), &scratch.folder());
-    let before = scratch.labelled_classes();
+    let stretches = || scratch.json(&["label"]).as_array().unwrap().clone();
+    let before = stretches();
     scratch.run(&words(
         "label desk occupied --from 2020-01-01 --to 2020-01-02 --by night-shift",
     ));
 
-    assert_eq!(scratch.labelled_classes()[1..], before);
+    assert_eq!(stretches()[1..], before);
     let file = scratch.read("lab/labels.csv");
     assert!(file.ends_with(",label,night-shift\n"), "{file}");
     assert!(file.lines().all(|row| row.split(',').count() == 10));

@@ -191,8 +191,9 @@ fn the_manual_s_examples_are_commands() {
         let lines = text.lines().map(|line| line.trim_start_matches("$ "));
         for line in lines.filter(|line| line.starts_with("tacit ")) {
             let command = line.split(['#', '&', '|', '>']).next().unwrap();
-            let parsed = Cli::try_parse_from(command.split_whitespace());
-            assert!(parsed.is_ok(), "{line}");
+            if let Err(error) = Cli::try_parse_from(command.split_whitespace()) {
+                panic!("{line}\n{error}");
+            }
             examples += 1;
         }
     }

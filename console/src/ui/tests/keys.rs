@@ -88,13 +88,16 @@ fn the_manual_lists_every_key() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/keys.md");
     let manual = fs::read_to_string(path).unwrap();
     for group in GROUPS.iter() {
+        let heading = format!("# {}\n", group.title);
+        let (_, below) = manual.split_once(&heading).expect(&heading);
+        let section = below.split_inclusive("\n#").next().unwrap();
         let table = markdown_table(group);
-        assert!(manual.contains(&table), "docs/keys.md needs this:\n{table}");
+        assert!(section.contains(&table), "{heading}needs this:\n{table}");
     }
 }
 
 fn markdown_table(group: &Group) -> String {
-    let mut table = format!("# {}\n\n| Key | Action |\n|---|---|\n", group.title);
+    let mut table = "| Key | Action |\n|---|---|\n".to_owned();
     for binding in &group.bindings {
         let keys = binding.name.replace(' ', "` `");
         table += &format!("| `{keys}` | {} |\n", binding.help);
