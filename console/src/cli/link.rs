@@ -106,7 +106,11 @@ fn add(links: &LinkArgs, folder: &Path, format: Format) -> Result<()> {
     let configs = links.configs(&Lab::open(folder)?)?;
     let mut session = Session::open(folder)?;
     for config in configs {
+        let publishes = matches!(&config, LinkConfig::Mqtt(mqtt) if mqtt.publish_zones);
         format.print_done(&session.request(Request::AddLink(config))?)?;
+        if publishes {
+            eprint_line!("Each zone's state is published there.");
+        }
     }
     Ok(())
 }
