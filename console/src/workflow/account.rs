@@ -25,17 +25,20 @@ pub fn run(
         room_use: room_use::run(lab, query, wanted, now)?,
         notes: notes(lab, wanted)?,
     };
+    let when = if *wanted == LabTime::ALWAYS {
+        ""
+    } else {
+        " between --from and --to"
+    };
     ensure!(
         account.deployment.is_some() || account.room_use.is_some() || !account.notes.is_empty(),
-        "the lab heard no packets{}, and has no labels of who was there. `tacit run` collects, and \
-         `tacit import` takes in a log",
-        if *wanted == LabTime::ALWAYS {
-            ""
-        } else {
-            " between --from and --to"
-        }
+        "the lab heard no packets{when}, and has no labels of who was there. `tacit run` collects, \
+         and `tacit import` takes in a log"
     );
-    let provenance = provenance.map_or_else(|| provenance_of_labels(lab, wanted), Ok)?;
+    let provenance = match provenance {
+        Some(of_deployment) => of_deployment,
+        None => provenance_of_labels(lab, wanted)?,
+    };
     Ok((account, provenance))
 }
 
@@ -47,7 +50,7 @@ fn provenance_of_labels(lab: &Lab, span: &Range<LabTime>) -> Result<Provenance> 
     Ok(Provenance::new(sources, &logs, json!({ "zones": zones })))
 }
 
-/// Those about the times in `span`.
+/// The notes about the times in `span`.
 pub fn notes(lab: &Lab, span: &Range<LabTime>) -> Result<Vec<NoteOutcome>> {
     let within = lab
         .notes()?

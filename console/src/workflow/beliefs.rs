@@ -6,7 +6,7 @@ use color_eyre::eyre::Result;
 use tacit_lab::{Event, Lab};
 use tacit_learn::Belief;
 use tacit_recording::Timeline;
-use tacit_recording::time::{DAY, LabTime};
+use tacit_recording::time::LabTime;
 
 use super::report;
 
@@ -20,8 +20,7 @@ pub struct Beliefs {
 
 /// During `wanted`, but not after `now`. It reads no samples, and so is quick.
 pub fn read(lab: &Lab, wanted: &Range<LabTime>, now: LabTime) -> Result<Beliefs> {
-    // No heartbeat is longer than a day, so the day before holds what each node last said.
-    let rows = lab.reports(wanted.start - DAY..wanted.end)?;
+    let rows = report::rows_for(lab, wanted)?;
     let end = wanted.end.min(now);
     let span = wanted.start.max(rows.first().map_or(end, |row| row.heard))..end;
 
@@ -41,13 +40,13 @@ pub fn read(lab: &Lab, wanted: &Range<LabTime>, now: LabTime) -> Result<Beliefs>
         }
         beliefs
     };
+    let of_zones = zones
+        .iter()
+        .map(|zone| while_listening(&zone.belief(&span, &nodes)));
+    let of_nodes = nodes.iter().map(|node| while_listening(&node.beliefs));
     Ok(Beliefs {
-        zones: Vec::from_iter(
-            zones
-                .iter()
-                .map(|zone| while_listening(&zone.belief(&span, &nodes))),
-        ),
-        nodes: Vec::from_iter(nodes.iter().map(|node| while_listening(&node.beliefs))),
+        zones: of_zones.collect(),
+        nodes: of_nodes.collect(),
         span,
     })
 }

@@ -29,8 +29,15 @@ pub struct Experiment {
     /// What made it as it is, beside the options that only a command has.
     pub(super) settings: RunSettings,
     /// The lab that it was read from, which keeps its runs even if it cannot keep its models.
-    pub(super) origin: Option<(Lab, Selection)>,
+    pub(super) origin: Option<Origin>,
+    /// The lab that can keep its models, and its labels as they were before the recording was read.
     home: Result<(Lab, Labels), NotStorable>,
+}
+
+/// A lab, and the part of it that was read.
+pub(super) struct Origin {
+    pub lab: Lab,
+    pub selection: Selection,
 }
 
 /// Why a model from an experiment would be wrong on a lab's nodes.
@@ -76,7 +83,7 @@ impl Experiment {
         Ok((experiment, skipped))
     }
 
-    /// With its link details, which a model that runs may read.
+    /// The whole lab with its link details, which a running model may read.
     pub(super) fn for_retraining(lab: Lab) -> Result<Self> {
         let (mut experiment, _skipped) = Self::of_whole_lab(lab, &Selection::default())?;
         experiment.leave_out_stuck();
@@ -95,20 +102,21 @@ impl Experiment {
                 leave_out_zones_of_other_classes(node, &lab.config);
             }
         }
+        let sources = vec![lab.config.name.clone()];
+        let storable = check_nodes_are_own(&lab, &recording, selection);
         let experiment = Self {
             options: lab_options(&lab),
-            sources: vec![lab.config.name.clone()],
             reading: Reading {
                 one_node: selection.one_node,
                 raw: selection.raw,
                 ..Reading::default()
             },
-            spellings: BTreeMap::new(),
-            left_out: Vec::new(),
-            settings: RunSettings::default(),
-            origin: Some((lab.clone(), selection.clone())),
-            home: check_nodes_are_own(&lab, &recording, selection).map(|()| (lab, labels)),
-            recording,
+            origin: Some(Origin {
+                lab: lab.clone(),
+                selection: selection.clone(),
+            }),
+            home: storable.map(|()| (lab, labels)),
+            ..Self::of_files(recording, sources)
         };
         Ok((experiment, skipped))
     }
@@ -171,6 +179,7 @@ fn leave_out_zones_of_other_classes(node: &mut NodeLog, config: &Config) {
     node.change_zones(|name| config.zone(name).is_ok_and(fits).then(|| name.to_owned()));
 }
 
+/// The conditions that a lab sets: its heartbeat, its zones' rules, and what each node can do.
 pub(super) fn lab_options(lab: &Lab) -> Options {
     let mut options = Options {
         heartbeat_s: (lab.config.heartbeat / SECOND).clamp(1, u16::MAX.into()) as u16,
@@ -179,21 +188,21 @@ pub(super) fn lab_options(lab: &Lab) -> Options {
     let running = lab.roster.nodes.iter().filter(|node| node.is_in_use());
     let running_zones: HashSet<_> = running.map(|node| &node.zone).collect();
     for node in &lab.roster.nodes {
+        let name = || node.name.clone();
+        let tolerances = &node.history.tolerances;
         if let Some(limits) = node.limits() {
             options
                 .max_bytes
-                .insert(node.name.clone(), limits.program_bytes.into());
+                .insert(name(), limits.program_bytes.into());
         }
         if node.source.is_some() {
-            options.always_streaming.insert(node.name.clone());
-            options.history.insert(node.name.clone(), Tolerances::Off);
-        } else if node.history.tolerances != Tolerances::Auto {
-            options
-                .history
-                .insert(node.name.clone(), node.history.tolerances.clone());
+            options.always_streaming.insert(name());
+            options.history.insert(name(), Tolerances::Off);
+        } else if *tolerances != Tolerances::Auto {
+            options.history.insert(name(), tolerances.clone());
         }
         if !node.is_in_use() && running_zones.contains(&node.zone) {
-            options.unplugged.insert(node.name.clone());
+            options.unplugged.insert(name());
         }
     }
     for zone in &lab.config.zones {

@@ -47,21 +47,21 @@ impl Home {
     }
 
     /// Gives a choice for each of [`ZoneModel::programs`]. `about["expected"]` is the zone's F1.
-    pub fn store_zone(&self, model: &ZoneModel, about: Value) -> Result<Vec<ModelChoice>> {
+    pub(super) fn store_zone(&self, model: &ZoneModel, about: Value) -> Result<Vec<ModelChoice>> {
         let stored = self.lab.store_zone_model(model, about)?;
-        (model.programs().zip(stored.node_models()))
+        let programs = model.programs().zip(stored.node_models());
+        programs
             .map(|((node, _), node_model)| self.choose(node, node_model.id))
             .collect()
     }
 
     /// Whether what the node runs, or was last trained for, belongs to a zone's model.
     pub(super) fn is_zone_member(&self, node: &str) -> bool {
-        let entry = self.lab.roster.node(node).ok();
-        let ids = entry
-            .into_iter()
-            .flat_map(|entry| [&entry.model, &entry.trained]);
-        ids.flatten()
-            .any(|id| self.lab.model(id).is_ok_and(|stored| stored.zone.is_some()))
+        let Ok(entry) = self.lab.roster.node(node) else {
+            return false;
+        };
+        let mut ids = entry.model.iter().chain(&entry.trained);
+        ids.any(|id| self.lab.model(id).is_ok_and(|stored| stored.zone.is_some()))
     }
 
     fn choose(&self, node: &str, id: String) -> Result<ModelChoice> {

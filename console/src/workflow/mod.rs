@@ -1,13 +1,11 @@
-//! Each job once, for the screen and the commands alike. A front gathers the settings, calls one
-//! of these, and shows the result.
+//! Each job once, for the screen and the commands alike. They gather the settings, call one of
+//! these, and show the result.
 
 pub mod account;
-mod alert_log;
 pub mod beliefs;
 pub mod cluster;
 mod experiment;
 mod home;
-mod outages;
 pub mod predict;
 pub mod questions;
 pub mod report;
@@ -22,9 +20,7 @@ pub mod span;
 pub mod study;
 pub mod survey;
 pub mod train;
-mod trials;
 pub mod upload;
-mod zone_answers;
 
 pub use experiment::{Experiment, NotStorable};
 pub use home::Home;

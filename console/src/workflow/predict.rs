@@ -54,10 +54,8 @@ impl Job {
         // Reading may take a second try, and a pipe gives its rows only once.
         let mut files = files.to_vec();
         let mut copies = Vec::new();
-        for pipe in files
-            .iter_mut()
-            .filter(|path| path.exists() && !path.is_file())
-        {
+        let is_pipe = |path: &Path| path.exists() && !path.is_file();
+        for pipe in files.iter_mut().filter(|path| is_pipe(path)) {
             let copy = copy_of(pipe).wrap_err_with(|| format!("cannot read {}", pipe.display()))?;
             *pipe = copy.path().to_owned();
             copies.push(copy);
@@ -70,9 +68,10 @@ impl Job {
 
     fn new(models: ModelFile, mut recording: Recording, findings: Findings, is_raw: bool) -> Self {
         let mut empty_rows = findings.empty_rows;
-        let stuck = match is_raw || models.reading.raw {
-            true => Vec::new(),
-            false => recording.set_aside_stuck(&mut empty_rows),
+        let stuck = if is_raw || models.reading.raw {
+            Vec::new()
+        } else {
+            recording.set_aside_stuck(&mut empty_rows)
         };
         Self {
             notes: stuck.into_iter().map(|outage| outage.detail).collect(),
@@ -86,20 +85,21 @@ impl Job {
         }
     }
 
-    /// To follow a cut of the recording to the same `span`.
+    /// Call it after cutting the recording to the same `span`.
     pub fn keep_empty_rows_in(&mut self, span: &Range<LabTime>) {
         for times in self.source.empty_rows.values_mut() {
             times.retain(|time| span.contains(time));
         }
     }
 
-    /// With `presence`, or if they learned that, head counts are read as empty or occupied.
+    /// With `presence`, or if the models learned that, head counts are read as empty or occupied.
     pub fn run(mut self, renames: &[Rename], presence: bool) -> Result<Prediction> {
         self.source.rename(renames)?;
         if presence || self.models.reading.presence {
             ensure!(
                 !self.models.gives_numbers(),
-                "these models give numbers, and not presence. Leave out --presence, or train with it"
+                "these models give numbers, and not presence. \
+                 Leave out --presence, or train with it"
             );
             self.recall_empty_class();
             tacit_study::to_presence(&mut self.source.recording)?;
@@ -110,7 +110,8 @@ impl Job {
         Ok(prediction)
     }
 
-    /// Gives it to each zone that has the class, or no word of its own for nobody.
+    /// Gives training's `--empty` to each zone that has that class, or no word of its own for
+    /// nobody.
     fn recall_empty_class(&mut self) {
         let Some(empty) = &self.models.reading.empty else {
             return;
@@ -124,15 +125,16 @@ impl Job {
         }
     }
 
+    /// Has every model answer empty or occupied.
     fn answer_presence(&mut self) {
         let reading = &self.models.reading;
         let empty = reading.empty.as_deref().filter(|_| !reading.presence);
         for node in &mut self.models.nodes {
-            answer_presence(&mut node.model.classes, &mut node.scores, empty);
+            rename_to_presence(&mut node.model.classes, &mut node.scores, empty);
         }
         for zone in &mut self.models.zones {
             if let Decision::Model(saved) = &mut zone.decision
-                && answer_presence(&mut saved.model.classes, &mut saved.scores, empty)
+                && rename_to_presence(&mut saved.model.classes, &mut saved.scores, empty)
             {
                 for decider in &mut saved.model.deciders {
                     decider.macro_f1 = None;
@@ -142,8 +144,9 @@ impl Job {
     }
 }
 
-/// Says whether the `classes` were counts. What training promised was about those, and so is dropped.
-fn answer_presence(classes: &mut [String], scores: &mut Value, empty: Option<&str>) -> bool {
+/// Says whether the `classes` were counts. If so, training's `scores` were about those, and are
+/// dropped.
+fn rename_to_presence(classes: &mut [String], scores: &mut Value, empty: Option<&str>) -> bool {
     let are_counts = classes.iter().any(|class| class_count(class) > Some(1));
     if are_counts || empty.is_some() {
         for class in classes {
@@ -213,7 +216,8 @@ fn inputs(models: &ModelFile) -> impl Iterator<Item = &Input> {
 fn calibration_note(models: &ModelFile) -> Option<String> {
     let input = inputs(models).find(|input| !input.encoding.calibration.is_none())?;
     Some(format!(
-        "The models learned calibrated values ({} as {}), and the files' are taken to be calibrated too.",
+        "The models learned calibrated values ({} as {}), and the files' are taken to be \
+         calibrated too.",
         input.name, input.encoding.calibration
     ))
 }

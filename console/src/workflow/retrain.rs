@@ -48,34 +48,26 @@ pub fn run(lab: &Lab, zones: &[String], watch: OnProgress) -> Result<Retrained> 
     running::fill_silences(lab, &all, &mut experiment.recording)?;
     let home = experiment.home()?;
 
-    let mut retrained = Retrained {
-        contests: Vec::new(),
-        stored: Vec::new(),
-    };
+    let mut contests = Vec::new();
+    let mut stored = Vec::new();
     for (done, running) in all.iter().enumerate() {
         let total = all.len();
         ensure!(watch(Progress { done, total }), Error::Cancelled);
         let Some(challenge) = upkeep::retrain(running, &experiment.recording, &experiment.options)
         else {
-            retrained
-                .contests
-                .push(Contest::new(running, running, None));
+            contests.push(Contest::new(running, running, None));
             continue;
         };
         if challenge.comparison.verdict == Verdict::Better {
-            retrained
-                .stored
-                .extend(store(&challenge, &experiment, &home)?);
+            stored.extend(store(&challenge, &experiment, &home)?);
         }
         let Challenge { models, comparison } = challenge;
-        retrained
-            .contests
-            .push(Contest::new(running, &models, Some(comparison)));
+        contests.push(Contest::new(running, &models, Some(comparison)));
     }
-    Ok(retrained)
+    Ok(Retrained { contests, stored })
 }
 
-/// Its board lacks the calibrated values, on which its model would do well in a test.
+/// A node whose board lacks the calibrated values on which its model would do well in a test.
 fn misreading_node<'a>(lab: &Lab, models: &'a Deployed) -> Option<&'a str> {
     models.programs().into_iter().find_map(|(name, program)| {
         let node = lab.roster.node(name).ok()?;
@@ -83,7 +75,8 @@ fn misreading_node<'a>(lab: &Lab, models: &'a Deployed) -> Option<&'a str> {
     })
 }
 
-/// The next retraining finds what they were shown, and when the room changed, in `about`.
+/// Stores the new models. Their `about` tells the next retraining what they were shown, and when
+/// the room changed.
 fn store(challenge: &Challenge, experiment: &Experiment, home: &Home) -> Result<Vec<ModelChoice>> {
     let Challenge { models, comparison } = challenge;
     let provenance = experiment.provenance();
@@ -103,14 +96,15 @@ fn store(challenge: &Challenge, experiment: &Experiment, home: &Home) -> Result<
     };
     for (node, baseline) in models.baselines_after_gain(&experiment.recording) {
         for choice in stored.iter().filter(|choice| choice.node == node) {
-            home.lab
-                .keep_baseline(&choice.model, home.lab.roster.node(node)?, &baseline)?;
+            let entry = home.lab.roster.node(node)?;
+            home.lab.keep_baseline(&choice.model, entry, &baseline)?;
         }
     }
     Ok(stored)
 }
 
-/// For each of the `new` that would replace running models, if there are labels to compare them on.
+/// A contest for each of the `new` that would replace running models, if there are labels to
+/// compare them on.
 pub(super) fn against_running(
     new: &[Deployed],
     experiment: &Experiment,
@@ -159,8 +153,8 @@ impl Contest {
     /// What the two were tested on, and what came of it.
     pub fn sentence(&self, time_zone: &TimeZone) -> String {
         let Some(comparison) = &self.comparison else {
-            return "No answer or label has come since its model was trained, so there is nothing to \
-                    learn from."
+            return "No answer or label has come since its model was trained, so there is nothing \
+                    to learn from."
                 .to_owned();
         };
         let readable = |time: LabTime| time.format(time_zone, "%a %-d %b %H:%M");

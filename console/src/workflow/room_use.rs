@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use color_eyre::eyre::Result;
+use itertools::Itertools;
 use tacit_lab::{Lab, Labels, Zone};
 use tacit_learn::Belief;
 use tacit_recording::time::{LabTime, Length};
@@ -15,15 +16,15 @@ use super::beliefs;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Query {
     pub basis: Basis,
-    /// None means all.
+    /// Empty means all.
     pub zones: Vec<String>,
     pub longest_break: Length,
     /// Only the days that lie within this of the last.
     pub latest: Option<Length>,
 }
 
-/// During the part of `wanted` that the lab has anything of. `None` if there is no such time, or if no zone
-/// counts people.
+/// The room's use during the part of `wanted` that the lab has anything of. `None` if there is no
+/// such time, or if no zone counts people.
 pub fn run(
     lab: &Lab,
     query: &Query,
@@ -100,22 +101,15 @@ fn evidence<'a>(
 
 /// From the first sample, label or belief to the last.
 fn extent(lab: &Lab, evidence: &[Evidence]) -> Result<Option<Range<LabTime>>> {
-    let mut times = Vec::from_iter(
-        lab.sample_extent()?
-            .into_iter()
-            .flat_map(|own| [own.start, own.end]),
-    );
-    for Evidence {
-        labels, beliefs, ..
-    } in evidence
-    {
-        times.extend(labels.changes(LabTime::ALWAYS).next());
-        times.extend(beliefs.changes(LabTime::ALWAYS).next());
-        times.extend(labels.last_change().max(beliefs.last_change()));
+    let mut times = Vec::new();
+    if let Some(samples) = lab.sample_extent()? {
+        times.extend([samples.start, samples.end]);
     }
-    Ok(times
-        .iter()
-        .min()
-        .zip(times.iter().max())
-        .map(|(&start, &end)| start..end))
+    for zone in evidence {
+        times.extend(zone.labels.changes(LabTime::ALWAYS).next());
+        times.extend(zone.beliefs.changes(LabTime::ALWAYS).next());
+        times.extend(zone.labels.last_change().max(zone.beliefs.last_change()));
+    }
+    let ends = times.into_iter().minmax().into_option();
+    Ok(ends.map(|(start, end)| start..end))
 }

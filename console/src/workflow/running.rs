@@ -11,7 +11,8 @@ use tacit_study::upkeep::{Deployed, WARM_UP};
 use super::saved_models;
 use super::source::Selection;
 
-/// Those of the zones with these `names`, which must have some. No names mean all that have.
+/// The models of the zones with these `names`, each of which must run some. No names mean all zones
+/// that do.
 pub fn models(lab: &Lab, names: &[String]) -> Result<Vec<Deployed>> {
     let mut all = Deployed::all_in(&saved_models::assigned(lab)?);
     all.retain(|models| lab.config.zone(&models.zone).is_ok());
@@ -44,7 +45,7 @@ pub fn recording(lab: &Lab, models: &[Deployed], start: LabTime) -> Result<Recor
     Ok(recording)
 }
 
-/// Up to the last that the lab has heard.
+/// Fills the silences of the nodes of `models`, up to the last that the lab has heard.
 pub fn fill_silences(lab: &Lab, models: &[Deployed], recording: &mut Recording) -> Result<()> {
     let last_heard = lab.last_report()?.map_or(LabTime::MIN, |row| row.heard);
     for own in models {

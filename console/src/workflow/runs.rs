@@ -14,7 +14,7 @@ use tacit_study::runs::{Command, Run, Subject};
 use tacit_study::{Options, Profile, Study, Training};
 
 use super::Experiment;
-use super::experiment::lab_options;
+use super::experiment::{Origin, lab_options};
 use super::settings::RunSettings;
 use super::source::Selection;
 use crate::calibration::describe_since;
@@ -35,7 +35,7 @@ pub fn keep_study(experiment: &Experiment, study: &Study) -> Kept {
 }
 
 fn keep(experiment: &Experiment, command: Command, subjects: Vec<Subject>) -> Kept {
-    let (lab, selection) = experiment.origin.as_ref()?;
+    let Origin { lab, selection } = experiment.origin.as_ref()?;
     let mut settings = describe(lab, &experiment.settings, selection, &experiment.options);
     settings.insert("presence".to_owned(), experiment.reading.presence.into());
     settings.insert("empty".to_owned(), json!(experiment.reading.empty));
@@ -65,7 +65,7 @@ fn keep(experiment: &Experiment, command: Command, subjects: Vec<Subject>) -> Ke
     Some(kept.wrap_err("the run could not be kept"))
 }
 
-/// Under the names that the form has, and otherwise those of the options.
+/// A run's settings, under the names that the screen's form has, or else those of the options.
 fn describe(
     lab: &Lab,
     settings: &RunSettings,
@@ -73,15 +73,14 @@ fn describe(
     options: &Options,
 ) -> Map<String, Value> {
     let thresholds = options.thresholds.iter().map(|set| format!("[{set}]"));
+    let max_delay = options.max_delay.map(|delay| delay.to_string());
+    let heartbeat = Length::seconds(options.heartbeat_s.into());
     let described = [
         ("models", json!(options.models)),
         ("channels", json!(settings.channels)),
         ("from", json!(settings.span.from)),
         ("to", json!(settings.span.to)),
-        (
-            "max-delay",
-            json!(options.max_delay.map(|delay| delay.to_string())),
-        ),
+        ("max-delay", json!(max_delay)),
         ("profile", json!(profile_name(&options.profile))),
         ("schemes", json!(options.schemes)),
         ("inputs", json!(options.inputs)),
@@ -90,10 +89,7 @@ fn describe(
         ("no-tune", json!(!options.tune)),
         ("tolerance", json!(options.tolerance)),
         ("loss", json!(options.loss)),
-        (
-            "heartbeat",
-            json!(Length::seconds(options.heartbeat_s.into()).to_string()),
-        ),
+        ("heartbeat", json!(heartbeat.to_string())),
         ("history", by_name(&options.history)),
         ("max-bytes", by_name(&options.max_bytes)),
         ("combine", by_name(&options.rules)),
@@ -109,10 +105,13 @@ fn describe(
     Map::from_iter(described.map(|(name, value)| (name.to_owned(), value)))
 }
 
-/// Those of the nodes, as in `door.temp ×1.05 -0.4 since 2026-03-14 00:00:00`.
+/// The nodes' calibrations, as in `door.temp ×1.05 -0.4 since 2026-03-14 00:00:00`.
 fn calibrations(lab: &Lab, selection: &Selection) -> Vec<String> {
+    if selection.uncalibrated {
+        return Vec::new();
+    }
     let mut described = Vec::new();
-    for node in lab.roster.nodes.iter().filter(|_| !selection.uncalibrated) {
+    for node in &lab.roster.nodes {
         for entry in node.calibrations.entries() {
             let since = describe_since(entry, &lab.config.time_zone);
             described.push(format!(
@@ -133,7 +132,7 @@ fn profile_name(profile: &Profile) -> String {
     format!("{} ({checksum:08x})", profile.name)
 }
 
-/// Of nodes or zones. Several that all agree are not named.
+/// A value for each node or zone. Several that all agree are not named.
 fn by_name(values: &BTreeMap<String, impl Display>) -> Value {
     match values.values().map(ToString::to_string).all_equal_value() {
         Ok(shared) if values.len() > 1 => json!([shared]),
@@ -144,7 +143,7 @@ fn by_name(values: &BTreeMap<String, impl Display>) -> Value {
     }
 }
 
-/// Under the number that its file has, should that have been copied from another lab.
+/// The number in the file's name counts, since the file may have been copied from another lab.
 pub fn read(lab: &Lab, number: u32) -> Result<Run, LabError> {
     Ok(Run {
         number,
@@ -152,7 +151,7 @@ pub fn read(lab: &Lab, number: u32) -> Result<Run, LabError> {
     })
 }
 
-/// A damaged file hides no other.
+/// A lab's runs. A damaged file hides no other.
 pub struct Listing {
     /// The oldest first.
     pub runs: Vec<Run>,

@@ -12,11 +12,11 @@ use super::span::SpanArgs;
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 pub struct RunSettings {
-    /// None means all. Each command has its own option for them.
+    /// Empty means all. Each command has its own option for them.
     #[arg(skip)]
     pub models: Vec<Kind>,
 
-    /// None means all. They are the source's `--features`.
+    /// Empty means all. They are the source's `--features`.
     #[arg(skip)]
     pub channels: Vec<String>,
 
@@ -32,7 +32,7 @@ pub struct RunSettings {
     pub profile: Option<String>,
 }
 
-/// Unlike other lengths, it may be none at all.
+/// Unlike other lengths, a delay may be zero.
 pub fn parse_delay(text: &str) -> Result<Length> {
     match text.trim().trim_end_matches(char::is_alphabetic) {
         "0" => Ok(Length::ZERO),
@@ -41,7 +41,7 @@ pub fn parse_delay(text: &str) -> Result<Length> {
 }
 
 impl RunSettings {
-    /// On all of a lab's nodes.
+    /// An experiment on all of a lab's nodes.
     pub fn experiment_on(&self, lab: Lab) -> Result<Experiment> {
         let selection = Selection {
             features: self.channels.clone(),
@@ -50,7 +50,7 @@ impl RunSettings {
         self.experiment(|| Ok(Experiment::of_lab(lab, &selection)?.0))
     }
 
-    /// On what `read` gives, which has only the chosen channels.
+    /// An experiment on what `read` gives, which has only the chosen channels.
     pub fn experiment(&self, read: impl FnOnce() -> Result<Experiment>) -> Result<Experiment> {
         // A mistake in the profile shows before a long recording is read.
         let profile = match &self.profile {

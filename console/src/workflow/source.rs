@@ -10,11 +10,11 @@ use tacit_recording::{Recording, Skipped};
 /// Which part of a lab to read. The default is all of it, without sensors' error codes.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
-    /// None means all.
+    /// Empty means all.
     pub nodes: Vec<String>,
-    /// None means all. If there is one, a node that never stood in it is taken to stand there.
+    /// Empty means all. If there is one, a node that never stood in it is taken to stand there.
     pub zones: Vec<String>,
-    /// Channels, as `--features` names them. None means all.
+    /// Channels, as `--features` names them. Empty means all.
     pub features: Vec<String>,
     /// Take all channels as one node's.
     pub one_node: bool,

@@ -1,6 +1,7 @@
 //! Comparing schemes, and storing the models of any result.
 
 use color_eyre::eyre::{Result, ensure};
+use itertools::Itertools;
 use tacit_lab::{Config, Lab};
 use tacit_recording::time::LabTime;
 use tacit_study::upkeep::{self, Deployed, Upkeep};
@@ -32,12 +33,11 @@ pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Studied> {
 
 /// What `questions` a day would have made of the models that `train` chooses after the first days.
 pub fn upkeep(experiment: &Experiment, questions: usize, watch: OnProgress) -> Result<Upkeep> {
-    let Experiment {
-        recording, options, ..
-    } = experiment;
-    let first_days = LabTime::MIN..upkeep::end_of_first_days(recording)?;
-    // A file's channels get their encodings from their values, but a node's hold those of later days too.
-    let mut recording = recording.clone();
+    let options = &experiment.options;
+    let first_days = LabTime::MIN..upkeep::end_of_first_days(&experiment.recording)?;
+    // A file's channels get their encodings from their values, but a node's hold those of later
+    // days too.
+    let mut recording = experiment.recording.clone();
     for node in &mut recording.nodes {
         for position in 0..node.channels.len() {
             node.channels[position].encoding = Some(node.encoding(position));
@@ -96,15 +96,11 @@ fn train_each_zone(
     }
 
     let trained = train::run(&experiment, &|_| true)?;
-    let notes = trained
-        .training
-        .zones
-        .iter()
-        .flat_map(|zone| zone.notes.clone());
+    let zones = trained.training.zones.iter();
     ensure!(
         !trained.stored.is_empty(),
         "no zone could be trained. {}",
-        Vec::from_iter(notes).join(" ")
+        zones.flat_map(|zone| &zone.notes).join(" ")
     );
     Ok(trained.stored)
 }

@@ -38,7 +38,7 @@ pub fn sketch_port(lab: Option<&Lab>, path: &str, baud: Option<u32>) -> Result<T
     Ok(config)
 }
 
-/// A pseudo-terminal's is not in `lab.toml`.
+/// The link as the collector has it. That of a pseudo-terminal is not in `lab.toml`.
 pub fn running_link(folder: &Path, name: &str) -> Result<Option<LinkConfig>> {
     let Some(mut collector) = Client::attach(folder)? else {
         return Ok(None);
@@ -70,7 +70,8 @@ pub fn of_port(lab: Option<&Lab>, config: &TextConfig) -> Result<Survey> {
     Ok(Survey::of_port(config, lab)?)
 }
 
-/// A thread renews it for as long as it lasts, so that a busy collector holds up no screen.
+/// What the collector hears on a port. A thread renews it for as long as it lasts, so that a busy
+/// collector holds up no screen.
 struct Overhearing(Arc<Mutex<Findings>>);
 
 impl Overhearing {

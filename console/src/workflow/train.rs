@@ -40,7 +40,7 @@ pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Trained> {
         held_back: Vec::new(),
         are_models_named: !experiment.options.models.is_empty(),
     };
-    trained.note(&experiment.left_out);
+    trained.add_notes(&experiment.left_out);
     if let Ok(home) = &trained.home {
         let chosen = Deployed::all_in(&trained.model_file(experiment));
         trained.contests = retrain::against_running(&chosen, experiment, &home.lab)?;
@@ -58,7 +58,7 @@ pub fn run(experiment: &Experiment, watch: OnProgress) -> Result<Trained> {
 
 impl Trained {
     /// Adds sentences on the whole recording to the results that are shown first.
-    fn note(&mut self, sentences: &[String]) {
+    fn add_notes(&mut self, sentences: &[String]) {
         let training = &mut self.training;
         let of_node = training.nodes.first_mut().map(|node| &mut node.notes);
         let of_zone = training.zones.first_mut().map(|zone| &mut zone.notes);
@@ -119,22 +119,19 @@ impl Trained {
     }
 
     fn store_chosen(&self) -> Result<Vec<ModelChoice>> {
+        let is_held_back = |zone: &String| self.held_back.contains(zone);
         let mut stored = Vec::new();
-        let is_wanted =
-            |zone: Option<&String>| zone.is_none_or(|zone| !self.held_back.contains(zone));
-        let nodes = self
-            .training
-            .nodes
-            .iter()
-            .filter(|node| is_wanted(node.zone.as_ref()));
-        for node in nodes.filter(|node| !self.is_up_to_zone(&node.name)) {
+        for node in &self.training.nodes {
+            if node.zone.as_ref().is_some_and(is_held_back) || self.is_up_to_zone(&node.name) {
+                continue;
+            }
             if let Some(chosen) = self.chosen(node) {
                 stored.push(self.store(&node.name, &node.candidates[chosen])?);
             }
         }
         stored.extend(self.release_old_members(&stored)?);
         let zones = self.training.zones.iter();
-        for zone in zones.filter(|zone| is_wanted(Some(&zone.name))) {
+        for zone in zones.filter(|zone| !is_held_back(&zone.name)) {
             if let Some(chosen) = self.chosen_for_zone(zone) {
                 stored.extend(self.store_for_zone(&zone.candidates[chosen])?);
             }
@@ -142,8 +139,8 @@ impl Trained {
         Ok(stored)
     }
 
-    /// Where others of its zone get models of their own, a node that gets none must not be left with
-    /// a part of the zone's old model. It streams, and so can be trained later.
+    /// Where others of its zone get models of their own, a node that gets none must not be left
+    /// with a part of the zone's old model. It streams, and so can be trained later.
     fn release_old_members(&self, chosen: &[ModelChoice]) -> Result<Vec<ModelChoice>> {
         let home = self.home()?;
         let is_chosen = |node: &NodeTraining| chosen.iter().any(|choice| choice.node == node.name);
@@ -166,13 +163,12 @@ impl Trained {
         self.home()?.store(node, &candidate.saved_model, about)
     }
 
-    /// The same, with a choice for each of a zone's nodes.
+    /// Stores any candidate of a zone, and gives a choice for each of the zone's nodes.
     pub fn store_for_zone(&self, candidate: &ZoneCandidate) -> Result<Vec<ModelChoice>> {
         let own_models = match &candidate.deployment {
             Deployment::Zone(model) => {
-                return self
-                    .home()?
-                    .store_zone(model, self.provenance.added_to(candidate));
+                let about = self.provenance.added_to(candidate);
+                return self.home()?.store_zone(model, about);
             }
             Deployment::OwnModels(own_models) => own_models,
         };
@@ -181,10 +177,8 @@ impl Trained {
             if let Some(&(_, index)) = own_models.iter().find(|(name, _)| *name == node.name) {
                 stored.push(self.store(&node.name, &node.candidates[index])?);
             } else if candidate.idle.contains(&node.name) {
-                stored.push(
-                    self.home()?
-                        .store(&node.name, &SavedModel::idle(), json!({}))?,
-                );
+                let idle = SavedModel::idle();
+                stored.push(self.home()?.store(&node.name, &idle, json!({}))?);
             }
         }
         Ok(stored)

@@ -26,25 +26,20 @@ pub const EXTRA_COUNT: u8 = 8;
 #[derive(Clone, Debug)]
 pub struct Extra {
     pub count: u8,
-    /// None means all.
+    /// Empty means all.
     pub zones: Vec<String>,
     /// `None` is a day ago.
     pub since: Option<LabTime>,
 }
 
 impl Extra {
-    /// About the zones whose models are failing or have an alert, since that began. If none has, about all.
+    /// About the zones whose models are failing or have an alert, since that began. If none has,
+    /// about all.
     pub fn where_needed(standings: &[Standing], now: LabTime) -> Self {
-        let trouble_since = |zone: &Standing| {
-            zone.failing_since
-                .into_iter()
-                .chain(zone.alerted_since)
-                .min()
-        };
         let troubled = standings
             .iter()
-            .filter(|zone| trouble_since(zone).is_some());
-        let since = standings.iter().filter_map(trouble_since).min();
+            .filter(|zone| zone.trouble_since().is_some());
+        let since = standings.iter().filter_map(Standing::trouble_since).min();
         Self {
             count: EXTRA_COUNT,
             zones: troubled.map(|zone| zone.outcome.name.clone()).collect(),
@@ -68,7 +63,7 @@ pub fn is_round_due(lab: &Lab, asked: &[Question], now: LabTime) -> bool {
     lab.config.questions > 0 && last_of_daily(asked).is_none_or(|last| last.asked < today)
 }
 
-/// The same, and there is time to draw them from.
+/// Whether today's questions are due, and there is time to draw them from.
 pub fn can_draw_daily(lab: &Lab, now: LabTime) -> Result<bool> {
     Ok(Pool::daily(lab, now)?.is_some())
 }
@@ -81,7 +76,7 @@ pub fn draw_daily(lab: &Lab, now: LabTime) -> Result<Vec<Question>> {
     }
 }
 
-/// The same for more, at any time.
+/// More questions, at any time. They too count once the collector has them.
 pub fn draw_extra(lab: &Lab, now: LabTime, extra: &Extra) -> Result<Vec<Question>> {
     let pool = Pool {
         models: running::models(lab, &extra.zones)?,
@@ -113,7 +108,7 @@ fn last_of_daily(asked: &[Question]) -> Option<&Question> {
 }
 
 impl Pool {
-    /// It goes on where the last ended, so that no time counts twice in the estimate.
+    /// Today's pool goes on where the last ended, so that no time counts twice in the estimate.
     fn daily(lab: &Lab, now: LabTime) -> Result<Option<Self>> {
         let asked = lab.questions()?;
         let models = running::models(lab, &[])?;
@@ -169,10 +164,8 @@ impl Pool {
         let subject = |outcome: ZoneOutcome| {
             let deployed = self.models.iter().find(|own| own.zone == outcome.name)?;
             let mut beliefs = outcome.belief;
-            for (stretch, mark) in labels
-                .timeline(&deployed.zone)
-                .stretches(self.start..self.now)
-            {
+            let marks = labels.timeline(&deployed.zone);
+            for (stretch, mark) in marks.stretches(self.start..self.now) {
                 if *mark == Mark::Excluded {
                     beliefs.paint(stretch, Belief::Unknown);
                 }

@@ -29,7 +29,15 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// If its model is failing.
+    /// When its model began to fail or was put in doubt, whichever came first.
+    fn trouble_since(&self) -> Option<LabTime> {
+        self.failing_since
+            .into_iter()
+            .chain(self.alerted_since)
+            .min()
+    }
+
+    /// A sentence, if its model is failing.
     pub fn warning(&self, now: LabTime, time_zone: &TimeZone) -> Option<String> {
         let when = wording::moment(self.failing_since?, now, time_zone);
         let zone = &self.outcome.name;
@@ -39,7 +47,7 @@ impl Standing {
     }
 }
 
-/// All that were asked about the lab's present zones, each with what has become of it.
+/// All questions about the lab's present zones, each with what has become of it.
 pub fn list(lab: &Lab, now: LabTime) -> Result<Vec<(Question, Response)>> {
     let labels = lab.labels()?;
     let mut questions = lab.questions()?;
@@ -51,7 +59,7 @@ pub fn list(lab: &Lab, now: LabTime) -> Result<Vec<(Question, Response)>> {
     Ok(questions.into_iter().map(with_response).collect())
 }
 
-/// Whether some are open, or today's would be drawn now.
+/// Whether some questions are open, or today's would be drawn now.
 pub fn are_waiting(lab: &Lab, now: LabTime) -> Result<bool> {
     let is_any_open = list(lab, now)?
         .iter()

@@ -54,10 +54,8 @@ pub fn read(path: &Path) -> Result<ModelFile> {
                 return of_stored(&StoredModel::of_json(json, path)?, lab.as_ref());
             }
             Ok(json) if StoredZoneModel::is_meant_by(&json) => {
-                return Ok(of_stored_zone(
-                    &StoredZoneModel::of_json(json, path)?,
-                    lab.as_ref(),
-                ));
+                let stored = StoredZoneModel::of_json(json, path)?;
+                return Ok(of_stored_zone(&stored, lab.as_ref()));
             }
             Err(cause) if cause.is_eof() => {
                 parsed = Err(ModelFileError::Damaged(cause.to_string()))

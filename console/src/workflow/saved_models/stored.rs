@@ -14,14 +14,9 @@ use crate::workflow::experiment::lab_options;
 /// The node and the zone of a stored model, where nothing says whose it is.
 const UNKNOWN_PLACE: &str = "node";
 
+/// The latest model of each node that is not retired.
 pub fn current(lab: &Lab) -> Result<ModelFile> {
-    let nodes: Vec<_> = lab
-        .roster
-        .nodes
-        .iter()
-        .filter(|node| !node.retired)
-        .collect();
-    latest_of(lab, &nodes)
+    latest_of(lab, &unretired_nodes(lab))
 }
 
 /// A node that serves a zone's model brings all of that model.
@@ -40,8 +35,11 @@ pub fn latest_of(lab: &Lab, nodes: &[&NodeEntry]) -> Result<ModelFile> {
 
 /// What the nodes have been given to run, which may be nothing.
 pub fn assigned(lab: &Lab) -> Result<ModelFile> {
-    let nodes = Vec::from_iter(lab.roster.nodes.iter().filter(|node| !node.retired));
-    of_nodes(lab, &nodes, NodeEntry::assigned_model)
+    of_nodes(lab, &unretired_nodes(lab), NodeEntry::assigned_model)
+}
+
+fn unretired_nodes(lab: &Lab) -> Vec<&NodeEntry> {
+    Vec::from_iter(lab.roster.nodes.iter().filter(|node| !node.retired))
 }
 
 fn of_nodes(
@@ -64,7 +62,7 @@ fn of_nodes(
                 let zone = node.zone.as_deref().unwrap_or_default();
                 idle.entry(zone).or_default().push(node.name.clone());
             }
-            None => add(&mut file, &stored, Some((lab, node))),
+            None => add_node(&mut file, &stored, Some((lab, node))),
         }
     }
     for (zone, nodes) in idle {
@@ -78,7 +76,7 @@ fn of_nodes(
     Ok(file)
 }
 
-/// By its id, or as in `svm, settled` or `svm`.
+/// The model with this id, or with a name such as `svm, settled` or `svm`.
 pub fn named(lab: &Lab, name: &str) -> Result<ModelFile> {
     if StoredZoneModel::is_id(name) {
         return Ok(of_stored_zone(&lab.zone_model(name)?, Some(lab)));
@@ -126,12 +124,12 @@ pub fn of_stored(stored: &StoredModel, lab: Option<&Lab>) -> Result<ModelFile> {
     if let Some(lab) = lab {
         for node in &lab.roster.nodes {
             if node.was_given(&stored.id) || lab.learned_rows(&stored.id, node).is_some() {
-                add(&mut file, stored, Some((lab, node)));
+                add_node(&mut file, stored, Some((lab, node)));
             }
         }
     }
     if file.nodes.is_empty() {
-        add(&mut file, stored, None);
+        add_node(&mut file, stored, None);
     }
     Ok(file)
 }
@@ -149,7 +147,7 @@ fn empty_file(lab: Option<&Lab>) -> ModelFile {
     }
 }
 
-fn add(file: &mut ModelFile, stored: &StoredModel, place: Option<(&Lab, &NodeEntry)>) {
+fn add_node(file: &mut ModelFile, stored: &StoredModel, place: Option<(&Lab, &NodeEntry)>) {
     let name = place.map_or(UNKNOWN_PLACE, |(_, node)| &node.name);
     let zone = place.and_then(|(lab, node)| lab.config.zone(node.zone.as_ref()?).ok());
     let node = NodeModel {

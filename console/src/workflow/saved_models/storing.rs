@@ -15,21 +15,10 @@ const RENAME: &str =
 
 /// Stores in `lab` the model of each of `nodes`, or with none named, of each node that it has.
 pub fn store(file: &ModelFile, nodes: &[String], lab: &Lab) -> Result<Vec<ModelChoice>> {
-    let saved_names = || names::listed(node_names(file));
-    let mut nodes = nodes.to_vec();
-    if nodes.is_empty() {
-        nodes.extend(node_names(file).map(str::to_owned));
-        nodes.retain(|name| lab.roster.node(name).is_ok());
-        ensure!(
-            !nodes.is_empty(),
-            "the file has models for {}, which this lab lacks. {}",
-            saved_names(),
-            match file.zone_models().next() {
-                Some(_) => RENAME,
-                None => "Name the node that is to run one",
-            }
-        );
-    }
+    let nodes = match nodes {
+        [] => nodes_in_both(file, lab)?,
+        named => named.to_vec(),
+    };
 
     let mut of_zones = Vec::new();
     for (zone, saved) in file.zone_models() {
@@ -41,26 +30,47 @@ pub fn store(file: &ModelFile, nodes: &[String], lab: &Lab) -> Result<Vec<ModelC
 
     let mut choices = Vec::new();
     for node in nodes {
-        let mut idle = file.zones.iter().flat_map(|zone| zone.idle());
-        let model = if let Some(own) = of_zones.iter().find(|own| names::same(&own.node, &node)) {
-            own.model.clone()
-        } else if idle.any(|idle| names::same(idle, &node)) {
-            lab.store_model(&SavedModel::idle(), about(file, &Value::Null))
-                .wrap_err(CANNOT_STORE)?
-        } else if let Some(saved) = file.model_for(&node) {
-            check_classes(&saved.model.classes, lab.roster.node(&node)?, lab)?;
-            lab.store_model(&saved.model, about(file, &saved.scores))
-                .wrap_err(CANNOT_STORE)?
-        } else {
-            bail!(
-                "the file has no model for `{node}`, only for {}",
-                saved_names()
-            );
+        let model = match of_zones.iter().find(|own| names::same(&own.node, &node)) {
+            Some(choice) => choice.model.clone(),
+            None => store_node(file, &node, lab)?,
         };
         keep_baseline(file, &node, &model, lab)?;
         choices.push(ModelChoice { node, model });
     }
     Ok(choices)
+}
+
+/// The names of the file's nodes that the lab has too. There must be some.
+fn nodes_in_both(file: &ModelFile, lab: &Lab) -> Result<Vec<String>> {
+    let shared = node_names(file).filter(|name| lab.roster.node(name).is_ok());
+    let shared: Vec<_> = shared.map(str::to_owned).collect();
+    let advice = match file.zone_models().next() {
+        Some(_) => RENAME,
+        None => "Name the node that is to run one",
+    };
+    ensure!(
+        !shared.is_empty(),
+        "the file has models for {}, which this lab lacks. {advice}",
+        names::listed(node_names(file))
+    );
+    Ok(shared)
+}
+
+/// Stores the model of a node that is no part of a zone's model, and gives its id.
+fn store_node(file: &ModelFile, node: &str, lab: &Lab) -> Result<String> {
+    let mut idle = file.zones.iter().flat_map(|zone| zone.idle());
+    let stored = if idle.any(|idle| names::same(idle, node)) {
+        lab.store_model(&SavedModel::idle(), about(file, &Value::Null))
+    } else if let Some(saved) = file.model_for(node) {
+        check_classes(&saved.model.classes, lab.roster.node(node)?, lab)?;
+        lab.store_model(&saved.model, about(file, &saved.scores))
+    } else {
+        bail!(
+            "the file has no model for `{node}`, only for {}",
+            names::listed(node_names(file))
+        );
+    };
+    stored.wrap_err(CANNOT_STORE)
 }
 
 /// The lab may never have seen the samples that the model `id` learned from.
@@ -77,7 +87,7 @@ fn keep_baseline(file: &ModelFile, node: &str, id: &str, lab: &Lab) -> Result<()
     Ok(())
 }
 
-/// All that the file has a program for.
+/// All the nodes that the file has a program for.
 fn node_names(file: &ModelFile) -> impl Iterator<Item = &str> {
     let voters = file.nodes.iter().map(|node| &node.name);
     let members = file

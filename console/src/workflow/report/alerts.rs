@@ -1,4 +1,4 @@
-//! The alerts of a deployment: those that have ended, from the reports, and the open ones, from the roster.
+//! A deployment's alerts: those that have ended, from the reports, and open ones, from the roster.
 
 use std::ops::Range;
 
@@ -9,7 +9,8 @@ use tacit_study::deployment::AlertRecord;
 
 use crate::health::NodeAlert;
 
-/// Those that were open at some time in `span`, in the order of raising. `rows` reach to its end.
+/// The alerts that were open at some time in `span`, in the order of raising. `rows` reach to the
+/// span's end.
 pub fn during(lab: &Lab, span: &Range<LabTime>, rows: &[ReportRow]) -> Result<Vec<AlertRecord>> {
     let later_rows = lab.reports(span.end..LabTime::MAX)?;
     let rows = rows.iter().filter(|row| span.contains(&row.heard));

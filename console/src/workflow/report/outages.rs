@@ -1,5 +1,6 @@
 //! The times in which a node's model read a sensor that was dead or stuck. They are not scored.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use tacit_lab::{AlertKind, Lab, NodeEntry, ReportRow};
@@ -7,7 +8,7 @@ use tacit_learn::Belief;
 use tacit_recording::Timeline;
 use tacit_recording::time::LabTime;
 
-/// Each from its start, although its alert came later. `rows` may be of any nodes.
+/// Each outage counts from its start, although its alert came later. `rows` may be of any nodes.
 pub fn of_node(lab: &Lab, node: &NodeEntry, rows: &[ReportRow]) -> Timeline<bool> {
     let is_input = |model: Option<&str>, channel: Option<&str>| {
         let both = model.and_then(|id| lab.model(id).ok()).zip(channel);
@@ -15,21 +16,17 @@ pub fn of_node(lab: &Lab, node: &NodeEntry, rows: &[ReportRow]) -> Timeline<bool
     };
     let own_rows = rows.iter().filter(|row| row.node == Some(node.number));
     let mut outages = Timeline::default();
-    let mut raised = Vec::new();
+    let mut raised_at = HashMap::new();
     for row in own_rows {
         if let Some(alert) = row.raised_alert() {
-            raised.push(((alert.kind, alert.channel), row.time));
+            raised_at.insert((alert.kind, alert.channel), row.time);
         } else if let Some(alert) = row.ended_alert()
-            && [AlertKind::Fault, AlertKind::Stuck]
-                .iter()
-                .any(|kind| kind.name() == alert.kind)
+            && is_outage(alert.kind)
             && is_input(Some(&row.model), alert.channel)
         {
-            // One that was raised before these rows counts from then.
-            let start = raised
-                .iter()
-                .rfind(|(subject, _)| *subject == (alert.kind, alert.channel));
-            outages.paint(start.map_or(row.time, |&(_, since)| since)..row.heard, true);
+            // If it was raised before these rows, the row of its end says when.
+            let start = raised_at.get(&(alert.kind, alert.channel));
+            outages.paint(*start.unwrap_or(&row.time)..row.heard, true);
         }
     }
     for alert in &node.alerts {
@@ -40,13 +37,15 @@ pub fn of_node(lab: &Lab, node: &NodeEntry, rows: &[ReportRow]) -> Timeline<bool
     outages
 }
 
-/// When that was so of each of the zone's nodes that runs a model.
+/// `kind` is as a report's row names it.
+fn is_outage(kind: &str) -> bool {
+    kind == AlertKind::Fault.name() || kind == AlertKind::Stuck.name()
+}
+
+/// When all of the zone's nodes that run a model had an outage at once.
 pub fn of_zone(lab: &Lab, zone: &str, rows: &[ReportRow]) -> Vec<Range<LabTime>> {
-    let members = lab
-        .roster
-        .nodes
-        .iter()
-        .filter(|node| node.is_in(zone) && node.assigned_model().is_some());
+    let nodes = lab.roster.nodes.iter();
+    let members = nodes.filter(|node| node.is_in(zone) && node.assigned_model().is_some());
     let outages = Vec::from_iter(members.map(|node| of_node(lab, node, rows)));
     Timeline::where_all(&Vec::from_iter(&outages))
 }

@@ -7,8 +7,8 @@ use tacit_lab::{Labels, Question, Response, Zone, names};
 use tacit_recording::time::LabTime;
 use tacit_study::upkeep::{Trial, is_right};
 
-/// The random ones about `span`. One that lapsed counts as skipped if others of its round got a response,
-/// and else as never seen.
+/// The zone's random questions about `span`. One that lapsed counts as skipped if others of its
+/// round got a response, and else as never seen.
 pub fn of_zone(
     zone: &Zone,
     questions: &[Question],
