@@ -16,8 +16,8 @@ use crate::collector::{Request, Session};
 
 /// List the channels' calibrations, or set or remove one
 ///
-/// A calibrated value is raw * gain + offset. The log stays raw, and all that reads it is given calibrated
-/// values. `tacit export --uncalibrated` gives the raw ones.
+/// A calibrated value is raw * gain + offset. The log stays raw, and all that reads it is given
+/// calibrated values. `tacit export --uncalibrated` gives the raw ones.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit calibration set desk Temp --offset -0.4                  it has always read too warm
@@ -145,7 +145,7 @@ fn list(lab: &Lab, format: Format) -> Result<()> {
     Ok(())
 }
 
-/// Says on standard error which of its channels are calibrated, if any are.
+/// Says on standard error which of the channels are calibrated, if any are.
 pub fn mention(recording: &Recording) {
     let mut calibrated = Vec::new();
     for node in &recording.nodes {

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use color_eyre::eyre::{Result, bail};
+use color_eyre::eyre::{Result, eyre};
 use serde::Serialize;
 use tacit_lab::{Lab, Roster, Via, names};
 use tacit_link::mqtt::Register;
 use tacit_net::identity::Id;
 
+use super::node::roster_of;
 use super::output::table::{Table, left, or_dash};
 use super::output::{self, Format};
 use crate::collector::{Request, Session};
@@ -55,25 +56,18 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     let mut session = Session::open(folder)?;
     let register = Register::of(&Lab::open(folder)?)?;
     match args.action.unwrap_or(Action::List) {
-        Action::List => list(&roster_of(&mut session)?, &register, args.format),
-        Action::Revoke { device } => {
-            revoke(&device, &roster_of(&mut session)?, &register, args.format)
-        }
+        Action::List => list(&roster_of(session.snapshot()?), &register, args.format),
+        Action::Revoke { device } => revoke(
+            &device,
+            &roster_of(session.snapshot()?),
+            &register,
+            args.format,
+        ),
         Action::Accept { device, nodes } => {
             let request = Request::AcceptNodes { via: device, nodes };
             args.format.print_done(&session.request(request)?)
         }
     }
-}
-
-/// The collector's, which may be ahead of the file.
-fn roster_of(session: &mut Session) -> Result<Roster> {
-    let mut roster = Roster::default();
-    let nodes = session.snapshot()?.nodes;
-    roster
-        .nodes
-        .extend(nodes.into_iter().map(|node| node.entry));
-    Ok(roster)
 }
 
 fn view_of(device: Id, roster: &Roster, register: &Register) -> Result<DeviceView> {
@@ -144,16 +138,12 @@ fn revoke(name: &str, roster: &Roster, register: &Register, format: Format) -> R
 
 /// A node goes first, since one may be named after an address that looks like an id.
 fn find_device(name: &str, roster: &Roster) -> Result<Id> {
-    let Ok(node) = roster.node(name) else {
-        match Id::parse(name) {
-            Some(device) => return Ok(device),
-            None => bail!("`{name}` is neither a device nor a node. `tacit device` lists both"),
-        }
-    };
-    match node.via().and_then(Via::device) {
-        Some(device) => Ok(device),
-        None => {
-            bail!("`{name}` has not been heard through an ESP32 or a bridge. See `tacit device`")
-        }
+    match roster.node(name) {
+        Ok(node) => node.via().and_then(Via::device).ok_or_else(|| {
+            eyre!("`{name}` has not been heard through an ESP32 or a bridge. See `tacit device`")
+        }),
+        Err(_) => Id::parse(name).ok_or_else(|| {
+            eyre!("`{name}` is neither a device nor a node. `tacit device` lists both")
+        }),
     }
 }

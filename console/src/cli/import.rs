@@ -47,7 +47,7 @@ pub struct Args {
 pub fn run(mut args: Args, folder: &Path) -> Result<()> {
     ensure!(!args.source.sources.is_empty(), "name the files to import");
     args.source.uncalibrated = true;
-    // It is read first, so that a bad file leaves no empty lab behind.
+    // The source is read first, so that a bad file leaves no empty lab behind.
     let mut recording = read_as_measured(&args.source, folder)?;
     if let Some(class) = &args.empty {
         recording.set_empty_class(class)?;
@@ -70,11 +70,8 @@ pub fn run(mut args: Args, folder: &Path) -> Result<()> {
     for sentence in joining::suggestions(&after.roster.nodes) {
         eprint_line!("{sentence}");
     }
-    let changed = after
-        .config
-        .zones
-        .iter()
-        .filter(|zone| !lab.config.zones.contains(zone));
+    let zones = after.config.zones.iter();
+    let changed = zones.filter(|zone| !lab.config.zones.contains(zone));
     empty_class::settle(changed, &mut session)
 }
 

@@ -93,9 +93,8 @@ pub fn preview(args: &PreviewArgs, folder: &Path, format: Format) -> Result<()> 
     let lab = lab_folder::open_if_present(folder)?;
     let mut config = survey::sketch_port(lab.as_ref(), &args.text, args.baud)?;
     config.family = args.listening.family_or(config.family)?;
-    let findings = args
-        .listening
-        .wait_for(&survey::of_port(lab.as_ref(), &config)?)?;
+    let survey = survey::of_port(lab.as_ref(), &config)?;
+    let findings = args.listening.wait_for(&survey)?;
 
     if format.json {
         return output::print_json(&json!({
@@ -114,6 +113,23 @@ pub fn preview(args: &PreviewArgs, folder: &Path, format: Format) -> Result<()> 
 }
 
 fn print(findings: &Findings, next_step: &str, if_silent: &str) {
+    if !findings.nodes.is_empty() {
+        print_table(findings);
+    }
+    if findings.unread_count > 0 {
+        eprint_line!("{}. The last:", findings.unread_heading());
+    }
+    for raw in &findings.unread {
+        eprint_line!("  {raw}");
+    }
+    match findings.hint() {
+        Some(hint) => eprint_line!("{hint}"),
+        None if findings.nodes.is_empty() => eprint_line!("{if_silent}"),
+        None => eprint_line!("{next_step}"),
+    }
+}
+
+fn print_table(findings: &Findings) {
     let has_topics = findings.nodes.iter().any(|node| !node.topics.is_empty());
     let mut columns = vec![left("node")];
     columns.extend(has_topics.then(|| left("topic")));
@@ -133,22 +149,10 @@ fn print(findings: &Findings, next_step: &str, if_silent: &str) {
         cells.extend([node.messages.to_string(), node.pace(), time, latest(node)]);
         table.add_row(cells);
     }
-    if !findings.nodes.is_empty() {
-        table.print();
-    }
-    if findings.unread_count > 0 {
-        eprint_line!("{}. The last:", findings.unread_heading());
-    }
-    for raw in &findings.unread {
-        eprint_line!("  {raw}");
-    }
-    match findings.hint() {
-        Some(hint) => eprint_line!("{hint}"),
-        None if findings.nodes.is_empty() => eprint_line!("{if_silent}"),
-        None => eprint_line!("{next_step}"),
-    }
+    table.print();
 }
 
+/// The node's latest readings, as in `temp=21.5 (link details: rssi=-60)`.
 fn latest(node: &SurveyedNode) -> String {
     let listed = |are_details: bool| {
         let channels = node.channels.iter();

@@ -44,8 +44,9 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         table.add_row(zone_row(&lab, &stored));
         for node_model in stored.node_models() {
             let mut row = node_row(&lab, &labels, &node_model);
-            row[0].insert_str(0, "  ");
-            row[1].clear();
+            let [id, created, ..] = &mut row;
+            id.insert_str(0, "  ");
+            created.clear();
             table.add_row(row);
         }
     }
@@ -55,11 +56,10 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
 
 fn node_row(lab: &Lab, labels: &Labels, stored: &StoredModel) -> [String; 9] {
     let id = Some(&stored.id);
-    let mut users = lab
-        .roster
-        .nodes
-        .iter()
-        .filter(|node| node.trained.as_ref() == id || node.model.as_ref() == id);
+    let is_chosen_for = |node: &NodeEntry| node.trained.as_ref() == id;
+    let is_uploaded_to = |node: &NodeEntry| node.model.as_ref() == id;
+    let nodes = lab.roster.nodes.iter();
+    let mut users = nodes.filter(|node| is_chosen_for(node) || is_uploaded_to(node));
     let outdated = users.find_map(|node| lab.outdated(stored, node, labels));
     let inputs = stored.model.inputs.iter().map(|input| input.name.as_str());
     let clock = stored.model.reads_clock().then_some("the clock");
@@ -70,8 +70,8 @@ fn node_row(lab: &Lab, labels: &Labels, stored: &StoredModel) -> [String; 9] {
         names::listed(inputs.chain(clock)),
         stored.model.program.len().to_string(),
         promise_cell(stored.expected()),
-        nodes_where(lab, |node| node.trained.as_ref() == id),
-        nodes_where(lab, |node| node.model.as_ref() == id),
+        nodes_where(lab, is_chosen_for),
+        nodes_where(lab, is_uploaded_to),
         outdated.map(|why| why.to_string()).unwrap_or_default(),
     ]
 }
@@ -91,7 +91,7 @@ fn zone_row(lab: &Lab, stored: &StoredZoneModel) -> [String; 9] {
     ]
 }
 
-/// A number's says that it is of an error.
+/// The column is headed F1, so the promise of a model of numbers says that it is an error.
 fn promise_cell(promise: Option<Promise>) -> String {
     match promise {
         Some(promise @ Promise::Error(_)) => text::promise(promise),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use color_eyre::eyre::{OptionExt, Result};
-use tacit_lab::{Lab, time};
+use tacit_lab::{Lab, Roster, time};
 use tacit_recording::time::{LabTime, Length};
 use tacit_sink::{NodeState, NodeView, Role, Upload};
 
@@ -64,7 +64,8 @@ enum Action {
     Blink { node: String },
     /// Give a new board or device the name, zone, settings, samples and model of an old node
     ///
-    /// This joins a live sensor to its imported past, and follows a device to another topic or port.
+    /// This joins a live sensor to its imported past, and follows a device to another topic or
+    /// port.
     Replace {
         old: String,
         new: String,
@@ -128,7 +129,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         Action::List { removed: true } => {
             return list_removed(&Lab::open(folder)?.roster.removed, args.format);
         }
-        Action::List { .. } => return list(&session.snapshot()?, args.format),
+        Action::List { removed: false } => return list(&session.snapshot()?, args.format),
         // With --all there are no names, which the collector takes to mean all.
         Action::Set {
             nodes, edit, since, ..
@@ -149,25 +150,32 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         matches!(&request, Request::EditNodes { edit, .. } if edit.history.is_some());
     let done = session.request(request)?;
     args.format.print_done(&done)?;
-    if let Done::EditedNodes(nodes) = &done
-        && sets_history
-        && !args.format.json
-    {
-        let snapshot = session.snapshot()?;
-        let entries = snapshot.nodes.iter().map(|node| &node.entry);
-        for sentence in history::describe_some(entries.filter(|node| nodes.contains(&node.name))) {
-            print_line!("{sentence}");
-        }
+    if args.format.json {
+        return Ok(());
     }
-    if let Done::Placed(placed) = done
-        && placed.moves.iter().any(|moved| moved.is_from_now)
-        && !args.format.json
-    {
-        print_line!(
+    match done {
+        Done::EditedNodes(nodes) if sets_history => print_history(&session.snapshot()?, &nodes),
+        Done::Placed(placed) if placed.moves.iter().any(|moved| moved.is_from_now) => print_line!(
             "If it moved earlier, add --from TIME. If it stood there all along, add --always."
-        );
+        ),
+        _ => {}
     }
     Ok(())
+}
+
+/// The nodes as the collector has them. The roster on the disk may lag behind.
+pub fn roster_of(snapshot: Snapshot) -> Roster {
+    Roster {
+        nodes: snapshot.nodes.into_iter().map(|node| node.entry).collect(),
+        ..Roster::default()
+    }
+}
+
+fn print_history(snapshot: &Snapshot, names: &[String]) {
+    let entries = snapshot.nodes.iter().map(|node| &node.entry);
+    for sentence in history::describe_some(entries.filter(|node| names.contains(&node.name))) {
+        print_line!("{sentence}");
+    }
 }
 
 fn list(snapshot: &Snapshot, format: Format) -> Result<()> {

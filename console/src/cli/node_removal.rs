@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use color_eyre::eyre::{Result, WrapErr, ensure};
 use tacit_lab::{Lab, NodeEntry, NodeNumber, names};
 
+use super::node::roster_of;
 use super::output::table::{Table, left, or_dash, right};
 use super::output::{self, Format};
 use crate::collector::{Request, Session};
@@ -26,9 +27,7 @@ pub struct RemoveArgs {
 
 impl RemoveArgs {
     pub fn run(&self, session: &mut Session, lab: &Lab, format: Format) -> Result<()> {
-        // The roster on the disk may lag behind the collector's.
-        let views = session.snapshot()?.nodes.into_iter();
-        let mut nodes: Vec<_> = views.map(|view| view.entry).collect();
+        let mut nodes = roster_of(session.snapshot()?).nodes;
         let named = numbers_of(&self.nodes, &nodes, "node")?;
         let kept = numbers_of(&self.except, &nodes, "node")?;
         nodes.retain(|node| named.contains(&node.number) && !kept.contains(&node.number));
@@ -44,14 +43,12 @@ impl RemoveArgs {
         }
         format.print_done(&done)?;
         if !format.json {
-            print_line!(
-                "Their samples are {}.",
-                if self.delete_samples {
-                    "deleted"
-                } else {
-                    "kept"
-                }
-            );
+            let fate = if self.delete_samples {
+                "deleted"
+            } else {
+                "kept"
+            };
+            print_line!("Their samples are {fate}.");
         }
         Ok(())
     }
@@ -78,7 +75,7 @@ pub fn list_removed(removed: &[NodeEntry], format: Format) -> Result<()> {
     Ok(())
 }
 
-/// A pattern that fits no node is a mistake. One that is a node's very name means only that node.
+/// A pattern that fits no node is a mistake. `kind` is what the error calls the `nodes`.
 fn numbers_of(
     patterns: &[String],
     nodes: &[NodeEntry],
@@ -86,18 +83,7 @@ fn numbers_of(
 ) -> Result<BTreeSet<NodeNumber>> {
     let mut numbers = BTreeSet::new();
     for pattern in patterns {
-        let lower_case = pattern.to_lowercase();
-        let mut found: Vec<_> = nodes
-            .iter()
-            .filter(|node| names::same(&node.name, pattern))
-            .collect();
-        if found.is_empty() {
-            found.extend(
-                nodes
-                    .iter()
-                    .filter(|node| fits(&lower_case, &node.name.to_lowercase())),
-            );
-        }
+        let found = nodes_meant_by(pattern, nodes);
         ensure!(
             !found.is_empty(),
             "there is no {kind} `{pattern}` (the lab has {})",
@@ -108,6 +94,19 @@ fn numbers_of(
     Ok(numbers)
 }
 
+/// A pattern that is a node's very name means only that node.
+fn nodes_meant_by<'a>(pattern: &str, nodes: &'a [NodeEntry]) -> Vec<&'a NodeEntry> {
+    let is_named = |node: &&NodeEntry| names::same(&node.name, pattern);
+    let named: Vec<_> = nodes.iter().filter(is_named).collect();
+    if !named.is_empty() {
+        return named;
+    }
+    let pattern = pattern.to_lowercase();
+    let is_fitting = |node: &&NodeEntry| fits(&pattern, &node.name.to_lowercase());
+    nodes.iter().filter(is_fitting).collect()
+}
+
+/// Each `*` in `pattern` stands for any text.
 fn fits(pattern: &str, name: &str) -> bool {
     let mut parts = pattern.split('*');
     let first = parts.next().unwrap_or_default();

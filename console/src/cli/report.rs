@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::Result;
 use tacit_recording::time::Length;
+use tacit_study::account::Account;
 use tacit_study::deployment::{AlertOutcome, Deployment, ZoneOutcome};
 use tacit_study::report::{
     DAY_LEGEND, day_grid, heat_map, note_grid, number_record_grid, of_account, packet_grid,
@@ -20,8 +21,8 @@ use crate::workflow::{account, report};
 /// Show what happened in the room, and what the nodes really did
 ///
 /// Use by hour and weekday, visits, and each day's first arrival and last departure. The notes.
-/// Packets received and lost, stale time, F1 and delay or the error of a number, for each node and zone.
-/// Each node's supply and signal.
+/// Packets received and lost, stale time, F1 and delay or the error of a number, for each node and
+/// zone. Each node's supply and signal.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tacit report
@@ -60,23 +61,6 @@ pub struct Args {
 const MOST_ALERTS: usize = 20;
 const MOST_DAYS: usize = 31;
 
-fn print_alerts(alerts: &[AlertOutcome]) {
-    if alerts.is_empty() {
-        return;
-    }
-    print_line!("\nAlerts:");
-    let older = alerts.len().saturating_sub(MOST_ALERTS);
-    let is_shown =
-        |&(place, alert): &(usize, &AlertOutcome)| place >= older || alert.until.is_none();
-    let shown = Vec::from_iter(alerts.iter().enumerate().filter(is_shown));
-    for (_, alert) in &shown {
-        print_line!("{}", alert.sentence());
-    }
-    if shown.len() < alerts.len() {
-        print_line!("--json and --out have the earlier ones too.");
-    }
-}
-
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     if let Some(path) = &args.out {
         tacit_lab::check_destination(path, folder)?;
@@ -103,10 +87,15 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     if args.format.json {
         return output::print_json(&provenance.added_to(&account.to_json()));
     }
+    print_account(&account, !query.zones.is_empty());
+    Ok(())
+}
+
+fn print_account(account: &Account, are_zones_named: bool) {
     let mut parts = Vec::new();
     parts.extend(account.deployment.iter().flat_map(deployment_parts));
     if let Some(room_use) = &account.room_use {
-        parts.extend(use_parts(room_use, !query.zones.is_empty()));
+        parts.extend(use_parts(room_use, are_zones_named));
     }
     if !account.notes.is_empty() {
         parts.push(note_grid(&account.notes).to_string());
@@ -116,17 +105,29 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     if let Some(deployment) = &account.deployment {
         print_alerts(&deployment.health);
     }
-    Ok(())
 }
 
-/// Its sentences and tables.
+/// The latest [`MOST_ALERTS`], and any earlier one that is still open.
+fn print_alerts(alerts: &[AlertOutcome]) {
+    if alerts.is_empty() {
+        return;
+    }
+    print_line!("\nAlerts:");
+    let (earlier, latest) = alerts.split_at(alerts.len().saturating_sub(MOST_ALERTS));
+    let is_open = |alert: &AlertOutcome| alert.until.is_none();
+    for alert in earlier.iter().filter(|alert| is_open(alert)).chain(latest) {
+        print_line!("{}", alert.sentence());
+    }
+    if !earlier.iter().all(is_open) {
+        print_line!("--json and --out have the earlier ones too.");
+    }
+}
+
+/// The deployment's sentences and tables.
 fn deployment_parts(deployment: &Deployment) -> Vec<String> {
     let mut parts = vec![deployment.summary(), packet_grid(deployment).to_string()];
-    let grids = [record_grid, number_record_grid, vitals_grid, day_grid];
-    let filled = grids
-        .map(|grid| grid(deployment))
-        .into_iter()
-        .filter(|grid| !grid.rows.is_empty());
+    let grids = [record_grid, number_record_grid, vitals_grid, day_grid].map(|of| of(deployment));
+    let filled = grids.iter().filter(|grid| !grid.rows.is_empty());
     parts.extend(filled.map(|grid| grid.to_string()));
     let zones = || deployment.zones.iter();
     parts.extend(zones().filter_map(ZoneOutcome::constant_sentence));
@@ -134,7 +135,7 @@ fn deployment_parts(deployment: &Deployment) -> Vec<String> {
     parts
 }
 
-/// A row for each zone. The whole room is then shown in full, or else each zone if they were named.
+/// A row for each zone, and then in full the whole room, or each zone if they were named.
 fn use_parts(room_use: &RoomUse, are_zones_named: bool) -> Vec<String> {
     let mut parts = vec![room_use.summary(), use_grid(room_use).to_string()];
     parts.extend(room_use.remarks.clone());
@@ -148,11 +149,12 @@ fn use_parts(room_use: &RoomUse, are_zones_named: bool) -> Vec<String> {
         parts.push(format!("{}\n{}", place.visit_sentence(), visit_grid(place)));
 
         let (days, has_more) = use_day_grid(place, &room_use.scope.time_zone, MOST_DAYS);
-        let more = "\n--json and --out have the earlier days too.";
-        parts.push(format!(
-            "{days}{DAY_LEGEND}{}",
-            if has_more { more } else { "" }
-        ));
+        let more = if has_more {
+            "\n--json and --out have the earlier days too."
+        } else {
+            ""
+        };
+        parts.push(format!("{days}{DAY_LEGEND}{more}"));
     }
     if room_use.room.is_some() && !are_zones_named {
         parts.push("--zone shows the same for one zone.".to_owned());

@@ -6,7 +6,7 @@ use color_eyre::eyre::{Result, bail};
 use serde_json::json;
 use tacit_lab::Lab;
 use tacit_study::report::runs::{Block, list_grid, of_comparison, of_run, tables_of};
-use tacit_study::runs::Comparison;
+use tacit_study::runs::{Comparison, Subject};
 use tacit_study::text;
 
 use super::output::{self, Format};
@@ -85,8 +85,12 @@ fn show(lab: &Lab, number: u32, report: Option<&Path>, format: Format) -> Result
     let run = runs::read(lab, number)?;
     if let Some(folder) = report {
         tacit_lab::check_destination(folder, lab.folder())?;
-        let tables = tables_of(&format!("run-{number}"), &run.subjects, run.simulated);
-        eprint_line!("Wrote {}, and its CSV", tables.write(folder)?.display());
+        write_tables(
+            &format!("run-{number}"),
+            &run.subjects,
+            run.simulated,
+            folder,
+        )?;
     }
     if format.json {
         return output::print_json(&run);
@@ -133,7 +137,19 @@ fn print_blocks(blocks: &[Block]) {
     print_line!("{}", Vec::from_iter(texts).join("\n\n"));
 }
 
-/// For `--json`.
+/// Writes the figures of `subjects` into `folder`, as LaTeX and as CSV files called `name`.
+pub fn write_tables(
+    name: &str,
+    subjects: &[Subject],
+    is_simulated: bool,
+    folder: &Path,
+) -> Result<()> {
+    let tables = tables_of(name, subjects, is_simulated);
+    eprint_line!("Wrote {}, and its CSV", tables.write(folder)?.display());
+    Ok(())
+}
+
+/// The run's number for `--json`, if the lab has kept it.
 pub fn number_of(kept: &Kept) -> Option<u32> {
     kept.as_ref()?.as_ref().ok().copied()
 }

@@ -81,7 +81,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
-    let lab = args.experiment.source.lab_folder(folder).unwrap_or(folder);
+    let lab = args.experiment.source.protected_lab(folder);
     for path in args.report.iter().chain(&args.predictions) {
         tacit_lab::check_destination(path, lab)?;
     }

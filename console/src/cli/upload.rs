@@ -56,16 +56,7 @@ fn parse_length_or_zero(text: &str) -> Result<Length, LengthError> {
 }
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
-    let nodes = args.nodes;
-    let order = match args.model {
-        Some(file) if Path::new(&file).is_file() => {
-            let models = saved_models::read(Path::new(&file))?;
-            UploadOrder::Chosen(saved_models::store(&models, &nodes, &Lab::open(folder)?)?)
-        }
-        Some(model) => UploadOrder::Model { nodes, model },
-        None if args.rollback => UploadOrder::Previous { nodes },
-        None => UploadOrder::Trained { nodes },
-    };
+    let order = args.order(folder)?;
     let mut session = Session::open(folder)?;
     let request = if args.force {
         Request::ForceUpload(order.clone())
@@ -84,16 +75,29 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         output::print_json(&to_json(&status))?;
     } else {
         print_table(&status);
-        let quiet = status
-            .nodes
-            .iter()
-            .map(|node| &node.entry)
-            .filter(|node| node.history.chosen_for == node.model);
-        for sentence in history::describe_some(quiet) {
-            eprint_line!("{sentence}");
-        }
+        print_history(&status);
     }
+    check_outcome(&status, args.wait)
+}
 
+impl Args {
+    /// The models of a file are stored in the lab on the way.
+    fn order(&self, folder: &Path) -> Result<UploadOrder> {
+        let nodes = self.nodes.clone();
+        Ok(match self.model.clone() {
+            Some(file) if Path::new(&file).is_file() => {
+                let models = saved_models::read(Path::new(&file))?;
+                UploadOrder::Chosen(saved_models::store(&models, &nodes, &Lab::open(folder)?)?)
+            }
+            Some(model) => UploadOrder::Model { nodes, model },
+            None if self.rollback => UploadOrder::Previous { nodes },
+            None => UploadOrder::Trained { nodes },
+        })
+    }
+}
+
+/// A node that has not finished is a failure only if it was waited for.
+fn check_outcome(status: &UploadStatus, wait: Length) -> Result<()> {
     let total = status.nodes.len();
     let failed = status.failed();
     ensure!(
@@ -102,7 +106,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     );
 
     let unfinished = status.unfinished();
-    let has_waited = status.is_collecting && args.wait > Length::ZERO;
+    let has_waited = status.is_collecting && wait > Length::ZERO;
     ensure!(
         unfinished == 0 || !has_waited,
         "{unfinished} of {total} nodes have not finished. \
@@ -133,4 +137,13 @@ fn print_table(status: &UploadStatus) {
         ]);
     }
     table.print();
+}
+
+/// Says how closely the nodes keep their history under the model that they were given.
+fn print_history(status: &UploadStatus) {
+    let entries = status.nodes.iter().map(|node| &node.entry);
+    let quiet = entries.filter(|node| node.history.chosen_for == node.model);
+    for sentence in history::describe_some(quiet) {
+        eprint_line!("{sentence}");
+    }
 }

@@ -136,70 +136,88 @@ pub fn print_table(zones: &[ZoneView]) {
     let (of_numbers, of_classes): (Vec<_>, Vec<_>) =
         zones.iter().partition(|zone| zone.number.is_some());
     if !of_classes.is_empty() || of_numbers.is_empty() {
-        print_zones(&of_classes, ["classes", "accuracy", "F1"], |zone| {
-            let score = zone.score?;
-            Some([Some(score.accuracy), score.macro_f1].map(text::score))
-        });
+        print_zones(&of_classes, &CLASS_HEADINGS);
     }
     if !of_numbers.is_empty() {
         if !of_classes.is_empty() {
             print_line!();
         }
-        print_zones(&of_numbers, ["holds", "mean error", "within 1"], |zone| {
-            let score = zone.number_score?;
-            Some([text::error(score.mae), text::share(score.within_one)])
-        });
+        print_zones(&of_numbers, &NUMBER_HEADINGS);
     }
 }
 
-fn print_zones(
-    zones: &[&ZoneView],
-    [labels, first_score, second_score]: [&'static str; 3],
-    scores: impl Fn(&ZoneView) -> Option<[String; 2]>,
-) {
-    let mut table = Table::new([
+/// Those that differ between zones of classes and zones of numbers.
+struct Headings {
+    labels: &'static str,
+    scores: [&'static str; 2],
+}
+
+const CLASS_HEADINGS: Headings = Headings {
+    labels: "classes",
+    scores: ["accuracy", "F1"],
+};
+
+const NUMBER_HEADINGS: Headings = Headings {
+    labels: "holds",
+    scores: ["mean error", "within 1"],
+};
+
+fn print_zones(zones: &[&ZoneView], headings: &Headings) {
+    let mut columns = vec![
         left("zone"),
-        left(labels),
+        left(headings.labels),
         right("nodes"),
         left("truth"),
         left("belief"),
-        right(first_score),
-        right(second_score),
-        left(""),
-    ]);
+    ];
+    columns.extend(headings.scores.map(right));
+    columns.push(left(""));
+
+    let mut table = Table::new(columns);
     for zone in zones {
-        let scores = scores(zone);
-        table.add_row([
+        let mut row = vec![
             zone.name.clone(),
             zone.describe_labels(","),
             zone.nodes.to_string(),
             or_dash(zone.truth.as_ref()),
             or_dash(zone.belief.as_ref()),
-            or_dash(scores.as_ref().map(|[first, _]| first)),
-            or_dash(scores.as_ref().map(|[_, second]| second)),
-            remarks(zone),
-        ]);
+        ];
+        row.extend(score_cells(zone).unwrap_or_else(|| ["-", "-"].map(String::from)));
+        row.push(remarks(zone));
+        table.add_row(row);
     }
     table.print();
 }
 
+fn score_cells(zone: &ZoneView) -> Option<[String; 2]> {
+    if zone.number.is_some() {
+        let score = zone.number_score?;
+        Some([text::error(score.mae), text::share(score.within_one)])
+    } else {
+        let score = zone.score?;
+        Some([Some(score.accuracy), score.macro_f1].map(text::score))
+    }
+}
+
 fn remarks(zone: &ZoneView) -> String {
-    let model = zone.model_title.as_ref().map(|title| format!("by {title}"));
-    let degraded = zone.degraded.as_ref().map(|_| "degraded");
-    let doubt = zone.is_doubtful.then_some(DOUBT);
-    let losing = zone.number_score.filter(NumberScore::loses_to_constant);
-    let constant = losing.map(|score| format!("{} does better", text::constant(&score)));
-    let question = format!(
-        "which is empty? `tacit zone set {} --empty CLASS`",
-        zone.name
-    );
-    let question = zone.is_empty_in_doubt().then_some(question.as_str());
-    let remarks = [
-        model.as_deref(),
-        degraded,
-        constant.as_deref(),
-        doubt,
-        question,
-    ];
-    Vec::from_iter(remarks.into_iter().flatten()).join("; ")
+    let mut remarks = Vec::new();
+    if let Some(title) = &zone.model_title {
+        remarks.push(format!("by {title}"));
+    }
+    if zone.degraded.is_some() {
+        remarks.push("degraded".to_owned());
+    }
+    if let Some(score) = zone.number_score.filter(NumberScore::loses_to_constant) {
+        remarks.push(format!("{} does better", text::constant(&score)));
+    }
+    if zone.is_doubtful {
+        remarks.push(DOUBT.to_owned());
+    }
+    if zone.is_empty_in_doubt() {
+        let name = &zone.name;
+        remarks.push(format!(
+            "which is empty? `tacit zone set {name} --empty CLASS`"
+        ));
+    }
+    remarks.join("; ")
 }

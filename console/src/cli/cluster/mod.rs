@@ -42,7 +42,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE", conflicts_with = "topic")]
     svg: Option<PathBuf>,
 
-    /// The channels to draw against each other. One alone is drawn against time [default: the first two]
+    /// The channels to draw against each other. One alone is drawn against time [default: the first
+    /// two]
     #[arg(long, value_name = "X,Y", value_delimiter = ',', requires = "svg")]
     plot: Vec<String>,
 
@@ -69,7 +70,7 @@ pub struct Args {
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     if let Some(path) = &args.svg {
-        tacit_lab::check_destination(path, args.source.lab_folder(folder).unwrap_or(folder))?;
+        tacit_lab::check_destination(path, args.source.protected_lab(folder))?;
     }
     if args.live.is_given() {
         live::run(&args, folder)

@@ -43,16 +43,15 @@ pub fn run(args: &Args, folder: &Path) -> Result<()> {
     if let Some(path) = &args.svg {
         draw(&clustered, &args.plot, path)?;
     }
-    let mut accepted = None;
-    if args.naming.accept {
-        accepted = Some(accept(args, &proposal, lab.as_ref(), zone)?);
-    }
-    let mut stored = None;
-    if args.store
-        && let Some(lab) = &lab
-    {
-        stored = Some(store(args, &clustered, lab, boards[0])?);
-    }
+    let accepted = if args.naming.accept {
+        Some(accept(args, &proposal, lab.as_ref(), zone)?)
+    } else {
+        None
+    };
+    let stored = match &lab {
+        Some(lab) if args.store => Some(store(args, &clustered, lab, boards[0])?),
+        _ => None,
+    };
 
     let report = Report {
         clustered: &clustered,
@@ -146,7 +145,7 @@ fn draw(clustered: &Clustered, channels: &[String], path: &Path) -> Result<()> {
         ref more => bail!("--plot names {} channels. Choose one or two", more.len()),
     };
     let svg = clusters_svg(&clustered.clustering, dataset, x_column, y_column);
-    crate::cli::output::write_file(path, |out| out.write_all(svg.as_bytes()))
+    output::write_file(path, |out| out.write_all(svg.as_bytes()))
 }
 
 fn accept(

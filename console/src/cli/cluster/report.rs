@@ -34,7 +34,7 @@ impl Report<'_> {
             dataset,
             ..
         } = self.clustered;
-        let traffic = &clustering.activity;
+        let activity = &clustering.activity;
 
         self.print_headline();
         print_line!();
@@ -44,12 +44,12 @@ impl Report<'_> {
         self.print_suggestion();
         print_line!(
             "Packets   {} reports and {} centres, where streaming sends {}",
-            traffic.reports,
-            traffic.centres,
+            activity.reports,
+            activity.centres,
             dataset.times.len()
         );
-        print_line!("Anomalies {}", self.describe_events(&traffic.anomalies));
-        print_line!("Drifts    {}", self.describe_events(&traffic.drifts));
+        print_line!("Anomalies {}", self.describe_events(&activity.anomalies));
+        print_line!("Drifts    {}", self.describe_events(&activity.drifts));
         for &board in self.boards {
             print_line!("Board     {}", self.describe_fit(board));
         }
@@ -77,7 +77,7 @@ impl Report<'_> {
             dataset,
             ..
         } = self.clustered;
-        let traffic = &clustering.activity;
+        let activity = &clustering.activity;
         let stamp = |time: &LabTime| time.rfc3339(&dataset.time_zone).to_string();
 
         let centres = clustering.centres.iter().map(|centre| &centre.values);
@@ -109,9 +109,9 @@ impl Report<'_> {
             "points": clustering.points(),
             "quality": self.clustered.quality,
             "suggestion": self.clustered.suggestion,
-            "packets": { "reports": traffic.reports, "centres": traffic.centres },
-            "anomalies": Vec::from_iter(traffic.anomalies.iter().map(stamp)),
-            "drifts": Vec::from_iter(traffic.drifts.iter().map(stamp)),
+            "packets": { "reports": activity.reports, "centres": activity.centres },
+            "anomalies": Vec::from_iter(activity.anomalies.iter().map(stamp)),
+            "drifts": Vec::from_iter(activity.drifts.iter().map(stamp)),
             "boards": Vec::from_iter(boards),
             "timeline": Vec::from_iter(stays),
         })

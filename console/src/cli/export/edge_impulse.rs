@@ -6,19 +6,16 @@ use color_eyre::eyre::{Result, ensure};
 use tacit_lab::names;
 use tacit_recording::{Dataset, LabelColumn, Recording, ZoneLog};
 
-use super::writer::Writer;
+use super::destination::Destination;
 use crate::cli::options::files::has_extension;
 
-pub fn export(
-    recording: &Recording,
-    features: &[String],
-    output: Option<&Path>,
-    writer: &Writer,
-) -> Result<()> {
+pub fn export(recording: &Recording, features: &[String], destination: &Destination) -> Result<()> {
     let dataset = complete_rows(recording, features)?;
-    match output {
-        Some(folder) if !has_extension(folder, "csv") => write_samples(&dataset, folder, writer),
-        _ => write_table(&dataset, output, writer),
+    match &destination.path {
+        Some(folder) if !has_extension(folder, "csv") => {
+            write_samples(&dataset, folder, destination)
+        }
+        _ => write_table(&dataset, destination),
     }
 }
 
@@ -37,19 +34,17 @@ fn complete_rows(recording: &Recording, features: &[String]) -> Result<Dataset> 
     Ok(dataset)
 }
 
-fn write_table(dataset: &Dataset, output: Option<&Path>, writer: &Writer) -> Result<()> {
+fn write_table(dataset: &Dataset, destination: &Destination) -> Result<()> {
     let all_rows = 0..dataset.times.len();
     let label_column = if dataset.target.classes.is_empty() {
         LabelColumn::Omitted
     } else {
         LabelColumn::Included
     };
-    writer.write(output, |out| {
-        dataset.write_edge_impulse(all_rows, label_column, out)
-    })
+    destination.write(|out| dataset.write_edge_impulse(all_rows, label_column, out))
 }
 
-fn write_samples(dataset: &Dataset, folder: &Path, writer: &Writer) -> Result<()> {
+fn write_samples(dataset: &Dataset, folder: &Path, destination: &Destination) -> Result<()> {
     // Samples left from another export would be uploaded with these, so --force does not help.
     let has_files = folder
         .read_dir()
@@ -63,16 +58,12 @@ fn write_samples(dataset: &Dataset, folder: &Path, writer: &Writer) -> Result<()
     let samples = dataset.edge_impulse_samples();
     // A sample's label is in its file's name.
     for sample in &samples {
-        writer.write(Some(&folder.join(&sample.file_name)), |out| {
+        destination.write_file(&folder.join(&sample.file_name), |out| {
             dataset.write_edge_impulse(sample.rows.clone(), LabelColumn::Omitted, out)
         })?;
     }
-    for (class, label) in dataset
-        .target
-        .classes
-        .iter()
-        .zip(dataset.edge_impulse_labels())
-    {
+    let classes = dataset.target.classes.iter();
+    for (class, label) in classes.zip(dataset.edge_impulse_labels()) {
         if *class != label {
             eprint_line!(
                 "The class `{}` is called `{label}` in the names of files.",

@@ -1,18 +1,19 @@
 //! `tacit export`
 
+mod destination;
 mod edge_impulse;
 mod header;
+mod model;
 mod spans;
-mod writer;
 
 use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{OptionExt, Result, ensure};
 use tacit_lab::check_destination;
-use tacit_recording::{Findings, write_table, write_untimed_table};
+use tacit_recording::{Recording, write_table, write_untimed_table};
 
+use self::destination::Destination;
 use self::header::Sketch;
-use self::writer::Writer;
 use super::options::source::SourceArgs;
 
 /// Write the samples, the sink's beliefs or the labels as a table, or a model as a C header
@@ -71,66 +72,82 @@ pub struct Args {
 
 pub fn run(mut args: Args, folder: &Path) -> Result<()> {
     args.source.uncalibrated = args.uncalibrated;
-    let output = args.output.as_deref();
-    let lab = args.source.lab_folder(folder).unwrap_or(folder);
-    if let Some(path) = output {
-        check_destination(path, lab)?;
+    let source = &args.source;
+    if let Some(path) = &args.output {
+        check_destination(path, source.protected_lab(folder))?;
     }
-    let writer = Writer {
+    let destination = Destination {
+        path: args.output.clone(),
         may_replace: args.force,
-        inputs: args.source.input_files(folder)?,
+        inputs: source.input_files(folder)?,
     };
     if args.beliefs || args.label_spans {
-        let lab = args.source.open_lab(folder)?.ok_or_eyre(
-            "--beliefs and --labels are for a lab. A file's column of labels is named with --label",
-        )?;
-        let export = if args.beliefs {
-            spans::beliefs
-        } else {
-            spans::labels
-        };
-        return export(&lab, &args.source.selection(), output, &writer);
+        export_spans(&args, folder, &destination)
+    } else if args.c_header {
+        export_model(&args, folder, &destination)
+    } else if args.edge_impulse {
+        // Edge Impulse takes the rate of sampling from the times, so none may be assumed.
+        let recording = source.load(folder)?;
+        check_samples(&recording)?;
+        edge_impulse::export(&recording, &source.features, &destination)
+    } else {
+        export_table(source, folder, &destination)
     }
-    if args.c_header {
-        ensure!(
-            !args.esp32 || header::sketch_folder(output).is_some(),
-            "a sketch and its header need a folder. Name one with -o, as in -o window"
-        );
-        let sketch = if args.esp32 {
-            Sketch::Esp32
-        } else {
-            Sketch::Printing
-        };
-        let model = header::choose_model(&args.source, args.model.as_deref(), folder)?;
-        return header::export(&model, sketch, output, &writer);
-    }
+}
 
-    // Edge Impulse takes the rate of sampling from the times.
-    let (mut recording, findings) = match args.edge_impulse {
-        true => (args.source.load(folder)?, Findings::default()),
-        false => args.source.load_even_untimed(folder)?,
+fn export_spans(args: &Args, folder: &Path, destination: &Destination) -> Result<()> {
+    let lab = args.source.open_lab(folder)?.ok_or_eyre(
+        "--beliefs and --labels are for a lab. A file's column of labels is named with --label",
+    )?;
+    let chosen = args.source.selection();
+    if args.beliefs {
+        spans::beliefs(&lab, &chosen, destination)
+    } else {
+        spans::labels(&lab, &chosen, destination)
+    }
+}
+
+fn export_model(args: &Args, folder: &Path, destination: &Destination) -> Result<()> {
+    ensure!(
+        !args.esp32 || header::sketch_folder(destination).is_some(),
+        "a sketch and its header need a folder. Name one with -o, as in -o window"
+    );
+    let sketch = if args.esp32 {
+        Sketch::Esp32
+    } else {
+        Sketch::Printing
     };
+    let chosen = model::choose(&args.source, args.model.as_deref(), folder)?;
+    header::export(&chosen, sketch, destination)
+}
+
+fn export_table(source: &SourceArgs, folder: &Path, destination: &Destination) -> Result<()> {
+    let (mut recording, findings) = source.load_even_untimed(folder)?;
+    check_samples(&recording)?;
+    let mut channels = recording.nodes.iter().flat_map(|node| &node.channels);
+    if channels.any(|channel| !channel.history.is_empty()) {
+        eprint_line!(
+            "Some rows are history, and only as exact as `tacit inspect` says. \
+             --exact leaves them out."
+        );
+    }
+    recording.add_labels_of_moved_nodes();
+    let rows = destination.write(|out| match findings.assumed_period {
+        Some(_) => write_untimed_table(&recording, out),
+        None => write_table(&recording, out),
+    })?;
+    if let Some(path) = &destination.path {
+        print_line!("Wrote {rows} rows to {}.", path.display());
+    }
+    Ok(())
+}
+
+/// Fails if there are none, and says which channels are calibrated.
+fn check_samples(recording: &Recording) -> Result<()> {
     ensure!(
         !recording.nodes.is_empty(),
         "there are no samples to export. Collect or import some first"
     );
-    super::calibration::mention(&recording);
-    if args.edge_impulse {
-        return edge_impulse::export(&recording, &args.source.features, output, &writer);
-    }
-    let mut channels = recording.nodes.iter().flat_map(|node| &node.channels);
-    if channels.any(|channel| !channel.history.is_empty()) {
-        eprint_line!(
-            "Some rows are history, and only as exact as `tacit inspect` says. --exact leaves them out."
-        );
-    }
-    recording.add_labels_of_moved_nodes();
-    let rows = writer.write(output, |out| match findings.assumed_period {
-        Some(_) => write_untimed_table(&recording, out),
-        None => write_table(&recording, out),
-    })?;
-    if let Some(path) = output {
-        print_line!("Wrote {rows} rows to {}.", path.display());
-    }
+    super::calibration::mention(recording);
     Ok(())
 }

@@ -1,7 +1,6 @@
 //! `export --beliefs` and `--labels`: a row for each span of time in which nothing changed.
 
 use std::ops::Range;
-use std::path::Path;
 
 use color_eyre::eyre::{Result, ensure};
 use tacit_lab::{Lab, names};
@@ -9,17 +8,12 @@ use tacit_learn::Belief;
 use tacit_recording::time::LabTime;
 use tacit_recording::{SpanRow, Timeline, write_spans};
 
-use super::writer::Writer;
+use super::destination::Destination;
 use crate::workflow::source::Selection;
 use crate::workflow::{beliefs, report};
 
 /// Each zone's and node's rows cover all the time since the first report.
-pub fn beliefs(
-    lab: &Lab,
-    chosen: &Selection,
-    output: Option<&Path>,
-    writer: &Writer,
-) -> Result<()> {
+pub fn beliefs(lab: &Lab, chosen: &Selection, destination: &Destination) -> Result<()> {
     check_names(lab, chosen)?;
     let all = beliefs::read(lab, &LabTime::ALWAYS, report::latest_time(lab)?)?;
     ensure!(
@@ -39,13 +33,7 @@ pub fn beliefs(
             rows.extend(belief_rows("node", &node.name, beliefs, &all.span));
         }
     }
-    write(
-        lab,
-        ["kind", "name", "state", "class"],
-        &rows,
-        output,
-        writer,
-    )
+    write(lab, ["kind", "name", "state", "class"], &rows, destination)
 }
 
 fn belief_rows(
@@ -65,8 +53,8 @@ fn belief_rows(
     })
 }
 
-/// One that is still open ends at the present.
-pub fn labels(lab: &Lab, chosen: &Selection, output: Option<&Path>, writer: &Writer) -> Result<()> {
+/// A label that is still open ends at the present.
+pub fn labels(lab: &Lab, chosen: &Selection, destination: &Destination) -> Result<()> {
     check_names(lab, chosen)?;
     ensure!(
         chosen.nodes.is_empty(),
@@ -94,8 +82,7 @@ pub fn labels(lab: &Lab, chosen: &Selection, output: Option<&Path>, writer: &Wri
         lab,
         ["zone", "state", "class", "origin", "by"],
         &rows,
-        output,
-        writer,
+        destination,
     )
 }
 
@@ -117,16 +104,13 @@ fn write<const CELLS: usize>(
     lab: &Lab,
     headings: [&str; CELLS],
     rows: &[SpanRow<CELLS>],
-    output: Option<&Path>,
-    writer: &Writer,
+    destination: &Destination,
 ) -> Result<()> {
-    writer.write(output, |out| {
-        write_spans(headings, rows, &lab.config.time_zone, out)
-    })?;
+    destination.write(|out| write_spans(headings, rows, &lab.config.time_zone, out))?;
     if lab.roster.nodes.iter().any(|node| node.simulated) {
         eprint_line!("The lab's data are simulated.");
     }
-    if let Some(path) = output {
+    if let Some(path) = &destination.path {
         print_line!(
             "Wrote {} to {}.",
             names::counted(rows.len(), "row"),

@@ -12,10 +12,11 @@ fn is_chips_own(usb: &Usb) -> bool {
     (usb.vendor, usb.product) == CHIPS_OWN_USB
 }
 
-/// For the tool that writes the image.
+/// The options that have the tool restart the board once it has written the image.
 ///
-/// A reset over the chip's own USB does not read BOOT again, so a chip that was plugged in with BOOT held would stay
-/// in download mode. The watchdog's reset does. Behind a bridge, espflash would take that option and not reset at all.
+/// A reset over the chip's own USB does not read BOOT again, so a chip that was plugged in with
+/// BOOT held would stay in download mode. The watchdog's reset does read it. Behind a bridge,
+/// espflash would take that option and not reset at all.
 pub fn tool_options(board: Board, usb: Option<&Usb>) -> &'static [&'static str] {
     match board {
         Board::Esp32c3 if usb.is_some_and(is_chips_own) => &["--after", "watchdog-reset"],
@@ -41,7 +42,8 @@ pub fn advice(board: Board, usb: Option<&Usb>) -> &'static str {
              Use the board's other socket, or wire one to GPIO18 (D-) and GPIO19 (D+)"
         }
         Board::Esp32c3 => {
-            "Press its reset button without holding BOOT, and check that this is the chip's own USB port"
+            "Press its reset button without holding BOOT, and check that this is the chip's own \
+             USB port"
         }
         Board::Esp32 => "Press its reset button without holding BOOT",
         Board::Uno | Board::Nano | Board::NanoOld | Board::ProMini | Board::ProMini8Mhz => {

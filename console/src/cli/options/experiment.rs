@@ -29,7 +29,8 @@ pub struct ExperimentArgs {
     empty: Option<String>,
 
     /// What models are shown: readings, trends (how they rise and fall) or readings+trends. Add
-    /// +time for the time of day, or +week for the weekday too [default: what does best on later days]
+    /// +time for the time of day, or +week for the weekday too [default: what does best on later
+    /// days]
     #[arg(long, value_name = "SET")]
     inputs: Option<Features>,
 

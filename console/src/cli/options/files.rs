@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, WrapErr, bail, ensure};
+use color_eyre::eyre::{Result, WrapErr, ensure};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use tacit_recording::time::Length;
@@ -99,12 +99,11 @@ impl FileOptions {
             ("--decimal", decimal.is_some()),
             ("--family", family.is_some()),
         ] {
-            if is_given {
-                bail!(
-                    "{option} is for files, and {} is a lab. Leave it out, or name the files",
-                    folder.display()
-                );
-            }
+            ensure!(
+                !is_given,
+                "{option} is for files, and {} is a lab. Leave it out, or name the files",
+                folder.display()
+            );
         }
         Ok(())
     }

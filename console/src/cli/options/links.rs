@@ -75,7 +75,8 @@ pub struct LinkArgs {
     #[arg(long)]
     topic: Vec<String>,
 
-    /// Rules for your own devices on --text or --topic, like those that `tacit family` prints. "" for none
+    /// Rules for your own devices on --text or --topic, like those that `tacit family` prints. ""
+    /// for none
     #[arg(long, value_name = "FILE")]
     family: Option<String>,
 
@@ -94,14 +95,12 @@ pub struct LinkArgs {
 }
 
 impl LinkArgs {
-    /// A broker among them has taken the login.
+    /// The links that the options name. A broker among them has taken the login.
     pub fn configs(&self, lab: &Lab) -> Result<Vec<LinkConfig>> {
         let has_broker = lab.config.links.iter().any(|link| link.serial().is_none());
+        let has_link_to_choose_on = !self.text.is_empty() || self.broker.is_given() || has_broker;
         ensure!(
-            !self.choice.is_given()
-                || !self.text.is_empty()
-                || self.broker.is_given()
-                || has_broker,
+            !self.choice.is_given() || has_link_to_choose_on,
             "choose on which link? Give --text PORT, or --mqtt URL and --topic TOPIC"
         );
         let mut configs = self.ports.configs();
@@ -122,7 +121,7 @@ impl LinkArgs {
         Ok(configs)
     }
 
-    /// The collector may run in another folder.
+    /// The file of `--family`, checked. Absolute, since the collector may run elsewhere.
     fn family_file(&self) -> Result<Option<PathBuf>> {
         let Some(path) = self.family.as_deref().filter(|path| !path.is_empty()) else {
             return Ok(None);

@@ -1,4 +1,4 @@
-//! The arguments that several commands share. Each group can turn itself into what a library takes.
+//! The arguments that several commands share. Each group turns into what a library takes.
 
 pub mod broker;
 mod choice;

@@ -48,7 +48,7 @@ pub struct SourceArgs {
     #[arg(long, help_heading = HEADING)]
     pub raw: bool,
 
-    /// The commands that make no model offer it as `--uncalibrated`.
+    /// Set by the commands that make no model, which offer it as `--uncalibrated`.
     #[arg(skip)]
     pub uncalibrated: bool,
 
@@ -65,6 +65,11 @@ impl SourceArgs {
             [folder] if Lab::exists(folder) => Some(folder),
             _ => None,
         }
+    }
+
+    /// The lab whose files no output may replace: the source, or else `default_lab`.
+    pub fn protected_lab<'a>(&'a self, default_lab: &'a Path) -> &'a Path {
+        self.lab_folder(default_lab).unwrap_or(default_lab)
     }
 
     /// The lab that is meant, unless files are. It refuses every option that is for files.
@@ -84,8 +89,8 @@ impl SourceArgs {
         Ok(recording)
     }
 
-    /// The same for a command that needs no times. Rows that have none are a second apart, and then
-    /// the findings say so.
+    /// [`load`](Self::load) for a command that needs no times. Rows that have none are a second
+    /// apart, and then the findings say so.
     pub fn load_even_untimed(&self, default_lab: &Path) -> Result<(Recording, Findings)> {
         let mut options = self.read_options();
         options.assumed_period = Some(SECOND);

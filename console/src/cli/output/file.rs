@@ -37,7 +37,8 @@ pub fn check_replaceable(
         .wrap_err_with(|| format!("cannot read {name}"))?;
     ensure!(
         start.is_empty() || is_own(&String::from_utf8_lossy(&start)),
-        "{name} exists, and holds something other than {contents}. Choose another name, or remove it"
+        "{name} exists, and holds something other than {contents}. \
+         Choose another name, or remove it"
     );
     Ok(())
 }

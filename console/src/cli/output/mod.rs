@@ -9,7 +9,7 @@ macro_rules! print_line {
     };
 }
 
-/// The same for `eprintln!`.
+/// Like `print_line!`, on standard error.
 macro_rules! eprint_line {
     ($($format:tt)+) => {
         $crate::cli::output::write_line(std::io::stderr(), &format!($($format)+))
@@ -59,10 +59,10 @@ pub fn print_bytes(bytes: &[u8]) -> Result<()> {
 }
 
 /// A reader that has had enough, as `head` does, is no error.
-pub fn print_with(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub fn print_with<T: Default>(fill: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T> {
     match fill(&mut io::stdout().lock()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(T::default()),
+        written => Ok(written?),
     }
 }
 

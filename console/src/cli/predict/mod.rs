@@ -1,12 +1,14 @@
 //! `tacit predict`
 
+mod classes;
 mod numbers;
-mod scores;
 mod summary;
+mod wording;
 
 use std::path::{Path, PathBuf};
 
 use color_eyre::eyre::{Result, ensure};
+use tacit_study::model_file::ModelFile;
 use tacit_study::predict::{Prediction, Rename};
 use tacit_study::text;
 
@@ -54,7 +56,7 @@ pub struct Args {
 
 pub fn run(args: Args, folder: &Path) -> Result<()> {
     let source = &args.source;
-    let lab_folder = source.lab_folder(folder).unwrap_or(folder);
+    let lab_folder = source.protected_lab(folder);
     let is_piped = args.output.as_deref() == Some(Path::new("-"));
     ensure!(
         !(is_piped && args.format.json),
@@ -73,17 +75,7 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
         )?;
     }
 
-    let mut job = match source.open_lab(folder)? {
-        Some(lab) => Job::of_lab(models, &lab, source.selection())?,
-        None => Job::of_files(models, &source.files()?, &source.read_options())?,
-    };
-    print_skipped(&job.skipped);
-    print_assumed_period(job.assumed_period);
-    if args.span.is_given() {
-        let span = args.span.within(&job.source.recording)?;
-        args.span.trim(&mut job.source.recording)?;
-        job.keep_empty_rows_in(&span);
-    }
+    let job = args.load_job(models, folder)?;
     let prediction = job.run(&args.rename, args.presence)?;
 
     if is_piped {
@@ -105,4 +97,22 @@ pub fn run(args: Args, folder: &Path) -> Result<()> {
     }
     summary::print(&prediction);
     Ok(())
+}
+
+impl Args {
+    fn load_job(&self, models: ModelFile, folder: &Path) -> Result<Job> {
+        let source = &self.source;
+        let mut job = match source.open_lab(folder)? {
+            Some(lab) => Job::of_lab(models, &lab, source.selection())?,
+            None => Job::of_files(models, &source.files()?, &source.read_options())?,
+        };
+        print_skipped(&job.skipped);
+        print_assumed_period(job.assumed_period);
+        if self.span.is_given() {
+            let span = self.span.within(&job.source.recording)?;
+            self.span.trim(&mut job.source.recording)?;
+            job.keep_empty_rows_in(&span);
+        }
+        Ok(job)
+    }
 }

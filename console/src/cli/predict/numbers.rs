@@ -4,7 +4,7 @@ use tacit_learn::score::ExpectedError;
 use tacit_study::predict::NumberScores;
 use tacit_study::{NumberBaseline, text};
 
-use super::scores::{days_or_weeks, print_training_time};
+use super::wording::{days_or_weeks, print_training_time};
 use crate::cli::output::table::{Table, left, right};
 
 pub fn print(scores: &NumberScores) {
@@ -14,7 +14,7 @@ pub fn print(scores: &NumberScores) {
     table.add_row(row("the answers".to_owned(), scores.mae, scores.within_one));
     for baseline in &scores.baselines {
         table.add_row(row(
-            name(baseline, scores),
+            baseline_name(baseline, scores),
             baseline.mae,
             baseline.within_one,
         ));
@@ -26,7 +26,7 @@ pub fn print(scores: &NumberScores) {
         let errors = format!(
             "they are off by {} on average, and {} by {}",
             text::error(scores.mae),
-            name(best, scores),
+            baseline_name(best, scores),
             text::error(best.mae)
         );
         if scores.beats_baselines {
@@ -53,7 +53,7 @@ pub fn print_promise(name: &str, promise: &ExpectedError, scores: &NumberScores)
     );
 }
 
-fn name(baseline: &NumberBaseline, scores: &NumberScores) -> String {
+fn baseline_name(baseline: &NumberBaseline, scores: &NumberScores) -> String {
     match baseline.name {
         NumberBaseline::CONSTANT => format!("always {}", scores.best_constant),
         name => format!("training's {name}"),

@@ -10,47 +10,46 @@ use tacit_study::predict::{
 };
 use tacit_study::text;
 
-use super::{numbers, scores};
+use super::{classes, numbers};
 use crate::cli::output::table::{Column, Table, left, right};
+
+/// How a node's or a zone's answers compare with the labels.
+enum Scored<'a> {
+    Classes(&'a Scores),
+    Numbers(&'a NumberScores),
+    Unscored,
+}
+
+impl<'a> Scored<'a> {
+    fn new(scores: &'a Option<Scores>, errors: &'a Option<NumberScores>) -> Self {
+        match (scores, errors) {
+            (Some(scores), _) => Self::Classes(scores),
+            (None, Some(errors)) => Self::Numbers(errors),
+            (None, None) => Self::Unscored,
+        }
+    }
+
+    fn of_node(node: &'a NodePrediction) -> Self {
+        Self::new(&node.scores, &node.errors)
+    }
+
+    fn of_zone(zone: &'a ZonePrediction) -> Self {
+        Self::new(&zone.scores, &zone.errors)
+    }
+}
 
 pub fn print(prediction: &Prediction) {
     print_rows(prediction);
     print_nodes(&prediction.nodes, prediction.gives_numbers);
     print_line!();
     print_zones(&prediction.zones, prediction.gives_numbers);
-    if let Some(found) = &prediction.scores {
-        scores::print(found);
-    } else if let Some(found) = &prediction.errors {
-        numbers::print(found);
-    } else if prediction
-        .nodes
-        .iter()
-        .all(|node| node.scores.is_none() && node.errors.is_none())
-        && prediction
-            .zones
-            .iter()
-            .all(|zone| zone.scores.is_none() && zone.errors.is_none())
-    {
-        print_line!(
-            "No answer has a label to be scored against. If the source has labels, name them with --label."
-        );
-    }
+    print_overall_scores(prediction);
 
     for node in &prediction.nodes {
-        print_verdict(
-            &node.name,
-            node.poor,
-            node.promise,
-            (&node.scores, &node.errors),
-        );
+        print_verdict(&node.name, node.poor, node.promise, Scored::of_node(node));
     }
     for zone in &prediction.zones {
-        print_verdict(
-            &zone.name,
-            zone.poor,
-            zone.promise,
-            (&zone.scores, &zone.errors),
-        );
+        print_verdict(&zone.name, zone.poor, zone.promise, Scored::of_zone(zone));
         print_fallbacks(zone);
     }
     for note in &prediction.notes {
@@ -66,19 +65,7 @@ fn print_rows(prediction: &Prediction) {
         times, time_zone, ..
     } = prediction;
     let ends = times.first().into_iter().chain(times.last());
-    let of_classes = prediction.rows_of_class.iter();
-    let mut shares: Vec<_> = of_classes
-        .map(|(class, &rows)| format!("{} \"{class}\"", text::count(rows)))
-        .collect();
-    let numbers = prediction
-        .rows_of_class
-        .keys()
-        .filter_map(|text| text.parse::<LabelNumber>().ok());
-    if prediction.gives_numbers
-        && let Some((lowest, highest)) = numbers.minmax().into_option()
-    {
-        shares = vec![format!("answers from {lowest} to {highest}")];
-    }
+    let mut shares = describe_answers(prediction);
     if prediction.unanswered_rows > 0 {
         shares.push(format!(
             "{} without an answer",
@@ -93,6 +80,38 @@ fn print_rows(prediction: &Prediction) {
     );
 }
 
+/// The range of the numbers, or else the rows of each class.
+fn describe_answers(prediction: &Prediction) -> Vec<String> {
+    let rows_of_class = &prediction.rows_of_class;
+    let numbers = rows_of_class
+        .keys()
+        .filter_map(|text| text.parse::<LabelNumber>().ok());
+    if prediction.gives_numbers
+        && let Some((lowest, highest)) = numbers.minmax().into_option()
+    {
+        return vec![format!("answers from {lowest} to {highest}")];
+    }
+    rows_of_class
+        .iter()
+        .map(|(class, &rows)| format!("{} \"{class}\"", text::count(rows)))
+        .collect()
+}
+
+fn print_overall_scores(prediction: &Prediction) {
+    let of_nodes = prediction.nodes.iter().map(Scored::of_node);
+    let mut parts = of_nodes.chain(prediction.zones.iter().map(Scored::of_zone));
+    let is_any_scored = parts.any(|part| !matches!(part, Scored::Unscored));
+    match Scored::new(&prediction.scores, &prediction.errors) {
+        Scored::Classes(scores) => classes::print(scores),
+        Scored::Numbers(errors) => numbers::print(errors),
+        Scored::Unscored if is_any_scored => {}
+        Scored::Unscored => print_line!(
+            "No answer has a label to be scored against. If the source has labels, name them with \
+             --label."
+        ),
+    }
+}
+
 fn print_nodes(nodes: &[NodePrediction], gives_numbers: bool) {
     let [first, second] = score_columns(gives_numbers);
     let mut table = Table::new([
@@ -105,7 +124,7 @@ fn print_nodes(nodes: &[NodePrediction], gives_numbers: bool) {
         second,
     ]);
     for node in nodes {
-        let [first, second] = score_cells((&node.scores, &node.errors), gives_numbers);
+        let [first, second] = score_cells(Scored::of_node(node), gives_numbers);
         table.add_row([
             node.name.clone(),
             match node.scheme {
@@ -137,7 +156,7 @@ fn print_zones(zones: &[ZonePrediction], gives_numbers: bool) {
         second,
     ]);
     for zone in zones {
-        let [first, second] = score_cells((&zone.scores, &zone.errors), gives_numbers);
+        let [first, second] = score_cells(Scored::of_zone(zone), gives_numbers);
         let members = zone.members.len();
         table.add_row([
             zone.name.clone(),
@@ -172,9 +191,6 @@ fn print_fallbacks(zone: &ZonePrediction) {
     }
 }
 
-/// A node's or a zone's scores, of which there is at most one.
-type Found<'a> = (&'a Option<Scores>, &'a Option<NumberScores>);
-
 fn score_columns(gives_numbers: bool) -> [Column; 2] {
     let headings = if gives_numbers {
         ["mean error", "within one"]
@@ -184,26 +200,27 @@ fn score_columns(gives_numbers: bool) -> [Column; 2] {
     headings.map(right)
 }
 
-fn score_cells(found: Found, gives_numbers: bool) -> [String; 2] {
-    match found {
-        (_, Some(errors)) => [text::error(errors.mae), text::share(errors.within_one)],
-        (Some(scores), _) if !gives_numbers => {
+/// Under the [`score_columns`].
+fn score_cells(scored: Scored, gives_numbers: bool) -> [String; 2] {
+    match scored {
+        Scored::Numbers(errors) => [text::error(errors.mae), text::share(errors.within_one)],
+        Scored::Classes(scores) if !gives_numbers => {
             [Some(scores.accuracy), scores.macro_f1].map(text::score)
         }
         _ => [None, None].map(text::score),
     }
 }
 
-fn print_verdict(name: &str, is_poor: bool, check: PromiseCheck, found: Found) {
+fn print_verdict(name: &str, is_poor: bool, check: PromiseCheck, scored: Scored) {
     if is_poor {
         print_line!("{name}: training found this model poor, and did not recommend it.");
     }
-    match (&check.expected, found) {
-        (Some(Promise::F1(promise)), (Some(found), _)) => {
-            scores::print_promise(name, promise, found)
+    match (&check.expected, scored) {
+        (Some(Promise::F1(promise)), Scored::Classes(scores)) => {
+            classes::print_promise(name, promise, scores)
         }
-        (Some(Promise::Error(promise)), (_, Some(found))) => {
-            numbers::print_promise(name, promise, found)
+        (Some(Promise::Error(promise)), Scored::Numbers(errors)) => {
+            numbers::print_promise(name, promise, errors)
         }
         _ => {}
     }

@@ -235,7 +235,8 @@ fn note_few_numbers(zone: &ZoneLog) {
     let labels = zone.spans.iter().map(|span| &span.class).unique();
     if zone.holds_numbers && labels.count() <= MAX_CLASSES {
         print_line!(
-            "A lab takes so few numbers for classes. `tacit zone set {} --count` or `--number` changes that.",
+            "A lab takes so few numbers for classes. `tacit zone set {} --count` or `--number` \
+             changes that.",
             zone.name
         );
     }

@@ -119,9 +119,7 @@ impl Clusterer {
             Err(error @ ClusterError::Value(_)) => return Ok(Taken::Refused(error)),
             pushed => pushed?,
         };
-        if update.moved {
-            self.has_moved = true;
-        }
+        self.has_moved |= update.moved;
         if let Some(node) = &mut self.fed_node {
             node.feed(&update)?;
         }

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{OptionExt, Result, bail, ensure, eyre};
 use serde_json::json;
-use tacit_lab::{Lab, Roster};
+use tacit_lab::Lab;
 use tacit_learn::SavedModel;
 use tacit_learn::cluster::{Stream, Update};
 use tacit_protocol::BoardSpec;
 use tacit_sink::{NodeView, Upload};
 
+use crate::cli::node::roster_of;
 use crate::collector::{Client, Request, UploadOrder};
 
 /// Samples that go to the collector at once.
@@ -52,12 +53,7 @@ impl FedNode {
         let mut collector =
             Client::attach(folder)?.ok_or_eyre("nothing is collecting. Start with `tacit run`")?;
 
-        // The roster on the disk may lag behind the collector's.
-        let views = collector.snapshot()?.nodes;
-        let roster = Roster {
-            nodes: views.into_iter().map(|view| view.entry).collect(),
-            ..Roster::default()
-        };
+        let roster = roster_of(collector.snapshot()?);
         let node = roster.node(name)?;
         let name = node.name.clone();
         ensure!(

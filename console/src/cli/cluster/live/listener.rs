@@ -181,7 +181,7 @@ impl Listener {
 
 fn publish(connection: &Connection, topic: &str, centres: &Centres) {
     let payload = centres.to_json().to_string();
-
-    let outbox = connection.outbox();
-    outbox.publish_retained(topic, payload.as_bytes());
+    connection
+        .outbox()
+        .publish_retained(topic, payload.as_bytes());
 }

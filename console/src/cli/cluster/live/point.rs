@@ -29,7 +29,7 @@ pub enum NotAPoint {
 }
 
 impl Point {
-    /// With a value for each of the `wanted` channels. If there are none, it takes the message's readings.
+    /// A value for each of the `wanted` channels, or if there are none, the message's readings.
     pub fn parse(payload: &[u8], wanted: &[String]) -> Result<Self, NotAPoint> {
         let text = String::from_utf8_lossy(payload);
         let excerpt = || text.chars().take(EXCERPT_LENGTH).collect();

@@ -1,4 +1,4 @@
-//! Writing an export without harming a file that exists.
+//! Where an export goes, and writing it without harming a file that exists.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 use color_eyre::eyre::{Result, ensure};
 
 use crate::cli::options::files::is_same_file;
-use crate::cli::output::write_file;
+use crate::cli::output;
 
-pub struct Writer {
+pub struct Destination {
+    /// A file or a folder. `None` is standard output.
+    pub path: Option<PathBuf>,
     pub may_replace: bool,
     /// What is being exported, which is never replaced.
     pub inputs: Vec<PathBuf>,
 }
 
-impl Writer {
+impl Destination {
     pub fn check_writable(&self, path: &Path) -> Result<()> {
         let name = path.display();
         ensure!(!path.is_dir(), "{name} is a folder. Name a file in it");
@@ -32,25 +34,24 @@ impl Writer {
         Ok(())
     }
 
-    /// Has `fill` write to `path`, or without one to standard output.
+    /// Has `fill` write an export that is a single file.
     pub fn write<T: Default>(
         &self,
-        path: Option<&Path>,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<T>,
     ) -> Result<T> {
-        let Some(path) = path else {
-            return match fill(&mut io::stdout().lock()) {
-                // The reader has had enough, as `head` does.
-                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(T::default()),
-                written => Ok(written?),
-            };
-        };
-        self.check_writable(path)?;
-
-        write_file(path, fill)
+        match &self.path {
+            Some(path) => self.write_file(path, fill),
+            None => output::print_with(fill),
+        }
     }
 
-    pub fn write_text(&self, path: Option<&Path>, text: &str) -> Result<()> {
-        self.write(path, |out| out.write_all(text.as_bytes()))
+    /// Has `fill` write one of the export's files.
+    pub fn write_file<T>(
+        &self,
+        path: &Path,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<T>,
+    ) -> Result<T> {
+        self.check_writable(path)?;
+        output::write_file(path, fill)
     }
 }

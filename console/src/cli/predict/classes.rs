@@ -6,10 +6,8 @@ use tacit_study::predict::Scores;
 use tacit_study::report::confusion_grid;
 use tacit_study::text;
 
+use super::wording::{days_or_weeks, print_training_time};
 use crate::cli::output::table::{Table, left, right};
-
-/// More days than this are shown by the week.
-const MOST_DAYS: usize = 16;
 
 pub fn print(scores: &Scores) {
     print_line!("{}", confusion_grid(&scores.confusion, &scores.classes));
@@ -30,26 +28,6 @@ pub fn print_promise(name: &str, promise: &Expected, scores: &Scores) {
         "{name}: its F1 of {f1:.3} is {place} the {} that training expected.",
         text::range(promise)
     );
-}
-
-/// Those worth a table, with their heading.
-pub fn days_or_weeks<'a, T>(days: &'a [T], weeks: &'a [T]) -> Option<(&'static str, &'a [T])> {
-    match days.len() {
-        ..=1 => None,
-        2..=MOST_DAYS => Some(("day", days)),
-        _ => Some(("week from", weeks)),
-    }
-}
-
-pub fn print_training_time(rows_in_it: usize, scored_rows: usize) {
-    if rows_in_it > 0 {
-        print_line!(
-            "{} of the {} scored rows lie in the time that it learned from. In the same room those are no test: \
-             leave them out with --from.",
-            text::count(rows_in_it),
-            text::count(scored_rows)
-        );
-    }
 }
 
 fn print_stretches(scores: &Scores) {
@@ -79,11 +57,13 @@ fn print_scores(scores: &Scores) {
     let class = &baseline.class;
     match macro_f1.zip(baseline.macro_f1) {
         Some((f1, baseline_f1)) => print_line!(
-            "The F1 is {f1:.3} and the accuracy {accuracy:.3}. Always answering \"{class}\" would give {baseline_f1:.3} and {:.3}.",
+            "The F1 is {f1:.3} and the accuracy {accuracy:.3}. Always answering \"{class}\" would \
+             give {baseline_f1:.3} and {:.3}.",
             baseline.accuracy
         ),
         None => print_line!(
-            "The accuracy is {accuracy:.3}. Every label is \"{class}\", so there is no F1: that takes two classes."
+            "The accuracy is {accuracy:.3}. Every label is \"{class}\", so there is no F1: \
+             that takes two classes."
         ),
     }
     let delay = scores
