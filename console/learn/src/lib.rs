@@ -18,6 +18,7 @@ pub mod fusion;
 pub mod health;
 pub mod history;
 mod kind;
+mod median;
 mod number_scale;
 pub mod quantise;
 mod rows;

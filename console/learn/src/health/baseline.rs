@@ -25,7 +25,7 @@ pub struct Baseline {
     pub(super) harmful_shifts: Vec<Option<f64>>,
     /// The model's commonest answer, which in most rooms means empty. Clusters have none.
     pub resting_answer: Option<String>,
-    /// The longest that it has given others.
+    /// The longest that the model has given other answers than that.
     #[serde(rename = "longest_busy_ms")]
     pub(super) longest_busy: Length,
     pub(super) days: Vec<Day>,
@@ -98,7 +98,7 @@ impl Baseline {
     /// The time of the last reading that it holds.
     pub fn last_seen(&self) -> Option<LabTime> {
         let day = self.days.last()?;
-        Some(day.time_of(day.seen(0).last()?.0))
+        Some(day.time_of(day.seen(0).last()?.slot))
     }
 }
 
@@ -114,7 +114,7 @@ fn commonest(answers: &Timeline<Mark>) -> Option<String> {
     Some(class.to_string())
 }
 
-/// `None` if there would be none.
+/// The last [`Baseline::DAYS`] of `log`. `None` if it lacks an input, or fills no slot.
 fn days_of(
     log: &NodeLog,
     inputs: &[Input],

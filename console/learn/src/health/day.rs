@@ -39,6 +39,13 @@ pub struct Day {
     pub busy: Vec<Option<bool>>,
 }
 
+/// One input's reading in one slot.
+#[derive(Clone, Copy)]
+pub struct Seen {
+    pub slot: usize,
+    pub reading: i16,
+}
+
 impl Day {
     /// The day of `time`, with nothing seen yet.
     pub fn blank(time: LabTime, zone: &TimeZone, inputs: usize) -> Self {
@@ -67,10 +74,12 @@ impl Day {
         self.midnight + SLOT * slot as i64
     }
 
-    /// The slots in which `input` was seen, with its readings.
-    pub fn seen(&self, input: usize) -> impl Iterator<Item = (usize, i16)> + Clone {
-        let readings = self.readings[input].iter().copied().enumerate();
-        readings.filter(|&(_, reading)| reading != MISSING)
+    /// The slots in which `input` had a reading.
+    pub fn seen(&self, input: usize) -> impl Iterator<Item = Seen> + Clone {
+        let readings = self.readings[input].iter().enumerate();
+        readings
+            .map(|(slot, &reading)| Seen { slot, reading })
+            .filter(|seen| seen.reading != MISSING)
     }
 
     /// Whether every input was seen for half of it.
@@ -84,7 +93,11 @@ impl Day {
     }
 
     pub fn busy_slots(&self) -> impl Iterator<Item = usize> {
-        (0..SLOTS).filter(|&slot| self.busy[slot] == Some(true))
+        (0..SLOTS).filter(|&slot| self.is_busy_in(slot))
+    }
+
+    pub fn is_busy_in(&self, slot: usize) -> bool {
+        self.busy[slot] == Some(true)
     }
 
     /// Less than half an hour's activity may be a cleaner, or the model's own mistake.

@@ -5,10 +5,11 @@ use tacit_protocol::MISSING;
 
 use super::baseline::Baseline;
 use super::day::{
-    Day, Extent, FEWEST_DAYS, NIGHT_BEGINS, NIGHT_ENDS, SLOTS_PER_HOUR, is_comparable,
+    Day, Extent, FEWEST_DAYS, NIGHT_BEGINS, NIGHT_ENDS, SLOTS_PER_HOUR, Seen, is_comparable,
 };
 use super::finding::{Drift, Shift};
 use super::known::Known;
+use crate::median::median;
 
 /// Unknown readings count once they have filled this many slots of a day.
 const UNKNOWN_SLOTS: usize = 6;
@@ -38,6 +39,13 @@ pub struct Comparison<'a> {
     pub tolerance: f64,
 }
 
+/// What an input has read from some slot on, and what it should have. Both are in steps.
+struct Departure {
+    first_slot: usize,
+    reading: f64,
+    expected: f64,
+}
+
 impl Comparison<'_> {
     /// The day's extent is known only by the evening.
     pub fn drift(&self, is_evening: bool) -> Option<Drift> {
@@ -51,7 +59,10 @@ impl Comparison<'_> {
     /// Today's mean distance from the known readings, as a share of their range.
     pub fn strangeness(&self) -> Option<f64> {
         let seen = self.seen();
-        let total: f64 = seen.iter().map(|&(_, own)| self.known.distance(own)).sum();
+        let total: f64 = seen
+            .iter()
+            .map(|own| self.known.distance(own.reading))
+            .sum();
         (total > 0.0).then(|| total / seen.len() as f64 / self.known.range().max(1.0))
     }
 
@@ -59,10 +70,10 @@ impl Comparison<'_> {
     /// Less will do if the answers are known to be implausible.
     pub fn is_stuck(&self, are_answers_implausible: bool) -> bool {
         let seen = self.seen();
-        let rests = seen.chunk_by(|one, other| one.1 == other.1);
+        let rests = seen.chunk_by(|one, other| one.reading == other.reading);
         let rest = rests.last().unwrap_or_default();
         // After the last person has left, every channel may rest.
-        let is_busy = |&(slot, _): &(usize, i16)| self.today.busy[slot] == Some(true);
+        let is_busy = |seen: &Seen| self.today.is_busy_in(seen.slot);
         let is_long = rest.len() >= LONG_REST_SLOTS;
         let is_suspect = rest.len() == seen.len() || (is_long && rest.iter().all(is_busy));
         let may_be_holiday = self.today.is_idle() && self.extents(rest, Day::is_idle).is_empty();
@@ -83,7 +94,7 @@ impl Comparison<'_> {
         usual.len() >= FEWEST_DAYS && usual.iter().all(|day| day.swing() > least_move)
     }
 
-    fn seen(&self) -> Vec<(usize, i16)> {
+    fn seen(&self) -> Vec<Seen> {
         self.today.seen(self.input).collect()
     }
 
@@ -95,10 +106,10 @@ impl Comparison<'_> {
     /// Readings far from all that the model learned, whether beyond them or between.
     fn unknown_readings(&self) -> Option<Drift> {
         let mut far = self.seen();
-        far.retain(|&(slot, own)| {
+        far.retain(|&Seen { slot, reading }| {
             // More sun or more people than ever only make the busy hours look busier.
-            let is_busy = |day: &Day| day.busy[slot] == Some(true);
-            let is_fuller = self.known.is_below(own)
+            let is_busy = |day: &Day| day.is_busy_in(slot);
+            let is_fuller = self.known.is_exceeded_by(reading)
                 && is_busy(self.today)
                 && self.baseline.days.iter().any(is_busy);
             let leeway = if is_fuller {
@@ -106,44 +117,55 @@ impl Comparison<'_> {
             } else {
                 0.0
             };
-            self.known.distance(own) > self.margin().max(leeway)
+            self.known.distance(reading) > self.margin().max(leeway)
         });
         if far.len() < UNKNOWN_SLOTS {
             return None;
         }
-        let (first_slot, _) = far[0];
-        far.sort_by_key(|&(_, reading)| reading);
-        let (_, typical) = far[far.len() / 2];
-        let ends = [typical.into(), self.known.nearest(typical)];
-        self.beyond(self.margin(), Shift::Unknown, first_slot, ends)
+        let typical = median(far.iter().map(|seen| seen.reading).collect())?;
+        let departure = Departure {
+            first_slot: far[0].slot,
+            reading: typical.into(),
+            expected: self.known.nearest(typical),
+        };
+        self.beyond(self.margin(), Shift::Unknown, departure)
     }
 
     /// A model that follows trends shrugs off a season, but is wrong for days after a sudden step.
     fn jump(&self) -> Option<Drift> {
-        let limit = (JUMP_FACTOR * self.known.largest_jump).max(self.known.usual_swing);
-        let limit = Some(limit + 2.0 * self.tolerance).filter(|_| self.known.largest_jump > 0.0)?;
+        if self.known.largest_jump == 0.0 {
+            return None;
+        }
+        let exact_limit = (JUMP_FACTOR * self.known.largest_jump).max(self.known.usual_swing);
+        let limit = exact_limit + 2.0 * self.tolerance;
         let jumps = self.today.jumps(self.input);
         let mut outwards = jumps.filter(|jump| self.known.distance(jump.to as i16) > limit / 2.0);
-        outwards.find_map(|jump| self.beyond(limit, Shift::Jump, jump.slot, [jump.to, jump.from]))
+        outwards.find_map(|jump| {
+            let departure = Departure {
+                first_slot: jump.slot,
+                reading: jump.to,
+                expected: jump.from,
+            };
+            self.beyond(limit, Shift::Jump, departure)
+        })
     }
 
     fn raised_floor(&self) -> Option<Drift> {
         let seen = self.seen();
         let usual = self.extents(&seen, |_| true);
         let highest = usual.iter().map(|day| day.floor).reduce(f64::max)?;
-        let floor = Extent::of(seen.iter().map(|&(_, own)| own))?.floor;
+        let floor = Extent::of(seen.iter().map(|own| own.reading))?.floor;
         // Someone who stays late must not be taken for a light that never goes out.
-        let (&(first, _), &(last, _)) = seen.first().zip(seen.last())?;
-        let has_night = first <= NIGHT_ENDS || last >= NIGHT_BEGINS;
+        let has_night = seen.first()?.slot <= NIGHT_ENDS || seen.last()?.slot >= NIGHT_BEGINS;
         if usual.len() < FEWEST_DAYS || floor < highest || !has_night {
             return None;
         }
-        self.beyond(
-            self.margin(),
-            Shift::RaisedFloor,
-            seen[0].0,
-            [floor, highest],
-        )
+        let departure = Departure {
+            first_slot: seen[0].slot,
+            reading: floor,
+            expected: highest,
+        };
+        self.beyond(self.margin(), Shift::RaisedFloor, departure)
     }
 
     /// Lower than when the room was in use, as it also is on a holiday.
@@ -151,29 +173,34 @@ impl Comparison<'_> {
         let seen = self.seen();
         let usual = self.extents(&seen, |day| day.is_working && !day.is_idle());
         let lowest = usual.iter().map(|day| day.peak).reduce(f64::min)?;
-        let peak = Extent::of(seen.iter().map(|&(_, own)| own))?.peak;
+        let peak = Extent::of(seen.iter().map(|own| own.reading))?.peak;
         if usual.len() < FEWEST_DAYS || !self.today.is_working || peak > lowest {
             return None;
         }
-        self.beyond(self.margin(), Shift::LoweredPeak, seen[0].0, [peak, lowest])
+        let departure = Departure {
+            first_slot: seen[0].slot,
+            reading: peak,
+            expected: lowest,
+        };
+        self.beyond(self.margin(), Shift::LoweredPeak, departure)
     }
 
     /// Whether the input has gone, hour by hour, as on the days when nobody came.
     fn looks_idle(&self) -> bool {
         let leeway = self.tolerance.max(IDLE_LEEWAY * self.known.usual_swing);
-        let is_unlike = |&(slot, own): &(usize, i16)| {
+        let is_unlike = |&Seen { slot, reading }: &Seen| {
             let idle_days = self.baseline.days.iter().filter(|day| day.is_idle());
             let others = idle_days.map(|day| day.readings[self.input][slot]);
             let highest = others.filter(|&other| other != MISSING).max();
-            highest.is_none_or(|other| f64::from(own) - f64::from(other) > leeway)
+            highest.is_none_or(|other| f64::from(reading) - f64::from(other) > leeway)
         };
         self.today.seen(self.input).filter(is_unlike).count() <= SLOTS_PER_HOUR / 2
     }
 
     /// Of the baseline's days, in the slots of `seen`.
-    fn extents(&self, seen: &[(usize, i16)], is_alike: impl Fn(&Day) -> bool) -> Vec<Extent> {
+    fn extents(&self, seen: &[Seen], is_alike: impl Fn(&Day) -> bool) -> Vec<Extent> {
         let extent_of = |day: &Day| {
-            let readings = seen.iter().map(|&(slot, _)| day.readings[self.input][slot]);
+            let readings = seen.iter().map(|own| day.readings[self.input][own.slot]);
             let shared = readings.filter(|&reading| reading != MISSING).collect_vec();
             let is_enough = seen.len() >= FEWEST_SLOTS && is_comparable(shared.len(), seen.len());
             Extent::of(shared).filter(|_| is_enough)
@@ -182,17 +209,16 @@ impl Comparison<'_> {
         days.filter_map(extent_of).collect()
     }
 
-    /// A drift from `slot` on, if the reading is further than `limit` from the expected one.
-    fn beyond(&self, limit: f64, shift: Shift, slot: usize, ends: [f64; 2]) -> Option<Drift> {
-        let excess = (ends[0] - ends[1]).abs() / limit;
+    /// A drift, if the reading is further than `limit` from the expected one.
+    fn beyond(&self, limit: f64, shift: Shift, departure: Departure) -> Option<Drift> {
+        let excess = (departure.reading - departure.expected).abs() / limit;
         let encoding = self.baseline.inputs[self.input].encoding;
-        let [value, expected] = ends.map(|reading| encoding.value(reading as i16));
         (excess > 1.0).then(|| Drift {
             input: self.input,
-            since: self.today.time_of(slot),
+            since: self.today.time_of(departure.first_slot),
             shift,
-            value,
-            expected,
+            value: encoding.value(departure.reading as i16),
+            expected: encoding.value(departure.expected as i16),
             excess,
         })
     }

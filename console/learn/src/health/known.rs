@@ -24,7 +24,7 @@ pub struct Known {
 
 impl Known {
     pub fn of(baseline: &Baseline, input: usize) -> Self {
-        let readings_of = |day: &Day| Vec::from_iter(day.seen(input).map(|(_, own)| own));
+        let readings_of = |day: &Day| Vec::from_iter(day.seen(input).map(|seen| seen.reading));
         let days = || baseline.days.iter();
         let extents = days().filter_map(|day| Extent::of(readings_of(day)));
         let swings = Vec::from_iter(extents.map(Extent::swing).sorted_by(f64::total_cmp));
@@ -49,7 +49,7 @@ impl Known {
         ends.map_or(0.0, |(low, &high)| low.abs_diff(high).into())
     }
 
-    pub fn is_below(&self, reading: i16) -> bool {
+    pub fn is_exceeded_by(&self, reading: i16) -> bool {
         self.readings.last().is_some_and(|&high| high < reading)
     }
 

@@ -12,10 +12,16 @@ const LEAST_ENDLESS: Length = Length::hours(24);
 
 #[derive(Default)]
 pub struct Routine {
-    /// The start of the first of the idle working days in a row, and how many they are.
-    idle_days: Option<(LabTime, usize)>,
+    idle_days: Option<IdleDays>,
     busy_since: Option<LabTime>,
     has_rested: bool,
+}
+
+/// Idle working days in a row.
+#[derive(Clone, Copy)]
+struct IdleDays {
+    since: LabTime,
+    count: usize,
 }
 
 /// The slot by which nineteen twentieths of a day's activity are over.
@@ -42,10 +48,14 @@ impl Routine {
         }
     }
 
-    fn idle_days_with(&self, day: &Day) -> (LabTime, usize) {
+    fn idle_days_with(&self, day: &Day) -> IdleDays {
         let first_seen = day.busy.iter().position(Option::is_some).unwrap_or(0);
-        let (since, count) = self.idle_days.unwrap_or((day.time_of(first_seen), 0));
-        (since, count + 1)
+        let mut idle_days = self.idle_days.unwrap_or(IdleDays {
+            since: day.time_of(first_seen),
+            count: 0,
+        });
+        idle_days.count += 1;
+        idle_days
     }
 
     pub fn judge(
@@ -62,7 +72,7 @@ impl Routine {
         if !today.is_idle() {
             return self.has_rested.then_some(Finding::Plausible);
         }
-        let (since, count) = self.idle_days_with(today);
+        let IdleDays { since, count } = self.idle_days_with(today);
         (is_evening && count > allowed_idle_days(today, baseline)?)
             .then_some(Finding::NeverBusy { since, input: None })
     }

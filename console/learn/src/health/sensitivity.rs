@@ -109,7 +109,11 @@ impl<'a> Trial<'a> {
         for (span, own) in self.answers.stretches(LabTime::ALWAYS) {
             for piece in shifted.pieces(span) {
                 if let (Some(own), Some(other)) = (own.class(), shifted.at(piece.start).class()) {
-                    pairs.push((&**own, &**other, (piece.end - piece.start).as_seconds()));
+                    pairs.push(Pair {
+                        own,
+                        shifted: other,
+                        seconds: (piece.end - piece.start).as_seconds(),
+                    });
                 }
             }
         }
@@ -121,26 +125,41 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// An answer without a shift and with it, and for how many seconds they were given.
-type Pair<'a> = (&'a str, &'a str, f64);
+/// An answer without a shift and with it, and for how long they were given.
+struct Pair<'a> {
+    own: &'a str,
+    shifted: &'a str,
+    seconds: f64,
+}
+
+/// The seconds in which a class was given, summed over both runs.
+#[derive(Default)]
+struct ClassTime {
+    agreed: f64,
+    given: f64,
+}
 
 fn agreement_f1(pairs: &[Pair]) -> f64 {
-    let mut agreed_and_given = HashMap::<&str, (f64, f64)>::new();
-    for &(own, other, seconds) in pairs {
-        for class in [own, other] {
-            let (agreed, given) = agreed_and_given.entry(class).or_default();
-            *agreed += if own == other { seconds } else { 0.0 };
-            *given += seconds;
+    let mut by_class = HashMap::<&str, ClassTime>::new();
+    for pair in pairs {
+        for class in [pair.own, pair.shifted] {
+            let time = by_class.entry(class).or_default();
+            time.given += pair.seconds;
+            if pair.own == pair.shifted {
+                time.agreed += pair.seconds;
+            }
         }
     }
-    let scores = agreed_and_given.values().map(|(agreed, all)| agreed / all);
-    scores.sum::<f64>() / agreed_and_given.len() as f64
+    let scores = by_class.values().map(|time| time.agreed / time.given);
+    scores.sum::<f64>() / by_class.len() as f64
 }
 
 fn has_number_moved(pairs: &[Pair]) -> bool {
     let total = |of: &dyn Fn(f64, f64) -> f64| -> f64 {
-        let weighted = |&(own, other, seconds): &Pair| {
-            Some(seconds * of(LabelNumber::value_of(own)?, LabelNumber::value_of(other)?))
+        let weighted = |pair: &Pair| {
+            let own = LabelNumber::value_of(pair.own)?;
+            let shifted = LabelNumber::value_of(pair.shifted)?;
+            Some(pair.seconds * of(own, shifted))
         };
         pairs.iter().filter_map(weighted).sum()
     };

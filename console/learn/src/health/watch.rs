@@ -34,9 +34,10 @@ pub struct ModelWatch {
     baseline: Arc<Baseline>,
     /// One for each input.
     known: Vec<Known>,
+    /// The slot from which a day can be judged as a whole.
     evening: usize,
-    /// Each input's last value, and its time.
-    held: Vec<(LabTime, f64)>,
+    /// One for each input.
+    held: Vec<Held>,
     /// A node that says nothing for long has no answer, whatever it says on its return.
     last_noted: LabTime,
     next_slot: Option<LabTime>,
@@ -44,11 +45,25 @@ pub struct ModelWatch {
     routine: Routine,
 }
 
+/// An input's last value.
+#[derive(Clone, Copy)]
+struct Held {
+    time: LabTime,
+    value: f64,
+}
+
+impl Held {
+    const NOTHING: Self = Self {
+        time: LabTime::MIN,
+        value: f64::NAN,
+    };
+}
+
 impl ModelWatch {
     pub fn new(baseline: Arc<Baseline>) -> Self {
         let inputs = 0..baseline.inputs.len();
         Self {
-            held: vec![(LabTime::MIN, f64::NAN); inputs.len()],
+            held: vec![Held::NOTHING; inputs.len()],
             known: inputs.map(|input| Known::of(&baseline, input)).collect(),
             evening: routine::evening(&baseline),
             last_noted: LabTime::MIN,
@@ -73,9 +88,9 @@ impl ModelWatch {
         self.last_noted = self.last_noted.max(time);
         for (held, input) in self.held.iter_mut().zip(&self.baseline.inputs) {
             if let Some(value) = value_of(input).filter(|value| !value.is_nan())
-                && held.0 <= time
+                && held.time <= time
             {
-                *held = (time, value);
+                *held = Held { time, value };
             }
         }
     }
@@ -105,7 +120,8 @@ impl ModelWatch {
     pub fn strangest_input(&self) -> Option<usize> {
         let comparisons = self.comparisons(self.today.as_ref()?, &[]);
         let scores = comparisons.filter_map(|own| Some((own.input, own.strangeness()?)));
-        Some(scores.max_by(|one, other| one.1.total_cmp(&other.1))?.0)
+        let (input, _) = scores.max_by(|(_, one), (_, other)| one.total_cmp(other))?;
+        Some(input)
     }
 
     fn fill_slot(&mut self, time: LabTime, delivery: &Delivery, busy: Option<bool>) {
@@ -114,9 +130,9 @@ impl ModelWatch {
             self.routine.close(&yesterday, &self.baseline);
         }
         let inputs = self.baseline.inputs.iter().zip(&self.held);
-        let readings = inputs.map(|(input, &(taken, value))| {
-            if time <= taken + delivery.hold {
-                input.encoding.reading(value)
+        let readings = inputs.map(|(input, held)| {
+            if time <= held.time + delivery.hold {
+                input.encoding.reading(held.value)
             } else {
                 MISSING
             }
