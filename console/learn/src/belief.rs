@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tacit_protocol::Settings;
 use tacit_recording::time::{Length, SECOND};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,6 +31,11 @@ impl Belief {
             Self::Unknown | Self::Stale => None,
         }
     }
+}
+
+/// The heartbeat of a node that has been given no other.
+pub(crate) fn factory_heartbeat() -> Length {
+    Length::seconds(Settings::FACTORY.heartbeat_s.into())
 }
 
 /// How long after a node's last report its label still counts as fresh. An ATmega's watchdog clock may run

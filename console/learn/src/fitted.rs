@@ -117,6 +117,14 @@ impl Fitted {
 }
 
 impl Plane {
+    /// The plane that gives every row of `width` features the same `score`.
+    pub(crate) fn flat(width: usize, score: f64) -> Self {
+        Self {
+            weights: vec![0.0; width],
+            bias: score,
+        }
+    }
+
     pub fn score(&self, row: &[f64]) -> f64 {
         let terms = self.weights.iter().zip(row);
         self.bias + terms.map(|(weight, value)| weight * value).sum::<f64>()

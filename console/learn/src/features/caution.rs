@@ -9,6 +9,7 @@ use fastrand::Rng;
 use tacit_protocol::Label;
 use tacit_recording::{Target, class_count};
 
+use super::Features;
 use crate::thinning::commonest_class;
 use crate::{
     Boost, Kind, Lda, LinearSvm, Logistic, NaiveBayes, Qda, Rows, Trainer, standard_trainer,
@@ -34,7 +35,7 @@ const INDEPENDENT_ROWS: f64 = 100.0;
 const SHRINKAGE: f64 = 0.03;
 
 /// Boosted trees of one split each add their features up, and so learn no coincidence of two.
-pub const CAUTIOUS_DEPTH: usize = 1;
+const CAUTIOUS_DEPTH: usize = 1;
 
 /// The class of a room with nobody in it: the one that is named so, or else the commonest.
 pub fn empty_class(target: &Target) -> Label {
@@ -138,8 +139,12 @@ fn borrow_features(
     }
 }
 
-/// The trainer for any features but plain readings. Trees have limits of their own.
-pub fn cautious_trainer(kind: Kind, rows: &Rows) -> Box<dyn Trainer> {
+/// The standard trainer for plain readings, and a cautious one for any other `features`. Trees have
+/// limits of their own.
+pub fn trainer_for(features: Features, kind: Kind, rows: &Rows) -> Box<dyn Trainer> {
+    if features == Features::READINGS {
+        return standard_trainer(kind);
+    }
     let weights = rows
         .labels()
         .iter()
@@ -152,12 +157,18 @@ pub fn cautious_trainer(kind: Kind, rows: &Rows) -> Box<dyn Trainer> {
         Kind::Gnb => Box::new(NaiveBayes { shrinkage }),
         Kind::Svm => Box::new(LinearSvm { penalty }),
         Kind::Logistic => Box::new(Logistic { penalty }),
-        Kind::Boost => Box::new(Boost {
-            depth: CAUTIOUS_DEPTH,
-            ..Boost::default()
-        }),
+        Kind::Boost => Box::new(boost_for(features, usize::MAX)),
         Kind::Tree | Kind::Forest | Kind::SvmRbf | Kind::Ridge | Kind::Lasso => {
             standard_trainer(kind)
         }
     }
+}
+
+/// The trainer of boosted trees on `features`, for a kernel that may take `max_bytes`.
+pub fn boost_for(features: Features, max_bytes: usize) -> Boost {
+    let mut boost = Boost::within(max_bytes);
+    if features != Features::READINGS {
+        boost.depth = CAUTIOUS_DEPTH;
+    }
+    boost
 }

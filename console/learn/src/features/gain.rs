@@ -9,6 +9,7 @@ use tacit_recording::time::LabTime;
 use super::caution::empty_class;
 use super::lasting::has_true_zero;
 use super::memory::Channel;
+use crate::median::median;
 use crate::samples::Samples;
 
 /// Enough for a median.
@@ -57,13 +58,10 @@ fn zero_and_gain(
     let empty = empty_class(&dataset.target);
     let median_when_busy = |rows: &[usize]| {
         let busy = rows.iter().filter(|&&row| samples.label(row) != empty);
-        let mut readings = Vec::from_iter(busy.map(|&row| samples.readings(row)[0]));
-        readings.sort_unstable();
-        Some(f64::from(*readings.get(readings.len() / 2)?) - f64::from(channel.lowest))
+        let usual = median(busy.map(|&row| samples.readings(row)[0]).collect())?;
+        Some(f64::from(usual) - f64::from(channel.lowest))
     };
-    let gain = median_when_busy(new)? / median_when_busy(old).filter(|&median| median > 0.0)?;
-    Some((
-        dataset.columns[column].encoding.value(channel.lowest),
-        gain.max(0.0),
-    ))
+    let gain = median_when_busy(new)? / median_when_busy(old).filter(|&usual| usual > 0.0)?;
+    let zero = dataset.columns[column].encoding.value(channel.lowest);
+    Some((zero, gain.max(0.0)))
 }

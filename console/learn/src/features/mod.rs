@@ -19,12 +19,11 @@ use std::fmt;
 use std::str::FromStr;
 
 pub use caution::empty_class;
-pub(crate) use caution::{CAUTIOUS_DEPTH, cautious_trainer};
+pub(crate) use caution::{boost_for, trainer_for};
 pub(crate) use design::{Design, DesignRows};
 pub use gain::match_gains;
 pub use map::FeatureMap;
 pub(crate) use memory::smoothing_lag;
-
 use serde::{Serialize, Serializer};
 pub use table::{FeatureTable, Selection};
 

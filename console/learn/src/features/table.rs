@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use tacit_protocol::Label;
 
-use super::caution::{CAUTIOUS_DEPTH, Caution, cautious_trainer};
+use super::caution::{Caution, boost_for, trainer_for};
 use super::{Features, trials};
 use crate::score::Risks;
-
-use crate::{Boost, Fitted, Kind, Model, NumberScale, Rows, standard_trainer};
+use crate::{Fitted, Kind, Model, NumberScale, Rows};
 
 /// Made by a [`FeatureMap`](super::FeatureMap).
 pub struct FeatureTable {
@@ -86,13 +85,11 @@ impl FeatureTable {
 
 impl Selection {
     /// Trains on `rows`, which are some of its own, as a node's model is trained.
-    pub fn fit(&self, kind: Kind, rows: Rows) -> Model {
-        let (trainer, rows) = if self.features == Features::READINGS {
-            (standard_trainer(kind), rows)
-        } else {
-            let rows = self.caution.apply_to(rows);
-            (cautious_trainer(kind, &rows), rows)
-        };
+    pub fn fit(&self, kind: Kind, mut rows: Rows) -> Model {
+        if self.features != Features::READINGS {
+            rows = self.caution.apply_to(rows);
+        }
+        let trainer = trainer_for(self.features, kind, &rows);
         // Untuned, a plane has the least squared error, and numbers are judged by the absolute one.
         if rows.teach_number() {
             trainer.fit_tuned(&rows)
@@ -103,14 +100,11 @@ impl Selection {
 
     /// Boosts all its rows with trees that each read one of the features' `owners`.
     pub(crate) fn boost_by_owner(&self, owners: &[usize], max_bytes: usize) -> Fitted {
+        let boost = boost_for(self.features, max_bytes);
         if self.features == Features::READINGS {
-            return Boost::within(max_bytes).fit_by_owner(&self.rows, owners);
+            return boost.fit_by_owner(&self.rows, owners);
         }
-        let cautious = Boost {
-            depth: CAUTIOUS_DEPTH,
-            ..Boost::within(max_bytes)
-        };
-        cautious.fit_by_owner(&self.caution.apply_to(self.rows.clone()), owners)
+        boost.fit_by_owner(&self.caution.apply_to(self.rows.clone()), owners)
     }
 
     /// Of a model that learns from all the rows. `is_holiday` tells those of days on which nobody

@@ -104,10 +104,7 @@ impl Products {
     /// The plane that gives every row the mean lead.
     pub fn flat_plane(&self) -> Plane {
         let lead = self.origin.len() - 1;
-        Plane {
-            weights: vec![0.0; lead],
-            bias: self.origin[lead] + self.mean_from_origin(lead),
-        }
+        Plane::flat(lead, self.origin[lead] + self.mean_from_origin(lead))
     }
 
     fn mean_product(&self, one: usize, other: usize) -> f64 {

@@ -208,9 +208,6 @@ impl Scaling {
 
     /// The plane that gives every row the same score.
     pub fn flat_plane(&self, score: f64) -> Plane {
-        Plane {
-            weights: vec![0.0; self.gains.len()],
-            bias: score,
-        }
+        Plane::flat(self.gains.len(), score)
     }
 }

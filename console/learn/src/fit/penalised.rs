@@ -120,10 +120,7 @@ impl Trainer for Lasso {
 }
 
 fn as_model(lead: Plane) -> Model {
-    let first_class = Plane {
-        weights: vec![0.0; lead.weights.len()],
-        bias: 0.0,
-    };
+    let first_class = Plane::flat(lead.weights.len(), 0.0);
     Model::Plain(Fitted::Linear(vec![first_class, lead]))
 }
 

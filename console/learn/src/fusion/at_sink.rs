@@ -71,12 +71,10 @@ impl SinkFit {
             members: members.collect(),
             idle: Vec::new(),
             clock: traces_to_bytes(self.map.clock_traces()),
-            deciders: vec![Decider {
-                members: (0..programs.len()).collect(),
-                combination: Combination::Model(self.train(kind)),
-                macro_f1: None,
-                mae: None,
-            }],
+            deciders: vec![Decider::of_all(
+                programs.len(),
+                Combination::Model(self.train(kind)),
+            )],
             hold: Length::ZERO,
         }
     }

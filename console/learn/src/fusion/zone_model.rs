@@ -130,6 +130,18 @@ impl ZoneModel {
     }
 }
 
+impl Decider {
+    /// One that needs all of that many `members`, and has not been tested.
+    pub(super) fn of_all(members: usize, combination: Combination) -> Self {
+        Self {
+            members: (0..members).collect(),
+            combination,
+            macro_f1: None,
+            mae: None,
+        }
+    }
+}
+
 impl Shown {
     /// How many features they are.
     fn width(&self) -> usize {

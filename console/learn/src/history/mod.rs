@@ -12,18 +12,18 @@ mod usual_heartbeats;
 pub use choice::{Recent, Sensor, choose, widened};
 pub use coding::Coding;
 use jiff::tz::TimeZone;
-use tacit_protocol::Settings;
 use tacit_recording::time::Length;
 use tacit_recording::{HistoryStretch, NodeLog};
 pub use tolerances::{NotTolerances, Tolerances};
 pub use usual_heartbeats::UsualHeartbeats;
 
 use crate::SavedModel;
+use crate::belief::factory_heartbeat;
 
 /// `log` as the lab would have it if the node had run `model`, and kept history by default, from the
 /// row `from` on. The tolerances come from the rows before that.
 pub fn simulate(log: &NodeLog, from: usize, model: &SavedModel, time_zone: &TimeZone) -> NodeLog {
-    let heartbeat = Length::seconds(Settings::FACTORY.heartbeat_s.into());
+    let heartbeat = factory_heartbeat();
     let recent = Recent::of_log(log, 0..from, model, heartbeat, time_zone);
     let codings = choose(&recent, &Tolerances::Auto);
 

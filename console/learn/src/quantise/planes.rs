@@ -111,10 +111,7 @@ fn is_absent(plane: &Plane) -> bool {
 fn mean_of_present(planes: &[Plane], width: usize) -> Plane {
     let present: Vec<_> = planes.iter().filter(|plane| !is_absent(plane)).collect();
     let count = present.len() as f64;
-    let mut mean = Plane {
-        weights: vec![0.0; width],
-        bias: 0.0,
-    };
+    let mut mean = Plane::flat(width, 0.0);
     for plane in present {
         for (sum, weight) in mean.weights.iter_mut().zip(&plane.weights) {
             *sum += weight / count;

@@ -4,12 +4,12 @@ use tacit_node::settle::Rule;
 
 use super::lesson::{Fit, Lesson};
 use super::recipe::Recipe;
-use crate::features::{CAUTIOUS_DEPTH, Features, cautious_trainer};
+use crate::features::{Features, boost_for, trainer_for};
 use crate::quantise::{
     QuantiseError, head_bytes, program_bytes, quantise, quantise_on_change, tree_program_bytes,
 };
 use crate::samples::Samples;
-use crate::{Boost, DecisionTree, Forest, Kind, Model, Rows, Scheme, Trainer, standard_trainer};
+use crate::{Boost, DecisionTree, Forest, Kind, Model, Rows, Scheme, Trainer};
 
 /// Each tree costs a node time on every sample.
 const MAX_TREES: usize = 15;
@@ -127,8 +127,7 @@ impl Attempt<'_> {
             Kind::Tree => Box::new(self.largest_tree()),
             Kind::Forest => Box::new(self.largest_forest()),
             Kind::Boost => Box::new(self.largest_boost()),
-            kind if self.has_plain_features() => standard_trainer(kind),
-            kind => cautious_trainer(kind, rows),
+            kind => trainer_for(self.lesson.design.features, kind, rows),
         }
     }
 
@@ -162,15 +161,10 @@ impl Attempt<'_> {
 
     fn largest_boost(&self) -> Boost {
         let head = head_bytes(self.samples.channels(), self.traces);
-        let largest = Boost::within(self.max_bytes.saturating_sub(head));
-        if self.has_plain_features() {
-            largest
-        } else {
-            Boost {
-                depth: CAUTIOUS_DEPTH,
-                ..largest
-            }
-        }
+        boost_for(
+            self.lesson.design.features,
+            self.max_bytes.saturating_sub(head),
+        )
     }
 
     fn has_room_for(&self, trees: usize, splits_in_each: usize) -> bool {

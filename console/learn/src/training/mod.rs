@@ -46,14 +46,10 @@ pub fn train_each(dataset: &Dataset, recipes: &[Recipe]) -> Vec<Result<SavedMode
         let samples = Samples::of(dataset, recipes[0].features().reads_clock());
         let lesson = Lesson::new(&samples, &rows, &recipes[0]);
         let probes = probes(&samples, &rows);
-        let saved = |recipe: &Recipe, program, number: Option<_>| SavedModel {
+        let saved = |recipe: &Recipe, program, number| SavedModel {
             scheme: recipe.scheme,
             model: recipe.kind.name().into(),
-            classes: if number.is_some() {
-                Vec::new()
-            } else {
-                target.classes.clone()
-            },
+            classes: target.shown_classes(),
             number,
             period: dataset.period,
             program,

@@ -6,15 +6,14 @@ use itertools::iproduct;
 use rayon::prelude::*;
 use tacit_node::Next;
 use tacit_node::settle::{DeadBand, Rule};
-use tacit_protocol::Settings;
 use tacit_protocol::uplink::Part;
 use tacit_recording::Dataset;
-use tacit_recording::time::Length;
 
 use super::budget::fit_within;
 use super::lesson::Lesson;
 use super::recipe::{Recipe, TrainError, max_delay_samples};
 use super::rule::{Firmness, cost_of_packets};
+use crate::belief::factory_heartbeat;
 use crate::features::smoothing_lag;
 use crate::folds::ForwardFolds;
 use crate::quantise::{QuantiseError, as_part, magnified, parse};
@@ -179,8 +178,7 @@ impl Unbanded {
         let truth = &dataset.target.numbers;
         let constant = f64::among(dataset, training.iter().copied());
         let of_constant = Deviation::by_rows(tested.iter().map(|&row| (truth[row], constant)));
-        let heartbeat = Length::seconds(Settings::FACTORY.heartbeat_s.into());
-        let heartbeats = (tested.len() as i64 * dataset.period / heartbeat) as usize;
+        let heartbeats = (tested.len() as i64 * dataset.period / factory_heartbeat()) as usize;
         let trial = |rung: usize| {
             let mut trial = Trial {
                 deviation: Deviation::default(),

@@ -11,6 +11,7 @@ use tacit_recording::time::LabTime;
 use super::lesson::Lesson;
 use crate::PerClass;
 use crate::dwell::Dwell;
+use crate::median::median;
 use crate::score::{Confusion, Events};
 
 /// The thresholds to try, in full votes for each square root of a short span's samples.
@@ -163,10 +164,9 @@ fn vote_weights(lesson: &Lesson, model: &Model) -> PerClass<u8> {
     }
 
     let mut weights = PerClass::<u8>::default();
-    for (weight, mut leads) in weights.iter_mut().zip(leads_by_class) {
-        leads.sort_unstable();
-        let median = leads.get(leads.len() / 2).copied().unwrap_or(MARGIN_UNIT);
-        let nats = f64::from(median) / f64::from(MARGIN_UNIT);
+    for (weight, leads) in weights.iter_mut().zip(leads_by_class) {
+        let usual_lead = median(leads).unwrap_or(MARGIN_UNIT);
+        let nats = f64::from(usual_lead) / f64::from(MARGIN_UNIT);
         *weight = (UNIT_WEIGHT / nats.min(SUREST_MARGIN)).ceil() as u8;
     }
     weights

@@ -153,12 +153,7 @@ impl<'a> FusedTrainer<'a> {
             model: kind.name().to_owned(),
             classes: self.dataset.target.shown_classes(),
             period: self.dataset.period,
-            deciders: vec![Decider {
-                members: (0..members.len()).collect(),
-                combination: Combination::Sum,
-                macro_f1: None,
-                mae: None,
-            }],
+            deciders: vec![Decider::of_all(members.len(), Combination::Sum)],
             members,
             idle: Vec::new(),
             clock: Vec::new(),

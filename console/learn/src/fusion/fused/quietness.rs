@@ -11,6 +11,7 @@ use super::FusedRecipe;
 use super::run::{EveryPart, FusedRun};
 use crate::features::smoothing_lag;
 use crate::fusion::ZoneModel;
+use crate::median::median;
 use crate::quantise::{QuantiseError, as_part, parse};
 use crate::score::{Deviation, change_packets};
 use crate::training::{cost_of_packets, max_delay_samples, number_quality, quality};
@@ -254,9 +255,4 @@ impl<'a> Trials<'a> {
             cost: cost_of_packets(packets) + COST_BEYOND_BUDGET * excess.ln(),
         }
     }
-}
-
-fn median(mut values: Vec<i32>) -> Option<i32> {
-    values.sort_unstable();
-    values.get(values.len() / 2).copied()
 }

@@ -18,10 +18,7 @@ pub fn parts(fitted: &Fitted, rows: &Rows, shares: &[Share]) -> (Vec<Fitted>, f6
     match fitted {
         Fitted::Linear(planes) => linear_parts(planes, rows, shares),
         Fitted::Pairwise { planes, .. } => {
-            let flat = Plane {
-                weights: vec![0.0; rows.width()],
-                bias: 0.0,
-            };
+            let flat = Plane::flat(rows.width(), 0.0);
             linear_parts(&[flat, planes[0].clone()], rows, shares)
         }
         Fitted::Boosted(trees) => {
@@ -67,10 +64,7 @@ fn linear_parts(planes: &[Plane], rows: &Rows, shares: &[Share]) -> (Vec<Fitted>
     let centre = mean_row(rows);
     let piece = |share: &Share, plane: &Plane| {
         // Each part is 0 on the mean row, but for an equal share of the score there.
-        let mut piece = Plane {
-            weights: vec![0.0; rows.width()],
-            bias: plane.score(&centre) / shares.len() as f64,
-        };
+        let mut piece = Plane::flat(rows.width(), plane.score(&centre) / shares.len() as f64);
         for feature in share.features.clone() {
             piece.weights[feature] = plane.weights[feature];
             piece.bias -= plane.weights[feature] * centre[feature];
