@@ -6,6 +6,7 @@
 //! [`cluster`] needs no labels.
 
 mod belief;
+mod branch;
 pub mod c_header;
 pub mod cluster;
 mod dwell;

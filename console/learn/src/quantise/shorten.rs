@@ -1,6 +1,7 @@
 //! Rebuilds a tree to give the same labels after fewer tests. Its leaves no longer say how sure
 //! they are.
 
+use crate::branch::{self, Test};
 use crate::{Tree, TreeNode};
 
 /// A split is worth moving up if that spares this many tests per training row.
@@ -12,25 +13,19 @@ pub fn shortened(tree: &Tree, classes: usize, rows: &[&[i16]]) -> Tree {
     let original_splits = tree.nodes.len() / 2;
     let mut reordering = Reordering {
         least_saving: (LEAST_SAVING * rows.len() as f64).max(1.0) as usize,
-        spare_splits: original_splits.saturating_sub(pruned.count_splits()),
+        spare_splits: original_splits.saturating_sub(pruned.splits()),
     };
-    let reordered = reordering.apply(pruned, rows);
-
-    let mut nodes = Vec::new();
-    reordered.append_to(&mut nodes, classes);
-    Tree { nodes }
+    reordering.apply(pruned, rows).to_tree(&|&class| {
+        let mut counts = vec![0; classes];
+        counts[class] = 1;
+        counts
+    })
 }
 
 #[derive(Clone, Copy)]
 enum Side {
     Left,
     Right,
-}
-
-#[derive(Clone, Copy)]
-struct Test {
-    feature: usize,
-    threshold: f64,
 }
 
 impl Test {
@@ -49,17 +44,8 @@ impl Test {
     }
 }
 
-#[derive(Clone)]
-enum Branch {
-    Leaf {
-        class: usize,
-    },
-    Split {
-        test: Test,
-        left: Box<Self>,
-        right: Box<Self>,
-    },
-}
+/// Each leaf is a class.
+type Branch = branch::Branch<usize>;
 
 impl Branch {
     fn of(tree: &Tree, node: usize) -> Self {
@@ -67,8 +53,7 @@ impl Branch {
             TreeNode::Leaf { ref counts } => {
                 // Backwards, so that the lowest class wins a tie.
                 let commonest = (0..counts.len()).rev().max_by_key(|&class| counts[class]);
-                let class = commonest.unwrap_or(0);
-                Self::Leaf { class }
+                Self::Leaf(commonest.unwrap_or(0))
             }
             TreeNode::Split {
                 feature,
@@ -85,19 +70,8 @@ impl Branch {
     /// Two leaves of one class need no test.
     fn split(test: Test, left: Self, right: Self) -> Self {
         match (&left, &right) {
-            (Self::Leaf { class }, Self::Leaf { class: other }) if class == other => left,
-            _ => Self::Split {
-                test,
-                left: Box::new(left),
-                right: Box::new(right),
-            },
-        }
-    }
-
-    fn count_splits(&self) -> usize {
-        match self {
-            Self::Leaf { .. } => 0,
-            Self::Split { left, right, .. } => 1 + left.count_splits() + right.count_splits(),
+            (Self::Leaf(class), Self::Leaf(other)) if class == other => left,
+            _ => Self::Split(test, Box::new([left, right])),
         }
     }
 
@@ -106,7 +80,8 @@ impl Branch {
         let mut tests = 0;
         for row in rows {
             let mut branch = self;
-            while let Self::Split { test, left, right } = branch {
+            while let Self::Split(test, sides) = branch {
+                let [left, right] = &**sides;
                 tests += 1;
                 branch = match test.side(row) {
                     Side::Left => left,
@@ -119,9 +94,10 @@ impl Branch {
 
     /// The tests on the way that most rows take.
     fn busiest_path(&self, rows: &[&[i16]]) -> Vec<Test> {
-        let Self::Split { test, left, right } = self else {
+        let Self::Split(test, sides) = self else {
             return Vec::new();
         };
+        let [left, right] = &**sides;
         let (left_rows, right_rows) = test.partition(rows);
         let mut path = if right_rows.len() > left_rows.len() {
             right.busiest_path(&right_rows)
@@ -141,9 +117,10 @@ impl Branch {
 
     /// For the rows on one side of `known`, without the tests that this settles.
     fn given(&self, known: Test, side: Side) -> Self {
-        let Self::Split { test, left, right } = self else {
+        let Self::Split(test, sides) = self else {
             return self.clone();
         };
+        let [left, right] = &**sides;
         if test.feature == known.feature {
             match side {
                 Side::Left if known.threshold <= test.threshold => return left.given(known, side),
@@ -154,28 +131,6 @@ impl Branch {
             }
         }
         Self::split(*test, left.given(known, side), right.given(known, side))
-    }
-
-    fn append_to(&self, nodes: &mut Vec<TreeNode>, classes: usize) {
-        match self {
-            Self::Leaf { class } => {
-                let mut counts = vec![0; classes];
-                counts[*class] = 1;
-                nodes.push(TreeNode::Leaf { counts });
-            }
-            Self::Split { test, left, right } => {
-                let left_start = nodes.len() + 1;
-                let left_nodes = 2 * left.count_splits() + 1;
-                nodes.push(TreeNode::Split {
-                    feature: test.feature,
-                    threshold: test.threshold,
-                    left: left_start,
-                    right: left_start + left_nodes,
-                });
-                left.append_to(nodes, classes);
-                right.append_to(nodes, classes);
-            }
-        }
     }
 }
 
@@ -192,10 +147,11 @@ impl Reordering {
             return branch;
         }
         match self.with_best_root(branch, rows) {
-            Branch::Split { test, left, right } => {
+            Branch::Split(test, sides) => {
+                let [left, right] = *sides;
                 let (left_rows, right_rows) = test.partition(rows);
-                let left = self.apply(*left, &left_rows);
-                let right = self.apply(*right, &right_rows);
+                let left = self.apply(left, &left_rows);
+                let right = self.apply(right, &right_rows);
                 Branch::split(test, left, right)
             }
             leaf => leaf,
@@ -203,18 +159,18 @@ impl Reordering {
     }
 
     fn with_best_root(&mut self, branch: Branch, rows: &[&[i16]]) -> Branch {
-        let most_splits = branch.count_splits() + self.spare_splits;
+        let most_splits = branch.splits() + self.spare_splits;
         let quickest = branch
             .busiest_path(rows)
             .into_iter()
             .map(|test| branch.starting_with(test))
-            .filter(|rival| rival.count_splits() <= most_splits)
+            .filter(|rival| rival.splits() <= most_splits)
             .min_by_key(|rival| rival.count_tests(rows));
 
         if let Some(quickest) = quickest
             && quickest.count_tests(rows) + self.least_saving <= branch.count_tests(rows)
         {
-            self.spare_splits = most_splits - quickest.count_splits();
+            self.spare_splits = most_splits - quickest.splits();
             return quickest;
         }
         branch

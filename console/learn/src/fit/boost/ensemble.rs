@@ -2,9 +2,9 @@
 
 use tacit_node::model::trees::{self, MAX_TREES};
 
-use super::branch::Branch;
+use crate::branch::Branch;
 use crate::quantise::most_in_leaf;
-use crate::{Fitted, PerClass, Rows, Tree, TreeNode};
+use crate::{Fitted, PerClass, Rows};
 
 /// For each class. Only their differences matter.
 pub type Points = PerClass<i16>;
@@ -76,12 +76,12 @@ impl Ensemble {
     }
 
     pub fn into_fitted(self) -> Fitted {
-        let flattened = self.trees.iter().map(|tree| {
-            let mut nodes = Vec::new();
-            self.append_nodes(tree, &mut nodes);
-            Tree { nodes }
-        });
-        Fitted::Boosted(flattened.collect())
+        let counts = |points: &Points| -> Vec<u32> {
+            let points = points[..self.classes()].iter();
+            points.map(|points| points.unsigned_abs().into()).collect()
+        };
+        let trees = self.trees.iter().map(|tree| tree.to_tree(&counts));
+        Fitted::Boosted(trees.collect())
     }
 
     /// A lone leaf is the first node's.
@@ -119,27 +119,5 @@ impl Ensemble {
             levelled[class] = floor + points[class] - lowest.unwrap_or(0);
         }
         levelled
-    }
-
-    fn append_nodes(&self, branch: &Branch<Points>, nodes: &mut Vec<TreeNode>) {
-        match branch {
-            Branch::Leaf(points) => {
-                let points = points[..self.classes()].iter();
-                let counts = points.map(|points| points.unsigned_abs().into()).collect();
-                nodes.push(TreeNode::Leaf { counts });
-            }
-            Branch::Split(test, sides) => {
-                let left = nodes.len() + 1;
-                nodes.push(TreeNode::Split {
-                    feature: test.feature,
-                    threshold: test.threshold,
-                    left,
-                    right: left + 2 * sides[0].splits() + 1,
-                });
-                for side in sides.iter() {
-                    self.append_nodes(side, nodes);
-                }
-            }
-        }
     }
 }

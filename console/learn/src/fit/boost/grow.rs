@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::bins::Bins;
-use super::branch::{Branch, Test};
 use super::histogram::{Counter, Histogram, subtract};
 use super::sums::Sums;
 use crate::PerClass;
+use crate::branch::{Branch, Test};
 
 /// In the units of the loss's [`Sums`].
 pub struct Limits {

@@ -10,7 +10,6 @@
 
 mod absolute_loss;
 mod bins;
-mod branch;
 mod dealer;
 mod ensemble;
 mod grow;

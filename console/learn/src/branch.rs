@@ -1,4 +1,6 @@
-//! A small tree with leaves of any type.
+//! A small tree with leaves of any type. It is easier to rebuild than a flat [`Tree`].
+
+use crate::{Tree, TreeNode};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Test {
@@ -52,6 +54,34 @@ impl<Leaf> Branch<Leaf> {
                 Some(Self::Split(*test, Box::new([left, right])))
             }
             _ => None,
+        }
+    }
+
+    /// The flat form, with the `counts` of each leaf.
+    pub fn to_tree(&self, counts: &impl Fn(&Leaf) -> Vec<u32>) -> Tree {
+        let mut nodes = Vec::new();
+        self.append_nodes(counts, &mut nodes);
+        Tree { nodes }
+    }
+
+    fn append_nodes(&self, counts: &impl Fn(&Leaf) -> Vec<u32>, nodes: &mut Vec<TreeNode>) {
+        match self {
+            Self::Leaf(leaf) => nodes.push(TreeNode::Leaf {
+                counts: counts(leaf),
+            }),
+            Self::Split(test, sides) => {
+                let [left, right] = &**sides;
+                let left_start = nodes.len() + 1;
+                let left_nodes = 2 * left.splits() + 1;
+                nodes.push(TreeNode::Split {
+                    feature: test.feature,
+                    threshold: test.threshold,
+                    left: left_start,
+                    right: left_start + left_nodes,
+                });
+                left.append_nodes(counts, nodes);
+                right.append_nodes(counts, nodes);
+            }
         }
     }
 }
