@@ -2,7 +2,7 @@
 
 use tacit_node::settle::Rule;
 
-use super::lesson::{Fit, Lesson};
+use super::lesson::{Fit, Lesson, Size};
 use super::recipe::Recipe;
 use crate::features::{Features, boost_for, trainer_for};
 use crate::quantise::{
@@ -82,22 +82,31 @@ impl Attempt<'_> {
     }
 
     fn train(&self) -> Result<Vec<u8>, QuantiseError> {
-        let limits = match self.recipe.kind {
-            Kind::Tree => [1, self.largest_tree().max_splits],
-            Kind::Forest => {
-                let forest = self.largest_forest();
-                [forest.trees, forest.max_splits]
-            }
-            Kind::Boost => [0, self.max_bytes],
-            _ => [0, 0],
-        };
         let fit = Fit {
             kind: self.recipe.kind,
             tune: self.recipe.tune,
             traces: self.traces,
-            limits,
+            size: self.size(),
         };
         self.lesson.program(fit, || self.fit_and_quantise())
+    }
+
+    fn size(&self) -> Size {
+        match self.recipe.kind {
+            Kind::Tree => Size::Trees {
+                trees: 1,
+                splits_in_each: self.largest_tree().max_splits,
+            },
+            Kind::Forest => {
+                let forest = self.largest_forest();
+                Size::Trees {
+                    trees: forest.trees,
+                    splits_in_each: forest.max_splits,
+                }
+            }
+            Kind::Boost => Size::Bytes(self.max_bytes),
+            _ => Size::Fixed,
+        }
     }
 
     fn fit_and_quantise(&self) -> Result<Vec<u8>, QuantiseError> {

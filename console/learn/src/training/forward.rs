@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
+use super::error::TrainError;
 use super::lesson::{Lesson, in_groups};
 use super::program::Unsettled;
-use super::recipe::{Recipe, TrainError};
+use super::recipe::Recipe;
 use super::rule::Firmness;
 use super::trials::{Change, Follower, Trials, Truth};
 use crate::folds::{ForwardFolds, has_several_classes};
@@ -74,21 +75,16 @@ impl ForwardRun {
             .map(|fold| fold.by_recipe[place].as_deref().map_err(Clone::clone))
             .try_collect()?;
         // A fold whose smoothing takes up all the delay has only one rung.
-        let rungs_at = |Firmness(rung)| {
+        let rungs_at = |rung: usize| {
             let ladders = ladders.iter();
             ladders.map(move |rungs| rungs.get(rung).or(rungs.last()))
         };
         let longest = ladders.iter().map(|rungs| rungs.len()).max().unwrap_or(0);
-        let total_merit = |rung| {
-            rungs_at(Firmness(rung))
-                .flatten()
-                .map(|rung| rung.merit)
-                .sum()
-        };
+        let total_merit = |rung| rungs_at(rung).flatten().map(|rung| rung.merit).sum();
         let firmness =
             firmness.unwrap_or_else(|| Firmness::with_highest((0..longest).map(total_merit)));
 
-        let chosen = rungs_at(firmness);
+        let chosen = rungs_at(firmness.rung);
         let sizes = chosen.clone().flatten().map(|rung| rung.program_bytes);
         Ok(Self {
             labels: chosen
@@ -113,7 +109,7 @@ struct TestedFold<'a> {
 /// One fold's model under one rule.
 struct TestedRung {
     changes: Vec<Change>,
-    /// Times the rows that it was tested on.
+    /// Multiplied by the rows that it was tested on, so that folds can be added up.
     merit: f64,
     program_bytes: usize,
 }
@@ -176,7 +172,7 @@ fn test_each(
         let rung = |(rung, changes): (_, Vec<_>)| {
             Ok(TestedRung {
                 merit: truth.merit(&changes) * tested_rows,
-                program_bytes: unsettled.settled(Firmness(rung))?.len(),
+                program_bytes: unsettled.settled(Firmness { rung })?.len(),
                 changes,
             })
         };

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::recipe::{Recipe, TrainError, max_lag};
+use super::error::TrainError;
+use super::recipe::{Recipe, max_lag};
 use crate::dwell::Dwell;
 use crate::features::{Design, DesignRows};
 use crate::quantise::{QuantiseError, traces_to_bytes};
 use crate::samples::{Samples, Subsample};
-use crate::thinning::{Thinning, count_classes};
+use crate::thinning::Thinning;
 use crate::{Kind, Rows};
 
 pub struct Lesson<'a> {
@@ -32,9 +33,21 @@ type Program = Result<Vec<u8>, QuantiseError>;
 pub struct Fit {
     pub kind: Kind,
     pub tune: bool,
+    /// How many of the design's it keeps.
     pub traces: usize,
-    /// What trees may grow to.
-    pub limits: [usize; 2],
+    pub size: Size,
+}
+
+/// What a model may grow to.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Size {
+    /// Its kind has only one size.
+    Fixed,
+    Trees {
+        trees: usize,
+        splits_in_each: usize,
+    },
+    Bytes(usize),
 }
 
 impl<'a> Lesson<'a> {
@@ -76,8 +89,7 @@ impl<'a> Lesson<'a> {
 
     /// At most `most` rows, each with its features.
     pub fn examples(&self, most: usize) -> impl Iterator<Item = (usize, &[i16])> {
-        let counts = count_classes(self.rows.labels().iter().copied());
-        let mut thinning = Thinning::new(counts, most);
+        let mut thinning = Thinning::new(self.rows.class_counts(), most);
         let features = self.features.chunks_exact(self.rows.width());
         let examples = self.subsample.rows.iter().copied().zip(features);
         examples.filter(move |&(row, _)| thinning.keeps(self.samples.label(row)))

@@ -2,8 +2,10 @@
 
 mod budget;
 mod describe;
+mod error;
 mod forward;
 mod lesson;
+mod merit;
 mod number;
 mod out_of_fold;
 mod program;
@@ -12,16 +14,17 @@ mod rule;
 mod trials;
 
 pub use describe::describe;
+pub use error::TrainError;
 pub use forward::{ForwardRun, forward_runs};
 use lesson::{Lesson, in_groups};
-pub(crate) use number::number_quality;
+pub use merit::cost_of_packets;
+pub(crate) use merit::{number_quality, quality};
 pub use number::{NumberRun, forward_numbers};
 pub use out_of_fold::{OutOfFold, out_of_fold};
 use program::{Unsettled, settle_each};
 pub(crate) use recipe::max_delay_samples;
-pub use recipe::{MAX_NODE_ROWS, Recipe, TrainError, default_max_delay, max_lag};
-pub(crate) use rule::quality;
-pub use rule::{Firmness, cost_of_packets};
+pub use recipe::{MAX_NODE_ROWS, Recipe, default_max_delay, max_lag};
+pub use rule::Firmness;
 use tacit_recording::Dataset;
 
 use crate::folds::has_several_classes;

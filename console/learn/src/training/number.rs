@@ -5,14 +5,17 @@ use std::iter::repeat_n;
 use itertools::iproduct;
 use rayon::prelude::*;
 use tacit_node::Next;
+use tacit_node::model::Model;
 use tacit_node::settle::{DeadBand, Rule};
 use tacit_protocol::uplink::Part;
 use tacit_recording::Dataset;
 
 use super::budget::fit_within;
+use super::error::TrainError;
 use super::lesson::Lesson;
-use super::recipe::{Recipe, TrainError, max_delay_samples};
-use super::rule::{Firmness, cost_of_packets};
+use super::merit::{cost_of_packets, number_quality};
+use super::recipe::{Recipe, max_delay_samples};
+use super::rule::Firmness;
 use crate::belief::factory_heartbeat;
 use crate::features::smoothing_lag;
 use crate::folds::ForwardFolds;
@@ -81,10 +84,8 @@ pub(super) fn train_program(
     let model = Unbanded::train(lesson, rows, recipe, first_row)?;
     let on_training_rows = || best_rung(&[model.trials(dataset, rows, rows)]);
     let firmness = recipe.firmness.unwrap_or_else(on_training_rows);
-    Ok((
-        as_part(&model.program, &model.rules[firmness.0])?,
-        model.scale,
-    ))
+    let program = as_part(&model.program, &model.rules[firmness.rung])?;
+    Ok((program, model.scale))
 }
 
 /// A program that has no dead band yet, and what it makes of each row.
@@ -94,8 +95,14 @@ struct Unbanded {
     /// From the quickest to the firmest.
     rules: Vec<Rule>,
     first_row: usize,
-    /// From that one on: what the node does, and its score if the model runs.
-    rows: Vec<(Next, i16)>,
+    /// From `first_row` on.
+    rows: Vec<ScoredRow>,
+}
+
+struct ScoredRow {
+    action: Next,
+    /// 0 where the model does not run.
+    score: i16,
 }
 
 /// One rule on the rows of one fold.
@@ -116,24 +123,14 @@ impl Unbanded {
         first_row: usize,
     ) -> Result<Self, QuantiseError> {
         let samples = lesson.samples;
-        let Dataset {
-            period,
-            target,
-            times,
-            ..
-        } = samples.dataset;
+        let Dataset { period, target, .. } = samples.dataset;
         let (program, factor) = magnified(&fit_within(lesson, recipe, Rule::DEAD_BAND_BYTES)?)?;
         let scale = NumberScale::of(target, training)
             .expect("the recipe was checked")
             .times(factor);
 
         let model = parse(&program)?;
-        let mut rows = Vec::from_iter((first_row..times.len()).map(|row| (samples.action(row), 0)));
-        let judged =
-            Vec::from_iter((first_row..times.len()).filter(|&row| samples.is_complete(row)));
-        samples.visit_features(model.traces(), &judged, |row, features| {
-            rows[row - first_row].1 = model.judge(features).part()[0];
-        });
+        let rows = score_rows(samples, &model, first_row);
 
         let patience = max_delay_samples(recipe.max_delay, *period) - smoothing_lag(model.traces());
         let rule = |(width, share): (f64, f64)| {
@@ -157,10 +154,10 @@ impl Unbanded {
 
     /// The same from its first row on.
     fn answers(&self, firmness: Firmness) -> impl Iterator<Item = (f64, bool)> {
-        let rule = &self.rules[firmness.0];
+        let rule = &self.rules[firmness.rung];
         let mut band = DeadBand::EMPTY;
         let mut held = f64::NAN;
-        self.rows.iter().map(move |&(action, score)| {
+        self.rows.iter().map(move |&ScoredRow { action, score }| {
             if action == Next::Fault || action.follows_break() {
                 band.restart();
                 held = f64::NAN;
@@ -186,7 +183,7 @@ impl Unbanded {
                 packets: heartbeats,
             };
             let mut waiting = tested.iter().peekable();
-            for (row, (number, sends)) in (self.first_row..).zip(self.answers(Firmness(rung))) {
+            for (row, (number, sends)) in (self.first_row..).zip(self.answers(Firmness { rung })) {
                 if waiting.next_if_eq(&&row).is_some() {
                     trial.deviation.add(truth[row], number, 1);
                     trial.packets += usize::from(sends);
@@ -196,6 +193,21 @@ impl Unbanded {
         };
         (0..self.rules.len()).map(trial).collect()
     }
+}
+
+/// One for each row from `first_row` on.
+fn score_rows(samples: &Samples, model: &Model, first_row: usize) -> Vec<ScoredRow> {
+    let rows = first_row..samples.dataset.times.len();
+    let unscored = |row| ScoredRow {
+        action: samples.action(row),
+        score: 0,
+    };
+    let mut scored = Vec::from_iter(rows.clone().map(unscored));
+    let complete = Vec::from_iter(rows.filter(|&row| samples.is_complete(row)));
+    samples.visit_features(model.traces(), &complete, |row, features| {
+        scored[row - first_row].score = model.judge(features).part()[0];
+    });
+    scored
 }
 
 /// `trials` has, for each fold, one for each rung.
@@ -210,12 +222,4 @@ fn best_rung(trials: &[Vec<Trial>]) -> Firmness {
         number_quality(&all.deviation, &all.of_constant) - cost_of_packets(all.packets)
     };
     Firmness::with_highest((0..trials[0].len()).map(merit))
-}
-
-/// On the scale of an F1 of two classes, so that packets cost the same: 1 for no error, and a half for
-/// that of a constant.
-pub(crate) fn number_quality(deviation: &Deviation, of_constant: &Deviation) -> f64 {
-    // Where a constant is always right, any error at all counts for more than packets.
-    let usual = of_constant.mean_absolute_error().max(f64::EPSILON);
-    1.0 - deviation.mean_absolute_error() / usual / 2.0
 }

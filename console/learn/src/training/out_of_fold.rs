@@ -9,9 +9,10 @@ use tacit_node::settle::{Evidence, Rule};
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
+use super::error::TrainError;
 use super::lesson::{Lesson, in_groups};
 use super::program::{Unsettled, settle_each};
-use super::recipe::{Recipe, TrainError};
+use super::recipe::Recipe;
 use crate::folds::Folds;
 use crate::quantise::{QuantiseError, parse, traces_to_bytes};
 use crate::samples::Samples;

@@ -69,7 +69,9 @@ pub fn settle_each(
 ) -> Vec<Result<Vec<u8>, QuantiseError>> {
     let known_firmness = |recipe: &Recipe, own: &Unsettled| {
         let has_one_rule = own.ladder.rules().len() == 1;
-        recipe.firmness.or(has_one_rule.then_some(Firmness(0)))
+        recipe
+            .firmness
+            .or(has_one_rule.then_some(Firmness { rung: 0 }))
     };
     let trained = recipes.iter().zip(&unsettled);
     let open: Vec<_> = trained

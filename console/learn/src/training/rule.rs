@@ -1,18 +1,13 @@
-//! The rules for how much evidence a change needs, and what they are judged by.
-
-use std::ops::Range;
+//! The rules for how much evidence a change needs.
 
 use tacit_node::model::Model;
 use tacit_node::settle::{FULL_VOTE, MARGIN_UNIT, Rule};
 use tacit_protocol::Label;
-use tacit_recording::Dataset;
-use tacit_recording::time::LabTime;
 
 use super::lesson::Lesson;
 use crate::PerClass;
 use crate::dwell::Dwell;
 use crate::median::median;
-use crate::score::{Confusion, Events};
 
 /// The thresholds to try, in full votes for each square root of a short span's samples.
 const THRESHOLDS: [f64; 6] = [0.03125, 0.0625, 0.125, 0.25, 0.5, 1.0];
@@ -23,10 +18,6 @@ const HOLD_TIMES: [f64; 6] = [0.0, 0.0625, 0.125, 0.25, 0.5, 1.0];
 /// What a rung of the ladder is worth, in F1: a model flickers less on its training rows than it
 /// will later.
 const CAUTION_BONUS: f64 = 0.001;
-/// What e times the packets cost, in F1.
-const PACKETS_COST: f64 = 0.02;
-/// What missing every event would cost, in F1.
-const MISSES_COST: f64 = 0.3;
 
 /// The heat of a change lasts this share of a usual span.
 const COOLING_SPAN: f64 = 1.0 / 4.0;
@@ -40,13 +31,16 @@ const WEIGHING_ROWS: usize = 600;
 
 /// A rung of a [`Ladder`]. It means the same to a model that has learned from more rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Firmness(pub(super) usize);
+pub struct Firmness {
+    pub(super) rung: usize,
+}
 
 impl Firmness {
     /// The firmest of those with the highest of `merits`, which has one for each rung.
     pub(super) fn with_highest(merits: impl Iterator<Item = f64>) -> Self {
         let best = merits.enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b));
-        Self(best.map_or(0, |(rung, _)| rung))
+        let rung = best.map_or(0, |(rung, _)| rung);
+        Self { rung }
     }
 
     /// The same for merits on the rows that the model learned from.
@@ -97,56 +91,12 @@ impl Ladder {
     }
 
     pub fn rule(&self, firmness: Firmness) -> &Rule {
-        &self.rules[firmness.0.min(self.rules.len() - 1)]
+        &self.rules[firmness.rung.min(self.rules.len() - 1)]
     }
 
     pub fn rules(&self) -> &[Rule] {
         &self.rules
     }
-}
-
-/// What it is worth to give `labels` on the labelled `rows`: their F1, less the events that they miss.
-pub fn quality(dataset: &Dataset, rows: &[usize], labels: &[Label]) -> f64 {
-    let truth = &dataset.target.labels;
-    let mut stretches = Vec::<Range<usize>>::new();
-    let mut given = Vec::new();
-    for (&row, &label) in rows.iter().zip(labels) {
-        match stretches.last_mut() {
-            Some(last) if truth[last.start] == truth[row] && given.last() == Some(&label) => {
-                last.end += 1
-            }
-            _ => {
-                stretches.push(row..row + 1);
-                given.push(label);
-            }
-        }
-    }
-    quality_of_stretches(dataset, &stretches, &given)
-}
-
-/// The same with one of `labels` for each stretch, whose rows all count as its first.
-pub fn quality_of_stretches(
-    dataset: &Dataset,
-    stretches: &[Range<usize>],
-    labels: &[Label],
-) -> f64 {
-    let first_rows = stretches.iter().map(|stretch| stretch.start);
-    let times: Vec<LabTime> = first_rows.clone().map(|row| dataset.times[row]).collect();
-    let truth: Vec<_> = first_rows.map(|row| dataset.target.labels[row]).collect();
-    let events = Events::of(&times, dataset.period, &truth, labels);
-
-    let mut confusion = Confusion::default();
-    for ((stretch, truth), &given) in stretches.iter().zip(truth).zip(labels) {
-        if let Some(truth) = truth {
-            confusion.add(truth, given, stretch.len() as u64);
-        }
-    }
-    confusion.macro_f1() - MISSES_COST * events.missed as f64 / events.count.max(1) as f64
-}
-
-/// In F1. Only its differences mean anything.
-pub fn cost_of_packets(packets: usize) -> f64 {
-    PACKETS_COST * (packets.max(1) as f64).ln()
 }
 
 /// Scales margins so that each class's median lead over its nearest rival is a full vote.

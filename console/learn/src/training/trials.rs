@@ -7,7 +7,7 @@ use tacit_node::settle::{Evidence, Rule};
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
-use super::rule::{cost_of_packets, quality_of_stretches};
+use super::merit::{cost_of_packets, quality_of_stretches};
 use crate::PerClass;
 use crate::samples::Samples;
 use crate::score::change_packets;
