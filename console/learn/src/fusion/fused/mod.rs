@@ -74,26 +74,23 @@ impl<'a> FusedTrainer<'a> {
         loop {
             let shares = Share::all(self.dataset, &self.map, &columns);
             let fitted = self.fit(kind, &columns, &shares)?;
-            let mut useful = split::columns_read(&fitted, &shares);
-            if useful == columns {
-                let mut model = self.share_out(kind, &fitted, &columns, &shares)?;
-                let quietness = Quietness::best(&model, self.dataset, self.rows, &self.recipe);
-                let speaking = shares
-                    .iter()
-                    .zip(&quietness.speaks)
-                    .filter(|&(_, &speaks)| speaks);
-                useful = speaking
-                    .flat_map(|(share, _)| share.columns.clone())
-                    .collect();
-                if useful == columns || useful.is_empty() {
-                    quietness.apply_to(&mut model)?;
-                    return Ok(model);
+            let read = split::columns_read(&fitted, &shares);
+            if read != columns {
+                if read.is_empty() {
+                    return Err(TrainError::NothingTells);
                 }
+                columns = read;
+                continue;
             }
-            if useful.is_empty() {
-                return Err(TrainError::NothingTells);
+
+            let mut model = self.share_out(kind, &fitted, &columns, &shares)?;
+            let quietness = Quietness::best(&model, self.dataset, self.rows, &self.recipe);
+            let speaking = quietness.speaking_columns(&shares);
+            if speaking == columns || speaking.is_empty() {
+                quietness.apply_to(&mut model)?;
+                return Ok(model);
             }
-            columns = useful;
+            columns = speaking;
         }
     }
 
@@ -112,7 +109,17 @@ impl<'a> FusedTrainer<'a> {
         }
         let owners = shares.iter().enumerate();
         let owners = owners.flat_map(|(owner, share)| share.features.clone().map(move |_| owner));
-        let one_split = trees::bytes(selection.rows.classes(), 1, 1);
+        let room = self.least_room_for_trees(shares, selection.rows.classes())?;
+        Ok(selection.boost_by_owner(&owners.collect_vec(), room))
+    }
+
+    /// In bytes, on the fullest node. Each node must hold at least one split.
+    fn least_room_for_trees(
+        &self,
+        shares: &[Share],
+        classes: usize,
+    ) -> Result<usize, QuantiseError> {
+        let one_split = trees::bytes(classes, 1, 1);
         let mut least_room = usize::MAX;
         for share in shares {
             let head = head_bytes(share.channels(), share.traces.len()) + Rule::DEAD_BAND_BYTES;
@@ -123,10 +130,10 @@ impl<'a> FusedTrainer<'a> {
             }
             least_room = least_room.min(limit - head);
         }
-        Ok(selection.boost_by_owner(&owners.collect_vec(), least_room))
+        Ok(least_room)
     }
 
-    /// With no dead band yet.
+    /// Makes a member of each of `shares`. Their dead bands are the widest, which take most bytes.
     fn share_out(
         &self,
         kind: Kind,
@@ -134,9 +141,9 @@ impl<'a> FusedTrainer<'a> {
         columns: &[usize],
         shares: &[Share],
     ) -> Result<ZoneModel, TrainError> {
-        let (parts, share_kept) = split::parts(fitted, &self.table.select(columns).rows, shares);
+        let cut = split::cut(fitted, &self.table.select(columns).rows, shares);
         let mut members = Vec::new();
-        for (share, part) in shares.iter().zip(parts) {
+        for (share, part) in shares.iter().zip(cut.parts) {
             let mut program = share.program(kind, &part, self.dataset, self.rows)?;
             let widest = as_part(&program.program, &Rule::dead_band(u16::MAX, u16::MAX))?;
             check_fits(&widest, (self.recipe.max_bytes)(share.node))?;
@@ -148,7 +155,7 @@ impl<'a> FusedTrainer<'a> {
             });
         }
         Ok(ZoneModel {
-            number: self.table.scale.map(|scale| scale.times(share_kept)),
+            number: self.table.scale.map(|scale| scale.times(cut.factor)),
             scheme: Scheme::Fused,
             model: kind.name().to_owned(),
             classes: self.dataset.target.shown_classes(),

@@ -9,6 +9,7 @@ use tacit_recording::Dataset;
 
 use super::FusedRecipe;
 use super::run::{EveryPart, FusedRun};
+use super::share::Share;
 use crate::features::smoothing_lag;
 use crate::fusion::ZoneModel;
 use crate::median::median;
@@ -36,7 +37,7 @@ const DELAY_SHARES: [f64; 4] = [0.0, 0.125, 0.25, 0.5];
 const MOST_OF_STREAMING: f64 = 0.01;
 /// Later days may be busier, so training aims at this share of that.
 const BUDGET_MARGIN: f64 = 0.5;
-/// Where they are more, each may take this many.
+/// Where the events are more, each may take this many packets.
 const PACKETS_PER_EVENT: f64 = 2.0;
 /// In F1, for each e times more packets than the budget.
 const COST_BEYOND_BUDGET: f64 = 0.15;
@@ -46,9 +47,10 @@ pub struct Quietness {
     dead_band: Rule,
     hold_samples: u16,
     /// For each member, whether its part ever left the dead band.
-    pub speaks: Vec<bool>,
-    /// Of its labels, and of its packets, both in F1.
+    speaks: Vec<bool>,
+    /// Of its answers, in F1.
     quality: f64,
+    /// Of its packets, in F1.
     cost: f64,
 }
 
@@ -66,26 +68,7 @@ impl Quietness {
         let lag = models.map(|model| smoothing_lag(model.traces())).max();
         let delay = max_delay_samples(recipe.max_delay, dataset.period) - lag.unwrap_or(0);
 
-        let usual_lead = trials.usual_lead();
-        let widths = WIDTH_POWERS.map(|power| (usual_lead * 2f64.sqrt().powi(power)) as u16);
-        let widths: Vec<_> = widths.dedup().collect();
-        let mut judged = Vec::new();
-        for patience in shares_of(delay) {
-            let tried: Vec<_> = widths
-                .iter()
-                .map(|&width| trials.run(Rule::dead_band(width, patience), 0))
-                .collect();
-            judged.extend(
-                tried
-                    .windows(WIDTHS_JUDGED_TOGETHER.min(tried.len()))
-                    .map(|alike| Self {
-                        quality: alike.iter().map(|tried| tried.quality).sum::<f64>()
-                            / alike.len() as f64,
-                        ..alike[0].clone()
-                    }),
-            );
-        }
-        let dead_band = best_of(judged.into_iter()).dead_band;
+        let dead_band = trials.best_dead_band(delay);
         // A number follows its parts at once.
         let most_hold = if model.number.is_some() {
             0
@@ -94,6 +77,15 @@ impl Quietness {
         };
         let holds = shares_of(most_hold).into_iter();
         best_of(holds.map(|hold| trials.run(dead_band, hold)))
+    }
+
+    /// Those of the members that [speak](Self::speaks). `shares` has one for each member.
+    pub fn speaking_columns(&self, shares: &[Share]) -> Vec<usize> {
+        let members = shares.iter().zip(&self.speaks);
+        members
+            .filter(|&(_, &speaks)| speaks)
+            .flat_map(|(share, _)| share.columns.clone())
+            .collect()
     }
 
     pub fn apply_to(&self, model: &mut ZoneModel) -> Result<(), QuantiseError> {
@@ -179,6 +171,27 @@ impl<'a> Trials<'a> {
             dataset,
             rows,
         }
+    }
+
+    /// With no hold, and a patience of at most `delay` samples.
+    fn best_dead_band(&self, delay: u16) -> Rule {
+        let usual_lead = self.usual_lead();
+        let widths = WIDTH_POWERS.map(|power| (usual_lead * 2f64.sqrt().powi(power)) as u16);
+        let widths: Vec<_> = widths.dedup().collect();
+
+        let mut judged = Vec::new();
+        for patience in shares_of(delay) {
+            let run = |&width: &u16| self.run(Rule::dead_band(width, patience), 0);
+            let tried: Vec<_> = widths.iter().map(run).collect();
+            for alike in tried.windows(WIDTHS_JUDGED_TOGETHER.min(tried.len())) {
+                let total_quality: f64 = alike.iter().map(|tried| tried.quality).sum();
+                judged.push(Quietness {
+                    quality: total_quality / alike.len() as f64,
+                    ..alike[0].clone()
+                });
+            }
+        }
+        best_of(judged.into_iter()).dead_band
     }
 
     /// The median lead of the winner over the runner-up, where every class counts alike.

@@ -12,18 +12,27 @@ const LARGEST_LEAD: f64 = 32.0;
 /// In nats, in every part: how far a class that had no rows stays behind one that had.
 const ABSENT_CLASS_LAG: f64 = 1.0;
 
-/// One for each of `shares`, over its program's features. Their scores add up to those of `fitted`,
-/// or to the fixed share of them that it gives too. `rows` are what it learned from.
-pub fn parts(fitted: &Fitted, rows: &Rows, shares: &[Share]) -> (Vec<Fitted>, f64) {
+pub struct Cut {
+    /// One for each share, over its program's features.
+    pub parts: Vec<Fitted>,
+    /// The parts' scores add up to the whole model's times this, which is at most 1.
+    pub factor: f64,
+}
+
+/// `rows` are what `fitted` learned from.
+pub fn cut(fitted: &Fitted, rows: &Rows, shares: &[Share]) -> Cut {
     match fitted {
-        Fitted::Linear(planes) => linear_parts(planes, rows, shares),
+        Fitted::Linear(planes) => cut_planes(planes, rows, shares),
         Fitted::Pairwise { planes, .. } => {
             let flat = Plane::flat(rows.width(), 0.0);
-            linear_parts(&[flat, planes[0].clone()], rows, shares)
+            cut_planes(&[flat, planes[0].clone()], rows, shares)
         }
         Fitted::Boosted(trees) => {
             let own = |share| Fitted::Boosted(own_trees(trees, share));
-            (shares.iter().map(own).collect(), 1.0)
+            Cut {
+                parts: shares.iter().map(own).collect(),
+                factor: 1.0,
+            }
         }
         _ => unreachable!("only kinds that can be fused get here"),
     }
@@ -50,52 +59,55 @@ pub fn columns_read(fitted: &Fitted, shares: &[Share]) -> Vec<usize> {
     features.filter_map(column).sorted().dedup().collect()
 }
 
-fn linear_parts(planes: &[Plane], rows: &Rows, shares: &[Share]) -> (Vec<Fitted>, f64) {
-    let is_absent = |plane: &Plane| plane.bias <= ABSENT_CLASS_SCORE;
-    let stand_in = planes
-        .iter()
-        .find(|plane| !is_absent(plane))
-        .unwrap_or(&planes[0]);
-    let present: Vec<_> = planes
+fn cut_planes(planes: &[Plane], rows: &Rows, shares: &[Share]) -> Cut {
+    let present = with_stand_ins(planes);
+    let centre = mean_row(rows);
+    let pieces_of = |share: &Share| {
+        let piece_of = |plane: &&Plane| piece(plane, share, &centre, shares.len());
+        present.iter().map(piece_of).collect_vec()
+    };
+    let pieces = shares.iter().map(pieces_of).collect_vec();
+
+    let leads = pieces.iter().map(|own| largest_lead(own, rows));
+    let factor = (LARGEST_LEAD / leads.fold(0.0, f64::max)).min(1.0);
+    let mut parts = Vec::new();
+    for (share, own) in shares.iter().zip(&pieces) {
+        let mut part = Vec::new();
+        for (piece, plane) in own.iter().zip(planes) {
+            let mut piece = on_node(piece, share, factor);
+            if is_absent(plane) {
+                piece.bias -= ABSENT_CLASS_LAG;
+            }
+            part.push(piece);
+        }
+        parts.push(Fitted::Linear(part));
+    }
+    Cut { parts, factor }
+}
+
+fn is_absent(plane: &Plane) -> bool {
+    plane.bias <= ABSENT_CLASS_SCORE
+}
+
+/// A class that had no rows takes the plane of the first that had some.
+fn with_stand_ins(planes: &[Plane]) -> Vec<&Plane> {
+    let first_present = planes.iter().find(|plane| !is_absent(plane));
+    let stand_in = first_present.unwrap_or(&planes[0]);
+    planes
         .iter()
         .map(|plane| if is_absent(plane) { stand_in } else { plane })
-        .collect();
+        .collect()
+}
 
-    let centre = mean_row(rows);
-    let piece = |share: &Share, plane: &Plane| {
-        // Each part is 0 on the mean row, but for an equal share of the score there.
-        let mut piece = Plane::flat(rows.width(), plane.score(&centre) / shares.len() as f64);
-        for feature in share.features.clone() {
-            piece.weights[feature] = plane.weights[feature];
-            piece.bias -= plane.weights[feature] * centre[feature];
-        }
-        piece
-    };
-    let pieces: Vec<Vec<_>> = shares
-        .iter()
-        .map(|share| present.iter().map(|plane| piece(share, plane)).collect())
-        .collect();
-
-    let largest = pieces
-        .iter()
-        .map(|own| largest_lead(own, rows))
-        .fold(0.0, f64::max);
-    let scale = (LARGEST_LEAD / largest).min(1.0);
-    let part = |(share, own): (&Share, &Vec<Plane>)| {
-        let mut own: Vec<_> = own
-            .iter()
-            .map(|piece| on_node(piece, share, scale))
-            .collect();
-        for (piece, _) in own
-            .iter_mut()
-            .zip(planes)
-            .filter(|(_, plane)| is_absent(plane))
-        {
-            piece.bias -= ABSENT_CLASS_LAG;
-        }
-        Fitted::Linear(own)
-    };
-    (shares.iter().zip(&pieces).map(part).collect(), scale)
+/// The terms of `plane` that one of so many `nodes` works out. At the `centre`, each node's piece
+/// gives an equal share of the score.
+fn piece(plane: &Plane, share: &Share, centre: &[f64], nodes: usize) -> Plane {
+    let mut piece = Plane::flat(centre.len(), plane.score(centre) / nodes as f64);
+    for feature in share.features.clone() {
+        piece.weights[feature] = plane.weights[feature];
+        piece.bias -= plane.weights[feature] * centre[feature];
+    }
+    piece
 }
 
 fn mean_row(rows: &Rows) -> Vec<f64> {
@@ -117,12 +129,12 @@ fn largest_lead(planes: &[Plane], rows: &Rows) -> f64 {
     leads.fold(0.0, f64::max)
 }
 
-fn on_node(piece: &Plane, share: &Share, scale: f64) -> Plane {
+fn on_node(piece: &Plane, share: &Share, factor: f64) -> Plane {
     let mut weights = vec![0.0; share.width()];
     for feature in share.features.clone() {
-        weights[share.place(feature)] = piece.weights[feature] * scale;
+        weights[share.place(feature)] = piece.weights[feature] * factor;
     }
-    let bias = piece.bias * scale;
+    let bias = piece.bias * factor;
     Plane { weights, bias }
 }
 
