@@ -3,108 +3,26 @@
 //! Each begins above its channel's noise. It is narrowed while the model would answer differently on
 //! the history than on the readings, and then widened while the history would cost packets.
 
-use std::ops::Range;
-
 use itertools::Itertools;
-use jiff::tz::TimeZone;
 use tacit_node::history::{Recorder, Sample};
 use tacit_protocol::history::Plan;
 use tacit_protocol::{MAX_CHANNELS, Readings, Settings};
-use tacit_recording::text::same_name;
-use tacit_recording::time::{LabTime, Length};
-use tacit_recording::{Encoding, NodeLog};
 
 use super::sensitivity::Answers;
-use super::{Coding, Tolerances};
-use crate::SavedModel;
-
-/// A week at 30 s. More would tell little more.
-const MOST_ROWS: usize = 20_000;
-
-/// The first tolerance is at least this share of a channel's range, and the last at most that.
-const FINEST_SHARE: f64 = 0.01;
-const COARSEST_SHARE: f64 = 0.25;
-
-/// A channel with no more values than this has states, such as a door's, and no noise.
-const MOST_STATES: f64 = 8.0;
-
-/// Of the step between two states. The grid then has a level on each, and one between.
-const SHARE_OF_STATE: f64 = 0.32;
+use super::variation::{SHARE_OF_STATE, Variation, to_two_digits};
+use super::{Coding, Recent, Sensor, Tolerances};
 
 /// The share of a model's answers that one channel's history may change.
 const MOST_CHANGED_ANSWERS: f64 = 0.005;
 const MOST_HALVINGS: usize = 3;
 
+/// A tolerance that costs packets is multiplied by this.
+const WIDENING: f64 = 1.5;
+
 /// Packets that history may add to each heartbeat. A channel that passes the second even at its
 /// coarsest would end the node's quiet, and rests.
 const MOST_ADDED_PACKETS: f64 = 0.04;
 const UNBEARABLE_PACKETS: f64 = 2.0;
-
-/// One of a node's channels.
-#[derive(Clone, Copy)]
-pub struct Sensor<'a> {
-    pub name: &'a str,
-    pub encoding: Encoding,
-    /// NaN is a missing reading.
-    pub values: &'a [f64],
-    /// The model reads it, so it is on anyway.
-    pub is_used: bool,
-}
-
-/// What tolerances are chosen from.
-pub struct Recent<'a> {
-    pub times: &'a [LabTime],
-    pub period: Length,
-    /// With a value for each time.
-    pub sensors: Vec<Sensor<'a>>,
-    pub heartbeat: Length,
-    /// With the time zone of its clock. Without one, only noise and packets count.
-    pub model: Option<(&'a SavedModel, &'a TimeZone)>,
-}
-
-impl<'a> Recent<'a> {
-    pub fn of_log(
-        log: &'a NodeLog,
-        rows: Range<usize>,
-        model: &'a SavedModel,
-        heartbeat: Length,
-        time_zone: &'a TimeZone,
-    ) -> Self {
-        let sensors = log
-            .channels
-            .iter()
-            .enumerate()
-            .map(|(position, channel)| Sensor {
-                name: &channel.name,
-                encoding: log.encoding(position),
-                values: &channel.values[rows.clone()],
-                is_used: model
-                    .inputs
-                    .iter()
-                    .any(|input| same_name(&input.name, &channel.name)),
-            });
-        Self {
-            times: &log.times[rows.clone()],
-            period: log.period().unwrap_or(heartbeat),
-            sensors: sensors.collect(),
-            heartbeat,
-            model: Some((model, time_zone)),
-        }
-    }
-
-    fn latest(&self) -> Self {
-        let first = self.times.len().saturating_sub(MOST_ROWS);
-        let sensors = self.sensors.iter().map(|sensor| Sensor {
-            values: &sensor.values[first..],
-            ..*sensor
-        });
-        Self {
-            times: &self.times[first..],
-            sensors: sensors.collect(),
-            ..*self
-        }
-    }
-}
 
 /// One for each sensor, or none if history is off. `wanted` names sensors as they name themselves.
 pub fn choose(recent: &Recent, wanted: &Tolerances) -> Vec<Coding> {
@@ -129,11 +47,8 @@ pub fn choose(recent: &Recent, wanted: &Tolerances) -> Vec<Coding> {
         }
         coding
     };
-    widened(
-        &recent,
-        wanted,
-        recent.sensors.iter().map(first_coding).collect(),
-    )
+    let codings = recent.sensors.iter().map(first_coding).collect();
+    widened(&recent, wanted, codings)
 }
 
 /// A sampled channel whose tolerance the user has left open.
@@ -149,7 +64,7 @@ pub fn widened(recent: &Recent, wanted: &Tolerances, mut codings: Vec<Coding>) -
     let mut open = Vec::new();
     for (position, (sensor, coding)) in recent.sensors.iter().zip(&codings).enumerate() {
         if !coding.rests() && wanted.given_for(sensor.name).is_none() {
-            let coarsest = Variation::of(sensor).range * COARSEST_SHARE;
+            let coarsest = Variation::of(sensor).coarsest_tolerance();
             open.push(Open { position, coarsest });
         }
     }
@@ -160,22 +75,14 @@ pub fn widened(recent: &Recent, wanted: &Tolerances, mut codings: Vec<Coding>) -
         if added <= MOST_ADDED_PACKETS {
             return codings;
         }
-        let busiest_of = |is_eligible: &dyn Fn(&Open) -> bool| {
-            let sampled = open
-                .iter()
-                .filter(|open| !codings[open.position].rests() && is_eligible(open));
-            let moves =
-                |open: &Open| count_moves(&readings[open.position], &codings[open.position]);
-            let busiest = sampled.map(|open| (moves(open), open.position)).max();
-            busiest
-                .filter(|&(moves, _)| moves > 1)
-                .map(|(_, position)| position)
-        };
-        if let Some(position) =
-            busiest_of(&|open| scaled(&codings[open.position], 1.5).tolerance <= open.coarsest)
+        open.retain(|channel| !codings[channel.position].rests());
+        let wider = |position: usize| scaled(&codings[position], WIDENING);
+        let can_widen = |channel: &&Open| wider(channel.position).tolerance <= channel.coarsest;
+        if let Some(position) = busiest(open.iter().filter(can_widen), &readings, &codings) {
+            codings[position] = wider(position);
+        } else if added > UNBEARABLE_PACKETS
+            && let Some(position) = busiest(open.iter(), &readings, &codings)
         {
-            codings[position] = scaled(&codings[position], 1.5);
-        } else if let Some(position) = busiest_of(&|_| added > UNBEARABLE_PACKETS) {
             let Coding {
                 encoding,
                 tolerance,
@@ -188,15 +95,22 @@ pub fn widened(recent: &Recent, wanted: &Tolerances, mut codings: Vec<Coding>) -
     }
 }
 
+/// The position of the one of `channels` whose level changes most often, if any changes at all.
+fn busiest<'a>(
+    channels: impl Iterator<Item = &'a Open>,
+    readings: &[Vec<i16>],
+    codings: &[Coding],
+) -> Option<usize> {
+    let positions = channels.map(|channel| channel.position);
+    let moves_at = |position: usize| count_moves(&readings[position], &codings[position]);
+    let (moves, position) = positions.map(|own| (moves_at(own), own)).max()?;
+    (moves > 1).then_some(position)
+}
+
 fn scaled(coding: &Coding, factor: f64) -> Coding {
     let finest = coding.encoding.resolution() * SHARE_OF_STATE;
     let tolerance = to_two_digits(coding.tolerance.max(finest) * factor);
     Coding::new(coding.encoding, tolerance, coding.rests())
-}
-
-/// People read these.
-fn to_two_digits(number: f64) -> f64 {
-    format!("{number:.1e}").parse().unwrap_or(number)
 }
 
 fn count_moves(readings: &[i16], coding: &Coding) -> usize {
@@ -241,68 +155,10 @@ fn added_packets(recent: &Recent, readings: &[Vec<i16>], codings: &[Coding]) -> 
     (f64::from(blocks) - heartbeats.floor()) / heartbeats
 }
 
-/// How a channel's values vary, in its own unit. All zeros if it has too few.
-#[derive(Default)]
-struct Variation {
-    /// Without the rarest extremes.
-    range: f64,
-    /// Three changes in four, from one sample to the next, are no larger.
-    usual_change: f64,
-    smallest_change: f64,
-}
-
-impl Variation {
-    fn of(sensor: &Sensor) -> Self {
-        let mut values = Vec::from_iter(
-            sensor
-                .values
-                .iter()
-                .copied()
-                .filter(|value| value.is_finite()),
-        );
-        let pairs = sensor.values.array_windows();
-        let mut changes = Vec::from_iter(
-            pairs
-                .map(|[one, next]| (next - one).abs())
-                .filter(|change| change.is_finite()),
-        );
-        let Some(smallest_change) = values
-            .array_windows()
-            .map(|[one, next]| (next - one).abs())
-            .filter(|&change| change > 0.0)
-            .reduce(f64::min)
-        else {
-            return Self::default();
-        };
-        Self {
-            range: quantile(&mut values, 0.999) - quantile(&mut values, 0.001),
-            usual_change: quantile(&mut changes, 0.75),
-            smallest_change,
-        }
-    }
-
-    fn first_tolerance(&self) -> f64 {
-        if self.range <= self.smallest_change * MOST_STATES {
-            return to_two_digits(self.smallest_change * SHARE_OF_STATE);
-        }
-        // For normal noise, that is three standard deviations.
-        let noise = (2.0 * self.usual_change).max(self.smallest_change);
-        to_two_digits(noise.clamp(self.range * FINEST_SHARE, self.range * COARSEST_SHARE))
-    }
-}
-
-fn quantile(values: &mut [f64], share: f64) -> f64 {
-    let Some(last) = values.len().checked_sub(1) else {
-        return 0.0;
-    };
-    *values
-        .select_nth_unstable_by((last as f64 * share).round() as usize, f64::total_cmp)
-        .1
-}
-
 #[cfg(test)]
 mod tests {
-    use tacit_recording::time::{HOUR, MINUTE};
+    use tacit_recording::Encoding;
+    use tacit_recording::time::{HOUR, LabTime, Length, MINUTE};
 
     use super::*;
 

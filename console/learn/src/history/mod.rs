@@ -5,14 +5,17 @@
 
 mod choice;
 mod coding;
+mod recent;
 mod sensitivity;
 mod tolerances;
 mod usual_heartbeats;
+mod variation;
 
-pub use choice::{Recent, Sensor, choose, widened};
+pub use choice::{choose, widened};
 pub use coding::Coding;
 use jiff::tz::TimeZone;
-use tacit_recording::time::Length;
+pub use recent::{Recent, Sensor};
+use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{HistoryStretch, NodeLog};
 pub use tolerances::{NotTolerances, Tolerances};
 pub use usual_heartbeats::UsualHeartbeats;
@@ -36,14 +39,7 @@ pub fn simulate(log: &NodeLog, from: usize, model: &SavedModel, time_zone: &Time
         let values = &mut channel.values[from..];
         coding.apply(values);
         if coding.rests() {
-            let mut due = first;
-            for (value, &time) in values.iter_mut().zip(times) {
-                if time < due {
-                    *value = f64::NAN;
-                } else {
-                    due = time + heartbeat;
-                }
-            }
+            keep_one_per_heartbeat(values, times, heartbeat);
         }
         channel.add_history(HistoryStretch {
             span: first..last.just_after(),
@@ -52,4 +48,16 @@ pub fn simulate(log: &NodeLog, from: usize, model: &SavedModel, time_zone: &Time
         });
     }
     kept
+}
+
+/// Blanks the `values` that a resting channel would not have read.
+fn keep_one_per_heartbeat(values: &mut [f64], times: &[LabTime], heartbeat: Length) {
+    let mut due = LabTime::MIN;
+    for (value, &time) in values.iter_mut().zip(times) {
+        if time < due {
+            *value = f64::NAN;
+        } else {
+            due = time + heartbeat;
+        }
+    }
 }
