@@ -45,8 +45,8 @@ impl LogSamples {
         }
     }
 
-    /// Those of the rows that it has not seen. `None` if the log lacks one of the inputs.
-    pub fn of_new_rows(&mut self, log: &NodeLog) -> Option<impl Iterator<Item = Sample>> {
+    /// The samples of the rows that it has not seen. `None` if the log lacks one of the inputs.
+    pub fn of_new_rows<'a>(&'a mut self, log: &'a NodeLog) -> Option<impl Iterator<Item = Sample>> {
         let channel = |input: &Input| {
             let mut channels = log.channels.iter();
             channels.find(|channel| same_name(&channel.name, &input.name))
@@ -57,30 +57,12 @@ impl LogSamples {
             .partition_point(|&time| Some(time) <= self.last_row);
         self.last_row = self.last_row.max(log.times.last().copied());
 
-        // A log has an empty cell both for a failed sensor and for a value that a message did not mention.
-        // A door speaks by itself: its messages say nothing of the others, nor theirs of it.
-        let is_door = |input: &Input| self.sampler.is_some() && input.holds >= Some(DAY);
-        let doors = Vec::from_iter(
-            self.inputs
-                .iter()
-                .zip(&channels)
-                .filter(|(input, _)| is_door(input))
-                .map(|(_, &channel)| channel),
-        );
-        let is_expected = |(input, channel): (&Input, &&Channel)| {
-            self.sampler.is_none() || channel.is_on_most_rows() && !is_door(input)
-        };
-        let are_expected: Vec<_> = self.inputs.iter().zip(&channels).map(is_expected).collect();
+        let reader = RowReader::new(&self.inputs, &channels, self.sampler.is_some());
+        let sampler = &mut self.sampler;
         let samples_of = move |row: usize| {
             let time = log.times[row];
-            let is_of_door = doors.iter().any(|door| !door.values[row].is_nan());
-            let inputs = self.inputs.iter().zip(&channels).zip(&are_expected);
-            let readings = inputs.map(|((input, channel), &is_expected)| {
-                let value = channel.values[row];
-                (is_expected && !is_of_door || !value.is_nan())
-                    .then(|| input.encoding.reading(value))
-            });
-            match &mut self.sampler {
+            let readings = reader.readings(row);
+            match sampler {
                 Some(sampler) => {
                     Either::Left(sampler.hear(time, &Vec::from_iter(readings)).into_iter())
                 }
@@ -93,5 +75,50 @@ impl LogSamples {
             }
         };
         Some((first_new..log.times.len()).flat_map(samples_of))
+    }
+}
+
+/// Tells what each row says of each input. A log has an empty cell both for a failed sensor and for
+/// a value that a message did not mention.
+struct RowReader<'a> {
+    sources: Vec<Source<'a>>,
+    /// A door speaks by itself: its messages say nothing of the others, nor theirs of it.
+    doors: Vec<&'a Channel>,
+}
+
+struct Source<'a> {
+    input: &'a Input,
+    channel: &'a Channel,
+    /// If so, an empty cell is a failed sensor.
+    is_expected: bool,
+}
+
+impl<'a> RowReader<'a> {
+    /// `channels` has one for each input.
+    fn new(inputs: &'a [Input], channels: &[&'a Channel], rows_are_messages: bool) -> Self {
+        let mut sources = Vec::new();
+        let mut doors = Vec::new();
+        for (input, &channel) in inputs.iter().zip(channels) {
+            let is_door = rows_are_messages && input.holds >= Some(DAY);
+            if is_door {
+                doors.push(channel);
+            }
+            sources.push(Source {
+                input,
+                channel,
+                is_expected: !rows_are_messages || channel.is_on_most_rows() && !is_door,
+            });
+        }
+        Self { sources, doors }
+    }
+
+    /// For each input its reading, or `None` if the row does not mention it.
+    fn readings(&self, row: usize) -> impl Iterator<Item = Option<i16>> {
+        let is_of_door = self.doors.iter().any(|door| !door.values[row].is_nan());
+        self.sources.iter().map(move |source| {
+            let value = source.channel.values[row];
+            let is_mentioned = source.is_expected && !is_of_door || !value.is_nan();
+            is_mentioned.then(|| source.input.encoding.reading(value))
+        })
     }
 }
