@@ -90,7 +90,7 @@ impl Kind {
         self.entry().runs != Runs::OnlyForNumbers
     }
 
-    pub fn estimates_numbers(self) -> bool {
+    pub(crate) fn estimates_numbers(self) -> bool {
         Self::FOR_NUMBERS.contains(&self)
     }
 

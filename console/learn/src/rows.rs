@@ -48,7 +48,7 @@ impl Rows {
         &self.leads
     }
 
-    pub fn teach_number(&self) -> bool {
+    pub(crate) fn teach_number(&self) -> bool {
         !self.leads.is_empty()
     }
 

@@ -198,7 +198,7 @@ impl<'a> Samples<'a> {
         self.visit_with_warm_up(traces, rows, usize::MAX, visit);
     }
 
-    /// Nearly the same. In a long dataset, the memory skips what it would have forgotten by the next
+    /// Nearly [`Self::visit_features`]. In a long dataset, the memory skips what it would have forgotten by the next
     /// of `rows`.
     pub fn skim_features(&self, traces: &[u8], rows: &[usize], visit: impl FnMut(usize, &[i16])) {
         let slowest_rate = traces_from_bytes(traces).map(|trace| trace.rate).max();

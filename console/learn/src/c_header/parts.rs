@@ -26,7 +26,7 @@ pub struct Parts {
 }
 
 impl Parts {
-    /// Or of a number's, which differs only in its rule.
+    /// Also of a model of a number, which differs only in its rule.
     pub fn of_classifier(saved: &SavedModel) -> Result<Self, ExportError> {
         let SavedModel {
             program,

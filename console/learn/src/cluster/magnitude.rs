@@ -5,7 +5,7 @@ use tacit_node::cluster::Magnitude;
 const CODES_PER_OCTAVE: f64 = Magnitude::OCTAVE as f64;
 const CODE_OF_ONE: f64 = Magnitude::ONE.0 as f64;
 
-/// The nearest.
+/// The magnitude that is nearest to `number`.
 pub fn to_magnitude(number: f64) -> Magnitude {
     let exponent = number.log2().floor();
     let octaves = exponent + number / exponent.exp2() - 1.0;

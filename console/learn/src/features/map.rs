@@ -59,7 +59,7 @@ impl FeatureMap {
         &self.clock
     }
 
-    /// Their source is 0.
+    /// The traces of one column. Their source is 0, as on a node with no other channel.
     pub(crate) fn traces(&self, column: usize) -> &[Trace] {
         &self.designs[column].traces
     }
@@ -78,7 +78,7 @@ impl FeatureMap {
         table
     }
 
-    /// With no sensor yet.
+    /// A table with the clock's features, and no sensor's yet.
     fn table_of_clock(&self, clock: &Samples, rows: &[usize]) -> FeatureTable {
         let dataset = clock.dataset;
         let mut values = by_feature(clock, &self.clock, rows);

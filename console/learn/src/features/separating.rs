@@ -95,14 +95,16 @@ impl FeatureTable {
 }
 
 /// The scatter that the chosen features do not explain.
-struct Residue(Scatter);
+struct Residue {
+    scatter: Scatter,
+}
 
 impl Residue {
     fn new(mut scatter: Scatter) -> Self {
         let width = scatter.overall.nrows();
         scatter.overall += DMatrix::identity(width, width) * RIDGE;
         scatter.within_classes += DMatrix::identity(width, width) * RIDGE;
-        Self(scatter)
+        Self { scatter }
     }
 
     /// 1 for features that tell nothing new, and 0 for ones that part the classes outright.
@@ -113,11 +115,11 @@ impl Residue {
                 .select_columns(features)
                 .determinant()
         };
-        volume(&self.0.within_classes) / volume(&self.0.overall)
+        volume(&self.scatter.within_classes) / volume(&self.scatter.overall)
     }
 
     fn take_out(&mut self, features: &[usize]) {
-        for matrix in [&mut self.0.overall, &mut self.0.within_classes] {
+        for matrix in [&mut self.scatter.overall, &mut self.scatter.within_classes] {
             for &feature in features {
                 let column = matrix.column(feature).into_owned();
                 matrix.ger(-1.0 / column[feature], &column, &column, 1.0);

@@ -144,10 +144,15 @@ fn tuned_plane<S: Solver>(rows: &Rows) -> Plane {
         });
         errors.sum::<f64>()
     };
-    let tried = S::CHOICES.map(|solver| (solver, error(solver)));
-    let [first, ..] = tried;
-    let better = |best: (S, f64), other: (S, f64)| if other.1 < best.1 { other } else { best };
-    let (solver, _) = tried.into_iter().fold(first, better);
+    let [mut solver, others @ ..] = S::CHOICES;
+    let mut least_error = error(solver);
+    for other in others {
+        let other_error = error(other);
+        if other_error < least_error {
+            solver = other;
+            least_error = other_error;
+        }
+    }
     let plane = solver.plane(&without(None));
     Stretch::best(&Judged::of(&plane, rows, 0..rows.len())).of_plane(plane)
 }

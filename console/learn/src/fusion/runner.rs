@@ -28,14 +28,14 @@ pub enum News<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ZoneAnswer {
     pub label: Label,
-    /// In the place of that, from a model of a number. It follows the parts at once.
+    /// In the place of the label, from a model of a number. It follows the parts at once.
     pub number: Option<LabelNumber>,
     /// Its place among the model's. The zone is degraded under any but the first, and has no label
     /// under none.
     pub decider: Option<usize>,
 }
 
-/// It replaces any earlier one of the same time.
+/// A new answer. It replaces any earlier change of the same time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Change {
     pub time: LabTime,
@@ -125,7 +125,7 @@ impl ZoneRunner {
         self.members[member].features.is_empty()
     }
 
-    /// Those since the last call, in order.
+    /// The changes since the last call, in order.
     pub fn take_changes(&mut self) -> Vec<Change> {
         std::mem::take(&mut self.changes)
     }

@@ -33,7 +33,7 @@ pub struct Trial<'a> {
     run: Run<'a>,
     logs: Vec<NodeLog>,
     gives_numbers: bool,
-    /// To the logs as they are.
+    /// The model's answers to the logs as they are.
     pub answers: Timeline<Mark>,
 }
 

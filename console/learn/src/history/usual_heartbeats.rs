@@ -10,7 +10,7 @@ pub struct UsualHeartbeats {
 }
 
 impl UsualHeartbeats {
-    /// For a first answer, too.
+    /// A first answer counts as a change too.
     pub fn note_change(&mut self, now: LabTime, heartbeat: Length) {
         self.due = Some(now + heartbeat);
     }

@@ -15,10 +15,11 @@ mod weights;
 
 pub use error::QuantiseError;
 use program::Parts;
-pub use program::{as_part, has_lasting_trace, magnified, parse, reads_clock, with_rule};
-pub(crate) use program::{traces_from_bytes, traces_to_bytes};
+pub use program::{as_part, has_lasting_trace, parse, reads_clock, with_rule};
+pub(crate) use program::{magnified, traces_from_bytes, traces_to_bytes};
 use sample::Sample;
-pub use size::{check_fits, head_bytes, program_bytes, tree_program_bytes};
+pub(crate) use size::tree_program_bytes;
+pub use size::{check_fits, head_bytes, program_bytes};
 use tacit_node::settle::{Rule, Trace};
 use tacit_protocol::{MAX_CHANNELS, MAX_CLASSES, MAX_FEATURES};
 pub(crate) use trees::most_in_leaf;

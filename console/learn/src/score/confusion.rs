@@ -73,7 +73,7 @@ impl Confusion {
     }
 
     /// To the nearest whole counts.
-    pub fn divided_by(mut self, divisor: u64) -> Self {
+    pub(super) fn divided_by(mut self, divisor: u64) -> Self {
         for count in self.counts.iter_mut().flatten().chain(&mut self.unanswered) {
             *count = (*count + divisor / 2) / divisor;
         }

@@ -51,7 +51,7 @@ impl Deviation {
 
     /// The one number that would have done best in the time that [`by_time`](Self::by_time)
     /// judges, and its score. It is the truth's median, which is known only afterwards.
-    pub fn best_constant_by_time(
+    pub(super) fn best_constant_by_time(
         span: Range<LabTime>,
         truth: &Timeline<Mark>,
         belief: &Timeline<Belief>,
@@ -60,9 +60,9 @@ impl Deviation {
         Self::best_constant(pieces.map(|(truth, _, weight)| (truth, weight)).collect())
     }
 
-    /// The same for any true values, each with its weight. Of two that do equally well, the lower.
+    /// The one number that does best on `truths`, each with its weight, and its score. Of two that do equally well, it is the lower.
     pub fn best_constant(mut truths: Vec<(f64, u64)>) -> Option<(f64, Self)> {
-        truths.sort_by(|one, other| one.0.total_cmp(&other.0));
+        truths.sort_by(|(one, _), (other, _)| one.total_cmp(other));
         let total: u64 = truths.iter().map(|(_, weight)| weight).sum();
         let mut so_far = 0;
         let &(median, _) = truths.iter().find(|(_, weight)| {

@@ -8,7 +8,6 @@ use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
 use super::{Confusion, Risks};
-
 use crate::folds::{ForwardFolds, days};
 
 /// A day is shared out among the folds that were tested on it. Any number up to five divides this.
@@ -29,8 +28,9 @@ const REACH_UP: Reach = Reach {
     of_fragility: 0.0,
 };
 
-/// A wider range would tell a user nothing. At most the second lies above the measured F1.
+/// A wider range would tell a user nothing.
 const WIDEST_RANGE: f64 = 0.29;
+/// At most this much of the range lies above the measured F1.
 const MOST_UP: f64 = 0.08;
 
 /// A length in F1, as a sum of shares.

@@ -59,7 +59,7 @@ pub struct Trials<'a> {
 struct ModelTrial<'a> {
     model: Model<'a>,
     rules: Vec<RuleTrial>,
-    /// If not, the rules only wait.
+    /// Whether any rule has weights. If not, the rules only wait.
     counts_votes: bool,
     /// The last winner, if every rule then held it.
     agreed: Option<u8>,
@@ -108,7 +108,7 @@ impl<'a> Trials<'a> {
         }
     }
 
-    /// For each model, those under each rule.
+    /// For each model, the changes under each rule.
     pub fn changes(self) -> impl Iterator<Item = Vec<Vec<Change>>> {
         let of_model =
             |model: ModelTrial<'a>| model.rules.into_iter().map(|rule| rule.changes).collect();

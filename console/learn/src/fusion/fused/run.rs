@@ -111,7 +111,7 @@ pub(super) struct EveryPart {
     actions: Vec<Next>,
     /// Empty where its model does not run.
     pub parts: Vec<Part>,
-    /// Its program's.
+    /// The dead band of the member's program.
     rule: Rule,
 }
 
