@@ -38,8 +38,8 @@ pub(crate) fn factory_heartbeat() -> Length {
     Length::seconds(Settings::FACTORY.heartbeat_s.into())
 }
 
-/// How long after a node's last report its label still counts as fresh. An ATmega's watchdog clock may run
-/// a tenth slow, and the rest is room for retries.
+/// How long after a node's last report its label still counts as fresh. An ATmega's watchdog clock
+/// may run a tenth slow, and the rest is room for retries.
 pub fn heartbeat_bound(heartbeat: Length) -> Length {
     heartbeat + heartbeat / 4 + 30 * SECOND
 }

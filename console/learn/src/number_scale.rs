@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use tacit_node::settle::MARGIN_UNIT;
 use tacit_recording::{LabelNumber, Target};
 
-/// The lead of the highest number, in nats. That of the lowest is its negative. Between them boosted
-/// trees have 512 points, and a part has room for eight times as much.
+/// The lead of the highest number, in nats. That of the lowest is its negative. Between them
+/// boosted trees have 512 points, and a part has room for eight times as much.
 pub(crate) const HIGHEST_LEAD: f64 = 16.0;
 
 /// A label has six decimals and nine digits.
@@ -123,7 +123,8 @@ impl NumberScale {
         [i32::MIN, i32::MAX].map(|score| self.number(score))
     }
 
-    /// How far apart the numbers of two scores are, before rounding, if the scores are `width` apart.
+    /// How far apart the numbers of two scores are, before rounding, if the scores are `width`
+    /// apart.
     pub fn distance(&self, width: u16) -> f64 {
         let share = f64::from(width) / (2.0 * f64::from(self.reach));
         share * f64::from(self.steps) * self.step()

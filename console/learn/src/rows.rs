@@ -35,7 +35,8 @@ impl Rows {
         }
     }
 
-    /// To teach a number, with one of `leads` for each row. The classes then only carry the weights.
+    /// To teach a number, with one of `leads` for each row. The classes then only carry the
+    /// weights.
     pub fn with_leads(self, leads: Vec<f64>) -> Self {
         assert!(
             leads.is_empty() || leads.len() == self.len(),

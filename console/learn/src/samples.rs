@@ -198,8 +198,8 @@ impl<'a> Samples<'a> {
         self.visit_with_warm_up(traces, rows, usize::MAX, visit);
     }
 
-    /// Nearly [`Self::visit_features`]. In a long dataset, the memory skips what it would have forgotten by the next
-    /// of `rows`.
+    /// Nearly [`Self::visit_features`]. In a long dataset, the memory skips what it would have
+    /// forgotten by the next of `rows`.
     pub fn skim_features(&self, traces: &[u8], rows: &[usize], visit: impl FnMut(usize, &[i16])) {
         let slowest_rate = traces_from_bytes(traces).map(|trace| trace.rate).max();
         let warm_up = match slowest_rate {

@@ -97,8 +97,8 @@ impl Design {
         design
     }
 
-    /// Whether the model may use a channel's reading as it is. The clock's own would let a tree learn
-    /// single hours of single days.
+    /// Whether the model may use a channel's reading as it is. The clock's own would let a tree
+    /// learn single hours of single days.
     pub fn shows_reading(&self, channel: usize) -> bool {
         let may_drift = self.may_drift.get(channel);
         may_drift.is_some_and(|&may_drift| !may_drift || self.features.senses != Senses::Trends)

@@ -1,7 +1,7 @@
 //! Old labels under new light.
 //!
-//! A sensor with a true zero changes by a gain, as with another lamp. A few labels tell that gain, and
-//! then all the old labels can teach again.
+//! A sensor with a true zero changes by a gain, as with another lamp. A few labels tell that gain,
+//! and then all the old labels can teach again.
 
 use tacit_recording::Dataset;
 use tacit_recording::time::LabTime;
@@ -18,8 +18,8 @@ const ROWS: usize = 2000;
 /// Days differ by this factor without any change.
 const USUAL_RATIO: f64 = 1.33;
 
-/// Scales the readings before `changed` of each such sensor, if it has read much more or less in a busy
-/// room since. Gives whether it scaled any.
+/// Scales the readings before `changed` of each such sensor, if it has read much more or less in a
+/// busy room since. Gives whether it scaled any.
 pub fn match_gains(dataset: &mut Dataset, changed: LabTime) -> bool {
     let first_new = dataset.times.partition_point(|&time| time < changed);
     let mut old = dataset.target.labelled_rows();

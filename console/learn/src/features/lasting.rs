@@ -36,8 +36,8 @@ pub(super) fn has_true_zero(channel: &Channel) -> bool {
     })
 }
 
-/// Each channel's trends and its rise above its floor, or only the quickest trend if it has a true zero.
-/// Those that best tell the classes apart by themselves come first.
+/// Each channel's trends and its rise above its floor, or only the quickest trend if it has a true
+/// zero. Those that best tell the classes apart by themselves come first.
 pub(super) fn lasting_traces(
     samples: &Samples,
     subsample: &Subsample,

@@ -20,8 +20,8 @@ pub struct FeatureMap {
 }
 
 impl FeatureMap {
-    /// The map that `rows` teach, and its [`table`](Self::table) of the rows `tabled`. It is chosen by
-    /// no label but those of `rows`. No trace lags by more than `max_lag` samples.
+    /// The map that `rows` teach, and its [`table`](Self::table) of the rows `tabled`. It is chosen
+    /// by no label but those of `rows`. No trace lags by more than `max_lag` samples.
     pub fn choose(
         dataset: &Dataset,
         rows: &[usize],

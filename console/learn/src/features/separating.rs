@@ -1,7 +1,7 @@
 //! Which channels tell the classes apart beyond what the others do, by Wilks' lambda.
 //!
-//! A score on a few days barely sees a channel that only corrects another, as a sensor by the window
-//! does for daylight. The scatter that it removes shows at once.
+//! A score on a few days barely sees a channel that only corrects another, as a sensor by the
+//! window does for daylight. The scatter that it removes shows at once.
 
 use itertools::Itertools;
 use nalgebra::DMatrix;
@@ -20,8 +20,8 @@ const RIDGE: f64 = 1e-4;
 const MAX_FEATURES: usize = 192;
 
 impl FeatureTable {
-    /// `count` rising columns, or all if there are no more: those that separate the classes, and then
-    /// those that tell most by themselves.
+    /// `count` rising columns, or all if there are no more: those that separate the classes, and
+    /// then those that tell most by themselves.
     pub fn most_telling_columns(&self, count: usize) -> Vec<usize> {
         let all = Vec::from_iter(0..self.sensors.len());
         if all.len() <= count {

@@ -1,7 +1,7 @@
 //! Any number of rows as a few that have the same squared error under every plane.
 //!
-//! smartcore takes no weights, refuses a constant feature or fewer rows than features, and walks all the
-//! rows in each step of its lasso. On these few rows none of that matters.
+//! smartcore takes no weights, refuses a constant feature or fewer rows than features, and walks
+//! all the rows in each step of its lasso. On these few rows none of that matters.
 
 use std::ops::{AddAssign, Range};
 
@@ -29,8 +29,8 @@ pub struct Products {
     origin: Vec<f64>,
 }
 
-/// Least squares with no intercept, on standardised features and leads. The squared error on these rows
-/// is the mean squared error on the real ones.
+/// Least squares with no intercept, on standardised features and leads. The squared error on these
+/// rows is the mean squared error on the real ones.
 pub struct Problem {
     /// It has one row more than columns.
     pub features: DenseMatrix<f64>,

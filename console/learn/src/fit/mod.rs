@@ -1,8 +1,8 @@
 //! The trainers: one for each family of models, which owns that family's parameters.
 //!
 //! smartcore solves ridge and lasso. It has no LDA or QDA, its naive Bayes no variance floor, its
-//! trees skip splits among repeated values, and its SVMs and logistic regression are many times slower
-//! than scikit-learn's.
+//! trees skip splits among repeated values, and its SVMs and logistic regression are many times
+//! slower than scikit-learn's.
 //!
 //! # Adding a model
 //!

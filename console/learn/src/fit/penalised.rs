@@ -124,7 +124,8 @@ fn as_model(lead: Plane) -> Model {
     Model::Plain(Fitted::Linear(vec![first_class, lead]))
 }
 
-/// With the penalty that has the least absolute error on parts that it has not seen, and then stretched.
+/// With the penalty that has the least absolute error on parts that it has not seen, and then
+/// stretched.
 fn tuned_plane<S: Solver>(rows: &Rows) -> Plane {
     let edge = |part: usize| part * rows.len() / PARTS;
     let parts = Vec::from_iter((0..PARTS).map(|part| edge(part)..edge(part + 1)));

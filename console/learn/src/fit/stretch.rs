@@ -1,7 +1,8 @@
 //! From the plane with the least squared error to one with less absolute error.
 //!
-//! Least squares puts an empty room at "about one" and a full one too low. An answer is cut to the range
-//! of the labels, so a plane that is lowered and steepened gives 0 for the one and more for the other.
+//! Least squares puts an empty room at "about one" and a full one too low. An answer is cut to the
+//! range of the labels, so a plane that is lowered and steepened gives 0 for the one and more for
+//! the other.
 
 use std::ops::Range;
 
@@ -18,7 +19,8 @@ const GAINS: [f64; 4] = [1.0, 1.25, 1.5, 2.0];
 const DROPS: u8 = 16;
 const DROP_STEP: f64 = HIGHEST_LEAD / 32.0;
 
-/// A stretch must leave less than this share of the error. So a plane that suits its rows stays as it is.
+/// A stretch must leave less than this share of the error. So a plane that suits its rows stays as
+/// it is.
 const MOST_ERROR_LEFT: f64 = 0.95;
 
 /// A lead falls by `drop`, and its height above the lowest is then multiplied by `gain`.

@@ -10,7 +10,8 @@ use tacit_recording::time::LabTime;
 use super::days;
 use crate::thinning::commonest_class;
 
-/// Two to learn from, and two to compare. A day is *eventful* if it is not all of the commonest class.
+/// Two to learn from, and two to compare. A day is *eventful* if it is not all of the commonest
+/// class.
 pub const MIN_EVENTFUL_DAYS: usize = 4;
 const EVENTFUL_DAYS_TO_LEARN_FROM: usize = 2;
 

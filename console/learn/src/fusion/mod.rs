@@ -1,7 +1,7 @@
 //! From a zone's nodes to its class.
 //!
-//! Either each node gives a label and a [`Rule`] combines them, or one [`ZoneModel`] spans the nodes.
-//! The sink, a prediction and training all run such a model through a [`ZoneRunner`]. A
+//! Either each node gives a label and a [`Rule`] combines them, or one [`ZoneModel`] spans the
+//! nodes. The sink, a prediction and training all run such a model through a [`ZoneRunner`]. A
 //! [`ZoneReplay`] feeds one from logs.
 
 mod at_sink;

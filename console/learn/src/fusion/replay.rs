@@ -98,7 +98,8 @@ impl ZoneReplay {
         self.so_far(|answer| Mark::answer(&answer.text(model).unwrap_or_default()))
     }
 
-    /// The place of the decider that gave each answer. The zone is degraded under any but the first.
+    /// The place of the decider that gave each answer. The zone is degraded under any but the
+    /// first.
     pub fn deciders(&self) -> Timeline<Option<usize>> {
         self.so_far(|answer| answer.decider)
     }

@@ -1,4 +1,5 @@
-//! A zone's model at the sink: its members' news and the time go in, and changes of answer come out.
+//! A zone's model at the sink: its members' news and the time go in, and changes of answer come
+//! out.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -42,8 +43,8 @@ pub struct Change {
     pub answer: ZoneAnswer,
 }
 
-/// Its answers follow from the news and their times alone, and not from how often time is passed, or
-/// from the order of news that share a time.
+/// Its answers follow from the news and their times alone, and not from how often time is passed,
+/// or from the order of news that share a time.
 #[derive(Clone)]
 pub struct ZoneRunner {
     model: Arc<ZoneModel>,

@@ -1,4 +1,5 @@
-//! When a zone's label follows its model. Parts change seldom, so this goes by time and not by samples.
+//! When a zone's label follows its model. Parts change seldom, so this goes by time and not by
+//! samples.
 
 use tacit_protocol::Label;
 use tacit_recording::time::{LabTime, Length};

@@ -44,7 +44,8 @@ pub struct Member {
     pub node: String,
     /// What the node runs. Its inputs are the channels that the zone's model reads.
     pub program: SavedModel,
-    /// What a sink's model is shown of each input. Empty under `fused`, where the node sees to that.
+    /// What a sink's model is shown of each input. Empty under `fused`, where the node sees to
+    /// that.
     pub shown: Vec<Shown>,
 }
 

@@ -8,7 +8,8 @@ pub enum Finding {
     Drift(Drift),
     /// It has held one value through hours in which it moved on every day that the model learned.
     Stuck { input: usize },
-    /// The model has given its commonest answer all through working days. `input` has fallen shortest.
+    /// The model has given its commonest answer all through working days. `input` has fallen
+    /// shortest.
     NeverBusy {
         since: LabTime,
         input: Option<usize>,

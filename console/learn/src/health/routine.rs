@@ -78,8 +78,8 @@ impl Routine {
     }
 }
 
-/// How many working days in a row may be idle in the hours that were seen of `today`. `None` if that
-/// is no working day, or those hours are not known to be busy.
+/// How many working days in a row may be idle in the hours that were seen of `today`. `None` if
+/// that is no working day, or those hours are not known to be busy.
 fn allowed_idle_days(today: &Day, baseline: &Baseline) -> Option<usize> {
     let seen = Vec::from_iter((0..SLOTS).filter(|&slot| today.busy[slot].is_some()));
     let was_idle = |day: &Day| {

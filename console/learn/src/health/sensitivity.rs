@@ -17,7 +17,8 @@ const MOST_ROWS: usize = 20_000;
 /// A model at the sink may be a hundred times slower than a node's.
 const MOST_ROWS_AT_SINK: usize = 1_500;
 
-/// A shift is harmful if the answers with it have a macro F1 this far below 1 against those without.
+/// A shift is harmful if the answers with it have a macro F1 this far below 1 against those
+/// without.
 const HARMFUL_F1_LOSS: f64 = 0.1;
 /// Or for a number, if it moves by this share of its own mean deviation.
 const HARMFUL_MOVE: f64 = 0.3;
@@ -80,7 +81,8 @@ impl<'a> Trial<'a> {
         })
     }
 
-    /// By how much the mildest harmful gain or offset moves the channel's high readings, in its unit.
+    /// By how much the mildest harmful gain or offset moves the channel's high readings, in its
+    /// unit.
     pub fn harmful_shift(&self, member: usize, channel: &str) -> Option<f64> {
         let position = self.logs[member].channel_called(channel)?;
         let values = &self.logs[member].channels[position].values;
@@ -175,7 +177,8 @@ fn usual_range(values: &[f64]) -> Option<(f64, f64)> {
     Some((*sorted.get(outliers)?, sorted[sorted.len() - 1 - outliers]))
 }
 
-/// Every so many rows. A device that sends its channels in turn has each held, so that rows are whole.
+/// Every so many rows. A device that sends its channels in turn has each held, so that rows are
+/// whole.
 fn thinned(log: &NodeLog, most_rows: usize) -> NodeLog {
     let stride = log.times.len().div_ceil(most_rows).max(1);
     let thin = |channel: &Channel| {

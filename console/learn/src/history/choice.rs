@@ -1,7 +1,7 @@
 //! Tolerances from a node's own recent samples.
 //!
-//! Each begins above its channel's noise. It is narrowed while the model would answer differently on
-//! the history than on the readings, and then widened while the history would cost packets.
+//! Each begins above its channel's noise. It is narrowed while the model would answer differently
+//! on the history than on the readings, and then widened while the history would cost packets.
 
 use itertools::Itertools;
 use tacit_node::history::{Recorder, Sample};

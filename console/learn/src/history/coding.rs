@@ -1,4 +1,5 @@
-//! From a tolerance in a channel's unit to the node's grid of levels, and from a level back to a value.
+//! From a tolerance in a channel's unit to the node's grid of levels, and from a level back to a
+//! value.
 
 use tacit_protocol::MISSING;
 use tacit_protocol::history::Grid;
@@ -36,7 +37,8 @@ impl Coding {
         let allowed = with_step(1).allowed_error();
         let holding = |step: u16| i32::from(Grid::sampled(step).tolerance());
         let mut widest = ((allowed + 1) * 2).min(Grid::MAX_STEP.into()) as u16;
-        // Of steps with the same tolerance, the smallest overlaps most, so that noise moves it least.
+        // Of steps with the same tolerance, the smallest overlaps most, so that noise moves it
+        // least.
         while widest > 1 && (holding(widest) > allowed || holding(widest - 1) == holding(widest)) {
             widest -= 1;
         }

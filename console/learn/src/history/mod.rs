@@ -1,7 +1,7 @@
 //! How closely a quiet node keeps each channel's history.
 //!
-//! The user asks for [`Tolerances`], and [`choose`] makes them into a [`Coding`] for each channel. The
-//! node's own rule does the coding, here as on a chip.
+//! The user asks for [`Tolerances`], and [`choose`] makes them into a [`Coding`] for each channel.
+//! The node's own rule does the coding, here as on a chip.
 
 mod choice;
 mod coding;
@@ -23,8 +23,8 @@ pub use usual_heartbeats::UsualHeartbeats;
 use crate::SavedModel;
 use crate::belief::factory_heartbeat;
 
-/// `log` as the lab would have it if the node had run `model`, and kept history by default, from the
-/// row `from` on. The tolerances come from the rows before that.
+/// `log` as the lab would have it if the node had run `model`, and kept history by default, from
+/// the row `from` on. The tolerances come from the rows before that.
 pub fn simulate(log: &NodeLog, from: usize, model: &SavedModel, time_zone: &TimeZone) -> NodeLog {
     let heartbeat = factory_heartbeat();
     let recent = Recent::of_log(log, 0..from, model, heartbeat, time_zone);

@@ -21,7 +21,8 @@ pub struct Answers<'a> {
 }
 
 impl<'a> Answers<'a> {
-    /// `None` if the samples lack an input, and for a clustering, whose labels are its own to choose.
+    /// `None` if the samples lack an input, and for a clustering, whose labels are its own to
+    /// choose.
     pub fn of(recent: &Recent<'a>) -> Option<Self> {
         let (model, time_zone) = recent
             .model

@@ -28,7 +28,8 @@ pub enum Tolerances {
 pub struct NotTolerances(String);
 
 impl Tolerances {
-    /// Those of each of `nodes`, under its channels' own names. A name may be typed as in `--features`.
+    /// Those of each of `nodes`, under its channels' own names. A name may be typed as in
+    /// `--features`.
     pub fn share_among(&self, nodes: &[NodeLog]) -> Result<Vec<Self>, UnknownFeature> {
         if self.given().is_empty() {
             return Ok(vec![self.clone(); nodes.len()]);

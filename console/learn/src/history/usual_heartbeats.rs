@@ -2,8 +2,8 @@
 
 use tacit_recording::time::{LabTime, Length};
 
-/// When a node would send its next heartbeat if it kept no history. A block that goes by itself puts
-/// the real one off, so only one that comes before that time is a packet more.
+/// When a node would send its next heartbeat if it kept no history. A block that goes by itself
+/// puts the real one off, so only one that comes before that time is a packet more.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct UsualHeartbeats {
     due: Option<LabTime>,

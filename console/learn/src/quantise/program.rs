@@ -98,8 +98,8 @@ pub fn as_part(program: &[u8], rule: &Rule) -> Result<Vec<u8>, QuantiseError> {
 }
 
 /// The same model with margins up to eight times as large, and how many times. A [number's
-/// range](crate::NumberScale) then fills the 16 bits of a margin, so the kernel's saturation cuts a number
-/// to its range, and what wanders below "nobody" is not worth a packet.
+/// range](crate::NumberScale) then fills the 16 bits of a margin, so the kernel's saturation cuts a
+/// number to its range, and what wanders below "nobody" is not worth a packet.
 pub fn magnified(program: &[u8]) -> Result<(Vec<u8>, f64), QuantiseError> {
     const MOST_DOUBLINGS: u8 = 3;
 

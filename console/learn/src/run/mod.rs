@@ -1,7 +1,7 @@
 //! Running a model in the console, in the code that a chip runs it with.
 //!
-//! A [`ModelRunner`] takes samples. A [`Sampler`] makes them from the messages of a device that does not keep
-//! to the model's period. A [`Replay`] takes a log through either.
+//! A [`ModelRunner`] takes samples. A [`Sampler`] makes them from the messages of a device that
+//! does not keep to the model's period. A [`Replay`] takes a log through either.
 
 mod log_samples;
 mod replay;

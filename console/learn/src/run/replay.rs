@@ -29,7 +29,8 @@ enum Answer {
 struct Answers {
     model: SavedModel,
     painted: Timeline<Mark>,
-    /// The stretch of the latest answer. It is painted when it ends, since painting every row is slow.
+    /// The stretch of the latest answer. It is painted when it ends, since painting every row is
+    /// slow.
     latest: Option<(Range<LabTime>, Answer)>,
 }
 
@@ -58,7 +59,8 @@ impl Replay {
         &self.moves
     }
 
-    /// Takes the rows that it has not seen. A log without one of the model's channels gets no answers.
+    /// Takes the rows that it has not seen. A log without one of the model's channels gets no
+    /// answers.
     pub fn extend(&mut self, log: &NodeLog) {
         let period = self.samples.period(log);
         let Some(samples) = self.samples.of_new_rows(log) else {

@@ -73,7 +73,8 @@ impl<I: Inference> ModelRunner<I> {
         self
     }
 
-    /// Takes one reading for each of the model's inputs. Any may be missing. The clock's follows from `time`.
+    /// Takes one reading for each of the model's inputs. Any may be missing. The clock's follows
+    /// from `time`.
     pub fn step(&mut self, time: LabTime, readings: &[i16]) -> Step {
         let zone = self.zone.as_ref().filter(|_| self.reads_clock);
         let minute = zone.map_or(NO_TIME, |zone| time.minute_of_week(zone));
@@ -94,8 +95,8 @@ impl<I: Inference> ModelRunner<I> {
         self.runner.step(interval, readings)
     }
 
-    /// Takes a sample that has no time, and follows the last by one period. As in a probe, the clock's
-    /// reading is among `readings`.
+    /// Takes a sample that has no time, and follows the last by one period. As in a probe, the
+    /// clock's reading is among `readings`.
     pub fn step_on_time(&mut self, readings: &[i16]) -> Step {
         self.step_channels(self.last_sample.unwrap_or_default() + self.period, readings)
     }
@@ -116,8 +117,8 @@ impl<I: Inference> ModelRunner<I> {
         self.step(sample.time, &sample.readings)
     }
 
-    /// A silence has turned out to be a gap that lasts until `end`. A node takes no samples in a gap, so
-    /// those that filled it must not stay in a lasting average.
+    /// A silence has turned out to be a gap that lasts until `end`. A node takes no samples in a
+    /// gap, so those that filled it must not stay in a lasting average.
     fn enter_gap(&mut self, end: LabTime) {
         if let Some(before_silence) = self.before_silence.take() {
             *self = *before_silence;

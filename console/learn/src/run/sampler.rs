@@ -1,8 +1,8 @@
 //! From the messages of a device without our firmware to one sample in each of a model's periods.
 //!
-//! A model counts time in samples, but such a device may publish one value at a time, faster than the model's
-//! period, or only on a change. So each value is held: for as long as a run of samples lasts without a gap,
-//! or as long as it [held in training](crate::Input::holds).
+//! A model counts time in samples, but such a device may publish one value at a time, faster than
+//! the model's period, or only on a change. So each value is held: for as long as a run of samples
+//! lasts without a gap, or as long as it [held in training](crate::Input::holds).
 
 use tacit_protocol::MISSING;
 use tacit_recording::time::{LabTime, Length};
@@ -28,8 +28,9 @@ struct Held {
     sampled: i16,
 }
 
-/// Each sample has a window of one period, around the time at which it is due. It is taken as soon as every
-/// input that is expected has been heard in that window, and otherwise at its end, from what is held.
+/// Each sample has a window of one period, around the time at which it is due. It is taken as soon
+/// as every input that is expected has been heard in that window, and otherwise at its end, from
+/// what is held.
 pub struct Sampler {
     period: Length,
     held: Vec<Held>,
@@ -73,8 +74,8 @@ impl Sampler {
         self.follows_gap = true;
     }
 
-    /// Takes a message, with a reading for each input that it mentions. [`MISSING`] is a sensor that it says
-    /// has failed. Gives the samples that are complete by now.
+    /// Takes a message, with a reading for each input that it mentions. [`MISSING`] is a sensor
+    /// that it says has failed. Gives the samples that are complete by now.
     pub fn hear(&mut self, time: LabTime, readings: &[Option<i16>]) -> Vec<Sample> {
         let mut samples = self.pass_time(time);
         if readings.iter().all(Option::is_none) {
@@ -125,7 +126,8 @@ impl Sampler {
         })
     }
 
-    /// A door that stays shut does not show its device to be alive, unless there is nothing else to go by.
+    /// A door that stays shut does not show its device to be alive, unless there is nothing else to
+    /// go by.
     fn has_fallen_silent(&self, time: LabTime) -> bool {
         let any_is_expected = self.held.iter().any(|held| held.holds.is_none());
         let mut telling = self

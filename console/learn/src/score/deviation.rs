@@ -60,7 +60,8 @@ impl Deviation {
         Self::best_constant(pieces.map(|(truth, _, weight)| (truth, weight)).collect())
     }
 
-    /// The one number that does best on `truths`, each with its weight, and its score. Of two that do equally well, it is the lower.
+    /// The one number that does best on `truths`, each with its weight, and its score. Of two that
+    /// do equally well, it is the lower.
     pub fn best_constant(mut truths: Vec<(f64, u64)>) -> Option<(f64, Self)> {
         truths.sort_by(|(one, _), (other, _)| one.total_cmp(other));
         let total: u64 = truths.iter().map(|(_, weight)| weight).sum();

@@ -1,4 +1,5 @@
-//! How far a model's numbers were off on what followed its training, and what that says of days to come.
+//! How far a model's numbers were off on what followed its training, and what that says of days to
+//! come.
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -8,14 +9,14 @@ use super::Deviation;
 use super::forward::{WHOLE_DAY, jackknife_variance};
 use crate::folds::{ForwardFolds, days};
 
-/// How far the range reaches from the measured error: so many spreads, and a share of that error. The
-/// error follows how full the room is, which changes more between months than a few days show.
+/// How far the range reaches from the measured error: so many spreads, and a share of that error.
+/// The error follows how full the room is, which changes more between months than a few days show.
 const SPREADS: f64 = 1.65;
 const SHARE_DOWN: f64 = 0.1;
 const SHARE_UP: f64 = 0.5;
 
-/// And either way by this share of a constant's error, since a model that is nearly always right errs by
-/// the luck of its dead band.
+/// And either way by this share of a constant's error, since a model that is nearly always right
+/// errs by the luck of its dead band.
 const SHARE_OF_CONSTANT: f64 = 0.04;
 
 /// The mean absolute error to expect over the weeks after training.
@@ -34,7 +35,8 @@ pub struct ForwardDeviation {
 }
 
 impl ForwardDeviation {
-    /// `given` is a fold's number on one of the rising `rows`. A row on which it has none is left out.
+    /// `given` is a fold's number on one of the rising `rows`. A row on which it has none is left
+    /// out.
     pub fn new(
         dataset: &Dataset,
         folds: &ForwardFolds,

@@ -1,4 +1,5 @@
-//! How well labels match the truth. Training, the study, the live screen and reports all score here.
+//! How well labels match the truth. Training, the study, the live screen and reports all score
+//! here.
 
 mod confusion;
 mod deviation;
@@ -41,10 +42,11 @@ impl Score {
         }
     }
 
-    /// Of a belief, weighted by the milliseconds of `span` in which both it and the truth were known.
-    /// `label_of` tells classes apart, and one for which it gives `None` counts as unknown.
+    /// Of a belief, weighted by the milliseconds of `span` in which both it and the truth were
+    /// known. `label_of` tells classes apart, and one for which it gives `None` counts as unknown.
     ///
-    /// An event that passes while the belief is stale is missed, but a return with the same class is no change.
+    /// An event that passes while the belief is stale is missed, but a return with the same class
+    /// is no change.
     pub fn by_time(
         span: Range<LabTime>,
         truth: &Timeline<Mark>,
@@ -81,7 +83,8 @@ impl Score {
     }
 }
 
-/// The stretches in which an answer was expected, end to end: delays run on a clock that stops between them.
+/// The stretches in which an answer was expected, end to end: delays run on a clock that stops
+/// between them.
 #[derive(Default)]
 struct Watched {
     clock: LabTime,

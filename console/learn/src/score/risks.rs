@@ -13,8 +13,8 @@ const MOST_FILLED_BY_THE_CLOCK: f64 = 0.25;
 /// fill several times as much of others.
 const MOST_FILLED_ON_HOLIDAY: f64 = 0.075;
 
-/// Sensors that feel the sun or a heating timer fill holidays too, so the clock is blamed only if it
-/// adds more than this share.
+/// Sensors that feel the sun or a heating timer fill holidays too, so the clock is blamed only if
+/// it adds more than this share.
 const MOST_ADDED_BY_THE_CLOCK: f64 = 0.02;
 /// Beyond this share of the holidays, it is blamed whatever the sensors fill.
 const MOST_EVER_FILLED: f64 = 0.5;

@@ -28,9 +28,9 @@ pub struct ForwardRun {
     pub program_bytes: usize,
 }
 
-/// For each of `recipes`, trains a program in each fold, on that fold's `columns`, and runs it to the
-/// end of the dataset. `carry_on` is told of each fold how many recipes have done it, and cancels by
-/// returning false.
+/// For each of `recipes`, trains a program in each fold, on that fold's `columns`, and runs it to
+/// the end of the dataset. `carry_on` is told of each fold how many recipes have done it, and
+/// cancels by returning false.
 pub fn forward_runs(
     dataset: &Dataset,
     recipes: &[Recipe],

@@ -51,7 +51,8 @@ pub enum Size {
 }
 
 impl<'a> Lesson<'a> {
-    /// For `recipe`, and any that [shares its lesson](in_groups). Looks at no label but those of `rows`.
+    /// For `recipe`, and any that [shares its lesson](in_groups). Looks at no label but those of
+    /// `rows`.
     pub fn new(samples: &'a Samples<'a>, rows: &[usize], recipe: &Recipe) -> Self {
         let (design, dwell) = if recipe.has_memory() {
             let rows = DesignRows::new(samples, rows);

@@ -13,7 +13,8 @@ const PACKETS_COST: f64 = 0.02;
 /// What missing every event would cost, in F1.
 const MISSES_COST: f64 = 0.3;
 
-/// What it is worth to give `labels` on the labelled `rows`: their F1, less the events that they miss.
+/// What it is worth to give `labels` on the labelled `rows`: their F1, less the events that they
+/// miss.
 pub fn quality(dataset: &Dataset, rows: &[usize], labels: &[Label]) -> f64 {
     let truth = &dataset.target.labels;
     let mut stretches = Vec::<Range<usize>>::new();
@@ -57,8 +58,8 @@ pub fn cost_of_packets(packets: usize) -> f64 {
     PACKETS_COST * (packets.max(1) as f64).ln()
 }
 
-/// On the scale of an F1 of two classes, so that packets cost the same: 1 for no error, and a half for
-/// that of a constant.
+/// On the scale of an F1 of two classes, so that packets cost the same: 1 for no error, and a half
+/// for that of a constant.
 pub fn number_quality(deviation: &Deviation, of_constant: &Deviation) -> f64 {
     // Where a constant is always right, any error at all counts for more than packets.
     let usual = of_constant.mean_absolute_error().max(f64::EPSILON);

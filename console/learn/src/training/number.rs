@@ -30,8 +30,8 @@ const PATIENCES: [f64; 3] = [0.0, 0.5, 1.0];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NumberRun {
-    /// For each fold, what the sink holds on every row. It is NaN in a fault, and before the fold's model
-    /// is [the newest](ForwardFolds::newest_on).
+    /// For each fold, what the sink holds on every row. It is NaN in a fault, and before the fold's
+    /// model is [the newest](ForwardFolds::newest_on).
     pub numbers: Vec<Vec<f64>>,
     /// Likewise, whether the node sends its number.
     pub sends: Vec<Vec<bool>>,

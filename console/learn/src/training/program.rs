@@ -59,8 +59,8 @@ impl Unsettled {
     }
 }
 
-/// For each of `recipes`, the program of `unsettled` with the recipe's firmness, or else with the one
-/// that does best on the lesson's training `rows`.
+/// For each of `recipes`, the program of `unsettled` with the recipe's firmness, or else with the
+/// one that does best on the lesson's training `rows`.
 pub fn settle_each(
     lesson: &Lesson,
     rows: &[usize],

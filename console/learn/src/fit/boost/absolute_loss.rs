@@ -1,8 +1,9 @@
 //! The loss for a number: the distance from the truth, rounded near zero (Huber, 1964).
 //!
-//! It is round within the mean error so far. So the first trees go a long way, as under squared error,
-//! and the last look for medians. An answer is cut to the range of the labels, so one beyond the end at
-//! which its truth lies costs nothing. That lets trees of one split each keep an empty room at exactly 0.
+//! It is round within the mean error so far. So the first trees go a long way, as under squared
+//! error, and the last look for medians. An answer is cut to the range of the labels, so one beyond
+//! the end at which its truth lies costs nothing. That lets trees of one split each keep an empty
+//! room at exactly 0.
 
 use super::Boost;
 use super::ensemble::{Points, most_points};
@@ -97,7 +98,8 @@ impl Loss for AbsoluteLoss {
         self.rows.iter().map(move |row| {
             let mut sums = Sums::of_size(row.size);
             if let Some(shortfall) = row.shortfall() {
-                // The curvature is that of the parabola that touches the loss here and stays above it.
+                // The curvature is that of the parabola that touches the loss here and stays above
+                // it.
                 let pull = row.weight / shortfall.abs().max(width);
                 sums.set(0, (pull * shortfall) as i32, (pull * width) as i32);
             }

@@ -23,7 +23,8 @@ pub struct LogLoss<'a> {
     classes: Vec<usize>,
     /// Of each class, with its weight.
     shares: PerClass<f64>,
-    /// Of one row of each class. Either adds up to [`FULL_SCALE`], and sizes do so equally by class.
+    /// Of one row of each class. Either adds up to [`FULL_SCALE`], and sizes do so equally by
+    /// class.
     weights: PerClass<f32>,
     sizes: PerClass<i32>,
     /// The odds of a class against the leader, by the points that it trails.
@@ -151,7 +152,8 @@ impl Loss for LogLoss<'_> {
     }
 
     fn points(&self, newton_steps: impl Iterator<Item = f32>, rate: f64) -> Points {
-        // Each step supposes that the other scores stay, so together they overshoot (Friedman, 2001).
+        // Each step supposes that the other scores stay, so together they overshoot (Friedman,
+        // 2001).
         let damping = match self.scores() as f64 {
             1.0 => 1.0,
             scores => (scores - 1.0) / scores,

@@ -3,7 +3,8 @@
 //! Each round grows a small tree on what the trees so far get wrong. Its leaves are rounded to the
 //! node's whole points at once, so later trees correct the rounding and quantising loses nothing.
 //!
-//! Only the losses and `ensemble` know of classes or numbers. The grower needs just each row's slopes.
+//! Only the losses and `ensemble` know of classes or numbers. The grower needs just each row's
+//! slopes.
 //!
 //! The defaults were chosen forward in time, within the first half of each public recording and on
 //! simulated rooms.
@@ -85,8 +86,8 @@ impl Boost {
         }
     }
 
-    /// `owners` has the node of each feature, or is empty if they all have one. Each tree then reads
-    /// one node, and each node has `max_bytes` for its own.
+    /// `owners` has the node of each feature, or is empty if they all have one. Each tree then
+    /// reads one node, and each node has `max_bytes` for its own.
     pub(crate) fn fit_by_owner(&self, rows: &Rows, owners: &[usize]) -> Fitted {
         if rows.teach_number() {
             return self

@@ -26,8 +26,8 @@ const WIDTH_POWERS: Range<i32> = -10..6;
 /// The widths for a number then run from a 256th of its range to over a half.
 const USUAL_SHARE_OF_REACH: f64 = 0.25;
 
-/// Leads are smaller on days that a model has not seen. So a width is judged by the labels of itself
-/// and of the next ones too, up to twice as wide.
+/// Leads are smaller on days that a model has not seen. So a width is judged by the labels of
+/// itself and of the next ones too, up to twice as wide.
 const WIDTHS_JUDGED_TOGETHER: usize = 3;
 
 /// The shares of the delay to try as patience, and then of what that leaves as the hold.
