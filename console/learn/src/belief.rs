@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tacit_protocol::Settings;
 use tacit_recording::time::{Length, SECOND};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -32,8 +33,13 @@ impl Belief {
     }
 }
 
-/// How long after a node's last report its label still counts as fresh. An ATmega's watchdog clock may run
-/// a tenth slow, and the rest is room for retries.
+/// The heartbeat of a node that has been given no other.
+pub(crate) fn factory_heartbeat() -> Length {
+    Length::seconds(Settings::FACTORY.heartbeat_s.into())
+}
+
+/// How long after a node's last report its label still counts as fresh. An ATmega's watchdog clock
+/// may run a tenth slow, and the rest is room for retries.
 pub fn heartbeat_bound(heartbeat: Length) -> Length {
     heartbeat + heartbeat / 4 + 30 * SECOND
 }

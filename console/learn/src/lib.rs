@@ -6,6 +6,7 @@
 //! [`cluster`] needs no labels.
 
 mod belief;
+mod branch;
 pub mod c_header;
 pub mod cluster;
 mod dwell;
@@ -18,6 +19,7 @@ pub mod fusion;
 pub mod health;
 pub mod history;
 mod kind;
+mod median;
 mod number_scale;
 pub mod quantise;
 mod rows;

@@ -1,7 +1,7 @@
 //! Old labels under new light.
 //!
-//! A sensor with a true zero changes by a gain, as with another lamp. A few labels tell that gain, and
-//! then all the old labels can teach again.
+//! A sensor with a true zero changes by a gain, as with another lamp. A few labels tell that gain,
+//! and then all the old labels can teach again.
 
 use tacit_recording::Dataset;
 use tacit_recording::time::LabTime;
@@ -9,6 +9,7 @@ use tacit_recording::time::LabTime;
 use super::caution::empty_class;
 use super::lasting::has_true_zero;
 use super::memory::Channel;
+use crate::median::median;
 use crate::samples::Samples;
 
 /// Enough for a median.
@@ -17,8 +18,8 @@ const ROWS: usize = 2000;
 /// Days differ by this factor without any change.
 const USUAL_RATIO: f64 = 1.33;
 
-/// Scales the readings before `changed` of each such sensor, if it has read much more or less in a busy
-/// room since. Gives whether it scaled any.
+/// Scales the readings before `changed` of each such sensor, if it has read much more or less in a
+/// busy room since. Gives whether it scaled any.
 pub fn match_gains(dataset: &mut Dataset, changed: LabTime) -> bool {
     let first_new = dataset.times.partition_point(|&time| time < changed);
     let mut old = dataset.target.labelled_rows();
@@ -57,13 +58,10 @@ fn zero_and_gain(
     let empty = empty_class(&dataset.target);
     let median_when_busy = |rows: &[usize]| {
         let busy = rows.iter().filter(|&&row| samples.label(row) != empty);
-        let mut readings = Vec::from_iter(busy.map(|&row| samples.readings(row)[0]));
-        readings.sort_unstable();
-        Some(f64::from(*readings.get(readings.len() / 2)?) - f64::from(channel.lowest))
+        let usual = median(busy.map(|&row| samples.readings(row)[0]).collect())?;
+        Some(f64::from(usual) - f64::from(channel.lowest))
     };
-    let gain = median_when_busy(new)? / median_when_busy(old).filter(|&median| median > 0.0)?;
-    Some((
-        dataset.columns[column].encoding.value(channel.lowest),
-        gain.max(0.0),
-    ))
+    let gain = median_when_busy(new)? / median_when_busy(old).filter(|&usual| usual > 0.0)?;
+    let zero = dataset.columns[column].encoding.value(channel.lowest);
+    Some((zero, gain.max(0.0)))
 }

@@ -1,7 +1,7 @@
 //! Which channels tell the classes apart beyond what the others do, by Wilks' lambda.
 //!
-//! A score on a few days barely sees a channel that only corrects another, as a sensor by the window
-//! does for daylight. The scatter that it removes shows at once.
+//! A score on a few days barely sees a channel that only corrects another, as a sensor by the
+//! window does for daylight. The scatter that it removes shows at once.
 
 use itertools::Itertools;
 use nalgebra::DMatrix;
@@ -20,8 +20,8 @@ const RIDGE: f64 = 1e-4;
 const MAX_FEATURES: usize = 192;
 
 impl FeatureTable {
-    /// `count` rising columns, or all if there are no more: those that separate the classes, and then
-    /// those that tell most by themselves.
+    /// `count` rising columns, or all if there are no more: those that separate the classes, and
+    /// then those that tell most by themselves.
     pub fn most_telling_columns(&self, count: usize) -> Vec<usize> {
         let all = Vec::from_iter(0..self.sensors.len());
         if all.len() <= count {
@@ -95,14 +95,16 @@ impl FeatureTable {
 }
 
 /// The scatter that the chosen features do not explain.
-struct Residue(Scatter);
+struct Residue {
+    scatter: Scatter,
+}
 
 impl Residue {
     fn new(mut scatter: Scatter) -> Self {
         let width = scatter.overall.nrows();
         scatter.overall += DMatrix::identity(width, width) * RIDGE;
         scatter.within_classes += DMatrix::identity(width, width) * RIDGE;
-        Self(scatter)
+        Self { scatter }
     }
 
     /// 1 for features that tell nothing new, and 0 for ones that part the classes outright.
@@ -113,11 +115,11 @@ impl Residue {
                 .select_columns(features)
                 .determinant()
         };
-        volume(&self.0.within_classes) / volume(&self.0.overall)
+        volume(&self.scatter.within_classes) / volume(&self.scatter.overall)
     }
 
     fn take_out(&mut self, features: &[usize]) {
-        for matrix in [&mut self.0.overall, &mut self.0.within_classes] {
+        for matrix in [&mut self.scatter.overall, &mut self.scatter.within_classes] {
             for &feature in features {
                 let column = matrix.column(feature).into_owned();
                 matrix.ger(-1.0 / column[feature], &column, &column, 1.0);

@@ -120,14 +120,12 @@ impl Trainer for Lasso {
 }
 
 fn as_model(lead: Plane) -> Model {
-    let first_class = Plane {
-        weights: vec![0.0; lead.weights.len()],
-        bias: 0.0,
-    };
+    let first_class = Plane::flat(lead.weights.len(), 0.0);
     Model::Plain(Fitted::Linear(vec![first_class, lead]))
 }
 
-/// With the penalty that has the least absolute error on parts that it has not seen, and then stretched.
+/// With the penalty that has the least absolute error on parts that it has not seen, and then
+/// stretched.
 fn tuned_plane<S: Solver>(rows: &Rows) -> Plane {
     let edge = |part: usize| part * rows.len() / PARTS;
     let parts = Vec::from_iter((0..PARTS).map(|part| edge(part)..edge(part + 1)));
@@ -147,10 +145,15 @@ fn tuned_plane<S: Solver>(rows: &Rows) -> Plane {
         });
         errors.sum::<f64>()
     };
-    let tried = S::CHOICES.map(|solver| (solver, error(solver)));
-    let [first, ..] = tried;
-    let better = |best: (S, f64), other: (S, f64)| if other.1 < best.1 { other } else { best };
-    let (solver, _) = tried.into_iter().fold(first, better);
+    let [mut solver, others @ ..] = S::CHOICES;
+    let mut least_error = error(solver);
+    for other in others {
+        let other_error = error(other);
+        if other_error < least_error {
+            solver = other;
+            least_error = other_error;
+        }
+    }
     let plane = solver.plane(&without(None));
     Stretch::best(&Judged::of(&plane, rows, 0..rows.len())).of_plane(plane)
 }

@@ -1,4 +1,5 @@
-//! A zone's model at the sink: its members' news and the time go in, and changes of answer come out.
+//! A zone's model at the sink: its members' news and the time go in, and changes of answer come
+//! out.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -28,22 +29,22 @@ pub enum News<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ZoneAnswer {
     pub label: Label,
-    /// In the place of that, from a model of a number. It follows the parts at once.
+    /// In the place of the label, from a model of a number. It follows the parts at once.
     pub number: Option<LabelNumber>,
     /// Its place among the model's. The zone is degraded under any but the first, and has no label
     /// under none.
     pub decider: Option<usize>,
 }
 
-/// It replaces any earlier one of the same time.
+/// A new answer. It replaces any earlier change of the same time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Change {
     pub time: LabTime,
     pub answer: ZoneAnswer,
 }
 
-/// Its answers follow from the news and their times alone, and not from how often time is passed, or
-/// from the order of news that share a time.
+/// Its answers follow from the news and their times alone, and not from how often time is passed,
+/// or from the order of news that share a time.
 #[derive(Clone)]
 pub struct ZoneRunner {
     model: Arc<ZoneModel>,
@@ -125,7 +126,7 @@ impl ZoneRunner {
         self.members[member].features.is_empty()
     }
 
-    /// Those since the last call, in order.
+    /// The changes since the last call, in order.
     pub fn take_changes(&mut self) -> Vec<Change> {
         std::mem::take(&mut self.changes)
     }

@@ -44,7 +44,8 @@ pub struct Member {
     pub node: String,
     /// What the node runs. Its inputs are the channels that the zone's model reads.
     pub program: SavedModel,
-    /// What a sink's model is shown of each input. Empty under `fused`, where the node sees to that.
+    /// What a sink's model is shown of each input. Empty under `fused`, where the node sees to
+    /// that.
     pub shown: Vec<Shown>,
 }
 
@@ -126,6 +127,18 @@ impl ZoneModel {
         match self.number {
             Some(_) => 1,
             None => self.classes.len().saturating_sub(1),
+        }
+    }
+}
+
+impl Decider {
+    /// One that needs all of that many `members`, and has not been tested.
+    pub(super) fn of_all(members: usize, combination: Combination) -> Self {
+        Self {
+            members: (0..members).collect(),
+            combination,
+            macro_f1: None,
+            mae: None,
         }
     }
 }

@@ -2,15 +2,15 @@
 
 use tacit_recording::time::{LabTime, Length};
 
-/// When a node would send its next heartbeat if it kept no history. A block that goes by itself puts
-/// the real one off, so only one that comes before that time is a packet more.
+/// When a node would send its next heartbeat if it kept no history. A block that goes by itself
+/// puts the real one off, so only one that comes before that time is a packet more.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct UsualHeartbeats {
     due: Option<LabTime>,
 }
 
 impl UsualHeartbeats {
-    /// For a first answer, too.
+    /// A first answer counts as a change too.
     pub fn note_change(&mut self, now: LabTime, heartbeat: Length) {
         self.due = Some(now + heartbeat);
     }

@@ -2,14 +2,14 @@
 
 use tacit_node::settle::Rule;
 
-use super::lesson::{Fit, Lesson};
+use super::lesson::{Fit, Lesson, Size};
 use super::recipe::Recipe;
-use crate::features::{CAUTIOUS_DEPTH, Features, cautious_trainer};
+use crate::features::{Features, boost_for, trainer_for};
 use crate::quantise::{
     QuantiseError, head_bytes, program_bytes, quantise, quantise_on_change, tree_program_bytes,
 };
 use crate::samples::Samples;
-use crate::{Boost, DecisionTree, Forest, Kind, Model, Rows, Scheme, Trainer, standard_trainer};
+use crate::{Boost, DecisionTree, Forest, Kind, Model, Rows, Scheme, Trainer};
 
 /// Each tree costs a node time on every sample.
 const MAX_TREES: usize = 15;
@@ -82,22 +82,31 @@ impl Attempt<'_> {
     }
 
     fn train(&self) -> Result<Vec<u8>, QuantiseError> {
-        let limits = match self.recipe.kind {
-            Kind::Tree => [1, self.largest_tree().max_splits],
-            Kind::Forest => {
-                let forest = self.largest_forest();
-                [forest.trees, forest.max_splits]
-            }
-            Kind::Boost => [0, self.max_bytes],
-            _ => [0, 0],
-        };
         let fit = Fit {
             kind: self.recipe.kind,
             tune: self.recipe.tune,
             traces: self.traces,
-            limits,
+            size: self.size(),
         };
         self.lesson.program(fit, || self.fit_and_quantise())
+    }
+
+    fn size(&self) -> Size {
+        match self.recipe.kind {
+            Kind::Tree => Size::Trees {
+                trees: 1,
+                splits_in_each: self.largest_tree().max_splits,
+            },
+            Kind::Forest => {
+                let forest = self.largest_forest();
+                Size::Trees {
+                    trees: forest.trees,
+                    splits_in_each: forest.max_splits,
+                }
+            }
+            Kind::Boost => Size::Bytes(self.max_bytes),
+            _ => Size::Fixed,
+        }
     }
 
     fn fit_and_quantise(&self) -> Result<Vec<u8>, QuantiseError> {
@@ -127,8 +136,7 @@ impl Attempt<'_> {
             Kind::Tree => Box::new(self.largest_tree()),
             Kind::Forest => Box::new(self.largest_forest()),
             Kind::Boost => Box::new(self.largest_boost()),
-            kind if self.has_plain_features() => standard_trainer(kind),
-            kind => cautious_trainer(kind, rows),
+            kind => trainer_for(self.lesson.design.features, kind, rows),
         }
     }
 
@@ -162,15 +170,10 @@ impl Attempt<'_> {
 
     fn largest_boost(&self) -> Boost {
         let head = head_bytes(self.samples.channels(), self.traces);
-        let largest = Boost::within(self.max_bytes.saturating_sub(head));
-        if self.has_plain_features() {
-            largest
-        } else {
-            Boost {
-                depth: CAUTIOUS_DEPTH,
-                ..largest
-            }
-        }
+        boost_for(
+            self.lesson.design.features,
+            self.max_bytes.saturating_sub(head),
+        )
     }
 
     fn has_room_for(&self, trees: usize, splits_in_each: usize) -> bool {
