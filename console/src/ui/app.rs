@@ -1,6 +1,5 @@
 //! Routes each message to whoever it is for, and carries out the commands that come back.
 
-use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use color_eyre::eyre::Result;
@@ -50,7 +49,7 @@ impl App {
     /// The outcomes of its jobs go to `messages`.
     pub fn new(shared: Shared, remote: Remote, messages: Sender<Message>) -> Self {
         Self {
-            workers: Workers::new(Arc::clone(&shared.lab), messages),
+            workers: Workers::new(messages),
             shared,
             review: Review::default(),
             train: Train::default(),
@@ -281,8 +280,10 @@ impl App {
                     self.notices.show(Tone::Waiting, "Asking the collector");
                     self.remote.send(Order::Ask(request, purpose));
                 }
-                Command::Run(job) => self.workers.run(job),
-                Command::RunTask(job, progress) => self.workers.run_task(job, progress),
+                Command::Run(job) => self.workers.run(job, &self.shared.lab),
+                Command::RunTask(job, progress) => {
+                    self.workers.run_task(job, progress, &self.shared.lab)
+                }
                 Command::FollowSamples { page_size } => {
                     let job = self.shared.next_tails_job(page_size);
                     self.run_if_needed(job);
@@ -306,7 +307,7 @@ impl App {
 
     fn run_if_needed(&mut self, job: Option<Job>) {
         if let Some(job) = job {
-            self.workers.run(job);
+            self.workers.run(job, &self.shared.lab);
         }
     }
 

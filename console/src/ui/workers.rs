@@ -5,30 +5,29 @@ use std::sync::mpsc::Sender;
 use std::thread;
 
 use color_eyre::eyre::eyre;
+use rayon::ThreadPoolBuilder;
 use tacit_lab::Lab;
 
 use super::jobs::{Job, JobProgress, Outcome};
 use super::message::{FinishedJob, Message};
 
 pub struct Workers {
-    lab: Arc<Lab>,
     messages: Sender<Message>,
     /// The jobs whose outcomes the screen has not taken yet.
     pub running: usize,
 }
 
 impl Workers {
-    pub fn new(lab: Arc<Lab>, messages: Sender<Message>) -> Self {
+    pub fn new(messages: Sender<Message>) -> Self {
         Self {
-            lab,
             messages,
             running: 0,
         }
     }
 
     /// For a short job, which nobody watches or cancels.
-    pub fn run(&mut self, job: Job) {
-        self.spawn(move |lab| {
+    pub fn run(&mut self, job: Job, lab: &Arc<Lab>) {
+        self.spawn(lab, move |lab| {
             let progress = Arc::default();
             let outcome = job.run(lab, &progress);
             Message::Finished(Box::new(FinishedJob { outcome, progress }))
@@ -37,8 +36,8 @@ impl Workers {
 
     /// A long job gets a pool of its own, and leaves the common one to the reading that keys ask
     /// for.
-    pub fn run_task(&mut self, job: Job, progress: Arc<JobProgress>) {
-        self.spawn(move |lab| match rayon::ThreadPoolBuilder::new().build() {
+    pub fn run_task(&mut self, job: Job, progress: Arc<JobProgress>, lab: &Arc<Lab>) {
+        self.spawn(lab, move |lab| match ThreadPoolBuilder::new().build() {
             Ok(pool) => {
                 let outcome = pool.install(|| job.run(lab, &progress));
                 Message::Finished(Box::new(FinishedJob { outcome, progress }))
@@ -57,8 +56,8 @@ impl Workers {
     }
 
     /// Sending fails only once the screen has ended, and then nobody needs the message.
-    fn spawn(&mut self, work: impl FnOnce(&Lab) -> Message + Send + 'static) {
-        let lab = Arc::clone(&self.lab);
+    fn spawn(&mut self, lab: &Arc<Lab>, work: impl FnOnce(&Lab) -> Message + Send + 'static) {
+        let lab = Arc::clone(lab);
         let messages = self.messages.clone();
         let spawned = thread::Builder::new().name("job".into()).spawn(move || {
             let _ = messages.send(work(&lab));

@@ -123,3 +123,17 @@ fn a_zone_that_does_not_fit_shows_the_selected_node_and_counts_the_rest() {
     assert_shows(&screen, "▸ window");
     assert_shows(&screen, "↑↓ +1");
 }
+
+/// Windows does not rename a folder whose files are open.
+#[cfg(unix)]
+#[test]
+fn a_lab_that_has_moved_is_read_from_its_new_folder() {
+    let elsewhere = tempfile::tempdir().unwrap();
+    let mut rig = Rig::office();
+    let mut snapshot = rig.snapshot().clone();
+    snapshot.folder = elsewhere.path().join("lab");
+    fs::rename(rig.lab().folder(), &snapshot.folder).unwrap();
+    rig.app.shared.apply_snapshot(Ok(snapshot));
+
+    assert_eq!(rig.press(F(2)), Rig::office().press(F(2)));
+}
