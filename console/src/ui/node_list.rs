@@ -13,7 +13,7 @@ pub struct NodeList {
     listed: Vec<usize>,
     /// A position in `listed`.
     selected_row: usize,
-    /// It keeps the selection on its node while the list changes.
+    /// Keeps the selection on its node while the list changes.
     selected_number: Option<NodeNumber>,
 }
 
@@ -37,10 +37,11 @@ impl NodeList {
     }
 
     /// The page of `size` nodes that holds the selected one.
-    pub fn page(&self, size: usize) -> &[usize] {
+    pub fn page<'a>(&self, size: usize, nodes: &'a [NodeView]) -> Vec<&'a NodeView> {
         let size = size.max(1);
         let mut pages = self.listed.chunks(size);
-        pages.nth(self.selected_row / size).unwrap_or_default()
+        let page = pages.nth(self.selected_row / size).unwrap_or_default();
+        page.iter().map(|&position| &nodes[position]).collect()
     }
 
     pub fn set_search(&mut self, search: String, nodes: &[NodeView]) {

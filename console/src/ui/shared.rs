@@ -46,7 +46,7 @@ pub struct Shared {
     pub reports: ReportReader,
     pub tails: TailReader,
     pub days: DaysReader,
-    /// It stays while other settings are worked out.
+    /// The last result stays on the screen while other settings are worked out.
     pub last_clustering: Option<ClusteringResult>,
     chosen_window: Option<Length>,
 }
@@ -105,6 +105,11 @@ impl Shared {
         Some(&self.snapshot.nodes[self.node_list.selected()?])
     }
 
+    /// The zone that the selected node stands in.
+    pub fn selected_zone(&self) -> Option<&ZoneView> {
+        self.zone_of(self.selected_node()?)
+    }
+
     pub fn is_selected(&self, number: NodeNumber) -> bool {
         self.selected_node()
             .is_some_and(|node| node.entry.number == number)
@@ -119,12 +124,13 @@ impl Shared {
         &self.snapshot.nodes[self.node_list.listed()[row]]
     }
 
+    pub fn listed_nodes(&self) -> impl Iterator<Item = &NodeView> {
+        (0..self.listed_count()).map(|row| self.listed_node(row))
+    }
+
     /// The page of `size` nodes that holds the selected one.
     pub fn node_page(&self, size: usize) -> Vec<&NodeView> {
-        let positions = self.node_list.page(size).iter();
-        positions
-            .map(|&position| &self.snapshot.nodes[position])
-            .collect()
+        self.node_list.page(size, &self.snapshot.nodes)
     }
 
     pub fn zone(&self, name: &str) -> Option<&ZoneView> {
@@ -140,12 +146,12 @@ impl Shared {
         self.zone_of(node).map_or(&[], |zone| &zone.classes)
     }
 
-    /// If its zone holds numbers.
+    /// `None` unless the node's zone holds numbers.
     pub fn scale_of(&self, node: &NodeView) -> Option<&Scale> {
         self.zone_of(node)?.number.as_ref()
     }
 
-    /// The selected node's.
+    /// The selected node's clusters.
     pub fn clusters(&self) -> Option<&Arc<NodeClusters>> {
         self.selected_clustering()?.as_ref().ok()
     }
@@ -188,10 +194,7 @@ impl Shared {
     /// Reads what is new of the page of `page_size` nodes that holds the selected one.
     pub fn next_tails_job(&mut self, page_size: usize) -> Option<Job> {
         let window = self.window_to_read();
-        let page = self.node_list.page(page_size).iter();
-        let nodes: Vec<_> = page
-            .map(|&position| &self.snapshot.nodes[position])
-            .collect();
+        let nodes = self.node_list.page(page_size, &self.snapshot.nodes);
         self.tails.next_job(&nodes, window)
     }
 }

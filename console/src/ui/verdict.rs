@@ -50,7 +50,7 @@ impl Verdict {
         };
 
         // A mean would hide a poor zone, and errors in different units have none.
-        let selected = shared.selected_node().and_then(|node| shared.zone_of(node));
+        let selected = shared.selected_zone();
         let alone = match selected {
             _ if standing.is_poor() => Some(worst),
             Some(zone) if zone.number_score.is_some() => Some(zone),

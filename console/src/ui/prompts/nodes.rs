@@ -107,7 +107,7 @@ pub fn retire_menu(node: &NodeEntry, shared: &Shared) -> Command {
     let search = shared.node_list.search();
     let count = shared.listed_count();
     if !search.is_empty() && count > 1 {
-        let found = (0..count).map(|row| shared.listed_node(row).entry.number);
+        let found = shared.listed_nodes().map(|node| node.entry.number);
         let line = format!("Remove all {} matching {search}", counted(count, "node"));
         menu.add('A', line, removal(found.collect()));
     }

@@ -18,8 +18,8 @@ const LONGEST_LINK_NAME: usize = 20;
 
 pub fn draw_nodes(frame: &mut Frame, area: Rect, shared: &Shared) {
     let now = shared.snapshot.now;
-    let count = shared.listed_count();
-    let any_note = (0..count).any(|row| node_status::note(shared.listed_node(row), now).is_some());
+    let mut nodes = shared.listed_nodes();
+    let any_note = nodes.any(|node| node_status::note(node, now).is_some());
     let columns = [
         Column::left("node"),
         Column::left("zone").optional(2),
@@ -33,7 +33,7 @@ pub fn draw_nodes(frame: &mut Frame, area: Rect, shared: &Shared) {
     let inside = Panel::titled("Nodes")
         .remark(place_in_list(shared))
         .draw(frame, area);
-    Table::new(&columns, count)
+    Table::new(&columns, shared.listed_count())
         .selected(shared.node_list.selected_row())
         .draw(frame, inside, |row| {
             node_cells(shared.listed_node(row), now)

@@ -34,8 +34,7 @@ pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
 
 /// The head count, or the number of the selected node's zone.
 fn draw_count_card(frame: &mut Frame, area: Rect, shared: &Shared) {
-    let selected = shared.selected_node().and_then(|node| shared.zone_of(node));
-    let count = match selected.filter(|zone| zone.number.is_some()) {
+    let count = match shared.selected_zone().filter(|zone| zone.number.is_some()) {
         Some(zone) => Count::of_zone(zone),
         None => Count::of_room(&shared.snapshot.room, &shared.snapshot.zones),
     };

@@ -28,7 +28,7 @@ pub fn are_shown(shared: &Shared) -> bool {
 pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
     if area.height > BRIEF_ROWS {
         draw_panel(frame, area, shared);
-    } else if let Some(zone) = shared.selected_node().and_then(|node| shared.zone_of(node))
+    } else if let Some(zone) = shared.selected_zone()
         && let Some(outcome) = outcome_of(&zone.name, shared)
     {
         let area = headline::draw_topic(frame, area, "Days");

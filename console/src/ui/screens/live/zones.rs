@@ -62,7 +62,7 @@ pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
 /// The page of `size` zones that holds the selected node's.
 pub fn page(shared: &Shared, size: usize) -> &[ZoneView] {
     let zones = &shared.snapshot.zones;
-    let selected = shared.selected_node().and_then(|node| shared.zone_of(node));
+    let selected = shared.selected_zone();
     let position = selected.and_then(|zone| zones.element_offset(zone));
     let mut pages = zones.chunks(size);
     pages.nth(position.unwrap_or(0) / size).unwrap_or_default()

@@ -11,10 +11,10 @@ const PAGE_SIZE: usize = 6;
 
 /// The listed nodes of the selected node's zone. None if it stands alone.
 pub fn of_zone(shared: &Shared) -> Vec<&NodeView> {
-    let Some(zone) = shared.selected_node().and_then(|node| shared.zone_of(node)) else {
+    let Some(zone) = shared.selected_zone() else {
         return Vec::new();
     };
-    let listed = (0..shared.listed_count()).map(|row| shared.listed_node(row));
+    let listed = shared.listed_nodes();
     let nodes = Vec::from_iter(listed.filter(|node| node.entry.is_in(&zone.name)));
     if nodes.len() > 1 { nodes } else { Vec::new() }
 }
