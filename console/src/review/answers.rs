@@ -12,7 +12,7 @@ const KEPT_PACKETS: usize = 3_000;
 
 /// One node's reports.
 #[derive(Clone, Debug, Default)]
-pub struct Answers {
+pub struct NodeReports {
     pub classes: Timeline<Mark>,
     /// When each packet was heard. Streamed samples are not among them.
     pub packets: BTreeSet<LabTime>,
@@ -33,14 +33,14 @@ pub(super) fn paint(classes: &mut Timeline<Mark>, row: &ReportRow) {
 
 /// The recent reports of all nodes, by their numbers.
 #[derive(Clone, Debug, Default)]
-pub struct Heard {
-    nodes: HashMap<NodeNumber, Answers>,
+pub struct RecentReports {
+    nodes: HashMap<NodeNumber, NodeReports>,
     /// What the models that span zones have answered, by the zones' names in lower case.
     zones: HashMap<String, Timeline<Mark>>,
     last: Option<ReportRow>,
 }
 
-impl Heard {
+impl RecentReports {
     /// `rows` are in the order of hearing.
     pub fn of(rows: &[ReportRow]) -> Self {
         let mut heard = Self::default();
@@ -50,7 +50,7 @@ impl Heard {
         heard
     }
 
-    pub fn node(&self, number: NodeNumber) -> Option<&Answers> {
+    pub fn node(&self, number: NodeNumber) -> Option<&NodeReports> {
         self.nodes.get(&number)
     }
 
@@ -115,7 +115,7 @@ mod tests {
 
     #[test]
     fn following_notices_missed_rows_and_a_stop_ends_every_answer() {
-        let mut heard = Heard::of(&[change(LabTime(10), "a")]);
+        let mut heard = RecentReports::of(&[change(LabTime(10), "a")]);
         assert!(heard.follow(&[change(LabTime(20), "b"), change(LabTime(10), "a")]));
         assert!(!heard.follow(&[ReportRow::new(Event::Stop, LabTime(40))]));
         let node = heard.node(NodeNumber(1)).unwrap();

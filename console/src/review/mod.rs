@@ -8,7 +8,7 @@ mod scan;
 mod tail;
 mod zone_scan;
 
-pub use answers::{Answers, Heard};
+pub use answers::{NodeReports, RecentReports};
 pub use coverage::{DayCoverage, coverage};
 pub use disagreement::disagreements;
 pub use overview::{BIN, Overview};

@@ -66,7 +66,7 @@ pub fn in_short(shared: &Shared) -> Line<'static> {
         Line::default()
     } else if !shared.snapshot.particulars().is_empty() {
         Span::styled("! a node needs you", theme::WARNING).into()
-    } else if shared.screen == Screen::Live && shared.days.days.has_questions {
+    } else if shared.screen == Screen::Live && shared.upkeep.has_questions() {
         text::with_keys("`Q` questions wait")
     } else {
         text::faint("Nothing needs you").into()

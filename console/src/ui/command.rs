@@ -10,7 +10,7 @@ use ratatui::layout::Rect;
 
 use super::action::{Action, ConsoleAction};
 use super::format;
-use super::jobs::{Job, JobProgress, Sitting};
+use super::jobs::{Job, JobProgress, OpenQuestions, Task};
 use super::message::Purpose;
 use super::notice::Tone;
 use super::screen::Screen;
@@ -28,14 +28,14 @@ pub enum Command {
     CloseDialog,
     Ask(Box<Request>, Purpose),
     Run(Job),
-    /// Runs a long job, which its [`Task`](super::jobs::Task) watches and can cancel.
+    /// Runs a long job, which its [`Task`] watches and can cancel.
     RunTask(Job, Arc<JobProgress>),
     /// Keeps up with the latest samples of the page of nodes that holds the selected one.
     FollowSamples {
         page_size: usize,
     },
     FollowReports,
-    FollowDays,
+    FollowUpkeep,
     StopCollectorAndQuit,
     Quit,
 }
@@ -72,6 +72,11 @@ impl Command {
         Self::Open(Box::new(dialog))
     }
 
+    /// Runs `job` for as long as `task` holds it.
+    pub fn start_task(job: Job, task: &mut Option<Task>) -> Self {
+        Self::RunTask(job, task.insert(Task::default()).progress())
+    }
+
     /// Nothing follows from the reply, except that it is shown.
     pub fn ask(request: Request) -> Self {
         Self::ask_for(Purpose::Plain, request)
@@ -105,7 +110,7 @@ pub enum DialogEvent {
     /// What a form asked for is done.
     FormAccepted,
     FormRefused(Report),
-    QuestionsRead(Result<Sitting>),
+    QuestionsRead(Result<OpenQuestions>),
     Retrained(Result<Retrained>),
     RunsRead(Result<Listing>),
 }

@@ -27,7 +27,7 @@ mod node_list;
 mod node_status;
 mod notice;
 mod prompts;
-mod readings;
+mod readers;
 mod remote;
 mod results;
 mod screen;

@@ -13,7 +13,7 @@ use tacit_sink::{NodeView, ZoneView};
 use super::jobs::Job;
 use super::movement::Zoom;
 use super::node_list::NodeList;
-use super::readings::{DaysReader, LabelReader, NoteReader, ReportReader, TailReader};
+use super::readers::{LabelReader, NoteReader, ReportReader, TailReader, UpkeepReader};
 use super::results::NodeClusters;
 use super::screen::Screen;
 use super::{chart_window, format};
@@ -45,7 +45,7 @@ pub struct Shared {
     pub notes: NoteReader,
     pub reports: ReportReader,
     pub tails: TailReader,
-    pub days: DaysReader,
+    pub upkeep: UpkeepReader,
     /// The last result stays on the screen while other settings are worked out.
     pub last_clustering: Option<ClusteringResult>,
     chosen_window: Option<Length>,
@@ -73,7 +73,7 @@ impl Shared {
             notes: NoteReader::default(),
             reports: ReportReader::default(),
             tails: TailReader::default(),
-            days: DaysReader::default(),
+            upkeep: UpkeepReader::default(),
             last_clustering: None,
             chosen_window: None,
         }

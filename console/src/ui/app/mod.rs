@@ -149,8 +149,8 @@ impl App {
                     let job = self.shared.reports.next_job(&self.shared.snapshot);
                     self.run_if_needed(job);
                 }
-                Command::FollowDays => {
-                    let job = self.shared.days.next_job(&self.shared.snapshot);
+                Command::FollowUpkeep => {
+                    let job = self.shared.upkeep.next_job(&self.shared.snapshot);
                     self.run_if_needed(job);
                 }
                 Command::StopCollectorAndQuit => {

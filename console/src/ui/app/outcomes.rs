@@ -6,7 +6,7 @@ use super::App;
 use crate::collector::Request;
 use crate::ui::command::{Command, DialogEvent};
 use crate::ui::dialogs::{Picker, Questions};
-use crate::ui::jobs::{Job, Outcome, Surveying};
+use crate::ui::jobs::{Job, Outcome, StartedSurvey};
 use crate::ui::message::Purpose;
 use crate::ui::prompts;
 use crate::ui::screens::clusters::ClustersEvent;
@@ -22,17 +22,17 @@ impl App {
         match outcome {
             Outcome::LabelsRead(labels) => Command::show_if_error(shared.labels.finish_job(labels)),
             Outcome::NotesRead(notes) => Command::show_if_error(shared.notes.finish_job(notes)),
-            Outcome::ReportsRead(heard) => {
-                Command::show_if_error(shared.reports.finish_job(heard, &shared.snapshot))
+            Outcome::ReportsRead(reports) => {
+                Command::show_if_error(shared.reports.finish_job(reports, &shared.snapshot))
             }
-            Outcome::DaysRead(days) => Command::show_if_error(shared.days.finish_job(days)),
+            Outcome::UpkeepRead(upkeep) => Command::show_if_error(shared.upkeep.finish_job(upkeep)),
             Outcome::UseRead(found) => {
                 self.room_use.finish_job(*found);
                 Vec::new()
             }
             Outcome::QuestionsDrawn(drawn) => Questions::keep_drawn(drawn, shared),
-            Outcome::QuestionsRead(sitting) => {
-                self.tell_dialog(DialogEvent::QuestionsRead(sitting))
+            Outcome::QuestionsRead(questions) => {
+                self.tell_dialog(DialogEvent::QuestionsRead(questions))
             }
             Outcome::Retrained(retrained) => self.finish_retraining(retrained),
             Outcome::TailsRenewed(tails) => {
@@ -65,7 +65,7 @@ impl App {
             // A dialog that was opened meanwhile is not taken from under the user.
             Outcome::LinksFound(_) if self.dialog.is_some() => Vec::new(),
             Outcome::LinksFound(choices) => prompts::links::menu(choices, shared),
-            Outcome::SurveyStarted(Ok(surveying)) => self.open_picker(*surveying),
+            Outcome::SurveyStarted(Ok(started)) => self.open_picker(*started),
             Outcome::SurveyStarted(Err(error)) if self.dialog.is_some() => {
                 self.tell_dialog(DialogEvent::FormRefused(error))
             }
@@ -87,14 +87,17 @@ impl App {
     }
 
     /// The picker takes the place of the form that waits for it, but of no other dialog.
-    fn open_picker(&mut self, Surveying { link, survey }: Surveying) -> Vec<Command> {
+    fn open_picker(&mut self, StartedSurvey { link, survey }: StartedSurvey) -> Vec<Command> {
         let Some(survey) = survey else {
             return vec![Command::ask_for(Purpose::Form, Request::AddLink(link))];
         };
         let closing = self.tell_dialog(DialogEvent::FormAccepted);
         self.execute(closing);
         match self.dialog {
-            Some(_) => vec![Command::Run(Job::EndSurvey(Box::new(survey), None))],
+            Some(_) => vec![Command::Run(Job::EndSurvey {
+                survey: Box::new(survey),
+                chosen: None,
+            })],
             None => vec![
                 Command::ClearNotice,
                 Command::open(Picker::new(link, survey)),

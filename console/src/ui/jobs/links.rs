@@ -48,14 +48,14 @@ pub enum SurveyOrder {
     Broker(Box<MqttConfig>),
 }
 
-pub struct Surveying {
+pub struct StartedSurvey {
     pub link: LinkConfig,
     /// `None` for a port that the collector must first be told to read in its new way.
     pub survey: Option<Survey>,
 }
 
 impl SurveyOrder {
-    pub fn start(self, folder: &Path) -> Result<Box<Surveying>> {
+    pub fn start(self, folder: &Path) -> Result<Box<StartedSurvey>> {
         let lab = Lab::open(folder)?;
         let (survey, link) = match self {
             Self::Broker(config) => {
@@ -73,6 +73,6 @@ impl SurveyOrder {
                 (survey, LinkConfig::Text(config))
             }
         };
-        Ok(Box::new(Surveying { link, survey }))
+        Ok(Box::new(StartedSurvey { link, survey }))
     }
 }

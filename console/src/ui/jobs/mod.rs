@@ -12,8 +12,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use color_eyre::eyre::{Report, Result};
-pub use links::{LinkChoices, SurveyOrder, Surveying};
-pub use models::{Studying, Training};
+pub use links::{LinkChoices, StartedSurvey, SurveyOrder};
+pub use models::{FinishedStudy, FinishedTraining};
 pub use progress::{JobProgress, Task};
 use tacit_lab::links::LinkConfig;
 use tacit_lab::{Lab, Labels, NodeEntry, NodeNumber, Note, Question};
@@ -25,11 +25,11 @@ use tacit_recording::time::{LabTime, Length};
 use tacit_study::room_use::RoomUse;
 pub use tails::FollowedTail;
 pub use throttle::{RefreshThrottle, Urgency};
-pub use upkeep::{CONTEXT, Days, Posed, Sitting};
+pub use upkeep::{OpenQuestions, PosedQuestion, QUESTION_CONTEXT, Upkeep};
 
 use super::results::{ClusterSettings, NodeClusters};
 use crate::collector::ModelChoice;
-use crate::review::{Heard, Overview, Scan};
+use crate::review::{Overview, RecentReports, Scan};
 use crate::workflow::questions::Extra;
 use crate::workflow::retrain::Retrained;
 use crate::workflow::room_use::{self, Query};
@@ -58,10 +58,14 @@ pub enum Job {
         node: Box<NodeEntry>,
         span: Range<LabTime>,
     },
-    /// Without a scheme, zones of several nodes choose theirs.
-    Train(Option<Scheme>, Box<RunSettings>),
+    Train {
+        /// `None` lets each zone of several nodes choose its own.
+        scheme: Option<Scheme>,
+        settings: Box<RunSettings>,
+    },
     Study(Box<RunSettings>),
-    /// Whether the lab has the channels and the time that they name, and their profile can be read.
+    /// Checks that the lab has the channels and the time that the settings name, and that their
+    /// profile can be read.
     CheckSettings(Box<RunSettings>),
     ReadRuns,
     RemoveRun(u32),
@@ -84,7 +88,7 @@ pub enum Job {
         studied: Arc<Studied>,
         index: usize,
     },
-    ReadDays {
+    ReadUpkeep {
         now: LabTime,
     },
     ReadUse {
@@ -102,8 +106,11 @@ pub enum Job {
     Retrain,
     FindLinks,
     StartSurvey(SurveyOrder),
-    /// Its port must be free before the collector is given the link that was chosen.
-    EndSurvey(Box<Survey>, Option<Box<LinkConfig>>),
+    /// Frees the survey's port, which must happen before the collector is given the `chosen` link.
+    EndSurvey {
+        survey: Box<Survey>,
+        chosen: Option<Box<LinkConfig>>,
+    },
 }
 
 pub enum ModelToStore {
@@ -121,12 +128,12 @@ pub enum ModelToStore {
 pub enum Outcome {
     LabelsRead(Result<Labels>),
     NotesRead(Result<Vec<Note>>),
-    ReportsRead(Result<Heard>),
+    ReportsRead(Result<RecentReports>),
     TailsRenewed(Vec<(NodeNumber, FollowedTail)>),
     LogScanned(NodeNumber, Result<ScannedLog>),
     SamplesRead(SamplesRead),
-    Trained(Result<Training>),
-    Studied(Result<Studying>),
+    Trained(Result<FinishedTraining>),
+    Studied(Result<FinishedStudy>),
     SettingsChecked(Result<()>),
     RunsRead(Result<Listing>),
     Clustered {
@@ -136,20 +143,20 @@ pub enum Outcome {
     ModelStored(Result<ModelChoice>),
     ZoneCandidateStored(Result<Vec<ModelChoice>>),
     StudyResultStored(Result<Vec<ModelChoice>>),
-    DaysRead(Result<Days>),
+    UpkeepRead(Result<Upkeep>),
     UseRead(Box<Result<Option<RoomUse>>>),
     QuestionsDrawn(Result<Vec<Question>>),
-    QuestionsRead(Result<Sitting>),
+    QuestionsRead(Result<OpenQuestions>),
     Retrained(Result<Retrained>),
     LinksFound(LinkChoices),
-    SurveyStarted(Result<Box<Surveying>>),
+    SurveyStarted(Result<Box<StartedSurvey>>),
     SurveyEnded(Option<Box<LinkConfig>>),
 }
 
 pub struct ScannedLog {
     /// A scan that was cancelled has none.
     pub overview: Option<Overview>,
-    /// To go on from.
+    /// The next scan goes on from this one.
     pub scan: Box<Scan>,
 }
 
@@ -169,7 +176,10 @@ impl Job {
             Self::ReadNotes => Outcome::NotesRead(lab.notes().map_err(Report::from)),
             Self::ReadReports { since } => {
                 let rows = lab.reports(since..LabTime::MAX);
-                Outcome::ReportsRead(rows.map(|rows| Heard::of(&rows)).map_err(Report::from))
+                Outcome::ReportsRead(
+                    rows.map(|rows| RecentReports::of(&rows))
+                        .map_err(Report::from),
+                )
             }
             Self::RenewTails { tails, window } => {
                 let renewed = tails
@@ -191,7 +201,7 @@ impl Job {
                 samples: lab.samples(&node, span.clone()).map_err(Report::from),
                 span,
             }),
-            Self::Train(scheme, settings) => {
+            Self::Train { scheme, settings } => {
                 Outcome::Trained(models::train(folder, scheme, &settings, progress))
             }
             Self::Study(settings) => Outcome::Studied(models::study(folder, &settings, progress)),
@@ -221,20 +231,22 @@ impl Job {
             Self::StoreStudyResult { studied, index } => {
                 Outcome::StudyResultStored(studied.store(index))
             }
-            Self::ReadDays { now } => Outcome::DaysRead(upkeep::days(folder, now)),
+            Self::ReadUpkeep { now } => Outcome::UpkeepRead(upkeep::read(folder, now)),
             Self::ReadUse { query, now } => {
                 let lab = Lab::open(folder).map_err(Report::from);
                 let found = lab.and_then(|lab| room_use::run(&lab, &query, &LabTime::ALWAYS, now));
                 Outcome::UseRead(Box::new(found))
             }
             Self::DrawQuestions { now, extra } => {
-                Outcome::QuestionsDrawn(upkeep::draw(folder, now, extra.as_ref()))
+                Outcome::QuestionsDrawn(upkeep::draw_questions(folder, now, extra.as_ref()))
             }
-            Self::ReadQuestions { now } => Outcome::QuestionsRead(upkeep::sitting(folder, now)),
+            Self::ReadQuestions { now } => {
+                Outcome::QuestionsRead(upkeep::read_questions(folder, now))
+            }
             Self::Retrain => Outcome::Retrained(upkeep::retrain(folder, progress)),
             Self::FindLinks => Outcome::LinksFound(LinkChoices::find(folder)),
             Self::StartSurvey(order) => Outcome::SurveyStarted(order.start(folder)),
-            Self::EndSurvey(survey, chosen) => {
+            Self::EndSurvey { survey, chosen } => {
                 drop(survey);
                 Outcome::SurveyEnded(chosen)
             }

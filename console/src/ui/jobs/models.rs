@@ -8,11 +8,11 @@ use color_eyre::eyre::{Result, ensure, eyre};
 use itertools::Itertools;
 use tacit_lab::{Lab, NodeEntry, NodeNumber};
 use tacit_learn::Scheme;
+use tacit_recording::ZoneLog;
 use tacit_recording::time::LabTime;
 
 use super::{JobProgress, ModelToStore};
-use crate::collector::ModelChoice;
-use crate::collector::open_up_to_date;
+use crate::collector::{ModelChoice, open_up_to_date};
 use crate::ui::results::{ClusterSettings, NodeClusters, NodeResults};
 use crate::workflow;
 use crate::workflow::cluster::ClusterCount;
@@ -25,14 +25,14 @@ use crate::workflow::train::Trained;
 /// Of the days with samples, the latest so many are clustered. A node forgets at about that pace.
 const CLUSTERED_DAYS: usize = 31;
 
-pub struct Training {
+pub struct FinishedTraining {
     pub trained: Arc<Trained>,
     /// By the nodes' numbers, which outlast their names.
     pub results: HashMap<NodeNumber, NodeResults>,
     pub kept: Kept,
 }
 
-pub struct Studying {
+pub struct FinishedStudy {
     pub studied: Arc<Studied>,
     pub kept: Kept,
 }
@@ -46,28 +46,33 @@ pub fn train(
     scheme: Option<Scheme>,
     settings: &RunSettings,
     progress: &JobProgress,
-) -> Result<Training> {
+) -> Result<FinishedTraining> {
     let lab = open_up_to_date(folder)?;
     let mut experiment = settings.experiment_on(lab.clone())?;
     experiment.keep_named_channels();
-    // The screen's schemes are for classes. By itself, a node has only one for a number.
-    let zones = experiment
-        .recording
-        .zones
-        .iter()
-        .filter(|zone| !zone.spans.is_empty());
-    let schemes = zones.filter_map(|zone| {
-        scheme.map(|scheme| {
-            if zone.holds_numbers {
-                Scheme::DeadBand
-            } else {
-                scheme
-            }
-        })
-    });
+    let zones = experiment.recording.zones.iter();
+    let labelled = zones.filter(|zone| !zone.spans.is_empty());
+    let schemes = labelled.filter_map(|zone| Some(scheme_for(zone, scheme?)));
     experiment.options.schemes = schemes.unique().collect();
-    let trained = workflow::train::run(&experiment, &|step| progress.report(step))?;
 
+    let trained = workflow::train::run(&experiment, &|step| progress.report(step))?;
+    Ok(FinishedTraining {
+        results: results_by_node(&trained, &lab)?,
+        kept: runs::keep_training(&experiment, &trained.training),
+        trained: Arc::new(trained),
+    })
+}
+
+/// The screen's schemes are for classes. By itself, a node has only one for a number.
+fn scheme_for(zone: &ZoneLog, chosen: Scheme) -> Scheme {
+    if zone.holds_numbers {
+        Scheme::DeadBand
+    } else {
+        chosen
+    }
+}
+
+fn results_by_node(trained: &Trained, lab: &Lab) -> Result<HashMap<NodeNumber, NodeResults>> {
     let stored = |node: &String| {
         let mut choices = trained.stored.iter();
         Some(choices.find(|choice| choice.node == *node)?.model.clone())
@@ -80,36 +85,30 @@ pub fn train(
     for (index, zone) in trained.training.zones.iter().enumerate() {
         for node in zone.nodes.iter().filter(|node| trained.is_up_to_zone(node)) {
             let number = lab.roster.node(node)?.number;
-            results.insert(
-                number,
-                NodeResults::of_zone(index, zone, node, stored(node)),
-            );
+            let of_zone = NodeResults::of_zone(index, zone, node, stored(node));
+            results.insert(number, of_zone);
         }
     }
     for contest in &trained.contests {
-        let nodes = lab
-            .roster
-            .nodes
-            .iter()
-            .filter(|node| node.is_in(&contest.zone));
-        for node in nodes {
+        let is_held_back = trained.held_back.contains(&contest.zone);
+        let nodes = lab.roster.nodes.iter();
+        for node in nodes.filter(|node| node.is_in(&contest.zone)) {
             if let Some(NodeResults { advice, .. }) = results.get_mut(&node.number) {
-                let is_held_back = trained.held_back.contains(&contest.zone);
                 advice.add_contest(contest, is_held_back, &lab.config.time_zone);
             }
         }
     }
-    Ok(Training {
-        kept: runs::keep_training(&experiment, &trained.training),
-        trained: Arc::new(trained),
-        results,
-    })
+    Ok(results)
 }
 
-pub fn study(folder: &Path, settings: &RunSettings, progress: &JobProgress) -> Result<Studying> {
+pub fn study(
+    folder: &Path,
+    settings: &RunSettings,
+    progress: &JobProgress,
+) -> Result<FinishedStudy> {
     let experiment = settings.experiment_on(open_up_to_date(folder)?)?;
     let studied = workflow::study::run(&experiment, &|step| progress.report(step))?;
-    Ok(Studying {
+    Ok(FinishedStudy {
         kept: runs::keep_study(&experiment, &studied.study),
         studied: Arc::new(studied),
     })

@@ -15,9 +15,9 @@ const REREADS: u8 = 4;
 #[derive(Clone, Default)]
 pub struct FollowedTail {
     pub tail: Arc<Tail>,
-    /// Why it could not be read.
+    /// Why the tail could not be read.
     pub failure: Option<String>,
-    /// Those that it was read under.
+    /// The calibrations that the tail was read under.
     pub calibrations: Calibrations,
     last_heard: Option<LabTime>,
     rereads_left: u8,

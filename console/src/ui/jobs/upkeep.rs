@@ -14,18 +14,18 @@ use crate::workflow::questions::{self, Extra, Standing};
 use crate::workflow::retrain::{self, Retrained};
 
 /// The samples that are read on either side of a question's moment.
-pub const CONTEXT: Length = Length::hours(12);
+pub const QUESTION_CONTEXT: Length = Length::hours(12);
 
 /// All that the questions' dialog shows.
-pub struct Sitting {
-    pub open: Vec<Posed>,
+pub struct OpenQuestions {
+    pub open: Vec<PosedQuestion>,
     pub standings: Vec<Standing>,
-    /// For when there is none, or none is left.
+    /// Shown when no question is open, or none is left.
     pub why_none: String,
 }
 
 /// A question that is ready to be shown.
-pub struct Posed {
+pub struct PosedQuestion {
     pub question: Question,
     pub zone: Zone,
     /// Of each node that stood in the zone and has samples around that time.
@@ -34,12 +34,13 @@ pub struct Posed {
 
 /// What Live shows of upkeep.
 #[derive(Default)]
-pub struct Days {
+pub struct Upkeep {
+    /// Each zone's score by day.
     pub zones: Vec<ZoneOutcome>,
     pub has_questions: bool,
 }
 
-pub fn draw(folder: &Path, now: LabTime, extra: Option<&Extra>) -> Result<Vec<Question>> {
+pub fn draw_questions(folder: &Path, now: LabTime, extra: Option<&Extra>) -> Result<Vec<Question>> {
     let lab = open_up_to_date(folder)?;
     match extra {
         Some(extra) => questions::draw_extra(&lab, now, extra),
@@ -47,19 +48,19 @@ pub fn draw(folder: &Path, now: LabTime, extra: Option<&Extra>) -> Result<Vec<Qu
     }
 }
 
-pub fn sitting(folder: &Path, now: LabTime) -> Result<Sitting> {
+pub fn read_questions(folder: &Path, now: LabTime) -> Result<OpenQuestions> {
     let lab = Lab::open(folder)?;
     let mut open = Vec::new();
     for (question, response) in questions::list(&lab, now)? {
         if response == Response::Open {
-            open.push(Posed {
+            open.push(PosedQuestion {
                 zone: lab.config.zone(&question.zone)?.clone(),
                 samples: samples_around(&lab, &question)?,
                 question,
             });
         }
     }
-    Ok(Sitting {
+    Ok(OpenQuestions {
         open,
         standings: questions::standings(&lab, now)?,
         why_none: questions::why_none_is_open(&lab, now)?,
@@ -72,7 +73,7 @@ fn samples_around(lab: &Lab, question: &Question) -> Result<Vec<NodeLog>> {
     let nodes = lab.roster.nodes.iter();
     let mut logs = Vec::new();
     for node in nodes.filter(|node| node.was_in(&question.zone, time)) {
-        let mut log = lab.samples(node, time - CONTEXT..time + CONTEXT)?;
+        let mut log = lab.samples(node, time - QUESTION_CONTEXT..time + QUESTION_CONTEXT)?;
         let near = log.during(&(time - HOUR..time + HOUR));
         let mut are_read = near.channels.iter().map(Channel::is_on_most_rows);
         log.channels.retain(|_| are_read.next() == Some(true));
@@ -81,9 +82,9 @@ fn samples_around(lab: &Lab, question: &Question) -> Result<Vec<NodeLog>> {
     Ok(logs)
 }
 
-pub fn days(folder: &Path, now: LabTime) -> Result<Days> {
+pub fn read(folder: &Path, now: LabTime) -> Result<Upkeep> {
     let lab = Lab::open(folder)?;
-    Ok(Days {
+    Ok(Upkeep {
         zones: questions::outcomes(&lab, now)?,
         has_questions: questions::are_waiting(&lab, now)?,
     })

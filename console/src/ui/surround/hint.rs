@@ -92,7 +92,7 @@ fn next_in_loop(shared: &Shared, activity: &Activity) -> Option<&'static str> {
         Screen::Live if is_demo && any_model && !is_labelled(CHANGED_DESK, shared) => {
             "The door desk has a new lamp, and no more labels. Will Tacit notice?"
         }
-        Screen::Live if any_model && shared.days.days.has_questions => {
+        Screen::Live if any_model && shared.upkeep.has_questions() => {
             "A few questions wait. `Q` asks them, and `R` then retrains."
         }
         Screen::Live if any_model && is_demo => {

@@ -56,7 +56,7 @@ fn one_key_answers_or_skips_and_live_shows_what_the_answers_say() {
 
     assert_shows(&rig.write("m"), "Question 1 of 8");
     rig.press(Esc);
-    rig.app.shared.days = Default::default();
+    rig.app.shared.upkeep = Default::default();
     assert_both_sizes("live_by_day", &mut rig);
 }
 

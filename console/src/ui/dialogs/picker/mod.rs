@@ -122,6 +122,7 @@ impl Dialog for Picker {
         let chosen = self
             .is_confirmed
             .then(|| Box::new(self.picks.link(&self.survey.findings())));
-        Some(Job::EndSurvey(Box::new(self.survey), chosen))
+        let survey = Box::new(self.survey);
+        Some(Job::EndSurvey { survey, chosen })
     }
 }

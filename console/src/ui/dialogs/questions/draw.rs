@@ -9,7 +9,7 @@ use tacit_recording::time::LabTime;
 use super::Questions;
 use super::answer_keys::AnswerKeys;
 use crate::ui::dialogs::popup::{self, Popup};
-use crate::ui::jobs::{Posed, Sitting};
+use crate::ui::jobs::{OpenQuestions, PosedQuestion};
 use crate::ui::shared::Shared;
 use crate::ui::theme;
 use crate::ui::widgets::chart::{self, Chart, NamedStrip};
@@ -25,7 +25,7 @@ impl Questions {
         &self,
         frame: &mut Frame,
         area: Rect,
-        posed: &Posed,
+        posed: &PosedQuestion,
         count: usize,
         shared: &Shared,
     ) {
@@ -38,7 +38,7 @@ impl Questions {
         };
         let inside = popup.draw(frame, area);
 
-        let Posed {
+        let PosedQuestion {
             question,
             zone,
             samples,
@@ -117,8 +117,8 @@ impl Questions {
     }
 
     pub(super) fn draw_summary(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
-        let paragraphs = match &self.sitting {
-            Some(sitting) => self.summary(sitting, shared),
+        let paragraphs = match &self.questions {
+            Some(read) => self.summary(read, shared),
             None => vec![faint("Reading the history").into()],
         };
         let width = popup::paragraph_width(area);
@@ -134,14 +134,14 @@ impl Questions {
         frame.render_widget(Text::from(lines), inside);
     }
 
-    fn summary(&self, sitting: &Sitting, shared: &Shared) -> Vec<Line<'static>> {
-        let standings = sitting.standings.iter();
+    fn summary(&self, read: &OpenQuestions, shared: &Shared) -> Vec<Line<'static>> {
+        let standings = read.standings.iter();
         let warnings = standings
             .clone()
             .filter_map(|zone| zone.warning(shared.snapshot.now, shared.time_zone()));
         let mut paragraphs =
             Vec::from_iter(warnings.map(|warning| Span::styled(warning, theme::WARNING).into()));
-        paragraphs.push(text::with_keys(&sitting.why_none));
+        paragraphs.push(text::with_keys(&read.why_none));
         paragraphs.push(text::with_keys(&other_keys()));
         paragraphs.extend(
             standings

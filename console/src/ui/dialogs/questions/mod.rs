@@ -17,7 +17,7 @@ use super::field::{Answers, Field};
 use crate::collector::Request;
 use crate::ui::action::{Action, UpkeepAction};
 use crate::ui::command::{Command, Dialog, DialogEvent};
-use crate::ui::jobs::{CONTEXT, Job, Posed, Sitting};
+use crate::ui::jobs::{Job, OpenQuestions, PosedQuestion, QUESTION_CONTEXT};
 use crate::ui::message::Purpose;
 use crate::ui::movement::{Zoom, stepped};
 use crate::ui::shared::Shared;
@@ -28,7 +28,7 @@ const FIELD: &str = "number";
 
 pub struct Questions {
     /// `None` while it is being read, when no key may answer a question that nobody has seen.
-    sitting: Option<Sitting>,
+    questions: Option<OpenQuestions>,
     /// How many of its questions are done.
     done: usize,
     /// Of the zone's nodes, the one whose samples are shown.
@@ -41,7 +41,7 @@ pub struct Questions {
 impl Questions {
     pub fn open(shared: &Shared) -> Vec<Command> {
         let dialog = Self {
-            sitting: None,
+            questions: None,
             done: 0,
             node: 0,
             window: Length::hours(6),
@@ -69,8 +69,8 @@ impl Questions {
         }
     }
 
-    fn current(&self) -> Option<&Posed> {
-        self.sitting.as_ref()?.open.get(self.done)
+    fn current(&self) -> Option<&PosedQuestion> {
+        self.questions.as_ref()?.open.get(self.done)
     }
 
     fn press(&mut self, key: KeyEvent, shared: &Shared) -> Option<Command> {
@@ -79,17 +79,17 @@ impl Questions {
             KeyCode::Char(letter) if !keys::is_chord(key) => Some(letter),
             _ => None,
         };
-        let sitting = self.sitting.as_ref()?;
+        let questions = self.questions.as_ref()?;
         match letter {
             Some('m') => {
                 let now = shared.snapshot.now;
-                let extra = Some(Extra::where_needed(&sitting.standings, now));
-                self.sitting = None;
+                let extra = Some(Extra::where_needed(&questions.standings, now));
+                self.questions = None;
                 Some(Command::Run(Job::DrawQuestions { now, extra }))
             }
             Some('r' | 'R') => Some(Command::Do(Action::Upkeep(UpkeepAction::Retrain))),
             Some('z') => {
-                self.sitting = None;
+                self.questions = None;
                 Some(Command::ask_for(Purpose::Questions, Request::UndoAnswer))
             }
             _ => self.press_on_question(key, letter, shared),
@@ -109,7 +109,7 @@ impl Questions {
             (_, Some('s' | ' ')) => return self.answer(None, shared),
             (_, Some('>')) => self.window = chart_window::zoomed(self.window, Zoom::In),
             (_, Some('<')) => {
-                self.window = chart_window::zoomed(self.window, Zoom::Out).min(2 * CONTEXT)
+                self.window = chart_window::zoomed(self.window, Zoom::Out).min(2 * QUESTION_CONTEXT)
             }
             (KeyCode::Up, _) => self.node = stepped(self.node, -1, nodes),
             (KeyCode::Down, _) => self.node = stepped(self.node, 1, nodes),
@@ -138,7 +138,7 @@ impl Questions {
         self.show(self.done + 1, shared);
         let mut purpose = Purpose::Plain;
         if self.current().is_none() {
-            self.sitting = None;
+            self.questions = None;
             purpose = Purpose::Questions;
         }
         Some(Command::ask_for(
@@ -166,8 +166,8 @@ impl Dialog for Questions {
             DialogEvent::QuestionsRead(Err(error)) => {
                 return vec![Command::CloseDialog, Command::report(&error)];
             }
-            DialogEvent::QuestionsRead(Ok(sitting)) => {
-                self.sitting = Some(sitting);
+            DialogEvent::QuestionsRead(Ok(questions)) => {
+                self.questions = Some(questions);
                 self.show(0, shared);
             }
             _ => {}
@@ -176,15 +176,15 @@ impl Dialog for Questions {
     }
 
     fn draw(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
-        match (&self.sitting, self.current()) {
-            (Some(sitting), Some(posed)) => {
-                self.draw_question(frame, area, posed, sitting.open.len(), shared)
+        match (&self.questions, self.current()) {
+            (Some(questions), Some(posed)) => {
+                self.draw_question(frame, area, posed, questions.open.len(), shared)
             }
             _ => self.draw_summary(frame, area, shared),
         }
     }
 }
 
-fn keys_of(posed: &Posed, shared: &Shared) -> AnswerKeys {
+fn keys_of(posed: &PosedQuestion, shared: &Shared) -> AnswerKeys {
     AnswerKeys::of(&posed.zone, shared.labels.of_zone(&posed.zone.name))
 }

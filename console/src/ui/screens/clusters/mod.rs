@@ -109,8 +109,7 @@ impl Clusters {
             node: Box::new(node.clone()),
             settings: self.settings.clone(),
         };
-        let task = self.task.insert(Task::default());
-        Some(Command::RunTask(job, task.progress()))
+        Some(Command::start_task(job, &mut self.task))
     }
 
     fn move_selection(&mut self, steps: isize, shared: &Shared) {

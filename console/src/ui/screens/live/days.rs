@@ -37,7 +37,7 @@ pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
 }
 
 fn outcome_of<'a>(zone: &str, shared: &'a Shared) -> Option<&'a ZoneOutcome> {
-    let mut outcomes = shared.days.days.zones.iter();
+    let mut outcomes = shared.upkeep.zones().iter();
     outcomes.find(|outcome| outcome.name == zone)
 }
 
@@ -68,7 +68,7 @@ fn draw_panel(frame: &mut Frame, area: Rect, shared: &Shared) {
         .remark(faint("of the labelled time, and of the random questions"))
         .draw(frame, area);
     let date = |ago: i64| (shared.snapshot.now - ago * DAY).date(shared.time_zone());
-    let outcomes = &shared.days.days.zones;
+    let outcomes = shared.upkeep.zones();
     let scored = outcomes.iter().flat_map(|outcome| &outcome.days);
     let first = scored.map(|day| day.date).min().unwrap_or(date(0));
     let dates = (0..DAYS_IN_PANEL).rev().map(date);

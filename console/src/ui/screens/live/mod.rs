@@ -34,7 +34,7 @@ pub fn refresh(shared: &Shared) -> Vec<Command> {
     let areas = Areas::new(shared.body, shared);
     let page_size = LaneLayout::new(areas.lanes, shared).page_size;
     let mut commands = vec![Command::FollowSamples { page_size }, Command::FollowReports];
-    commands.extend(days::are_shown(shared).then_some(Command::FollowDays));
+    commands.extend(days::are_shown(shared).then_some(Command::FollowUpkeep));
     commands
 }
 

@@ -15,7 +15,7 @@ use crate::ui::action::{Action, StudyAction};
 use crate::ui::command::Command;
 use crate::ui::dialogs::Page;
 use crate::ui::format;
-use crate::ui::jobs::{Job, Studying, Task};
+use crate::ui::jobs::{FinishedStudy, Job, Task};
 use crate::ui::movement::stepped;
 use crate::ui::notice::Tone;
 use crate::ui::prompts::{run_settings, uploads};
@@ -27,7 +27,7 @@ use crate::workflow::study::Studied;
 
 pub enum StudyEvent {
     Asked(StudyAction),
-    Studied(Result<Studying>),
+    Studied(Result<FinishedStudy>),
     /// The models of the result that is to be uploaded.
     Stored(Result<Vec<ModelChoice>>),
 }
@@ -48,8 +48,8 @@ impl Study {
     pub fn handle(&mut self, event: StudyEvent, shared: &Shared) -> Vec<Command> {
         match event {
             StudyEvent::Asked(action) => self.perform(action, shared),
-            StudyEvent::Studied(studying) => {
-                let notice = self.keep(studying);
+            StudyEvent::Studied(study) => {
+                let notice = self.keep(study);
                 Vec::from_iter(notice.filter(|_| shared.screen == Screen::Study))
             }
             StudyEvent::Stored(models) => {
@@ -66,7 +66,7 @@ impl Study {
         self.task.is_some()
     }
 
-    /// While it is working.
+    /// `None` unless it is working.
     pub fn share_done(&self) -> Option<f64> {
         self.task.as_ref().map(Task::share_done)
     }
@@ -75,11 +75,11 @@ impl Study {
         self.task = None;
     }
 
-    /// Gives what to say of it.
-    fn keep(&mut self, studying: Result<Studying>) -> Option<Command> {
-        *self = Self::with(self.settings.clone());
-        match studying {
-            Ok(Studying { studied, kept }) => {
+    /// Takes the place of the last results, and gives the notice to show.
+    fn keep(&mut self, study: Result<FinishedStudy>) -> Option<Command> {
+        *self = Self::without_results(self.settings.clone());
+        match study {
+            Ok(FinishedStudy { studied, kept }) => {
                 self.results = Some(StudyResults::new(&studied));
                 self.studied = Some(studied);
                 Some(run_panels::kept_notice(&kept))
@@ -91,8 +91,7 @@ impl Study {
         }
     }
 
-    /// With no results yet.
-    fn with(settings: RunSettings) -> Self {
+    fn without_results(settings: RunSettings) -> Self {
         Self {
             settings,
             ..Self::default()
@@ -114,7 +113,7 @@ impl Study {
                 )]
             }
             (StudyAction::StartWith(settings), _) => {
-                *self = Self::with(*settings);
+                *self = Self::without_results(*settings);
                 vec![self.start_study()]
             }
             (StudyAction::UploadSelected, _) => self.upload_selected(),
@@ -133,12 +132,8 @@ impl Study {
     }
 
     fn start_study(&mut self) -> Command {
-        self.start(Job::Study(Box::new(self.settings.clone())))
-    }
-
-    fn start(&mut self, job: Job) -> Command {
-        let task = self.task.insert(Task::default());
-        Command::RunTask(job, task.progress())
+        let job = Job::Study(Box::new(self.settings.clone()));
+        Command::start_task(job, &mut self.task)
     }
 
     /// Without a result, it runs the study.
@@ -152,7 +147,10 @@ impl Study {
             studied: Arc::clone(studied),
             index: *index,
         };
-        vec![Command::Notify(Tone::Waiting, notice), self.start(job)]
+        vec![
+            Command::Notify(Tone::Waiting, notice),
+            Command::start_task(job, &mut self.task),
+        ]
     }
 }
 

@@ -16,7 +16,7 @@ use crate::ui::action::{Action, TrainAction};
 use crate::ui::command::Command;
 use crate::ui::dialogs::Page;
 use crate::ui::format;
-use crate::ui::jobs::{Job, ModelToStore, Task, Training};
+use crate::ui::jobs::{FinishedTraining, Job, ModelToStore, Task};
 use crate::ui::message::Purpose;
 use crate::ui::movement::stepped;
 use crate::ui::prompts::{run_settings, uploads};
@@ -29,7 +29,7 @@ use crate::workflow::train::Trained;
 
 pub enum TrainEvent {
     Asked(TrainAction),
-    Trained(Result<Training>),
+    Trained(Result<FinishedTraining>),
     /// The collector knows what a plain upload should now send.
     Noted,
 }
@@ -71,7 +71,7 @@ impl Train {
         self.task.is_some()
     }
 
-    /// While it is working.
+    /// `None` unless it is working.
     pub fn share_done(&self) -> Option<f64> {
         self.task.as_ref().map(Task::share_done)
     }
@@ -129,18 +129,20 @@ impl Train {
     fn start(&mut self) -> Vec<Command> {
         let mut commands = vec![Command::show(Screen::Train)];
         if !self.is_working() {
-            let task = self.task.insert(Task::default());
-            let job = Job::Train(self.scheme, Box::new(self.settings.clone()));
-            commands.push(Command::RunTask(job, task.progress()));
+            let job = Job::Train {
+                scheme: self.scheme,
+                settings: Box::new(self.settings.clone()),
+            };
+            commands.push(Command::start_task(job, &mut self.task));
             self.uploads_when_done = false;
         }
         commands
     }
 
-    fn keep(&mut self, training: Result<Training>) {
+    fn keep(&mut self, training: Result<FinishedTraining>) {
         self.task = None;
         match training {
-            Ok(Training {
+            Ok(FinishedTraining {
                 trained,
                 results,
                 kept,

@@ -8,10 +8,11 @@ use tacit_lab::{Labels, NodeEntry, NodeNumber, Note};
 use tacit_recording::time::{DAY, LabTime, Length};
 use tacit_recording::{Mark, Timeline};
 use tacit_sink::NodeView;
+use tacit_study::deployment::ZoneOutcome;
 
-use super::jobs::{Days, FollowedTail, Job, RefreshThrottle, Urgency};
+use super::jobs::{FollowedTail, Job, RefreshThrottle, Upkeep, Urgency};
 use crate::collector::Snapshot;
-use crate::review::{Answers, Heard, Tail};
+use crate::review::{NodeReports, RecentReports, Tail};
 
 /// The labels of all zones.
 #[derive(Default)]
@@ -38,7 +39,7 @@ impl LabelReader {
         self.version
     }
 
-    /// The next reading shows what a key did.
+    /// Lets the next reading skip its rest, so that it shows at once what a key did.
     pub fn hurry(&mut self) {
         self.urgency = Urgency::Urgent;
     }
@@ -97,18 +98,18 @@ impl NoteReader {
 /// The last day's reports. They are read once, and then follow the snapshots.
 #[derive(Default)]
 pub struct ReportReader {
-    heard: Heard,
+    reports: RecentReports,
     is_complete: bool,
     throttle: RefreshThrottle,
 }
 
 impl ReportReader {
-    pub fn of_node(&self, node: &NodeView) -> Option<&Answers> {
-        self.heard.node(node.entry.number)
+    pub fn of_node(&self, node: &NodeView) -> Option<&NodeReports> {
+        self.reports.node(node.entry.number)
     }
 
     pub fn follow(&mut self, snapshot: &Snapshot) {
-        let has_missed_rows = !self.heard.follow(&snapshot.recent);
+        let has_missed_rows = !self.reports.follow(&snapshot.recent);
         if has_missed_rows {
             self.is_complete = false;
         }
@@ -122,51 +123,72 @@ impl ReportReader {
         Some(Job::ReadReports { since })
     }
 
-    /// Its own, or those of the zone's model that it serves or leaves the answers to.
+    /// The node's own answers, or those of its zone's model if the node has a role in one.
     pub fn classes(&self, node: &NodeView) -> &Timeline<Mark> {
         let classes = match (node.role, &node.entry.zone) {
-            (Some(_), Some(zone)) => self.heard.zone(zone),
+            (Some(_), Some(zone)) => self.reports.zone(zone),
             _ => self.of_node(node).map(|answers| &answers.classes),
         };
         classes.unwrap_or(Timeline::EMPTY)
     }
 
-    pub fn finish_job(&mut self, heard: Result<Heard>, snapshot: &Snapshot) -> Result<()> {
+    pub fn finish_job(
+        &mut self,
+        reports: Result<RecentReports>,
+        snapshot: &Snapshot,
+    ) -> Result<()> {
         self.throttle.end();
         // After a failure too, or it would be reported over and over.
         self.is_complete = true;
-        self.heard = heard?;
-        self.heard.follow(&snapshot.recent);
+        self.reports = reports?;
+        self.reports.follow(&snapshot.recent);
         Ok(())
     }
 }
 
 /// Each zone's score by day, and whether questions wait.
 #[derive(Default)]
-pub struct DaysReader {
-    pub days: Days,
-    /// The labels' version and the lab's time that they were read for.
-    read_for: Option<(u32, LabTime)>,
+pub struct UpkeepReader {
+    upkeep: Upkeep,
+    read_for: Option<UpkeepVersion>,
     throttle: RefreshThrottle,
 }
 
-impl DaysReader {
+#[derive(PartialEq)]
+struct UpkeepVersion {
+    labels: u32,
+    /// Rounded down to [`UpkeepReader::LIFETIME`].
+    time: LabTime,
+}
+
+impl UpkeepReader {
     /// Without a new label, a day's score is read again this often.
     const LIFETIME: Length = Length::minutes(10);
 
+    pub fn zones(&self) -> &[ZoneOutcome] {
+        &self.upkeep.zones
+    }
+
+    pub fn has_questions(&self) -> bool {
+        self.upkeep.has_questions
+    }
+
     pub fn next_job(&mut self, snapshot: &Snapshot) -> Option<Job> {
         let now = snapshot.now;
-        let wanted = Some((snapshot.labels_version, now.rounded_down(Self::LIFETIME)));
+        let wanted = Some(UpkeepVersion {
+            labels: snapshot.labels_version,
+            time: now.rounded_down(Self::LIFETIME),
+        });
         if self.read_for == wanted || !self.throttle.try_begin(Urgency::Routine) {
             return None;
         }
         self.read_for = wanted;
-        Some(Job::ReadDays { now })
+        Some(Job::ReadUpkeep { now })
     }
 
-    pub fn finish_job(&mut self, days: Result<Days>) -> Result<()> {
+    pub fn finish_job(&mut self, upkeep: Result<Upkeep>) -> Result<()> {
         self.throttle.end();
-        self.days = days?;
+        self.upkeep = upkeep?;
         Ok(())
     }
 }
