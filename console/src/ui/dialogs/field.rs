@@ -1,9 +1,5 @@
-//! One value of a form, and reading what was entered.
+//! One value of a form, which is typed or chosen.
 
-use std::fmt::Display;
-use std::str::FromStr;
-
-use color_eyre::eyre::{Result, eyre};
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -12,13 +8,14 @@ use ratatui::widgets::Paragraph;
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
-use crate::ui::widgets::text::{bold, faint};
+use crate::ui::widgets::layout;
+use crate::ui::widgets::text::{self, bold, faint};
 use crate::ui::{keys, theme};
 
 /// In bytes. It is above any name, path or topic that people use.
 const LONGEST_VALUE: usize = 512;
 
-const ON: &str = "on";
+pub(super) const ON: &str = "on";
 const OFF: &str = "off";
 
 pub struct Field {
@@ -53,10 +50,15 @@ impl Field {
         Self::choice(name, if is_on { ON } else { OFF }, &[OFF, ON])
     }
 
-    /// It is shown while the field has the focus.
+    /// The help is shown while the field has the focus.
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = help.into();
         self
+    }
+
+    /// Without the spaces around it.
+    pub(super) fn value(&self) -> &str {
+        self.input.value().trim()
     }
 
     pub(super) fn press(&mut self, key: KeyEvent) {
@@ -125,6 +127,12 @@ impl Field {
         }
     }
 
+    /// For the only field of a dialog, in a `row` that begins with the pointer.
+    pub(super) fn draw_after_pointer(&self, frame: &mut Frame, row: Rect) {
+        let pointer = text::width(theme::POINTER) as u16;
+        self.draw_focused(frame, layout::indented(row, pointer));
+    }
+
     /// The cells that are hidden on the left. The last cell is kept for the cursor.
     fn scroll(&self, area: Rect) -> usize {
         let width = area.width.saturating_sub(1);
@@ -147,54 +155,4 @@ impl Field {
         }
         frame.render_widget(line, area);
     }
-}
-
-/// The values of a form's fields, by their names.
-#[derive(Clone, Copy)]
-pub struct Answers<'a>(pub(super) &'a [Field]);
-
-impl<'a> Answers<'a> {
-    /// Empty for a field that the form does not have.
-    pub fn text(self, name: &str) -> &'a str {
-        let field = self.0.iter().find(|field| field.name == name);
-        field.map_or("", |field| field.input.value().trim())
-    }
-
-    pub fn is_on(self, name: &str) -> bool {
-        self.text(name) == ON
-    }
-
-    pub fn parse<T: FromStr<Err: Display>>(self, name: &str) -> Result<T> {
-        let parsed = self.text(name).parse();
-        parsed.map_err(|error| eyre!("{name}: {error}"))
-    }
-
-    /// The parts between commas.
-    pub fn list(self, name: &str) -> Vec<String> {
-        self.text(name)
-            .split(',')
-            .map(str::trim)
-            .filter(|part| !part.is_empty())
-            .map(str::to_owned)
-            .collect()
-    }
-
-    /// Within what its type holds.
-    pub fn whole_number<T: FromStr>(self, name: &str) -> Result<T> {
-        parse_whole_number(name, self.text(name))
-    }
-
-    /// Between commas or spaces.
-    pub fn whole_numbers<T: FromStr>(self, name: &str) -> Result<Vec<T>> {
-        self.text(name)
-            .replace(',', " ")
-            .split_whitespace()
-            .map(|text| parse_whole_number(name, text))
-            .collect()
-    }
-}
-
-fn parse_whole_number<T: FromStr>(name: &str, text: &str) -> Result<T> {
-    text.parse()
-        .map_err(|_| eyre!("{name}: `{text}` is not a whole number, or is too large"))
 }

@@ -10,7 +10,8 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 use ratatui::widgets::Paragraph;
 
-use super::field::{Answers, Field};
+use super::answers::Answers;
+use super::field::Field;
 use super::popup::{self, Popup};
 use crate::collector::Request;
 use crate::ui::action::{Action, ConsoleAction};
@@ -28,7 +29,7 @@ const FOOTNOTE_LINES: usize = 3;
 /// On a short screen the introduction keeps up to so many lines, and the fields scroll.
 const INTRODUCTION_LINES: usize = 3;
 
-/// But it gives way until so many fields show.
+/// But the introduction gives way until so many fields show.
 const FEWEST_SHOWN_FIELDS: usize = 9;
 
 /// The pointer before a field's name, and the gap after it.
@@ -43,9 +44,9 @@ pub enum Submission {
     Do(Action),
     /// The form waits for the reply, and shows a refusal itself.
     Ask(Box<Request>),
-    /// The same for a job's outcome.
+    /// The form waits for the job's outcome.
     Run(Box<Job>),
-    /// The same, and the action follows if the job accepts the answers.
+    /// As `Run`, and the action follows if the job accepts the answers.
     RunThen(Box<Job>, Action),
 }
 
@@ -148,15 +149,6 @@ impl Form {
         vec![command]
     }
 
-    fn introduction(&self, width: u16) -> Vec<Line<'static>> {
-        let Some(about) = &self.about else {
-            return Vec::new();
-        };
-        let mut lines = text::paragraph(about, theme::FAINT, width);
-        lines.push(Line::default());
-        lines
-    }
-
     fn field_names(&self) -> impl Iterator<Item = Line<'static>> {
         self.fields.iter().enumerate().map(|(position, field)| {
             if position == self.focus {
@@ -171,7 +163,7 @@ impl Form {
     fn footnote(&self, width: u16) -> Vec<Line<'static>> {
         let mut lines = vec![Line::default()];
         lines.extend(match &self.error {
-            Some(error) => text::paragraph(&format!("✗ {error}"), theme::BAD, width),
+            Some(error) => popup::error_lines(error, width),
             None => text::paragraph(&self.fields[self.focus].help, theme::FAINT, width),
         });
         if self.fields.len() > 1 {
@@ -192,9 +184,7 @@ impl Form {
         let indent = (longest_name.unwrap_or(0) + NAME_MARGINS) as u16;
         for (row, position) in (first_row..).zip(shown) {
             let field = &self.fields[position];
-            let row = layout::row(inside, row as u16);
-            let x = row.x + indent;
-            let place = Rect { x, ..row }.intersection(row);
+            let place = layout::indented(layout::row(inside, row as u16), indent);
             if position == self.focus {
                 field.draw_focused(frame, place);
             } else {
@@ -227,7 +217,7 @@ impl Dialog for Form {
 
     fn draw(&self, frame: &mut Frame, mut area: Rect, _shared: &Shared) {
         let width = popup::paragraph_width(area);
-        let mut lines = self.introduction(width);
+        let mut lines = popup::introduction(self.about.as_deref(), theme::FAINT, width);
         let mut footnote = self.footnote(width);
         // The footnote always shows, so that a mistake is still named.
         let rows = usize::from(area.height.saturating_sub(BORDER_ROWS));
@@ -239,13 +229,10 @@ impl Dialog for Form {
 
         let first_field_row = lines.len();
         lines.extend(self.field_names().skip(shown.start).take(shown.len()));
-        if shown.len() < self.fields.len() {
-            let way = if shown.end < self.fields.len() {
-                "↓"
-            } else {
-                "↑"
-            };
-            footnote[0] = Line::styled(format!("  {way} more"), theme::FAINT);
+        if shown.end < self.fields.len() {
+            footnote[0] = Line::styled("  ↓ more", theme::FAINT);
+        } else if shown.start > 0 {
+            footnote[0] = Line::styled("  ↑ more", theme::FAINT);
         }
         lines.extend(footnote);
 

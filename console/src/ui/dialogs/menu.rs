@@ -11,7 +11,7 @@ use super::scroll::rows_moved;
 use crate::ui::command::{Command, Dialog, DialogEvent, DialogRole};
 use crate::ui::movement::stepped;
 use crate::ui::shared::Shared;
-use crate::ui::widgets::{layout, text};
+use crate::ui::widgets::layout;
 use crate::ui::{keys, theme};
 
 pub struct Menu {
@@ -97,11 +97,7 @@ impl Dialog for Menu {
 
     fn draw(&self, frame: &mut Frame, area: Rect, _shared: &Shared) {
         let width = popup::paragraph_width(area);
-        let mut question = Vec::new();
-        if let Some(paragraph) = &self.question {
-            question = text::paragraph(paragraph, theme::PLAIN, width);
-            question.push(Line::default());
-        }
+        let question = popup::introduction(self.question.as_deref(), theme::PLAIN, width);
         let popup = Popup {
             title: &self.title,
             keys: "`enter` choose  `esc` cancel",

@@ -1,6 +1,7 @@
 //! The kinds of [`Dialog`](super::command::Dialog). [`prompts`](super::prompts) fills them with
 //! questions.
 
+mod answers;
 mod field;
 mod form;
 mod help;
@@ -14,11 +15,12 @@ mod retraining;
 mod runs;
 mod scroll;
 
-pub use field::{Answers, Field};
+pub use answers::Answers;
+pub use field::Field;
 pub use form::{Form, Submission};
 pub use help::Help;
 pub use menu::Menu;
-pub use number_pad::NumberPad;
+pub use number_pad::{NumberPad, OtherChoice};
 pub use page::Page;
 pub use picker::Picker;
 pub use questions::Questions;

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span, Text};
 use tacit_lab::{Scale, Step};
 
-use super::field::{Answers, Field};
+use super::field::Field;
 use super::popup::{self, Popup};
 use crate::ui::command::{Command, Dialog, DialogEvent};
 use crate::ui::shared::Shared;
@@ -24,7 +24,24 @@ pub struct NumberPad {
     error: Option<String>,
     /// Takes the number, as the zone spells it.
     accept: Box<dyn Fn(String) -> Command>,
-    choices: Vec<(char, String, Command)>,
+    choices: Vec<OtherChoice>,
+}
+
+/// A choice that is offered beside a zone's classes or its number.
+pub struct OtherChoice {
+    pub key: char,
+    pub meaning: String,
+    pub command: Command,
+}
+
+impl OtherChoice {
+    pub fn new(key: char, meaning: impl Into<String>, command: Command) -> Self {
+        Self {
+            key,
+            meaning: meaning.into(),
+            command,
+        }
+    }
 }
 
 impl NumberPad {
@@ -52,21 +69,16 @@ impl NumberPad {
         self
     }
 
-    /// Each is a letter, what it means and what it does.
-    pub fn choices(mut self, choices: Vec<(char, String, Command)>) -> Self {
+    pub fn choices(mut self, choices: Vec<OtherChoice>) -> Self {
         self.choices = choices;
         self
-    }
-
-    fn typed(&self) -> &str {
-        Answers(std::slice::from_ref(&self.field)).text(FIELD)
     }
 
     fn press(&mut self, key: KeyEvent) -> Result<Vec<Command>> {
         match key.code {
             KeyCode::Esc => return Ok(vec![Command::CloseDialog]),
             KeyCode::Enter => {
-                let number = self.scale.number(self.typed())?;
+                let number = self.scale.number(self.field.value())?;
                 let accepted = (self.accept)(number.to_string());
                 return Ok(vec![Command::CloseDialog, accepted]);
             }
@@ -75,10 +87,10 @@ impl NumberPad {
             KeyCode::Down => self.step(Step::Down)?,
             // Any other number may be negative, and then this is its sign.
             KeyCode::Char('-' | '_') if self.scale.count => self.step(Step::Down)?,
-            KeyCode::Char(letter) => match self.choices.iter().position(|own| own.0 == letter) {
+            KeyCode::Char(letter) => match self.choices.iter().position(|own| own.key == letter) {
                 Some(position) => {
-                    let (.., command) = self.choices.remove(position);
-                    return Ok(vec![Command::CloseDialog, command]);
+                    let chosen = self.choices.remove(position);
+                    return Ok(vec![Command::CloseDialog, chosen.command]);
                 }
                 None => self.field.press(key),
             },
@@ -88,7 +100,7 @@ impl NumberPad {
     }
 
     fn step(&mut self, step: Step) -> Result<()> {
-        let from = match self.typed() {
+        let from = match self.field.value() {
             "" => Default::default(),
             typed => self.scale.number(typed)?,
         };
@@ -99,7 +111,7 @@ impl NumberPad {
     /// The error, or else what may be typed.
     fn footnote(&self, width: u16) -> Vec<Line<'static>> {
         if let Some(error) = &self.error {
-            return text::paragraph(&format!("✗ {error}"), theme::BAD, width);
+            return popup::error_lines(error, width);
         }
         let keys = if self.scale.count { "+ -" } else { "↑ ↓" };
         let help = format!("Type {}. `{keys}` step it.", self.scale);
@@ -123,19 +135,15 @@ impl Dialog for NumberPad {
 
     fn draw(&self, frame: &mut Frame, area: Rect, _shared: &Shared) {
         let width = popup::paragraph_width(area);
-        let mut lines = Vec::new();
-        if let Some(question) = &self.question {
-            lines = text::paragraph(question, theme::PLAIN, width);
-            lines.push(Line::default());
-        }
+        let mut lines = popup::introduction(self.question.as_deref(), theme::PLAIN, width);
         let field_row = lines.len() as u16;
         lines.push(Line::styled(theme::POINTER, theme::KEY));
         lines.extend(self.footnote(width));
         if !self.choices.is_empty() {
             lines.push(Line::default());
         }
-        for (letter, meaning, _) in &self.choices {
-            let key = Span::styled(format!("  {letter}  "), theme::KEY);
+        for OtherChoice { key, meaning, .. } in &self.choices {
+            let key = Span::styled(format!("  {key}  "), theme::KEY);
             lines.push(Line::from_iter([key, Span::raw(meaning.clone())]));
         }
 
@@ -148,8 +156,6 @@ impl Dialog for NumberPad {
         let inside = popup.draw(frame, area);
         frame.render_widget(Text::from(lines), inside);
         let row = layout::row(inside, field_row);
-        let x = row.x + text::width(theme::POINTER) as u16;
-        self.field
-            .draw_focused(frame, Rect { x, ..row }.intersection(row));
+        self.field.draw_after_pointer(frame, row);
     }
 }

@@ -26,10 +26,7 @@ impl Page {
     }
 
     fn lines(&self, area: Rect) -> Vec<Line<'static>> {
-        let width = popup::paragraph_width(area);
-        let paragraphs = self.paragraphs.iter();
-        let wrapped: Vec<_> = paragraphs.map(|line| text::wrap(line, width)).collect();
-        wrapped.join(&Line::default())
+        text::wrap_paragraphs(&self.paragraphs, popup::paragraph_width(area))
     }
 }
 

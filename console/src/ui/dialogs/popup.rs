@@ -2,6 +2,8 @@
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Rect};
+use ratatui::style::Style;
+use ratatui::text::Line;
 use ratatui::widgets::Clear;
 
 use crate::ui::theme;
@@ -10,6 +12,8 @@ use crate::ui::widgets::text;
 
 /// The keys of a dialog that takes typing.
 pub const ACCEPT_OR_CANCEL: &str = "`enter` accept  `esc` cancel";
+
+pub const CLOSE: &str = "`esc` close";
 
 pub struct Popup<'a> {
     pub title: &'a str,
@@ -44,4 +48,19 @@ pub fn widest_text(area: Rect) -> u16 {
 
 pub fn paragraph_width(area: Rect) -> u16 {
     widest_text(area).min(text::PARAGRAPH_WIDTH)
+}
+
+/// The paragraph that a dialog opens with, if it has one, and a gap after it.
+pub fn introduction(paragraph: Option<&str>, style: Style, width: u16) -> Vec<Line<'static>> {
+    let Some(paragraph) = paragraph else {
+        return Vec::new();
+    };
+    let mut lines = text::paragraph(paragraph, style, width);
+    lines.push(Line::default());
+    lines
+}
+
+/// Why what was typed is not accepted.
+pub fn error_lines(error: &str, width: u16) -> Vec<Line<'static>> {
+    text::paragraph(&format!("✗ {error}"), theme::BAD, width)
 }

@@ -5,7 +5,7 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Text};
 
-use super::popup::Popup;
+use super::popup::{self, Popup};
 use crate::ui::command::{Command, DialogEvent};
 use crate::ui::movement::PAGE_ROWS;
 use crate::ui::widgets::panel::BORDER_ROWS;
@@ -46,7 +46,7 @@ impl Scroll {
         let keys = if furthest > 0 {
             "`↑ ↓` scroll  `esc` close"
         } else {
-            "`esc` close"
+            popup::CLOSE
         };
         let popup = Popup {
             title,

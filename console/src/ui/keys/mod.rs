@@ -54,3 +54,8 @@ pub fn is_chord(key: KeyEvent) -> bool {
 pub fn is_ctrl(key: KeyEvent, letter: char) -> bool {
     key.modifiers == KeyModifiers::CONTROL && key.code == KeyCode::Char(letter)
 }
+
+/// The key of a class that is a single digit.
+pub fn as_digit(class: &str) -> Option<char> {
+    class.parse().ok().filter(char::is_ascii_digit)
+}

@@ -12,7 +12,8 @@ use super::zones::empty_class_menu;
 use crate::collector::Request;
 use crate::ui::action::{Action, GivenLabel, LabelAction, ProposalAction};
 use crate::ui::command::Command;
-use crate::ui::dialogs::{Field, Form, Menu, NumberPad, Submission};
+use crate::ui::dialogs::{Field, Form, Menu, NumberPad, OtherChoice, Submission};
+use crate::ui::keys::as_digit;
 use crate::ui::shared::Shared;
 use crate::ui::theme;
 
@@ -44,24 +45,17 @@ pub fn class_menu(zone: &ZoneView) -> Command {
     };
     let mut others = Vec::new();
     if zone.is_empty_in_doubt() {
-        others.push((
-            'e',
-            "say which class is empty".to_owned(),
-            empty_class_menu(zone),
-        ));
+        let menu = empty_class_menu(zone);
+        others.push(OtherChoice::new('e', "say which class is empty", menu));
     } else if let Some(empty) = &zone.empty {
-        let empty = if zone.number.is_some() {
-            "empty"
-        } else {
-            empty
+        let meaning = match zone.number {
+            Some(_) => "empty until I return".to_owned(),
+            None => format!("{empty} until I return"),
         };
-        others.push((
-            'e',
-            format!("{empty} until I return"),
-            give(GivenLabel::Away),
-        ));
+        others.push(OtherChoice::new('e', meaning, give(GivenLabel::Away)));
     }
-    others.push(('w', "not watching".to_owned(), give(GivenLabel::Unwatched)));
+    let unwatch = give(GivenLabel::Unwatched);
+    others.push(OtherChoice::new('w', "not watching", unwatch));
     let question = LabelQuestion {
         title: format!("Label {}", zone.name),
         about: None,
@@ -77,8 +71,7 @@ pub struct LabelQuestion<'a> {
     pub about: Option<String>,
     /// The number that steps start from.
     pub present: Option<&'a str>,
-    /// Further choices, each with its key.
-    pub others: Vec<(char, String, Command)>,
+    pub others: Vec<OtherChoice>,
 }
 
 impl LabelQuestion<'_> {
@@ -92,8 +85,8 @@ impl LabelQuestion<'_> {
             menu = menu.question(about);
         }
         add_classes(&mut menu, zone, command);
-        for (key, text, command) in self.others {
-            menu.add(key, text, command);
+        for other in self.others {
+            menu.add(other.key, other.meaning, other.command);
         }
         Command::open(menu)
     }
@@ -117,10 +110,6 @@ fn add_classes(menu: &mut Menu, zone: &ZoneView, command: impl Fn(String) -> Com
         let text = "another count: let this zone take any from now on";
         menu.add('c', text, Command::ask(Request::SetZone(counted)));
     }
-}
-
-fn as_digit(class: &str) -> Option<char> {
-    class.parse().ok().filter(char::is_ascii_digit)
 }
 
 /// What `command` makes of the selected node's zone, or a refusal if there is none.

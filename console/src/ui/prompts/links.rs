@@ -53,6 +53,17 @@ fn links_menu(mut ports: Vec<Port>, brokers: Vec<MqttConfig>, links: &[LinkView]
         let line = format!("Add {}  {product}", port.path);
         menu.add_numbered(line, port_form(Some(port)));
     }
+    add_surveys(&mut menu, &brokers, links);
+    menu.add('o', "Add another port, by its name", port_form(None));
+    menu.add('b', "Add an MQTT broker", broker_form(brokers));
+    if !links.is_empty() {
+        menu.add('x', "Remove a link", removal_menu(links));
+    }
+    Command::open(menu)
+}
+
+/// A choice for each broker and each sketch's port. The first has the key `t`.
+fn add_surveys(menu: &mut Menu, brokers: &[MqttConfig], links: &[LinkView]) {
     let sketches = links.iter().filter(|link| link.kind == "text").map(|link| {
         let order = SurveyOrder::Sketch {
             port: link.name.clone(),
@@ -74,12 +85,6 @@ fn links_menu(mut ports: Vec<Port>, brokers: Vec<MqttConfig>, links: &[LinkView]
             menu.add_numbered(line, survey);
         }
     }
-    menu.add('o', "Add another port, by its name", port_form(None));
-    menu.add('b', "Add an MQTT broker", broker_form(brokers));
-    if !links.is_empty() {
-        menu.add('x', "Remove a link", removal_menu(links));
-    }
-    Command::open(menu)
 }
 
 fn port_form(listed: Option<Port>) -> Command {

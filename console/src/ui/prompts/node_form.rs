@@ -1,6 +1,7 @@
 //! Naming, placing and configuring a node.
 
 use color_eyre::eyre::Result;
+use itertools::Itertools;
 use tacit_lab::{NodeEntry, NodeSettings, XbeeMode, names};
 use tacit_recording::time::Length;
 use tacit_sink::NodeView;
@@ -28,7 +29,10 @@ pub fn open(node: &NodeView, shared: &Shared) -> Command {
     ];
     if let Some(settings) = entry.settings() {
         fields.extend(setting_fields(settings));
-        fields.push(Field::text("history", &entry.history.tolerances).help("How closely it keeps its samples while it is quiet: auto, off, or as in Light=10, Temp=0.1."));
+        fields.push(Field::text("history", &entry.history.tolerances).help(
+            "How closely it keeps its samples while it is quiet: auto, off, or as in Light=10, \
+             Temp=0.1.",
+        ));
     }
     if entry.vitals.is_some() {
         fields.push(Field::text("battery", entry.battery).help(
@@ -113,8 +117,7 @@ fn setting_fields(settings: &NodeSettings) -> [Field; 9] {
 }
 
 fn pin_list(pins: &[u8]) -> String {
-    let pins: Vec<_> = pins.iter().map(u8::to_string).collect();
-    pins.join(", ")
+    pins.iter().join(", ")
 }
 
 /// Only what the user changed, so that an edit made elsewhere meanwhile stands.

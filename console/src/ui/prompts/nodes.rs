@@ -17,7 +17,7 @@ pub fn no_node_selected() -> Command {
     Command::refuse("No node is selected. `p` in Collect adds a port, and `esc` ends a search.")
 }
 
-/// Of the selected node.
+/// Changes what the selected node runs.
 pub fn change_program(action: NodeAction, shared: &Shared) -> Command {
     let Some(node @ NodeView { entry, .. }) = shared.selected_node() else {
         return no_node_selected();
@@ -98,7 +98,8 @@ pub fn retire_menu(node: &NodeEntry, shared: &Shared) -> Command {
     let name = node.name.clone();
     let mut menu = Menu::new(format!("Retire or remove {name}")).question(
         "Samples stay either way. A retired node is hidden until it speaks, or `/` finds it. A \
-         removed one is ignored until `tacit node restore`. After a search with `/`, all that it finds can be removed.",
+         removed one is ignored until `tacit node restore`. After a search with `/`, all that it \
+         finds can be removed.",
     );
     menu.add('k', "Keep it", Command::CloseDialog);
     menu.add('r', "Retire it", Command::ask(Request::Retire(name)));

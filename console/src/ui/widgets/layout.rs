@@ -22,6 +22,12 @@ pub fn row(area: Rect, row: u16) -> Rect {
     Rect::new(area.x, area.y + row, area.width, 1).intersection(area)
 }
 
+/// `area` without so many columns on its left.
+pub fn indented(area: Rect, columns: u16) -> Rect {
+    let x = area.x + columns;
+    Rect { x, ..area }.intersection(area)
+}
+
 /// So many rows, and the rest below them.
 pub fn split_top(area: Rect, rows: u16) -> [Rect; 2] {
     area.layout(&Layout::vertical([Length(rows), Fill(1)]))

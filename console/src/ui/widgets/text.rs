@@ -117,6 +117,12 @@ pub fn wrap_within(text: &Line, cells: u16, most_lines: usize) -> Vec<Line<'stat
     lines
 }
 
+/// Wraps each of `paragraphs`, with an empty line between them.
+pub fn wrap_paragraphs(paragraphs: &[Line], cells: u16) -> Vec<Line<'static>> {
+    let wrapped = Vec::from_iter(paragraphs.iter().map(|paragraph| wrap(paragraph, cells)));
+    wrapped.join(&Line::default())
+}
+
 pub fn paragraph(text: &str, style: Style, cells: u16) -> Vec<Line<'static>> {
     wrap(&Line::styled(text, style), cells)
 }

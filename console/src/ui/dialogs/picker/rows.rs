@@ -12,13 +12,18 @@ pub struct Row<'a> {
     pub channel: Option<&'a SurveyedChannel>,
 }
 
-/// It knows nodes by their sources, since the list grows while it is open.
+/// Nodes are known by their sources, since the list grows while it is open.
 #[derive(Default)]
 pub struct Outline {
     pub search: String,
-    /// A node, and perhaps one of its channels.
-    selected: Option<(String, Option<String>)>,
+    selected: Option<RowName>,
     unfolded: HashMap<String, bool>,
+}
+
+struct RowName {
+    source: String,
+    /// `None` for the node's own row.
+    channel: Option<String>,
 }
 
 impl Outline {
@@ -47,9 +52,12 @@ impl Outline {
 
     pub fn position(&self, rows: &[Row]) -> usize {
         let is_selected = |row: &Row| {
-            self.selected.as_ref().is_some_and(|(source, channel)| {
-                *source == row.node.source && channel.as_ref() == row.channel.map(|own| &own.name)
-            })
+            self.selected
+                .as_ref()
+                .is_some_and(|RowName { source, channel }| {
+                    *source == row.node.source
+                        && channel.as_ref() == row.channel.map(|own| &own.name)
+                })
         };
         rows.iter().position(is_selected).unwrap_or(0)
     }
@@ -61,16 +69,22 @@ impl Outline {
     }
 
     pub fn select(&mut self, Row { node, channel }: Row) {
-        // It must not fold when a second node comes.
+        // A lone node is unfolded by default, and must stay so when a second one comes.
         if channel.is_some() {
             self.unfolded.insert(node.source.clone(), true);
         }
-        self.selected = Some((node.source.clone(), channel.map(|own| own.name.clone())));
+        self.selected = Some(RowName {
+            source: node.source.clone(),
+            channel: channel.map(|own| own.name.clone()),
+        });
     }
 
     pub fn unfold(&mut self, node: &SurveyedNode, is_unfolded: bool) {
         self.unfolded.insert(node.source.clone(), is_unfolded);
-        self.selected = Some((node.source.clone(), None));
+        self.select(Row {
+            node,
+            channel: None,
+        });
     }
 }
 

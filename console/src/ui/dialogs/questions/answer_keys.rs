@@ -5,6 +5,7 @@ use tacit_lab::Zone;
 use tacit_recording::time::LabTime;
 use tacit_recording::{LabelNumber, Mark, Timeline};
 
+use crate::ui::keys;
 use crate::workflow::questions::meaning_of_yes;
 
 pub enum AnswerKeys {
@@ -33,15 +34,19 @@ impl AnswerKeys {
         if meaning_of_yes(zone).is_some() {
             return Self::YesOrNo;
         }
-        let own_digit = |class: &String| class.parse().ok().filter(char::is_ascii_digit);
-        let digits: Option<Vec<_>> = zone.classes.iter().map(own_digit).collect();
+        let classes = zone.classes.iter();
+        let digits: Option<Vec<_>> = classes.map(|class| keys::as_digit(class)).collect();
         let keys = digits.unwrap_or_else(|| Vec::from_iter('1'..='9'));
         Self::Classes(keys.into_iter().zip(zone.classes.clone()).collect())
     }
 
     pub fn meaning(self, pressed: char, zone: &Zone) -> Option<String> {
         match self {
-            Self::YesOrNo => Some(zone.classes["ny".find(pressed)?].clone()),
+            Self::YesOrNo => match pressed {
+                'n' => Some(zone.classes[0].clone()),
+                'y' => Some(zone.classes[1].clone()),
+                _ => None,
+            },
             Self::Classes(keys) => Some(keys.into_iter().find(|(key, _)| *key == pressed)?.1),
             Self::Digits => pressed.is_ascii_digit().then(|| pressed.to_string()),
             Self::Typing => None,

@@ -18,8 +18,6 @@ use crate::ui::widgets::text::{self, bold, faint};
 use crate::ui::widgets::time_axis::TimeAxis;
 use crate::workflow::questions::{self, EXTRA_COUNT};
 
-const CLOSE: &str = "`esc` close";
-
 impl Questions {
     pub(super) fn draw_question(
         &self,
@@ -29,57 +27,51 @@ impl Questions {
         count: usize,
         shared: &Shared,
     ) {
-        // It covers the whole screen, which may show what the sink believed.
+        // The box covers the whole screen, which may show what the sink believed.
         let popup = Popup {
             title: &format!("Question {} of {count}", self.done + 1),
-            keys: CLOSE,
+            keys: popup::CLOSE,
             width: popup::widest_text(area),
             lines: area.height.into(),
         };
         let inside = popup.draw(frame, area);
 
-        let PosedQuestion {
-            question,
-            zone,
-            samples,
-        } = posed;
-        let sentence = questions::sentence(question, zone, shared.snapshot.now, shared.time_zone());
-        let mut heading = text::paragraph(&sentence, theme::STRONG, inside.width);
-        let answer_keys = match self.typed {
-            Some(_) => AnswerKeys::Typing,
-            None => super::keys_of(posed, shared),
-        };
-        let answers = text::with_keys(&format!("{}  `s` skip", answer_keys.help()));
-        heading.extend(text::wrap(&answers, inside.width));
-        let field_row = heading.len() as u16;
-        heading.push(Line::styled(
-            self.typed.as_ref().map_or("", |_| theme::POINTER),
-            theme::KEY,
-        ));
-
-        let [top, rest] = split_top(inside, heading.len() as u16);
+        let heading = self.heading(posed, inside.width, shared);
+        let heading_rows = heading.len() as u16;
+        let [top, rest] = split_top(inside, heading_rows);
         let [history, bottom] = split_bottom(rest, 1);
         frame.render_widget(Text::from(heading), top);
-        let nodes = if samples.len() > 1 {
+
+        let nodes = if posed.samples.len() > 1 {
             "`↑ ↓` node  "
         } else {
             ""
         };
         let keys = format!("`> <` zoom  {nodes}{}", other_keys());
         frame.render_widget(text::with_keys(&keys), bottom);
-        let none = NodeLog::default();
-        self.draw_history(
-            frame,
-            history,
-            samples.get(self.node).unwrap_or(&none),
-            question.start,
-            shared,
-        );
+
+        let no_samples = NodeLog::default();
+        let samples = posed.samples.get(self.node).unwrap_or(&no_samples);
+        self.draw_history(frame, history, samples, posed.question.start, shared);
         if let Some(field) = &self.typed {
-            let line = row(top, field_row);
-            let x = line.x + text::width(theme::POINTER) as u16;
-            field.draw_focused(frame, Rect { x, ..line }.intersection(line));
+            field.draw_after_pointer(frame, row(top, heading_rows - 1));
         }
+    }
+
+    /// The question, the keys that answer it, and last a line to type a number in.
+    fn heading(&self, posed: &PosedQuestion, width: u16, shared: &Shared) -> Vec<Line<'static>> {
+        let PosedQuestion { question, zone, .. } = posed;
+        let sentence = questions::sentence(question, zone, shared.snapshot.now, shared.time_zone());
+        let (answer_keys, pointer) = match self.typed {
+            Some(_) => (AnswerKeys::Typing, theme::POINTER),
+            None => (super::keys_of(posed, shared), ""),
+        };
+        let answers = text::with_keys(&format!("{}  `s` skip", answer_keys.help()));
+
+        let mut lines = text::paragraph(&sentence, theme::STRONG, width);
+        lines.extend(text::wrap(&answers, width));
+        lines.push(Line::styled(pointer, theme::KEY));
+        lines
     }
 
     fn draw_history(
@@ -122,11 +114,10 @@ impl Questions {
             None => vec![faint("Reading the history").into()],
         };
         let width = popup::paragraph_width(area);
-        let wrapped = Vec::from_iter(paragraphs.iter().map(|line| text::wrap(line, width)));
-        let lines = wrapped.join(&Line::default());
+        let lines = text::wrap_paragraphs(&paragraphs, width);
         let popup = Popup {
             title: "Questions",
-            keys: CLOSE,
+            keys: popup::CLOSE,
             width,
             lines: lines.len(),
         };
@@ -135,19 +126,16 @@ impl Questions {
     }
 
     fn summary(&self, read: &OpenQuestions, shared: &Shared) -> Vec<Line<'static>> {
-        let standings = read.standings.iter();
-        let warnings = standings
-            .clone()
-            .filter_map(|zone| zone.warning(shared.snapshot.now, shared.time_zone()));
-        let mut paragraphs =
-            Vec::from_iter(warnings.map(|warning| Span::styled(warning, theme::WARNING).into()));
+        let mut paragraphs = Vec::new();
+        for zone in &read.standings {
+            let warning = zone.warning(shared.snapshot.now, shared.time_zone());
+            paragraphs.extend(warning.map(|words| Line::from(Span::styled(words, theme::WARNING))));
+        }
         paragraphs.push(text::with_keys(&read.why_none));
         paragraphs.push(text::with_keys(&other_keys()));
-        paragraphs.extend(
-            standings
-                .filter_map(|zone| zone.outcome.estimate_sentence())
-                .map(Line::raw),
-        );
+        for zone in &read.standings {
+            paragraphs.extend(zone.outcome.estimate_sentence().map(Line::raw));
+        }
         paragraphs
     }
 }

@@ -13,8 +13,9 @@ use tacit_lab::Question;
 use tacit_recording::time::Length;
 
 use self::answer_keys::AnswerKeys;
-use super::field::{Answers, Field};
+use super::field::Field;
 use crate::collector::Request;
+use crate::giver;
 use crate::ui::action::{Action, UpkeepAction};
 use crate::ui::command::{Command, Dialog, DialogEvent};
 use crate::ui::jobs::{Job, OpenQuestions, PosedQuestion, QUESTION_CONTEXT};
@@ -27,9 +28,9 @@ use crate::workflow::questions::Extra;
 const FIELD: &str = "number";
 
 pub struct Questions {
-    /// `None` while it is being read, when no key may answer a question that nobody has seen.
+    /// `None` while they are being read, so that no key answers a question that nobody has seen.
     questions: Option<OpenQuestions>,
-    /// How many of its questions are done.
+    /// How many of them are done.
     done: usize,
     /// Of the zone's nodes, the one whose samples are shown.
     node: usize,
@@ -114,7 +115,7 @@ impl Questions {
             (KeyCode::Up, _) => self.node = stepped(self.node, -1, nodes),
             (KeyCode::Down, _) => self.node = stepped(self.node, 1, nodes),
             (KeyCode::Enter, _) => {
-                let text = Answers(std::slice::from_ref(self.typed.as_ref()?)).text(FIELD);
+                let text = self.typed.as_ref()?.value();
                 return match posed.zone.label(text) {
                     Ok(number) => self.answer(Some(number), shared),
                     Err(error) => Some(Command::report(&error.into())),
@@ -132,7 +133,7 @@ impl Questions {
         None
     }
 
-    /// The next question shows at once. After the last, all is read again, for what the answers show.
+    /// The next question shows at once. After the last, all is read again for the summary.
     fn answer(&mut self, answer: Option<String>, shared: &Shared) -> Option<Command> {
         let question = self.current()?.question.number;
         self.show(self.done + 1, shared);
@@ -141,14 +142,12 @@ impl Questions {
             self.questions = None;
             purpose = Purpose::Questions;
         }
-        Some(Command::ask_for(
-            purpose,
-            Request::Answer {
-                question,
-                answer,
-                by: crate::giver::user(),
-            },
-        ))
+        let request = Request::Answer {
+            question,
+            answer,
+            by: giver::user(),
+        };
+        Some(Command::ask_for(purpose, request))
     }
 
     fn show(&mut self, position: usize, shared: &Shared) {

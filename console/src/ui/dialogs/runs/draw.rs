@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use tacit_lab::names::printable;
 use tacit_study::report::runs::{Block, list_grid};
 
-use super::{Reading, Runs};
+use super::{RunText, Runs};
 use crate::ui::dialogs::popup::{self, Popup};
 use crate::ui::shared::Shared;
 use crate::ui::theme;
@@ -30,7 +30,7 @@ impl Runs {
         let runs = self.runs();
         let popup = Popup {
             title: "Runs of Train and Study",
-            keys: "`esc` close",
+            keys: popup::CLOSE,
             width: popup::widest_text(area).min(WIDEST_LIST),
             lines: 1 + runs.len() + usize::from(FOOTNOTE_LINES),
         };
@@ -79,7 +79,7 @@ impl Runs {
     }
 }
 
-impl Reading {
+impl RunText {
     pub(super) fn draw(&self, frame: &mut Frame, area: Rect) {
         let lines = self.lines(area);
         self.scroll

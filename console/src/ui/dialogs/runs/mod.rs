@@ -24,11 +24,12 @@ pub struct Runs {
     /// The number of the run that others are compared with.
     marked: Option<u32>,
     is_asking_to_remove: bool,
-    /// It covers the list.
-    reading: Option<Reading>,
+    /// While there is one, it covers the list.
+    text: Option<RunText>,
 }
 
-struct Reading {
+/// What is said of one run, or of two that are compared.
+struct RunText {
     title: String,
     blocks: Vec<Block>,
     scroll: Scroll,
@@ -43,7 +44,7 @@ impl Runs {
         self.runs.as_deref().unwrap_or_default()
     }
 
-    fn take(&mut self, Listing { runs, unreadable }: Listing) -> Vec<Command> {
+    fn take_listing(&mut self, Listing { runs, unreadable }: Listing) -> Vec<Command> {
         self.selected = stepped(self.selected, 0, runs.len());
         self.runs = Some(runs.into_iter().rev().collect());
         let damaged = unreadable.first();
@@ -60,7 +61,7 @@ impl Runs {
         match key.code {
             KeyCode::Char('y') if is_asking => return Some(Command::Run(Job::RemoveRun(number))),
             _ if is_asking => {}
-            KeyCode::Enter => self.read(format!("Run {number}"), of_run(run, shared.time_zone())),
+            KeyCode::Enter => self.show(format!("Run {number}"), of_run(run, shared.time_zone())),
             KeyCode::Char('c') => return self.compare(shared),
             KeyCode::Char(' ') => self.marked = (self.marked != Some(number)).then_some(number),
             KeyCode::Char('x') => self.is_asking_to_remove = true,
@@ -93,12 +94,12 @@ impl Runs {
         let [first, second] = both;
         let title = format!("Runs {} and {}", first.number, second.number);
         let blocks = of_comparison(&Comparison::of(first, second), shared.time_zone());
-        self.read(title, blocks);
+        self.show(title, blocks);
         None
     }
 
-    fn read(&mut self, title: String, blocks: Vec<Block>) {
-        self.reading = Some(Reading {
+    fn show(&mut self, title: String, blocks: Vec<Block>) {
+        self.text = Some(RunText {
             title,
             blocks,
             scroll: Scroll::default(),
@@ -108,26 +109,26 @@ impl Runs {
 
 impl Dialog for Runs {
     fn handle(&mut self, event: DialogEvent, shared: &Shared) -> Vec<Command> {
-        match (event, &mut self.reading) {
-            (DialogEvent::RunsRead(Ok(listing)), _) => self.take(listing),
+        match (event, &mut self.text) {
+            (DialogEvent::RunsRead(Ok(listing)), _) => self.take_listing(listing),
             (DialogEvent::RunsRead(Err(error)), _) => vec![Command::report(&error)],
             (DialogEvent::Key(key), _) if keys::is_chord(key) => Vec::new(),
             (DialogEvent::Key(key), None) => Vec::from_iter(self.press(key, shared)),
             (DialogEvent::Key(key), Some(_)) if rows_moved(key).is_none() => {
-                self.reading = None;
+                self.text = None;
                 Vec::new()
             }
-            (event, Some(reading)) => {
-                let lines = reading.lines(shared.body);
-                reading.scroll.handle(event, &lines, shared.body)
+            (event, Some(text)) => {
+                let lines = text.lines(shared.body);
+                text.scroll.handle(event, &lines, shared.body)
             }
             (_, None) => Vec::new(),
         }
     }
 
     fn draw(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
-        match &self.reading {
-            Some(reading) => reading.draw(frame, area),
+        match &self.text {
+            Some(text) => text.draw(frame, area),
             None => self.draw_list(frame, area, shared),
         }
     }

@@ -11,6 +11,7 @@ use super::viewport::Viewport;
 use crate::collector::When;
 use crate::ui::action::GivenLabel;
 use crate::ui::command::Command;
+use crate::ui::dialogs::OtherChoice;
 use crate::ui::message::Purpose;
 use crate::ui::prompts::labels::LabelQuestion;
 use crate::ui::prompts::nodes::no_node_selected;
@@ -30,12 +31,8 @@ pub fn menu(viewport: &mut Viewport, shared: &Shared) -> Command {
             about: Some(describe_span(&span, shared.time_zone())),
             present: present.map(AsRef::as_ref),
             others: vec![
-                (
-                    'x',
-                    "× excluded from training and scores".to_owned(),
-                    exclude,
-                ),
-                ('w', "· not watched".to_owned(), unwatch),
+                OtherChoice::new('x', "× excluded from training and scores", exclude),
+                OtherChoice::new('w', "· not watched", unwatch),
             ],
         };
         question.ask(zone, move |class| {
@@ -64,11 +61,8 @@ fn with_span_to_relabel(
     let start = viewport
         .selected_span()
         .map_or(viewport.cursor(), |span| span.start);
-    let Some(zone) = placement
-        .at(start)
-        .as_ref()
-        .and_then(|zone| shared.zone(zone))
-    else {
+    let zone_name = placement.at(start).as_ref();
+    let Some(zone) = zone_name.and_then(|name| shared.zone(name)) else {
         return Command::refuse(format!(
             "{name} is in no zone here. `enter` in Collect puts it in one."
         ));
