@@ -52,7 +52,7 @@ pub fn lines(shared: &Shared) -> Vec<Line<'static>> {
     lines
 }
 
-/// The same, and then what those only count or leave to the nodes' rows.
+/// The alerts of [`lines`], and then what those only count or leave to the nodes' rows.
 pub fn in_full(shared: &Shared) -> Vec<Line<'static>> {
     let mut lines = lines(shared);
     let particulars = shared.snapshot.particulars();

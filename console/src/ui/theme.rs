@@ -39,6 +39,11 @@ const CHANNEL_COLOURS: [Color; 4] = [PURPLE, TEAL, AMBER, PINK];
 const LEVELS: [&str; 7] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇"];
 pub const LOWEST_LEVEL: &str = LEVELS[0];
 
+/// The pointer before what is selected, or as much space before what is not.
+pub fn pointer(is_selected: bool) -> Span<'static> {
+    Span::styled(if is_selected { POINTER } else { "  " }, KEY)
+}
+
 pub fn channel_colour(position: usize) -> Color {
     CHANNEL_COLOURS[position % CHANNEL_COLOURS.len()]
 }

@@ -13,7 +13,7 @@ pub struct Advice {
     pub sentence: String,
     /// Of the recommended model, or else of the best. `None` with too few days.
     pub expected: Option<Expected>,
-    /// How many more days it would take to know that.
+    /// How many more days it would take to know `expected`.
     pub days_needed: usize,
     pub baselines: Vec<Baseline>,
     /// In the place of `expected` and `baselines`, for a number.
@@ -22,7 +22,7 @@ pub struct Advice {
 }
 
 impl Advice {
-    /// How the recommended model compares with the running one comes first, where no screen cuts it off.
+    /// Puts the comparison with the running model first, where no screen cuts it off.
     pub fn add_contest(&mut self, contest: &Contest, is_held_back: bool, time_zone: &TimeZone) {
         let sides = contest.sides().into_iter();
         let scores = sides

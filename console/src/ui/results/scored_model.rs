@@ -15,7 +15,7 @@ pub struct ScoredModel {
     pub features: Features,
     pub behaviour: Option<String>,
     pub score: Option<Score>,
-    /// In the place of that, for a number.
+    /// In the place of `score`, for a number.
     pub errors: Option<Errors>,
     /// In the test that decides.
     pub cost: Cost,

@@ -160,7 +160,7 @@ impl Field {
             Self::Title => format!("  {}", baseline.name),
             Self::F1 => figure::score(Some(baseline.macro_f1)),
             Self::UnusualDays => share_right(baseline.off_routine),
-            Self::Accuracy => format::percent_or_dash(Some(baseline.accuracy)),
+            Self::Accuracy => format::percent(baseline.accuracy),
             Self::Packets => baseline.packets.map(figure::count).unwrap_or_default(),
             Self::Shown => "(baseline)".to_owned(),
             _ => String::new(),
@@ -170,7 +170,7 @@ impl Field {
 
 fn share_right(days: Option<OffRoutine>) -> String {
     match days {
-        Some(days) => format!("{} right", format::percent_or_dash(Some(days.accuracy))),
+        Some(days) => format!("{} right", format::percent(days.accuracy)),
         None => "-".to_owned(),
     }
 }

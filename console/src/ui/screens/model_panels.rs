@@ -56,9 +56,9 @@ fn score_facts(score: &Score) -> Vec<Line<'static>> {
     if let Some(expected) = score.expected() {
         f1 += &format!("; expect {}", figure::range(&expected));
     }
-    let mut right = format::percent_or_dash(Some(score.deciding_accuracy()));
+    let mut right = format::percent(score.deciding_accuracy());
     if let Some(unusual) = score.off_routine() {
-        let accuracy = format::percent_or_dash(Some(unusual.accuracy));
+        let accuracy = format::percent(unusual.accuracy);
         right += &format!(
             ", and {accuracy} on {}",
             figure::counted(unusual.days, "unusual day")

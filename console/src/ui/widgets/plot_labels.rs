@@ -45,7 +45,7 @@ impl Labels {
         self.draw_within(frame.buffer_mut(), mark, name, 0)
     }
 
-    /// The same, or else in another row at the end of a line.
+    /// In the mark's own row, or else in another at the end of a line.
     pub fn draw_near(&mut self, frame: &mut Frame, mark: Position, name: &Span) -> bool {
         self.draw_within(frame.buffer_mut(), mark, name, LONGEST_LEADER)
     }

@@ -4,7 +4,7 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
-use tacit_recording::time::Length;
+use tacit_recording::time::{LabTime, Length};
 use tacit_sink::{NodeState, NodeView};
 
 use crate::history;
@@ -74,24 +74,8 @@ fn draw_chart(frame: &mut Frame, area: Rect, border: Style, node: &NodeView, sha
         _ => shared.snapshot.now,
     };
 
-    let heading = [
-        bold(&node.entry.name),
-        Span::raw("  "),
-        node_status::state(node),
-    ];
-    let remark = if node.state == NodeState::Quiet && history::tolerances(&node.entry).is_some() {
-        format!("history, last {window}")
-    } else if node_status::has_board(node) {
-        format!("last {window}")
-    } else {
-        let date = end.format(shared.time_zone(), "%-d %b %Y");
-        format!("{window} up to {date}")
-    };
-    let heading = heading
-        .into_iter()
-        .chain(node_status::supply_and_signal(node));
-    let inside = Panel::new(Line::from_iter(heading))
-        .remark(faint(remark))
+    let inside = Panel::new(heading(node))
+        .remark(faint(describe_window(node, window, end, shared)))
         .border(border)
         .draw(frame, area);
 
@@ -107,7 +91,7 @@ fn draw_chart(frame: &mut Frame, area: Rect, border: Style, node: &NodeView, sha
         if_empty: why_empty(node, shared),
     };
     if let Some(scale) = shared.scale_of(node) {
-        let (_, below) = chart.draw_above_plot(frame, inside, Vec::new());
+        let spaces = chart.draw_above_plot(frame, inside, Vec::new());
         let plot = NumberPlot {
             scale,
             truth: Series {
@@ -119,13 +103,36 @@ fn draw_chart(frame: &mut Frame, area: Rect, border: Style, node: &NodeView, sha
             read_at: end,
             now: end,
         };
-        return plot.draw(frame, below);
+        return plot.draw(frame, spaces.plot);
     }
     let truth = match node.entry.zone {
         Some(_) => truth_strip(node, shared, axis, end),
         None => text::with_keys("In no zone. `enter` puts it in one."),
     };
     chart.draw(frame, inside, vec![NamedStrip::new("ground truth", truth)]);
+}
+
+fn heading(node: &NodeView) -> Line<'static> {
+    let name = bold(&node.entry.name);
+    let mut heading = Line::from_iter([name, Span::raw("  "), node_status::state(node)]);
+    heading.extend(node_status::supply_and_signal(node));
+    heading
+}
+
+fn describe_window(node: &NodeView, window: Length, end: LabTime, shared: &Shared) -> String {
+    if sends_history(node) {
+        format!("history, last {window}")
+    } else if node_status::has_board(node) {
+        format!("last {window}")
+    } else {
+        let date = end.format(shared.time_zone(), "%-d %b %Y");
+        format!("{window} up to {date}")
+    }
+}
+
+/// Whether it is quiet, and keeps its samples to send with its next packet.
+fn sends_history(node: &NodeView) -> bool {
+    node.state == NodeState::Quiet && history::tolerances(&node.entry).is_some()
 }
 
 fn why_empty<'a>(node: &NodeView, shared: &'a Shared) -> &'a str {
@@ -138,7 +145,7 @@ fn why_empty<'a>(node: &NodeView, shared: &'a Shared) -> &'a str {
         "Its sketch sends only labels. Live shows them."
     } else if node.state == NodeState::Idle {
         "An idle node adds nothing to its zone, and can be moved. `f` makes it stream."
-    } else if node.state == NodeState::Quiet && history::tolerances(&node.entry).is_some() {
+    } else if sends_history(node) {
         "Its samples come with its next change or heartbeat. `a` audits it, and `f` makes it stream."
     } else if node.state == NodeState::Quiet {
         "A quiet node sends no samples. `a` audits it, and `f` makes it stream."

@@ -19,7 +19,7 @@ use crate::ui::{alerts, format, theme};
 
 pub const ROWS: u16 = 7;
 
-const ZONE_NAME: usize = 11;
+const ZONE_NAME_WIDTH: usize = 11;
 const COUNT_CARD_WIDTH: u16 = 28;
 const SCORE_FIGURE_WIDTH: u16 = 26;
 
@@ -66,7 +66,7 @@ struct Count {
 impl Count {
     fn of_zone(zone: &ZoneView) -> Self {
         Self {
-            place: text::clip(&zone.name, ZONE_NAME),
+            place: text::clip(&zone.name, ZONE_NAME_WIDTH),
             belief: zone.belief.clone(),
             truth: zone.truth.clone(),
             agrees: scores::agrees(zone),

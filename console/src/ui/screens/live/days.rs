@@ -18,7 +18,7 @@ use crate::ui::widgets::text::{self, bold, faint};
 pub const BRIEF_ROWS: u16 = 1;
 
 const DAYS_IN_PANEL: i64 = 7;
-const ZONE_NAME: usize = 14;
+const ZONE_NAME_WIDTH: usize = 14;
 
 pub fn are_shown(shared: &Shared) -> bool {
     let mut nodes = shared.snapshot.unretired_nodes();
@@ -43,7 +43,7 @@ fn outcome_of<'a>(zone: &str, shared: &'a Shared) -> Option<&'a ZoneOutcome> {
 
 /// With as many of the last days as fit.
 fn brief(outcome: &ZoneOutcome, width: usize) -> Line<'static> {
-    let mut line = Line::from(text::clip(&outcome.name, ZONE_NAME));
+    let mut line = Line::from(text::clip(&outcome.name, ZONE_NAME_WIDTH));
     if outcome.days.is_empty() {
         line.push_span(faint("  no label or answer yet"));
     }
@@ -88,26 +88,24 @@ fn draw_panel(frame: &mut Frame, area: Rect, shared: &Shared) {
     }
 
     let zones = zones::page(shared, inside.height.saturating_sub(1).max(1).into());
-    Table::new(&columns, zones.len()).draw(frame, inside, |row| {
-        let outcome = outcome_of(&zones[row].name, shared);
-        let on = |date: &Date| {
-            outcome?
-                .days
-                .iter()
-                .find(|day| day.date == *date)
-                .map(score)
-        };
-        let estimate = outcome.and_then(|outcome| outcome.estimate);
-        let figures = dates
-            .iter()
-            .map(on)
-            .chain([estimate.map(|own| own.to_string())]);
+    Table::new(&columns, zones.len())
+        .draw(frame, inside, |row| cells(&zones[row].name, &dates, shared));
+}
 
-        let mut cells = vec![Line::from(text::clip(&zones[row].name, ZONE_NAME))];
-        cells.extend(figures.map(|figure| figure.map_or(faint("-").into(), Line::from)));
-        cells.push(faint(estimate.map(|own| own.basis()).unwrap_or_default()).into());
-        cells
-    });
+/// The zone's name, its score on each of `dates`, its estimate, and what that rests on.
+fn cells(zone: &str, dates: &[Date], shared: &Shared) -> Vec<Line<'static>> {
+    let outcome = outcome_of(zone, shared);
+    let days = outcome.map_or(&[][..], |outcome| &outcome.days);
+    let estimate = outcome.and_then(|outcome| outcome.estimate);
+    let or_dash = |figure: Option<String>| figure.map_or(faint("-").into(), Line::from);
+
+    let mut cells = vec![Line::from(text::clip(zone, ZONE_NAME_WIDTH))];
+    for &date in dates {
+        cells.push(or_dash(days.iter().find(|day| day.date == date).map(score)));
+    }
+    cells.push(or_dash(estimate.map(|own| own.to_string())));
+    cells.push(faint(estimate.map(|own| own.basis()).unwrap_or_default()).into());
+    cells
 }
 
 /// As in `98.7%`, `1/2` or both.

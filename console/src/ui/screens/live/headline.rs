@@ -14,7 +14,7 @@ use crate::ui::{alerts, theme};
 
 pub const ROWS: u16 = 3;
 
-const ZONE_NAME: usize = 14;
+const ZONE_NAME_WIDTH: usize = 14;
 
 /// In line with the text in the panels below.
 const MARGIN: Margin = Margin::new(2, 0);
@@ -52,7 +52,11 @@ fn beliefs(shared: &Shared, width: u16) -> Line<'static> {
     let watched = shared.snapshot.zones.iter().filter(|zone| zone.nodes > 0);
     let mut parts = Vec::from_iter(watched.map(|zone| {
         let belief = theme::class_name(zone.belief.as_deref(), &zone.classes);
-        part(zones::name(zone, ZONE_NAME), belief, scores::agrees(zone))
+        part(
+            zones::name(zone, ZONE_NAME_WIDTH),
+            belief,
+            scores::agrees(zone),
+        )
     }));
     let zones_width: usize = parts.iter().map(Line::width).sum();
 

@@ -63,11 +63,10 @@ impl LaneLayout {
         let page_size = usize::from(room / kind.rows()).max(1);
         let lanes = nodes.clamp(1, page_size) as u16;
         let page = shared.node_page(page_size);
+        let has_numbers = page.iter().any(|node| shared.scale_of(node).is_some());
+        let spare_in_lane = (room / lanes).saturating_sub(kind.rows());
         let extra_rows = match kind {
-            LaneKind::Full if page.iter().any(|node| shared.scale_of(node).is_some()) => (room
-                / lanes)
-                .saturating_sub(kind.rows())
-                .min(MOST_EXTRA_ROWS),
+            LaneKind::Full if has_numbers => spare_in_lane.min(MOST_EXTRA_ROWS),
             _ => 0,
         };
         let pitch = (room / lanes).min(kind.rows() + extra_rows + 1);

@@ -21,8 +21,8 @@ use crate::ui::widgets::time_axis::TimeAxis;
 use crate::ui::{format, node_status, theme};
 
 /// What the gutter holds of a node's name.
-const FULL_LANE_NAME: usize = 17;
-const SHORT_LANE_NAME: usize = 11;
+const FULL_LANE_NAME_WIDTH: usize = 17;
+const SHORT_LANE_NAME_WIDTH: usize = 11;
 
 pub fn draw(
     frame: &mut Frame,
@@ -69,7 +69,7 @@ impl Lane<'_> {
     fn draw_full(&self, frame: &mut Frame, area: Rect, extra_rows: u16) -> u16 {
         let Self { node, shared, axis } = *self;
         let now = shared.snapshot.now;
-        let name = bold(text::clip(&node.entry.name, FULL_LANE_NAME));
+        let name = bold(text::clip(&node.entry.name, FULL_LANE_NAME_WIDTH));
         self.draw_counts(frame, row(area, 0));
         NamedStrip::new(vec![self.pointer(), name], self.status()).draw(frame, row(area, 0));
 
@@ -107,7 +107,7 @@ impl Lane<'_> {
 
     /// A note takes the place of the packets.
     fn short_strips(&self) -> [NamedStrip<'static>; 3] {
-        let name = bold(text::clip(&self.node.entry.name, SHORT_LANE_NAME));
+        let name = bold(text::clip(&self.node.entry.name, SHORT_LANE_NAME_WIDTH));
         let state = vec![Span::raw("  "), node_status::state(self.node)];
         let [truth, belief] = self.truth_and_belief();
         let (packets_name, packets) = match self.note() {
@@ -144,11 +144,7 @@ impl Lane<'_> {
     }
 
     fn pointer(&self) -> Span<'static> {
-        if self.shared.is_selected(self.node.entry.number) {
-            Span::styled(theme::POINTER, theme::KEY)
-        } else {
-            Span::styled("  ", theme::KEY)
-        }
+        theme::pointer(self.shared.is_selected(self.node.entry.number))
     }
 
     fn note(&self) -> Option<Line<'static>> {

@@ -30,7 +30,7 @@ pub fn constant_f1(score: Option<Score>) -> String {
     text::score(score.and_then(|score| score.constant_f1))
 }
 
-/// The same for [`error`].
+/// What a constant answer scores, in the terms of [`error`].
 pub fn constant_error(score: Option<NumberScore>) -> String {
     score.map_or("-".to_owned(), |score| text::error(score.constant_mae))
 }

@@ -68,7 +68,7 @@ pub fn page(shared: &Shared, size: usize) -> &[ZoneView] {
     pages.nth(position.unwrap_or(0) / size).unwrap_or_default()
 }
 
-fn cells(zone: &ZoneView, name_width: usize, is_mixed: bool) -> Vec<Line<'static>> {
+fn cells(zone: &ZoneView, name_width: usize, has_classes: bool) -> Vec<Line<'static>> {
     let truth = zone.truth.as_deref();
     let belief = zone.belief.as_deref();
     let mut cells = vec![
@@ -83,12 +83,17 @@ fn cells(zone: &ZoneView, name_width: usize, is_mixed: bool) -> Vec<Line<'static
     } else {
         theme::PLAIN
     };
-    cells.extend(score_cells(zone.score, zone.number_score, is_mixed, style));
+    cells.extend(score_cells(
+        zone.score,
+        zone.number_score,
+        has_classes,
+        style,
+    ));
     cells.push(decided_by(zone).into());
     cells
 }
 
-fn room_cells(room: &RoomView, is_mixed: bool) -> Vec<Line<'static>> {
+fn room_cells(room: &RoomView, has_classes: bool) -> Vec<Line<'static>> {
     let count = |count: Option<u32>| {
         theme::class_mark_and_name(count.map(|count| count.to_string()).as_deref(), &[])
     };
@@ -101,7 +106,7 @@ fn room_cells(room: &RoomView, is_mixed: bool) -> Vec<Line<'static>> {
     cells.extend(score_cells(
         room.score,
         room.number_score,
-        is_mixed,
+        has_classes,
         theme::PLAIN,
     ));
     cells.push(faint("the sum of the zones").into());
@@ -112,11 +117,11 @@ fn room_cells(room: &RoomView, is_mixed: bool) -> Vec<Line<'static>> {
 fn score_cells(
     of_classes: Option<Score>,
     of_number: Option<NumberScore>,
-    is_mixed: bool,
+    has_classes: bool,
     style: Style,
 ) -> [Line<'static>; 3] {
     let [share_right, main, constant] = match of_number {
-        Some(_) if is_mixed => [
+        Some(_) if has_classes => [
             format!("{} ±1", scores::within_one(of_number)),
             format!("±{}", scores::error(of_number)),
             format!("±{}", scores::constant_error(of_number)),

@@ -2,7 +2,7 @@
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 use tacit_sink::NodeView;
 use tacit_study::text::counted;
 
@@ -22,7 +22,7 @@ const CHANNEL_ROWS: u16 = 2;
 const FEWEST_NODE_ROWS: u16 = 1 + CHANNEL_ROWS;
 
 /// What the gutter holds of a node's name.
-const NODE_NAME: usize = 11;
+const NODE_NAME_WIDTH: usize = 11;
 
 impl Review {
     /// As many of the zone's `nodes` as fit, and as many channels of each. Gives what was left out.
@@ -58,13 +58,9 @@ impl Review {
 
     /// Its name, and what a model of its own answers, or else a rule.
     fn heading(&self, node: &NodeView, log: &Log, shared: &Shared) -> NamedStrip<'static> {
-        let pointer = if shared.is_selected(node.entry.number) {
-            theme::POINTER
-        } else {
-            "  "
-        };
-        let name = bold(text::clip(&node.entry.name, NODE_NAME));
-        let name = vec![Span::styled(pointer, theme::KEY), name];
+        let pointer = theme::pointer(shared.is_selected(node.entry.number));
+        let name = bold(text::clip(&node.entry.name, NODE_NAME_WIDTH));
+        let name = vec![pointer, name];
         let axis = self.viewport.axis();
         let own = log.overview.as_ref().filter(|own| !own.is_of_zone);
         let Some(own) = own.filter(|_| log.has_answers() && shared.scale_of(node).is_none()) else {

@@ -12,6 +12,9 @@ use crate::ui::widgets::layout::{is_wide, split_right, split_top};
 use crate::ui::widgets::panel::Panel;
 use crate::ui::widgets::text::{self, bold, faint};
 
+const INTRODUCTION: &str = "Once a zone that counts people has labels or a running model, this \
+                            shows its busy hours, its visits, and when each day began and ended.";
+
 /// The longest name of a length, and a space.
 const BIN_NAME_WIDTH: usize = 12;
 
@@ -33,22 +36,12 @@ impl UseScreen {
 
     fn draw_placeholder(&self, frame: &mut Frame, area: Rect) {
         let inside = Panel::titled("Use").draw(frame, area);
-        match &self.found {
-            None => text::draw_placeholder(frame, inside, "Reading the lab", &[]),
-            Some(Err(why)) => {
-                text::draw_placeholder(frame, inside, "The lab cannot be read", &[why])
-            }
-            Some(Ok(_)) => {
-                let advice = "Once a zone that counts people has labels or a running model, this shows \
-                              its busy hours, its visits, and when each day began and ended.";
-                text::draw_placeholder(
-                    frame,
-                    inside,
-                    "Nothing is known of the room yet",
-                    &[advice],
-                );
-            }
-        }
+        let (heading, paragraph) = match &self.found {
+            None => ("Reading the lab", None),
+            Some(Err(why)) => ("The lab cannot be read", Some(why.as_str())),
+            Some(Ok(_)) => ("Nothing is known of the room yet", Some(INTRODUCTION)),
+        };
+        text::draw_placeholder(frame, inside, heading, paragraph.as_slice());
     }
 
     fn heading(&self, room_use: &RoomUse, place: &PlaceUse) -> Line<'static> {

@@ -16,7 +16,7 @@ use crate::ui::movement::stepped;
 use crate::ui::shared::Shared;
 use crate::workflow::room_use::Query;
 
-/// How far back it looks. `None` is to the start.
+/// How far back the screen looks. `None` is to the start.
 const PERIODS: [Option<Length>; 4] = [
     Some(WEEK),
     Some(Length::days(28)),
@@ -29,17 +29,17 @@ pub struct UseScreen {
     query: Query,
     /// `None` until the first reading is back. That may have found nothing, or failed.
     found: Option<Result<Option<RoomUse>, String>>,
-    read_for: Option<Reading>,
+    read_for: Option<UseVersion>,
     throttle: RefreshThrottle,
-    /// Among the room and its zones.
+    /// A position among the room and its zones.
     place: usize,
-    /// From the latest.
+    /// The selected day, counted from the latest.
     day_row: usize,
 }
 
 /// When any of these changes, the lab is read again.
 #[derive(PartialEq)]
-struct Reading {
+struct UseVersion {
     query: Query,
     labels_version: u32,
     minute: LabTime,
@@ -73,7 +73,7 @@ impl UseScreen {
 
     pub fn refresh(&mut self, shared: &Shared) -> Vec<Command> {
         let now = shared.snapshot.now;
-        let wanted = Reading {
+        let wanted = UseVersion {
             query: self.query.clone(),
             labels_version: shared.snapshot.labels_version,
             minute: now.rounded_down(MINUTE),

@@ -5,8 +5,7 @@ use std::collections::HashSet;
 
 use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
-use ratatui::style::Color;
-use ratatui::style::Stylize;
+use ratatui::style::{Color, Stylize};
 use ratatui::text::{Line, Span};
 use tacit_learn::Scheme;
 
@@ -61,10 +60,11 @@ pub fn draw(frame: &mut Frame, area: Rect, results: &StudyResults) {
     draw_key(frame, area, unnamed);
 }
 
-/// The results that stand out get their whole titles, and the others their model's name if there is
-/// room right beside them. Of marks that share a cell, only the one that shows is named, which
-/// comes first in `rows`. Gives the selected and the recommended one with their marks, if they had no
-/// room.
+/// The results that stand out get their whole titles. The others get their model's name, if there
+/// is room right beside them. Of marks that share a cell, only the first in `rows` is named, since
+/// that is the one that shows.
+///
+/// Gives the selected and the recommended result with their marks, if they had no room.
 fn draw_names(
     frame: &mut Frame,
     plot: &Plot,
@@ -177,16 +177,12 @@ fn frontier(plot: &Plot, results: &StudyResults, across: Bounds) -> Dots {
     let best = results.best_trade_offs();
     let mut corners: Vec<_> = best.map(|model| plot.dot(point(model))).collect();
     if let Some(&last) = corners.last() {
-        let right_edge = plot
-            .dot(Point {
-                x: across.high,
-                y: 0.0,
-            })
-            .x;
-        corners.push(Dot {
-            x: right_edge,
-            ..last
-        });
+        let right_edge = Point {
+            x: across.high,
+            y: 0.0,
+        };
+        let x = plot.dot(right_edge).x;
+        corners.push(Dot { x, ..last });
     }
 
     let mut dots = Dots::default();

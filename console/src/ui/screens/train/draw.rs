@@ -2,7 +2,7 @@
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Text};
+use ratatui::text::{Line, Span, Text};
 use tacit_sink::NodeView;
 use tacit_study::Baseline;
 use tacit_study::report::captions;
@@ -150,26 +150,7 @@ fn draw_models(
     baselines: &[Baseline],
     shared: &Shared,
 ) {
-    let ScoredModel {
-        scheme, features, ..
-    } = &results.models[results.selected];
-    // A narrow table has no column for what a model is shown.
-    let detail = if is_wide(area) {
-        format!("on {} rows", format::count(results.rows as u64))
-    } else {
-        format!("shown {features}")
-    };
-    let heading = match &results.zone {
-        Some(zone) => vec![
-            bold(format!("Ways to decide {zone}")),
-            faint(format!("  {detail}")),
-        ],
-        None => vec![
-            bold(format!("Models for {}", node.entry.name)),
-            faint(format!("  {scheme}, {detail}")),
-        ],
-    };
-    let inside = Panel::new(heading)
+    let inside = Panel::new(models_heading(area, node, results))
         .remark(place_in_list(shared))
         .draw(frame, area);
 
@@ -194,6 +175,26 @@ fn draw_models(
         cells.insert(1, bar);
         cells
     });
+}
+
+fn models_heading(area: Rect, node: &NodeView, results: &NodeResults) -> Vec<Span<'static>> {
+    let selected = &results.models[results.selected];
+    // A narrow table has no column for what a model is shown.
+    let detail = if is_wide(area) {
+        format!("on {} rows", format::count(results.rows as u64))
+    } else {
+        format!("shown {}", selected.features)
+    };
+    match &results.zone {
+        Some(zone) => vec![
+            bold(format!("Ways to decide {zone}")),
+            faint(format!("  {detail}")),
+        ],
+        None => vec![
+            bold(format!("Models for {}", node.entry.name)),
+            faint(format!("  {}, {detail}", selected.scheme)),
+        ],
+    }
 }
 
 /// From what guessing gives to a perfect score.

@@ -1,7 +1,8 @@
-//! A model of a number beside the baselines that it should beat, in the place of a confusion matrix.
+//! A model of a number beside the baselines that it should beat, in place of a confusion matrix.
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 use ratatui::text::Line;
 use tacit_study::{NumberBaseline, NumberOutlook, text as figure};
 
@@ -11,8 +12,15 @@ use crate::ui::widgets::panel::Panel;
 use crate::ui::widgets::table::{self, Column, Table};
 use crate::ui::widgets::text::{self, faint};
 
-/// What the other columns leave a bar is at least the panel's width less this.
+/// The most that the other columns take. The bars get the rest.
 const FIGURES_WIDTH: u16 = 42;
+
+struct Row<'a> {
+    name: &'a str,
+    mae: f64,
+    within_one: f64,
+    style: Style,
+}
 
 pub fn height(number: &NumberOutlook) -> u16 {
     table::panel_height(1 + number.baselines.len())
@@ -33,18 +41,21 @@ pub fn draw(frame: &mut Frame, area: Rect, model: &ScoredModel, number: &NumberO
         .remark(faint(verdict))
         .draw(frame, area);
 
-    let mut rows = vec![(model.title.as_str(), errors.mae, errors.within_one, style)];
-    for baseline in baselines {
-        rows.push((
-            baseline.name,
-            baseline.mae,
-            baseline.within_one,
-            theme::ACCENT,
-        ));
-    }
+    let mut rows = vec![Row {
+        name: &model.title,
+        mae: errors.mae,
+        within_one: errors.within_one,
+        style,
+    }];
+    rows.extend(baselines.iter().map(|baseline| Row {
+        name: baseline.name,
+        mae: baseline.mae,
+        within_one: baseline.within_one,
+        style: theme::ACCENT,
+    }));
     let largest = rows
         .iter()
-        .map(|&(_, mae, ..)| mae)
+        .map(|row| row.mae)
         .fold(f64::MIN_POSITIVE, f64::max);
     let bar_width = inside.width.saturating_sub(FIGURES_WIDTH).into();
     let columns = [
@@ -53,13 +64,13 @@ pub fn draw(frame: &mut Frame, area: Rect, model: &ScoredModel, number: &NumberO
         Column::right("mean error"),
         Column::right("within one"),
     ];
-    Table::new(&columns, rows.len()).draw(frame, inside, |row| {
-        let (name, mae, within_one, style) = rows[row];
+    Table::new(&columns, rows.len()).draw(frame, inside, |position| {
+        let row = &rows[position];
         vec![
-            Line::from(name.to_owned()),
-            text::bar(mae / largest, bar_width, style),
-            figure::error(mae).into(),
-            figure::share(within_one).into(),
+            Line::from(row.name.to_owned()),
+            text::bar(row.mae / largest, bar_width, row.style),
+            figure::error(row.mae).into(),
+            figure::share(row.within_one).into(),
         ]
     });
 }
