@@ -6,7 +6,8 @@ use tacit_lab::{Event, NodeNumber, ReportRow};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Timeline};
 
-/// What is held of each node, so that memory stays flat. Under Shewhart, packets far outnumber changes.
+/// What is held of each node, so that memory stays flat. Under Shewhart, packets far outnumber
+/// changes.
 const KEPT_CHANGES: usize = 500;
 const KEPT_PACKETS: usize = 3_000;
 
@@ -58,8 +59,8 @@ impl RecentReports {
         self.zones.get(&name.to_lowercase())
     }
 
-    /// Adds the new ones of `recent`, which is newest first. Gives `false` if rows may lie between the last
-    /// that it knew and these.
+    /// Adds the new ones of `recent`, which is newest first. Gives `false` if rows may lie between
+    /// the last that it knew and these.
     pub fn follow(&mut self, recent: &[ReportRow]) -> bool {
         let last_known = recent
             .iter()

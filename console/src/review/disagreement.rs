@@ -8,9 +8,10 @@ use tacit_learn::score::Deviation;
 use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{LabelNumber, Mark, Timeline};
 
-/// The stretches of `span`, in order, that differ for longer than `slack`: a model cannot follow a label until
-/// its next sample. What is none of the zone's `classes`, such as a cluster's number or a label of the node's
-/// earlier zone, never differs. Without classes, numbers differ when they are more than one apart.
+/// The stretches of `span`, in order, that differ for longer than `slack`: a model cannot follow a
+/// label until its next sample. What is none of the zone's `classes`, such as a cluster's number or
+/// a label of the node's earlier zone, never differs. Without classes, numbers differ when they are
+/// more than one apart.
 pub fn disagreements(
     answers: &Timeline<Mark>,
     labels: &Timeline<Mark>,

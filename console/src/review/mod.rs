@@ -1,4 +1,5 @@
-//! Reading a log of any length to look at it: its outline, its coverage, and where model and labels differ.
+//! Reading a log of any length to look at it: its outline, its coverage, and where model and labels
+//! differ.
 
 mod answers;
 mod coverage;

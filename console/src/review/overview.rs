@@ -12,7 +12,8 @@ pub const BIN: Length = Length::minutes(10);
 
 #[derive(Clone, Debug, Default)]
 pub struct Overview {
-    /// Two rows for each [`BIN`] with samples, which hold each channel's extremes in the order that they came.
+    /// Two rows for each [`BIN`] with samples, which hold each channel's extremes in the order that
+    /// they came.
     pub outline: NodeLog,
     /// Of the latest samples.
     pub period: Length,

@@ -1,11 +1,13 @@
 //! Reading a node's log a day at a time into its [`Overview`], and keeping up as it grows.
 
+use std::ops::Range;
+
 use color_eyre::eyre::Result;
 use jiff::civil::Date;
 use tacit_lab::{Lab, NodeEntry, ReportRow};
 use tacit_learn::run::Replay;
 use tacit_recording::time::{LabTime, Length};
-use tacit_recording::{Mark, Timeline};
+use tacit_recording::{Mark, NodeLog, Timeline};
 
 use super::answers;
 use super::overview::Overview;
@@ -22,15 +24,18 @@ pub struct Scan {
     replay: Option<Replay>,
     /// In place of `replay`, if the model spans the node's zone.
     zone: Option<ZoneScan>,
-    /// Such a model takes the logs of all its members, which is too much for a glance at one.
+    /// A zone's model reads the logs of all its members, which is too much for a glance at one.
     pub skips_zone_model: bool,
+    /// What the node itself has answered.
     reported: Timeline<Mark>,
-    /// By a model that spanned its zone, for which the node has no answer of its own.
+    /// What a model that spanned its zone has answered. The node then has no answer of its own.
     reported_of_zone: Timeline<Mark>,
     reports_until: Option<LabTime>,
-    /// The id of the model of `replay`, when the node ran that very model, and when its samples are history.
+    /// The id of the model of `replay`.
     model: String,
+    /// When the node ran that very model.
     is_live: Timeline<bool>,
+    /// When its samples are history, and so only close to what it read.
     is_history: Timeline<bool>,
 }
 
@@ -44,12 +49,7 @@ impl Scan {
         goes_on: impl Fn() -> bool,
     ) -> Result<Option<Overview>> {
         let days = lab.sample_days(node)?;
-        let is_zone_current = self
-            .zone
-            .as_ref()
-            .map_or(Ok(true), |zone| zone.is_current(lab))?;
-        let lacks_zone = self.overview.is_of_zone && self.zone.is_none() && !self.skips_zone_model;
-        if self.node != *node || !days.starts_with(&self.days) || !is_zone_current || lacks_zone {
+        if !self.can_continue(lab, node, &days)? {
             *self = Self::new(lab, node, self.skips_zone_model)?;
         }
         // The last day that was read may have grown.
@@ -58,14 +58,7 @@ impl Scan {
             if !goes_on() {
                 return Ok(None);
             }
-            let samples = lab.samples_of_day(node, day)?;
-            self.overview.add(&samples);
-            for stretch in samples.channels.iter().flat_map(|channel| &channel.history) {
-                self.is_history.paint(stretch.span.clone(), true);
-            }
-            if let Some(replay) = &mut self.replay {
-                replay.extend(&samples);
-            }
+            self.take_samples(&lab.samples_of_day(node, day)?);
             self.days.push(day);
         }
         if let Some(zone) = &mut self.zone
@@ -74,42 +67,56 @@ impl Scan {
             return Ok(None);
         }
         self.read_reports(lab, now)?;
+        Ok(Some(Overview {
+            answers: self.answers(),
+            ..self.overview.clone()
+        }))
+    }
 
+    /// Whether what has been read still holds for `node`, which now has samples on `days`.
+    fn can_continue(&self, lab: &Lab, node: &NodeEntry, days: &[Date]) -> Result<bool> {
+        let is_zone_current = match &self.zone {
+            Some(zone) => zone.is_current(lab)?,
+            None => self.skips_zone_model || !self.overview.is_of_zone,
+        };
+        Ok(is_zone_current && self.node == *node && days.starts_with(&self.days))
+    }
+
+    fn take_samples(&mut self, day: &NodeLog) {
+        self.overview.add(day);
+        for stretch in day.channels.iter().flat_map(|channel| &channel.history) {
+            self.is_history.paint(stretch.span.clone(), true);
+        }
+        if let Some(replay) = &mut self.replay {
+            replay.extend(day);
+        }
+    }
+
+    /// What was reported, under what the model answers when it is run here on the samples.
+    fn answers(&self) -> Timeline<Mark> {
         let mut answers = self.reported.clone();
         for (span, mark) in self.reported_of_zone.stretches(LabTime::ALWAYS) {
             if mark.class().is_some() {
                 answers.paint(span, mark.clone());
             }
         }
-        let of_zone = self
-            .zone
-            .as_ref()
-            .map(|zone| zone.answers(&self.overview.sampled));
-        if let Some(own) = self
-            .replay
-            .as_ref()
-            .map(Replay::answers)
-            .or(of_zone.as_ref())
-        {
-            for (span, mark) in own.stretches(LabTime::ALWAYS) {
-                answers.paint(span, mark.clone());
-            }
+        if let Some(replay) = &self.replay {
+            overlay(&mut answers, replay.answers(), LabTime::ALWAYS);
+        } else if let Some(zone) = &self.zone {
+            let replayed = zone.answers(&self.overview.sampled);
+            overlay(&mut answers, &replayed, LabTime::ALWAYS);
         }
-        // The node saw the readings themselves, so what it said stands.
-        let is_told = Timeline::merge(
+
+        // Where the log is only history, the node saw the readings themselves, so its word stands.
+        let node_knows_better = Timeline::merge(
             LabTime::ALWAYS,
             &[&self.is_live, &self.is_history],
             |flags| *flags[0] && *flags[1],
         );
-        for (told, _) in is_told.stretches(LabTime::ALWAYS) {
-            for (span, mark) in self.reported.stretches(told) {
-                answers.paint(span, mark.clone());
-            }
+        for (span, _) in node_knows_better.stretches(LabTime::ALWAYS) {
+            overlay(&mut answers, &self.reported, span);
         }
-        Ok(Some(Overview {
-            answers,
-            ..self.overview.clone()
-        }))
+        answers
     }
 
     /// The model is the one that the node should run, or else the one that was trained for it.
@@ -180,5 +187,12 @@ impl Scan {
                     .paint(row.time..LabTime::MAX, row.model == self.model);
             }
         }
+    }
+}
+
+/// Paints what `top` knows of `span` over `answers`.
+fn overlay(answers: &mut Timeline<Mark>, top: &Timeline<Mark>, span: Range<LabTime>) {
+    for (stretch, mark) in top.stretches(span) {
+        answers.paint(stretch, mark.clone());
     }
 }

@@ -79,8 +79,9 @@ fn keep_last(samples: &mut NodeLog, length: Length) {
     }
 }
 
-/// The samples back to the time that `start` gives for the last of them. A day may have several files, each
-/// read from its end, so only a larger read that finds no more proves that none is missing.
+/// The samples back to the time that `start` gives for the last of them. A day may have several
+/// files, each read from its end, so only a larger read that finds no more proves that none is
+/// missing.
 fn read_back(lab: &Lab, node: &NodeEntry, start: impl Fn(LabTime) -> LabTime) -> Result<NodeLog> {
     let mut bytes = FIRST_READ_BYTES;
     let mut rows_before = None;

@@ -10,9 +10,9 @@ use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, NodeLog, Timeline};
 
 pub struct ZoneScan {
-    /// The stored model's.
+    /// The id of the stored model.
     id: String,
-    /// `None` for one that the lab no longer has.
+    /// `None` for a member that the lab no longer has.
     members: Vec<Option<NodeEntry>>,
     days: Vec<Date>,
     replay: ZoneReplay,
@@ -87,8 +87,8 @@ impl ZoneScan {
         }
     }
 
-    /// Only where a node was `sampled`, and the sink has not answered already. Under Shewhart the log
-    /// then holds only what was sent, which would pass for gaps.
+    /// Only where a node was `sampled`, and the sink has not answered already. Under Shewhart the
+    /// log then holds only what was sent, which would pass for gaps.
     pub fn answers(&self, sampled: &Timeline<bool>) -> Timeline<Mark> {
         let is_left_out = Timeline::merge(LabTime::ALWAYS, &[sampled, &self.is_live], |flags| {
             !flags[0] || *flags[1]

@@ -100,12 +100,9 @@ impl Questions {
             Span::styled(format!("{indent}▲ "), theme::KEY),
             bold(time.format(shared.time_zone(), "%H:%M")),
         ]);
-        let channels = chart.draw(
-            frame,
-            area,
-            vec![NamedStrip::new(faint(&samples.name), mark)],
-        );
-        chart::draw_line_behind(frame, chart::time_area(channels), axis, time, "│");
+        let strips = vec![NamedStrip::new(faint(&samples.name), mark)];
+        let spaces = chart.draw(frame, area, strips);
+        chart::draw_line_behind(frame, chart::time_area(spaces.charts), axis, time, "│");
     }
 
     pub(super) fn draw_summary(&self, frame: &mut Frame, area: Rect, shared: &Shared) {

@@ -3,6 +3,7 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
+use tacit_lab::Scale;
 use tacit_recording::time::Length;
 use tacit_recording::{Mark, Timeline};
 use tacit_sink::NodeView;
@@ -73,36 +74,42 @@ impl Review {
         };
         let strips = self.strips(node, shared);
         let scale = shared.scale_of(node);
-        let (channels, below) = if !zone.is_empty() {
+        let spaces = if !zone.is_empty() {
             let plot_rows = scale.map_or(0, |_| (inside.height / 5).max(FEWEST_PLOT_ROWS));
-            let base = chart.draw_base(frame, inside, plot_rows, strips);
-            let left_out = self.draw_side_by_side(frame, base.charts, &zone, shared);
-            frame.render_widget(left_out, base.corner);
-            (base.charts, base.plot)
+            let spaces = chart.draw_base(frame, inside, plot_rows, strips);
+            let left_out = self.draw_side_by_side(frame, spaces.charts, &zone, shared);
+            frame.render_widget(left_out, spaces.corner);
+            spaces
         } else if scale.is_some() {
             chart.draw_above_plot(frame, inside, strips)
         } else {
-            (chart.draw(frame, inside, strips), Rect::ZERO)
+            chart.draw(frame, inside, strips)
         };
-        let Some(scale) = scale else {
-            return self.draw_cursor_and_selection(frame, chart::time_area(channels));
-        };
+
+        let mut plotted = spaces.charts;
+        if let Some(scale) = scale {
+            self.draw_numbers(frame, spaces.plot, scale, &shared.labels.of_node(node));
+            plotted = plotted.union(spaces.plot);
+        }
+        self.draw_cursor_and_selection(frame, chart::time_area(plotted));
+    }
+
+    fn draw_numbers(&self, frame: &mut Frame, area: Rect, scale: &Scale, labels: &Timeline<Mark>) {
         let plot = NumberPlot {
             scale,
             truth: Series {
                 name: "label",
-                timeline: &shared.labels.of_node(node),
+                timeline: labels,
             },
             answers: self.answers().map(|timeline| Series {
                 name: "model",
                 timeline,
             }),
-            axis,
+            axis: self.viewport.axis(),
             read_at: self.viewport.cursor(),
             now: self.viewport.extent.end,
         };
-        plot.draw(frame, below);
-        self.draw_cursor_and_selection(frame, chart::time_area(channels.union(below)));
+        plot.draw(frame, area);
     }
 
     /// `None` until some of `log` has been read.

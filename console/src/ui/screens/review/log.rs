@@ -10,16 +10,14 @@ use tacit_recording::time::{DAY, HOUR, LabTime, Length};
 use tacit_sink::NodeState::{Auditing, Imported, Retired, Streaming};
 use tacit_sink::NodeView;
 
+use super::scanner::Scanner;
 use super::viewport::Extent;
-use crate::review::{self, BIN, Overview, Scan};
+use crate::review::{self, BIN, Overview};
 use crate::ui::command::Command;
 use crate::ui::format;
-use crate::ui::jobs::{Job, RefreshThrottle, SamplesRead, ScannedLog, Task, Urgency};
+use crate::ui::jobs::{Job, RefreshThrottle, SamplesRead, ScannedLog, Urgency};
 use crate::ui::shared::Shared;
 use crate::ui::widgets::time_axis::TimeAxis;
-
-/// How often the log's end is read again.
-const RESCAN: Length = Length::seconds(5);
 
 /// A model cannot follow a label at once, so a difference this short is no disagreement.
 const SLACK_PERIODS: i64 = 2;
@@ -34,7 +32,7 @@ const PERIOD_STEPS: usize = 8;
 pub struct Log {
     pub node: Option<NodeNumber>,
     pub overview: Option<Overview>,
-    /// Why it cannot be read.
+    /// Why the log cannot be read.
     pub failure: Option<String>,
     scanner: Scanner,
     detail: Option<Detail>,
@@ -42,18 +40,6 @@ pub struct Log {
     is_detail_stale: bool,
     detail_throttle: RefreshThrottle,
     disagreements: Option<Disagreements>,
-}
-
-#[derive(Default)]
-struct Scanner {
-    /// It is with the job while `task` runs.
-    scan: Option<Box<Scan>>,
-    task: Option<Task>,
-    throttle: RefreshThrottle,
-    /// What the last scan was for.
-    last_entry: Option<NodeEntry>,
-    last_round: Option<LabTime>,
-    was_selected: bool,
 }
 
 /// Every sample of a span.
@@ -84,8 +70,7 @@ impl Log {
 
     /// Whether it was read under other calibrations than `node` has now.
     pub fn is_recalibrated(&self, node: &NodeEntry) -> bool {
-        let scanned = self.scanner.last_entry.as_ref();
-        scanned.is_some_and(|last| last.calibrations != node.calibrations)
+        self.scanner.is_recalibrated(node)
     }
 
     /// Keeps up with the labels of the selected node, whose log this is.
@@ -131,7 +116,7 @@ impl Log {
         }
     }
 
-    /// Its last sample, unless the node has stopped sending samples and may yet report.
+    /// The log's last sample, unless the node has stopped sending samples and may yet report.
     fn end(&self, shared: &Shared) -> LabTime {
         let now = shared.snapshot.now;
         let overview = self.overview.as_ref();
@@ -186,46 +171,15 @@ impl Log {
     }
 
     pub fn scan_if_needed(&mut self, node: &NodeEntry, shared: &Shared) -> Option<Command> {
-        let now = shared.snapshot.now;
-        let is_selected = shared.is_selected(node.number);
-        let scanner = &mut self.scanner;
-        let round = Some(now.rounded_down(RESCAN));
-        let is_fresh = scanner.last_round == round
-            && scanner.last_entry.as_ref() == Some(node)
-            && scanner.was_selected == is_selected;
-        if is_fresh || !scanner.throttle.try_begin(Urgency::Routine) {
-            return None;
-        }
-        scanner.last_round = round;
-        scanner.last_entry = Some(node.clone());
-        scanner.was_selected = is_selected;
-        let mut scan = scanner.scan.take().unwrap_or_default();
-        scan.skips_zone_model = !is_selected;
-        let job = Job::ScanLog {
-            node: Box::new(node.clone()),
-            scan,
-            now,
-        };
-        let task = scanner.task.insert(Task::default());
-        Some(Command::RunTask(job, task.progress()))
+        self.scanner.start_if_needed(node, shared)
     }
 
     pub fn finish_scan(&mut self, scanned: Result<ScannedLog>) {
-        self.scanner.throttle.end();
-        self.scanner.task = None;
         self.is_detail_stale = true;
         self.disagreements = None;
-        match scanned {
-            Ok(ScannedLog { overview, scan }) => {
-                self.overview = overview;
-                self.scanner.scan = Some(scan);
-                self.failure = None;
-            }
-            Err(error) => {
-                self.overview = None;
-                self.failure = Some(format::error(&error));
-            }
-        }
+        let overview = self.scanner.finish(scanned);
+        self.failure = overview.as_ref().err().map(format::error);
+        self.overview = overview.ok().flatten();
     }
 
     pub fn read_detail_if_needed(

@@ -2,10 +2,12 @@
 
 mod days;
 mod draw;
+mod judging;
 mod log;
 mod neighbours;
 mod proposals;
 mod relabelling;
+mod scanner;
 mod side_by_side;
 mod viewport;
 
@@ -24,10 +26,8 @@ use crate::ui::dialogs::{Field, Form, Submission};
 use crate::ui::jobs::{SamplesRead, ScannedLog};
 use crate::ui::movement::Direction;
 use crate::ui::prompts::{labels, notes};
-use crate::ui::screen::Screen;
 use crate::ui::shared::Shared;
 use crate::ui::widgets::{chart, panel};
-use crate::workflow::cluster::while_in;
 
 pub enum ReviewEvent {
     Asked(ReviewAction),
@@ -40,7 +40,7 @@ pub enum ReviewEvent {
 
 #[derive(Default)]
 pub struct Review {
-    /// The selected node's.
+    /// The selected node's log.
     log: Log,
     neighbours: Neighbours,
     viewport: Viewport,
@@ -121,22 +121,7 @@ impl Review {
         self.viewport.drop_selection();
     }
 
-    pub fn has_proposals(&self, shared: &Shared) -> bool {
-        self.open_proposals(shared).is_some()
-    }
-
-    /// What to ask of the selected proposal.
-    pub fn proposal_question(&self, shared: &Shared) -> Option<String> {
-        self.open_proposals(shared).map(Proposals::question)
-    }
-
-    /// Proposals wait while another node is selected.
-    fn open_proposals(&self, shared: &Shared) -> Option<&Proposals> {
-        let proposals = self.proposals.as_ref()?;
-        shared.is_selected(proposals.node).then_some(proposals)
-    }
-
-    /// With the selected node, its labels, the clock and the size of the screen.
+    /// Catches up with the selected node, its labels, the clock and the size of the screen.
     fn catch_up(&mut self, shared: &Shared) {
         let zone = neighbours::of_zone(shared);
         let page = neighbours::page(&zone, shared);
@@ -200,60 +185,6 @@ impl Review {
             "Disagreement {number} of {count}, for {length}. `enter` relabels it, and `x` \
              excludes it."
         ))
-    }
-
-    fn judge(&mut self, action: ProposalAction, shared: &Shared) -> Vec<Command> {
-        let mut commands = Vec::new();
-        match (action, &mut self.proposals) {
-            (
-                ProposalAction::Propose {
-                    zone,
-                    cluster,
-                    class,
-                },
-                _,
-            ) => {
-                return self.propose(zone, cluster, &class, shared);
-            }
-            (_, None) => return commands,
-            (ProposalAction::Select(way), Some(proposals)) => proposals.select(way),
-            (ProposalAction::Accept, Some(proposals)) => commands.push(proposals.accept()),
-            (ProposalAction::AcceptAll, Some(proposals)) => commands.push(proposals.accept_all()),
-            (ProposalAction::Reject, Some(proposals)) => proposals.reject(),
-            (ProposalAction::RejectAll, Some(_)) => self.proposals = None,
-        }
-        self.show_selected_proposal();
-        commands
-    }
-
-    fn propose(&mut self, zone: String, cluster: u8, class: &str, shared: &Shared) -> Vec<Command> {
-        let (Some(node), Some(clusters)) = (shared.selected_node(), shared.clusters()) else {
-            return Vec::new();
-        };
-        let labels = shared.labels.of_zone(&zone);
-        let placement = node.entry.placement();
-        let spans = proposals::unlabelled_spans(clusters.clustering(), cluster, class, labels);
-        match spans.map(|spans| while_in(&zone, &placement, spans)) {
-            Ok(spans) if spans.is_empty() => vec![Command::say(format!(
-                "All of cluster {cluster:x} in {zone} has labels already, so nothing is proposed."
-            ))],
-            Ok(spans) => {
-                self.proposals = Some(Proposals::new(&node.entry, zone, spans));
-                self.show_selected_proposal();
-                vec![Command::show(Screen::Review)]
-            }
-            Err(error) => vec![Command::report(&error)],
-        }
-    }
-
-    /// When none is left, the judging is over.
-    fn show_selected_proposal(&mut self) {
-        if let Some(span) = self.proposals.as_ref().and_then(Proposals::selected_span) {
-            self.viewport.show_span(span);
-        } else {
-            self.proposals = None;
-            self.drop_selection();
-        }
     }
 }
 

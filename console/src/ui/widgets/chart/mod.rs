@@ -66,9 +66,8 @@ pub struct Spaces {
 }
 
 impl Chart<'_> {
-    /// Gives the space that the channels took.
-    pub fn draw(&self, frame: &mut Frame, area: Rect, strips: Vec<NamedStrip>) -> Rect {
-        self.draw_around(frame, area, 0, strips).charts
+    pub fn draw(&self, frame: &mut Frame, area: Rect, strips: Vec<NamedStrip>) -> Spaces {
+        self.draw_around(frame, area, 0, strips)
     }
 
     /// Leaves rows for a plot of numbers under the channels: as many as two of them get.
