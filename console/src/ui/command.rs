@@ -10,7 +10,7 @@ use ratatui::layout::Rect;
 
 use super::action::{Action, ConsoleAction};
 use super::format;
-use super::jobs::{Job, JobProgress, OpenQuestions, Task};
+use super::jobs::{Job, JobProgress, PendingQuestions, Task};
 use super::message::Purpose;
 use super::notice::Tone;
 use super::screen::Screen;
@@ -110,7 +110,7 @@ pub enum DialogEvent {
     /// What a form asked for is done.
     FormAccepted,
     FormRefused(Report),
-    QuestionsRead(Result<OpenQuestions>),
+    QuestionsRead(Result<PendingQuestions>),
     Retrained(Result<Retrained>),
     RunsRead(Result<Listing>),
 }

@@ -25,7 +25,7 @@ pub struct Figures {
     pub zone: Option<String>,
     /// The F1, or the error of a number.
     pub main: Measure,
-    /// Of the time.
+    /// The share of the time that was right, or within one.
     pub share: Measure,
     pub judged: Length,
     /// Only one class has been true.
@@ -49,18 +49,7 @@ impl Verdict {
             return Self::unscored(shared);
         };
 
-        // A mean would hide a poor zone, and errors in different units have none.
-        let selected = shared.selected_zone();
-        let alone = match selected {
-            _ if standing.is_poor() => Some(worst),
-            Some(zone) if zone.number_score.is_some() => Some(zone),
-            _ => worst.number_score.and(Some(worst)),
-        };
-        let figures = match alone {
-            Some(zone) => Figures::of_zone(zone, zones.len() > 1),
-            None => mean_score(&zones).map(Figures::of_classes),
-        };
-
+        let figures = Figures::of(&zones, worst, standing, shared);
         let name = text::clip(&worst.name, LONGEST_NAME);
         let alike = standings.filter(|&(own, _)| own == standing).count();
         let warning = |words: String| Span::styled(words, theme::WARNING);
@@ -126,6 +115,25 @@ impl Verdict {
 }
 
 impl Figures {
+    /// Of one of the `zones` alone, or their mean. `standing` is that of the `worst`.
+    fn of(
+        zones: &[&ZoneView],
+        worst: &ZoneView,
+        standing: Standing,
+        shared: &Shared,
+    ) -> Option<Self> {
+        // A mean would hide a poor zone, and errors in different units have none.
+        let alone = match shared.selected_zone() {
+            _ if standing.is_poor() => Some(worst),
+            Some(zone) if zone.number_score.is_some() => Some(zone),
+            _ => worst.number_score.and(Some(worst)),
+        };
+        match alone {
+            Some(zone) => Self::of_zone(zone, zones.len() > 1),
+            None => mean_score(zones).map(Self::of_classes),
+        }
+    }
+
     fn of_zone(zone: &ZoneView, has_others: bool) -> Option<Self> {
         let figures = match zone.number_score {
             Some(score) => Self {
@@ -170,7 +178,7 @@ impl Figures {
     }
 }
 
-/// One whose alert may be newer than the labels that scored it.
+/// A node whose alert may be newer than the labels that scored it.
 fn doubted_node(shared: &Shared) -> Option<String> {
     let mut alerts = shared.snapshot.health.iter();
     let alert = alerts.find(|alert| alert.kind.puts_model_in_doubt())?;

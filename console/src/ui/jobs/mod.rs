@@ -25,7 +25,7 @@ use tacit_recording::time::{LabTime, Length};
 use tacit_study::room_use::RoomUse;
 pub use tails::FollowedTail;
 pub use throttle::{RefreshThrottle, Urgency};
-pub use upkeep::{OpenQuestions, PosedQuestion, QUESTION_CONTEXT, Upkeep};
+pub use upkeep::{PendingQuestions, PosedQuestion, QUESTION_CONTEXT, Upkeep};
 
 use super::results::{ClusterSettings, NodeClusters};
 use crate::collector::ModelChoice;
@@ -146,7 +146,7 @@ pub enum Outcome {
     UpkeepRead(Result<Upkeep>),
     UseRead(Box<Result<Option<RoomUse>>>),
     QuestionsDrawn(Result<Vec<Question>>),
-    QuestionsRead(Result<OpenQuestions>),
+    QuestionsRead(Result<PendingQuestions>),
     Retrained(Result<Retrained>),
     LinksFound(LinkChoices),
     SurveyStarted(Result<Box<StartedSurvey>>),

@@ -17,7 +17,7 @@ use crate::workflow::retrain::{self, Retrained};
 pub const QUESTION_CONTEXT: Length = Length::hours(12);
 
 /// All that the questions' dialog shows.
-pub struct OpenQuestions {
+pub struct PendingQuestions {
     pub open: Vec<PosedQuestion>,
     pub standings: Vec<Standing>,
     /// Shown when no question is open, or none is left.
@@ -48,7 +48,7 @@ pub fn draw_questions(folder: &Path, now: LabTime, extra: Option<&Extra>) -> Res
     }
 }
 
-pub fn read_questions(folder: &Path, now: LabTime) -> Result<OpenQuestions> {
+pub fn read_questions(folder: &Path, now: LabTime) -> Result<PendingQuestions> {
     let lab = Lab::open(folder)?;
     let mut open = Vec::new();
     for (question, response) in questions::list(&lab, now)? {
@@ -60,7 +60,7 @@ pub fn read_questions(folder: &Path, now: LabTime) -> Result<OpenQuestions> {
             });
         }
     }
-    Ok(OpenQuestions {
+    Ok(PendingQuestions {
         open,
         standings: questions::standings(&lab, now)?,
         why_none: questions::why_none_is_open(&lab, now)?,

@@ -9,7 +9,7 @@ use tacit_recording::time::LabTime;
 use super::Questions;
 use super::answer_keys::AnswerKeys;
 use crate::ui::dialogs::popup::{self, Popup};
-use crate::ui::jobs::{OpenQuestions, PosedQuestion};
+use crate::ui::jobs::{PendingQuestions, PosedQuestion};
 use crate::ui::shared::Shared;
 use crate::ui::theme;
 use crate::ui::widgets::chart::{self, Chart, NamedStrip};
@@ -122,7 +122,7 @@ impl Questions {
         frame.render_widget(Text::from(lines), inside);
     }
 
-    fn summary(&self, read: &OpenQuestions, shared: &Shared) -> Vec<Line<'static>> {
+    fn summary(&self, read: &PendingQuestions, shared: &Shared) -> Vec<Line<'static>> {
         let mut paragraphs = Vec::new();
         for zone in &read.standings {
             let warning = zone.warning(shared.snapshot.now, shared.time_zone());

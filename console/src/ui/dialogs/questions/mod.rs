@@ -18,7 +18,7 @@ use crate::collector::Request;
 use crate::giver;
 use crate::ui::action::{Action, UpkeepAction};
 use crate::ui::command::{Command, Dialog, DialogEvent};
-use crate::ui::jobs::{Job, OpenQuestions, PosedQuestion, QUESTION_CONTEXT};
+use crate::ui::jobs::{Job, PendingQuestions, PosedQuestion, QUESTION_CONTEXT};
 use crate::ui::message::Purpose;
 use crate::ui::movement::{Zoom, stepped};
 use crate::ui::shared::Shared;
@@ -29,7 +29,7 @@ const FIELD: &str = "number";
 
 pub struct Questions {
     /// `None` while they are being read, so that no key answers a question that nobody has seen.
-    questions: Option<OpenQuestions>,
+    questions: Option<PendingQuestions>,
     /// How many of them are done.
     done: usize,
     /// Of the zone's nodes, the one whose samples are shown.
