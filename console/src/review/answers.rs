@@ -6,13 +6,14 @@ use tacit_lab::{Event, NodeNumber, ReportRow};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Timeline};
 
-/// What is held of each node, so that memory stays flat. Under Shewhart, packets far outnumber changes.
+/// What is held of each node, so that memory stays flat. Under Shewhart, packets far outnumber
+/// changes.
 const KEPT_CHANGES: usize = 500;
 const KEPT_PACKETS: usize = 3_000;
 
 /// One node's reports.
 #[derive(Clone, Debug, Default)]
-pub struct Answers {
+pub struct NodeReports {
     pub classes: Timeline<Mark>,
     /// When each packet was heard. Streamed samples are not among them.
     pub packets: BTreeSet<LabTime>,
@@ -33,14 +34,14 @@ pub(super) fn paint(classes: &mut Timeline<Mark>, row: &ReportRow) {
 
 /// The recent reports of all nodes, by their numbers.
 #[derive(Clone, Debug, Default)]
-pub struct Heard {
-    nodes: HashMap<NodeNumber, Answers>,
+pub struct RecentReports {
+    nodes: HashMap<NodeNumber, NodeReports>,
     /// What the models that span zones have answered, by the zones' names in lower case.
     zones: HashMap<String, Timeline<Mark>>,
     last: Option<ReportRow>,
 }
 
-impl Heard {
+impl RecentReports {
     /// `rows` are in the order of hearing.
     pub fn of(rows: &[ReportRow]) -> Self {
         let mut heard = Self::default();
@@ -50,7 +51,7 @@ impl Heard {
         heard
     }
 
-    pub fn node(&self, number: NodeNumber) -> Option<&Answers> {
+    pub fn node(&self, number: NodeNumber) -> Option<&NodeReports> {
         self.nodes.get(&number)
     }
 
@@ -58,8 +59,8 @@ impl Heard {
         self.zones.get(&name.to_lowercase())
     }
 
-    /// Adds the new ones of `recent`, which is newest first. Gives `false` if rows may lie between the last
-    /// that it knew and these.
+    /// Adds the new ones of `recent`, which is newest first. Gives `false` if rows may lie between
+    /// the last that it knew and these.
     pub fn follow(&mut self, recent: &[ReportRow]) -> bool {
         let last_known = recent
             .iter()
@@ -115,7 +116,7 @@ mod tests {
 
     #[test]
     fn following_notices_missed_rows_and_a_stop_ends_every_answer() {
-        let mut heard = Heard::of(&[change(LabTime(10), "a")]);
+        let mut heard = RecentReports::of(&[change(LabTime(10), "a")]);
         assert!(heard.follow(&[change(LabTime(20), "b"), change(LabTime(10), "a")]));
         assert!(!heard.follow(&[ReportRow::new(Event::Stop, LabTime(40))]));
         let node = heard.node(NodeNumber(1)).unwrap();

@@ -1,4 +1,5 @@
-//! Reading a log of any length to look at it: its outline, its coverage, and where model and labels differ.
+//! Reading a log of any length to look at it: its outline, its coverage, and where model and labels
+//! differ.
 
 mod answers;
 mod coverage;
@@ -8,7 +9,7 @@ mod scan;
 mod tail;
 mod zone_scan;
 
-pub use answers::{Answers, Heard};
+pub use answers::{NodeReports, RecentReports};
 pub use coverage::{DayCoverage, coverage};
 pub use disagreement::disagreements;
 pub use overview::{BIN, Overview};

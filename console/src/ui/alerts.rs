@@ -52,7 +52,7 @@ pub fn lines(shared: &Shared) -> Vec<Line<'static>> {
     lines
 }
 
-/// The same, and then what those only count or leave to the nodes' rows.
+/// The alerts of [`lines`], and then what those only count or leave to the nodes' rows.
 pub fn in_full(shared: &Shared) -> Vec<Line<'static>> {
     let mut lines = lines(shared);
     let particulars = shared.snapshot.particulars();
@@ -66,7 +66,7 @@ pub fn in_short(shared: &Shared) -> Line<'static> {
         Line::default()
     } else if !shared.snapshot.particulars().is_empty() {
         Span::styled("! a node needs you", theme::WARNING).into()
-    } else if shared.screen == Screen::Live && shared.days.days.has_questions {
+    } else if shared.screen == Screen::Live && shared.upkeep.has_questions() {
         text::with_keys("`Q` questions wait")
     } else {
         text::faint("Nothing needs you").into()

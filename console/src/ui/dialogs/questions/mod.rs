@@ -13,11 +13,12 @@ use tacit_lab::Question;
 use tacit_recording::time::Length;
 
 use self::answer_keys::AnswerKeys;
-use super::field::{Answers, Field};
+use super::field::Field;
 use crate::collector::Request;
+use crate::giver;
 use crate::ui::action::{Action, UpkeepAction};
 use crate::ui::command::{Command, Dialog, DialogEvent};
-use crate::ui::jobs::{CONTEXT, Job, Posed, Sitting};
+use crate::ui::jobs::{Job, PendingQuestions, PosedQuestion, QUESTION_CONTEXT};
 use crate::ui::message::Purpose;
 use crate::ui::movement::{Zoom, stepped};
 use crate::ui::shared::Shared;
@@ -27,9 +28,9 @@ use crate::workflow::questions::Extra;
 const FIELD: &str = "number";
 
 pub struct Questions {
-    /// `None` while it is being read, when no key may answer a question that nobody has seen.
-    sitting: Option<Sitting>,
-    /// How many of its questions are done.
+    /// `None` while they are being read, so that no key answers a question that nobody has seen.
+    questions: Option<PendingQuestions>,
+    /// How many of them are done.
     done: usize,
     /// Of the zone's nodes, the one whose samples are shown.
     node: usize,
@@ -41,7 +42,7 @@ pub struct Questions {
 impl Questions {
     pub fn open(shared: &Shared) -> Vec<Command> {
         let dialog = Self {
-            sitting: None,
+            questions: None,
             done: 0,
             node: 0,
             window: Length::hours(6),
@@ -69,8 +70,8 @@ impl Questions {
         }
     }
 
-    fn current(&self) -> Option<&Posed> {
-        self.sitting.as_ref()?.open.get(self.done)
+    fn current(&self) -> Option<&PosedQuestion> {
+        self.questions.as_ref()?.open.get(self.done)
     }
 
     fn press(&mut self, key: KeyEvent, shared: &Shared) -> Option<Command> {
@@ -79,17 +80,17 @@ impl Questions {
             KeyCode::Char(letter) if !keys::is_chord(key) => Some(letter),
             _ => None,
         };
-        let sitting = self.sitting.as_ref()?;
+        let questions = self.questions.as_ref()?;
         match letter {
             Some('m') => {
                 let now = shared.snapshot.now;
-                let extra = Some(Extra::where_needed(&sitting.standings, now));
-                self.sitting = None;
+                let extra = Some(Extra::where_needed(&questions.standings, now));
+                self.questions = None;
                 Some(Command::Run(Job::DrawQuestions { now, extra }))
             }
             Some('r' | 'R') => Some(Command::Do(Action::Upkeep(UpkeepAction::Retrain))),
             Some('z') => {
-                self.sitting = None;
+                self.questions = None;
                 Some(Command::ask_for(Purpose::Questions, Request::UndoAnswer))
             }
             _ => self.press_on_question(key, letter, shared),
@@ -109,12 +110,12 @@ impl Questions {
             (_, Some('s' | ' ')) => return self.answer(None, shared),
             (_, Some('>')) => self.window = chart_window::zoomed(self.window, Zoom::In),
             (_, Some('<')) => {
-                self.window = chart_window::zoomed(self.window, Zoom::Out).min(2 * CONTEXT)
+                self.window = chart_window::zoomed(self.window, Zoom::Out).min(2 * QUESTION_CONTEXT)
             }
             (KeyCode::Up, _) => self.node = stepped(self.node, -1, nodes),
             (KeyCode::Down, _) => self.node = stepped(self.node, 1, nodes),
             (KeyCode::Enter, _) => {
-                let text = Answers(std::slice::from_ref(self.typed.as_ref()?)).text(FIELD);
+                let text = self.typed.as_ref()?.value();
                 return match posed.zone.label(text) {
                     Ok(number) => self.answer(Some(number), shared),
                     Err(error) => Some(Command::report(&error.into())),
@@ -132,23 +133,21 @@ impl Questions {
         None
     }
 
-    /// The next question shows at once. After the last, all is read again, for what the answers show.
+    /// The next question shows at once. After the last, all is read again for the summary.
     fn answer(&mut self, answer: Option<String>, shared: &Shared) -> Option<Command> {
         let question = self.current()?.question.number;
         self.show(self.done + 1, shared);
         let mut purpose = Purpose::Plain;
         if self.current().is_none() {
-            self.sitting = None;
+            self.questions = None;
             purpose = Purpose::Questions;
         }
-        Some(Command::ask_for(
-            purpose,
-            Request::Answer {
-                question,
-                answer,
-                by: crate::giver::user(),
-            },
-        ))
+        let request = Request::Answer {
+            question,
+            answer,
+            by: giver::user(),
+        };
+        Some(Command::ask_for(purpose, request))
     }
 
     fn show(&mut self, position: usize, shared: &Shared) {
@@ -166,8 +165,8 @@ impl Dialog for Questions {
             DialogEvent::QuestionsRead(Err(error)) => {
                 return vec![Command::CloseDialog, Command::report(&error)];
             }
-            DialogEvent::QuestionsRead(Ok(sitting)) => {
-                self.sitting = Some(sitting);
+            DialogEvent::QuestionsRead(Ok(questions)) => {
+                self.questions = Some(questions);
                 self.show(0, shared);
             }
             _ => {}
@@ -176,15 +175,15 @@ impl Dialog for Questions {
     }
 
     fn draw(&self, frame: &mut Frame, area: Rect, shared: &Shared) {
-        match (&self.sitting, self.current()) {
-            (Some(sitting), Some(posed)) => {
-                self.draw_question(frame, area, posed, sitting.open.len(), shared)
+        match (&self.questions, self.current()) {
+            (Some(questions), Some(posed)) => {
+                self.draw_question(frame, area, posed, questions.open.len(), shared)
             }
             _ => self.draw_summary(frame, area, shared),
         }
     }
 }
 
-fn keys_of(posed: &Posed, shared: &Shared) -> AnswerKeys {
+fn keys_of(posed: &PosedQuestion, shared: &Shared) -> AnswerKeys {
     AnswerKeys::of(&posed.zone, shared.labels.of_zone(&posed.zone.name))
 }

@@ -19,7 +19,7 @@ use crate::ui::{alerts, format, theme};
 
 pub const ROWS: u16 = 7;
 
-const ZONE_NAME: usize = 11;
+const ZONE_NAME_WIDTH: usize = 11;
 const COUNT_CARD_WIDTH: u16 = 28;
 const SCORE_FIGURE_WIDTH: u16 = 26;
 
@@ -34,8 +34,7 @@ pub fn draw(frame: &mut Frame, area: Rect, shared: &Shared) {
 
 /// The head count, or the number of the selected node's zone.
 fn draw_count_card(frame: &mut Frame, area: Rect, shared: &Shared) {
-    let selected = shared.selected_node().and_then(|node| shared.zone_of(node));
-    let count = match selected.filter(|zone| zone.number.is_some()) {
+    let count = match shared.selected_zone().filter(|zone| zone.number.is_some()) {
         Some(zone) => Count::of_zone(zone),
         None => Count::of_room(&shared.snapshot.room, &shared.snapshot.zones),
     };
@@ -67,7 +66,7 @@ struct Count {
 impl Count {
     fn of_zone(zone: &ZoneView) -> Self {
         Self {
-            place: text::clip(&zone.name, ZONE_NAME),
+            place: text::clip(&zone.name, ZONE_NAME_WIDTH),
             belief: zone.belief.clone(),
             truth: zone.truth.clone(),
             agrees: scores::agrees(zone),
